@@ -1,0 +1,105 @@
+# make          build build/skilltrail; installs nothing
+# make run      install missing packages, build, and start watching
+# make test     install missing packages, build, and run the tests
+# make check    run the tests; installs nothing
+# make lint     check formatting and run the linters
+#
+# INOTIFY=kernel reads events without libinotifytools, SANITIZE=1 builds with
+# ASan and UBSan, WERROR=1 makes warnings fatal, and BUILD names the folder.
+
+BUILD = build
+INOTIFY = tools
+CFLAGS ?= -O2 -g
+
+ifeq ($(filter $(INOTIFY),tools kernel),)
+$(error INOTIFY must be tools or kernel)
+endif
+
+PACKAGES = gcc libc6-dev libjson-c-dev libpcre2-dev libsqlite3-dev libssl-dev \
+	libutf8proc-dev libyaml-dev libzstd-dev $(PACKAGES_$(INOTIFY))
+PACKAGES_tools = libinotifytools0-dev
+TEST_PACKAGES = libcmocka-dev git jq patch sqlite3
+
+LIBS = $(LIBS_$(INOTIFY)) -lcrypto -ljson-c -lpcre2-8 -lsqlite3 -lutf8proc \
+	-lyaml -lzstd -lm
+LIBS_tools = -linotifytools
+
+LANGUAGE = -std=c11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -I.
+WARNINGS = -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes \
+	-Wformat-security -Wwrite-strings -Wvla $(if $(WERROR),-Werror)
+CHECKS = $(if $(SANITIZE),-fsanitize=address -fsanitize=undefined \
+	-fno-sanitize-recover=all,-fstack-protector-strong)
+COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) $(CHECKS) $(CPPFLAGS) $(CFLAGS)
+LINK = $(CC) $(CHECKS) $(CFLAGS) $(LDFLAGS)
+
+SOURCES = $(sort $(wildcard scanner/*/*.c agent/*/*.c))
+MAIN = agent/cli/main.c
+UNUSED = $(filter-out %_$(INOTIFY).c,$(wildcard agent/watch/queue_*.c))
+RULES = $(sort $(wildcard rules/*.yaml rules/*/*.yaml))
+OBJECTS = $(patsubst %.c,$(BUILD)/%.o,$(filter-out $(MAIN) $(UNUSED),$(SOURCES))) \
+	$(BUILD)/rules.o
+UNIT_SOURCES = $(sort $(wildcard tests/unit/*.c))
+UNIT_TESTS = $(UNIT_SOURCES:%.c=$(BUILD)/%)
+C_FILES = $(SOURCES) $(UNIT_SOURCES) $(wildcard scanner/*/*.h agent/*/*.h tests/unit/*.h)
+SCRIPTS = .ci/run tests/run $(wildcard scripts/*.sh tests/*.sh tests/e2e/*.sh eval/*.sh)
+JOBS = $(if $(findstring -j,$(MAKEFLAGS)),,-j$(shell nproc))
+
+all: $(BUILD)/skilltrail
+
+run:
+	@scripts/packages.sh $(PACKAGES)
+	@$(MAKE) --no-print-directory $(JOBS) all
+	@exec $(BUILD)/skilltrail watch
+
+test:
+	@scripts/packages.sh $(PACKAGES) $(TEST_PACKAGES)
+	@$(MAKE) --no-print-directory $(JOBS) check
+
+check: all $(UNIT_TESTS)
+	@tests/run $(BUILD) $(TESTS)
+
+lint:
+	clang-format --dry-run --Werror $(C_FILES)
+	printf '%s\n' $(filter %.c,$(C_FILES)) | \
+		xargs -P $$(nproc) -I{} clang-tidy --quiet {} -- $(LANGUAGE)
+	cppcheck --quiet --error-exitcode=1 --inline-suppr --std=c11 -I. \
+		--enable=warning,performance,portability -j $$(nproc) $(SOURCES)
+	shellcheck -x $(SCRIPTS)
+	yamllint --strict rules
+	mandoc -Tlint -Wwarning man/*
+	! grep -rn '#include "agent/' scanner
+
+format:
+	clang-format -i $(C_FILES)
+
+clean:
+	rm -rf $(BUILD)
+
+$(BUILD)/skilltrail: $(BUILD)/$(MAIN:.c=.o) $(OBJECTS)
+	@echo "  LINK $@"
+	@$(LINK) -o $@ $^ $(LIBS) $(LDLIBS)
+
+$(UNIT_TESTS): %: %.o $(OBJECTS)
+	@echo "  LINK $@"
+	@$(LINK) -o $@ $^ $(LIBS) -lcmocka $(LDLIBS)
+
+$(BUILD)/%.o: %.c $(BUILD)/flags
+	@echo "  CC   $<"
+	@mkdir -p $(@D)
+	@$(COMPILE) -MMD -MP -c -o $@ $<
+
+$(BUILD)/rules.o: scripts/embed.sh $(RULES) $(BUILD)/flags
+	@echo "  CC   rules/"
+	@scripts/embed.sh $(RULES) >$(BUILD)/rules.c
+	@$(COMPILE) -c -o $@ $(BUILD)/rules.c
+
+# Touched only when the options change, so that a change rebuilds everything.
+$(BUILD)/flags: FORCE
+	@mkdir -p $(@D)
+	@echo '$(COMPILE) $(LINK) $(LIBS) $(RULES)' >$@.new
+	@if cmp -s $@.new $@; then rm $@.new; else mv $@.new $@; fi
+
+-include $(patsubst %.c,$(BUILD)/%.d,$(SOURCES) $(UNIT_SOURCES))
+
+.PHONY: all run test check lint format clean FORCE
+.DELETE_ON_ERROR:

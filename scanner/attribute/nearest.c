@@ -1,0 +1,107 @@
+#include "scanner/attribute/nearest.h"
+
+/* Marks a gram that several lines have, which is a weak guide. */
+#define SEVERAL ((uint64_t)1 << 63)
+
+static uint64_t gram_in_line(uint64_t gram, size_t line)
+{
+	return (gram + (line + 1) * UINT64_C(0x9e3779b97f4a7c15)) | 1;
+}
+
+void nearest_add(struct nearest *n, struct span line)
+{
+	uint64_t *first = map_at(&n->texts, hash_bytes(span_trim(line)));
+
+	draft_add(&n->draft, line, false);
+	if (!*first)
+		*first = n->draft.lines.n;
+	PUSH(n->sizes, 0);
+}
+
+void nearest_finish(struct nearest *n)
+{
+	draft_finish(&n->draft);
+	for (size_t g = 0; g < n->draft.words.n * GRAMS; g++) {
+		size_t line = n->draft.words.v[g / GRAMS].line;
+		uint64_t gram = n->draft.grams[g], *slot;
+
+		if (!gram)
+			continue;
+		n->sizes.v[line]++;
+		slot = map_at(&n->index, gram);
+		if (!*slot)
+			*slot = line + 1;
+		else if (*slot != line + 1)
+			*slot |= SEVERAL;
+		*map_at(&n->index, gram_in_line(gram, line)) = 1;
+	}
+}
+
+/* The line that the most grams point to, counted from 1; or 0. */
+static size_t elect(const struct nearest *n, const struct draft *d)
+{
+	struct map votes = { 0 };
+	uint64_t most = 0;
+	size_t winner = 0;
+
+	for (size_t g = 0; g < d->words.n * GRAMS; g++) {
+		uint64_t line = d->grams[g] ? map_get(&n->index, d->grams[g]) : 0;
+		uint64_t *count;
+
+		if (!line)
+			continue;
+		count = map_at(&votes, line & ~SEVERAL);
+		*count += line & SEVERAL ? 1 : 8;
+		if (*count > most) {
+			most = *count;
+			winner = line & ~SEVERAL;
+		}
+	}
+	map_release(&votes);
+	return winner;
+}
+
+static struct neighbour compare(const struct nearest *n, const struct draft *d,
+				size_t line)
+{
+	struct neighbour result = { .line = line };
+	size_t size = 0, shared = 0;
+
+	for (size_t g = 0; g < d->words.n * GRAMS; g++) {
+		if (!d->grams[g])
+			continue;
+		size++;
+		if (!map_get(&n->index, gram_in_line(d->grams[g], line)))
+			continue;
+		shared++;
+		result.phrase |= g % GRAMS >= GRAM_PAIR;
+	}
+	size = MIN(size, n->sizes.v[line]);
+	result.share = size ? (int)MIN(100, shared * 100 / size) : 0;
+	return result;
+}
+
+struct neighbour nearest_find(const struct nearest *n, struct span line)
+{
+	size_t found = map_get(&n->texts, hash_bytes(span_trim(line)));
+	struct draft d = { .scheme = n->draft.scheme };
+	struct neighbour result = { 0 };
+
+	if (found)
+		return (struct neighbour){ found - 1, 100, true };
+	draft_add(&d, line, false);
+	draft_finish(&d);
+	found = elect(n, &d);
+	if (found)
+		result = compare(n, &d, found - 1);
+	draft_release(&d);
+	return result;
+}
+
+void nearest_release(struct nearest *n)
+{
+	draft_release(&n->draft);
+	map_release(&n->texts);
+	map_release(&n->index);
+	free(n->sizes.v);
+}

@@ -1,0 +1,26 @@
+/* Finds which of some lines another line was made from. */
+#ifndef ATTRIBUTE_NEAREST_H
+#define ATTRIBUTE_NEAREST_H
+
+#include "scanner/attribute/draft.h"
+
+/* Set draft.scheme, zero the rest, add lines, and finish. */
+struct nearest {
+	struct draft draft;
+	struct map texts; /* to the first line that is that text */
+	struct map index; /* from a gram to a line, and from both to 1 */
+	VEC(size_t) sizes;
+};
+
+struct neighbour {
+	size_t line;
+	int share;   /* percent of the shorter line; 0 if there is none */
+	bool phrase; /* more than single words */
+};
+
+void nearest_add(struct nearest *n, struct span line);
+void nearest_finish(struct nearest *n);
+struct neighbour nearest_find(const struct nearest *n, struct span line);
+void nearest_release(struct nearest *n);
+
+#endif

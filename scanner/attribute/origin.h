@@ -1,0 +1,18 @@
+/* The two grades of an origin, each from the best to the worst. */
+#ifndef ATTRIBUTE_ORIGIN_H
+#define ATTRIBUTE_ORIGIN_H
+
+/* What a line and its source share. */
+enum link { LINK_STRONG, LINK_ANCHOR, LINK_SIMILAR, LINK_CONTEXT, LINKS };
+
+/* How well we know. */
+enum evidence { EVIDENCE_RECORDED, EVIDENCE_INFERRED, EVIDENCES };
+
+const char *link_name(enum link link);
+const char *evidence_name(enum evidence evidence);
+
+/* A name that is not known gives the worst grade. */
+enum link link_named(const char *name);
+enum evidence evidence_named(const char *name);
+
+#endif

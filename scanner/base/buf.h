@@ -1,0 +1,46 @@
+/* Growable bytes and lists of strings. All zeros is empty for both. */
+#ifndef BASE_BUF_H
+#define BASE_BUF_H
+
+#include "scanner/base/span.h"
+
+/* Once it has memory, a NUL follows the last byte. */
+struct buf {
+	char *p;
+	size_t n, cap;
+};
+
+void buf_release(struct buf *b);
+
+/* Makes room for `more` bytes and returns where they go. */
+char *buf_room(struct buf *b, size_t more);
+
+/* Sets the length: shorter, or longer after filling buf_room(). */
+void buf_resize(struct buf *b, size_t n);
+
+void buf_add(struct buf *b, struct span s);
+void buf_addc(struct buf *b, char c);
+void buf_adds(struct buf *b, const char *s);
+void buf_addf(struct buf *b, const char *fmt, ...) PRINTF(2, 3);
+
+/* Both borrow until the next change. */
+struct span buf_span(const struct buf *b);
+const char *buf_str(const struct buf *b);
+
+/* Hands the string to the caller and leaves the buffer empty. */
+char *buf_detach(struct buf *b);
+
+/* Owns its strings. */
+struct strings {
+	char **v;
+	size_t n, cap;
+};
+
+void strings_release(struct strings *list);
+void strings_add(struct strings *list, const char *s);
+bool strings_has(const struct strings *list, const char *s);
+
+/* Does `name` match one of these fnmatch(3) patterns? */
+bool strings_match(const struct strings *patterns, const char *name);
+
+#endif

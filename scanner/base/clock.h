@@ -1,0 +1,37 @@
+/* Times are milliseconds. Those that are stored count from 1970, in UTC. */
+#ifndef BASE_CLOCK_H
+#define BASE_CLOCK_H
+
+#include <time.h>
+
+#include "scanner/base/span.h"
+
+#define SECOND INT64_C(1000)
+#define MINUTE (60 * SECOND)
+#define HOUR (60 * MINUTE)
+#define DAY (24 * HOUR)
+#define NEVER INT64_MAX
+
+int64_t clock_now(void);
+
+/* For delays: never set back. */
+int64_t clock_steady(void);
+int64_t clock_ms(struct timespec t);
+
+struct clock_text {
+	char s[40];
+};
+
+/* 2026-03-01T09:30:00.000Z */
+struct clock_text clock_iso(int64_t time);
+
+/* In local time, by a strftime(3) format. */
+struct clock_text clock_local(int64_t time, const char *format);
+
+/* A date, with or without a time. Without a zone it is local. */
+bool clock_parse(struct span s, int64_t *time);
+
+/* A number and a unit, such as 30ms, 2h or "3 days". */
+bool clock_parse_length(struct span s, int64_t *length);
+
+#endif

@@ -1,0 +1,131 @@
+#include "scanner/base/file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <unistd.h>
+
+#include "scanner/base/path.h"
+
+void file_close(int fd)
+{
+	int saved = errno;
+
+	if (fd >= 0)
+		close(fd);
+	errno = saved;
+}
+
+int file_open(int dir, const char *name, int flags, struct stat *st)
+{
+	int fd = openat(dir, name,
+			O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY | flags);
+
+	if (fd < 0)
+		return -1;
+	if (fstat(fd, st) == 0) {
+		if (S_ISREG(st->st_mode))
+			return fd;
+		errno = S_ISDIR(st->st_mode) ? EISDIR : EINVAL;
+	}
+	file_close(fd);
+	return -1;
+}
+
+int file_read_fd(int fd, struct buf *out, size_t max)
+{
+	for (size_t total = 0; total <= max;) {
+		size_t room = MAX(total / 2, 16384);
+		ssize_t n = read(fd, buf_room(out, room), room);
+
+		if (n < 0 && errno == EINTR)
+			continue;
+		if (n <= 0)
+			return (int)n;
+		buf_resize(out, out->n + (size_t)n);
+		total += (size_t)n;
+	}
+	errno = EFBIG;
+	return -1;
+}
+
+int file_read(const char *path, struct buf *out, size_t max)
+{
+	struct stat st;
+	int fd = file_open(AT_FDCWD, path, 0, &st);
+	int rc = fd < 0 ? -1 : file_read_fd(fd, out, max);
+
+	file_close(fd);
+	return rc;
+}
+
+char *file_link(int dir, const char *name)
+{
+	char text[PATH_MAX];
+	ssize_t n = readlinkat(dir, name, text, sizeof(text));
+
+	return n < 0 ? NULL : span_dup((struct span){ text, (size_t)n });
+}
+
+int file_write_fd(int fd, struct span data)
+{
+	while (data.n) {
+		ssize_t n = write(fd, data.p, data.n);
+
+		if (n < 0 && errno != EINTR)
+			return -1;
+		if (n > 0)
+			data = span_skip(data, (size_t)n);
+	}
+	return 0;
+}
+
+static int sync_parent(const char *path)
+{
+	char *parent = xstrdup(path);
+	int fd, rc;
+
+	path_up(parent);
+	fd = open(parent, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+	rc = fd < 0 ? -1 : fsync(fd);
+	file_close(fd);
+	free(parent);
+	return rc;
+}
+
+int file_replace(const char *path, struct span data, mode_t mode)
+{
+	char *temp = xformat("%s.tmp.XXXXXX", path);
+	int fd = mkostemp(temp, O_CLOEXEC), rc = -1;
+
+	if (fd < 0)
+		goto out;
+	if (fchmod(fd, mode) < 0 || file_write_fd(fd, data) < 0 ||
+	    fsync(fd) < 0 || rename(temp, path) < 0) {
+		int saved = errno;
+
+		unlink(temp);
+		errno = saved;
+		goto out;
+	}
+	rc = sync_parent(path);
+out:
+	file_close(fd);
+	free(temp);
+	return rc;
+}
+
+int file_mkdirs(const char *path, mode_t mode)
+{
+	char *parent;
+	int rc;
+
+	if (mkdir(path, mode) == 0 || errno == EEXIST)
+		return 0;
+	if (errno != ENOENT)
+		return -1;
+	parent = xstrdup(path);
+	rc = path_up(parent) ? file_mkdirs(parent, mode) : -1;
+	free(parent);
+	return rc < 0 || (mkdir(path, mode) < 0 && errno != EEXIST) ? -1 : 0;
+}

@@ -1,0 +1,33 @@
+/* Reading and writing files. Failure is -1 with errno set, and no message. */
+#ifndef BASE_FILE_H
+#define BASE_FILE_H
+
+#include <sys/stat.h>
+
+#include "scanner/base/buf.h"
+
+/*
+ * Opens a regular file for reading and fills `st`. A FIFO or a device is
+ * refused without waiting for it. `flags` may add O_NOFOLLOW.
+ */
+int file_open(int dir, const char *name, int flags, struct stat *st);
+
+/* Both append. More than `max` bytes is EFBIG. */
+int file_read_fd(int fd, struct buf *out, size_t max);
+int file_read(const char *path, struct buf *out, size_t max);
+
+/* The text of a symbolic link, or NULL. */
+char *file_link(int dir, const char *name);
+
+int file_write_fd(int fd, struct span data);
+
+/* Replaces the file in one step, durably. */
+int file_replace(const char *path, struct span data, mode_t mode);
+
+/* Creates a directory and any missing parents. */
+int file_mkdirs(const char *path, mode_t mode);
+
+/* Closes a descriptor, if it is one, and leaves errno alone. */
+void file_close(int fd);
+
+#endif

@@ -1,0 +1,54 @@
+/*
+ * json-c, without the checks at every step: a value that is NULL, missing or
+ * of another type reads as empty.
+ */
+#ifndef BASE_JSON_H
+#define BASE_JSON_H
+
+#include <json-c/json_object.h>
+#include <json-c/linkhash.h>
+
+#include "scanner/base/buf.h"
+
+#define JSON_DEPTH_MAX 128
+
+/* One object and nothing more. Else NULL, and the cause in `why` if given. */
+json_object *json_parse(struct span text, const char **why);
+
+/* Each follows a path such as "message.content". "" is the value itself. */
+json_object *json_get(json_object *o, const char *path);
+struct span json_text(json_object *o, const char *path);
+const char *json_str(json_object *o, const char *path); /* or NULL */
+int64_t json_int(json_object *o, const char *path);
+bool json_true(json_object *o, const char *path);
+bool json_is(json_object *o, const char *path, const char *text);
+
+size_t json_count(json_object *array);
+json_object *json_at(json_object *array, size_t i);
+
+#define JSON_EACH(it, array) \
+	for (struct { \
+		     json_object *of, *v; \
+		     size_t i; \
+	     }(it) = { (array), NULL, 0 }; \
+	     (it).v = json_at((it).of, (it).i), (it).i < json_count((it).of); \
+	     (it).i++)
+
+/* Adds every string within the value, each on a line of its own. */
+void json_strings(json_object *o, struct buf *out);
+
+/* Invalid UTF-8 is repaired. */
+json_object *json_string(struct span text);
+
+/* Each takes over `value`. Those that return it do so for filling in. */
+json_object *json_set(json_object *o, const char *key, json_object *value);
+json_object *json_add(json_object *array, json_object *value);
+void json_set_str(json_object *o, const char *key, const char *s); /* or null */
+void json_set_int(json_object *o, const char *key, int64_t value);
+void json_set_bool(json_object *o, const char *key, bool value);
+void json_set_time(json_object *o, const char *key, int64_t time); /* 0: null */
+
+/* On one line. Borrowed until the value is changed or freed. */
+struct span json_dump(json_object *o);
+
+#endif

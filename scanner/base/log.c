@@ -1,0 +1,79 @@
+#include "scanner/base/log.h"
+
+#include <errno.h>
+#include <stdarg.h>
+
+#include "scanner/base/utf8.h"
+
+#define MESSAGE_MAX 4096
+
+static char last_error[MESSAGE_MAX];
+
+static void say(const char *message)
+{
+	struct buf line = { 0 };
+
+	utf8_escape(&line, span_of(message));
+	fprintf(stderr, "skilltrail: %s\n", buf_str(&line));
+	buf_release(&line);
+}
+
+PRINTF(2, 0) static int fail(const char *cause, const char *fmt, va_list ap)
+{
+	char message[MESSAGE_MAX - 256];
+
+	vsnprintf(message, sizeof(message), fmt, ap);
+	snprintf(last_error, sizeof(last_error), "%s%s%.200s", message,
+		 *cause ? ": " : "", cause);
+	say(last_error);
+	return -1;
+}
+
+void log_note(const char *fmt, ...)
+{
+	char message[MESSAGE_MAX];
+	va_list ap;
+
+	va_start(ap, fmt);
+	vsnprintf(message, sizeof(message), fmt, ap);
+	va_end(ap);
+	say(message);
+}
+
+int log_error(const char *fmt, ...)
+{
+	va_list ap;
+
+	va_start(ap, fmt);
+	fail("", fmt, ap);
+	va_end(ap);
+	return -1;
+}
+
+int log_errno(const char *fmt, ...)
+{
+	va_list ap;
+
+	va_start(ap, fmt);
+	fail(strerror(errno), fmt, ap);
+	va_end(ap);
+	return -1;
+}
+
+const char *log_last_error(void)
+{
+	return last_error;
+}
+
+/* Does not allocate: memory may be what ran out. */
+void die(const char *fmt, ...)
+{
+	va_list ap;
+
+	fputs("skilltrail: fatal: ", stderr);
+	va_start(ap, fmt);
+	vfprintf(stderr, fmt, ap);
+	va_end(ap);
+	fputc('\n', stderr);
+	exit(2);
+}

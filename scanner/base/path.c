@@ -1,0 +1,167 @@
+#include "scanner/base/path.h"
+
+#include <limits.h>
+
+const char *path_home(void)
+{
+	const char *home = getenv("HOME");
+
+	return home && home[0] == '/' ? home : NULL;
+}
+
+const char *path_base(const char *path)
+{
+	const char *slash = strrchr(path, '/');
+
+	return slash ? slash + 1 : path;
+}
+
+char *path_join(const char *dir, const char *name)
+{
+	struct buf path = { 0 };
+
+	buf_adds(&path, dir);
+	if (*dir && *name && path.p[path.n - 1] != '/')
+		buf_addc(&path, '/');
+	buf_adds(&path, name);
+	return buf_detach(&path);
+}
+
+bool path_up(char *path)
+{
+	char *slash = strrchr(path, '/');
+
+	if (!slash || str_eq(path, "/"))
+		return false;
+	slash[slash == path] = '\0';
+	return true;
+}
+
+const char *path_below(const char *path, const char *dir)
+{
+	size_t n = strlen(dir);
+
+	while (n && dir[n - 1] == '/')
+		n--;
+	if (strncmp(path, dir, n) != 0 || (path[n] && path[n] != '/'))
+		return NULL;
+	return path + n + (path[n] == '/');
+}
+
+static void add_components(struct buf *out, const char *path)
+{
+	struct span rest = span_of(path), name;
+
+	while (span_cut(&rest, '/', &name)) {
+		if (!name.n || span_is(name, "."))
+			continue;
+		buf_addc(out, '/');
+		buf_add(out, name);
+	}
+}
+
+char *path_absolute(const char *dir, const char *path)
+{
+	struct buf out = { 0 };
+
+	if (path[0] == '~' && (!path[1] || path[1] == '/')) {
+		dir = path_home();
+		path++;
+	} else if (path[0] == '/') {
+		dir = "/";
+	}
+	if (!dir || dir[0] != '/')
+		return NULL;
+	add_components(&out, dir);
+	add_components(&out, path);
+	if (!out.n)
+		buf_addc(&out, '/');
+	return buf_detach(&out);
+}
+
+char *path_real(const char *path)
+{
+	char *head, *real;
+	struct span rest, name;
+	struct buf out = { 0 };
+
+	if (strlen(path) >= PATH_MAX)
+		return xstrdup(path);
+	head = xstrdup(path);
+	while (!(real = realpath(head, NULL)) && path_up(head))
+		continue;
+	buf_adds(&out, real ? real : head);
+	rest = span_of(path + strlen(head));
+	while (span_cut(&rest, '/', &name)) {
+		if (span_is(name, "..") && out.n) {
+			path_up(out.p);
+			out.n = strlen(out.p);
+		} else if (name.n) {
+			buf_adds(&out, out.n > 1 ? "/" : "");
+			buf_add(&out, name);
+		}
+	}
+	free(head);
+	free(real);
+	return buf_detach(&out);
+}
+
+char *path_real_dir(const char *path)
+{
+	char *dir, *real, *joined;
+
+	if (str_eq(path_base(path), ".."))
+		return path_real(path);
+	dir = xstrdup(path);
+	path_up(dir);
+	real = path_real(dir);
+	joined = path_join(real, path_base(path));
+	free(dir);
+	free(real);
+	return joined;
+}
+
+static bool add_variable(struct buf *out, struct span reference)
+{
+	size_t split = span_find(reference, ":-");
+	char *name = span_dup(span_take(reference, split));
+	struct span value = span_of(getenv(name));
+
+	if (!value.n)
+		value = span_skip(reference, split + 2);
+	buf_add(out, value);
+	free(name);
+	return value.n;
+}
+
+char *path_expand(const char *dir, const char *pattern)
+{
+	struct span rest = span_of(pattern);
+	struct buf out = { 0 };
+	char *path = NULL;
+
+	while (span_has(rest, "${")) {
+		struct span reference = span_between(rest, "${", "}");
+		size_t at = span_find(rest, "${");
+
+		buf_add(&out, span_take(rest, at));
+		if (!add_variable(&out, reference))
+			goto out;
+		rest = span_skip(rest, at + reference.n + 3);
+	}
+	buf_add(&out, rest);
+	path = path_absolute(dir, buf_str(&out));
+out:
+	buf_release(&out);
+	return path;
+}
+
+void path_abbreviate(struct buf *out, const char *path)
+{
+	const char *home = path_home();
+	const char *rest = home && home[1] ? path_below(path, home) : NULL;
+
+	if (rest)
+		buf_adds(out, *rest ? "~/" : "~");
+	buf_adds(out, rest ? rest : path);
+}

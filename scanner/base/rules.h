@@ -1,0 +1,31 @@
+/*
+ * Rule files: those under rules/ are built into the program, and the user's
+ * own lie under the same names in the configuration folder.
+ */
+#ifndef BASE_RULES_H
+#define BASE_RULES_H
+
+#include "scanner/base/yaml.h"
+
+struct rule_file {
+	const char *name; /* below rules/ */
+	const unsigned char *bytes;
+	size_t size;
+};
+
+/* Made by scripts/embed.sh. The last has no name. */
+extern const struct rule_file builtin_rules[];
+
+typedef int rules_fn(void *context, const struct yaml *root);
+
+/*
+ * Parses each file whose name matches the fnmatch(3) pattern, ours first, and
+ * hands it to `fn`. `user_dir` may be NULL. Stops at the first fault.
+ */
+int rules_load(const char *user_dir, const char *pattern, rules_fn *fn,
+	       void *context);
+
+/* The same for one file on disk. It is no fault if there is none. */
+int rules_load_file(const char *path, rules_fn *fn, void *context);
+
+#endif

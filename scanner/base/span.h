@@ -1,0 +1,73 @@
+/* Looking at borrowed text. Character classes here are ASCII only. */
+#ifndef BASE_SPAN_H
+#define BASE_SPAN_H
+
+#include "scanner/base/base.h"
+
+static inline bool is_digit(int c)
+{
+	return c >= '0' && c <= '9';
+}
+
+static inline bool is_alpha(int c)
+{
+	return (c | 32) >= 'a' && (c | 32) <= 'z';
+}
+
+static inline bool is_alnum(int c)
+{
+	return is_digit(c) || is_alpha(c);
+}
+
+static inline bool is_space(int c)
+{
+	return c == ' ' || (c >= '\t' && c <= '\r');
+}
+
+/* Unlike strchr(3), never finds NUL. */
+static inline bool is_one_of(int c, const char *set)
+{
+	return c && strchr(set, c);
+}
+
+/* NULL gives the empty span. */
+struct span span_of(const char *s);
+char *span_dup(struct span s);
+
+/* Both clamp `n` to the length. */
+struct span span_skip(struct span s, size_t n);
+struct span span_take(struct span s, size_t n);
+struct span span_trim(struct span s);
+
+bool span_eq(struct span a, struct span b);
+bool span_is(struct span s, const char *text);
+bool span_starts(struct span s, const char *prefix);
+bool span_ends(struct span s, const char *suffix);
+
+/* The offset of `text`, or s.n if it is not there. */
+size_t span_find(struct span s, const char *text);
+bool span_has(struct span s, const char *text);
+
+/* What follows the first `open` up to the next `close`; else empty. */
+struct span span_between(struct span s, const char *open, const char *close);
+
+/* Moves the next piece, less its separator, out of `rest`. */
+bool span_cut(struct span *rest, char separator, struct span *piece);
+
+/* Moves the next line, with its newline if it has one, out of `rest`. */
+bool span_line(struct span *rest, struct span *line);
+
+/* Is `word` in a list of words with single spaces between them? */
+bool span_in(struct span word, const char *list);
+bool str_in(const char *word, const char *list);
+
+/* NULL equals only NULL. */
+bool str_eq(const char *a, const char *b);
+
+/* Accepts decimal digits and nothing else. */
+bool span_number(struct span s, int64_t *value);
+
+/* The value of a hexadecimal digit, or -1. */
+int hex_value(int c);
+
+#endif

@@ -1,0 +1,146 @@
+#include "scanner/base/utf8.h"
+
+#include <utf8proc.h>
+
+#define REPLACEMENT 0xfffd
+
+size_t utf8_next(struct span s, int32_t *c)
+{
+	utf8proc_ssize_t n;
+
+	*c = (unsigned char)s.p[0];
+	if (*c < 0x80)
+		return 1;
+	n = utf8proc_iterate((const utf8proc_uint8_t *)s.p,
+			     (utf8proc_ssize_t)MIN(s.n, 4), c);
+	if (n > 0)
+		return (size_t)n;
+	*c = -1;
+	return 1;
+}
+
+void utf8_add(struct buf *out, int32_t c)
+{
+	utf8proc_uint8_t *at = (utf8proc_uint8_t *)buf_room(out, 4);
+
+	if (c < 0 || !utf8proc_codepoint_valid(c))
+		c = REPLACEMENT;
+	buf_resize(out, out->n + (size_t)utf8proc_encode_char(c, at));
+}
+
+void utf8_repair(struct buf *out, struct span s)
+{
+	size_t start = 0;
+
+	for (size_t i = 0; i < s.n;) {
+		int32_t c;
+
+		i += utf8_next(span_skip(s, i), &c);
+		if (c >= 0)
+			continue;
+		buf_add(out, span_skip(span_take(s, i - 1), start));
+		utf8_add(out, REPLACEMENT);
+		start = i;
+	}
+	buf_add(out, span_skip(s, start));
+}
+
+static int32_t unit_at(struct span s, size_t i, bool big)
+{
+	const unsigned char *p = (const unsigned char *)s.p + i;
+
+	return big ? p[0] << 8 | p[1] : p[1] << 8 | p[0];
+}
+
+static void from_utf16(struct buf *out, struct span s, bool big)
+{
+	for (size_t i = 0; i + 1 < s.n; i += 2) {
+		int32_t c = unit_at(s, i, big);
+		int32_t low = i + 3 < s.n ? unit_at(s, i + 2, big) : 0;
+
+		if ((c & 0xfc00) == 0xd800 && (low & 0xfc00) == 0xdc00) {
+			c = 0x10000 + ((c & 0x3ff) << 10 | (low & 0x3ff));
+			i += 2;
+		}
+		utf8_add(out, c);
+	}
+}
+
+struct span utf8_from_saved(struct span bytes, struct buf *scratch)
+{
+	bool big = span_starts(bytes, "\xfe\xff");
+
+	if (span_starts(bytes, "\xef\xbb\xbf"))
+		return span_skip(bytes, 3);
+	if (!big && !span_starts(bytes, "\xff\xfe"))
+		return bytes;
+	buf_resize(scratch, 0);
+	from_utf16(scratch, span_skip(bytes, 2), big);
+	return buf_span(scratch);
+}
+
+static bool is_control(int32_t c)
+{
+	return (c >= 0 && c < ' ' && c != '\t') || (c >= 0x7f && c < 0xa0);
+}
+
+static bool is_invisible(int32_t c)
+{
+	utf8proc_category_t category = utf8proc_category(c);
+
+	return category == UTF8PROC_CATEGORY_CF ||
+	       category == UTF8PROC_CATEGORY_ZL ||
+	       category == UTF8PROC_CATEGORY_ZP ||
+	       (c >= 0xe0000 && c <= 0xe0fff);
+}
+
+static void spell(struct buf *out, int32_t c, char first)
+{
+	if (c == '\n' || c == '\r')
+		buf_adds(out, c == '\n' ? "\\n" : "\\r");
+	else if (c < 0x80)
+		buf_addf(out, "\\x%02x", (unsigned char)first);
+	else
+		buf_addf(out, "\\u{%x}", (unsigned)c);
+}
+
+void utf8_escape(struct buf *out, struct span s)
+{
+	while (s.n) {
+		int32_t c;
+		size_t n = utf8_next(s, &c);
+
+		if (c < 0 || is_control(c) || (c > 0x7f && is_invisible(c)))
+			spell(out, c, s.p[0]);
+		else
+			buf_add(out, span_take(s, n));
+		s = span_skip(s, n);
+	}
+}
+
+void utf8_defuse(struct buf *out, struct span s)
+{
+	while (s.n) {
+		int32_t c;
+		size_t n = utf8_next(s, &c);
+
+		if (is_control(c) && c != '\n' && !span_starts(s, "\r\n"))
+			spell(out, c, s.p[0]);
+		else
+			buf_add(out, span_take(s, n));
+		s = span_skip(s, n);
+	}
+}
+
+size_t utf8_width(struct span s)
+{
+	size_t width = 0;
+
+	while (s.n) {
+		int32_t c;
+
+		s = span_skip(s, utf8_next(s, &c));
+		width += c < 0x80 ? 1 : (size_t)utf8proc_charwidth(c);
+	}
+	return width;
+}

@@ -1,0 +1,32 @@
+/* Bytes from strangers, made into UTF-8 and made safe to show. */
+#ifndef BASE_UTF8_H
+#define BASE_UTF8_H
+
+#include "scanner/base/buf.h"
+
+/*
+ * Reads one character from a span that is not empty, and returns its length.
+ * An invalid byte has length 1 and gives -1.
+ */
+size_t utf8_next(struct span s, int32_t *c);
+
+/* Anything that is not a character becomes U+FFFD. */
+void utf8_add(struct buf *out, int32_t c);
+void utf8_repair(struct buf *out, struct span s);
+
+/*
+ * Text as an editor would show it: UTF-16 is converted, by way of `scratch`,
+ * and a byte order mark is dropped. Anything else is returned as it is.
+ */
+struct span utf8_from_saved(struct span bytes, struct buf *scratch);
+
+/* Spells out invalid bytes, invisible characters and controls but tab. */
+void utf8_escape(struct buf *out, struct span s);
+
+/* Spells out only what commands a terminal. Line ends are kept. */
+void utf8_defuse(struct buf *out, struct span s);
+
+/* Columns on a terminal. */
+size_t utf8_width(struct span s);
+
+#endif

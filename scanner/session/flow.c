@@ -1,0 +1,76 @@
+#include "scanner/session/flow.h"
+
+#include "scanner/base/path.h"
+#include "scanner/session/lexer.h"
+
+static const char vague[] = { WORD_UNKNOWN, WORD_CHOICE, '*', '?', '{', '\0' };
+
+static bool is_device(const char *path)
+{
+	return path_below(path, "/dev") && !path_below(path, "/dev/shm");
+}
+
+void flow_release(struct flow *f)
+{
+	inputs_release(&f->inputs);
+	inputs_release(&f->incidental);
+}
+
+void flow_add(struct flow *f, const struct flow *more)
+{
+	inputs_add_all(&f->inputs, &more->inputs);
+	inputs_add_all(&f->incidental, &more->incidental);
+}
+
+char *flow_path(const char *cwd, const char *word)
+{
+	return *word && !strpbrk(word, vague) ? path_absolute(cwd, word) : NULL;
+}
+
+bool flow_add_file(struct flow *f, const char *cwd, const char *word)
+{
+	char *path = flow_path(cwd, word);
+
+	if (!path)
+		return false;
+	if (!is_device(path))
+		inputs_add(&f->inputs, SOURCE_FILE, path);
+	free(path);
+	return true;
+}
+
+void flow_sources(const struct flow *f, struct inputs *out)
+{
+	inputs_add_all(out, f->inputs.n ? &f->inputs : &f->incidental);
+}
+
+struct target *flow_target(struct action *a, const char *cwd, const char *word,
+			   enum scope scope)
+{
+	size_t n = strcspn(word, vague);
+	struct target *t;
+	char *folder;
+
+	if (!word[n])
+		return action_target(a, cwd, word, scope);
+	if (word[0] == WORD_UNKNOWN || word[0] == WORD_CHOICE)
+		return NULL;
+	while (n && word[n - 1] != '/')
+		n--;
+	folder = xformat("%.*s.", (int)n, word);
+	t = action_target(a, cwd, folder, MIN(scope, SCOPE_TREE));
+	free(folder);
+	return t;
+}
+
+void flow_write(const struct flow *f, struct action *a, const char *cwd,
+		const char *word, bool whole)
+{
+	struct target *t = is_device(word) ? NULL : flow_target(a, cwd, word, SCOPE_PATH);
+
+	if (!t)
+		return;
+	flow_sources(f, &t->from);
+	t->whole = whole && t->scope == SCOPE_PATH;
+	t->literal = !t->from.n;
+}

@@ -1,0 +1,81 @@
+/* Turns the records of a harness's transcript into three kinds of event. */
+#ifndef SESSION_READER_H
+#define SESSION_READER_H
+
+#include "scanner/base/json.h"
+#include "scanner/session/action.h"
+
+/* For a transcript and for the feed. */
+#define SESSION_LINE_MAX (64 * MIB)
+
+enum event_type {
+	EVENT_SOURCE, /* text that came with no call, such as a prompt */
+	EVENT_CALL,   /* may be repeated, as more becomes known */
+	EVENT_RESULT,
+};
+
+enum outcome {
+	OUTCOME_DONE,
+	OUTCOME_RUNNING, /* it goes on in the background */
+	OUTCOME_REFUSED, /* it never ran, and its text is no source */
+};
+
+/* Everything in it is borrowed for the length of the call. */
+struct event {
+	enum event_type type;
+	const char *session, *cwd;
+	int64_t time;		     /* by the harness's clock; 0 if unknown */
+	struct span text;	     /* of a source or a result */
+	struct input source;	     /* EVENT_SOURCE */
+	const char *call;	     /* the id, for the other two */
+	const struct action *action; /* EVENT_CALL, as are the next two */
+	int64_t started;	     /* if it began before `time` */
+	bool approved;		     /* it did not begin before `time` */
+	enum outcome outcome;	     /* EVENT_RESULT */
+};
+
+struct reading {
+	const char *transcript;
+	/*
+	 * What a reader must remember from one record to the next. It is
+	 * stored, so it holds no session text. "session" and "cwd" go into
+	 * every event.
+	 */
+	json_object *state;
+	int64_t time; /* of the record being read */
+	void (*emit)(void *context, const struct event *event);
+	void *context;
+};
+
+/* Passes over any record that it does not know. */
+typedef void reader_fn(struct reading *r, json_object *record);
+
+/* NULL if there is none. */
+reader_fn *reader_named(const char *name);
+
+/* Reads one line of a transcript. False if it is not a JSON object. */
+bool reader_line(reader_fn *reader, struct reading *r, struct span line);
+
+/* The rest is for readers. */
+reader_fn read_claude_code, read_codex;
+
+/* Keeps a string in the state, unless it is NULL. */
+void reading_remember(struct reading *r, const char *key, const char *value);
+const char *reading_cwd(const struct reading *r);
+
+void reading_emit(struct reading *r, struct event event);
+
+/* A file's locator may be relative to the session's directory. */
+void reading_source(struct reading *r, enum source_kind kind,
+		    const char *locator, struct span text);
+void reading_result(struct reading *r, const char *call, enum outcome outcome,
+		    struct span text);
+
+/* Adds content that is a string, or an array of parts with a "text". */
+void reading_text(json_object *content, struct buf *out);
+
+/* Describes a call to a tool that we know nothing about, such as by MCP. */
+void reading_other_tool(struct action *a, const char *name,
+			json_object *arguments);
+
+#endif

@@ -1,0 +1,143 @@
+#include "scanner/text/anchors.h"
+
+#define PCRE2_CODE_UNIT_WIDTH 8
+#include <pcre2.h>
+
+#include "scanner/base/log.h"
+#include "scanner/base/rules.h"
+
+/* Longer lines are searched in pieces, which bounds any backtracking. */
+#define PIECE 2048
+#define MATCH_LIMIT 100000
+
+struct anchor_kind {
+	char *name;
+	VEC(pcre2_code *) patterns;
+	struct strings everyday;
+	pcre2_match_data *match;
+	pcre2_match_context *limits;
+};
+
+static struct anchor_kind *kind_named(struct anchors *a, const char *name)
+{
+	struct anchor_kind fresh = { 0 };
+
+	EACH (kind, *a)
+		if (str_eq(kind->name, name))
+			return kind;
+	fresh.name = xstrdup(name);
+	fresh.match = pcre2_match_data_create(2, NULL);
+	fresh.limits = pcre2_match_context_create(NULL);
+	if (!fresh.match || !fresh.limits)
+		die("out of memory");
+	pcre2_set_match_limit(fresh.limits, MATCH_LIMIT);
+	PUSH(*a, fresh);
+	return &a->v[a->n - 1];
+}
+
+static int add_pattern(struct anchor_kind *kind, const struct yaml *node)
+{
+	PCRE2_UCHAR message[256];
+	PCRE2_SIZE offset;
+	pcre2_code *code;
+	int error;
+
+	if (!node->text)
+		return yaml_fault(node, "'pattern' needs a single value");
+	code = pcre2_compile((PCRE2_SPTR)node->text, PCRE2_ZERO_TERMINATED,
+			     PCRE2_EXTENDED, &error, &offset, NULL);
+	if (!code) {
+		pcre2_get_error_message(error, message, sizeof(message));
+		return yaml_fault(node, "bad pattern, at character %zu: %s",
+				  offset, (const char *)message);
+	}
+	/* Where executable memory is denied, the interpreter takes over. */
+	pcre2_jit_compile(code, PCRE2_JIT_COMPLETE);
+	PUSH(kind->patterns, code);
+	return 0;
+}
+
+static int add_file(void *context, const struct yaml *root)
+{
+	EACH (node, root->items) {
+		struct anchor_kind *kind = kind_named(context, node->key);
+		const struct yaml *pattern = yaml_get(node, "pattern");
+
+		if (yaml_check_keys(node, "pattern everyday") < 0 ||
+		    (pattern && add_pattern(kind, pattern) < 0) ||
+		    yaml_strings(yaml_get(node, "everyday"), &kind->everyday) < 0)
+			return -1;
+		if (!kind->patterns.n)
+			return yaml_fault(node, "'%s' has no pattern", node->key);
+	}
+	return 0;
+}
+
+int anchors_load(struct anchors *a, const char *user_dir)
+{
+	*a = (struct anchors){ 0 };
+	return rules_load(user_dir, "anchors.yaml", add_file, a);
+}
+
+void anchors_release(struct anchors *a)
+{
+	EACH (kind, *a) {
+		EACH (code, kind->patterns)
+			pcre2_code_free(*code);
+		free(kind->patterns.v);
+		strings_release(&kind->everyday);
+		pcre2_match_data_free(kind->match);
+		pcre2_match_context_free(kind->limits);
+		free(kind->name);
+	}
+	free(a->v);
+	*a = (struct anchors){ 0 };
+}
+
+static bool is_everyday(const struct anchors *a, struct span token)
+{
+	char lower[PIECE + 1];
+	bool found = false;
+
+	for (size_t i = 0; i < token.n; i++)
+		lower[i] = (char)(token.p[i] | (is_alpha(token.p[i]) ? 32 : 0));
+	lower[token.n] = '\0';
+	/* What is everyday as a host is no rarer as a URL or an identifier. */
+	EACH (kind, *a)
+		found = found || strings_match(&kind->everyday, lower);
+	return found;
+}
+
+static void find(const struct anchors *a, const struct anchor_kind *kind,
+		 const pcre2_code *code, struct span piece, anchor_fn *fn,
+		 void *context)
+{
+	const PCRE2_SIZE *at = pcre2_get_ovector_pointer(kind->match);
+
+	for (size_t from = 0; from < piece.n; from = MAX(at[1], from + 1)) {
+		struct span token;
+
+		if (pcre2_match(code, (PCRE2_SPTR)piece.p, piece.n, from, 0,
+				kind->match, kind->limits) < 0)
+			return;
+		token = span_skip(span_take(piece, at[1]), at[0]);
+		if (token.n && !is_everyday(a, token))
+			fn(context, kind->name, token);
+	}
+}
+
+void anchors_find(const struct anchors *a, struct span line, anchor_fn *fn,
+		  void *context)
+{
+	while (line.n) {
+		struct span piece = span_take(line, PIECE);
+		const char *space = memrchr(piece.p, ' ', piece.n);
+
+		if (piece.n < line.n && space && space > piece.p)
+			piece.n = (size_t)(space - piece.p);
+		EACH (kind, *a)
+			EACH (code, kind->patterns)
+				find(a, kind, *code, piece, fn, context);
+		line = span_skip(line, piece.n);
+	}
+}

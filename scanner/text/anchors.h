@@ -1,0 +1,22 @@
+/* Finds the tokens that make a line do something, by rules/anchors.yaml. */
+#ifndef TEXT_ANCHORS_H
+#define TEXT_ANCHORS_H
+
+#include "scanner/base/buf.h"
+
+struct anchors {
+	struct anchor_kind *v;
+	size_t n, cap;
+};
+
+/* Release the result either way. */
+int anchors_load(struct anchors *a, const char *user_dir);
+void anchors_release(struct anchors *a);
+
+typedef void anchor_fn(void *context, const char *kind, struct span token);
+
+/* Calls `fn` for each token in the line that is not an everyday one. */
+void anchors_find(const struct anchors *a, struct span line, anchor_fn *fn,
+		  void *context);
+
+#endif

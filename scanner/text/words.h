@@ -1,0 +1,49 @@
+/* Text as hashed words, and the short phrases that fingerprints are made of. */
+#ifndef TEXT_WORDS_H
+#define TEXT_WORDS_H
+
+#include "scanner/text/scheme.h"
+
+enum word_flag {
+	WORD_EVERYDAY = 1, /* "the", "use" */
+	WORD_JOINED = 2,   /* tied to the one before, as in a-b or a/b */
+	WORD_FIRST = 4,	   /* no phrase reaches back past it */
+	WORD_GLYPH = 8,	   /* one character of a script that has no spaces */
+};
+
+struct word {
+	uint64_t hash, stem;
+	uint32_t line;
+	uint8_t flags, length;
+};
+
+struct words {
+	struct word *v;
+	size_t n, cap;
+	bool broken; /* the next word gets WORD_FIRST */
+};
+
+/*
+ * Adds the words of decoded text, with case and Unicode forms folded and
+ * invisible characters dropped. A NUL in the text breaks phrases.
+ */
+void words_add(struct words *w, const struct scheme *s, struct span text,
+	       uint32_t line);
+
+/* The phrases that can end at a word. */
+enum gram {
+	GRAM_STEM,  /* the word without its ending */
+	GRAM_EXACT, /* the word, if it is long enough to be a name */
+	GRAM_PAIR,  /* two stems, with only everyday words between them */
+	GRAM_JOINT, /* two joined words */
+	GRAM_RUN,   /* three words in a row */
+	GRAMS
+};
+
+/* Returns GRAMS keyed hashes for each word, with 0 where there is none. */
+uint64_t *words_grams(const struct words *w, const struct scheme *s);
+
+/* The word at which the phrase that ends at word `i` starts. */
+size_t words_gram_start(const struct words *w, size_t i, enum gram kind);
+
+#endif

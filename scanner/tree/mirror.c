@@ -1,0 +1,346 @@
+#include "scanner/tree/mirror.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+
+#include "scanner/base/file.h"
+#include "scanner/base/path.h"
+#include "scanner/tree/listing.h"
+
+/* As in the kernel. */
+#define LINKS_MAX 40
+
+static struct node *node_new(struct mirror *m, struct node *parent,
+			     const char *name, unsigned char type)
+{
+	size_t size = strlen(name) + 1;
+	struct node *node = xcalloc(1, sizeof(*node) + size);
+
+	memcpy(node->name, name, size);
+	node->parent = parent;
+	node->tick = ++m->tick;
+	node->type = type == DT_UNKNOWN ? NODE_MISSING
+		     : type == DT_REG	? NODE_FILE
+		     : type == DT_DIR	? NODE_DIR
+		     : type == DT_LNK	? NODE_LINK
+					: NODE_OTHER;
+	node->ignored = type == DT_DIR ? ignore_folder(m->ignore, name)
+				       : ignore_file(m->ignore, name);
+	return node;
+}
+
+static void node_free(struct mirror *m, struct node *node)
+{
+	EACH (child, node->children)
+		node_free(m, *child);
+	if (m->owner && node->interest)
+		m->owner->unwatch(m->owner->context, node);
+	free(node->children.v);
+	free(node->link);
+	free(node);
+}
+
+void mirror_init(struct mirror *m, const struct ignore *ignore,
+		 const struct mirror_owner *owner)
+{
+	*m = (struct mirror){ .ignore = ignore, .owner = owner };
+	m->home = path_real(path_home() ? path_home() : "/");
+	m->root = node_new(m, NULL, "", DT_DIR);
+	m->changed = true;
+}
+
+void mirror_release(struct mirror *m)
+{
+	if (m->root)
+		node_free(m, m->root);
+	free(m->home);
+	*m = (struct mirror){ 0 };
+}
+
+static void add_path(struct buf *out, const struct node *node)
+{
+	if (!node->parent)
+		return;
+	add_path(out, node->parent);
+	buf_addc(out, '/');
+	buf_adds(out, node->name);
+}
+
+char *node_path(const struct node *node)
+{
+	struct buf path = { 0 };
+
+	add_path(&path, node);
+	return path.n ? buf_detach(&path) : xstrdup("/");
+}
+
+/* Sets `at` to where the name is among the children, or would be. */
+static struct node *find(const struct node *dir, const char *name, size_t *at)
+{
+	size_t end = dir->children.n;
+
+	for (*at = 0; *at < end;) {
+		size_t middle = (*at + end) / 2;
+		int order = strcmp(name, dir->children.v[middle]->name);
+
+		if (order == 0) {
+			*at = middle;
+			return dir->children.v[middle];
+		}
+		if (order < 0)
+			end = middle;
+		else
+			*at = middle + 1;
+	}
+	return NULL;
+}
+
+struct node *node_child(const struct node *dir, const char *name)
+{
+	size_t at;
+	struct node *child = find(dir, name, &at);
+
+	return child && child->type != NODE_MISSING ? child : NULL;
+}
+
+static struct node *insert(struct node *dir, size_t at, struct node *child)
+{
+	PUSH(dir->children, child);
+	memmove(dir->children.v + at + 1, dir->children.v + at,
+		(dir->children.n - 1 - at) * sizeof(struct node *));
+	return dir->children.v[at] = child;
+}
+
+static void drop(struct mirror *m, struct node *dir, size_t at)
+{
+	node_free(m, dir->children.v[at]);
+	memmove(dir->children.v + at, dir->children.v + at + 1,
+		(--dir->children.n - at) * sizeof(struct node *));
+}
+
+static void want(struct mirror *m, struct node *dir, enum interest interest)
+{
+	if (dir->interest >= interest)
+		return;
+	dir->interest = interest;
+	if (m->owner)
+		m->owner->watch(m->owner->context, m, dir);
+}
+
+static struct node *stat_child(struct mirror *m, struct node *dir,
+			       const char *name)
+{
+	char *parent = node_path(dir), *path = path_join(parent, name);
+	struct node *child;
+	struct stat st;
+	int error;
+
+	/* Watching / or /home for the home directory would only wake us. */
+	if (!path_below(m->home, path))
+		want(m, dir, INTEREST_NAMES);
+	error = lstat(path, &st) < 0 ? errno : 0;
+	child = node_new(m, dir, name, error ? DT_UNKNOWN : IFTODT(st.st_mode));
+	child->error = error;
+	free(parent);
+	free(path);
+	return child;
+}
+
+struct node *mirror_lookup(struct mirror *m, struct node *dir, const char *name)
+{
+	size_t at;
+	struct node *child = find(dir, name, &at);
+
+	return child ? child : insert(dir, at, stat_child(m, dir, name));
+}
+
+static struct node *resolve(struct mirror *m, struct node *node,
+			    const char *path, int *links);
+
+static struct node *follow(struct mirror *m, struct node *link, int *links)
+{
+	if (++*links > LINKS_MAX) {
+		errno = ELOOP;
+		return NULL;
+	}
+	if (!link->link) {
+		char *path = node_path(link);
+
+		link->link = file_link(AT_FDCWD, path);
+		free(path);
+	}
+	return link->link ? resolve(m, link->parent, link->link, links) : NULL;
+}
+
+static struct node *resolve(struct mirror *m, struct node *node,
+			    const char *path, int *links)
+{
+	struct span rest = span_of(path), part;
+
+	if (path[0] == '/')
+		node = m->root;
+	while (node && span_cut(&rest, '/', &part)) {
+		char name[NAME_MAX + 1];
+
+		if (node->type != NODE_DIR || part.n > NAME_MAX) {
+			errno = ENOTDIR;
+			return NULL;
+		}
+		if (span_is(part, "..") && node->parent)
+			node = node->parent;
+		if (!part.n || span_in(part, ". .."))
+			continue;
+		memcpy(name, part.p, part.n);
+		name[part.n] = '\0';
+		node = mirror_lookup(m, node, name);
+		if (node->type == NODE_MISSING) {
+			errno = node->error;
+			return NULL;
+		}
+		if (node->type == NODE_LINK)
+			node = follow(m, node, links);
+	}
+	return node;
+}
+
+struct node *mirror_resolve(struct mirror *m, struct node *dir,
+			    const char *path)
+{
+	int links = 0;
+
+	return resolve(m, dir, path, &links);
+}
+
+static void add_listing(struct mirror *m, struct node *dir,
+			const struct listing *list)
+{
+	EACH (entry, *list) {
+		struct node *child;
+		size_t at;
+
+		if (find(dir, entry->name, &at))
+			continue;
+		child = node_new(m, dir, entry->name, entry->type);
+		if (child->ignored && child->type != NODE_DIR)
+			node_free(m, child);
+		else
+			insert(dir, at, child);
+	}
+}
+
+bool mirror_list(struct mirror *m, struct node *dir)
+{
+	struct listing list = { 0 };
+	struct stat st;
+	char *path;
+	int fd;
+
+	if (dir->listed)
+		return !dir->error;
+	/* Watch before reading, so that no change falls between the two. */
+	want(m, dir, INTEREST_CONTENT);
+	path = node_path(dir);
+	fd = open(path, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+	if (fd < 0 || fstatat(fd, ".", &st, 0) < 0 ||
+	    listing_read(&list, fd) < 0) {
+		dir->error = errno;
+	} else {
+		dir->id[0] = st.st_dev;
+		dir->id[1] = st.st_ino;
+		add_listing(m, dir, &list);
+	}
+	dir->listed = true;
+	listing_release(&list);
+	file_close(fd);
+	free(path);
+	return !dir->error;
+}
+
+void mirror_follow(struct mirror *m, struct node *file)
+{
+	want(m, file->parent, INTEREST_CONTENT);
+}
+
+static void touch(struct mirror *m, struct node *node)
+{
+	node->tick = ++m->tick;
+	m->changed = true;
+}
+
+struct node *mirror_replaced(struct mirror *m, struct node *dir,
+			     const char *name)
+{
+	size_t at;
+	struct node *child = find(dir, name, &at);
+	bool known = child;
+
+	if (!known && !dir->listed)
+		return NULL;
+	if (known)
+		drop(m, dir, at);
+	child = stat_child(m, dir, name);
+	if (child->type == NODE_MISSING ||
+	    (!known && child->ignored && child->type != NODE_DIR)) {
+		node_free(m, child);
+		child = NULL;
+	}
+	if (known || child)
+		touch(m, dir);
+	return child ? insert(dir, at, child) : NULL;
+}
+
+struct node *mirror_written(struct mirror *m, struct node *dir,
+			    const char *name)
+{
+	struct node *child = node_child(dir, name);
+
+	/* A directory has new permissions: what could be read has changed. */
+	if (child && child->type == NODE_DIR)
+		return mirror_replaced(m, dir, name);
+	if (child)
+		touch(m, child);
+	return child;
+}
+
+void mirror_forget(struct mirror *m, struct node *dir)
+{
+	EACH (child, dir->children)
+		node_free(m, *child);
+	if (m->owner && dir->interest)
+		m->owner->unwatch(m->owner->context, dir);
+	dir->children.n = 0;
+	dir->interest = INTEREST_NONE;
+	dir->listed = dir->polled = false;
+	dir->error = 0;
+	touch(m, dir);
+}
+
+void mirror_refresh(struct mirror *m, const char *path)
+{
+	struct span rest = span_of(path + 1), part;
+	struct node *dir = m->root;
+
+	while (dir && span_cut(&rest, '/', &part)) {
+		char *name = span_dup(part);
+		struct node *child = node_child(dir, name);
+
+		if (!child || (rest.n && child->type != NODE_DIR))
+			child = mirror_replaced(m, dir, name);
+		dir = child;
+		free(name);
+	}
+}
+
+static void forget_polled(struct mirror *m, struct node *dir)
+{
+	if (dir->polled)
+		mirror_forget(m, dir);
+	EACH (child, dir->children)
+		forget_polled(m, *child);
+}
+
+void mirror_forget_polled(struct mirror *m)
+{
+	forget_polled(m, m->root);
+}

@@ -1,0 +1,119 @@
+#include "scanner/tree/profile.h"
+
+#include "scanner/base/path.h"
+#include "scanner/base/rules.h"
+#include "scanner/session/reader.h"
+
+static void profile_release(struct profile *p)
+{
+	free(p->name);
+	free(p->checked);
+	strings_release(&p->roots);
+	strings_release(&p->project_roots);
+	free(p->transcripts.reader);
+	free(p->transcripts.folder);
+	free(p->transcripts.files);
+	strings_release(&p->transcripts.skip);
+	*p = (struct profile){ 0 };
+}
+
+static int copy_text(const struct yaml *map, const char *key, char **to)
+{
+	const char *text;
+
+	if (yaml_text(map, key, &text) < 0)
+		return -1;
+	*to = xstrdup(text);
+	return 0;
+}
+
+/* A root whose variable is not set does not exist here, which is no fault. */
+static int add_roots(struct profile *p, const struct yaml *list)
+{
+	struct strings patterns = { 0 };
+	int rc = yaml_strings(list, &patterns);
+
+	EACH (pattern, patterns) {
+		char *path = path_expand(NULL, *pattern);
+
+		if (path)
+			PUSH(p->roots, path);
+		else if (!is_one_of(**pattern, "$~"))
+			rc = yaml_fault(list, "'%s' is not an absolute path",
+					*pattern);
+	}
+	strings_release(&patterns);
+	return rc;
+}
+
+static int read_roots(struct profile *p, const struct yaml *map)
+{
+	if (yaml_check_keys(map, "user plugin project") < 0 ||
+	    add_roots(p, yaml_get(map, "user")) < 0 ||
+	    add_roots(p, yaml_get(map, "plugin")) < 0)
+		return -1;
+	return yaml_strings(yaml_get(map, "project"), &p->project_roots);
+}
+
+static int read_transcripts(struct profile *p, const struct yaml *map)
+{
+	const struct yaml *depth = yaml_get(map, "depth");
+	const char *folder;
+
+	if (yaml_check_keys(map, "reader folder files depth skip") < 0 ||
+	    copy_text(map, "reader", &p->transcripts.reader) < 0 ||
+	    copy_text(map, "files", &p->transcripts.files) < 0 ||
+	    yaml_text(map, "folder", &folder) < 0 ||
+	    (depth && yaml_number(depth, 0, 16, &p->transcripts.depth) < 0))
+		return -1;
+	if (!reader_named(p->transcripts.reader))
+		return yaml_fault(yaml_get(map, "reader"),
+				  "there is no reader '%s'",
+				  p->transcripts.reader);
+	p->transcripts.folder = path_expand(NULL, folder);
+	return yaml_strings(yaml_get(map, "skip"), &p->transcripts.skip);
+}
+
+static struct profile *slot_for(struct profiles *all, const char *name)
+{
+	EACH (p, *all)
+		if (str_eq(p->name, name)) {
+			profile_release(p);
+			return p;
+		}
+	PUSH(*all, (struct profile){ 0 });
+	return &all->v[all->n - 1];
+}
+
+static int add_file(void *context, const struct yaml *root)
+{
+	const struct yaml *roots = yaml_get(root, "roots");
+	const struct yaml *transcripts = yaml_get(root, "transcripts");
+	const char *name;
+	struct profile *p;
+
+	if (yaml_check_keys(root, "name checked roots transcripts") < 0 ||
+	    yaml_text(root, "name", &name) < 0)
+		return -1;
+	p = slot_for(context, name);
+	p->name = xstrdup(name);
+	if ((yaml_get(root, "checked") &&
+	     copy_text(root, "checked", &p->checked) < 0) ||
+	    (roots && read_roots(p, roots) < 0))
+		return -1;
+	return transcripts ? read_transcripts(p, transcripts) : 0;
+}
+
+int profiles_load(struct profiles *all, const char *user_dir)
+{
+	*all = (struct profiles){ 0 };
+	return rules_load(user_dir, "harnesses/*.yaml", add_file, all);
+}
+
+void profiles_release(struct profiles *all)
+{
+	EACH (p, *all)
+		profile_release(p);
+	free(all->v);
+	*all = (struct profiles){ 0 };
+}

@@ -1,0 +1,59 @@
+/* The files of one version of a skill. See skilltrail-chain(5). */
+#ifndef TREE_TREE_H
+#define TREE_TREE_H
+
+#include "scanner/base/buf.h"
+#include "scanner/base/digest.h"
+
+enum tree_type {
+	TREE_FILE = 'f',
+	TREE_LINK = 'l',
+	TREE_LINKED_FILE = 's', /* a SKILL.md that is a link, and its content */
+	TREE_LARGE = 'h',	/* only its hash is kept */
+	TREE_UNREAD = 'x',	/* a FIFO, a device, or not ours to read */
+};
+
+struct tree_file {
+	char *path; /* within the skill */
+	char *link;
+	enum tree_type type;
+	unsigned mode;
+	int64_t size;
+	struct digest hash;
+	/* Only in a tree that was read from the disk: */
+	int64_t written; /* when the inode last changed */
+	uint64_t stamp;	 /* differs if the file may; 0 if it cannot tell */
+};
+
+/* Sorted by path. */
+struct tree {
+	struct tree_file *v;
+	size_t n, cap;
+};
+
+void tree_release(struct tree *t);
+void tree_sort(struct tree *t);
+const struct tree_file *tree_find(const struct tree *t, const char *path);
+
+/* Is the file's content a blob? */
+bool tree_has_content(const struct tree_file *f);
+
+/* Either may be NULL, which is the same as nothing. */
+bool tree_same_file(const struct tree_file *a, const struct tree_file *b);
+
+/*
+ * Steps through the paths of two trees in order, from a zeroed cursor. The
+ * side that lacks the path is NULL.
+ */
+struct tree_pair {
+	const struct tree_file *a, *b;
+	size_t i, j;
+};
+bool tree_next_pair(struct tree_pair *at, const struct tree *a,
+		    const struct tree *b);
+
+void tree_encode(const struct tree *t, struct buf *out);
+struct digest tree_digest(const struct tree *t);
+bool tree_decode(struct tree *t, struct span bytes);
+
+#endif

@@ -1,0 +1,19 @@
+#!/bin/sh
+# Prints C that holds the given rule files, for scanner/base/rules.h.
+set -eu
+
+echo '#include "scanner/base/rules.h"'
+i=0
+for file; do
+	echo "static const unsigned char file${i}[] = {"
+	od -An -v -tu1 "$file" | sed 's/[0-9][0-9]*/&,/g'
+	echo '};'
+	i=$((i + 1))
+done
+echo 'const struct rule_file builtin_rules[] = {'
+i=0
+for file; do
+	echo "{ \"${file#rules/}\", file$i, sizeof(file$i) },"
+	i=$((i + 1))
+done
+echo '{ 0 } };'
