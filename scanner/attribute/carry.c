@@ -76,7 +76,8 @@ static struct line_id birthplace(const struct state *s,
 				 const struct tree_file *f, size_t line)
 {
 	return linemap_birthplace(
-		&s->map, (struct line_id){ s->version, (size_t)(f - s->tree.v), line });
+		&s->map,
+		(struct line_id){ s->version, (size_t)(f - s->tree.v), line });
 }
 
 static void keep_file(struct file_map *to, const struct state *before,
@@ -90,7 +91,8 @@ static void keep_file(struct file_map *to, const struct state *before,
 				     birthplace(before, f, run->first));
 }
 
-static void diff_file(struct carrier *k, struct tree_pair at, struct file_map *to)
+static void diff_file(struct carrier *k, struct tree_pair at,
+		      struct file_map *to)
 {
 	struct file_change change = { at.b ? at.b->path : at.a->path, 0, 0 };
 	const struct state *before = k->c->before;
@@ -114,7 +116,8 @@ static void diff_file(struct carrier *k, struct tree_pair at, struct file_map *t
 			pool_add(&k->left, a.lines.v[i],
 				 birthplace(before, at.a, i), BIRTH_KEPT);
 		if (j < b.lines.n)
-			file_map_add(to, BIRTH_KEPT, 1, birthplace(before, at.a, i++));
+			file_map_add(to, BIRTH_KEPT, 1,
+				     birthplace(before, at.a, i++));
 	}
 	PUSH(k->c->changes, change);
 	free(pairs);
@@ -135,7 +138,8 @@ static void carry_file(struct carrier *k, struct tree_pair at)
 	} else if (at.b && renamed) {
 		keep_file(&to, before, renamed);
 		PUSH(k->c->changes,
-		     (struct file_change){ at.b->path, file_map_lines(&to), 0 });
+		     (struct file_change){ at.b->path, file_map_lines(&to),
+					   0 });
 	} else {
 		diff_file(k, at, &to);
 	}
@@ -171,7 +175,8 @@ static struct line_run *find_sources(struct carrier *k)
 
 	for (size_t i = k->left.n; i; i--) {
 		struct stray *s = &k->left.v[i - 1];
-		uint64_t *first = map_at(&texts, hash_bytes(pool_text(&k->left, s)));
+		uint64_t *first =
+			map_at(&texts, hash_bytes(pool_text(&k->left, s)));
 
 		s->twin = *first;
 		*first = i;
@@ -191,8 +196,10 @@ static struct line_run *find_sources(struct carrier *k)
 			continue;
 		}
 		near = nearest_find(&nearest, text);
-		found[i].birth = text.n && near.phrase && near.share >= EDIT_SHARE
-					 ? BIRTH_EDITED : BIRTH_NEW;
+		found[i].birth =
+			text.n && near.phrase && near.share >= EDIT_SHARE
+				? BIRTH_EDITED
+				: BIRTH_NEW;
 		found[i].from = k->left.v[near.line].id;
 	}
 	map_release(&texts);
@@ -209,7 +216,8 @@ static void adopt_strays(struct carrier *k)
 		size_t file = k->came.v[i].id.file;
 		struct file_map to = { .written = map->v[file].written };
 
-		for (size_t line = 0; line < file_map_lines(&map->v[file]); line++) {
+		for (size_t line = 0; line < file_map_lines(&map->v[file]);
+		     line++) {
 			struct line_run run = linemap_line(map, file, line);
 
 			if (i < k->came.n && k->came.v[i].id.file == file &&

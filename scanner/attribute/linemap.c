@@ -20,7 +20,8 @@ static bool continues(const struct line_run *run, enum birth birth,
 {
 	return run->birth == birth &&
 	       (birth == BIRTH_NEW ||
-		(run->from.version == from.version && run->from.file == from.file &&
+		(run->from.version == from.version &&
+		 run->from.file == from.file &&
 		 run->from.line + run->count == from.line));
 }
 

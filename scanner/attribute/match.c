@@ -3,9 +3,9 @@
 #include <math.h>
 
 /* Copies, in words. A character of a script without spaces is half a word. */
-#define LONG_RUN 8 /* a copy wherever it stands */
-#define SHORT_RUN 4 /* a copy if it is nearly the whole line */
-#define RARE_RUN 12 /* from here on, it counts however many places have it */
+#define LONG_RUN 8    /* a copy wherever it stands */
+#define SHORT_RUN 4   /* a copy if it is nearly the whole line */
+#define RARE_RUN 12   /* from here on, it counts however many places have it */
 #define WHOLE_LINE 80 /* percent */
 
 /* A short copy or an anchor that more places have is in common use. */
@@ -64,7 +64,8 @@ static void count_places(struct matcher *m)
 
 			seen[i] |= fresh;
 			for (size_t g = i * GRAMS; fresh; fresh >>= 1, g++)
-				m->places[g] += (fresh & 1) && m->places[g] < UINT16_MAX;
+				m->places[g] += (fresh & 1) &&
+						m->places[g] < UINT16_MAX;
 		}
 	}
 	free(seen);
@@ -86,7 +87,8 @@ static struct run measure(const struct matcher *m, struct stretch s)
 		run.length += halves(w);
 		run.content += says_something(w) ? halves(w) : 0;
 		if (i >= s.first + 2)
-			run.places = MIN(run.places, m->places[i * GRAMS + GRAM_RUN]);
+			run.places = MIN(run.places,
+					 m->places[i * GRAMS + GRAM_RUN]);
 	}
 	return run;
 }
@@ -109,7 +111,8 @@ static bool lies_in_copy(const struct matcher *m, const uint8_t *hits,
 
 		if (!hit(hits, i, GRAM_RUN))
 			continue;
-		while (s.first + RARE_RUN > i && hit(hits, s.first - 1, GRAM_RUN))
+		while (s.first + RARE_RUN > i &&
+		       hit(hits, s.first - 1, GRAM_RUN))
 			s.first--;
 		while (s.end < MIN(last, line.end + RARE_RUN) &&
 		       hit(hits, s.end, GRAM_RUN))
@@ -145,14 +148,17 @@ static int copied(const struct matcher *m, const uint8_t *hits,
 	}
 	if (any)
 		return (int)(covered * 100 / words);
-	return words < (size_t)2 * LONG_RUN && lies_in_copy(m, hits, line) ? 100 : 0;
+	return words < (size_t)2 * LONG_RUN && lies_in_copy(m, hits, line) ? 100
+									   : 0;
 }
 
 /* Does it hold two words that say something, as "of the file" does not? */
 static bool is_telling(const struct word *last, enum gram kind)
 {
-	return kind != GRAM_RUN || says_something(last) + says_something(last - 1) +
-						   says_something(last - 2) >= 2;
+	return kind != GRAM_RUN || says_something(last) +
+						   says_something(last - 1) +
+						   says_something(last - 2) >=
+					   2;
 }
 
 static void weigh(const struct matcher *m, struct stretch line,
@@ -172,7 +178,8 @@ static void weigh(const struct matcher *m, struct stretch line,
 		shared += says_something(w) && source->hits[i];
 		for (enum gram k = 0; k < GRAMS && source->hits[i]; k++) {
 			if (!hit(source->hits, i, k) || !worth[k] ||
-			    !draft_has_gram(m->d, line, i, k) || !is_telling(w, k))
+			    !draft_has_gram(m->d, line, i, k) ||
+			    !is_telling(w, k))
 				continue;
 			c->weight += worth[k] * (double)halves(w) / 2 /
 				     m->places[i * GRAMS + k];
@@ -216,7 +223,8 @@ static void mark_anchor(const struct matcher *m, struct stretch anchor,
 			return;
 	}
 	for (size_t i = 0; i < n && places; i++)
-		c[i].anchored = c[i].anchored || has_anchor(m, c[i].source, anchor);
+		c[i].anchored =
+			c[i].anchored || has_anchor(m, c[i].source, anchor);
 }
 
 static int by_merit(const void *pa, const void *pb)
@@ -242,11 +250,14 @@ static void choose(const struct matcher *m, struct matches *out, size_t line,
 		most = MAX(most, c[i].copied);
 	}
 	for (size_t i = 0; i < n; i++) {
-		struct match match = { line, c[i].source, LINK_SIMILAR, c[i].shared };
-		struct match *last = out->n > first ? &out->v[out->n - 1] : NULL;
+		struct match match = { line, c[i].source, LINK_SIMILAR,
+				       c[i].shared };
+		struct match *last =
+			out->n > first ? &out->v[out->n - 1] : NULL;
 
 		if (c[i].copied)
-			match = (struct match){ line, c[i].source, LINK_STRONG, c[i].copied };
+			match = (struct match){ line, c[i].source, LINK_STRONG,
+						c[i].copied };
 		else if (c[i].anchored)
 			match.link = LINK_ANCHOR;
 		else if (most >= WHOLE_LINE || c[i].weight < SIMILAR_WEIGHT ||
@@ -259,7 +270,8 @@ static void choose(const struct matcher *m, struct matches *out, size_t line,
 			*last = match;
 	}
 	if (out->n - first > 1)
-		qsort(out->v + first, out->n - first, sizeof(*out->v), by_merit);
+		qsort(out->v + first, out->n - first, sizeof(*out->v),
+		      by_merit);
 	out->n = MIN(out->n, first + MATCHES_MAX);
 }
 

@@ -45,7 +45,8 @@ static size_t elect(const struct nearest *n, const struct draft *d)
 	size_t winner = 0;
 
 	for (size_t g = 0; g < d->words.n * GRAMS; g++) {
-		uint64_t line = d->grams[g] ? map_get(&n->index, d->grams[g]) : 0;
+		uint64_t line =
+			d->grams[g] ? map_get(&n->index, d->grams[g]) : 0;
 		uint64_t *count;
 
 		if (!line)

@@ -38,16 +38,17 @@ void *grow(void *p, size_t *cap, size_t need, size_t size)
 void str_set(char **slot, const char *s);
 
 /* A growable array. All zeros is empty, and free(a.v) releases it. */
-#define VEC(type) \
-	struct { \
-		type *v; \
+#define VEC(type)              \
+	struct {               \
+		type *v;       \
 		size_t n, cap; \
 	}
-#define PUSH(a, ...) \
+#define PUSH(a, ...)                                               \
 	((a).v = grow((a).v, &(a).cap, (a).n + 1, sizeof(*(a).v)), \
 	 (a).v[(a).n++] = (__VA_ARGS__))
-#define EACH(it, a) \
-	for (__typeof__(*(a).v) *it = (a).v; (it) && (it) < (a).v + (a).n; (it)++)
+#define EACH(it, a)                                                        \
+	for (__typeof__(*(a).v) *it = (a).v; (it) && (it) < (a).v + (a).n; \
+	     (it)++)
 #define SORT(a, compare) \
 	((a).n > 1 ? qsort((a).v, (a).n, sizeof(*(a).v), compare) : (void)0)
 

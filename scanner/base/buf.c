@@ -1,7 +1,6 @@
 #include "scanner/base/buf.h"
 
 #include <fnmatch.h>
-#include <stdarg.h>
 
 #include "scanner/base/log.h"
 
@@ -44,17 +43,17 @@ void buf_adds(struct buf *b, const char *s)
 	buf_add(b, span_of(s));
 }
 
-void buf_addf(struct buf *b, const char *fmt, ...)
+void buf_vaddf(struct buf *b, const char *fmt, va_list ap)
 {
 	size_t room = 128;
 
 	for (;;) {
-		va_list ap;
+		va_list copy;
 		int n;
 
-		va_start(ap, fmt);
-		n = vsnprintf(buf_room(b, room), room + 1, fmt, ap);
-		va_end(ap);
+		va_copy(copy, ap);
+		n = vsnprintf(buf_room(b, room), room + 1, fmt, copy);
+		va_end(copy);
 		if (n < 0)
 			die("cannot format '%s'", fmt);
 		if ((size_t)n <= room) {
@@ -63,6 +62,15 @@ void buf_addf(struct buf *b, const char *fmt, ...)
 		}
 		room = (size_t)n;
 	}
+}
+
+void buf_addf(struct buf *b, const char *fmt, ...)
+{
+	va_list ap;
+
+	va_start(ap, fmt);
+	buf_vaddf(b, fmt, ap);
+	va_end(ap);
 }
 
 struct span buf_span(const struct buf *b)

@@ -2,6 +2,8 @@
 #ifndef BASE_BUF_H
 #define BASE_BUF_H
 
+#include <stdarg.h>
+
 #include "scanner/base/span.h"
 
 /* Once it has memory, a NUL follows the last byte. */
@@ -22,6 +24,7 @@ void buf_add(struct buf *b, struct span s);
 void buf_addc(struct buf *b, char c);
 void buf_adds(struct buf *b, const char *s);
 void buf_addf(struct buf *b, const char *fmt, ...) PRINTF(2, 3);
+void buf_vaddf(struct buf *b, const char *fmt, va_list ap) PRINTF(2, 0);
 
 /* Both borrow until the next change. */
 struct span buf_span(const struct buf *b);

@@ -19,7 +19,8 @@ static size_t distance(struct span a, struct span b)
 
 		row[0] = i;
 		for (size_t j = 1; j <= b.n; j++) {
-			size_t cost = above[j - 1] + !same(a.p[i - 1], b.p[j - 1]);
+			size_t cost =
+				above[j - 1] + !same(a.p[i - 1], b.p[j - 1]);
 
 			cost = MIN(cost, MIN(above[j], row[j - 1]) + 1);
 			if (i > 1 && j > 1 && same(a.p[i - 1], b.p[j - 2]) &&

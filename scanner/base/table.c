@@ -118,6 +118,14 @@ bool table_add(struct table *t, struct span key)
 	return true;
 }
 
+void table_each(const struct table *t, void (*fn)(void *context, void *value),
+		void *context)
+{
+	for (size_t i = 0; i < t->cap; i++)
+		for (struct slot *slot = t->slots[i]; slot; slot = slot->next)
+			fn(context, slot->value);
+}
+
 void table_release(struct table *t, void (*release)(void *))
 {
 	for (size_t i = 0; i < t->cap; i++)

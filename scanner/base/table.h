@@ -20,6 +20,10 @@ void table_remove(struct table *t, struct span key);
 /* Adds a key that stands for itself. Returns false if it was there. */
 bool table_add(struct table *t, struct span key);
 
+/* `fn` must not change the table. */
+void table_each(const struct table *t, void (*fn)(void *context, void *value),
+		void *context);
+
 /* Calls `release`, unless it is NULL, on each value. */
 void table_release(struct table *t, void (*release)(void *));
 
@@ -30,7 +34,7 @@ void table_release(struct table *t, void (*release)(void *));
 struct map {
 	struct map_pair {
 		uint64_t key, value;
-	} *pairs;
+	} * pairs;
 	size_t n, cap;
 };
 

@@ -139,7 +139,8 @@ static int read_stream(struct reader *r, struct yaml *root)
 			continue;
 		root->line = r->event.start_mark.line + 1;
 		if (root->type != YAML_NULL)
-			return yaml_fault(root, "a second document starts here");
+			return yaml_fault(root,
+					  "a second document starts here");
 		if (r->event.type != YAML_MAPPING_START_EVENT)
 			return yaml_fault(root, "expected 'key: value' lines");
 		if (read_node(r, root, 0) < 0)
@@ -228,7 +229,8 @@ int yaml_strings(const struct yaml *node, struct strings *out)
 		strings_add(out, node->text);
 	EACH (item, node->items) {
 		if (!item->text)
-			return yaml_fault(item, "each item of '%s' must be text",
+			return yaml_fault(item,
+					  "each item of '%s' must be text",
 					  node->key);
 		strings_add(out, item->text);
 	}

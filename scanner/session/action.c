@@ -74,8 +74,12 @@ void action_write(struct action *a, const char *cwd, const char *path,
 void action_patch(struct action *a, const char *cwd, struct span patch)
 {
 	static const char *const headers[] = {
-		"*** Add File: ", "*** Update File: ", "*** Delete File: ",
-		"*** Move to: ",  "+++ b/",	       "+++ ",
+		"*** Add File: ",
+		"*** Update File: ",
+		"*** Delete File: ",
+		"*** Move to: ",
+		"+++ b/",
+		"+++ ",
 	};
 	struct span line;
 
@@ -92,7 +96,8 @@ void action_patch(struct action *a, const char *cwd, struct span patch)
 			continue;
 		}
 		line = span_skip(line, strlen(headers[i]));
-		path = span_dup(span_trim(span_take(line, span_find(line, "\t"))));
+		path = span_dup(
+			span_trim(span_take(line, span_find(line, "\t"))));
 		action_write(a, cwd, path, i == 0);
 		free(path);
 	}

@@ -94,7 +94,8 @@ static bool read_spilled(const struct reading *r, struct span notice,
 	int rc;
 
 	name = span_between(notice, SPILL_FOLDER, "\n");
-	while (n < name.n && (is_alnum(name.p[n]) || is_one_of(name.p[n], "._-")))
+	while (n < name.n &&
+	       (is_alnum(name.p[n]) || is_one_of(name.p[n], "._-")))
 		n++;
 	while (n && name.p[n - 1] == '.')
 		n--;
@@ -111,7 +112,8 @@ static bool read_spilled(const struct reading *r, struct span notice,
 
 static struct span without_reminder(struct span text)
 {
-	struct span head = span_take(text, span_find(text, "<system-reminder>"));
+	struct span head =
+		span_take(text, span_find(text, "<system-reminder>"));
 
 	return span_ends(span_trim(text), "</system-reminder>") ? head : text;
 }
@@ -147,7 +149,8 @@ static void read_result(struct reading *r, json_object *part,
 	} else if (span_starts(text, "<persisted-output>") &&
 		   json_str(details, "stdout")) {
 		text = json_text(details, "stdout");
-	} else if (outcome == OUTCOME_RUNNING || json_true(details, "isAsync") ||
+	} else if (outcome == OUTCOME_RUNNING ||
+		   json_true(details, "isAsync") ||
 		   span_is(text, "(Bash completed with no output)")) {
 		text.n = 0;
 	}

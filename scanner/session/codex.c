@@ -63,9 +63,9 @@ static void read_injected(struct reading *r, struct span text, const char *kind)
 
 static void read_message(struct reading *r, json_object *message)
 {
-	json_object *kinds = json_get(
-		message,
-		"internal_chat_message_metadata_passthrough.content_item_kinds");
+	json_object *kinds =
+		json_get(message, "internal_chat_message_metadata_passthrough."
+				  "content_item_kinds");
 
 	if (json_is(message, "role", "assistant"))
 		return;
@@ -170,8 +170,7 @@ static void read_output(struct reading *r, json_object *result)
 		 span_starts(header, "Command blocked"))
 		outcome = OUTCOME_REFUSED;
 	/* What a script prints is a second copy of its items. */
-	if (json_true(r->state, "itemised") &&
-	    span_starts(header, "Script "))
+	if (json_true(r->state, "itemised") && span_starts(header, "Script "))
 		text.n = 0;
 	reading_result(r, json_str(result, "call_id"), outcome, text);
 	json_object_put(wrapped);
@@ -249,14 +248,16 @@ static bool never_ran(json_object *item)
 static void read_item(struct reading *r, json_object *payload)
 {
 	json_object *item = json_get(payload, "item");
-	struct event call = { .type = EVENT_CALL, .call = json_str(item, "id") };
+	struct event call = { .type = EVENT_CALL,
+			      .call = json_str(item, "id") };
 	int64_t called = json_int(r->state, "called");
 	struct action a = { 0 };
 	struct buf text = { 0 };
 
 	call.started = json_int(payload, "started_at_ms");
 	if (called && !json_is(item, "source", "user_shell"))
-		call.started = call.started ? MIN(call.started, called) : called;
+		call.started =
+			call.started ? MIN(call.started, called) : called;
 	if (json_is(item, "type", "UserMessage")) {
 		reading_text(json_get(item, "content"), &text);
 		read_prompt(r, buf_span(&text));
@@ -280,7 +281,8 @@ static void read_response(struct reading *r, json_object *payload)
 		read_message(r, payload);
 	else if (str_eq(type, "agent_message"))
 		read_agent_message(r, payload);
-	else if (str_in(type, "function_call custom_tool_call local_shell_call"))
+	else if (str_in(type,
+			"function_call custom_tool_call local_shell_call"))
 		read_call(r, payload);
 	else if (str_in(type, "function_call_output custom_tool_call_output"))
 		read_output(r, payload);

@@ -64,12 +64,16 @@ static int read_source(struct feed_line *f, struct buf *why)
 	if (!f->has_text && f->kind != SOURCE_SKILL)
 		return refuse(why, "text", "is missing");
 	if (f->kind == SOURCE_USER || f->kind == SOURCE_AGENT) {
-		f->locator = f->kind == SOURCE_USER ? LOCATOR_USER : LOCATOR_AGENT;
+		f->locator =
+			f->kind == SOURCE_USER ? LOCATOR_USER : LOCATOR_AGENT;
 		if (json_is(f->record, "locator", ""))
 			return 0;
 	}
-	return field(f, json_get(f->record, "locator") || !json_get(f->record, "path")
-				? "locator" : "path",
+	return field(f,
+		     json_get(f->record, "locator") ||
+				     !json_get(f->record, "path")
+			     ? "locator"
+			     : "path",
 		     LOCATOR_MAX, &f->locator, why);
 }
 

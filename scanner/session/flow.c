@@ -66,7 +66,8 @@ struct target *flow_target(struct action *a, const char *cwd, const char *word,
 void flow_write(const struct flow *f, struct action *a, const char *cwd,
 		const char *word, bool whole)
 {
-	struct target *t = is_device(word) ? NULL : flow_target(a, cwd, word, SCOPE_PATH);
+	struct target *t =
+		is_device(word) ? NULL : flow_target(a, cwd, word, SCOPE_PATH);
 
 	if (!t)
 		return;

@@ -36,7 +36,8 @@ static void take_command(struct lexer *l, struct span *s)
 		inner.rest = span_skip(*s, s->n);
 	for (int open = 1; open;) {
 		lexer_next(&inner);
-		open += (inner.token == TOKEN_OPEN) - (inner.token == TOKEN_CLOSE);
+		open += (inner.token == TOKEN_OPEN) -
+			(inner.token == TOKEN_CLOSE);
 		if (inner.token == TOKEN_END)
 			break;
 	}
@@ -54,7 +55,8 @@ static bool add_variable(struct lexer *l, struct span name)
 		l->variables ? table_get(l->variables, name) : NULL;
 
 	if (value) {
-		buf_add(&l->word.text, span_take(buf_span(&value->text), VALUE_MAX));
+		buf_add(&l->word.text,
+			span_take(buf_span(&value->text), VALUE_MAX));
 		EACH (command, value->commands)
 			add_command(&l->word, *command);
 		for (size_t i = l->word.choices.n; i < value->choices.n; i++)

@@ -49,7 +49,8 @@ static size_t program_index(const struct strings *argv)
 		for (i++; i < argv->n; i++) {
 			if (str_in(argv->v[i], "-u -g"))
 				i++;
-			else if (argv->v[i][0] != '-' && !is_digit(argv->v[i][0]) &&
+			else if (argv->v[i][0] != '-' &&
+				 !is_digit(argv->v[i][0]) &&
 				 !strchr(argv->v[i], '='))
 				break;
 		}
@@ -203,8 +204,9 @@ static void add_url(struct flow *flow, const char *word)
 		return;
 	}
 	/* Without a scheme, only what starts like a host is taken for one. */
-	if (!url_is(word) && (!is_alnum(word[0]) || strpbrk(word, " \n") ||
-			      strcspn(word, ".") >= strcspn(word, "/=") ) &&
+	if (!url_is(word) &&
+	    (!is_alnum(word[0]) || strpbrk(word, " \n") ||
+	     strcspn(word, ".") >= strcspn(word, "/=")) &&
 	    !span_starts(span_of(word), "localhost"))
 		return;
 	url = xformat("%s%s", url_is(word) ? "" : "http://", word);
@@ -232,10 +234,12 @@ static void save_by_name(const struct call *call, const struct flow *pages,
 static void fetches(const struct call *call)
 {
 	bool wget = str_eq(call->name, "wget"), schemes = false;
-	const char *file = option(call, wget ? "O output-document" : "o output");
+	const char *file =
+		option(call, wget ? "O output-document" : "o output");
 	struct flow pages = { 0 };
 
-	/* The value of an option that we do not know must not pass for a URL. */
+	/* The value of an option that we do not know must not pass for a URL.
+	 */
 	EACH (word, call->operands)
 		schemes = schemes || url_is(*word);
 	EACH (word, call->operands)
@@ -249,7 +253,8 @@ static void fetches(const struct call *call)
 		flow_write(&pages, call->c->action, call->c->cwd, file, true);
 	else if (!file && (wget || option(call, "O remote-name")))
 		save_by_name(call, &pages,
-			     option(call, wget ? "P directory-prefix" : "output-dir"));
+			     option(call, wget ? "P directory-prefix"
+					       : "output-dir"));
 	else
 		flow_add(&call->c->out, &pages);
 	flow_release(&pages);
@@ -271,7 +276,8 @@ static void copy_to(const struct call *call, const char *from, const char *to)
 	struct target *t = flow_target(c->action, c->cwd, to, SCOPE_TREE);
 	struct flow flow = { 0 };
 
-	if (t && !str_eq(call->name, "ln") && flow_add_file(&flow, c->cwd, from)) {
+	if (t && !str_eq(call->name, "ln") &&
+	    flow_add_file(&flow, c->cwd, from)) {
 		flow_sources(&flow, &t->from);
 		t->whole = true;
 	}
@@ -296,7 +302,8 @@ static void copies(const struct call *call)
 		if (n == 1 && !span_ends(span_of(to), "/"))
 			copy_to(call, from, to);
 		if (str_eq(call->name, "mv"))
-			flow_target(call->c->action, call->c->cwd, from, SCOPE_TREE);
+			flow_target(call->c->action, call->c->cwd, from,
+				    SCOPE_TREE);
 		free(inside);
 	}
 }
@@ -309,9 +316,10 @@ static void changes(const struct call *call)
 static void unpacks(const struct call *call)
 {
 	const char *dir = option(call, "C directory d");
-	bool extracts = !option(call, "c t l p create list") &&
-			(str_eq(call->name, "unzip") || option(call, "x extract") ||
-			 (call->operands.n && call->operands.v[0][0] == 'x'));
+	bool extracts =
+		!option(call, "c t l p create list") &&
+		(str_eq(call->name, "unzip") || option(call, "x extract") ||
+		 (call->operands.n && call->operands.v[0][0] == 'x'));
 
 	if (extracts)
 		flow_target(call->c->action, call->c->cwd, dir ? dir : ".",
@@ -326,7 +334,8 @@ static void patches(const struct call *call)
 	action_patch(c->action, c->cwd, buf_span(&c->document));
 	if (str_eq(call->name, "patch"))
 		flow_target(c->action, c->cwd,
-			    call->operands.n ? call->operands.v[0] : ".", SCOPE_TREE);
+			    call->operands.n ? call->operands.v[0] : ".",
+			    SCOPE_TREE);
 	else if (call->operands.n)
 		action_patch(c->action, c->cwd, span_of(call->operands.v[0]));
 }
@@ -353,9 +362,10 @@ static void runs_git(const struct call *call)
 	const char *given = option(call, "C");
 	char *dir = flow_path(call->c->cwd, given ? given : ".");
 
-	if (dir && str_in(verb, "checkout switch restore pull merge rebase reset "
-				"stash apply am cherry-pick revert clean mv rm "
-				"submodule"))
+	if (dir &&
+	    str_in(verb, "checkout switch restore pull merge rebase reset "
+			 "stash apply am cherry-pick revert clean mv rm "
+			 "submodule"))
 		change_repository(call, dir);
 	else if (str_eq(verb, "clone"))
 		flow_target(call->c->action, dir,
@@ -410,7 +420,8 @@ static const struct program programs[] = {
 	{ "true false : set unset test [ [[ sleep mkdir touch read exit wait "
 	  "popd code vi vim nvim nano emacs open xdg-open",
 	  does_nothing, "" },
-	{ "ls pwd wc which type stat file date du tree find fd realpath readlink "
+	{ "ls pwd wc which type stat file date du tree find fd realpath "
+	  "readlink "
 	  "basename dirname whoami uname cmp md5sum sha256sum skilltrail",
 	  reports, "" },
 	{ "cat tac less more bat uniq strings rev html2text pdftotext lynx w3m "
@@ -476,7 +487,8 @@ const char *programs_new_dir(const struct command *c)
 		return NULL;
 	if (c->argv.n == 1)
 		return "~";
-	return str_eq(c->argv.v[c->argv.n - 1], "-") ? "" : c->argv.v[c->argv.n - 1];
+	return str_eq(c->argv.v[c->argv.n - 1], "-") ? ""
+						     : c->argv.v[c->argv.n - 1];
 }
 
 const char *programs_script(const struct command *c)

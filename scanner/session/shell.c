@@ -85,7 +85,8 @@ static void add_arguments(struct strings *argv, const struct shell_word *w)
 
 		buf_add(&one, span_take(buf_span(&w->text), MIN(n, 4096)));
 		buf_adds(&one, *choice);
-		buf_add(&one, span_take(span_skip(buf_span(&w->text), n + 1), 4096));
+		buf_add(&one,
+			span_take(span_skip(buf_span(&w->text), n + 1), 4096));
 		PUSH(*argv, buf_detach(&one));
 	}
 }
@@ -151,7 +152,8 @@ static void read_loop_head(struct shell *sh, struct lexer *l)
 	for (; l->token == TOKEN_WORD; lexer_next(l))
 		if (!at_keyword(l, "in") && value->choices.n < CHOICES_MAX)
 			PUSH(value->choices,
-			     span_dup(span_take(buf_span(&l->word.text), 4096)));
+			     span_dup(
+				     span_take(buf_span(&l->word.text), 4096)));
 	buf_addc(&value->text, value->choices.n ? WORD_CHOICE : WORD_UNKNOWN);
 }
 

@@ -65,10 +65,12 @@ static int add_file(void *context, const struct yaml *root)
 
 		if (yaml_check_keys(node, "pattern everyday") < 0 ||
 		    (pattern && add_pattern(kind, pattern) < 0) ||
-		    yaml_strings(yaml_get(node, "everyday"), &kind->everyday) < 0)
+		    yaml_strings(yaml_get(node, "everyday"), &kind->everyday) <
+			    0)
 			return -1;
 		if (!kind->patterns.n)
-			return yaml_fault(node, "'%s' has no pattern", node->key);
+			return yaml_fault(node, "'%s' has no pattern",
+					  node->key);
 	}
 	return 0;
 }

@@ -39,7 +39,9 @@ static size_t unescape_one(struct span s, struct buf *out)
 		return 1;
 	}
 	if (is_alpha(s.p[1]))
-		buf_addc(out, s.p[1] == 'n' ? '\n' : s.p[1] == 't' ? '\t' : ' ');
+		buf_addc(out, s.p[1] == 'n'   ? '\n'
+			      : s.p[1] == 't' ? '\t'
+					      : ' ');
 	else
 		buf_addc(out, s.p[1]);
 	return 2;
@@ -74,7 +76,9 @@ static struct span unescape(struct span in, struct buf *out)
 /* The length of "12<tab>", "12: ", "12|", "12→" or a list's "12. ", or 0. */
 static size_t line_number(struct span s)
 {
-	static const char *const ends[] = { "\t", ":", "|", "\u2192", ". ", ") " };
+	static const char *const ends[] = {
+		"\t", ":", "|", "\u2192", ". ", ") "
+	};
 	size_t i = 0, start;
 
 	while (i < s.n && s.p[i] == ' ')

@@ -59,8 +59,8 @@ static int32_t named(struct span name)
 		const char *name;
 		int32_t c;
 	} common[] = {
-		{ "amp", '&' },	  { "lt", '<' },       { "gt", '>' },
-		{ "quot", '"' },  { "apos", '\'' },    { "shy", 0xad },
+		{ "amp", '&' },	   { "lt", '<' },      { "gt", '>' },
+		{ "quot", '"' },   { "apos", '\'' },   { "shy", 0xad },
 		{ "szlig", 0xdf }, { "zwnj", 0x200c }, { "zwj", 0x200d },
 	};
 	/* The upper-case letters of Latin-1, from U+00C0. */

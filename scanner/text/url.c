@@ -78,8 +78,9 @@ static bool is_commit(struct span s)
 static bool names_secret(struct span name)
 {
 	static const char *const parts[] = {
-		"key", "token", "secret", "pass",   "pw",     "auth",	"sig",
-		"sess", "cred", "jwt",	  "bearer", "cookie", "ticket", "nonce",
+		"key",	  "token",  "secret", "pass",  "pw",
+		"auth",	  "sig",    "sess",   "cred",  "jwt",
+		"bearer", "cookie", "ticket", "nonce",
 	};
 	struct buf lower = { 0 };
 	bool found;

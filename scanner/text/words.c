@@ -10,7 +10,7 @@
 #define EXACT_MIN 5
 #define FOLD_PIECE 4096
 
-enum class { SPACE, PUNCTUATION, JOINER, LETTER, GLYPH, BREAK };
+enum sort { SPACE, PUNCTUATION, JOINER, LETTER, GLYPH, BREAK };
 
 static void fold_piece(struct buf *out, struct span piece)
 {
@@ -21,8 +21,8 @@ static void fold_piece(struct buf *out, struct span piece)
 		UTF8PROC_STABLE | UTF8PROC_COMPOSE | UTF8PROC_COMPAT |
 			UTF8PROC_CASEFOLD | UTF8PROC_IGNORE);
 
-	buf_add(out,
-		n < 0 ? piece : (struct span){ (const char *)folded, (size_t)n });
+	buf_add(out, n < 0 ? piece
+			   : (struct span){ (const char *)folded, (size_t)n });
 	free(folded);
 }
 
@@ -73,7 +73,7 @@ static bool is_unspaced(int32_t c)
 	       (c >= 0xf900 && c <= 0xfaff) || (c >= 0x20000 && c <= 0x3ffff);
 }
 
-static enum class classify(int32_t c)
+static enum sort classify(int32_t c)
 {
 	utf8proc_category_t category;
 
@@ -169,20 +169,20 @@ void words_add(struct words *w, const struct scheme *s, struct span text,
 		struct word word = { .line = line };
 		int32_t c = (unsigned char)text.p[0];
 		size_t n = c < 0x80 ? 1 : utf8_next(text, &c);
-		enum class class = classify(c);
+		enum sort sort = classify(c);
 
-		if (class == LETTER) {
+		if (sort == LETTER) {
 			word.flags = joined ? WORD_JOINED : 0;
 			push_word(w, s, take_letters(&text, letters), word);
 			joined = true;
 			continue;
 		}
-		if (class == GLYPH) {
+		if (sort == GLYPH) {
 			word.flags = WORD_GLYPH;
 			push_word(w, s, span_take(text, n), word);
 		}
-		w->broken |= class == BREAK;
-		joined &= class == JOINER;
+		w->broken |= sort == BREAK;
+		joined &= sort == JOINER;
 		text.p += n;
 		text.n -= n;
 	}

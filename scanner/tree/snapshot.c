@@ -157,7 +157,8 @@ static void add_entries(struct snapshot *s, int dir, const char *prefix,
 	}
 	listing_release(&list);
 	if (fstat(dir, &st) == 0)
-		s->folder_written = MAX(s->folder_written, clock_ms(st.st_ctim));
+		s->folder_written =
+			MAX(s->folder_written, clock_ms(st.st_ctim));
 }
 
 int snapshot_take(struct snapshot *s, const char *path)

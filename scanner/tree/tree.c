@@ -63,9 +63,9 @@ bool tree_next_pair(struct tree_pair *at, const struct tree *a,
 void tree_encode(const struct tree *t, struct buf *out)
 {
 	EACH (f, *t)
-		buf_addf(out, "%c %04o %" PRId64 " %s %s%c%s%c", f->type, f->mode,
-			 f->size, digest_hex(&f->hash).s, f->path, '\0',
-			 f->link ? f->link : "", '\0');
+		buf_addf(out, "%c %04o %" PRId64 " %s %s%c%s%c", f->type,
+			 f->mode, f->size, digest_hex(&f->hash).s, f->path,
+			 '\0', f->link ? f->link : "", '\0');
 }
 
 struct digest tree_digest(const struct tree *t)

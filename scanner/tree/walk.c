@@ -214,7 +214,8 @@ static void add_root(struct walker *k, size_t root, const char *path)
 		cannot_read(k->w, head, dir->error);
 	for (size_t i = 0; dir && i < dir->children.n; i++) {
 		const struct node *child = dir->children.v[i];
-		char *one = xformat("%s/%s%s", head, child->name, path + star + 2);
+		char *one =
+			xformat("%s/%s%s", head, child->name, path + star + 2);
 
 		if (child->type != NODE_MISSING && !str_eq(child->name, "*"))
 			add_root(k, root, one);

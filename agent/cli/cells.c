@@ -1,0 +1,215 @@
+#include "agent/cli/cells.h"
+
+#include "scanner/base/path.h"
+
+/* This many skills, changed alike with no long pause, are one event. */
+#define BURST 10
+#define BURST_PAUSE (3 * SECOND)
+
+#define UUID_LENGTH 36
+
+void format_writer(struct buf *out, const struct writer *w)
+{
+	struct span id = span_of(w->session);
+
+	if (!w->session) {
+		buf_adds(out, "writer unknown");
+		return;
+	}
+	/* The first block of a time-ordered UUID is shared for a minute. */
+	if (id.n == UUID_LENGTH && id.p[8] == '-' && id.p[13] == '-')
+		id.n = id.p[14] == '7' ? 13 : 8;
+	buf_addf(out, "%s %.*s", w->harness ? w->harness : "", (int)id.n, id.p);
+}
+
+const char *gap_label(const struct gap *gap)
+{
+	static const char *const lasting[] = { "DEGRADED", "POLLING",
+					       "UNREADABLE", "NOT-WALKED",
+					       "PARTIAL" };
+
+	for (size_t i = 0; i < LEN(lasting); i++)
+		if (strcasecmp(gap->cause, lasting[i]) == 0)
+			return lasting[i];
+	return "GAP";
+}
+
+void format_gap(struct buf *out, const struct gap *gap)
+{
+	path_abbreviate(out, gap->path);
+	buf_addf(out, "%s%s", *gap->path ? ": " : "", gap->detail);
+	if (gap->from && gap->from != gap->to)
+		buf_addf(out, " (last look %s)", output_time(gap->from).s);
+}
+
+void cell_writer(struct grid *g, const struct writer *w)
+{
+	struct buf text = { 0 };
+
+	format_writer(&text, w);
+	grid_text(g, w->session ? CYAN : DIM, buf_span(&text));
+	buf_release(&text);
+}
+
+static bool starts_character(char byte)
+{
+	return (byte & 0xc0) != 0x80;
+}
+
+/* The host and the last part say the most. */
+static void cell_shortened(struct grid *g, enum colour colour, struct span text,
+			   size_t width)
+{
+	size_t head = width * 3 / 5, tail;
+
+	if (!width || text.n <= width) {
+		grid_text(g, colour, text);
+		return;
+	}
+	tail = text.n - (width - head - 3);
+	while (head && !starts_character(text.p[head]))
+		head--;
+	while (tail < text.n && !starts_character(text.p[tail]))
+		tail++;
+	grid_cell(g, colour, "%.*s...%s", (int)head, text.p, text.p + tail);
+}
+
+void cells_source(struct grid *g, const struct cited *source, enum link link,
+		  enum evidence evidence, size_t width)
+{
+	static const enum colour colours[SOURCE_KINDS + 1] = {
+		[SOURCE_USER] = GREEN, [SOURCE_WEB] = MAGENTA,
+		[SOURCE_FILE] = BLUE,  [SOURCE_SKILL] = YELLOW,
+		[SOURCE_TOOL] = CYAN,  [SOURCE_AGENT] = CYAN,
+	};
+	enum colour colour = link == LINK_CONTEXT ? DIM : colours[source->kind];
+	/* The two weaker links are never anything but inferred. */
+	bool doubt = link <= LINK_ANCHOR && evidence != EVIDENCE_RECORDED;
+	struct buf locator = { 0 };
+
+	path_abbreviate(&locator, source->locator);
+	grid_cell(g, colour, "%s", source_kind_name(source->kind));
+	cell_shortened(g, colour, buf_span(&locator), width);
+	grid_cell(g, evidence == EVIDENCE_RECORDED ? PLAIN : DIM, "%s%s%s",
+		  link_name(link), doubt ? ", " : "",
+		  doubt ? evidence_name(evidence) : "");
+	buf_release(&locator);
+}
+
+static enum colour colour_of(enum change change)
+{
+	return change == CHANGE_REMOVED	  ? RED
+	       : change == CHANGE_CREATED ? GREEN
+					  : PLAIN;
+}
+
+static void cell_detail(struct grid *g, const struct version *v)
+{
+	struct buf text = { 0 };
+
+	if (v->change == CHANGE_MODIFIED) {
+		EACH (file, v->files)
+			buf_addf(&text, "%s%s", text.n ? ", " : "", *file);
+		if (v->changed > (int64_t)v->files.n)
+			buf_addf(&text, " and %lld more",
+				 (long long)v->changed - (long long)v->files.n);
+	} else {
+		buf_adds(&text, v->change == CHANGE_MOVED ? "to " : "");
+		path_abbreviate(&text, v->path);
+	}
+	buf_adds(&text, v->partial ? " (partial)" : "");
+	grid_text(g, PLAIN, buf_span(&text));
+	buf_release(&text);
+}
+
+static void row_version(struct grid *g, const struct version *v,
+			const struct writer *w)
+{
+	grid_cell(g, DIM, "%s", output_time(v->time).s);
+	grid_cell(g, YELLOW, "%s@%lld", v->name, (long long)v->number);
+	grid_cell(g, colour_of(v->change), "%s", change_name(v->change));
+	grid_cell(g, PLAIN, "+%lld -%lld", (long long)v->added,
+		  (long long)v->removed);
+	cell_writer(g, w);
+	cell_detail(g, v);
+	grid_end_row(g);
+}
+
+static void row_burst(struct grid *g, const struct version *v, size_t n,
+		      const struct writer *w)
+{
+	struct buf text = { 0 };
+
+	buf_addf(&text, "%zu skills %s %s ", n, change_name(v->change),
+		 v->change == CHANGE_REMOVED ? "from" : "in");
+	path_abbreviate(&text, v->root);
+	if (v->change != CHANGE_FOUND || w->session) {
+		buf_adds(&text, ", ");
+		format_writer(&text, w);
+	}
+	grid_cell(g, DIM, "%s", output_time(v->time).s);
+	grid_text(g, colour_of(v->change), buf_span(&text));
+	grid_end_row(g);
+	buf_release(&text);
+}
+
+/* The versions of a burst need not be next to each other. */
+struct burst {
+	struct version *first;
+	int64_t time; /* of the last */
+	struct map skills;
+	size_t n;
+};
+
+static void find_bursts(const struct versions *list,
+			const struct writer *writers, struct burst *bursts,
+			struct burst **of)
+{
+	struct table open = { 0 };
+
+	for (size_t i = 0; i < list->n; i++) {
+		struct version *v = &list->v[i];
+		char *key =
+			xformat("%d %s %s", v->change, v->root,
+				writers[i].session ? writers[i].session : "");
+		struct burst *b = table_get(&open, span_of(key));
+
+		if (!b || llabs(v->time - b->time) > BURST_PAUSE ||
+		    map_get(&b->skills, (uint64_t)v->skill)) {
+			b = &bursts[i];
+			b->first = v;
+			table_put(&open, span_of(key), b);
+		}
+		*map_at(&b->skills, (uint64_t)v->skill) = 1;
+		b->time = v->time;
+		b->n++;
+		of[i] = b;
+		free(key);
+	}
+	table_release(&open, NULL);
+}
+
+void rows_versions(struct grid *g, struct store *s, const struct versions *list,
+		   bool all)
+{
+	struct writer *writers = xcalloc(list->n, sizeof(*writers));
+	struct burst *bursts = xcalloc(list->n, sizeof(*bursts));
+	struct burst **of = xcalloc(list->n, sizeof(struct burst *));
+
+	for (size_t i = 0; i < list->n; i++)
+		attribution_writer(s, list->v[i].skill, list->v[i].number,
+				   &writers[i]);
+	if (!all)
+		find_bursts(list, writers, bursts, of);
+	for (size_t i = 0; i < list->n; i++) {
+		if (!of[i] || of[i]->n < BURST)
+			row_version(g, &list->v[i], &writers[i]);
+		else if (of[i]->first == &list->v[i])
+			row_burst(g, &list->v[i], of[i]->n, &writers[i]);
+		writer_release(&writers[i]);
+		map_release(&bursts[i].skills);
+	}
+	free(writers);
+	free(bursts);
+	free(of);
+}

@@ -1,0 +1,29 @@
+/* How parts of the record look in a grid, the same in every command. */
+#ifndef CLI_CELLS_H
+#define CLI_CELLS_H
+
+#include "agent/cli/grid.h"
+#include "agent/store/attribution.h"
+#include "agent/store/coverage.h"
+#include "agent/store/version.h"
+
+/* Adds "claude-code 1a2b3c4d" or "writer unknown". */
+void format_writer(struct buf *out, const struct writer *w);
+
+/* "GAP", "POLLING" and so on, and then "PATH: what happened". */
+const char *gap_label(const struct gap *gap);
+void format_gap(struct buf *out, const struct gap *gap);
+
+void cell_writer(struct grid *g, const struct writer *w);
+
+/* Three cells: kind, locator and grades. A `width` above 0 shortens the
+ * locator. */
+void cells_source(struct grid *g, const struct cited *source, enum link link,
+		  enum evidence evidence, size_t width);
+
+/* A row for each version. Unless `all`, a burst of like changes gets one row.
+ */
+void rows_versions(struct grid *g, struct store *s, const struct versions *list,
+		   bool all);
+
+#endif

@@ -1,0 +1,85 @@
+#include "agent/cli/command.h"
+#include "agent/cli/subject.h"
+#include "agent/lineage/answers.h"
+#include "agent/lineage/patch.h"
+#include "scanner/base/log.h"
+
+static void print_patch(struct output *out, struct span patch)
+{
+	bool in_header = true;
+	struct span line;
+
+	while (span_line(&patch, &line)) {
+		enum colour colour = line.p[0] == '+'	? GREEN
+				     : line.p[0] == '-' ? RED
+							: PLAIN;
+
+		if (is_one_of(line.p[0], "d#@"))
+			in_header = line.p[0] != '@';
+		output_file_line(out,
+				 in_header	    ? BOLD
+				 : line.p[0] == '@' ? CYAN
+						    : colour,
+				 line);
+	}
+}
+
+static int choose(struct invocation *in, struct version *from,
+		  struct version *to)
+{
+	if (subject_version(in->store, in->operands[in->count - 1], to) < 0)
+		return -1;
+	if (in->count == 2)
+		return subject_version(in->store, in->operands[0], from);
+	if (version_get(in->store, to->skill, to->number - 1, from) &&
+	    to->change == CHANGE_MOVED)
+		log_note("%s@%lld moved from '%s' to '%s'", to->name,
+			 (long long)to->number, from->path, to->path);
+	return 0;
+}
+
+static enum status run(struct invocation *in)
+{
+	struct version from = { 0 }, to = { 0 };
+	struct state before = { 0 }, after = { 0 };
+	struct buf patch = { 0 };
+	enum status status = STATUS_FAILED;
+
+	if (choose(in, &from, &to) < 0 ||
+	    (from.skill && version_state(in->store, &from, &before) < 0) ||
+	    version_state(in->store, &to, &after) < 0 ||
+	    patch_trees(&patch, in->store, &before.tree, &after.tree) < 0)
+		goto out;
+	if (in->json) {
+		answer_subject(in->json, &to);
+		if (json_set(in->json, "against",
+			     from.skill ? json_object_new_object() : NULL))
+			answer_subject(json_get(in->json, "against"), &from);
+		json_set(in->json, "diff", json_string(buf_span(&patch)));
+	} else if (flag(in, "raw") && !in->out.terminal) {
+		buf_add(&in->out.text, buf_span(&patch));
+	} else {
+		print_patch(&in->out, buf_span(&patch));
+	}
+	status = STATUS_FINE;
+out:
+	buf_release(&patch);
+	state_release(&before);
+	state_release(&after);
+	version_release(&from);
+	version_release(&to);
+	return status;
+}
+
+const struct command diff_command = {
+	.name = "diff",
+	.operands = "SKILL[@N] [SKILL@M]",
+	.summary = "show what a version changed, or compare two",
+	.min = 1,
+	.max = 2,
+	.run = run,
+	.flags = { { "raw", NULL,
+		     "keep control characters, except on a terminal", 0 } },
+	.reports = true,
+	.queries = true,
+};

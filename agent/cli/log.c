@@ -1,0 +1,83 @@
+#include "scanner/base/log.h"
+#include "agent/cli/cells.h"
+#include "agent/cli/command.h"
+#include "agent/cli/subject.h"
+#include "agent/lineage/answers.h"
+
+static int parse_since(const char *text, int64_t *since)
+{
+	struct span s = span_of(text);
+	struct clock_text today = clock_local(clock_now(), "%Y-%m-%d");
+	int64_t length;
+
+	if (span_ends(s, " ago"))
+		s.n -= strlen(" ago");
+	if (span_is(s, "today"))
+		s = span_of(today.s);
+	if (span_is(s, "yesterday"))
+		s = span_of("1 day");
+	if (clock_parse_length(s, &length))
+		*since = clock_now() - length;
+	else if (!clock_parse(s, since))
+		return log_error("--since takes an age such as 2h or 3d, or a "
+				 "date such as "
+				 "2026-03-01 or 2026-03-01T09:30, not '%s'",
+				 text);
+	return 0;
+}
+
+static void print_json(struct invocation *in, const struct versions *list)
+{
+	json_object *versions =
+		json_set(in->json, "versions", json_object_new_array());
+
+	EACH (v, *list) {
+		struct writer w;
+
+		attribution_writer(in->store, v->skill, v->number, &w);
+		answer_version(json_add(versions, json_object_new_object()), v,
+			       &w);
+		writer_release(&w);
+	}
+}
+
+static enum status run(struct invocation *in)
+{
+	const char *age = flag(in, "since"), *count = flag(in, "max-count");
+	int64_t since = INT64_MIN, limit = INT64_MAX;
+	struct version upto = { 0 };
+	struct versions list = { 0 };
+	struct grid g = { 0 };
+
+	if (count && !span_number(span_of(count), &limit)) {
+		log_error("--max-count takes a number, not '%s'", count);
+		return STATUS_FAILED;
+	}
+	if ((age && parse_since(age, &since) < 0) ||
+	    (in->count &&
+	     subject_version(in->store, in->operands[0], &upto) < 0))
+		return STATUS_FAILED;
+	versions_list(in->store, in->count ? &upto : NULL, since, limit, &list);
+	if (in->json)
+		print_json(in, &list);
+	else
+		rows_versions(&g, in->store, &list, flag(in, "all"));
+	grid_print(&g, &in->out);
+	versions_release(&list);
+	version_release(&upto);
+	return STATUS_FINE;
+}
+
+const struct command log_command = {
+	.name = "log",
+	.operands = "[SKILL[@N]]",
+	.summary = "list versions and their writers, newest first",
+	.max = 1,
+	.run = run,
+	.flags = { { "since", "WHEN", "only from then on: 2h, 3d, 2026-03-01",
+		     0 },
+		   { "max-count", "N", "only the newest N", 'n' },
+		   { "all", NULL, "list each version of a burst", 0 } },
+	.reports = true,
+	.queries = true,
+};

@@ -1,0 +1,183 @@
+#include "agent/cli/output.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <spawn.h>
+#include <stdarg.h>
+#include <sys/ioctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "scanner/base/file.h"
+#include "scanner/base/log.h"
+#include "scanner/base/utf8.h"
+#include "scanner/text/diff.h"
+
+/* The shell's status for a program that it cannot find or run. */
+#define NOT_RUN 126
+
+void output_init(struct output *out)
+{
+	*out = (struct output){ .terminal = isatty(STDOUT_FILENO) };
+	out->colour = out->terminal && !span_of(getenv("NO_COLOR")).n &&
+		      !str_eq(getenv("TERM"), "dumb");
+}
+
+int output_set_colour(struct output *out, const char *when)
+{
+	if (!when || str_eq(when, "auto"))
+		return 0;
+	out->colour = str_eq(when, "always");
+	return str_in(when, "always never")
+		       ? 0
+		       : log_error("--color takes always, never or auto");
+}
+
+static bool fills_screen(struct span text)
+{
+	struct winsize size = { 0 };
+	struct span line;
+	size_t rows = 0;
+
+	if (ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) < 0 || !size.ws_row)
+		size.ws_row = 24;
+	while (rows < size.ws_row && span_line(&text, &line))
+		rows++;
+	return rows >= size.ws_row;
+}
+
+/* Returns false if the text has not been shown. */
+static bool page(struct span text)
+{
+	const char *pager = getenv("SKILLTRAIL_PAGER");
+	const char *argv[] = { "sh", "-c", NULL, NULL };
+	posix_spawn_file_actions_t actions;
+	int ends[2], error, status = 0;
+	pid_t pid;
+
+	pager = pager ? pager : getenv("PAGER");
+	argv[2] = pager ? pager : "exec less 2>/dev/null";
+	if (!*argv[2] || pipe2(ends, O_CLOEXEC) < 0)
+		return false;
+	setenv("LESS", "FRX", 0);
+	posix_spawn_file_actions_init(&actions);
+	posix_spawn_file_actions_adddup2(&actions, ends[0], STDIN_FILENO);
+	error = posix_spawn(&pid, "/bin/sh", &actions, NULL, (char **)argv,
+			    environ);
+	posix_spawn_file_actions_destroy(&actions);
+	close(ends[0]);
+	/* The reader may quit early, and ^C is the pager's to act on. */
+	signal(SIGPIPE, SIG_IGN);
+	signal(SIGINT, SIG_IGN);
+	file_write_fd(ends[1], text);
+	close(ends[1]);
+	while (!error && waitpid(pid, &status, 0) < 0 && errno == EINTR)
+		continue;
+	return !error &&
+	       (!WIFEXITED(status) || (WEXITSTATUS(status) & ~1) != NOT_RUN);
+}
+
+int output_flush(struct output *out)
+{
+	struct span text = buf_span(&out->text);
+	bool paged = out->terminal && out->may_page && fills_screen(text) &&
+		     page(text);
+	int rc = 0;
+
+	if (!paged && file_write_fd(STDOUT_FILENO, text) < 0 && errno != EPIPE)
+		rc = log_errno("cannot write the output");
+	buf_release(&out->text);
+	return rc;
+}
+
+void output_paint(struct output *out, enum colour colour, struct span text)
+{
+	bool painted = out->colour && colour != PLAIN && text.n;
+
+	if (painted)
+		buf_addf(&out->text, "\033[%dm", colour);
+	buf_add(&out->text, text);
+	if (painted)
+		buf_adds(&out->text, "\033[m");
+}
+
+void output_line(struct output *out, enum colour colour, const char *fmt, ...)
+{
+	struct buf raw = { 0 }, safe = { 0 };
+	va_list ap;
+
+	va_start(ap, fmt);
+	buf_vaddf(&raw, fmt, ap);
+	va_end(ap);
+	utf8_escape(&safe, buf_span(&raw));
+	output_paint(out, colour, buf_span(&safe));
+	buf_addc(&out->text, '\n');
+	buf_release(&raw);
+	buf_release(&safe);
+}
+
+/* A pipe may feed patch(1), or may end at a terminal after all. */
+void output_file_line(struct output *out, enum colour colour, struct span line)
+{
+	struct span text = line_text(line);
+	struct buf safe = { 0 };
+
+	if (out->terminal)
+		utf8_escape(&safe, text);
+	else
+		utf8_defuse(&safe, text);
+	output_paint(out, colour, buf_span(&safe));
+	buf_add(&out->text, span_skip(line, text.n));
+	buf_release(&safe);
+}
+
+/* json-c lets DEL and the C1 controls through, and a terminal obeys them. */
+void output_json(struct output *out, json_object *o)
+{
+	struct span text = json_dump(o);
+
+	while (text.n) {
+		int32_t c;
+		size_t n = utf8_next(text, &c);
+
+		if (c >= 0x7f && c < 0xa0)
+			buf_addf(&out->text, "\\u%04x", (unsigned)c);
+		else
+			buf_add(&out->text, span_take(text, n));
+		text = span_skip(text, n);
+	}
+	buf_addc(&out->text, '\n');
+}
+
+struct clock_text output_time(int64_t time)
+{
+	return clock_local(time, "%Y-%m-%d %H:%M:%S");
+}
+
+struct clock_text output_age(int64_t time)
+{
+	static const struct {
+		int64_t length;
+		const char *name;
+	} units[] = { { DAY, "day" },
+		      { HOUR, "hour" },
+		      { MINUTE, "minute" },
+		      { SECOND, "second" } };
+	struct clock_text text = { "a moment ago" };
+	int64_t age = clock_now() - time;
+
+	for (size_t i = 0; i < LEN(units); i++)
+		if (age >= 2 * units[i].length) {
+			snprintf(text.s, sizeof(text.s), "%lld %ss ago",
+				 (long long)(age / units[i].length),
+				 units[i].name);
+			break;
+		}
+	return text;
+}
+
+const char *plural(int64_t count)
+{
+	return count == 1 ? "" : "s";
+}

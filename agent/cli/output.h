@@ -1,0 +1,52 @@
+/* Standard output, gathered so that it can go through a pager. */
+#ifndef CLI_OUTPUT_H
+#define CLI_OUTPUT_H
+
+#include "scanner/base/clock.h"
+#include "scanner/base/json.h"
+
+/* As terminals number them. */
+enum colour {
+	PLAIN = 0,
+	BOLD = 1,
+	DIM = 2,
+	RED = 31,
+	GREEN,
+	YELLOW,
+	BLUE,
+	MAGENTA,
+	CYAN
+};
+
+struct output {
+	struct buf text;
+	bool terminal, colour, may_page;
+};
+
+void output_init(struct output *out);
+
+/* By the value of --color, which may be NULL. */
+int output_set_colour(struct output *out, const char *when);
+
+/* Writes and empties the text. */
+int output_flush(struct output *out);
+
+/* Adds text that is safe to show as it is. */
+void output_paint(struct output *out, enum colour colour, struct span text);
+
+/* Escapes the result, so the arguments may come from anywhere. */
+void output_line(struct output *out, enum colour colour, const char *fmt, ...)
+	PRINTF(3, 4);
+
+/* A line of a file with its line end, escaped as far as the output needs. */
+void output_file_line(struct output *out, enum colour colour, struct span line);
+void output_json(struct output *out, json_object *o);
+
+/* "2026-03-01 09:30:00", and "3 hours ago". */
+struct clock_text output_time(int64_t time);
+struct clock_text output_age(int64_t time);
+
+/* For "%s" after a noun. */
+const char *plural(int64_t count);
+
+#endif

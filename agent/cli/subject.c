@@ -1,0 +1,115 @@
+#include "agent/cli/subject.h"
+
+#include <unistd.h>
+
+#include "agent/store/select.h"
+#include "scanner/base/log.h"
+#include "scanner/base/path.h"
+#include "scanner/base/suggest.h"
+#include "scanner/tree/ignore.h"
+
+static int choose(struct store *s, const char *text, struct version *v,
+		  bool *numbered)
+{
+	char *cwd = getcwd(NULL, 0);
+	struct buf why = { 0 };
+	int rc = select_version(s, cwd, text, v, numbered, &why);
+	struct span rest = buf_span(&why), line;
+
+	while (span_cut(&rest, '\n', &line))
+		log_error("%.*s", (int)line.n, line.p);
+	buf_release(&why);
+	free(cwd);
+	return rc;
+}
+
+int subject_version(struct store *s, const char *text, struct version *v)
+{
+	bool numbered;
+
+	return choose(s, text, v, &numbered);
+}
+
+int subject_existing(struct store *s, const char *text, struct version *v)
+{
+	struct version removal;
+	bool numbered;
+	int rc = choose(s, text, v, &numbered);
+
+	if (rc < 0 || v->change != CHANGE_REMOVED)
+		return rc;
+	removal = *v;
+	*v = (struct version){ 0 };
+	if (numbered || !version_get(s, removal.skill, removal.number - 1, v))
+		rc = log_error(
+			"%s@%lld is the skill's removal, and has no files",
+			removal.name, (long long)removal.number);
+	else
+		log_note(
+			"'%s' has been removed; this is version %lld, its last",
+			v->name, (long long)v->number);
+	version_release(&removal);
+	return rc;
+}
+
+static void no_such_file(const struct version *v, const struct tree *tree,
+			 const char *name)
+{
+	struct suggestion near = { .typed = name };
+
+	EACH (f, *tree)
+		suggest(&near, span_of(f->path));
+	if (near.best[0])
+		log_error("%s@%lld has no file '%s'; did you mean '%s'?",
+			  v->name, (long long)v->number, name, near.best);
+	else
+		log_error("%s@%lld has no file '%s'; 'skilltrail show --files' "
+			  "lists them",
+			  v->name, (long long)v->number, name);
+}
+
+const struct tree_file *subject_file(const struct version *v,
+				     const struct tree *tree, const char *name)
+{
+	const struct tree_file *f = tree_find(tree, name);
+
+	if (!f)
+		no_such_file(v, tree, name);
+	else if (f->type == TREE_LINK)
+		log_error(
+			"'%s' is a link to '%s', and has no content of its own",
+			name, f->link);
+	else if (f->type == TREE_LARGE)
+		log_error("'%s' is over the limit of 16 MiB, so only its hash "
+			  "is kept",
+			  name);
+	else if (f->type == TREE_UNREAD)
+		log_error("'%s' could not be read, or is not a regular file",
+			  name);
+	return tree_has_content(f) ? f : NULL;
+}
+
+char *subject_file_name(const struct version *v, char **operands, size_t count)
+{
+	char *cwd, *absolute, *real, *name;
+	const char *below;
+
+	if (count > 1)
+		return xstrdup(
+			operands[1] +
+			(span_starts(span_of(operands[1]), "./") ? 2 : 0));
+	if (!strchr(operands[0], '/'))
+		return xstrdup(SKILL_FILE);
+	cwd = getcwd(NULL, 0);
+	absolute = path_absolute(cwd, operands[0]);
+	real = absolute ? path_real_dir(absolute) : xstrdup("");
+	name = strrchr(real, '@');
+	if (name && span_number(span_of(name + 1), &(int64_t){ 0 }))
+		*name = '\0';
+	below = path_below(real, v->path);
+	name = xstrdup(below && *below ? below : SKILL_FILE);
+	free(cwd);
+	free(absolute);
+	free(real);
+	return name;
+}

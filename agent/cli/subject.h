@@ -1,0 +1,20 @@
+/* The skill, version and file that a command's operands name. */
+#ifndef CLI_SUBJECT_H
+#define CLI_SUBJECT_H
+
+#include "agent/store/version.h"
+
+/* Each says what is wrong. Without @N, this gives the latest version. */
+int subject_version(struct store *s, const char *text, struct version *v);
+
+/* And this gives the latest that has files, as after a removal. */
+int subject_existing(struct store *s, const char *text, struct version *v);
+
+/* A file with stored content. */
+const struct tree_file *subject_file(const struct version *v,
+				     const struct tree *tree, const char *name);
+
+/* The operand after the skill, or else the file that the skill's path names. */
+char *subject_file_name(const struct version *v, char **operands, size_t count);
+
+#endif

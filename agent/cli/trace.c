@@ -1,0 +1,70 @@
+#include "agent/cli/cells.h"
+#include "agent/cli/command.h"
+#include "agent/cli/subject.h"
+#include "agent/lineage/answers.h"
+
+static void print(struct invocation *in, const struct page *page,
+		  const struct trace *t)
+{
+	const struct version *v = &page->version;
+	struct grid g = { .indent = 2 };
+	struct buf writer = { 0 };
+
+	format_writer(&writer, &page->attribution.writer);
+	output_line(&in->out, BOLD, "%s@%lld, %s %s, %s", v->name,
+		    (long long)v->number, change_name(v->change),
+		    output_time(v->time).s, buf_str(&writer));
+	EACH (traced, *t) {
+		cells_source(&g, traced->source, traced->link, traced->evidence,
+			     0);
+		grid_cell(&g, PLAIN, "%zu line%s", traced->lines,
+			  plural((int64_t)traced->lines));
+		grid_cell(&g, DIM, "%s%s", traced->via ? "through " : "",
+			  traced->via ? traced->via->locator : "");
+		grid_end_row(&g);
+	}
+	grid_print(&g, &in->out);
+	if (!t->n)
+		output_line(&in->out, DIM, "  no source found");
+	if (flag(in, "weak") && page->attribution.unlisted)
+		output_line(&in->out, DIM,
+			    "  and %lld more that the writer saw earlier",
+			    (long long)page->attribution.unlisted);
+	buf_release(&writer);
+}
+
+static enum status run(struct invocation *in)
+{
+	struct lineage l = { .store = in->store, .weak = flag(in, "weak") };
+	const struct page *page;
+	struct version v;
+	struct trace t;
+	int rc;
+
+	if (subject_existing(in->store, in->operands[0], &v) < 0)
+		return STATUS_FAILED;
+	page = lineage_page(&l, v.skill, v.number);
+	rc = trace_version(&t, &l, page);
+	if (rc == 0 && in->json)
+		answer_trace(in->json, page, &t);
+	else if (rc == 0)
+		print(in, page, &t);
+	free(t.v);
+	lineage_release(&l);
+	version_release(&v);
+	return rc < 0 ? STATUS_FAILED : STATUS_FINE;
+}
+
+const struct command trace_command = {
+	.name = "trace",
+	.operands = "SKILL[@N]",
+	.summary =
+		"list the sources that a skill holds, through other skills too",
+	.min = 1,
+	.max = 1,
+	.run = run,
+	.flags = { { "weak", NULL, "also follow what the writers merely saw",
+		     0 } },
+	.reports = true,
+	.queries = true,
+};

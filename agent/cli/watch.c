@@ -1,0 +1,113 @@
+#include "agent/cli/cells.h"
+#include "agent/cli/command.h"
+#include "agent/watch/loop.h"
+#include "scanner/base/log.h"
+
+struct news {
+	struct store *store;
+	int64_t after;
+	struct output *out;
+	struct versions versions; /* waiting for their rows */
+	struct map late;	  /* skills and versions told of already */
+};
+
+static void print_versions(struct news *n)
+{
+	struct grid g = { 0 };
+
+	rows_versions(&g, n->store, &n->versions, false);
+	grid_print(&g, n->out);
+	versions_release(&n->versions);
+}
+
+static void print_gap(struct news *n, const struct entry *e)
+{
+	struct buf text = { 0 };
+	struct gap gap;
+	json_object *body = gap_from_entry(&gap, e);
+
+	format_gap(&text, &gap);
+	output_line(n->out, RED, "%s  %s %s", output_time(e->time).s,
+		    gap_label(&gap), buf_str(&text));
+	json_object_put(body);
+	buf_release(&text);
+}
+
+/* The version's own line went out before its writer was known. */
+static void print_late_writer(struct news *n, const struct entry *e)
+{
+	uint64_t *told = map_at(&n->late, (uint64_t)e->skill << 32 |
+						  (uint64_t)e->version);
+	struct buf text = { 0 };
+	struct version v = { 0 };
+	struct writer w;
+
+	attribution_writer(n->store, e->skill, e->version, &w);
+	if (!*told && version_get(n->store, e->skill, e->version, &v) &&
+	    v.seq <= n->after) {
+		format_writer(&text, &w);
+		output_line(n->out, DIM, "%s  new evidence on %s@%lld: %s",
+			    output_time(e->time).s, v.name, (long long)v.number,
+			    buf_str(&text));
+	}
+	*told = 1;
+	version_release(&v);
+	writer_release(&w);
+	buf_release(&text);
+}
+
+static bool add_entry(void *context, const struct entry *e)
+{
+	struct news *n = context;
+	struct version v;
+
+	if (version_from_entry(&v, e)) {
+		PUSH(n->versions, v);
+		return true;
+	}
+	version_release(&v);
+	if (span_is(e->type, ENTRY_ATTRIBUTION)) {
+		print_late_writer(n, e);
+		return true;
+	}
+	print_versions(n);
+	if (span_is(e->type, ENTRY_GAP))
+		print_gap(n, e);
+	else if (span_is(e->type, ENTRY_KEY))
+		output_line(n->out, RED,
+			    "%s  KEY the fingerprint key was lost, and has "
+			    "been replaced",
+			    output_time(e->time).s);
+	return true;
+}
+
+static void print_entries(void *context, struct store *s, int64_t seq)
+{
+	struct news n = { .store = s, .after = seq, .out = context };
+
+	chain_each(s, seq, add_entry, &n);
+	print_versions(&n);
+	map_release(&n.late);
+	output_flush(n.out);
+}
+
+static void print_ready(size_t skills)
+{
+	log_note("watching %zu skill%s; press Ctrl-C to stop", skills,
+		 plural((int64_t)skills));
+}
+
+static enum status run(struct invocation *in)
+{
+	struct loop_output output = { print_entries, print_ready, &in->out };
+
+	return loop_run(&in->settings, &output) < 0 ? STATUS_FAILED
+						    : STATUS_FINE;
+}
+
+const struct command watch_command = {
+	.name = "watch",
+	.operands = "",
+	.summary = "record changes as they happen, until stopped",
+	.run = run,
+};

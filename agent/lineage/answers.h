@@ -1,0 +1,17 @@
+/* The JSON forms of the record, which are a stable interface. */
+#ifndef LINEAGE_ANSWERS_H
+#define LINEAGE_ANSWERS_H
+
+#include "agent/lineage/blame.h"
+#include "agent/lineage/trace.h"
+
+/* Each adds its fields to `o`. */
+void answer_subject(json_object *o, const struct version *v);
+void answer_version(json_object *o, const struct version *v,
+		    const struct writer *w);
+void answer_blame(json_object *o, struct lineage *l, const struct page *page,
+		  const struct blame *b);
+void answer_trace(json_object *o, const struct page *page,
+		  const struct trace *t);
+
+#endif

@@ -1,0 +1,37 @@
+#include "agent/lineage/blame.h"
+
+#include "agent/store/blob.h"
+#include "scanner/base/log.h"
+
+int blame_file(struct blame *b, struct lineage *l, const struct page *page,
+	       const struct tree_file *file)
+{
+	struct line_id at = { page->version.number,
+			      (size_t)(file - page->state.tree.v), 0 };
+
+	*b = (struct blame){ 0 };
+	if (blob_get(l->store, &file->hash, &b->content) < 0)
+		return -1;
+	if (!lines_init(&b->split, buf_span(&b->content)))
+		return log_error("'%s' is not text, and has no lines",
+				 file->path);
+	for (; at.line < b->split.n; at.line++) {
+		struct blamed line = { .text = line_text(b->split.v[at.line]) };
+
+		if (!at.line && span_starts(line.text, "\xef\xbb\xbf"))
+			line.text = span_skip(line.text, 3);
+		line.version = lineage_origins(l, page->version.skill, at,
+					       &line.origins);
+		PUSH(b->lines, line);
+	}
+	return l->damaged ? -1 : 0;
+}
+
+void blame_release(struct blame *b)
+{
+	EACH (line, b->lines)
+		free(line->origins.v);
+	free(b->lines.v);
+	lines_release(&b->split);
+	buf_release(&b->content);
+}

@@ -1,0 +1,134 @@
+#include "agent/lineage/lineage.h"
+
+static void page_free(void *value)
+{
+	struct page *p = value;
+
+	version_release(&p->version);
+	state_release(&p->state);
+	attribution_release(&p->attribution);
+	map_release(&p->by_line);
+	free(p->links.v);
+	free(p);
+}
+
+void lineage_release(struct lineage *l)
+{
+	table_release(&l->pages, page_free);
+}
+
+static uint64_t line_key(size_t file, size_t line)
+{
+	return ((uint64_t)file << 32) + line + 1;
+}
+
+static void index_citations(struct page *p)
+{
+	EACH (c, p->attribution.citations) {
+		size_t lines =
+			c->file < p->state.map.n
+				? file_map_lines(&p->state.map.v[c->file])
+				: 0;
+
+		for (size_t i = c->line; i < lines && i - c->line < c->count;
+		     i++) {
+			uint64_t *first =
+				map_at(&p->by_line, line_key(c->file, i));
+
+			PUSH(p->links, (struct page_link){ c, *first });
+			*first = p->links.n;
+		}
+	}
+}
+
+const struct page *lineage_page(struct lineage *l, int64_t skill,
+				int64_t version)
+{
+	const int64_t key[] = { skill, version };
+	struct page *p = table_get(&l->pages, KEY(key));
+
+	if (p)
+		return p;
+	p = xcalloc(1, sizeof(*p));
+	if (!version_get(l->store, skill, version, &p->version) ||
+	    version_state(l->store, &p->version, &p->state) < 0)
+		l->damaged = true;
+	attribution_get(l->store, skill, version, &p->attribution);
+	index_citations(p);
+	table_put(&l->pages, KEY(key), p);
+	return p;
+}
+
+static int by_merit(const void *pa, const void *pb)
+{
+	const struct origin *a = pa, *b = pb;
+
+	if (a->link != b->link)
+		return COMPARE(a->link, b->link);
+	if (a->evidence != b->evidence)
+		return COMPARE(a->evidence, b->evidence);
+	if (a->score != b->score)
+		return COMPARE(b->score, a->score);
+	/* Of two that have the text, the later may be quoting the earlier. */
+	if (a->source->time != b->source->time)
+		return COMPARE(a->source->time, b->source->time);
+	return strcmp(a->source->locator, b->source->locator);
+}
+
+static void add(struct origins *out, struct origin origin)
+{
+	EACH (known, *out)
+		if (known->source->kind == origin.source->kind &&
+		    known->source->skill == origin.source->skill &&
+		    str_eq(known->source->locator, origin.source->locator)) {
+			if (by_merit(&origin, known) < 0)
+				*known = origin;
+			return;
+		}
+	PUSH(*out, origin);
+}
+
+static void add_cited(const struct lineage *l, const struct page *p,
+		      struct line_id at, struct origins *out)
+{
+	const struct attribution *a = &p->attribution;
+
+	for (size_t i = map_get(&p->by_line, line_key(at.file, at.line)); i;
+	     i = p->links.v[i - 1].next) {
+		const struct citation *c = p->links.v[i - 1].citation;
+		size_t from = c->from == LINE_UNKNOWN
+				      ? c->from
+				      : c->from + at.line - c->line;
+
+		add(out,
+		    (struct origin){ &a->sources.v[c->source], c->link,
+				     c->evidence, c->score, from, at.version });
+	}
+	for (size_t i = 0; l->weak && i < a->sources.n; i++)
+		add(out, (struct origin){ &a->sources.v[i], LINK_CONTEXT,
+					  EVIDENCE_INFERRED, 0, LINE_UNKNOWN,
+					  at.version });
+}
+
+int64_t lineage_origins(struct lineage *l, int64_t skill, struct line_id at,
+			struct origins *out)
+{
+	int64_t born;
+
+	at = linemap_birthplace(&lineage_page(l, skill, at.version)->state.map,
+				at);
+	born = at.version;
+	out->n = 0;
+	for (;;) {
+		const struct page *p = lineage_page(l, skill, at.version);
+		struct line_run run =
+			linemap_line(&p->state.map, at.file, at.line);
+
+		add_cited(l, p, at, out);
+		if (run.birth != BIRTH_EDITED || run.from.version >= at.version)
+			break;
+		at = run.from;
+	}
+	SORT(*out, by_merit);
+	return born;
+}

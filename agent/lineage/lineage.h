@@ -1,0 +1,56 @@
+/* The origins of single lines, read from the chain and kept for reuse. */
+#ifndef LINEAGE_LINEAGE_H
+#define LINEAGE_LINEAGE_H
+
+#include "agent/store/attribution.h"
+#include "agent/store/version.h"
+
+/* All that the record says about one version. */
+struct page {
+	struct version version;
+	struct state state;
+	struct attribution attribution;
+	/* The citations of each line, as lists through `links`. */
+	struct map by_line;
+	VEC(struct page_link {
+		const struct citation *citation;
+		size_t next;
+	}) links;
+};
+
+/* Set the first two and zero the rest. */
+struct lineage {
+	struct store *store;
+	bool weak; /* include what the writer merely saw */
+	struct table pages;
+	bool damaged; /* a part of the record could not be read */
+};
+
+void lineage_release(struct lineage *l);
+
+/* Borrowed from the lineage. What cannot be read is empty. */
+const struct page *lineage_page(struct lineage *l, int64_t skill,
+				int64_t version);
+
+struct origin {
+	const struct cited *source;
+	enum link link;
+	enum evidence evidence;
+	int score;
+	size_t from;	 /* the line of a skill, or LINE_UNKNOWN */
+	int64_t version; /* that took it in */
+};
+
+struct origins {
+	struct origin *v;
+	size_t n, cap;
+};
+
+/*
+ * Replaces `out` with the line's origins, best first, and returns the version
+ * that wrote the line.
+ */
+int64_t lineage_origins(struct lineage *l, int64_t skill, struct line_id at,
+			struct origins *out);
+
+#endif

@@ -1,0 +1,138 @@
+#include "agent/lineage/patch.h"
+
+#include "agent/store/blob.h"
+#include "scanner/base/utf8.h"
+#include "scanner/text/diff.h"
+
+/* One side of one file. */
+struct side {
+	const struct tree_file *file; /* NULL if it is not there */
+	struct buf content;
+	struct lines lines;
+	bool is_text;
+};
+
+/* As in git, a link's content is where it points. */
+static int side_load(struct side *side, struct store *s,
+		     const struct tree_file *f)
+{
+	int rc = 0;
+
+	*side = (struct side){ .file = f };
+	if (tree_has_content(f))
+		rc = blob_get(s, &f->hash, &side->content);
+	else if (f)
+		buf_adds(&side->content, f->link);
+	side->is_text =
+		lines_init(&side->lines, buf_span(&side->content)) &&
+		(!f || (f->type != TREE_LARGE && f->type != TREE_UNREAD));
+	return rc;
+}
+
+static void side_release(struct side *side)
+{
+	lines_release(&side->lines);
+	buf_release(&side->content);
+}
+
+/* In C's quotes if it has anything that could pass for a part of the patch. */
+static void add_name(struct buf *out, const char *before, char side,
+		     const char *path)
+{
+	struct buf safe = { 0 };
+
+	buf_adds(out, before);
+	utf8_escape(&safe, span_of(path));
+	if (!path) {
+		buf_adds(out, "/dev/null");
+	} else if (str_eq(buf_str(&safe), path) && !strpbrk(path, "\"\\\t ")) {
+		buf_addf(out, "%c/%s", side, path);
+	} else {
+		buf_addf(out, "\"%c/", side);
+		for (const unsigned char *p = (const unsigned char *)path; *p;
+		     p++)
+			if (*p < ' ' || *p > '~' || is_one_of(*p, "\"\\"))
+				buf_addf(out, "\\%03o", *p);
+			else
+				buf_addc(out, (char)*p);
+		buf_addc(out, '"');
+	}
+	buf_release(&safe);
+}
+
+static unsigned git_mode(const struct tree_file *f)
+{
+	return f->type == TREE_LINK ? 0120000 : 0100000 | f->mode;
+}
+
+static const char *read_through(const struct tree_file *f)
+{
+	return f && f->type == TREE_LINKED_FILE ? f->link : NULL;
+}
+
+static void add_header(struct buf *out, const struct tree_file *a,
+		       const struct tree_file *b)
+{
+	const char *path = (a ? a : b)->path;
+
+	if (!str_eq(read_through(a), read_through(b)) && b) {
+		buf_adds(out, read_through(b)
+				      ? "# SKILL.md is now a link to "
+				      : "# SKILL.md is no longer a link");
+		utf8_escape(out, span_of(read_through(b)));
+		buf_addc(out, '\n');
+	}
+	add_name(out, "diff --git ", 'a', path);
+	add_name(out, " ", 'b', path);
+	if (!a || !b)
+		buf_addf(out, "\n%s file mode %06o", a ? "deleted" : "new",
+			 git_mode(a ? a : b));
+	else if (git_mode(a) != git_mode(b))
+		buf_addf(out, "\nold mode %06o\nnew mode %06o", git_mode(a),
+			 git_mode(b));
+	buf_addc(out, '\n');
+}
+
+static void add_body(struct buf *out, const struct side *a,
+		     const struct side *b)
+{
+	const char *from = a->file ? a->file->path : NULL,
+		   *to = b->file ? b->file->path : NULL;
+	struct buf hunks = { 0 };
+
+	if (a->is_text && b->is_text)
+		diff_unified(&hunks, &a->lines, &b->lines);
+	if (hunks.n) {
+		add_name(out, "--- ", 'a', from);
+		add_name(out, "\n+++ ", 'b', to);
+		buf_addc(out, '\n');
+		buf_add(out, buf_span(&hunks));
+	} else if (from && to ? !digest_eq(&a->file->hash, &b->file->hash)
+			      : !a->is_text || !b->is_text) {
+		add_name(out, "Binary files ", 'a', from);
+		add_name(out, " and ", 'b', to);
+		buf_adds(out, " differ\n");
+	}
+	buf_release(&hunks);
+}
+
+int patch_trees(struct buf *out, struct store *s, const struct tree *a,
+		const struct tree *b)
+{
+	struct tree_pair at = { 0 };
+	int rc = 0;
+
+	while (rc == 0 && tree_next_pair(&at, a, b)) {
+		struct side before, after;
+
+		if (tree_same_file(at.a, at.b))
+			continue;
+		rc = side_load(&before, s, at.a);
+		rc |= side_load(&after, s, at.b);
+		add_header(out, at.a, at.b);
+		add_body(out, &before, &after);
+		side_release(&before);
+		side_release(&after);
+	}
+	return rc;
+}

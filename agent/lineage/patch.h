@@ -1,0 +1,11 @@
+/* The difference between two versions, as git would write it. */
+#ifndef LINEAGE_PATCH_H
+#define LINEAGE_PATCH_H
+
+#include "agent/store/version.h"
+
+/* Either tree may be empty. The text of the files is not escaped. */
+int patch_trees(struct buf *out, struct store *s, const struct tree *a,
+		const struct tree *b);
+
+#endif

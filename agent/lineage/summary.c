@@ -1,0 +1,105 @@
+#include "agent/lineage/summary.h"
+
+#include <unistd.h>
+
+#include "agent/store/coverage.h"
+#include "agent/store/key.h"
+#include "agent/store/session.h"
+#include "agent/store/transcript.h"
+#include "agent/store/version.h"
+
+#define RECENT_GAPS 20
+
+static void add_roots(json_object *o, struct store *s)
+{
+	json_object *list = json_object_new_array();
+	struct strings roots = { 0 };
+	struct versions all = { 0 };
+	struct map counts = { 0 };
+	int64_t skills = 0, covered = 0;
+
+	versions_latest(s, &all);
+	EACH (v, all)
+		if (v->change != CHANGE_REMOVED) {
+			++*map_at(&counts, hash_bytes(span_of(v->root)));
+			skills++;
+		}
+	roots_get(s, &roots);
+	EACH (path, roots) {
+		json_object *root = json_add(list, json_object_new_object());
+		int64_t count =
+			(int64_t)map_get(&counts, hash_bytes(span_of(*path)));
+
+		json_set_str(root, "path", *path);
+		json_set_bool(root, "exists",
+			      count || access(*path, F_OK) == 0);
+		json_set_int(root, "skills", count);
+		covered += count;
+	}
+	json_set_int(o, "skills", skills);
+	json_set_int(o, "uncovered", skills - covered);
+	json_set(o, "roots", list);
+	map_release(&counts);
+	strings_release(&roots);
+	versions_release(&all);
+}
+
+static json_object *add_gap(json_object *list, const struct gap *gap)
+{
+	json_object *o = json_add(list, json_object_new_object());
+
+	json_set_str(o, "cause", gap->cause);
+	json_set_str(o, "path", *gap->path ? gap->path : NULL);
+	json_set_str(o, "detail", gap->detail);
+	return o;
+}
+
+static bool add_past_gap(void *list, const struct entry *e)
+{
+	struct gap gap;
+	json_object *body = gap_from_entry(&gap, e), *o = add_gap(list, &gap);
+
+	json_set_time(o, "time", e->time);
+	json_set_time(o, "from", gap.from);
+	json_object_put(body);
+	return json_count(list) < RECENT_GAPS;
+}
+
+static bool add_key_change(void *o, const struct entry *e)
+{
+	json_set_time(o, "replaced", e->time);
+	return false;
+}
+
+static void add_key(json_object *o, struct store *s)
+{
+	json_set_int(o, "replacements", chain_count(s, ENTRY_KEY));
+	json_set_time(o, "replaced", 0);
+	chain_each_of(s, ENTRY_KEY, add_key_change, o);
+	json_set_str(o, "fault", key_check(s));
+}
+
+void summary_add(json_object *o, struct store *s)
+{
+	struct notices notices = { 0 };
+	json_object *list;
+
+	json_set_time(o, "looked", store_get(s, META_LOOKED));
+	json_set_str(o, "store", store_dir(s));
+	json_set_int(o, "entries", chain_head(s).seq);
+	json_set_int(o, "versions", chain_count(s, ENTRY_VERSION));
+	json_set_int(o, "sessions", session_count(s));
+	json_set_int(o, "sources", source_count(s));
+	json_set_int(o, "unreadable_lines", transcripts_unreadable(s));
+	json_set_int(o, "gaps", chain_count(s, ENTRY_GAP));
+	add_roots(o, s);
+	chain_each_of(s, ENTRY_GAP, add_past_gap,
+		      json_set(o, "recent_gaps", json_object_new_array()));
+	list = json_set(o, "notices", json_object_new_array());
+	notices_get(s, &notices);
+	EACH (n, notices)
+		add_gap(list,
+			&(struct gap){ n->cause, n->path, n->detail, 0, 0 });
+	notices_release(&notices);
+	add_key(json_set(o, "key", json_object_new_object()), s);
+}

@@ -1,0 +1,11 @@
+/* What the record covers, and what it missed. */
+#ifndef LINEAGE_SUMMARY_H
+#define LINEAGE_SUMMARY_H
+
+#include "agent/store/store.h"
+#include "scanner/base/json.h"
+
+/* Adds the fields of `status` that come from the store. */
+void summary_add(json_object *o, struct store *s);
+
+#endif

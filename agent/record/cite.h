@@ -1,0 +1,35 @@
+/* Builds an attribution: each source once, and skills down to the line. */
+#ifndef RECORD_CITE_H
+#define RECORD_CITE_H
+
+#include "agent/record/delta.h"
+#include "agent/store/attribution.h"
+#include "agent/store/session.h"
+
+/* Set the first two and zero the rest. */
+struct citer {
+	struct recorder *recorder;
+	const struct delta *delta;
+
+	struct attribution result;
+	struct table listed; /* of struct listing, by what makes a source one */
+};
+
+/* Is it a part of the skill that is being written? */
+bool cite_is_self(struct citer *c, const struct place *place);
+
+/*
+ * Ties line `line` of the delta to a source, with the link, evidence and score
+ * in `grades`.
+ */
+void cite_line(struct citer *c, size_t line, int64_t session,
+	       const struct source *source, struct citation grades);
+
+/* Lists a source as seen. */
+void cite_seen(struct citer *c, int64_t session, const struct source *source);
+
+/* Puts the citations in order, and joins those of neighbouring lines. */
+void cite_finish(struct citer *c);
+void citer_release(struct citer *c);
+
+#endif

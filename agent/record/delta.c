@@ -1,0 +1,143 @@
+#include "agent/record/delta.h"
+
+#include "agent/store/blob.h"
+#include "scanner/base/path.h"
+#include "scanner/text/diff.h"
+
+static void add_path(struct delta *d, const struct recorder *r,
+		     const char *path, size_t file, bool above)
+{
+	PUSH(d->paths,
+	     (struct delta_path){ recorder_hash(r, "path", span_of(path)), file,
+				  above });
+}
+
+/* Takes over `path`. Stops at a folder that `seen` has already. */
+static void add_upwards(struct delta *d, const struct recorder *r, char *path,
+			size_t file, struct table *seen)
+{
+	for (bool above = false; table_add(seen, span_of(path)); above = true) {
+		add_path(d, r, path, file, above);
+		path_up(path);
+	}
+	free(path);
+}
+
+static void add_file(struct delta *d, const struct recorder *r,
+		     struct tree_pair at, struct table *seen)
+{
+	const struct version *v = &d->version;
+	char *path = path_join(v->path, at.b ? at.b->path : at.a->path);
+	struct delta_file f = { at.b, v->written, 0, 0 };
+
+	if (at.b && d->after.map.v[at.j - 1].written)
+		f.written = d->after.map.v[at.j - 1].written;
+	if (at.b && at.b->type == TREE_LINKED_FILE)
+		add_upwards(d, r, path_real(path), d->files.n, seen);
+	do
+		add_path(d, r, path, d->files.n, false);
+	while (path_up(path) && strlen(path) > strlen(v->path));
+	PUSH(d->files, f);
+	free(path);
+}
+
+static void add_files(struct delta *d, const struct recorder *r,
+		      const struct tree *before, struct table *seen)
+{
+	for (int round = 0; round < 2; round++) {
+		struct tree_pair at = { 0 };
+
+		while (tree_next_pair(&at, before, &d->after.tree))
+			if (!tree_same_file(at.a, at.b) &&
+			    str_eq((at.b ? at.b : at.a)->path, SKILL_FILE) ==
+				    !round)
+				add_file(d, r, at, seen);
+	}
+	/* A move changes no file, and still has a writer. */
+	if (!d->files.n)
+		PUSH(d->files,
+		     (struct delta_file){ NULL, d->version.written, 0, 0 });
+}
+
+int delta_load(struct delta *d, struct recorder *r, int64_t seq)
+{
+	const struct version *v = &d->version;
+	struct state before = { 0 };
+	struct table seen = { 0 };
+
+	*d = (struct delta){ .draft = { .scheme = &r->scheme,
+					.rules = &r->anchors } };
+	if (!version_at_seq(r->store, seq, &d->version) ||
+	    version_state(r->store, v, &d->after) < 0)
+		return -1;
+	if (version_get(r->store, v->skill, v->number - 1, &d->previous))
+		version_state(r->store, &d->previous, &before);
+	add_upwards(d, r, xstrdup(v->path), DELTA_ALL, &seen);
+	if (!str_eq(v->route, v->path))
+		add_upwards(d, r, path_real_dir(v->route), DELTA_ALL, &seen);
+	if (d->previous.path)
+		add_upwards(d, r, xstrdup(d->previous.path), DELTA_ALL, &seen);
+	add_files(d, r, &before.tree, &seen);
+	table_release(&seen, NULL);
+	state_release(&before);
+	return 0;
+}
+
+static void read_lines(struct delta *d, const struct lines *lines, size_t file,
+		       size_t *budget)
+{
+	size_t next = SIZE_MAX;
+
+	EACH (run, d->after.map.v[file])
+		for (size_t i = run->first;
+		     run->birth != BIRTH_KEPT &&
+		     i < MIN(run->first + run->count, lines->n);
+		     i++) {
+			struct span text =
+				span_take(line_text(lines->v[i]), *budget);
+
+			d->partial |= lines->v[i].n > *budget;
+			if (!*budget)
+				return;
+			*budget -= MIN(*budget, lines->v[i].n);
+			draft_add(&d->draft, text, i == next);
+			PUSH(d->lines,
+			     (struct delta_line){ file, i, span_dup(text) });
+			next = i + 1;
+		}
+}
+
+void delta_read_lines(struct delta *d, struct recorder *r)
+{
+	size_t budget = DELTA_TEXT_MAX;
+	struct buf content = { 0 };
+
+	EACH (f, d->files) {
+		size_t file = f->file ? (size_t)(f->file - d->after.tree.v) : 0;
+		struct lines lines;
+
+		f->first = f->end = d->lines.n;
+		if (!f->file || !d->after.map.v[file].n || d->partial ||
+		    blob_get(r->store, &f->file->hash, &content) < 0)
+			continue;
+		lines_init(&lines, buf_span(&content));
+		read_lines(d, &lines, file, &budget);
+		lines_release(&lines);
+		f->end = d->lines.n;
+	}
+	draft_finish(&d->draft);
+	buf_release(&content);
+}
+
+void delta_release(struct delta *d)
+{
+	version_release(&d->version);
+	version_release(&d->previous);
+	state_release(&d->after);
+	EACH (line, d->lines)
+		free(line->text);
+	free(d->lines.v);
+	free(d->files.v);
+	free(d->paths.v);
+	draft_release(&d->draft);
+}

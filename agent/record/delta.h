@@ -1,0 +1,48 @@
+/* What one version changed, laid out for finding who did it and from what. */
+#ifndef RECORD_DELTA_H
+#define RECORD_DELTA_H
+
+#include "agent/record/recorder.h"
+#include "scanner/attribute/draft.h"
+
+/* Added text past this much is not attributed. */
+#define DELTA_TEXT_MAX MIB
+
+struct delta_file {
+	const struct tree_file *file; /* NULL if it is gone */
+	int64_t written;
+	size_t first, end; /* its lines */
+};
+
+/* A path that a call would have named, as a keyed hash. */
+struct delta_path {
+	int64_t key;
+	size_t file; /* or DELTA_ALL */
+	bool above;  /* a folder that holds the skill */
+};
+
+#define DELTA_ALL SIZE_MAX
+
+struct delta_line {
+	size_t file, line; /* as in struct line_id */
+	char *text;
+};
+
+struct delta {
+	struct version version, previous;
+	struct state after;
+	VEC(struct delta_file) files; /* never empty; SKILL.md comes first */
+	VEC(struct delta_path) paths;
+
+	/* After delta_read_lines(). The draft has the same lines. */
+	VEC(struct delta_line) lines;
+	struct draft draft;
+	bool partial;
+};
+
+/* Release it either way. */
+int delta_load(struct delta *d, struct recorder *r, int64_t seq);
+void delta_read_lines(struct delta *d, struct recorder *r);
+void delta_release(struct delta *d);
+
+#endif

@@ -1,0 +1,281 @@
+#include "agent/record/intake.h"
+
+#include <sys/stat.h>
+
+#include "agent/record/place.h"
+#include "agent/record/timing.h"
+#include "agent/store/claim.h"
+#include "scanner/base/path.h"
+#include "scanner/text/print.h"
+
+void intake_release(struct intake *in)
+{
+	free(in->session_name);
+}
+
+static void enter_session(struct intake *in, const struct event *e)
+{
+	if (!str_eq(in->session_name, e->session)) {
+		str_set(&in->session_name, e->session);
+		in->session = session_put(in->recorder->store, in->harness,
+					  e->session, in->arrived);
+	}
+	in->at.time = e->time;
+	roots_learn_dir(&in->recorder->roots, e->cwd);
+}
+
+static int64_t path_key(const struct intake *in, const char *path)
+{
+	return recorder_hash(in->recorder, "path", span_of(path));
+}
+
+/* Returns its number. Phrases in the stored fingerprint `minus` are left out.
+ */
+static int64_t fingerprint(const struct intake *in, struct span text,
+			   int64_t minus)
+{
+	struct recorder *r = in->recorder;
+	struct buf print = { 0 }, echo = { 0 };
+	int64_t id;
+
+	if (minus)
+		print_get(r->store, minus, &echo);
+	print_make(&print, &r->scheme, text, buf_span(&echo));
+	id = print_put(r->store, buf_span(&print));
+	buf_release(&print);
+	buf_release(&echo);
+	return id;
+}
+
+static void add_sources(struct intake *in, const struct places *places,
+			struct span text, int64_t minus)
+{
+	struct source source = { .mixed = places->n > 1, .at = in->at };
+	struct buf with_url = { 0 };
+
+	if (!places->n || !span_trim(text).n)
+		return;
+	/* A line that cites a page by its URL has that from the page. */
+	if (places->n == 1 && places->v[0].kind == SOURCE_WEB) {
+		buf_add(&with_url, text);
+		buf_addf(&with_url, "\n%c%s", '\0', places->v[0].locator);
+		text = buf_span(&with_url);
+	}
+	source.print = fingerprint(in, text, minus);
+	EACH (place, *places) {
+		source.place = *place;
+		if (source.print)
+			source_put(in->recorder->store, in->session, &source);
+	}
+	buf_release(&with_url);
+}
+
+static void take_source(struct intake *in, const struct event *e)
+{
+	struct places places = { 0 };
+
+	PUSH(places, place_of(in->recorder, &e->source));
+	add_sources(in, &places, e->text, 0);
+	places_release(&places);
+}
+
+/*
+ * A file that the session made itself is only a relay. If it was filled from
+ * elsewhere, those are the places. If the model wrote it, `own` becomes the
+ * fingerprint of those words, and it returns false.
+ */
+static bool add_place(struct intake *in, const struct input *input,
+		      struct places *out, int64_t *own)
+{
+	struct place place = place_of(in->recorder, input);
+	struct claims made = { 0 };
+	bool foreign = true;
+
+	if (input->kind == SOURCE_FILE && !place.skill_file) {
+		char *real = path_real(input->locator);
+
+		claims_latest(in->recorder->store, in->session,
+			      path_key(in, real), &made);
+		free(real);
+	}
+	if (made.n && (made.v->flags & CLAIM_WHOLE) && made.v->from.n) {
+		EACH (from, made.v->from)
+			PUSH(*out, *from);
+		made.v->from.n = 0;
+		place_release(&place);
+	} else {
+		foreign = !made.n || !(made.v->flags & CLAIM_WHOLE);
+		if (!foreign)
+			*own = made.v->print;
+		PUSH(*out, place);
+	}
+	claims_release(&made);
+	return foreign;
+}
+
+static void queue_reviews(struct store *s, const struct claim *c)
+{
+	review_touches(s, c->target, c->started - LATE_RECORD,
+		       c->ended == NEVER ? c->started + CALL_MAX : c->ended);
+	if (is_off_clock(c))
+		review_touches(s, c->target, c->arrived - ARRIVAL,
+			       c->arrived + ARRIVAL);
+}
+
+/* A link can be written through, or replaced: both paths are claimed. */
+static void put_claim(struct intake *in, struct claim *c, const char *path,
+		      bool approved)
+{
+	char *paths[] = { path_real_dir(path), path_real(path) };
+
+	for (size_t i = 0; i < LEN(paths); i++) {
+		if (i && str_eq(paths[i], paths[0]))
+			continue;
+		c->target = path_key(in, paths[i]);
+		claim_put(in->recorder->store, c, approved);
+		queue_reviews(in->recorder->store, c);
+	}
+	free(paths[0]);
+	free(paths[1]);
+}
+
+/* One claim for all that a call does to the path of `first`. */
+static void merge_targets(struct intake *in, const struct action *a,
+			  const struct target *first, struct claim *c)
+{
+	c->flags = CLAIM_LITERAL;
+	for (const struct target *t = first; t < a->targets.v + a->targets.n;
+	     t++) {
+		if (!str_eq(t->path, first->path) ||
+		    (t->scope == SCOPE_NAMED && t != first))
+			continue;
+		c->scope = MAX(c->scope, t->scope);
+		c->flags |= t->whole ? CLAIM_WHOLE : 0;
+		c->flags &= t->literal ? ~0U : ~(unsigned)CLAIM_LITERAL;
+		EACH (input, t->from)
+			if (!add_place(in, input, &c->from, &c->print))
+				place_release(&c->from.v[--c->from.n]);
+	}
+}
+
+static void take_targets(struct intake *in, const struct event *e, int64_t call,
+			 int64_t *print)
+{
+	struct table done = { 0 };
+
+	EACH (t, e->action->targets) {
+		struct claim c = { .session = in->session,
+				   .call = call,
+				   .at = in->at,
+				   .started = e->started ? e->started : e->time,
+				   .ended = NEVER,
+				   .arrived = in->arrived };
+		bool near = may_be_skill(in->recorder, t->path);
+
+		if ((!near && !t->whole && t->scope != SCOPE_TREE) ||
+		    !table_add(&done, span_of(t->path)))
+			continue;
+		if (near && t->scope != SCOPE_NAMED)
+			roots_learn_file(&in->recorder->roots, t->path);
+		if (!*print && (near || t->whole))
+			*print = fingerprint(in, buf_span(&e->action->text), 0);
+		c.print = *print;
+		merge_targets(in, e->action, t, &c);
+		put_claim(in, &c, t->path, e->approved);
+		places_release(&c.from);
+	}
+	table_release(&done, NULL);
+}
+
+static void take_call(struct intake *in, const struct event *e, int64_t call)
+{
+	const struct action *a = e->action;
+	struct places shown = { 0 };
+	int64_t print = 0, own = 0;
+
+	take_targets(in, e, call, &print);
+	EACH (input, a->shown) {
+		add_place(in, input, &shown, &own);
+		/* A page or a file that has the words searched for is no echo.
+		 */
+		if (!own && input->kind != SOURCE_WEB &&
+		    input->kind != SOURCE_FILE)
+			own = print ? print
+				    : fingerprint(in, buf_span(&a->text), 0);
+	}
+	if (shown.n || a->targets.n)
+		call_put(in->recorder->store, in->session, call, &shown, own);
+	places_release(&shown);
+}
+
+static void take_result(struct intake *in, const struct event *e, int64_t call)
+{
+	struct store *s = in->recorder->store;
+	struct places shown = { 0 };
+	struct claims claims = { 0 };
+	int64_t own;
+
+	if (!call_get(s, in->session, call, &shown, &own))
+		return;
+	if (e->outcome != OUTCOME_REFUSED)
+		add_sources(in, &shown, e->text, own);
+	if (e->outcome == OUTCOME_DONE)
+		claims_end(s, in->session, call, e->time, in->arrived);
+	claims_of_call(s, in->session, call, &claims);
+	EACH (c, claims) {
+		if (c->used)
+			review_add(s, c->used);
+		if (e->outcome == OUTCOME_DONE)
+			queue_reviews(s, c);
+	}
+	if (e->outcome == OUTCOME_REFUSED)
+		claims_remove(s, in->session, call);
+	if (e->outcome != OUTCOME_RUNNING)
+		call_remove(s, in->session, call);
+	claims_release(&claims);
+	places_release(&shown);
+}
+
+void intake_event(void *context, const struct event *e)
+{
+	struct intake *in = context;
+	int64_t call =
+		e->call ? recorder_hash(in->recorder, "call", span_of(e->call))
+			: 0;
+
+	enter_session(in, e);
+	if (e->type == EVENT_SOURCE)
+		take_source(in, e);
+	else if (e->type == EVENT_CALL)
+		take_call(in, e, call);
+	else
+		take_result(in, e, call);
+}
+
+/* When it was written, or else when it left the nearest folder that exists. */
+static struct timespec last_change(const char *path)
+{
+	char *at = xstrdup(path);
+	struct stat st = { 0 };
+
+	while (stat(at, &st) < 0 && path_up(at))
+		continue;
+	free(at);
+	return st.st_ctim;
+}
+
+void intake_write(struct intake *in, const struct event *e, const char *path)
+{
+	struct timespec written = last_change(path);
+	struct claim c = { .scope = SCOPE_PATH,
+			   .flags = CLAIM_DECLARED,
+			   .started = clock_ms(written),
+			   .arrived = in->arrived };
+
+	enter_session(in, e);
+	c.session = in->session;
+	c.call = recorder_hash(in->recorder, "write", KEY(written));
+	c.at = in->at;
+	c.ended = MAX(c.started, in->arrived);
+	put_claim(in, &c, path, false);
+}

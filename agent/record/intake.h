@@ -1,0 +1,29 @@
+/* Stores what a session's events say, and never their text. */
+#ifndef RECORD_INTAKE_H
+#define RECORD_INTAKE_H
+
+#include "agent/record/recorder.h"
+#include "agent/store/session.h"
+#include "scanner/session/reader.h"
+
+/* Set the first four and zero the rest. */
+struct intake {
+	struct recorder *recorder;
+	const char *harness;
+	struct position at; /* of the record that the events come from */
+	int64_t arrived;    /* when that was written, by our clock */
+
+	char *session_name;
+	int64_t session;
+};
+
+/* For struct reading: the context is the intake. */
+void intake_event(void *context, const struct event *event);
+
+/* The session says that it made the latest change to this file. */
+void intake_write(struct intake *in, const struct event *event,
+		  const char *path);
+
+void intake_release(struct intake *in);
+
+#endif

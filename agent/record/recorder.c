@@ -1,0 +1,84 @@
+#include "agent/record/recorder.h"
+
+#include "agent/store/key.h"
+#include "scanner/base/path.h"
+
+void skill_free(void *skill)
+{
+	struct skill *s = skill;
+
+	version_release(&s->latest);
+	tree_release(&s->known);
+	free(s->target);
+	free(s);
+}
+
+int recorder_open(struct recorder *r, const struct settings *settings)
+{
+	char *dir = path_join(settings->config_dir, "rules");
+
+	*r = (struct recorder){ .settings = settings };
+	if (ignore_load(&r->ignore, dir) == 0 &&
+	    anchors_load(&r->anchors, dir) == 0 &&
+	    profiles_load(&r->profiles, dir) == 0)
+		r->store = store_open_writer(settings->state_dir);
+	free(dir);
+	return r->store ? 0 : -1;
+}
+
+static void unload(struct recorder *r)
+{
+	scheme_release(&r->scheme);
+	roots_release(&r->roots);
+	table_release(&r->skills, skill_free);
+	table_release(&r->targets, NULL);
+	table_release(&r->vanished, NULL);
+}
+
+void recorder_close(struct recorder *r)
+{
+	unload(r);
+	store_close(r->store);
+	ignore_release(&r->ignore);
+	anchors_release(&r->anchors);
+	profiles_release(&r->profiles);
+}
+
+bool recorder_check_key(struct recorder *r)
+{
+	bool changed = key_load(r->store, &r->key) > 0;
+
+	scheme_release(&r->scheme);
+	scheme_init(&r->scheme, &r->key);
+	return changed;
+}
+
+void recorder_load(struct recorder *r)
+{
+	struct versions all = { 0 };
+
+	unload(r);
+	recorder_check_key(r);
+	roots_load(&r->roots, r->store, r->settings, &r->profiles);
+	versions_latest(r->store, &all);
+	EACH (v, all) {
+		struct skill *skill;
+
+		if (v->change == CHANGE_REMOVED ||
+		    table_get(&r->skills, span_of(v->path)))
+			continue;
+		skill = xcalloc(1, sizeof(*skill));
+		skill->latest = *v;
+		*v = (struct version){ 0 };
+		table_put(&r->skills, span_of(skill->latest.path), skill);
+	}
+	versions_release(&all);
+}
+
+int64_t recorder_hash(const struct recorder *r, const char *label,
+		      struct span text)
+{
+	struct digest d = digest_keyed(&r->key, label, text);
+
+	return digest_short(&d);
+}

@@ -1,0 +1,239 @@
+#include "agent/record/review.h"
+
+#include "agent/record/cite.h"
+#include "agent/record/writer.h"
+#include "agent/store/blob.h"
+#include "scanner/attribute/match.h"
+#include "scanner/text/print.h"
+
+/* Of the sources that a session merely saw, an entry lists the latest. */
+#define SEEN_MAX 100
+
+struct review {
+	struct recorder *r;
+	struct delta delta;
+	struct authorship authors;
+	struct citer citer;
+	uint8_t *own; /* the phrases that the skill had before */
+
+	/* For the session in hand: */
+	int64_t session;
+	VEC(const struct source *) read;
+	VEC(struct match_source) probes;
+};
+
+/* A transcript is in order, whatever its clock did. A feed need not be. */
+static bool read_before(const struct source *s, const struct claim *c)
+{
+	if (s->at.transcript != c->at.transcript)
+		return s->at.time <= c->at.time;
+	return s->id <= c->upto &&
+	       (s->at.transcript || s->at.time <= c->at.time);
+}
+
+static bool may_be_origin(void *context, size_t line, size_t source)
+{
+	const struct review *k = context;
+	const struct claim *c = k->authors.lines[line].claim;
+
+	return c && c->session == k->session &&
+	       read_before(k->read.v[source], c);
+}
+
+static const uint8_t *own_phrases(struct review *k)
+{
+	struct buf text = { 0 }, content = { 0 };
+	struct state before = { 0 };
+
+	if (k->own)
+		return k->own;
+	if (k->delta.previous.skill)
+		version_state(k->r->store, &k->delta.previous, &before);
+	EACH (f, before.tree)
+		if (tree_has_content(f) &&
+		    text.n + (size_t)f->size <= DELTA_TEXT_MAX &&
+		    !blob_read(k->r->store, &f->hash, &content))
+			buf_add(&text, buf_span(&content));
+	print_make(&content, &k->r->scheme, buf_span(&text), span_of(""));
+	k->own = draft_probe(&k->delta.draft, buf_span(&content));
+	state_release(&before);
+	buf_release(&text);
+	buf_release(&content);
+	return k->own;
+}
+
+static void probe(struct review *k, const struct source *s, size_t place)
+{
+	const struct draft *draft = &k->delta.draft;
+	struct match_source m = { .place = place };
+	struct buf print = { 0 };
+
+	print_get(k->r->store, s->print, &print);
+	m.hits = draft_probe(draft, buf_span(&print));
+	m.size = print_count(buf_span(&print));
+	/* The output of git diff or grep -r may be the skill itself. */
+	if (s->mixed || s->place.kind == SOURCE_TOOL) {
+		const uint8_t *own = own_phrases(k);
+
+		for (size_t i = 0; i < draft->words.n; i++)
+			m.hits[i] &= (uint8_t)~own[i];
+	}
+	PUSH(k->read, s);
+	PUSH(k->probes, m);
+	buf_release(&print);
+}
+
+static void probe_all(struct review *k, const struct sources *sources,
+		      const struct claim *last)
+{
+	size_t place = 0;
+	bool self = false;
+
+	EACH (s, *sources) {
+		if (s == sources->v || s->place.kind != s[-1].place.kind ||
+		    !str_eq(s->place.locator, s[-1].place.locator)) {
+			place++;
+			self = cite_is_self(&k->citer, &s->place);
+		}
+		if (!self && read_before(s, last))
+			probe(k, s, place);
+	}
+}
+
+static int latest_first(const void *a, const void *b)
+{
+	return COMPARE((*(const struct source *const *)b)->id,
+		       (*(const struct source *const *)a)->id);
+}
+
+static void cite_context(struct review *k)
+{
+	size_t n = 0;
+
+	for (size_t i = 0; i < k->read.n; i++)
+		if (i + 1 == k->read.n ||
+		    k->probes.v[i].place != k->probes.v[i + 1].place)
+			k->read.v[n++] = k->read.v[i];
+	k->read.n = n;
+	SORT(k->read, latest_first);
+	for (size_t i = 0; i < MIN(n, SEEN_MAX); i++)
+		cite_seen(&k->citer, k->session, k->read.v[i]);
+	k->citer.result.unlisted += (int64_t)(n - MIN(n, SEEN_MAX));
+}
+
+/* `last` is the latest of the session's calls that had a part in the version.
+ */
+static void cite_session(struct review *k, const struct claim *last)
+{
+	struct sources sources = { 0 };
+	struct matches matches = { 0 };
+
+	k->session = last->session;
+	sources_get(k->r->store, k->session, &sources);
+	probe_all(k, &sources, last);
+	match_lines(&matches, &k->delta.draft, k->probes.v, k->probes.n,
+		    may_be_origin, k);
+	EACH (m, matches) {
+		bool recorded = m->link != LINK_SIMILAR &&
+				!k->authors.lines[m->line].doubtful;
+
+		cite_line(&k->citer, m->line, k->session, k->read.v[m->source],
+			  (struct citation){
+				  .link = m->link,
+				  .evidence = recorded ? EVIDENCE_RECORDED
+						       : EVIDENCE_INFERRED,
+				  .score = m->score });
+	}
+	cite_context(k);
+	EACH (m, k->probes)
+		free(m->hits);
+	k->probes.n = k->read.n = 0;
+	free(matches.v);
+	sources_release(&sources);
+}
+
+static void cite_sessions(struct review *k)
+{
+	VEC(const struct claim *) lasts = { 0 };
+
+	for (size_t i = 0; i < k->delta.lines.n; i++) {
+		const struct claim *c = k->authors.lines[i].claim;
+		size_t at = 0;
+
+		while (c && at < lasts.n && lasts.v[at]->session != c->session)
+			at++;
+		if (c && at == lasts.n)
+			PUSH(lasts, c);
+		else if (c && c->id > lasts.v[at]->id)
+			lasts.v[at] = c;
+	}
+	EACH (last, lasts)
+		cite_session(k, *last);
+	free(lasts.v);
+}
+
+static void cite_pipes(struct review *k, size_t line)
+{
+	const struct line_author *author = &k->authors.lines[line];
+	struct citation grades = { .link = LINK_STRONG,
+				   .evidence = author->pipe_is_sure
+						       ? EVIDENCE_RECORDED
+						       : EVIDENCE_INFERRED,
+				   .score = 100 };
+
+	if (!span_trim(span_of(k->delta.lines.v[line].text)).n)
+		return;
+	for (size_t i = author->first_pipe; i < author->end_pipe; i++) {
+		const struct claim *c = k->authors.pipes.v[i];
+
+		EACH (place, c->from)
+			if (!cite_is_self(&k->citer, place))
+				cite_line(&k->citer, line, c->session,
+					  &(struct source){ .place = *place,
+							    .at = c->at },
+					  grades);
+	}
+}
+
+static void review_one(struct recorder *r, int64_t seq)
+{
+	struct review k = { .r = r };
+	const struct delta *d = &k.delta;
+
+	k.citer = (struct citer){ .recorder = r, .delta = d };
+	if (delta_load(&k.delta, r, seq) < 0)
+		goto out;
+	EACH (path, d->paths)
+		touch_put(r->store, path->key,
+			  path->file == DELTA_ALL
+				  ? d->version.written
+				  : d->files.v[path->file].written,
+			  seq);
+	writer_find(&k.authors, r, &k.delta);
+	if (k.authors.last) {
+		session_get(r->store, k.authors.last->session,
+			    &k.citer.result.writer);
+		k.citer.result.partial = d->partial;
+		for (size_t i = 0; i < d->lines.n; i++)
+			cite_pipes(&k, i);
+		cite_sessions(&k);
+		cite_finish(&k.citer);
+	}
+	attribution_put(r->store, d->version.skill, d->version.number,
+			&k.citer.result);
+out:
+	free(k.own);
+	free(k.read.v);
+	free(k.probes.v);
+	citer_release(&k.citer);
+	authorship_release(&k.authors);
+	delta_release(&k.delta);
+}
+
+void review_all(struct recorder *r)
+{
+	int64_t seq;
+
+	while ((seq = review_take(r->store)))
+		review_one(r, seq);
+}

@@ -1,0 +1,154 @@
+#include "agent/record/roots.h"
+
+#include <errno.h>
+#include <sys/stat.h>
+
+#include "agent/store/coverage.h"
+#include "scanner/base/clock.h"
+#include "scanner/base/path.h"
+
+static void add(struct roots *r, const char *path)
+{
+	if (!table_add(&r->known, span_of(path)))
+		return;
+	strings_add(&r->paths, path);
+	if (!root_known(r->store, path))
+		table_add(&r->unwalked, span_of(path));
+	r->changed = true;
+}
+
+static void add_project(struct roots *r, const char *dir)
+{
+	EACH (pattern, r->patterns) {
+		char *path = path_join(dir, *pattern);
+
+		add(r, path);
+		free(path);
+	}
+}
+
+void roots_load(struct roots *r, struct store *s,
+		const struct settings *settings,
+		const struct profiles *profiles)
+{
+	struct strings projects = { 0 };
+
+	*r = (struct roots){ .store = s };
+	EACH (profile, *profiles) {
+		EACH (path, profile->roots)
+			add(r, *path);
+		EACH (pattern, profile->project_roots)
+			if (!strings_has(&r->patterns, *pattern))
+				strings_add(&r->patterns, *pattern);
+	}
+	EACH (path, settings->roots)
+		add(r, *path);
+	projects_get(s, NEVER, &projects);
+	EACH (dir, projects)
+		add_project(r, *dir);
+	roots_keep(s, &r->paths);
+	strings_release(&projects);
+}
+
+void roots_release(struct roots *r)
+{
+	strings_release(&r->paths);
+	strings_release(&r->patterns);
+	table_release(&r->known, NULL);
+	table_release(&r->unwalked, NULL);
+	table_release(&r->visited, NULL);
+}
+
+static bool learn(struct roots *r, const char *dir)
+{
+	struct stat st;
+
+	if (stat(dir, &st) < 0 || !S_ISDIR(st.st_mode))
+		return false;
+	project_put(r->store, dir);
+	add_project(r, dir);
+	return true;
+}
+
+static bool is_repository(const char *dir)
+{
+	char *git = path_join(dir, ".git");
+	struct stat st;
+	bool found = lstat(git, &st) == 0;
+
+	free(git);
+	return found;
+}
+
+/* The home directory and what is above it, or a place for all, as /tmp is. */
+static bool is_above_projects(const char *dir)
+{
+	struct stat st;
+
+	return path_below(path_home() ? path_home() : "/", dir) ||
+	       (stat(dir, &st) == 0 && (st.st_mode & S_ISVTX));
+}
+
+void roots_learn_dir(struct roots *r, const char *dir)
+{
+	char *at;
+
+	if (!dir || dir[0] != '/' || table_get(&r->visited, span_of(dir)))
+		return;
+	at = path_absolute(NULL, dir);
+	if (learn(r, at)) {
+		table_add(&r->visited, span_of(dir));
+		while (!is_repository(at) && path_up(at) &&
+		       !is_above_projects(at))
+			learn(r, at);
+	}
+	free(at);
+}
+
+void roots_learn_file(struct roots *r, const char *path)
+{
+	if (roots_hold(r, path))
+		return;
+	EACH (pattern, r->patterns) {
+		char *part = xformat("/%s/", *pattern);
+		size_t at = span_find(span_of(path), part);
+		char *dir = span_dup(span_take(span_of(path), at));
+
+		if (at && path[at])
+			learn(r, dir);
+		free(dir);
+		free(part);
+	}
+}
+
+void roots_walked(struct roots *r)
+{
+	for (size_t i = 0; i < r->paths.n && r->unwalked.n; i++)
+		if (table_get(&r->unwalked, span_of(r->paths.v[i])))
+			root_add(r->store, r->paths.v[i]);
+	table_release(&r->unwalked, NULL);
+	r->changed = false;
+}
+
+bool roots_hold(const struct roots *r, const char *path)
+{
+	char *dir = xstrdup(path);
+	bool found;
+
+	while (!(found = table_get(&r->known, span_of(dir))) && path_up(dir))
+		continue;
+	free(dir);
+	return found;
+}
+
+void roots_expire(struct store *s, int64_t time)
+{
+	struct strings old = { 0 };
+	struct stat st;
+
+	projects_get(s, time, &old);
+	EACH (dir, old)
+		if (stat(*dir, &st) < 0 && errno == ENOENT)
+			project_remove(s, *dir);
+	strings_release(&old);
+}

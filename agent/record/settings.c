@@ -1,0 +1,146 @@
+#include "agent/record/settings.h"
+
+#include <unistd.h>
+
+#include "scanner/base/clock.h"
+#include "scanner/base/log.h"
+#include "scanner/base/path.h"
+#include "scanner/base/rules.h"
+
+static int read_length(const struct yaml *node, int64_t min, int64_t *value)
+{
+	if (!node)
+		return 0;
+	if (!clock_parse_length(span_of(node->text), value))
+		return yaml_fault(node,
+				  "'%s' needs a number and a unit, such as "
+				  "50ms, 2s, 5m, 12h or 7d",
+				  node->key);
+	if (*value < min)
+		return yaml_fault(node, "'%s' must be at least %lldms",
+				  node->key, (long long)min);
+	return 0;
+}
+
+static int read_number(const struct yaml *node, int64_t min, int64_t max,
+		       int64_t *value)
+{
+	return node ? yaml_number(node, min, max, value) : 0;
+}
+
+static int read_choice(const struct yaml *node, const char *off, const char *on,
+		       bool *value)
+{
+	if (!node)
+		return 0;
+	*value = str_eq(node->text, on);
+	if (*value || str_eq(node->text, off))
+		return 0;
+	return yaml_fault(node, "'%s' must be %s or %s", node->key, off, on);
+}
+
+static int read_roots(struct settings *s, const struct yaml *node)
+{
+	struct strings patterns = { 0 };
+	int rc = yaml_strings(node, &patterns);
+
+	for (size_t i = 0; i < patterns.n && rc == 0; i++) {
+		char *path = path_expand(NULL, patterns.v[i]);
+
+		if (path)
+			PUSH(s->roots, path);
+		else
+			rc = yaml_fault(node->items.n ? &node->items.v[i]
+						      : node,
+					"root '%s' must start with /, ~/ or a "
+					"${VARIABLE} that is set",
+					patterns.v[i]);
+	}
+	strings_release(&patterns);
+	return rc;
+}
+
+static int read_file(void *context, const struct yaml *root)
+{
+	struct settings *s = context;
+
+	if (yaml_check_keys(root,
+			    "roots depth privacy retention backend settle "
+			    "max_delay poll rescan max_watches") < 0 ||
+	    read_roots(s, yaml_get(root, "roots")) < 0 ||
+	    read_number(yaml_get(root, "depth"), 0, 64, &s->depth) < 0 ||
+	    read_number(yaml_get(root, "max_watches"), 1, INT32_MAX,
+			&s->max_watches) < 0 ||
+	    read_choice(yaml_get(root, "privacy"), "normal", "strict",
+			&s->strict) < 0 ||
+	    read_choice(yaml_get(root, "backend"), "inotify", "poll",
+			&s->polling) < 0 ||
+	    read_length(yaml_get(root, "retention"), SECOND, &s->retention) <
+		    0 ||
+	    read_length(yaml_get(root, "settle"), 10, &s->settle) < 0 ||
+	    read_length(yaml_get(root, "max_delay"), s->settle, &s->max_delay) <
+		    0 ||
+	    read_length(yaml_get(root, "poll"), 100, &s->poll) < 0 ||
+	    read_length(yaml_get(root, "rescan"), 100, &s->rescan) < 0)
+		return -1;
+	s->max_delay = MAX(s->max_delay, s->settle);
+	return 0;
+}
+
+/* The XDG specification says to pass over a relative path. */
+static char *our_dir(const char *variable, const char *otherwise)
+{
+	const char *base = getenv(variable);
+	char *dir =
+		path_absolute(NULL, base && base[0] == '/' ? base : otherwise);
+	char *ours = dir ? path_join(dir, "skilltrail") : NULL;
+
+	free(dir);
+	return ours;
+}
+
+static void read_environment(struct settings *s)
+{
+	struct span rest = span_of(getenv("SKILLTRAIL_ROOTS")), item;
+	char *cwd = getcwd(NULL, 0);
+
+	while (span_cut(&rest, ':', &item)) {
+		char *given = span_dup(item);
+		char *path = *given ? path_absolute(cwd, given) : NULL;
+
+		if (path)
+			PUSH(s->roots, path);
+		free(given);
+	}
+	free(cwd);
+}
+
+int settings_load(struct settings *s)
+{
+	char *file;
+	int rc;
+
+	*s = (struct settings){ .depth = 8,
+				.max_watches = INT32_MAX,
+				.settle = 30,
+				.max_delay = 2 * SECOND,
+				.poll = 2 * SECOND,
+				.rescan = 5 * MINUTE,
+				.retention = 7 * DAY };
+	s->state_dir = our_dir("XDG_STATE_HOME", "~/.local/state");
+	s->config_dir = our_dir("XDG_CONFIG_HOME", "~/.config");
+	if (!s->state_dir || !s->config_dir)
+		return log_error("HOME must be set to an absolute path");
+	file = path_join(s->config_dir, "config.yaml");
+	rc = rules_load_file(file, read_file, s);
+	read_environment(s);
+	free(file);
+	return rc;
+}
+
+void settings_release(struct settings *s)
+{
+	free(s->state_dir);
+	free(s->config_dir);
+	strings_release(&s->roots);
+}

@@ -1,0 +1,341 @@
+#include "agent/record/skills.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/stat.h>
+
+#include "agent/store/blob.h"
+#include "agent/store/claim.h"
+#include "scanner/base/clock.h"
+#include "scanner/base/path.h"
+#include "scanner/tree/frontmatter.h"
+#include "scanner/tree/snapshot.h"
+
+bool route_leads_to(const char *route, const char *path)
+{
+	char *file = path_join(route, SKILL_FILE), *real = path_real(route);
+	struct stat st;
+	bool there =
+		stat(file, &st) == 0
+			? S_ISREG(st.st_mode) && str_eq(real, path)
+			: errno != ENOENT && errno != ENOTDIR && errno != ELOOP;
+
+	free(file);
+	free(real);
+	return there;
+}
+
+/* With the time of its birth, since a freed inode is soon used again. */
+static char *inode_of(const char *path)
+{
+	struct statx st;
+
+	if (statx(AT_FDCWD, path, 0, STATX_INO | STATX_BTIME, &st) < 0 ||
+	    !(st.stx_mask & STATX_BTIME))
+		return NULL;
+	return xformat("%llu:%lld.%u", (unsigned long long)st.stx_ino,
+		       (long long)st.stx_btime.tv_sec, st.stx_btime.tv_nsec);
+}
+
+/* The same folder, the same way to it, or the same files. Best first. */
+#define CLUES 3
+
+static struct span clue(const struct version *v, int i)
+{
+	return i == 0	? span_of(v->inode)
+	       : i == 1 ? span_of(v->route)
+			: digest_span(&v->tree);
+}
+
+void skills_set_vanished(struct recorder *r, const char *path, bool vanished)
+{
+	struct skill *skill = table_get(&r->skills, span_of(path));
+
+	for (int i = 0; skill && i < CLUES; i++) {
+		struct span key = clue(&skill->latest, i);
+
+		if (vanished && key.n)
+			table_put(&r->vanished, key, skill);
+		else if (table_get(&r->vanished, key) == skill)
+			table_remove(&r->vanished, key);
+	}
+}
+
+static struct skill *find_moved(struct recorder *r, const struct version *v)
+{
+	for (int i = 0; i < CLUES; i++) {
+		struct skill *skill = table_get(&r->vanished, clue(v, i));
+
+		if (skill &&
+		    !route_leads_to(skill->latest.route, skill->latest.path))
+			return skill;
+	}
+	return NULL;
+}
+
+static void set_target(struct recorder *r, struct skill *skill, char *target)
+{
+	if (skill->target &&
+	    table_get(&r->targets, span_of(skill->target)) == skill)
+		table_remove(&r->targets, span_of(skill->target));
+	free(skill->target);
+	skill->target = target;
+	if (target)
+		table_put(&r->targets, span_of(target), skill);
+}
+
+static void untrack(struct recorder *r, struct skill *skill)
+{
+	skills_set_vanished(r, skill->latest.path, false);
+	set_target(r, skill, NULL);
+	table_remove(&r->skills, span_of(skill->latest.path));
+	skill_free(skill);
+}
+
+static void remember_tree(struct recorder *r, struct skill *skill,
+			  struct tree *tree)
+{
+	const struct tree_file *main = tree_find(tree, SKILL_FILE);
+	char *path = path_join(skill->latest.path, SKILL_FILE);
+
+	set_target(r, skill, main && main->link ? path_real(path) : NULL);
+	tree_release(&skill->known);
+	skill->known = *tree;
+	*tree = (struct tree){ 0 };
+	free(path);
+}
+
+void skills_distrust(struct recorder *r, const char *path)
+{
+	struct skill *skill = table_get(&r->skills, span_of(path));
+
+	if (skill)
+		tree_release(&skill->known);
+}
+
+static void keep_content(void *store, const struct digest *hash,
+			 struct span content)
+{
+	blob_put(store, hash, content);
+}
+
+/* Content that is lost costs some origins, and must not stop the recording. */
+static void load_content(void *store, const struct digest *hash,
+			 struct buf *out)
+{
+	blob_get(store, hash, out);
+}
+
+static void load_earlier(struct store *s, const struct version *v,
+			 const struct version *previous, struct state *earlier)
+{
+	int64_t number = version_with_tree(s, v->skill, &v->tree);
+	struct version old;
+
+	if (!number && previous->change == CHANGE_REMOVED)
+		number = previous->number - 1;
+	if (number && number != previous->number &&
+	    version_get(s, v->skill, number, &old)) {
+		version_state(s, &old, earlier);
+		version_release(&old);
+	}
+}
+
+static void count_changes(struct version *v, const struct carry *c)
+{
+	EACH (change, c->changes) {
+		v->added += (int64_t)change->added;
+		v->removed += (int64_t)change->removed;
+		if (v->changed++ < VERSION_FILES_NAMED)
+			strings_add(&v->files, change->path);
+	}
+}
+
+/* `previous` is all zeros for a skill's first version. */
+static void append(struct recorder *r, struct version *v,
+		   const struct version *previous, const struct tree *tree)
+{
+	struct state before = { 0 }, earlier = { 0 }, after = { .tree = *tree };
+	struct carry carry = { .scheme = &r->scheme,
+			       .load = load_content,
+			       .context = r->store,
+			       .before = &before,
+			       .earlier = &earlier };
+	struct buf bytes = { 0 };
+
+	v->skill = previous->skill;
+	after.version = v->number = previous->number + 1;
+	if (previous->skill) {
+		version_state(r->store, previous, &before);
+		load_earlier(r->store, v, previous, &earlier);
+	}
+	carry_lines(&carry, &after);
+	count_changes(v, &carry);
+	tree_encode(tree, &bytes);
+	v->tree = blob_add(r->store, buf_span(&bytes));
+	buf_resize(&bytes, 0);
+	linemap_encode(&after.map, &bytes);
+	v->lines = blob_add(r->store, buf_span(&bytes));
+	version_append(r->store, v);
+	review_add(r->store, v->seq);
+	buf_release(&bytes);
+	free(carry.changes.v);
+	linemap_release(&after.map);
+	state_release(&before);
+	state_release(&earlier);
+}
+
+/* A skill keeps its name when a second link comes to lead to it. */
+static void locate(struct version *v, const struct sighting *at,
+		   const struct skill *skill)
+{
+	const struct version *old = skill ? &skill->latest : NULL;
+	bool stays = old && !str_eq(old->route, at->route) &&
+		     route_leads_to(old->route, at->path);
+
+	v->path = xstrdup(at->path);
+	v->route = xstrdup(stays ? old->route : at->route);
+	v->root = xstrdup(stays ? old->root : at->root);
+	v->name = xstrdup(stays ? old->name : path_base(at->route));
+}
+
+static void describe(struct recorder *r, struct version *v,
+		     const struct snapshot *shot, const struct sighting *at)
+{
+	struct buf text = { 0 };
+	struct stat link;
+
+	v->inode = inode_of(at->path);
+	v->partial = shot->partial;
+	v->since = at->since;
+	v->written = MAX(shot->file_written, shot->folder_written);
+	if (lstat(at->route, &link) == 0)
+		v->written = MAX(v->written, clock_ms(link.st_ctim));
+	blob_read(r->store, &tree_find(&shot->tree, SKILL_FILE)->hash, &text);
+	v->declared = frontmatter_name(buf_span(&text));
+	buf_release(&text);
+}
+
+/* The removal that ended a skill at this path, if nothing has come since. */
+static void find_removed(struct store *s, const char *path, struct version *v)
+{
+	struct version latest = { 0 };
+
+	if (version_at_path(s, path, v) &&
+	    (!version_latest(s, v->skill, &latest) || latest.seq != v->seq))
+		version_release(v);
+	version_release(&latest);
+}
+
+/* A link pointed at other content is, to whoever uses the link, an edit. */
+static bool has_moved(const struct version *old, const struct version *v)
+{
+	if (str_eq(old->route, v->route) && !digest_eq(&old->tree, &v->tree))
+		return false;
+	return !str_eq(old->path, v->path) || !str_eq(old->name, v->name);
+}
+
+/* Takes over `v`, and returns the skill that it is now the latest of. */
+static struct skill *record(struct recorder *r, struct version *v,
+			    struct skill *old, const struct tree *tree,
+			    bool first_sight)
+{
+	struct skill *skill = xcalloc(1, sizeof(*skill));
+	struct version removed = { 0 };
+
+	if (!old)
+		old = find_moved(r, v);
+	if (!old) {
+		find_removed(r->store, v->path, &removed);
+		v->change = first_sight && !removed.skill ? CHANGE_FOUND
+							  : CHANGE_CREATED;
+	} else {
+		v->change = has_moved(&old->latest, v) ? CHANGE_MOVED
+						       : CHANGE_MODIFIED;
+	}
+	if (v->change == CHANGE_FOUND)
+		v->since = 0;
+	append(r, v, old ? &old->latest : &removed, tree);
+	if (old)
+		untrack(r, old);
+	version_release(&removed);
+	skill->latest = *v;
+	*v = (struct version){ 0 };
+	table_put(&r->skills, span_of(skill->latest.path), skill);
+	return skill;
+}
+
+/* A time in the future comes from another clock, and says nothing. */
+static bool is_recent(int64_t written, const struct sighting *at)
+{
+	return written > at->quiet_from && written < clock_now() + SECOND;
+}
+
+static enum look judge(const struct snapshot *shot, const struct sighting *at)
+{
+	if (is_recent(shot->file_written, at) ||
+	    (at->folders_too && is_recent(shot->folder_written, at)))
+		return LOOK_BUSY;
+	if (at->wait_for_text && !tree_find(&shot->tree, SKILL_FILE)->size)
+		return LOOK_EMPTY;
+	return LOOK_RECORDED;
+}
+
+struct look_result skills_look(struct recorder *r, const struct sighting *at)
+{
+	static const struct tree nothing;
+	struct skill *skill = table_get(&r->skills, span_of(at->path));
+	struct snapshot shot = { .ignore = &r->ignore,
+				 .known = skill ? &skill->known : &nothing,
+				 .keep = keep_content,
+				 .context = r->store };
+	struct look_result result = { .look = LOOK_FAILED };
+	struct version v = { 0 };
+
+	/* Content is stored as it is read, and taken back if it is not kept. */
+	store_mark(r->store);
+	if (snapshot_take(&shot, at->path) < 0) {
+		result.error = errno;
+	} else {
+		locate(&v, at, skill);
+		v.tree = tree_digest(&shot.tree);
+		result.look =
+			skill && digest_eq(&skill->latest.tree, &v.tree) &&
+					str_eq(skill->latest.name, v.name)
+				? LOOK_SAME
+				: judge(&shot, at);
+	}
+	if (result.look == LOOK_RECORDED) {
+		describe(r, &v, &shot, at);
+		skill = record(r, &v, skill, &shot.tree, at->first_sight);
+	}
+	store_unmark(r->store, result.look <= LOOK_RECORDED);
+	if (result.look <= LOOK_RECORDED)
+		remember_tree(r, skill, &shot.tree);
+	result.partial = shot.partial;
+	result.hard_linked = shot.hard_linked;
+	version_release(&v);
+	tree_release(&shot.tree);
+	return result;
+}
+
+void skills_remove(struct recorder *r, const char *path, int64_t since,
+		   int64_t written)
+{
+	static const struct tree nothing;
+	struct skill *skill = table_get(&r->skills, span_of(path));
+	struct version v = { .change = CHANGE_REMOVED,
+			     .since = since,
+			     .written = written };
+
+	if (!skill)
+		return;
+	str_set(&v.name, skill->latest.name);
+	str_set(&v.path, skill->latest.path);
+	str_set(&v.root, skill->latest.root);
+	str_set(&v.route, skill->latest.route);
+	str_set(&v.declared, skill->latest.declared);
+	append(r, &v, &skill->latest, &nothing);
+	untrack(r, skill);
+	version_release(&v);
+}

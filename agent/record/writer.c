@@ -1,0 +1,360 @@
+#include "agent/record/writer.h"
+
+#include "agent/record/timing.h"
+#include "scanner/text/print.h"
+
+/* The percentage of a line in a call's text: all of it, or edited since. */
+#define SPELLS_OUT 80
+#define RESEMBLES 50
+
+/* The fingerprint of a word or two, which has no phrase to share. */
+#define TINY_TEXT 12
+
+/* When a call ran, as against the write. Worst first. */
+enum timing {
+	TIMING_NONE,
+	TIMING_EARLIER,	 /* since the last look, but not at the last write */
+	TIMING_PROBABLE, /* it has no result yet, or its times are off */
+	TIMING_COVERS,
+};
+
+/* A claim on one of the delta's paths. */
+struct candidate {
+	const struct claim *claim;
+	const struct delta_path *path;
+	uint8_t *hits; /* of the call's text; NULL until they are needed */
+	bool tiny;
+	bool chosen;
+	/* For the file in hand: */
+	enum timing timing;
+	bool may_spell; /* its text counts, whenever it ran */
+	bool shares;	/* its text has part of some added line */
+};
+
+struct finder {
+	struct recorder *r;
+	const struct delta *d;
+	struct authorship *a;
+	VEC(struct candidate) all;
+	VEC(struct candidate *) here; /* on the file in hand */
+};
+
+void authorship_release(struct authorship *a)
+{
+	claims_release(&a->claims);
+	free(a->lines);
+	free(a->pipes.v);
+}
+
+static void gather(struct finder *f)
+{
+	const struct delta *d = f->d;
+	VEC(const struct delta_path *) paths = { 0 };
+	int64_t first = d->version.written;
+
+	EACH (file, d->files)
+		first = MIN(first, file->written);
+	EACH (path, d->paths) {
+		claims_on(f->r->store, path->key,
+			  (path->above ? first
+				       : MIN(first, d->previous.written)) -
+				  CLOCK_TICK,
+			  d->version.written, ARRIVAL, &f->a->claims);
+		while (paths.n < f->a->claims.n)
+			PUSH(paths, path);
+	}
+	for (size_t i = 0; i < paths.n; i++) {
+		const struct claim *c = &f->a->claims.v[i];
+
+		if (!paths.v[i]->above || c->scope == SCOPE_TREE ||
+		    (c->flags & CLAIM_DECLARED))
+			PUSH(f->all, (struct candidate){ .claim = c,
+							 .path = paths.v[i] });
+	}
+	free(paths.v);
+}
+
+/* 2 if it writes to the skill, 1 if to a folder above, 0 if it only names it.
+ */
+static int directness(const struct candidate *k)
+{
+	return k->claim->scope == SCOPE_NAMED ? 0 : k->path->above ? 1 : 2;
+}
+
+static bool ran_at(const struct claim *c, int64_t time)
+{
+	int64_t tick = c->flags & CLAIM_DECLARED ? 0 : CLOCK_TICK;
+
+	return c->ended != NEVER && time >= c->started - tick &&
+	       time <= c->ended + tick;
+}
+
+static void set_timing(const struct delta *d, int64_t written,
+		       struct candidate *k)
+{
+	const struct claim *c = k->claim;
+	bool fresh = !c->used || c->used == d->version.seq;
+	bool declared = c->flags & CLAIM_DECLARED;
+	bool arrived = is_off_clock(c) &&
+		       llabs(d->version.written - c->arrived) <= ARRIVAL;
+	bool begun = written >= c->started - (c->ended == NEVER ? CLOCK_TICK
+								: LATE_RECORD);
+
+	k->timing = TIMING_NONE;
+	k->may_spell =
+		fresh && !declared && !k->path->above &&
+		(arrived || (written >= c->started - LATE_RECORD &&
+			     c->ended >= d->previous.written - CLOCK_TICK));
+	/* A command may write many times while it runs. A Write writes once. */
+	if (ran_at(c, written) || ran_at(c, d->version.written)) {
+		if (fresh || !(c->flags & (CLAIM_LITERAL | CLAIM_DECLARED)))
+			k->timing = TIMING_COVERS;
+	} else if (!fresh || declared || !directness(k)) {
+		return;
+	} else if (arrived ||
+		   (directness(k) == 2 && begun &&
+		    written <= MIN(c->ended, c->started + CALL_MAX))) {
+		k->timing = TIMING_PROBABLE;
+	} else if (directness(k) == 2 && c->ended >= d->version.since &&
+		   c->ended < written) {
+		k->timing = TIMING_EARLIER;
+	}
+}
+
+static struct share share_of(struct finder *f, struct candidate *k, size_t line)
+{
+	if (!k->hits) {
+		struct buf print = { 0 };
+
+		print_get(f->r->store, k->claim->print, &print);
+		k->hits = draft_probe(&f->d->draft, buf_span(&print));
+		k->tiny = print_count(buf_span(&print)) <= TINY_TEXT;
+		buf_release(&print);
+	}
+	return draft_share(&f->d->draft, f->d->draft.lines.v[line], k->hits);
+}
+
+static bool has_words(const struct delta *d, size_t line)
+{
+	struct stretch s = d->draft.lines.v[line];
+
+	for (size_t i = s.first; i < s.end; i++)
+		for (enum gram kind = 0; kind < GRAMS; kind++)
+			if (draft_has_gram(&d->draft, s, i, kind))
+				return true;
+	return false;
+}
+
+/* Those that ran in this version's time come first, and then the earliest. */
+static bool goes_before(const struct candidate *a, const struct candidate *b)
+{
+	if (!a->timing != !b->timing)
+		return a->timing;
+	return a->claim->started < b->claim->started;
+}
+
+/* The call whose own text the line is, or NULL. */
+static struct candidate *find_speller(struct finder *f, size_t line)
+{
+	struct candidate *best = NULL;
+	size_t most = RESEMBLES;
+
+	EACH (it, f->here) {
+		struct candidate *k = *it;
+		struct share share;
+		size_t percent;
+
+		if (!k->claim->print || k->path->above ||
+		    (!k->may_spell && !k->timing))
+			continue;
+		share = share_of(f, k, line);
+		k->shares |= share.phrases || (k->tiny && share.hits);
+		percent = MIN(share.hits * 100 / share.grams, SPELLS_OUT);
+		/* A word of a URL or a path may be a heading, by chance. */
+		if (!(k->claim->flags & CLAIM_LITERAL) && share.phrases < 2)
+			continue;
+		if (percent < SPELLS_OUT && !(k->timing && share.phrases))
+			continue;
+		if (percent > most ||
+		    (percent == most && (!best || goes_before(k, best)))) {
+			best = k;
+			most = percent;
+		}
+	}
+	return best;
+}
+
+/* Could it have made a change that it does not spell out? */
+static bool could_write(const struct candidate *k, bool wordy)
+{
+	return k->timing && (!(k->claim->flags & CLAIM_LITERAL) || !wordy ||
+			     !k->claim->print || k->shares);
+}
+
+static int rank(const struct finder *f, const struct candidate *k)
+{
+	return (int)k->timing * 8 + directness(k) * 2 +
+	       (k->claim->used == f->d->version.seq);
+}
+
+/* The call that best fits the time of the write, unless two sessions tie. */
+static struct candidate *find_runner(struct finder *f, bool wordy)
+{
+	struct candidate *best = NULL;
+	bool tied = false;
+
+	EACH (it, f->here) {
+		struct candidate *k = *it;
+		int order = best ? COMPARE(rank(f, k), rank(f, best)) : 1;
+
+		if (!could_write(k, wordy) || k->timing < TIMING_PROBABLE ||
+		    order < 0)
+			continue;
+		/* A forked session repeats its parent's calls. */
+		if (order > 0)
+			tied = false;
+		else if (k->claim->session != best->claim->session)
+			tied |= k->claim->call != best->claim->call ||
+				k->claim->started != best->claim->started;
+		if (order > 0 || k->claim->started > best->claim->started)
+			best = k;
+	}
+	return tied ? NULL : best;
+}
+
+static void choose(struct finder *f, struct candidate *k)
+{
+	k->chosen = true;
+	if (!f->a->last || k->claim->started >= f->a->last->started)
+		f->a->last = k->claim;
+}
+
+/*
+ * What goes for every line that no call spells out. They fall to the runner,
+ * and may have come through any pipe of its session's in the same span.
+ */
+static struct line_author take_rest(struct finder *f, struct candidate *runner)
+{
+	struct line_author rest = { .claim = runner->claim,
+				    .first_pipe = f->a->pipes.n };
+	bool saw_birth = f->d->version.change != CHANGE_FOUND;
+	size_t suspects = 0;
+
+	EACH (it, f->here) {
+		struct candidate *k = *it;
+		const struct claim *c = k->claim;
+
+		if (c->session != runner->claim->session ||
+		    (!k->timing && !k->chosen))
+			continue;
+		saw_birth |= (c->flags & (CLAIM_WHOLE | CLAIM_DECLARED)) != 0;
+		if (k != runner &&
+		    ((c->flags & CLAIM_LITERAL) || directness(k) < 2))
+			continue;
+		choose(f, k);
+		suspects += c->from.n ? c->from.n : !k->shares;
+		if (c->from.n)
+			PUSH(f->a->pipes, c);
+	}
+	rest.doubtful = !saw_birth;
+	rest.end_pipe = saw_birth ? f->a->pipes.n : rest.first_pipe;
+	rest.pipe_is_sure = suspects == 1;
+	return rest;
+}
+
+static void assign_file(struct finder *f, const struct delta_file *file)
+{
+	struct line_author *lines = f->a->lines, rest;
+	size_t wordy = 0, spelled = 0;
+	struct candidate *runner;
+
+	for (size_t i = file->first; i < file->end; i++) {
+		struct candidate *k = NULL;
+
+		if (has_words(f->d, i)) {
+			wordy++;
+			k = find_speller(f, i);
+		}
+		if (k) {
+			choose(f, k);
+			lines[i].claim = k->claim;
+			spelled++;
+		}
+	}
+	runner = find_runner(f, wordy);
+	if (!runner || (spelled && spelled == wordy))
+		return;
+	rest = take_rest(f, runner);
+	for (size_t i = file->first; i < file->end; i++)
+		if (!lines[i].claim && (!spelled || has_words(f->d, i)))
+			lines[i] = rest;
+}
+
+/* The candidates are in the order of the paths: those for all, then by file. */
+static void assign_files(struct finder *f)
+{
+	const struct delta *d = f->d;
+	size_t common = 0, next;
+
+	while (common < f->all.n && f->all.v[common].path->file == DELTA_ALL)
+		common++;
+	next = common;
+	for (size_t file = 0; file < d->files.n; file++) {
+		f->here.n = 0;
+		for (size_t i = 0; i < common; i++)
+			PUSH(f->here, &f->all.v[i]);
+		while (next < f->all.n && f->all.v[next].path->file == file)
+			PUSH(f->here, &f->all.v[next++]);
+		EACH (k, f->here) {
+			(*k)->shares = false;
+			set_timing(d, d->files.v[file].written, *k);
+		}
+		assign_file(f, &d->files.v[file]);
+	}
+}
+
+static bool same_call(const struct claim *a, const struct claim *b)
+{
+	return a->session == b->session && a->call == b->call;
+}
+
+/* A call that has explained one version does not go on to explain the next. */
+static void mark_used(struct finder *f)
+{
+	int64_t seq = f->d->version.seq;
+	struct table chosen = { 0 };
+
+	EACH (k, f->all)
+		if (k->chosen)
+			table_put(&chosen, KEY(k->claim->call), k);
+	EACH (k, f->all) {
+		const struct candidate *twin =
+			table_get(&chosen, KEY(k->claim->call));
+		bool used =
+			k->chosen || (twin && same_call(twin->claim, k->claim));
+
+		if (used ? !k->claim->used && !k->path->above
+			 : k->claim->used == seq)
+			claim_set_used(f->r->store, k->claim->id,
+				       used ? seq : 0);
+	}
+	table_release(&chosen, NULL);
+}
+
+void writer_find(struct authorship *a, struct recorder *r, struct delta *d)
+{
+	struct finder f = { .r = r, .d = d, .a = a };
+
+	*a = (struct authorship){ 0 };
+	gather(&f);
+	if (!f.all.n)
+		return;
+	delta_read_lines(d, r);
+	a->lines = xcalloc(d->lines.n, sizeof(*a->lines));
+	assign_files(&f);
+	mark_used(&f);
+	EACH (k, f.all)
+		free(k->hits);
+	free(f.all.v);
+	free(f.here.v);
+}

@@ -1,0 +1,31 @@
+/*
+ * Decides which tool call wrote each added line. A call must name the path,
+ * and either spell out the text or have been running at the time. Where two
+ * sessions fit equally well, neither is blamed.
+ */
+#ifndef RECORD_WRITER_H
+#define RECORD_WRITER_H
+
+#include "agent/record/delta.h"
+#include "agent/store/claim.h"
+
+struct line_author {
+	const struct claim *claim; /* NULL if no call wrote it */
+	bool doubtful;		   /* the line may be older than the call */
+	/* The calls that may have piped it in, unseen: a range of `pipes`. */
+	size_t first_pipe, end_pipe;
+	bool pipe_is_sure;
+};
+
+struct authorship {
+	struct claims claims;
+	const struct claim *last; /* the writer's; NULL if that is unknown */
+	struct line_author *lines;
+	VEC(const struct claim *) pipes;
+};
+
+/* Reads the delta's lines if there is a call to compare them with. */
+void writer_find(struct authorship *a, struct recorder *r, struct delta *d);
+void authorship_release(struct authorship *a);
+
+#endif

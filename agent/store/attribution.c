@@ -1,0 +1,207 @@
+#include "agent/store/attribution.h"
+
+#include "agent/store/sql.h"
+
+#define NEWEST                                                                 \
+	"FROM entry WHERE type = 'attribution' AND skill = ? AND version = ? " \
+	"ORDER BY seq DESC LIMIT 1"
+
+void writer_release(struct writer *w)
+{
+	free(w->harness);
+	free(w->session);
+	*w = (struct writer){ 0 };
+}
+
+void cited_release(struct cited *c)
+{
+	free(c->locator);
+	free(c->transcript);
+	writer_release(&c->reader);
+}
+
+void attribution_release(struct attribution *a)
+{
+	writer_release(&a->writer);
+	EACH (c, a->sources)
+		cited_release(c);
+	free(a->sources.v);
+	free(a->citations.v);
+	*a = (struct attribution){ 0 };
+}
+
+static void encode_writer(json_object *o, const char *key,
+			  const struct writer *w)
+{
+	o = json_set(o, key, json_object_new_object());
+	json_set_str(o, "harness", w->harness);
+	json_set_str(o, "session", w->session);
+}
+
+static void decode_writer(struct writer *w, json_object *o)
+{
+	str_set(&w->harness, json_str(o, "harness"));
+	str_set(&w->session, json_str(o, "session"));
+}
+
+/* A transcript's path is long, and most sources have the same one. */
+static int64_t transcript_index(json_object *list, const char *path)
+{
+	JSON_EACH (known, list)
+		if (json_is(known.v, "", path))
+			return (int64_t)known.i;
+	json_add(list, json_string(span_of(path)));
+	return (int64_t)json_count(list) - 1;
+}
+
+static void encode_source(json_object *o, const struct cited *c,
+			  const struct writer *writer, json_object *transcripts)
+{
+	json_set_str(o, "kind", source_kind_name(c->kind));
+	json_set_str(o, "locator", c->locator);
+	json_set_int(o, "time", c->time);
+	if (!str_eq(c->reader.harness, writer->harness) ||
+	    !str_eq(c->reader.session, writer->session))
+		encode_writer(o, "reader", &c->reader);
+	if (c->transcript) {
+		json_set_int(o, "transcript",
+			     transcript_index(transcripts, c->transcript));
+		json_set_int(o, "offset", c->offset);
+	}
+	if (c->skill) {
+		json_set_int(o, "skill", c->skill);
+		json_set_int(o, "version", c->version);
+		json_set_int(o, "file", (int64_t)c->file);
+	}
+}
+
+static struct cited decode_source(json_object *o, json_object *body)
+{
+	json_object *reader = json_get(o, "reader");
+	struct cited c = { .kind = source_kind_named(json_str(o, "kind")),
+			   .locator = span_dup(json_text(o, "locator")),
+			   .time = json_int(o, "time"),
+			   .offset = json_int(o, "offset"),
+			   .skill = json_int(o, "skill"),
+			   .version = json_int(o, "version"),
+			   .file = (size_t)json_int(o, "file") };
+
+	decode_writer(&c.reader, reader ? reader : json_get(body, "writer"));
+	if (json_get(o, "transcript"))
+		str_set(&c.transcript,
+			json_str(json_at(json_get(body, "transcripts"),
+					 (size_t)json_int(o, "transcript")),
+				 ""));
+	return c;
+}
+
+/* Lines count from 1 in the chain, so an unknown one becomes 0. */
+static void encode_citation(json_object *row, const struct citation *c)
+{
+	const size_t place[] = { c->file, c->line + 1, c->count, c->source };
+
+	for (size_t i = 0; i < LEN(place); i++)
+		json_add(row, json_object_new_int64((int64_t)place[i]));
+	json_add(row, json_object_new_string(link_name(c->link)));
+	json_add(row, json_object_new_string(evidence_name(c->evidence)));
+	json_add(row, json_object_new_int(c->score));
+	json_add(row, json_object_new_int64((int64_t)(c->from + 1)));
+}
+
+static size_t cell(json_object *row, size_t i)
+{
+	return (size_t)json_int(json_at(row, i), "");
+}
+
+static struct citation decode_citation(json_object *row)
+{
+	return (struct citation){
+		.file = cell(row, 0),
+		.line = cell(row, 1) - 1,
+		.count = cell(row, 2),
+		.source = cell(row, 3),
+		.link = link_named(json_str(json_at(row, 4), "")),
+		.evidence = evidence_named(json_str(json_at(row, 5), "")),
+		.score = (int)cell(row, 6),
+		.from = cell(row, 7) - 1,
+	};
+}
+
+static json_object *encode(const struct attribution *a)
+{
+	json_object *body = json_object_new_object();
+	json_object *transcripts, *sources, *citations;
+
+	encode_writer(body, "writer", &a->writer);
+	transcripts = json_set(body, "transcripts", json_object_new_array());
+	sources = json_set(body, "sources", json_object_new_array());
+	citations = json_set(body, "citations", json_object_new_array());
+	EACH (c, a->sources)
+		encode_source(json_add(sources, json_object_new_object()), c,
+			      &a->writer, transcripts);
+	EACH (c, a->citations)
+		encode_citation(json_add(citations, json_object_new_array()),
+				c);
+	if (a->unlisted)
+		json_set_int(body, "unlisted", a->unlisted);
+	if (a->partial)
+		json_set_bool(body, "partial", true);
+	return body;
+}
+
+void attribution_put(struct store *s, int64_t skill, int64_t version,
+		     const struct attribution *a)
+{
+	json_object *body = encode(a);
+	struct entry e = { .type = span_of(ENTRY_ATTRIBUTION),
+			   .skill = skill,
+			   .version = version,
+			   .body = json_dump(body) };
+	/* 0 if there is no entry, 1 if it differs, 2 if it is the same. */
+	int64_t known = sql_int(s, "SELECT 1 + (body = ?) " NEWEST,
+				SPAN(e.body), INT(skill), INT(version));
+
+	if (known == 1 || (!known && (a->writer.session || a->citations.n)))
+		chain_append(s, &e);
+	json_object_put(body);
+}
+
+static json_object *parse_row(struct store *s, sqlite3_stmt *q)
+{
+	json_object *o = NULL;
+
+	if (sql_row(s, q)) {
+		o = json_parse(sql_bytes(q, 0), NULL);
+		sql_stop(q);
+	}
+	return o;
+}
+
+void attribution_get(struct store *s, int64_t skill, int64_t version,
+		     struct attribution *a)
+{
+	json_object *body = parse_row(s, sql_query(s, "SELECT body " NEWEST,
+						   INT(skill), INT(version)));
+
+	*a = (struct attribution){ .unlisted = json_int(body, "unlisted"),
+				   .partial = json_true(body, "partial") };
+	decode_writer(&a->writer, json_get(body, "writer"));
+	JSON_EACH (source, json_get(body, "sources"))
+		PUSH(a->sources, decode_source(source.v, body));
+	JSON_EACH (row, json_get(body, "citations"))
+		if (cell(row.v, 3) < a->sources.n)
+			PUSH(a->citations, decode_citation(row.v));
+	json_object_put(body);
+}
+
+void attribution_writer(struct store *s, int64_t skill, int64_t version,
+			struct writer *w)
+{
+	json_object *writer = parse_row(
+		s, sql_query(s, "SELECT json_extract(body, '$.writer') " NEWEST,
+			     INT(skill), INT(version)));
+
+	*w = (struct writer){ 0 };
+	decode_writer(w, writer);
+	json_object_put(writer);
+}

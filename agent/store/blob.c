@@ -1,0 +1,82 @@
+#include "agent/store/blob.h"
+
+#include <zstd.h>
+
+#include "agent/store/sql.h"
+#include "scanner/base/log.h"
+
+#define LEVEL 3
+
+/* Above the largest tree and line map that a skill within the limits has. */
+#define UNPACKED_MAX (512 * MIB)
+
+static bool unpack(struct store *s, struct span packed, struct buf *out)
+{
+	unsigned long long size = ZSTD_getFrameContentSize(packed.p, packed.n);
+
+	if (!s->unpacker && !(s->unpacker = ZSTD_createDCtx()))
+		die("out of memory");
+	if (size > UNPACKED_MAX ||
+	    ZSTD_decompressDCtx(s->unpacker, buf_room(out, size), size,
+				packed.p, packed.n) != size)
+		return false;
+	buf_resize(out, size);
+	return true;
+}
+
+const char *blob_read(struct store *s, const struct digest *hash,
+		      struct buf *out)
+{
+	sqlite3_stmt *q = sql_query(s, "SELECT data FROM blob WHERE hash = ?",
+				    BLOB(digest_span(hash)));
+	struct digest actual;
+	bool whole;
+
+	buf_resize(out, 0);
+	if (!sql_row(s, q))
+		return "missing";
+	whole = unpack(s, sql_bytes(q, 0), out);
+	sql_stop(q);
+	actual = digest_of(buf_span(out));
+	if (whole && digest_eq(&actual, hash))
+		return NULL;
+	buf_resize(out, 0);
+	return "damaged";
+}
+
+int blob_get(struct store *s, const struct digest *hash, struct buf *out)
+{
+	const char *fault = blob_read(s, hash, out);
+
+	if (!fault || s->failed)
+		return fault ? -1 : 0;
+	return log_error("stored content %.12s is %s; run 'skilltrail verify'",
+			 digest_hex(hash).s, fault);
+}
+
+void blob_put(struct store *s, const struct digest *hash, struct span content)
+{
+	size_t room = ZSTD_compressBound(content.n), n;
+	struct buf packed = { 0 };
+
+	if (blob_read(s, hash, &packed)) {
+		if (!s->packer && !(s->packer = ZSTD_createCCtx()))
+			die("out of memory");
+		n = ZSTD_compressCCtx(s->packer, buf_room(&packed, room), room,
+				      content.p, content.n, LEVEL);
+		if (ZSTD_isError(n))
+			die("cannot compress: %s", ZSTD_getErrorName(n));
+		buf_resize(&packed, n);
+		sql_run(s, "REPLACE INTO blob VALUES (?, ?)",
+			BLOB(digest_span(hash)), BLOB(buf_span(&packed)));
+	}
+	buf_release(&packed);
+}
+
+struct digest blob_add(struct store *s, struct span content)
+{
+	struct digest hash = digest_of(content);
+
+	blob_put(s, &hash, content);
+	return hash;
+}

@@ -1,0 +1,120 @@
+#include "agent/store/chain.h"
+
+#include <inttypes.h>
+
+#include "agent/store/sql.h"
+#include "scanner/base/clock.h"
+
+static void add_field(struct buf *out, struct span field)
+{
+	buf_addf(out, "%zu:", field.n);
+	buf_add(out, field);
+	buf_addc(out, ',');
+}
+
+static void add_number(struct buf *out, int64_t number)
+{
+	char text[24];
+
+	snprintf(text, sizeof(text), "%" PRId64, number);
+	add_field(out, span_of(text));
+}
+
+struct digest chain_hash(const struct entry *e)
+{
+	struct digest_text prev = digest_hex(&e->prev);
+	struct buf bytes = { 0 };
+	struct digest hash;
+
+	buf_room(&bytes, 256 + e->name.n + e->path.n + e->body.n);
+	add_field(&bytes, span_of(prev.s));
+	add_number(&bytes, e->seq);
+	add_number(&bytes, e->time);
+	add_field(&bytes, e->type);
+	add_number(&bytes, e->skill);
+	add_number(&bytes, e->version);
+	add_field(&bytes, e->name);
+	add_field(&bytes, e->path);
+	add_field(&bytes, e->body);
+	hash = digest_of(buf_span(&bytes));
+	buf_release(&bytes);
+	return hash;
+}
+
+struct head chain_head(struct store *s)
+{
+	sqlite3_stmt *q = sql_query(
+		s, "SELECT seq, hash FROM entry ORDER BY seq DESC LIMIT 1",
+		NONE);
+	struct head head = { 0 };
+
+	if (sql_row(s, q)) {
+		head.seq = sqlite3_column_int64(q, 0);
+		digest_from_bytes(sql_bytes(q, 1), &head.hash);
+		sql_stop(q);
+	}
+	return head;
+}
+
+void chain_append(struct store *s, struct entry *e)
+{
+	struct head head = chain_head(s);
+
+	e->seq = head.seq + 1;
+	e->time = clock_now();
+	e->prev = head.hash;
+	e->hash = chain_hash(e);
+	sql_run(s, "INSERT INTO entry VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+		INT(e->seq), INT(e->time), SPAN(e->type), INT(e->skill),
+		INT(e->version), SPAN(e->name), SPAN(e->path), SPAN(e->body),
+		BLOB(digest_span(&e->prev)), BLOB(digest_span(&e->hash)));
+}
+
+void chain_rows(struct store *s, sqlite3_stmt *q, entry_fn *fn, void *context)
+{
+	while (sql_row(s, q)) {
+		struct entry e = { .seq = sqlite3_column_int64(q, 0),
+				   .time = sqlite3_column_int64(q, 1),
+				   .type = sql_bytes(q, 2),
+				   .skill = sqlite3_column_int64(q, 3),
+				   .version = sqlite3_column_int64(q, 4),
+				   .name = sql_bytes(q, 5),
+				   .path = sql_bytes(q, 6),
+				   .body = sql_bytes(q, 7) };
+
+		/* A hash of the wrong length must not read as the first prev.
+		 */
+		if (!digest_from_bytes(sql_bytes(q, 8), &e.prev))
+			e.prev.bytes[0] = 1;
+		digest_from_bytes(sql_bytes(q, 9), &e.hash);
+		if (!fn(context, &e)) {
+			sql_stop(q);
+			return;
+		}
+	}
+}
+
+void chain_each(struct store *s, int64_t seq, entry_fn *fn, void *context)
+{
+	chain_rows(s,
+		   sql_query(s, ENTRY_SELECT "WHERE seq > ? ORDER BY seq",
+			     INT(seq)),
+		   fn, context);
+}
+
+void chain_each_of(struct store *s, const char *type, entry_fn *fn,
+		   void *context)
+{
+	chain_rows(s,
+		   sql_query(s,
+			     ENTRY_SELECT "WHERE type = ? AND skill = 0 AND "
+					  "version = 0 ORDER BY seq DESC",
+			     TEXT(type)),
+		   fn, context);
+}
+
+int64_t chain_count(struct store *s, const char *type)
+{
+	return sql_int(s, "SELECT count(*) FROM entry WHERE type = ?",
+		       TEXT(type));
+}

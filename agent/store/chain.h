@@ -1,0 +1,55 @@
+/* The hash chain. skilltrail-chain(5) gives its bytes. */
+#ifndef STORE_CHAIN_H
+#define STORE_CHAIN_H
+
+#include "agent/store/store.h"
+#include "scanner/base/digest.h"
+#include "scanner/base/json.h"
+
+#define ENTRY_VERSION "version"
+#define ENTRY_ATTRIBUTION "attribution"
+#define ENTRY_GAP "gap"
+#define ENTRY_KEY "key"
+
+/* What does not apply is 0 or empty. */
+struct entry {
+	int64_t seq, time;
+	struct span type;
+	int64_t skill, version;
+	struct span name, path;
+	struct span body; /* a JSON object */
+	struct digest prev, hash;
+};
+
+struct head {
+	int64_t seq; /* 0 in an empty chain */
+	struct digest hash;
+};
+
+struct head chain_head(struct store *s);
+struct digest chain_hash(const struct entry *e);
+
+/* Fills in seq, time, prev and hash. */
+void chain_append(struct store *s, struct entry *e);
+
+/* The entry is borrowed. Return false to stop. */
+typedef bool entry_fn(void *context, const struct entry *e);
+
+/* The entries after `seq`, oldest first. */
+void chain_each(struct store *s, int64_t seq, entry_fn *fn, void *context);
+
+/* The entries of a type that belongs to no skill, newest first. */
+void chain_each_of(struct store *s, const char *type, entry_fn *fn,
+		   void *context);
+int64_t chain_count(struct store *s, const char *type);
+
+/* For the files of this folder: a query that selects whole entries. */
+#define ENTRY_SELECT                                                       \
+	"SELECT seq, time, type, skill, version, name, path, body, prev, " \
+	"hash "                                                            \
+	"FROM entry "
+struct sqlite3_stmt;
+void chain_rows(struct store *s, struct sqlite3_stmt *q, entry_fn *fn,
+		void *context);
+
+#endif

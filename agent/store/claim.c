@@ -1,0 +1,170 @@
+#include "agent/store/claim.h"
+
+#include "agent/store/sql.h"
+#include "scanner/base/clock.h"
+
+/* More than one version can be the work of, while nothing was watching. */
+#define CLAIMS_MAX 256
+
+#define CLAIM_SELECT                                                          \
+	"SELECT id, session, call, target, scope, flags, inputs, print, "     \
+	"transcript, offset, time, upto, started, ended, arrived, used FROM " \
+	"claim "
+
+void claims_release(struct claims *list)
+{
+	EACH (c, *list)
+		places_release(&c->from);
+	free(list->v);
+	*list = (struct claims){ 0 };
+}
+
+void claim_put(struct store *s, const struct claim *c, bool approved)
+{
+	json_object *from = places_encode(&c->from);
+
+	sql_run(s,
+		"INSERT INTO claim VALUES (NULL, ?1, ?2, ?3, ?4, ?5, ?6, ?7, "
+		"?8, ?9, "
+		"(SELECT ifnull(max(id), 0) FROM source), ?10, ?11, ?12, ?13, "
+		"0) "
+		"ON CONFLICT DO UPDATE SET upto = excluded.upto, "
+		"time = max(time, ?10), started = iif(?14, ?11, started) "
+		"WHERE ended = ?15 OR (flags & ?16 AND NOT used)",
+		INT(c->session), INT(c->call), INT(c->target), INT(c->scope),
+		INT(c->flags), SPAN(json_dump(from)), INT(c->print),
+		INT(c->at.transcript), INT(c->at.offset), INT(c->at.time),
+		INT(c->started), INT(c->ended), INT(c->arrived), INT(approved),
+		INT(NEVER), INT(CLAIM_DECLARED));
+	json_object_put(from);
+}
+
+void claims_end(struct store *s, int64_t session, int64_t call, int64_t time,
+		int64_t arrived)
+{
+	sql_run(s,
+		"UPDATE claim SET ended = max(started, ?), arrived = ? "
+		"WHERE session = ? AND call = ? AND ended = ?",
+		INT(time), INT(arrived), INT(session), INT(call), INT(NEVER));
+}
+
+void claims_remove(struct store *s, int64_t session, int64_t call)
+{
+	sql_run(s,
+		"DELETE FROM claim WHERE session = ? AND call = ? AND ended = "
+		"?",
+		INT(session), INT(call), INT(NEVER));
+}
+
+void claim_set_used(struct store *s, int64_t id, int64_t seq)
+{
+	sql_run(s, "UPDATE claim SET used = ? WHERE id = ?", INT(seq), INT(id));
+}
+
+static void collect(struct store *s, sqlite3_stmt *q, struct claims *out)
+{
+	while (sql_row(s, q)) {
+		struct claim c = {
+			.id = sqlite3_column_int64(q, 0),
+			.session = sqlite3_column_int64(q, 1),
+			.call = sqlite3_column_int64(q, 2),
+			.target = sqlite3_column_int64(q, 3),
+			.scope = (enum scope)sqlite3_column_int(q, 4),
+			.flags = (unsigned)sqlite3_column_int(q, 5),
+			.print = sqlite3_column_int64(q, 7),
+			.at = { sqlite3_column_int64(q, 8),
+				sqlite3_column_int64(q, 9),
+				sqlite3_column_int64(q, 10) },
+			.upto = sqlite3_column_int64(q, 11),
+			.started = sqlite3_column_int64(q, 12),
+			.ended = sqlite3_column_int64(q, 13),
+			.arrived = sqlite3_column_int64(q, 14),
+			.used = sqlite3_column_int64(q, 15),
+		};
+
+		places_decode(&c.from, sql_bytes(q, 6));
+		PUSH(*out, c);
+	}
+}
+
+void claims_of_call(struct store *s, int64_t session, int64_t call,
+		    struct claims *out)
+{
+	collect(s,
+		sql_query(s, CLAIM_SELECT "WHERE session = ? AND call = ?",
+			  INT(session), INT(call)),
+		out);
+}
+
+void claims_on(struct store *s, int64_t target, int64_t time, int64_t near,
+	       int64_t within, struct claims *out)
+{
+	collect(s,
+		sql_query(s,
+			  CLAIM_SELECT "WHERE target = ? AND ended >= ? "
+				       "ORDER BY ended DESC LIMIT ?",
+			  INT(target), INT(time), INT(CLAIMS_MAX)),
+		out);
+	collect(s,
+		sql_query(s,
+			  CLAIM_SELECT
+			  "INDEXED BY claim_arrival WHERE target = ? "
+			  "AND ended < ? AND arrived BETWEEN ? AND ? "
+			  "AND abs(arrived - time) > ? LIMIT ?",
+			  INT(target), INT(time), INT(near - within),
+			  INT(near + within), INT(within), INT(CLAIMS_MAX)),
+		out);
+}
+
+void claims_latest(struct store *s, int64_t session, int64_t target,
+		   struct claims *out)
+{
+	collect(s,
+		sql_query(s,
+			  CLAIM_SELECT "WHERE +session = ? AND target = ? "
+				       "AND scope > 0 ORDER BY id DESC LIMIT 1",
+			  INT(session), INT(target)),
+		out);
+}
+
+void touch_put(struct store *s, int64_t target, int64_t written, int64_t seq)
+{
+	sql_run(s, "INSERT OR IGNORE INTO touch VALUES (?, ?, ?)", INT(target),
+		INT(written), INT(seq));
+}
+
+void review_add(struct store *s, int64_t seq)
+{
+	sql_run(s, "INSERT OR IGNORE INTO review VALUES (?)", INT(seq));
+}
+
+void review_touches(struct store *s, int64_t target, int64_t from, int64_t to)
+{
+	sqlite3_stmt *q =
+		sql_query(s,
+			  "SELECT seq, written FROM touch WHERE target = ? "
+			  "AND written >= ? ORDER BY written",
+			  INT(target), INT(from));
+
+	while (sql_row(s, q)) {
+		review_add(s, sqlite3_column_int64(q, 0));
+		if (sqlite3_column_int64(q, 1) > to) {
+			sql_stop(q);
+			return;
+		}
+	}
+}
+
+bool review_waiting(struct store *s)
+{
+	return sql_int(s, "SELECT max(seq) FROM review", NONE);
+}
+
+int64_t review_take(struct store *s)
+{
+	return sql_int(
+		s,
+		"DELETE FROM review WHERE seq = (SELECT max(seq) FROM review) "
+		"RETURNING seq",
+		NONE);
+}

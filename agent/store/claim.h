@@ -1,0 +1,69 @@
+/*
+ * Where tool calls meet versions. A claim says that a call may have written a
+ * path; a touch says that a version changed it. Either may come first. Paths
+ * are keyed hashes here, since they are a command's arguments.
+ */
+#ifndef STORE_CLAIM_H
+#define STORE_CLAIM_H
+
+#include "agent/store/session.h"
+
+enum claim_flag {
+	CLAIM_WHOLE = 1,    /* as in struct target */
+	CLAIM_LITERAL = 2,  /* likewise */
+	CLAIM_DECLARED = 4, /* by the feed: about one write, which is over */
+};
+
+struct claim {
+	int64_t id, session, call, target;
+	enum scope scope;
+	unsigned flags;
+	struct places from;
+	int64_t print; /* of the call's own text */
+	struct position at;
+	int64_t upto;		/* the last source read before the call */
+	int64_t started, ended; /* NEVER while it runs */
+	int64_t arrived; /* when its transcript was written, by our clock */
+	int64_t used;	 /* the entry of a version that it explains */
+};
+
+struct claims {
+	struct claim *v;
+	size_t n, cap;
+};
+
+void claims_release(struct claims *list);
+
+/* A repeat keeps its first start, unless the call has only now been approved.
+ */
+void claim_put(struct store *s, const struct claim *c, bool approved);
+void claims_end(struct store *s, int64_t session, int64_t call, int64_t time,
+		int64_t arrived);
+void claims_remove(struct store *s, int64_t session, int64_t call);
+void claim_set_used(struct store *s, int64_t id, int64_t seq);
+
+/* Each adds to the list. */
+void claims_of_call(struct store *s, int64_t session, int64_t call,
+		    struct claims *out);
+
+/* The newest on a path that ended after `time` or arrived near `near`. */
+void claims_on(struct store *s, int64_t target, int64_t time, int64_t near,
+	       int64_t within, struct claims *out);
+
+/* The session's latest on a path. */
+void claims_latest(struct store *s, int64_t session, int64_t target,
+		   struct claims *out);
+
+void touch_put(struct store *s, int64_t target, int64_t written, int64_t seq);
+
+/* The queue of version entries whose writer is to be worked out, or again. */
+void review_add(struct store *s, int64_t seq);
+
+/* Adds those that changed a path between two times, or first after them. */
+void review_touches(struct store *s, int64_t target, int64_t from, int64_t to);
+bool review_waiting(struct store *s);
+
+/* Removes and returns the newest, or 0. */
+int64_t review_take(struct store *s);
+
+#endif

@@ -1,0 +1,160 @@
+#include "agent/store/coverage.h"
+
+#include "agent/store/sql.h"
+#include "scanner/base/clock.h"
+
+void gap_append(struct store *s, const struct gap *gap)
+{
+	json_object *body = json_object_new_object();
+	struct entry e = { .type = span_of(ENTRY_GAP),
+			   .path = span_of(gap->path) };
+
+	json_set_str(body, "cause", gap->cause);
+	json_set_str(body, "detail", gap->detail);
+	if (gap->to) {
+		json_set_int(body, "from", gap->from);
+		json_set_int(body, "to", gap->to);
+	}
+	e.body = json_dump(body);
+	chain_append(s, &e);
+	json_object_put(body);
+}
+
+json_object *gap_from_entry(struct gap *gap, const struct entry *e)
+{
+	json_object *body = json_parse(e->body, NULL);
+
+	if (!body)
+		body = json_object_new_object();
+	json_set(body, "path", json_string(e->path));
+	*gap = (struct gap){ .cause = json_text(body, "cause").p,
+			     .path = json_text(body, "path").p,
+			     .detail = json_text(body, "detail").p,
+			     .from = json_int(body, "from"),
+			     .to = json_int(body, "to") };
+	return body;
+}
+
+static const struct notice *find(const struct notices *list, const char *cause,
+				 const char *path)
+{
+	EACH (n, *list)
+		if (str_eq(n->cause, cause) && str_eq(n->path, path))
+			return n;
+	return NULL;
+}
+
+void notices_add(struct notices *list, const char *cause, const char *path,
+		 const char *detail)
+{
+	if (!find(list, cause, path))
+		PUSH(*list, (struct notice){ xstrdup(cause), xstrdup(path),
+					     xstrdup(detail) });
+}
+
+void notices_release(struct notices *list)
+{
+	EACH (n, *list) {
+		free(n->cause);
+		free(n->path);
+		free(n->detail);
+	}
+	free(list->v);
+	*list = (struct notices){ 0 };
+}
+
+void notices_get(struct store *s, struct notices *out)
+{
+	sqlite3_stmt *q = sql_query(
+		s, "SELECT cause, path, detail FROM notice ORDER BY 1, 2",
+		NONE);
+
+	while (sql_row(s, q))
+		PUSH(*out, (struct notice){ sql_dup(q, 0), sql_dup(q, 1),
+					    sql_dup(q, 2) });
+}
+
+void notices_put(struct store *s, const struct notices *now)
+{
+	struct notices before = { 0 };
+
+	notices_get(s, &before);
+	EACH (n, before)
+		if (!find(now, n->cause, n->path))
+			sql_run(s,
+				"DELETE FROM notice WHERE cause = ? AND path = "
+				"?",
+				TEXT(n->cause), TEXT(n->path));
+	EACH (n, *now) {
+		const struct notice *old = find(&before, n->cause, n->path);
+
+		if (!old)
+			gap_append(s, &(struct gap){ n->cause, n->path,
+						     n->detail, 0, 0 });
+		if (!old || !str_eq(old->detail, n->detail))
+			sql_run(s, "REPLACE INTO notice VALUES (?, ?, ?)",
+				TEXT(n->cause), TEXT(n->path), TEXT(n->detail));
+	}
+	notices_release(&before);
+}
+
+static void paths(struct store *s, sqlite3_stmt *q, struct strings *out)
+{
+	while (sql_row(s, q))
+		PUSH(*out, sql_dup(q, 0));
+}
+
+bool root_known(struct store *s, const char *path)
+{
+	return sql_int(s, "SELECT 1 FROM root WHERE path = ?", TEXT(path));
+}
+
+void root_add(struct store *s, const char *path)
+{
+	sql_run(s, "INSERT OR IGNORE INTO root VALUES (?)", TEXT(path));
+}
+
+void roots_get(struct store *s, struct strings *out)
+{
+	paths(s, sql_query(s, "SELECT path FROM root ORDER BY rowid", NONE),
+	      out);
+}
+
+void roots_keep(struct store *s, const struct strings *roots)
+{
+	struct strings stored = { 0 };
+	struct table wanted = { 0 };
+
+	EACH (path, *roots)
+		table_add(&wanted, span_of(*path));
+	roots_get(s, &stored);
+	EACH (path, stored)
+		if (!table_get(&wanted, span_of(*path)))
+			sql_run(s, "DELETE FROM root WHERE path = ?",
+				TEXT(*path));
+	table_release(&wanted, NULL);
+	strings_release(&stored);
+}
+
+void project_put(struct store *s, const char *path)
+{
+	sql_run(s,
+		"INSERT INTO project VALUES (?1, ?2) "
+		"ON CONFLICT DO UPDATE SET seen = ?2",
+		TEXT(path), INT(clock_now()));
+}
+
+void project_remove(struct store *s, const char *path)
+{
+	sql_run(s, "DELETE FROM project WHERE path = ?", TEXT(path));
+}
+
+void projects_get(struct store *s, int64_t time, struct strings *out)
+{
+	paths(s,
+	      sql_query(
+		      s,
+		      "SELECT path FROM project WHERE seen < ? ORDER BY rowid",
+		      INT(time)),
+	      out);
+}

@@ -1,0 +1,54 @@
+/* What is being watched, and what was or is being missed. */
+#ifndef STORE_COVERAGE_H
+#define STORE_COVERAGE_H
+
+#include "agent/store/chain.h"
+
+/* A time during which, or a place in which, changes may have been missed. */
+struct gap {
+	const char *cause; /* one word; skilltrail(1) lists them */
+	const char *path;  /* may be empty */
+	const char *detail;
+	int64_t from, to; /* 0 for a state that lasts */
+};
+
+void gap_append(struct store *s, const struct gap *gap);
+
+/* Returns the body, which owns the gap's strings. */
+json_object *gap_from_entry(struct gap *gap, const struct entry *e);
+
+/* A gap that lasts, as one line of `status`. Owns its strings. */
+struct notice {
+	char *cause, *path, *detail;
+};
+
+struct notices {
+	struct notice *v;
+	size_t n, cap;
+};
+
+/* Passes over one whose cause and path are there already. */
+void notices_add(struct notices *list, const char *cause, const char *path,
+		 const char *detail);
+void notices_release(struct notices *list);
+void notices_get(struct store *s, struct notices *out);
+
+/* Replaces the stored notices, and chains a gap for each that is new. */
+void notices_put(struct store *s, const struct notices *now);
+
+/* The roots that have been walked. */
+bool root_known(struct store *s, const char *path);
+void root_add(struct store *s, const char *path);
+void roots_get(struct store *s, struct strings *out);
+
+/* Forgets every stored root that is not among these. */
+void roots_keep(struct store *s, const struct strings *roots);
+
+/* A folder in which a session has worked. */
+void project_put(struct store *s, const char *path);
+void project_remove(struct store *s, const char *path);
+
+/* Those last seen before `time`. */
+void projects_get(struct store *s, int64_t time, struct strings *out);
+
+#endif

@@ -1,0 +1,18 @@
+/* The secret under every fingerprint. It is a file beside the database. */
+#ifndef STORE_KEY_H
+#define STORE_KEY_H
+
+#include "agent/store/store.h"
+#include "scanner/base/digest.h"
+
+/*
+ * Reads the key, or makes one. If it is not the one that the store was using,
+ * the change is chained and what the old key made is dropped. Returns 1 then,
+ * else 0 or -1. Call it in a transaction.
+ */
+int key_load(struct store *s, struct digest *key);
+
+/* NULL, or what is wrong with the key file: "missing", "damaged" and so on. */
+const char *key_check(struct store *s);
+
+#endif

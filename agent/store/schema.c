@@ -1,0 +1,114 @@
+#include "agent/store/sql.h"
+#include "scanner/base/log.h"
+
+/* "SKTR" */
+#define APPLICATION_ID 0x534b5452
+
+/*
+ * Step N takes a store from format N-1 to format N. Once released, a step
+ * never changes: add another.
+ */
+static const char *const steps[] = {
+	/* The record. Queries answer from these two tables. */
+	"CREATE TABLE entry (seq INTEGER PRIMARY KEY, time INTEGER NOT NULL,"
+	" type TEXT NOT NULL, skill INTEGER NOT NULL, version INTEGER NOT NULL,"
+	" name TEXT NOT NULL, path TEXT NOT NULL, body TEXT NOT NULL,"
+	" prev BLOB NOT NULL, hash BLOB NOT NULL) STRICT;"
+	"CREATE INDEX entry_subject ON entry (type, skill, version);"
+	"CREATE INDEX entry_name ON entry (name, skill) WHERE type = 'version';"
+	"CREATE INDEX entry_path ON entry (path) WHERE type = 'version';"
+	"CREATE TABLE blob (hash BLOB NOT NULL UNIQUE, data BLOB NOT NULL) "
+	"STRICT;"
+
+	/* What is being covered. */
+	"CREATE TABLE meta (name TEXT PRIMARY KEY, value INTEGER NOT NULL) "
+	"STRICT;"
+	"CREATE TABLE project (path TEXT PRIMARY KEY, seen INTEGER NOT NULL) "
+	"STRICT;"
+	"CREATE TABLE root (path TEXT PRIMARY KEY) STRICT;"
+	"CREATE TABLE notice (cause TEXT NOT NULL, path TEXT NOT NULL,"
+	" detail TEXT NOT NULL, PRIMARY KEY (cause, path)) STRICT;"
+	"CREATE TABLE transcript (id INTEGER PRIMARY KEY AUTOINCREMENT,"
+	" path TEXT NOT NULL UNIQUE, offset INTEGER NOT NULL,"
+	" mark INTEGER NOT NULL, skipping INTEGER NOT NULL,"
+	" unreadable INTEGER NOT NULL,"
+	" state TEXT NOT NULL) STRICT;"
+
+	/* Evidence from sessions, which expires. */
+	"CREATE TABLE session (id INTEGER PRIMARY KEY, harness TEXT NOT NULL,"
+	" name TEXT NOT NULL, seen INTEGER NOT NULL, UNIQUE (harness, name)) "
+	"STRICT;"
+	"CREATE TABLE print (id INTEGER PRIMARY KEY, hash INTEGER NOT NULL "
+	"UNIQUE,"
+	" data BLOB NOT NULL) STRICT;"
+	"CREATE TABLE source (id INTEGER PRIMARY KEY AUTOINCREMENT,"
+	" session INTEGER NOT NULL, kind TEXT NOT NULL, locator TEXT NOT NULL,"
+	" skill_file TEXT NOT NULL, mixed INTEGER NOT NULL, print INTEGER NOT "
+	"NULL,"
+	" time INTEGER NOT NULL, transcript INTEGER NOT NULL,"
+	" offset INTEGER NOT NULL, UNIQUE (session, kind, locator, print)) "
+	"STRICT;"
+	"CREATE TABLE call (session INTEGER NOT NULL, call INTEGER NOT NULL,"
+	" shown TEXT NOT NULL, print INTEGER NOT NULL,"
+	" PRIMARY KEY (session, call)) STRICT, WITHOUT ROWID;"
+	"CREATE TABLE claim (id INTEGER PRIMARY KEY, session INTEGER NOT NULL,"
+	" call INTEGER NOT NULL, target INTEGER NOT NULL, scope INTEGER NOT "
+	"NULL,"
+	" flags INTEGER NOT NULL, inputs TEXT NOT NULL, print INTEGER NOT NULL,"
+	" transcript INTEGER NOT NULL, offset INTEGER NOT NULL,"
+	" upto INTEGER NOT NULL, time INTEGER NOT NULL, started INTEGER NOT "
+	"NULL,"
+	" ended INTEGER NOT NULL, arrived INTEGER NOT NULL,"
+	" used INTEGER NOT NULL DEFAULT 0, UNIQUE (session, call, target)) "
+	"STRICT;"
+	"CREATE INDEX claim_target ON claim (target, ended);"
+	"CREATE INDEX claim_arrival ON claim (target, arrived);"
+	"CREATE TABLE touch (target INTEGER NOT NULL, written INTEGER NOT NULL,"
+	" seq INTEGER NOT NULL, PRIMARY KEY (target, written, seq))"
+	" STRICT, WITHOUT ROWID;"
+	"CREATE TABLE review (seq INTEGER PRIMARY KEY) STRICT;",
+};
+
+static int migrate(struct store *s, int64_t from)
+{
+	char *stamp =
+		xformat("PRAGMA application_id = %d; PRAGMA user_version = %zu",
+			APPLICATION_ID, LEN(steps));
+
+	store_begin(s);
+	for (size_t i = (size_t)from; i < LEN(steps); i++)
+		sql_script(s, steps[i]);
+	sql_script(s, stamp);
+	free(stamp);
+	return store_commit(s);
+}
+
+int schema_prepare(struct store *s, bool writable)
+{
+	int64_t format = sql_int(s, "PRAGMA user_version", NONE);
+	int64_t id = sql_int(s, "PRAGMA application_id", NONE);
+	bool blank = !sql_int(s, "SELECT count(*) FROM sqlite_schema", NONE);
+
+	if (s->failed)
+		return -1;
+	if (format < 0 || (!blank && id != APPLICATION_ID))
+		return log_error("'%s' is not a skilltrail store", s->file);
+	if (format > (int64_t)LEN(steps))
+		return log_error("'%s' has format %lld and needs a newer "
+				 "skilltrail; this one knows up to %zu",
+				 s->file, (long long)format, LEN(steps));
+	s->exists = !blank || writable;
+	if (writable) {
+		sql_script(s, "PRAGMA journal_mode = WAL;"
+			      "PRAGMA synchronous = FULL;"
+			      "PRAGMA journal_size_limit = 4194304;"
+			      "PRAGMA temp_store = MEMORY");
+		if (!s->failed && format < (int64_t)LEN(steps))
+			return migrate(s, format);
+	} else if (!blank && format < (int64_t)LEN(steps)) {
+		return log_error("'%s' has an older format; run 'skilltrail "
+				 "sync' to bring it up to date",
+				 s->file);
+	}
+	return s->failed ? -1 : 0;
+}

@@ -1,0 +1,21 @@
+/* From what a person types to one version of one skill. */
+#ifndef STORE_SELECT_H
+#define STORE_SELECT_H
+
+#include "agent/store/version.h"
+
+/*
+ * Takes NAME or a path from `cwd`, with or without @N; without, the latest.
+ * Sets `numbered` to say which. Returns -1 with what is wrong in `why`, which
+ * may take several lines.
+ */
+int select_version(struct store *s, const char *cwd, const char *text,
+		   struct version *v, bool *numbered, struct buf *why);
+
+/*
+ * The newest version that lay in the nearest folder above a real path, or at
+ * the path itself. False if there is none.
+ */
+bool select_holder(struct store *s, const char *path, struct version *v);
+
+#endif

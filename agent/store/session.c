@@ -1,0 +1,214 @@
+#include "agent/store/session.h"
+
+#include "agent/store/sql.h"
+#include "scanner/base/clock.h"
+
+int64_t session_put(struct store *s, const char *harness, const char *name,
+		    int64_t seen)
+{
+	return sql_int(
+		s,
+		"INSERT INTO session VALUES (NULL, ?1, ?2, ?3) "
+		"ON CONFLICT DO UPDATE SET seen = max(seen, ?3) RETURNING id",
+		TEXT(harness), TEXT(name), INT(seen));
+}
+
+void session_get(struct store *s, int64_t session, struct writer *out)
+{
+	sqlite3_stmt *q =
+		sql_query(s, "SELECT harness, name FROM session WHERE id = ?",
+			  INT(session));
+
+	*out = (struct writer){ 0 };
+	if (sql_row(s, q)) {
+		*out = (struct writer){ sql_dup(q, 0), sql_dup(q, 1) };
+		sql_stop(q);
+	}
+}
+
+int64_t session_count(struct store *s)
+{
+	return sql_int(s, "SELECT count(*) FROM session", NONE);
+}
+
+void sessions_expire(struct store *s, int64_t time)
+{
+	sql_run(s, "DELETE FROM touch WHERE written < ?", INT(time));
+	if (!sql_int(s, "DELETE FROM session WHERE seen < ? RETURNING 1",
+		     INT(time)))
+		return;
+	sql_script(
+		s,
+		"DELETE FROM source WHERE session NOT IN (SELECT id FROM "
+		"session);"
+		"DELETE FROM call WHERE session NOT IN (SELECT id FROM "
+		"session);"
+		"DELETE FROM claim WHERE session NOT IN (SELECT id FROM "
+		"session);"
+		"DELETE FROM print WHERE id NOT IN (SELECT print FROM source "
+		"UNION SELECT print FROM call UNION SELECT print FROM claim)");
+}
+
+void sessions_reset(struct store *s)
+{
+	sessions_expire(s, NEVER);
+	sql_run(s, "DELETE FROM transcript", NONE);
+}
+
+int64_t print_put(struct store *s, struct span print)
+{
+	struct digest hash;
+	int64_t id;
+
+	if (!print.n)
+		return 0;
+	hash = digest_of(print);
+	id = sql_int(s, "SELECT id FROM print WHERE hash = ?",
+		     INT(digest_short(&hash)));
+	if (id)
+		return id;
+	sql_run(s, "INSERT INTO print VALUES (NULL, ?, ?)",
+		INT(digest_short(&hash)), BLOB(print));
+	return sqlite3_last_insert_rowid(s->db);
+}
+
+void print_get(struct store *s, int64_t print, struct buf *out)
+{
+	sqlite3_stmt *q =
+		sql_query(s, "SELECT data FROM print WHERE id = ?", INT(print));
+
+	buf_resize(out, 0);
+	if (sql_row(s, q)) {
+		buf_add(out, sql_bytes(q, 0));
+		sql_stop(q);
+	}
+}
+
+void place_release(struct place *p)
+{
+	free(p->locator);
+	free(p->skill_file);
+}
+
+void places_release(struct places *list)
+{
+	EACH (p, *list)
+		place_release(p);
+	free(list->v);
+	*list = (struct places){ 0 };
+}
+
+json_object *places_encode(const struct places *list)
+{
+	json_object *o = json_object_new_object();
+	json_object *array = json_set(o, "places", json_object_new_array());
+
+	EACH (p, *list) {
+		json_object *item = json_add(array, json_object_new_object());
+
+		json_set_str(item, "kind", source_kind_name(p->kind));
+		json_set_str(item, "locator", p->locator);
+		if (p->skill_file)
+			json_set_str(item, "skill_file", p->skill_file);
+	}
+	return o;
+}
+
+void places_decode(struct places *list, struct span text)
+{
+	json_object *o = json_parse(text, NULL);
+
+	JSON_EACH (item, json_get(o, "places")) {
+		struct place p = { source_kind_named(json_str(item.v, "kind")),
+				   span_dup(json_text(item.v, "locator")),
+				   NULL };
+
+		str_set(&p.skill_file, json_str(item.v, "skill_file"));
+		PUSH(*list, p);
+	}
+	json_object_put(o);
+}
+
+void source_put(struct store *s, int64_t session, const struct source *source)
+{
+	sql_run(s,
+		"INSERT OR IGNORE INTO source VALUES (NULL, ?, ?, ?, ?, ?, ?, "
+		"?, ?, ?)",
+		INT(session), TEXT(source_kind_name(source->place.kind)),
+		TEXT(source->place.locator), TEXT(source->place.skill_file),
+		INT(source->mixed), INT(source->print), INT(source->at.time),
+		INT(source->at.transcript), INT(source->at.offset));
+}
+
+void sources_get(struct store *s, int64_t session, struct sources *out)
+{
+	sqlite3_stmt *q = sql_query(s,
+				    "SELECT id, kind, locator, skill_file, "
+				    "mixed, print, transcript, "
+				    "offset, time FROM source WHERE session = "
+				    "? ORDER BY kind, locator, id",
+				    INT(session));
+
+	while (sql_row(s, q))
+		PUSH(*out,
+		     (struct source){
+			     .id = sqlite3_column_int64(q, 0),
+			     .place = { source_kind_named(
+						(const char *)
+							sqlite3_column_text(q,
+									    1)),
+					sql_dup(q, 2),
+					sql_bytes(q, 3).n ? sql_dup(q, 3)
+							  : NULL },
+			     .mixed = sqlite3_column_int(q, 4),
+			     .print = sqlite3_column_int64(q, 5),
+			     .at = { sqlite3_column_int64(q, 6),
+				     sqlite3_column_int64(q, 7),
+				     sqlite3_column_int64(q, 8) },
+		     });
+}
+
+void sources_release(struct sources *list)
+{
+	EACH (source, *list)
+		place_release(&source->place);
+	free(list->v);
+	*list = (struct sources){ 0 };
+}
+
+int64_t source_count(struct store *s)
+{
+	return sql_int(s, "SELECT count(*) FROM source", NONE);
+}
+
+void call_put(struct store *s, int64_t session, int64_t call,
+	      const struct places *shown, int64_t print)
+{
+	json_object *places = places_encode(shown);
+
+	sql_run(s, "REPLACE INTO call VALUES (?, ?, ?, ?)", INT(session),
+		INT(call), SPAN(json_dump(places)), INT(print));
+	json_object_put(places);
+}
+
+bool call_get(struct store *s, int64_t session, int64_t call,
+	      struct places *shown, int64_t *print)
+{
+	sqlite3_stmt *q = sql_query(
+		s,
+		"SELECT shown, print FROM call WHERE session = ? AND call = ?",
+		INT(session), INT(call));
+
+	if (!sql_row(s, q))
+		return false;
+	places_decode(shown, sql_bytes(q, 0));
+	*print = sqlite3_column_int64(q, 1);
+	sql_stop(q);
+	return true;
+}
+
+void call_remove(struct store *s, int64_t session, int64_t call)
+{
+	sql_run(s, "DELETE FROM call WHERE session = ? AND call = ?",
+		INT(session), INT(call));
+}

@@ -1,0 +1,99 @@
+#include "agent/store/sql.h"
+
+#include "scanner/base/log.h"
+
+void sql_fail(struct store *s)
+{
+	int code = sqlite3_errcode(s->db), error = sqlite3_system_errno(s->db);
+	bool io = code == SQLITE_IOERR || code == SQLITE_CANTOPEN;
+
+	if (!s->failed)
+		log_error("cannot use '%s': %s", s->file,
+			  io && error ? strerror(error)
+				      : sqlite3_errmsg(s->db));
+	s->failed = true;
+}
+
+static int bind_value(sqlite3_stmt *q, int index, const struct sql_value *v)
+{
+	const char *bytes = v->bytes.p ? v->bytes.p : "";
+
+	if (v->type == SQLITE_INTEGER)
+		return sqlite3_bind_int64(q, index, v->number);
+	if (v->type == SQLITE_BLOB)
+		return sqlite3_bind_blob64(q, index, bytes, v->bytes.n,
+					   SQLITE_STATIC);
+	return sqlite3_bind_text64(q, index, bytes, v->bytes.n, SQLITE_STATIC,
+				   SQLITE_UTF8);
+}
+
+sqlite3_stmt *sql_start(struct store *s, const char *sql,
+			const struct sql_value *values)
+{
+	sqlite3_stmt *q = table_get(&s->statements, KEY(sql));
+
+	if (s->failed)
+		return NULL;
+	if (!q) {
+		if (sqlite3_prepare_v2(s->db, sql, -1, &q, NULL) != SQLITE_OK) {
+			sql_fail(s);
+			return NULL;
+		}
+		table_put(&s->statements, KEY(sql), q);
+	}
+	if (sqlite3_stmt_busy(q))
+		die("nested statement: %s", sql);
+	for (int i = 0; values[i].type; i++)
+		if (bind_value(q, i + 1, &values[i]) != SQLITE_OK)
+			sql_fail(s);
+	return q;
+}
+
+void sql_stop(sqlite3_stmt *q)
+{
+	sqlite3_reset(q);
+}
+
+bool sql_row(struct store *s, sqlite3_stmt *q)
+{
+	int rc = s->failed ? SQLITE_DONE : sqlite3_step(q);
+
+	if (rc == SQLITE_ROW)
+		return true;
+	if (rc != SQLITE_DONE)
+		sql_fail(s);
+	sql_stop(q);
+	return false;
+}
+
+int64_t sql_finish(struct store *s, sqlite3_stmt *q)
+{
+	int64_t value = 0;
+
+	if (sql_row(s, q)) {
+		value = sqlite3_column_int64(q, 0);
+		if (sqlite3_reset(q) != SQLITE_OK)
+			sql_fail(s);
+	}
+	return value;
+}
+
+void sql_script(struct store *s, const char *sql)
+{
+	if (!s->failed &&
+	    sqlite3_exec(s->db, sql, NULL, NULL, NULL) != SQLITE_OK)
+		sql_fail(s);
+}
+
+struct span sql_bytes(sqlite3_stmt *q, int column)
+{
+	const char *p = sqlite3_column_blob(q, column);
+
+	return (struct span){ p ? p : "",
+			      (size_t)sqlite3_column_bytes(q, column) };
+}
+
+char *sql_dup(sqlite3_stmt *q, int column)
+{
+	return span_dup(sql_bytes(q, column));
+}

@@ -1,0 +1,62 @@
+/* Statements, for the files of this folder alone. */
+#ifndef STORE_SQL_H
+#define STORE_SQL_H
+
+#include <sqlite3.h>
+
+#include "agent/store/store.h"
+#include "scanner/base/table.h"
+
+struct store {
+	sqlite3 *db;
+	char *dir, *file;
+	struct table statements;
+	bool exists, failed;
+	struct ZSTD_CCtx_s *packer;
+	struct ZSTD_DCtx_s *unpacker;
+};
+
+/* A value to bind. Text and bytes are borrowed until the statement ends. */
+struct sql_value {
+	int type;
+	int64_t number;
+	struct span bytes;
+};
+
+#define INT(x) \
+	((struct sql_value){ .type = SQLITE_INTEGER, .number = (int64_t)(x) })
+#define BLOB(x) ((struct sql_value){ .type = SQLITE_BLOB, .bytes = (x) })
+#define SPAN(x) ((struct sql_value){ .type = SQLITE_TEXT, .bytes = (x) })
+#define TEXT(x) SPAN(span_of(x))
+
+/* `...` is the values, or NONE. A statement cannot be nested in itself. */
+#define NONE ((struct sql_value){ 0 })
+#define sql_query(s, sql, ...) \
+	sql_start(s, sql, (const struct sql_value[]){ __VA_ARGS__, NONE })
+#define sql_int(s, ...) sql_finish(s, sql_query(s, __VA_ARGS__))
+#define sql_run(s, ...) ((void)sql_int(s, __VA_ARGS__))
+
+sqlite3_stmt *sql_start(struct store *s, const char *sql,
+			const struct sql_value *values);
+
+/* Steps to the next row. After the last, or sql_stop(), it is ready again. */
+bool sql_row(struct store *s, sqlite3_stmt *q);
+void sql_stop(sqlite3_stmt *q);
+
+/* Runs it, and returns the first column of the first row, or 0. */
+int64_t sql_finish(struct store *s, sqlite3_stmt *q);
+
+/* Several statements, without values. */
+void sql_script(struct store *s, const char *sql);
+
+/* Borrowed until the next step. NULL reads as empty. */
+struct span sql_bytes(sqlite3_stmt *q, int column);
+char *sql_dup(sqlite3_stmt *q, int column);
+
+/* Logs SQLite's own account of what went wrong. */
+void sql_fail(struct store *s);
+
+/* Checks the format, and brings it up to date if `writable`. */
+int schema_prepare(struct store *s, bool writable);
+
+#endif

@@ -1,0 +1,47 @@
+/*
+ * The database. A failure is logged where it happens and then sticks: later
+ * statements do nothing, and the commit rolls back. So callers check once.
+ */
+#ifndef STORE_STORE_H
+#define STORE_STORE_H
+
+#include "scanner/base/buf.h"
+
+struct store;
+
+/*
+ * Makes the state folder and takes the writer's lock. Returns a descriptor to
+ * close when done, STORE_BUSY if another process has it, or -1.
+ */
+#define STORE_BUSY (-2)
+int store_lock(const char *dir);
+
+/* For the holder of the lock. Creates or migrates the database. */
+struct store *store_open_writer(const char *dir);
+
+/* Sees one moment throughout. Where there is no database, an empty one. */
+struct store *store_open_reader(const char *dir);
+bool store_exists(const struct store *s);
+const char *store_dir(const struct store *s);
+void store_close(struct store *s);
+
+void store_begin(struct store *s);
+int store_commit(struct store *s);
+bool store_failed(const struct store *s);
+
+/* Makes the transaction fail, for a cause that the caller has logged. */
+void store_fail(struct store *s);
+
+/* Within a transaction: what follows the mark is kept or taken back. */
+void store_mark(struct store *s);
+void store_unmark(struct store *s, bool keep);
+
+/* Small facts about the store itself. One that was never set is 0. */
+int64_t store_get(struct store *s, const char *name);
+void store_set(struct store *s, const char *name, int64_t value);
+
+#define META_LOOKED "looked"   /* when the disk was last known to be recorded */
+#define META_EXPIRED "expired" /* when old evidence was last dropped */
+#define META_WATCHED "watched" /* when a watcher last started */
+
+#endif

@@ -1,0 +1,27 @@
+/* How far each transcript has been read. */
+#ifndef STORE_TRANSCRIPT_H
+#define STORE_TRANSCRIPT_H
+
+#include "agent/store/store.h"
+#include "scanner/base/json.h"
+
+struct transcript {
+	int64_t id; /* 0 until it is stored */
+	int64_t offset;
+	int64_t mark;	    /* a keyed hash of the bytes before the offset */
+	bool skipping;	    /* the offset is inside a line that is too long */
+	int64_t unreadable; /* lines that were not JSON objects */
+	json_object *state; /* the reader's; the caller puts it */
+};
+
+/* One that is not known is at its start. */
+void transcript_get(struct store *s, const char *path, struct transcript *t);
+void transcript_put(struct store *s, const char *path, struct transcript *t);
+
+/* NULL if it has been forgotten. */
+char *transcript_path(struct store *s, int64_t id);
+void transcripts_get(struct store *s, struct strings *paths);
+void transcript_remove(struct store *s, const char *path);
+int64_t transcripts_unreadable(struct store *s);
+
+#endif

@@ -1,0 +1,302 @@
+#include "agent/store/version.h"
+
+#include "agent/store/blob.h"
+#include "agent/store/sql.h"
+#include "scanner/base/log.h"
+
+#define VERSION_SELECT ENTRY_SELECT "WHERE type = 'version' "
+
+/* How far back a revert is recognised. */
+#define RECENT 64
+
+static const char *const change_names[CHANGES] = {
+	"found", "created", "modified", "moved", "removed",
+};
+
+const char *change_name(enum change change)
+{
+	return change_names[change];
+}
+
+void version_release(struct version *v)
+{
+	free(v->name);
+	free(v->path);
+	free(v->root);
+	free(v->route);
+	free(v->declared);
+	free(v->inode);
+	strings_release(&v->files);
+	*v = (struct version){ 0 };
+}
+
+void versions_release(struct versions *list)
+{
+	EACH (v, *list)
+		version_release(v);
+	free(list->v);
+	*list = (struct versions){ 0 };
+}
+
+static void set_digest(json_object *body, const char *key,
+		       const struct digest *d)
+{
+	struct digest_text text = digest_hex(d);
+
+	json_set_str(body, key, text.s);
+}
+
+static json_object *encode(const struct version *v)
+{
+	json_object *body = json_object_new_object(), *files;
+
+	json_set_str(body, "change", change_name(v->change));
+	set_digest(body, "tree", &v->tree);
+	set_digest(body, "lines", &v->lines);
+	json_set_int(body, "added", v->added);
+	json_set_int(body, "removed", v->removed);
+	json_set_int(body, "changed", v->changed);
+	files = json_set(body, "files", json_object_new_array());
+	EACH (file, v->files)
+		json_add(files, json_string(span_of(*file)));
+	json_set_int(body, "since", v->since);
+	json_set_int(body, "written", v->written);
+	json_set_str(body, "root", v->root);
+	if (!str_eq(v->route, v->path))
+		json_set_str(body, "route", v->route);
+	if (v->declared && !str_eq(v->declared, v->name))
+		json_set_str(body, "declared", v->declared);
+	if (v->inode)
+		json_set_str(body, "inode", v->inode);
+	if (v->partial)
+		json_set_bool(body, "partial", true);
+	return body;
+}
+
+void version_append(struct store *s, struct version *v)
+{
+	json_object *body = encode(v);
+	struct entry e = { .type = span_of(ENTRY_VERSION),
+			   .version = v->number,
+			   .name = span_of(v->name),
+			   .path = span_of(v->path),
+			   .body = json_dump(body) };
+
+	if (!v->skill)
+		v->skill = 1 + sql_int(s,
+				       "SELECT max(skill) FROM entry "
+				       "WHERE type = 'version'",
+				       NONE);
+	e.skill = v->skill;
+	chain_append(s, &e);
+	v->seq = e.seq;
+	v->time = e.time;
+	json_object_put(body);
+}
+
+static bool decode(struct version *v, json_object *body)
+{
+	const char *route = json_str(body, "route");
+
+	v->root = span_dup(json_text(body, "root"));
+	v->route = xstrdup(route ? route : v->path);
+	str_set(&v->declared, json_str(body, "declared"));
+	str_set(&v->inode, json_str(body, "inode"));
+	v->since = json_int(body, "since");
+	v->written = json_int(body, "written");
+	v->added = json_int(body, "added");
+	v->removed = json_int(body, "removed");
+	v->changed = json_int(body, "changed");
+	v->partial = json_true(body, "partial");
+	JSON_EACH (file, json_get(body, "files"))
+		PUSH(v->files, span_dup(json_text(file.v, "")));
+	while (v->change < CHANGE_REMOVED &&
+	       !json_is(body, "change", change_name(v->change)))
+		v->change++;
+	return json_is(body, "change", change_name(v->change)) &&
+	       digest_from_hex(json_text(body, "tree"), &v->tree) &&
+	       digest_from_hex(json_text(body, "lines"), &v->lines);
+}
+
+bool version_from_entry(struct version *v, const struct entry *e)
+{
+	json_object *body;
+	bool ok;
+
+	*v = (struct version){ .seq = e->seq,
+			       .time = e->time,
+			       .skill = e->skill,
+			       .number = e->version };
+	if (!span_is(e->type, ENTRY_VERSION))
+		return false;
+	v->name = span_dup(e->name);
+	v->path = span_dup(e->path);
+	body = json_parse(e->body, NULL);
+	ok = decode(v, body);
+	json_object_put(body);
+	return ok;
+}
+
+static bool collect(void *context, const struct entry *e)
+{
+	struct versions *list = context;
+	struct version v;
+
+	if (!version_from_entry(&v, e))
+		log_note("entry %lld is damaged; run 'skilltrail verify'",
+			 (long long)e->seq);
+	PUSH(*list, v);
+	return true;
+}
+
+static bool one(struct store *s, sqlite3_stmt *q, struct version *v)
+{
+	struct versions list = { 0 };
+
+	chain_rows(s, q, collect, &list);
+	*v = list.n ? list.v[0] : (struct version){ 0 };
+	free(list.v);
+	return list.n;
+}
+
+bool version_get(struct store *s, int64_t skill, int64_t number,
+		 struct version *v)
+{
+	return one(s,
+		   sql_query(s,
+			     VERSION_SELECT
+			     "AND skill = ? AND version = ? LIMIT 1",
+			     INT(skill), INT(number)),
+		   v);
+}
+
+bool version_latest(struct store *s, int64_t skill, struct version *v)
+{
+	return one(s,
+		   sql_query(s,
+			     VERSION_SELECT
+			     "AND skill = ? ORDER BY version DESC LIMIT 1",
+			     INT(skill)),
+		   v);
+}
+
+bool version_at_seq(struct store *s, int64_t seq, struct version *v)
+{
+	return one(s, sql_query(s, VERSION_SELECT "AND seq = ?", INT(seq)), v);
+}
+
+bool version_at_path(struct store *s, const char *path, struct version *v)
+{
+	return one(s,
+		   sql_query(s,
+			     ENTRY_SELECT
+			     "INDEXED BY entry_path WHERE type = 'version' "
+			     "AND path = ? ORDER BY seq DESC LIMIT 1",
+			     TEXT(path)),
+		   v);
+}
+
+bool version_at_time(struct store *s, int64_t skill, int64_t time,
+		     struct version *v)
+{
+	return one(s,
+		   sql_query(s,
+			     VERSION_SELECT
+			     "AND skill = ? AND (version = 1 OR "
+			     "(json_valid(body) AND json_extract(body, "
+			     "'$.written') <= ?)) "
+			     "ORDER BY version DESC LIMIT 1",
+			     INT(skill), INT(time)),
+		   v);
+}
+
+int64_t version_with_tree(struct store *s, int64_t skill,
+			  const struct digest *tree)
+{
+	struct digest_text hex = digest_hex(tree);
+
+	return sql_int(
+		s,
+		"SELECT max(version) FROM (SELECT version, body FROM entry "
+		"WHERE type = 'version' AND skill = ? "
+		"ORDER BY version DESC LIMIT ?) WHERE instr(body, ?)",
+		INT(skill), INT(RECENT), TEXT(hex.s));
+}
+
+void versions_list(struct store *s, const struct version *upto, int64_t since,
+		   int64_t limit, struct versions *out)
+{
+	sqlite3_stmt *q;
+
+	if (upto)
+		q = sql_query(s,
+			      VERSION_SELECT
+			      "AND skill = ? AND version <= ? AND time >= ? "
+			      "ORDER BY version DESC LIMIT ?",
+			      INT(upto->skill), INT(upto->number), INT(since),
+			      INT(limit));
+	else
+		q = sql_query(
+			s,
+			ENTRY_SELECT
+			"NOT INDEXED WHERE type = 'version' AND time >= ? "
+			"ORDER BY seq DESC LIMIT ?",
+			INT(since), INT(limit));
+	chain_rows(s, q, collect, out);
+}
+
+static void add_latest(struct store *s, int64_t skill, struct versions *out)
+{
+	struct version v;
+
+	if (version_latest(s, skill, &v))
+		PUSH(*out, v);
+}
+
+/* Both leap from skill to skill, so the number of versions costs nothing. */
+void versions_latest(struct store *s, struct versions *out)
+{
+	int64_t skill = 0;
+
+	while ((skill = sql_int(s,
+				"SELECT min(skill) FROM entry "
+				"WHERE type = 'version' AND skill > ?",
+				INT(skill))))
+		add_latest(s, skill, out);
+}
+
+void versions_named(struct store *s, const char *name, struct versions *out)
+{
+	int64_t skill = 0;
+
+	while ((skill = sql_int(
+			s,
+			"SELECT min(skill) FROM entry INDEXED BY entry_name "
+			"WHERE type = 'version' AND name = ? AND skill > ?",
+			TEXT(name), INT(skill))))
+		add_latest(s, skill, out);
+}
+
+int version_state(struct store *s, const struct version *v, struct state *state)
+{
+	struct buf tree = { 0 }, lines = { 0 };
+	int rc = -1;
+
+	*state = (struct state){ .version = v->number };
+	if (blob_get(s, &v->tree, &tree) < 0 ||
+	    blob_get(s, &v->lines, &lines) < 0)
+		goto out;
+	if (tree_decode(&state->tree, buf_span(&tree)) &&
+	    linemap_decode(&state->map, buf_span(&lines)) &&
+	    state->map.n == state->tree.n)
+		rc = 0;
+	else
+		log_error("the file list of %s@%lld is damaged", v->name,
+			  (long long)v->number);
+out:
+	if (rc < 0)
+		state_release(state);
+	buf_release(&tree);
+	buf_release(&lines);
+	return rc;
+}

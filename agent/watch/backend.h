@@ -1,0 +1,39 @@
+/* A source of events about directories. */
+#ifndef WATCH_BACKEND_H
+#define WATCH_BACKEND_H
+
+#include <limits.h>
+
+#include "scanner/tree/mirror.h"
+
+enum fs_change {
+	FS_CREATED,  /* the name is new, and may be open */
+	FS_REPLACED, /* it was removed, or renamed to or from */
+	FS_WRITING,
+	FS_CLOSED,
+	FS_TOUCHED, /* its mode or times changed */
+	FS_GONE,    /* the directory itself, or its watch */
+	FS_LOST,    /* the kernel dropped events */
+};
+
+struct fs_event {
+	enum fs_change change;
+	int watch;
+	char name[NAME_MAX + 1];
+};
+
+struct backend {
+	const char *name;
+	/* Returns a descriptor to wait on, or -1 with errno set. */
+	int (*open)(void);
+	/* Returns a number above 0, the same for the same directory; or -1. */
+	int (*add)(int fd, const char *path, enum interest interest);
+	void (*remove)(int fd, int watch);
+	/* Never waits. Events may be ready though `fd` is not. */
+	bool (*next)(int fd, struct fs_event *event);
+	void (*close)(int fd);
+};
+
+extern const struct backend inotify_backend;
+
+#endif

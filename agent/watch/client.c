@@ -1,0 +1,173 @@
+#include "agent/watch/client.h"
+
+#include <errno.h>
+#include <poll.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include "agent/watch/socket.h"
+#include "scanner/base/clock.h"
+#include "scanner/base/file.h"
+#include "scanner/base/log.h"
+
+#define PATIENCE (10 * SECOND)
+#define TELL_AFTER (3 * SECOND)
+#define LOCK_PAUSE 10
+#define TRIES 3
+
+static bool send_all(int fd, struct span data)
+{
+	while (data.n) {
+		ssize_t n = send(fd, data.p, data.n, MSG_NOSIGNAL);
+
+		if (n < 0 && errno != EINTR)
+			return false;
+		data = span_skip(data, (size_t)MAX(n, 0));
+	}
+	return true;
+}
+
+/* Returns the reply, or NULL if the watcher went away or the time ran out. */
+static json_object *ask(int fd, const char *verb, struct span body,
+			int64_t patience)
+{
+	struct pollfd reply = { .fd = fd, .events = POLLIN };
+	json_object *o = json_object_new_object();
+	char *cwd = getcwd(NULL, 0);
+	struct buf line = { 0 };
+	bool open;
+
+	json_set_str(o, "do", verb);
+	json_set_int(o, "bytes", (int64_t)body.n);
+	json_set_str(o, "cwd", cwd);
+	open = send_all(fd, json_dump(o)) && send_all(fd, span_of("\n")) &&
+	       send_all(fd, body);
+	json_object_put(o);
+	if (open && patience < 0 && poll(&reply, 1, TELL_AFTER) == 0)
+		log_note("waiting for the watcher to catch up");
+	while (open && !span_ends(buf_span(&line), "\n") &&
+	       poll(&reply, 1, (int)patience) > 0) {
+		ssize_t n = read(fd, buf_room(&line, 4096), 4096);
+
+		open = n > 0;
+		buf_resize(&line, line.n + (size_t)MAX(n, 0));
+	}
+	o = json_parse(buf_span(&line), NULL);
+	buf_release(&line);
+	free(cwd);
+	return o;
+}
+
+struct watcher client_wait(const struct settings *settings)
+{
+	int fd = socket_connect(settings->state_dir);
+	json_object *reply = fd < 0 ? NULL
+				    : ask(fd, "wait", span_of(""),
+					  PATIENCE + settings->max_delay);
+	struct watcher w = { .running = fd >= 0,
+			     .answered = reply && !json_get(reply, "error"),
+			     .pid = json_int(reply, "pid"),
+			     .since = json_int(reply, "since") };
+
+	snprintf(w.backend, sizeof(w.backend), "%s",
+		 json_text(reply, "backend").p);
+	if (reply && !w.answered)
+		log_note("the watcher cannot record: %s",
+			 json_text(reply, "error").p);
+	json_object_put(reply);
+	file_close(fd);
+	return w;
+}
+
+static void let_go(struct client *c)
+{
+	engine_close(c->engine);
+	free(c->engine);
+	c->engine = NULL;
+	close(c->lock);
+}
+
+/*
+ * Returns the watcher's reply. Without one, c->engine is ours to use, unless
+ * that is NULL too. A request can be repeated without harm.
+ */
+static json_object *delegate(struct client *c, const char *verb,
+			     struct span body)
+{
+	int64_t tell_at = clock_steady() + TELL_AFTER;
+
+	for (int tries = 0; !c->engine;) {
+		int fd = socket_connect(c->settings->state_dir);
+		json_object *reply = fd < 0 ? NULL : ask(fd, verb, body, -1);
+
+		file_close(fd);
+		if (reply)
+			return reply;
+		if (fd >= 0 && ++tries > TRIES) {
+			log_error("the watcher hung up without an answer");
+			break;
+		}
+		c->lock = store_lock(c->settings->state_dir);
+		if (c->lock >= 0) {
+			c->engine = xmalloc(sizeof(*c->engine));
+			if (engine_open(c->engine, c->settings, false) < 0)
+				let_go(c);
+		}
+		if (c->lock != STORE_BUSY)
+			break;
+		if (clock_steady() >= tell_at) {
+			log_note("waiting for another skilltrail to finish");
+			tell_at = NEVER;
+		}
+		poll(NULL, 0, LOCK_PAUSE);
+	}
+	return NULL;
+}
+
+int client_sync(struct client *c)
+{
+	json_object *reply = delegate(c, "sync", span_of(""));
+	int rc = reply ? 0 : -1;
+
+	if (json_get(reply, "error"))
+		rc = log_error("%s", json_text(reply, "error").p);
+	json_object_put(reply);
+	if (c->engine) {
+		rc = engine_catch_up(c->engine);
+		let_go(c);
+	}
+	return rc;
+}
+
+int client_feed(struct client *c, struct span lines, struct feed_fault *fault)
+{
+	json_object *reply = delegate(c, "feed", lines);
+	int rc = reply ? 0 : -1;
+
+	fault->line = json_int(reply, "line");
+	if (json_get(reply, "error")) {
+		buf_add(&fault->why, json_text(reply, "error"));
+		rc = fault->line ? -1 : log_error("%s", buf_str(&fault->why));
+	}
+	json_object_put(reply);
+	if (c->engine) {
+		char *cwd = getcwd(NULL, 0);
+
+		rc = feeder_run(c->engine, lines, cwd, fault);
+		free(cwd);
+	}
+	return rc;
+}
+
+int client_rest(struct client *c)
+{
+	int rc = 0;
+
+	if (!c->engine)
+		return 0;
+	/* A walk has marked its roots as seen, so their skills must be. */
+	if (c->engine->loaded && c->engine->survey.walks)
+		rc = engine_finish(c->engine);
+	let_go(c);
+	return rc;
+}

@@ -1,0 +1,30 @@
+/* Gets work done by the one writer: the watcher, or else this process. */
+#ifndef WATCH_CLIENT_H
+#define WATCH_CLIENT_H
+
+#include "agent/watch/feeder.h"
+
+/* Set the first and zero the rest. It takes the lock only when it has work. */
+struct client {
+	const struct settings *settings;
+	struct engine *engine;
+	int lock;
+};
+
+int client_sync(struct client *c);
+int client_feed(struct client *c, struct span lines, struct feed_fault *fault);
+
+/* Finishes what it began, and lets go of the lock. It can be used again. */
+int client_rest(struct client *c);
+
+struct watcher {
+	bool running;
+	bool answered; /* so that the record has every earlier write */
+	char backend[16];
+	int64_t pid, since;
+};
+
+/* Waits for the watcher, if there is one, to catch up; but not for ever. */
+struct watcher client_wait(const struct settings *settings);
+
+#endif

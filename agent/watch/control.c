@@ -1,0 +1,211 @@
+#include "agent/watch/control.h"
+
+#include <errno.h>
+#include <sys/epoll.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include "agent/watch/feeder.h"
+#include "agent/watch/socket.h"
+#include "scanner/base/file.h"
+#include "scanner/base/log.h"
+#include "scanner/session/reader.h"
+
+#define PEERS_MAX 256
+#define HEADER_MAX 32768
+#define BODY_MAX (2 * SESSION_LINE_MAX)
+#define CHUNK (256 * (size_t)1024)
+
+struct peer {
+	int fd;
+	struct buf in;
+	json_object *request; /* once its first line is in */
+	bool waiting;	      /* for the barrier */
+	struct barrier barrier;
+	json_object *reply;
+};
+
+static int listen_to(const struct control *c, int fd, struct peer *peer)
+{
+	struct epoll_event event = { .events = EPOLLIN, .data.ptr = peer };
+
+	return epoll_ctl(c->poller, EPOLL_CTL_ADD, fd, &event);
+}
+
+int control_open(struct control *c, struct engine *e, const char *state_dir)
+{
+	*c = (struct control){ .engine = e, .state_dir = state_dir };
+	c->poller = epoll_create1(EPOLL_CLOEXEC);
+	c->listener = socket_listen(state_dir);
+	if (c->poller < 0 || c->listener < 0 ||
+	    listen_to(c, c->listener, NULL) < 0)
+		return log_errno("cannot make a socket in '%s'", state_dir);
+	return 0;
+}
+
+static void hang_up(struct control *c, struct peer *peer)
+{
+	for (size_t i = 0; i < c->peers.n; i++)
+		if (c->peers.v[i] == peer)
+			c->peers.v[i] = c->peers.v[--c->peers.n];
+	engine_clear_barrier(c->engine, &peer->barrier);
+	close(peer->fd);
+	buf_release(&peer->in);
+	json_object_put(peer->request);
+	json_object_put(peer->reply);
+	free(peer);
+}
+
+void control_close(struct control *c)
+{
+	while (c->peers.n)
+		hang_up(c, c->peers.v[0]);
+	free(c->peers.v);
+	if (c->listener >= 0)
+		socket_remove(c->state_dir);
+	file_close(c->listener);
+	file_close(c->poller);
+}
+
+static void admit(struct control *c)
+{
+	int fd = socket_accept(c->listener);
+	struct peer *peer;
+
+	if (fd < 0)
+		return;
+	peer = xcalloc(1, sizeof(*peer));
+	peer->fd = fd;
+	PUSH(c->peers, peer);
+	if (c->peers.n > PEERS_MAX || listen_to(c, fd, peer) < 0)
+		hang_up(c, peer);
+}
+
+static void answer(const struct control *c, struct peer *peer,
+		   const char *error, int64_t line)
+{
+	const struct backend *backend = c->engine->watches.backend;
+
+	peer->reply = json_object_new_object();
+	json_set_str(peer->reply, "backend", backend ? backend->name : "poll");
+	json_set_int(peer->reply, "pid", getpid());
+	json_set_int(peer->reply, "since", c->engine->started);
+	if (error) {
+		json_set_str(peer->reply, "error", error);
+		json_set_int(peer->reply, "line", line);
+	}
+}
+
+static void serve(struct control *c, struct peer *peer)
+{
+	struct feed_fault fault = { 0 };
+	bool sync = json_is(peer->request, "do", "sync");
+
+	if (sync || json_is(peer->request, "do", "wait")) {
+		engine_set_barrier(c->engine, &peer->barrier, sync);
+		peer->waiting = true;
+	} else if (!json_is(peer->request, "do", "feed")) {
+		answer(c, peer,
+		       "the watcher does not know this request; restart it", 0);
+	} else if (feeder_run(c->engine, buf_span(&peer->in),
+			      json_str(peer->request, "cwd"), &fault) < 0) {
+		answer(c, peer, buf_str(&fault.why), fault.line);
+	} else {
+		answer(c, peer, NULL, 0);
+	}
+	buf_release(&fault.why);
+	buf_release(&peer->in);
+}
+
+static bool take_header(struct peer *peer)
+{
+	size_t end = span_find(buf_span(&peer->in), "\n");
+
+	if (end == peer->in.n)
+		return end <= HEADER_MAX;
+	peer->request = json_parse(span_take(buf_span(&peer->in), end), NULL);
+	memmove(peer->in.p, peer->in.p + end + 1, peer->in.n - end - 1);
+	buf_resize(&peer->in, peer->in.n - end - 1);
+	return peer->request &&
+	       (size_t)json_int(peer->request, "bytes") <= BODY_MAX;
+}
+
+/* Returns false if the peer has gone, or does not keep to the protocol. */
+static bool receive(struct control *c, struct peer *peer)
+{
+	for (;;) {
+		ssize_t n = read(peer->fd, buf_room(&peer->in, CHUNK), CHUNK);
+
+		if (n <= 0 || peer->waiting || peer->reply)
+			return n < 0 && (errno == EAGAIN || errno == EINTR);
+		buf_resize(&peer->in, peer->in.n + (size_t)n);
+		if (!peer->request && !take_header(peer))
+			return false;
+		if (peer->request &&
+		    peer->in.n >= (size_t)json_int(peer->request, "bytes")) {
+			serve(c, peer);
+			return true;
+		}
+	}
+}
+
+void control_read(struct control *c)
+{
+	struct epoll_event ready[16];
+	int n = epoll_wait(c->poller, ready, LEN(ready), 0);
+
+	for (int i = 0; i < n; i++) {
+		struct peer *peer = ready[i].data.ptr;
+
+		if (!peer)
+			admit(c);
+		else if (!receive(c, peer))
+			hang_up(c, peer);
+	}
+}
+
+static bool has_passed(const struct peer *peer)
+{
+	return peer->waiting && peer->barrier.state != BARRIER_WAITING;
+}
+
+bool control_ready(const struct control *c)
+{
+	EACH (peer, c->peers)
+		if (has_passed(*peer))
+			return true;
+	return false;
+}
+
+/* A reply is far smaller than the socket's buffer, so one send does it. */
+static bool send_reply(struct peer *peer)
+{
+	struct buf line = { 0 };
+	bool sent;
+
+	buf_add(&line, json_dump(peer->reply));
+	buf_addc(&line, '\n');
+	sent = send(peer->fd, line.p, line.n, MSG_NOSIGNAL) == (ssize_t)line.n;
+	json_object_put(peer->reply);
+	json_object_put(peer->request);
+	peer->reply = peer->request = NULL;
+	peer->waiting = false;
+	buf_release(&line);
+	return sent;
+}
+
+void control_reply(struct control *c)
+{
+	for (size_t i = c->peers.n; i > 0; i--) {
+		struct peer *peer = c->peers.v[i - 1];
+
+		if (has_passed(peer))
+			answer(c, peer,
+			       peer->barrier.state == BARRIER_FAILED
+				       ? log_last_error()
+				       : NULL,
+			       0);
+		if (peer->reply && !send_reply(peer))
+			hang_up(c, peer);
+	}
+}

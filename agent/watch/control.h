@@ -1,0 +1,26 @@
+/* The watcher's side of its socket. No client can make it wait. */
+#ifndef WATCH_CONTROL_H
+#define WATCH_CONTROL_H
+
+#include "agent/watch/engine.h"
+
+struct control {
+	struct engine *engine;
+	const char *state_dir;
+	int listener;
+	int poller; /* an epoll descriptor, ready when there is work */
+	VEC(struct peer *) peers;
+};
+
+/* Close it either way. */
+int control_open(struct control *c, struct engine *e, const char *state_dir);
+void control_close(struct control *c);
+
+/* Reads requests, and starts on them. */
+void control_read(struct control *c);
+
+/* Has a barrier been passed, with its reply still to be sent? */
+bool control_ready(const struct control *c);
+void control_reply(struct control *c);
+
+#endif

@@ -1,0 +1,309 @@
+#include "agent/watch/engine.h"
+
+#include <poll.h>
+
+#include "agent/record/review.h"
+#include "agent/store/claim.h"
+#include "scanner/base/clock.h"
+
+#define RETRY (5 * SECOND)
+
+int engine_open(struct engine *e, const struct settings *settings,
+		bool watching)
+{
+	*e = (struct engine){ .watching = watching,
+			      .started = clock_now(),
+			      .review_by = NEVER };
+	watches_open(&e->watches,
+		     watching && !settings->polling ? &inotify_backend : NULL,
+		     settings->max_watches);
+	return recorder_open(&e->recorder, settings);
+}
+
+void engine_close(struct engine *e)
+{
+	survey_release(&e->survey);
+	tails_release(&e->tails);
+	watches_close(&e->watches);
+	recorder_close(&e->recorder);
+	free(e->barriers.v);
+}
+
+static void add_gap(struct engine *e, const char *cause, const char *detail,
+		    int64_t from)
+{
+	gap_append(e->recorder.store,
+		   &(struct gap){ cause, "", detail, from, clock_now() });
+}
+
+/* Whoever has never run a watcher does not expect one. */
+static void tell_stop(struct engine *e)
+{
+	if (store_get(e->recorder.store, META_WATCHED))
+		add_gap(e, "stopped",
+			"the watcher was not recording; rescanned", e->looked);
+	e->told_stop = true;
+}
+
+static void load(struct engine *e)
+{
+	const struct mirror_owner *owner =
+		e->watching ? &e->watches.owner : NULL;
+	struct store *s = e->recorder.store;
+
+	survey_release(&e->survey);
+	tails_release(&e->tails);
+	recorder_load(&e->recorder);
+	survey_init(&e->survey, &e->recorder, owner);
+	tails_init(&e->tails, &e->recorder, owner);
+	e->looked = store_get(s, META_LOOKED);
+	e->recorded = 0;
+	e->told_stop = false;
+	if (e->watching) {
+		tell_stop(e);
+		store_set(s, META_WATCHED, e->now.wall);
+	}
+	e->loaded = true;
+}
+
+void engine_begin(struct engine *e)
+{
+	e->now = (struct moment){ e->now.turn + 1, clock_steady(), clock_now(),
+				  e->barriers.n > 0 };
+	store_begin(e->recorder.store);
+	if (!e->loaded)
+		load(e);
+}
+
+static void expire(struct engine *e)
+{
+	struct store *s = e->recorder.store;
+	int64_t retention = e->recorder.settings->retention;
+	int64_t cutoff = e->now.wall - retention;
+
+	if (llabs(e->now.wall - store_get(s, META_EXPIRED)) <
+	    MIN(HOUR, retention))
+		return;
+	sessions_expire(s, cutoff);
+	tails_expire(s, cutoff);
+	roots_expire(s, cutoff);
+	store_set(s, META_EXPIRED, e->now.wall);
+}
+
+static void rescan(struct engine *e, enum cause cause)
+{
+	const struct settings *settings = e->recorder.settings;
+
+	recorder_check_key(&e->recorder);
+	expire(e);
+	mirror_forget(&e->survey.mirror, e->survey.mirror.root);
+	mirror_forget(&e->tails.mirror, e->tails.mirror.root);
+	notices_release(&e->tails.obstacles);
+	survey_walk(&e->survey, &e->now, cause);
+	e->catching_up = true;
+	e->next_rescan = e->now.steady + settings->rescan;
+	e->next_poll = e->now.steady + settings->poll;
+}
+
+static void poll_now(struct engine *e)
+{
+	mirror_forget_polled(&e->survey.mirror);
+	mirror_forget_polled(&e->tails.mirror);
+	if (e->survey.mirror.changed)
+		survey_walk(&e->survey, &e->now, CAUSE_GAP);
+	survey_poll(&e->survey, &e->now);
+	e->next_poll = e->now.steady + e->recorder.settings->poll;
+}
+
+static bool needs_polling(const struct engine *e)
+{
+	return e->watching && (e->watches.polled || e->survey.polled);
+}
+
+void engine_look_around(struct engine *e)
+{
+	if (!watches_drain(&e->watches)) {
+		add_gap(e, "overflow", "events lost; rescanned",
+			store_get(e->recorder.store, META_LOOKED));
+		survey_distrust(&e->survey);
+		rescan(e, CAUSE_GAP);
+	} else if (!e->survey.walks) {
+		rescan(e, CAUSE_GAP);
+	} else if (e->survey.mirror.changed || e->recorder.roots.changed) {
+		survey_walk(&e->survey, &e->now,
+			    e->watching ? CAUSE_EVENTS : CAUSE_GAP);
+	}
+	if (e->now.steady >= e->next_rescan)
+		rescan(e, e->watches.backend ? CAUSE_CHECK : CAUSE_GAP);
+	else if (needs_polling(e) && e->now.steady >= e->next_poll)
+		poll_now(e);
+}
+
+static void put_notices(struct engine *e)
+{
+	const struct mirror *mirrors[] = { &e->survey.mirror,
+					   &e->tails.mirror };
+	struct notices all = { 0 };
+
+	watches_notices(&e->watches, mirrors, LEN(mirrors), &all);
+	survey_notices(&e->survey, &all);
+	EACH (n, e->tails.obstacles)
+		notices_add(&all, n->cause, n->path, n->detail);
+	notices_put(e->recorder.store, &all);
+	notices_release(&all);
+}
+
+static void end_barriers(struct engine *e, bool failed)
+{
+	size_t n = 0;
+
+	EACH (b, e->barriers) {
+		if (failed)
+			(*b)->state = BARRIER_FAILED;
+		if ((*b)->state == BARRIER_WAITING)
+			e->barriers.v[n++] = *b;
+	}
+	e->barriers.n = n;
+}
+
+int engine_commit(struct engine *e)
+{
+	struct store *s = e->recorder.store;
+	bool recorded = e->survey.recorded != e->recorded;
+
+	if (recorded && !e->told_stop)
+		tell_stop(e);
+	if ((recorded || e->catching_up) && !e->survey.unsettled) {
+		store_set(s, META_LOOKED, e->now.wall);
+		e->catching_up = false;
+	}
+	e->recorded = e->survey.recorded;
+	e->loaded = store_commit(s) == 0;
+	e->next_try = e->now.steady + RETRY;
+	end_barriers(e, !e->loaded);
+	return e->loaded ? 0 : -1;
+}
+
+/* Sessions come first, since they can lead to new roots and so to new skills.
+ */
+static bool pass_barriers(struct engine *e)
+{
+	bool any = false;
+
+	EACH (it, e->barriers) {
+		struct barrier *b = *it;
+
+		if (!b->sessions_read && !e->watches.backlog &&
+		    tails_passed(&e->tails, b->turn)) {
+			b->sessions_read = true;
+			b->turn = e->now.turn;
+		}
+		if (b->sessions_read && survey_passed(&e->survey, b->turn)) {
+			b->state = BARRIER_PASSED;
+			any = true;
+		}
+	}
+	return any;
+}
+
+/*
+ * Attribution waits for a quiet moment: a skill that is still settling may be
+ * the source, or the write that a call was really about.
+ */
+static void review(struct engine *e, bool now)
+{
+	if (!review_waiting(e->recorder.store)) {
+		e->review_by = NEVER;
+	} else if (now || !e->survey.unsettled ||
+		   e->now.steady >= e->review_by) {
+		review_all(&e->recorder);
+		e->review_by = NEVER;
+	} else if (e->review_by == NEVER) {
+		e->review_by = e->now.steady + e->recorder.settings->max_delay;
+	}
+}
+
+int engine_turn(struct engine *e)
+{
+	/* Events that come before the next try are made up for by its rescan.
+	 */
+	if (!e->loaded && e->now.turn && !e->barriers.n &&
+	    clock_steady() < e->next_try) {
+		watches_drain(&e->watches);
+		return 0;
+	}
+	engine_begin(e);
+	engine_look_around(e);
+	if (e->tails.mirror.changed)
+		tails_walk(&e->tails, e->now.turn);
+	tails_read(&e->tails);
+	if (e->recorder.roots.changed)
+		survey_walk(&e->survey, &e->now, CAUSE_GAP);
+	watches_sweep(&e->watches);
+	survey_settle(&e->survey, &e->now);
+	review(e, pass_barriers(e));
+	/* Until every skill has been looked at, its troubles are not known. */
+	if (!e->catching_up || !e->survey.unsettled)
+		put_notices(e);
+	return engine_commit(e);
+}
+
+int engine_timeout(const struct engine *e)
+{
+	int64_t due = MIN(e->review_by, e->watching ? e->next_rescan : NEVER);
+
+	due = MIN(due, survey_due(&e->survey, e->barriers.n));
+	if (needs_polling(e))
+		due = MIN(due, e->next_poll);
+	if (e->tails.waiting.n || e->tails.mirror.changed || e->watches.backlog)
+		due = 0;
+	if (!e->loaded)
+		due = e->next_try;
+	return (int)MAX(0, MIN(due - clock_steady(), HOUR));
+}
+
+void engine_set_barrier(struct engine *e, struct barrier *b, bool rescan_first)
+{
+	*b = (struct barrier){ .turn = e->now.turn + 1 };
+	PUSH(e->barriers, b);
+	e->next_poll = 0;
+	if (rescan_first)
+		e->next_rescan = 0;
+}
+
+void engine_clear_barrier(struct engine *e, const struct barrier *b)
+{
+	for (size_t i = 0; i < e->barriers.n; i++)
+		if (e->barriers.v[i] == b)
+			e->barriers.v[i] = e->barriers.v[--e->barriers.n];
+}
+
+static int wait_for(struct engine *e, struct barrier *b)
+{
+	while (engine_turn(e) == 0 && b->state == BARRIER_WAITING) {
+		struct pollfd events = { .fd = e->watches.fd,
+					 .events = POLLIN };
+
+		poll(&events, 1, engine_timeout(e));
+	}
+	engine_clear_barrier(e, b);
+	return b->state == BARRIER_PASSED ? 0 : -1;
+}
+
+int engine_catch_up(struct engine *e)
+{
+	struct barrier b;
+
+	engine_set_barrier(e, &b, true);
+	return wait_for(e, &b);
+}
+
+int engine_finish(struct engine *e)
+{
+	struct barrier b;
+
+	engine_set_barrier(e, &b, false);
+	b.sessions_read = true;
+	e->catching_up = true;
+	return wait_for(e, &b);
+}

@@ -1,0 +1,64 @@
+/*
+ * One turn of recording after another, each a transaction. The watcher runs it
+ * for ever; a command that finds no watcher runs it until it has caught up.
+ */
+#ifndef WATCH_ENGINE_H
+#define WATCH_ENGINE_H
+
+#include "agent/watch/survey.h"
+#include "agent/watch/tails.h"
+#include "agent/watch/watches.h"
+
+/* Passed once every change made before it was set is in the record. */
+struct barrier {
+	enum { BARRIER_WAITING, BARRIER_PASSED, BARRIER_FAILED } state;
+	uint64_t turn;
+	bool sessions_read;
+};
+
+struct engine {
+	struct recorder recorder;
+	struct watches watches;
+	struct survey survey;
+	struct tails tails;
+	VEC(struct barrier *) barriers;
+	struct moment now;
+	bool watching;
+	bool loaded;	  /* false at first, and after a failure */
+	bool told_stop;	  /* the time without a watcher is in the chain */
+	bool catching_up; /* a rescan's looks are under way */
+	size_t recorded;  /* versions, as of the last commit */
+	int64_t started;
+	int64_t looked; /* as it was then */
+	/* By the steady clock: */
+	int64_t next_poll, next_rescan, next_try, review_by;
+};
+
+/* For the holder of the lock. Close it either way, and do not move it. */
+int engine_open(struct engine *e, const struct settings *settings,
+		bool watching);
+void engine_close(struct engine *e);
+
+/* Returns -1 if the store failed. It tries again later, and loses nothing. */
+int engine_turn(struct engine *e);
+
+/* Milliseconds until the next turn is due, if no event comes first. */
+int engine_timeout(const struct engine *e);
+
+/* With `rescan_first`, the disk is searched for changes that raised no event.
+ */
+void engine_set_barrier(struct engine *e, struct barrier *b, bool rescan_first);
+void engine_clear_barrier(struct engine *e, const struct barrier *b);
+
+/* Takes turns until a rescan and all the sessions are in the record. */
+int engine_catch_up(struct engine *e);
+
+/* Records what is still settling, and leaves unread sessions for next time. */
+int engine_finish(struct engine *e);
+
+/* The parts of a turn, for work that has to be done inside one. */
+void engine_begin(struct engine *e);
+void engine_look_around(struct engine *e);
+int engine_commit(struct engine *e);
+
+#endif

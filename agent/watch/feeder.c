@@ -1,0 +1,186 @@
+#include "agent/watch/feeder.h"
+
+#include <errno.h>
+#include <unistd.h>
+
+#include "agent/record/intake.h"
+#include "agent/record/review.h"
+#include "agent/store/select.h"
+#include "scanner/base/clock.h"
+#include "scanner/base/file.h"
+#include "scanner/base/log.h"
+#include "scanner/base/path.h"
+#include "scanner/base/utf8.h"
+#include "scanner/session/feed.h"
+#include "scanner/text/url.h"
+#include "scanner/tree/snapshot.h"
+
+/* One line, on its way in. */
+struct feeding {
+	struct engine *engine;
+	struct feed_line line;
+	struct intake intake;
+	struct event event;
+	char *cwd;
+	struct buf *why;
+};
+
+/* Records the skill that holds the file, as it is now. */
+static bool record_now(struct engine *e, const char *path)
+{
+	char *real = path_real(path), *inside = path_real_dir(path);
+	const struct skill *linked;
+	bool found;
+
+	engine_look_around(e);
+	/* Without events, the mirror may not have heard of a new skill. */
+	mirror_refresh(&e->survey.mirror, path);
+	mirror_refresh(&e->survey.mirror, inside);
+	if (e->survey.mirror.changed)
+		survey_walk(&e->survey, &e->now, CAUSE_GAP);
+	linked = table_get(&e->recorder.targets, span_of(real));
+	found = survey_now(&e->survey, &e->now,
+			   linked ? linked->latest.path : inside) ||
+		survey_now(&e->survey, &e->now, real);
+	free(real);
+	free(inside);
+	return found;
+}
+
+static int take_write(struct feeding *f)
+{
+	struct roots *roots = &f->engine->recorder.roots;
+	char *path = path_absolute(f->cwd, f->line.locator);
+	int rc = -1;
+
+	if (!path) {
+		buf_adds(f->why, "\"path\" must be absolute");
+		return -1;
+	}
+	roots_learn_dir(roots, f->event.cwd);
+	roots_learn_file(roots, path);
+	/* A file may be written before its folder gets a SKILL.md. */
+	if (record_now(f->engine, path) ||
+	    (access(path, F_OK) == 0 && roots_hold(roots, path))) {
+		intake_write(&f->intake, &f->event, path);
+		rc = 0;
+	} else if (access(path, F_OK) < 0) {
+		buf_addf(f->why, "cannot find '%s': %s", path, strerror(errno));
+	} else {
+		buf_addf(f->why,
+			 "'%s' is in no watched skill; add its root to the "
+			 "settings or to SKILLTRAIL_ROOTS",
+			 path);
+	}
+	free(path);
+	return rc;
+}
+
+/* The path of a skill's file, from a path to it or its folder, or its name. */
+static char *skill_path(struct feeding *f)
+{
+	char *path = path_absolute(f->cwd, f->line.locator), *file;
+	struct buf ignored = { 0 };
+	struct version v = { 0 };
+	struct stat st;
+	bool numbered;
+
+	if (!strchr(f->line.locator, '/') &&
+	    (!path || access(path, F_OK) < 0) &&
+	    select_version(f->engine->recorder.store, f->cwd, f->line.locator,
+			   &v, &numbered, &ignored) == 0)
+		str_set(&path, v.path);
+	version_release(&v);
+	buf_release(&ignored);
+	if (!path || stat(path, &st) < 0 || !S_ISDIR(st.st_mode))
+		return path;
+	file = path_join(path, SKILL_FILE);
+	free(path);
+	return file;
+}
+
+static char *locator_of(struct feeding *f)
+{
+	char *path = NULL;
+
+	if (f->line.kind == SOURCE_SKILL)
+		path = skill_path(f);
+	else if (f->line.kind == SOURCE_FILE && f->line.cwd &&
+		 !url_is(f->line.locator))
+		path = path_absolute(f->cwd, f->line.locator);
+	return path ? path : xstrdup(f->line.locator);
+}
+
+static int take_source(struct feeding *f)
+{
+	struct buf bytes = { 0 }, converted = { 0 };
+	char *locator = locator_of(f);
+	int rc = 0;
+
+	f->event.source = (struct input){ f->line.kind, locator };
+	f->event.text = f->line.text;
+	if (f->line.kind == SOURCE_SKILL && locator[0] == '/')
+		record_now(f->engine, locator);
+	if (!f->line.has_text) {
+		rc = file_read(locator, &bytes, SNAPSHOT_FILE_MAX);
+		f->event.text = utf8_from_saved(buf_span(&bytes), &converted);
+	}
+	if (rc == 0)
+		intake_event(&f->intake, &f->event);
+	else
+		buf_addf(f->why, "cannot read the skill '%s': %s", locator,
+			 strerror(errno));
+	buf_release(&bytes);
+	buf_release(&converted);
+	free(locator);
+	return rc;
+}
+
+static int take_line(struct engine *e, struct span line, const char *cwd,
+		     struct buf *why, bool *wrote)
+{
+	struct feeding f = { .engine = e, .why = why };
+	int rc = feed_parse(&f.line, line, why);
+
+	if (rc == 0) {
+		int64_t now = clock_now();
+
+		f.cwd = path_absolute(cwd, f.line.cwd ? f.line.cwd : ".");
+		f.intake = (struct intake){ .recorder = &e->recorder,
+					    .harness = f.line.harness,
+					    .arrived = now };
+		f.event = (struct event){ .session = f.line.session,
+					  .cwd = f.line.cwd ? f.cwd : NULL,
+					  .time = f.line.time ? f.line.time
+							      : now };
+		rc = f.line.is_write ? take_write(&f) : take_source(&f);
+		*wrote |= f.line.is_write;
+	}
+	json_object_put(f.line.record);
+	intake_release(&f.intake);
+	free(f.cwd);
+	return rc;
+}
+
+int feeder_run(struct engine *e, struct span lines, const char *cwd,
+	       struct feed_fault *fault)
+{
+	struct span line;
+	bool wrote = false;
+	int rc = 0;
+
+	engine_begin(e);
+	for (fault->line = 0; rc == 0 && span_line(&lines, &line);) {
+		fault->line++;
+		if (span_trim(line).n)
+			rc = take_line(e, line, cwd, &fault->why, &wrote);
+	}
+	if (wrote)
+		review_all(&e->recorder);
+	if (engine_commit(e) == 0)
+		return rc;
+	fault->line = 0;
+	buf_resize(&fault->why, 0);
+	buf_adds(&fault->why, log_last_error());
+	return -1;
+}

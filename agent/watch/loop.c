@@ -1,0 +1,177 @@
+#include "agent/watch/loop.h"
+
+#include <errno.h>
+#include <poll.h>
+#include <signal.h>
+#include <sys/epoll.h>
+#include <sys/signalfd.h>
+#include <unistd.h>
+
+#include "agent/watch/control.h"
+#include "agent/watch/socket.h"
+#include "scanner/base/clock.h"
+#include "scanner/base/file.h"
+#include "scanner/base/log.h"
+
+/*
+ * A change is shown after a pause, so that its line can name a writer whose
+ * record comes late, and so that a burst is seen whole.
+ */
+#define SHOW_PAUSE 750
+#define SHOW_WITHIN (5 * SECOND)
+
+#define LOCK_PAUSE 20
+
+struct loop {
+	const struct loop_output *output;
+	struct engine engine;
+	struct control control;
+	struct barrier start;
+	bool ready;
+	int lock, signals, poller;
+	int64_t shown, head;	  /* entries */
+	int64_t show_at, show_by; /* by the steady clock */
+};
+
+/* A command that holds the lock will be done soon. A watcher will not. */
+static int take_lock(const char *dir)
+{
+	for (;;) {
+		int lock = store_lock(dir), other;
+
+		if (lock != STORE_BUSY)
+			return lock;
+		other = socket_connect(dir);
+		if (other >= 0) {
+			close(other);
+			return log_error(
+				"a watcher is already running for '%s'", dir);
+		}
+		poll(NULL, 0, LOCK_PAUSE);
+	}
+}
+
+static int catch_signals(void)
+{
+	struct sigaction hangup;
+	sigset_t set;
+
+	signal(SIGPIPE, SIG_IGN);
+	signal(SIGXFSZ, SIG_IGN);
+	sigemptyset(&set);
+	sigaddset(&set, SIGINT);
+	sigaddset(&set, SIGTERM);
+	/* Under nohup it is ignored, and blocking it would undo that. */
+	if (sigaction(SIGHUP, NULL, &hangup) == 0 &&
+	    hangup.sa_handler != SIG_IGN)
+		sigaddset(&set, SIGHUP);
+	sigprocmask(SIG_BLOCK, &set, NULL);
+	return signalfd(-1, &set, SFD_NONBLOCK | SFD_CLOEXEC);
+}
+
+static int listen_to_all(struct loop *l)
+{
+	int fds[] = { l->signals, l->control.poller, l->engine.watches.fd };
+
+	l->poller = epoll_create1(EPOLL_CLOEXEC);
+	for (size_t i = 0; i < LEN(fds); i++) {
+		struct epoll_event event = { .events = EPOLLIN,
+					     .data.fd = fds[i] };
+
+		if ((fds[i] >= 0 || fds[i] == l->signals) &&
+		    epoll_ctl(l->poller, EPOLL_CTL_ADD, fds[i], &event) < 0)
+			return log_errno("cannot wait for events");
+	}
+	return 0;
+}
+
+static void show(struct loop *l, bool now)
+{
+	struct store *s = l->engine.recorder.store;
+	int64_t head = chain_head(s).seq, time = clock_steady();
+
+	if (head > l->head) {
+		l->head = head;
+		l->show_by = MIN(l->show_by, time + SHOW_WITHIN);
+		l->show_at = MIN(l->show_by, time + SHOW_PAUSE);
+	}
+	if (l->shown < l->head && (now || time >= l->show_at)) {
+		l->output->entries(l->output->context, s, l->shown);
+		l->shown = l->head;
+		l->show_at = l->show_by = NEVER;
+	}
+}
+
+static int turn(struct loop *l)
+{
+	struct stat lock;
+	bool started;
+
+	/* Another writer could now take a new lock, for a new store. */
+	if (fstat(l->lock, &lock) == 0 && !lock.st_nlink)
+		return log_error("the state folder '%s' has been removed",
+				 l->control.state_dir);
+	control_read(&l->control);
+	if (engine_turn(&l->engine) < 0)
+		log_note("will rescan and try again");
+	started = !l->ready && l->engine.loaded &&
+		  l->start.state != BARRIER_WAITING;
+	if (l->engine.loaded)
+		show(l, started || control_ready(&l->control));
+	if (started)
+		l->output->ready(l->engine.recorder.skills.n);
+	l->ready |= started;
+	control_reply(&l->control);
+	return 0;
+}
+
+static int run(struct loop *l)
+{
+	struct signalfd_siginfo info;
+	int rc;
+
+	l->shown = l->head = chain_head(l->engine.recorder.store).seq;
+	engine_set_barrier(&l->engine, &l->start, false);
+	while (read(l->signals, &info, sizeof(info)) < 0) {
+		struct epoll_event event;
+		int64_t timeout;
+
+		if (turn(l) < 0)
+			return -1;
+		timeout = engine_timeout(&l->engine);
+		if (l->engine.loaded)
+			timeout = MIN(timeout,
+				      MAX(0, l->show_at - clock_steady()));
+		if (epoll_wait(l->poller, &event, 1, (int)timeout) < 0 &&
+		    errno != EINTR)
+			return log_errno("cannot wait for events");
+	}
+	rc = engine_finish(&l->engine);
+	show(l, true);
+	return rc;
+}
+
+int loop_run(const struct settings *settings, const struct loop_output *output)
+{
+	struct loop l = { .output = output,
+			  .poller = -1,
+			  .show_at = NEVER,
+			  .show_by = NEVER };
+	int rc = -1;
+
+	l.lock = take_lock(settings->state_dir);
+	if (l.lock < 0)
+		return -1;
+	l.signals = catch_signals();
+	/* Listen before anything slow, so that commands wait for us. */
+	if (control_open(&l.control, &l.engine, settings->state_dir) == 0 &&
+	    engine_open(&l.engine, settings, true) == 0 &&
+	    listen_to_all(&l) == 0)
+		rc = run(&l);
+	control_close(&l.control);
+	engine_close(&l.engine);
+	file_close(l.poller);
+	file_close(l.signals);
+	close(l.lock);
+	return rc;
+}

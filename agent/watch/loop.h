@@ -1,0 +1,19 @@
+/* The watcher. */
+#ifndef WATCH_LOOP_H
+#define WATCH_LOOP_H
+
+#include "agent/record/settings.h"
+#include "agent/store/store.h"
+
+struct loop_output {
+	/* The entries after `seq` are new. */
+	void (*entries)(void *context, struct store *s, int64_t seq);
+	/* All that was on the disk at the start has been recorded. */
+	void (*ready)(size_t skills);
+	void *context;
+};
+
+/* Runs until a signal asks it to stop. */
+int loop_run(const struct settings *settings, const struct loop_output *output);
+
+#endif

@@ -1,0 +1,20 @@
+/*
+ * The watcher's socket. A request is one line of JSON,
+ * and for "feed" then `bytes` bytes of lines. The reply is one line of JSON.
+ *
+ *	{"do":"wait"}	for what events have reported
+ *	{"do":"sync"}	for that, and for a rescan
+ *	{"do":"feed","bytes":N,"cwd":"/..."}
+ *
+ *	{"backend":"inotify"} or {"error":"...","line":N}
+ */
+#ifndef WATCH_SOCKET_H
+#define WATCH_SOCKET_H
+
+/* For the holder of the lock. Each returns a descriptor, or -1 with errno. */
+int socket_listen(const char *state_dir);
+int socket_accept(int listener);
+int socket_connect(const char *state_dir);
+void socket_remove(const char *state_dir);
+
+#endif

@@ -1,0 +1,401 @@
+#include "agent/watch/survey.h"
+
+#include <errno.h>
+#include <sys/stat.h>
+
+#include "agent/record/skills.h"
+#include "scanner/base/clock.h"
+#include "scanner/base/path.h"
+#include "scanner/tree/walk.h"
+
+#define OBSTACLES_MAX 50
+
+/* A directory that is a skill, or was at the last look. */
+struct spot {
+	char *path, *route, *root;
+	uint64_t walk;	/* the last that found it */
+	uint64_t tick;	/* the mirror's, as of that walk */
+	uint64_t saved; /* and as of the last look */
+	int64_t looked; /* when that was */
+	bool present, first_sight;
+
+	/* While it is unsettled: */
+	uint64_t turn;	      /* in which that began; else 0 */
+	int64_t began, quiet; /* by the steady clock */
+	int64_t since, left;  /* by the wall clock */
+	bool reported;	      /* by an event */
+	bool unexpected;      /* found by a check */
+	bool writing, empty;
+
+	/* What the last look showed: */
+	bool polled, hard_linked, silent, partial;
+	int error;
+};
+
+/* The context of one walk. */
+struct pass {
+	struct survey *s;
+	const struct moment *now;
+	enum cause cause;
+};
+
+static struct spot *spot_new(struct survey *s, const char *path)
+{
+	struct spot *spot = xcalloc(1, sizeof(*spot));
+
+	spot->path = xstrdup(path);
+	spot->looked = store_get(s->recorder->store, META_LOOKED);
+	table_put(&s->by_path, span_of(path), spot);
+	PUSH(s->spots, spot);
+	return spot;
+}
+
+static void spot_free(void *value)
+{
+	struct spot *spot = value;
+
+	free(spot->path);
+	free(spot->route);
+	free(spot->root);
+	free(spot);
+}
+
+static void add_recorded(void *context, void *value)
+{
+	const struct version *v = &((const struct skill *)value)->latest;
+	struct spot *spot = spot_new(context, v->path);
+
+	spot->route = xstrdup(v->route);
+	spot->root = xstrdup(v->root);
+	spot->present = true;
+}
+
+static int by_path(const void *a, const void *b)
+{
+	return strcmp((*(struct spot *const *)a)->path,
+		      (*(struct spot *const *)b)->path);
+}
+
+void survey_init(struct survey *s, struct recorder *r,
+		 const struct mirror_owner *owner)
+{
+	*s = (struct survey){ .recorder = r };
+	mirror_init(&s->mirror, &r->ignore, owner);
+	table_each(&r->skills, add_recorded, s);
+	SORT(s->spots, by_path);
+}
+
+void survey_release(struct survey *s)
+{
+	mirror_release(&s->mirror);
+	table_release(&s->by_path, spot_free);
+	notices_release(&s->obstacles);
+	free(s->spots.v);
+	*s = (struct survey){ 0 };
+}
+
+static void unsettle(const struct pass *p, struct spot *spot)
+{
+	bool reported = p->cause == CAUSE_EVENTS;
+
+	if (!spot->turn) {
+		p->s->unsettled++;
+		spot->turn = p->now->turn;
+		spot->began = spot->quiet = p->now->steady;
+		spot->since = reported
+				      ? p->now->wall -
+						p->s->recorder->settings->settle
+				      : spot->looked;
+		spot->reported = spot->empty = false;
+		spot->unexpected = p->cause == CAUSE_CHECK;
+	}
+	if (reported) {
+		spot->reported = true;
+		spot->quiet = p->now->steady + p->s->recorder->settings->settle;
+	}
+}
+
+static void on_found(void *context, const struct found *found)
+{
+	const struct pass *p = context;
+	struct survey *s = p->s;
+	char *path = node_path(found->dir);
+	struct spot *spot = table_get(&s->by_path, span_of(path));
+
+	if (!spot) {
+		spot = spot_new(s, path);
+		spot->first_sight = table_get(&s->recorder->roots.unwalked,
+					      span_of(found->root));
+	}
+	if (found->tick != spot->tick || !spot->present ||
+	    !str_eq(spot->route, found->route)) {
+		str_set(&spot->route, found->route);
+		str_set(&spot->root, found->root);
+		/* A mirror that was just read afresh knows of no open files. */
+		if (p->cause == CAUSE_EVENTS)
+			spot->writing = found->writing > spot->saved;
+		spot->empty = false;
+		unsettle(p, spot);
+	}
+	if (!spot->present)
+		skills_set_vanished(s->recorder, path, false);
+	spot->present = true;
+	spot->polled = found->polled;
+	spot->tick = found->tick;
+	spot->walk = s->walks;
+	free(path);
+}
+
+static void on_blocked(void *context, const char *route, enum obstacle why,
+		       int error)
+{
+	const struct pass *p = context;
+	struct notices *list = &p->s->obstacles;
+	char *detail;
+
+	if (list->n >= OBSTACLES_MAX)
+		return;
+	if (why == OBSTACLE_UNREADABLE)
+		detail = xstrdup(strerror(error));
+	else if (why == OBSTACLE_TOO_DEEP)
+		detail = xformat("deeper than the limit of %lld levels; see "
+				 "the depth setting",
+				 (long long)p->s->recorder->settings->depth);
+	else
+		detail = xformat("only the first %d folders are walked",
+				 WALK_FOLDERS_MAX);
+	notices_add(list,
+		    why == OBSTACLE_UNREADABLE ? "unreadable" : "not-walked",
+		    route, detail);
+	free(detail);
+}
+
+/* The last change to the nearest folder that is still there. */
+static int64_t time_left(const struct spot *spot)
+{
+	char *at = xstrdup(spot->route);
+	struct stat st = { 0 };
+
+	while (lstat(at, &st) < 0 && path_up(at))
+		continue;
+	free(at);
+	return clock_ms(st.st_ctim);
+}
+
+static void on_missing(const struct pass *p, struct spot *spot)
+{
+	if (spot->present) {
+		spot->left = time_left(spot);
+		skills_set_vanished(p->s->recorder, spot->path, true);
+	}
+	spot->present = spot->writing = false;
+	unsettle(p, spot);
+}
+
+void survey_walk(struct survey *s, const struct moment *now, enum cause cause)
+{
+	struct roots *roots = &s->recorder->roots;
+	struct pass p = { s, now, cause };
+	struct walk w = { &s->mirror, (int)s->recorder->settings->depth,
+			  on_found, on_blocked, &p };
+
+	s->walks++;
+	notices_release(&s->obstacles);
+	walk_roots(&w, &roots->paths);
+	EACH (spot, s->spots)
+		if ((*spot)->walk != s->walks &&
+		    ((*spot)->present || cause != CAUSE_EVENTS))
+			on_missing(&p, *spot);
+	roots_walked(roots);
+	s->mirror.changed = false;
+}
+
+void survey_distrust(struct survey *s)
+{
+	EACH (spot, s->spots)
+		skills_distrust(s->recorder, (*spot)->path);
+}
+
+void survey_poll(struct survey *s, const struct moment *now)
+{
+	EACH (spot, s->spots)
+		if ((*spot)->hard_linked || (*spot)->silent)
+			unsettle(&(struct pass){ s, now, CAUSE_GAP }, *spot);
+}
+
+/*
+ * A skill that is missing or empty is most often on its way back, so it gets
+ * the longest delay unless someone is waiting. One with a file open always
+ * does.
+ */
+static int64_t spot_due(const struct survey *s, const struct spot *spot,
+			bool hurried)
+{
+	int64_t deadline = spot->began + s->recorder->settings->max_delay;
+
+	if (spot->writing || (!hurried && (!spot->present || spot->empty)))
+		return deadline;
+	return MIN(spot->quiet, deadline);
+}
+
+static void settle(struct survey *s, struct spot *spot,
+		   const struct moment *now)
+{
+	s->unsettled -= spot->turn != 0;
+	spot->turn = 0;
+	spot->saved = spot->tick;
+	spot->looked = now->wall;
+	spot->writing = false;
+}
+
+static void note_result(struct survey *s, struct spot *spot,
+			struct look_result result)
+{
+	s->polled -= spot->hard_linked || spot->silent;
+	spot->silent |= result.look == LOOK_RECORDED && spot->unexpected &&
+			!spot->reported && !spot->polled &&
+			!spot->hard_linked && !spot->first_sight;
+	spot->hard_linked = result.hard_linked;
+	s->polled += spot->hard_linked || spot->silent;
+	spot->partial = result.partial;
+	spot->error = result.error == ENOENT ? 0 : result.error;
+	spot->first_sight &= result.look == LOOK_FAILED;
+	s->recorded += result.look == LOOK_RECORDED;
+}
+
+static void look(struct survey *s, struct spot *spot, const struct moment *now,
+		 bool forced)
+{
+	/* Any write before this has had its event read. */
+	int64_t margin = s->recorder->settings->settle / 2;
+	struct sighting at = { .path = spot->path,
+			       .route = spot->route,
+			       .root = spot->root,
+			       .first_sight = spot->first_sight,
+			       .since = spot->turn ? spot->since : spot->looked,
+			       .quiet_from =
+				       forced ? NEVER : now->wall - margin,
+			       .folders_too = !spot->reported,
+			       .wait_for_text = !forced && !now->hurried };
+	struct look_result result = skills_look(s->recorder, &at);
+
+	spot->empty = result.look == LOOK_EMPTY;
+	if (result.look == LOOK_BUSY)
+		spot->quiet = now->steady + margin;
+	if (result.look == LOOK_BUSY || result.look == LOOK_EMPTY)
+		return;
+	note_result(s, spot, result);
+	settle(s, spot, now);
+}
+
+/* Returns false if the skill is still on the disk, outside of what we walk. */
+static bool drop(struct survey *s, struct spot *spot, const struct moment *now)
+{
+	bool tracked = table_get(&s->recorder->skills, span_of(spot->path));
+
+	settle(s, spot, now);
+	if (tracked && route_leads_to(spot->route, spot->path))
+		return false;
+	skills_remove(s->recorder, spot->path, spot->since, spot->left);
+	s->recorded += tracked;
+	s->polled -= spot->hard_linked || spot->silent;
+	table_remove(&s->by_path, span_of(spot->path));
+	spot_free(spot);
+	return true;
+}
+
+void survey_settle(struct survey *s, const struct moment *now)
+{
+	int64_t max_delay = s->recorder->settings->max_delay;
+	bool arriving = false;
+	size_t n = 0;
+
+	if (!s->unsettled)
+		return;
+	EACH (it, s->spots) {
+		struct spot *spot = *it;
+
+		if (!spot->turn || !spot->present)
+			continue;
+		if (spot_due(s, spot, now->hurried) <= now->steady)
+			look(s, spot, now,
+			     now->steady >= spot->began + max_delay);
+		arriving |= spot->turn && !table_get(&s->recorder->skills,
+						     span_of(spot->path));
+	}
+	/* What is missing may be what is arriving somewhere else. */
+	EACH (it, s->spots) {
+		struct spot *spot = *it;
+		bool due = spot->turn && !spot->present &&
+			   spot_due(s, spot, now->hurried && !arriving) <=
+				   now->steady;
+
+		if (spot->turn && !spot->present && !due && arriving)
+			spot->quiet =
+				now->steady + s->recorder->settings->settle / 2;
+		if (!due || !drop(s, spot, now))
+			s->spots.v[n++] = spot;
+	}
+	s->spots.n = n;
+}
+
+int64_t survey_due(const struct survey *s, bool hurried)
+{
+	int64_t due = NEVER;
+
+	for (size_t i = 0; i < s->spots.n && s->unsettled; i++)
+		if (s->spots.v[i]->turn)
+			due = MIN(due, spot_due(s, s->spots.v[i], hurried));
+	return due;
+}
+
+bool survey_passed(const struct survey *s, uint64_t turn)
+{
+	for (size_t i = 0; i < s->spots.n && s->unsettled; i++)
+		if (s->spots.v[i]->turn && s->spots.v[i]->turn <= turn)
+			return false;
+	return true;
+}
+
+bool survey_now(struct survey *s, const struct moment *now, const char *path)
+{
+	char *dir = xstrdup(path);
+	struct spot *spot;
+
+	while (!(spot = table_get(&s->by_path, span_of(dir))) && path_up(dir))
+		continue;
+	free(dir);
+	if (!spot)
+		return false;
+	spot->reported = true;
+	if (spot->present)
+		look(s, spot, now, true);
+	return true;
+}
+
+void survey_notices(const struct survey *s, struct notices *out)
+{
+	EACH (n, s->obstacles)
+		notices_add(out, n->cause, n->path, n->detail);
+	EACH (it, s->spots) {
+		const struct spot *spot = *it;
+
+		if (!spot->present || out->n >= (size_t)2 * OBSTACLES_MAX)
+			continue;
+		if (spot->error)
+			notices_add(out, "unreadable", spot->route,
+				    strerror(spot->error));
+		else if (spot->partial)
+			notices_add(out, "partial", spot->route,
+				    "over 10,000 files or 32 levels, or a part "
+				    "cannot be read");
+		if (spot->hard_linked && s->mirror.owner)
+			notices_add(out, "polling", spot->root,
+				    "changes may not be reported here: files "
+				    "have hard links");
+		else if (spot->silent)
+			notices_add(out, "polling", spot->root,
+				    "changes may not be reported here: one "
+				    "came without an event");
+	}
+}

@@ -1,0 +1,62 @@
+/* Keeps track of the skills on the disk, and records each once it settles. */
+#ifndef WATCH_SURVEY_H
+#define WATCH_SURVEY_H
+
+#include "agent/record/recorder.h"
+#include "agent/store/coverage.h"
+#include "scanner/tree/mirror.h"
+
+/* One turn of the loop, as of just before its events were read. */
+struct moment {
+	uint64_t turn;
+	int64_t steady, wall;
+	bool hurried; /* someone is waiting for the record */
+};
+
+/* Why a walk may find things changed. */
+enum cause {
+	CAUSE_EVENTS,
+	CAUSE_CHECK, /* nothing should have: a change now was a silent one */
+	CAUSE_GAP,   /* we were not looking, or could not */
+};
+
+struct survey {
+	struct recorder *recorder;
+	struct mirror mirror;
+	struct table by_path;
+	VEC(struct spot *) spots;
+	struct notices obstacles;
+	uint64_t walks;
+	size_t unsettled, polled; /* spots */
+	size_t recorded;	  /* versions, ever */
+};
+
+/* After recorder_load(). */
+void survey_init(struct survey *s, struct recorder *r,
+		 const struct mirror_owner *owner);
+void survey_release(struct survey *s);
+
+/* Walks the mirror, and notes which skills have to be looked at. */
+void survey_walk(struct survey *s, const struct moment *now, enum cause cause);
+
+/* Makes the next look at each skill read every file. */
+void survey_distrust(struct survey *s);
+
+/* Asks for a look at each skill whose changes may go unreported. */
+void survey_poll(struct survey *s, const struct moment *now);
+
+/* Records those whose time has come. */
+void survey_settle(struct survey *s, const struct moment *now);
+
+/* When the next one's will, by the steady clock; or NEVER. */
+int64_t survey_due(const struct survey *s, bool hurried);
+
+/* Has every change noticed by this turn been dealt with? */
+bool survey_passed(const struct survey *s, uint64_t turn);
+
+/* Records the skill that holds a real path, at once. False if there is none. */
+bool survey_now(struct survey *s, const struct moment *now, const char *path);
+
+void survey_notices(const struct survey *s, struct notices *out);
+
+#endif

@@ -1,0 +1,124 @@
+#include "agent/watch/tails.h"
+
+#include <errno.h>
+#include <fnmatch.h>
+#include <sys/stat.h>
+
+#include "agent/record/follow.h"
+#include "agent/store/transcript.h"
+#include "scanner/base/clock.h"
+
+/* Bytes in one turn of the loop. Opening a file counts for some. */
+#define BUDGET (2 * MIB)
+#define FILE_COST 4096
+#define OBSTACLES_MAX 20
+
+void tails_init(struct tails *t, struct recorder *r,
+		const struct mirror_owner *owner)
+{
+	static const struct ignore nothing;
+
+	*t = (struct tails){ .recorder = r };
+	mirror_init(&t->mirror, &nothing, owner);
+}
+
+void tails_release(struct tails *t)
+{
+	mirror_release(&t->mirror);
+	EACH (tail, t->waiting)
+		free(tail->path);
+	free(t->waiting.v);
+	notices_release(&t->obstacles);
+	*t = (struct tails){ 0 };
+}
+
+static void cannot_read(struct tails *t, const char *path, int error)
+{
+	if (error != ENOENT && error != ENOTDIR &&
+	    t->obstacles.n < OBSTACLES_MAX)
+		notices_add(&t->obstacles, "unreadable", path, strerror(error));
+}
+
+static void walk(struct tails *t, const struct profile *profile,
+		 struct node *dir, int64_t depth, uint64_t turn)
+{
+	if (!mirror_list(&t->mirror, dir)) {
+		char *path = node_path(dir);
+
+		cannot_read(t, path, dir->error);
+		free(path);
+	}
+	for (size_t i = 0; i < dir->children.n; i++) {
+		struct node *child = dir->children.v[i];
+
+		if (child->type == NODE_LINK)
+			child = mirror_resolve(&t->mirror, dir, child->name);
+		if (!child)
+			continue;
+		if (child->type == NODE_DIR && depth > 0 &&
+		    !strings_has(&profile->transcripts.skip, child->name))
+			walk(t, profile, child,
+			     child->parent == dir ? depth - 1
+						  : MIN(depth - 1, 2),
+			     turn);
+		else if (child->type == NODE_FILE && child->tick > t->tick &&
+			 fnmatch(profile->transcripts.files, child->name, 0) ==
+				 0)
+			PUSH(t->waiting,
+			     (struct tail){ node_path(child), profile, turn });
+	}
+}
+
+void tails_walk(struct tails *t, uint64_t turn)
+{
+	EACH (profile, t->recorder->profiles) {
+		const char *folder = profile->transcripts.folder;
+		struct node *dir =
+			folder ? mirror_resolve(&t->mirror, t->mirror.root,
+						folder)
+			       : NULL;
+
+		if (folder && !dir)
+			cannot_read(t, folder, errno);
+		if (dir && dir->type == NODE_DIR)
+			walk(t, profile, dir, profile->transcripts.depth, turn);
+	}
+	t->tick = t->mirror.tick;
+	t->mirror.changed = false;
+}
+
+void tails_read(struct tails *t)
+{
+	for (size_t spent = 0; spent < BUDGET && t->waiting.n;
+	     spent += FILE_COST) {
+		struct tail *tail = &t->waiting.v[t->waiting.n - 1];
+		int rc = follow_transcript(t->recorder, tail->profile,
+					   tail->path, &spent, BUDGET);
+
+		if (rc < 0)
+			cannot_read(t, tail->path, errno);
+		if (rc <= 0) {
+			free(tail->path);
+			t->waiting.n--;
+		}
+	}
+}
+
+bool tails_passed(const struct tails *t, uint64_t turn)
+{
+	return !t->waiting.n || t->waiting.v[0].turn > turn;
+}
+
+/* If its session is resumed, it is then read again from the start. */
+void tails_expire(struct store *s, int64_t time)
+{
+	struct strings paths = { 0 };
+	struct stat st;
+
+	transcripts_get(s, &paths);
+	EACH (path, paths)
+		if (stat(*path, &st) < 0 ? errno == ENOENT
+					 : clock_ms(st.st_mtim) < time)
+			transcript_remove(s, *path);
+	strings_release(&paths);
+}
