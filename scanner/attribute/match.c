@@ -8,13 +8,17 @@
 #define RARE_RUN 12   /* from here on, it counts however many places have it */
 #define WHOLE_LINE 80 /* percent */
 
-/* A short copy or an anchor that more places have is in common use. */
+/* What more places have is in common use: an anchor or a copy, a short copy. */
 #define PLACES_MAX 3
+#define SCRAP_PLACES_MAX 2
 
 /* Rewording: the weight of rare shared phrases, and the share of the line. */
 #define SIMILAR_WEIGHT 3.0
 #define SIMILAR_SHARE 40
 #define SIMILAR_TIE 0.95
+
+/* Of those that share a scrap of text, how much less support one may have. */
+#define SUPPORT_RATIO 2
 
 /* A source with more phrases than this shares more of them by chance. */
 #define SMALL_SOURCE 300.0
@@ -24,6 +28,8 @@ struct matcher {
 	const struct match_source *sources;
 	size_t n;
 	uint16_t *places; /* for each gram, how many have it */
+	double *support; /* for each source, the phrases that no other place has
+			  */
 };
 
 /* What one source has of the line in hand. */
@@ -32,6 +38,7 @@ struct candidate {
 	int copied; /* percent; 0 unless it is a copy */
 	int shared; /* percent */
 	double weight;
+	bool sentence; /* the copy is long enough to stand alone */
 	bool anchored;
 };
 
@@ -71,6 +78,22 @@ static void count_places(struct matcher *m)
 	free(seen);
 }
 
+static double size_factor(const struct match_source *source)
+{
+	return 1 + log2(fmax(1, (double)source->size / SMALL_SOURCE)) / 5;
+}
+
+static void count_support(struct matcher *m)
+{
+	m->support = xcalloc(m->n, sizeof(*m->support));
+	for (size_t s = 0; s < m->n; s++) {
+		for (size_t i = 0; i < m->d->words.n; i++)
+			m->support[s] += hit(m->sources[s].hits, i, GRAM_RUN) &&
+					 m->places[i * GRAMS + GRAM_RUN] == 1;
+		m->support[s] /= size_factor(&m->sources[s]);
+	}
+}
+
 /* A stretch of words that the source has in the same order. */
 struct run {
 	size_t length, content; /* in halves of a word */
@@ -96,7 +119,9 @@ static struct run measure(const struct matcher *m, struct stretch s)
 static bool is_copy(struct run run, size_t words)
 {
 	return run.length >= 2 * words && run.content >= 2 * (words / 4 + 1) &&
-	       (run.places <= PLACES_MAX || run.length >= (size_t)2 * RARE_RUN);
+	       (run.places <=
+			(words < LONG_RUN ? SCRAP_PLACES_MAX : PLACES_MAX) ||
+		run.length >= (size_t)2 * RARE_RUN);
 }
 
 /* A line too short to judge is a copy if it lies within a longer one. */
@@ -118,18 +143,18 @@ static bool lies_in_copy(const struct matcher *m, const uint8_t *hits,
 		       hit(hits, s.end, GRAM_RUN))
 			s.end++;
 		s.first -= 2;
-		if (s.end >= line.end && is_copy(measure(m, s), LONG_RUN))
+		if (s.end >= line.end && is_copy(measure(m, s), RARE_RUN))
 			return true;
 	}
 	return false;
 }
 
-/* The percentage of the line that is copied, or 0. */
-static int copied(const struct matcher *m, const uint8_t *hits,
-		  struct stretch line)
+static void find_copy(const struct matcher *m, struct stretch line,
+		      struct candidate *c)
 {
+	const uint8_t *hits = m->sources[c->source].hits;
 	size_t words = line.end - line.first, covered = 0, done = line.first;
-	bool any = false;
+	bool whole = false;
 
 	for (size_t i = line.first + 2; i < line.end; i++) {
 		struct stretch s = { i - 2, i };
@@ -140,16 +165,16 @@ static int copied(const struct matcher *m, const uint8_t *hits,
 		if (s.end == i)
 			continue;
 		run = measure(m, s);
-		any = any || is_copy(run, LONG_RUN) ||
-		      ((s.end - s.first) * 100 >= words * WHOLE_LINE &&
-		       is_copy(run, SHORT_RUN));
+		c->sentence |= is_copy(run, LONG_RUN);
+		whole |= (s.end - s.first) * 100 >= words * WHOLE_LINE &&
+			 is_copy(run, SHORT_RUN);
 		covered += s.end - MAX(s.first, done);
 		done = i = s.end;
 	}
-	if (any)
-		return (int)(covered * 100 / words);
-	return words < (size_t)2 * LONG_RUN && lies_in_copy(m, hits, line) ? 100
-									   : 0;
+	if (c->sentence || whole)
+		c->copied = (int)(covered * 100 / words);
+	else if (words < (size_t)2 * LONG_RUN && lies_in_copy(m, hits, line))
+		c->copied = 100;
 }
 
 /* Does it hold two words that say something, as "of the file" does not? */
@@ -189,8 +214,7 @@ static void weigh(const struct matcher *m, struct stretch line,
 	c->shared = content ? (int)(shared * 100 / content) : 0;
 	if (!phrase || c->shared < SIMILAR_SHARE)
 		c->weight = 0;
-	else if ((double)source->size > SMALL_SOURCE)
-		c->weight /= 1 + log2((double)source->size / SMALL_SOURCE) / 5;
+	c->weight /= size_factor(source);
 }
 
 /* Two hashes at least, since one may be there by chance. */
@@ -225,6 +249,30 @@ static void mark_anchor(const struct matcher *m, struct stretch anchor,
 	for (size_t i = 0; i < n && places; i++)
 		c[i].anchored =
 			c[i].anchored || has_anchor(m, c[i].source, anchor);
+}
+
+static bool has_scrap(const struct matcher *m, const struct candidate *c)
+{
+	return (c->copied || c->anchored) && !c->sentence &&
+	       (double)m->sources[c->source].size > SMALL_SOURCE;
+}
+
+/*
+ * Many long pages have the same import line or function name. Such a scrap goes
+ * to those that more of the text came from. A sentence goes to all that have
+ * it.
+ */
+static void explain_away(const struct matcher *m, struct candidate *c, size_t n)
+{
+	double most = 0;
+
+	for (size_t i = 0; i < n; i++)
+		if (c[i].copied || c[i].anchored)
+			most = fmax(most, m->support[c[i].source]);
+	for (size_t i = 0; i < n; i++)
+		if (has_scrap(m, &c[i]) &&
+		    most > SUPPORT_RATIO * (m->support[c[i].source] + 1))
+			c[i] = (struct candidate){ .source = c[i].source };
 }
 
 static int by_merit(const void *pa, const void *pb)
@@ -284,6 +332,7 @@ void match_lines(struct matches *out, const struct draft *d,
 	size_t anchor = 0;
 
 	count_places(&m);
+	count_support(&m);
 	for (size_t line = 0; line < d->lines.n; line++) {
 		struct stretch words = d->lines.v[line];
 		size_t count = 0;
@@ -292,15 +341,17 @@ void match_lines(struct matches *out, const struct draft *d,
 			if (!allowed(context, line, s))
 				continue;
 			c[count] = (struct candidate){ .source = s };
-			c[count].copied = copied(&m, sources[s].hits, words);
+			find_copy(&m, words, &c[count]);
 			weigh(&m, words, &c[count++]);
 		}
 		for (; anchor < d->anchors.n &&
 		       d->words.v[d->anchors.v[anchor].first].line == line;
 		     anchor++)
 			mark_anchor(&m, d->anchors.v[anchor], c, count);
+		explain_away(&m, c, count);
 		choose(&m, out, line, c, count);
 	}
 	free(c);
 	free(m.places);
+	free(m.support);
 }
