@@ -107,7 +107,7 @@ test_a_side_file_and_a_removal_can_be_fed() {
 
 test_a_write_in_a_project_root_teaches_the_project() {
 	make_skill ~/app/.claude/skills/deploy "$LINE"
-	cd ~/app
+	cd ~/app || exit
 	{ page && deploy_written path=.claude/skills/deploy/SKILL.md; } | run 0 feed
 	expect "$(origins deploy 5)" 'web https://docs.example/a strong recorded'
 }
