@@ -37,7 +37,7 @@ static size_t distinct(uint64_t *grams, size_t n)
 		grams[count] = grams[i];
 		count += grams[i] != 0;
 	}
-	while (cap < count + count / 4)
+	while (cap < 2 * count)
 		cap *= 2;
 	seen = xcalloc(cap, sizeof(*seen));
 	for (size_t i = 0; i < count; i++) {
@@ -52,11 +52,18 @@ static size_t distinct(uint64_t *grams, size_t n)
 	return kept;
 }
 
-/* Sorted, because the order of arrival would tell the order of the words. */
+/*
+ * Sorted, because the order of arrival would tell the order of the words. It
+ * has no branch on the values, which are random and would defeat prediction.
+ */
 static void insert(uint16_t *bucket, size_t n, uint16_t value)
 {
-	for (; n && bucket[n - 1] > value; n--)
-		bucket[n] = bucket[n - 1];
+	for (size_t i = 0; i < n; i++) {
+		uint16_t held = bucket[i];
+
+		bucket[i] = MIN(held, value);
+		value = MAX(held, value);
+	}
 	bucket[n] = value;
 }
 

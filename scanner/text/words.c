@@ -10,7 +10,7 @@
 #define EXACT_MIN 5
 #define FOLD_PIECE 4096
 
-enum sort { SPACE, PUNCTUATION, JOINER, LETTER, GLYPH, BREAK };
+enum sort { SEPARATOR, JOINER, LETTER, GLYPH, BREAK };
 
 static void fold_piece(struct buf *out, struct span piece)
 {
@@ -73,43 +73,47 @@ static bool is_unspaced(int32_t c)
 	       (c >= 0xf900 && c <= 0xfaff) || (c >= 0x20000 && c <= 0x3ffff);
 }
 
+static enum sort classify_ascii(unsigned char c)
+{
+	static const bool joins[128] = {
+		['-'] = 1, ['_'] = 1, ['.'] = 1,  ['/'] = 1, [':'] = 1,
+		['@'] = 1, ['='] = 1, ['?'] = 1,  ['&'] = 1, ['#'] = 1,
+		['%'] = 1, ['+'] = 1, ['\\'] = 1,
+	};
+
+	if (is_alnum(c))
+		return LETTER;
+	return joins[c] ? JOINER : c ? SEPARATOR : BREAK;
+}
+
 static enum sort classify(int32_t c)
 {
-	utf8proc_category_t category;
+	utf8proc_category_t category = utf8proc_category(c);
 
-	if (c < 0x80) {
-		if (is_alnum(c))
-			return LETTER;
-		if (is_space(c))
-			return SPACE;
-		if (!c)
-			return BREAK;
-		return is_one_of(c, "-_./:@=?&#%+\\") ? JOINER : PUNCTUATION;
-	}
-	category = utf8proc_category(c);
 	if (category < UTF8PROC_CATEGORY_LU || category > UTF8PROC_CATEGORY_NO)
-		return PUNCTUATION;
+		return SEPARATOR;
 	return is_unspaced(c) ? GLYPH : LETTER;
 }
 
-static size_t without(struct span word, const char *ending, size_t n)
+static inline void strip(struct span *word, const char *ending)
 {
-	return word.n >= STEM_MIN + n && word.p[word.n - 1] == ending[n - 1] &&
-			       span_ends(word, ending)
-		       ? word.n - n
-		       : word.n;
+	size_t n = strlen(ending);
+
+	if (word->n >= STEM_MIN + n &&
+	    memcmp(word->p + word->n - n, ending, n) == 0)
+		word->n -= n;
 }
 
 /* Crude, and English: store, stores, stored and storing become one. */
 static struct span stem_of(struct span word)
 {
-	if (!span_ends(word, "ss"))
-		word.n = without(word, "s", 1);
-	word.n = without(word, "ing", 3);
-	word.n = without(word, "ed", 2);
-	word.n = without(word, "e", 1);
-	word.n = without(word, "y", 1);
-	word.n = without(word, "i", 1);
+	if (word.n > STEM_MIN && word.p[word.n - 2] != 's')
+		strip(&word, "s");
+	strip(&word, "ing");
+	strip(&word, "ed");
+	strip(&word, "e");
+	strip(&word, "y");
+	strip(&word, "i");
 	return word;
 }
 
@@ -154,7 +158,8 @@ static struct span take_letters(struct span *text, char letters[WORD_MAX])
 			if (n < WORD_MAX)
 				letters[n++] = text->p[i];
 	}
-	*text = span_skip(*text, i);
+	text->p += i;
+	text->n -= i;
 	return (struct span){ letters, n };
 }
 
@@ -169,7 +174,9 @@ void words_add(struct words *w, const struct scheme *s, struct span text,
 		struct word word = { .line = line };
 		int32_t c = (unsigned char)text.p[0];
 		size_t n = c < 0x80 ? 1 : utf8_next(text, &c);
-		enum sort sort = classify(c);
+		enum sort sort = n == 1 && c >= 0
+					 ? classify_ascii((unsigned char)c)
+					 : classify(c);
 
 		if (sort == LETTER) {
 			word.flags = joined ? WORD_JOINED : 0;
