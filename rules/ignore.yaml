@@ -12,5 +12,6 @@ files: [
   "*.tmp", "*.tmp.*", "*.tmp-*", ".tmp*", ".SKILL.md.*", ".*.sw[a-px]", "*~",
   "4913", ".#*", "#*#", "*.kate-swp", "*.crswap", "*___jb_???___",
   ".goutputstream-*", ".nfs[0-9a-f]*", ".fuse_hidden*", .DS_Store,
+  "tmp.??????????",
   "sed[0-9A-Za-z][0-9A-Za-z][0-9A-Za-z][0-9A-Za-z][0-9A-Za-z][0-9A-Za-z]",
 ]

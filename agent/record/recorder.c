@@ -22,6 +22,8 @@ int recorder_open(struct recorder *r, const struct settings *settings)
 	    anchors_load(&r->anchors, dir) == 0 &&
 	    profiles_load(&r->profiles, dir) == 0)
 		r->store = store_open_writer(settings->state_dir);
+	/* Closing a copy of the database's descriptor would drop its locks. */
+	r->ignore.own = path_real(settings->state_dir);
 	free(dir);
 	return r->store ? 0 : -1;
 }

@@ -1,5 +1,4 @@
-/* The folders to search for skills: the harnesses', the user's and projects'.
- */
+/* Where to search for skills: harnesses', the user's and projects' folders. */
 #ifndef RECORD_ROOTS_H
 #define RECORD_ROOTS_H
 

@@ -203,14 +203,11 @@ static void describe(struct recorder *r, struct version *v,
 		     const struct snapshot *shot, const struct sighting *at)
 {
 	struct buf text = { 0 };
-	struct stat link;
 
 	v->inode = inode_of(at->path);
 	v->partial = shot->partial;
 	v->since = at->since;
 	v->written = MAX(shot->file_written, shot->folder_written);
-	if (lstat(at->route, &link) == 0)
-		v->written = MAX(v->written, clock_ms(link.st_ctim));
 	blob_read(r->store, &tree_find(&shot->tree, SKILL_FILE)->hash, &text);
 	v->declared = frontmatter_name(buf_span(&text));
 	buf_release(&text);
@@ -265,6 +262,14 @@ static struct skill *record(struct recorder *r, struct version *v,
 	return skill;
 }
 
+/* When the folder, or the link to it, was last made, renamed or changed. */
+static int64_t time_placed(const char *route)
+{
+	struct stat st;
+
+	return lstat(route, &st) == 0 ? clock_ms(st.st_ctim) : 0;
+}
+
 /* A time in the future comes from another clock, and says nothing. */
 static bool is_recent(int64_t written, const struct sighting *at)
 {
@@ -297,6 +302,8 @@ struct look_result skills_look(struct recorder *r, const struct sighting *at)
 	if (snapshot_take(&shot, at->path) < 0) {
 		result.error = errno;
 	} else {
+		shot.folder_written =
+			MAX(shot.folder_written, time_placed(at->route));
 		locate(&v, at, skill);
 		v.tree = tree_digest(&shot.tree);
 		result.look =

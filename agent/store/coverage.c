@@ -47,7 +47,17 @@ static const struct notice *find(const struct notices *list, const char *cause,
 void notices_add(struct notices *list, const char *cause, const char *path,
 		 const char *detail)
 {
-	if (!find(list, cause, path))
+	size_t alike = 0;
+
+	if (find(list, cause, path))
+		return;
+	EACH (n, *list)
+		alike += str_eq(n->cause, cause);
+	if (alike == NOTICES_MAX) {
+		path = "";
+		detail = "more places than are listed here";
+	}
+	if (alike <= NOTICES_MAX)
 		PUSH(*list, (struct notice){ xstrdup(cause), xstrdup(path),
 					     xstrdup(detail) });
 }

@@ -27,6 +27,9 @@ struct notices {
 	size_t n, cap;
 };
 
+/* Of each cause. One more, with no path, stands for all the rest. */
+#define NOTICES_MAX 20
+
 /* Passes over one whose cause and path are there already. */
 void notices_add(struct notices *list, const char *cause, const char *path,
 		 const char *detail);

@@ -85,10 +85,15 @@ static int migrate(struct store *s, int64_t from)
 
 int schema_prepare(struct store *s, bool writable)
 {
-	int64_t format = sql_int(s, "PRAGMA user_version", NONE);
-	int64_t id = sql_int(s, "PRAGMA application_id", NONE);
-	bool blank = !sql_int(s, "SELECT count(*) FROM sqlite_schema", NONE);
+	int64_t format, id;
+	bool blank;
 
+	/* At one moment, since the writer may be making the store right now. */
+	sql_run(s, "SAVEPOINT format", NONE);
+	format = sql_int(s, "PRAGMA user_version", NONE);
+	id = sql_int(s, "PRAGMA application_id", NONE);
+	blank = !sql_int(s, "SELECT count(*) FROM sqlite_schema", NONE);
+	sql_run(s, "RELEASE format", NONE);
 	if (s->failed)
 		return -1;
 	if (format < 0 || (!blank && id != APPLICATION_ID))

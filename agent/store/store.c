@@ -1,5 +1,6 @@
 #include <errno.h>
 #include <fcntl.h>
+#include <signal.h>
 #include <sys/file.h>
 #include <unistd.h>
 #include <zstd.h>
@@ -52,9 +53,12 @@ static struct store *open_database(const char *dir, const char *file, int flags)
 struct store *store_open_writer(const char *dir)
 {
 	char *file = path_join(dir, DATABASE);
-	struct store *s = open_database(
-		dir, file, SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE);
+	struct store *s;
 
+	/* A limit on file size is then a failure like a full disk. */
+	signal(SIGXFSZ, SIG_IGN);
+	s = open_database(dir, file,
+			  SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE);
 	free(file);
 	return s;
 }
@@ -81,6 +85,14 @@ struct store *store_open_reader(const char *dir)
 bool store_exists(const struct store *s)
 {
 	return s->exists;
+}
+
+bool store_removed(const struct store *s)
+{
+	int moved = 0;
+
+	sqlite3_file_control(s->db, "main", SQLITE_FCNTL_HAS_MOVED, &moved);
+	return moved;
 }
 
 const char *store_dir(const struct store *s)

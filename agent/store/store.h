@@ -25,6 +25,9 @@ bool store_exists(const struct store *s);
 const char *store_dir(const struct store *s);
 void store_close(struct store *s);
 
+/* Has the open database lost its name, so that nobody else can see it? */
+bool store_removed(const struct store *s);
+
 void store_begin(struct store *s);
 int store_commit(struct store *s);
 bool store_failed(const struct store *s);

@@ -124,6 +124,21 @@ static json_object *delegate(struct client *c, const char *verb,
 	return NULL;
 }
 
+/* The watcher has its own environment, and read the settings at its start. */
+static void tell_uncovered(const struct settings *settings)
+{
+	struct store *s = settings->roots.n
+				  ? store_open_reader(settings->state_dir)
+				  : NULL;
+
+	EACH (root, settings->roots)
+		if (s && !root_known(s, *root))
+			log_note("the watcher does not cover '%s'; restart it "
+				 "with that root",
+				 *root);
+	store_close(s);
+}
+
 int client_sync(struct client *c)
 {
 	json_object *reply = delegate(c, "sync", span_of(""));
@@ -131,6 +146,8 @@ int client_sync(struct client *c)
 
 	if (json_get(reply, "error"))
 		rc = log_error("%s", json_text(reply, "error").p);
+	else if (reply)
+		tell_uncovered(c->settings);
 	json_object_put(reply);
 	if (c->engine) {
 		rc = engine_catch_up(c->engine);

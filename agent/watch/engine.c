@@ -184,8 +184,7 @@ int engine_commit(struct engine *e)
 	return e->loaded ? 0 : -1;
 }
 
-/* Sessions come first, since they can lead to new roots and so to new skills.
- */
+/* Sessions come first, since they can lead to new roots and new skills. */
 static bool pass_barriers(struct engine *e)
 {
 	bool any = false;
@@ -225,8 +224,7 @@ static void review(struct engine *e, bool now)
 
 int engine_turn(struct engine *e)
 {
-	/* Events that come before the next try are made up for by its rescan.
-	 */
+	/* The rescan of the next try makes up for these events. */
 	if (!e->loaded && e->now.turn && !e->barriers.n &&
 	    clock_steady() < e->next_try) {
 		watches_drain(&e->watches);

@@ -45,8 +45,7 @@ int engine_turn(struct engine *e);
 /* Milliseconds until the next turn is due, if no event comes first. */
 int engine_timeout(const struct engine *e);
 
-/* With `rescan_first`, the disk is searched for changes that raised no event.
- */
+/* `rescan_first` also finds the changes that raised no event. */
 void engine_set_barrier(struct engine *e, struct barrier *b, bool rescan_first);
 void engine_clear_barrier(struct engine *e, const struct barrier *b);
 

@@ -57,7 +57,6 @@ static int catch_signals(void)
 	sigset_t set;
 
 	signal(SIGPIPE, SIG_IGN);
-	signal(SIGXFSZ, SIG_IGN);
 	sigemptyset(&set);
 	sigaddset(&set, SIGINT);
 	sigaddset(&set, SIGTERM);
@@ -107,9 +106,11 @@ static int turn(struct loop *l)
 	struct stat lock;
 	bool started;
 
-	/* Another writer could now take a new lock, for a new store. */
-	if (fstat(l->lock, &lock) == 0 && !lock.st_nlink)
-		return log_error("the state folder '%s' has been removed",
+	/* Another writer could take a new lock, or nobody read what we write.
+	 */
+	if ((fstat(l->lock, &lock) == 0 && !lock.st_nlink) ||
+	    store_removed(l->engine.recorder.store))
+		return log_error("the store in '%s' has been removed",
 				 l->control.state_dir);
 	control_read(&l->control);
 	if (engine_turn(&l->engine) < 0)

@@ -24,7 +24,8 @@ static int attach(const char *state_dir, bool listening)
 	snprintf(address.sun_path, sizeof(address.sun_path),
 		 "/proc/self/fd/%d/" SOCKET_FILE, dir);
 	if (fd >= 0 &&
-	    (listening ? bind(fd, generic, sizeof(address)) < 0 ||
+	    (listening ? fchmod(fd, 0600) < 0 ||
+				 bind(fd, generic, sizeof(address)) < 0 ||
 				 listen(fd, SOMAXCONN) < 0
 		       : connect(fd, generic, sizeof(address)) < 0)) {
 		file_close(fd);

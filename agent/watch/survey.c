@@ -8,15 +8,14 @@
 #include "scanner/base/path.h"
 #include "scanner/tree/walk.h"
 
-#define OBSTACLES_MAX 50
-
 /* A directory that is a skill, or was at the last look. */
 struct spot {
 	char *path, *route, *root;
-	uint64_t walk;	/* the last that found it */
-	uint64_t tick;	/* the mirror's, as of that walk */
-	uint64_t saved; /* and as of the last look */
-	int64_t looked; /* when that was */
+	uint64_t walk;	    /* the last that found it */
+	uint64_t tick;	    /* the mirror's, as of that walk */
+	uint64_t saved;	    /* and as of the last look */
+	int64_t looked;	    /* when that was */
+	uint64_t file_tick; /* goes back if a link is turned to an older file */
 	bool present, first_sight;
 
 	/* While it is unsettled: */
@@ -127,8 +126,8 @@ static void on_found(void *context, const struct found *found)
 		spot->first_sight = table_get(&s->recorder->roots.unwalked,
 					      span_of(found->root));
 	}
-	if (found->tick != spot->tick || !spot->present ||
-	    !str_eq(spot->route, found->route)) {
+	if (found->tick != spot->tick || found->file->tick != spot->file_tick ||
+	    !spot->present || !str_eq(spot->route, found->route)) {
 		str_set(&spot->route, found->route);
 		str_set(&spot->root, found->root);
 		/* A mirror that was just read afresh knows of no open files. */
@@ -142,6 +141,7 @@ static void on_found(void *context, const struct found *found)
 	spot->present = true;
 	spot->polled = found->polled;
 	spot->tick = found->tick;
+	spot->file_tick = found->file->tick;
 	spot->walk = s->walks;
 	free(path);
 }
@@ -153,8 +153,6 @@ static void on_blocked(void *context, const char *route, enum obstacle why,
 	struct notices *list = &p->s->obstacles;
 	char *detail;
 
-	if (list->n >= OBSTACLES_MAX)
-		return;
 	if (why == OBSTACLE_UNREADABLE)
 		detail = xstrdup(strerror(error));
 	else if (why == OBSTACLE_TOO_DEEP)
@@ -380,7 +378,7 @@ void survey_notices(const struct survey *s, struct notices *out)
 	EACH (it, s->spots) {
 		const struct spot *spot = *it;
 
-		if (!spot->present || out->n >= (size_t)2 * OBSTACLES_MAX)
+		if (!spot->present)
 			continue;
 		if (spot->error)
 			notices_add(out, "unreadable", spot->route,

@@ -11,7 +11,6 @@
 /* Bytes in one turn of the loop. Opening a file counts for some. */
 #define BUDGET (2 * MIB)
 #define FILE_COST 4096
-#define OBSTACLES_MAX 20
 
 void tails_init(struct tails *t, struct recorder *r,
 		const struct mirror_owner *owner)
@@ -34,8 +33,7 @@ void tails_release(struct tails *t)
 
 static void cannot_read(struct tails *t, const char *path, int error)
 {
-	if (error != ENOENT && error != ENOTDIR &&
-	    t->obstacles.n < OBSTACLES_MAX)
+	if (error != ENOENT && error != ENOTDIR)
 		notices_add(&t->obstacles, "unreadable", path, strerror(error));
 }
 

@@ -10,8 +10,7 @@ struct tails {
 	struct recorder *recorder;
 	struct mirror mirror;
 	uint64_t tick; /* the mirror's, at the last walk */
-	/* The last in is read first, so a live session never waits on history.
-	 */
+	/* Last in, first read: a live session never waits on history. */
 	VEC(struct tail {
 		char *path;
 		const struct profile *profile;

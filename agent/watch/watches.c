@@ -69,10 +69,12 @@ static int add(struct watches *w, const char *path, enum interest interest)
 
 	errno = ENOSPC;
 	number = w->backend ? w->backend->add(w->fd, path, interest) : -1;
+	w->refused |= number < 0 && errno == ENOSPC;
 	if (number < 0 || table_get(&w->table, KEY(number)))
 		return number;
 	if ((int64_t)w->table.n >= w->limit) {
 		w->backend->remove(w->fd, number);
+		w->refused = false;
 		errno = ENOSPC;
 		return -1;
 	}
@@ -214,9 +216,8 @@ void watches_notices(const struct watches *w,
 	if (unwatched)
 		detail = xformat("%zu director%s polled; %s reached", unwatched,
 				 unwatched == 1 ? "y" : "ies",
-				 w->limit < INT32_MAX
-					 ? "max_watches"
-					 : "fs.inotify.max_user_watches");
+				 w->refused ? "fs.inotify.max_user_watches"
+					    : "max_watches");
 	else if (w->failure)
 		detail = xformat(
 			"everything is polled; cannot start inotify: %s",

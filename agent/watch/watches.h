@@ -15,6 +15,7 @@ struct watches {
 	VEC(int) idle;	    /* may have no directory left */
 	size_t polled;	    /* directories */
 	bool backlog;	    /* the last drain stopped early */
+	bool refused;	    /* the last limit met was the kernel's */
 	int failure;	    /* why the back end could not be opened */
 };
 

@@ -22,6 +22,7 @@ void ignore_release(struct ignore *ignore)
 {
 	strings_release(&ignore->folders);
 	strings_release(&ignore->files);
+	free(ignore->own);
 }
 
 bool ignore_file(const struct ignore *ignore, const char *name)

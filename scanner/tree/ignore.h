@@ -12,6 +12,7 @@
 
 struct ignore {
 	struct strings folders, files; /* patterns for strings_match() */
+	char *own; /* the real path of the state folder, or NULL */
 };
 
 /* Release the result either way. */

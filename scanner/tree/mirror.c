@@ -11,6 +11,17 @@
 /* As in the kernel. */
 #define LINKS_MAX 40
 
+static bool is_own(const struct mirror *m, const struct node *dir)
+{
+	const char *own = m->ignore->own;
+	char *path = own && str_eq(dir->name, path_base(own)) ? node_path(dir)
+							      : NULL;
+	bool is = path && str_eq(path, own);
+
+	free(path);
+	return is;
+}
+
 static struct node *node_new(struct mirror *m, struct node *parent,
 			     const char *name, unsigned char type)
 {
@@ -25,7 +36,8 @@ static struct node *node_new(struct mirror *m, struct node *parent,
 		     : type == DT_DIR	? NODE_DIR
 		     : type == DT_LNK	? NODE_LINK
 					: NODE_OTHER;
-	node->ignored = type == DT_DIR ? ignore_folder(m->ignore, name)
+	node->ignored = type == DT_DIR ? ignore_folder(m->ignore, name) ||
+						 is_own(m, node)
 				       : ignore_file(m->ignore, name);
 	return node;
 }

@@ -123,7 +123,8 @@ static void add_folder(struct snapshot *s, int parent, const char *name,
 		s->partial |= errno != ENOENT;
 	else if (depth > SNAPSHOT_DEPTH_MAX)
 		s->partial = true;
-	else if (!holds_file(dir, SKILL_FILE) && !holds_file(dir, VENV_FILE))
+	else if (!str_eq(path, s->own) && !holds_file(dir, SKILL_FILE) &&
+		 !holds_file(dir, VENV_FILE))
 		add_entries(s, dir, path, depth);
 	file_close(dir);
 }
@@ -167,6 +168,8 @@ int snapshot_take(struct snapshot *s, const char *path)
 	int rc = dir < 0 ? -1 : add_file(s, dir, SKILL_FILE, SKILL_FILE);
 
 	if (rc == 0) {
+		s->own = s->ignore->own ? path_below(s->ignore->own, path)
+					: NULL;
 		add_entries(s, dir, "", 0);
 		tree_sort(&s->tree);
 	}

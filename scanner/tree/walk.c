@@ -207,7 +207,12 @@ static void add_root(struct walker *k, size_t root, const char *path)
 	head = span_dup(span_take(whole, star));
 	dir = resolve_dir(k->w, k->w->mirror->root, head, head);
 	if (dir && star == whole.n) {
-		PUSH(k->now.real, (struct place){ dir, head, root });
+		char *real = node_path(dir);
+		struct places *places =
+			str_eq(real, head) ? &k->now.real : &k->now.linked;
+
+		PUSH(*places, (struct place){ dir, head, root });
+		free(real);
 		return;
 	}
 	if (dir && !mirror_list(k->w->mirror, dir))
