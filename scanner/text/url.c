@@ -1,8 +1,11 @@
 #include "scanner/text/url.h"
 
 #include "scanner/base/digest.h"
+#include "scanner/text/secret.h"
 
-#define TOKEN_MIN 16
+/* Enough random characters for a secret where one is expected. */
+#define EXPECTED_MIN 8
+#define COMMIT_LENGTH 40
 #define PLAIN_VALUE_MAX 40
 #define NAME_MAX_LEN 64
 
@@ -35,143 +38,197 @@ static size_t until(struct span s, const char *stops)
 	return n;
 }
 
-static bool has_token_prefix(struct span s)
+/* Replaces `out` with the text, less its percent escapes. */
+static struct span unescaped(struct span s, struct buf *out)
 {
-	struct span rest = span_of("ghp_ gho_ ghs_ ghu_ github_pat_ glpat- sk- "
-				   "sk_ xoxb- xoxp- AKIA AIza eyJ hf_ npm_");
-	struct span prefix;
-
-	while (span_cut(&rest, ' ', &prefix))
-		if (s.n >= TOKEN_MIN && span_eq(span_take(s, prefix.n), prefix))
-			return true;
-	return false;
-}
-
-/* A long run of letters and digits, mixed as no word or number is. */
-static bool looks_random(struct span s)
-{
-	size_t run = 0, digits = 0, upper = 0;
-
+	buf_resize(out, 0);
 	for (size_t i = 0; i < s.n; i++) {
-		if (!is_alnum(s.p[i])) {
-			run = digits = upper = 0;
-			continue;
+		int high = i + 2 < s.n ? hex_value(s.p[i + 1]) : -1;
+		int low = i + 2 < s.n ? hex_value(s.p[i + 2]) : -1;
+
+		if (s.p[i] == '%' && high >= 0 && low >= 0) {
+			buf_addc(out, (char)(high << 4 | low));
+			i += 2;
+		} else {
+			buf_addc(out, s.p[i]);
 		}
-		run++;
-		digits += is_digit(s.p[i]);
-		upper += is_alpha(s.p[i]) && !(s.p[i] & 32);
-		if (run >= TOKEN_MIN && digits < run &&
-		    (digits >= 2 || upper * 3 > run))
-			return true;
 	}
-	return has_token_prefix(s);
+	return buf_span(out);
 }
 
-static bool is_commit(struct span s)
+/* Git's commit ids, as in ID, ID.patch or ID...ID, and nothing else random. */
+static bool names_commit(struct span s)
 {
-	for (size_t i = 0; i < s.n; i++)
-		if (hex_value(s.p[i]) < 0)
+	struct span part;
+
+	while (span_cut(&s, '.', &part)) {
+		size_t n = 0;
+
+		while (n < part.n && hex_value(part.p[n]) >= 0)
+			n++;
+		if ((n != COMMIT_LENGTH || n != part.n) &&
+		    secret_shaped(part, SECRET_MIN))
 			return false;
-	return s.n == 40;
+	}
+	return true;
 }
 
-static bool names_secret(struct span name)
+/* As in a URL or JSON within the URL: user:password@host, or token=value. */
+static bool holds_credentials(struct span s)
 {
-	static const char *const parts[] = {
-		"key",	  "token",  "secret", "pass",  "pw",
-		"auth",	  "sig",    "sess",   "cred",  "jwt",
-		"bearer", "cookie", "ticket", "nonce",
-	};
-	struct buf lower = { 0 };
-	bool found;
+	size_t last = s.n;
 
-	add_lower(&lower, name);
-	found = str_in(buf_str(&lower), "code sid otp pin state hmac sas tok");
-	for (size_t i = 0; i < LEN(parts); i++)
-		found = found || span_has(buf_span(&lower), parts[i]);
-	buf_release(&lower);
-	return found;
+	while (last && !is_one_of(s.p[last - 1], "=\""))
+		last--;
+	return span_has(span_skip(s, until(s, ":")), "@") ||
+	       secret_named(span_take(s, last));
 }
 
 /*
- * A random segment may be a token or a document's id. A few bits of its hash
- * keep two documents apart and give no token away.
+ * Random text may be a token or a document's id. A few bits of its hash keep
+ * two documents apart and give no token away.
  */
-static void add_path(struct buf *out, struct span path)
+static void add_stand_in(struct buf *out, struct span text)
 {
-	struct span before = { 0 };
+	struct digest d = digest_of(text);
 
-	while (path.n) {
-		struct span part = span_take(path, until(path, "/"));
-		bool pinned = is_commit(part) && !names_secret(before) &&
-			      !span_has(before, "hook");
-
-		if (looks_random(part) && !pinned) {
-			struct digest d = digest_of(part);
-
-			buf_addf(out, "REDACTED-%.4s", digest_hex(&d).s);
-		} else {
-			buf_add(out, span_take(part, until(part, ";")));
-		}
-		buf_add(out, span_take(span_skip(path, part.n), 1));
-		path = span_skip(path, part.n + 1);
-		before = part;
-	}
+	buf_addf(out, "REDACTED-%.4s", digest_hex(&d).s);
 }
 
-static void add_parameter(struct buf *out, struct span parameter)
+static void add_path(struct buf *out, struct span path, bool raw_git)
 {
+	struct span before = { 0 };
+	struct buf scratch = { 0 };
+
+	while (path.n) {
+		struct span whole = span_take(path, until(path, "/"));
+		struct span part = span_take(whole, until(whole, ";"));
+		struct span plain = unescaped(part, &scratch);
+		bool git = raw_git ||
+			   span_in(before, "blob tree commit commits raw blame "
+					   "archive compare src resolve +");
+
+		if (holds_credentials(plain))
+			buf_adds(out, "REDACTED");
+		else if (!(git && names_commit(plain)) &&
+			 secret_shaped(plain, secret_named(before)
+						      ? EXPECTED_MIN
+						      : SECRET_MIN))
+			add_stand_in(out, part);
+		else
+			buf_add(out, part);
+		buf_add(out, span_take(span_skip(path, whole.n), 1));
+		path = span_skip(path, whole.n + 1);
+		before = part;
+	}
+	buf_release(&scratch);
+}
+
+static bool is_public_id(struct span name, struct span value)
+{
+	return (span_in(name, "ref rev sha commit at") &&
+		names_commit(value)) ||
+	       (span_is(name, "list") && span_starts(value, "PL"));
+}
+
+static void add_value(struct buf *out, struct span name, struct span value)
+{
+	struct buf scratch = { 0 };
+	struct span plain = unescaped(value, &scratch);
+
+	/* A value that holds a URL of its own may hold that URL's secrets. */
+	if (plain.n > PLAIN_VALUE_MAX || until(plain, "=@") < plain.n ||
+	    holds_credentials(plain))
+		buf_adds(out, "REDACTED");
+	else if (secret_shaped(plain, SECRET_MIN) && !is_public_id(name, plain))
+		add_stand_in(out, value);
+	else
+		buf_add(out, value);
+	buf_release(&scratch);
+}
+
+/* Adds the first parameter of `query` and returns its length. */
+static size_t add_parameter(struct buf *out, struct span query)
+{
+	struct span parameter = span_take(query, until(query, "&;"));
 	struct span name = span_take(parameter, until(parameter, "="));
 	struct span value = span_skip(parameter, name.n + 1);
+	struct buf scratch = { 0 };
+	struct span plain = unescaped(name, &scratch);
+	size_t n = parameter.n;
 
-	if (looks_random(name) || name.n > NAME_MAX_LEN) {
+	if (name.n > NAME_MAX_LEN || secret_shaped(plain, SECRET_MIN) ||
+	    holds_credentials(plain)) {
 		buf_adds(out, "REDACTED");
-		return;
+	} else if (value.n && secret_named(plain)) {
+		buf_add(out, name);
+		buf_adds(out, "=REDACTED");
+		/* A ';' is more likely part of the secret than a separator. */
+		n = until(query, "&");
+	} else {
+		buf_add(out, span_take(parameter, name.n + 1));
+		add_value(out, name, value);
 	}
-	buf_add(out, span_take(parameter, name.n + 1));
-	/* A value that holds a URL of its own may hold that URL's secrets. */
-	if (names_secret(name) || looks_random(value) ||
-	    value.n > PLAIN_VALUE_MAX || until(value, "=@") < value.n ||
-	    span_has(value, "%3D") || span_has(value, "%40"))
-		value = span_of(value.n ? "REDACTED" : "");
-	buf_add(out, value);
+	buf_release(&scratch);
+	return n;
+}
+
+/* The length of the host and its port. A '*' is a port that is not known. */
+static size_t host_length(struct span s)
+{
+	size_t n = span_starts(s, "[") ? until(s, "]") : 0;
+	struct span port;
+	int64_t number;
+
+	n += until(span_skip(s, n), ":;&");
+	port = span_skip(s, n + 1);
+	port = span_take(port, until(port, ";&"));
+	if (port.n && s.p[n] == ':' &&
+	    (span_is(port, "*") || span_number(port, &number)))
+		n += 1 + port.n;
+	return n;
+}
+
+static size_t through_last_at(struct span s)
+{
+	while (s.n && s.p[s.n - 1] != '@')
+		s.n--;
+	return s.n;
 }
 
 /* People leave a '/' or '#' in a password unescaped, and curl may take it. */
 static size_t user_length(struct span rest)
 {
-	struct span host = span_take(rest, until(rest, "/?#"));
-	struct span port = span_skip(host, until(host, ":") + 1);
-	const char *at;
-	int64_t number;
+	struct span authority = span_take(rest, until(rest, "/?#"));
+	size_t n = through_last_at(authority);
+	struct span host = span_skip(authority, n);
+	bool doubtful = host_length(host) < host.n ||
+			(n && !span_has(host, ".") && !span_has(host, ":") &&
+			 !span_is(host, "localhost"));
 
-	if (span_has(host, ":") && !span_has(host, "@") && host.p[0] != '[' &&
-	    !span_number(port, &number))
-		host = rest;
-	at = host.n ? memrchr(host.p, '@', host.n) : NULL;
-	return at ? (size_t)(at + 1 - host.p) : 0;
+	return doubtful ? through_last_at(rest) : n;
 }
 
 char *url_redact(const char *url)
 {
-	struct span rest = span_of(url);
+	struct span rest = span_trim(span_of(url)), host;
 	struct buf out = { 0 };
-	size_t n = scheme_length(url);
+	size_t n = scheme_length(rest.p);
 
 	add_lower(&out, span_take(rest, n));
 	rest = span_skip(rest, n);
 	rest = span_skip(rest, user_length(rest));
 	rest = span_take(rest, until(rest, "# \t\r\n"));
-	n = until(rest, "/?");
-	add_lower(&out, span_take(rest, n));
-	rest = span_skip(rest, n);
+	host = span_take(rest, until(rest, "/?"));
+	add_lower(&out, span_take(host, host_length(host)));
+	rest = span_skip(rest, host.n);
 	n = until(rest, "?");
-	add_path(&out, span_take(rest, n));
+	add_path(&out, span_take(rest, n),
+		 span_is(host, "raw.githubusercontent.com"));
 	for (rest = span_skip(rest, n); rest.n; rest = span_skip(rest, n)) {
 		buf_addc(&out, rest.p[0]);
 		rest = span_skip(rest, 1);
-		n = until(rest, "&;");
-		add_parameter(&out, span_take(rest, n));
+		n = add_parameter(&out, rest);
 	}
 	return buf_detach(&out);
 }

@@ -1,0 +1,146 @@
+#include "scanner/text/secret.h"
+
+#include <strings.h>
+
+/* The length of the first word of `list` that starts `s`, in any case; or 0. */
+static size_t leading(struct span s, const char *list)
+{
+	struct span rest = span_of(list), word;
+
+	while (span_cut(&rest, ' ', &word))
+		if (word.n <= s.n && strncasecmp(s.p, word.p, word.n) == 0)
+			return word.n;
+	return 0;
+}
+
+bool secret_named(struct span name)
+{
+	static const char whole[] = "code sid otp pin hmac sas tok pat";
+	static const char parts[] = "key token secret pass pw auth sig sess "
+				    "cred jwt bearer cookie ticket nonce";
+	static const char harmless[] = "author keyword keyboard design assign "
+				       "signal assess bypass compass credit";
+
+	if (name.n && leading(name, whole) == name.n)
+		return true;
+	while (name.n) {
+		size_t n = leading(name, harmless);
+
+		if (leading(name, n ? "authoriz authoris" : parts))
+			return true;
+		name = span_skip(name, MAX(n, 1));
+	}
+	return false;
+}
+
+static bool is_lower(int c)
+{
+	return c >= 'a' && c <= 'z';
+}
+
+static bool is_upper(int c)
+{
+	return c >= 'A' && c <= 'Z';
+}
+
+/* The first piece of letters and digits: "Web", "GL" or "2" in WebGL2Query. */
+static struct span first_piece(struct span run)
+{
+	size_t n = 1;
+
+	if (is_digit(run.p[0]))
+		while (n < run.n && is_digit(run.p[n]))
+			n++;
+	else if (is_lower(run.p[0]) || (run.n > 1 && is_lower(run.p[1])))
+		while (n < run.n && is_lower(run.p[n]))
+			n++;
+	else
+		while (n < run.n && is_upper(run.p[n]) &&
+		       !(n + 1 < run.n && is_lower(run.p[n + 1])))
+			n++;
+	return span_take(run, n);
+}
+
+/* Could it be one word, or several run together? */
+static bool is_sayable(struct span piece)
+{
+	size_t vowels = 0, consonants = 0, rare = 0;
+
+	if (piece.n < 3 || !is_lower(piece.p[1]))
+		return piece.n == 2 && is_lower(piece.p[1]) &&
+		       leading(piece, "as at by id in is of on to");
+	for (size_t i = 0; i < piece.n; i++) {
+		int c = piece.p[i] | 32;
+
+		consonants = is_one_of(c, "aeiouy") ? 0 : consonants + 1;
+		vowels += !consonants;
+		rare += is_one_of(c, "jqxz");
+		if (consonants > 5)
+			return false;
+	}
+	return vowels * (piece.n < 12 ? 7 : 4) >= piece.n &&
+	       rare <= 1 + piece.n / 16;
+}
+
+/* How much of a run of letters and digits counts as random: all or none. */
+static size_t noise(struct span run, size_t min)
+{
+	size_t pieces = 0, numbers = 0, said = 0;
+
+	for (struct span rest = run; rest.n; pieces++) {
+		struct span piece = first_piece(rest);
+
+		numbers += is_digit(piece.p[0]);
+		said += is_sayable(piece) ? piece.n : 0;
+		rest = span_skip(rest, piece.n);
+	}
+	if (pieces == numbers || (pieces < 3 && run.n < min))
+		return 0;
+	return numbers <= 2 && said * 2 >= run.n && pieces * 3 <= run.n ? 0
+									: run.n;
+}
+
+static bool starts_uuid(struct span s)
+{
+	static const char form[] = "xxxxxxxx-xxxx-xxxx-xxxx-xxxxxxxxxxxx";
+
+	for (size_t i = 0; form[i]; i++)
+		if (i == s.n ||
+		    (form[i] == '-' ? s.p[i] != '-' : hex_value(s.p[i]) < 0))
+			return false;
+	return true;
+}
+
+static bool starts_token(struct span s)
+{
+	struct span rest =
+		span_of("ghp_ gho_ ghs_ ghu_ github_pat_ glpat- "
+			"sk-ant- sk-proj- sk-live- sk-test- sk_live_ "
+			"sk_test_ xoxb- xoxp- AKIA AIza eyJ");
+	struct span prefix;
+
+	while (s.n >= SECRET_MIN && span_cut(&rest, ' ', &prefix))
+		if (span_eq(span_take(s, prefix.n), prefix))
+			return true;
+	return false;
+}
+
+bool secret_shaped(struct span text, size_t min)
+{
+	size_t sum = 0;
+
+	while (text.n) {
+		struct span run = span_take(text, 0);
+
+		while (run.n < text.n && is_alnum(text.p[run.n]))
+			run.n++;
+		sum += noise(run, min);
+		if (sum >= min || starts_uuid(text) || starts_token(text))
+			return true;
+		/* These two are digits of Base64 in a URL. */
+		if (run.n < text.n && !is_one_of(text.p[run.n], "-_"))
+			sum = 0;
+		text = span_skip(text, run.n + 1);
+	}
+	return false;
+}
