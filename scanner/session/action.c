@@ -26,12 +26,14 @@ enum source_kind source_kind_named(const char *name)
 
 void inputs_add(struct inputs *list, enum source_kind kind, const char *locator)
 {
+	struct span kept = span_take(span_of(locator), PATH_MAX);
+
 	if (!locator || list->n >= INPUTS_MAX)
 		return;
 	EACH (in, *list)
-		if (in->kind == kind && str_eq(in->locator, locator))
+		if (in->kind == kind && span_is(kept, in->locator))
 			return;
-	PUSH(*list, (struct input){ kind, xstrdup(locator) });
+	PUSH(*list, (struct input){ kind, span_dup(kept) });
 }
 
 void inputs_add_all(struct inputs *list, const struct inputs *more)
@@ -71,35 +73,45 @@ void action_write(struct action *a, const char *cwd, const char *path,
 	}
 }
 
-void action_patch(struct action *a, const char *cwd, struct span patch)
+/* The file that a line of a patch names, if any. It follows `before`. */
+static struct span patched_file(struct span before, struct span line)
 {
 	static const char *const headers[] = {
 		"*** Add File: ",
 		"*** Update File: ",
 		"*** Delete File: ",
 		"*** Move to: ",
-		"+++ b/",
-		"+++ ",
 	};
-	struct span line;
 
-	while (span_cut(&patch, '\n', &line)) {
-		size_t i = 0;
-		char *path;
+	for (size_t i = 0; i < LEN(headers); i++)
+		if (span_starts(line, headers[i]))
+			return span_trim(span_skip(line, strlen(headers[i])));
+	if (!span_starts(before, "--- ") || !span_starts(line, "+++ "))
+		return span_of("");
+	line = span_skip(span_starts(line, "+++ /dev/null") ? before : line, 4);
+	if (span_starts(line, "a/") || span_starts(line, "b/"))
+		line = span_skip(line, 2);
+	return span_trim(span_take(line, span_find(line, "\t")));
+}
 
-		while (i < LEN(headers) && !span_starts(line, headers[i]))
-			i++;
-		if (i == LEN(headers)) {
-			if (span_starts(line, "+"))
-				buf_add(&a->text, span_skip(line, 1));
-			buf_addc(&a->text, '\n');
+void action_patch(struct action *a, const char *cwd, struct span patch)
+{
+	struct span before = { 0 }, line;
+
+	for (; span_cut(&patch, '\n', &line); before = line) {
+		struct span file = patched_file(before, line);
+
+		if (file.n) {
+			char *path = span_dup(file);
+
+			action_write(a, cwd, path,
+				     span_starts(line, "*** Add"));
+			free(path);
 			continue;
 		}
-		line = span_skip(line, strlen(headers[i]));
-		path = span_dup(
-			span_trim(span_take(line, span_find(line, "\t"))));
-		action_write(a, cwd, path, i == 0);
-		free(path);
+		if (span_starts(line, "+"))
+			buf_add(&a->text, span_skip(line, 1));
+		buf_addc(&a->text, '\n');
 	}
 }
 

@@ -36,7 +36,10 @@ struct inputs {
 	size_t n, cap;
 };
 
-/* Passes over repeats, NULL, and any more than INPUTS_MAX. */
+/*
+ * Passes over repeats, NULL, and any more than INPUTS_MAX. A locator is cut at
+ * PATH_MAX bytes.
+ */
 void inputs_add(struct inputs *list, enum source_kind kind,
 		const char *locator);
 void inputs_add_all(struct inputs *list, const struct inputs *more);

@@ -1,9 +1,11 @@
 #include "scanner/session/flow.h"
 
+#include <limits.h>
+
 #include "scanner/base/path.h"
 #include "scanner/session/lexer.h"
 
-static const char vague[] = { WORD_UNKNOWN, WORD_CHOICE, '*', '?', '{', '\0' };
+static const char vague[] = { WORD_UNKNOWN, '*', '?', '{', '\0' };
 
 static bool is_device(const char *path)
 {
@@ -22,9 +24,26 @@ void flow_add(struct flow *f, const struct flow *more)
 	inputs_add_all(&f->incidental, &more->incidental);
 }
 
+size_t flow_size(const struct flow *f)
+{
+	size_t size = 0;
+
+	EACH (in, f->inputs)
+		size += strlen(in->locator);
+	EACH (in, f->incidental)
+		size += strlen(in->locator);
+	return size;
+}
+
 char *flow_path(const char *cwd, const char *word)
 {
-	return *word && !strpbrk(word, vague) ? path_absolute(cwd, word) : NULL;
+	char *path = *word && !strpbrk(word, vague) ? path_absolute(cwd, word)
+						    : NULL;
+
+	if (path && strlen(path) < PATH_MAX)
+		return path;
+	free(path);
+	return NULL;
 }
 
 bool flow_add_file(struct flow *f, const char *cwd, const char *word)
@@ -53,7 +72,7 @@ struct target *flow_target(struct action *a, const char *cwd, const char *word,
 
 	if (!word[n])
 		return action_target(a, cwd, word, scope);
-	if (word[0] == WORD_UNKNOWN || word[0] == WORD_CHOICE)
+	if (word[0] == WORD_UNKNOWN)
 		return NULL;
 	while (n && word[n - 1] != '/')
 		n--;

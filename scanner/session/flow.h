@@ -14,6 +14,9 @@ struct flow {
 void flow_release(struct flow *f);
 void flow_add(struct flow *f, const struct flow *more);
 
+/* The bytes that a copy of it takes. */
+size_t flow_size(const struct flow *f);
+
 /* Returns false if the word does not say which file it is. */
 bool flow_add_file(struct flow *f, const char *cwd, const char *word);
 

@@ -2,20 +2,20 @@
 #ifndef SESSION_LEXER_H
 #define SESSION_LEXER_H
 
-#include "scanner/base/buf.h"
 #include "scanner/base/table.h"
+#include "scanner/session/flow.h"
 
 /* In a word's text: something that only running it would tell. */
 #define WORD_UNKNOWN '\001'
-/* And the variable of a for loop, whose values are in `choices`. */
-#define WORD_CHOICE '\002'
+/* And white space from a variable outside quotes, which parts arguments. */
+#define WORD_SPLIT '\002'
 
 #define SHELL_DEPTH_MAX 24
 
 struct shell_word {
 	struct buf text;	   /* without quotes, variables filled in */
 	VEC(struct span) commands; /* the $(...) in it, borrowed */
-	struct strings choices;
+	struct flow flow;	   /* that its variables were filled from */
 	bool quoted;
 };
 
@@ -25,7 +25,8 @@ enum token {
 	TOKEN_END,
 	TOKEN_WORD,
 	TOKEN_PIPE,
-	TOKEN_NEXT, /* ; & && || or a newline */
+	TOKEN_NEXT,   /* ; & && || or a newline */
+	TOKEN_BRANCH, /* the ;; of a case */
 	TOKEN_OPEN,
 	TOKEN_CLOSE,
 	/* Redirections, each with its word: */
@@ -39,13 +40,23 @@ enum token {
 struct lexer {
 	struct span rest;
 	const struct table *variables; /* of struct shell_word */
+	size_t *budget; /* bytes of work left, shared by nested lexers */
 	int depth;
 	const char *after_documents; /* where the next line really starts */
 	enum token token;
 	struct shell_word word;
 };
 
-/* Moves to the next token. Release the word after the last. */
+/* Takes from the budget. Returns false once that is spent. */
+bool lexer_spend(struct lexer *l, size_t bytes);
+
+/*
+ * Moves to the next token, which is the end if the budget is spent. Release
+ * the word after the last.
+ */
 void lexer_next(struct lexer *l);
+
+/* Is the token one of these words, without quotes? */
+bool lexer_at(const struct lexer *l, const char *keywords);
 
 #endif

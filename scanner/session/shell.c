@@ -2,27 +2,34 @@
 #include "scanner/session/shell.h"
 
 #include "scanner/base/path.h"
+#include "scanner/session/environment.h"
 #include "scanner/session/lexer.h"
 #include "scanner/session/programs.h"
 
-/* Bytes to read for each byte of the command. Variables can repeat a part. */
+/*
+ * Loops, variables and nesting make us read parts of a command again. This
+ * many bytes of work are allowed for each of its bytes, and some to start with.
+ */
 #define BUDGET_FACTOR 16
-#define CHOICES_MAX 64
+#define BUDGET_BASE MIB
+#define ROUNDS_MAX 64
+#define ARGUMENTS_MAX 4096
 
 struct shell {
 	struct action *action;
-	char *cwd;
-	struct table variables;
+	struct environment env;
 	size_t budget;
+	size_t reserve; /* of the budget, for what follows a loop */
 	int depth;
 };
 
 /* One stage of a pipeline, while it is being read. */
 struct stage {
 	struct command command;
-	struct flow body; /* the output of a group */
 	bool is_group;
-	char *file; /* where its output goes */
+	bool relays;   /* a while loop, which passes on what it reads */
+	bool declares; /* export and the like: no word is a program */
+	char *file;    /* where its output goes */
 	bool append;
 };
 
@@ -32,19 +39,17 @@ static void read_list(struct shell *sh, struct lexer *l, const struct flow *in,
 static void run(struct shell *sh, struct span text, const struct flow *in,
 		struct flow *out)
 {
-	struct lexer l = { .rest = text, .variables = &sh->variables };
-	char *cwd = sh->cwd ? xstrdup(sh->cwd) : NULL;
+	struct lexer l = { .rest = text,
+			   .variables = &sh->env.variables,
+			   .budget = &sh->budget };
+	char *cwd = environment_copy_cwd(&sh->env);
 
-	if (text.n < sh->budget) {
-		sh->budget -= text.n + 1;
-		do {
-			lexer_next(&l);
-			read_list(sh, &l, in, out);
-		} while (l.token != TOKEN_END);
-	}
+	do {
+		lexer_next(&l);
+		read_list(sh, &l, in, out);
+	} while (l.token != TOKEN_END);
 	shell_word_release(&l.word);
-	free(sh->cwd);
-	sh->cwd = cwd;
+	environment_set_cwd(&sh->env, cwd);
 }
 
 static void substitute(struct shell *sh, const struct shell_word *w,
@@ -52,6 +57,7 @@ static void substitute(struct shell *sh, const struct shell_word *w,
 {
 	static const struct flow nothing;
 
+	flow_add(out, &w->flow);
 	EACH (command, w->commands)
 		run(sh, *command, &nothing, out);
 }
@@ -73,184 +79,230 @@ static void add_text(struct buf *out, struct span text)
 	buf_addc(out, '\n');
 }
 
-/* A word with a loop's variable in it stands for each of its values. */
-static void add_arguments(struct strings *argv, const struct shell_word *w)
+static void add_arguments(struct strings *argv, const struct shell_word *w,
+			  size_t max)
 {
-	if (!w->choices.n)
-		strings_add(argv, buf_str(&w->text));
-	EACH (choice, w->choices) {
-		struct buf one = { 0 };
-		const char *at = strchr(buf_str(&w->text), WORD_CHOICE);
-		size_t n = at ? (size_t)(at - w->text.p) : w->text.n;
+	struct span rest = buf_span(&w->text), word;
 
-		buf_add(&one, span_take(buf_span(&w->text), MIN(n, 4096)));
-		buf_adds(&one, *choice);
-		buf_add(&one,
-			span_take(span_skip(buf_span(&w->text), n + 1), 4096));
-		PUSH(*argv, buf_detach(&one));
-	}
+	if (!rest.n && w->quoted && argv->n < max)
+		strings_add(argv, "");
+	while (argv->n < max && span_cut(&rest, WORD_SPLIT, &word))
+		if (word.n)
+			PUSH(*argv, span_dup(word));
 }
 
-static void free_variable(void *value)
+static bool assign(struct shell *sh, const struct shell_word *w)
 {
-	if (value)
-		shell_word_release(value);
-	free(value);
-}
+	struct span name = span_take(buf_span(&w->text), 0), rest;
+	struct flow flow = { 0 };
+	bool plain;
 
-static struct shell_word *new_variable(struct shell *sh, struct span name)
-{
-	struct shell_word *value = xcalloc(1, sizeof(*value));
-
-	free_variable(table_get(&sh->variables, name));
-	table_put(&sh->variables, name, value);
-	return value;
-}
-
-static void set_cwd(struct shell *sh, const char *dir)
-{
-	char *cwd = flow_path(sh->cwd, dir);
-
-	free(sh->cwd);
-	sh->cwd = cwd;
-	buf_adds(&new_variable(sh, span_of("PWD"))->text, cwd ? cwd : "\001");
-}
-
-static bool assign(struct shell *sh, struct shell_word *w)
-{
-	struct span text = buf_span(&w->text);
-	struct shell_word *value;
-	size_t n = 0;
-
-	while (n < text.n && (is_alnum(text.p[n]) || text.p[n] == '_'))
-		n++;
-	if (!n || n == text.n || text.p[n] != '=')
+	while (is_alnum(name.p[name.n]) || name.p[name.n] == '_')
+		name.n++;
+	rest = span_skip(buf_span(&w->text), name.n);
+	plain = span_starts(rest, "=");
+	if (!name.n || !(plain || span_starts(rest, "+=") ||
+			 (span_starts(rest, "[") && span_has(rest, "="))))
 		return false;
-	value = new_variable(sh, span_take(text, n));
-	*value = *w;
-	value->text = (struct buf){ 0 };
-	buf_add(&value->text, span_skip(text, n + 1));
-	add_text(&sh->action->text, text);
-	buf_release(&w->text);
-	*w = (struct shell_word){ 0 };
+	substitute(sh, w, &flow);
+	environment_assign(&sh->env, name,
+			   plain ? span_skip(rest, 1) : span_of(""), &flow);
+	flow_release(&flow);
 	return true;
 }
 
-static bool at_keyword(const struct lexer *l, const char *list)
+/* Passes over what is no command, and keeps it as the model's words. */
+static void skip_token(struct shell *sh, struct lexer *l)
 {
-	return l->token == TOKEN_WORD && !l->word.quoted &&
-	       span_in(buf_span(&l->word.text), list);
+	add_text(&sh->action->text, buf_span(&l->word.text));
+	lexer_next(l);
 }
 
-static void read_loop_head(struct shell *sh, struct lexer *l)
+/* The items of an array, a pattern, or the "()" after a function's name. */
+static void skip_parentheses(struct shell *sh, struct lexer *l)
 {
-	struct shell_word *value;
+	for (size_t open = 0; l->token != TOKEN_END; skip_token(sh, l)) {
+		open += l->token == TOKEN_OPEN;
+		if (l->token == TOKEN_CLOSE && !--open)
+			break;
+	}
+}
+
+/* Reads the body once for each value, while there is budget to spare. */
+static void read_for(struct shell *sh, struct lexer *l, struct command *c)
+{
+	struct strings values = { 0 };
+	struct lexer start;
+	char *name;
 
 	lexer_next(l);
-	value = new_variable(sh, buf_span(&l->word.text));
+	name = span_dup(buf_span(&l->word.text));
 	lexer_next(l);
-	for (; l->token == TOKEN_WORD; lexer_next(l))
-		if (!at_keyword(l, "in") && value->choices.n < CHOICES_MAX)
-			PUSH(value->choices,
-			     span_dup(
-				     span_take(buf_span(&l->word.text), 4096)));
-	buf_addc(&value->text, value->choices.n ? WORD_CHOICE : WORD_UNKNOWN);
+	for (; l->token == TOKEN_WORD && !lexer_at(l, "do"); skip_token(sh, l))
+		if (!lexer_at(l, "in"))
+			add_arguments(&values, &l->word, ROUNDS_MAX);
+	if (!values.n)
+		strings_add(&values, "");
+	start = *l;
+	for (size_t i = 0; i < values.n && (!i || sh->budget > sh->reserve);
+	     i++) {
+		environment_assign(&sh->env, span_of(name),
+				   span_of(values.v[i]), NULL);
+		lexer_spend(l, strlen(name));
+		l->rest = start.rest;
+		l->after_documents = start.after_documents;
+		lexer_next(l);
+		read_list(sh, l, &c->in, &c->out);
+	}
+	strings_release(&values);
+	free(name);
+}
+
+/* Any branch may be the one that runs. */
+static void read_case(struct shell *sh, struct lexer *l, struct command *c)
+{
+	do {
+		while (l->token != TOKEN_END && l->token != TOKEN_CLOSE &&
+		       !lexer_at(l, "esac"))
+			skip_token(sh, l);
+		if (l->token != TOKEN_CLOSE)
+			return;
+		lexer_next(l);
+		read_list(sh, l, &c->in, &c->out);
+	} while (l->token == TOKEN_BRANCH);
 }
 
 static void read_group(struct shell *sh, struct lexer *l, struct stage *s)
 {
-	char *cwd = l->token == TOKEN_OPEN && sh->cwd ? xstrdup(sh->cwd) : NULL;
+	struct command *c = &s->command;
 
-	if (at_keyword(l, "for"))
-		read_loop_head(sh, l);
-	else
-		lexer_next(l);
-	read_list(sh, l, &s->command.in, &s->body);
 	s->is_group = true;
-	if (cwd)
-		set_cwd(sh, cwd);
-	free(cwd);
+	s->relays = lexer_at(l, "while");
+	if (lexer_at(l, "for select")) {
+		read_for(sh, l, c);
+	} else if (lexer_at(l, "case")) {
+		read_case(sh, l, c);
+	} else if (lexer_at(l, "[[")) {
+		while (l->token != TOKEN_END && !lexer_at(l, "]]"))
+			skip_token(sh, l);
+	} else if (l->token == TOKEN_OPEN) {
+		char *cwd = environment_copy_cwd(&sh->env);
+
+		lexer_next(l);
+		read_list(sh, l, &c->in, &c->out);
+		environment_set_cwd(&sh->env, cwd);
+	} else {
+		lexer_next(l);
+		read_list(sh, l, &c->in, &c->out);
+	}
 }
 
 static void read_word(struct shell *sh, struct lexer *l, struct stage *s)
 {
 	struct command *c = &s->command;
 
-	if (!c->argv.n &&
-	    (at_keyword(l, "then do else elif ! export local readonly") ||
-	     assign(sh, &l->word)))
+	if (!c->argv.n && lexer_at(l, "then do else elif ! time"))
 		return;
-	substitute(sh, &l->word, &c->spliced);
-	add_arguments(&c->argv, &l->word);
 	add_text(&sh->action->text, buf_span(&l->word.text));
+	if (c->argv.n) {
+		substitute(sh, &l->word, &c->spliced);
+		add_arguments(&c->argv, &l->word, ARGUMENTS_MAX);
+	} else if (lexer_at(l, "export local readonly declare typeset")) {
+		s->declares = true;
+	} else if (lexer_at(l, "function")) {
+		lexer_next(l);
+	} else if (assign(sh, &l->word)) {
+		if (span_starts(l->rest, "(")) {
+			lexer_next(l);
+			skip_parentheses(sh, l);
+		}
+	} else if (!s->declares) {
+		substitute(sh, &l->word, &c->spliced);
+		add_arguments(&c->argv, &l->word, ARGUMENTS_MAX);
+	}
 }
 
 static void read_redirection(struct shell *sh, const struct lexer *l,
 			     struct stage *s)
 {
 	struct command *c = &s->command;
-	struct strings names = { 0 };
+	struct span text = buf_span(&l->word.text);
+	struct flow unread = { 0 };
 
-	substitute(sh, &l->word, &c->in);
+	substitute(sh, &l->word, l->token <= TOKEN_HERE ? &c->in : &unread);
+	flow_release(&unread);
 	if (l->token == TOKEN_HERE) {
-		add_text(&sh->action->text, buf_span(&l->word.text));
-		buf_add(&c->document, buf_span(&l->word.text));
-		return;
-	}
-	add_arguments(&names, &l->word);
-	if (l->token == TOKEN_READ)
-		flow_add_file(&c->in, sh->cwd, names.v[0]);
-	if (l->token == TOKEN_WRITE || l->token == TOKEN_APPEND) {
-		str_set(&s->file, names.n == 1 ? names.v[0] : l->word.text.p);
+		add_text(&sh->action->text, text);
+		buf_add(&c->document, text);
+	} else if (l->token == TOKEN_READ) {
+		if (!flow_add_file(&c->in, sh->env.cwd, text.p))
+			inputs_add(&c->in.inputs, SOURCE_TOOL, "shell");
+	} else if (l->token != TOKEN_OTHER &&
+		   !span_in(text, "/dev/stdout /dev/stderr")) {
+		str_set(&s->file, text.p);
 		s->append = l->token == TOKEN_APPEND;
 	}
-	strings_release(&names);
 }
 
-static void finish(struct shell *sh, struct stage *s, struct flow *out)
+static void describe(struct shell *sh, struct stage *s)
 {
 	struct command *c = &s->command;
-	const char *script, *dir;
+	const char *script;
 
 	c->action = sh->action;
-	c->cwd = sh->cwd;
-	if (s->is_group)
-		flow_add(&c->out, &s->body);
-	else if ((dir = programs_new_dir(c)))
-		set_cwd(sh, dir);
-	else if ((script = programs_script(c)))
+	c->cwd = sh->env.cwd;
+	if (s->relays)
+		flow_add(&c->out, &c->in);
+	if (s->is_group || environment_change_dir(&sh->env, &c->argv))
+		return;
+	if ((script = command_script(c)))
 		run(sh, span_of(script), &c->in, &c->out);
 	else
 		programs_describe(c);
-	if (!s->file)
-		flow_add(out, &c->out);
-	else
-		flow_write(&c->out, sh->action, sh->cwd, s->file, !s->append);
 }
 
-static void read_stage(struct shell *sh, struct lexer *l, struct flow *flow)
+/* Replaces the input in `flow` and `document` with what goes down the pipe. */
+static void read_stage(struct shell *sh, struct lexer *l, struct flow *flow,
+		       struct buf *document)
 {
-	struct stage s = { .command.in = *flow };
+	struct stage s = { .command = { .in = *flow, .document = *document } };
+	struct command *c = &s.command;
 
 	*flow = (struct flow){ 0 };
+	*document = (struct buf){ 0 };
 	for (;; lexer_next(l)) {
-		bool first = !s.command.argv.n && !s.is_group;
+		bool first = !c->argv.n && !s.is_group;
 
-		if (first && (l->token == TOKEN_OPEN ||
-			      at_keyword(l, "{ if for while until case")))
+		if (first &&
+		    (l->token == TOKEN_OPEN ||
+		     lexer_at(l, "{ [[ if for select while until case"))) {
 			read_group(sh, l, &s);
-		else if (!s.command.argv.n && at_keyword(l, "} fi done esac"))
-			break;
-		else if (l->token == TOKEN_WORD)
+		} else if (l->token == TOKEN_OPEN) {
+			skip_parentheses(sh, l);
+			/* A function's body is read as if it ran here. */
+			if (c->argv.n == 1)
+				strings_release(&c->argv);
+		} else if (l->token == TOKEN_WORD &&
+			   (c->argv.n || !lexer_at(l, "} fi done esac"))) {
 			read_word(sh, l, &s);
-		else if (l->token >= TOKEN_READ)
+		} else if (l->token >= TOKEN_READ) {
 			read_redirection(sh, l, &s);
-		else
+		} else {
 			break;
+		}
 	}
-	finish(sh, &s, flow);
-	command_release(&s.command);
-	flow_release(&s.body);
+	describe(sh, &s);
+	if (s.file)
+		flow_write(&c->out, sh->action, sh->env.cwd, s.file, !s.append);
+	else
+		flow_add(flow, &c->out);
+	if (!s.file && c->argv.n == 1 && str_eq(c->argv.v[0], "cat")) {
+		*document = c->document;
+		c->document = (struct buf){ 0 };
+	}
+	lexer_spend(l, flow_size(&c->in) + flow_size(&c->out) +
+			       span_of(sh->env.cwd).n);
+	command_release(c);
 	free(s.file);
 }
 
@@ -259,23 +311,25 @@ static void read_list(struct shell *sh, struct lexer *l, const struct flow *in,
 		      struct flow *out)
 {
 	if (++sh->depth > SHELL_DEPTH_MAX) {
-		l->rest.n = 0;
+		l->rest = span_skip(l->rest, l->rest.n);
 		lexer_next(l);
 	}
 	while (l->token != TOKEN_END && l->token != TOKEN_CLOSE &&
-	       !at_keyword(l, "} fi done esac")) {
+	       l->token != TOKEN_BRANCH && !lexer_at(l, "} fi done esac")) {
 		struct flow flow = { 0 };
+		struct buf document = { 0 };
 
 		flow_add(&flow, in);
-		read_stage(sh, l, &flow);
+		read_stage(sh, l, &flow, &document);
 		while (l->token == TOKEN_PIPE) {
 			do
 				lexer_next(l);
 			while (l->token == TOKEN_NEXT);
-			read_stage(sh, l, &flow);
+			read_stage(sh, l, &flow, &document);
 		}
 		flow_add(out, &flow);
 		flow_release(&flow);
+		buf_release(&document);
 		if (l->token == TOKEN_NEXT)
 			lexer_next(l);
 	}
@@ -287,14 +341,16 @@ void shell_describe(struct action *a, const char *cwd, struct span command)
 	struct shell sh = { .action = a };
 	struct flow nothing = { 0 }, out = { 0 };
 
-	sh.budget = BUDGET_FACTOR * (command.n + 256);
-	if (cwd)
-		set_cwd(&sh, cwd);
+	sh.budget = BUDGET_BASE + BUDGET_FACTOR * command.n;
+	sh.reserve = sh.budget / 2;
+	environment_set_cwd(&sh.env, cwd ? path_absolute(NULL, cwd) : NULL);
 	run(&sh, command, &nothing, &out);
+	/* The part that was not read may have shown anything. */
+	if (!sh.budget)
+		inputs_add(&out.inputs, SOURCE_TOOL, "shell");
 	flow_sources(&out, &a->shown);
 	flow_release(&out);
-	table_release(&sh.variables, free_variable);
-	free(sh.cwd);
+	environment_release(&sh.env);
 }
 
 void shell_quote(struct buf *out, struct span text)
