@@ -59,6 +59,10 @@ struct store *store_open_writer(const char *dir)
 	signal(SIGXFSZ, SIG_IGN);
 	s = open_database(dir, file,
 			  SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE);
+	/* A reader cannot make the log's files on a full or read-only disk. */
+	if (s)
+		sqlite3_file_control(s->db, "main", SQLITE_FCNTL_PERSIST_WAL,
+				     &(int){ 1 });
 	free(file);
 	return s;
 }

@@ -11,11 +11,11 @@
 /* A directory that is a skill, or was at the last look. */
 struct spot {
 	char *path, *route, *root;
-	uint64_t walk;	    /* the last that found it */
-	uint64_t tick;	    /* the mirror's, as of that walk */
-	uint64_t saved;	    /* and as of the last look */
-	int64_t looked;	    /* when that was */
-	uint64_t file_tick; /* goes back if a link is turned to an older file */
+	uint64_t walk;	/* the last that found it */
+	uint64_t state; /* as of that walk */
+	uint64_t tick;	/* likewise */
+	uint64_t saved; /* the tick as of the last look */
+	int64_t looked; /* when that was */
 	bool present, first_sight;
 
 	/* While it is unsettled: */
@@ -126,8 +126,8 @@ static void on_found(void *context, const struct found *found)
 		spot->first_sight = table_get(&s->recorder->roots.unwalked,
 					      span_of(found->root));
 	}
-	if (found->tick != spot->tick || found->file->tick != spot->file_tick ||
-	    !spot->present || !str_eq(spot->route, found->route)) {
+	if (found->state != spot->state || !spot->present ||
+	    !str_eq(spot->route, found->route)) {
 		str_set(&spot->route, found->route);
 		str_set(&spot->root, found->root);
 		/* A mirror that was just read afresh knows of no open files. */
@@ -141,7 +141,7 @@ static void on_found(void *context, const struct found *found)
 	spot->present = true;
 	spot->polled = found->polled;
 	spot->tick = found->tick;
-	spot->file_tick = found->file->tick;
+	spot->state = found->state;
 	spot->walk = s->walks;
 	free(path);
 }

@@ -6,6 +6,9 @@
 #include "scanner/base/table.h"
 #include "scanner/tree/snapshot.h"
 
+/* Any large odd number would do. */
+#define STATE_MIX UINT64_C(0x9e3779b97f4a7c15)
+
 struct place {
 	struct node *dir;
 	char *route;
@@ -68,6 +71,7 @@ static struct node *skill_file(const struct walk *w, struct node *dir)
 static void note(struct found *found, const struct node *node)
 {
 	found->tick = MAX(found->tick, node->tick);
+	found->state = (found->state ^ node->tick) * STATE_MIX;
 	if (node->writing)
 		found->writing = MAX(found->writing, node->tick);
 	found->polled |= node->polled;

@@ -14,7 +14,8 @@ struct found {
 	const struct node *dir;
 	const struct node *file; /* what SKILL.md is, or leads to */
 	uint64_t tick;		 /* of the latest change to any part of it */
-	uint64_t writing;	 /* of the latest write to a file still open */
+	uint64_t state;	  /* differs also if a link turns to an older part */
+	uint64_t writing; /* of the latest write to a file still open */
 	bool polled;
 };
 

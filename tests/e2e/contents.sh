@@ -82,6 +82,16 @@ test_saving_an_inner_skill_by_way_of_a_backup_leaves_the_outer_alone() {
 	expect "$(history_by_name)" 'demo found, inner found, inner modified'
 }
 
+test_a_folder_that_stops_being_a_skill_joins_the_one_around_it() {
+	make_skill ~/dots/inner
+	mkdir -p "$SKILL/inner"
+	ln -s ~/dots/inner/SKILL.md "$SKILL/inner/SKILL.md"
+	echo text >"$SKILL/inner/notes"
+	watch_demo
+	rm -r ~/dots
+	expect "$(skilltrail show demo inner/notes)" text
+}
+
 test_ignored_folders_are_neither_stored_nor_watched() {
 	local dir
 	mkdir -p "$SKILL"/{node_modules,.git,env}/{1..50}

@@ -40,6 +40,13 @@ test_only_the_owner_can_reach_the_state() {
 	expect "$(stat -c %a "$STATE"/* | sort -u)" 600
 }
 
+test_a_record_that_cannot_be_written_can_still_be_verified() {
+	skip_as_root
+	record_three_versions
+	chmod -R a-w "$STATE"
+	expect_verdict 0 INTACT
+}
+
 # usage: expect_refused MESSAGE
 expect_refused() {
 	local command before
