@@ -28,7 +28,7 @@ static void add_file(struct delta *d, const struct recorder *r,
 {
 	const struct version *v = &d->version;
 	char *path = path_join(v->path, at.b ? at.b->path : at.a->path);
-	struct delta_file f = { at.b, v->written, 0, 0 };
+	struct delta_file f = { .file = at.b, .written = v->written };
 
 	if (at.b && d->after.map.v[at.j - 1].written)
 		f.written = d->after.map.v[at.j - 1].written;
@@ -56,7 +56,7 @@ static void add_files(struct delta *d, const struct recorder *r,
 	/* A move changes no file, and still has a writer. */
 	if (!d->files.n)
 		PUSH(d->files,
-		     (struct delta_file){ NULL, d->version.written, 0, 0 });
+		     (struct delta_file){ .written = d->version.written });
 }
 
 int delta_load(struct delta *d, struct recorder *r, int64_t seq)
@@ -122,8 +122,9 @@ void delta_read_lines(struct delta *d, struct recorder *r)
 			continue;
 		lines_init(&lines, buf_span(&content));
 		read_lines(d, &lines, file, &budget);
-		lines_release(&lines);
 		f->end = d->lines.n;
+		f->kept = d->partial ? 0 : lines.n - (f->end - f->first);
+		lines_release(&lines);
 	}
 	draft_finish(&d->draft);
 	buf_release(&content);

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "agent/record/intake.h"
+#include "agent/record/timing.h"
 #include "agent/store/coverage.h"
 #include "agent/store/transcript.h"
 #include "scanner/base/clock.h"
@@ -29,6 +30,19 @@ static int64_t mark_at(const struct recorder *r, int fd, int64_t offset)
 
 	return recorder_hash(r, "mark",
 			     (struct span){ bytes, (size_t)MAX(n, 0) });
+}
+
+/* Was the last record stamped at about the time that the file was written? */
+static bool goes_by_our_clock(int fd, const struct stat *st, int64_t offset)
+{
+	int64_t from = MAX(offset, st->st_size - (int64_t)CHUNK);
+	char *tail = xmalloc(CHUNK);
+	ssize_t n = pread(fd, tail, CHUNK, from);
+	int64_t last =
+		reader_last_time((struct span){ tail, (size_t)MAX(n, 0) });
+
+	free(tail);
+	return llabs(last - clock_ms(st->st_mtim)) <= CLOCK_SKEW;
 }
 
 static void note_too_long(struct follower *f)
@@ -88,8 +102,7 @@ static int read_on(struct follower *f, int fd, size_t *spent, size_t budget)
 
 		if (n < 0)
 			return -1;
-		/* A last record that is complete need not wait for its newline.
-		 */
+		/* A complete last record need not wait for its newline. */
 		if (!n && span_ends(span_trim(buf_span(pending)), "}") &&
 		    read_line(f, buf_span(pending)))
 			f->position.offset += (int64_t)pending->n;
@@ -126,6 +139,7 @@ int follow_transcript(struct recorder *r, const struct profile *profile,
 				    .harness = profile->name,
 				    .at.transcript = t->id,
 				    .arrived = clock_ms(st.st_mtim) };
+	f.intake.same_clock = goes_by_our_clock(fd, &st, t->offset);
 	f.reading =
 		(struct reading){ path, t->state, 0, intake_event, &f.intake };
 	rc = read_on(&f, fd, spent, budget);

@@ -8,6 +8,12 @@
 #include "scanner/base/path.h"
 #include "scanner/text/print.h"
 
+/* An argument this long is prose, not a path, a URL or a pattern. */
+#define SENTENCE_WORDS 5
+
+/* Places that one result or one write is traced back to, through relays. */
+#define RELAYED_MAX 64
+
 void intake_release(struct intake *in)
 {
 	free(in->session_name);
@@ -24,13 +30,18 @@ static void enter_session(struct intake *in, const struct event *e)
 	roots_learn_dir(&in->recorder->roots, e->cwd);
 }
 
+/* Of many records read in one go, only the last arrived just now. */
+static int64_t arrival(const struct intake *in)
+{
+	return in->same_clock && in->at.time ? in->at.time : in->arrived;
+}
+
 static int64_t path_key(const struct intake *in, const char *path)
 {
 	return recorder_hash(in->recorder, "path", span_of(path));
 }
 
-/* Returns its number. Phrases in the stored fingerprint `minus` are left out.
- */
+/* Returns its number. Phrases in the stored print `minus` are left out. */
 static int64_t fingerprint(const struct intake *in, struct span text,
 			   int64_t minus)
 {
@@ -79,17 +90,28 @@ static void take_source(struct intake *in, const struct event *e)
 	places_release(&places);
 }
 
+static void add_once(struct places *list, struct place *place)
+{
+	EACH (p, *list)
+		if (p->kind == place->kind &&
+		    str_eq(p->locator, place->locator)) {
+			place_release(place);
+			return;
+		}
+	PUSH(*list, *place);
+}
+
 /*
- * A file that the session made itself is only a relay. If it was filled from
- * elsewhere, those are the places. If the model wrote it, `own` becomes the
- * fingerprint of those words, and it returns false.
+ * A file that the session made itself is only a relay. What was piped into it
+ * is added in its place. If the model wrote it, `own` becomes the fingerprint
+ * of those words, and the file is added only if `even_own`.
  */
-static bool add_place(struct intake *in, const struct input *input,
-		      struct places *out, int64_t *own)
+static void add_place(struct intake *in, const struct input *input,
+		      bool even_own, struct places *out, int64_t *own)
 {
 	struct place place = place_of(in->recorder, input);
 	struct claims made = { 0 };
-	bool foreign = true;
+	bool relay = false, piped = false;
 
 	if (input->kind == SOURCE_FILE && !place.skill_file) {
 		char *real = path_real(input->locator);
@@ -98,19 +120,21 @@ static bool add_place(struct intake *in, const struct input *input,
 			      path_key(in, real), &made);
 		free(real);
 	}
-	if (made.n && (made.v->flags & CLAIM_WHOLE) && made.v->from.n) {
-		EACH (from, made.v->from)
-			PUSH(*out, *from);
-		made.v->from.n = 0;
-		place_release(&place);
-	} else {
-		foreign = !made.n || !(made.v->flags & CLAIM_WHOLE);
-		if (!foreign)
-			*own = made.v->print;
-		PUSH(*out, place);
+	for (size_t i = 0; i < made.n && !relay; i++) {
+		struct claim *c = &made.v[i];
+
+		relay = c->flags & CLAIM_WHOLE;
+		if (relay && !c->from.n)
+			*own = c->print;
+		piped |= c->from.n > 0;
+		while (c->from.n && out->n < RELAYED_MAX)
+			add_once(out, &c->from.v[--c->from.n]);
 	}
+	if (!relay || (even_own && !piped))
+		add_once(out, &place);
+	else
+		place_release(&place);
 	claims_release(&made);
-	return foreign;
 }
 
 static void queue_reviews(struct store *s, const struct claim *c)
@@ -153,8 +177,7 @@ static void merge_targets(struct intake *in, const struct action *a,
 		c->flags |= t->whole ? CLAIM_WHOLE : 0;
 		c->flags &= t->literal ? ~0U : ~(unsigned)CLAIM_LITERAL;
 		EACH (input, t->from)
-			if (!add_place(in, input, &c->from, &c->print))
-				place_release(&c->from.v[--c->from.n]);
+			add_place(in, input, false, &c->from, &c->print);
 	}
 }
 
@@ -169,15 +192,15 @@ static void take_targets(struct intake *in, const struct event *e, int64_t call,
 				   .at = in->at,
 				   .started = e->started ? e->started : e->time,
 				   .ended = NEVER,
-				   .arrived = in->arrived };
+				   .arrived = arrival(in) };
 		bool near = may_be_skill(in->recorder, t->path);
 
-		if ((!near && !t->whole && t->scope != SCOPE_TREE) ||
+		if ((!near && t->scope == SCOPE_NAMED) ||
 		    !table_add(&done, span_of(t->path)))
 			continue;
 		if (near && t->scope != SCOPE_NAMED)
 			roots_learn_file(&in->recorder->roots, t->path);
-		if (!*print && (near || t->whole))
+		if (!*print && (near || t->whole || t->literal))
 			*print = fingerprint(in, buf_span(&e->action->text), 0);
 		c.print = *print;
 		merge_targets(in, e->action, t, &c);
@@ -187,52 +210,84 @@ static void take_targets(struct intake *in, const struct event *e, int64_t call,
 	table_release(&done, NULL);
 }
 
+/* The fingerprint of the arguments that are prose, as those of echo may be. */
+static int64_t sentences(const struct intake *in, struct span text)
+{
+	struct buf prose = { 0 };
+	struct span line;
+	int64_t print;
+
+	while (span_line(&text, &line)) {
+		size_t words = 1;
+
+		for (size_t i = 1; i < line.n; i++)
+			words += line.p[i] == ' ' && line.p[i - 1] != ' ';
+		if (words >= SENTENCE_WORDS)
+			buf_add(&prose, line);
+	}
+	print = prose.n ? fingerprint(in, buf_span(&prose), 0) : 0;
+	buf_release(&prose);
+	return print;
+}
+
 static void take_call(struct intake *in, const struct event *e, int64_t call)
 {
 	const struct action *a = e->action;
 	struct places shown = { 0 };
 	int64_t print = 0, own = 0;
+	bool tool = false;
 
 	take_targets(in, e, call, &print);
 	EACH (input, a->shown) {
-		add_place(in, input, &shown, &own);
-		/* A page or a file that has the words searched for is no echo.
-		 */
-		if (!own && input->kind != SOURCE_WEB &&
-		    input->kind != SOURCE_FILE)
-			own = print ? print
-				    : fingerprint(in, buf_span(&a->text), 0);
+		add_place(in, input, true, &shown, &own);
+		tool |= input->kind != SOURCE_WEB && input->kind != SOURCE_FILE;
 	}
+	/* A page or a file that has the words searched for is no echo. */
+	if (!own && tool)
+		own = print ? print : fingerprint(in, buf_span(&a->text), 0);
+	else if (!own && shown.n)
+		own = sentences(in, buf_span(&a->text));
 	if (shown.n || a->targets.n)
 		call_put(in->recorder->store, in->session, call, &shown, own);
 	places_release(&shown);
+}
+
+static void end_claims(struct intake *in, const struct event *e, int64_t call)
+{
+	struct store *s = in->recorder->store;
+	struct claims claims = { 0 };
+
+	claims_of_call(s, in->session, call, &claims);
+	EACH (c, claims) {
+		if (c->ended != NEVER)
+			continue;
+		if (c->used)
+			review_add(s, c->used);
+		c->ended = MAX(c->started, e->time);
+		c->arrived = arrival(in);
+		queue_reviews(s, c);
+	}
+	if (claims.n && e->outcome == OUTCOME_DONE)
+		claims_end(s, in->session, call, e->time, arrival(in));
+	else if (claims.n)
+		claims_remove(s, in->session, call);
+	claims_release(&claims);
 }
 
 static void take_result(struct intake *in, const struct event *e, int64_t call)
 {
 	struct store *s = in->recorder->store;
 	struct places shown = { 0 };
-	struct claims claims = { 0 };
 	int64_t own;
 
 	if (!call_get(s, in->session, call, &shown, &own))
 		return;
 	if (e->outcome != OUTCOME_REFUSED)
 		add_sources(in, &shown, e->text, own);
-	if (e->outcome == OUTCOME_DONE)
-		claims_end(s, in->session, call, e->time, in->arrived);
-	claims_of_call(s, in->session, call, &claims);
-	EACH (c, claims) {
-		if (c->used)
-			review_add(s, c->used);
-		if (e->outcome == OUTCOME_DONE)
-			queue_reviews(s, c);
-	}
-	if (e->outcome == OUTCOME_REFUSED)
-		claims_remove(s, in->session, call);
-	if (e->outcome != OUTCOME_RUNNING)
+	if (e->outcome != OUTCOME_RUNNING) {
+		end_claims(in, e, call);
 		call_remove(s, in->session, call);
-	claims_release(&claims);
+	}
 	places_release(&shown);
 }
 

@@ -6,12 +6,13 @@
 #include "agent/store/session.h"
 #include "scanner/session/reader.h"
 
-/* Set the first four and zero the rest. */
+/* Set the first four, perhaps the fifth, and zero the rest. */
 struct intake {
 	struct recorder *recorder;
 	const char *harness;
 	struct position at; /* of the record that the events come from */
-	int64_t arrived;    /* when that was written, by our clock */
+	int64_t arrived;    /* when the file was last written, by our clock */
+	bool same_clock;    /* its stamps are known to go by that clock */
 
 	char *session_name;
 	int64_t session;

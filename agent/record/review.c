@@ -20,6 +20,9 @@ struct review {
 	int64_t session;
 	VEC(const struct source *) read;
 	VEC(struct match_source) probes;
+	struct claims literal;
+	const struct claim *
+		*said; /* for each line, the first to spell it out */
 };
 
 /* A transcript is in order, whatever its clock did. A feed need not be. */
@@ -31,13 +34,48 @@ static bool read_before(const struct source *s, const struct claim *c)
 	       (s->at.transcript || s->at.time <= c->at.time);
 }
 
+/* The model may have put the line in any file, and then come across it. */
+static void find_said(struct review *k)
+{
+	const struct draft *draft = &k->delta.draft;
+	struct buf print = { 0 };
+
+	k->said = xcalloc(draft->lines.n, sizeof(const struct claim *));
+	claims_literal(k->r->store, k->session, &k->literal);
+	EACH (c, k->literal) {
+		uint8_t *hits;
+
+		print_get(k->r->store, c->print, &print);
+		hits = draft_probe(draft, buf_span(&print));
+		for (size_t i = 0; i < draft->lines.n; i++) {
+			struct share share =
+				draft_share(draft, draft->lines.v[i], hits);
+
+			if (!k->said[i] && share.phrases &&
+			    share.hits * 100 >= share.grams * SPELLS_OUT)
+				k->said[i] = c;
+		}
+		free(hits);
+	}
+	buf_release(&print);
+}
+
+/* Another skill is a source even so: its lines have origins of their own. */
+static bool may_echo(const struct source *s)
+{
+	return s->place.kind == SOURCE_TOOL ||
+	       (s->place.kind == SOURCE_FILE && !s->place.skill_file);
+}
+
 static bool may_be_origin(void *context, size_t line, size_t source)
 {
 	const struct review *k = context;
 	const struct claim *c = k->authors.lines[line].claim;
+	const struct source *s = k->read.v[source];
 
-	return c && c->session == k->session &&
-	       read_before(k->read.v[source], c);
+	return c && c->session == k->session && read_before(s, c) &&
+	       (!k->said[line] || !may_echo(s) ||
+		read_before(s, k->said[line]));
 }
 
 static const uint8_t *own_phrases(struct review *k)
@@ -56,6 +94,15 @@ static const uint8_t *own_phrases(struct review *k)
 			buf_add(&text, buf_span(&content));
 	print_make(&content, &k->r->scheme, buf_span(&text), span_of(""));
 	k->own = draft_probe(&k->delta.draft, buf_span(&content));
+	/* An anchor is new unless the skill had all of it. */
+	EACH (anchor, k->delta.draft.anchors) {
+		struct share share =
+			draft_share(&k->delta.draft, *anchor, k->own);
+
+		if (share.hits < share.grams)
+			memset(k->own + anchor->first, 0,
+			       anchor->end - anchor->first);
+	}
 	state_release(&before);
 	buf_release(&text);
 	buf_release(&content);
@@ -121,8 +168,7 @@ static void cite_context(struct review *k)
 	k->citer.result.unlisted += (int64_t)(n - MIN(n, SEEN_MAX));
 }
 
-/* `last` is the latest of the session's calls that had a part in the version.
- */
+/* `last` is the session's latest call with a part in the version. */
 static void cite_session(struct review *k, const struct claim *last)
 {
 	struct sources sources = { 0 };
@@ -131,6 +177,7 @@ static void cite_session(struct review *k, const struct claim *last)
 	k->session = last->session;
 	sources_get(k->r->store, k->session, &sources);
 	probe_all(k, &sources, last);
+	find_said(k);
 	match_lines(&matches, &k->delta.draft, k->probes.v, k->probes.n,
 		    may_be_origin, k);
 	EACH (m, matches) {
@@ -149,6 +196,8 @@ static void cite_session(struct review *k, const struct claim *last)
 		free(m->hits);
 	k->probes.n = k->read.n = 0;
 	free(matches.v);
+	free(k->said);
+	claims_release(&k->literal);
 	sources_release(&sources);
 }
 

@@ -20,11 +20,14 @@
  */
 #define ARRIVAL (2 * SECOND)
 
+/* A record that arrives further than this from its stamp is of that kind. */
+#define CLOCK_SKEW MINUTE
+
 static inline bool is_off_clock(const struct claim *c)
 {
 	int64_t last = c->ended == NEVER ? c->at.time : c->ended;
 
-	return llabs(c->arrived - last) > MINUTE;
+	return llabs(c->arrived - last) > CLOCK_SKEW;
 }
 
 #endif

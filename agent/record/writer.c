@@ -3,8 +3,7 @@
 #include "agent/record/timing.h"
 #include "scanner/text/print.h"
 
-/* The percentage of a line in a call's text: all of it, or edited since. */
-#define SPELLS_OUT 80
+/* The percentage of a line in a call's text if it has been edited since. */
 #define RESEMBLES 50
 
 /* The fingerprint of a word or two, which has no phrase to share. */
@@ -27,6 +26,7 @@ struct candidate {
 	bool chosen;
 	/* For the file in hand: */
 	enum timing timing;
+	bool belated;	/* by its stamps, it began after the write */
 	bool may_spell; /* its text counts, whenever it ran */
 	bool shares;	/* its text has part of some added line */
 };
@@ -74,8 +74,7 @@ static void gather(struct finder *f)
 	free(paths.v);
 }
 
-/* 2 if it writes to the skill, 1 if to a folder above, 0 if it only names it.
- */
+/* 2 if it writes to the skill, 1 to a folder above, 0 if it only names it. */
 static int directness(const struct candidate *k)
 {
 	return k->claim->scope == SCOPE_NAMED ? 0 : k->path->above ? 1 : 2;
@@ -97,10 +96,10 @@ static void set_timing(const struct delta *d, int64_t written,
 	bool declared = c->flags & CLAIM_DECLARED;
 	bool arrived = is_off_clock(c) &&
 		       llabs(d->version.written - c->arrived) <= ARRIVAL;
-	bool begun = written >= c->started - (c->ended == NEVER ? CLOCK_TICK
-								: LATE_RECORD);
+	int64_t start = arrived ? c->arrived : c->started;
 
 	k->timing = TIMING_NONE;
+	k->belated = !arrived && written < c->started - CLOCK_TICK;
 	k->may_spell =
 		fresh && !declared && !k->path->above &&
 		(arrived || (written >= c->started - LATE_RECORD &&
@@ -109,10 +108,12 @@ static void set_timing(const struct delta *d, int64_t written,
 	if (ran_at(c, written) || ran_at(c, d->version.written)) {
 		if (fresh || !(c->flags & (CLAIM_LITERAL | CLAIM_DECLARED)))
 			k->timing = TIMING_COVERS;
-	} else if (!fresh || declared || !directness(k)) {
+		k->belated = false;
+	} else if (!fresh || declared || !directness(k) ||
+		   (c->ended == NEVER && written < start - CLOCK_TICK)) {
 		return;
 	} else if (arrived ||
-		   (directness(k) == 2 && begun &&
+		   (directness(k) == 2 && written >= start - LATE_RECORD &&
 		    written <= MIN(c->ended, c->started + CALL_MAX))) {
 		k->timing = TIMING_PROBABLE;
 	} else if (directness(k) == 2 && c->ended >= d->version.since &&
@@ -132,6 +133,11 @@ static struct share share_of(struct finder *f, struct candidate *k, size_t line)
 		buf_release(&print);
 	}
 	return draft_share(&f->d->draft, f->d->draft.lines.v[line], k->hits);
+}
+
+static bool has_part(const struct candidate *k, struct share share)
+{
+	return share.phrases || (k->tiny && share.hits);
 }
 
 static bool has_words(const struct delta *d, size_t line)
@@ -168,7 +174,7 @@ static struct candidate *find_speller(struct finder *f, size_t line)
 		    (!k->may_spell && !k->timing))
 			continue;
 		share = share_of(f, k, line);
-		k->shares |= share.phrases || (k->tiny && share.hits);
+		k->shares |= has_part(k, share);
 		percent = MIN(share.hits * 100 / share.grams, SPELLS_OUT);
 		/* A word of a URL or a path may be a heading, by chance. */
 		if (!(k->claim->flags & CLAIM_LITERAL) && share.phrases < 2)
@@ -187,8 +193,14 @@ static struct candidate *find_speller(struct finder *f, size_t line)
 /* Could it have made a change that it does not spell out? */
 static bool could_write(const struct candidate *k, bool wordy)
 {
-	return k->timing && (!(k->claim->flags & CLAIM_LITERAL) || !wordy ||
-			     !k->claim->print || k->shares);
+	const struct claim *c = k->claim;
+
+	if (k->shares)
+		return true;
+	if (!(c->flags & CLAIM_LITERAL))
+		return !k->belated || !wordy || c->from.n;
+	/* Until it has a result, it may be waiting for approval. */
+	return (!wordy || !c->print) && c->ended != NEVER;
 }
 
 static int rank(const struct finder *f, const struct candidate *k)
@@ -229,14 +241,45 @@ static void choose(struct finder *f, struct candidate *k)
 		f->a->last = k->claim;
 }
 
-/*
- * What goes for every line that no call spells out. They fall to the runner,
- * and may have come through any pipe of its session's in the same span.
- */
-static struct line_author take_rest(struct finder *f, struct candidate *runner)
+/* It wrote to the skill in this version's time, and does not say what. */
+static bool is_opaque(const struct candidate *k)
 {
-	struct line_author rest = { .claim = runner->claim,
-				    .first_pipe = f->a->pipes.n };
+	return k->timing && directness(k) == 2 &&
+	       !(k->claim->flags & CLAIM_LITERAL);
+}
+
+static bool only_appends(const struct claim *c)
+{
+	return c->from.n && c->scope == SCOPE_PATH && !(c->flags & CLAIM_WHOLE);
+}
+
+/* Might another session have written the lines that no call spells out? */
+static bool is_contested(const struct finder *f, const struct candidate *runner)
+{
+	int64_t rival = 0, replaced = 0;
+
+	EACH (it, f->here) {
+		const struct candidate *k = *it;
+		const struct claim *c = k->claim;
+
+		if (c->session != runner->claim->session && is_opaque(k) &&
+		    !k->shares)
+			rival = MAX(rival, c->ended);
+		if (k->timing && (c->flags & CLAIM_WHOLE))
+			replaced = MAX(replaced, c->started);
+	}
+	return rival > replaced && !(runner->claim->flags & CLAIM_DECLARED);
+}
+
+/*
+ * What goes for the lines that no call spells out, at the end of the file or
+ * further up. They fall to the runner if some call of its session could have
+ * made them unseen, and may have come through any of the session's pipes.
+ */
+static struct line_author take_rest(struct finder *f, struct candidate *runner,
+				    bool at_end)
+{
+	struct line_author rest = { .first_pipe = f->a->pipes.n };
 	bool saw_birth = f->d->version.change != CHANGE_FOUND;
 	size_t suspects = 0;
 
@@ -248,10 +291,12 @@ static struct line_author take_rest(struct finder *f, struct candidate *runner)
 		    (!k->timing && !k->chosen))
 			continue;
 		saw_birth |= (c->flags & (CLAIM_WHOLE | CLAIM_DECLARED)) != 0;
-		if (k != runner &&
-		    ((c->flags & CLAIM_LITERAL) || directness(k) < 2))
+		if ((c->flags & CLAIM_LITERAL) ||
+		    (k != runner && !is_opaque(k)) ||
+		    (!at_end && only_appends(c)))
 			continue;
 		choose(f, k);
+		rest.claim = runner->claim;
 		suspects += c->from.n ? c->from.n : !k->shares;
 		if (c->from.n)
 			PUSH(f->a->pipes, c);
@@ -262,9 +307,35 @@ static struct line_author take_rest(struct finder *f, struct candidate *runner)
 	return rest;
 }
 
+static void assign_rest(struct finder *f, const struct delta_file *file,
+			struct candidate *runner, bool spelled)
+{
+	bool contested = is_contested(f, runner), known[2] = { 0 };
+	struct line_author rest[2];
+
+	for (size_t i = file->first; i < file->end; i++) {
+		struct line_author *line = &f->a->lines[i];
+		bool at_end = f->d->lines.v[i].line >= file->kept;
+
+		if (line->claim || (spelled && !has_words(f->d, i)))
+			continue;
+		if (!known[at_end])
+			rest[at_end] = take_rest(f, runner, at_end);
+		known[at_end] = true;
+		if (rest[at_end].claim && !contested)
+			*line = rest[at_end];
+		else if (has_part(runner, share_of(f, runner, i)))
+			*line = (struct line_author){
+				.claim = runner->claim,
+				.doubtful = rest[at_end].doubtful
+			};
+		if (line->claim)
+			choose(f, runner);
+	}
+}
+
 static void assign_file(struct finder *f, const struct delta_file *file)
 {
-	struct line_author *lines = f->a->lines, rest;
 	size_t wordy = 0, spelled = 0;
 	struct candidate *runner;
 
@@ -277,17 +348,16 @@ static void assign_file(struct finder *f, const struct delta_file *file)
 		}
 		if (k) {
 			choose(f, k);
-			lines[i].claim = k->claim;
+			f->a->lines[i].claim = k->claim;
 			spelled++;
 		}
 	}
 	runner = find_runner(f, wordy);
 	if (!runner || (spelled && spelled == wordy))
 		return;
-	rest = take_rest(f, runner);
-	for (size_t i = file->first; i < file->end; i++)
-		if (!lines[i].claim && (!spelled || has_words(f->d, i)))
-			lines[i] = rest;
+	if (!wordy || !runner->claim->print)
+		choose(f, runner);
+	assign_rest(f, file, runner, spelled);
 }
 
 /* The candidates are in the order of the paths: those for all, then by file. */

@@ -9,6 +9,9 @@
 #include "agent/record/delta.h"
 #include "agent/store/claim.h"
 
+/* A call's text has all of a line if it has this percentage. */
+#define SPELLS_OUT 80
+
 struct line_author {
 	const struct claim *claim; /* NULL if no call wrote it */
 	bool doubtful;		   /* the line may be older than the call */

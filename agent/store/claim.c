@@ -28,8 +28,9 @@ void claim_put(struct store *s, const struct claim *c, bool approved)
 		"?8, ?9, "
 		"(SELECT ifnull(max(id), 0) FROM source), ?10, ?11, ?12, ?13, "
 		"0) "
-		"ON CONFLICT DO UPDATE SET upto = excluded.upto, "
-		"time = max(time, ?10), started = iif(?14, ?11, started) "
+		"ON CONFLICT DO UPDATE SET started = iif(?14, ?11, started), "
+		"upto = iif(flags & ?16, excluded.upto, upto), "
+		"time = iif(flags & ?16, max(time, ?10), time) "
 		"WHERE ended = ?15 OR (flags & ?16 AND NOT used)",
 		INT(c->session), INT(c->call), INT(c->target), INT(c->scope),
 		INT(c->flags), SPAN(json_dump(from)), INT(c->print),
@@ -43,7 +44,8 @@ void claims_end(struct store *s, int64_t session, int64_t call, int64_t time,
 		int64_t arrived)
 {
 	sql_run(s,
-		"UPDATE claim SET ended = max(started, ?), arrived = ? "
+		"UPDATE claim SET ended = max(started, ?), arrived = ?, "
+		"used = 0 "
 		"WHERE session = ? AND call = ? AND ended = ?",
 		INT(time), INT(arrived), INT(session), INT(call), INT(NEVER));
 }
@@ -122,8 +124,18 @@ void claims_latest(struct store *s, int64_t session, int64_t target,
 	collect(s,
 		sql_query(s,
 			  CLAIM_SELECT "WHERE +session = ? AND target = ? "
-				       "AND scope > 0 ORDER BY id DESC LIMIT 1",
-			  INT(session), INT(target)),
+				       "AND scope > 0 ORDER BY id DESC LIMIT ?",
+			  INT(session), INT(target), INT(CLAIMS_MAX)),
+		out);
+}
+
+void claims_literal(struct store *s, int64_t session, struct claims *out)
+{
+	collect(s,
+		sql_query(s,
+			  CLAIM_SELECT "WHERE session = ? AND flags & ? "
+				       "ORDER BY time, id",
+			  INT(session), INT(CLAIM_LITERAL)),
 		out);
 }
 

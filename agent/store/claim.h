@@ -34,9 +34,13 @@ struct claims {
 
 void claims_release(struct claims *list);
 
-/* A repeat keeps its first start, unless the call has only now been approved.
+/*
+ * A repeat keeps what the model had read when it composed the call. It keeps
+ * the first start too, unless the call has only now been approved.
  */
 void claim_put(struct store *s, const struct claim *c, bool approved);
+
+/* What it was taken to explain while it ran is open again. */
 void claims_end(struct store *s, int64_t session, int64_t call, int64_t time,
 		int64_t arrived);
 void claims_remove(struct store *s, int64_t session, int64_t call);
@@ -50,9 +54,12 @@ void claims_of_call(struct store *s, int64_t session, int64_t call,
 void claims_on(struct store *s, int64_t target, int64_t time, int64_t near,
 	       int64_t within, struct claims *out);
 
-/* The session's latest on a path. */
+/* The session's writes to a path, newest first. */
 void claims_latest(struct store *s, int64_t session, int64_t target,
 		   struct claims *out);
+
+/* Those in which the session spelled out its text, oldest first. */
+void claims_literal(struct store *s, int64_t session, struct claims *out);
 
 void touch_put(struct store *s, int64_t target, int64_t written, int64_t seq);
 

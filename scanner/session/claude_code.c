@@ -11,6 +11,8 @@
 
 #define SKILL_HEADER "Base directory for this skill: "
 #define SPILL_FOLDER "/tool-results/"
+#define REMINDER "<system-reminder>"
+#define REMINDER_END "</system-reminder>"
 
 /* Tools whose results only acknowledge or repeat what the model said. */
 static const char bookkeeping[] =
@@ -110,37 +112,54 @@ static bool read_spilled(const struct reading *r, struct span notice,
 	return rc == 0;
 }
 
-static struct span without_reminder(struct span text)
+/* The harness adds them at the end of a result. */
+static struct span without_reminders(struct span text)
 {
-	struct span head =
-		span_take(text, span_find(text, "<system-reminder>"));
+	size_t n = text.n;
 
-	return span_ends(span_trim(text), "</system-reminder>") ? head : text;
+	while (span_ends(span_trim(text), REMINDER_END)) {
+		while (n && !span_starts(span_skip(text, n), REMINDER))
+			n--;
+		if (!span_starts(span_skip(text, n), REMINDER))
+			break;
+		text.n = n;
+	}
+	return text;
 }
 
-static enum outcome outcome_of(json_object *part, json_object *details,
+static enum outcome outcome_of(json_object *part, json_object *record,
 			       struct span text)
 {
 	if (json_true(part, "is_error") && !span_starts(text, "Exit code") &&
 	    !span_starts(text, "Command timed out"))
-		return OUTCOME_REFUSED;
-	if (json_get(details, "backgroundTaskId") ||
+		return json_is(record, "permissionDecision.decision",
+			       "accept") &&
+				       !span_starts(text, "<tool_use_error>")
+			       ? OUTCOME_FAILED
+			       : OUTCOME_REFUSED;
+	if (json_get(record, "toolUseResult.backgroundTaskId") ||
 	    span_starts(text, "Command running in background"))
 		return OUTCOME_RUNNING;
 	return OUTCOME_DONE;
 }
 
 static void read_result(struct reading *r, json_object *part,
-			json_object *details)
+			json_object *record)
 {
+	json_object *details = json_get(record, "toolUseResult");
 	struct buf content = { 0 }, spilled = { 0 };
 	struct span text;
 	enum outcome outcome;
 
 	reading_text(json_get(part, "content"), &content);
-	text = without_reminder(buf_span(&content));
-	outcome = outcome_of(part, details, text);
-	if (span_has(span_take(text, 512), "saved to") &&
+	text = buf_span(&content);
+	/* If the raw result has the tag, a page is posing as the harness. */
+	if (!span_has(json_text(details, "stdout"), REMINDER) &&
+	    !span_has(json_text(details, "result"), REMINDER))
+		text = without_reminders(text);
+	outcome = outcome_of(part, record, text);
+	if ((span_starts(text, "<persisted-output>") ||
+	     span_starts(text, "Error: result (")) &&
 	    read_spilled(r, span_take(text, 4096), &spilled)) {
 		text = buf_span(&spilled);
 		outcome = OUTCOME_DONE;
@@ -179,9 +198,9 @@ static void read_typed_command(struct reading *r, struct span command)
 
 	reading_remember(r, "typed", id.s);
 	shell_describe(&a, reading_cwd(r), command);
-	reading_emit(r, (struct event){ .type = EVENT_CALL,
-					.call = id.s,
-					.action = &a });
+	reading_typed_command(r, (struct event){ .type = EVENT_CALL,
+						 .call = id.s,
+						 .action = &a });
 	action_release(&a);
 }
 
@@ -204,10 +223,38 @@ static struct span without_injected(struct span text)
 		char close[64];
 
 		if (!span_in(tag, injected_tags))
-			return without_reminder(text);
+			return text;
 		snprintf(close, sizeof(close), "</%.*s>", (int)tag.n, tag.p);
 		text = span_skip(text, span_find(text, close) + strlen(close));
 	}
+}
+
+static void read_prompt(struct reading *r, struct span text)
+{
+	struct buf typed = { 0 };
+
+	for (text = without_injected(text); text.n;) {
+		size_t at = span_find(text, REMINDER);
+
+		buf_add(&typed, span_take(text, at));
+		text = span_skip(text, at);
+		text = span_skip(text, span_find(text, REMINDER_END) +
+					       strlen(REMINDER_END));
+	}
+	reading_source(r, SOURCE_USER, LOCATOR_USER, buf_span(&typed));
+	buf_release(&typed);
+}
+
+/* A subagent has answered, or a command in the background has ended. */
+static void read_notification(struct reading *r, struct span text)
+{
+	char *call =
+		span_dup(span_between(text, "<tool-use-id>", "</tool-use-id>"));
+
+	reading_source(r, SOURCE_AGENT, LOCATOR_AGENT,
+		       span_between(text, "<result>", "</result>"));
+	reading_result(r, call, OUTCOME_DONE, span_of(""));
+	free(call);
 }
 
 static void read_text(struct reading *r, struct span text, bool typed)
@@ -217,8 +264,7 @@ static void read_text(struct reading *r, struct span text, bool typed)
 	if (span_starts(text, SKILL_HEADER))
 		read_skill_body(r, text);
 	else if (span_is(tag, "task-notification"))
-		reading_source(r, SOURCE_AGENT, LOCATOR_AGENT,
-			       span_between(text, "<result>", "</result>"));
+		read_notification(r, text);
 	else if (span_is(tag, "bash-input"))
 		read_typed_command(r, span_between(text, ">", "</bash-input>"));
 	else if (span_is(tag, "bash-stdout"))
@@ -229,8 +275,7 @@ static void read_text(struct reading *r, struct span text, bool typed)
 			       span_between(text, "<command-args>",
 					    "</command-args>"));
 	else if (typed && !span_starts(text, "[Request interrupted"))
-		reading_source(r, SOURCE_USER, LOCATOR_USER,
-			       without_injected(text));
+		read_prompt(r, text);
 }
 
 /* Older records have none of the last two marks. */
@@ -255,9 +300,7 @@ static void read_content(struct reading *r, json_object *record,
 			read_text(r, json_text(part.v, "text"), typed);
 		else if (json_is(part.v, "type", "tool_result"))
 			read_result(r, part.v,
-				    json_count(content) == 1
-					    ? json_get(record, "toolUseResult")
-					    : NULL);
+				    json_count(content) == 1 ? record : NULL);
 	}
 }
 

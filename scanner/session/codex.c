@@ -94,6 +94,13 @@ static void describe_command(struct action *a, const char *cwd,
 {
 	struct buf line = { 0 };
 
+	/* The script's words are the model's, and not the script as one word.
+	 */
+	if (json_count(command) == 3 &&
+	    str_in(path_base(json_text(json_at(command, 0), "").p),
+		   "sh bash dash zsh ksh") &&
+	    span_in(json_text(json_at(command, 1), ""), "-c -lc"))
+		command = json_at(command, 2);
 	buf_add(&line, json_text(command, ""));
 	JSON_EACH (word, command) {
 		shell_quote(&line, json_text(word.v, ""));
@@ -238,11 +245,15 @@ static bool describe_item(struct reading *r, struct action *a,
 	return true;
 }
 
-static bool never_ran(json_object *item)
+/* A command may fail after it has written. */
+static enum outcome outcome_of(json_object *item)
 {
-	return json_is(item, "status", "declined") ||
-	       (json_is(item, "status", "failed") &&
-		!json_is(item, "type", "CommandExecution"));
+	if (json_is(item, "status", "declined"))
+		return OUTCOME_REFUSED;
+	if (json_is(item, "status", "failed") &&
+	    !json_is(item, "type", "CommandExecution"))
+		return OUTCOME_FAILED;
+	return OUTCOME_DONE;
 }
 
 static void read_item(struct reading *r, json_object *payload)
@@ -251,11 +262,12 @@ static void read_item(struct reading *r, json_object *payload)
 	struct event call = { .type = EVENT_CALL,
 			      .call = json_str(item, "id") };
 	int64_t called = json_int(r->state, "called");
+	bool typed = json_is(item, "source", "user_shell");
 	struct action a = { 0 };
 	struct buf text = { 0 };
 
 	call.started = json_int(payload, "started_at_ms");
-	if (called && !json_is(item, "source", "user_shell"))
+	if (called && !typed)
 		call.started =
 			call.started ? MIN(call.started, called) : called;
 	if (json_is(item, "type", "UserMessage")) {
@@ -264,10 +276,11 @@ static void read_item(struct reading *r, json_object *payload)
 	} else if (describe_item(r, &a, item, &text)) {
 		json_set_bool(r->state, "itemised", true);
 		call.action = &a;
-		reading_emit(r, call);
-		reading_result(r, call.call,
-			       never_ran(item) ? OUTCOME_REFUSED : OUTCOME_DONE,
-			       buf_span(&text));
+		if (typed)
+			reading_typed_command(r, call);
+		else
+			reading_emit(r, call);
+		reading_result(r, call.call, outcome_of(item), buf_span(&text));
 	}
 	action_release(&a);
 	buf_release(&text);

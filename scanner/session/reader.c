@@ -35,6 +35,22 @@ bool reader_line(reader_fn *reader, struct reading *r, struct span line)
 	return true;
 }
 
+/* The piece may start within a record, so it cannot be parsed. */
+int64_t reader_last_time(struct span text)
+{
+	static const char key[] = "\"timestamp\":";
+	int64_t last = 0, time;
+	size_t at;
+
+	while ((at = span_find(text, key)) < text.n) {
+		text = span_skip(text, at + strlen(key));
+		if (clock_parse(span_between(span_take(text, 64), "\"", "\""),
+				&time))
+			last = time;
+	}
+	return last;
+}
+
 void reading_remember(struct reading *r, const char *key, const char *value)
 {
 	if (value && *value && !json_is(r->state, key, value))
@@ -82,6 +98,13 @@ void reading_result(struct reading *r, const char *call, enum outcome outcome,
 					.text = text });
 }
 
+void reading_typed_command(struct reading *r, struct event call)
+{
+	reading_source(r, SOURCE_USER, LOCATOR_USER,
+		       buf_span(&call.action->text));
+	reading_emit(r, call);
+}
+
 void reading_text(json_object *content, struct buf *out)
 {
 	buf_add(out, json_text(content, ""));
@@ -99,13 +122,14 @@ void reading_other_tool(struct action *a, const char *name,
 	static const char *const path_keys[] = { "path", "file_path",
 						 "destination" };
 	struct span url = json_text(arguments, "url");
+	bool web = span_starts(url, "http://") || span_starts(url, "https://");
 
-	if (span_starts(url, "http://") || span_starts(url, "https://"))
-		inputs_add(&a->shown, SOURCE_WEB, url.p);
-	else
-		inputs_add(&a->shown, SOURCE_TOOL, name);
+	inputs_add(&a->shown, web ? SOURCE_WEB : SOURCE_TOOL,
+		   web ? url.p : name);
 	for (size_t i = 0; i < LEN(path_keys); i++)
 		action_target(a, NULL, json_str(arguments, path_keys[i]),
 			      SCOPE_NAMED);
-	json_strings(arguments, &a->text);
+	/* A question about a page has the page's words, and is no echo. */
+	if (!web || a->targets.n)
+		json_strings(arguments, &a->text);
 }

@@ -17,6 +17,7 @@ enum event_type {
 enum outcome {
 	OUTCOME_DONE,
 	OUTCOME_RUNNING, /* it goes on in the background */
+	OUTCOME_FAILED,	 /* it wrote nothing, but its text is the tool's */
 	OUTCOME_REFUSED, /* it never ran, and its text is no source */
 };
 
@@ -56,6 +57,9 @@ reader_fn *reader_named(const char *name);
 /* Reads one line of a transcript. False if it is not a JSON object. */
 bool reader_line(reader_fn *reader, struct reading *r, struct span line);
 
+/* The time of the last record in a piece of a transcript, or 0. */
+int64_t reader_last_time(struct span text);
+
 /* The rest is for readers. */
 reader_fn read_claude_code, read_codex;
 
@@ -73,6 +77,9 @@ void reading_result(struct reading *r, const char *call, enum outcome outcome,
 
 /* Adds content that is a string, or an array of parts with a "text". */
 void reading_text(json_object *content, struct buf *out);
+
+/* Emits a command that the user typed: both a source and a call. */
+void reading_typed_command(struct reading *r, struct event call);
 
 /* Describes a call to a tool that we know nothing about, such as by MCP. */
 void reading_other_tool(struct action *a, const char *name,
