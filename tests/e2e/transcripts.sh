@@ -1,0 +1,103 @@
+# shellcheck shell=bash
+# Following transcripts that are cut short, replaced or damaged.
+# shellcheck source=tests/session.sh
+. "$TOP/tests/session.sh"
+
+begin() {
+	session claude-code s1
+	make_demo
+	fetch a "$PURGE $ROTATE"
+}
+
+expect_attributed() {
+	expect "$(writer demo)" 'claude-code s1'
+	expect "$(origins demo 5)" "$(from_page a)"
+}
+
+test_half_a_line_waits_for_the_rest() {
+	begin
+	start_watcher
+	TRANSCRIPT=$TMPDIR/rest edit "$SKILL" "$PURGE"
+	head -c 150 "$TMPDIR/rest" >>"$TRANSCRIPT"
+	expect "$(writer demo)" 'null null'
+	stop_watcher
+	tail -c +151 "$TMPDIR/rest" >>"$TRANSCRIPT"
+	sync_now
+	expect_attributed
+}
+
+test_lines_that_are_not_records_are_passed_over() {
+	begin
+	printf '%b\n' 'not json' '[1,2]' '"text"' '' '{"type":' '\x00\xff\xfe' \
+		'{"type":7,"message":[]}' '{"type":"user","message":{"content":[null,3,{}]}}' \
+		'{"type":"call-started","name":"Bash"}' >>"$TRANSCRIPT"
+	printf '{"a":%s\n' "$(printf '[%.0s' {1..5000})" >>"$TRANSCRIPT"
+	edit "$SKILL" "$PURGE"
+	sync_now
+	expect_attributed
+}
+
+test_a_line_over_the_limit_is_a_gap() {
+	begin
+	{
+		printf '{"type":"user","message":{"content":"'
+		head -c $((65 << 20)) /dev/zero | tr '\0' a
+		printf '"}}\n'
+	} >>"$TRANSCRIPT"
+	edit "$SKILL" "$PURGE"
+	sync_now
+	expect_attributed
+	expect "$(ask .gaps status)" 1
+	expect_in "$(skilltrail status)" '64 MiB'
+}
+
+test_a_replaced_transcript_is_read_from_its_start() {
+	session claude-code s0
+	make_demo
+	prompt 'Hello.'
+	start_watcher
+	local path=$TRANSCRIPT
+	SESSION=s1 TRANSCRIPT=$TMPDIR/new
+	fetch a "$PURGE"
+	edit "$SKILL" "$PURGE"
+	mv "$TRANSCRIPT" "$path"
+	expect_attributed
+}
+
+test_an_emptied_transcript_is_followed_again() {
+	begin
+	sync_now
+	: >"$TRANSCRIPT"
+	edit "$SKILL" "$PURGE"
+	sync_now
+	expect_attributed
+}
+
+test_reading_twice_changes_nothing() {
+	local before
+	use_transcript claude-code s1
+	seed_tea ~/.claude/skills
+	replay claude-code/oolong now sync_now '"tool_use_id":"toolu_(main_[456]|resume_[01])_' \
+		~/.claude/skills/oolong/SKILL.md "$FIXTURES"/oolong/v[1-5].md
+	before=$(ask .hash head && ask .sources status)
+	sync_now
+	expect "$(ask .hash head && ask .sources status)" "$before"
+	# Every offset moves, so it is read from the start.
+	sed -i '1i {}' "$TRANSCRIPT"
+	sync_now
+	expect "$(ask .hash head && ask .sources status)" "$before"
+	cp "$TRANSCRIPT" "${TRANSCRIPT%/*}/copy.jsonl"
+	sync_now
+	expect "$(ask .hash head && ask .sources status)" "$before"
+}
+
+test_a_call_and_its_result_may_lie_either_side_of_a_restart() {
+	session claude-code s1
+	make_demo
+	shell_call 'curl https://docs.example/a'
+	sync_now
+	result "$PURGE"
+	edit "$SKILL" "$PURGE"
+	sync_now
+	expect_attributed
+}
