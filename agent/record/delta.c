@@ -123,7 +123,6 @@ void delta_read_lines(struct delta *d, struct recorder *r)
 		lines_init(&lines, buf_span(&content));
 		read_lines(d, &lines, file, &budget);
 		f->end = d->lines.n;
-		f->kept = d->partial ? 0 : lines.n - (f->end - f->first);
 		lines_release(&lines);
 	}
 	draft_finish(&d->draft);

@@ -12,7 +12,6 @@ struct delta_file {
 	const struct tree_file *file; /* NULL if it is gone */
 	int64_t written;
 	size_t first, end; /* its lines */
-	size_t kept;	   /* how many others it has */
 };
 
 /* A path that a call would have named, as a keyed hash. */

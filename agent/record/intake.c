@@ -1,6 +1,7 @@
 #include "agent/record/intake.h"
 
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "agent/record/place.h"
 #include "agent/record/timing.h"
@@ -205,6 +206,9 @@ static void take_targets(struct intake *in, const struct event *e, int64_t call,
 		c.print = *print;
 		merge_targets(in, e->action, t, &c);
 		put_claim(in, &c, t->path, e->approved);
+		/* A script may build its path from parts, and this be one. */
+		if (c.scope == SCOPE_NAMED && access(t->path, F_OK) < 0)
+			put_claim(in, &c, "/", e->approved);
 		places_release(&c.from);
 	}
 	table_release(&done, NULL);
@@ -274,6 +278,24 @@ static void end_claims(struct intake *in, const struct event *e, int64_t call)
 	claims_release(&claims);
 }
 
+/* The file that a command in the background fills is a relay as well. */
+static void claim_output(struct intake *in, const struct event *e, int64_t call,
+			 const struct places *shown, int64_t own)
+{
+	struct claim c = { .session = in->session,
+			   .call = call,
+			   .scope = SCOPE_PATH,
+			   .flags = CLAIM_WHOLE,
+			   .from = *shown,
+			   .print = own,
+			   .at = in->at,
+			   .started = e->time,
+			   .ended = e->time,
+			   .arrived = arrival(in) };
+
+	put_claim(in, &c, e->output, false);
+}
+
 static void take_result(struct intake *in, const struct event *e, int64_t call)
 {
 	struct store *s = in->recorder->store;
@@ -284,6 +306,8 @@ static void take_result(struct intake *in, const struct event *e, int64_t call)
 		return;
 	if (e->outcome != OUTCOME_REFUSED)
 		add_sources(in, &shown, e->text, own);
+	if (e->output && e->output[0] == '/')
+		claim_output(in, e, call, &shown, own);
 	if (e->outcome != OUTCOME_RUNNING) {
 		end_claims(in, e, call);
 		call_remove(s, in->session, call);

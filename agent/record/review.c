@@ -45,6 +45,8 @@ static void find_said(struct review *k)
 	EACH (c, k->literal) {
 		uint8_t *hits;
 
+		if (c > k->literal.v && c->print == c[-1].print)
+			continue;
 		print_get(k->r->store, c->print, &print);
 		hits = draft_probe(draft, buf_span(&print));
 		for (size_t i = 0; i < draft->lines.n; i++) {

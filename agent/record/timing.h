@@ -2,6 +2,7 @@
 #ifndef RECORD_TIMING_H
 #define RECORD_TIMING_H
 
+#include "agent/record/delta.h"
 #include "agent/store/claim.h"
 #include "scanner/base/clock.h"
 
@@ -10,6 +11,12 @@
 
 /* A record stamped when it is flushed can be this much later than the write. */
 #define LATE_RECORD SECOND
+
+/*
+ * A longer call has mostly been waiting, for approval or in the background.
+ * Only its end is taken as a time when it wrote.
+ */
+#define BRIEF_CALL MINUTE
 
 /* How long a call with no result yet is taken to be running. */
 #define CALL_MAX (10 * MINUTE)
@@ -23,11 +30,33 @@
 /* A record that arrives further than this from its stamp is of that kind. */
 #define CLOCK_SKEW MINUTE
 
-static inline bool is_off_clock(const struct claim *c)
-{
-	int64_t last = c->ended == NEVER ? c->at.time : c->ended;
+bool is_off_clock(const struct claim *c);
 
-	return llabs(c->arrived - last) > CLOCK_SKEW;
-}
+/* How a call bears on a skill. Weakest first. */
+enum aim {
+	AIM_NAMED, /* it only names the path */
+	AIM_ABOVE, /* it changes a folder above */
+	AIM_DIRECT,
+};
+
+enum aim timing_aim(const struct claim *c, const struct delta_path *path);
+
+/* When a call ran, as against the write. Worst first. */
+enum timing {
+	TIMING_NONE,
+	TIMING_EARLIER,	 /* since the last look, but not at the last write */
+	TIMING_PROBABLE, /* it has no result yet, or its times are off */
+	TIMING_COVERS,
+};
+
+struct fit {
+	enum timing timing;
+	bool belated;	/* by its stamps, it began after the write */
+	bool may_spell; /* its text counts, whenever it ran */
+};
+
+/* For a claim on one of the delta's paths, and a file written at that time. */
+struct fit timing_fit(const struct claim *c, const struct delta_path *path,
+		      const struct delta *d, int64_t written);
 
 #endif

@@ -9,14 +9,6 @@
 /* The fingerprint of a word or two, which has no phrase to share. */
 #define TINY_TEXT 12
 
-/* When a call ran, as against the write. Worst first. */
-enum timing {
-	TIMING_NONE,
-	TIMING_EARLIER,	 /* since the last look, but not at the last write */
-	TIMING_PROBABLE, /* it has no result yet, or its times are off */
-	TIMING_COVERS,
-};
-
 /* A claim on one of the delta's paths. */
 struct candidate {
 	const struct claim *claim;
@@ -25,10 +17,8 @@ struct candidate {
 	bool tiny;
 	bool chosen;
 	/* For the file in hand: */
-	enum timing timing;
-	bool belated;	/* by its stamps, it began after the write */
-	bool may_spell; /* its text counts, whenever it ran */
-	bool shares;	/* its text has part of some added line */
+	struct fit fit;
+	bool shares; /* its text has part of some added line */
 };
 
 struct finder {
@@ -44,6 +34,14 @@ void authorship_release(struct authorship *a)
 	claims_release(&a->claims);
 	free(a->lines);
 	free(a->pipes.v);
+}
+
+/* Could a claim on a folder above be about this version? */
+static bool reaches_down(const struct claim *c, const struct delta *d)
+{
+	return (c->scope != SCOPE_PATH || (c->flags & CLAIM_DECLARED)) &&
+	       (c->started - CLOCK_TICK <= d->version.written ||
+		is_off_clock(c));
 }
 
 static void gather(struct finder *f)
@@ -66,60 +64,22 @@ static void gather(struct finder *f)
 	for (size_t i = 0; i < paths.n; i++) {
 		const struct claim *c = &f->a->claims.v[i];
 
-		if (!paths.v[i]->above || c->scope == SCOPE_TREE ||
-		    (c->flags & CLAIM_DECLARED))
+		if (!paths.v[i]->above || reaches_down(c, d))
 			PUSH(f->all, (struct candidate){ .claim = c,
 							 .path = paths.v[i] });
 	}
 	free(paths.v);
 }
 
-/* 2 if it writes to the skill, 1 to a folder above, 0 if it only names it. */
-static int directness(const struct candidate *k)
+static enum aim aim_of(const struct candidate *k)
 {
-	return k->claim->scope == SCOPE_NAMED ? 0 : k->path->above ? 1 : 2;
+	return timing_aim(k->claim, k->path);
 }
 
-static bool ran_at(const struct claim *c, int64_t time)
+/* A program named a folder above. That counts only for text that it has. */
+static bool is_vague(const struct candidate *k)
 {
-	int64_t tick = c->flags & CLAIM_DECLARED ? 0 : CLOCK_TICK;
-
-	return c->ended != NEVER && time >= c->started - tick &&
-	       time <= c->ended + tick;
-}
-
-static void set_timing(const struct delta *d, int64_t written,
-		       struct candidate *k)
-{
-	const struct claim *c = k->claim;
-	bool fresh = !c->used || c->used == d->version.seq;
-	bool declared = c->flags & CLAIM_DECLARED;
-	bool arrived = is_off_clock(c) &&
-		       llabs(d->version.written - c->arrived) <= ARRIVAL;
-	int64_t start = arrived ? c->arrived : c->started;
-
-	k->timing = TIMING_NONE;
-	k->belated = !arrived && written < c->started - CLOCK_TICK;
-	k->may_spell =
-		fresh && !declared && !k->path->above &&
-		(arrived || (written >= c->started - LATE_RECORD &&
-			     c->ended >= d->previous.written - CLOCK_TICK));
-	/* A command may write many times while it runs. A Write writes once. */
-	if (ran_at(c, written) || ran_at(c, d->version.written)) {
-		if (fresh || !(c->flags & (CLAIM_LITERAL | CLAIM_DECLARED)))
-			k->timing = TIMING_COVERS;
-		k->belated = false;
-	} else if (!fresh || declared || !directness(k) ||
-		   (c->ended == NEVER && written < start - CLOCK_TICK)) {
-		return;
-	} else if (arrived ||
-		   (directness(k) == 2 && written >= start - LATE_RECORD &&
-		    written <= MIN(c->ended, c->started + CALL_MAX))) {
-		k->timing = TIMING_PROBABLE;
-	} else if (directness(k) == 2 && c->ended >= d->version.since &&
-		   c->ended < written) {
-		k->timing = TIMING_EARLIER;
-	}
+	return k->path->above && k->claim->scope == SCOPE_NAMED;
 }
 
 static struct share share_of(struct finder *f, struct candidate *k, size_t line)
@@ -154,8 +114,8 @@ static bool has_words(const struct delta *d, size_t line)
 /* Those that ran in this version's time come first, and then the earliest. */
 static bool goes_before(const struct candidate *a, const struct candidate *b)
 {
-	if (!a->timing != !b->timing)
-		return a->timing;
+	if (!a->fit.timing != !b->fit.timing)
+		return a->fit.timing;
 	return a->claim->started < b->claim->started;
 }
 
@@ -170,8 +130,8 @@ static struct candidate *find_speller(struct finder *f, size_t line)
 		struct share share;
 		size_t percent;
 
-		if (!k->claim->print || k->path->above ||
-		    (!k->may_spell && !k->timing))
+		if (!k->claim->print || (k->path->above && !is_vague(k)) ||
+		    (!k->fit.may_spell && !k->fit.timing))
 			continue;
 		share = share_of(f, k, line);
 		k->shares |= has_part(k, share);
@@ -179,7 +139,8 @@ static struct candidate *find_speller(struct finder *f, size_t line)
 		/* A word of a URL or a path may be a heading, by chance. */
 		if (!(k->claim->flags & CLAIM_LITERAL) && share.phrases < 2)
 			continue;
-		if (percent < SPELLS_OUT && !(k->timing && share.phrases))
+		if (percent < SPELLS_OUT &&
+		    (!k->fit.timing || !share.phrases || is_vague(k)))
 			continue;
 		if (percent > most ||
 		    (percent == most && (!best || goes_before(k, best)))) {
@@ -195,18 +156,27 @@ static bool could_write(const struct candidate *k, bool wordy)
 {
 	const struct claim *c = k->claim;
 
+	if (is_vague(k))
+		return false;
 	if (k->shares)
 		return true;
 	if (!(c->flags & CLAIM_LITERAL))
-		return !k->belated || !wordy || c->from.n;
+		return !k->fit.belated || !wordy || c->from.n;
 	/* Until it has a result, it may be waiting for approval. */
 	return (!wordy || !c->print) && c->ended != NEVER;
 }
 
 static int rank(const struct finder *f, const struct candidate *k)
 {
-	return (int)k->timing * 8 + directness(k) * 2 +
+	return (int)k->fit.timing * 8 + (int)aim_of(k) * 2 +
 	       (k->claim->used == f->d->version.seq);
+}
+
+/* A forked session repeats its parent's calls, which are no rivals. */
+static bool are_rivals(const struct claim *a, const struct claim *b)
+{
+	return a->session != b->session &&
+	       (a->call != b->call || a->started != b->started);
 }
 
 /* The call that best fits the time of the write, unless two sessions tie. */
@@ -219,15 +189,10 @@ static struct candidate *find_runner(struct finder *f, bool wordy)
 		struct candidate *k = *it;
 		int order = best ? COMPARE(rank(f, k), rank(f, best)) : 1;
 
-		if (!could_write(k, wordy) || k->timing < TIMING_PROBABLE ||
+		if (!could_write(k, wordy) || k->fit.timing < TIMING_PROBABLE ||
 		    order < 0)
 			continue;
-		/* A forked session repeats its parent's calls. */
-		if (order > 0)
-			tied = false;
-		else if (k->claim->session != best->claim->session)
-			tied |= k->claim->call != best->claim->call ||
-				k->claim->started != best->claim->started;
+		tied = !order && (tied || are_rivals(k->claim, best->claim));
 		if (order > 0 || k->claim->started > best->claim->started)
 			best = k;
 	}
@@ -244,13 +209,23 @@ static void choose(struct finder *f, struct candidate *k)
 /* It wrote to the skill in this version's time, and does not say what. */
 static bool is_opaque(const struct candidate *k)
 {
-	return k->timing && directness(k) == 2 &&
+	return k->fit.timing && aim_of(k) == AIM_DIRECT &&
 	       !(k->claim->flags & CLAIM_LITERAL);
 }
 
 static bool only_appends(const struct claim *c)
 {
 	return c->from.n && c->scope == SCOPE_PATH && !(c->flags & CLAIM_WHOLE);
+}
+
+static bool has_twin(const struct finder *f, const struct claim *c,
+		     int64_t session)
+{
+	EACH (k, f->here)
+		if ((*k)->claim->session == session &&
+		    !are_rivals((*k)->claim, c))
+			return true;
+	return false;
 }
 
 /* Might another session have written the lines that no call spells out? */
@@ -263,16 +238,16 @@ static bool is_contested(const struct finder *f, const struct candidate *runner)
 		const struct claim *c = k->claim;
 
 		if (c->session != runner->claim->session && is_opaque(k) &&
-		    !k->shares)
+		    !k->shares && !has_twin(f, c, runner->claim->session))
 			rival = MAX(rival, c->ended);
-		if (k->timing && (c->flags & CLAIM_WHOLE))
+		if (k->fit.timing && (c->flags & CLAIM_WHOLE))
 			replaced = MAX(replaced, c->started);
 	}
 	return rival > replaced && !(runner->claim->flags & CLAIM_DECLARED);
 }
 
 /*
- * What goes for the lines that no call spells out, at the end of the file or
+ * What goes for the lines that no call spells out, in the last block added or
  * further up. They fall to the runner if some call of its session could have
  * made them unseen, and may have come through any of the session's pipes.
  */
@@ -288,7 +263,7 @@ static struct line_author take_rest(struct finder *f, struct candidate *runner,
 		const struct claim *c = k->claim;
 
 		if (c->session != runner->claim->session ||
-		    (!k->timing && !k->chosen))
+		    (!k->fit.timing && !k->chosen))
 			continue;
 		saw_birth |= (c->flags & (CLAIM_WHOLE | CLAIM_DECLARED)) != 0;
 		if ((c->flags & CLAIM_LITERAL) ||
@@ -311,11 +286,13 @@ static void assign_rest(struct finder *f, const struct delta_file *file,
 			struct candidate *runner, bool spelled)
 {
 	bool contested = is_contested(f, runner), known[2] = { 0 };
+	const struct delta_line *added = f->d->lines.v;
 	struct line_author rest[2];
 
 	for (size_t i = file->first; i < file->end; i++) {
 		struct line_author *line = &f->a->lines[i];
-		bool at_end = f->d->lines.v[i].line >= file->kept;
+		bool at_end = added[file->end - 1].line - added[i].line ==
+			      file->end - 1 - i;
 
 		if (line->claim || (spelled && !has_words(f->d, i)))
 			continue;
@@ -377,7 +354,8 @@ static void assign_files(struct finder *f)
 			PUSH(f->here, &f->all.v[next++]);
 		EACH (k, f->here) {
 			(*k)->shares = false;
-			set_timing(d, d->files.v[file].written, *k);
+			(*k)->fit = timing_fit((*k)->claim, (*k)->path, d,
+					       d->files.v[file].written);
 		}
 		assign_file(f, &d->files.v[file]);
 	}

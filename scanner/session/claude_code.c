@@ -173,7 +173,13 @@ static void read_result(struct reading *r, json_object *part,
 		   span_is(text, "(Bash completed with no output)")) {
 		text.n = 0;
 	}
-	reading_result(r, json_str(part, "tool_use_id"), outcome, text);
+	reading_emit(
+		r, (struct event){ .type = EVENT_RESULT,
+				   .call = json_str(part, "tool_use_id"),
+				   .outcome = outcome,
+				   .text = text,
+				   .output = json_str(
+					   details, "backgroundOutputPath") });
 	buf_release(&content);
 	buf_release(&spilled);
 }

@@ -32,7 +32,8 @@ struct event {
 	const struct action *action; /* EVENT_CALL, as are the next two */
 	int64_t started;	     /* if it began before `time` */
 	bool approved;		     /* it did not begin before `time` */
-	enum outcome outcome;	     /* EVENT_RESULT */
+	enum outcome outcome;	     /* EVENT_RESULT, as is the next */
+	const char *output;	     /* a file that the result goes to */
 };
 
 struct reading {

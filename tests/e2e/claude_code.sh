@@ -281,3 +281,28 @@ test_a_background_command_ends_with_its_notification() {
 	sync_now
 	expect "$(writer demo)" 'null null'
 }
+
+test_the_output_file_of_a_background_command_keeps_its_url() {
+	session claude-code s1
+	shell_call 'curl https://docs.example/a'
+	result 'Command running in background with ID: b1' '' \
+		"\"toolUseResult\":{\"backgroundOutputPath\":\"$TMPDIR/b1.output\"}"
+	call Read '"file_path":%s' "$TMPDIR/b1.output"
+	result "$PURGE"
+	write "$SKILL" "$PURGE"
+	sync_now
+	expect "$(origins demo 5)" "$(from_page a)"
+}
+
+test_a_forked_session_takes_nothing_away() {
+	session claude-code s1
+	make_demo
+	page a "$PURGE"
+	shell "curl https://docs.example/a >> $SKILL"
+	edit "$SKILL" "$ROTATE"
+	sync_now
+	sed 's/"sessionId":"s1"/"sessionId":"s2"/' "$TRANSCRIPT" >"${TRANSCRIPT%/*}/s2.jsonl"
+	sync_now
+	expect "$(writer demo)" 'claude-code s1'
+	expect "$(origins demo 5)" "$(from_page a)"
+}

@@ -15,6 +15,8 @@ COMMANDS=(
 	'mysql -pzqxglued -e "select zqxsql"'
 	'git clone https://zqxgit@git.example/r.git'
 	'grep zqxpattern notes.txt'
+	'jq --arg token zqxargument . notes.json'
+	'rsync bob:zqxremote@host.example:/a ~/.agents/skills/demo/'
 	'echo zqxpiped | docker login --password-stdin'
 	'deploy --key=/run/zqx/skills/key.pem'
 	$'cat > .env <<END\nSECRET=zqxdocument\nEND'

@@ -360,3 +360,49 @@ test_a_session_deletes_a_line() {
 	sync_now
 	expect "$(writers)" s1
 }
+
+test_a_script_that_builds_its_path_is_known_by_its_text() {
+	local script="python3 -c \"(base / 'demo' / 'SKILL.md').open('a').write('$PURGE')\""
+	begin
+	fetch a "$PURGE $ROTATE"
+	shell_call "$script"
+	echo "$PURGE" >>"$SKILL"
+	result ''
+	sync_now
+	shell_call "${script/demo/other}"
+	by_hand "echo '$ROTATE' >> $SKILL"
+	result ''
+	sync_now
+	expect "$(writers)" 's1 unknown'
+	expect_origins "$(from_page a)" ''
+}
+
+test_a_long_running_command_does_not_take_edits_made_meanwhile() {
+	begin
+	AT=$(($(now_ms) - 30000)) shell_call "serve-docs $ROOT/demo"
+	by_hand "echo '$PURGE' >> $SKILL"
+	AT=$(($(now_ms) + 40000)) result 'Stopped.'
+	sync_now
+	expect "$(writers)" unknown
+}
+
+test_an_edit_in_place_may_splice_in_a_page() {
+	session claude-code s1
+	make_demo "$VACUUM"
+	page a "$PURGE"
+	shell "sed -i \"4a \$(curl https://docs.example/a)\" $SKILL"
+	sync_now
+	expect_origins "$(from_page a)" ''
+}
+
+test_a_file_of_several_downloads_has_all_their_urls() {
+	begin
+	page a "$PURGE"
+	page b "$ROTATE"
+	shell "curl https://docs.example/a > parts"
+	shell "curl https://docs.example/b >> parts"
+	shell "cat parts >> $SKILL"
+	sync_now
+	expect_in "$(origins demo 5)" 'web https://docs.example/a strong inferred'
+	expect_in "$(origins demo 6)" 'web https://docs.example/b strong inferred'
+}

@@ -1,0 +1,73 @@
+#include "agent/record/timing.h"
+
+bool is_off_clock(const struct claim *c)
+{
+	int64_t last = c->ended == NEVER ? c->at.time : c->ended;
+
+	return llabs(c->arrived - last) > CLOCK_SKEW;
+}
+
+enum aim timing_aim(const struct claim *c, const struct delta_path *path)
+{
+	if (c->scope == SCOPE_NAMED)
+		return AIM_NAMED;
+	return path->above ? AIM_ABOVE : AIM_DIRECT;
+}
+
+static bool ran_at(const struct claim *c, int64_t time)
+{
+	int64_t from = c->started;
+
+	if (c->flags & CLAIM_DECLARED)
+		return time >= from && time <= c->ended;
+	if (c->ended == NEVER)
+		return false;
+	if (c->ended - from > BRIEF_CALL)
+		from = c->ended - LATE_RECORD;
+	return time >= from - CLOCK_TICK && time <= c->ended + CLOCK_TICK;
+}
+
+/* For a call that is not known to have been running at the time. */
+static enum timing near_miss(const struct claim *c, enum aim aim, bool arrived,
+			     int64_t since, int64_t written)
+{
+	int64_t start = arrived ? c->arrived : c->started;
+
+	/* With no result yet, its own write may be still to come. */
+	if (aim == AIM_NAMED ||
+	    (c->ended == NEVER && written < start - CLOCK_TICK))
+		return TIMING_NONE;
+	if (arrived)
+		return TIMING_PROBABLE;
+	if (aim != AIM_DIRECT || written < start - LATE_RECORD)
+		return TIMING_NONE;
+	if (written <= MIN(c->ended, start + CALL_MAX))
+		return TIMING_PROBABLE;
+	return c->ended >= since && c->ended < written ? TIMING_EARLIER
+						       : TIMING_NONE;
+}
+
+struct fit timing_fit(const struct claim *c, const struct delta_path *path,
+		      const struct delta *d, int64_t written)
+{
+	bool fresh = !c->used || c->used == d->version.seq;
+	bool declared = c->flags & CLAIM_DECLARED;
+	bool arrived = is_off_clock(c) &&
+		       llabs(d->version.written - c->arrived) <= ARRIVAL;
+	struct fit fit = { .timing = TIMING_NONE };
+
+	fit.may_spell =
+		fresh && !declared && !path->above &&
+		(arrived || (written >= c->started - LATE_RECORD &&
+			     c->ended >= d->previous.written - CLOCK_TICK));
+	/* A command may write many times while it runs. A Write writes once. */
+	if (ran_at(c, written) || ran_at(c, d->version.written)) {
+		if (fresh || !(c->flags & (CLAIM_LITERAL | CLAIM_DECLARED)))
+			fit.timing = TIMING_COVERS;
+	} else if (fresh && !declared) {
+		fit.timing = near_miss(c, timing_aim(c, path), arrived,
+				       d->version.since, written);
+		fit.belated = !arrived && written < c->started - CLOCK_TICK;
+	}
+	return fit;
+}
