@@ -263,6 +263,7 @@ int engine_timeout(const struct engine *e)
 void engine_set_barrier(struct engine *e, struct barrier *b, bool rescan_first)
 {
 	*b = (struct barrier){ .turn = e->now.turn + 1 };
+	/* NOLINTNEXTLINE(bugprone-sizeof-expression): holds pointers */
 	PUSH(e->barriers, b);
 	e->next_poll = 0;
 	if (rescan_first)
