@@ -9,6 +9,12 @@
 /* The percentage that an edited line keeps of the one that it replaces. */
 #define EDIT_SHARE 40
 
+/* And of what that line does not have in common with the lines around it. */
+#define OWN_SHARE 10
+
+/* Unchanged lines this near a removed one show what is only their template. */
+#define AROUND ((size_t)2)
+
 struct stray {
 	size_t offset, length; /* in the pool's text */
 	struct line_id id;
@@ -25,7 +31,8 @@ struct pool {
 struct carrier {
 	struct carry *c;
 	struct state *after;
-	struct pool left, came;
+	struct pool left, came, stayed;
+	size_t recent;	       /* how many of `left` the version before had */
 	struct table departed; /* files that are gone, by content */
 };
 
@@ -67,6 +74,12 @@ static void pool_add(struct pool *p, struct span line, struct line_id id,
 	buf_add(&p->text, line);
 }
 
+static void pool_release(struct pool *p)
+{
+	free(p->v);
+	buf_release(&p->text);
+}
+
 static struct span pool_text(const struct pool *p, const struct stray *s)
 {
 	return span_take(span_skip(buf_span(&p->text), s->offset), s->length);
@@ -91,13 +104,24 @@ static void keep_file(struct file_map *to, const struct state *before,
 				     birthplace(before, f, run->first));
 }
 
+/* Adds the lines of `b` around the place where some were removed. */
+static void add_stayed(struct carrier *k, const struct lines *b,
+		       const size_t *pairs, size_t from, size_t to)
+{
+	for (size_t j = from - MIN(from, AROUND); j < MIN(to + AROUND, b->n);
+	     j++)
+		if (pairs[j] != DIFF_NONE)
+			pool_add(&k->stayed, b->v[j], (struct line_id){ 0 },
+				 BIRTH_KEPT);
+}
+
 static void diff_file(struct carrier *k, struct tree_pair at,
 		      struct file_map *to)
 {
 	struct file_change change = { at.b ? at.b->path : at.a->path, 0, 0 };
 	const struct state *before = k->c->before;
 	struct content a, b;
-	size_t *pairs, i = 0;
+	size_t *pairs, i = 0, gap = 0;
 
 	content_load(&a, k->c, at.a);
 	content_load(&b, k->c, at.b);
@@ -112,6 +136,9 @@ static void diff_file(struct carrier *k, struct tree_pair at,
 			change.added++;
 			continue;
 		}
+		if (i < old)
+			add_stayed(k, &b.lines, pairs, gap, j);
+		gap = j + 1;
 		for (; i < old; i++, change.removed++)
 			pool_add(&k->left, a.lines.v[i],
 				 birthplace(before, at.a, i), BIRTH_KEPT);
@@ -166,11 +193,46 @@ static void add_earlier(struct carrier *k, const struct state *earlier)
 	}
 }
 
+/* The lines of `left` from `first` up to `end`, which are of one version. */
+struct candidates {
+	size_t first, end;
+	struct nearest nearest;
+};
+
+static void candidates_init(struct candidates *c, const struct carrier *k,
+			    size_t first, size_t end)
+{
+	*c = (struct candidates){ first,
+				  end,
+				  { .draft.scheme = k->c->scheme } };
+	for (size_t i = first; i < end; i++)
+		nearest_add(&c->nearest, pool_text(&k->left, &k->left.v[i]));
+	if (!first)
+		EACH (s, k->stayed)
+			nearest_add(&c->nearest, pool_text(&k->stayed, s));
+	nearest_finish(&c->nearest);
+}
+
+static const struct stray *find_edited(const struct carrier *k,
+				       const struct candidates *c,
+				       struct span text)
+{
+	struct neighbour near;
+
+	if (!text.n || c->first == c->end)
+		return NULL;
+	near = nearest_find(&c->nearest, text);
+	if (!near.phrase || near.share < EDIT_SHARE ||
+	    near.own_share < OWN_SHARE || near.line >= c->end - c->first)
+		return NULL;
+	return &k->left.v[c->first + near.line];
+}
+
 /* Finds the line that left for each that came. The same text goes in order. */
 static struct line_run *find_sources(struct carrier *k)
 {
 	struct line_run *found = xcalloc(k->came.n, sizeof(*found));
-	struct nearest nearest = { .draft.scheme = k->c->scheme };
+	struct candidates recent, earlier;
 	struct map texts = { 0 };
 
 	for (size_t i = k->left.n; i; i--) {
@@ -181,13 +243,12 @@ static struct line_run *find_sources(struct carrier *k)
 		s->twin = *first;
 		*first = i;
 	}
-	EACH (s, k->left)
-		nearest_add(&nearest, pool_text(&k->left, s));
-	nearest_finish(&nearest);
+	candidates_init(&recent, k, 0, k->recent);
+	candidates_init(&earlier, k, k->recent, k->left.n);
 	for (size_t i = 0; i < k->came.n; i++) {
 		struct span text = pool_text(&k->came, &k->came.v[i]);
 		uint64_t *same = map_at(&texts, hash_bytes(text));
-		struct neighbour near;
+		const struct stray *old;
 
 		if (*same) {
 			found[i].birth = k->left.v[*same - 1].birth;
@@ -195,15 +256,15 @@ static struct line_run *find_sources(struct carrier *k)
 			*same = k->left.v[*same - 1].twin;
 			continue;
 		}
-		near = nearest_find(&nearest, text);
-		found[i].birth =
-			text.n && near.phrase && near.share >= EDIT_SHARE
-				? BIRTH_EDITED
-				: BIRTH_NEW;
-		found[i].from = k->left.v[near.line].id;
+		if (!(old = find_edited(k, &recent, text)))
+			old = find_edited(k, &earlier, text);
+		found[i].birth = old ? BIRTH_EDITED : BIRTH_NEW;
+		if (old)
+			found[i].from = old->id;
 	}
 	map_release(&texts);
-	nearest_release(&nearest);
+	nearest_release(&recent.nearest);
+	nearest_release(&earlier.nearest);
 	return found;
 }
 
@@ -241,13 +302,13 @@ void carry_lines(struct carry *c, struct state *after)
 			table_put(&k.departed, digest_span(&f->hash), f);
 	while (tree_next_pair(&at, &c->before->tree, &after->tree))
 		carry_file(&k, at);
+	k.recent = k.left.n;
 	if (c->earlier && k.came.n)
 		add_earlier(&k, c->earlier);
 	if (k.left.n && k.came.n)
 		adopt_strays(&k);
 	table_release(&k.departed, NULL);
-	free(k.left.v);
-	free(k.came.v);
-	buf_release(&k.left.text);
-	buf_release(&k.came.text);
+	pool_release(&k.left);
+	pool_release(&k.came);
+	pool_release(&k.stayed);
 }

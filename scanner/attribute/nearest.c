@@ -8,14 +8,20 @@ static uint64_t gram_in_line(uint64_t gram, size_t line)
 	return (gram + (line + 1) * UINT64_C(0x9e3779b97f4a7c15)) | 1;
 }
 
+static bool is_own(const struct nearest *n, uint64_t gram)
+{
+	return !(map_get(&n->index, gram) & SEVERAL);
+}
+
 void nearest_add(struct nearest *n, struct span line)
 {
 	uint64_t *first = map_at(&n->texts, hash_bytes(span_trim(line)));
 
-	draft_add(&n->draft, line, false);
+	/* A repeat would make all that the first has look common. */
+	draft_add(&n->draft, *first ? span_of("") : line, false);
 	if (!*first)
 		*first = n->draft.lines.n;
-	PUSH(n->sizes, 0);
+	PUSH(n->sizes, (struct line_size){ 0 });
 }
 
 void nearest_finish(struct nearest *n)
@@ -27,7 +33,7 @@ void nearest_finish(struct nearest *n)
 
 		if (!gram)
 			continue;
-		n->sizes.v[line]++;
+		n->sizes.v[line].grams++;
 		slot = map_at(&n->index, gram);
 		if (!*slot)
 			*slot = line + 1;
@@ -35,6 +41,9 @@ void nearest_finish(struct nearest *n)
 			*slot |= SEVERAL;
 		*map_at(&n->index, gram_in_line(gram, line)) = 1;
 	}
+	for (size_t g = 0; g < n->draft.words.n * GRAMS; g++)
+		if (n->draft.grams[g] && is_own(n, n->draft.grams[g]))
+			n->sizes.v[n->draft.words.v[g / GRAMS].line].own++;
 }
 
 /* The line that the most grams point to, counted from 1; or 0. */
@@ -66,7 +75,7 @@ static struct neighbour compare(const struct nearest *n, const struct draft *d,
 				size_t line)
 {
 	struct neighbour result = { .line = line };
-	size_t size = 0, shared = 0;
+	size_t size = 0, shared = 0, own = 0;
 
 	for (size_t g = 0; g < d->words.n * GRAMS; g++) {
 		if (!d->grams[g])
@@ -75,10 +84,13 @@ static struct neighbour compare(const struct nearest *n, const struct draft *d,
 		if (!map_get(&n->index, gram_in_line(d->grams[g], line)))
 			continue;
 		shared++;
+		own += is_own(n, d->grams[g]);
 		result.phrase |= g % GRAMS >= GRAM_PAIR;
 	}
-	size = MIN(size, n->sizes.v[line]);
+	size = MIN(size, n->sizes.v[line].grams);
 	result.share = size ? (int)MIN(100, shared * 100 / size) : 0;
+	size = n->sizes.v[line].own;
+	result.own_share = size ? (int)MIN(100, own * 100 / size) : 100;
 	return result;
 }
 
@@ -89,7 +101,7 @@ struct neighbour nearest_find(const struct nearest *n, struct span line)
 	struct neighbour result = { 0 };
 
 	if (found)
-		return (struct neighbour){ found - 1, 100, true };
+		return (struct neighbour){ found - 1, 100, true, 100 };
 	draft_add(&d, line, false);
 	draft_finish(&d);
 	found = elect(n, &d);

@@ -4,18 +4,26 @@
 
 #include "scanner/attribute/draft.h"
 
+struct line_size {
+	size_t grams;
+	size_t own; /* the grams that no other line has */
+};
+
 /* Set draft.scheme, zero the rest, add lines, and finish. */
 struct nearest {
 	struct draft draft;
 	struct map texts; /* to the first line that is that text */
 	struct map index; /* from a gram to a line, and from both to 1 */
-	VEC(size_t) sizes;
+	VEC(struct line_size) sizes;
 };
 
 struct neighbour {
 	size_t line;
 	int share;   /* percent of the shorter line; 0 if there is none */
 	bool phrase; /* more than single words */
+	/* Percent of what sets that line apart from the others; 100 if nothing.
+	 */
+	int own_share;
 };
 
 void nearest_add(struct nearest *n, struct span line);
