@@ -91,6 +91,16 @@ static size_t line_number(struct span s)
 	return 0;
 }
 
+/* A numbered list has two of them once its file is shown with numbers. */
+static size_t line_numbers(struct span s)
+{
+	size_t n = 0, more;
+
+	while ((more = line_number(span_skip(s, n))))
+		n += more;
+	return n;
+}
+
 static void set_aside(struct decoded *d, struct span s)
 {
 	while (s.n) {
@@ -151,14 +161,17 @@ static size_t take_colour(struct span s)
 /* Handles the markup at the start of `s` and returns its length, or 0. */
 static size_t take_markup(struct decoded *d, struct span s)
 {
+	size_t n;
+
 	switch (s.p[0]) {
 	case '\n':
 		buf_addc(&d->text, '\n');
-		return 1 + line_number(span_skip(s, 1));
+		return 1 + line_numbers(span_skip(s, 1));
 	case '<':
 		return take_tag(d, s);
 	case '&':
-		return html_entity(s, &d->text);
+		n = take_tag(d, s);
+		return n ? n : html_entity(s, &d->text);
 	case ']':
 		return take_link(d, s);
 	default:
@@ -176,7 +189,7 @@ void decode(struct decoded *d, struct span in)
 	buf_resize(&d->asides, 0);
 	/* Twice, for source code or JSON that was itself wrapped in JSON. */
 	in = unescape(unescape(in, &d->scratch[0]), &d->scratch[1]);
-	in = span_skip(in, line_number(in));
+	in = span_skip(in, line_numbers(in));
 	while (in.n) {
 		size_t n = 0;
 

@@ -16,22 +16,44 @@ static const char block_tags[] =
 	"main meta nav noscript script section style summary svg table tbody "
 	"tfoot thead title";
 
+/* Where the '>' is, past any in a quoted value; or else s.n. */
+static size_t tag_end(struct span s, size_t i)
+{
+	size_t first = s.n;
+	bool quoted = false;
+
+	for (; i < s.n && s.p[i] != '<'; i++) {
+		if (s.p[i] == '"')
+			quoted = !quoted && s.p[i - 1] == '=';
+		if (s.p[i] == '>' && !quoted)
+			return i;
+		if (s.p[i] == '>')
+			first = MIN(first, i);
+	}
+	return first;
+}
+
 bool html_tag(struct span s, struct html_tag *tag)
 {
-	size_t start = span_starts(s, "</") ? 2 : 1, end = start, n = 0;
+	bool escaped = span_starts(s, "&lt;");
+	size_t start = escaped ? strlen("&lt;") : 1, end, n = 0;
 	char name[NAME_MAX_LEN + 1] = "";
 
-	s = span_take(s, TAG_MAX);
-	for (; end < s.n && n < NAME_MAX_LEN && is_alnum(s.p[end]); end++)
-		name[n++] = (char)(s.p[end] | 32);
-	if (!n || end == s.n || !is_one_of(s.p[end], " \t\r\n/>"))
+	if (!escaped && !span_starts(s, "<"))
 		return false;
-	while (end < s.n && s.p[end] != '>' && s.p[end] != '<')
-		end++;
-	if (end == s.n || s.p[end] != '>')
+	s = span_take(s, TAG_MAX);
+	start += start < s.n && s.p[start] == '/';
+	for (end = start; end < s.n && n < NAME_MAX_LEN && is_alnum(s.p[end]);
+	     end++)
+		name[n++] = (char)(s.p[end] | 32);
+	if (!n || end == s.n ||
+	    !(escaped ? span_starts(span_skip(s, end), "&gt;")
+		      : is_one_of(s.p[end], " \t\r\n/>")))
+		return false;
+	if (!escaped && (end = tag_end(s, end)) == s.n)
 		return false;
 	tag->is_inline = str_in(name, inline_tags);
-	tag->length = end + 1;
+	tag->length = end + (escaped ? strlen("&gt;") : 1);
 	tag->attributes = span_skip(span_take(s, end), start);
 	if (tag->attributes.n <= n + 2)
 		tag->attributes.n = 0;
@@ -59,9 +81,10 @@ static int32_t named(struct span name)
 		const char *name;
 		int32_t c;
 	} common[] = {
-		{ "amp", '&' },	   { "lt", '<' },      { "gt", '>' },
-		{ "quot", '"' },   { "apos", '\'' },   { "shy", 0xad },
-		{ "szlig", 0xdf }, { "zwnj", 0x200c }, { "zwj", 0x200d },
+		{ "amp", '&' },	    { "lt", '<' },     { "gt", '>' },
+		{ "quot", '"' },    { "apos", '\'' },  { "shy", 0xad },
+		{ "szlig", 0xdf },  { "yuml", 0xff },  { "oelig", 0x153 },
+		{ "zwnj", 0x200c }, { "zwj", 0x200d },
 	};
 	/* The upper-case letters of Latin-1, from U+00C0. */
 	static const char letters[] =

@@ -10,7 +10,10 @@ struct html_tag {
 	struct span attributes; /* the name too; empty if it has none */
 };
 
-/* Does `s` start with an HTML tag? Placeholders such as <name> are not. */
+/*
+ * Does `s` start with an HTML tag? Placeholders such as <name> are not. A bare
+ * &lt;input&gt; is, because it becomes one when the page's text is copied.
+ */
 bool html_tag(struct span s, struct html_tag *tag);
 
 /* Decodes the entity at the start of `s`. Returns its length, or 0. */
