@@ -26,14 +26,14 @@ int64_t clock_steady(void)
 struct clock_text clock_iso(int64_t time)
 {
 	struct clock_text text = { "" };
-	time_t seconds = time / SECOND;
+	int64_t ms = (time % SECOND + SECOND) % SECOND;
+	time_t seconds = time / SECOND - (time % SECOND < 0);
 	struct tm tm = { 0 };
 	size_t n;
 
 	gmtime_r(&seconds, &tm);
 	n = strftime(text.s, sizeof(text.s), "%Y-%m-%dT%H:%M:%S", &tm);
-	snprintf(text.s + n, sizeof(text.s) - n, ".%03dZ",
-		 (int)(time % SECOND));
+	snprintf(text.s + n, sizeof(text.s) - n, ".%03dZ", (int)ms);
 	return text;
 }
 

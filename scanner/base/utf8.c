@@ -90,7 +90,8 @@ static bool is_invisible(int32_t c)
 
 	return category == UTF8PROC_CATEGORY_CF ||
 	       category == UTF8PROC_CATEGORY_ZL ||
-	       category == UTF8PROC_CATEGORY_ZP ||
+	       category == UTF8PROC_CATEGORY_ZP || c == 0x34f || c == 0x115f ||
+	       c == 0x1160 || c == 0x3164 || c == 0xffa0 ||
 	       (c >= 0xe0000 && c <= 0xe0fff);
 }
 
@@ -124,7 +125,9 @@ void utf8_defuse(struct buf *out, struct span s)
 		int32_t c;
 		size_t n = utf8_next(s, &c);
 
-		if (is_control(c) && c != '\n' && !span_starts(s, "\r\n"))
+		/* A terminal may read a stray byte as Latin-1. */
+		if (is_control(c < 0 ? (unsigned char)s.p[0] : c) &&
+		    c != '\n' && !span_starts(s, "\r\n"))
 			spell(out, c, s.p[0]);
 		else
 			buf_add(out, span_take(s, n));

@@ -22,8 +22,9 @@ struct span line_text(struct span line);
 
 /*
  * Returns, for each line of `b`, the line of `a` that it is, or DIFF_NONE.
- * The pairs ascend. The edit is the shortest, unless that takes more than
- * 2,000 steps: then what is left is called one replaced block.
+ * The pairs ascend. The edit is the shortest, unless it moves or repeats more
+ * than 2,000 lines or the text is very repetitive: then all but the common
+ * start and end is called one replaced block.
  */
 size_t *diff_pair(const struct lines *a, const struct lines *b);
 

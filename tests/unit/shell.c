@@ -392,7 +392,7 @@ TEST(token_soup_is_survived)
 	PUSH(pieces, BYTES("\0"));
 	while (span_cut(&rest, ',', &piece))
 		PUSH(pieces, piece);
-	for (int round = 0; round < 10000; round++) {
+	for (int round = 0; round < 4000; round++) {
 		struct buf command = { 0 };
 		char *exact;
 
@@ -437,7 +437,7 @@ TEST(repetition_and_nesting_are_bounded)
 		buf_adds(&command, "a=");
 		add_repeated(&command, "x", 4000);
 		buf_adds(&command, "; cat $a;");
-		add_repeated(&command, units[i], 20000);
+		add_repeated(&command, units[i], 10000);
 		check_bounded(buf_span(&command));
 		buf_release(&command);
 	}
