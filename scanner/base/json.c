@@ -119,9 +119,10 @@ void json_strings(json_object *o, struct buf *out)
 		buf_add(out, json_text(o, ""));
 		buf_addc(out, '\n');
 	} else if (json_object_is_type(o, json_type_object)) {
-		json_object_iter it;
+		struct lh_entry *e = lh_table_head(json_object_get_object(o));
 
-		json_object_object_foreachC(o, it) json_strings(it.val, out);
+		for (; e; e = lh_entry_next(e))
+			json_strings(lh_entry_v(e), out);
 	}
 	JSON_EACH (item, o)
 		json_strings(item.v, out);

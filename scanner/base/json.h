@@ -26,15 +26,15 @@ bool json_is(json_object *o, const char *path, const char *text);
 size_t json_count(json_object *array);
 json_object *json_at(json_object *array, size_t i);
 
-#define JSON_EACH(it, array)                       \
-	for (                                      \
-		struct {                           \
-			json_object *of, *v;       \
-			size_t i;                  \
-		}(it) = { (array), NULL, 0 };      \
-		(it).v = json_at((it).of, (it).i), \
-		(it).i < json_count((it).of);      \
-		(it).i++)
+struct json_cursor {
+	json_object *of, *v;
+	size_t i;
+};
+
+#define JSON_EACH(it, array)                                                  \
+	for (struct json_cursor it = { (array), NULL, 0 };                    \
+	     (it).v = json_at((it).of, (it).i), (it).i < json_count((it).of); \
+	     (it).i++)
 
 /* Adds every string within the value, each on a line of its own. */
 void json_strings(json_object *o, struct buf *out);

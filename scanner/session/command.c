@@ -137,7 +137,7 @@ static size_t parse_short(struct command *c, const char *arg, const char *next,
 	struct option o = { 0 };
 
 	/* No program has more letters than this to put in one word. */
-	for (size_t i = 0; arg[i] && i < 64 && !o.value; i++) {
+	for (size_t i = 0; i < 64 && arg[i] && !o.value; i++) {
 		o.name = (struct span){ arg + i, 1 };
 		if (span_in(o.name, syntax->suffixed))
 			o.value = arg + i + 1;

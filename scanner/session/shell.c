@@ -73,7 +73,7 @@ static void add_text(struct buf *out, struct span text)
 		bool escape = text.p[i] == '\\' && i + 1 < text.n &&
 			      is_one_of(text.p[i + 1], "nt");
 
-		buf_addc(out, escape ? '\n' : text.p[i]);
+		buf_addc(out, (char)(escape ? '\n' : text.p[i]));
 		i += escape;
 	}
 	buf_addc(out, '\n');
@@ -197,6 +197,22 @@ static void read_group(struct shell *sh, struct lexer *l, struct stage *s)
 	}
 }
 
+/* Takes a word that comes before the program's name, if this is one. */
+static bool read_prefix(struct shell *sh, struct lexer *l, struct stage *s)
+{
+	if (lexer_at(l, "export local readonly declare typeset")) {
+		s->declares = true;
+	} else if (lexer_at(l, "function")) {
+		lexer_next(l);
+	} else if (!assign(sh, &l->word)) {
+		return s->declares;
+	} else if (span_starts(l->rest, "(")) {
+		lexer_next(l);
+		skip_parentheses(sh, l);
+	}
+	return true;
+}
+
 static void read_word(struct shell *sh, struct lexer *l, struct stage *s)
 {
 	struct command *c = &s->command;
@@ -204,22 +220,10 @@ static void read_word(struct shell *sh, struct lexer *l, struct stage *s)
 	if (!c->argv.n && lexer_at(l, "then do else elif ! time"))
 		return;
 	add_text(&sh->action->text, buf_span(&l->word.text));
-	if (c->argv.n) {
-		substitute(sh, &l->word, &c->spliced);
-		add_arguments(&c->argv, &l->word, ARGUMENTS_MAX);
-	} else if (lexer_at(l, "export local readonly declare typeset")) {
-		s->declares = true;
-	} else if (lexer_at(l, "function")) {
-		lexer_next(l);
-	} else if (assign(sh, &l->word)) {
-		if (span_starts(l->rest, "(")) {
-			lexer_next(l);
-			skip_parentheses(sh, l);
-		}
-	} else if (!s->declares) {
-		substitute(sh, &l->word, &c->spliced);
-		add_arguments(&c->argv, &l->word, ARGUMENTS_MAX);
-	}
+	if (!c->argv.n && read_prefix(sh, l, s))
+		return;
+	substitute(sh, &l->word, &c->spliced);
+	add_arguments(&c->argv, &l->word, ARGUMENTS_MAX);
 }
 
 static void read_redirection(struct shell *sh, const struct lexer *l,

@@ -38,10 +38,12 @@ static size_t unescape_one(struct span s, struct buf *out)
 		buf_addc(out, '\\');
 		return 1;
 	}
-	if (is_alpha(s.p[1]))
-		buf_addc(out, s.p[1] == 'n'   ? '\n'
-			      : s.p[1] == 't' ? '\t'
-					      : ' ');
+	if (s.p[1] == 'n')
+		buf_addc(out, '\n');
+	else if (s.p[1] == 't')
+		buf_addc(out, '\t');
+	else if (s.p[1] == 'r')
+		buf_addc(out, ' ');
 	else
 		buf_addc(out, s.p[1]);
 	return 2;

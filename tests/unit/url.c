@@ -40,15 +40,15 @@ TEST(ordinary_urls_stay_as_they_are)
 		"https://a.example/Uint8ClampedArray/getElementsByTagNameNS",
 		"https://a.example/API_ListObjectsV2.html",
 		"https://a.example/AWSCloudFormation/Base64EncodedString",
-		"https://a.example/"
-		"system.security.cryptography.x509certificates",
+		("https://a.example/"
+		 "system.security.cryptography.x509certificates"),
 		"https://a.example/internationalization/troubleshootingguide",
-		"https://a.example/2024/01/15/"
-		"how-we-cut-p99-by-40-in-k8s-v1-29",
+		("https://a.example/2024/01/15/"
+		 "how-we-cut-p99-by-40-in-k8s-v1-29"),
 		"https://a.example/sk-learn-for-beginners/npm_config_registry",
 		"https://a.example/v20.11.1/node-v20.11.1-linux-x64.tar.gz",
-		"https://a.example/"
-		"n-1.26.4-cp311-cp311-manylinux_2_17_x86_64.whl",
+		("https://a.example/"
+		 "n-1.26.4-cp311-cp311-manylinux_2_17_x86_64.whl"),
 		"https://a.example/docs/auth/oauth2/tokens/getting-started",
 		"https://a.example/status/1745678901234567890",
 		"https://a.example/wiki/Special:Search/%E4%B8%AD%E6%96%87",
