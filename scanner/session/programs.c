@@ -38,8 +38,9 @@ static void read_operands(struct command *c, size_t first)
 
 		if (str_in(word, "- /dev/stdin"))
 			flow_add(&c->out, &c->in);
-		/* To awk, NAME=value is an assignment. */
-		else if (strcspn(word, "=") < strcspn(word, "/"))
+		/* Neither awk's NAME=value nor tail's +3 is a file. */
+		else if (strcspn(word, "=") < strcspn(word, "/") ||
+			 *word == '+')
 			continue;
 		else if (url_is(word) || !flow_add_file(&c->out, c->cwd, word))
 			command_as_source(c, &c->out.inputs);

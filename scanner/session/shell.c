@@ -217,7 +217,7 @@ static void read_word(struct shell *sh, struct lexer *l, struct stage *s)
 {
 	struct command *c = &s->command;
 
-	if (!c->argv.n && lexer_at(l, "then do else elif ! time"))
+	if (!c->argv.n && lexer_at(l, "then do else elif ! time -p"))
 		return;
 	add_text(&sh->action->text, buf_span(&l->word.text));
 	if (!c->argv.n && read_prefix(sh, l, s))

@@ -75,10 +75,10 @@ static bool is_sayable(struct span piece)
 		consonants = is_one_of(c, "aeiouy") ? 0 : consonants + 1;
 		vowels += !consonants;
 		rare += is_one_of(c, "jqxz");
-		if (consonants > 5)
+		if (consonants > (piece.n < 12 ? 5U : 7U))
 			return false;
 	}
-	return vowels * (piece.n < 12 ? 7 : 4) >= piece.n &&
+	return vowels * (piece.n < 12 ? 7 : 5) >= piece.n &&
 	       rare <= 1 + piece.n / 16;
 }
 

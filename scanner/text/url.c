@@ -56,12 +56,11 @@ static struct span unescaped(struct span s, struct buf *out)
 	return buf_span(out);
 }
 
-/* Git's commit ids, as in ID, ID.patch or ID...ID, and nothing else random. */
+/* Git's commit ids, as in ID.patch, ID...ID or name@ID, and no other noise. */
 static bool names_commit(struct span s)
 {
-	struct span part;
-
-	while (span_cut(&s, '.', &part)) {
+	while (s.n) {
+		struct span part = span_take(s, until(s, ".@"));
 		size_t n = 0;
 
 		while (n < part.n && hex_value(part.p[n]) >= 0)
@@ -69,6 +68,7 @@ static bool names_commit(struct span s)
 		if ((n != COMMIT_LENGTH || n != part.n) &&
 		    secret_shaped(part, SECRET_MIN))
 			return false;
+		s = span_skip(s, part.n + 1);
 	}
 	return true;
 }
@@ -104,7 +104,7 @@ static void add_path(struct buf *out, struct span path, bool raw_git)
 		struct span whole = span_take(path, until(path, "/"));
 		struct span part = span_take(whole, until(whole, ";"));
 		struct span plain = unescaped(part, &scratch);
-		bool git = raw_git ||
+		bool git = raw_git || span_has(part, "@") ||
 			   span_in(before, "blob tree commit commits raw blame "
 					   "archive compare src resolve +");
 

@@ -120,6 +120,7 @@ TEST(files_are_file_sources)
 		{ "head -n 5 a && tail -20 b || sort -f c",
 		  "file:/w/a file:/w/b file:/w/c" },
 		{ "ls -la; echo ---; cat a", "file:/w/a" },
+		{ "time -p tail +3 a", "file:/w/a" },
 		{ "ls | grep x", "tool:ls" },
 		{ "grep -n -A3 x a.md", "file:/w/a.md" },
 		{ "grep -q x a.md && cat b", "file:/w/b" },

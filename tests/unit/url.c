@@ -25,6 +25,8 @@ TEST(ordinary_urls_stay_as_they_are)
 		"https://www.youtube.com/watch?v=dQw4w9WgXcQ&t=42s",
 		("https://www.youtube.com/playlist"
 		 "?list=PLx0sYbCqOb8TBPRdmBHs5Iftvv9TPboYG"),
+		("https://cdn.example/gh/o/r@" COMMIT "/a.js"),
+		"https://a.example/system.net.http.httpclienthandler",
 		"https://youtu.be/9bZkp7q19f0",
 		("https://github.com/o/auth/blob/" COMMIT "/README.md"),
 		("https://github.com/o/r/commit/" COMMIT ".patch"),
