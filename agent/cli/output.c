@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <poll.h>
 #include <signal.h>
 #include <spawn.h>
 #include <stdarg.h>
@@ -16,6 +17,10 @@
 
 /* The shell's status for a program that it cannot find or run. */
 #define NOT_RUN 126
+
+/* Milliseconds, and as much as can be written without blocking. */
+#define OFFER_WAIT 50
+#define OFFER_BYTES 256
 
 void output_init(struct output *out)
 {
@@ -89,6 +94,25 @@ int output_flush(struct output *out)
 		rc = log_errno("cannot write the output");
 	buf_release(&out->text);
 	return rc;
+}
+
+void output_offer(struct output *out)
+{
+	struct pollfd reader = { .fd = STDOUT_FILENO, .events = POLLOUT };
+	struct span rest = buf_span(&out->text);
+	struct buf kept = { 0 };
+
+	while (rest.n && poll(&reader, 1, OFFER_WAIT) > 0) {
+		ssize_t n =
+			write(STDOUT_FILENO, rest.p, MIN(rest.n, OFFER_BYTES));
+
+		rest = span_skip(rest, n < 0 ? rest.n : (size_t)n);
+	}
+	/* The record has what is dropped. */
+	buf_add(&kept, span_take(rest, rest.n > MIB ? span_find(rest, "\n") + 1
+						    : rest.n));
+	buf_release(&out->text);
+	out->text = kept;
 }
 
 void output_paint(struct output *out, enum colour colour, struct span text)

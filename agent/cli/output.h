@@ -31,6 +31,12 @@ int output_set_colour(struct output *out, const char *when);
 /* Writes and empties the text. */
 int output_flush(struct output *out);
 
+/*
+ * Writes what a reader will take, and keeps the rest for the next time. A
+ * stopped terminal or a full pipe must not stop the recording.
+ */
+void output_offer(struct output *out);
+
 /* Adds text that is safe to show as it is. */
 void output_paint(struct output *out, enum colour colour, struct span text);
 

@@ -27,6 +27,10 @@ static void print_head(struct output *out, const struct watcher *w,
 		output_line(out, GREEN, "Watching since %s (%s, pid %lld)",
 			    output_time(w->since).s, w->backend,
 			    (long long)w->pid);
+	else if (w->pid)
+		output_line(out, RED,
+			    "The watcher (pid %lld) cannot write its store",
+			    (long long)w->pid);
 	else if (w->running)
 		output_line(out, RED,
 			    "A watcher is running, but is not keeping up");
@@ -83,6 +87,21 @@ static void print_roots(struct output *out, json_object *o, bool all)
 		grid_end_row(&g);
 	}
 	print_section(out, "Roots:", &g);
+}
+
+static void print_ignored(struct output *out, json_object *o)
+{
+	struct grid g = { 0 };
+
+	JSON_EACH (folder, json_get(o, "ignored")) {
+		struct buf path = { 0 };
+
+		path_abbreviate(&path, json_text(folder.v, "").p);
+		grid_text(&g, DIM, buf_span(&path));
+		grid_end_row(&g);
+		buf_release(&path);
+	}
+	print_section(out, "Ignored folders:", &g);
 }
 
 static void add_gap(struct grid *g, json_object *o)
@@ -165,6 +184,7 @@ static enum status run(struct invocation *in)
 	if (!in->json) {
 		print_head(&in->out, w, o);
 		print_roots(&in->out, o, flag(in, "all"));
+		print_ignored(&in->out, o);
 		print_warnings(&in->out, o);
 		print_gaps(&in->out, o, flag(in, "all"));
 	}

@@ -88,7 +88,7 @@ static void print_entries(void *context, struct store *s, int64_t seq)
 	chain_each(s, seq, add_entry, &n);
 	print_versions(&n);
 	map_release(&n.late);
-	output_flush(n.out);
+	output_offer(n.out);
 }
 
 static void print_ready(size_t skills)
@@ -100,9 +100,11 @@ static void print_ready(size_t skills)
 static enum status run(struct invocation *in)
 {
 	struct loop_output output = { print_entries, print_ready, &in->out };
+	int rc = loop_run(&in->settings, &output);
 
-	return loop_run(&in->settings, &output) < 0 ? STATUS_FAILED
-						    : STATUS_FINE;
+	output_offer(&in->out);
+	buf_release(&in->out.text);
+	return rc < 0 ? STATUS_FAILED : STATUS_FINE;
 }
 
 const struct command watch_command = {

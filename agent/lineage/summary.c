@@ -82,7 +82,7 @@ static void add_key(json_object *o, struct store *s)
 void summary_add(json_object *o, struct store *s)
 {
 	struct notices notices = { 0 };
-	json_object *list;
+	json_object *list, *ignored;
 
 	json_set_time(o, "looked", store_get(s, META_LOOKED));
 	json_set_str(o, "store", store_dir(s));
@@ -96,10 +96,16 @@ void summary_add(json_object *o, struct store *s)
 	chain_each_of(s, ENTRY_GAP, add_past_gap,
 		      json_set(o, "recent_gaps", json_object_new_array()));
 	list = json_set(o, "notices", json_object_new_array());
+	ignored = json_set(o, "ignored", json_object_new_array());
 	notices_get(s, &notices);
 	EACH (n, notices)
-		add_gap(list,
-			&(struct gap){ n->cause, n->path, n->detail, 0, 0 });
+		if (str_eq(n->cause, NOTICE_IGNORED))
+			json_add(ignored,
+				 json_string(span_of(*n->path ? n->path
+							      : n->detail)));
+		else
+			add_gap(list, &(struct gap){ n->cause, n->path,
+						     n->detail, 0, 0 });
 	notices_release(&notices);
 	add_key(json_set(o, "key", json_object_new_object()), s);
 }

@@ -98,7 +98,7 @@ void notices_put(struct store *s, const struct notices *now)
 	EACH (n, *now) {
 		const struct notice *old = find(&before, n->cause, n->path);
 
-		if (!old)
+		if (!old && !str_eq(n->cause, NOTICE_IGNORED))
 			gap_append(s, &(struct gap){ n->cause, n->path,
 						     n->detail, 0, 0 });
 		if (!old || !str_eq(old->detail, n->detail))

@@ -22,6 +22,9 @@ struct notice {
 	char *cause, *path, *detail;
 };
 
+/* A folder that the rules leave out. It is listed, and is no gap. */
+#define NOTICE_IGNORED "ignored"
+
 struct notices {
 	struct notice *v;
 	size_t n, cap;

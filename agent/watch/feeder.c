@@ -69,8 +69,10 @@ static int take_write(struct feeding *f)
 	} else {
 		buf_addf(f->why,
 			 "'%s' is in no watched skill; add its root to the "
-			 "settings or to SKILLTRAIL_ROOTS",
-			 path);
+			 "settings or to SKILLTRAIL_ROOTS%s",
+			 path,
+			 f->engine->watching ? ", and restart the watcher"
+					     : "");
 	}
 	free(path);
 	return rc;

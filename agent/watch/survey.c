@@ -155,6 +155,10 @@ static void on_blocked(void *context, const char *route, enum obstacle why,
 	struct notices *list = &p->s->obstacles;
 	char *detail;
 
+	if (why == OBSTACLE_IGNORED) {
+		notices_add(list, NOTICE_IGNORED, route, "");
+		return;
+	}
 	if (why == OBSTACLE_UNREADABLE)
 		detail = xstrdup(strerror(error));
 	else if (why == OBSTACLE_TOO_DEEP)
@@ -380,6 +384,11 @@ void survey_notices(const struct survey *s, struct notices *out)
 	EACH (it, s->spots) {
 		const struct spot *spot = *it;
 
+		if (!spot->present && !spot->turn &&
+		    table_get(&s->recorder->roots.known, span_of(spot->root)))
+			notices_add(out, "not-walked", spot->route,
+				    "the skill is still there, but the search "
+				    "no longer reaches it");
 		if (!spot->present)
 			continue;
 		if (spot->error)

@@ -66,7 +66,9 @@ static int read_source(struct feed_line *f, struct buf *why)
 	if (f->kind == SOURCE_USER || f->kind == SOURCE_AGENT) {
 		f->locator =
 			f->kind == SOURCE_USER ? LOCATOR_USER : LOCATOR_AGENT;
-		if (json_is(f->record, "locator", ""))
+		/* More than a word would be some of the text itself. */
+		if (json_is(f->record, "locator", "") ||
+		    span_has(json_text(f->record, "locator"), " "))
 			return 0;
 	}
 	return field(f,

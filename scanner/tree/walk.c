@@ -49,6 +49,20 @@ static void cannot_read(const struct walk *w, const char *route, int error)
 		w->blocked(w->context, route, OBSTACLE_UNREADABLE, error);
 }
 
+/* The likes of .git and __pycache__ are everywhere, and not worth a word. */
+static void pass_over(const struct walk *w, const char *parent,
+		      const struct node *node)
+{
+	char *route;
+
+	if (node->type != NODE_DIR ||
+	    (is_one_of(node->name[0], "._") && !strstr(node->name, "env")))
+		return;
+	route = path_join(parent, node->name);
+	w->blocked(w->context, route, OBSTACLE_IGNORED, 0);
+	free(route);
+}
+
 static struct node *resolve_dir(const struct walk *w, struct node *from,
 				const char *path, const char *route)
 {
@@ -95,7 +109,9 @@ static void look_at(struct walker *k, struct inside *in, struct node *child,
 	if (skill_file(k->w, dir))
 		PUSH(k->now.linked,
 		     (struct place){ dir, xstrdup(route), in->root });
-	else if (dir == child && !node_child(dir, VENV_FILE))
+	else if (dir == child && node_child(dir, VENV_FILE))
+		k->w->blocked(k->w->context, route, OBSTACLE_IGNORED, 0);
+	else if (dir == child)
 		look_inside(k, in, dir, route, depth + 1);
 }
 
@@ -109,6 +125,8 @@ static void look_inside(struct walker *k, struct inside *in, struct node *dir,
 		struct node *child = dir->children.v[i];
 		char *below;
 
+		if (child->ignored)
+			pass_over(k->w, route, child);
 		if (child->ignored || child->type == NODE_MISSING)
 			continue;
 		note(&in->found, child);
@@ -144,6 +162,8 @@ static void visit_folder(struct walker *k, const struct place *at, int depth)
 		struct node *child = at->dir->children.v[i];
 		struct place next = { child, NULL, at->root };
 
+		if (child->ignored)
+			pass_over(k->w, at->route, child);
 		if (child->ignored ||
 		    (child->type != NODE_DIR && child->type != NODE_LINK))
 			continue;
@@ -184,7 +204,9 @@ static void visit(struct walker *k, const struct place *at, int depth)
 	else if (++k->folders[at->root] > WALK_FOLDERS_MAX)
 		w->blocked(w->context, k->roots->v[at->root], OBSTACLE_TOO_MANY,
 			   0);
-	else if (!node_child(at->dir, VENV_FILE))
+	else if (node_child(at->dir, VENV_FILE))
+		w->blocked(w->context, at->route, OBSTACLE_IGNORED, 0);
+	else
 		visit_folder(k, at, depth);
 }
 

@@ -19,7 +19,12 @@ struct found {
 	bool polled;
 };
 
-enum obstacle { OBSTACLE_UNREADABLE, OBSTACLE_TOO_DEEP, OBSTACLE_TOO_MANY };
+enum obstacle {
+	OBSTACLE_UNREADABLE,
+	OBSTACLE_TOO_DEEP,
+	OBSTACLE_TOO_MANY,
+	OBSTACLE_IGNORED, /* dependencies, which an agent can still run */
+};
 
 struct walk {
 	struct mirror *mirror;

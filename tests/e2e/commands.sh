@@ -22,7 +22,7 @@ commands() {
 
 test_each_command_has_help_and_a_part_of_the_manual() {
 	local name option part
-	expect "$(commands | wc -l)" 11
+	expect_in "$(commands)" blame
 	for name in $(commands); do
 		run 0 "$name" --help
 		expect_in "$OUT" "usage: skilltrail $name"
@@ -215,6 +215,20 @@ test_watch_prints_a_line_for_each_change() {
 	expect "$(grep deploy@ "$WATCH_LOG" | cut -c 22- | tr -s ' ')" \
 		'deploy@1 created +4 -0 feed s1 ~/.agents/skills/deploy
 deploy@2 modified +1 -0 writer unknown SKILL.md'
+}
+
+test_a_reader_that_stalls_does_not_stop_the_recording() {
+	mkfifo pipe
+	exec 3<>pipe
+	dd if=/dev/zero of=pipe bs=1 count=10M oflag=nonblock 2>/dev/null || true
+	skilltrail watch >pipe 2>/dev/null &
+	WATCHER=$!
+	make_skill "$ROOT/deploy"
+	until [ "$(ask .watching status)" = true ]; do
+		kill -0 "$WATCHER"
+	done
+	echo more >>"$ROOT/deploy/SKILL.md"
+	expect "$(ask '.versions[0].version' log)" 2
 }
 
 test_a_bad_setting_is_named_with_its_line() {

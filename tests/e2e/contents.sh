@@ -105,6 +105,9 @@ test_ignored_folders_are_neither_stored_nor_watched() {
 	run 0 sync
 	expect "$(history_by_name)" 'demo found'
 	expect "$(notices)" ''
+	expect "$(ask '.gaps, .ignored[]' status)" "0
+$SKILL/env
+$SKILL/node_modules"
 }
 
 test_the_user_can_add_to_what_is_ignored() {
