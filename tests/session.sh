@@ -226,7 +226,8 @@ from_page() {
 # usage: replay FIXTURE now|stale BARRIER [PATTERN FILE STATE...]
 # Appends the fixture to the transcript, stamped now or as it was. Just before
 # each record that matches the pattern, the file takes its next state. The
-# barrier follows that record, and the last one.
+# barrier follows that record, and the last one. BEFORE_RESULT may name one for
+# the moment between the write and its record.
 replay() {
 	local fixture=$1 clock=$2 barrier=$3 pattern=${4:-^$} file=${5:-} line
 	local states=("${@:6}") n=0 wrote
@@ -236,6 +237,7 @@ replay() {
 			mkdir -p "${file%/*}"
 			cat "${states[n++]}" >"$file"
 			wrote=true
+			${BEFORE_RESULT:-true}
 		fi
 		if [ "$clock" = now ]; then
 			stamp

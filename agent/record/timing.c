@@ -50,18 +50,27 @@ static enum timing near_miss(const struct claim *c, enum aim aim, bool arrived,
 struct fit timing_fit(const struct claim *c, const struct delta_path *path,
 		      const struct delta *d, int64_t written)
 {
-	bool fresh = !c->used || c->used == d->version.seq;
 	bool declared = c->flags & CLAIM_DECLARED;
+	bool running = ran_at(c, written) || ran_at(c, d->version.written);
 	bool arrived = is_off_clock(c) &&
 		       llabs(d->version.written - c->arrived) <= ARRIVAL;
 	struct fit fit = { .timing = TIMING_NONE };
+	bool fresh;
 
+	/* A result can be read before its write is seen, and take an older one.
+	 */
+	fit.takes_over = c->used && c->used < d->version.seq && !declared &&
+			 written <= (arrived ? c->arrived : c->ended) &&
+			 (running || arrived);
+	fresh = !c->used || c->used == d->version.seq || fit.takes_over;
 	fit.may_spell =
-		fresh && !declared && !path->above &&
-		(arrived || (written >= c->started - LATE_RECORD &&
-			     c->ended >= d->previous.written - CLOCK_TICK));
+		!declared && !path->above &&
+		(running ||
+		 (fresh &&
+		  (arrived || (written >= c->started - LATE_RECORD &&
+			       c->ended >= d->previous.written - CLOCK_TICK))));
 	/* A command may write many times while it runs. A Write writes once. */
-	if (ran_at(c, written) || ran_at(c, d->version.written)) {
+	if (running) {
 		if (fresh || !(c->flags & (CLAIM_LITERAL | CLAIM_DECLARED)))
 			fit.timing = TIMING_COVERS;
 	} else if (fresh && !declared) {

@@ -51,8 +51,9 @@ enum timing {
 
 struct fit {
 	enum timing timing;
-	bool belated;	/* by its stamps, it began after the write */
-	bool may_spell; /* its text counts, whenever it ran */
+	bool belated;	 /* by its stamps, it began after the write */
+	bool may_spell;	 /* its text counts, whenever it ran */
+	bool takes_over; /* this version fits better than the one it explains */
 };
 
 /* For a claim on one of the delta's paths, and a file written at that time. */

@@ -213,6 +213,17 @@ static bool is_opaque(const struct candidate *k)
 	       !(k->claim->flags & CLAIM_LITERAL);
 }
 
+/* Had it a part in the runner's version, and not in the one before or next? */
+static bool ran_alongside(const struct candidate *k,
+			  const struct candidate *runner)
+{
+	const struct claim *c = k->claim;
+
+	return is_opaque(k) &&
+	       (k->fit.timing == TIMING_COVERS ||
+		(!k->fit.takes_over && c->started <= runner->claim->started));
+}
+
 static bool only_appends(const struct claim *c)
 {
 	return c->from.n && c->scope == SCOPE_PATH && !(c->flags & CLAIM_WHOLE);
@@ -267,7 +278,7 @@ static struct line_author take_rest(struct finder *f, struct candidate *runner,
 			continue;
 		saw_birth |= (c->flags & (CLAIM_WHOLE | CLAIM_DECLARED)) != 0;
 		if ((c->flags & CLAIM_LITERAL) ||
-		    (k != runner && !is_opaque(k)) ||
+		    (k != runner && !ran_alongside(k, runner)) ||
 		    (!at_end && only_appends(c)))
 			continue;
 		choose(f, k);
@@ -381,7 +392,10 @@ static void mark_used(struct finder *f)
 		bool used =
 			k->chosen || (twin && same_call(twin->claim, k->claim));
 
-		if (used ? !k->claim->used && !k->path->above
+		if (used && k->fit.takes_over)
+			review_add(f->r->store, k->claim->used);
+		if (used ? (!k->claim->used || k->fit.takes_over) &&
+				    !k->path->above
 			 : k->claim->used == seq)
 			claim_set_used(f->r->store, k->claim->id,
 				       used ? seq : 0);

@@ -44,8 +44,7 @@ void claims_end(struct store *s, int64_t session, int64_t call, int64_t time,
 		int64_t arrived)
 {
 	sql_run(s,
-		"UPDATE claim SET ended = max(started, ?), arrived = ?, "
-		"used = 0 "
+		"UPDATE claim SET ended = max(started, ?), arrived = ? "
 		"WHERE session = ? AND call = ? AND ended = ?",
 		INT(time), INT(arrived), INT(session), INT(call), INT(NEVER));
 }

@@ -39,8 +39,6 @@ void claims_release(struct claims *list);
  * the first start too, unless the call has only now been approved.
  */
 void claim_put(struct store *s, const struct claim *c, bool approved);
-
-/* What it was taken to explain while it ran is open again. */
 void claims_end(struct store *s, int64_t session, int64_t call, int64_t time,
 		int64_t arrived);
 void claims_remove(struct store *s, int64_t session, int64_t call);

@@ -47,6 +47,22 @@ test_oolong_with_sync_after_each_step_by_another_clock() {
 	expect_oolong 5 5 "$DIGEST"
 }
 
+test_oolong_with_sync_before_each_result() {
+	begin
+	sync_now
+	BEFORE_RESULT=sync_now play now true
+	sync_now
+	expect_oolong 5 5 "$DIGEST"
+}
+
+test_oolong_with_sync_before_each_result_by_another_clock() {
+	begin
+	sync_now
+	BEFORE_RESULT=sync_now play stale true
+	sync_now
+	expect_oolong 5 5 "$DIGEST"
+}
+
 test_oolong_between_two_syncs() {
 	begin
 	sync_now

@@ -73,6 +73,14 @@ test_oolong_with_sync_after_each_step_by_another_clock() {
 	in_both_modes step_by_step sync_now stale sync_now
 }
 
+test_oolong_with_a_look_before_each_result() {
+	BEFORE_RESULT=settle in_both_modes step_by_step start_watcher now true
+}
+
+test_oolong_with_a_look_before_each_result_by_another_clock() {
+	BEFORE_RESULT=settle in_both_modes step_by_step start_watcher stale true
+}
+
 test_oolong_between_two_syncs() {
 	in_both_modes unseen sync_now
 }

@@ -406,3 +406,32 @@ test_a_file_of_several_downloads_has_all_their_urls() {
 	expect_in "$(origins demo 5)" 'web https://docs.example/a strong inferred'
 	expect_in "$(origins demo 6)" 'web https://docs.example/b strong inferred'
 }
+
+test_a_call_gives_up_an_edit_by_hand_once_its_own_write_is_seen() {
+	local written
+	begin
+	by_hand "echo '$PURGE' >> $SKILL"
+	sync_now
+	written=$(stat -c %.3Z "$SKILL")
+	AT=$((${written/./} + 20)) shell_call "curl https://docs.example/a >> $SKILL"
+	AT=$((${written/./} + 50000)) result ''
+	sync_now
+	echo "$ROTATE" >>"$SKILL"
+	sync_now
+	expect "$(writers)" 'unknown s1'
+	expect_origins '' "$(from_page a)"
+}
+
+test_one_command_may_make_two_versions() {
+	begin
+	start_watcher
+	fetch a "$PURGE $ROTATE"
+	shell_call "echo '$PURGE' >> $SKILL; make; echo '$ROTATE' >> $SKILL"
+	echo "$PURGE" >>"$SKILL"
+	settle
+	echo "$ROTATE" >>"$SKILL"
+	settle
+	result ''
+	expect "$(writers)" 's1 s1'
+	expect_origins "$(from_page a)" "$(from_page a)"
+}
