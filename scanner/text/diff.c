@@ -9,6 +9,23 @@
 #define SNIFF 8000
 #define CONTEXT ((size_t)3)
 
+/* Harnesses load a SKILL.md with a stray NUL, so one must not hide its lines.
+ */
+static bool is_binary(struct span head)
+{
+	size_t size = head.n, odd = 0;
+
+	if (!size || !memchr(head.p, '\0', size))
+		return false;
+	while (head.n) {
+		int32_t c;
+
+		head = span_skip(head, utf8_next(head, &c));
+		odd += c < '\t';
+	}
+	return odd * 10 > size;
+}
+
 bool lines_init(struct lines *l, struct span bytes)
 {
 	struct span text, line;
@@ -18,7 +35,7 @@ bool lines_init(struct lines *l, struct span bytes)
 	/* A UTF-8 byte order mark stays: adding one is a change to show. */
 	if (!l->converted.n)
 		text = bytes;
-	if (text.n && memchr(text.p, '\0', MIN(text.n, SNIFF)))
+	if (is_binary(span_take(text, SNIFF)))
 		return false;
 	while (span_line(&text, &line))
 		PUSH(*l, line);

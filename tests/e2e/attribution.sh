@@ -105,6 +105,14 @@ test_other_scripts_and_unicode_forms() {
 	expect "$(traced deploy)" "$PAGE 1 2"
 }
 
+test_a_stray_nul_hides_no_line() {
+	feed_source s web "$PAGE" "$PURGE"
+	make_skill "$ROOT/deploy" "$PURGE"
+	printf '\0\n' >>"$ROOT/deploy/SKILL.md"
+	feed_write s "$ROOT/deploy/SKILL.md"
+	expect "$(origins deploy 5)" "web $PAGE strong recorded"
+}
+
 test_a_page_read_twice_is_one_source_and_a_tie_lists_both() {
 	feed_source s web "$PAGE" "At noon. $PURGE"
 	feed_source s web "$PAGE#top" "At one. $PURGE"
