@@ -59,6 +59,7 @@ static void gather(struct finder *f)
 				  CLOCK_TICK,
 			  d->version.written, ARRIVAL, &f->a->claims);
 		while (paths.n < f->a->claims.n)
+			/* NOLINTNEXTLINE(bugprone-sizeof-expression) */
 			PUSH(paths, path);
 	}
 	for (size_t i = 0; i < paths.n; i++) {
@@ -285,6 +286,7 @@ static struct line_author take_rest(struct finder *f, struct candidate *runner,
 		rest.claim = runner->claim;
 		suspects += c->from.n ? c->from.n : !k->shares;
 		if (c->from.n)
+			/* NOLINTNEXTLINE(bugprone-sizeof-expression) */
 			PUSH(f->a->pipes, c);
 	}
 	rest.doubtful = !saw_birth;
@@ -348,6 +350,15 @@ static void assign_file(struct finder *f, const struct delta_file *file)
 	assign_rest(f, file, runner, spelled);
 }
 
+static void add_here(struct finder *f, struct candidate *k, size_t file)
+{
+	k->shares = false;
+	k->fit = timing_fit(k->claim, k->path, f->d,
+			    f->d->files.v[file].written);
+	/* NOLINTNEXTLINE(bugprone-sizeof-expression) */
+	PUSH(f->here, k);
+}
+
 /* The candidates are in the order of the paths: those for all, then by file. */
 static void assign_files(struct finder *f)
 {
@@ -360,14 +371,9 @@ static void assign_files(struct finder *f)
 	for (size_t file = 0; file < d->files.n; file++) {
 		f->here.n = 0;
 		for (size_t i = 0; i < common; i++)
-			PUSH(f->here, &f->all.v[i]);
+			add_here(f, &f->all.v[i], file);
 		while (next < f->all.n && f->all.v[next].path->file == file)
-			PUSH(f->here, &f->all.v[next++]);
-		EACH (k, f->here) {
-			(*k)->shares = false;
-			(*k)->fit = timing_fit((*k)->claim, (*k)->path, d,
-					       d->files.v[file].written);
-		}
+			add_here(f, &f->all.v[next++], file);
 		assign_file(f, &d->files.v[file]);
 	}
 }
