@@ -1,6 +1,7 @@
 ---
 name: claude-code
 checked: 2.1.358
+home: ${CLAUDE_CONFIG_DIR:-~/.claude}
 roots:
   user:
     - ${CLAUDE_CONFIG_DIR:-~/.claude}/skills
@@ -15,3 +16,58 @@ transcripts:
   # PROJECT/SESSION/subagents/, and two more for grouped subagents.
   depth: 5
   skip: [tool-results, memory]
+loading:
+  order:
+    - ${CLAUDE_CONFIG_DIR:-~/.claude}/skills
+    - .claude/skills
+    - path: ${CLAUDE_CONFIG_DIR:-~/.claude}/commands
+      flat: command
+    - path: .claude/commands
+      flat: command
+  search: parents
+  hidden: true
+  name: folder
+  alias: true
+  max_size: 1000000
+  fatal: [utf-16]
+  disregard: [late, unclosed, yaml]
+  # For a model with a context of 200,000 tokens. It grows with the context.
+  budget: 8000
+  max_description: 1536
+  bundled: [
+    claude-api, code-review, dataviz, fewer-permission-prompts, init,
+    keybindings-help, loop, plugin-authoring, run, security-review, simplify,
+    update-config, workflow-authoring,
+  ]
+  settings:
+    - ${CLAUDE_CONFIG_DIR:-~/.claude}/settings.json
+    - .claude/settings.json
+    - .claude/settings.local.json
+  disable:
+    - {in: settings, key: "enabledPlugins.{plugin}@{market}", is_not: "true"}
+    - {in: settings, key: "skillOverrides.{name}", is: "off"}
+    - in: settings
+      key: skillOverrides.{name}
+      is: user-invocable-only
+      effect: user-only
+    - in: front-matter
+      key: disable-model-invocation
+      is: "true"
+      effect: user-only
+    # Until the session reads a file that matches.
+    - {in: front-matter, key: paths}
+    - in: settings
+      key: permissions.deny
+      has: [Skill, "Skill({name})"]
+      effect: refused
+  plugins:
+    index: ${CLAUDE_CONFIG_DIR:-~/.claude}/plugins/installed_plugins.json
+    prefix: true
+    bare: true
+  instructions:
+    user:
+      - ${CLAUDE_CONFIG_DIR:-~/.claude}/CLAUDE.md
+      - ${CLAUDE_CONFIG_DIR:-~/.claude}/rules/*.md
+    project: [CLAUDE.md, .claude/CLAUDE.md, CLAUDE.local.md, .claude/rules/*.md]
+    fallback: [AGENTS.md]
+    search: all

@@ -1,6 +1,7 @@
 ---
 name: codex
 checked: 0.177.3
+home: ${CODEX_HOME:-~/.codex}
 roots:
   user:
     - ~/.agents/skills
@@ -16,3 +17,46 @@ transcripts:
   files: rollout-*.jsonl
   # YEAR/MONTH/DAY/
   depth: 3
+loading:
+  order:
+    - .agents/skills
+    - .codex/skills
+    - ~/.agents/skills
+    - ${CODEX_HOME:-~/.codex}/skills
+    - ${CODEX_HOME:-~/.codex}/skills/.system
+  min_depth: 0
+  max_depth: 6
+  nested: true
+  linked_file: false
+  max_name: 64
+  fatal: [
+    utf-16, encoding, bom, missing, late, unclosed, yaml, repeated-field,
+    no-description, empty-description, odd-description,
+  ]
+  duplicates: neither
+  # Codex writes these to .system when it first runs.
+  bundled: [skill-creator, skill-installer]
+  settings:
+    - ${CODEX_HOME:-~/.codex}/config.toml
+    - .codex/config.toml
+  disable:
+    - {in: settings, key: "plugins.{plugin}@{market}.enabled", is: "false"}
+    - in: settings
+      key: skills.config
+      item: {name: "{name}", enabled: "false"}
+    - in: settings
+      key: skills.config
+      item: {path: "{file}", enabled: "false"}
+    - in: agents/openai.yaml
+      key: policy.allow_implicit_invocation
+      is: "false"
+      effect: user-only
+  plugins:
+    folders: ${CODEX_HOME:-~/.codex}/plugins/cache/{market}/{plugin}/{version}
+    prefix: true
+  instructions:
+    user:
+      - ${CODEX_HOME:-~/.codex}/AGENTS.override.md
+      - ${CODEX_HOME:-~/.codex}/AGENTS.md
+    project: [AGENTS.override.md, AGENTS.md]
+    first_only: true

@@ -1,6 +1,7 @@
 ---
 name: gemini
 checked: 0.72.0
+home: ${GEMINI_CLI_HOME:-~}/.gemini
 roots:
   user:
     - ${GEMINI_CLI_HOME:-~}/.gemini/skills
@@ -10,3 +11,28 @@ roots:
   project:
     - .gemini/skills
     - .agents/skills
+loading:
+  order:
+    - .agents/skills
+    - .gemini/skills
+    - ${GEMINI_CLI_HOME:-~}/.agents/skills
+    - ${GEMINI_CLI_HOME:-~}/.gemini/skills
+  search: cwd
+  min_depth: 0
+  nested: true
+  skip: [node_modules]
+  replace: ':\/<>*?"|'
+  fatal: [utf-16, missing, late, unclosed, no-name, no-description]
+  bundled: [antigravity-support, skill-creator]
+  settings:
+    - ${GEMINI_CLI_HOME:-~}/.gemini/settings.json
+    - .gemini/settings.json
+  disable:
+    - {in: settings, key: skills.disabled, has: "{name}"}
+  plugins:
+    folders: ${GEMINI_CLI_HOME:-~}/.gemini/extensions/{plugin}
+  instructions:
+    user:
+      - ${GEMINI_CLI_HOME:-~}/.gemini/GEMINI.md
+    project: [GEMINI.md]
+    named_by: context.fileName

@@ -1,6 +1,7 @@
 ---
 name: hermes
 checked: source only, from June 2026 on
+home: ${HERMES_HOME:-~/.hermes}
 roots:
   user:
     - ${HERMES_HOME:-~/.hermes}/skills
@@ -10,3 +11,40 @@ roots:
   project:
     - .hermes/skills
     - .agents/skills
+loading:
+  order:
+    - .hermes/skills
+    - .agents/skills
+    - ${HERMES_HOME:-~/.hermes}/skills
+  more_roots: skills.external_dirs
+  trusted: skills.trusted_project_dirs
+  search: top
+  max_depth: 64
+  hidden: true
+  nested: true
+  flat: unlisted
+  skip: [
+    .git, .github, .hub, .archive, .venv, venv, node_modules, site-packages,
+    __pycache__, .tox, .nox, .pytest_cache, .mypy_cache, .ruff_cache,
+  ]
+  skip_in_skill: [references, templates, assets, scripts]
+  alias: true
+  fatal: [utf-16]
+  duplicates: neither
+  project_overrides: true
+  settings:
+    - ${HERMES_HOME:-~/.hermes}/config.yaml
+  disable:
+    - {in: settings, key: skills.disabled, has: "{name}"}
+    - {in: front-matter, key: platforms, lacks: linux}
+  plugins:
+    folders: ${HERMES_HOME:-~/.hermes}/plugins/{plugin}
+    prefix: true
+  instructions:
+    user:
+      - ${HERMES_HOME:-~/.hermes}/SOUL.md
+    project: [
+      .hermes.md, HERMES.md, AGENTS.override.md, AGENTS.md, CLAUDE.md,
+      .cursorrules,
+    ]
+    first_only: true

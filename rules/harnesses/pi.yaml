@@ -1,6 +1,7 @@
 ---
 name: pi
 checked: 0.73.1
+home: ${PI_CODING_AGENT_DIR:-~/.pi/agent}
 roots:
   user:
     - ${PI_CODING_AGENT_DIR:-~/.pi/agent}/skills
@@ -10,3 +11,37 @@ roots:
   project:
     - .pi/skills
     - .agents/skills
+loading:
+  order:
+    - {path: .pi/skills, search: cwd, flat: listed}
+    - .agents/skills
+    - path: ${PI_CODING_AGENT_DIR:-~/.pi/agent}/skills
+      flat: listed
+    - ~/.agents/skills
+  more_roots: skills
+  search: parents
+  min_depth: 0
+  max_depth: 64
+  gitignore: true
+  skip: [node_modules]
+  fatal: [
+    utf-16, bom, missing, late, unclosed, colon, indicator, yaml, repeated-key,
+    odd-name, no-description, empty-description, odd-description,
+  ]
+  settings:
+    - ${PI_CODING_AGENT_DIR:-~/.pi/agent}/settings.json
+    - .pi/settings.json
+  disable:
+    - {in: settings, key: skills, has: "!{name}"}
+    - in: front-matter
+      key: disable-model-invocation
+      is: "true"
+      effect: user-only
+  plugins:
+    folders: ${PI_CODING_AGENT_DIR:-~/.pi/agent}/git/{host}/{market}/{plugin}
+  instructions:
+    user:
+      - ${PI_CODING_AGENT_DIR:-~/.pi/agent}/AGENTS.md
+    project: [AGENTS.md, CLAUDE.md]
+    first_only: true
+    search: all

@@ -1,6 +1,10 @@
 #include "scanner/base/path.h"
 
+#include <dirent.h>
+#include <errno.h>
+#include <fnmatch.h>
 #include <limits.h>
+#include <sys/stat.h>
 
 const char *path_home(void)
 {
@@ -154,6 +158,26 @@ char *path_expand(const char *dir, const char *pattern)
 out:
 	buf_release(&out);
 	return path;
+}
+
+void path_glob(const char *pattern, struct strings *out)
+{
+	char *dir = xstrdup(pattern);
+	struct dirent **names = NULL;
+	struct stat st;
+	int n = 0;
+
+	if (strchr(path_base(pattern), '*') && path_up(dir))
+		n = scandir(dir, &names, NULL, versionsort);
+	else if (lstat(pattern, &st) == 0 || (errno != ENOENT && errno != ENOTDIR))
+		strings_add(out, pattern);
+	for (int i = 0; i < n; i++) {
+		if (fnmatch(path_base(pattern), names[i]->d_name, FNM_PERIOD) == 0)
+			PUSH(*out, path_join(dir, names[i]->d_name));
+		free(names[i]);
+	}
+	free(names);
+	free(dir);
 }
 
 void path_abbreviate(struct buf *out, const char *path)

@@ -35,6 +35,12 @@ char *path_real_dir(const char *path);
  */
 char *path_expand(const char *dir, const char *pattern);
 
+/*
+ * Adds the paths that fit a pattern in the last component, in the order of
+ * version numbers. A path without a '*' is added unless it is known not to exist.
+ */
+void path_glob(const char *pattern, struct strings *out);
+
 /* Adds the path with ~ for the home directory. */
 void path_abbreviate(struct buf *out, const char *path);
 

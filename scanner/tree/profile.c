@@ -8,6 +8,8 @@ static void profile_release(struct profile *p)
 {
 	free(p->name);
 	free(p->checked);
+	free(p->home);
+	loading_release(&p->loading);
 	strings_release(&p->roots);
 	strings_release(&p->project_roots);
 	free(p->transcripts.reader);
@@ -74,6 +76,23 @@ static int read_transcripts(struct profile *p, const struct yaml *map)
 	return yaml_strings(yaml_get(map, "skip"), &p->transcripts.skip);
 }
 
+static int read_loading(struct profile *p, const struct yaml *root)
+{
+	const char *home = NULL;
+
+	if ((yaml_get(root, "home") && yaml_text(root, "home", &home) < 0) ||
+	    loading_read(&p->loading, yaml_get(root, "loading")) < 0)
+		return -1;
+	p->home = home ? path_expand(NULL, home) : NULL;
+	if (p->loading.roots.n)
+		return 0;
+	EACH (path, p->project_roots)
+		loading_add_root(&p->loading, *path);
+	EACH (path, p->roots)
+		loading_add_root(&p->loading, *path);
+	return 0;
+}
+
 static struct profile *slot_for(struct profiles *all, const char *name)
 {
 	EACH (p, *all)
@@ -92,7 +111,7 @@ static int add_file(void *context, const struct yaml *root)
 	const char *name;
 	struct profile *p;
 
-	if (yaml_check_keys(root, "name checked roots transcripts") < 0 ||
+	if (yaml_check_keys(root, "name checked home roots loading transcripts") < 0 ||
 	    yaml_text(root, "name", &name) < 0)
 		return -1;
 	p = slot_for(context, name);
@@ -100,6 +119,8 @@ static int add_file(void *context, const struct yaml *root)
 	if ((yaml_get(root, "checked") &&
 	     copy_text(root, "checked", &p->checked) < 0) ||
 	    (roots && read_roots(p, roots) < 0))
+		return -1;
+	if (read_loading(p, root) < 0)
 		return -1;
 	return transcripts ? read_transcripts(p, transcripts) : 0;
 }

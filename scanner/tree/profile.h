@@ -2,12 +2,14 @@
 #ifndef TREE_PROFILE_H
 #define TREE_PROFILE_H
 
-#include "scanner/base/buf.h"
+#include "scanner/tree/loading.h"
 
 struct profile {
 	char *name;
 	char *checked;		      /* the version that it describes */
 	struct strings roots;	      /* the user's and plugins', absolute */
+	char *home; /* it is in use if this exists; or NULL */
+	struct loading loading;
 	struct strings project_roots; /* relative to a project */
 	struct {
 		char *reader; /* NULL if its sessions cannot be read */

@@ -1,0 +1,148 @@
+/* Debian has no TOML library for C, and a harness's switches need little. */
+#include "scanner/base/document.h"
+
+struct parser {
+	struct span rest;
+	bool failed;
+};
+
+static bool eat(struct parser *p, const char *text)
+{
+	if (!span_starts(p->rest, text))
+		return false;
+	p->rest = span_skip(p->rest, strlen(text));
+	return true;
+}
+
+static void skip_blanks(struct parser *p)
+{
+	for (;;) {
+		if (span_starts(p->rest, "#"))
+			p->rest = span_skip(p->rest, span_find(p->rest, "\n"));
+		if (!p->rest.n || !is_space(p->rest.p[0]))
+			return;
+		p->rest = span_skip(p->rest, 1);
+	}
+}
+
+/* A string in any of the four kinds of quotes, or else a bare word. */
+static void read_text(struct parser *p, const char *bare, struct buf *out)
+{
+	static const char *const quotes[] = { "\"\"\"", "'''", "\"", "'" };
+	const char *quote = NULL;
+
+	skip_blanks(p);
+	for (size_t i = 0; i < LEN(quotes) && !quote; i++)
+		quote = eat(p, quotes[i]) ? quotes[i] : NULL;
+	while (p->rest.n && (quote ? !span_starts(p->rest, quote)
+				   : is_alnum(p->rest.p[0]) || is_one_of(p->rest.p[0], bare))) {
+		if (quote && quote[0] == '"')
+			eat(p, "\\");
+		buf_add(out, span_take(p->rest, 1));
+		p->rest = span_skip(p->rest, 1);
+	}
+	p->failed |= quote ? !eat(p, quote) : !out->n;
+}
+
+/* Follows a dotted key up to its last part, which it leaves in `key`. */
+static json_object *read_key(struct parser *p, json_object *table, struct buf *key)
+{
+	for (int depth = 0; !p->failed; depth++) {
+		json_object *next = NULL;
+
+		buf_resize(key, 0);
+		read_text(p, "_-", key);
+		skip_blanks(p);
+		if (!eat(p, "."))
+			break;
+		json_object_object_get_ex(table, buf_str(key), &next);
+		if (json_count(next))
+			next = json_at(next, json_count(next) - 1);
+		table = json_object_is_type(next, json_type_object)
+				? next : json_set(table, buf_str(key), json_object_new_object());
+		p->failed |= depth >= 8;
+	}
+	return table;
+}
+
+static void read_pair(struct parser *p, json_object *table, int depth);
+
+static json_object *read_value(struct parser *p, int depth)
+{
+	struct buf text = { 0 };
+	json_object *o = NULL;
+	bool quoted, is_list;
+
+	skip_blanks(p);
+	quoted = p->rest.n && is_one_of(p->rest.p[0], "\"'");
+	if ((is_list = eat(p, "[")) || eat(p, "{")) {
+		o = is_list ? json_object_new_array() : json_object_new_object();
+		p->failed |= depth >= JSON_DEPTH_MAX;
+		for (skip_blanks(p); !p->failed && !eat(p, is_list ? "]" : "}"); skip_blanks(p)) {
+			if (is_list)
+				json_add(o, read_value(p, depth + 1));
+			else
+				read_pair(p, o, depth + 1);
+			skip_blanks(p);
+			eat(p, ",");
+		}
+		return o;
+	}
+	read_text(p, "_-+.: ", &text);
+	if (quoted)
+		o = json_string(buf_span(&text));
+	else if (span_in(span_trim(buf_span(&text)), "true false"))
+		o = json_object_new_boolean(text.p[0] == 't');
+	buf_release(&text);
+	return o;
+}
+
+static void read_pair(struct parser *p, json_object *table, int depth)
+{
+	struct buf key = { 0 };
+
+	table = read_key(p, table, &key);
+	p->failed |= !eat(p, "=");
+	if (!p->failed)
+		json_set(table, buf_str(&key), read_value(p, depth));
+	buf_release(&key);
+}
+
+/* After "[". Returns the table that the following pairs belong to. */
+static json_object *read_header(struct parser *p, json_object *root)
+{
+	bool is_list = eat(p, "[");
+	struct buf key = { 0 };
+	json_object *parent = read_key(p, root, &key), *o = NULL;
+
+	p->failed |= !eat(p, is_list ? "]]" : "]");
+	json_object_object_get_ex(parent, buf_str(&key), &o);
+	if (!json_object_is_type(o, is_list ? json_type_array : json_type_object))
+		o = json_set(parent, buf_str(&key),
+			     is_list ? json_object_new_array() : json_object_new_object());
+	buf_release(&key);
+	return is_list ? json_add(o, json_object_new_object()) : o;
+}
+
+struct document document_toml(struct span text)
+{
+	struct document d = { .root = json_object_new_object() };
+	struct parser p = { .rest = text };
+	json_object *table = d.root;
+	size_t start = 0;
+
+	for (skip_blanks(&p); p.rest.n && !p.failed; skip_blanks(&p)) {
+		start = text.n - p.rest.n;
+		if (eat(&p, "["))
+			table = read_header(&p, d.root);
+		else
+			read_pair(&p, table, 0);
+	}
+	if (!p.failed)
+		return d;
+	json_object_put(d.root);
+	d = (struct document){ .why = "bad TOML", .line = 1 };
+	for (size_t i = 0; i < start; i++)
+		d.line += text.p[i] == '\n';
+	return d;
+}

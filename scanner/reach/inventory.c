@@ -1,0 +1,184 @@
+#include "scanner/reach/inventory.h"
+
+#include <errno.h>
+
+#include "scanner/base/file.h"
+#include "scanner/base/path.h"
+#include "scanner/tree/snapshot.h"
+
+struct folder {
+	struct node *dir;
+	char *path;    /* below the root */
+	size_t parent; /* in the queue */
+	int depth, outer;
+	bool linked;
+};
+
+struct walker {
+	struct inventory *inv;
+	struct shelf *shelf;
+	VEC(struct folder) queue;
+};
+
+static struct skill_file *file_of(struct inventory *inv, const struct node *node)
+{
+	struct skill_file *f = table_get(&inv->files, KEY(node));
+	struct buf bytes = { 0 };
+
+	if (f)
+		return f;
+	f = xcalloc(1, sizeof(*f));
+	f->path = node_path(node);
+	if (file_read(f->path, &bytes, SNAPSHOT_FILE_MAX) < 0 && errno != EFBIG)
+		f->error = errno;
+	f->size = (int64_t)bytes.n;
+	frontmatter_parse(&f->front, buf_span(&bytes));
+	table_put(&inv->files, KEY(node), f);
+	buf_release(&bytes);
+	return f;
+}
+
+static void trouble(struct walker *w, const char *below, const char *why)
+{
+	char *path = path_join(w->shelf->root, below);
+
+	PUSH(w->shelf->troubles, xformat("%s: %s", path, why));
+	free(path);
+}
+
+static bool is_ancestor(const struct walker *w, size_t at, const struct node *dir)
+{
+	while (at && w->queue.v[at].dir != dir)
+		at = w->queue.v[at].parent;
+	return w->queue.v[at].dir == dir;
+}
+
+static enum shape shape_of(const char *name)
+{
+	if (strcasecmp(name, SKILL_FILE) == 0)
+		return str_eq(name, SKILL_FILE) ? SHAPE_SKILL : SHAPE_MISCASED;
+	return SHAPE_FLAT;
+}
+
+static void visit(struct walker *w, size_t at, struct node *child, bool is_skill)
+{
+	struct folder here = w->queue.v[at];
+	struct item item = { .shape = shape_of(child->name), .depth = here.depth,
+			     .outer = here.outer, .linked_folder = here.linked,
+			     .linked_file = child->type == NODE_LINK };
+	struct node *node = item.linked_file
+				    ? mirror_resolve(&w->inv->mirror, here.dir, child->name) : child;
+	bool inside = (is_skill && here.depth) || here.outer > 0;
+
+	item.error = node ? 0 : errno;
+	item.path = path_join(here.path, child->name);
+	if (node && node->type == NODE_DIR) {
+		if (here.depth < INVENTORY_DEPTH_MAX && !str_eq(child->name, ".git") &&
+		    !is_ancestor(w, at, node))
+			PUSH(w->queue, (struct folder){ node, xstrdup(item.path), at, here.depth + 1,
+							is_skill ? here.depth : here.outer,
+							here.linked || item.linked_file });
+	} else if (!node && (!inside || item.shape == SHAPE_SKILL)) {
+		if (item.error == EACCES)
+			trouble(w, item.path, strerror(item.error));
+		item.shape = SHAPE_BROKEN;
+		PUSH(w->shelf->items, item);
+		return;
+	} else if (node && node->type == NODE_FILE &&
+		   (item.shape != SHAPE_FLAT || (!inside && span_ends(span_of(child->name), ".md")))) {
+		item.file = file_of(w->inv, node);
+		PUSH(w->shelf->items, item);
+		return;
+	}
+	free(item.path);
+}
+
+static void walk(struct walker *w)
+{
+	for (size_t at = 0; at < MIN(w->queue.n, INVENTORY_FOLDERS_MAX); at++) {
+		struct node *dir = w->queue.v[at].dir;
+
+		if (!mirror_list(&w->inv->mirror, dir))
+			trouble(w, w->queue.v[at].path, strerror(dir->error));
+		/* Following a link may add to the children, before this one. */
+		for (size_t i = 0; i < dir->children.n; i++) {
+			struct node *child = dir->children.v[i];
+
+			if (child->type != NODE_MISSING)
+				visit(w, at, child, node_child(dir, SKILL_FILE));
+			while (dir->children.v[i] != child)
+				i++;
+		}
+	}
+	if (w->queue.n > INVENTORY_FOLDERS_MAX)
+		trouble(w, "", "only its first 50,000 folders were searched");
+	EACH (folder, w->queue)
+		free(folder->path);
+	free(w->queue.v);
+}
+
+const struct shelf *inventory_shelf(struct inventory *inv, const char *root)
+{
+	static const struct ignore nothing;
+	struct walker w = { .inv = inv, .shelf = table_get(&inv->by_root, span_of(root)) };
+	struct node *dir;
+
+	if (w.shelf)
+		return w.shelf;
+	if (!inv->mirror.root)
+		mirror_init(&inv->mirror, &nothing, NULL);
+	w.shelf = xcalloc(1, sizeof(*w.shelf));
+	w.shelf->root = xstrdup(root);
+	table_put(&inv->by_root, span_of(root), w.shelf);
+	PUSH(inv->shelves, w.shelf);
+	dir = mirror_resolve(&inv->mirror, inv->mirror.root, root);
+	if (dir && dir->type == NODE_DIR)
+		PUSH(w.queue, (struct folder){ dir, xstrdup(""), 0, 0, -1, false });
+	else if (!dir && errno != ENOENT && errno != ENOTDIR)
+		trouble(&w, "", strerror(errno));
+	walk(&w);
+	return w.shelf;
+}
+
+static void file_free(void *value)
+{
+	struct skill_file *f = value;
+
+	frontmatter_release(&f->front);
+	free(f->path);
+	free(f);
+}
+
+static void shelf_free(void *value)
+{
+	struct shelf *shelf = value;
+
+	EACH (item, shelf->items)
+		free(item->path);
+	free(shelf->items.v);
+	strings_release(&shelf->troubles);
+	free(shelf->root);
+	free(shelf);
+}
+
+void inventory_release(struct inventory *inv)
+{
+	table_release(&inv->files, file_free);
+	table_release(&inv->by_root, shelf_free);
+	free(inv->shelves.v);
+	mirror_release(&inv->mirror);
+}
+
+char *item_name(const struct shelf *shelf, const struct item *item)
+{
+	char *path = path_join(shelf->root, item->path), *name;
+	struct span base;
+
+	if (shape_of(path_base(path)) != SHAPE_FLAT)
+		path_up(path);
+	base = span_of(path_base(path));
+	base.n -= item->shape == SHAPE_FLAT ? strlen(".md") : 0;
+	name = span_dup(base);
+	free(path);
+	return name;
+}

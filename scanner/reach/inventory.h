@@ -1,0 +1,60 @@
+/*
+ * Everything in some roots that is a skill or was meant to be one, by every
+ * path that leads to it. What a harness makes of each is decided elsewhere.
+ */
+#ifndef REACH_INVENTORY_H
+#define REACH_INVENTORY_H
+
+#include "scanner/base/table.h"
+#include "scanner/tree/frontmatter.h"
+#include "scanner/tree/mirror.h"
+
+#define INVENTORY_DEPTH_MAX 12
+#define INVENTORY_FOLDERS_MAX 50000
+
+/* One real file, however many paths lead to it. */
+struct skill_file {
+	char *path;
+	struct frontmatter front;
+	int64_t size;
+	int error; /* if it could not be read */
+};
+
+enum shape {
+	SHAPE_SKILL,
+	SHAPE_MISCASED, /* skill.md, SKILL.MD */
+	SHAPE_FLAT,	/* any other NAME.md outside a skill */
+	SHAPE_BROKEN,	/* a link that leads nowhere */
+};
+
+struct item {
+	enum shape shape;
+	char *path; /* below the root: of the file, or of a broken link */
+	struct skill_file *file; /* NULL if it is broken */
+	int error;		 /* then why */
+	int depth;		 /* of its folder */
+	int outer;		 /* of the nearest skill around it, or -1 */
+	bool linked_folder, linked_file;
+};
+
+struct shelf {
+	char *root;
+	VEC(struct item) items; /* the shallowest first, then by name */
+	struct strings troubles;
+};
+
+/* All zeros is empty. */
+struct inventory {
+	struct mirror mirror;
+	VEC(struct shelf *) shelves;
+	struct table by_root, files;
+};
+
+/* Walks the root, the first time that it is asked for. */
+const struct shelf *inventory_shelf(struct inventory *inv, const char *root);
+void inventory_release(struct inventory *inv);
+
+/* The folder that holds the item, or a flat file's name without ".md". */
+char *item_name(const struct shelf *shelf, const struct item *item);
+
+#endif

@@ -1,0 +1,247 @@
+#include "scanner/reach/reach.h"
+
+#include <errno.h>
+#include <sys/stat.h>
+
+#include "scanner/base/file.h"
+#include "scanner/base/path.h"
+#include "scanner/base/utf8.h"
+#include "scanner/reach/mention.h"
+
+#define INSTRUCTIONS_MAX (4 * MIB)
+#define IMPORT_DEPTH 5
+
+/* A skill anywhere from here to the top of the project is one that exists. */
+static void stock_shelves(struct reach *r, const struct setting *h)
+{
+	struct strings paths = { 0 };
+
+	EACH (root, h->roots)
+		inventory_shelf(&r->inventory, root->path);
+	EACH (pattern, h->profile->project_roots)
+		site_paths(&r->site, *pattern, SEARCH_PARENTS, &paths);
+	EACH (path, paths)
+		inventory_shelf(&r->inventory, *path);
+	strings_release(&paths);
+}
+
+void reach_open(struct reach *r, const char *cwd, bool repository_only)
+{
+	size_t n = r->profiles->n;
+
+	site_init(&r->site, cwd, repository_only);
+	r->settings = xcalloc(n, sizeof(*r->settings));
+	r->catalogs = xcalloc(n, sizeof(*r->catalogs));
+	for (size_t i = 0; i < n; i++) {
+		setting_init(&r->settings[i], &r->site, &r->profiles->v[i]);
+		stock_shelves(r, &r->settings[i]);
+	}
+	EACH (root, *r->more_roots)
+		if (!repository_only || path_below(*root, r->site.dirs.v[r->site.top]))
+			inventory_shelf(&r->inventory, *root);
+}
+
+void reach_close(struct reach *r)
+{
+	for (size_t i = 0; r->settings && i < r->profiles->n; i++) {
+		catalog_release(&r->catalogs[i]);
+		setting_release(&r->settings[i]);
+	}
+	free(r->catalogs);
+	free(r->settings);
+	inventory_release(&r->inventory);
+	site_release(&r->site);
+}
+
+const struct catalog *reach_catalog(struct reach *r, size_t harness)
+{
+	if (!r->catalogs[harness].setting)
+		catalog_init(&r->catalogs[harness], &r->settings[harness], &r->inventory, r->ignore);
+	return &r->catalogs[harness];
+}
+
+static bool has_home(const struct reach *r, size_t harness)
+{
+	const char *home = r->profiles->v[harness].home;
+	struct stat st;
+
+	return home && !r->site.repository_only && stat(home, &st) == 0;
+}
+
+/* Where no harness has left its folder, as in CI, the skills have to tell. */
+bool reach_in_use(struct reach *r, size_t harness)
+{
+	const struct setting *h = &r->settings[harness];
+	bool stocked = false;
+
+	if (has_home(r, harness))
+		return true;
+	for (size_t i = 0; h->profile->home && i < r->profiles->n; i++)
+		if (has_home(r, i))
+			return false;
+	EACH (root, h->roots)
+		stocked |= !root->untrusted && inventory_shelf(&r->inventory, root->path)->items.n;
+	return stocked && (h->instructions.n || r->more_routes->n);
+}
+
+/* One harness's search for routes. */
+struct search_state {
+	struct reach *r;
+	struct reach_report *out;
+	struct table files;   /* by real path */
+	struct table rulings; /* by name or path; the table itself for none */
+	/* The file in hand: */
+	const char *file;
+	const struct offer *within;
+	int depth;
+};
+
+static void search_file(struct search_state *s, const char *path,
+			const struct offer *within, int depth);
+
+static bool is_known(void *context, struct span text)
+{
+	const struct search_state *s = context;
+	const struct catalog *c = s->out->catalog;
+	char name[256];
+
+	if (table_get(&c->names, text))
+		return true;
+	snprintf(name, sizeof(name), "%.*s", (int)MIN(text.n, sizeof(name)), text.p);
+	return strings_has(&c->setting->profile->loading.bundled, name) || reach_departed(s->r, name);
+}
+
+static const struct ruling *ruling_for(struct search_state *s, const struct mention *m,
+				       const char *text)
+{
+	const struct catalog *c = s->out->catalog;
+	bool is_path = m->kind == MENTION_PATH;
+	char *key = xformat("%s\n%s", text, is_path ? s->file : m->for_person ? "person" : "");
+	struct ruling *ruling = table_get(&s->rulings, span_of(key));
+
+	if (!ruling) {
+		ruling = is_path ? rule_on_path(s->r, c, text, s->file)
+				 : rule_on_name(s->r, c, text, m->for_person);
+		if (ruling) {
+			table_put(&s->rulings, span_of(key), ruling);
+			PUSH(s->out->rulings, ruling);
+		}
+	}
+	free(key);
+	return ruling;
+}
+
+static void follow_import(struct search_state *s, const char *text)
+{
+	char *dir = path_real(s->file), *path;
+	struct stat st;
+
+	path_up(dir);
+	path = path_absolute(dir, text);
+	if (path && s->depth < IMPORT_DEPTH && !s->within &&
+	    (stat(path, &st) == 0 ? S_ISREG(st.st_mode) : errno == EACCES))
+		search_file(s, path, NULL, s->depth + 1);
+	free(path);
+	free(dir);
+}
+
+static void on_mention(void *context, const struct mention *m)
+{
+	struct search_state *s = context;
+	char *text = span_dup(m->text);
+	const struct ruling *ruling = NULL;
+
+	if (m->kind == MENTION_IMPORT)
+		follow_import(s, text);
+	else if (m->kind != MENTION_UNKNOWN)
+		ruling = ruling_for(s, m, text);
+	if (!ruling)
+		s->out->not_skills += m->kind != MENTION_IMPORT;
+	else if (!s->within || !str_eq(s->within->name, text))
+		PUSH(s->out->routes, (struct route){ ruling, s->file, m->line });
+	free(text);
+}
+
+static void search_file(struct search_state *s, const char *path,
+			const struct offer *within, int depth)
+{
+	struct mentions m = { s->r->cues, is_known, on_mention, s };
+	const struct search_state outer = *s;
+	struct buf bytes = { 0 }, scratch = { 0 };
+	char *real = path_real(path);
+
+	if (!table_add(&s->files, span_of(real)))
+		goto out;
+	if (file_read(path, &bytes, INSTRUCTIONS_MAX) < 0) {
+		PUSH(s->out->unreadable, xformat("%s: %s", path, strerror(errno)));
+		goto out;
+	}
+	strings_add(&s->out->files, path);
+	s->file = s->out->files.v[s->out->files.n - 1];
+	s->within = within;
+	s->depth = depth;
+	mentions_find(&m, utf8_from_saved(buf_span(&bytes), &scratch),
+		      within ? within->item->file->front.body : 1);
+	s->file = outer.file;
+	s->within = outer.within;
+	s->depth = outer.depth;
+out:
+	buf_release(&bytes);
+	buf_release(&scratch);
+	free(real);
+}
+
+static void find_routes(struct reach *r, struct reach_report *out)
+{
+	struct search_state s = { .r = r, .out = out };
+	const struct catalog *c = out->catalog;
+
+	EACH (path, c->setting->instructions)
+		search_file(&s, *path, NULL, 0);
+	EACH (path, *r->more_routes)
+		search_file(&s, *path, NULL, 0);
+	EACH (o, c->offers)
+		if (r->all && o->standing < STANDING_SHADOWED)
+			search_file(&s, o->route, o, 0);
+	table_release(&s.files, NULL);
+	table_release(&s.rulings, NULL);
+}
+
+void reach_judge(struct reach *r, size_t harness, struct reach_report *out)
+{
+	const struct catalog *c = reach_catalog(r, harness);
+
+	*out = (struct reach_report){ .catalog = c };
+	EACH (trouble, c->setting->troubles)
+		strings_add(&out->unreadable, *trouble);
+	EACH (root, c->setting->roots)
+		EACH (trouble, inventory_shelf(&r->inventory, root->path)->troubles)
+			strings_add(&out->unreadable, *trouble);
+	find_routes(r, out);
+	add_remarks(out);
+	if (out->unreadable.n)
+		out->blind = "something that it reads is unreadable";
+	else if (!c->offers.n)
+		out->blind = "there are no skills in any root";
+	else if (!out->files.n)
+		out->blind = "there are no routes: it reads no instruction file here";
+	else if (!out->routes.n)
+		out->blind = "there are no routes: its instruction files name no skill";
+}
+
+void reach_report_release(struct reach_report *report)
+{
+	EACH (it, report->rulings) {
+		free((*it)->name);
+		free((*it)->reason);
+		free((*it)->fix);
+		free(*it);
+	}
+	EACH (remark, report->remarks)
+		free(remark->text);
+	free(report->rulings.v);
+	free(report->routes.v);
+	free(report->remarks.v);
+	strings_release(&report->unreadable);
+	strings_release(&report->files);
+}

@@ -1,0 +1,79 @@
+/* Will a harness really load the skills that its instructions name? */
+#ifndef REACH_REACH_H
+#define REACH_REACH_H
+
+#include "scanner/reach/catalog.h"
+#include "scanner/reach/cues.h"
+
+enum reach_verdict { VERDICT_REACHABLE, VERDICT_DARK, VERDICT_DUPLICATE, VERDICT_GONE };
+
+const char *verdict_name(enum reach_verdict verdict);
+
+/* What a name or a path leads to. Owns its strings. */
+struct ruling {
+	char *name;
+	enum reach_verdict verdict;
+	char *reason, *fix; /* either may be NULL */
+};
+
+struct route {
+	const struct ruling *ruling;
+	const char *file;
+	size_t line;
+};
+
+struct remark {
+	const char *kind;
+	char *text;
+};
+
+struct reach_report {
+	const struct catalog *catalog;
+	VEC(struct ruling *) rulings; /* in the order of their first routes */
+	VEC(struct route) routes;
+	size_t not_skills;
+	VEC(struct remark) remarks;
+	struct strings unreadable;
+	const char *blind; /* why nothing can be said to pass, or NULL */
+	struct strings files; /* that were searched for routes */
+};
+
+/* A skill that is no longer there. */
+struct departed {
+	const char *name, *root;
+	const char *story; /* "it was removed on ..." */
+};
+
+/* Set the first part, zero the rest, and call reach_open(). */
+struct reach {
+	const struct profiles *profiles;
+	const struct cues *cues;
+	const struct ignore *ignore;
+	const struct strings *more_roots, *more_routes;
+	VEC(struct departed) departed; /* the caller's */
+	bool all;		       /* look for routes inside skills too */
+
+	struct site site;
+	struct inventory inventory;
+	struct setting *settings; /* one for each profile, as are the next */
+	struct catalog *catalogs;
+};
+
+void reach_open(struct reach *r, const char *cwd, bool repository_only);
+void reach_close(struct reach *r);
+
+/* By its index among the profiles. */
+bool reach_in_use(struct reach *r, size_t harness);
+const struct catalog *reach_catalog(struct reach *r, size_t harness);
+void reach_judge(struct reach *r, size_t harness, struct reach_report *out);
+void reach_report_release(struct reach_report *report);
+
+/* For the files of this folder. NULL if it is no skill's name or path. */
+struct ruling *rule_on_name(struct reach *r, const struct catalog *c, const char *name,
+			    bool for_person);
+struct ruling *rule_on_path(struct reach *r, const struct catalog *c, const char *path,
+			    const char *from);
+const struct departed *reach_departed(const struct reach *r, const char *name);
+void add_remarks(struct reach_report *out);
+
+#endif
