@@ -1,4 +1,4 @@
-# make          build build/skilltrail; installs nothing
+# make          build into build/; installs nothing
 # make run      install missing packages, build, and start watching
 # make test     install missing packages, build, and run the tests
 # make check    run the tests; installs nothing
@@ -34,17 +34,18 @@ LINK = $(CC) $(CHECKS) $(CFLAGS) $(LDFLAGS)
 
 SOURCES = $(sort $(wildcard scanner/*/*.c agent/*/*.c))
 MAIN = agent/cli/main.c
+HOOK = agent/hook/main.c
 UNUSED = $(filter-out %_$(INOTIFY).c,$(wildcard agent/watch/queue_*.c))
 RULES = $(sort $(wildcard rules/*.yaml rules/*/*.yaml))
-OBJECTS = $(patsubst %.c,$(BUILD)/%.o,$(filter-out $(MAIN) $(UNUSED),$(SOURCES))) \
-	$(BUILD)/rules.o
+LIBRARY = $(filter-out $(MAIN) $(HOOK) $(UNUSED),$(SOURCES))
+OBJECTS = $(patsubst %.c,$(BUILD)/%.o,$(LIBRARY)) $(BUILD)/rules.o
 UNIT_SOURCES = $(sort $(wildcard tests/unit/*.c))
 UNIT_TESTS = $(UNIT_SOURCES:%.c=$(BUILD)/%)
 C_FILES = $(SOURCES) $(UNIT_SOURCES) $(wildcard scanner/*/*.h agent/*/*.h tests/unit/*.h)
 SCRIPTS = .ci/run tests/run $(wildcard scripts/*.sh tests/*.sh tests/e2e/*.sh eval/*.sh)
 JOBS = $(if $(findstring -j,$(MAKEFLAGS)),,-j$(shell nproc))
 
-all: $(BUILD)/skilltrail
+all: $(BUILD)/skilltrail $(BUILD)/skilltrail-hook
 
 run:
 	@scripts/packages.sh $(PACKAGES)
@@ -78,6 +79,10 @@ clean:
 $(BUILD)/skilltrail: $(BUILD)/$(MAIN:.c=.o) $(OBJECTS)
 	@echo "  LINK $@"
 	@$(LINK) -o $@ $^ $(LIBS) $(LDLIBS)
+
+$(BUILD)/skilltrail-hook: $(BUILD)/$(HOOK:.c=.o)
+	@echo "  LINK $@"
+	@$(LINK) -o $@ $^
 
 $(UNIT_TESTS): %: %.o $(OBJECTS)
 	@echo "  LINK $@"

@@ -12,7 +12,7 @@ enum status {
 	STATUS_BLIND, /* there was nothing to look at */
 };
 
-#define FLAGS_MAX 4
+#define FLAGS_MAX 6
 
 struct flag {
 	const char *name;
@@ -51,7 +51,7 @@ struct invocation {
 const char *flag(const struct invocation *in, const char *name);
 
 extern const struct command blame_command, diff_command, feed_command,
-	head_command, log_command, show_command, status_command, sync_command,
-	trace_command, verify_command, watch_command;
+	head_command, log_command, reach_command, show_command, status_command,
+	sync_command, trace_command, verify_command, watch_command;
 
 #endif

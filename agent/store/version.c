@@ -277,6 +277,23 @@ void versions_named(struct store *s, const char *name, struct versions *out)
 		add_latest(s, skill, out);
 }
 
+void versions_names(struct store *s, struct strings *out)
+{
+	for (;;) {
+		sqlite3_stmt *q = sql_query(
+			s,
+			"SELECT name FROM entry INDEXED BY entry_name "
+			"WHERE type = 'version' AND name > ? ORDER BY name "
+			"LIMIT 1",
+			TEXT(out->n ? out->v[out->n - 1] : ""));
+
+		if (!sql_row(s, q))
+			return;
+		PUSH(*out, sql_dup(q, 0));
+		sql_stop(q);
+	}
+}
+
 int version_state(struct store *s, const struct version *v, struct state *state)
 {
 	struct buf tree = { 0 }, lines = { 0 };

@@ -74,6 +74,9 @@ void versions_list(struct store *s, const struct version *upto, int64_t since,
 void versions_latest(struct store *s, struct versions *out);
 void versions_named(struct store *s, const char *name, struct versions *out);
 
+/* Every name that a skill has had, in order. */
+void versions_names(struct store *s, struct strings *out);
+
 /* Reads its tree and line map. Release the state either way. */
 int version_state(struct store *s, const struct version *v,
 		  struct state *state);

@@ -5,6 +5,7 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include "agent/notice/notice.h"
 #include "agent/watch/feeder.h"
 #include "agent/watch/socket.h"
 #include "scanner/base/file.h"
@@ -102,8 +103,11 @@ static void serve(struct control *c, struct peer *peer)
 	struct feed_fault fault = { 0 };
 	bool sync = json_is(peer->request, "do", "sync");
 
-	if (sync || json_is(peer->request, "do", "wait")) {
+	if (span_in(json_text(peer->request, "do"), "sync wait notice")) {
 		engine_set_barrier(c->engine, &peer->barrier, sync);
+		/* A session that is starting cannot wait for transcripts. */
+		peer->barrier.sessions_read =
+			json_is(peer->request, "do", "notice");
 		peer->waiting = true;
 	} else if (!json_is(peer->request, "do", "feed")) {
 		answer(c, peer,
@@ -115,7 +119,6 @@ static void serve(struct control *c, struct peer *peer)
 		answer(c, peer, NULL, 0);
 	}
 	buf_release(&fault.why);
-	buf_release(&peer->in);
 }
 
 static bool take_header(struct peer *peer)
@@ -191,8 +194,22 @@ static bool send_reply(struct peer *peer)
 	json_object_put(peer->request);
 	peer->reply = peer->request = NULL;
 	peer->waiting = false;
+	buf_release(&peer->in);
 	buf_release(&line);
 	return sent;
+}
+
+static void answer_waiter(const struct control *c, struct peer *peer)
+{
+	const struct recorder *r = &c->engine->recorder;
+	bool recording = peer->barrier.state == BARRIER_PASSED;
+
+	if (json_is(peer->request, "do", "notice"))
+		peer->reply =
+			notice_answer(r->settings, recording ? r->store : NULL,
+				      buf_span(&peer->in), recording);
+	else
+		answer(c, peer, recording ? NULL : log_last_error(), 0);
 }
 
 void control_reply(struct control *c)
@@ -201,11 +218,7 @@ void control_reply(struct control *c)
 		struct peer *peer = c->peers.v[i - 1];
 
 		if (has_passed(peer))
-			answer(c, peer,
-			       peer->barrier.state == BARRIER_FAILED
-				       ? log_last_error()
-				       : NULL,
-			       0);
+			answer_waiter(c, peer);
 		if (peer->reply && !send_reply(peer))
 			hang_up(c, peer);
 	}

@@ -5,6 +5,7 @@
  *	{"do":"wait"}	for what events have reported
  *	{"do":"sync"}	for that, and for a rescan
  *	{"do":"feed","bytes":N,"cwd":"/..."}
+ *	{"do":"notice","bytes":N}	see agent/hook/main.c, for the reply too
  *
  *	{"backend":"inotify"} or {"error":"...","line":N}
  */

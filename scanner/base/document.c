@@ -22,14 +22,17 @@ static bool advance(struct reader *r)
 	yaml_event_delete(&r->event);
 	if (!r->d->why && !yaml_parser_parse(&r->parser, &r->event)) {
 		r->d->why = p->problem ? p->problem : "bad YAML";
-		r->d->line = 1 + (p->context ? p->context_mark : p->problem_mark).line;
+		r->d->line =
+			1 +
+			(p->context ? p->context_mark : p->problem_mark).line;
 	}
 	return !r->d->why;
 }
 
 static json_object *read_scalar(const yaml_event_t *e)
 {
-	struct span s = { (const char *)e->data.scalar.value, e->data.scalar.length };
+	struct span s = { (const char *)e->data.scalar.value,
+			  e->data.scalar.length };
 	int64_t number;
 
 	if (!e->data.scalar.plain_implicit)
@@ -38,7 +41,8 @@ static json_object *read_scalar(const yaml_event_t *e)
 		return NULL;
 	if (span_in(s, "true True TRUE false False FALSE"))
 		return json_object_new_boolean((s.p[0] | 32) == 't');
-	return span_number(s, &number) ? json_object_new_int64(number) : json_string(s);
+	return span_number(s, &number) ? json_object_new_int64(number)
+				       : json_string(s);
 }
 
 static json_object *read_value(struct reader *r, int depth);
@@ -84,7 +88,8 @@ struct document document_yaml(struct span text)
 
 	if (!yaml_parser_initialize(&r.parser))
 		die("out of memory");
-	yaml_parser_set_input_string(&r.parser, (const unsigned char *)text.p, text.n);
+	yaml_parser_set_input_string(&r.parser, (const unsigned char *)text.p,
+				     text.n);
 	while (advance(&r) && r.event.type != YAML_STREAM_END_EVENT)
 		if (!d.root)
 			d.root = read_value(&r, 0);
@@ -107,7 +112,8 @@ static struct document document_json(struct span text)
 	struct span line;
 
 	/* json-c takes comments everywhere but before the object. */
-	for (text = span_trim(text); span_starts(text, "//"); text = span_trim(text))
+	for (text = span_trim(text); span_starts(text, "//");
+	     text = span_trim(text))
 		span_line(&text, &line);
 	d.root = text.n ? json_parse(text, &d.why) : json_object_new_object();
 	return d;
@@ -119,13 +125,15 @@ struct document document_read(const char *path)
 	struct span name = span_of(path), text;
 	struct document d = { 0 };
 
-	if (file_read(path, &bytes, DOCUMENT_MAX) < 0 && errno != ENOENT && errno != ENOTDIR)
+	if (file_read(path, &bytes, DOCUMENT_MAX) < 0 && errno != ENOENT &&
+	    errno != ENOTDIR)
 		d.why = strerror(errno);
 	text = utf8_from_saved(buf_span(&bytes), &scratch);
 	if (!d.why)
-		d = span_ends(name, ".toml")				? document_toml(text)
-		    : span_ends(name, ".yaml") || span_ends(name, ".yml") ? document_yaml(text)
-									  : document_json(text);
+		d = span_ends(name, ".toml") ? document_toml(text)
+		    : span_ends(name, ".yaml") || span_ends(name, ".yml")
+			    ? document_yaml(text)
+			    : document_json(text);
 	buf_release(&bytes);
 	buf_release(&scratch);
 	return d;

@@ -169,10 +169,12 @@ void path_glob(const char *pattern, struct strings *out)
 
 	if (strchr(path_base(pattern), '*') && path_up(dir))
 		n = scandir(dir, &names, NULL, versionsort);
-	else if (lstat(pattern, &st) == 0 || (errno != ENOENT && errno != ENOTDIR))
+	else if (lstat(pattern, &st) == 0 ||
+		 (errno != ENOENT && errno != ENOTDIR))
 		strings_add(out, pattern);
 	for (int i = 0; i < n; i++) {
-		if (fnmatch(path_base(pattern), names[i]->d_name, FNM_PERIOD) == 0)
+		if (fnmatch(path_base(pattern), names[i]->d_name, FNM_PERIOD) ==
+		    0)
 			PUSH(*out, path_join(dir, names[i]->d_name));
 		free(names[i]);
 	}

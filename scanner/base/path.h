@@ -37,7 +37,8 @@ char *path_expand(const char *dir, const char *pattern);
 
 /*
  * Adds the paths that fit a pattern in the last component, in the order of
- * version numbers. A path without a '*' is added unless it is known not to exist.
+ * version numbers. A path without a '*' is added unless it is known not to
+ * exist.
  */
 void path_glob(const char *pattern, struct strings *out);
 

@@ -35,7 +35,8 @@ static void read_text(struct parser *p, const char *bare, struct buf *out)
 	for (size_t i = 0; i < LEN(quotes) && !quote; i++)
 		quote = eat(p, quotes[i]) ? quotes[i] : NULL;
 	while (p->rest.n && (quote ? !span_starts(p->rest, quote)
-				   : is_alnum(p->rest.p[0]) || is_one_of(p->rest.p[0], bare))) {
+				   : is_alnum(p->rest.p[0]) ||
+					     is_one_of(p->rest.p[0], bare))) {
 		if (quote && quote[0] == '"')
 			eat(p, "\\");
 		buf_add(out, span_take(p->rest, 1));
@@ -45,7 +46,8 @@ static void read_text(struct parser *p, const char *bare, struct buf *out)
 }
 
 /* Follows a dotted key up to its last part, which it leaves in `key`. */
-static json_object *read_key(struct parser *p, json_object *table, struct buf *key)
+static json_object *read_key(struct parser *p, json_object *table,
+			     struct buf *key)
 {
 	for (int depth = 0; !p->failed; depth++) {
 		json_object *next = NULL;
@@ -59,7 +61,9 @@ static json_object *read_key(struct parser *p, json_object *table, struct buf *k
 		if (json_count(next))
 			next = json_at(next, json_count(next) - 1);
 		table = json_object_is_type(next, json_type_object)
-				? next : json_set(table, buf_str(key), json_object_new_object());
+				? next
+				: json_set(table, buf_str(key),
+					   json_object_new_object());
 		p->failed |= depth >= 8;
 	}
 	return table;
@@ -76,9 +80,11 @@ static json_object *read_value(struct parser *p, int depth)
 	skip_blanks(p);
 	quoted = p->rest.n && is_one_of(p->rest.p[0], "\"'");
 	if ((is_list = eat(p, "[")) || eat(p, "{")) {
-		o = is_list ? json_object_new_array() : json_object_new_object();
+		o = is_list ? json_object_new_array()
+			    : json_object_new_object();
 		p->failed |= depth >= JSON_DEPTH_MAX;
-		for (skip_blanks(p); !p->failed && !eat(p, is_list ? "]" : "}"); skip_blanks(p)) {
+		for (skip_blanks(p); !p->failed && !eat(p, is_list ? "]" : "}");
+		     skip_blanks(p)) {
 			if (is_list)
 				json_add(o, read_value(p, depth + 1));
 			else
@@ -117,9 +123,11 @@ static json_object *read_header(struct parser *p, json_object *root)
 
 	p->failed |= !eat(p, is_list ? "]]" : "]");
 	json_object_object_get_ex(parent, buf_str(&key), &o);
-	if (!json_object_is_type(o, is_list ? json_type_array : json_type_object))
+	if (!json_object_is_type(o,
+				 is_list ? json_type_array : json_type_object))
 		o = json_set(parent, buf_str(&key),
-			     is_list ? json_object_new_array() : json_object_new_object());
+			     is_list ? json_object_new_array()
+				     : json_object_new_object());
 	buf_release(&key);
 	return is_list ? json_add(o, json_object_new_object()) : o;
 }

@@ -20,7 +20,8 @@ void catalog_release(struct catalog *c)
 	table_release(&c->best, NULL);
 }
 
-static void add_shelf(struct catalog *c, const struct site_root *root, const struct shelf *shelf)
+static void add_shelf(struct catalog *c, const struct site_root *root,
+		      const struct shelf *shelf)
 {
 	struct offer o;
 
@@ -31,7 +32,8 @@ static void add_shelf(struct catalog *c, const struct site_root *root, const str
 
 static void add_name(struct catalog *c, const char *name, struct offer *o)
 {
-	struct contest *contest = name ? table_get(&c->names, span_of(name)) : NULL;
+	struct contest *contest =
+		name ? table_get(&c->names, span_of(name)) : NULL;
 
 	if (!name)
 		return;
@@ -63,14 +65,16 @@ static void settle_rivals(struct catalog *c)
 	struct table files = { 0 }, names = { 0 };
 
 	EACH (o, c->offers) {
-		const struct offer *same = table_get(&files, KEY(o->item->file));
+		const struct offer *same =
+			table_get(&files, KEY(o->item->file));
 		const struct offer *rival = table_get(&names, span_of(o->name));
 
 		if (!loads(o))
 			continue;
 		if (same) {
 			offer_demote(o, STANDING_OFF,
-				     xformat("it is the same file as '%s', and loads only by that name",
+				     xformat("it is the same file as '%s', and "
+					     "loads only by that name",
 					     same->name));
 			continue;
 		}
@@ -78,8 +82,10 @@ static void settle_rivals(struct catalog *c)
 		if (!rival)
 			table_put(&names, span_of(o->name), o);
 		else if (l->duplicates == DUPLICATES_FIRST ||
-			 (l->project_overrides && rival->root->project && !o->root->project))
-			offer_demote(o, STANDING_SHADOWED, losing_to("its name is taken by ", rival));
+			 (l->project_overrides && rival->root->project &&
+			  !o->root->project))
+			offer_demote(o, STANDING_SHADOWED,
+				     losing_to("its name is taken by ", rival));
 	}
 	table_release(&files, NULL);
 	table_release(&names, NULL);
@@ -87,8 +93,10 @@ static void settle_rivals(struct catalog *c)
 
 static int by_standing(const void *pa, const void *pb)
 {
-	const struct offer *a = *(struct offer *const *)pa, *b = *(struct offer *const *)pb;
-	int order = COMPARE(MAX(a->standing, STANDING_USER_ONLY), MAX(b->standing, STANDING_USER_ONLY));
+	const struct offer *a = *(struct offer *const *)pa,
+			   *b = *(struct offer *const *)pb;
+	int order = COMPARE(MAX(a->standing, STANDING_USER_ONLY),
+			    MAX(b->standing, STANDING_USER_ONLY));
 
 	return order ? order : COMPARE(a, b);
 }
@@ -101,7 +109,8 @@ static void sort_contest(void *context, void *value)
 	SORT(contest->offers, by_standing);
 }
 
-void catalog_init(struct catalog *c, const struct setting *h, struct inventory *inv, const struct ignore *ignore)
+void catalog_init(struct catalog *c, const struct setting *h,
+		  struct inventory *inv, const struct ignore *ignore)
 {
 	struct table own = { 0 };
 
@@ -115,7 +124,8 @@ void catalog_init(struct catalog *c, const struct setting *h, struct inventory *
 			add_shelf(c, NULL, *shelf);
 	settle_rivals(c);
 	EACH (o, c->offers) {
-		const struct offer *best = table_get(&c->best, KEY(o->item->file));
+		const struct offer *best =
+			table_get(&c->best, KEY(o->item->file));
 
 		if (!best || o->standing < best->standing)
 			table_put(&c->best, KEY(o->item->file), o);
@@ -134,16 +144,20 @@ bool catalog_is_best(const struct catalog *c, const struct offer *o)
 }
 
 /* 3 for its name, 2 for its alias, 1 for its name without the plugin's. */
-static int answer_rank(const struct offer *o, const struct loading *l, const char *name)
+static int answer_rank(const struct offer *o, const struct loading *l,
+		       const char *name)
 {
 	if (o->standing > STANDING_SHADOWED)
 		return 0;
 	if (str_eq(o->name, name))
 		return 3;
-	return str_eq(o->alias, name) ? 2 : l->plugins.bare && str_eq(o->bare, name);
+	return str_eq(o->alias, name)
+		       ? 2
+		       : l->plugins.bare && str_eq(o->bare, name);
 }
 
-static void keep_nothing(void *context, const struct digest *hash, struct span content)
+static void keep_nothing(void *context, const struct digest *hash,
+			 struct span content)
 {
 	(void)context;
 	(void)hash;
@@ -154,20 +168,24 @@ static void keep_nothing(void *context, const struct digest *hash, struct span c
 static uint64_t content_hash(const struct offer *o, const struct ignore *ignore)
 {
 	static const struct tree nothing;
-	struct snapshot shot = { .ignore = ignore, .known = &nothing, .keep = keep_nothing };
+	struct snapshot shot = { .ignore = ignore,
+				 .known = &nothing,
+				 .keep = keep_nothing };
 	char *dir = path_real_dir(o->route);
 	uint64_t hash = 0;
 
 	path_up(dir);
 	if (o->item->shape == SHAPE_SKILL && snapshot_take(&shot, dir) == 0)
 		EACH (f, shot.tree)
-			hash = hash * 31 + (hash_bytes(span_of(f->path)) ^ (uint64_t)digest_short(&f->hash));
+			hash = hash * 31 + (hash_bytes(span_of(f->path)) ^
+					    (uint64_t)digest_short(&f->hash));
 	tree_release(&shot.tree);
 	free(dir);
 	return hash;
 }
 
-void catalog_claimants(const struct catalog *c, const char *name, struct claimants *out)
+void catalog_claimants(const struct catalog *c, const char *name,
+		       struct claimants *out)
 {
 	const struct loading *l = &c->setting->profile->loading;
 	const struct contest *contest = table_get(&c->names, span_of(name));
@@ -179,7 +197,8 @@ void catalog_claimants(const struct catalog *c, const char *name, struct claiman
 		return;
 	EACH (o, contest->offers)
 		top = MAX(top, answer_rank(*o, l, name));
-	/* A name beats a plugin's bare one outright, but an alias contests it. */
+	/* A name beats a plugin's bare one outright, but an alias contests it.
+	 */
 	for (int rank = top; rank >= MIN(top, 2); rank--)
 		EACH (o, contest->offers)
 			if (answer_rank(*o, l, name) == rank)
@@ -207,7 +226,8 @@ static void add_folder(struct buf *out, const struct offer *o)
 
 char *claimants_describe(const struct claimants *c, const struct profile *p)
 {
-	const struct offer *first = c->offers.v[0], *second = c->offers.n > 1 ? c->offers.v[1] : NULL;
+	const struct offer *first = c->offers.v[0],
+			   *second = c->offers.n > 1 ? c->offers.v[1] : NULL;
 	bool wins = p->loading.duplicates == DUPLICATES_FIRST ||
 		    (second && second->standing == STANDING_SHADOWED);
 	struct buf text = { 0 };
@@ -215,18 +235,24 @@ char *claimants_describe(const struct claimants *c, const struct profile *p)
 	add_folder(&text, first);
 	for (size_t i = 1; i < c->offers.n; i++) {
 		buf_adds(&text, i == 1 && wins && !c->identical ? " wins over "
-				: i + 1 < c->offers.n		 ? ", " : " and ");
+				: i + 1 < c->offers.n		? ", "
+								: " and ");
 		add_folder(&text, c->offers.v[i]);
 	}
 	if (c->bundled)
-		buf_addf(&text, "%s the one built into %s", second ? ", and" : " wins over", p->name);
+		buf_addf(&text, "%s the one built into %s",
+			 second ? ", and" : " wins over", p->name);
 	if (c->identical)
 		buf_adds(&text, " are identical copies");
 	else if (!wins)
 		buf_adds(&text, p->loading.duplicates == DUPLICATES_VARY
-					? " differ, and which one wins varies from run to run"
-					: " differ, and none wins: the name alone loads neither");
-	else if (second && second->shelf == first->shelf && str_eq(first->name, second->name))
-		buf_adds(&text, ", only by the order in which the folder is read");
+					? " differ, and which one wins varies "
+					  "from run to run"
+					: " differ, and none wins: the name "
+					  "alone loads neither");
+	else if (second && second->shelf == first->shelf &&
+		 str_eq(first->name, second->name))
+		buf_adds(&text,
+			 ", only by the order in which the folder is read");
 	return buf_detach(&text);
 }

@@ -12,13 +12,15 @@ struct contest {
 struct catalog {
 	const struct setting *setting;
 	const struct ignore *ignore; /* when comparing copies */
-	VEC(struct offer) offers; /* in the order of precedence */
-	struct table names;	  /* of struct contest */
-	struct table best;	  /* the best offer of each file */
+	VEC(struct offer) offers;    /* in the order of precedence */
+	struct table names;	     /* of struct contest */
+	struct table best;	     /* the best offer of each file */
 };
 
-/* `inv` has every shelf already: those that are not the harness's are foreign. */
-void catalog_init(struct catalog *c, const struct setting *h, struct inventory *inv, const struct ignore *ignore);
+/* `inv` has every shelf already: those that are not the harness's are foreign.
+ */
+void catalog_init(struct catalog *c, const struct setting *h,
+		  struct inventory *inv, const struct ignore *ignore);
 void catalog_release(struct catalog *c);
 
 /* Is this the offer that stands for its file? */
@@ -26,12 +28,14 @@ bool catalog_is_best(const struct catalog *c, const struct offer *o);
 
 /* The distinct files that claim a name. */
 struct claimants {
-	VEC(const struct offer *) offers; /* the winner first, if there is one */
-	bool bundled;			  /* and so does a part of the harness */
+	VEC(const struct offer *)
+		offers; /* the winner first, if there is one */
+	bool bundled;	/* and so does a part of the harness */
 	bool identical;
 };
 
-void catalog_claimants(const struct catalog *c, const char *name, struct claimants *out);
+void catalog_claimants(const struct catalog *c, const char *name,
+		       struct claimants *out);
 
 /* Says who claims the name, and which of them loads. */
 char *claimants_describe(const struct claimants *c, const struct profile *p);

@@ -2,7 +2,9 @@
 
 #include "scanner/base/rules.h"
 
-#define KEYS "skill verbs strong_verbs fillers negators other_things http_verbs person"
+#define KEYS                                                                 \
+	"skill verbs strong_verbs fillers negators other_things http_verbs " \
+	"person"
 #define WORD_MAX 24
 
 static int add_file(void *context, const struct yaml *root)
@@ -11,7 +13,8 @@ static int add_file(void *context, const struct yaml *root)
 	struct cues *c = context;
 	int rc = yaml_check_keys(root, KEYS);
 
-	for (unsigned cue = 1; rc == 0 && span_cut(&keys, ' ', &key); cue <<= 1) {
+	for (unsigned cue = 1; rc == 0 && span_cut(&keys, ' ', &key);
+	     cue <<= 1) {
 		struct strings words = { 0 };
 		char *name = span_dup(key);
 
@@ -20,7 +23,8 @@ static int add_file(void *context, const struct yaml *root)
 			if (cue == CUE_SKILL && (**word & 0x80))
 				strings_add(&c->unspaced, *word);
 			else
-				*map_at(&c->words, hash_bytes(span_of(*word))) |= cue;
+				*map_at(&c->words,
+					hash_bytes(span_of(*word))) |= cue;
 		strings_release(&words);
 		free(name);
 	}
@@ -52,7 +56,8 @@ static unsigned cues_of(const struct cues *c, struct span word)
 		return 0;
 	for (size_t i = 0; i < word.n; i++)
 		lower[i] = (char)(word.p[i] | (is_alpha(word.p[i]) ? 32 : 0));
-	return (unsigned)map_get(&c->words, hash_bytes((struct span){ lower, word.n }));
+	return (unsigned)map_get(&c->words,
+				 hash_bytes((struct span){ lower, word.n }));
 }
 
 unsigned cues_in(const struct cues *c, struct span text)
@@ -65,8 +70,10 @@ unsigned cues_in(const struct cues *c, struct span text)
 		for (start = i; i < text.n && in_word(text.p[i]);)
 			i++;
 		/* A part of a path is no word. */
-		if ((!start || text.p[start - 1] != '/') && (i == text.n || !is_one_of(text.p[i], "/")))
-			cues |= cues_of(c, span_skip(span_take(text, i), start));
+		if ((!start || text.p[start - 1] != '/') &&
+		    (i == text.n || !is_one_of(text.p[i], "/")))
+			cues |= cues_of(c,
+					span_skip(span_take(text, i), start));
 	}
 	return cues;
 }
@@ -81,7 +88,8 @@ unsigned cues_before(const struct cues *c, struct span *text)
 	EACH (word, c->unspaced)
 		if (span_ends(*text, *word))
 			return CUE_SKILL;
-	while (text->n && (in_word(text->p[text->n - 1]) || text->p[text->n - 1] == '\''))
+	while (text->n &&
+	       (in_word(text->p[text->n - 1]) || text->p[text->n - 1] == '\''))
 		text->n--;
 	if (text->n == end)
 		text->n = end = 0;
@@ -97,7 +105,8 @@ unsigned cues_after(const struct cues *c, struct span *text)
 	EACH (name, c->unspaced)
 		if (span_starts(*text, *name))
 			return CUE_SKILL;
-	for (word = span_take(*text, 0); word.n < text->n && in_word(text->p[word.n]);)
+	for (word = span_take(*text, 0);
+	     word.n < text->n && in_word(text->p[word.n]);)
 		word.n++;
 	*text = span_skip(*text, word.n ? word.n : text->n);
 	return cues_of(c, word);

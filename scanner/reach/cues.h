@@ -18,7 +18,8 @@ enum cue {
 
 struct cues {
 	struct map words;
-	struct strings unspaced; /* words for "skill" in scripts without spaces */
+	struct strings
+		unspaced; /* words for "skill" in scripts without spaces */
 };
 
 /* Release the result either way. */

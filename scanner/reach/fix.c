@@ -15,7 +15,8 @@ static char *command(const char *format, const char *const *paths)
 		struct span path = span_of(*format == '%' ? *paths++ : NULL);
 		size_t plain = 0;
 
-		while (plain < path.n && (is_alnum(path.p[plain]) || is_one_of(path.p[plain], "/._-")))
+		while (plain < path.n && (is_alnum(path.p[plain]) ||
+					  is_one_of(path.p[plain], "/._-")))
 			plain++;
 		if (*format != '%')
 			buf_addc(&out, *format);
@@ -32,7 +33,8 @@ static char *command(const char *format, const char *const *paths)
 	return out.p;
 }
 
-#define COMMAND(format, ...) command(format, (const char *const[]){ __VA_ARGS__ })
+#define COMMAND(format, ...) \
+	command(format, (const char *const[]){ __VA_ARGS__ })
 
 static char *parent_of(const char *path)
 {
@@ -51,12 +53,15 @@ static bool exists(const char *path)
 
 /* Would the file be offered by that name, from NAME/SKILL.md in that root? */
 static bool would_load(const struct offer *o, const struct setting *h,
-		       const struct site_root *root, const char *name, bool mended)
+		       const struct site_root *root, const char *name,
+		       bool mended)
 {
 	struct shelf shelf = { .root = root->path };
 	struct skill_file file = *o->item->file;
-	struct item item = { .path = path_join(name, SKILL_FILE), .file = &file,
-			     .depth = 1, .outer = -1 };
+	struct item item = { .path = path_join(name, SKILL_FILE),
+			     .file = &file,
+			     .depth = 1,
+			     .outer = -1 };
 	struct offer then;
 	bool loads;
 
@@ -71,7 +76,8 @@ static bool would_load(const struct offer *o, const struct setting *h,
 }
 
 /* A project's skill stays with the project, and the user's with the user. */
-static const struct site_root *best_root(const struct offer *o, const struct setting *h)
+static const struct site_root *best_root(const struct offer *o,
+					 const struct setting *h)
 {
 	const struct site_root *best = NULL;
 	size_t most = 0;
@@ -79,14 +85,15 @@ static const struct site_root *best_root(const struct offer *o, const struct set
 	EACH (root, h->roots) {
 		size_t shared = 1;
 
-		while (root->path[shared] && root->path[shared] == o->shelf->root[shared])
+		while (root->path[shared] &&
+		       root->path[shared] == o->shelf->root[shared])
 			shared++;
 		while (root->path[shared] && root->path[shared - 1] != '/')
 			shared--;
 		/* Of two that are as near, the one that is nearer the top. */
 		shared = shared * 2 + !root->project;
-		if (!root->plugin && !root->untrusted && root->layout.flat != FLAT_COMMAND &&
-		    shared > most) {
+		if (!root->plugin && !root->untrusted &&
+		    root->layout.flat != FLAT_COMMAND && shared > most) {
 			best = root;
 			most = shared;
 		}
@@ -94,20 +101,26 @@ static const struct site_root *best_root(const struct offer *o, const struct set
 	return best;
 }
 
-static char *link_into_root(const struct offer *o, const struct setting *h, const char *name)
+static char *link_into_root(const struct offer *o, const struct setting *h,
+			    const char *name)
 {
 	const struct site_root *root = best_root(o, h);
-	const char *file = o->item->linked_file ? o->item->file->path : o->route;
-	char *from = parent_of(file), *to = root ? path_join(root->path, name) : NULL;
+	const char *file =
+		o->item->linked_file ? o->item->file->path : o->route;
+	char *from = parent_of(file),
+	     *to = root ? path_join(root->path, name) : NULL;
 	char *fix = NULL, *inside = to ? path_join(to, SKILL_FILE) : NULL;
 
-	if (!to || exists(to) || strchr(name, '/') || !would_load(o, h, root, name, false))
+	if (!to || exists(to) || strchr(name, '/') ||
+	    !would_load(o, h, root, name, false))
 		goto out;
 	if (o->item->shape == SHAPE_FLAT || !o->item->depth)
 		fix = COMMAND("mkdir -p % && cp % %", to, o->route, inside);
-	else if (str_eq(path_base(file), SKILL_FILE) && root->layout.linked_folder)
+	else if (str_eq(path_base(file), SKILL_FILE) &&
+		 root->layout.linked_folder)
 		fix = exists(root->path) ? COMMAND("ln -s % %", from, to)
-					 : COMMAND("mkdir -p % && ln -s % %", root->path, from, to);
+					 : COMMAND("mkdir -p % && ln -s % %",
+						   root->path, from, to);
 out:
 	free(from);
 	free(to);
@@ -133,9 +146,12 @@ static char *replace_linked_file(const struct offer *o)
 {
 	const char *real = o->item->file->path;
 	char *dir = parent_of(o->route), *target = parent_of(real);
-	char *fix = str_eq(path_base(real), SKILL_FILE) && o->item->depth && is_alone(dir)
-			    ? COMMAND("rm % && rmdir % && ln -s % %", o->route, dir, target, dir)
-			    : COMMAND("cp --remove-destination % %", real, o->route);
+	char *fix = str_eq(path_base(real), SKILL_FILE) && o->item->depth &&
+				    is_alone(dir)
+			    ? COMMAND("rm % && rmdir % && ln -s % %", o->route,
+				      dir, target, dir)
+			    : COMMAND("cp --remove-destination % %", real,
+				      o->route);
 
 	free(dir);
 	free(target);
@@ -162,26 +178,35 @@ static char *mend_text(const struct offer *o)
 	else if (o->faults == 1U << FAULT_LATE)
 		format = xstrdup("sed -i '/---/,$!d; 0,/---/s/^\\s*//' %");
 	else if (o->faults == 1U << FAULT_COLON)
-		format = xformat("sed -i -E '2,%zus/^(\\w[^:]*): +([^\"'\\''|>[{ ].*:(\\s.*)?)$/\\1: >-\\n \\2/' %%",
-				 f->front.body - 1);
+		format = xformat(
+			"sed -i -E '2,%zus/^(\\w[^:]*): +([^\"'\\''|>[{ "
+			"].*:(\\s.*)?)$/\\1: >-\\n \\2/' %%",
+			f->front.body - 1);
 	else if (o->faults == 1U << FAULT_UTF16)
-		format = xstrdup("iconv -f UTF-16 -t UTF-8 -o %.utf8 % && mv %.utf8 %");
-	fix = format ? COMMAND(format, f->path, f->path, f->path, f->path) : NULL;
+		format = xstrdup(
+			"iconv -f UTF-16 -t UTF-8 -o %.utf8 % && mv %.utf8 %");
+	fix = format ? COMMAND(format, f->path, f->path, f->path, f->path)
+		     : NULL;
 	free(format);
 	return fix;
 }
 
-char *offer_fix(const struct offer *o, const struct setting *h, const char *name)
+char *offer_fix(const struct offer *o, const struct setting *h,
+		const char *name)
 {
 	bool miscased = o->item->shape == SHAPE_MISCASED;
-	bool linked = o->root && o->item->linked_file && !o->root->layout.linked_file;
+	bool linked =
+		o->root && o->item->linked_file && !o->root->layout.linked_file;
 
 	if (!o->item->file || (o->root && o->root->untrusted))
 		return NULL;
 	if (o->standing >= STANDING_MISPLACED)
 		return link_into_root(o, h, name);
-	if (o->standing != STANDING_BROKEN || miscased + linked + (o->faults != 0) != 1 ||
+	if (o->standing != STANDING_BROKEN ||
+	    miscased + linked + (o->faults != 0) != 1 ||
 	    !would_load(o, h, o->root, name, true))
 		return NULL;
-	return miscased ? rename_file(o) : linked ? replace_linked_file(o) : mend_text(o);
+	return miscased ? rename_file(o)
+	       : linked ? replace_linked_file(o)
+			: mend_text(o);
 }

@@ -20,7 +20,8 @@ struct walker {
 	VEC(struct folder) queue;
 };
 
-static struct skill_file *file_of(struct inventory *inv, const struct node *node)
+static struct skill_file *file_of(struct inventory *inv,
+				  const struct node *node)
 {
 	struct skill_file *f = table_get(&inv->files, KEY(node));
 	struct buf bytes = { 0 };
@@ -46,7 +47,8 @@ static void trouble(struct walker *w, const char *below, const char *why)
 	free(path);
 }
 
-static bool is_ancestor(const struct walker *w, size_t at, const struct node *dir)
+static bool is_ancestor(const struct walker *w, size_t at,
+			const struct node *dir)
 {
 	while (at && w->queue.v[at].dir != dir)
 		at = w->queue.v[at].parent;
@@ -60,24 +62,32 @@ static enum shape shape_of(const char *name)
 	return SHAPE_FLAT;
 }
 
-static void visit(struct walker *w, size_t at, struct node *child, bool is_skill)
+static void visit(struct walker *w, size_t at, struct node *child,
+		  bool is_skill)
 {
 	struct folder here = w->queue.v[at];
-	struct item item = { .shape = shape_of(child->name), .depth = here.depth,
-			     .outer = here.outer, .linked_folder = here.linked,
+	struct item item = { .shape = shape_of(child->name),
+			     .depth = here.depth,
+			     .outer = here.outer,
+			     .linked_folder = here.linked,
 			     .linked_file = child->type == NODE_LINK };
-	struct node *node = item.linked_file
-				    ? mirror_resolve(&w->inv->mirror, here.dir, child->name) : child;
+	struct node *node =
+		item.linked_file
+			? mirror_resolve(&w->inv->mirror, here.dir, child->name)
+			: child;
 	bool inside = (is_skill && here.depth) || here.outer > 0;
 
 	item.error = node ? 0 : errno;
 	item.path = path_join(here.path, child->name);
 	if (node && node->type == NODE_DIR) {
-		if (here.depth < INVENTORY_DEPTH_MAX && !str_eq(child->name, ".git") &&
-		    !is_ancestor(w, at, node))
-			PUSH(w->queue, (struct folder){ node, xstrdup(item.path), at, here.depth + 1,
-							is_skill ? here.depth : here.outer,
-							here.linked || item.linked_file });
+		if (here.depth < INVENTORY_DEPTH_MAX &&
+		    !str_eq(child->name, ".git") && !is_ancestor(w, at, node))
+			PUSH(w->queue,
+			     (struct folder){
+				     node, xstrdup(item.path), at,
+				     here.depth + 1,
+				     is_skill ? here.depth : here.outer,
+				     here.linked || item.linked_file });
 	} else if (!node && (!inside || item.shape == SHAPE_SKILL)) {
 		if (item.error == EACCES)
 			trouble(w, item.path, strerror(item.error));
@@ -85,7 +95,8 @@ static void visit(struct walker *w, size_t at, struct node *child, bool is_skill
 		PUSH(w->shelf->items, item);
 		return;
 	} else if (node && node->type == NODE_FILE &&
-		   (item.shape != SHAPE_FLAT || (!inside && span_ends(span_of(child->name), ".md")))) {
+		   (item.shape != SHAPE_FLAT ||
+		    (!inside && span_ends(span_of(child->name), ".md")))) {
 		item.file = file_of(w->inv, node);
 		PUSH(w->shelf->items, item);
 		return;
@@ -105,7 +116,8 @@ static void walk(struct walker *w)
 			struct node *child = dir->children.v[i];
 
 			if (child->type != NODE_MISSING)
-				visit(w, at, child, node_child(dir, SKILL_FILE));
+				visit(w, at, child,
+				      node_child(dir, SKILL_FILE));
 			while (dir->children.v[i] != child)
 				i++;
 		}
@@ -120,7 +132,8 @@ static void walk(struct walker *w)
 const struct shelf *inventory_shelf(struct inventory *inv, const char *root)
 {
 	static const struct ignore nothing;
-	struct walker w = { .inv = inv, .shelf = table_get(&inv->by_root, span_of(root)) };
+	struct walker w = { .inv = inv,
+			    .shelf = table_get(&inv->by_root, span_of(root)) };
 	struct node *dir;
 
 	if (w.shelf)
@@ -133,7 +146,8 @@ const struct shelf *inventory_shelf(struct inventory *inv, const char *root)
 	PUSH(inv->shelves, w.shelf);
 	dir = mirror_resolve(&inv->mirror, inv->mirror.root, root);
 	if (dir && dir->type == NODE_DIR)
-		PUSH(w.queue, (struct folder){ dir, xstrdup(""), 0, 0, -1, false });
+		PUSH(w.queue,
+		     (struct folder){ dir, xstrdup(""), 0, 0, -1, false });
 	else if (!dir && errno != ENOENT && errno != ENOTDIR)
 		trouble(&w, "", strerror(errno));
 	walk(&w);

@@ -37,7 +37,8 @@ static char first_of(struct span s)
 	return (char)(s.n ? s.p[0] : '\0');
 }
 
-static void emit(const struct reader *r, enum mention_kind kind, struct span text)
+static void emit(const struct reader *r, enum mention_kind kind,
+		 struct span text)
 {
 	struct mention m = { kind, text, r->number, r->cues & CUE_PERSON };
 
@@ -63,9 +64,11 @@ static struct around look_around(const struct reader *r, const struct token *t)
 		a.before = cues_before(c, &before);
 	while (a.before & CUE_FILLER);
 	/* "Never use", "instead of", "rather than"; but not "never skip". */
-	cue = a.before & CUE_VERB || span_ends(t->before, " of ") || span_ends(before, "nstead ") ||
+	cue = a.before & CUE_VERB || span_ends(t->before, " of ") ||
+			      span_ends(before, "nstead ") ||
 			      span_ends(before, "ather ")
-		      ? cues_before(c, &before) : a.before;
+		      ? cues_before(c, &before)
+		      : a.before;
 	a.negated = cue & CUE_NEGATOR;
 	return a;
 }
@@ -83,19 +86,23 @@ static bool is_route(const struct reader *r, const struct token *t)
 		return false;
 	if (t->sigil == '/')
 		return !(a.before & CUE_HTTP_VERB) &&
-		       (compound || about || (a.before & CUE_VERB) || !(r->cues & CUE_OTHER_THING));
+		       (compound || about || (a.before & CUE_VERB) ||
+			!(r->cues & CUE_OTHER_THING));
 	if (t->sigil == '$')
 		return !t->in_code || t->quote;
 	if (t->in_code && !t->quote)
 		return false;
 	if (t->quote || t->sigil)
 		return compound || called || about ||
-		       (t->quote == '`' && (a.before & CUE_STRONG_VERB) && !(r->cues & CUE_OTHER_THING));
+		       (t->quote == '`' && (a.before & CUE_STRONG_VERB) &&
+			!(r->cues & CUE_OTHER_THING));
 	if (compound)
-		return called || about || (a.before & CUE_VERB) || span_has(t->text, ":");
+		return called || about || (a.before & CUE_VERB) ||
+		       span_has(t->text, ":");
 	/* A table cell or a list item that holds nothing else. */
 	if (r->skill_block && is_one_of(last_of(span_trim(t->before)), "|-*") &&
-	    (!span_trim(t->after).n || is_one_of(first_of(span_trim(t->after)), "|:")))
+	    (!span_trim(t->after).n ||
+	     is_one_of(first_of(span_trim(t->after)), "|:")))
 		return true;
 	return (a.next & CUE_SKILL) && !a.indefinite;
 }
@@ -107,8 +114,8 @@ static bool is_skill_path(struct span s)
 	s.n -= span_ends(s, "/");
 	if (span_has(s, "://") || span_has(s, "$"))
 		return false;
-	return span_ends(s, "/SKILL.md") ||
-	       (at + strlen("skills/") < s.n && !span_has(span_skip(s, at), "."));
+	return span_ends(s, "/SKILL.md") || (at + strlen("skills/") < s.n &&
+					     !span_has(span_skip(s, at), "."));
 }
 
 /* In a code block, only a line that is itself the call. */
@@ -116,10 +123,14 @@ static bool is_call(const struct reader *r, const struct token *t)
 {
 	struct span head = span_trim(t->before);
 
-	if (span_ends(t->before, "Skill(") || span_ends(t->before, "Skill(\"") ||
-	    span_ends(t->before, "Skill('") || span_ends(t->before, "skill: \""))
-		return !span_has(t->before, "\"Skill(") && !span_has(t->before, "deny");
-	return r->fenced && is_one_of(t->sigil, "/$") && (!head.n || span_is(head, ">")) &&
+	if (span_ends(t->before, "Skill(") ||
+	    span_ends(t->before, "Skill(\"") ||
+	    span_ends(t->before, "Skill('") ||
+	    span_ends(t->before, "skill: \""))
+		return !span_has(t->before, "\"Skill(") &&
+		       !span_has(t->before, "deny");
+	return r->fenced && is_one_of(t->sigil, "/$") &&
+	       (!head.n || span_is(head, ">")) &&
 	       (!t->after.n || is_space(t->after.p[0]));
 }
 
@@ -133,7 +144,8 @@ static void consider(const struct reader *r, struct token *t)
 		t->sigil = t->text.p[0];
 		t->text = span_skip(t->text, 1);
 	}
-	if (!t->text.n || last_of(t->before) == '<' || is_one_of(first_of(t->after), "(=>{"))
+	if (!t->text.n || last_of(t->before) == '<' ||
+	    is_one_of(first_of(t->after), "(=>{"))
 		return;
 	call = is_call(r, t);
 	if (m->is_known(m->context, t->text)) {
@@ -147,7 +159,8 @@ static void consider(const struct reader *r, struct token *t)
 	} else if (t->sigil == '@') {
 		if (!t->in_code)
 			emit(r, MENTION_IMPORT, t->text);
-	} else if ((t->sigil || t->quote == '`') && !span_has(t->text, "/") && !span_has(t->text, ".")) {
+	} else if ((t->sigil || t->quote == '`') && !span_has(t->text, "/") &&
+		   !span_has(t->text, ".")) {
 		emit(r, MENTION_UNKNOWN, t->text);
 	}
 }
@@ -159,7 +172,8 @@ static char quote_of(const struct token *t)
 	/* `/deploy staging` is still a call. */
 	if (open == '`' && (close == '`' || is_one_of(first_of(t->text), "/$")))
 		return open;
-	if (open == '[' ? span_starts(t->after, "](") : open == close && is_one_of(open, "*\"'"))
+	if (open == '[' ? span_starts(t->after, "](")
+			: open == close && is_one_of(open, "*\"'"))
 		return open;
 	return 0;
 }
@@ -173,7 +187,9 @@ static size_t spaced_name(const struct reader *r, size_t at)
 	if (!is_one_of(close[0], "`*\""))
 		return 0;
 	rest.n = span_find(rest, close);
-	return span_has(rest, " ") && r->m->is_known(r->m->context, rest) ? rest.n : 0;
+	return span_has(rest, " ") && r->m->is_known(r->m->context, rest)
+		       ? rest.n
+		       : 0;
 }
 
 static void read_line(struct reader *r)
@@ -182,7 +198,8 @@ static void read_line(struct reader *r)
 	bool in_code = false;
 
 	for (size_t i = 0; i < line.n; i++) {
-		struct token t = { .text = { line.p + i, 0 }, .in_code = in_code };
+		struct token t = { .text = { line.p + i, 0 },
+				   .in_code = in_code };
 		size_t length;
 
 		in_code ^= line.p[i] == '`';
@@ -204,12 +221,14 @@ static void read_line(struct reader *r)
 
 static bool is_item(struct span line)
 {
-	return is_one_of(first_of(line), "|-+") || span_starts(line, "* ") || is_digit(first_of(line));
+	return is_one_of(first_of(line), "|-+") || span_starts(line, "* ") ||
+	       is_digit(first_of(line));
 }
 
 void mentions_find(const struct mentions *m, struct span text, size_t first)
 {
-	bool heading = false, lead = false, in_table = false, in_comment = false;
+	bool heading = false, lead = false, in_table = false,
+	     in_comment = false;
 	struct reader r = { .m = m };
 	struct span fence = { 0 }, line;
 
@@ -218,8 +237,10 @@ void mentions_find(const struct mentions *m, struct span text, size_t first)
 		if (++r.number < first || line.n > LINE_MAX_LEN || !line.n)
 			continue;
 		if (r.fenced ? span_eq(span_take(line, fence.n), fence)
-			     : span_starts(line, "```") || span_starts(line, "~~~")) {
-			for (fence = span_take(line, 3); first_of(span_skip(line, fence.n)) == line.p[0];)
+			     : span_starts(line, "```") ||
+				       span_starts(line, "~~~")) {
+			for (fence = span_take(line, 3);
+			     first_of(span_skip(line, fence.n)) == line.p[0];)
 				fence.n++;
 			r.fenced = !r.fenced;
 			continue;
@@ -228,12 +249,16 @@ void mentions_find(const struct mentions *m, struct span text, size_t first)
 		r.cues = cues_in(m->cues, line);
 		if (!r.fenced && line.p[0] == '#')
 			heading = r.cues & CUE_SKILL;
-		/* What a list or table is about: its header, its lead-in, its heading. */
+		/* What a list or table is about: its header, its lead-in, its
+		 * heading. */
 		if (line.p[0] == '|' && !in_table)
-			lead = (r.cues & CUE_SKILL) || (lead && !(r.cues & CUE_OTHER_THING));
+			lead = (r.cues & CUE_SKILL) ||
+			       (lead && !(r.cues & CUE_OTHER_THING));
 		else if (!is_item(line))
-			lead = r.cues & CUE_SKILL ? is_one_of(last_of(line), ":") || line.p[0] == '#'
-						  : heading && !(r.cues & CUE_OTHER_THING);
+			lead = r.cues & CUE_SKILL
+				       ? is_one_of(last_of(line), ":") ||
+						 line.p[0] == '#'
+				       : heading && !(r.cues & CUE_OTHER_THING);
 		in_table = line.p[0] == '|';
 		r.skill_block = lead && is_item(line);
 		if (!in_comment)

@@ -42,8 +42,10 @@ static bool is_gitignored(const char *root, const char *path)
 		anchored = span_has(line, "/");
 		pattern = span_dup(span_skip(line, span_starts(line, "/")));
 		for (const char *at = path; at && line.n && line.p[0] != '#';
-		     at = anchored || !strchr(at, '/') ? NULL : strchr(at, '/') + 1)
-			if (fnmatch(pattern, at, FNM_PATHNAME | FNM_LEADING_DIR) == 0)
+		     at = anchored || !strchr(at, '/') ? NULL
+						       : strchr(at, '/') + 1)
+			if (fnmatch(pattern, at,
+				    FNM_PATHNAME | FNM_LEADING_DIR) == 0)
 				ignored = !back;
 		free(pattern);
 	}
@@ -57,33 +59,45 @@ static char *check_folders(const struct offer *o, const struct profile *p)
 	struct span rest = span_of(o->item->path), part;
 	char *reason = NULL;
 
-	for (int depth = 1; !reason && depth <= o->item->depth && span_cut(&rest, '/', &part);
+	for (int depth = 1;
+	     !reason && depth <= o->item->depth && span_cut(&rest, '/', &part);
 	     depth++) {
 		char *name = span_dup(part);
 
 		if (name[0] == '.' && !o->root->layout.hidden)
-			reason = xformat("it is in the hidden folder '%s', which %s skips", name, p->name);
+			reason = xformat("it is in the hidden folder '%s', "
+					 "which %s skips",
+					 name, p->name);
 		else if (strings_has(&p->loading.skip, name) ||
-			 (depth == o->item->outer + 1 && strings_has(&p->loading.skip_in_skill, name)))
-			reason = xformat("it is in '%s', which %s skips", name, p->name);
+			 (depth == o->item->outer + 1 &&
+			  strings_has(&p->loading.skip_in_skill, name)))
+			reason = xformat("it is in '%s', which %s skips", name,
+					 p->name);
 		free(name);
 	}
 	return reason;
 }
 
-static char *check_depth(const struct item *item, const struct layout *l, const char *harness)
+static char *check_depth(const struct item *item, const struct layout *l,
+			 const char *harness)
 {
 	if (item->shape == SHAPE_FLAT)
 		return l->flat == FLAT_COMMAND || (l->flat && !item->depth)
 			       ? NULL
-			       : xformat("it is a loose file; %s reads only NAME/SKILL.md", harness);
+			       : xformat("it is a loose file; %s reads only "
+					 "NAME/SKILL.md",
+					 harness);
 	if (item->outer >= l->min_depth && !l->nested)
-		return xformat("it is inside another skill, where %s does not look", harness);
+		return xformat(
+			"it is inside another skill, where %s does not look",
+			harness);
 	if (item->depth > l->max_depth)
-		return xformat("it is at depth %d, and %s reads to depth %d", item->depth, harness,
-			       (int)l->max_depth);
+		return xformat("it is at depth %d, and %s reads to depth %d",
+			       item->depth, harness, (int)l->max_depth);
 	if (item->depth < l->min_depth)
-		return xformat("it is directly in the root; %s wants a folder for it", harness);
+		return xformat(
+			"it is directly in the root; %s wants a folder for it",
+			harness);
 	return NULL;
 }
 
@@ -94,52 +108,68 @@ static char *check_place(const struct offer *o, const struct profile *p)
 	char *reason;
 
 	if (o->root->untrusted)
-		return xformat("the project is not listed in %s's %s", p->name, p->loading.trusted);
-	if ((reason = check_folders(o, p)) || (reason = check_depth(o->item, l, p->name)))
+		return xformat("the project is not listed in %s's %s", p->name,
+			       p->loading.trusted);
+	if ((reason = check_folders(o, p)) ||
+	    (reason = check_depth(o->item, l, p->name)))
 		return reason;
 	if (o->item->linked_folder && !l->linked_folder)
-		return xformat("it is behind a link, which %s does not follow", p->name);
+		return xformat("it is behind a link, which %s does not follow",
+			       p->name);
 	if (l->gitignore && is_gitignored(o->shelf->root, o->item->path))
-		return xformat("the root's .gitignore lists it, and %s obeys that", p->name);
+		return xformat(
+			"the root's .gitignore lists it, and %s obeys that",
+			p->name);
 	return NULL;
 }
 
 static char *check_file(const struct offer *o, const struct profile *p)
 {
-	const struct layout *l = o->root ? &o->root->layout : &p->loading.layout;
+	const struct layout *l =
+		o->root ? &o->root->layout : &p->loading.layout;
 	const struct skill_file *f = o->item->file;
 	const struct loading *rules = &p->loading;
 
 	if (!f)
-		return xformat("it is a link that %s", o->item->error == ELOOP ? "loops"
-						       : o->item->error == EACCES ? "cannot be followed"
-										  : "leads nowhere");
+		return xformat("it is a link that %s",
+			       o->item->error == ELOOP	  ? "loops"
+			       : o->item->error == EACCES ? "cannot be followed"
+							  : "leads nowhere");
 	if (o->item->shape == SHAPE_MISCASED && !l->any_case)
-		return xformat("its file is called %s, and must be SKILL.md", path_base(o->item->path));
+		return xformat("its file is called %s, and must be SKILL.md",
+			       path_base(o->item->path));
 	if (o->item->linked_file && !l->linked_file)
-		return xformat("its SKILL.md is a symlink, which %s skips", p->name);
+		return xformat("its SKILL.md is a symlink, which %s skips",
+			       p->name);
 	if (f->error)
 		return xformat("it cannot be read: %s", strerror(f->error));
 	if (rules->max_size && f->size > rules->max_size)
-		return xformat("it is over %s's limit of %lld bytes", p->name, (long long)rules->max_size);
+		return xformat("it is over %s's limit of %lld bytes", p->name,
+			       (long long)rules->max_size);
 	for (enum fault fault = 0; fault < FAULTS; fault++) {
 		if (!(o->faults >> fault & 1))
 			continue;
-		if (fault >= FAULT_COLON && fault <= FAULT_YAML && f->front.line)
-			return xformat("%s (line %zu)", fault_text(fault), f->front.line);
+		if (fault >= FAULT_COLON && fault <= FAULT_YAML &&
+		    f->front.line)
+			return xformat("%s (line %zu)", fault_text(fault),
+				       f->front.line);
 		return xstrdup(fault_text(fault));
 	}
-	if (rules->max_name && (int64_t)strlen(o->bare ? o->bare : o->name) > rules->max_name)
-		return xformat("its name is over %s's limit of %lld characters", p->name,
-			       (long long)rules->max_name);
+	if (rules->max_name &&
+	    (int64_t)strlen(o->bare ? o->bare : o->name) > rules->max_name)
+		return xformat("its name is over %s's limit of %lld characters",
+			       p->name, (long long)rules->max_name);
 	return NULL;
 }
 
-static char *with_plugin(const struct offer *o, const struct loading *l, const char *name)
+static char *with_plugin(const struct offer *o, const struct loading *l,
+			 const char *name)
 {
 	bool prefix = o->root && o->root->plugin && l->plugins.prefix;
 
-	return !name ? NULL : prefix ? xformat("%s:%s", o->root->plugin, name) : xstrdup(name);
+	return !name	? NULL
+	       : prefix ? xformat("%s:%s", o->root->plugin, name)
+			: xstrdup(name);
 }
 
 static void set_names(struct offer *o, const struct loading *l, bool regarded)
@@ -149,13 +179,15 @@ static void set_names(struct offer *o, const struct loading *l, bool regarded)
 
 	if (o->root && o->root->layout.flat == FLAT_COMMAND) {
 		free(folder);
-		folder = span_dup(span_take(span_of(o->item->path), strlen(o->item->path) - 3));
+		folder = span_dup(span_take(span_of(o->item->path),
+					    strlen(o->item->path) - 3));
 		for (char *at = folder; (at = strchr(at, '/'));)
 			*at = ':';
 	} else if (o->item->file && regarded) {
 		str_set(&declared, o->item->file->front.name);
 	}
-	for (char *at = declared; at && l->replace && (at = strpbrk(at, l->replace));)
+	for (char *at = declared;
+	     at && l->replace && (at = strpbrk(at, l->replace));)
 		*at = '-';
 	first = l->by_folder || !declared ? folder : declared;
 	second = l->by_folder ? declared : folder;
@@ -163,22 +195,27 @@ static void set_names(struct offer *o, const struct loading *l, bool regarded)
 	if (!str_eq(o->name, first))
 		o->bare = xstrdup(first);
 	if (!str_eq(first, second))
-		*(l->alias ? &o->alias : &o->misnomer) = with_plugin(o, l, second);
-	if (!o->misnomer && declared && !str_eq(declared, o->item->file->front.name))
+		*(l->alias ? &o->alias : &o->misnomer) =
+			with_plugin(o, l, second);
+	if (!o->misnomer && declared &&
+	    !str_eq(declared, o->item->file->front.name))
 		o->misnomer = xstrdup(o->item->file->front.name);
 	free(folder);
 	free(declared);
 }
 
-static void check_switches(struct offer *o, const struct setting *h, bool regarded)
+static void check_switches(struct offer *o, const struct setting *h,
+			   bool regarded)
 {
 	static const struct {
 		enum standing standing;
 		const char *text;
 	} effects[] = {
 		[EFFECT_OFF] = { STANDING_OFF, "it is kept from the model" },
-		[EFFECT_USER_ONLY] = { STANDING_USER_ONLY, "only the user can invoke it" },
-		[EFFECT_REFUSED] = { STANDING_REFUSED, "it is listed, but the call is refused" },
+		[EFFECT_USER_ONLY] = { STANDING_USER_ONLY,
+				       "only the user can invoke it" },
+		[EFFECT_REFUSED] = { STANDING_REFUSED,
+				     "it is listed, but the call is refused" },
 	};
 	struct switched s = { o->name, o->route, o->item->file->path, o->root,
 			      regarded ? o->item->file->front.fields : NULL };
@@ -187,9 +224,13 @@ static void check_switches(struct offer *o, const struct setting *h, bool regard
 
 	if (rule)
 		offer_demote(o, effects[rule->effect].standing,
-			     xformat("%s; see %s", effects[rule->effect].text, buf_str(&why)));
-	else if (o->item->shape == SHAPE_FLAT && o->root->layout.flat == FLAT_UNLISTED)
-		offer_demote(o, STANDING_UNLISTED, xstrdup("a loose file loads by name, but is not listed"));
+			     xformat("%s; see %s", effects[rule->effect].text,
+				     buf_str(&why)));
+	else if (o->item->shape == SHAPE_FLAT &&
+		 o->root->layout.flat == FLAT_UNLISTED)
+		offer_demote(o, STANDING_UNLISTED,
+			     xstrdup("a loose file loads by name, but is not "
+				     "listed"));
 	buf_release(&why);
 }
 
@@ -199,11 +240,13 @@ static bool is_skill(const struct site_root *root, const struct item *item)
 	if (root && root->layout.flat == FLAT_COMMAND)
 		return item->shape == SHAPE_FLAT;
 	return item->shape != SHAPE_FLAT ||
-	       (!item->depth && json_get(item->file->front.fields, "description"));
+	       (!item->depth &&
+		json_get(item->file->front.fields, "description"));
 }
 
-bool offer_init(struct offer *o, const struct setting *h, const struct site_root *root,
-		const struct shelf *shelf, const struct item *item)
+bool offer_init(struct offer *o, const struct setting *h,
+		const struct site_root *root, const struct shelf *shelf,
+		const struct item *item)
 {
 	const struct profile *p = h->profile;
 	unsigned faults = item->file ? item->file->front.faults : 0;
@@ -213,14 +256,17 @@ bool offer_init(struct offer *o, const struct setting *h, const struct site_root
 
 	if (!is_skill(root, item))
 		return false;
-	*o = (struct offer){ .shelf = shelf, .item = item, .root = root,
+	*o = (struct offer){ .shelf = shelf,
+			     .item = item,
+			     .root = root,
 			     .faults = faults & p->loading.fatal };
 	o->route = path_join(shelf->root, item->path);
 	set_names(o, &p->loading, regarded);
 	if (!root) {
 		path_abbreviate(&where, shelf->root);
 		offer_demote(o, STANDING_FOREIGN,
-			     xformat("it is only in %s, which %s does not read", buf_str(&where), p->name));
+			     xformat("it is only in %s, which %s does not read",
+				     buf_str(&where), p->name));
 	} else if (item->file && (reason = check_place(o, p))) {
 		offer_demote(o, STANDING_MISPLACED, reason);
 	} else if ((reason = check_file(o, p))) {

@@ -34,14 +34,16 @@ struct offer {
 };
 
 /* Returns false, with nothing to release, if the item is no skill at all. */
-bool offer_init(struct offer *o, const struct setting *h, const struct site_root *root,
-		const struct shelf *shelf, const struct item *item);
+bool offer_init(struct offer *o, const struct setting *h,
+		const struct site_root *root, const struct shelf *shelf,
+		const struct item *item);
 void offer_release(struct offer *o);
 
 /* Sets the standing, and takes over the reason. */
 void offer_demote(struct offer *o, enum standing standing, char *reason);
 
 /* A command that makes it load by that name, or NULL. */
-char *offer_fix(const struct offer *o, const struct setting *h, const char *name);
+char *offer_fix(const struct offer *o, const struct setting *h,
+		const char *name);
 
 #endif

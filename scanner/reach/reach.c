@@ -37,7 +37,8 @@ void reach_open(struct reach *r, const char *cwd, bool repository_only)
 		stock_shelves(r, &r->settings[i]);
 	}
 	EACH (root, *r->more_roots)
-		if (!repository_only || path_below(*root, r->site.dirs.v[r->site.top]))
+		if (!repository_only ||
+		    path_below(*root, r->site.dirs.v[r->site.top]))
 			inventory_shelf(&r->inventory, *root);
 }
 
@@ -56,7 +57,8 @@ void reach_close(struct reach *r)
 const struct catalog *reach_catalog(struct reach *r, size_t harness)
 {
 	if (!r->catalogs[harness].setting)
-		catalog_init(&r->catalogs[harness], &r->settings[harness], &r->inventory, r->ignore);
+		catalog_init(&r->catalogs[harness], &r->settings[harness],
+			     &r->inventory, r->ignore);
 	return &r->catalogs[harness];
 }
 
@@ -80,7 +82,8 @@ bool reach_in_use(struct reach *r, size_t harness)
 		if (has_home(r, i))
 			return false;
 	EACH (root, h->roots)
-		stocked |= !root->untrusted && inventory_shelf(&r->inventory, root->path)->items.n;
+		stocked |= !root->untrusted &&
+			   inventory_shelf(&r->inventory, root->path)->items.n;
 	return stocked && (h->instructions.n || r->more_routes->n);
 }
 
@@ -107,16 +110,21 @@ static bool is_known(void *context, struct span text)
 
 	if (table_get(&c->names, text))
 		return true;
-	snprintf(name, sizeof(name), "%.*s", (int)MIN(text.n, sizeof(name)), text.p);
-	return strings_has(&c->setting->profile->loading.bundled, name) || reach_departed(s->r, name);
+	snprintf(name, sizeof(name), "%.*s", (int)MIN(text.n, sizeof(name)),
+		 text.p);
+	return strings_has(&c->setting->profile->loading.bundled, name) ||
+	       reach_departed(s->r, name);
 }
 
-static const struct ruling *ruling_for(struct search_state *s, const struct mention *m,
-				       const char *text)
+static const struct ruling *
+ruling_for(struct search_state *s, const struct mention *m, const char *text)
 {
 	const struct catalog *c = s->out->catalog;
 	bool is_path = m->kind == MENTION_PATH;
-	char *key = xformat("%s\n%s", text, is_path ? s->file : m->for_person ? "person" : "");
+	char *key = xformat("%s\n%s", text,
+			    is_path	    ? s->file
+			    : m->for_person ? "person"
+					    : "");
 	struct ruling *ruling = table_get(&s->rulings, span_of(key));
 
 	if (!ruling) {
@@ -158,7 +166,8 @@ static void on_mention(void *context, const struct mention *m)
 	if (!ruling)
 		s->out->not_skills += m->kind != MENTION_IMPORT;
 	else if (!s->within || !str_eq(s->within->name, text))
-		PUSH(s->out->routes, (struct route){ ruling, s->file, m->line });
+		PUSH(s->out->routes,
+		     (struct route){ ruling, s->file, m->line });
 	free(text);
 }
 
@@ -173,7 +182,8 @@ static void search_file(struct search_state *s, const char *path,
 	if (!table_add(&s->files, span_of(real)))
 		goto out;
 	if (file_read(path, &bytes, INSTRUCTIONS_MAX) < 0) {
-		PUSH(s->out->unreadable, xformat("%s: %s", path, strerror(errno)));
+		PUSH(s->out->unreadable,
+		     xformat("%s: %s", path, strerror(errno)));
 		goto out;
 	}
 	strings_add(&s->out->files, path);
@@ -215,7 +225,8 @@ void reach_judge(struct reach *r, size_t harness, struct reach_report *out)
 	EACH (trouble, c->setting->troubles)
 		strings_add(&out->unreadable, *trouble);
 	EACH (root, c->setting->roots)
-		EACH (trouble, inventory_shelf(&r->inventory, root->path)->troubles)
+		EACH (trouble,
+		      inventory_shelf(&r->inventory, root->path)->troubles)
 			strings_add(&out->unreadable, *trouble);
 	find_routes(r, out);
 	add_remarks(out);
@@ -224,9 +235,11 @@ void reach_judge(struct reach *r, size_t harness, struct reach_report *out)
 	else if (!c->offers.n)
 		out->blind = "there are no skills in any root";
 	else if (!out->files.n)
-		out->blind = "there are no routes: it reads no instruction file here";
+		out->blind = "there are no routes: it reads no instruction "
+			     "file here";
 	else if (!out->routes.n)
-		out->blind = "there are no routes: its instruction files name no skill";
+		out->blind = "there are no routes: its instruction files name "
+			     "no skill";
 }
 
 void reach_report_release(struct reach_report *report)

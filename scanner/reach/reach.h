@@ -5,7 +5,12 @@
 #include "scanner/reach/catalog.h"
 #include "scanner/reach/cues.h"
 
-enum reach_verdict { VERDICT_REACHABLE, VERDICT_DARK, VERDICT_DUPLICATE, VERDICT_GONE };
+enum reach_verdict {
+	VERDICT_REACHABLE,
+	VERDICT_DARK,
+	VERDICT_DUPLICATE,
+	VERDICT_GONE
+};
 
 const char *verdict_name(enum reach_verdict verdict);
 
@@ -34,7 +39,7 @@ struct reach_report {
 	size_t not_skills;
 	VEC(struct remark) remarks;
 	struct strings unreadable;
-	const char *blind; /* why nothing can be said to pass, or NULL */
+	const char *blind;    /* why nothing can be said to pass, or NULL */
 	struct strings files; /* that were searched for routes */
 };
 
@@ -69,10 +74,10 @@ void reach_judge(struct reach *r, size_t harness, struct reach_report *out);
 void reach_report_release(struct reach_report *report);
 
 /* For the files of this folder. NULL if it is no skill's name or path. */
-struct ruling *rule_on_name(struct reach *r, const struct catalog *c, const char *name,
-			    bool for_person);
-struct ruling *rule_on_path(struct reach *r, const struct catalog *c, const char *path,
-			    const char *from);
+struct ruling *rule_on_name(struct reach *r, const struct catalog *c,
+			    const char *name, bool for_person);
+struct ruling *rule_on_path(struct reach *r, const struct catalog *c,
+			    const char *path, const char *from);
 const struct departed *reach_departed(const struct reach *r, const char *name);
 void add_remarks(struct reach_report *out);
 

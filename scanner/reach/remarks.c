@@ -5,8 +5,8 @@
 
 #define LONGEST_NAMED 5
 
-static void remark(struct reach_report *out, const char *kind, const struct offer *o,
-		   const char *text)
+static void remark(struct reach_report *out, const char *kind,
+		   const struct offer *o, const char *text)
 {
 	struct buf line = { 0 };
 
@@ -18,12 +18,14 @@ static void remark(struct reach_report *out, const char *kind, const struct offe
 static bool is_ruled(const struct reach_report *out, const char *name)
 {
 	EACH (ruling, out->rulings)
-		if ((*ruling)->verdict == VERDICT_DUPLICATE && str_eq((*ruling)->name, name))
+		if ((*ruling)->verdict == VERDICT_DUPLICATE &&
+		    str_eq((*ruling)->name, name))
 			return true;
 	return false;
 }
 
-static void on_rivals(struct reach_report *out, const char *name, struct table *done)
+static void on_rivals(struct reach_report *out, const char *name,
+		      struct table *done)
 {
 	struct claimants all;
 
@@ -31,10 +33,12 @@ static void on_rivals(struct reach_report *out, const char *name, struct table *
 		return;
 	catalog_claimants(out->catalog, name, &all);
 	if (all.offers.n + all.bundled > 1 && !is_ruled(out, name)) {
-		char *text = claimants_describe(&all, out->catalog->setting->profile);
+		char *text = claimants_describe(&all,
+						out->catalog->setting->profile);
 
-		PUSH(out->remarks, (struct remark){ all.identical ? "COPIES" : "DUPLICATE",
-						    xformat("%s: %s", name, text) });
+		PUSH(out->remarks,
+		     (struct remark){ all.identical ? "COPIES" : "DUPLICATE",
+				      xformat("%s: %s", name, text) });
 		free(text);
 	}
 	free(all.offers.v);
@@ -47,16 +51,19 @@ static void on_faults(struct reach_report *out, const struct offer *o)
 
 	if (f->faults & 1U << FAULT_BOM)
 		remark(out, "BOM", o, fault_text(FAULT_BOM));
-	for (enum fault fault = FAULT_LATE; fault <= FAULT_REPEATED_KEY; fault++)
+	for (enum fault fault = FAULT_LATE; fault <= FAULT_REPEATED_KEY;
+	     fault++)
 		if (f->faults >> fault & 1) {
-			char *text = xformat(f->line ? "%s (line %zu)" : "%s", fault_text(fault), f->line);
+			char *text = xformat(f->line ? "%s (line %zu)" : "%s",
+					     fault_text(fault), f->line);
 
 			remark(out, "FRONTMATTER", o, text);
 			free(text);
 			break;
 		}
 	if (span_has(span_of(o->item->path), "node_modules/"))
-		remark(out, "UNEXPECTED", o, "it is inside a dependency, and loads");
+		remark(out, "UNEXPECTED", o,
+		       "it is inside a dependency, and loads");
 }
 
 struct listed {
@@ -68,7 +75,8 @@ static int longest_first(const void *pa, const void *pb)
 {
 	const struct listed *a = pa, *b = pb;
 
-	return a->length != b->length ? COMPARE(b->length, a->length) : strcmp(a->name, b->name);
+	return a->length != b->length ? COMPARE(b->length, a->length)
+				      : strcmp(a->name, b->name);
 }
 
 static void on_budget(struct reach_report *out)
@@ -83,19 +91,25 @@ static void on_budget(struct reach_report *out)
 
 		if (o->standing != STANDING_OFFERED)
 			continue;
-		length = utf8_width(json_text(o->item->file->front.fields, "description"));
-		length = l->max_description ? MIN(length, (size_t)l->max_description) : length;
+		length = utf8_width(
+			json_text(o->item->file->front.fields, "description"));
+		length = l->max_description
+				 ? MIN(length, (size_t)l->max_description)
+				 : length;
 		PUSH(all, (struct listed){ o->name, length });
 		total += strlen(o->name) + length;
 	}
 	if (l->budget && total > (size_t)l->budget) {
 		SORT(all, longest_first);
-		buf_addf(&text, "the listing takes about %zu of an assumed %lld characters, so some "
-				"descriptions may be dropped; the longest are",
+		buf_addf(&text,
+			 "the listing takes about %zu of an assumed %lld "
+			 "characters, so some "
+			 "descriptions may be dropped; the longest are",
 			 total, (long long)l->budget);
 		for (size_t i = 0; i < MIN(all.n, LONGEST_NAMED); i++)
 			buf_addf(&text, "%s %s", i ? "," : "", all.v[i].name);
-		PUSH(out->remarks, (struct remark){ "BUDGET", buf_detach(&text) });
+		PUSH(out->remarks,
+		     (struct remark){ "BUDGET", buf_detach(&text) });
 	}
 	free(all.v);
 }

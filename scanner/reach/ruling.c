@@ -6,13 +6,15 @@
 
 const char *verdict_name(enum reach_verdict verdict)
 {
-	static const char *const names[] = { "REACHABLE", "DARK", "DUPLICATE", "GONE" };
+	static const char *const names[] = { "REACHABLE", "DARK", "DUPLICATE",
+					     "GONE" };
 
 	return names[verdict];
 }
 
 /* Takes over the reason. */
-static struct ruling *ruling_new(const char *name, enum reach_verdict verdict, char *reason)
+static struct ruling *ruling_new(const char *name, enum reach_verdict verdict,
+				 char *reason)
 {
 	struct ruling *ruling = xcalloc(1, sizeof(*ruling));
 
@@ -31,7 +33,8 @@ const struct departed *reach_departed(const struct reach *r, const char *name)
 	const struct departed *d = NULL, *end = r->departed.v + r->departed.n;
 
 	if (r->departed.n)
-		d = bsearch(name, r->departed.v, r->departed.n, sizeof(*d), by_name);
+		d = bsearch(name, r->departed.v, r->departed.n, sizeof(*d),
+			    by_name);
 	while (d && d > r->departed.v && str_eq(d[-1].name, name))
 		d--;
 	for (; d && d < end && str_eq(d->name, name); d++)
@@ -40,12 +43,14 @@ const struct departed *reach_departed(const struct reach *r, const char *name)
 	return NULL;
 }
 
-static void add_other_harnesses(struct reach *r, const struct offer *o, struct buf *out)
+static void add_other_harnesses(struct reach *r, const struct offer *o,
+				struct buf *out)
 {
 	const char *joint = "; it loads in ";
 
 	for (size_t i = 0; o->item->file && i < r->profiles->n; i++) {
-		const struct offer *there = table_get(&reach_catalog(r, i)->best, KEY(o->item->file));
+		const struct offer *there = table_get(
+			&reach_catalog(r, i)->best, KEY(o->item->file));
 
 		if (there && there->standing == STANDING_OFFERED) {
 			buf_addf(out, "%s%s", joint, r->profiles->v[i].name);
@@ -64,10 +69,12 @@ static struct ruling *rule_dark(struct reach *r, const struct catalog *c,
 		path_abbreviate(&reason, o->route);
 		buf_adds(&reason, ": ");
 	}
-	if (o->reason && (o->standing > STANDING_SHADOWED || !str_eq(o->misnomer, name)))
+	if (o->reason &&
+	    (o->standing > STANDING_SHADOWED || !str_eq(o->misnomer, name)))
 		buf_adds(&reason, o->reason);
 	else
-		buf_addf(&reason, "%s knows it only as '%s'", c->setting->profile->name, o->name);
+		buf_addf(&reason, "%s knows it only as '%s'",
+			 c->setting->profile->name, o->name);
 	if (o->standing == STANDING_FOREIGN)
 		add_other_harnesses(r, o, &reason);
 	ruling = ruling_new(name, VERDICT_DARK, buf_detach(&reason));
@@ -77,11 +84,12 @@ static struct ruling *rule_dark(struct reach *r, const struct catalog *c,
 
 static bool model_can_load(const struct offer *o, bool for_person)
 {
-	return o->standing <= STANDING_UNLISTED || (for_person && o->standing <= STANDING_USER_ONLY);
+	return o->standing <= STANDING_UNLISTED ||
+	       (for_person && o->standing <= STANDING_USER_ONLY);
 }
 
-struct ruling *rule_on_name(struct reach *r, const struct catalog *c, const char *name,
-			    bool for_person)
+struct ruling *rule_on_name(struct reach *r, const struct catalog *c,
+			    const char *name, bool for_person)
 {
 	const struct contest *contest = table_get(&c->names, span_of(name));
 	const struct departed *gone = reach_departed(r, name);
@@ -90,7 +98,9 @@ struct ruling *rule_on_name(struct reach *r, const struct catalog *c, const char
 
 	catalog_claimants(c, name, &all);
 	if (all.offers.n + all.bundled > 1 && !all.identical)
-		ruling = ruling_new(name, VERDICT_DUPLICATE, claimants_describe(&all, c->setting->profile));
+		ruling = ruling_new(
+			name, VERDICT_DUPLICATE,
+			claimants_describe(&all, c->setting->profile));
 	else if (all.offers.n && !model_can_load(all.offers.v[0], for_person))
 		ruling = rule_dark(r, c, all.offers.v[0], name);
 	else if (all.offers.n || all.bundled)
@@ -105,9 +115,12 @@ struct ruling *rule_on_name(struct reach *r, const struct catalog *c, const char
 
 static bool leads_to_skill(const char *dir, const char *path)
 {
-	char *full = path_absolute(dir, path), *file = full ? path_join(full, SKILL_FILE) : NULL;
+	char *full = path_absolute(dir, path),
+	     *file = full ? path_join(full, SKILL_FILE) : NULL;
 	struct stat st;
-	bool found = full && stat(span_ends(span_of(full), SKILL_FILE) ? full : file, &st) == 0;
+	bool found =
+		full && stat(span_ends(span_of(full), SKILL_FILE) ? full : file,
+			     &st) == 0;
 
 	free(full);
 	free(file);
@@ -115,8 +128,8 @@ static bool leads_to_skill(const char *dir, const char *path)
 }
 
 /* The model reads a path for itself, so no loader's rules apply to it. */
-struct ruling *rule_on_path(struct reach *r, const struct catalog *c, const char *path,
-			    const char *from)
+struct ruling *rule_on_path(struct reach *r, const struct catalog *c,
+			    const char *path, const char *from)
 {
 	char *dir = xstrdup(from), *folder = path_absolute("/", path);
 	const struct contest *contest;
@@ -135,7 +148,8 @@ struct ruling *rule_on_path(struct reach *r, const struct catalog *c, const char
 	name = path_base(folder ? folder : path);
 	contest = table_get(&c->names, span_of(name));
 	gone = reach_departed(r, name);
-	if (found || (contest && span_ends(span_of(contest->offers.v[0]->route), path))) {
+	if (found || (contest &&
+		      span_ends(span_of(contest->offers.v[0]->route), path))) {
 		ruling = ruling_new(name, VERDICT_REACHABLE, NULL);
 	} else if (contest && span_has(span_of(path), SKILL_FILE)) {
 		buf_addf(&reason, "there is no %s; the skill is at ", path);

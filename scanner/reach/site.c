@@ -10,7 +10,8 @@ void site_init(struct site *s, const char *cwd, bool repository_only)
 	char *dir = xstrdup(cwd);
 	struct stat st;
 
-	*s = (struct site){ .top = SIZE_MAX, .repository_only = repository_only };
+	*s = (struct site){ .top = SIZE_MAX,
+			    .repository_only = repository_only };
 	do {
 		char *git = path_join(dir, ".git");
 
@@ -74,14 +75,17 @@ static void read_settings(struct setting *h, const struct site *s)
 
 		site_paths(s, *pattern, SEARCH_REPOSITORY, &paths);
 		for (size_t i = paths.n; i > 0; i--)
-			PUSH(h->files, (struct settings_file){ xstrdup(paths.v[i - 1]),
-							       read_document(h, paths.v[i - 1]) });
+			PUSH(h->files,
+			     (struct settings_file){
+				     xstrdup(paths.v[i - 1]),
+				     read_document(h, paths.v[i - 1]) });
 		strings_release(&paths);
 	}
 }
 
 /* The strings under a key. With `as_paths`, taken from their file's folder. */
-static void listed(const struct setting *h, const char *key, bool as_paths, struct strings *out)
+static void listed(const struct setting *h, const char *key, bool as_paths,
+		   struct strings *out)
 {
 	EACH (file, h->files) {
 		json_object *value = key ? json_get(file->root, key) : NULL;
@@ -89,9 +93,12 @@ static void listed(const struct setting *h, const char *key, bool as_paths, stru
 
 		path_up(dir);
 		for (size_t i = 0; i < MAX(json_count(value), 1); i++) {
-			const char *s = json_str(json_count(value) ? json_at(value, i) : value, "");
+			const char *s = json_str(
+				json_count(value) ? json_at(value, i) : value,
+				"");
 			char *item = !s || is_one_of(*s, "!-+") || !*s ? NULL
-				     : as_paths ? path_expand(dir, s) : xstrdup(s);
+				     : as_paths ? path_expand(dir, s)
+						: xstrdup(s);
 
 			if (item)
 				PUSH(*out, item);
@@ -120,7 +127,8 @@ static bool is_trusted(const struct setting *h, const struct site *s)
 	EACH (dir, dirs) {
 		char *real = path_real(*dir);
 
-		trusted |= s->top < s->dirs.n && str_eq(real, s->dirs.v[s->top]);
+		trusted |=
+			s->top < s->dirs.n && str_eq(real, s->dirs.v[s->top]);
 		free(real);
 	}
 	strings_release(&dirs);
@@ -147,43 +155,67 @@ static void add_roots(struct setting *h, const struct site *s)
 
 		site_paths(s, root->path, root->layout.search, &paths);
 		EACH (path, paths)
-			if (!project || s->repository_only || !is_users(l, *path))
-				add_root(h, (struct site_root){ *path, root->layout, project,
-								project && !trusted, NULL, NULL });
+			if (!project || s->repository_only ||
+			    !is_users(l, *path))
+				add_root(h,
+					 (struct site_root){
+						 *path, root->layout, project,
+						 project && !trusted, NULL,
+						 NULL });
 		strings_release(&paths);
 	}
 	listed(h, l->more_roots, true, &paths);
 	EACH (path, paths)
-		add_root(h, (struct site_root){ .path = *path, .layout = l->layout });
+		add_root(h, (struct site_root){ .path = *path,
+						.layout = l->layout });
 	strings_release(&paths);
 }
 
-static void add_plugin(struct setting *h, const char *folder, char *plugin, char *market)
+static void add_plugin(struct setting *h, const char *folder, char *plugin,
+		       char *market)
 {
-	struct site_root root = { path_join(folder, "skills"), h->profile->loading.layout,
-				  false, false, plugin, market };
+	struct site_root root = { path_join(folder, "skills"),
+				  h->profile->loading.layout,
+				  false,
+				  false,
+				  plugin,
+				  market };
 
 	add_root(h, root);
 	free(root.path);
 }
 
-/* As Claude Code lists them: {"plugins": {"NAME@MARKET": [{"installPath": ...}]}} */
-static void add_indexed(struct setting *h, const struct site *s, const char *file)
+/* As Claude Code lists them: {"plugins": {"NAME@MARKET": [{"installPath":
+ * ...}]}} */
+static void add_indexed(struct setting *h, const struct site *s,
+			const char *file)
 {
-	json_object *index = read_document(h, file), *plugins = json_get(index, "plugins");
+	json_object *index = read_document(h, file),
+		    *plugins = json_get(index, "plugins");
 
 	if (json_object_is_type(plugins, json_type_object)) {
 		json_object_object_foreach (plugins, id, installs) {
-			char *name = span_dup(span_take(span_of(id), strcspn(id, "@")));
+			char *name = span_dup(
+				span_take(span_of(id), strcspn(id, "@")));
 
-			for (size_t i = 0; i < MAX(json_count(installs), 1); i++) {
-				json_object *one = json_count(installs) ? json_at(installs, i) : installs;
-				const char *project = json_str(one, "projectPath");
+			for (size_t i = 0; i < MAX(json_count(installs), 1);
+			     i++) {
+				json_object *one =
+					json_count(installs)
+						? json_at(installs, i)
+						: installs;
+				const char *project =
+					json_str(one, "projectPath");
 
 				if (json_text(one, "installPath").p[0] == '/' &&
-				    (!project || path_below(s->dirs.v[0], project)))
-					add_plugin(h, json_str(one, "installPath"), name,
-						   id + strlen(name) + (id[strlen(name)] == '@'));
+				    (!project ||
+				     path_below(s->dirs.v[0], project)))
+					add_plugin(h,
+						   json_str(one, "installPath"),
+						   name,
+						   id + strlen(name) +
+							   (id[strlen(name)] ==
+							    '@'));
 			}
 			free(name);
 		}
@@ -191,10 +223,13 @@ static void add_indexed(struct setting *h, const struct site *s, const char *fil
 	json_object_put(index);
 }
 
-/* Each {part} of the pattern stands for any folder, {version} for the newest. */
-static void add_folders(struct setting *h, const char *pattern, char *plugin, char *market)
+/* Each {part} of the pattern stands for any folder, {version} for the newest.
+ */
+static void add_folders(struct setting *h, const char *pattern, char *plugin,
+			char *market)
 {
-	struct span whole = span_of(pattern), part = span_between(whole, "/{", "}");
+	struct span whole = span_of(pattern),
+		    part = span_between(whole, "/{", "}");
 	size_t at = span_find(whole, "/{");
 	char *dir = xformat("%.*s/*", (int)at, pattern);
 	struct strings found = { 0 };
@@ -203,12 +238,15 @@ static void add_folders(struct setting *h, const char *pattern, char *plugin, ch
 		add_plugin(h, pattern, plugin, market);
 	else
 		path_glob(dir, &found);
-	for (size_t i = span_is(part, "version") && found.n ? found.n - 1 : 0; i < found.n; i++) {
+	for (size_t i = span_is(part, "version") && found.n ? found.n - 1 : 0;
+	     i < found.n; i++) {
 		char *name = found.v[i] + at + 1;
-		char *next = xformat("%s%s", found.v[i], span_skip(whole, at + part.n + 3).p);
+		char *next = xformat("%s%s", found.v[i],
+				     span_skip(whole, at + part.n + 3).p);
 
 		if (!strchr(name, '{'))
-			add_folders(h, next, span_is(part, "plugin") ? name : plugin,
+			add_folders(h, next,
+				    span_is(part, "plugin") ? name : plugin,
 				    span_is(part, "market") ? name : market);
 		free(next);
 	}
@@ -219,8 +257,11 @@ static void add_folders(struct setting *h, const char *pattern, char *plugin, ch
 static void add_plugins(struct setting *h, const struct site *s)
 {
 	const struct loading *l = &h->profile->loading;
-	char *index = l->plugins.index ? path_expand(NULL, l->plugins.index) : NULL;
-	char *folders = l->plugins.folders ? path_expand(NULL, l->plugins.folders) : NULL;
+	char *index =
+		l->plugins.index ? path_expand(NULL, l->plugins.index) : NULL;
+	char *folders = l->plugins.folders
+				? path_expand(NULL, l->plugins.folders)
+				: NULL;
 
 	if (index)
 		add_indexed(h, s, index);
@@ -231,14 +272,16 @@ static void add_plugins(struct setting *h, const struct site *s)
 }
 
 /* Returns whether there were any. A name that cannot be looked at counts. */
-static bool add_instructions(struct setting *h, const char *dir, const struct strings *names)
+static bool add_instructions(struct setting *h, const char *dir,
+			     const struct strings *names)
 {
 	size_t before = h->instructions.n;
 
 	EACH (name, *names) {
 		char *path = path_expand(dir, *name);
 
-		if (path && !(h->profile->loading.instructions.first_only && h->instructions.n > before))
+		if (path && !(h->profile->loading.instructions.first_only &&
+			      h->instructions.n > before))
 			path_glob(path, &h->instructions);
 		free(path);
 	}
@@ -255,12 +298,14 @@ static void find_instructions(struct setting *h, const struct site *s)
 		add_instructions(h, NULL, &in->user);
 	listed(h, in->named_by, false, &named);
 	for (; end > first; end--)
-		if (!add_instructions(h, s->dirs.v[end - 1], named.n ? &named : &in->project))
+		if (!add_instructions(h, s->dirs.v[end - 1],
+				      named.n ? &named : &in->project))
 			add_instructions(h, s->dirs.v[end - 1], &in->fallback);
 	strings_release(&named);
 }
 
-void setting_init(struct setting *h, const struct site *s, const struct profile *p)
+void setting_init(struct setting *h, const struct site *s,
+		  const struct profile *p)
 {
 	*h = (struct setting){ .profile = p };
 	read_settings(h, s);

@@ -6,15 +6,16 @@
 #include "scanner/tree/profile.h"
 
 struct site {
-	struct strings dirs; /* the working directory, and each above it */
-	size_t top;	     /* the repository's among them, or dirs.n */
+	struct strings dirs;  /* the working directory, and each above it */
+	size_t top;	      /* the repository's among them, or dirs.n */
 	bool repository_only; /* nothing of the user's own counts */
 };
 
 void site_init(struct site *s, const char *cwd, bool repository_only);
 void site_release(struct site *s);
 
-/* Adds a path as it is, or a relative one in each folder searched, nearest first. */
+/* Adds a path as it is, or a relative one in each folder searched, nearest
+ * first. */
 void site_paths(const struct site *s, const char *pattern, enum search search,
 		struct strings *out);
 
@@ -40,7 +41,8 @@ struct setting {
 	struct strings troubles;	 /* what could not be read, and why */
 };
 
-void setting_init(struct setting *h, const struct site *s, const struct profile *p);
+void setting_init(struct setting *h, const struct site *s,
+		  const struct profile *p);
 void setting_release(struct setting *h);
 
 #endif

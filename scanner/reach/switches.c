@@ -13,14 +13,18 @@ static void fill(struct buf *out, struct span pattern, const struct switched *s)
 		buf_add(out, span_take(pattern, span_find(pattern, "{")));
 		buf_adds(out, span_is(part, "name")	? s->name
 			      : span_is(part, "plugin") ? s->root->plugin
-			      : span_is(part, "market") ? s->root->market : NULL);
-		pattern = span_skip(pattern, span_find(pattern, "{") + part.n + 2);
+			      : span_is(part, "market") ? s->root->market
+							: NULL);
+		pattern = span_skip(pattern,
+				    span_find(pattern, "{") + part.n + 2);
 	}
 	buf_add(out, pattern);
 }
 
-/* Where a name is looked up, keys are patterns, and the last that fits counts. */
-static json_object *look_up(json_object *o, const char *key, const struct switched *s)
+/* Where a name is looked up, keys are patterns, and the last that fits counts.
+ */
+static json_object *look_up(json_object *o, const char *key,
+			    const struct switched *s)
 {
 	struct span rest = span_of(key), part;
 	struct buf name = { 0 };
@@ -45,7 +49,8 @@ static json_object *look_up(json_object *o, const char *key, const struct switch
 
 static bool is_file(const char *text, const struct switched *s)
 {
-	char *path = path_absolute(NULL, text), *real = path ? path_real(path) : NULL;
+	char *path = path_absolute(NULL, text),
+	     *real = path ? path_real(path) : NULL;
 	bool same = real && str_eq(real, s->real);
 
 	free(path);
@@ -53,7 +58,8 @@ static bool is_file(const char *text, const struct switched *s)
 	return same;
 }
 
-static bool equals(json_object *value, const char *pattern, const struct switched *s)
+static bool equals(json_object *value, const char *pattern,
+		   const struct switched *s)
 {
 	const char *text = value ? json_object_get_string(value) : "";
 	struct buf wanted = { 0 };
@@ -63,26 +69,32 @@ static bool equals(json_object *value, const char *pattern, const struct switche
 		return is_file(text, s);
 	fill(&wanted, span_of(pattern), s);
 	same = str_eq(text, buf_str(&wanted)) ||
-	       (strchr(pattern, '{') && fnmatch(text, buf_str(&wanted), 0) == 0);
+	       (strchr(pattern, '{') &&
+		fnmatch(text, buf_str(&wanted), 0) == 0);
 	buf_release(&wanted);
 	return same;
 }
 
-static bool fits(json_object *value, const struct off_rule *rule, const struct switched *s)
+static bool fits(json_object *value, const struct off_rule *rule,
+		 const struct switched *s)
 {
 	bool any = false, all = true;
 
-	for (size_t i = 0; rule->test == TEST_ITEM && i + 1 < rule->values.n; i += 2)
-		all = all && equals(json_get(value, rule->values.v[i]), rule->values.v[i + 1], s);
+	for (size_t i = 0; rule->test == TEST_ITEM && i + 1 < rule->values.n;
+	     i += 2)
+		all = all && equals(json_get(value, rule->values.v[i]),
+				    rule->values.v[i + 1], s);
 	for (size_t i = 0; rule->test != TEST_ITEM && i < rule->values.n; i++)
 		any = any || equals(value, rule->values.v[i], s);
 	return rule->test == TEST_ITEM ? all : any;
 }
 
-static bool holds(json_object *value, const struct off_rule *rule, const struct switched *s)
+static bool holds(json_object *value, const struct off_rule *rule,
+		  const struct switched *s)
 {
 	bool found = fits(value, rule, s);
-	bool set = json_count(value) || (value && !json_object_is_type(value, json_type_array));
+	bool set = json_count(value) ||
+		   (value && !json_object_is_type(value, json_type_array));
 
 	JSON_EACH (item, value)
 		found = found || fits(item.v, rule, s);
@@ -100,7 +112,8 @@ static bool in_settings(const struct setting *h, const struct off_rule *rule,
 	bool single = rule->test == TEST_IS || rule->test == TEST_IS_NOT;
 
 	for (size_t i = h->files.n; i > 0; i--) {
-		json_object *value = look_up(h->files.v[i - 1].root, rule->key, s);
+		json_object *value =
+			look_up(h->files.v[i - 1].root, rule->key, s);
 
 		if (value && holds(value, rule, s)) {
 			path_abbreviate(why, h->files.v[i - 1].path);
@@ -113,7 +126,8 @@ static bool in_settings(const struct setting *h, const struct off_rule *rule,
 	return holds(NULL, rule, s);
 }
 
-static bool in_side_file(const struct off_rule *rule, const struct switched *s, struct buf *why)
+static bool in_side_file(const struct off_rule *rule, const struct switched *s,
+			 struct buf *why)
 {
 	char *dir = xstrdup(s->route), *path;
 	struct document d;
@@ -130,7 +144,8 @@ static bool in_side_file(const struct off_rule *rule, const struct switched *s, 
 	return found;
 }
 
-const struct off_rule *switches_find(const struct setting *h, const struct switched *skill,
+const struct off_rule *switches_find(const struct setting *h,
+				     const struct switched *skill,
 				     struct buf *why)
 {
 	size_t start = why->n;
@@ -145,7 +160,8 @@ const struct off_rule *switches_find(const struct setting *h, const struct switc
 		if (str_eq(rule->in, "settings")) {
 			found = in_settings(h, rule, skill, why);
 		} else if (str_eq(rule->in, "front-matter")) {
-			found = holds(look_up(skill->front, rule->key, skill), rule, skill);
+			found = holds(look_up(skill->front, rule->key, skill),
+				      rule, skill);
 			buf_adds(why, "its front matter");
 		} else {
 			found = in_side_file(rule, skill, why);

@@ -13,7 +13,8 @@ struct switched {
 };
 
 /* The first rule that holds, with the place that says so added to `why`. */
-const struct off_rule *switches_find(const struct setting *h, const struct switched *skill,
+const struct off_rule *switches_find(const struct setting *h,
+				     const struct switched *skill,
 				     struct buf *why);
 
 #endif

@@ -16,10 +16,12 @@ static const struct {
 	{ "late", "blank space comes before the ---" },
 	{ "unclosed", "its front matter has no closing ---" },
 	{ "colon", "a value with ': ' in it is not in quotes" },
-	{ "indicator", "a value that starts with a YAML mark is not in quotes" },
+	{ "indicator",
+	  "a value that starts with a YAML mark is not in quotes" },
 	{ "yaml", "its front matter is not valid YAML" },
 	{ "repeated-key", "its front matter has a key twice" },
-	{ "repeated-field", "its front matter has the name or description twice" },
+	{ "repeated-field",
+	  "its front matter has the name or description twice" },
 	{ "no-name", "its front matter has no name" },
 	{ "odd-name", "its name is not a string" },
 	{ "no-description", "its front matter has no description" },
@@ -63,7 +65,8 @@ static bool split_pair(struct span line, struct span *key, struct span *value)
 	return key->n && key->n < line.n && is_alnum(key->p[0]);
 }
 
-/* Puts in quotes the values that a lenient harness would, and returns the first line changed. */
+/* Puts in quotes the values that a lenient harness would, and returns the first
+ * line changed. */
 static size_t repair(struct buf *out, struct span block, enum fault fault)
 {
 	struct span line, key, value;
@@ -80,7 +83,8 @@ static size_t repair(struct buf *out, struct span block, enum fault fault)
 			buf_add(out, line);
 			continue;
 		}
-		buf_addf(out, "%.*s: >-\n %.*s\n", (int)key.n, key.p, (int)value.n, value.p);
+		buf_addf(out, "%.*s: >-\n %.*s\n", (int)key.n, key.p,
+			 (int)value.n, value.p);
 		first = first ? first : number;
 	}
 	return first;
@@ -119,7 +123,8 @@ static void read_block(struct frontmatter *f, struct span block, size_t first)
 	utf8_repair(&valid, span_take(block, BLOCK_MAX));
 	d = document_yaml(buf_span(&valid));
 	line = d.line;
-	for (enum fault fault = FAULT_COLON; !d.root && fault < FAULT_YAML; fault++) {
+	for (enum fault fault = FAULT_COLON; !d.root && fault < FAULT_YAML;
+	     fault++) {
 		size_t changed = repair(&repaired, buf_span(&valid), fault);
 
 		d = document_yaml(buf_span(&repaired));
@@ -139,22 +144,26 @@ static void check_fields(struct frontmatter *f)
 {
 	json_object *name = json_get(f->fields, "name");
 	json_object *description = json_get(f->fields, "description");
-	struct span text = span_trim(span_of(name ? json_object_get_string(name) : NULL));
+	struct span text =
+		span_trim(span_of(name ? json_object_get_string(name) : NULL));
 
 	if (text.n && text.n <= NAME_LENGTH_MAX)
 		f->name = span_dup(text);
 	note(f, FAULT_NO_NAME, !text.n);
 	note(f, FAULT_ODD_NAME, name && !json_str(name, ""));
 	note(f, FAULT_NO_DESCRIPTION, !description);
-	note(f, FAULT_ODD_DESCRIPTION, description && !json_str(description, ""));
+	note(f, FAULT_ODD_DESCRIPTION,
+	     description && !json_str(description, ""));
 	note(f, FAULT_EMPTY_DESCRIPTION,
-	     json_str(description, "") && !span_trim(json_text(description, "")).n);
+	     json_str(description, "") &&
+		     !span_trim(json_text(description, "")).n);
 }
 
 void frontmatter_parse(struct frontmatter *f, struct span bytes)
 {
 	struct buf scratch = { 0 };
-	struct span rest = utf8_from_saved(bytes, &scratch), line = { 0 }, block;
+	struct span rest = utf8_from_saved(bytes, &scratch), line = { 0 },
+		    block;
 	size_t number = 0, first;
 	bool closed = false;
 
@@ -168,8 +177,10 @@ void frontmatter_parse(struct frontmatter *f, struct span bytes)
 	if (!(f->faults & 1U << FAULT_MISSING)) {
 		note(f, FAULT_LATE, number > 1 || !span_starts(line, "-"));
 		first = ++number;
-		for (block = span_take(rest, 0); !closed && span_line(&rest, &line); number++) {
-			closed = span_starts(line, "---") && span_trim(line).n == 3;
+		for (block = span_take(rest, 0);
+		     !closed && span_line(&rest, &line); number++) {
+			closed = span_starts(line, "---") &&
+				 span_trim(line).n == 3;
 			block.n += closed ? 0 : line.n;
 		}
 		note(f, FAULT_UNCLOSED, !closed);

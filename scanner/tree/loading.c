@@ -3,8 +3,9 @@
 #include "scanner/base/path.h"
 #include "scanner/tree/frontmatter.h"
 
-#define LAYOUT_KEYS \
-	"min_depth max_depth search flat hidden nested gitignore linked_folder " \
+#define LAYOUT_KEYS                                                \
+	"min_depth max_depth search flat hidden nested gitignore " \
+	"linked_folder "                                           \
 	"linked_file any_case"
 #define SEARCHES "cwd top repository parents all"
 
@@ -65,7 +66,8 @@ static int fault_set(const struct yaml *map, const char *key, unsigned *value)
 		if (fault_named(*name) < FAULTS)
 			*value |= 1U << fault_named(*name);
 		else
-			rc = yaml_fault(yaml_get(map, key), "there is no fault '%s'", *name);
+			rc = yaml_fault(yaml_get(map, key),
+					"there is no fault '%s'", *name);
 	strings_release(&names);
 	return rc;
 }
@@ -75,8 +77,10 @@ static int read_layout(struct layout *l, const struct yaml *map)
 	return number(map, "min_depth", &l->min_depth) ||
 	       number(map, "max_depth", &l->max_depth) ||
 	       choice(map, "search", SEARCHES, &l->search) ||
-	       choice(map, "flat", "ignored unlisted listed command", &l->flat) ||
-	       flag(map, "hidden", &l->hidden) || flag(map, "nested", &l->nested) ||
+	       choice(map, "flat", "ignored unlisted listed command",
+		      &l->flat) ||
+	       flag(map, "hidden", &l->hidden) ||
+	       flag(map, "nested", &l->nested) ||
 	       flag(map, "gitignore", &l->gitignore) ||
 	       flag(map, "linked_folder", &l->linked_folder) ||
 	       flag(map, "linked_file", &l->linked_file) ||
@@ -96,7 +100,8 @@ static int read_root(struct loading *l, const struct yaml *node)
 	if (!pattern && (yaml_check_keys(node, "path " LAYOUT_KEYS) < 0 ||
 			 yaml_text(node, "path", &pattern) < 0))
 		return -1;
-	path = is_one_of(pattern[0], "$~/") ? path_expand(NULL, pattern) : xstrdup(pattern);
+	path = is_one_of(pattern[0], "$~/") ? path_expand(NULL, pattern)
+					    : xstrdup(pattern);
 	if (!path)
 		return 0;
 	loading_add_root(l, path);
@@ -106,16 +111,20 @@ static int read_root(struct loading *l, const struct yaml *node)
 
 static int read_off_rule(struct loading *l, const struct yaml *node)
 {
-	static const char *const tests[] = { [TEST_IS] = "is", [TEST_IS_NOT] = "is_not",
-					     [TEST_HAS] = "has", [TEST_LACKS] = "lacks" };
+	static const char *const tests[] = { [TEST_IS] = "is",
+					     [TEST_IS_NOT] = "is_not",
+					     [TEST_HAS] = "has",
+					     [TEST_LACKS] = "lacks" };
 	const struct yaml *item = yaml_get(node, "item");
 	struct off_rule *rule;
 	const char *in, *key;
 
-	if (yaml_check_keys(node, "in key is is_not has lacks item effect") < 0 ||
+	if (yaml_check_keys(node, "in key is is_not has lacks item effect") <
+		    0 ||
 	    yaml_text(node, "in", &in) < 0 || yaml_text(node, "key", &key) < 0)
 		return -1;
-	PUSH(l->off, (struct off_rule){ .in = xstrdup(in), .key = xstrdup(key) });
+	PUSH(l->off,
+	     (struct off_rule){ .in = xstrdup(in), .key = xstrdup(key) });
 	rule = &l->off.v[l->off.n - 1];
 	for (enum test test = TEST_IS; test < LEN(tests); test++)
 		if (yaml_get(node, tests[test])) {
@@ -127,7 +136,8 @@ static int read_off_rule(struct loading *l, const struct yaml *node)
 		const struct yaml *pair = &item->items.v[i];
 
 		if (!pair->key || !pair->text)
-			return yaml_fault(pair, "'item' takes 'key: value' pairs");
+			return yaml_fault(pair,
+					  "'item' takes 'key: value' pairs");
 		rule->test = TEST_ITEM;
 		strings_add(&rule->values, pair->key);
 		strings_add(&rule->values, pair->text);
@@ -157,12 +167,16 @@ static int read_plugins(struct loading *l, const struct yaml *map)
 
 static int read_instructions(struct instructions *in, const struct yaml *map)
 {
-	return map && (yaml_check_keys(map, "user project fallback named_by first_only search") ||
- text(map, "named_by", &in->named_by) ||
-		       list(map, "user", &in->user) || list(map, "project", &in->project) ||
-		       list(map, "fallback", &in->fallback) ||
-		       flag(map, "first_only", &in->first_only) ||
-		       choice(map, "search", SEARCHES, &in->search));
+	return map &&
+	       (yaml_check_keys(
+			map,
+			"user project fallback named_by first_only search") ||
+		text(map, "named_by", &in->named_by) ||
+		list(map, "user", &in->user) ||
+		list(map, "project", &in->project) ||
+		list(map, "fallback", &in->fallback) ||
+		flag(map, "first_only", &in->first_only) ||
+		choice(map, "search", SEARCHES, &in->search));
 }
 
 static int read_names(struct loading *l, const struct yaml *map)
@@ -171,9 +185,11 @@ static int read_names(struct loading *l, const struct yaml *map)
 	int rc = choice(map, "name", "declared folder", &by_folder);
 
 	l->by_folder = by_folder;
-	return rc || flag(map, "alias", &l->alias) || text(map, "replace", &l->replace) ||
+	return rc || flag(map, "alias", &l->alias) ||
+	       text(map, "replace", &l->replace) ||
 	       number(map, "max_name", &l->max_name) ||
-	       choice(map, "duplicates", "first neither vary", &l->duplicates) ||
+	       choice(map, "duplicates", "first neither vary",
+		      &l->duplicates) ||
 	       flag(map, "project_overrides", &l->project_overrides) ||
 	       list(map, "bundled", &l->bundled);
 }
@@ -181,27 +197,37 @@ static int read_names(struct loading *l, const struct yaml *map)
 int loading_read(struct loading *l, const struct yaml *map)
 {
 	*l = (struct loading){
-		.layout = { .min_depth = 1, .max_depth = 1, .search = SEARCH_REPOSITORY,
-			    .linked_folder = true, .linked_file = true },
+		.layout = { .min_depth = 1,
+			    .max_depth = 1,
+			    .search = SEARCH_REPOSITORY,
+			    .linked_folder = true,
+			    .linked_file = true },
 		.instructions.search = SEARCH_REPOSITORY,
 	};
 	if (!map) {
 		strings_add(&l->instructions.project, "AGENTS.md");
 		return 0;
 	}
-	if (yaml_check_keys(map, "order skip skip_in_skill name alias replace max_name "
-				 "max_size budget max_description fatal disregard duplicates "
-				 "project_overrides bundled settings disable more_roots trusted "
-				 "plugins instructions " LAYOUT_KEYS) ||
-	    read_layout(&l->layout, map) || read_each(l, yaml_get(map, "order"), read_root) ||
+	if (yaml_check_keys(
+		    map, "order skip skip_in_skill name alias replace max_name "
+			 "max_size budget max_description fatal disregard "
+			 "duplicates "
+			 "project_overrides bundled settings disable "
+			 "more_roots trusted "
+			 "plugins instructions " LAYOUT_KEYS) ||
+	    read_layout(&l->layout, map) ||
+	    read_each(l, yaml_get(map, "order"), read_root) ||
 	    read_names(l, map) || list(map, "skip", &l->skip) ||
 	    list(map, "skip_in_skill", &l->skip_in_skill) ||
-	    number(map, "max_size", &l->max_size) || number(map, "budget", &l->budget) ||
+	    number(map, "max_size", &l->max_size) ||
+	    number(map, "budget", &l->budget) ||
 	    number(map, "max_description", &l->max_description) ||
-	    fault_set(map, "fatal", &l->fatal) || fault_set(map, "disregard", &l->disregard) ||
+	    fault_set(map, "fatal", &l->fatal) ||
+	    fault_set(map, "disregard", &l->disregard) ||
 	    list(map, "settings", &l->settings) ||
 	    read_each(l, yaml_get(map, "disable"), read_off_rule) ||
-	    text(map, "more_roots", &l->more_roots) || text(map, "trusted", &l->trusted) ||
+	    text(map, "more_roots", &l->more_roots) ||
+	    text(map, "trusted", &l->trusted) ||
 	    read_plugins(l, yaml_get(map, "plugins")) ||
 	    read_instructions(&l->instructions, yaml_get(map, "instructions")))
 		return -1;
@@ -210,8 +236,12 @@ int loading_read(struct loading *l, const struct yaml *map)
 
 void loading_release(struct loading *l)
 {
-	struct strings *lists[] = { &l->skip, &l->skip_in_skill, &l->bundled, &l->settings,
-				    &l->instructions.user, &l->instructions.project,
+	struct strings *lists[] = { &l->skip,
+				    &l->skip_in_skill,
+				    &l->bundled,
+				    &l->settings,
+				    &l->instructions.user,
+				    &l->instructions.project,
 				    &l->instructions.fallback };
 
 	EACH (root, l->roots)

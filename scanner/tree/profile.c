@@ -111,7 +111,8 @@ static int add_file(void *context, const struct yaml *root)
 	const char *name;
 	struct profile *p;
 
-	if (yaml_check_keys(root, "name checked home roots loading transcripts") < 0 ||
+	if (yaml_check_keys(
+		    root, "name checked home roots loading transcripts") < 0 ||
 	    yaml_text(root, "name", &name) < 0)
 		return -1;
 	p = slot_for(context, name);

@@ -6,9 +6,9 @@
 
 struct profile {
 	char *name;
-	char *checked;		      /* the version that it describes */
-	struct strings roots;	      /* the user's and plugins', absolute */
-	char *home; /* it is in use if this exists; or NULL */
+	char *checked;	      /* the version that it describes */
+	struct strings roots; /* the user's and plugins', absolute */
+	char *home;	      /* it is in use if this exists; or NULL */
 	struct loading loading;
 	struct strings project_roots; /* relative to a project */
 	struct {

@@ -1,0 +1,287 @@
+#include "agent/notice/notice.h"
+
+#include "agent/notice/inquiry.h"
+#include "agent/notice/told.h"
+#include "agent/store/version.h"
+#include "scanner/base/clock.h"
+#include "scanner/base/log.h"
+#include "scanner/base/path.h"
+#include "scanner/base/utf8.h"
+
+#define FINDINGS_SHOWN 3
+#define NAMES_SHOWN 4
+#define VERSIONS_LOOKED_AT 2000
+#define LINE_BYTES 400
+#define INTERVAL 900
+
+enum { FIELD_HARNESS, FIELD_CWD, FIELD_ROUTES, FIELD_INTERVAL, FIELDS };
+
+struct composer {
+	const char *harness;
+	bool resumed;
+	json_object *before, *now; /* what was told, and what is true */
+	struct buf user, model;
+};
+
+static void add_line(struct buf *out, const char *text)
+{
+	struct span s = span_of(text);
+	size_t n = MIN(s.n, LINE_BYTES);
+
+	while (n < s.n && (s.p[n] & 0xc0) == 0x80)
+		n--;
+	buf_adds(out, out->n ? "\n" : "skilltrail: ");
+	utf8_escape(out, span_take(s, n));
+	buf_adds(out, n < s.n ? "..." : "");
+}
+
+/* Takes over both. There may be nothing for the model. */
+static void say(struct composer *c, char *user, char *model)
+{
+	add_line(&c->user, user);
+	if (model)
+		add_line(&c->model, model);
+	free(user);
+	free(model);
+}
+
+/* Notes that something is so, and returns whether it was at the last notice. */
+static bool was_told(struct composer *c, const char *what)
+{
+	struct digest hash = digest_of(span_of(what));
+	struct digest_text key = digest_hex(&hash);
+
+	key.s[16] = '\0';
+	json_set_bool(c->now, key.s, true);
+	return json_true(c->before, key.s);
+}
+
+/* A folder's name is a stranger's text too, and the model would read it. */
+static const char *plain(const char *name)
+{
+	size_t n = 0;
+
+	while (is_alnum(name[n]) || is_one_of(name[n], "-_.:"))
+		n++;
+	return name[n] || n > 64 ? "(an unusual name)" : name;
+}
+
+static void tell_finding(struct composer *c, const struct inquiry *q,
+			 const struct route *route)
+{
+	static const char *const meanings[] = {
+		[VERDICT_DARK] = "it will not load in this session",
+		[VERDICT_DUPLICATE] = "more than one skill has that name",
+		[VERDICT_GONE] = "it is no longer there",
+	};
+	const struct ruling *r = route->ruling;
+	struct buf file = { 0 };
+
+	inquiry_path(q, &file, route->file);
+	say(c,
+	    xformat("%s %s: %s:%zu routes to it; %s", verdict_name(r->verdict),
+		    r->name, buf_str(&file), route->line, r->reason),
+	    xformat("%s %s: %s:%zu names this skill, but %s.",
+		    verdict_name(r->verdict), plain(r->name),
+		    plain(path_base(route->file)), route->line,
+		    meanings[r->verdict]));
+	buf_release(&file);
+}
+
+static void tell_findings(struct composer *c, const struct inquiry *q,
+			  const struct reach_report *report)
+{
+	size_t count = 0, most = c->resumed ? 1 : FINDINGS_SHOWN;
+	struct table seen = { 0 };
+
+	EACH (route, report->routes) {
+		const struct ruling *r = route->ruling;
+		char *what = xformat("%d %s", r->verdict, r->name);
+
+		if (r->verdict != VERDICT_REACHABLE &&
+		    table_add(&seen, span_of(what)) &&
+		    !(was_told(c, what) && c->resumed) && count++ < most)
+			tell_finding(c, q, route);
+		free(what);
+	}
+	if (count > most)
+		say(c,
+		    xformat("%zu more; 'skilltrail reach' lists all, with "
+			    "fixes",
+			    count - most),
+		    xformat("%zu more named skills have such problems.",
+			    count - most));
+	else if (count && !c->resumed)
+		say(c,
+		    xstrdup("'skilltrail reach' has the details and any fixes"),
+		    NULL);
+	table_release(&seen, NULL);
+}
+
+static void tell_unreadable(struct composer *c, const char *what)
+{
+	json_set_str(c->now, "unreadable", what);
+	say(c, xformat("BLIND (%s): cannot read %s", c->harness, what),
+	    xstrdup("BLIND: a skill folder or an instruction file could not be "
+		    "read."));
+}
+
+static void tell_reach(struct composer *c, struct inquiry *q, size_t harness)
+{
+	struct reach_report report;
+
+	reach_judge(&q->reach, harness, &report);
+	tell_findings(c, q, &report);
+	if (report.unreadable.n) {
+		struct buf what = { 0 };
+
+		path_abbreviate(&what, report.unreadable.v[0]);
+		if (report.unreadable.n > 1)
+			buf_addf(&what, " (and %zu more)",
+				 report.unreadable.n - 1);
+		tell_unreadable(c, buf_str(&what));
+		buf_release(&what);
+	} else if (report.blind && !report.routes.n && !was_told(c, "blind")) {
+		say(c,
+		    xformat("BLIND (%s): nothing to check, since %s",
+			    c->harness, report.blind),
+		    NULL);
+	}
+	reach_report_release(&report);
+}
+
+static void tell_names(struct composer *c, const struct strings *names,
+		       const char *how)
+{
+	struct buf list = { 0 };
+
+	if (!names->n)
+		return;
+	buf_addf(&list, "%zu skill%s %s since the last notice: ", names->n,
+		 names->n == 1 ? "" : "s", how);
+	for (size_t i = 0; i < MIN(names->n, NAMES_SHOWN); i++)
+		buf_addf(&list, "%s%s", i ? ", " : "", plain(names->v[i]));
+	buf_adds(&list, names->n > NAMES_SHOWN ? " and others" : "");
+	say(c, xformat("%s; see 'skilltrail log'", buf_str(&list)),
+	    xformat("%s.", buf_str(&list)));
+	buf_release(&list);
+}
+
+/* Before a first notice there is no "since", and a new skill is no news. */
+static void tell_changes(struct composer *c, const char *state_dir,
+			 struct store *s)
+{
+	json_object *told = told_read(state_dir, c->harness, "");
+	struct strings changed = { 0 }, removed = { 0 };
+	int64_t seq = json_int(told, "seq"), head = chain_head(s).seq;
+	struct versions list = { 0 };
+	struct map seen = { 0 };
+
+	if (seq != head)
+		versions_list(s, NULL, INT64_MIN,
+			      MIN(llabs(head - seq), VERSIONS_LOOKED_AT),
+			      &list);
+	EACH (v, list)
+		if (v->seq > seq && !(*map_at(&seen, (uint64_t)v->skill))++ &&
+		    v->change > (json_get(told, "seq") ? CHANGE_FOUND
+						       : CHANGE_CREATED))
+			strings_add(v->change == CHANGE_REMOVED ? &removed
+								: &changed,
+				    v->name);
+	tell_names(c, &changed, "changed");
+	tell_names(c, &removed, "removed");
+	json_set_int(told, "seq", head);
+	told_write(state_dir, c->harness, "", told);
+	strings_release(&changed);
+	strings_release(&removed);
+	versions_release(&list);
+	map_release(&seen);
+}
+
+static bool is_too_soon(const struct composer *c, const char *setting)
+{
+	int64_t seconds = INTERVAL,
+		age = clock_now() - json_int(c->before, "scanned");
+
+	span_number(span_of(setting), &seconds);
+	return age >= 0 && age / SECOND < seconds;
+}
+
+static void compose(struct composer *c, const struct settings *settings,
+		    struct store *s, char *const *fields, const char *cwd)
+{
+	struct inquiry q;
+	int harness = inquiry_load(&q, settings) < 0
+			      ? -1
+			      : inquiry_harness(&q, c->harness);
+
+	if (harness < 0) {
+		say(c, xformat("cannot check skills: %s", log_last_error()),
+		    NULL);
+	} else {
+		inquiry_open(&q, s, cwd, fields[FIELD_ROUTES], false);
+		tell_reach(c, &q, (size_t)harness);
+		if (s)
+			tell_changes(c, settings->state_dir, s);
+	}
+	inquiry_close(&q);
+}
+
+static char *project_of(const char *cwd)
+{
+	struct site site;
+	char *project;
+
+	site_init(&site, cwd, true);
+	project = xstrdup(site.dirs.v[site.top]);
+	site_release(&site);
+	return project;
+}
+
+json_object *notice_answer(const struct settings *settings, struct store *s,
+			   struct span request, bool watching)
+{
+	json_object *reply = json_object_new_object(), *input;
+	struct composer c = { .now = json_object_new_object() };
+	char *fields[FIELDS], *given, *cwd, *project;
+
+	for (size_t i = 0; i < FIELDS; i++) {
+		struct span field = { 0 };
+
+		span_cut(&request, '\0', &field);
+		fields[i] = span_dup(field);
+	}
+	input = json_parse(request, NULL);
+	given = path_absolute(fields[FIELD_CWD], json_text(input, "cwd").p);
+	cwd = path_real(given ? given : "/");
+	project = project_of(cwd);
+	c.harness = fields[FIELD_HARNESS];
+	c.resumed = span_in(json_text(input, "source"), "resume compact");
+	c.before = told_read(settings->state_dir, c.harness, project);
+	if (watching || !is_too_soon(&c, fields[FIELD_INTERVAL])) {
+		compose(&c, settings, s, fields, cwd);
+		if (!watching && !(was_told(&c, "stopped") && c.resumed))
+			say(&c,
+			    xstrdup("nothing is being recorded; see "
+				    "'skilltrail status'"),
+			    NULL);
+		json_set_int(c.now, "scanned", watching ? 0 : clock_now());
+		told_write(settings->state_dir, c.harness, project,
+			   json_object_get(c.now));
+	} else if (json_str(c.before, "unreadable")) {
+		tell_unreadable(&c, json_str(c.before, "unreadable"));
+	}
+	json_set_str(reply, "user", buf_str(&c.user));
+	json_set_str(reply, "model", buf_str(&c.model));
+	for (size_t i = 0; i < FIELDS; i++)
+		free(fields[i]);
+	json_object_put(input);
+	json_object_put(c.before);
+	json_object_put(c.now);
+	buf_release(&c.user);
+	buf_release(&c.model);
+	free(given);
+	free(cwd);
+	free(project);
+	return reply;
+}

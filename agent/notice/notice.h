@@ -1,0 +1,16 @@
+/* What to say when a session starts. */
+#ifndef NOTICE_NOTICE_H
+#define NOTICE_NOTICE_H
+
+#include "agent/record/settings.h"
+#include "agent/store/store.h"
+#include "scanner/base/json.h"
+
+/*
+ * Takes skilltrail-hook's request and returns its reply, as agent/hook/main.c
+ * lays them out. The store may be NULL.
+ */
+json_object *notice_answer(const struct settings *settings, struct store *s,
+			   struct span request, bool watching);
+
+#endif
