@@ -28,6 +28,13 @@ other_things: [
   field, function, class, variable, flag, install, import, npm, pip,
 ]
 
+# On the line, say that /name is an address and not a call.
+addresses: [
+  endpoint, endpoints, route, routes, url, urls, uri, page, path, paths, api,
+  http, https, server, serves, returns, redirect, redirects, probe, mount,
+  mounted, volume, directory, folder,
+]
+
 http_verbs: [get, post, put, patch, delete, head, curl]
 
 # On the line, say that a person is to ask for the skill, not the model.

@@ -29,8 +29,8 @@ bool catalog_is_best(const struct catalog *c, const struct offer *o);
 /* The distinct files that claim a name. */
 struct claimants {
 	VEC(const struct offer *)
-		offers; /* the winner first, if there is one */
-	bool bundled;	/* and so does a part of the harness */
+	offers;	      /* the winner first, if there is one */
+	bool bundled; /* and so does a part of the harness */
 	bool identical;
 };
 

@@ -4,7 +4,7 @@
 
 #define KEYS                                                                 \
 	"skill verbs strong_verbs fillers negators other_things http_verbs " \
-	"person"
+	"person addresses"
 #define WORD_MAX 24
 
 static int add_file(void *context, const struct yaml *root)

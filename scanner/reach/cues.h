@@ -14,6 +14,7 @@ enum cue {
 	CUE_OTHER_THING = 32,
 	CUE_HTTP_VERB = 64,
 	CUE_PERSON = 128,
+	CUE_ADDRESS = 256,
 };
 
 struct cues {

@@ -1,10 +1,12 @@
 /* Commands that cure a finding. Each is offered only if it cures all of it. */
-#include <sys/stat.h>
+#include <fcntl.h>
 
+#include "scanner/base/file.h"
 #include "scanner/base/path.h"
 #include "scanner/base/utf8.h"
 #include "scanner/reach/offer.h"
 #include "scanner/session/shell.h"
+#include "scanner/tree/listing.h"
 
 /* Each % in the format takes the next path. All are absolute. */
 static char *command(const char *format, const char *const *paths)
@@ -128,17 +130,15 @@ out:
 	return fix;
 }
 
+/* Is it a real folder with one name in it? */
 static bool is_alone(const char *dir)
 {
-	char *pattern = path_join(dir, "*");
-	struct strings names = { 0 };
-	struct stat st;
-	bool alone;
+	int fd = open(dir, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+	struct listing names = { 0 };
+	bool alone = fd >= 0 && listing_read(&names, fd) == 0 && names.n == 1;
 
-	path_glob(pattern, &names);
-	alone = names.n == 1 && lstat(dir, &st) == 0 && S_ISDIR(st.st_mode);
-	strings_release(&names);
-	free(pattern);
+	listing_release(&names);
+	file_close(fd);
 	return alone;
 }
 

@@ -82,12 +82,12 @@ static bool is_route(const struct reader *r, const struct token *t)
 	bool about = r->skill_block || (r->cues & CUE_SKILL);
 	bool other = (a.next | a.before) & CUE_OTHER_THING;
 
-	if (a.negated || (other && !called))
+	if (a.negated || (other && !called && t->sigil != '/'))
 		return false;
 	if (t->sigil == '/')
 		return !(a.before & CUE_HTTP_VERB) &&
-		       (compound || about || (a.before & CUE_VERB) ||
-			!(r->cues & CUE_OTHER_THING));
+		       (about || (a.before & CUE_VERB) ||
+			!(r->cues & CUE_ADDRESS));
 	if (t->sigil == '$')
 		return !t->in_code || t->quote;
 	if (t->in_code && !t->quote)
