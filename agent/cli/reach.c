@@ -42,6 +42,8 @@ static void print_group(struct output *out, const struct group *g)
 		output_line(out, PLAIN, "    %s", r->reason);
 	if (r->fix)
 		output_line(out, CYAN, "    fix: %s", r->fix);
+	if (r->compare)
+		output_line(out, CYAN, "    compare: %s", r->compare);
 }
 
 static void print_routes(struct output *out, const struct inquiry *q,

@@ -58,6 +58,7 @@ void report_json(json_object *o, const struct reach_report *report)
 			     verdict_name(route->ruling->verdict));
 		json_set_str(item, "reason", route->ruling->reason);
 		json_set_str(item, "fix", route->ruling->fix);
+		json_set_str(item, "compare", route->ruling->compare);
 	}
 	json_set_int(o, "not_a_skill", (int64_t)report->not_skills);
 	list = new_list(o, "notes");

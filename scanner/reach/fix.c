@@ -210,3 +210,16 @@ char *offer_fix(const struct offer *o, const struct setting *h,
 	       : linked ? replace_linked_file(o)
 			: mend_text(o);
 }
+
+char *offer_compare(const struct offer *a, const struct offer *b)
+{
+	bool folders =
+		a->item->shape != SHAPE_FLAT && b->item->shape != SHAPE_FLAT;
+	char *left = parent_of(a->route), *right = parent_of(b->route);
+	char *result = folders ? COMMAND("diff -ru % %", left, right)
+			       : COMMAND("diff -u % %", a->route, b->route);
+
+	free(left);
+	free(right);
+	return result;
+}

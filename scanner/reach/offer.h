@@ -46,4 +46,7 @@ void offer_demote(struct offer *o, enum standing standing, char *reason);
 char *offer_fix(const struct offer *o, const struct setting *h,
 		const char *name);
 
+/* A command that shows how two differ, or NULL. */
+char *offer_compare(const struct offer *a, const struct offer *b);
+
 #endif

@@ -248,6 +248,7 @@ void reach_report_release(struct reach_report *report)
 		free((*it)->name);
 		free((*it)->reason);
 		free((*it)->fix);
+		free((*it)->compare);
 		free(*it);
 	}
 	EACH (remark, report->remarks)

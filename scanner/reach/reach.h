@@ -19,6 +19,7 @@ struct ruling {
 	char *name;
 	enum reach_verdict verdict;
 	char *reason, *fix; /* either may be NULL */
+	char *compare;	    /* for a DUPLICATE: a command, or NULL */
 };
 
 struct route {

@@ -18,7 +18,7 @@ static struct ruling *ruling_new(const char *name, enum reach_verdict verdict,
 {
 	struct ruling *ruling = xcalloc(1, sizeof(*ruling));
 
-	*ruling = (struct ruling){ xstrdup(name), verdict, reason, NULL };
+	*ruling = (struct ruling){ xstrdup(name), verdict, reason, NULL, NULL };
 	return ruling;
 }
 
@@ -109,6 +109,9 @@ struct ruling *rule_on_name(struct reach *r, const struct catalog *c,
 		ruling = rule_dark(r, c, contest->offers.v[0], name);
 	else if (gone)
 		ruling = ruling_new(name, VERDICT_GONE, xstrdup(gone->story));
+	if (ruling && ruling->verdict == VERDICT_DUPLICATE && all.offers.n > 1)
+		ruling->compare =
+			offer_compare(all.offers.v[0], all.offers.v[1]);
 	free(all.offers.v);
 	return ruling;
 }

@@ -213,6 +213,7 @@ test_duplicates_say_which_wins() {
 	make_skill .agents/skills/tidy-logs ours
 	route_to tidy-logs
 	expect_route claude-code DUPLICATE '/.claude/skills/tidy-logs wins over ~/app/.claude/skills/tidy-logs'
+	expect_in "$(sh -c "$(judged claude-code '.routes[0].compare')" || true)" $'-mine\n+ours'
 	expect_route gemini DUPLICATE '/app/.agents/skills/tidy-logs wins over'
 	expect_route codex DUPLICATE 'none wins'
 	expect_route opencode DUPLICATE varies
