@@ -1,6 +1,6 @@
 # shellcheck shell=bash
 # Which skills each harness loads, and the verdicts on routes to them.
-# shellcheck disable=SC2016 # backticks are Markdown here
+# shellcheck disable=SC2016,SC2088 # backticks and tildes are text here
 # shellcheck source=tests/reach.sh
 . "$TOP/tests/reach.sh"
 
