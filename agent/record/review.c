@@ -127,7 +127,6 @@ static void probe(struct review *k, const struct source *s, size_t place)
 		for (size_t i = 0; i < draft->words.n; i++)
 			m.hits[i] &= (uint8_t)~own[i];
 	}
-	/* NOLINTNEXTLINE(bugprone-sizeof-expression) */
 	PUSH(k->read, s);
 	PUSH(k->probes, m);
 	buf_release(&print);
@@ -165,7 +164,6 @@ static void cite_context(struct review *k)
 		    k->probes.v[i].place != k->probes.v[i + 1].place)
 			k->read.v[n++] = k->read.v[i];
 	k->read.n = n;
-	/* NOLINTNEXTLINE(bugprone-sizeof-expression) */
 	SORT(k->read, latest_first);
 	for (size_t i = 0; i < MIN(n, SEEN_MAX); i++)
 		cite_seen(&k->citer, k->session, k->read.v[i]);
@@ -216,7 +214,6 @@ static void cite_sessions(struct review *k)
 		while (c && at < lasts.n && lasts.v[at]->session != c->session)
 			at++;
 		if (c && at == lasts.n)
-			/* NOLINTNEXTLINE(bugprone-sizeof-expression) */
 			PUSH(lasts, c);
 		else if (c && c->id > lasts.v[at]->id)
 			lasts.v[at] = c;

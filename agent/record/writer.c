@@ -59,7 +59,6 @@ static void gather(struct finder *f)
 				  CLOCK_TICK,
 			  d->version.written, ARRIVAL, &f->a->claims);
 		while (paths.n < f->a->claims.n)
-			/* NOLINTNEXTLINE(bugprone-sizeof-expression) */
 			PUSH(paths, path);
 	}
 	for (size_t i = 0; i < paths.n; i++) {
@@ -268,6 +267,7 @@ static struct line_author take_rest(struct finder *f, struct candidate *runner,
 {
 	struct line_author rest = { .first_pipe = f->a->pipes.n };
 	bool saw_birth = f->d->version.change != CHANGE_FOUND;
+	bool replaced = false, unwatched = false;
 	size_t suspects = 0;
 
 	EACH (it, f->here) {
@@ -278,20 +278,23 @@ static struct line_author take_rest(struct finder *f, struct candidate *runner,
 		    (!k->fit.timing && !k->chosen))
 			continue;
 		saw_birth |= (c->flags & (CLAIM_WHOLE | CLAIM_DECLARED)) != 0;
+		replaced |= (c->flags & CLAIM_WHOLE) != 0;
 		if ((c->flags & CLAIM_LITERAL) ||
 		    (k != runner && !ran_alongside(k, runner)) ||
 		    (!at_end && only_appends(c)))
 			continue;
 		choose(f, k);
 		rest.claim = runner->claim;
+		/* Anyone may have appended before it, while nobody looked. */
+		unwatched |= only_appends(c) &&
+			     c->started - f->d->version.since > MINUTE;
 		suspects += c->from.n ? c->from.n : !k->shares;
 		if (c->from.n)
-			/* NOLINTNEXTLINE(bugprone-sizeof-expression) */
 			PUSH(f->a->pipes, c);
 	}
 	rest.doubtful = !saw_birth;
 	rest.end_pipe = saw_birth ? f->a->pipes.n : rest.first_pipe;
-	rest.pipe_is_sure = suspects == 1;
+	rest.pipe_is_sure = suspects == 1 && (replaced || !unwatched);
 	return rest;
 }
 
@@ -355,7 +358,6 @@ static void add_here(struct finder *f, struct candidate *k, size_t file)
 	k->shares = false;
 	k->fit = timing_fit(k->claim, k->path, f->d,
 			    f->d->files.v[file].written);
-	/* NOLINTNEXTLINE(bugprone-sizeof-expression) */
 	PUSH(f->here, k);
 }
 

@@ -77,7 +77,6 @@ static void admit(struct control *c)
 		return;
 	peer = xcalloc(1, sizeof(*peer));
 	peer->fd = fd;
-	/* NOLINTNEXTLINE(bugprone-sizeof-expression): holds pointers */
 	PUSH(c->peers, peer);
 	if (c->peers.n > PEERS_MAX || listen_to(c, fd, peer) < 0)
 		hang_up(c, peer);

@@ -237,6 +237,9 @@ int engine_turn(struct engine *e)
 	tails_read(&e->tails);
 	if (e->recorder.roots.changed)
 		survey_walk(&e->survey, &e->now, CAUSE_GAP);
+	/* A result that was just read may be of a write since the last drain.
+	 */
+	engine_look_around(e);
 	watches_sweep(&e->watches);
 	survey_settle(&e->survey, &e->now);
 	review(e, pass_barriers(e));
@@ -263,7 +266,6 @@ int engine_timeout(const struct engine *e)
 void engine_set_barrier(struct engine *e, struct barrier *b, bool rescan_first)
 {
 	*b = (struct barrier){ .turn = e->now.turn + 1 };
-	/* NOLINTNEXTLINE(bugprone-sizeof-expression): holds pointers */
 	PUSH(e->barriers, b);
 	e->next_poll = 0;
 	if (rescan_first)

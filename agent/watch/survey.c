@@ -45,7 +45,6 @@ static struct spot *spot_new(struct survey *s, const char *path)
 	spot->path = xstrdup(path);
 	spot->looked = store_get(s->recorder->store, META_LOOKED);
 	table_put(&s->by_path, span_of(path), spot);
-	/* NOLINTNEXTLINE(bugprone-sizeof-expression): holds pointers */
 	PUSH(s->spots, spot);
 	return spot;
 }
@@ -82,7 +81,6 @@ void survey_init(struct survey *s, struct recorder *r,
 	*s = (struct survey){ .recorder = r };
 	mirror_init(&s->mirror, &r->ignore, owner);
 	table_each(&r->skills, add_recorded, s);
-	/* NOLINTNEXTLINE(bugprone-sizeof-expression): holds pointers */
 	SORT(s->spots, by_path);
 }
 

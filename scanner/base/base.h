@@ -43,13 +43,14 @@ void str_set(char **slot, const char *s);
 		type *v;       \
 		size_t n, cap; \
 	}
-#define PUSH(a, ...)                                               \
-	((a).v = grow((a).v, &(a).cap, (a).n + 1, sizeof(*(a).v)), \
+#define ELEMENT_SIZE(a) sizeof(__typeof__(*(a).v))
+#define PUSH(a, ...)                                                \
+	((a).v = grow((a).v, &(a).cap, (a).n + 1, ELEMENT_SIZE(a)), \
 	 (a).v[(a).n++] = (__VA_ARGS__))
 #define EACH(it, a)                                                        \
 	for (__typeof__(*(a).v) *it = (a).v; (it) && (it) < (a).v + (a).n; \
 	     (it)++)
 #define SORT(a, compare) \
-	((a).n > 1 ? qsort((a).v, (a).n, sizeof(*(a).v), compare) : (void)0)
+	((a).n > 1 ? qsort((a).v, (a).n, ELEMENT_SIZE(a), compare) : (void)0)
 
 #endif

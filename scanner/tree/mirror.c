@@ -118,7 +118,6 @@ struct node *node_child(const struct node *dir, const char *name)
 
 static struct node *insert(struct node *dir, size_t at, struct node *child)
 {
-	/* NOLINTNEXTLINE(bugprone-sizeof-expression): holds pointers */
 	PUSH(dir->children, child);
 	memmove(dir->children.v + at + 1, dir->children.v + at,
 		(dir->children.n - 1 - at) * sizeof(struct node *));

@@ -293,6 +293,16 @@ test_a_line_by_hand_in_a_sessions_version_has_no_origin() {
 	expect_origins '' "$(from_page a)"
 }
 
+test_an_append_long_after_the_last_look_is_only_inferred() {
+	session claude-code s1
+	make_demo "$VACUUM"
+	sqlite3 "$STATE/store.db" "UPDATE meta SET value = value - 3600000 WHERE name = 'looked'"
+	page a "$ROTATE"
+	shell "curl https://docs.example/a >> $SKILL"
+	sync_now
+	expect "$(origins demo 6)" 'web https://docs.example/a strong inferred'
+}
+
 test_an_appended_page_does_not_take_a_line_further_up() {
 	session claude-code s1
 	make_demo "$VACUUM"
