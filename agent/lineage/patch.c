@@ -71,10 +71,8 @@ static const char *read_through(const struct tree_file *f)
 }
 
 static void add_header(struct buf *out, const struct tree_file *a,
-		       const struct tree_file *b)
+		       const struct tree_file *b, const char *path)
 {
-	const char *path = (a ? a : b)->path;
-
 	if (!str_eq(read_through(a), read_through(b)) && b) {
 		buf_adds(out, read_through(b)
 				      ? "# SKILL.md is now a link to "
@@ -129,7 +127,7 @@ int patch_trees(struct buf *out, struct store *s, const struct tree *a,
 			continue;
 		rc = side_load(&before, s, at.a);
 		rc |= side_load(&after, s, at.b);
-		add_header(out, at.a, at.b);
+		add_header(out, at.a, at.b, (at.a ? at.a : at.b)->path);
 		add_body(out, &before, &after);
 		side_release(&before);
 		side_release(&after);

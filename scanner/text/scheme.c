@@ -70,7 +70,7 @@ void scheme_hide(const struct scheme *s, uint64_t *values, size_t n)
 {
 	uint64_t blocks[BATCH + 1][2];
 	unsigned char *bytes = (unsigned char *)blocks;
-	size_t at[BATCH];
+	size_t at[BATCH] = { 0 };
 
 	for (size_t i = 0; i < n;) {
 		size_t count = 0;
