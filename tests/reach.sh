@@ -28,12 +28,13 @@ expect_route() {
 	expect_in "$(judged "$1" '.routes[0].reason')" "$3"
 }
 
-# Pastes the fix from the text output into a shell, as a user would.
+# Pastes the fix from the text output into a shell, as a user would. With
+# several harnesses in use they are shown it, and paste it, more than once.
 expect_cure() {
 	local fix
 	run 1 reach --harness "$1"
 	fix=$(sed -n 's/^    fix: //p' <<<"$OUT")
 	[ -n "$fix" ] || fail "no fix in:"$'\n'"$OUT"
-	(cd / && sh -ec "$fix")
+	(cd / && sh -ec "$fix" && sh -ec "$fix")
 	run 0 reach --harness "$1"
 }

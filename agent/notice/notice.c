@@ -13,12 +13,14 @@
 #define VERSIONS_LOOKED_AT 2000
 #define LINE_BYTES 400
 #define INTERVAL 900
+/* The hook waits 1.5 s, and the watcher records nothing meanwhile. */
+#define WALK_TIME (SECOND / 2)
 
 enum { FIELD_HARNESS, FIELD_CWD, FIELD_ROUTES, FIELD_INTERVAL, FIELDS };
 
 struct composer {
 	const char *harness;
-	bool resumed;
+	bool resumed, watching;
 	json_object *before, *now; /* what was told, and what is true */
 	struct buf user, model;
 };
@@ -219,6 +221,7 @@ static void compose(struct composer *c, const struct settings *settings,
 		say(c, xformat("cannot check skills: %s", log_last_error()),
 		    NULL);
 	} else {
+		q.reach.inventory.deadline = clock_steady() + WALK_TIME;
 		inquiry_open(&q, s, cwd, fields[FIELD_ROUTES], false);
 		tell_reach(c, &q, (size_t)harness);
 		if (s)
@@ -238,12 +241,38 @@ static char *project_of(const char *cwd)
 	return project;
 }
 
+/* Fills in what the user and the model are to be told about the project. */
+static void answer(struct composer *c, const struct settings *settings,
+		   struct store *s, char *const *fields, const char *cwd)
+{
+	char *project = project_of(cwd);
+
+	c->before = told_read(settings->state_dir, c->harness, project);
+	c->now = json_object_new_object();
+	if (c->watching || !is_too_soon(c, fields[FIELD_INTERVAL])) {
+		compose(c, settings, s, fields, cwd);
+		if (!c->watching && !(was_told(c, "stopped") && c->resumed))
+			say(c,
+			    xstrdup("nothing is being recorded; see "
+				    "'skilltrail status'"),
+			    NULL);
+		json_set_int(c->now, "scanned", c->watching ? 0 : clock_now());
+		told_write(settings->state_dir, c->harness, project,
+			   json_object_get(c->now));
+	} else if (json_str(c->before, "unreadable")) {
+		tell_unreadable(c, json_str(c->before, "unreadable"));
+	}
+	json_object_put(c->before);
+	json_object_put(c->now);
+	free(project);
+}
+
 json_object *notice_answer(const struct settings *settings, struct store *s,
 			   struct span request, bool watching)
 {
 	json_object *reply = json_object_new_object(), *input;
-	struct composer c = { .now = json_object_new_object() };
-	char *fields[FIELDS], *given, *cwd, *project;
+	struct composer c = { .watching = watching };
+	char *fields[FIELDS], *given, *cwd;
 
 	for (size_t i = 0; i < FIELDS; i++) {
 		struct span field = { 0 };
@@ -254,34 +283,17 @@ json_object *notice_answer(const struct settings *settings, struct store *s,
 	input = json_parse(request, NULL);
 	given = path_absolute(fields[FIELD_CWD], json_text(input, "cwd").p);
 	cwd = path_real(given ? given : "/");
-	project = project_of(cwd);
 	c.harness = fields[FIELD_HARNESS];
 	c.resumed = span_in(json_text(input, "source"), "resume compact");
-	c.before = told_read(settings->state_dir, c.harness, project);
-	if (watching || !is_too_soon(&c, fields[FIELD_INTERVAL])) {
-		compose(&c, settings, s, fields, cwd);
-		if (!watching && !(was_told(&c, "stopped") && c.resumed))
-			say(&c,
-			    xstrdup("nothing is being recorded; see "
-				    "'skilltrail status'"),
-			    NULL);
-		json_set_int(c.now, "scanned", watching ? 0 : clock_now());
-		told_write(settings->state_dir, c.harness, project,
-			   json_object_get(c.now));
-	} else if (json_str(c.before, "unreadable")) {
-		tell_unreadable(&c, json_str(c.before, "unreadable"));
-	}
+	answer(&c, settings, s, fields, cwd);
 	json_set_str(reply, "user", buf_str(&c.user));
 	json_set_str(reply, "model", buf_str(&c.model));
 	for (size_t i = 0; i < FIELDS; i++)
 		free(fields[i]);
 	json_object_put(input);
-	json_object_put(c.before);
-	json_object_put(c.now);
 	buf_release(&c.user);
 	buf_release(&c.model);
 	free(given);
 	free(cwd);
-	free(project);
 	return reply;
 }

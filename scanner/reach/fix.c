@@ -1,4 +1,8 @@
-/* Commands that cure a finding. Each is offered only if it cures all of it. */
+/*
+ * Commands that cure a finding. Each is offered only if it cures all of it.
+ * Several harnesses may get the same one, or two for one file, so each must be
+ * harmless when it has run before, or after another.
+ */
 #include <fcntl.h>
 
 #include "scanner/base/file.h"
@@ -8,7 +12,7 @@
 #include "scanner/session/shell.h"
 #include "scanner/tree/listing.h"
 
-/* Each % in the format takes the next path. All are absolute. */
+/* Each % in the format takes the next word. Paths are absolute. */
 static char *command(const char *format, const char *const *paths)
 {
 	struct buf out = { 0 }, shown = { 0 };
@@ -77,56 +81,102 @@ static bool would_load(const struct offer *o, const struct setting *h,
 	return loads;
 }
 
+/* How many leading components two absolute paths have in common. */
+static size_t shared_depth(const char *a, const char *b)
+{
+	struct span left = span_of(a), right = span_of(b), x, y;
+	size_t depth = 0;
+
+	while (span_cut(&left, '/', &x) && span_cut(&right, '/', &y) &&
+	       span_eq(x, y))
+		depth++;
+	return depth;
+}
+
 /* A project's skill stays with the project, and the user's with the user. */
+static bool is_better(const struct site_root *a, const struct site_root *b,
+		      const char *from)
+{
+	size_t near_a = shared_depth(a->path, from);
+	size_t near_b = shared_depth(b->path, from);
+
+	if (near_a != near_b)
+		return near_a > near_b;
+	if (a->project != b->project)
+		return !a->project;
+	return a->project &&
+	       shared_depth(a->path, a->path) < shared_depth(b->path, b->path);
+}
+
+/* Not if a file or a broken link has the root's name. */
+static bool takes_skills(const struct site_root *root)
+{
+	struct stat st;
+
+	if (root->plugin || root->untrusted ||
+	    root->layout.flat == FLAT_COMMAND)
+		return false;
+	return !exists(root->path) ||
+	       (stat(root->path, &st) == 0 && S_ISDIR(st.st_mode));
+}
+
 static const struct site_root *best_root(const struct offer *o,
 					 const struct setting *h)
 {
 	const struct site_root *best = NULL;
-	size_t most = 0;
 
-	EACH (root, h->roots) {
-		size_t shared = 1;
-
-		while (root->path[shared] &&
-		       root->path[shared] == o->shelf->root[shared])
-			shared++;
-		while (root->path[shared] && root->path[shared - 1] != '/')
-			shared--;
-		/* Of two that are as near, the one that is nearer the top. */
-		shared = shared * 2 + !root->project;
-		if (!root->plugin && !root->untrusted &&
-		    root->layout.flat != FLAT_COMMAND && shared > most) {
+	EACH (root, h->roots)
+		if (takes_skills(root) &&
+		    (!best || is_better(root, best, o->shelf->root)))
 			best = root;
-			most = shared;
-		}
-	}
 	return best;
 }
 
-static char *link_into_root(const struct offer *o, const struct setting *h,
-			    const char *name)
+static char *copy_file(const char *file, const char *to)
+{
+	char *inside = path_join(to, SKILL_FILE);
+	char *fix = COMMAND("[ -e % ] || { mkdir -p % && cp % %; }", inside, to,
+			    file, inside);
+
+	free(inside);
+	return fix;
+}
+
+/* A project's link is relative, so that it works in every checkout. */
+static char *link_folder(const char *file, const struct site_root *root,
+			 const char *to)
+{
+	const char *options = root->project ? "-sr" : "-s";
+	char *from = parent_of(file), *fix;
+
+	if (exists(root->path))
+		fix = COMMAND("[ -e % ] || ln % % %", to, options, from, to);
+	else
+		fix = COMMAND("[ -e % ] || { mkdir -p % && ln % % %; }", to,
+			      root->path, options, from, to);
+	free(from);
+	return fix;
+}
+
+static char *bring_into_root(const struct offer *o, const struct setting *h,
+			     const char *name)
 {
 	const struct site_root *root = best_root(o, h);
 	const char *file =
 		o->item->linked_file ? o->item->file->path : o->route;
-	char *from = parent_of(file),
-	     *to = root ? path_join(root->path, name) : NULL;
-	char *fix = NULL, *inside = to ? path_join(to, SKILL_FILE) : NULL;
+	char *to, *fix = NULL;
 
-	if (!to || exists(to) || strchr(name, '/') ||
-	    !would_load(o, h, root, name, false))
-		goto out;
-	if (o->item->shape == SHAPE_FLAT || !o->item->depth)
-		fix = COMMAND("mkdir -p % && cp % %", to, o->route, inside);
+	if (!root || strchr(name, '/') || !would_load(o, h, root, name, false))
+		return NULL;
+	to = path_join(root->path, name);
+	if (exists(to))
+		fix = NULL;
+	else if (o->item->shape == SHAPE_FLAT || !o->item->depth)
+		fix = copy_file(o->route, to);
 	else if (str_eq(path_base(file), SKILL_FILE) &&
 		 root->layout.linked_folder)
-		fix = exists(root->path) ? COMMAND("ln -s % %", from, to)
-					 : COMMAND("mkdir -p % && ln -s % %",
-						   root->path, from, to);
-out:
-	free(from);
+		fix = link_folder(file, root, to);
 	free(to);
-	free(inside);
 	return fix;
 }
 
@@ -145,14 +195,16 @@ static bool is_alone(const char *dir)
 static char *replace_linked_file(const struct offer *o)
 {
 	const char *real = o->item->file->path;
-	char *dir = parent_of(o->route), *target = parent_of(real);
-	char *fix = str_eq(path_base(real), SKILL_FILE) && o->item->depth &&
-				    is_alone(dir)
-			    ? COMMAND("rm % && rmdir % && ln -s % %", o->route,
-				      dir, target, dir)
-			    : COMMAND("cp --remove-destination % %", real,
-				      o->route);
+	char *dir = parent_of(o->route), *target = parent_of(real), *fix;
 
+	/* Once the folder is a link, the same path leads to the real file. */
+	if (str_eq(path_base(real), SKILL_FILE) && o->item->depth &&
+	    is_alone(dir))
+		fix = COMMAND("[ ! -L % ] || { rm % && rmdir % && ln -s % %; }",
+			      o->route, o->route, dir, target, dir);
+	else
+		fix = COMMAND("[ ! -L % ] || cp --remove-destination % %",
+			      o->route, real, o->route);
 	free(dir);
 	free(target);
 	return fix;
@@ -161,54 +213,73 @@ static char *replace_linked_file(const struct offer *o)
 static char *rename_file(const struct offer *o)
 {
 	char *dir = parent_of(o->route), *to = path_join(dir, SKILL_FILE);
-	char *fix = exists(to) ? NULL : COMMAND("mv % %", o->route, to);
+	char *fix = NULL;
 
+	if (!exists(to))
+		fix = COMMAND("[ -e % ] || mv % %", to, o->route, to);
 	free(dir);
 	free(to);
 	return fix;
 }
 
+/* To grep -I, UTF-16 is binary. Converting twice would ruin the text. */
+static char *convert_to_utf8(const char *path)
+{
+	char *scratch = xformat("%s.utf8", path), *fix = NULL;
+
+	if (!exists(scratch))
+		fix = COMMAND("grep -qI . % || { iconv -f UTF-16 -t UTF-8 "
+			      "-o % % && cp % % && rm %; }",
+			      path, scratch, path, scratch, path, scratch);
+	free(scratch);
+	return fix;
+}
+
+/* Between the two --- lines, "key: a: b" becomes a folded scalar. */
+#define FOLD_VALUES                                      \
+	"sed -i -E '0,/---/b; /^---\\s*$/,$b; "          \
+	"s/^(\\w[^:]*): +([^\"'\\''|>[{ ].*:(\\s.*)?)$/" \
+	"\\1: >-\\n \\2/' %"
+
 static char *mend_text(const struct offer *o)
 {
 	const struct skill_file *f = o->item->file;
-	char *format = NULL, *fix;
 
-	if (o->faults == 1U << FAULT_BOM)
-		format = xstrdup("LC_ALL=C sed -i '1s/^\\xef\\xbb\\xbf//' %");
-	else if (o->faults == 1U << FAULT_LATE)
-		format = xstrdup("sed -i '/---/,$!d; 0,/---/s/^\\s*//' %");
-	else if (o->faults == 1U << FAULT_COLON)
-		format = xformat(
-			"sed -i -E '2,%zus/^(\\w[^:]*): +([^\"'\\''|>[{ "
-			"].*:(\\s.*)?)$/\\1: >-\\n \\2/' %%",
-			f->front.body - 1);
-	else if (o->faults == 1U << FAULT_UTF16)
-		format = xstrdup(
-			"iconv -f UTF-16 -t UTF-8 -o %.utf8 % && mv %.utf8 %");
-	fix = format ? COMMAND(format, f->path, f->path, f->path, f->path)
-		     : NULL;
-	free(format);
-	return fix;
+	switch (o->faults) {
+	case 1U << FAULT_BOM:
+		return COMMAND("LC_ALL=C sed -i '1s/^\\xef\\xbb\\xbf//' %",
+			       f->path);
+	case 1U << FAULT_LATE:
+		return COMMAND("sed -i '/---/,$!d; 0,/---/s/^\\s*//' %",
+			       f->path);
+	case 1U << FAULT_COLON:
+		return COMMAND(FOLD_VALUES, f->path);
+	case 1U << FAULT_UTF16:
+		return convert_to_utf8(f->path);
+	default:
+		return NULL;
+	}
 }
 
 char *offer_fix(const struct offer *o, const struct setting *h,
 		const char *name)
 {
-	bool miscased = o->item->shape == SHAPE_MISCASED;
-	bool linked =
-		o->root && o->item->linked_file && !o->root->layout.linked_file;
+	bool miscased, linked;
 
 	if (!o->item->file || (o->root && o->root->untrusted))
 		return NULL;
-	if (o->standing >= STANDING_MISPLACED)
-		return link_into_root(o, h, name);
+	if (!o->root || o->standing == STANDING_MISPLACED)
+		return bring_into_root(o, h, name);
+	miscased =
+		o->item->shape == SHAPE_MISCASED && !o->root->layout.any_case;
+	linked = o->item->linked_file && !o->root->layout.linked_file;
 	if (o->standing != STANDING_BROKEN ||
 	    miscased + linked + (o->faults != 0) != 1 ||
 	    !would_load(o, h, o->root, name, true))
 		return NULL;
-	return miscased ? rename_file(o)
-	       : linked ? replace_linked_file(o)
-			: mend_text(o);
+	if (miscased)
+		return rename_file(o);
+	return linked ? replace_linked_file(o) : mend_text(o);
 }
 
 char *offer_compare(const struct offer *a, const struct offer *b)

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 
+#include "scanner/base/clock.h"
 #include "scanner/base/file.h"
 #include "scanner/base/path.h"
 #include "scanner/tree/snapshot.h"
@@ -104,12 +105,28 @@ static void visit(struct walker *w, size_t at, struct node *child,
 	free(item.path);
 }
 
+static bool must_stop(const struct walker *w, size_t at)
+{
+	int64_t deadline = w->inv->deadline;
+
+	return at >= INVENTORY_FOLDERS_MAX ||
+	       (deadline && w->queue.v[at].depth > 1 &&
+		clock_steady() > deadline);
+}
+
+/* Breadth first, so that a limit costs the least likely places. */
 static void walk(struct walker *w)
 {
-	for (size_t at = 0; at < MIN(w->queue.n, INVENTORY_FOLDERS_MAX); at++) {
+	for (size_t at = 0; at < w->queue.n; at++) {
 		struct node *dir = w->queue.v[at].dir;
 
-		if (!mirror_list(&w->inv->mirror, dir))
+		if (must_stop(w, at)) {
+			w->shelf->cut = w->queue.v[at].depth;
+			break;
+		}
+		/* What a skill keeps to itself does not hide the skill. */
+		if (!mirror_list(&w->inv->mirror, dir) &&
+		    w->queue.v[at].outer <= 0)
 			trouble(w, w->queue.v[at].path, strerror(dir->error));
 		/* Following a link may add to the children, before this one. */
 		for (size_t i = 0; i < dir->children.n; i++) {
@@ -122,8 +139,6 @@ static void walk(struct walker *w)
 				i++;
 		}
 	}
-	if (w->queue.n > INVENTORY_FOLDERS_MAX)
-		trouble(w, "", "only its first 50,000 folders were searched");
 	EACH (folder, w->queue)
 		free(folder->path);
 	free(w->queue.v);

@@ -41,6 +41,7 @@ struct shelf {
 	char *root;
 	VEC(struct item) items; /* the shallowest first, then by name */
 	struct strings troubles;
+	int cut; /* the depth from which folders were left out, or 0 */
 };
 
 /* All zeros is empty. */
@@ -48,6 +49,8 @@ struct inventory {
 	struct mirror mirror;
 	VEC(struct shelf *) shelves;
 	struct table by_root, files;
+	/* By clock_steady(), or 0. After it, walks go one folder deep. */
+	int64_t deadline;
 };
 
 /* Walks the root, the first time that it is asked for. */

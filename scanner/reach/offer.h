@@ -3,7 +3,7 @@
 #define REACH_OFFER_H
 
 #include "scanner/reach/inventory.h"
-#include "scanner/reach/site.h"
+#include "scanner/reach/setting.h"
 
 /* Best first. Down to STANDING_SHADOWED, it has a claim on its name. */
 enum standing {

@@ -1,6 +1,7 @@
 #include "scanner/reach/reach.h"
 
 #include <errno.h>
+#include <glob.h>
 #include <sys/stat.h>
 
 #include "scanner/base/file.h"
@@ -25,6 +26,21 @@ static void stock_shelves(struct reach *r, const struct setting *h)
 	strings_release(&paths);
 }
 
+static void stock_matches(struct reach *r, const char *pattern)
+{
+	glob_t found;
+
+	if (!strchr(pattern, '*')) {
+		inventory_shelf(&r->inventory, pattern);
+		return;
+	}
+	if (glob(pattern, 0, NULL, &found) != 0)
+		return;
+	for (size_t i = 0; i < found.gl_pathc; i++)
+		inventory_shelf(&r->inventory, found.gl_pathv[i]);
+	globfree(&found);
+}
+
 void reach_open(struct reach *r, const char *cwd, bool repository_only)
 {
 	size_t n = r->profiles->n;
@@ -39,7 +55,7 @@ void reach_open(struct reach *r, const char *cwd, bool repository_only)
 	EACH (root, *r->more_roots)
 		if (!repository_only ||
 		    path_below(*root, r->site.dirs.v[r->site.top]))
-			inventory_shelf(&r->inventory, *root);
+			stock_matches(r, *root);
 }
 
 void reach_close(struct reach *r)
@@ -217,6 +233,21 @@ static void find_routes(struct reach *r, struct reach_report *out)
 	table_release(&s.rulings, NULL);
 }
 
+static void add_troubles(struct reach *r, const struct site_root *root,
+			 struct reach_report *out)
+{
+	const struct shelf *shelf = inventory_shelf(&r->inventory, root->path);
+
+	EACH (trouble, shelf->troubles)
+		strings_add(&out->unreadable, *trouble);
+	if (shelf->cut && shelf->cut <= root->layout.max_depth)
+		PUSH(out->unreadable,
+		     xformat("%s: it has too many folders to search %s",
+			     root->path,
+			     r->inventory.deadline ? "in time"
+						   : "(the limit is 50,000)"));
+}
+
 void reach_judge(struct reach *r, size_t harness, struct reach_report *out)
 {
 	const struct catalog *c = reach_catalog(r, harness);
@@ -225,9 +256,7 @@ void reach_judge(struct reach *r, size_t harness, struct reach_report *out)
 	EACH (trouble, c->setting->troubles)
 		strings_add(&out->unreadable, *trouble);
 	EACH (root, c->setting->roots)
-		EACH (trouble,
-		      inventory_shelf(&r->inventory, root->path)->troubles)
-			strings_add(&out->unreadable, *trouble);
+		add_troubles(r, root, out);
 	find_routes(r, out);
 	add_remarks(out);
 	if (out->unreadable.n)

@@ -1,4 +1,5 @@
 /* The verdict on one name or path. */
+#include <fnmatch.h>
 #include <sys/stat.h>
 
 #include "scanner/base/path.h"
@@ -27,7 +28,15 @@ static int by_name(const void *name, const void *departed)
 	return strcmp(name, ((const struct departed *)departed)->name);
 }
 
-/* One that lay in another project is nothing to this one. */
+/* A skill that lay in another project is nothing to this one. */
+static bool is_our_root(const struct reach *r, const char *root)
+{
+	EACH (pattern, *r->more_roots)
+		if (fnmatch(*pattern, root, FNM_PATHNAME) == 0)
+			return true;
+	return table_get(&r->inventory.by_root, span_of(root));
+}
+
 const struct departed *reach_departed(const struct reach *r, const char *name)
 {
 	const struct departed *d = NULL, *end = r->departed.v + r->departed.n;
@@ -38,7 +47,7 @@ const struct departed *reach_departed(const struct reach *r, const char *name)
 	while (d && d > r->departed.v && str_eq(d[-1].name, name))
 		d--;
 	for (; d && d < end && str_eq(d->name, name); d++)
-		if (table_get(&r->inventory.by_root, span_of(d->root)))
+		if (is_our_root(r, d->root))
 			return d;
 	return NULL;
 }
@@ -62,6 +71,7 @@ static void add_other_harnesses(struct reach *r, const struct offer *o,
 static struct ruling *rule_dark(struct reach *r, const struct catalog *c,
 				const struct offer *o, const char *name)
 {
+	const struct departed *gone = reach_departed(r, name);
 	struct buf reason = { 0 };
 	struct ruling *ruling;
 
@@ -77,6 +87,9 @@ static struct ruling *rule_dark(struct reach *r, const struct catalog *c,
 			 c->setting->profile->name, o->name);
 	if (o->standing == STANDING_FOREIGN)
 		add_other_harnesses(r, o, &reason);
+	/* What is left may be a stale copy of the one that used to load. */
+	if (gone && (o->standing >= STANDING_MISPLACED || !o->item->file))
+		buf_addf(&reason, "; note that %s", gone->story);
 	ruling = ruling_new(name, VERDICT_DARK, buf_detach(&reason));
 	ruling->fix = offer_fix(o, c->setting, name);
 	return ruling;

@@ -1,8 +1,7 @@
-/* Where a session would start, and what a harness makes of that place. */
+/* Where a session would start, and the folders above it. */
 #ifndef REACH_SITE_H
 #define REACH_SITE_H
 
-#include "scanner/base/json.h"
 #include "scanner/tree/profile.h"
 
 struct site {
@@ -19,30 +18,7 @@ void site_release(struct site *s);
 void site_paths(const struct site *s, const char *pattern, enum search search,
 		struct strings *out);
 
-/* A root as one harness reads it here. Owns its strings. */
-struct site_root {
-	char *path;
-	struct layout layout;
-	bool project, untrusted;
-	char *plugin, *market; /* or NULL */
-};
-
-struct settings_file {
-	char *path;
-	json_object *root;
-};
-
-/* One harness at a site. */
-struct setting {
-	const struct profile *profile;
-	VEC(struct settings_file) files; /* the last counts most */
-	VEC(struct site_root) roots;	 /* the first wins */
-	struct strings instructions;	 /* the files that it reads */
-	struct strings troubles;	 /* what could not be read, and why */
-};
-
-void setting_init(struct setting *h, const struct site *s,
-		  const struct profile *p);
-void setting_release(struct setting *h);
+/* The folders searched are `dirs` from `first` up to, not with, the result. */
+size_t site_searched(const struct site *s, enum search search, size_t *first);
 
 #endif

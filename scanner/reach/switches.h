@@ -2,7 +2,7 @@
 #ifndef REACH_SWITCHES_H
 #define REACH_SWITCHES_H
 
-#include "scanner/reach/site.h"
+#include "scanner/reach/setting.h"
 
 /* The skill in question. */
 struct switched {

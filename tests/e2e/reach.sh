@@ -101,7 +101,71 @@ test_a_skill_in_another_root_is_linked_in_its_own_scope() {
 	expect_route claude-code DARK 'only in ~/.agents/skills, which claude-code does not read; it loads in codex'
 	route_to mine ours
 	expect_cure claude-code
-	[ -L "$CLAUDE/mine" ] && [ -L .claude/skills/ours ]
+	[ -L "$CLAUDE/mine" ]
+	expect "$(ls "$ROOT/mine")" SKILL.md
+	expect "$(readlink .claude/skills/ours)" ../../.agents/skills/ours
+}
+
+test_a_projects_link_goes_beside_the_skill_with_or_without_git() {
+	make_skill .agents/skills/ours
+	route_to ours
+	rmdir .git && mkdir sub && cd sub || exit
+	expect_cure claude-code
+	[ -L ../.claude/skills/ours ]
+}
+
+test_the_fixes_for_all_harnesses_can_be_pasted_in_a_row() {
+	mkdir -p ~/.codex ~/.gemini ~/.pi/agent
+	make_skill "$ROOT/wide" 'Kept.'
+	iconv -t UTF-16 "$ROOT/wide/SKILL.md" >wide && mv wide "$ROOT/wide/SKILL.md"
+	make_skill "$ROOT/small" && mv "$ROOT/small/"{SKILL,skill}.md
+	make_skill "$CLAUDE/foreign" && mv ~/.claude ~/kept
+	configure 'roots: [~/kept/skills]'
+	route_to wide small foreign
+	run 1 reach
+	sed -n 's/^    fix: //p' <<<"$OUT" | sh -e
+	run 0 reach
+	expect "$(tail -n 1 "$ROOT/wide/SKILL.md")" Kept.
+	expect "$(ls ~/kept/skills/foreign)" SKILL.md
+}
+
+test_a_root_in_the_settings_may_be_a_pattern() {
+	make_skill ~/kits/a/skills/tidy-logs
+	configure 'roots: ["~/kits/*/skills"]'
+	route_to tidy-logs
+	expect_route claude-code DARK 'only in ~/kits/a/skills'
+	run 0 sync
+	rm -r ~/kits/a
+	expect_route claude-code GONE 'has been removed'
+}
+
+test_a_stale_copy_does_not_hide_a_removal() {
+	make_skill "$CLAUDE/tidy-logs" new
+	make_skill "$ROOT/tidy-logs" old
+	run 0 sync
+	rm -r "$CLAUDE/tidy-logs"
+	route_to tidy-logs
+	expect_route claude-code DARK '~/.claude/skills/tidy-logs has been removed'
+}
+
+test_a_huge_tree_blinds_only_a_harness_that_would_search_it() {
+	make_skill "$CLAUDE/tidy-logs"
+	mkdir -p ~/big/{1..230} ~/wide
+	for i in {1..230}; do
+		ln -s ~/big ~/wide/"$i"
+	done
+	ln -s ~/wide "$CLAUDE/wide"
+	route_to tidy-logs
+	run 0 reach --harness claude-code
+	run 3 reach --harness opencode
+	expect_in "$OUT" 'the limit is 50,000'
+}
+
+test_a_bad_settings_file_in_the_home_directory_is_told_once() {
+	make_skill "$CLAUDE/tidy-logs"
+	echo '{oops' >~/.claude/settings.json
+	cd || exit
+	expect "$(judged claude-code '.unreadable | length')" 1
 }
 
 test_a_fix_is_safe_whatever_the_path() {
