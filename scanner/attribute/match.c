@@ -177,13 +177,16 @@ static void find_copy(const struct matcher *m, struct stretch line,
 		c->copied = 100;
 }
 
-/* Does it hold two words that say something, as "of the file" does not? */
-static bool is_telling(const struct word *last, enum gram kind)
+/* "Of the file" tells nothing, unless it carries on a longer run. */
+static bool is_telling(const struct matcher *m, const uint8_t *hits, size_t i,
+		       enum gram kind)
 {
-	return kind != GRAM_RUN || says_something(last) +
-						   says_something(last - 1) +
-						   says_something(last - 2) >=
-					   2;
+	const struct word *last = &m->d->words.v[i];
+
+	return kind != GRAM_RUN || hit(hits, i - 1, GRAM_RUN) ||
+	       says_something(last) + says_something(last - 1) +
+			       says_something(last - 2) >=
+		       2;
 }
 
 static void weigh(const struct matcher *m, struct stretch line,
@@ -204,7 +207,7 @@ static void weigh(const struct matcher *m, struct stretch line,
 		for (enum gram k = 0; k < GRAMS && source->hits[i]; k++) {
 			if (!hit(source->hits, i, k) || !worth[k] ||
 			    !draft_has_gram(m->d, line, i, k) ||
-			    !is_telling(w, k))
+			    !is_telling(m, source->hits, i, k))
 				continue;
 			c->weight += worth[k] * (double)halves(w) / 2 /
 				     m->places[i * GRAMS + k];
