@@ -13,6 +13,12 @@ verbs: [
 # Of those, the ones that also make a route of a single word in backticks.
 strong_verbs: [use, invoke, load, activate, trigger]
 
+# Right before a name, make a route of it even as a plain word.
+invoking: [invoke, invokes, invoking]
+
+# Between "skill" and its name.
+naming: [called, named]
+
 # May stand between a verb and the name.
 fillers: [the, our, your, my, this, also, only, both]
 
@@ -26,13 +32,16 @@ other_things: [
   file, files, extension, format, label, tag, job, target, repo, repository,
   endpoint, endpoints, route, page, path, url, server, service, table, column,
   field, function, class, variable, flag, install, import, npm, pip,
+  libraries, dependency, dependencies, stack, framework, frameworks, scripts,
+  branches, container, workspace,
 ]
 
 # On the line, say that /name is an address and not a call.
 addresses: [
   endpoint, endpoints, route, routes, url, urls, uri, page, path, paths, api,
   http, https, server, serves, returns, redirect, redirects, probe, mount,
-  mounted, volume, directory, folder,
+  mounted, volume, directory, folder, poll, polls, responds, response,
+  handler, port, localhost,
 ]
 
 http_verbs: [get, post, put, patch, delete, head, curl]

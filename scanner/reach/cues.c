@@ -2,9 +2,10 @@
 
 #include "scanner/base/rules.h"
 
+/* In the order of the bits of enum cue. */
 #define KEYS                                                                 \
 	"skill verbs strong_verbs fillers negators other_things http_verbs " \
-	"person addresses"
+	"person addresses invoking naming"
 #define WORD_MAX 24
 
 static int add_file(void *context, const struct yaml *root)

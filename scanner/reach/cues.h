@@ -15,6 +15,8 @@ enum cue {
 	CUE_HTTP_VERB = 64,
 	CUE_PERSON = 128,
 	CUE_ADDRESS = 256,
+	CUE_INVOKE = 512,
+	CUE_NAMING = 1024,
 };
 
 struct cues {

@@ -1,3 +1,9 @@
+/*
+ * The text is read line by line, with just enough Markdown to know code blocks,
+ * comments, and what a list or table is about. Each word that is a skill's name
+ * is then judged by its marks and its neighbours: the more it looks like an
+ * ordinary word, the more it takes to make it a route.
+ */
 #include "scanner/reach/mention.h"
 
 /* A longer line is data. Looking around each word of it would be quadratic. */
@@ -9,9 +15,12 @@ struct reader {
 	const struct mentions *m;
 	struct span line;
 	size_t number;
-	unsigned cues;	  /* of the line */
-	bool skill_block; /* its heading, table or list is about skills */
-	bool fenced;
+	unsigned cues;	   /* of the line */
+	unsigned topic;	   /* those of what introduces its list or table */
+	unsigned lead;	   /* those that the next list or table will have */
+	bool section;	   /* the last heading is about skills */
+	struct span fence; /* that opened the code block, if this is in one */
+	bool in_table, in_comment;
 };
 
 /* One word of the line, with the marks that belong to it. */
@@ -48,7 +57,9 @@ static void emit(const struct reader *r, enum mention_kind kind,
 /* The words on both sides of a token, past "the" and the like. */
 struct around {
 	unsigned next, before;
-	bool negated, indefinite;
+	bool negated;
+	bool indefinite; /* "a review skill", "review skills" */
+	bool announced;	 /* "use skill X", "a skill called X" */
 };
 
 static struct around look_around(const struct reader *r, const struct token *t)
@@ -56,55 +67,100 @@ static struct around look_around(const struct reader *r, const struct token *t)
 	const struct cues *c = r->m->cues;
 	struct span before = t->before, after = t->after;
 	struct around a = { .next = cues_after(c, &after) };
-	unsigned cue;
+	unsigned earlier;
+	bool rival; /* "instead of X", "rather than X" */
 
 	a.indefinite = span_ends(before, " a ") || span_ends(before, " an ") ||
 		       span_starts(span_trim(t->after), "skills");
 	do
 		a.before = cues_before(c, &before);
 	while (a.before & CUE_FILLER);
-	/* "Never use", "instead of", "rather than"; but not "never skip". */
-	cue = a.before & CUE_VERB || span_ends(t->before, " of ") ||
-			      span_ends(before, "nstead ") ||
-			      span_ends(before, "ather ")
-		      ? cues_before(c, &before)
-		      : a.before;
-	a.negated = cue & CUE_NEGATOR;
+	rival = span_ends(t->before, " of ") || span_ends(before, "nstead ") ||
+		span_ends(before, "ather ");
+	earlier = cues_before(c, &before);
+	/* "Never use X" and "not X"; but not "never skip X". */
+	a.negated = (rival || a.before & CUE_VERB ? earlier : a.before) &
+		    CUE_NEGATOR;
+	a.announced = (a.before & CUE_SKILL && earlier & CUE_VERB) ||
+		      (a.before & CUE_NAMING && earlier & CUE_SKILL);
 	return a;
+}
+
+static bool is_about_skills(const struct reader *r)
+{
+	return (r->cues | r->topic) & CUE_SKILL;
+}
+
+/* Of several words, and so unlikely to be there by chance. */
+static bool is_compound(struct span name)
+{
+	for (size_t i = 0; i < name.n; i++)
+		if (is_one_of(name.p[i], "-_: "))
+			return true;
+	return false;
+}
+
+/* /name is a call, unless there is reason to take it for an address. */
+static bool is_slash_route(const struct reader *r, const struct around *a)
+{
+	if (a->before & CUE_HTTP_VERB)
+		return false;
+	return is_about_skills(r) || a->before & CUE_VERB ||
+	       !((r->cues | r->topic) & CUE_ADDRESS);
+}
+
+/* `name`, **name**, "name" and @name. Libraries are marked up the same way. */
+static bool is_marked_route(const struct reader *r, const struct token *t,
+			    const struct around *a)
+{
+	if (is_about_skills(r))
+		return true;
+	if (is_compound(t->text))
+		return a->before & CUE_VERB || !(r->topic & CUE_OTHER_THING);
+	return t->quote == '`' && a->before & CUE_STRONG_VERB &&
+	       !(r->cues & CUE_OTHER_THING);
+}
+
+/* A table cell or a list item that holds nothing else, or is headed by it. */
+static bool stands_alone(const struct token *t)
+{
+	struct span after = span_trim(t->after);
+
+	return is_one_of(last_of(span_trim(t->before)), "|-*") &&
+	       (!after.n || is_one_of(after.p[0], "|:") ||
+		span_starts(after, "- ") || span_starts(after, "\u2014"));
+}
+
+static bool is_plain_route(const struct reader *r, const struct token *t,
+			   const struct around *a)
+{
+	if (is_compound(t->text))
+		return is_about_skills(r) || a->before & CUE_VERB ||
+		       span_has(t->text, ":");
+	if (r->topic & CUE_SKILL && stands_alone(t))
+		return true;
+	return a->next & CUE_SKILL && !a->indefinite;
 }
 
 static bool is_route(const struct reader *r, const struct token *t)
 {
 	struct around a = look_around(r, t);
-	bool compound = span_has(t->text, "-") || span_has(t->text, "_") ||
-			span_has(t->text, ":") || span_has(t->text, " ");
-	bool called = (a.next | a.before) & CUE_SKILL;
-	bool about = r->skill_block || (r->cues & CUE_SKILL);
-	bool other = (a.next | a.before) & CUE_OTHER_THING;
+	unsigned beside = a.next | a.before;
 
-	if (a.negated || (other && !called && t->sigil != '/'))
+	if (a.negated)
 		return false;
 	if (t->sigil == '/')
-		return !(a.before & CUE_HTTP_VERB) &&
-		       (about || (a.before & CUE_VERB) ||
-			!(r->cues & CUE_ADDRESS));
-	if (t->sigil == '$')
-		return !t->in_code || t->quote;
+		return is_slash_route(r, &a);
+	if (beside & CUE_OTHER_THING && !(beside & CUE_SKILL))
+		return false;
+	/* One word of a longer command, or a shell variable in one. */
 	if (t->in_code && !t->quote)
 		return false;
-	if (t->quote || t->sigil)
-		return compound || called || about ||
-		       (t->quote == '`' && (a.before & CUE_STRONG_VERB) &&
-			!(r->cues & CUE_OTHER_THING));
-	if (compound)
-		return called || about || (a.before & CUE_VERB) ||
-		       span_has(t->text, ":");
-	/* A table cell or a list item that holds nothing else. */
-	if (r->skill_block && is_one_of(last_of(span_trim(t->before)), "|-*") &&
-	    (!span_trim(t->after).n ||
-	     is_one_of(first_of(span_trim(t->after)), "|:")))
+	if (t->sigil == '$' || a.announced || a.before & CUE_INVOKE)
 		return true;
-	return (a.next & CUE_SKILL) && !a.indefinite;
+	if (t->quote || t->sigil)
+		return is_marked_route(r, t, &a);
+	return is_plain_route(r, t, &a);
 }
 
 static bool is_skill_path(struct span s)
@@ -118,7 +174,8 @@ static bool is_skill_path(struct span s)
 					     !span_has(span_skip(s, at), "."));
 }
 
-/* In a code block, only a line that is itself the call. */
+/* Skill(name), but not as a permission; or a line of a code block that is
+ * itself the call. */
 static bool is_call(const struct reader *r, const struct token *t)
 {
 	struct span head = span_trim(t->before);
@@ -129,7 +186,7 @@ static bool is_call(const struct reader *r, const struct token *t)
 	    span_ends(t->before, "skill: \""))
 		return !span_has(t->before, "\"Skill(") &&
 		       !span_has(t->before, "deny");
-	return r->fenced && is_one_of(t->sigil, "/$") &&
+	return r->fence.n && is_one_of(t->sigil, "/$") &&
 	       (!head.n || span_is(head, ">")) &&
 	       (!t->after.n || is_space(t->after.p[0]));
 }
@@ -149,9 +206,9 @@ static void consider(const struct reader *r, struct token *t)
 		return;
 	call = is_call(r, t);
 	if (m->is_known(m->context, t->text)) {
-		if (call || (!r->fenced && is_route(r, t)))
+		if (call || (!r->fence.n && is_route(r, t)))
 			emit(r, MENTION_NAME, t->text);
-	} else if (r->fenced) {
+	} else if (r->fence.n) {
 		return;
 	} else if (is_skill_path(t->text)) {
 		if (!look_around(r, t).negated)
@@ -225,44 +282,62 @@ static bool is_item(struct span line)
 	       is_digit(first_of(line));
 }
 
+/* Opens or closes a code block, if the line is a fence. */
+static bool pass_fence(struct reader *r)
+{
+	struct span line = r->line;
+
+	if (r->fence.n) {
+		if (!span_eq(span_take(line, r->fence.n), r->fence))
+			return false;
+		r->fence.n = 0;
+		return true;
+	}
+	if (!span_starts(line, "```") && !span_starts(line, "~~~"))
+		return false;
+	r->fence = span_take(line, 3);
+	while (first_of(span_skip(line, r->fence.n)) == line.p[0])
+		r->fence.n++;
+	return true;
+}
+
+/* A list or table is about what its header, lead-in or heading is about. */
+static void follow_topic(struct reader *r)
+{
+	bool heading = r->line.p[0] == '#', row = r->line.p[0] == '|';
+	bool other = r->cues & CUE_OTHER_THING;
+
+	if (heading)
+		r->section = r->cues & CUE_SKILL;
+	if (row && !r->in_table)
+		r->lead = r->cues | (other ? 0 : r->lead);
+	else if (heading)
+		r->lead = r->cues;
+	else if (!is_item(r->line)) {
+		r->lead = last_of(r->line) == ':' ? r->cues : 0;
+		r->lead |= r->section && !other ? CUE_SKILL : 0;
+	}
+	r->in_table = row;
+	r->topic = is_item(r->line) ? r->lead : 0;
+}
+
 void mentions_find(const struct mentions *m, struct span text, size_t first)
 {
-	bool heading = false, lead = false, in_table = false,
-	     in_comment = false;
 	struct reader r = { .m = m };
-	struct span fence = { 0 }, line;
+	struct span line;
 
 	while (span_line(&text, &line)) {
 		r.line = line = span_trim(line);
-		if (++r.number < first || line.n > LINE_MAX_LEN || !line.n)
+		if (++r.number < first || line.n > LINE_MAX_LEN || !line.n ||
+		    pass_fence(&r))
 			continue;
-		if (r.fenced ? span_eq(span_take(line, fence.n), fence)
-			     : span_starts(line, "```") ||
-				       span_starts(line, "~~~")) {
-			for (fence = span_take(line, 3);
-			     first_of(span_skip(line, fence.n)) == line.p[0];)
-				fence.n++;
-			r.fenced = !r.fenced;
-			continue;
-		}
-		in_comment |= !r.fenced && span_starts(line, "<!--");
 		r.cues = cues_in(m->cues, line);
-		if (!r.fenced && line.p[0] == '#')
-			heading = r.cues & CUE_SKILL;
-		/* What a list or table is about: its header, its lead-in, its
-		 * heading. */
-		if (line.p[0] == '|' && !in_table)
-			lead = (r.cues & CUE_SKILL) ||
-			       (lead && !(r.cues & CUE_OTHER_THING));
-		else if (!is_item(line))
-			lead = r.cues & CUE_SKILL
-				       ? is_one_of(last_of(line), ":") ||
-						 line.p[0] == '#'
-				       : heading && !(r.cues & CUE_OTHER_THING);
-		in_table = line.p[0] == '|';
-		r.skill_block = lead && is_item(line);
-		if (!in_comment)
+		if (!r.fence.n) {
+			r.in_comment |= span_starts(line, "<!--");
+			follow_topic(&r);
+		}
+		if (!r.in_comment)
 			read_line(&r);
-		in_comment &= !span_has(line, "-->");
+		r.in_comment &= !span_has(line, "-->");
 	}
 }
