@@ -119,10 +119,19 @@ static struct document document_json(struct span text)
 	return d;
 }
 
+static struct document parse_as(struct span name, struct span text)
+{
+	if (span_ends(name, ".toml"))
+		return document_toml(text);
+	if (span_ends(name, ".yaml") || span_ends(name, ".yml"))
+		return document_yaml(text);
+	return document_json(text);
+}
+
 struct document document_read(const char *path)
 {
 	struct buf bytes = { 0 }, scratch = { 0 };
-	struct span name = span_of(path), text;
+	struct span text;
 	struct document d = { 0 };
 
 	if (file_read(path, &bytes, DOCUMENT_MAX) < 0 && errno != ENOENT &&
@@ -130,10 +139,7 @@ struct document document_read(const char *path)
 		d.why = strerror(errno);
 	text = utf8_from_saved(buf_span(&bytes), &scratch);
 	if (!d.why)
-		d = span_ends(name, ".toml") ? document_toml(text)
-		    : span_ends(name, ".yaml") || span_ends(name, ".yml")
-			    ? document_yaml(text)
-			    : document_json(text);
+		d = parse_as(span_of(path), text);
 	buf_release(&bytes);
 	buf_release(&scratch);
 	return d;

@@ -25,24 +25,44 @@ static void skip_blanks(struct parser *p)
 	}
 }
 
+static void copy_byte(struct parser *p, struct buf *out)
+{
+	buf_add(out, span_take(p->rest, 1));
+	p->rest = span_skip(p->rest, 1);
+}
+
+/* After the opening quote. An escape stands for its second character. */
+static void read_quoted(struct parser *p, const char *quote, struct buf *out)
+{
+	bool one_line = !quote[1];
+
+	while (p->rest.n && !span_starts(p->rest, quote) &&
+	       !(one_line && p->rest.p[0] == '\n')) {
+		if (quote[0] == '"')
+			eat(p, "\\");
+		copy_byte(p, out);
+	}
+	p->failed |= !eat(p, quote);
+	/* A long string may end in quotes of its own. */
+	while (!one_line && p->rest.n && p->rest.p[0] == quote[0])
+		copy_byte(p, out);
+}
+
 /* A string in any of the four kinds of quotes, or else a bare word. */
 static void read_text(struct parser *p, const char *bare, struct buf *out)
 {
 	static const char *const quotes[] = { "\"\"\"", "'''", "\"", "'" };
-	const char *quote = NULL;
 
 	skip_blanks(p);
-	for (size_t i = 0; i < LEN(quotes) && !quote; i++)
-		quote = eat(p, quotes[i]) ? quotes[i] : NULL;
-	while (p->rest.n && (quote ? !span_starts(p->rest, quote)
-				   : is_alnum(p->rest.p[0]) ||
-					     is_one_of(p->rest.p[0], bare))) {
-		if (quote && quote[0] == '"')
-			eat(p, "\\");
-		buf_add(out, span_take(p->rest, 1));
-		p->rest = span_skip(p->rest, 1);
-	}
-	p->failed |= quote ? !eat(p, quote) : !out->n;
+	for (size_t i = 0; i < LEN(quotes); i++)
+		if (eat(p, quotes[i])) {
+			read_quoted(p, quotes[i], out);
+			return;
+		}
+	while (p->rest.n &&
+	       (is_alnum(p->rest.p[0]) || is_one_of(p->rest.p[0], bare)))
+		copy_byte(p, out);
+	p->failed |= !out->n;
 }
 
 /* Follows a dotted key up to its last part, which it leaves in `key`. */

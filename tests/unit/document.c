@@ -1,0 +1,141 @@
+#include "tests/unit/check.h"
+
+#include "scanner/base/document.h"
+#include "scanner/tree/frontmatter.h"
+
+#define BIT(fault) (1U << FAULT_##fault)
+
+/* `want` is the JSON, or the line of the error. */
+static int toml_reads_as(const char *text, const char *want)
+{
+	struct document d = document_toml(span_of(text));
+	char *got = d.root ? span_dup(json_dump(d.root))
+			   : xformat("line %zu", d.line);
+	int wrong = differs(text, got, want);
+
+	json_object_put(d.root);
+	free(got);
+	return wrong;
+}
+
+TEST(toml_tables_strings_and_booleans)
+{
+	static const char *const rows[][2] = {
+		{ "", "{}" },
+		{ "a = true # yes\r\nb\t=\tfalse", "{\"a\":true,\"b\":false}" },
+		{ "a = 1979-05-27 07:32:00Z\nb = -1.5",
+		  "{\"a\":null,\"b\":null}" },
+		{ "[p.\"k@m.x\"]\non = 'a#b'",
+		  "{\"p\":{\"k@m.x\":{\"on\":\"a#b\"}}}" },
+		{ "[[s]]\na = ''\n[[s]]\n[s.t]",
+		  "{\"s\":[{\"a\":\"\"},{\"t\":{}}]}" },
+		{ "a = [\n{b.c = true}, # one\n]",
+		  "{\"a\":[{\"b\":{\"c\":true}}]}" },
+		{ "a = \"x\\\"y\"", "{\"a\":\"x\\\"y\"}" },
+		{ "a = '''x\n[b]'''", "{\"a\":\"x\\n[b]\"}" },
+		{ "a = '''say 'x''''", "{\"a\":\"say 'x'\"}" },
+		{ "a = true\nb = \"open\nc = \"x\"", "line 2" },
+		{ "\n\n[a", "line 3" },
+		{ "a", "line 1" },
+		{ "a = [true,", "line 1" },
+	};
+	int wrong = 0;
+
+	for (size_t i = 0; i < LEN(rows); i++)
+		wrong += toml_reads_as(rows[i][0], rows[i][1]);
+	assert_int_equal(wrong, 0);
+}
+
+TEST(toml_nesting_is_bounded)
+{
+	struct buf text = { 0 };
+
+	buf_adds(&text, "a = ");
+	add_repeated(&text, "[", 100000);
+	add_repeated(&text, "]", 100000);
+	assert_int_equal(toml_reads_as(buf_str(&text), "line 1"), 0);
+	buf_release(&text);
+}
+
+TEST(front_matter_faults_are_named_and_the_name_is_still_read)
+{
+	static const struct {
+		const char *text;
+		unsigned faults;
+	} rows[] = {
+		{ "---\nname: n\ndescription: d\n---\nname: body\n---\n", 0 },
+		{ "--- \r\nname: 'n' \r\ndescription: >\r\n d\r\n---", 0 },
+		{ "\xef\xbb\xbf---\nname: n\ndescription: d\n---\n", BIT(BOM) },
+		{ "\n---\nname: n\ndescription: d\n---\n", BIT(LATE) },
+		{ "---\nname: n\ndescription: d\n", BIT(UNCLOSED) },
+		{ "---\nname: n\ndescription: a: b\n---\n", BIT(COLON) },
+		{ "---\nname: n\ndescription: `a` b\n---\n", BIT(INDICATOR) },
+		{ "---\nname: n\ndescription: d\nm:\n\tk: v\n---\n",
+		  BIT(YAML) },
+		{ "---\nname: n\n---\n", BIT(NO_DESCRIPTION) },
+		{ "---\nname: n\ndescription: ''\n---\n",
+		  BIT(EMPTY_DESCRIPTION) },
+		{ "---\nname: n\ndescription: [d]\n---\n",
+		  BIT(ODD_DESCRIPTION) },
+		{ "---\nname: n\ndescription: d\n---\n\xe9", BIT(ENCODING) },
+	};
+	int wrong = 0;
+
+	for (size_t i = 0; i < LEN(rows); i++) {
+		struct frontmatter f;
+
+		frontmatter_parse(&f, span_of(rows[i].text));
+		wrong += differs(rows[i].text,
+				 f.faults == rows[i].faults ? f.name
+							    : "(other faults)",
+				 "n");
+		frontmatter_release(&f);
+	}
+	assert_int_equal(wrong, 0);
+}
+
+TEST(a_fault_is_placed_by_the_line_of_the_file)
+{
+	struct frontmatter f;
+
+	frontmatter_parse(&f, BYTES("\n---\nname: n\nx: a: b\n---\nbody\n"));
+	assert_int_equal(f.line, 4);
+	assert_int_equal(f.body, 6);
+	frontmatter_release(&f);
+}
+
+TEST(random_text_gives_a_result_or_a_cause)
+{
+	for (int i = 0; i < 5000; i++) {
+		struct buf text = { 0 };
+		struct frontmatter f;
+		struct document d;
+
+		add_random(&text, "ab=[]{}.,\"'\\# \n", pick(24));
+		d = document_toml(buf_span(&text));
+		assert_true(d.root ? !d.why : d.why && d.line);
+		json_object_put(d.root);
+
+		buf_resize(&text, 0);
+		buf_adds(&text, "---\nname: ");
+		add_random(&text, "ab:-[]{}&*!|>\"'# \t\r\n\xff", pick(40));
+		frontmatter_parse(&f, buf_span(&text));
+		assert_non_null(f.fields);
+		assert_true(f.name || f.faults & BIT(NO_NAME));
+		frontmatter_release(&f);
+		buf_release(&text);
+	}
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		RUN(toml_tables_strings_and_booleans),
+		RUN(toml_nesting_is_bounded),
+		RUN(front_matter_faults_are_named_and_the_name_is_still_read),
+		RUN(a_fault_is_placed_by_the_line_of_the_file),
+		RUN(random_text_gives_a_result_or_a_cause),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
