@@ -175,9 +175,9 @@ static enum status judge_all(struct invocation *in, struct inquiry *q, int only)
 	if (sarif)
 		output_json(&in->out, sarif);
 	json_object_put(sarif);
-	return findings		  ? STATUS_FINDINGS
-	       : blind || !judged ? STATUS_BLIND
-				  : STATUS_FINE;
+	if (findings)
+		return STATUS_FINDINGS;
+	return blind || !judged ? STATUS_BLIND : STATUS_FINE;
 }
 
 /* For skilltrail-hook, when there is no watcher to ask. */

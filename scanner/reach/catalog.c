@@ -91,13 +91,31 @@ static void settle_rivals(struct catalog *c)
 	table_release(&names, NULL);
 }
 
+/*
+ * Of those that are out of reach, the first is the one that a fix brings in.
+ * That should not be a backup: one that is hidden, or has a second name.
+ */
+static int staleness(const struct offer *o)
+{
+	const char *path = o->item->path;
+
+	if (o->standing < STANDING_MISPLACED)
+		return 0;
+	if (!o->item->file || path[0] == '.' || strstr(path, "/."))
+		return 2;
+	return o->alias || o->misnomer;
+}
+
+/* Those that load keep the order of their roots. */
 static int by_standing(const void *pa, const void *pb)
 {
 	const struct offer *a = *(struct offer *const *)pa,
 			   *b = *(struct offer *const *)pb;
-	int order = COMPARE(MAX(a->standing, STANDING_USER_ONLY),
-			    MAX(b->standing, STANDING_USER_ONLY));
+	int order = staleness(a) - staleness(b);
 
+	if (!order)
+		order = COMPARE(MAX(a->standing, STANDING_USER_ONLY),
+				MAX(b->standing, STANDING_USER_ONLY));
 	return order ? order : COMPARE(a, b);
 }
 
@@ -151,9 +169,9 @@ static int answer_rank(const struct offer *o, const struct loading *l,
 		return 0;
 	if (str_eq(o->name, name))
 		return 3;
-	return str_eq(o->alias, name)
-		       ? 2
-		       : l->plugins.bare && str_eq(o->bare, name);
+	if (str_eq(o->alias, name))
+		return 2;
+	return l->plugins.bare && str_eq(o->bare, name);
 }
 
 static void keep_nothing(void *context, const struct digest *hash,
@@ -197,8 +215,7 @@ void catalog_claimants(const struct catalog *c, const char *name,
 		return;
 	EACH (o, contest->offers)
 		top = MAX(top, answer_rank(*o, l, name));
-	/* A name beats a plugin's bare one outright, but an alias contests it.
-	 */
+	/* A name beats a plugin's bare one, but an alias contests it. */
 	for (int rank = top; rank >= MIN(top, 2); rank--)
 		EACH (o, contest->offers)
 			if (answer_rank(*o, l, name) == rank)
@@ -234,9 +251,10 @@ char *claimants_describe(const struct claimants *c, const struct profile *p)
 
 	add_folder(&text, first);
 	for (size_t i = 1; i < c->offers.n; i++) {
-		buf_adds(&text, i == 1 && wins && !c->identical ? " wins over "
-				: i + 1 < c->offers.n		? ", "
-								: " and ");
+		if (i == 1 && wins && !c->identical)
+			buf_adds(&text, " wins over ");
+		else
+			buf_adds(&text, i + 1 < c->offers.n ? ", " : " and ");
 		add_folder(&text, c->offers.v[i]);
 	}
 	if (c->bundled)

@@ -63,6 +63,33 @@ static enum shape shape_of(const char *name)
 	return SHAPE_FLAT;
 }
 
+static void descend(struct walker *w, size_t at, struct node *dir,
+		    const struct item *item, bool is_skill)
+{
+	struct folder below = { .dir = dir,
+				.parent = at,
+				.depth = item->depth + 1,
+				.outer = is_skill ? item->depth : item->outer,
+				.linked = item->linked_folder ||
+					  item->linked_file };
+
+	if (item->depth >= INVENTORY_DEPTH_MAX ||
+	    str_eq(path_base(item->path), ".git") || is_ancestor(w, at, dir))
+		return;
+	below.path = xstrdup(item->path);
+	PUSH(w->queue, below);
+}
+
+/* Within a skill, only another SKILL.md is of interest. */
+static bool is_wanted(const struct item *item, const struct node *node,
+		      bool inside)
+{
+	if (!node || node->type != NODE_FILE)
+		return item->shape == SHAPE_SKILL || (!node && !inside);
+	return item->shape != SHAPE_FLAT ||
+	       (!inside && span_ends(span_of(item->path), ".md"));
+}
+
 static void visit(struct walker *w, size_t at, struct node *child,
 		  bool is_skill)
 {
@@ -81,24 +108,14 @@ static void visit(struct walker *w, size_t at, struct node *child,
 	item.error = node ? 0 : errno;
 	item.path = path_join(here.path, child->name);
 	if (node && node->type == NODE_DIR) {
-		if (here.depth < INVENTORY_DEPTH_MAX &&
-		    !str_eq(child->name, ".git") && !is_ancestor(w, at, node))
-			PUSH(w->queue,
-			     (struct folder){
-				     node, xstrdup(item.path), at,
-				     here.depth + 1,
-				     is_skill ? here.depth : here.outer,
-				     here.linked || item.linked_file });
-	} else if (!node && (!inside || item.shape == SHAPE_SKILL)) {
+		descend(w, at, node, &item, is_skill);
+	} else if (is_wanted(&item, node, inside)) {
+		if (node && node->type == NODE_FILE)
+			item.file = file_of(w->inv, node);
+		else
+			item.shape = SHAPE_BROKEN;
 		if (item.error == EACCES)
 			trouble(w, item.path, strerror(item.error));
-		item.shape = SHAPE_BROKEN;
-		PUSH(w->shelf->items, item);
-		return;
-	} else if (node && node->type == NODE_FILE &&
-		   (item.shape != SHAPE_FLAT ||
-		    (!inside && span_ends(span_of(child->name), ".md")))) {
-		item.file = file_of(w->inv, node);
 		PUSH(w->shelf->items, item);
 		return;
 	}

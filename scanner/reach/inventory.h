@@ -24,14 +24,14 @@ enum shape {
 	SHAPE_SKILL,
 	SHAPE_MISCASED, /* skill.md, SKILL.MD */
 	SHAPE_FLAT,	/* any other NAME.md outside a skill */
-	SHAPE_BROKEN,	/* a link that leads nowhere */
+	SHAPE_BROKEN,	/* a link that leads nowhere, or a FIFO or the like */
 };
 
 struct item {
 	enum shape shape;
 	char *path; /* below the root: of the file, or of a broken link */
 	struct skill_file *file; /* NULL if it is broken */
-	int error;		 /* then why */
+	int error;		 /* then why, for a link */
 	int depth;		 /* of its folder */
 	int outer;		 /* of the nearest skill around it, or -1 */
 	bool linked_folder, linked_file;

@@ -24,7 +24,25 @@ void offer_demote(struct offer *o, enum standing standing, char *reason)
 	o->reason = reason;
 }
 
-/* The usual forms: a name anywhere, or a path from the root; "!" takes back. */
+/* A pattern with a slash counts from the root, and any other at any depth. */
+static bool fits_gitignore(struct span line, const char *path)
+{
+	bool anchored, fits;
+	char *pattern;
+
+	line.n -= span_ends(line, "/");
+	anchored = span_has(line, "/");
+	pattern = span_dup(span_skip(line, span_starts(line, "/")));
+	for (;;) {
+		fits = !fnmatch(pattern, path, FNM_PATHNAME | FNM_LEADING_DIR);
+		if (fits || anchored || !(path = strchr(path, '/')))
+			break;
+		path++;
+	}
+	free(pattern);
+	return fits;
+}
+
 static bool is_gitignored(const char *root, const char *path)
 {
 	char *file = path_join(root, ".gitignore");
@@ -34,20 +52,11 @@ static bool is_gitignored(const char *root, const char *path)
 
 	file_read(file, &text, MIB);
 	for (rest = buf_span(&text); span_line(&rest, &line);) {
-		bool back = span_starts(line, "!"), anchored;
-		char *pattern;
+		bool negated = span_starts(line, "!");
 
-		line = span_trim(span_skip(line, back));
-		line.n -= span_ends(line, "/");
-		anchored = span_has(line, "/");
-		pattern = span_dup(span_skip(line, span_starts(line, "/")));
-		for (const char *at = path; at && line.n && line.p[0] != '#';
-		     at = anchored || !strchr(at, '/') ? NULL
-						       : strchr(at, '/') + 1)
-			if (fnmatch(pattern, at,
-				    FNM_PATHNAME | FNM_LEADING_DIR) == 0)
-				ignored = !back;
-		free(pattern);
+		line = span_trim(span_skip(line, negated));
+		if (line.n && line.p[0] != '#' && fits_gitignore(line, path))
+			ignored = !negated;
 	}
 	buf_release(&text);
 	free(file);
@@ -81,12 +90,13 @@ static char *check_folders(const struct offer *o, const struct profile *p)
 static char *check_depth(const struct item *item, const struct layout *l,
 			 const char *harness)
 {
-	if (item->shape == SHAPE_FLAT)
-		return l->flat == FLAT_COMMAND || (l->flat && !item->depth)
-			       ? NULL
-			       : xformat("it is a loose file; %s reads only "
-					 "NAME/SKILL.md",
-					 harness);
+	if (item->shape == SHAPE_FLAT) {
+		if (l->flat == FLAT_COMMAND || (l->flat && !item->depth))
+			return NULL;
+		return xformat(
+			"it is a loose file; %s reads only NAME/SKILL.md",
+			harness);
+	}
 	if (item->outer >= l->min_depth && !l->nested)
 		return xformat(
 			"it is inside another skill, where %s does not look",
@@ -123,6 +133,34 @@ static char *check_place(const struct offer *o, const struct profile *p)
 	return NULL;
 }
 
+static const char *why_broken(int error)
+{
+	switch (error) {
+	case 0:
+		return "it is not a regular file";
+	case ELOOP:
+		return "it is a link that loops";
+	case EACCES:
+		return "it is a link that cannot be followed";
+	default:
+		return "it is a link that leads nowhere";
+	}
+}
+
+static char *first_fault(const struct frontmatter *f, unsigned faults)
+{
+	enum fault fault = 0;
+
+	while (!(faults >> fault & 1))
+		fault++;
+	if (f->bare_returns)
+		return xstrdup("its lines end in CR alone, not in LF");
+	if (fault >= FAULT_COLON && fault <= FAULT_YAML && f->line)
+		return xformat("%s (line %zu)", fault_text(fault), f->line);
+	return xstrdup(fault_text(fault));
+}
+
+/* Why the harness rejects it once it has come to it, or NULL. */
 static char *check_file(const struct offer *o, const struct profile *p)
 {
 	const struct layout *l =
@@ -131,10 +169,7 @@ static char *check_file(const struct offer *o, const struct profile *p)
 	const struct loading *rules = &p->loading;
 
 	if (!f)
-		return xformat("it is a link that %s",
-			       o->item->error == ELOOP	  ? "loops"
-			       : o->item->error == EACCES ? "cannot be followed"
-							  : "leads nowhere");
+		return xstrdup(why_broken(o->item->error));
 	if (o->item->shape == SHAPE_MISCASED && !l->any_case)
 		return xformat("its file is called %s, and must be SKILL.md",
 			       path_base(o->item->path));
@@ -146,15 +181,8 @@ static char *check_file(const struct offer *o, const struct profile *p)
 	if (rules->max_size && f->size > rules->max_size)
 		return xformat("it is over %s's limit of %lld bytes", p->name,
 			       (long long)rules->max_size);
-	for (enum fault fault = 0; fault < FAULTS; fault++) {
-		if (!(o->faults >> fault & 1))
-			continue;
-		if (fault >= FAULT_COLON && fault <= FAULT_YAML &&
-		    f->front.line)
-			return xformat("%s (line %zu)", fault_text(fault),
-				       f->front.line);
-		return xstrdup(fault_text(fault));
-	}
+	if (o->faults)
+		return first_fault(&f->front, o->faults);
 	if (rules->max_name &&
 	    (int64_t)strlen(o->bare ? o->bare : o->name) > rules->max_name)
 		return xformat("its name is over %s's limit of %lld characters",
@@ -165,11 +193,11 @@ static char *check_file(const struct offer *o, const struct profile *p)
 static char *with_plugin(const struct offer *o, const struct loading *l,
 			 const char *name)
 {
-	bool prefix = o->root && o->root->plugin && l->plugins.prefix;
-
-	return !name	? NULL
-	       : prefix ? xformat("%s:%s", o->root->plugin, name)
-			: xstrdup(name);
+	if (!name)
+		return NULL;
+	if (o->root && o->root->plugin && l->plugins.prefix)
+		return xformat("%s:%s", o->root->plugin, name);
+	return xstrdup(name);
 }
 
 static void set_names(struct offer *o, const struct loading *l, bool regarded)

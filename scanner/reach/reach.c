@@ -108,7 +108,7 @@ struct search_state {
 	struct reach *r;
 	struct reach_report *out;
 	struct table files;   /* by real path */
-	struct table rulings; /* by name or path; the table itself for none */
+	struct table rulings; /* by name or path */
 	/* The file in hand: */
 	const char *file;
 	const struct offer *within;
@@ -137,10 +137,8 @@ ruling_for(struct search_state *s, const struct mention *m, const char *text)
 {
 	const struct catalog *c = s->out->catalog;
 	bool is_path = m->kind == MENTION_PATH;
-	char *key = xformat("%s\n%s", text,
-			    is_path	    ? s->file
-			    : m->for_person ? "person"
-					    : "");
+	const char *asker = m->for_person ? "person" : "model";
+	char *key = xformat("%s\n%s", text, is_path ? s->file : asker);
 	struct ruling *ruling = table_get(&s->rulings, span_of(key));
 
 	if (!ruling) {
@@ -187,6 +185,25 @@ static void on_mention(void *context, const struct mention *m)
 	free(text);
 }
 
+static const char *why_unreadable(int error)
+{
+	if (error == EFBIG)
+		return "it is over the limit of 4 MiB";
+	return error == EINVAL ? "it is not a regular file" : strerror(error);
+}
+
+/* Markdown lets a line end in CR alone. */
+static struct span as_lines(struct buf *bytes, struct buf *scratch)
+{
+	struct span text = utf8_from_saved(buf_span(bytes), scratch);
+	struct buf *holder = scratch->n ? scratch : bytes;
+
+	for (size_t i = 0; i + 1 < holder->n; i++)
+		if (holder->p[i] == '\r' && holder->p[i + 1] != '\n')
+			holder->p[i] = '\n';
+	return text;
+}
+
 static void search_file(struct search_state *s, const char *path,
 			const struct offer *within, int depth)
 {
@@ -199,14 +216,14 @@ static void search_file(struct search_state *s, const char *path,
 		goto out;
 	if (file_read(path, &bytes, INSTRUCTIONS_MAX) < 0) {
 		PUSH(s->out->unreadable,
-		     xformat("%s: %s", path, strerror(errno)));
+		     xformat("%s: %s", path, why_unreadable(errno)));
 		goto out;
 	}
 	strings_add(&s->out->files, path);
 	s->file = s->out->files.v[s->out->files.n - 1];
 	s->within = within;
 	s->depth = depth;
-	mentions_find(&m, utf8_from_saved(buf_span(&bytes), &scratch),
+	mentions_find(&m, as_lines(&bytes, &scratch),
 		      within ? within->item->file->front.body : 1);
 	s->file = outer.file;
 	s->within = outer.within;

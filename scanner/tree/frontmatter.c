@@ -174,6 +174,8 @@ void frontmatter_parse(struct frontmatter *f, struct span bytes)
 	while (!span_trim(line).n && span_line(&rest, &line))
 		number++;
 	note(f, FAULT_MISSING, !span_is(span_trim(line), "---"));
+	f->bare_returns =
+		f->faults & 1U << FAULT_MISSING && span_starts(line, "---\r");
 	if (!(f->faults & 1U << FAULT_MISSING)) {
 		note(f, FAULT_LATE, number > 1 || !span_starts(line, "-"));
 		first = ++number;

@@ -35,6 +35,7 @@ struct frontmatter {
 	json_object *fields; /* as much as can be made out */
 	char *name;	     /* or NULL */
 	size_t body;	     /* the line after the block, from 1 */
+	bool bare_returns;   /* hide the block: its lines end in CR alone */
 };
 
 void frontmatter_parse(struct frontmatter *f, struct span bytes);

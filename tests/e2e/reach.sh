@@ -139,6 +139,31 @@ test_a_root_in_the_settings_may_be_a_pattern() {
 	expect_route claude-code GONE 'has been removed'
 }
 
+test_a_fix_brings_in_the_skill_and_not_its_backup() {
+	make_skill "$ROOT/tidy-logs" old
+	mkdir -p "$CLAUDE/.trash"
+	cp -r "$ROOT/tidy-logs" "$CLAUDE/.trash/"
+	cp -r "$ROOT/tidy-logs" "$ROOT/old-tidy-logs"
+	make_skill "$ROOT/tidy-logs" new
+	route_to tidy-logs
+	expect_cure claude-code
+	expect "$(tail -n 1 "$CLAUDE/tidy-logs/SKILL.md")" new
+}
+
+test_odd_files_are_named_for_what_they_are() {
+	mkdir -p "$ROOT/pipe" && mkfifo "$ROOT/pipe/SKILL.md"
+	route_to pipe
+	expect_route codex DARK 'not a regular file'
+	make_skill "$ROOT/returns" && sed -zi 's/\n/\r/g' "$ROOT/returns/SKILL.md"
+	printf '# Rules\r```\r```\rUse the `returns` skill.\r' >AGENTS.md
+	expect_route codex DARK 'end in CR alone'
+	expect "$(judged codex '.routes[0].line')" 4
+	truncate -s 5M AGENTS.md
+	expect_in "$(judged codex '.unreadable[0]')" 'limit of 4 MiB'
+	rm AGENTS.md && mkfifo AGENTS.md
+	expect_in "$(judged codex '.unreadable[0]')" 'not a regular file'
+}
+
 test_a_stale_copy_does_not_hide_a_removal() {
 	make_skill "$CLAUDE/tidy-logs" new
 	make_skill "$ROOT/tidy-logs" old
