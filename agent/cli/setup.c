@@ -1,0 +1,278 @@
+#include <unistd.h>
+
+#include "agent/cli/command.h"
+#include "agent/setup/hook.h"
+#include "agent/setup/service.h"
+#include "scanner/base/log.h"
+#include "scanner/base/path.h"
+#include "scanner/base/utf8.h"
+#include "scanner/session/shell.h"
+
+struct job {
+	struct invocation *in;
+	char *program, *hook;
+	bool yes, undo;
+	size_t changes, failures;
+};
+
+/* What became of one file. */
+struct step {
+	const char *name;
+	struct edit edit;
+	const char *needs;
+	int rc;
+};
+
+static const struct {
+	const char *planned, *done;
+} verbs[] = {
+	[EDIT_NONE] = { "no change to", "no change to" },
+	[EDIT_CREATE] = { "would create", "created" },
+	[EDIT_MODIFY] = { "would change", "changed" },
+	[EDIT_REMOVE] = { "would remove", "removed" },
+};
+
+static bool has_backup(const struct step *s)
+{
+	return s->rc == 0 && s->edit.exists && s->edit.backup == BACKUP_MAKE;
+}
+
+static void step_json(json_object *o, const struct step *s, struct span diff)
+{
+	static const char *const actions[] = { [EDIT_NONE] = "none",
+					       [EDIT_CREATE] = "create",
+					       [EDIT_MODIFY] = "modify",
+					       [EDIT_REMOVE] = "remove" };
+
+	json_set_str(o, "file", s->edit.path);
+	json_set_str(o, "action", s->rc ? "failed" : actions[s->edit.action]);
+	json_set(o, "diff", json_string(diff));
+	json_set_str(o, "backup", has_backup(s) ? s->edit.backup_path : NULL);
+	json_set_str(o, "needs", s->needs);
+	json_set_str(o, "error", s->rc ? log_last_error() : NULL);
+}
+
+static void print_diff(struct output *out, struct span diff)
+{
+	struct span line;
+
+	while (span_line(&diff, &line)) {
+		buf_adds(&out->text, "    ");
+		output_file_line(out,
+				 line.p[0] == '+'   ? GREEN
+				 : line.p[0] == '-' ? RED
+				 : line.p[0] == '@' ? CYAN
+						    : PLAIN,
+				 line);
+	}
+}
+
+static void step_print(struct job *j, const struct step *s, struct span diff)
+{
+	struct output *out = &j->in->out;
+	struct buf path = { 0 };
+
+	path_abbreviate(&path, s->edit.path);
+	if (s->rc)
+		output_line(out, RED, "%s: FAILED on %s", s->name, path.p);
+	else
+		output_line(out, BOLD, "%s: %s %s", s->name,
+			    j->yes ? verbs[s->edit.action].done
+				   : verbs[s->edit.action].planned,
+			    path.p);
+	if (!j->yes)
+		print_diff(out, diff);
+	else if (has_backup(s))
+		output_line(out, PLAIN, "  backup: %s",
+			    path_base(s->edit.backup_path));
+	if (s->needs)
+		output_line(out, YELLOW, "  to do: %s", s->needs);
+	buf_release(&path);
+}
+
+/* Reports the step, in `json` if that is not NULL, and releases it. */
+static void step_finish(struct job *j, struct step *s, json_object *json)
+{
+	struct buf diff = { 0 };
+
+	if (s->rc == 0)
+		edit_diff(&diff, &s->edit);
+	if (json)
+		step_json(json, s, buf_span(&diff));
+	else
+		step_print(j, s, buf_span(&diff));
+	j->failures += s->rc != 0;
+	j->changes += s->rc == 0 && s->edit.action != EDIT_NONE;
+	buf_release(&diff);
+	edit_release(&s->edit);
+}
+
+static char *other_ways(const char *program)
+{
+	struct buf text = { 0 };
+
+	buf_adds(&text,
+		 "no systemd user manager answers, so start the watcher "
+		 "yourself, from your login script or supervisor: nohup ");
+	shell_quote(&text, span_of(program));
+	buf_adds(&text, " watch >/dev/null 2>&1 &");
+	return buf_detach(&text);
+}
+
+static void set_up_service(struct job *j)
+{
+	struct step s = { .name = "service" };
+	json_object *json = NULL;
+	bool usable = service_usable();
+	char *advice = NULL;
+
+	s.rc = service_plan(&s.edit, &j->in->settings, j->program, j->undo);
+	if (!usable && !j->undo) {
+		s.edit.action = EDIT_NONE;
+		s.edit.backup = BACKUP_LEAVE;
+		s.needs = advice = other_ways(j->program);
+	} else if (j->yes && s.rc == 0) {
+		s.rc = !usable	 ? edit_apply(&s.edit)
+		       : j->undo ? service_stop(&s.edit)
+				 : service_start(&s.edit);
+	}
+	if (j->in->json) {
+		json = json_set(j->in->json, "service",
+				json_object_new_object());
+		json_set_bool(json, "systemd", usable);
+	}
+	step_finish(j, &s, json);
+	if (!json && usable && !j->undo && s.rc == 0)
+		output_line(&j->in->out, PLAIN, "  %s " SERVICE_NAME,
+			    j->yes ? "enabled and started"
+				   : "would enable and start");
+	free(advice);
+}
+
+static void set_up_hook(struct job *j, const struct site *site)
+{
+	struct step s = { .name = site->harness };
+	json_object *json = NULL;
+
+	s.rc = hook_plan(&s.edit, site, j->hook, j->undo);
+	if (j->yes && s.rc == 0)
+		s.rc = edit_apply(&s.edit);
+	if (!j->undo && s.rc == 0)
+		s.needs = site->needs;
+	if (j->in->json) {
+		json = json_add(json_get(j->in->json, "harnesses"),
+				json_object_new_object());
+		json_set_str(json, "harness", site->harness);
+	}
+	step_finish(j, &s, json);
+}
+
+static void set_up_hooks(struct job *j, const struct sites *all)
+{
+	bool any = false;
+
+	EACH (site, *all)
+		if (site->folder && access(site->folder, F_OK) == 0) {
+			set_up_hook(j, site);
+			any = true;
+		}
+	if (!any && !j->undo)
+		log_note("found no harness; run setup again once one has been "
+			 "used, or name it with --harness");
+}
+
+/* Neither JSON nor a unit file could name such a path. */
+static bool is_plain_text(const char *path)
+{
+	struct buf shown = { 0 };
+	bool plain;
+
+	utf8_escape(&shown, span_of(path));
+	plain = str_eq(buf_str(&shown), path) && !strchr(path, '\t');
+	buf_release(&shown);
+	return plain;
+}
+
+static int find_programs(struct job *j)
+{
+	char *dir;
+
+	j->program = realpath("/proc/self/exe", NULL);
+	if (!j->program)
+		return log_errno("cannot find this program's own path");
+	dir = xstrdup(j->program);
+	path_up(dir);
+	j->hook = path_join(dir, HOOK_NAME);
+	free(dir);
+	if (j->undo)
+		return 0;
+	if (!is_plain_text(j->program))
+		return log_error("'%s' is not printable UTF-8; move skilltrail "
+				 "to another folder",
+				 j->program);
+	if (access(j->hook, X_OK) < 0)
+		return log_errno("cannot run '%s'", j->hook);
+	return 0;
+}
+
+static int set_up(struct job *j, const struct sites *all)
+{
+	struct invocation *in = j->in;
+	const char *name = flag(in, "harness");
+	const struct site *only = name ? sites_find(all, name) : NULL;
+
+	if ((name && !only) || find_programs(j) < 0)
+		return -1;
+	if (only && !only->folder)
+		return log_error("the folder of %s is not an absolute path",
+				 name);
+	if (in->json) {
+		json_set_bool(in->json, "applied", j->yes);
+		json_set_bool(in->json, "undo", j->undo);
+		json_set(in->json, "service", NULL);
+		json_set(in->json, "harnesses", json_object_new_array());
+	}
+	/* The other harnesses still need the watcher when one is undone. */
+	if (!flag(in, "no-service") && !(only && j->undo))
+		set_up_service(j);
+	if (only)
+		set_up_hook(j, only);
+	else
+		set_up_hooks(j, all);
+	if (!in->json && !j->yes && j->changes)
+		output_line(&in->out, PLAIN,
+			    "Nothing has been changed. Add --yes to do this.");
+	/* Though it failed in part, the rest was done and must be told. */
+	if (in->json && j->failures)
+		output_json(&in->out, in->json);
+	return j->failures ? -1 : 0;
+}
+
+static enum status run(struct invocation *in)
+{
+	struct job j = { .in = in,
+			 .yes = flag(in, "yes"),
+			 .undo = flag(in, "undo") };
+	struct sites all;
+	int rc = sites_load(&all, in->settings.config_dir);
+
+	if (rc == 0)
+		rc = set_up(&j, &all);
+	sites_release(&all);
+	free(j.program);
+	free(j.hook);
+	return rc < 0 ? STATUS_FAILED : STATUS_FINE;
+}
+
+const struct command setup_command = {
+	.name = "setup",
+	.operands = "",
+	.summary = "start the watcher at login, and add the hook to each agent",
+	.run = run,
+	.flags = { { "yes", NULL, "make the changes, and not only show them",
+		     'y' },
+		   { "undo", NULL, "remove what setup added", 0 },
+		   { "harness", "NAME", "only this harness, found or not", 0 },
+		   { "no-service", NULL, "leave systemd alone", 0 } },
+	.reports = true,
+};

@@ -1,0 +1,321 @@
+#include "agent/setup/hook.h"
+
+#include "agent/setup/splice.h"
+#include "agent/setup/template.h"
+#include "scanner/base/log.h"
+
+#define BOM "\xef\xbb\xbf"
+
+/* Where a hook is. In JSON it lies within a group, which is the entry. */
+struct place {
+	const struct node *entries, *entry;
+	const struct node *group, *hook;
+	const struct node *command;
+};
+
+/*
+ * For sh(1), or a program that splits words as it does. Gemini and Hermes
+ * expand $NAME or ${NAME} first, whatever the quotes, so none is left whole.
+ */
+static char *command_for(const struct site *site, const char *program)
+{
+	struct buf out = { 0 };
+
+	buf_addc(&out, '\'');
+	for (const char *p = program; *p; p++) {
+		buf_addc(&out, *p);
+		buf_adds(&out, *p == '\'' ? "\\''" : *p == '$' ? "''" : "");
+	}
+	buf_addf(&out, "' %s", site->harness);
+	return buf_detach(&out);
+}
+
+/* Did command_for() write it, for a program here or elsewhere? */
+static bool is_ours(const struct site *site, const char *command)
+{
+	char *tail = xformat("/" HOOK_NAME "' %s", site->harness);
+	bool ours = span_starts(span_of(command), "'/") &&
+		    span_ends(span_of(command), tail);
+
+	free(tail);
+	return ours;
+}
+
+static bool runs_hook(const struct site *site, struct place *at, bool ours)
+{
+	const char *text;
+
+	at->command = node_get(at->hook, "command");
+	text = at->command ? at->command->text : NULL;
+	return text && (ours ? is_ours(site, text) : !!strstr(text, HOOK_NAME));
+}
+
+/* Finds a hook that we added or, without `ours`, the user's own as well. */
+static bool find(const struct outline *o, const struct site *site, bool ours,
+		 struct place *at)
+{
+	at->entries = node_get(node_get(&o->root, "hooks"), site->event);
+	if (!at->entries || at->entries->type != NODE_LIST)
+		return false;
+	EACH (entry, at->entries->items) {
+		at->entry = at->hook = entry;
+		at->group = node_get(entry, "hooks");
+		if (site->syntax == SYNTAX_YAML && runs_hook(site, at, ours))
+			return true;
+		if (site->syntax == SYNTAX_YAML || !at->group)
+			continue;
+		EACH (hook, at->group->items) {
+			at->hook = hook;
+			if (runs_hook(site, at, ours))
+				return true;
+		}
+	}
+	return false;
+}
+
+static int check_member(const struct outline *o, const struct node *map,
+			const char *key, enum node_type type)
+{
+	const struct node *node = node_get(map, key);
+
+	if (!node)
+		return 0;
+	EACH (item, map->items)
+		if (item != node && str_eq(item->key, key))
+			return outline_fault(o, item->start,
+					     "'%s' is given twice", key);
+	if (node->type == NODE_SHARED)
+		return outline_fault(o, node->start,
+				     "'%s' has an anchor or is an alias; add "
+				     "the hook by hand",
+				     key);
+	if (node->type != type && node->type != NODE_NOTHING)
+		return outline_fault(o, node->start, "'%s' must be a %s", key,
+				     type == NODE_MAP ? "map" : "list");
+	return 0;
+}
+
+static int load(struct outline *o, const struct site *site, const char *file,
+		struct span bytes)
+{
+	*o = (struct outline){ .file = file, .syntax = site->syntax };
+	buf_add(&o->text,
+		span_skip(bytes, span_starts(bytes, BOM) ? strlen(BOM) : 0));
+	if (outline_parse(o) < 0)
+		return -1;
+	if (o->root.type != NODE_MAP && o->root.type != NODE_NOTHING)
+		return outline_fault(o, o->root.start,
+				     "expected 'key: value' lines");
+	if (check_member(o, &o->root, "hooks", NODE_MAP) < 0)
+		return -1;
+	return check_member(o, node_get(&o->root, "hooks"), site->event,
+			    NODE_LIST);
+}
+
+/* Plans for the file to hold the outline, after any mark that it began with. */
+static void save(struct edit *e, const struct outline *o)
+{
+	char *text = xformat("%s%s",
+			     span_starts(buf_span(&e->before), BOM) ? BOM : "",
+			     buf_str(&o->text));
+
+	edit_plan(e, span_of(text));
+	free(text);
+}
+
+/* Settings that have the hook and nothing else. */
+static json_object *settings_for(const struct site *site, const char *command)
+{
+	json_object *root = json_object_new_object();
+	json_object *hooks = json_set(root, "hooks", json_object_new_object());
+	json_object *list = json_set(hooks, site->event, json_object_new_array());
+	json_object *hook = json_add(list, json_object_new_object());
+
+	if (site->syntax == SYNTAX_JSON) {
+		list = json_set(hook, "hooks", json_object_new_array());
+		hook = json_add(list, json_object_new_object());
+		json_set_str(hook, "type", "command");
+	}
+	json_set_str(hook, "command", command);
+	return root;
+}
+
+/* Follows the way to the hook as far as the file has it, and adds the rest. */
+static int add(struct outline *o, const struct site *site, const char *command)
+{
+	const char *way[] = { "hooks", site->event };
+	const struct node *parent = NULL, *node = &o->root;
+	json_object *settings = settings_for(site, command), *rest = settings;
+	int rc;
+
+	for (size_t i = 0; i < LEN(way) && node_get(node, way[i]); i++) {
+		parent = node;
+		node = node_get(node, way[i]);
+		rest = json_object_object_get(rest, way[i]);
+	}
+	rc = splice_append(o, parent, node, rest);
+	json_object_put(settings);
+	return rc;
+}
+
+static int update(struct outline *o, const struct node *old,
+		  const char *command)
+{
+	json_object *text = json_string(span_of(command));
+	int rc = splice_replace(o, old, json_dump(text));
+
+	json_object_put(text);
+	return rc;
+}
+
+static int plan_add(struct edit *e, struct outline *o, const struct site *site,
+		    const char *command)
+{
+	struct place at;
+	int rc;
+
+	if (find(o, site, true, &at)) {
+		if (str_eq(at.command->text, command))
+			return 0;
+		/* The backup stays that of the file without the hook. */
+		rc = update(o, at.command, command);
+	} else if (find(o, site, false, &at)) {
+		return 0;
+	} else {
+		e->backup = BACKUP_MAKE;
+		rc = add(o, site, command);
+	}
+	if (rc < 0 || !find(o, site, true, &at) ||
+	    !str_eq(at.command->text, command))
+		return log_error("cannot add the hook to '%s' as it is laid "
+				 "out; add this command by hand: %s",
+				 e->path, command);
+	save(e, o);
+	return 0;
+}
+
+static struct span value_text(const struct outline *o, const struct node *node)
+{
+	return span_skip(span_take(buf_span(&o->text), node->end), node->value);
+}
+
+/*
+ * A member that holds nothing now, not even a comment, goes if `old` did not
+ * have it, and is otherwise spelt as it was there.
+ */
+static int prune(struct outline *o, const struct node *map,
+		 const struct outline *old, const struct node *old_map,
+		 const char *key)
+{
+	const struct node *node = node_get(map, key);
+	const struct node *was = node_get(old_map, key);
+
+	if (!node || node->items.n ||
+	    (node->bracketed &&
+	     span_trim(span_skip(value_text(o, node), 1)).n > 1))
+		return 0;
+	if (!was)
+		return splice_remove(o, map, node);
+	return was->items.n ? 0 : splice_replace(o, node, value_text(old, was));
+}
+
+static int take_out(struct outline *o, const struct outline *old,
+		    const struct site *site)
+{
+	struct place at;
+
+	while (find(o, site, true, &at)) {
+		bool shared = at.hook != at.entry && at.group->items.n > 1;
+
+		if (splice_remove(o, shared ? at.group : at.entries,
+				  shared ? at.hook : at.entry) < 0)
+			return -1;
+	}
+	if (prune(o, node_get(&o->root, "hooks"), old,
+		  node_get(&old->root, "hooks"), site->event) < 0)
+		return -1;
+	return prune(o, &o->root, old, &old->root, "hooks");
+}
+
+/* Is the file just what adding that command to `backup` would make? */
+static bool is_untouched(const struct outline *o, const struct site *site,
+			 struct span backup, const char *command)
+{
+	struct outline again;
+	bool same = load(&again, site, o->file, backup) == 0 &&
+		    add(&again, site, command) == 0 &&
+		    span_eq(buf_span(&again.text), buf_span(&o->text));
+
+	outline_release(&again);
+	return same;
+}
+
+static int plan_undo(struct edit *e, struct outline *o, const struct site *site)
+{
+	struct buf backup = { 0 };
+	struct outline old = { 0 };
+	struct place at;
+	int found, rc = -1;
+
+	if (!find(o, site, true, &at))
+		return 0;
+	found = edit_read_backup(e, &backup);
+	if (found < 0 || load(&old, site, e->backup_path, buf_span(&backup)) < 0)
+		goto out;
+	if ((found || !e->linked) &&
+	    is_untouched(o, site, buf_span(&backup), at.command->text)) {
+		save(e, &old);
+		e->action = found ? EDIT_MODIFY : EDIT_REMOVE;
+		e->backup = BACKUP_DROP;
+	} else if (take_out(o, &old, site) == 0) {
+		save(e, o);
+	} else {
+		log_error("cannot take the hook out of '%s' as it is laid out; "
+			  "remove it by hand",
+			  e->path);
+		goto out;
+	}
+	rc = 0;
+out:
+	outline_release(&old);
+	buf_release(&backup);
+	return rc;
+}
+
+static int plan_plugin(struct edit *e, const struct site *site,
+		       const char *program, bool undo)
+{
+	json_object *path = json_string(span_of(program));
+	const struct blank blanks[] = { { "\"@HOOK@\"", json_dump(path).p },
+					{ "@HARNESS@", site->harness } };
+	struct buf text = { 0 };
+	int rc;
+
+	template_fill(&text, site->plugin, blanks, LEN(blanks));
+	rc = edit_plan_whole(e, buf_span(&text), undo);
+	buf_release(&text);
+	json_object_put(path);
+	return rc;
+}
+
+int hook_plan(struct edit *e, const struct site *site, const char *program,
+	      bool undo)
+{
+	struct outline o;
+	char *command;
+	int rc;
+
+	if (edit_open(e, site->file) < 0)
+		return -1;
+	if (site->plugin)
+		return plan_plugin(e, site, program, undo);
+	if (undo && !span_has(buf_span(&e->before), HOOK_NAME))
+		return 0;
+	command = command_for(site, program);
+	rc = load(&o, site, e->path, buf_span(&e->before));
+	if (rc == 0)
+		rc = undo ? plan_undo(e, &o, site) : plan_add(e, &o, site, command);
+	outline_release(&o);
+	free(command);
+	return rc;
+}

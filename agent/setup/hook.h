@@ -1,0 +1,17 @@
+/* Adding skilltrail-hook to a harness, and taking it out again. */
+#ifndef SETUP_HOOK_H
+#define SETUP_HOOK_H
+
+#include "agent/setup/edit.h"
+#include "agent/setup/site.h"
+
+#define HOOK_NAME "skilltrail-hook"
+
+/*
+ * Opens an edit and plans it. `program` is the hook's absolute path. Release
+ * the edit either way.
+ */
+int hook_plan(struct edit *e, const struct site *site, const char *program,
+	      bool undo);
+
+#endif

@@ -1,0 +1,78 @@
+#include "agent/setup/outline.h"
+
+#include "scanner/base/log.h"
+
+static void node_release(struct node *node)
+{
+	EACH (item, node->items)
+		node_release(item);
+	free(node->items.v);
+	free(node->key);
+	free(node->text);
+	*node = (struct node){ 0 };
+}
+
+const struct node *node_get(const struct node *map, const char *key)
+{
+	if (map && map->type == NODE_MAP)
+		EACH (item, map->items)
+			if (str_eq(item->key, key))
+				return item;
+	return NULL;
+}
+
+int outline_fault(const struct outline *o, size_t at, const char *fmt, ...)
+{
+	char message[512];
+	size_t line = 1;
+	va_list ap;
+
+	for (size_t i = 0; i < at && i + 1 < o->text.n; i++)
+		line += o->text.p[i] == '\n';
+	va_start(ap, fmt);
+	vsnprintf(message, sizeof(message), fmt, ap);
+	va_end(ap);
+	return log_error("%s:%zu: %s", o->file, line, message);
+}
+
+/* A comment that is never closed is not one. */
+static size_t comment_length(enum syntax syntax, struct span s)
+{
+	if (span_starts(s, syntax == SYNTAX_JSON ? "//" : "#"))
+		return span_find(s, "\n");
+	if (syntax == SYNTAX_JSON && span_starts(s, "/*") &&
+	    span_has(span_skip(s, 2), "*/"))
+		return span_find(span_skip(s, 2), "*/") + 4;
+	return 0;
+}
+
+size_t outline_skip(const struct outline *o, size_t at)
+{
+	for (size_t n = 1; n; at += n) {
+		struct span rest = span_skip(buf_span(&o->text), at);
+
+		n = rest.n && is_one_of(*rest.p, " \t\r\n")
+			    ? 1
+			    : comment_length(o->syntax, rest);
+	}
+	return at;
+}
+
+int outline_parse(struct outline *o)
+{
+	struct span text = buf_span(&o->text);
+
+	node_release(&o->root);
+	if (span_starts(text, "\xff\xfe") || span_starts(text, "\xfe\xff") ||
+	    strlen(buf_str(&o->text)) < text.n)
+		return outline_fault(o, 0,
+				     "this is UTF-16, or not text; save the "
+				     "file as UTF-8");
+	return o->syntax == SYNTAX_JSON ? outline_json(o) : outline_yaml(o);
+}
+
+void outline_release(struct outline *o)
+{
+	node_release(&o->root);
+	buf_release(&o->text);
+}

@@ -1,0 +1,121 @@
+#include "agent/setup/site.h"
+
+#include "agent/setup/template.h"
+#include "scanner/base/log.h"
+#include "scanner/base/path.h"
+#include "scanner/base/rules.h"
+
+static void site_release(struct site *site)
+{
+	free(site->harness);
+	free(site->folder);
+	free(site->file);
+	free(site->needs);
+	free(site->plugin);
+	free(site->event);
+	*site = (struct site){ 0 };
+}
+
+static struct site *slot_for(struct sites *all, const char *harness)
+{
+	EACH (site, *all)
+		if (str_eq(site->harness, harness)) {
+			site_release(site);
+			return site;
+		}
+	PUSH(*all, (struct site){ 0 });
+	return &all->v[all->n - 1];
+}
+
+/* Such a name needs no quotes in any file that we write. */
+static int check_name(const struct yaml *node, const char *name)
+{
+	const char *p = name;
+
+	while (is_alnum(*p) || is_one_of(*p, "-_"))
+		p++;
+	if (p > name && !*p)
+		return 0;
+	return yaml_fault(node, "'%s' must be letters, digits, '-' and '_'",
+			  name);
+}
+
+static int read_kind(struct site *site, const struct yaml *map)
+{
+	const char *kind, *text;
+
+	if (yaml_text(map, "kind", &kind) < 0)
+		return -1;
+	if (str_eq(kind, "plugin")) {
+		if (yaml_text(map, "template", &text) < 0)
+			return -1;
+		site->plugin = xstrdup(text);
+		return template_named(text).n
+			       ? 0
+			       : yaml_fault(map, "there is no template '%s'",
+					    text);
+	}
+	if (!str_in(kind, "json yaml"))
+		return yaml_fault(map, "'kind' must be json, yaml or plugin");
+	if (yaml_text(map, "event", &text) < 0)
+		return -1;
+	site->syntax = str_eq(kind, "json") ? SYNTAX_JSON : SYNTAX_YAML;
+	site->event = xstrdup(text);
+	return check_name(map, text);
+}
+
+static int read_site(struct site *site, const struct yaml *map)
+{
+	const char *folder, *file, *needs = NULL;
+
+	site->harness = xstrdup(map->key);
+	if (check_name(map, map->key) < 0 ||
+	    yaml_check_keys(map, "folder file kind event template needs") < 0 ||
+	    yaml_text(map, "folder", &folder) < 0 ||
+	    yaml_text(map, "file", &file) < 0 ||
+	    (yaml_get(map, "needs") && yaml_text(map, "needs", &needs) < 0))
+		return -1;
+	/* A variable that is unset or relative leads to no folder. */
+	site->folder = path_expand(NULL, folder);
+	site->file = site->folder ? path_join(site->folder, file) : NULL;
+	str_set(&site->needs, needs);
+	return read_kind(site, map);
+}
+
+static int add_file(void *context, const struct yaml *root)
+{
+	EACH (map, root->items)
+		if (read_site(slot_for(context, map->key), map) < 0)
+			return -1;
+	return 0;
+}
+
+int sites_load(struct sites *all, const char *user_dir)
+{
+	*all = (struct sites){ 0 };
+	return rules_load(user_dir, "hooks.yaml", add_file, all);
+}
+
+void sites_release(struct sites *all)
+{
+	EACH (site, *all)
+		site_release(site);
+	free(all->v);
+	*all = (struct sites){ 0 };
+}
+
+const struct site *sites_find(const struct sites *all,
+				  const char *harness)
+{
+	struct buf names = { 0 };
+
+	EACH (site, *all)
+		if (str_eq(site->harness, harness))
+			return site;
+	EACH (site, *all)
+		buf_addf(&names, " %s", site->harness);
+	log_error("there is no harness '%s'; the harnesses are:%s", harness,
+		  buf_str(&names));
+	buf_release(&names);
+	return NULL;
+}

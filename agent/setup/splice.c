@@ -1,0 +1,295 @@
+#include "agent/setup/splice.h"
+
+/* New text, and how to lay it out. */
+struct pen {
+	struct buf out;
+	const char *newline; /* NULL to stay on one line */
+	struct span margin;  /* starts each line */
+	struct span step;    /* follows it once for each level */
+};
+
+static void put(struct outline *o, size_t from, size_t to, struct span text)
+{
+	struct buf next = { 0 };
+
+	buf_add(&next, span_take(buf_span(&o->text), from));
+	buf_add(&next, text);
+	buf_add(&next, span_skip(buf_span(&o->text), to));
+	buf_release(&o->text);
+	o->text = next;
+}
+
+static void cut(struct outline *o, size_t from, size_t to)
+{
+	put(o, from, to, span_of(""));
+}
+
+/* Moves back over any of these bytes. */
+static size_t back_over(const struct outline *o, size_t at, const char *set)
+{
+	while (at && is_one_of(o->text.p[at - 1], set))
+		at--;
+	return at;
+}
+
+static size_t line_start(const struct outline *o, size_t at)
+{
+	while (at && !is_one_of(o->text.p[at - 1], "\r\n"))
+		at--;
+	return at;
+}
+
+/* Where the line that holds `at` ends, short of its LF or CRLF. */
+static size_t line_end(const struct outline *o, size_t at)
+{
+	const char *text = buf_str(&o->text);
+
+	if (at && text[at] == '\n' && text[at - 1] == '\r')
+		return at - 1;
+	return at + strcspn(text + at, "\r\n");
+}
+
+/* Moves back over the line end before `at`, if there is one. */
+static size_t before_break(const struct outline *o, size_t at)
+{
+	return at && line_start(o, at) == at ? line_end(o, at - 1) : at;
+}
+
+static bool starts_line(const struct outline *o, size_t at)
+{
+	return back_over(o, at, " \t") == line_start(o, at);
+}
+
+static struct span indentation(const struct outline *o, size_t at)
+{
+	const char *line = buf_str(&o->text) + line_start(o, at);
+
+	return (struct span){ line, strspn(line, " \t") };
+}
+
+static struct pen pen_for(const struct outline *o)
+{
+	struct pen pen = { .newline = "\n", .step = span_of("  ") };
+	const char *text = buf_str(&o->text), *end = strpbrk(text, "\r\n");
+	const struct node *first = o->root.items.v;
+
+	if (end && *end == '\r')
+		pen.newline = end[1] == '\n' ? "\r\n" : "\r";
+	if (o->root.bracketed && first && indentation(o, first->start).n)
+		pen.step = indentation(o, first->start);
+	return pen;
+}
+
+static void write_break(struct pen *pen, int level)
+{
+	if (!pen->newline)
+		return;
+	buf_adds(&pen->out, pen->newline);
+	buf_add(&pen->out, pen->margin);
+	while (level-- > 0)
+		buf_add(&pen->out, pen->step);
+}
+
+static void write_json(struct pen *pen, json_object *value, int level);
+
+static void write_json_items(struct pen *pen, json_object *value, int level)
+{
+	json_object_iter it;
+
+	JSON_EACH (item, value) {
+		buf_adds(&pen->out, item.i ? "," : "");
+		write_break(pen, level);
+		write_json(pen, item.v, level);
+	}
+	if (!json_object_is_type(value, json_type_object))
+		return;
+	json_object_object_foreachC(value, it)
+	{
+		write_break(pen, level);
+		buf_addf(&pen->out, "\"%s\": ", it.key);
+		write_json(pen, it.val, level);
+		if (lh_entry_next(it.entry))
+			buf_adds(&pen->out, pen->newline ? "," : ", ");
+	}
+}
+
+static void write_json(struct pen *pen, json_object *value, int level)
+{
+	bool map = json_object_is_type(value, json_type_object);
+
+	if (!map && !json_count(value)) {
+		buf_add(&pen->out, json_dump(value));
+		return;
+	}
+	buf_addc(&pen->out, map ? '{' : '[');
+	write_json_items(pen, value, level + 1);
+	write_break(pen, level);
+	buf_addc(&pen->out, map ? '}' : ']');
+}
+
+/* Each item goes on a new line, but for the first after a dash. */
+static void write_yaml(struct pen *pen, json_object *value, int level,
+		       bool dashed)
+{
+	json_object_iter it;
+
+	JSON_EACH (item, value) {
+		write_break(pen, level);
+		buf_adds(&pen->out, "- ");
+		write_yaml(pen, item.v, level + 1, true);
+	}
+	if (json_object_is_type(value, json_type_string))
+		buf_addf(&pen->out, "%s%s", dashed ? "" : " ",
+			 json_dump(value).p);
+	if (!json_object_is_type(value, json_type_object))
+		return;
+	json_object_object_foreachC(value, it)
+	{
+		if (!dashed)
+			write_break(pen, level);
+		dashed = false;
+		buf_addf(&pen->out, "%s:", it.key);
+		write_yaml(pen, it.val, level + 1, false);
+	}
+}
+
+/* Fills a file that has at most comments. */
+static void append_first(struct outline *o, struct pen *pen, json_object *more)
+{
+	size_t at = o->root.value, skip = 0;
+
+	if (o->syntax == SYNTAX_JSON) {
+		write_break(pen, 0);
+		write_json(pen, more, 0);
+	} else {
+		write_yaml(pen, more, 0, false);
+	}
+	buf_adds(&pen->out, pen->newline);
+	if (line_start(o, at) == at)
+		skip = strlen(pen->newline);
+	put(o, at, o->root.end, span_skip(buf_span(&pen->out), skip));
+}
+
+/* After the last item's comments, which belong to it. */
+static void append_bracketed(struct outline *o, struct pen *pen,
+			     const struct node *to, json_object *more)
+{
+	const struct node *last =
+		to->items.n ? &to->items.v[to->items.n - 1] : NULL;
+	size_t close = to->end - 1, at = back_over(o, close, " \t\r\n");
+	bool comma = last && o->text.p[outline_skip(o, last->end)] != ',';
+
+	if (!starts_line(o, close) &&
+	    (last || o->syntax == SYNTAX_YAML ||
+	     (to != &o->root && !starts_line(o, to->start)))) {
+		pen->newline = NULL;
+		buf_adds(&pen->out, last ? " " : "");
+	}
+	if (last && starts_line(o, last->start)) {
+		pen->margin = indentation(o, last->start);
+		write_json_items(pen, more, 0);
+	} else {
+		pen->margin = indentation(o, to->start);
+		write_json_items(pen, more, 1);
+	}
+	if (starts_line(o, close))
+		at = line_end(o, at);
+	else
+		write_break(pen, 0);
+	put(o, at, at, buf_span(&pen->out));
+	if (comma)
+		put(o, last->end, last->end, span_of(","));
+}
+
+/* Where `to` is empty, its "null", "{}" or "[]" gives way to the new lines. */
+static void append_indented(struct outline *o, struct pen *pen,
+			    const struct node *to, json_object *more)
+{
+	size_t at = line_end(o, to->end - 1);
+	bool empty = !to->items.n;
+
+	pen->margin = indentation(o, empty ? to->start : to->value);
+	write_yaml(pen, more, empty, false);
+	put(o, at, at, buf_span(&pen->out));
+	if (empty)
+		cut(o, back_over(o, to->value, " \t"), to->end);
+}
+
+static bool has_comment(const struct outline *o, const struct node *empty)
+{
+	return back_over(o, empty->end - 1, " \t\r\n") > empty->value + 1;
+}
+
+int splice_append(struct outline *o, const struct node *parent,
+		  const struct node *to, json_object *more)
+{
+	struct pen pen = pen_for(o);
+	bool in_brackets = !parent || parent->bracketed;
+
+	if (to->type == NODE_NOTHING && !parent) {
+		append_first(o, &pen, more);
+	} else if (to->type == NODE_NOTHING && in_brackets) {
+		pen.newline = NULL;
+		write_json(&pen, more, 0);
+		put(o, to->value, to->end, buf_span(&pen.out));
+	} else if (to->bracketed &&
+		   (in_brackets || to->items.n || has_comment(o, to))) {
+		append_bracketed(o, &pen, to, more);
+	} else {
+		append_indented(o, &pen, to, more);
+	}
+	buf_release(&pen.out);
+	return outline_parse(o);
+}
+
+static void remove_bracketed(struct outline *o, const struct node *from,
+			     const struct node *item)
+{
+	size_t start = back_over(o, item->start, " \t");
+	size_t comma = outline_skip(o, item->end);
+	bool last = o->text.p[comma] != ',';
+
+	/* The line before may end in a comment, which must not swallow more. */
+	if (back_over(o, line_end(o, item->end), " \t") <=
+	    (last || comma > item->end ? item->end : comma + 1))
+		start = before_break(o, start);
+	if (!last)
+		cut(o, comma, comma + 1);
+	cut(o, start, item->end);
+	if (last && item > from->items.v) {
+		comma = outline_skip(o, item[-1].end);
+		cut(o, comma, comma + 1);
+	}
+}
+
+static void remove_indented(struct outline *o, const struct node *item)
+{
+	size_t first =
+		item->key ? item->start : back_over(o, item->start, " \t\r\n");
+	size_t start = line_start(o, first), end = line_end(o, item->end - 1);
+
+	if (start)
+		start = before_break(o, start);
+	else
+		end += strspn(o->text.p + end, "\r\n");
+	cut(o, start, end);
+}
+
+int splice_remove(struct outline *o, const struct node *from,
+		  const struct node *item)
+{
+	if (from->bracketed)
+		remove_bracketed(o, from, item);
+	else
+		remove_indented(o, item);
+	return outline_parse(o);
+}
+
+int splice_replace(struct outline *o, const struct node *node, struct span text)
+{
+	put(o, node->value, node->end, text);
+	/* Where there was no value, there may be no space after the colon. */
+	if (node->value == node->end && text.n)
+		put(o, node->value, node->value, span_of(" "));
+	return outline_parse(o);
+}

@@ -1,0 +1,50 @@
+// Written by 'skilltrail setup'; 'skilltrail setup --undo' removes it.
+// Tells you and the model, once a session, which skills cannot be loaded.
+import { execFile } from "node:child_process";
+
+const HOOK = "@HOOK@";
+
+// Never rejects: whatever goes wrong, there is just nothing to tell.
+function ask(input) {
+  return new Promise((resolve) => {
+    const limits = { timeout: 4000, killSignal: "SIGKILL" };
+    const child = execFile(HOOK, ["@HARNESS@"], limits, (_, out) => resolve(out));
+    child.stdin.on("error", () => {});
+    child.stdin.end(JSON.stringify(input));
+  })
+    .then(JSON.parse)
+    .then((answer) => ({
+      user: answer.systemMessage,
+      model: answer.hookSpecificOutput?.additionalContext,
+    }))
+    .catch(() => ({}));
+}
+
+export default function (pi) {
+  let pending;
+
+  pi.on("session_start", (event, ctx) => {
+    const resumed = ["resume", "reload", "fork"].includes(event?.reason);
+    pending = (async () => {
+      const notice = await ask({
+        cwd: ctx.cwd,
+        session_id: ctx.sessionManager.getSessionId(),
+        source: resumed ? "resume" : "startup",
+      });
+      try {
+        if (notice.user) ctx.ui.notify(notice.user, "warning");
+      } catch {
+        // There is no screen, or the session has been replaced.
+      }
+      return notice.model;
+    })().catch(() => undefined);
+  });
+
+  // The message is stored in the session, so the first prompt is enough.
+  pi.on("before_agent_start", async () => {
+    const answer = pending;
+    pending = undefined;
+    const content = await answer;
+    if (content) return { message: { customType: "skilltrail", content, display: false } };
+  });
+}
