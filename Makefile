@@ -36,7 +36,7 @@ SOURCES = $(sort $(wildcard scanner/*/*.c agent/*/*.c))
 MAIN = agent/cli/main.c
 HOOK = agent/hook/main.c
 UNUSED = $(filter-out %_$(INOTIFY).c,$(wildcard agent/watch/queue_*.c))
-RULES = $(sort $(wildcard rules/*.yaml rules/*/*.yaml))
+RULES = $(sort $(wildcard rules/*.yaml rules/*/*.yaml rules/setup/*))
 LIBRARY = $(filter-out $(MAIN) $(HOOK) $(UNUSED),$(SOURCES))
 OBJECTS = $(patsubst %.c,$(BUILD)/%.o,$(LIBRARY)) $(BUILD)/rules.o
 UNIT_SOURCES = $(sort $(wildcard tests/unit/*.c))
@@ -67,6 +67,7 @@ lint:
 		--enable=warning,performance,portability -j $$(nproc) $(SOURCES)
 	shellcheck -x $(SCRIPTS)
 	yamllint --strict rules
+	for plugin in rules/setup/*.mjs; do node --check $$plugin || exit; done
 	mandoc -Tlint -Wwarning man/*
 	! grep -rn '#include "agent/' scanner
 

@@ -51,7 +51,8 @@ struct invocation {
 const char *flag(const struct invocation *in, const char *name);
 
 extern const struct command blame_command, diff_command, feed_command,
-	head_command, log_command, reach_command, show_command, status_command,
-	sync_command, trace_command, verify_command, watch_command;
+	head_command, log_command, reach_command, setup_command, show_command,
+	status_command, sync_command, trace_command, verify_command,
+	watch_command;
 
 #endif

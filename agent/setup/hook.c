@@ -8,9 +8,9 @@
 
 /* Where a hook is. In JSON it lies within a group, which is the entry. */
 struct place {
-	const struct node *entries, *entry;
-	const struct node *group, *hook;
-	const struct node *command;
+	const struct part *entries, *entry;
+	const struct part *group, *hook;
+	const struct part *command;
 };
 
 /*
@@ -45,7 +45,7 @@ static bool runs_hook(const struct site *site, struct place *at, bool ours)
 {
 	const char *text;
 
-	at->command = node_get(at->hook, "command");
+	at->command = part_get(at->hook, "command");
 	text = at->command ? at->command->text : NULL;
 	return text && (ours ? is_ours(site, text) : !!strstr(text, HOOK_NAME));
 }
@@ -54,12 +54,12 @@ static bool runs_hook(const struct site *site, struct place *at, bool ours)
 static bool find(const struct outline *o, const struct site *site, bool ours,
 		 struct place *at)
 {
-	at->entries = node_get(node_get(&o->root, "hooks"), site->event);
-	if (!at->entries || at->entries->type != NODE_LIST)
+	at->entries = part_get(part_get(&o->root, "hooks"), site->event);
+	if (!at->entries || at->entries->type != PART_LIST)
 		return false;
 	EACH (entry, at->entries->items) {
 		at->entry = at->hook = entry;
-		at->group = node_get(entry, "hooks");
+		at->group = part_get(entry, "hooks");
 		if (site->syntax == SYNTAX_YAML && runs_hook(site, at, ours))
 			return true;
 		if (site->syntax == SYNTAX_YAML || !at->group)
@@ -73,25 +73,25 @@ static bool find(const struct outline *o, const struct site *site, bool ours,
 	return false;
 }
 
-static int check_member(const struct outline *o, const struct node *map,
-			const char *key, enum node_type type)
+static int check_member(const struct outline *o, const struct part *map,
+			const char *key, enum part_type type)
 {
-	const struct node *node = node_get(map, key);
+	const struct part *part = part_get(map, key);
 
-	if (!node)
+	if (!part)
 		return 0;
 	EACH (item, map->items)
-		if (item != node && str_eq(item->key, key))
+		if (item != part && str_eq(item->key, key))
 			return outline_fault(o, item->start,
 					     "'%s' is given twice", key);
-	if (node->type == NODE_SHARED)
-		return outline_fault(o, node->start,
+	if (part->type == PART_SHARED)
+		return outline_fault(o, part->start,
 				     "'%s' has an anchor or is an alias; add "
 				     "the hook by hand",
 				     key);
-	if (node->type != type && node->type != NODE_NOTHING)
-		return outline_fault(o, node->start, "'%s' must be a %s", key,
-				     type == NODE_MAP ? "map" : "list");
+	if (part->type != type && part->type != PART_NOTHING)
+		return outline_fault(o, part->start, "'%s' must be a %s", key,
+				     type == PART_MAP ? "map" : "list");
 	return 0;
 }
 
@@ -103,13 +103,13 @@ static int load(struct outline *o, const struct site *site, const char *file,
 		span_skip(bytes, span_starts(bytes, BOM) ? strlen(BOM) : 0));
 	if (outline_parse(o) < 0)
 		return -1;
-	if (o->root.type != NODE_MAP && o->root.type != NODE_NOTHING)
+	if (o->root.type != PART_MAP && o->root.type != PART_NOTHING)
 		return outline_fault(o, o->root.start,
 				     "expected 'key: value' lines");
-	if (check_member(o, &o->root, "hooks", NODE_MAP) < 0)
+	if (check_member(o, &o->root, "hooks", PART_MAP) < 0)
 		return -1;
-	return check_member(o, node_get(&o->root, "hooks"), site->event,
-			    NODE_LIST);
+	return check_member(o, part_get(&o->root, "hooks"), site->event,
+			    PART_LIST);
 }
 
 /* Plans for the file to hold the outline, after any mark that it began with. */
@@ -128,7 +128,8 @@ static json_object *settings_for(const struct site *site, const char *command)
 {
 	json_object *root = json_object_new_object();
 	json_object *hooks = json_set(root, "hooks", json_object_new_object());
-	json_object *list = json_set(hooks, site->event, json_object_new_array());
+	json_object *list =
+		json_set(hooks, site->event, json_object_new_array());
 	json_object *hook = json_add(list, json_object_new_object());
 
 	if (site->syntax == SYNTAX_JSON) {
@@ -144,21 +145,21 @@ static json_object *settings_for(const struct site *site, const char *command)
 static int add(struct outline *o, const struct site *site, const char *command)
 {
 	const char *way[] = { "hooks", site->event };
-	const struct node *parent = NULL, *node = &o->root;
+	const struct part *parent = NULL, *part = &o->root;
 	json_object *settings = settings_for(site, command), *rest = settings;
 	int rc;
 
-	for (size_t i = 0; i < LEN(way) && node_get(node, way[i]); i++) {
-		parent = node;
-		node = node_get(node, way[i]);
+	for (size_t i = 0; i < LEN(way) && part_get(part, way[i]); i++) {
+		parent = part;
+		part = part_get(part, way[i]);
 		rest = json_object_object_get(rest, way[i]);
 	}
-	rc = splice_append(o, parent, node, rest);
+	rc = splice_append(o, parent, part, rest);
 	json_object_put(settings);
 	return rc;
 }
 
-static int update(struct outline *o, const struct node *old,
+static int update(struct outline *o, const struct part *old,
 		  const char *command)
 {
 	json_object *text = json_string(span_of(command));
@@ -194,29 +195,29 @@ static int plan_add(struct edit *e, struct outline *o, const struct site *site,
 	return 0;
 }
 
-static struct span value_text(const struct outline *o, const struct node *node)
+static struct span value_text(const struct outline *o, const struct part *part)
 {
-	return span_skip(span_take(buf_span(&o->text), node->end), node->value);
+	return span_skip(span_take(buf_span(&o->text), part->end), part->value);
 }
 
 /*
  * A member that holds nothing now, not even a comment, goes if `old` did not
  * have it, and is otherwise spelt as it was there.
  */
-static int prune(struct outline *o, const struct node *map,
-		 const struct outline *old, const struct node *old_map,
+static int prune(struct outline *o, const struct part *map,
+		 const struct outline *old, const struct part *old_map,
 		 const char *key)
 {
-	const struct node *node = node_get(map, key);
-	const struct node *was = node_get(old_map, key);
+	const struct part *part = part_get(map, key);
+	const struct part *was = part_get(old_map, key);
 
-	if (!node || node->items.n ||
-	    (node->bracketed &&
-	     span_trim(span_skip(value_text(o, node), 1)).n > 1))
+	if (!part || part->items.n ||
+	    (part->bracketed &&
+	     span_trim(span_skip(value_text(o, part), 1)).n > 1))
 		return 0;
 	if (!was)
-		return splice_remove(o, map, node);
-	return was->items.n ? 0 : splice_replace(o, node, value_text(old, was));
+		return splice_remove(o, map, part);
+	return was->items.n ? 0 : splice_replace(o, part, value_text(old, was));
 }
 
 static int take_out(struct outline *o, const struct outline *old,
@@ -231,8 +232,8 @@ static int take_out(struct outline *o, const struct outline *old,
 				  shared ? at.hook : at.entry) < 0)
 			return -1;
 	}
-	if (prune(o, node_get(&o->root, "hooks"), old,
-		  node_get(&old->root, "hooks"), site->event) < 0)
+	if (prune(o, part_get(&o->root, "hooks"), old,
+		  part_get(&old->root, "hooks"), site->event) < 0)
 		return -1;
 	return prune(o, &o->root, old, &old->root, "hooks");
 }
@@ -260,7 +261,8 @@ static int plan_undo(struct edit *e, struct outline *o, const struct site *site)
 	if (!find(o, site, true, &at))
 		return 0;
 	found = edit_read_backup(e, &backup);
-	if (found < 0 || load(&old, site, e->backup_path, buf_span(&backup)) < 0)
+	if (found < 0 ||
+	    load(&old, site, e->backup_path, buf_span(&backup)) < 0)
 		goto out;
 	if ((found || !e->linked) &&
 	    is_untouched(o, site, buf_span(&backup), at.command->text)) {
@@ -314,7 +316,8 @@ int hook_plan(struct edit *e, const struct site *site, const char *program,
 	command = command_for(site, program);
 	rc = load(&o, site, e->path, buf_span(&e->before));
 	if (rc == 0)
-		rc = undo ? plan_undo(e, &o, site) : plan_add(e, &o, site, command);
+		rc = undo ? plan_undo(e, &o, site)
+			  : plan_add(e, &o, site, command);
 	outline_release(&o);
 	free(command);
 	return rc;

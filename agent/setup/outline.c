@@ -2,19 +2,19 @@
 
 #include "scanner/base/log.h"
 
-static void node_release(struct node *node)
+static void part_release(struct part *part)
 {
-	EACH (item, node->items)
-		node_release(item);
-	free(node->items.v);
-	free(node->key);
-	free(node->text);
-	*node = (struct node){ 0 };
+	EACH (item, part->items)
+		part_release(item);
+	free(part->items.v);
+	free(part->key);
+	free(part->text);
+	*part = (struct part){ 0 };
 }
 
-const struct node *node_get(const struct node *map, const char *key)
+const struct part *part_get(const struct part *map, const char *key)
 {
-	if (map && map->type == NODE_MAP)
+	if (map && map->type == PART_MAP)
 		EACH (item, map->items)
 			if (str_eq(item->key, key))
 				return item;
@@ -62,7 +62,7 @@ int outline_parse(struct outline *o)
 {
 	struct span text = buf_span(&o->text);
 
-	node_release(&o->root);
+	part_release(&o->root);
 	if (span_starts(text, "\xff\xfe") || span_starts(text, "\xfe\xff") ||
 	    strlen(buf_str(&o->text)) < text.n)
 		return outline_fault(o, 0,
@@ -73,6 +73,6 @@ int outline_parse(struct outline *o)
 
 void outline_release(struct outline *o)
 {
-	node_release(&o->root);
+	part_release(&o->root);
 	buf_release(&o->text);
 }

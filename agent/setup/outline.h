@@ -11,29 +11,29 @@
 
 enum syntax { SYNTAX_JSON, SYNTAX_YAML };
 
-enum node_type {
-	NODE_NOTHING, /* null, or no value at all */
-	NODE_SCALAR,
-	NODE_LIST,
-	NODE_MAP,
-	NODE_SHARED, /* has a YAML anchor, or is an alias */
+enum part_type {
+	PART_NOTHING, /* null, or no value at all */
+	PART_SCALAR,
+	PART_LIST,
+	PART_MAP,
+	PART_SHARED, /* has a YAML anchor, or is an alias */
 };
 
-struct node {
-	enum node_type type;
+struct part {
+	enum part_type type;
 	bool bracketed; /* and not laid out by indentation */
 	char *key;	/* in a map */
 	char *text;	/* of a scalar */
 	/* Offsets. An item starts at its key, if it has one. */
 	size_t start, value, end;
-	VEC(struct node) items;
+	VEC(struct part) items;
 };
 
 struct outline {
 	const char *file; /* borrowed, for messages */
 	enum syntax syntax;
 	struct buf text; /* less any byte order mark */
-	struct node root;
+	struct part root;
 };
 
 /* Makes the tree anew from the text. A fault is logged with file and line. */
@@ -41,7 +41,7 @@ int outline_parse(struct outline *o);
 void outline_release(struct outline *o);
 
 /* The member of a map, or NULL. `map` may be NULL. */
-const struct node *node_get(const struct node *map, const char *key);
+const struct part *part_get(const struct part *map, const char *key);
 
 /* Logs what is wrong at that offset, and returns -1. */
 int outline_fault(const struct outline *o, size_t at, const char *fmt, ...)

@@ -90,7 +90,7 @@ static size_t number_length(const char *start)
 	return (size_t)(p - start);
 }
 
-static int read_word(struct reader *r, struct node *node)
+static int read_word(struct reader *r, struct part *part)
 {
 	struct span word = { r->text + r->at, 0 };
 
@@ -100,13 +100,13 @@ static int read_word(struct reader *r, struct node *node)
 		word.n = number_length(word.p);
 	if (!word.n)
 		return expected(r, "a value");
-	node->type = span_is(word, "null") ? NODE_NOTHING : NODE_SCALAR;
-	node->text = span_dup(word);
+	part->type = span_is(word, "null") ? PART_NOTHING : PART_SCALAR;
+	part->text = span_dup(word);
 	r->at += word.n;
 	return 0;
 }
 
-static int read_key(struct reader *r, struct node *item)
+static int read_key(struct reader *r, struct part *item)
 {
 	if (peek(r) != '"')
 		return expected(r, "a name in double quotes");
@@ -118,11 +118,11 @@ static int read_key(struct reader *r, struct node *item)
 	return 0;
 }
 
-static int read_value(struct reader *r, struct node *node, int depth);
+static int read_value(struct reader *r, struct part *part, int depth);
 
-static int read_items(struct reader *r, struct node *node, int depth)
+static int read_items(struct reader *r, struct part *part, int depth)
 {
-	bool map = node->type == NODE_MAP;
+	bool map = part->type == PART_MAP;
 	char close = map ? '}' : ']';
 
 	if (depth >= OUTLINE_DEPTH_MAX)
@@ -130,9 +130,9 @@ static int read_items(struct reader *r, struct node *node, int depth)
 				     "nested more than %d levels deep",
 				     OUTLINE_DEPTH_MAX);
 	for (r->at++; peek(r) != close;) {
-		struct node *item;
+		struct part *item;
 
-		if (node->items.n) {
+		if (part->items.n) {
 			size_t comma = r->at;
 
 			if (peek(r) != ',')
@@ -144,8 +144,8 @@ static int read_items(struct reader *r, struct node *node, int depth)
 						     "JSON allows no comma "
 						     "after the last item");
 		}
-		PUSH(node->items, (struct node){ .start = r->at });
-		item = &node->items.v[node->items.n - 1];
+		PUSH(part->items, (struct part){ .start = r->at });
+		item = &part->items.v[part->items.n - 1];
 		if ((map && read_key(r, item) < 0) ||
 		    read_value(r, item, depth + 1) < 0)
 			return -1;
@@ -154,23 +154,23 @@ static int read_items(struct reader *r, struct node *node, int depth)
 	return 0;
 }
 
-static int read_value(struct reader *r, struct node *node, int depth)
+static int read_value(struct reader *r, struct part *part, int depth)
 {
 	char first = peek(r);
 	int rc;
 
-	node->value = r->at;
+	part->value = r->at;
 	if (first == '{' || first == '[') {
-		node->type = first == '{' ? NODE_MAP : NODE_LIST;
-		node->bracketed = true;
-		rc = read_items(r, node, depth);
+		part->type = first == '{' ? PART_MAP : PART_LIST;
+		part->bracketed = true;
+		rc = read_items(r, part, depth);
 	} else if (first == '"') {
-		node->type = NODE_SCALAR;
-		rc = read_string(r, &node->text);
+		part->type = PART_SCALAR;
+		rc = read_string(r, &part->text);
 	} else {
-		rc = read_word(r, node);
+		rc = read_word(r, part);
 	}
-	node->end = r->at;
+	part->end = r->at;
 	return rc;
 }
 

@@ -44,79 +44,79 @@ static int advance(struct reader *r)
 			     p->problem ? p->problem : "bad YAML");
 }
 
-static int read_node(struct reader *r, struct node *node, int depth);
+static int read_part(struct reader *r, struct part *part, int depth);
 
-static int read_key(struct reader *r, struct node *item, int depth)
+static int read_key(struct reader *r, struct part *item, int depth)
 {
 	if (r->event.type != YAML_SCALAR_EVENT)
 		return outline_fault(r->outline, item->start,
 				     "a key must be plain text");
 	item->key = xstrdup((const char *)r->event.data.scalar.value);
-	return advance(r) < 0 ? -1 : read_node(r, item, depth);
+	return advance(r) < 0 ? -1 : read_part(r, item, depth);
 }
 
-static int read_items(struct reader *r, struct node *node, int depth)
+static int read_items(struct reader *r, struct part *part, int depth)
 {
 	bool map = r->event.type == YAML_MAPPING_START_EVENT;
 
 	if (depth >= OUTLINE_DEPTH_MAX)
-		return outline_fault(r->outline, node->value,
+		return outline_fault(r->outline, part->value,
 				     "nested more than %d levels deep",
 				     OUTLINE_DEPTH_MAX);
 	while (advance(r) == 0) {
-		struct node *item;
+		struct part *item;
 
 		if (r->event.type == YAML_SEQUENCE_END_EVENT ||
 		    r->event.type == YAML_MAPPING_END_EVENT) {
 			/* A block's end mark lies past the comments below. */
-			if (node->bracketed)
-				node->end = offset(r, r->event.end_mark);
+			if (part->bracketed)
+				part->end = offset(r, r->event.end_mark);
 			return 0;
 		}
-		PUSH(node->items, (struct node){ 0 });
-		item = &node->items.v[node->items.n - 1];
+		PUSH(part->items, (struct part){ 0 });
+		item = &part->items.v[part->items.n - 1];
 		item->start = offset(r, r->event.start_mark);
-		if ((map ? read_key : read_node)(r, item, depth + 1) < 0)
+		if ((map ? read_key : read_part)(r, item, depth + 1) < 0)
 			break;
-		node->end = item->end;
+		part->end = item->end;
 	}
 	return -1;
 }
 
-static int read_node(struct reader *r, struct node *node, int depth)
+static int read_part(struct reader *r, struct part *part, int depth)
 {
 	const yaml_event_t *e = &r->event;
 
-	node->value = offset(r, e->start_mark);
-	node->end = offset(r, e->end_mark);
+	part->value = offset(r, e->start_mark);
+	part->end = offset(r, e->end_mark);
 	switch (e->type) {
 	case YAML_SCALAR_EVENT:
-		node->text = xstrdup((const char *)e->data.scalar.value);
-		node->type = e->data.scalar.anchor ? NODE_SHARED : NODE_SCALAR;
-		if (node->type == NODE_SCALAR &&
+		part->text = xstrdup((const char *)e->data.scalar.value);
+		part->type = e->data.scalar.anchor ? PART_SHARED : PART_SCALAR;
+		if (part->type == PART_SCALAR &&
 		    e->data.scalar.plain_implicit &&
-		    (!*node->text || str_in(node->text, "~ null Null NULL")))
-			node->type = NODE_NOTHING;
+		    (!*part->text || str_in(part->text, "~ null Null NULL")))
+			part->type = PART_NOTHING;
 		return 0;
 	case YAML_SEQUENCE_START_EVENT:
-		node->type =
-			e->data.sequence_start.anchor ? NODE_SHARED : NODE_LIST;
-		node->bracketed = e->data.sequence_start.style ==
+		part->type =
+			e->data.sequence_start.anchor ? PART_SHARED : PART_LIST;
+		part->bracketed = e->data.sequence_start.style ==
 				  YAML_FLOW_SEQUENCE_STYLE;
-		return read_items(r, node, depth);
+		return read_items(r, part, depth);
 	case YAML_MAPPING_START_EVENT:
-		node->type =
-			e->data.mapping_start.anchor ? NODE_SHARED : NODE_MAP;
-		node->bracketed =
+		part->type =
+			e->data.mapping_start.anchor ? PART_SHARED : PART_MAP;
+		part->bracketed =
 			e->data.mapping_start.style == YAML_FLOW_MAPPING_STYLE;
-		return read_items(r, node, depth);
+		return read_items(r, part, depth);
 	default:
-		node->type = NODE_SHARED;
+		part->type = PART_SHARED;
 		return 0;
 	}
 }
 
-static int read_stream(struct reader *r, struct node *root)
+static int read_stream(struct reader *r, struct part *root)
 {
 	bool seen = false;
 
@@ -130,7 +130,7 @@ static int read_stream(struct reader *r, struct node *root)
 					     offset(r, r->event.start_mark),
 					     "a second document starts here");
 		seen = true;
-		if (advance(r) < 0 || read_node(r, root, 0) < 0)
+		if (advance(r) < 0 || read_part(r, root, 0) < 0)
 			break;
 		root->start = root->value;
 	}

@@ -104,8 +104,7 @@ void sites_release(struct sites *all)
 	*all = (struct sites){ 0 };
 }
 
-const struct site *sites_find(const struct sites *all,
-				  const char *harness)
+const struct site *sites_find(const struct sites *all, const char *harness)
 {
 	struct buf names = { 0 };
 

@@ -25,7 +25,6 @@ int sites_load(struct sites *all, const char *user_dir);
 void sites_release(struct sites *all);
 
 /* NULL, with a message, if there is none. */
-const struct site *sites_find(const struct sites *all,
-				  const char *harness);
+const struct site *sites_find(const struct sites *all, const char *harness);
 
 #endif

@@ -71,7 +71,7 @@ static struct pen pen_for(const struct outline *o)
 {
 	struct pen pen = { .newline = "\n", .step = span_of("  ") };
 	const char *text = buf_str(&o->text), *end = strpbrk(text, "\r\n");
-	const struct node *first = o->root.items.v;
+	const struct part *first = o->root.items.v;
 
 	if (end && *end == '\r')
 		pen.newline = end[1] == '\n' ? "\r\n" : "\r";
@@ -172,9 +172,9 @@ static void append_first(struct outline *o, struct pen *pen, json_object *more)
 
 /* After the last item's comments, which belong to it. */
 static void append_bracketed(struct outline *o, struct pen *pen,
-			     const struct node *to, json_object *more)
+			     const struct part *to, json_object *more)
 {
-	const struct node *last =
+	const struct part *last =
 		to->items.n ? &to->items.v[to->items.n - 1] : NULL;
 	size_t close = to->end - 1, at = back_over(o, close, " \t\r\n");
 	bool comma = last && o->text.p[outline_skip(o, last->end)] != ',';
@@ -203,7 +203,7 @@ static void append_bracketed(struct outline *o, struct pen *pen,
 
 /* Where `to` is empty, its "null", "{}" or "[]" gives way to the new lines. */
 static void append_indented(struct outline *o, struct pen *pen,
-			    const struct node *to, json_object *more)
+			    const struct part *to, json_object *more)
 {
 	size_t at = line_end(o, to->end - 1);
 	bool empty = !to->items.n;
@@ -215,20 +215,20 @@ static void append_indented(struct outline *o, struct pen *pen,
 		cut(o, back_over(o, to->value, " \t"), to->end);
 }
 
-static bool has_comment(const struct outline *o, const struct node *empty)
+static bool has_comment(const struct outline *o, const struct part *empty)
 {
 	return back_over(o, empty->end - 1, " \t\r\n") > empty->value + 1;
 }
 
-int splice_append(struct outline *o, const struct node *parent,
-		  const struct node *to, json_object *more)
+int splice_append(struct outline *o, const struct part *parent,
+		  const struct part *to, json_object *more)
 {
 	struct pen pen = pen_for(o);
 	bool in_brackets = !parent || parent->bracketed;
 
-	if (to->type == NODE_NOTHING && !parent) {
+	if (to->type == PART_NOTHING && !parent) {
 		append_first(o, &pen, more);
-	} else if (to->type == NODE_NOTHING && in_brackets) {
+	} else if (to->type == PART_NOTHING && in_brackets) {
 		pen.newline = NULL;
 		write_json(&pen, more, 0);
 		put(o, to->value, to->end, buf_span(&pen.out));
@@ -242,8 +242,8 @@ int splice_append(struct outline *o, const struct node *parent,
 	return outline_parse(o);
 }
 
-static void remove_bracketed(struct outline *o, const struct node *from,
-			     const struct node *item)
+static void remove_bracketed(struct outline *o, const struct part *from,
+			     const struct part *item)
 {
 	size_t start = back_over(o, item->start, " \t");
 	size_t comma = outline_skip(o, item->end);
@@ -262,7 +262,7 @@ static void remove_bracketed(struct outline *o, const struct node *from,
 	}
 }
 
-static void remove_indented(struct outline *o, const struct node *item)
+static void remove_indented(struct outline *o, const struct part *item)
 {
 	size_t first =
 		item->key ? item->start : back_over(o, item->start, " \t\r\n");
@@ -275,8 +275,8 @@ static void remove_indented(struct outline *o, const struct node *item)
 	cut(o, start, end);
 }
 
-int splice_remove(struct outline *o, const struct node *from,
-		  const struct node *item)
+int splice_remove(struct outline *o, const struct part *from,
+		  const struct part *item)
 {
 	if (from->bracketed)
 		remove_bracketed(o, from, item);
@@ -285,11 +285,11 @@ int splice_remove(struct outline *o, const struct node *from,
 	return outline_parse(o);
 }
 
-int splice_replace(struct outline *o, const struct node *node, struct span text)
+int splice_replace(struct outline *o, const struct part *part, struct span text)
 {
-	put(o, node->value, node->end, text);
+	put(o, part->value, part->end, text);
 	/* Where there was no value, there may be no space after the colon. */
-	if (node->value == node->end && text.n)
-		put(o, node->value, node->value, span_of(" "));
+	if (part->value == part->end && text.n)
+		put(o, part->value, part->value, span_of(" "));
 	return outline_parse(o);
 }

@@ -1,6 +1,6 @@
 /*
  * Edits to an outline, in the layout that its file already has. Each parses
- * the result, and so ends the life of every node.
+ * the result, and so ends the life of every part.
  */
 #ifndef SETUP_SPLICE_H
 #define SETUP_SPLICE_H
@@ -12,15 +12,15 @@
  * Adds the items of `more`, an object or an array, at the end of `to`, which
  * is of the same kind or is nothing. `parent` is NULL for the root.
  */
-int splice_append(struct outline *o, const struct node *parent,
-		  const struct node *to, json_object *more);
+int splice_append(struct outline *o, const struct part *parent,
+		  const struct part *to, json_object *more);
 
 /* Takes an item out of `from`, but not the comments around it. */
-int splice_remove(struct outline *o, const struct node *from,
-		  const struct node *item);
+int splice_remove(struct outline *o, const struct part *from,
+		  const struct part *item);
 
-/* Puts text, as it is, in the place of a node's value. */
-int splice_replace(struct outline *o, const struct node *node,
+/* Puts text, as it is, in the place of a part's value. */
+int splice_replace(struct outline *o, const struct part *part,
 		   struct span text);
 
 #endif

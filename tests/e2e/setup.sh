@@ -1,0 +1,111 @@
+# shellcheck shell=bash
+# shellcheck disable=SC2016 # dollar signs are meant as they stand
+
+CLAUDE=~/.claude/settings.json
+HERMES=~/.hermes/config.yaml
+UNIT=~/.config/systemd/user/skilltrail.service
+
+# No test may reach a real systemd. This one fails on the word in $REFUSE.
+mkdir "$TMPDIR/bin"
+printf '%s\n' '#!/bin/bash' 'echo "$*" >>"$TMPDIR/systemctl"' \
+	'[[ $* != *"${REFUSE:-nothing}"* ]]' >"$TMPDIR/bin/systemctl"
+chmod +x "$TMPDIR/bin/systemctl"
+PATH=$TMPDIR/bin:$PATH
+mkdir -p ~/.claude ~/.codex ~/.gemini ~/.hermes ~/.config/opencode ~/.pi/agent
+
+files() {
+	find ~ -type f -exec sha256sum {} + | sort
+}
+
+# usage: round_trip FILE TEXT...
+# No byte may be lost, and undo must be exact, even after a later edit.
+round_trip() {
+	local file=$1 text note='// later'
+	[[ $file == *.json ]] || note='# later'
+	for text in "${@:2}"; do
+		printf %b "$text" | tee "$file" >"$TMPDIR/original"
+		run 0 setup --yes
+		grep -q skilltrail-hook "$file"
+		cmp "$file.skilltrail.bak" "$TMPDIR/original"
+		run 0 setup --undo --yes
+		cmp "$file" "$TMPDIR/original"
+		run 0 setup --yes
+		printf '\n%s\n' "$note" | tee -a "$file" >>"$TMPDIR/original"
+		run 0 setup --undo --yes
+		expect "$(cat "$file")" "$(cat "$TMPDIR/original")"
+	done
+}
+
+test_a_preview_changes_nothing() {
+	run 0 setup
+	expect_in "$OUT" '+    "SessionStart": ['
+	expect_in "$OUT" 'start codex and trust the hook'
+	expect "$(files)" ''
+	expect "$(cat "$TMPDIR/systemctl")" '--user show-environment'
+}
+
+test_everything_is_added_once_and_removed_again() {
+	local before
+	export CODEX_HOME=~/.codex SKILLTRAIL_ROOTS=100%
+	expect "$(ask '[.harnesses[].action] | unique[], length' setup --yes)" $'create\n6'
+	expect_in "$(cat "$TMPDIR/systemctl")" "enable $UNIT"$'\n--user --quiet restart'
+	expect_in "$(cat "$UNIT")" "\"CODEX_HOME=$HOME/.codex\""
+	expect_in "$(cat "$UNIT")" "\"SKILLTRAIL_ROOTS=$HOME/100%%\""
+	before=$(files)
+	expect "$(ask '[.service, .harnesses[] | .action] | unique[]' setup --yes)" none
+	run 0 setup --undo
+	expect "$(files)" "$before"
+	run 0 setup --undo --yes
+	expect "$(files)" ''
+	expect_in "$(cat "$TMPDIR/systemctl")" 'disable skilltrail.service'
+}
+
+test_json_is_kept_as_it_was_saved() {
+	round_trip "$CLAUDE" '{"a":1}' '\xef\xbb\xbf{\r\n\t"a": 1 // why\r\n}\r\n' \
+		'{"hooks":{"SessionStart":[{"hooks":[{"command":"x"}]}]}}' \
+		'{\n  "hooks": {},\n  /* c */ "a": []\n}\n' '{"hooks":null}' '{}'
+}
+
+test_yaml_is_kept_as_it_was_saved() {
+	round_trip "$HERMES" 'a: é' 'hooks: {} # none\r\nb: 1\r\n' 'hooks:\nb: 1\n' \
+		'a: &x 1\nb: *x\nc: |\n  text\n' 'hooks: {other: [1]}\n' \
+		'hooks:\n  pre_llm_call:\n  - command: x\n    timeout: 5\n# end\nb: 1\n'
+}
+
+test_a_broken_file_is_refused_and_the_rest_are_done() {
+	printf '{\n"a": 1,\n}' >"$CLAUDE"
+	echo mine | install -D /dev/stdin ~/.pi/agent/extensions/skilltrail.ts
+	run 2 setup --yes --json
+	expect_in "$ERR" "$CLAUDE:2: JSON allows no comma"
+	expect "$(jq -r '[.harnesses[].action] | join(" ")' <<<"$OUT")" \
+		'failed create create create create failed'
+	expect "$(cat "$CLAUDE")" $'{\n"a": 1,\n}'
+}
+
+test_links_and_modes_are_kept() {
+	echo '{}' >real && chmod 640 real && ln -s ../real "$CLAUDE"
+	run 0 setup --yes --harness claude-code
+	expect "$(readlink "$CLAUDE") $(stat -c %a real)" '../real 640'
+	expect "$(jq '.hooks.SessionStart | length' real)" 1
+	[ ! -e "$HERMES" ]
+}
+
+test_a_moved_program_is_followed_to_any_folder() {
+	local dir="$TMPDIR/it's \"100%\" \$HOME"
+	run 0 setup --yes
+	install -D -t "$dir" "$(command -v skilltrail)"
+	printf '#!/bin/sh\necho "moved $1"\n' >"$dir/skilltrail-hook"
+	chmod +x "$dir/skilltrail-hook"
+	"$dir/skilltrail" setup --yes
+	expect "$(jq -r '.hooks[][].hooks[].command' "$CLAUDE" | sh)" 'moved claude-code'
+	expect_in "$(cat "$UNIT")" 's \"100%%\" $$HOME/skilltrail" watch'
+}
+
+test_without_systemd_the_hooks_are_still_added() {
+	REFUSE=show-environment run 0 setup --yes
+	expect_in "$OUT" 'start the watcher yourself'
+	[ ! -e "$UNIT" ]
+	grep -q skilltrail-hook "$CLAUDE"
+	REFUSE=restart run 2 setup --yes
+	expect_in "$ERR" "restart skilltrail.service' failed"
+}
