@@ -200,10 +200,15 @@ static struct span value_text(const struct outline *o, const struct part *part)
 	return span_skip(span_take(buf_span(&o->text), part->end), part->value);
 }
 
-/*
- * A member that holds nothing now, not even a comment, goes if `old` did not
- * have it, and is otherwise spelt as it was there.
- */
+/* Does it hold nothing, not even a comment? */
+static bool is_bare(const struct outline *o, const struct part *part)
+{
+	return !part->items.n &&
+	       (!part->bracketed ||
+		span_trim(span_skip(value_text(o, part), 1)).n == 1);
+}
+
+/* A bare member goes if `old` lacked it, and is else spelt as it was there. */
 static int prune(struct outline *o, const struct part *map,
 		 const struct outline *old, const struct part *old_map,
 		 const char *key)
@@ -211,9 +216,7 @@ static int prune(struct outline *o, const struct part *map,
 	const struct part *part = part_get(map, key);
 	const struct part *was = part_get(old_map, key);
 
-	if (!part || part->items.n ||
-	    (part->bracketed &&
-	     span_trim(span_skip(value_text(o, part), 1)).n > 1))
+	if (!part || !is_bare(o, part))
 		return 0;
 	if (!was)
 		return splice_remove(o, map, part);
@@ -235,7 +238,11 @@ static int take_out(struct outline *o, const struct outline *old,
 	if (prune(o, part_get(&o->root, "hooks"), old,
 		  part_get(&old->root, "hooks"), site->event) < 0)
 		return -1;
-	return prune(o, &o->root, old, &old->root, "hooks");
+	if (prune(o, &o->root, old, &old->root, "hooks") < 0)
+		return -1;
+	if (o->root.bracketed && is_bare(o, &o->root))
+		return splice_replace(o, &o->root, span_of("{}"));
+	return 0;
 }
 
 /* Is the file just what adding that command to `backup` would make? */
