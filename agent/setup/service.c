@@ -117,11 +117,13 @@ static void add_roots(struct buf *out)
 /* Gathers the NAME of each ${NAME} in a rule file. */
 static int gather_names(void *names, const struct yaml *node)
 {
-	for (const char *p = node->text; p && (p = strstr(p, "${"));) {
+	struct span rest = span_of(node->text);
+
+	while (span_has(rest, "${")) {
 		char *name;
 
-		p += 2;
-		name = span_dup((struct span){ p, strcspn(p, ":}") });
+		rest = span_skip(rest, span_find(rest, "${") + 2);
+		name = span_dup(span_take(rest, strcspn(rest.p, ":}")));
 		if (!strings_has(names, name))
 			strings_add(names, name);
 		free(name);
