@@ -21,16 +21,19 @@ struct group {
 	size_t count;
 };
 
+static const enum colour colours[] = {
+	[VERDICT_REACHABLE] = GREEN,
+	[VERDICT_DARK] = RED,
+	[VERDICT_DUPLICATE] = YELLOW,
+	[VERDICT_GONE] = RED,
+};
+
 static void print_group(struct output *out, const struct group *g)
 {
 	const struct ruling *r = g->ruling;
-	bool fine = r->verdict == VERDICT_REACHABLE;
 
 	buf_adds(&out->text, "  ");
-	output_paint(out,
-		     fine			       ? GREEN
-		     : r->verdict == VERDICT_DUPLICATE ? YELLOW
-						       : RED,
+	output_paint(out, colours[r->verdict],
 		     span_of(verdict_name(r->verdict)));
 	if (g->count > PLACES_SHOWN)
 		output_line(out, PLAIN, " %s: %s and %zu more", r->name,
@@ -59,7 +62,7 @@ static void print_routes(struct output *out, const struct inquiry *q,
 					       hash_bytes(span_of(r->reason)));
 		struct group *g;
 
-		if (!*at) {
+		if (!*at || !groups.v) {
 			PUSH(groups, (struct group){ .ruling = r });
 			*at = groups.n;
 		}

@@ -169,7 +169,6 @@ static void tell_names(struct composer *c, const struct strings *names,
 	buf_release(&list);
 }
 
-/* Before a first notice there is no "since", and a new skill is no news. */
 static void tell_changes(struct composer *c, const char *state_dir,
 			 struct store *s)
 {
@@ -178,18 +177,22 @@ static void tell_changes(struct composer *c, const char *state_dir,
 	int64_t seq = json_int(told, "seq"), head = chain_head(s).seq;
 	struct versions list = { 0 };
 	struct map seen = { 0 };
+	/* At the first notice, every skill would count as new. */
+	enum change least =
+		json_get(told, "seq") ? CHANGE_CREATED : CHANGE_MODIFIED;
 
 	if (seq != head)
 		versions_list(s, NULL, INT64_MIN,
 			      MIN(llabs(head - seq), VERSIONS_LOOKED_AT),
 			      &list);
-	EACH (v, list)
-		if (v->seq > seq && !(*map_at(&seen, (uint64_t)v->skill))++ &&
-		    v->change > (json_get(told, "seq") ? CHANGE_FOUND
-						       : CHANGE_CREATED))
+	EACH (v, list) {
+		bool newest = (*map_at(&seen, (uint64_t)v->skill))++ == 0;
+
+		if (v->seq > seq && newest && v->change >= least)
 			strings_add(v->change == CHANGE_REMOVED ? &removed
 								: &changed,
 				    v->name);
+	}
 	tell_names(c, &changed, "changed");
 	tell_names(c, &removed, "removed");
 	json_set_int(told, "seq", head);

@@ -118,7 +118,7 @@ static json_object *read_value(struct parser *p, int depth)
 	if (quoted)
 		o = json_string(buf_span(&text));
 	else if (span_in(span_trim(buf_span(&text)), "true false"))
-		o = json_object_new_boolean(text.p[0] == 't');
+		o = json_object_new_boolean(span_starts(buf_span(&text), "t"));
 	buf_release(&text);
 	return o;
 }

@@ -66,7 +66,7 @@ static void settle_rivals(struct catalog *c)
 
 	EACH (o, c->offers) {
 		const struct offer *same =
-			table_get(&files, KEY(o->item->file));
+			table_get(&files, ADDRESS(o->item->file));
 		const struct offer *rival = table_get(&names, span_of(o->name));
 
 		if (!loads(o))
@@ -78,7 +78,7 @@ static void settle_rivals(struct catalog *c)
 					     same->name));
 			continue;
 		}
-		table_put(&files, KEY(o->item->file), o);
+		table_put(&files, ADDRESS(o->item->file), o);
 		if (!rival)
 			table_put(&names, span_of(o->name), o);
 		else if (l->duplicates == DUPLICATES_FIRST ||
@@ -143,10 +143,10 @@ void catalog_init(struct catalog *c, const struct setting *h,
 	settle_rivals(c);
 	EACH (o, c->offers) {
 		const struct offer *best =
-			table_get(&c->best, KEY(o->item->file));
+			table_get(&c->best, ADDRESS(o->item->file));
 
 		if (!best || o->standing < best->standing)
-			table_put(&c->best, KEY(o->item->file), o);
+			table_put(&c->best, ADDRESS(o->item->file), o);
 		add_name(c, o->name, o);
 		add_name(c, o->alias, o);
 		add_name(c, o->bare, o);
@@ -158,7 +158,8 @@ void catalog_init(struct catalog *c, const struct setting *h,
 
 bool catalog_is_best(const struct catalog *c, const struct offer *o)
 {
-	return o->item->file && table_get(&c->best, KEY(o->item->file)) == o;
+	return o->item->file &&
+	       table_get(&c->best, ADDRESS(o->item->file)) == o;
 }
 
 /* 3 for its name, 2 for its alias, 1 for its name without the plugin's. */
@@ -243,10 +244,11 @@ static void add_folder(struct buf *out, const struct offer *o)
 
 char *claimants_describe(const struct claimants *c, const struct profile *p)
 {
-	const struct offer *first = c->offers.v[0],
-			   *second = c->offers.n > 1 ? c->offers.v[1] : NULL;
+	const struct offer *first = c->offers.v[0];
+	const struct offer *second = c->offers.v[c->offers.n > 1];
+	bool rivals = c->offers.n > 1;
 	bool wins = p->loading.duplicates == DUPLICATES_FIRST ||
-		    (second && second->standing == STANDING_SHADOWED);
+		    (rivals && second->standing == STANDING_SHADOWED);
 	struct buf text = { 0 };
 
 	add_folder(&text, first);
@@ -259,7 +261,7 @@ char *claimants_describe(const struct claimants *c, const struct profile *p)
 	}
 	if (c->bundled)
 		buf_addf(&text, "%s the one built into %s",
-			 second ? ", and" : " wins over", p->name);
+			 rivals ? ", and" : " wins over", p->name);
 	if (c->identical)
 		buf_adds(&text, " are identical copies");
 	else if (!wins)
@@ -268,7 +270,7 @@ char *claimants_describe(const struct claimants *c, const struct profile *p)
 					  "from run to run"
 					: " differ, and none wins: the name "
 					  "alone loads neither");
-	else if (second && second->shelf == first->shelf &&
+	else if (rivals && second->shelf == first->shelf &&
 		 str_eq(first->name, second->name))
 		buf_adds(&text,
 			 ", only by the order in which the folder is read");

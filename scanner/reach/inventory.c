@@ -24,7 +24,7 @@ struct walker {
 static struct skill_file *file_of(struct inventory *inv,
 				  const struct node *node)
 {
-	struct skill_file *f = table_get(&inv->files, KEY(node));
+	struct skill_file *f = table_get(&inv->files, ADDRESS(node));
 	struct buf bytes = { 0 };
 
 	if (f)
@@ -35,7 +35,7 @@ static struct skill_file *file_of(struct inventory *inv,
 		f->error = errno;
 	f->size = (int64_t)bytes.n;
 	frontmatter_parse(&f->front, buf_span(&bytes));
-	table_put(&inv->files, KEY(node), f);
+	table_put(&inv->files, ADDRESS(node), f);
 	buf_release(&bytes);
 	return f;
 }

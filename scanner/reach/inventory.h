@@ -53,6 +53,10 @@ struct inventory {
 	int64_t deadline;
 };
 
+/* For a table that is keyed by where something lies in memory. */
+#define ADDRESS(pointer) \
+	((struct span){ (const char *)&(pointer), sizeof(void *) })
+
 /* Walks the root, the first time that it is asked for. */
 const struct shelf *inventory_shelf(struct inventory *inv, const char *root);
 void inventory_release(struct inventory *inv);

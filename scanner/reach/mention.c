@@ -238,7 +238,7 @@ static char quote_of(const struct token *t)
 /* A name with spaces in it can only be told by the marks around it. */
 static size_t spaced_name(const struct reader *r, size_t at)
 {
-	char close[] = { at ? r->line.p[at - 1] : '\0', '\0' };
+	char close[] = { last_of(span_take(r->line, at)), '\0' };
 	struct span rest = span_take(span_skip(r->line, at), NEAR);
 
 	if (!is_one_of(close[0], "`*\""))

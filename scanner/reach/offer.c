@@ -200,23 +200,41 @@ static char *with_plugin(const struct offer *o, const struct loading *l,
 	return xstrdup(name);
 }
 
+/* A command in GROUP/NAME.md is GROUP:NAME. */
+static char *command_name(const struct item *item)
+{
+	struct span path = span_of(item->path);
+	char *name = span_dup(span_take(path, path.n - strlen(".md")));
+
+	for (char *at = name; *at; at++)
+		if (*at == '/')
+			*at = ':';
+	return name;
+}
+
+/* As the harness spells it, or NULL. */
+static char *declared_name(const struct item *item, const struct loading *l)
+{
+	char *name;
+
+	if (!item->file || !item->file->front.name)
+		return NULL;
+	name = xstrdup(item->file->front.name);
+	for (char *at = name; *at; at++)
+		if (l->replace && is_one_of(*at, l->replace))
+			*at = '-';
+	return name;
+}
+
 static void set_names(struct offer *o, const struct loading *l, bool regarded)
 {
-	char *folder = item_name(o->shelf, o->item), *declared = NULL;
+	bool command = o->root && o->root->layout.flat == FLAT_COMMAND;
+	char *folder =
+		command ? command_name(o->item) : item_name(o->shelf, o->item);
+	char *declared =
+		regarded && !command ? declared_name(o->item, l) : NULL;
 	const char *first, *second;
 
-	if (o->root && o->root->layout.flat == FLAT_COMMAND) {
-		free(folder);
-		folder = span_dup(span_take(span_of(o->item->path),
-					    strlen(o->item->path) - 3));
-		for (char *at = folder; (at = strchr(at, '/'));)
-			*at = ':';
-	} else if (o->item->file && regarded) {
-		str_set(&declared, o->item->file->front.name);
-	}
-	for (char *at = declared;
-	     at && l->replace && (at = strpbrk(at, l->replace));)
-		*at = '-';
 	first = l->by_folder || !declared ? folder : declared;
 	second = l->by_folder ? declared : folder;
 	o->name = with_plugin(o, l, first);
@@ -268,7 +286,7 @@ static bool is_skill(const struct site_root *root, const struct item *item)
 	if (root && root->layout.flat == FLAT_COMMAND)
 		return item->shape == SHAPE_FLAT;
 	return item->shape != SHAPE_FLAT ||
-	       (!item->depth &&
+	       (!item->depth && item->file &&
 		json_get(item->file->front.fields, "description"));
 }
 

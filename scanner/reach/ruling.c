@@ -59,7 +59,7 @@ static void add_other_harnesses(struct reach *r, const struct offer *o,
 
 	for (size_t i = 0; o->item->file && i < r->profiles->n; i++) {
 		const struct offer *there = table_get(
-			&reach_catalog(r, i)->best, KEY(o->item->file));
+			&reach_catalog(r, i)->best, ADDRESS(o->item->file));
 
 		if (there && there->standing == STANDING_OFFERED) {
 			buf_addf(out, "%s%s", joint, r->profiles->v[i].name);
