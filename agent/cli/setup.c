@@ -75,6 +75,8 @@ static void step_print(struct job *j, const struct step *s, struct span diff)
 	path_abbreviate(&path, s->edit.path);
 	if (s->rc)
 		output_line(out, RED, "%s: FAILED on %s", s->name, path.p);
+	else if (!s->edit.exists && s->edit.action == EDIT_NONE)
+		output_line(out, BOLD, "%s: not installed", s->name);
 	else
 		output_line(out, BOLD, "%s: %s %s", s->name,
 			    j->yes ? verbs[s->edit.action].done
@@ -149,7 +151,7 @@ static void set_up_service(struct job *j)
 	free(advice);
 }
 
-static void set_up_hook(struct job *j, const struct site *site)
+static void set_up_hook(struct job *j, const struct hook_site *site)
 {
 	struct step s = { .name = site->harness };
 	json_object *json = NULL;
@@ -167,7 +169,7 @@ static void set_up_hook(struct job *j, const struct site *site)
 	step_finish(j, &s, json);
 }
 
-static void set_up_hooks(struct job *j, const struct sites *all)
+static void set_up_hooks(struct job *j, const struct hook_sites *all)
 {
 	bool any = false;
 
@@ -215,11 +217,11 @@ static int find_programs(struct job *j)
 	return 0;
 }
 
-static int set_up(struct job *j, const struct sites *all)
+static int set_up(struct job *j, const struct hook_sites *all)
 {
 	struct invocation *in = j->in;
 	const char *name = flag(in, "harness");
-	const struct site *only = name ? sites_find(all, name) : NULL;
+	const struct hook_site *only = name ? sites_find(all, name) : NULL;
 
 	if ((name && !only) || find_programs(j) < 0)
 		return -1;
@@ -253,7 +255,7 @@ static enum status run(struct invocation *in)
 	struct job j = { .in = in,
 			 .yes = flag(in, "yes"),
 			 .undo = flag(in, "undo") };
-	struct sites all;
+	struct hook_sites all;
 	int rc = sites_load(&all, in->settings.config_dir);
 
 	if (rc == 0)

@@ -17,7 +17,7 @@ struct place {
  * For sh(1), or a program that splits words as it does. Gemini and Hermes
  * expand $NAME or ${NAME} first, whatever the quotes, so none is left whole.
  */
-static char *command_for(const struct site *site, const char *program)
+static char *command_for(const struct hook_site *site, const char *program)
 {
 	struct buf out = { 0 };
 
@@ -31,7 +31,7 @@ static char *command_for(const struct site *site, const char *program)
 }
 
 /* Did command_for() write it, for a program here or elsewhere? */
-static bool is_ours(const struct site *site, const char *command)
+static bool is_ours(const struct hook_site *site, const char *command)
 {
 	char *tail = xformat("/" HOOK_NAME "' %s", site->harness);
 	bool ours = span_starts(span_of(command), "'/") &&
@@ -41,7 +41,7 @@ static bool is_ours(const struct site *site, const char *command)
 	return ours;
 }
 
-static bool runs_hook(const struct site *site, struct place *at, bool ours)
+static bool runs_hook(const struct hook_site *site, struct place *at, bool ours)
 {
 	const char *text;
 
@@ -51,8 +51,8 @@ static bool runs_hook(const struct site *site, struct place *at, bool ours)
 }
 
 /* Finds a hook that we added or, without `ours`, the user's own as well. */
-static bool find(const struct outline *o, const struct site *site, bool ours,
-		 struct place *at)
+static bool find(const struct outline *o, const struct hook_site *site,
+		 bool ours, struct place *at)
 {
 	at->entries = part_get(part_get(&o->root, "hooks"), site->event);
 	if (!at->entries || at->entries->type != PART_LIST)
@@ -95,8 +95,8 @@ static int check_member(const struct outline *o, const struct part *map,
 	return 0;
 }
 
-static int load(struct outline *o, const struct site *site, const char *file,
-		struct span bytes)
+static int load(struct outline *o, const struct hook_site *site,
+		const char *file, struct span bytes)
 {
 	*o = (struct outline){ .file = file, .syntax = site->syntax };
 	buf_add(&o->text,
@@ -124,7 +124,8 @@ static void save(struct edit *e, const struct outline *o)
 }
 
 /* Settings that have the hook and nothing else. */
-static json_object *settings_for(const struct site *site, const char *command)
+static json_object *settings_for(const struct hook_site *site,
+				 const char *command)
 {
 	json_object *root = json_object_new_object();
 	json_object *hooks = json_set(root, "hooks", json_object_new_object());
@@ -142,7 +143,8 @@ static json_object *settings_for(const struct site *site, const char *command)
 }
 
 /* Follows the way to the hook as far as the file has it, and adds the rest. */
-static int add(struct outline *o, const struct site *site, const char *command)
+static int add(struct outline *o, const struct hook_site *site,
+	       const char *command)
 {
 	const char *way[] = { "hooks", site->event };
 	const struct part *parent = NULL, *part = &o->root;
@@ -169,8 +171,8 @@ static int update(struct outline *o, const struct part *old,
 	return rc;
 }
 
-static int plan_add(struct edit *e, struct outline *o, const struct site *site,
-		    const char *command)
+static int plan_add(struct edit *e, struct outline *o,
+		    const struct hook_site *site, const char *command)
 {
 	struct place at;
 	int rc;
@@ -224,7 +226,7 @@ static int prune(struct outline *o, const struct part *map,
 }
 
 static int take_out(struct outline *o, const struct outline *old,
-		    const struct site *site)
+		    const struct hook_site *site)
 {
 	struct place at;
 
@@ -246,7 +248,7 @@ static int take_out(struct outline *o, const struct outline *old,
 }
 
 /* Is the file just what adding that command to `backup` would make? */
-static bool is_untouched(const struct outline *o, const struct site *site,
+static bool is_untouched(const struct outline *o, const struct hook_site *site,
 			 struct span backup, const char *command)
 {
 	struct outline again;
@@ -258,7 +260,8 @@ static bool is_untouched(const struct outline *o, const struct site *site,
 	return same;
 }
 
-static int plan_undo(struct edit *e, struct outline *o, const struct site *site)
+static int plan_undo(struct edit *e, struct outline *o,
+		     const struct hook_site *site)
 {
 	struct buf backup = { 0 };
 	struct outline old = { 0 };
@@ -291,7 +294,7 @@ out:
 	return rc;
 }
 
-static int plan_plugin(struct edit *e, const struct site *site,
+static int plan_plugin(struct edit *e, const struct hook_site *site,
 		       const char *program, bool undo)
 {
 	json_object *path = json_string(span_of(program));
@@ -307,7 +310,7 @@ static int plan_plugin(struct edit *e, const struct site *site,
 	return rc;
 }
 
-int hook_plan(struct edit *e, const struct site *site, const char *program,
+int hook_plan(struct edit *e, const struct hook_site *site, const char *program,
 	      bool undo)
 {
 	struct outline o;

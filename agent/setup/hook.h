@@ -11,7 +11,7 @@
  * Opens an edit and plans it. `program` is the hook's absolute path. Release
  * the edit either way.
  */
-int hook_plan(struct edit *e, const struct site *site, const char *program,
+int hook_plan(struct edit *e, const struct hook_site *site, const char *program,
 	      bool undo);
 
 #endif

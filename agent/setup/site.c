@@ -5,7 +5,7 @@
 #include "scanner/base/path.h"
 #include "scanner/base/rules.h"
 
-static void site_release(struct site *site)
+static void site_release(struct hook_site *site)
 {
 	free(site->harness);
 	free(site->folder);
@@ -13,17 +13,17 @@ static void site_release(struct site *site)
 	free(site->needs);
 	free(site->plugin);
 	free(site->event);
-	*site = (struct site){ 0 };
+	*site = (struct hook_site){ 0 };
 }
 
-static struct site *slot_for(struct sites *all, const char *harness)
+static struct hook_site *slot_for(struct hook_sites *all, const char *harness)
 {
 	EACH (site, *all)
 		if (str_eq(site->harness, harness)) {
 			site_release(site);
 			return site;
 		}
-	PUSH(*all, (struct site){ 0 });
+	PUSH(*all, (struct hook_site){ 0 });
 	return &all->v[all->n - 1];
 }
 
@@ -40,7 +40,7 @@ static int check_name(const struct yaml *node, const char *name)
 			  name);
 }
 
-static int read_kind(struct site *site, const struct yaml *map)
+static int read_kind(struct hook_site *site, const struct yaml *map)
 {
 	const char *kind, *text;
 
@@ -64,7 +64,7 @@ static int read_kind(struct site *site, const struct yaml *map)
 	return check_name(map, text);
 }
 
-static int read_site(struct site *site, const struct yaml *map)
+static int read_site(struct hook_site *site, const struct yaml *map)
 {
 	const char *folder, *file, *needs = NULL;
 
@@ -90,21 +90,22 @@ static int add_file(void *context, const struct yaml *root)
 	return 0;
 }
 
-int sites_load(struct sites *all, const char *user_dir)
+int sites_load(struct hook_sites *all, const char *user_dir)
 {
-	*all = (struct sites){ 0 };
+	*all = (struct hook_sites){ 0 };
 	return rules_load(user_dir, "hooks.yaml", add_file, all);
 }
 
-void sites_release(struct sites *all)
+void sites_release(struct hook_sites *all)
 {
 	EACH (site, *all)
 		site_release(site);
 	free(all->v);
-	*all = (struct sites){ 0 };
+	*all = (struct hook_sites){ 0 };
 }
 
-const struct site *sites_find(const struct sites *all, const char *harness)
+const struct hook_site *sites_find(const struct hook_sites *all,
+				   const char *harness)
 {
 	struct buf names = { 0 };
 

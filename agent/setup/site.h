@@ -4,7 +4,7 @@
 
 #include "agent/setup/outline.h"
 
-struct site {
+struct hook_site {
 	char *harness;
 	char *folder; /* exists if the harness is in use; NULL if not known */
 	char *file;
@@ -15,16 +15,17 @@ struct site {
 	char *event;
 };
 
-struct sites {
-	struct site *v;
+struct hook_sites {
+	struct hook_site *v;
 	size_t n, cap;
 };
 
 /* A user's entry replaces ours of the same name. Release either way. */
-int sites_load(struct sites *all, const char *user_dir);
-void sites_release(struct sites *all);
+int sites_load(struct hook_sites *all, const char *user_dir);
+void sites_release(struct hook_sites *all);
 
 /* NULL, with a message, if there is none. */
-const struct site *sites_find(const struct sites *all, const char *harness);
+const struct hook_site *sites_find(const struct hook_sites *all,
+				   const char *harness);
 
 #endif

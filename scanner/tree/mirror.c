@@ -159,7 +159,8 @@ static struct node *stat_child(struct mirror *m, struct node *dir,
 	return child;
 }
 
-struct node *mirror_lookup(struct mirror *m, struct node *dir, const char *name)
+/* Never NULL: what is not there is a NODE_MISSING. */
+static struct node *lookup(struct mirror *m, struct node *dir, const char *name)
 {
 	size_t at;
 	struct node *child = find(dir, name, &at);
@@ -205,7 +206,7 @@ static struct node *resolve(struct mirror *m, struct node *node,
 			continue;
 		memcpy(name, part.p, part.n);
 		name[part.n] = '\0';
-		node = mirror_lookup(m, node, name);
+		node = lookup(m, node, name);
 		if (node->type == NODE_MISSING) {
 			errno = node->error;
 			return NULL;

@@ -55,10 +55,6 @@ void mirror_release(struct mirror *m);
 /* The node's real path. */
 char *node_path(const struct node *node);
 
-/* Never NULL: what is not there is a NODE_MISSING. */
-struct node *mirror_lookup(struct mirror *m, struct node *dir,
-			   const char *name);
-
 /* Follows links. NULL, with errno set, if the path leads nowhere. */
 struct node *mirror_resolve(struct mirror *m, struct node *dir,
 			    const char *path);
