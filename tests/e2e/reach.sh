@@ -219,6 +219,7 @@ test_a_linked_file_and_a_broken_link() {
 	expect_route codex 'DARK DARK' 'is a symlink, which codex skips'
 	expect_cure codex
 	[ -L "$ROOT/one" ]
+	[ -f ~/dots/one/SKILL.md ]
 	[ -e "$ROOT/two/.notes" ]
 	ln -s nowhere "$ROOT/dangling" && ln -s loop "$ROOT/loop"
 	route_to dangling
