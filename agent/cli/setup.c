@@ -256,7 +256,7 @@ static enum status run(struct invocation *in)
 			 .yes = flag(in, "yes"),
 			 .undo = flag(in, "undo") };
 	struct hook_sites all;
-	int rc = sites_load(&all, in->settings.config_dir);
+	int rc = sites_load(&all, in->settings.rules_dir);
 
 	if (rc == 0)
 		rc = set_up(&j, &all);

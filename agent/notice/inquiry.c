@@ -8,7 +8,7 @@
 
 int inquiry_load(struct inquiry *q, const struct settings *settings)
 {
-	char *dir = path_join(settings->config_dir, "rules");
+	const char *dir = settings->rules_dir;
 	int rc = -1;
 
 	*q = (struct inquiry){ .reach = { .profiles = &q->profiles,
@@ -19,7 +19,6 @@ int inquiry_load(struct inquiry *q, const struct settings *settings)
 	if (profiles_load(&q->profiles, dir) == 0 &&
 	    cues_load(&q->cues, dir) == 0)
 		rc = ignore_load(&q->ignore, dir);
-	free(dir);
 	return rc;
 }
 

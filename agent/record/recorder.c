@@ -15,7 +15,7 @@ void skill_free(void *skill)
 
 int recorder_open(struct recorder *r, const struct settings *settings)
 {
-	char *dir = path_join(settings->config_dir, "rules");
+	const char *dir = settings->rules_dir;
 
 	*r = (struct recorder){ .settings = settings };
 	if (ignore_load(&r->ignore, dir) == 0 &&
@@ -24,7 +24,6 @@ int recorder_open(struct recorder *r, const struct settings *settings)
 		r->store = store_open_writer(settings->state_dir);
 	/* Closing a copy of the database's descriptor would drop its locks. */
 	r->ignore.own = path_real(settings->state_dir);
-	free(dir);
 	return r->store ? 0 : -1;
 }
 

@@ -131,6 +131,7 @@ int settings_load(struct settings *s)
 	s->config_dir = our_dir("XDG_CONFIG_HOME", "~/.config");
 	if (!s->state_dir || !s->config_dir)
 		return log_error("HOME must be set to an absolute path");
+	s->rules_dir = path_join(s->config_dir, "rules");
 	file = path_join(s->config_dir, "config.yaml");
 	rc = rules_load_file(file, read_file, s);
 	read_environment(s);
@@ -142,5 +143,6 @@ void settings_release(struct settings *s)
 {
 	free(s->state_dir);
 	free(s->config_dir);
+	free(s->rules_dir);
 	strings_release(&s->roots);
 }

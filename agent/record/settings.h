@@ -5,7 +5,7 @@
 #include "scanner/base/buf.h"
 
 struct settings {
-	char *state_dir, *config_dir;
+	char *state_dir, *config_dir, *rules_dir;
 	struct strings roots;
 	int64_t depth, max_watches;
 	int64_t settle, max_delay, poll, rescan, retention; /* milliseconds */

@@ -109,3 +109,12 @@ test_without_systemd_the_hooks_are_still_added() {
 	REFUSE=restart run 2 setup --yes
 	expect_in "$ERR" "restart skilltrail.service' failed"
 }
+
+test_a_user_can_add_a_harness() {
+	mkdir -p ~/.acme ~/.config/skilltrail/rules
+	echo 'acme: {folder: ~/.acme, file: hooks.json, kind: json, event: Start}' \
+		>~/.config/skilltrail/rules/hooks.yaml
+	run 0 setup --yes --no-service
+	expect_in "$(jq -r '.hooks.Start[0].hooks[0].command' ~/.acme/hooks.json)" \
+		"skilltrail-hook' acme"
+}
