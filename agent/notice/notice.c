@@ -18,6 +18,12 @@
 
 enum { FIELD_HARNESS, FIELD_CWD, FIELD_ROUTES, FIELD_INTERVAL, FIELDS };
 
+struct request {
+	char *fields[FIELDS];
+	char *cwd; /* the session's, with links resolved */
+	bool resumed;
+};
+
 struct composer {
 	const char *harness;
 	bool resumed, watching;
@@ -213,7 +219,7 @@ static bool is_too_soon(const struct composer *c, const char *setting)
 }
 
 static void compose(struct composer *c, const struct settings *settings,
-		    struct store *s, char *const *fields, const char *cwd)
+		    struct store *s, const struct request *r)
 {
 	struct inquiry q;
 	int harness = inquiry_load(&q, settings) < 0
@@ -225,7 +231,7 @@ static void compose(struct composer *c, const struct settings *settings,
 		    NULL);
 	} else {
 		q.reach.inventory.deadline = clock_steady() + WALK_TIME;
-		inquiry_open(&q, s, cwd, fields[FIELD_ROUTES], false);
+		inquiry_open(&q, s, r->cwd, r->fields[FIELD_ROUTES], false);
 		tell_reach(c, &q, (size_t)harness);
 		if (s)
 			tell_changes(c, settings->state_dir, s);
@@ -246,14 +252,14 @@ static char *project_of(const char *cwd)
 
 /* Fills in what the user and the model are to be told about the project. */
 static void answer(struct composer *c, const struct settings *settings,
-		   struct store *s, char *const *fields, const char *cwd)
+		   struct store *s, const struct request *r)
 {
-	char *project = project_of(cwd);
+	char *project = project_of(r->cwd);
 
 	c->before = told_read(settings->state_dir, c->harness, project);
 	c->now = json_object_new_object();
-	if (c->watching || !is_too_soon(c, fields[FIELD_INTERVAL])) {
-		compose(c, settings, s, fields, cwd);
+	if (c->watching || !is_too_soon(c, r->fields[FIELD_INTERVAL])) {
+		compose(c, settings, s, r);
 		if (!c->watching && !(was_told(c, "stopped") && c->resumed))
 			say(c,
 			    xstrdup("nothing is being recorded; see "
@@ -270,33 +276,58 @@ static void answer(struct composer *c, const struct settings *settings,
 	free(project);
 }
 
-json_object *notice_answer(const struct settings *settings, struct store *s,
-			   struct span request, bool watching)
+static void request_parse(struct request *r, struct span text)
 {
-	json_object *reply = json_object_new_object(), *input;
-	struct composer c = { .watching = watching };
-	char *fields[FIELDS], *given, *cwd;
+	json_object *input;
+	char *given;
 
 	for (size_t i = 0; i < FIELDS; i++) {
 		struct span field = { 0 };
 
-		span_cut(&request, '\0', &field);
-		fields[i] = span_dup(field);
+		span_cut(&text, '\0', &field);
+		r->fields[i] = span_dup(field);
 	}
-	input = json_parse(request, NULL);
-	given = path_absolute(fields[FIELD_CWD], json_text(input, "cwd").p);
-	cwd = path_real(given ? given : "/");
-	c.harness = fields[FIELD_HARNESS];
-	c.resumed = span_in(json_text(input, "source"), "resume compact");
-	answer(&c, settings, s, fields, cwd);
+	input = json_parse(text, NULL);
+	given = path_absolute(r->fields[FIELD_CWD], json_text(input, "cwd").p);
+	r->cwd = path_real(given ? given : "/");
+	r->resumed = span_in(json_text(input, "source"), "resume compact");
+	json_object_put(input);
+	free(given);
+}
+
+static void request_release(struct request *r)
+{
+	for (size_t i = 0; i < FIELDS; i++)
+		free(r->fields[i]);
+	free(r->cwd);
+}
+
+char *notice_cwd(struct span request)
+{
+	struct request r;
+	char *cwd;
+
+	request_parse(&r, request);
+	cwd = xstrdup(r.cwd);
+	request_release(&r);
+	return cwd;
+}
+
+json_object *notice_answer(const struct settings *settings, struct store *s,
+			   struct span request, bool watching)
+{
+	json_object *reply = json_object_new_object();
+	struct composer c = { .watching = watching };
+	struct request r;
+
+	request_parse(&r, request);
+	c.harness = r.fields[FIELD_HARNESS];
+	c.resumed = r.resumed;
+	answer(&c, settings, s, &r);
 	json_set_str(reply, "user", buf_str(&c.user));
 	json_set_str(reply, "model", buf_str(&c.model));
-	for (size_t i = 0; i < FIELDS; i++)
-		free(fields[i]);
-	json_object_put(input);
+	request_release(&r);
 	buf_release(&c.user);
 	buf_release(&c.model);
-	free(given);
-	free(cwd);
 	return reply;
 }

@@ -13,4 +13,7 @@
 json_object *notice_answer(const struct settings *settings, struct store *s,
 			   struct span request, bool watching);
 
+/* The directory in which the session starts. The caller frees it. */
+char *notice_cwd(struct span request);
+
 #endif

@@ -141,8 +141,7 @@ static int add_environment(struct buf *out, const struct settings *s)
 
 	for (size_t i = 0; i < LEN(xdg_folders); i++)
 		strings_add(&names, xdg_folders[i]);
-	rc = rules_load(s->rules_dir, "harnesses/*.yaml", gather_names,
-			&names);
+	rc = rules_load(s->rules_dir, "harnesses/*.yaml", gather_names, &names);
 	EACH (name, names)
 		add_variable(out, *name, getenv(*name));
 	add_roots(out);

@@ -97,16 +97,29 @@ static void answer(const struct control *c, struct peer *peer,
 	}
 }
 
+/* For an agent whose transcripts are not read, this is all that tells. */
+static void learn_project(struct engine *e, struct span request)
+{
+	char *cwd = notice_cwd(request);
+
+	engine_begin(e);
+	roots_learn_dir(&e->recorder.roots, cwd);
+	engine_commit(e);
+	free(cwd);
+}
+
 static void serve(struct control *c, struct peer *peer)
 {
 	struct feed_fault fault = { 0 };
 	bool sync = json_is(peer->request, "do", "sync");
+	bool notice = json_is(peer->request, "do", "notice");
 
+	if (notice)
+		learn_project(c->engine, buf_span(&peer->in));
 	if (span_in(json_text(peer->request, "do"), "sync wait notice")) {
 		engine_set_barrier(c->engine, &peer->barrier, sync);
 		/* A session that is starting cannot wait for transcripts. */
-		peer->barrier.sessions_read =
-			json_is(peer->request, "do", "notice");
+		peer->barrier.sessions_read = notice;
 		peer->waiting = true;
 	} else if (!json_is(peer->request, "do", "feed")) {
 		answer(c, peer,

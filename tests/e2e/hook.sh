@@ -97,6 +97,16 @@ test_changes_are_told_once_and_without_their_text() {
 	expect "$(hook)" ''
 }
 
+test_the_project_of_a_session_is_watched_from_then_on() {
+	make_skill .gemini/skills/tidy-logs
+	route_to tidy-logs
+	start_watcher
+	expect "$(cd / && skilltrail sync >/dev/null && skilltrail log --json | grep -c tidy-logs)" 0
+	expect_not_in "$(hook startup gemini)" changed
+	echo 'One more step.' >>.gemini/skills/tidy-logs/SKILL.md
+	expect_in "$(to_user startup gemini)" '1 skill changed since the last notice: tidy-logs'
+}
+
 test_having_nothing_to_check_is_told_once() {
 	start_watcher
 	expect_in "$(to_user)" 'BLIND (claude-code): nothing to check'
