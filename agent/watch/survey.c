@@ -375,6 +375,19 @@ bool survey_now(struct survey *s, const struct moment *now, const char *path)
 	return true;
 }
 
+/* Still on the disk and not found, with no obstacle that would explain it. */
+static bool is_out_of_reach(const struct survey *s, const struct spot *spot)
+{
+	if (spot->present || spot->turn ||
+	    !table_get(&s->recorder->roots.known, span_of(spot->root)))
+		return false;
+	EACH (n, s->obstacles)
+		if (!str_eq(n->cause, NOTICE_IGNORED) &&
+		    path_below(spot->route, n->path))
+			return false;
+	return true;
+}
+
 void survey_notices(const struct survey *s, struct notices *out)
 {
 	EACH (n, s->obstacles)
@@ -382,8 +395,7 @@ void survey_notices(const struct survey *s, struct notices *out)
 	EACH (it, s->spots) {
 		const struct spot *spot = *it;
 
-		if (!spot->present && !spot->turn &&
-		    table_get(&s->recorder->roots.known, span_of(spot->root)))
+		if (is_out_of_reach(s, spot))
 			notices_add(out, "not-walked", spot->route,
 				    "the skill is still there, but the search "
 				    "no longer reaches it");
