@@ -294,6 +294,7 @@ out:
 	return rc;
 }
 
+/* Every plugin starts with the same prelude, which asks the hook. */
 static int plan_plugin(struct edit *e, const struct hook_site *site,
 		       const char *program, bool undo)
 {
@@ -303,6 +304,8 @@ static int plan_plugin(struct edit *e, const struct hook_site *site,
 	struct buf text = { 0 };
 	int rc;
 
+	template_fill(&text, "prelude.mjs", blanks, LEN(blanks));
+	buf_addc(&text, '\n');
 	template_fill(&text, site->plugin, blanks, LEN(blanks));
 	rc = edit_plan_whole(e, buf_span(&text), undo);
 	buf_release(&text);

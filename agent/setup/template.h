@@ -4,7 +4,7 @@
 
 #include "scanner/base/buf.h"
 
-/* Every template has this, by which we know a file for ours. */
+/* Every such file has this, by which we know it for ours. */
 #define TEMPLATE_MARK "Written by 'skilltrail setup'"
 
 struct blank {
