@@ -5,6 +5,7 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include "agent/watch/job.h"
 #include "agent/watch/socket.h"
 #include "scanner/base/clock.h"
 #include "scanner/base/file.h"
@@ -174,6 +175,20 @@ int client_feed(struct client *c, struct span lines, struct feed_fault *fault)
 		free(cwd);
 	}
 	return rc;
+}
+
+json_object *client_ask(struct client *c, const char *job, json_object *request)
+{
+	json_object *reply = delegate(c, job, json_dump(request));
+	json_object *result = json_object_get(json_get(reply, "result"));
+
+	if (json_get(reply, "error"))
+		log_error("%s", json_text(reply, "error").p);
+	if (c->engine && engine_catch_up(c->engine) == 0)
+		result = job_run(c->engine, job, json_dump(request));
+	json_object_put(reply);
+	json_object_put(request);
+	return result;
 }
 
 int client_rest(struct client *c)

@@ -14,6 +14,13 @@ struct client {
 int client_sync(struct client *c);
 int client_feed(struct client *c, struct span lines, struct feed_fault *fault);
 
+/*
+ * Has a job of job.c done, and takes over `request`. Returns the job's reply,
+ * or NULL after saying why there is none. Call client_rest() after the last.
+ */
+json_object *client_ask(struct client *c, const char *job,
+			json_object *request);
+
 /* Finishes what it began, and lets go of the lock. It can be used again. */
 int client_rest(struct client *c);
 

@@ -7,6 +7,7 @@
 
 #include "agent/notice/notice.h"
 #include "agent/watch/feeder.h"
+#include "agent/watch/job.h"
 #include "agent/watch/socket.h"
 #include "scanner/base/file.h"
 #include "scanner/base/log.h"
@@ -23,7 +24,8 @@ struct peer {
 	json_object *request; /* once its first line is in */
 	bool waiting;	      /* for the barrier */
 	struct barrier barrier;
-	json_object *reply;
+	struct buf out; /* the reply */
+	size_t sent;
 };
 
 static int listen_to(const struct control *c, int fd, struct peer *peer)
@@ -53,7 +55,7 @@ static void hang_up(struct control *c, struct peer *peer)
 	close(peer->fd);
 	buf_release(&peer->in);
 	json_object_put(peer->request);
-	json_object_put(peer->reply);
+	buf_release(&peer->out);
 	free(peer);
 }
 
@@ -82,19 +84,32 @@ static void admit(struct control *c)
 		hang_up(c, peer);
 }
 
-static void answer(const struct control *c, struct peer *peer,
-		   const char *error, int64_t line)
+static json_object *answer(const struct control *c, const char *error,
+			   int64_t line)
 {
 	const struct backend *backend = c->engine->watches.backend;
+	json_object *o = json_object_new_object();
 
-	peer->reply = json_object_new_object();
-	json_set_str(peer->reply, "backend", backend ? backend->name : "poll");
-	json_set_int(peer->reply, "pid", getpid());
-	json_set_int(peer->reply, "since", c->engine->started);
+	json_set_str(o, "backend", backend ? backend->name : "poll");
+	json_set_int(o, "pid", getpid());
+	json_set_int(o, "since", c->engine->started);
 	if (error) {
-		json_set_str(peer->reply, "error", error);
-		json_set_int(peer->reply, "line", line);
+		json_set_str(o, "error", error);
+		json_set_int(o, "line", line);
 	}
+	return o;
+}
+
+/* Takes over `o`, and ends the request. */
+static void reply(struct peer *peer, json_object *o)
+{
+	buf_add(&peer->out, json_dump(o));
+	buf_addc(&peer->out, '\n');
+	json_object_put(o);
+	json_object_put(peer->request);
+	peer->request = NULL;
+	peer->waiting = false;
+	buf_release(&peer->in);
 }
 
 /* For an agent whose transcripts are not read, this is all that tells. */
@@ -111,24 +126,21 @@ static void learn_project(struct engine *e, struct span request)
 static void serve(struct control *c, struct peer *peer)
 {
 	struct feed_fault fault = { 0 };
-	bool sync = json_is(peer->request, "do", "sync");
+	bool wait = json_is(peer->request, "do", "wait");
 	bool notice = json_is(peer->request, "do", "notice");
 
 	if (notice)
 		learn_project(c->engine, buf_span(&peer->in));
-	if (span_in(json_text(peer->request, "do"), "sync wait notice")) {
-		engine_set_barrier(c->engine, &peer->barrier, sync);
+	if (!json_is(peer->request, "do", "feed")) {
+		engine_set_barrier(c->engine, &peer->barrier, !wait && !notice);
 		/* A session that is starting cannot wait for transcripts. */
 		peer->barrier.sessions_read = notice;
 		peer->waiting = true;
-	} else if (!json_is(peer->request, "do", "feed")) {
-		answer(c, peer,
-		       "the watcher does not know this request; restart it", 0);
 	} else if (feeder_run(c->engine, buf_span(&peer->in),
 			      json_str(peer->request, "cwd"), &fault) < 0) {
-		answer(c, peer, buf_str(&fault.why), fault.line);
+		reply(peer, answer(c, buf_str(&fault.why), fault.line));
 	} else {
-		answer(c, peer, NULL, 0);
+		reply(peer, answer(c, NULL, 0));
 	}
 	buf_release(&fault.why);
 }
@@ -152,7 +164,7 @@ static bool receive(struct control *c, struct peer *peer)
 	for (;;) {
 		ssize_t n = read(peer->fd, buf_room(&peer->in, CHUNK), CHUNK);
 
-		if (n <= 0 || peer->waiting || peer->reply)
+		if (n <= 0 || peer->waiting || peer->out.n)
 			return n < 0 && (errno == EAGAIN || errno == EINTR);
 		buf_resize(&peer->in, peer->in.n + (size_t)n);
 		if (!peer->request && !take_header(peer))
@@ -193,35 +205,47 @@ bool control_ready(const struct control *c)
 	return false;
 }
 
-/* A reply is far smaller than the socket's buffer, so one send does it. */
-static bool send_reply(struct peer *peer)
+/* Sends what the socket will take, and wakes the loop when it will take more.
+ */
+static bool send_reply(const struct control *c, struct peer *peer)
 {
-	struct buf line = { 0 };
-	bool sent;
+	struct epoll_event event = { .events = EPOLLIN, .data.ptr = peer };
+	struct buf *out = &peer->out;
+	ssize_t n = send(peer->fd, out->p + peer->sent, out->n - peer->sent,
+			 MSG_NOSIGNAL);
 
-	buf_add(&line, json_dump(peer->reply));
-	buf_addc(&line, '\n');
-	sent = send(peer->fd, line.p, line.n, MSG_NOSIGNAL) == (ssize_t)line.n;
-	json_object_put(peer->reply);
-	json_object_put(peer->request);
-	peer->reply = peer->request = NULL;
-	peer->waiting = false;
-	buf_release(&peer->in);
-	buf_release(&line);
-	return sent;
+	if (n < 0 && errno != EAGAIN && errno != EINTR)
+		return false;
+	peer->sent += (size_t)MAX(n, 0);
+	if (peer->sent < out->n) {
+		event.events |= EPOLLOUT;
+	} else {
+		buf_release(out);
+		peer->sent = 0;
+	}
+	return epoll_ctl(c->poller, EPOLL_CTL_MOD, peer->fd, &event) == 0;
 }
 
 static void answer_waiter(const struct control *c, struct peer *peer)
 {
 	const struct recorder *r = &c->engine->recorder;
+	const char *verb = json_str(peer->request, "do");
 	bool recording = peer->barrier.state == BARRIER_PASSED;
+	json_object *o, *result = NULL;
 
-	if (json_is(peer->request, "do", "notice"))
-		peer->reply =
-			notice_answer(r->settings, recording ? r->store : NULL,
-				      buf_span(&peer->in), recording);
-	else
-		answer(c, peer, recording ? NULL : log_last_error(), 0);
+	if (str_eq(verb, "notice")) {
+		o = notice_answer(r->settings, recording ? r->store : NULL,
+				  buf_span(&peer->in), recording);
+	} else if (recording &&
+		   (str_eq(verb, "sync") || str_eq(verb, "wait"))) {
+		o = answer(c, NULL, 0);
+	} else {
+		if (recording)
+			result = job_run(c->engine, verb, buf_span(&peer->in));
+		o = answer(c, result ? NULL : log_last_error(), 0);
+		json_set(o, "result", result);
+	}
+	reply(peer, o);
 }
 
 void control_reply(struct control *c)
@@ -231,7 +255,7 @@ void control_reply(struct control *c)
 
 		if (has_passed(peer))
 			answer_waiter(c, peer);
-		if (peer->reply && !send_reply(peer))
+		if (peer->out.n && !send_reply(c, peer))
 			hang_up(c, peer);
 	}
 }

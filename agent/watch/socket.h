@@ -1,13 +1,14 @@
 /*
  * The watcher's socket. A request is one line of JSON,
- * and for "feed" then `bytes` bytes of lines. The reply is one line of JSON.
+ * and then `bytes` bytes of body. The reply is one line of JSON.
  *
  *	{"do":"wait"}	for what events have reported
  *	{"do":"sync"}	for that, and for a rescan
  *	{"do":"feed","bytes":N,"cwd":"/..."}
  *	{"do":"notice","bytes":N}	see agent/hook/main.c, for the reply too
+ *	{"do":JOB,"bytes":N}	a sync, then that job; see job.h
  *
- *	{"backend":"inotify"} or {"error":"...","line":N}
+ *	{"backend":"inotify","result":{...}} or {"error":"...","line":N}
  */
 #ifndef WATCH_SOCKET_H
 #define WATCH_SOCKET_H

@@ -1,0 +1,36 @@
+#include "agent/watch/job.h"
+
+#include "agent/record/review.h"
+#include "scanner/base/log.h"
+
+static const struct job {
+	const char *name;
+	job_fn *run;
+} jobs[] = {
+	{ NULL, NULL },
+};
+
+json_object *job_run(struct engine *e, const char *name, struct span request)
+{
+	json_object *arguments = json_parse(request, NULL), *reply;
+	const struct job *job = jobs;
+	int rc;
+
+	while (job->name && !str_eq(job->name, name))
+		job++;
+	if (!job->name || !arguments) {
+		log_error("the watcher does not know this request; restart it");
+		json_object_put(arguments);
+		return NULL;
+	}
+	reply = json_object_new_object();
+	engine_begin(e);
+	rc = job->run(e, arguments, reply);
+	review_all(&e->recorder);
+	if (engine_commit(e) < 0 || rc < 0) {
+		json_object_put(reply);
+		reply = NULL;
+	}
+	json_object_put(arguments);
+	return reply;
+}

@@ -1,0 +1,20 @@
+/* Changes to the store that a command asks of the one writer. */
+#ifndef WATCH_JOB_H
+#define WATCH_JOB_H
+
+#include "agent/watch/engine.h"
+
+/*
+ * Runs in a transaction of its own, once every earlier change on the disk is in
+ * the record. To refuse, it logs why and returns -1 before it changes anything.
+ *
+ * It may run in the watcher, so it takes no path from the working directory or
+ * the environment, and does not write in a skill. If the watcher dies before it
+ * answers, the request is made again: that must do no harm.
+ */
+typedef int job_fn(struct engine *e, json_object *request, json_object *reply);
+
+/* Returns the reply, or NULL after logging why there is none. */
+json_object *job_run(struct engine *e, const char *name, struct span request);
+
+#endif
