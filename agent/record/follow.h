@@ -5,7 +5,7 @@
 #include "agent/record/recorder.h"
 
 /*
- * Adds the bytes that it reads to `spent`, and stops at the first line end
+ * Adds the bytes that it reads to `spent`, and stops at the first record
  * past `budget`. Returns 1 if there is more, 0 if not, or -1 with errno set.
  * A transcript that has been idle for longer than evidence is kept is left.
  */

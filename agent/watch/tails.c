@@ -38,7 +38,8 @@ static void cannot_read(struct tails *t, const char *path, int error)
 }
 
 static void walk(struct tails *t, const struct profile *profile,
-		 struct node *dir, int64_t depth, uint64_t turn)
+		 const struct transcript_kind *kind, struct node *dir,
+		 int64_t depth, uint64_t turn)
 {
 	if (!mirror_list(&t->mirror, dir)) {
 		char *path = node_path(dir);
@@ -54,33 +55,36 @@ static void walk(struct tails *t, const struct profile *profile,
 		if (!child)
 			continue;
 		if (child->type == NODE_DIR && depth > 0 &&
-		    !strings_has(&profile->transcripts.skip, child->name))
-			walk(t, profile, child,
+		    !strings_has(&kind->skip, child->name))
+			walk(t, profile, kind, child,
 			     child->parent == dir ? depth - 1
 						  : MIN(depth - 1, 2),
 			     turn);
 		else if (child->type == NODE_FILE && child->tick > t->tick &&
-			 fnmatch(profile->transcripts.files, child->name, 0) ==
-				 0)
+			 fnmatch(kind->files, child->name, 0) == 0)
 			PUSH(t->waiting,
 			     (struct tail){ node_path(child), profile, turn });
 	}
 }
 
+static void walk_kind(struct tails *t, const struct profile *profile,
+		      const struct transcript_kind *kind, uint64_t turn)
+{
+	struct node *dir =
+		mirror_resolve(&t->mirror, t->mirror.root, kind->folder);
+
+	if (!dir)
+		cannot_read(t, kind->folder, errno);
+	else if (dir->type == NODE_DIR)
+		walk(t, profile, kind, dir, kind->depth, turn);
+}
+
 void tails_walk(struct tails *t, uint64_t turn)
 {
-	EACH (profile, t->recorder->profiles) {
-		const char *folder = profile->transcripts.folder;
-		struct node *dir =
-			folder ? mirror_resolve(&t->mirror, t->mirror.root,
-						folder)
-			       : NULL;
-
-		if (folder && !dir)
-			cannot_read(t, folder, errno);
-		if (dir && dir->type == NODE_DIR)
-			walk(t, profile, dir, profile->transcripts.depth, turn);
-	}
+	EACH (profile, t->recorder->profiles)
+		EACH (kind, profile->transcripts)
+			if (kind->folder)
+				walk_kind(t, profile, kind, turn);
 	t->tick = t->mirror.tick;
 	t->mirror.changed = false;
 }

@@ -19,20 +19,11 @@ reader_fn *reader_named(const char *name)
 	return NULL;
 }
 
-bool reader_line(reader_fn *reader, struct reading *r, struct span line)
+void reader_record(reader_fn *reader, struct reading *r, json_object *record)
 {
-	json_object *record;
-
-	if (span_starts(line, "\xef\xbb\xbf"))
-		line = span_skip(line, 3);
-	record = json_parse(line, NULL);
-	if (!record)
-		return false;
 	if (!clock_parse(json_text(record, "timestamp"), &r->time))
 		r->time = 0;
 	reader(r, record);
-	json_object_put(record);
-	return true;
 }
 
 /* The piece may start within a record, so it cannot be parsed. */

@@ -55,8 +55,8 @@ typedef void reader_fn(struct reading *r, json_object *record);
 /* NULL if there is none. */
 reader_fn *reader_named(const char *name);
 
-/* Reads one line of a transcript. False if it is not a JSON object. */
-bool reader_line(reader_fn *reader, struct reading *r, struct span line);
+/* Sets the time from the record, and has the reader read it. */
+void reader_record(reader_fn *reader, struct reading *r, json_object *record);
 
 /* The time of the last record in a piece of a transcript, or 0. */
 int64_t reader_last_time(struct span text);

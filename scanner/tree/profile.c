@@ -1,5 +1,7 @@
 #include "scanner/tree/profile.h"
 
+#include <fnmatch.h>
+
 #include "scanner/base/path.h"
 #include "scanner/base/rules.h"
 #include "scanner/session/reader.h"
@@ -12,10 +14,13 @@ static void profile_release(struct profile *p)
 	loading_release(&p->loading);
 	strings_release(&p->roots);
 	strings_release(&p->project_roots);
-	free(p->transcripts.reader);
-	free(p->transcripts.folder);
-	free(p->transcripts.files);
-	strings_release(&p->transcripts.skip);
+	EACH (kind, p->transcripts) {
+		free(kind->reader);
+		free(kind->folder);
+		free(kind->files);
+		strings_release(&kind->skip);
+	}
+	free(p->transcripts.v);
 	*p = (struct profile){ 0 };
 }
 
@@ -57,23 +62,35 @@ static int read_roots(struct profile *p, const struct yaml *map)
 	return yaml_strings(yaml_get(map, "project"), &p->project_roots);
 }
 
-static int read_transcripts(struct profile *p, const struct yaml *map)
+static int add_kind(struct profile *p, const struct yaml *map)
 {
+	struct transcript_kind *kind;
 	const struct yaml *depth = yaml_get(map, "depth");
 	const char *folder;
 
+	PUSH(p->transcripts, (struct transcript_kind){ 0 });
+	kind = &p->transcripts.v[p->transcripts.n - 1];
 	if (yaml_check_keys(map, "reader folder files depth skip") < 0 ||
-	    copy_text(map, "reader", &p->transcripts.reader) < 0 ||
-	    copy_text(map, "files", &p->transcripts.files) < 0 ||
+	    copy_text(map, "reader", &kind->reader) < 0 ||
+	    copy_text(map, "files", &kind->files) < 0 ||
 	    yaml_text(map, "folder", &folder) < 0 ||
-	    (depth && yaml_number(depth, 0, 16, &p->transcripts.depth) < 0))
+	    (depth && yaml_number(depth, 0, 16, &kind->depth) < 0))
 		return -1;
-	if (!reader_named(p->transcripts.reader))
+	if (!reader_named(kind->reader))
 		return yaml_fault(yaml_get(map, "reader"),
-				  "there is no reader '%s'",
-				  p->transcripts.reader);
-	p->transcripts.folder = path_expand(NULL, folder);
-	return yaml_strings(yaml_get(map, "skip"), &p->transcripts.skip);
+				  "there is no reader '%s'", kind->reader);
+	kind->folder = path_expand(NULL, folder);
+	return yaml_strings(yaml_get(map, "skip"), &kind->skip);
+}
+
+static int read_transcripts(struct profile *p, const struct yaml *node)
+{
+	if (node->type != YAML_LIST)
+		return add_kind(p, node);
+	EACH (map, node->items)
+		if (add_kind(p, map) < 0)
+			return -1;
+	return 0;
 }
 
 static int read_loading(struct profile *p, const struct yaml *root)
@@ -138,4 +155,13 @@ void profiles_release(struct profiles *all)
 		profile_release(p);
 	free(all->v);
 	*all = (struct profiles){ 0 };
+}
+
+const struct transcript_kind *profile_transcript(const struct profile *p,
+						 const char *path)
+{
+	EACH (kind, p->transcripts)
+		if (fnmatch(kind->files, path_base(path), 0) == 0)
+			return kind;
+	return NULL;
 }

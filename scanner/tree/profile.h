@@ -4,6 +4,15 @@
 
 #include "scanner/tree/loading.h"
 
+/* Files of one format in which a harness tells what its sessions did. */
+struct transcript_kind {
+	char *reader;
+	char *folder; /* NULL if it needs a variable that is not set */
+	char *files;
+	struct strings skip;
+	int64_t depth;
+};
+
 struct profile {
 	char *name;
 	char *checked;	      /* the version that it describes */
@@ -11,12 +20,7 @@ struct profile {
 	char *home;	      /* it is in use if this exists; or NULL */
 	struct loading loading;
 	struct strings project_roots; /* relative to a project */
-	struct {
-		char *reader; /* NULL if its sessions cannot be read */
-		char *folder, *files;
-		struct strings skip;
-		int64_t depth;
-	} transcripts;
+	VEC(struct transcript_kind) transcripts;
 };
 
 struct profiles {
@@ -27,5 +31,9 @@ struct profiles {
 /* A user's profile replaces ours of the same name. Release either way. */
 int profiles_load(struct profiles *all, const char *user_dir);
 void profiles_release(struct profiles *all);
+
+/* The kind that a transcript is of, by its name; or NULL. */
+const struct transcript_kind *profile_transcript(const struct profile *p,
+						 const char *path);
 
 #endif

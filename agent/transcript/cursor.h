@@ -1,0 +1,61 @@
+/*
+ * Goes through a transcript: a sequence of JSON records, each at a position.
+ * They are the lines of a file, by byte offset, or the rows of a database.
+ * Nothing here involves our store.
+ */
+#ifndef TRANSCRIPT_CURSOR_H
+#define TRANSCRIPT_CURSOR_H
+
+#include "scanner/session/reader.h"
+#include "scanner/tree/profile.h"
+
+struct cursor {
+	const char *path;
+	const struct transcript_kind *kind;
+	int64_t written; /* when it last changed, by our clock */
+	int64_t end;	 /* past the last record, when it was opened */
+	int64_t at;	 /* the position of the record in hand */
+	size_t spent;	 /* bytes gone through */
+
+	/* Both start as zero. To go on elsewhere, set them before any step. */
+	int64_t next;
+	bool skipping; /* `next` is inside a line that is too long */
+
+	const struct medium *medium;
+	void *own; /* the medium's */
+};
+
+enum step {
+	STEP_FAILED = -1, /* errno is set */
+	STEP_END,	  /* there is no whole record to come, for now */
+	STEP_RECORD,
+	STEP_JUNK,     /* what is at `at` is not a JSON object */
+	STEP_TOO_LONG, /* what is at `at` is over SESSION_LINE_MAX */
+	STEP_NOTHING,  /* it moved on, past something that is no record */
+};
+
+/*
+ * Borrows both arguments. Returns -1 with errno set, to EINVAL if the harness
+ * has no transcripts of such a name. Close it either way.
+ */
+int cursor_open(struct cursor *c, const struct profile *profile,
+		const char *path);
+void cursor_close(struct cursor *c);
+
+/*
+ * Hands the next record to the harness's reader, which emits its events
+ * through `r`. From the middle of a file and with an empty state, the events
+ * may lack their session and directory.
+ */
+enum step cursor_step(struct cursor *c, struct reading *r);
+
+/*
+ * Adds bytes that stand for what comes just before `position`. While they stay
+ * the same, the transcript has only grown. They are session text.
+ */
+void cursor_mark(struct cursor *c, int64_t position, struct buf *out);
+
+/* The stamp of the last of the records to come, or 0. */
+int64_t cursor_last_time(struct cursor *c);
+
+#endif
