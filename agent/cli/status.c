@@ -89,6 +89,26 @@ static void print_roots(struct output *out, json_object *o, bool all)
 	print_section(out, "Roots:", &g);
 }
 
+static void print_readers(struct output *out, json_object *o)
+{
+	struct grid g = { 0 };
+
+	JSON_EACH (reader, json_get(o, "readers")) {
+		long long files = json_int(reader.v, "transcripts"),
+			  records = json_int(reader.v, "records"),
+			  unknown = json_int(reader.v, "unknown");
+
+		grid_text(&g, PLAIN, json_text(reader.v, "harness"));
+		grid_cell(&g, PLAIN, "%lld transcript%s", files, plural(files));
+		grid_cell(&g, PLAIN, "%lld record%s", records, plural(records));
+		if (unknown)
+			grid_cell(&g, DIM, "%lld unknown, passed over",
+				  unknown);
+		grid_end_row(&g);
+	}
+	print_section(out, "Sessions:", &g);
+}
+
 static void print_ignored(struct output *out, json_object *o)
 {
 	struct grid g = { 0 };
@@ -128,6 +148,17 @@ static void add_warning(struct grid *g, const char *label, char *text)
 	free(text);
 }
 
+static void warn_blind(struct grid *g, json_object *reader)
+{
+	struct buf text = { 0 };
+
+	buf_addf(&text, "the %s reader is blind: it cannot make sense of ",
+		 json_text(reader, "harness").p);
+	path_abbreviate(&text, json_text(reader, "transcript").p);
+	buf_adds(&text, "; a newer skilltrail may");
+	add_warning(g, "BLIND", buf_detach(&text));
+}
+
 static void print_warnings(struct output *out, json_object *o)
 {
 	long long uncovered = json_int(o, "uncovered"),
@@ -136,6 +167,9 @@ static void print_warnings(struct output *out, json_object *o)
 
 	JSON_EACH (notice, json_get(o, "notices"))
 		add_gap(&g, notice.v);
+	JSON_EACH (reader, json_get(o, "readers"))
+		if (json_true(reader.v, "blind"))
+			warn_blind(&g, reader.v);
 	if (uncovered)
 		add_warning(
 			&g, "UNCOVERED",
@@ -184,6 +218,7 @@ static enum status run(struct invocation *in)
 	if (!in->json) {
 		print_head(&in->out, w, o);
 		print_roots(&in->out, o, flag(in, "all"));
+		print_readers(&in->out, o);
 		print_ignored(&in->out, o);
 		print_warnings(&in->out, o);
 		print_gaps(&in->out, o, flag(in, "all"));

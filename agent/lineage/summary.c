@@ -44,6 +44,64 @@ static void add_roots(json_object *o, struct store *s)
 	versions_release(&all);
 }
 
+/* What one harness's transcripts come to. */
+struct reader_sum {
+	char *harness;
+	int64_t transcripts, records, unknown, unreadable;
+	bool judged;
+	char *blind_on; /* the transcript that shows it to be blind */
+};
+
+struct reader_sums {
+	struct reader_sum *v;
+	size_t n, cap;
+};
+
+/* The latest transcript that speaks either way says whether it is blind. */
+static void sum_transcript(void *context, const char *path,
+			   const struct transcript *t)
+{
+	struct reader_sums *all = context;
+	struct reader_sum *sum;
+
+	if (!all->n || !str_eq(all->v[all->n - 1].harness, t->harness))
+		PUSH(*all,
+		     (struct reader_sum){ .harness = xstrdup(t->harness) });
+	sum = &all->v[all->n - 1];
+	sum->transcripts++;
+	sum->records += t->tally.records;
+	sum->unknown += t->tally.unknown;
+	sum->unreadable += t->tally.unreadable;
+	if (!sum->judged && tally_blind(&t->tally))
+		sum->blind_on = xstrdup(path);
+	sum->judged |= sum->blind_on || t->tally.events;
+}
+
+static void add_readers(json_object *o, struct store *s)
+{
+	json_object *list = json_set(o, "readers", json_object_new_array());
+	struct reader_sums all = { 0 };
+	int64_t unreadable = 0;
+
+	transcripts_each(s, sum_transcript, &all);
+	EACH (sum, all) {
+		json_object *reader = json_add(list, json_object_new_object());
+
+		json_set_str(reader, "harness", sum->harness);
+		json_set_int(reader, "transcripts", sum->transcripts);
+		json_set_int(reader, "records", sum->records);
+		json_set_int(reader, "unknown", sum->unknown);
+		json_set_int(reader, "unreadable", sum->unreadable);
+		json_set_bool(reader, "blind", sum->blind_on);
+		json_set_str(reader, "transcript", sum->blind_on);
+		unreadable += sum->unreadable;
+		free(sum->harness);
+		free(sum->blind_on);
+	}
+	json_set_int(o, "unreadable_lines", unreadable);
+	free(all.v);
+}
+
 static json_object *add_gap(json_object *list, const struct gap *gap)
 {
 	json_object *o = json_add(list, json_object_new_object());
@@ -90,9 +148,9 @@ void summary_add(json_object *o, struct store *s)
 	json_set_int(o, "versions", chain_count(s, ENTRY_VERSION));
 	json_set_int(o, "sessions", session_count(s));
 	json_set_int(o, "sources", source_count(s));
-	json_set_int(o, "unreadable_lines", transcripts_unreadable(s));
 	json_set_int(o, "gaps", chain_count(s, ENTRY_GAP));
 	add_roots(o, s);
+	add_readers(o, s);
 	chain_each_of(s, ENTRY_GAP, add_past_gap,
 		      json_set(o, "recent_gaps", json_object_new_array()));
 	list = json_set(o, "notices", json_object_new_array());

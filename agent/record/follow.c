@@ -11,6 +11,7 @@ struct follower {
 	struct transcript position;
 	struct cursor cursor;
 	struct intake intake;
+	struct reading reading;
 };
 
 /* Tells a transcript that has grown from one that has been replaced. */
@@ -48,19 +49,15 @@ static void take_event(void *context, const struct event *event)
 
 static int read_on(struct follower *f, size_t budget)
 {
-	struct reading reading = { .transcript = f->cursor.path,
-				   .state = f->position.state,
-				   .emit = take_event,
-				   .context = f };
-
 	do {
-		enum step step = cursor_step(&f->cursor, &reading);
+		enum step step = cursor_step(&f->cursor, &f->reading);
 
 		if (step == STEP_FAILED || step == STEP_END)
 			return step == STEP_END ? 0 : -1;
 		if (step == STEP_TOO_LONG)
 			note_too_long(f);
-		f->position.unreadable += step == STEP_JUNK;
+		if (step == STEP_JUNK)
+			tally_unreadable(&f->reading.tally);
 	} while (f->cursor.spent < budget);
 	return 1;
 }
@@ -93,8 +90,16 @@ int follow_transcript(struct recorder *r, const struct profile *profile,
 		.same_clock =
 			llabs(cursor_last_time(c) - c->written) <= CLOCK_SKEW
 	};
+	f.reading = (struct reading){ .transcript = path,
+				      .state = t->state,
+				      .emit = take_event,
+				      .context = &f,
+				      .tally = t->tally };
 	rc = read_on(&f, budget - MIN(*spent, budget));
 	*spent += c->spent;
+	t->tally = f.reading.tally;
+	t->harness = profile->name;
+	t->written = c->written;
 	t->offset = c->next;
 	t->skipping = c->skipping;
 	t->mark = mark_at(r, c, t->offset);

@@ -31,8 +31,10 @@ static const char *const steps[] = {
 	"CREATE TABLE transcript (id INTEGER PRIMARY KEY AUTOINCREMENT,"
 	" path TEXT NOT NULL UNIQUE, offset INTEGER NOT NULL,"
 	" mark INTEGER NOT NULL, skipping INTEGER NOT NULL,"
-	" unreadable INTEGER NOT NULL,"
-	" state TEXT NOT NULL) STRICT;"
+	" state TEXT NOT NULL, harness TEXT NOT NULL, written INTEGER NOT NULL,"
+	" records INTEGER NOT NULL, unknown INTEGER NOT NULL,"
+	" unreadable INTEGER NOT NULL, events INTEGER NOT NULL,"
+	" missed INTEGER NOT NULL) STRICT;"
 
 	/* Evidence from sessions, which expires. */
 	"CREATE TABLE session (id INTEGER PRIMARY KEY, harness TEXT NOT NULL,"

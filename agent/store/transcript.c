@@ -2,22 +2,34 @@
 
 #include "agent/store/sql.h"
 
+#define TALLY "records, unknown, unreadable, events, missed"
+
+/* From the first columns of a row. */
+static struct tally tally_of(sqlite3_stmt *q)
+{
+	return (struct tally){ .records = sqlite3_column_int64(q, 0),
+			       .unknown = sqlite3_column_int64(q, 1),
+			       .unreadable = sqlite3_column_int64(q, 2),
+			       .events = sqlite3_column_int64(q, 3),
+			       .missed = sqlite3_column_int64(q, 4) };
+}
+
 void transcript_get(struct store *s, const char *path, struct transcript *t)
 {
-	sqlite3_stmt *q =
-		sql_query(s,
-			  "SELECT id, offset, mark, skipping, unreadable, "
-			  "state FROM transcript WHERE path = ?",
-			  TEXT(path));
+	sqlite3_stmt *q = sql_query(s,
+				    "SELECT " TALLY ", id, offset, mark, "
+				    "skipping, state FROM transcript "
+				    "WHERE path = ?",
+				    TEXT(path));
 
 	*t = (struct transcript){ 0 };
 	if (sql_row(s, q)) {
-		t->id = sqlite3_column_int64(q, 0);
-		t->offset = sqlite3_column_int64(q, 1);
-		t->mark = sqlite3_column_int64(q, 2);
-		t->skipping = sqlite3_column_int(q, 3);
-		t->unreadable = sqlite3_column_int64(q, 4);
-		t->state = json_parse(sql_bytes(q, 5), NULL);
+		t->tally = tally_of(q);
+		t->id = sqlite3_column_int64(q, 5);
+		t->offset = sqlite3_column_int64(q, 6);
+		t->mark = sqlite3_column_int64(q, 7);
+		t->skipping = sqlite3_column_int(q, 8);
+		t->state = json_parse(sql_bytes(q, 9), NULL);
 		sql_stop(q);
 	}
 	if (!t->state)
@@ -26,13 +38,18 @@ void transcript_get(struct store *s, const char *path, struct transcript *t)
 
 void transcript_put(struct store *s, const char *path, struct transcript *t)
 {
+	const struct tally *n = &t->tally;
+
 	t->id = sql_int(
 		s,
-		"INSERT INTO transcript VALUES (NULL, ?1, ?2, ?3, ?4, ?5, ?6) "
-		"ON CONFLICT DO UPDATE SET offset = ?2, mark = ?3, "
-		"skipping = ?4, unreadable = ?5, state = ?6 RETURNING id",
+		"REPLACE INTO transcript (id, path, offset, mark, skipping, "
+		"state, harness, written, " TALLY ") VALUES ("
+		"(SELECT id FROM transcript WHERE path = ?1), "
+		"?1, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id",
 		TEXT(path), INT(t->offset), INT(t->mark), INT(t->skipping),
-		INT(t->unreadable), SPAN(json_dump(t->state)));
+		SPAN(json_dump(t->state)), TEXT(t->harness), INT(t->written),
+		INT(n->records), INT(n->unknown), INT(n->unreadable),
+		INT(n->events), INT(n->missed));
 }
 
 char *transcript_path(struct store *s, int64_t id)
@@ -61,7 +78,19 @@ void transcript_remove(struct store *s, const char *path)
 	sql_run(s, "DELETE FROM transcript WHERE path = ?", TEXT(path));
 }
 
-int64_t transcripts_unreadable(struct store *s)
+void transcripts_each(struct store *s, transcript_fn *fn, void *context)
 {
-	return sql_int(s, "SELECT sum(unreadable) FROM transcript", NONE);
+	sqlite3_stmt *q = sql_query(s,
+				    "SELECT " TALLY ", harness, written, path "
+				    "FROM transcript "
+				    "ORDER BY harness, written DESC, id DESC",
+				    NONE);
+
+	while (sql_row(s, q)) {
+		struct transcript t = { .tally = tally_of(q),
+					.harness = sql_bytes(q, 5).p,
+					.written = sqlite3_column_int64(q, 6) };
+
+		fn(context, sql_bytes(q, 7).p, &t);
+	}
 }

@@ -20,6 +20,13 @@ static const char bookkeeping[] =
 	"TaskGet TaskStop KillShell EnterPlanMode ExitPlanMode ToolSearch "
 	"SendMessage";
 
+static const char idle_records[] =
+	"system summary progress queue-operation last-prompt mode "
+	"permission-mode tools-used cost-state atis-latch api-request "
+	"api-request-blob api-request-route api-request-shape pr-link "
+	"file-history-snapshot file-history-delta custom-title ai-title "
+	"agent-name tag";
+
 /* Tags that open text which the harness put in the user's mouth. */
 static const char injected_tags[] =
 	"command-name command-message local-command-stdout "
@@ -338,23 +345,26 @@ static void read_attachment(struct reading *r, json_object *record)
 	buf_release(&text);
 }
 
-void read_claude_code(struct reading *r, json_object *record)
+bool read_claude_code(struct reading *r, json_object *record)
 {
 	json_object *content = json_get(record, "message.content");
 	const char *type = json_text(record, "type").p;
 
 	reading_remember(r, "session", json_str(record, "sessionId"));
 	reading_remember(r, "cwd", json_str(record, "cwd"));
-	if (str_eq(type, "user")) {
+	if (str_eq(type, "user") && content) {
 		read_content(r, record, content, may_be_typed(record));
 	} else if (str_eq(type, "attachment")) {
 		read_attachment(r, record);
 	} else if (str_eq(type, "call-started")) {
 		read_call(r, record, json_str(record, "toolUseId"), true);
-	} else if (str_eq(type, "assistant")) {
+	} else if (str_eq(type, "assistant") && content) {
 		JSON_EACH (part, content)
 			if (json_is(part.v, "type", "tool_use"))
 				read_call(r, part.v, json_str(part.v, "id"),
 					  false);
+	} else {
+		return str_in(type, idle_records);
 	}
+	return true;
 }

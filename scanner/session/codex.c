@@ -15,6 +15,17 @@ static const char bookkeeping[] =
 	"update_plan spawn_agent send_message followup_task close_agent "
 	"list_agents view_image sleep";
 
+/* Records, responses and items that hold nothing for us. */
+static const char idle_records[] =
+	"event_msg compacted token_usage_record world_state "
+	"inter_agent_communication_metadata";
+static const char idle_responses[] =
+	"reasoning additional_tools web_search_call ghost_snapshot compaction "
+	"tool_search_call tool_search_output image_generation_call";
+static const char idle_items[] =
+	"AgentMessage Reasoning Plan WebSearch ImageView ContextCompaction "
+	"CollabAgentToolCall SubAgentActivity";
+
 static void read_header(struct reading *r, json_object *header)
 {
 	/* A second header is the parent's, copied with its history. */
@@ -256,13 +267,14 @@ static enum outcome outcome_of(json_object *item)
 	return OUTCOME_DONE;
 }
 
-static void read_item(struct reading *r, json_object *payload)
+static bool read_item(struct reading *r, json_object *payload)
 {
 	json_object *item = json_get(payload, "item");
 	struct event call = { .type = EVENT_CALL,
 			      .call = json_str(item, "id") };
 	int64_t called = json_int(r->state, "called");
 	bool typed = json_is(item, "source", "user_shell");
+	bool known = true;
 	struct action a = { 0 };
 	struct buf text = { 0 };
 
@@ -281,12 +293,15 @@ static void read_item(struct reading *r, json_object *payload)
 		else
 			reading_emit(r, call);
 		reading_result(r, call.call, outcome_of(item), buf_span(&text));
+	} else {
+		known = span_in(json_text(item, "type"), idle_items);
 	}
 	action_release(&a);
 	buf_release(&text);
+	return known;
 }
 
-static void read_response(struct reading *r, json_object *payload)
+static bool read_response(struct reading *r, json_object *payload)
 {
 	const char *type = json_text(payload, "type").p;
 
@@ -299,22 +314,28 @@ static void read_response(struct reading *r, json_object *payload)
 		read_call(r, payload);
 	else if (str_in(type, "function_call_output custom_tool_call_output"))
 		read_output(r, payload);
+	else
+		return str_in(type, idle_responses);
+	return true;
 }
 
-void read_codex(struct reading *r, json_object *record)
+bool read_codex(struct reading *r, json_object *record)
 {
 	json_object *payload = json_get(record, "payload");
 
 	if (json_is(record, "type", "session_meta"))
 		read_header(r, payload);
 	else if (json_int(record, "ordinal") < json_int(r->state, "first"))
-		return;
+		return true;
 	else if (json_is(record, "type", "turn_context"))
 		reading_remember(r, "cwd", json_str(payload, "cwd"));
 	else if (json_is(record, "type", "response_item"))
-		read_response(r, payload);
+		return read_response(r, payload);
 	else if (json_is(payload, "type", "item_completed"))
-		read_item(r, payload);
+		return read_item(r, payload);
 	else if (json_is(payload, "type", "user_message"))
 		read_prompt(r, json_text(payload, "message"));
+	else
+		return span_in(json_text(record, "type"), idle_records);
+	return true;
 }

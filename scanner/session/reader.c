@@ -23,7 +23,7 @@ void reader_record(reader_fn *reader, struct reading *r, json_object *record)
 {
 	if (!clock_parse(json_text(record, "timestamp"), &r->time))
 		r->time = 0;
-	reader(r, record);
+	tally_record(&r->tally, reader(r, record));
 }
 
 /* The piece may start within a record, so it cannot be parsed. */
@@ -60,8 +60,10 @@ void reading_emit(struct reading *r, struct event event)
 		event.session = path_base(r->transcript);
 	event.cwd = reading_cwd(r);
 	event.time = r->time;
-	if (event.type == EVENT_SOURCE || event.call)
-		r->emit(r->context, &event);
+	if (event.type != EVENT_SOURCE && !event.call)
+		return;
+	tally_event(&r->tally);
+	r->emit(r->context, &event);
 }
 
 void reading_source(struct reading *r, enum source_kind kind,

@@ -4,6 +4,7 @@
 
 #include "scanner/base/json.h"
 #include "scanner/session/action.h"
+#include "scanner/session/tally.h"
 
 /* For a transcript and for the feed. */
 #define SESSION_LINE_MAX (64 * MIB)
@@ -47,15 +48,19 @@ struct reading {
 	int64_t time; /* of the record being read */
 	void (*emit)(void *context, const struct event *event);
 	void *context;
+	struct tally tally; /* stored with the state */
 };
 
-/* Passes over any record that it does not know. */
-typedef void reader_fn(struct reading *r, json_object *record);
+/*
+ * Returns false for a record of a type or shape that it does not know, and
+ * true for one that it read or knows to be of no use.
+ */
+typedef bool reader_fn(struct reading *r, json_object *record);
 
 /* NULL if there is none. */
 reader_fn *reader_named(const char *name);
 
-/* Sets the time from the record, and has the reader read it. */
+/* Sets the time from the record, has the reader read it, and tallies it. */
 void reader_record(reader_fn *reader, struct reading *r, json_object *record);
 
 /* The time of the last record in a piece of a transcript, or 0. */

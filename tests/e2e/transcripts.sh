@@ -101,3 +101,65 @@ test_a_call_and_its_result_may_lie_either_side_of_a_restart() {
 	sync_now
 	expect_attributed
 }
+
+# usage: from_the_future COUNT
+from_the_future() {
+	local i
+	for ((i = 0; i < $1; i++)); do
+		record '"type":"turn.v9","said":%s' "$PURGE"
+	done
+}
+
+readers() {
+	sync_now
+	ask '.readers[] | "\(.harness) \(.unknown) \(.blind)"' status
+}
+
+test_unknown_records_are_counted_by_harness() {
+	begin
+	from_the_future 3
+	record '"type":"progress"'
+	record '"type":"user","moved":{}'
+	edit "$SKILL" "$PURGE"
+	session codex s2
+	prompt 'Hello.'
+	item '"type":"Hologram"'
+	expect "$(readers)" $'claude-code 4 false\ncodex 1 false'
+	expect_in "$(skilltrail status)" '4 unknown'
+	expect_attributed
+}
+
+test_a_reader_is_blind_until_a_transcript_yields_again() {
+	begin
+	session claude-code s2
+	from_the_future 2
+	expect "$(readers)" 'claude-code 2 true'
+	expect_in "$(skilltrail status)" 'the claude-code reader is blind'
+	next_tick
+	session claude-code idle
+	record '"type":"summary"'
+	expect "$(readers)" 'claude-code 2 true'
+	session claude-code s1
+	prompt 'Hello.'
+	expect "$(readers)" 'claude-code 2 false'
+	expect_not_in "$(skilltrail status)" blind
+}
+
+test_a_session_that_is_resumed_in_a_newer_format_blinds_its_reader() {
+	begin
+	from_the_future 19
+	expect "$(readers)" 'claude-code 19 false'
+	from_the_future 1
+	expect "$(readers)" 'claude-code 20 true'
+}
+
+test_a_deleted_transcript_takes_no_origin_with_it() {
+	begin
+	start_watcher
+	settle
+	rm -r "${TRANSCRIPT%/*}"
+	settle
+	session claude-code s1
+	edit "$SKILL" "$PURGE"
+	expect_attributed
+}

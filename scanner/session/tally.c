@@ -1,0 +1,31 @@
+#include "scanner/session/tally.h"
+
+/* More than a harness writes in new kinds of bookkeeping between two acts. */
+#define BLIND_RUN 20
+
+void tally_record(struct tally *t, bool known)
+{
+	t->records++;
+	t->unknown += !known;
+	t->missed += !known;
+}
+
+void tally_unreadable(struct tally *t)
+{
+	t->records++;
+	t->unreadable++;
+	t->missed++;
+}
+
+void tally_event(struct tally *t)
+{
+	t->events++;
+	t->missed = 0;
+}
+
+/* A session that yielded before may have been resumed by a newer version. */
+bool tally_blind(const struct tally *t)
+{
+	return t->missed >= BLIND_RUN ||
+	       (!t->events && t->missed > t->records / 2);
+}
