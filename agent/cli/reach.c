@@ -3,7 +3,7 @@
 #include "agent/cli/command.h"
 #include "agent/notice/inquiry.h"
 #include "agent/notice/notice.h"
-#include "agent/notice/report.h"
+#include "agent/notice/verdicts.h"
 #include "scanner/base/file.h"
 #include "scanner/base/log.h"
 #include "scanner/base/path.h"
@@ -150,7 +150,7 @@ static enum status judge_all(struct invocation *in, struct inquiry *q, int only)
 	json_object *list = in->json ? json_set(in->json, "harnesses",
 						json_object_new_array())
 				     : NULL;
-	json_object *sarif = flag(in, "sarif") ? report_sarif_new() : NULL;
+	json_object *sarif = flag(in, "sarif") ? verdicts_sarif_new() : NULL;
 	size_t judged = 0, findings = 0, blind = 0;
 
 	for (size_t i = 0; i < q->profiles.n; i++) {
@@ -160,10 +160,10 @@ static enum status judge_all(struct invocation *in, struct inquiry *q, int only)
 			continue;
 		reach_judge(&q->reach, i, &report);
 		if (sarif)
-			report_sarif_add(sarif, &q->reach.site, &report);
+			verdicts_sarif_add(sarif, &q->reach.site, &report);
 		else if (list)
-			report_json(json_add(list, json_object_new_object()),
-				    &report);
+			verdicts_json(json_add(list, json_object_new_object()),
+				      &report);
 		else
 			print_report(&in->out, q, &report, flag(in, "verbose"));
 		judged++;
@@ -172,7 +172,7 @@ static enum status judge_all(struct invocation *in, struct inquiry *q, int only)
 		reach_report_release(&report);
 	}
 	if (!judged && sarif)
-		report_sarif_blind(sarif, "BLIND: " NO_HARNESS);
+		sarif_add_failure(sarif, "BLIND: " NO_HARNESS);
 	else if (!judged)
 		log_note("BLIND: " NO_HARNESS);
 	if (sarif)

@@ -175,6 +175,21 @@ void json_set_time(json_object *o, const char *key, int64_t time)
 	json_set_str(o, key, time ? text.s : NULL);
 }
 
+json_object *json_add_object(json_object *array)
+{
+	return json_add(array, json_object_new_object());
+}
+
+json_object *json_set_object(json_object *o, const char *key)
+{
+	return json_set(o, key, json_object_new_object());
+}
+
+json_object *json_set_array(json_object *o, const char *key)
+{
+	return json_set(o, key, json_object_new_array());
+}
+
 struct span json_dump(json_object *o)
 {
 	struct span text = { 0 };

@@ -50,6 +50,11 @@ void json_set_int(json_object *o, const char *key, int64_t value);
 void json_set_bool(json_object *o, const char *key, bool value);
 void json_set_time(json_object *o, const char *key, int64_t time); /* 0: null */
 
+/* Each makes an empty value there, and returns it. */
+json_object *json_add_object(json_object *array);
+json_object *json_set_object(json_object *o, const char *key);
+json_object *json_set_array(json_object *o, const char *key);
+
 /* On one line. Borrowed until the value is changed or freed. */
 struct span json_dump(json_object *o);
 

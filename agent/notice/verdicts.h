@@ -1,0 +1,16 @@
+/* The JSON and SARIF forms of what `reach` finds. */
+#ifndef NOTICE_VERDICTS_H
+#define NOTICE_VERDICTS_H
+
+#include "scanner/base/sarif.h"
+#include "scanner/reach/reach.h"
+
+/* Fills in one element of "harnesses". */
+void verdicts_json(json_object *o, const struct reach_report *report);
+
+/* A log with no results yet. */
+json_object *verdicts_sarif_new(void);
+void verdicts_sarif_add(json_object *log, const struct site *site,
+			const struct reach_report *report);
+
+#endif
