@@ -83,8 +83,9 @@ void cells_source(struct grid *g, const struct cited *source, enum link link,
 		[SOURCE_TOOL] = CYAN,  [SOURCE_AGENT] = CYAN,
 	};
 	enum colour colour = link == LINK_CONTEXT ? DIM : colours[source->kind];
-	/* The two weaker links are never anything but inferred. */
-	bool doubt = link <= LINK_ANCHOR && evidence != EVIDENCE_RECORDED;
+	/* The two weaker links are inferred, unless a replay says more. */
+	bool doubt = evidence != (link <= LINK_ANCHOR ? EVIDENCE_RECORDED
+						      : EVIDENCE_INFERRED);
 	struct buf locator = { 0 };
 
 	path_abbreviate(&locator, source->locator);
@@ -94,6 +95,15 @@ void cells_source(struct grid *g, const struct cited *source, enum link link,
 		  link_name(link), doubt ? ", " : "",
 		  doubt ? evidence_name(evidence) : "");
 	buf_release(&locator);
+}
+
+void cell_taker(struct grid *g, const struct hop *hop)
+{
+	const struct version *v = &hop->taker->version;
+
+	grid_cell(g, PLAIN, "-> %s@%lld %s:%zu", v->name, (long long)v->number,
+		  page_file(hop->taker, hop->origin.at.file),
+		  hop->origin.at.line + 1);
 }
 
 static enum colour colour_of(enum change change)

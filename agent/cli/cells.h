@@ -3,7 +3,7 @@
 #define CLI_CELLS_H
 
 #include "agent/cli/grid.h"
-#include "agent/store/attribution.h"
+#include "agent/lineage/hop.h"
 #include "agent/store/coverage.h"
 #include "agent/store/version.h"
 
@@ -20,6 +20,9 @@ void cell_writer(struct grid *g, const struct writer *w);
  * locator. */
 void cells_source(struct grid *g, const struct cited *source, enum link link,
 		  enum evidence evidence, size_t width);
+
+/* The version and line that a hop leads to. */
+void cell_taker(struct grid *g, const struct hop *hop);
 
 /* A row for each version. Unless `all`, a burst of like changes gets one row.
  */

@@ -8,17 +8,23 @@
 #include "scanner/base/suggest.h"
 #include "scanner/tree/ignore.h"
 
+static void complain(struct buf *why)
+{
+	struct span rest = buf_span(why), line;
+
+	while (span_cut(&rest, '\n', &line))
+		log_error("%.*s", (int)line.n, line.p);
+	buf_release(why);
+}
+
 static int choose(struct store *s, const char *text, struct version *v,
 		  bool *numbered)
 {
 	char *cwd = getcwd(NULL, 0);
 	struct buf why = { 0 };
 	int rc = select_version(s, cwd, text, v, numbered, &why);
-	struct span rest = buf_span(&why), line;
 
-	while (span_cut(&rest, '\n', &line))
-		log_error("%.*s", (int)line.n, line.p);
-	buf_release(&why);
+	complain(&why);
 	free(cwd);
 	return rc;
 }
@@ -112,4 +118,16 @@ char *subject_file_name(const struct version *v, char **operands, size_t count)
 	free(absolute);
 	free(real);
 	return name;
+}
+
+int subject_suspect(struct store *s, const struct settings *settings,
+		    const char *text, struct suspect *out)
+{
+	char *cwd = getcwd(NULL, 0);
+	struct buf why = { 0 };
+	int rc = suspect_parse(out, s, settings, cwd, text, &why);
+
+	complain(&why);
+	free(cwd);
+	return rc;
 }

@@ -2,6 +2,7 @@
 #ifndef CLI_SUBJECT_H
 #define CLI_SUBJECT_H
 
+#include "agent/lineage/suspect.h"
 #include "agent/store/version.h"
 
 /* Each says what is wrong. Without @N, this gives the latest version. */
@@ -16,5 +17,9 @@ const struct tree_file *subject_file(const struct version *v,
 
 /* The operand after the skill, or else the file that the skill's path names. */
 char *subject_file_name(const struct version *v, char **operands, size_t count);
+
+/* A SOURCE operand. Release the result either way. */
+int subject_suspect(struct store *s, const struct settings *settings,
+		    const char *text, struct suspect *out);
 
 #endif

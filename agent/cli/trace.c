@@ -3,6 +3,27 @@
 #include "agent/cli/subject.h"
 #include "agent/lineage/answers.h"
 
+#define ROUTE_END 4
+
+/* The skills between, from the nearest. The middle of a long way is left out.
+ */
+static void cell_route(struct grid *g, const struct hop *path)
+{
+	const struct hop **hops = hop_list(path);
+	size_t n = path->count - 1;
+	struct buf text = { 0 };
+
+	for (size_t i = 0; i < n; i++)
+		if (i < ROUTE_END || n - i <= ROUTE_END)
+			buf_addf(&text, "%s%s", i ? " <- " : "through ",
+				 hops[i]->origin.source->locator);
+		else if (i == ROUTE_END)
+			buf_adds(&text, " <- ...");
+	grid_text(g, DIM, buf_span(&text));
+	buf_release(&text);
+	free(hops);
+}
+
 static void print(struct invocation *in, const struct page *page,
 		  const struct trace *t)
 {
@@ -15,12 +36,13 @@ static void print(struct invocation *in, const struct page *page,
 		    (long long)v->number, change_name(v->change),
 		    output_time(v->time).s, buf_str(&writer));
 	EACH (traced, *t) {
-		cells_source(&g, traced->source, traced->link, traced->evidence,
-			     0);
+		const struct hop *path = traced->path;
+
+		cells_source(&g, path->origin.source, path->link,
+			     path->evidence, 0);
 		grid_cell(&g, PLAIN, "%zu line%s", traced->lines,
 			  plural((int64_t)traced->lines));
-		grid_cell(&g, DIM, "%s%s", traced->via ? "through " : "",
-			  traced->via ? traced->via->locator : "");
+		cell_route(&g, path);
 		grid_end_row(&g);
 	}
 	grid_print(&g, &in->out);
@@ -49,7 +71,7 @@ static enum status run(struct invocation *in)
 		answer_trace(in->json, page, &t);
 	else if (rc == 0)
 		print(in, page, &t);
-	free(t.v);
+	trace_release(&t);
 	lineage_release(&l);
 	version_release(&v);
 	return rc < 0 ? STATUS_FAILED : STATUS_FINE;

@@ -72,6 +72,70 @@ void answer_blame(json_object *o, struct lineage *l, const struct page *page,
 	}
 }
 
+static void add_route(json_object *o, const struct hop *path)
+{
+	json_object *route = json_set(o, "route", json_object_new_array());
+	const struct hop **hops = hop_list(path);
+
+	for (size_t i = 0; i < path->count; i++) {
+		const struct origin *from = &hops[i]->origin;
+		const struct page *taker = hops[i]->taker;
+		json_object *item = add_source(route, from->source, from->link,
+					       from->evidence);
+
+		json_set_int(item, "score", from->score);
+		answer_subject(item, &taker->version);
+		json_set_str(item, "file", page_file(taker, from->at.file));
+		json_set_int(item, "line", (int64_t)from->at.line + 1);
+		add_writer(item, &taker->attribution.writer);
+	}
+	free(hops);
+}
+
+static void add_grades(json_object *o, const struct hop *path)
+{
+	json_set_int(o, "hops", (int64_t)path->count);
+	json_set_str(o, "link", link_name(path->link));
+	json_set_str(o, "evidence", evidence_name(path->evidence));
+}
+
+void answer_descendant(json_object *o, const struct descendant *d)
+{
+	json_object *ranges;
+
+	answer_subject(o, &d->latest->version);
+	json_set_int(o, "version", d->page->version.number);
+	json_set_str(o, "holds", d->now ? "now" : "once");
+	add_grades(o, d->holding.best);
+	json_set_int(o, "first", d->first);
+	json_set_int(o, "latest", d->latest->version.number);
+	json_set_bool(o, "removed",
+		      d->latest->version.change == CHANGE_REMOVED);
+	json_set_int(o, "lines", (int64_t)d->holding.lines);
+	ranges = json_set(o, "ranges", json_object_new_array());
+	EACH (held, d->holding) {
+		json_object *item = json_add(ranges, json_object_new_object());
+
+		json_set_str(item, "file", page_file(d->page, held->file));
+		json_set_int(item, "line", (int64_t)held->line + 1);
+		json_set_int(item, "count", (int64_t)held->count);
+		add_grades(item, held->path);
+	}
+	add_route(o, d->holding.best);
+}
+
+void answer_descendants(json_object *o, const struct descent *d)
+{
+	json_object *source = json_set(o, "source", json_object_new_object());
+	json_object *list = json_set(o, "descendants", json_object_new_array());
+
+	json_set_str(source, "kind", suspect_kind_name(d->suspect->kind));
+	json_set_str(source, "label", d->suspect->label);
+	EACH (each, d->list)
+		answer_descendant(json_add(list, json_object_new_object()),
+				  each);
+}
+
 void answer_trace(json_object *o, const struct page *page,
 		  const struct trace *t)
 {
@@ -81,12 +145,14 @@ void answer_trace(json_object *o, const struct page *page,
 	add_writer(o, &page->attribution.writer);
 	sources = json_set(o, "sources", json_object_new_array());
 	EACH (traced, *t) {
-		json_object *item = add_source(sources, traced->source,
-					       traced->link, traced->evidence);
+		const struct hop *path = traced->path, *via = path->before;
+		json_object *item = add_source(sources, path->origin.source,
+					       path->link, path->evidence);
 
 		json_set_int(item, "lines", (int64_t)traced->lines);
-		json_set_int(item, "hops", (int64_t)traced->hops);
+		json_set_int(item, "hops", (int64_t)path->count);
 		json_set_str(item, "via",
-			     traced->via ? traced->via->locator : NULL);
+			     via ? via->origin.source->locator : NULL);
+		add_route(item, path);
 	}
 }

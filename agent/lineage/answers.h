@@ -3,6 +3,7 @@
 #define LINEAGE_ANSWERS_H
 
 #include "agent/lineage/blame.h"
+#include "agent/lineage/descent.h"
 #include "agent/lineage/trace.h"
 
 /* Each adds its fields to `o`. */
@@ -13,5 +14,7 @@ void answer_blame(json_object *o, struct lineage *l, const struct page *page,
 		  const struct blame *b);
 void answer_trace(json_object *o, const struct page *page,
 		  const struct trace *t);
+void answer_descendant(json_object *o, const struct descendant *d);
+void answer_descendants(json_object *o, const struct descent *d);
 
 #endif

@@ -12,6 +12,11 @@ static void page_free(void *value)
 	free(p);
 }
 
+const char *page_file(const struct page *p, size_t file)
+{
+	return file < p->state.tree.n ? p->state.tree.v[file].path : "";
+}
+
 void lineage_release(struct lineage *l)
 {
 	table_release(&l->pages, page_free);
@@ -53,9 +58,21 @@ const struct page *lineage_page(struct lineage *l, int64_t skill,
 	if (!version_get(l->store, skill, version, &p->version) ||
 	    version_state(l->store, &p->version, &p->state) < 0)
 		l->damaged = true;
+	/* Every query takes its evidence from these citations. */
 	attribution_get(l->store, skill, version, &p->attribution);
 	index_citations(p);
 	table_put(&l->pages, KEY(key), p);
+	return p;
+}
+
+const struct page *lineage_latest(struct lineage *l, int64_t skill)
+{
+	const struct page *p;
+	struct version v;
+
+	version_latest(l->store, skill, &v);
+	p = lineage_page(l, skill, v.number);
+	version_release(&v);
 	return p;
 }
 
@@ -88,47 +105,92 @@ static void add(struct origins *out, struct origin origin)
 	PUSH(*out, origin);
 }
 
-static void add_cited(const struct lineage *l, const struct page *p,
-		      struct line_id at, struct origins *out)
+/* The line of a cited skill that a line within the citation came from. */
+static size_t cited_line(const struct citation *c, size_t line)
 {
+	return c->from == LINE_UNKNOWN ? c->from : c->from + line - c->line;
+}
+
+void lineage_cited(struct lineage *l, int64_t skill, struct line_id at,
+		   struct origins *out)
+{
+	const struct page *p = lineage_page(l, skill, at.version);
 	const struct attribution *a = &p->attribution;
 
 	for (size_t i = map_get(&p->by_line, line_key(at.file, at.line)); i;
 	     i = p->links.v[i - 1].next) {
 		const struct citation *c = p->links.v[i - 1].citation;
-		size_t from = c->from == LINE_UNKNOWN
-				      ? c->from
-				      : c->from + at.line - c->line;
+		const struct cited *source = &a->sources.v[c->source];
 
-		add(out,
-		    (struct origin){ &a->sources.v[c->source], c->link,
-				     c->evidence, c->score, from, at.version });
+		if (source->skill != skill)
+			PUSH(*out,
+			     (struct origin){ source, c->link, c->evidence,
+					      c->score, cited_line(c, at.line),
+					      at });
 	}
 	for (size_t i = 0; l->weak && i < a->sources.n; i++)
-		add(out, (struct origin){ &a->sources.v[i], LINK_CONTEXT,
-					  EVIDENCE_INFERRED, 0, LINE_UNKNOWN,
-					  at.version });
+		if (a->sources.v[i].skill != skill)
+			PUSH(*out,
+			     (struct origin){ &a->sources.v[i], LINK_CONTEXT,
+					      EVIDENCE_INFERRED, 0,
+					      LINE_UNKNOWN, at });
+}
+
+/* The earlier line of the same skill that a line was made from, if any. */
+static struct line_id predecessor(const struct page *p, struct line_id at)
+{
+	struct line_run run = linemap_line(&p->state.map, at.file, at.line);
+
+	if (run.birth == BIRTH_EDITED)
+		return run.from;
+	for (size_t i = map_get(&p->by_line, line_key(at.file, at.line)); i;
+	     i = p->links.v[i - 1].next) {
+		const struct citation *c = p->links.v[i - 1].citation;
+		const struct cited *s = &p->attribution.sources.v[c->source];
+
+		if (s->skill == p->version.skill && c->from != LINE_UNKNOWN)
+			return (struct line_id){ s->version, s->file,
+						 cited_line(c, at.line) };
+	}
+	return at;
+}
+
+struct line_id lineage_birthplace(struct lineage *l, int64_t skill,
+				  struct line_id at)
+{
+	return linemap_birthplace(
+		&lineage_page(l, skill, at.version)->state.map, at);
+}
+
+bool lineage_step_back(struct lineage *l, int64_t skill, struct line_id *at)
+{
+	struct line_id before =
+		predecessor(lineage_page(l, skill, at->version), *at);
+
+	if (before.version >= at->version)
+		return false;
+	before = lineage_birthplace(l, skill, before);
+	if (before.version >= at->version)
+		return false;
+	*at = before;
+	return true;
 }
 
 int64_t lineage_origins(struct lineage *l, int64_t skill, struct line_id at,
 			struct origins *out)
 {
+	struct origins all = { 0 };
 	int64_t born;
 
-	at = linemap_birthplace(&lineage_page(l, skill, at.version)->state.map,
-				at);
+	at = lineage_birthplace(l, skill, at);
 	born = at.version;
+	do
+		lineage_cited(l, skill, at, &all);
+	while (lineage_step_back(l, skill, &at));
 	out->n = 0;
-	for (;;) {
-		const struct page *p = lineage_page(l, skill, at.version);
-		struct line_run run =
-			linemap_line(&p->state.map, at.file, at.line);
-
-		add_cited(l, p, at, out);
-		if (run.birth != BIRTH_EDITED || run.from.version >= at.version)
-			break;
-		at = run.from;
-	}
+	EACH (origin, all)
+		add(out, *origin);
 	SORT(*out, by_merit);
+	free(all.v);
 	return born;
 }

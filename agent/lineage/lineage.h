@@ -18,6 +18,9 @@ struct page {
 	}) links;
 };
 
+/* The path of a file of its tree, or "" if there is no such file. */
+const char *page_file(const struct page *p, size_t file);
+
 /* Set the first two and zero the rest. */
 struct lineage {
 	struct store *store;
@@ -31,14 +34,15 @@ void lineage_release(struct lineage *l);
 /* Borrowed from the lineage. What cannot be read is empty. */
 const struct page *lineage_page(struct lineage *l, int64_t skill,
 				int64_t version);
+const struct page *lineage_latest(struct lineage *l, int64_t skill);
 
 struct origin {
 	const struct cited *source;
 	enum link link;
 	enum evidence evidence;
 	int score;
-	size_t from;	 /* the line of a skill, or LINE_UNKNOWN */
-	int64_t version; /* that took it in */
+	size_t from;	   /* the line of a skill, or LINE_UNKNOWN */
+	struct line_id at; /* the line that took it in */
 };
 
 struct origins {
@@ -52,5 +56,19 @@ struct origins {
  */
 int64_t lineage_origins(struct lineage *l, int64_t skill, struct line_id at,
 			struct origins *out);
+
+/* The parts of that walk. First, where a line was written. */
+struct line_id lineage_birthplace(struct lineage *l, int64_t skill,
+				  struct line_id at);
+
+/* Adds what the version that wrote a line cites for it. */
+void lineage_cited(struct lineage *l, int64_t skill, struct line_id at,
+		   struct origins *out);
+
+/*
+ * Moves from a birthplace to that of the line of the same skill that it is an
+ * edit or a copy of. False if there is none.
+ */
+bool lineage_step_back(struct lineage *l, int64_t skill, struct line_id *at);
 
 #endif

@@ -1,10 +1,10 @@
 #include "agent/lineage/trace.h"
 
-/* A line that has been reached, and by what kind of path. */
+/* A line that has been reached, and by what path. */
 struct step {
 	int64_t skill;
 	struct line_id at; /* the line is LINE_UNKNOWN for a whole version */
-	struct traced path;
+	const struct hop *path;
 };
 
 struct tracer {
@@ -17,89 +17,85 @@ struct tracer {
 	size_t line; /* of the version that is being traced, from 1 */
 };
 
-static int by_merit(const void *pa, const void *pb)
-{
-	const struct traced *a = pa, *b = pb;
-
-	if (a->evidence != b->evidence)
-		return COMPARE(a->evidence, b->evidence);
-	if (a->link != b->link)
-		return COMPARE(a->link, b->link);
-	return COMPARE(a->hops, b->hops);
-}
-
 static int by_order(const void *pa, const void *pb)
 {
 	const struct traced *a = pa, *b = pb;
 
-	if (a->hops != b->hops)
-		return COMPARE(a->hops, b->hops);
-	if (by_merit(a, b))
-		return by_merit(a, b);
+	if (a->path->count != b->path->count)
+		return COMPARE(a->path->count, b->path->count);
+	if (hop_compare(a->path, b->path))
+		return hop_compare(a->path, b->path);
 	if (a->lines != b->lines)
 		return COMPARE(b->lines, a->lines);
-	return strcmp(a->source->locator, b->source->locator);
+	return strcmp(a->path->origin.source->locator,
+		      b->path->origin.source->locator);
 }
 
-static void count(struct tracer *t, const struct traced *path)
+static const struct hop *keep(struct tracer *t, const struct hop *hop)
 {
-	const struct cited *s = path->source;
+	struct hop *kept = xmalloc(sizeof(*kept));
+
+	*kept = *hop;
+	PUSH(t->out->hops, kept);
+	return kept;
+}
+
+static void count(struct tracer *t, const struct hop *path)
+{
+	const struct cited *s = path->origin.source;
 	uint64_t *index =
 		map_at(&t->index, hash_bytes(span_of(s->locator)) ^
 					  ((uint64_t)s->skill << 8 | s->kind));
+	bool in_view = path->link == LINK_CONTEXT;
 	struct traced *known;
-	size_t lines;
 
 	if (!*index) {
-		PUSH(*t->out, *path);
+		PUSH(*t->out, (struct traced){ keep(t, path), 0, 0 });
 		*index = t->out->n;
 	}
 	known = &t->out->v[*index - 1];
 	/* Lines that merely had it in view are not lines that came from it. */
-	if (path->link == LINK_CONTEXT && known->link != LINK_CONTEXT)
+	if (in_view != (known->path->link == LINK_CONTEXT)) {
+		if (!in_view)
+			*known = (struct traced){ keep(t, path), 1, t->line };
 		return;
-	lines = known->link == LINK_CONTEXT && path->link != LINK_CONTEXT
-			? 1
-			: known->lines + (known->last != t->line);
-	if (by_merit(path, known) < 0)
-		*known = *path;
-	known->lines = lines;
+	}
+	if (hop_compare(path, known->path) < 0)
+		known->path = keep(t, path);
+	known->lines += known->last != t->line;
 	known->last = t->line;
 }
 
-static void enqueue(struct tracer *t, struct step step)
+static void enqueue(struct tracer *t, const struct hop *path)
 {
-	/* A whole version is followed once in all, a line once for each line.
-	 */
-	const uint64_t key[] = { step.at.line == LINE_UNKNOWN ? 0 : t->line,
-				 (uint64_t)step.skill,
-				 (uint64_t)step.at.version,
-				 step.at.file,
-				 step.at.line,
-				 step.path.link,
-				 step.path.evidence };
+	const struct cited *s = path->origin.source;
+	struct line_id at = { s->version, s->file, path->origin.from };
+	/* A whole version is followed once, a line once for each line. */
+	const uint64_t key[] = { at.line == LINE_UNKNOWN ? 0 : t->line,
+				 (uint64_t)s->skill,
+				 (uint64_t)at.version,
+				 at.file,
+				 at.line,
+				 path->link,
+				 path->evidence };
 
 	if (table_add(&t->seen, KEY(key)))
-		PUSH(t->queue, step);
+		PUSH(t->queue, (struct step){ s->skill, at, keep(t, path) });
 }
 
 static void follow_line(struct tracer *t, const struct step *step)
 {
 	lineage_origins(t->l, step->skill, step->at, &t->origins);
 	EACH (o, t->origins) {
-		struct step next = {
-			o->source->skill,
-			{ o->source->version, o->source->file, o->from },
-			{ .source = o->source,
-			  .via = step->path.source,
-			  .link = MAX(o->link, step->path.link),
-			  .evidence = MAX(o->evidence, step->path.evidence),
-			  .hops = step->path.hops + 1 }
-		};
+		struct hop next = hop_make(
+			step->path,
+			lineage_page(t->l, step->skill, o->at.version), *o);
 
-		count(t, &next.path);
-		if (next.skill && (o->from != LINE_UNKNOWN || t->l->weak))
-			enqueue(t, next);
+		if (o->evidence == EVIDENCE_REJECTED)
+			continue;
+		count(t, &next);
+		if (o->source->skill && (o->from != LINE_UNKNOWN || t->l->weak))
+			enqueue(t, &next);
 	}
 }
 
@@ -108,9 +104,13 @@ static void follow_version(struct tracer *t, struct step step)
 {
 	const struct linemap *map =
 		&lineage_page(t->l, step.skill, step.at.version)->state.map;
+	struct origin in_view = step.path->origin;
+	struct hop weakened;
 
-	step.path.link = LINK_CONTEXT;
-	step.path.evidence = EVIDENCE_INFERRED;
+	in_view.link = LINK_CONTEXT;
+	in_view.evidence = MAX(in_view.evidence, EVIDENCE_INFERRED);
+	weakened = hop_make(step.path->before, step.path->taker, in_view);
+	step.path = keep(t, &weakened);
 	for (step.at.file = 0; step.at.file < map->n; step.at.file++)
 		for (step.at.line = 0;
 		     step.at.line < file_map_lines(&map->v[step.at.file]);
@@ -150,4 +150,12 @@ int trace_version(struct trace *out, struct lineage *l, const struct page *page)
 	free(t.queue.v);
 	free(t.origins.v);
 	return l->damaged ? -1 : 0;
+}
+
+void trace_release(struct trace *t)
+{
+	EACH (hop, t->hops)
+		free(*hop);
+	free(t->hops.v);
+	free(t->v);
 }

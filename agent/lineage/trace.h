@@ -2,15 +2,12 @@
 #ifndef LINEAGE_TRACE_H
 #define LINEAGE_TRACE_H
 
-#include "agent/lineage/lineage.h"
+#include "agent/lineage/hop.h"
 
-/* A path is as good as its worst step, and a source as its best path. */
 struct traced {
-	const struct cited *source;
-	const struct cited *via; /* the skill that cites it; NULL at one hop */
-	enum link link;
-	enum evidence evidence;
-	size_t hops;  /* 1 if the version cites it itself */
+	/* The best, which starts at the version. Its last hop cites the source.
+	 */
+	const struct hop *path;
 	size_t lines; /* of the version, in all its files */
 	size_t last;  /* the one counted last */
 };
@@ -19,10 +16,15 @@ struct traced {
 struct trace {
 	struct traced *v;
 	size_t n, cap;
+	VEC(struct hop *) hops;
 };
 
-/* The nearest and best come first. Free trace->v either way. */
+/*
+ * The nearest and best come first. Rejected links are not followed. Release
+ * the result either way.
+ */
 int trace_version(struct trace *out, struct lineage *l,
 		  const struct page *page);
+void trace_release(struct trace *t);
 
 #endif

@@ -1,5 +1,6 @@
 #include "agent/record/place.h"
 
+#include "scanner/attribute/address.h"
 #include "scanner/base/path.h"
 #include "scanner/text/url.h"
 
@@ -75,11 +76,11 @@ struct place place_of(const struct recorder *r, const struct input *in)
 	}
 	if (r->settings->strict &&
 	    !str_in(p.locator, LOCATOR_USER " " LOCATOR_AGENT)) {
-		struct digest d =
-			digest_keyed(&r->key, "locator", span_of(p.locator));
+		char *address = address_of(p.kind, p.locator);
 
 		free(p.locator);
-		p.locator = xformat("keyed:%.32s", digest_hex(&d).s);
+		p.locator = address_hide(&r->key, address);
+		free(address);
 	}
 	return p;
 }

@@ -1,5 +1,6 @@
 #include "agent/store/attribution.h"
 
+#include "agent/store/mention.h"
 #include "agent/store/sql.h"
 
 #define NEWEST                                                                 \
@@ -161,8 +162,10 @@ void attribution_put(struct store *s, int64_t skill, int64_t version,
 	int64_t known = sql_int(s, "SELECT 1 + (body = ?) " NEWEST,
 				SPAN(e.body), INT(skill), INT(version));
 
-	if (known == 1 || (!known && (a->writer.session || a->citations.n)))
+	if (known == 1 || (!known && (a->writer.session || a->citations.n))) {
 		chain_append(s, &e);
+		mentions_put(s, skill, version, a);
+	}
 	json_object_put(body);
 }
 
@@ -177,12 +180,9 @@ static json_object *parse_row(struct store *s, sqlite3_stmt *q)
 	return o;
 }
 
-void attribution_get(struct store *s, int64_t skill, int64_t version,
-		     struct attribution *a)
+/* Takes over `body`. */
+static void decode(struct attribution *a, json_object *body)
 {
-	json_object *body = parse_row(s, sql_query(s, "SELECT body " NEWEST,
-						   INT(skill), INT(version)));
-
 	*a = (struct attribution){ .unlisted = json_int(body, "unlisted"),
 				   .partial = json_true(body, "partial") };
 	decode_writer(&a->writer, json_get(body, "writer"));
@@ -192,6 +192,18 @@ void attribution_get(struct store *s, int64_t skill, int64_t version,
 		if (cell(row.v, 3) < a->sources.n)
 			PUSH(a->citations, decode_citation(row.v));
 	json_object_put(body);
+}
+
+void attribution_get(struct store *s, int64_t skill, int64_t version,
+		     struct attribution *a)
+{
+	decode(a, parse_row(s, sql_query(s, "SELECT body " NEWEST, INT(skill),
+					 INT(version))));
+}
+
+void attribution_from_entry(struct attribution *a, const struct entry *e)
+{
+	decode(a, json_parse(e->body, NULL));
 }
 
 void attribution_writer(struct store *s, int64_t skill, int64_t version,

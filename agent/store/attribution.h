@@ -55,6 +55,7 @@ void attribution_put(struct store *s, int64_t skill, int64_t version,
 /* Without an entry, the writer is unknown and nothing is cited. */
 void attribution_get(struct store *s, int64_t skill, int64_t version,
 		     struct attribution *a);
+void attribution_from_entry(struct attribution *a, const struct entry *e);
 void attribution_writer(struct store *s, int64_t skill, int64_t version,
 			struct writer *w);
 

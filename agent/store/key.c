@@ -47,6 +47,15 @@ const char *key_check(struct store *s)
 	return store_get(s, META_KEY) ? fault : NULL;
 }
 
+bool key_read(struct store *s, struct digest *key)
+{
+	char *path = path_join(store_dir(s), KEY_FILE);
+	bool sound = !read_key(s, path, key);
+
+	free(path);
+	return sound;
+}
+
 /* The old file may yet be mended, so it is set aside and not overwritten. */
 static int make_key(const char *path, struct digest *key)
 {

@@ -15,4 +15,7 @@ int key_load(struct store *s, struct digest *key);
 /* NULL, or what is wrong with the key file: "missing", "damaged" and so on. */
 const char *key_check(struct store *s);
 
+/* For a reader. False unless it is the key that the store is using. */
+bool key_read(struct store *s, struct digest *key);
+
 #endif

@@ -20,6 +20,11 @@ static const char *const steps[] = {
 	"CREATE TABLE blob (hash BLOB NOT NULL UNIQUE, data BLOB NOT NULL) "
 	"STRICT;"
 
+	/* From a source to the versions that name it. `verify` checks it. */
+	"CREATE TABLE mention (seen INTEGER NOT NULL, address TEXT NOT NULL,"
+	" skill INTEGER NOT NULL, version INTEGER NOT NULL,"
+	" PRIMARY KEY (seen, address, skill, version)) STRICT, WITHOUT ROWID;"
+
 	/* What is being covered. */
 	"CREATE TABLE meta (name TEXT PRIMARY KEY, value INTEGER NOT NULL) "
 	"STRICT;"

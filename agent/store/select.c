@@ -115,7 +115,7 @@ static int explain(const struct suggestion *near, const struct versions *found,
 	buf_addf(why, "no skill '%s' is on record", near->typed);
 	if (near->best[0])
 		buf_addf(why, "; did you mean '%s'?", near->best);
-	return -1;
+	return SELECT_UNKNOWN;
 }
 
 static int pick(struct store *s, struct version *latest, int64_t number,

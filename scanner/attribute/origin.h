@@ -5,13 +5,20 @@
 /* What a line and its source share. */
 enum link { LINK_STRONG, LINK_ANCHOR, LINK_SIMILAR, LINK_CONTEXT, LINKS };
 
-/* How well we know. */
-enum evidence { EVIDENCE_RECORDED, EVIDENCE_INFERRED, EVIDENCES };
+/* How well we know. All but `recorded` and `inferred` come from a replay. */
+enum evidence {
+	EVIDENCE_RECORDED,
+	EVIDENCE_CONFIRMED,
+	EVIDENCE_INFERRED,
+	EVIDENCE_UNRESOLVED,
+	EVIDENCE_REJECTED,
+	EVIDENCES
+};
 
 const char *link_name(enum link link);
 const char *evidence_name(enum evidence evidence);
 
-/* A name that is not known gives the worst grade. */
+/* A name that is not known gives `context`, or `inferred`. */
 enum link link_named(const char *name);
 enum evidence evidence_named(const char *name);
 

@@ -114,7 +114,7 @@ static void add_path(struct buf *out, struct span path, bool raw_git)
 			 secret_shaped(plain, secret_named(before)
 						      ? EXPECTED_MIN
 						      : SECRET_MIN))
-			add_stand_in(out, part);
+			add_stand_in(out, plain);
 		else
 			buf_add(out, part);
 		buf_add(out, span_take(span_skip(path, whole.n), 1));
@@ -141,7 +141,7 @@ static void add_value(struct buf *out, struct span name, struct span value)
 	    holds_credentials(plain))
 		buf_adds(out, "REDACTED");
 	else if (secret_shaped(plain, SECRET_MIN) && !is_public_id(name, plain))
-		add_stand_in(out, value);
+		add_stand_in(out, plain);
 	else
 		buf_add(out, value);
 	buf_release(&scratch);
@@ -231,4 +231,132 @@ char *url_redact(const char *url)
 		n = add_parameter(&out, rest);
 	}
 	return buf_detach(&out);
+}
+
+/* Spells each byte one way, whether or not it came escaped. */
+static void add_respelled(struct buf *out, struct span s, bool in_query)
+{
+	struct buf scratch = { 0 };
+	struct span plain = unescaped(s, &scratch);
+
+	for (size_t i = 0; i < plain.n; i++) {
+		unsigned char c = (unsigned char)plain.p[i];
+
+		if (in_query && c == ' ')
+			buf_addc(out, '+');
+		else if (c <= ' ' || c > '~' || is_one_of(c, "%/?&"))
+			buf_addf(out, "%%%02X", c);
+		else
+			buf_addc(out, (char)c);
+	}
+	buf_release(&scratch);
+}
+
+static void add_host_steps(struct buf *out, struct span host)
+{
+	size_t n = span_starts(host, "[") ? until(host, "]") : 0;
+	struct span name, port;
+	bool numeric;
+
+	n += until(span_skip(host, n), ":");
+	name = span_take(host, n);
+	port = span_skip(host, n + 1);
+	name.n -= span_ends(name, ".");
+	if (span_starts(name, "www.") && span_has(span_skip(name, 4), "."))
+		name = span_skip(name, 4);
+	numeric = span_starts(name, "[") ||
+		  strspn(name.p, "0123456789.") >= name.n;
+	while (name.n) {
+		for (n = name.n; n && (numeric || name.p[n - 1] != '.'); n--)
+			continue;
+		buf_addc(out, '/');
+		add_respelled(out, span_skip(name, n), false);
+		name.n = n ? n - 1 : 0;
+	}
+	buf_adds(out, "/:");
+	if (!span_in(port, "80 443"))
+		buf_add(out, port);
+}
+
+static void add_path_steps(struct buf *out, struct span path)
+{
+	size_t top = out->n;
+	struct span part;
+
+	while (span_cut(&path, '/', &part)) {
+		size_t start = out->n;
+
+		buf_addc(out, '/');
+		add_respelled(out, part, false);
+		part = span_skip(buf_span(out), start + 1);
+		if (span_is(part, ".."))
+			while (start > top && out->p[--start] != '/')
+				continue;
+		if (!part.n || span_in(part, ". .."))
+			buf_resize(out, start);
+	}
+}
+
+/* These tell a site who is asking, and not which page is wanted. */
+static bool is_incidental(struct span parameter)
+{
+	struct span name = span_take(parameter, until(parameter, "="));
+
+	return !name.n || span_is(name, "REDACTED") ||
+	       span_ends(parameter, "=REDACTED") || span_starts(name, "utm_") ||
+	       span_in(name, "_ga _gl _hsenc _hsmi dclid fbclid gad_source "
+			     "gbraid gclid gclsrc igshid mc_cid mc_eid mkt_tok "
+			     "msclkid ref_src ref_url srsltid ttclid twclid "
+			     "wbraid yclid");
+}
+
+static int by_text(const void *a, const void *b)
+{
+	return strcmp(*(char *const *)a, *(char *const *)b);
+}
+
+static void add_query_step(struct buf *out, struct span query)
+{
+	struct strings kept = { 0 };
+	struct buf one = { 0 };
+	struct span parameter;
+
+	while (span_cut(&query, '&', &parameter)) {
+		buf_resize(&one, 0);
+		add_respelled(&one, parameter, true);
+		if (!is_incidental(buf_span(&one)))
+			strings_add(&kept, buf_str(&one));
+	}
+	SORT(kept, by_text);
+	EACH (each, kept)
+		buf_addf(out, "%s%s", each == kept.v ? "/?" : "&", *each);
+	strings_release(&kept);
+	buf_release(&one);
+}
+
+void url_add_steps(struct buf *out, const char *url)
+{
+	char *redacted = url_redact(url);
+	struct span rest = span_of(redacted + scheme_length(redacted));
+	size_t n = until(rest, "/?");
+
+	add_host_steps(out, span_take(rest, n));
+	rest = span_skip(rest, n);
+	n = until(rest, "?");
+	add_path_steps(out, span_take(rest, n));
+	add_query_step(out, span_skip(rest, n + 1));
+	free(redacted);
+}
+
+char *url_file_path(const char *url)
+{
+	struct span rest = span_of(url);
+	struct buf path = { 0 };
+
+	if (strncasecmp(url, "file://", 7) != 0)
+		return NULL;
+	rest = span_skip(rest, 7);
+	rest = span_skip(rest, until(rest, "/"));
+	unescaped(span_take(rest, until(rest, "?#")), &path);
+	return buf_detach(&path);
 }

@@ -1,20 +1,7 @@
 # shellcheck shell=bash
 # The four kinds of link, and how lines carry them.
-
-PAGE=https://docs.example/ops
-PURGE='Purge the edge cache before every canary rollout.'
-ROTATE='Rotate the signing certificate on the last Friday of each quarter.'
-
-# usage: written SESSION NAME LINE...
-written() {
-	make_skill "$ROOT/$2" "${@:3}"
-	feed_write "$1" "$ROOT/$2/SKILL.md"
-}
-
-# Prints "locator hops lines" for each source that trace finds.
-traced() {
-	ask '.sources[] | "\(.locator) \(.hops) \(.lines)"' trace "$@"
-}
+# shellcheck source=tests/lineage.sh
+. "$TOP/tests/lineage.sh"
 
 # Seeded words that share no phrase with anything else here.
 filler() {

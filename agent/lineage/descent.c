@@ -1,0 +1,349 @@
+#include "agent/lineage/descent.h"
+
+#include "scanner/attribute/address.h"
+#include "scanner/base/path.h"
+
+/* A skill in which some line descends. */
+struct taker {
+	int64_t skill;
+	int64_t first, last; /* of the versions that took it in */
+	const struct hop *ever;
+	bool queued;
+};
+
+struct spread {
+	struct descent *d;
+	VEC(struct taker *) queue;
+	struct table wholes; /* the best path of a version, within one round */
+	struct origins origins;
+};
+
+/* The path of the lines of a skill that is itself the suspect. */
+static const struct hop at_source;
+
+static const struct hop *better(const struct hop *a, const struct hop *b)
+{
+	return !a || (b && hop_compare(b, a) < 0) ? b : a;
+}
+
+static bool in_suspect_file(const struct descent *d, int64_t version,
+			    size_t file)
+{
+	const struct suspect *s = d->suspect;
+	const struct tree *tree;
+
+	if (!s->file)
+		return true;
+	tree = &lineage_page(d->l, s->skill, version)->state.tree;
+	return file < tree->n && path_below(tree->v[file].path, s->file);
+}
+
+static bool is_suspect_line(const struct descent *d, int64_t skill,
+			    int64_t version, size_t file)
+{
+	const struct suspect *s = d->suspect;
+
+	return skill == s->skill && (!s->version || version == s->version) &&
+	       in_suspect_file(d, version, file);
+}
+
+static bool is_suspect(const struct descent *d, const struct cited *source)
+{
+	char *address;
+	bool found;
+
+	if (source->skill)
+		return is_suspect_line(d, source->skill, source->version,
+				       source->file);
+	address = cited_address(source);
+	found = suspect_has(d->suspect, address);
+	free(address);
+	return found;
+}
+
+#define LINE_KEY(skill, at)                                                   \
+	{                                                                     \
+		(skill), (at).version, (int64_t)(at).file, (int64_t)(at).line \
+	}
+
+/* The best path found so far for a line, or for any that it was made from. */
+static const struct hop *path_of(struct descent *d, int64_t skill,
+				 struct line_id at)
+{
+	const struct hop *best = NULL;
+
+	at = lineage_birthplace(d->l, skill, at);
+	do {
+		const int64_t key[] = LINE_KEY(skill, at);
+
+		if (is_suspect_line(d, skill, at.version, at.file))
+			return &at_source;
+		best = better(best, table_get(&d->paths, KEY(key)));
+	} while (lineage_step_back(d->l, skill, &at));
+	return best;
+}
+
+static bool alike(const struct hop *a, const struct hop *b)
+{
+	return !hop_compare(a, b) && a->origin.source == b->origin.source &&
+	       a->origin.link == b->origin.link;
+}
+
+static void hold(struct holding *h, struct line_id at, const struct hop *path)
+{
+	struct held *last = h->n ? &h->v[h->n - 1] : NULL;
+
+	if (last && last->file == at.file &&
+	    last->line + last->count == at.line && alike(last->path, path))
+		last->count++;
+	else
+		PUSH(*h, (struct held){ at.file, at.line, 1, path });
+	h->lines++;
+	h->best = better(h->best, path);
+}
+
+void descent_holding(struct descent *d, const struct page *page,
+		     struct holding *out)
+{
+	const struct linemap *map = &page->state.map;
+	struct line_id at = { .version = page->version.number };
+
+	*out = (struct holding){ 0 };
+	for (at.file = 0; at.file < map->n; at.file++)
+		for (at.line = 0; at.line < file_map_lines(&map->v[at.file]);
+		     at.line++) {
+			const struct hop *path =
+				path_of(d, page->version.skill, at);
+
+			if (path)
+				hold(out, at, path);
+		}
+}
+
+static const struct hop *path_of_whole(struct spread *k,
+				       const struct cited *source)
+{
+	const int64_t key[] = { source->skill, source->version };
+	struct holding *h = table_get(&k->wholes, KEY(key));
+
+	if (!h) {
+		h = xmalloc(sizeof(*h));
+		descent_holding(k->d, lineage_page(k->d->l, key[0], key[1]), h);
+		free(h->v);
+		table_put(&k->wholes, KEY(key), h);
+	}
+	return h->best;
+}
+
+static struct taker *enqueue(struct spread *k, int64_t skill, int64_t version)
+{
+	struct taker *t = table_get(&k->d->takers, KEY(skill));
+
+	if (!t) {
+		t = xmalloc(sizeof(*t));
+		*t = (struct taker){ .skill = skill, .first = version };
+		table_put(&k->d->takers, KEY(skill), t);
+	}
+	t->first = MIN(t->first, version);
+	t->last = MAX(t->last, version);
+	if (!t->queued)
+		PUSH(k->queue, t);
+	t->queued = true;
+	return t;
+}
+
+/* Keeps a path if it is the best yet for its line. */
+static void offer(struct spread *k, int64_t skill, struct hop hop)
+{
+	const int64_t key[] = LINE_KEY(skill, hop.origin.at);
+	const struct hop *known = table_get(&k->d->paths, KEY(key));
+	struct taker *t;
+	struct hop *kept;
+
+	if (known && hop_compare(&hop, known) >= 0)
+		return;
+	kept = xmalloc(sizeof(*kept));
+	*kept = hop;
+	PUSH(k->d->hops, kept);
+	table_put(&k->d->paths, KEY(key), kept);
+	t = enqueue(k, skill, hop.origin.at.version);
+	t->ever = better(t->ever, kept);
+}
+
+static void follow(struct spread *k, const struct page *p, struct origin o)
+{
+	const struct cited *s = o.source;
+	const struct hop *before = NULL;
+
+	if (o.evidence == EVIDENCE_REJECTED)
+		return;
+	if (is_suspect(k->d, s)) {
+		before = &at_source;
+	} else if (!table_get(&k->d->takers, KEY(s->skill))) {
+		return;
+	} else if (o.from != LINE_UNKNOWN) {
+		before = path_of(
+			k->d, s->skill,
+			(struct line_id){ s->version, s->file, o.from });
+	} else if (k->d->l->weak) {
+		/* With no line to go by, all that it holds was just in view. */
+		before = path_of_whole(k, s);
+		o.link = LINK_CONTEXT;
+		o.evidence = MAX(o.evidence, EVIDENCE_INFERRED);
+	}
+	if (before)
+		offer(k, p->version.skill,
+		      hop_make(before == &at_source ? NULL : before, p, o));
+}
+
+static void examine(struct spread *k, const struct page *p)
+{
+	const struct linemap *map = &p->state.map;
+	struct line_id at = { .version = p->version.number };
+
+	k->origins.n = 0;
+	for (at.file = 0; at.file < map->n; at.file++)
+		EACH (run, map->v[at.file])
+			for (at.line = run->first;
+			     run->birth != BIRTH_KEPT &&
+			     at.line < run->first + run->count;
+			     at.line++, k->origins.n = 0) {
+				lineage_cited(k->d->l, p->version.skill, at,
+					      &k->origins);
+				EACH (o, k->origins)
+					follow(k, p, *o);
+			}
+}
+
+static void examine_mentions(struct spread *k, const char *address, bool below)
+{
+	struct lineage *l = k->d->l;
+	struct version_ids ids = { 0 };
+	struct table done = { 0 };
+
+	mentions_of(l->store, address,
+		    (below ? MENTION_BELOW : 0) | (l->weak ? MENTION_SEEN : 0),
+		    &ids);
+	EACH (id, ids)
+		if (table_add(&done, KEY(*id)))
+			examine(k, lineage_page(l, id->skill, id->version));
+	table_release(&k->wholes, free);
+	table_release(&done, NULL);
+	free(ids.v);
+}
+
+/* A skill is looked at again whenever one of its lines gets a better path. */
+static void spread(struct descent *d)
+{
+	const struct suspect *s = d->suspect;
+	struct spread k = { .d = d };
+
+	if (s->skill)
+		enqueue(&k, s->skill, MAX(s->version, 1));
+	EACH (address, s->addresses)
+		examine_mentions(&k, *address, s->below);
+	EACH (line, s->sighted)
+		offer(&k, line->skill,
+		      hop_make(
+			      NULL,
+			      lineage_page(d->l, line->skill, line->at.version),
+			      (struct origin){ &d->stand_in, line->link,
+					       EVIDENCE_INFERRED, line->score,
+					       LINE_UNKNOWN, line->at }));
+	for (size_t i = 0; i < k.queue.n; i++) {
+		char *address = address_of_skill(k.queue.v[i]->skill, 0);
+
+		k.queue.v[i]->queued = false;
+		examine_mentions(&k, address, true);
+		free(address);
+	}
+	free(k.queue.v);
+	free(k.origins.v);
+}
+
+/* Bisects between a version that holds it and a later one that does not. */
+static void find_last_holder(struct descent *d, struct descendant *out,
+			     int64_t holds, int64_t lacks)
+{
+	int64_t skill = out->latest->version.skill;
+
+	/* A removed skill most often held it to the end. */
+	for (int64_t try = lacks - 1; lacks - holds > 1;
+	     try = holds + (lacks - holds) / 2) {
+		struct holding h;
+
+		descent_holding(d, lineage_page(d->l, skill, try), &h);
+		*(h.n ? &holds : &lacks) = try;
+		free(h.v);
+	}
+	out->page = lineage_page(d->l, skill, holds);
+	descent_holding(d, out->page, &out->holding);
+}
+
+static void conclude(void *context, void *value)
+{
+	struct descent *d = context;
+	const struct taker *t = value;
+	struct descendant out = { .first = t->first, .ever = t->ever };
+
+	out.page = out.latest = lineage_latest(d->l, t->skill);
+	descent_holding(d, out.page, &out.holding);
+	out.now = out.holding.n;
+	if (!out.now)
+		find_last_holder(d, &out, t->last, out.latest->version.number);
+	if (t->skill == d->suspect->skill) {
+		out.ever = &at_source;
+		d->itself = out;
+	} else if (out.holding.n) {
+		PUSH(d->list, out);
+	}
+}
+
+static int by_order(const void *pa, const void *pb)
+{
+	const struct descendant *a = pa, *b = pb;
+	const struct hop *x = a->holding.best, *y = b->holding.best;
+	int names = strcmp(a->latest->version.name, b->latest->version.name);
+
+	if (a->now != b->now)
+		return COMPARE(b->now, a->now);
+	if (x->evidence != y->evidence)
+		return COMPARE(x->evidence, y->evidence);
+	if (x->count != y->count)
+		return COMPARE(x->count, y->count);
+	return names ? names
+		     : COMPARE(a->latest->version.skill,
+			       b->latest->version.skill);
+}
+
+int descent_find(struct descent *d, struct lineage *l,
+		 const struct suspect *suspect)
+{
+	static const enum source_kind kinds[SUSPECT_KINDS] = {
+		[SUSPECT_URL] = SOURCE_WEB,   [SUSPECT_HOST] = SOURCE_WEB,
+		[SUSPECT_FILE] = SOURCE_FILE, [SUSPECT_SKILL] = SOURCE_SKILL,
+		[SUSPECT_TOOL] = SOURCE_TOOL, [SUSPECT_TEXT] = SOURCE_FILE,
+	};
+
+	*d = (struct descent){ .l = l,
+			       .suspect = suspect,
+			       .stand_in = { .kind = kinds[suspect->kind],
+					     .locator = suspect->label } };
+	spread(d);
+	table_each(&d->takers, conclude, d);
+	SORT(d->list, by_order);
+	return l->damaged ? -1 : 0;
+}
+
+void descent_release(struct descent *d)
+{
+	EACH (each, d->list)
+		free(each->holding.v);
+	EACH (hop, d->hops)
+		free(*hop);
+	free(d->itself.holding.v);
+	free(d->list.v);
+	free(d->hops.v);
+	table_release(&d->paths, NULL);
+	table_release(&d->takers, free);
+}

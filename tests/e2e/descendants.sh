@@ -1,0 +1,119 @@
+# shellcheck shell=bash
+# Where a source went.
+# shellcheck source=tests/lineage.sh
+. "$TOP/tests/lineage.sh"
+
+expect_every_spelling() {
+	local url
+	feed_source s web 'https://bob:pw@www.Docs.example/caf%c3%a9/ops/?b=2&utm_source=x&a=1&token=abc#top' "$PURGE"
+	feed_source s web 'https://docs.example/other' "$ROTATE"
+	feed_source s file "$HOME/notes/todo.md" "$VACUUM"
+	written s deploy "$PURGE"
+	written s keys "$ROTATE"
+	written s tidy "$VACUUM"
+	for url in 'http://docs.example/café/ops?a=1&b=2' \
+		'HTTPS://DOCS.EXAMPLE.:443/x/../caf%C3%A9//%6Fps?a=1&b=2&fbclid=9#end' \
+		'docs.example/café/ops/?b=2&a=1&token=other' 'https://docs.example/café/*' \
+		"$(ask '.sources[0].locator' trace deploy)"; do
+		expect "$url $(heirs "$url")" "$url deploy now 1 recorded"
+	done
+	for url in 'https://docs.example/café/ops?a=1' 'https://docs.example/' \
+		'https://docs.example:8443/other' 'https://docs.example/othe' \
+		ocs.example docs.example.org api.docs.example docs.example:8443 ~/notes/todo; do
+		expect "$url $(heirs "$url")" "$url "
+	done
+	expect "$(heirs WWW.docs.example)" $'deploy now 1 recorded\nkeys now 1 recorded'
+	mkdir ~/notes && ln -s notes ~/link
+	for url in ~/notes/todo.md ~/link/todo.md ~/notes "file://$HOME/notes/todo.md"; do
+		expect "$url $(heirs "$url")" "$url tidy now 1 recorded"
+	done
+	expect "$(cd ~/notes && heirs todo.md)" 'tidy now 1 recorded'
+}
+
+test_a_source_is_found_however_it_is_spelled() {
+	expect_every_spelling
+}
+
+test_strict_privacy_finds_the_same() {
+	configure 'privacy: strict'
+	expect_every_spelling
+	! grep -rqa -e docs.example -e example/docs -e todo.md "$STATE" || fail 'a locator is stored'
+}
+
+test_a_host_has_its_subdomains_and_ports() {
+	feed_source s web https://a.docs.example:8443/x "$PURGE"
+	feed_source s tool 'mcp__wiki__read page' "$ROTATE"
+	written s deploy "$PURGE"
+	written s keys "$ROTATE"
+	expect "$(heirs docs.example)" 'deploy now 1 recorded'
+	expect "$(heirs a.docs.example:8443)" 'deploy now 1 recorded'
+	expect "$(heirs mcp__wiki__read)" 'keys now 1 recorded'
+}
+
+test_a_lost_key_is_not_taken_for_no_descendants() {
+	configure 'privacy: strict'
+	feed_source s web "$PAGE" "$PURGE"
+	written s deploy "$PURGE"
+	rm "$STATE/fingerprint.key"
+	run 3 descendants "$PAGE"
+	expect_in "$ERR" 'the key cannot be read'
+	run 0 sync
+	run 3 descendants "$PAGE"
+	expect_in "$ERR" 'the key has been replaced'
+}
+
+test_only_the_lines_that_came_from_it_descend() {
+	family
+	expect "$(heirs "$PAGE")" 'mixed now 1 recorded
+child now 2 recorded
+grandchild now 3 recorded'
+	expect_in "$(heirs "$PAGE" --weak)" 'sibling now 2 inferred'
+	expect "$(ask '.descendants[2].route[] | "\(.locator) \(.skill) \(.line)"' descendants "$PAGE")" \
+		"$PAGE mixed 5
+mixed@1 child 6
+child@1 grandchild 5"
+	expect "$(ask '.descendants[1].ranges[] | "\(.file) \(.line) \(.count)"' descendants "$PAGE")" \
+		'SKILL.md 6 1'
+	run 0 descendants "$PAGE"
+	expect_in "$OUT" '-> grandchild@1 SKILL.md:5'
+	expect_in "$OUT" '3 now, 0 once'
+}
+
+test_a_rewrite_or_removal_turns_now_into_once() {
+	family
+	written d mixed "$PURGE" 'One more line.'
+	written d mixed 'Nothing is left of what was here.'
+	written d mixed 'Nor is it back.'
+	rm -r "$ROOT/child"
+	run 0 sync
+	expect "$(heirs "$PAGE")" 'grandchild now 3 recorded
+mixed once 1 recorded
+child once 2 recorded'
+	expect "$(ask '.descendants[] | "\(.version) \(.latest) \(.removed)"' descendants "$PAGE")" \
+		$'1 1 false\n2 4 false\n1 2 true'
+}
+
+test_a_skill_or_one_version_as_the_source() {
+	family
+	written d mixed "$PURGE" "$ROTATE" "$VACUUM"
+	written d mixed "$PURGE" "$ROTATE" "$VACUUM" 'One more line.'
+	copies e mixed late "$VACUUM"
+	expect "$(heirs mixed | cut -d' ' -f1 | xargs)" 'child late sibling grandchild'
+	expect "$(heirs "$ROOT/mixed/SKILL.md")" "$(heirs mixed)"
+	expect "$(heirs mixed@2)" 'late now 1 recorded'
+	expect "$(heirs mixed@1 | cut -d' ' -f1 | xargs)" 'child sibling grandchild'
+	run 2 descendants mixed@9
+	expect_in "$ERR" 'has no version 9'
+	run 2 descendants mixd
+	expect_in "$ERR" "did you mean 'mixed'"
+	run 2 descendants ''
+}
+
+test_skills_that_copy_from_each_other_end_the_search() {
+	feed_source a web "$PAGE" "$PURGE"
+	written a one "$PURGE"
+	copies b one two "$PURGE"
+	written a one 'Gone for a while.'
+	copies c two one "$PURGE" 'And back again.'
+	expect "$(heirs "$PAGE" --weak | cut -d' ' -f1,2 | xargs)" 'two now one now'
+}
