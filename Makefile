@@ -27,10 +27,19 @@ LIBS_tools = -linotifytools
 LANGUAGE = -std=c11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -I.
 WARNINGS = -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes \
 	-Wformat-security -Wwrite-strings -Wvla $(if $(WERROR),-Werror)
+# Some compilers define _FORTIFY_SOURCE themselves, and it needs optimisation.
+HARDENING = -fstack-protector-strong -fstack-clash-protection -fPIE \
+	$(if $(filter-out -O0,$(lastword $(filter -O%,$(CFLAGS)))),$(FORTIFY)) \
+	$(BRANCHES_$(MACHINE))
+FORTIFY = -U_FORTIFY_SOURCE -D_FORTIFY_SOURCE=2
+MACHINE := $(firstword $(subst -, ,$(shell $(CC) -dumpmachine)))
+BRANCHES_x86_64 = -fcf-protection
+BRANCHES_aarch64 = -mbranch-protection=standard
+LINK_HARDENING = $(if $(SANITIZE),,-pie) -Wl,-z,relro,-z,now,-z,noexecstack
 CHECKS = $(if $(SANITIZE),-fsanitize=address -fsanitize=undefined \
-	-fno-sanitize-recover=all,-fstack-protector-strong)
+	-fno-sanitize-recover=all,$(HARDENING))
 COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) $(CHECKS) $(CPPFLAGS) $(CFLAGS)
-LINK = $(CC) $(CHECKS) $(CFLAGS) $(LDFLAGS)
+LINK = $(CC) $(CHECKS) $(LINK_HARDENING) $(CFLAGS) $(LDFLAGS)
 
 SOURCES = $(sort $(wildcard scanner/*/*.c agent/*/*.c))
 MAIN = agent/cli/main.c
