@@ -1,6 +1,7 @@
 #include "agent/record/recorder.h"
 
 #include "agent/store/key.h"
+#include "agent/store/signer.h"
 #include "scanner/base/path.h"
 
 void skill_free(void *skill)
@@ -49,6 +50,7 @@ bool recorder_check_key(struct recorder *r)
 {
 	bool changed = key_load(r->store, &r->key) > 0;
 
+	signer_prepare(r->store);
 	scheme_release(&r->scheme);
 	scheme_init(&r->scheme, &r->key);
 	return changed;

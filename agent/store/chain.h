@@ -10,6 +10,8 @@
 #define ENTRY_ATTRIBUTION "attribution"
 #define ENTRY_GAP "gap"
 #define ENTRY_KEY "key"
+#define ENTRY_SIGNER "signer"
+#define ENTRY_FORGET "forget"
 
 /* What does not apply is 0 or empty. */
 struct entry {

@@ -10,7 +10,6 @@
 #include "scanner/base/path.h"
 #include "scanner/text/scheme.h"
 
-#define KEY_FILE "fingerprint.key"
 #define META_KEY "key"
 #define META_SCHEME "scheme"
 
@@ -21,9 +20,9 @@ static int64_t key_id(const struct digest *key)
 	return digest_short(&d);
 }
 
-static const char *read_key(struct store *s, const char *path,
-			    struct digest *key)
+const char *key_file_read(struct store *s, const char *name, struct digest *key)
 {
+	char *path = path_join(store_dir(s), name);
 	struct buf bytes = { 0 };
 	const char *fault = NULL;
 
@@ -31,43 +30,48 @@ static const char *read_key(struct store *s, const char *path,
 		fault = errno == ENOENT ? "missing" : "unreadable";
 	else if (!digest_from_bytes(buf_span(&bytes), key))
 		fault = "damaged";
-	else if (key_id(key) != store_get(s, META_KEY))
-		fault = "different";
 	buf_release(&bytes);
+	free(path);
 	return fault;
 }
 
-const char *key_check(struct store *s)
-{
-	char *path = path_join(store_dir(s), KEY_FILE);
-	struct digest key;
-	const char *fault = read_key(s, path, &key);
-
-	free(path);
-	return store_get(s, META_KEY) ? fault : NULL;
-}
-
-bool key_read(struct store *s, struct digest *key)
-{
-	char *path = path_join(store_dir(s), KEY_FILE);
-	bool sound = !read_key(s, path, key);
-
-	free(path);
-	return sound;
-}
-
 /* The old file may yet be mended, so it is set aside and not overwritten. */
-static int make_key(const char *path, struct digest *key)
+int key_file_make(struct store *s, const char *name, struct digest *key)
 {
+	char *path = path_join(store_dir(s), name);
 	char *aside = xformat("%s.%lld", path, (long long)clock_now());
 	int rc = 0;
 
 	if ((rename(path, aside) < 0 && errno != ENOENT) ||
 	    getentropy(key->bytes, sizeof(key->bytes)) < 0 ||
-	    file_replace(path, digest_span(key), 0600) < 0)
+	    file_replace(path, digest_span(key), 0600) < 0) {
 		rc = log_errno("cannot make the key '%s'", path);
+		store_fail(s);
+	}
 	free(aside);
+	free(path);
 	return rc;
+}
+
+static const char *read_key(struct store *s, struct digest *key)
+{
+	const char *fault = key_file_read(s, KEY_FILE, key);
+
+	if (!fault && key_id(key) != store_get(s, META_KEY))
+		return "different";
+	return fault;
+}
+
+bool key_read(struct store *s, struct digest *key)
+{
+	return !read_key(s, key);
+}
+
+const char *key_check(struct store *s)
+{
+	struct digest key;
+
+	return store_get(s, META_KEY) ? read_key(s, &key) : NULL;
 }
 
 static void set_id(json_object *body, const char *name, int64_t id)
@@ -95,14 +99,12 @@ static void chain_change(struct store *s, const char *fault, int64_t old,
 
 int key_load(struct store *s, struct digest *key)
 {
-	char *path = path_join(store_dir(s), KEY_FILE);
 	int64_t old = store_get(s, META_KEY);
-	const char *fault = read_key(s, path, key);
+	const char *fault = read_key(s, key);
 	int rc = 0;
 
-	if (store_failed(s) ||
-	    (fault && !str_eq(fault, "different") && make_key(path, key) < 0)) {
-		store_fail(s);
+	if (store_failed(s) || (fault && !str_eq(fault, "different") &&
+				key_file_make(s, KEY_FILE, key) < 0)) {
 		rc = -1;
 	} else if (fault || store_get(s, META_SCHEME) != SCHEME_VERSION) {
 		if (fault && old)
@@ -112,6 +114,5 @@ int key_load(struct store *s, struct digest *key)
 		store_set(s, META_SCHEME, SCHEME_VERSION);
 		rc = 1;
 	}
-	free(path);
 	return rc;
 }

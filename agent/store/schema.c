@@ -25,6 +25,13 @@ static const char *const steps[] = {
 	" skill INTEGER NOT NULL, version INTEGER NOT NULL,"
 	" PRIMARY KEY (seen, address, skill, version)) STRICT, WITHOUT ROWID;"
 
+	/* What vouches for the store, and where it has been copied to. */
+	"CREATE TABLE signer (key TEXT NOT NULL) STRICT;"
+	"CREATE TABLE seal (name TEXT PRIMARY KEY, count INTEGER NOT NULL,"
+	" sum INTEGER NOT NULL) STRICT, WITHOUT ROWID;"
+	"CREATE TABLE backup (path TEXT PRIMARY KEY, seq INTEGER NOT NULL) "
+	"STRICT;"
+
 	/* What is being covered. */
 	"CREATE TABLE meta (name TEXT PRIMARY KEY, value INTEGER NOT NULL) "
 	"STRICT;"

@@ -1,0 +1,165 @@
+#include "agent/store/signer.h"
+
+#include "agent/store/key.h"
+#include "agent/store/sql.h"
+#include "scanner/base/log.h"
+#include "scanner/base/path.h"
+
+/* A new key waits here until the entry that names it is durable. */
+#define NEXT_FILE SIGNER_FILE ".next"
+
+bool signer_public(struct store *s, struct public_key *key)
+{
+	sqlite3_stmt *q = sql_query(s, "SELECT key FROM signer", NONE);
+	bool found = sql_row(s, q) && public_key_parse(sql_bytes(q, 0), key);
+
+	sql_stop(q);
+	return found;
+}
+
+/* Returns NULL if the file holds the key on record, or else what is wrong. */
+static const char *read_pair(struct store *s, const char *name,
+			     struct key_pair *key)
+{
+	struct public_key wanted;
+	struct digest secret;
+	const char *fault = key_file_read(s, name, &secret);
+
+	if (fault)
+		return fault;
+	*key = key_pair_from(&secret);
+	return signer_public(s, &wanted) && public_key_eq(&key->public, &wanted)
+		       ? NULL
+		       : "different";
+}
+
+int signer_load(struct store *s, struct key_pair *key)
+{
+	const char *fault = read_pair(s, NEXT_FILE, key);
+
+	if (fault && (fault = read_pair(s, SIGNER_FILE, key)))
+		return log_error("the signing key in '%s' is %s; put it back, "
+				 "or have 'skilltrail sync' start a new one",
+				 store_dir(s), fault);
+	return 0;
+}
+
+/* With the entry's place in it, so that it endorses one history only. */
+static char *endorsement(const struct digest *prev,
+			 const struct public_key *new)
+{
+	return xformat("skilltrail rotation %s %s\n", digest_hex(prev).s,
+		       public_key_text(new).s);
+}
+
+/* `endorser` is the old key, or NULL. The first key has no entry. */
+static void adopt(struct store *s, const struct public_key *new,
+		  const char *cause, const struct key_pair *endorser)
+{
+	json_object *body = json_object_new_object();
+	struct note_text text = public_key_text(new);
+	struct head head = chain_head(s);
+	char *statement = endorsement(&head.hash, new);
+	struct public_key old;
+
+	if (signer_public(s, &old)) {
+		json_set_str(body, "cause", cause);
+		json_set_str(body, "old", public_key_text(&old).s);
+		json_set_str(body, "new", text.s);
+		if (endorser)
+			json_set_str(
+				body, "signature",
+				signature_make(endorser, span_of(statement)).s);
+		chain_append(s, &(struct entry){ .type = span_of(ENTRY_SIGNER),
+						 .body = json_dump(body) });
+	}
+	sql_run(s, "DELETE FROM signer", NONE);
+	sql_run(s, "INSERT INTO signer VALUES (?)", TEXT(text.s));
+	free(statement);
+	json_object_put(body);
+}
+
+static void finish_rotation(struct store *s)
+{
+	char *next = path_join(store_dir(s), NEXT_FILE);
+	char *path = path_join(store_dir(s), SIGNER_FILE);
+
+	/* Either name serves, so a failure can wait for the next time. */
+	if (rename(next, path) < 0)
+		log_errno("cannot put the new key at '%s'", path);
+	free(next);
+	free(path);
+}
+
+void signer_prepare(struct store *s)
+{
+	struct key_pair key;
+	struct digest secret;
+	const char *fault;
+
+	if (!read_pair(s, NEXT_FILE, &key)) {
+		finish_rotation(s);
+		return;
+	}
+	fault = read_pair(s, SIGNER_FILE, &key);
+	if (!fault || store_failed(s))
+		return;
+	if (!str_eq(fault, "different")) {
+		if (key_file_make(s, SIGNER_FILE, &secret) < 0)
+			return;
+		key = key_pair_from(&secret);
+	}
+	adopt(s, &key.public, fault, NULL);
+}
+
+int signer_rotate(struct store *s)
+{
+	struct key_pair old, new;
+	struct digest secret;
+
+	if (signer_load(s, &old) < 0 ||
+	    key_file_make(s, NEXT_FILE, &secret) < 0)
+		return -1;
+	new = key_pair_from(&secret);
+	adopt(s, &new.public, "rotated", &old);
+	return 0;
+}
+
+bool signer_from_entry(struct signer_change *change, const struct entry *e)
+{
+	json_object *body = json_parse(e->body, NULL);
+	bool sound = span_is(e->type, ENTRY_SIGNER) &&
+		     public_key_parse(json_text(body, "old"), &change->old) &&
+		     public_key_parse(json_text(body, "new"), &change->new);
+
+	change->endorsed = json_is(body, "cause", "rotated");
+	if (sound && change->endorsed) {
+		char *statement = endorsement(&e->prev, &change->new);
+
+		sound = signature_check(&change->old, span_of(statement),
+					json_text(body, "signature")) ==
+			SIGNATURE_GOOD;
+		free(statement);
+	}
+	json_object_put(body);
+	return sound;
+}
+
+static bool add_old_key(void *context, const struct entry *e)
+{
+	struct public_keys *keys = context;
+	struct signer_change change;
+
+	if (signer_from_entry(&change, e))
+		PUSH(*keys, change.old);
+	return true;
+}
+
+void signer_history(struct store *s, struct public_keys *keys)
+{
+	struct public_key key;
+
+	if (signer_public(s, &key))
+		PUSH(*keys, key);
+	chain_each_of(s, ENTRY_SIGNER, add_old_key, keys);
+}
