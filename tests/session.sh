@@ -46,7 +46,7 @@ record() {
 		values+=("$JSON")
 	done
 	stamp
-	[ "$HARNESS" = codex ] ||
+	[ "$HARNESS" != claude-code ] ||
 		head="\"sessionId\":\"$SESSION\",\"cwd\":\"$PROJECT\","
 	# shellcheck disable=SC2059 # the caller's format
 	printf "{\"timestamp\":\"$STAMP\",%s$format}\n" "$head" "${values[@]}" \
@@ -56,11 +56,12 @@ record() {
 # usage: use_transcript HARNESS SESSION [SUBAGENT]
 use_transcript() {
 	HARNESS=$1 SESSION=$2
-	if [ "$1" = codex ]; then
-		TRANSCRIPT=~/.codex/sessions/2026/12/25/rollout-${3:-$2}.jsonl
-	else
-		TRANSCRIPT=~/.claude/projects/proj/$2${3:+/subagents/agent-$3}.jsonl
-	fi
+	case $1 in
+	codex) TRANSCRIPT=~/.codex/sessions/2026/12/25/rollout-${3:-$2}.jsonl ;;
+	gemini) TRANSCRIPT=~/.gemini/tmp/proj/chats/${3:+$2/}${3:-session-$2}.jsonl ;;
+	pi) TRANSCRIPT=~/.pi/agent/sessions/--proj--/$2.jsonl ;;
+	*) TRANSCRIPT=~/.claude/projects/proj/$2${3:+/subagents/agent-$3}.jsonl ;;
+	esac
 	mkdir -p "${TRANSCRIPT%/*}" "$PROJECT" "$ROOT"
 }
 
@@ -230,9 +231,12 @@ from_page() {
 # the moment between the write and its record.
 replay() {
 	local fixture=$1 clock=$2 barrier=$3 pattern=${4:-^$} file=${5:-} line
-	local states=("${@:6}") n=0 wrote
+	local states=("${@:6}") n=0 wrote rest
+	local -A stamps=()
 	while IFS= read -r line; do
 		wrote=false
+		# Only Gemini CLI writes a record again, and that keeps its stamp.
+		[ "$HARNESS" = gemini ] || stamps=()
 		if [[ $line =~ $pattern ]]; then
 			mkdir -p "${file%/*}"
 			cat "${states[n++]}" >"$file"
@@ -241,8 +245,12 @@ replay() {
 		fi
 		if [ "$clock" = now ]; then
 			stamp
-			[[ ! $line =~ \"timestamp\":\"([^\"]*) ]] ||
-				line=${line//"${BASH_REMATCH[1]}"/$STAMP}
+			rest=$line
+			while [[ $rest =~ \"timestamp\":\"([^\"]*)(.*) ]]; do
+				rest=${BASH_REMATCH[2]}
+				: "${stamps[${BASH_REMATCH[1]}]:=$STAMP}"
+				line=${line//"${BASH_REMATCH[1]}"/${stamps[${BASH_REMATCH[1]}]}}
+			done
 			line=${line//_at_ms\"/_at_ms_once\"}
 		fi
 		printf '%s\n' "${line//\/home\/dev/$HOME}" >>"$TRANSCRIPT"

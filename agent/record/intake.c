@@ -124,6 +124,11 @@ static void add_place(struct intake *in, const struct input *input,
 	for (size_t i = 0; i < made.n && !relay; i++) {
 		struct claim *c = &made.v[i];
 
+		/* A record that is read again meets the claims of later ones.
+		 */
+		if (c->at.transcript == in->at.transcript && in->at.time &&
+		    c->at.time > in->at.time)
+			continue;
 		relay = c->flags & CLAIM_WHOLE;
 		if (relay && !c->from.n)
 			*own = c->print;

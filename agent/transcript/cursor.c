@@ -13,7 +13,8 @@ int cursor_open(struct cursor *c, const struct profile *profile,
 		errno = EINVAL;
 		return -1;
 	}
-	c->medium = &medium_lines;
+	c->medium = span_ends(span_of(path), ".json") ? &medium_whole
+						      : &medium_lines;
 	return c->medium->open(c);
 }
 

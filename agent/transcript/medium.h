@@ -14,6 +14,6 @@ struct medium {
 	int64_t (*last_time)(struct cursor *c);
 };
 
-extern const struct medium medium_lines;
+extern const struct medium medium_lines, medium_whole;
 
 #endif

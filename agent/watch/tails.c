@@ -67,16 +67,33 @@ static void walk(struct tails *t, const struct profile *profile,
 	}
 }
 
+/* A "*" in the folder's path stands for each folder at that level. */
 static void walk_kind(struct tails *t, const struct profile *profile,
-		      const struct transcript_kind *kind, uint64_t turn)
+		      const struct transcript_kind *kind, const char *folder,
+		      uint64_t turn)
 {
-	struct node *dir =
-		mirror_resolve(&t->mirror, t->mirror.root, kind->folder);
+	const char *rest = strstr(folder, "/*/");
+	char *path = rest ? xformat("%.*s", (int)(rest - folder), folder)
+			  : xstrdup(folder);
+	struct node *dir = mirror_resolve(&t->mirror, t->mirror.root, path);
 
-	if (!dir)
-		cannot_read(t, kind->folder, errno);
-	else if (dir->type == NODE_DIR)
+	if (!dir) {
+		cannot_read(t, path, errno);
+	} else if (dir->type == NODE_DIR && !rest) {
 		walk(t, profile, kind, dir, kind->depth, turn);
+	} else if (dir->type == NODE_DIR) {
+		if (!mirror_list(&t->mirror, dir))
+			cannot_read(t, path, dir->error);
+		for (size_t i = 0; i < dir->children.n; i++) {
+			char *one = xformat("%s/%s%s", path,
+					    dir->children.v[i]->name, rest + 2);
+
+			if (!str_eq(one, folder))
+				walk_kind(t, profile, kind, one, turn);
+			free(one);
+		}
+	}
+	free(path);
 }
 
 void tails_walk(struct tails *t, uint64_t turn)
@@ -84,7 +101,7 @@ void tails_walk(struct tails *t, uint64_t turn)
 	EACH (profile, t->recorder->profiles)
 		EACH (kind, profile->transcripts)
 			if (kind->folder)
-				walk_kind(t, profile, kind, turn);
+				walk_kind(t, profile, kind, kind->folder, turn);
 	t->tick = t->mirror.tick;
 	t->mirror.changed = false;
 }

@@ -11,6 +11,16 @@ roots:
   project:
     - .gemini/skills
     - .agents/skills
+transcripts:
+  - reader: gemini
+    folder: ${GEMINI_CLI_HOME:-~}/.gemini/tmp/*/chats
+    files: "*.jsonl"
+    # PARENT/, for subagents.
+    depth: 1
+  # Older versions kept a chat as one object.
+  - reader: gemini
+    folder: ${GEMINI_CLI_HOME:-~}/.gemini/tmp/*/chats
+    files: session-*.json
 loading:
   order:
     - .agents/skills

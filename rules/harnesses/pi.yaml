@@ -11,6 +11,15 @@ roots:
   project:
     - .pi/skills
     - .agents/skills
+transcripts:
+  - reader: pi
+    folder: ${PI_CODING_AGENT_DIR:-~/.pi/agent}/sessions
+    files: "*.jsonl"
+    # PROJECT/
+    depth: 1
+  - reader: pi
+    folder: ${PI_CODING_AGENT_SESSION_DIR}
+    files: "*.jsonl"
 loading:
   order:
     - {path: .pi/skills, search: cwd, flat: listed}

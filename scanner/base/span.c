@@ -64,6 +64,14 @@ size_t span_find(struct span s, const char *text)
 	return at ? (size_t)(at - s.p) : s.n;
 }
 
+size_t span_find_last(struct span s, const char *text)
+{
+	for (size_t at = s.n; at--;)
+		if (s.p[at] == *text && span_starts(span_skip(s, at), text))
+			return at;
+	return s.n;
+}
+
 bool span_has(struct span s, const char *text)
 {
 	return span_find(s, text) < s.n;

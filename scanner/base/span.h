@@ -46,6 +46,7 @@ bool span_ends(struct span s, const char *suffix);
 
 /* The offset of `text`, or s.n if it is not there. */
 size_t span_find(struct span s, const char *text);
+size_t span_find_last(struct span s, const char *text);
 bool span_has(struct span s, const char *text);
 
 /* What follows the first `open` up to the next `close`; else empty. */

@@ -160,9 +160,7 @@ static void read_call(struct reading *r, json_object *call)
 		json_set_int(r->state, "called", r->time);
 	json_set_bool(r->state, "itemised", false);
 	describe_direct(r, &a, call);
-	reading_emit(r, (struct event){ .type = EVENT_CALL,
-					.call = json_str(call, "call_id"),
-					.action = &a });
+	reading_call(r, json_str(call, "call_id"), &a);
 	action_release(&a);
 }
 

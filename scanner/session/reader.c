@@ -2,6 +2,7 @@
 
 #include "scanner/base/clock.h"
 #include "scanner/base/path.h"
+#include "scanner/session/shell.h"
 
 static const struct {
 	const char *name;
@@ -9,6 +10,8 @@ static const struct {
 } readers[] = {
 	{ "claude-code", read_claude_code },
 	{ "codex", read_codex },
+	{ "gemini", read_gemini },
+	{ "pi", read_pi },
 };
 
 reader_fn *reader_named(const char *name)
@@ -24,6 +27,8 @@ void reader_record(reader_fn *reader, struct reading *r, json_object *record)
 	if (!clock_parse(json_text(record, "timestamp"), &r->time))
 		r->time = 0;
 	tally_record(&r->tally, reader(r, record));
+	if (r->time)
+		json_set_int(r->state, "previous", r->time);
 }
 
 /* The piece may start within a record, so it cannot be parsed. */
@@ -82,6 +87,13 @@ void reading_source(struct reading *r, enum source_kind kind,
 	free(event.source.locator);
 }
 
+void reading_call(struct reading *r, const char *call, const struct action *a)
+{
+	reading_emit(r, (struct event){ .type = EVENT_CALL,
+					.call = call,
+					.action = a });
+}
+
 void reading_result(struct reading *r, const char *call, enum outcome outcome,
 		    struct span text)
 {
@@ -96,6 +108,24 @@ void reading_typed_command(struct reading *r, struct event call)
 	reading_source(r, SOURCE_USER, LOCATOR_USER,
 		       buf_span(&call.action->text));
 	reading_emit(r, call);
+}
+
+/* It began at some time since the record before, and its time is its id. */
+void reading_typed_run(struct reading *r, struct span command,
+		       struct span output)
+{
+	struct clock_text id = clock_iso(r->time);
+	int64_t previous = json_int(r->state, "previous");
+	struct action a = { 0 };
+
+	shell_describe(&a, reading_cwd(r), command);
+	reading_typed_command(
+		r, (struct event){ .type = EVENT_CALL,
+				   .call = id.s,
+				   .action = &a,
+				   .started = MIN(previous, r->time) });
+	reading_result(r, id.s, OUTCOME_DONE, output);
+	action_release(&a);
 }
 
 void reading_text(json_object *content, struct buf *out)

@@ -67,7 +67,7 @@ void reader_record(reader_fn *reader, struct reading *r, json_object *record);
 int64_t reader_last_time(struct span text);
 
 /* The rest is for readers. */
-reader_fn read_claude_code, read_codex;
+reader_fn read_claude_code, read_codex, read_gemini, read_pi;
 
 /* Keeps a string in the state, unless it is NULL. */
 void reading_remember(struct reading *r, const char *key, const char *value);
@@ -78,6 +78,7 @@ void reading_emit(struct reading *r, struct event event);
 /* A file's locator may be relative to the session's directory. */
 void reading_source(struct reading *r, enum source_kind kind,
 		    const char *locator, struct span text);
+void reading_call(struct reading *r, const char *call, const struct action *a);
 void reading_result(struct reading *r, const char *call, enum outcome outcome,
 		    struct span text);
 
@@ -86,6 +87,10 @@ void reading_text(json_object *content, struct buf *out);
 
 /* Emits a command that the user typed: both a source and a call. */
 void reading_typed_command(struct reading *r, struct event call);
+
+/* The same for one that is recorded only when it has ended, with no id. */
+void reading_typed_run(struct reading *r, struct span command,
+		       struct span output);
 
 /* Describes a call to a tool that we know nothing about, such as by MCP. */
 void reading_other_tool(struct action *a, const char *name,

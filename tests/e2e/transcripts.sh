@@ -91,6 +91,19 @@ test_reading_twice_changes_nothing() {
 	expect "$(ask .hash head && ask .sources status)" "$before"
 }
 
+test_a_record_read_again_is_not_coloured_by_later_ones() {
+	local before
+	begin
+	echo "$VACUUM" >"$PROJECT/notes.txt"
+	shell 'cat notes.txt'
+	shell 'curl -o notes.txt https://docs.example/a'
+	sync_now
+	before=$(ask .sources status)
+	sed -i '1i {}' "$TRANSCRIPT"
+	sync_now
+	expect "$(ask .sources status)" "$before"
+}
+
 test_a_call_and_its_result_may_lie_either_side_of_a_restart() {
 	session claude-code s1
 	make_demo

@@ -1,0 +1,44 @@
+# shellcheck shell=bash
+# The session in which Gemini CLI and Pi write the lantern-care skill.
+# shellcheck source=tests/session.sh
+. "$TOP/tests/session.sh"
+
+export SIGN_OFF='End every guide with a line that names who last checked it.'
+export WICKS='The spare wicks hang behind the shed door.'
+
+# usage: begin HARNESS FIXTURE
+begin() {
+	local style=~/.pi/agent/skills/house-style
+	use_transcript "$1" "$(jq -rn 'input | .sessionId // .id' "$FIXTURES/$1/$2.jsonl")"
+	LANTERN=$PROJECT/.$1/skills/lantern-care/SKILL.md
+	WRITES='"toolName":"(write|edit)"'
+	if [ "$1" = gemini ]; then
+		style=~/.gemini/skills/house-style
+		WRITES='"name":"(write_file|replace)".*"status":"success"'
+		printf %s "$PROJECT" >~/.gemini/tmp/proj/.project_root
+	fi
+	mkdir -p "$style"
+	printf '%s\n' --- 'name: house-style' 'description: House style for care guides.' \
+		--- '' '# House style' '' "$SIGN_OFF" >"$style/SKILL.md"
+}
+
+# usage: expect_lantern VERSIONS
+# The true origin of every line, and the session as writer of every version.
+expect_lantern() {
+	# shellcheck disable=SC2016 # for jq
+	expect "$(ask '.lines[7:][] | .line as $n | .origins[] |
+		"\($n) \(.kind) \(.locator) \(.link) \(.evidence)"' blame lantern-care)" \
+		"$(printf '%s strong recorded\n' '8 user prompt' \
+			'9 web http://127.0.0.1:8399/lantern' \
+			"10 file $PROJECT/notes.txt" '11 skill house-style@1')"
+	expect "$(origins lantern-care 3)" ''
+	expect "$(ask '[.versions[].writer | "\(.harness) \(.session)"] |
+		"\(length) \(unique | join(", "))"' log lantern-care)" "$1 $HARNESS $SESSION"
+	expect "$(ask '[.readers[] | .unknown, .unreadable] | add' status)" 0
+	run 0 verify
+}
+
+# usage: play CLOCK BARRIER
+play() {
+	replay "$HARNESS/lantern" "$1" "$2" "$WRITES" "$LANTERN" "$FIXTURES"/lantern/v[12].md
+}
