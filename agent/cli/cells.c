@@ -20,6 +20,8 @@ void format_writer(struct buf *out, const struct writer *w)
 	if (id.n == UUID_LENGTH && id.p[8] == '-' && id.p[13] == '-')
 		id.n = id.p[14] == '7' ? 13 : 8;
 	buf_addf(out, "%s %.*s", w->harness ? w->harness : "", (int)id.n, id.p);
+	if (w->recovered)
+		buf_adds(out, " (recovered from history)");
 }
 
 const char *gap_label(const struct gap *gap)

@@ -167,6 +167,17 @@ static void tell_age(const struct invocation *in)
 			 age.s);
 }
 
+static void tell_unread(const struct invocation *in)
+{
+	int64_t unread = store_get(in->store, META_UNREAD);
+
+	if (unread)
+		log_note("%d%% of past sessions are unread, so origins may be "
+			 "missing; 'skilltrail sync' %s",
+			 (int)unread,
+			 in->watcher.running ? "waits for them" : "reads on");
+}
+
 static enum status query(struct invocation *in)
 {
 	enum status status;
@@ -177,6 +188,7 @@ static enum status query(struct invocation *in)
 		return STATUS_FAILED;
 	if (!in->watcher.answered)
 		tell_age(in);
+	tell_unread(in);
 	status = in->command->run(in);
 	if (status == STATUS_FINE && store_failed(in->store))
 		status = STATUS_FAILED;

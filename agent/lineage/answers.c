@@ -12,6 +12,8 @@ static void add_writer(json_object *o, const struct writer *w)
 	o = json_set(o, "writer", json_object_new_object());
 	json_set_str(o, "harness", w->harness);
 	json_set_str(o, "session", w->session);
+	if (w->recovered)
+		json_set_bool(o, "recovered", true);
 }
 
 void answer_version(json_object *o, const struct version *v,
@@ -46,6 +48,7 @@ static json_object *add_source(json_object *list, const struct cited *source,
 	json_set_str(o, "harness", source->reader.harness);
 	json_set_str(o, "session", source->reader.session);
 	json_set_time(o, "time", source->time);
+	json_set_bool(o, "recovered", source->reader.recovered);
 	return o;
 }
 

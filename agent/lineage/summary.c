@@ -148,6 +148,8 @@ void summary_add(json_object *o, struct store *s)
 	json_set_int(o, "versions", chain_count(s, ENTRY_VERSION));
 	json_set_int(o, "sessions", session_count(s));
 	json_set_int(o, "sources", source_count(s));
+	json_set_int(o, "history_read", 100 - store_get(s, META_UNREAD));
+	json_set_int(o, "fingerprint_bytes", store_get(s, META_PRINTED));
 	json_set_int(o, "gaps", chain_count(s, ENTRY_GAP));
 	add_roots(o, s);
 	add_readers(o, s);

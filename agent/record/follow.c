@@ -1,14 +1,17 @@
 #include "agent/record/follow.h"
 
 #include "agent/record/intake.h"
+#include "agent/record/retention.h"
 #include "agent/record/timing.h"
 #include "agent/store/coverage.h"
-#include "agent/store/transcript.h"
+#include "agent/store/lapse.h"
 #include "agent/transcript/cursor.h"
 #include "scanner/base/clock.h"
 
+/* Opening a transcript takes as long as reading this many bytes of it. */
+#define OPEN_COST 4096
+
 struct follower {
-	struct transcript position;
 	struct cursor cursor;
 	struct intake intake;
 	struct reading reading;
@@ -33,9 +36,9 @@ static void note_too_long(struct follower *f)
 			       (long long)f->cursor.at);
 	int64_t now = clock_now();
 
-	gap_append(f->intake.recorder->store,
-		   &(struct gap){ "long-line", f->cursor.path, detail, now,
-				  now });
+	gap_append(
+		f->intake.recorder->store,
+		&(struct gap){ "long-line", f->cursor.path, detail, now, now });
 	free(detail);
 }
 
@@ -54,7 +57,7 @@ static int read_on(struct follower *f, size_t budget)
 
 		if (step == STEP_FAILED || step == STEP_END)
 			return step == STEP_END ? 0 : -1;
-		if (step == STEP_TOO_LONG)
+		if (step == STEP_TOO_LONG && !f->intake.recalling)
 			note_too_long(f);
 		if (step == STEP_JUNK)
 			tally_unreadable(&f->reading.tally);
@@ -62,51 +65,102 @@ static int read_on(struct follower *f, size_t budget)
 	return 1;
 }
 
+/* Reads from `t` on and moves it along. The intake has its first three set. */
+static int advance(struct follower *f, struct transcript *t, size_t *spent,
+		   size_t budget)
+{
+	struct cursor *c = &f->cursor;
+	struct intake *in = &f->intake;
+	int rc;
+
+	c->next = t->offset;
+	c->skipping = t->skipping;
+	in->at.transcript = t->id;
+	in->arrived = c->written;
+	in->same_clock = llabs(cursor_last_time(c) - c->written) <= CLOCK_SKEW;
+	in->horizon = retention_horizon(in->recorder);
+	f->reading = (struct reading){ .transcript = c->path,
+				       .state = t->state,
+				       .emit = take_event,
+				       .context = f,
+				       .tally = t->tally };
+	rc = read_on(f, budget - MIN(*spent, budget));
+	*spent += c->spent;
+	t->tally = f->reading.tally;
+	t->offset = c->next;
+	t->skipping = c->skipping;
+	intake_release(in);
+	return rc;
+}
+
+/* Goes back to the start. */
+static void rewind_to(struct transcript *t, int64_t id)
+{
+	json_object_put(t->state);
+	*t = (struct transcript){ .id = id, .state = json_object_new_object() };
+}
+
 int follow_transcript(struct recorder *r, const struct profile *profile,
 		      const char *path, size_t *spent, size_t budget)
 {
-	struct follower f = { 0 };
-	struct transcript *t = &f.position;
+	struct follower f = { .intake = { r, profile->name } };
+	struct transcript t = { 0 };
 	struct cursor *c = &f.cursor;
 	int rc = cursor_open(c, profile, path);
 
-	if (rc < 0 || c->written < clock_now() - r->settings->retention)
+	*spent += OPEN_COST;
+	if (rc < 0)
 		goto out;
-	transcript_get(r->store, path, t);
-	if (!t->id || t->mark != mark_at(r, c, t->offset)) {
-		json_object_put(t->state);
-		*t = (struct transcript){ .state = json_object_new_object() };
-		transcript_put(r->store, path, t);
-	} else if (t->offset == c->end) {
+	transcript_get(r->store, path, &t);
+	if (!t.id || t.mark != mark_at(r, c, t.offset)) {
+		rewind_to(&t, 0);
+		transcript_put(r->store, path, &t);
+	} else if (t.offset == c->end) {
 		goto out;
 	}
-	c->next = t->offset;
-	c->skipping = t->skipping;
-	f.intake = (struct intake){
-		.recorder = r,
-		.harness = profile->name,
-		.at.transcript = t->id,
-		.arrived = c->written,
-		.same_clock =
-			llabs(cursor_last_time(c) - c->written) <= CLOCK_SKEW
-	};
-	f.reading = (struct reading){ .transcript = path,
-				      .state = t->state,
-				      .emit = take_event,
-				      .context = &f,
-				      .tally = t->tally };
-	rc = read_on(&f, budget - MIN(*spent, budget));
-	*spent += c->spent;
-	t->tally = f.reading.tally;
-	t->harness = profile->name;
-	t->written = c->written;
-	t->offset = c->next;
-	t->skipping = c->skipping;
-	t->mark = mark_at(r, c, t->offset);
-	transcript_put(r->store, path, t);
+	rc = advance(&f, &t, spent, budget);
+	t.harness = profile->name;
+	t.written = c->written;
+	t.mark = mark_at(r, c, t.offset);
+	transcript_put(r->store, path, &t);
 out:
-	json_object_put(t->state);
-	intake_release(&f.intake);
+	json_object_put(t.state);
 	cursor_close(c);
 	return rc;
+}
+
+/* True if it has more. One that cannot be read any longer has none. */
+static bool recall(struct recorder *r, struct transcript *at, size_t *spent,
+		   size_t budget)
+{
+	struct follower f = { .intake = { r, .recalling = true } };
+	char *path = transcript_path(r->store, at->id);
+	char *harness = transcript_harness(r->store, at->id);
+	const struct profile *profile = profile_named(&r->profiles, harness);
+	bool more;
+
+	*spent += OPEN_COST;
+	f.intake.harness = harness;
+	more = path && profile && cursor_open(&f.cursor, profile, path) == 0 &&
+	       advance(&f, at, spent, budget) > 0;
+	cursor_close(&f.cursor);
+	free(harness);
+	free(path);
+	return more;
+}
+
+bool follow_recalls(struct recorder *r, struct transcript *at, size_t *spent,
+		    size_t budget)
+{
+	int64_t id;
+
+	while ((id = recall_transcript(r->store)) && *spent < budget) {
+		if (id != at->id)
+			rewind_to(at, id);
+		if (recall(r, at, spent, budget))
+			continue;
+		recall_done(r->store, id);
+		at->id = 0;
+	}
+	return id;
 }

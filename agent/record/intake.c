@@ -6,6 +6,7 @@
 #include "agent/record/place.h"
 #include "agent/record/timing.h"
 #include "agent/store/claim.h"
+#include "agent/store/lapse.h"
 #include "scanner/base/path.h"
 #include "scanner/text/print.h"
 
@@ -20,21 +21,70 @@ void intake_release(struct intake *in)
 	free(in->session_name);
 }
 
-static void enter_session(struct intake *in, const struct event *e)
+/* Of many records read in one go, only the last arrived just now. */
+static int64_t arrival(const struct intake *in)
+{
+	return in->same_clock && in->at.time ? in->at.time : in->arrived;
+}
+
+/* The files of history may have been copied, so their stamps say more. */
+static int64_t age(const struct intake *in)
+{
+	return in->at.time && in->arrived < in->recorder->born
+		       ? MIN(in->at.time, in->arrived)
+		       : arrival(in);
+}
+
+static void note_event(struct intake *in, const struct event *e)
 {
 	if (!str_eq(in->session_name, e->session)) {
 		str_set(&in->session_name, e->session);
-		in->session = session_put(in->recorder->store, in->harness,
-					  e->session, in->arrived);
+		in->session = 0;
+		in->lapsed = false;
+		in->wanted = in->recalling &&
+			     recall_takes(in->recorder->store, in->harness,
+					  e->session, in->at.transcript);
 	}
 	in->at.time = e->time;
 	roots_learn_dir(&in->recorder->roots, e->cwd);
 }
 
-/* Of many records read in one go, only the last arrived just now. */
-static int64_t arrival(const struct intake *in)
+static void enter_session(struct intake *in)
 {
-	return in->same_clock && in->at.time ? in->at.time : in->arrived;
+	if (in->session && age(in) <= in->seen)
+		return;
+	in->seen = age(in);
+	in->session = session_put(in->recorder->store, in->harness,
+				  in->session_name, in->seen);
+}
+
+/* Whatever the call's age, its project counts and its session's past too. */
+static void note_targets(struct intake *in, const struct action *a)
+{
+	bool near = false;
+
+	EACH (t, a->targets) {
+		if (!may_be_skill(in->recorder, t->path))
+			continue;
+		if (t->scope != SCOPE_NAMED)
+			roots_learn_file(&in->recorder->roots, t->path);
+		near = true;
+	}
+	if (near && !in->recalling)
+		recall_add(in->recorder->store, in->harness, in->session_name);
+}
+
+static bool is_taken(struct intake *in)
+{
+	if (in->recalling)
+		return in->wanted;
+	if (age(in) >= in->horizon)
+		return true;
+	if (!in->lapsed)
+		lapse_put(in->recorder->store, in->harness, in->session_name,
+			  in->at.transcript);
+	in->lapsed = true;
+	return false;
 }
 
 static int64_t path_key(const struct intake *in, const char *path)
@@ -53,7 +103,7 @@ static int64_t fingerprint(const struct intake *in, struct span text,
 	if (minus)
 		print_get(r->store, minus, &echo);
 	print_make(&print, &r->scheme, text, buf_span(&echo));
-	id = print_put(r->store, buf_span(&print));
+	id = print_put(r->store, buf_span(&print), age(in));
 	buf_release(&print);
 	buf_release(&echo);
 	return id;
@@ -79,6 +129,9 @@ static void add_sources(struct intake *in, const struct places *places,
 		if (source.print)
 			source_put(in->recorder->store, in->session, &source);
 	}
+	/* A subagent's write may have been read before its parent's source. */
+	if (in->at.transcript)
+		review_session(in->recorder->store, in->session, in->at.time);
 	buf_release(&with_url);
 }
 
@@ -204,8 +257,6 @@ static void take_targets(struct intake *in, const struct event *e, int64_t call,
 		if ((!near && t->scope == SCOPE_NAMED) ||
 		    !table_add(&done, span_of(t->path)))
 			continue;
-		if (near && t->scope != SCOPE_NAMED)
-			roots_learn_file(&in->recorder->roots, t->path);
 		if (!*print && (near || t->whole || t->literal))
 			*print = fingerprint(in, buf_span(&e->action->text), 0);
 		c.print = *print;
@@ -320,20 +371,27 @@ static void take_result(struct intake *in, const struct event *e, int64_t call)
 	places_release(&shown);
 }
 
+static int64_t call_key(const struct intake *in, const struct event *e)
+{
+	return recorder_hash(in->recorder, "call", span_of(e->call));
+}
+
 void intake_event(void *context, const struct event *e)
 {
 	struct intake *in = context;
-	int64_t call =
-		e->call ? recorder_hash(in->recorder, "call", span_of(e->call))
-			: 0;
 
-	enter_session(in, e);
+	note_event(in, e);
+	if (e->type == EVENT_CALL)
+		note_targets(in, e->action);
+	if (!is_taken(in))
+		return;
+	enter_session(in);
 	if (e->type == EVENT_SOURCE)
 		take_source(in, e);
 	else if (e->type == EVENT_CALL)
-		take_call(in, e, call);
+		take_call(in, e, call_key(in, e));
 	else
-		take_result(in, e, call);
+		take_result(in, e, call_key(in, e));
 }
 
 /* When it was written, or else when it left the nearest folder that exists. */
@@ -356,7 +414,8 @@ void intake_write(struct intake *in, const struct event *e, const char *path)
 			   .started = clock_ms(written),
 			   .arrived = in->arrived };
 
-	enter_session(in, e);
+	note_event(in, e);
+	enter_session(in);
 	c.session = in->session;
 	c.call = recorder_hash(in->recorder, "write", KEY(written));
 	c.at = in->at;

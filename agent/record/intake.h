@@ -6,16 +6,21 @@
 #include "agent/store/session.h"
 #include "scanner/session/reader.h"
 
-/* Set the first four, perhaps the fifth, and zero the rest. */
+/* Set what applies of the first group, and zero the rest. */
 struct intake {
 	struct recorder *recorder;
 	const char *harness;
 	struct position at; /* of the record that the events come from */
 	int64_t arrived;    /* when the file was last written, by our clock */
 	bool same_clock;    /* its stamps are known to go by that clock */
+	int64_t horizon;    /* older text is passed over, as a lapse */
+	bool recalling; /* take the sessions asked for, whatever their age */
 
 	char *session_name;
-	int64_t session;
+	bool wanted;	 /* by the recall */
+	bool lapsed;	 /* and that is noted */
+	int64_t session; /* 0 until something of it is stored */
+	int64_t seen;	 /* the session's latest age that is stored */
 };
 
 /* For struct reading: the context is the intake. */

@@ -2,6 +2,7 @@
 
 #include "agent/store/key.h"
 #include "agent/store/signer.h"
+#include "scanner/base/clock.h"
 #include "scanner/base/path.h"
 
 void skill_free(void *skill)
@@ -61,6 +62,9 @@ void recorder_load(struct recorder *r)
 	struct versions all = { 0 };
 
 	unload(r);
+	if (!store_get(r->store, META_BORN))
+		store_set(r->store, META_BORN, clock_now());
+	r->born = store_get(r->store, META_BORN);
 	recorder_check_key(r);
 	roots_load(&r->roots, r->store, r->settings, &r->profiles);
 	versions_latest(r->store, &all);

@@ -24,6 +24,7 @@ struct recorder {
 	struct store *store;
 
 	/* What recorder_load() reads from the store: */
+	int64_t born; /* what was written before is history */
 	struct digest key;
 	struct scheme scheme;
 	struct roots roots;

@@ -1,6 +1,7 @@
 #include "agent/record/review.h"
 
 #include "agent/record/cite.h"
+#include "agent/record/keep.h"
 #include "agent/record/writer.h"
 #include "agent/store/blob.h"
 #include "scanner/attribute/match.h"
@@ -30,8 +31,10 @@ static bool read_before(const struct source *s, const struct claim *c)
 {
 	if (s->at.transcript != c->at.transcript)
 		return s->at.time <= c->at.time;
-	return s->id <= c->upto &&
-	       (s->at.transcript || s->at.time <= c->at.time);
+	if (s->id <= c->upto)
+		return s->at.transcript || s->at.time <= c->at.time;
+	/* What is recalled is stored after what came later. */
+	return s->at.offset < c->at.offset && s->at.time <= c->at.time;
 }
 
 /* The model may have put the line in any file, and then come across it. */
@@ -246,6 +249,17 @@ static void cite_pipes(struct review *k, size_t line)
 	}
 }
 
+static void mark_recovered(struct review *k)
+{
+	const struct claim *last = k->authors.last;
+	struct attribution *a = &k->citer.result;
+
+	a->writer.recovered = k->delta.version.change == CHANGE_FOUND &&
+			      last->at.transcript && last->arrived < k->r->born;
+	EACH (source, a->sources)
+		source->reader.recovered = a->writer.recovered;
+}
+
 static void review_one(struct recorder *r, int64_t seq)
 {
 	struct review k = { .r = r };
@@ -268,8 +282,10 @@ static void review_one(struct recorder *r, int64_t seq)
 		for (size_t i = 0; i < d->lines.n; i++)
 			cite_pipes(&k, i);
 		cite_sessions(&k);
-		cite_finish(&k.citer);
+		mark_recovered(&k);
 	}
+	keep_lapsed(r->store, &d->version, &k.citer.result);
+	cite_finish(&k.citer);
 	attribution_put(r->store, d->version.skill, d->version.number,
 			&k.citer.result);
 out:

@@ -22,6 +22,27 @@ static int read_length(const struct yaml *node, int64_t min, int64_t *value)
 	return 0;
 }
 
+static int read_size(const struct yaml *node, int64_t *value)
+{
+	static const char *const units[] = { "B", "K KB KiB k kB", "M MB MiB",
+					     "G GB GiB" };
+	struct span text = span_of(node ? node->text : NULL);
+	size_t digits = strspn(text.p, "0123456789");
+
+	if (!node)
+		return 0;
+	for (size_t i = 0; i < LEN(units); i++)
+		if (span_in(span_trim(span_skip(text, digits)), units[i]) &&
+		    span_number(span_take(text, digits), value) &&
+		    !__builtin_mul_overflow(*value, INT64_C(1) << 10 * i,
+					    value))
+			return 0;
+	return yaml_fault(node,
+			  "'%s' needs a number and a unit, such as 500KB, "
+			  "64MB or 2GB",
+			  node->key);
+}
+
 static int read_number(const struct yaml *node, int64_t min, int64_t max,
 		       int64_t *value)
 {
@@ -64,9 +85,9 @@ static int read_file(void *context, const struct yaml *root)
 {
 	struct settings *s = context;
 
-	if (yaml_check_keys(root,
-			    "roots depth privacy retention backend settle "
-			    "max_delay poll rescan max_watches") < 0 ||
+	if (yaml_check_keys(root, "roots depth privacy retention "
+				  "retention_size backend settle "
+				  "max_delay poll rescan max_watches") < 0 ||
 	    read_roots(s, yaml_get(root, "roots")) < 0 ||
 	    read_number(yaml_get(root, "depth"), 0, 64, &s->depth) < 0 ||
 	    read_number(yaml_get(root, "max_watches"), 1, INT32_MAX,
@@ -76,6 +97,8 @@ static int read_file(void *context, const struct yaml *root)
 	    read_choice(yaml_get(root, "backend"), "inotify", "poll",
 			&s->polling) < 0 ||
 	    read_length(yaml_get(root, "retention"), SECOND, &s->retention) <
+		    0 ||
+	    read_size(yaml_get(root, "retention_size"), &s->retention_size) <
 		    0 ||
 	    read_length(yaml_get(root, "settle"), 10, &s->settle) < 0 ||
 	    read_length(yaml_get(root, "max_delay"), s->settle, &s->max_delay) <
@@ -126,7 +149,8 @@ int settings_load(struct settings *s)
 				.max_delay = 2 * SECOND,
 				.poll = 2 * SECOND,
 				.rescan = 5 * MINUTE,
-				.retention = 7 * DAY };
+				.retention = 7 * DAY,
+				.retention_size = 256 * MIB };
 	s->state_dir = our_dir("XDG_STATE_HOME", "~/.local/state");
 	s->config_dir = our_dir("XDG_CONFIG_HOME", "~/.config");
 	if (!s->state_dir || !s->config_dir)

@@ -9,6 +9,7 @@ struct settings {
 	struct strings roots;
 	int64_t depth, max_watches;
 	int64_t settle, max_delay, poll, rescan, retention; /* milliseconds */
+	int64_t retention_size;				    /* bytes */
 	bool strict;					    /* privacy */
 	bool polling; /* no events at all */
 };

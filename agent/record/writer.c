@@ -327,6 +327,58 @@ static void assign_rest(struct finder *f, const struct delta_file *file,
 	}
 }
 
+/* The pipes since `from` that may have made a line above one begun at `below`.
+ */
+static struct line_author take_past(struct finder *f, int64_t from,
+				    int64_t below)
+{
+	struct line_author past = { .first_pipe = f->a->pipes.n,
+				    .doubtful = true };
+
+	EACH (it, f->here) {
+		const struct claim *c = (*it)->claim;
+
+		if (!is_opaque(*it) || !c->from.n || c->ended == NEVER ||
+		    c->started < from ||
+		    (only_appends(c) && c->started > below))
+			continue;
+		choose(f, *it);
+		past.claim = c;
+		PUSH(f->a->pipes, c);
+	}
+	past.end_pipe = f->a->pipes.n;
+	return past;
+}
+
+/*
+ * A skill that was found has a past that nobody watched. What no call spells
+ * out may have come through any pipe since the file was last replaced.
+ */
+static void assign_past(struct finder *f, const struct delta_file *file)
+{
+	int64_t replaced = 0, below = NEVER;
+	struct line_author past;
+	bool known = false;
+
+	EACH (k, f->here)
+		if ((*k)->fit.timing && ((*k)->claim->flags & CLAIM_WHOLE))
+			replaced = MAX(replaced, (*k)->claim->started);
+	for (size_t i = file->end; i-- > file->first;) {
+		struct line_author *line = &f->a->lines[i];
+
+		if (line->claim && line->claim->started < below) {
+			below = line->claim->started;
+			known = false;
+		}
+		if (line->claim || !has_words(f->d, i))
+			continue;
+		if (!known)
+			past = take_past(f, replaced, below);
+		known = true;
+		*line = past;
+	}
+}
+
 static void assign_file(struct finder *f, const struct delta_file *file)
 {
 	size_t wordy = 0, spelled = 0;
@@ -346,11 +398,14 @@ static void assign_file(struct finder *f, const struct delta_file *file)
 		}
 	}
 	runner = find_runner(f, wordy);
-	if (!runner || (spelled && spelled == wordy))
+	if (spelled && spelled == wordy)
 		return;
-	if (!wordy || !runner->claim->print)
+	if (runner && (!wordy || !runner->claim->print))
 		choose(f, runner);
-	assign_rest(f, file, runner, spelled);
+	if (runner)
+		assign_rest(f, file, runner, spelled);
+	if (f->d->version.change == CHANGE_FOUND)
+		assign_past(f, file);
 }
 
 static void add_here(struct finder *f, struct candidate *k, size_t file)

@@ -37,12 +37,15 @@ static void encode_writer(json_object *o, const char *key,
 	o = json_set(o, key, json_object_new_object());
 	json_set_str(o, "harness", w->harness);
 	json_set_str(o, "session", w->session);
+	if (w->recovered)
+		json_set_bool(o, "recovered", true);
 }
 
 static void decode_writer(struct writer *w, json_object *o)
 {
 	str_set(&w->harness, json_str(o, "harness"));
 	str_set(&w->session, json_str(o, "session"));
+	w->recovered = json_true(o, "recovered");
 }
 
 /* A transcript's path is long, and most sources have the same one. */
@@ -199,6 +202,11 @@ void attribution_get(struct store *s, int64_t skill, int64_t version,
 {
 	decode(a, parse_row(s, sql_query(s, "SELECT body " NEWEST, INT(skill),
 					 INT(version))));
+}
+
+int64_t attribution_seq(struct store *s, int64_t skill, int64_t version)
+{
+	return sql_int(s, "SELECT seq " NEWEST, INT(skill), INT(version));
 }
 
 void attribution_from_entry(struct attribution *a, const struct entry *e)

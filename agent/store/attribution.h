@@ -9,6 +9,7 @@
 /* Both NULL if it is unknown. */
 struct writer {
 	char *harness, *session;
+	bool recovered; /* from a transcript that is older than the record */
 };
 
 struct cited {
@@ -56,6 +57,7 @@ void attribution_put(struct store *s, int64_t skill, int64_t version,
 void attribution_get(struct store *s, int64_t skill, int64_t version,
 		     struct attribution *a);
 void attribution_from_entry(struct attribution *a, const struct entry *e);
+int64_t attribution_seq(struct store *s, int64_t skill, int64_t version);
 void attribution_writer(struct store *s, int64_t skill, int64_t version,
 			struct writer *w);
 

@@ -144,6 +144,14 @@ void touch_put(struct store *s, int64_t target, int64_t written, int64_t seq)
 		INT(written), INT(seq));
 }
 
+void touches_expire(struct store *s, int64_t time)
+{
+	sql_run(s,
+		"DELETE FROM touch WHERE "
+		"(SELECT time FROM entry WHERE entry.seq = touch.seq) < ?",
+		INT(time));
+}
+
 void review_add(struct store *s, int64_t seq)
 {
 	sql_run(s, "INSERT OR IGNORE INTO review VALUES (?)", INT(seq));
@@ -164,6 +172,14 @@ void review_touches(struct store *s, int64_t target, int64_t from, int64_t to)
 			return;
 		}
 	}
+}
+
+void review_session(struct store *s, int64_t session, int64_t time)
+{
+	sql_run(s,
+		"INSERT OR IGNORE INTO review SELECT used FROM claim "
+		"WHERE session = ? AND time >= ? AND used",
+		INT(session), INT(time));
 }
 
 bool review_waiting(struct store *s)

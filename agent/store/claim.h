@@ -61,11 +61,17 @@ void claims_literal(struct store *s, int64_t session, struct claims *out);
 
 void touch_put(struct store *s, int64_t target, int64_t written, int64_t seq);
 
+/* Forgets those of the versions that were recorded before `time`. */
+void touches_expire(struct store *s, int64_t time);
+
 /* The queue of version entries whose writer is to be worked out, or again. */
 void review_add(struct store *s, int64_t seq);
 
 /* Adds those that changed a path between two times, or first after them. */
 void review_touches(struct store *s, int64_t target, int64_t from, int64_t to);
+
+/* Adds those that the session's calls from `time` on have explained. */
+void review_session(struct store *s, int64_t session, int64_t time);
 bool review_waiting(struct store *s);
 
 /* Removes and returns the newest, or 0. */

@@ -1,5 +1,7 @@
 #include "agent/store/coverage.h"
 
+#include <errno.h>
+
 #include "agent/store/sql.h"
 #include "scanner/base/clock.h"
 
@@ -60,6 +62,12 @@ void notices_add(struct notices *list, const char *cause, const char *path,
 	if (alike <= NOTICES_MAX)
 		PUSH(*list, (struct notice){ xstrdup(cause), xstrdup(path),
 					     xstrdup(detail) });
+}
+
+void notices_add_unreadable(struct notices *list, const char *path, int error)
+{
+	if (error != ENOENT && error != ENOTDIR)
+		notices_add(list, "unreadable", path, strerror(error));
 }
 
 void notices_release(struct notices *list)

@@ -36,6 +36,9 @@ struct notices {
 /* Passes over one whose cause and path are there already. */
 void notices_add(struct notices *list, const char *cause, const char *path,
 		 const char *detail);
+
+/* For a path that could not be read. One that is gone is no gap. */
+void notices_add_unreadable(struct notices *list, const char *path, int error);
 void notices_release(struct notices *list);
 void notices_get(struct store *s, struct notices *out);
 

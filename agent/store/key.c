@@ -3,7 +3,8 @@
 #include <errno.h>
 #include <sys/random.h>
 
-#include "agent/store/session.h"
+#include "agent/store/chain.h"
+#include "agent/store/expiry.h"
 #include "scanner/base/clock.h"
 #include "scanner/base/file.h"
 #include "scanner/base/log.h"
@@ -109,7 +110,7 @@ int key_load(struct store *s, struct digest *key)
 	} else if (fault || store_get(s, META_SCHEME) != SCHEME_VERSION) {
 		if (fault && old)
 			chain_change(s, fault, old, key_id(key));
-		sessions_reset(s);
+		evidence_reset(s);
 		store_set(s, META_KEY, key_id(key));
 		store_set(s, META_SCHEME, SCHEME_VERSION);
 		rc = 1;

@@ -1,14 +1,14 @@
 #include "agent/store/session.h"
 
 #include "agent/store/sql.h"
-#include "scanner/base/clock.h"
 
 int64_t session_put(struct store *s, const char *harness, const char *name,
 		    int64_t seen)
 {
 	return sql_int(
 		s,
-		"INSERT INTO session VALUES (NULL, ?1, ?2, ?3) "
+		"INSERT INTO session VALUES (NULL, ?1, ?2, ?3, "
+		"(SELECT ifnull(max(seq), 0) FROM entry)) "
 		"ON CONFLICT DO UPDATE SET seen = max(seen, ?3) RETURNING id",
 		TEXT(harness), TEXT(name), INT(seen));
 }
@@ -21,7 +21,8 @@ void session_get(struct store *s, int64_t session, struct writer *out)
 
 	*out = (struct writer){ 0 };
 	if (sql_row(s, q)) {
-		*out = (struct writer){ sql_dup(q, 0), sql_dup(q, 1) };
+		*out = (struct writer){ .harness = sql_dup(q, 0),
+					.session = sql_dup(q, 1) };
 		sql_stop(q);
 	}
 }
@@ -31,31 +32,15 @@ int64_t session_count(struct store *s)
 	return sql_int(s, "SELECT count(*) FROM session", NONE);
 }
 
-void sessions_expire(struct store *s, int64_t time)
+bool session_is_whole(struct store *s, const struct writer *w, int64_t seq)
 {
-	sql_run(s, "DELETE FROM touch WHERE written < ?", INT(time));
-	if (!sql_int(s, "DELETE FROM session WHERE seen < ? RETURNING 1",
-		     INT(time)))
-		return;
-	sql_script(
-		s,
-		"DELETE FROM source WHERE session NOT IN (SELECT id FROM "
-		"session);"
-		"DELETE FROM call WHERE session NOT IN (SELECT id FROM "
-		"session);"
-		"DELETE FROM claim WHERE session NOT IN (SELECT id FROM "
-		"session);"
-		"DELETE FROM print WHERE id NOT IN (SELECT print FROM source "
-		"UNION SELECT print FROM call UNION SELECT print FROM claim)");
+	return sql_int(s,
+		       "SELECT whole < ? FROM session "
+		       "WHERE harness = ? AND name = ?",
+		       INT(seq), TEXT(w->harness), TEXT(w->session));
 }
 
-void sessions_reset(struct store *s)
-{
-	sessions_expire(s, NEVER);
-	sql_run(s, "DELETE FROM transcript", NONE);
-}
-
-int64_t print_put(struct store *s, struct span print)
+int64_t print_put(struct store *s, struct span print, int64_t seen)
 {
 	struct digest hash;
 	int64_t id;
@@ -65,10 +50,17 @@ int64_t print_put(struct store *s, struct span print)
 	hash = digest_of(print);
 	id = sql_int(s, "SELECT id FROM print WHERE hash = ?",
 		     INT(digest_short(&hash)));
-	if (id)
+	if (id) {
+		sql_run(s,
+			"UPDATE print SET seen = ?1 WHERE id = ?2 AND seen < "
+			"?1",
+			INT(seen), INT(id));
 		return id;
-	sql_run(s, "INSERT INTO print VALUES (NULL, ?, ?)",
-		INT(digest_short(&hash)), BLOB(print));
+	}
+	store_set(s, META_PRINTED,
+		  store_get(s, META_PRINTED) + (int64_t)print.n);
+	sql_run(s, "INSERT INTO print VALUES (NULL, ?, ?, ?, ?)",
+		INT(digest_short(&hash)), INT(seen), INT(print.n), BLOB(print));
 	return sqlite3_last_insert_rowid(s->db);
 }
 

@@ -10,14 +10,14 @@ int64_t session_put(struct store *s, const char *harness, const char *name,
 void session_get(struct store *s, int64_t session, struct writer *out);
 int64_t session_count(struct store *s);
 
-/* Forgets all about sessions idle since before `time`. Origins stay. */
-void sessions_expire(struct store *s, int64_t time);
+/* Is all the evidence from it still here that was when entry `seq` was made? */
+bool session_is_whole(struct store *s, const struct writer *w, int64_t seq);
 
-/* Forgets all that depends on the key, so that transcripts are read again. */
-void sessions_reset(struct store *s);
-
-/* Equal fingerprints get one number, and an empty one gets 0. */
-int64_t print_put(struct store *s, struct span print);
+/*
+ * Equal fingerprints get one number, and an empty one gets 0. Its age counts
+ * from the latest `seen`.
+ */
+int64_t print_put(struct store *s, struct span print, int64_t seen);
 void print_get(struct store *s, int64_t print, struct buf *out);
 
 /* Where text came from, in the form that may be stored. Owns its strings. */

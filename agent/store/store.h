@@ -45,6 +45,10 @@ void store_set(struct store *s, const char *name, int64_t value);
 
 #define META_LOOKED "looked"   /* when the disk was last known to be recorded */
 #define META_EXPIRED "expired" /* when old evidence was last dropped */
+#define META_TRIMMED "trimmed" /* what is older went for lack of room */
+#define META_PRINTED "printed" /* bytes of fingerprints */
+#define META_BORN "born"       /* what is older is history */
+#define META_UNREAD "unread"   /* the percentage of it that is still to read */
 #define META_WATCHED "watched" /* when a watcher last started */
 
 #endif

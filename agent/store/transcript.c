@@ -52,17 +52,35 @@ void transcript_put(struct store *s, const char *path, struct transcript *t)
 		INT(n->events), INT(n->missed));
 }
 
-char *transcript_path(struct store *s, int64_t id)
+static char *text_of(struct store *s, const char *sql, int64_t id)
 {
-	sqlite3_stmt *q = sql_query(
-		s, "SELECT path FROM transcript WHERE id = ?", INT(id));
-	char *path = NULL;
+	sqlite3_stmt *q = sql_query(s, sql, INT(id));
+	char *text = NULL;
 
 	if (sql_row(s, q)) {
-		path = sql_dup(q, 0);
+		text = sql_dup(q, 0);
 		sql_stop(q);
 	}
-	return path;
+	return text;
+}
+
+char *transcript_path(struct store *s, int64_t id)
+{
+	return text_of(s, "SELECT path FROM transcript WHERE id = ?", id);
+}
+
+char *transcript_harness(struct store *s, int64_t id)
+{
+	return text_of(s, "SELECT harness FROM transcript WHERE id = ?", id);
+}
+
+bool transcript_is_read(struct store *s, const char *path, int64_t size,
+			int64_t written)
+{
+	return sql_int(s,
+		       "SELECT 1 FROM transcript WHERE path = ? AND offset = ? "
+		       "AND written = ?",
+		       TEXT(path), INT(size), INT(written));
 }
 
 void transcripts_get(struct store *s, struct strings *paths)
@@ -75,7 +93,11 @@ void transcripts_get(struct store *s, struct strings *paths)
 
 void transcript_remove(struct store *s, const char *path)
 {
-	sql_run(s, "DELETE FROM transcript WHERE path = ?", TEXT(path));
+	int64_t id =
+		sql_int(s, "DELETE FROM transcript WHERE path = ? RETURNING id",
+			TEXT(path));
+
+	sql_run(s, "DELETE FROM lapse WHERE transcript = ?", INT(id));
 }
 
 void transcripts_each(struct store *s, transcript_fn *fn, void *context)

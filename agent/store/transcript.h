@@ -25,6 +25,11 @@ void transcript_put(struct store *s, const char *path, struct transcript *t);
 
 /* NULL if it has been forgotten. */
 char *transcript_path(struct store *s, int64_t id);
+char *transcript_harness(struct store *s, int64_t id);
+
+/* Has it been read to this size, and not been written since? */
+bool transcript_is_read(struct store *s, const char *path, int64_t size,
+			int64_t written);
 void transcripts_get(struct store *s, struct strings *paths);
 void transcript_remove(struct store *s, const char *path);
 

@@ -10,9 +10,11 @@
 #include "scanner/base/clock.h"
 #include "scanner/base/file.h"
 #include "scanner/base/log.h"
+#include "scanner/base/progress.h"
 
 #define PATIENCE (10 * SECOND)
 #define TELL_AFTER (3 * SECOND)
+#define LOOK_IN 250
 #define LOCK_PAUSE 10
 #define TRIES 3
 
@@ -28,9 +30,34 @@ static bool send_all(int fd, struct span data)
 	return true;
 }
 
+static int64_t history_unread(const char *state_dir)
+{
+	struct store *s = store_open_reader(state_dir);
+	int64_t unread = s ? store_get(s, META_UNREAD) : 0;
+
+	store_close(s);
+	return unread;
+}
+
+/* Returns once there is a reply, and tells of a wait that is long. */
+static void await(struct pollfd *reply, const char *state_dir)
+{
+	int64_t tell_at = clock_steady() + TELL_AFTER;
+
+	while (poll(reply, 1, LOOK_IN) == 0) {
+		progress_show(READING_HISTORY,
+			      100 - (int)history_unread(state_dir));
+		if (clock_steady() >= tell_at) {
+			log_note("waiting for the watcher to catch up");
+			tell_at = NEVER;
+		}
+	}
+	progress_clear();
+}
+
 /* Returns the reply, or NULL if the watcher went away or the time ran out. */
-static json_object *ask(int fd, const char *verb, struct span body,
-			int64_t patience)
+static json_object *ask(int fd, const char *state_dir, const char *verb,
+			struct span body, int64_t patience)
 {
 	struct pollfd reply = { .fd = fd, .events = POLLIN };
 	json_object *o = json_object_new_object();
@@ -44,8 +71,8 @@ static json_object *ask(int fd, const char *verb, struct span body,
 	open = send_all(fd, json_dump(o)) && send_all(fd, span_of("\n")) &&
 	       send_all(fd, body);
 	json_object_put(o);
-	if (open && patience < 0 && poll(&reply, 1, TELL_AFTER) == 0)
-		log_note("waiting for the watcher to catch up");
+	if (open && patience < 0)
+		await(&reply, state_dir);
 	while (open && !span_ends(buf_span(&line), "\n") &&
 	       poll(&reply, 1, (int)patience) > 0) {
 		ssize_t n = read(fd, buf_room(&line, 4096), 4096);
@@ -62,9 +89,10 @@ static json_object *ask(int fd, const char *verb, struct span body,
 struct watcher client_wait(const struct settings *settings)
 {
 	int fd = socket_connect(settings->state_dir);
-	json_object *reply = fd < 0 ? NULL
-				    : ask(fd, "wait", span_of(""),
-					  PATIENCE + settings->max_delay);
+	json_object *reply =
+		fd < 0 ? NULL
+		       : ask(fd, settings->state_dir, "wait", span_of(""),
+			     PATIENCE + settings->max_delay);
 	struct watcher w = { .running = fd >= 0,
 			     .answered = reply && !json_get(reply, "error"),
 			     .pid = json_int(reply, "pid"),
@@ -99,7 +127,9 @@ static json_object *delegate(struct client *c, const char *verb,
 
 	for (int tries = 0; !c->engine;) {
 		int fd = socket_connect(c->settings->state_dir);
-		json_object *reply = fd < 0 ? NULL : ask(fd, verb, body, -1);
+		json_object *reply = fd < 0 ? NULL
+					    : ask(fd, c->settings->state_dir,
+						  verb, body, -1);
 
 		file_close(fd);
 		if (reply)

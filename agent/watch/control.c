@@ -132,9 +132,11 @@ static void serve(struct control *c, struct peer *peer)
 	if (notice)
 		learn_project(c->engine, buf_span(&peer->in));
 	if (!json_is(peer->request, "do", "feed")) {
-		engine_set_barrier(c->engine, &peer->barrier, !wait && !notice);
 		/* A session that is starting cannot wait for transcripts. */
-		peer->barrier.sessions_read = notice;
+		engine_set_barrier(c->engine, &peer->barrier,
+				   notice ? UPTO_SKILLS
+				   : wait ? UPTO_SESSIONS
+					  : UPTO_ALL);
 		peer->waiting = true;
 	} else if (feeder_run(c->engine, buf_span(&peer->in),
 			      json_str(peer->request, "cwd"), &fault) < 0) {

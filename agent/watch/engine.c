@@ -2,11 +2,14 @@
 
 #include <poll.h>
 
+#include "agent/record/retention.h"
 #include "agent/record/review.h"
 #include "agent/store/claim.h"
 #include "scanner/base/clock.h"
+#include "scanner/base/progress.h"
 
 #define RETRY (5 * SECOND)
+#define BACKLOG_PATIENCE (2 * SECOND)
 
 int engine_open(struct engine *e, const struct settings *settings,
 		bool watching)
@@ -75,27 +78,11 @@ void engine_begin(struct engine *e)
 		load(e);
 }
 
-static void expire(struct engine *e)
-{
-	struct store *s = e->recorder.store;
-	int64_t retention = e->recorder.settings->retention;
-	int64_t cutoff = e->now.wall - retention;
-
-	if (llabs(e->now.wall - store_get(s, META_EXPIRED)) <
-	    MIN(HOUR, retention))
-		return;
-	sessions_expire(s, cutoff);
-	tails_expire(s, cutoff);
-	roots_expire(s, cutoff);
-	store_set(s, META_EXPIRED, e->now.wall);
-}
-
 static void rescan(struct engine *e, enum cause cause)
 {
 	const struct settings *settings = e->recorder.settings;
 
 	recorder_check_key(&e->recorder);
-	expire(e);
 	mirror_forget(&e->survey.mirror, e->survey.mirror.root);
 	mirror_forget(&e->tails.mirror, e->tails.mirror.root);
 	notices_release(&e->tails.obstacles);
@@ -166,6 +153,18 @@ static void end_barriers(struct engine *e, bool failed)
 	e->barriers.n = n;
 }
 
+/* Evidence stays until all that it bears on has been worked out. */
+static void expire(struct engine *e)
+{
+	if (review_waiting(e->recorder.store))
+		return;
+	if (e->tails.walked && !backlog_left(&e->tails.backlog) &&
+	    !e->survey.unsettled && retention_is_due(&e->recorder))
+		retention_apply(&e->recorder);
+	else if (!e->tails.backlog.recall.id)
+		retention_trim(&e->recorder);
+}
+
 int engine_commit(struct engine *e)
 {
 	struct store *s = e->recorder.store;
@@ -178,6 +177,7 @@ int engine_commit(struct engine *e)
 		e->catching_up = false;
 	}
 	e->recorded = e->survey.recorded;
+	expire(e);
 	e->loaded = store_commit(s) == 0;
 	e->next_try = e->now.steady + RETRY;
 	end_barriers(e, !e->loaded);
@@ -193,7 +193,9 @@ static bool pass_barriers(struct engine *e)
 		struct barrier *b = *it;
 
 		if (!b->sessions_read && !e->watches.backlog &&
-		    tails_passed(&e->tails, b->turn)) {
+		    tails_passed(&e->tails, b->turn) &&
+		    (!backlog_left(&e->tails.backlog) ||
+		     e->now.steady >= b->patience)) {
 			b->sessions_read = true;
 			b->turn = e->now.turn;
 		}
@@ -222,6 +224,20 @@ static void review(struct engine *e, bool now)
 	}
 }
 
+static void read_sessions(struct engine *e)
+{
+	struct store *s = e->recorder.store;
+	int left;
+
+	if (e->tails.mirror.changed)
+		tails_walk(&e->tails, e->now.turn);
+	tails_read(&e->tails);
+	left = backlog_left(&e->tails.backlog);
+	if (left != store_get(s, META_UNREAD))
+		store_set(s, META_UNREAD, left);
+	progress_show(READING_HISTORY, 100 - left);
+}
+
 int engine_turn(struct engine *e)
 {
 	/* The rescan of the next try makes up for these events. */
@@ -232,9 +248,7 @@ int engine_turn(struct engine *e)
 	}
 	engine_begin(e);
 	engine_look_around(e);
-	if (e->tails.mirror.changed)
-		tails_walk(&e->tails, e->now.turn);
-	tails_read(&e->tails);
+	read_sessions(e);
 	if (e->recorder.roots.changed)
 		survey_walk(&e->survey, &e->now, CAUSE_GAP);
 	/* A result that was just read may be of a write since the last drain.
@@ -256,19 +270,25 @@ int engine_timeout(const struct engine *e)
 	due = MIN(due, survey_due(&e->survey, e->barriers.n));
 	if (needs_polling(e))
 		due = MIN(due, e->next_poll);
-	if (e->tails.waiting.n || e->tails.mirror.changed || e->watches.backlog)
+	if (e->tails.waiting.n || e->tails.mirror.changed ||
+	    backlog_left(&e->tails.backlog) || e->watches.backlog)
 		due = 0;
 	if (!e->loaded)
 		due = e->next_try;
 	return (int)MAX(0, MIN(due - clock_steady(), HOUR));
 }
 
-void engine_set_barrier(struct engine *e, struct barrier *b, bool rescan_first)
+void engine_set_barrier(struct engine *e, struct barrier *b, enum extent upto)
 {
-	*b = (struct barrier){ .turn = e->now.turn + 1 };
+	*b = (struct barrier){ .turn = e->now.turn + 1,
+			       .patience = upto == UPTO_ALL
+						   ? NEVER
+						   : clock_steady() +
+							     BACKLOG_PATIENCE,
+			       .sessions_read = upto == UPTO_SKILLS };
 	PUSH(e->barriers, b);
 	e->next_poll = 0;
-	if (rescan_first)
+	if (upto == UPTO_ALL)
 		e->next_rescan = 0;
 }
 
@@ -295,7 +315,7 @@ int engine_catch_up(struct engine *e)
 {
 	struct barrier b;
 
-	engine_set_barrier(e, &b, true);
+	engine_set_barrier(e, &b, UPTO_ALL);
 	return wait_for(e, &b);
 }
 
@@ -303,8 +323,7 @@ int engine_finish(struct engine *e)
 {
 	struct barrier b;
 
-	engine_set_barrier(e, &b, false);
-	b.sessions_read = true;
+	engine_set_barrier(e, &b, UPTO_SKILLS);
 	e->catching_up = true;
 	return wait_for(e, &b);
 }

@@ -9,10 +9,21 @@
 #include "agent/watch/tails.h"
 #include "agent/watch/watches.h"
 
+#define READING_HISTORY "reading past sessions"
+
+/* What a barrier waits for, besides the changes that raised events. */
+enum extent {
+	UPTO_SKILLS,   /* nothing more */
+	UPTO_SESSIONS, /* live transcripts, and the backlog for a moment */
+	UPTO_ALL,      /* the whole backlog, and a rescan */
+};
+
 /* Passed once every change made before it was set is in the record. */
 struct barrier {
 	enum { BARRIER_WAITING, BARRIER_PASSED, BARRIER_FAILED } state;
 	uint64_t turn;
+	int64_t patience; /* with the backlog: until then, by the steady clock
+			   */
 	bool sessions_read;
 };
 
@@ -45,8 +56,7 @@ int engine_turn(struct engine *e);
 /* Milliseconds until the next turn is due, if no event comes first. */
 int engine_timeout(const struct engine *e);
 
-/* `rescan_first` also finds the changes that raised no event. */
-void engine_set_barrier(struct engine *e, struct barrier *b, bool rescan_first);
+void engine_set_barrier(struct engine *e, struct barrier *b, enum extent upto);
 void engine_clear_barrier(struct engine *e, const struct barrier *b);
 
 /* Takes turns until a rescan and all the sessions are in the record. */

@@ -12,6 +12,7 @@
 #include "scanner/base/clock.h"
 #include "scanner/base/file.h"
 #include "scanner/base/log.h"
+#include "scanner/base/progress.h"
 
 /*
  * A change is shown after a pause, so that its line can name a writer whose
@@ -95,6 +96,7 @@ static void show(struct loop *l, bool now)
 		l->show_at = MIN(l->show_by, time + SHOW_PAUSE);
 	}
 	if (l->shown < l->head && (now || time >= l->show_at)) {
+		progress_clear();
 		l->output->entries(l->output->context, s, l->shown);
 		l->shown = l->head;
 		l->show_at = l->show_by = NEVER;
@@ -132,7 +134,7 @@ static int run(struct loop *l)
 	int rc;
 
 	l->shown = l->head = chain_head(l->engine.recorder.store).seq;
-	engine_set_barrier(&l->engine, &l->start, false);
+	engine_set_barrier(&l->engine, &l->start, UPTO_SESSIONS);
 	while (read(l->signals, &info, sizeof(info)) < 0) {
 		struct epoll_event event;
 		int64_t timeout;

@@ -2,22 +2,16 @@
 
 #include <errno.h>
 #include <fnmatch.h>
-#include <sys/stat.h>
 
-#include "agent/record/follow.h"
-#include "agent/store/transcript.h"
-#include "scanner/base/clock.h"
-
-/* Bytes in one turn of the loop. Opening a file counts for some. */
+/* Bytes in one turn of the loop. */
 #define BUDGET (2 * MIB)
-#define FILE_COST 4096
 
 void tails_init(struct tails *t, struct recorder *r,
 		const struct mirror_owner *owner)
 {
 	static const struct ignore nothing;
 
-	*t = (struct tails){ .recorder = r };
+	*t = (struct tails){ .recorder = r, .backlog = { r, &t->obstacles } };
 	mirror_init(&t->mirror, &nothing, owner);
 }
 
@@ -27,14 +21,22 @@ void tails_release(struct tails *t)
 	EACH (tail, t->waiting)
 		free(tail->path);
 	free(t->waiting.v);
+	backlog_release(&t->backlog);
 	notices_release(&t->obstacles);
 	*t = (struct tails){ 0 };
 }
 
-static void cannot_read(struct tails *t, const char *path, int error)
+/* Takes over `path`. */
+static void add(struct tails *t, const struct profile *profile, char *path,
+		uint64_t turn)
 {
-	if (error != ENOENT && error != ENOTDIR)
-		notices_add(&t->obstacles, "unreadable", path, strerror(error));
+	if (!t->walked) {
+		backlog_add(&t->backlog, profile, path);
+	} else if (!backlog_holds(&t->backlog, path)) {
+		PUSH(t->waiting, (struct tail){ path, profile, turn });
+		return;
+	}
+	free(path);
 }
 
 static void walk(struct tails *t, const struct profile *profile,
@@ -44,7 +46,7 @@ static void walk(struct tails *t, const struct profile *profile,
 	if (!mirror_list(&t->mirror, dir)) {
 		char *path = node_path(dir);
 
-		cannot_read(t, path, dir->error);
+		notices_add_unreadable(&t->obstacles, path, dir->error);
 		free(path);
 	}
 	for (size_t i = 0; i < dir->children.n; i++) {
@@ -62,8 +64,7 @@ static void walk(struct tails *t, const struct profile *profile,
 			     turn);
 		else if (child->type == NODE_FILE && child->tick > t->tick &&
 			 fnmatch(kind->files, child->name, 0) == 0)
-			PUSH(t->waiting,
-			     (struct tail){ node_path(child), profile, turn });
+			add(t, profile, node_path(child), turn);
 	}
 }
 
@@ -78,12 +79,12 @@ static void walk_kind(struct tails *t, const struct profile *profile,
 	struct node *dir = mirror_resolve(&t->mirror, t->mirror.root, path);
 
 	if (!dir) {
-		cannot_read(t, path, errno);
+		notices_add_unreadable(&t->obstacles, path, errno);
 	} else if (dir->type == NODE_DIR && !rest) {
 		walk(t, profile, kind, dir, kind->depth, turn);
 	} else if (dir->type == NODE_DIR) {
 		if (!mirror_list(&t->mirror, dir))
-			cannot_read(t, path, dir->error);
+			notices_add_unreadable(&t->obstacles, path, dir->error);
 		for (size_t i = 0; i < dir->children.n; i++) {
 			char *one = xformat("%s/%s%s", path,
 					    dir->children.v[i]->name, rest + 2);
@@ -102,42 +103,32 @@ void tails_walk(struct tails *t, uint64_t turn)
 		EACH (kind, profile->transcripts)
 			if (kind->folder)
 				walk_kind(t, profile, kind, kind->folder, turn);
+	t->walked = true;
 	t->tick = t->mirror.tick;
 	t->mirror.changed = false;
 }
 
 void tails_read(struct tails *t)
 {
-	for (size_t spent = 0; spent < BUDGET && t->waiting.n;
-	     spent += FILE_COST) {
+	size_t spent = 0;
+
+	while (spent < BUDGET && t->waiting.n) {
 		struct tail *tail = &t->waiting.v[t->waiting.n - 1];
 		int rc = follow_transcript(t->recorder, tail->profile,
 					   tail->path, &spent, BUDGET);
 
 		if (rc < 0)
-			cannot_read(t, tail->path, errno);
+			notices_add_unreadable(&t->obstacles, tail->path,
+					       errno);
 		if (rc <= 0) {
 			free(tail->path);
 			t->waiting.n--;
 		}
 	}
+	backlog_read(&t->backlog, &spent, BUDGET);
 }
 
 bool tails_passed(const struct tails *t, uint64_t turn)
 {
 	return !t->waiting.n || t->waiting.v[0].turn > turn;
-}
-
-/* If its session is resumed, it is then read again from the start. */
-void tails_expire(struct store *s, int64_t time)
-{
-	struct strings paths = { 0 };
-	struct stat st;
-
-	transcripts_get(s, &paths);
-	EACH (path, paths)
-		if (stat(*path, &st) < 0 ? errno == ENOENT
-					 : clock_ms(st.st_mtim) < time)
-			transcript_remove(s, *path);
-	strings_release(&paths);
 }

@@ -2,20 +2,21 @@
 #ifndef WATCH_TAILS_H
 #define WATCH_TAILS_H
 
-#include "agent/record/recorder.h"
-#include "agent/store/coverage.h"
+#include "agent/watch/backlog.h"
 #include "scanner/tree/mirror.h"
 
 struct tails {
 	struct recorder *recorder;
 	struct mirror mirror;
+	bool walked;
 	uint64_t tick; /* the mirror's, at the last walk */
-	/* Last in, first read: a live session never waits on history. */
+	/* Last in, first read, and all of them before the backlog. */
 	VEC(struct tail {
 		char *path;
 		const struct profile *profile;
 		uint64_t turn;
 	}) waiting;
+	struct backlog backlog; /* what the first walk found */
 	struct notices obstacles;
 };
 
@@ -29,10 +30,7 @@ void tails_walk(struct tails *t, uint64_t turn);
 /* Reads a few megabytes of them. */
 void tails_read(struct tails *t);
 
-/* Has all that was noticed by this turn been read? */
+/* Has all that was noticed by this turn been read, the backlog aside? */
 bool tails_passed(const struct tails *t, uint64_t turn);
-
-/* Forgets transcripts that are gone, or were last written before `time`. */
-void tails_expire(struct store *s, int64_t time);
 
 #endif

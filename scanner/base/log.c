@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <stdarg.h>
 
+#include "scanner/base/progress.h"
 #include "scanner/base/utf8.h"
 
 #define MESSAGE_MAX 4096
@@ -14,6 +15,7 @@ static void say(const char *message)
 	struct buf line = { 0 };
 
 	utf8_escape(&line, span_of(message));
+	progress_clear();
 	fprintf(stderr, "skilltrail: %s\n", buf_str(&line));
 	buf_release(&line);
 }

@@ -110,13 +110,22 @@ static int read_loading(struct profile *p, const struct yaml *root)
 	return 0;
 }
 
-static struct profile *slot_for(struct profiles *all, const char *name)
+struct profile *profile_named(const struct profiles *all, const char *name)
 {
 	EACH (p, *all)
-		if (str_eq(p->name, name)) {
-			profile_release(p);
+		if (str_eq(p->name, name))
 			return p;
-		}
+	return NULL;
+}
+
+static struct profile *slot_for(struct profiles *all, const char *name)
+{
+	struct profile *p = profile_named(all, name);
+
+	if (p) {
+		profile_release(p);
+		return p;
+	}
 	PUSH(*all, (struct profile){ 0 });
 	return &all->v[all->n - 1];
 }

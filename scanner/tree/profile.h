@@ -32,6 +32,9 @@ struct profiles {
 int profiles_load(struct profiles *all, const char *user_dir);
 void profiles_release(struct profiles *all);
 
+/* NULL if there is none. */
+struct profile *profile_named(const struct profiles *all, const char *name);
+
 /* The kind that a transcript is of, by its name; or NULL. */
 const struct transcript_kind *profile_transcript(const struct profile *p,
 						 const char *path);

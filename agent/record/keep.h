@@ -1,0 +1,15 @@
+/* Origins outlive the evidence that they were worked out from. */
+#ifndef RECORD_KEEP_H
+#define RECORD_KEEP_H
+
+#include "agent/store/attribution.h"
+#include "agent/store/version.h"
+
+/*
+ * Adds to a new attribution what the one in the chain has from sessions whose
+ * evidence has expired since. The citations are left out of order.
+ */
+void keep_lapsed(struct store *s, const struct version *v,
+		 struct attribution *a);
+
+#endif

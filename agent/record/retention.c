@@ -1,0 +1,60 @@
+#include "agent/record/retention.h"
+
+#include <errno.h>
+#include <unistd.h>
+
+#include "agent/store/claim.h"
+#include "agent/store/expiry.h"
+#include "agent/store/transcript.h"
+#include "scanner/base/clock.h"
+
+/* A trim leaves this percentage of the budget, so that the next is far off. */
+#define TRIM_TO 80
+
+int64_t retention_horizon(const struct recorder *r)
+{
+	int64_t now = clock_now(), trimmed = store_get(r->store, META_TRIMMED);
+
+	/* A trim in the future is from before the clock was set back. */
+	return MAX(now - r->settings->retention, trimmed <= now ? trimmed : 0);
+}
+
+void retention_trim(struct recorder *r)
+{
+	int64_t budget = r->settings->retention_size, from;
+
+	if (store_get(r->store, META_PRINTED) <= budget)
+		return;
+	from = evidence_fits_from(r->store, budget / 100 * TRIM_TO);
+	evidence_expire(r->store, from);
+	store_set(r->store, META_TRIMMED, from);
+}
+
+static void forget_gone_transcripts(struct store *s)
+{
+	struct strings paths = { 0 };
+
+	transcripts_get(s, &paths);
+	EACH (path, paths)
+		if (access(*path, F_OK) < 0 && errno == ENOENT)
+			transcript_remove(s, *path);
+	strings_release(&paths);
+}
+
+void retention_apply(struct recorder *r)
+{
+	int64_t now = clock_now(), cutoff = now - r->settings->retention;
+
+	evidence_expire(r->store, cutoff);
+	retention_trim(r);
+	touches_expire(r->store, cutoff);
+	forget_gone_transcripts(r->store);
+	roots_expire(r->store, cutoff);
+	store_set(r->store, META_EXPIRED, now);
+}
+
+bool retention_is_due(const struct recorder *r)
+{
+	return llabs(clock_now() - store_get(r->store, META_EXPIRED)) >=
+	       MIN(HOUR, r->settings->retention);
+}

@@ -1,0 +1,39 @@
+/*
+ * What there was to read before we looked, which may be gigabytes: first every
+ * transcript, the latest first, and then the sessions that have to be recalled.
+ */
+#ifndef WATCH_BACKLOG_H
+#define WATCH_BACKLOG_H
+
+#include "agent/record/follow.h"
+#include "agent/store/coverage.h"
+
+/* Set the first two and zero the rest. */
+struct backlog {
+	struct recorder *recorder;
+	struct notices *obstacles;
+
+	VEC(struct arrear *) queue; /* the next is last, once it is sorted */
+	struct table by_path;
+	bool sorted;
+	int64_t total, left; /* bytes */
+	struct transcript recall;
+	bool recalling;
+};
+
+void backlog_release(struct backlog *b);
+
+/* Passes over a transcript that has been read to its end. */
+void backlog_add(struct backlog *b, const struct profile *profile,
+		 const char *path);
+
+/* Is it queued, and as it was then? */
+bool backlog_holds(const struct backlog *b, const char *path);
+
+/* Adds the bytes that it reads to `spent`, and stops at about `budget`. */
+void backlog_read(struct backlog *b, size_t *spent, size_t budget);
+
+/* The percentage that is still to read. It is 0 only if nothing is. */
+int backlog_left(const struct backlog *b);
+
+#endif
