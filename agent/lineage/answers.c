@@ -7,7 +7,7 @@ void answer_subject(json_object *o, const struct version *v)
 	json_set_int(o, "version", v->number);
 }
 
-static void add_writer(json_object *o, const struct writer *w)
+void answer_writer(json_object *o, const struct writer *w)
 {
 	o = json_set(o, "writer", json_object_new_object());
 	json_set_str(o, "harness", w->harness);
@@ -26,7 +26,7 @@ void answer_version(json_object *o, const struct version *v,
 	json_set_str(o, "change", change_name(v->change));
 	json_set_int(o, "added", v->added);
 	json_set_int(o, "removed", v->removed);
-	add_writer(o, w);
+	answer_writer(o, w);
 	json_set_time(o, "written", v->written);
 	json_set_int(o, "changed", v->changed);
 	files = json_set(o, "files", json_object_new_array());
@@ -64,9 +64,9 @@ void answer_blame(json_object *o, struct lineage *l, const struct page *page,
 		json_set_int(item, "line", line - b->lines.v + 1);
 		json_set(item, "text", json_string(line->text));
 		json_set_int(item, "version", line->version);
-		add_writer(item,
-			   &lineage_page(l, page->version.skill, line->version)
-				    ->attribution.writer);
+		answer_writer(item, &lineage_page(l, page->version.skill,
+						  line->version)
+					     ->attribution.writer);
 		origins = json_set(item, "origins", json_object_new_array());
 		EACH (origin, line->origins)
 			json_set_int(add_source(origins, origin->source,
@@ -90,7 +90,7 @@ static void add_route(json_object *o, const struct hop *path)
 		answer_subject(item, &taker->version);
 		json_set_str(item, "file", page_file(taker, from->at.file));
 		json_set_int(item, "line", (int64_t)from->at.line + 1);
-		add_writer(item, &taker->attribution.writer);
+		answer_writer(item, &taker->attribution.writer);
 	}
 	free(hops);
 }
@@ -145,7 +145,7 @@ void answer_trace(json_object *o, const struct page *page,
 	json_object *sources;
 
 	answer_subject(o, &page->version);
-	add_writer(o, &page->attribution.writer);
+	answer_writer(o, &page->attribution.writer);
 	sources = json_set(o, "sources", json_object_new_array());
 	EACH (traced, *t) {
 		const struct hop *path = traced->path, *via = path->before;

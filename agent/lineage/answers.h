@@ -8,6 +8,7 @@
 
 /* Each adds its fields to `o`. */
 void answer_subject(json_object *o, const struct version *v);
+void answer_writer(json_object *o, const struct writer *w);
 void answer_version(json_object *o, const struct version *v,
 		    const struct writer *w);
 void answer_blame(json_object *o, struct lineage *l, const struct page *page,

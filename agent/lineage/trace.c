@@ -133,6 +133,15 @@ static void trace_line(struct tracer *t, int64_t skill, struct line_id at)
 	}
 }
 
+static void finish(struct tracer *t)
+{
+	SORT(*t->out, by_order);
+	map_release(&t->index);
+	table_release(&t->seen, NULL);
+	free(t->queue.v);
+	free(t->origins.v);
+}
+
 int trace_version(struct trace *out, struct lineage *l, const struct page *page)
 {
 	const struct linemap *map = &page->state.map;
@@ -144,12 +153,18 @@ int trace_version(struct trace *out, struct lineage *l, const struct page *page)
 		for (at.line = 0; at.line < file_map_lines(&map->v[at.file]);
 		     at.line++)
 			trace_line(&t, page->version.skill, at);
-	SORT(*out, by_order);
-	map_release(&t.index);
-	table_release(&t.seen, NULL);
-	free(t.queue.v);
-	free(t.origins.v);
+	finish(&t);
 	return l->damaged ? -1 : 0;
+}
+
+void trace_one_line(struct trace *out, struct lineage *l, int64_t skill,
+		    struct line_id at)
+{
+	struct tracer t = { .l = l, .out = out };
+
+	*out = (struct trace){ 0 };
+	trace_line(&t, skill, at);
+	finish(&t);
 }
 
 void trace_release(struct trace *t)

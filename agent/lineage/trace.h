@@ -27,4 +27,8 @@ int trace_version(struct trace *out, struct lineage *l,
 		  const struct page *page);
 void trace_release(struct trace *t);
 
+/* The same for one line. Damage is left for the caller to find in `l`. */
+void trace_one_line(struct trace *out, struct lineage *l, int64_t skill,
+		    struct line_id at);
+
 #endif

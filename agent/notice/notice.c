@@ -2,7 +2,7 @@
 
 #include "agent/notice/inquiry.h"
 #include "agent/notice/told.h"
-#include "agent/store/version.h"
+#include "agent/report/report.h"
 #include "scanner/base/clock.h"
 #include "scanner/base/log.h"
 #include "scanner/base/path.h"
@@ -15,6 +15,7 @@
 #define INTERVAL 900
 /* The hook waits 1.5 s, and the watcher records nothing meanwhile. */
 #define WALK_TIME (SECOND / 2)
+#define JUDGING_TIME (SECOND / 4)
 
 enum { FIELD_HARNESS, FIELD_CWD, FIELD_ROUTES, FIELD_INTERVAL, FIELDS };
 
@@ -175,22 +176,68 @@ static void tell_names(struct composer *c, const struct strings *names,
 	buf_release(&list);
 }
 
-static void tell_changes(struct composer *c, const char *state_dir,
-			 struct store *s)
+/* Names the gravest, each rule and skill once. */
+static void list_news(struct buf *out, const struct report *r)
 {
-	json_object *told = told_read(state_dir, c->harness, "");
+	struct table seen = { 0 };
+
+	for (enum level level = 0; level < LEVELS; level++)
+		EACH (f, r->findings.list) {
+			const void *key[] = { f->rule, f->skill };
+
+			if (f->rule->level == level &&
+			    table_add(&seen, KEY(key)) &&
+			    seen.n <= FINDINGS_SHOWN)
+				buf_addf(out, "%s%s in %s",
+					 seen.n > 1 ? ", " : "",
+					 plain(f->rule->name),
+					 plain(f->skill->name));
+		}
+	buf_adds(out, seen.n > FINDINGS_SHOWN ? " and others" : "");
+	table_release(&seen, NULL);
+}
+
+/* Tells of the findings in what was written after entry `seq`. */
+static void tell_news(struct composer *c, const struct settings *settings,
+		      struct store *s, int64_t seq)
+{
+	struct report r = { .store = s,
+			    .rules_dir = settings->rules_dir,
+			    .level = LEVEL_NOTE };
+	struct buf text = { 0 };
+
+	if (report_news(&r, seq, clock_steady() + JUDGING_TIME) < 0)
+		say(c,
+		    xformat("cannot check the changes: %s", log_last_error()),
+		    NULL);
+	if (r.open) {
+		buf_addf(&text, "%zu new finding%s: ", r.open,
+			 r.open == 1 ? "" : "s");
+		list_news(&text, &r);
+		say(c, xformat("%s; see 'skilltrail report'", buf_str(&text)),
+		    xformat("%s.", buf_str(&text)));
+	}
+	if (r.findings.late || r.findings.unexamined.n)
+		say(c,
+		    xstrdup("not every change could be checked; see "
+			    "'skilltrail report'"),
+		    NULL);
+	buf_release(&text);
+	report_release(&r);
+}
+
+/* Tells of the versions after entry `seq`, which is -1 at the first notice. */
+static void tell_changes(struct composer *c, struct store *s, int64_t seq,
+			 int64_t head)
+{
 	struct strings changed = { 0 }, removed = { 0 };
-	int64_t seq = json_int(told, "seq"), head = chain_head(s).seq;
 	struct versions list = { 0 };
 	struct map seen = { 0 };
 	/* At the first notice, every skill would count as new. */
-	enum change least =
-		json_get(told, "seq") ? CHANGE_CREATED : CHANGE_MODIFIED;
+	enum change least = seq < 0 ? CHANGE_MODIFIED : CHANGE_CREATED;
 
-	if (seq != head)
-		versions_list(s, NULL, INT64_MIN,
-			      MIN(llabs(head - seq), VERSIONS_LOOKED_AT),
-			      &list);
+	versions_list(s, NULL, INT64_MIN,
+		      MIN(llabs(head - seq), VERSIONS_LOOKED_AT), &list);
 	EACH (v, list) {
 		bool newest = (*map_at(&seen, (uint64_t)v->skill))++ == 0;
 
@@ -201,12 +248,28 @@ static void tell_changes(struct composer *c, const char *state_dir,
 	}
 	tell_names(c, &changed, "changed");
 	tell_names(c, &removed, "removed");
-	json_set_int(told, "seq", head);
-	told_write(state_dir, c->harness, "", told);
 	strings_release(&changed);
 	strings_release(&removed);
 	versions_release(&list);
 	map_release(&seen);
+}
+
+/* While the chain stands still, this costs one look at its head. */
+static void tell_record(struct composer *c, const struct settings *settings,
+			struct store *s)
+{
+	json_object *told = told_read(settings->state_dir, c->harness, "");
+	int64_t seq = json_get(told, "seq") ? json_int(told, "seq") : -1;
+	int64_t head = chain_head(s).seq;
+
+	if (seq != head) {
+		tell_changes(c, s, seq, head);
+		tell_news(c, settings, s, MAX(seq, 0));
+		json_set_int(told, "seq", head);
+		told_write(settings->state_dir, c->harness, "",
+			   json_object_get(told));
+	}
+	json_object_put(told);
 }
 
 static bool is_too_soon(const struct composer *c, const char *setting)
@@ -234,7 +297,7 @@ static void compose(struct composer *c, const struct settings *settings,
 		inquiry_open(&q, s, r->cwd, r->fields[FIELD_ROUTES], false);
 		tell_reach(c, &q, (size_t)harness);
 		if (s)
-			tell_changes(c, settings->state_dir, s);
+			tell_record(c, settings, s);
 	}
 	inquiry_close(&q);
 }

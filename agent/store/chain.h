@@ -6,6 +6,7 @@
 #include "scanner/base/digest.h"
 #include "scanner/base/json.h"
 
+#define ENTRY_ACKNOWLEDGEMENT "acknowledgement"
 #define ENTRY_VERSION "version"
 #define ENTRY_ATTRIBUTION "attribution"
 #define ENTRY_GAP "gap"

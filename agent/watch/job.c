@@ -1,12 +1,14 @@
 #include "agent/watch/job.h"
 
 #include "agent/record/review.h"
+#include "agent/report/acknowledge.h"
 #include "scanner/base/log.h"
 
 static const struct job {
 	const char *name;
 	job_fn *run;
 } jobs[] = {
+	{ "acknowledge", acknowledge_job },
 	{ NULL, NULL },
 };
 

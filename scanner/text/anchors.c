@@ -81,6 +81,14 @@ int anchors_load(struct anchors *a, const char *user_dir)
 	return rules_load(user_dir, "anchors.yaml", add_file, a);
 }
 
+bool anchors_has_kind(const struct anchors *a, const char *name)
+{
+	EACH (kind, *a)
+		if (str_eq(kind->name, name))
+			return true;
+	return false;
+}
+
 void anchors_release(struct anchors *a)
 {
 	EACH (kind, *a) {

@@ -12,6 +12,7 @@ struct anchors {
 /* Release the result either way. */
 int anchors_load(struct anchors *a, const char *user_dir);
 void anchors_release(struct anchors *a);
+bool anchors_has_kind(const struct anchors *a, const char *name);
 
 typedef void anchor_fn(void *context, const char *kind, struct span token);
 

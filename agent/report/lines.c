@@ -1,0 +1,284 @@
+/* The rules that join a line's text to where it came from. */
+#include "agent/lineage/trace.h"
+#include "agent/report/judge.h"
+#include "agent/store/blob.h"
+#include "scanner/base/utf8.h"
+#include "scanner/text/diff.h"
+#include "scanner/tree/ignore.h"
+
+/* Of a long line, a finding shows this many bytes around the match. */
+#define EXCERPT 400
+#define EXCERPT_LEAD 40
+
+struct text {
+	struct buf bytes;
+	struct lines lines;
+};
+
+/* A line, with those that a backslash joins to it as a shell would. */
+struct statement {
+	size_t first, end;
+	struct buf text; /* valid UTF-8 */
+};
+
+struct reader {
+	struct judge *j;
+	size_t *counts;	    /* of findings, for each rule */
+	struct table texts; /* of earlier versions, by hash */
+	size_t file;
+	struct text now;
+	struct statement s;
+};
+
+static void text_release(struct text *t)
+{
+	lines_release(&t->lines);
+	buf_release(&t->bytes);
+}
+
+static void text_free(void *value)
+{
+	text_release(value);
+	free(value);
+}
+
+static bool text_load(struct text *t, struct judge *j,
+		      const struct tree_file *f)
+{
+	*t = (struct text){ 0 };
+	if (blob_read(j->lineage.store, &f->hash, &t->bytes))
+		j->lineage.damaged = true;
+	return lines_init(&t->lines, buf_span(&t->bytes));
+}
+
+static struct span earlier_line(struct reader *r, struct line_id at)
+{
+	const struct tree *tree = &judge_page(r->j, at.version)->state.tree;
+	const struct tree_file *f =
+		at.file < tree->n ? &tree->v[at.file] : NULL;
+	struct text *t;
+
+	if (!tree_has_content(f))
+		return span_of("");
+	if (!(t = table_get(&r->texts, digest_span(&f->hash)))) {
+		t = xmalloc(sizeof(*t));
+		text_load(t, r->j, f);
+		table_put(&r->texts, digest_span(&f->hash), t);
+	}
+	return at.line < t->lines.n ? t->lines.v[at.line] : span_of("");
+}
+
+static struct line_id birthplace(const struct reader *r, size_t line)
+{
+	return linemap_birthplace(
+		&r->j->page->state.map,
+		(struct line_id){ r->j->skill->number, r->file, line });
+}
+
+/* A line that was put back unchanged is as old as its first appearance. */
+static int64_t first_version(struct reader *r, size_t line)
+{
+	struct line_id at = birthplace(r, line);
+	int64_t first = at.version;
+
+	while (lineage_step_back(&r->j->lineage, r->j->skill->skill, &at) &&
+	       span_eq(span_trim(earlier_line(r, at)),
+		       span_trim(r->now.lines.v[line])))
+		first = at.version;
+	return first;
+}
+
+/* The newest of the versions that wrote the statement's lines. */
+static const struct page *written_in(struct reader *r, bool see_through)
+{
+	int64_t newest = 0;
+
+	for (size_t i = r->s.first; i < r->s.end; i++) {
+		int64_t version = see_through ? first_version(r, i)
+					      : birthplace(r, i).version;
+
+		newest = MAX(newest, version);
+	}
+	return judge_page(r->j, newest);
+}
+
+/*
+ * A skill counts only if the trail ends there, and never against a line that
+ * was merely found: published skills share much of their text.
+ */
+static const struct hop *culprit(const struct rule *rule, const struct trace *t,
+				 bool excused)
+{
+	bool ends_in_skill = !excused;
+
+	EACH (it, *t)
+		ends_in_skill &= it->path->origin.source->kind == SOURCE_SKILL;
+	EACH (it, *t) {
+		const struct cited *s = it->path->origin.source;
+
+		if (rule->origins & ~ORIGIN_NONE & 1U << s->kind &&
+		    (s->kind != SOURCE_SKILL || ends_in_skill) &&
+		    !strings_match(&rule->trusted, s->locator))
+			return it->path;
+	}
+	return NULL;
+}
+
+static char *excerpt(struct span text, size_t at)
+{
+	size_t from = text.n > EXCERPT ? at - MIN(at, EXCERPT_LEAD) : 0;
+	size_t end = MIN(text.n, from + EXCERPT);
+	struct buf out = { 0 };
+
+	while (from && from < text.n && (text.p[from] & 0xc0) == 0x80)
+		from--;
+	while (end < text.n && (text.p[end] & 0xc0) == 0x80)
+		end--;
+	buf_adds(&out, from ? "..." : "");
+	for (size_t i = from; i < end; i++)
+		if (text.p[i])
+			buf_addc(&out, text.p[i]);
+		else
+			buf_adds(&out, "\\x00");
+	buf_adds(&out, end < text.n ? "..." : "");
+	return buf_detach(&out);
+}
+
+static void set_origin(struct finding *f, const struct hop *t)
+{
+	f->origin.locator = xstrdup(t->origin.source->locator);
+	str_set(&f->origin.via,
+		t->before ? t->before->origin.source->locator : NULL);
+	f->origin.kind = t->origin.source->kind;
+	f->origin.link = t->link;
+	f->origin.evidence = t->evidence;
+}
+
+/* Returns NULL if the statement's provenance is not what the rule is about. */
+static struct finding *weigh(struct reader *r, const struct rule *rule)
+{
+	const struct page *p = written_in(r, true);
+	bool excused = merely_found(p) && !rule->found;
+	bool fits = !excused && (!rule->origins || rule->origins & ORIGIN_NONE);
+	const struct hop *source = NULL;
+	struct finding *f = NULL;
+	struct trace t = { 0 };
+
+	for (size_t i = r->s.first; rule->origins && !source && i < r->s.end;
+	     i++) {
+		trace_release(&t);
+		trace_one_line(&t, &r->j->lineage, r->j->skill->skill,
+			       birthplace(r, i));
+		source = culprit(rule, &t, excused);
+		fits &= !t.n;
+	}
+	if ((fits || source) && writer_fits(rule, &p->attribution.writer) &&
+	    judge_wants(r->j, p->version.number))
+		f = judge_add(r->j, rule, p,
+			      r->j->page->state.tree.v[r->file].path,
+			      span_trim(buf_span(&r->s.text)));
+	if (f && source)
+		set_origin(f, source);
+	trace_release(&t);
+	return f;
+}
+
+static void judge_statement(struct reader *r)
+{
+	const struct rulebook *book = r->j->out->book;
+	const char *path = r->j->page->state.tree.v[r->file].path;
+	const struct page *p = written_in(r, false);
+	/* Most lines are like this, and are spared most of the searching. */
+	bool bare = merely_found(p) && !p->attribution.citations.n;
+
+	if (!judge_wants(r->j, p->version.number))
+		return;
+	for (size_t i = 0; i < book->rules.n; i++) {
+		const struct rule *rule = &book->rules.v[i];
+		struct span text = buf_span(&r->s.text);
+		enum sighting result;
+		struct finding *f;
+		size_t at = 0;
+
+		if (!rule_is_about_lines(rule) || (bare && !rule->found) ||
+		    r->counts[i] >= FINDINGS_MAX ||
+		    !rule_covers_file(rule, path))
+			continue;
+		result = rule_search(book, rule, text, &at);
+		if (result == SIGHTING_NONE || !(f = weigh(r, rule)))
+			continue;
+		f->line = r->s.first + 1;
+		f->text = excerpt(text, at);
+		f->undecided = result == SIGHTING_GAVE_UP;
+		if (f->undecided)
+			f->detail = xstrdup("the pattern gave up on this line");
+		if (++r->counts[i] == FINDINGS_MAX)
+			judge_skip(r->j, NULL,
+				   "one rule has reached the limit of 1,000 "
+				   "findings");
+	}
+}
+
+static bool next_statement(struct statement *s, const struct lines *lines)
+{
+	bool goes_on = true;
+
+	s->first = s->end;
+	buf_resize(&s->text, 0);
+	while (goes_on && s->end < lines->n) {
+		struct span line = line_text(lines->v[s->end]);
+
+		if (!s->end++ && span_starts(line, "\xef\xbb\xbf"))
+			line = span_skip(line, 3);
+		goes_on = span_ends(line, "\\");
+		utf8_repair(&s->text, span_take(line, line.n - goes_on));
+	}
+	return s->first < s->end;
+}
+
+static void judge_file(struct reader *r, const struct tree_file *f)
+{
+	/* Padding with NULs must not hide what an agent or a shell still reads.
+	 */
+	if (!text_load(&r->now, r->j, f) &&
+	    (str_eq(f->path, SKILL_FILE) ||
+	     span_starts(buf_span(&r->now.bytes), "#!")))
+		judge_skip(r->j, f->path, "it looks binary");
+	r->s.end = 0;
+	while (!judge_is_late(r->j) && next_statement(&r->s, &r->now.lines))
+		judge_statement(r);
+	text_release(&r->now);
+	table_release(&r->texts, text_free);
+	r->texts = (struct table){ 0 };
+}
+
+static bool has_wanted_lines(const struct judge *j, size_t file)
+{
+	EACH (run, j->page->state.map.v[file])
+		if (judge_wants(j, run->birth == BIRTH_KEPT ? run->from.version
+							    : j->skill->number))
+			return true;
+	return !j->out->only;
+}
+
+void judge_lines(struct judge *j)
+{
+	const struct tree *tree = &j->page->state.tree;
+	struct reader r = {
+		.j = j, .counts = xcalloc(j->out->book->rules.n, sizeof(size_t))
+	};
+
+	for (; r.file < tree->n && !judge_is_late(j); r.file++) {
+		const struct tree_file *f = &tree->v[r.file];
+
+		if (f->type == TREE_LARGE)
+			judge_skip(j, f->path,
+				   "it is over the limit of 16 MiB");
+		else if (f->type == TREE_UNREAD)
+			judge_skip(j, f->path, "it could not be read");
+		else if (tree_has_content(f) && has_wanted_lines(j, r.file))
+			judge_file(&r, f);
+	}
+	buf_release(&r.s.text);
+	free(r.counts);
+}

@@ -1,0 +1,153 @@
+#include "agent/report/report.h"
+
+#include "agent/store/acknowledgement.h"
+#include "scanner/base/clock.h"
+#include "scanner/base/log.h"
+
+/* How far back news goes, in entries. */
+#define NEWS_MAX 4000
+
+static int load_rules(struct report *r)
+{
+	struct buf names = { 0 };
+	bool known = !r->rule;
+
+	if (rulebook_load(&r->book, r->rules_dir) < 0)
+		return -1;
+	EACH (rule, r->book.rules) {
+		bool named = str_eq(rule->name, r->rule);
+
+		known |= named;
+		buf_addf(&names, "%s%s", names.n ? ", " : "", rule->name);
+		if (rule->level > r->level || (r->rule && !named))
+			rule->level = LEVEL_OFF;
+	}
+	if (!known)
+		log_error("no rule '%s' is in force; there are %s", r->rule,
+			  buf_str(&names));
+	rulebook_prune(&r->book);
+	buf_release(&names);
+	return known ? 0 : -1;
+}
+
+static int by_name(const void *pa, const void *pb)
+{
+	const struct version *a = pa, *b = pb;
+	int order = strcmp(a->name, b->name);
+
+	return order ? order : strcmp(a->path, b->path);
+}
+
+static int judge(struct report *r, const struct table *only, int64_t deadline)
+{
+	struct findings *f = &r->findings;
+	size_t n = 0;
+
+	if (load_rules(r) < 0)
+		return -1;
+	*f = (struct findings){ .store = r->store,
+				.book = &r->book,
+				.only = only,
+				.deadline = deadline };
+	SORT(r->skills, by_name);
+	for (size_t i = 0; i < r->skills.n && !f->late; i++)
+		findings_add(f, &r->skills.v[i]);
+	f->only = NULL;
+	r->acknowledgements = acknowledgements_get(r->store);
+	EACH (it, f->list) {
+		bool open = !report_acknowledgement(r, it);
+
+		r->open += open;
+		r->acknowledged += !open;
+		if (open || r->all)
+			f->list.v[n++] = *it;
+		else
+			finding_release(it);
+	}
+	f->list.n = n;
+	return 0;
+}
+
+static void drop_removed(struct versions *list)
+{
+	size_t n = 0;
+
+	EACH (v, *list)
+		if (v->change == CHANGE_REMOVED)
+			version_release(v);
+		else
+			list->v[n++] = *v;
+	list->n = n;
+}
+
+int report_make(struct report *r)
+{
+	if (!r->skills.n) {
+		versions_latest(r->store, &r->skills);
+		drop_removed(&r->skills);
+	}
+	return judge(r, NULL, NEVER);
+}
+
+struct news {
+	struct report *report;
+	struct table versions, skills;
+};
+
+/* What was merely found is no news, and may be a thousand skills at once. */
+static bool is_news(const struct entry *e)
+{
+	struct version v;
+	bool news;
+
+	if (span_is(e->type, ENTRY_ATTRIBUTION))
+		return true;
+	news = version_from_entry(&v, e) && v.change != CHANGE_FOUND;
+	version_release(&v);
+	return news;
+}
+
+static bool note_entry(void *context, const struct entry *e)
+{
+	struct news *n = context;
+	const int64_t key[] = { e->skill, e->version };
+	struct version v;
+
+	if (!is_news(e))
+		return true;
+	table_add(&n->versions, KEY(key));
+	if (table_add(&n->skills, KEY(e->skill)) &&
+	    version_latest(n->report->store, e->skill, &v))
+		PUSH(n->report->skills, v);
+	return true;
+}
+
+int report_news(struct report *r, int64_t seq, int64_t deadline)
+{
+	int64_t oldest = chain_head(r->store).seq - NEWS_MAX;
+	struct news n = { .report = r };
+	int rc = 0;
+
+	chain_each(r->store, MAX(seq, oldest), note_entry, &n);
+	drop_removed(&r->skills);
+	if (r->skills.n)
+		rc = judge(r, &n.versions, deadline);
+	r->findings.late |= seq && seq < oldest;
+	table_release(&n.versions, NULL);
+	table_release(&n.skills, NULL);
+	return rc;
+}
+
+void report_release(struct report *r)
+{
+	findings_release(&r->findings);
+	rulebook_release(&r->book);
+	versions_release(&r->skills);
+	json_object_put(r->acknowledgements);
+}
+
+json_object *report_acknowledgement(const struct report *r,
+				    const struct finding *f)
+{
+	return json_get(r->acknowledgements, f->id);
+}

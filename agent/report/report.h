@@ -1,0 +1,44 @@
+/* The answers of `report` and `acknowledge`, and news for the notice. */
+#ifndef REPORT_REPORT_H
+#define REPORT_REPORT_H
+
+#include "agent/report/findings.h"
+
+/* Set the first five and zero the rest. */
+struct report {
+	struct store *store;
+	const char *rules_dir;
+	const char *rule; /* the only one to apply, or NULL */
+	enum level level; /* the mildest to apply */
+	bool all;	  /* list acknowledged findings too */
+
+	struct versions skills; /* the caller may add those to judge */
+	struct rulebook book;
+	struct findings findings;
+	json_object *acknowledgements;
+	size_t open, acknowledged; /* counts */
+};
+
+/* Judges the given skills, or else all that exist. */
+int report_make(struct report *r);
+
+/*
+ * Judges only what was written, or given origins, after entry `seq`, and stops
+ * at a deadline. Unlike the other, its cost does not grow with the skills.
+ */
+int report_news(struct report *r, int64_t seq, int64_t deadline);
+void report_release(struct report *r);
+
+/* NULL if the finding is open. */
+json_object *report_acknowledgement(const struct report *r,
+				    const struct finding *f);
+
+/* Adds its origin and detail in words, if it has any. */
+void report_describe(struct buf *out, const struct finding *f);
+
+void report_json(json_object *o, const struct report *r);
+
+/* Paths below `base`, unless that is NULL, are given from there. */
+json_object *report_sarif(const struct report *r, const char *base);
+
+#endif

@@ -1,0 +1,218 @@
+#include "scanner/report/rulebook.h"
+
+#include "scanner/base/rules.h"
+
+static const char *const levels[] = { "error", "warning", "note", "off" };
+
+const char *level_name(enum level level)
+{
+	return levels[level];
+}
+
+static void rule_release(struct rule *r)
+{
+	free(r->name);
+	free(r->summary);
+	strings_release(&r->files);
+	pattern_release(&r->pattern);
+	pattern_release(&r->unless);
+	strings_release(&r->anchors);
+	strings_release(&r->trusted);
+}
+
+static struct rule *rule_named(struct rulebook *book, const char *name)
+{
+	EACH (r, book->rules)
+		if (str_eq(r->name, name))
+			return r;
+	PUSH(book->rules,
+	     (struct rule){ .name = xstrdup(name), .level = LEVEL_WARNING });
+	return &book->rules.v[book->rules.n - 1];
+}
+
+/* Leaves `value` alone if there is no node. The words have spaces between. */
+static int read_choice(const struct yaml *node, const char *words, int *value)
+{
+	struct span rest = span_of(words), word;
+
+	if (!node)
+		return 0;
+	for (*value = 0; span_cut(&rest, ' ', &word); ++*value)
+		if (span_eq(word, span_of(node->text)))
+			return 0;
+	return yaml_fault(node, "'%s' must be one of: %s", node->key, words);
+}
+
+static int read_choices(struct rule *r, const struct yaml *node)
+{
+	int level = (int)r->level, writer = (int)r->writer, found = r->found;
+
+	if (read_choice(yaml_get(node, "level"), "error warning note off",
+			&level) < 0 ||
+	    read_choice(yaml_get(node, "writer"), "any known unknown",
+			&writer) < 0 ||
+	    read_choice(yaml_get(node, "found"), "false true", &found) < 0)
+		return -1;
+	r->level = level;
+	r->writer = writer;
+	r->found = found;
+	return 0;
+}
+
+static int read_origins(struct rule *r, const struct yaml *node)
+{
+	struct strings names = { 0 };
+	int rc = yaml_strings(node, &names);
+
+	if (node)
+		r->origins = 0;
+	EACH (name, names) {
+		enum source_kind kind = source_kind_named(*name);
+
+		if (kind == SOURCE_KINDS && !str_eq(*name, "none"))
+			rc = yaml_fault(node,
+					"there is no origin '%s'; there are "
+					"user, web, file, skill, tool, agent "
+					"and none",
+					*name);
+		r->origins |= 1U << kind;
+	}
+	strings_release(&names);
+	return rc;
+}
+
+static int read_anchors(const struct rulebook *book, struct rule *r,
+			const struct yaml *node)
+{
+	if (!node)
+		return 0;
+	strings_release(&r->anchors);
+	r->anchors = (struct strings){ 0 };
+	if (yaml_strings(node, &r->anchors) < 0)
+		return -1;
+	EACH (kind, r->anchors)
+		if (!anchors_has_kind(&book->anchors, *kind))
+			return yaml_fault(
+				node, "there is no kind of anchor '%s'", *kind);
+	return 0;
+}
+
+/* A rule that could never find anything must not pass for one that works. */
+static int check_rule(const struct rule *r, const struct yaml *node)
+{
+	if (rule_is_about_lines(r) && r->deleted)
+		return yaml_fault(node,
+				  "'%s' cannot have both 'deleted' and a "
+				  "pattern or anchors",
+				  r->name);
+	if (rule_is_about_lines(r))
+		return 0;
+	if (r->origins || r->trusted.n || r->unless.codes.n || r->found ||
+	    (!r->deleted && r->writer == WRITER_ANY))
+		return yaml_fault(node, "'%s' has no pattern", r->name);
+	return 0;
+}
+
+static int read_rule(struct rulebook *book, const struct yaml *node)
+{
+	struct rule *r = rule_named(book, node->key);
+	const struct yaml *deleted = yaml_get(node, "deleted");
+	const char *summary = r->summary ? r->summary : r->name;
+
+	if (yaml_check_keys(node, "summary level files writer pattern unless "
+				  "anchors origin trusted found deleted") < 0 ||
+	    (yaml_get(node, "summary") &&
+	     yaml_text(node, "summary", &summary) < 0) ||
+	    read_choices(r, node) < 0 ||
+	    read_origins(r, yaml_get(node, "origin")) < 0 ||
+	    read_anchors(book, r, yaml_get(node, "anchors")) < 0 ||
+	    pattern_add(&r->pattern, yaml_get(node, "pattern")) < 0 ||
+	    pattern_add(&r->unless, yaml_get(node, "unless")) < 0 ||
+	    yaml_strings(yaml_get(node, "files"), &r->files) < 0 ||
+	    yaml_strings(yaml_get(node, "trusted"), &r->trusted) < 0 ||
+	    (deleted && yaml_number(deleted, 1, 100, &r->deleted) < 0))
+		return -1;
+	if (summary != r->summary)
+		str_set(&r->summary, summary);
+	return check_rule(r, node);
+}
+
+static int read_file(void *context, const struct yaml *root)
+{
+	EACH (node, root->items)
+		if (read_rule(context, node) < 0)
+			return -1;
+	return 0;
+}
+
+int rulebook_load(struct rulebook *book, const char *user_dir)
+{
+	*book = (struct rulebook){ 0 };
+	if (anchors_load(&book->anchors, user_dir) < 0 ||
+	    rules_load(user_dir, "report.yaml", read_file, book) < 0)
+		return -1;
+	rulebook_prune(book);
+	return 0;
+}
+
+void rulebook_prune(struct rulebook *book)
+{
+	size_t n = 0;
+
+	EACH (r, book->rules)
+		if (r->level == LEVEL_OFF)
+			rule_release(r);
+		else
+			book->rules.v[n++] = *r;
+	book->rules.n = n;
+}
+
+void rulebook_release(struct rulebook *book)
+{
+	EACH (r, book->rules)
+		rule_release(r);
+	free(book->rules.v);
+	anchors_release(&book->anchors);
+}
+
+bool rule_is_about_lines(const struct rule *r)
+{
+	return r->pattern.codes.n || r->anchors.n;
+}
+
+bool rule_covers_file(const struct rule *r, const char *path)
+{
+	return !r->files.n || strings_match(&r->files, path);
+}
+
+struct wanted {
+	const struct strings *kinds;
+	const char *first;
+};
+
+static void note_anchor(void *context, const char *kind, struct span token)
+{
+	struct wanted *w = context;
+
+	if (!w->first && strings_has(w->kinds, kind))
+		w->first = token.p;
+}
+
+enum sighting rule_search(const struct rulebook *book, const struct rule *r,
+			  struct span line, size_t *at)
+{
+	enum sighting result = pattern_search(&r->pattern, line, at);
+	struct wanted w = { .kinds = &r->anchors };
+	size_t ignored;
+
+	if (result != SIGHTING_SURE && r->anchors.n)
+		anchors_find(&book->anchors, line, note_anchor, &w);
+	if (w.first) {
+		*at = (size_t)(w.first - line.p);
+		result = SIGHTING_SURE;
+	}
+	if (result != SIGHTING_NONE &&
+	    pattern_search(&r->unless, line, &ignored) == SIGHTING_SURE)
+		return SIGHTING_NONE;
+	return result;
+}
