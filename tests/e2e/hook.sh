@@ -5,8 +5,10 @@
 
 # usage: hook [SOURCE [HARNESS]]
 hook() {
-	jq -cn --arg cwd "$PWD" --arg source "${1:-startup}" '{$cwd, $source, session_id: "s"}' |
-		(cd / && skilltrail-hook "${2:-claude-code}")
+	local input
+	# The hook does not wait long for its input, and jq can be slow to start.
+	input=$(jq -cn --arg cwd "$PWD" --arg source "${1:-startup}" '{$cwd, $source, session_id: "s"}')
+	(cd / && skilltrail-hook "${2:-claude-code}" <<<"$input")
 }
 
 to_user() {
