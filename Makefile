@@ -2,6 +2,7 @@
 # make run      install missing packages, build, and start watching
 # make test     install missing packages, build, and run the tests
 # make check    run the tests; installs nothing
+# make soak     run the seeded tests in their long form
 # make lint     check formatting and run the linters
 #
 # INOTIFY=kernel reads events without libinotifytools, SANITIZE=1 builds with
@@ -68,6 +69,9 @@ test:
 check: all $(UNIT_TESTS)
 	@tests/run $(BUILD) $(TESTS)
 
+soak: all $(UNIT_TESTS)
+	@SOAK=1 tests/run $(BUILD) $(TESTS)
+
 lint:
 	clang-format --dry-run --Werror $(C_FILES)
 	printf '%s\n' $(filter %.c,$(C_FILES)) | \
@@ -116,5 +120,5 @@ $(BUILD)/flags: FORCE
 
 -include $(patsubst %.c,$(BUILD)/%.d,$(SOURCES) $(UNIT_SOURCES))
 
-.PHONY: all run test check lint format clean FORCE
+.PHONY: all run test check soak lint format clean FORCE
 .DELETE_ON_ERROR:

@@ -7,7 +7,7 @@ export ROOT=$HOME/.agents/skills
 export STATE=$HOME/.local/state/skilltrail
 export FIXTURES=$TOP/fixtures
 export WATCH_LOG=$TMPDIR/watch.log
-export OUT='' ERR='' WATCHER=''
+export OUT='' ERR='' WATCHER='' ALSO_WITH=''
 
 trap 'echo "${BASH_SOURCE[0]##*/}:$LINENO: failed: $BASH_COMMAND" >&2' ERR
 trap end_test EXIT
@@ -71,13 +71,24 @@ expect_not_in() {
 	[[ $1 != *"$2"* ]] || fail "did not expect '$2' in:"$'\n'"$1"
 }
 
+# usage: start_watcher [WRAPPER...]
 # Returns once the watcher has recorded what is on the disk.
+# shellcheck disable=SC2120 # most tests need no wrapper
 start_watcher() {
-	skilltrail watch >>"$WATCH_LOG" 2>&1 &
+	# A test that has chosen its back end is not run again.
+	echo "${SKILLTRAIL_BACKEND:+$ALSO_WITH}" >"$AGAIN"
+	"$@" skilltrail watch >>"$WATCH_LOG" 2>&1 &
 	WATCHER=$!
 	until skilltrail status --json 2>/dev/null | jq -e -s '.[0].watching' >/dev/null; do
 		kill -0 "$WATCHER" || fail "the watcher did not start"
 	done
+	[ "${SKILLTRAIL_BACKEND:-}" != fanotify ] || need_fanotify
+}
+
+need_fanotify() {
+	local note
+	note=$(ask '.backend_note // empty' status)
+	[ -z "$note" ] || skip "$note"
 }
 
 stop_watcher() {
@@ -93,6 +104,7 @@ settle() {
 
 # usage: configure LINE...
 configure() {
+	[[ $* != *backend:* ]] || unset SKILLTRAIL_BACKEND
 	mkdir -p ~/.config/skilltrail
 	printf '%s\n' "$@" >~/.config/skilltrail/config.yaml
 }

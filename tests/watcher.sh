@@ -48,6 +48,17 @@ await_output() {
 	done
 }
 
+# Gives a stopped watcher more events than the kernel will queue. Each file
+# makes two, even where one process's events are merged.
+overflow_queue() {
+	local size
+	[ "$SKILLTRAIL_BACKEND" != poll ] || return 0
+	size=$(cat "/proc/sys/fs/$SKILLTRAIL_BACKEND/max_queued_events")
+	[ "$size" -le 200000 ] || skip "the kernel queues $size events"
+	seq -f 'filler%.0f' $((size / 2 + 50)) >"$TMPDIR/fillers"
+	(cd "$ROOT" && xargs touch <"$TMPDIR/fillers" && xargs rm <"$TMPDIR/fillers")
+}
+
 kill_watcher() {
 	kill -KILL "$WATCHER"
 	wait "$WATCHER" || true

@@ -1,5 +1,7 @@
 #include "agent/cli/cells.h"
 
+#include <unistd.h>
+
 #include "scanner/base/path.h"
 
 /* This many skills, changed alike with no long pause, are one event. */
@@ -134,6 +136,30 @@ static void cell_detail(struct grid *g, const struct version *v)
 	buf_release(&text);
 }
 
+/* After the session, as in "codex 019a (python3, pid 4312, and 1 more)". */
+static void cell_writers(struct grid *g, const struct writer *w,
+			 const struct processes *all)
+{
+	const struct process *p = processes_main(all);
+	struct buf text = { 0 };
+
+	format_writer(&text, w);
+	if (p) {
+		buf_addf(&text, " (%s%s%spid %lld",
+			 p->deed == DEED_MKDIR ? "folder by " : "",
+			 p->name ? p->name : "", p->name ? ", " : "",
+			 (long long)p->pid);
+		if (p->name && p->uid != geteuid())
+			buf_addf(&text, ", uid %lld", (long long)p->uid);
+		if (all->n > 1)
+			buf_addf(&text, ", and %lld more",
+				 (long long)all->n - 1 + all->unlisted);
+		buf_addc(&text, ')');
+	}
+	grid_text(g, w->session ? CYAN : DIM, buf_span(&text));
+	buf_release(&text);
+}
+
 static void row_version(struct grid *g, const struct version *v,
 			const struct writer *w)
 {
@@ -142,7 +168,7 @@ static void row_version(struct grid *g, const struct version *v,
 	grid_cell(g, colour_of(v->change), "%s", change_name(v->change));
 	grid_cell(g, PLAIN, "+%lld -%lld", (long long)v->added,
 		  (long long)v->removed);
-	cell_writer(g, w);
+	cell_writers(g, w, &v->processes);
 	cell_detail(g, v);
 	grid_end_row(g);
 }

@@ -2,6 +2,7 @@
 
 #include "agent/cli/command.h"
 #include "agent/cli/grid.h"
+#include "agent/watch/privilege.h"
 #include "agent/watch/queue.h"
 #include "scanner/base/clock.h"
 #include "scanner/base/log.h"
@@ -256,6 +257,7 @@ int main(int argc, char **argv)
 	struct invocation in = { 0 };
 	enum status status;
 
+	privilege_drop();
 	output_init(&in.out);
 	status = dispatch(&in, argc, argv);
 	if (in.json && status != STATUS_FAILED)

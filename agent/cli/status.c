@@ -37,6 +37,8 @@ static void print_head(struct output *out, const struct watcher *w,
 	else
 		output_line(out, RED,
 			    "Not watching; 'skilltrail watch' starts");
+	if (w->backend_note[0])
+		output_line(out, DIM, "%s", w->backend_note);
 	for (size_t i = 0; i < LEN(counts); i++) {
 		int64_t n = json_int(o, counts[i][0]);
 
@@ -213,6 +215,8 @@ static enum status run(struct invocation *in)
 	json_set_bool(o, "watching", w->answered);
 	json_set_time(o, "since", w->since);
 	json_set_str(o, "backend", w->backend[0] ? w->backend : NULL);
+	json_set_str(o, "backend_note",
+		     w->backend_note[0] ? w->backend_note : NULL);
 	json_set(o, "pid", w->pid ? json_object_new_int64(w->pid) : NULL);
 	summary_add(o, in->store);
 	if (!in->json) {

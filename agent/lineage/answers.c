@@ -16,6 +16,18 @@ void answer_writer(json_object *o, const struct writer *w)
 		json_set_bool(o, "recovered", true);
 }
 
+/* After answer_writer(). */
+static void add_processes(json_object *o, const struct processes *all)
+{
+	const struct process *chief = processes_main(all);
+	json_object *list = json_set(o, "processes", json_object_new_array());
+
+	json_set(json_get(o, "writer"), "process",
+		 chief ? process_describe(chief) : NULL);
+	EACH (p, *all)
+		json_add(list, process_describe(p));
+}
+
 void answer_version(json_object *o, const struct version *v,
 		    const struct writer *w)
 {
@@ -27,6 +39,7 @@ void answer_version(json_object *o, const struct version *v,
 	json_set_int(o, "added", v->added);
 	json_set_int(o, "removed", v->removed);
 	answer_writer(o, w);
+	add_processes(o, &v->processes);
 	json_set_time(o, "written", v->written);
 	json_set_int(o, "changed", v->changed);
 	files = json_set(o, "files", json_object_new_array());
@@ -146,6 +159,7 @@ void answer_trace(json_object *o, const struct page *page,
 
 	answer_subject(o, &page->version);
 	answer_writer(o, &page->attribution.writer);
+	add_processes(o, &page->version.processes);
 	sources = json_set(o, "sources", json_object_new_array());
 	EACH (traced, *t) {
 		const struct hop *path = traced->path, *via = path->before;

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "agent/record/place.h"
+#include "agent/record/tie.h"
 #include "agent/record/timing.h"
 #include "agent/store/claim.h"
 #include "agent/store/lapse.h"
@@ -132,6 +133,7 @@ static void add_sources(struct intake *in, const struct places *places,
 	/* A subagent's write may have been read before its parent's source. */
 	if (in->at.transcript)
 		review_session(in->recorder->store, in->session, in->at.time);
+	tie_source_read(in->recorder, in->session, in->at.time);
 	buf_release(&with_url);
 }
 

@@ -2,6 +2,7 @@
 
 #include "agent/record/cite.h"
 #include "agent/record/keep.h"
+#include "agent/record/tie.h"
 #include "agent/record/writer.h"
 #include "agent/store/blob.h"
 #include "scanner/attribute/match.h"
@@ -14,6 +15,7 @@ struct review {
 	struct recorder *r;
 	struct delta delta;
 	struct authorship authors;
+	struct ties ties;
 	struct citer citer;
 	uint8_t *own; /* the phrases that the skill had before */
 
@@ -275,6 +277,7 @@ static void review_one(struct recorder *r, int64_t seq)
 				  : d->files.v[path->file].written,
 			  seq);
 	writer_find(&k.authors, r, &k.delta);
+	tie_processes(&k.ties, &k.authors, r, &k.delta);
 	if (k.authors.last) {
 		session_get(r->store, k.authors.last->session,
 			    &k.citer.result.writer);

@@ -60,6 +60,30 @@ static int read_choice(const struct yaml *node, const char *off, const char *on,
 	return yaml_fault(node, "'%s' must be %s or %s", node->key, off, on);
 }
 
+#define BACKENDS "auto, fanotify, inotify or poll"
+
+static bool choose_backend(struct settings *s, const char *name)
+{
+	static const char *const names[] = { [BACKEND_FANOTIFY] = "fanotify",
+					     [BACKEND_INOTIFY] = "inotify",
+					     [BACKEND_POLL] = "poll",
+					     [BACKEND_AUTO] = "auto" };
+
+	for (enum backend_choice i = 0; i < LEN(names); i++)
+		if (str_eq(name, names[i])) {
+			s->backend = i;
+			return true;
+		}
+	return false;
+}
+
+static int read_backend(struct settings *s, const struct yaml *node)
+{
+	if (!node || choose_backend(s, node->text))
+		return 0;
+	return yaml_fault(node, "'backend' must be " BACKENDS);
+}
+
 static int read_roots(struct settings *s, const struct yaml *node)
 {
 	struct strings patterns = { 0 };
@@ -94,8 +118,7 @@ static int read_file(void *context, const struct yaml *root)
 			&s->max_watches) < 0 ||
 	    read_choice(yaml_get(root, "privacy"), "normal", "strict",
 			&s->strict) < 0 ||
-	    read_choice(yaml_get(root, "backend"), "inotify", "poll",
-			&s->polling) < 0 ||
+	    read_backend(s, yaml_get(root, "backend")) < 0 ||
 	    read_length(yaml_get(root, "retention"), SECOND, &s->retention) <
 		    0 ||
 	    read_size(yaml_get(root, "retention_size"), &s->retention_size) <
@@ -122,9 +145,10 @@ static char *our_dir(const char *variable, const char *otherwise)
 	return ours;
 }
 
-static void read_environment(struct settings *s)
+static int read_environment(struct settings *s)
 {
 	struct span rest = span_of(getenv("SKILLTRAIL_ROOTS")), item;
+	const char *backend = getenv("SKILLTRAIL_BACKEND");
 	char *cwd = getcwd(NULL, 0);
 
 	while (span_cut(&rest, ':', &item)) {
@@ -136,6 +160,9 @@ static void read_environment(struct settings *s)
 		free(given);
 	}
 	free(cwd);
+	if (backend && *backend && !choose_backend(s, backend))
+		return log_error("SKILLTRAIL_BACKEND must be " BACKENDS);
+	return 0;
 }
 
 int settings_load(struct settings *s)
@@ -144,6 +171,7 @@ int settings_load(struct settings *s)
 	int rc;
 
 	*s = (struct settings){ .depth = 8,
+				.backend = BACKEND_AUTO,
 				.max_watches = INT32_MAX,
 				.settle = 30,
 				.max_delay = 2 * SECOND,
@@ -158,7 +186,8 @@ int settings_load(struct settings *s)
 	s->rules_dir = path_join(s->config_dir, "rules");
 	file = path_join(s->config_dir, "config.yaml");
 	rc = rules_load_file(file, read_file, s);
-	read_environment(s);
+	if (read_environment(s) < 0)
+		rc = -1;
 	free(file);
 	return rc;
 }

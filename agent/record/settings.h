@@ -4,6 +4,15 @@
 
 #include "scanner/base/buf.h"
 
+/* Each of the first two falls back on the next. */
+enum backend_choice {
+	BACKEND_FANOTIFY,
+	BACKEND_INOTIFY,
+	BACKEND_POLL,
+	BACKEND_AUTO, /* as the first, but it is no fault to lack the privilege
+		       */
+};
+
 struct settings {
 	char *state_dir, *config_dir, *rules_dir;
 	struct strings roots;
@@ -11,7 +20,7 @@ struct settings {
 	int64_t settle, max_delay, poll, rescan, retention; /* milliseconds */
 	int64_t retention_size;				    /* bytes */
 	bool strict;					    /* privacy */
-	bool polling; /* no events at all */
+	enum backend_choice backend;
 };
 
 /* Release the result either way. */

@@ -153,7 +153,8 @@ static void count_changes(struct version *v, const struct carry *c)
 
 /* `previous` is all zeros for a skill's first version. */
 static void append(struct recorder *r, struct version *v,
-		   const struct version *previous, const struct tree *tree)
+		   const struct version *previous, const struct tree *tree,
+		   const struct sighting *at)
 {
 	struct state before = { 0 }, earlier = { 0 }, after = { .tree = *tree };
 	struct carry carry = { .scheme = &r->scheme,
@@ -171,6 +172,9 @@ static void append(struct recorder *r, struct version *v,
 	}
 	carry_lines(&carry, &after);
 	count_changes(v, &carry);
+	if (v->change != CHANGE_FOUND)
+		witness_tell(at->witness, at->heard, v, previous, &before.tree,
+			     tree);
 	tree_encode(tree, &bytes);
 	v->tree = blob_add(r->store, buf_span(&bytes));
 	buf_resize(&bytes, 0);
@@ -235,7 +239,7 @@ static bool has_moved(const struct version *old, const struct version *v)
 /* Takes over `v`, and returns the skill that it is now the latest of. */
 static struct skill *record(struct recorder *r, struct version *v,
 			    struct skill *old, const struct tree *tree,
-			    bool first_sight)
+			    const struct sighting *at)
 {
 	struct skill *skill = xcalloc(1, sizeof(*skill));
 	struct version removed = { 0 };
@@ -244,15 +248,15 @@ static struct skill *record(struct recorder *r, struct version *v,
 		old = find_moved(r, v);
 	if (!old) {
 		find_removed(r->store, v->path, &removed);
-		v->change = first_sight && !removed.skill ? CHANGE_FOUND
-							  : CHANGE_CREATED;
+		v->change = at->first_sight && !removed.skill ? CHANGE_FOUND
+							      : CHANGE_CREATED;
 	} else {
 		v->change = has_moved(&old->latest, v) ? CHANGE_MOVED
 						       : CHANGE_MODIFIED;
 	}
 	if (v->change == CHANGE_FOUND)
 		v->since = 0;
-	append(r, v, old ? &old->latest : &removed, tree);
+	append(r, v, old ? &old->latest : &removed, tree, at);
 	if (old)
 		untrack(r, old);
 	version_release(&removed);
@@ -314,7 +318,7 @@ struct look_result skills_look(struct recorder *r, const struct sighting *at)
 	}
 	if (result.look == LOOK_RECORDED) {
 		describe(r, &v, &shot, at);
-		skill = record(r, &v, skill, &shot.tree, at->first_sight);
+		skill = record(r, &v, skill, &shot.tree, at);
 	}
 	store_unmark(r->store, result.look <= LOOK_RECORDED);
 	if (result.look <= LOOK_RECORDED)
@@ -326,13 +330,13 @@ struct look_result skills_look(struct recorder *r, const struct sighting *at)
 	return result;
 }
 
-void skills_remove(struct recorder *r, const char *path, int64_t since,
+void skills_remove(struct recorder *r, const struct sighting *at,
 		   int64_t written)
 {
 	static const struct tree nothing;
-	struct skill *skill = table_get(&r->skills, span_of(path));
+	struct skill *skill = table_get(&r->skills, span_of(at->path));
 	struct version v = { .change = CHANGE_REMOVED,
-			     .since = since,
+			     .since = at->since,
 			     .written = written };
 
 	if (!skill)
@@ -342,7 +346,7 @@ void skills_remove(struct recorder *r, const char *path, int64_t since,
 	str_set(&v.root, skill->latest.root);
 	str_set(&v.route, skill->latest.route);
 	str_set(&v.declared, skill->latest.declared);
-	append(r, &v, &skill->latest, &nothing);
+	append(r, &v, &skill->latest, &nothing, at);
 	untrack(r, skill);
 	version_release(&v);
 }

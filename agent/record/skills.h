@@ -3,10 +3,13 @@
 #define RECORD_SKILLS_H
 
 #include "agent/record/recorder.h"
+#include "agent/record/witness.h"
 
 /* A reason to look at a directory. */
 struct sighting {
 	const char *path, *route, *root;
+	const struct witness *witness;
+	uint64_t heard;	    /* its serial at the last look */
 	bool first_sight;   /* its root had never been walked */
 	int64_t since;	    /* any change began after this */
 	int64_t quiet_from; /* a file changed after this is still being saved */
@@ -33,7 +36,7 @@ struct look_result skills_look(struct recorder *r, const struct sighting *at);
 
 /* Says whether the skill at this path is missing, and so may have moved. */
 void skills_set_vanished(struct recorder *r, const char *path, bool vanished);
-void skills_remove(struct recorder *r, const char *path, int64_t since,
+void skills_remove(struct recorder *r, const struct sighting *at,
 		   int64_t written);
 
 /* Forgets the stamps, so that every file is read again. */

@@ -27,6 +27,7 @@ void version_release(struct version *v)
 	free(v->declared);
 	free(v->inode);
 	strings_release(&v->files);
+	processes_release(&v->processes);
 	*v = (struct version){ 0 };
 }
 
@@ -70,6 +71,7 @@ static json_object *encode(const struct version *v)
 		json_set_str(body, "inode", v->inode);
 	if (v->partial)
 		json_set_bool(body, "partial", true);
+	processes_encode(&v->processes, body);
 	return body;
 }
 
@@ -110,6 +112,7 @@ static bool decode(struct version *v, json_object *body)
 	v->partial = json_true(body, "partial");
 	JSON_EACH (file, json_get(body, "files"))
 		PUSH(v->files, span_dup(json_text(file.v, "")));
+	processes_decode(&v->processes, body);
 	while (v->change < CHANGE_REMOVED &&
 	       !json_is(body, "change", change_name(v->change)))
 		v->change++;

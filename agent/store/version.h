@@ -3,6 +3,7 @@
 #define STORE_VERSION_H
 
 #include "agent/store/chain.h"
+#include "agent/store/process.h"
 #include "scanner/attribute/carry.h"
 
 enum change {
@@ -32,6 +33,7 @@ struct version {
 	int64_t since, written;	   /* the change began and ended within these */
 	int64_t added, removed, changed;
 	struct strings files;
+	struct processes processes;
 	bool partial;
 };
 

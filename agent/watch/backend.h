@@ -4,6 +4,7 @@
 
 #include <limits.h>
 
+#include "agent/store/process.h"
 #include "scanner/tree/mirror.h"
 
 enum fs_change {
@@ -12,7 +13,7 @@ enum fs_change {
 	FS_WRITING,
 	FS_CLOSED,
 	FS_TOUCHED, /* its mode or times changed */
-	FS_GONE,    /* the directory itself, or its watch */
+	FS_GONE,    /* the directory itself changed, or its watch ended */
 	FS_LOST,    /* the kernel dropped events */
 };
 
@@ -20,6 +21,9 @@ struct fs_event {
 	enum fs_change change;
 	int watch;
 	char name[NAME_MAX + 1];
+	int pid;   /* 0 if it is not known; otherwise: */
+	int pidfd; /* borrowed until the next event; negative if it has gone */
+	enum deed deed; /* DEEDS if the event is no change in itself */
 };
 
 struct backend {
@@ -29,11 +33,15 @@ struct backend {
 	/* Returns a number above 0, the same for the same directory; or -1. */
 	int (*add)(int fd, const char *path, enum interest interest);
 	void (*remove)(int fd, int watch);
+	/* Ends every watch, if some could not be removed. May be NULL. */
+	bool (*shed)(int fd);
 	/* Never waits. Events may be ready though `fd` is not. */
 	bool (*next)(int fd, struct fs_event *event);
 	void (*close)(int fd);
+	/* Puts an errno from open or add in words that name the remedy. */
+	const char *(*explain)(int error);
 };
 
-extern const struct backend inotify_backend;
+extern const struct backend fanotify_backend, inotify_backend;
 
 #endif

@@ -100,6 +100,8 @@ struct watcher client_wait(const struct settings *settings)
 
 	snprintf(w.backend, sizeof(w.backend), "%s",
 		 json_text(reply, "backend").p);
+	snprintf(w.backend_note, sizeof(w.backend_note), "%s",
+		 json_text(reply, "backend_note").p);
 	if (reply && !w.answered)
 		log_note("the watcher cannot record: %s",
 			 json_text(reply, "error").p);

@@ -27,7 +27,7 @@ int client_rest(struct client *c);
 struct watcher {
 	bool running;
 	bool answered; /* so that the record has every earlier write */
-	char backend[16];
+	char backend[16], backend_note[128];
 	int64_t pid, since;
 };
 

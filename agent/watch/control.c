@@ -87,10 +87,12 @@ static void admit(struct control *c)
 static json_object *answer(const struct control *c, const char *error,
 			   int64_t line)
 {
-	const struct backend *backend = c->engine->watches.backend;
+	char *note = watches_explain(&c->engine->watches);
 	json_object *o = json_object_new_object();
 
-	json_set_str(o, "backend", backend ? backend->name : "poll");
+	json_set_str(o, "backend", watches_backend(&c->engine->watches));
+	json_set_str(o, "backend_note", note);
+	free(note);
 	json_set_int(o, "pid", getpid());
 	json_set_int(o, "since", c->engine->started);
 	if (error) {

@@ -17,8 +17,7 @@ int engine_open(struct engine *e, const struct settings *settings,
 	*e = (struct engine){ .watching = watching,
 			      .started = clock_now(),
 			      .review_by = NEVER };
-	watches_open(&e->watches,
-		     watching && !settings->polling ? &inotify_backend : NULL,
+	watches_open(&e->watches, watching ? settings->backend : BACKEND_POLL,
 		     settings->max_watches);
 	return recorder_open(&e->recorder, settings);
 }
@@ -83,6 +82,8 @@ static void rescan(struct engine *e, enum cause cause)
 	const struct settings *settings = e->recorder.settings;
 
 	recorder_check_key(&e->recorder);
+	if (watches_shed(&e->watches))
+		cause = CAUSE_GAP;
 	mirror_forget(&e->survey.mirror, e->survey.mirror.root);
 	mirror_forget(&e->tails.mirror, e->tails.mirror.root);
 	notices_release(&e->tails.obstacles);
@@ -107,9 +108,15 @@ static bool needs_polling(const struct engine *e)
 	return e->watching && (e->watches.polled || e->survey.polled);
 }
 
+static bool drain(struct engine *e)
+{
+	return watches_drain(&e->watches, &e->survey.mirror,
+			     &e->survey.witness);
+}
+
 void engine_look_around(struct engine *e)
 {
-	if (!watches_drain(&e->watches)) {
+	if (!drain(e)) {
 		add_gap(e, "overflow", "events lost; rescanned",
 			store_get(e->recorder.store, META_LOOKED));
 		survey_distrust(&e->survey);
@@ -121,7 +128,7 @@ void engine_look_around(struct engine *e)
 			    e->watching ? CAUSE_EVENTS : CAUSE_GAP);
 	}
 	if (e->now.steady >= e->next_rescan)
-		rescan(e, e->watches.backend ? CAUSE_CHECK : CAUSE_GAP);
+		rescan(e, e->watches.fd >= 0 ? CAUSE_CHECK : CAUSE_GAP);
 	else if (needs_polling(e) && e->now.steady >= e->next_poll)
 		poll_now(e);
 }
@@ -243,7 +250,7 @@ int engine_turn(struct engine *e)
 	/* The rescan of the next try makes up for these events. */
 	if (!e->loaded && e->now.turn && !e->barriers.n &&
 	    clock_steady() < e->next_try) {
-		watches_drain(&e->watches);
+		drain(e);
 		return 0;
 	}
 	engine_begin(e);

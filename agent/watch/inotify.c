@@ -1,3 +1,5 @@
+#include <errno.h>
+
 #include "agent/watch/backend.h"
 #include "agent/watch/queue.h"
 
@@ -44,12 +46,24 @@ static bool next(int fd, struct fs_event *event)
 	while (e && !e->len && (e->mask & IN_ATTRIB));
 	if (!e)
 		return false;
-	event->change = change_of(e);
-	event->watch = e->wd;
+	*event = (struct fs_event){ .change = change_of(e), .watch = e->wd };
 	snprintf(event->name, sizeof(event->name), "%s", e->len ? e->name : "");
 	return true;
 }
 
+static const char *explain(int error)
+{
+	return error == EMFILE	 ? "fs.inotify.max_user_instances reached"
+	       : error == ENOSPC ? "fs.inotify.max_user_watches reached"
+				 : strerror(error);
+}
+
 const struct backend inotify_backend = {
-	"inotify", queue_open, add, remove_watch, next, queue_close,
+	.name = "inotify",
+	.open = queue_open,
+	.add = add,
+	.remove = remove_watch,
+	.next = next,
+	.close = queue_close,
+	.explain = explain,
 };

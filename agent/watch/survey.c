@@ -15,6 +15,7 @@ struct spot {
 	uint64_t state; /* as of that walk */
 	uint64_t tick;	/* likewise */
 	uint64_t saved; /* the tick as of the last look */
+	uint64_t heard; /* and the witness's serial */
 	int64_t looked; /* when that was */
 	bool present, first_sight;
 
@@ -78,7 +79,8 @@ static int by_path(const void *a, const void *b)
 void survey_init(struct survey *s, struct recorder *r,
 		 const struct mirror_owner *owner)
 {
-	*s = (struct survey){ .recorder = r };
+	*s = (struct survey){ .recorder = r,
+			      .witness.harnesses = &r->profiles };
 	mirror_init(&s->mirror, &r->ignore, owner);
 	table_each(&r->skills, add_recorded, s);
 	SORT(s->spots, by_path);
@@ -87,6 +89,7 @@ void survey_init(struct survey *s, struct recorder *r,
 void survey_release(struct survey *s)
 {
 	mirror_release(&s->mirror);
+	witness_forget(&s->witness);
 	table_release(&s->by_path, spot_free);
 	notices_release(&s->obstacles);
 	free(s->spots.v);
@@ -214,6 +217,8 @@ void survey_walk(struct survey *s, const struct moment *now, enum cause cause)
 
 void survey_distrust(struct survey *s)
 {
+	/* Those whom we did hear of may not have been the last to write. */
+	witness_forget(&s->witness);
 	EACH (spot, s->spots)
 		skills_distrust(s->recorder, (*spot)->path);
 }
@@ -246,6 +251,7 @@ static void settle(struct survey *s, struct spot *spot,
 	s->unsettled -= spot->turn != 0;
 	spot->turn = 0;
 	spot->saved = spot->tick;
+	spot->heard = s->witness.serial;
 	spot->looked = now->wall;
 	spot->writing = false;
 }
@@ -273,6 +279,8 @@ static void look(struct survey *s, struct spot *spot, const struct moment *now,
 	struct sighting at = { .path = spot->path,
 			       .route = spot->route,
 			       .root = spot->root,
+			       .witness = &s->witness,
+			       .heard = spot->heard,
 			       .first_sight = spot->first_sight,
 			       .since = spot->turn ? spot->since : spot->looked,
 			       .quiet_from =
@@ -294,11 +302,15 @@ static void look(struct survey *s, struct spot *spot, const struct moment *now,
 static bool drop(struct survey *s, struct spot *spot, const struct moment *now)
 {
 	bool tracked = table_get(&s->recorder->skills, span_of(spot->path));
+	struct sighting at = { .path = spot->path,
+			       .witness = &s->witness,
+			       .heard = spot->heard,
+			       .since = spot->since };
 
 	settle(s, spot, now);
 	if (tracked && route_leads_to(spot->route, spot->path))
 		return false;
-	skills_remove(s->recorder, spot->path, spot->since, spot->left);
+	skills_remove(s->recorder, &at, spot->left);
 	s->recorded += tracked;
 	s->polled -= spot->hard_linked || spot->silent;
 	table_remove(&s->by_path, span_of(spot->path));
@@ -306,14 +318,12 @@ static bool drop(struct survey *s, struct spot *spot, const struct moment *now)
 	return true;
 }
 
-void survey_settle(struct survey *s, const struct moment *now)
+static void settle_due(struct survey *s, const struct moment *now)
 {
 	int64_t max_delay = s->recorder->settings->max_delay;
 	bool arriving = false;
 	size_t n = 0;
 
-	if (!s->unsettled)
-		return;
 	EACH (it, s->spots) {
 		struct spot *spot = *it;
 
@@ -339,6 +349,18 @@ void survey_settle(struct survey *s, const struct moment *now)
 			s->spots.v[n++] = spot;
 	}
 	s->spots.n = n;
+}
+
+void survey_settle(struct survey *s, const struct moment *now)
+{
+	if (s->unsettled)
+		settle_due(s, now);
+	if (s->unsettled)
+		witness_expire(&s->witness,
+			       now->steady - MINUTE -
+				       s->recorder->settings->max_delay);
+	else
+		witness_forget(&s->witness);
 }
 
 int64_t survey_due(const struct survey *s, bool hurried)

@@ -3,6 +3,7 @@
 #define WATCH_SURVEY_H
 
 #include "agent/record/recorder.h"
+#include "agent/record/witness.h"
 #include "agent/store/coverage.h"
 #include "scanner/tree/mirror.h"
 
@@ -23,6 +24,7 @@ enum cause {
 struct survey {
 	struct recorder *recorder;
 	struct mirror mirror;
+	struct witness witness;
 	struct table by_path;
 	VEC(struct spot *) spots;
 	struct notices obstacles;
@@ -39,7 +41,7 @@ void survey_release(struct survey *s);
 /* Walks the mirror, and notes which skills have to be looked at. */
 void survey_walk(struct survey *s, const struct moment *now, enum cause cause);
 
-/* Makes the next look at each skill read every file. */
+/* After events were lost: the next look at each skill reads every file. */
 void survey_distrust(struct survey *s);
 
 /* Asks for a look at each skill whose changes may go unreported. */

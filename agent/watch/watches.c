@@ -1,8 +1,12 @@
 #include "agent/watch/watches.h"
 
 #include <errno.h>
+#include <sys/epoll.h>
 #include <sys/stat.h>
 #include <sys/vfs.h>
+
+#include "scanner/base/file.h"
+#include "scanner/base/path.h"
 
 /* More than the kernel's queue holds, yet an end, so a storm starves nobody. */
 #define DRAIN_MAX 200000
@@ -51,7 +55,8 @@ static void watch_free(void *value)
 static void unwatch(void *context, struct node *dir)
 {
 	struct watches *w = context;
-	struct watch *watch = table_get(&w->table, KEY(dir->watch));
+	struct channel *c = &w->channels[dir->channel];
+	struct watch *watch = table_get(&c->table, KEY(dir->watch));
 
 	w->polled -= dir->polled;
 	dir->polled = false;
@@ -59,83 +64,153 @@ static void unwatch(void *context, struct node *dir)
 		if (watch->users.v[i].dir == dir)
 			watch->users.v[i] = watch->users.v[--watch->users.n];
 	if (watch && !watch->users.n)
-		PUSH(w->idle, dir->watch);
+		PUSH(c->idle, dir->watch);
 	dir->watch = 0;
 }
 
-static int add(struct watches *w, const char *path, enum interest interest)
+static size_t count_watches(const struct watches *w)
 {
-	int number;
+	size_t n = 0;
 
+	for (size_t i = 0; i < LEN(w->channels); i++)
+		n += w->channels[i].table.n;
+	return n;
+}
+
+/* What is gone or closed to us is its parent's to report. */
+static bool is_absent(int error)
+{
+	return error == ENOENT || error == ENOTDIR || error == EACCES;
+}
+
+/* Sets the directory's watch and channel. Returns NULL with errno set. */
+static struct watch *add(struct watches *w, struct node *dir, const char *path)
+{
 	errno = ENOSPC;
-	number = w->backend ? w->backend->add(w->fd, path, interest) : -1;
-	w->refused |= number < 0 && errno == ENOSPC;
-	if (number < 0 || table_get(&w->table, KEY(number)))
-		return number;
-	if ((int64_t)w->table.n >= w->limit) {
-		w->backend->remove(w->fd, number);
-		w->refused = false;
-		errno = ENOSPC;
-		return -1;
+	for (size_t i = 0; i < LEN(w->channels); i++) {
+		struct channel *c = &w->channels[i];
+		struct watch *watch;
+		int number;
+
+		if (c->fd < 0)
+			continue;
+		number = c->backend->add(c->fd, path, dir->interest);
+		if (number < 0 && is_absent(errno))
+			return NULL;
+		if (number < 0) {
+			c->error = errno;
+			continue;
+		}
+		watch = table_get(&c->table, KEY(number));
+		if (!watch && (int64_t)count_watches(w) >= w->limit) {
+			c->backend->remove(c->fd, number);
+			w->refused = false;
+			errno = ENOSPC;
+			return NULL;
+		}
+		if (!watch) {
+			watch = xcalloc(1, sizeof(*watch));
+			table_put(&c->table, KEY(number), watch);
+		}
+		dir->watch = number;
+		dir->channel = (uint8_t)i;
+		return watch;
 	}
-	table_put(&w->table, KEY(number), xcalloc(1, sizeof(struct watch)));
-	return number;
+	w->refused = true;
+	return NULL;
 }
 
 static void watch(void *context, struct mirror *m, struct node *dir)
 {
 	struct watches *w = context;
 	char *path = node_path(dir);
-	int number;
+	struct watch *entry;
 
 	unwatch(w, dir);
-	number = add(w, path, dir->interest);
-	if (number > 0) {
-		struct watch *entry = table_get(&w->table, KEY(number));
-
+	entry = add(w, dir, path);
+	if (entry)
 		PUSH(entry->users, (struct user){ m, dir });
-		dir->watch = number;
-		dir->polled = is_silent(path);
-	} else {
-		/* What is gone or closed to us is its parent's to report. */
-		dir->polled =
-			errno != ENOENT && errno != ENOTDIR && errno != EACCES;
-	}
+	dir->polled = entry ? is_silent(path) : !is_absent(errno);
 	w->polled += dir->polled;
 	free(path);
 }
 
-void watches_open(struct watches *w, const struct backend *backend,
-		  int64_t limit)
+static void channel_open(struct watches *w, struct channel *c)
 {
-	*w = (struct watches){ .owner = { watch, unwatch, w }, .limit = limit };
-	w->fd = backend ? backend->open() : -1;
-	if (w->fd >= 0)
-		w->backend = backend;
-	else if (backend)
-		w->failure = errno;
+	struct epoll_event event = { .events = EPOLLIN };
+
+	c->fd = c->backend->open();
+	if (c->fd >= 0 && w->fd < 0)
+		w->fd = epoll_create1(EPOLL_CLOEXEC);
+	if (c->fd >= 0 && epoll_ctl(w->fd, EPOLL_CTL_ADD, c->fd, &event) == 0)
+		return;
+	c->error = errno;
+	if (c->fd >= 0)
+		c->backend->close(c->fd);
+	c->fd = -1;
+}
+
+void watches_open(struct watches *w, enum backend_choice choice, int64_t limit)
+{
+	*w = (struct watches){
+		.owner = { watch, unwatch, w },
+		.choice = choice,
+		.channels = { [BACKEND_FANOTIFY] = { &fanotify_backend, -1 },
+			      [BACKEND_INOTIFY] = { &inotify_backend, -1 } },
+		.fd = -1,
+		.limit = limit,
+	};
+	for (size_t i = choice == BACKEND_AUTO ? 0 : choice;
+	     i < LEN(w->channels); i++)
+		channel_open(w, &w->channels[i]);
 }
 
 void watches_close(struct watches *w)
 {
-	if (w->backend)
-		w->backend->close(w->fd);
-	table_release(&w->table, watch_free);
-	free(w->idle.v);
+	if (!w->owner.context)
+		return;
+	for (size_t i = 0; i < LEN(w->channels); i++) {
+		struct channel *c = &w->channels[i];
+
+		if (c->fd >= 0)
+			c->backend->close(c->fd);
+		table_release(&c->table, watch_free);
+		free(c->idle.v);
+	}
+	file_close(w->fd);
+}
+
+static void channel_sweep(struct channel *c)
+{
+	EACH (number, c->idle) {
+		struct watch *entry = table_get(&c->table, KEY(*number));
+
+		if (!entry || entry->users.n)
+			continue;
+		c->backend->remove(c->fd, *number);
+		table_remove(&c->table, KEY(*number));
+		watch_free(entry);
+	}
+	c->idle.n = 0;
 }
 
 void watches_sweep(struct watches *w)
 {
-	EACH (number, w->idle) {
-		struct watch *entry = table_get(&w->table, KEY(*number));
+	for (size_t i = 0; i < LEN(w->channels); i++)
+		channel_sweep(&w->channels[i]);
+}
 
-		if (!entry || entry->users.n)
-			continue;
-		w->backend->remove(w->fd, *number);
-		table_remove(&w->table, KEY(*number));
-		watch_free(entry);
+bool watches_shed(struct watches *w)
+{
+	bool any = false;
+
+	for (size_t i = 0; i < LEN(w->channels); i++) {
+		const struct channel *c = &w->channels[i];
+
+		any |= c->fd >= 0 && c->backend->shed &&
+		       c->backend->shed(c->fd);
 	}
-	w->idle.n = 0;
+	return any;
 }
 
 /* A file that was just opened for writing. A new hard link has content. */
@@ -165,24 +240,86 @@ static void apply(struct user user, const struct fs_event *e)
 				(e->change == FS_CREATED && is_empty(node));
 }
 
-bool watches_drain(struct watches *w)
+/* For one call of watches_drain(). */
+struct drain {
+	const struct mirror *skills;
+	struct witness *witness;
+	bool complete;
+};
+
+static void hear(const struct drain *d, struct user user,
+		 const struct fs_event *e)
+{
+	struct mirror *m = user.mirror;
+	bool changed = m->changed, matters;
+	char *dir, *path;
+
+	m->changed = false;
+	apply(user, e);
+	matters = m->changed;
+	m->changed |= changed;
+	if (!matters || m != d->skills || e->pid <= 0 || e->deed == DEEDS)
+		return;
+	dir = node_path(user.dir);
+	path = path_join(dir, e->name);
+	witness_note(d->witness, path, e->deed, e->pid, e->pidfd);
+	free(path);
+	free(dir);
+}
+
+/* Returns false if it stopped early. */
+static bool channel_drain(struct channel *c, struct drain *d)
 {
 	struct fs_event e;
-	bool complete = true;
-	size_t count = 0;
 
-	while (w->backend && count < DRAIN_MAX && w->backend->next(w->fd, &e)) {
-		const struct watch *entry = table_get(&w->table, KEY(e.watch));
+	for (size_t count = 0; count < DRAIN_MAX; count++) {
+		const struct watch *entry;
 
-		count++;
-		complete &= e.change != FS_LOST;
+		if (c->fd < 0 || !c->backend->next(c->fd, &e))
+			return true;
+		entry = table_get(&c->table, KEY(e.watch));
+		d->complete &= e.change != FS_LOST;
 		/* From the end, since applying an event may remove users. */
 		for (size_t i = entry ? entry->users.n : 0; i > 0; i--)
 			if (i <= entry->users.n)
-				apply(entry->users.v[i - 1], &e);
+				hear(d, entry->users.v[i - 1], &e);
 	}
-	w->backlog = count == DRAIN_MAX;
-	return complete;
+	return false;
+}
+
+bool watches_drain(struct watches *w, const struct mirror *skills,
+		   struct witness *witness)
+{
+	struct drain d = { skills, witness, true };
+
+	w->backlog = false;
+	for (size_t i = 0; i < LEN(w->channels); i++)
+		w->backlog |= !channel_drain(&w->channels[i], &d);
+	return d.complete;
+}
+
+const char *watches_backend(const struct watches *w)
+{
+	for (size_t i = 0; i < LEN(w->channels); i++)
+		if (w->channels[i].fd >= 0)
+			return w->channels[i].backend->name;
+	return "poll";
+}
+
+char *watches_explain(const struct watches *w)
+{
+	const struct channel *best = &w->channels[BACKEND_FANOTIFY];
+	size_t others = count_watches(w) - best->table.n;
+
+	if (best->fd < 0)
+		return xformat("fanotify is not used: %s",
+			       best->error ? best->backend->explain(best->error)
+					   : "the backend setting says so");
+	if (!others)
+		return NULL;
+	return xformat("fanotify is not used for %zu director%s: %s", others,
+		       others == 1 ? "y" : "ies",
+		       best->backend->explain(best->error));
 }
 
 /* Returns how many directories have no watch. */
@@ -208,22 +345,25 @@ void watches_notices(const struct watches *w,
 		     const struct mirror *const *mirrors, size_t n,
 		     struct notices *out)
 {
+	const struct channel *last = &w->channels[BACKEND_INOTIFY];
 	size_t unwatched = 0;
 	char *detail = NULL;
 
-	for (size_t i = 0; i < n && w->backend && w->polled; i++)
+	for (size_t i = 0; i < n && w->fd >= 0 && w->polled; i++)
 		unwatched += find_polled(mirrors[i]->root, false, out);
 	if (unwatched)
-		detail = xformat("%zu director%s polled; %s reached", unwatched,
-				 unwatched == 1 ? "y" : "ies",
-				 w->refused ? "fs.inotify.max_user_watches"
-					    : "max_watches");
-	else if (w->failure)
+		detail =
+			xformat("%zu director%s polled; %s", unwatched,
+				unwatched == 1 ? "y" : "ies",
+				w->refused ? last->backend->explain(last->error)
+					   : "max_watches reached");
+	else if (w->fd < 0 && last->error)
 		detail = xformat(
 			"everything is polled; cannot start inotify: %s",
-			w->failure == EMFILE
-				? "fs.inotify.max_user_instances reached"
-				: strerror(w->failure));
+			last->backend->explain(last->error));
+	else if (w->choice == BACKEND_FANOTIFY &&
+		 w->channels[BACKEND_FANOTIFY].fd < 0)
+		detail = watches_explain(w);
 	if (detail)
 		notices_add(out, "degraded", "", detail);
 	free(detail);

@@ -1,39 +1,67 @@
-/* The watch table: keeps mirrors up to date from a back end's events. */
+/*
+ * The watch table: keeps mirrors up to date from the kernel's events. Each
+ * directory goes to the best back end that will take it, or else is polled.
+ */
 #ifndef WATCH_WATCHES_H
 #define WATCH_WATCHES_H
 
+#include "agent/record/settings.h"
+#include "agent/record/witness.h"
 #include "agent/store/coverage.h"
 #include "agent/watch/backend.h"
 #include "scanner/base/table.h"
 
-struct watches {
-	struct mirror_owner owner;     /* for mirror_init() */
-	const struct backend *backend; /* NULL: everything is polled */
-	int fd;			       /* or -1 */
-	int64_t limit;
+/* A back end in use. */
+struct channel {
+	const struct backend *backend;
+	int fd;	   /* or -1 */
+	int error; /* why it did not start, or last refused a directory */
 	struct table table; /* of struct watch, by number */
 	VEC(int) idle;	    /* may have no directory left */
-	size_t polled;	    /* directories */
-	bool backlog;	    /* the last drain stopped early */
-	bool refused;	    /* the last limit met was the kernel's */
-	int failure;	    /* why the back end could not be opened */
 };
 
-/* Falls back to polling if the back end, which may be NULL, cannot start. */
-void watches_open(struct watches *w, const struct backend *backend,
-		  int64_t limit);
+struct watches {
+	struct mirror_owner owner; /* for mirror_init() */
+	enum backend_choice choice;
+	struct channel channels[BACKEND_POLL]; /* by choice, so best first */
+	int fd; /* ready when one of them is; -1 if everything is polled */
+	int64_t limit;
+	size_t polled; /* directories */
+	bool backlog;  /* the last drain stopped early */
+	bool refused; /* the last directory to go unwatched was by the kernel */
+};
 
-/* After the mirrors have been released. */
+/* Starts the chosen back end and those that it falls back on. */
+void watches_open(struct watches *w, enum backend_choice choice, int64_t limit);
+
+/* After the mirrors have been released. It may be all zeros. */
 void watches_close(struct watches *w);
 
-/* Applies the waiting events. Returns false if some were lost. */
-bool watches_drain(struct watches *w);
+/*
+ * Applies the waiting events, and tells the witness who made those that change
+ * the mirror `skills`. No other process is looked at. Returns false if some
+ * events were lost.
+ */
+bool watches_drain(struct watches *w, const struct mirror *skills,
+		   struct witness *witness);
 
 /*
  * Ends the watches that no mirror wants any more. Call it after walking, so a
  * directory that is forgotten and found again is watched throughout.
  */
 void watches_sweep(struct watches *w);
+
+/*
+ * Call it just before every mirror is forgotten and walked again. Returns true
+ * if it ended watches, so that changes until then raise no event.
+ */
+bool watches_shed(struct watches *w);
+
+/* The best back end that runs. */
+const char *watches_backend(const struct watches *w);
+
+/* Why fanotify does not cover every directory, or NULL if it does. */
+char *watches_explain(const struct watches *w);
 
 /* Adds what is being polled, and why. */
 void watches_notices(const struct watches *w,

@@ -2,6 +2,7 @@
 name: claude-code
 checked: 2.1.358
 home: ${CLAUDE_CONFIG_DIR:-~/.claude}
+session_variable: CLAUDE_CODE_SESSION_ID
 roots:
   user:
     - ${CLAUDE_CONFIG_DIR:-~/.claude}/skills

@@ -2,6 +2,7 @@
 name: codex
 checked: 0.177.3
 home: ${CODEX_HOME:-~/.codex}
+session_variable: CODEX_SESSION_ID
 roots:
   user:
     - ~/.agents/skills

@@ -2,6 +2,7 @@
 name: hermes
 checked: source only, from June 2026 on
 home: ${HERMES_HOME:-~/.hermes}
+session_variable: HERMES_SESSION_ID
 roots:
   user:
     - ${HERMES_HOME:-~/.hermes}/skills

@@ -23,7 +23,8 @@ struct node {
 	uint64_t tick;		     /* when it came, or last changed */
 	uint64_t id[2];		     /* a listed directory's device and inode */
 	int error;		     /* why it could not be read */
-	int watch;		     /* the owner's, as are the next two */
+	int watch;		     /* the owner's, as are the next three */
+	uint8_t channel;	     /* whose number that is */
 	bool polled;		     /* changes in it may go unreported */
 	bool writing;		     /* open, and perhaps half written */
 	bool listed, ignored;

@@ -11,6 +11,7 @@ static void profile_release(struct profile *p)
 	free(p->name);
 	free(p->checked);
 	free(p->home);
+	free(p->session_variable);
 	loading_release(&p->loading);
 	strings_release(&p->roots);
 	strings_release(&p->project_roots);
@@ -137,14 +138,16 @@ static int add_file(void *context, const struct yaml *root)
 	const char *name;
 	struct profile *p;
 
-	if (yaml_check_keys(
-		    root, "name checked home roots loading transcripts") < 0 ||
+	if (yaml_check_keys(root, "name checked home session_variable roots "
+				  "loading transcripts") < 0 ||
 	    yaml_text(root, "name", &name) < 0)
 		return -1;
 	p = slot_for(context, name);
 	p->name = xstrdup(name);
 	if ((yaml_get(root, "checked") &&
 	     copy_text(root, "checked", &p->checked) < 0) ||
+	    (yaml_get(root, "session_variable") &&
+	     copy_text(root, "session_variable", &p->session_variable) < 0) ||
 	    (roots && read_roots(p, roots) < 0))
 		return -1;
 	if (read_loading(p, root) < 0)

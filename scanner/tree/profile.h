@@ -15,9 +15,10 @@ struct transcript_kind {
 
 struct profile {
 	char *name;
-	char *checked;	      /* the version that it describes */
-	struct strings roots; /* the user's and plugins', absolute */
-	char *home;	      /* it is in use if this exists; or NULL */
+	char *checked;		/* the version that it describes */
+	struct strings roots;	/* the user's and plugins', absolute */
+	char *home;		/* it is in use if this exists; or NULL */
+	char *session_variable; /* has the id in its tools' shells; or NULL */
 	struct loading loading;
 	struct strings project_roots; /* relative to a project */
 	VEC(struct transcript_kind) transcripts;
