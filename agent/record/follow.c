@@ -18,16 +18,16 @@ struct follower {
 };
 
 /* Tells a transcript that has grown from one that has been replaced. */
-static int64_t mark_at(const struct recorder *r, struct cursor *c,
-		       int64_t offset)
+static int mark_at(const struct recorder *r, struct cursor *c, int64_t offset,
+		   int64_t *mark)
 {
 	struct buf bytes = { 0 };
-	int64_t mark;
+	int rc = cursor_mark(c, offset, &bytes);
 
-	cursor_mark(c, offset, &bytes);
-	mark = recorder_hash(r, "mark", buf_span(&bytes));
+	if (rc == 0)
+		*mark = recorder_hash(r, "mark", buf_span(&bytes));
 	buf_release(&bytes);
-	return mark;
+	return rc;
 }
 
 static void note_too_long(struct follower *f)
@@ -107,12 +107,15 @@ int follow_transcript(struct recorder *r, const struct profile *profile,
 	struct transcript t = { 0 };
 	struct cursor *c = &f.cursor;
 	int rc = cursor_open(c, profile, path);
+	int64_t mark = 0;
 
 	*spent += OPEN_COST;
 	if (rc < 0)
 		goto out;
 	transcript_get(r->store, path, &t);
-	if (!t.id || t.mark != mark_at(r, c, t.offset)) {
+	if ((rc = mark_at(r, c, t.offset, &mark)) < 0)
+		goto out;
+	if (!t.id || t.mark != mark) {
 		rewind_to(&t, 0);
 		transcript_put(r->store, path, &t);
 	} else if (t.offset == c->end) {
@@ -121,7 +124,7 @@ int follow_transcript(struct recorder *r, const struct profile *profile,
 	rc = advance(&f, &t, spent, budget);
 	t.harness = profile->name;
 	t.written = c->written;
-	t.mark = mark_at(r, c, t.offset);
+	mark_at(r, c, t.offset, &t.mark);
 	transcript_put(r->store, path, &t);
 out:
 	json_object_put(t.state);

@@ -66,8 +66,24 @@ void notices_add(struct notices *list, const char *cause, const char *path,
 
 void notices_add_unreadable(struct notices *list, const char *path, int error)
 {
+	const char *detail = error == EBUSY	? "the database is locked"
+			     : error == EBADMSG ? "not a sound SQLite database"
+						: strerror(error);
+
 	if (error != ENOENT && error != ENOTDIR)
-		notices_add(list, "unreadable", path, strerror(error));
+		notices_add(list, "unreadable", path, detail);
+}
+
+void notices_remove(struct notices *list, const char *cause, const char *path)
+{
+	EACH (n, *list)
+		if (str_eq(n->cause, cause) && str_eq(n->path, path)) {
+			free(n->cause);
+			free(n->path);
+			free(n->detail);
+			*n = list->v[--list->n];
+			return;
+		}
 }
 
 void notices_release(struct notices *list)

@@ -39,6 +39,7 @@ void notices_add(struct notices *list, const char *cause, const char *path,
 
 /* For a path that could not be read. One that is gone is no gap. */
 void notices_add_unreadable(struct notices *list, const char *path, int error);
+void notices_remove(struct notices *list, const char *cause, const char *path);
 void notices_release(struct notices *list);
 void notices_get(struct store *s, struct notices *out);
 

@@ -13,8 +13,12 @@ int cursor_open(struct cursor *c, const struct profile *profile,
 		errno = EINVAL;
 		return -1;
 	}
-	c->medium = span_ends(span_of(path), ".json") ? &medium_whole
-						      : &medium_lines;
+	if (c->kind->rows.n)
+		c->medium = &medium_rows;
+	else if (span_ends(span_of(path), ".json"))
+		c->medium = &medium_whole;
+	else
+		c->medium = &medium_lines;
 	return c->medium->open(c);
 }
 
@@ -39,9 +43,9 @@ enum step cursor_step(struct cursor *c, struct reading *r)
 	return step;
 }
 
-void cursor_mark(struct cursor *c, int64_t position, struct buf *out)
+int cursor_mark(struct cursor *c, int64_t position, struct buf *out)
 {
-	c->medium->mark(c, position, out);
+	return c->medium->mark(c, position, out);
 }
 
 int64_t cursor_last_time(struct cursor *c)

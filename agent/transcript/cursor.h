@@ -35,8 +35,9 @@ enum step {
 };
 
 /*
- * Borrows both arguments. Returns -1 with errno set, to EINVAL if the harness
- * has no transcripts of such a name. Close it either way.
+ * Borrows both arguments. Returns -1 with errno set: to EINVAL if the harness
+ * has no transcripts, and for a database as foreign_read() does. Close it
+ * either way.
  */
 int cursor_open(struct cursor *c, const struct profile *profile,
 		const char *path);
@@ -51,9 +52,10 @@ enum step cursor_step(struct cursor *c, struct reading *r);
 
 /*
  * Adds bytes that stand for what comes just before `position`. While they stay
- * the same, the transcript has only grown. They are session text.
+ * the same, the transcript has only grown. They are session text. Returns -1
+ * with errno set.
  */
-void cursor_mark(struct cursor *c, int64_t position, struct buf *out);
+int cursor_mark(struct cursor *c, int64_t position, struct buf *out);
 
 /* The stamp of the last of the records to come, or 0. */
 int64_t cursor_last_time(struct cursor *c);

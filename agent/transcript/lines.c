@@ -112,18 +112,18 @@ static enum step lines_step(struct cursor *c, json_object **record)
 	return step;
 }
 
-static void add_before(struct cursor *c, int64_t position, size_t most,
+static int add_before(struct cursor *c, int64_t position, size_t most,
 		       struct buf *out)
 {
 	const struct window *w = c->own;
 	int64_t from = MAX(position - (int64_t)most, 0);
 
-	add_bytes(w->fd, from, (size_t)(position - from), out);
+	return add_bytes(w->fd, from, (size_t)(position - from), out) < 0 ? -1 : 0;
 }
 
-static void lines_mark(struct cursor *c, int64_t position, struct buf *out)
+static int lines_mark(struct cursor *c, int64_t position, struct buf *out)
 {
-	add_before(c, position, MARK_BYTES, out);
+	return add_before(c, position, MARK_BYTES, out);
 }
 
 static int64_t lines_last_time(struct cursor *c)

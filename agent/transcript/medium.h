@@ -10,10 +10,10 @@ struct medium {
 	void (*close)(struct cursor *c);
 	/* With STEP_RECORD, the caller gets the record to put. */
 	enum step (*step)(struct cursor *c, json_object **record);
-	void (*mark)(struct cursor *c, int64_t position, struct buf *out);
+	int (*mark)(struct cursor *c, int64_t position, struct buf *out);
 	int64_t (*last_time)(struct cursor *c);
 };
 
-extern const struct medium medium_lines, medium_whole;
+extern const struct medium medium_lines, medium_rows, medium_whole;
 
 #endif

@@ -86,12 +86,13 @@ static enum step whole_step(struct cursor *c, json_object **record)
 }
 
 /* The last message that was read may have gained its calls since. */
-static void whole_mark(struct cursor *c, int64_t position, struct buf *out)
+static int whole_mark(struct cursor *c, int64_t position, struct buf *out)
 {
 	json_object *before = position ? record_at(c->own, position - 1) : NULL;
 
 	if (before)
 		buf_add(out, json_dump(before));
+	return 0;
 }
 
 static int64_t whole_last_time(struct cursor *c)

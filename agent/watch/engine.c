@@ -238,6 +238,7 @@ static void read_sessions(struct engine *e)
 
 	if (e->tails.mirror.changed)
 		tails_walk(&e->tails, e->now.turn);
+	tails_revisit(&e->tails, e->now.turn);
 	tails_read(&e->tails);
 	left = backlog_left(&e->tails.backlog);
 	if (left != store_get(s, META_UNREAD))
@@ -275,6 +276,7 @@ int engine_timeout(const struct engine *e)
 	int64_t due = MIN(e->review_by, e->watching ? e->next_rescan : NEVER);
 
 	due = MIN(due, survey_due(&e->survey, e->barriers.n));
+	due = MIN(due, revisits_due(&e->tails.revisits));
 	if (needs_polling(e))
 		due = MIN(due, e->next_poll);
 	if (e->tails.waiting.n || e->tails.mirror.changed ||
@@ -295,6 +297,7 @@ void engine_set_barrier(struct engine *e, struct barrier *b, enum extent upto)
 			       .sessions_read = upto == UPTO_SKILLS };
 	PUSH(e->barriers, b);
 	e->next_poll = 0;
+	revisits_hurry(&e->tails.revisits);
 	if (upto == UPTO_ALL)
 		e->next_rescan = 0;
 }

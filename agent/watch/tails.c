@@ -22,20 +22,49 @@ void tails_release(struct tails *t)
 		free(tail->path);
 	free(t->waiting.v);
 	backlog_release(&t->backlog);
+	revisits_release(&t->revisits);
 	notices_release(&t->obstacles);
 	*t = (struct tails){ 0 };
 }
 
-/* Takes over `path`. */
-static void add(struct tails *t, const struct profile *profile, char *path,
-		uint64_t turn)
+/* A database is read in order, so its new rows wait for its history. */
+static void add(struct tails *t, const struct profile *profile,
+		const char *path, uint64_t turn)
 {
-	if (!t->walked) {
+	bool database = profile_transcript(profile, path)->rows.n;
+
+	if (!t->walked)
 		backlog_add(&t->backlog, profile, path);
-	} else if (!backlog_holds(&t->backlog, path)) {
-		PUSH(t->waiting, (struct tail){ path, profile, turn });
-		return;
+	else if (database ? !table_get(&t->backlog.by_path, span_of(path))
+			  : !backlog_holds(&t->backlog, path))
+		PUSH(t->waiting, (struct tail){ xstrdup(path), profile, turn });
+}
+
+/* A database's commits go to the log beside it. */
+static bool has_changed(const struct tails *t,
+			const struct transcript_kind *kind,
+			const struct node *file)
+{
+	const struct node *log = NULL;
+
+	if (kind->rows.n) {
+		char *name = xformat("%s-wal", file->name);
+
+		log = node_child(file->parent, name);
+		free(name);
 	}
+	return file->tick > t->tick || (log && log->tick > t->tick);
+}
+
+static void found(struct tails *t, const struct profile *profile,
+		  const struct transcript_kind *kind, struct node *file,
+		  uint64_t turn)
+{
+	char *path = node_path(file);
+
+	if (kind->rows.n)
+		revisit_soon(&t->revisits, profile, path);
+	add(t, profile, path, turn);
 	free(path);
 }
 
@@ -62,9 +91,9 @@ static void walk(struct tails *t, const struct profile *profile,
 			     child->parent == dir ? depth - 1
 						  : MIN(depth - 1, 2),
 			     turn);
-		else if (child->type == NODE_FILE && child->tick > t->tick &&
+		else if (child->type == NODE_FILE && has_changed(t, kind, child) &&
 			 fnmatch(kind->files, child->name, 0) == 0)
-			add(t, profile, node_path(child), turn);
+			found(t, profile, kind, child, turn);
 	}
 }
 
@@ -73,7 +102,8 @@ static void walk_kind(struct tails *t, const struct profile *profile,
 		      const struct transcript_kind *kind, const char *folder,
 		      uint64_t turn)
 {
-	const char *rest = strstr(folder, "/*/");
+	const char *rest =
+		strstr(folder, span_ends(span_of(folder), "/*") ? "/*" : "/*/");
 	char *path = rest ? xformat("%.*s", (int)(rest - folder), folder)
 			  : xstrdup(folder);
 	struct node *dir = mirror_resolve(&t->mirror, t->mirror.root, path);
@@ -108,6 +138,14 @@ void tails_walk(struct tails *t, uint64_t turn)
 	t->mirror.changed = false;
 }
 
+void tails_revisit(struct tails *t, uint64_t turn)
+{
+	const struct revisit *it;
+
+	while ((it = revisit_take(&t->revisits)))
+		add(t, it->profile, it->path, turn);
+}
+
 void tails_read(struct tails *t)
 {
 	size_t spent = 0;
@@ -117,9 +155,13 @@ void tails_read(struct tails *t)
 		int rc = follow_transcript(t->recorder, tail->profile,
 					   tail->path, &spent, BUDGET);
 
+		if (rc < 0 && errno == EBUSY)
+			revisit_again(&t->revisits, tail->path);
 		if (rc < 0)
 			notices_add_unreadable(&t->obstacles, tail->path,
 					       errno);
+		else
+			notices_remove(&t->obstacles, "unreadable", tail->path);
 		if (rc <= 0) {
 			free(tail->path);
 			t->waiting.n--;

@@ -3,6 +3,7 @@
 #define WATCH_TAILS_H
 
 #include "agent/watch/backlog.h"
+#include "agent/watch/revisit.h"
 #include "scanner/tree/mirror.h"
 
 struct tails {
@@ -17,6 +18,7 @@ struct tails {
 		uint64_t turn;
 	}) waiting;
 	struct backlog backlog; /* what the first walk found */
+	struct revisits revisits;
 	struct notices obstacles;
 };
 
@@ -26,6 +28,9 @@ void tails_release(struct tails *t);
 
 /* Notes the transcripts that have changed in the mirror. */
 void tails_walk(struct tails *t, uint64_t turn);
+
+/* Notes the databases that are due another look. */
+void tails_revisit(struct tails *t, uint64_t turn);
 
 /* Reads a few megabytes of them. */
 void tails_read(struct tails *t);

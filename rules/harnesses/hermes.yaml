@@ -12,6 +12,25 @@ roots:
   project:
     - .hermes/skills
     - .agents/skills
+transcripts:
+  - reader: hermes
+    folder: ${HERMES_HOME:-~/.hermes}
+    files: state.db
+    rows:
+      # Columns come and go with no change of version. One that the sessions
+      # table lacks is taken from `missing`.
+      - >-
+        SELECT m.id AS position, CAST(m.timestamp * 1000 AS INTEGER) AS time,
+          m.session_id || m.timestamp AS mark, m.session_id AS session,
+          (SELECT cwd FROM sessions WHERE id = m.session_id) AS cwd,
+          (SELECT source = 'subagent' OR instr(model_config, '_delegate_from')
+           FROM sessions WHERE id = m.session_id) AS delegated,
+          m.*
+        FROM messages m CROSS JOIN
+          (SELECT NULL AS cwd, NULL AS source, NULL AS model_config) AS missing
+  - reader: hermes
+    folder: ${HERMES_HOME:-~/.hermes}/profiles/*
+    files: state.db
 loading:
   order:
     - .hermes/skills

@@ -6,6 +6,8 @@ roots:
   user:
     - ${XDG_CONFIG_HOME:-~/.config}/opencode/skills
     - ${XDG_CONFIG_HOME:-~/.config}/opencode/skill
+    - ${OPENCODE_CONFIG_DIR}/skills
+    - ${OPENCODE_CONFIG_DIR}/skill
     - ~/.opencode/skills
     - ~/.agents/skills
     - ~/.claude/skills
@@ -14,6 +16,48 @@ roots:
     - .opencode/skill
     - .agents/skills
     - .claude/skills
+transcripts:
+  - reader: opencode
+    folder: ${XDG_DATA_HOME:-~/.local/share}/opencode
+    # A build from another channel adds the channel's name.
+    files: opencode*.db
+    rows:
+      # Where there is no event table, or it is left empty, a part is changed in
+      # place. One that stays unfinished for ten minutes is read as it is.
+      - >-
+        SELECT p.rowid AS position, p.time_created AS time, p.id AS mark,
+          p.id, p.data, s.directory AS cwd, s.time_created AS began,
+          s.parent_id NOT NULL AS delegated,
+          coalesce(up.parent_id, up.id, p.session_id) AS session,
+          (SELECT json_extract(data, '$.role') FROM message
+           WHERE id = p.message_id AND json_valid(data)) AS role,
+          iif(p.time_updated / 1000 + 600 > strftime('%s') + 0
+              AND json_valid(p.data),
+            json_extract(p.data, '$.state.status') IN ('pending', 'running'),
+            0) AS unfinished
+        FROM part p
+        LEFT JOIN session s ON s.id = p.session_id
+        LEFT JOIN session up ON up.id = s.parent_id
+      - >-
+        SELECT e.rowid AS position, e.id AS mark, e.type,
+          iif(json_valid(e.data), coalesce(
+            json_extract(e.data, '$.time'),
+            json_extract(e.data, '$.info.time.completed'),
+            json_extract(e.data, '$.info.time.updated'),
+            json_extract(e.data, '$.info.time.created')), 0) AS time,
+          iif(e.type GLOB 'message.part.*', e.data, NULL) AS data,
+          s.directory AS cwd, s.time_created AS began,
+          s.parent_id NOT NULL AS delegated,
+          coalesce(up.parent_id, up.id, e.aggregate_id) AS session,
+          (SELECT json_extract(m.data, '$.role') FROM message m
+           WHERE json_valid(m.data) AND m.id = iif(json_valid(e.data),
+             json_extract(e.data, '$.part.messageID'), NULL)) AS role
+        FROM event e
+        LEFT JOIN session s ON s.id = e.aggregate_id
+        LEFT JOIN session up ON up.id = s.parent_id
+  - reader: opencode
+    folder: ${XDG_DATA_HOME:-~/.local/share}/opencode
+    files: ${OPENCODE_DB}
 loading:
   order:
     - .opencode/skills
@@ -22,6 +66,8 @@ loading:
     - {path: .claude/skills, hidden: true}
     - ${XDG_CONFIG_HOME:-~/.config}/opencode/skills
     - ${XDG_CONFIG_HOME:-~/.config}/opencode/skill
+    - ${OPENCODE_CONFIG_DIR}/skills
+    - ${OPENCODE_CONFIG_DIR}/skill
     - ~/.opencode/skills
     - {path: ~/.agents/skills, hidden: true}
     - {path: ~/.claude/skills, hidden: true}

@@ -12,6 +12,8 @@ static const struct {
 	{ "codex", read_codex },
 	{ "gemini", read_gemini },
 	{ "pi", read_pi },
+	{ "hermes", read_hermes },
+	{ "opencode", read_opencode },
 };
 
 reader_fn *reader_named(const char *name)
@@ -58,6 +60,13 @@ const char *reading_cwd(const struct reading *r)
 	return json_str(r->state, "cwd");
 }
 
+void reading_enter(struct reading *r, json_object *row)
+{
+	json_set_str(r->state, "session", json_str(row, "session"));
+	json_set_str(r->state, "cwd", json_str(row, "cwd"));
+	r->time = MAX(0, MIN(json_int(row, "time"), NEVER / 2));
+}
+
 void reading_emit(struct reading *r, struct event event)
 {
 	event.session = json_str(r->state, "session");
@@ -101,6 +110,15 @@ void reading_result(struct reading *r, const char *call, enum outcome outcome,
 					.call = call,
 					.outcome = outcome,
 					.text = text });
+}
+
+void reading_shell(struct action *a, const char *cwd, const char *dir,
+		   struct span command)
+{
+	char *there = dir ? path_absolute(cwd, dir) : NULL;
+
+	shell_describe(a, dir ? there : cwd, command);
+	free(there);
 }
 
 void reading_typed_command(struct reading *r, struct event call)

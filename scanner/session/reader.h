@@ -68,10 +68,17 @@ int64_t reader_last_time(struct span text);
 
 /* The rest is for readers. */
 reader_fn read_claude_code, read_codex, read_gemini, read_pi;
+reader_fn read_opencode, read_hermes;
 
 /* Keeps a string in the state, unless it is NULL. */
 void reading_remember(struct reading *r, const char *key, const char *value);
 const char *reading_cwd(const struct reading *r);
+
+/*
+ * The rows of many sessions lie mixed in a database, so each has its own
+ * "session", "cwd" and "time".
+ */
+void reading_enter(struct reading *r, json_object *row);
 
 void reading_emit(struct reading *r, struct event event);
 
@@ -84,6 +91,10 @@ void reading_result(struct reading *r, const char *call, enum outcome outcome,
 
 /* Adds content that is a string, or an array of parts with a "text". */
 void reading_text(json_object *content, struct buf *out);
+
+/* Describes a command that runs in `dir`, or in `cwd` if that is NULL. */
+void reading_shell(struct action *a, const char *cwd, const char *dir,
+		   struct span command);
 
 /* Emits a command that the user typed: both a source and a call. */
 void reading_typed_command(struct reading *r, struct event call);

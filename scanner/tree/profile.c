@@ -20,6 +20,7 @@ static void profile_release(struct profile *p)
 		free(kind->folder);
 		free(kind->files);
 		strings_release(&kind->skip);
+		strings_release(&kind->rows);
 	}
 	free(p->transcripts.v);
 	*p = (struct profile){ 0 };
@@ -63,6 +64,19 @@ static int read_roots(struct profile *p, const struct yaml *map)
 	return yaml_strings(yaml_get(map, "project"), &p->project_roots);
 }
 
+/* A variable names one file, in the folder or anywhere else. */
+static void place_file(struct transcript_kind *kind)
+{
+	char *path = path_expand(kind->folder, kind->files);
+
+	free(kind->folder);
+	kind->folder = path;
+	if (path) {
+		str_set(&kind->files, path_base(path));
+		path_up(path);
+	}
+}
+
 static int add_kind(struct profile *p, const struct yaml *map)
 {
 	struct transcript_kind *kind;
@@ -71,7 +85,7 @@ static int add_kind(struct profile *p, const struct yaml *map)
 
 	PUSH(p->transcripts, (struct transcript_kind){ 0 });
 	kind = &p->transcripts.v[p->transcripts.n - 1];
-	if (yaml_check_keys(map, "reader folder files depth skip") < 0 ||
+	if (yaml_check_keys(map, "reader folder files depth skip rows") < 0 ||
 	    copy_text(map, "reader", &kind->reader) < 0 ||
 	    copy_text(map, "files", &kind->files) < 0 ||
 	    yaml_text(map, "folder", &folder) < 0 ||
@@ -81,6 +95,15 @@ static int add_kind(struct profile *p, const struct yaml *map)
 		return yaml_fault(yaml_get(map, "reader"),
 				  "there is no reader '%s'", kind->reader);
 	kind->folder = path_expand(NULL, folder);
+	if (kind->files[0] == '$')
+		place_file(kind);
+	if (yaml_strings(yaml_get(map, "rows"), &kind->rows) < 0)
+		return -1;
+	/* The same format in another place need not repeat its queries. */
+	if (!kind->rows.n && kind > p->transcripts.v &&
+	    str_eq(kind[-1].reader, kind->reader))
+		EACH (query, kind[-1].rows)
+			strings_add(&kind->rows, *query);
 	return yaml_strings(yaml_get(map, "skip"), &kind->skip);
 }
 
@@ -175,5 +198,5 @@ const struct transcript_kind *profile_transcript(const struct profile *p,
 	EACH (kind, p->transcripts)
 		if (fnmatch(kind->files, path_base(path), 0) == 0)
 			return kind;
-	return NULL;
+	return p->transcripts.v;
 }

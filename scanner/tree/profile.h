@@ -11,6 +11,7 @@ struct transcript_kind {
 	char *files;
 	struct strings skip;
 	int64_t depth;
+	struct strings rows; /* for a database, a query for each layout */
 };
 
 struct profile {
@@ -36,7 +37,7 @@ void profiles_release(struct profiles *all);
 /* NULL if there is none. */
 struct profile *profile_named(const struct profiles *all, const char *name);
 
-/* The kind that a transcript is of, by its name; or NULL. */
+/* The kind that a transcript is of, by its name, or else the first; or NULL. */
 const struct transcript_kind *profile_transcript(const struct profile *p,
 						 const char *path);
 
