@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "scanner/base/path.h"
+#include "scanner/session/shell.h"
 
 /* This many skills, changed alike with no long pause, are one event. */
 #define BURST 10
@@ -191,10 +192,24 @@ static void row_burst(struct grid *g, const struct version *v, size_t n,
 	buf_release(&text);
 }
 
+static void row_way_back(struct grid *g, const char *root, int64_t began)
+{
+	struct span whole = span_of(root);
+	struct buf quoted = { 0 };
+
+	shell_quote(&quoted, span_take(whole, span_find(whole, "/*")));
+	grid_cell(g, DIM, "%s", "");
+	grid_cell(g, PLAIN, "to bring them back: skilltrail restore --at %s %s",
+		  clock_iso(began - 1).s, buf_str(&quoted));
+	grid_end_row(g);
+	buf_release(&quoted);
+}
+
 /* The versions of a burst need not be next to each other. */
 struct burst {
 	struct version *first;
-	int64_t time; /* of the last */
+	int64_t time;  /* of the last */
+	int64_t began; /* the earliest write */
 	struct map skills;
 	size_t n;
 };
@@ -220,7 +235,7 @@ static void find_bursts(const struct versions *list,
 		}
 		*map_at(&b->skills, (uint64_t)v->skill) = 1;
 		b->time = v->time;
-		b->n++;
+		b->began = b->n++ ? MIN(b->began, v->written) : v->written;
 		of[i] = b;
 		free(key);
 	}
@@ -244,6 +259,9 @@ void rows_versions(struct grid *g, struct store *s, const struct versions *list,
 			row_version(g, &list->v[i], &writers[i]);
 		else if (of[i]->first == &list->v[i])
 			row_burst(g, &list->v[i], of[i]->n, &writers[i]);
+		if (bursts[i].n >= BURST && !list->v[i].operation &&
+		    list->v[i].change == CHANGE_REMOVED)
+			row_way_back(g, list->v[i].root, bursts[i].began);
 		writer_release(&writers[i]);
 		map_release(&bursts[i].skills);
 	}

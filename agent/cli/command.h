@@ -52,8 +52,8 @@ const char *flag(const struct invocation *in, const char *name);
 
 extern const struct command acknowledge_command, blame_command,
 	descendants_command, diff_command, feed_command, head_command,
-	log_command, reach_command, report_command, setup_command, show_command,
-	status_command, sync_command, trace_command, verify_command,
-	watch_command;
+	log_command, reach_command, report_command, restore_command,
+	setup_command, show_command, status_command, sync_command,
+	trace_command, verify_command, watch_command;
 
 #endif

@@ -4,28 +4,6 @@
 #include "agent/cli/subject.h"
 #include "agent/lineage/answers.h"
 
-static int parse_since(const char *text, int64_t *since)
-{
-	struct span s = span_of(text);
-	struct clock_text today = clock_local(clock_now(), "%Y-%m-%d");
-	int64_t length;
-
-	if (span_ends(s, " ago"))
-		s.n -= strlen(" ago");
-	if (span_is(s, "today"))
-		s = span_of(today.s);
-	if (span_is(s, "yesterday"))
-		s = span_of("1 day");
-	if (clock_parse_length(s, &length))
-		*since = clock_now() - length;
-	else if (!clock_parse(s, since))
-		return log_error("--since takes an age such as 2h or 3d, or a "
-				 "date such as "
-				 "2026-03-01 or 2026-03-01T09:30, not '%s'",
-				 text);
-	return 0;
-}
-
 static void print_json(struct invocation *in, const struct versions *list)
 {
 	json_object *versions =
@@ -53,7 +31,7 @@ static enum status run(struct invocation *in)
 		log_error("--max-count takes a number, not '%s'", count);
 		return STATUS_FAILED;
 	}
-	if ((age && parse_since(age, &since) < 0) ||
+	if ((age && subject_time("--since", age, &since) < 0) ||
 	    (in->count &&
 	     subject_version(in->store, in->operands[0], &upto) < 0))
 		return STATUS_FAILED;

@@ -1,6 +1,7 @@
 #include "agent/cli/cells.h"
 #include "agent/cli/command.h"
 #include "agent/lineage/summary.h"
+#include "agent/rewind/answers.h"
 #include "scanner/base/path.h"
 
 #define GAPS_SHOWN 5
@@ -172,6 +173,12 @@ static void print_warnings(struct output *out, json_object *o)
 	JSON_EACH (reader, json_get(o, "readers"))
 		if (json_true(reader.v, "blind"))
 			warn_blind(&g, reader.v);
+	if (json_get(o, "unfinished"))
+		add_warning(&g, "UNFINISHED",
+			    xformat("%s %s has not ended; if it was cut short, "
+				    "'skilltrail sync' finishes it",
+				    json_text(o, "unfinished.action").p,
+				    json_text(o, "unfinished.subject").p));
 	if (uncovered)
 		add_warning(
 			&g, "UNCOVERED",
@@ -219,6 +226,7 @@ static enum status run(struct invocation *in)
 		     w->backend_note[0] ? w->backend_note : NULL);
 	json_set(o, "pid", w->pid ? json_object_new_int64(w->pid) : NULL);
 	summary_add(o, in->store);
+	answer_unfinished(o, in->store);
 	if (!in->json) {
 		print_head(&in->out, w, o);
 		print_roots(&in->out, o, flag(in, "all"));

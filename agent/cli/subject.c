@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "agent/store/select.h"
+#include "scanner/base/clock.h"
 #include "scanner/base/log.h"
 #include "scanner/base/path.h"
 #include "scanner/base/suggest.h"
@@ -17,8 +18,8 @@ static void complain(struct buf *why)
 	buf_release(why);
 }
 
-static int choose(struct store *s, const char *text, struct version *v,
-		  bool *numbered)
+int subject_choose(struct store *s, const char *text, struct version *v,
+		   bool *numbered)
 {
 	char *cwd = getcwd(NULL, 0);
 	struct buf why = { 0 };
@@ -33,14 +34,14 @@ int subject_version(struct store *s, const char *text, struct version *v)
 {
 	bool numbered;
 
-	return choose(s, text, v, &numbered);
+	return subject_choose(s, text, v, &numbered);
 }
 
 int subject_existing(struct store *s, const char *text, struct version *v)
 {
 	struct version removal;
 	bool numbered;
-	int rc = choose(s, text, v, &numbered);
+	int rc = subject_choose(s, text, v, &numbered);
 
 	if (rc < 0 || v->change != CHANGE_REMOVED)
 		return rc;
@@ -130,4 +131,26 @@ int subject_suspect(struct store *s, const struct settings *settings,
 	complain(&why);
 	free(cwd);
 	return rc;
+}
+
+int subject_time(const char *option, const char *text, int64_t *time)
+{
+	struct span s = span_of(text);
+	struct clock_text today = clock_local(clock_now(), "%Y-%m-%d");
+	int64_t length;
+
+	if (span_ends(s, " ago"))
+		s.n -= strlen(" ago");
+	if (span_is(s, "today"))
+		s = span_of(today.s);
+	if (span_is(s, "yesterday"))
+		s = span_of("1 day");
+	if (clock_parse_length(s, &length))
+		*time = clock_now() - length;
+	else if (!clock_parse(s, time))
+		return log_error("%s takes an age such as 2h or 3d, or a "
+				 "date such as "
+				 "2026-03-01 or 2026-03-01T09:30, not '%s'",
+				 option, text);
+	return 0;
 }

@@ -7,6 +7,8 @@
 
 /* Each says what is wrong. Without @N, this gives the latest version. */
 int subject_version(struct store *s, const char *text, struct version *v);
+int subject_choose(struct store *s, const char *text, struct version *v,
+		   bool *numbered);
 
 /* And this gives the latest that has files, as after a removal. */
 int subject_existing(struct store *s, const char *text, struct version *v);
@@ -21,5 +23,8 @@ char *subject_file_name(const struct version *v, char **operands, size_t count);
 /* A SOURCE operand. Release the result either way. */
 int subject_suspect(struct store *s, const struct settings *settings,
 		    const char *text, struct suspect *out);
+
+/* The value of an option that takes an age or a date. */
+int subject_time(const char *option, const char *text, int64_t *time);
 
 #endif

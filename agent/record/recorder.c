@@ -1,6 +1,7 @@
 #include "agent/record/recorder.h"
 
 #include "agent/store/key.h"
+#include "agent/store/operation.h"
 #include "agent/store/signer.h"
 #include "scanner/base/clock.h"
 #include "scanner/base/path.h"
@@ -20,6 +21,7 @@ int recorder_open(struct recorder *r, const struct settings *settings)
 	const char *dir = settings->rules_dir;
 
 	*r = (struct recorder){ .settings = settings };
+	r->operation = xcalloc(1, sizeof(*r->operation));
 	if (ignore_load(&r->ignore, dir) == 0 &&
 	    anchors_load(&r->anchors, dir) == 0 &&
 	    profiles_load(&r->profiles, dir) == 0)
@@ -36,11 +38,13 @@ static void unload(struct recorder *r)
 	table_release(&r->skills, skill_free);
 	table_release(&r->targets, NULL);
 	table_release(&r->vanished, NULL);
+	operation_release(r->operation);
 }
 
 void recorder_close(struct recorder *r)
 {
 	unload(r);
+	free(r->operation);
 	store_close(r->store);
 	ignore_release(&r->ignore);
 	anchors_release(&r->anchors);
@@ -67,6 +71,7 @@ void recorder_load(struct recorder *r)
 	r->born = store_get(r->store, META_BORN);
 	recorder_check_key(r);
 	roots_load(&r->roots, r->store, r->settings, &r->profiles);
+	operation_unfinished(r->store, r->operation);
 	versions_latest(r->store, &all);
 	EACH (v, all) {
 		struct skill *skill;

@@ -31,6 +31,7 @@ struct recorder {
 	struct table skills;   /* by real path; it owns them */
 	struct table targets;  /* the same, by target */
 	struct table vanished; /* those that are missing, by clues to a move */
+	struct operation *operation; /* the unfinished one; see ours.h */
 };
 
 /* For the holder of the lock. Close it either way. */

@@ -2,6 +2,7 @@
 
 #include "agent/record/cite.h"
 #include "agent/record/keep.h"
+#include "agent/record/ours.h"
 #include "agent/record/tie.h"
 #include "agent/record/writer.h"
 #include "agent/store/blob.h"
@@ -276,8 +277,12 @@ static void review_one(struct recorder *r, int64_t seq)
 				  ? d->version.written
 				  : d->files.v[path->file].written,
 			  seq);
-	writer_find(&k.authors, r, &k.delta);
-	tie_processes(&k.ties, &k.authors, r, &k.delta);
+	if (d->version.operation) {
+		ours_writer(&d->version, &k.citer.result.writer);
+	} else {
+		writer_find(&k.authors, r, &k.delta);
+		tie_processes(&k.ties, &k.authors, r, &k.delta);
+	}
 	if (k.authors.last) {
 		session_get(r->store, k.authors.last->session,
 			    &k.citer.result.writer);

@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <sys/stat.h>
 
+#include "agent/record/ours.h"
 #include "agent/store/blob.h"
 #include "agent/store/claim.h"
 #include "scanner/base/clock.h"
@@ -127,9 +128,11 @@ static void load_content(void *store, const struct digest *hash,
 }
 
 static void load_earlier(struct store *s, const struct version *v,
-			 const struct version *previous, struct state *earlier)
+			 const struct version *previous, int64_t basis,
+			 struct state *earlier)
 {
-	int64_t number = version_with_tree(s, v->skill, &v->tree);
+	int64_t number =
+		basis ? basis : version_with_tree(s, v->skill, &v->tree);
 	struct version old;
 
 	if (!number && previous->change == CHANGE_REMOVED)
@@ -151,24 +154,28 @@ static void count_changes(struct version *v, const struct carry *c)
 	}
 }
 
-/* `previous` is all zeros for a skill's first version. */
+/* `previous` is all zeros for a skill's first version. `ours` may be NULL. */
 static void append(struct recorder *r, struct version *v,
 		   const struct version *previous, const struct tree *tree,
-		   const struct sighting *at)
+		   const struct sighting *at, const struct part *ours)
 {
+	int64_t basis =
+		ours && ours->skill == previous->skill ? ours->basis : 0;
 	struct state before = { 0 }, earlier = { 0 }, after = { .tree = *tree };
 	struct carry carry = { .scheme = &r->scheme,
 			       .load = load_content,
 			       .context = r->store,
 			       .before = &before,
-			       .earlier = &earlier };
+			       .earlier = &earlier,
+			       .restoring = basis };
 	struct buf bytes = { 0 };
 
 	v->skill = previous->skill;
+	v->operation = ours ? r->operation->id : 0;
 	after.version = v->number = previous->number + 1;
 	if (previous->skill) {
 		version_state(r->store, previous, &before);
-		load_earlier(r->store, v, previous, &earlier);
+		load_earlier(r->store, v, previous, basis, &earlier);
 	}
 	carry_lines(&carry, &after);
 	count_changes(v, &carry);
@@ -228,6 +235,21 @@ static void find_removed(struct store *s, const char *path, struct version *v)
 	version_release(&latest);
 }
 
+/* Of a skill that we have put in place, we know which it is. */
+static struct skill *find_ours(struct recorder *r, const struct part *ours,
+			       struct version *removed)
+{
+	struct skill *skill = NULL;
+
+	if (version_latest(r->store, ours->skill, removed) &&
+	    removed->change != CHANGE_REMOVED) {
+		if (str_eq(removed->path, ours->former))
+			skill = table_get(&r->skills, span_of(removed->path));
+		version_release(removed);
+	}
+	return skill;
+}
+
 /* A link pointed at other content is, to whoever uses the link, an edit. */
 static bool has_moved(const struct version *old, const struct version *v)
 {
@@ -239,15 +261,16 @@ static bool has_moved(const struct version *old, const struct version *v)
 /* Takes over `v`, and returns the skill that it is now the latest of. */
 static struct skill *record(struct recorder *r, struct version *v,
 			    struct skill *old, const struct tree *tree,
-			    const struct sighting *at)
+			    const struct sighting *at, const struct part *ours)
 {
 	struct skill *skill = xcalloc(1, sizeof(*skill));
 	struct version removed = { 0 };
 
-	if (!old)
-		old = find_moved(r, v);
-	if (!old) {
+	if (!old && ours)
+		old = find_ours(r, ours, &removed);
+	else if (!old && !(old = find_moved(r, v)))
 		find_removed(r->store, v->path, &removed);
+	if (!old) {
 		v->change = at->first_sight && !removed.skill ? CHANGE_FOUND
 							      : CHANGE_CREATED;
 	} else {
@@ -256,7 +279,7 @@ static struct skill *record(struct recorder *r, struct version *v,
 	}
 	if (v->change == CHANGE_FOUND)
 		v->since = 0;
-	append(r, v, old ? &old->latest : &removed, tree, at);
+	append(r, v, old ? &old->latest : &removed, tree, at, ours);
 	if (old)
 		untrack(r, old);
 	version_release(&removed);
@@ -299,6 +322,7 @@ struct look_result skills_look(struct recorder *r, const struct sighting *at)
 				 .keep = keep_content,
 				 .context = r->store };
 	struct look_result result = { .look = LOOK_FAILED };
+	const struct part *ours = NULL;
 	struct version v = { 0 };
 
 	/* Content is stored as it is read, and taken back if it is not kept. */
@@ -315,10 +339,13 @@ struct look_result skills_look(struct recorder *r, const struct sighting *at)
 					str_eq(skill->latest.name, v.name)
 				? LOOK_SAME
 				: judge(&shot, at);
+		ours = ours_part(r, at->path, &shot.tree);
 	}
+	if (ours && !r->operation->outcome)
+		result.look = LOOK_HELD;
 	if (result.look == LOOK_RECORDED) {
 		describe(r, &v, &shot, at);
-		skill = record(r, &v, skill, &shot.tree, at);
+		skill = record(r, &v, skill, &shot.tree, at, ours);
 	}
 	store_unmark(r->store, result.look <= LOOK_RECORDED);
 	if (result.look <= LOOK_RECORDED)
@@ -330,23 +357,27 @@ struct look_result skills_look(struct recorder *r, const struct sighting *at)
 	return result;
 }
 
-void skills_remove(struct recorder *r, const struct sighting *at,
+bool skills_remove(struct recorder *r, const struct sighting *at,
 		   int64_t written)
 {
 	static const struct tree nothing;
 	struct skill *skill = table_get(&r->skills, span_of(at->path));
+	const struct part *ours = ours_part(r, at->path, &nothing);
 	struct version v = { .change = CHANGE_REMOVED,
 			     .since = at->since,
 			     .written = written };
 
 	if (!skill)
-		return;
+		return true;
+	if (ours && !r->operation->outcome)
+		return false;
 	str_set(&v.name, skill->latest.name);
 	str_set(&v.path, skill->latest.path);
 	str_set(&v.root, skill->latest.root);
 	str_set(&v.route, skill->latest.route);
 	str_set(&v.declared, skill->latest.declared);
-	append(r, &v, &skill->latest, &nothing, at);
+	append(r, &v, &skill->latest, &nothing, at, ours);
 	untrack(r, skill);
 	version_release(&v);
+	return true;
 }

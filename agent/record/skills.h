@@ -20,6 +20,7 @@ struct sighting {
 enum look {
 	LOOK_SAME,
 	LOOK_RECORDED,
+	LOOK_HELD,   /* we are changing it; see ours.h */
 	LOOK_BUSY,   /* look again soon */
 	LOOK_EMPTY,  /* see wait_for_text */
 	LOOK_FAILED, /* with `error` */
@@ -36,7 +37,9 @@ struct look_result skills_look(struct recorder *r, const struct sighting *at);
 
 /* Says whether the skill at this path is missing, and so may have moved. */
 void skills_set_vanished(struct recorder *r, const char *path, bool vanished);
-void skills_remove(struct recorder *r, const struct sighting *at,
+
+/* Returns false if the removal is ours, and is held back for now. */
+bool skills_remove(struct recorder *r, const struct sighting *at,
 		   int64_t written);
 
 /* Forgets the stamps, so that every file is read again. */

@@ -70,6 +70,19 @@ void chain_append(struct store *s, struct entry *e)
 		BLOB(digest_span(&e->prev)), BLOB(digest_span(&e->hash)));
 }
 
+int64_t chain_add(struct store *s, const char *type, int64_t skill,
+		  int64_t version, json_object *body)
+{
+	struct entry e = { .type = span_of(type),
+			   .skill = skill,
+			   .version = version,
+			   .body = json_dump(body) };
+
+	chain_append(s, &e);
+	json_object_put(body);
+	return e.seq;
+}
+
 void chain_rows(struct store *s, sqlite3_stmt *q, entry_fn *fn, void *context)
 {
 	while (sql_row(s, q)) {
@@ -98,6 +111,18 @@ void chain_each(struct store *s, int64_t seq, entry_fn *fn, void *context)
 	chain_rows(s,
 		   sql_query(s, ENTRY_SELECT "WHERE seq > ? ORDER BY seq",
 			     INT(seq)),
+		   fn, context);
+}
+
+void chain_each_from(struct store *s, const char *type, int64_t skill,
+		     int64_t version, int64_t seq, entry_fn *fn, void *context)
+{
+	chain_rows(s,
+		   sql_query(s,
+			     ENTRY_SELECT
+			     "WHERE type = ? AND skill = ? AND version = ? AND "
+			     "seq >= ? ORDER BY seq",
+			     TEXT(type), INT(skill), INT(version), INT(seq)),
 		   fn, context);
 }
 

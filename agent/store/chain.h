@@ -35,11 +35,19 @@ struct digest chain_hash(const struct entry *e);
 /* Fills in seq, time, prev and hash. */
 void chain_append(struct store *s, struct entry *e);
 
+/* The same for one with no name or path. Takes over `body`, and returns seq. */
+int64_t chain_add(struct store *s, const char *type, int64_t skill,
+		  int64_t version, json_object *body);
+
 /* The entry is borrowed. Return false to stop. */
 typedef bool entry_fn(void *context, const struct entry *e);
 
 /* The entries after `seq`, oldest first. */
 void chain_each(struct store *s, int64_t seq, entry_fn *fn, void *context);
+
+/* Those of one type and subject, from `seq` on, oldest first. */
+void chain_each_from(struct store *s, const char *type, int64_t skill,
+		     int64_t version, int64_t seq, entry_fn *fn, void *context);
 
 /* The entries of a type that belongs to no skill, newest first. */
 void chain_each_of(struct store *s, const char *type, entry_fn *fn,

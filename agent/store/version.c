@@ -39,21 +39,13 @@ void versions_release(struct versions *list)
 	*list = (struct versions){ 0 };
 }
 
-static void set_digest(json_object *body, const char *key,
-		       const struct digest *d)
-{
-	struct digest_text text = digest_hex(d);
-
-	json_set_str(body, key, text.s);
-}
-
 static json_object *encode(const struct version *v)
 {
 	json_object *body = json_object_new_object(), *files;
 
 	json_set_str(body, "change", change_name(v->change));
-	set_digest(body, "tree", &v->tree);
-	set_digest(body, "lines", &v->lines);
+	json_set_digest(body, "tree", &v->tree);
+	json_set_digest(body, "lines", &v->lines);
 	json_set_int(body, "added", v->added);
 	json_set_int(body, "removed", v->removed);
 	json_set_int(body, "changed", v->changed);
@@ -72,6 +64,8 @@ static json_object *encode(const struct version *v)
 	if (v->partial)
 		json_set_bool(body, "partial", true);
 	processes_encode(&v->processes, body);
+	if (v->operation)
+		json_set_int(body, "operation", v->operation);
 	return body;
 }
 
@@ -109,6 +103,7 @@ static bool decode(struct version *v, json_object *body)
 	v->added = json_int(body, "added");
 	v->removed = json_int(body, "removed");
 	v->changed = json_int(body, "changed");
+	v->operation = json_int(body, "operation");
 	v->partial = json_true(body, "partial");
 	JSON_EACH (file, json_get(body, "files"))
 		PUSH(v->files, span_dup(json_text(file.v, "")));

@@ -35,6 +35,7 @@ struct version {
 	struct strings files;
 	struct processes processes;
 	bool partial;
+	int64_t operation; /* if we wrote it; else 0 */
 };
 
 struct versions {

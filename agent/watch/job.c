@@ -2,6 +2,8 @@
 
 #include "agent/record/review.h"
 #include "agent/report/acknowledge.h"
+#include "agent/rewind/jobs.h"
+#include "agent/store/operation.h"
 #include "scanner/base/log.h"
 
 static const struct job {
@@ -9,6 +11,8 @@ static const struct job {
 	job_fn *run;
 } jobs[] = {
 	{ "acknowledge", acknowledge_job },
+	{ ENTRY_INTENT, job_intent },
+	{ ENTRY_OUTCOME, job_outcome },
 	{ NULL, NULL },
 };
 

@@ -298,7 +298,7 @@ static void look(struct survey *s, struct spot *spot, const struct moment *now,
 	settle(s, spot, now);
 }
 
-/* Returns false if the skill is still on the disk, outside of what we walk. */
+/* Returns false if the skill is only out of our reach, or is being changed. */
 static bool drop(struct survey *s, struct spot *spot, const struct moment *now)
 {
 	bool tracked = table_get(&s->recorder->skills, span_of(spot->path));
@@ -310,7 +310,8 @@ static bool drop(struct survey *s, struct spot *spot, const struct moment *now)
 	settle(s, spot, now);
 	if (tracked && route_leads_to(spot->route, spot->path))
 		return false;
-	skills_remove(s->recorder, &at, spot->left);
+	if (!skills_remove(s->recorder, &at, spot->left))
+		return false;
 	s->recorded += tracked;
 	s->polled -= spot->hard_linked || spot->silent;
 	table_remove(&s->by_path, span_of(spot->path));
@@ -361,6 +362,16 @@ void survey_settle(struct survey *s, const struct moment *now)
 				       s->recorder->settings->max_delay);
 	else
 		witness_forget(&s->witness);
+}
+
+void survey_hasten(struct survey *s, const struct moment *now, const char *path)
+{
+	struct spot *spot = table_get(&s->by_path, span_of(path));
+
+	if (!spot)
+		return;
+	unsettle(&(struct pass){ s, now, CAUSE_GAP }, spot);
+	spot->began = now->steady - s->recorder->settings->max_delay;
 }
 
 int64_t survey_due(const struct survey *s, bool hurried)

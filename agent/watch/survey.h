@@ -50,6 +50,10 @@ void survey_poll(struct survey *s, const struct moment *now);
 /* Records those whose time has come. */
 void survey_settle(struct survey *s, const struct moment *now);
 
+/* Makes the time come now for the skill that is or was at a real path. */
+void survey_hasten(struct survey *s, const struct moment *now,
+		   const char *path);
+
 /* When the next one's will, by the steady clock; or NEVER. */
 int64_t survey_due(const struct survey *s, bool hurried);
 

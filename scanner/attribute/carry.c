@@ -292,6 +292,22 @@ static void adopt_strays(struct carrier *k)
 	free(found);
 }
 
+static void restore_maps(const struct carry *c, struct state *after)
+{
+	EACH (f, after->tree) {
+		const struct tree_file *old =
+			tree_find(&c->earlier->tree, f->path);
+		struct file_map *map = &after->map.v[f - after->tree.v];
+
+		if (!tree_has_content(old) ||
+		    !digest_eq(&old->hash, &f->hash) ||
+		    tree_same_file(f, tree_find(&c->before->tree, f->path)))
+			continue;
+		map->n = 0;
+		keep_file(map, c->earlier, old);
+	}
+}
+
 void carry_lines(struct carry *c, struct state *after)
 {
 	struct carrier k = { .c = c, .after = after };
@@ -307,6 +323,8 @@ void carry_lines(struct carry *c, struct state *after)
 		add_earlier(&k, c->earlier);
 	if (k.left.n && k.came.n)
 		adopt_strays(&k);
+	if (c->earlier && c->restoring)
+		restore_maps(c, after);
 	table_release(&k.departed, NULL);
 	pool_release(&k.left);
 	pool_release(&k.came);

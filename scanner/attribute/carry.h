@@ -29,6 +29,8 @@ struct carry {
 	const struct state *before;
 	/* An older version that may be coming back, or NULL. */
 	const struct state *earlier;
+	bool restoring; /* it is: its files come back with their lines as they
+			   were */
 
 	VEC(struct file_change) changes; /* the caller frees it */
 };

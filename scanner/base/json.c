@@ -190,6 +190,61 @@ json_object *json_set_array(json_object *o, const char *key)
 	return json_set(o, key, json_object_new_array());
 }
 
+void json_set_digest(json_object *o, const char *key, const struct digest *d)
+{
+	struct digest_text text = digest_hex(d);
+
+	json_set_str(o, key, text.s);
+}
+
+json_object *json_escaped(struct span bytes)
+{
+	struct buf text = { 0 };
+	json_object *o;
+
+	while (bytes.n) {
+		int32_t c;
+		size_t n = utf8_next(bytes, &c);
+
+		if (c <= 0 || c == '%')
+			buf_addf(&text, "%%%02X", (unsigned char)*bytes.p);
+		else
+			buf_add(&text, span_take(bytes, n));
+		bytes = span_skip(bytes, n);
+	}
+	o = json_string(buf_span(&text));
+	buf_release(&text);
+	return o;
+}
+
+void json_unescape(struct buf *out, struct span text)
+{
+	buf_resize(out, 0);
+	while (text.n) {
+		bool escaped = text.n >= 3 && text.p[0] == '%' &&
+			       hex_value(text.p[1]) >= 0 &&
+			       hex_value(text.p[2]) >= 0;
+
+		buf_addc(out, (char)(escaped ? hex_value(text.p[1]) * 16 +
+						       hex_value(text.p[2])
+					     : text.p[0]));
+		text = span_skip(text, escaped ? 3 : 1);
+	}
+}
+
+void json_set_bytes(json_object *o, const char *key, const char *s)
+{
+	json_set(o, key, s ? json_escaped(span_of(s)) : NULL);
+}
+
+char *json_bytes(json_object *o, const char *path)
+{
+	struct buf bytes = { 0 };
+
+	json_unescape(&bytes, json_text(o, path));
+	return buf_detach(&bytes);
+}
+
 struct span json_dump(json_object *o)
 {
 	struct span text = { 0 };

@@ -9,6 +9,7 @@
 #include <json-c/linkhash.h>
 
 #include "scanner/base/buf.h"
+#include "scanner/base/digest.h"
 
 #define JSON_DEPTH_MAX 128
 
@@ -49,6 +50,16 @@ void json_set_str(json_object *o, const char *key, const char *s); /* or null */
 void json_set_int(json_object *o, const char *key, int64_t value);
 void json_set_bool(json_object *o, const char *key, bool value);
 void json_set_time(json_object *o, const char *key, int64_t time); /* 0: null */
+void json_set_digest(json_object *o, const char *key, const struct digest *d);
+
+/*
+ * For paths and such, which must come back byte for byte: '%', NUL and invalid
+ * UTF-8 are written as %XX. What json_bytes() returns belongs to the caller.
+ */
+json_object *json_escaped(struct span bytes);
+void json_unescape(struct buf *out, struct span text); /* replaces `out` */
+void json_set_bytes(json_object *o, const char *key, const char *s);
+char *json_bytes(json_object *o, const char *path);
 
 /* Each makes an empty value there, and returns it. */
 json_object *json_add_object(json_object *array);

@@ -12,6 +12,15 @@ void tree_release(struct tree *t)
 	*t = (struct tree){ 0 };
 }
 
+void tree_add(struct tree *t, const struct tree_file *f)
+{
+	struct tree_file copy = *f;
+
+	copy.path = xstrdup(f->path);
+	copy.link = f->link ? xstrdup(f->link) : NULL;
+	PUSH(*t, copy);
+}
+
 static int by_path(const void *a, const void *b)
 {
 	return strcmp(((const struct tree_file *)a)->path,

@@ -32,6 +32,7 @@ struct tree {
 };
 
 void tree_release(struct tree *t);
+void tree_add(struct tree *t, const struct tree_file *f); /* a copy, last */
 void tree_sort(struct tree *t);
 const struct tree_file *tree_find(const struct tree *t, const char *path);
 

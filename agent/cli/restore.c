@@ -1,0 +1,134 @@
+#include <unistd.h>
+
+#include "agent/cli/changes.h"
+#include "agent/cli/subject.h"
+#include "agent/rewind/answers.h"
+#include "agent/rewind/restore.h"
+#include "agent/rewind/rewind.h"
+#include "scanner/base/log.h"
+#include "scanner/base/path.h"
+
+/* NULL if the operands name the whole skill. */
+static char *file_named(const struct invocation *in, const struct version *v)
+{
+	char *file = subject_file_name(v, in->operands, in->count);
+
+	if (in->count == 1 && str_eq(file, SKILL_FILE) &&
+	    !span_starts(span_of(path_base(in->operands[0])), SKILL_FILE))
+		str_set(&file, NULL);
+	return file;
+}
+
+static int plan_skill(struct invocation *in, struct plan *p, int64_t time)
+{
+	struct version v;
+	char *file = NULL;
+	bool numbered;
+	int rc = subject_choose(p->store, in->operands[0], &v, &numbered);
+
+	if (rc == 0)
+		file = file_named(in, &v);
+	if (rc == 0 && numbered && time)
+		rc = log_error("give a version or --at, not both");
+	else if (rc == 0 && time)
+		rc = restore_choose_at(p->store, &v, time);
+	else if (rc == 0 && !numbered)
+		rc = restore_choose(p->store, &v, file);
+	if (rc == 0)
+		rc = restore_version(p, &v, file);
+	if (rc == 0 && !p->op.parts.n && !numbered && !time && v.number > 1)
+		log_note("the version before this one is %s@%lld", v.name,
+			 (long long)v.number - 1);
+	version_release(&v);
+	free(file);
+	return rc;
+}
+
+static int plan_folder(struct invocation *in, struct plan *p, int64_t time)
+{
+	char *cwd = getcwd(NULL, 0), *dir = path_absolute(cwd, in->operands[0]);
+	int rc = dir ? restore_under(p, dir, time)
+		     : log_error("cannot tell where '%s' is", in->operands[0]);
+
+	free(cwd);
+	free(dir);
+	return rc;
+}
+
+static int plan_restore(struct invocation *in, struct store *s, struct plan *p)
+{
+	const char *undo = flag(in, "undo"), *at = flag(in, "at");
+	int64_t id, time = 0;
+
+	plan_init(p, s, undo ? "undo" : "restore",
+		  undo ? undo : in->operands[0], flag(in, "reason"));
+	if (undo)
+		return parse_id(undo, &id) < 0 ? -1 : restore_undo(p, id);
+	if (at && subject_time("--at", at, &time) < 0)
+		return -1;
+	if (at && in->count == 1 &&
+	    (strchr(in->operands[0], '/') || str_in(in->operands[0], ". ..")))
+		return plan_folder(in, p, time);
+	return plan_skill(in, p, time);
+}
+
+static void report(struct invocation *in, const struct operation *op)
+{
+	json_object *o =
+		in->json ? json_object_get(in->json) : json_object_new_object();
+	int64_t done = 0;
+
+	answer_operation(o, op);
+	EACH (part, op->parts)
+		done += part_done(part);
+	if (!in->json) {
+		print_changes(&in->out, o);
+		if (!op->parts.n)
+			output_line(&in->out, PLAIN,
+				    "Nothing to do: it is already so.");
+		else if (done && !op->id)
+			print_preview_end(&in->out);
+		else if (done)
+			output_line(&in->out, GREEN,
+				    "Changed %lld skill%s. To take it back: "
+				    "skilltrail restore --undo %lld",
+				    (long long)done, plural(done),
+				    (long long)op->id);
+	}
+	json_object_put(o);
+}
+
+static enum status run(struct invocation *in)
+{
+	enum status status = STATUS_FAILED;
+	struct plan plan = { 0 };
+	struct rewind rw;
+
+	if (flag(in, "undo") ? in->count || flag(in, "at") : !in->count) {
+		log_error("usage: skilltrail restore SKILL[@N] [FILE], or --at "
+			  "WHEN FOLDER, or --undo ID");
+		return STATUS_FAILED;
+	}
+	if (rewind_open(&rw, &in->settings) == 0 &&
+	    plan_restore(in, rw.store, &plan) == 0 &&
+	    (!flag(in, "yes") || rewind_run(&rw, &plan) == 0)) {
+		report(in, &plan.op);
+		status = plan_whole(&plan) ? STATUS_FINE : STATUS_FINDINGS;
+	}
+	plan_release(&plan);
+	return rewind_close(&rw) < 0 ? STATUS_FAILED : status;
+}
+
+const struct command restore_command = {
+	.name = "restore",
+	.operands = "SKILL[@N] [FILE]",
+	.summary = "put back a skill, a file, or a whole root as it was",
+	.max = 2,
+	.run = run,
+	.flags = { FLAG_YES,
+		   { "at", "WHEN", "as it was then; SKILL may be a whole root",
+		     0 },
+		   { "undo", "ID", "take back an earlier restore", 0 },
+		   FLAG_REASON },
+	.reports = true,
+};

@@ -1,0 +1,67 @@
+#include "agent/record/ours.h"
+
+/* We make links, and have no say in what they lead to. */
+static bool has_file(const struct tree *t, const struct tree_file *f)
+{
+	const struct tree_file *known = tree_find(t, f->path);
+
+	return tree_same_file(known, f) || (known && known->type == TREE_LINK &&
+					    str_eq(known->link, f->link));
+}
+
+static bool writes_file(const struct part *part, const struct tree_file *f)
+{
+	EACH (step, part->steps)
+		if (has_file(&step->after, f))
+			return true;
+	return false;
+}
+
+static void load_state(struct store *s, int64_t skill, int64_t number,
+		       struct state *state)
+{
+	struct version v;
+
+	*state = (struct state){ 0 };
+	if (version_get(s, skill, number, &v))
+		version_state(s, &v, state);
+	version_release(&v);
+}
+
+/*
+ * Has anyone else had a hand in it? The folder of a removed skill may hold
+ * leftovers that no version knows, so there only the SKILL.md can tell.
+ */
+static bool is_explained(struct store *s, const struct part *part,
+			 const struct tree *tree)
+{
+	struct state was, basis;
+	bool explained = true;
+
+	load_state(s, part->skill, part->was, &was);
+	load_state(s, part->skill, part->basis, &basis);
+	EACH (f, *tree)
+		if (was.tree.n || str_eq(f->path, SKILL_FILE))
+			explained &= has_file(&was.tree, f) ||
+				     has_file(&basis.tree, f) ||
+				     writes_file(part, f);
+	state_release(&was);
+	state_release(&basis);
+	return explained;
+}
+
+const struct part *ours_part(const struct recorder *r, const char *path,
+			     const struct tree *tree)
+{
+	EACH (part, r->operation->parts)
+		if (part_done(part) &&
+		    (str_eq(part->path, path) || str_eq(part->former, path)))
+			return is_explained(r->store, part, tree) ? part : NULL;
+	return NULL;
+}
+
+void ours_writer(const struct version *v, struct writer *w)
+{
+	w->harness = xstrdup(OUR_HARNESS);
+	w->session = xformat("operation-%lld", (long long)v->operation);
+}

@@ -1,0 +1,15 @@
+/* Moves a file or a folder with all that is in it, across file systems too. */
+#ifndef REWIND_MOVE_H
+#define REWIND_MOVE_H
+
+/* Fails unless there is something at `from` and nothing at `to`. */
+int move_check(const char *from, const char *to);
+
+/*
+ * Takes up a move wherever it was cut short, in either direction. Nothing is
+ * removed until its copy is on the disk, and nothing is replaced. Both return
+ * -1 with errno set.
+ */
+int move_finish(const char *from, const char *to);
+
+#endif

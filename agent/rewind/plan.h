@@ -1,0 +1,68 @@
+/* Draws up an operation from the record and the disk, and changes neither. */
+#ifndef REWIND_PLAN_H
+#define REWIND_PLAN_H
+
+#include "agent/store/operation.h"
+#include "agent/store/version.h"
+
+struct plan {
+	struct operation op;
+	struct store *store;
+	VEC(struct fresh {
+		struct digest hash;
+		struct buf bytes;
+	}) contents; /* that the record does not have yet */
+};
+
+/* The user who runs this process. */
+char *plan_actor(void);
+
+/* `why` may be NULL. The store is borrowed until the plan is run. */
+void plan_init(struct plan *p, struct store *s, const char *action,
+	       const char *subject, const char *why);
+void plan_release(struct plan *p);
+
+/* Starts the part of a skill, which lasts until the next one is started. */
+struct part *plan_part(struct plan *p, const struct version *latest);
+
+/* Drops the last part if it has no step, no fault and no note. */
+void plan_tidy(struct plan *p);
+
+/* Says why the part falls short of what was asked. The first cause counts. */
+void plan_fault(struct part *part, const char *fmt, ...) PRINTF(2, 3);
+void plan_note(struct part *part, const char *fmt, ...) PRINTF(2, 3);
+
+/* A real path for the part to keep `name` under, in the state folder's `area`.
+ */
+char *plan_shelf(const struct plan *p, const struct part *part,
+		 const char *area, const char *name);
+
+void plan_move(struct part *part, const char *from, const char *to);
+
+/* Changes the text of the link at `path`. NULL stands for no link. */
+void plan_link(struct part *part, const char *path, const char *before,
+	       const char *after);
+
+/* Makes new content available to plan_files(), under the hash it returns. */
+struct digest plan_content(struct plan *p, struct span content);
+
+/*
+ * Adds the steps that turn the files `have` into the files `want`. The skill is
+ * now at `dir`, if anywhere, and will be at part->path by then. Of what the
+ * record does not hold, all stays but what is in the way, and that is shelved.
+ */
+void plan_files(struct plan *p, struct part *part, const char *dir,
+		const struct tree *have, const struct tree *want);
+
+/* Adds a part that takes back one part of an earlier operation. */
+struct part *plan_undo(struct plan *p, const struct operation *op,
+		       const struct part *done);
+
+/* Has one of these operations taken back that part? */
+bool part_undone(const struct operations *list, const struct operation *op,
+		 const struct part *part);
+
+/* Did every part do all that was asked, or will it as far as can be told? */
+bool plan_whole(const struct plan *p);
+
+#endif

@@ -1,0 +1,157 @@
+#include "agent/rewind/rewind.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+
+#include "agent/rewind/perform.h"
+#include "scanner/base/file.h"
+#include "scanner/base/log.h"
+#include "scanner/base/path.h"
+
+#define JOURNAL "journal"
+
+static int open_journal(const struct settings *settings, int flags)
+{
+	char *path = path_join(settings->state_dir, JOURNAL);
+	int fd = open(path, flags | O_CLOEXEC, 0600);
+
+	free(path);
+	return fd;
+}
+
+/* This kind of lock can be asked about without being taken. */
+bool rewind_busy(const struct settings *settings)
+{
+	struct flock lock = { .l_type = F_WRLCK };
+	int fd = open_journal(settings, O_RDONLY);
+	bool busy = fd >= 0 && fcntl(fd, F_OFD_GETLK, &lock) == 0 &&
+		    lock.l_type != F_UNLCK;
+
+	file_close(fd);
+	return busy;
+}
+
+static int take_turn(struct rewind *rw)
+{
+	const char *dir = rw->settings->state_dir;
+	struct flock lock = { .l_type = F_WRLCK };
+
+	if (file_mkdirs(dir, 0700) < 0 ||
+	    (rw->journal = open_journal(rw->settings, O_RDWR | O_CREAT)) < 0)
+		return log_errno("cannot open the journal in '%s'", dir);
+	if (rewind_busy(rw->settings))
+		log_note("waiting for another skilltrail to finish");
+	if (fcntl(rw->journal, F_OFD_SETLKW, &lock) < 0)
+		return log_errno("cannot lock the journal in '%s'", dir);
+	return 0;
+}
+
+static int read_anew(struct rewind *rw)
+{
+	store_close(rw->store);
+	rw->store = store_open_reader(rw->settings->state_dir);
+	return rw->store ? 0 : -1;
+}
+
+json_object *rewind_ask(struct rewind *rw, const char *job,
+			json_object *request)
+{
+	json_object *reply = client_ask(&rw->client, job, request);
+
+	if (reply && read_anew(rw) == 0)
+		return reply;
+	json_object_put(reply);
+	return NULL;
+}
+
+static int carry_out(struct rewind *rw, struct operation *op)
+{
+	json_object *reply = NULL;
+
+	if (perform(rw->store, rw->journal, op) == 0)
+		reply = rewind_ask(rw, ENTRY_OUTCOME, outcome_encode(op));
+	op->outcome = json_int(reply, "id");
+	json_object_put(reply);
+	return op->outcome ? 0
+			   : log_error("operation %lld is unfinished; "
+				       "'skilltrail sync' takes it up",
+				       (long long)op->id);
+}
+
+static int recover(struct rewind *rw)
+{
+	struct operation op;
+	int rc;
+
+	if (!operation_unfinished(rw->store, &op))
+		return 0;
+	log_note("finishing operation %lld (%s %s), which was cut short",
+		 (long long)op.id, op.action, op.subject);
+	op.recovered = true;
+	rc = carry_out(rw, &op);
+	EACH (part, op.parts)
+		if (part->error)
+			log_note("%s was rolled back: %s", part->name,
+				 part->error);
+	operation_release(&op);
+	return rc;
+}
+
+int rewind_open(struct rewind *rw, const struct settings *settings)
+{
+	*rw = (struct rewind){ .settings = settings,
+			       .client.settings = settings,
+			       .journal = -1 };
+	/* A limit on file size is then a failure like a full disk. */
+	signal(SIGXFSZ, SIG_IGN);
+	if (take_turn(rw) < 0 || client_sync(&rw->client) < 0 ||
+	    read_anew(rw) < 0)
+		return -1;
+	return recover(rw);
+}
+
+int rewind_close(struct rewind *rw)
+{
+	bool failed = rw->store && store_failed(rw->store);
+
+	store_close(rw->store);
+	failed |= client_rest(&rw->client) < 0;
+	file_close(rw->journal);
+	return failed ? -1 : 0;
+}
+
+int rewind_recover(const struct settings *settings)
+{
+	struct store *s = store_open_reader(settings->state_dir);
+	struct operation op = { 0 };
+	bool needed = s && operation_unfinished(s, &op);
+	struct rewind rw;
+	int rc;
+
+	operation_release(&op);
+	store_close(s);
+	if (!needed || rewind_busy(settings))
+		return 0;
+	rc = rewind_open(&rw, settings);
+	return rewind_close(&rw) < 0 ? -1 : rc;
+}
+
+int rewind_run(struct rewind *rw, struct plan *plan)
+{
+	json_object *request, *contents, *reply;
+
+	/* A plan made from a record that could not be read may be wrong. */
+	if (store_failed(rw->store))
+		return -1;
+	if (!plan->op.parts.n)
+		return 0;
+	request = intent_encode(&plan->op);
+	contents = json_set_array(request, "contents");
+	EACH (content, plan->contents)
+		json_add(contents, json_escaped(buf_span(&content->bytes)));
+	reply = rewind_ask(rw, ENTRY_INTENT, request);
+	plan->op.id = json_int(reply, "id");
+	json_object_put(reply);
+	return plan->op.id ? carry_out(rw, &plan->op) : -1;
+}

@@ -1,0 +1,265 @@
+#include "agent/store/operation.h"
+
+#include "agent/store/sql.h"
+
+void step_release(struct step *step)
+{
+	free(step->path);
+	free(step->to);
+	tree_release(&step->before);
+	tree_release(&step->after);
+}
+
+void part_release(struct part *part)
+{
+	EACH (step, part->steps)
+		step_release(step);
+	free(part->steps.v);
+	strings_release(&part->notes);
+	free(part->name);
+	free(part->path);
+	free(part->former);
+	free(part->fault);
+	free(part->error);
+}
+
+void operation_release(struct operation *op)
+{
+	EACH (part, op->parts)
+		part_release(part);
+	free(op->parts.v);
+	free(op->action);
+	free(op->subject);
+	free(op->by);
+	free(op->why);
+	free(op->token);
+	*op = (struct operation){ 0 };
+}
+
+void operations_release(struct operations *list)
+{
+	EACH (op, *list)
+		operation_release(op);
+	free(list->v);
+	*list = (struct operations){ 0 };
+}
+
+bool part_done(const struct part *part)
+{
+	return part->steps.n && !part->error;
+}
+
+static void encode_tree(json_object *o, const char *key, const struct tree *t)
+{
+	json_object *list = json_set_array(o, key);
+
+	EACH (f, *t) {
+		json_object *file = json_add_object(list);
+
+		json_set_bytes(file, "path", f->path);
+		json_set_bytes(file, "link", f->link);
+		if (f->link)
+			continue;
+		json_set_int(file, "mode", f->mode);
+		json_set_int(file, "size", f->size);
+		json_set_digest(file, "hash", &f->hash);
+	}
+}
+
+static void decode_tree(struct tree *t, json_object *list)
+{
+	JSON_EACH (file, list) {
+		struct tree_file f = { .path = json_bytes(file.v, "path"),
+				       .mode = json_int(file.v, "mode") & 07777,
+				       .size = json_int(file.v, "size") };
+
+		if (json_get(file.v, "link"))
+			f.link = json_bytes(file.v, "link");
+		f.type = f.link ? TREE_LINK : TREE_FILE;
+		digest_from_hex(json_text(file.v, "hash"), &f.hash);
+		PUSH(*t, f);
+	}
+	tree_sort(t);
+}
+
+static void encode_part(json_object *o, const struct part *part)
+{
+	json_object *steps, *notes;
+
+	json_set_int(o, "skill", part->skill);
+	json_set_bytes(o, "name", part->name);
+	json_set_bytes(o, "path", part->path);
+	json_set_bytes(o, "former", part->former);
+	json_set_int(o, "was", part->was);
+	json_set_int(o, "basis", part->basis);
+	json_set_int(o, "undoes", part->undoes);
+	json_set_str(o, "fault", part->fault);
+	notes = json_set_array(o, "notes");
+	EACH (note, part->notes)
+		json_add(notes, json_string(span_of(*note)));
+	steps = json_set_array(o, "steps");
+	EACH (step, part->steps) {
+		json_object *item = json_add_object(steps);
+
+		json_set_bytes(item, "path", step->path);
+		json_set_bytes(item, "to", step->to);
+		if (step->to)
+			continue;
+		encode_tree(item, "before", &step->before);
+		encode_tree(item, "after", &step->after);
+	}
+}
+
+static struct part decode_part(json_object *o)
+{
+	struct part part = { .skill = json_int(o, "skill"),
+			     .was = json_int(o, "was"),
+			     .basis = json_int(o, "basis"),
+			     .undoes = json_int(o, "undoes"),
+			     .name = json_bytes(o, "name"),
+			     .path = json_bytes(o, "path") };
+
+	if (json_get(o, "former"))
+		part.former = json_bytes(o, "former");
+	str_set(&part.fault, json_str(o, "fault"));
+	JSON_EACH (note, json_get(o, "notes"))
+		PUSH(part.notes, span_dup(json_text(note.v, "")));
+	JSON_EACH (item, json_get(o, "steps")) {
+		struct step step = { .path = json_bytes(item.v, "path") };
+
+		if (json_get(item.v, "to"))
+			step.to = json_bytes(item.v, "to");
+		decode_tree(&step.before, json_get(item.v, "before"));
+		decode_tree(&step.after, json_get(item.v, "after"));
+		PUSH(part.steps, step);
+	}
+	return part;
+}
+
+json_object *intent_encode(const struct operation *op)
+{
+	json_object *body = json_object_new_object(), *parts;
+
+	json_set_str(body, "action", op->action);
+	json_set_str(body, "subject", op->subject);
+	json_set_str(body, "by", op->by);
+	json_set_str(body, "why", op->why);
+	json_set_str(body, "token", op->token);
+	json_set_int(body, "revocation", op->revocation);
+	parts = json_set_array(body, "parts");
+	EACH (part, op->parts)
+		encode_part(json_add_object(parts), part);
+	return body;
+}
+
+void intent_decode(struct operation *op, json_object *body)
+{
+	*op = (struct operation){
+		.action = span_dup(json_text(body, "action")),
+		.subject = span_dup(json_text(body, "subject")),
+		.by = span_dup(json_text(body, "by")),
+		.token = span_dup(json_text(body, "token")),
+		.revocation = json_int(body, "revocation"),
+	};
+	str_set(&op->why, json_str(body, "why"));
+	JSON_EACH (part, json_get(body, "parts"))
+		PUSH(op->parts, decode_part(part.v));
+}
+
+json_object *outcome_encode(const struct operation *op)
+{
+	json_object *body = json_object_new_object(), *failed;
+
+	json_set_int(body, "operation", op->id);
+	json_set_bool(body, "recovered", op->recovered);
+	failed = json_set_array(body, "failed");
+	EACH (part, op->parts)
+		if (part->error) {
+			json_object *o = json_add_object(failed);
+
+			json_set_int(o, "part", part - op->parts.v);
+			json_set_str(o, "error", part->error);
+		}
+	return body;
+}
+
+void outcome_decode(struct operation *op, json_object *body)
+{
+	op->recovered = json_true(body, "recovered");
+	JSON_EACH (failed, json_get(body, "failed")) {
+		size_t i = (size_t)json_int(failed.v, "part");
+
+		if (i < op->parts.n)
+			str_set(&op->parts.v[i].error,
+				json_text(failed.v, "error").p);
+	}
+}
+
+void intent_append(struct store *s, struct operation *op)
+{
+	op->id = chain_add(s, ENTRY_INTENT, 0, 0, intent_encode(op));
+}
+
+void outcome_append(struct store *s, struct operation *op)
+{
+	op->outcome = chain_add(s, ENTRY_OUTCOME, 0, 0, outcome_encode(op));
+}
+
+static bool take_intent(void *context, const struct entry *e)
+{
+	json_object *body = json_parse(e->body, NULL);
+	struct operation *op = context;
+
+	intent_decode(op, body);
+	op->id = e->seq;
+	op->time = e->time;
+	json_object_put(body);
+	return false;
+}
+
+static bool take_outcome(void *context, const struct entry *e)
+{
+	json_object *body = json_parse(e->body, NULL);
+	struct operation *op = context;
+
+	outcome_decode(op, body);
+	op->outcome = e->seq;
+	json_object_put(body);
+	return false;
+}
+
+/* The first from `id` on. */
+static bool next_operation(struct store *s, int64_t id, struct operation *op)
+{
+	*op = (struct operation){ 0 };
+	chain_each_from(s, ENTRY_INTENT, 0, 0, id, take_intent, op);
+	if (op->id)
+		chain_each_from(s, ENTRY_OUTCOME, 0, 0, op->id, take_outcome,
+				op);
+	return op->id;
+}
+
+bool operation_get(struct store *s, int64_t id, struct operation *op)
+{
+	if (next_operation(s, id, op) && op->id != id)
+		operation_release(op);
+	return op->id;
+}
+
+bool operation_unfinished(struct store *s, struct operation *op)
+{
+	return next_operation(s,
+			      sql_int(s,
+				      "SELECT max(seq) FROM entry WHERE type = "
+				      "'outcome' AND skill = 0 AND version = 0",
+				      NONE),
+			      op);
+}
+
+void operations_since(struct store *s, int64_t id, struct operations *out)
+{
+	struct operation op;
+
+	for (; next_operation(s, id, &op); id = op.id + 1)
+		PUSH(*out, op);
+}

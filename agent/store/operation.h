@@ -1,0 +1,84 @@
+/*
+ * The chain's intent and outcome entries: each change that we make to a user's
+ * files. An intent without an outcome is unfinished, and there is at most one.
+ */
+#ifndef STORE_OPERATION_H
+#define STORE_OPERATION_H
+
+#include "agent/store/chain.h"
+#include "scanner/tree/tree.h"
+
+#define ENTRY_INTENT "intent"
+#define ENTRY_OUTCOME "outcome"
+
+/* The harness of the versions that we write. */
+#define OUR_HARNESS "skilltrail"
+
+/*
+ * A move if it has `to`: whatever lies at `path` goes there. Else a patch: in
+ * the folder `path`, the files of `before` give way to those of `after`. Both
+ * paths are real, but for their last component in a move.
+ */
+struct step {
+	char *path, *to;
+	struct tree before, after;
+};
+
+/* What is done to one skill: all of its steps, or none. */
+struct part {
+	int64_t skill;
+	int64_t was;   /* its latest version beforehand */
+	int64_t basis; /* the version whose lines come back, or 0 */
+	char *name;
+	char *path, *former; /* its place, and the one that it leaves or NULL */
+	int64_t undoes;	     /* the operation whose part this takes back */
+	VEC(struct step) steps;
+	struct strings notes;
+	char *fault; /* why the steps, if there are any, fall short */
+	char *error; /* why they were rolled back; from the outcome */
+};
+
+/* Owns its strings. */
+struct operation {
+	int64_t id, time; /* of the intent */
+	char *action;	  /* the command's name, or "undo" */
+	char *subject;	  /* what was asked for */
+	char *by, *why;	  /* `why` may be NULL */
+	char *token;	  /* sets it apart before it has an id */
+	int64_t revocation;
+	VEC(struct part) parts;
+	int64_t outcome; /* that entry; 0 while it is unfinished */
+	bool recovered;	 /* a later command finished it */
+};
+
+struct operations {
+	struct operation *v;
+	size_t n, cap;
+};
+
+void step_release(struct step *step);
+void part_release(struct part *part);
+void operation_release(struct operation *op);
+void operations_release(struct operations *list);
+
+/* Were there steps, and did they stay? Only an outcome makes this final. */
+bool part_done(const struct part *part);
+
+/* The bodies of the two entries. Decoding an outcome adds to an intent. */
+json_object *intent_encode(const struct operation *op);
+json_object *outcome_encode(const struct operation *op);
+void intent_decode(struct operation *op, json_object *body);
+void outcome_decode(struct operation *op, json_object *body);
+
+/* Each notes its entry in `op`. */
+void intent_append(struct store *s, struct operation *op);
+void outcome_append(struct store *s, struct operation *op);
+
+/* Each returns false, with `op` zeroed, if there is none. */
+bool operation_get(struct store *s, int64_t id, struct operation *op);
+bool operation_unfinished(struct store *s, struct operation *op);
+
+/* Those from `id` on, oldest first. */
+void operations_since(struct store *s, int64_t id, struct operations *out);
+
+#endif
