@@ -1,81 +1,128 @@
 #include "agent/store/verify.h"
 
-#include "agent/cli/command.h"
-#include "scanner/base/log.h"
+#include <fcntl.h>
+#include <unistd.h>
 
-static const struct {
-	const char *name;
-	enum status status;
-} states[] = {
-	[CHAIN_INTACT] = { "INTACT", STATUS_FINE },
-	[CHAIN_EMPTY] = { "EMPTY", STATUS_BLIND },
-	[CHAIN_BROKEN] = { "BROKEN", STATUS_FINDINGS },
-	[CHAIN_TRUNCATED] = { "TRUNCATED", STATUS_FINDINGS },
+#include "agent/cli/command.h"
+#include "scanner/base/file.h"
+#include "scanner/base/log.h"
+#include "scanner/base/utf8.h"
+
+#define CHECKPOINTS_MAX (1024 * MIB)
+
+static const enum status statuses[] = {
+	[CHAIN_INTACT] = STATUS_FINE,
+	[CHAIN_EMPTY] = STATUS_BLIND,
+	[CHAIN_BROKEN] = STATUS_FINDINGS,
+	[CHAIN_TRUNCATED] = STATUS_FINDINGS,
 };
 
-static void explain(struct buf *out, const struct verdict *v)
+/* It may be a pipe, as from journalctl. */
+static int read_checkpoints(struct checkpoints *list, const char *file)
 {
-	if (v->state == CHAIN_EMPTY)
-		buf_adds(out, "there are no entries to check");
-	else if (v->state == CHAIN_TRUNCATED)
-		buf_addf(out,
-			 "the given head is not among the %lld entries; the "
-			 "record was "
-			 "cut short or replaced",
-			 (long long)v->entries);
-	else if (v->bad)
-		buf_addf(out, "entry %lld: %s", (long long)v->bad,
-			 buf_str(&v->reason));
-	else if (v->state == CHAIN_BROKEN)
-		buf_add(out, buf_span(&v->reason));
-	else if (v->anchor)
-		buf_addf(out,
-			 "entries 1 to %lld agree, and the given head is entry "
-			 "%lld",
-			 (long long)v->entries, (long long)v->anchor);
+	int fd = str_eq(file, "-") ? dup(STDIN_FILENO)
+				   : open(file, O_RDONLY | O_CLOEXEC);
+	struct buf bytes = { 0 }, scratch = { 0 };
+	int rc = 0;
+
+	if (fd < 0 || file_read_fd(fd, &bytes, CHECKPOINTS_MAX) < 0)
+		rc = log_errno("cannot read '%s'", file);
 	else
-		buf_addf(out,
-			 "entries 1 to %lld agree; only --head can show a lost "
-			 "tail",
-			 (long long)v->entries);
+		checkpoints_find(list,
+				 utf8_from_saved(buf_span(&bytes), &scratch),
+				 file);
+	if (rc == 0 && !list->n)
+		rc = log_error("'%s' holds no checkpoint", file);
+	file_close(fd);
+	buf_release(&bytes);
+	buf_release(&scratch);
+	return rc;
+}
+
+/* Returns where the keys came from, or NULL. */
+static const char *read_keys(struct invocation *in, struct public_keys *keys)
+{
+	if (flag(in, "key"))
+		return public_keys_read(keys, flag(in, "key")) < 0 ? NULL
+								   : "given";
+	EACH (key, in->settings.public_keys)
+		PUSH(*keys, *key);
+	if (keys->n)
+		return "pinned";
+	signer_history(in->store, keys);
+	return "own";
+}
+
+static void print(struct output *out, const struct verdict *v,
+		  const struct witness *w, const char *trust)
+{
+	output_paint(out, v->state == CHAIN_INTACT ? GREEN : RED,
+		     span_of(verdict_state_name(v)));
+	output_line(out, PLAIN, ": %s", buf_str(&v->reason));
+	if (v->state != CHAIN_INTACT)
+		return;
+	if (str_eq(trust, "own"))
+		output_line(out, YELLOW,
+			    "No key was given or pinned, so the record's own "
+			    "was used: see --key.");
+	if (w->untrusted)
+		output_line(out, YELLOW,
+			    "Not counted: %zu checkpoint%s by a key that is "
+			    "not trusted.",
+			    w->untrusted, plural((int64_t)w->untrusted));
+	if (v->keys_lost)
+		output_line(out, YELLOW,
+			    "The signing key was lost and replaced %lld "
+			    "time%s.",
+			    (long long)v->keys_lost, plural(v->keys_lost));
+	if (v->forgotten)
+		output_line(out, YELLOW,
+			    "'skilltrail forget' has erased %lld stored "
+			    "file%s.",
+			    (long long)v->forgotten, plural(v->forgotten));
 }
 
 static enum status run(struct invocation *in)
 {
-	const char *hex = flag(in, "head");
-	struct buf reason = { 0 };
-	struct digest anchor;
-	struct verdict v;
+	const char *hex = flag(in, "head"), *file = flag(in, "checkpoint");
+	enum status status = STATUS_FAILED;
+	struct digest head;
+	struct witness w = { .head = hex ? &head : NULL };
+	struct verdict v = { 0 };
+	const char *trust = NULL;
 
-	if (hex && !digest_from_hex(span_trim(span_of(hex)), &anchor)) {
+	if (hex && !digest_from_hex(span_trim(span_of(hex)), &head)) {
 		log_error("--head takes the 64 digits that 'skilltrail head' "
 			  "prints");
-		return STATUS_FAILED;
+	} else if (flag(in, "key") && !file) {
+		log_error("--key needs a --checkpoint to check");
+	} else if (!file || (read_checkpoints(&w.checkpoints, file) == 0 &&
+			     (trust = read_keys(in, &w.keys)))) {
+		verify_store(in->store, &w, &v);
+		if (in->json) {
+			verdict_describe(in->json, &v, &w);
+			json_set_str(in->json, "trust", trust);
+		} else {
+			print(&in->out, &v, &w, trust);
+		}
+		status = statuses[v.state];
 	}
-	verify_store(in->store, hex ? &anchor : NULL, &v);
-	explain(&reason, &v);
-	if (in->json) {
-		json_set_str(in->json, "state", states[v.state].name);
-		json_set_int(in->json, "entries", v.entries);
-		json_set(in->json, "bad",
-			 v.bad ? json_object_new_int64(v.bad) : NULL);
-		json_set_str(in->json, "reason", buf_str(&reason));
-	} else {
-		output_paint(&in->out, v.state == CHAIN_INTACT ? GREEN : RED,
-			     span_of(states[v.state].name));
-		output_line(&in->out, PLAIN, ": %s", buf_str(&reason));
-	}
-	buf_release(&reason);
+	witness_release(&w);
 	buf_release(&v.reason);
-	return states[v.state].status;
+	return status;
 }
 
 const struct command verify_command = {
 	.name = "verify",
 	.operands = "",
-	.summary = "check the hash chain, and the stored content against it",
+	.summary = "check the hash chain, and the whole store against it",
 	.run = run,
-	.flags = { { "head", "HASH",
+	.flags = { { "checkpoint", "FILE",
+		     "require every checkpoint in this file or log to hold",
+		     0 },
+		   { "key", "KEY",
+		     "trust this public key, or those in this file", 0 },
+		   { "head", "HASH",
 		     "require this earlier head to be in the chain", 0 } },
 	.reports = true,
 	.queries = true,

@@ -1,7 +1,14 @@
 #include "agent/cli/cells.h"
 #include "agent/cli/command.h"
+#include "agent/store/checkpoint.h"
+#include "agent/upkeep/courier.h"
 #include "agent/watch/loop.h"
 #include "scanner/base/log.h"
+
+struct watch {
+	struct output *out;
+	struct courier courier;
+};
 
 struct news {
 	struct store *store;
@@ -56,6 +63,18 @@ static void print_late_writer(struct news *n, const struct entry *e)
 	buf_release(&text);
 }
 
+static void print_signer(struct news *n, const struct entry *e)
+{
+	struct signer_change change;
+
+	if (signer_from_entry(&change, e))
+		output_line(n->out, change.endorsed ? PLAIN : RED,
+			    "%s  KEY the signing key %s; the new one is %s",
+			    output_time(e->time).s,
+			    change.endorsed ? "was rotated" : "was lost",
+			    public_key_text(&change.new).s);
+}
+
 static bool add_entry(void *context, const struct entry *e)
 {
 	struct news *n = context;
@@ -73,6 +92,12 @@ static bool add_entry(void *context, const struct entry *e)
 	print_versions(n);
 	if (span_is(e->type, ENTRY_GAP))
 		print_gap(n, e);
+	else if (span_is(e->type, ENTRY_SIGNER))
+		print_signer(n, e);
+	else if (span_is(e->type, ENTRY_FORGET))
+		output_line(n->out, YELLOW,
+			    "%s  FORGET stored content has been erased",
+			    output_time(e->time).s);
 	else if (span_is(e->type, ENTRY_KEY))
 		output_line(n->out, RED,
 			    "%s  KEY the fingerprint key was lost, and has "
@@ -81,13 +106,37 @@ static bool add_entry(void *context, const struct entry *e)
 	return true;
 }
 
+/* A terminal keeps no copy, so there it would only be noise. */
+static void vouch(struct watch *w, struct store *s)
+{
+	struct buf note = { 0 };
+	struct checkpoint c;
+
+	if (checkpoint_make(s, &c) < 0)
+		return;
+	if (!w->out->terminal)
+		checkpoint_line(&w->out->text, &c);
+	checkpoint_note(&note, &c);
+	courier_give(&w->courier, buf_span(&note));
+	buf_release(&note);
+}
+
+static int64_t tend(void *context)
+{
+	struct watch *w = context;
+
+	return courier_tend(&w->courier);
+}
+
 static void print_entries(void *context, struct store *s, int64_t seq)
 {
-	struct news n = { .store = s, .after = seq, .out = context };
+	struct watch *w = context;
+	struct news n = { .store = s, .after = seq, .out = w->out };
 
 	chain_each(s, seq, add_entry, &n);
 	print_versions(&n);
 	map_release(&n.late);
+	vouch(w, s);
 	output_offer(n.out);
 }
 
@@ -99,9 +148,12 @@ static void print_ready(size_t skills)
 
 static enum status run(struct invocation *in)
 {
-	struct loop_output output = { print_entries, print_ready, &in->out };
+	struct watch w = { &in->out,
+			   { .command = in->settings.checkpoint_command } };
+	struct loop_output output = { print_entries, print_ready, tend, &w };
 	int rc = loop_run(&in->settings, &output);
 
+	courier_close(&w.courier);
 	output_offer(&in->out);
 	buf_release(&in->out.text);
 	return rc < 0 ? STATUS_FAILED : STATUS_FINE;

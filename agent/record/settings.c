@@ -1,5 +1,6 @@
 #include "agent/record/settings.h"
 
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "scanner/base/clock.h"
@@ -105,14 +106,55 @@ static int read_roots(struct settings *s, const struct yaml *node)
 	return rc;
 }
 
+static int read_keys(struct settings *s, const struct yaml *node)
+{
+	struct strings texts = { 0 };
+	struct public_key key;
+	int rc = yaml_strings(node, &texts);
+
+	for (size_t i = 0; i < texts.n && rc == 0; i++)
+		if (public_key_parse(span_of(texts.v[i]), &key))
+			PUSH(s->public_keys, key);
+		else
+			rc = yaml_fault(node,
+					"'%s' is not a key as 'skilltrail "
+					"checkpoint --public-key' prints it",
+					texts.v[i]);
+	strings_release(&texts);
+	return rc;
+}
+
+/* A watcher that root runs must not take a command from a user's file. */
+static int read_command(struct settings *s, const struct yaml *root)
+{
+	const struct yaml *node = yaml_get(root, "checkpoint_command");
+	const char *command;
+	struct stat st;
+
+	if (!node)
+		return 0;
+	if (yaml_text(root, node->key, &command) < 0)
+		return -1;
+	if (stat(node->file, &st) < 0 || (st.st_uid && st.st_uid != geteuid()))
+		return yaml_fault(node,
+				  "'%s' is not taken from a file that "
+				  "another user owns",
+				  node->key);
+	str_set(&s->checkpoint_command, command);
+	return 0;
+}
+
 static int read_file(void *context, const struct yaml *root)
 {
 	struct settings *s = context;
 
-	if (yaml_check_keys(root, "roots depth privacy retention "
+	if (yaml_check_keys(root, "checkpoint_command public_keys "
+				  "roots depth privacy retention "
 				  "retention_size backend settle "
 				  "max_delay poll rescan max_watches") < 0 ||
 	    read_roots(s, yaml_get(root, "roots")) < 0 ||
+	    read_command(s, root) < 0 ||
+	    read_keys(s, yaml_get(root, "public_keys")) < 0 ||
 	    read_number(yaml_get(root, "depth"), 0, 64, &s->depth) < 0 ||
 	    read_number(yaml_get(root, "max_watches"), 1, INT32_MAX,
 			&s->max_watches) < 0 ||
@@ -197,5 +239,7 @@ void settings_release(struct settings *s)
 	free(s->state_dir);
 	free(s->config_dir);
 	free(s->rules_dir);
+	free(s->checkpoint_command);
+	free(s->public_keys.v);
 	strings_release(&s->roots);
 }

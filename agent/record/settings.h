@@ -2,7 +2,7 @@
 #ifndef RECORD_SETTINGS_H
 #define RECORD_SETTINGS_H
 
-#include "scanner/base/buf.h"
+#include "agent/store/note.h"
 
 /* Each of the first two falls back on the next. */
 enum backend_choice {
@@ -16,6 +16,8 @@ enum backend_choice {
 struct settings {
 	char *state_dir, *config_dir, *rules_dir;
 	struct strings roots;
+	char *checkpoint_command;	/* or NULL */
+	struct public_keys public_keys; /* pinned, for `verify` */
 	int64_t depth, max_watches;
 	int64_t settle, max_delay, poll, rescan, retention; /* milliseconds */
 	int64_t retention_size;				    /* bytes */

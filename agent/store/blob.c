@@ -3,6 +3,8 @@
 #include <zstd.h>
 
 #include "agent/store/sql.h"
+#include "agent/store/tombstone.h"
+#include "scanner/base/clock.h"
 #include "scanner/base/log.h"
 
 #define LEVEL 3
@@ -24,6 +26,12 @@ static bool unpack(struct store *s, struct span packed, struct buf *out)
 	return true;
 }
 
+bool blob_exists(struct store *s, const struct digest *hash)
+{
+	return sql_int(s, "SELECT 1 FROM blob WHERE hash = ?",
+		       BLOB(digest_span(hash)));
+}
+
 const char *blob_read(struct store *s, const struct digest *hash,
 		      struct buf *out)
 {
@@ -34,7 +42,7 @@ const char *blob_read(struct store *s, const struct digest *hash,
 
 	buf_resize(out, 0);
 	if (!sql_row(s, q))
-		return "missing";
+		return tombstone_time(s, hash) ? BLOB_FORGOTTEN : "missing";
 	whole = unpack(s, sql_bytes(q, 0), out);
 	sql_stop(q);
 	actual = digest_of(buf_span(out));
@@ -50,6 +58,12 @@ int blob_get(struct store *s, const struct digest *hash, struct buf *out)
 
 	if (!fault || s->failed)
 		return fault ? -1 : 0;
+	if (str_eq(fault, BLOB_FORGOTTEN))
+		return log_error(
+			"stored content %.12s was forgotten on %s, by "
+			"'skilltrail forget'",
+			digest_hex(hash).s,
+			clock_local(tombstone_time(s, hash), "%Y-%m-%d").s);
 	return log_error("stored content %.12s is %s; run 'skilltrail verify'",
 			 digest_hex(hash).s, fault);
 }
@@ -58,8 +72,9 @@ void blob_put(struct store *s, const struct digest *hash, struct span content)
 {
 	size_t room = ZSTD_compressBound(content.n), n;
 	struct buf packed = { 0 };
+	const char *fault = blob_read(s, hash, &packed);
 
-	if (blob_read(s, hash, &packed)) {
+	if (fault && !str_eq(fault, BLOB_FORGOTTEN)) {
 		if (!s->packer && !(s->packer = ZSTD_createCCtx()))
 			die("out of memory");
 		n = ZSTD_compressCCtx(s->packer, buf_room(&packed, room), room,

@@ -5,11 +5,14 @@
 #include "agent/store/store.h"
 #include "scanner/base/digest.h"
 
-/* Storing what is there already mends it if it is damaged. */
+/* Storing what is there mends it if need be. What was forgotten stays so. */
 void blob_put(struct store *s, const struct digest *hash, struct span content);
 struct digest blob_add(struct store *s, struct span content);
 
-/* Replaces `out`. NULL, or "missing" or "damaged" with `out` empty. */
+bool blob_exists(struct store *s, const struct digest *hash);
+
+/* Replaces `out`. NULL, or "missing", "damaged" or this with `out` empty. */
+#define BLOB_FORGOTTEN "forgotten"
 const char *blob_read(struct store *s, const struct digest *hash,
 		      struct buf *out);
 

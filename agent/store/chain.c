@@ -41,6 +41,40 @@ struct digest chain_hash(const struct entry *e)
 	return hash;
 }
 
+/* JSON cannot carry bytes that are not UTF-8, so those go in hexadecimal. */
+static void set_bytes(json_object *o, const char *name, struct span bytes)
+{
+	json_object *text = json_set(o, name, json_string(bytes));
+	struct buf hex = { 0 };
+	char *field;
+
+	if (span_eq(json_text(text, ""), bytes))
+		return;
+	for (size_t i = 0; i < bytes.n; i++)
+		buf_addf(&hex, "%02x", (unsigned char)bytes.p[i]);
+	field = xformat("%s_hex", name);
+	json_set_str(o, field, buf_str(&hex));
+	free(field);
+	buf_release(&hex);
+}
+
+json_object *chain_export(const struct entry *e)
+{
+	json_object *o = json_object_new_object();
+
+	json_set_int(o, "seq", e->seq);
+	json_set_int(o, "time", e->time);
+	set_bytes(o, "type", e->type);
+	json_set_int(o, "skill", e->skill);
+	json_set_int(o, "version", e->version);
+	set_bytes(o, "name", e->name);
+	set_bytes(o, "path", e->path);
+	set_bytes(o, "body", e->body);
+	json_set_str(o, "prev", digest_hex(&e->prev).s);
+	json_set_str(o, "hash", digest_hex(&e->hash).s);
+	return o;
+}
+
 struct head chain_head(struct store *s)
 {
 	sqlite3_stmt *q = sql_query(

@@ -32,6 +32,9 @@ struct head {
 struct head chain_head(struct store *s);
 struct digest chain_hash(const struct entry *e);
 
+/* The entry as a line of `export`, from which its hash can be made again. */
+json_object *chain_export(const struct entry *e);
+
 /* Fills in seq, time, prev and hash. */
 void chain_append(struct store *s, struct entry *e);
 

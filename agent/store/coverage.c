@@ -145,13 +145,12 @@ bool root_known(struct store *s, const char *path)
 
 void root_add(struct store *s, const char *path)
 {
-	sql_run(s, "INSERT OR IGNORE INTO root VALUES (?)", TEXT(path));
+	sql_run(s, "INSERT OR IGNORE INTO root (path) VALUES (?)", TEXT(path));
 }
 
 void roots_get(struct store *s, struct strings *out)
 {
-	paths(s, sql_query(s, "SELECT path FROM root ORDER BY rowid", NONE),
-	      out);
+	paths(s, sql_query(s, "SELECT path FROM root ORDER BY id", NONE), out);
 }
 
 void roots_keep(struct store *s, const struct strings *roots)

@@ -1,3 +1,4 @@
+#include "agent/store/health.h"
 #include "agent/store/sql.h"
 #include "scanner/base/log.h"
 
@@ -6,7 +7,8 @@
 
 /*
  * Step N takes a store from format N-1 to format N. Once released, a step
- * never changes: add another.
+ * never changes: add another. One that drops a table or changes its columns
+ * must see to that table's row in `seal`.
  */
 static const char *const steps[] = {
 	/* The record. Queries answer from these two tables. */
@@ -37,7 +39,8 @@ static const char *const steps[] = {
 	"STRICT;"
 	"CREATE TABLE project (path TEXT PRIMARY KEY, seen INTEGER NOT NULL) "
 	"STRICT;"
-	"CREATE TABLE root (path TEXT PRIMARY KEY) STRICT;"
+	"CREATE TABLE root (id INTEGER PRIMARY KEY, path TEXT NOT NULL UNIQUE)"
+	" STRICT;"
 	"CREATE TABLE notice (cause TEXT NOT NULL, path TEXT NOT NULL,"
 	" detail TEXT NOT NULL, PRIMARY KEY (cause, path)) STRICT;"
 	"CREATE TABLE transcript (id INTEGER PRIMARY KEY AUTOINCREMENT,"
@@ -127,6 +130,8 @@ int schema_prepare(struct store *s, bool writable)
 				 s->file, (long long)format, LEN(steps));
 	s->exists = !blank || writable;
 	if (writable) {
+		if (!blank)
+			health_check_pages(s);
 		sql_script(s, "PRAGMA journal_mode = WAL;"
 			      "PRAGMA synchronous = FULL;"
 			      "PRAGMA journal_size_limit = 4194304;"
@@ -139,4 +144,56 @@ int schema_prepare(struct store *s, bool writable)
 				 s->file);
 	}
 	return s->failed ? -1 : 0;
+}
+
+void schema_tables(struct store *s, struct strings *names)
+{
+	sqlite3_stmt *q = sql_query(
+		s, "SELECT name FROM sqlite_schema WHERE type = 'table'", NONE);
+
+	while (sql_row(s, q))
+		PUSH(*names, sql_dup(q, 0));
+}
+
+/* Each is what a message calls it, a newline, and its definition. */
+static void list_objects(struct store *s, struct strings *objects)
+{
+	sqlite3_stmt *q =
+		sql_query(s,
+			  "SELECT format('%s ''%s''%s%s %s', type, name, "
+			  "char(10), tbl_name, sql) FROM sqlite_schema",
+			  NONE);
+
+	while (sql_row(s, q))
+		PUSH(*objects, sql_dup(q, 0));
+}
+
+static bool all_among(const struct strings *these, const struct strings *those,
+		      const char *finding, struct buf *reason)
+{
+	EACH (object, *these)
+		if (!strings_has(those, *object)) {
+			buf_addf(reason, "the %.*s %s",
+				 (int)strcspn(*object, "\n"), *object, finding);
+			return false;
+		}
+	return true;
+}
+
+bool schema_check(struct store *s, struct buf *reason)
+{
+	struct store *model = store_open_empty(s->dir);
+	struct strings ours = { 0 }, found = { 0 };
+	bool ok;
+
+	if (!model)
+		die("cannot make a database in memory");
+	list_objects(model, &ours);
+	list_objects(s, &found);
+	ok = all_among(&ours, &found, "has been dropped or changed", reason) &&
+	     all_among(&found, &ours, "has been added", reason);
+	strings_release(&ours);
+	strings_release(&found);
+	store_close(model);
+	return ok;
 }

@@ -1,13 +1,25 @@
 #include "agent/store/sql.h"
 
+#include "agent/store/health.h"
 #include "scanner/base/log.h"
+
+void sql_damaged(struct store *s, const char *finding)
+{
+	log_error("'%s' is damaged (%s) and is left as it is; " HEALTH_ADVICE,
+		  s->file, finding);
+	/* Closing would otherwise copy the log into it. */
+	sqlite3_db_config(s->db, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, NULL);
+	s->failed = s->damaged = true;
+}
 
 void sql_fail(struct store *s)
 {
 	int code = sqlite3_errcode(s->db), error = sqlite3_system_errno(s->db);
 	bool io = code == SQLITE_IOERR || code == SQLITE_CANTOPEN;
 
-	if (!s->failed)
+	if (!s->failed && (code == SQLITE_CORRUPT || code == SQLITE_NOTADB))
+		sql_damaged(s, sqlite3_errmsg(s->db));
+	else if (!s->failed)
 		log_error("cannot use '%s': %s", s->file,
 			  io && error ? strerror(error)
 				      : sqlite3_errmsg(s->db));
@@ -46,6 +58,24 @@ sqlite3_stmt *sql_start(struct store *s, const char *sql,
 	for (int i = 0; values[i].type; i++)
 		if (bind_value(q, i + 1, &values[i]) != SQLITE_OK)
 			sql_fail(s);
+	return q;
+}
+
+sqlite3_stmt *sql_prepare(struct store *s, const char *fmt, ...)
+{
+	sqlite3_stmt *q = NULL;
+	va_list ap;
+	char *sql;
+
+	va_start(ap, fmt);
+	sql = sqlite3_vmprintf(fmt, ap);
+	va_end(ap);
+	if (!sql)
+		die("out of memory");
+	if (!s->failed &&
+	    sqlite3_prepare_v2(s->db, sql, -1, &q, NULL) != SQLITE_OK)
+		sql_fail(s);
+	sqlite3_free(sql);
 	return q;
 }
 

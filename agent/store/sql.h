@@ -12,6 +12,9 @@ struct store {
 	char *dir, *file;
 	struct table statements;
 	bool exists, failed;
+	bool writer;  /* has accepted the database, and may change it */
+	bool damaged; /* so that every transaction fails from now on */
+	VEC(struct pending) unsealed;
 	struct ZSTD_CCtx_s *packer;
 	struct ZSTD_DCtx_s *unpacker;
 };
@@ -39,6 +42,9 @@ struct sql_value {
 sqlite3_stmt *sql_start(struct store *s, const char *sql,
 			const struct sql_value *values);
 
+/* For a statement with a table's name in it, as "%w". Finalize it. */
+sqlite3_stmt *sql_prepare(struct store *s, const char *fmt, ...);
+
 /* Steps to the next row. After the last, or sql_stop(), it is ready again. */
 bool sql_row(struct store *s, sqlite3_stmt *q);
 void sql_stop(sqlite3_stmt *q);
@@ -55,8 +61,16 @@ char *sql_dup(sqlite3_stmt *q, int column);
 
 /* Logs SQLite's own account of what went wrong. */
 void sql_fail(struct store *s);
+void sql_damaged(struct store *s, const char *finding);
+
+/* Opens a database without looking at it. It has failed if it could not. */
+struct store *store_connect(const char *dir, const char *file, int flags);
 
 /* Checks the format, and brings it up to date if `writable`. */
 int schema_prepare(struct store *s, bool writable);
+
+/* False, with the reason, unless it has our tables and indexes and no more. */
+bool schema_check(struct store *s, struct buf *reason);
+void schema_tables(struct store *s, struct strings *names);
 
 #endif

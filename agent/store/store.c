@@ -5,12 +5,13 @@
 #include <unistd.h>
 #include <zstd.h>
 
+#include "agent/store/health.h"
+#include "agent/store/seal.h"
 #include "agent/store/sql.h"
 #include "scanner/base/file.h"
 #include "scanner/base/log.h"
 #include "scanner/base/path.h"
 
-#define DATABASE "store.db"
 #define BUSY_MS 10000
 
 int store_lock(const char *dir)
@@ -31,7 +32,22 @@ int store_lock(const char *dir)
 	return fd;
 }
 
-static struct store *open_database(const char *dir, const char *file, int flags)
+/* A trigger or a view in the file is not ours, and must not run. */
+static void configure(struct store *s)
+{
+	sqlite3_busy_timeout(s->db, BUSY_MS);
+	sqlite3_db_config(s->db, SQLITE_DBCONFIG_ENABLE_TRIGGER, 0, NULL);
+	sqlite3_db_config(s->db, SQLITE_DBCONFIG_ENABLE_VIEW, 0, NULL);
+	sqlite3_db_config(s->db, SQLITE_DBCONFIG_TRUSTED_SCHEMA, 0, NULL);
+	/* Until it is accepted, not even closing it may change it. */
+	sqlite3_db_config(s->db, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, NULL);
+	/* A reader cannot make the log's files on a full or read-only disk. */
+	sqlite3_file_control(s->db, "main", SQLITE_FCNTL_PERSIST_WAL,
+			     &(int){ 1 });
+	seal_attach(s);
+}
+
+struct store *store_connect(const char *dir, const char *file, int flags)
 {
 	struct store *s = xcalloc(1, sizeof(*s));
 	mode_t mask = umask(077);
@@ -43,7 +59,14 @@ static struct store *open_database(const char *dir, const char *file, int flags)
 		sql_fail(s);
 	umask(mask);
 	if (!s->failed)
-		sqlite3_busy_timeout(s->db, BUSY_MS);
+		configure(s);
+	return s;
+}
+
+static struct store *open_database(const char *dir, const char *file, int flags)
+{
+	struct store *s = store_connect(dir, file, flags);
+
 	if (schema_prepare(s, flags & SQLITE_OPEN_READWRITE) == 0)
 		return s;
 	store_close(s);
@@ -52,33 +75,45 @@ static struct store *open_database(const char *dir, const char *file, int flags)
 
 struct store *store_open_writer(const char *dir)
 {
-	char *file = path_join(dir, DATABASE);
-	struct store *s;
+	char *file = path_join(dir, STORE_FILE);
+	struct store *s = NULL;
 
 	/* A limit on file size is then a failure like a full disk. */
 	signal(SIGXFSZ, SIG_IGN);
-	s = open_database(dir, file,
-			  SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE);
-	/* A reader cannot make the log's files on a full or read-only disk. */
-	if (s)
-		sqlite3_file_control(s->db, "main", SQLITE_FCNTL_PERSIST_WAL,
-				     &(int){ 1 });
+	if (health_check_files(dir, file) == 0)
+		s = open_database(dir, file,
+				  SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE);
+	if (s) {
+		s->writer = true;
+		sqlite3_db_config(s->db, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 0,
+				  NULL);
+	}
 	free(file);
+	return s;
+}
+
+struct store *store_open_empty(const char *dir)
+{
+	struct store *s = open_database(dir, ":memory:", SQLITE_OPEN_READWRITE);
+
+	if (s)
+		s->exists = false;
 	return s;
 }
 
 struct store *store_open_reader(const char *dir)
 {
-	char *file = path_join(dir, DATABASE);
-	bool missing = access(file, F_OK) < 0 && errno == ENOENT;
-	struct store *s =
-		missing ? NULL : open_database(dir, file, SQLITE_OPEN_READONLY);
+	char *file = path_join(dir, STORE_FILE);
+	struct store *s;
 
-	if (missing || (s && !s->exists)) {
+	if (health_check_files(dir, file) < 0)
+		s = NULL;
+	else if (access(file, F_OK) < 0 && errno == ENOENT)
+		s = store_open_empty(dir);
+	else if ((s = open_database(dir, file, SQLITE_OPEN_READONLY)) &&
+		 !s->exists) {
 		store_close(s);
-		s = open_database(dir, ":memory:", SQLITE_OPEN_READWRITE);
-		if (s)
-			s->exists = false;
+		s = store_open_empty(dir);
 	}
 	if (s)
 		sql_script(s, "BEGIN");
@@ -115,6 +150,9 @@ void store_close(struct store *s)
 		return;
 	table_release(&s->statements, finalize);
 	sqlite3_close(s->db);
+	if (s->writer)
+		health_remember(s);
+	seal_discard(s);
 	ZSTD_freeCCtx(s->packer);
 	ZSTD_freeDCtx(s->unpacker);
 	free(s->dir);
@@ -125,16 +163,37 @@ void store_close(struct store *s)
 void store_begin(struct store *s)
 {
 	s->failed = false;
+	if (s->damaged)
+		sql_damaged(s, "as was found earlier");
 	sql_run(s, "BEGIN", NONE);
 }
 
 int store_commit(struct store *s)
 {
+	seal_finish(s);
 	sql_run(s, "COMMIT", NONE);
 	if (!s->failed)
 		return 0;
 	sqlite3_exec(s->db, "ROLLBACK", NULL, NULL, NULL);
+	seal_discard(s);
 	return -1;
+}
+
+/*
+ * A commit is synced before it can be read, unless its writer was killed
+ * between the two. SQLite has no lock on the log that closing could drop.
+ */
+int store_flush(struct store *s)
+{
+	char *log = xformat("%s-wal", s->file);
+	int fd = open(log, O_RDONLY | O_CLOEXEC), rc = 0;
+
+	if (fd < 0 ? errno != ENOENT
+		   : fdatasync(fd) < 0 && errno != EROFS && errno != EINVAL)
+		rc = log_errno("cannot sync '%s'", log);
+	file_close(fd);
+	free(log);
+	return rc;
 }
 
 bool store_failed(const struct store *s)
@@ -149,13 +208,16 @@ void store_fail(struct store *s)
 
 void store_mark(struct store *s)
 {
+	seal_flush(s);
 	sql_run(s, "SAVEPOINT mark", NONE);
 }
 
 void store_unmark(struct store *s, bool keep)
 {
-	if (!keep)
+	if (!keep) {
 		sql_run(s, "ROLLBACK TO mark", NONE);
+		seal_discard(s);
+	}
 	sql_run(s, "RELEASE mark", NONE);
 }
 

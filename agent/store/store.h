@@ -7,6 +7,8 @@
 
 #include "scanner/base/buf.h"
 
+#define STORE_FILE "store.db"
+
 struct store;
 
 /*
@@ -21,6 +23,7 @@ struct store *store_open_writer(const char *dir);
 
 /* Sees one moment throughout. Where there is no database, an empty one. */
 struct store *store_open_reader(const char *dir);
+struct store *store_open_empty(const char *dir);
 bool store_exists(const struct store *s);
 const char *store_dir(const struct store *s);
 void store_close(struct store *s);
@@ -31,6 +34,9 @@ bool store_removed(const struct store *s);
 void store_begin(struct store *s);
 int store_commit(struct store *s);
 bool store_failed(const struct store *s);
+
+/* Makes sure that all that can be read would outlast a loss of power. */
+int store_flush(struct store *s);
 
 /* Makes the transaction fail, for a cause that the caller has logged. */
 void store_fail(struct store *s);

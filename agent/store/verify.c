@@ -1,65 +1,94 @@
 #include "agent/store/verify.h"
 
 #include "agent/store/blob.h"
+#include "agent/store/health.h"
+#include "agent/store/held.h"
+#include "agent/store/mention.h"
+#include "agent/store/seal.h"
 #include "agent/store/sql.h"
-#include "agent/store/version.h"
+#include "agent/store/tombstone.h"
 #include "scanner/base/log.h"
 
 struct verifier {
 	struct store *store;
-	const struct digest *anchor;
+	struct witness *witness;
 	struct verdict *verdict;
-	struct table checked; /* blobs and trees */
+	struct table sound; /* blobs */
 	struct buf content;
 };
 
-static bool check_blob(struct verifier *k, const struct digest *hash,
-		       const struct version *v, const char *what)
+static void name_blob(struct buf *out, const struct held *blob)
 {
-	const char *fault = blob_read(k->store, hash, &k->content);
-
-	if (fault)
-		buf_addf(&k->verdict->reason, "%s of %s@%lld is %s", what,
-			 v->name, (long long)v->number, fault);
-	return !fault;
+	if (blob->role == HELD_LISTED) {
+		buf_addf(out, "its content %.12s", digest_hex(&blob->hash).s);
+		return;
+	}
+	buf_addf(out, "%s of %s@%lld",
+		 blob->role == HELD_TREE    ? "the file list"
+		 : blob->role == HELD_LINES ? "the line map"
+					    : blob->file,
+		 blob->version->name, (long long)blob->version->number);
 }
 
-/* A file may hold the bytes of a tree, which still has to be gone through. */
-static bool is_new(struct verifier *k, const struct digest *hash, char role)
+static bool check_held(void *context, const struct held *blob)
 {
-	struct {
-		struct digest hash;
-		char role;
-	} key = { *hash, role };
+	struct verifier *k = context;
+	const char *fault;
 
-	return table_add(&k->checked, KEY(key));
+	if (table_get(&k->sound, digest_span(&blob->hash)))
+		return true;
+	fault = blob_read(k->store, &blob->hash, &k->content);
+	if (!fault)
+		table_add(&k->sound, digest_span(&blob->hash));
+	if (!fault ||
+	    (str_eq(fault, BLOB_FORGOTTEN) && blob->role >= HELD_FILE))
+		return true;
+	if (!store_failed(k->store)) {
+		name_blob(&k->verdict->reason, blob);
+		buf_addf(&k->verdict->reason, " is %s", fault);
+	}
+	return false;
 }
 
-static bool check_tree(struct verifier *k, const struct version *v)
+static bool check_tombstone(struct verifier *k, const struct entry *e)
 {
-	struct tree tree = { 0 };
-	bool ok = check_blob(k, &v->tree, v, "the file list");
+	struct digests erased = { 0 };
+	bool ok = tombstone_from_entry(&erased, e);
 
-	if (ok && !(ok = tree_decode(&tree, buf_span(&k->content))))
-		buf_adds(&k->verdict->reason, "its file list cannot be read");
-	EACH (f, tree)
-		if (ok && tree_has_content(f) && is_new(k, &f->hash, 'f'))
-			ok = check_blob(k, &f->hash, v, f->path);
-	tree_release(&tree);
+	EACH (hash, erased)
+		if (ok && blob_exists(k->store, hash)) {
+			buf_addf(&k->verdict->reason,
+				 "the content %.12s that it erased is back",
+				 digest_hex(hash).s);
+			ok = false;
+		}
+	k->verdict->forgotten += (int64_t)erased.n;
+	free(erased.v);
 	return ok;
 }
 
-static bool check_content(struct verifier *k, const struct entry *e)
+static bool check_body(struct verifier *k, const struct entry *e)
 {
-	struct version v;
-	bool ok = version_from_entry(&v, e);
+	bool new_key = span_is(e->type, ENTRY_SIGNER);
+	struct signer_change change;
 
-	if (!ok)
-		buf_adds(&k->verdict->reason, "it cannot be read");
-	ok = ok && (!is_new(k, &v.tree, 't') || check_tree(k, &v)) &&
-	     check_blob(k, &v.lines, &v, "the line map");
-	version_release(&v);
-	return ok;
+	if (new_key && !signer_from_entry(&change, e)) {
+		buf_adds(&k->verdict->reason,
+			 "its key or its signature is not valid");
+		return false;
+	}
+	if (span_is(e->type, ENTRY_ATTRIBUTION) &&
+	    !mentions_check(k->store, e)) {
+		buf_adds(&k->verdict->reason,
+			 "the table 'mention' lacks one of its sources");
+		return false;
+	}
+	if ((span_is(e->type, ENTRY_FORGET) && !check_tombstone(k, e)) ||
+	    !held_by(k->store, e, check_held, k))
+		return false;
+	k->verdict->keys_lost += new_key && !change.endorsed;
+	witness_meet(k->witness, e, new_key ? &change : NULL);
+	return true;
 }
 
 static bool check_entry(void *context, const struct entry *e)
@@ -76,50 +105,137 @@ static bool check_entry(void *context, const struct entry *e)
 		buf_adds(&v->reason, "it does not follow from the one before");
 	else if (!digest_eq(&e->hash, &hash))
 		buf_adds(&v->reason, "it does not match its hash");
-	else if (span_is(e->type, ENTRY_VERSION))
-		check_content(k, e);
-	if (v->reason.n) {
-		v->bad = v->head.seq + 1;
+	else if (!check_body(k, e) && !v->reason.n)
+		buf_adds(&v->reason, "it cannot be read");
+	if (v->reason.n)
 		return false;
-	}
 	v->head = (struct head){ e->seq, hash };
 	v->entries++;
-	if (k->anchor && digest_eq(k->anchor, &hash))
-		v->anchor = e->seq;
 	return true;
 }
 
-/* Queries go through indexes, which could be made to leave entries out. */
-static void check_indexes(struct store *s, struct buf *reason)
+static bool check_chain(struct verifier *k)
 {
-	sqlite3_stmt *q = sql_query(s, "PRAGMA integrity_check(entry)", NONE);
+	struct verdict *v = k->verdict;
 
-	if (!sql_row(s, q))
-		return;
-	if (!span_is(sql_bytes(q, 0), "ok")) {
-		buf_adds(reason, "the database is damaged: ");
-		buf_add(reason, sql_bytes(q, 0));
-	}
-	sql_stop(q);
+	chain_each(k->store, INT64_MIN, check_entry, k);
+	if (!v->reason.n && !store_failed(k->store))
+		return true;
+	v->bad = v->entries + 1;
+	return false;
 }
 
-void verify_store(struct store *s, const struct digest *anchor,
-		  struct verdict *v)
+static bool check_length(struct store *s, struct verdict *v)
 {
-	struct verifier k = { .store = s, .anchor = anchor, .verdict = v };
+	int64_t appended = seal_entries(s);
 
-	*v = (struct verdict){ 0 };
-	chain_each(s, INT64_MIN, check_entry, &k);
-	if (!v->reason.n)
-		check_indexes(s, &v->reason);
-	if (s->failed && !v->reason.n)
-		buf_adds(&v->reason, log_last_error());
-	if (v->reason.n)
-		v->state = CHAIN_BROKEN;
-	else if (anchor && !v->anchor)
+	if (appended == v->entries || store_failed(s))
+		return !store_failed(s);
+	v->bad = MAX(MIN(appended, v->entries), 0) + 1;
+	if (appended > v->entries)
 		v->state = CHAIN_TRUNCATED;
-	else if (!v->entries)
-		v->state = CHAIN_EMPTY;
-	table_release(&k.checked, NULL);
+	buf_addf(&v->reason, "%s, which has appended %lld",
+		 appended > v->entries
+			 ? "it, or an earlier one, was removed behind the back "
+			   "of skilltrail"
+			 : "it was not appended by skilltrail",
+		 (long long)appended);
+	return false;
+}
+
+/* No query reads these today, but a version may come to hold one. */
+static bool check_other_blobs(struct verifier *k)
+{
+	sqlite3_stmt *q = sql_query(k->store, "SELECT hash FROM blob", NONE);
+	struct buf *reason = &k->verdict->reason;
+
+	while (!reason->n && sql_row(k->store, q)) {
+		struct digest hash = { 0 };
+
+		if (!table_get(&k->sound, sql_bytes(q, 0)) &&
+		    (!digest_from_bytes(sql_bytes(q, 0), &hash) ||
+		     blob_read(k->store, &hash, &k->content)))
+			buf_addf(reason,
+				 "the content %.12s, which no entry holds, is "
+				 "damaged",
+				 digest_hex(&hash).s);
+	}
+	sql_stop(q);
+	return !reason->n;
+}
+
+static void explain_intact(const struct witness *w, struct verdict *v)
+{
+	int64_t anchored = MAX(w->signed_to, w->head_at);
+	struct buf *out = &v->reason;
+
+	buf_addf(out, "entries 1 to %lld agree", (long long)v->entries);
+	if (w->head_at)
+		buf_addf(out, ", and the given head is entry %lld",
+			 (long long)w->head_at);
+	if (w->good)
+		buf_addf(out, ", and %zu checkpoint%s them up to entry %lld",
+			 w->good, w->good == 1 ? " signs" : "s sign",
+			 (long long)w->signed_to);
+	if (!anchored)
+		buf_adds(out, "; checked consistency only, since no "
+			      "--checkpoint or --head was given");
+	else if (anchored < v->entries)
+		buf_adds(out, "; the rest were checked for consistency only");
+}
+
+static void explain(struct store *s, const struct witness *w, struct verdict *v)
+{
+	char *finding = buf_detach(&v->reason);
+
+	if (v->bad)
+		buf_addf(&v->reason, "entry %lld: ", (long long)v->bad);
+	if (v->state == CHAIN_INTACT)
+		explain_intact(w, v);
+	else if (v->state == CHAIN_EMPTY)
+		buf_adds(&v->reason, "there are no entries to check");
+	else
+		buf_adds(&v->reason,
+			 store_failed(s) ? log_last_error() : finding);
+	free(finding);
+}
+
+void verify_store(struct store *s, struct witness *w, struct verdict *v)
+{
+	struct witness none = { 0 };
+	struct verifier k = { .store = s,
+			      .witness = w ? w : &none,
+			      .verdict = v };
+
+	*v = (struct verdict){ .state = CHAIN_BROKEN };
+	if (check_chain(&k) && witness_judge(k.witness, v) &&
+	    schema_check(s, &v->reason) && check_length(s, v) &&
+	    health_check_all(s, &v->reason) && seal_check(s, &v->reason) &&
+	    check_other_blobs(&k) && !store_failed(s))
+		v->state = v->entries ? CHAIN_INTACT : CHAIN_EMPTY;
+	explain(s, k.witness, v);
+	table_release(&k.sound, NULL);
 	buf_release(&k.content);
+}
+
+const char *verdict_state_name(const struct verdict *v)
+{
+	static const char *const names[] = { "INTACT", "EMPTY", "BROKEN",
+					     "TRUNCATED" };
+
+	return names[v->state];
+}
+
+void verdict_describe(json_object *o, const struct verdict *v,
+		      const struct witness *w)
+{
+	json_set_str(o, "state", verdict_state_name(v));
+	json_set_int(o, "entries", v->entries);
+	json_set(o, "bad", v->bad ? json_object_new_int64(v->bad) : NULL);
+	json_set_str(o, "reason", buf_str(&v->reason));
+	json_set_int(o, "anchored", w ? MAX(w->signed_to, w->head_at) : 0);
+	json_set_int(o, "checkpoints", w ? (int64_t)w->good : 0);
+	json_set_int(o, "untrusted", w ? (int64_t)w->untrusted : 0);
+	json_set_int(o, "forgotten", v->forgotten);
+	json_set_int(o, "keys_lost", v->keys_lost);
 }

@@ -1,22 +1,29 @@
-/* Checks the chain, and the rest of the record against it. */
+/* Checks the chain, and the rest of the store against it. */
 #ifndef STORE_VERIFY_H
 #define STORE_VERIFY_H
 
-#include "agent/store/chain.h"
+#include "agent/store/witness.h"
 
 enum chain_state { CHAIN_INTACT, CHAIN_EMPTY, CHAIN_BROKEN, CHAIN_TRUNCATED };
 
 struct verdict {
 	enum chain_state state;
-	int64_t entries;  /* that are sound, from the first on */
-	struct head head; /* the last of those */
-	int64_t bad;	  /* the first entry that is not, or 0 */
-	int64_t anchor;	  /* the entry that has the given hash, or 0 */
-	struct buf reason;
+	int64_t entries;   /* that are sound, from the first on */
+	struct head head;  /* the last of those */
+	int64_t bad;	   /* the first entry that is not, or 0 */
+	int64_t forgotten; /* blobs that were erased on the record */
+	int64_t keys_lost; /* signing keys that the one before did not endorse
+			    */
+	struct buf reason; /* a sentence for people, in any state */
 };
 
-/* `anchor`, unless NULL, is an earlier head that must be in the chain. */
-void verify_store(struct store *s, const struct digest *anchor,
-		  struct verdict *v);
+/* `w` may be NULL. The caller releases the reason. */
+void verify_store(struct store *s, struct witness *w, struct verdict *v);
+
+const char *verdict_state_name(const struct verdict *v);
+
+/* Adds the fields of `verify --json`. */
+void verdict_describe(json_object *o, const struct verdict *v,
+		      const struct witness *w);
 
 #endif

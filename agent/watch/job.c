@@ -4,6 +4,7 @@
 #include "agent/report/acknowledge.h"
 #include "agent/rewind/jobs.h"
 #include "agent/store/operation.h"
+#include "agent/upkeep/jobs.h"
 #include "scanner/base/log.h"
 
 static const struct job {
@@ -13,6 +14,7 @@ static const struct job {
 	{ "acknowledge", acknowledge_job },
 	{ ENTRY_INTENT, job_intent },
 	{ ENTRY_OUTCOME, job_outcome },
+	{ "rotate", job_rotate },
 	{ NULL, NULL },
 };
 

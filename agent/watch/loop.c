@@ -137,14 +137,15 @@ static int run(struct loop *l)
 	engine_set_barrier(&l->engine, &l->start, UPTO_SESSIONS);
 	while (read(l->signals, &info, sizeof(info)) < 0) {
 		struct epoll_event event;
-		int64_t timeout;
+		int64_t timeout, due;
 
 		if (turn(l) < 0)
 			return -1;
 		timeout = engine_timeout(&l->engine);
+		due = l->output->tend(l->output->context);
 		if (l->engine.loaded)
-			timeout = MIN(timeout,
-				      MAX(0, l->show_at - clock_steady()));
+			due = MIN(due, l->show_at);
+		timeout = MIN(timeout, MAX(0, due - clock_steady()));
 		if (epoll_wait(l->poller, &event, 1, (int)timeout) < 0 &&
 		    errno != EINTR)
 			return log_errno("cannot wait for events");

@@ -86,7 +86,7 @@ test_an_empty_chain_is_never_intact() {
 	expect_verdict 3 EMPTY
 	record_three_versions
 	sql 'DELETE FROM entry'
-	expect_verdict 3 EMPTY
+	expect_verdict 1 TRUNCATED
 }
 
 test_a_sound_chain_is_intact_and_holds_its_earlier_heads() {
@@ -121,14 +121,15 @@ test_a_missing_entry_breaks_the_chain() {
 	expect_verdict 1 BROKEN
 }
 
-test_a_lost_tail_shows_only_against_an_earlier_head() {
+test_a_lost_tail_stays_lost() {
 	local head
 	record_three_versions
 	head=$(ask .hash head)
 	sql 'DELETE FROM entry WHERE seq > 1'
-	expect_verdict 0 INTACT
+	expect_verdict 1 TRUNCATED
 	expect_verdict 1 TRUNCATED --head "$head"
 	run 0 sync
+	expect_verdict 1 TRUNCATED
 	expect_verdict 1 TRUNCATED --head "$head"
 	rm -r "$STATE"
 	expect_verdict 1 TRUNCATED --head "$head"

@@ -1,0 +1,125 @@
+#include "agent/store/witness.h"
+
+#include "agent/store/verify.h"
+#include "scanner/base/clock.h"
+
+/* Trust passes from the old key to the new, and the old one loses it. */
+static void follow_rotation(struct witness *w, int64_t seq,
+			    const struct signer_change *change)
+{
+	bool trusted = false;
+
+	for (size_t i = 0; i < w->keys.n; i++)
+		if (public_key_eq(&w->keys.v[i], &change->old) &&
+		    !map_get(&w->retired, i + 1)) {
+			*map_at(&w->retired, i + 1) = (uint64_t)seq;
+			trusted = true;
+		}
+	if (trusted)
+		PUSH(w->keys, change->new);
+}
+
+void witness_meet(struct witness *w, const struct entry *e,
+		  const struct signer_change *change)
+{
+	if (w->head && digest_eq(w->head, &e->hash))
+		w->head_at = e->seq;
+	if (change && change->endorsed)
+		follow_rotation(w, e->seq, change);
+	for (; w->next < w->checkpoints.n; w->next++) {
+		struct checkpoint *c = &w->checkpoints.v[w->next];
+
+		if (c->head.seq > e->seq)
+			break;
+		c->agrees = c->head.seq == e->seq &&
+			    digest_eq(&c->head.hash, &e->hash);
+	}
+}
+
+static enum signature check(const struct witness *w, const struct checkpoint *c)
+{
+	enum signature result = SIGNATURE_UNKNOWN_KEY;
+
+	for (size_t i = 0; i < w->keys.n && !result; i++) {
+		int64_t retired = (int64_t)map_get(&w->retired, i + 1);
+
+		if (!retired || c->head.seq < retired)
+			result = checkpoint_check(c, &w->keys.v[i]);
+	}
+	return result;
+}
+
+static void contradict(const struct witness *w, const struct checkpoint *c,
+		       bool trusted, struct verdict *v)
+{
+	v->state = CHAIN_TRUNCATED;
+	if (c->head.seq > v->entries) {
+		v->bad = v->entries + 1;
+		buf_addf(&v->reason,
+			 "it is missing; the record was cut short or replaced, "
+			 "as it had %lld entries",
+			 (long long)c->head.seq);
+	} else {
+		v->bad = MIN(w->signed_to + 1, c->head.seq);
+		buf_adds(&v->reason, "it");
+		if (v->bad < c->head.seq)
+			buf_addf(&v->reason, ", or one up to entry %lld,",
+				 (long long)c->head.seq);
+		buf_adds(&v->reason, " has been replaced since it was signed");
+	}
+	buf_addf(&v->reason, " on %s (checkpoint on line %zu%s)",
+		 clock_iso(c->time).s, c->line,
+		 trusted ? "" : ", not by a trusted key");
+}
+
+/*
+ * A checkpoint by an unknown key proves nothing, but may still disagree. If it
+ * were passed over, cutting the chain before a rotation would silence all that
+ * the new key has signed.
+ */
+static bool judge_checkpoints(struct witness *w, struct verdict *v)
+{
+	EACH (c, w->checkpoints) {
+		enum signature signature = check(w, c);
+
+		if (signature == SIGNATURE_BAD) {
+			buf_addf(&v->reason,
+				 "the checkpoint on line %zu has a bad "
+				 "signature",
+				 c->line);
+			return false;
+		}
+		if (!c->agrees) {
+			contradict(w, c, signature == SIGNATURE_GOOD, v);
+			return false;
+		}
+		if (signature == SIGNATURE_GOOD)
+			w->signed_to = c->head.seq;
+		++*(signature == SIGNATURE_GOOD ? &w->good : &w->untrusted);
+	}
+	if (w->untrusted && !w->good)
+		buf_adds(&v->reason,
+			 "no checkpoint is signed by a trusted key");
+	return !v->reason.n;
+}
+
+bool witness_judge(struct witness *w, struct verdict *v)
+{
+	if (!judge_checkpoints(w, v))
+		return false;
+	if (!w->head || w->head_at)
+		return true;
+	v->state = CHAIN_TRUNCATED;
+	buf_addf(&v->reason,
+		 "the given head is not among the %lld entries; the record was "
+		 "cut short or replaced",
+		 (long long)v->entries);
+	return false;
+}
+
+void witness_release(struct witness *w)
+{
+	free(w->checkpoints.v);
+	free(w->keys.v);
+	map_release(&w->retired);
+}
