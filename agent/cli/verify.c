@@ -54,7 +54,7 @@ static const char *read_keys(struct invocation *in, struct public_keys *keys)
 }
 
 static void print(struct output *out, const struct verdict *v,
-		  const struct witness *w, const char *trust)
+		  const struct receipts *r, const char *trust)
 {
 	output_paint(out, v->state == CHAIN_INTACT ? GREEN : RED,
 		     span_of(verdict_state_name(v)));
@@ -65,11 +65,11 @@ static void print(struct output *out, const struct verdict *v,
 		output_line(out, YELLOW,
 			    "No key was given or pinned, so the record's own "
 			    "was used: see --key.");
-	if (w->untrusted)
+	if (r->untrusted)
 		output_line(out, YELLOW,
 			    "Not counted: %zu checkpoint%s by a key that is "
 			    "not trusted.",
-			    w->untrusted, plural((int64_t)w->untrusted));
+			    r->untrusted, plural((int64_t)r->untrusted));
 	if (v->keys_lost)
 		output_line(out, YELLOW,
 			    "The signing key was lost and replaced %lld "
@@ -87,7 +87,7 @@ static enum status run(struct invocation *in)
 	const char *hex = flag(in, "head"), *file = flag(in, "checkpoint");
 	enum status status = STATUS_FAILED;
 	struct digest head;
-	struct witness w = { .head = hex ? &head : NULL };
+	struct receipts r = { .head = hex ? &head : NULL };
 	struct verdict v = { 0 };
 	const char *trust = NULL;
 
@@ -96,18 +96,18 @@ static enum status run(struct invocation *in)
 			  "prints");
 	} else if (flag(in, "key") && !file) {
 		log_error("--key needs a --checkpoint to check");
-	} else if (!file || (read_checkpoints(&w.checkpoints, file) == 0 &&
-			     (trust = read_keys(in, &w.keys)))) {
-		verify_store(in->store, &w, &v);
+	} else if (!file || (read_checkpoints(&r.checkpoints, file) == 0 &&
+			     (trust = read_keys(in, &r.keys)))) {
+		verify_store(in->store, &r, &v);
 		if (in->json) {
-			verdict_describe(in->json, &v, &w);
+			verdict_describe(in->json, &v, &r);
 			json_set_str(in->json, "trust", trust);
 		} else {
-			print(&in->out, &v, &w, trust);
+			print(&in->out, &v, &r, trust);
 		}
 		status = statuses[v.state];
 	}
-	witness_release(&w);
+	receipts_release(&r);
 	buf_release(&v.reason);
 	return status;
 }

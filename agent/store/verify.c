@@ -11,7 +11,7 @@
 
 struct verifier {
 	struct store *store;
-	struct witness *witness;
+	struct receipts *receipts;
 	struct verdict *verdict;
 	struct table sound; /* blobs */
 	struct buf content;
@@ -87,7 +87,7 @@ static bool check_body(struct verifier *k, const struct entry *e)
 	    !held_by(k->store, e, check_held, k))
 		return false;
 	k->verdict->keys_lost += new_key && !change.endorsed;
-	witness_meet(k->witness, e, new_key ? &change : NULL);
+	receipts_meet(k->receipts, e, new_key ? &change : NULL);
 	return true;
 }
 
@@ -164,19 +164,19 @@ static bool check_other_blobs(struct verifier *k)
 	return !reason->n;
 }
 
-static void explain_intact(const struct witness *w, struct verdict *v)
+static void explain_intact(const struct receipts *r, struct verdict *v)
 {
-	int64_t anchored = MAX(w->signed_to, w->head_at);
+	int64_t anchored = MAX(r->signed_to, r->head_at);
 	struct buf *out = &v->reason;
 
 	buf_addf(out, "entries 1 to %lld agree", (long long)v->entries);
-	if (w->head_at)
+	if (r->head_at)
 		buf_addf(out, ", and the given head is entry %lld",
-			 (long long)w->head_at);
-	if (w->good)
+			 (long long)r->head_at);
+	if (r->good)
 		buf_addf(out, ", and %zu checkpoint%s them up to entry %lld",
-			 w->good, w->good == 1 ? " signs" : "s sign",
-			 (long long)w->signed_to);
+			 r->good, r->good == 1 ? " signs" : "s sign",
+			 (long long)r->signed_to);
 	if (!anchored)
 		buf_adds(out, "; checked consistency only, since no "
 			      "--checkpoint or --head was given");
@@ -184,14 +184,15 @@ static void explain_intact(const struct witness *w, struct verdict *v)
 		buf_adds(out, "; the rest were checked for consistency only");
 }
 
-static void explain(struct store *s, const struct witness *w, struct verdict *v)
+static void explain(struct store *s, const struct receipts *r,
+		    struct verdict *v)
 {
 	char *finding = buf_detach(&v->reason);
 
 	if (v->bad)
 		buf_addf(&v->reason, "entry %lld: ", (long long)v->bad);
 	if (v->state == CHAIN_INTACT)
-		explain_intact(w, v);
+		explain_intact(r, v);
 	else if (v->state == CHAIN_EMPTY)
 		buf_adds(&v->reason, "there are no entries to check");
 	else
@@ -200,20 +201,20 @@ static void explain(struct store *s, const struct witness *w, struct verdict *v)
 	free(finding);
 }
 
-void verify_store(struct store *s, struct witness *w, struct verdict *v)
+void verify_store(struct store *s, struct receipts *r, struct verdict *v)
 {
-	struct witness none = { 0 };
+	struct receipts none = { 0 };
 	struct verifier k = { .store = s,
-			      .witness = w ? w : &none,
+			      .receipts = r ? r : &none,
 			      .verdict = v };
 
 	*v = (struct verdict){ .state = CHAIN_BROKEN };
-	if (check_chain(&k) && witness_judge(k.witness, v) &&
+	if (check_chain(&k) && receipts_judge(k.receipts, v) &&
 	    schema_check(s, &v->reason) && check_length(s, v) &&
 	    health_check_all(s, &v->reason) && seal_check(s, &v->reason) &&
 	    check_other_blobs(&k) && !store_failed(s))
 		v->state = v->entries ? CHAIN_INTACT : CHAIN_EMPTY;
-	explain(s, k.witness, v);
+	explain(s, k.receipts, v);
 	table_release(&k.sound, NULL);
 	buf_release(&k.content);
 }
@@ -227,15 +228,15 @@ const char *verdict_state_name(const struct verdict *v)
 }
 
 void verdict_describe(json_object *o, const struct verdict *v,
-		      const struct witness *w)
+		      const struct receipts *r)
 {
 	json_set_str(o, "state", verdict_state_name(v));
 	json_set_int(o, "entries", v->entries);
 	json_set(o, "bad", v->bad ? json_object_new_int64(v->bad) : NULL);
 	json_set_str(o, "reason", buf_str(&v->reason));
-	json_set_int(o, "anchored", w ? MAX(w->signed_to, w->head_at) : 0);
-	json_set_int(o, "checkpoints", w ? (int64_t)w->good : 0);
-	json_set_int(o, "untrusted", w ? (int64_t)w->untrusted : 0);
+	json_set_int(o, "anchored", r ? MAX(r->signed_to, r->head_at) : 0);
+	json_set_int(o, "checkpoints", r ? (int64_t)r->good : 0);
+	json_set_int(o, "untrusted", r ? (int64_t)r->untrusted : 0);
 	json_set_int(o, "forgotten", v->forgotten);
 	json_set_int(o, "keys_lost", v->keys_lost);
 }

@@ -2,7 +2,7 @@
 #ifndef STORE_VERIFY_H
 #define STORE_VERIFY_H
 
-#include "agent/store/witness.h"
+#include "agent/store/receipts.h"
 
 enum chain_state { CHAIN_INTACT, CHAIN_EMPTY, CHAIN_BROKEN, CHAIN_TRUNCATED };
 
@@ -17,13 +17,13 @@ struct verdict {
 	struct buf reason; /* a sentence for people, in any state */
 };
 
-/* `w` may be NULL. The caller releases the reason. */
-void verify_store(struct store *s, struct witness *w, struct verdict *v);
+/* `r` may be NULL. The caller releases the reason. */
+void verify_store(struct store *s, struct receipts *r, struct verdict *v);
 
 const char *verdict_state_name(const struct verdict *v);
 
 /* Adds the fields of `verify --json`. */
 void verdict_describe(json_object *o, const struct verdict *v,
-		      const struct witness *w);
+		      const struct receipts *r);
 
 #endif

@@ -1,12 +1,12 @@
 /* What was kept elsewhere, and can show that a record has been replaced. */
-#ifndef STORE_WITNESS_H
-#define STORE_WITNESS_H
+#ifndef STORE_RECEIPTS_H
+#define STORE_RECEIPTS_H
 
 #include "agent/store/checkpoint.h"
 #include "scanner/base/table.h"
 
 /* Set what there is of the first three, and zero the rest. */
-struct witness {
+struct receipts {
 	const struct digest *head;
 	struct checkpoints checkpoints;
 	struct public_keys keys; /* the trusted ones; rotations add to them */
@@ -21,11 +21,11 @@ struct witness {
 struct verdict;
 
 /* Takes each sound entry in turn. `change` is NULL unless it is a new key. */
-void witness_meet(struct witness *w, const struct entry *e,
-		  const struct signer_change *change);
+void receipts_meet(struct receipts *r, const struct entry *e,
+		   const struct signer_change *change);
 
-/* After the last. False, with the verdict filled in, if it disagrees. */
-bool witness_judge(struct witness *w, struct verdict *v);
-void witness_release(struct witness *w);
+/* After the last. False, with the verdict filled in, if they disagree. */
+bool receipts_judge(struct receipts *r, struct verdict *v);
+void receipts_release(struct receipts *r);
 
 #endif

@@ -1,33 +1,33 @@
-#include "agent/store/witness.h"
+#include "agent/store/receipts.h"
 
 #include "agent/store/verify.h"
 #include "scanner/base/clock.h"
 
 /* Trust passes from the old key to the new, and the old one loses it. */
-static void follow_rotation(struct witness *w, int64_t seq,
+static void follow_rotation(struct receipts *r, int64_t seq,
 			    const struct signer_change *change)
 {
 	bool trusted = false;
 
-	for (size_t i = 0; i < w->keys.n; i++)
-		if (public_key_eq(&w->keys.v[i], &change->old) &&
-		    !map_get(&w->retired, i + 1)) {
-			*map_at(&w->retired, i + 1) = (uint64_t)seq;
+	for (size_t i = 0; i < r->keys.n; i++)
+		if (public_key_eq(&r->keys.v[i], &change->old) &&
+		    !map_get(&r->retired, i + 1)) {
+			*map_at(&r->retired, i + 1) = (uint64_t)seq;
 			trusted = true;
 		}
 	if (trusted)
-		PUSH(w->keys, change->new);
+		PUSH(r->keys, change->new);
 }
 
-void witness_meet(struct witness *w, const struct entry *e,
-		  const struct signer_change *change)
+void receipts_meet(struct receipts *r, const struct entry *e,
+		   const struct signer_change *change)
 {
-	if (w->head && digest_eq(w->head, &e->hash))
-		w->head_at = e->seq;
+	if (r->head && digest_eq(r->head, &e->hash))
+		r->head_at = e->seq;
 	if (change && change->endorsed)
-		follow_rotation(w, e->seq, change);
-	for (; w->next < w->checkpoints.n; w->next++) {
-		struct checkpoint *c = &w->checkpoints.v[w->next];
+		follow_rotation(r, e->seq, change);
+	for (; r->next < r->checkpoints.n; r->next++) {
+		struct checkpoint *c = &r->checkpoints.v[r->next];
 
 		if (c->head.seq > e->seq)
 			break;
@@ -36,20 +36,21 @@ void witness_meet(struct witness *w, const struct entry *e,
 	}
 }
 
-static enum signature check(const struct witness *w, const struct checkpoint *c)
+static enum signature check(const struct receipts *r,
+			    const struct checkpoint *c)
 {
 	enum signature result = SIGNATURE_UNKNOWN_KEY;
 
-	for (size_t i = 0; i < w->keys.n && !result; i++) {
-		int64_t retired = (int64_t)map_get(&w->retired, i + 1);
+	for (size_t i = 0; i < r->keys.n && !result; i++) {
+		int64_t retired = (int64_t)map_get(&r->retired, i + 1);
 
 		if (!retired || c->head.seq < retired)
-			result = checkpoint_check(c, &w->keys.v[i]);
+			result = checkpoint_check(c, &r->keys.v[i]);
 	}
 	return result;
 }
 
-static void contradict(const struct witness *w, const struct checkpoint *c,
+static void contradict(const struct receipts *r, const struct checkpoint *c,
 		       bool trusted, struct verdict *v)
 {
 	v->state = CHAIN_TRUNCATED;
@@ -60,7 +61,7 @@ static void contradict(const struct witness *w, const struct checkpoint *c,
 			 "as it had %lld entries",
 			 (long long)c->head.seq);
 	} else {
-		v->bad = MIN(w->signed_to + 1, c->head.seq);
+		v->bad = MIN(r->signed_to + 1, c->head.seq);
 		buf_adds(&v->reason, "it");
 		if (v->bad < c->head.seq)
 			buf_addf(&v->reason, ", or one up to entry %lld,",
@@ -77,10 +78,10 @@ static void contradict(const struct witness *w, const struct checkpoint *c,
  * were passed over, cutting the chain before a rotation would silence all that
  * the new key has signed.
  */
-static bool judge_checkpoints(struct witness *w, struct verdict *v)
+static bool judge_checkpoints(struct receipts *r, struct verdict *v)
 {
-	EACH (c, w->checkpoints) {
-		enum signature signature = check(w, c);
+	EACH (c, r->checkpoints) {
+		enum signature signature = check(r, c);
 
 		if (signature == SIGNATURE_BAD) {
 			buf_addf(&v->reason,
@@ -90,24 +91,24 @@ static bool judge_checkpoints(struct witness *w, struct verdict *v)
 			return false;
 		}
 		if (!c->agrees) {
-			contradict(w, c, signature == SIGNATURE_GOOD, v);
+			contradict(r, c, signature == SIGNATURE_GOOD, v);
 			return false;
 		}
 		if (signature == SIGNATURE_GOOD)
-			w->signed_to = c->head.seq;
-		++*(signature == SIGNATURE_GOOD ? &w->good : &w->untrusted);
+			r->signed_to = c->head.seq;
+		++*(signature == SIGNATURE_GOOD ? &r->good : &r->untrusted);
 	}
-	if (w->untrusted && !w->good)
+	if (r->untrusted && !r->good)
 		buf_adds(&v->reason,
 			 "no checkpoint is signed by a trusted key");
 	return !v->reason.n;
 }
 
-bool witness_judge(struct witness *w, struct verdict *v)
+bool receipts_judge(struct receipts *r, struct verdict *v)
 {
-	if (!judge_checkpoints(w, v))
+	if (!judge_checkpoints(r, v))
 		return false;
-	if (!w->head || w->head_at)
+	if (!r->head || r->head_at)
 		return true;
 	v->state = CHAIN_TRUNCATED;
 	buf_addf(&v->reason,
@@ -117,9 +118,9 @@ bool witness_judge(struct witness *w, struct verdict *v)
 	return false;
 }
 
-void witness_release(struct witness *w)
+void receipts_release(struct receipts *r)
 {
-	free(w->checkpoints.v);
-	free(w->keys.v);
-	map_release(&w->retired);
+	free(r->checkpoints.v);
+	free(r->keys.v);
+	map_release(&r->retired);
 }
