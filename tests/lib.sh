@@ -91,6 +91,19 @@ need_fanotify() {
 	[ -z "$note" ] || skip "$note"
 }
 
+# Gives the home to an ordinary user, and sets AS_USER to a command that runs
+# another as that user, with a copy of skilltrail that only root can change.
+make_ordinary_user() {
+	[ "$(id -u)" = 0 ] || skip 'only root can become another user'
+	AS_USER=(setpriv --reuid=65534 --regid=65534 --clear-groups)
+	install -D -t "$TMPDIR/programs" "$(command -v skilltrail)"{,-hook}
+	PATH=$TMPDIR/programs:$PATH
+	chmod a+x "$HOME"/.. "$HOME"/../..
+	chown -R 65534:65534 "$HOME"
+	"${AS_USER[@]}" skilltrail --version >/dev/null ||
+		skip 'another user cannot reach the folder for temporary files'
+}
+
 stop_watcher() {
 	local pid=$WATCHER
 	WATCHER=

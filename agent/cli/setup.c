@@ -121,34 +121,54 @@ static char *other_ways(const char *program)
 	return buf_detach(&text);
 }
 
-static void set_up_service(struct job *j)
+static int set_up_unit(struct job *j, enum service_kind kind, bool undo,
+		       const char *key)
 {
 	struct step s = { .name = "service" };
 	json_object *json = NULL;
-	bool usable = service_usable();
+	bool usable = service_usable(kind);
 	char *advice = NULL;
 
-	s.rc = service_plan(&s.edit, &j->in->settings, j->program, j->undo);
-	if (!usable && !j->undo) {
+	s.rc = service_plan(&s.edit, kind, &j->in->settings, j->program, undo);
+	if (!usable && !undo && kind == SERVICE_SYSTEM) {
+		s.rc = log_error(
+			"--fanotify needs systemd, which does not answer");
+	} else if (!usable && !undo) {
 		s.edit.action = EDIT_NONE;
 		s.edit.backup = BACKUP_LEAVE;
 		s.needs = advice = other_ways(j->program);
 	} else if (j->yes && s.rc == 0) {
-		s.rc = !usable	 ? edit_apply(&s.edit)
-		       : j->undo ? service_stop(&s.edit)
-				 : service_start(&s.edit);
+		s.rc = !usable ? service_apply(&s.edit, kind)
+		       : undo  ? service_stop(&s.edit, kind)
+			       : service_start(&s.edit, kind);
 	}
 	if (j->in->json) {
-		json = json_set(j->in->json, "service",
-				json_object_new_object());
+		json = json_set(j->in->json, key, json_object_new_object());
 		json_set_bool(json, "systemd", usable);
 	}
 	step_finish(j, &s, json);
-	if (!json && usable && !j->undo && s.rc == 0)
-		output_line(&j->in->out, PLAIN, "  %s " SERVICE_NAME,
+	if (!json && usable && !undo && s.rc == 0)
+		output_line(&j->in->out, PLAIN, "  %s it%s",
 			    j->yes ? "enabled and started"
-				   : "would enable and start");
+				   : "would enable and start",
+			    kind == SERVICE_SYSTEM ? ", with sudo" : "");
 	free(advice);
+	return s.rc;
+}
+
+/*
+ * There is one watcher, so the system unit replaces the user's, and stays until
+ * it is undone. It keeps trying to start until the other has let go.
+ */
+static void set_up_service(struct job *j)
+{
+	const struct settings *s = &j->in->settings;
+
+	if (!flag(j->in, "fanotify") && !service_installed(SERVICE_SYSTEM, s))
+		set_up_unit(j, SERVICE_USER, j->undo, "service");
+	else if (set_up_unit(j, SERVICE_SYSTEM, j->undo, "service") == 0 &&
+		 service_installed(SERVICE_USER, s))
+		set_up_unit(j, SERVICE_USER, true, "replaced_service");
 }
 
 static void set_up_hook(struct job *j, const struct hook_site *site)
@@ -275,6 +295,8 @@ const struct command setup_command = {
 		     'y' },
 		   { "undo", NULL, "remove what setup added", 0 },
 		   { "harness", "NAME", "only this harness, found or not", 0 },
+		   { "fanotify", NULL,
+		     "a system service that also records processes", 0 },
 		   { "no-service", NULL, "leave systemd alone", 0 } },
 	.reports = true,
 };

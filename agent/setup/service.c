@@ -3,10 +3,12 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <spawn.h>
+#include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "agent/setup/template.h"
+#include "scanner/base/file.h"
 #include "scanner/base/log.h"
 #include "scanner/base/path.h"
 #include "scanner/base/rules.h"
@@ -15,16 +17,18 @@
 static const char *const xdg_folders[] = { "XDG_CACHE_HOME", "XDG_CONFIG_HOME",
 					   "XDG_DATA_HOME", "XDG_STATE_HOME" };
 
-/* Runs "systemctl --user" with at most three words; the rest are NULL. */
-static bool run_systemctl(const char *const words[3], bool quiet)
+#define WORDS(...) ((const char *const[]){ __VA_ARGS__, NULL })
+
+/* `input` is a descriptor, or -1 for our own. */
+static bool run(const char *const *argv, int input, bool quiet)
 {
-	const char *argv[] = { "systemctl", "--user", words[0],
-			       words[1],    words[2], NULL };
 	posix_spawn_file_actions_t actions;
 	int error, status = -1;
 	pid_t pid;
 
 	posix_spawn_file_actions_init(&actions);
+	if (input >= 0)
+		posix_spawn_file_actions_adddup2(&actions, input, STDIN_FILENO);
 	posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, "/dev/null",
 					 O_WRONLY, 0);
 	if (quiet)
@@ -38,21 +42,35 @@ static bool run_systemctl(const char *const words[3], bool quiet)
 	return status == 0;
 }
 
-static int systemctl(const char *verb, const char *unit)
+static int run_or_tell(const char *const *argv, int input)
 {
-	const char *words[] = { "--quiet", verb, unit };
+	struct buf command = { 0 };
 
-	if (run_systemctl(words, false))
+	if (run(argv, input, false))
 		return 0;
-	return log_error("'systemctl --user %s%s%s' failed", verb,
-			 unit ? " " : "", unit ? unit : "");
+	for (; *argv; argv++)
+		buf_addf(&command, "%s%s", command.n ? " " : "", *argv);
+	log_error("'%s' failed", buf_str(&command));
+	buf_release(&command);
+	return -1;
 }
 
-bool service_usable(void)
+/* `unit` may be NULL. */
+static int systemctl(enum service_kind kind, const char *verb, const char *unit)
 {
-	const char *words[3] = { "show-environment" };
+	return run_or_tell(
+		kind == SERVICE_SYSTEM
+			? WORDS("sudo", "systemctl", "--quiet", verb, unit)
+			: WORDS("systemctl", "--user", "--quiet", verb, unit),
+		-1);
+}
 
-	return run_systemctl(words, true);
+bool service_usable(enum service_kind kind)
+{
+	return run(WORDS("systemctl",
+			 kind == SERVICE_SYSTEM ? "--system" : "--user",
+			 "show-environment"),
+		   -1, true);
 }
 
 /* By systemd.syntax(7). Each of `doubled` stands for itself only in pairs. */
@@ -134,14 +152,14 @@ static int gather_names(void *names, const struct yaml *node)
 }
 
 /* The manager has not read the shell's start-up files. */
-static int add_environment(struct buf *out, const struct settings *s)
+static int add_environment(struct buf *out, const char *rules_dir)
 {
 	struct strings names = { 0 };
 	int rc;
 
 	for (size_t i = 0; i < LEN(xdg_folders); i++)
 		strings_add(&names, xdg_folders[i]);
-	rc = rules_load(s->rules_dir, "harnesses/*.yaml", gather_names, &names);
+	rc = rules_load(rules_dir, "harnesses/*.yaml", gather_names, &names);
 	EACH (name, names)
 		add_variable(out, *name, getenv(*name));
 	add_roots(out);
@@ -149,61 +167,165 @@ static int add_environment(struct buf *out, const struct settings *s)
 	return rc;
 }
 
-static int write_unit(struct buf *out, const struct settings *s,
-		      const char *program)
+/*
+ * The user's own rules could name LD_PRELOAD, so they have no say in a unit
+ * that starts with a privilege.
+ */
+static int write_unit(struct buf *out, enum service_kind kind,
+		      const struct settings *s, const char *program,
+		      const char *name)
 {
-	struct buf start = { 0 }, variables = { 0 };
-	struct blank blanks[] = { { "@PROGRAM@", NULL },
-				  { "@ENVIRONMENT@\n", NULL } };
-	int rc = add_environment(&variables, s);
+	bool wide = kind == SERVICE_SYSTEM;
+	struct buf start = { 0 }, variables = { 0 }, home = { 0 };
+	char *uid = xformat("%u", getuid());
+	int rc = add_environment(&variables, wide ? NULL : s->rules_dir);
 
+	if (wide)
+		add_variable(&variables, "HOME", path_home());
+	add_quoted(&home, path_home() ? path_home() : "/", "%");
 	add_program(&start, program);
-	blanks[0].value = buf_str(&start);
-	blanks[1].value = buf_str(&variables);
-	template_fill(out, SERVICE_NAME, blanks, LEN(blanks));
+
+	const struct blank blanks[] = {
+		{ "@PROGRAM@", buf_str(&start) },
+		{ "@ENVIRONMENT@\n", buf_str(&variables) },
+		{ "@HOME@", buf_str(&home) },
+		{ "@NAME@", name },
+		{ "@UID@", uid },
+	};
+
+	template_fill(out, wide ? "fanotify.service" : name, blanks,
+		      LEN(blanks));
 	buf_release(&start);
 	buf_release(&variables);
+	buf_release(&home);
+	free(uid);
 	return rc;
 }
 
-int service_plan(struct edit *e, const struct settings *s, const char *program,
-		 bool undo)
+static char *unit_path(enum service_kind kind, const struct settings *s)
 {
-	char *base = xstrdup(s->config_dir), *path;
+	char *base, *path;
+
+	if (kind == SERVICE_SYSTEM)
+		return xformat("/etc/systemd/system/skilltrail-%u.service",
+			       getuid());
+	base = xstrdup(s->config_dir);
+	path_up(base);
+	path = path_join(base, "systemd/user/skilltrail.service");
+	free(base);
+	return path;
+}
+
+bool service_installed(enum service_kind kind, const struct settings *s)
+{
+	char *path = unit_path(kind, s);
+	bool there = access(path, F_OK) == 0;
+
+	free(path);
+	return there;
+}
+
+/* Can only root change it? In a sticky folder, only root can move root's. */
+static bool is_roots(const char *path)
+{
+	struct stat st;
+
+	return lstat(path, &st) == 0 && st.st_uid == 0 &&
+	       (!(st.st_mode & (S_IWGRP | S_IWOTH)) ||
+		(S_ISDIR(st.st_mode) && (st.st_mode & S_ISVTX)));
+}
+
+/* An agent that could replace the program could make itself root. */
+static int check_privileged(const char *program)
+{
+	char *at = xstrdup(program);
+	int rc = 0;
+
+	if (getuid() == 0)
+		rc = log_error("run this as the user whose skills are to be "
+			       "watched; it calls sudo itself, and root's own "
+			       "watcher needs no other service");
+	while (rc == 0 && is_roots(at) && path_up(at))
+		continue;
+	if (rc == 0 && !is_roots(at))
+		rc = log_error("others than root can change '%s', and would "
+			       "get the privilege; install skilltrail and "
+			       "skilltrail-hook as root, as in /usr/local/bin, "
+			       "and run setup from there",
+			       at);
+	free(at);
+	return rc;
+}
+
+int service_plan(struct edit *e, enum service_kind kind,
+		 const struct settings *s, const char *program, bool undo)
+{
+	char *path = unit_path(kind, s);
 	struct buf unit = { 0 };
 	int rc = -1;
 
-	path_up(base);
-	path = path_join(base, "systemd/user/" SERVICE_NAME);
-	if (edit_open(e, path) == 0 && write_unit(&unit, s, program) == 0)
+	if (edit_open(e, path) == 0 &&
+	    (kind == SERVICE_USER || undo || check_privileged(program) == 0) &&
+	    write_unit(&unit, kind, s, program, path_base(path)) == 0)
 		rc = edit_plan_whole(e, buf_span(&unit), undo);
 	buf_release(&unit);
 	free(path);
-	free(base);
 	return rc;
 }
 
-/* Enabled by its path, since the manager may have another XDG_CONFIG_HOME. */
-int service_start(const struct edit *e)
+/* Not by way of a file, which the user's other processes could change. */
+static int install_as_root(const char *path, struct span text)
 {
-	if (edit_apply(e) < 0 || systemctl("daemon-reload", NULL) < 0 ||
-	    systemctl("enable", e->path) < 0)
+	int fd = memfd_create("unit", MFD_CLOEXEC | MFD_ALLOW_SEALING), rc;
+
+	if (fd < 0 || file_write_fd(fd, text) < 0 ||
+	    fcntl(fd, F_ADD_SEALS, F_SEAL_WRITE | F_SEAL_GROW | F_SEAL_SHRINK) <
+		    0 ||
+	    lseek(fd, 0, SEEK_SET) < 0)
+		rc = log_errno("cannot write '%s'", path);
+	else
+		rc = run_or_tell(WORDS("sudo", "install", "-m", "644",
+				       "/dev/stdin", path),
+				 fd);
+	file_close(fd);
+	return rc;
+}
+
+int service_apply(const struct edit *e, enum service_kind kind)
+{
+	if (kind == SERVICE_USER || e->action == EDIT_NONE)
+		return edit_apply(e);
+	if (e->backup == BACKUP_MAKE &&
+	    install_as_root(e->backup_path, buf_span(&e->before)) < 0)
 		return -1;
-	return systemctl(e->action == EDIT_NONE ? "start" : "restart",
-			 SERVICE_NAME);
+	if (e->action == EDIT_REMOVE)
+		return run_or_tell(WORDS("sudo", "rm", e->path), -1);
+	return install_as_root(e->path, buf_span(&e->after));
+}
+
+/* Enabled by its path, since the manager may have another XDG_CONFIG_HOME. */
+int service_start(const struct edit *e, enum service_kind kind)
+{
+	if (service_apply(e, kind) < 0 ||
+	    systemctl(kind, "daemon-reload", NULL) < 0 ||
+	    systemctl(kind, "enable", e->path) < 0)
+		return -1;
+	return systemctl(kind, e->action == EDIT_NONE ? "start" : "restart",
+			 path_base(e->path));
 }
 
 /* The file goes even if the manager never loaded it. */
-int service_stop(const struct edit *e)
+int service_stop(const struct edit *e, enum service_kind kind)
 {
 	int rc;
 
 	if (e->action == EDIT_NONE)
 		return 0;
-	rc = systemctl("stop", SERVICE_NAME);
-	if (systemctl("disable", SERVICE_NAME) < 0)
+	rc = systemctl(kind, "stop", path_base(e->path));
+	if (systemctl(kind, "disable", path_base(e->path)) < 0)
 		rc = -1;
-	if (edit_apply(e) < 0 || systemctl("daemon-reload", NULL) < 0)
+	if (service_apply(e, kind) < 0 ||
+	    systemctl(kind, "daemon-reload", NULL) < 0)
 		rc = -1;
 	return rc;
 }

@@ -1,24 +1,34 @@
-/* The watcher as a systemd user service. */
+/* The watcher as a systemd service. */
 #ifndef SETUP_SERVICE_H
 #define SETUP_SERVICE_H
 
 #include "agent/record/settings.h"
 #include "agent/setup/edit.h"
 
-#define SERVICE_NAME "skilltrail.service"
+enum service_kind {
+	SERVICE_USER,
+	/* A system unit that runs as the user, and may start fanotify. */
+	SERVICE_SYSTEM,
+};
 
-/* Does a user manager answer? Asking changes nothing. */
-bool service_usable(void);
+/* Does that kind's manager answer? Asking changes nothing. */
+bool service_usable(enum service_kind kind);
+
+/* Is there a unit file of that kind for this user? */
+bool service_installed(enum service_kind kind, const struct settings *s);
 
 /*
  * Opens an edit of the unit file and plans it. `program` is skilltrail's
  * absolute path. Release the edit either way.
  */
-int service_plan(struct edit *e, const struct settings *s, const char *program,
-		 bool undo);
+int service_plan(struct edit *e, enum service_kind kind,
+		 const struct settings *s, const char *program, bool undo);
 
-/* Both apply the edit, and need a usable manager. */
-int service_start(const struct edit *e);
-int service_stop(const struct edit *e);
+/* Each applies the edit, by way of sudo(8) for a system unit. */
+int service_apply(const struct edit *e, enum service_kind kind);
+
+/* These two also need a usable manager. */
+int service_start(const struct edit *e, enum service_kind kind);
+int service_stop(const struct edit *e, enum service_kind kind);
 
 #endif

@@ -110,6 +110,56 @@ test_without_systemd_the_hooks_are_still_added() {
 	expect_in "$ERR" "restart skilltrail.service' failed"
 }
 
+# Nor a real sudo. This one only notes what it is given.
+fake_sudo() {
+	printf '%s\n' '#!/bin/bash' 'echo "$*" >>~/sudo' \
+		'[ "$1" != install ] || cat >~/unit.service' >"$TMPDIR/bin/sudo"
+	chmod +x "$TMPDIR/bin/sudo"
+	install -m 666 /dev/null "$TMPDIR/systemctl"
+}
+
+test_the_fanotify_service_replaces_the_users_own() {
+	local unit=/etc/systemd/system/skilltrail-65534.service
+	fake_sudo
+	mkdir -p ~/.config/skilltrail/rules/harnesses
+	echo '{name: acme, home: "${LD_BIND_NOW}"}' \
+		>~/.config/skilltrail/rules/harnesses/acme.yaml
+	make_ordinary_user
+	export LD_BIND_NOW=1 CODEX_HOME=~/.codex
+	"${AS_USER[@]}" skilltrail setup --yes
+	expect_in "$(cat "$UNIT")" LD_BIND_NOW
+	expect_in "$("${AS_USER[@]}" skilltrail setup --fanotify)" "would create $unit"
+	[ ! -e ~/sudo ]
+	"${AS_USER[@]}" skilltrail setup --fanotify --yes
+	expect "$(cat ~/sudo)" "install -m 644 /dev/stdin $unit
+systemctl --quiet daemon-reload
+systemctl --quiet enable $unit
+systemctl --quiet restart ${unit##*/}"
+	[ ! -e "$UNIT" ]
+	expect "$(grep -E '^(User|Ambient|Environment)' ~/unit.service)" "User=65534
+Environment=\"CODEX_HOME=$CODEX_HOME\"
+Environment=\"HOME=$HOME\"
+AmbientCapabilities=CAP_SYS_ADMIN"
+	if command -v systemd-analyze; then
+		expect "$(systemd-analyze verify --man=no ~/unit.service 2>&1 |
+			grep -F unit.service | grep -v 'Special user')" ''
+	fi
+}
+
+test_no_privilege_goes_to_a_program_that_the_user_can_replace() {
+	local path
+	fake_sudo
+	make_ordinary_user
+	run 2 setup --fanotify --yes --harness pi
+	expect_in "$ERR" 'run this as the user'
+	for path in "$TMPDIR"/programs{,/skilltrail}; do
+		chown 65534 "$path"
+		expect_in "$("${AS_USER[@]}" skilltrail setup --fanotify --yes 2>&1 || true)" \
+			"others than root can change '$path'"
+	done
+	[ ! -e ~/sudo ]
+}
+
 test_a_user_can_add_a_harness() {
 	mkdir -p ~/.acme ~/.config/skilltrail/rules
 	echo 'acme: {folder: ~/.acme, file: hooks.json, kind: json, event: Start}' \
