@@ -9,6 +9,7 @@
 #include "agent/watch/feeder.h"
 #include "agent/watch/job.h"
 #include "agent/watch/socket.h"
+#include "scanner/base/clock.h"
 #include "scanner/base/file.h"
 #include "scanner/base/log.h"
 #include "scanner/session/reader.h"
@@ -26,6 +27,7 @@ struct peer {
 	struct barrier barrier;
 	struct buf out; /* the reply */
 	size_t sent;
+	int64_t active; /* when it was last ready, by the steady clock */
 };
 
 static int listen_to(const struct control *c, int fd, struct peer *peer)
@@ -70,6 +72,18 @@ void control_close(struct control *c)
 	file_close(c->poller);
 }
 
+/* Of those that we are waiting for, the one that has been still the longest. */
+static struct peer *most_stalled(const struct control *c)
+{
+	struct peer *found = NULL;
+
+	EACH (peer, c->peers)
+		if (!(*peer)->waiting &&
+		    (!found || (*peer)->active < found->active))
+			found = *peer;
+	return found;
+}
+
 static void admit(struct control *c)
 {
 	int fd = socket_accept(c->listener);
@@ -79,9 +93,12 @@ static void admit(struct control *c)
 		return;
 	peer = xcalloc(1, sizeof(*peer));
 	peer->fd = fd;
+	peer->active = clock_steady();
 	PUSH(c->peers, peer);
-	if (c->peers.n > PEERS_MAX || listen_to(c, fd, peer) < 0)
+	if (listen_to(c, fd, peer) < 0)
 		hang_up(c, peer);
+	else if (c->peers.n > PEERS_MAX)
+		hang_up(c, most_stalled(c));
 }
 
 static json_object *answer(const struct control *c, const char *error,
@@ -185,15 +202,21 @@ void control_read(struct control *c)
 {
 	struct epoll_event ready[16];
 	int n = epoll_wait(c->poller, ready, LEN(ready), 0);
+	bool knocked = false;
 
 	for (int i = 0; i < n; i++) {
 		struct peer *peer = ready[i].data.ptr;
 
+		knocked |= !peer;
 		if (!peer)
-			admit(c);
-		else if (!receive(c, peer))
+			continue;
+		peer->active = clock_steady();
+		if (!receive(c, peer))
 			hang_up(c, peer);
 	}
+	/* Last, since it may hang up on one of those. */
+	if (knocked)
+		admit(c);
 }
 
 static bool has_passed(const struct peer *peer)
