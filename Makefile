@@ -19,7 +19,7 @@ endif
 PACKAGES = gcc libc6-dev libjson-c-dev libpcre2-dev libsqlite3-dev libssl-dev \
 	libutf8proc-dev libyaml-dev libzstd-dev $(PACKAGES_$(INOTIFY))
 PACKAGES_tools = libinotifytools0-dev
-TEST_PACKAGES = libcmocka-dev git jq patch sqlite3 strace
+TEST_PACKAGES = libcmocka-dev libfaketime git jq patch sqlite3 strace
 
 LIBS = $(LIBS_$(INOTIFY)) -lcrypto -ljson-c -lpcre2-8 -lsqlite3 -lutf8proc \
 	-lyaml -lzstd -lm

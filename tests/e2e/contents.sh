@@ -8,6 +8,7 @@ ALSO_WITH='fanotify poll'
 # usage: changed_files SKILL
 # Prints the files that the latest version changed.
 changed_files() {
+	settle
 	sql "SELECT group_concat(value, ' ') FROM json_each((
 		SELECT body FROM entry WHERE type = 'version' AND name = '$1'
 		ORDER BY seq DESC LIMIT 1), '\$.files')"
@@ -133,6 +134,33 @@ test_a_fifo_is_listed_and_never_opened() {
 	mkfifo "$SKILL/pipe"
 	expect_one_edit
 	expect "$(changed_files demo)" pipe
+}
+
+test_devices_and_sockets_are_listed_and_never_opened() {
+	be_patient
+	watch_demo
+	perl -MIO::Socket::UNIX -e 'IO::Socket::UNIX->new(Local => shift) or die' \
+		"$SKILL/socket"
+	ln -s /dev/zero "$SKILL/endless"
+	mkdir "$ROOT/endless"
+	ln -s /dev/zero "$ROOT/endless/SKILL.md"
+	expect_one_edit
+	expect "$(changed_files demo)" 'endless socket'
+	mknod "$SKILL/zero" c 1 5 || skip 'cannot make a device'
+	expect "$(changed_files demo)" zero
+	expect "$(ask '.versions[0].added' log)" 0
+	run 0 verify
+}
+
+test_a_link_to_a_folder_copies_nothing_from_it() {
+	mkdir ~/.ssh
+	echo 'private text' >~/.ssh/key
+	watch_demo
+	ln -s ~/.ssh "$SKILL/keys"
+	expect "$(changed_files demo)" keys
+	run 2 show demo keys/key
+	expect "$(sql "SELECT count(*) FROM blob WHERE hash =
+		x'$(sha256sum <~/.ssh/key | cut -c 1-64)'")" 0
 }
 
 test_a_fifo_named_skill_md_makes_no_skill() {
