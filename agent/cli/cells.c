@@ -15,14 +15,18 @@ void format_writer(struct buf *out, const struct writer *w)
 {
 	struct span id = span_of(w->session);
 
-	if (!w->session) {
+	if (!w->harness) {
 		buf_adds(out, "writer unknown");
 		return;
 	}
 	/* The first block of a time-ordered UUID is shared for a minute. */
 	if (id.n == UUID_LENGTH && id.p[8] == '-' && id.p[13] == '-')
 		id.n = id.p[14] == '7' ? 13 : 8;
-	buf_addf(out, "%s %.*s", w->harness ? w->harness : "", (int)id.n, id.p);
+	buf_adds(out, w->harness);
+	if (w->actor && !str_eq(w->actor, "agent"))
+		buf_addf(out, " %s", w->actor);
+	if (id.n)
+		buf_addf(out, " %.*s", (int)id.n, id.p);
 	if (w->recovered)
 		buf_adds(out, " (recovered from history)");
 }
@@ -52,7 +56,7 @@ void cell_writer(struct grid *g, const struct writer *w)
 	struct buf text = { 0 };
 
 	format_writer(&text, w);
-	grid_text(g, w->session ? CYAN : DIM, buf_span(&text));
+	grid_text(g, w->harness ? CYAN : DIM, buf_span(&text));
 	buf_release(&text);
 }
 
@@ -118,7 +122,18 @@ static enum colour colour_of(enum change change)
 					  : PLAIN;
 }
 
-static void cell_detail(struct grid *g, const struct version *v)
+static void add_merges(struct buf *out, const struct writer *w)
+{
+	if (w->merged_into)
+		buf_addf(out, ", merged into %s", w->merged_into);
+	EACH (name, w->merged_from)
+		buf_addf(out, "%s%s", name == w->merged_from.v ? ", merged from " : " and ", *name);
+	if (str_eq(w->action, "archive"))
+		buf_adds(out, ", archived");
+}
+
+static void cell_detail(struct grid *g, const struct version *v,
+			const struct writer *w)
 {
 	struct buf text = { 0 };
 
@@ -132,6 +147,7 @@ static void cell_detail(struct grid *g, const struct version *v)
 		buf_adds(&text, v->change == CHANGE_MOVED ? "to " : "");
 		path_abbreviate(&text, v->path);
 	}
+	add_merges(&text, w);
 	buf_adds(&text, v->partial ? " (partial)" : "");
 	grid_text(g, PLAIN, buf_span(&text));
 	buf_release(&text);
@@ -157,7 +173,7 @@ static void cell_writers(struct grid *g, const struct writer *w,
 				 (long long)all->n - 1 + all->unlisted);
 		buf_addc(&text, ')');
 	}
-	grid_text(g, w->session ? CYAN : DIM, buf_span(&text));
+	grid_text(g, w->harness ? CYAN : DIM, buf_span(&text));
 	buf_release(&text);
 }
 
@@ -170,7 +186,7 @@ static void row_version(struct grid *g, const struct version *v,
 	grid_cell(g, PLAIN, "+%lld -%lld", (long long)v->added,
 		  (long long)v->removed);
 	cell_writers(g, w, &v->processes);
-	cell_detail(g, v);
+	cell_detail(g, v, w);
 	grid_end_row(g);
 }
 
@@ -182,7 +198,7 @@ static void row_burst(struct grid *g, const struct version *v, size_t n,
 	buf_addf(&text, "%zu skills %s %s ", n, change_name(v->change),
 		 v->change == CHANGE_REMOVED ? "from" : "in");
 	path_abbreviate(&text, v->root);
-	if (v->change != CHANGE_FOUND || w->session) {
+	if (v->change != CHANGE_FOUND || w->harness) {
 		buf_adds(&text, ", ");
 		format_writer(&text, w);
 	}

@@ -9,11 +9,7 @@ void answer_subject(json_object *o, const struct version *v)
 
 void answer_writer(json_object *o, const struct writer *w)
 {
-	o = json_set(o, "writer", json_object_new_object());
-	json_set_str(o, "harness", w->harness);
-	json_set_str(o, "session", w->session);
-	if (w->recovered)
-		json_set_bool(o, "recovered", true);
+	writer_encode(json_set(o, "writer", json_object_new_object()), w);
 }
 
 /* After answer_writer(). */

@@ -47,20 +47,6 @@ bool cite_is_self(struct citer *c, const struct place *place)
 	return self;
 }
 
-static bool skill_at(struct store *s, int64_t skill, int64_t time,
-		     struct version *v)
-{
-	int64_t number;
-
-	if (!version_at_time(s, skill, time, v))
-		return false;
-	if (v->change != CHANGE_REMOVED)
-		return true;
-	number = v->number - 1;
-	version_release(v);
-	return version_get(s, skill, number, v);
-}
-
 /* Makes it a recorded skill's file as of `time`, if it is one. */
 static void resolve_skill(struct store *s, struct listing *l, const char *path,
 			  const char *if_folder, int64_t time)
@@ -70,7 +56,7 @@ static void resolve_skill(struct store *s, struct listing *l, const char *path,
 	const struct tree_file *f = NULL;
 
 	if (select_holder(s, path, &holder) &&
-	    skill_at(s, holder.skill, time, &v) &&
+	    version_standing_at(s, holder.skill, time, &v) &&
 	    version_state(s, &v, &state) == 0) {
 		const char *name = path_below(path, holder.path);
 

@@ -3,6 +3,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "agent/record/ledger.h"
 #include "agent/record/place.h"
 #include "agent/record/tie.h"
 #include "agent/record/timing.h"
@@ -50,29 +51,40 @@ static void note_event(struct intake *in, const struct event *e)
 	roots_learn_dir(&in->recorder->roots, e->cwd);
 }
 
-static void enter_session(struct intake *in)
+static void enter_session(struct intake *in, const struct event *e)
 {
 	if (in->session && age(in) <= in->seen)
 		return;
 	in->seen = age(in);
 	in->session = session_put(in->recorder->store, in->harness,
 				  in->session_name, in->seen);
+	if (e->parent)
+		session_set_parent(in->recorder->store, in->session, e->parent);
+}
+
+static void recall_session(struct intake *in, const struct event *e)
+{
+	if (in->recalling)
+		return;
+	recall_add(in->recorder->store, in->harness, e->session);
+	if (e->parent)
+		recall_add(in->recorder->store, in->harness, e->parent);
 }
 
 /* Whatever the call's age, its project counts and its session's past too. */
-static void note_targets(struct intake *in, const struct action *a)
+static void note_targets(struct intake *in, const struct event *e)
 {
 	bool near = false;
 
-	EACH (t, a->targets) {
+	EACH (t, e->action->targets) {
 		if (!may_be_skill(in->recorder, t->path))
 			continue;
 		if (t->scope != SCOPE_NAMED)
 			roots_learn_file(&in->recorder->roots, t->path);
 		near = true;
 	}
-	if (near && !in->recalling)
-		recall_add(in->recorder->store, in->harness, in->session_name);
+	if (near)
+		recall_session(in, e);
 }
 
 static bool is_taken(struct intake *in)
@@ -131,8 +143,10 @@ static void add_sources(struct intake *in, const struct places *places,
 			source_put(in->recorder->store, in->session, &source);
 	}
 	/* A subagent's write may have been read before its parent's source. */
-	if (in->at.transcript)
+	if (in->at.transcript) {
 		review_session(in->recorder->store, in->session, in->at.time);
+		review_vouchers(in->recorder->store, in->session, in->at.time);
+	}
 	tie_source_read(in->recorder, in->session, in->at.time);
 	buf_release(&with_url);
 }
@@ -384,14 +398,18 @@ void intake_event(void *context, const struct event *e)
 
 	note_event(in, e);
 	if (e->type == EVENT_CALL)
-		note_targets(in, e->action);
+		note_targets(in, e);
+	else if (e->type == EVENT_MUTATION)
+		recall_session(in, e);
 	if (!is_taken(in))
 		return;
-	enter_session(in);
+	enter_session(in, e);
 	if (e->type == EVENT_SOURCE)
 		take_source(in, e);
 	else if (e->type == EVENT_CALL)
 		take_call(in, e, call_key(in, e));
+	else if (e->type == EVENT_MUTATION)
+		ledger_take(in, e->mutation, call_key(in, e), arrival(in));
 	else
 		take_result(in, e, call_key(in, e));
 }
@@ -417,7 +435,7 @@ void intake_write(struct intake *in, const struct event *e, const char *path)
 			   .arrived = in->arrived };
 
 	note_event(in, e);
-	enter_session(in);
+	enter_session(in, e);
 	c.session = in->session;
 	c.call = recorder_hash(in->recorder, "write", KEY(written));
 	c.at = in->at;

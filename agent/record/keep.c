@@ -4,7 +4,7 @@
 
 static bool has_lapsed(struct store *s, const struct writer *w, int64_t seq)
 {
-	return w->session && !session_is_whole(s, w, seq);
+	return w->harness && !session_is_whole(s, w, seq);
 }
 
 static bool same_source(const struct cited *a, const struct cited *b)

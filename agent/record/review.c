@@ -2,6 +2,7 @@
 
 #include "agent/record/cite.h"
 #include "agent/record/keep.h"
+#include "agent/record/ledger.h"
 #include "agent/record/ours.h"
 #include "agent/record/tie.h"
 #include "agent/record/writer.h"
@@ -16,6 +17,7 @@ struct review {
 	struct recorder *r;
 	struct delta delta;
 	struct authorship authors;
+	struct ledger ledger;
 	struct ties ties;
 	struct citer citer;
 	uint8_t *own; /* the phrases that the skill had before */
@@ -184,6 +186,7 @@ static void cite_session(struct review *k, const struct claim *last)
 
 	k->session = last->session;
 	sources_get(k->r->store, k->session, &sources);
+	ledger_add_sources(&k->ledger, k->session, &sources);
 	probe_all(k, &sources, last);
 	find_said(k);
 	match_lines(&matches, &k->delta.draft, k->probes.v, k->probes.n,
@@ -281,6 +284,7 @@ static void review_one(struct recorder *r, int64_t seq)
 		ours_writer(&d->version, &k.citer.result.writer);
 	} else {
 		writer_find(&k.authors, r, &k.delta);
+		ledger_find(&k.ledger, &k.authors, r, &k.delta);
 		tie_processes(&k.ties, &k.authors, r, &k.delta);
 	}
 	if (k.authors.last) {
@@ -290,6 +294,7 @@ static void review_one(struct recorder *r, int64_t seq)
 		for (size_t i = 0; i < d->lines.n; i++)
 			cite_pipes(&k, i);
 		cite_sessions(&k);
+		ledger_describe(&k.ledger, &k.citer.result);
 		mark_recovered(&k);
 	}
 	keep_lapsed(r->store, &d->version, &k.citer.result);
@@ -301,6 +306,7 @@ out:
 	free(k.read.v);
 	free(k.probes.v);
 	citer_release(&k.citer);
+	ledger_release(&k.ledger);
 	authorship_release(&k.authors);
 	delta_release(&k.delta);
 }

@@ -11,6 +11,10 @@ void writer_release(struct writer *w)
 {
 	free(w->harness);
 	free(w->session);
+	free(w->actor);
+	free(w->action);
+	free(w->merged_into);
+	strings_release(&w->merged_from);
 	*w = (struct writer){ 0 };
 }
 
@@ -31,14 +35,28 @@ void attribution_release(struct attribution *a)
 	*a = (struct attribution){ 0 };
 }
 
-static void encode_writer(json_object *o, const char *key,
-			  const struct writer *w)
+void writer_encode(json_object *o, const struct writer *w)
 {
-	o = json_set(o, key, json_object_new_object());
 	json_set_str(o, "harness", w->harness);
 	json_set_str(o, "session", w->session);
 	if (w->recovered)
 		json_set_bool(o, "recovered", true);
+	if (w->actor) {
+		json_set_str(o, "actor", w->actor);
+		json_set_str(o, "action", w->action);
+	}
+	if (w->merged_into)
+		json_set_str(o, "merged_into", w->merged_into);
+	if (w->merged_from.n)
+		o = json_set(o, "merged_from", json_object_new_array());
+	EACH (name, w->merged_from)
+		json_add(o, json_string(span_of(*name)));
+}
+
+static void encode_writer(json_object *o, const char *key,
+			  const struct writer *w)
+{
+	writer_encode(json_set(o, key, json_object_new_object()), w);
 }
 
 static void decode_writer(struct writer *w, json_object *o)
@@ -46,6 +64,11 @@ static void decode_writer(struct writer *w, json_object *o)
 	str_set(&w->harness, json_str(o, "harness"));
 	str_set(&w->session, json_str(o, "session"));
 	w->recovered = json_true(o, "recovered");
+	str_set(&w->actor, json_str(o, "actor"));
+	str_set(&w->action, json_str(o, "action"));
+	str_set(&w->merged_into, json_str(o, "merged_into"));
+	JSON_EACH (name, json_get(o, "merged_from"))
+		strings_add(&w->merged_from, json_text(name.v, "").p);
 }
 
 /* A transcript's path is long, and most sources have the same one. */
@@ -165,7 +188,7 @@ void attribution_put(struct store *s, int64_t skill, int64_t version,
 	int64_t known = sql_int(s, "SELECT 1 + (body = ?) " NEWEST,
 				SPAN(e.body), INT(skill), INT(version));
 
-	if (known == 1 || (!known && (a->writer.session || a->citations.n))) {
+	if (known == 1 || (!known && (a->writer.harness || a->citations.n))) {
 		chain_append(s, &e);
 		mentions_put(s, skill, version, a);
 	}

@@ -6,10 +6,14 @@
 #include "scanner/attribute/origin.h"
 #include "scanner/session/action.h"
 
-/* Both NULL if it is unknown. */
+/* All NULL if it is unknown. A ledger may name an actor and no session. */
 struct writer {
 	char *harness, *session;
 	bool recovered; /* from a transcript that is older than the record */
+	/* From the harness's ledger, in its words; else NULL or empty. */
+	char *actor, *action;
+	char *merged_into;
+	struct strings merged_from;
 };
 
 struct cited {
@@ -45,6 +49,8 @@ struct attribution {
 	bool partial;			/* not every line was looked at */
 };
 
+/* Adds its fields to an object, as the chain and the commands have them. */
+void writer_encode(json_object *o, const struct writer *w);
 void writer_release(struct writer *w);
 void cited_release(struct cited *c);
 void attribution_release(struct attribution *a);

@@ -8,9 +8,11 @@
 #define OLD_SESSIONS "(SELECT id FROM session WHERE seen < ?1)"
 #define OLD " WHERE print IN " OLD_PRINTS " OR session IN " OLD_SESSIONS
 #define OLD_CLAIMS OLD " OR arrived < ?1"
+#define OLD_VOUCHERS " WHERE session IN " OLD_SESSIONS " OR arrived < ?1"
 
 #define LOSSES                                            \
 	"(SELECT session, transcript FROM source" OLD " " \
+	"UNION SELECT session, transcript FROM voucher" OLD_VOUCHERS " " \
 	"UNION SELECT session, transcript FROM claim" OLD_CLAIMS ")"
 
 void evidence_expire(struct store *s, int64_t time)
@@ -22,6 +24,7 @@ void evidence_expire(struct store *s, int64_t time)
 		"DELETE FROM source" OLD,
 		"DELETE FROM call" OLD,
 		"DELETE FROM claim" OLD_CLAIMS,
+		"DELETE FROM voucher" OLD_VOUCHERS,
 		"DELETE FROM print WHERE seen < ?1",
 		"DELETE FROM session WHERE seen < ?1",
 	};

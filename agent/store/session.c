@@ -8,9 +8,15 @@ int64_t session_put(struct store *s, const char *harness, const char *name,
 	return sql_int(
 		s,
 		"INSERT INTO session VALUES (NULL, ?1, ?2, ?3, "
-		"(SELECT ifnull(max(seq), 0) FROM entry)) "
+		"(SELECT ifnull(max(seq), 0) FROM entry), NULL) "
 		"ON CONFLICT DO UPDATE SET seen = max(seen, ?3) RETURNING id",
 		TEXT(harness), TEXT(name), INT(seen));
+}
+
+void session_set_parent(struct store *s, int64_t session, const char *parent)
+{
+	sql_run(s, "UPDATE session SET parent = ? WHERE id = ?", TEXT(parent),
+		INT(session));
 }
 
 void session_get(struct store *s, int64_t session, struct writer *out)
@@ -22,7 +28,7 @@ void session_get(struct store *s, int64_t session, struct writer *out)
 	*out = (struct writer){ 0 };
 	if (sql_row(s, q)) {
 		*out = (struct writer){ .harness = sql_dup(q, 0),
-					.session = sql_dup(q, 1) };
+					.session = sql_bytes(q, 1).n ? sql_dup(q, 1) : NULL };
 		sql_stop(q);
 	}
 }
@@ -134,12 +140,15 @@ void source_put(struct store *s, int64_t session, const struct source *source)
 
 void sources_get(struct store *s, int64_t session, struct sources *out)
 {
-	sqlite3_stmt *q = sql_query(s,
-				    "SELECT id, kind, locator, skill_file, "
-				    "mixed, print, transcript, "
-				    "offset, time FROM source WHERE session = "
-				    "? ORDER BY kind, locator, id",
-				    INT(session));
+	sqlite3_stmt *q = sql_query(
+		s,
+		"WITH RECURSIVE kin (id) AS (SELECT ? UNION SELECT p.id "
+		"FROM kin JOIN session c USING (id) JOIN session p "
+		"ON p.harness = c.harness AND p.name = c.parent) "
+		"SELECT id, kind, locator, skill_file, mixed, print, "
+		"transcript, offset, time FROM source WHERE session IN kin "
+		"ORDER BY kind, locator, id",
+		INT(session));
 
 	while (sql_row(s, q))
 		PUSH(*out,

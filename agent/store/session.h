@@ -7,6 +7,11 @@
 /* Returns the session's number, and notes that it was active at `seen`. */
 int64_t session_put(struct store *s, const char *harness, const char *name,
 		    int64_t seen);
+
+/* The session goes on from another of its harness, and has its sources. */
+void session_set_parent(struct store *s, int64_t session, const char *parent);
+
+/* A ledger's entries that name no session are in one whose name reads NULL. */
 void session_get(struct store *s, int64_t session, struct writer *out);
 int64_t session_count(struct store *s);
 
@@ -57,7 +62,7 @@ struct sources {
 /* The same text from the same place is kept once, with its first position. */
 void source_put(struct store *s, int64_t session, const struct source *source);
 
-/* By kind, locator and id. */
+/* By kind, locator and id, with those of the sessions that it goes on from. */
 void sources_get(struct store *s, int64_t session, struct sources *out);
 void sources_release(struct sources *list);
 int64_t source_count(struct store *s);

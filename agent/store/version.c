@@ -315,3 +315,17 @@ out:
 	buf_release(&lines);
 	return rc;
 }
+
+bool version_standing_at(struct store *s, int64_t skill, int64_t time,
+		     struct version *v)
+{
+	int64_t number;
+
+	if (!version_at_time(s, skill, time, v))
+		return false;
+	if (v->change != CHANGE_REMOVED)
+		return true;
+	number = v->number - 1;
+	version_release(v);
+	return version_get(s, skill, number, v);
+}

@@ -65,6 +65,10 @@ bool version_at_path(struct store *s, const char *path, struct version *v);
 bool version_at_time(struct store *s, int64_t skill, int64_t time,
 		     struct version *v);
 
+/* The same, but for a skill that was gone by then, the last with files. */
+bool version_standing_at(struct store *s, int64_t skill, int64_t time,
+			 struct version *v);
+
 /* The number of a recent version with these files, or 0. */
 int64_t version_with_tree(struct store *s, int64_t skill,
 			  const struct digest *tree);

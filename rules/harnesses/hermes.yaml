@@ -25,12 +25,25 @@ transcripts:
           (SELECT cwd FROM sessions WHERE id = m.session_id) AS cwd,
           (SELECT source = 'subagent' OR instr(model_config, '_delegate_from')
            FROM sessions WHERE id = m.session_id) AS delegated,
+          (SELECT parent_session_id FROM sessions WHERE id = m.session_id
+           AND (instr(model_config, '_branched_from')
+             OR instr(model_config, '_delegate_from')
+             OR (SELECT end_reason FROM (SELECT id AS up, end_reason
+                 FROM sessions) WHERE up = parent_session_id)
+               IN ('compression', 'branched'))) AS parent,
           m.*
-        FROM messages m CROSS JOIN
-          (SELECT NULL AS cwd, NULL AS source, NULL AS model_config) AS missing
+        FROM messages m CROSS JOIN (
+          SELECT NULL AS cwd, NULL AS source, NULL AS model_config,
+            NULL AS parent_session_id, NULL AS end_reason) AS missing
   - reader: hermes
     folder: ${HERMES_HOME:-~/.hermes}/profiles/*
     files: state.db
+  - reader: hermes-ledger
+    folder: ${HERMES_HOME:-~/.hermes}/skills
+    files: .curator_ledger.jsonl
+  - reader: hermes-ledger
+    folder: ${HERMES_HOME:-~/.hermes}/profiles/*/skills
+    files: .curator_ledger.jsonl
 loading:
   order:
     - .hermes/skills

@@ -151,7 +151,7 @@ static bool read_tool(struct reading *r, json_object *row, json_object *part,
 		return true;
 	describe(&a, reading_cwd(r), json_str(part, "tool"), state);
 	/* A fork copies the calls of the session that really made them. */
-	if (end && end < json_int(row, "began"))
+	if (start && start < json_int(row, "began"))
 		drop_targets(&a);
 	if (start > 0)
 		r->time = MIN(start, NEVER / 2);

@@ -13,6 +13,7 @@ static const struct {
 	{ "gemini", read_gemini },
 	{ "pi", read_pi },
 	{ "hermes", read_hermes },
+	{ "hermes-ledger", read_hermes_ledger },
 	{ "opencode", read_opencode },
 };
 
@@ -63,6 +64,7 @@ const char *reading_cwd(const struct reading *r)
 void reading_enter(struct reading *r, json_object *row)
 {
 	json_set_str(r->state, "session", json_str(row, "session"));
+	json_set_str(r->state, "parent", json_str(row, "parent"));
 	json_set_str(r->state, "cwd", json_str(row, "cwd"));
 	r->time = MAX(0, MIN(json_int(row, "time"), NEVER / 2));
 }
@@ -72,6 +74,7 @@ void reading_emit(struct reading *r, struct event event)
 	event.session = json_str(r->state, "session");
 	if (!event.session)
 		event.session = path_base(r->transcript);
+	event.parent = json_str(r->state, "parent");
 	event.cwd = reading_cwd(r);
 	event.time = r->time;
 	if (event.type != EVENT_SOURCE && !event.call)

@@ -1,4 +1,4 @@
-/* Turns the records of a harness's transcript into three kinds of event. */
+/* Turns the records of a harness's transcript into a few kinds of event. */
 #ifndef SESSION_READER_H
 #define SESSION_READER_H
 
@@ -13,6 +13,7 @@ enum event_type {
 	EVENT_SOURCE, /* text that came with no call, such as a prompt */
 	EVENT_CALL,   /* may be repeated, as more becomes known */
 	EVENT_RESULT,
+	EVENT_MUTATION, /* an entry in the harness's own ledger of skill changes */
 };
 
 enum outcome {
@@ -22,27 +23,42 @@ enum outcome {
 	OUTCOME_REFUSED, /* it never ran, and its text is no source */
 };
 
+/* A hash is the first bytes of a SHA-256, or 0 if there is no such file. */
+struct mutated_file {
+	const char *path;
+	int64_t before, after;
+};
+
+/* No string is NULL. */
+struct mutation {
+	const char *actor, *action, *skill;
+	const char *into; /* the skill that this one was merged into, or "" */
+	VEC(struct mutated_file) files;
+};
+
 /* Everything in it is borrowed for the length of the call. */
 struct event {
 	enum event_type type;
 	const char *session, *cwd;
+	const char *parent; /* a session whose reading this one has too */
 	int64_t time;		     /* by the harness's clock; 0 if unknown */
 	struct span text;	     /* of a source or a result */
 	struct input source;	     /* EVENT_SOURCE */
-	const char *call;	     /* the id, for the other two */
+	const char *call;	     /* the id, for the others */
 	const struct action *action; /* EVENT_CALL, as are the next two */
 	int64_t started;	     /* if it began before `time` */
 	bool approved;		     /* it did not begin before `time` */
 	enum outcome outcome;	     /* EVENT_RESULT, as is the next */
 	const char *output;	     /* a file that the result goes to */
+	const struct mutation *mutation; /* EVENT_MUTATION. Its session may be "". */
 };
 
 struct reading {
 	const char *transcript;
 	/*
 	 * What a reader must remember from one record to the next. It is
-	 * stored, so it holds no session text. "session" and "cwd" go into
-	 * every event.
+	 * stored, so it holds no session text. "session", "parent" and "cwd"
+	 * go into every event.
 	 */
 	json_object *state;
 	int64_t time; /* of the record being read */
@@ -68,7 +84,7 @@ int64_t reader_last_time(struct span text);
 
 /* The rest is for readers. */
 reader_fn read_claude_code, read_codex, read_gemini, read_pi;
-reader_fn read_opencode, read_hermes;
+reader_fn read_opencode, read_hermes, read_hermes_ledger;
 
 /* Keeps a string in the state, unless it is NULL. */
 void reading_remember(struct reading *r, const char *key, const char *value);
@@ -76,7 +92,7 @@ const char *reading_cwd(const struct reading *r);
 
 /*
  * The rows of many sessions lie mixed in a database, so each has its own
- * "session", "cwd" and "time".
+ * "session", "parent", "cwd" and "time".
  */
 void reading_enter(struct reading *r, json_object *row);
 

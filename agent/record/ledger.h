@@ -1,0 +1,38 @@
+/*
+ * Finds a version's writer in a harness's ledger, by the hashes of the files
+ * that it changed. The lines are then matched with what the ledger's session
+ * had read, and with the skills that were merged into this one.
+ */
+#ifndef RECORD_LEDGER_H
+#define RECORD_LEDGER_H
+
+#include "agent/record/intake.h"
+#include "agent/record/merge.h"
+#include "agent/record/writer.h"
+
+/* What the ledger says about one version. All zeros is nothing. */
+struct ledger {
+	struct vouchers vouchers;
+	VEC(size_t) matched;	    /* those that explain the version */
+	VEC(struct claim *) claims; /* stand-ins for calls */
+	const struct voucher *last; /* NULL unless it names the writer */
+	struct merge merge;
+};
+
+/* Stores an EVENT_MUTATION. Its id has been made the key `entry`. */
+void ledger_take(const struct intake *in, const struct mutation *mutation,
+		 int64_t entry, int64_t arrived);
+
+/* After writer_find(). `a` then points into the ledger. */
+void ledger_find(struct ledger *l, struct authorship *a, struct recorder *r,
+		 struct delta *d);
+
+/* Adds the skills that were merged in, if this session merged them. */
+void ledger_add_sources(const struct ledger *l, int64_t session,
+			struct sources *sources);
+
+/* Once the lines are cited, tells who acted and how. */
+void ledger_describe(const struct ledger *l, struct attribution *a);
+void ledger_release(struct ledger *l);
+
+#endif

@@ -1,0 +1,131 @@
+#include "agent/record/merge.h"
+
+#include "agent/record/delta.h"
+#include "agent/record/place.h"
+#include "agent/store/blob.h"
+#include "agent/store/select.h"
+#include "scanner/base/clock.h"
+#include "scanner/base/path.h"
+#include "scanner/text/print.h"
+
+/* Of one skill's files, which may be a whole program. */
+#define ABSORBED_MAX DELTA_TEXT_MAX
+
+static void add_file(struct merge *m, struct recorder *r, const char *path,
+		     const struct tree_file *f, struct position at)
+{
+	struct buf content = { 0 }, print = { 0 };
+	struct source s = { .at = at };
+
+	if (blob_read(r->store, &f->hash, &content) == 0)
+		print_make(&print, &r->scheme, buf_span(&content), span_of(""));
+	s.print = print_put(r->store, buf_span(&print), clock_now());
+	if (s.print) {
+		s.place = place_of(r, &(struct input){ SOURCE_SKILL,
+						       (char *)path });
+		str_set(&s.place.skill_file, path);
+		PUSH(m->files, s);
+	}
+	buf_release(&content);
+	buf_release(&print);
+}
+
+/* Returns the skill's number, or 0 if none is on record at that place. */
+static int64_t add_skill(struct merge *m, struct recorder *r,
+			 const struct voucher *t, int64_t time)
+{
+	struct position at = { t->at.transcript, t->at.offset, time };
+	struct version holder = { 0 }, v = { 0 };
+	struct state state = { 0 };
+	int64_t room = ABSORBED_MAX, skill = 0;
+
+	if (select_holder(r->store, t->path, &holder) &&
+	    str_eq(path_below(t->path, holder.path), SKILL_FILE) &&
+	    version_standing_at(r->store, holder.skill, time, &v) &&
+	    version_state(r->store, &v, &state) == 0)
+		skill = v.skill;
+	EACH (f, state.tree) {
+		char *path = path_join(holder.path, f->path);
+
+		if (tree_has_content(f) && f->size <= room) {
+			room -= f->size;
+			add_file(m, r, path, f, at);
+		}
+		free(path);
+	}
+	state_release(&state);
+	version_release(&v);
+	version_release(&holder);
+	return skill;
+}
+
+/* A skill that was first seen in the archive is known only by that place. */
+void merge_load(struct merge *m, struct recorder *r, const struct voucher *t,
+		const struct version *v)
+{
+	struct vouchers places = { 0 };
+
+	vouchers_absorbed(r->store, t, &places);
+	EACH (place, places) {
+		struct absorbed *last;
+
+		if (place == places.v || !str_eq(place->skill, place[-1].skill))
+			PUSH(m->skills,
+			     (struct absorbed){ xstrdup(place->skill), 0 });
+		last = &m->skills.v[m->skills.n - 1];
+		if (!last->skill)
+			last->skill = add_skill(m, r, place, v->written);
+	}
+	vouchers_release(&places);
+}
+
+void merge_release(struct merge *m)
+{
+	EACH (it, m->skills)
+		free(it->name);
+	free(m->skills.v);
+	sources_release(&m->files);
+}
+
+static bool has_read(const struct sources *sources, const struct source *file)
+{
+	EACH (s, *sources)
+		if (s->print == file->print &&
+		    str_eq(s->place.skill_file, file->place.skill_file))
+			return true;
+	return false;
+}
+
+void merge_add_sources(const struct merge *m, struct sources *sources)
+{
+	EACH (file, m->files) {
+		struct source copy = *file;
+
+		if (has_read(sources, file))
+			continue;
+		copy.place.locator = xstrdup(file->place.locator);
+		copy.place.skill_file = xstrdup(file->place.skill_file);
+		PUSH(*sources, copy);
+	}
+}
+
+static bool is_cited(const struct attribution *a, int64_t skill)
+{
+	EACH (c, a->citations)
+		if (skill && a->sources.v[c->source].skill == skill)
+			return true;
+	return false;
+}
+
+/* One pass may fill a skill in several steps, each from other skills. */
+void merge_name_skills(const struct merge *m, const struct attribution *a,
+		       struct strings *names)
+{
+	bool any = false;
+
+	EACH (it, m->skills)
+		any |= is_cited(a, it->skill);
+	EACH (it, m->skills)
+		if (!any || is_cited(a, it->skill))
+			strings_add(names, it->name);
+}
