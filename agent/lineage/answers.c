@@ -61,6 +61,18 @@ static json_object *add_source(json_object *list, const struct cited *source,
 	return o;
 }
 
+static json_object *add_origin(json_object *list, const struct origin *origin)
+{
+	json_object *o = add_source(list, origin->source, origin->link,
+				    origin->evidence);
+
+	json_set_int(o, "score", origin->score);
+	json_set_bool(o, "hidden", origin->hidden);
+	if (origin->hidden)
+		json_set_int(o, "rare_phrases", (int64_t)origin->rare);
+	return o;
+}
+
 void answer_blame(json_object *o, struct lineage *l, const struct page *page,
 		  const struct blame *b)
 {
@@ -78,9 +90,7 @@ void answer_blame(json_object *o, struct lineage *l, const struct page *page,
 					     ->attribution.writer);
 		origins = json_set(item, "origins", json_object_new_array());
 		EACH (origin, line->origins)
-			json_set_int(add_source(origins, origin->source,
-						origin->link, origin->evidence),
-				     "score", origin->score);
+			add_origin(origins, origin);
 	}
 }
 
@@ -92,10 +102,8 @@ static void add_route(json_object *o, const struct hop *path)
 	for (size_t i = 0; i < path->count; i++) {
 		const struct origin *from = &hops[i]->origin;
 		const struct page *taker = hops[i]->taker;
-		json_object *item = add_source(route, from->source, from->link,
-					       from->evidence);
+		json_object *item = add_origin(route, from);
 
-		json_set_int(item, "score", from->score);
 		answer_subject(item, &taker->version);
 		json_set_str(item, "file", page_file(taker, from->at.file));
 		json_set_int(item, "line", (int64_t)from->at.line + 1);

@@ -3,6 +3,27 @@
 #include "agent/store/blob.h"
 #include "scanner/base/log.h"
 
+static bool same_skill(const struct cited *a, const struct cited *b)
+{
+	return a->skill && a->skill == b->skill && a->version == b->version;
+}
+
+/* A line that joins several lines of a skill has that skill once. */
+static void drop_repeats(struct origins *list)
+{
+	size_t n = 0;
+
+	EACH (o, *list) {
+		size_t i = 0;
+
+		while (i < n && !same_skill(list->v[i].source, o->source))
+			i++;
+		if (i == n)
+			list->v[n++] = *o;
+	}
+	list->n = n;
+}
+
 int blame_file(struct blame *b, struct lineage *l, const struct page *page,
 	       const struct tree_file *file)
 {
@@ -22,6 +43,7 @@ int blame_file(struct blame *b, struct lineage *l, const struct page *page,
 			line.text = span_skip(line.text, 3);
 		line.version = lineage_origins(l, page->version.skill, at,
 					       &line.origins);
+		drop_repeats(&line.origins);
 		PUSH(b->lines, line);
 	}
 	return l->damaged ? -1 : 0;

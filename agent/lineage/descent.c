@@ -66,20 +66,42 @@ static bool is_suspect(const struct descent *d, const struct cited *source)
 		(skill), (at).version, (int64_t)(at).file, (int64_t)(at).line \
 	}
 
+static struct hop *keep(struct descent *d, struct hop hop)
+{
+	struct hop *kept = xmalloc(sizeof(*kept));
+
+	*kept = hop;
+	PUSH(d->hops, kept);
+	return kept;
+}
+
+static const struct hop *inherit(struct descent *d, const struct hop *path,
+				 const struct forebear *f)
+{
+	struct origin o;
+
+	if (!path || f->link == LINK_STRONG)
+		return path;
+	o = path->origin;
+	origin_inherit(&o, f);
+	return keep(d, hop_make(path->before, path->taker, o));
+}
+
 /* The best path found so far for a line, or for any that it was made from. */
 static const struct hop *path_of(struct descent *d, int64_t skill,
 				 struct line_id at)
 {
 	const struct hop *best = NULL;
 
-	at = lineage_birthplace(d->l, skill, at);
-	do {
-		const int64_t key[] = LINE_KEY(skill, at);
+	lineage_forebears(d->l, skill, at, &d->forebears);
+	EACH (f, d->forebears) {
+		const int64_t key[] = LINE_KEY(skill, f->at);
 
-		if (is_suspect_line(d, skill, at.version, at.file))
+		if (is_suspect_line(d, skill, f->at.version, f->at.file))
 			return &at_source;
-		best = better(best, table_get(&d->paths, KEY(key)));
-	} while (lineage_step_back(d->l, skill, &at));
+		best = better(best,
+			      inherit(d, table_get(&d->paths, KEY(key)), f));
+	}
 	return best;
 }
 
@@ -162,9 +184,7 @@ static void offer(struct spread *k, int64_t skill, struct hop hop)
 
 	if (known && hop_compare(&hop, known) >= 0)
 		return;
-	kept = xmalloc(sizeof(*kept));
-	*kept = hop;
-	PUSH(k->d->hops, kept);
+	kept = keep(k->d, hop);
 	table_put(&k->d->paths, KEY(key), kept);
 	t = enqueue(k, skill, hop.origin.at.version);
 	t->ever = better(t->ever, kept);
@@ -249,7 +269,8 @@ static void spread(struct descent *d)
 			      lineage_page(d->l, line->skill, line->at.version),
 			      (struct origin){ &d->stand_in, line->link,
 					       EVIDENCE_INFERRED, line->score,
-					       LINE_UNKNOWN, line->at }));
+					       LINE_UNKNOWN, line->at, true,
+					       0 }));
 	for (size_t i = 0; i < k.queue.n; i++) {
 		char *address = address_of_skill(k.queue.v[i]->skill, 0);
 
@@ -344,6 +365,7 @@ void descent_release(struct descent *d)
 	free(d->itself.holding.v);
 	free(d->list.v);
 	free(d->hops.v);
+	free(d->forebears.v);
 	table_release(&d->paths, NULL);
 	table_release(&d->takers, free);
 }

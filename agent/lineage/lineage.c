@@ -97,18 +97,16 @@ static void add(struct origins *out, struct origin origin)
 	EACH (known, *out)
 		if (known->source->kind == origin.source->kind &&
 		    known->source->skill == origin.source->skill &&
+		    (origin.link == LINK_CONTEXT ||
+		     known->link == LINK_CONTEXT ||
+		     (known->source->file == origin.source->file &&
+		      known->from == origin.from)) &&
 		    str_eq(known->source->locator, origin.source->locator)) {
 			if (by_merit(&origin, known) < 0)
 				*known = origin;
 			return;
 		}
 	PUSH(*out, origin);
-}
-
-/* The line of a cited skill that a line within the citation came from. */
-static size_t cited_line(const struct citation *c, size_t line)
-{
-	return c->from == LINE_UNKNOWN ? c->from : c->from + line - c->line;
 }
 
 void lineage_cited(struct lineage *l, int64_t skill, struct line_id at,
@@ -123,36 +121,17 @@ void lineage_cited(struct lineage *l, int64_t skill, struct line_id at,
 		const struct cited *source = &a->sources.v[c->source];
 
 		if (source->skill != skill)
-			PUSH(*out,
-			     (struct origin){ source, c->link, c->evidence,
-					      c->score, cited_line(c, at.line),
-					      at });
+			PUSH(*out, (struct origin){ source, c->link,
+						    c->evidence, c->score,
+						    citation_from(c, at.line),
+						    at, c->hidden, c->rare });
 	}
 	for (size_t i = 0; l->weak && i < a->sources.n; i++)
 		if (a->sources.v[i].skill != skill)
 			PUSH(*out,
 			     (struct origin){ &a->sources.v[i], LINK_CONTEXT,
 					      EVIDENCE_INFERRED, 0,
-					      LINE_UNKNOWN, at });
-}
-
-/* The earlier line of the same skill that a line was made from, if any. */
-static struct line_id predecessor(const struct page *p, struct line_id at)
-{
-	struct line_run run = linemap_line(&p->state.map, at.file, at.line);
-
-	if (run.birth == BIRTH_EDITED)
-		return run.from;
-	for (size_t i = map_get(&p->by_line, line_key(at.file, at.line)); i;
-	     i = p->links.v[i - 1].next) {
-		const struct citation *c = p->links.v[i - 1].citation;
-		const struct cited *s = &p->attribution.sources.v[c->source];
-
-		if (s->skill == p->version.skill && c->from != LINE_UNKNOWN)
-			return (struct line_id){ s->version, s->file,
-						 cited_line(c, at.line) };
-	}
-	return at;
+					      LINE_UNKNOWN, at, false, 0 });
 }
 
 struct line_id lineage_birthplace(struct lineage *l, int64_t skill,
@@ -164,33 +143,89 @@ struct line_id lineage_birthplace(struct lineage *l, int64_t skill,
 
 bool lineage_step_back(struct lineage *l, int64_t skill, struct line_id *at)
 {
-	struct line_id before =
-		predecessor(lineage_page(l, skill, at->version), *at);
+	struct line_run run =
+		linemap_line(&lineage_page(l, skill, at->version)->state.map,
+			     at->file, at->line);
 
-	if (before.version >= at->version)
+	if (run.birth != BIRTH_EDITED || run.from.version >= at->version)
 		return false;
-	before = lineage_birthplace(l, skill, before);
-	if (before.version >= at->version)
-		return false;
-	*at = before;
+	*at = run.from;
 	return true;
+}
+
+static void add_forebear(struct forebears *out, struct forebear f)
+{
+	EACH (known, *out)
+		if (known->at.version == f.at.version &&
+		    known->at.file == f.at.file &&
+		    known->at.line == f.at.line && known->link <= f.link)
+			return;
+	PUSH(*out, f);
+}
+
+/* A line may cite earlier lines of its own skill, which a diff cannot pair. */
+static void add_self_cited(struct lineage *l, int64_t skill, struct forebear f,
+			   struct forebears *out)
+{
+	const struct page *p = lineage_page(l, skill, f.at.version);
+
+	for (size_t i = map_get(&p->by_line, line_key(f.at.file, f.at.line)); i;
+	     i = p->links.v[i - 1].next) {
+		const struct citation *c = p->links.v[i - 1].citation;
+		const struct cited *s = &p->attribution.sources.v[c->source];
+		struct line_id from = { s->version, s->file,
+					citation_from(c, f.at.line) };
+
+		if (s->skill != skill || s->version >= f.at.version ||
+		    c->from == LINE_UNKNOWN)
+			continue;
+		from = lineage_birthplace(l, skill, from);
+		add_forebear(out,
+			     (struct forebear){ from, MAX(f.link, c->link) });
+	}
+}
+
+void lineage_forebears(struct lineage *l, int64_t skill, struct line_id at,
+		       struct forebears *out)
+{
+	out->n = 0;
+	PUSH(*out, (struct forebear){ lineage_birthplace(l, skill, at),
+				      LINK_STRONG });
+	for (size_t i = 0; i < out->n; i++) {
+		struct forebear f = out->v[i];
+
+		add_self_cited(l, skill, f, out);
+		if (lineage_step_back(l, skill, &f.at))
+			add_forebear(out, f);
+	}
+}
+
+void origin_inherit(struct origin *o, const struct forebear *f)
+{
+	o->link = MAX(o->link, f->link);
+	if (f->link != LINK_STRONG)
+		o->evidence = MAX(o->evidence, EVIDENCE_INFERRED);
 }
 
 int64_t lineage_origins(struct lineage *l, int64_t skill, struct line_id at,
 			struct origins *out)
 {
-	struct origins all = { 0 };
-	int64_t born;
+	struct forebears forebears = { 0 };
+	struct origins cited = { 0 };
 
-	at = lineage_birthplace(l, skill, at);
-	born = at.version;
-	do
-		lineage_cited(l, skill, at, &all);
-	while (lineage_step_back(l, skill, &at));
+	lineage_forebears(l, skill, at, &forebears);
 	out->n = 0;
-	EACH (origin, all)
-		add(out, *origin);
+	EACH (f, forebears) {
+		cited.n = 0;
+		lineage_cited(l, skill, f->at, &cited);
+		EACH (origin, cited) {
+			origin_inherit(origin, f);
+			add(out, *origin);
+		}
+	}
 	SORT(*out, by_merit);
-	free(all.v);
-	return born;
+	at = forebears.v[0].at;
+	free(forebears.v);
+	free(cited.v);
+	return at.version;
 }

@@ -43,6 +43,8 @@ struct origin {
 	int score;
 	size_t from;	   /* the line of a skill, or LINE_UNKNOWN */
 	struct line_id at; /* the line that took it in */
+	bool hidden;	   /* this and the next are as in struct citation */
+	size_t rare;
 };
 
 struct origins {
@@ -52,7 +54,7 @@ struct origins {
 
 /*
  * Replaces `out` with the line's origins, best first, and returns the version
- * that wrote the line.
+ * that wrote the line. A skill comes once for each of its lines.
  */
 int64_t lineage_origins(struct lineage *l, int64_t skill, struct line_id at,
 			struct origins *out);
@@ -65,10 +67,25 @@ struct line_id lineage_birthplace(struct lineage *l, int64_t skill,
 void lineage_cited(struct lineage *l, int64_t skill, struct line_id at,
 		   struct origins *out);
 
-/*
- * Moves from a birthplace to that of the line of the same skill that it is an
- * edit or a copy of. False if there is none.
- */
+/* Moves from a birthplace to the line that it is an edit of, if it is one. */
 bool lineage_step_back(struct lineage *l, int64_t skill, struct line_id *at);
+
+/* A line of the same skill that another was edited, copied or reworded from. */
+struct forebear {
+	struct line_id at;
+	enum link link; /* the worst on the way; an edit counts as `strong` */
+};
+
+struct forebears {
+	struct forebear *v;
+	size_t n, cap;
+};
+
+/* Replaces `out` with the line's birthplace, and then all its forebears. */
+void lineage_forebears(struct lineage *l, int64_t skill, struct line_id at,
+		       struct forebears *out);
+
+/* Grades a forebear's origin as one of the later line. */
+void origin_inherit(struct origin *o, const struct forebear *f);
 
 #endif

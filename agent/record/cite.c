@@ -3,12 +3,8 @@
 #include "agent/store/blob.h"
 #include "agent/store/select.h"
 #include "agent/store/transcript.h"
-#include "scanner/attribute/nearest.h"
 #include "scanner/base/path.h"
 #include "scanner/text/diff.h"
-
-/* The percentage that a line must share with the line it is said to be from. */
-#define FROM_SHARE 20
 
 struct listing {
 	struct cited cited;
@@ -47,6 +43,19 @@ bool cite_is_self(struct citer *c, const struct place *place)
 	return self;
 }
 
+static void set_skill(struct listing *l, const struct version *v,
+		      const struct tree *tree, const struct tree_file *f)
+{
+	free(l->cited.locator);
+	l->cited.locator = xformat("%s@%lld", v->name, (long long)v->number);
+	l->cited.kind = SOURCE_SKILL;
+	l->cited.skill = v->skill;
+	l->cited.version = v->number;
+	l->cited.file = (size_t)(f - tree->v);
+	if (tree_has_content(f))
+		l->content = f->hash;
+}
+
 /* Makes it a recorded skill's file as of `time`, if it is one. */
 static void resolve_skill(struct store *s, struct listing *l, const char *path,
 			  const char *if_folder, int64_t time)
@@ -62,17 +71,8 @@ static void resolve_skill(struct store *s, struct listing *l, const char *path,
 
 		f = tree_find(&state.tree, name && *name ? name : if_folder);
 	}
-	if (f) {
-		free(l->cited.locator);
-		l->cited.locator =
-			xformat("%s@%lld", v.name, (long long)v.number);
-		l->cited.kind = SOURCE_SKILL;
-		l->cited.skill = v.skill;
-		l->cited.version = v.number;
-		l->cited.file = (size_t)(f - state.tree.v);
-		if (tree_has_content(f))
-			l->content = f->hash;
-	}
+	if (f)
+		set_skill(l, &v, &state.tree, f);
 	state_release(&state);
 	version_release(&holder);
 	version_release(&v);
@@ -85,7 +85,7 @@ static struct listing *listing_of(struct citer *c, int64_t session,
 {
 	struct store *s = c->recorder->store;
 	const struct place *p = &source->place;
-	char *key = xformat("%d %lld %s//%s", p->kind,
+	char *key = xformat("%lld %d %lld %s//%s", (long long)session, p->kind,
 			    p->skill_file ? (long long)time : 0, p->locator,
 			    p->skill_file ? file : "");
 	struct listing *l = table_get(&c->listed, span_of(key));
@@ -107,6 +107,26 @@ static struct listing *listing_of(struct citer *c, int64_t session,
 	return l;
 }
 
+/* NULL if the record is damaged there. */
+static struct listing *listing_of_stored(struct citer *c, struct skill_file at)
+{
+	struct listing *l = table_get(&c->listed, KEY(at));
+	struct store *s = c->recorder->store;
+	struct state state = { 0 };
+	struct version v = { 0 };
+
+	if (!l && version_get(s, at.skill, at.version, &v) &&
+	    version_state(s, &v, &state) == 0 && at.file < state.tree.n) {
+		l = xcalloc(1, sizeof(*l));
+		l->cited.time = v.written;
+		set_skill(l, &v, &state.tree, &state.tree.v[at.file]);
+		table_put(&c->listed, KEY(at), l);
+	}
+	state_release(&state);
+	version_release(&v);
+	return l;
+}
+
 /* The result takes over the strings. */
 static size_t list(struct citer *c, struct listing *l)
 {
@@ -117,27 +137,45 @@ static size_t list(struct citer *c, struct listing *l)
 	return l->index - 1;
 }
 
-static size_t find_line(struct citer *c, struct listing *l, const char *text)
+/* Adds the lines of a skill that line `line` of the delta is made from. */
+static bool find_lines(struct citer *c, struct listing *l, size_t line,
+		       struct line_numbers *out)
 {
-	struct neighbour near;
-
+	if (!l || !l->cited.skill)
+		return false;
 	if (!l->indexed) {
 		struct buf content = { 0 };
 		struct lines lines;
 
 		blob_read(c->recorder->store, &l->content, &content);
 		lines_init(&lines,
-			   span_take(buf_span(&content), DELTA_TEXT_MAX));
+			   span_take(buf_span(&content), ADDED_TEXT_MAX));
 		l->lines.draft.scheme = &c->recorder->scheme;
-		EACH (line, lines)
-			nearest_add(&l->lines, *line);
+		EACH (each, lines)
+			nearest_add(&l->lines, *each);
 		nearest_finish(&l->lines);
 		l->indexed = true;
 		lines_release(&lines);
 		buf_release(&content);
 	}
-	near = nearest_find(&l->lines, span_of(text));
-	return near.share >= FROM_SHARE ? near.line : LINE_UNKNOWN;
+	nearest_parts(&l->lines, span_of(c->delta->lines.v[line].text),
+		      &c->recorder->anchors, out);
+	return out->n;
+}
+
+/* One for each line that it is from, or else one that names no line. */
+static void add_citations(struct citer *c, size_t line, struct listing *l,
+			  const struct line_numbers *from,
+			  struct citation grades)
+{
+	grades.file = c->delta->lines.v[line].file;
+	grades.line = c->delta->lines.v[line].line;
+	grades.count = 1;
+	grades.source = list(c, l);
+	for (size_t i = 0; i < MAX(from->n, 1); i++) {
+		grades.from = from->n ? from->v[i] : LINE_UNKNOWN;
+		PUSH(c->result.citations, grades);
+	}
 }
 
 void cite_line(struct citer *c, size_t line, int64_t session,
@@ -147,28 +185,40 @@ void cite_line(struct citer *c, size_t line, int64_t session,
 	const char *file = c->delta->after.tree.v[at->file].path;
 	struct listing *l =
 		listing_of(c, session, source, file, source->at.time);
+	struct line_numbers from = { 0 };
 
-	grades.from = l->cited.skill ? find_line(c, l, at->text) : LINE_UNKNOWN;
-	if (l->cited.skill && grades.from == LINE_UNKNOWN) {
+	if (l->cited.skill && !find_lines(c, l, line, &from)) {
 		/* By another clock, the time may point to the wrong version. */
 		struct listing *later = listing_of(c, session, source, file,
 						   c->delta->version.written);
 
-		if (later->cited.skill &&
-		    (grades.from = find_line(c, later, at->text)) !=
-			    LINE_UNKNOWN)
+		if (find_lines(c, later, line, &from))
 			l = later;
 		else if (source->mixed)
 			return;
 	}
 	/* Here the stored skill shows which part of a mixed result it was. */
-	if (source->mixed && grades.from == LINE_UNKNOWN)
+	if (source->mixed && !from.n)
 		grades.evidence = EVIDENCE_INFERRED;
-	grades.file = at->file;
-	grades.line = at->line;
-	grades.count = 1;
-	grades.source = list(c, l);
-	PUSH(c->result.citations, grades);
+	add_citations(c, line, l, &from, grades);
+	free(from.v);
+}
+
+void cite_locate(struct citer *c, size_t line, struct skill_file file,
+		 struct line_numbers *out)
+{
+	find_lines(c, listing_of_stored(c, file), line, out);
+}
+
+void cite_stored(struct citer *c, size_t line, struct skill_file file,
+		 struct citation grades)
+{
+	struct listing *l = listing_of_stored(c, file);
+	struct line_numbers from = { 0 };
+
+	if (find_lines(c, l, line, &from))
+		add_citations(c, line, l, &from, grades);
+	free(from.v);
 }
 
 void cite_seen(struct citer *c, int64_t session, const struct source *source)
@@ -186,6 +236,8 @@ static int by_source(const void *pa, const void *pb)
 		return COMPARE(a->source, b->source);
 	if (a->line != b->line)
 		return COMPARE(a->line, b->line);
+	if (a->from != b->from)
+		return COMPARE(a->from, b->from);
 	return a->link != b->link ? COMPARE(a->link, b->link)
 				  : COMPARE(a->evidence, b->evidence);
 }
@@ -203,8 +255,15 @@ static bool continues(const struct citation *a, const struct citation *b)
 {
 	return a->line + a->count == b->line && a->link == b->link &&
 	       a->evidence == b->evidence && a->score == b->score &&
-	       b->from ==
-		       (a->from == LINE_UNKNOWN ? a->from : a->from + a->count);
+	       a->hidden == b->hidden && a->rare == b->rare &&
+	       b->from == citation_from(a, b->line);
+}
+
+static bool repeats(const struct citation *a, const struct citation *b)
+{
+	return b->line < a->line + a->count &&
+	       (b->from == LINE_UNKNOWN ||
+		b->from == citation_from(a, b->line));
 }
 
 void cite_finish(struct citer *c)
@@ -220,7 +279,7 @@ void cite_finish(struct citer *c)
 
 		if (same && continues(last, next))
 			last->count++;
-		else if (!same || next->line >= last->line + last->count)
+		else if (!same || !repeats(last, next))
 			a->citations.v[n++] = *next;
 	}
 	a->citations.n = n;

@@ -5,6 +5,7 @@
 #include "agent/record/delta.h"
 #include "agent/store/attribution.h"
 #include "agent/store/session.h"
+#include "scanner/attribute/nearest.h"
 
 /* Set the first two and zero the rest. */
 struct citer {
@@ -24,6 +25,19 @@ bool cite_is_self(struct citer *c, const struct place *place);
  */
 void cite_line(struct citer *c, size_t line, int64_t session,
 	       const struct source *source, struct citation grades);
+
+struct skill_file {
+	int64_t skill, version;
+	size_t file;
+};
+
+/* Likewise, to a stored file that nobody is known to have read. */
+void cite_stored(struct citer *c, size_t line, struct skill_file file,
+		 struct citation grades);
+
+/* Adds the lines of that file that the line seems to be made from. */
+void cite_locate(struct citer *c, size_t line, struct skill_file file,
+		 struct line_numbers *out);
 
 /* Lists a source as seen. */
 void cite_seen(struct citer *c, int64_t session, const struct source *source);

@@ -1,8 +1,6 @@
 #include "agent/record/delta.h"
 
-#include "agent/store/blob.h"
 #include "scanner/base/path.h"
-#include "scanner/text/diff.h"
 
 static void add_path(struct delta *d, const struct recorder *r,
 		     const char *path, size_t file, bool above)
@@ -83,50 +81,38 @@ int delta_load(struct delta *d, struct recorder *r, int64_t seq)
 	return 0;
 }
 
-static void read_lines(struct delta *d, const struct lines *lines, size_t file,
-		       size_t *budget)
+static void read_lines(struct delta *d, struct store *s,
+		       const struct tree_file *f, size_t *budget)
 {
-	size_t next = SIZE_MAX;
+	size_t file = (size_t)(f - d->after.tree.v), front_matter;
+	struct added added;
 
-	EACH (run, d->after.map.v[file])
-		for (size_t i = run->first;
-		     run->birth != BIRTH_KEPT &&
-		     i < MIN(run->first + run->count, lines->n);
-		     i++) {
-			struct span text =
-				span_take(line_text(lines->v[i]), *budget);
-
-			d->partial |= lines->v[i].n > *budget;
-			if (!*budget)
-				return;
-			*budget -= MIN(*budget, lines->v[i].n);
-			draft_add(&d->draft, text, i == next);
-			PUSH(d->lines,
-			     (struct delta_line){ file, i, span_dup(text) });
-			next = i + 1;
-		}
+	added_read(&added, s, &d->after, file, budget);
+	front_matter = added_front_matter(&added, f);
+	EACH (a, added) {
+		draft_add(&d->draft, a->text, a->follows);
+		PUSH(d->lines,
+		     (struct delta_line){ file, a->line, span_dup(a->text),
+					  a->line < front_matter });
+	}
+	d->partial |= added.partial;
+	added_release(&added);
 }
 
 void delta_read_lines(struct delta *d, struct recorder *r)
 {
-	size_t budget = DELTA_TEXT_MAX;
-	struct buf content = { 0 };
+	size_t budget = ADDED_TEXT_MAX;
 
+	if (d->lines_read)
+		return;
 	EACH (f, d->files) {
-		size_t file = f->file ? (size_t)(f->file - d->after.tree.v) : 0;
-		struct lines lines;
-
-		f->first = f->end = d->lines.n;
-		if (!f->file || !d->after.map.v[file].n || d->partial ||
-		    blob_get(r->store, &f->file->hash, &content) < 0)
-			continue;
-		lines_init(&lines, buf_span(&content));
-		read_lines(d, &lines, file, &budget);
+		f->first = d->lines.n;
+		if (f->file)
+			read_lines(d, r->store, f->file, &budget);
 		f->end = d->lines.n;
-		lines_release(&lines);
 	}
 	draft_finish(&d->draft);
-	buf_release(&content);
+	d->lines_read = true;
 }
 
 void delta_release(struct delta *d)

@@ -2,11 +2,9 @@
 #ifndef RECORD_DELTA_H
 #define RECORD_DELTA_H
 
+#include "agent/record/added.h"
 #include "agent/record/recorder.h"
 #include "scanner/attribute/draft.h"
-
-/* Added text past this much is not attributed. */
-#define DELTA_TEXT_MAX MIB
 
 struct delta_file {
 	const struct tree_file *file; /* NULL if it is gone */
@@ -26,6 +24,7 @@ struct delta_path {
 struct delta_line {
 	size_t file, line; /* as in struct line_id */
 	char *text;
+	bool front_matter;
 };
 
 struct delta {
@@ -34,10 +33,11 @@ struct delta {
 	VEC(struct delta_file) files; /* never empty; SKILL.md comes first */
 	VEC(struct delta_path) paths;
 
-	/* After delta_read_lines(). The draft has the same lines. */
+	/* After delta_read_lines(), which may be repeated. The draft has the
+	 * same lines. */
 	VEC(struct delta_line) lines;
 	struct draft draft;
-	bool partial;
+	bool partial, lines_read;
 };
 
 /* Release it either way. */

@@ -9,7 +9,7 @@
 #include "scanner/text/print.h"
 
 /* Of one skill's files, which may be a whole program. */
-#define ABSORBED_MAX DELTA_TEXT_MAX
+#define ABSORBED_MAX ADDED_TEXT_MAX
 
 static void add_file(struct merge *m, struct recorder *r, const char *path,
 		     const struct tree_file *f, struct position at)

@@ -1,17 +1,23 @@
 #include "agent/record/review.h"
 
-#include "agent/record/cite.h"
+#include "agent/record/hidden.h"
 #include "agent/record/keep.h"
 #include "agent/record/ledger.h"
 #include "agent/record/ours.h"
 #include "agent/record/tie.h"
-#include "agent/record/writer.h"
 #include "agent/store/blob.h"
 #include "scanner/attribute/match.h"
 #include "scanner/text/print.h"
 
 /* Of the sources that a session merely saw, an entry lists the latest. */
 #define SEEN_MAX 100
+
+/* Versions share a trawl, up to so many of them or of their lines. */
+#define BATCH_VERSIONS 256
+#define BATCH_LINES 20000
+
+/* More versions than this, waiting at once, came from one checkout or copy. */
+#define BULK 32
 
 struct review {
 	struct recorder *r;
@@ -99,7 +105,7 @@ static const uint8_t *own_phrases(struct review *k)
 		version_state(k->r->store, &k->delta.previous, &before);
 	EACH (f, before.tree)
 		if (tree_has_content(f) &&
-		    text.n + (size_t)f->size <= DELTA_TEXT_MAX &&
+		    text.n + (size_t)f->size <= ADDED_TEXT_MAX &&
 		    !blob_read(k->r->store, &f->hash, &content))
 			buf_add(&text, buf_span(&content));
 	print_make(&content, &k->r->scheme, buf_span(&text), span_of(""));
@@ -266,14 +272,30 @@ static void mark_recovered(struct review *k)
 		source->reader.recovered = a->writer.recovered;
 }
 
-static void review_one(struct recorder *r, int64_t seq)
+static void review_free(struct review *k)
 {
-	struct review k = { .r = r };
-	const struct delta *d = &k.delta;
+	free(k->own);
+	free(k->read.v);
+	free(k->probes.v);
+	citer_release(&k->citer);
+	ledger_release(&k->ledger);
+	authorship_release(&k->authors);
+	delta_release(&k->delta);
+	free(k);
+}
 
-	k.citer = (struct citer){ .recorder = r, .delta = d };
-	if (delta_load(&k.delta, r, seq) < 0)
-		goto out;
+/* Finds the writer, and the origins among what it read. NULL on damage. */
+static struct review *review_start(struct recorder *r, int64_t seq)
+{
+	struct review *k = xcalloc(1, sizeof(*k));
+	const struct delta *d = &k->delta;
+
+	k->r = r;
+	k->citer = (struct citer){ .recorder = r, .delta = d };
+	if (delta_load(&k->delta, r, seq) < 0) {
+		review_free(k);
+		return NULL;
+	}
 	EACH (path, d->paths)
 		touch_put(r->store, path->key,
 			  path->file == DELTA_ALL
@@ -281,40 +303,67 @@ static void review_one(struct recorder *r, int64_t seq)
 				  : d->files.v[path->file].written,
 			  seq);
 	if (d->version.operation) {
-		ours_writer(&d->version, &k.citer.result.writer);
+		ours_writer(&d->version, &k->citer.result.writer);
 	} else {
-		writer_find(&k.authors, r, &k.delta);
-		ledger_find(&k.ledger, &k.authors, r, &k.delta);
-		tie_processes(&k.ties, &k.authors, r, &k.delta);
+		writer_find(&k->authors, r, &k->delta);
+		ledger_find(&k->ledger, &k->authors, r, &k->delta);
+		tie_processes(&k->ties, &k->authors, r, &k->delta);
 	}
-	if (k.authors.last) {
-		session_get(r->store, k.authors.last->session,
-			    &k.citer.result.writer);
-		k.citer.result.partial = d->partial;
+	if (k->authors.last) {
+		session_get(r->store, k->authors.last->session,
+			    &k->citer.result.writer);
+		k->citer.result.partial = d->partial;
 		for (size_t i = 0; i < d->lines.n; i++)
-			cite_pipes(&k, i);
-		cite_sessions(&k);
-		ledger_describe(&k.ledger, &k.citer.result);
-		mark_recovered(&k);
+			cite_pipes(k, i);
+		cite_sessions(k);
+		ledger_describe(&k->ledger, &k->citer.result);
+		mark_recovered(k);
 	}
-	keep_lapsed(r->store, &d->version, &k.citer.result);
-	cite_finish(&k.citer);
-	attribution_put(r->store, d->version.skill, d->version.number,
-			&k.citer.result);
-out:
-	free(k.own);
-	free(k.read.v);
-	free(k.probes.v);
-	citer_release(&k.citer);
-	ledger_release(&k.ledger);
-	authorship_release(&k.authors);
-	delta_release(&k.delta);
+	keep_lapsed(r->store, &d->version, &k->citer.result);
+	return k;
+}
+
+static void review_finish(struct review *k)
+{
+	const struct version *v = &k->delta.version;
+
+	cite_finish(&k->citer);
+	attribution_put(k->r->store, v->skill, v->number, &k->citer.result);
+	review_free(k);
+}
+
+static void review_batch(struct recorder *r, bool bulk)
+{
+	struct trawl trawl = { .recorder = r, .bulk = bulk };
+	VEC(struct review *) batch = { 0 };
+	int64_t seq, lines = 0;
+
+	while (batch.n < BATCH_VERSIONS && lines < BATCH_LINES &&
+	       (seq = review_take(r->store))) {
+		struct review *k = review_start(r, seq);
+
+		if (!k)
+			continue;
+		PUSH(batch, k);
+		PUSH(trawl.quests,
+		     (struct quest){ .delta = &k->delta, .citer = &k->citer });
+		lines += k->delta.version.added;
+	}
+	trawl_run(&trawl);
+	/* The oldest first, since a line's origins bear on its copies. */
+	for (size_t i = batch.n; i--;) {
+		hidden_cite(&trawl, &trawl.quests.v[i], &batch.v[i]->authors);
+		review_finish(batch.v[i]);
+	}
+	trawl_release(&trawl);
+	free(batch.v);
 }
 
 void review_all(struct recorder *r)
 {
-	int64_t seq;
+	bool bulk = review_count(r->store) > BULK;
 
-	while ((seq = review_take(r->store)))
-		review_one(r, seq);
+	added_catch_up(r->store, &r->scheme);
+	while (review_waiting(r->store))
+		review_batch(r, bulk);
 }

@@ -7,6 +7,11 @@
 	"FROM entry WHERE type = 'attribution' AND skill = ? AND version = ? " \
 	"ORDER BY seq DESC LIMIT 1"
 
+size_t citation_from(const struct citation *c, size_t line)
+{
+	return c->from == LINE_UNKNOWN ? c->from : c->from + line - c->line;
+}
+
 void writer_release(struct writer *w)
 {
 	free(w->harness);
@@ -133,6 +138,8 @@ static void encode_citation(json_object *row, const struct citation *c)
 	json_add(row, json_object_new_string(evidence_name(c->evidence)));
 	json_add(row, json_object_new_int(c->score));
 	json_add(row, json_object_new_int64((int64_t)(c->from + 1)));
+	if (c->hidden)
+		json_add(row, json_object_new_int64((int64_t)c->rare));
 }
 
 static size_t cell(json_object *row, size_t i)
@@ -151,6 +158,8 @@ static struct citation decode_citation(json_object *row)
 		.evidence = evidence_named(json_str(json_at(row, 5), "")),
 		.score = (int)cell(row, 6),
 		.from = cell(row, 7) - 1,
+		.hidden = json_count(row) > 8,
+		.rare = cell(row, 8),
 	};
 }
 

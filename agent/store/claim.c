@@ -187,6 +187,11 @@ bool review_waiting(struct store *s)
 	return sql_int(s, "SELECT max(seq) FROM review", NONE);
 }
 
+int64_t review_count(struct store *s)
+{
+	return sql_int(s, "SELECT count(*) FROM review", NONE);
+}
+
 int64_t review_take(struct store *s)
 {
 	return sql_int(

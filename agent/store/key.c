@@ -5,6 +5,7 @@
 
 #include "agent/store/chain.h"
 #include "agent/store/expiry.h"
+#include "agent/store/retained.h"
 #include "scanner/base/clock.h"
 #include "scanner/base/file.h"
 #include "scanner/base/log.h"
@@ -111,6 +112,7 @@ int key_load(struct store *s, struct digest *key)
 		if (fault && old)
 			chain_change(s, fault, old, key_id(key));
 		evidence_reset(s);
+		retained_reset(s);
 		store_set(s, META_KEY, key_id(key));
 		store_set(s, META_SCHEME, SCHEME_VERSION);
 		rc = 1;

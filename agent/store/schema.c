@@ -34,6 +34,13 @@ static const char *const steps[] = {
 	"CREATE TABLE backup (path TEXT PRIMARY KEY, seq INTEGER NOT NULL) "
 	"STRICT;"
 
+	/* The fingerprint of what each version added to each file. */
+	"CREATE TABLE added (skill INTEGER NOT NULL, version INTEGER NOT NULL,"
+	" seq INTEGER NOT NULL, file INTEGER NOT NULL, written INTEGER NOT "
+	"NULL,"
+	" recorded INTEGER NOT NULL, print BLOB NOT NULL) STRICT;"
+	"CREATE INDEX added_time ON added (recorded);"
+
 	/* What is being covered. */
 	"CREATE TABLE meta (name TEXT PRIMARY KEY, value INTEGER NOT NULL) "
 	"STRICT;"

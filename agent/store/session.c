@@ -28,7 +28,9 @@ void session_get(struct store *s, int64_t session, struct writer *out)
 	*out = (struct writer){ 0 };
 	if (sql_row(s, q)) {
 		*out = (struct writer){ .harness = sql_dup(q, 0),
-					.session = sql_bytes(q, 1).n ? sql_dup(q, 1) : NULL };
+					.session = sql_bytes(q, 1).n
+							   ? sql_dup(q, 1)
+							   : NULL };
 		sql_stop(q);
 	}
 }
@@ -138,35 +140,46 @@ void source_put(struct store *s, int64_t session, const struct source *source)
 		INT(source->at.transcript), INT(source->at.offset));
 }
 
+#define SOURCE_SELECT                                                      \
+	"SELECT id, kind, locator, skill_file, mixed, print, transcript, " \
+	"offset, time FROM source "
+
+static void read_sources(struct store *s, sqlite3_stmt *q, struct sources *out)
+{
+	while (sql_row(s, q)) {
+		const char *kind = (const char *)sqlite3_column_text(q, 1);
+		struct source source = {
+			.id = sqlite3_column_int64(q, 0),
+			.place = { source_kind_named(kind), sql_dup(q, 2),
+				   sql_bytes(q, 3).n ? sql_dup(q, 3) : NULL },
+			.mixed = sqlite3_column_int(q, 4),
+			.print = sqlite3_column_int64(q, 5),
+			.at = { sqlite3_column_int64(q, 6),
+				sqlite3_column_int64(q, 7),
+				sqlite3_column_int64(q, 8) },
+		};
+
+		PUSH(*out, source);
+	}
+}
+
 void sources_get(struct store *s, int64_t session, struct sources *out)
 {
 	sqlite3_stmt *q = sql_query(
 		s,
 		"WITH RECURSIVE kin (id) AS (SELECT ? UNION SELECT p.id "
 		"FROM kin JOIN session c USING (id) JOIN session p "
-		"ON p.harness = c.harness AND p.name = c.parent) "
-		"SELECT id, kind, locator, skill_file, mixed, print, "
-		"transcript, offset, time FROM source WHERE session IN kin "
-		"ORDER BY kind, locator, id",
+		"ON p.harness = c.harness AND p.name = c.parent) " SOURCE_SELECT
+		"WHERE session IN kin ORDER BY kind, locator, id",
 		INT(session));
 
-	while (sql_row(s, q))
-		PUSH(*out,
-		     (struct source){
-			     .id = sqlite3_column_int64(q, 0),
-			     .place = { source_kind_named(
-						(const char *)
-							sqlite3_column_text(q,
-									    1)),
-					sql_dup(q, 2),
-					sql_bytes(q, 3).n ? sql_dup(q, 3)
-							  : NULL },
-			     .mixed = sqlite3_column_int(q, 4),
-			     .print = sqlite3_column_int64(q, 5),
-			     .at = { sqlite3_column_int64(q, 6),
-				     sqlite3_column_int64(q, 7),
-				     sqlite3_column_int64(q, 8) },
-		     });
+	read_sources(s, q, out);
+}
+
+void source_get(struct store *s, int64_t id, struct sources *out)
+{
+	read_sources(s, sql_query(s, SOURCE_SELECT "WHERE id = ?", INT(id)),
+		     out);
 }
 
 void sources_release(struct sources *list)

@@ -64,6 +64,7 @@ void source_put(struct store *s, int64_t session, const struct source *source);
 
 /* By kind, locator and id, with those of the sessions that it goes on from. */
 void sources_get(struct store *s, int64_t session, struct sources *out);
+void source_get(struct store *s, int64_t id, struct sources *out);
 void sources_release(struct sources *list);
 int64_t source_count(struct store *s);
 

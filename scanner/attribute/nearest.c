@@ -3,6 +3,12 @@
 /* Marks a gram that several lines have, which is a weak guide. */
 #define SEVERAL ((uint64_t)1 << 63)
 
+/* A part shares this percentage with the whole, or this many phrases of its
+ * own. */
+#define PART_SHARE 20
+#define PART_PHRASES 3
+#define PARTS_MAX 8
+
 static uint64_t gram_in_line(uint64_t gram, size_t line)
 {
 	return (gram + (line + 1) * UINT64_C(0x9e3779b97f4a7c15)) | 1;
@@ -109,6 +115,81 @@ struct neighbour nearest_find(const struct nearest *n, struct span line)
 		result = compare(n, &d, found - 1);
 	draft_release(&d);
 	return result;
+}
+
+static void add_part(struct line_numbers *parts, size_t line)
+{
+	EACH (known, *parts)
+		if (*known == line)
+			return;
+	if (parts->n < PARTS_MAX)
+		PUSH(*parts, line);
+}
+
+static void add_by_phrases(const struct nearest *n, const struct draft *d,
+			   struct line_numbers *parts)
+{
+	struct map counts = { 0 };
+
+	for (size_t g = 0; d->lines.n && g < d->lines.v[0].end * GRAMS; g++) {
+		uint64_t line = d->grams[g] && g % GRAMS >= GRAM_PAIR
+					? map_get(&n->index, d->grams[g])
+					: 0;
+
+		if (line && !(line & SEVERAL) &&
+		    ++*map_at(&counts, line) == PART_PHRASES)
+			add_part(parts, line - 1);
+	}
+	map_release(&counts);
+}
+
+static bool line_has(const struct nearest *n, size_t line,
+		     const struct draft *d, struct stretch anchor)
+{
+	for (size_t g = anchor.first * GRAMS; g < anchor.end * GRAMS; g++)
+		if (d->grams[g] &&
+		    !map_get(&n->index, gram_in_line(d->grams[g], line)))
+			return false;
+	return true;
+}
+
+static void add_by_anchor(const struct nearest *n, const struct draft *d,
+			  struct stretch anchor, struct line_numbers *parts)
+{
+	EACH (known, *parts)
+		if (line_has(n, *known, d, anchor))
+			return;
+	for (size_t g = anchor.first * GRAMS; g < anchor.end * GRAMS; g++) {
+		uint64_t line =
+			d->grams[g] ? map_get(&n->index, d->grams[g]) & ~SEVERAL
+				    : 0;
+
+		if (line && line_has(n, line - 1, d, anchor)) {
+			add_part(parts, line - 1);
+			return;
+		}
+	}
+}
+
+void nearest_parts(const struct nearest *n, struct span line,
+		   const struct anchors *rules, struct line_numbers *out)
+{
+	size_t found = map_get(&n->texts, hash_bytes(span_trim(line)));
+	struct draft d = { .scheme = n->draft.scheme, .rules = rules };
+
+	if (found) {
+		add_part(out, found - 1);
+		return;
+	}
+	draft_add(&d, line, false);
+	draft_finish(&d);
+	found = elect(n, &d);
+	if (found && compare(n, &d, found - 1).share >= PART_SHARE)
+		add_part(out, found - 1);
+	add_by_phrases(n, &d, out);
+	EACH (anchor, d.anchors)
+		add_by_anchor(n, &d, *anchor, out);
+	draft_release(&d);
 }
 
 void nearest_release(struct nearest *n)

@@ -29,6 +29,18 @@ struct neighbour {
 void nearest_add(struct nearest *n, struct span line);
 void nearest_finish(struct nearest *n);
 struct neighbour nearest_find(const struct nearest *n, struct span line);
+
+struct line_numbers {
+	size_t *v;
+	size_t n, cap;
+};
+
+/*
+ * Adds the lines that a line took something from, since it may join several:
+ * the nearest, and any with phrases or an anchor that those before it lack.
+ */
+void nearest_parts(const struct nearest *n, struct span line,
+		   const struct anchors *rules, struct line_numbers *out);
 void nearest_release(struct nearest *n);
 
 #endif

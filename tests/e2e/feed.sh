@@ -60,7 +60,7 @@ test_the_next_edit_by_hand_is_not_the_sessions() {
 	{ page && deploy_written; } | run 0 feed
 	echo "$LINE" >>"$ROOT/deploy/SKILL.md"
 	expect "$(writer deploy@2)" 'null null'
-	expect "$(origins deploy 5)" ''
+	expect "$(origins deploy 5)" 'web https://docs.example/a strong inferred'
 }
 
 test_a_source_read_after_the_write_is_no_origin() {
@@ -73,7 +73,7 @@ test_a_source_read_after_the_write_is_no_origin() {
 		event type=write session=s2 "path=$ROOT/late/SKILL.md" time=2026-03-01T09:00:00Z
 	} | run 0 feed
 	expect "$(writer late)" 'feed s2'
-	expect "$(origins late 5)" ''
+	expect "$(ask '.lines[4].origins[] | select(.session == "s2")' blame late)" ''
 }
 
 test_one_id_in_two_harnesses_is_two_sessions() {

@@ -9,9 +9,10 @@ begin() {
 }
 
 # usage: expect_origins ORIGIN...
-# One for each line from the fifth on; "" for none.
+# One for each line from the fifth on; "" for none. Only what the writer is
+# known to have read counts here.
 expect_origins() {
-	expect "$(ask '.lines[4:][] | "> " + ([.origins[] |
+	expect "$(ask '.lines[4:][] | "> " + ([.origins[] | select(.hidden | not) |
 		"\(.kind) \(.locator) \(.link) \(.evidence)"] | join(", "))' blame demo)" \
 		"$(printf '> %s\n' "$@")"
 }
@@ -284,7 +285,7 @@ test_edits_by_hand_around_a_sessions_writes_are_unknown() {
 	expect_origins '' "$(from_page a)" '' "$(from_page b)" ''
 }
 
-test_a_line_by_hand_in_a_sessions_version_has_no_origin() {
+test_a_line_by_hand_in_a_sessions_version_has_no_recorded_origin() {
 	begin
 	fetch a "$PURGE $ROTATE"
 	by_hand "echo '$PURGE' >> $SKILL"

@@ -1,0 +1,36 @@
+/* The lines that a version wrote, and their fingerprints. */
+#ifndef RECORD_ADDED_H
+#define RECORD_ADDED_H
+
+#include "agent/store/version.h"
+#include "scanner/text/diff.h"
+
+/* Added text past this much, in one version, is not looked at. */
+#define ADDED_TEXT_MAX MIB
+
+struct added_line {
+	size_t line;
+	struct span text; /* without its line end */
+	bool follows;	  /* the one before it in this list */
+};
+
+struct added {
+	struct added_line *v;
+	size_t n, cap;
+	bool partial; /* the budget ran out */
+	struct buf content;
+	struct lines lines;
+};
+
+/* Those of one file, as far as `budget` bytes go, which it lessens. */
+void added_read(struct added *a, struct store *s, const struct state *state,
+		size_t file, size_t *budget);
+void added_release(struct added *a);
+
+/* The number of lines that front matter takes, if the file is a SKILL.md. */
+size_t added_front_matter(const struct added *a, const struct tree_file *f);
+
+/* Fingerprints what each version has added, for those that have none yet. */
+void added_catch_up(struct store *s, const struct scheme *scheme);
+
+#endif

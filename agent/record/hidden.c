@@ -1,0 +1,378 @@
+#include "agent/record/hidden.h"
+
+#include "agent/lineage/lineage.h"
+#include "scanner/text/print.h"
+
+#define CANDIDATES_MAX 128
+
+/* A copy of this percentage of a line leaves nothing for weaker links. */
+#define WHOLE_LINE 80
+
+struct candidate {
+	const struct retained *text;
+	double promise; /* of its best line */
+	struct match_source probed;
+	bool copied; /* a sentence of it has been copied */
+};
+
+/* A match of a line with a candidate. */
+struct lead {
+	struct match match;
+	struct candidate *with;
+	struct rarity rare;
+	bool sentence, probed;
+};
+
+struct judge {
+	const struct trawl *t;
+	const struct quest *q;
+	const struct authorship *authors;
+	struct lineage lineage;
+	VEC(struct candidate) candidates;
+	VEC(struct lead) leads;	       /* by line */
+	const struct candidate *group; /* that the matcher has in hand */
+};
+
+static const struct version *version_of(const struct judge *j)
+{
+	return &j->q->delta->version;
+}
+
+static bool is_self(const struct judge *j, const struct candidate *c)
+{
+	return c->text->skill == version_of(j)->skill;
+}
+
+/* The probes of a line, given those of an earlier one or all zeros. */
+static struct stretch probes_of(const struct judge *j, size_t line,
+				struct stretch earlier)
+{
+	const struct probe *probes = j->t->sieve.probes.v;
+	struct stretch s = { MAX(earlier.end, j->q->probes.first), 0 };
+
+	while (s.first < j->q->probes.end && probes[s.first].phrase.line < line)
+		s.first++;
+	s.end = s.first;
+	while (s.end < j->q->probes.end && probes[s.end].phrase.line == line)
+		s.end++;
+	return s;
+}
+
+struct tally {
+	size_t text, votes;
+	double weight;
+};
+
+/* The texts that have enough of a line's phrases become candidates. */
+static void nominate(struct judge *j, struct stretch line, struct map *index)
+{
+	const struct sieve *sieve = &j->t->sieve;
+	size_t needed = rarity_floor(sieve->texts);
+	VEC(struct tally) tallies = { 0 };
+	struct map slots = { 0 };
+
+	for (size_t i = line.first; i < line.end; i++)
+		EACH (h, sieve->probes.v[i].holders) {
+			uint64_t *slot = map_at(&slots, h->text + 1);
+
+			if (!*slot) {
+				PUSH(tallies,
+				     (struct tally){ .text = h->text });
+				*slot = tallies.n;
+			}
+			tallies.v[*slot - 1].votes++;
+			tallies.v[*slot - 1].weight +=
+				1 / (double)sieve->probes.v[i].places;
+		}
+	EACH (tally, tallies) {
+		uint64_t *slot;
+		double *promise;
+
+		if (tally->votes < needed)
+			continue;
+		slot = map_at(index, tally->text + 1);
+		if (!*slot) {
+			PUSH(j->candidates,
+			     (struct candidate){
+				     .text = &j->t->texts.v[tally->text] });
+			*slot = j->candidates.n;
+		}
+		promise = &j->candidates.v[*slot - 1].promise;
+		*promise = MAX(*promise, tally->weight);
+	}
+	map_release(&slots);
+	free(tallies.v);
+}
+
+static int by_promise(const void *pa, const void *pb)
+{
+	const struct candidate *a = pa, *b = pb;
+
+	return a->promise != b->promise ? COMPARE(b->promise, a->promise)
+					: COMPARE(a->text, b->text);
+}
+
+/* Sources first, with those of one place side by side. */
+static int by_place(const void *pa, const void *pb)
+{
+	const struct retained *a = ((const struct candidate *)pa)->text;
+	const struct retained *b = ((const struct candidate *)pb)->text;
+
+	if (a->skill != b->skill)
+		return COMPARE(a->skill, b->skill);
+	return a->place != b->place ? COMPARE(a->place, b->place)
+				    : COMPARE(a->time, b->time);
+}
+
+static void choose_candidates(struct judge *j)
+{
+	const struct delta *d = j->q->delta;
+	struct stretch probes = { 0 };
+	struct buf print = { 0 };
+	struct map index = { 0 };
+
+	for (size_t line = 0; line < d->lines.n; line++) {
+		probes = probes_of(j, line, probes);
+		nominate(j, probes, &index);
+	}
+	SORT(j->candidates, by_promise);
+	j->candidates.n = MIN(j->candidates.n, CANDIDATES_MAX);
+	SORT(j->candidates, by_place);
+	EACH (c, j->candidates) {
+		retained_print(j->lineage.store, c->text, &print);
+		c->probed = (struct match_source){
+			.hits = draft_probe(&d->draft, buf_span(&print)),
+			.size = print_count(buf_span(&print)),
+			.place = c->text->place
+		};
+	}
+	map_release(&index);
+	buf_release(&print);
+}
+
+/* What the line's own writer read has been judged, with more to go by. */
+static bool may_be_origin(void *context, size_t line, size_t source)
+{
+	const struct judge *j = context;
+	const struct retained *text = j->group[source].text;
+	const struct delta *d = j->q->delta;
+	const struct claim *claim =
+		j->authors->lines ? j->authors->lines[line].claim : NULL;
+	int64_t written = d->after.map.v[d->lines.v[line].file].written;
+
+	return j->q->open[line] &&
+	       !(claim && claim->session == text->session) &&
+	       trawl_is_earlier(j->t, text, &d->version,
+				written ? written : d->version.written);
+}
+
+static void match_group(struct judge *j, struct candidate *group, size_t n)
+{
+	struct match_source *sources = xcalloc(n, sizeof(*sources));
+	struct matches matches = { 0 };
+
+	for (size_t i = 0; i < n; i++)
+		sources[i] = group[i].probed;
+	j->group = group;
+	match_lines(&matches, &j->q->delta->draft, sources, n, may_be_origin,
+		    j);
+	EACH (m, matches)
+		PUSH(j->leads,
+		     (struct lead){ .match = *m, .with = &group[m->source] });
+	free(matches.v);
+	free(sources);
+}
+
+static int by_merit(const void *pa, const void *pb)
+{
+	const struct lead *a = pa, *b = pb;
+
+	if (a->match.line != b->match.line)
+		return COMPARE(a->match.line, b->match.line);
+	if (a->match.link != b->match.link)
+		return COMPARE(a->match.link, b->match.link);
+	if (a->match.score != b->match.score)
+		return COMPARE(b->match.score, a->match.score);
+	return COMPARE(a->with->text->time, b->with->text->time);
+}
+
+/*
+ * Skills copy from each other, so each is matched alone: together they would
+ * make the text that has spread the most look like boilerplate.
+ */
+static void find_leads(struct judge *j)
+{
+	size_t n = 0;
+
+	while (n < j->candidates.n && !j->candidates.v[n].text->skill)
+		n++;
+	if (n)
+		match_group(j, j->candidates.v, n);
+	for (; n < j->candidates.n; n++)
+		match_group(j, &j->candidates.v[n], 1);
+	SORT(j->leads, by_merit);
+}
+
+static struct skill_file file_of(const struct retained *text)
+{
+	return (struct skill_file){ text->skill, text->version, text->file };
+}
+
+/* Does the skill's line that the lead points to have origins of its own? */
+static bool has_origins(struct judge *j, const struct lead *lead)
+{
+	const struct retained *text = lead->with->text;
+	struct origins origins = { 0 };
+	struct line_numbers from = { 0 };
+
+	if (text->skill)
+		cite_locate(j->q->citer, lead->match.line, file_of(text),
+			    &from);
+	for (size_t i = 0; i < from.n && !origins.n; i++)
+		lineage_origins(&j->lineage, text->skill,
+				(struct line_id){ text->version, text->file,
+						  from.v[i] },
+				&origins);
+	free(origins.v);
+	free(from.v);
+	return origins.n;
+}
+
+/* What the skill had before, it did not take from anywhere else now. */
+static bool was_there(const struct judge *j, const struct probe *p)
+{
+	EACH (h, p->holders)
+		if (j->t->texts.v[h->text].skill == version_of(j)->skill)
+			return true;
+	return false;
+}
+
+static struct rarity rarity_of(const struct judge *j, const struct candidate *c,
+			       struct stretch probes, size_t copies)
+{
+	struct rarity r = { 0 };
+
+	for (size_t i = probes.first; i < probes.end; i++) {
+		const struct probe *p = &j->t->sieve.probes.v[i];
+
+		if (phrase_is_hit(p->phrase, c->probed.hits) &&
+		    sieve_is_rare(&j->t->sieve, p, copies) &&
+		    (is_self(j, c) || !was_there(j, p))) {
+			r.phrases++;
+			r.anchor |= p->phrase.of_anchor;
+		}
+	}
+	return r;
+}
+
+/* Counts the rare phrases of the leads from `first` up to `end`, of one line.
+ */
+static void weigh(struct judge *j, struct lead *first, struct lead *end,
+		  struct stretch probes)
+{
+	struct map copies = { 0 };
+
+	for (struct lead *lead = first; lead < end; lead++)
+		if (end - first > 1 && has_origins(j, lead))
+			*map_at(&copies, (uint64_t)lead->with->text->skill) = 1;
+	for (struct lead *lead = first; lead < end; lead++) {
+		lead->probed = probes.end > probes.first;
+		lead->sentence = is_sentence(&j->q->delta->draft, &lead->match);
+		lead->rare = rarity_of(j, lead->with, probes, copies.n);
+		lead->with->copied |=
+			lead->sentence &&
+			rarity_suffices(lead->rare, true, j->t->sieve.texts);
+	}
+	map_release(&copies);
+}
+
+/* Once a text is known to have been copied, its short lines count too. */
+static bool holds_up(struct judge *j, const struct lead *lead)
+{
+	enum link link = lead->match.link;
+
+	/* A skill's own past is searched alone, and only to keep origins. */
+	if (is_self(j, lead->with))
+		return (link == LINK_STRONG ||
+			rarity_suffices(lead->rare, false, 1)) &&
+		       has_origins(j, lead);
+	if (link == LINK_STRONG && lead->with->copied)
+		return lead->rare.phrases || !lead->probed;
+	return rarity_suffices(lead->rare, lead->sentence, j->t->sieve.texts);
+}
+
+static void cite_lead(struct judge *j, const struct lead *lead)
+{
+	const struct retained *text = lead->with->text;
+	struct citation grades = { .link = lead->match.link,
+				   .evidence = EVIDENCE_INFERRED,
+				   .score = lead->match.score,
+				   .hidden = true,
+				   .rare = lead->rare.phrases };
+	struct sources found = { 0 };
+
+	if (text->skill)
+		cite_stored(j->q->citer, lead->match.line, file_of(text),
+			    grades);
+	else
+		source_get(j->lineage.store, text->source, &found);
+	EACH (source, found)
+		cite_line(j->q->citer, lead->match.line, text->session, source,
+			  grades);
+	sources_release(&found);
+}
+
+static void cite_leads(struct judge *j, const struct lead *first,
+		       const struct lead *end)
+{
+	bool whole = false;
+	size_t cited = 0;
+
+	for (const struct lead *lead = first; lead < end && cited < MATCHES_MAX;
+	     lead++) {
+		bool strong = lead->match.link == LINK_STRONG;
+
+		if ((whole && !strong) || !holds_up(j, lead))
+			continue;
+		cite_lead(j, lead);
+		cited++;
+		whole |= strong && lead->match.score >= WHOLE_LINE;
+	}
+}
+
+static struct lead *end_of_line(const struct judge *j, struct lead *first)
+{
+	struct lead *end = first;
+
+	while (end < j->leads.v + j->leads.n &&
+	       end->match.line == first->match.line)
+		end++;
+	return end;
+}
+
+void hidden_cite(const struct trawl *t, const struct quest *q,
+		 const struct authorship *authors)
+{
+	struct judge j = { t, q, authors, .lineage.store = t->recorder->store };
+	struct stretch probes = { 0 };
+	struct lead *end;
+
+	if (q->probes.first == q->probes.end)
+		return;
+	choose_candidates(&j);
+	find_leads(&j);
+	for (size_t i = 0; i < j.leads.n; i = (size_t)(end - j.leads.v)) {
+		end = end_of_line(&j, &j.leads.v[i]);
+		probes = probes_of(&j, j.leads.v[i].match.line, probes);
+		weigh(&j, &j.leads.v[i], end, probes);
+	}
+	for (size_t i = 0; i < j.leads.n; i = (size_t)(end - j.leads.v)) {
+		end = end_of_line(&j, &j.leads.v[i]);
+		cite_leads(&j, &j.leads.v[i], end);
+	}
+	EACH (c, j.candidates)
+		free(c->probed.hits);
+	free(j.candidates.v);
+	free(j.leads.v);
+	lineage_release(&j.lineage);
+}

@@ -1,0 +1,153 @@
+#include "agent/record/trawl.h"
+
+#include "agent/store/select.h"
+#include "scanner/base/clock.h"
+
+/* Phrases times texts in one pass, and the phrases of one version. */
+#define LOOKUPS_MAX ((size_t)16 << 20)
+#define PHRASES_MIN 24
+#define PHRASES_MAX 16384
+
+struct pass {
+	struct trawl *t;
+	struct retained last; /* whose fingerprint the sieve has in hand */
+	struct buf print;
+};
+
+/* Of skills that are first seen together, none is known to be the older. */
+static bool came_with_others(const struct trawl *t, const struct version *v)
+{
+	return t->bulk || v->change == CHANGE_FOUND;
+}
+
+bool trawl_is_earlier(const struct trawl *t, const struct retained *text,
+		      const struct version *v, int64_t written)
+{
+	if (text->skill == v->skill)
+		return text->version < v->number;
+	if (text->recorded <= written && text->seq < v->seq)
+		return true;
+	return text->skill && !came_with_others(t, v) && text->time < written;
+}
+
+/* The stored versions stand for a skill, however often it was read. */
+static bool is_recorded_skill(struct store *s, const struct retained_row *row)
+{
+	struct version holder = { 0 };
+	bool found =
+		*row->skill_file && select_holder(s, row->skill_file, &holder);
+
+	version_release(&holder);
+	return found;
+}
+
+static void take(void *context, const struct retained_row *row)
+{
+	const struct retained *text = &row->text;
+	struct pass *p = context;
+	struct trawl *t = p->t;
+	struct holder holder = { t->texts.n, text->place };
+	bool held = false;
+
+	if (is_recorded_skill(t->recorder->store, row))
+		return;
+	if (text->print != p->last.print || text->skill != p->last.skill) {
+		retained_print(t->recorder->store, text, &p->print);
+		sieve_pass(&t->sieve, buf_span(&p->print));
+		p->last = *text;
+	}
+	EACH (i, t->sieve.hit) {
+		const struct version *v =
+			&t->quests.v[t->sieve.probes.v[*i].owner]
+				 .delta->version;
+
+		if (!trawl_is_earlier(t, text, v, v->written))
+			continue;
+		sieve_note(&t->sieve, *i, holder);
+		held = true;
+	}
+	if (held)
+		PUSH(t->texts, *text);
+}
+
+static void find_open_lines(struct quest *q)
+{
+	const struct delta *d = q->delta;
+	struct table cited = { 0 };
+
+	EACH (c, q->citer->result.citations)
+		for (size_t i = 0; i < MIN(c->count, d->lines.n); i++) {
+			const size_t key[] = { c->file, c->line + i };
+
+			table_add(&cited, KEY(key));
+		}
+	q->open = xcalloc(d->lines.n, sizeof(*q->open));
+	for (size_t i = 0; i < d->lines.n; i++) {
+		const size_t key[] = { d->lines.v[i].file, d->lines.v[i].line };
+
+		q->open[i] = !d->lines.v[i].front_matter &&
+			     table_add(&cited, KEY(key));
+	}
+	table_release(&cited, NULL);
+}
+
+static void add_quest(struct trawl *t, struct quest *q, size_t most)
+{
+	struct phrases phrases = { 0 };
+	size_t n = 0;
+
+	delta_read_lines(q->delta, t->recorder);
+	find_open_lines(q);
+	phrases_of(&q->delta->draft, &phrases);
+	EACH (p, phrases)
+		if (q->open[p->line])
+			phrases.v[n++] = *p;
+	phrases.n = n;
+	q->probes.first = t->sieve.probes.n;
+	sieve_add(&t->sieve, (size_t)(q - t->quests.v), &q->delta->draft,
+		  &phrases, most);
+	q->probes.end = t->sieve.probes.n;
+	free(phrases.v);
+}
+
+void trawl_run(struct trawl *t)
+{
+	struct store *s = t->recorder->store;
+	int64_t sources_until = 0, files_until = 0;
+	struct pass p = { .t = t };
+	size_t most;
+
+	EACH (q, t->quests) {
+		const struct version *v = &q->delta->version;
+
+		if (!v->added)
+			continue;
+		sources_until = MAX(sources_until, v->written);
+		files_until = MAX(files_until,
+				  came_with_others(t, v) && v->number == 1
+					  ? v->written
+					  : NEVER);
+	}
+	if (!files_until ||
+	    !(t->sieve.texts = retained_count(s, sources_until, files_until)))
+		return;
+	most = LOOKUPS_MAX / t->sieve.texts / t->quests.n;
+	EACH (q, t->quests)
+		if (q->delta->version.added)
+			add_quest(t, q,
+				  MIN(PHRASES_MAX, MAX(PHRASES_MIN, most)));
+	if (t->sieve.probes.n) {
+		retained_sources(s, sources_until, take, &p);
+		retained_files(s, files_until, take, &p);
+	}
+	buf_release(&p.print);
+}
+
+void trawl_release(struct trawl *t)
+{
+	EACH (q, t->quests)
+		free(q->open);
+	free(t->quests.v);
+	free(t->texts.v);
+	sieve_release(&t->sieve);
+}

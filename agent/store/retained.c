@@ -1,0 +1,120 @@
+#include "agent/store/retained.h"
+
+#include "agent/store/sql.h"
+
+/* The entry of the last version that has been fingerprinted. */
+#define META_ADDED "added"
+
+static const char *column_text(sqlite3_stmt *q, int column)
+{
+	const char *text = (const char *)sqlite3_column_text(q, column);
+
+	return text ? text : "";
+}
+
+void retained_sources(struct store *s, int64_t until, retained_fn *fn,
+		      void *context)
+{
+	sqlite3_stmt *q = sql_query(
+		s,
+		"SELECT id, session, print, time, kind, locator, skill_file "
+		"FROM source WHERE time <= ? ORDER BY print DESC, id",
+		INT(until));
+
+	while (sql_row(s, q)) {
+		struct retained_row row = {
+			.text = { .source = sqlite3_column_int64(q, 0),
+				  .session = sqlite3_column_int64(q, 1),
+				  .print = sqlite3_column_int64(q, 2),
+				  .time = sqlite3_column_int64(q, 3) },
+			.kind = source_kind_named(column_text(q, 4)),
+			.locator = column_text(q, 5),
+			.skill_file = column_text(q, 6),
+		};
+
+		row.text.recorded = row.text.time;
+		row.text.place = hash_bytes(span_of(row.locator)) + row.kind;
+		fn(context, &row);
+	}
+}
+
+void retained_files(struct store *s, int64_t until, retained_fn *fn,
+		    void *context)
+{
+	sqlite3_stmt *q = sql_query(
+		s,
+		"SELECT skill, version, seq, file, written, recorded, rowid "
+		"FROM added WHERE recorded <= ? ORDER BY recorded DESC",
+		INT(until));
+
+	while (sql_row(s, q)) {
+		struct retained_row row = {
+			.text = { .skill = sqlite3_column_int64(q, 0),
+				  .version = sqlite3_column_int64(q, 1),
+				  .seq = sqlite3_column_int64(q, 2),
+				  .file = (size_t)sqlite3_column_int64(q, 3),
+				  .time = sqlite3_column_int64(q, 4),
+				  .recorded = sqlite3_column_int64(q, 5),
+				  .print = sqlite3_column_int64(q, 6) },
+			.kind = SOURCE_SKILL,
+			.locator = "",
+			.skill_file = "",
+		};
+
+		row.text.place = (uint64_t)row.text.skill;
+		fn(context, &row);
+	}
+}
+
+size_t retained_count(struct store *s, int64_t sources_until,
+		      int64_t files_until)
+{
+	return (size_t)sql_int(
+		s,
+		"SELECT (SELECT count(*) FROM source WHERE time <= ?) + "
+		"(SELECT count(*) FROM added WHERE recorded <= ?)",
+		INT(sources_until), INT(files_until));
+}
+
+void retained_print(struct store *s, const struct retained *t, struct buf *out)
+{
+	sqlite3_stmt *q;
+
+	if (t->source) {
+		print_get(s, t->print, out);
+		return;
+	}
+	q = sql_query(s, "SELECT print FROM added WHERE rowid = ?",
+		      INT(t->print));
+	buf_resize(out, 0);
+	if (sql_row(s, q)) {
+		buf_add(out, sql_bytes(q, 0));
+		sql_stop(q);
+	}
+}
+
+bool retained_next_version(struct store *s, struct version *v)
+{
+	int64_t seq = sql_int(s,
+			      "SELECT seq FROM entry NOT INDEXED WHERE seq > ? "
+			      "AND type = 'version' ORDER BY seq LIMIT 1",
+			      INT(store_get(s, META_ADDED)));
+
+	if (seq)
+		store_set(s, META_ADDED, seq);
+	return seq && version_at_seq(s, seq, v);
+}
+
+void retained_put_file(struct store *s, const struct version *v, size_t file,
+		       int64_t written, struct span print)
+{
+	sql_run(s, "INSERT INTO added VALUES (?, ?, ?, ?, ?, ?, ?)",
+		INT(v->skill), INT(v->number), INT(v->seq), INT(file),
+		INT(written), INT(v->time), BLOB(print));
+}
+
+void retained_reset(struct store *s)
+{
+	sql_run(s, "DELETE FROM added", NONE);
+	store_set(s, META_ADDED, 0);
+}

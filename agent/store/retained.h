@@ -1,0 +1,57 @@
+/*
+ * Every text that has a fingerprint: what sessions read, until that expires,
+ * and the lines that each version added to each of its files.
+ */
+#ifndef STORE_RETAINED_H
+#define STORE_RETAINED_H
+
+#include "agent/store/session.h"
+#include "agent/store/version.h"
+
+/* Either `source` or `skill` is 0. */
+struct retained {
+	int64_t source, session, print;
+	int64_t skill, version, seq;
+	size_t file;
+	int64_t time;	  /* when it was read or written */
+	int64_t recorded; /* when it was read, or entered the chain */
+	uint64_t place;	  /* one for each locator and each skill, for now */
+};
+
+/* `locator` and `skill_file` are of a source, and may be empty. */
+struct retained_row {
+	struct retained text;
+	enum source_kind kind;
+	const char *locator, *skill_file;
+};
+
+/* The row is borrowed. */
+typedef void retained_fn(void *context, const struct retained_row *row);
+
+/*
+ * The sources read up to a time. Those with the same fingerprint come
+ * together, the newest fingerprint first.
+ */
+void retained_sources(struct store *s, int64_t until, retained_fn *fn,
+		      void *context);
+
+/* The files of the versions that entered the chain by a time, newest first. */
+void retained_files(struct store *s, int64_t until, retained_fn *fn,
+		    void *context);
+
+/* About how many of both there are by then. */
+size_t retained_count(struct store *s, int64_t sources_until,
+		      int64_t files_until);
+
+/* Replaces `out` with its fingerprint. */
+void retained_print(struct store *s, const struct retained *t, struct buf *out);
+
+/* The next version that has no fingerprints yet. False if there is none. */
+bool retained_next_version(struct store *s, struct version *v);
+void retained_put_file(struct store *s, const struct version *v, size_t file,
+		       int64_t written, struct span print);
+
+/* Drops the fingerprints of versions, which are then made again. */
+void retained_reset(struct store *s);
+
+#endif

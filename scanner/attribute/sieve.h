@@ -1,0 +1,85 @@
+/*
+ * A first pass over very many fingerprints. It looks a few phrases of each line
+ * up in all of them, and so learns which texts deserve the matcher's time and
+ * which phrases are common. Several drafts can share one pass.
+ */
+#ifndef ATTRIBUTE_SIEVE_H
+#define ATTRIBUTE_SIEVE_H
+
+#include "scanner/attribute/match.h"
+
+/* A phrase of a draft, by its place in the draft's grams. */
+struct phrase {
+	size_t line, gram;
+	bool of_anchor;
+};
+
+struct phrases {
+	struct phrase *v;
+	size_t n, cap;
+};
+
+/* Adds those that may set a line apart, by line and its anchors' first. */
+void phrases_of(const struct draft *d, struct phrases *out);
+
+/* Is it in a text, by the result of draft_probe()? */
+bool phrase_is_hit(struct phrase p, const uint8_t *hits);
+
+/* What a line shares with a text, of its phrases that few other texts have. */
+struct rarity {
+	size_t phrases;
+	bool anchor; /* some are of an anchor */
+};
+
+/* Is the match a copy that is long enough to be a sentence? */
+bool is_sentence(const struct draft *d, const struct match *m);
+
+/*
+ * Is that enough, where the text is the best of so many? The more texts there
+ * are, the more the best of them has by chance.
+ */
+bool rarity_suffices(struct rarity r, bool sentence, size_t texts);
+
+/* No match can suffice with fewer phrases than this. */
+size_t rarity_floor(size_t texts);
+
+struct holder {
+	size_t text;	/* as the caller numbers them */
+	uint64_t place; /* the same for two readings of one page */
+};
+
+struct probe {
+	struct phrase phrase;
+	size_t owner;
+	uint64_t value;
+	VEC(struct holder) holders; /* none, once it has proved common */
+	size_t places;
+};
+
+/* Set `texts`, zero the rest, add drafts, and then pass each text. */
+struct sieve {
+	size_t texts; /* about how many will be passed */
+	VEC(struct probe) probes;
+	VEC(size_t) hit; /* by the text in hand */
+
+	VEC(size_t) live;
+	uint64_t *values;
+	uint8_t *hits;
+	bool stale;
+};
+
+/* Takes up to about `most` of the phrases, spread evenly over their lines. */
+void sieve_add(struct sieve *s, size_t owner, const struct draft *d,
+	       const struct phrases *phrases, size_t most);
+
+/* Fills `hit` with the probes that a fingerprint has. */
+void sieve_pass(struct sieve *s, struct span print);
+
+/* Records that a text has a probe. */
+void sieve_note(struct sieve *s, size_t probe, struct holder holder);
+
+/* Do few places have it, apart from `copies` that took it from another? */
+bool sieve_is_rare(const struct sieve *s, const struct probe *p, size_t copies);
+void sieve_release(struct sieve *s);
+
+#endif
