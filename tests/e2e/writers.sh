@@ -210,7 +210,7 @@ test_two_sessions_on_two_skills_keep_their_sources() {
 	session claude-code s1
 	write "$SKILL" "$PURGE" "$ROTATE"
 	expect_origins "$(from_page a)" ''
-	expect "$(origins other 5)|$(origins other 6)" "|$(from_page b)"
+	expect "$(origins other 5)|$(origins other 6)" "web https://docs.example/a strong inferred|$(from_page b)"
 	expect "$(writer demo), $(writer other)" 'claude-code s1, codex s2'
 }
 
