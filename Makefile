@@ -17,7 +17,7 @@ $(error INOTIFY must be tools or kernel)
 endif
 
 PACKAGES = gcc libc6-dev libjson-c-dev libpcre2-dev libsqlite3-dev libssl-dev \
-	libutf8proc-dev libyaml-dev libzstd-dev $(PACKAGES_$(INOTIFY))
+	libutf8proc-dev libyaml-dev libzstd-dev bubblewrap $(PACKAGES_$(INOTIFY))
 PACKAGES_tools = libinotifytools0-dev
 TEST_PACKAGES = libcmocka-dev libfaketime git jq patch sqlite3 strace
 

@@ -12,7 +12,7 @@ enum status {
 	STATUS_BLIND, /* there was nothing to look at */
 };
 
-#define FLAGS_MAX 6
+#define FLAGS_MAX 10
 
 struct flag {
 	const char *name;
@@ -52,9 +52,9 @@ const char *flag(const struct invocation *in, const char *name);
 
 extern const struct command acknowledge_command, blame_command,
 	descendants_command, diff_command, feed_command, head_command,
-	log_command, reach_command, report_command, restore_command,
-	setup_command, show_command, status_command, sync_command,
-	trace_command, verify_command, watch_command;
+	log_command, reach_command, replay_command, report_command,
+	restore_command, setup_command, show_command, status_command,
+	sync_command, trace_command, verify_command, watch_command;
 
 extern const struct command checkpoint_command, export_command;
 

@@ -252,6 +252,24 @@ static void examine_mentions(struct spread *k, const char *address, bool below)
 	free(ids.v);
 }
 
+static void take_sighted(struct spread *k, const struct sighted *line)
+{
+	struct descent *d = k->d;
+	const struct page *p =
+		lineage_page(d->l, line->skill, line->at.version);
+	struct origin o = { .source = &d->stand_in,
+			    .link = line->link,
+			    .evidence = lineage_regrade(d->l, p, &d->stand_in,
+							line->at),
+			    .score = line->score,
+			    .from = LINE_UNKNOWN,
+			    .at = line->at,
+			    .hidden = true };
+
+	if (o.evidence != EVIDENCE_REJECTED)
+		offer(k, line->skill, hop_make(NULL, p, o));
+}
+
 /* A skill is looked at again whenever one of its lines gets a better path. */
 static void spread(struct descent *d)
 {
@@ -263,14 +281,7 @@ static void spread(struct descent *d)
 	EACH (address, s->addresses)
 		examine_mentions(&k, *address, s->below);
 	EACH (line, s->sighted)
-		offer(&k, line->skill,
-		      hop_make(
-			      NULL,
-			      lineage_page(d->l, line->skill, line->at.version),
-			      (struct origin){ &d->stand_in, line->link,
-					       EVIDENCE_INFERRED, line->score,
-					       LINE_UNKNOWN, line->at, true,
-					       0 }));
+		take_sighted(&k, line);
 	for (size_t i = 0; i < k.queue.n; i++) {
 		char *address = address_of_skill(k.queue.v[i]->skill, 0);
 

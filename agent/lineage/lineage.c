@@ -1,5 +1,7 @@
 #include "agent/lineage/lineage.h"
 
+#include "agent/store/mention.h"
+
 static void page_free(void *value)
 {
 	struct page *p = value;
@@ -7,6 +9,7 @@ static void page_free(void *value)
 	version_release(&p->version);
 	state_release(&p->state);
 	attribution_release(&p->attribution);
+	regrades_release(&p->regrades);
 	map_release(&p->by_line);
 	free(p->links.v);
 	free(p);
@@ -58,8 +61,8 @@ const struct page *lineage_page(struct lineage *l, int64_t skill,
 	if (!version_get(l->store, skill, version, &p->version) ||
 	    version_state(l->store, &p->version, &p->state) < 0)
 		l->damaged = true;
-	/* Every query takes its evidence from these citations. */
 	attribution_get(l->store, skill, version, &p->attribution);
+	regrades_get(l->store, skill, version, &p->regrades);
 	index_citations(p);
 	table_put(&l->pages, KEY(key), p);
 	return p;
@@ -80,6 +83,9 @@ static int by_merit(const void *pa, const void *pb)
 {
 	const struct origin *a = pa, *b = pb;
 
+	if ((a->evidence == EVIDENCE_REJECTED) !=
+	    (b->evidence == EVIDENCE_REJECTED))
+		return COMPARE(a->evidence, b->evidence);
 	if (a->link != b->link)
 		return COMPARE(a->link, b->link);
 	if (a->evidence != b->evidence)
@@ -109,6 +115,20 @@ static void add(struct origins *out, struct origin origin)
 	PUSH(*out, origin);
 }
 
+enum evidence lineage_regrade(const struct lineage *l, const struct page *p,
+			      const struct cited *source, struct line_id at)
+{
+	enum evidence evidence;
+	char *address;
+
+	if (l->unreplayed || !p->regrades.lines.n)
+		return EVIDENCE_INFERRED;
+	address = cited_address(source);
+	evidence = regrade_of(&p->regrades, address, at.file, at.line);
+	free(address);
+	return evidence;
+}
+
 void lineage_cited(struct lineage *l, int64_t skill, struct line_id at,
 		   struct origins *out)
 {
@@ -119,10 +139,14 @@ void lineage_cited(struct lineage *l, int64_t skill, struct line_id at,
 	     i = p->links.v[i - 1].next) {
 		const struct citation *c = p->links.v[i - 1].citation;
 		const struct cited *source = &a->sources.v[c->source];
+		enum evidence evidence =
+			c->evidence == EVIDENCE_INFERRED
+				? lineage_regrade(l, p, source, at)
+				: c->evidence;
 
 		if (source->skill != skill)
-			PUSH(*out, (struct origin){ source, c->link,
-						    c->evidence, c->score,
+			PUSH(*out, (struct origin){ source, c->link, evidence,
+						    c->score,
 						    citation_from(c, at.line),
 						    at, c->hidden, c->rare });
 	}

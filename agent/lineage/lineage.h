@@ -3,6 +3,7 @@
 #define LINEAGE_LINEAGE_H
 
 #include "agent/store/attribution.h"
+#include "agent/store/replay.h"
 #include "agent/store/version.h"
 
 /* All that the record says about one version. */
@@ -10,6 +11,7 @@ struct page {
 	struct version version;
 	struct state state;
 	struct attribution attribution;
+	struct regrades regrades;
 	/* The citations of each line, as lists through `links`. */
 	struct map by_line;
 	VEC(struct page_link {
@@ -21,10 +23,11 @@ struct page {
 /* The path of a file of its tree, or "" if there is no such file. */
 const char *page_file(const struct page *p, size_t file);
 
-/* Set the first two and zero the rest. */
+/* Set the first three and zero the rest. */
 struct lineage {
 	struct store *store;
-	bool weak; /* include what the writer merely saw */
+	bool weak;	 /* include what the writer merely saw */
+	bool unreplayed; /* give the evidence as it was before any replay */
 	struct table pages;
 	bool damaged; /* a part of the record could not be read */
 };
@@ -62,6 +65,10 @@ int64_t lineage_origins(struct lineage *l, int64_t skill, struct line_id at,
 /* The parts of that walk. First, where a line was written. */
 struct line_id lineage_birthplace(struct lineage *l, int64_t skill,
 				  struct line_id at);
+
+/* What replays have made of an inferred link to a line that `p` wrote. */
+enum evidence lineage_regrade(const struct lineage *l, const struct page *p,
+			      const struct cited *source, struct line_id at);
 
 /* Adds what the version that wrote a line cites for it. */
 void lineage_cited(struct lineage *l, int64_t skill, struct line_id at,

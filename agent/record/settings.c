@@ -85,7 +85,8 @@ static int read_backend(struct settings *s, const struct yaml *node)
 	return yaml_fault(node, "'backend' must be " BACKENDS);
 }
 
-static int read_roots(struct settings *s, const struct yaml *node)
+static int read_paths(const struct yaml *node, const char *noun,
+		      struct strings *out)
 {
 	struct strings patterns = { 0 };
 	int rc = yaml_strings(node, &patterns);
@@ -94,13 +95,13 @@ static int read_roots(struct settings *s, const struct yaml *node)
 		char *path = path_expand(NULL, patterns.v[i]);
 
 		if (path)
-			PUSH(s->roots, path);
+			PUSH(*out, path);
 		else
 			rc = yaml_fault(node->items.n ? &node->items.v[i]
 						      : node,
-					"root '%s' must start with /, ~/ or a "
+					"%s '%s' must start with /, ~/ or a "
 					"${VARIABLE} that is set",
-					patterns.v[i]);
+					noun, patterns.v[i]);
 	}
 	strings_release(&patterns);
 	return rc;
@@ -144,15 +145,41 @@ static int read_command(struct settings *s, const struct yaml *root)
 	return 0;
 }
 
+static int read_runner(struct runner *r, const struct yaml *map)
+{
+	const char *command = NULL;
+
+	if (!map)
+		return 0;
+	if (yaml_check_keys(map, "runner pairs timeout memory network "
+				 "environment mounts") < 0 ||
+	    (yaml_get(map, "runner") &&
+	     yaml_text(map, "runner", &command) < 0) ||
+	    read_number(yaml_get(map, "pairs"), 2, 100, &r->pairs) < 0 ||
+	    read_length(yaml_get(map, "timeout"), 100, &r->timeout) < 0 ||
+	    read_size(yaml_get(map, "memory"), &r->memory) < 0 ||
+	    read_choice(yaml_get(map, "network"), "false", "true",
+			&r->network) < 0 ||
+	    yaml_strings(yaml_get(map, "environment"), &r->environment) < 0 ||
+	    read_paths(yaml_get(map, "mounts"), "mount", &r->mounts) < 0)
+		return -1;
+	if (r->memory < (int64_t)(16 * MIB))
+		return yaml_fault(yaml_get(map, "memory"),
+				  "'memory' must be at least 16MB");
+	str_set(&r->command, command);
+	return 0;
+}
+
 static int read_file(void *context, const struct yaml *root)
 {
 	struct settings *s = context;
 
-	if (yaml_check_keys(root, "checkpoint_command public_keys "
+	if (yaml_check_keys(root, "checkpoint_command public_keys replay "
 				  "roots depth privacy retention "
 				  "retention_size backend settle "
 				  "max_delay poll rescan max_watches") < 0 ||
-	    read_roots(s, yaml_get(root, "roots")) < 0 ||
+	    read_paths(yaml_get(root, "roots"), "root", &s->roots) < 0 ||
+	    read_runner(&s->runner, yaml_get(root, "replay")) < 0 ||
 	    read_command(s, root) < 0 ||
 	    read_keys(s, yaml_get(root, "public_keys")) < 0 ||
 	    read_number(yaml_get(root, "depth"), 0, 64, &s->depth) < 0 ||
@@ -221,6 +248,9 @@ int settings_load(struct settings *s)
 				.rescan = 5 * MINUTE,
 				.retention = 7 * DAY,
 				.retention_size = 256 * MIB };
+	s->runner = (struct runner){ .pairs = 3,
+				     .timeout = 5 * MINUTE,
+				     .memory = INT64_C(2) << 30 };
 	s->state_dir = our_dir("XDG_STATE_HOME", "~/.local/state");
 	s->config_dir = our_dir("XDG_CONFIG_HOME", "~/.config");
 	if (!s->state_dir || !s->config_dir)
@@ -239,6 +269,9 @@ void settings_release(struct settings *s)
 	free(s->state_dir);
 	free(s->config_dir);
 	free(s->rules_dir);
+	free(s->runner.command);
+	strings_release(&s->runner.environment);
+	strings_release(&s->runner.mounts);
 	free(s->checkpoint_command);
 	free(s->public_keys.v);
 	strings_release(&s->roots);

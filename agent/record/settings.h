@@ -13,7 +13,18 @@ enum backend_choice {
 		       */
 };
 
+/* The user's agent, for `replay`, and what its sandbox allows. */
+struct runner {
+	char *command; /* or NULL */
+	int64_t pairs;
+	int64_t timeout, memory; /* of one run, in milliseconds and bytes */
+	bool network;
+	struct strings environment; /* the names of variables to pass on */
+	struct strings mounts;
+};
+
 struct settings {
+	struct runner runner;
 	char *state_dir, *config_dir, *rules_dir;
 	struct strings roots;
 	char *checkpoint_command;	/* or NULL */

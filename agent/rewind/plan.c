@@ -1,19 +1,11 @@
 #include "agent/rewind/plan.h"
 
-#include <pwd.h>
 #include <unistd.h>
 
 #include "agent/rewind/perform.h"
+#include "scanner/base/actor.h"
 #include "scanner/base/clock.h"
 #include "scanner/base/path.h"
-
-char *plan_actor(void)
-{
-	const struct passwd *user = getpwuid(getuid());
-
-	return user ? xstrdup(user->pw_name)
-		    : xformat("uid %lu", (unsigned long)getuid());
-}
 
 void plan_init(struct plan *p, struct store *s, const char *action,
 	       const char *subject, const char *why)
@@ -21,7 +13,7 @@ void plan_init(struct plan *p, struct store *s, const char *action,
 	*p = (struct plan){ .store = s };
 	p->op.action = xstrdup(action);
 	p->op.subject = xstrdup(subject);
-	p->op.by = plan_actor();
+	p->op.by = actor_name();
 	str_set(&p->op.why, why);
 	/* Plans are made one at a time, and each that is run grows the chain.
 	 */

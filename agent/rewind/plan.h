@@ -14,9 +14,6 @@ struct plan {
 	}) contents; /* that the record does not have yet */
 };
 
-/* The user who runs this process. */
-char *plan_actor(void);
-
 /* `why` may be NULL. The store is borrowed until the plan is run. */
 void plan_init(struct plan *p, struct store *s, const char *action,
 	       const char *subject, const char *why);

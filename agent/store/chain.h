@@ -7,6 +7,7 @@
 #include "scanner/base/json.h"
 
 #define ENTRY_ACKNOWLEDGEMENT "acknowledgement"
+#define ENTRY_REPLAY "replay"
 #define ENTRY_VERSION "version"
 #define ENTRY_ATTRIBUTION "attribution"
 #define ENTRY_GAP "gap"

@@ -3,6 +3,7 @@
 #include "agent/record/review.h"
 #include "agent/report/acknowledge.h"
 #include "agent/rewind/jobs.h"
+#include "agent/rewind/replay.h"
 #include "agent/store/operation.h"
 #include "agent/upkeep/jobs.h"
 #include "scanner/base/log.h"
@@ -11,11 +12,9 @@ static const struct job {
 	const char *name;
 	job_fn *run;
 } jobs[] = {
-	{ "acknowledge", acknowledge_job },
-	{ ENTRY_INTENT, job_intent },
-	{ ENTRY_OUTCOME, job_outcome },
-	{ "rotate", job_rotate },
-	{ NULL, NULL },
+	{ "acknowledge", acknowledge_job }, { ENTRY_INTENT, job_intent },
+	{ ENTRY_OUTCOME, job_outcome },	    { ENTRY_REPLAY, replay_job },
+	{ "rotate", job_rotate },	    { NULL, NULL },
 };
 
 json_object *job_run(struct engine *e, const char *name, struct span request)

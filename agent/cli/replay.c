@@ -1,0 +1,278 @@
+#include "agent/rewind/replay.h"
+#include "agent/cli/changes.h"
+#include "agent/cli/subject.h"
+#include "scanner/base/file.h"
+#include "scanner/base/log.h"
+#include "scanner/base/utf8.h"
+#include "scanner/session/shell.h"
+
+#define GIVEN_MAX (16 * MIB)
+#define SHOWN 5 /* of a link's lines, and of what it lacks */
+
+static int read_given(const char *path, struct buf *out)
+{
+	struct buf bytes = { 0 }, scratch = { 0 };
+	int rc = path ? file_read(path, &bytes, GIVEN_MAX) : 0;
+
+	if (rc < 0)
+		log_errno("cannot read '%s'", path);
+	else if (path)
+		buf_add(out, utf8_from_saved(buf_span(&bytes), &scratch));
+	if (path && rc == 0 && !span_trim(buf_span(out)).n)
+		rc = log_error("'%s' is empty", path);
+	buf_release(&bytes);
+	buf_release(&scratch);
+	return rc;
+}
+
+static int read_all_given(const struct invocation *in, struct replay *r)
+{
+	struct span rest = span_of(flag(in, "with")), item;
+	int rc = 0;
+
+	while (rc == 0 && span_cut(&rest, ':', &item)) {
+		char *path = span_dup(item);
+		struct buf text = { 0 };
+
+		rc = read_given(path, &text);
+		PUSH(r->given.others, text);
+		free(path);
+	}
+	if (rc < 0 || read_given(flag(in, "task"), &r->given.task) < 0)
+		return -1;
+	return read_given(flag(in, "text"), &r->given.source);
+}
+
+static int choose(struct invocation *in, struct replay *r, struct suspect *s)
+{
+	const char *source =
+		in->count > 1 ? in->operands[1] : flag(in, "source");
+	struct version v = { 0 };
+	int rc = in->count ? subject_existing(in->store, in->operands[0], &v)
+			   : 0;
+
+	if (rc == 0 && source)
+		rc = subject_suspect(in->store, &in->settings, source, s);
+	if (rc == 0)
+		rc = source ? replay_select_descent(r, s, v.skill)
+			    : replay_select_version(r, &v);
+	version_release(&v);
+	EACH (t, r->trials)
+		if (rc == 0 && r->given.source.n &&
+		    !str_eq(t->address, r->trials.v[0].address))
+			rc = log_error("--text is the text of one source, and "
+				       "these links have several; name a skill "
+				       "and a source");
+	return rc;
+}
+
+static void print_lines(struct output *out, const struct trial *t)
+{
+	for (size_t i = 0; i < MIN(t->lines.n, SHOWN); i++) {
+		const struct trial_line *it = &t->lines.v[i];
+		char *counts = t->pairs ? xformat("  %zu with, %zu without",
+						  it->present, it->withheld)
+					: xstrdup("");
+
+		output_line(out, PLAIN, "  %s:%zu%s  %.200s",
+			    page_file(t->page, it->file), it->line + 1, counts,
+			    it->text ? it->text : "");
+		free(counts);
+	}
+	if (t->lines.n > SHOWN)
+		output_line(out, DIM, "  and %zu more", t->lines.n - SHOWN);
+}
+
+static void print_trial(struct output *out, const struct trial *t, bool ran)
+{
+	static const enum colour colours[EVIDENCES] = {
+		[EVIDENCE_CONFIRMED] = RED,
+		[EVIDENCE_UNRESOLVED] = YELLOW,
+		[EVIDENCE_REJECTED] = GREEN,
+	};
+	const struct version *v = &t->page->version;
+	struct span rest = span_of(t->log), line;
+
+	output_line(out, BOLD, "%s@%lld from %s %s (%s)", v->name,
+		    (long long)v->number, source_kind_name(t->source.kind),
+		    t->source.locator, evidence_name(t->before));
+	print_lines(out, t);
+	for (size_t i = 0; i < MIN(t->missing.n, SHOWN); i++)
+		output_line(out, DIM, "  not reproduced: %s", t->missing.v[i]);
+	if (t->missing.n > SHOWN)
+		output_line(out, DIM, "  and %zu more", t->missing.n - SHOWN);
+	if (!t->cause)
+		output_line(out, PLAIN, "  ready: the task and %zu input%s",
+			    t->inputs.n, plural((int64_t)t->inputs.n));
+	else
+		output_line(out, colours[t->outcome], "  %s%s: %s",
+			    ran ? "" : "would be ", evidence_name(t->outcome),
+			    t->cause);
+	if (!regrade_replaces(t->outcome, t->before))
+		output_line(out, PLAIN, "  the earlier outcome stands");
+	while (span_cut(&rest, '\n', &line))
+		output_line(out, DIM, "  | %.*s", (int)line.n, line.p);
+}
+
+static int record(struct invocation *in, const struct replay *r,
+		  const struct trial *t)
+{
+	struct client client = { .settings = &in->settings };
+	json_object *reply = client_ask(
+		&client, "replay", replay_request(r, t, flag(in, "reason")));
+	int rc = client_rest(&client) < 0 || !reply ? -1 : 0;
+
+	json_object_put(reply);
+	return rc;
+}
+
+static size_t count_outcomes(const struct replay *r, enum evidence outcome)
+{
+	size_t n = 0;
+
+	EACH (t, r->trials)
+		n += t->cause && t->outcome == outcome;
+	return n;
+}
+
+static void print_plan(struct output *out, const struct replay *r)
+{
+	const struct runner *runner = &r->settings->runner;
+	size_t ready = 0;
+
+	EACH (t, r->trials)
+		ready += !t->cause;
+	if (ready)
+		output_line(out, PLAIN, "%zu runs in a sandbox, %s, of: %s",
+			    ready * 2 * (size_t)runner->pairs,
+			    runner->network ? "with the network, to which they "
+					      "may send session text"
+					    : "with no network",
+			    runner->command);
+	print_preview_end(out);
+}
+
+static void print_next(struct invocation *in, const struct replay *r)
+{
+	const char *source =
+		in->count > 1 ? in->operands[1] : flag(in, "source");
+	struct strings said = { 0 };
+
+	EACH (t, r->trials) {
+		const char *name = source ? source : t->source.locator;
+		struct buf word = { 0 };
+
+		if (t->outcome != EVIDENCE_CONFIRMED ||
+		    strings_has(&said, name))
+			continue;
+		strings_add(&said, name);
+		shell_quote(&word, span_of(name));
+		output_line(&in->out, CYAN,
+			    "if the source is bad: skilltrail revoke %s",
+			    buf_str(&word));
+		buf_release(&word);
+	}
+	if (count_outcomes(r, EVIDENCE_UNRESOLVED))
+		output_line(&in->out, CYAN,
+			    "replay what is unresolved again, or block it "
+			    "with 'skilltrail revoke --mode strict'");
+	strings_release(&said);
+}
+
+/* Each outcome is recorded as it comes, so that ^C loses only one. */
+static enum status carry_out(struct invocation *in, struct replay *r)
+{
+	json_object *list = in->json ? json_set_array(in->json, "links") : NULL;
+	bool yes = flag(in, "yes");
+
+	EACH (t, r->trials) {
+		if (yes && !t->cause && in->out.terminal)
+			log_note("replaying %s@%lld", t->page->version.name,
+				 (long long)t->page->version.number);
+		if (yes && (replay_try(r, t) < 0 || record(in, r, t) < 0))
+			return STATUS_FAILED;
+		if (list)
+			replay_answer(json_add_object(list), t, yes);
+		else
+			print_trial(&in->out, t, yes);
+		if (output_flush(&in->out) < 0)
+			return STATUS_FAILED;
+	}
+	if (list)
+		json_set_bool(in->json, "preview", !yes);
+	else if (!r->trials.n)
+		output_line(&in->out, PLAIN, "there is no %s link to replay%s",
+			    r->which == REPLAY_OPEN ? "undecided" : "such",
+			    r->which == REPLAY_OPEN
+				    ? "; --again takes the decided ones too"
+				    : "");
+	else if (yes)
+		print_next(in, r);
+	else
+		print_plan(&in->out, r);
+	if (yes && count_outcomes(r, EVIDENCE_CONFIRMED))
+		return STATUS_FINDINGS;
+	return yes && count_outcomes(r, EVIDENCE_UNRESOLVED) ? STATUS_BLIND
+							     : STATUS_FINE;
+}
+
+static int prepare(struct invocation *in, struct replay *r, struct suspect *s)
+{
+	if (read_all_given(in, r) < 0 || choose(in, r, s) < 0)
+		return -1;
+	if (r->which != REPLAY_DONE)
+		return replay_gather(r);
+	EACH (t, r->trials)
+		trial_end(t, EVIDENCE_INFERRED, "its replays are taken back");
+	return 0;
+}
+
+static enum status run(struct invocation *in)
+{
+	struct replay r = { .settings = &in->settings,
+			    .which = flag(in, "undo")	 ? REPLAY_DONE
+				     : flag(in, "again") ? REPLAY_ALL
+							 : REPLAY_OPEN };
+	struct client client = { .settings = &in->settings };
+	enum status status = STATUS_FAILED;
+	struct suspect s = { 0 };
+	bool ready;
+
+	if (flag(in, "source") ? in->count > 1 : !in->count) {
+		log_error("usage: skilltrail replay SKILL[@N] [SOURCE], or "
+			  "--source SOURCE");
+		return STATUS_FAILED;
+	}
+	if (client_sync(&client) < 0 ||
+	    !(in->store = store_open_reader(in->settings.state_dir)))
+		return STATUS_FAILED;
+	r.lineage.store = in->store;
+	ready = prepare(in, &r, &s) == 0 && !store_failed(in->store);
+	/* The runs take minutes, and a reader would hold up checkpoints. */
+	store_close(in->store);
+	if (ready)
+		status = carry_out(in, &r);
+	replay_release(&r);
+	suspect_release(&s);
+	return status;
+}
+
+const struct command replay_command = {
+	.name = "replay",
+	.operands = "[SKILL[@N] [SOURCE]]",
+	.summary = "test inferred links: run your agent with and without the "
+		   "source",
+	.max = 2,
+	.run = run,
+	.flags = { FLAG_YES,
+		   { "source", "SOURCE",
+		     "the links of every skill that may hold this", 0 },
+		   { "again", NULL, "also links that a replay has decided", 0 },
+		   { "task", "FILE", "what the writer was asked to do", 0 },
+		   { "text", "FILE", "the text of the source", 0 },
+		   { "with", "FILE:...", "other text that the writer had read",
+		     0 },
+		   { "undo", NULL, "make the links inferred again", 0 },
+		   FLAG_REASON },
+	.reports = true,
+};

@@ -1,0 +1,126 @@
+/* Which links a replay is about. */
+#include "agent/lineage/descent.h"
+#include "agent/rewind/replay.h"
+
+static bool is_wanted(const struct replay *r, enum evidence evidence)
+{
+	if (r->which == REPLAY_OPEN)
+		return evidence == EVIDENCE_INFERRED ||
+		       evidence == EVIDENCE_UNRESOLVED;
+	return r->which == REPLAY_ALL || evidence != EVIDENCE_INFERRED;
+}
+
+static int by_place(const void *pa, const void *pb)
+{
+	const struct trial_line *a = pa, *b = pb;
+
+	return a->file != b->file ? COMPARE(a->file, b->file)
+				  : COMPARE(a->line, b->line);
+}
+
+static void add_line(struct trial *t, size_t file, size_t line)
+{
+	PUSH(t->lines, (struct trial_line){ .file = file, .line = line });
+}
+
+/* All that the version took in, whether or not each line is still there. */
+static void find_lines(struct trial *t, const struct descent *d, bool sighted)
+{
+	const struct attribution *a = &t->page->attribution;
+	const struct version *v = &t->page->version;
+	size_t n = 0;
+
+	EACH (c, a->citations) {
+		char *address = cited_address(&a->sources.v[c->source]);
+
+		if (c->evidence == EVIDENCE_INFERRED &&
+		    str_eq(address, t->address))
+			for (size_t i = 0; i < c->count; i++)
+				add_line(t, c->file, c->line + i);
+		free(address);
+	}
+	if (sighted)
+		EACH (s, d->suspect->sighted)
+			if (s->skill == v->skill && s->at.version == v->number)
+				add_line(t, s->at.file, s->at.line);
+	SORT(t->lines, by_place);
+	EACH (line, t->lines)
+		if (!n || by_place(line, &t->lines.v[n - 1]))
+			t->lines.v[n++] = *line;
+	t->lines.n = n;
+}
+
+/* A run cannot go without its task, so what the user typed is never on trial.
+ */
+static void add_link(struct replay *r, const struct page *taker,
+		     const struct origin *o, const struct descent *d)
+{
+	struct trial t = { .page = taker, .source = *o->source };
+	bool wanted;
+
+	if (o->evidence == EVIDENCE_RECORDED || o->source->kind == SOURCE_USER)
+		return;
+	t.address = cited_address(o->source);
+	t.before =
+		regrade_of(&taker->regrades, t.address, o->at.file, o->at.line);
+	wanted = is_wanted(r, t.before);
+	EACH (known, r->trials)
+		wanted = wanted && (known->page != taker ||
+				    !str_eq(known->address, t.address));
+	if (!wanted) {
+		free(t.address);
+		return;
+	}
+	find_lines(&t, d, d && o->source == &d->stand_in);
+	PUSH(r->trials, t);
+}
+
+int replay_select_version(struct replay *r, const struct version *v)
+{
+	struct lineage *l = &r->lineage;
+	const struct linemap *map =
+		&lineage_page(l, v->skill, v->number)->state.map;
+	struct line_id at = { .version = v->number };
+	struct origins origins = { 0 };
+
+	for (at.file = 0; at.file < map->n; at.file++)
+		for (at.line = 0; at.line < file_map_lines(&map->v[at.file]);
+		     at.line++) {
+			lineage_origins(l, v->skill, at, &origins);
+			EACH (o, origins)
+				add_link(r,
+					 lineage_page(l, v->skill,
+						      o->at.version),
+					 o, NULL);
+		}
+	free(origins.v);
+	return l->damaged ? -1 : 0;
+}
+
+/* A skill in quarantine is a removed one, as far as its versions go. */
+static bool is_in_doubt(const struct descendant *d)
+{
+	return !hop_is_proven(d->holding.best) &&
+	       (d->now || d->latest->version.change == CHANGE_REMOVED);
+}
+
+int replay_select_descent(struct replay *r, const struct suspect *suspect,
+			  int64_t skill)
+{
+	struct descent d;
+	int rc;
+
+	r->lineage.unreplayed = r->which != REPLAY_OPEN;
+	rc = descent_find(&d, &r->lineage, suspect);
+	EACH (each, d.list) {
+		if (skill ? each->latest->version.skill != skill
+			  : !is_in_doubt(each))
+			continue;
+		EACH (held, each->holding)
+			for (const struct hop *h = held->path; h && h->count;
+			     h = h->before)
+				add_link(r, h->taker, &h->origin, &d);
+	}
+	descent_release(&d);
+	return rc;
+}

@@ -1,0 +1,82 @@
+#include "agent/store/replay.h"
+
+#include "agent/store/sql.h"
+
+#define OF_VERSION "WHERE type = 'replay' AND skill = ? AND version = ? "
+
+void replay_put(struct store *s, int64_t skill, int64_t version,
+		json_object *body)
+{
+	struct entry e = { .type = span_of(ENTRY_REPLAY),
+			   .skill = skill,
+			   .version = version,
+			   .body = json_dump(body) };
+
+	if (!sql_int(s,
+		     "SELECT body = ? FROM entry " OF_VERSION
+		     "ORDER BY seq DESC LIMIT 1",
+		     SPAN(e.body), INT(skill), INT(version)))
+		chain_append(s, &e);
+}
+
+static char *key_of(const char *address, size_t file, size_t line)
+{
+	return xformat("%zu %zu %s", file, line, address);
+}
+
+/* A replay that could not tell does not undo one that could. */
+bool regrade_replaces(enum evidence later, enum evidence earlier)
+{
+	return later != EVIDENCE_UNRESOLVED ||
+	       (earlier != EVIDENCE_CONFIRMED && earlier != EVIDENCE_REJECTED);
+}
+
+static bool read_entry(void *context, const struct entry *e)
+{
+	struct regrades *r = context;
+	json_object *body = json_parse(e->body, NULL);
+	enum evidence outcome = evidence_named(json_str(body, "evidence"));
+
+	JSON_EACH (row, json_get(body, "lines")) {
+		char *key = key_of(json_text(body, "source.address").p,
+				   (size_t)json_int(json_at(row.v, 0), ""),
+				   (size_t)json_int(json_at(row.v, 1), "") - 1);
+		enum evidence *known = table_get(&r->lines, span_of(key));
+
+		if (!known) {
+			known = xmalloc(sizeof(*known));
+			*known = EVIDENCE_INFERRED;
+			table_put(&r->lines, span_of(key), known);
+		}
+		if (regrade_replaces(outcome, *known))
+			*known = outcome;
+		free(key);
+	}
+	json_object_put(body);
+	return true;
+}
+
+void regrades_get(struct store *s, int64_t skill, int64_t version,
+		  struct regrades *out)
+{
+	*out = (struct regrades){ 0 };
+	chain_rows(s,
+		   sql_query(s, ENTRY_SELECT OF_VERSION "ORDER BY seq",
+			     INT(skill), INT(version)),
+		   read_entry, out);
+}
+
+void regrades_release(struct regrades *r)
+{
+	table_release(&r->lines, free);
+}
+
+enum evidence regrade_of(const struct regrades *r, const char *address,
+			 size_t file, size_t line)
+{
+	char *key = key_of(address, file, line);
+	const enum evidence *known = table_get(&r->lines, span_of(key));
+
+	free(key);
+	return known ? *known : EVIDENCE_INFERRED;
+}

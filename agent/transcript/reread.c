@@ -1,0 +1,75 @@
+#include "agent/transcript/reread.h"
+
+#include <errno.h>
+
+#include "scanner/base/table.h"
+
+struct rereader {
+	struct cursor cursor;
+	struct table calls; /* by id: where each one's result comes from */
+	passage_fn *fn;
+	void *context;
+	bool stopped;
+};
+
+static void inputs_free(void *value)
+{
+	inputs_release(value);
+	free(value);
+}
+
+static void note_call(struct rereader *r, const struct event *e)
+{
+	struct inputs *shown = table_get(&r->calls, span_of(e->call));
+
+	if (!shown) {
+		shown = xcalloc(1, sizeof(*shown));
+		table_put(&r->calls, span_of(e->call), shown);
+	}
+	inputs_add_all(shown, &e->action->shown);
+}
+
+static void take_event(void *context, const struct event *e)
+{
+	struct rereader *r = context;
+	struct passage p = { e->session, r->cursor.at, e->time,
+			     .text = e->text };
+	const struct inputs *shown;
+
+	if (e->type == EVENT_CALL) {
+		note_call(r, e);
+		p.action = e->action;
+	} else if (e->type == EVENT_SOURCE) {
+		p.from = &e->source;
+		p.count = 1;
+	} else if (e->outcome != OUTCOME_REFUSED &&
+		   (shown = table_get(&r->calls, span_of(e->call)))) {
+		p.from = shown->v;
+		p.count = shown->n;
+	}
+	if (!r->stopped && (p.action || (p.count && span_trim(p.text).n)))
+		r->stopped = !r->fn(r->context, &p);
+}
+
+int reread(const struct profile *profile, const char *path, passage_fn *fn,
+	   void *context)
+{
+	struct rereader r = { .fn = fn, .context = context };
+	struct reading reading = { .transcript = path,
+				   .state = json_object_new_object(),
+				   .emit = take_event,
+				   .context = &r };
+	enum step step = cursor_open(&r.cursor, profile, path) < 0
+				 ? STEP_FAILED
+				 : STEP_NOTHING;
+	int error;
+
+	while (step != STEP_FAILED && step != STEP_END && !r.stopped)
+		step = cursor_step(&r.cursor, &reading);
+	error = errno;
+	cursor_close(&r.cursor);
+	table_release(&r.calls, inputs_free);
+	json_object_put(reading.state);
+	errno = error;
+	return step == STEP_FAILED ? -1 : 0;
+}
