@@ -1,5 +1,7 @@
 #include "agent/record/tie.h"
 
+#include <unistd.h>
+
 #include "agent/record/timing.h"
 
 /* When a session first and last read something before the write. */
@@ -95,7 +97,18 @@ static bool had_part(const struct process *p, size_t file)
 		bsearch(&file, p->files.v, p->files.n, sizeof(file), by_value));
 }
 
-/* The tie that all who had a part in a file agree on, if there is one. */
+/* It had gone, or was ending, before its environment could be read. */
+static bool was_missed(const struct process *p)
+{
+	return !p->program && !p->sessions.n &&
+	       (!p->name || p->uid == geteuid());
+}
+
+/*
+ * The tie that all who had a part in a file agree on, if there is one. One that
+ * was missed only casts doubt: in "cat >file" a shell may open the file, and be
+ * seen, while cat writes and is gone.
+ */
 static struct line_author author_of(const struct ties *ties,
 				    const struct processes *all, size_t file)
 {
@@ -106,6 +119,10 @@ static struct line_author author_of(const struct ties *ties,
 
 		if (!had_part(&all->v[i], file))
 			continue;
+		if (was_missed(&all->v[i])) {
+			author.doubtful = true;
+			continue;
+		}
 		if (!tie->claim.session ||
 		    (author.claim &&
 		     author.claim->session != tie->claim.session))

@@ -183,6 +183,15 @@ test_several_writers_are_all_listed_and_keep_to_their_own_files() {
 	expect_in "$OUT" "codex s1 (bash, pid $PID, and 1 more)"
 }
 
+test_a_second_writer_that_has_gone_leaves_the_origins_inferred() {
+	watch_demo
+	read_page codex s1
+	kill -STOP "$WATCHER"
+	script CODEX_SESSION_ID=s1 ': >"$FILE"; /bin/echo "$TEXT" >>"$FILE"; kill -CONT $WATCHER'
+	expect "$(writer demo) $(process .name)" 'codex s1 null'
+	expect "$(origins demo 1)" "web $PAGE strong inferred"
+}
+
 # Prints the inodes that have a mark, or "mount" for a mark of another kind.
 marks() {
 	cat "/proc/$WATCHER"/fdinfo/* |
