@@ -4,33 +4,10 @@
 #include <sys/stat.h>
 
 #include "agent/record/skills.h"
+#include "agent/watch/spot.h"
 #include "scanner/base/clock.h"
 #include "scanner/base/path.h"
 #include "scanner/tree/walk.h"
-
-/* A directory that is a skill, or was at the last look. */
-struct spot {
-	char *path, *route, *root;
-	uint64_t walk;	/* the last that found it */
-	uint64_t state; /* as of that walk */
-	uint64_t tick;	/* likewise */
-	uint64_t saved; /* the tick as of the last look */
-	uint64_t heard; /* and the witness's serial */
-	int64_t looked; /* when that was */
-	bool present, first_sight;
-
-	/* While it is unsettled: */
-	uint64_t turn;	      /* in which that began; else 0 */
-	int64_t began, quiet; /* by the steady clock */
-	int64_t since, left;  /* by the wall clock */
-	bool reported;	      /* by an event */
-	bool unexpected;      /* found by a check */
-	bool writing, empty;
-
-	/* What the last look showed: */
-	bool polled, hard_linked, silent, partial;
-	int error;
-};
 
 /* The context of one walk. */
 struct pass {
@@ -153,26 +130,8 @@ static void on_blocked(void *context, const char *route, enum obstacle why,
 		       int error)
 {
 	const struct pass *p = context;
-	struct notices *list = &p->s->obstacles;
-	char *detail;
 
-	if (why == OBSTACLE_IGNORED) {
-		notices_add(list, NOTICE_IGNORED, route, "");
-		return;
-	}
-	if (why == OBSTACLE_UNREADABLE)
-		detail = xstrdup(strerror(error));
-	else if (why == OBSTACLE_TOO_DEEP)
-		detail = xformat("deeper than the limit of %lld levels; see "
-				 "the depth setting",
-				 (long long)p->s->recorder->settings->depth);
-	else
-		detail = xformat("only the first %d folders are walked",
-				 WALK_FOLDERS_MAX);
-	notices_add(list,
-		    why == OBSTACLE_UNREADABLE ? "unreadable" : "not-walked",
-		    route, detail);
-	free(detail);
+	survey_note_obstacle(p->s, route, why, error);
 }
 
 /* The last change to the nearest folder that is still there. */
@@ -406,48 +365,4 @@ bool survey_now(struct survey *s, const struct moment *now, const char *path)
 	if (spot->present)
 		look(s, spot, now, true);
 	return true;
-}
-
-/* Still on the disk and not found, with no obstacle that would explain it. */
-static bool is_out_of_reach(const struct survey *s, const struct spot *spot)
-{
-	if (spot->present || spot->turn ||
-	    !table_get(&s->recorder->roots.known, span_of(spot->root)))
-		return false;
-	EACH (n, s->obstacles)
-		if (!str_eq(n->cause, NOTICE_IGNORED) &&
-		    path_below(spot->route, n->path))
-			return false;
-	return true;
-}
-
-void survey_notices(const struct survey *s, struct notices *out)
-{
-	EACH (n, s->obstacles)
-		notices_add(out, n->cause, n->path, n->detail);
-	EACH (it, s->spots) {
-		const struct spot *spot = *it;
-
-		if (is_out_of_reach(s, spot))
-			notices_add(out, "not-walked", spot->route,
-				    "the skill is still there, but the search "
-				    "no longer reaches it");
-		if (!spot->present)
-			continue;
-		if (spot->error)
-			notices_add(out, "unreadable", spot->route,
-				    strerror(spot->error));
-		else if (spot->partial)
-			notices_add(out, "partial", spot->route,
-				    "over 10,000 files or 32 levels, or a part "
-				    "cannot be read");
-		if (spot->hard_linked && s->mirror.owner)
-			notices_add(out, "polling", spot->root,
-				    "changes may not be reported here: files "
-				    "have hard links");
-		else if (spot->silent)
-			notices_add(out, "polling", spot->root,
-				    "changes may not be reported here: one "
-				    "came without an event");
-	}
 }

@@ -1,0 +1,36 @@
+/* What the files of the survey share. */
+#ifndef WATCH_SPOT_H
+#define WATCH_SPOT_H
+
+#include "agent/watch/survey.h"
+#include "scanner/tree/walk.h"
+
+/* A directory that is a skill, or was at the last look. */
+struct spot {
+	char *path, *route, *root;
+	uint64_t walk;	/* the last that found it */
+	uint64_t state; /* as of that walk */
+	uint64_t tick;	/* likewise */
+	uint64_t saved; /* the tick as of the last look */
+	uint64_t heard; /* and the witness's serial */
+	int64_t looked; /* when that was */
+	bool present, first_sight;
+
+	/* While it is unsettled: */
+	uint64_t turn;	      /* in which that began; else 0 */
+	int64_t began, quiet; /* by the steady clock */
+	int64_t since, left;  /* by the wall clock */
+	bool reported;	      /* by an event */
+	bool unexpected;      /* found by a check */
+	bool writing, empty;
+
+	/* What the last look showed: */
+	bool polled, hard_linked, silent, partial;
+	int error;
+};
+
+/* Keeps word of a place that the walk could not enter, until the next walk. */
+void survey_note_obstacle(struct survey *s, const char *route,
+			  enum obstacle why, int error);
+
+#endif

@@ -1,0 +1,72 @@
+/* Puts into words what the survey could not cover. */
+#include "agent/watch/spot.h"
+#include "scanner/base/path.h"
+
+void survey_note_obstacle(struct survey *s, const char *route,
+			  enum obstacle why, int error)
+{
+	struct notices *list = &s->obstacles;
+	char *detail;
+
+	if (why == OBSTACLE_IGNORED) {
+		notices_add(list, NOTICE_IGNORED, route, "");
+		return;
+	}
+	if (why == OBSTACLE_UNREADABLE)
+		detail = xstrdup(strerror(error));
+	else if (why == OBSTACLE_TOO_DEEP)
+		detail = xformat("deeper than the limit of %lld levels; see "
+				 "the depth setting",
+				 (long long)s->recorder->settings->depth);
+	else
+		detail = xformat("only the first %d folders are walked",
+				 WALK_FOLDERS_MAX);
+	notices_add(list,
+		    why == OBSTACLE_UNREADABLE ? "unreadable" : "not-walked",
+		    route, detail);
+	free(detail);
+}
+
+/* Still on the disk and not found, with no obstacle that would explain it. */
+static bool is_out_of_reach(const struct survey *s, const struct spot *spot)
+{
+	if (spot->present || spot->turn ||
+	    !table_get(&s->recorder->roots.known, span_of(spot->root)))
+		return false;
+	EACH (n, s->obstacles)
+		if (!str_eq(n->cause, NOTICE_IGNORED) &&
+		    path_below(spot->route, n->path))
+			return false;
+	return true;
+}
+
+void survey_notices(const struct survey *s, struct notices *out)
+{
+	EACH (n, s->obstacles)
+		notices_add(out, n->cause, n->path, n->detail);
+	EACH (it, s->spots) {
+		const struct spot *spot = *it;
+
+		if (is_out_of_reach(s, spot))
+			notices_add(out, "not-walked", spot->route,
+				    "the skill is still there, but the search "
+				    "no longer reaches it");
+		if (!spot->present)
+			continue;
+		if (spot->error)
+			notices_add(out, "unreadable", spot->route,
+				    strerror(spot->error));
+		else if (spot->partial)
+			notices_add(out, "partial", spot->route,
+				    "over 10,000 files or 32 levels, or a part "
+				    "cannot be read");
+		if (spot->hard_linked && s->mirror.owner)
+			notices_add(out, "polling", spot->root,
+				    "changes may not be reported here: files "
+				    "have hard links");
+		else if (spot->silent)
+			notices_add(out, "polling", spot->root,
+				    "changes may not be reported here: one "
+				    "came without an event");
+	}
+}
