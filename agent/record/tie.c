@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "agent/record/timing.h"
+#include "agent/store/lapse.h"
 
 /* When a session first and last read something before the write. */
 struct reading_span {
@@ -73,6 +74,9 @@ static struct tie tie_of(struct recorder *r, const struct version *v,
 					      name->session, v->written);
 
 		touch_put(r->store, key_of(r, session), v->written, v->seq);
+		/* Once, or what is recalled would ask for itself again. */
+		if (!attribution_seq(r->store, v->skill, v->number))
+			recall_add(r->store, name->harness, name->session);
 		PUSH(named, session);
 	}
 	tie.claim.session = named.n == 1 ? named.v[0]
