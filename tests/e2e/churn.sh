@@ -3,7 +3,7 @@
 
 # shellcheck source=tests/watcher.sh
 . "$TOP/tests/watcher.sh"
-ALSO_WITH='fanotify poll'
+export ALSO_WITH='fanotify poll'
 
 # One change, of a random kind, among a few names that are sure to collide.
 random_change() {

@@ -3,7 +3,7 @@
 
 # shellcheck source=tests/watcher.sh
 . "$TOP/tests/watcher.sh"
-ALSO_WITH='fanotify poll'
+export ALSO_WITH='fanotify poll'
 
 # usage: changed_files SKILL
 # Prints the files that the latest version changed.

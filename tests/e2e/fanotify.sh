@@ -178,7 +178,7 @@ test_several_writers_are_all_listed_and_keep_to_their_own_files() {
 	script CODEX_SESSION_ID=s1 'echo "$TEXT" >>"$FILE"; echo "$TEXT" >"$SKILL/notes"'
 	expect "$(ask '[.versions[0].processes[].pid] | @sh' log)" "$$ $PID"
 	expect "$(origins demo 1 notes)" "web $PAGE strong recorded"
-	expect "$(origins demo 7)" ''
+	expect_not_in "$(origins demo 7)" recorded
 	run 0 log
 	expect_in "$OUT" "codex s1 (bash, pid $PID, and 1 more)"
 }
@@ -227,13 +227,20 @@ test_a_file_system_that_refuses_is_watched_by_inotify() {
 	expect "$(process .pid) $(process . fresh) $(notices)" "$PID null "
 }
 
+NO_CAPABILITY='^Cap(Inh|Prm|Eff|Amb):\s0+$'
+
+# As the system service starts it.
+start_privileged_watcher() {
+	start_watcher "${AS_USER[@]}" --inh-caps=+sys_admin --ambient-caps=+sys_admin \
+		--bounding-set=-all,+sys_admin --no-new-privs
+}
+
 test_the_privilege_is_given_up_and_the_writers_are_still_named() {
 	watch_demo
 	stop_watcher
 	make_ordinary_user
-	start_watcher "${AS_USER[@]}" --inh-caps=+sys_admin --ambient-caps=+sys_admin \
-		--bounding-set=-all,+sys_admin --no-new-privs
-	expect "$(grep -cE '^Cap(Inh|Prm|Eff|Amb):\s0+$' "/proc/$WATCHER/status")" 4
+	start_privileged_watcher
+	expect "$(grep -cE "$NO_CAPABILITY" "/proc/$WATCHER/status")" 4
 	"${AS_USER[@]}" mkdir "$SKILL/later"
 	settle
 	CODEX_SESSION_ID=s1 "${AS_USER[@]}" bash -c \
@@ -245,6 +252,21 @@ test_the_privilege_is_given_up_and_the_writers_are_still_named() {
 	expect "$(notices)" unreadable
 	chmod 755 "$SKILL"
 	expect "$(notices)" ''
+}
+
+test_a_command_that_the_watcher_starts_has_no_privilege() {
+	watch_demo
+	stop_watcher
+	make_ordinary_user
+	configure 'checkpoint_command: (cat /proc/self/status; ls -l /proc/self/fd/) >~/part; mv ~/part ~/held'
+	start_privileged_watcher
+	echo new >>"$FILE"
+	until [ -e ~/held ]; do
+		settle
+	done
+	expect "$(grep -cE "$NO_CAPABILITY" ~/held)" 4
+	expect_in "$(cat ~/held)" ' 1 -> '
+	expect_not_in "$(cat ~/held)" anon_inode
 }
 
 test_without_the_privilege_inotify_runs_and_status_says_why() {

@@ -3,10 +3,10 @@
 
 # shellcheck source=tests/watcher.sh
 . "$TOP/tests/watcher.sh"
-ALSO_WITH='fanotify poll'
+export ALSO_WITH='fanotify poll'
 
 test_a_queue_overflow_is_a_gap_and_then_a_rescan() {
-	ALSO_WITH=fanotify
+	export ALSO_WITH=fanotify
 	watch_demo
 	kill -STOP "$WATCHER"
 	overflow_queue
@@ -41,7 +41,7 @@ expect_polling_past() {
 }
 
 test_past_max_watches_the_rest_is_polled() {
-	ALSO_WITH=fanotify
+	export ALSO_WITH=fanotify
 	configure 'max_watches: 8' 'poll: 100ms'
 	make_twenty_skills
 	start_watcher
@@ -49,7 +49,7 @@ test_past_max_watches_the_rest_is_polled() {
 }
 
 test_polling_ends_once_there_are_watches_to_spare() {
-	ALSO_WITH=fanotify
+	export ALSO_WITH=fanotify
 	configure 'max_watches: 12' 'poll: 100ms'
 	make_twenty_skills
 	start_watcher
@@ -63,7 +63,7 @@ test_polling_ends_once_there_are_watches_to_spare() {
 # Runs later watchers in a user namespace with that kernel limit.
 limit_watcher() {
 	local limit="echo $2 >/proc/sys/user/$1"
-	ALSO_WITH=
+	export ALSO_WITH=
 	unshare -Ur sh -c "$limit" 2>/dev/null ||
 		skip 'cannot set a limit in a user namespace'
 	mkdir ~/bin
@@ -148,7 +148,7 @@ test_the_periodic_rescan_finds_a_silent_change() {
 }
 
 test_after_one_silent_change_the_skill_is_polled() {
-	ALSO_WITH=fanotify
+	export ALSO_WITH=fanotify
 	watch_demo
 	ln "$FILE" ~/outside
 	echo new >>~/outside

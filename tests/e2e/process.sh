@@ -3,7 +3,7 @@
 
 # shellcheck source=tests/watcher.sh
 . "$TOP/tests/watcher.sh"
-ALSO_WITH='fanotify poll'
+export ALSO_WITH='fanotify poll'
 
 # Prints how often the watcher has left a processor, and how long it had one.
 activity() {
@@ -14,7 +14,7 @@ activity() {
 # The first tries may catch the end of the last query.
 test_an_idle_watcher_does_not_wake() {
 	local before
-	ALSO_WITH=fanotify
+	export ALSO_WITH=fanotify
 	mkdir -p ~/.claude/projects/p
 	configure 'poll: 100ms'
 	watch_demo

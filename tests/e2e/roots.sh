@@ -3,7 +3,7 @@
 
 # shellcheck source=tests/watcher.sh
 . "$TOP/tests/watcher.sh"
-ALSO_WITH='fanotify poll'
+export ALSO_WITH='fanotify poll'
 
 HOME_ROOTS=(.claude/skills .claude/plugins/cache/market/tool/1.0.0/skills
 	.agents/skills .codex/skills .codex/plugins/cache/market/tool/1/skills

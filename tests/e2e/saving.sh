@@ -3,7 +3,7 @@
 
 # shellcheck source=tests/watcher.sh
 . "$TOP/tests/watcher.sh"
-ALSO_WITH='fanotify poll'
+export ALSO_WITH='fanotify poll'
 
 test_a_write_in_place_is_one_version() {
 	configure 'max_delay: 60s'
@@ -309,7 +309,7 @@ test_writes_that_never_pause_are_recorded_after_the_longest_delay() {
 # only failing every time counts.
 test_two_writes_100_ms_apart_are_two_versions() {
 	local try
-	ALSO_WITH=fanotify
+	export ALSO_WITH=fanotify
 	watch_demo
 	for try in {1..8}; do
 		echo "first $try" >>"$FILE"
