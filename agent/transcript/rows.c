@@ -16,6 +16,7 @@
 #define BATCH_BYTES (256 * (size_t)1024)
 #define ROW_COST 128
 #define FAR_BEHIND 1000
+#define UNTIMED_MAX 100
 
 /* A layout that lags the one before by this much is no longer written. */
 #define ABANDONED HOUR
@@ -107,18 +108,26 @@ static int start(sqlite3 *db, const struct era *l, const char *where,
 			       : rc;
 }
 
+static int64_t time_at(sqlite3_stmt *q)
+{
+	return MAX(0, MIN(sqlite3_column_int64(q, 1), NEVER / 2));
+}
+
 static struct row row_at(sqlite3_stmt *q, const struct era *l)
 {
 	int64_t own = sqlite3_column_int64(q, 0);
 
 	return (struct row){
 		.position = l->base + MAX(0, MIN(own, LAYOUT_SPAN - 2)),
-		.time = MAX(0, MIN(sqlite3_column_int64(q, 1), NEVER / 2)),
+		.time = time_at(q),
 		.mark = span_dup(text_at(q, 2))
 	};
 }
 
-/* Replaces `out` with the nearest row, which has no mark if there is none. */
+/*
+ * Replaces `out` with the nearest row, which has no mark if there is none. If
+ * it has no time, it gets that of the next that has.
+ */
 static int find(sqlite3 *db, const struct era *l, const char *where,
 		int64_t position, struct row *out)
 {
@@ -128,6 +137,9 @@ static int find(sqlite3 *db, const struct era *l, const char *where,
 	row_release(out);
 	if (rc == SQLITE_OK && (rc = sqlite3_step(q)) == SQLITE_ROW)
 		*out = row_at(q, l);
+	for (int i = 0; i < UNTIMED_MAX && rc == SQLITE_ROW && !out->time; i++)
+		if ((rc = sqlite3_step(q)) == SQLITE_ROW)
+			out->time = time_at(q);
 	sqlite3_finalize(q);
 	return rc == SQLITE_ROW || rc == SQLITE_DONE ? SQLITE_OK : rc;
 }

@@ -238,6 +238,8 @@ static void read_sessions(struct engine *e)
 
 	if (e->tails.mirror.changed)
 		tails_walk(&e->tails, e->now.turn);
+	if (e->barriers.n)
+		revisits_hurry(&e->tails.revisits);
 	tails_revisit(&e->tails, e->now.turn);
 	tails_read(&e->tails);
 	left = backlog_left(&e->tails.backlog);
@@ -297,7 +299,6 @@ void engine_set_barrier(struct engine *e, struct barrier *b, enum extent upto)
 			       .sessions_read = upto == UPTO_SKILLS };
 	PUSH(e->barriers, b);
 	e->next_poll = 0;
-	revisits_hurry(&e->tails.revisits);
 	if (upto == UPTO_ALL)
 		e->next_rescan = 0;
 }

@@ -28,11 +28,12 @@ void revisit_soon(struct revisits *all, const struct profile *profile,
 
 	if (!it) {
 		PUSH(*all, (struct revisit){ .path = xstrdup(path),
-					     .profile = profile });
+					     .profile = profile,
+					     .due = NEVER });
 		it = &all->v[all->n - 1];
 	}
 	it->delay = DELAY_FIRST;
-	it->due = clock_steady() + it->delay;
+	it->due = MIN(it->due, clock_steady() + it->delay);
 }
 
 void revisit_again(struct revisits *all, const char *path)

@@ -1,7 +1,8 @@
 /*
- * Databases that are due another look. A commit is written to the log first,
- * and then made visible through shared memory, which raises no event. So the
- * look that an event brings about may come too early.
+ * When to look at a database that has been written. A commit goes to the log
+ * first, and is then made visible through shared memory, which raises no event.
+ * So any one look may come too early. The first also waits a moment, to serve
+ * for a whole burst of commits.
  */
 #ifndef WATCH_REVISIT_H
 #define WATCH_REVISIT_H
@@ -34,6 +35,8 @@ const struct revisit *revisit_take(struct revisits *all);
 
 /* By the steady clock, or NEVER. */
 int64_t revisits_due(const struct revisits *all);
+
+/* For a barrier: each that has a look to come gets one at once. */
 void revisits_hurry(struct revisits *all);
 
 #endif

@@ -64,7 +64,8 @@ static void found(struct tails *t, const struct profile *profile,
 
 	if (kind->rows.n)
 		revisit_soon(&t->revisits, profile, path);
-	add(t, profile, path, turn);
+	if (!kind->rows.n || !t->walked)
+		add(t, profile, path, turn);
 	free(path);
 }
 

@@ -40,11 +40,7 @@ transcripts:
         LEFT JOIN session up ON up.id = s.parent_id
       - >-
         SELECT e.rowid AS position, e.id AS mark, e.type,
-          iif(json_valid(e.data), coalesce(
-            json_extract(e.data, '$.time'),
-            json_extract(e.data, '$.info.time.completed'),
-            json_extract(e.data, '$.info.time.updated'),
-            json_extract(e.data, '$.info.time.created')), 0) AS time,
+          iif(json_valid(e.data), json_extract(e.data, '$.time'), 0) AS time,
           iif(e.type GLOB 'message.part.*', e.data, NULL) AS data,
           s.directory AS cwd, s.time_created AS began,
           s.parent_id NOT NULL AS delegated,
