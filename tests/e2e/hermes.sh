@@ -139,7 +139,8 @@ test_a_compressed_session_keeps_its_sources_and_a_reset_one_does_not() {
 		UPDATE sessions SET parent_session_id = 's2' WHERE id = 's3'"
 	add "$ROTATE"
 	expect "$(writer demo@2), $(writer demo)" 'hermes s2, hermes s3'
-	expect_recorded demo '5 web https://docs.example/a'
+	expect "$(origins demo 5)" "$(from_page a)"
+	expect_not_in "$(origins demo 6)" recorded
 }
 
 test_an_older_database_with_fewer_columns() {
