@@ -29,7 +29,10 @@ void claim_put(struct store *s, const struct claim *c, bool approved)
 		"(SELECT ifnull(max(id), 0) FROM source), ?10, ?11, ?12, ?13, "
 		"0) "
 		"ON CONFLICT DO UPDATE SET started = iif(?14, ?11, started), "
-		"upto = iif(flags & ?16, excluded.upto, upto), "
+		"upto = CASE WHEN flags & ?16 THEN excluded.upto "
+		"WHEN ?10 < time THEN max(upto, (SELECT ifnull(max(id), 0) "
+		"FROM source WHERE session = ?1 AND source.time <= ?10)) "
+		"ELSE upto END, "
 		"time = iif(flags & ?16, max(time, ?10), time) "
 		"WHERE ended = ?15 OR (flags & ?16 AND NOT used)",
 		INT(c->session), INT(c->call), INT(c->target), INT(c->scope),

@@ -35,8 +35,9 @@ struct claims {
 void claims_release(struct claims *list);
 
 /*
- * A repeat keeps what the model had read when it composed the call. It keeps
- * the first start too, unless the call has only now been approved.
+ * A repeat keeps what the model had read when it composed the call. One with an
+ * earlier stamp shows that the first record overtook others, and adds what was
+ * read by then. The first start is kept, unless the call is only now approved.
  */
 void claim_put(struct store *s, const struct claim *c, bool approved);
 void claims_end(struct store *s, int64_t session, int64_t call, int64_t time,

@@ -287,6 +287,24 @@ test_a_result_that_came_after_the_call_was_composed_is_no_origin() {
 	expect "$(origins demo 5)" ''
 }
 
+test_a_call_may_be_recorded_before_the_result_that_led_to_it() {
+	local now
+	session claude-code s1
+	make_demo
+	shell_call 'curl -s https://docs.example/ops'
+	next_tick
+	now=$(now_ms)
+	AT=$now record '"type":"call-started","toolUseId":%s,"name":"Edit","input":{"file_path":%s,"new_string":%s}' \
+		"call$((CALLS + 1))" "$SKILL" "$PURGE"
+	echo "$PURGE" >>"$SKILL"
+	sync_now
+	AT=$((now - 20)) result "$PURGE"
+	AT=$((now - 10)) call Edit '"file_path":%s,"new_string":%s' "$SKILL" "$PURGE"
+	result 'Updated.'
+	sync_now
+	expect "$(origins demo 5)" "$(from_page ops)"
+}
+
 test_a_background_command_ends_with_its_notification() {
 	session claude-code s1
 	make_demo
