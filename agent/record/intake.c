@@ -5,6 +5,7 @@
 
 #include "agent/record/ledger.h"
 #include "agent/record/place.h"
+#include "agent/record/relay.h"
 #include "agent/record/tie.h"
 #include "agent/record/timing.h"
 #include "agent/store/claim.h"
@@ -14,9 +15,6 @@
 
 /* An argument this long is prose, not a path, a URL or a pattern. */
 #define SENTENCE_WORDS 5
-
-/* Places that one result or one write is traced back to, through relays. */
-#define RELAYED_MAX 64
 
 void intake_release(struct intake *in)
 {
@@ -77,6 +75,8 @@ static void note_targets(struct intake *in, const struct event *e)
 	bool near = false;
 
 	EACH (t, e->action->targets) {
+		/* An installer need not say where it puts skills. */
+		near |= t->from.n && !t->guess && str_eq(t->path, "/");
 		if (!may_be_skill(in->recorder, t->path))
 			continue;
 		if (t->scope != SCOPE_NAMED)
@@ -160,58 +160,6 @@ static void take_source(struct intake *in, const struct event *e)
 	places_release(&places);
 }
 
-static void add_once(struct places *list, struct place *place)
-{
-	EACH (p, *list)
-		if (p->kind == place->kind &&
-		    str_eq(p->locator, place->locator)) {
-			place_release(place);
-			return;
-		}
-	PUSH(*list, *place);
-}
-
-/*
- * A file that the session made itself is only a relay. What was piped into it
- * is added in its place. If the model wrote it, `own` becomes the fingerprint
- * of those words, and the file is added only if `even_own`.
- */
-static void add_place(struct intake *in, const struct input *input,
-		      bool even_own, struct places *out, int64_t *own)
-{
-	struct place place = place_of(in->recorder, input);
-	struct claims made = { 0 };
-	bool relay = false, piped = false;
-
-	if (input->kind == SOURCE_FILE && !place.skill_file) {
-		char *real = path_real(input->locator);
-
-		claims_latest(in->recorder->store, in->session,
-			      path_key(in, real), &made);
-		free(real);
-	}
-	for (size_t i = 0; i < made.n && !relay; i++) {
-		struct claim *c = &made.v[i];
-
-		/* A record that is read again meets the claims of later ones.
-		 */
-		if (c->at.transcript == in->at.transcript && in->at.time &&
-		    c->at.time > in->at.time)
-			continue;
-		relay = c->flags & CLAIM_WHOLE;
-		if (relay && !c->from.n)
-			*own = c->print;
-		piped |= c->from.n > 0;
-		while (c->from.n && out->n < RELAYED_MAX)
-			add_once(out, &c->from.v[--c->from.n]);
-	}
-	if (!relay || (even_own && !piped))
-		add_once(out, &place);
-	else
-		place_release(&place);
-	claims_release(&made);
-}
-
 static void queue_reviews(struct store *s, const struct claim *c)
 {
 	review_touches(s, c->target, c->started - LATE_RECORD,
@@ -238,28 +186,45 @@ static void put_claim(struct intake *in, struct claim *c, const char *path,
 	free(paths[1]);
 }
 
+/* What any target of a path gives its claim, and what all of them must. */
+static unsigned merge_flags(unsigned flags, const struct target *t)
+{
+	flags |= (t->whole ? CLAIM_WHOLE : 0) | (t->folder ? CLAIM_FOLDER : 0);
+	return flags & ~(unsigned)((t->literal ? 0 : CLAIM_LITERAL) |
+				   (t->textless ? 0 : CLAIM_TEXTLESS) |
+				   (t->guess ? 0 : CLAIM_GUESS));
+}
+
 /* One claim for all that a call does to the path of `first`. */
 static void merge_targets(struct intake *in, const struct action *a,
 			  const struct target *first, struct claim *c)
 {
-	c->flags = CLAIM_LITERAL;
-	for (const struct target *t = first; t < a->targets.v + a->targets.n;
-	     t++) {
+	c->flags = CLAIM_LITERAL | CLAIM_TEXTLESS | CLAIM_GUESS;
+	EACH (t, a->targets) {
 		if (!str_eq(t->path, first->path) ||
 		    (t->scope == SCOPE_NAMED && t != first))
 			continue;
 		c->scope = MAX(c->scope, t->scope);
-		c->flags |= t->whole ? CLAIM_WHOLE : 0;
-		c->flags &= t->literal ? ~0U : ~(unsigned)CLAIM_LITERAL;
+		c->flags = merge_flags(c->flags, t);
 		EACH (input, t->from)
-			add_place(in, input, false, &c->from, &c->print);
+			relay_trace(in, input, false, &c->from, &c->print);
 	}
+}
+
+/* Does some target say what goes there, as after "rm -r" a copy does? */
+static bool is_filled(const struct action *a, const char *path)
+{
+	EACH (t, a->targets)
+		if (t->from.n && str_eq(t->path, path))
+			return true;
+	return false;
 }
 
 static void take_targets(struct intake *in, const struct event *e, int64_t call,
 			 int64_t *print)
 {
 	struct table done = { 0 };
+	bool anywhere = is_filled(e->action, "/");
 
 	EACH (t, e->action->targets) {
 		struct claim c = { .session = in->session,
@@ -270,6 +235,10 @@ static void take_targets(struct intake *in, const struct event *e, int64_t call,
 				   .arrived = arrival(in) };
 		bool near = may_be_skill(in->recorder, t->path);
 
+		/* A claim must wait for those on the files that fill it. */
+		if (t->scope == SCOPE_TREE && !t->from.n &&
+		    is_filled(e->action, t->path))
+			continue;
 		if ((!near && t->scope == SCOPE_NAMED) ||
 		    !table_add(&done, span_of(t->path)))
 			continue;
@@ -279,7 +248,8 @@ static void take_targets(struct intake *in, const struct event *e, int64_t call,
 		merge_targets(in, e->action, t, &c);
 		put_claim(in, &c, t->path, e->approved);
 		/* A script may build its path from parts, and this be one. */
-		if (c.scope == SCOPE_NAMED && access(t->path, F_OK) < 0)
+		if (c.scope == SCOPE_NAMED && !anywhere &&
+		    access(t->path, F_OK) < 0)
 			put_claim(in, &c, "/", e->approved);
 		places_release(&c.from);
 	}
@@ -315,7 +285,7 @@ static void take_call(struct intake *in, const struct event *e, int64_t call)
 
 	take_targets(in, e, call, &print);
 	EACH (input, a->shown) {
-		add_place(in, input, true, &shown, &own);
+		relay_trace(in, input, true, &shown, &own);
 		tool |= input->kind != SOURCE_WEB && input->kind != SOURCE_FILE;
 	}
 	/* A page or a file that has the words searched for is no echo. */

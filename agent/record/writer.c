@@ -36,9 +36,17 @@ void authorship_release(struct authorship *a)
 	free(a->pipes.v);
 }
 
+static bool is_new(const struct delta *d)
+{
+	return d->version.change == CHANGE_CREATED ||
+	       d->version.change == CHANGE_FOUND;
+}
+
 /* Could a claim on a folder above be about this version? */
 static bool reaches_down(const struct claim *c, const struct delta *d)
 {
+	if ((c->flags & CLAIM_GUESS) && !is_new(d))
+		return false;
 	return (c->scope != SCOPE_PATH || (c->flags & CLAIM_DECLARED)) &&
 	       (c->started - CLOCK_TICK <= d->version.written ||
 		is_off_clock(c));
@@ -156,7 +164,7 @@ static bool could_write(const struct candidate *k, bool wordy)
 {
 	const struct claim *c = k->claim;
 
-	if (is_vague(k))
+	if (is_vague(k) || (wordy && (c->flags & CLAIM_TEXTLESS)))
 		return false;
 	if (k->shares)
 		return true;
@@ -210,7 +218,7 @@ static void choose(struct finder *f, struct candidate *k)
 static bool is_opaque(const struct candidate *k)
 {
 	return k->fit.timing && aim_of(k) == AIM_DIRECT &&
-	       !(k->claim->flags & CLAIM_LITERAL);
+	       !(k->claim->flags & (CLAIM_LITERAL | CLAIM_TEXTLESS));
 }
 
 /* Had it a part in the runner's version, and not in the one before or next? */
@@ -257,6 +265,29 @@ static bool is_contested(const struct finder *f, const struct candidate *runner)
 	return rival > replaced && !(runner->claim->flags & CLAIM_DECLARED);
 }
 
+/* One copy may claim both a file and its folder. */
+static bool repeats_pipe(const struct finder *f, size_t first,
+			 const struct claim *c)
+{
+	for (size_t i = first; i < f->a->pipes.n; i++) {
+		const struct claim *other = f->a->pipes.v[i];
+
+		if (other->call == c->call && other->from.n == 1 &&
+		    c->from.n == 1 &&
+		    str_eq(other->from.v->locator, c->from.v->locator))
+			return true;
+	}
+	return false;
+}
+
+/* It fills some folder above, in which anyone may have been editing. */
+static bool is_loose(const struct finder *f, const struct candidate *k)
+{
+	return (k->claim->flags & CLAIM_GUESS) ||
+	       (k->path->above && !(k->claim->flags & CLAIM_FOLDER) &&
+		!is_new(f->d));
+}
+
 /*
  * What goes for the lines that no call spells out, in the last block added or
  * further up. They fall to the runner if some call of its session could have
@@ -278,6 +309,8 @@ static struct line_author take_rest(struct finder *f, struct candidate *runner,
 		    (!k->fit.timing && !k->chosen))
 			continue;
 		saw_birth |= (c->flags & (CLAIM_WHOLE | CLAIM_DECLARED)) != 0;
+		saw_birth |= c->scope == SCOPE_TREE && c->from.n &&
+			     k->fit.timing == TIMING_COVERS;
 		replaced |= (c->flags & CLAIM_WHOLE) != 0;
 		if ((c->flags & CLAIM_LITERAL) ||
 		    (k != runner && !ran_alongside(k, runner)) ||
@@ -288,13 +321,16 @@ static struct line_author take_rest(struct finder *f, struct candidate *runner,
 		/* Anyone may have appended before it, while nobody looked. */
 		unwatched |= only_appends(c) &&
 			     c->started - f->d->version.since > MINUTE;
+		if (repeats_pipe(f, rest.first_pipe, c))
+			continue;
 		suspects += c->from.n ? c->from.n : !k->shares;
 		if (c->from.n)
 			PUSH(f->a->pipes, c);
 	}
 	rest.doubtful = !saw_birth;
 	rest.end_pipe = saw_birth ? f->a->pipes.n : rest.first_pipe;
-	rest.pipe_is_sure = suspects == 1 && (replaced || !unwatched);
+	rest.pipe_is_sure = suspects == 1 && (replaced || !unwatched) &&
+			    !is_loose(f, runner);
 	return rest;
 }
 

@@ -12,6 +12,9 @@ enum claim_flag {
 	CLAIM_WHOLE = 1,    /* as in struct target */
 	CLAIM_LITERAL = 2,  /* likewise */
 	CLAIM_DECLARED = 4, /* by the feed: about one write, which is over */
+	CLAIM_TEXTLESS = 8, /* this and the rest, as in struct target */
+	CLAIM_FOLDER = 16,
+	CLAIM_GUESS = 32,
 };
 
 struct claim {

@@ -57,6 +57,9 @@ struct target {
 	enum scope scope;
 	bool whole;	    /* it replaces the file's content */
 	bool literal;	    /* it adds only what the call spells out */
+	bool textless;	    /* it adds nothing, as rm and chmod do not */
+	bool folder;	    /* it makes this folder, and all that is in it */
+	bool guess;	    /* it might put a new skill below, and no more */
 	struct inputs from; /* piped or copied into it */
 };
 

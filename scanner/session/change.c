@@ -1,8 +1,9 @@
 #include "scanner/session/change.h"
 
-#include <unistd.h>
+#include <sys/stat.h>
 
 #include "scanner/base/path.h"
+#include "scanner/session/repository.h"
 
 void change_operands(struct command *c, size_t first, enum scope scope)
 {
@@ -25,24 +26,43 @@ void change_tee(struct command *c)
 
 static void copy_to(struct command *c, const char *from, const char *to)
 {
-	struct target *t = flow_target(c->action, c->cwd, to, SCOPE_TREE);
+	char *path = flow_path(c->cwd, from);
 	struct flow flow = { 0 };
+	struct target *t;
 
-	/* With a colon it is on another host, and may hold a password. */
-	if (t && !str_eq(c->name, "ln") && !strchr(from, ':') &&
-	    flow_add_file(&flow, c->cwd, from)) {
-		flow_sources(&flow, &t->from);
-		t->whole = true;
-	}
+	if (str_in(c->name, "rsync scp"))
+		repository_add(&flow, c->cwd, from, false);
+	else
+		flow_add_tree(&flow, c->cwd, from);
+	t = flow_fill(&flow, c->action, c->cwd, to);
+	if (t)
+		t->whole = path && t->from.n;
 	flow_release(&flow);
+	free(path);
 }
 
-/* Only the disk could say whether the last operand is a folder to copy into. */
+static bool exists(const char *cwd, const char *word)
+{
+	char *path = flow_path(cwd, word);
+	struct stat st;
+	bool found = path && lstat(path, &st) == 0;
+
+	free(path);
+	return found;
+}
+
+/*
+ * The last operand may be a folder to copy into, or the copy's own name. Both
+ * are targets, unless the disk already shows the first.
+ */
 void change_copy(struct command *c)
 {
-	const char *to = str_eq(c->name, "rsync")
+	const char *to = str_in(c->name, "rsync scp")
 				 ? NULL
 				 : command_option(c, "t target-directory");
+	/* With these, even a name that ends in a slash may be a new one. */
+	bool deep = command_option(c, "a r R archive recursive") ||
+		    str_eq(c->name, "mv");
 	size_t n = c->operands.n;
 
 	if (!to && n < 2)
@@ -51,33 +71,68 @@ void change_copy(struct command *c)
 		to = c->operands.v[--n];
 	for (size_t i = 0; i < n; i++) {
 		const char *from = c->operands.v[i];
-		char *inside = path_join(to, path_base(from));
+		struct span name = span_of(from);
+		char *bare, *inside;
 
+		/* To rsync, a last slash means what is in the folder. */
+		while (span_ends(name, "/") && !str_eq(c->name, "rsync"))
+			name.n--;
+		bare = span_dup(name);
+		inside = path_join(to, path_base(bare));
 		copy_to(c, from, inside);
-		if (n == 1 && !span_ends(span_of(to), "/"))
+		if (n == 1 && (deep || !span_ends(span_of(to), "/")) &&
+		    !exists(c->cwd, inside))
 			copy_to(c, from, to);
 		if (str_eq(c->name, "mv"))
 			flow_target(c->action, c->cwd, from, SCOPE_TREE);
 		free(inside);
+		free(bare);
 	}
 }
 
 void change_files(struct command *c)
 {
+	size_t first = c->action->targets.n;
+
 	change_operands(c, str_eq(c->name, "chmod") && c->operands.n > 1,
 			SCOPE_TREE);
+	while (first < c->action->targets.n)
+		c->action->targets.v[first++].textless = true;
 }
 
-void change_unpack(struct command *c)
+/* Without a file, the archive is its input. */
+static void unpack(struct command *c, const char *file, const char *dir)
 {
-	const char *dir = command_option(c, "C directory d");
-	bool extracts =
-		!command_option(c, "c t l p create list") &&
-		(str_eq(c->name, "unzip") || command_option(c, "x extract") ||
-		 (c->operands.n && c->operands.v[0][0] == 'x'));
+	struct flow from = { 0 };
 
-	if (extracts)
-		flow_target(c->action, c->cwd, dir ? dir : ".", SCOPE_TREE);
+	if (!file || str_in(file, "- /dev/stdin"))
+		flow_add(&from, &c->in);
+	else
+		flow_add_file(&from, c->cwd, file);
+	command_as_source(c, &from.incidental);
+	flow_fill(&from, c->action, c->cwd, dir ? dir : ".");
+	flow_release(&from);
+}
+
+/* Its first word may be options without a dash. */
+void change_tar(struct command *c)
+{
+	const char *file = command_option(c, "f file");
+	const char *letters = c->operands.n ? c->operands.v[0] : "";
+	bool flagged = command_option(c, "x extract c create t list");
+
+	if (!file && !flagged && strchr(letters, 'f') && c->operands.n > 1)
+		file = c->operands.v[1];
+	if (!command_option(c, "O to-stdout") &&
+	    (flagged ? command_option(c, "x extract") : strchr(letters, 'x')))
+		unpack(c, file, command_option(c, "C directory"));
+	command_as_source(c, &c->out.incidental);
+}
+
+void change_unzip(struct command *c)
+{
+	if (c->operands.n && !command_option(c, "c l p t v z Z"))
+		unpack(c, c->operands.v[0], command_option(c, "d"));
 	command_as_source(c, &c->out.incidental);
 }
 
@@ -89,43 +144,4 @@ void change_patch(struct command *c)
 			    c->operands.n ? c->operands.v[0] : ".", SCOPE_TREE);
 	else if (c->operands.n)
 		action_patch(c->action, c->cwd, span_of(c->operands.v[0]));
-}
-
-/* The top of the work tree that holds `dir`, or else `dir`. */
-static void target_repository(struct command *c, const char *dir)
-{
-	char *top = xstrdup(dir);
-	bool found;
-
-	do {
-		char *git = path_join(top, ".git");
-
-		found = access(git, F_OK) == 0;
-		free(git);
-	} while (!found && path_up(top));
-	action_target(c->action, NULL, found ? top : dir, SCOPE_TREE);
-	free(top);
-}
-
-void change_git(struct command *c)
-{
-	const char *verb = c->operands.n ? c->operands.v[0] : "";
-	const char *given = command_option(c, "C");
-	char *dir = flow_path(c->cwd, given ? given : ".");
-	bool looks = c->operands.n > 1 && str_eq(verb, "stash") &&
-		     str_in(c->operands.v[1], "list show");
-
-	if (dir && !looks &&
-	    str_in(verb, "checkout switch restore pull merge rebase reset "
-			 "stash apply am cherry-pick revert clean mv rm "
-			 "submodule"))
-		target_repository(c, dir);
-	else if (str_eq(verb, "clone"))
-		flow_target(c->action, dir,
-			    c->operands.n > 2 ? c->operands.v[2] : ".",
-			    SCOPE_TREE);
-	command_as_source(c, str_in(verb, "show diff log grep blame")
-				     ? &c->out.inputs
-				     : &c->out.incidental);
-	free(dir);
 }

@@ -10,8 +10,8 @@ void change_operands(struct command *c, size_t first, enum scope scope);
 void change_tee(struct command *c);
 void change_copy(struct command *c);  /* cp, mv, ln, rsync */
 void change_files(struct command *c); /* rm, chmod, touch */
-void change_unpack(struct command *c);
+void change_tar(struct command *c);
+void change_unzip(struct command *c);
 void change_patch(struct command *c);
-void change_git(struct command *c);
 
 #endif

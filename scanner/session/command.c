@@ -65,6 +65,11 @@ static size_t program_index(const struct strings *argv)
 	return i;
 }
 
+const char *command_program(const struct command *c)
+{
+	return c->argv.v[program_index(&c->argv)];
+}
+
 /* The name is stored, so it must not be a stray piece of the command. */
 const char *command_name(const struct command *c)
 {
@@ -73,7 +78,7 @@ const char *command_name(const struct command *c)
 
 	if (!c->argv.n)
 		return NULL;
-	word = c->argv.v[program_index(&c->argv)];
+	word = command_program(c);
 	name = path_base(word);
 	while (is_alnum(name[n]) || is_one_of(name[n], "._+-:["))
 		n++;

@@ -39,6 +39,9 @@ struct syntax {
 
 void command_release(struct command *c);
 
+/* The word that names the program. There must be one. */
+const char *command_program(const struct command *c);
+
 /*
  * The program, behind any sudo, env or the like; NULL if there is none. It is
  * "shell" if the word could be anything but a program's name.

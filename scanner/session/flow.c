@@ -63,22 +63,48 @@ void flow_sources(const struct flow *f, struct inputs *out)
 	inputs_add_all(out, f->inputs.n ? &f->inputs : &f->incidental);
 }
 
-struct target *flow_target(struct action *a, const char *cwd, const char *word,
-			   enum scope scope)
+/* The word, or the folder in which it turns vague. NULL if all is unknown. */
+static char *certain_part(const char *word)
 {
 	size_t n = strcspn(word, vague);
-	struct target *t;
-	char *folder;
 
 	if (!word[n])
-		return action_target(a, cwd, word, scope);
+		return xstrdup(word);
 	if (word[0] == WORD_UNKNOWN)
 		return NULL;
 	while (n && word[n - 1] != '/')
 		n--;
-	folder = xformat("%.*s.", (int)n, word);
-	t = action_target(a, cwd, folder, MIN(scope, SCOPE_TREE));
-	free(folder);
+	return xformat("%.*s.", (int)n, word);
+}
+
+void flow_add_tree(struct flow *f, const char *cwd, const char *word)
+{
+	char *part = certain_part(word);
+
+	if (part)
+		flow_add_file(f, cwd, part);
+	free(part);
+}
+
+struct target *flow_target(struct action *a, const char *cwd, const char *word,
+			   enum scope scope)
+{
+	char *part = certain_part(word);
+	struct target *t = action_target(
+		a, cwd, part,
+		str_eq(part, word) ? scope : MIN(scope, SCOPE_TREE));
+
+	free(part);
+	return t;
+}
+
+struct target *flow_fill(const struct flow *f, struct action *a,
+			 const char *cwd, const char *word)
+{
+	struct target *t = flow_target(a, cwd, word, SCOPE_TREE);
+
+	if (t)
+		flow_sources(f, &t->from);
 	return t;
 }
 

@@ -20,12 +20,19 @@ size_t flow_size(const struct flow *f);
 /* Returns false if the word does not say which file it is. */
 bool flow_add_file(struct flow *f, const char *cwd, const char *word);
 
+/* The same, but a pattern stands for the folder that it is in. */
+void flow_add_tree(struct flow *f, const char *cwd, const char *word);
+
 /* Adds what a reader of the flow would have seen. */
 void flow_sources(const struct flow *f, struct inputs *out);
 
 /* Records that the flow ends in the file that `word` names. */
 void flow_write(const struct flow *f, struct action *a, const char *cwd,
 		const char *word, bool whole);
+
+/* Records that it ends in files below the folder. May return NULL. */
+struct target *flow_fill(const struct flow *f, struct action *a,
+			 const char *cwd, const char *word);
 
 /* The absolute path, or NULL if the word is a pattern or partly unknown. */
 char *flow_path(const char *cwd, const char *word);

@@ -157,6 +157,11 @@ static bool take_expansion(struct lexer *l, struct span *s)
 	} else if (eat(s, "$(pwd)")) {
 		if (add_variable(l, span_of("PWD")))
 			return true;
+	} else if (eat(s, "$(mktemp")) {
+		/* Any name will do that no other word of the command has. */
+		take_nested(s, '(', ')');
+		buf_addf(&l->word.text, "/tmp/mktemp.%zu", s->n);
+		return true;
 	} else if (eat(s, "$(")) {
 		take_command(l, s);
 	} else if (eat(s, "$")) {

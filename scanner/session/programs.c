@@ -2,6 +2,8 @@
 
 #include "scanner/session/change.h"
 #include "scanner/session/fetch.h"
+#include "scanner/session/install.h"
+#include "scanner/session/repository.h"
 #include "scanner/session/shell.h"
 #include "scanner/text/url.h"
 
@@ -158,6 +160,20 @@ static void is_unknown(struct command *c)
 		command_as_source(c, &c->out.inputs);
 }
 
+static void may_install(struct command *c)
+{
+	if (install_describe(c))
+		command_as_source(c, &c->out.inputs);
+	else
+		is_unknown(c);
+}
+
+static void runs_script(struct command *c)
+{
+	install_by_script(c);
+	is_unknown(c);
+}
+
 /* What it prints comes from another program, and not from its input. */
 static void delegates(struct command *c)
 {
@@ -210,7 +226,7 @@ static const struct program programs[] = {
 	  reports, SYNTAX("") },
 	{ "find", finds, SYNTAX("") },
 	{ "xargs", delegates, SYNTAX("") },
-	{ "cat rev", reads, SYNTAX("", .flags = "number show-all") },
+	{ "cat rev zcat", reads, SYNTAX("", .flags = "number show-all") },
 	{ "less more bat", reads, SYNTAX("l m p P r", .flags = "plain") },
 	{ "head tail tac strings", reads,
 	  SYNTAX("n c s", .flags = "quiet verbose follow") },
@@ -254,17 +270,21 @@ static const struct program programs[] = {
 	{ "rsync", change_copy,
 	  SYNTAX("e f", .flags = "archive recursive verbose delete progress "
 				 "checksum compress update") },
+	{ "scp", change_copy, SYNTAX("c F i J l o P S") },
 	{ "rm rmdir unlink trash chmod touch dos2unix", change_files,
 	  SYNTAX("") },
 	{ "truncate", change_files, SYNTAX("s") },
-	{ "tar unzip", change_unpack, SYNTAX("C directory d f file") },
+	{ "tar bsdtar", change_tar,
+	  SYNTAX("C directory f file strip-components exclude") },
+	{ "unzip", change_unzip, SYNTAX("d P") },
 	{ "patch apply_patch applypatch", change_patch, SYNTAX("p i") },
-	{ "git", change_git, SYNTAX("C c b branch depth") },
+	{ "git", repository_git, &git_syntax },
+	{ "sh bash dash zsh", runs_script, SYNTAX("o O") },
 };
 
 void programs_describe(struct command *c)
 {
-	struct program program = { NULL, is_unknown, SYNTAX("") };
+	struct program program = { NULL, may_install, &install_syntax };
 	const char *name = command_name(c);
 
 	if (!name)

@@ -259,7 +259,13 @@ static void describe(struct shell *sh, struct stage *s)
 		flow_add(&c->out, &c->in);
 	if (s->is_group || environment_change_dir(&sh->env, &c->argv))
 		return;
-	if ((script = command_script(c)))
+	script = command_script(c);
+	/* In sh -c "$(curl URL)", the script might as well be piped in. */
+	if (script && script[0] == WORD_UNKNOWN && !script[1]) {
+		flow_add(&c->in, &c->spliced);
+		script = NULL;
+	}
+	if (script)
 		run(sh, span_of(script), &c->in, &c->out);
 	else
 		programs_describe(c);

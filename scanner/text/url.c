@@ -287,6 +287,9 @@ static void add_path_steps(struct buf *out, struct span path)
 		size_t start = out->n;
 
 		buf_addc(out, '/');
+		if (!path.n && span_ends(part, ".git") &&
+		    part.n > strlen(".git"))
+			part.n -= strlen(".git");
 		add_respelled(out, part, false);
 		part = span_skip(buf_span(out), start + 1);
 		if (span_is(part, ".."))

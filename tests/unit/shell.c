@@ -222,19 +222,95 @@ TEST(edits_are_targets)
 		{ "cp a d/", "tree:/w/d/a!<file:/w/a" },
 		{ "mv a b",
 		  "tree:/w/b/a!<file:/w/a tree:/w/b!<file:/w/a tree:/w/a" },
-		{ "ln -s /a d/", "tree:/w/d/a" },
+		{ "ln -s /a d/", "tree:/w/d/a!<file:/a" },
 		{ "rm -rf a; chmod +x b; touch c",
 		  "tree:/w/a tree:/w/b tree:/w/c" },
 		{ "tar xzf a.tgz -C d; tar -czf b.tgz e",
-		  "tool:tar tree:/w/d" },
+		  "tool:tar tree:/w/d<file:/w/a.tgz" },
 		{ "git -C d checkout -- f; git stash list",
 		  "tool:git tree:/w/d" },
 		{ "git clone --depth 1 https://a.io/r d",
-		  "tool:git tree:/w/d" },
+		  "tool:git tree:/w/d!<web:https://a.io/r" },
 		{ "git show HEAD:f > f", "path:/w/f!<tool:git" },
 		{ "python3 - <<'E'\nopen('skills/a/SKILL.md', 'w')\nE",
 		  "tool:python3 named:/w/skills/a/SKILL.md" },
 		{ "find d/e -name x -delete", "tool:find named:/w/d/e" },
+	};
+
+	check_rows(rows, LEN(rows));
+}
+
+TEST(copies_come_from_their_sources)
+{
+	static const char *const rows[][2] = {
+		{ "git clone -b x https://a.io/r.git",
+		  "tool:git tree:/w/r!<web:https://a.io/r.git" },
+		{ "git clone git@a.io:o/r.git",
+		  "tool:git tree:/w/r!<web:ssh://a.io/o/r.git" },
+		{ "git -C d clone /src/r/",
+		  "tool:git tree:/w/d/r!<file:/src/r" },
+		{ "git submodule add https://a.io/r d",
+		  "tool:git tree:/w/d!<web:https://a.io/r" },
+		{ "git pull https://a.io/r main",
+		  "tool:git tree:/w<web:https://a.io/r" },
+		{ "gh repo clone o/r -- --depth 1",
+		  "tool:gh tree:/w/r!<web:https://github.com/o/r" },
+		{ "npx degit o/r#v2 d",
+		  "tool:npx tree:/w/d<web:https://github.com/o/r" },
+		{ "cp -r a/* d/", "tree:/w/d<file:/w/a tree:/w/d<file:/w/a" },
+		{ "rsync -a me@a.io:/s/x d", "tree:/w/d/x!<web:ssh://a.io/s/x "
+					     "tree:/w/d!<web:ssh://a.io/s/x" },
+		{ "unzip -oq a.zip -d d; unzip -l b.zip",
+		  "tool:unzip tree:/w/d<file:/w/a.zip" },
+		{ "wget -qO- https://a.io/t | tar -xzf - -C d",
+		  "tool:tar tree:/w/d<web:https://a.io/t" },
+		{ "tar cf x.tar extra; tar -tf x.tar x", "tool:tar" },
+	};
+
+	check_rows(rows, LEN(rows));
+}
+
+TEST(installers_name_what_they_install)
+{
+	static const char *const rows[][2] = {
+		{ "npx -y skills add o/r@x -a codex -s a b",
+		  "tool:npx tree:/<web:https://github.com/o/r" },
+		{ "pnpm dlx skills add ./kit", "tool:pnpm tree:/<file:/w/kit" },
+		{ "npx skills update x", "tool:npx tree:/<tool:npx" },
+		{ "npx skills add --list x", "tool:npx named:/w/skills" },
+		{ "gh skill install o/r x --dir d",
+		  "tool:gh tree:/w/d<web:https://github.com/o/r" },
+		{ "gemini skills install https://github.com/o/r",
+		  "tool:gemini tree:/<web:https://github.com/o/r" },
+		{ "claude plugin install kit@market",
+		  "tool:claude tree:/<tool:claude" },
+		{ "hermes skills install official/a/b",
+		  "tool:hermes tree:/<tool:hermes" },
+		{ "python3 s/install-skill-from-github.py --repo o/r --path "
+		  "a/b c/d",
+		  "tool:python3 tree:/<web:https://github.com/o/r" },
+		{ "pi install git:github.com/o/r@v1",
+		  "tool:pi tree:/<web:https://github.com/o/r" },
+		{ "pi install npm:@o/p@1",
+		  "tool:pi tree:/<web:https://www.npmjs.com/package/@o/p" },
+		{ "npm i p@1",
+		  "tool:npm "
+		  "tree:/w/node_modules/p!<web:https://www.npmjs.com/package/p "
+		  "tree:/<web:https://www.npmjs.com/package/p" },
+		{ "npm i -g github:o/r",
+		  "tool:npm tree:/<web:https://github.com/o/r" },
+		{ "npm install; npm test; npx jest", "tool:npm tool:npx" },
+		{ "python -m pip install --target d 'p[x]>=1'",
+		  "tool:python tree:/w/d<web:https://pypi.org/project/p" },
+		{ "uv pip install git+https://a.io/r",
+		  "tool:uv tree:/<web:https://a.io/r" },
+		{ "uvx p init",
+		  "tool:uvx tree:/<web:https://pypi.org/project/p" },
+		{ "curl https://a.io/i | sh",
+		  "web:https://a.io/i tree:/<web:https://a.io/i" },
+		{ "bash -c \"$(curl https://a.io/i)\"",
+		  "web:https://a.io/i tree:/<web:https://a.io/i" },
+		{ "./install.sh", "tool:install.sh tree:/<file:/w/install.sh" },
 	};
 
 	check_rows(rows, LEN(rows));
@@ -306,6 +382,10 @@ TEST(no_argument_becomes_a_locator)
 		"less -p hunter2 a",
 		"pdftotext -upw hunter2 a.pdf -",
 		"perl -e 1 hunter2",
+		"npm i --otp hunter2 --//a.io/:_authToken=hunter2 a",
+		"pip install -i https://ann:hunter2@a.io --password hunter2 a",
+		"npx skills add --token hunter2/x a/b",
+		"git clone -c http.extraHeader=hunter2 ann:hunter2@a.io:r",
 		"rsync --password-file hunter2 ann:hunter2@a:b c",
 	};
 	int wrong = 0;
@@ -466,6 +546,8 @@ int main(void)
 		RUN(scripts_and_groups_are_read),
 		RUN(documents_are_the_models_own_words),
 		RUN(edits_are_targets),
+		RUN(copies_come_from_their_sources),
+		RUN(installers_name_what_they_install),
 		RUN(patches_name_their_files),
 		RUN(no_argument_becomes_a_locator),
 		RUN(the_models_words_are_kept_unquoted),
