@@ -80,6 +80,39 @@ static json_object *parse(struct span line)
 		NULL);
 }
 
+static bool is_escaped(struct span line, size_t at)
+{
+	size_t n = 0;
+
+	while (n < at && line.p[at - n - 1] == '\\')
+		n++;
+	return n % 2;
+}
+
+/*
+ * A harness that died within a record appends the next to the same line. That
+ * is the object which ends the line, unless it is only a value in the first.
+ */
+static size_t junk_length(struct span line)
+{
+	size_t at = line.n, depth = 0;
+	bool quoted = false;
+	struct span torn;
+
+	if (!span_ends(span_trim(line), "}"))
+		return line.n;
+	while (--at) {
+		if (line.p[at] == '"' && !is_escaped(line, at))
+			quoted = !quoted;
+		else if (!quoted && line.p[at] == '}')
+			depth++;
+		else if (!quoted && line.p[at] == '{' && !--depth)
+			break;
+	}
+	torn = span_trim(span_take(line, at));
+	return torn.n && !is_one_of(torn.p[torn.n - 1], ":,[") ? at : line.n;
+}
+
 static enum step lines_step(struct cursor *c, json_object **record)
 {
 	struct window *w = c->own;
@@ -104,6 +137,8 @@ static enum step lines_step(struct cursor *c, json_object **record)
 	} else if (span_trim(line).n) {
 		*record = parse(line);
 		step = *record ? STEP_RECORD : STEP_JUNK;
+		if (!*record)
+			line.n = junk_length(line);
 	}
 	c->at = c->next;
 	c->next += (int64_t)line.n;

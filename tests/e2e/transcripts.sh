@@ -26,6 +26,16 @@ test_half_a_line_waits_for_the_rest() {
 	expect_attributed
 }
 
+test_a_record_that_follows_a_torn_one_on_its_line_is_read() {
+	begin
+	printf %s '{"type":"user","message":{"content":"Hel' >>"$TRANSCRIPT"
+	sync_now
+	edit "$SKILL" "$PURGE \"}\\"
+	sync_now
+	expect_attributed
+	expect "$(ask .unreadable_lines status)" 1
+}
+
 test_lines_that_are_not_records_are_passed_over() {
 	begin
 	printf '%b\n' 'not json' '[1,2]' '"text"' '' '{"type":' '\x00\xff\xfe' \
