@@ -6,8 +6,46 @@
 /* On a terminal. `trace` and --json have them whole. */
 #define LOCATOR_WIDTH 36
 
+#define TEXT_COLUMN 5
+
+/* Goes in the column of the text, and empties `text`. */
+static void add_remark(struct grid *g, struct buf *text)
+{
+	for (int i = 0; i < TEXT_COLUMN; i++)
+		grid_text(g, PLAIN, span_of(""));
+	grid_text(g, DIM, buf_span(text));
+	grid_end_row(g);
+	buf_resize(text, 0);
+}
+
+static void add_why(struct grid *g, struct explainer *e, struct span line,
+		    const struct origin *o)
+{
+	struct buf text = { 0 };
+	struct why w;
+
+	why_find(&w, e, line, o);
+	if (w.shared.n || o->hidden)
+		buf_addf(&text, "  shares %d%%", o->score);
+	if (o->hidden)
+		buf_addf(&text, ", with %zu phrase%s rare in the whole store",
+			 o->rare, plural((int64_t)o->rare));
+	EACH (part, w.shared)
+		buf_addf(&text, "%s \"%s\"", part == w.shared.v ? ":" : ",",
+			 *part);
+	if (text.n)
+		add_remark(g, &text);
+	if (w.missing)
+		buf_addf(&text, "  no quotation: %s", w.missing);
+	else
+		buf_addf(&text, "  > %s", buf_str(&w.passage));
+	add_remark(g, &text);
+	why_release(&w);
+	buf_release(&text);
+}
+
 static void add_line(struct grid *g, const struct blamed *line, size_t number,
-		     size_t width)
+		     size_t width, struct explainer *e)
 {
 	size_t i = 0;
 
@@ -30,6 +68,8 @@ static void add_line(struct grid *g, const struct blamed *line, size_t number,
 		grid_cell(g, DIM, "%.0zu", i ? 0 : number);
 		grid_text(g, PLAIN, i ? span_of("") : line->text);
 		grid_end_row(g);
+		if (o && e && o->link != LINK_CONTEXT)
+			add_why(g, e, line->text, o);
 	} while (++i < line->origins.n);
 }
 
@@ -72,20 +112,25 @@ static int print(struct invocation *in, struct lineage *l,
 		 const struct page *page, const struct tree_file *file)
 {
 	struct grid g = { .right = 1 << 4 };
+	struct explainer explainer = { 0 };
+	struct explainer *e = flag(in, "why") ? &explainer : NULL;
 	struct blame b;
 	int rc = blame_file(&b, l, page, file);
 
+	if (rc == 0 && e)
+		rc = explainer_open(e, l, &in->settings);
 	if (rc == 0 && in->json) {
 		answer_subject(in->json, &page->version);
 		json_set_str(in->json, "file", file->path);
-		answer_blame(in->json, l, page, &b);
+		answer_blame(in->json, l, page, &b, e);
 	} else if (rc == 0) {
 		for (size_t i = 0; i < b.lines.n; i++)
 			add_line(&g, &b.lines.v[i], i + 1,
-				 in->out.terminal ? LOCATOR_WIDTH : 0);
+				 in->out.terminal ? LOCATOR_WIDTH : 0, e);
 		grid_print(&g, &in->out);
 		print_versions(&in->out, l, page->version.skill, &b);
 	}
+	explainer_close(&explainer);
 	blame_release(&b);
 	return rc;
 }
@@ -119,7 +164,8 @@ const struct command blame_command = {
 	.min = 1,
 	.max = 2,
 	.run = run,
-	.flags = { { "weak", NULL, "also show what the writer merely saw",
+	.flags = { { "weak", NULL, "also show what the writer merely saw", 0 },
+		   { "why", NULL, "show what is shared, and quote the source",
 		     0 } },
 	.reports = true,
 	.queries = true,

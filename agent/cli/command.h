@@ -56,6 +56,6 @@ extern const struct command acknowledge_command, blame_command,
 	restore_command, setup_command, show_command, status_command,
 	sync_command, trace_command, verify_command, watch_command;
 
-extern const struct command checkpoint_command, export_command;
+extern const struct command checkpoint_command, export_command, graph_command;
 
 #endif

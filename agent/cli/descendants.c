@@ -2,6 +2,7 @@
 #include "agent/cli/command.h"
 #include "agent/cli/subject.h"
 #include "agent/lineage/answers.h"
+#include "agent/lineage/sight.h"
 #include "scanner/base/log.h"
 #include "scanner/base/path.h"
 
@@ -90,13 +91,42 @@ static void print(struct invocation *in, const struct descent *d)
 			    suspect_kind_name(s->kind), s->label);
 }
 
+static int search(struct invocation *in, struct suspect *s)
+{
+	const char *text = flag(in, "text");
+	struct lens lens;
+	int rc = lens_open(&lens, in->store, &in->settings);
+
+	if (rc == 0 && flag(in, "search") && in->count &&
+	    !sight_retained(s, in->store, &lens) && !text)
+		log_note(
+			"no fingerprint of %s is retained, so there is nothing "
+			"to search for; give its text with --text",
+			s->label);
+	if (rc == 0 && text)
+		rc = sight_file(s, in->store, &lens, text);
+	lens_close(&lens);
+	return rc;
+}
+
+static int identify(struct invocation *in, struct suspect *s)
+{
+	if (!in->count && !flag(in, "text"))
+		return log_error("name a URL, host, file or skill, or give "
+				 "--text FILE");
+	if (in->count &&
+	    subject_suspect(in->store, &in->settings, in->operands[0], s) < 0)
+		return -1;
+	return flag(in, "text") || flag(in, "search") ? search(in, s) : 0;
+}
+
 static enum status run(struct invocation *in)
 {
 	struct lineage l = { .store = in->store, .weak = flag(in, "weak") };
 	struct descent d = { 0 };
 	struct suspect s = { 0 };
 	const char *blind = NULL;
-	int rc = subject_suspect(in->store, &in->settings, in->operands[0], &s);
+	int rc = identify(in, &s);
 
 	if (rc == 0)
 		rc = descent_find(&d, &l, &s);
@@ -118,14 +148,17 @@ static enum status run(struct invocation *in)
 
 const struct command descendants_command = {
 	.name = "descendants",
-	.operands = "SOURCE",
+	.operands = "[SOURCE]",
 	.summary =
 		"list the skills that hold or held a URL, host, file or skill",
-	.min = 1,
 	.max = 1,
 	.run = run,
 	.flags = { { "weak", NULL, "also follow what the writers merely saw",
-		     0 } },
+		     0 },
+		   { "text", "FILE",
+		     "search every version for this text; - is stdin", 0 },
+		   { "search", NULL,
+		     "search every version for what is retained of it", 0 } },
 	.reports = true,
 	.queries = true,
 };

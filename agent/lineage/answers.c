@@ -73,8 +73,25 @@ static json_object *add_origin(json_object *list, const struct origin *origin)
 	return o;
 }
 
+static void add_why(json_object *o, struct explainer *e, struct span line,
+		    const struct origin *origin)
+{
+	json_object *shared;
+	struct why w;
+
+	why_find(&w, e, line, origin);
+	o = json_set(o, "why", json_object_new_object());
+	shared = json_set(o, "shared", json_object_new_array());
+	EACH (part, w.shared)
+		json_add(shared, json_string(span_of(*part)));
+	json_set_str(o, "passage", w.missing ? NULL : buf_str(&w.passage));
+	json_set_str(o, "missing", w.missing);
+	json_set_str(o, "transcript", origin->source->transcript);
+	why_release(&w);
+}
+
 void answer_blame(json_object *o, struct lineage *l, const struct page *page,
-		  const struct blame *b)
+		  const struct blame *b, struct explainer *explainer)
 {
 	json_object *lines = json_set(o, "lines", json_object_new_array());
 
@@ -89,8 +106,12 @@ void answer_blame(json_object *o, struct lineage *l, const struct page *page,
 						  line->version)
 					     ->attribution.writer);
 		origins = json_set(item, "origins", json_object_new_array());
-		EACH (origin, line->origins)
-			add_origin(origins, origin);
+		EACH (origin, line->origins) {
+			json_object *added = add_origin(origins, origin);
+
+			if (explainer)
+				add_why(added, explainer, line->text, origin);
+		}
 	}
 }
 

@@ -5,14 +5,16 @@
 #include "agent/lineage/blame.h"
 #include "agent/lineage/descent.h"
 #include "agent/lineage/trace.h"
+#include "agent/lineage/why.h"
 
 /* Each adds its fields to `o`. */
 void answer_subject(json_object *o, const struct version *v);
 void answer_writer(json_object *o, const struct writer *w);
 void answer_version(json_object *o, const struct version *v,
 		    const struct writer *w);
+/* With an explainer, each origin gets its grounds. */
 void answer_blame(json_object *o, struct lineage *l, const struct page *page,
-		  const struct blame *b);
+		  const struct blame *b, struct explainer *explainer);
 void answer_trace(json_object *o, const struct page *page,
 		  const struct trace *t);
 void answer_descendant(json_object *o, const struct descendant *d);

@@ -1,5 +1,6 @@
 #include "agent/notice/inquiry.h"
 
+#include "agent/lineage/heirs.h"
 #include "agent/record/skills.h"
 #include "agent/store/version.h"
 #include "scanner/base/clock.h"
@@ -38,28 +39,27 @@ static void add_departed(struct inquiry *q, const char *name,
 }
 
 /* What became of a skill that once had the name, unless it still has it. */
-static void add_history(struct inquiry *q, const char *name,
+static void add_history(struct inquiry *q, struct store *s, const char *name,
 			const struct version *v)
 {
 	struct clock_text when = clock_local(v->time, "%Y-%m-%d %H:%M");
-	struct buf where = { 0 };
+	bool removed = v->change == CHANGE_REMOVED;
+	struct buf story = { 0 };
 
-	path_abbreviate(&where, v->route);
-	if (v->change == CHANGE_REMOVED)
-		add_departed(q, name, v,
-			     xformat("%s was removed on %s; 'skilltrail show' "
-				     "still has it",
-				     buf_str(&where), when.s));
-	else if (!route_leads_to(v->route, v->path))
-		add_departed(q, name, v,
-			     xformat("%s has been removed; 'skilltrail show' "
-				     "still has it",
-				     buf_str(&where)));
-	else if (!str_eq(name, v->name) && !str_eq(name, v->declared))
-		add_departed(
-			q, name, v,
-			xformat("it has been renamed to %s", buf_str(&where)));
-	buf_release(&where);
+	if (removed || !route_leads_to(v->route, v->path)) {
+		path_abbreviate(&story, v->route);
+		buf_adds(&story,
+			 removed ? " was removed on " : " has been removed");
+		buf_addf(&story, "%s; ", removed ? when.s : "");
+		if (heirs_tell(&story, s, v->skill))
+			buf_adds(&story, "; ");
+		buf_adds(&story, "'skilltrail show' still has it");
+	} else if (!str_eq(name, v->name) && !str_eq(name, v->declared)) {
+		buf_adds(&story, "it has been renamed to ");
+		path_abbreviate(&story, v->route);
+	}
+	if (story.n)
+		add_departed(q, name, v, buf_detach(&story));
 }
 
 static int by_name(const void *a, const void *b)
@@ -78,9 +78,9 @@ static void find_departed(struct inquiry *q, struct store *s)
 
 		versions_named(s, *name, &list);
 		EACH (v, list) {
-			add_history(q, *name, v);
+			add_history(q, s, *name, v);
 			if (v->declared)
-				add_history(q, v->declared, v);
+				add_history(q, s, v->declared, v);
 		}
 		versions_release(&list);
 	}

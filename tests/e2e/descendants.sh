@@ -117,3 +117,91 @@ test_skills_that_copy_from_each_other_end_the_search() {
 	copies c two one "$PURGE" 'And back again.'
 	expect "$(heirs "$PAGE" --weak | cut -d' ' -f1,2 | xargs)" 'two now one now'
 }
+
+test_text_finds_the_descendants_of_a_page_never_seen() {
+	local i stock='Licensed under the Frobnitz Public License; consult the bundled notice for warranty terms.'
+	for i in {1..40}; do
+		make_skill "$ROOT/old$i" "$stock"
+	done
+	make_skill "$ROOT/deploy" "$ROTATE" "$PURGE"
+	make_skill "$ROOT/setup" 'Fetch get.tooling.example/v2/setup.sh first.'
+	run 0 sync
+	copies s deploy child "$PURGE"
+	copies t deploy sibling "$ROTATE"
+	echo "<p>$PURGE</p> <a href='https://get.tooling.example/v2/setup.sh'>Go</a> $stock" >page.html
+	expect "$(heirs --text page.html | cut -d' ' -f1,2,4 | sort)" 'child now inferred
+deploy now inferred
+setup now inferred'
+	expect "$(heirs --text - <page.html)" "$(heirs --text page.html)"
+	run 2 descendants --text missing.html
+	run 2 descendants --text /dev/null
+	run 2 descendants
+}
+
+test_search_finds_a_source_that_was_reported_late() {
+	make_skill "$ROOT/deploy" "$PURGE"
+	feed_source s user '' "$ROTATE"
+	written s dictated "$ROTATE"
+	jq -cn --arg locator "$PAGE" --arg text "$PURGE $ROTATE" '{type: "source",
+		session: "old", kind: "web", $locator, $text, time: (now - 3600 | todate)}' | run 0 feed
+	expect "$(heirs "$PAGE")" ''
+	expect "$(heirs "$PAGE" --search)" 'deploy now 1 inferred'
+	feed_source new web "$PAGE/later" "$PURGE"
+	expect "$(heirs "$PAGE/later" --search)" ''
+	run 0 descendants "$PAGE/unknown" --search
+	expect_in "$ERR" 'no fingerprint'
+}
+
+test_verify_misses_no_row_of_the_index() {
+	family
+	run 0 verify
+	sqlite3 "$STATE/store.db" "UPDATE mention SET address = 'web/x' WHERE address LIKE 'web/%'"
+	run 1 verify
+}
+
+test_graph_draws_everything_a_skill_or_a_source() {
+	family
+	run 0 graph "$PAGE"
+	expect "$OUT" "web $PAGE
+\`-- mixed  [strong, recorded]
+    \`-- child  [strong, recorded]
+        \`-- grandchild  [strong, recorded]"
+	run 0 graph sibling
+	expect "$OUT" "user prompt
+\`-- mixed  [strong, recorded]
+    \`-- sibling  [strong, recorded]"
+	expect "$(ask '"\(.nodes | length) \(.edges | length)"' graph child)" '4 3'
+	expect "$(ask '"\(.nodes | length) \(.edges | length)"' graph)" '6 5'
+	run 0 graph
+	expect_in "$OUT" 'mixed  [strong, recorded]  (see above)'
+	run 2 graph --format svg
+}
+
+test_hostile_names_stay_text_in_a_graph() {
+	local name=$'a"];x[<b>`&lt;\\\n\e[1m#'
+	feed_source s file "/$name" "$PURGE"
+	written s "$name" "$PURGE"
+	run 0 graph --format dot
+	expect_in "$OUT" 'label="a\"];x[<b>`&amp;lt;\\\\'
+	expect "$(wc -l <<<"$OUT")" 6
+	run 0 graph --format mermaid
+	expect "$(grep -cE '^	n[01]\(?\["[^]"<>`&[\\]+"\]\)?$' <<<"$OUT") $(wc -l <<<"$OUT")" '2 4'
+	run 0 graph
+	expect_not_in "$OUT" $'\e'
+}
+
+test_reach_says_where_a_removed_skill_went() {
+	mkdir -p ~/.codex ~/project
+	make_skill "$ROOT/tidy-logs" "$PURGE" "$VACUUM"
+	make_skill "$ROOT/ops-all" "$ROTATE"
+	run 0 sync
+	cat "$ROOT/tidy-logs/SKILL.md" >>"$ROOT/ops-all/SKILL.md"
+	rm -r "$ROOT/tidy-logs"
+	run 0 sync
+	cd ~/project || return
+	# shellcheck disable=SC2016 # Markdown
+	echo 'Use the `tidy-logs` skill.' >AGENTS.md
+	run 1 reach --harness codex
+	expect_in "$OUT" GONE
+	expect_in "$OUT" 'its text is now in ops-all'
+}

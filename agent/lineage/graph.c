@@ -1,0 +1,169 @@
+#include "agent/lineage/graph.h"
+
+#include "agent/lineage/trace.h"
+#include "scanner/attribute/address.h"
+#include "scanner/base/path.h"
+
+/* Takes over `address`. A new node is all zeros. */
+static size_t node_at(struct graph *g, char *address)
+{
+	uint64_t *index =
+		map_at(&g->node_index, hash_bytes(span_of(address)) | 1);
+
+	free(address);
+	if (!*index) {
+		PUSH(g->nodes, (struct vertex){ 0 });
+		*index = g->nodes.n;
+	}
+	return *index - 1;
+}
+
+static size_t skill_node(struct graph *g, int64_t skill)
+{
+	size_t i = node_at(g, address_of_skill(skill, 0));
+	struct version v = { 0 };
+
+	if (!g->nodes.v[i].label) {
+		version_latest(g->l->store, skill, &v);
+		g->nodes.v[i] = (struct vertex){ SOURCE_SKILL,
+						 span_dup(span_of(v.name)),
+						 span_dup(span_of(v.path)),
+						 .removed = v.change ==
+							    CHANGE_REMOVED };
+	}
+	version_release(&v);
+	return i;
+}
+
+static size_t source_node(struct graph *g, const struct cited *source)
+{
+	size_t i;
+
+	if (source->skill)
+		return skill_node(g, source->skill);
+	i = node_at(g, cited_address(source));
+	if (!g->nodes.v[i].label)
+		g->nodes.v[i] =
+			(struct vertex){ .kind = source->kind,
+					 .label = xstrdup(source->locator) };
+	return i;
+}
+
+static void add_hop(struct graph *g, const struct hop *hop)
+{
+	struct edge e = { .from = source_node(g, hop->origin.source),
+			  .link = hop->origin.link,
+			  .evidence = hop->origin.evidence },
+		    *known;
+	uint64_t *index;
+
+	e.to = skill_node(g, hop->taker->version.skill);
+	index = map_at(&g->edge_index, ((uint64_t)e.from << 32) + e.to + 1);
+	if (!*index) {
+		PUSH(g->edges, e);
+		*index = g->edges.n;
+	}
+	known = &g->edges.v[*index - 1];
+	if (e.evidence < known->evidence ||
+	    (e.evidence == known->evidence && e.link < known->link))
+		*known = e;
+}
+
+int graph_add_origins(struct graph *g, const struct page *page)
+{
+	struct trace t;
+	int rc = trace_version(&t, g->l, page);
+
+	EACH (hop, t.hops)
+		add_hop(g, *hop);
+	trace_release(&t);
+	return rc;
+}
+
+int graph_add_all(struct graph *g)
+{
+	struct versions all = { 0 };
+	int rc = 0;
+
+	versions_latest(g->l->store, &all);
+	EACH (v, all)
+		if (rc == 0)
+			rc = graph_add_origins(
+				g, lineage_page(g->l, v->skill, v->number));
+	versions_release(&all);
+	return rc;
+}
+
+int graph_add_descendants(struct graph *g, const struct suspect *suspect)
+{
+	struct descent d;
+	int rc = descent_find(&d, g->l, suspect);
+
+	EACH (hop, d.hops)
+		add_hop(g, *hop);
+	EACH (each, d.list) {
+		size_t i = skill_node(g, each->latest->version.skill);
+
+		g->nodes.v[i].once = !each->now;
+	}
+	descent_release(&d);
+	return rc;
+}
+
+static int by_ends(const void *pa, const void *pb)
+{
+	const struct edge *a = pa, *b = pb;
+
+	return a->from != b->from ? COMPARE(a->from, b->from)
+				  : COMPARE(a->to, b->to);
+}
+
+/* Two skills of one name are told apart by their paths. */
+static void tell_apart(struct graph *g)
+{
+	struct map names = { 0 };
+
+	EACH (n, g->nodes)
+		if (n->path)
+			++*map_at(&names, hash_bytes(span_of(n->label)) | 1);
+	EACH (n, g->nodes)
+		if (n->path &&
+		    map_get(&names, hash_bytes(span_of(n->label)) | 1) > 1)
+			str_set(&n->label, n->path);
+	map_release(&names);
+}
+
+void graph_finish(struct graph *g)
+{
+	SORT(g->edges, by_ends);
+	for (size_t i = 0; i < g->edges.n; i++) {
+		struct vertex *from = &g->nodes.v[g->edges.v[i].from];
+
+		if (!from->end)
+			from->first = i;
+		from->end = i + 1;
+		g->nodes.v[g->edges.v[i].to].has_origin = true;
+	}
+	tell_apart(g);
+}
+
+void graph_release(struct graph *g)
+{
+	EACH (n, g->nodes) {
+		free(n->label);
+		free(n->path);
+	}
+	free(g->nodes.v);
+	free(g->edges.v);
+	map_release(&g->node_index);
+	map_release(&g->edge_index);
+}
+
+void vertex_caption(const struct vertex *n, struct buf *out)
+{
+	if (!n->path)
+		buf_addf(out, "%s ", source_kind_name(n->kind));
+	path_abbreviate(out, n->label);
+	if (n->removed || n->once)
+		buf_adds(out, n->removed ? " (removed)" : " (once)");
+}

@@ -1,0 +1,54 @@
+/* Lineage as sources and skills, with an edge wherever lines were taken. */
+#ifndef LINEAGE_GRAPH_H
+#define LINEAGE_GRAPH_H
+
+#include "agent/lineage/descent.h"
+
+struct vertex {
+	enum source_kind kind;
+	char *label; /* a locator, or the name that a skill has now */
+	char *path;  /* of a recorded skill; else NULL */
+	bool removed;
+	bool once; /* it no longer holds the source that was asked for */
+	size_t first, end; /* the edges from it */
+	bool has_origin;   /* an edge leads to it */
+};
+
+/* The grades are those of its best line. */
+struct edge {
+	size_t from, to;
+	enum link link;
+	enum evidence evidence;
+};
+
+/* Set the first and zero the rest, add to it, and finish it. */
+struct graph {
+	struct lineage *l;
+	VEC(struct vertex) nodes;
+	VEC(struct edge) edges;
+	struct map node_index, edge_index; /* each counted from 1 */
+};
+
+/* Each returns -1 if the record is damaged. First, all that skills hold now. */
+int graph_add_all(struct graph *g);
+
+/* Where the lines of a version come from. */
+int graph_add_origins(struct graph *g, const struct page *page);
+
+/* Where the lines of a source went. */
+int graph_add_descendants(struct graph *g, const struct suspect *suspect);
+
+void graph_finish(struct graph *g);
+void graph_release(struct graph *g);
+
+/* Adds `nodes` and `edges`. */
+void graph_describe(json_object *o, const struct graph *g);
+
+/* Both write labels so that they can be nothing but text. */
+void graph_write_dot(const struct graph *g, struct buf *out);
+void graph_write_mermaid(const struct graph *g, struct buf *out);
+
+/* Adds a node's label with what else must be said of it, unescaped. */
+void vertex_caption(const struct vertex *n, struct buf *out);
+
+#endif

@@ -1,0 +1,28 @@
+/*
+ * Searches every stored version for a suspect's text, on demand. It finds what
+ * was missed when the versions were recorded, and adds the lines to the
+ * suspect's `sighted`. The time grows with the text that is on record.
+ */
+#ifndef LINEAGE_SIGHT_H
+#define LINEAGE_SIGHT_H
+
+#include "agent/lineage/lens.h"
+#include "agent/lineage/suspect.h"
+
+/* For text that the caller has. Its age is not known, so no line is too old. */
+void sight_text(struct suspect *s, struct store *store, const struct lens *lens,
+		struct span text);
+
+/* The same for a file, which names the suspect if that is all zeros. */
+int sight_file(struct suspect *s, struct store *store, const struct lens *lens,
+	       const char *path);
+
+/*
+ * For the fingerprints that are retained of the suspect. Only later lines
+ * count, and none that its writer's own sources explain. Returns how many
+ * fingerprints there were: with none, nothing could be searched for.
+ */
+size_t sight_retained(struct suspect *s, struct store *store,
+		      const struct lens *lens);
+
+#endif
