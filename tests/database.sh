@@ -61,12 +61,12 @@ hermes() {
 # Prints the statement that adds a message.
 row() {
 	local columns='session_id, role, timestamp'
-	local values="'$SESSION', '$1', ${AT:-$(now_ms)} / 1000.0"
+	local cells="'$SESSION', '$1', ${AT:-$(now_ms)} / 1000.0"
 	for (( ; $# > 1; )); do
-		columns+=", $2" values+=", $(literal "$3")"
+		columns+=", $2" cells+=", $(literal "$3")"
 		shift 2
 	done
-	echo "INSERT INTO messages ($columns) VALUES ($values)"
+	echo "INSERT INTO messages ($columns) VALUES ($cells)"
 }
 
 # usage: say TEXT [COLUMN TEXT]...

@@ -127,7 +127,9 @@ static void add_merges(struct buf *out, const struct writer *w)
 	if (w->merged_into)
 		buf_addf(out, ", merged into %s", w->merged_into);
 	EACH (name, w->merged_from)
-		buf_addf(out, "%s%s", name == w->merged_from.v ? ", merged from " : " and ", *name);
+		buf_addf(out, "%s%s",
+			 name == w->merged_from.v ? ", merged from " : " and ",
+			 *name);
 	if (str_eq(w->action, "archive"))
 		buf_adds(out, ", archived");
 }

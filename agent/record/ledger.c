@@ -166,10 +166,9 @@ static void assign_files(struct ledger *l, struct authorship *a,
 	}
 	table_release(&lines, NULL);
 	if (old && !str_eq(old, d->version.path)) {
-		struct change_of_file c = {
-			.path = path_join(old, SKILL_FILE),
-			.before = hash_of(tree_find(before, SKILL_FILE))
-		};
+		struct change_of_file c = { .path = path_join(old, SKILL_FILE),
+					    .before = hash_of(tree_find(
+						    before, SKILL_FILE)) };
 
 		assign_file(l, a, r, d, &c);
 		free(c.path);
@@ -193,7 +192,8 @@ static void choose_writer(struct ledger *l, struct authorship *a,
 		return;
 	a->last = newest;
 	EACH (i, l->matched)
-		if (!l->last && l->vouchers.v[*i].at.offset == newest->at.offset)
+		if (!l->last &&
+		    l->vouchers.v[*i].at.offset == newest->at.offset)
 			l->last = &l->vouchers.v[*i];
 }
 

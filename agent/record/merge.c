@@ -21,8 +21,8 @@ static void add_file(struct merge *m, struct recorder *r, const char *path,
 		print_make(&print, &r->scheme, buf_span(&content), span_of(""));
 	s.print = print_put(r->store, buf_span(&print), clock_now());
 	if (s.print) {
-		s.place = place_of(r, &(struct input){ SOURCE_SKILL,
-						       (char *)path });
+		s.place = place_of(
+			r, &(struct input){ SOURCE_SKILL, (char *)path });
 		str_set(&s.place.skill_file, path);
 		PUSH(m->files, s);
 	}

@@ -10,8 +10,8 @@
 #define OLD_CLAIMS OLD " OR arrived < ?1"
 #define OLD_VOUCHERS " WHERE session IN " OLD_SESSIONS " OR arrived < ?1"
 
-#define LOSSES                                            \
-	"(SELECT session, transcript FROM source" OLD " " \
+#define LOSSES                                                           \
+	"(SELECT session, transcript FROM source" OLD " "                \
 	"UNION SELECT session, transcript FROM voucher" OLD_VOUCHERS " " \
 	"UNION SELECT session, transcript FROM claim" OLD_CLAIMS ")"
 

@@ -317,7 +317,7 @@ out:
 }
 
 bool version_standing_at(struct store *s, int64_t skill, int64_t time,
-		     struct version *v)
+			 struct version *v)
 {
 	int64_t number;
 

@@ -8,8 +8,8 @@
 /* A curator's pass fills the umbrella skills first, and may take this long. */
 #define MERGE_TIME (2 * HOUR)
 
-#define VOUCHER_SELECT                                                    \
-	"SELECT id, session, entry, path, old, new, actor, action, "      \
+#define VOUCHER_SELECT                                                      \
+	"SELECT id, session, entry, path, old, new, actor, action, "        \
 	"skill, merged_into, transcript, offset, time, arrived, used FROM " \
 	"voucher "
 
@@ -18,7 +18,7 @@
 	"transcript = ?2 AND actor = ?3 AND abs(time - ?4) <= ?5 AND " \
 	"(session = ?6 OR EXISTS (SELECT 1 FROM session s "            \
 	"WHERE s.id IN (session, ?6) AND s.name = ''))"
-#define WORK_OF(r)                                                  \
+#define WORK_OF(r)                                                    \
 	INT((r)->at.transcript), TEXT((r)->actor), INT((r)->at.time), \
 		INT(MERGE_TIME), INT((r)->session)
 
@@ -61,22 +61,22 @@ bool vouchers_exist(struct store *s)
 static void collect(struct store *s, sqlite3_stmt *q, struct vouchers *out)
 {
 	while (sql_row(s, q))
-		PUSH(*out, (struct voucher){
-				   .id = sqlite3_column_int64(q, 0),
-				   .session = sqlite3_column_int64(q, 1),
-				   .entry = sqlite3_column_int64(q, 2),
-				   .path = sql_dup(q, 3),
-				   .before = sqlite3_column_int64(q, 4),
-				   .after = sqlite3_column_int64(q, 5),
-				   .actor = sql_dup(q, 6),
-				   .action = sql_dup(q, 7),
-				   .skill = sql_dup(q, 8),
-				   .into = sql_dup(q, 9),
-				   .at = { sqlite3_column_int64(q, 10),
-					   sqlite3_column_int64(q, 11),
-					   sqlite3_column_int64(q, 12) },
-				   .arrived = sqlite3_column_int64(q, 13),
-				   .used = sqlite3_column_int64(q, 14) });
+		PUSH(*out,
+		     (struct voucher){ .id = sqlite3_column_int64(q, 0),
+				       .session = sqlite3_column_int64(q, 1),
+				       .entry = sqlite3_column_int64(q, 2),
+				       .path = sql_dup(q, 3),
+				       .before = sqlite3_column_int64(q, 4),
+				       .after = sqlite3_column_int64(q, 5),
+				       .actor = sql_dup(q, 6),
+				       .action = sql_dup(q, 7),
+				       .skill = sql_dup(q, 8),
+				       .into = sql_dup(q, 9),
+				       .at = { sqlite3_column_int64(q, 10),
+					       sqlite3_column_int64(q, 11),
+					       sqlite3_column_int64(q, 12) },
+				       .arrived = sqlite3_column_int64(q, 13),
+				       .used = sqlite3_column_int64(q, 14) });
 }
 
 void vouchers_on(struct store *s, const char *path, struct vouchers *out)
@@ -93,13 +93,14 @@ void vouchers_absorbed(struct store *s, const struct voucher *r,
 		       struct vouchers *out)
 {
 	collect(s,
-		sql_query(s,
-			  VOUCHER_SELECT
-			  "WHERE path GLOB '*/SKILL.md' AND " SAME_WORK
-			  " AND skill IN (SELECT skill FROM voucher WHERE "
-			  "merged_into = ?1 AND merged_into != '' AND " SAME_WORK
-			  ") ORDER BY skill, merged_into = '', id LIMIT ?7",
-			  TEXT(r->skill), WORK_OF(r), INT(VOUCHERS_MAX)),
+		sql_query(
+			s,
+			VOUCHER_SELECT
+			"WHERE path GLOB '*/SKILL.md' AND " SAME_WORK
+			" AND skill IN (SELECT skill FROM voucher WHERE "
+			"merged_into = ?1 AND merged_into != '' AND " SAME_WORK
+			") ORDER BY skill, merged_into = '', id LIMIT ?7",
+			TEXT(r->skill), WORK_OF(r), INT(VOUCHERS_MAX)),
 		out);
 }
 

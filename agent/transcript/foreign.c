@@ -22,7 +22,8 @@ static int open_to_read(sqlite3_vfs *vfs, const char *name, sqlite3_file *file,
 	sqlite3_vfs *real = ((struct guarded *)vfs)->real;
 
 	if (!(flags & SQLITE_OPEN_DELETEONCLOSE))
-		flags = (flags & ~(SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE)) |
+		flags = (flags &
+			 ~(SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE)) |
 			SQLITE_OPEN_READONLY;
 	return real->xOpen(real, name, file, flags, granted);
 }
@@ -80,9 +81,8 @@ static int visit(const char *path, const char *option, bool locks,
 {
 	char *uri = uri_of(path, option);
 	sqlite3 *db = NULL;
-	int rc = sqlite3_open_v2(uri, &db,
-				 SQLITE_OPEN_READONLY | SQLITE_OPEN_URI,
-				 guard(locks));
+	int rc = sqlite3_open_v2(
+		uri, &db, SQLITE_OPEN_READONLY | SQLITE_OPEN_URI, guard(locks));
 
 	if (rc == SQLITE_OK) {
 		sqlite3_db_config(db, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1,
@@ -93,7 +93,8 @@ static int visit(const char *path, const char *option, bool locks,
 		if (!locks)
 			sqlite3_exec(db, "PRAGMA locking_mode = EXCLUSIVE",
 				     NULL, NULL, NULL);
-		rc = sqlite3_exec(db, "BEGIN; SELECT 1 FROM sqlite_schema LIMIT 1",
+		rc = sqlite3_exec(db,
+				  "BEGIN; SELECT 1 FROM sqlite_schema LIMIT 1",
 				  NULL, NULL, NULL);
 	}
 	if (rc == SQLITE_OK)

@@ -148,12 +148,13 @@ static enum step lines_step(struct cursor *c, json_object **record)
 }
 
 static int add_before(struct cursor *c, int64_t position, size_t most,
-		       struct buf *out)
+		      struct buf *out)
 {
 	const struct window *w = c->own;
 	int64_t from = MAX(position - (int64_t)most, 0);
 
-	return add_bytes(w->fd, from, (size_t)(position - from), out) < 0 ? -1 : 0;
+	return add_bytes(w->fd, from, (size_t)(position - from), out) < 0 ? -1
+									  : 0;
 }
 
 static int lines_mark(struct cursor *c, int64_t position, struct buf *out)

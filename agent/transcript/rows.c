@@ -42,7 +42,7 @@ struct era {
 
 struct rows {
 	VEC(struct era) layouts; /* those that have rows */
-	bool alien;		    /* it has tables, and no query fits them */
+	bool alien;		 /* it has tables, and no query fits them */
 	VEC(struct row) batch;
 	size_t taken;
 };
@@ -117,11 +117,10 @@ static struct row row_at(sqlite3_stmt *q, const struct era *l)
 {
 	int64_t own = sqlite3_column_int64(q, 0);
 
-	return (struct row){
-		.position = l->base + MAX(0, MIN(own, LAYOUT_SPAN - 2)),
-		.time = time_at(q),
-		.mark = span_dup(text_at(q, 2))
-	};
+	return (struct row){ .position = l->base +
+					 MAX(0, MIN(own, LAYOUT_SPAN - 2)),
+			     .time = time_at(q),
+			     .mark = span_dup(text_at(q, 2)) };
 }
 
 /*
@@ -173,7 +172,7 @@ static int survey(sqlite3 *db, void *context)
 			  &r->alien, NULL);
 	for (size_t i = 0; i < c->kind->rows.n && rc == SQLITE_OK; i++) {
 		struct era l = { .query = c->kind->rows.v[i],
-				    .base = (int64_t)i * LAYOUT_SPAN };
+				 .base = (int64_t)i * LAYOUT_SPAN };
 
 		rc = find(db, &l, FROM, l.base, &l.last);
 		if (rc == SQLITE_ERROR) {

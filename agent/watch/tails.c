@@ -92,7 +92,8 @@ static void walk(struct tails *t, const struct profile *profile,
 			     child->parent == dir ? depth - 1
 						  : MIN(depth - 1, 2),
 			     turn);
-		else if (child->type == NODE_FILE && has_changed(t, kind, child) &&
+		else if (child->type == NODE_FILE &&
+			 has_changed(t, kind, child) &&
 			 fnmatch(kind->files, child->name, 0) == 0)
 			found(t, profile, kind, child, turn);
 	}

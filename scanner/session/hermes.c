@@ -135,8 +135,8 @@ static void describe(struct action *a, const struct reading *r,
 
 static bool read_call(struct reading *r, json_object *call)
 {
-	json_object *f = json_get(call, "function") ? json_get(call, "function")
-						    : call;
+	json_object *f =
+		json_get(call, "function") ? json_get(call, "function") : call;
 	json_object *parsed = json_parse(json_text(f, "arguments"), NULL);
 	const char *id = json_str(call, "id"), *tool = json_str(f, "name");
 	struct action a = { 0 };
@@ -200,8 +200,9 @@ static struct span unwrap(struct span text)
 	if (!span_starts(text, WRAPPER))
 		return text;
 	text = span_take(text, span_find(text, WRAPPER_END));
-	return span_skip(text, span_has(text, "\n\n") ? span_find(text, "\n\n") + 2
-						      : span_find(text, "\n"));
+	return span_skip(text, span_has(text, "\n\n")
+				       ? span_find(text, "\n\n") + 2
+				       : span_find(text, "\n"));
 }
 
 /* An AGENTS.md that a call came near is put after its result. */
@@ -228,9 +229,8 @@ static void read_page(struct reading *r, const char *call, json_object *page)
 	struct action a = { 0 };
 
 	inputs_add(&a.shown, SOURCE_WEB, json_str(page, "url"));
-	reading_emit(r, (struct event){ .type = EVENT_CALL,
-					.call = id,
-					.action = &a });
+	reading_emit(r, (struct event){
+				.type = EVENT_CALL, .call = id, .action = &a });
 	reading_emit(r, (struct event){ .type = EVENT_RESULT,
 					.call = id,
 					.text = text,
@@ -350,8 +350,12 @@ static struct span typed_with_skill(struct span text)
 static void read_prompt(struct reading *r, json_object *row, struct span text)
 {
 	static const char *const injected[] = {
-		"Review the conversation above", "[CONTEXT COMPACTION",
-		"[CONTEXT SUMMARY", "[SYSTEM:", "[System:", "[IMPORTANT:",
+		"Review the conversation above",
+		"[CONTEXT COMPACTION",
+		"[CONTEXT SUMMARY",
+		"[SYSTEM:",
+		"[System:",
+		"[IMPORTANT:",
 	};
 	bool typed = !json_int(row, "delegated");
 

@@ -62,9 +62,10 @@ static bool add_changes(struct mutation *mutation, json_object *entry)
 bool read_hermes_ledger(struct reading *r, json_object *entry)
 {
 	struct mutation mutation = { .actor = word(entry, "actor"),
-			     .action = word(entry, "action"),
-			     .skill = word(entry, "skill"),
-			     .into = word(entry, "evidence.absorbed_into") };
+				     .action = word(entry, "action"),
+				     .skill = word(entry, "skill"),
+				     .into = word(entry,
+						  "evidence.absorbed_into") };
 	const char *id = json_str(entry, json_str(entry, "id") ? "id" : "ts");
 	bool known = id && *mutation.actor && add_changes(&mutation, entry);
 

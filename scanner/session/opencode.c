@@ -155,9 +155,8 @@ static bool read_tool(struct reading *r, json_object *row, json_object *part,
 		drop_targets(&a);
 	if (start > 0)
 		r->time = MIN(start, NEVER / 2);
-	reading_emit(r, (struct event){ .type = EVENT_CALL,
-					.call = id,
-					.action = &a });
+	reading_emit(r, (struct event){
+				.type = EVENT_CALL, .call = id, .action = &a });
 	action_release(&a);
 	r->time = MAX(r->time, end);
 	if (over)
@@ -196,9 +195,9 @@ static void read_text(struct reading *r, json_object *row, json_object *part)
 			       span_skip(text, span_find(text, "\n")));
 		free(path);
 	} else {
-		reading_source(r, SOURCE_AGENT, LOCATOR_AGENT,
-			       span_between(text, "<task_result>",
-					    "</task_result>"));
+		reading_source(
+			r, SOURCE_AGENT, LOCATOR_AGENT,
+			span_between(text, "<task_result>", "</task_result>"));
 	}
 }
 

@@ -13,7 +13,8 @@ enum event_type {
 	EVENT_SOURCE, /* text that came with no call, such as a prompt */
 	EVENT_CALL,   /* may be repeated, as more becomes known */
 	EVENT_RESULT,
-	EVENT_MUTATION, /* an entry in the harness's own ledger of skill changes */
+	EVENT_MUTATION, /* an entry in the harness's own ledger of skill changes
+			 */
 };
 
 enum outcome {
@@ -40,17 +41,18 @@ struct mutation {
 struct event {
 	enum event_type type;
 	const char *session, *cwd;
-	const char *parent; /* a session whose reading this one has too */
-	int64_t time;		     /* by the harness's clock; 0 if unknown */
-	struct span text;	     /* of a source or a result */
-	struct input source;	     /* EVENT_SOURCE */
-	const char *call;	     /* the id, for the others */
+	const char *parent;  /* a session whose reading this one has too */
+	int64_t time;	     /* by the harness's clock; 0 if unknown */
+	struct span text;    /* of a source or a result */
+	struct input source; /* EVENT_SOURCE */
+	const char *call;    /* the id, for the others */
 	const struct action *action; /* EVENT_CALL, as are the next two */
 	int64_t started;	     /* if it began before `time` */
 	bool approved;		     /* it did not begin before `time` */
 	enum outcome outcome;	     /* EVENT_RESULT, as is the next */
 	const char *output;	     /* a file that the result goes to */
-	const struct mutation *mutation; /* EVENT_MUTATION. Its session may be "". */
+	const struct mutation
+		*mutation; /* EVENT_MUTATION. Its session may be "". */
 };
 
 struct reading {

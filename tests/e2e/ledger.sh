@@ -52,6 +52,7 @@ start() {
 	next_tick
 }
 
+# usage: merge BARRIER ARCHIVED
 # The demo skill gains two lines of a page, and is then merged into ops-all.
 merge() {
 	local before
@@ -63,7 +64,7 @@ merge() {
 	deed curator patch "$SKILLS/ops-all" '' "tail -n 2 $DEMO/SKILL.md >>$SKILLS/ops-all/SKILL.md"
 	$1
 	before=$(manifest "$DEMO")
-	[ "$2" = false ] && rm -r "$DEMO" || archive "$DEMO"
+	if $2; then archive "$DEMO"; else rm -r "$DEMO"; fi
 	entry curator delete "$DEMO" '"absorbed_into":"ops-all","archived":'"$2" "$before" '[]'
 	sync_now
 }
