@@ -172,9 +172,19 @@ test_a_rescan_that_finds_nothing_adds_nothing() {
 	expect "$(ask .hash head) $(gaps)" "$head "
 }
 
+# Only root gets fanotify, so its watcher is kept from reading everything.
+watch_demo_within_modes() {
+	local within=()
+	if [ "$(id -u)" = 0 ]; then
+		within=(setpriv '--bounding-set=-dac_override,-dac_read_search')
+		"${within[@]}" true || skip 'root can read everything'
+	fi
+	make_skill "$SKILL" old
+	start_watcher "${within[@]}"
+}
+
 test_an_unreadable_root_is_a_gap_and_not_a_removal() {
-	skip_as_root
-	watch_demo
+	watch_demo_within_modes
 	exec 3>>"$FILE"
 	chmod 0 "$ROOT"
 	expect "$(ask '.notices[] | "\(.cause) \(.path)"' status)" "unreadable $ROOT"
@@ -188,8 +198,7 @@ test_an_unreadable_root_is_a_gap_and_not_a_removal() {
 }
 
 test_an_unreadable_skill_file_is_a_gap_and_not_a_removal() {
-	skip_as_root
-	watch_demo
+	watch_demo_within_modes
 	chmod 200 "$FILE"
 	echo new >>"$FILE"
 	expect "$(notices) $(changes)" 'unreadable found'
@@ -199,10 +208,9 @@ test_an_unreadable_skill_file_is_a_gap_and_not_a_removal() {
 }
 
 test_an_unreadable_part_marks_the_skill_partial() {
-	skip_as_root
 	mkdir -p "$SKILL/closed"
 	chmod 0 "$SKILL/closed"
-	watch_demo
+	watch_demo_within_modes
 	expect "$(notices)" partial
 }
 
