@@ -1,6 +1,7 @@
 /* Puts together again what the writer of a version had before it. */
 #include "agent/rewind/replay.h"
 
+#include "agent/lineage/original.h"
 #include "agent/rewind/sandbox.h"
 #include "agent/store/blob.h"
 #include "agent/store/key.h"
@@ -14,7 +15,7 @@
 /* Of the other inputs the latest are kept, and of the skill the first files. */
 #define OTHERS_MAX 200
 #define OTHERS_BYTES (4 * MIB)
-#define BASE_FILES_MAX (SANDBOX_FILES_MAX / 2)
+#define BASE_FILES_MAX (SANDBOX_FILES_MAX - 2 * OTHERS_MAX)
 #define BASE_BYTES (32 * MIB)
 
 struct gatherer {
@@ -26,8 +27,7 @@ struct gatherer {
 
 	/* For the transcript in hand: */
 	const char *path, *session;
-	int64_t last; /* the position of the last source on record */
-	bool foreign; /* it is not the writer's: only the source counts */
+	int64_t last;	     /* the position of the last source on record */
 	size_t inputs, task; /* how much there was when it wrote the skill */
 	bool wrote;
 };
@@ -98,10 +98,8 @@ static void take_text(struct gatherer *g, const struct passage *p)
 	bool own = true;
 
 	if (p->from->kind == SOURCE_USER) {
-		if (!g->foreign) {
-			buf_add(&t->task, p->text);
-			buf_adds(&t->task, "\n\n");
-		}
+		buf_add(&t->task, p->text);
+		buf_adds(&t->task, "\n\n");
 		return;
 	}
 	for (size_t i = 0; i < p->count; i++) {
@@ -109,7 +107,7 @@ static void take_text(struct gatherer *g, const struct passage *p)
 		own = own &&
 		      skill_at(g, p->from[i].locator) == t->page->version.skill;
 	}
-	if (candidate || (!own && !g->foreign))
+	if (candidate || !own)
 		add_input(t, p->from->kind, p->from->locator, p->text,
 			  candidate);
 }
@@ -119,7 +117,7 @@ static bool take_passage(void *context, const struct passage *p)
 	struct gatherer *g = context;
 	const struct version *v = &g->t->page->version;
 
-	if (p->position > g->last && (g->foreign || p->time > v->written))
+	if (p->position > g->last && p->time > v->written)
 		return false;
 	if (p->session && !str_eq(p->session, g->session))
 		return true;
@@ -139,7 +137,7 @@ static bool take_passage(void *context, const struct passage *p)
 
 /* Reads the one that holds `source`, up to the write. False if it cannot. */
 static bool read_transcript(struct gatherer *g, const struct cited *source,
-			    int64_t last, bool foreign)
+			    int64_t last)
 {
 	const struct profile *profile =
 		profile_named(&g->profiles, source->reader.harness);
@@ -148,7 +146,6 @@ static bool read_transcript(struct gatherer *g, const struct cited *source,
 	g->path = source->transcript;
 	g->session = source->reader.session;
 	g->last = last;
-	g->foreign = foreign;
 	g->wrote = false;
 	read = profile && reread(profile, g->path, take_passage, g) == 0;
 	while (g->wrote && g->t->inputs.n > g->inputs)
@@ -165,23 +162,18 @@ static bool read_by_writer(const struct attribution *a, const struct cited *c)
 	       str_eq(c->reader.harness, a->writer.harness);
 }
 
-static bool add_snapshot(struct gatherer *g, const struct cited *c,
-			 bool candidate)
+/* Returns NULL, or why the text cannot be had. */
+static const char *add_original(struct gatherer *g, const struct cited *c,
+				bool candidate)
 {
-	const struct tree *tree =
-		c->skill ? &lineage_page(&g->r->lineage, c->skill, c->version)
-				    ->state.tree
-			 : NULL;
 	struct buf text = { 0 };
-	bool found = tree && c->file < tree->n &&
-		     tree_has_content(&tree->v[c->file]) &&
-		     !blob_read(g->store, &tree->v[c->file].hash, &text);
+	const char *why = original_text(&g->r->lineage, &g->profiles, c, &text);
 
-	if (found)
+	if (!why)
 		add_input(g->t, c->kind, c->locator, buf_span(&text),
 			  candidate);
 	buf_release(&text);
-	return found;
+	return why;
 }
 
 static bool is_on_trial(const struct trial *t, const struct cited *c)
@@ -201,7 +193,7 @@ static void add_lost(struct gatherer *g, const struct cited *c)
 	if (c->kind != SOURCE_USER && !is_on_trial(t, c) &&
 	    (!c->skill || (c->skill != t->source.skill &&
 			   c->skill != t->page->version.skill)) &&
-	    !add_snapshot(g, c, false))
+	    add_original(g, c, false))
 		PUSH(t->missing,
 		     xformat("%s %s", source_kind_name(c->kind), c->locator));
 }
@@ -223,7 +215,7 @@ static void gather_session(struct gatherer *g)
 				    str_eq(other->transcript, c->transcript))
 					last = MAX(last, other->offset);
 			strings_add(&tried, c->transcript);
-			if (read_transcript(g, c, last, false))
+			if (read_transcript(g, c, last))
 				strings_add(&read, c->transcript);
 		}
 		if (!c->transcript || !strings_has(&read, c->transcript))
@@ -235,35 +227,36 @@ static void gather_session(struct gatherer *g)
 	strings_release(&read);
 }
 
-/* Gives each cited file of a skill, unless the writer's transcript has it. */
-static void add_snapshots(struct gatherer *g)
+/* A skill may be cited once for each of its files. */
+static void find_source(struct gatherer *g)
 {
-	bool have = g->t->was_read && has_candidate(g->t);
+	const char *why = "the record has only a match with its text";
+	char *cause;
 
 	EACH (c, g->t->page->attribution.sources)
-		if (!have && is_on_trial(g->t, c))
-			add_snapshot(g, c, true);
+		if (is_on_trial(g->t, c))
+			why = add_original(g, c, true);
+	if (has_candidate(g->t))
+		return;
+	cause = xformat("the source is missing, since %s; give it with --text",
+			why);
+	trial_end(g->t, EVIDENCE_UNRESOLVED, cause);
+	free(cause);
 }
 
 static void gather_source(struct gatherer *g)
 {
 	const struct buf *given = &g->r->given.source;
-	const struct cited *c = &g->t->source;
 	struct trial *t = g->t;
 
 	for (size_t i = t->inputs.n; given->n && i-- > 0;)
 		if (t->inputs.v[i].candidate)
 			drop_input(t, i);
 	if (given->n)
-		add_input(t, c->kind, c->locator, buf_span(given), true);
-	else
-		add_snapshots(g);
-	if (!has_candidate(t) && c->transcript)
-		read_transcript(g, c, c->offset, true);
-	if (!has_candidate(t))
-		trial_end(t, EVIDENCE_UNRESOLVED,
-			  "no transcript or snapshot has the source's text; "
-			  "give it with --text");
+		add_input(t, t->source.kind, t->source.locator, buf_span(given),
+			  true);
+	else if (!t->was_read || !has_candidate(t))
+		find_source(g);
 }
 
 static void gather_task(struct gatherer *g)
@@ -286,16 +279,14 @@ static void gather_task(struct gatherer *g)
 
 static void limit_inputs(struct trial *t)
 {
-	size_t count = 0, bytes = 0, dropped = 0;
+	size_t counts[2] = { 0 }, bytes = 0, dropped = 0;
 
 	for (size_t i = t->inputs.n; i-- > 0;) {
-		const struct trial_input *input = &t->inputs.v[i];
+		bool candidate = t->inputs.v[i].candidate;
 
-		bytes += input->candidate ? 0 : input->text.n;
-		count++;
-		if (input->candidate
-			    ? count - dropped > OTHERS_MAX * 3 / 2
-			    : count > OTHERS_MAX || bytes > OTHERS_BYTES) {
+		bytes += candidate ? 0 : t->inputs.v[i].text.n;
+		if (++counts[candidate] > OTHERS_MAX ||
+		    (!candidate && bytes > OTHERS_BYTES)) {
 			drop_input(t, i);
 			dropped++;
 		}

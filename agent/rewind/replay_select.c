@@ -23,8 +23,18 @@ static void add_line(struct trial *t, size_t file, size_t line)
 	PUSH(t->lines, (struct trial_line){ .file = file, .line = line });
 }
 
+/* Is it the source of the lines that a search for the suspect sighted? */
+static bool stands_in(const struct trial *t, const struct descent *d)
+{
+	char *address = d ? cited_address(&d->stand_in) : NULL;
+	bool same = str_eq(address, t->address);
+
+	free(address);
+	return same;
+}
+
 /* All that the version took in, whether or not each line is still there. */
-static void find_lines(struct trial *t, const struct descent *d, bool sighted)
+static void find_lines(struct trial *t, const struct descent *d)
 {
 	const struct attribution *a = &t->page->attribution;
 	const struct version *v = &t->page->version;
@@ -39,7 +49,7 @@ static void find_lines(struct trial *t, const struct descent *d, bool sighted)
 				add_line(t, c->file, c->line + i);
 		free(address);
 	}
-	if (sighted)
+	if (stands_in(t, d))
 		EACH (s, d->suspect->sighted)
 			if (s->skill == v->skill && s->at.version == v->number)
 				add_line(t, s->at.file, s->at.line);
@@ -71,7 +81,7 @@ static void add_link(struct replay *r, const struct page *taker,
 		free(t.address);
 		return;
 	}
-	find_lines(&t, d, d && o->source == &d->stand_in);
+	find_lines(&t, d);
 	PUSH(r->trials, t);
 }
 

@@ -116,6 +116,15 @@ test_a_found_skill_is_checked_for_invisible_characters_and_later_edits() {
 	expect "$(findings --rule no-origin)" 'no-origin demo SKILL.md:5'
 }
 
+test_a_restore_brings_no_finding_of_its_own() {
+	make_skill "$SKILL" "$PIPE"
+	run 0 sync
+	make_skill "$SKILL" && run 0 sync
+	run 1 report
+	run 0 restore demo@1 --yes
+	run 0 report
+}
+
 test_an_unknown_writer_stands_while_its_lines_do() {
 	make_skill "$SKILL" 'Never skip the review.'
 	run 0 sync
