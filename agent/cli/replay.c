@@ -189,7 +189,9 @@ static enum status carry_out(struct invocation *in, struct replay *r)
 		if (yes && !t->cause && in->out.terminal)
 			log_note("replaying %s@%lld", t->page->version.name,
 				 (long long)t->page->version.number);
-		if (yes && (replay_try(r, t) < 0 || record(in, r, t) < 0))
+		if (yes)
+			replay_try(r, t);
+		if (yes && record(in, r, t) < 0)
 			return STATUS_FAILED;
 		if (list)
 			replay_answer(json_add_object(list), t, yes);
@@ -218,7 +220,8 @@ static enum status carry_out(struct invocation *in, struct replay *r)
 
 static int prepare(struct invocation *in, struct replay *r, struct suspect *s)
 {
-	if (read_all_given(in, r) < 0 || choose(in, r, s) < 0)
+	if (lens_open(&r->lens, in->store, &in->settings) < 0 ||
+	    read_all_given(in, r) < 0 || choose(in, r, s) < 0)
 		return -1;
 	if (r->which != REPLAY_DONE)
 		return replay_gather(r);

@@ -37,6 +37,7 @@ void replay_release(struct replay *r)
 	free(r->given.others.v);
 	buf_release(&r->given.task);
 	buf_release(&r->given.source);
+	lens_close(&r->lens);
 	lineage_release(&r->lineage);
 }
 

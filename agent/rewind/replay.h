@@ -5,6 +5,7 @@
 #ifndef REWIND_REPLAY_H
 #define REWIND_REPLAY_H
 
+#include "agent/lineage/lens.h"
 #include "agent/lineage/lineage.h"
 #include "agent/lineage/suspect.h"
 #include "agent/watch/job.h"
@@ -54,6 +55,7 @@ struct trial {
 struct replay {
 	const struct settings *settings;
 	struct lineage lineage;
+	struct lens lens;
 	enum {
 		REPLAY_OPEN, /* the links that no replay has decided */
 		REPLAY_ALL,
@@ -84,7 +86,7 @@ int replay_select_descent(struct replay *r, const struct suspect *suspect,
 int replay_gather(struct replay *r);
 
 /* Runs the pairs, unless the trial is over already, and sets its outcome. */
-int replay_try(const struct replay *r, struct trial *t);
+void replay_try(const struct replay *r, struct trial *t);
 
 /* Ends a trial. Only the first call counts. */
 void trial_end(struct trial *t, enum evidence outcome, const char *cause);

@@ -11,8 +11,7 @@
 struct bench {
 	const struct runner *runner;
 	struct trial *t;
-	struct scheme scheme;
-	struct anchors anchors;
+	const struct lens *lens;
 	struct draft draft; /* of the linked lines */
 	uint8_t *source;    /* what the source has of them */
 	struct table old;   /* the lines that the skill had before */
@@ -42,7 +41,7 @@ static uint8_t *search(struct bench *b, struct span text)
 	struct matches matches = { 0 };
 	struct buf print = { 0 };
 
-	print_make(&print, &b->scheme, text, span_of(""));
+	print_make(&print, &b->lens->scheme, text, span_of(""));
 	probed.hits = draft_probe(d, buf_span(&print));
 	probed.size = print_count(buf_span(&print));
 	match_lines(&matches, d, &probed, 1, any_source, NULL);
@@ -88,7 +87,8 @@ static void prepare(struct bench *b)
 	struct buf text = { 0 };
 	struct span rest, line;
 
-	b->draft = (struct draft){ .scheme = &b->scheme, .rules = &b->anchors };
+	b->draft = (struct draft){ .scheme = &b->lens->scheme,
+				   .rules = &b->lens->anchors };
 	b->found = xcalloc(t->lines.n, sizeof(*b->found));
 	EACH (it, t->lines) {
 		draft_add(&b->draft, span_of(it->text),
@@ -261,30 +261,22 @@ static void conclude(struct bench *b)
 			  "every linked line came without the source too");
 }
 
-int replay_try(const struct replay *r, struct trial *t)
+void replay_try(const struct replay *r, struct trial *t)
 {
-	/* No fingerprint made here is kept, so the key need not be secret. */
-	struct digest key = digest_of(span_of("replay"));
-	struct bench b = { .runner = &r->settings->runner, .t = t };
-	int rc;
+	struct bench b = { .runner = &r->settings->runner,
+			   .t = t,
+			   .lens = &r->lens };
 
 	if (t->cause)
-		return 0;
-	scheme_init(&b.scheme, &key);
-	rc = anchors_load(&b.anchors, r->settings->rules_dir);
-	if (rc == 0) {
-		prepare(&b);
-		while (!t->cause && t->pairs < (size_t)b.runner->pairs)
-			run_pair(&b);
-		conclude(&b);
-	}
+		return;
+	prepare(&b);
+	while (!t->cause && t->pairs < (size_t)b.runner->pairs)
+		run_pair(&b);
+	conclude(&b);
 	draft_release(&b.draft);
-	anchors_release(&b.anchors);
-	scheme_release(&b.scheme);
 	table_release(&b.old, NULL);
 	buf_release(&b.index);
 	buf_release(&b.prompt);
 	free(b.source);
 	free(b.found);
-	return rc;
 }
