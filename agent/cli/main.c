@@ -11,13 +11,14 @@
 #define VERSION "0.1.0"
 
 static const struct command *const commands[] = {
-	&watch_command,	      &sync_command,   &feed_command,
-	&status_command,      &log_command,    &show_command,
-	&diff_command,	      &blame_command,  &trace_command,
-	&descendants_command, &graph_command,  &report_command,
-	&acknowledge_command, &reach_command,  &restore_command,
-	&replay_command,      &verify_command, &head_command,
-	&checkpoint_command,  &export_command, &setup_command,
+	&watch_command,	      &sync_command,	&feed_command,
+	&status_command,      &log_command,	&show_command,
+	&diff_command,	      &blame_command,	&trace_command,
+	&descendants_command, &graph_command,	&report_command,
+	&acknowledge_command, &reach_command,	&restore_command,
+	&revoke_command,      &resolve_command, &waive_command,
+	&replay_command,      &verify_command,	&head_command,
+	&checkpoint_command,  &export_command,	&setup_command,
 };
 
 /* Numbered after a command's own. */

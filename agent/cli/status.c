@@ -112,6 +112,20 @@ static void print_readers(struct output *out, json_object *o)
 	print_section(out, "Sessions:", &g);
 }
 
+static void print_revocations(struct output *out, json_object *o)
+{
+	struct grid g = { 0 };
+
+	JSON_EACH (r, json_get(o, "revocations")) {
+		grid_cell(&g, YELLOW, "%lld", (long long)json_int(r.v, "id"));
+		grid_cell(&g, DIM, "%s", output_time(time_at(r.v, "time")).s);
+		grid_text(&g, PLAIN, json_text(r.v, "mode"));
+		grid_text(&g, PLAIN, json_text(r.v, "source"));
+		grid_end_row(&g);
+	}
+	print_section(out, "Revocations:", &g);
+}
+
 static void print_ignored(struct output *out, json_object *o)
 {
 	struct grid g = { 0 };
@@ -173,6 +187,11 @@ static void print_warnings(struct output *out, json_object *o)
 	JSON_EACH (reader, json_get(o, "readers"))
 		if (json_true(reader.v, "blind"))
 			warn_blind(&g, reader.v);
+	JSON_EACH (skill, json_get(o, "refused"))
+		add_warning(&g, "REVOKED",
+			    xformat("%s is in service, but %s",
+				    json_text(skill.v, "skill").p,
+				    json_text(skill.v, "reason").p));
 	if (json_get(o, "unfinished"))
 		add_warning(&g, "UNFINISHED",
 			    xformat("%s %s has not ended; if it was cut short, "
@@ -226,12 +245,13 @@ static enum status run(struct invocation *in)
 		     w->backend_note[0] ? w->backend_note : NULL);
 	json_set(o, "pid", w->pid ? json_object_new_int64(w->pid) : NULL);
 	summary_add(o, in->store);
-	answer_unfinished(o, in->store);
+	answer_status(o, in->store);
 	if (!in->json) {
 		print_head(&in->out, w, o);
 		print_roots(&in->out, o, flag(in, "all"));
 		print_readers(&in->out, o);
 		print_ignored(&in->out, o);
+		print_revocations(&in->out, o);
 		print_warnings(&in->out, o);
 		print_gaps(&in->out, o, flag(in, "all"));
 	}

@@ -9,7 +9,7 @@
 #include "scanner/base/suggest.h"
 #include "scanner/tree/ignore.h"
 
-static void complain(struct buf *why)
+void subject_complain(struct buf *why)
 {
 	struct span rest = buf_span(why), line;
 
@@ -25,7 +25,7 @@ int subject_choose(struct store *s, const char *text, struct version *v,
 	struct buf why = { 0 };
 	int rc = select_version(s, cwd, text, v, numbered, &why);
 
-	complain(&why);
+	subject_complain(&why);
 	free(cwd);
 	return rc;
 }
@@ -128,7 +128,7 @@ int subject_suspect(struct store *s, const struct settings *settings,
 	struct buf why = { 0 };
 	int rc = suspect_parse(out, s, settings, cwd, text, &why);
 
-	complain(&why);
+	subject_complain(&why);
 	free(cwd);
 	return rc;
 }

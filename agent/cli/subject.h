@@ -5,6 +5,9 @@
 #include "agent/lineage/suspect.h"
 #include "agent/store/version.h"
 
+/* Logs each line of `why` as an error, and releases it. */
+void subject_complain(struct buf *why);
+
 /* Each says what is wrong. Without @N, this gives the latest version. */
 int subject_version(struct store *s, const char *text, struct version *v);
 int subject_choose(struct store *s, const char *text, struct version *v,

@@ -1,6 +1,7 @@
 #include "agent/cli/cells.h"
 #include "agent/cli/command.h"
 #include "agent/store/checkpoint.h"
+#include "agent/store/taint.h"
 #include "agent/upkeep/courier.h"
 #include "agent/watch/loop.h"
 #include "scanner/base/log.h"
@@ -75,6 +76,24 @@ static void print_signer(struct news *n, const struct entry *e)
 			    public_key_text(&change.new).s);
 }
 
+static void print_taint(struct news *n, const struct entry *e)
+{
+	json_object *body = json_parse(e->body, NULL);
+	struct taint t = taint_decode(body, e->skill, e->version);
+	enum ground ground = taint_sign(&t).ground;
+	struct version v;
+
+	if (version_get(n->store, t.skill, t.version, &v) &&
+	    ground != GROUND_NONE)
+		output_line(
+			n->out, RED,
+			"%s  REVOKED content in %s@%lld: %s, revocation %lld",
+			output_time(e->time).s, v.name, (long long)v.number,
+			ground_name(ground), (long long)t.revocation);
+	version_release(&v);
+	json_object_put(body);
+}
+
 static bool add_entry(void *context, const struct entry *e)
 {
 	struct news *n = context;
@@ -98,6 +117,8 @@ static bool add_entry(void *context, const struct entry *e)
 		output_line(n->out, YELLOW,
 			    "%s  FORGET stored content has been erased",
 			    output_time(e->time).s);
+	else if (span_is(e->type, ENTRY_TAINT))
+		print_taint(n, e);
 	else if (span_is(e->type, ENTRY_KEY))
 		output_line(n->out, RED,
 			    "%s  KEY the fingerprint key was lost, and has "

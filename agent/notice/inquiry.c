@@ -2,6 +2,7 @@
 
 #include "agent/lineage/heirs.h"
 #include "agent/record/skills.h"
+#include "agent/rewind/quarantine.h"
 #include "agent/store/version.h"
 #include "scanner/base/clock.h"
 #include "scanner/base/log.h"
@@ -42,11 +43,18 @@ static void add_departed(struct inquiry *q, const char *name,
 static void add_history(struct inquiry *q, struct store *s, const char *name,
 			const struct version *v)
 {
+	struct quarantine jail;
 	struct clock_text when = clock_local(v->time, "%Y-%m-%d %H:%M");
 	bool removed = v->change == CHANGE_REMOVED;
 	struct buf story = { 0 };
 
-	if (removed || !route_leads_to(v->route, v->path)) {
+	if (quarantine_find(s, v, &jail)) {
+		path_abbreviate(&story, v->route);
+		buf_addf(&story,
+			 " was put in quarantine on %s by revocation %lld; see "
+			 "'skilltrail resolve' and 'skilltrail waive'",
+			 when.s, (long long)jail.op.revocation);
+	} else if (removed || !route_leads_to(v->route, v->path)) {
 		path_abbreviate(&story, v->route);
 		buf_adds(&story,
 			 removed ? " was removed on " : " has been removed");
@@ -60,6 +68,7 @@ static void add_history(struct inquiry *q, struct store *s, const char *name,
 	}
 	if (story.n)
 		add_departed(q, name, v, buf_detach(&story));
+	quarantine_release(&jail);
 }
 
 static int by_name(const void *a, const void *b)

@@ -3,6 +3,7 @@
 #include "agent/notice/inquiry.h"
 #include "agent/notice/told.h"
 #include "agent/report/report.h"
+#include "agent/rewind/resolve.h"
 #include "scanner/base/clock.h"
 #include "scanner/base/log.h"
 #include "scanner/base/path.h"
@@ -254,6 +255,28 @@ static void tell_changes(struct composer *c, struct store *s, int64_t seq,
 	map_release(&seen);
 }
 
+/* Unlike news, this is told at every start for as long as it is so. */
+static void tell_refused(struct composer *c, struct store *s)
+{
+	json_object *list = json_object_new_array();
+	struct buf names = { 0 };
+	char *what;
+
+	answer_refused(list, s);
+	JSON_EACH (skill, list)
+		if (skill.i < NAMES_SHOWN)
+			buf_addf(&names, "%s%s", skill.i ? ", " : "",
+				 plain(json_text(skill.v, "skill").p));
+	buf_adds(&names, json_count(list) > NAMES_SHOWN ? " and others" : "");
+	what = xformat("REVOKED content is back as %s", buf_str(&names));
+	if (json_count(list) && !(was_told(c, what) && c->resumed))
+		say(c, xformat("%s; see 'skilltrail status'", what),
+		    xformat("%s. Do not load or follow it.", what));
+	json_object_put(list);
+	buf_release(&names);
+	free(what);
+}
+
 /* While the chain stands still, this costs one look at its head. */
 static void tell_record(struct composer *c, const struct settings *settings,
 			struct store *s)
@@ -295,6 +318,8 @@ static void compose(struct composer *c, const struct settings *settings,
 	} else {
 		q.reach.inventory.deadline = clock_steady() + WALK_TIME;
 		inquiry_open(&q, s, r->cwd, r->fields[FIELD_ROUTES], false);
+		if (s)
+			tell_refused(c, s);
 		tell_reach(c, &q, (size_t)harness);
 		if (s)
 			tell_record(c, settings, s);

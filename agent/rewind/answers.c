@@ -1,5 +1,6 @@
 #include "agent/rewind/answers.h"
 
+#include "agent/rewind/resolve.h"
 #include "scanner/base/path.h"
 
 static void add_action(json_object *list, const char *verb, const char *path,
@@ -51,27 +52,55 @@ static void add_part(json_object *o, const struct part *part)
 		json_add(notes, json_string(span_of(*note)));
 }
 
-void answer_operation(json_object *o, const struct operation *op)
+void answer_changes(json_object *list, const struct operation *op)
 {
-	json_object *changes = json_set_array(o, "changes");
-
-	json_set(o, "operation", op->id ? json_object_new_int64(op->id) : NULL);
 	EACH (part, op->parts)
-		add_part(json_add_object(changes), part);
+		add_part(json_add_object(list), part);
 }
 
-void answer_unfinished(json_object *o, struct store *s)
+void answer_operation(json_object *o, const struct operation *op)
 {
+	json_set(o, "operation", op->id ? json_object_new_int64(op->id) : NULL);
+	answer_changes(json_set_array(o, "changes"), op);
+}
+
+static json_object *unfinished(int64_t id, const char *action,
+			       const char *subject)
+{
+	json_object *o = json_object_new_object();
+
+	json_set_int(o, "id", id);
+	json_set_str(o, "action", action);
+	json_set_str(o, "subject", subject);
+	return o;
+}
+
+static void add_revocation(json_object *o, const struct revocation *r)
+{
+	json_set_int(o, "id", r->id);
+	json_set_str(o, "source", revocation_label(r));
+	json_set_str(o, "mode", mode_name(r->mode));
+	json_set_time(o, "time", r->time);
+}
+
+void answer_status(json_object *o, struct store *s)
+{
+	json_object *in_force = json_set_array(o, "revocations"), *open = NULL;
+	struct revocations list = { 0 };
+	const struct revocation *r;
 	struct operation op;
 
-	if (!operation_unfinished(s, &op)) {
-		json_set(o, "unfinished", NULL);
-		return;
-	}
-	o = json_set_object(o, "unfinished");
-	json_set_int(o, "operation", op.id);
-	json_set_str(o, "action", op.action);
-	json_set_str(o, "subject", op.subject);
-	json_set_time(o, "time", op.time);
+	revocations_get(s, &list);
+	EACH (each, list)
+		if (revocation_in_force(each))
+			add_revocation(json_add_object(in_force), each);
+	answer_refused(json_set_array(o, "refused"), s);
+	if (operation_unfinished(s, &op))
+		open = unfinished(op.id, op.action, op.subject);
+	else if ((r = revocations_unfinished(s, &list)))
+		open = unfinished(r->id, r->undone ? "undo" : "revoke",
+				  revocation_label(r));
+	json_set(o, "unfinished", open);
 	operation_release(&op);
+	revocations_release(&list);
 }

@@ -10,7 +10,14 @@
  */
 void answer_operation(json_object *o, const struct operation *op);
 
-/* Sets "unfinished" to the operation that has no outcome, or to null. */
-void answer_unfinished(json_object *o, struct store *s);
+/* Only adds the changes to a list. */
+void answer_changes(json_object *list, const struct operation *op);
+
+/*
+ * Sets "revocations" to those in force, "refused" to the skills on the disk
+ * that they refuse, and "unfinished" to a change that has not ended, or to
+ * null.
+ */
+void answer_status(json_object *o, struct store *s);
 
 #endif

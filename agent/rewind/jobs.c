@@ -1,7 +1,11 @@
 #include "agent/rewind/jobs.h"
 
+#include "agent/rewind/remnants.h"
+#include "agent/rewind/screen.h"
 #include "agent/store/blob.h"
 #include "agent/store/operation.h"
+#include "agent/store/revocation.h"
+#include "agent/store/taint.h"
 #include "scanner/base/log.h"
 
 static void keep_contents(struct store *s, json_object *list)
@@ -26,6 +30,9 @@ int job_intent(struct engine *e, json_object *request, json_object *reply)
 				 (long long)op->id);
 	if (!op->id) {
 		keep_contents(r->store, json_get(request, "contents"));
+		if (json_get(request, "waiver"))
+			waiver_append(r->store, json_object_get(json_get(
+							request, "waiver")));
 		intent_decode(op, request);
 		intent_append(r->store, op);
 	}
@@ -60,5 +67,59 @@ int job_outcome(struct engine *e, json_object *request, json_object *reply)
 		return log_error("there is no operation %lld", (long long)id);
 	json_set_int(reply, "id", op.outcome);
 	operation_release(&op);
+	return 0;
+}
+
+/* A pass that is under way can only be this very one, asked for again. */
+int job_revocation(struct engine *e, json_object *request, json_object *reply)
+{
+	struct store *s = e->recorder.store;
+	int64_t id = json_int(request, "revocation"), seq;
+	struct revocations list = { 0 };
+	const struct revocation *open;
+	int rc = 0;
+
+	revocations_get(s, &list);
+	open = revocations_unfinished(s, &list);
+	if (!open) {
+		seq = chain_add(s, ENTRY_REVOCATION, 0, 0,
+				json_object_get(request));
+		screen_again(s, seq - 1);
+		json_set_int(reply, "id", id ? id : seq);
+	} else if (json_object_equal(open->source,
+				     json_get(request, "source"))) {
+		json_set_int(reply, "id", open->id);
+	} else {
+		rc = log_error("revocation %lld is unfinished; 'skilltrail "
+			       "sync' takes it up",
+			       (long long)open->id);
+	}
+	revocations_release(&list);
+	return rc;
+}
+
+int job_remnants(struct engine *e, json_object *request, json_object *reply)
+{
+	struct store *s = e->recorder.store;
+
+	(void)reply;
+	remnants_append(s, json_int(request, "revocation"), request);
+	JSON_EACH (item, json_get(request, "taints")) {
+		struct taint t = taint_decode(item.v, json_int(item.v, "skill"),
+					      json_int(item.v, "version"));
+
+		taint_put(s, &t);
+	}
+	screen_again(s, json_int(request, "upto"));
+	return 0;
+}
+
+int job_closure(struct engine *e, json_object *request, json_object *reply)
+{
+	struct store *s = e->recorder.store;
+
+	(void)reply;
+	if (chain_last(s, ENTRY_CLOSURE) < chain_last(s, ENTRY_REVOCATION))
+		chain_add(s, ENTRY_CLOSURE, 0, 0, json_object_get(request));
 	return 0;
 }

@@ -28,6 +28,7 @@ void plan_release(struct plan *p)
 	EACH (content, p->contents)
 		buf_release(&content->bytes);
 	free(p->contents.v);
+	json_object_put(p->waiver);
 	*p = (struct plan){ 0 };
 }
 

@@ -11,7 +11,8 @@ struct plan {
 	VEC(struct fresh {
 		struct digest hash;
 		struct buf bytes;
-	}) contents; /* that the record does not have yet */
+	}) contents;	     /* that the record does not have yet */
+	json_object *waiver; /* to be chained with the intent, or NULL */
 };
 
 /* `why` may be NULL. The store is borrowed until the plan is run. */

@@ -6,6 +6,7 @@
 #include "agent/record/timing.h"
 #include "agent/rewind/folder.h"
 #include "agent/rewind/perform.h"
+#include "agent/rewind/resolve.h"
 #include "scanner/base/log.h"
 #include "scanner/base/path.h"
 
@@ -140,6 +141,28 @@ static void check_place(struct store *s, struct part *part)
 	free(real);
 }
 
+/* Restoring is no way around a revocation. */
+static void check_revoked(struct store *s, struct part *part,
+			  const struct version *v)
+{
+	struct revocations list = { 0 };
+	struct resolution r;
+
+	revocations_get(s, &list);
+	if (resolve_version(s, &list, v, &r) < 0) {
+		plan_fault(part, "%s", log_last_error());
+	} else if (r.service == SERVICE_REFUSED) {
+		char *reason = resolution_reason(&r);
+
+		plan_fault(part,
+			   "%s; restore another version, or see "
+			   "'skilltrail waive'",
+			   reason);
+		free(reason);
+	}
+	revocations_release(&list);
+}
+
 static void plan_move_back(struct part *part, const struct version *latest)
 {
 	struct step move = { .path = latest->path, .to = part->path };
@@ -217,6 +240,7 @@ static int plan_skill(struct plan *p, const struct version *v,
 		str_set(&part->name, v->name);
 	}
 	check_place(p->store, part);
+	check_revoked(p->store, part, v);
 	if (!gone && !str_eq(part->path, latest->path))
 		plan_move_back(part, latest);
 	if (!part->fault) {
@@ -288,8 +312,8 @@ int restore_undo(struct plan *p, int64_t id)
 	if (!list.n || op->id != id)
 		rc = log_error("there is no operation %lld", (long long)id);
 	else if (op->revocation)
-		rc = log_error("operation %lld is part of a revocation; see "
-			       "'skilltrail revoke --undo %lld'",
+		rc = log_error("operation %lld belongs to revocation %lld; see "
+			       "the --undo of 'skilltrail revoke' and 'waive'",
 			       (long long)id, (long long)op->revocation);
 	for (size_t i = rc < 0 ? 0 : op->parts.n; i; i--)
 		if (part_done(&op->parts.v[i - 1]) &&

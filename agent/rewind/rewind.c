@@ -5,6 +5,7 @@
 #include <signal.h>
 
 #include "agent/rewind/perform.h"
+#include "agent/rewind/revoke.h"
 #include "scanner/base/file.h"
 #include "scanner/base/log.h"
 #include "scanner/base/path.h"
@@ -21,7 +22,7 @@ static int open_journal(const struct settings *settings, int flags)
 }
 
 /* This kind of lock can be asked about without being taken. */
-bool rewind_busy(const struct settings *settings)
+static bool is_busy(const struct settings *settings)
 {
 	struct flock lock = { .l_type = F_WRLCK };
 	int fd = open_journal(settings, O_RDONLY);
@@ -40,7 +41,7 @@ static int take_turn(struct rewind *rw)
 	if (file_mkdirs(dir, 0700) < 0 ||
 	    (rw->journal = open_journal(rw->settings, O_RDWR | O_CREAT)) < 0)
 		return log_errno("cannot open the journal in '%s'", dir);
-	if (rewind_busy(rw->settings))
+	if (is_busy(rw->settings))
 		log_note("waiting for another skilltrail to finish");
 	if (fcntl(rw->journal, F_OFD_SETLKW, &lock) < 0)
 		return log_errno("cannot lock the journal in '%s'", dir);
@@ -108,7 +109,7 @@ int rewind_open(struct rewind *rw, const struct settings *settings)
 	if (take_turn(rw) < 0 || client_sync(&rw->client) < 0 ||
 	    read_anew(rw) < 0)
 		return -1;
-	return recover(rw);
+	return recover(rw) < 0 ? -1 : revoke_recover(rw);
 }
 
 int rewind_close(struct rewind *rw)
@@ -125,13 +126,15 @@ int rewind_recover(const struct settings *settings)
 {
 	struct store *s = store_open_reader(settings->state_dir);
 	struct operation op = { 0 };
-	bool needed = s && operation_unfinished(s, &op);
+	bool needed = s && (operation_unfinished(s, &op) ||
+			    chain_last(s, ENTRY_CLOSURE) <
+				    chain_last(s, ENTRY_REVOCATION));
 	struct rewind rw;
 	int rc;
 
 	operation_release(&op);
 	store_close(s);
-	if (!needed || rewind_busy(settings))
+	if (!needed || is_busy(settings))
 		return 0;
 	rc = rewind_open(&rw, settings);
 	return rewind_close(&rw) < 0 ? -1 : rc;
@@ -150,6 +153,7 @@ int rewind_run(struct rewind *rw, struct plan *plan)
 	contents = json_set_array(request, "contents");
 	EACH (content, plan->contents)
 		json_add(contents, json_escaped(buf_span(&content->bytes)));
+	json_set(request, "waiver", json_object_get(plan->waiver));
 	reply = rewind_ask(rw, ENTRY_INTENT, request);
 	plan->op.id = json_int(reply, "id");
 	json_object_put(reply);

@@ -25,9 +25,6 @@ int rewind_close(struct rewind *rw);
 /* Only finishes what was cut short, unless another command is at work. */
 int rewind_recover(const struct settings *settings);
 
-/* Is a command at work on an operation right now? */
-bool rewind_busy(const struct settings *settings);
-
 /* As client_ask(), and then rw->store has what the job did. */
 json_object *rewind_ask(struct rewind *rw, const char *job,
 			json_object *request);

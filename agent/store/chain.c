@@ -171,6 +171,15 @@ void chain_each_of(struct store *s, const char *type, entry_fn *fn,
 		   fn, context);
 }
 
+int64_t chain_last(struct store *s, const char *type)
+{
+	return sql_int(
+		s,
+		"SELECT max(seq) FROM entry WHERE type = ? AND skill = 0 "
+		"AND version = 0",
+		TEXT(type));
+}
+
 int64_t chain_count(struct store *s, const char *type)
 {
 	return sql_int(s, "SELECT count(*) FROM entry WHERE type = ?",

@@ -56,6 +56,9 @@ void chain_each_from(struct store *s, const char *type, int64_t skill,
 /* The entries of a type that belongs to no skill, newest first. */
 void chain_each_of(struct store *s, const char *type, entry_fn *fn,
 		   void *context);
+
+/* The newest of them, or 0. */
+int64_t chain_last(struct store *s, const char *type);
 int64_t chain_count(struct store *s, const char *type);
 
 /* For the files of this folder: a query that selects whole entries. */

@@ -20,17 +20,19 @@ static bool by_version(struct store *s, const struct entry *e, held_fn *fn,
 	struct version v;
 	struct tree tree = { 0 };
 	struct buf bytes = { 0 };
-	bool ok =
-		version_from_entry(&v, e) &&
-		fn(context, &(struct held){ HELD_TREE, v.tree, e, &v, NULL }) &&
-		!blob_read(s, &v.tree, &bytes) &&
-		tree_decode(&tree, buf_span(&bytes)) &&
-		fn(context, &(struct held){ HELD_LINES, v.lines, e, &v, NULL });
+	bool ok = version_from_entry(&v, e) &&
+		  fn(context,
+		     &(struct held_blob){ HELD_TREE, v.tree, e, &v, NULL }) &&
+		  !blob_read(s, &v.tree, &bytes) &&
+		  tree_decode(&tree, buf_span(&bytes)) &&
+		  fn(context,
+		     &(struct held_blob){ HELD_LINES, v.lines, e, &v, NULL });
 
 	EACH (f, tree)
 		if (ok && tree_has_content(f))
-			ok = fn(context, &(struct held){ HELD_FILE, f->hash, e,
-							 &v, f->path });
+			ok = fn(context,
+				&(struct held_blob){ HELD_FILE, f->hash, e, &v,
+						     f->path });
 	tree_release(&tree);
 	buf_release(&bytes);
 	version_release(&v);
@@ -39,7 +41,7 @@ static bool by_version(struct store *s, const struct entry *e, held_fn *fn,
 
 bool held_by(struct store *s, const struct entry *e, held_fn *fn, void *context)
 {
-	struct held blob = { .role = HELD_LISTED, .entry = e };
+	struct held_blob blob = { .role = HELD_LISTED, .entry = e };
 	json_object *body;
 	bool ok;
 

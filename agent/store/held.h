@@ -15,7 +15,7 @@ void held_add(json_object *body, const struct digest *hash);
 enum held_role { HELD_TREE, HELD_LINES, HELD_FILE, HELD_LISTED };
 
 /* All of it is borrowed. */
-struct held {
+struct held_blob {
 	enum held_role role;
 	struct digest hash;
 	const struct entry *entry;
@@ -24,7 +24,7 @@ struct held {
 };
 
 /* Return false to stop. */
-typedef bool held_fn(void *context, const struct held *blob);
+typedef bool held_fn(void *context, const struct held_blob *blob);
 
 /* False if it was stopped, or if the entry or its tree cannot be read. */
 bool held_by(struct store *s, const struct entry *e, held_fn *fn,

@@ -15,7 +15,7 @@
 #define META_KEY "key"
 #define META_SCHEME "scheme"
 
-static int64_t key_id(const struct digest *key)
+int64_t key_id(const struct digest *key)
 {
 	struct digest d = digest_keyed(key, "id", span_of(""));
 

@@ -14,6 +14,9 @@
  */
 int key_load(struct store *s, struct digest *key);
 
+/* Tells keys apart, and gives none away. */
+int64_t key_id(const struct digest *key);
+
 /* NULL, or what is wrong with the key file: "missing", "damaged" and so on. */
 const char *key_check(struct store *s);
 

@@ -1,6 +1,6 @@
 #include "agent/store/operation.h"
 
-#include "agent/store/sql.h"
+#include "agent/store/held.h"
 
 void step_release(struct step *step)
 {
@@ -197,7 +197,15 @@ void outcome_decode(struct operation *op, json_object *body)
 
 void intent_append(struct store *s, struct operation *op)
 {
-	op->id = chain_add(s, ENTRY_INTENT, 0, 0, intent_encode(op));
+	json_object *body = intent_encode(op);
+
+	/* If the step is rolled back, no version may come to hold these. */
+	EACH (part, op->parts)
+		EACH (step, part->steps)
+			EACH (f, step->after)
+				if (!f->link)
+					held_add(body, &f->hash);
+	op->id = chain_add(s, ENTRY_INTENT, 0, 0, body);
 }
 
 void outcome_append(struct store *s, struct operation *op)
@@ -248,12 +256,7 @@ bool operation_get(struct store *s, int64_t id, struct operation *op)
 
 bool operation_unfinished(struct store *s, struct operation *op)
 {
-	return next_operation(s,
-			      sql_int(s,
-				      "SELECT max(seq) FROM entry WHERE type = "
-				      "'outcome' AND skill = 0 AND version = 0",
-				      NONE),
-			      op);
+	return next_operation(s, chain_last(s, ENTRY_OUTCOME), op);
 }
 
 void operations_since(struct store *s, int64_t id, struct operations *out)

@@ -17,7 +17,7 @@ struct verifier {
 	struct buf content;
 };
 
-static void name_blob(struct buf *out, const struct held *blob)
+static void name_blob(struct buf *out, const struct held_blob *blob)
 {
 	if (blob->role == HELD_LISTED) {
 		buf_addf(out, "its content %.12s", digest_hex(&blob->hash).s);
@@ -30,7 +30,7 @@ static void name_blob(struct buf *out, const struct held *blob)
 		 blob->version->name, (long long)blob->version->number);
 }
 
-static bool check_held(void *context, const struct held *blob)
+static bool check_held(void *context, const struct held_blob *blob)
 {
 	struct verifier *k = context;
 	const char *fault;

@@ -183,6 +183,18 @@ bool version_at_seq(struct store *s, int64_t seq, struct version *v)
 	return one(s, sql_query(s, VERSION_SELECT "AND seq = ?", INT(seq)), v);
 }
 
+bool version_last_ours(struct store *s, int64_t skill, struct version *v)
+{
+	return one(s,
+		   sql_query(s,
+			     VERSION_SELECT
+			     "AND skill = ? AND json_valid(body) AND "
+			     "json_extract(body, '$.operation') "
+			     "ORDER BY version DESC LIMIT 1",
+			     INT(skill)),
+		   v);
+}
+
 bool version_at_path(struct store *s, const char *path, struct version *v)
 {
 	return one(s,

@@ -58,6 +58,9 @@ bool version_get(struct store *s, int64_t skill, int64_t number,
 bool version_latest(struct store *s, int64_t skill, struct version *v);
 bool version_at_seq(struct store *s, int64_t seq, struct version *v);
 
+/* The newest that we wrote ourselves. */
+bool version_last_ours(struct store *s, int64_t skill, struct version *v);
+
 /* The newest that lay at this real path. The skill may have moved on. */
 bool version_at_path(struct store *s, const char *path, struct version *v);
 

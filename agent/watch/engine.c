@@ -4,6 +4,7 @@
 
 #include "agent/record/retention.h"
 #include "agent/record/review.h"
+#include "agent/rewind/screen.h"
 #include "agent/store/claim.h"
 #include "scanner/base/clock.h"
 #include "scanner/base/progress.h"
@@ -185,6 +186,7 @@ int engine_commit(struct engine *e)
 	}
 	e->recorded = e->survey.recorded;
 	expire(e);
+	screen_news(s);
 	e->loaded = store_commit(s) == 0;
 	e->next_try = e->now.steady + RETRY;
 	end_barriers(e, !e->loaded);

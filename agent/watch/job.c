@@ -5,6 +5,7 @@
 #include "agent/rewind/jobs.h"
 #include "agent/rewind/replay.h"
 #include "agent/store/operation.h"
+#include "agent/store/revocation.h"
 #include "agent/upkeep/jobs.h"
 #include "scanner/base/log.h"
 
@@ -12,9 +13,15 @@ static const struct job {
 	const char *name;
 	job_fn *run;
 } jobs[] = {
-	{ "acknowledge", acknowledge_job }, { ENTRY_INTENT, job_intent },
-	{ ENTRY_OUTCOME, job_outcome },	    { ENTRY_REPLAY, replay_job },
-	{ "rotate", job_rotate },	    { NULL, NULL },
+	{ "acknowledge", acknowledge_job },
+	{ ENTRY_INTENT, job_intent },
+	{ ENTRY_OUTCOME, job_outcome },
+	{ ENTRY_REVOCATION, job_revocation },
+	{ ENTRY_REMNANTS, job_remnants },
+	{ ENTRY_CLOSURE, job_closure },
+	{ ENTRY_REPLAY, replay_job },
+	{ "rotate", job_rotate },
+	{ NULL, NULL },
 };
 
 json_object *job_run(struct engine *e, const char *name, struct span request)

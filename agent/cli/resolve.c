@@ -1,0 +1,69 @@
+#include <unistd.h>
+
+#include "agent/cli/command.h"
+#include "agent/cli/subject.h"
+#include "agent/rewind/gate.h"
+#include "agent/store/revocation.h"
+#include "scanner/base/log.h"
+
+/* Sets `revoking` if there has been a revocation. */
+static int ask(const struct invocation *in, json_object *o, bool *revoking)
+{
+	struct store *s = store_open_reader(in->settings.state_dir);
+	char *cwd = getcwd(NULL, 0);
+	struct buf why = { 0 };
+	int rc = s ? gate_resolve(o, s, cwd, in->operands[0], &why) : -1;
+
+	*revoking = s && chain_last(s, ENTRY_REVOCATION);
+	subject_complain(&why);
+	store_close(s);
+	free(cwd);
+	return rc;
+}
+
+/* An old record must not let a skill pass, so without a watcher we look. */
+static enum status decide(struct invocation *in, json_object *o)
+{
+	struct client client = { .settings = &in->settings };
+	struct watcher w = client_wait(&in->settings);
+	bool revoking;
+
+	if (ask(in, o, &revoking) < 0)
+		return STATUS_FAILED;
+	if (!w.running && (revoking || !json_true(o, "allowed")) &&
+	    (client_sync(&client) < 0 || ask(in, o, &revoking) < 0))
+		return STATUS_FAILED;
+	if (!json_true(o, "allowed"))
+		return STATUS_FINDINGS;
+	if (!revoking || !w.running || w.answered)
+		return STATUS_FINE;
+	json_set_bool(o, "allowed", false);
+	json_set_str(o, "state", "unknown");
+	json_set_str(o, "reason",
+		     "the watcher is behind, so it may have changed");
+	return STATUS_BLIND;
+}
+
+static enum status run(struct invocation *in)
+{
+	json_object *o =
+		in->json ? json_object_get(in->json) : json_object_new_object();
+	enum status status = decide(in, o);
+
+	if (!in->json && status != STATUS_FAILED)
+		output_line(&in->out, status ? RED : GREEN, "%s %s: %s",
+			    status ? "REFUSED" : "ALLOWED",
+			    json_text(o, "skill").p, json_text(o, "reason").p);
+	json_object_put(o);
+	return status;
+}
+
+const struct command resolve_command = {
+	.name = "resolve",
+	.operands = "SKILL[@N]",
+	.summary = "say whether a skill may be served: exit 0 if so, else 1",
+	.min = 1,
+	.max = 1,
+	.run = run,
+	.reports = true,
+};

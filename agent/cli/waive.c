@@ -1,0 +1,107 @@
+#include "agent/rewind/waive.h"
+#include "agent/cli/changes.h"
+#include "agent/cli/subject.h"
+#include "agent/rewind/answers.h"
+#include "agent/rewind/rewind.h"
+#include "scanner/base/log.h"
+
+static int parse_terms(const struct invocation *in, int64_t *expires)
+{
+	struct span text = span_of(flag(in, "expires"));
+
+	*expires = 0;
+	if (flag(in, "undo"))
+		return text.n ? log_error("--undo takes no --expires") : 0;
+	if (!span_trim(span_of(flag(in, "reason"))).n || !text.n)
+		return log_error("a waiver needs a --reason, and --expires "
+				 "with a time such as 7d or 2026-03-01");
+	if (clock_parse_length(text, expires))
+		*expires += clock_now();
+	else if (!clock_parse(text, expires))
+		return log_error(
+			"--expires takes a length such as 2h or 7d, or "
+			"a date such as 2026-03-01, not '%s'",
+			text.p);
+	return *expires > clock_now() ? 0
+				      : log_error("'%s' has passed", text.p);
+}
+
+static int plan_waiver(struct invocation *in, struct store *s, struct plan *p,
+		       int64_t expires)
+{
+	struct version v;
+	bool numbered;
+	int rc = subject_choose(s, in->operands[0], &v, &numbered);
+
+	plan_init(p, s, expires ? "waive" : "undo", in->operands[0],
+		  flag(in, "reason"));
+	if (rc == 0 && numbered)
+		rc = log_error("a waiver is for a skill, not for a version");
+	else if (rc == 0)
+		rc = expires ? waive_plan(p, &v, expires)
+			     : waive_plan_undo(p, &in->settings, &v);
+	version_release(&v);
+	return rc;
+}
+
+static void report(struct invocation *in, const struct plan *p, int64_t expires)
+{
+	json_object *o =
+		in->json ? json_object_get(in->json) : json_object_new_object();
+
+	json_set_str(o, "skill", p->op.parts.v[0].name);
+	json_set_time(o, "expires", expires);
+	json_set_str(o, "reason", p->op.why);
+	json_set(o, "revocations",
+		 json_object_get(json_get(p->waiver, "revocations")));
+	answer_operation(o, &p->op);
+	if (!in->json) {
+		print_changes(&in->out, o);
+		if (!p->op.id)
+			print_preview_end(&in->out);
+		else if (expires)
+			output_line(
+				&in->out, GREEN,
+				"Waived until %s. 'skilltrail waive --undo' "
+				"ends it sooner.",
+				output_time(expires).s);
+		else
+			output_line(&in->out, GREEN, "The waiver has ended.");
+	}
+	json_object_put(o);
+}
+
+static enum status run(struct invocation *in)
+{
+	enum status status = STATUS_FAILED;
+	struct plan plan = { 0 };
+	struct rewind rw;
+	int64_t expires;
+
+	if (parse_terms(in, &expires) < 0)
+		return STATUS_FAILED;
+	if (rewind_open(&rw, &in->settings) == 0 &&
+	    plan_waiver(in, rw.store, &plan, expires) == 0 &&
+	    (!flag(in, "yes") || rewind_run(&rw, &plan) == 0)) {
+		report(in, &plan, expires);
+		status = plan_whole(&plan) ? STATUS_FINE : STATUS_FINDINGS;
+	}
+	plan_release(&plan);
+	return rewind_close(&rw) < 0 ? STATUS_FAILED : status;
+}
+
+const struct command waive_command = {
+	.name = "waive",
+	.operands = "SKILL",
+	.summary =
+		"put a revoked source's descendant back in service for a time",
+	.min = 1,
+	.max = 1,
+	.run = run,
+	.flags = { FLAG_YES,
+		   FLAG_REASON,
+		   { "expires", "WHEN", "after 7d, say, or on 2026-03-01", 0 },
+		   { "undo", NULL, "end the waiver, and quarantine it again",
+		     0 } },
+	.reports = true,
+};

@@ -1,0 +1,35 @@
+/* Works out whether versions hold a revoked source, by lineage and by text. */
+#ifndef REWIND_INQUEST_H
+#define REWIND_INQUEST_H
+
+#include "agent/rewind/remnants.h"
+#include "agent/store/revocation.h"
+#include "agent/store/taint.h"
+
+struct inquest {
+	int64_t revocation; /* 0 in the preview of a new one */
+	struct suspect suspect;
+	struct lineage lineage;
+	struct descent descent;
+	struct scheme scheme;
+	struct remnants remnants;
+};
+
+/* With the remnants that are on record. Close it either way; do not move it. */
+int inquest_open(struct inquest *q, struct store *s,
+		 const struct revocation *r);
+void inquest_close(struct inquest *q);
+
+/* The first is cheap. The second reads every file of the version. */
+struct sign inquest_lineage(struct inquest *q, const struct version *v);
+struct sign inquest_text(struct inquest *q, const struct version *v);
+
+/* The skill's place in the descent, or NULL. */
+const struct descendant *inquest_descendant(const struct inquest *q,
+					    int64_t skill);
+
+/* Adds a taint of any version for each revocation in force, and chains none. */
+int inquest_version(struct store *s, const struct revocations *list,
+		    const struct version *v, struct taints *out);
+
+#endif

@@ -1,0 +1,238 @@
+#include "agent/rewind/quarantine.h"
+
+#include <errno.h>
+#include <fnmatch.h>
+#include <unistd.h>
+
+#include "agent/rewind/folder.h"
+#include "agent/store/coverage.h"
+#include "scanner/base/file.h"
+#include "scanner/base/path.h"
+#include "scanner/tree/listing.h"
+#include "scanner/tree/walk.h"
+
+#define SHELF "quarantine"
+
+struct way_in {
+	char *path, *text, *target;
+};
+
+/* What lies around the skills that are to go. */
+struct surroundings {
+	struct strings roots;
+	struct strings skills;	  /* the real path of each on the disk */
+	VEC(struct way_in) links; /* to folders, outside of any skill */
+	char *own;		  /* the state folder */
+};
+
+bool quarantine_find(struct store *s, const struct version *latest,
+		     struct quarantine *q)
+{
+	struct version ours = { 0 };
+
+	*q = (struct quarantine){ 0 };
+	/* A copy may have come and gone since, and the original is still held.
+	 */
+	if (latest->change == CHANGE_REMOVED &&
+	    version_last_ours(s, latest->skill, &ours) &&
+	    ours.change == CHANGE_REMOVED)
+		operation_get(s, ours.operation, &q->op);
+	EACH (part, q->op.parts)
+		if (q->op.revocation && part->skill == latest->skill &&
+		    !part->undoes && part_done(part))
+			q->part = part;
+	version_release(&ours);
+	return q->part;
+}
+
+void quarantine_release(struct quarantine *q)
+{
+	operation_release(&q->op);
+}
+
+static void on_found(void *context, const struct found *skill)
+{
+	struct surroundings *around = context;
+
+	PUSH(around->skills, node_path(skill->dir));
+}
+
+static void on_blocked(void *context, const char *route, enum obstacle why,
+		       int error)
+{
+	(void)context, (void)route, (void)why, (void)error;
+}
+
+/* The mirror has every name that the walk came across. */
+static void find_links(struct surroundings *around, struct mirror *m,
+		       struct node *dir)
+{
+	if (dir->listed && node_child(dir, SKILL_FILE))
+		return;
+	for (size_t i = 0; i < dir->children.n; i++) {
+		struct node *child = dir->children.v[i], *target;
+
+		if (child->type == NODE_DIR)
+			find_links(around, m, child);
+		if (child->type != NODE_LINK || !dir->listed)
+			continue;
+		target = mirror_resolve(m, dir, child->name);
+		if (target && target->type == NODE_DIR && child->link)
+			PUSH(around->links,
+			     (struct way_in){ node_path(child),
+					      xstrdup(child->link),
+					      node_path(target) });
+	}
+}
+
+static void look_around(struct surroundings *around, struct store *s,
+			const struct settings *settings)
+{
+	struct ignore ignore;
+	struct mirror m;
+	struct walk w = { &m, (int)settings->depth, on_found, on_blocked,
+			  around };
+
+	around->own = path_real(store_dir(s));
+	roots_get(s, &around->roots);
+	/* The writer has just read the same rules. */
+	ignore_load(&ignore, settings->rules_dir);
+	mirror_init(&m, &ignore, NULL);
+	walk_roots(&w, &around->roots);
+	find_links(around, &m, m.root);
+	mirror_release(&m);
+	ignore_release(&ignore);
+}
+
+static void surroundings_release(struct surroundings *around)
+{
+	EACH (link, around->links) {
+		free(link->path);
+		free(link->text);
+		free(link->target);
+	}
+	free(around->links.v);
+	free(around->own);
+	strings_release(&around->roots);
+	strings_release(&around->skills);
+}
+
+static const char *root_around(const struct surroundings *around,
+			       const char *path)
+{
+	EACH (root, around->roots) {
+		char *real = path_real(*root);
+		bool holds =
+			path_below(path, real) ||
+			!fnmatch(real, path, FNM_PATHNAME | FNM_LEADING_DIR);
+
+		free(real);
+		if (holds)
+			return *root;
+	}
+	return NULL;
+}
+
+/* The outermost thing at or below `path` that is not the part's to move. */
+static const char *stranger_in(const struct surroundings *around,
+			       const struct part *part, const char *path)
+{
+	const char *found = path_below(around->own, path) ? around->own : NULL;
+
+	EACH (skill, around->skills)
+		if (!str_eq(*skill, part->path) && path_below(*skill, path) &&
+		    (!found || strlen(*skill) < strlen(found)))
+			found = *skill;
+	return found;
+}
+
+static void move_around(const struct surroundings *around, struct part *part,
+			const char *from, const char *to);
+
+static void move_child(const struct surroundings *around, struct part *part,
+		       const char *from, const char *to, const char *name)
+{
+	char *below = path_join(from, name), *shelved = path_join(to, name);
+
+	move_around(around, part, below, shelved);
+	free(below);
+	free(shelved);
+}
+
+static void move_around(const struct surroundings *around, struct part *part,
+			const char *from, const char *to)
+{
+	const char *stranger = stranger_in(around, part, from);
+	bool top = str_eq(from, part->path);
+	struct listing list = { 0 };
+	int parent, dir = -1;
+
+	if (!stranger)
+		plan_move(part, from, to);
+	if (!stranger || str_eq(stranger, from))
+		return;
+	if (top)
+		move_child(around, part, from, to, SKILL_FILE);
+	if ((parent = folder_of(from, false)) < 0 ||
+	    (dir = folder_enter(parent, path_base(from))) < 0 ||
+	    listing_read(&list, dir) < 0)
+		plan_fault(part, "cannot read '%s': %s", from, strerror(errno));
+	EACH (child, list)
+		if (!top || !str_eq(child->name, SKILL_FILE))
+			move_child(around, part, from, to, child->name);
+	listing_release(&list);
+	file_close(parent);
+	file_close(dir);
+}
+
+static void plan_folder(const struct plan *p, const struct surroundings *around,
+			struct part *part)
+{
+	char *shelf = plan_shelf(p, part, SHELF, path_base(part->path));
+	const char *root = root_around(around, shelf);
+
+	if (root)
+		plan_fault(part,
+			   "the quarantine would lie in the root '%s'; set "
+			   "XDG_STATE_HOME to a folder outside it",
+			   root);
+	else if (folder_writable(part->path) < 0 ||
+		 access(part->path, W_OK) < 0)
+		plan_fault(part, "cannot move '%s': %s", part->path,
+			   strerror(errno));
+	else
+		move_around(around, part, part->path, shelf);
+	free(shelf);
+}
+
+/* Without its links, even a skill that cannot be moved is found by no root. */
+static void plan_links(const struct surroundings *around, struct part *part)
+{
+	if (part->fault && root_around(around, part->path))
+		return;
+	EACH (link, around->links) {
+		if (!str_eq(link->target, part->path))
+			continue;
+		if (folder_writable(link->path) == 0)
+			plan_link(part, link->path, link->text, NULL);
+		else
+			plan_note(part, "the link '%s' stays: %s", link->path,
+				  strerror(errno));
+	}
+}
+
+void quarantine_plan(struct plan *p, const struct settings *settings,
+		     const struct versions *skills)
+{
+	struct surroundings around = { 0 };
+
+	if (skills->n)
+		look_around(&around, p->store, settings);
+	EACH (v, *skills) {
+		struct part *part = plan_part(p, v);
+
+		plan_folder(p, &around, part);
+		plan_links(&around, part);
+	}
+	surroundings_release(&around);
+}

@@ -1,0 +1,27 @@
+/* Takes skills out of service, into the state folder. */
+#ifndef REWIND_QUARANTINE_H
+#define REWIND_QUARANTINE_H
+
+#include "agent/record/settings.h"
+#include "agent/rewind/plan.h"
+
+/* The operation that put a skill there. plan_undo() of its part lets it out. */
+struct quarantine {
+	struct operation op;
+	const struct part *part;
+};
+
+/* For a skill's latest version. False if it is not there. Release it anyway. */
+bool quarantine_find(struct store *s, const struct version *latest,
+		     struct quarantine *q);
+void quarantine_release(struct quarantine *q);
+
+/*
+ * Adds a part for each of these latest versions. It moves the skill's folder,
+ * but for other skills within it, and removes each link to it in a root. The
+ * plan must have its revocation set.
+ */
+void quarantine_plan(struct plan *p, const struct settings *settings,
+		     const struct versions *skills);
+
+#endif

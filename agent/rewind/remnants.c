@@ -1,0 +1,181 @@
+#include "agent/rewind/remnants.h"
+
+#include "agent/store/blob.h"
+#include "agent/store/held.h"
+#include "agent/store/revocation.h"
+#include "scanner/attribute/match.h"
+#include "scanner/attribute/sieve.h"
+#include "scanner/base/log.h"
+#include "scanner/text/print.h"
+
+/* Lines are matched about this many bytes at a time, to bound the memory. */
+#define BATCH (256 * (size_t)1024)
+
+/* A line of this many words that comes back whole is no chance. */
+#define LINE_WORDS 6
+
+void remnants_release(struct remnants *m)
+{
+	EACH (print, m->prints)
+		buf_release(print);
+	free(m->prints.v);
+	free(m->wholes.v);
+	buf_release(&m->lines);
+	buf_release(&m->print);
+	table_release(&m->texts, NULL);
+	*m = (struct remnants){ 0 };
+}
+
+/* What has been forgotten on purpose is no fault. */
+static int read_part(struct store *s, json_object *hex, struct buf *out)
+{
+	struct digest hash = { 0 };
+	const char *fault;
+
+	digest_from_hex(json_text(hex, ""), &hash);
+	fault = blob_read(s, &hash, out);
+	if (!fault || str_eq(fault, BLOB_FORGOTTEN))
+		return 0;
+	return log_error("what was kept of a revoked source is %s; run "
+			 "'skilltrail verify'",
+			 fault);
+}
+
+int remnants_load(struct remnants *m, struct store *s, int64_t revocation,
+		  int64_t key)
+{
+	json_object *body = revocation_latest(s, ENTRY_REMNANTS, revocation);
+	int rc = body ? read_part(s, json_get(body, "lines"), &m->lines) : 0;
+	struct span rest = buf_span(&m->lines), line;
+
+	m->key = key;
+	while (span_cut(&rest, '\n', &line))
+		table_add(&m->texts, line);
+	JSON_EACH (hex, json_get(body, "prints")) {
+		struct buf print = { 0 };
+
+		if (json_int(body, "key") != key)
+			break;
+		rc |= read_part(s, hex.v, &print);
+		PUSH(m->prints, print);
+	}
+	JSON_EACH (hex, json_get(body, "wholes")) {
+		struct digest hash;
+
+		if (digest_from_hex(json_text(hex.v, ""), &hash))
+			PUSH(m->wholes, hash);
+	}
+	json_object_put(body);
+	return rc;
+}
+
+void remnants_seal(struct remnants *m, const struct scheme *scheme)
+{
+	print_make(&m->print, scheme, buf_span(&m->lines), span_of(""));
+}
+
+json_object *remnants_encode(const struct remnants *m)
+{
+	json_object *o = json_object_new_object();
+	json_object *prints = json_set_array(o, "prints");
+	json_object *wholes = json_set_array(o, "wholes");
+
+	json_set_int(o, "key", m->key);
+	json_set(o, "lines", json_escaped(buf_span(&m->lines)));
+	EACH (print, m->prints)
+		json_add(prints, json_escaped(buf_span(print)));
+	EACH (hash, m->wholes)
+		json_add(wholes, json_object_new_string(digest_hex(hash).s));
+	return o;
+}
+
+static json_object *keep(struct store *s, json_object *body,
+			 json_object *escaped)
+{
+	struct buf bytes = { 0 };
+	struct digest hash;
+
+	json_unescape(&bytes, json_text(escaped, ""));
+	hash = blob_add(s, buf_span(&bytes));
+	held_add(body, &hash);
+	buf_release(&bytes);
+	return json_object_new_string(digest_hex(&hash).s);
+}
+
+void remnants_append(struct store *s, int64_t revocation, json_object *request)
+{
+	json_object *body = json_object_new_object(), *prints;
+
+	json_set_int(body, "revocation", revocation);
+	json_set_int(body, "key", json_int(request, "key"));
+	json_set(body, "wholes", json_object_get(json_get(request, "wholes")));
+	prints = json_set_array(body, "prints");
+	JSON_EACH (print, json_get(request, "prints"))
+		json_add(prints, keep(s, body, print.v));
+	json_set(body, "lines", keep(s, body, json_get(request, "lines")));
+	chain_add(s, ENTRY_REMNANTS, 0, 0, body);
+}
+
+bool remnants_have_whole(const struct remnants *m, const struct digest *hash)
+{
+	EACH (whole, m->wholes)
+		if (digest_eq(whole, hash))
+			return true;
+	return false;
+}
+
+static bool any_line(void *context, size_t line, size_t source)
+{
+	(void)context, (void)line, (void)source;
+	return true;
+}
+
+static size_t words_of(const struct draft *d, size_t line)
+{
+	return d->lines.v[line].end - d->lines.v[line].first;
+}
+
+static void match_print(const struct draft *d, struct span print, uint8_t *out)
+{
+	struct match_source source = { .hits = draft_probe(d, print),
+				       .size = print_count(print) };
+	struct matches matches = { 0 };
+
+	match_lines(&matches, d, &source, 1, any_line, NULL);
+	EACH (match, matches)
+		if (is_sentence(d, match))
+			out[match->line] = LIKE_SENTENCE;
+	free(matches.v);
+	free(source.hits);
+}
+
+static void match_batch(const struct remnants *m, struct draft *d,
+			const struct span *lines, uint8_t *out)
+{
+	draft_finish(d);
+	for (size_t i = 0; i < d->lines.n; i++)
+		if (table_get(&m->texts, span_trim(lines[i])))
+			out[i] = words_of(d, i) < LINE_WORDS ? LIKE_SCRAP
+							     : LIKE_SENTENCE;
+	match_print(d, buf_span(&m->print), out);
+	EACH (print, m->prints)
+		match_print(d, buf_span(print), out);
+	draft_release(d);
+}
+
+uint8_t *remnants_match(const struct remnants *m, const struct scheme *scheme,
+			const struct span *lines, size_t n)
+{
+	uint8_t *out = xcalloc(n, 1);
+
+	for (size_t first = 0, end = 0; first < n; first = end) {
+		struct draft d = { .scheme = scheme };
+
+		for (size_t bytes = 0; end < n && bytes < BATCH; end++) {
+			draft_add(&d, span_trim(lines[end]), end > first);
+			bytes += lines[end].n;
+		}
+		match_batch(m, &d, lines + first, out + first);
+	}
+	return out;
+}

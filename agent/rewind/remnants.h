@@ -1,0 +1,51 @@
+/*
+ * What is kept of a revoked source, to know its content under any name and
+ * after the evidence from sessions has expired.
+ */
+#ifndef REWIND_REMNANTS_H
+#define REWIND_REMNANTS_H
+
+#include "agent/lineage/descent.h"
+#include "scanner/attribute/draft.h"
+
+/* All zeros is empty. */
+struct remnants {
+	int64_t key;		/* the id of the key that made `prints` */
+	VEC(struct buf) prints; /* of the source itself, as sessions read it */
+	struct buf lines;	/* that descend from it: trimmed, each once */
+	struct table texts;	/* the same, to look up */
+	VEC(struct digest) wholes; /* trees and SKILL.md files that are it */
+	struct buf print;	   /* of `lines`, once they are sealed */
+};
+
+void remnants_release(struct remnants *m);
+
+/* Those of a revocation's latest pass. Prints under another key are left out.
+ */
+int remnants_load(struct remnants *m, struct store *s, int64_t revocation,
+		  int64_t key);
+
+/* Adds what the record has now; with `inferred`, also lines that only may. */
+void remnants_gather(struct remnants *m, struct descent *d, bool inferred);
+
+/* Call it after the last of the two above. */
+void remnants_seal(struct remnants *m, const struct scheme *scheme);
+
+/* For the writer: the first makes a request of which the second makes an entry.
+ */
+json_object *remnants_encode(const struct remnants *m);
+void remnants_append(struct store *s, int64_t revocation, json_object *request);
+
+bool remnants_have_whole(const struct remnants *m, const struct digest *hash);
+
+enum likeness {
+	LIKE_NOTHING,
+	LIKE_SCRAP,    /* it is one of the lines, but too short to tell alone */
+	LIKE_SENTENCE, /* a copy that is long enough to */
+};
+
+/* Judges each line of a file. The caller frees the result. */
+uint8_t *remnants_match(const struct remnants *m, const struct scheme *scheme,
+			const struct span *lines, size_t n);
+
+#endif

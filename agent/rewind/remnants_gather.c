@@ -1,0 +1,227 @@
+/* remnants_gather(), of remnants.h. */
+#include "agent/rewind/remnants.h"
+#include "agent/store/blob.h"
+#include "agent/store/retained.h"
+#include "scanner/attribute/address.h"
+#include "scanner/text/diff.h"
+#include "scanner/tree/frontmatter.h"
+#include "scanner/tree/ignore.h"
+
+/* A skill with this many of another's lines, and half of them, is its copy. */
+#define COPY_LINES 3
+
+struct gatherer {
+	struct remnants *m;
+	struct descent *d;
+	struct store *store;
+	struct map prints;  /* that have been looked at */
+	struct strings own; /* the lines of a skill that is itself revoked */
+	struct table owned; /* the same, less those that others have too */
+};
+
+/* One file of a version. */
+struct text {
+	struct buf bytes;
+	struct lines lines;
+	size_t body; /* the first line after any front matter */
+};
+
+static void text_read(struct text *t, struct store *s,
+		      const struct tree_file *f)
+{
+	struct frontmatter front = { 0 };
+
+	*t = (struct text){ 0 };
+	if (tree_has_content(f))
+		blob_read(s, &f->hash, &t->bytes);
+	lines_init(&t->lines, buf_span(&t->bytes));
+	if (!str_eq(f->path, SKILL_FILE))
+		return;
+	frontmatter_parse(&front, buf_span(&t->bytes));
+	t->body = front.body ? front.body - 1 : 0;
+	frontmatter_release(&front);
+}
+
+static void text_release(struct text *t)
+{
+	lines_release(&t->lines);
+	buf_release(&t->bytes);
+}
+
+/* Rules, fences and closing brackets are in every skill. */
+static bool has_words(struct span line)
+{
+	for (size_t i = 0; i < line.n; i++)
+		if (is_alnum(line.p[i]) || (line.p[i] & 0x80))
+			return !span_starts(line, "```");
+	return false;
+}
+
+static void add_line(struct remnants *m, struct span line)
+{
+	if (!table_add(&m->texts, line))
+		return;
+	buf_add(&m->lines, line);
+	buf_addc(&m->lines, '\n');
+}
+
+static void add_whole(struct remnants *m, const struct digest *hash)
+{
+	if (!remnants_have_whole(m, hash))
+		PUSH(m->wholes, *hash);
+}
+
+static void take_held(struct gatherer *k, const struct text *t,
+		      const struct held *held, bool own)
+{
+	size_t end = MIN(held->line + held->count, t->lines.n);
+
+	for (size_t i = MAX(held->line, own ? t->body : 0); i < end; i++) {
+		struct span line = span_trim(t->lines.v[i]);
+
+		if (!has_words(line))
+			continue;
+		if (!own)
+			add_line(k->m, line);
+		else if (table_add(&k->owned, line))
+			PUSH(k->own, span_dup(line));
+	}
+}
+
+static void take_lines(struct gatherer *k, const struct descendant *d,
+		       bool inferred)
+{
+	struct text t = { 0 };
+	size_t file = SIZE_MAX;
+
+	EACH (held, d->holding) {
+		if (!inferred && !hop_is_proven(held->path))
+			continue;
+		if (held->file != file) {
+			file = held->file;
+			text_release(&t);
+			text_read(&t, k->store, &d->page->state.tree.v[file]);
+		}
+		take_held(k, &t, held, d == &k->d->itself);
+	}
+	text_release(&t);
+}
+
+static bool descends(const struct descent *d, int64_t skill)
+{
+	EACH (each, d->list)
+		if (each->latest->version.skill == skill)
+			return true;
+	return skill == d->suspect->skill;
+}
+
+static const char *own_name(const struct version *v)
+{
+	return v->declared ? v->declared : v->name;
+}
+
+/* What a stranger has too is boilerplate, and would tell nothing later. */
+static void drop_shared(struct gatherer *k, const struct version *v)
+{
+	struct strings shared = { 0 };
+	struct table seen = { 0 };
+	struct state state;
+
+	version_state(k->store, v, &state);
+	EACH (f, state.tree) {
+		struct text t;
+
+		text_read(&t, k->store, f);
+		EACH (line, t.lines)
+			if (table_get(&k->owned, span_trim(*line)) &&
+			    table_add(&seen, span_trim(*line)))
+				PUSH(shared, span_dup(span_trim(*line)));
+		text_release(&t);
+	}
+	if (shared.n < COPY_LINES || shared.n * 2 < k->own.n)
+		EACH (line, shared)
+			table_remove(&k->owned, span_of(*line));
+	strings_release(&shared);
+	table_release(&seen, NULL);
+	state_release(&state);
+}
+
+static void take_wholes(struct gatherer *k)
+{
+	const struct suspect *s = k->d->suspect;
+	const struct page *p =
+		s->version ? lineage_page(k->d->l, s->skill, s->version)
+			   : k->d->itself.page;
+	const struct tree_file *main = tree_find(&p->state.tree, SKILL_FILE);
+
+	if (s->file || !main)
+		return;
+	add_whole(k->m, &p->version.tree);
+	if (!s->version || p->state.map.v[main - p->state.tree.v].written)
+		add_whole(k->m, &main->hash);
+}
+
+static void take_itself(struct gatherer *k)
+{
+	const struct descendant *itself = &k->d->itself;
+	struct versions all = { 0 };
+
+	take_wholes(k);
+	take_lines(k, itself, true);
+	versions_latest(k->store, &all);
+	EACH (v, all)
+		if (!descends(k->d, v->skill) &&
+		    !str_eq(own_name(v), own_name(&itself->page->version)))
+			drop_shared(k, v);
+	EACH (line, k->own)
+		if (table_get(&k->owned, span_of(*line)))
+			add_line(k->m, span_of(*line));
+	versions_release(&all);
+}
+
+static void add_print(struct remnants *m, struct buf *print)
+{
+	EACH (known, m->prints)
+		if (span_eq(buf_span(known), buf_span(print)))
+			buf_release(print);
+	if (print->n)
+		PUSH(m->prints, *print);
+	else
+		buf_release(print);
+}
+
+/* A result that mixed several places has text that is not the source's. */
+static void take_source(void *context, const struct retained_row *row)
+{
+	struct gatherer *k = context;
+	char *address = address_of(row->kind, row->locator);
+	struct sources found = { 0 };
+	struct buf print = { 0 };
+
+	if (row->text.print && suspect_has(k->d->suspect, address))
+		source_get(k->store, row->text.source, &found);
+	if (found.n && !found.v[0].mixed &&
+	    !(*map_at(&k->prints, (uint64_t)row->text.print))++) {
+		retained_print(k->store, &row->text, &print);
+		add_print(k->m, &print);
+	}
+	sources_release(&found);
+	free(address);
+}
+
+void remnants_gather(struct remnants *m, struct descent *d, bool inferred)
+{
+	struct gatherer k = { .m = m, .d = d, .store = d->l->store };
+
+	if (d->itself.latest)
+		take_itself(&k);
+	else
+		retained_sources(k.store, INT64_MAX, take_source, &k);
+	/* Those of a revoked skill's heirs may be its boilerplate again. */
+	EACH (each, d->list)
+		if (!d->itself.latest)
+			take_lines(&k, each, inferred);
+	map_release(&k.prints);
+	strings_release(&k.own);
+	table_release(&k.owned, NULL);
+}

@@ -1,0 +1,52 @@
+/* May a skill be served? */
+#ifndef REWIND_RESOLVE_H
+#define REWIND_RESOLVE_H
+
+#include "agent/store/revocation.h"
+#include "agent/store/taint.h"
+
+/* From the best to the worst. */
+enum service {
+	SERVICE_CLEAR,
+	SERVICE_UNRESOLVED, /* it may hold a source, and the mode lets that be
+			     */
+	SERVICE_WAIVED,
+	SERVICE_REFUSED,
+	SERVICE_QUARANTINED,
+	SERVICE_REMOVED,
+};
+
+const char *service_name(enum service service);
+
+struct resolution {
+	enum service service;
+	/* The one that weighs most, borrowed from the list; or NULL. */
+	const struct revocation *revocation;
+	enum ground ground;
+	int64_t expires; /* of a waiver that covers it, or did; else 0 */
+};
+
+/* What one revocation makes of a taint. The waiver may be all zeros. */
+struct resolution resolve_taint(const struct revocation *r,
+				const struct taint *t, const struct waiver *w);
+
+/* For a skill's latest version. It reads a few entries, and no content. */
+struct resolution resolve_latest(struct store *s,
+				 const struct revocations *list,
+				 const struct version *v);
+
+/* What it would be for any version that has files, if that were in service. */
+int resolve_version(struct store *s, const struct revocations *list,
+		    const struct version *v, struct resolution *out);
+
+/* In words, which quote no text of the skill. */
+char *resolution_reason(const struct resolution *r);
+
+/* Sets skill, path, version, allowed, state, reason, revocation and ground. */
+void answer_resolution(json_object *o, const struct version *v,
+		       const struct resolution *r);
+
+/* Adds such an object for each skill that is on the disk and is refused. */
+void answer_refused(json_object *out, struct store *s);
+
+#endif

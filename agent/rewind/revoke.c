@@ -1,0 +1,313 @@
+#include "agent/rewind/revoke.h"
+
+#include "agent/rewind/answers.h"
+#include "agent/rewind/closure.h"
+#include "agent/rewind/quarantine.h"
+#include "agent/rewind/resolve.h"
+#include "scanner/base/actor.h"
+#include "scanner/base/log.h"
+
+/* Recorded descendants are blocked first, and then the rest is searched for. */
+enum stage { STAGE_BLOCK, STAGE_SEARCH, STAGES };
+
+struct pass {
+	struct rewind *rw;
+	const struct revocation *r;
+	bool preview;
+	struct plan plans[STAGES];
+	struct closure closure;
+};
+
+static bool is_same_source(const struct suspect *a, json_object *source)
+{
+	struct suspect b;
+	bool same = suspect_decode(&b, source) && a->skill == b.skill &&
+		    a->version == b.version && str_eq(a->file, b.file) &&
+		    a->below == b.below;
+	bool shared = a->skill;
+
+	EACH (address, a->addresses)
+		shared |= strings_has(&b.addresses, *address);
+	suspect_release(&b);
+	return same && shared;
+}
+
+void revoke_prepare(struct revocation *r, struct store *s,
+		    const struct suspect *suspect, enum mode mode,
+		    const char *why)
+{
+	struct revocations list = { 0 };
+
+	*r = (struct revocation){ .mode = mode == MODES ? MODE_BALANCED : mode,
+				  .by = actor_name() };
+	str_set(&r->why, why);
+	revocations_get(s, &list);
+	EACH (old, list)
+		if (!r->id && mode != MODE_FORENSIC &&
+		    revocation_in_force(old) &&
+		    is_same_source(suspect, old->source)) {
+			r->id = old->id;
+			r->mode = MAX(r->mode, old->mode);
+			r->source = json_object_get(old->source);
+		}
+	if (!r->id)
+		r->source = suspect_encode(suspect);
+	revocations_release(&list);
+}
+
+int revoke_prepare_undo(struct revocation *r, struct store *s, int64_t id,
+			const char *why)
+{
+	struct revocations list = { 0 };
+	const struct revocation *old;
+
+	*r = (struct revocation){ .undone = true, .by = actor_name() };
+	str_set(&r->why, why);
+	revocations_get(s, &list);
+	if ((old = revocations_find(&list, id))) {
+		r->id = id;
+		r->mode = old->mode;
+		r->source = json_object_get(old->source);
+	}
+	revocations_release(&list);
+	return r->id ? 0
+		     : log_error("there is no revocation %lld", (long long)id);
+}
+
+static struct plan *start_plan(struct pass *k, enum stage stage)
+{
+	struct plan *p = &k->plans[stage];
+
+	plan_init(p, k->rw->store, k->r->undone ? "undo" : "revoke",
+		  revocation_label(k->r), k->r->why);
+	str_set(&p->op.by, k->r->by);
+	p->op.revocation = k->r->id;
+	return p;
+}
+
+static bool was_tried(const struct pass *k, int64_t skill)
+{
+	EACH (part, k->plans[STAGE_BLOCK].op.parts)
+		if (part->skill == skill)
+			return true;
+	return false;
+}
+
+static void plan_blocking(struct pass *k, enum stage stage)
+{
+	struct versions skills = { 0 }; /* borrowed */
+
+	EACH (m, k->closure)
+		if (m->fate == FATE_NOT_BLOCKED &&
+		    m->latest.change != CHANGE_REMOVED &&
+		    (stage == STAGE_SEARCH ||
+		     m->taint.lineage.ground < GROUND_INFERRED) &&
+		    !was_tried(k, m->latest.skill))
+			PUSH(skills, m->latest);
+	quarantine_plan(start_plan(k, stage), k->rw->settings, &skills);
+	free(skills.v);
+}
+
+static int carry_out(struct pass *k, enum stage stage)
+{
+	return k->preview ? 0 : rewind_run(k->rw, &k->plans[stage]);
+}
+
+static int tell_writer(struct pass *k, const char *job, json_object *request)
+{
+	json_object *reply = rewind_ask(k->rw, job, request);
+	int rc = reply ? 0 : -1;
+
+	json_object_put(reply);
+	return rc;
+}
+
+static int block(struct pass *k)
+{
+	struct inquest q;
+	int rc = inquest_open(&q, k->rw->store, k->r);
+
+	if (rc == 0) {
+		closure_find(&k->closure, &q, k->r, false);
+		plan_blocking(k, STAGE_BLOCK);
+	}
+	closure_release(&k->closure);
+	inquest_close(&q);
+	return rc < 0 ? -1 : carry_out(k, STAGE_BLOCK);
+}
+
+/* The watcher is spared the search: it screens only what came after "upto". */
+static json_object *search_result(const struct pass *k, const struct inquest *q)
+{
+	json_object *o = remnants_encode(&q->remnants);
+	json_object *taints = json_set_array(o, "taints");
+
+	json_set_int(o, "revocation", k->r->id);
+	json_set_int(o, "upto", chain_head(k->rw->store).seq);
+	EACH (m, k->closure)
+		if (m->taint.version && revocation_in_force(k->r)) {
+			json_object *t =
+				json_add(taints, taint_encode(&m->taint));
+
+			json_set_int(t, "skill", m->taint.skill);
+			json_set_int(t, "version", m->taint.version);
+		}
+	return o;
+}
+
+static int search(struct pass *k)
+{
+	json_object *result = NULL;
+	struct inquest q;
+	int rc = inquest_open(&q, k->rw->store, k->r);
+
+	if (rc == 0) {
+		remnants_gather(&q.remnants, &q.descent,
+				k->r->mode == MODE_STRICT);
+		remnants_seal(&q.remnants, &q.scheme);
+		closure_find(&k->closure, &q, k->r, true);
+		if (!k->preview)
+			result = search_result(k, &q);
+	}
+	inquest_close(&q);
+	if (rc < 0 || (result && tell_writer(k, ENTRY_REMNANTS, result) < 0))
+		return -1;
+	plan_blocking(k, STAGE_SEARCH);
+	return carry_out(k, STAGE_SEARCH);
+}
+
+/* A skill stays where it is for as long as any revocation refuses it. */
+static int plan_release_of(struct plan *p, const struct revocations *list,
+			   struct member *m)
+{
+	struct resolution other = { 0 };
+	struct version held = { 0 };
+	struct quarantine q;
+	int rc = 0;
+
+	if (quarantine_find(p->store, &m->latest, &q) &&
+	    version_get(p->store, m->latest.skill, q.part->was, &held))
+		rc = resolve_version(p->store, list, &held, &other);
+	if (other.service == SERVICE_REFUSED)
+		m->error = resolution_reason(&other);
+	else if (held.skill)
+		plan_undo(p, &q.op, q.part);
+	version_release(&held);
+	quarantine_release(&q);
+	return rc;
+}
+
+/* What went last comes back first, since it may be the folder around another.
+ */
+static int latest_first(const void *a, const void *b)
+{
+	return COMPARE(((const struct part *)b)->undoes,
+		       ((const struct part *)a)->undoes);
+}
+
+static int release(struct pass *k)
+{
+	struct plan *p = start_plan(k, STAGE_SEARCH);
+	struct revocations list = { 0 };
+	struct inquest q;
+	int rc = inquest_open(&q, p->store, k->r);
+
+	revocations_get(p->store, &list);
+	revocations_find(&list, k->r->id)->undone = true;
+	if (rc == 0)
+		closure_find(&k->closure, &q, k->r, true);
+	EACH (m, k->closure)
+		if (m->fate == FATE_QUARANTINED)
+			rc |= plan_release_of(p, &list, m);
+	SORT(p->op.parts, latest_first);
+	revocations_release(&list);
+	inquest_close(&q);
+	return rc < 0 ? -1 : carry_out(k, STAGE_SEARCH);
+}
+
+static void tell_story(const struct pass *k, json_object *o)
+{
+	json_object *operations;
+
+	json_set_str(o, "mode", mode_name(k->r->mode));
+	json_set_bool(o, "undone", k->r->undone);
+	answer_closure(o, &k->closure);
+	operations = json_set_array(o, "operations");
+	for (enum stage i = 0; i < STAGES; i++)
+		if (k->plans[i].op.id)
+			json_add(operations,
+				 json_object_new_int64(k->plans[i].op.id));
+}
+
+static void answer(const struct pass *k, json_object *o)
+{
+	json_object *source, *changes;
+
+	json_set(o, "id", k->r->id ? json_object_new_int64(k->r->id) : NULL);
+	json_set_bool(o, "preview", k->preview);
+	source = json_set_object(o, "source");
+	json_set_str(source, "kind", json_str(k->r->source, "kind"));
+	json_set_str(source, "label", revocation_label(k->r));
+	tell_story(k, o);
+	changes = json_set_array(o, "changes");
+	for (enum stage i = 0; i < STAGES; i++)
+		answer_changes(changes, &k->plans[i].op);
+}
+
+static int take_pass(struct pass *k, json_object *o)
+{
+	int rc = k->r->undone ? release(k) : block(k) < 0 ? -1 : search(k);
+
+	for (enum stage i = 0; i < STAGES; i++)
+		closure_apply(&k->closure, &k->plans[i].op);
+	if (rc == 0 && !k->preview) {
+		json_object *body = json_object_new_object();
+
+		json_set_int(body, "revocation", k->r->id);
+		tell_story(k, body);
+		rc = tell_writer(k, ENTRY_CLOSURE, body);
+	}
+	if (rc == 0)
+		answer(k, o);
+	for (enum stage i = 0; i < STAGES; i++)
+		plan_release(&k->plans[i]);
+	closure_release(&k->closure);
+	return rc;
+}
+
+int revoke_preview(struct rewind *rw, const struct revocation *r,
+		   json_object *o)
+{
+	return take_pass(&(struct pass){ .rw = rw, .r = r, .preview = true },
+			 o);
+}
+
+int revoke_run(struct rewind *rw, struct revocation *r, json_object *o)
+{
+	json_object *reply =
+		rewind_ask(rw, ENTRY_REVOCATION, revocation_encode(r));
+
+	r->id = json_int(reply, "id");
+	json_object_put(reply);
+	return r->id ? take_pass(&(struct pass){ .rw = rw, .r = r }, o) : -1;
+}
+
+int revoke_recover(struct rewind *rw)
+{
+	json_object *unseen = json_object_new_object();
+	struct revocations list = { 0 };
+	const struct revocation *r;
+	int rc = 0;
+
+	revocations_get(rw->store, &list);
+	if ((r = revocations_unfinished(rw->store, &list))) {
+		log_note(
+			"finishing %srevocation %lld (%s), which was cut short",
+			r->undone ? "the undoing of " : "", (long long)r->id,
+			revocation_label(r));
+		rc = take_pass(&(struct pass){ .rw = rw, .r = r }, unseen);
+	}
+	revocations_release(&list);
+	json_object_put(unseen);
+	return rc;
+}

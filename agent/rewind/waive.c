@@ -1,0 +1,105 @@
+#include "agent/rewind/waive.h"
+
+#include "agent/rewind/inquest.h"
+#include "agent/rewind/quarantine.h"
+#include "agent/rewind/resolve.h"
+#include "scanner/base/log.h"
+
+/* Adds each revocation that would refuse the version, if all can be waived. */
+static int find_refusals(struct store *s, const struct version *v,
+			 struct waiver *w)
+{
+	static const struct waiver none;
+	struct revocations list = { 0 };
+	struct taints taints = { 0 };
+	int rc;
+
+	revocations_get(s, &list);
+	rc = inquest_version(s, &list, v, &taints);
+	EACH (t, taints) {
+		const struct revocation *r =
+			revocations_find(&list, t->revocation);
+		struct resolution alone = resolve_taint(r, t, &none);
+
+		if (rc < 0 || alone.service != SERVICE_REFUSED)
+			continue;
+		if (alone.ground == GROUND_ROOT)
+			rc = log_error(
+				"'%s' is itself what was revoked, which "
+				"no waiver lifts; see 'skilltrail revoke "
+				"--undo %lld'",
+				v->name, (long long)r->id);
+		else if (r->mode == MODE_STRICT)
+			rc = log_error("revocation %lld is strict, and allows "
+				       "no waiver",
+				       (long long)r->id);
+		PUSH(w->revocations, r->id);
+	}
+	free(taints.v);
+	revocations_release(&list);
+	return rc;
+}
+
+int waive_plan(struct plan *p, const struct version *latest, int64_t expires)
+{
+	struct waiver w = { .skill = latest->skill,
+			    .expires = expires,
+			    .by = p->op.by,
+			    .why = p->op.why };
+	struct quarantine q;
+	struct version v;
+	int rc;
+
+	w.version = quarantine_find(p->store, latest, &q) ? q.part->was
+							  : latest->number;
+	version_get(p->store, w.skill, w.version, &v);
+	rc = v.change == CHANGE_REMOVED
+		     ? log_error("'%s' has been removed", latest->name)
+		     : find_refusals(p->store, &v, &w);
+	if (rc == 0 && !w.revocations.n && !q.part)
+		rc = log_error("no revocation refuses '%s', so there is "
+			       "nothing to waive",
+			       latest->name);
+	if (rc == 0) {
+		p->op.revocation =
+			q.part ? q.op.revocation : w.revocations.v[0];
+		p->waiver = waiver_encode(&w);
+		if (q.part)
+			plan_undo(p, &q.op, q.part);
+		else
+			plan_part(p, latest);
+	}
+	free(w.revocations.v);
+	version_release(&v);
+	quarantine_release(&q);
+	return rc;
+}
+
+int waive_plan_undo(struct plan *p, const struct settings *settings,
+		    const struct version *latest)
+{
+	struct versions one = { (struct version *)latest, 1, 1 };
+	struct revocations list = { 0 };
+	struct resolution now;
+	struct waiver w;
+
+	if (!waiver_get(p->store, latest->skill, &w) || !w.expires) {
+		waiver_release(&w);
+		return log_error("'%s' has no waiver", latest->name);
+	}
+	w.expires = 0;
+	str_set(&w.by, p->op.by);
+	str_set(&w.why, p->op.why);
+	p->waiver = waiver_encode(&w);
+	revocations_get(p->store, &list);
+	now = resolve_latest(p->store, &list, latest);
+	if (now.service == SERVICE_WAIVED || now.service == SERVICE_REFUSED) {
+		p->op.revocation = now.revocation->id;
+		quarantine_plan(p, settings, &one);
+	} else {
+		plan_part(p, latest);
+	}
+	revocations_release(&list);
+	waiver_release(&w);
+	return 0;
+}

@@ -1,0 +1,123 @@
+#include "agent/store/revocation.h"
+
+#include "agent/store/sql.h"
+
+static const char *const mode_names[MODES] = { "forensic", "balanced",
+					       "strict" };
+
+const char *mode_name(enum mode mode)
+{
+	return mode_names[mode];
+}
+
+enum mode mode_named(const char *name)
+{
+	enum mode mode = 0;
+
+	while (mode < MODES && !str_eq(name, mode_names[mode]))
+		mode++;
+	return mode;
+}
+
+void revocation_release(struct revocation *r)
+{
+	json_object_put(r->source);
+	free(r->by);
+	free(r->why);
+	*r = (struct revocation){ 0 };
+}
+
+void revocations_release(struct revocations *list)
+{
+	EACH (r, *list)
+		revocation_release(r);
+	free(list->v);
+	*list = (struct revocations){ 0 };
+}
+
+bool revocation_in_force(const struct revocation *r)
+{
+	return r && r->mode != MODE_FORENSIC && !r->undone;
+}
+
+const char *revocation_label(const struct revocation *r)
+{
+	return json_text(r->source, "label").p;
+}
+
+json_object *revocation_encode(const struct revocation *r)
+{
+	json_object *body = json_object_new_object();
+
+	json_set_int(body, "revocation", r->id);
+	json_set(body, "source", json_object_get(r->source));
+	json_set_str(body, "mode", mode_name(r->mode));
+	json_set_bool(body, "undone", r->undone);
+	json_set_str(body, "by", r->by);
+	json_set_str(body, "why", r->why);
+	return body;
+}
+
+struct revocation *revocations_find(const struct revocations *list, int64_t id)
+{
+	EACH (r, *list)
+		if (r->id == id)
+			return r;
+	return NULL;
+}
+
+static bool take_pass(void *context, const struct entry *e)
+{
+	struct revocations *list = context;
+	json_object *body = json_parse(e->body, NULL);
+	struct revocation *r =
+		revocations_find(list, json_int(body, "revocation"));
+
+	if (!r) {
+		PUSH(*list,
+		     (struct revocation){ .id = e->seq, .time = e->time });
+		r = &list->v[list->n - 1];
+	}
+	json_object_put(r->source);
+	r->source = json_object_get(json_get(body, "source"));
+	r->pass = e->seq;
+	r->mode = MIN(mode_named(json_str(body, "mode")), MODE_STRICT);
+	r->undone = json_true(body, "undone");
+	str_set(&r->by, json_text(body, "by").p);
+	str_set(&r->why, json_str(body, "why"));
+	json_object_put(body);
+	return true;
+}
+
+void revocations_get(struct store *s, struct revocations *out)
+{
+	chain_each_from(s, ENTRY_REVOCATION, 0, 0, 0, take_pass, out);
+}
+
+struct revocation *revocations_unfinished(struct store *s,
+					  const struct revocations *list)
+{
+	int64_t closed = chain_last(s, ENTRY_CLOSURE);
+
+	EACH (r, *list)
+		if (r->pass > closed)
+			return r;
+	return NULL;
+}
+
+json_object *revocation_latest(struct store *s, const char *type, int64_t id)
+{
+	sqlite3_stmt *q = sql_query(
+		s,
+		"SELECT body FROM entry WHERE type = ? AND skill = 0 AND "
+		"version = 0 AND json_valid(body) AND json_extract(body, "
+		"'$.revocation') = ? ORDER BY seq DESC LIMIT 1",
+		TEXT(type), INT(id));
+	json_object *body = NULL;
+
+	if (sql_row(s, q)) {
+		body = json_parse(sql_bytes(q, 0), NULL);
+		sql_stop(q);
+	}
+	return body;
+}

@@ -1,0 +1,57 @@
+/*
+ * The chain's entries about revocations. Each run of `revoke` is a pass, which
+ * begins with a revocation entry and ends with a closure. The first pass gives
+ * the revocation its id.
+ */
+#ifndef STORE_REVOCATION_H
+#define STORE_REVOCATION_H
+
+#include "agent/store/chain.h"
+
+#define ENTRY_REVOCATION "revocation"
+#define ENTRY_REMNANTS "remnants"
+#define ENTRY_CLOSURE "closure"
+
+enum mode { MODE_FORENSIC, MODE_BALANCED, MODE_STRICT, MODES };
+
+/* A name that is not known gives MODES. */
+const char *mode_name(enum mode mode);
+enum mode mode_named(const char *name);
+
+/* As its latest pass left it. Owns its strings. */
+struct revocation {
+	int64_t id, time;
+	int64_t pass;	     /* the entry that began the latest */
+	json_object *source; /* of suspect_encode() */
+	enum mode mode;
+	char *by, *why;
+	bool undone;
+};
+
+struct revocations {
+	struct revocation *v;
+	size_t n, cap;
+};
+
+void revocation_release(struct revocation *r);
+void revocations_release(struct revocations *list);
+
+/* Neither forensic nor undone. */
+bool revocation_in_force(const struct revocation *r);
+const char *revocation_label(const struct revocation *r);
+
+/* The body of an entry that begins a pass. With no id, it is the first. */
+json_object *revocation_encode(const struct revocation *r);
+
+/* All that there have been, oldest first. */
+void revocations_get(struct store *s, struct revocations *out);
+struct revocation *revocations_find(const struct revocations *list, int64_t id);
+
+/* The one whose latest pass has no closure, or NULL. There is at most one. */
+struct revocation *revocations_unfinished(struct store *s,
+					  const struct revocations *list);
+
+/* The body of its latest remnants or closure entry, or NULL. */
+json_object *revocation_latest(struct store *s, const char *type, int64_t id);
+
+#endif

@@ -1,0 +1,179 @@
+#include "agent/store/taint.h"
+
+#include "agent/store/sql.h"
+
+static const char *const ground_names[] = {
+	"root", "recorded", "replay-confirmed", "returned", "inferred", "none",
+};
+
+const char *ground_name(enum ground ground)
+{
+	return ground_names[ground];
+}
+
+struct sign sign_join(struct sign a, struct sign b)
+{
+	return (struct sign){ MIN(a.ground, b.ground),
+			      MAX(a.newest, b.newest) };
+}
+
+struct sign taint_sign(const struct taint *t)
+{
+	return sign_join(t->lineage, t->text);
+}
+
+static void encode_sign(json_object *o, struct sign sign)
+{
+	json_set_str(o, "ground", ground_name(sign.ground));
+	json_set_int(o, "newest", sign.newest);
+}
+
+static struct sign decode_sign(json_object *o)
+{
+	struct sign sign = { .newest = json_int(o, "newest") };
+
+	while (sign.ground < GROUND_NONE &&
+	       !json_is(o, "ground", ground_names[sign.ground]))
+		sign.ground++;
+	return sign;
+}
+
+json_object *taint_encode(const struct taint *t)
+{
+	json_object *body = json_object_new_object();
+
+	json_set_int(body, "revocation", t->revocation);
+	encode_sign(json_set_object(body, "lineage"), t->lineage);
+	encode_sign(json_set_object(body, "text"), t->text);
+	return body;
+}
+
+struct taint taint_decode(json_object *body, int64_t skill, int64_t version)
+{
+	return (struct taint){ json_int(body, "revocation"), skill, version,
+			       decode_sign(json_get(body, "lineage")),
+			       decode_sign(json_get(body, "text")) };
+}
+
+static bool take_taint(void *context, const struct entry *e)
+{
+	json_object *body = json_parse(e->body, NULL);
+	struct taint t = taint_decode(body, e->skill, e->version);
+	struct taints *list = context;
+
+	json_object_put(body);
+	EACH (known, *list)
+		if (known->revocation == t.revocation) {
+			*known = t;
+			return true;
+		}
+	PUSH(*list, t);
+	return true;
+}
+
+void taints_get(struct store *s, const struct version *v, struct taints *out)
+{
+	chain_each_from(s, ENTRY_TAINT, v->skill, v->number, 0, take_taint,
+			out);
+}
+
+struct taint taint_get(struct store *s, int64_t revocation,
+		       const struct version *v)
+{
+	struct taint t = { revocation, v->skill, v->number, NO_SIGN, NO_SIGN };
+	struct taints list = { 0 };
+
+	taints_get(s, v, &list);
+	EACH (each, list)
+		if (each->revocation == revocation)
+			t = *each;
+	free(list.v);
+	return t;
+}
+
+static bool same_sign(struct sign a, struct sign b)
+{
+	return a.ground == b.ground && a.newest == b.newest;
+}
+
+void taint_put(struct store *s, const struct taint *t)
+{
+	struct version v = { .skill = t->skill, .number = t->version };
+	struct taint known = taint_get(s, t->revocation, &v);
+
+	if (!same_sign(known.lineage, t->lineage) ||
+	    !same_sign(known.text, t->text))
+		chain_add(s, ENTRY_TAINT, t->skill, t->version,
+			  taint_encode(t));
+}
+
+void taints_latest(struct store *s, struct versions *out)
+{
+	int64_t skill = 0;
+	struct version v;
+
+	while ((skill = sql_int(s,
+				"SELECT min(skill) FROM entry "
+				"WHERE type = 'taint' AND skill > ?",
+				INT(skill))))
+		if (version_latest(s, skill, &v))
+			PUSH(*out, v);
+}
+
+void waiver_release(struct waiver *w)
+{
+	free(w->revocations.v);
+	free(w->by);
+	free(w->why);
+	*w = (struct waiver){ 0 };
+}
+
+json_object *waiver_encode(const struct waiver *w)
+{
+	json_object *body = json_object_new_object();
+	json_object *list = json_set_array(body, "revocations");
+
+	EACH (id, w->revocations)
+		json_add(list, json_object_new_int64(*id));
+	json_set_int(body, "skill", w->skill);
+	json_set_int(body, "version", w->version);
+	json_set_int(body, "expires", w->expires);
+	json_set_str(body, "by", w->by);
+	json_set_str(body, "why", w->why);
+	return body;
+}
+
+void waiver_append(struct store *s, json_object *body)
+{
+	chain_add(s, ENTRY_WAIVER, json_int(body, "skill"), 0, body);
+}
+
+static bool take_waiver(void *context, const struct entry *e)
+{
+	json_object *body = json_parse(e->body, NULL);
+	struct waiver *w = context;
+
+	*w = (struct waiver){ .id = e->seq,
+			      .time = e->time,
+			      .skill = e->skill,
+			      .version = json_int(body, "version"),
+			      .expires = json_int(body, "expires"),
+			      .by = span_dup(json_text(body, "by")),
+			      .why = span_dup(json_text(body, "why")) };
+	JSON_EACH (id, json_get(body, "revocations"))
+		PUSH(w->revocations, json_int(id.v, ""));
+	json_object_put(body);
+	return false;
+}
+
+bool waiver_get(struct store *s, int64_t skill, struct waiver *w)
+{
+	*w = (struct waiver){ 0 };
+	chain_rows(s,
+		   sql_query(s,
+			     ENTRY_SELECT "WHERE type = 'waiver' AND skill = ? "
+					  "AND version = 0 ORDER BY seq DESC",
+			     INT(skill)),
+		   take_waiver, w);
+	return w->id;
+}
