@@ -37,7 +37,8 @@ void session_get(struct store *s, int64_t session, struct writer *out)
 
 int64_t session_count(struct store *s)
 {
-	return sql_int(s, "SELECT count(*) FROM session", NONE);
+	return sql_int(s, "SELECT count(*) FROM session WHERE name != ''",
+		       NONE);
 }
 
 bool session_is_whole(struct store *s, const struct writer *w, int64_t seq)
