@@ -3,6 +3,9 @@
 /* More than a harness writes in new kinds of bookkeeping between two acts. */
 #define BLIND_RUN 20
 
+/* The same, before a session's first prompt. */
+#define BLIND_START 5
+
 void tally_record(struct tally *t, bool known)
 {
 	t->records++;
@@ -26,6 +29,7 @@ void tally_event(struct tally *t)
 /* A session that yielded before may have been resumed by a newer version. */
 bool tally_blind(const struct tally *t)
 {
-	return t->missed >= BLIND_RUN ||
-	       (!t->events && t->missed > t->records / 2);
+	if (t->events)
+		return t->missed >= BLIND_RUN;
+	return t->missed >= BLIND_START || t->missed > t->records / 2;
 }

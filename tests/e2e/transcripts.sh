@@ -168,6 +168,17 @@ test_a_reader_is_blind_until_a_transcript_yields_again() {
 	expect_not_in "$(skilltrail status)" blind
 }
 
+test_known_bookkeeping_does_not_hide_that_a_reader_is_blind() {
+	session claude-code s1
+	for _ in {1..9}; do
+		record '"type":"progress"'
+	done
+	from_the_future 4
+	expect "$(readers)" 'claude-code 4 false'
+	from_the_future 1
+	expect "$(readers)" 'claude-code 5 true'
+}
+
 test_a_session_that_is_resumed_in_a_newer_format_blinds_its_reader() {
 	begin
 	from_the_future 19
