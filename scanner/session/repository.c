@@ -131,9 +131,11 @@ static void add_named_remote(struct flow *f, const char *top, const char *name)
 	free(file);
 }
 
-static void change_work_tree(struct command *c, const char *dir, bool pulls)
+static void change_work_tree(struct command *c, const char *dir,
+			     const char *verb, const char *next)
 {
-	const char *remote = c->operands.n > 1 ? c->operands.v[1] : "origin";
+	const char *remote = next ? next : "origin";
+	bool pulls = str_eq(verb, "pull");
 	struct flow from = { 0 };
 	char *top = top_of(dir);
 
@@ -166,7 +168,7 @@ void repository_git(struct command *c)
 		 str_in(verb, "checkout switch restore pull merge rebase reset "
 			      "stash apply am cherry-pick revert clean mv rm "
 			      "submodule"))
-		change_work_tree(c, dir, str_eq(verb, "pull"));
+		change_work_tree(c, dir, verb, next);
 	command_as_source(c, str_in(verb, "show diff log grep blame")
 				     ? &c->out.inputs
 				     : &c->out.incidental);

@@ -33,11 +33,11 @@ git() {
 
 # usage: expect_from KIND LOCATOR [EVIDENCE]
 expect_from() {
-	local want="$1 $2 strong ${3:-recorded}"
+	local origin="$1 $2 strong ${3:-recorded}"
 	sync_now
 	expect "$(writer demo)" "$HARNESS s1"
-	expect "$(origins demo 5)" "$want"
-	expect "$(origins demo 1 run.sh)" "$want"
+	expect "$(origins demo 5)" "$origin"
+	expect "$(origins demo 1 run.sh)" "$origin"
 }
 
 # usage: at_any_time FUNCTION
