@@ -43,19 +43,36 @@ static int read_all_given(const struct invocation *in, struct replay *r)
 	return read_given(flag(in, "text"), &r->given.source);
 }
 
+/* NULL if none was named. */
+static const char *named_source(const struct invocation *in)
+{
+	return in->count > 1 ? in->operands[1] : flag(in, "source");
+}
+
+static int select_links(struct invocation *in, struct replay *r,
+			struct suspect *s, const struct version *v)
+{
+	int64_t id;
+
+	if (flag(in, "revocation"))
+		return parse_id(flag(in, "revocation"), &id) < 0
+			       ? -1
+			       : replay_select_revocation(r, id, s, v->skill);
+	if (!named_source(in))
+		return replay_select_version(r, v);
+	if (subject_suspect(in->store, &in->settings, named_source(in), s) < 0)
+		return -1;
+	return replay_select_descent(r, s, v->skill);
+}
+
 static int choose(struct invocation *in, struct replay *r, struct suspect *s)
 {
-	const char *source =
-		in->count > 1 ? in->operands[1] : flag(in, "source");
 	struct version v = { 0 };
 	int rc = in->count ? subject_existing(in->store, in->operands[0], &v)
 			   : 0;
 
-	if (rc == 0 && source)
-		rc = subject_suspect(in->store, &in->settings, source, s);
 	if (rc == 0)
-		rc = source ? replay_select_descent(r, s, v.skill)
-			    : replay_select_version(r, &v);
+		rc = select_links(in, r, s, &v);
 	version_release(&v);
 	EACH (t, r->trials)
 		if (rc == 0 && r->given.source.n &&
@@ -152,35 +169,71 @@ static void print_plan(struct output *out, const struct replay *r)
 	print_preview_end(out);
 }
 
-static void print_next(struct invocation *in, const struct replay *r)
+static void print_revoke(struct output *out, struct strings *said,
+			 const char *source)
 {
-	const char *source =
-		in->count > 1 ? in->operands[1] : flag(in, "source");
+	struct buf word = { 0 };
+
+	if (strings_has(said, source))
+		return;
+	strings_add(said, source);
+	shell_quote(&word, span_of(source));
+	output_line(out, CYAN,
+		    "to take what is confirmed out of service: skilltrail "
+		    "revoke %s",
+		    buf_str(&word));
+	buf_release(&word);
+}
+
+/* `source` is the one that the user asked about, or NULL. */
+static void print_next(struct output *out, const struct replay *r,
+		       const char *source)
+{
 	struct strings said = { 0 };
+	bool held = false;
 
 	EACH (t, r->trials) {
-		const char *name = source ? source : t->source.locator;
-		struct buf word = { 0 };
-
-		if (t->outcome != EVIDENCE_CONFIRMED ||
-		    strings_has(&said, name))
-			continue;
-		strings_add(&said, name);
-		shell_quote(&word, span_of(name));
-		output_line(&in->out, CYAN,
-			    "if the source is bad: skilltrail revoke %s",
-			    buf_str(&word));
-		buf_release(&word);
+		if (t->outcome == EVIDENCE_CONFIRMED)
+			print_revoke(out, &said,
+				     source ? source : t->source.locator);
+		held |= t->outcome == EVIDENCE_REJECTED && t->quarantined;
 	}
+	if (held)
+		output_line(
+			out, CYAN,
+			"to free a skill from quarantine: 'skilltrail revoke "
+			"--undo ID', then revoke the source again");
 	if (count_outcomes(r, EVIDENCE_UNRESOLVED))
-		output_line(&in->out, CYAN,
+		output_line(out, CYAN,
 			    "replay what is unresolved again, or block it "
 			    "with 'skilltrail revoke --mode strict'");
 	strings_release(&said);
 }
 
+static void print_end(struct invocation *in, const struct replay *r,
+		      const struct suspect *s)
+{
+	EACH (name, r->unlinked)
+		output_line(&in->out, YELLOW,
+			    "%s has no link to replay: its text only resembles "
+			    "what was revoked, so read it",
+			    *name);
+	if (!r->trials.n)
+		output_line(&in->out, PLAIN, "there is no %s",
+			    r->which == REPLAY_OPEN
+				    ? "inferred link that is still undecided"
+			    : r->which == REPLAY_ALL
+				    ? "inferred link"
+				    : "link that has been replayed");
+	else if (flag(in, "yes"))
+		print_next(&in->out, r,
+			   named_source(in) ? named_source(in) : s->label);
+	else
+		print_plan(&in->out, r);
+}
+
 /* Each outcome is recorded as it comes, so that ^C loses only one. */
-static enum status carry_out(struct invocation *in, struct replay *r)
+static int carry_out(struct invocation *in, struct replay *r)
 {
 	json_object *list = in->json ? json_set_array(in->json, "links") : NULL;
 	bool yes = flag(in, "yes");
@@ -192,30 +245,36 @@ static enum status carry_out(struct invocation *in, struct replay *r)
 		if (yes)
 			replay_try(r, t);
 		if (yes && record(in, r, t) < 0)
-			return STATUS_FAILED;
+			return -1;
 		if (list)
 			replay_answer(json_add_object(list), t, yes);
 		else
 			print_trial(&in->out, t, yes);
 		if (output_flush(&in->out) < 0)
-			return STATUS_FAILED;
+			return -1;
 	}
-	if (list)
-		json_set_bool(in->json, "preview", !yes);
-	else if (!r->trials.n)
-		output_line(&in->out, PLAIN, "there is no %s link to replay%s",
-			    r->which == REPLAY_OPEN ? "undecided" : "such",
-			    r->which == REPLAY_OPEN
-				    ? "; --again takes the decided ones too"
-				    : "");
-	else if (yes)
-		print_next(in, r);
-	else
-		print_plan(&in->out, r);
-	if (yes && count_outcomes(r, EVIDENCE_CONFIRMED))
+	return 0;
+}
+
+static enum status finish(struct invocation *in, const struct replay *r,
+			  const struct suspect *s)
+{
+	if (in->json) {
+		json_object *list = json_set_array(in->json, "unlinked");
+
+		EACH (name, r->unlinked)
+			json_add(list, json_string(span_of(*name)));
+		json_set_bool(in->json, "preview", !flag(in, "yes"));
+	} else {
+		print_end(in, r, s);
+	}
+	if (!flag(in, "yes") || r->which == REPLAY_DONE)
+		return STATUS_FINE;
+	if (count_outcomes(r, EVIDENCE_CONFIRMED))
 		return STATUS_FINDINGS;
-	return yes && count_outcomes(r, EVIDENCE_UNRESOLVED) ? STATUS_BLIND
-							     : STATUS_FINE;
+	return count_outcomes(r, EVIDENCE_UNRESOLVED) || r->unlinked.n
+		       ? STATUS_BLIND
+		       : STATUS_FINE;
 }
 
 static int prepare(struct invocation *in, struct replay *r, struct suspect *s)
@@ -239,11 +298,13 @@ static enum status run(struct invocation *in)
 	struct client client = { .settings = &in->settings };
 	enum status status = STATUS_FAILED;
 	struct suspect s = { 0 };
+	int sources = (in->count > 1) + !!flag(in, "source") +
+		      !!flag(in, "revocation");
 	bool ready;
 
-	if (flag(in, "source") ? in->count > 1 : !in->count) {
+	if (sources > 1 || (!sources && !in->count)) {
 		log_error("usage: skilltrail replay SKILL[@N] [SOURCE], or "
-			  "--source SOURCE");
+			  "--source SOURCE, or --revocation ID");
 		return STATUS_FAILED;
 	}
 	if (client_sync(&client) < 0 ||
@@ -253,8 +314,8 @@ static enum status run(struct invocation *in)
 	ready = prepare(in, &r, &s) == 0 && !store_failed(in->store);
 	/* The runs take minutes, and a reader would hold up checkpoints. */
 	store_close(in->store);
-	if (ready)
-		status = carry_out(in, &r);
+	if (ready && carry_out(in, &r) == 0)
+		status = finish(in, &r, &s);
 	replay_release(&r);
 	suspect_release(&s);
 	return status;
@@ -270,6 +331,8 @@ const struct command replay_command = {
 	.flags = { FLAG_YES,
 		   { "source", "SOURCE",
 		     "the links of every skill that may hold this", 0 },
+		   { "revocation", "ID",
+		     "the links that this revocation left unresolved", 0 },
 		   { "again", NULL, "also links that a replay has decided", 0 },
 		   { "task", "FILE", "what the writer was asked to do", 0 },
 		   { "text", "FILE", "the text of the source", 0 },

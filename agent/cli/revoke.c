@@ -50,6 +50,10 @@ static void print_advice(struct output *out, json_object *o)
 		output_line(out, PLAIN,
 			    "Unresolved skills only seem to descend, and stay "
 			    "in service; --mode strict takes them out.");
+	if (json_count(json_get(o, "unresolved")) && !json_true(o, "preview"))
+		output_line(out, PLAIN,
+			    "To test them: skilltrail replay --revocation %lld",
+			    id);
 	if (json_true(o, "preview"))
 		print_preview_end(out);
 	else if (json_true(o, "undone"))

@@ -31,6 +31,7 @@ struct trial {
 	struct cited source; /* a shallow copy */
 	char *address;
 	enum evidence before;
+	bool quarantined; /* the skill is, now */
 	VEC(struct trial_line) lines;
 
 	/* From replay_gather(): */
@@ -51,7 +52,7 @@ struct trial {
 	char *log; /* what a failed run printed last; it is not stored */
 };
 
-/* Fill in all but the trials, which start as zero. */
+/* Fill in all but the last two, which start as zero. */
 struct replay {
 	const struct settings *settings;
 	struct lineage lineage;
@@ -68,6 +69,8 @@ struct replay {
 	} given;
 
 	VEC(struct trial) trials;
+	struct strings
+		unlinked; /* unresolved skills that have no link to test */
 };
 
 void replay_release(struct replay *r);
@@ -81,6 +84,10 @@ int replay_select_version(struct replay *r, const struct version *v);
  */
 int replay_select_descent(struct replay *r, const struct suspect *suspect,
 			  int64_t skill);
+
+/* The same for the source of a revocation, which it puts in `suspect`. */
+int replay_select_revocation(struct replay *r, int64_t id,
+			     struct suspect *suspect, int64_t skill);
 
 /* Reads what each trial needs. After this the store is not used. */
 int replay_gather(struct replay *r);

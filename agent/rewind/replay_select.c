@@ -1,6 +1,9 @@
 /* Which links a replay is about. */
 #include "agent/lineage/descent.h"
+#include "agent/rewind/quarantine.h"
 #include "agent/rewind/replay.h"
+#include "agent/store/revocation.h"
+#include "scanner/base/log.h"
 
 static bool is_wanted(const struct replay *r, enum evidence evidence)
 {
@@ -60,6 +63,17 @@ static void find_lines(struct trial *t, const struct descent *d)
 	t->lines.n = n;
 }
 
+static bool is_quarantined(struct replay *r, int64_t skill)
+{
+	const struct version *v = &lineage_latest(&r->lineage, skill)->version;
+	struct quarantine q = { 0 };
+	bool found = v->change == CHANGE_REMOVED &&
+		     quarantine_find(r->lineage.store, v, &q);
+
+	quarantine_release(&q);
+	return found;
+}
+
 /* A run cannot go without its task, so what the user typed is never on trial.
  */
 static void add_link(struct replay *r, const struct page *taker,
@@ -82,6 +96,7 @@ static void add_link(struct replay *r, const struct page *taker,
 		return;
 	}
 	find_lines(&t, d);
+	t.quarantined = is_quarantined(r, taker->version.skill);
 	PUSH(r->trials, t);
 }
 
@@ -107,11 +122,10 @@ int replay_select_version(struct replay *r, const struct version *v)
 	return l->damaged ? -1 : 0;
 }
 
-/* A skill in quarantine is a removed one, as far as its versions go. */
-static bool is_in_doubt(const struct descendant *d)
+static bool is_in_doubt(struct replay *r, const struct descendant *d)
 {
 	return !hop_is_proven(d->holding.best) &&
-	       (d->now || d->latest->version.change == CHANGE_REMOVED);
+	       (d->now || is_quarantined(r, d->latest->version.skill));
 }
 
 int replay_select_descent(struct replay *r, const struct suspect *suspect,
@@ -124,7 +138,7 @@ int replay_select_descent(struct replay *r, const struct suspect *suspect,
 	rc = descent_find(&d, &r->lineage, suspect);
 	EACH (each, d.list) {
 		if (skill ? each->latest->version.skill != skill
-			  : !is_in_doubt(each))
+			  : !is_in_doubt(r, each))
 			continue;
 		EACH (held, each->holding)
 			for (const struct hop *h = held->path; h && h->count;
@@ -133,4 +147,36 @@ int replay_select_descent(struct replay *r, const struct suspect *suspect,
 	}
 	descent_release(&d);
 	return rc;
+}
+
+/* A revocation also doubts the skills that only look like the source's heirs.
+ */
+static void find_unlinked(struct replay *r, int64_t id, int64_t skill)
+{
+	json_object *closure =
+		revocation_latest(r->lineage.store, ENTRY_CLOSURE, id);
+
+	JSON_EACH (it, json_get(closure, "skills"))
+		if (json_is(it.v, "ground", "inferred") &&
+		    !json_get(it.v, "descent") &&
+		    (!skill || json_int(it.v, "number") == skill))
+			PUSH(r->unlinked, span_dup(json_text(it.v, "skill")));
+	json_object_put(closure);
+}
+
+int replay_select_revocation(struct replay *r, int64_t id,
+			     struct suspect *suspect, int64_t skill)
+{
+	struct revocations list = { 0 };
+	const struct revocation *found;
+	bool known;
+
+	revocations_get(r->lineage.store, &list);
+	found = revocations_find(&list, id);
+	known = found && suspect_decode(suspect, found->source);
+	revocations_release(&list);
+	if (!known)
+		return log_error("there is no revocation %lld", (long long)id);
+	find_unlinked(r, id, skill);
+	return replay_select_descent(r, suspect, skill);
 }

@@ -103,6 +103,44 @@ test_a_rejected_link_makes_no_descendant_until_it_is_undone() {
 	expect "$(heirs)" 'demo inferred, child inferred'
 }
 
+test_a_revocation_follows_a_confirmation() {
+	local id
+	need_sandbox
+	reworded
+	runner "$READER"
+	id=$(ask .id revoke "$OPS" --yes)
+	run 0 resolve demo
+	run 2 replay --revocation 9999
+	run 1 replay --revocation "$id" --yes
+	expect_in "$OUT" "skilltrail revoke '$OPS'"
+	run 1 resolve demo
+	expect "$(ask '.quarantined[]' revoke "$OPS" --yes)" demo
+}
+
+test_a_quarantined_skill_can_be_cleared() {
+	local id
+	need_sandbox
+	reworded
+	runner "$KNOWER"
+	id=$(ask .id revoke "$OPS" --mode strict --yes)
+	run 0 replay --revocation "$id" --yes
+	expect_in "$OUT" 'revoke --undo'
+	run 0 revoke --undo "$id" --yes
+	run 0 revoke "$OPS" --mode strict --yes
+	run 0 resolve demo
+}
+
+test_a_skill_that_only_resembles_the_revoked_text_is_no_pass() {
+	local id
+	make_skill "$ROOT/older" "$DRAIN"
+	run 0 sync
+	feed_source s web "$OPS" "$DRAIN"
+	make_skill "$ROOT/demo" "$DRAIN" && feed_write s "$ROOT/demo/SKILL.md"
+	id=$(ask .id revoke "$OPS" --yes)
+	run 3 replay --revocation "$id" --yes
+	expect_in "$OUT" 'older has no link to replay'
+}
+
 test_runs_that_do_not_tell_leave_it_unresolved() {
 	need_sandbox
 	reworded
