@@ -6,17 +6,25 @@
 #   kind      json:   hooks.EVENT gets {hooks: [{type: command, command: ...}]}
 #             yaml:   hooks.EVENT gets {command: ...}
 #             plugin: the whole file is ours, from a template in rules/setup/
+#   gate      for 'setup --gate': more events, each with a matcher of tools
+#   ungated   the ways to a refused skill that the gate cannot close
 #   needs     what the user must still do
 claude-code:
   folder: ${CLAUDE_CONFIG_DIR:-~/.claude}
   file: settings.json
   kind: json
   event: SessionStart
+  gate: {PreToolUse: Skill|Read|Bash, UserPromptExpansion: ""}
+  ungated: a file attached with @, or a skill that a subagent preloads
 codex:
   folder: ${CODEX_HOME:-~/.codex}
   file: hooks.json
   kind: json
   event: SessionStart
+  gate: {PreToolUse: Bash, UserPromptSubmit: ""}
+  ungated: >-
+    a command that does not spell out the path, since Codex reads skills with
+    its shell
   needs: >-
     start codex and trust the hook when it asks; until then 'codex exec' skips
     it in silence
@@ -25,12 +33,16 @@ gemini:
   file: settings.json
   kind: json
   event: SessionStart
+  gate: {BeforeTool: activate_skill|read_file|run_shell_command}
+  ungated: a file attached with @
 hermes:
   folder: ${HERMES_HOME:-~/.hermes}
   file: config.yaml
   kind: yaml
   # Hermes ignores what a hook on on_session_start prints.
   event: pre_llm_call
+  gate: {pre_tool_call: skill_view|read_file|terminal}
+  ungated: a skill typed as /name or preloaded, which is no tool call
   needs: >-
     start hermes in a terminal and trust the hook when it asks, or run it once
     with --accept-hooks
@@ -39,8 +51,10 @@ opencode:
   file: plugins/skilltrail.js
   kind: plugin
   template: opencode.mjs
+  ungated: a skill run as /name, or an attached file
 pi:
   folder: ${PI_CODING_AGENT_DIR:-~/.pi/agent}
   file: extensions/skilltrail.ts
   kind: plugin
   template: pi.mjs
+  ungated: a file attached with @

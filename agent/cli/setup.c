@@ -11,7 +11,7 @@
 struct job {
 	struct invocation *in;
 	char *program, *hook;
-	bool yes, undo;
+	bool yes, undo, gate;
 	size_t changes, failures;
 };
 
@@ -19,7 +19,7 @@ struct job {
 struct step {
 	const char *name;
 	struct edit edit;
-	const char *needs;
+	const char *needs, *ungated;
 	int rc;
 };
 
@@ -49,6 +49,7 @@ static void step_json(json_object *o, const struct step *s, struct span diff)
 	json_set(o, "diff", json_string(diff));
 	json_set_str(o, "backup", has_backup(s) ? s->edit.backup_path : NULL);
 	json_set_str(o, "needs", s->needs);
+	json_set_str(o, "ungated", s->ungated);
 	json_set_str(o, "error", s->rc ? log_last_error() : NULL);
 }
 
@@ -89,6 +90,8 @@ static void step_print(struct job *j, const struct step *s, struct span diff)
 			    path_base(s->edit.backup_path));
 	if (s->needs)
 		output_line(out, YELLOW, "  to do: %s", s->needs);
+	if (s->ungated)
+		output_line(out, YELLOW, "  not gated: %s", s->ungated);
 	buf_release(&path);
 }
 
@@ -176,11 +179,15 @@ static void set_up_hook(struct job *j, const struct hook_site *site)
 	struct step s = { .name = site->harness };
 	json_object *json = NULL;
 
-	s.rc = hook_plan(&s.edit, site, j->hook, j->undo);
+	s.rc = hook_plan(&s.edit, site, j->hook, j->undo, j->gate);
 	if (j->yes && s.rc == 0)
 		s.rc = edit_apply(&s.edit);
 	if (!j->undo && s.rc == 0)
 		s.needs = site->needs;
+	if (!j->undo && s.rc == 0 && j->gate)
+		s.ungated = site_has_gate(site)
+				    ? site->ungated
+				    : "anything; it has no hook that can deny";
 	if (j->in->json) {
 		json = json_add(json_get(j->in->json, "harnesses"),
 				json_object_new_object());
@@ -254,8 +261,9 @@ static int set_up(struct job *j, const struct hook_sites *all)
 		json_set(in->json, "service", NULL);
 		json_set(in->json, "harnesses", json_object_new_array());
 	}
-	/* The other harnesses still need the watcher when one is undone. */
-	if (!flag(in, "no-service") && !(only && j->undo))
+	/* The other harnesses still need the watcher when one is undone,
+	 * and so do all when just the gate is. */
+	if (!flag(in, "no-service") && !(j->undo && (only || j->gate)))
 		set_up_service(j);
 	if (only)
 		set_up_hook(j, only);
@@ -274,7 +282,8 @@ static enum status run(struct invocation *in)
 {
 	struct job j = { .in = in,
 			 .yes = flag(in, "yes"),
-			 .undo = flag(in, "undo") };
+			 .undo = flag(in, "undo"),
+			 .gate = flag(in, "gate") };
 	struct hook_sites all;
 	int rc = sites_load(&all, in->settings.rules_dir);
 
@@ -294,6 +303,8 @@ const struct command setup_command = {
 	.flags = { { "yes", NULL, "make the changes, and not only show them",
 		     'y' },
 		   { "undo", NULL, "remove what setup added", 0 },
+		   { "gate", NULL,
+		     "also deny loading a skill that resolve refuses", 0 },
 		   { "harness", "NAME", "only this harness, found or not", 0 },
 		   { "fanotify", NULL,
 		     "a system service that also records processes", 0 },

@@ -6,6 +6,10 @@
  * strings that each end in a NUL (the harness, the working directory,
  * SKILLTRAIL_ROUTES and SKILLTRAIL_INTERVAL), and then the harness's own JSON.
  * The reply is one line: {"user":"...","model":"..."}
+ *
+ * With --gate it asks whether a call may load a skill, of the watcher or else
+ * of `skilltrail resolve --hook`. Then only the working directory comes before
+ * the JSON, and the reply is {} or a denial to pass on as it is.
  */
 #include <fcntl.h>
 #include <limits.h>
@@ -34,6 +38,7 @@
 static char request[16 << 20], reply[16384];
 static size_t request_size;
 static long started;
+static bool gate;
 
 static long now(void)
 {
@@ -155,8 +160,8 @@ static void ask_watcher(int fd)
 {
 	char header[64];
 
-	snprintf(header, sizeof(header), "{\"do\":\"notice\",\"bytes\":%zu}\n",
-		 request_size);
+	snprintf(header, sizeof(header), "{\"do\":\"%s\",\"bytes\":%zu}\n",
+		 gate ? "gate" : "notice", request_size);
 	if (send_all(fd, header, strlen(header)) &&
 	    send_all(fd, request, request_size))
 		read_reply(fd);
@@ -175,7 +180,8 @@ _Noreturn static void run_scan(int in, int out)
 	if (readlink("/proc/self/exe", path, PATH_MAX) > 0 &&
 	    (slash = strrchr(path, '/'))) {
 		memcpy(slash, "/skilltrail", sizeof("/skilltrail"));
-		execl(path, "skilltrail", "reach", "--hook", (char *)NULL);
+		execl(path, "skilltrail", gate ? "resolve" : "reach", "--hook",
+		      (char *)NULL);
 	}
 	_exit(1);
 }
@@ -221,6 +227,43 @@ static void print(const char *harness, const char *user, const char *model)
 	fflush(stdout);
 }
 
+static bool reply_starts(const char *text)
+{
+	return strncmp(reply, text, strlen(text)) == 0;
+}
+
+static void print_notice(const char *harness, bool watching)
+{
+	char *model = strstr(reply, MODEL), *end = strstr(reply, "}\n");
+
+	if (reply_starts(USER) && model && end > model) {
+		*model = *end = '\0';
+		print(harness, reply + strlen(USER), model + strlen(MODEL));
+	} else {
+		print(harness,
+		      watching ? "\"skilltrail: the watcher did not answer in "
+				 "time, so skills were not checked\""
+			       : "\"skilltrail: skills could not be checked; "
+				 "'skilltrail reach' says why\"",
+		      EMPTY);
+	}
+}
+
+/* A fault of ours must not stop the agent's every call, so it is only told. */
+static void print_ruling(void)
+{
+	if (reply_starts("{}\n"))
+		return;
+	if (strchr(reply, '\n') && (reply_starts("{\"decision\":") ||
+				    reply_starts("{\"hookSpecificOutput\":")))
+		fputs(reply, stdout);
+	else
+		puts("{\"systemMessage\":\"skilltrail: this was not checked "
+		     "for "
+		     "revoked skills; see 'skilltrail status'\"}");
+	fflush(stdout);
+}
+
 static void give_up(int signal)
 {
 	(void)signal;
@@ -230,15 +273,16 @@ static void give_up(int signal)
 int main(int argc, char **argv)
 {
 	const char *disable = variable("SKILLTRAIL_DISABLE"), *input;
-	char cwd[PATH_MAX], *model, *end;
+	char cwd[PATH_MAX];
 	int watcher;
 
 	if (*disable && strcmp(disable, "0") != 0)
 		return 0;
-	if (argc != 2 || argv[1][0] == '-') {
-		fputs("usage: skilltrail-hook HARNESS\n"
-		      "A harness runs this as a session starts. See "
-		      "'skilltrail setup'.\n",
+	gate = argc == 3 && strcmp(argv[2], "--gate") == 0;
+	if (argc != 2 + gate || argv[1][0] == '-') {
+		fputs("usage: skilltrail-hook HARNESS [--gate]\n"
+		      "A harness runs this as a session starts, or before it "
+		      "loads a skill.\nSee 'skilltrail setup'.\n",
 		      stderr);
 		return 0;
 	}
@@ -246,31 +290,25 @@ int main(int argc, char **argv)
 	signal(SIGPIPE, SIG_IGN);
 	signal(SIGALRM, give_up);
 	alarm(LAST_RESORT_SECONDS);
-	add_field(argv[1]);
+	if (!gate)
+		add_field(argv[1]);
 	add_field(getcwd(cwd, sizeof(cwd)) ? cwd : "/");
-	add_field(variable("SKILLTRAIL_ROUTES"));
-	add_field(variable("SKILLTRAIL_INTERVAL"));
+	if (!gate) {
+		add_field(variable("SKILLTRAIL_ROUTES"));
+		add_field(variable("SKILLTRAIL_INTERVAL"));
+	}
 	input = request + request_size;
 	read_input();
-	if (is_later_turn(input))
+	if (!gate && is_later_turn(input))
 		return 0;
 	watcher = connect_to_watcher();
 	if (watcher >= 0)
 		ask_watcher(watcher);
 	else
 		scan();
-	model = strstr(reply, MODEL);
-	end = strstr(reply, "}\n");
-	if (strncmp(reply, USER, strlen(USER)) == 0 && model && end > model) {
-		*model = *end = '\0';
-		print(argv[1], reply + strlen(USER), model + strlen(MODEL));
-	} else {
-		print(argv[1],
-		      watcher >= 0 ? "\"skilltrail: the watcher did not answer "
-				     "in time, so skills were not checked\""
-				   : "\"skilltrail: skills could not be "
-				     "checked; 'skilltrail reach' says why\"",
-		      EMPTY);
-	}
+	if (gate)
+		print_ruling();
+	else
+		print_notice(argv[1], watcher >= 0);
 	return 0;
 }

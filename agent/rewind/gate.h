@@ -1,4 +1,4 @@
-/* The question that is asked before a skill is served. */
+/* Answers `skilltrail-hook --gate`: may this call or prompt go ahead? */
 #ifndef REWIND_GATE_H
 #define REWIND_GATE_H
 
@@ -6,11 +6,12 @@
 #include "scanner/base/json.h"
 
 /*
- * Answers as answer_resolution() for a name or a path from `cwd`, with or
- * without @N. A skill that is not on record is not allowed, and its state is
- * "unknown". Returns -1, with what is wrong in `why`, if there is no answer.
+ * The request is the hook's working directory, a NUL, and the harness's JSON.
+ * The answer is a denial in the form that the event takes, or an empty object.
  */
-int gate_resolve(json_object *o, struct store *s, const char *cwd,
-		 const char *text, struct buf *why);
+json_object *gate_answer(struct store *s, struct span request);
+
+/* Does it plainly load some skill, so that a look at the disk is worth it? */
+bool gate_is_about_skill(struct span request);
 
 #endif

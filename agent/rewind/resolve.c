@@ -3,6 +3,7 @@
 #include "agent/lineage/answers.h"
 #include "agent/rewind/inquest.h"
 #include "agent/rewind/quarantine.h"
+#include "agent/store/select.h"
 #include "scanner/base/clock.h"
 
 #define CLEAR ((struct resolution){ .ground = GROUND_NONE })
@@ -154,23 +155,73 @@ void answer_resolution(json_object *o, const struct version *v,
 	free(reason);
 }
 
-void answer_refused(json_object *out, struct store *s)
+void resolve_refused(struct store *s, struct revocations *list,
+		     struct versions *out)
 {
-	struct revocations list = { 0 };
 	struct versions tainted = { 0 };
 
 	taints_latest(s, &tainted);
 	if (tainted.n)
-		revocations_get(s, &list);
-	EACH (v, tainted) {
-		struct resolution r;
-
-		if (v->change == CHANGE_REMOVED)
-			continue;
-		r = resolve_latest(s, &list, v);
-		if (r.service == SERVICE_REFUSED)
-			answer_resolution(json_add_object(out), v, &r);
-	}
+		revocations_get(s, list);
+	EACH (v, tainted)
+		if (v->change != CHANGE_REMOVED &&
+		    resolve_latest(s, list, v).service == SERVICE_REFUSED) {
+			PUSH(*out, *v);
+			*v = (struct version){ 0 };
+		}
 	versions_release(&tainted);
+}
+
+void answer_refused(json_object *out, struct store *s)
+{
+	struct revocations list = { 0 };
+	struct versions refused = { 0 };
+
+	resolve_refused(s, &list, &refused);
+	EACH (v, refused) {
+		struct resolution r = resolve_latest(s, &list, v);
+
+		answer_resolution(json_add_object(out), v, &r);
+	}
+	versions_release(&refused);
 	revocations_release(&list);
+}
+
+static bool is_latest(struct store *s, const struct version *v)
+{
+	struct version next;
+	bool has_next = version_get(s, v->skill, v->number + 1, &next);
+
+	version_release(&next);
+	return !has_next;
+}
+
+int answer_resolve(json_object *o, struct store *s, const char *cwd,
+		   const char *text, struct buf *why)
+{
+	struct revocations list = { 0 };
+	struct resolution r;
+	struct version v;
+	bool numbered;
+	int rc = select_version(s, cwd, text, &v, &numbered, why);
+
+	if (rc == SELECT_UNKNOWN) {
+		json_set_str(o, "skill", text);
+		json_set_bool(o, "allowed", false);
+		json_set_str(o, "state", "unknown");
+		json_set_str(o, "reason", buf_str(why));
+		buf_resize(why, 0);
+		return 0;
+	}
+	if (rc < 0)
+		return -1;
+	revocations_get(s, &list);
+	if (!numbered || v.change == CHANGE_REMOVED || is_latest(s, &v))
+		r = resolve_latest(s, &list, &v);
+	else
+		rc = resolve_version(s, &list, &v, &r);
+	answer_resolution(o, &v, &r);
+	revocations_release(&list);
+	version_release(&v);
+	return store_failed(s) ? -1 : rc;
 }

@@ -39,6 +39,10 @@ struct resolution resolve_latest(struct store *s,
 int resolve_version(struct store *s, const struct revocations *list,
 		    const struct version *v, struct resolution *out);
 
+/* The skills on the disk that are refused. It fills `list` if it needs it. */
+void resolve_refused(struct store *s, struct revocations *list,
+		     struct versions *out);
+
 /* In words, which quote no text of the skill. */
 char *resolution_reason(const struct resolution *r);
 
@@ -46,7 +50,15 @@ char *resolution_reason(const struct resolution *r);
 void answer_resolution(json_object *o, const struct version *v,
 		       const struct resolution *r);
 
-/* Adds such an object for each skill that is on the disk and is refused. */
+/* Adds such an object for each of resolve_refused(). */
 void answer_refused(json_object *out, struct store *s);
+
+/*
+ * Answers as answer_resolution() for a name or a path from `cwd`, with or
+ * without @N. A skill that is not on record is not allowed, and its state is
+ * "unknown". Returns -1, with what is wrong in `why`, if there is no answer.
+ */
+int answer_resolve(json_object *o, struct store *s, const char *cwd,
+		   const char *text, struct buf *why);
 
 #endif

@@ -54,6 +54,7 @@ int edit_read_backup(const struct edit *e, struct buf *out)
 
 void edit_plan(struct edit *e, struct span text)
 {
+	buf_resize(&e->after, 0);
 	buf_add(&e->after, text);
 	if (!e->exists)
 		e->action = EDIT_CREATE;

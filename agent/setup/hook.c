@@ -5,6 +5,8 @@
 #include "scanner/base/log.h"
 
 #define BOM "\xef\xbb\xbf"
+#define GATE_FLAG " --gate"
+#define GATE_ON "const GATE = true;"
 
 /* Where a hook is. In JSON it lies within a group, which is the entry. */
 struct place {
@@ -17,7 +19,7 @@ struct place {
  * For sh(1), or a program that splits words as it does. Gemini and Hermes
  * expand $NAME or ${NAME} first, whatever the quotes, so none is left whole.
  */
-static char *command_for(const struct hook_site *site, const char *program)
+static char *command_for(const struct trigger *t, const char *program)
 {
 	struct buf out = { 0 };
 
@@ -26,14 +28,15 @@ static char *command_for(const struct hook_site *site, const char *program)
 		buf_addc(&out, *p);
 		buf_adds(&out, *p == '\'' ? "\\''" : *p == '$' ? "''" : "");
 	}
-	buf_addf(&out, "' %s", site->harness);
+	buf_addf(&out, "' %s%s", t->harness, t->gate ? GATE_FLAG : "");
 	return buf_detach(&out);
 }
 
 /* Did command_for() write it, for a program here or elsewhere? */
-static bool is_ours(const struct hook_site *site, const char *command)
+static bool is_ours(const struct trigger *t, const char *command)
 {
-	char *tail = xformat("/" HOOK_NAME "' %s", site->harness);
+	char *tail = xformat("/" HOOK_NAME "' %s%s", t->harness,
+			     t->gate ? GATE_FLAG : "");
 	bool ours = span_starts(span_of(command), "'/") &&
 		    span_ends(span_of(command), tail);
 
@@ -41,32 +44,32 @@ static bool is_ours(const struct hook_site *site, const char *command)
 	return ours;
 }
 
-static bool runs_hook(const struct hook_site *site, struct place *at, bool ours)
+static bool runs_hook(const struct trigger *t, struct place *at, bool ours)
 {
 	const char *text;
 
 	at->command = part_get(at->hook, "command");
 	text = at->command ? at->command->text : NULL;
-	return text && (ours ? is_ours(site, text) : !!strstr(text, HOOK_NAME));
+	return text && (ours ? is_ours(t, text) : !!strstr(text, HOOK_NAME));
 }
 
 /* Finds a hook that we added or, without `ours`, the user's own as well. */
-static bool find(const struct outline *o, const struct hook_site *site,
-		 bool ours, struct place *at)
+static bool find(const struct outline *o, const struct trigger *t, bool ours,
+		 struct place *at)
 {
-	at->entries = part_get(part_get(&o->root, "hooks"), site->event);
+	at->entries = part_get(part_get(&o->root, "hooks"), t->event);
 	if (!at->entries || at->entries->type != PART_LIST)
 		return false;
 	EACH (entry, at->entries->items) {
 		at->entry = at->hook = entry;
 		at->group = part_get(entry, "hooks");
-		if (site->syntax == SYNTAX_YAML && runs_hook(site, at, ours))
+		if (t->syntax == SYNTAX_YAML && runs_hook(t, at, ours))
 			return true;
-		if (site->syntax == SYNTAX_YAML || !at->group)
+		if (t->syntax == SYNTAX_YAML || !at->group)
 			continue;
 		EACH (hook, at->group->items) {
 			at->hook = hook;
-			if (runs_hook(site, at, ours))
+			if (runs_hook(t, at, ours))
 				return true;
 		}
 	}
@@ -98,7 +101,8 @@ static int check_member(const struct outline *o, const struct part *map,
 static int load(struct outline *o, const struct hook_site *site,
 		const char *file, struct span bytes)
 {
-	*o = (struct outline){ .file = file, .syntax = site->syntax };
+	*o = (struct outline){ .file = file,
+			       .syntax = site->triggers.v[0].syntax };
 	buf_add(&o->text,
 		span_skip(bytes, span_starts(bytes, BOM) ? strlen(BOM) : 0));
 	if (outline_parse(o) < 0)
@@ -108,8 +112,11 @@ static int load(struct outline *o, const struct hook_site *site,
 				     "expected 'key: value' lines");
 	if (check_member(o, &o->root, "hooks", PART_MAP) < 0)
 		return -1;
-	return check_member(o, part_get(&o->root, "hooks"), site->event,
-			    PART_LIST);
+	EACH (t, site->triggers)
+		if (check_member(o, part_get(&o->root, "hooks"), t->event,
+				 PART_LIST) < 0)
+			return -1;
+	return 0;
 }
 
 /* Plans for the file to hold the outline, after any mark that it began with. */
@@ -124,16 +131,16 @@ static void save(struct edit *e, const struct outline *o)
 }
 
 /* Settings that have the hook and nothing else. */
-static json_object *settings_for(const struct hook_site *site,
-				 const char *command)
+static json_object *settings_for(const struct trigger *t, const char *command)
 {
 	json_object *root = json_object_new_object();
 	json_object *hooks = json_set(root, "hooks", json_object_new_object());
-	json_object *list =
-		json_set(hooks, site->event, json_object_new_array());
+	json_object *list = json_set(hooks, t->event, json_object_new_array());
 	json_object *hook = json_add(list, json_object_new_object());
 
-	if (site->syntax == SYNTAX_JSON) {
+	if (t->matcher)
+		json_set_str(hook, "matcher", t->matcher);
+	if (t->syntax == SYNTAX_JSON) {
 		list = json_set(hook, "hooks", json_object_new_array());
 		hook = json_add(list, json_object_new_object());
 		json_set_str(hook, "type", "command");
@@ -143,12 +150,11 @@ static json_object *settings_for(const struct hook_site *site,
 }
 
 /* Follows the way to the hook as far as the file has it, and adds the rest. */
-static int add(struct outline *o, const struct hook_site *site,
-	       const char *command)
+static int add(struct outline *o, const struct trigger *t, const char *command)
 {
-	const char *way[] = { "hooks", site->event };
+	const char *way[] = { "hooks", t->event };
 	const struct part *parent = NULL, *part = &o->root;
-	json_object *settings = settings_for(site, command), *rest = settings;
+	json_object *settings = settings_for(t, command), *rest = settings;
 	int rc;
 
 	for (size_t i = 0; i < LEN(way) && part_get(part, way[i]); i++) {
@@ -171,30 +177,60 @@ static int update(struct outline *o, const struct part *old,
 	return rc;
 }
 
-static int plan_add(struct edit *e, struct outline *o,
-		    const struct hook_site *site, const char *command)
+static int plan_add(struct edit *e, struct outline *o, const struct trigger *t,
+		    const char *command, bool fresh)
 {
 	struct place at;
 	int rc;
 
-	if (find(o, site, true, &at)) {
+	if (find(o, t, true, &at)) {
 		if (str_eq(at.command->text, command))
 			return 0;
-		/* The backup stays that of the file without the hook. */
 		rc = update(o, at.command, command);
-	} else if (find(o, site, false, &at)) {
+	} else if (find(o, t, false, &at)) {
 		return 0;
 	} else {
-		e->backup = BACKUP_MAKE;
-		rc = add(o, site, command);
+		if (fresh)
+			e->backup = BACKUP_MAKE;
+		rc = add(o, t, command);
 	}
-	if (rc < 0 || !find(o, site, true, &at) ||
+	if (rc < 0 || !find(o, t, true, &at) ||
 	    !str_eq(at.command->text, command))
 		return log_error("cannot add the hook to '%s' as it is laid "
 				 "out; add this command by hand: %s",
 				 e->path, command);
 	save(e, o);
 	return 0;
+}
+
+static bool has_ours(const struct outline *o, const struct hook_site *site,
+		     bool gate_only)
+{
+	struct place at;
+
+	EACH (t, site->triggers)
+		if ((t->gate || !gate_only) && find(o, t, true, &at))
+			return true;
+	return false;
+}
+
+static int plan_adds(struct edit *e, struct outline *o,
+		     const struct hook_site *site, const char *program,
+		     bool gate)
+{
+	/* The backup stays that of the file without any hook of ours. */
+	bool fresh = !has_ours(o, site, false);
+	int rc = 0;
+
+	gate |= has_ours(o, site, true);
+	EACH (t, site->triggers) {
+		char *command = command_for(t, program);
+
+		if (rc == 0 && (gate || !t->gate))
+			rc = plan_add(e, o, t, command, fresh);
+		free(command);
+	}
+	return rc;
 }
 
 static struct span value_text(const struct outline *o, const struct part *part)
@@ -226,11 +262,13 @@ static int prune(struct outline *o, const struct part *map,
 }
 
 static int take_out(struct outline *o, const struct outline *old,
-		    const struct hook_site *site)
+		    const struct trigger *t)
 {
 	struct place at;
 
-	while (find(o, site, true, &at)) {
+	if (!find(o, t, true, &at))
+		return 0;
+	while (find(o, t, true, &at)) {
 		bool shared = at.hook != at.entry && at.group->items.n > 1;
 
 		if (splice_remove(o, shared ? at.group : at.entries,
@@ -238,7 +276,7 @@ static int take_out(struct outline *o, const struct outline *old,
 			return -1;
 	}
 	if (prune(o, part_get(&o->root, "hooks"), old,
-		  part_get(&old->root, "hooks"), site->event) < 0)
+		  part_get(&old->root, "hooks"), t->event) < 0)
 		return -1;
 	if (prune(o, &o->root, old, &old->root, "hooks") < 0)
 		return -1;
@@ -247,39 +285,50 @@ static int take_out(struct outline *o, const struct outline *old,
 	return 0;
 }
 
-/* Is the file just what adding that command to `backup` would make? */
+static int take_all_out(struct outline *o, const struct outline *old,
+			const struct hook_site *site, bool gate_only)
+{
+	for (size_t i = site->triggers.n; i > (gate_only ? 1 : 0); i--)
+		if (take_out(o, old, &site->triggers.v[i - 1]) < 0)
+			return -1;
+	return 0;
+}
+
+/* Is the file just what adding our commands to `backup` would make? */
 static bool is_untouched(const struct outline *o, const struct hook_site *site,
-			 struct span backup, const char *command)
+			 struct span backup)
 {
 	struct outline again;
-	bool same = load(&again, site, o->file, backup) == 0 &&
-		    add(&again, site, command) == 0 &&
-		    span_eq(buf_span(&again.text), buf_span(&o->text));
+	bool same = load(&again, site, o->file, backup) == 0;
+	struct place at;
 
+	EACH (t, site->triggers)
+		if (same && find(o, t, true, &at))
+			same = add(&again, t, at.command->text) == 0;
+	same = same && span_eq(buf_span(&again.text), buf_span(&o->text));
 	outline_release(&again);
 	return same;
 }
 
 static int plan_undo(struct edit *e, struct outline *o,
-		     const struct hook_site *site)
+		     const struct hook_site *site, bool gate_only)
 {
 	struct buf backup = { 0 };
 	struct outline old = { 0 };
-	struct place at;
 	int found, rc = -1;
 
-	if (!find(o, site, true, &at))
+	if (!has_ours(o, site, gate_only))
 		return 0;
 	found = edit_read_backup(e, &backup);
 	if (found < 0 ||
 	    load(&old, site, e->backup_path, buf_span(&backup)) < 0)
 		goto out;
-	if ((found || !e->linked) &&
-	    is_untouched(o, site, buf_span(&backup), at.command->text)) {
+	if (!gate_only && (found || !e->linked) &&
+	    is_untouched(o, site, buf_span(&backup))) {
 		save(e, &old);
 		e->action = found ? EDIT_MODIFY : EDIT_REMOVE;
 		e->backup = BACKUP_DROP;
-	} else if (take_out(o, &old, site) == 0) {
+	} else if (take_all_out(o, &old, site, gate_only) == 0) {
 		save(e, o);
 	} else {
 		log_error("cannot take the hook out of '%s' as it is laid out; "
@@ -295,43 +344,56 @@ out:
 }
 
 /* Every plugin starts with the same prelude, which asks the hook. */
-static int plan_plugin(struct edit *e, const struct hook_site *site,
-		       const char *program, bool undo)
+static void fill_plugin(struct buf *out, const struct hook_site *site,
+			const char *program, bool gate)
 {
 	json_object *path = json_string(span_of(program));
 	const struct blank blanks[] = { { "\"@HOOK@\"", json_dump(path).p },
-					{ "@HARNESS@", site->harness } };
-	struct buf text = { 0 };
-	int rc;
+					{ "@HARNESS@", site->harness },
+					{ "\"@GATE@\"",
+					  gate ? "true" : "false" } };
 
-	template_fill(&text, "prelude.mjs", blanks, LEN(blanks));
-	buf_addc(&text, '\n');
-	template_fill(&text, site->plugin, blanks, LEN(blanks));
-	rc = edit_plan_whole(e, buf_span(&text), undo);
-	buf_release(&text);
+	template_fill(out, "prelude.mjs", blanks, LEN(blanks));
+	buf_addc(out, '\n');
+	template_fill(out, site->plugin, blanks, LEN(blanks));
 	json_object_put(path);
+}
+
+static int plan_plugin(struct edit *e, const struct hook_site *site,
+		       const char *program, bool undo, bool gate)
+{
+	bool had = span_has(buf_span(&e->before), GATE_ON);
+	struct buf as_it_was = { 0 }, text = { 0 };
+	int rc = 0;
+
+	fill_plugin(&as_it_was, site, program, had);
+	fill_plugin(&text, site, program, gate ? !undo : had);
+	if (!undo || !gate || had)
+		rc = edit_plan_whole(e, buf_span(&text), undo && !gate);
+	/* Turning the gate on or off replaces no work of the user's. */
+	if (span_eq(buf_span(&as_it_was), buf_span(&e->before)))
+		e->backup = BACKUP_LEAVE;
+	buf_release(&as_it_was);
+	buf_release(&text);
 	return rc;
 }
 
 int hook_plan(struct edit *e, const struct hook_site *site, const char *program,
-	      bool undo)
+	      bool undo, bool gate)
 {
 	struct outline o;
-	char *command;
 	int rc;
 
 	if (edit_open(e, site->file) < 0)
 		return -1;
 	if (site->plugin)
-		return plan_plugin(e, site, program, undo);
+		return plan_plugin(e, site, program, undo, gate);
 	if (undo && !span_has(buf_span(&e->before), HOOK_NAME))
 		return 0;
-	command = command_for(site, program);
 	rc = load(&o, site, e->path, buf_span(&e->before));
 	if (rc == 0)
-		rc = undo ? plan_undo(e, &o, site)
-			  : plan_add(e, &o, site, command);
+		rc = undo ? plan_undo(e, &o, site, gate)
+			  : plan_adds(e, &o, site, program, gate);
 	outline_release(&o);
-	free(command);
 	return rc;
 }

@@ -9,9 +9,10 @@
 
 /*
  * Opens an edit and plans it. `program` is the hook's absolute path. Release
- * the edit either way.
+ * the edit either way. With `gate`, the gate is added too, or undone alone.
+ * Without, a gate that is there stays until all is undone.
  */
 int hook_plan(struct edit *e, const struct hook_site *site, const char *program,
-	      bool undo);
+	      bool undo, bool gate);
 
 #endif

@@ -12,7 +12,12 @@ static void site_release(struct hook_site *site)
 	free(site->file);
 	free(site->needs);
 	free(site->plugin);
-	free(site->event);
+	free(site->ungated);
+	EACH (t, site->triggers) {
+		free(t->event);
+		free(t->matcher);
+	}
+	free(site->triggers.v);
 	*site = (struct hook_site){ 0 };
 }
 
@@ -40,6 +45,29 @@ static int check_name(const struct yaml *node, const char *name)
 			  name);
 }
 
+static int read_gate(struct hook_site *site, const struct yaml *map)
+{
+	if (!map)
+		return 0;
+	if (map->type != YAML_MAP)
+		return yaml_fault(map, "'gate' must map events to matchers");
+	EACH (item, map->items) {
+		struct trigger t = site->triggers.v[0];
+
+		if (check_name(item, item->key) < 0)
+			return -1;
+		if (item->type != YAML_TEXT || str_eq(item->key, t.event))
+			return yaml_fault(item,
+					  "expected another event, with a "
+					  "matcher or ''");
+		t.event = xstrdup(item->key);
+		t.matcher = *item->text ? xstrdup(item->text) : NULL;
+		t.gate = true;
+		PUSH(site->triggers, t);
+	}
+	return 0;
+}
+
 static int read_kind(struct hook_site *site, const struct yaml *map)
 {
 	const char *kind, *text;
@@ -59,26 +87,36 @@ static int read_kind(struct hook_site *site, const struct yaml *map)
 		return yaml_fault(map, "'kind' must be json, yaml or plugin");
 	if (yaml_text(map, "event", &text) < 0)
 		return -1;
-	site->syntax = str_eq(kind, "json") ? SYNTAX_JSON : SYNTAX_YAML;
-	site->event = xstrdup(text);
-	return check_name(map, text);
+	PUSH(site->triggers,
+	     (struct trigger){ .harness = site->harness,
+			       .syntax = str_eq(kind, "json") ? SYNTAX_JSON
+							      : SYNTAX_YAML,
+			       .event = xstrdup(text) });
+	if (check_name(map, text) < 0)
+		return -1;
+	return read_gate(site, yaml_get(map, "gate"));
 }
 
 static int read_site(struct hook_site *site, const struct yaml *map)
 {
-	const char *folder, *file, *needs = NULL;
+	const char *folder, *file, *needs = NULL, *ungated = NULL;
 
 	site->harness = xstrdup(map->key);
 	if (check_name(map, map->key) < 0 ||
-	    yaml_check_keys(map, "folder file kind event template needs") < 0 ||
+	    yaml_check_keys(
+		    map, "folder file kind event template needs gate ungated") <
+		    0 ||
 	    yaml_text(map, "folder", &folder) < 0 ||
 	    yaml_text(map, "file", &file) < 0 ||
-	    (yaml_get(map, "needs") && yaml_text(map, "needs", &needs) < 0))
+	    (yaml_get(map, "needs") && yaml_text(map, "needs", &needs) < 0) ||
+	    (yaml_get(map, "ungated") &&
+	     yaml_text(map, "ungated", &ungated) < 0))
 		return -1;
 	/* A variable that is unset or relative leads to no folder. */
 	site->folder = path_expand(NULL, folder);
 	site->file = site->folder ? path_join(site->folder, file) : NULL;
 	str_set(&site->needs, needs);
+	str_set(&site->ungated, ungated);
 	return read_kind(site, map);
 }
 
@@ -102,6 +140,11 @@ void sites_release(struct hook_sites *all)
 		site_release(site);
 	free(all->v);
 	*all = (struct hook_sites){ 0 };
+}
+
+bool site_has_gate(const struct hook_site *site)
+{
+	return site->plugin || site->triggers.n > 1;
 }
 
 const struct hook_site *sites_find(const struct hook_sites *all,

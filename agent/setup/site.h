@@ -4,15 +4,25 @@
 
 #include "agent/setup/outline.h"
 
+/* One entry in a harness's settings. */
+struct trigger {
+	const char *harness; /* the site's */
+	enum syntax syntax;
+	char *event;
+	char *matcher; /* of the tools that it is for, or NULL */
+	bool gate;
+};
+
 struct hook_site {
 	char *harness;
 	char *folder; /* exists if the harness is in use; NULL if not known */
 	char *file;
-	char *needs;  /* what is left for the user to do, or NULL */
-	char *plugin; /* the template for `file`, or NULL if it is settings */
-	/* For settings: */
-	enum syntax syntax;
-	char *event;
+	char *needs;   /* what is left for the user to do, or NULL */
+	char *plugin;  /* the template for `file`, or NULL if it is settings */
+	char *ungated; /* the ways to a skill that the gate cannot close, or
+			  NULL */
+	/* For settings: the start of a session, and then the gate's. */
+	VEC(struct trigger) triggers;
 };
 
 struct hook_sites {
@@ -23,6 +33,8 @@ struct hook_sites {
 /* A user's entry replaces ours of the same name. Release either way. */
 int sites_load(struct hook_sites *all, const char *user_dir);
 void sites_release(struct hook_sites *all);
+
+bool site_has_gate(const struct hook_site *site);
 
 /* NULL, with a message, if there is none. */
 const struct hook_site *sites_find(const struct hook_sites *all,

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "agent/notice/notice.h"
+#include "agent/rewind/gate.h"
 #include "agent/watch/feeder.h"
 #include "agent/watch/job.h"
 #include "agent/watch/socket.h"
@@ -147,13 +148,15 @@ static void serve(struct control *c, struct peer *peer)
 	struct feed_fault fault = { 0 };
 	bool wait = json_is(peer->request, "do", "wait");
 	bool notice = json_is(peer->request, "do", "notice");
+	bool hook = notice || json_is(peer->request, "do", "gate");
 
 	if (notice)
 		learn_project(c->engine, buf_span(&peer->in));
 	if (!json_is(peer->request, "do", "feed")) {
-		/* A session that is starting cannot wait for transcripts. */
+		/* A session that a hook holds up cannot wait for transcripts.
+		 */
 		engine_set_barrier(c->engine, &peer->barrier,
-				   notice ? UPTO_SKILLS
+				   hook	  ? UPTO_SKILLS
 				   : wait ? UPTO_SESSIONS
 					  : UPTO_ALL);
 		peer->waiting = true;
@@ -263,6 +266,8 @@ static void answer_waiter(const struct control *c, struct peer *peer)
 	if (str_eq(verb, "notice")) {
 		o = notice_answer(r->settings, recording ? r->store : NULL,
 				  buf_span(&peer->in), recording);
+	} else if (recording && str_eq(verb, "gate")) {
+		o = gate_answer(r->store, buf_span(&peer->in));
 	} else if (recording &&
 		   (str_eq(verb, "sync") || str_eq(verb, "wait"))) {
 		o = answer(c, NULL, 0);

@@ -6,6 +6,7 @@
  *	{"do":"sync"}	for that, and for a rescan
  *	{"do":"feed","bytes":N,"cwd":"/..."}
  *	{"do":"notice","bytes":N}	see agent/hook/main.c, for the reply too
+ *	{"do":"gate","bytes":N}	likewise
  *	{"do":JOB,"bytes":N}	a sync, then that job; see job.h
  *
  *	{"backend":"inotify","result":{...}} or {"error":"...","line":N}

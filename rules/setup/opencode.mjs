@@ -24,6 +24,12 @@ export const Skilltrail = async ({ client, directory }) => {
       notices.set(session.id, session.parentID ? undefined : start(session.id, "startup"));
     },
 
+    "tool.execute.before": async ({ tool }, { args }) => {
+      if (!["skill", "read", "bash"].includes(tool)) return;
+      const reason = await denial({ cwd: directory, tool_name: tool, tool_input: args });
+      if (reason) throw new Error(reason);
+    },
+
     // OpenCode builds the system prompt afresh for each request, so the one
     // answer of a session goes into each of them.
     "experimental.chat.system.transform": async (input, output) => {

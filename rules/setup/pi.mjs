@@ -18,6 +18,20 @@ export default function (pi) {
     })().catch(() => undefined);
   });
 
+  pi.on("tool_call", async ({ toolName, input }, ctx) => {
+    if (!["read", "bash"].includes(toolName)) return;
+    const reason = await denial({ cwd: ctx.cwd, tool_name: toolName, tool_input: input });
+    if (reason) return { block: true, reason };
+  });
+
+  pi.on("input", async ({ text }, ctx) => {
+    const command_name = /^\/skill:(\S+)/.exec(text ?? "")?.[1];
+    const reason = command_name && (await denial({ cwd: ctx.cwd, command_name }));
+    if (!reason) return { action: "continue" };
+    ctx.ui.notify(reason, "error");
+    return { action: "handled" };
+  });
+
   // The message is stored in the session, so the first prompt is enough.
   pi.on("before_agent_start", async () => {
     const answer = pending;

@@ -168,3 +168,23 @@ test_a_user_can_add_a_harness() {
 	expect_in "$(jq -r '.hooks.Start[0].hooks[0].command' ~/.acme/hooks.json)" \
 		"skilltrail-hook' acme"
 }
+
+test_the_gate_is_opt_in_and_can_be_undone_alone() {
+	local plain gated
+	echo '{"a": 1}' >"$CLAUDE"
+	run 0 setup --yes
+	plain=$(files)
+	expect "$(jq -c '.hooks | keys' "$CLAUDE")" '["SessionStart"]'
+	run 0 setup --yes --gate
+	expect_in "$OUT" 'not gated: a skill typed as /name'
+	expect "$(jq -r '.hooks.PreToolUse[0].matcher' "$CLAUDE")" 'Skill|Read|Bash'
+	expect "$(grep -rlE -- "' [a-z-]+ --gate|GATE = true" ~ | wc -l)" 6
+	gated=$(files)
+	run 0 setup --yes
+	expect "$(files)" "$gated"
+	run 0 setup --yes --gate --undo
+	expect "$(files)" "$plain"
+	run 0 setup --yes --gate
+	run 0 setup --yes --undo
+	expect "$(find ~ -type f -exec cat {} +)" '{"a": 1}'
+}

@@ -1,0 +1,87 @@
+# shellcheck shell=bash
+# shellcheck disable=SC2016 # dollar signs are meant as they stand
+# The hook that denies loading a refused skill.
+
+# shellcheck source=tests/rewind.sh
+. "$TOP/tests/rewind.sh"
+# shellcheck source=tests/lineage.sh
+. "$TOP/tests/lineage.sh"
+
+# usage: come_back DIR
+# Revoked text returns there, and nothing has looked since.
+come_back() {
+	make_skill "$SKILL" "$PURGE"
+	make_skill "$ROOT/good" "$ROTATE"
+	run 0 revoke demo --yes
+	make_skill "$1" "$PURGE"
+}
+
+# usage: ruling HARNESS EVENT FIELDS
+ruling() {
+	skilltrail-hook "$1" --gate <<<"{\"hook_event_name\": \"$2\", $3}" |
+		jq -rs '.[0] | .hookSpecificOutput.permissionDecision // .decision // .systemMessage // "go"'
+}
+
+# usage: call HARNESS EVENT TOOL KEY VALUE
+call() {
+	ruling "$1" "$2" "\"tool_name\": \"$3\", \"tool_input\": {\"$4\": \"$5\"}"
+}
+
+each_way_in() {
+	come_back "$ROOT/back"
+	ln -s "$ROOT/back" ~/alias
+	expect "$(call claude-code PreToolUse Skill skill back)" deny
+	expect "$(call claude-code PreToolUse Skill skill good)" go
+	expect "$(call claude-code PreToolUse Skill skill unheard-of)" go
+	expect "$(call claude-code PreToolUse Read file_path ~/alias/SKILL.md)" deny
+	expect "$(ruling claude-code UserPromptExpansion '"command_name": "back"')" block
+	expect "$(call codex PreToolUse Bash command 'sed -n 1,9p $HOME/.agents/skills/back/SKILL.md|wc')" deny
+	expect "$(call codex PreToolUse Bash command 'cat .agents/skills/good/SKILL.md; echo back')" go
+	expect "$(ruling codex UserPromptSubmit '"prompt": "Use $good and $back."')" block
+	expect "$(ruling codex UserPromptSubmit '"prompt": "Go back to $backup."')" go
+	expect "$(call gemini BeforeTool activate_skill name back)" block
+	expect "$(call hermes pre_tool_call skill_view name ops/back)" block
+	run 0 waive back --reason needed --expires 1h --yes
+	expect "$(call claude-code PreToolUse Skill skill back)" go
+}
+
+test_a_refused_skill_is_denied_by_each_way_in() {
+	in_both_ways each_way_in
+}
+
+test_a_namesake_in_another_project_is_let_through() {
+	local skill='"tool_name": "Skill", "tool_input": {"skill": "deploy"}'
+	export SKILLTRAIL_ROOTS=~/one/.claude/skills:~/two/.claude/skills
+	make_skill ~/two/.claude/skills/deploy "$VACUUM"
+	come_back ~/one/.claude/skills/deploy
+	expect "$(ruling claude-code PreToolUse "$skill, \"cwd\": \"$HOME/one/src\"")" deny
+	expect "$(ruling claude-code PreToolUse "$skill, \"cwd\": \"$HOME/two\"")" go
+}
+
+test_a_gate_that_cannot_look_says_so() {
+	come_back "$ROOT/back"
+	echo damaged >"$STORE"
+	expect_in "$(call claude-code PreToolUse Skill skill back)" 'not checked'
+}
+
+test_the_plugins_pass_a_denial_on() {
+	command -v node >/dev/null || skip 'node is not installed'
+	come_back "$ROOT/back"
+	mkdir -p ~/.config/opencode ~/.pi/agent
+	run 0 setup --yes --gate --no-service
+	cp ~/.config/opencode/plugins/skilltrail.js opencode.mjs
+	cp ~/.pi/agent/extensions/skilltrail.ts pi.mjs
+	cat >try.mjs <<-'END'
+		import { Skilltrail } from "./opencode.mjs";
+		import extend from "./pi.mjs";
+		const cwd = process.cwd(), on = {}, ctx = { cwd, ui: { notify() {} } };
+		const before = (await Skilltrail({ directory: cwd }))["tool.execute.before"];
+		extend({ on: (event, handler) => (on[event] = handler) });
+		for (const name of ["back", "good"])
+		  console.log(
+		    await before({ tool: "skill" }, { args: { name } }).then(() => "go", () => "thrown"),
+		    (await on.input({ text: `/skill:${name} now` }, ctx)).action,
+		    (await on.tool_call({ toolName: "read", input: { path: `.agents/skills/${name}/SKILL.md` } }, ctx))?.block);
+	END
+	expect "$(node try.mjs)" $'thrown handled true\ngo continue undefined'
+}
