@@ -18,7 +18,8 @@ static const struct command *const commands[] = {
 	&acknowledge_command, &reach_command,	&restore_command,
 	&revoke_command,      &resolve_command, &waive_command,
 	&replay_command,      &verify_command,	&head_command,
-	&checkpoint_command,  &export_command,	&setup_command,
+	&checkpoint_command,  &export_command,	&forget_command,
+	&gc_command,	      &backup_command,	&setup_command,
 };
 
 /* Numbered after a command's own. */

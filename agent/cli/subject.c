@@ -96,7 +96,7 @@ const struct tree_file *subject_file(const struct version *v,
 	return tree_has_content(f) ? f : NULL;
 }
 
-char *subject_file_name(const struct version *v, char **operands, size_t count)
+char *subject_named_file(const struct version *v, char **operands, size_t count)
 {
 	char *cwd, *absolute, *real, *name;
 	const char *below;
@@ -106,7 +106,7 @@ char *subject_file_name(const struct version *v, char **operands, size_t count)
 			operands[1] +
 			(span_starts(span_of(operands[1]), "./") ? 2 : 0));
 	if (!strchr(operands[0], '/'))
-		return xstrdup(SKILL_FILE);
+		return NULL;
 	cwd = getcwd(NULL, 0);
 	absolute = path_absolute(cwd, operands[0]);
 	real = absolute ? path_real_dir(absolute) : xstrdup("");
@@ -114,11 +114,18 @@ char *subject_file_name(const struct version *v, char **operands, size_t count)
 	if (name && span_number(span_of(name + 1), &(int64_t){ 0 }))
 		*name = '\0';
 	below = path_below(real, v->path);
-	name = xstrdup(below && *below ? below : SKILL_FILE);
+	name = below && *below ? xstrdup(below) : NULL;
 	free(cwd);
 	free(absolute);
 	free(real);
 	return name;
+}
+
+char *subject_file_name(const struct version *v, char **operands, size_t count)
+{
+	char *name = subject_named_file(v, operands, count);
+
+	return name ? name : xstrdup(SKILL_FILE);
 }
 
 int subject_suspect(struct store *s, const struct settings *settings,

@@ -21,6 +21,10 @@ const struct tree_file *subject_file(const struct version *v,
 				     const struct tree *tree, const char *name);
 
 /* The operand after the skill, or else the file that the skill's path names. */
+char *subject_named_file(const struct version *v, char **operands,
+			 size_t count);
+
+/* The same, with SKILL.md in the place of NULL. */
 char *subject_file_name(const struct version *v, char **operands, size_t count);
 
 /* A SOURCE operand. Release the result either way. */

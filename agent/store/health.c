@@ -11,8 +11,7 @@
 
 #define STAMP_SUFFIX "-closed"
 
-/* All zeros if there is no such file. */
-static struct stat stat_of(const char *file, const char *suffix)
+struct stat health_stat(const char *file, const char *suffix)
 {
 	char *path = xformat("%s%s", file, suffix);
 	struct stat st;
@@ -26,14 +25,14 @@ static struct stat stat_of(const char *file, const char *suffix)
 /* The first page is written before there is a log or a key. */
 int health_check_files(const char *dir, const char *file)
 {
-	struct stat st = stat_of(file, "");
+	struct stat st = health_stat(file, "");
 
 	if (st.st_size ||
-	    (!stat_of(file, "-wal").st_size &&
-	     !(st.st_nlink && stat_of(dir, "/" KEY_FILE).st_nlink)))
+	    (!health_stat(file, "-wal").st_size &&
+	     !(st.st_nlink && health_stat(dir, "/" KEY_FILE).st_nlink)))
 		return 0;
 	/* A writer may have made it just now. */
-	if (stat_of(file, "").st_size)
+	if (health_stat(file, "").st_size)
 		return 0;
 	return log_error("'%s' has been %s; put a backup in its place, or move "
 			 "the folder aside to start anew",
@@ -43,12 +42,12 @@ int health_check_files(const char *dir, const char *file)
 
 static char *stamp(const struct store *s)
 {
-	struct stat st = stat_of(s->file, "");
+	struct stat st = health_stat(s->file, "");
 
 	return xformat("%llu %lld %lld.%09ld %lld\n",
 		       (unsigned long long)st.st_ino, (long long)st.st_size,
 		       (long long)st.st_ctim.tv_sec, st.st_ctim.tv_nsec,
-		       (long long)stat_of(s->file, "-wal").st_size);
+		       (long long)health_stat(s->file, "-wal").st_size);
 }
 
 static bool passes(struct store *s, const char *check, struct buf *reason)

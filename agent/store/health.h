@@ -2,11 +2,16 @@
 #ifndef STORE_HEALTH_H
 #define STORE_HEALTH_H
 
+#include <sys/stat.h>
+
 #include "agent/store/store.h"
 
 /* What to tell someone whose database is damaged. */
 #define HEALTH_ADVICE \
 	"'skilltrail backup --salvage DIR' saves all that can still be read"
+
+/* Of one of the database's files. All zeros if there is none. */
+struct stat health_stat(const char *file, const char *suffix);
 
 /* Before SQLite opens it, and takes what is left of one for a new database. */
 int health_check_files(const char *dir, const char *file);

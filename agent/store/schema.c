@@ -127,6 +127,11 @@ static int migrate(struct store *s, int64_t from)
 	return store_commit(s);
 }
 
+int schema_create(struct store *s)
+{
+	return migrate(s, 0);
+}
+
 int schema_prepare(struct store *s, bool writable)
 {
 	int64_t format, id;
@@ -152,6 +157,7 @@ int schema_prepare(struct store *s, bool writable)
 			health_check_pages(s);
 		sql_script(s, "PRAGMA journal_mode = WAL;"
 			      "PRAGMA synchronous = FULL;"
+			      "PRAGMA secure_delete = ON;"
 			      "PRAGMA journal_size_limit = 4194304;"
 			      "PRAGMA temp_store = MEMORY");
 		if (!s->failed && format < (int64_t)LEN(steps))

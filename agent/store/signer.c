@@ -5,9 +5,6 @@
 #include "scanner/base/log.h"
 #include "scanner/base/path.h"
 
-/* A new key waits here until the entry that names it is durable. */
-#define NEXT_FILE SIGNER_FILE ".next"
-
 bool signer_public(struct store *s, struct public_key *key)
 {
 	sqlite3_stmt *q = sql_query(s, "SELECT key FROM signer", NONE);
@@ -35,7 +32,7 @@ static const char *read_pair(struct store *s, const char *name,
 
 int signer_load(struct store *s, struct key_pair *key)
 {
-	const char *fault = read_pair(s, NEXT_FILE, key);
+	const char *fault = read_pair(s, SIGNER_NEXT_FILE, key);
 
 	if (fault && (fault = read_pair(s, SIGNER_FILE, key)))
 		return log_error("the signing key in '%s' is %s; put it back, "
@@ -81,7 +78,7 @@ static void adopt(struct store *s, const struct public_key *new,
 
 static void finish_rotation(struct store *s)
 {
-	char *next = path_join(store_dir(s), NEXT_FILE);
+	char *next = path_join(store_dir(s), SIGNER_NEXT_FILE);
 	char *path = path_join(store_dir(s), SIGNER_FILE);
 
 	/* Either name serves, so a failure can wait for the next time. */
@@ -97,7 +94,7 @@ void signer_prepare(struct store *s)
 	struct digest secret;
 	const char *fault;
 
-	if (!read_pair(s, NEXT_FILE, &key)) {
+	if (!read_pair(s, SIGNER_NEXT_FILE, &key)) {
 		finish_rotation(s);
 		return;
 	}
@@ -118,7 +115,7 @@ int signer_rotate(struct store *s)
 	struct digest secret;
 
 	if (signer_load(s, &old) < 0 ||
-	    key_file_make(s, NEXT_FILE, &secret) < 0)
+	    key_file_make(s, SIGNER_NEXT_FILE, &secret) < 0)
 		return -1;
 	new = key_pair_from(&secret);
 	adopt(s, &new.public, "rotated", &old);

@@ -7,6 +7,9 @@
 
 #define SIGNER_FILE "signing.key"
 
+/* A new key waits here until the entry that names it is durable. */
+#define SIGNER_NEXT_FILE SIGNER_FILE ".next"
+
 /* For a reader too. Logs why if the key on record is not at hand. */
 int signer_load(struct store *s, struct key_pair *key);
 

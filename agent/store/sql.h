@@ -69,6 +69,9 @@ struct store *store_connect(const char *dir, const char *file, int flags);
 /* Checks the format, and brings it up to date if `writable`. */
 int schema_prepare(struct store *s, bool writable);
 
+/* Makes the tables in a blank database, and sets nothing else. */
+int schema_create(struct store *s);
+
 /* False, with the reason, unless it has our tables and indexes and no more. */
 bool schema_check(struct store *s, struct buf *reason);
 void schema_tables(struct store *s, struct strings *names);

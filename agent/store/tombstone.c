@@ -1,5 +1,6 @@
 #include "agent/store/tombstone.h"
 
+#include "agent/store/erase.h"
 #include "agent/store/sql.h"
 
 void tombstone_append(struct store *s, const struct digests *blobs,
@@ -10,8 +11,7 @@ void tombstone_append(struct store *s, const struct digests *blobs,
 
 	EACH (hash, *blobs) {
 		json_add(list, json_object_new_string(digest_hex(hash).s));
-		sql_run(s, "DELETE FROM blob WHERE hash = ?",
-			BLOB(digest_span(hash)));
+		blob_drop(s, hash);
 	}
 	json_set_int(body, "fingerprints", prints);
 	chain_append(s, &(struct entry){ .type = span_of(ENTRY_FORGET),

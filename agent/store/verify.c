@@ -210,7 +210,7 @@ void verify_store(struct store *s, struct receipts *r, struct verdict *v)
 
 	*v = (struct verdict){ .state = CHAIN_BROKEN };
 	if (check_chain(&k) && receipts_judge(k.receipts, v) &&
-	    schema_check(s, &v->reason) && check_length(s, v) &&
+	    check_length(s, v) && schema_check(s, &v->reason) &&
 	    health_check_all(s, &v->reason) && seal_check(s, &v->reason) &&
 	    check_other_blobs(&k) && !store_failed(s))
 		v->state = v->entries ? CHAIN_INTACT : CHAIN_EMPTY;

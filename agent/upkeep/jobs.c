@@ -1,6 +1,40 @@
 #include "agent/upkeep/jobs.h"
 
+#include "agent/record/retention.h"
+#include "agent/store/backup.h"
+#include "agent/store/blob.h"
+#include "agent/store/erase.h"
+#include "agent/store/held.h"
+#include "agent/store/operation.h"
+#include "agent/store/session.h"
 #include "agent/store/signer.h"
+#include "agent/store/verify.h"
+#include "scanner/base/log.h"
+
+static int compact(struct store *s)
+{
+	char *cause;
+
+	if (store_compact(s) == 0)
+		return 0;
+	cause = xstrdup(log_last_error());
+	log_error("what was deleted may be on the disk until 'skilltrail gc' "
+		  "succeeds: %s",
+		  cause);
+	free(cause);
+	return -1;
+}
+
+/* Ends the job's transaction, and begins another for the rest of it. */
+static int commit_so_far(struct engine *e, bool then_compact)
+{
+	int rc = engine_commit(e);
+
+	if (rc == 0 && then_compact)
+		rc = compact(e->recorder.store);
+	engine_begin(e);
+	return rc;
+}
 
 int job_rotate(struct engine *e, json_object *request, json_object *reply)
 {
@@ -9,15 +43,96 @@ int job_rotate(struct engine *e, json_object *request, json_object *reply)
 
 	if (signer_public(s, &key) &&
 	    json_is(request, "old", public_key_text(&key).s)) {
-		int rc = signer_rotate(s) | engine_commit(e);
-
-		engine_begin(e);
-		if (rc < 0)
+		if (signer_rotate(s) < 0 || commit_so_far(e, false) < 0)
 			return -1;
 		signer_prepare(s);
 		signer_public(s, &key);
 	}
 	json_set_str(reply, "old", json_str(request, "old"));
 	json_set_str(reply, "new", public_key_text(&key).s);
+	return 0;
+}
+
+int job_forget(struct engine *e, json_object *request, json_object *reply)
+{
+	struct store *s = e->recorder.store;
+	struct digests blobs = { 0 };
+	struct digest hash;
+	int64_t prints = 0;
+
+	(void)reply;
+	if (e->recorder.operation->id)
+		return log_error("operation %lld is unfinished, and may need "
+				 "this content; 'skilltrail sync' takes it up",
+				 (long long)e->recorder.operation->id);
+	/* A tombstone must not cover for a blob that somebody else removed. */
+	JSON_EACH (item, json_get(request, "blobs"))
+		if (digest_from_hex(json_text(item.v, ""), &hash) &&
+		    blob_exists(s, &hash))
+			PUSH(blobs, hash);
+	JSON_EACH (id, json_get(request, "prints"))
+		prints += print_erase(s, json_int(id.v, ""));
+	if (blobs.n || prints)
+		tombstone_append(s, &blobs, prints);
+	free(blobs.v);
+	return commit_so_far(e, true);
+}
+
+static bool note_held(void *held, const struct held *blob)
+{
+	table_add(held, digest_span(&blob->hash));
+	return true;
+}
+
+/* What a damaged or missing entry held may be somebody's only copy. */
+static bool chain_is_whole(struct store *s)
+{
+	struct verdict v;
+
+	verify_store(s, NULL, &v);
+	buf_release(&v.reason);
+	return !v.bad;
+}
+
+static int64_t drop_unheld(struct store *s)
+{
+	struct digests all = { 0 }, unheld = { 0 };
+	struct table held = { 0 };
+
+	if (held_each(s, note_held, &held) == 0)
+		blobs_list(s, &all);
+	EACH (hash, all)
+		if (!table_get(&held, digest_span(hash)))
+			PUSH(unheld, *hash);
+	if (unheld.n && !chain_is_whole(s))
+		unheld.n = 0;
+	EACH (hash, unheld)
+		blob_drop(s, hash);
+	table_release(&held, NULL);
+	free(all.v);
+	free(unheld.v);
+	return (int64_t)unheld.n;
+}
+
+int job_gc(struct engine *e, json_object *request, json_object *reply)
+{
+	struct store *s = e->recorder.store;
+	int64_t sources = source_count(s);
+
+	(void)request;
+	json_set_int(reply, "before", store_size(s));
+	json_set_int(reply, "blobs", drop_unheld(s));
+	retention_apply(&e->recorder);
+	json_set_int(reply, "sources", sources - source_count(s));
+	if (commit_so_far(e, true) < 0)
+		return -1;
+	json_set_int(reply, "after", store_size(s));
+	return 0;
+}
+
+int job_backup(struct engine *e, json_object *request, json_object *reply)
+{
+	(void)reply;
+	backup_note(e->recorder.store, json_text(request, "path").p);
 	return 0;
 }

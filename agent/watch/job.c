@@ -21,6 +21,9 @@ static const struct job {
 	{ ENTRY_CLOSURE, job_closure },
 	{ ENTRY_REPLAY, replay_job },
 	{ "rotate", job_rotate },
+	{ "forget", job_forget },
+	{ "gc", job_gc },
+	{ "backup", job_backup },
 	{ NULL, NULL },
 };
 

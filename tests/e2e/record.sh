@@ -1,29 +1,13 @@
 # shellcheck shell=bash
 # The store: its format, its chain, its blobs and its key.
 
-# shellcheck source=tests/watcher.sh
-. "$TOP/tests/watcher.sh"
+# shellcheck source=tests/store.sh
+. "$TOP/tests/store.sh"
 
 KEY=$STATE/fingerprint.key
 
 record_three_versions() {
-	local line
-	for line in one two 'três'; do
-		make_skill "$SKILL" "$line"
-		run 0 sync
-	done
-}
-
-# usage: expect_verdict STATUS STATE [OPTION...]
-expect_verdict() {
-	run "$1" verify --json "${@:3}"
-	expect "$(jq -r .state <<<"$OUT")" "$2"
-}
-
-# usage: blob_of SKILL@N
-# Prints the SQL condition for the blob of its SKILL.md.
-blob_of() {
-	echo "hash = x'$(skilltrail show "$1" 2>/dev/null | sha256sum | cut -c -64)'"
+	record one two 'três'
 }
 
 test_the_store_is_in_wal_mode_and_has_a_format_number() {

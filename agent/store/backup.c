@@ -1,0 +1,261 @@
+#include "agent/store/backup.h"
+
+#include <fcntl.h>
+#include <signal.h>
+#include <unistd.h>
+
+#include "agent/store/coverage.h"
+#include "agent/store/expiry.h"
+#include "agent/store/key.h"
+#include "agent/store/mention.h"
+#include "agent/store/signer.h"
+#include "agent/store/sql.h"
+#include "scanner/base/clock.h"
+#include "scanner/base/file.h"
+#include "scanner/base/log.h"
+#include "scanner/base/path.h"
+#include "scanner/tree/listing.h"
+
+/* So that half a copy is never taken for a whole one. */
+#define UNFINISHED STORE_FILE ".part"
+
+/* Leaps grow as reads fail, so this many pass over three million rows. */
+#define FAILURES_MAX 20000
+#define FAILURES_PER_LEAP 64
+
+int backup_prepare(const char *dir)
+{
+	struct listing names = { 0 };
+	int fd = -1, rc = 0;
+
+	signal(SIGXFSZ, SIG_IGN);
+	if (file_mkdirs(dir, 0700) < 0 ||
+	    (fd = open(dir, O_RDONLY | O_DIRECTORY | O_CLOEXEC)) < 0 ||
+	    listing_read(&names, fd) < 0)
+		rc = log_errno("cannot make the folder '%s'", dir);
+	else if (names.n)
+		rc = log_error("'%s' is not empty; name a new folder", dir);
+	else if (fchmod(fd, 0700) < 0)
+		rc = log_errno("cannot make '%s' private", dir);
+	listing_release(&names);
+	file_close(fd);
+	return rc;
+}
+
+/* Writing one also syncs the folder. A key that is lost is lost in the copy. */
+static int copy_keys(struct store *s, const char *dir)
+{
+	static const char *const names[] = { KEY_FILE, SIGNER_NEXT_FILE,
+					     SIGNER_FILE };
+	int rc = 0;
+
+	for (size_t i = 0; i < LEN(names) && rc == 0; i++) {
+		char *path = path_join(dir, names[i]);
+		struct digest key;
+
+		if (!key_file_read(s, names[i], &key) &&
+		    file_replace(path, digest_span(&key), 0600) < 0)
+			rc = log_errno("cannot write '%s'", path);
+		free(path);
+	}
+	return rc;
+}
+
+/* Closes `copy`, and gives it its name or removes it. */
+static int finish(struct store *s, struct store *copy)
+{
+	char *dir = xstrdup(copy->dir), *part = xstrdup(copy->file);
+	char *file = path_join(dir, STORE_FILE);
+	int rc = copy->failed ? -1 : 0;
+
+	store_close(copy);
+	if (rc == 0 && rename(part, file) < 0)
+		rc = log_errno("cannot make '%s'", file);
+	if (rc < 0)
+		unlink(part);
+	else if ((rc = copy_keys(s, dir)) < 0)
+		unlink(file);
+	free(dir);
+	free(part);
+	free(file);
+	return rc;
+}
+
+/* It needs no journal, as it is of no use until it is whole. */
+static struct store *start(const char *dir)
+{
+	char *part = path_join(dir, UNFINISHED);
+	struct store *copy = store_connect(
+		dir, part, SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE);
+
+	sql_script(copy,
+		   "PRAGMA journal_mode = OFF; PRAGMA synchronous = FULL");
+	free(part);
+	return copy;
+}
+
+int backup_copy(struct store *s, const char *dir)
+{
+	struct store *copy = start(dir);
+	sqlite3_backup *b = NULL;
+
+	if (!copy->failed)
+		b = sqlite3_backup_init(copy->db, "main", s->db, "main");
+	if (!b || sqlite3_backup_step(b, -1) != SQLITE_DONE) {
+		sqlite3_backup_finish(b);
+		sql_fail(copy);
+	} else if (sqlite3_backup_finish(b) != SQLITE_OK) {
+		sql_fail(copy);
+	}
+	return finish(s, copy);
+}
+
+/* Damage may leave a row with values that its table would refuse. */
+static bool copy_row(struct store *copy, sqlite3_stmt *insert, sqlite3_stmt *q)
+{
+	int rc;
+
+	for (int i = 1; i < sqlite3_column_count(q); i++)
+		sqlite3_bind_value(insert, i, sqlite3_column_value(q, i));
+	rc = sqlite3_step(insert);
+	if (rc != SQLITE_DONE && rc != SQLITE_CONSTRAINT &&
+	    rc != SQLITE_MISMATCH)
+		sql_fail(copy);
+	sqlite3_reset(insert);
+	return rc == SQLITE_DONE;
+}
+
+/* `q` gives a row's id and then its values. Returns false if any was lost. */
+static bool copy_rows(struct store *copy, sqlite3_stmt *insert, sqlite3_stmt *q)
+{
+	bool whole = true, resumes = sqlite3_bind_parameter_count(q);
+	int64_t next = 0;
+
+	for (int failures = 0; failures < FAILURES_MAX && !copy->failed;) {
+		int rc;
+
+		if (resumes)
+			sqlite3_bind_int64(q, 1, next);
+		while (!copy->failed && (rc = sqlite3_step(q)) == SQLITE_ROW) {
+			next = MAX(next, MIN(sqlite3_column_int64(q, 0),
+					     INT64_MAX / 2));
+			whole &= copy_row(copy, insert, q);
+		}
+		if (copy->failed || rc == SQLITE_DONE || !resumes)
+			return whole && !copy->failed && rc == SQLITE_DONE;
+		sqlite3_reset(q);
+		whole = false;
+		next += 1 + failures++ / FAILURES_PER_LEAP;
+	}
+	return false;
+}
+
+static sqlite3_stmt *try_prepare(struct store *s, const char *fmt,
+				 const char *table)
+{
+	char *sql = sqlite3_mprintf(fmt, table);
+	sqlite3_stmt *q = NULL;
+
+	sqlite3_prepare_v2(s->db, sql, -1, &q, NULL);
+	sqlite3_free(sql);
+	return q;
+}
+
+/* In a table with row ids, reading can start again beyond a bad page. */
+static bool copy_table(struct store *s, struct store *copy, const char *table)
+{
+	int64_t columns = sql_int(
+		copy, "SELECT count(*) FROM pragma_table_info(?)", TEXT(table));
+	sqlite3_stmt *insert,
+		*q = try_prepare(s,
+				 "SELECT rowid, * FROM \"%w\" WHERE rowid >= ?",
+				 table);
+	struct buf marks = { 0 };
+	bool whole;
+
+	if (!q)
+		q = try_prepare(s, "SELECT 0, * FROM \"%w\"", table);
+	for (int64_t i = 0; i < columns; i++)
+		buf_adds(&marks, i ? ", ?" : "?");
+	insert = sql_prepare(copy, "INSERT INTO \"%w\" VALUES (%s)", table,
+			     buf_str(&marks));
+	whole = q && insert && sqlite3_column_count(q) == columns + 1 &&
+		copy_rows(copy, insert, q);
+	sqlite3_finalize(q);
+	sqlite3_finalize(insert);
+	buf_release(&marks);
+	return whole;
+}
+
+static bool index_again(void *copy, const struct entry *e)
+{
+	struct attribution a;
+
+	if (!span_is(e->type, ENTRY_ATTRIBUTION))
+		return true;
+	attribution_from_entry(&a, e);
+	mentions_put(copy, e->skill, e->version, &a);
+	attribution_release(&a);
+	return true;
+}
+
+static void salvage(struct store *s, struct store *copy, struct strings *torn)
+{
+	struct strings tables = { 0 };
+
+	store_begin(copy);
+	schema_tables(copy, &tables);
+	EACH (table, tables)
+		if (!str_in(*table, "seal sqlite_sequence mention") &&
+		    !copy_table(s, copy, *table))
+			strings_add(torn, *table);
+	chain_each(copy, 0, index_again, copy);
+	/* Half of the evidence would mislead, and transcripts have it whole. */
+	evidence_reset(copy);
+	gap_append(copy,
+		   &(struct gap){ "salvaged", "",
+				  "the store was rebuilt from what could "
+				  "be read, and its tables taken on trust",
+				  0, clock_now() });
+	store_commit(copy);
+	strings_release(&tables);
+}
+
+int backup_salvage(const char *from, const char *dir, struct strings *torn)
+{
+	char *file = path_join(from, STORE_FILE);
+	struct store *s = store_connect(from, file, SQLITE_OPEN_READONLY),
+		     *copy;
+	int rc = -1;
+
+	/* With this, SQLite reads a file that has been cut short. */
+	sql_script(s, "PRAGMA writable_schema = ON; BEGIN");
+	if (schema_prepare(s, false) == 0) {
+		copy = start(dir);
+		if (!copy->failed && schema_create(copy) == 0)
+			salvage(s, copy, torn);
+		rc = finish(s, copy);
+	} else if (s->damaged) {
+		log_error("its list of tables is lost, so nothing could be "
+			  "saved; see RECOVERY in skilltrail(1)");
+	}
+	store_close(s);
+	free(file);
+	return rc;
+}
+
+void backup_note(struct store *s, const char *dir)
+{
+	sql_run(s, "REPLACE INTO backup VALUES (?, ?)", TEXT(dir),
+		INT(chain_head(s).seq));
+}
+
+void backups_since(struct store *s, int64_t seq, struct strings *dirs)
+{
+	sqlite3_stmt *q = sql_query(
+		s, "SELECT path FROM backup WHERE seq >= ? ORDER BY seq",
+		INT(seq));
+
+	while (sql_row(s, q))
+		PUSH(*dirs, sql_dup(q, 0));
+}

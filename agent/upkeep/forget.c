@@ -1,0 +1,278 @@
+#include "agent/upkeep/forget.h"
+
+#include "agent/store/blob.h"
+#include "agent/store/erase.h"
+#include "agent/store/held.h"
+#include "agent/store/key.h"
+#include "agent/upkeep/remains.h"
+#include "agent/upkeep/traces.h"
+#include "scanner/base/clock.h"
+#include "scanner/base/log.h"
+#include "scanner/base/utf8.h"
+
+/* Anything shorter is in most files by chance. */
+#define SECRET_LEAST 4
+
+/* A shorter line, such as a heading, says nothing of where a text came from. */
+#define TELLING_LINE 16
+
+/* A blob that was asked for. */
+struct choice {
+	struct digest hash;
+	json_object *holders;
+	int64_t since;	/* the first entry that holds it */
+	bool shared;	/* with a version that was not asked for */
+	bool structure; /* a tree or a line map, which the record needs */
+};
+
+struct planner {
+	struct store *store;
+	const struct forgetting *what;
+	struct quarry quarry;
+	struct table chosen; /* by hash */
+	VEC(struct choice *) choices;
+	struct table going; /* the hashes of those that go, or have gone */
+	struct digests all, listed;
+	struct traces traces;
+	struct buf content;
+	json_object *remains, *prints;
+};
+
+static void choose(struct planner *p, const struct digest *hash)
+{
+	struct choice *c;
+
+	if (table_get(&p->chosen, digest_span(hash)))
+		return;
+	c = xcalloc(1, sizeof(*c));
+	*c = (struct choice){ *hash, json_object_new_array(), 0, false, false };
+	table_put(&p->chosen, digest_span(hash), c);
+	PUSH(p->choices, c);
+}
+
+static bool is_asked_for(const struct forgetting *what, const struct held *blob)
+{
+	return blob->role == HELD_FILE && blob->version->skill == what->skill &&
+	       (!what->version || blob->version->number == what->version) &&
+	       (!what->file || str_eq(blob->file, what->file));
+}
+
+static bool choose_by_name(void *context, const struct held *blob)
+{
+	struct planner *p = context;
+
+	if (is_asked_for(p->what, blob))
+		choose(p, &blob->hash);
+	if (blob->role == HELD_LISTED)
+		PUSH(p->listed, blob->hash);
+	return true;
+}
+
+static void choose_by_secret(struct planner *p)
+{
+	EACH (hash, p->all)
+		if (blob_get(p->store, hash, &p->content) < 0)
+			remains_add(p->remains, "unread", digest_hex(hash).s);
+		else if (quarry_in(&p->quarry, buf_span(&p->content)))
+			choose(p, hash);
+}
+
+static bool note_holder(void *context, const struct held *blob)
+{
+	struct planner *p = context;
+	struct choice *c = table_get(&p->chosen, digest_span(&blob->hash));
+	const struct version *v = blob->version;
+	json_object *o;
+
+	if (!c)
+		return true;
+	c->since = c->since ? c->since : blob->entry->seq;
+	c->structure |= blob->role < HELD_FILE;
+	c->shared |= v && p->what->skill && !p->what->file &&
+		     !is_asked_for(p->what, blob);
+	o = json_add_object(c->holders);
+	json_set_int(o, "entry", blob->entry->seq);
+	json_set_str(o, "skill", v ? v->name : NULL);
+	json_set(o, "version", v ? json_object_new_int64(v->number) : NULL);
+	json_set_str(o, "file", blob->file);
+	return true;
+}
+
+static int find_holders(struct planner *p)
+{
+	struct digest empty = digest_of(span_of(""));
+	int rc;
+
+	EACH (c, p->choices) {
+		json_object_put((*c)->holders);
+		(*c)->holders = json_object_new_array();
+	}
+	rc = held_each(p->store, note_holder, p);
+	EACH (it, p->choices) {
+		struct choice *c = *it;
+
+		c->structure |= digest_eq(&c->hash, &empty);
+		if (!c->shared && !c->structure)
+			table_add(&p->going, digest_span(&c->hash));
+	}
+	return rc;
+}
+
+enum pass { MARK, UNMARK, TRACE };
+
+/* `lost` has 1 for each line that is marked, by its hash. */
+static void pass_over(struct planner *p, const struct digest *hash,
+		      enum pass pass, struct map *lost)
+{
+	struct buf scratch = { 0 };
+	struct span rest, line;
+
+	blob_read(p->store, hash, &p->content);
+	rest = utf8_from_saved(buf_span(&p->content), &scratch);
+	while (span_line(&rest, &line)) {
+		struct span text = span_trim(line);
+		uint64_t key = hash_bytes(text) | 1;
+
+		if (pass == MARK && text.n >= TELLING_LINE) {
+			*map_at(lost, key) = 1;
+		} else if (pass != MARK && map_get(lost, key)) {
+			*map_at(lost, key) = 0;
+			if (pass == TRACE)
+				traces_add(&p->traces, text);
+		}
+	}
+	buf_release(&scratch);
+}
+
+/* Lines that stay in the store anyway need not leave the fingerprints. */
+static void trace_lost_lines(struct planner *p)
+{
+	struct map lost = { 0 };
+
+	for (enum pass pass = MARK; pass <= TRACE; pass++)
+		EACH (hash, p->all) {
+			bool stays = !table_get(&p->going, digest_span(hash));
+
+			if (stays == (pass == UNMARK))
+				pass_over(p, hash, pass, &lost);
+		}
+	map_release(&lost);
+}
+
+static void check_print(void *context, int64_t id, struct span print)
+{
+	struct planner *p = context;
+
+	if (traces_in(&p->traces, print))
+		json_add(p->prints, json_object_new_int64(id));
+}
+
+/* An entry, such as a revocation, may hold a fingerprint as a blob. */
+static int find_prints(struct planner *p)
+{
+	struct span rest = p->what->secret, line;
+	struct scheme scheme;
+	struct digest key;
+
+	if (!key_read(p->store, &key))
+		return log_error("the fingerprint key has just been lost; try "
+				 "again");
+	scheme_init(&scheme, &key);
+	p->traces.draft.scheme = &scheme;
+	if (p->what->skill)
+		trace_lost_lines(p);
+	while (span_line(&rest, &line))
+		if (line.n >= MIN(TELLING_LINE, p->what->secret.n))
+			traces_add(&p->traces, line);
+	traces_finish(&p->traces);
+	prints_each(p->store, check_print, p);
+	EACH (hash, p->listed)
+		if (!blob_read(p->store, hash, &p->content) &&
+		    traces_in(&p->traces, buf_span(&p->content)))
+			choose(p, hash);
+	traces_release(&p->traces);
+	scheme_release(&scheme);
+	return 0;
+}
+
+static void describe(struct planner *p, json_object *answer,
+		     json_object *request)
+{
+	json_object *files = json_set_array(answer, "files");
+	json_object *kept = json_set_array(answer, "kept");
+	json_object *blobs = json_set_array(request, "blobs");
+	int64_t since = json_count(p->prints) ? 0 : NEVER;
+
+	EACH (it, p->choices) {
+		const struct choice *c = *it;
+		struct digest_text hex = digest_hex(&c->hash);
+		bool goes = table_get(&p->going, digest_span(&c->hash));
+		json_object *o;
+
+		if (c->structure && p->quarry.secret.n)
+			remains_add(p->remains, "file-list", hex.s);
+		if (goes)
+			since = MIN(since, c->since);
+		if (c->structure || !blob_exists(p->store, &c->hash))
+			continue;
+		o = json_add_object(goes ? files : kept);
+		json_set_str(o, "sha256", hex.s);
+		json_set(o, "holders", json_object_get(c->holders));
+		if (goes)
+			json_add(blobs, json_object_new_string(hex.s));
+	}
+	json_set_int(answer, "fingerprints", (int64_t)json_count(p->prints));
+	remains_find(p->remains, p->store, &p->quarry);
+	remains_in_backups(p->remains, p->store, since);
+}
+
+static int plan(struct planner *p)
+{
+	const struct forgetting *what = p->what;
+
+	if (!what->skill && p->quarry.secret.n < SECRET_LEAST)
+		return log_error("the secret must have at least %d characters",
+				 SECRET_LEAST);
+	blobs_list(p->store, &p->all);
+	if (held_each(p->store, choose_by_name, p) < 0)
+		return -1;
+	if (what->file && !p->choices.n)
+		return log_error("no content of '%s' was stored; 'skilltrail "
+				 "show --files' lists a version's files",
+				 what->file);
+	if (!what->skill)
+		choose_by_secret(p);
+	/* The second time is for the blobs that are fingerprints. */
+	if (find_holders(p) < 0 || find_prints(p) < 0)
+		return -1;
+	return p->listed.n ? find_holders(p) : 0;
+}
+
+int forget_plan(struct store *s, const struct forgetting *what,
+		json_object *answer, json_object *request)
+{
+	struct planner p = { .store = s,
+			     .what = what,
+			     .quarry.hashes = &p.going,
+			     .remains = json_object_new_array(),
+			     .prints = json_set_array(request, "prints") };
+	int rc;
+
+	quarry_set_secret(&p.quarry, what->secret);
+	rc = plan(&p);
+	if (rc == 0)
+		describe(&p, answer, request);
+	json_set(answer, "remains", p.remains);
+	EACH (c, p.choices) {
+		json_object_put((*c)->holders);
+		free(*c);
+	}
+	free(p.choices.v);
+	free(p.all.v);
+	free(p.listed.v);
+	table_release(&p.chosen, NULL);
+	table_release(&p.going, NULL);
+	buf_release(&p.quarry.secret);
+	buf_release(&p.content);
+	return store_failed(s) ? -1 : rc;
+}

@@ -1,0 +1,156 @@
+#include "agent/upkeep/remains.h"
+
+#include <fts.h>
+
+#include "agent/store/backup.h"
+#include "agent/store/erase.h"
+#include "agent/store/version.h"
+#include "scanner/base/file.h"
+#include "scanner/base/path.h"
+#include "scanner/base/utf8.h"
+
+#define FILE_MAX (256 * MIB)
+
+static void squeeze(struct buf *out, struct span text)
+{
+	char *to = buf_room(out, text.n);
+	size_t n = 0;
+
+	for (size_t i = 0; i < text.n; i++)
+		if (!is_space(text.p[i]))
+			to[n++] = text.p[i];
+	buf_resize(out, n);
+}
+
+void quarry_set_secret(struct quarry *q, struct span secret)
+{
+	squeeze(&q->secret, secret);
+}
+
+bool quarry_in(const struct quarry *q, struct span content)
+{
+	struct buf scratch = { 0 }, text = { 0 };
+	bool found;
+
+	if (!q->secret.n)
+		return false;
+	squeeze(&text, utf8_from_saved(content, &scratch));
+	found = memmem(text.p, text.n, q->secret.p, q->secret.n);
+	buf_release(&scratch);
+	buf_release(&text);
+	return found;
+}
+
+void remains_add(json_object *list, const char *where, const char *place)
+{
+	json_object *o = json_add_object(list);
+
+	json_set_str(o, "where", where);
+	json_set_str(o, "place", place);
+}
+
+static void look_in_file(json_object *list, const struct quarry *q,
+			 const char *where, const char *path)
+{
+	struct buf content = { 0 };
+	struct digest hash;
+
+	if (file_read(path, &content, FILE_MAX) < 0) {
+		remains_add(list, "unread", path);
+	} else {
+		hash = digest_of(buf_span(&content));
+		if (table_get(q->hashes, digest_span(&hash)) ||
+		    quarry_in(q, buf_span(&content)))
+			remains_add(list, where, path);
+	}
+	buf_release(&content);
+}
+
+/* The disk is read, since the stored copy may have been forgotten before. */
+static void look_in_skills(json_object *list, struct store *s,
+			   const struct quarry *q)
+{
+	struct versions all = { 0 };
+
+	versions_latest(s, &all);
+	EACH (v, all) {
+		struct state state;
+
+		version_state(s, v, &state);
+		EACH (f, state.tree) {
+			char *path = path_join(v->path, f->path);
+
+			if (table_get(q->hashes, digest_span(&f->hash)))
+				remains_add(list, "live", path);
+			else if (q->secret.n &&
+				 (tree_has_content(f) || f->type == TREE_LARGE))
+				look_in_file(list, q, "live", path);
+			free(path);
+		}
+		state_release(&state);
+	}
+	versions_release(&all);
+}
+
+/* Only in its folders: closing one of SQLite's files would drop its locks. */
+static void look_in_state(json_object *list, struct store *s,
+			  const struct quarry *q)
+{
+	char *top[] = { xstrdup(store_dir(s)), NULL };
+	FTS *walk =
+		fts_open(top, FTS_PHYSICAL | FTS_COMFOLLOW | FTS_NOCHDIR, NULL);
+	const FTSENT *e;
+
+	while (walk && (e = fts_read(walk)))
+		if (e->fts_info == FTS_F && e->fts_level > 1)
+			look_in_file(list, q, "quarantine", e->fts_path);
+		else if (e->fts_info == FTS_DNR)
+			remains_add(list, "unread", e->fts_path);
+	if (walk)
+		fts_close(walk);
+	free(top[0]);
+}
+
+struct search {
+	json_object *list;
+	const struct quarry *quarry;
+};
+
+static bool look_in_entry(void *context, const struct entry *e)
+{
+	const struct search *k = context;
+
+	if (quarry_in(k->quarry, e->name) || quarry_in(k->quarry, e->path) ||
+	    quarry_in(k->quarry, e->body)) {
+		char *place = xformat("entry %lld", (long long)e->seq);
+
+		remains_add(k->list, "chain", place);
+		free(place);
+	}
+	return true;
+}
+
+void remains_find(json_object *list, struct store *s, const struct quarry *q)
+{
+	struct strings tables = { 0 };
+
+	look_in_skills(list, s, q);
+	look_in_state(list, s, q);
+	if (!q->secret.n)
+		return;
+	chain_each(s, 0, look_in_entry, &(struct search){ list, q });
+	tables_holding(s, buf_span(&q->secret), &tables);
+	EACH (table, tables)
+		remains_add(list, "table", *table);
+	strings_release(&tables);
+}
+
+void remains_in_backups(json_object *list, struct store *s, int64_t seq)
+{
+	struct strings dirs = { 0 };
+
+	backups_since(s, seq, &dirs);
+	EACH (dir, dirs)
+		remains_add(list, "backup", *dir);
+	strings_release(&dirs);
+}
