@@ -19,7 +19,7 @@ endif
 PACKAGES = gcc libc6-dev libjson-c-dev libpcre2-dev libsqlite3-dev libssl-dev \
 	libutf8proc-dev libyaml-dev libzstd-dev bubblewrap $(PACKAGES_$(INOTIFY))
 PACKAGES_tools = libinotifytools0-dev
-TEST_PACKAGES = libcmocka-dev libfaketime git jq patch sqlite3 strace
+TEST_PACKAGES = libcmocka-dev libfaketime git jq patch python3-cryptography sqlite3 strace
 
 LIBS = $(LIBS_$(INOTIFY)) -lcrypto -ljson-c -lpcre2-8 -lsqlite3 -lutf8proc \
 	-lyaml -lzstd -lm
@@ -51,7 +51,9 @@ LIBRARY = $(filter-out $(MAIN) $(HOOK) $(UNUSED),$(SOURCES))
 OBJECTS = $(patsubst %.c,$(BUILD)/%.o,$(LIBRARY)) $(BUILD)/rules.o
 UNIT_SOURCES = $(sort $(wildcard tests/unit/*.c))
 UNIT_TESTS = $(UNIT_SOURCES:%.c=$(BUILD)/%)
-C_FILES = $(SOURCES) $(UNIT_SOURCES) $(wildcard scanner/*/*.h agent/*/*.h tests/unit/*.h)
+SHIM = tests/preload/fail
+C_FILES = $(SOURCES) $(UNIT_SOURCES) $(SHIM).c \
+	$(wildcard scanner/*/*.h agent/*/*.h tests/unit/*.h)
 SCRIPTS = .ci/run tests/run $(wildcard scripts/*.sh tests/*.sh tests/e2e/*.sh eval/*.sh)
 JOBS = $(if $(findstring -j,$(MAKEFLAGS)),,-j$(shell nproc))
 
@@ -66,10 +68,10 @@ test:
 	@scripts/packages.sh $(PACKAGES) $(TEST_PACKAGES)
 	@$(MAKE) --no-print-directory $(JOBS) check
 
-check: all $(UNIT_TESTS)
+check: all $(UNIT_TESTS) $(BUILD)/$(SHIM).so
 	@tests/run $(BUILD) $(TESTS)
 
-soak: all $(UNIT_TESTS)
+soak: all $(UNIT_TESTS) $(BUILD)/$(SHIM).so
 	@SOAK=1 tests/run $(BUILD) $(TESTS)
 
 lint:
@@ -79,6 +81,8 @@ lint:
 	cppcheck --quiet --error-exitcode=1 --inline-suppr --std=c11 -I. \
 		--enable=warning,performance,portability -j $$(nproc) $(SOURCES)
 	shellcheck -x $(SCRIPTS)
+	flake8 scripts
+	mypy --strict --cache-dir=$(BUILD)/mypy scripts/*.py
 	yamllint --strict rules
 	for plugin in rules/setup/*.mjs; do node --check $$plugin || exit; done
 	mandoc -Tlint -Wwarning man/*
@@ -101,6 +105,11 @@ $(BUILD)/skilltrail-hook: $(BUILD)/$(HOOK:.c=.o)
 $(UNIT_TESTS): %: %.o $(OBJECTS)
 	@echo "  LINK $@"
 	@$(LINK) -o $@ $^ $(LIBS) -lcmocka $(LDLIBS)
+
+$(BUILD)/$(SHIM).so: $(SHIM).c $(BUILD)/flags
+	@echo "  CC   $<"
+	@mkdir -p $(@D)
+	@$(CC) $(LANGUAGE) $(WARNINGS) $(CFLAGS) -fPIC -shared -o $@ $<
 
 $(BUILD)/%.o: %.c $(BUILD)/flags
 	@echo "  CC   $<"

@@ -5,6 +5,7 @@
 #include "agent/cli/command.h"
 #include "agent/store/seal.h"
 #include "agent/store/verify.h"
+#include "agent/upkeep/shelves.h"
 #include "scanner/base/log.h"
 #include "scanner/base/path.h"
 
@@ -83,9 +84,10 @@ static enum status run(struct invocation *in)
 
 	if (!dir)
 		log_error("cannot tell where '%s' is", in->operands[0]);
-	else if (backup_prepare(dir) == 0 &&
+	else if (shelves_outside(state, dir) == 0 && backup_prepare(dir) == 0 &&
 		 (flag(in, "salvage") ? backup_salvage(state, dir, &torn)
-				      : copy(&in->settings, dir)) == 0)
+				      : copy(&in->settings, dir)) == 0 &&
+		 shelves_copy(state, dir) == 0)
 		status = check(in, dir, &torn);
 	strings_release(&torn);
 	free(cwd);

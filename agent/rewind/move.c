@@ -18,6 +18,7 @@ struct end {
 	int dir;
 	const char *name;
 	struct stat st; /* all zeros if nothing is there */
+	bool stays;	/* so that it is only copied */
 };
 
 static int fail(int error)
@@ -131,23 +132,23 @@ static int copy(const struct end *from, const struct end *to)
 
 static int move(struct end from, struct end to);
 
-static int move_child(int from, int to, const char *name)
+static int move_child(int from, int to, const char *name, bool stays)
 {
-	return move((struct end){ .dir = from, .name = name },
+	return move((struct end){ .dir = from, .name = name, .stays = stays },
 		    (struct end){ .dir = to, .name = name });
 }
 
 /* SKILL.md goes first, since that takes a skill out of service. */
-static int move_children(int from, int to)
+static int move_children(int from, int to, bool stays)
 {
 	struct listing list;
 	int rc = listing_read(&list, from);
 
 	if (rc == 0)
-		rc = move_child(from, to, SKILL_FILE);
+		rc = move_child(from, to, SKILL_FILE, stays);
 	EACH (child, list)
 		if (rc == 0)
-			rc = move_child(from, to, child->name);
+			rc = move_child(from, to, child->name, stays);
 	listing_release(&list);
 	return rc;
 }
@@ -165,10 +166,13 @@ static int move_folder(const struct end *from, const struct end *to)
 		return -1;
 	in = folder_enter(from->dir, from->name);
 	if (in >= 0 && (out = folder_enter(to->dir, to->name)) >= 0 &&
-	    folder_sync(to->dir) == 0 && move_children(in, out) == 0) {
+	    folder_sync(to->dir) == 0 &&
+	    move_children(in, out, from->stays) == 0) {
 		if (!to->st.st_mode)
 			copy_attributes(out, &from->st);
-		rc = unlinkat(from->dir, from->name, AT_REMOVEDIR);
+		rc = from->stays
+			     ? 0
+			     : unlinkat(from->dir, from->name, AT_REMOVEDIR);
 	}
 	file_close(in);
 	file_close(out);
@@ -178,21 +182,24 @@ static int move_folder(const struct end *from, const struct end *to)
 static int move(struct end from, struct end to)
 {
 	/* A crash in the middle of a copy leaves one, at either end. */
-	unlinkat(from.dir, FOLDER_TEMP, 0);
+	if (!from.stays)
+		unlinkat(from.dir, FOLDER_TEMP, 0);
 	unlinkat(to.dir, FOLDER_TEMP, 0);
 	if (look(&from) < 0 || look(&to) < 0)
 		return -1;
 	if (!from.st.st_mode)
 		return 0;
-	if (!to.st.st_mode && rename_new(from.dir, from.name, &to) == 0)
-		return folder_sync(to.dir);
-	if (!to.st.st_mode && errno != EXDEV)
-		return -1;
+	if (!to.st.st_mode && !from.stays) {
+		if (rename_new(from.dir, from.name, &to) == 0)
+			return folder_sync(to.dir);
+		if (errno != EXDEV)
+			return -1;
+	}
 	if (S_ISDIR(from.st.st_mode))
 		return move_folder(&from, &to);
 	if ((to.st.st_mode ? require_same(&from, &to) : copy(&from, &to)) < 0)
 		return -1;
-	return unlinkat(from.dir, from.name, 0);
+	return from.stays ? 0 : unlinkat(from.dir, from.name, 0);
 }
 
 /* Returns 1 if something is there, 0 if not, or -1. */
@@ -216,10 +223,11 @@ int move_check(const char *from, const char *to)
 	return there > 0 ? fail(EEXIST) : there;
 }
 
-int move_finish(const char *from, const char *to)
+static int transfer(const char *from, const char *to, bool stays)
 {
 	struct end a = { .dir = folder_of(from, false),
-			 .name = path_base(from) };
+			 .name = path_base(from),
+			 .stays = stays };
 	struct end b = { .name = path_base(to) };
 	int rc;
 
@@ -230,4 +238,14 @@ int move_finish(const char *from, const char *to)
 	file_close(a.dir);
 	file_close(b.dir);
 	return rc;
+}
+
+int move_finish(const char *from, const char *to)
+{
+	return transfer(from, to, false);
+}
+
+int move_copy(const char *from, const char *to)
+{
+	return transfer(from, to, true);
 }

@@ -12,4 +12,7 @@ int move_check(const char *from, const char *to);
  */
 int move_finish(const char *from, const char *to);
 
+/* The same, but the original stays. */
+int move_copy(const char *from, const char *to);
+
 #endif

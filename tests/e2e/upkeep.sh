@@ -203,7 +203,7 @@ test_a_backup_under_load_can_take_the_stores_place() {
 
 test_a_backup_replaces_nothing_and_is_checked() {
 	record one
-	run 2 backup "$STATE"
+	run 2 backup "$ROOT"
 	expect_in "$ERR" 'is not empty'
 	run 2 backup "$STATE/inner"
 	sql 'DELETE FROM blob'
