@@ -5,6 +5,7 @@
 #include "agent/rewind/patch.h"
 #include "agent/rewind/plan.h"
 #include "agent/store/blob.h"
+#include "agent/store/tombstone.h"
 #include "scanner/base/file.h"
 #include "scanner/base/path.h"
 #include "scanner/tree/snapshot.h"
@@ -133,7 +134,9 @@ static void plan_write(struct planner *k, const struct tree_file *old,
 	if (!is_held(k, &f)) {
 		plan_fault(k->part, "the record does not hold '%s'%s", f.path,
 			   f.type == TREE_LARGE ? ", which is over 16 MiB"
-						: "");
+			   : tombstone_time(k->plan->store, &f.hash)
+				   ? ", which was forgotten"
+				   : "");
 		return;
 	}
 	if (!clear_way(k, f.path)) {

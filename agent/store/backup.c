@@ -8,6 +8,7 @@
 #include "agent/store/expiry.h"
 #include "agent/store/key.h"
 #include "agent/store/mention.h"
+#include "agent/store/retained.h"
 #include "agent/store/signer.h"
 #include "agent/store/sql.h"
 #include "scanner/base/clock.h"
@@ -212,6 +213,7 @@ static void salvage(struct store *s, struct store *copy, struct strings *torn)
 	chain_each(copy, 0, index_again, copy);
 	/* Half of the evidence would mislead, and transcripts have it whole. */
 	evidence_reset(copy);
+	retained_reset(copy);
 	gap_append(copy,
 		   &(struct gap){ "salvaged", "",
 				  "the store was rebuilt from what could "

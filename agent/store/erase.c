@@ -1,6 +1,7 @@
 #include "agent/store/erase.h"
 
 #include "agent/store/health.h"
+#include "agent/store/held.h"
 #include "agent/store/sql.h"
 #include "scanner/base/log.h"
 
@@ -19,6 +20,44 @@ bool print_erase(struct store *s, int64_t id)
 		       "UPDATE print SET data = x'', size = 0, hash = random() "
 		       "WHERE id = ? AND size RETURNING 1",
 		       INT(id));
+}
+
+struct files {
+	struct table hashes;
+	struct table places; /* an entry's seq and an index into its tree */
+};
+
+static bool note_place(void *context, const struct held_blob *blob)
+{
+	int64_t place[] = { blob->entry->seq, (int64_t)blob->index };
+	struct files *f = context;
+
+	if (blob->role == HELD_FILE &&
+	    table_get(&f->hashes, digest_span(&blob->hash)))
+		table_add(&f->places, KEY(place));
+	return true;
+}
+
+void added_erase(struct store *s, const struct digests *blobs)
+{
+	struct files f = { 0 };
+	sqlite3_stmt *q;
+
+	EACH (hash, *blobs)
+		table_add(&f.hashes, digest_span(hash));
+	if (held_each(s, note_place, &f) < 0)
+		store_fail(s);
+	q = sql_query(s, "SELECT seq, file, rowid FROM added", NONE);
+	while (sql_row(s, q)) {
+		int64_t place[] = { sqlite3_column_int64(q, 0),
+				    sqlite3_column_int64(q, 1) };
+
+		if (table_get(&f.places, KEY(place)))
+			sql_run(s, "DELETE FROM added WHERE rowid = ?",
+				INT(sqlite3_column_int64(q, 2)));
+	}
+	table_release(&f.hashes, NULL);
+	table_release(&f.places, NULL);
 }
 
 void blobs_list(struct store *s, struct digests *out)

@@ -11,6 +11,9 @@ void prints_each(struct store *s, print_fn *fn, void *context);
 /* Empties it, so that it matches nothing. False if it was empty or gone. */
 bool print_erase(struct store *s, int64_t id);
 
+/* Drops the fingerprints of what versions added to these files. */
+void added_erase(struct store *s, const struct digests *blobs);
+
 /* Adds the hash of every blob. */
 void blobs_list(struct store *s, struct digests *out);
 

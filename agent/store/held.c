@@ -20,19 +20,21 @@ static bool by_version(struct store *s, const struct entry *e, held_fn *fn,
 	struct version v;
 	struct tree tree = { 0 };
 	struct buf bytes = { 0 };
-	bool ok = version_from_entry(&v, e) &&
-		  fn(context,
-		     &(struct held_blob){ HELD_TREE, v.tree, e, &v, NULL }) &&
-		  !blob_read(s, &v.tree, &bytes) &&
-		  tree_decode(&tree, buf_span(&bytes)) &&
-		  fn(context,
-		     &(struct held_blob){ HELD_LINES, v.lines, e, &v, NULL });
+	bool ok =
+		version_from_entry(&v, e) &&
+		fn(context,
+		   &(struct held_blob){ HELD_TREE, v.tree, e, &v, NULL, 0 }) &&
+		!blob_read(s, &v.tree, &bytes) &&
+		tree_decode(&tree, buf_span(&bytes)) &&
+		fn(context,
+		   &(struct held_blob){ HELD_LINES, v.lines, e, &v, NULL, 0 });
 
 	EACH (f, tree)
 		if (ok && tree_has_content(f))
 			ok = fn(context,
 				&(struct held_blob){ HELD_FILE, f->hash, e, &v,
-						     f->path });
+						     f->path,
+						     (size_t)(f - tree.v) });
 	tree_release(&tree);
 	buf_release(&bytes);
 	version_release(&v);

@@ -20,7 +20,8 @@ struct held_blob {
 	struct digest hash;
 	const struct entry *entry;
 	const struct version *version; /* NULL for HELD_LISTED */
-	const char *file;	       /* only for HELD_FILE */
+	const char *file;	       /* only for HELD_FILE, */
+	size_t index;		       /* with its place in the tree */
 };
 
 /* Return false to stop. */

@@ -32,6 +32,7 @@ struct planner {
 	struct table chosen; /* by hash */
 	VEC(struct choice *) choices;
 	struct table going; /* the hashes of those that go, or have gone */
+	struct table files; /* the hashes of all versions' files */
 	struct digests all, listed;
 	struct traces traces;
 	struct buf content;
@@ -50,19 +51,22 @@ static void choose(struct planner *p, const struct digest *hash)
 	PUSH(p->choices, c);
 }
 
-static bool is_asked_for(const struct forgetting *what, const struct held *blob)
+static bool is_asked_for(const struct forgetting *what,
+			 const struct held_blob *blob)
 {
 	return blob->role == HELD_FILE && blob->version->skill == what->skill &&
 	       (!what->version || blob->version->number == what->version) &&
 	       (!what->file || str_eq(blob->file, what->file));
 }
 
-static bool choose_by_name(void *context, const struct held *blob)
+static bool choose_by_name(void *context, const struct held_blob *blob)
 {
 	struct planner *p = context;
 
 	if (is_asked_for(p->what, blob))
 		choose(p, &blob->hash);
+	if (blob->role == HELD_FILE)
+		table_add(&p->files, digest_span(&blob->hash));
 	if (blob->role == HELD_LISTED)
 		PUSH(p->listed, blob->hash);
 	return true;
@@ -77,7 +81,7 @@ static void choose_by_secret(struct planner *p)
 			choose(p, hash);
 }
 
-static bool note_holder(void *context, const struct held *blob)
+static bool note_holder(void *context, const struct held_blob *blob)
 {
 	struct planner *p = context;
 	struct choice *c = table_get(&p->chosen, digest_span(&blob->hash));
@@ -118,7 +122,22 @@ static int find_holders(struct planner *p)
 	return rc;
 }
 
-enum pass { MARK, UNMARK, TRACE };
+/*
+ * A line is lost if it is in a file that goes and in none that stays. Each step
+ * of finding those, and of acting on them, is a pass over some of the blobs.
+ */
+enum pass { MARK, UNMARK, CHOOSE_COPIES, TRACE };
+
+static bool is_in_pass(const struct planner *p, const struct digest *hash,
+		       enum pass pass)
+{
+	bool file = table_get(&p->files, digest_span(hash));
+	bool goes = table_get(&p->going, digest_span(hash));
+
+	if (pass == CHOOSE_COPIES)
+		return !file;
+	return pass == UNMARK ? file && !goes : goes;
+}
 
 /* `lost` has 1 for each line that is marked, by its hash. */
 static void pass_over(struct planner *p, const struct digest *hash,
@@ -133,29 +152,26 @@ static void pass_over(struct planner *p, const struct digest *hash,
 		struct span text = span_trim(line);
 		uint64_t key = hash_bytes(text) | 1;
 
-		if (pass == MARK && text.n >= TELLING_LINE) {
-			*map_at(lost, key) = 1;
-		} else if (pass != MARK && map_get(lost, key)) {
-			*map_at(lost, key) = 0;
-			if (pass == TRACE)
-				traces_add(&p->traces, text);
-		}
+		if (pass == MARK ? text.n < TELLING_LINE : !map_get(lost, key))
+			continue;
+		if (pass == CHOOSE_COPIES)
+			choose(p, hash);
+		else
+			*map_at(lost, key) = pass == MARK;
+		if (pass == TRACE)
+			traces_add(&p->traces, text);
 	}
 	buf_release(&scratch);
 }
 
-/* Lines that stay in the store anyway need not leave the fingerprints. */
-static void trace_lost_lines(struct planner *p)
+static void follow_lost_lines(struct planner *p)
 {
 	struct map lost = { 0 };
 
 	for (enum pass pass = MARK; pass <= TRACE; pass++)
-		EACH (hash, p->all) {
-			bool stays = !table_get(&p->going, digest_span(hash));
-
-			if (stays == (pass == UNMARK))
+		EACH (hash, *(pass == CHOOSE_COPIES ? &p->listed : &p->all))
+			if (is_in_pass(p, hash, pass))
 				pass_over(p, hash, pass, &lost);
-		}
 	map_release(&lost);
 }
 
@@ -180,14 +196,15 @@ static int find_prints(struct planner *p)
 	scheme_init(&scheme, &key);
 	p->traces.draft.scheme = &scheme;
 	if (p->what->skill)
-		trace_lost_lines(p);
+		follow_lost_lines(p);
 	while (span_line(&rest, &line))
 		if (line.n >= MIN(TELLING_LINE, p->what->secret.n))
 			traces_add(&p->traces, line);
 	traces_finish(&p->traces);
 	prints_each(p->store, check_print, p);
 	EACH (hash, p->listed)
-		if (!blob_read(p->store, hash, &p->content) &&
+		if (!table_get(&p->files, digest_span(hash)) &&
+		    !blob_read(p->store, hash, &p->content) &&
 		    traces_in(&p->traces, buf_span(&p->content)))
 			choose(p, hash);
 	traces_release(&p->traces);
@@ -242,7 +259,7 @@ static int plan(struct planner *p)
 				 what->file);
 	if (!what->skill)
 		choose_by_secret(p);
-	/* The second time is for the blobs that are fingerprints. */
+	/* The second time is for the blobs that were made from the rest. */
 	if (find_holders(p) < 0 || find_prints(p) < 0)
 		return -1;
 	return p->listed.n ? find_holders(p) : 0;
@@ -272,6 +289,7 @@ int forget_plan(struct store *s, const struct forgetting *what,
 	free(p.listed.v);
 	table_release(&p.chosen, NULL);
 	table_release(&p.going, NULL);
+	table_release(&p.files, NULL);
 	buf_release(&p.quarry.secret);
 	buf_release(&p.content);
 	return store_failed(s) ? -1 : rc;

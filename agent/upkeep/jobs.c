@@ -72,13 +72,15 @@ int job_forget(struct engine *e, json_object *request, json_object *reply)
 			PUSH(blobs, hash);
 	JSON_EACH (id, json_get(request, "prints"))
 		prints += print_erase(s, json_int(id.v, ""));
+	if (blobs.n)
+		added_erase(s, &blobs);
 	if (blobs.n || prints)
 		tombstone_append(s, &blobs, prints);
 	free(blobs.v);
 	return commit_so_far(e, true);
 }
 
-static bool note_held(void *held, const struct held *blob)
+static bool note_held(void *held, const struct held_blob *blob)
 {
 	table_add(held, digest_span(&blob->hash));
 	return true;

@@ -208,8 +208,7 @@ test_what_lies_beyond_a_bad_page_is_saved() {
 	expect_in "$OUT" "part of the table 'entry' could not be read"
 	saved=$(sqlite3 "$TMPDIR/new/store.db" "SELECT count(*), max(seq) FROM entry
 		WHERE type = 'version'")
-	[ "${saved%|*}" -gt 45 ] && [ "${saved%|*}" -lt 61 ] && [ "${saved#*|}" = 61 ] ||
-		fail "saved $saved"
+	((${saved%|*} > 45 && ${saved%|*} < 61 && ${saved#*|} == 61)) || fail "saved $saved"
 }
 
 test_a_store_cut_short_is_left_alone_and_saved_in_part() {

@@ -15,7 +15,7 @@ keep_checkpoint() {
 # Both verifiers agree on the record and what was kept.
 expect_both() {
 	local said status=0
-	skilltrail export >"$TMPDIR/export"
+	skilltrail export >"$TMPDIR/export" || [ ! -e "$STATE" ]
 	said=$("$TOP/scripts/verify_export.py" "$TMPDIR/export" \
 		--checkpoint "$KEPT" --key "$KEY") || status=$?
 	expect "$status ${said%%:*}" "$1 $2"
@@ -274,9 +274,9 @@ test_an_edit_to_any_table_is_caught() {
 		if [ "$(sql "SELECT count(*) FROM \"$table\"")" != 0 ]; then
 			while IFS='|' read -r column type; do
 				case $type in
-				TEXT) type="\"$column\" || 'x'" ;;
-				BLOB) type="CAST(\"$column\" || 'x' AS BLOB)" ;;
-				*) type="~\"$column\"" ;;
+				TEXT) type="ifnull(\"$column\", '') || 'x'" ;;
+				BLOB) type="CAST(ifnull(\"$column\", '') || 'x' AS BLOB)" ;;
+				*) type="~ifnull(\"$column\", 0)" ;;
 				esac
 				expect_caught "UPDATE \"$table\" SET \"$column\" = $type"
 				tested=$((tested + 1))

@@ -7,11 +7,15 @@
 SECRET=ghp_Zq81LmXw0Rt5Kv7YbN3cJd9Hs2Fa6Ue4GpTo
 LEAK="Deploy with the token $SECRET from the vault."
 
-# usage: on_disk HEX
-# Are these bytes in any file of the state folder?
+# usage: on_disk HEX...
+# Prints how many of these strings of bytes are in the state folder's files.
 on_disk() {
+	local hex count=0
 	find "$STATE" -type f -exec cat {} + | od -An -v -tx1 | tr -d ' \n' >"$TMPDIR/hex"
-	grep -qF "$1" "$TMPDIR/hex"
+	for hex in "$@"; do
+		! grep -qF "$hex" "$TMPDIR/hex" || count=$((count + 1))
+	done
+	echo "$count"
 }
 
 stored_bytes() {
@@ -32,7 +36,7 @@ test_forget_only_previews_without_yes() {
 }
 
 test_a_secret_and_its_fingerprints_leave_the_disk() {
-	local blob print query
+	local blob print added query
 	watch_demo
 	feed_source s1 user typed "Here is my token: $SECRET, keep it safe."
 	print=$(sql 'SELECT lower(hex(data)) FROM print')
@@ -41,11 +45,12 @@ test_a_secret_and_its_fingerprints_leave_the_disk() {
 	record "$LEAK" three
 	rm -r "$ROOT/other"
 	blob=$(stored_bytes demo@2)
+	added=$(sql 'SELECT lower(hex(print)) FROM added WHERE skill = 1 AND version = 2')
 	skilltrail checkpoint >"$TMPDIR/kept"
-	on_disk "$blob" && on_disk "$print" || fail 'the search finds nothing'
+	expect "$(on_disk "$blob" "$print" "$added")" 3
 	run 0 forget --secret --yes --json <<<"$SECRET"
 	expect "$(jq -c '[(.files | length), .fingerprints, .remains]' <<<"$OUT")" '[2,1,[]]'
-	! on_disk "$blob" && ! on_disk "$print" || fail 'it is still on the disk'
+	expect "$(on_disk "$blob" "$print" "$added")" 0
 	expect_verdict 0 INTACT --checkpoint "$TMPDIR/kept"
 	expect_in "$OUT" '"forgotten":2'
 	for query in 'show demo@2' 'diff demo@2' 'diff demo' 'blame demo@2' 'show other'; do
@@ -144,7 +149,7 @@ test_forget_fails_while_a_reader_holds_the_old_pages() {
 	echo .quit >&"${COPROC[1]}"
 	wait
 	run 0 gc
-	! on_disk "$blob" || fail 'it is still on the disk'
+	expect "$(on_disk "$blob")" 0
 }
 
 test_gc_applies_retention_and_gives_the_space_back() {

@@ -4,8 +4,8 @@
  *	FAIL_AT		the number of the call, from 1
  *	FAIL_HOW	"once" for an I/O error, "full" for a disk that stays
  *			full, or "kill" for half a write and then SIGKILL
- *	FAIL_MARK	a file that is made when the call is reached. A full disk
- *			has room again once it is removed.
+ *	FAIL_MARK	a file that is made when the call is reached. A full
+ *disk has room again once it is removed.
  */
 #include <errno.h>
 #include <fcntl.h>
