@@ -159,20 +159,25 @@ static bool looks_like_host(const char *text)
 		span_is(host, "localhost"));
 }
 
+static bool is_file(const struct parser *p, const char *path)
+{
+	return path &&
+	       (access(path, F_OK) == 0 || is_on_record(p, SOURCE_FILE, path));
+}
+
 /* For what is no skill. False if it is nothing else either. */
 static bool take_other(struct parser *p, const char *text, const char *path)
 {
-	bool is_file = path && (access(path, F_OK) == 0 ||
-				is_on_record(p, SOURCE_FILE, path));
+	bool file = is_file(p, path);
 
 	/* A mirror of a site is often a folder that is named after it. */
 	if (looks_like_host(text) &&
-	    (!is_file || is_on_record(p, SOURCE_WEB, text))) {
+	    (!file || is_on_record(p, SOURCE_WEB, text))) {
 		take_web(p, text);
 	} else if (is_on_record(p, SOURCE_TOOL, text) && !strchr(text, '/')) {
 		add_address(p, address_of(SOURCE_TOOL, text));
 		name(p, SUSPECT_TOOL, text);
-	} else if (is_file || (path && strchr(text, '/'))) {
+	} else if (file || (path && strchr(text, '/'))) {
 		take_file(p, path);
 	} else {
 		return false;
@@ -180,24 +185,53 @@ static bool take_other(struct parser *p, const char *text, const char *path)
 	return true;
 }
 
+/*
+ * Failing to find a skill takes a look at every one, for the sake of a
+ * suggestion. This spares what is plainly something else.
+ */
+static bool is_no_skill(const struct parser *p, const char *text,
+			const char *path)
+{
+	char *real = path ? path_real(path) : NULL;
+	struct versions named = { 0 };
+	struct version holder = { 0 };
+	bool none;
+
+	versions_named(p->store, text, &named);
+	if (named.n || str_eq(text, SKILL_FILE))
+		none = false;
+	else if (strchr(text, '/'))
+		none = real && is_on_record(p, SOURCE_FILE, path) &&
+		       !select_holder(p->store, real, &holder);
+	else
+		none = looks_like_host(text) ||
+		       is_on_record(p, SOURCE_TOOL, text);
+	versions_release(&named);
+	version_release(&holder);
+	free(real);
+	return none;
+}
+
 static int take_local(struct parser *p, const char *text, struct buf *why)
 {
 	char *path = path_absolute(p->cwd, text);
-	bool is_path = strchr(text, '/'), numbered;
+	bool is_path = strchr(text, '/'), numbered = false;
 	struct version v = { 0 };
-	int rc = 0;
+	int rc = SELECT_UNKNOWN;
 
 	/* In a skill's own folder, any relative path would name the skill. */
-	if (is_path && looks_like_host(text) &&
-	    (!path || access(path, F_OK) < 0) &&
-	    !(path && is_on_record(p, SOURCE_FILE, path)))
+	if (is_path && looks_like_host(text) && !is_file(p, path)) {
 		take_web(p, text);
-	else if (!(rc = select_version(p->store, p->cwd, text, &v, &numbered,
-				       why)))
+		free(path);
+		return 0;
+	}
+	if (!is_no_skill(p, text, path))
+		rc = select_version(p->store, p->cwd, text, &v, &numbered, why);
+	if (rc == 0)
 		take_skill(p, &v, numbered, is_path ? path : NULL);
 	else if (rc == SELECT_UNKNOWN && take_other(p, text, path))
 		rc = 0;
-	if (!rc)
+	if (rc == 0)
 		buf_resize(why, 0);
 	version_release(&v);
 	free(path);

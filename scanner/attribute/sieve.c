@@ -7,11 +7,12 @@
 /* A line with fewer words has too few pairs, and is known by its runs too. */
 #define SHORT_LINE 8
 
-#define ANCHOR_KINDS (1U << GRAM_EXACT | 1U << GRAM_JOINT)
+#define ANCHOR_KINDS (1U << GRAM_STEM | 1U << GRAM_EXACT | 1U << GRAM_JOINT)
 
 /*
- * The rare phrases that a match needs with a single text. Ten times the texts
- * take one more; for a sentence, a hundred times.
+ * The rare phrases that a match needs with a single text. A thousand times the
+ * texts take four more. A sentence is not shared by chance, and takes one more
+ * at the most.
  */
 #define SENTENCE_NEEDS 2
 #define ANCHOR_NEEDS 1
@@ -80,22 +81,26 @@ bool is_sentence(const struct draft *d, const struct match *m)
 		       (size_t)SHORT_LINE * 100;
 }
 
-static size_t decades(size_t texts)
+static size_t surcharge(size_t texts)
 {
-	return (size_t)log10((double)MAX(texts, 1));
+	return (size_t)log10((double)MAX(texts, 1)) * 4 / 3;
+}
+
+static size_t sentence_needs(size_t texts)
+{
+	return SENTENCE_NEEDS + (surcharge(texts) > 1);
 }
 
 bool rarity_suffices(struct rarity r, bool sentence, size_t texts)
 {
-	return (sentence && r.phrases >= SENTENCE_NEEDS + decades(texts) / 2) ||
-	       r.phrases >=
-		       (r.anchor ? ANCHOR_NEEDS : OTHER_NEEDS) + decades(texts);
+	return (sentence && r.phrases >= sentence_needs(texts)) ||
+	       r.phrases >= (r.anchor ? ANCHOR_NEEDS : OTHER_NEEDS) +
+				    surcharge(texts);
 }
 
 size_t rarity_floor(size_t texts)
 {
-	return MIN(SENTENCE_NEEDS + decades(texts) / 2,
-		   ANCHOR_NEEDS + decades(texts));
+	return MIN(sentence_needs(texts), ANCHOR_NEEDS + surcharge(texts));
 }
 
 void sieve_add(struct sieve *s, size_t owner, const struct draft *d,

@@ -144,3 +144,21 @@ test_a_line_that_is_cut_or_reworded_keeps_what_remains() {
 	unseen deploy 'Purge the edge cache before lunch.'
 	expect "$(origins deploy 5)" "web $PAGE strong recorded"
 }
+
+test_a_sentence_and_a_token_are_found_among_many_texts() {
+	mkdir -p "$ROOT"
+	awk 'BEGIN {
+		srand(1)
+		for (page = 1; page <= 1200; page++) {
+			printf "{\"type\":\"source\",\"session\":\"s%d\",\"kind\":\"web\",", page / 50
+			printf "\"locator\":\"https://other.example/%d\",\"text\":\"", page
+			for (i = 0; i < 100; i++)
+				printf "w%dx ", rand() * 300
+			print "Sync the edge cache with its token.\"}"
+		}
+	}' | run 0 feed
+	feed_source s web "$PAGE" "$PURGE It reads QUUX_SYNC_TOKEN."
+	unseen deploy "$PURGE" 'Export QUUX_SYNC_TOKEN first' 'Sync the edge cache with its token.' \
+		"$(printf 'w%dx ' {1..40})"
+	expect "$(traced deploy)" "$PAGE 1 2"
+}
