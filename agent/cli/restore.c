@@ -19,26 +19,37 @@ static char *file_named(const struct invocation *in, const struct version *v)
 	return file;
 }
 
+static int plan_default(struct plan *p, struct version *v, const char *file)
+{
+	if (!file && restore_link(p, v))
+		return 0;
+	if (restore_choose(p->store, v, file) < 0 ||
+	    restore_version(p, v, file) < 0)
+		return -1;
+	if (!p->op.parts.n && v->number > 1)
+		log_note("the version before this one is %s@%lld", v->name,
+			 (long long)v->number - 1);
+	return 0;
+}
+
 static int plan_skill(struct invocation *in, struct plan *p, int64_t time)
 {
 	struct version v;
-	char *file = NULL;
 	bool numbered;
-	int rc = subject_choose(p->store, in->operands[0], &v, &numbered);
+	char *file;
+	int rc;
 
-	if (rc == 0)
-		file = file_named(in, &v);
-	if (rc == 0 && numbered && time)
+	if (subject_choose(p->store, in->operands[0], &v, &numbered) < 0)
+		return -1;
+	file = file_named(in, &v);
+	if (numbered && time)
 		rc = log_error("give a version or --at, not both");
-	else if (rc == 0 && time)
-		rc = restore_choose_at(p->store, &v, time);
-	else if (rc == 0 && !numbered)
-		rc = restore_choose(p->store, &v, file);
-	if (rc == 0)
+	else if (!numbered && !time)
+		rc = plan_default(p, &v, file);
+	else if (time && restore_choose_at(p->store, &v, time) < 0)
+		rc = -1;
+	else
 		rc = restore_version(p, &v, file);
-	if (rc == 0 && !p->op.parts.n && !numbered && !time && v.number > 1)
-		log_note("the version before this one is %s@%lld", v.name,
-			 (long long)v.number - 1);
 	version_release(&v);
 	free(file);
 	return rc;

@@ -146,6 +146,10 @@ static enum status run(struct invocation *in)
 	    prepare(in, rw.store, &r, &blind) == 0 &&
 	    (flag(in, "yes") ? revoke_run(&rw, &r, o)
 			     : revoke_preview(&rw, &r, o)) == 0) {
+		if (json_true(o, "damaged"))
+			log_note("%s",
+				 blind = "a part of the record is damaged, "
+					 "and could not be searched");
 		json_set_str(o, "blind", blind);
 		status = falls_short(o) ? STATUS_FINDINGS
 			 : blind	? STATUS_BLIND

@@ -23,18 +23,19 @@ int inquest_open(struct inquest *q, struct store *s, const struct revocation *r)
 {
 	struct digest key = { 0 };
 	bool keyed = key_read(s, &key);
-	int rc;
+	int rc = 0;
 
 	*q = (struct inquest){ .revocation = r->id, .lineage.store = s };
 	scheme_init(&q->scheme, &key);
 	if (!suspect_decode(&q->suspect, r->source))
-		return log_error("revocation %lld cannot be read; run "
-				 "'skilltrail verify'",
-				 (long long)r->id);
-	rc = remnants_load(&q->remnants, s, r->id, keyed ? key_id(&key) : 0);
+		rc = log_error("revocation %lld cannot be read; run "
+			       "'skilltrail verify'",
+			       (long long)r->id);
+	rc |= remnants_load(&q->remnants, s, r->id, keyed ? key_id(&key) : 0);
 	remnants_seal(&q->remnants, &q->scheme);
-	return descent_find(&q->descent, &q->lineage, &q->suspect) < 0 ? -1
-								       : rc;
+	rc |= descent_find(&q->descent, &q->lineage, &q->suspect);
+	q->lineage.damaged = rc < 0;
+	return rc;
 }
 
 void inquest_close(struct inquest *q)
@@ -139,10 +140,12 @@ static void match_file(struct inquest *q, const struct version *v,
 	bool code = q->suspect.skill && !str_eq(f->path, SKILL_FILE);
 	struct buf bytes = { 0 };
 	struct lines lines;
+	const char *fault = NULL;
 	uint8_t *likes;
 
 	if (tree_has_content(f))
-		blob_read(q->lineage.store, &f->hash, &bytes);
+		fault = blob_read(q->lineage.store, &f->hash, &bytes);
+	q->lineage.damaged |= fault && !str_eq(fault, BLOB_FORGOTTEN);
 	lines_init(&lines, buf_span(&bytes));
 	likes = remnants_match(&q->remnants, &q->scheme, lines.v, lines.n);
 	for (size_t i = 0; i < lines.n; i++) {

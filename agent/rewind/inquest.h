@@ -15,7 +15,10 @@ struct inquest {
 	struct remnants remnants;
 };
 
-/* With the remnants that are on record. Close it either way; do not move it. */
+/*
+ * With the remnants that are on record. Where the record is damaged it fails,
+ * sets lineage.damaged, and can still be used on the rest. Do not move it.
+ */
 int inquest_open(struct inquest *q, struct store *s,
 		 const struct revocation *r);
 void inquest_close(struct inquest *q);

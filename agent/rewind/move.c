@@ -153,6 +153,16 @@ static int move_children(int from, int to, bool stays)
 	return rc;
 }
 
+/* With its mode from the start, since a crash may come before a chmod. */
+static int make_like(const struct end *from, const struct end *to)
+{
+	mode_t mask = umask(0);
+	int rc = mkdirat(to->dir, to->name, (from->st.st_mode & 01777) | 0700);
+
+	umask(mask);
+	return rc;
+}
+
 static int move_folder(const struct end *from, const struct end *to)
 {
 	struct stat parent;
@@ -161,8 +171,7 @@ static int move_folder(const struct end *from, const struct end *to)
 	/* What is mounted here is not the skill's to take along. */
 	if (fstat(from->dir, &parent) < 0 || parent.st_dev != from->st.st_dev)
 		return fail(EBUSY);
-	if (!to->st.st_mode &&
-	    mkdirat(to->dir, to->name, (from->st.st_mode & 0777) | 0700) < 0)
+	if (!to->st.st_mode && make_like(from, to) < 0)
 		return -1;
 	in = folder_enter(from->dir, from->name);
 	if (in >= 0 && (out = folder_enter(to->dir, to->name)) >= 0 &&

@@ -268,6 +268,24 @@ int restore_version(struct plan *p, const struct version *v, const char *file)
 	return rc;
 }
 
+bool restore_link(struct plan *p, const struct version *latest)
+{
+	struct version last;
+	struct part *part;
+
+	if (latest->change != CHANGE_REMOVED || !holds_skill(latest->path) ||
+	    !version_get(p->store, latest->skill, latest->number - 1, &last))
+		return false;
+	part = plan_part(p, latest);
+	part->basis = last.number;
+	check_revoked(p->store, part, &last);
+	if (!part->fault)
+		plan_route(part, &last);
+	plan_tidy(p);
+	version_release(&last);
+	return true;
+}
+
 static bool is_as_it_was(const struct version *v, const struct version *latest)
 {
 	return digest_eq(&v->tree, &latest->tree) &&

@@ -17,6 +17,12 @@ int restore_choose_at(struct store *s, struct version *v, int64_t time);
 int restore_version(struct plan *p, const struct version *v, const char *file);
 
 /*
+ * If a skill is gone only because its link is, puts just that back, since its
+ * files may have been worked on unseen. Else false.
+ */
+bool restore_link(struct plan *p, const struct version *latest);
+
+/*
  * Each skill that was at or below an absolute path, as and where it was. Skills
  * that have come since stay.
  */

@@ -14,6 +14,7 @@ struct pass {
 	struct rewind *rw;
 	const struct revocation *r;
 	bool preview;
+	bool damaged; /* that must not stop it, or it could never be finished */
 	struct plan plans[STAGES];
 	struct closure closure;
 };
@@ -125,15 +126,13 @@ static int tell_writer(struct pass *k, const char *job, json_object *request)
 static int block(struct pass *k)
 {
 	struct inquest q;
-	int rc = inquest_open(&q, k->rw->store, k->r);
 
-	if (rc == 0) {
-		closure_find(&k->closure, &q, k->r, false);
-		plan_blocking(k, STAGE_BLOCK);
-	}
+	inquest_open(&q, k->rw->store, k->r);
+	closure_find(&k->closure, &q, k->r, false);
+	plan_blocking(k, STAGE_BLOCK);
 	closure_release(&k->closure);
 	inquest_close(&q);
-	return rc < 0 ? -1 : carry_out(k, STAGE_BLOCK);
+	return carry_out(k, STAGE_BLOCK);
 }
 
 /* The watcher is spared the search: it screens only what came after "upto". */
@@ -157,20 +156,17 @@ static json_object *search_result(const struct pass *k, const struct inquest *q)
 
 static int search(struct pass *k)
 {
-	json_object *result = NULL;
+	json_object *result;
 	struct inquest q;
-	int rc = inquest_open(&q, k->rw->store, k->r);
 
-	if (rc == 0) {
-		remnants_gather(&q.remnants, &q.descent,
-				k->r->mode == MODE_STRICT);
-		remnants_seal(&q.remnants, &q.scheme);
-		closure_find(&k->closure, &q, k->r, true);
-		if (!k->preview)
-			result = search_result(k, &q);
-	}
+	inquest_open(&q, k->rw->store, k->r);
+	remnants_gather(&q.remnants, &q.descent, k->r->mode == MODE_STRICT);
+	remnants_seal(&q.remnants, &q.scheme);
+	closure_find(&k->closure, &q, k->r, true);
+	result = k->preview ? NULL : search_result(k, &q);
+	k->damaged = q.lineage.damaged;
 	inquest_close(&q);
-	if (rc < 0 || (result && tell_writer(k, ENTRY_REMNANTS, result) < 0))
+	if (result && tell_writer(k, ENTRY_REMNANTS, result) < 0)
 		return -1;
 	plan_blocking(k, STAGE_SEARCH);
 	return carry_out(k, STAGE_SEARCH);
@@ -210,19 +206,20 @@ static int release(struct pass *k)
 	struct plan *p = start_plan(k, STAGE_SEARCH);
 	struct revocations list = { 0 };
 	struct inquest q;
-	int rc = inquest_open(&q, p->store, k->r);
 
 	revocations_get(p->store, &list);
-	revocations_find(&list, k->r->id)->undone = true;
-	if (rc == 0)
-		closure_find(&k->closure, &q, k->r, true);
+	EACH (r, list)
+		r->undone |= r->id == k->r->id;
+	inquest_open(&q, p->store, k->r);
+	closure_find(&k->closure, &q, k->r, true);
+	k->damaged = q.lineage.damaged;
 	EACH (m, k->closure)
 		if (m->fate == FATE_QUARANTINED)
-			rc |= plan_release_of(p, &list, m);
+			k->damaged |= plan_release_of(p, &list, m) < 0;
 	SORT(p->op.parts, latest_first);
 	revocations_release(&list);
 	inquest_close(&q);
-	return rc < 0 ? -1 : carry_out(k, STAGE_SEARCH);
+	return carry_out(k, STAGE_SEARCH);
 }
 
 static void tell_story(const struct pass *k, json_object *o)
@@ -231,6 +228,7 @@ static void tell_story(const struct pass *k, json_object *o)
 
 	json_set_str(o, "mode", mode_name(k->r->mode));
 	json_set_bool(o, "undone", k->r->undone);
+	json_set_bool(o, "damaged", k->damaged);
 	answer_closure(o, &k->closure);
 	operations = json_set_array(o, "operations");
 	for (enum stage i = 0; i < STAGES; i++)
@@ -256,8 +254,12 @@ static void answer(const struct pass *k, json_object *o)
 
 static int take_pass(struct pass *k, json_object *o)
 {
-	int rc = k->r->undone ? release(k) : block(k) < 0 ? -1 : search(k);
+	int rc;
 
+	if (k->r->undone)
+		rc = release(k);
+	else
+		rc = block(k) < 0 ? -1 : search(k);
 	for (enum stage i = 0; i < STAGES; i++)
 		closure_apply(&k->closure, &k->plans[i].op);
 	if (rc == 0 && !k->preview) {

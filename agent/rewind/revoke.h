@@ -17,8 +17,9 @@ int revoke_prepare_undo(struct revocation *r, struct store *s, int64_t id,
 			const char *why);
 
 /*
- * Both fill `o` with id, source, mode, undone, skills, changes, operations, and
- * the names in quarantined, not_blocked, unresolved, waived and released.
+ * Both fill `o` with id, source, mode, undone, damaged, skills, changes,
+ * operations, and the names in quarantined, not_blocked, unresolved, waived and
+ * released.
  */
 int revoke_preview(struct rewind *rw, const struct revocation *r,
 		   json_object *o);

@@ -209,8 +209,14 @@ test_the_link_that_reached_a_skill_comes_back() {
 	ln -s ~/dotfiles/demo "$SKILL"
 	run 0 sync
 	rm -r "$ROOT"
+	run 0 sync
+	echo unseen >>~/dotfiles/demo/SKILL.md
 	run 0 restore demo --yes
 	expect "$(readlink "$SKILL") $(changes)" "$HOME/dotfiles/demo found removed created"
+	expect "$(tail -n 1 "$FILE")" unseen
+	rm -r "$ROOT" ~/dotfiles
+	run 0 restore demo@1 --yes
+	expect "$(readlink "$SKILL") $(tail -n 1 "$FILE")" "$HOME/dotfiles/demo text"
 }
 
 test_undo_leaves_later_work_alone() {

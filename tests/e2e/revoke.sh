@@ -228,6 +228,38 @@ test_a_read_only_store_is_not_blocked() {
 	expect "$(ls ~/.claude/skills)" ''
 }
 
+test_a_linked_skill_in_a_read_only_store_loses_its_link() {
+	skip_as_root
+	make_linked_skill
+	chmod -R a-w ~/dotfiles
+	run 1 revoke demo --yes --json
+	expect "$(jq ".not_blocked | length" <<<"$OUT")$(ls "$ROOT")" 1
+	revoke --undo "$(jq .id <<<"$OUT")"
+	grep -q Purge "$FILE"
+}
+
+test_a_move_that_fails_half_way_is_rolled_back() {
+	local before
+	skip_as_root
+	state_elsewhere
+	make_linked_skill
+	chmod a-w ~/dotfiles/demo/.git
+	before=$(everything)
+	run 1 revoke demo --yes
+	expect_in "$OUT" 'NOT BLOCKED'
+	expect "$(everything) $(changes)" "$before found"
+}
+
+test_damage_to_the_record_does_not_stop_a_revocation() {
+	family
+	sql "UPDATE blob SET data = x'00' WHERE lower(hex(hash)) = (SELECT body->>'lines'
+		FROM entry WHERE type = 'version' AND name = 'grandchild')"
+	run 3 revoke "$PAGE" --yes
+	expect_in "$ERR" 'could not be searched'
+	expect_not_in "$(in_service)" mixed
+	expect "$(ask .unfinished status)" null
+}
+
 test_a_quarantine_within_a_root_is_refused() {
 	make_skill "$SKILL" "$PURGE"
 	SKILLTRAIL_ROOTS=~/.local run 1 revoke demo --yes
