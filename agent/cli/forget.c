@@ -125,7 +125,7 @@ static void print_remains(struct output *out, json_object *remains)
 	grid_print(&g, out);
 }
 
-static void print(struct output *out, json_object *o, bool done)
+static void print(struct output *out, json_object *o, bool by_name, bool done)
 {
 	const char *verb = done ? "erased" : "would erase";
 	long long prints = json_int(o, "fingerprints");
@@ -141,6 +141,10 @@ static void print(struct output *out, json_object *o, bool done)
 		output_line(out, YELLOW,
 			    "Other versions have what is kept. Name the file "
 			    "to erase it from all.");
+	if (any && by_name)
+		output_line(out, DIM,
+			    "Other files may have the same lines; --secret "
+			    "finds a text in all.");
 	if (!any)
 		output_line(out, PLAIN, "There is nothing to erase.");
 	print_remains(out, json_get(o, "remains"));
@@ -163,7 +167,7 @@ static int forget(struct invocation *in, struct span secret, json_object *o)
 	}
 	json_set_bool(o, "erased", reply);
 	if (rc == 0 && !in->json)
-		print(&in->out, o, reply);
+		print(&in->out, o, in->count, reply);
 	json_object_put(request);
 	json_object_put(reply);
 	return rc;

@@ -133,7 +133,7 @@ static bool copy_rows(struct store *copy, sqlite3_stmt *insert, sqlite3_stmt *q)
 	int64_t next = 0;
 
 	for (int failures = 0; failures < FAILURES_MAX && !copy->failed;) {
-		int rc;
+		int rc = SQLITE_ERROR;
 
 		if (resumes)
 			sqlite3_bind_int64(q, 1, next);
