@@ -75,7 +75,7 @@ static void nominate(struct judge *j, struct stretch line, struct map *index)
 		EACH (h, sieve->probes.v[i].holders) {
 			uint64_t *slot = map_at(&slots, h->text + 1);
 
-			if (!*slot) {
+			if (!tallies.n || !*slot) {
 				PUSH(tallies,
 				     (struct tally){ .text = h->text });
 				*slot = tallies.n;
@@ -91,7 +91,7 @@ static void nominate(struct judge *j, struct stretch line, struct map *index)
 		if (tally->votes < needed)
 			continue;
 		slot = map_at(index, tally->text + 1);
-		if (!*slot) {
+		if (!j->candidates.n || !*slot) {
 			PUSH(j->candidates,
 			     (struct candidate){
 				     .text = &j->t->texts.v[tally->text] });

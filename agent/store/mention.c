@@ -62,7 +62,9 @@ static void collect(struct store *s, sqlite3_stmt *q, struct version_ids *out)
 void mentions_of(struct store *s, const char *address, unsigned flags,
 		 struct version_ids *out)
 {
-	for (int seen = 0; seen <= !!(flags & MENTION_SEEN); seen++) {
+	int last = flags & MENTION_SEEN ? 1 : 0;
+
+	for (int seen = 0; seen <= last; seen++) {
 		collect(s,
 			sql_query(s,
 				  "SELECT skill, version FROM mention "

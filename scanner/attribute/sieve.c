@@ -112,7 +112,8 @@ void sieve_add(struct sieve *s, size_t owner, const struct draft *d,
 		lines += p == phrases->v || p->line != p[-1].line;
 	if (lines && phrases->n > most) {
 		per_line = MAX(PER_LINE_MIN, most / lines);
-		stride += (MIN(lines * per_line, phrases->n) - 1) / most;
+		stride +=
+			(MIN(lines * per_line, phrases->n) - 1) / MAX(most, 1);
 	}
 	lines = 0;
 	EACH (p, *phrases) {

@@ -182,7 +182,7 @@ test_hostile_names_stay_text_in_a_graph() {
 	feed_source s file "/$name" "$PURGE"
 	written s "$name" "$PURGE"
 	run 0 graph --format dot
-	expect_in "$OUT" 'label="a\"];x[<b>`&amp;lt;\\\\'
+	expect_in "$OUT" 'label="a\"];x[<b>`&amp;lt;\\\\n'
 	expect "$(wc -l <<<"$OUT")" 6
 	run 0 graph --format mermaid
 	expect "$(grep -cE '^	n[01]\(?\["[^]"<>`&[\\]+"\]\)?$' <<<"$OUT") $(wc -l <<<"$OUT")" '2 4'
