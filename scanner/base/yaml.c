@@ -248,3 +248,26 @@ int yaml_number(const struct yaml *node, int64_t min, int64_t max,
 			  " to %" PRId64,
 			  node->key, min, max);
 }
+
+int yaml_choice(const struct yaml *map, const char *key, const char *names,
+		unsigned *value)
+{
+	const struct yaml *node = yaml_get(map, key);
+	struct span rest = span_of(names), name;
+
+	if (!node)
+		return 0;
+	for (*value = 0; span_cut(&rest, ' ', &name); ++*value)
+		if (span_is(name, node->text ? node->text : ""))
+			return 0;
+	return yaml_fault(node, "'%s' must be one of: %s", key, names);
+}
+
+int yaml_flag(const struct yaml *map, const char *key, bool *value)
+{
+	unsigned index = *value;
+	int rc = yaml_choice(map, key, "false true", &index);
+
+	*value = index;
+	return rc;
+}

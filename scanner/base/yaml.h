@@ -42,4 +42,12 @@ int yaml_strings(const struct yaml *node, struct strings *out);
 int yaml_number(const struct yaml *node, int64_t min, int64_t max,
 		int64_t *value);
 
+/*
+ * A member as its index among `names`, which have spaces between them, or as
+ * true or false. Both leave the value alone if the key is absent.
+ */
+int yaml_choice(const struct yaml *map, const char *key, const char *names,
+		unsigned *value);
+int yaml_flag(const struct yaml *map, const char *key, bool *value);
+
 #endif

@@ -30,32 +30,16 @@ static struct rule *rule_named(struct rulebook *book, const char *name)
 	return &book->rules.v[book->rules.n - 1];
 }
 
-/* Leaves `value` alone if there is no node. The words have spaces between. */
-static int read_choice(const struct yaml *node, const char *words, int *value)
-{
-	struct span rest = span_of(words), word;
-
-	if (!node)
-		return 0;
-	for (*value = 0; span_cut(&rest, ' ', &word); ++*value)
-		if (span_eq(word, span_of(node->text)))
-			return 0;
-	return yaml_fault(node, "'%s' must be one of: %s", node->key, words);
-}
-
 static int read_choices(struct rule *r, const struct yaml *node)
 {
-	int level = (int)r->level, writer = (int)r->writer, found = r->found;
+	unsigned level = r->level, writer = r->writer;
 
-	if (read_choice(yaml_get(node, "level"), "error warning note off",
-			&level) < 0 ||
-	    read_choice(yaml_get(node, "writer"), "any known unknown",
-			&writer) < 0 ||
-	    read_choice(yaml_get(node, "found"), "false true", &found) < 0)
+	if (yaml_choice(node, "level", "error warning note off", &level) < 0 ||
+	    yaml_choice(node, "writer", "any known unknown", &writer) < 0 ||
+	    yaml_flag(node, "found", &r->found) < 0)
 		return -1;
 	r->level = level;
 	r->writer = writer;
-	r->found = found;
 	return 0;
 }
 

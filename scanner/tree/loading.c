@@ -9,30 +9,7 @@
 	"linked_file any_case"
 #define SEARCHES "cwd top repository parents all"
 
-/* Each of these leaves the value alone if the key is absent. */
-static int choice(const struct yaml *map, const char *key, const char *names,
-		  unsigned *value)
-{
-	const struct yaml *node = yaml_get(map, key);
-	struct span rest = span_of(names), name;
-
-	if (!node)
-		return 0;
-	for (*value = 0; span_cut(&rest, ' ', &name); ++*value)
-		if (span_is(name, node->text ? node->text : ""))
-			return 0;
-	return yaml_fault(node, "'%s' must be one of: %s", key, names);
-}
-
-static int flag(const struct yaml *map, const char *key, bool *value)
-{
-	unsigned index = *value;
-	int rc = choice(map, key, "false true", &index);
-
-	*value = index;
-	return rc;
-}
-
+/* Leaves the value alone if the key is absent. */
 static int number(const struct yaml *map, const char *key, int64_t *value)
 {
 	const struct yaml *node = yaml_get(map, key);
@@ -76,15 +53,15 @@ static int read_layout(struct layout *l, const struct yaml *map)
 {
 	return number(map, "min_depth", &l->min_depth) ||
 	       number(map, "max_depth", &l->max_depth) ||
-	       choice(map, "search", SEARCHES, &l->search) ||
-	       choice(map, "flat", "ignored unlisted listed command",
-		      &l->flat) ||
-	       flag(map, "hidden", &l->hidden) ||
-	       flag(map, "nested", &l->nested) ||
-	       flag(map, "gitignore", &l->gitignore) ||
-	       flag(map, "linked_folder", &l->linked_folder) ||
-	       flag(map, "linked_file", &l->linked_file) ||
-	       flag(map, "any_case", &l->any_case);
+	       yaml_choice(map, "search", SEARCHES, &l->search) ||
+	       yaml_choice(map, "flat", "ignored unlisted listed command",
+			   &l->flat) ||
+	       yaml_flag(map, "hidden", &l->hidden) ||
+	       yaml_flag(map, "nested", &l->nested) ||
+	       yaml_flag(map, "gitignore", &l->gitignore) ||
+	       yaml_flag(map, "linked_folder", &l->linked_folder) ||
+	       yaml_flag(map, "linked_file", &l->linked_file) ||
+	       yaml_flag(map, "any_case", &l->any_case);
 }
 
 void loading_add_root(struct loading *l, const char *path)
@@ -142,7 +119,8 @@ static int read_off_rule(struct loading *l, const struct yaml *node)
 		strings_add(&rule->values, pair->key);
 		strings_add(&rule->values, pair->text);
 	}
-	return choice(node, "effect", "off user-only refused", &rule->effect);
+	return yaml_choice(node, "effect", "off user-only refused",
+			   &rule->effect);
 }
 
 static int read_each(struct loading *l, const struct yaml *node,
@@ -161,8 +139,8 @@ static int read_plugins(struct loading *l, const struct yaml *map)
 	return map && (yaml_check_keys(map, "folders index prefix bare") ||
 		       text(map, "folders", &l->plugins.folders) ||
 		       text(map, "index", &l->plugins.index) ||
-		       flag(map, "prefix", &l->plugins.prefix) ||
-		       flag(map, "bare", &l->plugins.bare));
+		       yaml_flag(map, "prefix", &l->plugins.prefix) ||
+		       yaml_flag(map, "bare", &l->plugins.bare));
 }
 
 static int read_instructions(struct instructions *in, const struct yaml *map)
@@ -175,22 +153,22 @@ static int read_instructions(struct instructions *in, const struct yaml *map)
 		list(map, "user", &in->user) ||
 		list(map, "project", &in->project) ||
 		list(map, "fallback", &in->fallback) ||
-		flag(map, "first_only", &in->first_only) ||
-		choice(map, "search", SEARCHES, &in->search));
+		yaml_flag(map, "first_only", &in->first_only) ||
+		yaml_choice(map, "search", SEARCHES, &in->search));
 }
 
 static int read_names(struct loading *l, const struct yaml *map)
 {
 	unsigned by_folder = 0;
-	int rc = choice(map, "name", "declared folder", &by_folder);
+	int rc = yaml_choice(map, "name", "declared folder", &by_folder);
 
 	l->by_folder = by_folder;
-	return rc || flag(map, "alias", &l->alias) ||
+	return rc || yaml_flag(map, "alias", &l->alias) ||
 	       text(map, "replace", &l->replace) ||
 	       number(map, "max_name", &l->max_name) ||
-	       choice(map, "duplicates", "first neither vary",
-		      &l->duplicates) ||
-	       flag(map, "project_overrides", &l->project_overrides) ||
+	       yaml_choice(map, "duplicates", "first neither vary",
+			   &l->duplicates) ||
+	       yaml_flag(map, "project_overrides", &l->project_overrides) ||
 	       list(map, "bundled", &l->bundled);
 }
 
