@@ -143,6 +143,9 @@ static void choose_candidates(struct judge *j)
 		c->probed = (struct match_source){
 			.hits = draft_probe(&d->draft, buf_span(&print)),
 			.size = print_count(buf_span(&print)),
+			/* The writer is not known to have seen any of them, so
+			 * no kind explains another: all count as pages. */
+			.kind = SOURCE_WEB,
 			.place = c->text->place
 		};
 	}

@@ -128,7 +128,7 @@ static const uint8_t *own_phrases(struct review *k)
 static void probe(struct review *k, const struct source *s, size_t place)
 {
 	const struct draft *draft = &k->delta.draft;
-	struct match_source m = { .place = place };
+	struct match_source m = { .kind = s->place.kind, .place = place };
 	struct buf print = { 0 };
 
 	print_get(k->r->store, s->print, &print);

@@ -20,8 +20,11 @@ struct draft {
 	uint64_t *grams;
 	VEC(struct stretch) lines;
 	VEC(struct stretch) anchors; /* in the order of their lines */
+	VEC(bool) weak;		     /* for each anchor, by anchors_is_weak() */
+	VEC(struct stretch) line_anchors; /* for each line, which it has */
 
 	struct words anchor_words;
+	struct map everyday;
 	struct decoded decoded;
 };
 
@@ -45,5 +48,12 @@ struct share {
 
 struct share draft_share(const struct draft *d, struct stretch s,
 			 const uint8_t *hits);
+
+/* Is it all common words? */
+bool draft_is_plain(const struct draft *d, struct stretch s);
+
+/* Does some text have all of it? One common word is no anchor. */
+bool draft_has_anchor(const struct draft *d, size_t anchor,
+		      const uint8_t *hits);
 
 #endif

@@ -1,19 +1,21 @@
-/* Links the lines of a draft to the sources of one session. */
+/*
+ * Links the lines of a draft to the sources of one session, in two steps.
+ *
+ * Pages on one subject all share a name here and a line of code there, so the
+ * first step asks which sources were used at all. A source was, if it has more
+ * of the whole draft than chance would give it, or if one line leaves no doubt.
+ *
+ * The second gives each line to the best of those. That one takes its phrases,
+ * and any other must either have them too or stand on what is left.
+ */
 #ifndef ATTRIBUTE_MATCH_H
 #define ATTRIBUTE_MATCH_H
 
-#include "scanner/attribute/draft.h"
+#include "scanner/attribute/census.h"
 #include "scanner/attribute/origin.h"
 
 /* For one line. Text that more places have tells nothing about any of them. */
 #define MATCHES_MAX 8
-
-struct match_source {
-	uint8_t *hits; /* from draft_probe() */
-	size_t size;   /* from print_count() */
-	/* Two readings of one page are one place, and lie side by side. */
-	size_t place;
-};
 
 struct match {
 	size_t line, source;

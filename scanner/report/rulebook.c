@@ -178,7 +178,7 @@ static void note_anchor(void *context, const char *kind, struct span token)
 {
 	struct wanted *w = context;
 
-	if (!w->first && strings_has(w->kinds, kind))
+	if (kind && !w->first && strings_has(w->kinds, kind))
 		w->first = token.p;
 }
 

@@ -14,6 +14,7 @@ struct anchor_kind {
 	char *name;
 	VEC(pcre2_code *) patterns;
 	struct strings everyday;
+	bool weak;
 	pcre2_match_data *match;
 	pcre2_match_context *limits;
 };
@@ -63,7 +64,8 @@ static int add_file(void *context, const struct yaml *root)
 		struct anchor_kind *kind = kind_named(context, node->key);
 		const struct yaml *pattern = yaml_get(node, "pattern");
 
-		if (yaml_check_keys(node, "pattern everyday") < 0 ||
+		if (yaml_check_keys(node, "pattern everyday weak") < 0 ||
+		    yaml_flag(node, "weak", &kind->weak) < 0 ||
 		    (pattern && add_pattern(kind, pattern) < 0) ||
 		    yaml_strings(yaml_get(node, "everyday"), &kind->everyday) <
 			    0)
@@ -104,6 +106,14 @@ void anchors_release(struct anchors *a)
 	*a = (struct anchors){ 0 };
 }
 
+bool anchors_is_weak(const struct anchors *a, const char *name)
+{
+	EACH (kind, *a)
+		if (str_eq(kind->name, name))
+			return kind->weak;
+	return false;
+}
+
 static bool is_everyday(const struct anchors *a, struct span token)
 {
 	char lower[PIECE + 1];
@@ -131,8 +141,9 @@ static void find(const struct anchors *a, const struct anchor_kind *kind,
 				kind->match, kind->limits) < 0)
 			return;
 		token = span_skip(span_take(piece, at[1]), at[0]);
-		if (token.n && !is_everyday(a, token))
-			fn(context, kind->name, token);
+		if (token.n)
+			fn(context, is_everyday(a, token) ? NULL : kind->name,
+			   token);
 	}
 }
 

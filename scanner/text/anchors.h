@@ -14,9 +14,12 @@ int anchors_load(struct anchors *a, const char *user_dir);
 void anchors_release(struct anchors *a);
 bool anchors_has_kind(const struct anchors *a, const char *name);
 
+/* Is it a kind that all the pages on one subject are apt to share? */
+bool anchors_is_weak(const struct anchors *a, const char *name);
+
 typedef void anchor_fn(void *context, const char *kind, struct span token);
 
-/* Calls `fn` for each token in the line that is not an everyday one. */
+/* Calls `fn` for each token in the line. An everyday one has no `kind`. */
 void anchors_find(const struct anchors *a, struct span line, anchor_fn *fn,
 		  void *context);
 

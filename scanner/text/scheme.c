@@ -4,23 +4,10 @@
 #include <openssl/evp.h>
 
 #include "scanner/base/log.h"
+#include "scanner/text/stem.h"
+#include "scanner/text/vocabulary.h"
 
 #define BATCH 512
-
-/* Part of the scheme, not a rule: fingerprints depend on it. */
-static const char everyday[] =
-	"a about after again all also always am an and any are as at be "
-	"because been before being between both but by can could d did do does "
-	"doing don done down during e each eg else etc even every few for from "
-	"g get had has have having he her here him his how i ie if in into is "
-	"it its just like ll m make may me might more most much must my need "
-	"needs never no nor not now of off on once one only onto or other our "
-	"out over own per please re s same see shall she should since so some "
-	"still such t than that the their them then there these they this "
-	"those through thus to too under until up upon us use used uses using "
-	"ve very via want was we well were what when where whether which while "
-	"who whose why will with within without would yet you your "
-	"com http https www";
 
 static uint64_t point(const struct digest *key, const char *label)
 {
@@ -32,7 +19,7 @@ static uint64_t point(const struct digest *key, const char *label)
 void scheme_init(struct scheme *s, const struct digest *key)
 {
 	struct digest aes = digest_keyed(key, "cipher", span_of(""));
-	struct span rest = span_of(everyday), word;
+	struct span rest = span_of(everyday_words), word;
 
 	*s = (struct scheme){ .word_point = point(key, "word"),
 			      .phrase_point = point(key, "phrase"),
@@ -43,12 +30,15 @@ void scheme_init(struct scheme *s, const struct digest *key)
 		die("OpenSSL has no AES");
 	while (span_cut(&rest, ' ', &word))
 		*map_at(&s->everyday, scheme_word(s, word)) = 1;
+	for (rest = span_of(common_words); span_cut(&rest, ' ', &word);)
+		*map_at(&s->common, scheme_word(s, stem_of(word))) = 1;
 }
 
 void scheme_release(struct scheme *s)
 {
 	EVP_CIPHER_CTX_free(s->cipher);
 	map_release(&s->everyday);
+	map_release(&s->common);
 	s->cipher = NULL;
 }
 

@@ -18,6 +18,7 @@
 struct scheme {
 	uint64_t word_point, phrase_point;
 	struct map everyday; /* the hashes of words that say nothing alone */
+	struct map common;   /* of the stems of words that say little */
 	struct evp_cipher_ctx_st *cipher;
 };
 

@@ -3,10 +3,10 @@
 #include <utf8proc.h>
 
 #include "scanner/base/utf8.h"
+#include "scanner/text/stem.h"
 
 /* The rest of a longer word, such as Base64, is not looked at. */
 #define WORD_MAX 64
-#define STEM_MIN 3
 #define EXACT_MIN 5
 #define FOLD_PIECE 4096
 
@@ -65,11 +65,17 @@ static struct span fold(struct span text, struct buf *out)
 	return buf_span(out);
 }
 
-/* Thai, Lao, Myanmar, Khmer, kana and Han. */
-static bool is_unspaced(int32_t c)
+/* Thai, Lao, Myanmar, Khmer and kana. */
+static bool is_sound(int32_t c)
 {
 	return (c >= 0xe00 && c <= 0xeff) || (c >= 0x1000 && c <= 0x109f) ||
-	       (c >= 0x1780 && c <= 0x17ff) || (c >= 0x3005 && c <= 0x9fff) ||
+	       (c >= 0x1780 && c <= 0x17ff) || (c >= 0x3040 && c <= 0x30ff);
+}
+
+/* The same, and Han. */
+static bool is_unspaced(int32_t c)
+{
+	return is_sound(c) || (c >= 0x3005 && c <= 0x9fff) ||
 	       (c >= 0xf900 && c <= 0xfaff) || (c >= 0x20000 && c <= 0x3ffff);
 }
 
@@ -95,28 +101,6 @@ static enum sort classify(int32_t c)
 	return is_unspaced(c) ? GLYPH : LETTER;
 }
 
-static inline void strip(struct span *word, const char *ending)
-{
-	size_t n = strlen(ending);
-
-	if (word->n >= STEM_MIN + n &&
-	    memcmp(word->p + word->n - n, ending, n) == 0)
-		word->n -= n;
-}
-
-/* Crude, and English: store, stores, stored and storing become one. */
-static struct span stem_of(struct span word)
-{
-	if (word.n > STEM_MIN && word.p[word.n - 2] != 's')
-		strip(&word, "s");
-	strip(&word, "ing");
-	strip(&word, "ed");
-	strip(&word, "e");
-	strip(&word, "y");
-	strip(&word, "i");
-	return word;
-}
-
 static void push_word(struct words *w, const struct scheme *s, struct span text,
 		      struct word word)
 {
@@ -125,7 +109,7 @@ static void push_word(struct words *w, const struct scheme *s, struct span text,
 	word.hash = word.stem = scheme_word(s, text);
 	word.length = (uint8_t)text.n;
 	if (w->broken || !w->n)
-		word.flags = (word.flags & WORD_GLYPH) | WORD_FIRST;
+		word.flags = (word.flags & ~WORD_JOINED) | WORD_FIRST;
 	w->broken = false;
 	if (map_get(&s->everyday, word.hash))
 		word.flags |= WORD_EVERYDAY;
@@ -185,7 +169,8 @@ void words_add(struct words *w, const struct scheme *s, struct span text,
 			continue;
 		}
 		if (sort == GLYPH) {
-			word.flags = WORD_GLYPH;
+			word.flags =
+				WORD_GLYPH | (is_sound(c) ? WORD_SOUND : 0);
 			push_word(w, s, span_take(text, n), word);
 		}
 		w->broken |= sort == BREAK;
@@ -196,23 +181,43 @@ void words_add(struct words *w, const struct scheme *s, struct span text,
 	buf_release(&folded);
 }
 
+void words_mark_common(struct words *w, const struct scheme *s)
+{
+	EACH (word, *w)
+		if ((word->flags & (WORD_EVERYDAY | WORD_SOUND)) ||
+		    word->length < STEM_MIN || map_get(&s->common, word->stem))
+			word->flags |= WORD_COMMON;
+}
+
 static uint64_t extend(const struct scheme *s, uint64_t sum, uint64_t word)
 {
 	return scheme_step(sum, s->phrase_point, word);
+}
+
+/* "Purge the cache" is "cache purge", but glyphs spell words in order. */
+static uint64_t pair_of(const struct scheme *s, const struct word *a,
+			const struct word *b)
+{
+	bool swap = a->stem > b->stem && !(a->flags & b->flags & WORD_GLYPH);
+
+	return extend(s, extend(s, 1 + GRAM_PAIR, swap ? b->stem : a->stem),
+		      swap ? a->stem : b->stem);
 }
 
 /* Each polynomial leads with its kind, so that the kinds never meet. */
 uint64_t *words_grams(const struct words *w, const struct scheme *s)
 {
 	uint64_t *grams = xcalloc(w->n * GRAMS, sizeof(*grams));
-	uint64_t pair = 0, run = 0;
+	const struct word *before = NULL;
+	uint64_t run = 0;
 
 	for (size_t i = 0; i < w->n; i++) {
 		const struct word *word = &w->v[i];
 		uint64_t *g = &grams[i * GRAMS];
 
 		if (word->flags & WORD_FIRST) {
-			pair = run = 0;
+			before = NULL;
+			run = 0;
 		} else {
 			uint64_t two = extend(s, 1 + GRAM_RUN, word[-1].hash);
 
@@ -225,8 +230,8 @@ uint64_t *words_grams(const struct words *w, const struct scheme *s)
 				word->hash);
 		if (word->flags & WORD_EVERYDAY)
 			continue;
-		g[GRAM_PAIR] = pair ? extend(s, pair, word->stem) : 0;
-		pair = extend(s, 1 + GRAM_PAIR, word->stem);
+		g[GRAM_PAIR] = before ? pair_of(s, before, word) : 0;
+		before = word;
 		if (word->flags & WORD_GLYPH)
 			continue;
 		if (word->length >= STEM_MIN)

@@ -9,6 +9,8 @@ enum word_flag {
 	WORD_JOINED = 2,   /* tied to the one before, as in a-b or a/b */
 	WORD_FIRST = 4,	   /* no phrase reaches back past it */
 	WORD_GLYPH = 8,	   /* one character of a script that has no spaces */
+	WORD_SOUND = 16,   /* a glyph that is a sound, not a meaning */
+	WORD_COMMON = 32,  /* "file", "run"; see words_mark_common() */
 };
 
 struct word {
@@ -30,11 +32,20 @@ struct words {
 void words_add(struct words *w, const struct scheme *s, struct span text,
 	       uint32_t line);
 
+/* Sets WORD_COMMON, which fingerprints have no need of. */
+void words_mark_common(struct words *w, const struct scheme *s);
+
+/* How much of an English word it stands for. */
+static inline double word_size(const struct word *w)
+{
+	return w->flags & WORD_SOUND ? 0.3 : w->flags & WORD_GLYPH ? 0.6 : 1;
+}
+
 /* The phrases that can end at a word. */
 enum gram {
 	GRAM_STEM,  /* the word without its ending */
 	GRAM_EXACT, /* the word, if it is long enough to be a name */
-	GRAM_PAIR,  /* two stems, with only everyday words between them */
+	GRAM_PAIR,  /* two stems in either order, across everyday words */
 	GRAM_JOINT, /* two joined words */
 	GRAM_RUN,   /* three words in a row */
 	GRAMS

@@ -62,7 +62,7 @@ test_a_user_can_add_a_kind_of_anchor() {
 	printf '%s\n' 'ticket:' "  pattern: '[A-Z]+ \\# \\d+'" \
 		>~/.config/skilltrail/rules/anchors.yaml
 	written s after 'Remember ZQX#40917.'
-	expect "$(origins before 5)" ''
+	expect "$(origins before 5)" "web $PAGE similar inferred"
 	expect "$(origins after 5)" "web $PAGE anchor recorded"
 }
 
