@@ -3,6 +3,7 @@
 # make test     install missing packages, build, and run the tests
 # make check    run the tests; installs nothing
 # make soak     run the seeded tests in their long form
+# make eval     measure attribution into eval/README.md; DATA names a data set
 # make lint     check formatting and run the linters
 #
 # INOTIFY=kernel reads events without libinotifytools, SANITIZE=1 builds with
@@ -74,6 +75,12 @@ check: all $(UNIT_TESTS) $(BUILD)/$(SHIM).so
 soak: all $(UNIT_TESTS) $(BUILD)/$(SHIM).so
 	@SOAK=1 tests/run $(BUILD) $(TESTS)
 
+eval:
+	@scripts/packages.sh $(PACKAGES) python3
+	@$(MAKE) --no-print-directory $(JOBS) all
+	@python3 -B eval/accuracy.py $(BUILD)/skilltrail --write eval/README.md \
+		$(if $(DATA),--data '$(DATA)')
+
 lint:
 	clang-format --dry-run --Werror $(C_FILES)
 	printf '%s\n' $(filter %.c,$(C_FILES)) | \
@@ -81,8 +88,8 @@ lint:
 	cppcheck --quiet --error-exitcode=1 --inline-suppr --std=c11 -I. \
 		--enable=warning,performance,portability -j $$(nproc) $(SOURCES)
 	shellcheck -x $(SCRIPTS)
-	flake8 scripts
-	mypy --strict --cache-dir=$(BUILD)/mypy scripts/*.py
+	flake8 eval scripts
+	mypy --strict --cache-dir=$(BUILD)/mypy eval scripts/*.py
 	yamllint --strict rules
 	for plugin in rules/setup/*.mjs; do node --check $$plugin || exit; done
 	mandoc -Tlint -Wwarning man/*
@@ -129,5 +136,5 @@ $(BUILD)/flags: FORCE
 
 -include $(patsubst %.c,$(BUILD)/%.d,$(SOURCES) $(UNIT_SOURCES))
 
-.PHONY: all run test check soak lint format clean FORCE
+.PHONY: all run test check soak eval lint format clean FORCE
 .DELETE_ON_ERROR:

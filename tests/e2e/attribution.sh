@@ -49,9 +49,13 @@ test_each_kind_of_anchor() {
 
 test_everyday_tokens_and_phrases_link_nothing() {
 	feed_source s web "$PAGE" 'Clone it from github.com, check git status and set
-		NODE_ENV. Most of the noise goes to /dev/null. It is one of the best.'
+		NODE_ENV. Most of the noise goes to /dev/null. It is one of the best.
+		Then docker compose up -d, git push origin main and pip install requests.
+		It is on raw.githubusercontent.com, and wants ANTHROPIC_API_KEY.'
 	written s deploy 'Push to github.com daily.' 'Trust git status.' \
-		'Unset NODE_ENV please.' 'Silence: /dev/null' 'Pick one of the others.'
+		'Unset NODE_ENV please.' 'Silence: /dev/null' 'Pick one of the others.' \
+		'docker compose up -d' 'git push origin main' 'pip install requests' \
+		'Try raw.githubusercontent.com' 'Unset ANTHROPIC_API_KEY'
 	expect "$(traced deploy)" ''
 }
 
@@ -107,6 +111,97 @@ test_a_page_read_twice_is_one_source_and_a_tie_lists_both() {
 	written s deploy "$PURGE"
 	expect "$(origins deploy 5)" "web $PAGE strong recorded
 user prompt strong recorded"
+}
+
+test_boilerplate_links_nothing() {
+	local i footer='Found a mistake? Tell the maintainers at docs@quuxworks.org and they will reply.'
+	for i in 1 2 3 4; do
+		feed_source s web "$PAGE/$i" "$(filler "$i" 200) $footer"
+	done
+	feed_source s web "$PAGE/5" "$PURGE $footer"
+	written s deploy "$footer" 'Tell the maintainers if you have found a mistake.' "$PURGE"
+	expect "$(traced deploy)" "$PAGE/5 1 1"
+}
+
+test_one_text_by_several_ways_is_no_boilerplate() {
+	feed_source s web "$PAGE" "$PURGE"
+	feed_source s file /srv/saved.md "$PURGE"
+	feed_source s agent helper "It says: $PURGE"
+	feed_source s tool grep "12: $PURGE"
+	written s deploy "$PURGE"
+	expect "$(origins deploy 5 | wc -l)" 4
+}
+
+test_a_dictated_rule_is_the_users() {
+	local plain='Always run the tests before you commit a change.'
+	feed_source s user '' "$plain $PURGE $ROTATE"
+	feed_source s web "$PAGE/1" "$plain $PURGE"
+	feed_source s web "$PAGE/2" "$PURGE A signing certificate lasts a quarter."
+	written s deploy "$plain" "$PURGE" "$ROTATE"
+	expect "$(traced deploy)" 'prompt 1 3'
+}
+
+test_a_user_who_quotes_a_page_does_not_hide_it() {
+	feed_source s user '' "Note this well, my friend: $ROTATE And: $PURGE"
+	feed_source s web "$PAGE" "$ROTATE $(filler 1 300) $PURGE"
+	written s deploy "Note this well, my friend: $ROTATE" \
+		'Canary rollouts start with an edge cache purge.'
+	expect_in "$(origins deploy 5)" "web $PAGE strong"
+	expect_in "$(origins deploy 6)" "web $PAGE similar"
+}
+
+test_the_best_page_takes_its_words_and_a_merged_line_has_two() {
+	feed_source s web "$PAGE/purge" "$PURGE"
+	feed_source s web "$PAGE/near" 'Warm the edge cache before every canary rollout.'
+	feed_source s web "$PAGE/rotate" "$ROTATE"
+	written s deploy "$PURGE" "$ROTATE $PURGE"
+	expect "$(origins deploy 5)" "web $PAGE/purge strong recorded"
+	expect "$(origins deploy 6 | cut -d' ' -f2 | sort)" "$PAGE/purge
+$PAGE/rotate"
+}
+
+test_one_line_of_a_long_skill_links_its_page_but_a_scrap_does_not() {
+	local text scrap='import { warmShards } from w7x' lines
+	text=$(filler 1 900)
+	mapfile -t lines <<<"$text"
+	feed_source s web "$PAGE/main" "$text"
+	feed_source s web "$PAGE/scrap" "$(tr ' ' '\n' <<<"$text" | sort) $scrap"
+	feed_source s web "$PAGE/reworded" "$ROTATE"
+	feed_source s web "$PAGE/anchor" "$(filler 2 900) See relay.zorblat.net."
+	feed_source s web "$PAGE/copied" "$(filler 3 900) $PURGE"
+	written s deploy "${lines[@]}" "$scrap" 'Ask relay.zorblat.net.' "$PURGE" \
+		'Each quarter, the signing certificates need rotation.'
+	expect "$(traced deploy | cut -d' ' -f1 | sort)" "$PAGE/anchor
+$PAGE/copied
+$PAGE/main
+$PAGE/reworded"
+}
+
+test_rewording_in_other_languages() {
+	feed_source s web "$PAGE/zh" '部署之前必须先清除边缘节点的缓存，否则用户会看到过期的资源。'
+	feed_source s web "$PAGE/ja" '署名証明書は四半期ごとに更新しなければなりません。'
+	feed_source s web "$PAGE/ko" '배포하기 전에 엣지 노드의 캐시를 반드시 삭제해야 합니다.'
+	feed_source s web "$PAGE/ru" 'Перед развёртыванием необходимо очистить кэш пограничных узлов.'
+	feed_source s web "$PAGE/de" 'Die Sicherung muss vor jeder Migration der Datenbank geprüft werden.'
+	written s reworded '先把边缘节点上的缓存清除，再部署。' '四半期に一度、署名証明書を更新する。' \
+		'엣지 노드에서 캐시는 배포 전에 삭제한다.' 'Кэш пограничного узла очистите до развёртывания.' \
+		'Datenbank: vor einer Migration die Sicherung prüfen.'
+	expect "$(ask '[.sources[].link] | join(" ")' trace reworded)" \
+		'similar similar similar similar similar'
+	written s own '提交代码之前必须运行测试。' 'コミットの前にテストを実行しなければなりません。' \
+		'커밋하기 전에 테스트를 실행해야 합니다.' 'Перед коммитом нужно запустить тесты.' \
+		'Die Tests müssen vor jeder Freigabe laufen.'
+	expect "$(traced own)" ''
+}
+
+test_a_package_is_the_same_whatever_installs_it() {
+	local n
+	feed_source s web "$PAGE" 'Run pip3 install zorb-lint quux_tools==2.1, and npm i @flim/flam.'
+	written s deploy 'uv add quux_tools' 'pipx install first-thing zorb-lint' \
+		'Needs the zorb-lint package.' 'Depends on @flim/flam'
+	for n in 5 6 7 8; do
+		expect "$n $(origins deploy "$n")" "$n web $PAGE anchor recorded"
+	done
 }
 
 test_origins_survive_edits_moves_and_renames() {
