@@ -13,7 +13,11 @@
 #define RARE_RATE 3e-5
 #define PRIOR_SIZE 4000.0
 
-/* Even the shortest text has words on its subject. In grams. */
+/*
+ * A session keeps to a subject, so any of its words may be in any source, and
+ * the shortest source counts as having some more grams than it has.
+ */
+#define SUBJECT_CHANCE 0.025
 #define SIZE_FLOOR 120.0
 
 /* What a phrase adds to its words: a pair, each rare word of it, and a run. */
@@ -97,7 +101,7 @@ static double word_bits(const struct pairing *p, size_t i)
 	double prior = is_rare(word) ? RARE_RATE : COMMON_RATE;
 	double rate = (places(p, i, kind) - has + prior * PRIOR_SIZE) /
 		      ((double)p->census->size - size + PRIOR_SIZE);
-	double expected = rate * (size + SIZE_FLOOR);
+	double expected = SUBJECT_CHANCE + rate * (size + SIZE_FLOOR);
 	double chance = MIN(KEPT, expected / (1 + expected));
 
 	return log2(has ? KEPT / chance : (1 - KEPT) / (1 - chance));
