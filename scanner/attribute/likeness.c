@@ -17,7 +17,7 @@
  * A session keeps to a subject, so any of its words may be in any source, and
  * the shortest source counts as having some more grams than it has.
  */
-#define SUBJECT_CHANCE 0.025
+#define SUBJECT_CHANCE 0.02
 #define SIZE_FLOOR 120.0
 
 /* What a phrase adds to its words: a pair, each rare word of it, and a run. */
@@ -30,7 +30,7 @@
  * no rare word may be an idiom or an everyday command.
  */
 #define SCATTERED_BITS 3.0
-#define PLAIN_BITS 6.0
+#define PLAIN_SHARE 0.4
 
 /* A word that comes again within so many words is not counted again. */
 #define REPEAT_WINDOW 32
@@ -177,8 +177,8 @@ double likeness_bits(const struct pairing *p, struct stretch line)
 		if (!s.bits && !p->source->hits[i])
 			continue;
 		extend(&s, p, line, i);
-		best = MAX(best, s.bits - (s.phrase ? 0 : SCATTERED_BITS) -
-					 (s.rare ? 0 : PLAIN_BITS));
+		best = MAX(best, (s.bits - (s.phrase ? 0 : SCATTERED_BITS)) *
+					 (s.rare ? 1 : PLAIN_SHARE));
 	}
 	return best;
 }

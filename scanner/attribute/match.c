@@ -18,7 +18,7 @@
  * each doubling of the lines that might have matched, and KIN_BITS for each
  * unit of kinship past KIN_FREE with the sources that were admitted before.
  */
-#define ALONE_BITS 8.0
+#define ALONE_BITS 7.0
 #define KIN_BITS 2.0
 #define KIN_FREE 7.0
 
@@ -127,6 +127,11 @@ static void add_neighbours(const struct draft *d, struct bids *list)
 	}
 }
 
+static double alone_bits(const struct bids *own)
+{
+	return ALONE_BITS + log2((double)own->n);
+}
+
 /* Does some line show by itself that the source was used? */
 static bool stands_alone(const struct matcher *m, const struct pairing *p,
 			 const struct bids *own, const struct spoils *spoils)
@@ -143,7 +148,7 @@ static bool stands_alone(const struct matcher *m, const struct pairing *p,
 		bid_reduce(&b, p, spoils);
 		elsewhere = kin - likeness_kinship(p, m->d->lines.v[b.line],
 						   m->subject);
-		needed = ALONE_BITS + log2((double)own->n) +
+		needed = alone_bits(own) +
 			 KIN_BITS * MAX(0, elsewhere - KIN_FREE);
 		if (b.sentence || b.operative ||
 		    (b.link != LINK_CONTEXT && b.bits + b.nearby >= needed))
@@ -152,14 +157,19 @@ static bool stands_alone(const struct matcher *m, const struct pairing *p,
 	return false;
 }
 
-static bool was_used(const struct matcher *m, const struct suspect *s,
-		     const struct bids *own, const struct spoils *spoils)
+/* Does it have more of the whole draft than chance would give it? */
+static bool stands_out(const struct matcher *m, const struct suspect *s)
 {
-	struct pairing p = pairing_of(m, s->source);
+	return s->overlap >= pow(MAX(1, m->leader / LEADER_FREE), LEADER_POWER);
+}
 
-	return s->overlap >=
-		       pow(MAX(1, m->leader / LEADER_FREE), LEADER_POWER) ||
-	       stands_alone(m, &p, own, spoils);
+/* One line that was used says little for the others, which must stand too. */
+static void drop_faint(struct bids *own)
+{
+	EACH (b, *own)
+		if (b->link == LINK_SIMILAR &&
+		    b->bits + b->nearby < alone_bits(own))
+			b->link = LINK_CONTEXT;
 }
 
 static void admit(struct matcher *m, const struct suspect *s,
@@ -189,8 +199,14 @@ static void find_used(struct matcher *m, size_t n)
 	for (const struct suspect *s = suspects; s < suspects + n; s++) {
 		examine(m, s->source, &own);
 		add_neighbours(m->d, &own);
-		if (was_used(m, s, &own, &spoils))
-			admit(m, s, &own, &spoils);
+		if (!stands_out(m, s)) {
+			struct pairing p = pairing_of(m, s->source);
+
+			if (!stands_alone(m, &p, &own, &spoils))
+				continue;
+			drop_faint(&own);
+		}
+		admit(m, s, &own, &spoils);
 	}
 	spoils_release(&spoils);
 	free(own.v);

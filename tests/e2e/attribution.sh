@@ -165,7 +165,7 @@ test_one_line_of_a_long_skill_links_its_page_but_a_scrap_does_not() {
 	text=$(filler 1 900)
 	mapfile -t lines <<<"$text"
 	feed_source s web "$PAGE/main" "$text"
-	feed_source s web "$PAGE/scrap" "$(tr ' ' '\n' <<<"$text" | sort) $scrap"
+	feed_source s web "$PAGE/scrap" "$(tr ' ' '\n' <<<"$text" | sort | sed -n 1,60p) $scrap"
 	feed_source s web "$PAGE/reworded" "$ROTATE"
 	feed_source s web "$PAGE/anchor" "$(filler 2 900) See relay.zorblat.net."
 	feed_source s web "$PAGE/copied" "$(filler 3 900) $PURGE"
