@@ -26,7 +26,7 @@ static int plan_default(struct plan *p, struct version *v, const char *file)
 	if (restore_choose(p->store, v, file) < 0 ||
 	    restore_version(p, v, file) < 0)
 		return -1;
-	if (!p->op.parts.n && v->number > 1)
+	if (!p->op.parts.n && v->change == CHANGE_MODIFIED)
 		log_note("the version before this one is %s@%lld", v->name,
 			 (long long)v->number - 1);
 	return 0;

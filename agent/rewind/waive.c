@@ -56,13 +56,15 @@ int waive_plan(struct plan *p, const struct version *latest, int64_t expires)
 	rc = v.change == CHANGE_REMOVED
 		     ? log_error("'%s' has been removed", latest->name)
 		     : find_refusals(p->store, &v, &w);
-	if (rc == 0 && !w.revocations.n && !q.part)
+	if (q.part)
+		p->op.revocation = q.op.revocation;
+	else if (w.revocations.n)
+		p->op.revocation = w.revocations.v[0];
+	else if (rc == 0)
 		rc = log_error("no revocation refuses '%s', so there is "
 			       "nothing to waive",
 			       latest->name);
 	if (rc == 0) {
-		p->op.revocation =
-			q.part ? q.op.revocation : w.revocations.v[0];
 		p->waiver = waiver_encode(&w);
 		if (q.part)
 			plan_undo(p, &q.op, q.part);

@@ -26,6 +26,7 @@ struct spot {
 
 	/* What the last look showed: */
 	bool polled, hard_linked, silent, partial;
+	bool held; /* we have taken it away, and are not done yet */
 	int error;
 };
 

@@ -119,6 +119,7 @@ static void on_found(void *context, const struct found *found)
 	if (!spot->present)
 		skills_set_vanished(s->recorder, path, false);
 	spot->present = true;
+	spot->held = false;
 	spot->polled = found->polled;
 	spot->tick = found->tick;
 	spot->state = found->state;
@@ -269,7 +270,8 @@ static bool drop(struct survey *s, struct spot *spot, const struct moment *now)
 	settle(s, spot, now);
 	if (tracked && route_leads_to(spot->route, spot->path))
 		return false;
-	if (!skills_remove(s->recorder, &at, spot->left))
+	spot->held = !skills_remove(s->recorder, &at, spot->left);
+	if (spot->held)
 		return false;
 	s->recorded += tracked;
 	s->polled -= spot->hard_linked || spot->silent;

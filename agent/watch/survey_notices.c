@@ -30,7 +30,7 @@ void survey_note_obstacle(struct survey *s, const char *route,
 /* Still on the disk and not found, with no obstacle that would explain it. */
 static bool is_out_of_reach(const struct survey *s, const struct spot *spot)
 {
-	if (spot->present || spot->turn ||
+	if (spot->present || spot->turn || spot->held ||
 	    !table_get(&s->recorder->roots.known, span_of(spot->root)))
 		return false;
 	EACH (n, s->obstacles)
