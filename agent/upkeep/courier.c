@@ -10,8 +10,8 @@
 #include "scanner/base/file.h"
 #include "scanner/base/log.h"
 
-#define TIME_LIMIT MINUTE
-#define RETRY MINUTE
+/* How long the command may take, and how long to wait after it has failed. */
+#define PATIENCE MINUTE
 #define LOOK_EVERY 250
 #define NOT_RUN 127
 
@@ -50,7 +50,7 @@ static void start(struct courier *c)
 	file_close(ends[1]);
 	c->child = MAX(child, 0);
 	c->unsent = child < 0;
-	c->due = clock_steady() + (child < 0 ? RETRY : TIME_LIMIT);
+	c->due = clock_steady() + PATIENCE;
 }
 
 static void reap(struct courier *c)
@@ -66,7 +66,7 @@ static void reap(struct courier *c)
 		return;
 	}
 	c->child = 0;
-	c->due = status && !c->unsent ? clock_steady() + RETRY : 0;
+	c->due = status && !c->unsent ? clock_steady() + PATIENCE : 0;
 	c->unsent |= status != 0;
 	if (status)
 		log_note("checkpoint_command ended with %s %d; will try again",

@@ -131,7 +131,7 @@ test_a_fault_never_leaves_half_a_backup() {
 }
 
 test_the_watcher_outlasts_a_full_disk_at_any_step() {
-	local n=0 versions stride=23 acknowledged
+	local n versions stride=23
 	[ -z "${SOAK:-}" ] || stride=1
 	record one
 	for ((n = 20 + ${SEED:-1} % stride; n < 140; n += stride)); do
