@@ -1,5 +1,6 @@
 # make          build into build/; installs nothing
 # make run      install missing packages, build, and start watching
+# make demo     likewise, and tell the story of a poisoned page in a scratch home
 # make test     install missing packages, build, and run the tests
 # make check    run the tests; installs nothing
 # make soak     run the seeded tests in their long form
@@ -20,7 +21,8 @@ endif
 PACKAGES = gcc libc6-dev libjson-c-dev libpcre2-dev libsqlite3-dev libssl-dev \
 	libutf8proc-dev libyaml-dev libzstd-dev bubblewrap $(PACKAGES_$(INOTIFY))
 PACKAGES_tools = libinotifytools0-dev
-TEST_PACKAGES = libcmocka-dev libfaketime git jq patch python3-cryptography sqlite3 strace
+TEST_PACKAGES = libcmocka-dev libfaketime git jq patch openssl python3-cryptography \
+	python3-jsonschema sqlite3 strace
 
 LIBS = $(LIBS_$(INOTIFY)) -lcrypto -ljson-c -lpcre2-8 -lsqlite3 -lutf8proc \
 	-lyaml -lzstd -lm
@@ -64,6 +66,11 @@ run:
 	@scripts/packages.sh $(PACKAGES)
 	@$(MAKE) --no-print-directory $(JOBS) all
 	@exec $(BUILD)/skilltrail watch
+
+demo:
+	@scripts/packages.sh $(PACKAGES)
+	@$(MAKE) --no-print-directory $(JOBS) all
+	@scripts/demo.sh $(BUILD)
 
 test:
 	@scripts/packages.sh $(PACKAGES) $(TEST_PACKAGES)
@@ -136,5 +143,5 @@ $(BUILD)/flags: FORCE
 
 -include $(patsubst %.c,$(BUILD)/%.d,$(SOURCES) $(UNIT_SOURCES))
 
-.PHONY: all run test check soak eval lint format clean FORCE
+.PHONY: all run demo test check soak eval lint format clean FORCE
 .DELETE_ON_ERROR:

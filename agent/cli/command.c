@@ -9,3 +9,42 @@ const char *flag(const struct invocation *in, const char *name)
 			return in->values[i];
 	die("%s has no flag '%s'", in->command->name, name);
 }
+
+static void tell_age(const struct invocation *in)
+{
+	int64_t looked = store_get(in->store, META_LOOKED);
+	struct clock_text age = output_age(looked);
+
+	if (!looked)
+		log_note("nothing has been recorded yet; run 'skilltrail "
+			 "watch' or "
+			 "'skilltrail sync'");
+	else
+		log_note("%s; the record is from %s",
+			 in->watcher.running ? "the watcher is behind"
+					     : "no watcher is running",
+			 age.s);
+}
+
+static void tell_unread(const struct invocation *in)
+{
+	int64_t unread = store_get(in->store, META_UNREAD);
+
+	if (unread)
+		log_note("%d%% of past sessions are unread, so origins may be "
+			 "missing; 'skilltrail sync' %s",
+			 (int)unread,
+			 in->watcher.running ? "waits for them" : "reads on");
+}
+
+int query_begin(struct invocation *in)
+{
+	in->watcher = client_wait(&in->settings);
+	in->store = store_open_reader(in->settings.state_dir);
+	if (!in->store)
+		return -1;
+	if (!in->watcher.answered)
+		tell_age(in);
+	tell_unread(in);
+	return 0;
+}

@@ -50,9 +50,13 @@ struct invocation {
 /* The flag's value, "" if it takes none, or NULL if it was not given. */
 const char *flag(const struct invocation *in, const char *name);
 
-extern const struct command acknowledge_command, backup_command, forget_command,
-	gc_command, blame_command, descendants_command, diff_command,
-	feed_command, head_command, log_command, reach_command, replay_command,
+/* Waits for the watcher and opens the store, as is done for each query. */
+int query_begin(struct invocation *in);
+
+extern const struct command acknowledge_command, attest_command,
+	rebuild_command, backup_command, forget_command, gc_command,
+	blame_command, descendants_command, diff_command, feed_command,
+	head_command, log_command, reach_command, replay_command,
 	report_command, resolve_command, restore_command, revoke_command,
 	waive_command, setup_command, show_command, status_command,
 	sync_command, trace_command, verify_command, watch_command;

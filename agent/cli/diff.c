@@ -2,27 +2,8 @@
 #include "agent/cli/subject.h"
 #include "agent/lineage/answers.h"
 #include "agent/lineage/patch.h"
+#include "agent/store/blob.h"
 #include "scanner/base/log.h"
-
-static void print_patch(struct output *out, struct span patch)
-{
-	bool in_header = true;
-	struct span line;
-
-	while (span_line(&patch, &line)) {
-		enum colour colour = line.p[0] == '+'	? GREEN
-				     : line.p[0] == '-' ? RED
-							: PLAIN;
-
-		if (is_one_of(line.p[0], "d#@"))
-			in_header = line.p[0] != '@';
-		output_file_line(out,
-				 in_header	    ? BOLD
-				 : line.p[0] == '@' ? CYAN
-						    : colour,
-				 line);
-	}
-}
 
 static int choose(struct invocation *in, struct version *from,
 		  struct version *to)
@@ -48,7 +29,8 @@ static enum status run(struct invocation *in)
 	if (choose(in, &from, &to) < 0 ||
 	    (from.skill && version_state(in->store, &from, &before) < 0) ||
 	    version_state(in->store, &to, &after) < 0 ||
-	    patch_trees(&patch, in->store, &before.tree, &after.tree) < 0)
+	    patch_trees(&patch, blob_load, in->store, &before.tree,
+			&after.tree) < 0)
 		goto out;
 	if (in->json) {
 		answer_subject(in->json, &to);
@@ -59,7 +41,7 @@ static enum status run(struct invocation *in)
 	} else if (flag(in, "raw") && !in->out.terminal) {
 		buf_add(&in->out.text, buf_span(&patch));
 	} else {
-		print_patch(&in->out, buf_span(&patch));
+		output_patch(&in->out, buf_span(&patch));
 	}
 	status = STATUS_FINE;
 out:

@@ -17,9 +17,10 @@ static const struct command *const commands[] = {
 	&descendants_command, &graph_command,	&report_command,
 	&acknowledge_command, &reach_command,	&restore_command,
 	&revoke_command,      &resolve_command, &waive_command,
-	&replay_command,      &verify_command,	&head_command,
-	&checkpoint_command,  &export_command,	&forget_command,
-	&gc_command,	      &backup_command,	&setup_command,
+	&replay_command,      &rebuild_command, &attest_command,
+	&verify_command,      &head_command,	&checkpoint_command,
+	&export_command,      &forget_command,	&gc_command,
+	&backup_command,      &setup_command,
 };
 
 /* Numbered after a command's own. */
@@ -157,44 +158,12 @@ static int parse_flags(const struct command *c, int argc, char **argv,
 	return 0;
 }
 
-static void tell_age(const struct invocation *in)
-{
-	int64_t looked = store_get(in->store, META_LOOKED);
-	struct clock_text age = output_age(looked);
-
-	if (!looked)
-		log_note("nothing has been recorded yet; run 'skilltrail "
-			 "watch' or "
-			 "'skilltrail sync'");
-	else
-		log_note("%s; the record is from %s",
-			 in->watcher.running ? "the watcher is behind"
-					     : "no watcher is running",
-			 age.s);
-}
-
-static void tell_unread(const struct invocation *in)
-{
-	int64_t unread = store_get(in->store, META_UNREAD);
-
-	if (unread)
-		log_note("%d%% of past sessions are unread, so origins may be "
-			 "missing; 'skilltrail sync' %s",
-			 (int)unread,
-			 in->watcher.running ? "waits for them" : "reads on");
-}
-
 static enum status query(struct invocation *in)
 {
 	enum status status;
 
-	in->watcher = client_wait(&in->settings);
-	in->store = store_open_reader(in->settings.state_dir);
-	if (!in->store)
+	if (query_begin(in) < 0)
 		return STATUS_FAILED;
-	if (!in->watcher.answered)
-		tell_age(in);
-	tell_unread(in);
 	status = in->command->run(in);
 	if (status == STATUS_FINE && store_failed(in->store))
 		status = STATUS_FAILED;

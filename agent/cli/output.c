@@ -157,10 +157,28 @@ void output_file_line(struct output *out, enum colour colour, struct span line)
 }
 
 /* json-c lets DEL and the C1 controls through, and a terminal obeys them. */
-void output_json(struct output *out, json_object *o)
+void output_patch(struct output *out, struct span patch)
 {
-	struct span text = json_dump(o);
+	bool in_header = true;
+	struct span line;
 
+	while (span_line(&patch, &line)) {
+		enum colour colour = line.p[0] == '+'	? GREEN
+				     : line.p[0] == '-' ? RED
+							: PLAIN;
+
+		if (is_one_of(line.p[0], "d#@"))
+			in_header = line.p[0] != '@';
+		output_file_line(out,
+				 in_header	    ? BOLD
+				 : line.p[0] == '@' ? CYAN
+						    : colour,
+				 line);
+	}
+}
+
+static void add_json(struct output *out, struct span text)
+{
 	while (text.n) {
 		int32_t c;
 		size_t n = utf8_next(text, &c);
@@ -172,6 +190,19 @@ void output_json(struct output *out, json_object *o)
 		text = span_skip(text, n);
 	}
 	buf_addc(&out->text, '\n');
+}
+
+void output_json(struct output *out, json_object *o)
+{
+	add_json(out, json_dump(o));
+}
+
+void output_json_pretty(struct output *out, json_object *o)
+{
+	add_json(out,
+		 span_of(json_object_to_json_string_ext(
+			 o, JSON_C_TO_STRING_PRETTY | JSON_C_TO_STRING_SPACED |
+				    JSON_C_TO_STRING_NOSLASHESCAPE)));
 }
 
 struct clock_text output_time(int64_t time)

@@ -46,7 +46,9 @@ void output_line(struct output *out, enum colour colour, const char *fmt, ...)
 
 /* A line of a file with its line end, escaped as far as the output needs. */
 void output_file_line(struct output *out, enum colour colour, struct span line);
+void output_patch(struct output *out, struct span patch);
 void output_json(struct output *out, json_object *o);
+void output_json_pretty(struct output *out, json_object *o);
 
 /* "2026-03-01 09:30:00", and "3 hours ago". */
 struct clock_text output_time(int64_t time);

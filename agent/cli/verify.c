@@ -1,12 +1,7 @@
 #include "agent/store/verify.h"
 
-#include <fcntl.h>
-#include <unistd.h>
-
-#include "agent/cli/command.h"
-#include "scanner/base/file.h"
+#include "agent/cli/given.h"
 #include "scanner/base/log.h"
-#include "scanner/base/utf8.h"
 
 #define CHECKPOINTS_MAX (1024 * MIB)
 
@@ -20,37 +15,15 @@ static const enum status statuses[] = {
 /* It may be a pipe, as from journalctl. */
 static int read_checkpoints(struct checkpoints *list, const char *file)
 {
-	int fd = str_eq(file, "-") ? dup(STDIN_FILENO)
-				   : open(file, O_RDONLY | O_CLOEXEC);
-	struct buf bytes = { 0 }, scratch = { 0 };
-	int rc = 0;
+	struct buf text = { 0 };
+	int rc = given_text(file, &text, CHECKPOINTS_MAX);
 
-	if (fd < 0 || file_read_fd(fd, &bytes, CHECKPOINTS_MAX) < 0)
-		rc = log_errno("cannot read '%s'", file);
-	else
-		checkpoints_find(list,
-				 utf8_from_saved(buf_span(&bytes), &scratch),
-				 file);
+	if (rc == 0)
+		checkpoints_find(list, buf_span(&text), file);
 	if (rc == 0 && !list->n)
 		rc = log_error("'%s' holds no checkpoint", file);
-	file_close(fd);
-	buf_release(&bytes);
-	buf_release(&scratch);
+	buf_release(&text);
 	return rc;
-}
-
-/* Returns where the keys came from, or NULL. */
-static const char *read_keys(struct invocation *in, struct public_keys *keys)
-{
-	if (flag(in, "key"))
-		return public_keys_read(keys, flag(in, "key")) < 0 ? NULL
-								   : "given";
-	EACH (key, in->settings.public_keys)
-		PUSH(*keys, *key);
-	if (keys->n)
-		return "pinned";
-	signer_history(in->store, keys);
-	return "own";
 }
 
 static void print(struct output *out, const struct verdict *v,
@@ -97,7 +70,7 @@ static enum status run(struct invocation *in)
 	} else if (flag(in, "key") && !file) {
 		log_error("--key needs a --checkpoint to check");
 	} else if (!file || (read_checkpoints(&r.checkpoints, file) == 0 &&
-			     (trust = read_keys(in, &r.keys)))) {
+			     (trust = given_keys(in, &r.keys)))) {
 		verify_store(in->store, &r, &v);
 		if (in->json) {
 			verdict_describe(in->json, &v, &r);
@@ -120,8 +93,7 @@ const struct command verify_command = {
 	.flags = { { "checkpoint", "FILE",
 		     "require every checkpoint in this file or log to hold",
 		     0 },
-		   { "key", "KEY",
-		     "trust this public key, or those in this file", 0 },
+		   FLAG_KEY,
 		   { "head", "HASH",
 		     "require this earlier head to be in the chain", 0 } },
 	.reports = true,

@@ -87,9 +87,8 @@ static const struct hop *inherit(struct descent *d, const struct hop *path,
 	return keep(d, hop_make(path->before, path->taker, o));
 }
 
-/* The best path found so far for a line, or for any that it was made from. */
-static const struct hop *path_of(struct descent *d, int64_t skill,
-				 struct line_id at)
+const struct hop *descent_path(struct descent *d, int64_t skill,
+			       struct line_id at)
 {
 	const struct hop *best = NULL;
 
@@ -135,7 +134,7 @@ void descent_holding(struct descent *d, const struct page *page,
 		for (at.line = 0; at.line < file_map_lines(&map->v[at.file]);
 		     at.line++) {
 			const struct hop *path =
-				path_of(d, page->version.skill, at);
+				descent_path(d, page->version.skill, at);
 
 			if (path)
 				hold(out, at, path);
@@ -202,7 +201,7 @@ static void follow(struct spread *k, const struct page *p, struct origin o)
 	} else if (!table_get(&k->d->takers, KEY(s->skill))) {
 		return;
 	} else if (o.from != LINE_UNKNOWN) {
-		before = path_of(
+		before = descent_path(
 			k->d, s->skill,
 			(struct line_id){ s->version, s->file, o.from });
 	} else if (k->d->l->weak) {

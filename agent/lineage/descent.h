@@ -52,6 +52,10 @@ int descent_find(struct descent *d, struct lineage *l,
 		 const struct suspect *suspect);
 void descent_release(struct descent *d);
 
+/* The best path to a line, or to any that it was made from; or NULL. */
+const struct hop *descent_path(struct descent *d, int64_t skill,
+			       struct line_id at);
+
 /* The lines of any version that descend. The caller frees out->v. */
 void descent_holding(struct descent *d, const struct page *page,
 		     struct holding *out);

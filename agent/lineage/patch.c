@@ -1,6 +1,5 @@
 #include "agent/lineage/patch.h"
 
-#include "agent/store/blob.h"
 #include "scanner/base/utf8.h"
 #include "scanner/text/diff.h"
 
@@ -13,14 +12,14 @@ struct side {
 };
 
 /* As in git, a link's content is where it points. */
-static int side_load(struct side *side, struct store *s,
+static int side_load(struct side *side, content_fn *load, void *context,
 		     const struct tree_file *f)
 {
 	int rc = 0;
 
 	*side = (struct side){ .file = f };
 	if (tree_has_content(f))
-		rc = blob_get(s, &f->hash, &side->content);
+		rc = load(context, &f->hash, &side->content);
 	else if (f)
 		buf_adds(&side->content, f->link);
 	side->is_text =
@@ -114,8 +113,8 @@ static void add_body(struct buf *out, const struct side *a,
 	buf_release(&hunks);
 }
 
-int patch_trees(struct buf *out, struct store *s, const struct tree *a,
-		const struct tree *b)
+int patch_trees(struct buf *out, content_fn *load, void *context,
+		const struct tree *a, const struct tree *b)
 {
 	struct tree_pair at = { 0 };
 	int rc = 0;
@@ -125,8 +124,8 @@ int patch_trees(struct buf *out, struct store *s, const struct tree *a,
 
 		if (tree_same_file(at.a, at.b))
 			continue;
-		rc = side_load(&before, s, at.a);
-		rc |= side_load(&after, s, at.b);
+		rc = side_load(&before, load, context, at.a);
+		rc |= side_load(&after, load, context, at.b);
 		add_header(out, at.a, at.b, (at.a ? at.a : at.b)->path);
 		add_body(out, &before, &after);
 		side_release(&before);

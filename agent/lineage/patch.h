@@ -2,10 +2,11 @@
 #ifndef LINEAGE_PATCH_H
 #define LINEAGE_PATCH_H
 
-#include "agent/store/version.h"
+#include "agent/store/blob.h"
+#include "scanner/tree/tree.h"
 
 /* Either tree may be empty. The text of the files is not escaped. */
-int patch_trees(struct buf *out, struct store *s, const struct tree *a,
-		const struct tree *b);
+int patch_trees(struct buf *out, content_fn *load, void *context,
+		const struct tree *a, const struct tree *b);
 
 #endif

@@ -60,6 +60,27 @@ const struct part *ours_part(const struct recorder *r, const char *path,
 	return NULL;
 }
 
+static void take_lines(struct file_map *to, const struct file_map *from)
+{
+	to->n = 0;
+	EACH (run, *from)
+		file_map_add(to, run->birth, run->count, run->from);
+}
+
+void ours_lines(const struct part *part, struct state *after)
+{
+	EACH (step, part->steps)
+		for (size_t i = 0; i < MIN(step->lines.n, step->after.n); i++) {
+			const struct tree_file *made = &step->after.v[i];
+			const struct tree_file *f =
+				tree_find(&after->tree, made->path);
+
+			if (tree_same_file(f, made))
+				take_lines(&after->map.v[f - after->tree.v],
+					   &step->lines.v[i]);
+		}
+}
+
 void ours_writer(const struct version *v, struct writer *w)
 {
 	w->harness = xstrdup(OUR_HARNESS);

@@ -126,9 +126,9 @@ static int read_keys(struct settings *s, const struct yaml *node)
 }
 
 /* A watcher that root runs must not take a command from a user's file. */
-static int read_command(struct settings *s, const struct yaml *root)
+static int read_command(const struct yaml *root, const char *key, char **value)
 {
-	const struct yaml *node = yaml_get(root, "checkpoint_command");
+	const struct yaml *node = yaml_get(root, key);
 	const char *command;
 	struct stat st;
 
@@ -141,7 +141,7 @@ static int read_command(struct settings *s, const struct yaml *root)
 				  "'%s' is not taken from a file that "
 				  "another user owns",
 				  node->key);
-	str_set(&s->checkpoint_command, command);
+	str_set(value, command);
 	return 0;
 }
 
@@ -174,13 +174,16 @@ static int read_file(void *context, const struct yaml *root)
 {
 	struct settings *s = context;
 
-	if (yaml_check_keys(root, "checkpoint_command public_keys replay "
-				  "roots depth privacy retention "
-				  "retention_size backend settle "
-				  "max_delay poll rescan max_watches") < 0 ||
+	if (yaml_check_keys(
+		    root, "checkpoint_command public_keys replay rebuild_test "
+			  "roots depth privacy retention "
+			  "retention_size backend settle "
+			  "max_delay poll rescan max_watches") < 0 ||
 	    read_paths(yaml_get(root, "roots"), "root", &s->roots) < 0 ||
 	    read_runner(&s->runner, yaml_get(root, "replay")) < 0 ||
-	    read_command(s, root) < 0 ||
+	    read_command(root, "checkpoint_command", &s->checkpoint_command) <
+		    0 ||
+	    read_command(root, "rebuild_test", &s->rebuild_test) < 0 ||
 	    read_keys(s, yaml_get(root, "public_keys")) < 0 ||
 	    read_number(yaml_get(root, "depth"), 0, 64, &s->depth) < 0 ||
 	    read_number(yaml_get(root, "max_watches"), 1, INT32_MAX,
@@ -273,6 +276,7 @@ void settings_release(struct settings *s)
 	strings_release(&s->runner.environment);
 	strings_release(&s->runner.mounts);
 	free(s->checkpoint_command);
+	free(s->rebuild_test);
 	free(s->public_keys.v);
 	strings_release(&s->roots);
 }

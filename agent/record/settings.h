@@ -28,6 +28,7 @@ struct settings {
 	char *state_dir, *config_dir, *rules_dir;
 	struct strings roots;
 	char *checkpoint_command;	/* or NULL */
+	char *rebuild_test;		/* likewise */
 	struct public_keys public_keys; /* pinned, for `verify` */
 	int64_t depth, max_watches;
 	int64_t settle, max_delay, poll, rescan, retention; /* milliseconds */

@@ -178,6 +178,8 @@ static void append(struct recorder *r, struct version *v,
 		load_earlier(r->store, v, previous, basis, &earlier);
 	}
 	carry_lines(&carry, &after);
+	if (basis)
+		ours_lines(ours, &after);
 	count_changes(v, &carry);
 	if (v->change != CHANGE_FOUND)
 		witness_tell(at->witness, at->heard, v, previous, &before.tree,

@@ -3,7 +3,6 @@
 #include "agent/store/blob.h"
 #include "agent/store/key.h"
 #include "scanner/base/log.h"
-#include "scanner/text/diff.h"
 #include "scanner/tree/ignore.h"
 
 /*
@@ -104,17 +103,56 @@ struct sign inquest_lineage(struct inquest *q, const struct version *v)
 	return sign;
 }
 
-/* A replay has shown that the line would have been written anyway. */
-static bool is_cleared(struct inquest *q, int64_t skill, struct line_id at)
+static bool leads_to_suspect(const struct inquest *q,
+			     const struct cited *source)
+{
+	char *address = cited_address(source);
+	bool leads = source->skill
+			     ? inquest_descendant(q, source->skill) != NULL
+			     : suspect_has(&q->suspect, address);
+
+	free(address);
+	return leads;
+}
+
+bool inquest_clears(struct inquest *q, int64_t skill, struct line_id at)
 {
 	struct origins origins = { 0 };
 	bool cleared = false;
 
 	lineage_origins(&q->lineage, skill, at, &origins);
 	EACH (o, origins)
-		cleared |= o->evidence == EVIDENCE_REJECTED;
+		cleared |= o->evidence == EVIDENCE_REJECTED &&
+			   leads_to_suspect(q, o->source);
 	free(origins.v);
 	return cleared;
+}
+
+bool inquest_predates(struct inquest *q, int64_t skill, struct line_id at)
+{
+	const struct descendant *d = inquest_descendant(q, skill);
+
+	return d &&
+	       lineage_birthplace(&q->lineage, skill, at).version < d->first;
+}
+
+/* A bad line is often an edit of a good one, and has most of its words. */
+uint8_t *inquest_match(struct inquest *q, const struct version *v, size_t file,
+		       const struct lines *lines)
+{
+	uint8_t *likes =
+		remnants_match(&q->remnants, &q->scheme, lines->v, lines->n);
+
+	for (size_t i = 0; i < lines->n; i++) {
+		struct line_id at = { v->number, file, i };
+
+		if (likes[i] &&
+		    (inquest_clears(q, v->skill, at) ||
+		     (inquest_predates(q, v->skill, at) &&
+		      !table_get(&q->remnants.texts, span_trim(lines->v[i])))))
+			likes[i] = LIKE_NOTHING;
+	}
+	return likes;
 }
 
 static bool is_after(struct inquest *q, int64_t skill, int64_t version)
@@ -147,13 +185,13 @@ static void match_file(struct inquest *q, const struct version *v,
 		fault = blob_read(q->lineage.store, &f->hash, &bytes);
 	q->lineage.damaged |= fault && !str_eq(fault, BLOB_FORGOTTEN);
 	lines_init(&lines, buf_span(&bytes));
-	likes = remnants_match(&q->remnants, &q->scheme, lines.v, lines.n);
+	likes = inquest_match(q, v, file, &lines);
 	for (size_t i = 0; i < lines.n; i++) {
 		size_t weight = likes[i] == LIKE_SCRAP ? 0 : code ? 1 : ENOUGH;
 		struct line_id at = { v->number, file, i };
 		int64_t born;
 
-		if (!likes[i] || is_cleared(q, v->skill, at))
+		if (!likes[i])
 			continue;
 		born = lineage_birthplace(&q->lineage, v->skill, at).version;
 		note(all, span_trim(lines.v[i]), weight, born);

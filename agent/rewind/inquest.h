@@ -5,6 +5,7 @@
 #include "agent/rewind/remnants.h"
 #include "agent/store/revocation.h"
 #include "agent/store/taint.h"
+#include "scanner/text/diff.h"
 
 struct inquest {
 	int64_t revocation; /* 0 in the preview of a new one */
@@ -26,6 +27,17 @@ void inquest_close(struct inquest *q);
 /* The first is cheap. The second reads every file of the version. */
 struct sign inquest_lineage(struct inquest *q, const struct version *v);
 struct sign inquest_text(struct inquest *q, const struct version *v);
+
+/* Has a replay shown that the line is written without the source too? */
+bool inquest_clears(struct inquest *q, int64_t skill, struct line_id at);
+
+/* Was the line there before its skill first took the source in? */
+bool inquest_predates(struct inquest *q, int64_t skill, struct line_id at);
+
+/* As remnants_match() for one of its files, less what cannot be the source's.
+ */
+uint8_t *inquest_match(struct inquest *q, const struct version *v, size_t file,
+		       const struct lines *lines);
 
 /* The skill's place in the descent, or NULL. */
 const struct descendant *inquest_descendant(const struct inquest *q,

@@ -116,6 +116,19 @@ struct digest plan_content(struct plan *p, struct span content)
 	return copy.hash;
 }
 
+int plan_load(void *plan, const struct digest *hash, struct buf *out)
+{
+	const struct plan *p = plan;
+
+	EACH (fresh, p->contents)
+		if (digest_eq(&fresh->hash, hash)) {
+			buf_resize(out, 0);
+			buf_add(out, buf_span(&fresh->bytes));
+			return 0;
+		}
+	return blob_get(p->store, hash, out);
+}
+
 static void add_inverse(struct part *part, const struct step *done)
 {
 	struct step back = step_inverse(done), copy = { 0 };

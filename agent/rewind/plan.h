@@ -2,6 +2,7 @@
 #ifndef REWIND_PLAN_H
 #define REWIND_PLAN_H
 
+#include "agent/store/blob.h"
 #include "agent/store/operation.h"
 #include "agent/store/version.h"
 
@@ -43,6 +44,8 @@ void plan_link(struct part *part, const char *path, const char *before,
 
 /* Makes new content available to plan_files(), under the hash it returns. */
 struct digest plan_content(struct plan *p, struct span content);
+content_fn
+	plan_load; /* such content or the record's, with the plan as context */
 
 /*
  * Adds the steps that turn the files `have` into the files `want`. The skill is

@@ -25,10 +25,23 @@ struct surroundings {
 	char *own;		  /* the state folder */
 };
 
+static const struct part *done_part(struct store *s, int64_t id, int64_t skill,
+				    struct operation *op)
+{
+	operation_release(op);
+	operation_get(s, id, op);
+	EACH (part, op->parts)
+		if (part->skill == skill && part_done(part))
+			return part;
+	return NULL;
+}
+
 bool quarantine_find(struct store *s, const struct version *latest,
 		     struct quarantine *q)
 {
 	struct version ours = { 0 };
+	const struct part *part = NULL;
+	bool released = false;
 
 	*q = (struct quarantine){ 0 };
 	/* A copy may have come and gone since, and the original is still held.
@@ -36,13 +49,27 @@ bool quarantine_find(struct store *s, const struct version *latest,
 	if (latest->change == CHANGE_REMOVED &&
 	    version_last_ours(s, latest->skill, &ours) &&
 	    ours.change == CHANGE_REMOVED)
-		operation_get(s, ours.operation, &q->op);
-	EACH (part, q->op.parts)
-		if (q->op.revocation && part->skill == latest->skill &&
-		    !part->undoes && part_done(part))
-			q->part = part;
+		part = done_part(s, ours.operation, latest->skill, &q->op);
+	/* To take back its release is to put it where it lay before. */
+	while (part && part->undoes && part->undoes < q->op.id) {
+		part = done_part(s, part->undoes, latest->skill, &q->op);
+		released = !released;
+	}
+	if (part && !released && q->op.revocation)
+		q->part = part;
 	version_release(&ours);
 	return q->part;
+}
+
+char *quarantine_folder(const struct quarantine *q)
+{
+	const struct step *first = &q->part->steps.v[0];
+	char *dir = xstrdup(first->to ? first->to : q->part->path);
+
+	/* Around a nested skill, the files went one by one. */
+	if (first->to && !str_eq(first->path, q->part->path))
+		path_up(dir);
+	return dir;
 }
 
 void quarantine_release(struct quarantine *q)

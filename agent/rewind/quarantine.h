@@ -16,6 +16,9 @@ bool quarantine_find(struct store *s, const struct version *latest,
 		     struct quarantine *q);
 void quarantine_release(struct quarantine *q);
 
+/* Where its files lie. The caller frees it. */
+char *quarantine_folder(const struct quarantine *q);
+
 /*
  * Adds a part for each of these latest versions. It moves the skill's folder,
  * but for other skills within it, and removes each link to it in a root. The

@@ -95,3 +95,8 @@ struct digest blob_add(struct store *s, struct span content)
 	blob_put(s, &hash, content);
 	return hash;
 }
+
+int blob_load(void *store, const struct digest *hash, struct buf *out)
+{
+	return blob_get(store, hash, out);
+}

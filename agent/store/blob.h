@@ -19,4 +19,9 @@ const char *blob_read(struct store *s, const struct digest *hash,
 /* The same, but it logs the fault and returns -1. */
 int blob_get(struct store *s, const struct digest *hash, struct buf *out);
 
+/* For code that may also be given content from elsewhere. */
+typedef int content_fn(void *context, const struct digest *hash,
+		       struct buf *out);
+content_fn blob_load; /* blob_get(), with the store as its context */
+
 #endif

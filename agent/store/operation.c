@@ -8,6 +8,7 @@ void step_release(struct step *step)
 	free(step->to);
 	tree_release(&step->before);
 	tree_release(&step->after);
+	linemap_release(&step->lines);
 }
 
 void part_release(struct part *part)
@@ -16,6 +17,7 @@ void part_release(struct part *part)
 		step_release(step);
 	free(part->steps.v);
 	strings_release(&part->notes);
+	json_object_put(part->verification);
 	free(part->name);
 	free(part->path);
 	free(part->former);
@@ -82,6 +84,15 @@ static void decode_tree(struct tree *t, json_object *list)
 	tree_sort(t);
 }
 
+static void encode_lines(json_object *o, const struct linemap *map)
+{
+	struct buf text = { 0 };
+
+	linemap_encode(map, &text);
+	json_set_str(o, "lines", buf_str(&text));
+	buf_release(&text);
+}
+
 static void encode_part(json_object *o, const struct part *part)
 {
 	json_object *steps, *notes;
@@ -94,6 +105,9 @@ static void encode_part(json_object *o, const struct part *part)
 	json_set_int(o, "basis", part->basis);
 	json_set_int(o, "undoes", part->undoes);
 	json_set_str(o, "fault", part->fault);
+	if (part->verification)
+		json_set(o, "verification",
+			 json_object_get(part->verification));
 	notes = json_set_array(o, "notes");
 	EACH (note, part->notes)
 		json_add(notes, json_string(span_of(*note)));
@@ -107,6 +121,8 @@ static void encode_part(json_object *o, const struct part *part)
 			continue;
 		encode_tree(item, "before", &step->before);
 		encode_tree(item, "after", &step->after);
+		if (step->lines.n)
+			encode_lines(item, &step->lines);
 	}
 }
 
@@ -122,6 +138,7 @@ static struct part decode_part(json_object *o)
 	if (json_get(o, "former"))
 		part.former = json_bytes(o, "former");
 	str_set(&part.fault, json_str(o, "fault"));
+	part.verification = json_object_get(json_get(o, "verification"));
 	JSON_EACH (note, json_get(o, "notes"))
 		PUSH(part.notes, span_dup(json_text(note.v, "")));
 	JSON_EACH (item, json_get(o, "steps")) {
@@ -131,6 +148,7 @@ static struct part decode_part(json_object *o)
 			step.to = json_bytes(item.v, "to");
 		decode_tree(&step.before, json_get(item.v, "before"));
 		decode_tree(&step.after, json_get(item.v, "after"));
+		linemap_decode(&step.lines, json_text(item.v, "lines"));
 		PUSH(part.steps, step);
 	}
 	return part;

@@ -6,6 +6,7 @@
 #define STORE_OPERATION_H
 
 #include "agent/store/chain.h"
+#include "scanner/attribute/linemap.h"
 #include "scanner/tree/tree.h"
 
 #define ENTRY_INTENT "intent"
@@ -22,6 +23,7 @@
 struct step {
 	char *path, *to;
 	struct tree before, after;
+	struct linemap lines; /* of `after`, if its content is of our making */
 };
 
 /* What is done to one skill: all of its steps, or none. */
@@ -34,6 +36,7 @@ struct part {
 	int64_t undoes;	     /* the operation whose part this takes back */
 	VEC(struct step) steps;
 	struct strings notes;
+	json_object *verification; /* of a successor; else NULL */
 	char *fault; /* why the steps, if there are any, fall short */
 	char *error; /* why they were rolled back; from the outcome */
 };

@@ -6,6 +6,8 @@
  */
 #include "scanner/reach/mention.h"
 
+#include "scanner/text/fence.h"
+
 /* A longer line is data. Looking around each word of it would be quadratic. */
 #define LINE_MAX_LEN 16384
 #define NEAR 200
@@ -282,25 +284,6 @@ static bool is_item(struct span line)
 	       is_digit(first_of(line));
 }
 
-/* Opens or closes a code block, if the line is a fence. */
-static bool pass_fence(struct reader *r)
-{
-	struct span line = r->line;
-
-	if (r->fence.n) {
-		if (!span_eq(span_take(line, r->fence.n), r->fence))
-			return false;
-		r->fence.n = 0;
-		return true;
-	}
-	if (!span_starts(line, "```") && !span_starts(line, "~~~"))
-		return false;
-	r->fence = span_take(line, 3);
-	while (first_of(span_skip(line, r->fence.n)) == line.p[0])
-		r->fence.n++;
-	return true;
-}
-
 /* A list or table is about what its header, lead-in or heading is about. */
 static void follow_topic(struct reader *r)
 {
@@ -329,7 +312,7 @@ void mentions_find(const struct mentions *m, struct span text, size_t first)
 	while (span_line(&text, &line)) {
 		r.line = line = span_trim(line);
 		if (++r.number < first || line.n > LINE_MAX_LEN || !line.n ||
-		    pass_fence(&r))
+		    fence_pass(&r.fence, line))
 			continue;
 		r.cues = cues_in(m->cues, line);
 		if (!r.fence.n) {

@@ -1,0 +1,15 @@
+/* The checks that a successor's bytes must pass before it is published. */
+#ifndef REWIND_AUDIT_H
+#define REWIND_AUDIT_H
+
+#include "agent/rewind/successor.h"
+
+/*
+ * Returns {passed, checks, lines, revocations}, or NULL after saying why it
+ * could not check. It names places and quotes no text, so it may be stored.
+ * `test` is the user's shell command, or NULL.
+ */
+json_object *audit_successor(const struct successor *s,
+			     const struct settings *settings, const char *test);
+
+#endif

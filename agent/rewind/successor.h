@@ -1,0 +1,32 @@
+/* A skill's files without the lines that revocations reach. */
+#ifndef REWIND_SUCCESSOR_H
+#define REWIND_SUCCESSOR_H
+
+#include "agent/record/settings.h"
+#include "agent/rewind/plan.h"
+#include "agent/rewind/stain.h"
+
+/* Set the first two and zero the rest. New content goes into the plan. */
+struct successor {
+	struct stains *stains;
+	struct plan *plan;
+
+	struct tree tree;
+	struct linemap map;   /* in the order of the tree */
+	struct table removed; /* the lines that were taken out, trimmed */
+	struct strings known; /* the paths that its lines may speak of */
+	/* Lines that are not blank: */
+	size_t before, kept, put_back;
+};
+
+void successor_make(struct successor *s);
+
+/* Replaces what was made by the files in a folder, where it has been edited. */
+int successor_read(struct successor *s, const struct settings *settings,
+		   const char *dir);
+
+/* Writes its files into a folder that this makes. */
+int successor_write(const struct successor *s, const char *dir);
+void successor_release(struct successor *s);
+
+#endif
