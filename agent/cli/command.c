@@ -2,6 +2,23 @@
 
 #include "scanner/base/log.h"
 
+static const struct flag common_flags[] = {
+	{ "json", NULL, "print one JSON object", 0 },
+	{ "color", "WHEN", "always, never, or auto: on a terminal", 0 },
+	{ "no-pager", NULL, "do not page long output", 0 },
+	{ "help", NULL, "show this help", 'h' },
+};
+
+const struct flag *flag_at(const struct command *c, int i)
+{
+	if (i < FLAGS_MAX)
+		return c->flags[i].name ? &c->flags[i] : NULL;
+	if ((i == FLAG_JSON && !c->reports) ||
+	    (i == FLAG_NO_PAGER && !c->queries))
+		return NULL;
+	return &common_flags[i - FLAGS_MAX];
+}
+
 const char *flag(const struct invocation *in, const char *name)
 {
 	for (size_t i = 0; i < FLAGS_MAX; i++)

@@ -14,6 +14,9 @@ enum status {
 
 #define FLAGS_MAX 10
 
+/* The flags that commands share, numbered after their own. */
+enum { FLAG_JSON = FLAGS_MAX, FLAG_COLOR, FLAG_NO_PAGER, FLAG_HELP, FLAGS_ALL };
+
 struct flag {
 	const char *name;
 	const char
@@ -47,20 +50,42 @@ struct invocation {
 	struct watcher watcher;
 };
 
+/* `i` is below FLAGS_ALL. Returns NULL if the command has no such flag. */
+const struct flag *flag_at(const struct command *c, int i);
 /* The flag's value, "" if it takes none, or NULL if it was not given. */
 const char *flag(const struct invocation *in, const char *name);
 
 /* Waits for the watcher and opens the store, as is done for each query. */
 int query_begin(struct invocation *in);
 
-extern const struct command acknowledge_command, attest_command,
-	rebuild_command, backup_command, forget_command, gc_command,
-	blame_command, descendants_command, diff_command, feed_command,
-	head_command, log_command, reach_command, replay_command,
-	report_command, resolve_command, restore_command, revoke_command,
-	waive_command, setup_command, show_command, status_command,
-	sync_command, trace_command, verify_command, watch_command;
-
-extern const struct command checkpoint_command, export_command, graph_command;
+extern const struct command acknowledge_command;
+extern const struct command attest_command;
+extern const struct command backup_command;
+extern const struct command blame_command;
+extern const struct command checkpoint_command;
+extern const struct command descendants_command;
+extern const struct command diff_command;
+extern const struct command export_command;
+extern const struct command feed_command;
+extern const struct command forget_command;
+extern const struct command gc_command;
+extern const struct command graph_command;
+extern const struct command head_command;
+extern const struct command log_command;
+extern const struct command reach_command;
+extern const struct command rebuild_command;
+extern const struct command replay_command;
+extern const struct command report_command;
+extern const struct command resolve_command;
+extern const struct command restore_command;
+extern const struct command revoke_command;
+extern const struct command setup_command;
+extern const struct command show_command;
+extern const struct command status_command;
+extern const struct command sync_command;
+extern const struct command trace_command;
+extern const struct command verify_command;
+extern const struct command waive_command;
+extern const struct command watch_command;
 
 #endif

@@ -1,0 +1,48 @@
+#include "agent/cli/help.h"
+
+#include "agent/cli/grid.h"
+#include "agent/cli/table.h"
+
+void help_list(struct output *out)
+{
+	struct grid g = { .indent = 2 };
+
+	buf_adds(&out->text,
+		 "usage: skilltrail COMMAND [OPTION...] [ARGUMENT...]\n\n"
+		 "Records every change to your agents' skills, and where "
+		 "each line came from.\n\n");
+	for (size_t i = 0; commands[i]; i++) {
+		grid_cell(&g, PLAIN, "%s", commands[i]->name);
+		grid_cell(&g, PLAIN, "%s", commands[i]->summary);
+		grid_end_row(&g);
+	}
+	grid_print(&g, out);
+	buf_adds(&out->text,
+		 "\nStart with 'skilltrail watch'. For more, see 'skilltrail "
+		 "COMMAND --help'\nand 'man skilltrail'.\n");
+}
+
+void help_describe(const struct command *c, struct output *out)
+{
+	struct grid g = { .indent = 2 };
+
+	buf_addf(&out->text,
+		 "usage: skilltrail %s [OPTION...]%s%s\n\n%c%s.\n\n", c->name,
+		 *c->operands ? " " : "", c->operands, c->summary[0] & ~32,
+		 c->summary + 1);
+	for (int i = 0; i < FLAGS_ALL; i++) {
+		const struct flag *f = flag_at(c, i);
+
+		if (!f)
+			continue;
+		grid_cell(&g, PLAIN, "%c%c%c --%s %s", f->letter ? '-' : ' ',
+			  f->letter ? f->letter : ' ', f->letter ? ',' : ' ',
+			  f->name, f->value ? f->value : "");
+		grid_cell(&g, PLAIN, "%s", f->help);
+		grid_end_row(&g);
+	}
+	grid_print(&g, out);
+	if (strstr(c->operands, "SKILL"))
+		buf_adds(&out->text, "\nSKILL is a name or a path, and @N "
+				     "picks a version.\n");
+}

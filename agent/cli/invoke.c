@@ -1,0 +1,102 @@
+#include "agent/cli/invoke.h"
+
+#include <getopt.h>
+
+#include "agent/cli/help.h"
+#include "scanner/base/clock.h"
+#include "scanner/base/log.h"
+#include "scanner/base/suggest.h"
+
+static int bad_flag(const struct command *c, const char *argument,
+		    bool lacks_value)
+{
+	char letter[] = { '-', (char)optopt, '\0' };
+	struct suggestion near = { .typed = argument + strspn(argument, "-") };
+
+	if (lacks_value)
+		return log_error("'%s' needs a value", argument);
+	for (int i = 0; i < FLAGS_ALL; i++)
+		if (flag_at(c, i))
+			suggest(&near, span_of(flag_at(c, i)->name));
+	if (!span_starts(span_of(argument), "--"))
+		argument = letter;
+	else if (near.best[0])
+		return log_error("%s has no option '%s'; did you mean '--%s'?",
+				 c->name, argument, near.best);
+	return log_error("%s has no option '%s'; see 'skilltrail %s --help'",
+			 c->name, argument, c->name);
+}
+
+/* Fills in a value for each flag given, and leaves optind after them. */
+static int parse_flags(const struct command *c, int argc, char **argv,
+		       const char **values)
+{
+	struct option options[FLAGS_ALL + 1] = { 0 }, *next = options;
+	char letters[2 * FLAGS_ALL + 2] = ":", *end = letters + 1;
+	int codes[FLAGS_ALL] = { 0 }, code;
+
+	for (int i = 0; i < FLAGS_ALL; i++) {
+		const struct flag *f = flag_at(c, i);
+
+		if (!f)
+			continue;
+		codes[i] = f->letter ? f->letter : 256 + i;
+		*next++ = (struct option){ f->name, f->value != NULL, NULL,
+					   codes[i] };
+		if (f->letter)
+			*end++ = f->letter;
+		if (f->letter && f->value)
+			*end++ = ':';
+	}
+	while ((code = getopt_long(argc, argv, letters, options, NULL)) != -1) {
+		if (code == '?' || code == ':')
+			return bad_flag(c, argv[optind - 1], code == ':');
+		for (int i = 0; i < FLAGS_ALL; i++)
+			if (codes[i] == code)
+				values[i] = optarg ? optarg : "";
+	}
+	return 0;
+}
+
+static enum status query(struct invocation *in)
+{
+	enum status status;
+
+	if (query_begin(in) < 0)
+		return STATUS_FAILED;
+	status = in->command->run(in);
+	if (status == STATUS_FINE && store_failed(in->store))
+		status = STATUS_FAILED;
+	if (status == STATUS_FINE && !store_exists(in->store))
+		status = STATUS_BLIND;
+	store_close(in->store);
+	return status;
+}
+
+enum status invoke(struct invocation *in, int argc, char **argv)
+{
+	const struct command *c = in->command;
+	const char *values[FLAGS_ALL] = { 0 };
+
+	if (parse_flags(c, argc, argv, values) < 0 ||
+	    output_set_colour(&in->out, values[FLAG_COLOR]) < 0)
+		return STATUS_FAILED;
+	if (values[FLAG_HELP]) {
+		help_describe(c, &in->out);
+		return STATUS_FINE;
+	}
+	in->operands = argv + optind;
+	in->count = (size_t)(argc - optind);
+	if (in->count < c->min || in->count > c->max) {
+		log_error("usage: skilltrail %s [OPTION...] %s", c->name,
+			  c->operands);
+		return STATUS_FAILED;
+	}
+	memcpy(in->values, values, sizeof(in->values));
+	in->out.may_page =
+		c->queries && !values[FLAG_NO_PAGER] && !values[FLAG_JSON];
+	in->json = values[FLAG_JSON] ? json_object_new_object() : NULL;
+	if (settings_load(&in->settings) < 0)
+		return STATUS_FAILED;
+	return c->queries ? query(in) : c->run(in);
+}
