@@ -5,6 +5,7 @@
 # make check    run the tests; installs nothing
 # make soak     run the seeded tests in their long form
 # make eval     measure attribution into eval/README.md; DATA names a data set
+# make bench    measure speed into eval/README.md; DATA names a data set
 # make lint     check formatting and run the linters
 #
 # INOTIFY=kernel reads events without libinotifytools, SANITIZE=1 builds with
@@ -23,6 +24,8 @@ PACKAGES = gcc libc6-dev libjson-c-dev libpcre2-dev libsqlite3-dev libssl-dev \
 PACKAGES_tools = libinotifytools0-dev
 TEST_PACKAGES = libcmocka-dev libfaketime git jq patch openssl python3-cryptography \
 	python3-jsonschema sqlite3 strace
+BENCH_PACKAGES = aide inotify-tools python3
+BENCH_FLAGS = --write eval/README.md
 
 LIBS = $(LIBS_$(INOTIFY)) -lcrypto -ljson-c -lpcre2-8 -lsqlite3 -lutf8proc \
 	-lyaml -lzstd -lm
@@ -88,6 +91,12 @@ eval:
 	@python3 -B eval/accuracy.py $(BUILD)/skilltrail --write eval/README.md \
 		$(if $(DATA),--data '$(DATA)')
 
+bench:
+	@scripts/packages.sh $(PACKAGES) $(BENCH_PACKAGES)
+	@$(MAKE) --no-print-directory $(JOBS) all
+	@python3 -B eval/speed.py $(BUILD)/skilltrail $(if $(DATA),--data '$(DATA)') \
+		$(BENCH_FLAGS)
+
 lint:
 	clang-format --dry-run --Werror $(C_FILES)
 	printf '%s\n' $(filter %.c,$(C_FILES)) | \
@@ -143,5 +152,5 @@ $(BUILD)/flags: FORCE
 
 -include $(patsubst %.c,$(BUILD)/%.d,$(SOURCES) $(UNIT_SOURCES))
 
-.PHONY: all run demo test check soak eval lint format clean FORCE
+.PHONY: all run demo test check soak eval bench lint format clean FORCE
 .DELETE_ON_ERROR:

@@ -1,6 +1,5 @@
 """Markdown tables, and their places in the README."""
 
-import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
@@ -9,18 +8,31 @@ def share(part: int, whole: int) -> str:
     return f"{part}/{whole}, {100 * part / whole:.1f}%" if whole else "-"
 
 
+def line(cells: Sequence[str]) -> str:
+    return "| " + " | ".join(cells) + " |"
+
+
 def table(head: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
-    lines = ["| " + " | ".join(row) + " |" for row in [head, *rows]]
+    lines = [line(row) for row in [head, *rows]]
     lines.insert(1, "|---" * len(head) + "|")
     return "\n".join(lines) + "\n"
 
 
-def put(readme: Path, name: str, text: str) -> None:
-    """Replaces what lies between the two comments that have the name."""
-    start, end = f"<!-- {name} -->\n", f"<!-- end of {name} -->\n"
-    content, count = re.subn(f"(?s){start}.*?{end}",
-                             lambda _: start + text + end,
-                             readme.read_text(encoding="utf-8"))
-    if count != 1:
+def _split(readme: Path, name: str) -> tuple[str, str, str]:
+    """A table's place lies between the two comments that have its name."""
+    before, start, rest = readme.read_text(encoding="utf-8").partition(
+        f"<!-- {name} -->\n")
+    text, end, after = rest.partition(f"<!-- end of {name} -->\n")
+    if not end:
         raise RuntimeError(f"{readme} has no place for the table '{name}'")
-    readme.write_text(content, encoding="utf-8")
+    return before + start, text, end + after
+
+
+def rows_in(readme: Path, name: str) -> list[list[str]]:
+    return [row[2:-2].split(" | ")
+            for row in _split(readme, name)[1].splitlines()[2:]]
+
+
+def put(readme: Path, name: str, text: str) -> None:
+    before, _, after = _split(readme, name)
+    readme.write_text(before + text + after, encoding="utf-8")

@@ -1,0 +1,167 @@
+"""What the rows of the speed benchmark share: inputs, timing and figures."""
+
+import json
+import os
+import random
+import shutil
+import statistics
+import subprocess
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from texts import Site
+
+GENERATED_TEXTS = 240
+
+
+@dataclass(frozen=True)
+class Amount:
+    value: float
+    unit: str = "s"  # "s", "B", or any word; those two are scaled for print
+
+    def __str__(self) -> str:
+        value, unit = self.value, self.unit
+        if unit == "s" and value < 1:
+            value, unit = value * 1e3, "ms"
+        elif unit == "B" and value >= 1e3:
+            value, unit = (value / 1e6, "MB") if value >= 1e6 \
+                else (value / 1e3, "KB")
+        return f"{number(value)} {unit}".rstrip()
+
+
+def number(value: float) -> str:
+    return f"{value:,.0f}" if value >= 100 else f"{value:.3g}"
+
+
+@dataclass(frozen=True)
+class Figure:
+    """It may have a target: at most `times` the baseline, or `most` itself."""
+    work: str  # the same at each size
+    size: str
+    amount: Amount
+    beside: str = ""  # what the baseline is
+    baseline: Amount | None = None
+    times: float | None = None
+    most: float | None = None
+
+
+@dataclass(frozen=True)
+class Command:
+    """Calling it runs it, and gives the seconds that it took."""
+    words: Sequence[str | Path]
+    home: Path
+    stdin: Path = Path(os.devnull)
+    statuses: Sequence[int] = (0,)
+
+    @property
+    def env(self) -> dict[str, str]:
+        return {"HOME": str(self.home), "LC_ALL": "C", "PATH": "/usr/bin:/bin"}
+
+    def _run(self, stdout: int) -> tuple[float, bytes]:
+        with self.stdin.open("rb") as stdin:
+            start = time.perf_counter()
+            done = subprocess.run(self.words, stdin=stdin, stdout=stdout,
+                                  stderr=subprocess.PIPE, env=self.env,
+                                  cwd=self.home, check=False)
+            seconds = time.perf_counter() - start
+        if done.returncode not in self.statuses:
+            raise RuntimeError(
+                f"'{' '.join(map(str, self.words))}' exited with "
+                f"{done.returncode}: {done.stderr.decode(errors='replace')}")
+        return seconds, done.stdout
+
+    def __call__(self) -> float:
+        return self._run(subprocess.DEVNULL)[0]
+
+    def output(self) -> bytes:
+        return self._run(subprocess.PIPE)[1]
+
+
+@dataclass(frozen=True)
+class Bench:
+    program: Path
+    data: Path | None
+    work: Path
+    scale: float
+
+    def sized(self, full: int, least: int = 1) -> int:
+        return max(least, round(full * self.scale))
+
+    def command(self, home: Path, *words: str | Path,
+                stdin: Path = Path(os.devnull),
+                statuses: Sequence[int] = (0,)) -> Command:
+        return Command([self.program, *words], home, stdin, statuses)
+
+    def medians(self, runs: int, *trials: Callable[[], float]) -> list[float]:
+        """Takes the trials in turn, so that a busy moment slows them all."""
+        rounds = [[trial() for trial in trials]
+                  for _ in range(min(runs, self.sized(runs, least=3)))]
+        return [statistics.median(column) for column in zip(*rounds)]
+
+    @contextmanager
+    def scratch(self) -> Iterator[Path]:
+        with TemporaryDirectory(dir=self.work) as folder:
+            yield Path(folder)
+
+    def kept(self, name: str, make: Callable[[Path], object]) -> Path:
+        """A folder that `make` fills, unless an earlier run has done so.
+
+        The name must say all that the content depends on, such as its size.
+        """
+        folder = self.work / f"{name}-{'real' if self.data else 'generated'}"
+        done = self.work / f"{folder.name}.done"
+        if not (done.exists() and folder.is_dir()):
+            done.unlink(missing_ok=True)
+            shutil.rmtree(folder, ignore_errors=True)
+            folder.mkdir()
+            make(folder)
+            done.touch()
+        return folder
+
+    @contextmanager
+    def watcher(self, home: Path) -> Iterator[int]:
+        """Gives the pid of a watcher that has caught up."""
+        watch = self.command(home, "watch")
+        status = self.command(home, "status", "--json", statuses=range(4))
+        with subprocess.Popen(watch.words, env=watch.env, cwd=home,
+                              stdout=subprocess.DEVNULL,
+                              stderr=subprocess.DEVNULL) as process:
+            try:
+                while not json.loads(status.output() or "{}").get("watching"):
+                    if process.poll() is not None:
+                        raise RuntimeError(f"no watcher starts in '{home}'")
+                    time.sleep(0.05)
+                self.command(home, "sync")()
+                yield process.pid
+            finally:
+                process.terminate()
+
+    def _real(self, name: str) -> list[str]:
+        assert self.data
+        with (self.data / name).open(encoding="utf-8") as lines:
+            return [json.loads(line)["text"] for line in lines]
+
+    @cached_property
+    def pages(self) -> list[str]:
+        if self.data:
+            return self._real("derived-pages.jsonl")
+        return [Site(random.Random(seed)).page().text
+                for seed in range(self.sized(GENERATED_TEXTS, least=8))]
+
+    @cached_property
+    def skills(self) -> list[str]:
+        """Each is the text of a SKILL.md."""
+        if self.data:
+            return self._real("skills.jsonl")
+        return [f"---\nname: s{i}\ndescription: Notes for this project\n---\n"
+                f"\n{page}" for i, page in enumerate(self.pages)]
+
+
+# It is given 1 and then 10, by which to multiply its size. A module named
+# speed_*.py lists its own, by name, in a dictionary called ROWS.
+Row = Callable[[Bench, int], list[Figure]]
