@@ -6,6 +6,7 @@
 # make soak     run the seeded tests in their long form
 # make eval     measure attribution into eval/README.md; DATA names a data set
 # make bench    measure speed into eval/README.md; DATA names a data set
+# make fuzz     install clang, and fuzz each parser for FUZZ_TIME seconds
 # make lint     check formatting and run the linters
 #
 # INOTIFY=kernel reads events without libinotifytools, SANITIZE=1 builds with
@@ -58,9 +59,13 @@ OBJECTS = $(patsubst %.c,$(BUILD)/%.o,$(LIBRARY)) $(BUILD)/rules.o
 UNIT_SOURCES = $(sort $(wildcard tests/unit/*.c))
 UNIT_TESTS = $(UNIT_SOURCES:%.c=$(BUILD)/%)
 SHIM = tests/preload/fail
-C_FILES = $(SOURCES) $(UNIT_SOURCES) $(SHIM).c \
-	$(wildcard scanner/*/*.h agent/*/*.h tests/unit/*.h)
-SCRIPTS = .ci/run tests/run $(wildcard scripts/*.sh tests/*.sh tests/e2e/*.sh eval/*.sh)
+FUZZ_SOURCES = $(sort $(wildcard tests/fuzz/*.c))
+FUZZ_OBJECTS = $(filter-out %/replay.o,$(FUZZ_SOURCES:%.c=$(BUILD)/%.o))
+FUZZ_TIME = 300
+TEST_PROGRAMS = $(UNIT_TESTS) $(BUILD)/$(SHIM).so $(BUILD)/tests/fuzz/replay
+C_FILES = $(SOURCES) $(UNIT_SOURCES) $(FUZZ_SOURCES) $(SHIM).c \
+	$(wildcard scanner/*/*.h agent/*/*.h tests/*/*.h)
+SCRIPTS = .ci/run tests/run $(wildcard scripts/*.sh tests/*.sh tests/*/*.sh eval/*.sh)
 JOBS = $(if $(findstring -j,$(MAKEFLAGS)),,-j$(shell nproc))
 
 all: $(BUILD)/skilltrail $(BUILD)/skilltrail-hook
@@ -79,10 +84,10 @@ test:
 	@scripts/packages.sh $(PACKAGES) $(TEST_PACKAGES)
 	@$(MAKE) --no-print-directory $(JOBS) check
 
-check: all $(UNIT_TESTS) $(BUILD)/$(SHIM).so
+check: all $(TEST_PROGRAMS)
 	@tests/run $(BUILD) $(TESTS)
 
-soak: all $(UNIT_TESTS) $(BUILD)/$(SHIM).so
+soak: all $(TEST_PROGRAMS)
 	@SOAK=1 tests/run $(BUILD) $(TESTS)
 
 eval:
@@ -96,6 +101,13 @@ bench:
 	@$(MAKE) --no-print-directory $(JOBS) all
 	@python3 -B eval/speed.py $(BUILD)/skilltrail $(if $(DATA),--data '$(DATA)') \
 		$(BENCH_FLAGS)
+
+fuzz:
+	@scripts/packages.sh $(PACKAGES) $(TEST_PACKAGES) clang libclang-rt-dev
+	@$(MAKE) --no-print-directory $(JOBS) CC=clang SANITIZE=1 INOTIFY=kernel \
+		CFLAGS='-O1 -g1 -fsanitize=fuzzer-no-link' BUILD=$(BUILD)/fuzz \
+		$(BUILD)/fuzz/fuzzer
+	@tests/fuzz/run.sh $(BUILD)/fuzz $(FUZZ_TIME) $(TESTS)
 
 lint:
 	clang-format --dry-run --Werror $(C_FILES)
@@ -129,6 +141,14 @@ $(UNIT_TESTS): %: %.o $(OBJECTS)
 	@echo "  LINK $@"
 	@$(LINK) -o $@ $^ $(LIBS) -lcmocka $(LDLIBS)
 
+$(BUILD)/tests/fuzz/replay: %: %.o $(FUZZ_OBJECTS) $(OBJECTS)
+	@echo "  LINK $@"
+	@$(LINK) -o $@ $^ $(LIBS) $(LDLIBS)
+
+$(BUILD)/fuzzer: $(FUZZ_OBJECTS) $(OBJECTS)
+	@echo "  LINK $@"
+	@$(LINK) -fsanitize=fuzzer -o $@ $^ $(LIBS) $(LDLIBS)
+
 $(BUILD)/$(SHIM).so: $(SHIM).c $(BUILD)/flags
 	@echo "  CC   $<"
 	@mkdir -p $(@D)
@@ -150,7 +170,7 @@ $(BUILD)/flags: FORCE
 	@echo '$(COMPILE) $(LINK) $(LIBS) $(RULES)' >$@.new
 	@if cmp -s $@.new $@; then rm $@.new; else mv $@.new $@; fi
 
--include $(patsubst %.c,$(BUILD)/%.d,$(SOURCES) $(UNIT_SOURCES))
+-include $(patsubst %.c,$(BUILD)/%.d,$(SOURCES) $(UNIT_SOURCES) $(FUZZ_SOURCES))
 
-.PHONY: all run demo test check soak eval bench lint format clean FORCE
+.PHONY: all run demo test check soak eval bench fuzz lint format clean FORCE
 .DELETE_ON_ERROR:

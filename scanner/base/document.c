@@ -106,7 +106,7 @@ struct document document_yaml(struct span text)
 	return d;
 }
 
-static struct document document_json(struct span text)
+struct document document_json(struct span text)
 {
 	struct document d = { 0 };
 	struct span line;

@@ -18,10 +18,13 @@ struct document {
 /* An alias reads as null, and is never expanded. */
 struct document document_yaml(struct span text);
 
+/* It may have comments. */
+struct document document_json(struct span text);
+
 /* Tables, arrays of tables, strings and booleans. The rest reads as null. */
 struct document document_toml(struct span text);
 
-/* By the file's extension. JSON may have comments. No file is an empty map. */
+/* By the file's extension. No file is an empty map. */
 struct document document_read(const char *path);
 
 #endif

@@ -89,8 +89,8 @@ endanger() {
 
 # usage: more_kills QUICK SOAK
 more_kills() {
-	local want=${SOAK:+$2}
-	[ "$KILLS" -lt "${want:-$1}" ]
+	local long=${SOAK:+$2}
+	[ "$KILLS" -lt "${long:-$1}" ]
 }
 
 # Recovery is itself killed, until it gets through.

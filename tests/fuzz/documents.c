@@ -1,0 +1,143 @@
+/* Front matter, and settings: ours, other programs', and our edits to theirs.
+ */
+#include "agent/setup/splice.h"
+#include "scanner/base/document.h"
+#include "scanner/base/utf8.h"
+#include "scanner/base/yaml.h"
+#include "scanner/tree/frontmatter.h"
+#include "tests/fuzz/fuzz.h"
+
+void fuzz_frontmatter(struct span in)
+{
+	char *name = frontmatter_name(in);
+	struct frontmatter f;
+
+	frontmatter_parse(&f, in);
+	REQUIRE(str_eq(name, f.name));
+	REQUIRE(f.faults < 1U << FAULTS && f.body <= in.n + 1);
+	REQUIRE(f.faults || (f.name && json_get(f.fields, "description")));
+	frontmatter_release(&f);
+	free(name);
+}
+
+static void check_document(struct document d)
+{
+	REQUIRE(!d.root != !d.why);
+	json_object_put(d.root);
+}
+
+void fuzz_yaml(struct span in)
+{
+	struct yaml ours;
+
+	check_document(document_yaml(in));
+	if (yaml_parse(&ours, "input", in) == 0)
+		EACH (item, ours.items)
+			REQUIRE(yaml_get(&ours, item->key) == item);
+	yaml_release(&ours);
+}
+
+void fuzz_toml(struct span in)
+{
+	check_document(document_toml(in));
+}
+
+/* Any bytes must come back from the form in which we store paths. */
+static void check_escaping(struct span in)
+{
+	json_object *o = json_object_new_object(), *read;
+	struct buf bytes = { 0 };
+
+	json_set(o, "bytes", json_escaped(in));
+	json_set(o, "text", json_string(in));
+	REQUIRE(is_utf8(json_dump(o)));
+	read = json_parse(json_dump(o), NULL);
+	json_unescape(&bytes, json_text(read, "bytes"));
+	REQUIRE(span_eq(buf_span(&bytes), in));
+	REQUIRE(!is_utf8(in) || span_eq(json_text(read, "text"), in));
+	buf_release(&bytes);
+	json_object_put(read);
+	json_object_put(o);
+}
+
+void fuzz_json(struct span in)
+{
+	const char *why = NULL;
+	json_object *o = json_parse(in, &why);
+
+	REQUIRE(o || why);
+	json_object_put(o);
+	check_document(document_json(in));
+	check_escaping(in);
+}
+
+/* Adds what a part means, whatever its layout, less any member `without`. */
+static void add_meaning(struct buf *out, const struct part *p,
+			const char *without)
+{
+	if (str_eq(p->key, without))
+		return;
+	buf_addf(out, "(%s:%s", p->key ? p->key : "",
+		 p->type == PART_SCALAR && p->text ? p->text : "");
+	EACH (item, p->items)
+		add_meaning(out, item, without);
+	buf_addc(out, ')');
+}
+
+static void require_meaning(const struct outline *o, const char *without,
+			    const struct buf *want)
+{
+	struct buf got = { 0 };
+
+	add_meaning(&got, &o->root, without);
+	REQUIRE(span_eq(buf_span(&got), buf_span(want)));
+	buf_release(&got);
+}
+
+#define ADDED "added-by-the-test"
+
+/* Where setup would add a member: in "hooks", if there is one. */
+static const struct part *place(const struct outline *o)
+{
+	const struct part *hooks = part_get(&o->root, "hooks");
+
+	return hooks ? hooks : &o->root;
+}
+
+/* An edit may be refused. One that is made changes nothing else. */
+static void add_and_remove(struct outline *o)
+{
+	json_object *more = json_object_new_object();
+	const struct part *to = place(o), *added;
+	struct buf before = { 0 };
+
+	json_set_str(json_add_object(json_set_array(more, ADDED)), "a", "b");
+	add_meaning(&before, &o->root, ADDED);
+	if (splice_append(o, to == &o->root ? NULL : &o->root, to, more) == 0) {
+		require_meaning(o, ADDED, &before);
+		added = part_get(place(o), ADDED);
+		REQUIRE(added && added->items.n == 1);
+		if (splice_remove(o, place(o), added) == 0)
+			require_meaning(o, "\f", &before);
+	}
+	buf_release(&before);
+	json_object_put(more);
+}
+
+static void try_splice(enum syntax syntax, struct span in)
+{
+	struct outline o = { .file = "input", .syntax = syntax };
+
+	buf_add(&o.text, in);
+	if (outline_parse(&o) == 0 && !span_has(in, ADDED) &&
+	    (o.root.type == PART_MAP || o.root.type == PART_NOTHING) &&
+	    (place(&o)->type == PART_MAP || place(&o)->type == PART_NOTHING))
+		add_and_remove(&o);
+	outline_release(&o);
+}
+
+void fuzz_splice(struct span in)
+{
+	try_splice(SYNTAX_JSON, in);
+	try_splice(SYNTAX_YAML, in);
+}

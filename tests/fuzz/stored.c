@@ -1,0 +1,124 @@
+/* Our own formats, which may come back damaged or forged. */
+#include "agent/store/checkpoint.h"
+#include "scanner/attribute/draft.h"
+#include "scanner/attribute/linemap.h"
+#include "scanner/text/print.h"
+#include "scanner/tree/tree.h"
+#include "tests/fuzz/fuzz.h"
+
+void fuzz_tree(struct span in)
+{
+	struct tree t, again = { 0 };
+	struct buf bytes = { 0 };
+
+	if (tree_decode(&t, in)) {
+		tree_encode(&t, &bytes);
+		REQUIRE(tree_decode(&again, buf_span(&bytes)) &&
+			again.n == t.n);
+		for (size_t i = 0; i < t.n; i++)
+			REQUIRE(tree_same_file(&t.v[i], &again.v[i]) &&
+				tree_find(&t, again.v[i].path) == &t.v[i]);
+	}
+	tree_release(&t);
+	tree_release(&again);
+	buf_release(&bytes);
+}
+
+static void require_same_line(const struct linemap *a, const struct linemap *b,
+			      struct line_id at)
+{
+	struct line_id x = linemap_birthplace(a, at);
+	struct line_id y = linemap_birthplace(b, at);
+
+	REQUIRE(x.version == y.version && x.file == y.file && x.line == y.line);
+}
+
+void fuzz_linemap(struct span in)
+{
+	struct linemap m = { 0 }, again = { 0 };
+	struct buf bytes = { 0 };
+
+	if (linemap_decode(&m, in)) {
+		linemap_encode(&m, &bytes);
+		REQUIRE(linemap_decode(&again, buf_span(&bytes)));
+		REQUIRE(again.n == m.n);
+		for (size_t i = 0; i < m.n; i++)
+			EACH (run, m.v[i])
+				require_same_line(
+					&m, &again,
+					(struct line_id){ 1, i, run->first });
+	}
+	linemap_release(&m);
+	linemap_release(&again);
+	buf_release(&bytes);
+}
+
+/* A text has all its own phrases. Its fingerprint is then damaged. */
+void fuzz_print(struct span in)
+{
+	struct span text = fuzz_split(&in);
+	struct buf print = { 0 }, less = { 0 };
+	struct decoded d = { 0 };
+	struct words w = { 0 };
+	uint64_t *grams;
+	uint8_t *hits;
+
+	print_make(&print, fuzz_scheme(), text, span_of(""));
+	decode(&d, text);
+	words_add(&w, fuzz_scheme(), buf_span(&d.text), 0);
+	grams = words_grams(&w, fuzz_scheme());
+	hits = xcalloc(w.n + 1, 1);
+	print_probe(buf_span(&print), grams, w.n, hits);
+	for (size_t i = 0; i < w.n * GRAMS; i++)
+		REQUIRE(!grams[i] || hits[i / GRAMS] >> i % GRAMS & 1);
+
+	for (size_t i = 0; i < MIN(in.n, print.n); i++)
+		print.p[i] = (char)(print.p[i] ^ in.p[i]);
+	print_probe(buf_span(&print), grams, w.n, hits);
+	print_probe(in, grams, w.n, hits);
+	print_make(&less, fuzz_scheme(), text, buf_span(&print));
+	free(grams);
+	free(hits);
+	free(w.v);
+	decoded_release(&d);
+	buf_release(&print);
+	buf_release(&less);
+}
+
+/* The seeds are signed with this key. */
+static const struct key_pair *signer(void)
+{
+	static const struct digest secret = { { 1 } };
+	static struct key_pair key;
+
+	if (!key.secret.bytes[0])
+		key = key_pair_from(&secret);
+	return &key;
+}
+
+/* Only one statement was ever signed, so no other may pass. */
+void fuzz_checkpoint(struct span in)
+{
+	struct digest head = digest_of(span_of("head"));
+	struct checkpoints found = { 0 }, again = { 0 };
+	struct buf text = { 0 };
+	struct public_key key;
+	struct span body;
+
+	checkpoints_find(&found, in, "input");
+	EACH (c, found) {
+		if (checkpoint_check(c, &signer()->public) == SIGNATURE_GOOD)
+			REQUIRE(c->head.seq == 7 && c->time == 1000000000000 &&
+				digest_eq(&c->head.hash, &head));
+		checkpoint_note(&text, c);
+	}
+	checkpoints_find(&again, buf_span(&text), "output");
+	REQUIRE(again.n == found.n);
+	if (note_open(&signer()->public, in, &body) == SIGNATURE_GOOD)
+		REQUIRE(span_starts(body, "skilltrail checkpoint"));
+	if (public_key_parse(in, &key))
+		REQUIRE(span_is(in, public_key_text(&key).s));
+	free(found.v);
+	free(again.v);
+	buf_release(&text);
+}
