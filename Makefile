@@ -121,7 +121,7 @@ lint:
 	yamllint --strict rules
 	for plugin in rules/setup/*.mjs; do node --check $$plugin || exit; done
 	mandoc -Tlint -Wwarning man/*
-	! grep -rn '#include "agent/' scanner
+	scripts/layers.sh
 
 format:
 	clang-format -i $(C_FILES)

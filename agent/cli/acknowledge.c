@@ -35,7 +35,7 @@ static int record(struct invocation *in, json_object *list)
 	json_set_str(request, "by", actor);
 	json_set_str(request, "why", flag(in, "reason"));
 	json_set_bool(request, "withdrawn", flag(in, "undo"));
-	reply = client_ask(&client, "acknowledge", request);
+	reply = client_ask(&client, &acknowledge_job, request);
 	rc = client_rest(&client) < 0 || !reply ? -1 : 0;
 	json_object_put(reply);
 	free(actor);

@@ -5,6 +5,7 @@
 #include "agent/cli/command.h"
 #include "agent/store/seal.h"
 #include "agent/store/verify.h"
+#include "agent/upkeep/jobs.h"
 #include "agent/upkeep/shelves.h"
 #include "scanner/base/log.h"
 #include "scanner/base/path.h"
@@ -17,7 +18,7 @@ static int copy(const struct settings *settings, const char *dir)
 	int rc;
 
 	json_set_str(request, "path", dir);
-	reply = client_ask(&client, "backup", request);
+	reply = client_ask(&client, &backup_job, request);
 	/* A store that cannot be written is the one that most needs a copy. */
 	if (client_rest(&client) < 0 || !reply)
 		log_note("copying the record as it stands");

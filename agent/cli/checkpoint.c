@@ -1,6 +1,7 @@
 #include "agent/store/checkpoint.h"
 
 #include "agent/cli/command.h"
+#include "agent/upkeep/jobs.h"
 #include "scanner/base/log.h"
 
 static enum status print_key(struct invocation *in, const char *key)
@@ -19,7 +20,7 @@ static enum status rotate(struct invocation *in, const struct public_key *old)
 	enum status status = STATUS_FAILED;
 
 	json_set_str(request, "old", public_key_text(old).s);
-	reply = client_ask(&client, "rotate", request);
+	reply = client_ask(&client, &rotate_job, request);
 	if (client_rest(&client) == 0 && reply) {
 		log_note("key %s has endorsed this key, and has been erased",
 			 public_key_id(old).s);

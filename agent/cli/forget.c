@@ -5,6 +5,7 @@
 #include "agent/cli/command.h"
 #include "agent/cli/grid.h"
 #include "agent/cli/subject.h"
+#include "agent/upkeep/jobs.h"
 #include "scanner/base/file.h"
 #include "scanner/base/log.h"
 #include "scanner/base/path.h"
@@ -162,7 +163,8 @@ static int forget(struct invocation *in, struct span secret, json_object *o)
 
 	/* Even with nothing to erase, this finishes what was interrupted. */
 	if (rc == 0 && flag(in, "yes")) {
-		reply = client_ask(&client, "forget", json_object_get(request));
+		reply = client_ask(&client, &forget_job,
+				   json_object_get(request));
 		rc = client_rest(&client) < 0 || !reply ? -1 : 0;
 	}
 	json_set_bool(o, "erased", reply);

@@ -1,10 +1,11 @@
 #include "agent/cli/command.h"
+#include "agent/upkeep/jobs.h"
 
 static enum status run(struct invocation *in)
 {
 	struct client client = { .settings = &in->settings };
 	json_object *reply =
-		client_ask(&client, "gc", json_object_new_object());
+		client_ask(&client, &gc_job, json_object_new_object());
 	long long sources = json_int(reply, "sources"),
 		  blobs = json_int(reply, "blobs");
 	int rc = client_rest(&client) < 0 || !reply ? -1 : 0;

@@ -136,7 +136,7 @@ static int record(struct invocation *in, const struct replay *r,
 {
 	struct client client = { .settings = &in->settings };
 	json_object *reply = client_ask(
-		&client, "replay", replay_request(r, t, flag(in, "reason")));
+		&client, &replay_job, replay_request(r, t, flag(in, "reason")));
 	int rc = client_rest(&client) < 0 || !reply ? -1 : 0;
 
 	json_object_put(reply);

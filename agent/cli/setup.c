@@ -8,7 +8,7 @@
 #include "scanner/base/utf8.h"
 #include "scanner/session/shell.h"
 
-struct job {
+struct task {
 	struct invocation *in;
 	char *program, *hook;
 	bool yes, undo, gate;
@@ -68,7 +68,7 @@ static void print_diff(struct output *out, struct span diff)
 	}
 }
 
-static void step_print(struct job *j, const struct step *s, struct span diff)
+static void step_print(struct task *j, const struct step *s, struct span diff)
 {
 	struct output *out = &j->in->out;
 	struct buf path = { 0 };
@@ -96,7 +96,7 @@ static void step_print(struct job *j, const struct step *s, struct span diff)
 }
 
 /* Reports the step, in `json` if that is not NULL, and releases it. */
-static void step_finish(struct job *j, struct step *s, json_object *json)
+static void step_finish(struct task *j, struct step *s, json_object *json)
 {
 	struct buf diff = { 0 };
 
@@ -124,7 +124,7 @@ static char *other_ways(const char *program)
 	return buf_detach(&text);
 }
 
-static int set_up_unit(struct job *j, enum service_kind kind, bool undo,
+static int set_up_unit(struct task *j, enum service_kind kind, bool undo,
 		       const char *key)
 {
 	struct step s = { .name = "service" };
@@ -163,7 +163,7 @@ static int set_up_unit(struct job *j, enum service_kind kind, bool undo,
  * There is one watcher, so the system unit replaces the user's, and stays until
  * it is undone. It keeps trying to start until the other has let go.
  */
-static void set_up_service(struct job *j)
+static void set_up_service(struct task *j)
 {
 	const struct settings *s = &j->in->settings;
 
@@ -174,7 +174,7 @@ static void set_up_service(struct job *j)
 		set_up_unit(j, SERVICE_USER, true, "replaced_service");
 }
 
-static void set_up_hook(struct job *j, const struct hook_site *site)
+static void set_up_hook(struct task *j, const struct hook_site *site)
 {
 	struct step s = { .name = site->harness };
 	json_object *json = NULL;
@@ -196,7 +196,7 @@ static void set_up_hook(struct job *j, const struct hook_site *site)
 	step_finish(j, &s, json);
 }
 
-static void set_up_hooks(struct job *j, const struct hook_sites *all)
+static void set_up_hooks(struct task *j, const struct hook_sites *all)
 {
 	bool any = false;
 
@@ -222,7 +222,7 @@ static bool is_plain_text(const char *path)
 	return plain;
 }
 
-static int find_programs(struct job *j)
+static int find_programs(struct task *j)
 {
 	char *dir;
 
@@ -244,7 +244,7 @@ static int find_programs(struct job *j)
 	return 0;
 }
 
-static int set_up(struct job *j, const struct hook_sites *all)
+static int set_up(struct task *j, const struct hook_sites *all)
 {
 	struct invocation *in = j->in;
 	const char *name = flag(in, "harness");
@@ -280,10 +280,10 @@ static int set_up(struct job *j, const struct hook_sites *all)
 
 static enum status run(struct invocation *in)
 {
-	struct job j = { .in = in,
-			 .yes = flag(in, "yes"),
-			 .undo = flag(in, "undo"),
-			 .gate = flag(in, "gate") };
+	struct task j = { .in = in,
+			  .yes = flag(in, "yes"),
+			  .undo = flag(in, "undo"),
+			  .gate = flag(in, "gate") };
 	struct hook_sites all;
 	int rc = sites_load(&all, in->settings.rules_dir);
 

@@ -7,7 +7,6 @@
 #include "scanner/base/log.h"
 #include "scanner/base/path.h"
 #include "scanner/base/suggest.h"
-#include "scanner/tree/ignore.h"
 
 void subject_complain(struct buf *why)
 {

@@ -1,9 +1,9 @@
 #include "agent/cli/cells.h"
 #include "agent/cli/command.h"
+#include "agent/daemon/loop.h"
 #include "agent/store/checkpoint.h"
 #include "agent/store/taint.h"
 #include "agent/upkeep/courier.h"
-#include "agent/watch/loop.h"
 #include "scanner/base/log.h"
 
 struct watch {

@@ -2,7 +2,7 @@
 #ifndef LINEAGE_LENS_H
 #define LINEAGE_LENS_H
 
-#include "agent/record/settings.h"
+#include "agent/config/settings.h"
 #include "agent/store/store.h"
 #include "scanner/text/anchors.h"
 #include "scanner/text/scheme.h"

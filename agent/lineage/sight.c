@@ -1,7 +1,7 @@
 #include "agent/lineage/sight.h"
 
+#include "agent/lineage/added.h"
 #include "agent/lineage/lineage.h"
-#include "agent/record/added.h"
 #include "agent/store/retained.h"
 #include "scanner/attribute/address.h"
 #include "scanner/attribute/sieve.h"

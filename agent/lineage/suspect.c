@@ -7,7 +7,6 @@
 #include "scanner/attribute/address.h"
 #include "scanner/base/path.h"
 #include "scanner/text/url.h"
-#include "scanner/tree/ignore.h"
 
 static const char *const kind_names[SUSPECT_KINDS] = {
 	"url", "host", "file", "skill", "tool", "text",

@@ -2,7 +2,7 @@
 #ifndef LINEAGE_SUSPECT_H
 #define LINEAGE_SUSPECT_H
 
-#include "agent/record/settings.h"
+#include "agent/config/settings.h"
 #include "agent/store/mention.h"
 #include "scanner/attribute/linemap.h"
 

@@ -2,7 +2,7 @@
 #ifndef NOTICE_INQUIRY_H
 #define NOTICE_INQUIRY_H
 
-#include "agent/record/settings.h"
+#include "agent/config/settings.h"
 #include "agent/store/store.h"
 #include "scanner/reach/reach.h"
 

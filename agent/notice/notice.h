@@ -2,7 +2,7 @@
 #ifndef NOTICE_NOTICE_H
 #define NOTICE_NOTICE_H
 
-#include "agent/record/settings.h"
+#include "agent/config/settings.h"
 #include "agent/store/store.h"
 #include "scanner/base/json.h"
 

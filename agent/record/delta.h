@@ -2,7 +2,7 @@
 #ifndef RECORD_DELTA_H
 #define RECORD_DELTA_H
 
-#include "agent/record/added.h"
+#include "agent/lineage/added.h"
 #include "agent/record/recorder.h"
 #include "scanner/attribute/draft.h"
 

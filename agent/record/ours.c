@@ -1,5 +1,6 @@
 #include "agent/record/ours.h"
 
+#include "scanner/base/path.h"
 /* We make links, and have no say in what they lead to. */
 static bool has_file(const struct tree *t, const struct tree_file *f)
 {

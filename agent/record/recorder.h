@@ -2,8 +2,8 @@
 #ifndef RECORD_RECORDER_H
 #define RECORD_RECORDER_H
 
+#include "agent/config/settings.h"
 #include "agent/record/roots.h"
-#include "agent/record/settings.h"
 #include "agent/store/version.h"
 #include "scanner/text/anchors.h"
 #include "scanner/tree/ignore.h"

@@ -2,7 +2,7 @@
 #ifndef RECORD_ROOTS_H
 #define RECORD_ROOTS_H
 
-#include "agent/record/settings.h"
+#include "agent/config/settings.h"
 #include "agent/store/store.h"
 #include "scanner/base/table.h"
 #include "scanner/tree/profile.h"

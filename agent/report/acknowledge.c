@@ -77,9 +77,12 @@ json_object *acknowledge_pick(struct report *r, char **ids, size_t n, bool undo)
 	return picked;
 }
 
-int acknowledge_job(struct engine *e, json_object *request, json_object *reply)
+static int run_acknowledge(struct engine *e, json_object *request,
+			   json_object *reply)
 {
 	(void)reply;
 	acknowledgement_put(e->recorder.store, request);
 	return 0;
 }
+
+const struct job acknowledge_job = { "acknowledge", run_acknowledge };

@@ -15,6 +15,6 @@ json_object *acknowledge_pick(struct report *r, char **ids, size_t n,
 			      bool undo);
 
 /* Takes the request of acknowledgement_put(). */
-job_fn acknowledge_job;
+extern const struct job acknowledge_job;
 
 #endif

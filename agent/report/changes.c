@@ -1,6 +1,6 @@
 /* The rules about what a version did, for as long as that still stands. */
 #include "agent/report/judge.h"
-#include "scanner/tree/ignore.h"
+#include "scanner/base/path.h"
 
 /* A file that loses fewer lines has not been gutted, however short it was. */
 #define DELETED_MIN 10

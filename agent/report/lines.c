@@ -2,9 +2,9 @@
 #include "agent/lineage/trace.h"
 #include "agent/report/judge.h"
 #include "agent/store/blob.h"
+#include "scanner/base/path.h"
 #include "scanner/base/utf8.h"
 #include "scanner/text/diff.h"
-#include "scanner/tree/ignore.h"
 
 /* Of a long line, a finding shows this many bytes around the match. */
 #define EXCERPT 400

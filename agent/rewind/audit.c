@@ -11,7 +11,6 @@
 #include "scanner/base/path.h"
 #include "scanner/text/fence.h"
 #include "scanner/tree/frontmatter.h"
-#include "scanner/tree/ignore.h"
 #include "scanner/tree/profile.h"
 
 /* A check lists this many of its faults. */

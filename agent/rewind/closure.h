@@ -2,8 +2,8 @@
 #ifndef REWIND_CLOSURE_H
 #define REWIND_CLOSURE_H
 
-#include "agent/rewind/inquest.h"
 #include "agent/rewind/plan.h"
+#include "agent/taint/inquest.h"
 
 enum fate {
 	FATE_QUARANTINED,

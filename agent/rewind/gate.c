@@ -2,7 +2,6 @@
 
 #include "agent/rewind/resolve.h"
 #include "scanner/base/path.h"
-#include "scanner/tree/ignore.h"
 
 /* The tools that load a skill by its name. */
 #define LOADERS "Skill skill skill_view activate_skill"

@@ -1,11 +1,11 @@
 #include "agent/rewind/jobs.h"
 
-#include "agent/rewind/remnants.h"
-#include "agent/rewind/screen.h"
 #include "agent/store/blob.h"
 #include "agent/store/operation.h"
 #include "agent/store/revocation.h"
 #include "agent/store/taint.h"
+#include "agent/taint/remnants.h"
+#include "agent/taint/screen.h"
 #include "scanner/base/log.h"
 
 static void keep_contents(struct store *s, json_object *list)
@@ -19,7 +19,8 @@ static void keep_contents(struct store *s, json_object *list)
 	buf_release(&content);
 }
 
-int job_intent(struct engine *e, json_object *request, json_object *reply)
+static int run_intent(struct engine *e, json_object *request,
+		      json_object *reply)
 {
 	struct recorder *r = &e->recorder;
 	struct operation *op = r->operation;
@@ -40,6 +41,8 @@ int job_intent(struct engine *e, json_object *request, json_object *reply)
 	return 0;
 }
 
+const struct job intent_job = { "intent", run_intent };
+
 /* The versions share a transaction with the outcome, so none is left out. */
 static void conclude(struct engine *e, json_object *body)
 {
@@ -56,7 +59,8 @@ static void conclude(struct engine *e, json_object *body)
 	operation_release(op);
 }
 
-int job_outcome(struct engine *e, json_object *request, json_object *reply)
+static int run_outcome(struct engine *e, json_object *request,
+		       json_object *reply)
 {
 	int64_t id = json_int(request, "operation");
 	struct operation op;
@@ -70,8 +74,11 @@ int job_outcome(struct engine *e, json_object *request, json_object *reply)
 	return 0;
 }
 
+const struct job outcome_job = { "outcome", run_outcome };
+
 /* A pass that is under way can only be this very one, asked for again. */
-int job_revocation(struct engine *e, json_object *request, json_object *reply)
+static int run_revocation(struct engine *e, json_object *request,
+			  json_object *reply)
 {
 	struct store *s = e->recorder.store;
 	int64_t id = json_int(request, "revocation"), seq;
@@ -98,7 +105,10 @@ int job_revocation(struct engine *e, json_object *request, json_object *reply)
 	return rc;
 }
 
-int job_remnants(struct engine *e, json_object *request, json_object *reply)
+const struct job revocation_job = { "revocation", run_revocation };
+
+static int run_remnants(struct engine *e, json_object *request,
+			json_object *reply)
 {
 	struct store *s = e->recorder.store;
 
@@ -114,7 +124,10 @@ int job_remnants(struct engine *e, json_object *request, json_object *reply)
 	return 0;
 }
 
-int job_closure(struct engine *e, json_object *request, json_object *reply)
+const struct job remnants_job = { "remnants", run_remnants };
+
+static int run_closure(struct engine *e, json_object *request,
+		       json_object *reply)
 {
 	struct store *s = e->recorder.store;
 
@@ -123,3 +136,5 @@ int job_closure(struct engine *e, json_object *request, json_object *reply)
 		chain_add(s, ENTRY_CLOSURE, 0, 0, json_object_get(request));
 	return 0;
 }
+
+const struct job closure_job = { "closure", run_closure };

@@ -5,12 +5,12 @@
 #include "agent/watch/job.h"
 
 /* Each takes the body of its entry, and answers with that entry's `id`. */
-job_fn job_intent, job_outcome, job_revocation;
+extern const struct job intent_job, outcome_job, revocation_job;
 
 /* Takes what a search found; see revoke.c. */
-job_fn job_remnants;
+extern const struct job remnants_job;
 
 /* Takes the body of its entry. */
-job_fn job_closure;
+extern const struct job closure_job;
 
 #endif

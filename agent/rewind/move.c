@@ -8,7 +8,6 @@
 #include "scanner/base/digest.h"
 #include "scanner/base/file.h"
 #include "scanner/base/path.h"
-#include "scanner/tree/ignore.h"
 #include "scanner/tree/listing.h"
 
 #define CHUNK (256 * (size_t)1024)

@@ -8,7 +8,6 @@
 #include "agent/store/blob.h"
 #include "scanner/base/file.h"
 #include "scanner/base/path.h"
-#include "scanner/tree/ignore.h"
 
 static bool is_file(int dir, const char *name, const struct tree_file *f)
 {

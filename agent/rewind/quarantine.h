@@ -2,7 +2,7 @@
 #ifndef REWIND_QUARANTINE_H
 #define REWIND_QUARANTINE_H
 
-#include "agent/record/settings.h"
+#include "agent/config/settings.h"
 #include "agent/rewind/plan.h"
 
 /* The operation that put a skill there. plan_undo() of its part lets it out. */

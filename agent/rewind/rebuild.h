@@ -2,7 +2,7 @@
 #ifndef REWIND_REBUILD_H
 #define REWIND_REBUILD_H
 
-#include "agent/record/settings.h"
+#include "agent/config/settings.h"
 #include "agent/rewind/plan.h"
 
 /* Each may be NULL. */

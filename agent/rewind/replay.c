@@ -136,7 +136,8 @@ json_object *replay_request(const struct replay *r, const struct trial *t,
 	return request;
 }
 
-int replay_job(struct engine *e, json_object *request, json_object *reply)
+static int run_replay(struct engine *e, json_object *request,
+		      json_object *reply)
 {
 	json_object *body = json_get(request, "body");
 	struct version v;
@@ -150,3 +151,5 @@ int replay_job(struct engine *e, json_object *request, json_object *reply)
 	version_release(&v);
 	return known ? 0 : log_error("the replayed link is not in the record");
 }
+
+const struct job replay_job = { "replay", run_replay };

@@ -101,9 +101,9 @@ void trial_end(struct trial *t, enum evidence outcome, const char *cause);
 /* Fills in what a user is told. Before `ran`, there is no outcome. */
 void replay_answer(json_object *o, const struct trial *t, bool ran);
 
-/* The request that replay_job() chains. `why` may be NULL. */
+/* The request that replay_job chains. `why` may be NULL. */
 json_object *replay_request(const struct replay *r, const struct trial *t,
 			    const char *why);
-job_fn replay_job;
+extern const struct job replay_job;
 
 #endif

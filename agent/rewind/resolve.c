@@ -1,9 +1,9 @@
 #include "agent/rewind/resolve.h"
 
 #include "agent/lineage/answers.h"
-#include "agent/rewind/inquest.h"
 #include "agent/rewind/quarantine.h"
 #include "agent/store/select.h"
+#include "agent/taint/inquest.h"
 #include "scanner/base/clock.h"
 
 #define CLEAR ((struct resolution){ .ground = GROUND_NONE })

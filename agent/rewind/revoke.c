@@ -2,6 +2,7 @@
 
 #include "agent/rewind/answers.h"
 #include "agent/rewind/closure.h"
+#include "agent/rewind/jobs.h"
 #include "agent/rewind/quarantine.h"
 #include "agent/rewind/resolve.h"
 #include "scanner/base/actor.h"
@@ -114,7 +115,8 @@ static int carry_out(struct pass *k, enum stage stage)
 	return k->preview ? 0 : rewind_run(k->rw, &k->plans[stage]);
 }
 
-static int tell_writer(struct pass *k, const char *job, json_object *request)
+static int tell_writer(struct pass *k, const struct job *job,
+		       json_object *request)
 {
 	json_object *reply = rewind_ask(k->rw, job, request);
 	int rc = reply ? 0 : -1;
@@ -166,7 +168,7 @@ static int search(struct pass *k)
 	result = k->preview ? NULL : search_result(k, &q);
 	k->damaged = q.lineage.damaged;
 	inquest_close(&q);
-	if (result && tell_writer(k, ENTRY_REMNANTS, result) < 0)
+	if (result && tell_writer(k, &remnants_job, result) < 0)
 		return -1;
 	plan_blocking(k, STAGE_SEARCH);
 	return carry_out(k, STAGE_SEARCH);
@@ -267,7 +269,7 @@ static int take_pass(struct pass *k, json_object *o)
 
 		json_set_int(body, "revocation", k->r->id);
 		tell_story(k, body);
-		rc = tell_writer(k, ENTRY_CLOSURE, body);
+		rc = tell_writer(k, &closure_job, body);
 	}
 	if (rc == 0)
 		answer(k, o);
@@ -287,7 +289,7 @@ int revoke_preview(struct rewind *rw, const struct revocation *r,
 int revoke_run(struct rewind *rw, struct revocation *r, json_object *o)
 {
 	json_object *reply =
-		rewind_ask(rw, ENTRY_REVOCATION, revocation_encode(r));
+		rewind_ask(rw, &revocation_job, revocation_encode(r));
 
 	r->id = json_int(reply, "id");
 	json_object_put(reply);

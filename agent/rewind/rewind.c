@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <signal.h>
 
+#include "agent/rewind/jobs.h"
 #include "agent/rewind/perform.h"
 #include "agent/rewind/revoke.h"
 #include "scanner/base/file.h"
@@ -55,7 +56,7 @@ static int read_anew(struct rewind *rw)
 	return rw->store ? 0 : -1;
 }
 
-json_object *rewind_ask(struct rewind *rw, const char *job,
+json_object *rewind_ask(struct rewind *rw, const struct job *job,
 			json_object *request)
 {
 	json_object *reply = client_ask(&rw->client, job, request);
@@ -71,7 +72,7 @@ static int carry_out(struct rewind *rw, struct operation *op)
 	json_object *reply = NULL;
 
 	if (perform(rw->store, rw->journal, op) == 0)
-		reply = rewind_ask(rw, ENTRY_OUTCOME, outcome_encode(op));
+		reply = rewind_ask(rw, &outcome_job, outcome_encode(op));
 	op->outcome = json_int(reply, "id");
 	json_object_put(reply);
 	return op->outcome ? 0
@@ -154,7 +155,7 @@ int rewind_run(struct rewind *rw, struct plan *plan)
 	EACH (content, plan->contents)
 		json_add(contents, json_escaped(buf_span(&content->bytes)));
 	json_set(request, "waiver", json_object_get(plan->waiver));
-	reply = rewind_ask(rw, ENTRY_INTENT, request);
+	reply = rewind_ask(rw, &intent_job, request);
 	plan->op.id = json_int(reply, "id");
 	json_object_put(reply);
 	return plan->op.id ? carry_out(rw, &plan->op) : -1;

@@ -26,7 +26,7 @@ int rewind_close(struct rewind *rw);
 int rewind_recover(const struct settings *settings);
 
 /* As client_ask(), and then rw->store has what the job did. */
-json_object *rewind_ask(struct rewind *rw, const char *job,
+json_object *rewind_ask(struct rewind *rw, const struct job *job,
 			json_object *request);
 
 /*

@@ -6,7 +6,7 @@
 #ifndef REWIND_SANDBOX_H
 #define REWIND_SANDBOX_H
 
-#include "agent/record/settings.h"
+#include "agent/config/settings.h"
 
 #define SANDBOX_HOME "/home/replay"
 

@@ -2,7 +2,7 @@
 #ifndef REWIND_STAIN_H
 #define REWIND_STAIN_H
 
-#include "agent/rewind/inquest.h"
+#include "agent/taint/inquest.h"
 
 /* One file of one version. */
 struct sheet {

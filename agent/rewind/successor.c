@@ -1,9 +1,9 @@
 #include "agent/rewind/successor.h"
 
 #include "agent/rewind/ousted.h"
+#include "scanner/base/path.h"
 #include "scanner/text/fence.h"
 #include "scanner/tree/frontmatter.h"
-#include "scanner/tree/ignore.h"
 
 struct line {
 	struct span text;

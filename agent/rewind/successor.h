@@ -2,7 +2,7 @@
 #ifndef REWIND_SUCCESSOR_H
 #define REWIND_SUCCESSOR_H
 
-#include "agent/record/settings.h"
+#include "agent/config/settings.h"
 #include "agent/rewind/plan.h"
 #include "agent/rewind/stain.h"
 

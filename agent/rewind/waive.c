@@ -1,8 +1,8 @@
 #include "agent/rewind/waive.h"
 
-#include "agent/rewind/inquest.h"
 #include "agent/rewind/quarantine.h"
 #include "agent/rewind/resolve.h"
+#include "agent/taint/inquest.h"
 #include "scanner/base/log.h"
 
 /* Adds each revocation that would refuse the version, if all can be waived. */

@@ -2,7 +2,7 @@
 #ifndef REWIND_WAIVE_H
 #define REWIND_WAIVE_H
 
-#include "agent/record/settings.h"
+#include "agent/config/settings.h"
 #include "agent/rewind/plan.h"
 
 /* For a skill's latest version. The plan's `why` is the reason. */

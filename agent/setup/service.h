@@ -2,7 +2,7 @@
 #ifndef SETUP_SERVICE_H
 #define SETUP_SERVICE_H
 
-#include "agent/record/settings.h"
+#include "agent/config/settings.h"
 #include "agent/setup/edit.h"
 
 enum service_kind {

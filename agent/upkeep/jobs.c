@@ -36,7 +36,8 @@ static int commit_so_far(struct engine *e, bool then_compact)
 	return rc;
 }
 
-int job_rotate(struct engine *e, json_object *request, json_object *reply)
+static int run_rotate(struct engine *e, json_object *request,
+		      json_object *reply)
 {
 	struct store *s = e->recorder.store;
 	struct public_key key = { 0 };
@@ -53,7 +54,10 @@ int job_rotate(struct engine *e, json_object *request, json_object *reply)
 	return 0;
 }
 
-int job_forget(struct engine *e, json_object *request, json_object *reply)
+const struct job rotate_job = { "rotate", run_rotate };
+
+static int run_forget(struct engine *e, json_object *request,
+		      json_object *reply)
 {
 	struct store *s = e->recorder.store;
 	struct digests blobs = { 0 };
@@ -79,6 +83,8 @@ int job_forget(struct engine *e, json_object *request, json_object *reply)
 	free(blobs.v);
 	return commit_so_far(e, true);
 }
+
+const struct job forget_job = { "forget", run_forget };
 
 static bool note_held(void *held, const struct held_blob *blob)
 {
@@ -116,7 +122,7 @@ static int64_t drop_unheld(struct store *s)
 	return (int64_t)unheld.n;
 }
 
-int job_gc(struct engine *e, json_object *request, json_object *reply)
+static int run_gc(struct engine *e, json_object *request, json_object *reply)
 {
 	struct store *s = e->recorder.store;
 	int64_t sources = source_count(s);
@@ -132,9 +138,14 @@ int job_gc(struct engine *e, json_object *request, json_object *reply)
 	return 0;
 }
 
-int job_backup(struct engine *e, json_object *request, json_object *reply)
+const struct job gc_job = { "gc", run_gc };
+
+static int run_backup(struct engine *e, json_object *request,
+		      json_object *reply)
 {
 	(void)reply;
 	backup_note(e->recorder.store, json_text(request, "path").p);
 	return 0;
 }
+
+const struct job backup_job = { "backup", run_backup };

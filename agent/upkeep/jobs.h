@@ -5,15 +5,15 @@
 #include "agent/watch/job.h"
 
 /* {old: KEY} gives {old, new}. It does nothing unless `old` is in use. */
-job_fn job_rotate;
+extern const struct job rotate_job;
 
 /* {blobs: [HASH], prints: [ID]}, as forget_plan() makes it. */
-job_fn job_forget;
+extern const struct job forget_job;
 
 /* Gives the counts of `sources` and `blobs`, and the size before and after. */
-job_fn job_gc;
+extern const struct job gc_job;
 
 /* {path: DIR} notes where a copy is about to be made. */
-job_fn job_backup;
+extern const struct job backup_job;
 
 #endif

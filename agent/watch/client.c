@@ -5,7 +5,6 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-#include "agent/watch/job.h"
 #include "agent/watch/socket.h"
 #include "scanner/base/clock.h"
 #include "scanner/base/file.h"
@@ -209,15 +208,16 @@ int client_feed(struct client *c, struct span lines, struct feed_fault *fault)
 	return rc;
 }
 
-json_object *client_ask(struct client *c, const char *job, json_object *request)
+json_object *client_ask(struct client *c, const struct job *job,
+			json_object *request)
 {
-	json_object *reply = delegate(c, job, json_dump(request));
+	json_object *reply = delegate(c, job->name, json_dump(request));
 	json_object *result = json_object_get(json_get(reply, "result"));
 
 	if (json_get(reply, "error"))
 		log_error("%s", json_text(reply, "error").p);
 	if (c->engine && engine_catch_up(c->engine) == 0)
-		result = job_run(c->engine, job, json_dump(request));
+		result = job_run(c->engine, job, request);
 	json_object_put(reply);
 	json_object_put(request);
 	return result;

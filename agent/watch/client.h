@@ -3,6 +3,7 @@
 #define WATCH_CLIENT_H
 
 #include "agent/watch/feeder.h"
+#include "agent/watch/job.h"
 
 /* Set the first and zero the rest. It takes the lock only when it has work. */
 struct client {
@@ -15,10 +16,10 @@ int client_sync(struct client *c);
 int client_feed(struct client *c, struct span lines, struct feed_fault *fault);
 
 /*
- * Has a job of job.c done, and takes over `request`. Returns the job's reply,
+ * Has a job done, and takes over `request`. Returns the job's reply,
  * or NULL after saying why there is none. Call client_rest() after the last.
  */
-json_object *client_ask(struct client *c, const char *job,
+json_object *client_ask(struct client *c, const struct job *job,
 			json_object *request);
 
 /* Finishes what it began, and lets go of the lock. It can be used again. */

@@ -4,8 +4,8 @@
 
 #include "agent/record/retention.h"
 #include "agent/record/review.h"
-#include "agent/rewind/screen.h"
 #include "agent/store/claim.h"
+#include "agent/taint/screen.h"
 #include "scanner/base/clock.h"
 #include "scanner/base/progress.h"
 

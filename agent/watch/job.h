@@ -12,9 +12,13 @@
  * the environment, and does not write in a skill. If the watcher dies before it
  * answers, the request is made again: that must do no harm.
  */
-typedef int job_fn(struct engine *e, json_object *request, json_object *reply);
+struct job {
+	const char *name; /* on the socket; daemon/jobs.c lists them all */
+	int (*run)(struct engine *e, json_object *request, json_object *reply);
+};
 
 /* Returns the reply, or NULL after logging why there is none. */
-json_object *job_run(struct engine *e, const char *name, struct span request);
+json_object *job_run(struct engine *e, const struct job *job,
+		     json_object *request);
 
 #endif

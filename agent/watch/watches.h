@@ -5,7 +5,7 @@
 #ifndef WATCH_WATCHES_H
 #define WATCH_WATCHES_H
 
-#include "agent/record/settings.h"
+#include "agent/config/settings.h"
 #include "agent/record/witness.h"
 #include "agent/store/coverage.h"
 #include "agent/watch/backend.h"

@@ -4,6 +4,9 @@
 
 #include "scanner/base/buf.h"
 
+/* The file that makes a folder a skill. */
+#define SKILL_FILE "SKILL.md"
+
 /* $HOME, or NULL if that is not an absolute path. */
 const char *path_home(void);
 

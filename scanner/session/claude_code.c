@@ -7,7 +7,6 @@
 #include "scanner/base/path.h"
 #include "scanner/session/reader.h"
 #include "scanner/session/shell.h"
-#include "scanner/tree/ignore.h"
 
 #define SKILL_HEADER "Base directory for this skill: "
 #define SPILL_FOLDER "/tool-results/"

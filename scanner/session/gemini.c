@@ -12,7 +12,6 @@
 #include "scanner/base/path.h"
 #include "scanner/session/reader.h"
 #include "scanner/session/shell.h"
-#include "scanner/tree/ignore.h"
 
 #define CONTEXT "--- Context from: "
 #define CONTEXT_END "\n--- End of Context from: "

@@ -2,7 +2,6 @@
 #include "scanner/base/path.h"
 #include "scanner/session/hermes_home.h"
 #include "scanner/session/shell.h"
-#include "scanner/tree/ignore.h"
 
 #define WRAPPER "<untrusted_tool_result"
 #define WRAPPER_END "\n</untrusted_tool_result>"

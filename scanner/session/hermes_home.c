@@ -5,7 +5,6 @@
 
 #include "scanner/base/document.h"
 #include "scanner/base/path.h"
-#include "scanner/tree/ignore.h"
 
 /* Categories within categories, as far as anybody nests them. */
 #define DEPTH_MAX 3

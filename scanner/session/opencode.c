@@ -3,9 +3,9 @@
  * state of one part of a message. A subagent counts as the session above it.
  */
 #include "scanner/base/clock.h"
+#include "scanner/base/path.h"
 #include "scanner/session/reader.h"
 #include "scanner/session/shell.h"
-#include "scanner/tree/ignore.h"
 
 #define PART_EVENT "message.part.updated.1"
 #define SKILL_FOOTER "\nBase directory for this skill: "

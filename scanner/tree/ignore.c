@@ -1,5 +1,6 @@
 #include "scanner/tree/ignore.h"
 
+#include "scanner/base/path.h"
 #include "scanner/base/rules.h"
 
 static int add_file(void *context, const struct yaml *root)

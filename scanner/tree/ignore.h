@@ -4,9 +4,6 @@
 
 #include "scanner/base/buf.h"
 
-/* The file that makes a folder a skill. */
-#define SKILL_FILE "SKILL.md"
-
 /* The file that makes a folder a virtual environment, whatever its name. */
 #define VENV_FILE "pyvenv.cfg"
 

@@ -2,8 +2,8 @@
  * What is kept of a revoked source, to know its content under any name and
  * after the evidence from sessions has expired.
  */
-#ifndef REWIND_REMNANTS_H
-#define REWIND_REMNANTS_H
+#ifndef TAINT_REMNANTS_H
+#define TAINT_REMNANTS_H
 
 #include "agent/lineage/descent.h"
 #include "scanner/attribute/draft.h"

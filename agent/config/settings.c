@@ -1,4 +1,4 @@
-#include "agent/record/settings.h"
+#include "agent/config/settings.h"
 
 #include <sys/stat.h>
 #include <unistd.h>

@@ -1,6 +1,6 @@
 /* The lines that a version wrote, and their fingerprints. */
-#ifndef RECORD_ADDED_H
-#define RECORD_ADDED_H
+#ifndef LINEAGE_ADDED_H
+#define LINEAGE_ADDED_H
 
 #include "agent/store/version.h"
 #include "scanner/text/diff.h"

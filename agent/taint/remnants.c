@@ -1,4 +1,4 @@
-#include "agent/rewind/remnants.h"
+#include "agent/taint/remnants.h"
 
 #include "agent/store/blob.h"
 #include "agent/store/held.h"

@@ -1,6 +1,6 @@
 /* config.yaml and the environment. See skilltrail-config(5). */
-#ifndef RECORD_SETTINGS_H
-#define RECORD_SETTINGS_H
+#ifndef CONFIG_SETTINGS_H
+#define CONFIG_SETTINGS_H
 
 #include "agent/store/note.h"
 

@@ -1,10 +1,9 @@
-#include "agent/record/added.h"
+#include "agent/lineage/added.h"
 
 #include "agent/store/blob.h"
 #include "agent/store/retained.h"
 #include "scanner/base/path.h"
 #include "scanner/text/print.h"
-#include "scanner/tree/ignore.h"
 
 static bool adds_lines(const struct file_map *f)
 {

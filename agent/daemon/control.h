@@ -1,6 +1,6 @@
 /* The watcher's side of its socket. No client can make it wait. */
-#ifndef WATCH_CONTROL_H
-#define WATCH_CONTROL_H
+#ifndef DAEMON_CONTROL_H
+#define DAEMON_CONTROL_H
 
 #include "agent/watch/engine.h"
 

@@ -1,6 +1,6 @@
-#include "agent/rewind/screen.h"
+#include "agent/taint/screen.h"
 
-#include "agent/rewind/inquest.h"
+#include "agent/taint/inquest.h"
 
 /* The last entry that has been screened. */
 #define META_SCREENED "screened"

@@ -1,11 +1,11 @@
 /* remnants_gather(), of remnants.h. */
-#include "agent/rewind/remnants.h"
 #include "agent/store/blob.h"
 #include "agent/store/retained.h"
+#include "agent/taint/remnants.h"
 #include "scanner/attribute/address.h"
+#include "scanner/base/path.h"
 #include "scanner/text/diff.h"
 #include "scanner/tree/frontmatter.h"
-#include "scanner/tree/ignore.h"
 
 /* A skill with this many of another's lines, and half of them, is its copy. */
 #define COPY_LINES 3

@@ -1,8 +1,8 @@
 /* The watcher. */
-#ifndef WATCH_LOOP_H
-#define WATCH_LOOP_H
+#ifndef DAEMON_LOOP_H
+#define DAEMON_LOOP_H
 
-#include "agent/record/settings.h"
+#include "agent/config/settings.h"
 #include "agent/store/store.h"
 
 struct loop_output {

@@ -1,14 +1,14 @@
-#include "agent/watch/control.h"
+#include "agent/daemon/control.h"
 
 #include <errno.h>
 #include <sys/epoll.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include "agent/daemon/jobs.h"
 #include "agent/notice/notice.h"
 #include "agent/rewind/gate.h"
 #include "agent/watch/feeder.h"
-#include "agent/watch/job.h"
 #include "agent/watch/socket.h"
 #include "scanner/base/clock.h"
 #include "scanner/base/file.h"
@@ -273,7 +273,8 @@ static void answer_waiter(const struct control *c, struct peer *peer)
 		o = answer(c, NULL, 0);
 	} else {
 		if (recording)
-			result = job_run(c->engine, verb, buf_span(&peer->in));
+			result = jobs_answer(c->engine, verb,
+					     buf_span(&peer->in));
 		o = answer(c, result ? NULL : log_last_error(), 0);
 		json_set(o, "result", result);
 	}

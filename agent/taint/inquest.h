@@ -1,10 +1,10 @@
 /* Works out whether versions hold a revoked source, by lineage and by text. */
-#ifndef REWIND_INQUEST_H
-#define REWIND_INQUEST_H
+#ifndef TAINT_INQUEST_H
+#define TAINT_INQUEST_H
 
-#include "agent/rewind/remnants.h"
 #include "agent/store/revocation.h"
 #include "agent/store/taint.h"
+#include "agent/taint/remnants.h"
 #include "scanner/text/diff.h"
 
 struct inquest {

@@ -1,4 +1,4 @@
-#include "agent/watch/loop.h"
+#include "agent/daemon/loop.h"
 
 #include <errno.h>
 #include <poll.h>
@@ -7,7 +7,7 @@
 #include <sys/signalfd.h>
 #include <unistd.h>
 
-#include "agent/watch/control.h"
+#include "agent/daemon/control.h"
 #include "agent/watch/socket.h"
 #include "scanner/base/clock.h"
 #include "scanner/base/file.h"

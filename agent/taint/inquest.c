@@ -1,9 +1,9 @@
-#include "agent/rewind/inquest.h"
+#include "agent/taint/inquest.h"
 
 #include "agent/store/blob.h"
 #include "agent/store/key.h"
 #include "scanner/base/log.h"
-#include "scanner/tree/ignore.h"
+#include "scanner/base/path.h"
 
 /*
  * One copied sentence is enough. But the scripts of a revoked skill share lines

@@ -2,8 +2,8 @@
  * The writer's part in making a revocation last: it keeps the taints of each
  * skill's latest version up to date, so that `resolve` only has to read them.
  */
-#ifndef REWIND_SCREEN_H
-#define REWIND_SCREEN_H
+#ifndef TAINT_SCREEN_H
+#define TAINT_SCREEN_H
 
 #include "agent/store/store.h"
 

@@ -1,0 +1,40 @@
+#include "agent/daemon/jobs.h"
+
+#include "agent/report/acknowledge.h"
+#include "agent/rewind/jobs.h"
+#include "agent/rewind/replay.h"
+#include "agent/upkeep/jobs.h"
+#include "scanner/base/log.h"
+
+/* clang-format off */
+static const struct job *const jobs[] = {
+	&acknowledge_job,
+	&backup_job,
+	&closure_job,
+	&forget_job,
+	&gc_job,
+	&intent_job,
+	&outcome_job,
+	&remnants_job,
+	&replay_job,
+	&revocation_job,
+	&rotate_job,
+	NULL,
+};
+/* clang-format on */
+
+json_object *jobs_answer(struct engine *e, const char *name,
+			 struct span request)
+{
+	json_object *arguments = json_parse(request, NULL), *reply = NULL;
+	const struct job *const *job = jobs;
+
+	while (*job && !str_eq((*job)->name, name))
+		job++;
+	if (*job && arguments)
+		reply = job_run(e, *job, arguments);
+	else
+		log_error("the watcher does not know this request; restart it");
+	json_object_put(arguments);
+	return reply;
+}
