@@ -127,3 +127,20 @@ void delta_release(struct delta *d)
 	free(d->paths.v);
 	draft_release(&d->draft);
 }
+
+bool delta_is_new(const struct delta *d)
+{
+	return d->version.change == CHANGE_CREATED ||
+	       d->version.change == CHANGE_FOUND;
+}
+
+bool delta_has_words(const struct delta *d, size_t line)
+{
+	struct stretch s = d->draft.lines.v[line];
+
+	for (size_t i = s.first; i < s.end; i++)
+		for (enum gram kind = 0; kind < GRAMS; kind++)
+			if (draft_has_gram(&d->draft, s, i, kind))
+				return true;
+	return false;
+}

@@ -45,4 +45,10 @@ int delta_load(struct delta *d, struct recorder *r, int64_t seq);
 void delta_read_lines(struct delta *d, struct recorder *r);
 void delta_release(struct delta *d);
 
+/* Is this the skill's first version? */
+bool delta_is_new(const struct delta *d);
+
+/* Has an added line anything that a fingerprint would hold? */
+bool delta_has_words(const struct delta *d, size_t line);
+
 #endif

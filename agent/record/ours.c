@@ -1,6 +1,7 @@
 #include "agent/record/ours.h"
 
 #include "scanner/base/path.h"
+
 /* We make links, and have no say in what they lead to. */
 static bool has_file(const struct tree *t, const struct tree_file *f)
 {
