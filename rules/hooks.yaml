@@ -9,6 +9,12 @@
 #   gate      for 'setup --gate': more events, each with a matcher of tools
 #   ungated   the ways to a refused skill that the gate cannot close
 #   needs     what the user must still do
+#
+# For 'skilltrail doctor', by dotted keys in the profile's settings files:
+#
+#   disabled_by   keys, each with the value that switches the hook off
+#   trusted_by    a key that is set once the user trusts the hook
+#   trusted_in    or a file, below the folder, that names it then
 claude-code:
   folder: ${CLAUDE_CONFIG_DIR:-~/.claude}
   file: settings.json
@@ -16,6 +22,7 @@ claude-code:
   event: SessionStart
   gate: {PreToolUse: Skill|Read|Bash, UserPromptExpansion: ""}
   ungated: a file attached with @, or a skill that a subagent preloads
+  disabled_by: {disableAllHooks: true}
 codex:
   folder: ${CODEX_HOME:-~/.codex}
   file: hooks.json
@@ -28,6 +35,10 @@ codex:
   needs: >-
     start codex and trust the hook when it asks; until then 'codex exec' skips
     it in silence
+  disabled_by:
+    features.hooks: false
+    hooks.state.{file}:session_start:{place}.enabled: false
+  trusted_by: hooks.state.{file}:session_start:{place}.trusted_hash
 gemini:
   folder: ${GEMINI_CLI_HOME:-~}/.gemini
   file: settings.json
@@ -35,6 +46,7 @@ gemini:
   event: SessionStart
   gate: {BeforeTool: activate_skill|read_file|run_shell_command}
   ungated: a file attached with @
+  disabled_by: {hooksConfig.enabled: false, hooksConfig.disabled: "{command}"}
 hermes:
   folder: ${HERMES_HOME:-~/.hermes}
   file: config.yaml
@@ -46,6 +58,8 @@ hermes:
   needs: >-
     start hermes in a terminal and trust the hook when it asks, or run it once
     with --accept-hooks
+  trusted_by: hooks_auto_accept
+  trusted_in: shell-hooks-allowlist.json
 opencode:
   folder: ${XDG_CONFIG_HOME:-~/.config}/opencode
   file: plugins/skilltrail.js

@@ -1,6 +1,6 @@
 ---
 # What `skilltrail report` looks for. Each pattern is PCRE2 with spaces
-# ignored. skilltrail-config(5) describes the keys.
+# ignored. skilltrail-rules(5) describes the keys.
 
 download-and-run:
   summary: downloads code and runs it, and came from the web or a tool

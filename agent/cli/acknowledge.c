@@ -92,7 +92,7 @@ const struct command acknowledge_command = {
 	.flags = { { "reason", "TEXT", "why, for the record", 'm' },
 		   { "skill", "SKILL", "every present finding in this skill",
 		     0 },
-		   { "rule", "NAME", "every present finding of this rule", 0 },
+		   { "rule", "RULE", "every present finding of this rule", 0 },
 		   { "undo", NULL, "take the acknowledgement back", 0 } },
 	.reports = true,
 	.queries = true,

@@ -4,7 +4,7 @@
 
 static const struct flag common_flags[] = {
 	{ "json", NULL, "print one JSON object", 0 },
-	{ "color", "WHEN", "always, never, or auto: on a terminal", 0 },
+	{ "color", "auto|always|never", "auto means on a terminal", 0 },
 	{ "no-pager", NULL, "do not page long output", 0 },
 	{ "help", NULL, "show this help", 'h' },
 };

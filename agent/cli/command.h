@@ -19,8 +19,11 @@ enum { FLAG_JSON = FLAGS_MAX, FLAG_COLOR, FLAG_NO_PAGER, FLAG_HELP, FLAGS_ALL };
 
 struct flag {
 	const char *name;
-	const char
-		*value; /* what to call it in the help; NULL if it takes none */
+	/*
+	 * What the help calls its value, or NULL if it takes none. Completion
+	 * goes by this too: see complete.c.
+	 */
+	const char *value;
 	const char *help;
 	char letter;
 };
@@ -35,6 +38,7 @@ struct command {
 	struct flag flags[FLAGS_MAX];
 	bool reports; /* takes --json */
 	bool queries; /* reads the record, once the watcher has caught up */
+	bool bare;    /* loads the settings itself, and outlives bad ones */
 };
 
 struct invocation {
@@ -63,8 +67,10 @@ extern const struct command attest_command;
 extern const struct command backup_command;
 extern const struct command blame_command;
 extern const struct command checkpoint_command;
+extern const struct command complete_command;
 extern const struct command descendants_command;
 extern const struct command diff_command;
+extern const struct command doctor_command;
 extern const struct command export_command;
 extern const struct command feed_command;
 extern const struct command forget_command;

@@ -140,7 +140,7 @@ const struct command graph_command = {
 		"draw the lineage of everything, of one skill or of one source",
 	.max = 1,
 	.run = run,
-	.flags = { { "format", "FORMAT", "tree, dot or mermaid", 0 },
+	.flags = { { "format", "tree|dot|mermaid", "the default is tree", 0 },
 		   { "weak", NULL, "also draw what the writers merely saw",
 		     0 } },
 	.reports = true,

@@ -5,20 +5,19 @@
 
 void help_list(struct output *out)
 {
-	struct grid g = { .indent = 2 };
-
 	buf_adds(&out->text,
 		 "usage: skilltrail COMMAND [OPTION...] [ARGUMENT...]\n\n"
 		 "Records every change to your agents' skills, and where "
-		 "each line came from.\n\n");
-	for (size_t i = 0; commands[i]; i++) {
-		grid_cell(&g, PLAIN, "%s", commands[i]->name);
-		grid_cell(&g, PLAIN, "%s", commands[i]->summary);
-		grid_end_row(&g);
+		 "each line came from.\n");
+	for (const struct command_group *g = command_groups; g->title; g++) {
+		buf_addc(&out->text, '\n');
+		output_line(out, BOLD, "%s:", g->title);
+		for (const struct command *const *c = g->commands; *c; c++)
+			output_line(out, PLAIN, "  %-11s  %s", (*c)->name,
+				    (*c)->summary);
 	}
-	grid_print(&g, out);
 	buf_adds(&out->text,
-		 "\nStart with 'skilltrail watch'. For more, see 'skilltrail "
+		 "\nStart with 'skilltrail setup'. For more, see 'skilltrail "
 		 "COMMAND --help'\nand 'man skilltrail'.\n");
 }
 

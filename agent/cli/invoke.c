@@ -96,7 +96,7 @@ enum status invoke(struct invocation *in, int argc, char **argv)
 	in->out.may_page =
 		c->queries && !values[FLAG_NO_PAGER] && !values[FLAG_JSON];
 	in->json = values[FLAG_JSON] ? json_object_new_object() : NULL;
-	if (settings_load(&in->settings) < 0)
+	if (!c->bare && settings_load(&in->settings) < 0)
 		return STATUS_FAILED;
 	return c->queries ? query(in) : c->run(in);
 }

@@ -6,7 +6,6 @@
 #include "scanner/base/log.h"
 #include "scanner/base/path.h"
 #include "scanner/base/utf8.h"
-#include "scanner/session/shell.h"
 
 struct task {
 	struct invocation *in;
@@ -114,14 +113,14 @@ static void step_finish(struct task *j, struct step *s, json_object *json)
 
 static char *other_ways(const char *program)
 {
-	struct buf text = { 0 };
+	char *command = service_by_hand(program);
+	char *text = xformat("no systemd user manager answers, so start the "
+			     "watcher yourself, from your login script or "
+			     "supervisor: %s",
+			     command);
 
-	buf_adds(&text,
-		 "no systemd user manager answers, so start the watcher "
-		 "yourself, from your login script or supervisor: nohup ");
-	shell_quote(&text, span_of(program));
-	buf_adds(&text, " watch >/dev/null 2>&1 &");
-	return buf_detach(&text);
+	free(command);
+	return text;
 }
 
 static int set_up_unit(struct task *j, enum service_kind kind, bool undo,
@@ -305,7 +304,8 @@ const struct command setup_command = {
 		   { "undo", NULL, "remove what setup added", 0 },
 		   { "gate", NULL,
 		     "also deny loading a skill that resolve refuses", 0 },
-		   { "harness", "NAME", "only this harness, found or not", 0 },
+		   { "harness", "HARNESS", "only this harness, found or not",
+		     0 },
 		   { "fanotify", NULL,
 		     "a system service that also records processes", 0 },
 		   { "no-service", NULL, "leave systemd alone", 0 } },

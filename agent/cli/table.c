@@ -4,37 +4,55 @@
 #include "scanner/base/suggest.h"
 
 /* clang-format off */
-const struct command *const commands[] = {
-	&watch_command,
-	&sync_command,
-	&feed_command,
-	&status_command,
-	&log_command,
-	&show_command,
-	&diff_command,
-	&blame_command,
-	&trace_command,
-	&descendants_command,
-	&graph_command,
-	&report_command,
-	&acknowledge_command,
-	&reach_command,
-	&restore_command,
-	&revoke_command,
-	&resolve_command,
-	&waive_command,
-	&replay_command,
-	&rebuild_command,
-	&attest_command,
-	&verify_command,
-	&head_command,
-	&checkpoint_command,
-	&export_command,
-	&forget_command,
-	&gc_command,
-	&backup_command,
-	&setup_command,
-	NULL,
+const struct command_group command_groups[] = {
+	{ "Start recording, and check that it works", {
+		&setup_command,
+		&doctor_command,
+		&status_command,
+		&watch_command,
+		&sync_command,
+		&feed_command,
+	} },
+	{ "See what changed, and get it back", {
+		&log_command,
+		&show_command,
+		&diff_command,
+		&restore_command,
+	} },
+	{ "Find where a line came from, and where it went", {
+		&blame_command,
+		&trace_command,
+		&descendants_command,
+		&graph_command,
+	} },
+	{ "Find what needs a look", {
+		&reach_command,
+		&report_command,
+		&acknowledge_command,
+	} },
+	{ "Take a bad source out of service, and prove it", {
+		&revoke_command,
+		&resolve_command,
+		&waive_command,
+		&replay_command,
+		&rebuild_command,
+		&attest_command,
+	} },
+	{ "Check the record", {
+		&verify_command,
+		&head_command,
+		&checkpoint_command,
+		&export_command,
+	} },
+	{ "Look after the store", {
+		&backup_command,
+		&gc_command,
+		&forget_command,
+	} },
+	{ "Work with other programs", {
+		&complete_command,
+	} },
+	{ 0 },
 };
 /* clang-format on */
 
@@ -42,11 +60,12 @@ const struct command *command_find(const char *name)
 {
 	struct suggestion near = { .typed = name };
 
-	for (size_t i = 0; commands[i]; i++) {
-		if (str_eq(name, commands[i]->name))
-			return commands[i];
-		suggest(&near, span_of(commands[i]->name));
-	}
+	for (const struct command_group *g = command_groups; g->title; g++)
+		for (const struct command *const *c = g->commands; *c; c++) {
+			if (str_eq(name, (*c)->name))
+				return *c;
+			suggest(&near, span_of((*c)->name));
+		}
 	if (near.best[0])
 		log_error("there is no command '%s'; did you mean '%s'?", name,
 			  near.best);

@@ -4,8 +4,14 @@
 
 #include "agent/cli/command.h"
 
-/* In the order of the help, and ended by NULL. */
-extern const struct command *const commands[];
+/* The commands for one task. */
+struct command_group {
+	const char *title;
+	const struct command *commands[12]; /* ended by NULL */
+};
+
+/* In the order of the help. The last has no title. */
+extern const struct command_group command_groups[];
 
 /* Returns NULL, and says so, if there is none of that name. */
 const struct command *command_find(const char *name);

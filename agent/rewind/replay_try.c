@@ -1,4 +1,4 @@
-/* Runs a trial's pairs and judges them. skilltrail(1) states the contract. */
+/* Runs a trial's pairs and judges them, by skilltrail-config(5)'s contract. */
 #include "agent/rewind/replay.h"
 
 #include "agent/rewind/sandbox.h"

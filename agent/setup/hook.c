@@ -397,3 +397,49 @@ int hook_plan(struct edit *e, const struct hook_site *site, const char *program,
 	outline_release(&o);
 	return rc;
 }
+
+static void find_in_plugin(struct span text, struct hook_entry *found)
+{
+	struct span value = span_between(text, "\nconst HOOK = ", ";\n");
+	char *member = xformat("{\"path\":%.*s}", (int)value.n, value.p);
+	json_object *o = json_parse(span_of(member), NULL);
+
+	str_set(&found->command, json_str(o, "path"));
+	found->ours = true;
+	found->gate = span_has(text, GATE_ON);
+	json_object_put(o);
+	free(member);
+}
+
+static int find_in_settings(const struct edit *e, const struct hook_site *site,
+			    struct hook_entry *found)
+{
+	struct outline o;
+	struct place at;
+	int rc = load(&o, site, e->path, buf_span(&e->before));
+
+	if (rc == 0 && find(&o, site->triggers.v, false, &at)) {
+		found->command = xstrdup(at.command->text);
+		found->group = (size_t)(at.entry - at.entries->items.v);
+		if (at.hook != at.entry)
+			found->index = (size_t)(at.hook - at.group->items.v);
+		found->ours = is_ours(site->triggers.v, found->command);
+		found->gate = has_ours(&o, site, true);
+	}
+	outline_release(&o);
+	return rc;
+}
+
+int hook_find(const struct hook_site *site, struct hook_entry *found)
+{
+	struct edit e;
+	int rc = edit_open(&e, site->file);
+
+	*found = (struct hook_entry){ 0 };
+	if (rc == 0 && site->plugin)
+		find_in_plugin(buf_span(&e.before), found);
+	else if (rc == 0)
+		rc = find_in_settings(&e, site, found);
+	edit_release(&e);
+	return rc;
+}

@@ -15,4 +15,14 @@
 int hook_plan(struct edit *e, const struct hook_site *site, const char *program,
 	      bool undo, bool gate);
 
+/* The hook for the start of a session, as a harness has it now. */
+struct hook_entry {
+	char *command; /* for a plugin, the program; NULL if there is no hook */
+	size_t group, index; /* its place among the hooks of its event */
+	bool ours, gate;
+};
+
+/* Fails if the file cannot be read or parsed. The caller frees the command. */
+int hook_find(const struct hook_site *site, struct hook_entry *found);
+
 #endif

@@ -12,6 +12,7 @@
 #include "scanner/base/log.h"
 #include "scanner/base/path.h"
 #include "scanner/base/rules.h"
+#include "scanner/session/shell.h"
 
 /* Not every XDG variable: some change with each login. */
 static const char *const xdg_folders[] = { "XDG_CACHE_HOME", "XDG_CONFIG_HOME",
@@ -223,6 +224,40 @@ bool service_installed(enum service_kind kind, const struct settings *s)
 
 	free(path);
 	return there;
+}
+
+bool service_enabled(enum service_kind kind, const struct settings *s)
+{
+	char *path = unit_path(kind, s);
+	bool enabled = run(WORDS("systemctl",
+				 kind == SERVICE_SYSTEM ? "--system" : "--user",
+				 "is-enabled", path_base(path)),
+			   -1, true);
+
+	free(path);
+	return enabled;
+}
+
+char *service_restart_command(enum service_kind kind, const struct settings *s)
+{
+	char *path = unit_path(kind, s);
+	char *command = xformat("%s restart %s",
+				kind == SERVICE_SYSTEM ? "sudo systemctl"
+						       : "systemctl --user",
+				path_base(path));
+
+	free(path);
+	return command;
+}
+
+char *service_by_hand(const char *program)
+{
+	struct buf text = { 0 };
+
+	buf_adds(&text, "nohup ");
+	shell_quote(&text, span_of(program));
+	buf_adds(&text, " watch >/dev/null 2>&1 &");
+	return buf_detach(&text);
 }
 
 /* Can only root change it? In a sticky folder, only root can move root's. */

@@ -17,6 +17,13 @@ bool service_usable(enum service_kind kind);
 /* Is there a unit file of that kind for this user? */
 bool service_installed(enum service_kind kind, const struct settings *s);
 
+/* By any unit of that name, a package's too. It needs a usable manager. */
+bool service_enabled(enum service_kind kind, const struct settings *s);
+
+/* Shell commands for the user: with systemd, and for want of it. */
+char *service_restart_command(enum service_kind kind, const struct settings *s);
+char *service_by_hand(const char *program);
+
 /*
  * Opens an edit of the unit file and plans it. `program` is skilltrail's
  * absolute path. Release the edit either way.

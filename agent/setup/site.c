@@ -18,6 +18,13 @@ static void site_release(struct hook_site *site)
 		free(t->matcher);
 	}
 	free(site->triggers.v);
+	EACH (s, site->switches) {
+		free(s->key);
+		free(s->off);
+	}
+	free(site->switches.v);
+	free(site->trusted_by);
+	free(site->trusted_in);
 	*site = (struct hook_site){ 0 };
 }
 
@@ -97,26 +104,57 @@ static int read_kind(struct hook_site *site, const struct yaml *map)
 	return read_gate(site, yaml_get(map, "gate"));
 }
 
+static int read_optional(const struct yaml *map, const char *key, char **slot)
+{
+	const char *text = NULL;
+
+	if (yaml_get(map, key) && yaml_text(map, key, &text) < 0)
+		return -1;
+	str_set(slot, text);
+	return 0;
+}
+
+static int read_switches(struct hook_site *site, const struct yaml *map)
+{
+	if (!map)
+		return 0;
+	if (map->type != YAML_MAP)
+		return yaml_fault(map, "'%s' must map keys to values",
+				  map->key);
+	EACH (item, map->items) {
+		if (item->type != YAML_TEXT)
+			return yaml_fault(item, "expected one value");
+		PUSH(site->switches,
+		     (struct hook_switch){ xstrdup(item->key),
+					   xstrdup(item->text) });
+	}
+	return 0;
+}
+
 static int read_site(struct hook_site *site, const struct yaml *map)
 {
-	const char *folder, *file, *needs = NULL, *ungated = NULL;
+	const char *folder, *file;
+	char *trust_file = NULL;
 
 	site->harness = xstrdup(map->key);
 	if (check_name(map, map->key) < 0 ||
-	    yaml_check_keys(
-		    map, "folder file kind event template needs gate ungated") <
-		    0 ||
+	    yaml_check_keys(map,
+			    "folder file kind event template needs gate "
+			    "ungated disabled_by trusted_by trusted_in") < 0 ||
 	    yaml_text(map, "folder", &folder) < 0 ||
 	    yaml_text(map, "file", &file) < 0 ||
-	    (yaml_get(map, "needs") && yaml_text(map, "needs", &needs) < 0) ||
-	    (yaml_get(map, "ungated") &&
-	     yaml_text(map, "ungated", &ungated) < 0))
+	    read_switches(site, yaml_get(map, "disabled_by")) < 0 ||
+	    read_optional(map, "needs", &site->needs) < 0 ||
+	    read_optional(map, "ungated", &site->ungated) < 0 ||
+	    read_optional(map, "trusted_by", &site->trusted_by) < 0 ||
+	    read_optional(map, "trusted_in", &trust_file) < 0)
 		return -1;
 	/* A variable that is unset or relative leads to no folder. */
 	site->folder = path_expand(NULL, folder);
 	site->file = site->folder ? path_join(site->folder, file) : NULL;
-	str_set(&site->needs, needs);
-	str_set(&site->ungated, ungated);
+	if (site->folder && trust_file)
+		site->trusted_in = path_join(site->folder, trust_file);
+	free(trust_file);
 	return read_kind(site, map);
 }
 

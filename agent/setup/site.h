@@ -13,6 +13,11 @@ struct trigger {
 	bool gate;
 };
 
+/* A dotted key in the harness's settings, and the value that stops the hook. */
+struct hook_switch {
+	char *key, *off;
+};
+
 struct hook_site {
 	char *harness;
 	char *folder; /* exists if the harness is in use; NULL if not known */
@@ -23,6 +28,10 @@ struct hook_site {
 			  NULL */
 	/* For settings: the start of a session, and then the gate's. */
 	VEC(struct trigger) triggers;
+	VEC(struct hook_switch) switches;
+	/* If either is given, one must show that the user trusts the hook. */
+	char *trusted_by; /* a key in the settings */
+	char *trusted_in; /* a file that then names it */
 };
 
 struct hook_sites {

@@ -239,7 +239,7 @@ int backup_salvage(const char *from, const char *dir, struct strings *torn)
 		rc = finish(s, copy);
 	} else if (s->damaged) {
 		log_error("its list of tables is lost, so nothing could be "
-			  "saved; see RECOVERY in skilltrail(1)");
+			  "saved; see RECOVERY in skilltrail(7)");
 	}
 	store_close(s);
 	free(file);

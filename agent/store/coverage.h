@@ -6,7 +6,7 @@
 
 /* A time during which, or a place in which, changes may have been missed. */
 struct gap {
-	const char *cause; /* one word; skilltrail(1) lists them */
+	const char *cause; /* one word; skilltrail(7) lists them */
 	const char *path;  /* may be empty */
 	const char *detail;
 	int64_t from, to; /* 0 for a state that lasts */

@@ -30,11 +30,25 @@ static const char *read_pair(struct store *s, const char *name,
 		       : "different";
 }
 
+static const char *read_either(struct store *s, struct key_pair *key)
+{
+	return read_pair(s, SIGNER_NEXT_FILE, key)
+		       ? read_pair(s, SIGNER_FILE, key)
+		       : NULL;
+}
+
+const char *signer_check(struct store *s)
+{
+	struct key_pair key;
+
+	return read_either(s, &key);
+}
+
 int signer_load(struct store *s, struct key_pair *key)
 {
-	const char *fault = read_pair(s, SIGNER_NEXT_FILE, key);
+	const char *fault = read_either(s, key);
 
-	if (fault && (fault = read_pair(s, SIGNER_FILE, key)))
+	if (fault)
 		return log_error("the signing key in '%s' is %s; put it back, "
 				 "or have 'skilltrail sync' start a new one",
 				 store_dir(s), fault);

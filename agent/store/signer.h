@@ -13,6 +13,9 @@
 /* For a reader too. Logs why if the key on record is not at hand. */
 int signer_load(struct store *s, struct key_pair *key);
 
+/* NULL, or what is wrong with the key file, as from key_check(). */
+const char *signer_check(struct store *s);
+
 /* The public key on record. False if the store has never had a writer. */
 bool signer_public(struct store *s, struct public_key *key);
 

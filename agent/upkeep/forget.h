@@ -13,7 +13,7 @@ struct forgetting {
 
 /*
  * Adds `files`, `kept`, `fingerprints` and `remains` to the answer, as
- * skilltrail(1) gives them, and fills in the request for the job "forget".
+ * skilltrail-json(5) gives them, and fills in the request for the job "forget".
  * Neither holds the secret.
  */
 int forget_plan(struct store *s, const struct forgetting *what,

@@ -9,11 +9,14 @@
 #define MESSAGE_MAX 4096
 
 static char last_error[MESSAGE_MAX];
+static bool muted;
 
 static void say(const char *message)
 {
 	struct buf line = { 0 };
 
+	if (muted)
+		return;
 	utf8_escape(&line, span_of(message));
 	progress_clear();
 	fprintf(stderr, "skilltrail: %s\n", buf_str(&line));
@@ -65,6 +68,11 @@ int log_errno(const char *fmt, ...)
 const char *log_last_error(void)
 {
 	return last_error;
+}
+
+void log_mute(bool mute)
+{
+	muted = mute;
 }
 
 /* Does not allocate: memory may be what ran out. */

@@ -1,4 +1,4 @@
-/* The rules of `report`, from rules/report.yaml. See skilltrail-config(5). */
+/* The rules of `report`, from rules/report.yaml. See skilltrail-rules(5). */
 #ifndef REPORT_RULEBOOK_H
 #define REPORT_RULEBOOK_H
 

@@ -1,4 +1,4 @@
-/* One line of the feed, which any agent can write. See skilltrail(1). */
+/* One line of the feed, which any agent can write: skilltrail-feed(5). */
 #ifndef SESSION_FEED_H
 #define SESSION_FEED_H
 

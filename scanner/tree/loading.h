@@ -1,4 +1,4 @@
-/* How a harness decides which skills to offer. See skilltrail-config(5). */
+/* How a harness decides which skills to offer. See skilltrail-rules(5). */
 #ifndef TREE_LOADING_H
 #define TREE_LOADING_H
 

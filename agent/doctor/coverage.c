@@ -1,0 +1,192 @@
+/* Is anything being missed: a root, a harness's sessions, or events? */
+#include "agent/store/coverage.h"
+
+#include <errno.h>
+#include <sys/inotify.h>
+#include <unistd.h>
+
+#include "agent/doctor/checkup.h"
+#include "scanner/base/file.h"
+
+#define WATCHES "max_user_watches"
+#define INSTANCES "max_user_instances"
+
+/* What to do about each gap that lasts, but for `degraded`. */
+static const struct remedy {
+	const char *cause;
+	enum check_state state;
+	const char *fix;
+} remedies[] = {
+	{ "unreadable", CHECK_PROBLEM, "make it readable, or move it away" },
+	{ "not-walked", CHECK_PROBLEM,
+	  "raise the depth setting, or add the folder to roots, or to "
+	  "rules/ignore.yaml if it has no skills" },
+	{ "partial", CHECK_PROBLEM,
+	  "make all of it readable, and list its bulky folders in "
+	  "rules/ignore.yaml" },
+	{ "polling", CHECK_NOTE, NULL },
+};
+
+static void check_notice(struct checkup *c, json_object *notice)
+{
+	const char *path = json_str(notice, "path");
+
+	for (const struct remedy *r = remedies; r < remedies + LEN(remedies);
+	     r++) {
+		if (!json_is(notice, "cause", r->cause))
+			continue;
+		check_add(c, r->state, "%s: %s%s%s", r->cause, path ? path : "",
+			  path ? ": " : "", json_text(notice, "detail").p);
+		if (r->fix)
+			check_fix(c, "%s", r->fix);
+	}
+}
+
+static void check_covered(struct checkup *c, const char *root)
+{
+	if (!c->watcher.answered || root_known(c->store, root) ||
+	    access(root, F_OK) < 0)
+		return;
+	check_add(c, CHECK_PROBLEM, "the watcher does not cover '%s'", root);
+	check_fix(c, "add it to the roots setting, then %s", c->restart);
+}
+
+void check_roots(struct checkup *c)
+{
+	long long skills = json_int(c->status, "skills"), roots = 0;
+	long long uncovered = json_int(c->status, "uncovered");
+
+	c->name = "roots";
+	if (!store_exists(c->store))
+		return;
+	EACH (profile, c->profiles)
+		EACH (root, profile->roots)
+			check_covered(c, *root);
+	EACH (root, c->settings.roots) {
+		check_covered(c, *root);
+		if (!strchr(*root, '*') && access(*root, F_OK) < 0)
+			check_add(c, CHECK_NOTE, "'%s' is not there", *root);
+	}
+	JSON_EACH (notice, json_get(c->status, "notices"))
+		check_notice(c, notice.v);
+	JSON_EACH (root, json_get(c->status, "roots"))
+		roots += json_int(root.v, "skills") > 0;
+	if (uncovered) {
+		check_add(c, CHECK_NOTE,
+			  "skills under a root that is no longer set: %lld",
+			  uncovered);
+		check_fix(c,
+			  "to watch them again, add it to the roots setting");
+	}
+	if (skills == uncovered) {
+		check_add(c, CHECK_BLIND, "no root has a skill");
+		check_fix(c, "if yours are not where 'skilltrail status --all' "
+			     "looks, add their folder to the roots setting");
+	}
+	check_pass(c, "%lld skill%s in %lld root%s", skills - uncovered,
+		   skills - uncovered == 1 ? "" : "s", roots,
+		   roots == 1 ? "" : "s");
+}
+
+static json_object *reader_of(const struct checkup *c, const char *harness)
+{
+	JSON_EACH (reader, json_get(c->status, "readers"))
+		if (json_is(reader.v, "harness", harness))
+			return reader.v;
+	return NULL;
+}
+
+void check_readers(struct checkup *c)
+{
+	c->name = "reader";
+	EACH (p, c->profiles) {
+		json_object *reader = reader_of(c, p->name);
+		long long n = json_int(reader, "transcripts");
+
+		c->harness = p->name;
+		if (json_true(reader, "blind")) {
+			check_add(c, CHECK_PROBLEM, "cannot make sense of '%s'",
+				  json_text(reader, "transcript").p);
+			check_fix(c, "upgrade skilltrail; until then this "
+				     "harness's writes have no writer");
+		} else if (reader) {
+			check_add(c, CHECK_OK, "%lld transcript%s", n,
+				  n == 1 ? "" : "s");
+		} else if (store_exists(c->store) && p->transcripts.n &&
+			   p->home && access(p->home, F_OK) == 0) {
+			check_add(c, CHECK_NOTE, "no transcript found yet");
+		}
+	}
+	c->harness = NULL;
+}
+
+/* 0 if it cannot be read. */
+static long long kernel_limit(const char *name)
+{
+	char *path = xformat("/proc/sys/fs/inotify/%s", name);
+	struct buf text = { 0 };
+	int64_t value = 0;
+
+	if (file_read(path, &text, 64) == 0)
+		span_number(span_trim(buf_span(&text)), &value);
+	buf_release(&text);
+	free(path);
+	return value;
+}
+
+static void fix_limit(struct checkup *c, const char *name)
+{
+	check_fix(c,
+		  "echo fs.inotify.%s=%lld | sudo tee -a "
+		  "/etc/sysctl.d/60-inotify.conf && sudo sysctl --system",
+		  name, MIN(MAX(4 * kernel_limit(name), 512), INT32_MAX));
+}
+
+static void check_degraded(struct checkup *c, struct span detail)
+{
+	check_add(c, CHECK_PROBLEM, "%s", detail.p);
+	if (span_has(detail, WATCHES))
+		fix_limit(c, WATCHES);
+	else if (span_has(detail, INSTANCES))
+		fix_limit(c, INSTANCES);
+	else if (span_has(detail, "max_watches"))
+		check_fix(c, "raise the max_watches setting, then %s",
+			  c->restart);
+	else if (span_has(detail, "fanotify"))
+		check_fix(c, "skilltrail setup --fanotify --yes");
+	else
+		check_fix(c, "%s", c->restart);
+}
+
+/* The limits are shared with the user's other programs, so only a try tells. */
+static void try_inotify(struct checkup *c)
+{
+	int fd = inotify_init1(IN_CLOEXEC);
+
+	if (fd < 0 || (inotify_add_watch(fd, "/", IN_DELETE_SELF) < 0 &&
+		       errno == ENOSPC)) {
+		const char *name = fd < 0 ? INSTANCES : WATCHES;
+
+		check_add(c, CHECK_PROBLEM,
+			  "a watcher would have to poll: fs.inotify.%s reached",
+			  name);
+		fix_limit(c, name);
+	}
+	file_close(fd);
+}
+
+void check_watches(struct checkup *c)
+{
+	c->name = "watches";
+	if (c->settings.backend == BACKEND_POLL) {
+		check_add(c, CHECK_NOTE, "all is polled, as the settings ask");
+		return;
+	}
+	JSON_EACH (notice, json_get(c->status, "notices"))
+		if (c->watcher.running &&
+		    json_is(notice.v, "cause", "degraded"))
+			check_degraded(c, json_text(notice.v, "detail"));
+	if (!c->watcher.running)
+		try_inotify(c);
+	check_pass(c, "no limit is reached");
+}

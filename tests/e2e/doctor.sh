@@ -1,0 +1,195 @@
+# shellcheck shell=bash
+# shellcheck disable=SC2016 # dollar signs are meant as they stand
+
+# No test may reach a real systemd. This one fails on the word in $REFUSE.
+mkdir "$TMPDIR/bin"
+printf '%s\n' '#!/bin/bash' '[[ $* != *"${REFUSE:-nothing}"* ]]' >"$TMPDIR/bin/systemctl"
+chmod +x "$TMPDIR/bin/systemctl"
+PATH=$TMPDIR/bin:$PATH
+
+healthy() {
+	make_skill "$ROOT/demo" one
+	run 0 setup --yes
+	start_watcher
+}
+
+# usage: expect_problem NAME TEXT
+# It is the only problem. Sets FIX.
+expect_problem() {
+	local problems
+	run 1 doctor --json
+	expect "$ERR" ''
+	problems=$(jq '[.checks[] | select(.state == "problem")]' <<<"$OUT")
+	expect "$(jq -r '[.[].name] | join(" ")' <<<"$problems")" "$1"
+	expect_in "$(jq -r '.[0].detail' <<<"$problems")" "$2"
+	FIX=$(jq -er '.[0].fix' <<<"$problems")
+}
+
+test_all_is_well_and_absent_harnesses_go_unmentioned() {
+	mkdir -p ~/.claude ~/.config/opencode
+	healthy
+	run 0 doctor --json
+	expect "$(jq -r '[.checks[].name] | unique | join(" ")' <<<"$OUT")" \
+		'hook keys reader roots service settings store watcher watches'
+	expect "$(jq -r '[.checks[].harness // empty] | unique | join(" ")' <<<"$OUT")" \
+		'claude-code opencode'
+}
+
+test_a_new_home_is_told_what_to_do_and_left_alone() {
+	mkdir ~/.claude
+	REFUSE=is-enabled run 1 doctor
+	expect_in "$OUT" 'the service is not set up'
+	expect_in "$OUT" 'claude-code: not installed'
+	expect_in "$OUT" 'fix: skilltrail setup --yes'
+	REFUSE=show-environment run 1 doctor
+	expect_in "$OUT" 'fix: nohup'
+	expect "$(find ~ -mindepth 1)" ~/.claude
+}
+
+test_no_skills_is_blind() {
+	start_watcher
+	run 3 doctor
+	expect_in "$OUT" 'no root has a skill'
+}
+
+test_the_service_is_disabled_stale_or_stopped() {
+	healthy
+	REFUSE=is-enabled expect_problem service 'not enabled'
+	sed -i 's|^ExecStart=.*|ExecStart=/gone/skilltrail watch|' \
+		~/.config/systemd/user/skilltrail.service
+	expect_problem service 'out of date'
+	eval "$FIX"
+	stop_watcher
+	expect_problem watcher 'no watcher'
+	expect_in "$FIX" 'systemctl --user restart'
+}
+
+test_a_hook_whose_program_is_gone_is_fixed_as_told() {
+	local old="$TMPDIR/it's \$old" harness
+	mkdir -p ~/.claude ~/.pi/agent "$old"
+	healthy
+	for harness in claude-code pi; do
+		install "$(command -v skilltrail)"{,-hook} "$old"
+		"$old/skilltrail" setup --yes --no-service --harness $harness
+		run 0 doctor
+		rm "$old/skilltrail-hook"
+		expect_problem hook "cannot run '$old/skilltrail-hook'"
+		eval "$FIX"
+		run 0 doctor
+	done
+}
+
+test_a_hook_added_by_hand_counts_and_is_never_run() {
+	mkdir ~/.claude
+	healthy
+	by_hand() {
+		jq -n --arg command "$1" '{hooks: {SessionStart: [{hooks: [{$command}]}]}}' \
+			>~/.claude/settings.json
+	}
+	by_hand 'skilltrail-hook claude-code'
+	run 0 doctor
+	by_hand '~/bin/skilltrail-hook claude-code'
+	expect_problem hook "$HOME/bin/skilltrail-hook"
+	by_hand '$(touch ran)/skilltrail-hook claude-code'
+	run 3 doctor
+	[ ! -e ran ]
+	echo '{' >~/.claude/settings.json
+	expect_problem hook settings.json
+}
+
+test_a_hook_is_switched_off() {
+	mkdir -p ~/.claude ~/.gemini app/.claude app/.gemini
+	healthy
+	cd app || exit
+	echo '{"disableAllHooks": true}' >.claude/settings.json
+	expect_problem hook "'disableAllHooks' in '$PWD/.claude/settings.json'"
+	echo '{"disableAllHooks": false}' >.claude/settings.local.json
+	run 0 doctor
+	jq '{hooksConfig: {disabled: [.hooks.SessionStart[0].hooks[0].command]}}' \
+		~/.gemini/settings.json >.gemini/settings.json
+	expect_problem hook hooksConfig.disabled
+	rm -r ~/.gemini
+	SKILLTRAIL_DISABLE=1 expect_problem hook SKILLTRAIL_DISABLE
+}
+
+test_a_hook_is_not_yet_trusted() {
+	mkdir ~/.codex
+	echo '{"hooks": {"SessionStart": [{"hooks": [{"command": "true"}]}]}}' >~/.codex/hooks.json
+	healthy
+	trust() {
+		printf '[hooks.state."%s"]\ntrusted_hash = "sha256:0"\n' \
+			"$HOME/.codex/hooks.json:session_start:$1" >>~/.codex/config.toml
+	}
+	trust 0:0
+	expect_problem hook 'not trusted'
+	trust 1:0
+	run 0 doctor
+	echo 'enabled = false' >>~/.codex/config.toml
+	expect_problem hook "switched off by 'enabled'"
+	rm -r ~/.codex
+	run 0 setup --yes --harness hermes
+	expect_problem hook 'not trusted'
+	echo 'hooks_auto_accept: true' >>~/.hermes/config.yaml
+	run 0 doctor
+}
+
+test_broken_settings_do_not_stop_the_other_checks() {
+	local file
+	mkdir -p ~/.claude ~/.config/skilltrail/rules/harnesses
+	healthy
+	stop_watcher
+	for file in config rules/{ignore,anchors,report,routes,hooks,harnesses/x}; do
+		echo 'dept: [' >~/.config/skilltrail/$file.yaml
+		run 1 doctor
+		expect_in "$(grep 'PROBLEM  settings' <<<"$OUT")" "$file.yaml:"
+		expect_in "$OUT" 'claude-code: in '
+		expect_in "$OUT" '1 skill in 1 root'
+		expect "$ERR" ''
+		rm ~/.config/skilltrail/$file.yaml
+	done
+}
+
+test_the_watcher_has_older_settings_or_other_roots() {
+	healthy
+	mkdir more
+	rm ~/.config/systemd/user/skilltrail.service
+	SKILLTRAIL_ROOTS=~/more expect_problem roots "does not cover '$HOME/more'"
+	configure 'depth: 9'
+	expect_problem settings 'has changed since'
+}
+
+test_limits_are_reached() {
+	make_skill "$ROOT/a/b/deep" one
+	configure 'depth: 1'
+	healthy
+	expect_problem roots not-walked
+	stop_watcher
+	configure 'max_watches: 2'
+	start_watcher
+	expect_problem watches 'max_watches reached'
+}
+
+test_a_reader_is_blind() {
+	mkdir -p ~/.claude/projects/p
+	seq -f '{"type":"novel","n":%.0f}' 9 >~/.claude/projects/p/s.jsonl
+	healthy
+	expect_problem reader s.jsonl
+}
+
+test_keys_are_exposed_or_lost_and_the_store_is_damaged() {
+	healthy
+	chmod 644 "$STATE/signing.key"
+	expect_problem keys 'open to other users'
+	eval "$FIX"
+	run 0 doctor
+	stop_watcher
+	rm "$STATE/signing.key"
+	echo short >"$STATE/fingerprint.key"
+	run 1 doctor
+	expect_in "$OUT" "signing.key' is missing"
+	expect_in "$OUT" "fingerprint.key' is damaged"
+	[ ! -e "$STATE/signing.key" ]
+	seq 9999 >"$STATE/store.db"
+	run 1 doctor
+	expect_in "$OUT" 'PROBLEM  store'
+}
