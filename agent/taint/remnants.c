@@ -104,6 +104,7 @@ static json_object *keep(struct store *s, json_object *body,
 
 void remnants_append(struct store *s, int64_t revocation, json_object *request)
 {
+	json_object *last = revocation_latest(s, ENTRY_REMNANTS, revocation);
 	json_object *body = json_object_new_object(), *prints;
 
 	json_set_int(body, "revocation", revocation);
@@ -113,7 +114,11 @@ void remnants_append(struct store *s, int64_t revocation, json_object *request)
 	JSON_EACH (print, json_get(request, "prints"))
 		json_add(prints, keep(s, body, print.v));
 	json_set(body, "lines", keep(s, body, json_get(request, "lines")));
-	chain_add(s, ENTRY_REMNANTS, 0, 0, body);
+	/* A search that is taken up after a crash may find just the same. */
+	if (!json_object_equal(body, last))
+		chain_add(s, ENTRY_REMNANTS, 0, 0, json_object_get(body));
+	json_object_put(body);
+	json_object_put(last);
 }
 
 bool remnants_have_whole(const struct remnants *m, const struct digest *hash)

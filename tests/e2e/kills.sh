@@ -82,7 +82,7 @@ endanger() {
 	moment=$((1 + RANDOM % RANGE[$unit]))
 	echo "after $KILLS kills: $victim at $unit $moment: $*"
 	[ "$victim" != command ] || ${MEANWHILE:-true}
-	"kill_$victim" "$unit" "$moment" "$@" 2> >(grep -v Killed >&2)
+	"kill_$victim" "$unit" "$moment" "$@" 2> >(sed /Killed/d >&2)
 	run 0 verify ${PROMISED:+--head "$PROMISED"}
 	[ "$STATUS" != 0 ] || PROMISED=$(ask .hash head)
 }
@@ -102,14 +102,15 @@ recover() {
 	expect "$(ask .unfinished status)" null
 }
 
-# No version repeats the one before it, and no other entry repeats any.
+# No version repeats the one before it, and no other entry repeats any, but
+# that a source may be revoked anew.
 expect_nothing_twice() {
 	expect "$(sql "SELECT seq FROM (SELECT seq, version, body ->> 'tree' AS tree,
 		lag(body ->> 'tree') OVER w AS last, row_number() OVER w AS n FROM entry
 		WHERE type = 'version' WINDOW w AS (PARTITION BY skill ORDER BY seq))
 		WHERE tree = last OR version != n")" ''
 	expect "$(sql "SELECT type, group_concat(seq), body FROM entry
-		WHERE type NOT IN ('version', 'gap')
+		WHERE type NOT IN ('version', 'gap') AND body ->> 'revocation' IS NOT 0
 		GROUP BY type, skill, version, body HAVING count(*) > 1")" ''
 }
 
