@@ -24,8 +24,7 @@ void cells_source(struct grid *g, const struct cited *source, enum link link,
 /* The version and line that a hop leads to. */
 void cell_taker(struct grid *g, const struct hop *hop);
 
-/* A row for each version. Unless `all`, a burst of like changes gets one row.
- */
+/* A row for each version. Unless `all`, like changes in a burst share one. */
 void rows_versions(struct grid *g, struct store *s, const struct versions *list,
 		   bool all);
 

@@ -60,8 +60,7 @@ void grid_print(struct grid *g, struct output *out)
 			owed = g->indent;
 			continue;
 		}
-		/* Spaces are owed until text follows, so no line ends in them.
-		 */
+		/* Spaces wait for text, so no line ends in them. */
 		owed += right ? slack : 0;
 		if (*cell->text) {
 			buf_addf(&out->text, "%*s", (int)owed, "");

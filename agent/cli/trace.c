@@ -5,8 +5,7 @@
 
 #define ROUTE_END 4
 
-/* The skills between, from the nearest. The middle of a long way is left out.
- */
+/* The skills between, from the nearest. A long way loses its middle. */
 static void cell_route(struct grid *g, const struct hop *path)
 {
 	const struct hop **hops = hop_list(path);

@@ -9,8 +9,7 @@ enum backend_choice {
 	BACKEND_FANOTIFY,
 	BACKEND_INOTIFY,
 	BACKEND_POLL,
-	BACKEND_AUTO, /* as the first, but it is no fault to lack the privilege
-		       */
+	BACKEND_AUTO, /* the first, if there is the privilege */
 };
 
 /* The user's agent, for `replay`, and what its sandbox allows. */

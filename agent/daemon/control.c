@@ -153,8 +153,7 @@ static void serve(struct control *c, struct peer *peer)
 	if (notice)
 		learn_project(c->engine, buf_span(&peer->in));
 	if (!json_is(peer->request, "do", "feed")) {
-		/* A session that a hook holds up cannot wait for transcripts.
-		 */
+		/* A hook is in too much haste to wait for transcripts. */
 		engine_set_barrier(c->engine, &peer->barrier,
 				   hook	  ? UPTO_SKILLS
 				   : wait ? UPTO_SESSIONS
@@ -235,8 +234,7 @@ bool control_ready(const struct control *c)
 	return false;
 }
 
-/* Sends what the socket will take, and wakes the loop when it will take more.
- */
+/* Sends what the socket will take. The loop wakes when it takes more. */
 static bool send_reply(const struct control *c, struct peer *peer)
 {
 	struct epoll_event event = { .events = EPOLLIN, .data.ptr = peer };

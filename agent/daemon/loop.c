@@ -108,8 +108,7 @@ static int turn(struct loop *l)
 	struct stat lock;
 	bool started;
 
-	/* Another writer could take a new lock, or nobody read what we write.
-	 */
+	/* Another writer could take a new lock, or we write for nobody. */
 	if ((fstat(l->lock, &lock) == 0 && !lock.st_nlink) ||
 	    store_removed(l->engine.recorder.store))
 		return log_error("the store in '%s' has been removed",

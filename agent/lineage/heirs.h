@@ -4,8 +4,7 @@
 
 #include "agent/store/store.h"
 
-/* Adds a clause such as "its text is now in ops-all". False if none holds any.
- */
+/* Adds a clause such as "its text is now in ops-all". False if nowhere. */
 bool heirs_tell(struct buf *out, struct store *s, int64_t skill);
 
 #endif

@@ -5,8 +5,7 @@
 #include "agent/lineage/hop.h"
 
 struct traced {
-	/* The best, which starts at the version. Its last hop cites the source.
-	 */
+	/* The best, from the version to the hop that cites the source. */
 	const struct hop *path;
 	size_t lines; /* of the version, in all its files */
 	size_t last;  /* the one counted last */

@@ -268,8 +268,7 @@ static struct rarity rarity_of(const struct judge *j, const struct candidate *c,
 	return r;
 }
 
-/* Counts the rare phrases of the leads from `first` up to `end`, of one line.
- */
+/* Counts the rare phrases of one line's leads, from `first` to `end`. */
 static void weigh(struct judge *j, struct lead *first, struct lead *end,
 		  struct stretch probes)
 {

@@ -68,8 +68,7 @@ static void search(struct relay *k, const char *path, bool above)
 	for (size_t i = 0; i < made.n && !k->replaced; i++) {
 		struct claim *c = &made.v[i];
 
-		/* A record that is read again meets the claims of later ones.
-		 */
+		/* A record read again meets the claims of later ones. */
 		if ((c->at.transcript == in->at.transcript && in->at.time &&
 		     c->at.time > in->at.time) ||
 		    (above && !brought_file(k, c)))
@@ -91,8 +90,7 @@ static void search_upwards(struct relay *k, const char *path)
 
 	k->file = xstrdup(dir);
 	search(k, dir, false);
-	/* Calls on the root folder are those that do not say where they wrote.
-	 */
+	/* A call claims the root folder if it does not say where. */
 	while (!k->replaced && path_up(dir) && dir[1])
 		search(k, dir, true);
 	free(k->file);
@@ -105,8 +103,7 @@ void relay_trace(const struct intake *in, const struct input *input, bool shown,
 	struct place place = place_of(in->recorder, input);
 	struct relay k = { .in = in, .shown = shown, .out = out };
 
-	/* A skill in a root is a source, whose lines have origins of their own.
-	 */
+	/* A skill in a root is a source, with origins of its own. */
 	if (input->kind == SOURCE_FILE &&
 	    !(place.skill_file &&
 	      (shown || roots_hold(&in->recorder->roots, input->locator))))

@@ -33,8 +33,8 @@ struct review {
 	VEC(const struct source *) read;
 	VEC(struct match_source) probes;
 	struct claims literal;
-	const struct claim *
-		*said; /* for each line, the first to spell it out */
+	/* For each line, the first to spell it out. */
+	const struct claim **said;
 };
 
 /* A transcript is in order, whatever its clock did. A feed need not be. */

@@ -57,8 +57,7 @@ struct fit timing_fit(const struct claim *c, const struct delta_path *path,
 	struct fit fit = { .timing = TIMING_NONE };
 	bool fresh;
 
-	/* A result can be read before its write is seen, and take an older one.
-	 */
+	/* A result read before its write is seen can take an older one. */
 	fit.takes_over = c->used && c->used < d->version.seq && !declared &&
 			 written <= (arrived ? c->arrived : c->ended) &&
 			 (running || arrived);

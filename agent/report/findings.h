@@ -33,8 +33,7 @@ struct finding {
 struct findings {
 	struct store *store;
 	const struct rulebook *book;
-	/* NULL, or a table_add() set of {skill, version}: all that is judged.
-	 */
+	/* NULL, or a table_add() set of the {skill, version} to judge. */
 	const struct table *only;
 	int64_t deadline; /* by the steady clock */
 

@@ -238,8 +238,7 @@ static bool next_statement(struct statement *s, const struct lines *lines)
 
 static void judge_file(struct reader *r, const struct tree_file *f)
 {
-	/* Padding with NULs must not hide what an agent or a shell still reads.
-	 */
+	/* Padding with NULs must not hide what an agent still reads. */
 	if (!text_load(&r->now, r->j, f) &&
 	    (str_eq(f->path, SKILL_FILE) ||
 	     span_starts(buf_span(&r->now.bytes), "#!")))

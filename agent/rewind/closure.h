@@ -16,8 +16,7 @@ enum fate {
 	FATES
 };
 
-/* It borrows nothing, so that it can outlast the store that it was read from.
- */
+/* It borrows nothing, so it can outlast the store it was read from. */
 struct member {
 	struct version latest;
 	struct taint taint; /* of the latest, or of the one in quarantine */

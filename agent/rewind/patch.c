@@ -153,8 +153,7 @@ int patch_finish(struct store *s, const struct step *step, bool skip_changed)
 	char *top = xstrdup(step->path);
 	int rc = 0;
 
-	/* The folder of a skill that is taken away goes too, once it is empty.
-	 */
+	/* A skill that is taken away leaves no empty folder. */
 	if (tree_find(&step->before, SKILL_FILE) &&
 	    !tree_find(&step->after, SKILL_FILE))
 		path_up(top);

@@ -15,8 +15,7 @@ void plan_init(struct plan *p, struct store *s, const char *action,
 	p->op.subject = xstrdup(subject);
 	p->op.by = actor_name();
 	str_set(&p->op.why, why);
-	/* Plans are made one at a time, and each that is run grows the chain.
-	 */
+	/* Plans are made one at a time, and each one run grows the chain. */
 	p->op.token = xformat("%s-%lld-%ld",
 			      clock_local(clock_now(), "%Y%m%d-%H%M%S").s,
 			      (long long)chain_head(s).seq, (long)getpid());

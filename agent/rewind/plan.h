@@ -31,8 +31,7 @@ void plan_tidy(struct plan *p);
 void plan_fault(struct part *part, const char *fmt, ...) PRINTF(2, 3);
 void plan_note(struct part *part, const char *fmt, ...) PRINTF(2, 3);
 
-/* A real path for the part to keep `name` under, in the state folder's `area`.
- */
+/* A real path in the state folder's `area`, for the part to keep `name`. */
 char *plan_shelf(const struct plan *p, const struct part *part,
 		 const char *area, const char *name);
 

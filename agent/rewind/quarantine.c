@@ -44,8 +44,7 @@ bool quarantine_find(struct store *s, const struct version *latest,
 	bool released = false;
 
 	*q = (struct quarantine){ 0 };
-	/* A copy may have come and gone since, and the original is still held.
-	 */
+	/* A copy may have come and gone while the original was held. */
 	if (latest->change == CHANGE_REMOVED &&
 	    version_last_ours(s, latest->skill, &ours) &&
 	    ours.change == CHANGE_REMOVED)

@@ -69,8 +69,8 @@ struct replay {
 	} given;
 
 	VEC(struct trial) trials;
-	struct strings
-		unlinked; /* unresolved skills that have no link to test */
+	/* Unresolved skills that have no link to test. */
+	struct strings unlinked;
 };
 
 void replay_release(struct replay *r);

@@ -74,8 +74,7 @@ static bool is_quarantined(struct replay *r, int64_t skill)
 	return found;
 }
 
-/* A run cannot go without its task, so what the user typed is never on trial.
- */
+/* A run needs its task, so what the user typed is never on trial. */
 static void add_link(struct replay *r, const struct page *taker,
 		     const struct origin *o, const struct descent *d)
 {
@@ -149,8 +148,7 @@ int replay_select_descent(struct replay *r, const struct suspect *suspect,
 	return rc;
 }
 
-/* A revocation also doubts the skills that only look like the source's heirs.
- */
+/* A revocation also doubts skills that only look like the source's heirs. */
 static void find_unlinked(struct replay *r, int64_t id, int64_t skill)
 {
 	json_object *closure =

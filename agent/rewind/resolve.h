@@ -8,8 +8,7 @@
 /* From the best to the worst. */
 enum service {
 	SERVICE_CLEAR,
-	SERVICE_UNRESOLVED, /* it may hold a source, and the mode lets that be
-			     */
+	SERVICE_UNRESOLVED, /* it may hold a source; the mode allows it */
 	SERVICE_WAIVED,
 	SERVICE_REFUSED,
 	SERVICE_QUARANTINED,

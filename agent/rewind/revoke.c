@@ -195,8 +195,7 @@ static int plan_release_of(struct plan *p, const struct revocations *list,
 	return rc;
 }
 
-/* What went last comes back first, since it may be the folder around another.
- */
+/* What went last comes back first, as it may hold another's folder. */
 static int latest_first(const void *a, const void *b)
 {
 	return COMPARE(((const struct part *)b)->undoes,

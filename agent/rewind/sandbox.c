@@ -303,8 +303,7 @@ static char *supervise(struct launch *l)
 		if (!l->s->result.n || now - looked < LOOK_EVERY)
 			continue;
 		looked = now;
-		/* One that is just ending may refuse us too, but not for long.
-		 */
+		/* One that is just ending refuses us too, briefly. */
 		if (!l->processes && !open_processes(l) && ++blind > 20)
 			return xstrdup(
 				"the runner's memory cannot be measured");

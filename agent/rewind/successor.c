@@ -72,8 +72,7 @@ static void cut(struct cleaner *c, size_t i)
 	ousted_by(&c->ousted, c->sheet, i);
 }
 
-/* Fences go once they hold nothing, or only what stood there before they did.
- */
+/* Fences go once they hold nothing, or only what predates them. */
 static bool is_hollow(const struct cleaner *c, size_t closed)
 {
 	int64_t fenced = sheet_birthplace(c->sheet, c->opened).version;

@@ -38,14 +38,12 @@ struct citation {
 	enum evidence evidence;
 	int score;
 	size_t from; /* in a skill, where the first line is; or LINE_UNKNOWN */
-	/* Found in the whole store, on this many phrases that are rare in it.
-	 */
+	/* Found in the whole store, on this many rare phrases. */
 	bool hidden;
 	size_t rare;
 };
 
-/* The line of the skill that a line of the citation is from, or LINE_UNKNOWN.
- */
+/* The skill's line that a line of the citation is from, or LINE_UNKNOWN. */
 size_t citation_from(const struct citation *c, size_t line);
 
 /* Owns its strings. A source with no citation is one that the writer saw. */

@@ -1,5 +1,4 @@
-/* Drops evidence from sessions. The origins that came of it are in the chain.
- */
+/* Drops evidence from sessions. The origins found stay in the chain. */
 #ifndef STORE_EXPIRY_H
 #define STORE_EXPIRY_H
 

@@ -15,8 +15,7 @@ void recall_add(struct store *s, const char *harness, const char *session)
 		TEXT(session));
 }
 
-/* Sessions that are asked for after it has begun need a reading of their own.
- */
+/* Sessions asked for after it has begun need a reading of their own. */
 int64_t recall_transcript(struct store *s)
 {
 	int64_t id =

@@ -12,8 +12,7 @@ struct verdict {
 	struct head head;  /* the last of those */
 	int64_t bad;	   /* the first entry that is not, or 0 */
 	int64_t forgotten; /* blobs that were erased on the record */
-	int64_t keys_lost; /* signing keys that the one before did not endorse
-			    */
+	int64_t keys_lost; /* keys that the one before did not sign */
 	struct buf reason; /* a sentence for people, in any state */
 };
 

@@ -34,8 +34,7 @@ bool inquest_clears(struct inquest *q, int64_t skill, struct line_id at);
 /* Was the line there before its skill first took the source in? */
 bool inquest_predates(struct inquest *q, int64_t skill, struct line_id at);
 
-/* As remnants_match() for one of its files, less what cannot be the source's.
- */
+/* As remnants_match() for one file, less what cannot be the source's. */
 uint8_t *inquest_match(struct inquest *q, const struct version *v, size_t file,
 		       const struct lines *lines);
 

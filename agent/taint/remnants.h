@@ -20,8 +20,7 @@ struct remnants {
 
 void remnants_release(struct remnants *m);
 
-/* Those of a revocation's latest pass. Prints under another key are left out.
- */
+/* Those of a revocation's latest pass. Prints of another key are left out. */
 int remnants_load(struct remnants *m, struct store *s, int64_t revocation,
 		  int64_t key);
 
@@ -31,8 +30,7 @@ void remnants_gather(struct remnants *m, struct descent *d, bool inferred);
 /* Call it after the last of the two above. */
 void remnants_seal(struct remnants *m, const struct scheme *scheme);
 
-/* For the writer: the first makes a request of which the second makes an entry.
- */
+/* The first makes a request, and the second the writer's entry for it. */
 json_object *remnants_encode(const struct remnants *m);
 void remnants_append(struct store *s, int64_t revocation, json_object *request);
 

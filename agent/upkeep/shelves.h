@@ -2,8 +2,7 @@
 #ifndef UPKEEP_SHELVES_H
 #define UPKEEP_SHELVES_H
 
-/* Fails, with a message, if a copy made in `dir` would be copied in its turn.
- */
+/* Fails, with a message, if a copy made in `dir` would itself be copied. */
 int shelves_outside(const char *state_dir, const char *dir);
 int shelves_copy(const char *state_dir, const char *dir);
 

@@ -263,8 +263,7 @@ int engine_turn(struct engine *e)
 	read_sessions(e);
 	if (e->recorder.roots.changed)
 		survey_walk(&e->survey, &e->now, CAUSE_GAP);
-	/* A result that was just read may be of a write since the last drain.
-	 */
+	/* A result just read may be of a write since the last drain. */
 	engine_look_around(e);
 	watches_sweep(&e->watches);
 	survey_settle(&e->survey, &e->now);

@@ -22,8 +22,7 @@ enum extent {
 struct barrier {
 	enum { BARRIER_WAITING, BARRIER_PASSED, BARRIER_FAILED } state;
 	uint64_t turn;
-	int64_t patience; /* with the backlog: until then, by the steady clock
-			   */
+	int64_t patience; /* with the backlog, as a steady time */
 	bool sessions_read;
 };
 

@@ -22,8 +22,7 @@ struct file_change {
 
 struct carry {
 	const struct scheme *scheme;
-	/* Replaces `out` with a file's content, or with nothing if it is lost.
-	 */
+	/* Replaces `out` with a file's content, or nothing if it is lost. */
 	void (*load)(void *context, const struct digest *hash, struct buf *out);
 	void *context;
 	const struct state *before;

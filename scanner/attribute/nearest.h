@@ -21,8 +21,7 @@ struct neighbour {
 	size_t line;
 	int share;   /* percent of the shorter line; 0 if there is none */
 	bool phrase; /* more than single words */
-	/* Percent of what sets that line apart from the others; 100 if nothing.
-	 */
+	/* Percent of what sets that line apart; 100 if nothing does. */
 	int own_share;
 };
 

@@ -17,8 +17,7 @@ struct catalog {
 	struct table best;	     /* the best offer of each file */
 };
 
-/* `inv` has every shelf already: those that are not the harness's are foreign.
- */
+/* `inv` has every shelf already. Another harness's are foreign. */
 void catalog_init(struct catalog *c, const struct setting *h,
 		  struct inventory *inv, const struct ignore *ignore);
 void catalog_release(struct catalog *c);

@@ -21,8 +21,8 @@ enum cue {
 
 struct cues {
 	struct map words;
-	struct strings
-		unspaced; /* words for "skill" in scripts without spaces */
+	/* Words for "skill" in scripts without spaces. */
+	struct strings unspaced;
 };
 
 /* Release the result either way. */

@@ -21,8 +21,7 @@ static void fill(struct buf *out, struct span pattern, const struct switched *s)
 	buf_add(out, pattern);
 }
 
-/* Where a name is looked up, keys are patterns, and the last that fits counts.
- */
+/* Where a name is looked up, keys are patterns; the last match counts. */
 static json_object *look_up(json_object *o, const char *key,
 			    const struct switched *s)
 {

@@ -105,8 +105,7 @@ static void describe_command(struct action *a, const char *cwd,
 {
 	struct buf line = { 0 };
 
-	/* The script's words are the model's, and not the script as one word.
-	 */
+	/* The script's words are the model's, not the script whole. */
 	if (json_count(command) == 3 &&
 	    str_in(path_base(json_text(json_at(command, 0), "").p),
 		   "sh bash dash zsh ksh") &&

@@ -13,8 +13,7 @@ enum event_type {
 	EVENT_SOURCE, /* text that came with no call, such as a prompt */
 	EVENT_CALL,   /* may be repeated, as more becomes known */
 	EVENT_RESULT,
-	EVENT_MUTATION, /* an entry in the harness's own ledger of skill changes
-			 */
+	EVENT_MUTATION, /* an entry in a ledger of skill changes */
 };
 
 enum outcome {
@@ -51,8 +50,8 @@ struct event {
 	bool approved;		     /* it did not begin before `time` */
 	enum outcome outcome;	     /* EVENT_RESULT, as is the next */
 	const char *output;	     /* a file that the result goes to */
-	const struct mutation
-		*mutation; /* EVENT_MUTATION. Its session may be "". */
+	/* EVENT_MUTATION. Its session may be "". */
+	const struct mutation *mutation;
 };
 
 struct reading {

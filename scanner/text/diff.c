@@ -9,8 +9,7 @@
 #define SNIFF 8000
 #define CONTEXT ((size_t)3)
 
-/* Harnesses load a SKILL.md with a stray NUL, so one must not hide its lines.
- */
+/* Harnesses load a SKILL.md with a stray NUL, so it must hide no line. */
 static bool is_binary(struct span head)
 {
 	size_t size = head.n, odd = 0;

@@ -1,5 +1,4 @@
-/* Front matter, and settings: ours, other programs', and our edits to theirs.
- */
+/* Front matter, our settings, other programs', and our edits to those. */
 #include "agent/setup/splice.h"
 #include "scanner/base/document.h"
 #include "scanner/base/utf8.h"

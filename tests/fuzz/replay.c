@@ -12,8 +12,7 @@ int main(int argc, char **argv)
 		puts(argv[i]);
 		fflush(stdout);
 		REQUIRE(file_read(argv[i], &bytes, 16 * MIB) == 0);
-		/* With no room to spare, a sanitizer sees a read past the end.
-		 */
+		/* An exact fit shows a sanitizer any read past the end. */
 		exact = xmalloc(bytes.n);
 		memcpy(exact, buf_str(&bytes), bytes.n);
 		LLVMFuzzerTestOneInput(exact, bytes.n);
