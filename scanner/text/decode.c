@@ -4,6 +4,7 @@
 #include "scanner/text/html.h"
 
 #define LINK_MAX 2048
+#define OPENERS 5
 
 static int32_t escaped_unit(struct span s)
 {
@@ -49,29 +50,36 @@ static size_t unescape_one(struct span s, struct buf *out)
 	return 2;
 }
 
+/* Where the first `c` is, from `at` on; or else s.n. */
+static size_t next_byte(struct span s, size_t at, char c)
+{
+	const char *found = at < s.n ? memchr(s.p + at, c, s.n - at) : NULL;
+
+	return found ? (size_t)(found - s.p) : s.n;
+}
+
 /*
  * Results are often JSON, or a cut piece of it, so there is no parsing them:
  * a backslash after a double quote on the same line is taken as an escape.
  */
 static struct span unescape(struct span in, struct buf *out)
 {
-	struct span line;
+	size_t at = 0, done = 0;
 
-	if (!span_has(in, "\\"))
-		return in;
 	buf_resize(out, 0);
-	while (span_line(&in, &line)) {
-		size_t plain = span_find(line, "\"");
+	while ((at = next_byte(in, at, '\\')) < in.n) {
+		const char *before = memrchr(in.p, '\n', at);
+		struct span line = span_take(in, next_byte(in, at, '\n'));
 
-		while (line.n) {
-			plain += span_find(span_skip(line, plain), "\\");
-			buf_add(out, span_take(line, plain));
-			line = span_skip(line, plain);
-			if (line.n)
-				line = span_skip(line, unescape_one(line, out));
-			plain = 0;
+		at = next_byte(line, before ? (size_t)(before - in.p) : 0, '"');
+		while ((at = next_byte(line, at, '\\')) < line.n) {
+			buf_add(out, span_skip(span_take(in, at), done));
+			done = at += unescape_one(span_skip(line, at), out);
 		}
 	}
+	if (!done)
+		return in;
+	buf_add(out, span_skip(in, done));
 	return buf_span(out);
 }
 
@@ -139,7 +147,8 @@ static size_t take_link(struct decoded *d, struct span s)
 	if (!span_starts(s, "]("))
 		return 0;
 	s = span_take(s, LINK_MAX);
-	while (end < s.n && !is_one_of(s.p[end], ")]\n"))
+	while (end < s.n && s.p[end] != ')' && s.p[end] != ']' &&
+	       s.p[end] != '\n')
 		end++;
 	if (end == s.n || s.p[end] != ')')
 		return 0;
@@ -181,30 +190,56 @@ static size_t take_markup(struct decoded *d, struct span s)
 	}
 }
 
+/* The next newline that has a digit after it and its spaces; or else s.n. */
+static size_t next_numbered(struct span s, size_t at)
+{
+	while ((at = next_byte(s, at, '\n')) < s.n) {
+		size_t i = at + 1;
+
+		while (i < s.n && s.p[i] == ' ')
+			i++;
+		if (i < s.n && is_digit(s.p[i]))
+			break;
+		at = i;
+	}
+	return at;
+}
+
+/* The next place where markup may start. `ahead` has that for each opener. */
+static size_t next_markup(struct span s, size_t at, size_t ahead[OPENERS])
+{
+	static const char openers[OPENERS] = { '\n', '<', '&', ']', '\033' };
+	size_t first = s.n;
+
+	for (size_t i = 0; i < OPENERS; i++) {
+		if (!at || ahead[i] < at)
+			ahead[i] = openers[i] == '\n'
+					   ? next_numbered(s, at)
+					   : next_byte(s, at, openers[i]);
+		first = MIN(first, ahead[i]);
+	}
+	return first;
+}
+
 void decode(struct decoded *d, struct span in)
 {
-	static const bool opens[256] = {
-		['\n'] = 1, ['<'] = 1, ['&'] = 1, [']'] = 1, ['\033'] = 1
-	};
+	size_t ahead[OPENERS] = { 0 };
 
 	buf_resize(&d->text, 0);
 	buf_resize(&d->asides, 0);
 	/* Twice, for source code or JSON that was itself wrapped in JSON. */
 	in = unescape(unescape(in, &d->scratch[0]), &d->scratch[1]);
 	in = span_skip(in, line_numbers(in));
-	while (in.n) {
-		size_t n = 0;
+	for (size_t at = 0; at < in.n;) {
+		size_t end = next_markup(in, at, ahead), n;
 
-		while (n < in.n && !opens[(unsigned char)in.p[n]])
-			n++;
-		buf_add(&d->text, span_take(in, n));
-		in = span_skip(in, n);
-		if (!in.n)
+		buf_add(&d->text, (struct span){ in.p + at, end - at });
+		if (end == in.n)
 			break;
-		n = take_markup(d, in);
+		n = take_markup(d, span_skip(in, end));
 		if (!n)
-			buf_addc(&d->text, in.p[n++]);
-		in = span_skip(in, n);
+			buf_addc(&d->text, in.p[end + n++]);
+		at = end + n;
 	}
 }
 

@@ -6,15 +6,16 @@
 #define TAG_MAX 2048
 #define NAME_MAX_LEN 12
 
-static const char inline_tags[] =
-	"a span b i code em strong abbr bdi cite del dfn font ins kbd mark q s "
-	"samp small sub sup time tt u var wbr";
+/* Each has a space on both sides. */
+static const char inline_tags[] = " a span b i code em strong abbr bdi cite "
+				  "del dfn font ins kbd mark q s "
+				  "samp small sub sup time tt u var wbr ";
 static const char block_tags[] =
-	"div p li ul ol br td tr th h1 h2 h3 h4 h5 h6 pre article aside "
+	" div p li ul ol br td tr th h1 h2 h3 h4 h5 h6 pre article aside "
 	"blockquote body button caption center dd details dl dt figcaption "
 	"figure footer form head header hr html iframe img input label link "
 	"main meta nav noscript script section style summary svg table tbody "
-	"tfoot thead title";
+	"tfoot thead title ";
 
 /* Where the '>' is, past any in a quoted value; or else s.n. */
 static size_t tag_end(struct span s, size_t i)
@@ -37,7 +38,7 @@ bool html_tag(struct span s, struct html_tag *tag)
 {
 	bool escaped = span_starts(s, "&lt;");
 	size_t start = escaped ? strlen("&lt;") : 1, end, n = 0;
-	char name[NAME_MAX_LEN + 1] = "";
+	char name[NAME_MAX_LEN + 3] = " ";
 
 	if (!escaped && !span_starts(s, "<"))
 		return false;
@@ -45,19 +46,20 @@ bool html_tag(struct span s, struct html_tag *tag)
 	start += start < s.n && s.p[start] == '/';
 	for (end = start; end < s.n && n < NAME_MAX_LEN && is_alnum(s.p[end]);
 	     end++)
-		name[n++] = (char)(s.p[end] | 32);
+		name[++n] = (char)(s.p[end] | 32);
+	name[n + 1] = ' ';
 	if (!n || end == s.n ||
 	    !(escaped ? span_starts(span_skip(s, end), "&gt;")
 		      : is_one_of(s.p[end], " \t\r\n/>")))
 		return false;
 	if (!escaped && (end = tag_end(s, end)) == s.n)
 		return false;
-	tag->is_inline = str_in(name, inline_tags);
+	tag->is_inline = strstr(inline_tags, name);
 	tag->length = end + (escaped ? strlen("&gt;") : 1);
 	tag->attributes = span_skip(span_take(s, end), start);
 	if (tag->attributes.n <= n + 2)
 		tag->attributes.n = 0;
-	return tag->is_inline || str_in(name, block_tags);
+	return tag->is_inline || strstr(block_tags, name);
 }
 
 static int32_t numbered(struct span digits)

@@ -17,9 +17,17 @@
 #define PIECE MIB
 #define PER_BUCKET 8
 
+/* One bucket in ten thousand million would have more, and loses the rest. */
+#define ROW 32
+#define LANES 8
+
+/* So many values are compared at once. Few buckets have more. */
+#define WINDOW 16
+
 struct block {
 	size_t buckets, count;
 	const unsigned char *sizes, *values;
+	uint32_t *starts; /* of each bucket among the values, once indexed */
 };
 
 static size_t bucket_of(uint64_t hash, size_t buckets)
@@ -27,89 +35,174 @@ static size_t bucket_of(uint64_t hash, size_t buckets)
 	return (hash >> 32) * buckets >> 32;
 }
 
-/* Packs the distinct values other than 0 at the front, and counts them. */
-static size_t distinct(uint64_t *grams, size_t n)
-{
-	size_t count = 0, cap = 16, kept = 0;
-	uint64_t *seen;
-
-	for (size_t i = 0; i < n; i++) {
-		grams[count] = grams[i];
-		count += grams[i] != 0;
-	}
-	while (cap < 2 * count)
-		cap *= 2;
-	seen = xcalloc(cap, sizeof(*seen));
-	for (size_t i = 0; i < count; i++) {
-		size_t at = grams[i] >> 20 & (cap - 1);
-
-		while (seen[at] && seen[at] != grams[i])
-			at = (at + 1) & (cap - 1);
-		if (!seen[at])
-			seen[at] = grams[kept++] = grams[i];
-	}
-	free(seen);
-	return kept;
-}
-
 /*
- * Sorted, because the order of arrival would tell the order of the words. It
- * has no branch on the values, which are random and would defeat prediction.
+ * A bucket in the making. Its values are sorted, because the order of arrival
+ * would tell the order of the words. They are signed, and the room after them
+ * is full of the highest, so that a compiler can insert with a few vector
+ * instructions and no branch.
  */
-static void insert(uint16_t *bucket, size_t n, uint16_t value)
-{
-	for (size_t i = 0; i < n; i++) {
-		uint16_t held = bucket[i];
+struct row {
+	int16_t values[1 + ROW]; /* the first is the lowest, and no value */
+};
 
-		bucket[i] = MIN(held, value);
-		value = MAX(held, value);
+static void insert(struct row *row, int16_t value)
+{
+#pragma GCC unroll 4
+	for (size_t end = ROW; end; end -= LANES) {
+		int16_t *v = row->values + end - LANES, merged[LANES];
+
+		for (size_t i = 0; i < LANES; i++) {
+			int16_t raised = MAX(v[i], value);
+
+			merged[i] = MIN(raised, v[i + 1]);
+		}
+		for (size_t i = 0; i < LANES; i++)
+			v[i + 1] = merged[i];
 	}
-	bucket[n] = value;
 }
 
 static void add_block(struct buf *out, const uint64_t *grams, size_t n)
 {
-	size_t buckets = (n + PER_BUCKET - 1) / PER_BUCKET, total = 0;
+	size_t buckets = (n + PER_BUCKET - 1) / PER_BUCKET;
 	uint32_t header = htole32((uint32_t)buckets);
-	uint32_t *starts = xcalloc(buckets, sizeof(*starts));
-	uint16_t *values = xcalloc(n, sizeof(*values));
+	struct row *rows = xmalloc(buckets * sizeof(*rows));
 	uint8_t *sizes = xcalloc(buckets, 1);
+	char *at;
 
-	for (size_t i = 0; i < n; i++)
-		starts[bucket_of(grams[i], buckets)]++;
 	for (size_t b = 0; b < buckets; b++) {
-		size_t size = MIN(starts[b], UINT8_MAX);
-
-		starts[b] = (uint32_t)total;
-		total += size;
+		for (size_t i = 0; i < ROW; i++)
+			rows[b].values[1 + i] = INT16_MAX;
+		rows[b].values[0] = INT16_MIN;
 	}
 	for (size_t i = 0; i < n; i++) {
 		size_t b = bucket_of(grams[i], buckets);
 
-		if (sizes[b] < UINT8_MAX)
-			insert(values + starts[b], sizes[b]++,
-			       (uint16_t)grams[i]);
+		insert(&rows[b], (int16_t)((uint16_t)grams[i] + INT16_MIN));
+		sizes[b] += sizes[b] < ROW;
 	}
-	for (size_t i = 0; i < total; i++)
-		values[i] = htole16(values[i]);
 	buf_add(out, KEY(header));
 	buf_add(out, (struct span){ (const char *)sizes, buckets });
-	buf_add(out, (struct span){ (const char *)values, 2 * total });
-	free(starts);
-	free(values);
+	at = buf_room(out, 2 * (n + ROW));
+	for (size_t b = 0; b < buckets; b++) {
+		uint16_t values[ROW];
+
+		for (size_t i = 0; i < ROW; i++)
+			values[i] = htole16(
+				(uint16_t)(rows[b].values[1 + i] - INT16_MIN));
+		memcpy(at, values, sizeof(values));
+		at += 2 * (size_t)sizes[b];
+	}
+	buf_resize(out, (size_t)(at - out->p));
+	free(rows);
 	free(sizes);
 }
 
-static void subtract(uint64_t *grams, size_t n, struct span minus)
+static size_t sum_of(const unsigned char *bytes, size_t n)
 {
-	uint8_t *hits = xmalloc(n);
+	size_t sum = 0;
 
-	print_probe(minus, grams, n, hits);
-	for (size_t i = 0; i < n; i++)
-		for (int kind = 0; kind < GRAMS; kind++)
-			if (hits[i] >> kind & 1)
-				grams[i * GRAMS + kind] = 0;
-	free(hits);
+	/* A fixed count lets a compiler use vector instructions. */
+	for (; n >= 64; n -= 64, bytes += 64) {
+		uint16_t part = 0;
+
+		for (size_t i = 0; i < 64; i++)
+			part += bytes[i];
+		sum += part;
+	}
+	while (n--)
+		sum += *bytes++;
+	return sum;
+}
+
+static bool next_block(struct span *print, struct block *b)
+{
+	uint32_t header;
+
+	if (print->n < sizeof(header))
+		return false;
+	memcpy(&header, print->p, sizeof(header));
+	*print = span_skip(*print, sizeof(header));
+	b->buckets = le32toh(header);
+	if (!b->buckets || b->buckets > print->n)
+		return false;
+	b->sizes = (const unsigned char *)print->p;
+	b->values = b->sizes + b->buckets;
+	b->count = sum_of(b->sizes, b->buckets);
+	if (b->buckets + 2 * b->count > print->n)
+		return false;
+	*print = span_skip(*print, b->buckets + 2 * b->count);
+	return true;
+}
+
+static void index_block(struct block *b)
+{
+	uint32_t *starts = xmalloc(b->buckets * sizeof(*starts)), start = 0;
+
+	for (size_t i = 0; i < b->buckets; i++) {
+		starts[i] = start;
+		start += b->sizes[i];
+	}
+	b->starts = starts;
+}
+
+static bool window_has(const unsigned char *at, uint16_t value)
+{
+	uint16_t window[WINDOW], found = 0;
+
+	memcpy(window, at, sizeof(window));
+#pragma GCC unroll 2
+	for (size_t i = 0; i < WINDOW; i++)
+		found |= -(window[i] == htole16(value));
+	return found;
+}
+
+static inline bool holds(const struct block *b, uint64_t hash)
+{
+	size_t bucket = bucket_of(hash, b->buckets), n = b->sizes[bucket];
+	size_t start = b->starts[bucket];
+	const unsigned char *at = b->values + 2 * start;
+	bool found = false;
+
+	/* Most are not there, and a look past the bucket's end shows it. */
+	if (n <= WINDOW && start + WINDOW <= b->count &&
+	    !window_has(at, (uint16_t)hash))
+		return false;
+	for (; n; n--, at += 2)
+		found |= (at[0] | at[1] << 8) == (uint16_t)hash;
+	return found;
+}
+
+void print_probe(struct span print, const uint64_t *grams, size_t n,
+		 uint8_t *hits)
+{
+	struct block b;
+
+	memset(hits, 0, n);
+	while (next_block(&print, &b)) {
+		index_block(&b);
+		for (size_t i = 0; i < n * GRAMS; i++)
+			if (grams[i] && holds(&b, grams[i]))
+				hits[i / GRAMS] |= 1 << i % GRAMS;
+		free(b.starts);
+	}
+}
+
+/* Drops the hashes that `minus` has, and returns how many are left. */
+static size_t subtract(uint64_t *grams, size_t n, struct span minus)
+{
+	struct block b;
+
+	while (next_block(&minus, &b)) {
+		size_t kept = 0;
+
+		index_block(&b);
+		for (size_t i = 0; i < n; i++)
+			if (!holds(&b, grams[i]))
+				grams[kept++] = grams[i];
+		free(b.starts);
+		n = kept;
+	}
+	return n;
 }
 
 /* Ends a piece at the end of a line, or else of a word. */
@@ -141,10 +234,8 @@ void print_make(struct buf *out, const struct scheme *s, struct span text,
 		size_t n;
 
 		words_add(&words, s, piece, 0);
-		grams = words_grams(&words, s);
-		if (minus.n)
-			subtract(grams, words.n, minus);
-		n = distinct(grams, words.n * GRAMS);
+		grams = words_distinct(&words, s, &n);
+		n = subtract(grams, n, minus);
 		if (n)
 			add_block(out, grams, n);
 		free(grams);
@@ -152,57 +243,6 @@ void print_make(struct buf *out, const struct scheme *s, struct span text,
 	}
 	free(words.v);
 	decoded_release(&d);
-}
-
-static bool next_block(struct span *print, struct block *b)
-{
-	uint32_t header;
-
-	if (print->n < sizeof(header))
-		return false;
-	memcpy(&header, print->p, sizeof(header));
-	*print = span_skip(*print, sizeof(header));
-	b->buckets = le32toh(header);
-	if (!b->buckets || b->buckets > print->n)
-		return false;
-	b->sizes = (const unsigned char *)print->p;
-	b->values = b->sizes + b->buckets;
-	b->count = 0;
-	for (size_t i = 0; i < b->buckets; i++)
-		b->count += b->sizes[i];
-	if (b->buckets + 2 * b->count > print->n)
-		return false;
-	*print = span_skip(*print, b->buckets + 2 * b->count);
-	return true;
-}
-
-static bool holds(const struct block *b, const uint32_t *starts, uint64_t hash)
-{
-	size_t bucket = bucket_of(hash, b->buckets);
-	const unsigned char *at = b->values + 2 * (size_t)starts[bucket];
-	bool found = false;
-
-	for (size_t n = b->sizes[bucket]; n; n--, at += 2)
-		found |= (at[0] | at[1] << 8) == (uint16_t)hash;
-	return found;
-}
-
-void print_probe(struct span print, const uint64_t *grams, size_t n,
-		 uint8_t *hits)
-{
-	struct block b;
-
-	memset(hits, 0, n);
-	while (next_block(&print, &b)) {
-		uint32_t *starts = xcalloc(b.buckets, sizeof(*starts));
-
-		for (size_t i = 1; i < b.buckets; i++)
-			starts[i] = starts[i - 1] + b.sizes[i - 1];
-		for (size_t i = 0; i < n * GRAMS; i++)
-			if (grams[i] && holds(&b, starts, grams[i]))
-				hits[i / GRAMS] |= 1 << i % GRAMS;
-		free(starts);
-	}
 }
 
 size_t print_count(struct span print)

@@ -1,5 +1,6 @@
 #include "scanner/text/words.h"
 
+#include <endian.h>
 #include <utf8proc.h>
 
 #include "scanner/base/utf8.h"
@@ -10,7 +11,44 @@
 #define EXACT_MIN 5
 #define FOLD_PIECE 4096
 
-enum sort { SEPARATOR, JOINER, LETTER, GLYPH, BREAK };
+/* In bytes, with what follows it. */
+#define USUAL_WORD 5
+
+/*
+ * Text is read eight bytes at a time, from a copy in which an ASCII letter or
+ * digit is itself in lower case, which has the bit LETTER, and any other byte
+ * is its sort.
+ */
+enum sort {
+	JOINER = 0,
+	SEPARATOR = 1,
+	BREAK = 2,
+	GLYPH = 4,
+	LETTER = 0x20,
+	UNUSUAL = 0x80, /* NUL or not ASCII; in the copy it has LETTER too */
+};
+
+#define EACH_BYTE(bits) (UINT64_C(0x0101010101010101) * (bits))
+
+/* The words met lately. A few thousand make up nine tenths of any text. */
+#define RECENT_BITS 12
+#define SPREAD UINT64_C(0x9e3779b97f4a7c15)
+
+struct lexicon {
+	unsigned char sorts[256];
+	struct recent {
+		uint64_t letters[2];
+		struct word word;
+	} recent[1 << RECENT_BITS];
+};
+
+static uint64_t load(const void *p)
+{
+	uint64_t bytes;
+
+	memcpy(&bytes, p, sizeof(bytes));
+	return le64toh(bytes);
+}
 
 static void fold_piece(struct buf *out, struct span piece)
 {
@@ -30,6 +68,8 @@ static size_t ascii_length(struct span s)
 {
 	size_t n = 0;
 
+	while (n + 8 <= s.n && !(load(s.p + n) & EACH_BYTE(0x80)))
+		n += 8;
 	while (n < s.n && !(s.p[n] & 0x80))
 		n++;
 	return n;
@@ -81,15 +121,19 @@ static bool is_unspaced(int32_t c)
 
 static enum sort classify_ascii(unsigned char c)
 {
-	static const bool joins[128] = {
-		['-'] = 1, ['_'] = 1, ['.'] = 1,  ['/'] = 1, [':'] = 1,
-		['@'] = 1, ['='] = 1, ['?'] = 1,  ['&'] = 1, ['#'] = 1,
-		['%'] = 1, ['+'] = 1, ['\\'] = 1,
-	};
-
 	if (is_alnum(c))
 		return LETTER;
-	return joins[c] ? JOINER : c ? SEPARATOR : BREAK;
+	return is_one_of(c, "-_./:@=?&#%+\\") ? JOINER : c ? SEPARATOR : BREAK;
+}
+
+struct lexicon *lexicon_new(void)
+{
+	struct lexicon *l = xcalloc(1, sizeof(*l));
+
+	memset(l->sorts, UNUSUAL | LETTER, sizeof(l->sorts));
+	for (unsigned char c = 1; c < 0x80; c++)
+		l->sorts[c] = is_alnum(c) ? c | LETTER : classify_ascii(c);
+	return l;
 }
 
 static enum sort classify(int32_t c)
@@ -101,21 +145,47 @@ static enum sort classify(int32_t c)
 	return is_unspaced(c) ? GLYPH : LETTER;
 }
 
-static void push_word(struct words *w, const struct scheme *s, struct span text,
-		      struct word word)
+static struct word word_of(const struct scheme *s, struct span text,
+			   uint8_t flags)
 {
+	struct word word = { .flags = flags, .length = (uint8_t)text.n };
 	struct span stem;
 
 	word.hash = word.stem = scheme_word(s, text);
-	word.length = (uint8_t)text.n;
-	if (w->broken || !w->n)
-		word.flags = (word.flags & ~WORD_JOINED) | WORD_FIRST;
-	w->broken = false;
-	if (map_get(&s->everyday, word.hash))
+	if (map_get(&s->everyday, word.hash)) {
 		word.flags |= WORD_EVERYDAY;
-	else if ((stem = stem_of(text)).n < text.n)
+		return word;
+	}
+	if ((stem = stem_of(text)).n < text.n)
 		word.stem = scheme_word(s, stem);
-	PUSH(*w, word);
+	word.kinds = 1 << GRAM_PAIR;
+	if (!(flags & WORD_GLYPH))
+		word.kinds |= (text.n >= STEM_MIN) << GRAM_STEM |
+			      (text.n >= EXACT_MIN) << GRAM_EXACT;
+	return word;
+}
+
+/* One call of words_add(). */
+struct reader {
+	struct words words;
+	const struct scheme *scheme;
+	uint32_t line;
+	unsigned gap; /* the sorts since the last word */
+};
+
+static inline void push_word(struct reader *r, const struct word *word)
+{
+	static const uint8_t after[GLYPH] = {
+		[JOINER] = WORD_JOINED,
+		[BREAK] = WORD_FIRST,
+		[BREAK | SEPARATOR] = WORD_FIRST,
+	};
+	struct word *added = &r->words.v[r->words.n++];
+
+	*added = *word;
+	added->line = r->line;
+	added->flags = word->flags | after[r->gap];
+	r->gap = JOINER;
 }
 
 /* Copies the letters at the start of `text` in lower case. */
@@ -147,37 +217,133 @@ static struct span take_letters(struct span *text, char letters[WORD_MAX])
 	return (struct span){ letters, n };
 }
 
+/* Takes the word or the character that starts `text`, and returns its size. */
+static size_t take_any(struct reader *r, struct span text)
+{
+	int32_t c;
+	size_t n = utf8_next(text, &c);
+	enum sort sort = n == 1 && c >= 0 ? classify_ascii((unsigned char)c)
+					  : classify(c);
+	struct span rest = text;
+	char letters[WORD_MAX];
+	struct word word;
+
+	if (sort == LETTER) {
+		word = word_of(r->scheme, take_letters(&rest, letters), 0);
+		push_word(r, &word);
+		return text.n - rest.n;
+	}
+	if (sort == GLYPH) {
+		word = word_of(r->scheme, span_take(text, n),
+			       WORD_GLYPH | (is_sound(c) ? WORD_SOUND : 0));
+		r->gap |= SEPARATOR;
+		push_word(r, &word);
+		sort = SEPARATOR;
+	}
+	r->gap |= sort;
+	return n;
+}
+
+/* Takes bytes of which only the bit LETTER may be set, and one has it. */
+static size_t first_marked(uint64_t marks)
+{
+	return (unsigned)__builtin_ctzll(marks) / 8;
+}
+
+/* All the bits of the bytes before that one. */
+static uint64_t before_marked(uint64_t marks)
+{
+	return (marks & -marks) / LETTER - 1;
+}
+
+/* NULL unless an ASCII word of up to 15 letters starts there. */
+static inline const struct word *look_up(const struct scheme *s, const char *at,
+					 size_t *n)
+{
+	uint64_t head = load(at), tail = 0, ends = ~head & EACH_BYTE(LETTER);
+	struct recent *slot;
+
+	if (ends) {
+		head &= before_marked(ends);
+		*n = first_marked(ends);
+	} else {
+		tail = load(at + 8);
+		ends = ~tail & EACH_BYTE(LETTER);
+		if (!ends)
+			return NULL;
+		tail &= before_marked(ends);
+		*n = 8 + first_marked(ends);
+	}
+	slot = &s->lexicon
+			->recent[(head + tail) * SPREAD >> (64 - RECENT_BITS)];
+	if (slot->letters[0] == head && slot->letters[1] == tail)
+		return &slot->word;
+	if ((head | tail) & EACH_BYTE(UNUSUAL))
+		return NULL;
+	*slot = (struct recent){ { head, tail },
+				 word_of(s, (struct span){ at, *n }, 0) };
+	return &slot->word;
+}
+
+/* Goes on until there is no room, or until it takes take_any(). */
+static const char *take_plain(struct reader *reader, const char *at)
+{
+	struct reader r = *reader; /* which can stay in registers */
+
+	while (r.words.n < r.words.cap) {
+		uint64_t gap = load(at), starts = gap & EACH_BYTE(LETTER);
+		const struct word *word;
+		size_t n;
+
+		r.gap |= gap & before_marked(starts) ? SEPARATOR : JOINER;
+		if (!starts) {
+			at += 8;
+			continue;
+		}
+		at += first_marked(starts);
+		if (!(word = look_up(r.scheme, at, &n)))
+			break;
+		push_word(&r, word);
+		at += n;
+	}
+	*reader = r;
+	return at;
+}
+
+/* The copy for take_plain(), with enough after it to stop that. */
+static char *sorts_of(const struct lexicon *l, struct span text)
+{
+	const size_t padding = 16;
+	unsigned char *sorts = xmalloc(text.n + padding);
+
+#pragma GCC unroll 8
+	for (size_t i = 0; i < text.n; i++)
+		sorts[i] = l->sorts[(unsigned char)text.p[i]];
+	memset(sorts + text.n, UNUSUAL | LETTER, padding);
+	return (char *)sorts;
+}
+
 void words_add(struct words *w, const struct scheme *s, struct span text,
 	       uint32_t line)
 {
+	struct reader r = { *w, s, line,
+			    w->broken || !w->n ? BREAK : SEPARATOR };
 	struct buf folded = { 0 };
-	char letters[WORD_MAX];
-	bool joined = false;
+	char *sorts;
 
-	for (text = fold(text, &folded); text.n;) {
-		struct word word = { .line = line };
-		int32_t c = (unsigned char)text.p[0];
-		size_t n = c < 0x80 ? 1 : utf8_next(text, &c);
-		enum sort sort = n == 1 && c >= 0
-					 ? classify_ascii((unsigned char)c)
-					 : classify(c);
-
-		if (sort == LETTER) {
-			word.flags = joined ? WORD_JOINED : 0;
-			push_word(w, s, take_letters(&text, letters), word);
-			joined = true;
-			continue;
-		}
-		if (sort == GLYPH) {
-			word.flags =
-				WORD_GLYPH | (is_sound(c) ? WORD_SOUND : 0);
-			push_word(w, s, span_take(text, n), word);
-		}
-		w->broken |= sort == BREAK;
-		joined &= sort == JOINER;
-		text.p += n;
-		text.n -= n;
+	text = fold(text, &folded);
+	sorts = sorts_of(s->lexicon, text);
+	for (size_t at = 0; at < text.n;) {
+		r.words.v = grow(r.words.v, &r.words.cap,
+				 r.words.n + 1 + (text.n - at) / USUAL_WORD,
+				 sizeof(*r.words.v));
+		at = (size_t)(take_plain(&r, sorts + at) - sorts);
+		if (at < text.n && r.words.n < r.words.cap)
+			at += take_any(&r, span_skip(text, at));
 	}
+	*w = r.words;
+	w->broken = r.gap & BREAK;
+	free(sorts);
 	buf_release(&folded);
 }
 
@@ -187,70 +353,4 @@ void words_mark_common(struct words *w, const struct scheme *s)
 		if ((word->flags & (WORD_EVERYDAY | WORD_SOUND)) ||
 		    word->length < STEM_MIN || map_get(&s->common, word->stem))
 			word->flags |= WORD_COMMON;
-}
-
-static uint64_t extend(const struct scheme *s, uint64_t sum, uint64_t word)
-{
-	return scheme_step(sum, s->phrase_point, word);
-}
-
-/* "Purge the cache" is "cache purge", but glyphs spell words in order. */
-static uint64_t pair_of(const struct scheme *s, const struct word *a,
-			const struct word *b)
-{
-	bool swap = a->stem > b->stem && !(a->flags & b->flags & WORD_GLYPH);
-
-	return extend(s, extend(s, 1 + GRAM_PAIR, swap ? b->stem : a->stem),
-		      swap ? a->stem : b->stem);
-}
-
-/* Each polynomial leads with its kind, so that the kinds never meet. */
-uint64_t *words_grams(const struct words *w, const struct scheme *s)
-{
-	uint64_t *grams = xcalloc(w->n * GRAMS, sizeof(*grams));
-	const struct word *before = NULL;
-	uint64_t run = 0;
-
-	for (size_t i = 0; i < w->n; i++) {
-		const struct word *word = &w->v[i];
-		uint64_t *g = &grams[i * GRAMS];
-
-		if (word->flags & WORD_FIRST) {
-			before = NULL;
-			run = 0;
-		} else {
-			uint64_t two = extend(s, 1 + GRAM_RUN, word[-1].hash);
-
-			g[GRAM_RUN] = run ? extend(s, run, word->hash) : 0;
-			run = extend(s, two, word->hash);
-		}
-		if (word->flags & WORD_JOINED)
-			g[GRAM_JOINT] = extend(
-				s, extend(s, 1 + GRAM_JOINT, word[-1].hash),
-				word->hash);
-		if (word->flags & WORD_EVERYDAY)
-			continue;
-		g[GRAM_PAIR] = before ? pair_of(s, before, word) : 0;
-		before = word;
-		if (word->flags & WORD_GLYPH)
-			continue;
-		if (word->length >= STEM_MIN)
-			g[GRAM_STEM] = extend(s, 1 + GRAM_STEM, word->stem);
-		if (word->length >= EXACT_MIN)
-			g[GRAM_EXACT] = extend(s, 1 + GRAM_EXACT, word->hash);
-	}
-	scheme_hide(s, grams, w->n * GRAMS);
-	return grams;
-}
-
-size_t words_gram_start(const struct words *w, size_t i, enum gram kind)
-{
-	if (kind == GRAM_RUN)
-		return i - 2;
-	if (kind == GRAM_JOINT)
-		return i - 1;
-	if (kind == GRAM_PAIR)
-		while (w->v[--i].flags & WORD_EVERYDAY)
-			continue;
-	return i;
 }

@@ -17,6 +17,7 @@ struct word {
 	uint64_t hash, stem;
 	uint32_t line;
 	uint8_t flags, length;
+	uint8_t kinds; /* a bit for each enum gram that is up to it alone */
 };
 
 struct words {
@@ -24,6 +25,9 @@ struct words {
 	size_t n, cap;
 	bool broken; /* the next word gets WORD_FIRST */
 };
+
+/* What words_add() remembers for a scheme, to save time. The caller frees. */
+struct lexicon *lexicon_new(void);
 
 /*
  * Adds the words of decoded text, with case and Unicode forms folded and
@@ -53,6 +57,10 @@ enum gram {
 
 /* Returns GRAMS keyed hashes for each word, with 0 where there is none. */
 uint64_t *words_grams(const struct words *w, const struct scheme *s);
+
+/* Returns each of those hashes once, and no 0. */
+uint64_t *words_distinct(const struct words *w, const struct scheme *s,
+			 size_t *count);
 
 /* The word at which the phrase that ends at word `i` starts. */
 size_t words_gram_start(const struct words *w, size_t i, enum gram kind);
