@@ -1,6 +1,8 @@
 # make          build into build/; installs nothing
 # make run      install missing packages, build, and start watching
 # make demo     likewise, and tell the story of a poisoned page in a scratch home
+# make install  build, and install under PREFIX, below DESTDIR; also uninstall
+# make deb      install missing packages, and leave a Debian package in build/
 # make test     install missing packages, build, and run the tests
 # make check    run the tests; installs nothing
 # make soak     run the seeded tests in their long form
@@ -15,6 +17,7 @@
 BUILD = build
 INOTIFY = tools
 CFLAGS ?= -O2 -g
+PREFIX ?= /usr/local
 
 ifeq ($(filter $(INOTIFY),tools kernel),)
 $(error INOTIFY must be tools or kernel)
@@ -24,7 +27,7 @@ PACKAGES = gcc libc6-dev libjson-c-dev libpcre2-dev libsqlite3-dev libssl-dev \
 	libutf8proc-dev libyaml-dev libzstd-dev bubblewrap $(PACKAGES_$(INOTIFY))
 PACKAGES_tools = libinotifytools0-dev
 TEST_PACKAGES = libcmocka-dev libfaketime git jq patch openssl python3-cryptography \
-	python3-jsonschema sqlite3 strace
+	python3-jsonschema sqlite3 strace fish zsh
 BENCH_PACKAGES = aide inotify-tools python3
 BENCH_FLAGS = --write eval/README.md
 
@@ -65,10 +68,24 @@ FUZZ_TIME = 300
 TEST_PROGRAMS = $(UNIT_TESTS) $(BUILD)/$(SHIM).so $(BUILD)/tests/fuzz/replay
 C_FILES = $(SOURCES) $(UNIT_SOURCES) $(FUZZ_SOURCES) $(SHIM).c \
 	$(wildcard scanner/*/*.h agent/*/*.h tests/*/*.h)
-SCRIPTS = .ci/run tests/run $(wildcard scripts/*.sh tests/*.sh tests/*/*.sh eval/*.sh)
+SCRIPTS = .ci/run .ci/installs completions/skilltrail.bash tests/run \
+	$(wildcard scripts/*.sh tests/*.sh tests/*/*.sh eval/*.sh)
 JOBS = $(if $(findstring -j,$(MAKEFLAGS)),,-j$(shell nproc))
 
-all: $(BUILD)/skilltrail $(BUILD)/skilltrail-hook
+PROGRAMS = $(BUILD)/skilltrail $(BUILD)/skilltrail-hook
+
+all: $(PROGRAMS)
+
+install: all
+install uninstall: export PREFIX := $(PREFIX)
+install uninstall:
+	@scripts/install.sh $@ $(PROGRAMS)
+
+# A binary that is passed on must not link libinotifytools: see README.md.
+deb:
+	@scripts/packages.sh $(filter-out $(PACKAGES_tools),$(PACKAGES)) dpkg-dev
+	@$(MAKE) --no-print-directory $(JOBS) INOTIFY=kernel BUILD=$(BUILD)/kernel all
+	@scripts/deb.sh $(BUILD) $(PROGRAMS:$(BUILD)/%=$(BUILD)/kernel/%)
 
 run:
 	@scripts/packages.sh $(PACKAGES)
@@ -172,5 +189,6 @@ $(BUILD)/flags: FORCE
 
 -include $(patsubst %.c,$(BUILD)/%.d,$(SOURCES) $(UNIT_SOURCES) $(FUZZ_SOURCES))
 
+.PHONY: install uninstall deb
 .PHONY: all run demo test check soak eval bench fuzz lint format clean FORCE
 .DELETE_ON_ERROR:

@@ -1,7 +1,8 @@
 #include "agent/cli/help.h"
 
-#include "agent/cli/grid.h"
 #include "agent/cli/table.h"
+
+#define HELP_COLUMN 24
 
 void help_list(struct output *out)
 {
@@ -21,26 +22,28 @@ void help_list(struct output *out)
 		 "COMMAND --help'\nand 'man skilltrail'.\n");
 }
 
+static void describe_flag(const struct flag *f, struct buf *text)
+{
+	char letter[] = { '-', f->letter, ',', '\0' };
+	char *usage = xformat("  %3s --%s%s%s", f->letter ? letter : "", f->name,
+			      f->value ? " " : "", f->value ? f->value : "");
+	bool fits = strlen(usage) + 2 <= HELP_COLUMN;
+
+	if (!fits)
+		buf_addf(text, "%s\n", usage);
+	buf_addf(text, "%-*s%s\n", HELP_COLUMN, fits ? usage : "", f->help);
+	free(usage);
+}
+
 void help_describe(const struct command *c, struct output *out)
 {
-	struct grid g = { .indent = 2 };
-
 	buf_addf(&out->text,
 		 "usage: skilltrail %s [OPTION...]%s%s\n\n%c%s.\n\n", c->name,
 		 *c->operands ? " " : "", c->operands, c->summary[0] & ~32,
 		 c->summary + 1);
-	for (int i = 0; i < FLAGS_ALL; i++) {
-		const struct flag *f = flag_at(c, i);
-
-		if (!f)
-			continue;
-		grid_cell(&g, PLAIN, "%c%c%c --%s %s", f->letter ? '-' : ' ',
-			  f->letter ? f->letter : ' ', f->letter ? ',' : ' ',
-			  f->name, f->value ? f->value : "");
-		grid_cell(&g, PLAIN, "%s", f->help);
-		grid_end_row(&g);
-	}
-	grid_print(&g, out);
+	for (int i = 0; i < FLAGS_ALL; i++)
+		if (flag_at(c, i))
+			describe_flag(flag_at(c, i), &out->text);
 	if (strstr(c->operands, "SKILL"))
 		buf_adds(&out->text, "\nSKILL is a name or a path, and @N "
 				     "picks a version.\n");

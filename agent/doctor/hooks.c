@@ -5,21 +5,15 @@
 
 #include "agent/doctor/checkup.h"
 #include "agent/setup/hook.h"
-#include "scanner/base/document.h"
 #include "scanner/base/file.h"
 #include "scanner/base/log.h"
 #include "scanner/base/path.h"
-
-/* One of a harness's settings files. */
-struct layer {
-	char *path;
-	json_object *root;
-};
+#include "scanner/reach/setting.h"
 
 struct probe {
 	const struct hook_site *site;
 	struct hook_entry entry;
-	VEC(struct layer) layers; /* the last counts most */
+	struct setting here; /* the harness in this directory */
 };
 
 static void fix_by_setup(struct checkup *c, const struct probe *p)
@@ -79,24 +73,21 @@ static void check_program(struct checkup *c, const struct probe *p)
 	free(program);
 }
 
-static void read_layers(struct checkup *c, struct probe *p)
+static void read_settings(struct checkup *c, struct probe *p)
 {
 	const struct profile *profile =
 		profile_named(&c->profiles, p->site->harness);
 	char *cwd = getcwd(NULL, 0);
+	struct site site;
 
-	for (size_t i = 0; profile && i < profile->loading.settings.n; i++) {
-		char *path = path_absolute(cwd, profile->loading.settings.v[i]);
-		struct document d =
-			path ? document_read(path) : (struct document){ 0 };
-
-		if (path && !d.root) {
-			check_add(c, CHECK_BLIND, "cannot read '%s': %s", path,
-				  d.why);
-			check_fix(c, "mend that file");
-		}
-		PUSH(p->layers, (struct layer){ path, d.root });
+	site_init(&site, cwd ? cwd : "/", false);
+	if (profile)
+		setting_init(&p->here, &site, profile);
+	EACH (trouble, p->here.troubles) {
+		check_add(c, CHECK_BLIND, "cannot read %s", *trouble);
+		check_fix(c, "mend that file");
 	}
+	site_release(&site);
 	free(cwd);
 }
 
@@ -124,14 +115,14 @@ static json_object *follow(const struct probe *p, json_object *o,
 }
 
 /* The value that counts, and its file; or NULL. */
-static json_object *setting(const struct probe *p, const char *key,
+static json_object *value_of(const struct probe *p, const char *key,
 			    const char **where)
 {
 	char *real = path_real_dir(p->site->file);
 	json_object *value = NULL;
 
-	for (size_t i = p->layers.n; i > 0 && !value; i--) {
-		const struct layer *l = &p->layers.v[i - 1];
+	for (size_t i = p->here.files.n; i > 0 && !value; i--) {
+		const struct settings_file *l = &p->here.files.v[i - 1];
 
 		value = follow(p, l->root, key, p->site->file);
 		value = value ? value : follow(p, l->root, key, real);
@@ -154,7 +145,7 @@ static void check_switches(struct checkup *c, const struct probe *p)
 	const char *variable = getenv("SKILLTRAIL_DISABLE"), *where;
 
 	EACH (s, p->site->switches)
-		if (holds(setting(p, s->key, &where),
+		if (holds(value_of(p, s->key, &where),
 			  str_eq(s->off, "{command}") ? p->entry.command
 						      : s->off)) {
 			/* What follows any blank is what the user sees. */
@@ -181,7 +172,7 @@ static bool is_trusted(const struct probe *p)
 	const char *where;
 
 	if (site->trusted_by) {
-		json_object *value = setting(p, site->trusted_by, &where);
+		json_object *value = value_of(p, site->trusted_by, &where);
 
 		trusted = value && !holds(value, "false");
 	}
@@ -203,7 +194,7 @@ static void check_hook(struct checkup *c, const struct hook_site *site)
 		fix_by_setup(c, &p);
 	} else {
 		check_program(c, &p);
-		read_layers(c, &p);
+		read_settings(c, &p);
 		check_switches(c, &p);
 		if (!is_trusted(&p)) {
 			check_add(c, CHECK_PROBLEM, "not trusted yet");
@@ -213,11 +204,7 @@ static void check_hook(struct checkup *c, const struct hook_site *site)
 	}
 	check_pass(c, "in %s%s", site->file,
 		   p.entry.gate ? ", with the gate" : "");
-	EACH (l, p.layers) {
-		free(l->path);
-		json_object_put(l->root);
-	}
-	free(p.layers.v);
+	setting_release(&p.here);
 	free(p.entry.command);
 }
 

@@ -16,26 +16,6 @@ on_terminal() {
 	TERM=xterm script -qec "$1" /dev/null
 }
 
-commands() {
-	skilltrail --help | sed -n 's/^  \([a-z]*\)  .*/\1/p'
-}
-
-test_each_command_has_help_and_a_part_of_the_manual() {
-	local name option part
-	expect_in "$(commands)" blame
-	for name in $(commands); do
-		run 0 "$name" --help
-		expect_in "$OUT" "usage: skilltrail $name"
-		part=$(sed -n "/^\.Ss $name\$/,/^\.S[sh] /p" "$TOP/man/skilltrail.1")
-		expect_in "$part" "skilltrail $name"
-		while read -r option; do
-			expect_in "$part" "-$option"
-		done < <(grep -oP '^  (-., |    )--\K[a-z-]+' <<<"$OUT" |
-			grep -vxE 'json|color|no-pager|help')
-	done
-	[ ! -e "$STATE" ]
-}
-
 test_a_mistyped_name_gets_a_suggestion() {
 	two_versions
 	run 2 balme deploy

@@ -11,6 +11,7 @@ healthy() {
 	make_skill "$ROOT/demo" one
 	run 0 setup --yes
 	start_watcher
+	cd "$TMPDIR" || exit
 }
 
 # usage: expect_problem NAME TEXT
@@ -88,7 +89,7 @@ test_a_hook_added_by_hand_counts_and_is_never_run() {
 	}
 	by_hand 'skilltrail-hook claude-code'
 	run 0 doctor
-	by_hand '~/bin/skilltrail-hook claude-code'
+	by_hand '$HOME/bin/skilltrail-hook claude-code'
 	expect_problem hook "$HOME/bin/skilltrail-hook"
 	by_hand '$(touch ran)/skilltrail-hook claude-code'
 	run 3 doctor
@@ -100,7 +101,7 @@ test_a_hook_added_by_hand_counts_and_is_never_run() {
 test_a_hook_is_switched_off() {
 	mkdir -p ~/.claude ~/.gemini app/.claude app/.gemini
 	healthy
-	cd app || exit
+	cd ~/app || exit
 	echo '{"disableAllHooks": true}' >.claude/settings.json
 	expect_problem hook "'disableAllHooks' in '$PWD/.claude/settings.json'"
 	echo '{"disableAllHooks": false}' >.claude/settings.local.json
@@ -151,7 +152,7 @@ test_broken_settings_do_not_stop_the_other_checks() {
 
 test_the_watcher_has_older_settings_or_other_roots() {
 	healthy
-	mkdir more
+	mkdir ~/more
 	rm ~/.config/systemd/user/skilltrail.service
 	SKILLTRAIL_ROOTS=~/more expect_problem roots "does not cover '$HOME/more'"
 	configure 'depth: 9'
