@@ -228,6 +228,8 @@ static enum status run(struct invocation *in)
 		q.reach.all = flag(in, "all");
 		inquiry_open(&q, in->store, cwd, getenv("SKILLTRAIL_ROUTES"),
 			     repository);
+		if (in->json)
+			json_set_str(in->json, "directory", cwd);
 		status = judge_all(in, &q, only);
 		store_close(in->store);
 	}

@@ -244,6 +244,7 @@ static enum status run(struct invocation *in)
 	json_set_str(o, "backend_note",
 		     w->backend_note[0] ? w->backend_note : NULL);
 	json_set(o, "pid", w->pid ? json_object_new_int64(w->pid) : NULL);
+	json_set_str(o, "home", path_home());
 	summary_add(o, in->store);
 	answer_status(o, in->store);
 	if (!in->json) {

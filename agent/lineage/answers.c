@@ -94,17 +94,20 @@ void answer_blame(json_object *o, struct lineage *l, const struct page *page,
 		  const struct blame *b, struct explainer *explainer)
 {
 	json_object *lines = json_set(o, "lines", json_object_new_array());
+	bool partial = false;
 
 	EACH (line, b->lines) {
+		const struct attribution *a =
+			&lineage_page(l, page->version.skill, line->version)
+				 ->attribution;
 		json_object *item = json_add(lines, json_object_new_object()),
 			    *origins;
 
 		json_set_int(item, "line", line - b->lines.v + 1);
 		json_set(item, "text", json_string(line->text));
 		json_set_int(item, "version", line->version);
-		answer_writer(item, &lineage_page(l, page->version.skill,
-						  line->version)
-					     ->attribution.writer);
+		answer_writer(item, &a->writer);
+		partial |= a->partial;
 		origins = json_set(item, "origins", json_object_new_array());
 		EACH (origin, line->origins) {
 			json_object *added = add_origin(origins, origin);
@@ -113,6 +116,7 @@ void answer_blame(json_object *o, struct lineage *l, const struct page *page,
 				add_why(added, explainer, line->text, origin);
 		}
 	}
+	json_set_bool(o, "partial", partial);
 }
 
 static void add_route(json_object *o, const struct hop *path)

@@ -59,6 +59,7 @@ test_with_no_record_a_query_cannot_look() {
 	run 3 status --json
 	expect "$(jq -c '[.watching, .skills, .versions, .sessions, .sources, .gaps]' \
 		<<<"$OUT")" '[false,0,0,0,0,0]'
+	expect "$(jq -r .home <<<"$OUT")" "$HOME"
 	run 3 head
 	[ ! -e "$STATE" ]
 }
@@ -236,4 +237,13 @@ test_settings_as_windows_saves_them() {
 	mv saved ~/.config/skilltrail/config.yaml
 	run 0 sync
 	expect "$(changes deploy)" found
+}
+
+test_blame_says_when_it_traced_only_a_part() {
+	make_skill "$ROOT/demo"
+	feed_write s "$ROOT/demo/SKILL.md"
+	expect "$(ask .partial blame demo)" false
+	seq -s ' ' 200000 | fold -w 4000 >>"$ROOT/demo/SKILL.md"
+	feed_write s "$ROOT/demo/SKILL.md"
+	expect "$(ask .partial blame demo)" true
 }

@@ -432,3 +432,9 @@ test_a_user_can_add_a_harness() {
 	run 2 reach
 	expect_in "$ERR" "acme.yaml:6: there is no fault 'boom'"
 }
+
+test_the_answer_names_its_directory() {
+	make_skill "$CLAUDE/demo"
+	route_to demo
+	expect "$(ask .directory reach)" "$HOME/app"
+}
