@@ -229,7 +229,7 @@ static void apply(struct user user, const struct fs_event *e)
 	struct node *node;
 
 	if (e->change == FS_GONE) {
-		mirror_forget(user.mirror, user.dir);
+		mirror_gone(user.mirror, user.dir);
 		return;
 	}
 	node = e->change <= FS_REPLACED

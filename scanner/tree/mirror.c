@@ -3,6 +3,7 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <unistd.h>
 
 #include "scanner/base/file.h"
 #include "scanner/base/path.h"
@@ -148,8 +149,8 @@ static struct node *stat_child(struct mirror *m, struct node *dir,
 	struct stat st;
 	int error;
 
-	/* Watching / or /home for the home directory would only wake us. */
-	if (!path_below(m->home, path))
+	/* Watching / or /home for a home that is there would only wake us. */
+	if (!path_below(m->home, path) || access(path, F_OK) < 0)
 		want(m, dir, INTEREST_NAMES);
 	error = lstat(path, &st) < 0 ? errno : 0;
 	child = node_new(m, dir, name, error ? DT_UNKNOWN : IFTODT(st.st_mode));
@@ -327,6 +328,14 @@ void mirror_forget(struct mirror *m, struct node *dir)
 	dir->listed = dir->polled = false;
 	dir->error = 0;
 	touch(m, dir);
+}
+
+void mirror_gone(struct mirror *m, struct node *dir)
+{
+	/* A parent that is not watched will not tell us of a successor. */
+	while (dir->parent && !dir->parent->interest)
+		dir = dir->parent;
+	mirror_forget(m, dir);
 }
 
 void mirror_refresh(struct mirror *m, const char *path)

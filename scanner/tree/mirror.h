@@ -79,6 +79,9 @@ struct node *mirror_written(struct mirror *m, struct node *dir,
 			    const char *name);
 void mirror_forget(struct mirror *m, struct node *dir);
 
+/* The directory itself was removed or moved. This may free any node. */
+void mirror_gone(struct mirror *m, struct node *dir);
+
 /* Catches up on one real path that is known to exist, without any report. */
 void mirror_refresh(struct mirror *m, const char *path);
 

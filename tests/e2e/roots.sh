@@ -145,6 +145,18 @@ test_a_root_that_vanishes_is_watched_when_it_returns() {
 	expect "$(changes other)" 'created modified'
 }
 
+test_a_home_that_vanishes_is_watched_when_it_returns() {
+	export XDG_STATE_HOME=$HOME/state HOME=$HOME/lab/home
+	make_skill ~/.claude/skills/old
+	start_watcher
+	rm -r "${HOME%/home}"
+	settle
+	make_skill ~/.claude/skills/new
+	expect "$(history_by_name)" 'new created, old found, old removed'
+	rm -r ~ && make_skill ~/.claude/skills/third unlike
+	expect "$(ask '.versions | length' log third)" 1
+}
+
 test_a_root_replaced_by_another_gives_only_the_differences() {
 	make_skill "$ROOT/same"
 	make_skill "$ROOT/gone"
