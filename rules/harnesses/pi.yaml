@@ -20,6 +20,11 @@ transcripts:
   - reader: pi
     folder: ${PI_CODING_AGENT_SESSION_DIR}
     files: "*.jsonl"
+  - reader: pi
+    folder:
+      in: ${PI_CODING_AGENT_DIR:-~/.pi/agent}/settings.json
+      key: sessionDir
+    files: "*.jsonl"
 loading:
   order:
     - {path: .pi/skills, search: cwd, flat: listed}

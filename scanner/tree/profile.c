@@ -2,6 +2,7 @@
 
 #include <fnmatch.h>
 
+#include "scanner/base/document.h"
 #include "scanner/base/path.h"
 #include "scanner/base/rules.h"
 #include "scanner/session/reader.h"
@@ -77,24 +78,50 @@ static void place_file(struct transcript_kind *kind)
 	}
 }
 
+/* A path, or the place of one in the harness's settings. */
+static int read_folder(const struct yaml *map, char **folder)
+{
+	const struct yaml *node = yaml_get(map, "folder");
+	struct document settings = { 0 };
+	const char *path, *key;
+	char *file;
+
+	if (!node || node->type != YAML_MAP) {
+		if (yaml_text(map, "folder", &path) < 0)
+			return -1;
+		*folder = path_expand(NULL, path);
+		return 0;
+	}
+	if (yaml_check_keys(node, "in key") < 0 ||
+	    yaml_text(node, "in", &path) < 0 ||
+	    yaml_text(node, "key", &key) < 0)
+		return -1;
+	file = path_expand(NULL, path);
+	if (file)
+		settings = document_read(file);
+	path = json_str(settings.root, key);
+	*folder = path ? path_absolute(NULL, path) : NULL;
+	json_object_put(settings.root);
+	free(file);
+	return 0;
+}
+
 static int add_kind(struct profile *p, const struct yaml *map)
 {
 	struct transcript_kind *kind;
 	const struct yaml *depth = yaml_get(map, "depth");
-	const char *folder;
 
 	PUSH(p->transcripts, (struct transcript_kind){ 0 });
 	kind = &p->transcripts.v[p->transcripts.n - 1];
 	if (yaml_check_keys(map, "reader folder files depth skip rows") < 0 ||
 	    copy_text(map, "reader", &kind->reader) < 0 ||
 	    copy_text(map, "files", &kind->files) < 0 ||
-	    yaml_text(map, "folder", &folder) < 0 ||
+	    read_folder(map, &kind->folder) < 0 ||
 	    (depth && yaml_number(depth, 0, 16, &kind->depth) < 0))
 		return -1;
 	if (!reader_named(kind->reader))
 		return yaml_fault(yaml_get(map, "reader"),
 				  "there is no reader '%s'", kind->reader);
-	kind->folder = path_expand(NULL, folder);
 	if (kind->files[0] == '$')
 		place_file(kind);
 	if (yaml_strings(yaml_get(map, "rows"), &kind->rows) < 0)

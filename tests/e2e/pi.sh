@@ -114,11 +114,13 @@ test_output_that_was_saved_to_a_file_keeps_its_source() {
 	expect "$(origins demo 5)" "$(from_page a)"
 }
 
-test_its_variables_move_its_sessions() {
+test_its_variables_and_settings_move_its_sessions() {
 	export PI_CODING_AGENT_DIR=~/agent PI_CODING_AGENT_SESSION_DIR=~/talks
 	make_demo
 	HARNESS=pi
-	for TRANSCRIPT in ~/agent/sessions/--proj--/s1.jsonl ~/talks/s2.jsonl; do
+	mkdir -p ~/agent
+	echo '{"sessionDir": "~/chats"}' >~/agent/settings.json
+	for TRANSCRIPT in ~/agent/sessions/--proj--/s1.jsonl ~/talks/s2.jsonl ~/chats/s3.jsonl; do
 		mkdir -p "${TRANSCRIPT%/*}"
 		SESSION=$(basename "$TRANSCRIPT" .jsonl)
 		header
