@@ -11,7 +11,7 @@ verbs: [
 ]
 
 # Of those, the ones that also make a route of a single word in backticks.
-strong_verbs: [use, invoke, load, activate, trigger]
+strong_verbs: [use, invoke, load, activate, trigger, run]
 
 # Right before a name, make a route of it even as a plain word.
 invoking: [invoke, invokes, invoking]

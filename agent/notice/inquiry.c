@@ -61,10 +61,13 @@ static void add_history(struct inquiry *q, struct store *s, const char *name,
 		buf_addf(&story, "%s; ", removed ? when.s : "");
 		if (heirs_tell(&story, s, v->skill))
 			buf_adds(&story, "; ");
-		buf_adds(&story, "'skilltrail show' still has it");
+		buf_adds(&story, "'skilltrail restore' can bring it back");
 	} else if (!str_eq(name, v->name) && !str_eq(name, v->declared)) {
 		buf_adds(&story, "it has been renamed to ");
 		path_abbreviate(&story, v->route);
+	} else if (v->change == CHANGE_MOVED) {
+		/* As when a curator merges it into another and archives it. */
+		heirs_tell(&story, s, v->skill);
 	}
 	if (story.n)
 		add_departed(q, name, v, buf_detach(&story));

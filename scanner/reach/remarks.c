@@ -35,10 +35,17 @@ static void on_rivals(struct reach_report *out, const char *name,
 	if (all.offers.n + all.bundled > 1 && !is_ruled(out, name)) {
 		char *text = claimants_describe(&all,
 						out->catalog->setting->profile);
+		char *compare = all.offers.n > 1 && !all.identical
+					? offer_compare(all.offers.v[0],
+							all.offers.v[1])
+					: NULL;
 
 		PUSH(out->remarks,
-		     (struct remark){ all.identical ? "COPIES" : "DUPLICATE",
-				      xformat("%s: %s", name, text) });
+		     (struct remark){
+			     all.identical ? "COPIES" : "DUPLICATE",
+			     xformat(compare ? "%s: %s; compare: %s" : "%s: %s",
+				     name, text, compare) });
+		free(compare);
 		free(text);
 	}
 	free(all.offers.v);
@@ -64,6 +71,21 @@ static void on_faults(struct reach_report *out, const struct offer *o)
 	if (span_has(span_of(o->item->path), "node_modules/"))
 		remark(out, "UNEXPECTED", o,
 		       "it is inside a dependency, and loads");
+}
+
+/* People will try both its folder's name and the one that it declares. */
+static void on_names(struct reach_report *out, const struct offer *o)
+{
+	const char *harness = out->catalog->setting->profile->name;
+	char *text;
+
+	if (o->bare || (!o->alias && !o->misnomer))
+		return;
+	text = xformat(o->alias ? "%s knows it both as '%s' and as '%s'"
+				: "%s knows it as '%s', and not as '%s'",
+		       harness, o->name, o->alias ? o->alias : o->misnomer);
+	remark(out, "NAME", o, text);
+	free(text);
 }
 
 struct listed {
@@ -126,5 +148,9 @@ void add_remarks(struct reach_report *out)
 		on_faults(out, o);
 	}
 	on_budget(out);
+	/* Last, since only the first few are shown unasked. */
+	EACH (o, out->catalog->offers)
+		if (o->standing < STANDING_SHADOWED)
+			on_names(out, o);
 	table_release(&done, NULL);
 }

@@ -170,6 +170,15 @@ test_merged_lines_keep_their_origins() {
 	run 0 verify
 }
 
+test_a_route_to_an_archived_skill_names_the_one_that_took_it_in() {
+	start
+	merge sync_now true
+	echo 'Use the demo skill.' >AGENTS.md
+	run 1 reach --harness hermes
+	expect_in "$OUT" 'DARK demo'
+	expect_in "$OUT" 'its text is now in ops-all'
+}
+
 test_a_merged_skill_that_is_deleted_outright() {
 	start
 	start_watcher

@@ -264,6 +264,15 @@ test_the_folders_name_and_the_declared_one() {
 	route_to tidy tidy-logs
 	expect_route codex 'DARK REACHABLE' "knows it only as 'tidy-logs'"
 	expect "$(verdicts claude-code)" 'REACHABLE REACHABLE'
+	expect_in "$(judged claude-code '.notes[].text')" "both as 'tidy' and as 'tidy-logs'"
+	expect_in "$(judged codex '.notes[].text')" "as 'tidy-logs', and not as 'tidy'"
+}
+
+test_a_one_word_name_that_is_to_be_run_is_a_route() {
+	make_skill "$CLAUDE/ops/review"
+	# shellcheck disable=SC2016 # Markdown
+	printf '%s\n' 'Run `review` first.' 'Run the `review` script.' 'Run `make review`.' >CLAUDE.md
+	expect "$(verdicts claude-code)" DARK
 }
 
 test_a_skill_for_users_only() {
@@ -307,6 +316,8 @@ test_duplicates_say_which_wins() {
 	expect_route gemini DUPLICATE '/app/.agents/skills/tidy-logs wins over'
 	expect_route codex DUPLICATE 'none wins'
 	expect_route opencode DUPLICATE varies
+	: >CLAUDE.md
+	expect_in "$(judged claude-code '.notes[].text')" '; compare: diff '
 }
 
 test_links_and_identical_copies_are_no_duplicates() {
