@@ -85,7 +85,7 @@ static void add_holders(struct buf *out, json_object *holders)
 				 (long long)json_int(h.v, "version"));
 		else
 			buf_addf(out, "content of entry %lld",
-				 (long long)json_int(h.v, "entry"));
+				 (long long)json_int(h.v, "seq"));
 		last = file;
 	}
 	if (!out->n)
@@ -167,7 +167,7 @@ static int forget(struct invocation *in, struct span secret, json_object *o)
 				   json_object_get(request));
 		rc = client_rest(&client) < 0 || !reply ? -1 : 0;
 	}
-	json_set_bool(o, "erased", reply);
+	json_set_bool(o, "preview", !reply);
 	if (rc == 0 && !in->json)
 		print(&in->out, o, in->count, reply);
 	json_object_put(request);

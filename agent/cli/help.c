@@ -25,8 +25,9 @@ void help_list(struct output *out)
 static void describe_flag(const struct flag *f, struct buf *text)
 {
 	char letter[] = { '-', f->letter, ',', '\0' };
-	char *usage = xformat("  %3s --%s%s%s", f->letter ? letter : "", f->name,
-			      f->value ? " " : "", f->value ? f->value : "");
+	char *usage =
+		xformat("  %3s --%s%s%s", f->letter ? letter : "", f->name,
+			f->value ? " " : "", f->value ? f->value : "");
 	bool fits = strlen(usage) + 2 <= HELP_COLUMN;
 
 	if (!fits)

@@ -103,6 +103,7 @@ static void report(struct invocation *in, struct store *s, const struct plan *p,
 		answer_rebuild(o, s, &p->op);
 		json_set(o, "diff", json_string(patch));
 	}
+	json_set_bool(o, "preview", !flag(in, "yes"));
 	answer_operation(o, &p->op);
 	if (!in->json && in->count)
 		print(in, p, o);

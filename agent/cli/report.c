@@ -32,7 +32,8 @@ static void print_finding(struct output *out, const struct report *r,
 		output_line(out, PLAIN, "      %s", buf_str(&text));
 	if (seen)
 		output_line(out, DIM, "      acknowledged by %s: %s",
-			    json_text(seen, "by").p, json_text(seen, "why").p);
+			    json_text(seen, "by").p,
+			    json_text(seen, "reason").p);
 	buf_release(&text);
 }
 

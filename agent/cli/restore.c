@@ -89,6 +89,7 @@ static void report(struct invocation *in, const struct operation *op)
 		in->json ? json_object_get(in->json) : json_object_new_object();
 	int64_t done = 0;
 
+	json_set_bool(o, "preview", !flag(in, "yes"));
 	answer_operation(o, op);
 	EACH (part, op->parts)
 		done += part_done(part);

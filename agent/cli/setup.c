@@ -1,6 +1,6 @@
 #include <unistd.h>
 
-#include "agent/cli/command.h"
+#include "agent/cli/changes.h"
 #include "agent/setup/hook.h"
 #include "agent/setup/service.h"
 #include "scanner/base/log.h"
@@ -255,8 +255,8 @@ static int set_up(struct task *j, const struct hook_sites *all)
 		return log_error("the folder of %s is not an absolute path",
 				 name);
 	if (in->json) {
-		json_set_bool(in->json, "applied", j->yes);
-		json_set_bool(in->json, "undo", j->undo);
+		json_set_bool(in->json, "preview", !j->yes);
+		json_set_bool(in->json, "undone", j->undo);
 		json_set(in->json, "service", NULL);
 		json_set(in->json, "harnesses", json_object_new_array());
 	}
@@ -269,8 +269,7 @@ static int set_up(struct task *j, const struct hook_sites *all)
 	else
 		set_up_hooks(j, all);
 	if (!in->json && !j->yes && j->changes)
-		output_line(&in->out, PLAIN,
-			    "Nothing has been changed. Add --yes to do this.");
+		print_preview_end(&in->out);
 	/* Though it failed in part, the rest was done and must be told. */
 	if (in->json && j->failures)
 		output_json(&in->out, in->json);
@@ -299,8 +298,7 @@ const struct command setup_command = {
 	.operands = "",
 	.summary = "start the watcher at login, and add the hook to each agent",
 	.run = run,
-	.flags = { { "yes", NULL, "make the changes, and not only show them",
-		     'y' },
+	.flags = { FLAG_YES,
 		   { "undo", NULL, "remove what setup added", 0 },
 		   { "gate", NULL,
 		     "also deny loading a skill that resolve refuses", 0 },

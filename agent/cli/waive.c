@@ -54,6 +54,7 @@ static void report(struct invocation *in, const struct plan *p, int64_t expires)
 	json_set_str(o, "reason", p->op.why);
 	json_set(o, "revocations",
 		 json_object_get(json_get(p->waiver, "revocations")));
+	json_set_bool(o, "preview", !flag(in, "yes"));
 	answer_operation(o, &p->op);
 	if (!in->json) {
 		print_changes(&in->out, o);

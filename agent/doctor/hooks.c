@@ -116,7 +116,7 @@ static json_object *follow(const struct probe *p, json_object *o,
 
 /* The value that counts, and its file; or NULL. */
 static json_object *value_of(const struct probe *p, const char *key,
-			    const char **where)
+			     const char **where)
 {
 	char *real = path_real_dir(p->site->file);
 	json_object *value = NULL;

@@ -40,7 +40,7 @@ static void add_finding(json_object *o, const struct report *r,
 	json_set_str(o, "text", f->text);
 	json_set_str(o, "detail", f->detail);
 	json_set_bool(o, "undecided", f->undecided);
-	json_set_int(o, "written", f->written);
+	json_set_int(o, "first", f->written);
 	answer_writer(o, &f->writer);
 	if (f->origin.locator)
 		add_origin(json_set_object(o, "origin"), f);
@@ -85,7 +85,7 @@ static void add_result(json_object *log, const struct report *r,
 	if (seen) {
 		o = json_add_object(json_set_array(o, "suppressions"));
 		json_set_str(o, "kind", "external");
-		json_set_str(o, "justification", json_str(seen, "why"));
+		json_set_str(o, "justification", json_str(seen, "reason"));
 	}
 	buf_release(&message);
 	free(path);

@@ -34,10 +34,10 @@ struct teller {
 static void add_act(json_object *o, int64_t entry, int64_t time, const char *by,
 		    const char *why)
 {
-	json_set_int(o, "entry", entry);
+	json_set_int(o, "seq", entry);
 	json_set_time(o, "time", time);
 	json_set_str(o, "by", by);
-	json_set_str(o, "why", why);
+	json_set_str(o, "reason", why);
 }
 
 static bool add_pass(void *context, const struct entry *e)

@@ -32,7 +32,7 @@ static bool read_entry(void *context, const struct entry *e)
 		o = json_set_object(r->standing, id);
 		copy_finding(o, it.v);
 		json_set_str(o, "by", json_str(body, "by"));
-		json_set_str(o, "why", json_str(body, "why"));
+		json_set_str(o, "reason", json_str(body, "why"));
 		json_set_time(o, "time", e->time);
 		json_set_int(o, "seq", e->seq);
 	}

@@ -95,7 +95,7 @@ static bool note_holder(void *context, const struct held_blob *blob)
 	c->shared |= v && p->what->skill && !p->what->file &&
 		     !is_asked_for(p->what, blob);
 	o = json_add_object(c->holders);
-	json_set_int(o, "entry", blob->entry->seq);
+	json_set_int(o, "seq", blob->entry->seq);
 	json_set_str(o, "skill", v ? v->name : NULL);
 	json_set(o, "version", v ? json_object_new_int64(v->number) : NULL);
 	json_set_str(o, "file", blob->file);

@@ -45,7 +45,7 @@ test_it_tells_the_whole_story_and_fits_its_schema() {
 		'mended once, needed now'
 	expect "$(doc '[.links.inferred[].skill] | unique | join(" ")')" hidden
 	expect "$(doc '[.quarantined[].skill] | join(" ")')" 'mended needed'
-	expect "$(doc '.waived[] | "\(.skill) \(.why)"')" 'needed until Monday'
+	expect "$(doc '.waived[] | "\(.skill) \(.reason)"')" 'needed until Monday'
 	expect "$(doc '.rebuilt[] | "\(.skill) \(.published) \(.verification.passed)"')" 'mended true true'
 	expect "$(doc '.standing.unresolved[]')" hidden
 	expect_in "$(doc '.not_claimed[]')" 'standing.unresolved are clean'

@@ -72,3 +72,32 @@ test_help_fits_a_terminal() {
 		expect "$(skilltrail help ${name:+"$name"} | awk 'length > 80')" ''
 	done
 }
+
+without_times() {
+	sed -E 's/[0-9]{4}-[0-9-]{5} [0-9:]{8}/TIME/'
+}
+
+# The story that the examples share begins with that of skilltrail-feed(5).
+test_the_examples_show_what_is_printed() {
+	local name shown line wave='Set SHIP_WAVE_SIZE to 5.'
+	mkdir -p "$ROOT"/{deploy,release}
+	run 0 sync
+	grep '^{' "$TOP/man/skilltrail-feed.5" | sed "s|/home/dev|$HOME|" >events.jsonl
+	head -n 2 events.jsonl | skilltrail feed
+	printf '%s\n' --- 'name: deploy' --- 'Drain the queue before any restart.' "$wave" \
+		>"$ROOT/deploy/SKILL.md"
+	tail -n 1 events.jsonl | skilltrail feed
+	echo 'Never on a Friday.' >>"$ROOT/deploy/SKILL.md"
+	run 0 sync
+	feed_source s2 skill deploy "$(cat "$ROOT/deploy/SKILL.md")"
+	printf '%s\n' --- 'name: release' --- "$wave" >"$ROOT/release/SKILL.md"
+	feed_write s2 "$ROOT/release/SKILL.md"
+	for name in log show diff blame trace descendants graph complete sync feed; do
+		shown=$(section "$PAGE" $name | sed -n '/^\$ /,/^\.Ed/p' | sed '$d; s/\\(ga/`/')
+		expect_in "$shown" "\$ skilltrail $name"
+		expect "$(grep '^\$ ' <<<"$shown" | while read -r line; do
+			echo "$line"
+			eval "${line#??}" 2>/dev/null
+		done | without_times)" "$(without_times <<<"$shown")"
+	done
+}

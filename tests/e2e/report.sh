@@ -130,7 +130,7 @@ test_an_unknown_writer_stands_while_its_lines_do() {
 	run 0 sync
 	echo 'Hum a tune.' >>"$FILE" && run 0 sync
 	echo 'Wear a hat.' >>"$FILE" && feed_write s "$FILE"
-	expect "$(reported '.findings[] | "\(.rule) \(.line) \(.written) \(.version)"')" \
+	expect "$(reported '.findings[] | "\(.rule) \(.line) \(.first) \(.version)"')" \
 		'unknown-writer 6 2 3'
 	sed -i /Hum/d "$FILE" && feed_write s "$FILE"
 	run 0 report
@@ -219,7 +219,7 @@ test_an_acknowledgement_follows_the_line_and_can_be_taken_back() {
 	run 0 report
 	written s deploy 'Be brief.' '' "  $PIPE"
 	run 0 report
-	expect "$(reported '.findings[] | .id, .line, .acknowledgement.by, .acknowledgement.why' --all)" \
+	expect "$(reported '.findings[] | .id, .line, .acknowledgement.by, .acknowledgement.reason' --all)" \
 		"$id"$'\n7\n'"$(id -un)"$'\nour own installer'
 	start_watcher
 	run 0 acknowledge --undo "$id"
