@@ -3,6 +3,8 @@
 
 # shellcheck source=tests/store.sh
 . "$TOP/tests/store.sh"
+# shellcheck source=tests/rewind.sh
+. "$TOP/tests/rewind.sh"
 
 MARK=$TMPDIR/reached
 SHIM=$(dirname "$(command -v skilltrail)")/tests/preload/fail.so
@@ -24,7 +26,7 @@ at_every_step() {
 	RANDOM=${SEED:-1}
 	for how in once full kill; do
 		for ((n = 1 + RANDOM % stride; ; n += stride)); do
-			load_state start
+			"${RESET:-load_state}" start
 			rm -f "$MARK"
 			status=0
 			(failing "$how" "$n" "${@:2}") <"${INPUT:-/dev/null}" >"$TMPDIR/said" 2>&1 ||
@@ -128,6 +130,69 @@ test_a_fault_never_leaves_half_a_backup() {
 	record one
 	save_state start
 	at_every_step check_backup backup "$BELOW/skilltrail"
+}
+
+save_home() {
+	cp -a ~ "$TMPDIR/home-$1"
+}
+
+load_home() {
+	find ~ -mindepth 1 -delete
+	cp -aT "$TMPDIR/home-$1" ~
+}
+
+# Once the fault is over, the skills are as before or as asked, and never between.
+check_skills() {
+	[ "$1" != 0 ] || expect "$(picture "$ROOT")" "$WANTED"
+	run 0 sync
+	expect "$(ask .unfinished status)" null
+	if [ "$(picture "$ROOT")" != "$WANTED" ]; then
+		expect "$(picture "$ROOT")" "$BEFORE"
+		run 0 "${COMMAND[@]}"
+		expect "$(picture "$ROOT")" "$WANTED"
+	fi
+	expect_verdict 0 INTACT
+}
+
+# usage: change_at_every_step ARGUMENT...
+change_at_every_step() {
+	local COMMAND=("$@" --yes) BEFORE WANTED
+	BEFORE=$(picture "$ROOT")
+	save_home start
+	run 0 "${COMMAND[@]}"
+	WANTED=$(picture "$ROOT")
+	[ "$WANTED" != "$BEFORE" ]
+	RESET=load_home BELOW=$HOME STRIDE=29 at_every_step check_skills "${COMMAND[@]}"
+}
+
+learn_from_a_bad_page() {
+	record 'Keep this line.'
+	feed_source s web https://bad.example/ "$PURGE"
+	echo "$PURGE" | tee -a "$FILE" >"$SKILL/notes"
+	feed_write s "$FILE"
+	ln -s demo "$ROOT/alias"
+	run 0 sync
+}
+
+test_a_fault_while_restoring() {
+	learn_from_a_bad_page
+	change_at_every_step restore demo@1
+}
+
+test_a_fault_while_revoking() {
+	learn_from_a_bad_page
+	change_at_every_step revoke https://bad.example/
+}
+
+test_a_fault_while_undoing_a_revocation() {
+	learn_from_a_bad_page
+	change_at_every_step revoke --undo "$(ask .id revoke https://bad.example/ --yes)"
+}
+
+test_a_fault_while_rebuilding() {
+	learn_from_a_bad_page
+	run 0 revoke https://bad.example/ --yes
+	change_at_every_step rebuild demo
 }
 
 test_the_watcher_outlasts_a_full_disk_at_any_step() {

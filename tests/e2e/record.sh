@@ -36,8 +36,11 @@ expect_refused() {
 	local command before
 	before=$(sha256sum "$STORE" "$KEY")
 	echo new >>"$FILE"
-	for command in sync watch log verify; do
-		run 2 "$command"
+	for command in sync watch feed status log graph report verify head checkpoint export \
+		gc {show,diff,blame,trace,descendants,resolve}\ demo 'attest 1' "backup $HOME/new" \
+		{restore,revoke,rebuild,forget}' demo --yes' 'checkpoint --rotate'; do
+		# shellcheck disable=SC2086
+		run 2 $command <<<'{"type":"write","session":"s","path":"/a"}'
 		expect_in "$ERR" "$1"
 	done
 	expect "$(sha256sum "$STORE" "$KEY")" "$before"
