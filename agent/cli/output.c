@@ -36,7 +36,9 @@ int output_set_colour(struct output *out, const char *when)
 	out->colour = str_eq(when, "always");
 	return str_in(when, "always never")
 		       ? 0
-		       : log_error("--color takes always, never or auto");
+		       : log_error("--color takes always, never or auto, "
+				   "not '%s'",
+				   when);
 }
 
 static bool fills_screen(struct span text)

@@ -122,7 +122,9 @@ static int read_arguments(struct invocation *in, struct report *r)
 	while (level && !str_eq(level, level_name(r->level)))
 		if (r->level-- == LEVEL_ERROR)
 			return log_error(
-				"--level takes error, warning or note");
+				"--level takes error, warning or note, "
+				"not '%s'",
+				level);
 	for (size_t i = 0; i < in->count; i++) {
 		struct version v;
 

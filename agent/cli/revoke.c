@@ -106,7 +106,9 @@ static int prepare(struct invocation *in, struct store *s, struct revocation *r,
 			       : revoke_prepare_undo(r, s, id,
 						     flag(in, "reason"));
 	if (name && mode == MODES)
-		return log_error("--mode takes forensic, balanced or strict");
+		return log_error("--mode takes forensic, balanced or strict, "
+				 "not '%s'",
+				 name);
 	rc = subject_suspect(s, &in->settings, in->operands[0], &suspect);
 	if (rc == 0) {
 		revoke_prepare(r, s, &suspect, mode, flag(in, "reason"));

@@ -142,7 +142,7 @@ static bool holds(json_object *value, const char *text)
 
 static void check_switches(struct checkup *c, const struct probe *p)
 {
-	const char *variable = getenv("SKILLTRAIL_DISABLE"), *where;
+	const char *variable = getenv("SKILLTRAIL_DISABLE"), *where = "";
 
 	EACH (s, p->site->switches)
 		if (holds(value_of(p, s->key, &where),

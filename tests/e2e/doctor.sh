@@ -140,13 +140,13 @@ test_broken_settings_do_not_stop_the_other_checks() {
 	healthy
 	stop_watcher
 	for file in config rules/{ignore,anchors,report,routes,hooks,harnesses/x}; do
-		echo 'dept: [' >~/.config/skilltrail/$file.yaml
+		echo 'dept: [' >~/.config/skilltrail/"$file".yaml
 		run 1 doctor
 		expect_in "$(grep 'PROBLEM  settings' <<<"$OUT")" "$file.yaml:"
 		expect_in "$OUT" 'claude-code: in '
 		expect_in "$OUT" '1 skill in 1 root'
 		expect "$ERR" ''
-		rm ~/.config/skilltrail/$file.yaml
+		rm ~/.config/skilltrail/"$file".yaml
 	done
 }
 
