@@ -13,6 +13,7 @@
 #
 # INOTIFY=kernel reads events without libinotifytools, SANITIZE=1 builds with
 # ASan and UBSan, WERROR=1 makes warnings fatal, and BUILD names the folder.
+# HOOK_LINKAGE=-pie gives the hook a shared libc.
 
 BUILD = build
 INOTIFY = tools
@@ -47,6 +48,8 @@ MACHINE := $(firstword $(subst -, ,$(shell $(CC) -dumpmachine)))
 BRANCHES_x86_64 = -fcf-protection
 BRANCHES_aarch64 = -mbranch-protection=standard
 LINK_HARDENING = $(if $(SANITIZE),,-pie) -Wl,-z,relro,-z,now,-z,noexecstack
+HOOK_LINKAGE = $(if $(SANITIZE),,\
+	$(if $(filter /%,$(shell $(CC) -print-file-name=libc.a)),-static-pie,-pie))
 CHECKS = $(if $(SANITIZE),-fsanitize=address -fsanitize=undefined \
 	-fno-sanitize-recover=all,$(HARDENING))
 COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) $(CHECKS) $(CPPFLAGS) $(CFLAGS)
@@ -66,7 +69,8 @@ FUZZ_SOURCES = $(sort $(wildcard tests/fuzz/*.c))
 FUZZ_OBJECTS = $(filter-out %/replay.o,$(FUZZ_SOURCES:%.c=$(BUILD)/%.o))
 FUZZ_TIME = 300
 TEST_PROGRAMS = $(UNIT_TESTS) $(BUILD)/$(SHIM).so $(BUILD)/tests/fuzz/replay
-C_FILES = $(SOURCES) $(UNIT_SOURCES) $(FUZZ_SOURCES) $(SHIM).c \
+LENGTHEN = eval/lengthen
+C_FILES = $(SOURCES) $(UNIT_SOURCES) $(FUZZ_SOURCES) $(SHIM).c $(LENGTHEN).c \
 	$(wildcard scanner/*/*.h agent/*/*.h tests/*/*.h)
 SCRIPTS = .ci/run .ci/installs completions/skilltrail.bash tests/run \
 	$(wildcard scripts/*.sh tests/*.sh tests/*/*.sh eval/*.sh)
@@ -115,7 +119,7 @@ eval:
 
 bench:
 	@scripts/packages.sh $(PACKAGES) $(BENCH_PACKAGES)
-	@$(MAKE) --no-print-directory $(JOBS) all
+	@$(MAKE) --no-print-directory $(JOBS) all $(BUILD)/$(LENGTHEN)
 	@python3 -B eval/speed.py $(BUILD)/skilltrail $(if $(DATA),--data '$(DATA)') \
 		$(BENCH_FLAGS)
 
@@ -150,9 +154,14 @@ $(BUILD)/skilltrail: $(BUILD)/$(MAIN:.c=.o) $(OBJECTS)
 	@echo "  LINK $@"
 	@$(LINK) -o $@ $^ $(LIBS) $(LDLIBS)
 
+$(BUILD)/$(LENGTHEN): %: %.o $(OBJECTS)
+	@echo "  LINK $@"
+	@$(LINK) -o $@ $^ $(LIBS) $(LDLIBS)
+
+# Loading a shared libc takes longer than all that the hook does.
 $(BUILD)/skilltrail-hook: $(BUILD)/$(HOOK:.c=.o)
 	@echo "  LINK $@"
-	@$(LINK) -o $@ $^
+	@$(filter-out -pie,$(LINK)) $(HOOK_LINKAGE) -o $@ $^
 
 $(UNIT_TESTS): %: %.o $(OBJECTS)
 	@echo "  LINK $@"
@@ -187,7 +196,7 @@ $(BUILD)/flags: FORCE
 	@echo '$(COMPILE) $(LINK) $(LIBS) $(RULES)' >$@.new
 	@if cmp -s $@.new $@; then rm $@.new; else mv $@.new $@; fi
 
--include $(patsubst %.c,$(BUILD)/%.d,$(SOURCES) $(UNIT_SOURCES) $(FUZZ_SOURCES))
+-include $(patsubst %.c,$(BUILD)/%.d,$(SOURCES) $(LENGTHEN).c $(UNIT_SOURCES) $(FUZZ_SOURCES))
 
 .PHONY: install uninstall deb
 .PHONY: all run demo test check soak eval bench fuzz lint format clean FORCE

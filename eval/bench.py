@@ -8,11 +8,12 @@ import statistics
 import subprocess
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import chdir, contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from tempfile import TemporaryDirectory, TemporaryFile
+from typing import IO
 
 from texts import Site
 
@@ -52,7 +53,7 @@ class Figure:
 
 @dataclass(frozen=True)
 class Command:
-    """Calling it runs it, and gives the seconds that it took."""
+    """Runs in its home. A call gives the seconds from spawn to exit."""
     words: Sequence[str | Path]
     home: Path
     stdin: Path = Path(os.devnull)
@@ -62,24 +63,38 @@ class Command:
     def env(self) -> dict[str, str]:
         return {"HOME": str(self.home), "LC_ALL": "C", "PATH": "/usr/bin:/bin"}
 
-    def _run(self, stdout: int) -> tuple[float, bytes]:
-        with self.stdin.open("rb") as stdin:
+    def run(self, stdout: IO[bytes]) -> float:
+        """Avoids subprocess, which would add much to an empty process."""
+        words, env = [str(word) for word in self.words], self.env
+        program = shutil.which(words[0], path=env["PATH"])
+        if not program:
+            raise RuntimeError(f"there is no '{words[0]}'; 'make bench' "
+                               "builds and installs all that is needed")
+        with chdir(self.home), self.stdin.open("rb") as stdin, \
+                TemporaryFile() as stderr:
+            files = [(os.POSIX_SPAWN_DUP2, file.fileno(), number)
+                     for number, file in enumerate([stdin, stdout, stderr])]
             start = time.perf_counter()
-            done = subprocess.run(self.words, stdin=stdin, stdout=stdout,
-                                  stderr=subprocess.PIPE, env=self.env,
-                                  cwd=self.home, check=False)
+            _, wait = os.waitpid(os.posix_spawn(program, words, env,
+                                                file_actions=files), 0)
             seconds = time.perf_counter() - start
-        if done.returncode not in self.statuses:
-            raise RuntimeError(
-                f"'{' '.join(map(str, self.words))}' exited with "
-                f"{done.returncode}: {done.stderr.decode(errors='replace')}")
-        return seconds, done.stdout
+            status = os.waitstatus_to_exitcode(wait)
+            if status not in self.statuses:
+                stderr.seek(0)
+                raise RuntimeError(
+                    f"'{' '.join(words)}' exited with {status}: "
+                    + stderr.read().decode(errors="replace"))
+        return seconds
 
     def __call__(self) -> float:
-        return self._run(subprocess.DEVNULL)[0]
+        with open(os.devnull, "wb") as nowhere:
+            return self.run(nowhere)
 
     def output(self) -> bytes:
-        return self._run(subprocess.PIPE)[1]
+        with TemporaryFile() as stdout:
+            self.run(stdout)
+            stdout.seek(0)
+            return stdout.read()
 
 
 @dataclass(frozen=True)
