@@ -75,6 +75,15 @@ static void offer_versions(struct completion *k, struct store *s,
 	versions_release(&all);
 }
 
+static void add_name(void *context, struct span name, int64_t skill)
+{
+	struct strings *names = context;
+
+	(void)skill;
+	if (!names->n || !span_is(name, names->v[names->n - 1]))
+		PUSH(*names, span_dup(name));
+}
+
 /* From the record as it stands: the watcher is not asked. */
 static void offer_skills(struct completion *k, bool numbered)
 {
@@ -84,7 +93,7 @@ static void offer_skills(struct completion *k, bool numbered)
 	struct strings names = { 0 };
 
 	if (s)
-		versions_names(s, &names);
+		versions_names(s, add_name, &names);
 	EACH (name, names) {
 		/* It would be taken for a flag. */
 		if (**name == '-' && *k->typed != '-')

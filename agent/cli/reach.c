@@ -187,15 +187,17 @@ static enum status judge_all(struct invocation *in, struct inquiry *q, int only)
 static enum status answer_hook(struct invocation *in)
 {
 	struct buf request = { 0 };
+	struct outlooks outlooks = { 0 };
 	json_object *reply;
 
 	if (file_read_fd(STDIN_FILENO, &request, REQUEST_MAX) < 0)
 		log_errno("cannot read the request");
 	in->store = store_open_reader(in->settings.state_dir);
-	reply = notice_answer(&in->settings, in->store, buf_span(&request),
-			      false);
+	reply = notice_answer(&in->settings, in->store, &outlooks,
+			      buf_span(&request), false);
 	output_json(&in->out, reply);
 	json_object_put(reply);
+	outlooks_release(&outlooks);
 	buf_release(&request);
 	store_close(in->store);
 	return STATUS_FINE;

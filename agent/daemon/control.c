@@ -40,7 +40,9 @@ static int listen_to(const struct control *c, int fd, struct peer *peer)
 
 int control_open(struct control *c, struct engine *e, const char *state_dir)
 {
-	*c = (struct control){ .engine = e, .state_dir = state_dir };
+	*c = (struct control){ .engine = e,
+			       .state_dir = state_dir,
+			       .outlooks.keep = true };
 	c->poller = epoll_create1(EPOLL_CLOEXEC);
 	c->listener = socket_listen(state_dir);
 	if (c->poller < 0 || c->listener < 0 ||
@@ -67,6 +69,7 @@ void control_close(struct control *c)
 	while (c->peers.n)
 		hang_up(c, c->peers.v[0]);
 	free(c->peers.v);
+	outlooks_release(&c->outlooks);
 	if (c->listener >= 0)
 		socket_remove(c->state_dir);
 	file_close(c->listener);
@@ -254,7 +257,7 @@ static bool send_reply(const struct control *c, struct peer *peer)
 	return epoll_ctl(c->poller, EPOLL_CTL_MOD, peer->fd, &event) == 0;
 }
 
-static void answer_waiter(const struct control *c, struct peer *peer)
+static void answer_waiter(struct control *c, struct peer *peer)
 {
 	const struct recorder *r = &c->engine->recorder;
 	const char *verb = json_str(peer->request, "do");
@@ -262,8 +265,9 @@ static void answer_waiter(const struct control *c, struct peer *peer)
 	json_object *o, *result = NULL;
 
 	if (str_eq(verb, "notice")) {
+		c->outlooks.mirror = engine_mirror(c->engine);
 		o = notice_answer(r->settings, recording ? r->store : NULL,
-				  buf_span(&peer->in), recording);
+				  &c->outlooks, buf_span(&peer->in), recording);
 	} else if (recording && str_eq(verb, "gate")) {
 		o = gate_answer(r->store, buf_span(&peer->in));
 	} else if (recording &&

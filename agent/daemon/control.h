@@ -2,6 +2,7 @@
 #ifndef DAEMON_CONTROL_H
 #define DAEMON_CONTROL_H
 
+#include "agent/notice/outlook.h"
 #include "agent/watch/engine.h"
 
 struct control {
@@ -10,6 +11,7 @@ struct control {
 	int listener;
 	int poller; /* an epoll descriptor, ready when there is work */
 	VEC(struct peer *) peers;
+	struct outlooks outlooks;
 };
 
 /* Close it either way. */

@@ -1,7 +1,8 @@
 #include "agent/notice/inquiry.h"
 
+#include <errno.h>
+
 #include "agent/lineage/heirs.h"
-#include "agent/record/skills.h"
 #include "agent/rewind/quarantine.h"
 #include "agent/store/version.h"
 #include "scanner/base/clock.h"
@@ -24,25 +25,55 @@ int inquiry_load(struct inquiry *q, const struct settings *settings)
 	return rc;
 }
 
-static const char *hold(struct inquiry *q, char *s)
+struct name {
+	VEC(int64_t) skills;
+	bool asked;
+	char *story;
+};
+
+static void name_free(void *value)
 {
-	PUSH(q->held, s);
-	return s;
+	struct name *name = value;
+
+	free(name->skills.v);
+	free(name->story);
+	free(name);
 }
 
-/* Takes over the story. */
-static void add_departed(struct inquiry *q, const char *name,
-			 const struct version *v, char *story)
+static void add_name(void *context, struct span text, int64_t skill)
 {
-	PUSH(q->reach.departed,
-	     (struct departed){ hold(q, xstrdup(name)),
-				hold(q, xstrdup(v->root)), hold(q, story) });
+	struct inquiry *q = context;
+	struct name *name = table_get(&q->names, text);
+
+	if (!name) {
+		name = xcalloc(1, sizeof(*name));
+		table_put(&q->names, text, name);
+	}
+	PUSH(name->skills, skill);
+}
+
+/* What cannot be looked at is not known to be gone. */
+static bool is_still_there(struct inquiry *q, const struct version *v)
+{
+	struct mirror *m = inventory_mirror(&q->reach.inventory);
+	struct node *dir = mirror_resolve(m, m->root, v->route);
+	struct node *file = dir ? mirror_resolve(m, dir, SKILL_FILE) : NULL;
+	char *real;
+	bool there;
+
+	if (!file)
+		return errno != ENOENT && errno != ENOTDIR && errno != ELOOP;
+	real = node_path(dir);
+	there = file->type == NODE_FILE && str_eq(real, v->path);
+	free(real);
+	return there;
 }
 
 /* What became of a skill that once had the name, unless it still has it. */
-static void add_history(struct inquiry *q, struct store *s, const char *name,
-			const struct version *v)
+static char *story_of(struct inquiry *q, const char *name,
+		      const struct version *v)
 {
+	struct store *s = q->store;
 	struct quarantine jail;
 	struct clock_text when = clock_local(v->time, "%Y-%m-%d %H:%M");
 	bool removed = v->change == CHANGE_REMOVED;
@@ -54,7 +85,7 @@ static void add_history(struct inquiry *q, struct store *s, const char *name,
 			 " was put in quarantine on %s by revocation %lld; see "
 			 "'skilltrail resolve' and 'skilltrail waive'",
 			 when.s, (long long)jail.op.revocation);
-	} else if (removed || !route_leads_to(v->route, v->path)) {
+	} else if (removed || !is_still_there(q, v)) {
 		path_abbreviate(&story, v->route);
 		buf_adds(&story,
 			 removed ? " was removed on " : " has been removed");
@@ -69,35 +100,29 @@ static void add_history(struct inquiry *q, struct store *s, const char *name,
 		/* As when a curator merges it into another and archives it. */
 		heirs_tell(&story, s, v->skill);
 	}
-	if (story.n)
-		add_departed(q, name, v, buf_detach(&story));
 	quarantine_release(&jail);
+	return story.p;
 }
 
-static int by_name(const void *a, const void *b)
+static const char *departed(void *context, const char *text)
 {
-	return strcmp(((const struct departed *)a)->name,
-		      ((const struct departed *)b)->name);
-}
+	struct inquiry *q = context;
+	struct name *name = table_get(&q->names, span_of(text));
 
-static void find_departed(struct inquiry *q, struct store *s)
-{
-	struct strings names = { 0 };
+	if (!name || name->asked)
+		return name ? name->story : NULL;
+	name->asked = true;
+	EACH (skill, name->skills) {
+		struct version v = { 0 };
 
-	versions_names(s, &names);
-	EACH (name, names) {
-		struct versions list = { 0 };
-
-		versions_named(s, *name, &list);
-		EACH (v, list) {
-			add_history(q, s, *name, v);
-			if (v->declared)
-				add_history(q, s, v->declared, v);
-		}
-		versions_release(&list);
+		/* A skill that lay in another project is nothing to this one.
+		 */
+		if (!name->story && version_latest(q->store, *skill, &v) &&
+		    reach_has_root(&q->reach, v.root))
+			name->story = story_of(q, text, &v);
+		version_release(&v);
 	}
-	SORT(q->reach.departed, by_name);
-	strings_release(&names);
+	return name->story;
 }
 
 void inquiry_open(struct inquiry *q, struct store *s, const char *cwd,
@@ -113,16 +138,20 @@ void inquiry_open(struct inquiry *q, struct store *s, const char *cwd,
 			PUSH(q->routes, path);
 		free(given);
 	}
-	if (s && !repository_only)
-		find_departed(q, s);
+	q->store = s;
+	q->reach.departed = departed;
+	q->reach.context = q;
+	if (s && !repository_only) {
+		versions_names(s, add_name, q);
+		versions_declared(s, add_name, q);
+	}
 	reach_open(&q->reach, cwd, repository_only);
 }
 
 void inquiry_close(struct inquiry *q)
 {
 	reach_close(&q->reach);
-	free(q->reach.departed.v);
-	strings_release(&q->held);
+	table_release(&q->names, name_free);
 	strings_release(&q->routes);
 	ignore_release(&q->ignore);
 	cues_release(&q->cues);

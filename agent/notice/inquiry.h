@@ -12,7 +12,8 @@ struct inquiry {
 	struct cues cues;
 	struct ignore ignore;
 	struct strings routes;
-	struct strings held; /* for reach.departed */
+	struct store *store;
+	struct table names; /* that skills in the record have had */
 };
 
 /* Reads the rules. Close it either way, and do not move it. */

@@ -1,6 +1,5 @@
 #include "agent/notice/notice.h"
 
-#include "agent/notice/inquiry.h"
 #include "agent/notice/told.h"
 #include "agent/report/report.h"
 #include "agent/rewind/resolve.h"
@@ -8,6 +7,7 @@
 #include "scanner/base/log.h"
 #include "scanner/base/path.h"
 #include "scanner/base/utf8.h"
+#include "scanner/reach/site.h"
 
 #define FINDINGS_SHOWN 3
 #define NAMES_SHOWN 4
@@ -15,7 +15,6 @@
 #define LINE_BYTES 400
 #define INTERVAL 900
 /* The hook waits 1.5 s, and the watcher records nothing meanwhile. */
-#define WALK_TIME (SECOND / 2)
 #define JUDGING_TIME (SECOND / 4)
 
 enum { FIELD_HARNESS, FIELD_CWD, FIELD_ROUTES, FIELD_INTERVAL, FIELDS };
@@ -29,6 +28,7 @@ struct request {
 struct composer {
 	const char *harness;
 	bool resumed, watching;
+	struct outlooks *outlooks;
 	json_object *before, *now; /* what was told, and what is true */
 	struct buf user, model;
 };
@@ -58,10 +58,8 @@ static void say(struct composer *c, char *user, char *model)
 /* Notes that something is so, and returns whether it was at the last notice. */
 static bool was_told(struct composer *c, const char *what)
 {
-	struct digest hash = digest_of(span_of(what));
-	struct digest_text key = digest_hex(&hash);
+	struct digest_text key = told_key(what);
 
-	key.s[16] = '\0';
 	json_set_bool(c->now, key.s, true);
 	return json_true(c->before, key.s);
 }
@@ -76,44 +74,33 @@ static const char *plain(const char *name)
 	return name[n] || n > 64 ? "(an unusual name)" : name;
 }
 
-static void tell_finding(struct composer *c, const struct inquiry *q,
-			 const struct route *route)
+static void tell_finding(struct composer *c, const struct lost_route *r)
 {
 	static const char *const meanings[] = {
 		[VERDICT_DARK] = "it will not load in this session",
 		[VERDICT_DUPLICATE] = "more than one skill has that name",
 		[VERDICT_GONE] = "it is no longer there",
 	};
-	const struct ruling *r = route->ruling;
-	struct buf file = { 0 };
 
-	inquiry_path(q, &file, route->file);
 	say(c,
 	    xformat("%s %s: %s:%zu routes to it; %s", verdict_name(r->verdict),
-		    r->name, buf_str(&file), route->line, r->reason),
+		    r->name, r->file, r->line, r->reason),
 	    xformat("%s %s: %s:%zu names this skill, but %s.",
 		    verdict_name(r->verdict), plain(r->name),
-		    plain(path_base(route->file)), route->line,
-		    meanings[r->verdict]));
-	buf_release(&file);
+		    plain(path_base(r->file)), r->line, meanings[r->verdict]));
 }
 
-static void tell_findings(struct composer *c, const struct inquiry *q,
-			  const struct reach_report *report)
+static void tell_findings(struct composer *c, const struct outlook *o)
 {
 	size_t count = 0, most = c->resumed ? 1 : FINDINGS_SHOWN;
-	struct table seen = { 0 };
+	const char *told = c->resumed ? json_text(c->before, "routes").p : "";
 
-	EACH (route, report->routes) {
-		const struct ruling *r = route->ruling;
-		char *what = xformat("%d %s", r->verdict, r->name);
-
-		if (r->verdict != VERDICT_REACHABLE &&
-		    table_add(&seen, span_of(what)) &&
-		    !(was_told(c, what) && c->resumed) && count++ < most)
-			tell_finding(c, q, route);
-		free(what);
-	}
+	json_set_str(c->now, "routes", buf_str(&o->keys));
+	if (str_eq(told, buf_str(&o->keys)))
+		return;
+	EACH (route, o->lost)
+		if (!strstr(told, route->key.s) && count++ < most)
+			tell_finding(c, route);
 	if (count > most)
 		say(c,
 		    xformat("%zu more; 'skilltrail reach' lists all, with "
@@ -125,7 +112,6 @@ static void tell_findings(struct composer *c, const struct inquiry *q,
 		say(c,
 		    xstrdup("'skilltrail reach' has the details and any fixes"),
 		    NULL);
-	table_release(&seen, NULL);
 }
 
 static void tell_unreadable(struct composer *c, const char *what)
@@ -136,28 +122,16 @@ static void tell_unreadable(struct composer *c, const char *what)
 		    "read."));
 }
 
-static void tell_reach(struct composer *c, struct inquiry *q, size_t harness)
+static void tell_reach(struct composer *c, const struct outlook *o)
 {
-	struct reach_report report;
-
-	reach_judge(&q->reach, harness, &report);
-	tell_findings(c, q, &report);
-	if (report.unreadable.n) {
-		struct buf what = { 0 };
-
-		path_abbreviate(&what, report.unreadable.v[0]);
-		if (report.unreadable.n > 1)
-			buf_addf(&what, " (and %zu more)",
-				 report.unreadable.n - 1);
-		tell_unreadable(c, buf_str(&what));
-		buf_release(&what);
-	} else if (report.blind && !report.routes.n && !was_told(c, "blind")) {
+	tell_findings(c, o);
+	if (o->unreadable)
+		tell_unreadable(c, o->unreadable);
+	else if (o->blind && !was_told(c, "blind"))
 		say(c,
 		    xformat("BLIND (%s): nothing to check, since %s",
-			    c->harness, report.blind),
+			    c->harness, o->blind),
 		    NULL);
-	}
-	reach_report_release(&report);
 }
 
 static void tell_names(struct composer *c, const struct strings *names,
@@ -307,24 +281,19 @@ static bool is_too_soon(const struct composer *c, const char *setting)
 static void compose(struct composer *c, const struct settings *settings,
 		    struct store *s, const struct request *r)
 {
-	struct inquiry q;
-	int harness = inquiry_load(&q, settings) < 0
-			      ? -1
-			      : inquiry_harness(&q, c->harness);
+	struct viewpoint from = { c->harness, r->cwd, r->fields[FIELD_ROUTES] };
+	const struct outlook *o = outlook_get(c->outlooks, settings, s, &from);
 
-	if (harness < 0) {
+	if (!o) {
 		say(c, xformat("cannot check skills: %s", log_last_error()),
 		    NULL);
-	} else {
-		q.reach.inventory.deadline = clock_steady() + WALK_TIME;
-		inquiry_open(&q, s, r->cwd, r->fields[FIELD_ROUTES], false);
-		if (s)
-			tell_refused(c, s);
-		tell_reach(c, &q, (size_t)harness);
-		if (s)
-			tell_record(c, settings, s);
+		return;
 	}
-	inquiry_close(&q);
+	if (s)
+		tell_refused(c, s);
+	tell_reach(c, o);
+	if (s)
+		tell_record(c, settings, s);
 }
 
 static char *project_of(const char *cwd)
@@ -354,8 +323,9 @@ static void answer(struct composer *c, const struct settings *settings,
 				    "'skilltrail status'"),
 			    NULL);
 		json_set_int(c->now, "scanned", c->watching ? 0 : clock_now());
-		told_write(settings->state_dir, c->harness, project,
-			   json_object_get(c->now));
+		if (!json_object_equal(c->before, c->now))
+			told_write(settings->state_dir, c->harness, project,
+				   json_object_get(c->now));
 	} else if (json_str(c->before, "unreadable")) {
 		tell_unreadable(c, json_str(c->before, "unreadable"));
 	}
@@ -402,10 +372,11 @@ char *notice_cwd(struct span request)
 }
 
 json_object *notice_answer(const struct settings *settings, struct store *s,
-			   struct span request, bool watching)
+			   struct outlooks *outlooks, struct span request,
+			   bool watching)
 {
 	json_object *reply = json_object_new_object();
-	struct composer c = { .watching = watching };
+	struct composer c = { .watching = watching, .outlooks = outlooks };
 	struct request r;
 
 	request_parse(&r, request);

@@ -2,8 +2,7 @@
 #ifndef NOTICE_NOTICE_H
 #define NOTICE_NOTICE_H
 
-#include "agent/config/settings.h"
-#include "agent/store/store.h"
+#include "agent/notice/outlook.h"
 #include "scanner/base/json.h"
 
 /*
@@ -11,7 +10,8 @@
  * lays them out. The store may be NULL.
  */
 json_object *notice_answer(const struct settings *settings, struct store *s,
-			   struct span request, bool watching);
+			   struct outlooks *outlooks, struct span request,
+			   bool watching);
 
 /* The directory in which the session starts. The caller frees it. */
 char *notice_cwd(struct span request);

@@ -17,6 +17,15 @@ static char *file_for(const char *state_dir, const char *harness,
 	return xformat("%s/told/%.24s", state_dir, digest_hex(&hash).s);
 }
 
+struct digest_text told_key(const char *what)
+{
+	struct digest hash = digest_of(span_of(what));
+	struct digest_text key = digest_hex(&hash);
+
+	key.s[16] = '\0';
+	return key;
+}
+
 json_object *told_read(const char *state_dir, const char *harness,
 		       const char *project)
 {

@@ -16,4 +16,7 @@ json_object *told_read(const char *state_dir, const char *harness,
 void told_write(const char *state_dir, const char *harness, const char *project,
 		json_object *told);
 
+/* A short name for something that is told, of a fixed length. */
+struct digest_text told_key(const char *what);
+
 #endif

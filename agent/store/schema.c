@@ -19,6 +19,8 @@ static const char *const steps[] = {
 	"CREATE INDEX entry_subject ON entry (type, skill, version);"
 	"CREATE INDEX entry_name ON entry (name, skill) WHERE type = 'version';"
 	"CREATE INDEX entry_path ON entry (path) WHERE type = 'version';"
+	"CREATE INDEX entry_declared ON entry (skill)"
+	" WHERE type = 'version' AND instr(body, '\"declared\":');"
 	"CREATE TABLE blob (hash BLOB NOT NULL UNIQUE, data BLOB NOT NULL) "
 	"STRICT;"
 

@@ -287,20 +287,52 @@ void versions_named(struct store *s, const char *name, struct versions *out)
 		add_latest(s, skill, out);
 }
 
-void versions_names(struct store *s, struct strings *out)
+/* A skill's versions are leapt over, unless it has just the one. */
+void versions_names(struct store *s, name_fn *fn, void *context)
 {
-	for (;;) {
-		sqlite3_stmt *q = sql_query(
-			s,
-			"SELECT name FROM entry INDEXED BY entry_name "
-			"WHERE type = 'version' AND name > ? ORDER BY name "
-			"LIMIT 1",
-			TEXT(out->n ? out->v[out->n - 1] : ""));
+	struct buf name = { 0 }, from = { 0 };
+	int64_t skill = 0;
 
-		if (!sql_row(s, q))
-			return;
-		PUSH(*out, sql_dup(q, 0));
+	for (bool leap = true; leap;) {
+		sqlite3_stmt *q;
+
+		buf_resize(&from, 0);
+		buf_add(&from, buf_span(&name));
+		q = sql_query(s,
+			      "SELECT name, skill FROM entry INDEXED BY "
+			      "entry_name WHERE type = 'version' AND name = ?1 "
+			      "AND skill > ?2 UNION ALL "
+			      "SELECT name, skill FROM entry INDEXED BY "
+			      "entry_name WHERE type = 'version' AND name > ?1",
+			      SPAN(buf_span(&from)), INT(skill));
+		for (leap = false; !leap && sql_row(s, q);) {
+			leap = sqlite3_column_int64(q, 1) == skill &&
+			       span_eq(sql_bytes(q, 0), buf_span(&name));
+			skill = sqlite3_column_int64(q, 1);
+			buf_resize(&name, 0);
+			buf_add(&name, sql_bytes(q, 0));
+			if (!leap)
+				fn(context, buf_span(&name), skill);
+		}
 		sql_stop(q);
+	}
+	buf_release(&name);
+	buf_release(&from);
+}
+
+void versions_declared(struct store *s, name_fn *fn, void *context)
+{
+	int64_t skill = 0;
+	struct version v;
+
+	while ((skill = sql_int(s,
+				"SELECT min(skill) FROM entry INDEXED BY "
+				"entry_declared WHERE type = 'version' AND "
+				"instr(body, '\"declared\":') AND skill > ?",
+				INT(skill)))) {
+		if (version_latest(s, skill, &v) && v.declared)
+			fn(context, span_of(v.declared), skill);
+		version_release(&v);
 	}
 }
 

@@ -84,8 +84,13 @@ void versions_list(struct store *s, const struct version *upto, int64_t since,
 void versions_latest(struct store *s, struct versions *out);
 void versions_named(struct store *s, const char *name, struct versions *out);
 
+typedef void name_fn(void *context, struct span name, int64_t skill);
+
 /* Every name that a skill has had, in order. */
-void versions_names(struct store *s, struct strings *out);
+void versions_names(struct store *s, name_fn *fn, void *context);
+
+/* Each name that a latest version declares, if it is not its folder's. */
+void versions_declared(struct store *s, name_fn *fn, void *context);
 
 /* Reads its tree and line map. Release the state either way. */
 int version_state(struct store *s, const struct version *v,

@@ -53,11 +53,13 @@ static void load(struct engine *e)
 	const struct mirror_owner *owner =
 		e->watching ? &e->watches.owner : NULL;
 	struct store *s = e->recorder.store;
+	uint64_t tick = e->survey.mirror.tick;
 
 	survey_release(&e->survey);
 	tails_release(&e->tails);
 	recorder_load(&e->recorder);
 	survey_init(&e->survey, &e->recorder, owner);
+	e->survey.mirror.tick += tick;
 	tails_init(&e->tails, &e->recorder, owner);
 	e->looked = store_get(s, META_LOOKED);
 	e->recorded = 0;
@@ -272,6 +274,13 @@ int engine_turn(struct engine *e)
 	if (!e->catching_up || !e->survey.unsettled)
 		put_notices(e);
 	return engine_commit(e);
+}
+
+const struct mirror *engine_mirror(const struct engine *e)
+{
+	return e->loaded && !e->watches.backlog && !e->survey.polled
+		       ? &e->survey.mirror
+		       : NULL;
 }
 
 int engine_timeout(const struct engine *e)

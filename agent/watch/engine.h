@@ -55,6 +55,12 @@ int engine_turn(struct engine *e);
 /* Milliseconds until the next turn is due, if no event comes first. */
 int engine_timeout(const struct engine *e);
 
+/*
+ * The skills' mirror as of the last turn, or NULL if some changes are known not
+ * to have reached it. Its tick never goes back.
+ */
+const struct mirror *engine_mirror(const struct engine *e);
+
 void engine_set_barrier(struct engine *e, struct barrier *b, enum extent upto);
 void engine_clear_barrier(struct engine *e, const struct barrier *b);
 

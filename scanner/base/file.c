@@ -5,6 +5,7 @@
 #include <limits.h>
 #include <unistd.h>
 
+#include "scanner/base/footprint.h"
 #include "scanner/base/path.h"
 
 void file_close(int fd)
@@ -35,7 +36,10 @@ int file_open(int dir, const char *name, int flags, struct stat *st)
 int file_read_fd(int fd, struct buf *out, size_t max)
 {
 	for (size_t total = 0; total <= max;) {
-		size_t room = MAX(total / 2, 16384);
+		size_t step = MAX(total / 2, 16384);
+		size_t room = out->cap > out->n + 1
+				      ? MIN(out->cap - out->n - 1, step)
+				      : step;
 		ssize_t n = read(fd, buf_room(out, room), room);
 
 		if (n < 0 && errno == EINTR)
@@ -52,11 +56,29 @@ int file_read_fd(int fd, struct buf *out, size_t max)
 int file_read(const char *path, struct buf *out, size_t max)
 {
 	struct stat st;
-	int fd = file_open(AT_FDCWD, path, 0, &st);
-	int rc = fd < 0 ? -1 : file_read_fd(fd, out, max);
+	int fd, rc;
 
+	footprint_note(path, ASPECT_CONTENT);
+	fd = file_open(AT_FDCWD, path, 0, &st);
+	if (fd < 0)
+		return -1;
+	/* With a byte to spare for the read that finds the end. */
+	buf_room(out, MIN((size_t)st.st_size, max) + 1);
+	rc = file_read_fd(fd, out, max);
 	file_close(fd);
 	return rc;
+}
+
+int file_stat(const char *path, struct stat *st)
+{
+	footprint_note(path, ASPECT_TARGET);
+	return stat(path, st);
+}
+
+int file_lstat(const char *path, struct stat *st)
+{
+	footprint_note(path, ASPECT_NAME);
+	return lstat(path, st);
 }
 
 char *file_link(int dir, const char *name)

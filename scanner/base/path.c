@@ -3,8 +3,11 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fnmatch.h>
+#include <glob.h>
 #include <limits.h>
-#include <sys/stat.h>
+
+#include "scanner/base/file.h"
+#include "scanner/base/footprint.h"
 
 const char *path_home(void)
 {
@@ -22,13 +25,13 @@ const char *path_base(const char *path)
 
 char *path_join(const char *dir, const char *name)
 {
-	struct buf path = { 0 };
+	size_t n = strlen(dir), size = strlen(name) + 1;
+	char *path = memcpy(xmalloc(n + 1 + size), dir, n + 1);
 
-	buf_adds(&path, dir);
-	if (*dir && *name && path.p[path.n - 1] != '/')
-		buf_addc(&path, '/');
-	buf_adds(&path, name);
-	return buf_detach(&path);
+	if (n && *name && dir[n - 1] != '/')
+		path[n++] = '/';
+	memcpy(path + n, name, size);
+	return path;
 }
 
 bool path_up(char *path)
@@ -91,6 +94,7 @@ char *path_real(const char *path)
 
 	if (strlen(path) >= PATH_MAX)
 		return xstrdup(path);
+	footprint_note(path, ASPECT_REAL);
 	head = xstrdup(path);
 	while (!(real = realpath(head, NULL)) && path_up(head))
 		continue;
@@ -167,11 +171,13 @@ void path_glob(const char *pattern, struct strings *out)
 	struct stat st;
 	int n = 0;
 
-	if (strchr(path_base(pattern), '*') && path_up(dir))
+	if (strchr(path_base(pattern), '*') && path_up(dir)) {
+		footprint_note(dir, ASPECT_CONTENT);
 		n = scandir(dir, &names, NULL, versionsort);
-	else if (lstat(pattern, &st) == 0 ||
-		 (errno != ENOENT && errno != ENOTDIR))
+	} else if (file_lstat(pattern, &st) == 0 ||
+		   (errno != ENOENT && errno != ENOTDIR)) {
 		strings_add(out, pattern);
+	}
 	for (int i = 0; i < n; i++) {
 		if (fnmatch(path_base(pattern), names[i]->d_name, FNM_PERIOD) ==
 		    0)
@@ -180,6 +186,36 @@ void path_glob(const char *pattern, struct strings *out)
 	}
 	free(names);
 	free(dir);
+}
+
+static void *open_dir(const char *path)
+{
+	footprint_note(path, ASPECT_CONTENT);
+	return opendir(path);
+}
+
+static struct dirent *read_dir(void *dir)
+{
+	return readdir(dir);
+}
+
+static void close_dir(void *dir)
+{
+	closedir(dir);
+}
+
+void path_matches(const char *pattern, struct strings *out)
+{
+	glob_t found = { .gl_opendir = open_dir,
+			 .gl_readdir = read_dir,
+			 .gl_closedir = close_dir,
+			 .gl_stat = file_stat,
+			 .gl_lstat = file_lstat };
+
+	if (glob(pattern, GLOB_ALTDIRFUNC, NULL, &found) == 0)
+		for (size_t i = 0; i < found.gl_pathc; i++)
+			strings_add(out, found.gl_pathv[i]);
+	globfree(&found);
 }
 
 void path_abbreviate(struct buf *out, const char *path)

@@ -45,6 +45,9 @@ char *path_expand(const char *dir, const char *pattern);
  */
 void path_glob(const char *pattern, struct strings *out);
 
+/* Adds what glob(3) finds, in its order. */
+void path_matches(const char *pattern, struct strings *out);
+
 /* Adds the path with ~ for the home directory. */
 void path_abbreviate(struct buf *out, const char *path);
 

@@ -2,10 +2,10 @@
 
 #include <errno.h>
 #include <fnmatch.h>
-#include <glob.h>
 
 #include "scanner/base/file.h"
 #include "scanner/base/log.h"
+#include "scanner/base/path.h"
 
 #define RULE_FILE_MAX MIB
 
@@ -38,17 +38,17 @@ static int load_users(const char *dir, const char *pattern, rules_fn *fn,
 		      void *context)
 {
 	struct buf full = { 0 };
-	glob_t found = { 0 };
+	struct strings found = { 0 };
 	int rc = 0;
 
 	for (; *dir; dir++)
 		buf_addf(&full, "%s%c", is_one_of(*dir, "*?[\\") ? "\\" : "",
 			 *dir);
 	buf_addf(&full, "/%s", pattern);
-	if (glob(buf_str(&full), 0, NULL, &found) == 0)
-		for (size_t i = 0; i < found.gl_pathc && rc == 0; i++)
-			rc = rules_load_file(found.gl_pathv[i], fn, context);
-	globfree(&found);
+	path_matches(buf_str(&full), &found);
+	for (size_t i = 0; i < found.n && rc == 0; i++)
+		rc = rules_load_file(found.v[i], fn, context);
+	strings_release(&found);
 	buf_release(&full);
 	return rc;
 }

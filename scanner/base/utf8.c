@@ -28,21 +28,41 @@ void utf8_add(struct buf *out, int32_t c)
 	buf_resize(out, out->n + (size_t)utf8proc_encode_char(c, at));
 }
 
+size_t utf8_valid(struct span s)
+{
+	size_t i = 0;
+
+	while (i < s.n) {
+		uint64_t words[2] = { UINT64_MAX };
+		int32_t c;
+		size_t n;
+
+		if (s.n - i >= sizeof(words))
+			memcpy(words, s.p + i, sizeof(words));
+		if (!((words[0] | words[1]) & UINT64_C(0x8080808080808080))) {
+			i += sizeof(words);
+			continue;
+		}
+		while (i + 1 < s.n && !(s.p[i] & 0x80))
+			i++;
+		n = utf8_next(span_skip(s, i), &c);
+		if (c < 0)
+			break;
+		i += n;
+	}
+	return i;
+}
+
 void utf8_repair(struct buf *out, struct span s)
 {
-	size_t start = 0;
+	while (s.n) {
+		size_t n = utf8_valid(s);
 
-	for (size_t i = 0; i < s.n;) {
-		int32_t c;
-
-		i += utf8_next(span_skip(s, i), &c);
-		if (c >= 0)
-			continue;
-		buf_add(out, span_skip(span_take(s, i - 1), start));
-		utf8_add(out, REPLACEMENT);
-		start = i;
+		buf_add(out, span_take(s, n));
+		if (n < s.n)
+			utf8_add(out, REPLACEMENT);
+		s = span_skip(s, n + 1);
 	}
-	buf_add(out, span_skip(s, start));
 }
 
 static int32_t unit_at(struct span s, size_t i, bool big)
@@ -108,9 +128,13 @@ static void spell(struct buf *out, int32_t c, char first)
 void utf8_escape(struct buf *out, struct span s)
 {
 	while (s.n) {
-		int32_t c;
-		size_t n = utf8_next(s, &c);
+		int32_t c = ' ';
+		size_t n = 0;
 
+		while (n < s.n && s.p[n] >= ' ' && s.p[n] <= '~')
+			n++;
+		if (!n)
+			n = utf8_next(s, &c);
 		if (c < 0 || is_control(c) || (c > 0x7f && is_invisible(c)))
 			spell(out, c, s.p[0]);
 		else

@@ -10,6 +10,9 @@
  */
 size_t utf8_next(struct span s, int32_t *c);
 
+/* How many bytes at the start are valid UTF-8. */
+size_t utf8_valid(struct span s);
+
 /* Anything that is not a character becomes U+FFFD. */
 void utf8_add(struct buf *out, int32_t c);
 void utf8_repair(struct buf *out, struct span s);

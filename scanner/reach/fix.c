@@ -54,7 +54,7 @@ static bool exists(const char *path)
 {
 	struct stat st;
 
-	return lstat(path, &st) == 0;
+	return file_lstat(path, &st) == 0;
 }
 
 /* Would the file be offered by that name, from NAME/SKILL.md in that root? */
@@ -117,7 +117,7 @@ static bool takes_skills(const struct site_root *root)
 	    root->layout.flat == FLAT_COMMAND)
 		return false;
 	return !exists(root->path) ||
-	       (stat(root->path, &st) == 0 && S_ISDIR(st.st_mode));
+	       (file_stat(root->path, &st) == 0 && S_ISDIR(st.st_mode));
 }
 
 static const struct site_root *best_root(const struct offer *o,

@@ -139,6 +139,7 @@ static void walk(struct walker *w)
 
 		if (must_stop(w, at)) {
 			w->shelf->cut = w->queue.v[at].depth;
+			w->inv->late |= at < INVENTORY_FOLDERS_MAX;
 			break;
 		}
 		/* What a skill keeps to itself does not hide the skill. */
@@ -161,22 +162,29 @@ static void walk(struct walker *w)
 	free(w->queue.v);
 }
 
-const struct shelf *inventory_shelf(struct inventory *inv, const char *root)
+struct mirror *inventory_mirror(struct inventory *inv)
 {
 	static const struct ignore nothing;
+
+	if (!inv->mirror.root)
+		mirror_init(&inv->mirror, &nothing, NULL);
+	return &inv->mirror;
+}
+
+const struct shelf *inventory_shelf(struct inventory *inv, const char *root)
+{
+	struct mirror *m = inventory_mirror(inv);
 	struct walker w = { .inv = inv,
 			    .shelf = table_get(&inv->by_root, span_of(root)) };
 	struct node *dir;
 
 	if (w.shelf)
 		return w.shelf;
-	if (!inv->mirror.root)
-		mirror_init(&inv->mirror, &nothing, NULL);
 	w.shelf = xcalloc(1, sizeof(*w.shelf));
 	w.shelf->root = xstrdup(root);
 	table_put(&inv->by_root, span_of(root), w.shelf);
 	PUSH(inv->shelves, w.shelf);
-	dir = mirror_resolve(&inv->mirror, inv->mirror.root, root);
+	dir = mirror_resolve(m, m->root, root);
 	if (dir && dir->type == NODE_DIR)
 		PUSH(w.queue,
 		     (struct folder){ dir, xstrdup(""), 0, 0, -1, false });

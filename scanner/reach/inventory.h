@@ -51,11 +51,15 @@ struct inventory {
 	struct table by_root, files;
 	/* By clock_steady(), or 0. After it, walks go one folder deep. */
 	int64_t deadline;
+	bool late; /* so something was left out */
 };
 
 /* For a table that is keyed by where something lies in memory. */
 #define ADDRESS(pointer) \
 	((struct span){ (const char *)&(pointer), sizeof(void *) })
+
+/* Has all that has been looked at so far. */
+struct mirror *inventory_mirror(struct inventory *inv);
 
 /* Walks the root, the first time that it is asked for. */
 const struct shelf *inventory_shelf(struct inventory *inv, const char *root);

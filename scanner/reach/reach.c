@@ -1,8 +1,7 @@
 #include "scanner/reach/reach.h"
 
 #include <errno.h>
-#include <glob.h>
-#include <sys/stat.h>
+#include <fnmatch.h>
 
 #include "scanner/base/file.h"
 #include "scanner/base/path.h"
@@ -28,17 +27,15 @@ static void stock_shelves(struct reach *r, const struct setting *h)
 
 static void stock_matches(struct reach *r, const char *pattern)
 {
-	glob_t found;
+	struct strings found = { 0 };
 
-	if (!strchr(pattern, '*')) {
-		inventory_shelf(&r->inventory, pattern);
-		return;
-	}
-	if (glob(pattern, 0, NULL, &found) != 0)
-		return;
-	for (size_t i = 0; i < found.gl_pathc; i++)
-		inventory_shelf(&r->inventory, found.gl_pathv[i]);
-	globfree(&found);
+	if (strchr(pattern, '*'))
+		path_matches(pattern, &found);
+	else
+		strings_add(&found, pattern);
+	EACH (path, found)
+		inventory_shelf(&r->inventory, *path);
+	strings_release(&found);
 }
 
 void reach_open(struct reach *r, const char *cwd, bool repository_only)
@@ -70,6 +67,14 @@ void reach_close(struct reach *r)
 	site_release(&r->site);
 }
 
+bool reach_has_root(const struct reach *r, const char *root)
+{
+	EACH (pattern, *r->more_roots)
+		if (fnmatch(*pattern, root, FNM_PATHNAME) == 0)
+			return true;
+	return table_get(&r->inventory.by_root, span_of(root));
+}
+
 const struct catalog *reach_catalog(struct reach *r, size_t harness)
 {
 	if (!r->catalogs[harness].setting)
@@ -83,7 +88,7 @@ static bool has_home(const struct reach *r, size_t harness)
 	const char *home = r->profiles->v[harness].home;
 	struct stat st;
 
-	return home && !r->site.repository_only && stat(home, &st) == 0;
+	return home && !r->site.repository_only && file_stat(home, &st) == 0;
 }
 
 /* Where no harness has left its folder, as in CI, the skills have to tell. */
@@ -129,7 +134,7 @@ static bool is_known(void *context, struct span text)
 	snprintf(name, sizeof(name), "%.*s", (int)MIN(text.n, sizeof(name)),
 		 text.p);
 	return strings_has(&c->setting->profile->loading.bundled, name) ||
-	       reach_departed(s->r, name);
+	       s->r->departed(s->r->context, name);
 }
 
 static const struct ruling *
@@ -161,7 +166,7 @@ static void follow_import(struct search_state *s, const char *text)
 	path_up(dir);
 	path = path_absolute(dir, text);
 	if (path && s->depth < IMPORT_DEPTH && !s->within &&
-	    (stat(path, &st) == 0 ? S_ISREG(st.st_mode) : errno == EACCES))
+	    (file_stat(path, &st) == 0 ? S_ISREG(st.st_mode) : errno == EACCES))
 		search_file(s, path, NULL, s->depth + 1);
 	free(path);
 	free(dir);

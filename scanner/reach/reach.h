@@ -44,11 +44,11 @@ struct reach_report {
 	struct strings files; /* that were searched for routes */
 };
 
-/* A skill that is no longer there. */
-struct departed {
-	const char *name, *root;
-	const char *story; /* "it was removed on ..." */
-};
+/*
+ * What became of a skill that had the name and no longer has it, as in "it was
+ * removed on ...", or NULL. It is asked about every word of an instruction.
+ */
+typedef const char *departed_fn(void *context, const char *name);
 
 /* Set the first part, zero the rest, and call reach_open(). */
 struct reach {
@@ -56,8 +56,9 @@ struct reach {
 	const struct cues *cues;
 	const struct ignore *ignore;
 	const struct strings *more_roots, *more_routes;
-	VEC(struct departed) departed; /* the caller's */
-	bool all;		       /* look for routes inside skills too */
+	departed_fn *departed;
+	void *context;
+	bool all; /* look for routes inside skills too */
 
 	struct site site;
 	struct inventory inventory;
@@ -67,6 +68,9 @@ struct reach {
 
 void reach_open(struct reach *r, const char *cwd, bool repository_only);
 void reach_close(struct reach *r);
+
+/* Is it among the roots that are searched from here? */
+bool reach_has_root(const struct reach *r, const char *root);
 
 /* By its index among the profiles. */
 bool reach_in_use(struct reach *r, size_t harness);
@@ -79,7 +83,6 @@ struct ruling *rule_on_name(struct reach *r, const struct catalog *c,
 			    const char *name, bool for_person);
 struct ruling *rule_on_path(struct reach *r, const struct catalog *c,
 			    const char *path, const char *from);
-const struct departed *reach_departed(const struct reach *r, const char *name);
 void add_remarks(struct reach_report *out);
 
 #endif

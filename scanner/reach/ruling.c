@@ -1,7 +1,5 @@
 /* The verdict on one name or path. */
-#include <fnmatch.h>
-#include <sys/stat.h>
-
+#include "scanner/base/file.h"
 #include "scanner/base/path.h"
 #include "scanner/reach/reach.h"
 
@@ -23,35 +21,6 @@ static struct ruling *ruling_new(const char *name, enum reach_verdict verdict,
 	return ruling;
 }
 
-static int by_name(const void *name, const void *departed)
-{
-	return strcmp(name, ((const struct departed *)departed)->name);
-}
-
-/* A skill that lay in another project is nothing to this one. */
-static bool is_our_root(const struct reach *r, const char *root)
-{
-	EACH (pattern, *r->more_roots)
-		if (fnmatch(*pattern, root, FNM_PATHNAME) == 0)
-			return true;
-	return table_get(&r->inventory.by_root, span_of(root));
-}
-
-const struct departed *reach_departed(const struct reach *r, const char *name)
-{
-	const struct departed *d = NULL, *end = r->departed.v + r->departed.n;
-
-	if (r->departed.n)
-		d = bsearch(name, r->departed.v, r->departed.n, sizeof(*d),
-			    by_name);
-	while (d && d > r->departed.v && str_eq(d[-1].name, name))
-		d--;
-	for (; d && d < end && str_eq(d->name, name); d++)
-		if (is_our_root(r, d->root))
-			return d;
-	return NULL;
-}
-
 static void add_other_harnesses(struct reach *r, const struct offer *o,
 				struct buf *out)
 {
@@ -71,7 +40,7 @@ static void add_other_harnesses(struct reach *r, const struct offer *o,
 static struct ruling *rule_dark(struct reach *r, const struct catalog *c,
 				const struct offer *o, const char *name)
 {
-	const struct departed *gone = reach_departed(r, name);
+	const char *gone = r->departed(r->context, name);
 	struct buf reason = { 0 };
 	struct ruling *ruling;
 
@@ -89,7 +58,7 @@ static struct ruling *rule_dark(struct reach *r, const struct catalog *c,
 		add_other_harnesses(r, o, &reason);
 	/* What is left may be a stale copy of the one that used to load. */
 	if (gone && (o->standing >= STANDING_MISPLACED || !o->item->file))
-		buf_addf(&reason, "; note that %s", gone->story);
+		buf_addf(&reason, "; note that %s", gone);
 	ruling = ruling_new(name, VERDICT_DARK, buf_detach(&reason));
 	ruling->fix = offer_fix(o, c->setting, name);
 	return ruling;
@@ -105,9 +74,9 @@ struct ruling *rule_on_name(struct reach *r, const struct catalog *c,
 			    const char *name, bool for_person)
 {
 	const struct contest *contest = table_get(&c->names, span_of(name));
-	const struct departed *gone = reach_departed(r, name);
 	struct ruling *ruling = NULL;
 	struct claimants all;
+	const char *gone;
 
 	catalog_claimants(c, name, &all);
 	if (all.offers.n + all.bundled > 1 && !all.identical)
@@ -120,8 +89,8 @@ struct ruling *rule_on_name(struct reach *r, const struct catalog *c,
 		ruling = ruling_new(name, VERDICT_REACHABLE, NULL);
 	else if (contest)
 		ruling = rule_dark(r, c, contest->offers.v[0], name);
-	else if (gone)
-		ruling = ruling_new(name, VERDICT_GONE, xstrdup(gone->story));
+	else if ((gone = r->departed(r->context, name)))
+		ruling = ruling_new(name, VERDICT_GONE, xstrdup(gone));
 	if (ruling && ruling->verdict == VERDICT_DUPLICATE && all.offers.n > 1)
 		ruling->compare =
 			offer_compare(all.offers.v[0], all.offers.v[1]);
@@ -135,8 +104,9 @@ static bool leads_to_skill(const char *dir, const char *path)
 	     *file = full ? path_join(full, SKILL_FILE) : NULL;
 	struct stat st;
 	bool found =
-		full && stat(span_ends(span_of(full), SKILL_FILE) ? full : file,
-			     &st) == 0;
+		full &&
+		file_stat(span_ends(span_of(full), SKILL_FILE) ? full : file,
+			  &st) == 0;
 
 	free(full);
 	free(file);
@@ -149,10 +119,9 @@ struct ruling *rule_on_path(struct reach *r, const struct catalog *c,
 {
 	char *dir = xstrdup(from), *folder = path_absolute("/", path);
 	const struct contest *contest;
-	const struct departed *gone;
 	struct ruling *ruling = NULL;
 	struct buf reason = { 0 };
-	const char *name;
+	const char *name, *gone;
 	bool found;
 
 	path_up(dir);
@@ -163,7 +132,7 @@ struct ruling *rule_on_path(struct reach *r, const struct catalog *c,
 		path_up(folder);
 	name = path_base(folder ? folder : path);
 	contest = table_get(&c->names, span_of(name));
-	gone = reach_departed(r, name);
+	gone = r->departed(r->context, name);
 	if (found || (contest &&
 		      span_ends(span_of(contest->offers.v[0]->route), path))) {
 		ruling = ruling_new(name, VERDICT_REACHABLE, NULL);
@@ -172,7 +141,7 @@ struct ruling *rule_on_path(struct reach *r, const struct catalog *c,
 		path_abbreviate(&reason, contest->offers.v[0]->route);
 		ruling = ruling_new(name, VERDICT_DARK, buf_detach(&reason));
 	} else if (gone && !contest) {
-		ruling = ruling_new(name, VERDICT_GONE, xstrdup(gone->story));
+		ruling = ruling_new(name, VERDICT_GONE, xstrdup(gone));
 	}
 	free(folder);
 	free(dir);

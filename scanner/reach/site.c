@@ -1,7 +1,6 @@
 #include "scanner/reach/site.h"
 
-#include <sys/stat.h>
-
+#include "scanner/base/file.h"
 #include "scanner/base/path.h"
 
 void site_init(struct site *s, const char *cwd, bool repository_only)
@@ -14,7 +13,7 @@ void site_init(struct site *s, const char *cwd, bool repository_only)
 	do {
 		char *git = path_join(dir, ".git");
 
-		if (s->top == SIZE_MAX && lstat(git, &st) == 0)
+		if (s->top == SIZE_MAX && file_lstat(git, &st) == 0)
 			s->top = s->dirs.n;
 		strings_add(&s->dirs, dir);
 		free(git);

@@ -48,15 +48,6 @@ static void note(struct frontmatter *f, enum fault fault, bool is_so)
 	f->faults |= (unsigned)is_so << fault;
 }
 
-static bool is_valid_utf8(struct span s)
-{
-	int32_t c = 0;
-
-	for (size_t i = 0; i < s.n && c >= 0;)
-		i += s.p[i] & 0x80 ? utf8_next(span_skip(s, i), &c) : 1;
-	return c >= 0;
-}
-
 /* Splits a line such as "key: value", if it is one and is not indented. */
 static bool split_pair(struct span line, struct span *key, struct span *value)
 {
@@ -170,7 +161,7 @@ void frontmatter_parse(struct frontmatter *f, struct span bytes)
 	*f = (struct frontmatter){ .body = 1 };
 	note(f, FAULT_UTF16, scratch.n);
 	note(f, FAULT_BOM, !scratch.n && rest.n < bytes.n);
-	note(f, FAULT_ENCODING, !is_valid_utf8(rest));
+	note(f, FAULT_ENCODING, utf8_valid(rest) < rest.n);
 	while (!span_trim(line).n && span_line(&rest, &line))
 		number++;
 	note(f, FAULT_MISSING, !span_is(span_trim(line), "---"));

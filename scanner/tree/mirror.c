@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "scanner/base/file.h"
+#include "scanner/base/footprint.h"
 #include "scanner/base/path.h"
 #include "scanner/tree/listing.h"
 
@@ -71,21 +72,24 @@ void mirror_release(struct mirror *m)
 	*m = (struct mirror){ 0 };
 }
 
-static void add_path(struct buf *out, const struct node *node)
-{
-	if (!node->parent)
-		return;
-	add_path(out, node->parent);
-	buf_addc(out, '/');
-	buf_adds(out, node->name);
-}
-
 char *node_path(const struct node *node)
 {
-	struct buf path = { 0 };
+	size_t n = 0;
+	char *path;
 
-	add_path(&path, node);
-	return path.n ? buf_detach(&path) : xstrdup("/");
+	for (const struct node *at = node; at->parent; at = at->parent)
+		n += 1 + strlen(at->name);
+	if (!n)
+		return xstrdup("/");
+	path = xmalloc(n + 1);
+	for (path[n] = '\0'; node->parent; node = node->parent) {
+		size_t length = strlen(node->name);
+
+		n -= 1 + length;
+		path[n] = '/';
+		memcpy(path + n + 1, node->name, length);
+	}
+	return path;
 }
 
 /* Sets `at` to where the name is among the children, or would be. */
@@ -152,7 +156,7 @@ static struct node *stat_child(struct mirror *m, struct node *dir,
 	/* Watching / or /home for a home that is there would only wake us. */
 	if (!path_below(m->home, path) || access(path, F_OK) < 0)
 		want(m, dir, INTEREST_NAMES);
-	error = lstat(path, &st) < 0 ? errno : 0;
+	error = file_lstat(path, &st) < 0 ? errno : 0;
 	child = node_new(m, dir, name, error ? DT_UNKNOWN : IFTODT(st.st_mode));
 	child->error = error;
 	free(parent);
@@ -255,6 +259,7 @@ bool mirror_list(struct mirror *m, struct node *dir)
 	/* Watch before reading, so that no change falls between the two. */
 	want(m, dir, INTEREST_CONTENT);
 	path = node_path(dir);
+	footprint_note(path, ASPECT_CONTENT);
 	fd = open(path, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
 	if (fd < 0 || fstatat(fd, ".", &st, 0) < 0 ||
 	    listing_read(&list, fd) < 0) {
@@ -269,6 +274,63 @@ bool mirror_list(struct mirror *m, struct node *dir)
 	file_close(fd);
 	free(path);
 	return !dir->error;
+}
+
+static bool is_heard(const struct node *dir)
+{
+	return dir->watch && !dir->polled && !dir->error;
+}
+
+/* Like resolve(), from memory alone. NULL if a step could change unheard. */
+static const struct node *recall(const struct mirror *m,
+				 const struct node *node, const char *path,
+				 int *links)
+{
+	static const struct node missing = { .type = NODE_MISSING };
+	const char *in_home = path[0] == '/' ? path_below(path, m->home) : NULL;
+	const char *trusted = in_home && *in_home ? in_home : path;
+	struct span rest = span_of(path), part;
+
+	if (path[0] == '/')
+		node = m->root;
+	while (node && span_cut(&rest, '/', &part)) {
+		const struct node *dir = node;
+		char name[NAME_MAX + 1];
+		size_t at;
+
+		if (dir->type != NODE_DIR)
+			return &missing;
+		if (!part.n)
+			continue;
+		if (part.n > NAME_MAX || (part.p >= trusted && !is_heard(dir)))
+			return NULL;
+		memcpy(name, part.p, part.n);
+		name[part.n] = '\0';
+		if (str_in(name, ". .."))
+			node = name[1] ? dir->parent : dir;
+		else if (!(node = find(dir, name, &at)))
+			return dir->listed && !ignore_file(m->ignore, name)
+				       ? &missing
+				       : NULL;
+		else if (node->type == NODE_LINK)
+			node = node->link && ++*links <= LINKS_MAX
+				       ? recall(m, dir, node->link, links)
+				       : NULL;
+	}
+	return node;
+}
+
+bool mirror_hears(const struct mirror *m, const char *path, bool content)
+{
+	int links = 0;
+	const struct node *node =
+		path[0] == '/' ? recall(m, NULL, path, &links) : NULL;
+
+	if (!node || !content || node->type == NODE_MISSING)
+		return node;
+	return node->type == NODE_DIR
+		       ? node->listed && is_heard(node)
+		       : node->parent->interest == INTEREST_CONTENT;
 }
 
 void mirror_follow(struct mirror *m, struct node *file)
@@ -301,6 +363,8 @@ struct node *mirror_replaced(struct mirror *m, struct node *dir,
 	}
 	if (known || child)
 		touch(m, dir);
+	else
+		m->tick++; /* for mirror_hears() */
 	return child ? insert(dir, at, child) : NULL;
 }
 

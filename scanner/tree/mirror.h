@@ -66,6 +66,13 @@ bool mirror_list(struct mirror *m, struct node *dir);
 /* A child that is known to exist, or NULL. */
 struct node *node_child(const struct node *dir, const char *name);
 
+/*
+ * Would the owner's reports advance m->tick if the path came to lead elsewhere,
+ * or with `content`, if what it leads to changed? The way to the home directory
+ * is taken to stay as it is. This reads nothing from the disk.
+ */
+bool mirror_hears(const struct mirror *m, const char *path, bool content);
+
 /* Asks to hear of writes to a file whose directory is not listed. */
 void mirror_follow(struct mirror *m, struct node *file);
 

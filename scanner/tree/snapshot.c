@@ -6,6 +6,7 @@
 
 #include "scanner/base/clock.h"
 #include "scanner/base/file.h"
+#include "scanner/base/footprint.h"
 #include "scanner/base/path.h"
 #include "scanner/base/table.h"
 #include "scanner/tree/listing.h"
@@ -14,6 +15,15 @@
 #define STAMP_GRAIN (2 * SECOND)
 
 #define OPEN_DIR (O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC)
+
+static void note(const struct snapshot *s, const char *below,
+		 enum aspect aspect)
+{
+	char *path = path_join(s->path, below);
+
+	footprint_note(path, aspect);
+	free(path);
+}
 
 static void describe(struct tree_file *f, const struct stat *st)
 {
@@ -82,6 +92,8 @@ static int add_file(struct snapshot *s, int dir, const char *name,
 	struct stat st;
 	int rc = 0;
 
+	note(s, path, ASPECT_NAME);
+	note(s, path, ASPECT_CONTENT);
 	if (fstatat(dir, name, &st, AT_SYMLINK_NOFOLLOW) < 0)
 		return -1;
 	f.path = xstrdup(path);
@@ -117,8 +129,10 @@ static void add_entries(struct snapshot *s, int dir, const char *prefix,
 static void add_folder(struct snapshot *s, int parent, const char *name,
 		       const char *path, int depth)
 {
-	int dir = openat(parent, name, OPEN_DIR);
+	int dir;
 
+	note(s, path, ASPECT_CONTENT);
+	dir = openat(parent, name, OPEN_DIR);
 	if (dir < 0)
 		s->partial |= errno != ENOENT;
 	else if (depth > SNAPSHOT_DEPTH_MAX)
@@ -164,9 +178,12 @@ static void add_entries(struct snapshot *s, int dir, const char *prefix,
 
 int snapshot_take(struct snapshot *s, const char *path)
 {
-	int dir = open(path, OPEN_DIR);
-	int rc = dir < 0 ? -1 : add_file(s, dir, SKILL_FILE, SKILL_FILE);
+	int dir, rc;
 
+	s->path = path;
+	note(s, "", ASPECT_CONTENT);
+	dir = open(path, OPEN_DIR);
+	rc = dir < 0 ? -1 : add_file(s, dir, SKILL_FILE, SKILL_FILE);
 	if (rc == 0) {
 		s->own = s->ignore->own ? path_below(s->ignore->own, path)
 					: NULL;

@@ -17,6 +17,7 @@ struct snapshot {
 		     struct span content);
 	void *context;
 
+	const char *path;
 	const char *own; /* where the state folder is in the skill, or NULL */
 	struct tree tree;
 	int64_t file_written;	/* the latest change to a file */
