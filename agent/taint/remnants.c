@@ -6,7 +6,6 @@
 #include "scanner/attribute/match.h"
 #include "scanner/attribute/sieve.h"
 #include "scanner/base/log.h"
-#include "scanner/text/print.h"
 
 /* Lines are matched about this many bytes at a time, to bound the memory. */
 #define BATCH (256 * (size_t)1024)
@@ -14,8 +13,24 @@
 /* A line of this many words that comes back whole is no chance. */
 #define LINE_WORDS 6
 
+static void drop_indexes(struct remnants *m)
+{
+	while (m->indexes.n)
+		print_index_release(&m->indexes.v[--m->indexes.n]);
+}
+
+static void add_index(struct remnants *m, const struct buf *print)
+{
+	struct print_index x;
+
+	print_index_init(&x, buf_span(print));
+	PUSH(m->indexes, x);
+}
+
 void remnants_release(struct remnants *m)
 {
+	drop_indexes(m);
+	free(m->indexes.v);
 	EACH (print, m->prints)
 		buf_release(print);
 	free(m->prints.v);
@@ -72,6 +87,10 @@ int remnants_load(struct remnants *m, struct store *s, int64_t revocation,
 void remnants_seal(struct remnants *m, const struct scheme *scheme)
 {
 	print_make(&m->print, scheme, buf_span(&m->lines), span_of(""));
+	drop_indexes(m);
+	add_index(m, &m->print);
+	EACH (print, m->prints)
+		add_index(m, print);
 }
 
 json_object *remnants_encode(const struct remnants *m)
@@ -140,12 +159,14 @@ static size_t words_of(const struct draft *d, size_t line)
 	return d->lines.v[line].end - d->lines.v[line].first;
 }
 
-static void match_print(const struct draft *d, struct span print, uint8_t *out)
+static void match_print(const struct draft *d, const struct print_index *print,
+			uint8_t *out)
 {
-	struct match_source source = { .hits = draft_probe(d, print),
-				       .size = print_count(print) };
+	struct match_source source = { .hits = xmalloc(d->words.n),
+				       .size = print->count };
 	struct matches matches = { 0 };
 
+	print_index_probe(print, d->grams, d->words.n, source.hits);
 	match_lines(&matches, d, &source, 1, any_line, NULL);
 	EACH (match, matches)
 		if (is_sentence(d, match))
@@ -162,9 +183,8 @@ static void match_batch(const struct remnants *m, struct draft *d,
 		if (table_get(&m->texts, span_trim(lines[i])))
 			out[i] = words_of(d, i) < LINE_WORDS ? LIKE_SCRAP
 							     : LIKE_SENTENCE;
-	match_print(d, buf_span(&m->print), out);
-	EACH (print, m->prints)
-		match_print(d, buf_span(print), out);
+	EACH (print, m->indexes)
+		match_print(d, print, out);
 	draft_release(d);
 }
 

@@ -7,6 +7,7 @@
 
 #include "agent/lineage/descent.h"
 #include "scanner/attribute/draft.h"
+#include "scanner/text/print.h"
 
 /* All zeros is empty. */
 struct remnants {
@@ -16,6 +17,7 @@ struct remnants {
 	struct table texts;	/* the same, to look up */
 	VEC(struct digest) wholes; /* trees and SKILL.md files that are it */
 	struct buf print;	   /* of `lines`, once they are sealed */
+	VEC(struct print_index) indexes; /* of `print` and `prints`, likewise */
 };
 
 void remnants_release(struct remnants *m);

@@ -172,6 +172,14 @@ static inline bool holds(const struct block *b, uint64_t hash)
 	return found;
 }
 
+static void probe_block(const struct block *b, const uint64_t *grams, size_t n,
+			uint8_t *hits)
+{
+	for (size_t i = 0; i < n * GRAMS; i++)
+		if (grams[i] && holds(b, grams[i]))
+			hits[i / GRAMS] |= 1 << i % GRAMS;
+}
+
 void print_probe(struct span print, const uint64_t *grams, size_t n,
 		 uint8_t *hits)
 {
@@ -180,11 +188,36 @@ void print_probe(struct span print, const uint64_t *grams, size_t n,
 	memset(hits, 0, n);
 	while (next_block(&print, &b)) {
 		index_block(&b);
-		for (size_t i = 0; i < n * GRAMS; i++)
-			if (grams[i] && holds(&b, grams[i]))
-				hits[i / GRAMS] |= 1 << i % GRAMS;
+		probe_block(&b, grams, n, hits);
 		free(b.starts);
 	}
+}
+
+void print_index_init(struct print_index *x, struct span print)
+{
+	struct block b;
+
+	*x = (struct print_index){ 0 };
+	while (next_block(&print, &b)) {
+		index_block(&b);
+		PUSH(x->blocks, b);
+		x->count += b.count;
+	}
+}
+
+void print_index_release(struct print_index *x)
+{
+	EACH (b, x->blocks)
+		free(b->starts);
+	free(x->blocks.v);
+}
+
+void print_index_probe(const struct print_index *x, const uint64_t *grams,
+		       size_t n, uint8_t *hits)
+{
+	memset(hits, 0, n);
+	EACH (b, x->blocks)
+		probe_block(b, grams, n, hits);
 }
 
 /* Drops the hashes that `minus` has, and returns how many are left. */

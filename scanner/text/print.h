@@ -26,4 +26,18 @@ void print_probe(struct span print, const uint64_t *grams, size_t n,
 /* How many words and phrases it holds. */
 size_t print_count(struct span print);
 
+/*
+ * For probing one fingerprint many times, at a cost that its size hardly
+ * touches. It points into the fingerprint.
+ */
+struct print_index {
+	VEC(struct block) blocks;
+	size_t count; /* as print_count() */
+};
+
+void print_index_init(struct print_index *x, struct span print);
+void print_index_release(struct print_index *x);
+void print_index_probe(const struct print_index *x, const uint64_t *grams,
+		       size_t n, uint8_t *hits);
+
 #endif
