@@ -24,10 +24,11 @@ ifeq ($(filter $(INOTIFY),tools kernel),)
 $(error INOTIFY must be tools or kernel)
 endif
 
-PACKAGES = gcc libc6-dev libjson-c-dev libpcre2-dev libsqlite3-dev libssl-dev \
-	libutf8proc-dev libyaml-dev libzstd-dev bubblewrap $(PACKAGES_$(INOTIFY))
+PACKAGES = gcc libc6-dev libjson-c-dev libmicrohttpd-dev libpcre2-dev \
+	libsqlite3-dev libssl-dev libutf8proc-dev libyaml-dev libzstd-dev \
+	bubblewrap $(PACKAGES_$(INOTIFY))
 PACKAGES_tools = libinotifytools0-dev
-TEST_PACKAGES = libcmocka-dev libfaketime git jq patch openssl python3-cryptography \
+TEST_PACKAGES = curl libcmocka-dev libfaketime git jq patch openssl python3-cryptography \
 	python3-jsonschema sqlite3 strace fish zsh
 BENCH_PACKAGES = aide inotify-tools python3
 BENCH_FLAGS = --write eval/README.md
@@ -58,9 +59,12 @@ LINK = $(CC) $(CHECKS) $(LINK_HARDENING) $(CFLAGS) $(LDFLAGS)
 SOURCES = $(sort $(wildcard scanner/*/*.c agent/*/*.c))
 MAIN = agent/cli/main.c
 HOOK = agent/hook/main.c
+SERVER = $(filter agent/serve/%,$(SOURCES))
+PAGES = $(sort $(wildcard $(addprefix agent/serve/page/*.,html js css svg))) \
+	schema/openapi.json
 UNUSED = $(filter-out %_$(INOTIFY).c,$(wildcard agent/watch/queue_*.c))
 RULES = $(sort $(wildcard rules/*.yaml rules/*/*.yaml rules/setup/*))
-LIBRARY = $(filter-out $(MAIN) $(HOOK) $(UNUSED),$(SOURCES))
+LIBRARY = $(filter-out $(MAIN) $(HOOK) $(SERVER) $(UNUSED),$(SOURCES))
 OBJECTS = $(patsubst %.c,$(BUILD)/%.o,$(LIBRARY)) $(BUILD)/rules.o
 UNIT_SOURCES = $(sort $(wildcard tests/unit/*.c))
 UNIT_TESTS = $(UNIT_SOURCES:%.c=$(BUILD)/%)
@@ -76,7 +80,7 @@ SCRIPTS = .ci/run .ci/installs completions/skilltrail.bash tests/run \
 	$(wildcard scripts/*.sh tests/*.sh tests/*/*.sh eval/*.sh)
 JOBS = $(if $(findstring -j,$(MAKEFLAGS)),,-j$(shell nproc))
 
-PROGRAMS = $(BUILD)/skilltrail $(BUILD)/skilltrail-hook
+PROGRAMS = $(BUILD)/skilltrail $(BUILD)/skilltrail-hook $(BUILD)/skilltrail-serve
 
 all: $(PROGRAMS)
 
@@ -163,6 +167,10 @@ $(BUILD)/skilltrail-hook: $(BUILD)/$(HOOK:.c=.o)
 	@echo "  LINK $@"
 	@$(filter-out -pie,$(LINK)) $(HOOK_LINKAGE) -o $@ $^
 
+$(BUILD)/skilltrail-serve: $(SERVER:%.c=$(BUILD)/%.o) $(BUILD)/pages.o $(OBJECTS)
+	@echo "  LINK $@"
+	@$(LINK) -o $@ $^ $(LIBS) -lmicrohttpd $(LDLIBS)
+
 $(UNIT_TESTS): %: %.o $(OBJECTS)
 	@echo "  LINK $@"
 	@$(LINK) -o $@ $^ $(LIBS) -lcmocka $(LDLIBS)
@@ -187,8 +195,14 @@ $(BUILD)/%.o: %.c $(BUILD)/flags
 
 $(BUILD)/rules.o: scripts/embed.sh $(RULES) $(BUILD)/flags
 	@echo "  CC   rules/"
-	@scripts/embed.sh $(RULES) >$(BUILD)/rules.c
+	@scripts/embed.sh builtin_rules $(RULES) >$(BUILD)/rules.c
 	@$(COMPILE) -c -o $@ $(BUILD)/rules.c
+
+# The folder is listed so that a file that is removed counts as a change.
+$(BUILD)/pages.o: scripts/embed.sh agent/serve/page $(PAGES) $(BUILD)/flags
+	@echo "  CC   agent/serve/page/"
+	@scripts/embed.sh builtin_pages $(PAGES) >$(BUILD)/pages.c
+	@$(COMPILE) -c -o $@ $(BUILD)/pages.c
 
 # Touched only when the options change, so that a change rebuilds everything.
 $(BUILD)/flags: FORCE

@@ -1,6 +1,10 @@
 #!/bin/sh
-# Prints C that holds the given rule files, for scanner/base/rules.h.
+# usage: embed.sh ARRAY FILE...
+# Prints C that holds the files, as scanner/base/rules.h describes.
 set -eu
+
+array=$1
+shift
 
 echo '#include "scanner/base/rules.h"'
 i=0
@@ -10,7 +14,7 @@ for file; do
 	echo '};'
 	i=$((i + 1))
 done
-echo 'const struct rule_file builtin_rules[] = {'
+echo "const struct rule_file ${array}[] = {"
 i=0
 for file; do
 	echo "{ \"${file#rules/}\", file$i, sizeof(file$i) },"

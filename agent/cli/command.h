@@ -21,7 +21,8 @@ struct flag {
 	const char *name;
 	/*
 	 * What the help calls its value, or NULL if it takes none. Completion
-	 * goes by this too: see complete.c.
+	 * goes by this too: see complete.c. If it ends in ",..." the flag may
+	 * be repeated; a command can have one such.
 	 */
 	const char *value;
 	const char *help;
@@ -46,6 +47,8 @@ struct invocation {
 	char **operands;
 	size_t count;
 	const char *values[FLAGS_MAX];
+	struct buf joined; /* the values of a repeated flag */
+	bool confined;	   /* asked through the API: see struct feed_input */
 	struct settings settings;
 	struct output out;
 	json_object *json; /* with --json, the object to fill in */
@@ -68,6 +71,7 @@ extern const struct command backup_command;
 extern const struct command blame_command;
 extern const struct command checkpoint_command;
 extern const struct command complete_command;
+extern const struct command conformance_command;
 extern const struct command descendants_command;
 extern const struct command diff_command;
 extern const struct command doctor_command;
@@ -77,6 +81,7 @@ extern const struct command forget_command;
 extern const struct command gc_command;
 extern const struct command graph_command;
 extern const struct command head_command;
+extern const struct command key_command;
 extern const struct command log_command;
 extern const struct command reach_command;
 extern const struct command rebuild_command;
@@ -85,6 +90,7 @@ extern const struct command report_command;
 extern const struct command resolve_command;
 extern const struct command restore_command;
 extern const struct command revoke_command;
+extern const struct command serve_command;
 extern const struct command setup_command;
 extern const struct command show_command;
 extern const struct command status_command;

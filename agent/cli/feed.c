@@ -110,8 +110,9 @@ static int pump(struct input_file *f)
 
 static enum status run(struct invocation *in)
 {
-	struct input_file f = { .client.settings = &in->settings,
-				.name = "stdin" };
+	struct input_file f = { .client = { &in->settings,
+					    .confined = in->confined },
+				.name = in->confined ? "body" : "stdin" };
 	int rc;
 
 	if (in->count && !str_eq(in->operands[0], "-")) {

@@ -27,10 +27,19 @@ static int bad_flag(const struct command *c, const char *argument,
 			 c->name, argument, c->name);
 }
 
+static const char *value_of(struct invocation *in, const struct flag *f)
+{
+	if (!span_ends(span_of(f->value), ",..."))
+		return f->value ? optarg : "";
+	buf_addf(&in->joined, "%s%s", in->joined.n ? "," : "", optarg);
+	return buf_str(&in->joined);
+}
+
 /* Fills in a value for each flag given, and leaves optind after them. */
-static int parse_flags(const struct command *c, int argc, char **argv,
+static int parse_flags(struct invocation *in, int argc, char **argv,
 		       const char **values)
 {
+	const struct command *c = in->command;
 	struct option options[FLAGS_ALL + 1] = { 0 }, *next = options;
 	char letters[2 * FLAGS_ALL + 2] = ":", *end = letters + 1;
 	int codes[FLAGS_ALL] = { 0 }, code;
@@ -53,7 +62,7 @@ static int parse_flags(const struct command *c, int argc, char **argv,
 			return bad_flag(c, argv[optind - 1], code == ':');
 		for (int i = 0; i < FLAGS_ALL; i++)
 			if (codes[i] == code)
-				values[i] = optarg ? optarg : "";
+				values[i] = value_of(in, flag_at(c, i));
 	}
 	return 0;
 }
@@ -73,12 +82,17 @@ static enum status query(struct invocation *in)
 	return status;
 }
 
+enum status invoke_ready(struct invocation *in)
+{
+	return in->command->queries ? query(in) : in->command->run(in);
+}
+
 enum status invoke(struct invocation *in, int argc, char **argv)
 {
 	const struct command *c = in->command;
 	const char *values[FLAGS_ALL] = { 0 };
 
-	if (parse_flags(c, argc, argv, values) < 0 ||
+	if (parse_flags(in, argc, argv, values) < 0 ||
 	    output_set_colour(&in->out, values[FLAG_COLOR]) < 0)
 		return STATUS_FAILED;
 	if (values[FLAG_HELP]) {
@@ -98,5 +112,5 @@ enum status invoke(struct invocation *in, int argc, char **argv)
 	in->json = values[FLAG_JSON] ? json_object_new_object() : NULL;
 	if (!c->bare && settings_load(&in->settings) < 0)
 		return STATUS_FAILED;
-	return c->queries ? query(in) : c->run(in);
+	return invoke_ready(in);
 }

@@ -10,4 +10,7 @@
  */
 enum status invoke(struct invocation *in, int argc, char **argv);
 
+/* The last step of that, once `in` has its operands, flags and settings. */
+enum status invoke_ready(struct invocation *in);
+
 #endif

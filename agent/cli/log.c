@@ -19,23 +19,32 @@ static void print_json(struct invocation *in, const struct versions *list)
 	}
 }
 
+static int read_number(const struct invocation *in, const char *name,
+		       int64_t *value)
+{
+	const char *text = flag(in, name);
+
+	if (!text || span_number(span_of(text), value))
+		return 0;
+	return log_error("--%s takes a number, not '%s'", name, text);
+}
+
 static enum status run(struct invocation *in)
 {
-	const char *age = flag(in, "since"), *count = flag(in, "max-count");
-	int64_t since = INT64_MIN, limit = INT64_MAX;
+	const char *age = flag(in, "since");
+	int64_t since = INT64_MIN, limit = INT64_MAX, before = INT64_MAX;
 	struct version upto = { 0 };
 	struct versions list = { 0 };
 	struct grid g = { 0 };
 
-	if (count && !span_number(span_of(count), &limit)) {
-		log_error("--max-count takes a number, not '%s'", count);
-		return STATUS_FAILED;
-	}
-	if ((age && subject_time("--since", age, &since) < 0) ||
+	if (read_number(in, "max-count", &limit) < 0 ||
+	    read_number(in, "before", &before) < 0 ||
+	    (age && subject_time("--since", age, &since) < 0) ||
 	    (in->count &&
 	     subject_version(in->store, in->operands[0], &upto) < 0))
 		return STATUS_FAILED;
-	versions_list(in->store, in->count ? &upto : NULL, since, limit, &list);
+	versions_before(in->store, before, in->count ? &upto : NULL, since,
+			limit, &list);
 	if (in->json)
 		print_json(in, &list);
 	else
@@ -55,6 +64,8 @@ const struct command log_command = {
 	.flags = { { "since", "WHEN", "only from then on: 2h, 3d, 2026-03-01",
 		     0 },
 		   { "max-count", "N", "only the newest N", 'n' },
+		   { "before", "SEQ",
+		     "only those before that entry of the chain", 0 },
 		   { "all", NULL, "list each version of a burst", 0 } },
 	.reports = true,
 	.queries = true,

@@ -42,6 +42,7 @@ int main(int argc, char **argv)
 	if (output_flush(&in.out) < 0)
 		status = STATUS_FAILED;
 	json_object_put(in.json);
+	buf_release(&in.joined);
 	settings_release(&in.settings);
 	return (int)status;
 }

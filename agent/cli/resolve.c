@@ -18,7 +18,7 @@ static int ask(const struct invocation *in, json_object *o, bool *revoking)
 	int rc = s ? answer_resolve(o, s, cwd, in->operands[0], &why) : -1;
 
 	*revoking = s && chain_last(s, ENTRY_REVOCATION);
-	subject_complain(&why);
+	subject_complain(&why, rc);
 	store_close(s);
 	free(cwd);
 	return rc;

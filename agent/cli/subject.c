@@ -8,12 +8,13 @@
 #include "scanner/base/path.h"
 #include "scanner/base/suggest.h"
 
-void subject_complain(struct buf *why)
+void subject_complain(struct buf *why, int rc)
 {
 	struct span rest = buf_span(why), line;
 
 	while (span_cut(&rest, '\n', &line))
-		log_error("%.*s", (int)line.n, line.p);
+		(rc < -1 ? log_missing : log_error)("%.*s", (int)line.n,
+						    line.p);
 	buf_release(why);
 }
 
@@ -24,7 +25,7 @@ int subject_choose(struct store *s, const char *text, struct version *v,
 	struct buf why = { 0 };
 	int rc = select_version(s, cwd, text, v, numbered, &why);
 
-	subject_complain(&why);
+	subject_complain(&why, rc);
 	free(cwd);
 	return rc;
 }
@@ -66,12 +67,13 @@ static void no_such_file(const struct version *v, const struct tree *tree,
 	EACH (f, *tree)
 		suggest(&near, span_of(f->path));
 	if (near.best[0])
-		log_error("%s@%lld has no file '%s'; did you mean '%s'?",
-			  v->name, (long long)v->number, name, near.best);
+		log_missing("%s@%lld has no file '%s'; did you mean '%s'?",
+			    v->name, (long long)v->number, name, near.best);
 	else
-		log_error("%s@%lld has no file '%s'; 'skilltrail show --files' "
-			  "lists them",
-			  v->name, (long long)v->number, name);
+		log_missing(
+			"%s@%lld has no file '%s'; 'skilltrail show --files' "
+			"lists them",
+			v->name, (long long)v->number, name);
 }
 
 const struct tree_file *subject_file(const struct version *v,
@@ -134,7 +136,7 @@ int subject_suspect(struct store *s, const struct settings *settings,
 	struct buf why = { 0 };
 	int rc = suspect_parse(out, s, settings, cwd, text, &why);
 
-	subject_complain(&why);
+	subject_complain(&why, rc);
 	free(cwd);
 	return rc;
 }

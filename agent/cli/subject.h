@@ -5,8 +5,8 @@
 #include "agent/lineage/suspect.h"
 #include "agent/store/version.h"
 
-/* Logs each line of `why` as an error, and releases it. */
-void subject_complain(struct buf *why);
+/* Logs each line of `why`, and releases it. `rc` is as of select_version(). */
+void subject_complain(struct buf *why, int rc);
 
 /* Each says what is wrong. Without @N, this gives the latest version. */
 int subject_version(struct store *s, const char *text, struct version *v);

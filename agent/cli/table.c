@@ -50,6 +50,9 @@ const struct command_group command_groups[] = {
 		&forget_command,
 	} },
 	{ "Work with other programs", {
+		&serve_command,
+		&key_command,
+		&conformance_command,
 		&complete_command,
 	} },
 	{ 0 },

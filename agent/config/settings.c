@@ -258,6 +258,8 @@ int settings_load(struct settings *s)
 	s->config_dir = our_dir("XDG_CONFIG_HOME", "~/.config");
 	if (!s->state_dir || !s->config_dir)
 		return log_error("HOME must be set to an absolute path");
+	/* Beside the state folder, since nothing in that is ever watched. */
+	s->hosted_root = xformat("%s-hosted/skills", s->state_dir);
 	s->rules_dir = path_join(s->config_dir, "rules");
 	file = path_join(s->config_dir, "config.yaml");
 	rc = rules_load_file(file, read_file, s);
@@ -272,6 +274,7 @@ void settings_release(struct settings *s)
 	free(s->state_dir);
 	free(s->config_dir);
 	free(s->rules_dir);
+	free(s->hosted_root);
 	free(s->runner.command);
 	strings_release(&s->runner.environment);
 	strings_release(&s->runner.mounts);

@@ -25,6 +25,7 @@ struct runner {
 struct settings {
 	struct runner runner;
 	char *state_dir, *config_dir, *rules_dir;
+	char *hosted_root; /* for skills that come through the API */
 	struct strings roots;
 	char *checkpoint_command;	/* or NULL */
 	char *rebuild_test;		/* likewise */

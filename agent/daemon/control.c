@@ -149,21 +149,24 @@ static void learn_project(struct engine *e, struct span request)
 static void serve(struct control *c, struct peer *peer)
 {
 	struct feed_fault fault = { 0 };
+	struct feed_input input = {
+		buf_span(&peer->in), json_str(peer->request, "cwd"),
+		json_is(peer->request, "do", "feed-confined")
+	};
 	bool wait = json_is(peer->request, "do", "wait");
 	bool notice = json_is(peer->request, "do", "notice");
 	bool hook = notice || json_is(peer->request, "do", "gate");
 
 	if (notice)
 		learn_project(c->engine, buf_span(&peer->in));
-	if (!json_is(peer->request, "do", "feed")) {
+	if (!input.confined && !json_is(peer->request, "do", "feed")) {
 		/* A hook is in too much haste to wait for transcripts. */
 		engine_set_barrier(c->engine, &peer->barrier,
 				   hook	  ? UPTO_SKILLS
 				   : wait ? UPTO_SESSIONS
 					  : UPTO_ALL);
 		peer->waiting = true;
-	} else if (feeder_run(c->engine, buf_span(&peer->in),
-			      json_str(peer->request, "cwd"), &fault) < 0) {
+	} else if (feeder_run(c->engine, input, &fault) < 0) {
 		reply(peer, answer(c, buf_str(&fault.why), fault.line));
 	} else {
 		reply(peer, answer(c, NULL, 0));

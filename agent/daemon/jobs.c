@@ -1,5 +1,6 @@
 #include "agent/daemon/jobs.h"
 
+#include "agent/host/hosted.h"
 #include "agent/report/acknowledge.h"
 #include "agent/rewind/jobs.h"
 #include "agent/rewind/replay.h"
@@ -8,11 +9,13 @@
 
 /* clang-format off */
 static const struct job *const jobs[] = {
+	&access_job,
 	&acknowledge_job,
 	&backup_job,
 	&closure_job,
 	&forget_job,
 	&gc_job,
+	&hosting_job,
 	&intent_job,
 	&outcome_job,
 	&remnants_job,

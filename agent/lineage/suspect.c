@@ -234,7 +234,7 @@ static int take_local(struct parser *p, const char *text, struct buf *why)
 		buf_resize(why, 0);
 	version_release(&v);
 	free(path);
-	return rc < 0 ? -1 : 0;
+	return rc;
 }
 
 int suspect_parse(struct suspect *s, struct store *store,

@@ -40,8 +40,8 @@ struct suspect {
 
 /*
  * Takes a URL, a host, a file or folder, a tool's name, or a skill with or
- * without @N. Paths are from `cwd`. Returns -1 with what is wrong in `why`,
- * which may take several lines. Release the suspect either way.
+ * without @N. Paths are from `cwd`. Fails as select_version() does.
+ * Release the suspect either way.
  */
 int suspect_parse(struct suspect *s, struct store *store,
 		  const struct settings *settings, const char *cwd,

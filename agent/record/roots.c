@@ -2,12 +2,13 @@
 
 #include <errno.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "agent/store/coverage.h"
 #include "scanner/base/clock.h"
 #include "scanner/base/path.h"
 
-static void add(struct roots *r, const char *path)
+void roots_add(struct roots *r, const char *path)
 {
 	if (!table_add(&r->known, span_of(path)))
 		return;
@@ -22,7 +23,7 @@ static void add_project(struct roots *r, const char *dir)
 	EACH (pattern, r->patterns) {
 		char *path = path_join(dir, *pattern);
 
-		add(r, path);
+		roots_add(r, path);
 		free(path);
 	}
 }
@@ -36,13 +37,15 @@ void roots_load(struct roots *r, struct store *s,
 	*r = (struct roots){ .store = s };
 	EACH (profile, *profiles) {
 		EACH (path, profile->roots)
-			add(r, *path);
+			roots_add(r, *path);
 		EACH (pattern, profile->project_roots)
 			if (!strings_has(&r->patterns, *pattern))
 				strings_add(&r->patterns, *pattern);
 	}
 	EACH (path, settings->roots)
-		add(r, *path);
+		roots_add(r, *path);
+	if (access(settings->hosted_root, F_OK) == 0)
+		roots_add(r, settings->hosted_root);
 	projects_get(s, NEVER, &projects);
 	EACH (dir, projects)
 		add_project(r, *dir);
@@ -138,6 +141,19 @@ bool roots_hold(const struct roots *r, const char *path)
 	while (!(found = table_get(&r->known, span_of(dir))) && path_up(dir))
 		continue;
 	free(dir);
+	return found;
+}
+
+bool roots_hold_real(const struct roots *r, const char *real)
+{
+	bool found = false;
+
+	for (size_t i = 0; i < r->paths.n && !found; i++) {
+		char *root = path_real(r->paths.v[i]);
+
+		found = path_below(real, root);
+		free(root);
+	}
 	return found;
 }
 

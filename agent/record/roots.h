@@ -22,6 +22,8 @@ void roots_load(struct roots *r, struct store *s,
 		const struct profiles *profiles);
 void roots_release(struct roots *r);
 
+void roots_add(struct roots *r, const char *path);
+
 /* A session works here: adds its project, and those above it. */
 void roots_learn_dir(struct roots *r, const char *dir);
 
@@ -33,6 +35,9 @@ void roots_walked(struct roots *r);
 
 /* Is the absolute path in a root, as it is spelled? */
 bool roots_hold(const struct roots *r, const char *path);
+
+/* Is the real path in a root, once the links to that are resolved? */
+bool roots_hold_real(const struct roots *r, const char *real);
 
 /* Forgets projects that are gone and were last seen before `time`. */
 void roots_expire(struct store *s, int64_t time);

@@ -328,9 +328,9 @@ int attest_revocation(json_object *o, struct store *s, int64_t id)
 	revocations_get(s, &list);
 	t.r = revocations_find(&list, id);
 	if (!t.r)
-		log_error("there is no revocation %lld; 'skilltrail status' "
-			  "lists those in force",
-			  (long long)id);
+		log_missing("there is no revocation %lld; 'skilltrail status' "
+			    "lists those in force",
+			    (long long)id);
 	else if (revocations_unfinished(s, &list) == t.r)
 		log_error("revocation %lld is unfinished; 'skilltrail sync' "
 			  "takes it up",

@@ -2,11 +2,11 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <ftw.h>
 #include <spawn.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "agent/rewind/folder.h"
 #include "agent/rewind/residue.h"
 #include "scanner/base/path.h"
 #include "scanner/text/fence.h"
@@ -232,19 +232,6 @@ static int run_in(const char *dir, const char *command)
 	return status;
 }
 
-static int remove_one(const char *path, const struct stat *st, int type,
-		      struct FTW *at)
-{
-	(void)st, (void)type, (void)at;
-	remove(path);
-	return 0;
-}
-
-static void remove_all(const char *dir)
-{
-	nftw(dir, remove_one, 16, FTW_DEPTH | FTW_PHYS | FTW_MOUNT);
-}
-
 /* The folder has one name, so that what a crash leaves goes the next time. */
 static void run_test(json_object *o, const struct successor *s,
 		     const char *state_dir, const char *test)
@@ -252,7 +239,7 @@ static void run_test(json_object *o, const struct successor *s,
 	char *dir = path_join(state_dir, "trial");
 	int status = -1;
 
-	remove_all(dir);
+	folder_remove(dir);
 	if (json_true(o, "passed") && successor_write(s, dir) == 0)
 		status = run_in(dir, test);
 	add_check(o, "test", status == 0,
@@ -261,7 +248,7 @@ static void run_test(json_object *o, const struct successor *s,
 			  ? xformat("it exited with %d", WEXITSTATUS(status))
 			  : xformat("it was ended by signal %d",
 				    WTERMSIG(status)));
-	remove_all(dir);
+	folder_remove(dir);
 	free(dir);
 }
 

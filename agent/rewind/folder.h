@@ -25,6 +25,9 @@ void folder_prune(const char *path, const char *top);
 /* Could entries be added to the nearest folder above `path`, or taken away? */
 int folder_writable(const char *path);
 
+/* Removes a folder of our own with all that is in it, as far as it can. */
+void folder_remove(const char *dir);
+
 /* Makes its list of names durable, where the file system can. */
 int folder_sync(int dir);
 

@@ -174,7 +174,8 @@ int replay_select_revocation(struct replay *r, int64_t id,
 	known = found && suspect_decode(suspect, found->source);
 	revocations_release(&list);
 	if (!known)
-		return log_error("there is no revocation %lld", (long long)id);
+		return log_missing("there is no revocation %lld",
+				   (long long)id);
 	find_unlinked(r, id, skill);
 	return replay_select_descent(r, suspect, skill);
 }

@@ -214,7 +214,7 @@ int answer_resolve(json_object *o, struct store *s, const char *cwd,
 		return 0;
 	}
 	if (rc < 0)
-		return -1;
+		return rc;
 	revocations_get(s, &list);
 	if (!numbered || v.change == CHANGE_REMOVED || is_latest(s, &v))
 		r = resolve_latest(s, &list, &v);

@@ -55,7 +55,7 @@ void answer_refused(json_object *out, struct store *s);
 /*
  * Answers as answer_resolution() for a name or a path from `cwd`, with or
  * without @N. A skill that is not on record is not allowed, and its state is
- * "unknown". Returns -1, with what is wrong in `why`, if there is no answer.
+ * "unknown". Fails as select_version() does if there is no answer.
  */
 int answer_resolve(json_object *o, struct store *s, const char *cwd,
 		   const char *text, struct buf *why);

@@ -328,7 +328,7 @@ int restore_undo(struct plan *p, int64_t id)
 	operations_since(p->store, id, &list);
 	op = list.v;
 	if (!list.n || op->id != id)
-		rc = log_error("there is no operation %lld", (long long)id);
+		rc = log_missing("there is no operation %lld", (long long)id);
 	else if (op->revocation)
 		rc = log_error("operation %lld belongs to revocation %lld; see "
 			       "the --undo of 'skilltrail revoke' and 'waive'",

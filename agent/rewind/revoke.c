@@ -73,7 +73,8 @@ int revoke_prepare_undo(struct revocation *r, struct store *s, int64_t id,
 	}
 	revocations_release(&list);
 	return r->id ? 0
-		     : log_error("there is no revocation %lld", (long long)id);
+		     : log_missing("there is no revocation %lld",
+				   (long long)id);
 }
 
 static struct plan *start_plan(struct pass *k, enum stage stage)

@@ -34,7 +34,7 @@ int health_check_files(const char *dir, const char *file)
 	/* A writer may have made it just now. */
 	if (health_stat(file, "").st_size)
 		return 0;
-	return log_error("'%s' has been %s; put a backup in its place, or move "
+	return log_fault("'%s' has been %s; put a backup in its place, or move "
 			 "the folder aside to start anew",
 			 file,
 			 st.st_nlink ? "emptied" : "removed, but not its log");

@@ -130,7 +130,7 @@ static int pick(struct store *s, struct version *latest, int64_t number,
 		return 0;
 	buf_addf(why, "'%s' has no version %lld; the latest is %lld",
 		 latest->name, (long long)number, (long long)latest->number);
-	return -1;
+	return SELECT_NO_VERSION;
 }
 
 int select_version(struct store *s, const char *cwd, const char *text,

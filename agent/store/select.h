@@ -7,9 +7,11 @@
 /*
  * Takes NAME or a path from `cwd`, with or without @N; without, the latest.
  * Sets `numbered` to say which. Returns -1 with what is wrong in `why`, which
- * may take several lines; or likewise SELECT_UNKNOWN, if no skill fits at all.
+ * may take several lines; or likewise SELECT_UNKNOWN, if no skill fits at all,
+ * or SELECT_NO_VERSION.
  */
 #define SELECT_UNKNOWN (-2)
+#define SELECT_NO_VERSION (-3)
 int select_version(struct store *s, const char *cwd, const char *text,
 		   struct version *v, bool *numbered, struct buf *why);
 

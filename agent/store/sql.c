@@ -5,7 +5,7 @@
 
 void sql_damaged(struct store *s, const char *finding)
 {
-	log_error("'%s' is damaged (%s) and is left as it is; " HEALTH_ADVICE,
+	log_fault("'%s' is damaged (%s) and is left as it is; " HEALTH_ADVICE,
 		  s->file, finding);
 	/* Closing would otherwise copy the log into it. */
 	sqlite3_db_config(s->db, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, NULL);
@@ -20,7 +20,7 @@ void sql_fail(struct store *s)
 	if (!s->failed && (code == SQLITE_CORRUPT || code == SQLITE_NOTADB))
 		sql_damaged(s, sqlite3_errmsg(s->db));
 	else if (!s->failed)
-		log_error("cannot use '%s': %s", s->file,
+		log_fault("cannot use '%s': %s", s->file,
 			  io && error ? strerror(error)
 				      : sqlite3_errmsg(s->db));
 	s->failed = true;

@@ -233,8 +233,8 @@ int64_t version_with_tree(struct store *s, int64_t skill,
 		INT(skill), INT(RECENT), TEXT(hex.s));
 }
 
-void versions_list(struct store *s, const struct version *upto, int64_t since,
-		   int64_t limit, struct versions *out)
+void versions_before(struct store *s, int64_t seq, const struct version *upto,
+		     int64_t since, int64_t limit, struct versions *out)
 {
 	sqlite3_stmt *q;
 
@@ -242,17 +242,23 @@ void versions_list(struct store *s, const struct version *upto, int64_t since,
 		q = sql_query(s,
 			      VERSION_SELECT
 			      "AND skill = ? AND version <= ? AND time >= ? "
-			      "ORDER BY version DESC LIMIT ?",
+			      "AND seq < ? ORDER BY version DESC LIMIT ?",
 			      INT(upto->skill), INT(upto->number), INT(since),
-			      INT(limit));
+			      INT(seq), INT(limit));
 	else
 		q = sql_query(
 			s,
 			ENTRY_SELECT
 			"NOT INDEXED WHERE type = 'version' AND time >= ? "
-			"ORDER BY seq DESC LIMIT ?",
-			INT(since), INT(limit));
+			"AND seq < ? ORDER BY seq DESC LIMIT ?",
+			INT(since), INT(seq), INT(limit));
 	chain_rows(s, q, collect, out);
+}
+
+void versions_list(struct store *s, const struct version *upto, int64_t since,
+		   int64_t limit, struct versions *out)
+{
+	versions_before(s, INT64_MAX, upto, since, limit, out);
 }
 
 static void add_latest(struct store *s, int64_t skill, struct versions *out)

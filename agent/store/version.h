@@ -80,6 +80,10 @@ int64_t version_with_tree(struct store *s, int64_t skill,
 void versions_list(struct store *s, const struct version *upto, int64_t since,
 		   int64_t limit, struct versions *out);
 
+/* The same, of those whose entries come before `seq`. */
+void versions_before(struct store *s, int64_t seq, const struct version *upto,
+		     int64_t since, int64_t limit, struct versions *out);
+
 /* The latest version of every skill, or of each that has had this name. */
 void versions_latest(struct store *s, struct versions *out);
 void versions_named(struct store *s, const char *name, struct versions *out);

@@ -1,6 +1,7 @@
 #include "agent/upkeep/jobs.h"
 
 #include "agent/record/retention.h"
+#include "agent/store/access.h"
 #include "agent/store/backup.h"
 #include "agent/store/blob.h"
 #include "agent/store/erase.h"
@@ -149,3 +150,14 @@ static int run_backup(struct engine *e, json_object *request,
 }
 
 const struct job backup_job = { "backup", run_backup };
+
+static int run_access(struct engine *e, json_object *request,
+		      json_object *reply)
+{
+	int64_t id = access_put(e->recorder.store, request);
+
+	json_set_int(reply, "id", id);
+	return id ? 0 : log_error("there is no such key");
+}
+
+const struct job access_job = { ENTRY_ACCESS, run_access };

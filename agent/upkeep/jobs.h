@@ -1,4 +1,5 @@
-/* What `checkpoint`, `forget`, `gc` and `backup` ask of the one writer. */
+/* What `checkpoint`, `forget`, `gc`, `backup` and `key` ask of the one writer.
+ */
 #ifndef UPKEEP_JOBS_H
 #define UPKEEP_JOBS_H
 
@@ -15,5 +16,8 @@ extern const struct job gc_job;
 
 /* {path: DIR} notes where a copy is about to be made. */
 extern const struct job backup_job;
+
+/* Takes the body of access_put(), and gives {id}. */
+extern const struct job access_job;
 
 #endif

@@ -136,7 +136,7 @@ static json_object *delegate(struct client *c, const char *verb,
 		if (reply)
 			return reply;
 		if (fd >= 0 && ++tries > TRIES) {
-			log_error("the watcher hung up without an answer");
+			log_fault("the watcher hung up without an answer");
 			break;
 		}
 		c->lock = store_lock(c->settings->state_dir);
@@ -177,7 +177,7 @@ int client_sync(struct client *c)
 	int rc = reply ? 0 : -1;
 
 	if (json_get(reply, "error"))
-		rc = log_error("%s", json_text(reply, "error").p);
+		rc = log_fault("%s", json_text(reply, "error").p);
 	else if (reply)
 		tell_uncovered(c->settings);
 	json_object_put(reply);
@@ -190,19 +190,22 @@ int client_sync(struct client *c)
 
 int client_feed(struct client *c, struct span lines, struct feed_fault *fault)
 {
-	json_object *reply = delegate(c, "feed", lines);
+	json_object *reply =
+		delegate(c, c->confined ? "feed-confined" : "feed", lines);
 	int rc = reply ? 0 : -1;
 
 	fault->line = json_int(reply, "line");
 	if (json_get(reply, "error")) {
 		buf_add(&fault->why, json_text(reply, "error"));
-		rc = fault->line ? -1 : log_error("%s", buf_str(&fault->why));
+		rc = fault->line ? -1 : log_fault("%s", buf_str(&fault->why));
 	}
 	json_object_put(reply);
 	if (c->engine) {
 		char *cwd = getcwd(NULL, 0);
 
-		rc = feeder_run(c->engine, lines, cwd, fault);
+		rc = feeder_run(c->engine,
+				(struct feed_input){ lines, cwd, c->confined },
+				fault);
 		free(cwd);
 	}
 	return rc;

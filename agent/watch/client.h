@@ -8,6 +8,7 @@
 /* Set the first and zero the rest. It takes the lock only when it has work. */
 struct client {
 	const struct settings *settings;
+	bool confined; /* may be set too: see struct feed_input */
 	struct engine *engine;
 	int lock;
 };

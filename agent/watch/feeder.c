@@ -22,6 +22,7 @@ struct feeding {
 	struct intake intake;
 	struct event event;
 	char *cwd;
+	bool confined;
 	struct buf *why;
 };
 
@@ -47,10 +48,31 @@ static bool record_now(struct engine *e, const char *path)
 	return found;
 }
 
+/* After record_now(). The refusal is the same whether or not the file exists.
+ */
+static bool may_touch(const struct feeding *f, const char *path)
+{
+	const struct engine *e = f->engine;
+	char *real;
+	bool watched;
+
+	if (!f->confined)
+		return true;
+	real = path[0] == '/' ? path_real(path) : NULL;
+	watched = real && (survey_holds(&e->survey, real) ||
+			   table_get(&e->recorder.targets, span_of(real)) ||
+			   roots_hold_real(&e->recorder.roots, real));
+	if (!watched)
+		buf_addf(f->why, "'%s' is in no watched skill or root", path);
+	free(real);
+	return watched;
+}
+
 static int take_write(struct feeding *f)
 {
 	struct roots *roots = &f->engine->recorder.roots;
 	char *path = path_absolute(f->cwd, f->line.locator);
+	bool found;
 	int rc = -1;
 
 	if (!path) {
@@ -58,10 +80,15 @@ static int take_write(struct feeding *f)
 		return -1;
 	}
 	roots_learn_dir(roots, f->event.cwd);
-	roots_learn_file(roots, path);
+	if (!f->confined)
+		roots_learn_file(roots, path);
+	found = record_now(f->engine, path);
+	if (!may_touch(f, path)) {
+		free(path);
+		return -1;
+	}
 	/* A file may be written before its folder gets a SKILL.md. */
-	if (record_now(f->engine, path) ||
-	    (access(path, F_OK) == 0 && roots_hold(roots, path))) {
+	if (found || (access(path, F_OK) == 0 && roots_hold(roots, path))) {
 		intake_write(&f->intake, &f->event, path);
 		rc = 0;
 	} else if (access(path, F_OK) < 0) {
@@ -123,6 +150,10 @@ static int take_source(struct feeding *f)
 	f->event.text = f->line.text;
 	if (f->line.kind == SOURCE_SKILL && locator[0] == '/')
 		record_now(f->engine, locator);
+	if (!f->line.has_text && !may_touch(f, locator)) {
+		free(locator);
+		return -1;
+	}
 	if (!f->line.has_text) {
 		rc = file_read(locator, &bytes, SNAPSHOT_FILE_MAX);
 		f->event.text = utf8_from_saved(buf_span(&bytes), &converted);
@@ -138,23 +169,28 @@ static int take_source(struct feeding *f)
 	return rc;
 }
 
-static int take_line(struct engine *e, struct span line, const char *cwd,
-		     struct buf *why, bool *wrote)
+static int take_line(struct engine *e, struct span line,
+		     const struct feed_input *input, struct buf *why,
+		     bool *wrote)
 {
-	struct feeding f = { .engine = e, .why = why };
+	struct feeding f = { .engine = e,
+			     .confined = input->confined,
+			     .why = why };
 	int rc = feed_parse(&f.line, line, why);
 
 	if (rc == 0) {
 		int64_t now = clock_now();
 
-		f.cwd = path_absolute(cwd, f.line.cwd ? f.line.cwd : ".");
+		f.cwd = path_absolute(input->cwd,
+				      f.line.cwd ? f.line.cwd : ".");
 		f.intake = (struct intake){ .recorder = &e->recorder,
 					    .harness = f.line.harness,
 					    .arrived = now };
-		f.event = (struct event){ .session = f.line.session,
-					  .cwd = f.line.cwd ? f.cwd : NULL,
-					  .time = f.line.time ? f.line.time
-							      : now };
+		f.event = (struct event){
+			.session = f.line.session,
+			.cwd = f.line.cwd && !f.confined ? f.cwd : NULL,
+			.time = f.line.time ? f.line.time : now
+		};
 		rc = f.line.is_write ? take_write(&f) : take_source(&f);
 		*wrote |= f.line.is_write;
 	}
@@ -164,7 +200,7 @@ static int take_line(struct engine *e, struct span line, const char *cwd,
 	return rc;
 }
 
-int feeder_run(struct engine *e, struct span lines, const char *cwd,
+int feeder_run(struct engine *e, struct feed_input input,
 	       struct feed_fault *fault)
 {
 	struct span line;
@@ -172,10 +208,10 @@ int feeder_run(struct engine *e, struct span lines, const char *cwd,
 	int rc = 0;
 
 	engine_begin(e);
-	for (fault->line = 0; rc == 0 && span_line(&lines, &line);) {
+	for (fault->line = 0; rc == 0 && span_line(&input.lines, &line);) {
 		fault->line++;
 		if (span_trim(line).n)
-			rc = take_line(e, line, cwd, &fault->why, &wrote);
+			rc = take_line(e, line, &input, &fault->why, &wrote);
 	}
 	if (wrote)
 		review_all(&e->recorder);

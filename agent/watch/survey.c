@@ -353,7 +353,7 @@ bool survey_passed(const struct survey *s, uint64_t turn)
 	return true;
 }
 
-bool survey_now(struct survey *s, const struct moment *now, const char *path)
+static struct spot *spot_holding(const struct survey *s, const char *path)
 {
 	char *dir = xstrdup(path);
 	struct spot *spot;
@@ -361,6 +361,18 @@ bool survey_now(struct survey *s, const struct moment *now, const char *path)
 	while (!(spot = table_get(&s->by_path, span_of(dir))) && path_up(dir))
 		continue;
 	free(dir);
+	return spot;
+}
+
+bool survey_holds(const struct survey *s, const char *path)
+{
+	return spot_holding(s, path);
+}
+
+bool survey_now(struct survey *s, const struct moment *now, const char *path)
+{
+	struct spot *spot = spot_holding(s, path);
+
 	if (!spot)
 		return false;
 	spot->reported = true;

@@ -63,6 +63,9 @@ bool survey_passed(const struct survey *s, uint64_t turn);
 /* Records the skill that holds a real path, at once. False if there is none. */
 bool survey_now(struct survey *s, const struct moment *now, const char *path);
 
+/* Is the real path in a skill? */
+bool survey_holds(const struct survey *s, const char *path);
+
 void survey_notices(const struct survey *s, struct notices *out);
 
 #endif

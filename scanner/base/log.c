@@ -10,27 +10,35 @@
 
 static char last_error[MESSAGE_MAX];
 static bool muted;
+static log_fn *diverted;
+static void *diverted_context;
 
-static void say(const char *message)
+static void say(enum log_kind kind, const char *message)
 {
 	struct buf line = { 0 };
 
 	if (muted)
 		return;
+	if (diverted) {
+		diverted(diverted_context, kind, message);
+		return;
+	}
 	utf8_escape(&line, span_of(message));
 	progress_clear();
 	fprintf(stderr, "skilltrail: %s\n", buf_str(&line));
 	buf_release(&line);
 }
 
-PRINTF(2, 0) static int fail(const char *cause, const char *fmt, va_list ap)
+PRINTF(3, 0)
+static int fail(enum log_kind kind, const char *cause, const char *fmt,
+		va_list ap)
 {
 	char message[MESSAGE_MAX - 256];
 
 	vsnprintf(message, sizeof(message), fmt, ap);
 	snprintf(last_error, sizeof(last_error), "%s%s%.200s", message,
 		 *cause ? ": " : "", cause);
-	say(last_error);
+	say(kind, last_error);
 	return -1;
 }
 
@@ -42,7 +50,7 @@ void log_note(const char *fmt, ...)
 	va_start(ap, fmt);
 	vsnprintf(message, sizeof(message), fmt, ap);
 	va_end(ap);
-	say(message);
+	say(LOG_NOTE, message);
 }
 
 int log_error(const char *fmt, ...)
@@ -50,7 +58,7 @@ int log_error(const char *fmt, ...)
 	va_list ap;
 
 	va_start(ap, fmt);
-	fail("", fmt, ap);
+	fail(LOG_ERROR, "", fmt, ap);
 	va_end(ap);
 	return -1;
 }
@@ -60,7 +68,27 @@ int log_errno(const char *fmt, ...)
 	va_list ap;
 
 	va_start(ap, fmt);
-	fail(strerror(errno), fmt, ap);
+	fail(LOG_FAULT, strerror(errno), fmt, ap);
+	va_end(ap);
+	return -1;
+}
+
+int log_missing(const char *fmt, ...)
+{
+	va_list ap;
+
+	va_start(ap, fmt);
+	fail(LOG_MISSING, "", fmt, ap);
+	va_end(ap);
+	return -1;
+}
+
+int log_fault(const char *fmt, ...)
+{
+	va_list ap;
+
+	va_start(ap, fmt);
+	fail(LOG_FAULT, "", fmt, ap);
 	va_end(ap);
 	return -1;
 }
@@ -73,6 +101,12 @@ const char *log_last_error(void)
 void log_mute(bool mute)
 {
 	muted = mute;
+}
+
+void log_divert(log_fn *fn, void *context)
+{
+	diverted = fn;
+	diverted_context = context;
 }
 
 /* Does not allocate: memory may be what ran out. */

@@ -1,0 +1,293 @@
+#include "agent/host/hosted.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+#include "agent/lineage/answers.h"
+#include "agent/rewind/folder.h"
+#include "agent/rewind/resolve.h"
+#include "agent/store/coverage.h"
+#include "agent/watch/client.h"
+#include "scanner/base/file.h"
+#include "scanner/base/log.h"
+#include "scanner/base/path.h"
+#include "scanner/tree/snapshot.h"
+
+#define NAME_BYTES 100
+
+struct host {
+	const struct settings *settings;
+	struct client client;
+	struct ignore ignore;
+	int root;    /* open, and locked against other requests */
+	char *path;  /* the skill's, which is real */
+	char *stage; /* beside the root, so that it is not watched */
+};
+
+static int run_hosting(struct engine *e, json_object *request,
+		       json_object *reply)
+{
+	(void)request;
+	(void)reply;
+	roots_add(&e->recorder.roots, e->recorder.settings->hosted_root);
+	engine_look_around(e);
+	return 0;
+}
+
+const struct job hosting_job = { "hosting", run_hosting };
+
+static int check_name(const struct host *h, const char *name)
+{
+	bool sound = is_alnum(*name) && strlen(name) <= NAME_BYTES;
+
+	for (const char *c = name; *c; c++)
+		sound &= is_alnum(*c) || is_one_of(*c, "._-");
+	if (!sound)
+		return log_error("a hosted skill's name is up to %d letters, "
+				 "digits, '.', '_' and '-', and starts with a "
+				 "letter or digit",
+				 NAME_BYTES);
+	if (ignore_folder(&h->ignore, name))
+		return log_error("folders called '%s' are ignored", name);
+	return 0;
+}
+
+/* The root is walked while empty, so that its first skill counts as created. */
+static int have_watched(struct host *h)
+{
+	struct store *s = store_open_reader(h->settings->state_dir);
+	bool known = s && root_known(s, h->settings->hosted_root);
+	json_object *reply;
+
+	store_close(s);
+	if (!s || known)
+		return s ? 0 : -1;
+	reply = client_ask(&h->client, &hosting_job, json_object_new_object());
+	known = reply;
+	json_object_put(reply);
+	return known ? 0 : -1;
+}
+
+static int host_open(struct host *h, const struct settings *settings,
+		     const char *name)
+{
+	const char *root = settings->hosted_root;
+	char *real;
+
+	*h = (struct host){ .settings = settings,
+			    .client = { settings, .confined = true },
+			    .root = -1 };
+	if (ignore_load(&h->ignore, settings->rules_dir) < 0 ||
+	    check_name(h, name) < 0)
+		return -1;
+	if (file_mkdirs(root, 0700) < 0 ||
+	    (h->root = open(root, O_RDONLY | O_DIRECTORY | O_CLOEXEC)) < 0 ||
+	    flock(h->root, LOCK_EX) < 0)
+		return log_errno("cannot use '%s'", root);
+	real = path_real(root);
+	h->path = path_join(real, name);
+	h->stage = xformat("%s.new", real);
+	free(real);
+	folder_remove(h->stage);
+	return have_watched(h);
+}
+
+static void host_close(struct host *h)
+{
+	client_rest(&h->client);
+	if (h->stage)
+		folder_remove(h->stage);
+	file_close(h->root);
+	ignore_release(&h->ignore);
+	free(h->path);
+	free(h->stage);
+}
+
+static int stage_file(const struct host *h, const struct submitted *f)
+{
+	char *path = path_join(h->stage, f->name), *dir = xstrdup(path);
+	int rc = 0;
+
+	path_up(dir);
+	if (file_mkdirs(dir, 0700) < 0 ||
+	    file_replace(path, buf_span(&f->content),
+			 f->executable ? 0755 : 0644) < 0)
+		rc = log_errno("cannot write '%s'", path);
+	free(path);
+	free(dir);
+	return rc;
+}
+
+static void keep_nothing(void *context, const struct digest *hash,
+			 struct span content)
+{
+	(void)context;
+	(void)hash;
+	(void)content;
+}
+
+/* Empty if there is no skill. */
+static struct tree files_at(const struct host *h, const char *dir)
+{
+	struct snapshot s = { .ignore = &h->ignore, .keep = keep_nothing };
+
+	snapshot_take(&s, dir);
+	return s.tree;
+}
+
+/* What the record would leave out is refused, rather than lost in silence. */
+static int stage(const struct host *h, const struct submission *s,
+		 struct tree *tree)
+{
+	EACH (f, s->files)
+		if (stage_file(h, f) < 0)
+			return -1;
+	*tree = files_at(h, h->stage);
+	EACH (f, s->files)
+		if (!tree_find(tree, f->name))
+			return log_error(
+				"'%s' would be no part of the skill: it "
+				"is ignored, too deep, or in another "
+				"skill",
+				f->name);
+	return 0;
+}
+
+static void claim_changes(const struct host *h, const struct submission *s,
+			  const struct tree *before, const struct tree *after,
+			  struct buf *lines)
+{
+	struct tree_pair at = { 0 };
+
+	while (tree_next_pair(&at, before, after))
+		if (!tree_same_file(at.a, at.b)) {
+			char *path =
+				path_join(h->path, (at.a ? at.a : at.b)->path);
+
+			submission_claim(s, path, lines);
+			free(path);
+		}
+}
+
+static int feed(struct host *h, const struct buf *lines, bool sources)
+{
+	struct feed_fault fault = { 0 };
+	int rc =
+		lines->n ? client_feed(&h->client, buf_span(lines), &fault) : 0;
+
+	if (rc < 0 && fault.line && sources)
+		log_error("sources[%lld]: %s", (long long)fault.line - 1,
+			  buf_str(&fault.why));
+	else if (rc < 0 && fault.line)
+		log_fault("%s", buf_str(&fault.why));
+	buf_release(&fault.why);
+	return rc;
+}
+
+static int swap_in(const struct host *h)
+{
+	if ((renameat2(AT_FDCWD, h->stage, AT_FDCWD, h->path, RENAME_EXCHANGE) <
+		     0 &&
+	     (errno != ENOENT || rename(h->stage, h->path) < 0)) ||
+	    folder_sync(h->root) < 0)
+		return log_errno("cannot put '%s' in place", h->path);
+	return 0;
+}
+
+/* Does the record have these files as the latest version, with its writer? */
+static bool is_recorded(const struct host *h, const struct tree *tree)
+{
+	struct store *s = store_open_reader(h->settings->state_dir);
+	struct digest hash = tree_digest(tree);
+	struct version v = { 0 };
+	struct writer w = { 0 };
+	bool recorded;
+
+	if (s && version_at_path(s, h->path, &v))
+		attribution_writer(s, v.skill, v.number, &w);
+	recorded = digest_eq(&v.tree, &hash) && w.session;
+	writer_release(&w);
+	version_release(&v);
+	store_close(s);
+	return recorded;
+}
+
+static int describe(struct host *h, json_object *o)
+{
+	struct store *s = client_rest(&h->client) < 0
+				  ? NULL
+				  : store_open_reader(h->settings->state_dir);
+	struct version v = { 0 };
+	struct buf why = { 0 };
+	struct writer w = { 0 };
+	int rc = -1;
+
+	if (s && version_at_path(s, h->path, &v)) {
+		attribution_writer(s, v.skill, v.number, &w);
+		answer_version(o, &v, &w);
+		rc = answer_resolve(json_set_object(o, "resolution"), s, NULL,
+				    h->path, &why);
+	} else if (s) {
+		log_fault("'%s' was not recorded; see 'skilltrail status'",
+			  h->path);
+	}
+	writer_release(&w);
+	buf_release(&why);
+	version_release(&v);
+	store_close(s);
+	return rc < 0 ? -1 : 0;
+}
+
+/* The sources go first: only what was read before a write counts for it. */
+static int put(struct host *h, const struct submission *s, json_object *answer)
+{
+	struct tree before = files_at(h, h->path), after = { 0 };
+	struct buf claims = { 0 };
+	int rc = -1;
+
+	if (feed(h, &s->sources, true) < 0 || stage(h, s, &after) < 0)
+		goto out;
+	claim_changes(h, s, &before, &after, &claims);
+	if (claims.n && swap_in(h) < 0)
+		goto out;
+	/* An earlier attempt may have ended between the swap and its claims. */
+	if (!claims.n && !is_recorded(h, &after))
+		claim_changes(h, s, &(struct tree){ 0 }, &after, &claims);
+	if (feed(h, &claims, false) < 0 || describe(h, answer) < 0)
+		goto out;
+	json_set_bool(answer, "fresh", claims.n);
+	rc = 0;
+out:
+	tree_release(&before);
+	tree_release(&after);
+	buf_release(&claims);
+	return rc;
+}
+
+int hosted_put(const struct settings *settings, const char *name,
+	       const struct submission *s, json_object *answer)
+{
+	struct host h;
+	int rc = host_open(&h, settings, name) < 0 ? -1 : put(&h, s, answer);
+
+	host_close(&h);
+	return rc;
+}
+
+int hosted_remove(const struct settings *settings, const char *name,
+		  json_object *answer)
+{
+	struct host h;
+	int rc = host_open(&h, settings, name);
+
+	if (rc == 0 && (rename(h.path, h.stage) < 0 || folder_sync(h.root) < 0))
+		rc = errno == ENOENT
+			     ? log_missing("no skill '%s' is hosted", name)
+			     : log_errno("cannot remove '%s'", h.path);
+	if (rc == 0)
+		rc = client_sync(&h.client) < 0 ? -1 : describe(&h, answer);
+	host_close(&h);
+	return rc;
+}

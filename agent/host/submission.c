@@ -1,0 +1,203 @@
+#include "agent/host/submission.h"
+
+#include <openssl/evp.h>
+
+#include "scanner/base/log.h"
+#include "scanner/base/path.h"
+#include "scanner/session/feed.h"
+
+#define FILES_MAX 1000
+#define PATH_BYTES 1024
+#define NAME_BYTES 200
+#define ID_BYTES 256
+
+void submission_release(struct submission *s)
+{
+	EACH (f, s->files) {
+		free(f->name);
+		buf_release(&f->content);
+	}
+	free(s->files.v);
+	free(s->harness);
+	free(s->session);
+	buf_release(&s->sources);
+}
+
+static int check_name(json_object *files, const char *name)
+{
+	struct span rest = span_of(name), part;
+	bool sound = rest.n && rest.n <= PATH_BYTES && !span_ends(rest, "/");
+
+	for (size_t i = 0; i < rest.n; i++)
+		sound &= (unsigned char)name[i] >= ' ' && name[i] != 0x7f;
+	while (sound && span_cut(&rest, '/', &part)) {
+		char *above = span_dup((struct span){
+			name, (size_t)(part.p - name) + part.n });
+		bool clash =
+			rest.n && json_object_object_get_ex(files, above, NULL);
+
+		free(above);
+		if (clash)
+			return log_error("'%s' would lie within a file", name);
+		sound = part.n && part.n <= NAME_BYTES &&
+			!span_in(part, ". ..");
+	}
+	if (sound)
+		return 0;
+	return log_error("'%.200s' is no name for a file: it must be relative, "
+			 "without '.', '..' or control characters, and at most "
+			 "%d bytes, %d in each part",
+			 name, PATH_BYTES, NAME_BYTES);
+}
+
+static bool decode_base64(struct buf *out, struct span text)
+{
+	size_t padding = span_ends(text, "==") ? 2 : span_ends(text, "=");
+
+	for (size_t i = 0; i < text.n - padding; i++)
+		if (!is_alnum(text.p[i]) && !is_one_of(text.p[i], "+/"))
+			return false;
+	if (text.n % 4 ||
+	    EVP_DecodeBlock((unsigned char *)buf_room(out, text.n),
+			    (const unsigned char *)text.p, (int)text.n) < 0)
+		return false;
+	buf_resize(out, text.n / 4 * 3 - padding);
+	return true;
+}
+
+static int add_file(struct submission *s, const char *name, json_object *o)
+{
+	struct submitted f = { xstrdup(name),
+			       .executable = json_true(o, "executable") };
+	const char *field = json_str(o, "") ? "" : "text";
+	int rc = 0;
+
+	if (json_str(o, field) && !json_get(o, "base64"))
+		buf_add(&f.content, json_text(o, field));
+	else if (json_get(o, "text") || !json_str(o, "base64"))
+		rc = log_error("'%s' must be a string, or have either \"text\" "
+			       "or \"base64\"",
+			       name);
+	else if (!decode_base64(&f.content, json_text(o, "base64")))
+		rc = log_error("the \"base64\" of '%s' is not valid", name);
+	PUSH(s->files, f);
+	return rc;
+}
+
+static int read_files(struct submission *s, json_object *files)
+{
+	struct json_object_iter it;
+
+	if (!json_object_object_get_ex(files, SKILL_FILE, NULL))
+		return log_error("\"files\" must be an object that has "
+				 "a \"" SKILL_FILE "\"");
+	if (json_object_object_length(files) > FILES_MAX)
+		return log_error("a version can have at most %d files",
+				 FILES_MAX);
+	json_object_object_foreachC(files, it)
+	{
+		if (check_name(files, it.key) < 0 ||
+		    add_file(s, it.key, it.val) < 0)
+			return -1;
+	}
+	return 0;
+}
+
+/* Takes over `o`. */
+static void add_line(const struct submission *s, const char *type,
+		     json_object *o, struct buf *lines)
+{
+	json_set_str(o, "type", type);
+	json_set_str(o, "harness", s->harness);
+	json_set_str(o, "session", s->session);
+	buf_add(lines, json_dump(o));
+	buf_addc(lines, '\n');
+	json_object_put(o);
+}
+
+void submission_claim(const struct submission *s, const char *path,
+		      struct buf *lines)
+{
+	json_object *o = json_object_new_object();
+
+	json_set_str(o, "path", path);
+	add_line(s, "write", o, lines);
+}
+
+static int add_source(struct submission *s, json_object *source, size_t index)
+{
+	size_t start = s->sources.n;
+	struct buf why = { 0 };
+	struct feed_line line;
+	int rc;
+
+	if (!json_object_is_type(source, json_type_object))
+		return log_error("sources[%zu] is not an object", index);
+	add_line(s, "source", json_object_get(source), &s->sources);
+	rc = feed_parse(&line, span_skip(buf_span(&s->sources), start), &why);
+	if (rc < 0)
+		log_error("sources[%zu]: %s", index, buf_str(&why));
+	json_object_put(line.record);
+	buf_release(&why);
+	return rc;
+}
+
+static int read_sources(struct submission *s, json_object *sources)
+{
+	if (sources && !json_object_is_type(sources, json_type_array))
+		return log_error("\"sources\" must be an array");
+	JSON_EACH (it, sources)
+		if (add_source(s, it.v, it.i) < 0)
+			return -1;
+	return 0;
+}
+
+static int read_id(json_object *o, const char *key, char **id)
+{
+	struct span text = json_text(o, key);
+
+	if (!json_get(o, key))
+		return 0;
+	if (!text.n || text.n > ID_BYTES || strlen(text.p) != text.n)
+		return log_error("\"%s\" must be a string of 1 to %d bytes",
+				 key, ID_BYTES);
+	str_set(id, text.p);
+	return 0;
+}
+
+/* A misspelt "sources" would lose the lineage without a word. */
+static int check_fields(json_object *o)
+{
+	struct json_object_iter it;
+
+	json_object_object_foreachC(o, it)
+	{
+		if (!str_in(it.key, "files sources session harness"))
+			return log_error("a version has no field '%.100s'",
+					 it.key);
+	}
+	return 0;
+}
+
+int submission_parse(struct submission *s, struct span body)
+{
+	struct digest hash = digest_of(body);
+	const char *cause = NULL;
+	json_object *o = json_parse(body, &cause);
+	bool failed;
+
+	/* So that a retry is the same session, and other versions are not. */
+	*s = (struct submission){
+		.harness = xstrdup("api"),
+		.session = xformat("%.16s", digest_hex(&hash).s),
+	};
+	if (!o)
+		return log_error("the body is not a JSON object: %s", cause);
+	failed = check_fields(o) < 0 ||
+		 read_id(o, "harness", &s->harness) < 0 ||
+		 read_id(o, "session", &s->session) < 0 ||
+		 read_files(s, json_get(o, "files")) < 0 ||
+		 read_sources(s, json_get(o, "sources")) < 0;
+	json_object_put(o);
+	return failed ? -1 : 0;
+}

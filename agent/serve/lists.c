@@ -1,0 +1,48 @@
+/* The API's lists of its own routes, and of the skills. */
+#include "agent/lineage/answers.h"
+#include "agent/serve/routes.h"
+
+static enum status list_routes(struct invocation *in)
+{
+	json_object *list = json_set_array(in->json, "routes");
+
+	for (const struct route *r = routes; r->method; r++) {
+		json_object *o = json_add_object(list), *names;
+		char *path = xformat("/%s", r->path);
+
+		json_set_str(o, "method", r->method);
+		json_set_str(o, "path", path);
+		json_set_str(o, "scope", access_scope_name(r->scope));
+		names = json_set_array(o, "parameters");
+		for (const struct parameter *p = r->parameters; p->name; p++)
+			json_add(names, json_object_new_string(p->name));
+		free(path);
+	}
+	return STATUS_FINE;
+}
+
+const struct command index_command = { .name = "routes", .run = list_routes };
+
+/* In the order of first sight, so that a new skill moves no page's start. */
+static enum status list_skills(struct invocation *in)
+{
+	json_object *list = json_set_array(in->json, "skills");
+	struct versions all = { 0 };
+
+	versions_latest(in->store, &all);
+	EACH (v, all) {
+		struct writer w;
+
+		attribution_writer(in->store, v->skill, v->number, &w);
+		answer_version(json_add_object(list), v, &w);
+		writer_release(&w);
+	}
+	versions_release(&all);
+	return STATUS_FINE;
+}
+
+const struct command skills_command = {
+	.name = "skills",
+	.run = list_skills,
+	.queries = true,
+};

@@ -1,0 +1,186 @@
+/* skilltrail-serve, which `skilltrail serve` runs. See skilltrail-api(7). */
+#include <fcntl.h>
+#include <netinet/in.h>
+#include <poll.h>
+#include <signal.h>
+#include <sys/signalfd.h>
+#include <unistd.h>
+
+#include "agent/config/settings.h"
+#include "agent/serve/exchange.h"
+#include "agent/serve/peers.h"
+#include "agent/serve/stream.h"
+#include "agent/store/access.h"
+#include "scanner/base/file.h"
+#include "scanner/base/log.h"
+
+#define PORT 7483
+#define IDLE_SECONDS 30
+#define HEADERS_BYTES (64 * (size_t)1024)
+#define TICK 200
+
+static int parse_port(int argc, char **argv, int64_t *port)
+{
+	if (argc == 1)
+		return 0;
+	if (argc != 3 || !str_eq(argv[1], "--port"))
+		return log_error("usage: skilltrail serve [--port N]");
+	if (!span_number(span_of(argv[2]), port) || *port > UINT16_MAX)
+		return log_error("--port takes a number up to 65535, not '%s'",
+				 argv[2]);
+	return 0;
+}
+
+/* Sets `port` to the one that was picked. */
+static int listen_on(int64_t *port)
+{
+	struct sockaddr_in at = { .sin_family = AF_INET,
+				  .sin_port = htons((uint16_t)*port),
+				  .sin_addr.s_addr = htonl(INADDR_LOOPBACK) };
+	int fd = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
+	socklen_t size = sizeof(at);
+	int on = 1;
+
+	if (fd < 0 ||
+	    setsockopt(fd, SOL_SOCKET, SO_REUSEADDR, &on, sizeof(on)) < 0 ||
+	    bind(fd, (struct sockaddr *)&at, size) < 0 ||
+	    listen(fd, SOMAXCONN) < 0 ||
+	    getsockname(fd, (struct sockaddr *)&at, &size) < 0) {
+		file_close(fd);
+		return log_errno("cannot listen on 127.0.0.1:%d", (int)*port);
+	}
+	*port = ntohs(at.sin_port);
+	return fd;
+}
+
+static int catch_signals(void)
+{
+	sigset_t set;
+	int fd;
+
+	/* Ignored, as a parent may have left it, it would never come. */
+	signal(SIGCHLD, SIG_DFL);
+	sigemptyset(&set);
+	sigaddset(&set, SIGCHLD);
+	sigaddset(&set, SIGHUP);
+	sigaddset(&set, SIGINT);
+	sigaddset(&set, SIGTERM);
+	sigprocmask(SIG_BLOCK, &set, NULL);
+	fd = signalfd(-1, &set, SFD_CLOEXEC | SFD_NONBLOCK);
+	return fd < 0 ? log_errno("cannot catch signals") : fd;
+}
+
+/* A %2F in a skill's path is no slash, so decoding waits until after routing.
+ */
+static size_t keep_escapes(void *context, struct MHD_Connection *c, char *text)
+{
+	(void)context;
+	(void)c;
+	return strlen(text);
+}
+
+static struct MHD_Daemon *start(struct server *server, int listener)
+{
+	return MHD_start_daemon(
+		MHD_USE_EPOLL | MHD_ALLOW_SUSPEND_RESUME, 0, NULL, NULL,
+		exchange_step, server, MHD_OPTION_LISTEN_SOCKET, listener,
+		MHD_OPTION_CONNECTION_LIMIT, (unsigned)PEERS_MAX,
+		MHD_OPTION_CONNECTION_TIMEOUT, (unsigned)IDLE_SECONDS,
+		MHD_OPTION_CONNECTION_MEMORY_LIMIT, HEADERS_BYTES,
+		MHD_OPTION_UNESCAPE_CALLBACK, keep_escapes, NULL,
+		MHD_OPTION_NOTIFY_CONNECTION, peers_notify, server,
+		MHD_OPTION_NOTIFY_COMPLETED, exchange_end, server,
+		MHD_OPTION_END);
+}
+
+static void read_signals(struct server *server, int fd)
+{
+	struct signalfd_siginfo info;
+
+	while (read(fd, &info, sizeof(info)) == sizeof(info)) {
+		if (info.ssi_signo == SIGCHLD)
+			continue;
+		/* The workers have sessions of their own, and go on. */
+		if (server->stopping)
+			_exit(2);
+		server->stopping = true;
+		if (server->calls.n)
+			log_note("finishing the requests that are under way");
+	}
+}
+
+static int patience(struct MHD_Daemon *daemon, bool ticking)
+{
+	MHD_UNSIGNED_LONG_LONG due;
+
+	if (MHD_get_timeout(daemon, &due) != MHD_YES)
+		return ticking ? TICK : -1;
+	return (int)MIN(due, ticking ? TICK : IDLE_SECONDS * 1000U);
+}
+
+static void loop(struct server *server, struct MHD_Daemon *daemon, int signals)
+{
+	struct pollfd ready[] = {
+		{ MHD_get_daemon_info(daemon, MHD_DAEMON_INFO_EPOLL_FD)
+			  ->epoll_fd,
+		  POLLIN, 0 },
+		{ signals, POLLIN, 0 },
+	};
+
+	do {
+		bool crowded = peers_thin(server);
+
+		poll(ready, LEN(ready),
+		     patience(daemon, crowded || server->streams.n));
+		read_signals(server, signals);
+		MHD_run(daemon);
+		exchanges_tend(server);
+		streams_tend(server);
+	} while (!server->stopping || server->calls.n);
+	/* For the last answers. A request that it takes in gets a refusal. */
+	MHD_run(daemon);
+	exchanges_tend(server);
+}
+
+static int serve(const struct settings *settings, int64_t port)
+{
+	struct server server = { .state_dir = settings->state_dir };
+	int signals = catch_signals();
+	int listener = signals < 0 ? -1 : listen_on(&port);
+	struct MHD_Daemon *daemon =
+		listener < 0 ? NULL : start(&server, listener);
+	char *token;
+
+	if (!daemon)
+		return listener < 0 ? -1 : log_errno("cannot start the server");
+	token = access_token_make();
+	server.link = digest_of(span_of(token));
+	if (isatty(STDERR_FILENO))
+		log_note("this link opens the dashboard, with read access, "
+			 "until you stop the server");
+	printf("http://127.0.0.1:%d/#token=%s\n", (int)port, token);
+	fflush(stdout);
+	free(token);
+	loop(&server, daemon, signals);
+	MHD_stop_daemon(daemon);
+	free(server.peers.v);
+	free(server.calls.v);
+	free(server.streams.v);
+	return 0;
+}
+
+int main(int argc, char **argv)
+{
+	struct settings settings = { 0 };
+	int64_t port = PORT;
+	bool failed;
+
+	/* A worker gives the low descriptors a meaning, so none may be free. */
+	for (int fd = 0; fd <= STDERR_FILENO; fd++)
+		if (fcntl(fd, F_GETFD) < 0 && open("/dev/null", O_RDWR) < 0)
+			return 2;
+	failed = parse_port(argc, argv, &port) < 0 ||
+		 settings_load(&settings) < 0 || serve(&settings, port) < 0;
+	settings_release(&settings);
+	return failed ? 2 : 0;
+}

@@ -1,0 +1,163 @@
+#include "agent/serve/routes.h"
+
+/* clang-format off */
+#define NEEDED(name) { name, USE_OPERAND, true, NULL }
+#define OPERAND(name) { name, USE_OPERAND, false, NULL }
+#define FLAG(name) { name, USE_FLAG, false, name }
+#define OWN(name) { name, USE_OWN, false, NULL }
+#define SKILL NEEDED("skill"), { "version", USE_VERSION, false, NULL }
+#define UNDO { "id", USE_FLAG, true, "undo" }
+#define CHANGE FLAG("reason"), { "preview", USE_PREVIEW, false, "yes" }
+#define PAGE OWN("limit"), OWN("cursor")
+
+const struct route routes[] = {
+	{ "GET", "routes", &index_command, .scope = ACCESS_READ },
+	{ "GET", "status", &status_command, .scope = ACCESS_READ },
+	{ "GET", "head", &head_command, .scope = ACCESS_READ },
+	{ "GET", "verify", &verify_command, .scope = ACCESS_READ,
+	  .parameters = { FLAG("head") } },
+	{ "GET", "events", NULL, .scope = ACCESS_READ,
+	  .parameters = { OWN("after") } },
+	{ "GET", "skills", &skills_command, .scope = ACCESS_READ,
+	  .parameters = { PAGE }, .list = "skills" },
+	{ "GET", "log", &log_command, .scope = ACCESS_READ,
+	  .parameters = { FLAG("since"), PAGE },
+	  .list = "versions", .by_seq = true },
+	{ "GET", "skills/{skill}/log", &log_command, .scope = ACCESS_READ,
+	  .parameters = { SKILL, FLAG("since"), PAGE },
+	  .list = "versions", .by_seq = true },
+	{ "GET", "skills/{skill}/files", &show_command, .scope = ACCESS_READ,
+	  .parameters = { SKILL, PAGE }, .with = "files", .list = "files" },
+	{ "GET", "skills/{skill}/show", &show_command, .scope = ACCESS_READ,
+	  .parameters = { SKILL, OPERAND("file") } },
+	{ "GET", "skills/{skill}/diff", &diff_command, .scope = ACCESS_READ,
+	  .parameters = { SKILL, { "against", USE_AGAINST, false, NULL } } },
+	{ "GET", "skills/{skill}/blame", &blame_command, .scope = ACCESS_READ,
+	  .parameters = { SKILL, OPERAND("file"), FLAG("weak"), PAGE },
+	  .list = "lines" },
+	{ "GET", "skills/{skill}/trace", &trace_command, .scope = ACCESS_READ,
+	  .parameters = { SKILL, FLAG("weak"), PAGE }, .list = "sources" },
+	{ "GET", "skills/{skill}/resolve", &resolve_command,
+	  .scope = ACCESS_READ, .parameters = { SKILL } },
+	{ "GET", "descendants", &descendants_command, .scope = ACCESS_READ,
+	  .parameters = { NEEDED("source"), FLAG("weak"), FLAG("search"), PAGE },
+	  .list = "descendants" },
+	{ "GET", "graph", &graph_command, .scope = ACCESS_READ,
+	  .parameters = { OPERAND("source"), FLAG("weak") } },
+	{ "GET", "reach", &reach_command, .scope = ACCESS_READ,
+	  .parameters = { FLAG("harness"), FLAG("all"), FLAG("repo") } },
+	{ "GET", "report", &report_command, .scope = ACCESS_READ,
+	  .parameters = { OPERAND("skill"), FLAG("all"), FLAG("level"),
+			  FLAG("rule"), PAGE },
+	  .list = "findings" },
+	{ "GET", "revocations/preview", &revoke_command, .scope = ACCESS_READ,
+	  .parameters = { NEEDED("source"), FLAG("mode") }, .recovers = true },
+
+	{ "POST", "feed", &feed_command, .scope = ACCESS_INGEST,
+	  .reads_body = true },
+	{ "POST", "skills/{skill}/versions", &submit_command,
+	  .scope = ACCESS_INGEST, .parameters = { NEEDED("skill") },
+	  .reads_body = true },
+	{ "DELETE", "skills/{skill}", &withdraw_command, .scope = ACCESS_INGEST,
+	  .parameters = { NEEDED("skill") }, .repeats = true },
+
+	{ "POST", "revocations", &revoke_command, .scope = ACCESS_REVOKE,
+	  .parameters = { NEEDED("source"), FLAG("mode"), CHANGE },
+	  .repeats = true },
+	{ "DELETE", "revocations/{id}", &revoke_command, .scope = ACCESS_REVOKE,
+	  .parameters = { UNDO, CHANGE }, .repeats = true },
+	{ "POST", "rebuild", &rebuild_command, .scope = ACCESS_REVOKE,
+	  .parameters = { NEEDED("skill"), CHANGE }, .repeats = true },
+	{ "DELETE", "rebuild/{id}", &rebuild_command, .scope = ACCESS_REVOKE,
+	  .parameters = { UNDO, CHANGE }, .repeats = true },
+	{ "POST", "attestations", &attest_command, .scope = ACCESS_REVOKE,
+	  .parameters = { NEEDED("revocation") } },
+
+	{ "POST", "waivers", &waive_command, .scope = ACCESS_WAIVE,
+	  .parameters = { NEEDED("skill"), FLAG("expires"), CHANGE },
+	  .repeats = true },
+	{ "DELETE", "waivers/{skill}", &waive_command, .scope = ACCESS_WAIVE,
+	  .parameters = { NEEDED("skill"), CHANGE }, .with = "undo",
+	  .repeats = true },
+
+	{ "POST", "replay", &replay_command, .scope = ACCESS_REPLAY,
+	  .parameters = { OPERAND("skill"), FLAG("source"), FLAG("revocation"),
+			  FLAG("again"), FLAG("undo"),
+			  { "task_text", USE_TEXT, false, "task" },
+			  { "source_text", USE_TEXT, false, "text" }, CHANGE },
+	  .repeats = true },
+
+	{ "GET", "keys", &key_command, .scope = ACCESS_ADMIN, .verb = "list",
+	  .parameters = { PAGE }, .list = "keys" },
+	{ "POST", "keys", &key_command, .scope = ACCESS_ADMIN, .verb = "create",
+	  .parameters = { { "scopes", USE_FLAG, true, "scope" }, FLAG("name") } },
+	{ "DELETE", "keys/{id}", &key_command, .scope = ACCESS_ADMIN,
+	  .verb = "revoke", .parameters = { NEEDED("id") } },
+	{ 0 },
+};
+/* clang-format on */
+
+/* A route has at most one {NAME}. Both spans stay empty if it has none. */
+static bool fits(const struct route *route, const char *path, struct span *name,
+		 struct span *value)
+{
+	struct span pattern = span_of(route->path), rest = span_of(path);
+	struct span want, have;
+
+	*name = *value = span_of("");
+	while (span_cut(&pattern, '/', &want)) {
+		if (!span_cut(&rest, '/', &have) || !have.n)
+			return false;
+		if (span_starts(want, "{")) {
+			*name = span_between(want, "{", "}");
+			*value = have;
+		} else if (!span_eq(want, have)) {
+			return false;
+		}
+	}
+	return !rest.n;
+}
+
+int route_find(struct request *r, const char *method, const char *path,
+	       struct reply *refusal)
+{
+	struct buf allowed = { 0 };
+	struct span name, value;
+
+	for (const struct route *route = routes; route->method; route++) {
+		if (!fits(route, path, &name, &value))
+			continue;
+		if (str_eq(route->method, method)) {
+			buf_release(&allowed);
+			r->route = route;
+			return name.n ? request_add(r, name, value, refusal)
+				      : 0;
+		}
+		buf_addf(&allowed, "%s%s", allowed.n ? ", " : "",
+			 route->method);
+	}
+	if (!allowed.n)
+		return reply_refuse(refusal, 404,
+				    "there is no route '%.200s'; " API
+				    "routes lists them, and a / in a skill's "
+				    "path is written %%2F",
+				    path);
+	reply_header(refusal, "Allow", buf_str(&allowed));
+	reply_refuse(refusal, 405, "this route takes %s", buf_str(&allowed));
+	buf_release(&allowed);
+	return -1;
+}
+
+const struct parameter *route_parameter(const struct route *route,
+					const char *name)
+{
+	for (const struct parameter *p = route->parameters; p->name; p++)
+		if (str_eq(p->name, name))
+			return p;
+	return NULL;
+}
+
+bool route_writes(const struct route *route)
+{
+	return !str_eq(route->method, "GET");
+}

@@ -1,0 +1,64 @@
+/*
+ * The API: which command each route runs, and all that a request may tell it.
+ * A flag that is not listed here cannot be reached.
+ */
+#ifndef SERVE_ROUTES_H
+#define SERVE_ROUTES_H
+
+#include "agent/cli/command.h"
+#include "agent/serve/request.h"
+#include "agent/store/access.h"
+
+#define API "/api/v1/"
+#define PARAMETERS_MAX 10
+
+/* What becomes of a parameter's value. */
+enum use {
+	USE_OPERAND, /* the next one */
+	USE_VERSION, /* the @N of the operand before */
+	USE_AGAINST, /* a first operand: a skill, or a version of the other */
+	USE_FLAG,
+	USE_TEXT,    /* the content of the file that the flag would name */
+	USE_PREVIEW, /* the opposite of --yes */
+	USE_OWN,     /* the server reads it */
+};
+
+struct parameter {
+	const char *name;
+	enum use use;
+	bool required;
+	const char *flag;
+};
+
+struct route {
+	const char *method;
+	const char *path; /* below API; {NAME} stands for that parameter */
+	const struct command *command; /* NULL for the stream of events */
+	const char *verb;	       /* a first operand that is fixed */
+	const char *with;	       /* a flag that is always given */
+	const char *list;	       /* the array that is paged */
+	struct parameter parameters[PARAMETERS_MAX];
+	enum access_scope scope;
+	bool by_seq;	 /* the command does the paging, as `log` can */
+	bool reads_body; /* as its standard input */
+	bool repeats;	 /* run twice, it would do its work twice */
+	bool recovers;	 /* the command would finish what was cut short */
+};
+
+/* The last has no method. */
+extern const struct route routes[];
+
+/* Sets the request's route, and adds the arguments that the path holds. */
+int route_find(struct request *r, const char *method, const char *path,
+	       struct reply *refusal);
+
+/* NULL if it has no such parameter. */
+const struct parameter *route_parameter(const struct route *route,
+					const char *name);
+bool route_writes(const struct route *route);
+
+/* The commands that only the API has. */
+extern const struct command index_command, skills_command, submit_command,
+	withdraw_command;
+
+#endif

@@ -1,0 +1,21 @@
+/* What the parts of the server share. One thread does it all, and never waits.
+ */
+#ifndef SERVE_SERVER_H
+#define SERVE_SERVER_H
+
+#include <microhttpd.h>
+
+#include "agent/serve/request.h"
+
+struct server {
+	const char *state_dir;
+	struct digest link; /* the hash of the token in the printed link */
+	VEC(struct peer *) peers;
+	VEC(struct exchange *) calls; /* waiting or at work, oldest first */
+	VEC(struct stream *) streams;
+	size_t buffered; /* bytes of bodies */
+	int64_t looked;	 /* at the chain, for the streams */
+	bool stopping;
+};
+
+#endif

@@ -1,0 +1,64 @@
+/*
+ * The chain's access entries: the keys of the HTTP API. A key's id is the entry
+ * that made it, and of its token only the hash is kept.
+ */
+#ifndef STORE_ACCESS_H
+#define STORE_ACCESS_H
+
+#include "agent/store/chain.h"
+
+#define ENTRY_ACCESS "access"
+
+/* A set of these has a bit for each. */
+enum access_scope {
+	ACCESS_READ,
+	ACCESS_INGEST,
+	ACCESS_REPLAY,
+	ACCESS_REVOKE,
+	ACCESS_WAIVE,
+	ACCESS_ADMIN, /* and with it all the others */
+	ACCESS_SCOPES
+};
+
+/* A name that is not known gives ACCESS_SCOPES. */
+const char *access_scope_name(enum access_scope scope);
+enum access_scope access_scope_named(struct span name);
+bool access_allows(unsigned scopes, enum access_scope scope);
+json_object *access_scopes_encode(unsigned scopes);
+
+/* Owns its strings. */
+struct access_key {
+	int64_t id;
+	int64_t created, revoked; /* times; the second may be 0 */
+	struct digest hash;
+	unsigned scopes;
+	char *name, *by; /* the name may be NULL */
+};
+
+struct access_keys {
+	struct access_key *v;
+	size_t n, cap;
+};
+
+/* All that there have been, oldest first. */
+void access_keys_get(struct store *s, struct access_keys *out);
+void access_keys_release(struct access_keys *list);
+
+/* Each gives NULL if there is none. */
+struct access_key *access_key_numbered(const struct access_keys *list,
+				       int64_t id);
+struct access_key *access_key_hashed(const struct access_keys *list,
+				     const struct digest *hash);
+
+/* A new secret, which belongs to the caller. */
+char *access_token_make(void);
+
+/* The bodies of the two kinds of entry. */
+json_object *access_grant(const char *token, unsigned scopes, const char *name);
+json_object *access_withdrawal(int64_t id);
+
+/* Appends one, unless it is in effect. Returns the key's id, or 0 if unknown.
+ */
+int64_t access_put(struct store *s, json_object *body);
+
+#endif
