@@ -276,6 +276,7 @@ void exchanges_tend(struct server *server)
 		} else if (x->worker.pid && server->stopping && !writes) {
 			kill(x->worker.pid, SIGTERM);
 		}
+		server->resumed |= x->reply.code != 0;
 		if (x->reply.code)
 			MHD_resume_connection(x->connection);
 		else

@@ -131,7 +131,10 @@ static void loop(struct server *server, struct MHD_Daemon *daemon, int signals)
 		bool crowded = peers_thin(server);
 
 		poll(ready, LEN(ready),
-		     patience(daemon, crowded || server->streams.n));
+		     server->resumed
+			     ? 0
+			     : patience(daemon, crowded || server->streams.n));
+		server->resumed = false;
 		read_signals(server, signals);
 		MHD_run(daemon);
 		exchanges_tend(server);

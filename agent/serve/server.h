@@ -15,6 +15,8 @@ struct server {
 	VEC(struct stream *) streams;
 	size_t buffered; /* bytes of bodies */
 	int64_t looked;	 /* at the chain, for the streams */
+	bool resumed;	 /* a connection, of which the library's poller does not
+			    tell */
 	bool stopping;
 };
 

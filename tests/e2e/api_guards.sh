@@ -1,0 +1,179 @@
+# shellcheck shell=bash
+# The HTTP API: keys, and what it refuses.
+# shellcheck source=tests/serve.sh
+. "$TOP/tests/serve.sh"
+
+test_keys_are_made_listed_revoked_and_chained() {
+	local id
+	run 0 key create --scope read --scope ingest,waive replay --name acme --json
+	id=$(got .id) TOKEN=$(got .token)
+	expect "$(ask '.keys[] | "\(.id) \(.name) \(.scopes | join(","))"' key list)" \
+		"$id acme read,ingest,replay,waive"
+	start_watcher
+	start_server
+	api 200 GET status
+	run 0 key revoke "$id"
+	api 401 GET status
+	expect "$(got .error)" 'the key has been revoked'
+	run 0 key revoke "$id"
+	run 0 key list
+	expect_in "$OUT" revoked
+	expect "$(entries access) $(ask .state verify)" '2 INTACT'
+	expect "$(grep -rlF "${TOKEN#skt_}" ~ || true)" ''
+	run 2 key revoke 999
+	run 2 key create
+	run 2 key create --scope root
+	expect_in "$ERR" "there is no scope 'root'"
+}
+
+test_every_route_needs_a_key_with_its_scope() {
+	local routes method path scope name
+	local -A lacking
+	for name in read ingest replay revoke waive admin; do
+		lacking[$name]=$(token "$(printf '%s\n' read ingest replay revoke waive |
+			grep -vx "$name" | paste -sd,)")
+	done
+	start_server
+	api 200 GET routes
+	routes=$(got '.routes[] | "\(.method) \(.path[1:] | gsub("[{}]"; "")) \(.scope)"')
+	while read -r method path scope; do
+		fetch 401 "/api/v1/$path" -X "$method"
+		TOKEN=${lacking[$scope]} api 403 "$method" "$path"
+		expect_in "$OUT" "lacks the scope '$scope'"
+		[ "$method" = GET ] || TOKEN=$LINK_TOKEN api 403 "$method" "$path"
+	done <<<"$routes"
+	TOKEN=wrong api 401 GET absent
+	expect "$(header www-authenticate)" Bearer
+	stop_server
+	start_server
+	api 401 GET status
+}
+
+test_other_hosts_and_origins_are_refused() {
+	local name
+	start_server
+	api 200 GET status -H "Host: localhost:$PORT" -H "Origin: http://localhost:$PORT"
+	for name in other.example localhost.other.example 127.0.0.1:80x; do
+		api 403 GET status -H "Host: $name"
+		fetch 403 / -H "Host: $name"
+	done
+	for name in http://other.example null http://127.0.0.1:1; do
+		api 403 GET status -H "Origin: $name"
+	done
+	expect "$(header access-control-allow-origin)" ''
+	grep -q " 0100007F:$(printf %04X "$PORT") 00000000:0000 0A " /proc/net/tcp
+}
+
+test_the_pages_need_no_key_and_have_a_strict_policy() {
+	local file
+	start_server
+	fetch 200 /
+	cmp "$TMPDIR/body" "$TOP/agent/serve/page/index.html"
+	expect_in "$(header content-security-policy)" "default-src 'none'; script-src 'self';"
+	for file in "$TOP"/agent/serve/page/*; do
+		fetch 200 "/${file##*/}"
+		cmp "$TMPDIR/body" "$file"
+	done
+	fetch 404 /../Makefile
+	fetch 405 / -X POST
+}
+
+test_no_flag_that_names_a_file_or_a_command_can_be_set() {
+	local name
+	serve_as_admin
+	api 400 GET "descendants?source=$BAD&text=$HOME/x"
+	api 400 GET "verify?checkpoint=$HOME/x"
+	api 400 GET 'skills/deploy/blame?why'
+	api 400 GET 'reach?hook'
+	for name in test out from; do
+		post 400 rebuild "{\"skill\": \"deploy\", \"$name\": \"x\"}"
+		expect "$(got .error)" "this route has no parameter '$name'"
+	done
+	for name in task text with runner; do
+		post 400 replay "{\"skill\": \"deploy\", \"$name\": \"x\"}"
+		expect "$(got .error)" "this route has no parameter '$name'"
+	done
+}
+
+feed_stays_within_the_roots() {
+	local project=$HOME/project path
+	make_skill "$project/.claude/skills/outside" 'Not to be read.'
+	make_skill "$ROOT/deploy"
+	ln -s "$project/.claude/skills/outside/SKILL.md" "$ROOT/deploy/link"
+	serve_as_admin
+	for path in "$project/.claude/skills/outside/SKILL.md" "$project/absent" "$ROOT/deploy/link" \
+		"$ROOT/../../project/.claude/skills/outside/SKILL.md"; do
+		post 400 feed "{\"type\": \"write\", \"session\": \"s\", \"cwd\": \"$project\", \"path\": \"$path\"}"
+		expect_in "$(got .error)" 'is in no watched skill or root'
+		post 400 feed "{\"type\": \"source\", \"session\": \"s\", \"kind\": \"skill\", \"path\": \"$path\"}"
+		expect_in "$(got .error)" 'is in no watched skill or root'
+	done
+	post 200 feed "$(bad_page | jq -c --arg cwd "$project" '. + {type: "source", session: "s", $cwd}')"
+	api 404 GET "skills/${project//\//%2F}%2F.claude%2Fskills%2Foutside/show"
+	api 404 GET 'skills/deploy/show?file=../../../project/.claude/skills/outside/SKILL.md'
+	api 400 GET 'skills/deploy/show?file=link'
+	run 0 sync
+	expect "$(ask '.versions[].skill' log) $(ask .sources status)" 'deploy 1'
+}
+
+test_a_feed_reads_nothing_outside_the_roots_and_adds_none() {
+	feed_stays_within_the_roots
+}
+
+test_nor_does_it_through_the_watcher() {
+	mkdir -p "$ROOT"
+	start_watcher
+	feed_stays_within_the_roots
+}
+
+test_a_body_over_the_limit_is_refused() {
+	serve_as_admin
+	head -c $((16 << 20)) /dev/zero | tr '\0' ' ' >big
+	api 200 POST feed --data-binary @big
+	echo >>big
+	api 413 POST feed --data-binary @big
+	expect_in "$(got .error)" '16 MiB'
+	api 413 POST feed --data-binary @big -H 'Transfer-Encoding: chunked'
+	post 400 revocations '{"source": '
+	expect_in "$(got .error)" 'not a JSON object'
+}
+
+test_stalled_clients_stall_nobody() {
+	local i fd
+	[ "$(ulimit -n)" -ge 1024 ] || skip 'too few descriptors'
+	start_server
+	for i in $(seq 600); do
+		exec {fd}<>"/dev/tcp/127.0.0.1/$PORT"
+		printf 'GET /%s HTTP/1.1\r\nHo' "$i" >&"$fd"
+	done
+	api 200 GET status --max-time 25 # before the idle ones would have timed out
+}
+
+test_a_slow_write_stalls_nobody_and_outlasts_a_signal() {
+	local slow
+	serve_as_admin
+	host_poisoned
+	exec 6<"$STATE-hosted/skills"
+	flock 6
+	mkdir "$TMPDIR/slow"
+	(exec 6<&- && TMPDIR=$TMPDIR/slow post 200 skills/deploy/versions "$(version deploy late)") &
+	slow=$!
+	until grep -q -- "-> FLOCK .*:$(stat -c %i "$STATE-hosted/skills") " /proc/locks; do
+		kill -0 "$slow"
+	done
+	api 200 GET skills/deploy/blame
+	kill "$SERVER"
+	exec 6<&-
+	wait "$slow"
+	wait "$SERVER"
+	SERVER=
+	expect "$(changes deploy)" 'created modified'
+}
+
+test_a_port_that_is_taken_or_wrong_is_an_error() {
+	start_server
+	run 2 serve --port "$PORT"
+	expect_in "$ERR" "cannot listen on 127.0.0.1:$PORT"
+	run 2 serve --port 65536
+	expect_not_in "$(ldd "$(command -v skilltrail)")" microhttpd
+}
