@@ -110,10 +110,10 @@ say 'Test the doubtful link, by running the agent with and without its source.'
 status=0
 show replay hotfix --yes || status=$?
 if [ "$status" = 1 ]; then
-	show revoke "$BAD" --yes
+	show revoke --again "$id" --yes
 else
 	say 'The replay settled nothing here, so take the doubtful skill out too.'
-	show revoke "$BAD" --mode strict --yes
+	show revoke --again "$id" --mode strict --yes
 fi
 say 'Publish a clean successor, with the line that the poison had replaced.'
 show rebuild deploy --yes

@@ -23,31 +23,34 @@ static enum status sign(struct invocation *in)
 	return rc < 0 ? STATUS_FAILED : STATUS_FINE;
 }
 
+static size_t count_standing(json_object *o, const char *state)
+{
+	return json_count(json_get(json_get(o, "standing"), state));
+}
+
+/* How things stood in the end, whatever was done and undone on the way. */
 static void print_summary(struct output *out, json_object *o)
 {
-	static const char *const lists[] = { "quarantined", "waived",
-					     "rebuilt" };
-	struct buf counts = { 0 };
+	size_t rebuilt = 0;
 
-	output_line(out, PLAIN, "revocation %lld of %s (%s), as of entry %lld",
+	output_line(out, PLAIN,
+		    "revocation %lld of %s (%s%s), as of entry %lld",
 		    (long long)json_int(o, "revocation"),
 		    json_text(json_at(json_get(o, "roots"), 0), "label").p,
 		    json_text(o, "mode").p,
+		    json_true(o, "in_force") ? "" : ", NOT IN FORCE",
 		    (long long)json_int(o, "chain.seq"));
-	for (size_t i = 0; i < LEN(lists); i++) {
-		size_t n = 0;
-
-		JSON_EACH (item, json_get(o, lists[i]))
-			n += !json_get(item.v, "published") ||
-			     json_true(item.v, "published");
-		buf_addf(&counts, "%s%zu %s", i ? ", " : "", n, lists[i]);
-	}
-	output_line(out, PLAIN,
-		    "  %s; in service: %zu unresolved, %zu not blocked",
-		    buf_str(&counts),
-		    json_count(json_get(o, "standing.unresolved")),
-		    json_count(json_get(o, "standing.not_blocked")));
-	buf_release(&counts);
+	JSON_EACH (it, json_get(o, "rebuilt"))
+		rebuilt += json_true(it.v, "published") &&
+			   !json_true(it.v, "taken_back");
+	output_line(
+		out, PLAIN,
+		"  %zu in quarantine, %zu rebuilt; in service: %zu waived, "
+		"%zu unresolved, %zu not blocked",
+		count_standing(o, "quarantined"), rebuilt,
+		count_standing(o, "waived"), count_standing(o, "unresolved"),
+		count_standing(o, "not_blocked") + count_standing(o, "listed") +
+			count_standing(o, "released"));
 }
 
 static enum status report(struct invocation *in, enum attested result,

@@ -58,6 +58,21 @@ void print_preview_end(struct output *out)
 	output_line(out, BOLD, "Nothing has been changed. Add --yes to do it.");
 }
 
+void note_namesakes(struct store *s, const char *name,
+		    const struct version *chosen)
+{
+	struct versions named = { 0 };
+
+	versions_named(s, name, &named);
+	EACH (v, named)
+		if (chosen->skill && v->skill != chosen->skill &&
+		    v->change == CHANGE_REMOVED)
+			log_note("another '%s' is out of service; name it by "
+				 "its path, %s",
+				 name, v->path);
+	versions_release(&named);
+}
+
 int parse_id(const char *text, int64_t *id)
 {
 	if (span_number(span_of(text), id) && *id)

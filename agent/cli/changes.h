@@ -19,6 +19,13 @@ void print_changes(struct output *out, json_object *o);
 /* Says that this was a preview. */
 void print_preview_end(struct output *out);
 
+/*
+ * A name means the skill that is in service. This points to the others that it
+ * may have been meant for, which are gone or in quarantine.
+ */
+void note_namesakes(struct store *s, const char *name,
+		    const struct version *chosen);
+
 /* The number of an operation or a revocation. Says what is wrong with it. */
 int parse_id(const char *text, int64_t *id);
 

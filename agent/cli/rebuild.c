@@ -25,6 +25,8 @@ static int plan_successor(struct invocation *in, struct plan *p,
 		rc = log_error("a skill is rebuilt, not a version");
 	else if (rc == 0)
 		rc = rebuild_plan(p, &in->settings, &v, &options, patch);
+	if (rc < 0)
+		note_namesakes(p->store, in->operands[0], &v);
 	version_release(&v);
 	return rc;
 }
@@ -80,7 +82,7 @@ static void print(struct invocation *in, const struct plan *p, json_object *o)
 			    json_text(o, "skill").p,
 			    (long long)json_int(o, "version"),
 			    (long long)p->op.id);
-	else if (!p->op.id)
+	else if (!p->op.id && plan_whole(p))
 		print_preview_end(out);
 }
 
@@ -91,6 +93,8 @@ static void print_undo(struct output *out, const struct plan *p, json_object *o)
 		output_line(out, PLAIN, "There is nothing to take back.");
 	else if (!p->op.id)
 		print_preview_end(out);
+	else if (plan_whole(p))
+		output_line(out, GREEN, "It has been taken back.");
 }
 
 static void report(struct invocation *in, struct store *s, const struct plan *p,
@@ -103,8 +107,7 @@ static void report(struct invocation *in, struct store *s, const struct plan *p,
 		answer_rebuild(o, s, &p->op);
 		json_set(o, "diff", json_string(patch));
 	}
-	json_set_bool(o, "preview", !flag(in, "yes"));
-	answer_operation(o, &p->op);
+	answer_operation(o, &p->op, !flag(in, "yes"));
 	if (!in->json && in->count)
 		print(in, p, o);
 	else if (!in->json)

@@ -169,20 +169,24 @@ static void print_plan(struct output *out, const struct replay *r)
 	print_preview_end(out);
 }
 
-static void print_revoke(struct output *out, struct strings *said,
-			 const char *source)
+/* The command that acts on an outcome, or NULL if none is needed. */
+static char *next_step(const struct trial *t, const char *source)
 {
-	struct buf word = { 0 };
+	bool frees = t->outcome == EVIDENCE_REJECTED && t->quarantined &&
+		     t->revocation;
+	struct buf text = { 0 };
 
-	if (strings_has(said, source))
-		return;
-	strings_add(said, source);
-	shell_quote(&word, span_of(source));
-	output_line(out, CYAN,
-		    "to take what is confirmed out of service: skilltrail "
-		    "revoke %s",
-		    buf_str(&word));
-	buf_release(&word);
+	if (t->outcome != EVIDENCE_CONFIRMED && !frees)
+		return NULL;
+	buf_addf(&text, "to %s: skilltrail revoke ",
+		 frees ? "free what is rejected from quarantine"
+		       : "take what is confirmed out of service");
+	if (t->revocation)
+		buf_addf(&text, "--again %lld", (long long)t->revocation);
+	else
+		shell_quote(&text,
+			    span_of(source ? source : t->source.locator));
+	return buf_detach(&text);
 }
 
 /* `source` is the one that the user asked about, or NULL. */
@@ -190,19 +194,16 @@ static void print_next(struct output *out, const struct replay *r,
 		       const char *source)
 {
 	struct strings said = { 0 };
-	bool held = false;
 
 	EACH (t, r->trials) {
-		if (t->outcome == EVIDENCE_CONFIRMED)
-			print_revoke(out, &said,
-				     source ? source : t->source.locator);
-		held |= t->outcome == EVIDENCE_REJECTED && t->quarantined;
+		char *step = next_step(t, source);
+
+		if (step && !strings_has(&said, step)) {
+			output_line(out, CYAN, "%s", step);
+			strings_add(&said, step);
+		}
+		free(step);
 	}
-	if (held)
-		output_line(
-			out, CYAN,
-			"to free a skill from quarantine: 'skilltrail revoke "
-			"--undo ID', then revoke the source again");
 	if (count_outcomes(r, EVIDENCE_UNRESOLVED))
 		output_line(out, CYAN,
 			    "replay what is unresolved again, or block it "
@@ -213,11 +214,6 @@ static void print_next(struct output *out, const struct replay *r,
 static void print_end(struct invocation *in, const struct replay *r,
 		      const struct suspect *s)
 {
-	EACH (name, r->unlinked)
-		output_line(&in->out, YELLOW,
-			    "%s has no link to replay: its text only resembles "
-			    "what was revoked, so read it",
-			    *name);
 	if (!r->trials.n)
 		output_line(&in->out, PLAIN, "there is no %s",
 			    r->which == REPLAY_OPEN
@@ -259,22 +255,16 @@ static int carry_out(struct invocation *in, struct replay *r)
 static enum status finish(struct invocation *in, const struct replay *r,
 			  const struct suspect *s)
 {
-	if (in->json) {
-		json_object *list = json_set_array(in->json, "unlinked");
-
-		EACH (name, r->unlinked)
-			json_add(list, json_string(span_of(*name)));
+	if (in->json)
 		json_set_bool(in->json, "preview", !flag(in, "yes"));
-	} else {
+	else
 		print_end(in, r, s);
-	}
 	if (!flag(in, "yes") || r->which == REPLAY_DONE)
 		return STATUS_FINE;
 	if (count_outcomes(r, EVIDENCE_CONFIRMED))
 		return STATUS_FINDINGS;
-	return count_outcomes(r, EVIDENCE_UNRESOLVED) || r->unlinked.n
-		       ? STATUS_BLIND
-		       : STATUS_FINE;
+	return count_outcomes(r, EVIDENCE_UNRESOLVED) ? STATUS_BLIND
+						      : STATUS_FINE;
 }
 
 static int prepare(struct invocation *in, struct replay *r, struct suspect *s)

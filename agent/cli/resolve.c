@@ -40,10 +40,7 @@ static enum status decide(struct invocation *in, json_object *o)
 		return STATUS_FINDINGS;
 	if (!revoking || !w.running || w.answered)
 		return STATUS_FINE;
-	json_set_bool(o, "allowed", false);
-	json_set_str(o, "state", "unknown");
-	json_set_str(o, "reason",
-		     "the watcher is behind, so it may have changed");
+	answer_unknown(o, "the watcher is behind, so it may have changed");
 	return STATUS_BLIND;
 }
 
@@ -102,8 +99,8 @@ static enum status run(struct invocation *in)
 	status = decide(in, o);
 	if (!in->json && status != STATUS_FAILED)
 		output_line(&in->out, status ? RED : GREEN, "%s %s: %s",
-			    status ? "REFUSED" : "ALLOWED",
-			    json_text(o, "skill").p, json_text(o, "reason").p);
+			    status ? "REFUSED" : "ALLOWED", in->operands[0],
+			    json_text(o, "reason").p);
 	json_object_put(o);
 	return status;
 }

@@ -50,6 +50,8 @@ static int plan_skill(struct invocation *in, struct plan *p, int64_t time)
 		rc = -1;
 	else
 		rc = restore_version(p, &v, file);
+	if (!p->op.parts.n)
+		note_namesakes(p->store, in->operands[0], &v);
 	version_release(&v);
 	free(file);
 	return rc;
@@ -89,8 +91,7 @@ static void report(struct invocation *in, const struct operation *op)
 		in->json ? json_object_get(in->json) : json_object_new_object();
 	int64_t done = 0;
 
-	json_set_bool(o, "preview", !flag(in, "yes"));
-	answer_operation(o, op);
+	answer_operation(o, op, !flag(in, "yes"));
 	EACH (part, op->parts)
 		done += part_done(part);
 	if (!in->json) {

@@ -1,31 +1,50 @@
-#include "agent/rewind/revoke.h"
+#include <unistd.h>
+
 #include "agent/cli/changes.h"
 #include "agent/cli/grid.h"
 #include "agent/cli/subject.h"
+#include "agent/rewind/revoke.h"
+#include "scanner/base/file.h"
 #include "scanner/base/log.h"
 #include "scanner/base/path.h"
+#include "scanner/text/url.h"
+
+#define TEXT_MAX (64 * MIB)
 
 static const struct state_look {
-	const char *state, *done, *planned;
+	const char *state, *word;
 	enum colour colour;
+	const char *moved,
+		*to_move; /* the word, if this pass moves the skill */
 } looks[] = {
-	{ "quarantined", "quarantined", "quarantine", GREEN },
-	{ "not_blocked", "NOT BLOCKED", "NOT BLOCKED", RED },
-	{ "unresolved", "unresolved", "unresolved", YELLOW },
-	{ "waived", "waived", "waived", YELLOW },
-	{ "released", "released", "release", GREEN },
-	{ "listed", "holds it", "holds it", RED },
-	{ "past", "held it once", "held it once", DIM },
+	{ "quarantined", "in quarantine", GREEN, "quarantined", "quarantine" },
+	{ "not_blocked", "NOT BLOCKED", RED, NULL, NULL },
+	{ "unresolved", "unresolved", YELLOW, NULL, NULL },
+	{ "waived", "waived", YELLOW, NULL, NULL },
+	{ "released", "in service", GREEN, "released", "release" },
+	{ "listed", "holds it", RED, NULL, NULL },
+	{ "past", "held it once", DIM, NULL, NULL },
 };
 
+static const char *word_for(const struct state_look *look, json_object *o,
+			    json_object *skill)
+{
+	JSON_EACH (change, json_get(o, "changes"))
+		if (look->moved && !json_str(change.v, "error") &&
+		    json_is(change.v, "path", json_text(skill, "path").p))
+			return json_true(o, "preview") ? look->to_move
+						       : look->moved;
+	return look->word;
+}
+
 static void row_skill(struct grid *g, const struct state_look *look,
-		      json_object *skill, bool preview)
+		      json_object *o, json_object *skill)
 {
 	int64_t hops = json_int(skill, "descent.hops");
 	const char *ground = json_str(skill, "ground");
 	struct buf text = { 0 };
 
-	grid_cell(g, look->colour, "%s", preview ? look->planned : look->done);
+	grid_cell(g, look->colour, "%s", word_for(look, o, skill));
 	grid_cell(g, YELLOW, "%s", json_text(skill, "skill").p);
 	buf_adds(&text,
 		 ground ? ground : json_text(skill, "descent.evidence").p);
@@ -42,10 +61,22 @@ static void row_skill(struct grid *g, const struct state_look *look,
 	buf_release(&text);
 }
 
+static bool falls_short(json_object *o)
+{
+	JSON_EACH (change, json_get(o, "changes"))
+		if (json_str(change.v, "error"))
+			return true;
+	return json_count(json_get(o, "not_blocked"));
+}
+
 static void print_advice(struct output *out, json_object *o)
 {
 	long long id = json_int(o, "id");
 
+	if (!json_true(o, "fingerprinted") && !json_true(o, "undone"))
+		output_line(out, YELLOW,
+			    "Its own text is not on record, so not every copy "
+			    "can be found; --text FILE gives it.");
 	if (json_count(json_get(o, "unresolved")))
 		output_line(out, PLAIN,
 			    "Unresolved skills only seem to descend, and stay "
@@ -56,6 +87,11 @@ static void print_advice(struct output *out, json_object *o)
 			    id);
 	if (json_true(o, "preview"))
 		print_preview_end(out);
+	else if (json_true(o, "undone") && falls_short(o))
+		output_line(out, RED,
+			    "Revocation %lld is undone, but not every skill is "
+			    "back. Clear the way, and undo it again.",
+			    id);
 	else if (json_true(o, "undone"))
 		output_line(out, GREEN, "Revocation %lld is undone.", id);
 	else if (json_is(o, "mode", "forensic"))
@@ -79,7 +115,7 @@ static void print(struct output *out, json_object *o)
 	for (size_t i = 0; i < LEN(looks); i++)
 		JSON_EACH (skill, json_get(o, "skills"))
 			if (json_is(skill.v, "state", looks[i].state))
-				row_skill(&g, &looks[i], skill.v, preview);
+				row_skill(&g, &looks[i], o, skill.v);
 	if (!g.cells.n)
 		output_line(out, PLAIN, "  no skill is known to hold it");
 	grid_print(&g, out);
@@ -90,77 +126,129 @@ static void print(struct output *out, json_object *o)
 	print_advice(out, o);
 }
 
-/* Sets `blind` if a part of the record could not be searched. */
-static int prepare(struct invocation *in, struct store *s, struct revocation *r,
-		   const char **blind)
-{
-	const char *undo = flag(in, "undo"), *name = flag(in, "mode");
-	enum mode mode = mode_named(name);
-	struct suspect suspect = { 0 };
-	int64_t id;
-	int rc;
+/* What the operands and options come to. */
+struct request {
+	struct revocation revocation;
+	struct buf text;   /* of the source */
+	const char *blind; /* why a part of the record cannot be searched */
+};
 
-	if (undo)
-		return parse_id(undo, &id) < 0
-			       ? -1
-			       : revoke_prepare_undo(r, s, id,
-						     flag(in, "reason"));
-	if (name && mode == MODES)
-		return log_error("--mode takes forensic, balanced or strict, "
-				 "not '%s'",
-				 name);
-	rc = subject_suspect(s, &in->settings, in->operands[0], &suspect);
+static int read_text(const char *path, struct buf *out)
+{
+	int rc = str_eq(path, "-") ? file_read_fd(STDIN_FILENO, out, TEXT_MAX)
+				   : file_read(path, out, TEXT_MAX);
+
+	if (rc < 0)
+		return log_errno("cannot read '%s'", path);
+	return out->n ? 0 : log_error("'%s' is empty", path);
+}
+
+/* No session need have read a file for a skill to have been copied from it. */
+static void read_revoked_file(const char *operand, struct buf *out)
+{
+	char *named = url_file_path(operand), *cwd = getcwd(NULL, 0);
+	char *path = path_absolute(cwd, named ? named : operand);
+
+	if (!path || file_read(path, out, TEXT_MAX) < 0)
+		buf_resize(out, 0);
+	free(named);
+	free(cwd);
+	free(path);
+}
+
+static int prepare_source(struct invocation *in, struct store *s,
+			  struct request *q, enum mode mode)
+{
+	struct suspect suspect = { 0 };
+	int rc = subject_suspect(s, &in->settings, in->operands[0], &suspect);
+
 	if (rc == 0) {
-		revoke_prepare(r, s, &suspect, mode, flag(in, "reason"));
-		if (name && r->mode != mode)
-			log_note("revocation %lld stays %s until it is undone",
-				 (long long)r->id, mode_name(r->mode));
-		if ((*blind = suspect_blind_spot(&suspect, s)))
-			log_note("%s", *blind);
+		revoke_prepare(&q->revocation, s, &suspect, mode,
+			       flag(in, "reason"));
+		if ((q->blind = suspect_blind_spot(&suspect, s)))
+			log_note("%s", q->blind);
+		/* By a later pass, the file may have been mended. */
+		if (suspect.kind == SUSPECT_FILE && !q->revocation.id &&
+		    !q->text.n)
+			read_revoked_file(in->operands[0], &q->text);
 	}
 	suspect_release(&suspect);
 	return rc;
 }
 
-static bool falls_short(json_object *o)
+static int prepare(struct invocation *in, struct store *s, struct request *q)
 {
-	JSON_EACH (change, json_get(o, "changes"))
-		if (json_str(change.v, "error"))
-			return true;
-	return json_count(json_get(o, "not_blocked"));
+	const char *undo = flag(in, "undo"), *name = flag(in, "mode");
+	const char *why = flag(in, "reason");
+	struct revocation *r = &q->revocation;
+	enum mode mode = mode_named(name);
+	int64_t id;
+	int rc;
+
+	if (name && mode == MODES)
+		return log_error("--mode takes forensic, balanced or strict, "
+				 "not '%s'",
+				 name);
+	if (in->count)
+		rc = prepare_source(in, s, q, mode);
+	else if (parse_id(undo ? undo : flag(in, "again"), &id) < 0)
+		rc = -1;
+	else if (undo)
+		rc = revoke_prepare_undo(r, s, id, why);
+	else
+		rc = revoke_prepare_again(r, s, id, mode, why);
+	if (rc == 0 && name && r->mode != mode)
+		log_note("revocation %lld stays %s until it is undone",
+			 (long long)r->id, mode_name(r->mode));
+	return rc;
+}
+
+static enum status take_pass(struct invocation *in, struct rewind *rw,
+			     struct request *q, json_object *o)
+{
+	struct span text = buf_span(&q->text);
+
+	if ((flag(in, "yes") ? revoke_run(rw, &q->revocation, text, o)
+			     : revoke_preview(rw, &q->revocation, text, o)) < 0)
+		return STATUS_FAILED;
+	if (json_true(o, "damaged")) {
+		q->blind = "a part of the record is damaged, and could not be "
+			   "searched";
+		log_note("%s", q->blind);
+	}
+	json_set_str(o, "blind", q->blind);
+	if (!in->json)
+		print(&in->out, o);
+	if (falls_short(o))
+		return STATUS_FINDINGS;
+	return q->blind ? STATUS_BLIND : STATUS_FINE;
 }
 
 static enum status run(struct invocation *in)
 {
+	const char *undo = flag(in, "undo"), *text = flag(in, "text");
 	enum status status = STATUS_FAILED;
-	struct revocation r = { 0 };
-	const char *blind = NULL;
+	struct request q = { 0 };
 	struct rewind rw;
 	json_object *o;
 
-	if (flag(in, "undo") ? in->count || flag(in, "mode") : !in->count) {
-		log_error("usage: skilltrail revoke [--mode MODE] SOURCE, or "
-			  "--undo ID");
+	if (in->count + !!undo + !!flag(in, "again") != 1 ||
+	    (undo && (text || flag(in, "mode")))) {
+		log_error("usage: skilltrail revoke [OPTION...] SOURCE, or "
+			  "--again ID, or --undo ID");
+		return STATUS_FAILED;
+	}
+	if (text && read_text(text, &q.text) < 0) {
+		buf_release(&q.text);
 		return STATUS_FAILED;
 	}
 	o = in->json ? json_object_get(in->json) : json_object_new_object();
 	if (rewind_open(&rw, &in->settings) == 0 &&
-	    prepare(in, rw.store, &r, &blind) == 0 &&
-	    (flag(in, "yes") ? revoke_run(&rw, &r, o)
-			     : revoke_preview(&rw, &r, o)) == 0) {
-		if (json_true(o, "damaged"))
-			log_note("%s",
-				 blind = "a part of the record is damaged, "
-					 "and could not be searched");
-		json_set_str(o, "blind", blind);
-		status = falls_short(o) ? STATUS_FINDINGS
-			 : blind	? STATUS_BLIND
-					: STATUS_FINE;
-		if (!in->json)
-			print(&in->out, o);
-	}
+	    prepare(in, rw.store, &q) == 0)
+		status = take_pass(in, &rw, &q, o);
 	json_object_put(o);
-	revocation_release(&r);
+	revocation_release(&q.revocation);
+	buf_release(&q.text);
 	return rewind_close(&rw) < 0 ? STATUS_FAILED : status;
 }
 
@@ -173,6 +261,10 @@ const struct command revoke_command = {
 	.flags = { FLAG_YES,
 		   { "mode", "forensic|balanced|strict",
 		     "the default is balanced", 0 },
+		   { "text", "FILE",
+		     "the source's text, to search for; - is stdin", 0 },
+		   { "again", "ID",
+		     "act on what has changed under that revocation", 0 },
 		   { "undo", "ID", "take back that revocation", 0 },
 		   FLAG_REASON },
 	.reports = true,

@@ -40,8 +40,31 @@ static int plan_waiver(struct invocation *in, struct store *s, struct plan *p,
 	else if (rc == 0)
 		rc = expires ? waive_plan(p, &v, expires)
 			     : waive_plan_undo(p, &in->settings, &v);
+	if (rc < 0)
+		note_namesakes(s, in->operands[0], &v);
 	version_release(&v);
 	return rc;
+}
+
+static void print(struct output *out, const struct plan *p, json_object *o,
+		  int64_t expires)
+{
+	print_changes(out, o);
+	if (expires && !plan_whole(p)) {
+		output_line(out, RED, "It stays in quarantine.");
+	} else if (!p->op.id) {
+		if (expires)
+			output_line(out, PLAIN, "It would be waived until %s.",
+				    output_time(expires).s);
+		print_preview_end(out);
+	} else if (expires) {
+		output_line(out, GREEN,
+			    "Waived until %s. 'skilltrail waive --undo' ends "
+			    "it sooner.",
+			    output_time(expires).s);
+	} else {
+		output_line(out, GREEN, "The waiver has ended.");
+	}
 }
 
 static void report(struct invocation *in, const struct plan *p, int64_t expires)
@@ -54,22 +77,17 @@ static void report(struct invocation *in, const struct plan *p, int64_t expires)
 	json_set_str(o, "reason", p->op.why);
 	json_set(o, "revocations",
 		 json_object_get(json_get(p->waiver, "revocations")));
-	json_set_bool(o, "preview", !flag(in, "yes"));
-	answer_operation(o, &p->op);
-	if (!in->json) {
-		print_changes(&in->out, o);
-		if (!p->op.id)
-			print_preview_end(&in->out);
-		else if (expires)
-			output_line(
-				&in->out, GREEN,
-				"Waived until %s. 'skilltrail waive --undo' "
-				"ends it sooner.",
-				output_time(expires).s);
-		else
-			output_line(&in->out, GREEN, "The waiver has ended.");
-	}
+	answer_operation(o, &p->op, !flag(in, "yes"));
+	if (!in->json)
+		print(&in->out, p, o, expires);
 	json_object_put(o);
+}
+
+/* A waiver that could not take effect is not recorded. Its end always is. */
+static bool is_to_run(const struct invocation *in, const struct plan *p,
+		      int64_t expires)
+{
+	return flag(in, "yes") && (!expires || plan_whole(p));
 }
 
 static enum status run(struct invocation *in)
@@ -83,7 +101,7 @@ static enum status run(struct invocation *in)
 		return STATUS_FAILED;
 	if (rewind_open(&rw, &in->settings) == 0 &&
 	    plan_waiver(in, rw.store, &plan, expires) == 0 &&
-	    (!flag(in, "yes") || rewind_run(&rw, &plan) == 0)) {
+	    (!is_to_run(in, &plan, expires) || rewind_run(&rw, &plan) == 0)) {
 		report(in, &plan, expires);
 		status = plan_whole(&plan) ? STATUS_FINE : STATUS_FINDINGS;
 	}

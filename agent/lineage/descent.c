@@ -52,7 +52,7 @@ static bool is_suspect(const struct descent *d, const struct cited *source)
 	char *address;
 	bool found;
 
-	if (source->skill)
+	if (source->skill && d->suspect->skill)
 		return is_suspect_line(d, source->skill, source->version,
 				       source->file);
 	address = cited_address(source);

@@ -1,5 +1,6 @@
 #include "agent/lineage/suspect.h"
 
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "agent/store/key.h"
@@ -97,18 +98,32 @@ static void take_web(struct parser *p, const char *text)
 	free(url);
 }
 
+static void add_skills_in(struct parser *p, const char *dir, const char *real)
+{
+	struct versions all = { 0 };
+
+	versions_latest(p->store, &all);
+	EACH (v, all)
+		if (path_below(v->path, real) || path_below(v->route, dir))
+			PUSH(p->s->addresses, address_of_skill(v->skill, 0));
+	versions_release(&all);
+}
+
 /* A session may have read it through a link, or by its real path. */
 static void take_file(struct parser *p, const char *path)
 {
 	char *spellings[] = { xstrdup(path), path_real_dir(path),
 			      path_real(path) };
+	struct stat st;
 
-	for (size_t i = 0; i < LEN(spellings); i++) {
+	for (size_t i = 0; i < LEN(spellings); i++)
 		add_address(p, address_of(SOURCE_FILE, spellings[i]));
-		free(spellings[i]);
-	}
 	p->s->below = true;
 	name(p, SUSPECT_FILE, path);
+	if (stat(path, &st) < 0 || S_ISDIR(st.st_mode))
+		add_skills_in(p, path, spellings[2]);
+	for (size_t i = 0; i < LEN(spellings); i++)
+		free(spellings[i]);
 }
 
 /* Which of a skill's side files, or folders, a path names; else NULL. */
@@ -272,6 +287,16 @@ bool suspect_has(const struct suspect *s, const char *address)
 			     : str_eq(address, *known))
 			return true;
 	return false;
+}
+
+bool suspect_has_skill(const struct suspect *s, int64_t skill)
+{
+	char *address = address_of_skill(skill, 0);
+	bool has = skill == s->skill ? !s->version && !s->file
+				     : suspect_has(s, address);
+
+	free(address);
+	return has;
 }
 
 const char *suspect_blind_spot(const struct suspect *s, struct store *store)

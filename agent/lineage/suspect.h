@@ -30,7 +30,7 @@ struct sighted {
 struct suspect {
 	enum suspect_kind kind;
 	char *label;
-	struct strings addresses; /* plain and keyed */
+	struct strings addresses; /* plain and keyed; a folder's skills too */
 	bool below;		  /* and all that start with one of them */
 	/* For a skill: which, and a version or 0, and a file or NULL. */
 	int64_t skill, version;
@@ -54,6 +54,9 @@ bool suspect_decode(struct suspect *s, json_object *o);
 
 /* Is a source at this address the suspect, or a part of it? */
 bool suspect_has(const struct suspect *s, const char *address);
+
+/* Is all of that skill the suspect, or in the folder that is? */
+bool suspect_has_skill(const struct suspect *s, int64_t skill);
 
 /* NULL, or why some of the record cannot be searched for it. */
 const char *suspect_blind_spot(const struct suspect *s, struct store *store);

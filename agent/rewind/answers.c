@@ -58,8 +58,9 @@ void answer_changes(json_object *list, const struct operation *op)
 		add_part(json_add_object(list), part);
 }
 
-void answer_operation(json_object *o, const struct operation *op)
+void answer_operation(json_object *o, const struct operation *op, bool preview)
 {
+	json_set_bool(o, "preview", preview);
 	json_set(o, "operation", op->id ? json_object_new_int64(op->id) : NULL);
 	answer_changes(json_set_array(o, "changes"), op);
 }

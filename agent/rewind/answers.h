@@ -5,10 +5,10 @@
 #include "agent/store/operation.h"
 
 /*
- * Sets "operation", which is null in a preview, and "changes": for each skill,
- * what is or would be done to which path.
+ * Sets "preview", "operation", which is null if none was recorded, and
+ * "changes": for each skill, what is or would be done to which path.
  */
-void answer_operation(json_object *o, const struct operation *op);
+void answer_operation(json_object *o, const struct operation *op, bool preview);
 
 /* Only adds the changes to a list. */
 void answer_changes(json_object *list, const struct operation *op);

@@ -11,7 +11,8 @@
 
 static const char *const never_claimed[] = {
 	"That every descendant was found. A link needs shared text, and a line "
-	"that was reworded past recognition has none.",
+	"that was reworded past recognition has none. Ignored folders, files "
+	"over 16 MiB and files that are not text are not searched.",
 	"That anything outside the watched roots is clean: other machines, "
 	"repositories, backups, instruction files, an agent's memory, or a "
 	"session that had already loaded a skill.",
@@ -251,6 +252,11 @@ static void add_limits(struct teller *t, const struct inquest *q)
 		add_statement(list,
 			      xstrdup("That the skills in standing.unresolved "
 				      "are clean. They are in service."));
+	if (!inquest_knows_source(q))
+		add_statement(list,
+			      xstrdup("That skills were searched for the "
+				      "source's own text: only the lines that "
+				      "came from it were at hand."));
 	if (blind)
 		add_statement(
 			list,
@@ -307,6 +313,7 @@ static int tell(struct teller *t)
 	if (rc == 0) {
 		attestation_begin(t->o);
 		add_revocation(t);
+		closure_sight(&q);
 		rc = add_lineage(t, &q.suspect);
 		add_deeds(t);
 		add_standing(t, &q);

@@ -119,6 +119,19 @@ static void check_references(struct auditor *a, const char *path,
 	}
 }
 
+/* Under any name, since the user may have edited the successor. */
+static bool is_banned(struct stains *stains, const struct tree_file *f)
+{
+	const struct page *p = stains->page;
+
+	EACH (old, p->state.tree)
+		if (digest_eq(&old->hash, &f->hash) &&
+		    str_eq(old->link, f->link) &&
+		    stains_sheet(stains, p->version.number, old->path)->banned)
+			return true;
+	return false;
+}
+
 static int check_file(struct auditor *a, const struct tree_file *f)
 {
 	struct stains *stains = a->s->stains;
@@ -139,6 +152,9 @@ static int check_file(struct auditor *a, const struct tree_file *f)
 		a->unsearched++;
 	residue_find(&a->residue, (size_t)(f - a->s->tree.v), &lines,
 		     &a->faults[CHECK_SOURCE]);
+	if (is_banned(stains, f))
+		PUSH(a->faults[CHECK_SOURCE],
+		     xformat("%s is a revoked file", f->path));
 	if (old && str_eq(f->path, SKILL_FILE))
 		check_loading(a, old, buf_span(&bytes));
 	if (fence_applies(f->path) && (fence = open_fence(&lines)) &&

@@ -63,6 +63,11 @@ static void examine_removed(struct member *m, struct inquest *q,
 			str_set(&m->error, r->undone ? NULL : jail.part->fault);
 			m->fate =
 				m->error ? FATE_NOT_BLOCKED : FATE_QUARANTINED;
+			/* Evidence that was merely lost frees nothing. */
+			m->cleared =
+				search &&
+				taint_sign(&m->taint).ground == GROUND_NONE &&
+				inquest_clears_any(q, &held);
 		}
 	}
 	version_release(&held);
@@ -90,11 +95,10 @@ void closure_find(struct closure *c, struct inquest *q,
 	versions_latest(s, &all);
 	EACH (v, all) {
 		const struct descendant *d = inquest_descendant(q, v->skill);
-		struct member m = { *v,
-				    { .lineage = NO_SIGN, .text = NO_SIGN },
-				    FATE_PAST,
-				    NULL,
-				    NULL };
+		struct member m = { .latest = *v,
+				    .taint = { .lineage = NO_SIGN,
+					       .text = NO_SIGN },
+				    .fate = FATE_PAST };
 
 		if (v->change == CHANGE_REMOVED) {
 			examine_removed(&m, q, r, search);
@@ -111,6 +115,21 @@ void closure_find(struct closure *c, struct inquest *q,
 		*v = (struct version){ 0 };
 	}
 	SORT(*c, by_ground);
+	versions_release(&all);
+}
+
+void closure_sight(struct inquest *q)
+{
+	struct versions all = { 0 };
+
+	versions_latest(q->lineage.store, &all);
+	EACH (latest, all) {
+		struct version v;
+
+		if (quarantine_version(q->lineage.store, latest, &v))
+			inquest_sight(q, &v);
+		version_release(&v);
+	}
 	versions_release(&all);
 }
 
@@ -150,7 +169,7 @@ void answer_closure(json_object *o, const struct closure *c)
 {
 	json_object *skills;
 
-	for (enum fate fate = 0; fate < FATE_LISTED; fate++) {
+	for (enum fate fate = 0; fate < FATE_PAST; fate++) {
 		json_object *names = json_set_array(o, fate_names[fate]);
 
 		EACH (m, *c)

@@ -16,12 +16,14 @@ enum fate {
 	FATES
 };
 
-/* It borrows nothing, so it can outlast the store it was read from. */
+/* It borrows nothing, and so outlasts the store that it was read from. */
 struct member {
 	struct version latest;
 	struct taint taint; /* of the latest, or of the one in quarantine */
 	enum fate fate;
-	char *error;	      /* why it is not blocked, or not released */
+	bool cleared; /* it is in quarantine, and replays left no ground for it
+		       */
+	char *error;  /* why it is not blocked, or not released */
 	json_object *descent; /* of answer_descendant(), or NULL */
 };
 
@@ -35,10 +37,13 @@ void closure_find(struct closure *c, struct inquest *q,
 		  const struct revocation *r, bool search);
 void closure_release(struct closure *c);
 
+/* Calls inquest_sight() for each skill in service or in quarantine. */
+void closure_sight(struct inquest *q);
+
 /* Takes in what an operation did, or would do. */
 void closure_apply(struct closure *c, const struct operation *op);
 
-/* Sets "skills", and a list of names for each of the first five fates. */
+/* Sets "skills", and a list of names for each fate but the last. */
 void answer_closure(json_object *o, const struct closure *c);
 
 #endif

@@ -19,7 +19,7 @@ int folder_enter(int dir, const char *name);
  */
 int folder_of(const char *path, bool create);
 
-/* Removes the empty folders that hold `path` and are below `top`. */
+/* Removes the empty folders that hold `path` and lie below `top`. */
 void folder_prune(const char *path, const char *top);
 
 /* Could entries be added to the nearest folder above `path`, or taken away? */

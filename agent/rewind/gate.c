@@ -1,6 +1,7 @@
 #include "agent/rewind/gate.h"
 
 #include "agent/rewind/resolve.h"
+#include "agent/store/coverage.h"
 #include "scanner/base/path.h"
 
 /* The tools that load a skill by its name. */
@@ -121,16 +122,32 @@ bool gate_is_about_skill(struct span request)
 }
 
 /* A project's roots lie in a hidden folder of it, as the user's do at home. */
-static bool is_elsewhere(const struct attempt *a, const struct version *v)
+static bool is_elsewhere(const struct attempt *a, const char *dir)
 {
-	struct span root = span_of(v->root);
+	struct span root = span_of(dir);
 	char *project = span_dup(span_take(root, span_find(root, "/.")));
 	bool elsewhere = a->cwd && !path_below(a->cwd, project) &&
-			 !str_eq(project, v->root) &&
-			 !str_eq(project, path_home());
+			 !str_eq(project, dir) && !str_eq(project, path_home());
 
 	free(project);
 	return elsewhere;
+}
+
+/* A link gives a skill another name than the one that is on record. */
+static void add_aliases(struct attempt *a, struct store *s)
+{
+	struct strings roots = { 0 };
+
+	roots_get(s, &roots);
+	EACH (root, roots)
+		EACH (name, a->names) {
+			char *path = path_join(*root, *name);
+
+			if (!is_elsewhere(a, *root))
+				PUSH(a->paths, path_real(path));
+			free(path);
+		}
+	strings_release(&roots);
 }
 
 static bool has_namesake(struct store *s, const struct version *v)
@@ -155,7 +172,7 @@ static bool would_load(const struct attempt *a, struct store *s,
 			return true;
 	EACH (name, a->names)
 		if (str_eq(*name, v->name) || str_eq(*name, v->declared))
-			return !is_elsewhere(a, v) || !has_namesake(s, v);
+			return !is_elsewhere(a, v->root) || !has_namesake(s, v);
 	return false;
 }
 
@@ -189,8 +206,10 @@ json_object *gate_answer(struct store *s, struct span request)
 
 	resolve_refused(s, &list, &refused);
 	attempt_parse(&a, request);
-	if (refused.n)
+	if (refused.n) {
 		add_paths(&a);
+		add_aliases(&a, s);
+	}
 	EACH (v, refused)
 		if (would_load(&a, s, v)) {
 			deny(o, &a, resolve_latest(s, &list, v).revocation->id);

@@ -62,7 +62,7 @@ static int require_same(const struct end *from, const struct end *to)
 	return digest_eq(&a, &b) ? 0 : fail(EEXIST);
 }
 
-/* Some file systems keep neither modes nor times, and that is no fault. */
+/* Some file systems keep no modes or times, which is no reason to stop. */
 static void copy_attributes(int fd, const struct stat *st)
 {
 	fchmod(fd, st->st_mode & 07777);

@@ -153,7 +153,7 @@ int patch_finish(struct store *s, const struct step *step, bool skip_changed)
 	char *top = xstrdup(step->path);
 	int rc = 0;
 
-	/* A skill that is taken away leaves no empty folder. */
+	/* A skill's folder goes with the skill, once it is empty. */
 	if (tree_find(&step->before, SKILL_FILE) &&
 	    !tree_find(&step->after, SKILL_FILE))
 		path_up(top);

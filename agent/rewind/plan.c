@@ -15,7 +15,7 @@ void plan_init(struct plan *p, struct store *s, const char *action,
 	p->op.subject = xstrdup(subject);
 	p->op.by = actor_name();
 	str_set(&p->op.why, why);
-	/* Plans are made one at a time, and each one run grows the chain. */
+	/* Plans are made in turn, and each that is run grows the chain. */
 	p->op.token = xformat("%s-%lld-%ld",
 			      clock_local(clock_now(), "%Y%m%d-%H%M%S").s,
 			      (long long)chain_head(s).seq, (long)getpid());
@@ -72,6 +72,12 @@ void plan_note(struct part *part, const char *fmt, ...)
 	buf_vaddf(&text, fmt, ap);
 	va_end(ap);
 	PUSH(part->notes, buf_detach(&text));
+}
+
+void plan_abandon(struct part *part)
+{
+	while (part->fault && part->steps.n)
+		step_release(&part->steps.v[--part->steps.n]);
 }
 
 char *plan_shelf(const struct plan *p, const struct part *part,
@@ -171,8 +177,9 @@ bool part_undone(const struct operations *list, const struct operation *op,
 {
 	EACH (later, *list)
 		EACH (other, later->parts)
-			if (other->undoes == op->id &&
-			    other->skill == part->skill && part_done(other))
+			if (later->id > op->id && other->undoes == op->id &&
+			    other->skill == part->skill && part_done(other) &&
+			    !part_undone(list, later, other))
 				return true;
 	return false;
 }

@@ -31,7 +31,10 @@ void plan_tidy(struct plan *p);
 void plan_fault(struct part *part, const char *fmt, ...) PRINTF(2, 3);
 void plan_note(struct part *part, const char *fmt, ...) PRINTF(2, 3);
 
-/* A real path in the state folder's `area`, for the part to keep `name`. */
+/* Leaves the skill alone if the part has a fault. */
+void plan_abandon(struct part *part);
+
+/* A real path in the state folder's `area`, for the part to keep `name` at. */
 char *plan_shelf(const struct plan *p, const struct part *part,
 		 const char *area, const char *name);
 
@@ -43,8 +46,9 @@ void plan_link(struct part *part, const char *path, const char *before,
 
 /* Makes new content available to plan_files(), under the hash it returns. */
 struct digest plan_content(struct plan *p, struct span content);
-content_fn
-	plan_load; /* such content or the record's, with the plan as context */
+
+/* Such content or the record's, with the plan as context. */
+content_fn plan_load;
 
 /*
  * Adds the steps that turn the files `have` into the files `want`. The skill is
@@ -58,7 +62,7 @@ void plan_files(struct plan *p, struct part *part, const char *dir,
 struct part *plan_undo(struct plan *p, const struct operation *op,
 		       const struct part *done);
 
-/* Has one of these operations taken back that part? */
+/* Has one of these taken back that part, and not been taken back itself? */
 bool part_undone(const struct operations *list, const struct operation *op,
 		 const struct part *part);
 

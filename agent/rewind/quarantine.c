@@ -44,7 +44,7 @@ bool quarantine_find(struct store *s, const struct version *latest,
 	bool released = false;
 
 	*q = (struct quarantine){ 0 };
-	/* A copy may have come and gone while the original was held. */
+	/* The original is still held if a copy has come and gone since. */
 	if (latest->change == CHANGE_REMOVED &&
 	    version_last_ours(s, latest->skill, &ours) &&
 	    ours.change == CHANGE_REMOVED)
@@ -58,6 +58,18 @@ bool quarantine_find(struct store *s, const struct version *latest,
 		q->part = part;
 	version_release(&ours);
 	return q->part;
+}
+
+bool quarantine_version(struct store *s, const struct version *latest,
+			struct version *out)
+{
+	struct quarantine q;
+	int64_t number =
+		quarantine_find(s, latest, &q) ? q.part->was : latest->number;
+
+	quarantine_release(&q);
+	return version_get(s, latest->skill, number, out) &&
+	       out->change != CHANGE_REMOVED;
 }
 
 char *quarantine_folder(const struct quarantine *q)

@@ -16,6 +16,10 @@ bool quarantine_find(struct store *s, const struct version *latest,
 		     struct quarantine *q);
 void quarantine_release(struct quarantine *q);
 
+/* The version that is in service or in quarantine. Release it anyway. */
+bool quarantine_version(struct store *s, const struct version *latest,
+			struct version *out);
+
 /* Where its files lie. The caller frees it. */
 char *quarantine_folder(const struct quarantine *q);
 

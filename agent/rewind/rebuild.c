@@ -16,8 +16,7 @@ static int check_subject(const struct stains *s)
 	EACH (c, s->charges) {
 		const struct inquest *q = &(*c)->inquest;
 
-		if (q->suspect.skill == v->skill && !q->suspect.version &&
-		    !q->suspect.file)
+		if (suspect_has_skill(&q->suspect, v->skill))
 			return log_error("all of '%s' was revoked, so none of "
 					 "it is clean; see 'skilltrail revoke "
 					 "--undo %lld'",
@@ -87,8 +86,7 @@ static void add_part(const struct successor *s, const struct version *latest,
 		plan_fault(part, "the successor fails its checks");
 	if (!part->steps.n)
 		plan_fault(part, "the successor is no different");
-	while (part->fault && part->steps.n)
-		step_release(&part->steps.v[--part->steps.n]);
+	plan_abandon(part);
 	free(dir);
 }
 

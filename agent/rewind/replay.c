@@ -34,7 +34,7 @@ void replay_release(struct replay *r)
 	EACH (text, r->given.others)
 		buf_release(text);
 	free(r->trials.v);
-	strings_release(&r->unlinked);
+	free(r->readings.v);
 	free(r->given.others.v);
 	buf_release(&r->given.task);
 	buf_release(&r->given.source);

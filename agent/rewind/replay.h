@@ -31,7 +31,9 @@ struct trial {
 	struct cited source; /* a shallow copy */
 	char *address;
 	enum evidence before;
+	bool resembles;	  /* no source is cited, and a search found the lines */
 	bool quarantined; /* the skill is, now */
+	int64_t revocation; /* one in force that bears on the skill, or 0 */
 	VEC(struct trial_line) lines;
 
 	/* From replay_gather(): */
@@ -52,7 +54,7 @@ struct trial {
 	char *log; /* what a failed run printed last; it is not stored */
 };
 
-/* Fill in all but the last two, which start as zero. */
+/* Fill in all up to `given`, and zero the rest. */
 struct replay {
 	const struct settings *settings;
 	struct lineage lineage;
@@ -69,8 +71,9 @@ struct replay {
 	} given;
 
 	VEC(struct trial) trials;
-	/* Unresolved skills that have no link to test. */
-	struct strings unlinked;
+	/* For those that only resemble it, the source and its readings. */
+	const struct suspect *suspect;
+	VEC(struct cited) readings; /* shallow copies */
 };
 
 void replay_release(struct replay *r);

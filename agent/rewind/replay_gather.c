@@ -73,16 +73,23 @@ static int64_t skill_at(const struct gatherer *g, const char *path)
 
 static bool is_source(const struct gatherer *g, const struct input *in)
 {
+	const struct suspect *suspect = g->t->resembles ? g->r->suspect : NULL;
+	int64_t skill = suspect ? suspect->skill : g->t->source.skill;
 	char *locator, *address, *hidden;
 	bool same;
 
-	if (g->t->source.skill)
-		return skill_at(g, in->locator) == g->t->source.skill;
+	if (skill)
+		return skill_at(g, in->locator) == skill;
 	locator = url_is(in->locator) ? url_redact(in->locator)
 				      : xstrdup(in->locator);
 	address = address_of(in->kind, locator);
 	hidden = address_hide(&g->key, address);
-	same = str_eq(address, g->t->address) || str_eq(hidden, g->t->address);
+	if (suspect)
+		same = suspect_has(suspect, address) ||
+		       suspect_has(suspect, hidden);
+	else
+		same = str_eq(address, g->t->address) ||
+		       str_eq(hidden, g->t->address);
 	free(locator);
 	free(address);
 	free(hidden);
@@ -235,6 +242,9 @@ static void find_source(struct gatherer *g)
 
 	EACH (c, g->t->page->attribution.sources)
 		if (is_on_trial(g->t, c))
+			why = add_original(g, c, true);
+	EACH (c, g->r->readings)
+		if (g->t->resembles)
 			why = add_original(g, c, true);
 	if (has_candidate(g->t))
 		return;

@@ -1,9 +1,12 @@
 /* Which links a replay is about. */
 #include "agent/lineage/descent.h"
+#include "agent/rewind/closure.h"
 #include "agent/rewind/quarantine.h"
 #include "agent/rewind/replay.h"
 #include "agent/store/revocation.h"
 #include "scanner/base/log.h"
+#include "scanner/base/path.h"
+#include "scanner/tree/ignore.h"
 
 static bool is_wanted(const struct replay *r, enum evidence evidence)
 {
@@ -74,6 +77,28 @@ static bool is_quarantined(struct replay *r, int64_t skill)
 	return found;
 }
 
+static int64_t revocation_on(struct replay *r, int64_t skill)
+{
+	struct store *s = r->lineage.store;
+	struct revocations list = { 0 };
+	struct version v;
+	int64_t id = 0;
+
+	if (quarantine_version(s, &lineage_latest(&r->lineage, skill)->version,
+			       &v))
+		revocations_get(s, &list);
+	EACH (each, list) {
+		struct taint t = taint_get(s, each->id, &v);
+
+		if (!id && revocation_in_force(each) &&
+		    taint_sign(&t).ground != GROUND_NONE)
+			id = each->id;
+	}
+	revocations_release(&list);
+	version_release(&v);
+	return id;
+}
+
 /* A run needs its task, so what the user typed is never on trial. */
 static void add_link(struct replay *r, const struct page *taker,
 		     const struct origin *o, const struct descent *d)
@@ -96,6 +121,8 @@ static void add_link(struct replay *r, const struct page *taker,
 	}
 	find_lines(&t, d);
 	t.quarantined = is_quarantined(r, taker->version.skill);
+	t.revocation = revocation_on(r, taker->version.skill);
+	t.resembles = d && o->source == &d->stand_in;
 	PUSH(r->trials, t);
 }
 
@@ -127,6 +154,37 @@ static bool is_in_doubt(struct replay *r, const struct descendant *d)
 	       (d->now || is_quarantined(r, d->latest->version.skill));
 }
 
+static void add_reading(struct replay *r, const struct cited *c)
+{
+	EACH (known, r->readings)
+		if (str_eq(known->transcript, c->transcript) &&
+		    known->offset == c->offset)
+			return;
+	if (c->transcript)
+		PUSH(r->readings, *c);
+}
+
+/* Where the source's text can be had: in the store, or where heirs got it. */
+static void find_readings(struct replay *r, const struct descent *d)
+{
+	const struct suspect *s = r->suspect = d->suspect;
+	const struct page *p = d->itself.page;
+
+	if (s->version)
+		p = lineage_page(&r->lineage, s->skill, s->version);
+	for (size_t i = 0; p && i < p->state.tree.n; i++)
+		if (path_below(page_file(p, i), s->file ? s->file : SKILL_FILE))
+			PUSH(r->readings,
+			     (struct cited){ .kind = SOURCE_SKILL,
+					     .locator = s->label,
+					     .skill = s->skill,
+					     .version = p->version.number,
+					     .file = i });
+	EACH (hop, d->hops)
+		if (!p && !(*hop)->before)
+			add_reading(r, (*hop)->origin.source);
+}
+
 int replay_select_descent(struct replay *r, const struct suspect *suspect,
 			  int64_t skill)
 {
@@ -144,22 +202,9 @@ int replay_select_descent(struct replay *r, const struct suspect *suspect,
 			     h = h->before)
 				add_link(r, h->taker, &h->origin, &d);
 	}
+	find_readings(r, &d);
 	descent_release(&d);
 	return rc;
-}
-
-/* A revocation also doubts skills that only look like the source's heirs. */
-static void find_unlinked(struct replay *r, int64_t id, int64_t skill)
-{
-	json_object *closure =
-		revocation_latest(r->lineage.store, ENTRY_CLOSURE, id);
-
-	JSON_EACH (it, json_get(closure, "skills"))
-		if (json_is(it.v, "ground", "inferred") &&
-		    !json_get(it.v, "descent") &&
-		    (!skill || json_int(it.v, "number") == skill))
-			PUSH(r->unlinked, span_dup(json_text(it.v, "skill")));
-	json_object_put(closure);
 }
 
 int replay_select_revocation(struct replay *r, int64_t id,
@@ -167,15 +212,24 @@ int replay_select_revocation(struct replay *r, int64_t id,
 {
 	struct revocations list = { 0 };
 	const struct revocation *found;
-	bool known;
+	struct inquest q;
+	int rc;
 
 	revocations_get(r->lineage.store, &list);
-	found = revocations_find(&list, id);
-	known = found && suspect_decode(suspect, found->source);
-	revocations_release(&list);
-	if (!known)
+	if (!(found = revocations_find(&list, id))) {
+		revocations_release(&list);
 		return log_missing("there is no revocation %lld",
 				   (long long)id);
-	find_unlinked(r, id, skill);
-	return replay_select_descent(r, suspect, skill);
+	}
+	if ((rc = inquest_open(&q, r->lineage.store, found)) == 0)
+		closure_sight(&q);
+	*suspect = q.suspect;
+	q.suspect = (struct suspect){ 0 };
+	inquest_close(&q);
+	if (rc == 0)
+		rc = replay_select_descent(r, suspect, skill);
+	EACH (t, r->trials)
+		t->revocation = revocation_in_force(found) ? id : 0;
+	revocations_release(&list);
+	return rc;
 }

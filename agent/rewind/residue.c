@@ -29,8 +29,7 @@ void residue_close(struct residue *r)
 bool residue_knows_sources(const struct residue *r)
 {
 	EACH (c, r->s->stains->charges)
-		if (!(*c)->inquest.remnants.prints.n &&
-		    !(*c)->inquest.suspect.skill)
+		if (!inquest_knows_source(&(*c)->inquest))
 			return false;
 	return true;
 }
@@ -134,8 +133,7 @@ static const char *fault_of(const struct residue *r, struct span line,
 		if (vestige && !is_excused(r, &stains->charges.v[c]->inquest,
 					   run, vestige))
 			return vestige == VESTIGE_PHRASE
-				       ? "has a phrase of the "
-					 "source"
+				       ? "has a phrase of the source"
 				       : "has an anchor of the source";
 	}
 	return NULL;

@@ -69,6 +69,22 @@ static struct resolution weigh(struct store *s, const struct revocations *list,
 	return worst;
 }
 
+/* The revocation that put it there may have left it to another. */
+static const struct revocation *jailer(struct store *s,
+				       const struct revocations *list,
+				       const struct quarantine *q)
+{
+	const struct revocation *first =
+		revocations_find(list, q->op.revocation);
+	struct version held = { .skill = q->part->skill,
+				.number = q->part->was };
+	struct resolution now = resolve_latest(s, list, &held);
+
+	return !revocation_in_force(first) && now.service == SERVICE_REFUSED
+		       ? now.revocation
+		       : first;
+}
+
 static struct resolution resolve_removed(struct store *s,
 					 const struct revocations *list,
 					 const struct version *v)
@@ -78,7 +94,7 @@ static struct resolution resolve_removed(struct store *s,
 
 	if (quarantine_find(s, v, &q)) {
 		out.service = SERVICE_QUARANTINED;
-		out.revocation = revocations_find(list, q.op.revocation);
+		out.revocation = jailer(s, list, &q);
 	}
 	quarantine_release(&q);
 	return out;
@@ -126,10 +142,16 @@ char *resolution_reason(const struct resolution *r)
 		return xstrdup(r->service == SERVICE_CLEAR
 				       ? "no revocation applies to it"
 				       : "it has been removed");
-	buf_addf(&text, "%s %s, which was revoked (revocation %lld%s)",
+	buf_addf(&text, "%s %s, which was revoked (revocation %lld)",
 		 grounds[r->ground], revocation_label(r->revocation),
-		 (long long)r->revocation->id,
-		 r->revocation->undone ? ", since undone" : "");
+		 (long long)r->revocation->id);
+	if (r->revocation->undone)
+		buf_addf(&text,
+			 "; that has been undone, and 'skilltrail revoke "
+			 "--undo %lld' brings it back",
+			 (long long)r->revocation->id);
+	if (r->service == SERVICE_UNRESOLVED)
+		buf_adds(&text, ", but that is not proven");
 	if (r->expires)
 		buf_addf(&text, "; its waiver %s on %s",
 			 r->service == SERVICE_WAIVED ? "expires" : "expired",
@@ -153,6 +175,16 @@ void answer_resolution(json_object *o, const struct version *v,
 		     r->ground == GROUND_NONE ? NULL : ground_name(r->ground));
 	json_set_time(o, "expires", r->expires);
 	free(reason);
+}
+
+void answer_unknown(json_object *o, const char *reason)
+{
+	json_set_bool(o, "allowed", false);
+	json_set_str(o, "state", "unknown");
+	json_set_str(o, "reason", reason);
+	json_set(o, "revocation", NULL);
+	json_set(o, "ground", NULL);
+	json_set(o, "expires", NULL);
 }
 
 void resolve_refused(struct store *s, struct revocations *list,
@@ -207,9 +239,9 @@ int answer_resolve(json_object *o, struct store *s, const char *cwd,
 
 	if (rc == SELECT_UNKNOWN) {
 		json_set_str(o, "skill", text);
-		json_set_bool(o, "allowed", false);
-		json_set_str(o, "state", "unknown");
-		json_set_str(o, "reason", buf_str(why));
+		json_set(o, "path", NULL);
+		json_set(o, "version", NULL);
+		answer_unknown(o, buf_str(why));
 		buf_resize(why, 0);
 		return 0;
 	}

@@ -8,7 +8,7 @@
 /* From the best to the worst. */
 enum service {
 	SERVICE_CLEAR,
-	SERVICE_UNRESOLVED, /* it may hold a source; the mode allows it */
+	SERVICE_UNRESOLVED, /* it may hold a source, which the mode allows */
 	SERVICE_WAIVED,
 	SERVICE_REFUSED,
 	SERVICE_QUARANTINED,
@@ -48,6 +48,9 @@ char *resolution_reason(const struct resolution *r);
 /* Sets skill, path, version, allowed, state, reason, revocation and ground. */
 void answer_resolution(json_object *o, const struct version *v,
 		       const struct resolution *r);
+
+/* Sets those from allowed on, for a skill that we cannot vouch for. */
+void answer_unknown(json_object *o, const char *reason);
 
 /* Adds such an object for each of resolve_refused(). */
 void answer_refused(json_object *out, struct store *s);

@@ -6,6 +6,7 @@
 #include "agent/record/timing.h"
 #include "agent/rewind/folder.h"
 #include "agent/rewind/perform.h"
+#include "agent/rewind/quarantine.h"
 #include "agent/rewind/resolve.h"
 #include "scanner/base/log.h"
 #include "scanner/base/path.h"
@@ -154,13 +155,28 @@ static void check_revoked(struct store *s, struct part *part,
 	} else if (r.service == SERVICE_REFUSED) {
 		char *reason = resolution_reason(&r);
 
-		plan_fault(part,
-			   "%s; restore another version, or see "
-			   "'skilltrail waive'",
-			   reason);
+		plan_fault(part, "version %lld cannot come back: %s",
+			   (long long)v->number, reason);
 		free(reason);
 	}
 	revocations_release(&list);
+}
+
+/* It may have what no version holds, such as a .git folder. */
+static void note_quarantine(struct store *s, struct part *part,
+			    const struct version *latest)
+{
+	struct quarantine q;
+
+	if (quarantine_find(s, latest, &q)) {
+		char *dir = quarantine_folder(&q);
+
+		if (holds_skill(dir))
+			plan_note(part, "the quarantined folder stays at '%s'",
+				  dir);
+		free(dir);
+	}
+	quarantine_release(&q);
 }
 
 static void plan_move_back(struct part *part, const struct version *latest)
@@ -247,6 +263,7 @@ static int plan_skill(struct plan *p, const struct version *v,
 		rc = plan_tree(p, part, v, latest, file);
 		if (gone || part->former)
 			plan_route(part, v);
+		note_quarantine(p->store, part, latest);
 	}
 	plan_tidy(p);
 	return rc;
@@ -319,6 +336,19 @@ int restore_under(struct plan *p, const char *dir, int64_t time)
 				 dir, clock_iso(time).s);
 }
 
+static void undo_part(struct plan *p, const struct operation *op,
+		      const struct part *done)
+{
+	struct part *part = plan_undo(p, op, done);
+	struct version was;
+
+	if (version_get(p->store, done->skill, done->was, &was) &&
+	    was.change != CHANGE_REMOVED)
+		check_revoked(p->store, part, &was);
+	plan_abandon(part);
+	version_release(&was);
+}
+
 int restore_undo(struct plan *p, int64_t id)
 {
 	struct operations list = { 0 };
@@ -336,7 +366,7 @@ int restore_undo(struct plan *p, int64_t id)
 	for (size_t i = rc < 0 ? 0 : op->parts.n; i; i--)
 		if (part_done(&op->parts.v[i - 1]) &&
 		    !part_undone(&list, op, &op->parts.v[i - 1]))
-			plan_undo(p, op, &op->parts.v[i - 1]);
+			undo_part(p, op, &op->parts.v[i - 1]);
 	operations_release(&list);
 	return rc;
 }

@@ -5,33 +5,52 @@
 #include "agent/rewind/jobs.h"
 #include "agent/rewind/quarantine.h"
 #include "agent/rewind/resolve.h"
+#include "scanner/attribute/address.h"
 #include "scanner/base/actor.h"
 #include "scanner/base/log.h"
 
 /* Recorded descendants are blocked first, and then the rest is searched for. */
-enum stage { STAGE_BLOCK, STAGE_SEARCH, STAGES };
+enum stage { STAGE_BLOCK, STAGE_SEARCH, STAGE_RELEASE, STAGES };
 
 struct pass {
 	struct rewind *rw;
 	const struct revocation *r;
+	struct span text; /* of the source, if the user has it */
 	bool preview;
+	bool knows_source;
 	bool damaged; /* that must not stop it, or it could never be finished */
 	struct plan plans[STAGES];
 	struct closure closure;
 };
 
-static bool is_same_source(const struct suspect *a, json_object *source)
+static bool is_same_source(const struct suspect *a, const struct suspect *b)
 {
-	struct suspect b;
-	bool same = suspect_decode(&b, source) && a->skill == b.skill &&
-		    a->version == b.version && str_eq(a->file, b.file) &&
-		    a->below == b.below;
 	bool shared = a->skill;
 
+	/* Two folders may have a skill in common. */
 	EACH (address, a->addresses)
-		shared |= strings_has(&b.addresses, *address);
-	suspect_release(&b);
-	return same && shared;
+		shared |= strings_has(&b->addresses, *address) &&
+			  !span_starts(span_of(*address), ADDRESS_SKILL);
+	return shared && a->skill == b->skill && a->version == b->version &&
+	       str_eq(a->file, b->file) && a->below == b->below;
+}
+
+/* The source may have gained addresses, as a folder does with new skills. */
+static void join_if_same(struct revocation *r, const struct revocation *old,
+			 const struct suspect *suspect)
+{
+	struct suspect known;
+
+	if (suspect_decode(&known, old->source) &&
+	    is_same_source(suspect, &known)) {
+		EACH (address, suspect->addresses)
+			if (!strings_has(&known.addresses, *address))
+				strings_add(&known.addresses, *address);
+		r->id = old->id;
+		r->mode = MAX(r->mode, old->mode);
+		r->source = suspect_encode(&known);
+	}
+	suspect_release(&known);
 }
 
 void revoke_prepare(struct revocation *r, struct store *s,
@@ -45,36 +64,55 @@ void revoke_prepare(struct revocation *r, struct store *s,
 	str_set(&r->why, why);
 	revocations_get(s, &list);
 	EACH (old, list)
-		if (!r->id && mode != MODE_FORENSIC &&
-		    revocation_in_force(old) &&
-		    is_same_source(suspect, old->source)) {
-			r->id = old->id;
-			r->mode = MAX(r->mode, old->mode);
-			r->source = json_object_get(old->source);
-		}
+		if (!r->id && mode != MODE_FORENSIC && revocation_in_force(old))
+			join_if_same(r, old, suspect);
 	if (!r->id)
 		r->source = suspect_encode(suspect);
 	revocations_release(&list);
 }
 
-int revoke_prepare_undo(struct revocation *r, struct store *s, int64_t id,
+static int prepare_pass(struct revocation *r, struct store *s, int64_t id,
 			const char *why)
 {
 	struct revocations list = { 0 };
 	const struct revocation *old;
 
-	*r = (struct revocation){ .undone = true, .by = actor_name() };
+	*r = (struct revocation){ .by = actor_name() };
 	str_set(&r->why, why);
 	revocations_get(s, &list);
 	if ((old = revocations_find(&list, id))) {
 		r->id = id;
 		r->mode = old->mode;
+		r->undone = old->undone;
 		r->source = json_object_get(old->source);
 	}
 	revocations_release(&list);
 	return r->id ? 0
 		     : log_missing("there is no revocation %lld",
 				   (long long)id);
+}
+
+int revoke_prepare_again(struct revocation *r, struct store *s, int64_t id,
+			 enum mode mode, const char *why)
+{
+	if (prepare_pass(r, s, id, why) < 0)
+		return -1;
+	if (!revocation_in_force(r))
+		return log_error("revocation %lld is not in force; revoke its "
+				 "source anew",
+				 (long long)id);
+	if (mode != MODES)
+		r->mode = MAX(r->mode, mode);
+	return 0;
+}
+
+int revoke_prepare_undo(struct revocation *r, struct store *s, int64_t id,
+			const char *why)
+{
+	int rc = prepare_pass(r, s, id, why);
+
+	r->undone = true;
+	return rc;
 }
 
 static struct plan *start_plan(struct pass *k, enum stage stage)
@@ -164,10 +202,12 @@ static int search(struct pass *k)
 
 	inquest_open(&q, k->rw->store, k->r);
 	remnants_gather(&q.remnants, &q.descent, k->r->mode == MODE_STRICT);
+	remnants_give(&q.remnants, &q.scheme, k->text);
 	remnants_seal(&q.remnants, &q.scheme);
 	closure_find(&k->closure, &q, k->r, true);
 	result = k->preview ? NULL : search_result(k, &q);
 	k->damaged = q.lineage.damaged;
+	k->knows_source = inquest_knows_source(&q);
 	inquest_close(&q);
 	if (result && tell_writer(k, &remnants_job, result) < 0)
 		return -1;
@@ -196,32 +236,40 @@ static int plan_release_of(struct plan *p, const struct revocations *list,
 	return rc;
 }
 
-/* What went last comes back first, as it may hold another's folder. */
+/* What went last comes back first: it may be the folder around another. */
 static int latest_first(const void *a, const void *b)
 {
 	return COMPARE(((const struct part *)b)->undoes,
 		       ((const struct part *)a)->undoes);
 }
 
+/* An undoing frees all, and any other pass those that replays have cleared. */
 static int release(struct pass *k)
 {
-	struct plan *p = start_plan(k, STAGE_SEARCH);
+	struct plan *p = start_plan(k, STAGE_RELEASE);
 	struct revocations list = { 0 };
-	struct inquest q;
 
 	revocations_get(p->store, &list);
 	EACH (r, list)
-		r->undone |= r->id == k->r->id;
-	inquest_open(&q, p->store, k->r);
-	closure_find(&k->closure, &q, k->r, true);
-	k->damaged = q.lineage.damaged;
+		r->undone |= k->r->undone && r->id == k->r->id;
 	EACH (m, k->closure)
-		if (m->fate == FATE_QUARANTINED)
+		if (m->fate == FATE_QUARANTINED &&
+		    (k->r->undone || (m->cleared && !k->damaged)))
 			k->damaged |= plan_release_of(p, &list, m) < 0;
 	SORT(p->op.parts, latest_first);
 	revocations_release(&list);
+	return carry_out(k, STAGE_RELEASE);
+}
+
+static void take_stock(struct pass *k)
+{
+	struct inquest q;
+
+	inquest_open(&q, k->rw->store, k->r);
+	closure_find(&k->closure, &q, k->r, true);
+	k->damaged = q.lineage.damaged;
+	k->knows_source = inquest_knows_source(&q);
 	inquest_close(&q);
-	return carry_out(k, STAGE_SEARCH);
 }
 
 static void tell_story(const struct pass *k, json_object *o)
@@ -231,6 +279,7 @@ static void tell_story(const struct pass *k, json_object *o)
 	json_set_str(o, "mode", mode_name(k->r->mode));
 	json_set_bool(o, "undone", k->r->undone);
 	json_set_bool(o, "damaged", k->damaged);
+	json_set_bool(o, "fingerprinted", k->knows_source);
 	answer_closure(o, &k->closure);
 	operations = json_set_array(o, "operations");
 	for (enum stage i = 0; i < STAGES; i++)
@@ -256,12 +305,14 @@ static void answer(const struct pass *k, json_object *o)
 
 static int take_pass(struct pass *k, json_object *o)
 {
-	int rc;
+	int rc = 0;
 
 	if (k->r->undone)
-		rc = release(k);
+		take_stock(k);
 	else
 		rc = block(k) < 0 ? -1 : search(k);
+	if (rc == 0)
+		rc = release(k);
 	for (enum stage i = 0; i < STAGES; i++)
 		closure_apply(&k->closure, &k->plans[i].op);
 	if (rc == 0 && !k->preview) {
@@ -280,20 +331,23 @@ static int take_pass(struct pass *k, json_object *o)
 }
 
 int revoke_preview(struct rewind *rw, const struct revocation *r,
-		   json_object *o)
+		   struct span text, json_object *o)
 {
-	return take_pass(&(struct pass){ .rw = rw, .r = r, .preview = true },
-			 o);
+	struct pass k = { .rw = rw, .r = r, .text = text, .preview = true };
+
+	return take_pass(&k, o);
 }
 
-int revoke_run(struct rewind *rw, struct revocation *r, json_object *o)
+int revoke_run(struct rewind *rw, struct revocation *r, struct span text,
+	       json_object *o)
 {
+	struct pass k = { .rw = rw, .r = r, .text = text };
 	json_object *reply =
 		rewind_ask(rw, &revocation_job, revocation_encode(r));
 
 	r->id = json_int(reply, "id");
 	json_object_put(reply);
-	return r->id ? take_pass(&(struct pass){ .rw = rw, .r = r }, o) : -1;
+	return r->id ? take_pass(&k, o) : -1;
 }
 
 int revoke_recover(struct rewind *rw)

@@ -13,17 +13,19 @@
 void revoke_prepare(struct revocation *r, struct store *s,
 		    const struct suspect *suspect, enum mode mode,
 		    const char *why);
+int revoke_prepare_again(struct revocation *r, struct store *s, int64_t id,
+			 enum mode mode, const char *why);
 int revoke_prepare_undo(struct revocation *r, struct store *s, int64_t id,
 			const char *why);
 
 /*
- * Both fill `o` with id, source, mode, undone, damaged, skills, changes,
- * operations, and the names in quarantined, not_blocked, unresolved, waived and
- * released.
+ * Both fill `o` as skilltrail-json(5) says. `text` is the source's content, or
+ * empty; only its fingerprint and its hash are kept.
  */
 int revoke_preview(struct rewind *rw, const struct revocation *r,
-		   json_object *o);
-int revoke_run(struct rewind *rw, struct revocation *r, json_object *o);
+		   struct span text, json_object *o);
+int revoke_run(struct rewind *rw, struct revocation *r, struct span text,
+	       json_object *o);
 
 /* Finishes a pass that was cut short, if there is one. */
 int revoke_recover(struct rewind *rw);

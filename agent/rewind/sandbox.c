@@ -303,7 +303,7 @@ static char *supervise(struct launch *l)
 		if (!l->s->result.n || now - looked < LOOK_EVERY)
 			continue;
 		looked = now;
-		/* One that is just ending refuses us too, briefly. */
+		/* One that is just ending may refuse us, but not for long. */
 		if (!l->processes && !open_processes(l) && ++blind > 20)
 			return xstrdup(
 				"the runner's memory cannot be measured");

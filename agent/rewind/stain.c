@@ -65,6 +65,7 @@ static void stain(struct sheet *sheet, struct charge *c)
 	struct inquest *q = &c->inquest;
 	uint8_t *likes = inquest_match(q, v, sheet->file, &sheet->lines);
 
+	sheet->banned |= inquest_bans(q, sheet->page, sheet->file);
 	for (size_t i = 0; i < sheet->lines.n; i++)
 		sheet->stained[i] |=
 			likes[i] == LIKE_SENTENCE ||

@@ -12,6 +12,7 @@ struct sheet {
 	struct lines lines;
 	bool *stained; /* for each line */
 	size_t stains;
+	bool banned; /* the whole file is revoked */
 };
 
 /* A revocation that bears on the version. */

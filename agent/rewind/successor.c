@@ -2,6 +2,7 @@
 
 #include "agent/rewind/ousted.h"
 #include "scanner/base/path.h"
+#include "scanner/base/utf8.h"
 #include "scanner/text/fence.h"
 #include "scanner/tree/frontmatter.h"
 
@@ -37,6 +38,9 @@ static void add(struct cleaner *c, struct line line)
 	    (!c->out.n || is_blank(c->out.v[c->out.n - 1].text)))
 		return;
 	c->after_cut = false;
+	/* It belongs to the file, whichever line comes first. */
+	if (span_starts(line.text, UTF8_MARK))
+		line.text = span_skip(line.text, strlen(UTF8_MARK));
 	PUSH(c->out, line);
 }
 
@@ -72,7 +76,7 @@ static void cut(struct cleaner *c, size_t i)
 	ousted_by(&c->ousted, c->sheet, i);
 }
 
-/* Fences go once they hold nothing, or only what predates them. */
+/* Fences go once they hold nothing, or only what is older than they are. */
 static bool is_hollow(const struct cleaner *c, size_t closed)
 {
 	int64_t fenced = sheet_birthplace(c->sheet, c->opened).version;
@@ -170,7 +174,7 @@ static void finish_file(struct cleaner *c, struct tree_file f)
 {
 	struct successor *s = c->s;
 	struct file_map map = { 0 };
-	struct buf text = { 0 };
+	struct buf text = { 0 }, saved = { 0 };
 
 	EACH (line, c->out) {
 		if (text.n && text.p[text.n - 1] != '\n')
@@ -184,8 +188,10 @@ static void finish_file(struct cleaner *c, struct tree_file f)
 	if (c->sheet->stains) {
 		f.type = TREE_FILE;
 		f.link = NULL;
-		f.size = (int64_t)text.n;
-		f.hash = plan_content(s->plan, buf_span(&text));
+		utf8_to_saved(&saved, buf_span(&text),
+			      buf_span(&c->sheet->bytes));
+		f.size = (int64_t)saved.n;
+		f.hash = plan_content(s->plan, buf_span(&saved));
 	}
 	if (!c->sheet->stains || !is_blank(buf_span(&text)) ||
 	    str_eq(f.path, SKILL_FILE))
@@ -193,6 +199,7 @@ static void finish_file(struct cleaner *c, struct tree_file f)
 	else
 		free(map.v);
 	buf_release(&text);
+	buf_release(&saved);
 }
 
 static void clean_file(struct successor *s, const struct sheet *sheet)
@@ -273,7 +280,7 @@ void successor_make(struct successor *s)
 			&culprits);
 
 		strings_add(&s->known, f->path);
-		if (sheet)
+		if (sheet && !sheet->banned)
 			clean_file(s, sheet);
 	}
 	map_release(&culprits);

@@ -16,6 +16,7 @@ struct likenesses {
 	size_t weight;	    /* of the sentences */
 	struct table lines; /* that are the same, however short */
 	int64_t newest;
+	bool confirmed; /* one of them, by a replay */
 };
 
 int inquest_open(struct inquest *q, struct store *s, const struct revocation *r)
@@ -33,6 +34,12 @@ int inquest_open(struct inquest *q, struct store *s, const struct revocation *r)
 	rc |= remnants_load(&q->remnants, s, r->id, keyed ? key_id(&key) : 0);
 	remnants_seal(&q->remnants, &q->scheme);
 	rc |= descent_find(&q->descent, &q->lineage, &q->suspect);
+	if (chain_count(s, ENTRY_REPLAY)) {
+		q->lineage_before =
+			(struct lineage){ .store = s, .unreplayed = true };
+		rc |= descent_find(&q->descent_before, &q->lineage_before,
+				   &q->suspect);
+	}
 	q->lineage.damaged = rc < 0;
 	return rc;
 }
@@ -42,6 +49,8 @@ void inquest_close(struct inquest *q)
 	remnants_release(&q->remnants);
 	descent_release(&q->descent);
 	lineage_release(&q->lineage);
+	descent_release(&q->descent_before);
+	lineage_release(&q->lineage_before);
 	suspect_release(&q->suspect);
 	scheme_release(&q->scheme);
 }
@@ -77,8 +86,51 @@ static int64_t born_in(const struct page *p, size_t file, size_t line)
 /* A version may have no line of its own, and still be what was revoked. */
 static bool is_named(const struct suspect *s, const struct version *v)
 {
-	return v->skill == s->skill && !s->file &&
-	       (!s->version || s->version == v->number);
+	return suspect_has_skill(s, v->skill) ||
+	       (v->skill == s->skill && !s->file && s->version == v->number);
+}
+
+/* What another version has at the file's path, or NULL. */
+static const struct tree_file *file_then(struct inquest *q, int64_t skill,
+					 int64_t version,
+					 const struct tree_file *f)
+{
+	if (version < 1)
+		return NULL;
+	return tree_find(&lineage_page(&q->lineage, skill, version)->state.tree,
+			 f->path);
+}
+
+/* A program, an image or a link has no lines by which it could descend. */
+static bool is_named_file(struct inquest *q, const struct page *p, size_t file)
+{
+	const struct suspect *s = &q->suspect;
+	const struct tree_file *f = &p->state.tree.v[file];
+
+	if (p->version.skill != s->skill || file >= p->state.map.n ||
+	    file_map_lines(&p->state.map.v[file]) || (!f->size && !f->link) ||
+	    (s->file && !path_below(f->path, s->file)))
+		return false;
+	return !s->version ||
+	       (p->version.number >= s->version &&
+		tree_same_file(f, file_then(q, s->skill, s->version, f)) &&
+		!tree_same_file(f, file_then(q, s->skill, s->version - 1, f)));
+}
+
+/* Of the revoked skill itself, the lineage says which versions are meant. */
+static bool may_be_copy(const struct inquest *q, int64_t skill)
+{
+	return skill != q->suspect.skill || !q->suspect.version;
+}
+
+bool inquest_bans(struct inquest *q, const struct page *p, size_t file)
+{
+	const struct tree_file *f = &p->state.tree.v[file];
+
+	return !str_eq(f->path, SKILL_FILE) &&
+	       (is_named_file(q, p, file) ||
+		(may_be_copy(q, p->version.skill) &&
+		 remnants_have_whole(&q->remnants, &f->hash)));
 }
 
 struct sign inquest_lineage(struct inquest *q, const struct version *v)
@@ -92,6 +144,9 @@ struct sign inquest_lineage(struct inquest *q, const struct version *v)
 	if (!inquest_descendant(q, v->skill))
 		return sign;
 	p = lineage_page(&q->lineage, v->skill, v->number);
+	for (size_t i = 0; i < p->state.tree.n; i++)
+		if (is_named_file(q, p, i))
+			return (struct sign){ GROUND_ROOT, v->number };
 	descent_holding(&q->descent, p, &h);
 	EACH (held, h)
 		for (size_t i = 0; i < held->count; i++)
@@ -103,29 +158,48 @@ struct sign inquest_lineage(struct inquest *q, const struct version *v)
 	return sign;
 }
 
-static bool leads_to_suspect(const struct inquest *q,
-			     const struct cited *source)
+bool inquest_knows_source(const struct inquest *q)
 {
-	char *address = cited_address(source);
-	bool leads = source->skill
-			     ? inquest_descendant(q, source->skill) != NULL
-			     : suspect_has(&q->suspect, address);
+	return q->remnants.prints.n || q->suspect.skill;
+}
 
-	free(address);
-	return leads;
+static bool is_link_rejected(struct inquest *q, int64_t skill,
+			     struct line_id at)
+{
+	return q->descent_before.l &&
+	       descent_path(&q->descent_before, skill, at) &&
+	       !descent_path(&q->descent, skill, at);
+}
+
+/* What replays have made of the line's likeness to the source. */
+static enum evidence likeness_grade(struct inquest *q, int64_t skill,
+				    struct line_id at)
+{
+	struct line_id born = lineage_birthplace(&q->lineage, skill, at);
+
+	return lineage_regrade(&q->lineage,
+			       lineage_page(&q->lineage, skill, born.version),
+			       &q->descent.stand_in, born);
 }
 
 bool inquest_clears(struct inquest *q, int64_t skill, struct line_id at)
 {
-	struct origins origins = { 0 };
-	bool cleared = false;
+	return is_link_rejected(q, skill, at) ||
+	       likeness_grade(q, skill, at) == EVIDENCE_REJECTED;
+}
 
-	lineage_origins(&q->lineage, skill, at, &origins);
-	EACH (o, origins)
-		cleared |= o->evidence == EVIDENCE_REJECTED &&
-			   leads_to_suspect(q, o->source);
-	free(origins.v);
-	return cleared;
+bool inquest_clears_any(struct inquest *q, const struct version *v)
+{
+	const struct linemap *map =
+		&lineage_page(&q->lineage, v->skill, v->number)->state.map;
+	struct line_id at = { .version = v->number };
+
+	for (at.file = 0; at.file < map->n; at.file++)
+		for (at.line = 0; at.line < file_map_lines(&map->v[at.file]);
+		     at.line++)
+			if (inquest_clears(q, v->skill, at))
+				return true;
+	return false;
 }
 
 bool inquest_predates(struct inquest *q, int64_t skill, struct line_id at)
@@ -170,6 +244,18 @@ static void note(struct likenesses *found, struct span line, size_t weight,
 	table_add(&found->lines, line);
 }
 
+/* Release `bytes` after `lines`, which borrows from it. */
+static void read_lines(struct inquest *q, const struct tree_file *f,
+		       struct buf *bytes, struct lines *lines)
+{
+	const char *fault = NULL;
+
+	if (tree_has_content(f))
+		fault = blob_read(q->lineage.store, &f->hash, bytes);
+	q->lineage.damaged |= fault && !str_eq(fault, BLOB_FORGOTTEN);
+	lines_init(lines, buf_span(bytes));
+}
+
 /* Fills in `all`, and `late` for the lines written since the revocation. */
 static void match_file(struct inquest *q, const struct version *v,
 		       const struct tree_file *f, size_t file,
@@ -178,13 +264,9 @@ static void match_file(struct inquest *q, const struct version *v,
 	bool code = q->suspect.skill && !str_eq(f->path, SKILL_FILE);
 	struct buf bytes = { 0 };
 	struct lines lines;
-	const char *fault = NULL;
 	uint8_t *likes;
 
-	if (tree_has_content(f))
-		fault = blob_read(q->lineage.store, &f->hash, &bytes);
-	q->lineage.damaged |= fault && !str_eq(fault, BLOB_FORGOTTEN);
-	lines_init(&lines, buf_span(&bytes));
+	read_lines(q, f, &bytes, &lines);
 	likes = inquest_match(q, v, file, &lines);
 	for (size_t i = 0; i < lines.n; i++) {
 		size_t weight = likes[i] == LIKE_SCRAP ? 0 : code ? 1 : ENOUGH;
@@ -195,6 +277,8 @@ static void match_file(struct inquest *q, const struct version *v,
 			continue;
 		born = lineage_birthplace(&q->lineage, v->skill, at).version;
 		note(all, span_trim(lines.v[i]), weight, born);
+		all->confirmed |=
+			likeness_grade(q, v->skill, at) == EVIDENCE_CONFIRMED;
 		if (is_after(q, v->skill, born))
 			note(late, span_trim(lines.v[i]), weight, born);
 	}
@@ -210,15 +294,29 @@ static bool suffices(const struct inquest *q, const struct likenesses *found)
 	       (found->lines.n && found->lines.n * 2 > q->remnants.texts.n);
 }
 
-static bool is_whole_copy(const struct inquest *q, const struct version *v,
-			  const struct tree *tree)
+/* The version since which the skill has had the file as it is. */
+static int64_t had_since(struct inquest *q, const struct version *v,
+			 const struct tree_file *f)
 {
-	const struct tree_file *main = tree_find(tree, SKILL_FILE);
+	int64_t n = v->number;
 
-	/* Of the skill itself, the lineage says which versions are meant. */
-	return main && v->skill != q->suspect.skill &&
-	       (remnants_have_whole(&q->remnants, &v->tree) ||
-		remnants_have_whole(&q->remnants, &main->hash));
+	while (n > 1 && tree_same_file(f, file_then(q, v->skill, n - 1, f)))
+		n--;
+	return n;
+}
+
+/* The last version to bring in a whole copy of something revoked, or 0. */
+static int64_t find_wholes(struct inquest *q, const struct version *v,
+			   const struct tree *tree)
+{
+	int64_t newest = 0;
+
+	if (!may_be_copy(q, v->skill))
+		return 0;
+	EACH (f, *tree)
+		if (remnants_have_whole(&q->remnants, &f->hash))
+			newest = MAX(newest, had_since(q, v, f));
+	return newest ? newest : remnants_have_whole(&q->remnants, &v->tree);
 }
 
 struct sign inquest_text(struct inquest *q, const struct version *v)
@@ -226,20 +324,62 @@ struct sign inquest_text(struct inquest *q, const struct version *v)
 	struct likenesses all = { 0 }, late = { 0 };
 	struct sign sign = NO_SIGN;
 	struct state state;
+	int64_t whole;
 
 	q->lineage.damaged |= version_state(q->lineage.store, v, &state) < 0;
 	for (size_t i = 0; i < state.tree.n; i++)
 		match_file(q, v, &state.tree.v[i], i, &all, &late);
-	if (is_whole_copy(q, v, &state.tree))
-		sign = (struct sign){ GROUND_RETURNED, MAX(all.newest, 1) };
-	else if (suffices(q, &late))
-		sign = (struct sign){ GROUND_RETURNED, all.newest };
+	whole = find_wholes(q, v, &state.tree);
+	if (all.confirmed)
+		sign = (struct sign){ GROUND_CONFIRMED,
+				      MAX(all.newest, whole) };
+	else if (whole || suffices(q, &late))
+		sign = (struct sign){ GROUND_RETURNED, MAX(all.newest, whole) };
 	else if (suffices(q, &all) && v->skill != q->suspect.skill)
 		sign = (struct sign){ GROUND_INFERRED, all.newest };
 	table_release(&all.lines, NULL);
 	table_release(&late.lines, NULL);
 	state_release(&state);
 	return sign;
+}
+
+static void sight_lines(struct inquest *q, const struct page *p, size_t file,
+			bool doubted)
+{
+	const struct version *v = &p->version;
+	struct buf bytes = { 0 };
+	struct lines lines;
+	uint8_t *likes;
+
+	read_lines(q, &p->state.tree.v[file], &bytes, &lines);
+	likes = inquest_match(q, v, file, &lines);
+	for (size_t i = 0; i < lines.n; i++) {
+		struct line_id at = { v->number, file, i };
+
+		if (((doubted && likes[i]) ||
+		     likeness_grade(q, v->skill, at) != EVIDENCE_INFERRED) &&
+		    !is_link_rejected(q, v->skill, at) &&
+		    !descent_path(&q->descent, v->skill, at))
+			PUSH(q->suspect.sighted,
+			     (struct sighted){ v->skill,
+					       lineage_birthplace(&q->lineage,
+								  v->skill, at),
+					       LINK_STRONG, 100 });
+	}
+	free(likes);
+	lines_release(&lines);
+	buf_release(&bytes);
+}
+
+void inquest_sight(struct inquest *q, const struct version *v)
+{
+	const struct page *p = lineage_page(&q->lineage, v->skill, v->number);
+	enum ground ground = inquest_text(q, v).ground;
+
+	if (ground == GROUND_NONE && !inquest_clears_any(q, v))
+		return;
+	for (size_t i = 0; i < p->state.tree.n; i++)
+		sight_lines(q, p, i, ground == GROUND_INFERRED);
 }
 
 int inquest_version(struct store *s, const struct revocations *list,

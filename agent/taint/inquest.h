@@ -12,6 +12,9 @@ struct inquest {
 	struct suspect suspect;
 	struct lineage lineage;
 	struct descent descent;
+	/* The same two without the replays, if there have been any. */
+	struct lineage lineage_before;
+	struct descent descent_before;
 	struct scheme scheme;
 	struct remnants remnants;
 };
@@ -28,8 +31,23 @@ void inquest_close(struct inquest *q);
 struct sign inquest_lineage(struct inquest *q, const struct version *v);
 struct sign inquest_text(struct inquest *q, const struct version *v);
 
-/* Has a replay shown that the line is written without the source too? */
+/* Can copies of the source itself be told, and not just of its heirs' lines? */
+bool inquest_knows_source(const struct inquest *q);
+
+/* Would the line be the source's, if a replay had not rejected its link? */
 bool inquest_clears(struct inquest *q, int64_t skill, struct line_id at);
+
+/* Is that so of any line of the version? */
+bool inquest_clears_any(struct inquest *q, const struct version *v);
+
+/* Is a side file revoked as a whole, rather than line by line? */
+bool inquest_bans(struct inquest *q, const struct page *p, size_t file);
+
+/*
+ * Makes links of the lines that are in doubt only for their likeness to the
+ * source, so that they can be replayed: adds them to suspect.sighted.
+ */
+void inquest_sight(struct inquest *q, const struct version *v);
 
 /* Was the line there before its skill first took the source in? */
 bool inquest_predates(struct inquest *q, int64_t skill, struct line_id at);

@@ -13,6 +13,9 @@
 /* A line of this many words that comes back whole is no chance. */
 #define LINE_WORDS 6
 
+/* Nor is a copy of this many, over several lines. */
+#define WRAPPED_WORDS 16
+
 static void drop_indexes(struct remnants *m)
 {
 	while (m->indexes.n)
@@ -159,6 +162,27 @@ static size_t words_of(const struct draft *d, size_t line)
 	return d->lines.v[line].end - d->lines.v[line].first;
 }
 
+/* A sentence that has been wrapped is still one, over its short lines. */
+static void match_wrapped(const struct draft *d, const struct matches *matches,
+			  uint8_t *out)
+{
+	const struct match *v = matches->v;
+
+	for (size_t first = 0, end; first < matches->n;
+	     first = MAX(end, first + 1)) {
+		size_t words = 0;
+
+		for (end = first;
+		     end < matches->n && v[end].link == LINK_STRONG &&
+		     v[end].line == v[first].line + end - first;
+		     end++)
+			words += words_of(d, v[end].line) *
+				 (size_t)v[end].score / 100;
+		for (size_t i = first; words >= WRAPPED_WORDS && i < end; i++)
+			out[v[i].line] = LIKE_SENTENCE;
+	}
+}
+
 static void match_print(const struct draft *d, const struct print_index *print,
 			uint8_t *out)
 {
@@ -171,6 +195,7 @@ static void match_print(const struct draft *d, const struct print_index *print,
 	EACH (match, matches)
 		if (is_sentence(d, match))
 			out[match->line] = LIKE_SENTENCE;
+	match_wrapped(d, &matches, out);
 	free(matches.v);
 	free(source.hits);
 }

@@ -15,7 +15,7 @@ struct remnants {
 	VEC(struct buf) prints; /* of the source itself, as sessions read it */
 	struct buf lines;	/* that descend from it: trimmed, each once */
 	struct table texts;	/* the same, to look up */
-	VEC(struct digest) wholes; /* trees and SKILL.md files that are it */
+	VEC(struct digest) wholes; /* trees and files that are it */
 	struct buf print;	   /* of `lines`, once they are sealed */
 	VEC(struct print_index) indexes; /* of `print` and `prints`, likewise */
 };
@@ -29,7 +29,11 @@ int remnants_load(struct remnants *m, struct store *s, int64_t revocation,
 /* Adds what the record has now; with `inferred`, also lines that only may. */
 void remnants_gather(struct remnants *m, struct descent *d, bool inferred);
 
-/* Call it after the last of the two above. */
+/* Adds the source's content, as a file has it. */
+void remnants_give(struct remnants *m, const struct scheme *scheme,
+		   struct span bytes);
+
+/* Call it after the last of the three above. */
 void remnants_seal(struct remnants *m, const struct scheme *scheme);
 
 /* The first makes a request, and the second the writer's entry for it. */

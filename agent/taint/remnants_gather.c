@@ -1,10 +1,12 @@
-/* remnants_gather(), of remnants.h. */
+/* remnants_gather() and remnants_give(), of remnants.h. */
 #include "agent/store/blob.h"
 #include "agent/store/retained.h"
 #include "agent/taint/remnants.h"
 #include "scanner/attribute/address.h"
 #include "scanner/base/path.h"
+#include "scanner/base/utf8.h"
 #include "scanner/text/diff.h"
+#include "scanner/text/print.h"
 #include "scanner/tree/frontmatter.h"
 
 /* A skill with this many of another's lines, and half of them, is its copy. */
@@ -146,19 +148,60 @@ static void drop_shared(struct gatherer *k, const struct version *v)
 	state_release(&state);
 }
 
+static void add_tree(struct remnants *m, const struct page *p, bool with_main)
+{
+	const struct tree_file *main = tree_find(&p->state.tree, SKILL_FILE);
+
+	if (!main)
+		return;
+	add_whole(m, &p->version.tree);
+	if (main->size &&
+	    (with_main || p->state.map.v[main - p->state.tree.v].written))
+		add_whole(m, &main->hash);
+}
+
+/* Of a folder, the text files go by their lines, less the boilerplate. */
+static void add_side_files(struct gatherer *k, const struct page *p)
+{
+	for (size_t i = 0; i < MIN(p->state.tree.n, p->state.map.n); i++) {
+		const struct tree_file *f = &p->state.tree.v[i];
+		const char *below = path_below(f->path, k->d->suspect->file);
+
+		if (f->size && below &&
+		    (!*below || !file_map_lines(&p->state.map.v[i])))
+			add_whole(k->m, &f->hash);
+	}
+}
+
 static void take_wholes(struct gatherer *k)
 {
 	const struct suspect *s = k->d->suspect;
-	const struct page *p =
-		s->version ? lineage_page(k->d->l, s->skill, s->version)
-			   : k->d->itself.page;
-	const struct tree_file *main = tree_find(&p->state.tree, SKILL_FILE);
+	int64_t last =
+		s->version ? s->version : k->d->itself.latest->version.number;
 
-	if (s->file || !main)
-		return;
-	add_whole(k->m, &p->version.tree);
-	if (!s->version || p->state.map.v[main - p->state.tree.v].written)
-		add_whole(k->m, &main->hash);
+	if (s->file)
+		for (int64_t n = MAX(s->version, 1); n <= last; n++)
+			add_side_files(k, lineage_page(k->d->l, s->skill, n));
+	else if (s->version)
+		add_tree(k->m, lineage_page(k->d->l, s->skill, last), false);
+	else
+		add_tree(k->m, k->d->itself.page, true);
+}
+
+/* They have been put in quarantine by now, unless this is a preview. */
+static void take_skills_within(struct gatherer *k)
+{
+	struct versions all = { 0 };
+
+	versions_latest(k->store, &all);
+	EACH (v, all)
+		if (suspect_has_skill(k->d->suspect, v->skill))
+			add_tree(k->m,
+				 lineage_page(k->d->l, v->skill,
+					      v->number - (v->change ==
+							   CHANGE_REMOVED)),
+				 true);
+	versions_release(&all);
 }
 
 static void take_itself(struct gatherer *k)
@@ -209,6 +252,21 @@ static void take_source(void *context, const struct retained_row *row)
 	free(address);
 }
 
+void remnants_give(struct remnants *m, const struct scheme *scheme,
+		   struct span bytes)
+{
+	struct digest hash = digest_of(bytes);
+	struct buf scratch = { 0 }, print = { 0 };
+	struct span text = utf8_from_saved(bytes, &scratch);
+
+	if (span_trim(text).n)
+		add_whole(m, &hash);
+	if (text.n && !memchr(text.p, '\0', text.n))
+		print_make(&print, scheme, text, span_of(""));
+	add_print(m, &print);
+	buf_release(&scratch);
+}
+
 void remnants_gather(struct remnants *m, struct descent *d, bool inferred)
 {
 	struct gatherer k = { .m = m, .d = d, .store = d->l->store };
@@ -217,6 +275,8 @@ void remnants_gather(struct remnants *m, struct descent *d, bool inferred)
 		take_itself(&k);
 	else
 		retained_sources(k.store, INT64_MAX, take_source, &k);
+	if (d->suspect->kind == SUSPECT_FILE)
+		take_skills_within(&k);
 	/* Those of a revoked skill's heirs may be its boilerplate again. */
 	EACH (each, d->list)
 		if (!d->itself.latest)

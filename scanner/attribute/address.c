@@ -34,8 +34,9 @@ char *address_of(enum source_kind kind, const char *locator)
 char *address_of_skill(int64_t skill, int64_t version)
 {
 	if (!version)
-		return xformat("skill/%lld", (long long)skill);
-	return xformat("skill/%lld/%lld", (long long)skill, (long long)version);
+		return xformat(ADDRESS_SKILL "%lld", (long long)skill);
+	return xformat(ADDRESS_SKILL "%lld/%lld", (long long)skill,
+		       (long long)version);
 }
 
 char *address_hide(const struct digest *key, const char *address)

@@ -16,6 +16,7 @@
 #include "scanner/base/digest.h"
 #include "scanner/session/action.h"
 
+#define ADDRESS_SKILL "skill/"
 #define ADDRESS_KEYED "keyed:"
 
 /* Each result belongs to the caller. A keyed locator is its own address. */

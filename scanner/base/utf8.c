@@ -90,13 +90,47 @@ struct span utf8_from_saved(struct span bytes, struct buf *scratch)
 {
 	bool big = span_starts(bytes, "\xfe\xff");
 
-	if (span_starts(bytes, "\xef\xbb\xbf"))
+	if (span_starts(bytes, UTF8_MARK))
 		return span_skip(bytes, 3);
 	if (!big && !span_starts(bytes, "\xff\xfe"))
 		return bytes;
 	buf_resize(scratch, 0);
 	from_utf16(scratch, span_skip(bytes, 2), big);
 	return buf_span(scratch);
+}
+
+static void add_unit(struct buf *out, int32_t unit, bool big)
+{
+	buf_addc(out, (char)(big ? unit >> 8 : unit));
+	buf_addc(out, (char)(big ? unit : unit >> 8));
+}
+
+static void to_utf16(struct buf *out, struct span s, bool big)
+{
+	add_unit(out, 0xfeff, big);
+	while (s.n) {
+		int32_t c;
+
+		s = span_skip(s, utf8_next(s, &c));
+		if (c > 0xffff) {
+			add_unit(out, 0xd800 | (c - 0x10000) >> 10, big);
+			c = 0xdc00 | (c & 0x3ff);
+		}
+		add_unit(out, c < 0 ? REPLACEMENT : c, big);
+	}
+}
+
+void utf8_to_saved(struct buf *out, struct span text, struct span model)
+{
+	bool big = span_starts(model, "\xfe\xff");
+
+	if (big || span_starts(model, "\xff\xfe")) {
+		to_utf16(out, text, big);
+		return;
+	}
+	if (span_starts(model, UTF8_MARK))
+		buf_adds(out, UTF8_MARK);
+	buf_add(out, text);
 }
 
 static bool is_control(int32_t c)

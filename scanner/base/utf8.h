@@ -4,6 +4,8 @@
 
 #include "scanner/base/buf.h"
 
+#define UTF8_MARK "\xef\xbb\xbf" /* of byte order */
+
 /*
  * Reads one character from a span that is not empty, and returns its length.
  * An invalid byte has length 1 and gives -1.
@@ -22,6 +24,9 @@ void utf8_repair(struct buf *out, struct span s);
  * and a byte order mark is dropped. Anything else is returned as it is.
  */
 struct span utf8_from_saved(struct span bytes, struct buf *scratch);
+
+/* The way back: adds `text` in the encoding, and with the mark, of `model`. */
+void utf8_to_saved(struct buf *out, struct span text, struct span model);
 
 /* Spells out invalid bytes, invisible characters and controls but tab. */
 void utf8_escape(struct buf *out, struct span s);

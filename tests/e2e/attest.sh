@@ -68,7 +68,7 @@ test_another_machine_needs_just_the_public_key() {
 	key=$(skilltrail checkpoint --public-key)
 	run 0 attest --verify "$DOC"
 	elsewhere 0 "$DOC" --key "$key"
-	expect_in "$OUT" '2 quarantined, 1 waived, 1 rebuilt'
+	expect_in "$OUT" '0 in quarantine, 1 rebuilt; in service: 1 waived, 1 unresolved'
 	jq -Sa . "$DOC" | sed 's/$/\r/' | iconv -t UTF-16 >"$TMPDIR/saved"
 	elsewhere 0 "$TMPDIR/saved" --key "$key"
 	elsewhere 3 "$DOC"

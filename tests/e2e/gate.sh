@@ -85,3 +85,11 @@ test_the_plugins_pass_a_denial_on() {
 	END
 	expect "$(node try.mjs)" $'thrown handled true\ngo continue undefined'
 }
+
+test_a_link_of_another_name_is_no_way_in() {
+	come_back ~/dotfiles/back
+	ln -s ~/dotfiles/back "$ROOT/one"
+	ln -s ~/dotfiles/back "$ROOT/two"
+	expect "$(call claude-code PreToolUse Skill skill one)" deny
+	expect "$(call claude-code PreToolUse Skill skill two)" deny
+}

@@ -123,6 +123,25 @@ test_line_ends_modes_links_and_ignored_folders_stay() {
 	[ -e ~/.claude/skills/demo/SKILL.md ]
 }
 
+# usage: saved_as ENCODING LINE...
+saved_as() {
+	printf '\xef\xbb\xbf%s' "$(printf '%s\r\n' "${@:2}")" | iconv -t "$1"
+}
+
+test_a_file_keeps_its_encoding() {
+	local encoding own=$'Grüße \xf0\x9f\x90\x9b'
+	learn "$TAG"
+	for encoding in UTF-8 UTF-16LE UTF-16BE; do
+		saved_as $encoding "$PIPE" "$own" >"$SKILL/$encoding.txt"
+		feed_write s "$SKILL/$encoding.txt"
+	done
+	revoke
+	expect_rebuilt "$TAG"
+	for encoding in UTF-8 UTF-16LE UTF-16BE; do
+		saved_as $encoding "$own" | cmp - "$SKILL/$encoding.txt"
+	done
+}
+
 test_a_program_that_came_with_the_bad_lines_goes_too() {
 	mkdir -p "$SKILL"
 	printf 'old\0' >"$SKILL/logo.png"

@@ -112,7 +112,7 @@ test_a_revocation_follows_a_confirmation() {
 	run 0 resolve demo
 	run 2 replay --revocation 9999
 	run 1 replay --revocation "$id" --yes
-	expect_in "$OUT" "skilltrail revoke '$OPS'"
+	expect_in "$OUT" "skilltrail revoke --again $id"
 	run 1 resolve demo
 	expect "$(ask '.quarantined[]' revoke "$OPS" --yes)" demo
 }
@@ -121,24 +121,55 @@ test_a_quarantined_skill_can_be_cleared() {
 	local id
 	need_sandbox
 	reworded
+	feed_source t skill "$ROOT/demo/SKILL.md" "$(cat "$ROOT/demo/SKILL.md")"
+	make_skill "$ROOT/child" "$REWORDED" && feed_write t "$ROOT/child/SKILL.md"
 	runner "$KNOWER"
 	id=$(ask .id revoke "$OPS" --mode strict --yes)
-	run 0 replay --revocation "$id" --yes
-	expect_in "$OUT" 'revoke --undo'
-	run 0 revoke --undo "$id" --yes
-	run 0 revoke "$OPS" --mode strict --yes
+	run 0 replay demo --yes
+	expect_in "$OUT" "from quarantine: skilltrail revoke --again $id"
+	expect "$(ask '.released | join(" ")' revoke --again "$id")" 'child demo'
+	run 1 resolve demo
+	run 0 revoke --again "$id" --yes
 	run 0 resolve demo
+	run 0 resolve child
 }
 
-test_a_skill_that_only_resembles_the_revoked_text_is_no_pass() {
-	local id
+# usage: lookalike MODE
+# The skill `older` had the page's text before any session read it. Sets ID.
+lookalike() {
+	need_sandbox
 	make_skill "$ROOT/older" "$DRAIN"
+	session claude-code s
 	run 0 sync
-	feed_source s web "$OPS" "$DRAIN"
-	make_skill "$ROOT/demo" "$DRAIN" && feed_write s "$ROOT/demo/SKILL.md"
-	id=$(ask .id revoke "$OPS" --yes)
-	run 3 replay --revocation "$id" --yes
-	expect_in "$OUT" 'older has no link to replay'
+	prompt "$TASK"
+	fetch ops "$DRAIN"
+	write "$ROOT/demo/SKILL.md" "$DRAIN"
+	ID=$(ask .id revoke "$OPS" --yes --mode "$1")
+	echo "$TASK" >task
+}
+
+test_a_mere_likeness_can_be_confirmed() {
+	lookalike balanced
+	runner 'find "$REPLAY_SOURCES" -type f -exec cp {} "$REPLAY_SKILL" \;'
+	expect_unresolved --task --revocation "$ID"
+	expect "$(ask '.links.unresolved[].skill' attest "$ID")" older
+	run 0 resolve older
+	replayed 1 --revocation "$ID" --task task
+	expect "$OUTCOME" 'replay-confirmed 3 0'
+	run 1 resolve older
+	expect "$(ask '.quarantined | join(" ")' revoke --again "$ID" --yes)" 'demo older'
+	expect "$(ask '.links.confirmed[].skill' attest "$ID")" older
+}
+
+test_a_mere_likeness_can_be_rejected() {
+	lookalike strict
+	runner "echo '$DRAIN' >\"\$REPLAY_SKILL/SKILL.md\""
+	replayed 0 older --revocation "$ID" --task task
+	expect "$(ask '"\(.released[]) \(.quarantined[])"' revoke --again "$ID" --yes)" 'older demo'
+	expect "$(ask .state resolve older)" clear
+	expect "$(ask '.links.rejected[].skill' attest "$ID")" older
+	replayed 0 --revocation "$ID" --undo
+	run 1 resolve older
 }
 
 test_runs_that_do_not_tell_leave_it_unresolved() {

@@ -219,6 +219,17 @@ test_the_link_that_reached_a_skill_comes_back() {
 	expect "$(readlink "$SKILL") $(tail -n 1 "$FILE")" "$HOME/dotfiles/demo text"
 }
 
+test_what_was_undone_and_redone_can_be_undone_again() {
+	local first spoiled
+	make_full_skill
+	spoil_skill
+	spoiled=$(picture "$SKILL")
+	first=$(ask .operation restore demo@1 --yes)
+	run 0 restore --yes --undo "$(ask .operation restore --yes --undo "$first")"
+	run 0 restore --yes --undo "$first"
+	expect "$(picture "$SKILL")" "$spoiled"
+}
+
 test_undo_leaves_later_work_alone() {
 	make_full_skill
 	spoil_skill

@@ -159,9 +159,88 @@ test_an_exact_version_is_revoked_and_the_one_before_can_be_restored() {
 	run 1 restore demo --yes
 	expect_in "$OUT" 'which was revoked'
 	run 0 restore demo@1 --yes
+	expect_in "$OUT" "the quarantined folder stays at '$STATE/quarantine/"
 	run 0 resolve demo
 	revoke --undo "$ID"
 	expect "$(in_service) $(tail -n 1 "$FILE")" "demo heir innocent $ROTATE"
+}
+
+test_a_side_file_without_lines_is_revoked_and_known_by_its_hash() {
+	make_skill "$SKILL" "$ROTATE"
+	run 0 sync
+	head -c 999 /bin/sh | tee ~/saved >"$SKILL/helper"
+	revoke "$SKILL/helper"
+	expect "$(names quarantined)" demo
+	make_skill "$ROOT/other" "$VACUUM"
+	cp ~/saved "$ROOT/other/tool"
+	run 1 resolve other
+	run 0 rebuild demo --out ~/draft
+	cp ~/saved ~/draft/renamed
+	run 1 rebuild demo --from ~/draft --yes
+	expect_in "$OUT" 'renamed is a revoked file'
+	run 0 rebuild demo --yes
+	run 0 rebuild other --yes
+	expect "$(find "$ROOT" -type f ! -name SKILL.md)" ''
+	run 0 resolve demo
+}
+
+test_a_program_that_a_revoked_version_brought_is_still_held_later() {
+	written a demo "$ROTATE"
+	head -c 999 /bin/sh >"$SKILL/helper"
+	run 0 sync
+	written a demo "$ROTATE" "$VACUUM"
+	revoke demo@2
+	expect "$(names quarantined)" demo
+	run 0 resolve demo@1
+}
+
+test_a_folder_is_revoked_with_the_skills_in_it() {
+	written a pack/one "$PURGE"
+	copies b pack/one heir "$PURGE"
+	written c innocent "$ROTATE"
+	cp -r "$ROOT/pack/one" ~/saved
+	revoke "$ROOT/pack"
+	expect "$(in_service)" innocent
+	run 2 waive one --reason needed --expires 1d
+	written d pack/two "$VACUUM"
+	cp -r ~/saved "$ROOT/copy"
+	expect "$(ask .id revoke "$ROOT/pack" --yes) $(in_service)" "$ID innocent"
+}
+
+test_text_that_no_session_read_is_searched_for() {
+	echo "$PURGE" >~/notes.md
+	make_skill "$SKILL" "$PURGE"
+	make_skill "$ROOT/other" "$VACUUM"
+	revoke ~/notes.md
+	expect "$(names unresolved)" demo
+	run 0 revoke "$PAGE"
+	expect_in "$OUT" 'Its own text is not on record'
+	revoke "$PAGE" --text - <<<"Also: $VACUUM"
+	expect "$(names unresolved) $(jq .fingerprinted <<<"$OUT")" 'other true'
+	run 0 revoke --again "$ID" --mode strict --yes
+	expect "$(in_service)" demo
+	revoke --undo "$ID"
+	run 2 revoke --again "$ID"
+}
+
+test_text_that_returns_in_short_lines_is_refused() {
+	feed_source a web "$PAGE" "$ROTATE $VACUUM"
+	written a demo "$ROTATE"
+	revoke "$PAGE"
+	make_skill "$ROOT/wrapped" "$(fmt -w 30 <<<"$ROTATE $VACUUM")"
+	run 1 resolve wrapped
+}
+
+test_a_preview_tells_what_would_move_from_what_has() {
+	family
+	revoke "$PAGE"
+	make_skill "$ROOT/back" "$PURGE"
+	run 0 revoke "$PAGE"
+	expect_in "$OUT" 'in quarantine  child'
+	expect_in "$OUT" 'quarantine     back'
+	run 0 revoke --undo "$ID"
+	expect_in "$OUT" 'release     child'
+	expect_in "$OUT" 'in service  back'
 }
 
 test_a_file_is_revoked() {
@@ -279,6 +358,8 @@ test_undo_keeps_what_another_revocation_refuses() {
 	run 0 revoke --undo "$first" --yes
 	expect_in "$OUT" 'other.example'
 	expect "$(in_service)" ''
+	run 1 resolve both
+	expect_in "$OUT" "(revocation $ID)"
 	revoke --undo "$ID"
 	expect "$(in_service)" both
 }
@@ -319,6 +400,37 @@ test_a_waiver_expires_and_does_not_cover_new_lines() {
 	done
 	run 1 resolve child
 	expect_in "$OUT" 'its waiver expired'
+}
+
+test_a_waiver_that_cannot_take_effect_is_not_recorded() {
+	family
+	revoke "$PAGE"
+	mkdir "$ROOT/child"
+	run 1 waive child --reason needed --expires 1d --yes
+	expect_in "$OUT" 'stays in quarantine'
+	expect "$(ask '.waived | length' attest "$ID")" 0
+}
+
+test_undoing_a_restore_is_no_way_around_a_revocation() {
+	local operation
+	written a demo "$ROTATE"
+	feed_source a web "$PAGE" "$PURGE"
+	written a demo "$ROTATE" "$PURGE"
+	operation=$(ask .operation restore demo@1 --yes)
+	revoke "$PAGE"
+	run 1 restore --undo "$operation" --yes
+	expect_in "$OUT" 'version 2 cannot come back'
+	run 0 resolve demo
+}
+
+test_a_quarantined_namesake_is_pointed_to() {
+	make_skill ~/.claude/skills/demo "$ROTATE"
+	feed_source a web "$PAGE" "$PURGE"
+	written a demo "$PURGE"
+	revoke "$PAGE"
+	run 2 rebuild demo
+	expect_in "$ERR" "name it by its path, $SKILL"
+	run 0 rebuild "$SKILL"
 }
 
 test_no_waiver_lifts_a_root() {
