@@ -46,13 +46,31 @@ static int advance(struct reader *r)
 
 static int read_part(struct reader *r, struct part *part, int depth);
 
+/* In brackets, libyaml puts a missing value at whatever comes next. */
+static void place_missing(const struct reader *r, struct part *item,
+			  size_t key_end)
+{
+	const char *text = buf_str(&r->outline->text);
+	size_t colon = key_end + strspn(text + key_end, " \t\r\n");
+
+	if (text[colon] != ':')
+		item->type = PART_SCALAR; /* nothing can be put in its place */
+	item->value = item->end = text[colon] == ':' ? colon + 1 : key_end;
+}
+
 static int read_key(struct reader *r, struct part *item, int depth)
 {
+	size_t key_end = offset(r, r->event.end_mark);
+
 	if (r->event.type != YAML_SCALAR_EVENT)
 		return outline_fault(r->outline, item->start,
 				     "a key must be plain text");
 	item->key = xstrdup((const char *)r->event.data.scalar.value);
-	return advance(r) < 0 ? -1 : read_part(r, item, depth);
+	if (advance(r) < 0 || read_part(r, item, depth) < 0)
+		return -1;
+	if (item->value == item->end)
+		place_missing(r, item, key_end);
+	return 0;
 }
 
 static int read_items(struct reader *r, struct part *part, int depth)

@@ -37,7 +37,8 @@ static int read_time(struct feed_line *f, struct buf *why)
 	json_object *time = json_get(f->record, "time");
 	double number = json_object_get_double(time);
 
-	if (!time || clock_parse(json_text(time, ""), &f->time))
+	if (!time ||
+	    (clock_parse(json_text(time, ""), &f->time) && f->time >= 0))
 		return 0;
 	if (json_str(time, "") || !(number > 1 && number < 1e15))
 		return refuse(why, "time",

@@ -8,7 +8,7 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-#include "agent/watch/control.h"
+#include "agent/daemon/control.h"
 #include "scanner/base/file.h"
 #include "tests/fuzz/fuzz.h"
 

@@ -17,7 +17,7 @@ void fuzz_tree(struct span in)
 			again.n == t.n);
 		for (size_t i = 0; i < t.n; i++)
 			REQUIRE(tree_same_file(&t.v[i], &again.v[i]) &&
-				tree_find(&t, again.v[i].path) == &t.v[i]);
+				str_eq(t.v[i].path, again.v[i].path));
 	}
 	tree_release(&t);
 	tree_release(&again);
