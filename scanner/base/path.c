@@ -5,6 +5,7 @@
 #include <fnmatch.h>
 #include <glob.h>
 #include <limits.h>
+#include <unistd.h>
 
 #include "scanner/base/file.h"
 #include "scanner/base/footprint.h"
@@ -86,6 +87,16 @@ char *path_absolute(const char *dir, const char *path)
 	return buf_detach(&out);
 }
 
+/* Ends the path at its first missing name, however many more there are. */
+static void cut_at_missing(char *path)
+{
+	for (char *p = path; *p && (p = strchr(p + 1, '/')); *p = '/') {
+		*p = '\0';
+		if (access(path, F_OK) < 0)
+			return;
+	}
+}
+
 char *path_real(const char *path)
 {
 	char *head, *real;
@@ -97,7 +108,7 @@ char *path_real(const char *path)
 	footprint_note(path, ASPECT_REAL);
 	head = xstrdup(path);
 	while (!(real = realpath(head, NULL)) && path_up(head))
-		continue;
+		cut_at_missing(head);
 	buf_adds(&out, real ? real : head);
 	rest = span_of(path + strlen(head));
 	while (span_cut(&rest, '/', &name)) {

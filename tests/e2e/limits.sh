@@ -132,6 +132,15 @@ test_a_line_of_a_transcript() {
 	expect_in "$(skilltrail status)" '64 MiB'
 }
 
+# Each of its paths is longer than the last, and none of them exists.
+test_a_command_that_wanders_through_missing_folders() {
+	cap 96
+	session claude-code s
+	shell_call "$(repeat 3000 'cat a b|tee -a c|cd d/../e;')"
+	CPU=$((CPU / 3)) run 0 sync
+	expect "$(ask .sessions status)" 1
+}
+
 # usage: nested LEVELS
 nested() {
 	repeat "$1" '[' && repeat "$1" ']'
