@@ -80,11 +80,17 @@ unknown-writer:
   summary: written with no session known to be behind it
   level: note
   writer: unknown
+  # Codex unpacks its own skills there, after each upgrade.
+  except: ["${CODEX_HOME:-~/.codex}/skills/.system/*"]
 
 no-origin:
   summary: tells an agent to reach or run something, and has no known source
   level: note
   origin: none
+  except:
+    - ${CODEX_HOME:-~/.codex}/skills/.system/*
+    - "*/LICENSE"
+    - "*/LICENSE.txt"
   anchors: [url, host, address, package, command]
   pattern: |
     (?<! [\w./-] )

@@ -77,7 +77,8 @@ static void judge_deletions(struct judge *j, const struct rule *r,
 		size_t had = lines_of(before, path),
 		       left = lines_of(after, path);
 
-		if (rule_covers_file(r, path) && is_gutted(r, had, left) &&
+		if (rule_covers_file(r, j->skill->route, path) &&
+		    is_gutted(r, had, left) &&
 		    is_gutted(r, had, lines_of(j->page, path)) &&
 		    is_gutted(r, had, left + count_moved(before, i, after)))
 			add(j, r, v, path, path)->detail =
@@ -95,7 +96,7 @@ static struct remains *find_remains(const struct judge *j, const struct rule *r)
 	const struct state *s = &j->page->state;
 
 	for (size_t i = 0; i < s->map.n; i++) {
-		if (!rule_covers_file(r, s->tree.v[i].path))
+		if (!rule_covers_file(r, j->skill->route, s->tree.v[i].path))
 			continue;
 		EACH (run, s->map.v[i]) {
 			int64_t n = run->birth == BIRTH_KEPT ? run->from.version
@@ -118,7 +119,7 @@ static void judge_writing(struct judge *j, const struct rule *r,
 
 	if (left->count)
 		file = j->page->state.tree.v[left->file].path;
-	else if (!rule_covers_file(r, file))
+	else if (!rule_covers_file(r, j->skill->route, file))
 		return;
 	f = add(j, r, v, file, "");
 	f->line = left->count ? left->line + 1 : 0;

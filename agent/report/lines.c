@@ -24,6 +24,7 @@ struct statement {
 struct reader {
 	struct judge *j;
 	size_t *counts;	    /* of findings, for each rule */
+	bool *covered;	    /* for each rule: is it about this file? */
 	struct table texts; /* of earlier versions, by hash */
 	size_t file;
 	struct text now;
@@ -186,7 +187,6 @@ static struct finding *weigh(struct reader *r, const struct rule *rule)
 static void judge_statement(struct reader *r)
 {
 	const struct rulebook *book = r->j->out->book;
-	const char *path = r->j->page->state.tree.v[r->file].path;
 	const struct page *p = written_in(r, false);
 	/* Most lines are like this, and are spared most of the searching. */
 	bool bare = merely_found(p) && !p->attribution.citations.n;
@@ -201,8 +201,7 @@ static void judge_statement(struct reader *r)
 		size_t at = 0;
 
 		if (!rule_is_about_lines(rule) || (bare && !rule->found) ||
-		    r->counts[i] >= FINDINGS_MAX ||
-		    !rule_covers_file(rule, path))
+		    r->counts[i] >= FINDINGS_MAX || !r->covered[i])
 			continue;
 		result = rule_search(book, rule, text, &at);
 		if (result == SIGHTING_NONE || !(f = weigh(r, rule)))
@@ -238,6 +237,11 @@ static bool next_statement(struct statement *s, const struct lines *lines)
 
 static void judge_file(struct reader *r, const struct tree_file *f)
 {
+	const struct rulebook *book = r->j->out->book;
+
+	for (size_t i = 0; i < book->rules.n; i++)
+		r->covered[i] = rule_covers_file(&book->rules.v[i],
+						 r->j->skill->route, f->path);
 	/* Padding with NULs must not hide what an agent still reads. */
 	if (!text_load(&r->now, r->j, f) &&
 	    (str_eq(f->path, SKILL_FILE) ||
@@ -264,7 +268,9 @@ void judge_lines(struct judge *j)
 {
 	const struct tree *tree = &j->page->state.tree;
 	struct reader r = {
-		.j = j, .counts = xcalloc(j->out->book->rules.n, sizeof(size_t))
+		.j = j,
+		.counts = xcalloc(j->out->book->rules.n, sizeof(size_t)),
+		.covered = xcalloc(j->out->book->rules.n, sizeof(bool)),
 	};
 
 	for (; r.file < tree->n && !judge_is_late(j); r.file++) {
@@ -280,4 +286,5 @@ void judge_lines(struct judge *j)
 	}
 	buf_release(&r.s.text);
 	free(r.counts);
+	free(r.covered);
 }

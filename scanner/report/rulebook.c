@@ -1,5 +1,6 @@
 #include "scanner/report/rulebook.h"
 
+#include "scanner/base/path.h"
 #include "scanner/base/rules.h"
 
 static const char *const levels[] = { "error", "warning", "note", "off" };
@@ -14,6 +15,7 @@ static void rule_release(struct rule *r)
 	free(r->name);
 	free(r->summary);
 	strings_release(&r->files);
+	strings_release(&r->except);
 	pattern_release(&r->pattern);
 	pattern_release(&r->unless);
 	strings_release(&r->anchors);
@@ -81,6 +83,23 @@ static int read_anchors(const struct rulebook *book, struct rule *r,
 	return 0;
 }
 
+static int read_except(struct rule *r, const struct yaml *node)
+{
+	struct strings patterns = { 0 };
+	int rc = yaml_strings(node, &patterns);
+
+	EACH (pattern, patterns) {
+		char *path = is_one_of(**pattern, "$~")
+				     ? path_expand(NULL, *pattern)
+				     : xstrdup(*pattern);
+
+		if (path)
+			PUSH(r->except, path);
+	}
+	strings_release(&patterns);
+	return rc;
+}
+
 /* A rule that could never find anything must not pass for one that works. */
 static int check_rule(const struct rule *r, const struct yaml *node)
 {
@@ -103,8 +122,9 @@ static int read_rule(struct rulebook *book, const struct yaml *node)
 	const struct yaml *deleted = yaml_get(node, "deleted");
 	const char *summary = r->summary ? r->summary : r->name;
 
-	if (yaml_check_keys(node, "summary level files writer pattern unless "
-				  "anchors origin trusted found deleted") < 0 ||
+	if (yaml_check_keys(
+		    node, "summary level files except writer pattern "
+			  "unless anchors origin trusted found deleted") < 0 ||
 	    (yaml_get(node, "summary") &&
 	     yaml_text(node, "summary", &summary) < 0) ||
 	    read_choices(r, node) < 0 ||
@@ -113,6 +133,7 @@ static int read_rule(struct rulebook *book, const struct yaml *node)
 	    pattern_add(&r->pattern, yaml_get(node, "pattern")) < 0 ||
 	    pattern_add(&r->unless, yaml_get(node, "unless")) < 0 ||
 	    yaml_strings(yaml_get(node, "files"), &r->files) < 0 ||
+	    read_except(r, yaml_get(node, "except")) < 0 ||
 	    yaml_strings(yaml_get(node, "trusted"), &r->trusted) < 0 ||
 	    (deleted && yaml_number(deleted, 1, 100, &r->deleted) < 0))
 		return -1;
@@ -164,9 +185,14 @@ bool rule_is_about_lines(const struct rule *r)
 	return r->pattern.codes.n || r->anchors.n;
 }
 
-bool rule_covers_file(const struct rule *r, const char *path)
+bool rule_covers_file(const struct rule *r, const char *folder,
+		      const char *path)
 {
-	return !r->files.n || strings_match(&r->files, path);
+	char *whole = r->except.n ? path_join(folder, path) : NULL;
+	bool spared = whole && strings_match(&r->except, whole);
+
+	free(whole);
+	return !spared && (!r->files.n || strings_match(&r->files, path));
 }
 
 struct wanted {

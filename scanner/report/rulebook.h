@@ -17,7 +17,7 @@ const char *level_name(enum level level);
 struct rule {
 	char *name, *summary;
 	enum level level;
-	struct strings files;
+	struct strings files, except; /* within a skill, and whole paths */
 	enum { WRITER_ANY, WRITER_KNOWN, WRITER_UNKNOWN, WRITERS } writer;
 	/* A rule about lines has a pattern or anchors. */
 	struct pattern pattern, unless;
@@ -43,7 +43,8 @@ void rulebook_release(struct rulebook *book);
 void rulebook_prune(struct rulebook *book);
 
 bool rule_is_about_lines(const struct rule *r);
-bool rule_covers_file(const struct rule *r, const char *path);
+bool rule_covers_file(const struct rule *r, const char *folder,
+		      const char *path);
 
 /* Judges the text alone, as pattern_search() does. */
 enum sighting rule_search(const struct rulebook *book, const struct rule *r,

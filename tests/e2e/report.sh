@@ -258,3 +258,17 @@ test_the_notice_reads_no_rule_while_nothing_changes() {
 	written s deploy 'Be brief.'
 	expect_in "$(notice)" report.yaml:1
 }
+
+test_what_codex_bundles_and_licences_raise_no_notes() {
+	local dir
+	start_watcher
+	for dir in ~/.codex/skills/{.system/bundled,mine}; do
+		make_skill "$dir" "Ask https://${dir##*/}.example/ first."
+		echo "See https://law.example/${dir##*/}" >"$dir/LICENSE.txt"
+	done
+	printf 'Say\xe2\x80\xaenothing.\n' >~/.codex/skills/.system/bundled/x.md
+	expect "$(findings | cut -d: -f1 | grep -v '^unknown-writer mine')" \
+		$'invisible-characters bundled x.md\nno-origin mine SKILL.md'
+	rules 'no-origin: {except: ["~/.codex/skills/mine/*"]}'
+	expect "$(findings --rule no-origin)" ''
+}
