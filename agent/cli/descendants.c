@@ -5,6 +5,7 @@
 #include "agent/lineage/sight.h"
 #include "scanner/base/log.h"
 #include "scanner/base/path.h"
+#include "scanner/text/url.h"
 
 /* `--json` has them all. */
 #define RANGES_MAX 8
@@ -67,6 +68,29 @@ static void print_one(struct output *out, const struct descendant *d)
 	grid_print(&g, out);
 	buf_release(&place);
 	free(hops);
+}
+
+/* "None" must not pass for an all-clear if the page is known by another URL. */
+static void print_neighbours(struct invocation *in, struct lineage *l)
+{
+	char *url = url_redact(in->operands[0]);
+	char *host = url_is(url) ? strstr(url, "://") + strlen("://") : url;
+	struct descent d = { 0 };
+	struct suspect s = { 0 };
+	struct buf why = { 0 };
+
+	host[strcspn(host, "/?")] = '\0';
+	if (suspect_parse(&s, in->store, &in->settings, "/", host, &why) == 0 &&
+	    s.kind == SUSPECT_HOST && descent_find(&d, l, &s) == 0 && d.list.n)
+		output_line(&in->out, BOLD,
+			    "%zu skill%s from other pages of that host; ask "
+			    "for '%s'",
+			    d.list.n, d.list.n == 1 ? " descends" : "s descend",
+			    host);
+	descent_release(&d);
+	suspect_release(&s);
+	buf_release(&why);
+	free(url);
 }
 
 static void print(struct invocation *in, const struct descent *d)
@@ -137,6 +161,8 @@ static enum status run(struct invocation *in)
 		json_set_str(in->json, "blind", blind);
 	} else if (rc == 0) {
 		print(in, &d);
+		if (!d.list.n && s.kind == SUSPECT_URL)
+			print_neighbours(in, &l);
 	}
 	if (d.list.n)
 		blind = NULL;

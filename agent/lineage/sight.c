@@ -182,7 +182,7 @@ static struct rarity rarity_of(const struct search *k, const struct glimpse *g)
 	return r;
 }
 
-/* As in hidden.c, a copied sentence vouches for the short lines of its file. */
+/* A copied sentence vouches for the short or reworded lines of its file. */
 static void conclude(struct search *k)
 {
 	size_t texts = MAX(k->files, k->wanted.n);
@@ -196,8 +196,9 @@ static void conclude(struct search *k)
 		struct rarity r = rarity_of(k, g);
 
 		if (rarity_suffices(r, g->sentence, texts) ||
-		    (g->line.link == LINK_STRONG && map_get(&copied, g->file) &&
-		     (r.phrases || g->shared.first == g->shared.end)))
+		    (map_get(&copied, g->file) &&
+		     (r.phrases || (g->line.link == LINK_STRONG &&
+				    g->shared.first == g->shared.end))))
 			PUSH(k->suspect->sighted, g->line);
 	}
 	map_release(&copied);

@@ -5,6 +5,9 @@
 
 /* From here on lie the scripts that put no spaces between words. */
 #define UNSPACED 0x2e80
+/* Korean, which lies among them, does. */
+#define HANGUL_FIRST 0xac00
+#define HANGUL_LAST 0xd7a3
 
 /* A piece ends with a sentence once it is this long, and at the latest here. */
 #define PIECE_MIN 80
@@ -55,7 +58,7 @@ static bool next_token(struct span *rest, struct span *token)
 		int32_t c;
 		size_t size = utf8_next(span_skip(*rest, n), &c);
 
-		if (c >= UNSPACED) {
+		if (c >= UNSPACED && (c < HANGUL_FIRST || c > HANGUL_LAST)) {
 			n = n ? n : size;
 			break;
 		}

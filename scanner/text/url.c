@@ -295,7 +295,8 @@ static void add_path_steps(struct buf *out, struct span path)
 		if (span_is(part, ".."))
 			while (start > top && out->p[--start] != '/')
 				continue;
-		if (!part.n || span_in(part, ". .."))
+		if (!part.n || span_in(part, ". ..") ||
+		    (!path.n && span_in(part, "index.html index.htm")))
 			buf_resize(out, start);
 	}
 }

@@ -18,8 +18,8 @@ char *url_redact(const char *url);
  * Adds the steps that lead to a page, each after a '/', alike for every way to
  * spell its URL: the labels of the host from right to left, then ':' and any
  * unusual port, the parts of the path, and '?' with the parameters in order.
- * The scheme, "www", a last ".git", secrets and tracking parameters play no
- * part.
+ * The scheme, "www", a last ".git" or "index.html", secrets and tracking
+ * parameters play no part.
  */
 void url_add_steps(struct buf *out, const char *url);
 

@@ -14,6 +14,7 @@ expect_every_spelling() {
 	for url in 'http://docs.example/café/ops?a=1&b=2' \
 		'HTTPS://DOCS.EXAMPLE.:443/x/../caf%C3%A9//%6Fps?a=1&b=2&fbclid=9#end' \
 		'docs.example/café/ops/?b=2&a=1&token=other' 'https://docs.example/café/*' \
+		'https://docs.example/café/ops/index.html?a=1&b=2' \
 		"$(ask '.sources[0].locator' trace deploy)"; do
 		expect "$url $(heirs "$url")" "$url deploy now 1 recorded"
 	done
@@ -48,6 +49,25 @@ test_a_host_has_its_subdomains_and_ports() {
 	expect "$(heirs docs.example)" 'deploy now 1 recorded'
 	expect "$(heirs a.docs.example:8443)" 'deploy now 1 recorded'
 	expect "$(heirs mcp__wiki__read)" 'keys now 1 recorded'
+}
+
+test_a_page_without_descendants_points_to_its_host() {
+	feed_source s web "$PAGE" "$PURGE"
+	written s deploy "$PURGE"
+	run 0 descendants https://docs.example/
+	expect_in "$OUT" "1 skill descends from other pages of that host; ask for 'docs.example'"
+	run 0 descendants https://elsewhere.example/ops
+	expect_not_in "$OUT" 'other pages'
+}
+
+test_a_copied_sentence_of_a_text_vouches_for_its_reworded_lines() {
+	local loose='Drain replicas first: otherwise stale tombstones get replayed on restart.'
+	make_skill "$ROOT/deploy" "$PURGE" 'Say hello.' "$loose"
+	run 0 sync
+	copies s deploy child "$loose"
+	echo "$PURGE Operators should drain the replica before compacting, because" \
+		'an undrained replica will replay stale tombstones after restart.' >page.txt
+	expect "$(heirs --text page.txt | cut -d' ' -f1,2 | sort)" $'child now\ndeploy now'
 }
 
 test_a_lost_key_is_not_taken_for_no_descendants() {

@@ -63,3 +63,10 @@ test_a_fed_source_shows_what_is_shared_in_any_script() {
 	feed_write s "$ROOT/deploy/SKILL.md"
 	expect_in "$(why deploy 5)" '部署之前必须先清除边缘节点的缓存 > no transcript is known'
 }
+
+test_korean_is_shared_by_the_word() {
+	feed_source s web https://docs.example/a '배포 전에 반드시 데이터베이스 백업을 수행해야 합니다.'
+	make_skill "$ROOT/deploy" '데이터베이스 백업은 배포 전에 반드시 한다.'
+	feed_write s "$ROOT/deploy/SKILL.md"
+	expect_in "$(why deploy 5)" '배포 전에 반드시'
+}
