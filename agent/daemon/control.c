@@ -146,32 +146,41 @@ static void learn_project(struct engine *e, struct span request)
 	free(cwd);
 }
 
+static void take_feed(struct control *c, struct peer *peer, bool confined)
+{
+	struct feed_input input = { buf_span(&peer->in),
+				    json_str(peer->request, "cwd"), confined };
+	struct feed_fault fault = { 0 };
+
+	if (feeder_run(c->engine, input, &fault) < 0)
+		reply(peer, answer(c, buf_str(&fault.why), fault.line));
+	else
+		reply(peer, answer(c, NULL, 0));
+	buf_release(&fault.why);
+}
+
+/* A hook is in too much haste to wait for transcripts. */
+static enum extent extent_of(const char *verb)
+{
+	const struct job *job = jobs_find(verb);
+
+	if (str_in(verb, "notice gate") || (job && job->hasty))
+		return UPTO_SKILLS;
+	return str_eq(verb, "wait") ? UPTO_SESSIONS : UPTO_ALL;
+}
+
 static void serve(struct control *c, struct peer *peer)
 {
-	struct feed_fault fault = { 0 };
-	struct feed_input input = {
-		buf_span(&peer->in), json_str(peer->request, "cwd"),
-		json_is(peer->request, "do", "feed-confined")
-	};
-	bool wait = json_is(peer->request, "do", "wait");
-	bool notice = json_is(peer->request, "do", "notice");
-	bool hook = notice || json_is(peer->request, "do", "gate");
+	const char *verb = json_str(peer->request, "do");
 
-	if (notice)
+	if (str_eq(verb, "notice"))
 		learn_project(c->engine, buf_span(&peer->in));
-	if (!input.confined && !json_is(peer->request, "do", "feed")) {
-		/* A hook is in too much haste to wait for transcripts. */
-		engine_set_barrier(c->engine, &peer->barrier,
-				   hook	  ? UPTO_SKILLS
-				   : wait ? UPTO_SESSIONS
-					  : UPTO_ALL);
-		peer->waiting = true;
-	} else if (feeder_run(c->engine, input, &fault) < 0) {
-		reply(peer, answer(c, buf_str(&fault.why), fault.line));
+	if (str_in(verb, "feed feed-confined")) {
+		take_feed(c, peer, !str_eq(verb, "feed"));
 	} else {
-		reply(peer, answer(c, NULL, 0));
+		engine_set_barrier(c->engine, &peer->barrier, extent_of(verb));
+		peer->waiting = true;
 	}
-	buf_release(&fault.why);
 }
 
 static bool take_header(struct peer *peer)

@@ -26,16 +26,23 @@ static const struct job *const jobs[] = {
 };
 /* clang-format on */
 
-json_object *jobs_answer(struct engine *e, const char *name,
-			 struct span request)
+const struct job *jobs_find(const char *name)
 {
-	json_object *arguments = json_parse(request, NULL), *reply = NULL;
 	const struct job *const *job = jobs;
 
 	while (*job && !str_eq((*job)->name, name))
 		job++;
-	if (*job && arguments)
-		reply = job_run(e, *job, arguments);
+	return *job;
+}
+
+json_object *jobs_answer(struct engine *e, const char *name,
+			 struct span request)
+{
+	json_object *arguments = json_parse(request, NULL), *reply = NULL;
+	const struct job *job = jobs_find(name);
+
+	if (job && arguments)
+		reply = job_run(e, job, arguments);
 	else
 		log_error("the watcher does not know this request; restart it");
 	json_object_put(arguments);

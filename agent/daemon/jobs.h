@@ -4,6 +4,9 @@
 
 #include "agent/watch/job.h"
 
+/* NULL if there is none of that name. */
+const struct job *jobs_find(const char *name);
+
 /* As job_run(), for a request that came over the socket. */
 json_object *jobs_answer(struct engine *e, const char *name,
 			 struct span request);

@@ -36,7 +36,7 @@ static int run_hosting(struct engine *e, json_object *request,
 	return 0;
 }
 
-const struct job hosting_job = { "hosting", run_hosting };
+const struct job hosting_job = { "hosting", .run = run_hosting, .hasty = true };
 
 static int check_name(const struct host *h, const char *name)
 {
@@ -131,7 +131,9 @@ static void keep_nothing(void *context, const struct digest *hash,
 /* Empty if there is no skill. */
 static struct tree files_at(const struct host *h, const char *dir)
 {
-	struct snapshot s = { .ignore = &h->ignore, .keep = keep_nothing };
+	struct snapshot s = { .ignore = &h->ignore,
+			      .known = &(struct tree){ 0 },
+			      .keep = keep_nothing };
 
 	snapshot_take(&s, dir);
 	return s.tree;

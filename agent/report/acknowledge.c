@@ -85,4 +85,4 @@ static int run_acknowledge(struct engine *e, json_object *request,
 	return 0;
 }
 
-const struct job acknowledge_job = { "acknowledge", run_acknowledge };
+const struct job acknowledge_job = { "acknowledge", .run = run_acknowledge };

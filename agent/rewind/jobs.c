@@ -41,7 +41,7 @@ static int run_intent(struct engine *e, json_object *request,
 	return 0;
 }
 
-const struct job intent_job = { "intent", run_intent };
+const struct job intent_job = { "intent", .run = run_intent };
 
 /* The versions share a transaction with the outcome, so none is left out. */
 static void conclude(struct engine *e, json_object *body)
@@ -74,7 +74,7 @@ static int run_outcome(struct engine *e, json_object *request,
 	return 0;
 }
 
-const struct job outcome_job = { "outcome", run_outcome };
+const struct job outcome_job = { "outcome", .run = run_outcome };
 
 /* A pass that is under way can only be this very one, asked for again. */
 static int run_revocation(struct engine *e, json_object *request,
@@ -105,7 +105,7 @@ static int run_revocation(struct engine *e, json_object *request,
 	return rc;
 }
 
-const struct job revocation_job = { "revocation", run_revocation };
+const struct job revocation_job = { "revocation", .run = run_revocation };
 
 static int run_remnants(struct engine *e, json_object *request,
 			json_object *reply)
@@ -124,7 +124,7 @@ static int run_remnants(struct engine *e, json_object *request,
 	return 0;
 }
 
-const struct job remnants_job = { "remnants", run_remnants };
+const struct job remnants_job = { "remnants", .run = run_remnants };
 
 static int run_closure(struct engine *e, json_object *request,
 		       json_object *reply)
@@ -137,4 +137,4 @@ static int run_closure(struct engine *e, json_object *request,
 	return 0;
 }
 
-const struct job closure_job = { "closure", run_closure };
+const struct job closure_job = { "closure", .run = run_closure };

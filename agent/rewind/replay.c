@@ -152,4 +152,4 @@ static int run_replay(struct engine *e, json_object *request,
 	return known ? 0 : log_error("the replayed link is not in the record");
 }
 
-const struct job replay_job = { "replay", run_replay };
+const struct job replay_job = { "replay", .run = run_replay };

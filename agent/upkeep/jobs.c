@@ -55,7 +55,7 @@ static int run_rotate(struct engine *e, json_object *request,
 	return 0;
 }
 
-const struct job rotate_job = { "rotate", run_rotate };
+const struct job rotate_job = { "rotate", .run = run_rotate };
 
 static int run_forget(struct engine *e, json_object *request,
 		      json_object *reply)
@@ -85,7 +85,7 @@ static int run_forget(struct engine *e, json_object *request,
 	return commit_so_far(e, true);
 }
 
-const struct job forget_job = { "forget", run_forget };
+const struct job forget_job = { "forget", .run = run_forget };
 
 static bool note_held(void *held, const struct held_blob *blob)
 {
@@ -139,7 +139,7 @@ static int run_gc(struct engine *e, json_object *request, json_object *reply)
 	return 0;
 }
 
-const struct job gc_job = { "gc", run_gc };
+const struct job gc_job = { "gc", .run = run_gc };
 
 static int run_backup(struct engine *e, json_object *request,
 		      json_object *reply)
@@ -149,7 +149,7 @@ static int run_backup(struct engine *e, json_object *request,
 	return 0;
 }
 
-const struct job backup_job = { "backup", run_backup };
+const struct job backup_job = { "backup", .run = run_backup };
 
 static int run_access(struct engine *e, json_object *request,
 		      json_object *reply)
@@ -160,4 +160,5 @@ static int run_access(struct engine *e, json_object *request,
 	return id ? 0 : log_error("there is no such key");
 }
 
-const struct job access_job = { ENTRY_ACCESS, run_access };
+const struct job access_job = { ENTRY_ACCESS, .run = run_access,
+				.hasty = true };

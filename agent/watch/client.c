@@ -219,7 +219,8 @@ json_object *client_ask(struct client *c, const struct job *job,
 
 	if (json_get(reply, "error"))
 		log_error("%s", json_text(reply, "error").p);
-	if (c->engine && engine_catch_up(c->engine) == 0)
+	if (c->engine &&
+	    (job->hasty ? engine_finish : engine_catch_up)(c->engine) == 0)
 		result = job_run(c->engine, job, request);
 	json_object_put(reply);
 	json_object_put(request);

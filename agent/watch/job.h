@@ -15,6 +15,7 @@
 struct job {
 	const char *name; /* on the socket; daemon/jobs.c lists them all */
 	int (*run)(struct engine *e, json_object *request, json_object *reply);
+	bool hasty; /* it needs no session read, and waits for none */
 };
 
 /* Returns the reply, or NULL after logging why there is none. */

@@ -407,7 +407,8 @@ void mirror_refresh(struct mirror *m, const char *path)
 	struct span rest = span_of(path + 1), part;
 	struct node *dir = m->root;
 
-	while (dir && span_cut(&rest, '/', &part)) {
+	/* A node called ".." would lead a walk out of its root. */
+	while (dir && span_cut(&rest, '/', &part) && !span_is(part, "..")) {
 		char *name = span_dup(part);
 		struct node *child = node_child(dir, name);
 

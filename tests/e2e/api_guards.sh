@@ -113,7 +113,7 @@ feed_stays_within_the_roots() {
 	api 404 GET 'skills/deploy/show?file=../../../project/.claude/skills/outside/SKILL.md'
 	api 400 GET 'skills/deploy/show?file=link'
 	run 0 sync
-	expect "$(ask '.versions[].skill' log) $(ask .sources status)" 'deploy 1'
+	expect "$(ask '[.versions[].skill] | unique[]' log) $(ask .sources status)" 'deploy 1'
 }
 
 test_a_feed_reads_nothing_outside_the_roots_and_adds_none() {

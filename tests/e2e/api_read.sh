@@ -84,7 +84,10 @@ test_a_preview_needs_only_read_and_changes_nothing() {
 	two_versions
 	start_server
 	head=$(skilltrail head)
-	expect_same "revocations/preview?source=$BAD&mode=strict" revoke "$BAD" --mode strict
+	api 200 GET "revocations/preview?source=$BAD&mode=strict"
+	# The place in quarantine is named after the moment.
+	expect "$(got 'del(.changes[].actions[].to)')" \
+		"$(ask 'del(.changes[].actions[].to)' revoke "$BAD" --mode strict)"
 	expect "$(got '.quarantined[0]')" deploy
 	api 400 GET "revocations/preview?source=$BAD&yes"
 	expect "$(skilltrail head)" "$head"

@@ -27,6 +27,15 @@ test_a_fed_write_gets_its_writer_and_origins() {
 	expect "$(origins deploy 6)" ''
 }
 
+test_a_path_that_climbs_out_of_a_root_records_nothing() {
+	make_skill ~/elsewhere/stray
+	make_skill "$ROOT/deploy"
+	start_watcher
+	event type=write session=s1 "path=$ROOT/../../elsewhere/stray/SKILL.md" |
+		skilltrail feed || true
+	expect "$(ask '.versions[].skill' log)" deploy
+}
+
 test_it_works_the_same_without_a_watcher() {
 	run 0 sync
 	make_skill "$ROOT/deploy" "$LINE"

@@ -26,6 +26,7 @@ static const struct target_entry {
 	{ "shell", fuzz_shell },
 	{ "socket", fuzz_socket },
 	{ "splice", fuzz_splice },
+	{ "submission", fuzz_submission },
 	{ "toml", fuzz_toml },
 	{ "tree", fuzz_tree },
 	{ "url", fuzz_url },

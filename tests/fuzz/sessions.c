@@ -1,6 +1,7 @@
 /* Transcripts, the feed and shell commands. */
 #include <limits.h>
 
+#include "agent/host/submission.h"
 #include "scanner/session/feed.h"
 #include "scanner/session/lexer.h"
 #include "scanner/session/reader.h"
@@ -136,6 +137,22 @@ void fuzz_feed(struct span in)
 	}
 	json_object_put(f.record);
 	buf_release(&why);
+}
+
+/* No name that is accepted may lead out of the skill's folder. */
+void fuzz_submission(struct span in)
+{
+	struct submission s;
+	bool accepted = submission_parse(&s, in) == 0;
+
+	EACH (f, s.files) {
+		char *path = xformat("/%s/", f->name);
+
+		REQUIRE(!accepted ||
+			(!strstr(path, "/../") && !strstr(path, "//")));
+		free(path);
+	}
+	submission_release(&s);
 }
 
 /* What we quote must come back as one word, with nothing in it to run. */
