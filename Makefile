@@ -29,7 +29,7 @@ PACKAGES = gcc libc6-dev libjson-c-dev libmicrohttpd-dev libpcre2-dev \
 	bubblewrap $(PACKAGES_$(INOTIFY))
 PACKAGES_tools = libinotifytools0-dev
 TEST_PACKAGES = curl libcmocka-dev libfaketime git jq patch openssl python3-cryptography \
-	python3-jsonschema sqlite3 strace fish zsh
+	python3-jsonschema sqlite3 strace fish zsh chromium chromium-sandbox nodejs
 BENCH_PACKAGES = aide inotify-tools python3
 BENCH_FLAGS = --write eval/README.md
 
@@ -145,6 +145,8 @@ lint:
 	mypy --strict --cache-dir=$(BUILD)/mypy eval scripts/*.py
 	yamllint --strict rules
 	for plugin in rules/setup/*.mjs; do node --check $$plugin || exit; done
+	NODE_PATH=/usr/share/nodejs eslint --ext .js,.mjs agent/serve/page tests/browser
+	tsc -p agent/serve/page
 	mandoc -Tlint -Wwarning man/*
 	scripts/layers.sh
 

@@ -1,5 +1,6 @@
 /* The API's lists of its own routes, and of the skills. */
 #include "agent/lineage/answers.h"
+#include "agent/rewind/resolve.h"
 #include "agent/serve/routes.h"
 
 static enum status list_routes(struct invocation *in)
@@ -27,17 +28,24 @@ const struct command index_command = { .name = "routes", .run = list_routes };
 static enum status list_skills(struct invocation *in)
 {
 	json_object *list = json_set_array(in->json, "skills");
+	struct revocations revocations = { 0 };
 	struct versions all = { 0 };
 
+	revocations_get(in->store, &revocations);
 	versions_latest(in->store, &all);
 	EACH (v, all) {
+		struct resolution r =
+			resolve_latest(in->store, &revocations, v);
+		json_object *o = json_add_object(list);
 		struct writer w;
 
 		attribution_writer(in->store, v->skill, v->number, &w);
-		answer_version(json_add_object(list), v, &w);
+		answer_version(o, v, &w);
+		json_set_str(o, "state", service_name(r.service));
 		writer_release(&w);
 	}
 	versions_release(&all);
+	revocations_release(&revocations);
 	return STATUS_FINE;
 }
 

@@ -70,7 +70,7 @@ test_the_pages_need_no_key_and_have_a_strict_policy() {
 	fetch 200 /
 	cmp "$TMPDIR/body" "$TOP/agent/serve/page/index.html"
 	expect_in "$(header content-security-policy)" "default-src 'none'; script-src 'self';"
-	for file in "$TOP"/agent/serve/page/*; do
+	for file in "$TOP"/agent/serve/page/*.{html,js,css,svg}; do
 		fetch 200 "/${file##*/}"
 		cmp "$TMPDIR/body" "$file"
 	done

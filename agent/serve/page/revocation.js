@@ -1,0 +1,90 @@
+// What revoking a source would do. The page itself changes nothing.
+
+import { ask } from './api.js';
+import { h } from './dom.js';
+import { badge, blind, choices, command, given, grouped } from './parts.js';
+import { commandLine } from './shell.js';
+import { count, short } from './words.js';
+
+const STEPS_SHOWN = 100;
+
+/** @type {Record<string, string>} */
+const MODES = {
+	forensic: 'Lists the skills, and blocks nothing.',
+	balanced: 'Quarantines the skills that are proven to hold it, and leaves the doubtful in service.',
+	strict: 'Quarantines every skill that holds it or seems to.',
+};
+
+/** @type {Map<string, [Tone, string]>} */
+const FATES = new Map([
+	['planned', ['bad', 'would be quarantined']],
+	['quarantined', ['bad', 'in quarantine']],
+	['not_blocked', ['bad', 'cannot be blocked']],
+	['unresolved', ['warn', 'stays, unresolved']],
+	['waived', ['warn', 'stays, waived']],
+	['released', ['plain', 'would be released']],
+	['listed', ['plain', 'stays, listed']],
+	['past', ['plain', 'held it once']],
+]);
+
+/**
+ * @param {string} source
+ * @param {string | undefined} mode
+ * @returns {Answer<Preview>}
+ */
+export function preview(source, mode) {
+	return ask('revocations/preview', { source, mode });
+}
+
+/**
+ * What becomes of each skill.
+ * @param {Preview | undefined} p
+ * @returns {Fate[]}
+ */
+export function fates(p) {
+	const changed = new Set(p?.changes.map(c => c.path));
+
+	return (p?.skills ?? []).map(({ path, state, error }) => {
+		const planned = state === 'quarantined' && changed.has(path);
+		const [tone, text] = FATES.get(planned ? 'planned' : state) ?? ['warn', state];
+
+		return { path, tone, text, error };
+	});
+}
+
+/** @param {Preview} p */
+function steps(p) {
+	const all = p.changes.flatMap(c => [
+		...c.actions.map(a => `${a.do} ${short(a.path)}${a.to ? ` → ${short(a.to)}` : ''}`),
+		...c.notes, ...c.error ? [c.error] : [],
+	]);
+
+	return all.length > 0 && h('details', {}, h('summary', {}, `${count(all.length, 'step')} on the disk`),
+		h('ul.plain', {}, all.slice(0, STEPS_SHOWN).map(step => h('li', {}, h('code', {}, step))),
+			all.length > STEPS_SHOWN && h('li.dim', {}, 'Without --yes, the command lists them all.')));
+}
+
+/**
+ * @param {string} source
+ * @param {string | undefined} mode
+ */
+export function revocation(source, mode) {
+	return h('div.box.padded.stack', {},
+		choices('Mode', 'mode', [['forensic', 'Forensic'], ['', 'Balanced'], ['strict', 'Strict']], {}),
+		given(preview(source, mode), p => [
+			p.id !== null && h('p', {}, h('strong', {}, `Revocation ${p.id} is on record for this source.`),
+				p.mode !== (mode ?? 'balanced') && ` It stays ${p.mode} until it is undone.`),
+			h('p', {}, MODES[p.mode]),
+			p.blind && blind(p.blind),
+			h('ul.plain', {}, Array.from(grouped(fates(p), fate => fate.text), ([text, group]) =>
+				h('li', {}, badge(group[0].tone, text), ` ${count(group.length, 'skill')}`)),
+			!p.skills.length && h('li.dim', {}, 'No skill is known to hold it.')),
+			steps(p),
+			// A relative path means something else in another directory.
+			command(commandLine('revoke', p.source.kind === 'file' ? p.source.label : source,
+				'--mode', p.mode, '--yes')),
+			p.id === null
+				? h('p.dim', {}, 'Nothing changes until you run it, and it can be undone.')
+				: [h('p.dim', {}, 'To take it back:'), command(`skilltrail revoke --undo ${p.id} --yes`)],
+		]));
+}
