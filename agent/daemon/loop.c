@@ -145,6 +145,8 @@ static int run(struct loop *l)
 		if (l->engine.loaded)
 			due = MIN(due, l->show_at);
 		timeout = MIN(timeout, MAX(0, due - clock_steady()));
+		if (timeout >= SECOND)
+			engine_rest();
 		if (epoll_wait(l->poller, &event, 1, (int)timeout) < 0 &&
 		    errno != EINTR)
 			return log_errno("cannot wait for events");

@@ -16,8 +16,19 @@
 /* An argument this long is prose, not a path, a URL or a pattern. */
 #define SENTENCE_WORDS 5
 
+/* Its age moves with every record, and is stored just once. */
+static void leave_session(struct intake *in)
+{
+	if (in->session && in->aged)
+		session_put(in->recorder->store, in->harness, in->session_name,
+			    in->seen);
+	in->session = 0;
+	in->aged = false;
+}
+
 void intake_release(struct intake *in)
 {
+	leave_session(in);
 	free(in->session_name);
 }
 
@@ -38,8 +49,8 @@ static int64_t age(const struct intake *in)
 static void note_event(struct intake *in, const struct event *e)
 {
 	if (!str_eq(in->session_name, e->session)) {
+		leave_session(in);
 		str_set(&in->session_name, e->session);
-		in->session = 0;
 		in->lapsed = false;
 		in->wanted = in->recalling &&
 			     recall_takes(in->recorder->store, in->harness,
@@ -54,8 +65,10 @@ static void enter_session(struct intake *in, const struct event *e)
 	if (in->session && age(in) <= in->seen)
 		return;
 	in->seen = age(in);
-	in->session = session_put(in->recorder->store, in->harness,
-				  in->session_name, in->seen);
+	in->aged = in->session;
+	if (!in->session)
+		in->session = session_put(in->recorder->store, in->harness,
+					  in->session_name, in->seen);
 	if (e->parent)
 		session_set_parent(in->recorder->store, in->session, e->parent);
 }

@@ -20,7 +20,8 @@ struct intake {
 	bool wanted;	 /* by the recall */
 	bool lapsed;	 /* and that is noted */
 	int64_t session; /* 0 until something of it is stored */
-	int64_t seen;	 /* the session's latest age that is stored */
+	int64_t seen;	 /* the session's latest age */
+	bool aged;	 /* and that is not stored yet */
 };
 
 /* For struct reading: the context is the intake. */
@@ -30,6 +31,7 @@ void intake_event(void *context, const struct event *event);
 void intake_write(struct intake *in, const struct event *event,
 		  const char *path);
 
+/* Stores what is left to store. */
 void intake_release(struct intake *in);
 
 #endif

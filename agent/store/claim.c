@@ -125,7 +125,7 @@ void claims_latest(struct store *s, int64_t session, int64_t target,
 {
 	collect(s,
 		sql_query(s,
-			  CLAIM_SELECT "WHERE +session = ? AND target = ? "
+			  CLAIM_SELECT "WHERE session = ? AND target = ? "
 				       "AND scope > 0 ORDER BY id DESC LIMIT ?",
 			  INT(session), INT(target), INT(CLAIMS_MAX)),
 		out);

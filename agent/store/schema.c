@@ -90,6 +90,7 @@ static const char *const steps[] = {
 	"STRICT;"
 	"CREATE INDEX claim_target ON claim (target, ended);"
 	"CREATE INDEX claim_arrival ON claim (target, arrived);"
+	"CREATE INDEX claim_own ON claim (target, session) WHERE scope > 0;"
 	"CREATE INDEX claim_use ON claim (session, time) WHERE used;"
 	"CREATE TABLE lapse (harness TEXT NOT NULL, session TEXT NOT NULL,"
 	" transcript INTEGER NOT NULL, begun INTEGER NOT NULL,"

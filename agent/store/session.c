@@ -5,12 +5,15 @@
 int64_t session_put(struct store *s, const char *harness, const char *name,
 		    int64_t seen)
 {
-	return sql_int(
-		s,
+	/* RETURNING would make a table each time, which costs more. */
+	sql_run(s,
 		"INSERT INTO session VALUES (NULL, ?1, ?2, ?3, "
 		"(SELECT ifnull(max(seq), 0) FROM entry), NULL) "
-		"ON CONFLICT DO UPDATE SET seen = max(seen, ?3) RETURNING id",
+		"ON CONFLICT DO UPDATE SET seen = max(seen, ?3)",
 		TEXT(harness), TEXT(name), INT(seen));
+	return sql_int(s,
+		       "SELECT id FROM session WHERE harness = ? AND name = ?",
+		       TEXT(harness), TEXT(name));
 }
 
 void session_set_parent(struct store *s, int64_t session, const char *parent)

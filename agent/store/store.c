@@ -52,6 +52,9 @@ struct store *store_connect(const char *dir, const char *file, int flags)
 	struct store *s = xcalloc(1, sizeof(*s));
 	mode_t mask = umask(077);
 
+	/* Counting takes a lock for each allocation. Only a first call tells.
+	 */
+	sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
 	s->dir = xstrdup(dir);
 	s->file = xstrdup(file);
 	if (sqlite3_open_v2(file, &s->db, flags | SQLITE_OPEN_NOMUTEX, NULL) !=

@@ -1,5 +1,6 @@
 #include "agent/watch/engine.h"
 
+#include <malloc.h>
 #include <poll.h>
 
 #include "agent/record/retention.h"
@@ -12,12 +13,32 @@
 #define RETRY (5 * SECOND)
 #define BACKLOG_PATIENCE (2 * SECOND)
 
+/*
+ * Each text takes a few times its size in memory, for a moment. Handing that
+ * back every time would cost a fifth of the work, so engine_rest() does it.
+ */
+static void keep_memory(void)
+{
+#ifdef __GLIBC__
+	mallopt(M_MMAP_THRESHOLD, 16 * MIB);
+	mallopt(M_TRIM_THRESHOLD, 32 * MIB);
+#endif
+}
+
+void engine_rest(void)
+{
+#ifdef __GLIBC__
+	malloc_trim(0);
+#endif
+}
+
 int engine_open(struct engine *e, const struct settings *settings,
 		bool watching)
 {
 	*e = (struct engine){ .watching = watching,
 			      .started = clock_now(),
 			      .review_by = NEVER };
+	keep_memory();
 	watches_open(&e->watches, watching ? settings->backend : BACKEND_POLL,
 		     settings->max_watches);
 	return recorder_open(&e->recorder, settings);

@@ -49,6 +49,9 @@ int engine_open(struct engine *e, const struct settings *settings,
 		bool watching);
 void engine_close(struct engine *e);
 
+/* Hands free memory back to the system, before a long wait. */
+void engine_rest(void);
+
 /* Returns -1 if the store failed. It tries again later, and loses nothing. */
 int engine_turn(struct engine *e);
 

@@ -194,8 +194,8 @@ static int take_line(struct engine *e, struct span line,
 		rc = f.line.is_write ? take_write(&f) : take_source(&f);
 		*wrote |= f.line.is_write;
 	}
-	json_object_put(f.line.record);
 	intake_release(&f.intake);
+	json_object_put(f.line.record);
 	free(f.cwd);
 	return rc;
 }

@@ -4,6 +4,9 @@
 /* The words whose phrases are worked out in one go. */
 #define BATCH 128
 
+/* In bytes. */
+#define SLICE 2048
+
 #define ALONE (1U << GRAM_STEM | 1U << GRAM_EXACT)
 
 /* What the next word's phrases need to know of the words before it. */
@@ -89,56 +92,94 @@ uint64_t *words_grams(const struct words *w, const struct scheme *s)
 	return grams;
 }
 
-/* A set of sums, each known by its slot and 31 more of its bits. */
+/* A set of sums. A slot has 31 more bits of one than its place tells. */
 struct seen {
 	uint32_t *tags;
 	size_t cap;
+	VEC(uint64_t) sums;
 };
 
-/* Copies those of the sums that are new to `out`, and counts them. */
-static size_t keep_new(struct seen seen, const uint64_t *sums, size_t n,
-		       uint64_t *out)
+static void see(struct seen *seen, const uint64_t *sums, size_t n)
 {
-	size_t kept = 0;
+	uint64_t *out = seen->sums.v;
+	uint32_t *tags = seen->tags;
+	size_t cap = seen->cap, kept = seen->sums.n;
 
 #pragma GCC unroll 2
 	for (size_t i = 0; i < n; i++) {
-		size_t at = (sums[i] >> 32) * seen.cap >> 32;
-		uint32_t tag = (uint32_t)sums[i] | 1, held = seen.tags[at];
+		uint64_t sum = sums[i];
+		size_t at = (sum >> 32) * cap >> 32;
+		uint32_t tag = (uint32_t)sum | 1, held = tags[at];
 
 		/* One test, which is seldom true: neither empty nor equal. */
 		while (MIN(held, held ^ tag) != 0) {
-			at = at + 1 < seen.cap ? at + 1 : 0;
-			held = seen.tags[at];
+			at = at + 1 < cap ? at + 1 : 0;
+			held = tags[at];
 		}
-		out[kept] = sums[i];
+		out[kept] = sum;
 		kept += !held;
-		seen.tags[at] = tag;
+		tags[at] = tag;
 	}
-	return kept;
+	seen->sums.n = kept;
 }
 
-uint64_t *words_distinct(const struct words *w, const struct scheme *s,
-			 size_t *count)
+/* Makes room for `n` in all, with half of the slots free. */
+static void seen_reserve(struct seen *seen, size_t n)
 {
-	struct seen seen = { .cap = w->n * (GRAMS + 1) };
-	uint64_t *out = xmalloc(w->n * GRAMS * sizeof(*out));
-	struct chain c = { .content = w->v, .possible = ALONE };
+	size_t count = seen->sums.n;
+
+	if (seen->tags && 2 * n <= seen->cap)
+		return;
+	seen->cap = MAX(2 * n, 2 * seen->cap);
+	seen->sums.v = grow(seen->sums.v, &seen->sums.cap, seen->cap / 2,
+			    sizeof(*seen->sums.v));
+	free(seen->tags);
+	seen->tags = xcalloc(seen->cap, sizeof(*seen->tags));
+	seen->sums.n = 0;
+	see(seen, seen->sums.v, count);
+}
+
+static void see_words(struct seen *seen, struct chain *c, const struct word *v,
+		      size_t n)
+{
 	uint64_t sums[BATCH * GRAMS];
 	uint8_t kinds[BATCH];
 
-	seen.tags = xcalloc(seen.cap, sizeof(*seen.tags));
-	*count = 0;
-	for (size_t first = 0; first < w->n; first += BATCH) {
-		size_t n = add_sums(&c, w->v + first, MIN(BATCH, w->n - first),
-				    sums, kinds);
+	for (size_t first = 0; first < n; first += BATCH) {
+		size_t count = add_sums(c, v + first, MIN(BATCH, n - first),
+					sums, kinds);
 
-		n = keep_new(seen, sums, n, out + *count);
-		scheme_hide(s, out + *count, n);
-		*count += n;
+		seen_reserve(seen, seen->sums.n + count);
+		see(seen, sums, count);
 	}
+}
+
+/* It goes by slices, whose words stay in the processor's nearest cache. */
+uint64_t *words_distinct(struct span text, const struct scheme *s,
+			 size_t *count)
+{
+	struct word content = { 0 };
+	struct chain c = { .content = &content };
+	struct seen seen = { 0 };
+	struct words w = { 0 };
+
+	seen_reserve(&seen, 1 + text.n / 2);
+	while (text.n) {
+		size_t n = SLICE + span_find(span_skip(text, SLICE), " ");
+		/* With no word before it, the next would start anew. */
+		size_t first = w.n = MIN(w.n, 1);
+
+		words_add(&w, s, span_take(text, n), 0);
+		see_words(&seen, &c, w.v + first, w.n - first);
+		content = *c.content;
+		c.content = &content;
+		text = span_skip(text, n);
+	}
+	*count = seen.sums.n;
+	scheme_hide(s, seen.sums.v, *count);
 	free(seen.tags);
-	return out;
+	free(w.v);
+	return seen.sums.v;
 }
 
 size_t words_gram_start(const struct words *w, size_t i, enum gram kind)

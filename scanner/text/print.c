@@ -19,10 +19,12 @@
 
 /* One bucket in ten thousand million would have more, and loses the rest. */
 #define ROW 32
-#define LANES 8
+
+/* The values in a vector register. */
+#define LANES ((size_t)8)
 
 /* So many values are compared at once. Few buckets have more. */
-#define WINDOW 16
+#define WINDOW (2 * LANES)
 
 struct block {
 	size_t buckets, count;
@@ -42,23 +44,45 @@ static size_t bucket_of(uint64_t hash, size_t buckets)
  * instructions and no branch.
  */
 struct row {
+	uint16_t n;
 	int16_t values[1 + ROW]; /* the first is the lowest, and no value */
 };
 
+/* Does its part of an insertion for the LANES values after `v`. */
+static inline void shift_in(int16_t *v, int16_t value)
+{
+	int16_t merged[LANES];
+
+	for (size_t i = 0; i < LANES; i++) {
+		int16_t raised = MAX(v[i], value);
+
+		merged[i] = MIN(raised, v[i + 1]);
+	}
+	for (size_t i = 0; i < LANES; i++)
+		v[i + 1] = merged[i];
+}
+
 static void insert(struct row *row, int16_t value)
 {
-#pragma GCC unroll 4
-	for (size_t end = ROW; end; end -= LANES) {
-		int16_t *v = row->values + end - LANES, merged[LANES];
-
-		for (size_t i = 0; i < LANES; i++) {
-			int16_t raised = MAX(v[i], value);
-
-			merged[i] = MIN(raised, v[i + 1]);
-		}
-		for (size_t i = 0; i < LANES; i++)
-			v[i + 1] = merged[i];
+	if (row->n++ >= WINDOW) {
+		row->n = MIN(row->n, ROW);
+		for (size_t at = ROW - LANES; at >= WINDOW; at -= LANES)
+			shift_in(row->values + at, value);
 	}
+	shift_in(row->values + LANES, value);
+	shift_in(row->values, value);
+}
+
+/* Writes a whole row's worth, and returns how much of that counts. */
+static size_t put_row(char *out, const struct row *row)
+{
+	uint16_t values[ROW];
+
+#pragma GCC unroll 4
+	for (size_t i = 0; i < ROW; i++)
+		values[i] = htole16((uint16_t)(row->values[1 + i] - INT16_MIN));
+	memcpy(out, values, sizeof(values));
+	return row->n * sizeof(values[0]);
 }
 
 static void add_block(struct buf *out, const uint64_t *grams, size_t n)
@@ -66,35 +90,25 @@ static void add_block(struct buf *out, const uint64_t *grams, size_t n)
 	size_t buckets = (n + PER_BUCKET - 1) / PER_BUCKET;
 	uint32_t header = htole32((uint32_t)buckets);
 	struct row *rows = xmalloc(buckets * sizeof(*rows));
-	uint8_t *sizes = xcalloc(buckets, 1);
-	char *at;
+	struct row empty = { .values = { INT16_MIN } };
+	char *sizes, *at;
 
-	for (size_t b = 0; b < buckets; b++) {
-		for (size_t i = 0; i < ROW; i++)
-			rows[b].values[1 + i] = INT16_MAX;
-		rows[b].values[0] = INT16_MIN;
-	}
-	for (size_t i = 0; i < n; i++) {
-		size_t b = bucket_of(grams[i], buckets);
-
-		insert(&rows[b], (int16_t)((uint16_t)grams[i] + INT16_MIN));
-		sizes[b] += sizes[b] < ROW;
-	}
+	for (size_t i = 1; i <= ROW; i++)
+		empty.values[i] = INT16_MAX;
+	for (size_t b = 0; b < buckets; b++)
+		rows[b] = empty;
+	for (size_t i = 0; i < n; i++)
+		insert(&rows[bucket_of(grams[i], buckets)],
+		       (int16_t)((uint16_t)grams[i] + INT16_MIN));
 	buf_add(out, KEY(header));
-	buf_add(out, (struct span){ (const char *)sizes, buckets });
-	at = buf_room(out, 2 * (n + ROW));
+	sizes = buf_room(out, buckets + 2 * (n + ROW));
+	at = sizes + buckets;
 	for (size_t b = 0; b < buckets; b++) {
-		uint16_t values[ROW];
-
-		for (size_t i = 0; i < ROW; i++)
-			values[i] = htole16(
-				(uint16_t)(rows[b].values[1 + i] - INT16_MIN));
-		memcpy(at, values, sizeof(values));
-		at += 2 * (size_t)sizes[b];
+		sizes[b] = (char)rows[b].n;
+		at += put_row(at, &rows[b]);
 	}
 	buf_resize(out, (size_t)(at - out->p));
 	free(rows);
-	free(sizes);
 }
 
 static size_t sum_of(const unsigned char *bytes, size_t n)
@@ -136,24 +150,39 @@ static bool next_block(struct span *print, struct block *b)
 
 static void index_block(struct block *b)
 {
-	uint32_t *starts = xmalloc(b->buckets * sizeof(*starts)), start = 0;
+	const unsigned char *sizes = b->sizes;
+	size_t buckets = b->buckets;
+	uint32_t *starts = xmalloc(buckets * sizeof(*starts)), start = 0;
 
-	for (size_t i = 0; i < b->buckets; i++) {
+#pragma GCC unroll 4
+	for (size_t i = 0; i < buckets; i++) {
 		starts[i] = start;
-		start += b->sizes[i];
+		start += sizes[i];
 	}
 	b->starts = starts;
 }
 
-static bool window_has(const unsigned char *at, uint16_t value)
+/* Is it among the first `n` values? A window's worth are read. */
+static inline bool window_has(const unsigned char *at, size_t n, uint16_t value)
 {
-	uint16_t window[WINDOW], found = 0;
+	static const int16_t ramp[2 * WINDOW] = { -1, -1, -1, -1, -1, -1,
+						  -1, -1, -1, -1, -1, -1,
+						  -1, -1, -1, -1 };
+	const int16_t *counts = ramp + WINDOW - n;
+	int16_t equal[LANES];
+	uint64_t halves[2];
 
-	memcpy(window, at, sizeof(window));
-#pragma GCC unroll 2
-	for (size_t i = 0; i < WINDOW; i++)
-		found |= -(window[i] == htole16(value));
-	return found;
+	for (size_t i = 0; i < LANES; i++) {
+		uint16_t low, high;
+
+		memcpy(&low, at + 2 * i, sizeof(low));
+		memcpy(&high, at + 2 * (i + LANES), sizeof(high));
+		equal[i] = (int16_t)((-(low == htole16(value)) & counts[i]) |
+				     (-(high == htole16(value)) &
+				      counts[i + LANES]));
+	}
+	memcpy(halves, equal, sizeof(halves));
+	return halves[0] | halves[1];
 }
 
 static inline bool holds(const struct block *b, uint64_t hash)
@@ -163,10 +192,8 @@ static inline bool holds(const struct block *b, uint64_t hash)
 	const unsigned char *at = b->values + 2 * start;
 	bool found = false;
 
-	/* Most are not there, and a look past the bucket's end shows it. */
-	if (n <= WINDOW && start + WINDOW <= b->count &&
-	    !window_has(at, (uint16_t)hash))
-		return false;
+	if (n <= WINDOW && start + WINDOW <= b->count)
+		return window_has(at, n, (uint16_t)hash);
 	for (; n; n--, at += 2)
 		found |= (at[0] | at[1] << 8) == (uint16_t)hash;
 	return found;
@@ -175,9 +202,16 @@ static inline bool holds(const struct block *b, uint64_t hash)
 static void probe_block(const struct block *b, const uint64_t *grams, size_t n,
 			uint8_t *hits)
 {
-	for (size_t i = 0; i < n * GRAMS; i++)
-		if (grams[i] && holds(b, grams[i]))
-			hits[i / GRAMS] |= 1 << i % GRAMS;
+	for (size_t i = 0; i < n; i++, grams += GRAMS) {
+		unsigned found = 0;
+
+#pragma GCC unroll 5
+		for (enum gram kind = 0; kind < GRAMS; kind++)
+			if (grams[kind])
+				found |= (unsigned)holds(b, grams[kind])
+					 << kind;
+		hits[i] |= (uint8_t)found;
+	}
 }
 
 void print_probe(struct span print, const uint64_t *grams, size_t n,
@@ -255,26 +289,22 @@ void print_make(struct buf *out, const struct scheme *s, struct span text,
 		struct span minus)
 {
 	struct decoded d = { 0 };
-	struct words words = { 0 };
 
 	buf_resize(out, 0);
 	decode(&d, text);
 	buf_addc(&d.text, '\0');
 	buf_add(&d.text, buf_span(&d.asides));
-	for (text = buf_span(&d.text); text.n; words.n = 0) {
+	for (text = buf_span(&d.text); text.n;) {
 		struct span piece = next_piece(text);
-		uint64_t *grams;
 		size_t n;
+		uint64_t *grams = words_distinct(piece, s, &n);
 
-		words_add(&words, s, piece, 0);
-		grams = words_distinct(&words, s, &n);
 		n = subtract(grams, n, minus);
 		if (n)
 			add_block(out, grams, n);
 		free(grams);
 		text = span_skip(text, piece.n);
 	}
-	free(words.v);
 	decoded_release(&d);
 }
 

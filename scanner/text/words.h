@@ -58,8 +58,8 @@ enum gram {
 /* Returns GRAMS keyed hashes for each word, with 0 where there is none. */
 uint64_t *words_grams(const struct words *w, const struct scheme *s);
 
-/* Returns each of those hashes once, and no 0. */
-uint64_t *words_distinct(const struct words *w, const struct scheme *s,
+/* Returns each such hash of decoded text once, and no 0. */
+uint64_t *words_distinct(struct span text, const struct scheme *s,
 			 size_t *count);
 
 /* The word at which the phrase that ends at word `i` starts. */

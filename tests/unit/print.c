@@ -173,6 +173,67 @@ TEST(a_long_text_is_held_whole_and_others_are_not)
 	buf_release(&print);
 }
 
+TEST(words_and_gaps_of_any_length_are_read_alike)
+{
+	for (size_t n = 1; n < 40; n++) {
+		struct buf word = { 0 }, text = { 0 };
+		struct words w = { 0 };
+
+		add_random(&word, "abcxyz019", n);
+		buf_add(&text, buf_span(&word));
+		add_random(&text, "-_./", n);
+		buf_add(&text, buf_span(&word));
+		add_random(&text, "-_./", n);
+		buf_addf(&text, " %s\u00e9", buf_str(&word));
+		buf_addf(&text, "%c%s", '\0', buf_str(&word));
+		words_add(&w, &scheme, buf_span(&text), 0);
+		assert_int_equal(w.n, 4);
+		for (size_t i = 0; i < w.n; i++) {
+			assert_int_equal(
+				w.v[i].hash ==
+					scheme_word(&scheme, buf_span(&word)),
+				i != 2);
+			assert_int_equal(!!(w.v[i].flags & WORD_JOINED),
+					 i == 1);
+			assert_int_equal(!!(w.v[i].flags & WORD_FIRST),
+					 i == 0 || i == 3);
+		}
+		free(w.v);
+		buf_release(&word);
+		buf_release(&text);
+	}
+}
+
+/* Short joined words have so many phrases that the set must grow. */
+TEST(a_fingerprint_has_each_phrase_once_and_no_other)
+{
+	struct buf text = { 0 }, print = { 0 };
+	struct words w = { 0 };
+	struct map seen = { 0 };
+	uint64_t *grams;
+	struct tally t;
+
+	while (text.n < 50000) {
+		add_random(&text, "abcdefghijklmnopqrst", 1 + pick(3));
+		buf_adds(&text, pick(9) ? "-" : pick(2) ? " the " : "\u4e2d");
+	}
+	print_make(&print, &scheme, buf_span(&text), span_of(""));
+	words_add(&w, &scheme, buf_span(&text), 0);
+	grams = words_grams(&w, &scheme);
+	for (size_t i = 0; i < w.n * GRAMS; i++)
+		if (grams[i])
+			*map_at(&seen, grams[i]) = 1;
+	assert_in_range(seen.n, text.n / 2 + 2, SIZE_MAX);
+	assert_int_equal(print_count(buf_span(&print)), seen.n);
+	t = probe(&scheme, buf_span(&print), buf_str(&text));
+	assert_int_equal(t.found, t.asked);
+	map_release(&seen);
+	free(grams);
+	free(w.v);
+	buf_release(&text);
+	buf_release(&print);
+}
+
 TEST(another_key_finds_nothing)
 {
 	struct digest key = { { 2 } };
@@ -228,6 +289,8 @@ int main(void)
 		RUN(a_placeholder_that_is_also_a_tag_matches),
 		RUN(decoding_survives_broken_markup),
 		RUN(a_long_text_is_held_whole_and_others_are_not),
+		RUN(words_and_gaps_of_any_length_are_read_alike),
+		RUN(a_fingerprint_has_each_phrase_once_and_no_other),
 		RUN(another_key_finds_nothing),
 		RUN(an_echo_is_left_out),
 		RUN(a_damaged_fingerprint_is_read_within_bounds),

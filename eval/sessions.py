@@ -1,0 +1,120 @@
+"""Seeded transcripts in Claude Code's format, filled with given text."""
+
+import json
+import os
+import random
+import uuid
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+PROJECTS = 20
+DAY = 86_400
+
+# In bytes. Sizes are spread evenly over the logarithm.
+SESSION_SIZES = 50_000, 5_000_000
+RESULT_SIZES = 200, 30_000
+
+TOOLS = {"Read": 35, "Bash": 30, "Edit": 15, "Grep": 10, "Write": 5,
+         "WebFetch": 5}
+COMMANDS = ["git diff HEAD~{} -- src", "npm test -- --shard {} 2>&1 | tail",
+            "cat docs/{}.md", "cd src && grep -rn 'item{}' . | head -50"]
+CALLS_PER_PROMPT = 8
+WRITES_A_SKILL = 0.02
+
+
+class Session:
+    def __init__(self, rng: random.Random, corpus: str, project: Path,
+                 start: float) -> None:
+        self._rng = rng
+        self._corpus = corpus
+        self._project = project
+        self._last = self._id()
+        self.name = self._id()
+        self.time = start
+        self.data = bytearray()
+
+    def _id(self) -> str:
+        return str(uuid.UUID(int=self._rng.getrandbits(128)))
+
+    def _text(self, least: int, most: int) -> str:
+        size = round(least * (most / least) ** self._rng.random())
+        start = self._rng.randrange(max(1, len(self._corpus) - size))
+        return self._corpus[start:start + size]
+
+    def _add(self, role: str, content: object, **more: object) -> None:
+        parent, self._last = self._last, self._id()
+        message: dict[str, object] = {"role": role, "content": content}
+        if role == "assistant":
+            message |= {"id": self._id(), "model": "model", "type": "message",
+                        "stop_reason": None,
+                        "usage": {"input_tokens": 4, "output_tokens": 120,
+                                  "cache_read_input_tokens": 41_000}}
+        self.time += 1
+        stamp = datetime.fromtimestamp(self.time, UTC)
+        self.data += json.dumps({
+            "parentUuid": parent, "isSidechain": False, "type": role,
+            "message": message, "uuid": self._last,
+            "timestamp": f"{stamp:%Y-%m-%dT%H:%M:%S}.000Z", **more,
+            "userType": "external", "cwd": str(self._project),
+            "sessionId": self.name, "version": "2.1.358", "gitBranch": "main",
+        }, ensure_ascii=False, separators=(",", ":")).encode() + b"\n"
+
+    def _exchange(self, tool: str,
+                  path: str) -> tuple[dict[str, Any], str, dict[str, Any]]:
+        """The input, the result, and the harness's own copy of the result."""
+        text, number = self._text(*RESULT_SIZES), self._rng.randrange(1000)
+        if tool == "Read":
+            shown = "\n".join(f"{i}\t{line}" for i, line
+                              in enumerate(text.split("\n"), 1))
+            return ({"file_path": path}, shown,
+                    {"file": {"filePath": path, "content": text}})
+        if tool == "Bash":
+            return ({"command": self._rng.choice(COMMANDS).format(number)},
+                    text, {"stdout": text, "stderr": ""})
+        if tool == "Edit":
+            edit = {"file_path": path, "old_string": self._text(50, 1000),
+                    "new_string": self._text(50, 2000)}
+            return edit, "The file has been updated.", {"originalFile": text}
+        if tool == "Grep":
+            return {"pattern": f"item{number}"}, text, {"content": text}
+        if tool == "Write":
+            return ({"file_path": path, "content": text}, "File created.",
+                    {"filePath": path, "content": text})
+        return ({"url": f"https://docs.example/{number}", "prompt": "Read it"},
+                text, {"result": text})
+
+    def call(self, tool: str, file: str) -> None:
+        given, result, copy = self._exchange(tool, f"{self._project}/{file}")
+        call = self._id()
+        self._add("assistant", [{"type": "text", "text": self._text(50, 999)}])
+        self._add("assistant", [{"type": "tool_use", "id": call, "name": tool,
+                                 "input": given}])
+        self._add("user", [{"type": "tool_result", "tool_use_id": call,
+                            "content": result}], toolUseResult=copy)
+
+    def fill(self, size: float) -> None:
+        while len(self.data) < size:
+            self._add("user", self._text(30, 1000))
+            for tool in self._rng.choices(list(TOOLS), list(TOOLS.values()),
+                                          k=CALLS_PER_PROMPT):
+                self.call(tool, f"src/{self._rng.randrange(300)}.md")
+
+
+def write(folder: Path, corpus: str, size: int, now: float, days: int) -> None:
+    """Fills `transcripts` with sessions spread evenly over the past days."""
+    rng = random.Random(1)
+    least, most = SESSION_SIZES
+    left = size
+    while left > 0:
+        project = folder / "projects" / str(rng.randrange(PROJECTS))
+        (project / ".git").mkdir(parents=True, exist_ok=True)
+        session = Session(rng, corpus, project, now - days * DAY * left / size)
+        session.fill(min(left, least * (most / least) ** rng.random()))
+        if rng.random() < WRITES_A_SKILL:
+            session.call("Write", f".claude/skills/{session.name}/SKILL.md")
+        path = folder / "transcripts" / project.name / f"{session.name}.jsonl"
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(session.data)
+        os.utime(path, (now, min(now, session.time)))
+        left -= len(session.data)
