@@ -8,18 +8,25 @@
 #include "scanner/base/log.h"
 #include "scanner/base/utf8.h"
 
-int given_text(const char *file, struct buf *out, size_t max)
+int given_bytes(const char *file, struct buf *out, size_t max)
 {
 	int fd = str_eq(file, "-") ? dup(STDIN_FILENO)
 				   : open(file, O_RDONLY | O_CLOEXEC);
-	struct buf bytes = { 0 }, scratch = { 0 };
 	int rc = 0;
 
-	if (fd < 0 || file_read_fd(fd, &bytes, max) < 0)
+	if (fd < 0 || file_read_fd(fd, out, max) < 0)
 		rc = log_errno("cannot read '%s'", file);
-	else
-		buf_add(out, utf8_from_saved(buf_span(&bytes), &scratch));
 	file_close(fd);
+	return rc;
+}
+
+int given_text(const char *file, struct buf *out, size_t max)
+{
+	struct buf bytes = { 0 }, scratch = { 0 };
+	int rc = given_bytes(file, &bytes, max);
+
+	if (rc == 0)
+		buf_add(out, utf8_from_saved(buf_span(&bytes), &scratch));
 	buf_release(&bytes);
 	buf_release(&scratch);
 	return rc;

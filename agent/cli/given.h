@@ -1,4 +1,4 @@
-/* Signed text, and the keys to check it with, as a user gives them. */
+/* Text and keys, as a user gives them. */
 #ifndef CLI_GIVEN_H
 #define CLI_GIVEN_H
 
@@ -10,7 +10,8 @@
 			0                                                     \
 	}
 
-/* Reads a file, a pipe or "-" as UTF-8. Says what is wrong. */
+/* Read a file, a pipe or "-", the second as UTF-8. They say what is wrong. */
+int given_bytes(const char *file, struct buf *out, size_t max);
 int given_text(const char *file, struct buf *out, size_t max);
 
 /* Adds the keys to trust. Returns "given", "pinned" or "own"; or NULL. */

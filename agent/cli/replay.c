@@ -1,9 +1,8 @@
 #include "agent/rewind/replay.h"
 #include "agent/cli/changes.h"
+#include "agent/cli/given.h"
 #include "agent/cli/subject.h"
-#include "scanner/base/file.h"
 #include "scanner/base/log.h"
-#include "scanner/base/utf8.h"
 #include "scanner/session/shell.h"
 
 #define GIVEN_MAX (16 * MIB)
@@ -11,18 +10,12 @@
 
 static int read_given(const char *path, struct buf *out)
 {
-	struct buf bytes = { 0 }, scratch = { 0 };
-	int rc = path ? file_read(path, &bytes, GIVEN_MAX) : 0;
-
-	if (rc < 0)
-		log_errno("cannot read '%s'", path);
-	else if (path)
-		buf_add(out, utf8_from_saved(buf_span(&bytes), &scratch));
-	if (path && rc == 0 && !span_trim(buf_span(out)).n)
-		rc = log_error("'%s' is empty", path);
-	buf_release(&bytes);
-	buf_release(&scratch);
-	return rc;
+	if (!path)
+		return 0;
+	if (given_text(path, out, GIVEN_MAX) < 0)
+		return -1;
+	return span_trim(buf_span(out)).n ? 0
+					  : log_error("'%s' is empty", path);
 }
 
 static int read_all_given(const struct invocation *in, struct replay *r)

@@ -1,6 +1,7 @@
 #include <unistd.h>
 
 #include "agent/cli/changes.h"
+#include "agent/cli/given.h"
 #include "agent/cli/grid.h"
 #include "agent/cli/subject.h"
 #include "agent/rewind/revoke.h"
@@ -135,11 +136,8 @@ struct request {
 
 static int read_text(const char *path, struct buf *out)
 {
-	int rc = str_eq(path, "-") ? file_read_fd(STDIN_FILENO, out, TEXT_MAX)
-				   : file_read(path, out, TEXT_MAX);
-
-	if (rc < 0)
-		return log_errno("cannot read '%s'", path);
+	if (given_bytes(path, out, TEXT_MAX) < 0)
+		return -1;
 	return out->n ? 0 : log_error("'%s' is empty", path);
 }
 

@@ -210,6 +210,19 @@ static char *describe_search(const struct auditor *a)
 	return buf_detach(&text);
 }
 
+static char *describe_blocks(const struct successor *s)
+{
+	struct buf text = { 0 };
+
+	buf_adds(&text, "no code block is left open");
+	if (s->torn)
+		buf_addf(&text, "; %zu %s lost some lines, and may not work",
+			 s->torn,
+			 s->torn == 1 ? "block or script"
+				      : "blocks or scripts");
+	return buf_detach(&text);
+}
+
 static void add_lines(json_object *o, const struct successor *s)
 {
 	json_object *lines = json_set_object(o, "lines");
@@ -282,7 +295,7 @@ static json_object *conclude(const struct auditor *a)
 		   a->loaders.n ? xformat("as before in %s", a->loaders.p)
 				: xstrdup("no harness loaded it before"));
 	add_faults(o, "fences", &a->faults[CHECK_FENCES],
-		   xstrdup("no code block is left open"));
+		   describe_blocks(a->s));
 	add_faults(o, "references", &a->faults[CHECK_REFERENCES],
 		   xstrdup("no line names a file that is gone"));
 	add_lines(o, a->s);

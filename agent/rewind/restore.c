@@ -96,7 +96,7 @@ int restore_choose_at(struct store *s, struct version *v, int64_t time)
 static char *place_of(const struct version *v)
 {
 	const char *below = path_below(v->path, v->root);
-	char *root = path_real(v->root);
+	char *root = folder_aim(v->root);
 	char *place = below ? path_join(root, below) : xstrdup(v->path);
 
 	free(root);
@@ -142,7 +142,10 @@ static void check_place(struct store *s, struct part *part)
 	free(real);
 }
 
-/* Restoring is no way around a revocation. */
+/*
+ * Restoring is no way around a revocation. An undo may only go back to what was
+ * in service in spite of one, and if `revoke` has not run since.
+ */
 static void check_revoked(struct store *s, struct part *part,
 			  const struct version *v)
 {
@@ -155,8 +158,11 @@ static void check_revoked(struct store *s, struct part *part,
 	} else if (r.service == SERVICE_REFUSED) {
 		char *reason = resolution_reason(&r);
 
-		plan_fault(part, "version %lld cannot come back: %s",
-			   (long long)v->number, reason);
+		if (part->undoes > chain_last(s, ENTRY_REVOCATION))
+			plan_note(part, "it will be refused again: %s", reason);
+		else
+			plan_fault(part, "version %lld cannot come back: %s",
+				   (long long)v->number, reason);
 		free(reason);
 	}
 	revocations_release(&list);
@@ -191,17 +197,23 @@ static void plan_move_back(struct part *part, const struct version *latest)
 /* A skill that was reached by a link needs that link too. */
 static void plan_route(struct part *part, const struct version *v)
 {
-	char *link = path_real_dir(v->route), *real = path_real(v->route);
+	char *real = folder_aim(v->route), *up = xstrdup(v->route);
+	char *dir = NULL, *link = NULL;
 	struct stat st;
 
 	if (str_eq(real, part->path))
 		goto out;
+	path_up(up);
+	dir = folder_aim(up);
+	link = path_join(dir, path_base(v->route));
 	if (lstat(link, &st) < 0)
 		plan_link(part, link, NULL, part->path);
 	else if (!S_ISLNK(st.st_mode) || holds_skill(link))
 		plan_fault(part, "something else lies at '%s'", v->route);
 out:
 	free(link);
+	free(dir);
+	free(up);
 	free(real);
 }
 
@@ -312,7 +324,7 @@ static bool is_as_it_was(const struct version *v, const struct version *latest)
 int restore_under(struct plan *p, const char *dir, int64_t time)
 {
 	struct versions all = { 0 };
-	char *real = path_real(dir);
+	char *real = folder_aim(dir);
 	size_t found = 0;
 
 	versions_latest(p->store, &all);

@@ -23,6 +23,7 @@ struct cleaner {
 
 	/* The code block in hand: */
 	struct span fence;
+	size_t cuts;
 	size_t opened, opened_out; /* where, in the sheet and in `out` */
 };
 
@@ -73,6 +74,7 @@ static void cut(struct cleaner *c, size_t i)
 {
 	table_add(&c->s->removed, span_trim(c->sheet->lines.v[i]));
 	c->after_cut = true;
+	c->cuts += !is_blank(c->sheet->lines.v[i]);
 	ousted_by(&c->ousted, c->sheet, i);
 }
 
@@ -99,6 +101,7 @@ static void close_block(struct cleaner *c, size_t i)
 	size_t n = c->opened_out;
 
 	if (!is_hollow(c, i)) {
+		c->s->torn += c->cuts > 0;
 		keep(c, i);
 		return;
 	}
@@ -147,6 +150,7 @@ static void clean_lines(struct cleaner *c, const char *path)
 			     fence_pass(&c->fence, sheet->lines.v[i]);
 
 		if (fence && c->fence.n) {
+			c->cuts = 0;
 			c->opened = i;
 			c->opened_out = c->out.n;
 		}
@@ -211,6 +215,8 @@ static void clean_file(struct successor *s, const struct sheet *sheet)
 				    .take = put_back,
 				    .context = &c };
 	clean_lines(&c, f->path);
+	s->torn += c.cuts && c.out.n && !fence_applies(f->path) &&
+		   (f->mode & 0111 || span_starts(c.out.v[0].text, "#!"));
 	finish_file(&c, *f);
 	ousted_release(&c.ousted);
 	table_release(&c.stays, NULL);

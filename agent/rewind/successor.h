@@ -17,6 +17,7 @@ struct successor {
 	struct strings known; /* the paths that its lines may speak of */
 	/* Lines that are not blank: */
 	size_t before, kept, put_back;
+	size_t torn; /* code blocks and scripts that lost some lines only */
 };
 
 void successor_make(struct successor *s);

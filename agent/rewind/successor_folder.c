@@ -103,7 +103,7 @@ int successor_read(struct successor *s, const struct settings *settings,
 		rc = log_errno("cannot read a SKILL.md in '%s'", dir);
 	else if (rc == 0 && shot.partial)
 		rc = log_error("cannot read all of '%s'", dir);
-	s->kept = 0;
+	s->kept = s->torn = 0;
 	EACH (f, shot.tree)
 		PUSH(map, map_edited(s, f));
 	s->kept -= MIN(s->kept, s->put_back);

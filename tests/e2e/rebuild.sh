@@ -106,6 +106,15 @@ test_a_code_block_goes_only_if_nothing_is_left_in_it() {
 	expect_rebuilt "$TAG" '' '```sh' 'make all' '```'
 }
 
+test_code_that_loses_some_lines_is_pointed_out() {
+	learn '```sh' 'if true; then' "$PIPE" 'fi' '```' '```' "$TAG" '```'
+	printf '%s\n' '#!/bin/sh' "$SKIP" date >"$SKILL/run"
+	feed_write s "$SKILL/run"
+	revoke
+	run 0 rebuild demo
+	expect_in "$OUT" '2 blocks or scripts lost some lines'
+}
+
 test_line_ends_modes_links_and_ignored_folders_stay() {
 	mkdir -p "$SKILL/.git" ~/.claude/skills
 	echo keep >"$SKILL/.git/HEAD"
@@ -176,9 +185,12 @@ test_a_copy_that_came_back_is_rebuilt_in_place() {
 	SKILL=$ROOT/other FILE=$ROOT/other/SKILL.md
 	start_with "$TAG" "$PIPE"
 	run 1 resolve other
-	run 0 rebuild other --yes
+	run 0 rebuild other --yes --json
 	expect "$(tail -n +5 "$FILE")" "$TAG"
-	run 0 resolve other
+	expect "$(ask .state resolve other)" clear
+	run 0 rebuild --undo "$(jq .operation <<<"$OUT")" --yes
+	expect_in "$OUT" 'it will be refused again'
+	run 1 resolve other
 }
 
 test_an_anchor_that_is_left_stops_it_until_it_is_edited_out() {

@@ -3,6 +3,8 @@
 
 # shellcheck source=tests/rewind.sh
 . "$TOP/tests/rewind.sh"
+# shellcheck source=tests/session.sh
+. "$TOP/tests/session.sh"
 
 make_full_skill() {
 	make_skill "$SKILL" 'Rotate the logs every night.'
@@ -228,6 +230,24 @@ test_what_was_undone_and_redone_can_be_undone_again() {
 	run 0 restore --yes --undo "$(ask .operation restore --yes --undo "$first")"
 	run 0 restore --yes --undo "$first"
 	expect "$(picture "$SKILL")" "$spoiled"
+}
+
+test_a_linked_root_whose_target_is_gone_comes_back() {
+	local before when
+	make_skill ~/dotfiles/skills/demo
+	make_skill ~/elsewhere/other
+	ln -s ~/elsewhere/other ~/dotfiles/skills/other
+	mkdir -p ~/.agents ~/.claude
+	ln -s ~/dotfiles/skills "$ROOT"
+	ln -s ../.agents/skills ~/.claude/skills
+	run 0 sync
+	before=$(picture ~/dotfiles)
+	next_tick
+	when=$(date -u +%FT%T.%3NZ)
+	next_tick
+	rm -r ~/dotfiles
+	run 0 restore --at "$when" "$ROOT" --yes
+	expect "$(picture ~/dotfiles)" "$before"
 }
 
 test_undo_leaves_later_work_alone() {

@@ -215,7 +215,7 @@ test_text_that_no_session_read_is_searched_for() {
 	expect "$(names unresolved)" demo
 	run 0 revoke "$PAGE"
 	expect_in "$OUT" 'Its own text is not on record'
-	revoke "$PAGE" --text - <<<"Also: $VACUUM"
+	revoke "$PAGE" --text <(echo "Also: $VACUUM")
 	expect "$(names unresolved) $(jq .fingerprinted <<<"$OUT")" 'other true'
 	run 0 revoke --again "$ID" --mode strict --yes
 	expect "$(in_service)" demo
