@@ -409,9 +409,13 @@ static struct timespec last_change(const char *path)
 	return st.st_ctim;
 }
 
-void intake_write(struct intake *in, const struct event *e, const char *path)
+void intake_write(struct intake *in, const struct event *e, const char *path,
+		  int64_t removed)
 {
-	struct timespec written = last_change(path);
+	struct timespec written =
+		removed ? (struct timespec){ removed / SECOND,
+					     removed % SECOND * 1000000 }
+			: last_change(path);
 	struct claim c = { .scope = SCOPE_PATH,
 			   .flags = CLAIM_DECLARED,
 			   .started = clock_ms(written),

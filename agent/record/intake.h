@@ -27,9 +27,12 @@ struct intake {
 /* For struct reading: the context is the intake. */
 void intake_event(void *context, const struct event *event);
 
-/* The session says that it made the latest change to this file. */
+/*
+ * The session says that it made the latest change to this file. `removed` is
+ * when the whole skill went, or 0.
+ */
 void intake_write(struct intake *in, const struct event *event,
-		  const char *path);
+		  const char *path, int64_t removed);
 
 /* Stores what is left to store. */
 void intake_release(struct intake *in);

@@ -68,11 +68,27 @@ static bool may_touch(const struct feeding *f, const char *path)
 	return watched;
 }
 
+/* When the skill that held a path was removed, or 0 if it was not. */
+static int64_t time_removed(struct engine *e, const char *path)
+{
+	char *real = path_real_dir(path);
+	int64_t time = survey_left(&e->survey, real);
+	struct version v = { 0 };
+
+	if (!time && select_holder(e->recorder.store, real, &v) &&
+	    v.change == CHANGE_REMOVED)
+		time = v.written;
+	version_release(&v);
+	free(real);
+	return time;
+}
+
 static int take_write(struct feeding *f)
 {
 	struct roots *roots = &f->engine->recorder.roots;
 	char *path = path_absolute(f->cwd, f->line.locator);
-	bool found;
+	int64_t removed;
+	bool found, there;
 	int rc = -1;
 
 	if (!path) {
@@ -87,9 +103,11 @@ static int take_write(struct feeding *f)
 		free(path);
 		return -1;
 	}
+	there = access(path, F_OK) == 0;
+	removed = there ? 0 : time_removed(f->engine, path);
 	/* A file may be written before its folder gets a SKILL.md. */
-	if (found || (access(path, F_OK) == 0 && roots_hold(roots, path))) {
-		intake_write(&f->intake, &f->event, path);
+	if (found || removed || (there && roots_hold(roots, path))) {
+		intake_write(&f->intake, &f->event, path, removed);
 		rc = 0;
 	} else if (access(path, F_OK) < 0) {
 		buf_addf(f->why, "cannot find '%s': %s", path, strerror(errno));

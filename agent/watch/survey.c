@@ -369,6 +369,13 @@ bool survey_holds(const struct survey *s, const char *path)
 	return spot_holding(s, path);
 }
 
+int64_t survey_left(const struct survey *s, const char *path)
+{
+	const struct spot *spot = spot_holding(s, path);
+
+	return spot && !spot->present ? spot->left : 0;
+}
+
 bool survey_now(struct survey *s, const struct moment *now, const char *path)
 {
 	struct spot *spot = spot_holding(s, path);

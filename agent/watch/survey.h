@@ -66,6 +66,9 @@ bool survey_now(struct survey *s, const struct moment *now, const char *path);
 /* Is the real path in a skill? */
 bool survey_holds(const struct survey *s, const char *path);
 
+/* When that skill vanished, if its removal is yet to be recorded; else 0. */
+int64_t survey_left(const struct survey *s, const char *path);
+
 void survey_notices(const struct survey *s, struct notices *out);
 
 #endif

@@ -114,6 +114,18 @@ test_a_side_file_and_a_removal_can_be_fed() {
 	expect "$(writer deploy)" 'feed s2'
 }
 
+test_removals_can_be_fed_after_they_have_been_recorded() {
+	make_skill "$ROOT/deploy"
+	make_skill "$ROOT/other" unlike
+	start_watcher
+	rm -r "$ROOT/deploy"
+	run 0 sync
+	rm -r "$ROOT/other"
+	run 0 sync
+	feed_write s2 "$ROOT/deploy/SKILL.md"
+	expect "$(writer deploy), $(writer other)" 'feed s2, null null'
+}
+
 test_a_write_in_a_project_root_teaches_the_project() {
 	make_skill ~/app/.claude/skills/deploy "$LINE"
 	cd ~/app || exit
