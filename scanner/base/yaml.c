@@ -265,9 +265,12 @@ int yaml_choice(const struct yaml *map, const char *key, const char *names,
 
 int yaml_flag(const struct yaml *map, const char *key, bool *value)
 {
-	unsigned index = *value;
-	int rc = yaml_choice(map, key, "false true", &index);
+	const struct yaml *node = yaml_get(map, key);
 
-	*value = index;
-	return rc;
+	if (!node)
+		return 0;
+	*value = span_in(span_of(node->text), "true True TRUE");
+	if (*value || span_in(span_of(node->text), "false False FALSE"))
+		return 0;
+	return yaml_fault(node, "'%s' must be one of: false true", key);
 }

@@ -104,6 +104,13 @@ test_invisible_characters_but_not_emoji_or_scripts() {
 	expect_not_in "$OUT" $'\e'
 }
 
+test_a_flag_in_a_rule_may_be_spelled_as_yaml_allows() {
+	make_skill "$SKILL" "$KEYS"
+	run 0 sync
+	rules 'mine: {pattern: ticket, found: True}'
+	expect "$(findings)" 'mine demo SKILL.md:5'
+}
+
 test_a_found_skill_is_checked_for_invisible_characters_and_later_edits() {
 	make_skill "$SKILL" "$PIPE" $'a\u200bb'
 	printf '\xef\xbb\xbfplain\r\n' >"$SKILL/notes.md"
