@@ -252,12 +252,27 @@ static int take_local(struct parser *p, const char *text, struct buf *why)
 	return rc;
 }
 
+/* USER@HOST:PATH, as Git spells a repository. NULL for anything else. */
+static char *remote_url(const char *text)
+{
+	size_t at = strcspn(text, "@/:"), n;
+	const char *host = text + at + 1;
+
+	if (!at || text[at] != '@')
+		return NULL;
+	n = strcspn(host, "@/:");
+	if (!n || host[n] != ':')
+		return NULL;
+	return xformat("ssh://%.*s/%s", (int)n, host,
+		       host + n + strspn(host + n, ":/"));
+}
+
 int suspect_parse(struct suspect *s, struct store *store,
 		  const struct settings *settings, const char *cwd,
 		  const char *text, struct buf *why)
 {
 	struct parser p = { s, store, cwd, .strict = settings->strict };
-	char *path = url_file_path(text);
+	char *path = url_file_path(text), *remote = remote_url(text);
 	int rc = 0;
 
 	*s = (struct suspect){ 0 };
@@ -271,11 +286,12 @@ int suspect_parse(struct suspect *s, struct store *store,
 							      : SUSPECT_FILE;
 		s->label = xstrdup(text);
 		strings_add(&s->addresses, text);
-	} else if (!path && url_is(text)) {
-		take_web(&p, text);
+	} else if (remote || (!path && url_is(text))) {
+		take_web(&p, remote ? remote : text);
 	} else {
 		rc = take_local(&p, path ? path : text, why);
 	}
+	free(remote);
 	free(path);
 	return rc;
 }

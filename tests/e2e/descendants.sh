@@ -51,6 +51,12 @@ test_a_host_has_its_subdomains_and_ports() {
 	expect "$(heirs mcp__wiki__read)" 'keys now 1 recorded'
 }
 
+test_a_repository_is_found_as_git_spells_it() {
+	feed_source s web https://forge.example/acme/kit "$PURGE"
+	written s deploy "$PURGE"
+	expect "$(heirs git@forge.example:acme/kit.git)" 'deploy now 1 recorded'
+}
+
 test_a_page_without_descendants_points_to_its_host() {
 	feed_source s web "$PAGE" "$PURGE"
 	written s deploy "$PURGE"
