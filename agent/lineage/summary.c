@@ -77,6 +77,21 @@ static void sum_transcript(void *context, const char *path,
 	sum->judged |= sum->blind_on || t->tally.events;
 }
 
+bool summary_is_blind(struct store *s, const char *harness)
+{
+	struct reader_sums all = { 0 };
+	bool blind = false;
+
+	transcripts_each(s, sum_transcript, &all);
+	EACH (sum, all) {
+		blind |= sum->blind_on && str_eq(sum->harness, harness);
+		free(sum->harness);
+		free(sum->blind_on);
+	}
+	free(all.v);
+	return blind;
+}
+
 static void add_readers(json_object *o, struct store *s)
 {
 	json_object *list = json_set(o, "readers", json_object_new_array());

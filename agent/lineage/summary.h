@@ -8,4 +8,7 @@
 /* Adds the fields of `status` that come from the store. */
 void summary_add(json_object *o, struct store *s);
 
+/* Is the harness writing transcripts that its reader cannot make sense of? */
+bool summary_is_blind(struct store *s, const char *harness);
+
 #endif

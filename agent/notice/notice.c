@@ -1,8 +1,10 @@
 #include "agent/notice/notice.h"
 
+#include "agent/lineage/summary.h"
 #include "agent/notice/told.h"
 #include "agent/report/report.h"
 #include "agent/rewind/resolve.h"
+#include "agent/store/coverage.h"
 #include "scanner/base/clock.h"
 #include "scanner/base/log.h"
 #include "scanner/base/path.h"
@@ -251,6 +253,45 @@ static void tell_refused(struct composer *c, struct store *s)
 	free(what);
 }
 
+struct gap_search {
+	struct composer *c;
+	int64_t after;
+};
+
+/* A restart or a polled folder is everyday, and is left to `status`. */
+static bool tell_gap(void *context, const struct entry *e)
+{
+	const struct gap_search *k = context;
+	struct gap gap;
+	json_object *body = gap_from_entry(&gap, e);
+	bool news = e->seq > k->after;
+	bool grave = span_in(span_of(gap.cause), "overflow degraded long-line");
+
+	if (news && grave)
+		say(k->c,
+		    xformat("changes may have been missed: %s; see "
+			    "'skilltrail status'",
+			    gap.detail),
+		    NULL);
+	json_object_put(body);
+	return news && !grave;
+}
+
+/* Once each time that it goes blind, as an upgrade of the harness can cause. */
+static void tell_blind_reader(struct composer *c, struct store *s,
+			      json_object *told)
+{
+	bool blind = summary_is_blind(s, c->harness);
+
+	if (blind && !json_true(told, "blind"))
+		say(c,
+		    xformat("BLIND (%s): its sessions cannot be understood, so "
+			    "writes get no origins; see 'skilltrail status'",
+			    c->harness),
+		    NULL);
+	json_set_bool(told, "blind", blind);
+}
+
 /* While the chain stands still, this costs one look at its head. */
 static void tell_record(struct composer *c, const struct settings *settings,
 			struct store *s)
@@ -262,6 +303,9 @@ static void tell_record(struct composer *c, const struct settings *settings,
 	if (seq != head) {
 		tell_changes(c, s, seq, head);
 		tell_news(c, settings, s, MAX(seq, 0));
+		chain_each_of(s, ENTRY_GAP, tell_gap,
+			      &(struct gap_search){ c, seq });
+		tell_blind_reader(c, s, told);
 		json_set_int(told, "seq", head);
 		told_write(settings->state_dir, c->harness, "",
 			   json_object_get(told));

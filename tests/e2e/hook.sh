@@ -36,6 +36,29 @@ test_it_is_silent_when_all_is_well() {
 	expect "$(hook 2>&1)$(hook resume 2>&1)" ''
 }
 
+test_it_tells_once_that_changes_may_have_been_missed() {
+	all_is_well
+	configure 'max_watches: 1'
+	start_watcher
+	expect_in "$(to_user)" 'changes may have been missed'
+	stop_watcher
+	configure ''
+	start_watcher
+	expect "$(hook)" ''
+}
+
+test_it_tells_once_that_the_reader_is_blind() {
+	all_is_well
+	mkdir -p ~/.claude/projects/app
+	printf '{"type":"turn.v9","n":%d}\n' 1 2 3 >~/.claude/projects/app/s.jsonl
+	start_watcher
+	run 0 sync
+	expect_in "$(to_user)" 'its sessions cannot be understood'
+	echo more >>"$CLAUDE/tidy-logs/SKILL.md"
+	run 0 sync
+	expect_not_in "$(to_user)" BLIND
+}
+
 test_a_finding_goes_to_the_user_and_the_model() {
 	local harness
 	one_is_dark
