@@ -145,7 +145,8 @@ lint:
 	mypy --strict --cache-dir=$(BUILD)/mypy eval scripts/*.py
 	yamllint --strict rules
 	for plugin in rules/setup/*.mjs; do node --check $$plugin || exit; done
-	NODE_PATH=/usr/share/nodejs eslint --ext .js,.mjs agent/serve/page tests/browser
+	NODE_PATH=/usr/share/nodejs eslint --format unix --ext .js,.mjs \
+		agent/serve/page tests/browser
 	tsc -p agent/serve/page
 	mandoc -Tlint -Wwarning man/*
 	scripts/layers.sh

@@ -22,8 +22,7 @@ function plant() {
 		feed_source "$1" file "$4" "$VACUUM"
 		make_skill "$ROOT/$2" "\${@:5}" "$VACUUM"
 		echo text >"$ROOT/$2/$2"
-		feed_write "$1" "$ROOT/$2/SKILL.md"
-		skilltrail sync`, MARKUP, NAME, URL, FILE, ...LINES);
+		feed_write "$1" "$ROOT/$2/SKILL.md"`, MARKUP, NAME, URL, FILE, ...LINES);
 }
 
 /** Runs in the page. */
@@ -67,7 +66,9 @@ async function whatIsInvisibleIsShown(page) {
 		['\\u{202e}', '\\u{202c}', '\\u{200b}', '\\u{e0041}', '\\x1b']);
 	await page.has('[data-line="8"] .text .unseen', ['10000 more characters are not shown']);
 	await page.click('Diff');
-	assert.ok((await page.texts('.plus')).includes('7 + @@ -1 +1 @@'));
+	await page.says(/^no source found 7 \+ @@ -1 \+1 @@$/m, '.plus');
+	await page.has('.diff .file', [NAME.replace('\u202e', '\\u{202e}'), 'SKILL.md']);
+	await page.says(/^no source found 1 \+ text$/m, '.plus');
 }
 
 async function aCopiedCommandHasJustItsWords(page) {

@@ -61,6 +61,11 @@ async function longListsArePaged(page) {
 }
 
 async function blindnessIsSaid(page) {
+	shell('mkdir -p "$ROOT"/1/2/3/4/5/6/7/8/9/10 && skilltrail sync');
+	await page.go(address(''));
+	await page.comesToSay('not-walked', 'aside');
+	await page.says(/^1 warning Not watching/, '#pulse');
+	await page.says(/The watcher is not running. The record is as of 2/);
 	writeFileSync(`${HOME}/.codex/config.toml`, '[[not toml');
 	await page.go(address('reach'));
 	await page.says(/Could not look: codex: .*config.toml/);

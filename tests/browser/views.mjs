@@ -56,7 +56,7 @@ async function blameAndDiff(page) {
 	assert.equal(await page.run(() => new Set(Array.from(document.querySelectorAll('.blame tr'),
 		row => getComputedStyle(row).backgroundColor)).size), 3);
 	await page.click('@2', '.blame');
-	await page.says(/^6 \+ Warm the cache/, '.plus');
+	await page.says(/^1 tips.example\/deploys recorded strong 6 \+ Warm the cache/, '.plus');
 	await page.click('@1', '.versions');
 	assert.equal((await page.texts('.plus')).length, 5);
 	await page.go(address('skill', SIBLING));
@@ -132,7 +132,7 @@ async function liveUpdateKeepsTheFocus(page) {
 	await page.go(address(''));
 	await page.comesToSay('Live', '#pulse');
 	await page.tabTo('child@1');
-	shell('written n newcomer "$VACUUM"');
+	shell('written n newcomer "$VACUUM" && skilltrail sync');
 	await page.comesToSay('newcomer@1', 'table');
 	assert.equal(await page.focused(), 'child@1');
 	await page.comesToSay('not checked yet');

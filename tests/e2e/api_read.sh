@@ -67,7 +67,8 @@ test_each_query_gives_the_json_of_its_command() {
 	expect "$(header skilltrail-status)" 1
 	expect_in "$(header skilltrail-note)" 'no watcher is running'
 	api 200 GET skills
-	expect "$(got '.skills[] | "\(.skill) \(.version) \(.writer.session)"')" 'deploy 2 s'
+	expect "$(got '.skills[] | "\(.skill) \(.version) \(.writer.session) \(.state)"')" \
+		'deploy 2 s clear'
 }
 
 test_serving_and_reading_make_no_record() {

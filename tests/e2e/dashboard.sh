@@ -27,7 +27,6 @@ test_every_view_by_keyboard_in_both_themes() {
 
 test_hostile_text_stays_text() {
 	mkdir ~/.claude
-	start_watcher
 	browse hostile
 }
 

@@ -89,9 +89,10 @@ export function ask(path, params = {}, list = undefined) {
 /**
  * @param {string} skill a name or a path
  * @param {string} command
+ * @param {number | string} [version]
  */
-export function ofSkill(skill, command) {
-	return `skills/${encodeURIComponent(skill)}/${command}`;
+export function ofSkill(skill, command, version) {
+	return `skills/${encodeURIComponent(version ? `${skill}@${version}` : skill)}/${command}`;
 }
 
 /**

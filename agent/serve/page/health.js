@@ -136,8 +136,10 @@ export function health(s) {
 			[h('div.dim', {}, gap.time && moment(gap.time)), gapText(gap)]), s.gaps)),
 		s.revocations.length > 0 && section('Revocations', some(s.revocations.map(r => [
 			h('bdi.locator', {}, short(r.source)),
-			h('div.dim', {}, h('a', { href: to('lineage', { source: r.source, mode: r.mode }) },
-				`Revocation ${r.id}`), `, ${r.mode}, ${moment(r.time)}`),
+			h('div.dim', {},
+				h('a', { href: to('lineage', { source: r.source, mode: r.mode !== 'balanced' && r.mode }) },
+					`Revocation ${r.id}`),
+				`, ${r.mode}, ${moment(r.time)}`),
 		]))));
 }
 

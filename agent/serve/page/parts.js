@@ -94,7 +94,11 @@ export function table(label, columns, rows) {
  * @param {string} text
  */
 export function command(text) {
-	return h('div.command', {}, h('code', {}, text), !hasInvisible(text) &&
+	// A line would otherwise break after the dashes of a flag.
+	const words = text.split(/(?<= )(--?[a-z]{1,16})/)
+		.map((part, i) => i % 2 ? h('span.nowrap', {}, part) : part);
+
+	return h('div.command', {}, h('code', {}, words), !hasInvisible(text) &&
 		h('button', { type: 'button', 'data-copy': text, 'aria-label': `Copy ${text}` }, 'Copy'));
 }
 

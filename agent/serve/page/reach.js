@@ -84,8 +84,8 @@ function skillRows({ name, cells }) {
 	return [
 		h('tr', { 'data-key': `skill ${name}` }, h('th', { scope: 'row' }, h('bdi', {}, name)),
 			cells.map(c => h('td', {}, cell(c)))),
-		failing.size > 0 && h('tr.problems', { 'data-key': `problems ${name}` }, h('td'),
-			h('td', { colspan: cells.length }, Array.from(failing.values(), problem))),
+		failing.size > 0 && h('tr.problems', { 'data-key': `problems ${name}` },
+			h('td', { colspan: cells.length + 1 }, Array.from(failing.values(), problem))),
 	];
 }
 
@@ -105,7 +105,8 @@ function verdicts(harnesses, show) {
 			blind(`${group.map(each => each.harness).join(', ')}: ${group[0].cause}`,
 				group[0].unreadable.map(what => h('div', {}, short(what)))))),
 		h('div.tools', {}, filter('Filter by name'),
-			choices('Show', 'show', [['', 'All'], ['named', 'Named in instructions'], ['failing', 'Failing']])),
+			choices('Show', 'show',
+				[['', 'All'], ['named', 'Named in instructions'], ['failing', 'Failing']])),
 		h('div.reach', {}, paged(rows, some => table('Skills by harness',
 			['Skill', ...harnesses.map(each => each.harness)], some.map(skillRows)))),
 		notes.length > 0 && h('details', {}, h('summary', {}, count(notes.length, 'note')),

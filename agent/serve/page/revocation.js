@@ -33,7 +33,7 @@ const FATES = new Map([
  * @returns {Answer<Preview>}
  */
 export function preview(source, mode) {
-	return ask('revocations/preview', { source, mode });
+	return ask('revocations/preview', { source, mode: mode ?? 'balanced' });
 }
 
 /**

@@ -45,7 +45,7 @@ function versions(log, chosen) {
  */
 function sources(path, version) {
 	/** @type {Answer<Trace>} */
-	const answer = ask(ofSkill(path, 'trace'), { version }, 'sources');
+	const answer = ask(ofSkill(path, 'trace', version), {}, 'sources');
 
 	return given(answer, t => t.sources.length
 		? paged(t.sources, some => table('Sources', ['Source', 'Evidence', 'Lines.right', 'Through', ''],
@@ -100,7 +100,7 @@ export function skill({ params }) {
 	/** @type {Answer<Log>} */
 	const log = ask(ofSkill(path, 'log'), { limit: VERSIONS_SHOWN, cursor: params.cursor });
 	/** @type {Answer<Log>} */
-	const chosen = ask(ofSkill(path, 'log'), { limit: 1, version: params.version });
+	const chosen = ask(ofSkill(path, 'log', params.version), { limit: 1 });
 	/** @type {Answer<Resolution>} */
 	const resolution = ask(ofSkill(path, 'resolve'));
 	const v = chosen.value?.versions[0];
