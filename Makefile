@@ -90,9 +90,11 @@ install uninstall:
 	@scripts/install.sh $@ $(PROGRAMS)
 
 # A binary that is passed on must not link libinotifytools: see README.md.
+# A shared libc gets the system's security updates.
 deb:
 	@scripts/packages.sh $(filter-out $(PACKAGES_tools),$(PACKAGES)) dpkg-dev
-	@$(MAKE) --no-print-directory $(JOBS) INOTIFY=kernel BUILD=$(BUILD)/kernel all
+	@$(MAKE) --no-print-directory $(JOBS) INOTIFY=kernel HOOK_LINKAGE=-pie \
+		BUILD=$(BUILD)/kernel all
 	@scripts/deb.sh $(BUILD) $(PROGRAMS:$(BUILD)/%=$(BUILD)/kernel/%)
 
 run:

@@ -32,14 +32,18 @@ put() {
 }
 
 # What 'skilltrail setup' writes where no variable moves a folder.
-unit=$(mktemp)
-trap 'rm -f "$unit"' EXIT
+made=$(mktemp)
+trap 'rm -f "$made"' EXIT
 sed -e "s|@PROGRAM@|\"$PREFIX/bin/skilltrail\"|" -e '/^@ENVIRONMENT@$/d' \
-	rules/setup/skilltrail.service >"$unit"
-put 644 "$unit" "$UNITDIR/skilltrail.service"
+	rules/setup/skilltrail.service >"$made"
+put 644 "$made" "$UNITDIR/skilltrail.service"
 
+# A program without a page of its own shares the main one.
+echo '.so man1/skilltrail.1' >"$made"
 for file; do
-	put 755 "$file" "$PREFIX/bin/${file##*/}"
+	name=${file##*/}
+	put 755 "$file" "$PREFIX/bin/$name"
+	[ -e "man/$name.1" ] || put 644 "$made" "$share/man/man1/$name.1"
 done
 for file in man/*.[1-8]; do
 	put 644 "$file" "$share/man/man${file##*.}/${file##*/}"

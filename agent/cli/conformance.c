@@ -99,7 +99,9 @@ static enum status run(struct invocation *in)
 	struct conformance c = { 0 };
 
 	if (wanted == GRADES || wanted == GRADE_NONE) {
-		log_error("--level takes capture, lineage or replayable");
+		log_error("--level takes capture, lineage or replayable, "
+			  "not '%s'",
+			  flag(in, "level"));
 	} else if (read_feed(in->count ? in->operands[0] : "-", &c) == 0) {
 		bool empty = !c.sessions.n && !c.shortfalls.n;
 		enum grade reached = conformance_finish(&c);

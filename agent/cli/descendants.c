@@ -158,7 +158,8 @@ static enum status run(struct invocation *in)
 		log_note("%s", blind);
 	if (rc == 0 && in->json) {
 		answer_descendants(in->json, &d);
-		json_set_str(in->json, "blind", blind);
+		json_set_bool(in->json, "blind", blind);
+		json_set_str(in->json, "cause", blind);
 	} else if (rc == 0) {
 		print(in, &d);
 		if (!d.list.n && s.kind == SUSPECT_URL)

@@ -122,25 +122,38 @@ static int list(struct invocation *in)
 	return rc;
 }
 
-static int withdraw(struct invocation *in)
+/* Sets `revoked` to the time, or to 0 while the key is active. */
+static int look_up(const struct invocation *in, int64_t id, int64_t *revoked)
 {
 	struct store *s = store_open_reader(in->settings.state_dir);
 	struct access_keys keys = { 0 };
-	int64_t id;
-	int rc = s ? parse_id(in->operands[1], &id) : -1;
+	const struct access_key *key;
+	int rc = 0;
 
-	if (rc == 0) {
-		access_keys_get(s, &keys);
-		if (!access_key_numbered(&keys, id))
-			rc = log_missing("there is no key %lld", (long long)id);
-	}
+	if (!s)
+		return -1;
+	access_keys_get(s, &keys);
+	key = access_key_numbered(&keys, id);
+	if (key)
+		*revoked = key->revoked;
+	else
+		rc = log_missing("there is no key %lld", (long long)id);
 	access_keys_release(&keys);
 	store_close(s);
-	if (rc < 0 || !record(in, access_withdrawal(id)))
+	return rc;
+}
+
+static int withdraw(struct invocation *in)
+{
+	int64_t id, revoked = 0;
+
+	if (parse_id(in->operands[1], &id) < 0 ||
+	    look_up(in, id, &revoked) < 0 ||
+	    !record(in, access_withdrawal(id)) || look_up(in, id, &revoked) < 0)
 		return -1;
 	if (in->json) {
 		json_set_int(in->json, "id", id);
-		json_set_bool(in->json, "revoked", true);
+		json_set_time(in->json, "revoked", revoked);
 	} else {
 		output_line(&in->out, PLAIN, "Key %lld is revoked.",
 			    (long long)id);

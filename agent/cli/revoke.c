@@ -214,7 +214,8 @@ static enum status take_pass(struct invocation *in, struct rewind *rw,
 			   "searched";
 		log_note("%s", q->blind);
 	}
-	json_set_str(o, "blind", q->blind);
+	json_set_bool(o, "blind", q->blind);
+	json_set_str(o, "cause", q->blind);
 	if (!in->json)
 		print(&in->out, o);
 	if (falls_short(o))

@@ -65,7 +65,7 @@ function descent(name, { mode, weak }) {
 	const byPath = new Map(fates(preview(name, mode).value).map(fate => [fate.path, fate]));
 
 	return given(found, d => [
-		d.blind && blind(d.blind),
+		d.blind && blind(d.cause),
 		given(graph, g => g.nodes.length > 0 && drawGraph(g, byPath)),
 		h('div.columns.even', {},
 			section('Descendants', d.descendants.length

@@ -75,7 +75,7 @@ export function revocation(source, mode) {
 			p.id !== null && h('p', {}, h('strong', {}, `Revocation ${p.id} is on record for this source.`),
 				p.mode !== (mode ?? 'balanced') && ` It stays ${p.mode} until it is undone.`),
 			h('p', {}, MODES[p.mode]),
-			p.blind && blind(p.blind),
+			p.blind && blind(p.cause),
 			h('ul.plain', {}, Array.from(grouped(fates(p), fate => fate.text), ([text, group]) =>
 				h('li', {}, badge(group[0].tone, text), ` ${count(group.length, 'skill')}`)),
 			!p.skills.length && h('li.dim', {}, 'No skill is known to hold it.')),

@@ -100,7 +100,8 @@ interface Descendant extends Subject, Grades {
 interface Descent {
 	source: { kind: string; label: string };
 	descendants: Descendant[];
-	blind: string | null;
+	blind: boolean;
+	cause: string | null;
 }
 
 interface Vertex {
@@ -126,7 +127,8 @@ interface Preview {
 		notes: string[];
 		actions: { do: string; path: string; to: string | null }[];
 	}[];
-	blind: string | null;
+	blind: boolean;
+	cause: string | null;
 }
 
 interface Finding extends Subject {
