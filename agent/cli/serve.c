@@ -8,8 +8,7 @@
 
 #define SERVER "skilltrail-serve"
 
-/* The server is a program of its own, so that this one needs no HTTP library.
- */
+/* The server is another program, so that this one loads no HTTP library. */
 static enum status run(struct invocation *in)
 {
 	const char *port = flag(in, "port");

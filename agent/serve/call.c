@@ -84,8 +84,7 @@ static void run_once(struct binding *b, const struct request *r,
 	    !reply->code) {
 		enum status status = run(b, r->route, reply);
 
-		/* Without a key, to ask again is to try again what fell short.
-		 */
+		/* Without a key, a repeat tries what fell short. */
 		if (r->retry_key ? status != STATUS_FAILED
 				 : status == STATUS_FINE)
 			retry_keep(&retry, reply);

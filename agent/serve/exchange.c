@@ -12,8 +12,7 @@
 #define BODIES_MAX (256 * MIB)
 #define RETRY_KEY_MAX 255
 
-/* Of reads, and apart from that of writes: a queue of one kind stops no other.
- */
+/* Reads and writes each have this many, so neither holds up the other. */
 #define WORKERS_MAX 16
 
 #define POLICY                                                         \
@@ -169,8 +168,7 @@ static void drop_body(struct server *server, struct exchange *x)
 	buf_release(&x->request.body);
 }
 
-/* No answer can be sent in the middle of a body, so one that is refused drains.
- */
+/* No answer can be sent in the middle of a body, so a refused one drains. */
 static enum MHD_Result receive(struct server *server, struct exchange *x,
 			       struct span data)
 {

@@ -70,8 +70,7 @@ static int catch_signals(void)
 	return fd < 0 ? log_errno("cannot catch signals") : fd;
 }
 
-/* A %2F in a skill's path is no slash, so decoding waits until after routing.
- */
+/* A %2F in a skill's path is no slash, so decoding comes after routing. */
 static size_t keep_escapes(void *context, struct MHD_Connection *c, char *text)
 {
 	(void)context;

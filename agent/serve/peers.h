@@ -6,8 +6,8 @@
 
 #define PEERS_MAX 512
 
-/* For MHD_OPTION_NOTIFY_CONNECTION. */
-void peers_notify(void *server, struct MHD_Connection *c, void **context,
+/* For MHD_OPTION_NOTIFY_CONNECTION. The context is the server. */
+void peers_notify(void *context, struct MHD_Connection *c, void **slot,
 		  enum MHD_ConnectionNotificationCode code);
 
 /* It has just sent or been sent something that counts. */

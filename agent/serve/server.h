@@ -1,5 +1,4 @@
-/* What the parts of the server share. One thread does it all, and never waits.
- */
+/* What the parts of the server share. They all run in one thread. */
 #ifndef SERVE_SERVER_H
 #define SERVE_SERVER_H
 

@@ -57,8 +57,7 @@ char *access_token_make(void);
 json_object *access_grant(const char *token, unsigned scopes, const char *name);
 json_object *access_withdrawal(int64_t id);
 
-/* Appends one, unless it is in effect. Returns the key's id, or 0 if unknown.
- */
+/* Appends one, unless it is in effect. Gives the key's id, or else 0. */
 int64_t access_put(struct store *s, json_object *body);
 
 #endif

@@ -48,8 +48,7 @@ static bool record_now(struct engine *e, const char *path)
 	return found;
 }
 
-/* After record_now(). The refusal is the same whether or not the file exists.
- */
+/* After record_now(). The refusal does not tell whether the file exists. */
 static bool may_touch(const struct feeding *f, const char *path)
 {
 	const struct engine *e = f->engine;

@@ -14,6 +14,7 @@ struct spot {
 	uint64_t saved; /* the tick as of the last look */
 	uint64_t heard; /* and the witness's serial */
 	int64_t looked; /* when that was */
+	uint64_t asked; /* the turn of the last survey_now() */
 	bool present, first_sight;
 
 	/* While it is unsettled: */

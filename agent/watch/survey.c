@@ -382,6 +382,10 @@ bool survey_now(struct survey *s, const struct moment *now, const char *path)
 
 	if (!spot)
 		return false;
+	/* One look serves all the writes of a batch: they came before it. */
+	if (spot->asked == now->turn && !spot->turn)
+		return true;
+	spot->asked = now->turn;
 	spot->reported = true;
 	if (spot->present)
 		look(s, spot, now, true);

@@ -6,8 +6,7 @@
 static const char *const names[GRADES] = { "none", "capture", "lineage",
 					   "replayable" };
 
-/* When it first had each, or NEVER. A line without a time counts as earliest.
- */
+/* When it first had each, or NEVER. A line without a time has 0. */
 struct session {
 	int64_t source, task;
 	bool textless; /* it has read a skill, and not said what was in it */

@@ -7,7 +7,7 @@ HOSTED=$STATE-hosted/skills
 WAIVER='{"skill": "deploy", "expires": "1h", "reason": "the release is today"}'
 
 revoke() {
-	post 200 revocations "{\"source\": \"$BAD\"}" "$@"
+	post 200 revocations "{\"source\": \"$BAD\"}"
 }
 
 expect_state() {
@@ -66,7 +66,7 @@ test_a_hosted_skill_has_versions_and_lineage() {
 }
 
 test_a_running_watcher_takes_on_hosted_skills() {
-	ALSO_WITH='poll fanotify'
+	export ALSO_WITH='poll fanotify'
 	start_watcher
 	life_of_a_hosted_skill
 }
