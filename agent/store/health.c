@@ -22,11 +22,30 @@ struct stat health_stat(const char *file, const char *suffix)
 	return st;
 }
 
+/* SQLite would wait for ever to open a FIFO. */
+static int check_regular(const char *file)
+{
+	static const char *const suffixes[] = { "", "-journal", "-wal",
+						"-shm" };
+
+	for (size_t i = 0; i < LEN(suffixes); i++) {
+		struct stat st = health_stat(file, suffixes[i]);
+
+		if (st.st_nlink && !S_ISREG(st.st_mode))
+			return log_fault("'%s%s' is not a regular file; move "
+					 "it aside",
+					 file, suffixes[i]);
+	}
+	return 0;
+}
+
 /* The first page is written before there is a log or a key. */
 int health_check_files(const char *dir, const char *file)
 {
 	struct stat st = health_stat(file, "");
 
+	if (check_regular(file) < 0)
+		return -1;
 	if (st.st_size ||
 	    (!health_stat(file, "-wal").st_size &&
 	     !(st.st_nlink && health_stat(dir, "/" KEY_FILE).st_nlink)))

@@ -71,7 +71,7 @@ test_a_fifo_in_place_of_one_of_our_files_hangs_nothing() {
 	configure 'depth: 8'
 	skilltrail checkpoint >/dev/null
 	save_state sound
-	for file in "$STATE"/* "$STORE"-{wal,shm} ~/.config/skilltrail/config.yaml; do
+	for file in "$STATE"/* "$STORE"-{wal,shm,journal} ~/.config/skilltrail/config.yaml; do
 		for command in log checkpoint sync; do
 			load_state sound
 			rm -f "$file"
