@@ -8,7 +8,6 @@
 #include "scanner/base/file.h"
 #include "scanner/base/path.h"
 
-#define LINKS_MAX 40
 #define NO_LINK (O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC)
 
 int folder_enter(int dir, const char *name)
@@ -78,37 +77,6 @@ void folder_prune(const char *path, const char *top)
 		file_close(dir);
 	}
 	free(at);
-}
-
-/* The path with its first link replaced by what that says, or NULL. */
-static char *follow_dangling(const char *path)
-{
-	char *at = xstrdup(path), *text, *next = NULL;
-
-	while (!(text = file_link(AT_FDCWD, at)) && path_up(at))
-		continue;
-	if (text) {
-		char *rest = xformat("%s%s", text, path + strlen(at));
-
-		path_up(at);
-		next = *text == '/' ? xstrdup(rest) : path_join(at, rest);
-		free(rest);
-	}
-	free(text);
-	free(at);
-	return next;
-}
-
-char *folder_aim(const char *path)
-{
-	char *real = path_real(path), *next;
-
-	for (int i = 0; i < LINKS_MAX && (next = follow_dangling(real)); i++) {
-		free(real);
-		real = path_real(next);
-		free(next);
-	}
-	return real;
 }
 
 int folder_writable(const char *path)

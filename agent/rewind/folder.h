@@ -22,12 +22,6 @@ int folder_of(const char *path, bool create);
 /* Removes the empty folders that hold `path` and lie below `top`. */
 void folder_prune(const char *path, const char *top);
 
-/*
- * Where an absolute path will lead once its folders are made. Unlike
- * path_real(), it follows a link whose target is gone. The caller frees it.
- */
-char *folder_aim(const char *path);
-
 /* Could entries be added to the nearest folder above `path`, or taken away? */
 int folder_writable(const char *path);
 

@@ -96,7 +96,7 @@ int restore_choose_at(struct store *s, struct version *v, int64_t time)
 static char *place_of(const struct version *v)
 {
 	const char *below = path_below(v->path, v->root);
-	char *root = folder_aim(v->root);
+	char *root = path_aim(v->root);
 	char *place = below ? path_join(root, below) : xstrdup(v->path);
 
 	free(root);
@@ -194,26 +194,33 @@ static void plan_move_back(struct part *part, const struct version *latest)
 		plan_move(part, latest->path, part->path);
 }
 
+/* The real place of its entry in the root, which may be a link. */
+static char *entry_of(const struct version *v)
+{
+	char *up = xstrdup(v->route), *dir, *entry;
+
+	path_up(up);
+	dir = path_aim(up);
+	entry = path_join(dir, path_base(v->route));
+	free(dir);
+	free(up);
+	return entry;
+}
+
 /* A skill that was reached by a link needs that link too. */
 static void plan_route(struct part *part, const struct version *v)
 {
-	char *real = folder_aim(v->route), *up = xstrdup(v->route);
-	char *dir = NULL, *link = NULL;
+	char *link = entry_of(v), *real = path_aim(v->route);
 	struct stat st;
 
 	if (str_eq(real, part->path))
 		goto out;
-	path_up(up);
-	dir = folder_aim(up);
-	link = path_join(dir, path_base(v->route));
 	if (lstat(link, &st) < 0)
 		plan_link(part, link, NULL, part->path);
 	else if (!S_ISLNK(st.st_mode) || holds_skill(link))
 		plan_fault(part, "something else lies at '%s'", v->route);
 out:
 	free(link);
-	free(dir);
-	free(up);
 	free(real);
 }
 
@@ -321,10 +328,22 @@ static bool is_as_it_was(const struct version *v, const struct version *latest)
 	       str_eq(v->path, latest->path);
 }
 
+/* Several roots may be links to one folder, and the record names just one. */
+static bool was_under(const struct version *v, const char *dir,
+		      const char *real)
+{
+	char *entry = entry_of(v);
+	bool under = path_below(v->route, dir) || path_below(v->path, real) ||
+		     path_below(entry, real);
+
+	free(entry);
+	return under;
+}
+
 int restore_under(struct plan *p, const char *dir, int64_t time)
 {
 	struct versions all = { 0 };
-	char *real = folder_aim(dir);
+	char *real = path_aim(dir);
 	size_t found = 0;
 
 	versions_latest(p->store, &all);
@@ -332,7 +351,7 @@ int restore_under(struct plan *p, const char *dir, int64_t time)
 		struct version v = { .skill = latest->skill };
 
 		if (go_to_time(p->store, &v, time) &&
-		    (path_below(v.route, dir) || path_below(v.path, real))) {
+		    was_under(&v, dir, real)) {
 			found++;
 			if (!is_as_it_was(&v, latest) &&
 			    plan_skill(p, &v, latest, NULL, true) < 0)

@@ -135,16 +135,33 @@ static void on_blocked(void *context, const char *route, enum obstacle why,
 	survey_note_obstacle(p->s, route, why, error);
 }
 
-/* The last change to the nearest folder that is still there. */
-static int64_t time_left(const struct spot *spot)
+/* The nearest thing at or above a path that is still there. */
+static struct stat nearest(const char *path)
 {
-	char *at = xstrdup(spot->route);
+	char *at = xstrdup(path);
 	struct stat st = { 0 };
 
 	while (lstat(at, &st) < 0 && path_up(at))
 		continue;
 	free(at);
-	return clock_ms(st.st_ctim);
+	return st;
+}
+
+/* A link keeps its time when what it leads to goes. */
+static int64_t time_left(const struct spot *spot)
+{
+	char *route = path_real_dir(spot->route);
+	struct stat st = nearest(route);
+	int64_t time = clock_ms(st.st_ctim);
+
+	if (S_ISLNK(st.st_mode)) {
+		char *target = path_aim(route);
+
+		time = MAX(time, clock_ms(nearest(target).st_ctim));
+		free(target);
+	}
+	free(route);
+	return time;
 }
 
 static void on_missing(const struct pass *p, struct spot *spot)

@@ -2,6 +2,7 @@
 
 #include <dirent.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <fnmatch.h>
 #include <glob.h>
 #include <limits.h>
@@ -138,6 +139,39 @@ char *path_real_dir(const char *path)
 	free(dir);
 	free(real);
 	return joined;
+}
+
+#define LINKS_MAX 40
+
+/* The path with its dangling link replaced by what that says, or NULL. */
+static char *follow_dangling(const char *path)
+{
+	char *at = xstrdup(path), *text, *next = NULL;
+
+	while (!(text = file_link(AT_FDCWD, at)) && path_up(at))
+		continue;
+	if (text) {
+		char *rest = xformat("%s%s", text, path + strlen(at));
+
+		path_up(at);
+		next = *text == '/' ? xstrdup(rest) : path_join(at, rest);
+		free(rest);
+	}
+	free(text);
+	free(at);
+	return next;
+}
+
+char *path_aim(const char *path)
+{
+	char *real = path_real(path), *next;
+
+	for (int i = 0; i < LINKS_MAX && (next = follow_dangling(real)); i++) {
+		free(real);
+		real = path_real(next);
+		free(next);
+	}
+	return real;
 }
 
 static bool add_variable(struct buf *out, struct span reference)

@@ -32,6 +32,9 @@ char *path_real(const char *path);
 /* The same, but for the last component, which stays as it is. */
 char *path_real_dir(const char *path);
 
+/* As path_real(), but it also follows a link whose target is gone. */
+char *path_aim(const char *path);
+
 /*
  * Replaces each ${NAME} and ${NAME:-default} from the environment, then makes
  * the path absolute. NULL if a variable has no value.

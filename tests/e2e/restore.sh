@@ -3,8 +3,6 @@
 
 # shellcheck source=tests/rewind.sh
 . "$TOP/tests/rewind.sh"
-# shellcheck source=tests/session.sh
-. "$TOP/tests/session.sh"
 
 make_full_skill() {
 	make_skill "$SKILL" 'Rotate the logs every night.'
@@ -242,9 +240,7 @@ test_a_linked_root_whose_target_is_gone_comes_back() {
 	ln -s ../.agents/skills ~/.claude/skills
 	run 0 sync
 	before=$(picture ~/dotfiles)
-	next_tick
-	when=$(date -u +%FT%T.%3NZ)
-	next_tick
+	when=$(ask '[.versions[].time] | max' log)
 	rm -r ~/dotfiles
 	run 0 restore --at "$when" "$ROOT" --yes
 	expect "$(picture ~/dotfiles)" "$before"
