@@ -136,8 +136,9 @@ async function liveUpdateKeepsTheFocus(page) {
 	await page.comesToSay('newcomer@1', 'table');
 	assert.equal(await page.focused(), 'child@1');
 	await page.comesToSay('not checked yet');
+	await page.has('aside .good', []);
 	await page.click('Verify again');
-	assert.doesNotMatch(String(await page.texts('aside')), /not checked yet/);
+	await page.has('aside .good', ['intact']);
 }
 
 async function graphAndRevocation(page) {

@@ -47,13 +47,15 @@ function verdict() {
 /**
  * For the top of every page.
  * @param {Status} s
+ * @param {boolean} live whether new entries reach the page
  */
-export function pulse(s) {
+export function pulse(s, live) {
 	const n = warnings(s).length;
 
 	return [
 		n > 0 && h('a', { href: to('') }, badge('warn', count(n, 'warning'))),
 		s.watching ? badge('good', 'Watching') : badge('bad', 'Not watching'),
+		live ? s.watching && badge('plain', 'Live') : badge('warn', 'Not live'),
 	];
 }
 
@@ -81,9 +83,10 @@ function chain(s) {
 
 	return section('Chain', given(answer, v => {
 		const intact = v.state === 'INTACT', newer = s.entries - v.entries;
+		const tone = !intact ? v.state === 'EMPTY' ? 'warn' : 'bad' : newer > 0 ? 'plain' : 'good';
 
 		return [
-			h('p', {}, badge(intact ? 'good' : v.state === 'EMPTY' ? 'warn' : 'bad', v.state.toLowerCase()),
+			h('p', {}, badge(tone, v.state.toLowerCase()),
 				' ', intact ? count(v.entries, 'entry', 'entries') : v.reason,
 				answer.time && h('span.dim', {}, `, at ${hour(answer.time)}`)),
 			(intact || v.state === 'EMPTY') && newer > 0 &&

@@ -119,7 +119,7 @@ function draw() {
 	document.title = `${spelledOut(title)} · skilltrail`;
 	patch(byId('views'), h('nav', {}, links()));
 	patch(byId('pulse'), h('div', {}, status.value
-		? [pulse(status.value), badge(isLive() ? 'plain' : 'warn', isLive() ? 'Live' : 'Not live')]
+		? pulse(status.value, isLive())
 		: status.time && badge('warn', 'State unknown')));
 	patch(main, h('main', {}, h('div.stack', { 'data-key': route().view }, body)));
 	if (hadFocus && !main.contains(document.activeElement))
