@@ -3,6 +3,7 @@
 import json
 import os
 import random
+import time
 import uuid
 from datetime import UTC, datetime
 from pathlib import Path
@@ -21,6 +22,9 @@ COMMANDS = ["git diff HEAD~{} -- src", "npm test -- --shard {} 2>&1 | tail",
             "cat docs/{}.md", "cd src && grep -rn 'item{}' . | head -50"]
 CALLS_PER_PROMPT = 8
 WRITES_A_SKILL = 0.02
+
+# Copying is much faster than generating. Each copy has its own word for "the".
+ARTICLES = "the our any one its his her all few own".split()
 
 
 class Session:
@@ -100,10 +104,19 @@ class Session:
                                           k=CALLS_PER_PROMPT):
                 self.call(tool, f"src/{self._rng.randrange(300)}.md")
 
+    def save(self, folder: Path, article: str) -> None:
+        name = article + self.name[len(article):]
+        path = folder / f"{name}.jsonl"
+        folder.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(self.data.replace(self.name.encode(), name.encode())
+                         .replace(b" the ", f" {article} ".encode()))
+        os.utime(path, (self.time, min(time.time(), self.time)))
 
-def write(folder: Path, corpus: str, size: int, now: float, days: int) -> None:
+
+def write(folder: Path, corpus: str, size: int, days: int,
+          copies: int) -> None:
     """Fills `transcripts` with sessions spread evenly over the past days."""
-    rng = random.Random(1)
+    rng, now = random.Random(1), time.time()
     least, most = SESSION_SIZES
     left = size
     while left > 0:
@@ -113,8 +126,6 @@ def write(folder: Path, corpus: str, size: int, now: float, days: int) -> None:
         session.fill(min(left, least * (most / least) ** rng.random()))
         if rng.random() < WRITES_A_SKILL:
             session.call("Write", f".claude/skills/{session.name}/SKILL.md")
-        path = folder / "transcripts" / project.name / f"{session.name}.jsonl"
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(session.data)
-        os.utime(path, (now, min(now, session.time)))
+        for article in ARTICLES[:copies]:
+            session.save(folder / "transcripts" / project.name, article)
         left -= len(session.data)

@@ -175,10 +175,11 @@ def _first_run(bench: Bench, folder: Path, days: int,
 
 
 def _history(bench: Bench, factor: int) -> list[Figure]:
-    size = bench.sized(HISTORY * factor, least=MB)
+    each = bench.sized(HISTORY, least=MB)
+    size = each * factor
     folder = bench.kept(f"transcripts-{size}", lambda folder: sessions.write(
-        folder, "\n".join(bench.pages + bench.skills), size, time.time(),
-        HISTORY_DAYS))
+        folder, "\n".join(bench.pages + bench.skills), each, HISTORY_DAYS,
+        copies=factor))
     peaks: list[int] = []
     works = {"First run over transcripts":
              lambda: _first_run(bench, folder, RETENTION_DAYS, peaks)}
