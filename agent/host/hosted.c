@@ -257,7 +257,10 @@ static int put(struct host *h, const struct submission *s, json_object *answer)
 	/* An earlier attempt may have ended between the swap and its claims. */
 	if (!claims.n && !is_recorded(h, &after))
 		claim_changes(h, s, &(struct tree){ 0 }, &after, &claims);
-	if (feed(h, &claims, false) < 0 || describe(h, answer) < 0)
+	/* A watcher that polls may need a rescan to find a new folder. */
+	if (feed(h, &claims, false) < 0 ||
+	    (!is_recorded(h, &after) && client_sync(&h->client) < 0) ||
+	    describe(h, answer) < 0)
 		goto out;
 	json_set_bool(answer, "fresh", claims.n);
 	rc = 0;

@@ -402,6 +402,18 @@ void mirror_gone(struct mirror *m, struct node *dir)
 	mirror_forget(m, dir);
 }
 
+/* A walk would pass over whichever folder has its old inode now. */
+static bool is_superseded(const struct node *dir)
+{
+	char *path = dir->listed ? node_path(dir) : NULL;
+	struct stat st;
+	bool other = path && lstat(path, &st) == 0 &&
+		     (st.st_dev != dir->id[0] || st.st_ino != dir->id[1]);
+
+	free(path);
+	return other;
+}
+
 void mirror_refresh(struct mirror *m, const char *path)
 {
 	struct span rest = span_of(path + 1), part;
@@ -412,7 +424,8 @@ void mirror_refresh(struct mirror *m, const char *path)
 		char *name = span_dup(part);
 		struct node *child = node_child(dir, name);
 
-		if (!child || (rest.n && child->type != NODE_DIR))
+		if (!child || (rest.n && child->type != NODE_DIR) ||
+		    is_superseded(child))
 			child = mirror_replaced(m, dir, name);
 		dir = child;
 		free(name);

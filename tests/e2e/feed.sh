@@ -36,6 +36,18 @@ test_a_path_that_climbs_out_of_a_root_records_nothing() {
 	expect "$(ask '.versions[].skill' log)" deploy
 }
 
+test_a_fed_write_is_recorded_at_once_in_a_folder_that_had_another_name() {
+	configure 'backend: poll' 'poll: 1h'
+	make_skill "$ROOT/a" old
+	start_watcher
+	mv "$ROOT/a" "$ROOT/b"
+	make_skill "$ROOT/a" new
+	feed_write s1 "$ROOT/a/SKILL.md"
+	feed_write s1 "$ROOT/b/SKILL.md"
+	# A query would make the watcher look again.
+	expect "$(sqlite3 "$STATE/store.db" "SELECT count(*) FROM entry WHERE name = 'b'")" 1
+}
+
 test_it_works_the_same_without_a_watcher() {
 	run 0 sync
 	make_skill "$ROOT/deploy" "$LINE"
