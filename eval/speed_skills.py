@@ -2,14 +2,17 @@
 
 import json
 import re
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from shutil import which
 
 from bench import Amount, Bench, Command, Figure, Row
 
 SKILLS, AT_TOP, ROUTES = 929, 107, 186
 IN_A_GROUP = 20
 ROOT = Path(".claude/skills")
+INSTRUCTIONS = Path(".claude/CLAUDE.md")
 
 
 def _plant(bench: Bench, home: Path, skills: int) -> None:
@@ -23,48 +26,81 @@ def _plant(bench: Bench, home: Path, skills: int) -> None:
         text = re.sub(r"(?m)^name:.*", f"name: {name}",
                       bench.skills[i % len(bench.skills)], count=1)
         (folder / "SKILL.md").write_text(text, encoding="utf-8")
-    routes = _routes(skills)
-    (home / ".claude/CLAUDE.md").write_text("".join(
+    routes = skills * ROUTES // SKILLS
+    (home / INSTRUCTIONS).write_text("".join(
         f"For task {i}, use the `skill-{i * skills // routes}` skill.\n"
         for i in range(routes)))
 
 
-def _routes(skills: int) -> int:
-    return skills * ROUTES // SKILLS
-
-
-def _tree(bench: Bench, factor: int) -> tuple[Path, str]:
+@contextmanager
+def tree(bench: Bench, factor: int) -> Iterator[tuple[Path, str]]:
     """Gives a home in which the skills have been recorded, and its size."""
     skills = bench.sized(SKILLS * factor, least=10)
-    home = bench.kept(f"tree-{skills}", lambda at: _plant(bench, at, skills))
-    bench.command(home, "sync")()
-    return home, f"{skills:,} skills, {_routes(skills):,} routes"
+    with bench.scratch() as home:
+        _plant(bench, home, skills)
+        # A file's times are trusted only once they are this old.
+        time.sleep(min(2.1, 21 * bench.scale))
+        bench.command(home, "sync")()
+        yield home, f"{skills:,} skills"
+
+
+def hook(bench: Bench, home: Path) -> Command:
+    request = home / ".claude/request.json"
+    request.write_text(json.dumps({"hook_event_name": "SessionStart",
+                                   "source": "startup", "cwd": str(home)}))
+    return Command([bench.program.with_name("skilltrail-hook"), "claude-code"],
+                   home, request)
 
 
 def _hook(bench: Bench, factor: int) -> list[Figure]:
-    home, size = _tree(bench, factor)
-    request = home / "request.json"
-    request.write_text(json.dumps({"hook_event_name": "SessionStart",
-                                   "source": "startup", "cwd": str(home)}))
-    hook = Command([bench.program.with_name("skilltrail-hook"), "claude-code"],
-                   home, request)
-    empty = Command([which("true") or "true"], home, request)
-    with bench.watcher(home):
-        if b"DARK" not in hook.output():
-            raise RuntimeError(f"the hook says {hook.output()!r}")
-        ours, theirs = bench.medians(101, hook, empty)
-    return [Figure("the hook, with the watcher running", size, Amount(ours),
-                   "`true`", Amount(theirs), times=2)]
+    with tree(bench, factor) as (home, size), bench.watcher(home):
+        start, empty = hook(bench, home), Command(["true"], home)
+
+        def after_rescan() -> float:
+            bench.command(home, "sync")()
+            return start()
+
+        def after_edit() -> float:
+            with (home / INSTRUCTIONS).open("a") as text:
+                text.write("\n")
+            return start()
+
+        if b"DARK" not in start.output():
+            raise RuntimeError(f"the hook says {start.output()!r}")
+        figures = []
+        for work, trial, runs, times in [
+                ("the hook, with the watcher running", start, 301, 2),
+                ("the first after a rescan", after_rescan, 11, None),
+                ("the first after an edit", after_edit, 11, None)]:
+            ours, theirs = bench.medians(runs, trial, empty)
+            figures.append(Figure(work, size, Amount(ours), "`true`",
+                                  Amount(theirs), times=times))
+    return figures
 
 
 def _reach(bench: Bench, factor: int) -> list[Figure]:
-    home, size = _tree(bench, factor)
-    ours, theirs = bench.medians(
-        21, bench.command(home, "reach", statuses=[1]),
-        Command(["find", "-L", ROOT, "-name", "SKILL.md",
-                 "-exec", "head", "-qc", "4096", "{}", "+"], home))
+    with tree(bench, factor) as (home, size):
+        ours, theirs = bench.medians(
+            21, bench.command(home, "reach", statuses=[1]),
+            Command(["find", "-L", ROOT, "-name", "SKILL.md",
+                     "-exec", "head", "-qc", "4096", "{}", "+"], home))
     return [Figure("`reach`, with no watcher", size, Amount(ours),
                    "`find` and `head`", Amount(theirs), times=1.5)]
 
 
-ROWS: dict[str, Row] = {"hook": _hook, "reach": _reach}
+def _check(bench: Bench, factor: int) -> list[Figure]:
+    with tree(bench, factor) as (home, size):
+        (home / "aide.conf").write_text(
+            f"database_in=file:{home}/aide.db\n"
+            f"database_out=file:{home}/aide.new\n"
+            f"report_url=stdout\n{home / ROOT} ftype+p+l+s+sha256\n")
+        aide = ["aide", "--config", "aide.conf"]
+        Command([*aide, "--init"], home)()
+        (home / "aide.new").rename(home / "aide.db")
+        ours, theirs = bench.medians(7, bench.command(home, "sync"),
+                                     Command([*aide, "--check"], home))
+    return [Figure("`sync`, with no watcher and no change", size, Amount(ours),
+                   "`aide --check`", Amount(theirs))]
+
+
+ROWS: dict[str, Row] = {"hook": _hook, "reach": _reach, "check": _check}
