@@ -1,10 +1,5 @@
 #include "scanner/base/span.h"
 
-struct span span_of(const char *s)
-{
-	return (struct span){ s ? s : "", s ? strlen(s) : 0 };
-}
-
 char *span_dup(struct span s)
 {
 	char *copy = xmalloc(s.n + 1);
@@ -15,17 +10,6 @@ char *span_dup(struct span s)
 	return copy;
 }
 
-struct span span_skip(struct span s, size_t n)
-{
-	n = MIN(n, s.n);
-	return n ? (struct span){ s.p + n, s.n - n } : s;
-}
-
-struct span span_take(struct span s, size_t n)
-{
-	return (struct span){ s.p, MIN(n, s.n) };
-}
-
 struct span span_trim(struct span s)
 {
 	while (s.n && is_space(s.p[0]))
@@ -33,16 +17,6 @@ struct span span_trim(struct span s)
 	while (s.n && is_space(s.p[s.n - 1]))
 		s.n--;
 	return s;
-}
-
-bool span_eq(struct span a, struct span b)
-{
-	return a.n == b.n && (!a.n || memcmp(a.p, b.p, a.n) == 0);
-}
-
-bool span_is(struct span s, const char *text)
-{
-	return span_eq(s, span_of(text));
 }
 
 bool span_starts(struct span s, const char *prefix)

@@ -31,16 +31,37 @@ static inline bool is_one_of(int c, const char *set)
 }
 
 /* NULL gives the empty span. */
-struct span span_of(const char *s);
+static inline struct span span_of(const char *s)
+{
+	return (struct span){ s ? s : "", s ? strlen(s) : 0 };
+}
+
 char *span_dup(struct span s);
 
 /* Both clamp `n` to the length. */
-struct span span_skip(struct span s, size_t n);
-struct span span_take(struct span s, size_t n);
+static inline struct span span_skip(struct span s, size_t n)
+{
+	n = MIN(n, s.n);
+	return n ? (struct span){ s.p + n, s.n - n } : s;
+}
+
+static inline struct span span_take(struct span s, size_t n)
+{
+	return (struct span){ s.p, MIN(n, s.n) };
+}
+
 struct span span_trim(struct span s);
 
-bool span_eq(struct span a, struct span b);
-bool span_is(struct span s, const char *text);
+static inline bool span_eq(struct span a, struct span b)
+{
+	return a.n == b.n && (!a.n || memcmp(a.p, b.p, a.n) == 0);
+}
+
+static inline bool span_is(struct span s, const char *text)
+{
+	return span_eq(s, span_of(text));
+}
+
 bool span_starts(struct span s, const char *prefix);
 bool span_ends(struct span s, const char *suffix);
 
