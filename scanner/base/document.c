@@ -29,20 +29,24 @@ static bool advance(struct reader *r)
 	return !r->d->why;
 }
 
-static json_object *read_scalar(const yaml_event_t *e)
+static json_object *read_plain(struct span s)
 {
-	struct span s = { (const char *)e->data.scalar.value,
-			  e->data.scalar.length };
 	int64_t number;
 
-	if (!e->data.scalar.plain_implicit)
-		return json_string(s);
 	if (!s.n || span_in(s, "~ null Null NULL"))
 		return NULL;
 	if (span_in(s, "true True TRUE false False FALSE"))
 		return json_object_new_boolean((s.p[0] | 32) == 't');
 	return span_number(s, &number) ? json_object_new_int64(number)
 				       : json_string(s);
+}
+
+static json_object *read_scalar(const yaml_event_t *e)
+{
+	struct span s = { (const char *)e->data.scalar.value,
+			  e->data.scalar.length };
+
+	return e->data.scalar.plain_implicit ? read_plain(s) : json_string(s);
 }
 
 static json_object *read_value(struct reader *r, int depth);
@@ -81,11 +85,60 @@ static json_object *read_value(struct reader *r, int depth)
 	return o;
 }
 
+/* Starts with a letter, and has nothing in it that means anything to YAML. */
+static bool is_prose(struct span s)
+{
+	if (!s.n || !is_alpha(s.p[0]) || s.p[s.n - 1] == ' ')
+		return false;
+	for (size_t i = 0; i < s.n; i++)
+		if (s.p[i] < ' ' || s.p[i] > '~' || s.p[i] == '#' ||
+		    (s.p[i] == ':' && (i + 1 == s.n || s.p[i + 1] == ' ')))
+			return false;
+	return true;
+}
+
+static bool add_simple_line(json_object *map, struct span line)
+{
+	struct span key = span_take(line, span_find(line, ": "));
+	struct span value = span_skip(line, key.n + 2);
+	char name[64];
+
+	/* Keys such as null and True are not taken as they are spelt. */
+	if (key.n >= sizeof(name) || !is_prose(key) || !is_prose(value) ||
+	    key.p[0] < 'a' || span_is(key, "null"))
+		return false;
+	memcpy(name, key.p, key.n);
+	name[key.n] = '\0';
+	if (json_object_object_get_ex(map, name, NULL))
+		return false;
+	json_set(map, name, read_plain(value));
+	return true;
+}
+
+/*
+ * Most front matter is just lines of "key: some words", on which libyaml would
+ * spend a third of the time of `reach`. NULL for anything else.
+ */
+static json_object *read_simple(struct span text)
+{
+	json_object *map = json_object_new_object();
+	struct span line;
+
+	while (span_cut(&text, '\n', &line))
+		if (!add_simple_line(map, line)) {
+			json_object_put(map);
+			return NULL;
+		}
+	return map;
+}
+
 struct document document_yaml(struct span text)
 {
-	struct document d = { 0 };
+	struct document d = { .root = read_simple(text) };
 	struct reader r = { .d = &d };
 
+	if (d.root)
+		return d;
 	if (!yaml_parser_initialize(&r.parser))
 		die("out of memory");
 	yaml_parser_set_input_string(&r.parser, (const unsigned char *)text.p,

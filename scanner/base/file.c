@@ -36,10 +36,10 @@ int file_open(int dir, const char *name, int flags, struct stat *st)
 int file_read_fd(int fd, struct buf *out, size_t max)
 {
 	for (size_t total = 0; total <= max;) {
+		size_t spare = out->cap ? out->cap - out->n - 1 : 0;
 		size_t step = MAX(total / 2, 16384);
-		size_t room = out->cap > out->n + 1
-				      ? MIN(out->cap - out->n - 1, step)
-				      : step;
+		/* Growing the buffer only to find the end would copy it. */
+		size_t room = spare ? MIN(spare, step) : step;
 		ssize_t n = read(fd, buf_room(out, room), room);
 
 		if (n < 0 && errno == EINTR)
@@ -60,11 +60,7 @@ int file_read(const char *path, struct buf *out, size_t max)
 
 	footprint_note(path, ASPECT_CONTENT);
 	fd = file_open(AT_FDCWD, path, 0, &st);
-	if (fd < 0)
-		return -1;
-	/* With a byte to spare for the read that finds the end. */
-	buf_room(out, MIN((size_t)st.st_size, max) + 1);
-	rc = file_read_fd(fd, out, max);
+	rc = fd < 0 ? -1 : file_read_fd(fd, out, max);
 	file_close(fd);
 	return rc;
 }

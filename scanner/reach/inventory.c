@@ -25,18 +25,18 @@ static struct skill_file *file_of(struct inventory *inv,
 				  const struct node *node)
 {
 	struct skill_file *f = table_get(&inv->files, ADDRESS(node));
-	struct buf bytes = { 0 };
+	struct buf *bytes = &inv->scratch;
 
 	if (f)
 		return f;
 	f = xcalloc(1, sizeof(*f));
 	f->path = node_path(node);
-	if (file_read(f->path, &bytes, SNAPSHOT_FILE_MAX) < 0 && errno != EFBIG)
+	buf_resize(bytes, 0);
+	if (file_read(f->path, bytes, SNAPSHOT_FILE_MAX) < 0 && errno != EFBIG)
 		f->error = errno;
-	f->size = (int64_t)bytes.n;
-	frontmatter_parse(&f->front, buf_span(&bytes));
+	f->size = (int64_t)bytes->n;
+	frontmatter_parse(&f->front, buf_span(bytes));
 	table_put(&inv->files, ADDRESS(node), f);
-	buf_release(&bytes);
 	return f;
 }
 
@@ -220,6 +220,7 @@ void inventory_release(struct inventory *inv)
 	table_release(&inv->files, file_free);
 	table_release(&inv->by_root, shelf_free);
 	free(inv->shelves.v);
+	buf_release(&inv->scratch);
 	mirror_release(&inv->mirror);
 }
 

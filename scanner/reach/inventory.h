@@ -49,6 +49,7 @@ struct inventory {
 	struct mirror mirror;
 	VEC(struct shelf *) shelves;
 	struct table by_root, files;
+	struct buf scratch;
 	/* By clock_steady(), or 0. After it, walks go one folder deep. */
 	int64_t deadline;
 	bool late; /* so something was left out */

@@ -46,6 +46,44 @@ TEST(toml_tables_strings_and_booleans)
 	assert_int_equal(wrong, 0);
 }
 
+static char *yaml_as_json(struct span text)
+{
+	struct document d = document_yaml(text);
+	char *json = xformat("%s %s", d.root ? json_dump(d.root).p : "fault",
+			     d.repeated);
+
+	json_object_put(d.root);
+	return json;
+}
+
+/* A comment changes nothing but that libyaml is asked. */
+TEST(simple_yaml_reads_as_libyaml_reads_it)
+{
+	static const char *const words[] = { "a", "b", "null", "True", "true" };
+	static const char marks[] = "ab1  :#-?,[]{}&*!|>'\"%@`\\.~\t\r\x7f";
+	struct buf text = { 0 };
+	int wrong = 0;
+
+	for (int i = 0; i < 20000; i++) {
+		char *quick, *slow;
+
+		buf_resize(&text, 0);
+		buf_adds(&text, "#\n");
+		for (size_t part = 2 * pick(3); part; part--) {
+			buf_adds(&text, words[pick(LEN(words))]);
+			add_random(&text, marks, pick(2) * pick(4));
+			buf_adds(&text, part % 2 ? "\n" : ": ");
+		}
+		quick = yaml_as_json(span_skip(buf_span(&text), 2));
+		slow = yaml_as_json(buf_span(&text));
+		wrong += differs(buf_str(&text), quick, slow);
+		free(quick);
+		free(slow);
+	}
+	buf_release(&text);
+	assert_int_equal(wrong, 0);
+}
+
 TEST(toml_nesting_is_bounded)
 {
 	struct buf text = { 0 };
@@ -131,6 +169,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		RUN(toml_tables_strings_and_booleans),
+		RUN(simple_yaml_reads_as_libyaml_reads_it),
 		RUN(toml_nesting_is_bounded),
 		RUN(front_matter_faults_are_named_and_the_name_is_still_read),
 		RUN(a_fault_is_placed_by_the_line_of_the_file),
