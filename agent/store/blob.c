@@ -26,6 +26,33 @@ static bool unpack(struct store *s, struct span packed, struct buf *out)
 	return true;
 }
 
+static bool unpack_as(struct store *s, struct span packed,
+		      const struct digest *hash, struct buf *out)
+{
+	struct digest actual;
+
+	buf_resize(out, 0);
+	if (!unpack(s, packed, out))
+		return false;
+	actual = digest_of(buf_span(out));
+	return digest_eq(&actual, hash);
+}
+
+void blobs_check(struct store *s, blob_fn *fn, void *context)
+{
+	sqlite3_stmt *q = sql_query(s, "SELECT hash, data FROM blob", NONE);
+	struct buf content = { 0 };
+
+	while (sql_row(s, q)) {
+		struct digest hash = { 0 };
+		bool sound = digest_from_bytes(sql_bytes(q, 0), &hash) &&
+			     unpack_as(s, sql_bytes(q, 1), &hash, &content);
+
+		fn(context, &hash, sound);
+	}
+	buf_release(&content);
+}
+
 bool blob_exists(struct store *s, const struct digest *hash)
 {
 	return sql_int(s, "SELECT 1 FROM blob WHERE hash = ?",
@@ -37,16 +64,14 @@ const char *blob_read(struct store *s, const struct digest *hash,
 {
 	sqlite3_stmt *q = sql_query(s, "SELECT data FROM blob WHERE hash = ?",
 				    BLOB(digest_span(hash)));
-	struct digest actual;
 	bool whole;
 
 	buf_resize(out, 0);
 	if (!sql_row(s, q))
 		return tombstone_time(s, hash) ? BLOB_FORGOTTEN : "missing";
-	whole = unpack(s, sql_bytes(q, 0), out);
+	whole = unpack_as(s, sql_bytes(q, 0), hash, out);
 	sql_stop(q);
-	actual = digest_of(buf_span(out));
-	if (whole && digest_eq(&actual, hash))
+	if (whole)
 		return NULL;
 	buf_resize(out, 0);
 	return "damaged";

@@ -19,6 +19,10 @@ const char *blob_read(struct store *s, const struct digest *hash,
 /* The same, but it logs the fault and returns -1. */
 int blob_get(struct store *s, const struct digest *hash, struct buf *out);
 
+/* Reads all that are stored, which is far quicker than asking for each. */
+typedef void blob_fn(void *context, const struct digest *hash, bool sound);
+void blobs_check(struct store *s, blob_fn *fn, void *context);
+
 /* For code that may also be given content from elsewhere. */
 typedef int content_fn(void *context, const struct digest *hash,
 		       struct buf *out);

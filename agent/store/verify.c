@@ -14,8 +14,19 @@ struct verifier {
 	struct receipts *receipts;
 	struct verdict *verdict;
 	struct table sound; /* blobs */
+	struct digests damaged;
 	struct buf content;
 };
+
+static void note_blob(void *context, const struct digest *hash, bool sound)
+{
+	struct verifier *k = context;
+
+	if (sound)
+		table_add(&k->sound, digest_span(hash));
+	else
+		PUSH(k->damaged, *hash);
+}
 
 static void name_blob(struct buf *out, const struct held_blob *blob)
 {
@@ -38,8 +49,6 @@ static bool check_held(void *context, const struct held_blob *blob)
 	if (table_get(&k->sound, digest_span(&blob->hash)))
 		return true;
 	fault = blob_read(k->store, &blob->hash, &k->content);
-	if (!fault)
-		table_add(&k->sound, digest_span(&blob->hash));
 	if (!fault ||
 	    (str_eq(fault, BLOB_FORGOTTEN) && blob->role >= HELD_FILE))
 		return true;
@@ -146,22 +155,11 @@ static bool check_length(struct store *s, struct verdict *v)
 /* No query reads these today, but a version may come to hold one. */
 static bool check_other_blobs(struct verifier *k)
 {
-	sqlite3_stmt *q = sql_query(k->store, "SELECT hash FROM blob", NONE);
-	struct buf *reason = &k->verdict->reason;
-
-	while (!reason->n && sql_row(k->store, q)) {
-		struct digest hash = { 0 };
-
-		if (!table_get(&k->sound, sql_bytes(q, 0)) &&
-		    (!digest_from_bytes(sql_bytes(q, 0), &hash) ||
-		     blob_read(k->store, &hash, &k->content)))
-			buf_addf(reason,
-				 "the content %.12s, which no entry holds, is "
-				 "damaged",
-				 digest_hex(&hash).s);
-	}
-	sql_stop(q);
-	return !reason->n;
+	if (k->damaged.n)
+		buf_addf(&k->verdict->reason,
+			 "the content %.12s, which no entry holds, is damaged",
+			 digest_hex(k->damaged.v).s);
+	return !k->damaged.n;
 }
 
 static void explain_intact(const struct receipts *r, struct verdict *v)
@@ -209,6 +207,9 @@ void verify_store(struct store *s, struct receipts *r, struct verdict *v)
 			      .verdict = v };
 
 	*v = (struct verdict){ .state = CHAIN_BROKEN };
+	/* The indexes are read in no order, so they should stay in memory. */
+	sql_script(s, "PRAGMA cache_size = -65536");
+	blobs_check(s, note_blob, &k);
 	if (check_chain(&k) && receipts_judge(k.receipts, v) &&
 	    check_length(s, v) && schema_check(s, &v->reason) &&
 	    health_check_all(s, &v->reason) && seal_check(s, &v->reason) &&
@@ -216,7 +217,9 @@ void verify_store(struct store *s, struct receipts *r, struct verdict *v)
 		v->state = v->entries ? CHAIN_INTACT : CHAIN_EMPTY;
 	explain(s, k.receipts, v);
 	table_release(&k.sound, NULL);
+	free(k.damaged.v);
 	buf_release(&k.content);
+	sql_script(s, "PRAGMA cache_size = -2000");
 }
 
 const char *verdict_state_name(const struct verdict *v)
