@@ -88,6 +88,9 @@ static struct peer *most_stalled(const struct control *c)
 	return found;
 }
 
+static bool receive(struct control *c, struct peer *peer);
+
+/* The request is most often there already. */
 static void admit(struct control *c)
 {
 	int fd = socket_accept(c->listener);
@@ -99,7 +102,7 @@ static void admit(struct control *c)
 	peer->fd = fd;
 	peer->active = clock_steady();
 	PUSH(c->peers, peer);
-	if (listen_to(c, fd, peer) < 0)
+	if (listen_to(c, fd, peer) < 0 || !receive(c, peer))
 		hang_up(c, peer);
 	else if (c->peers.n > PEERS_MAX)
 		hang_up(c, most_stalled(c));
@@ -140,9 +143,11 @@ static void learn_project(struct engine *e, struct span request)
 {
 	char *cwd = notice_cwd(request);
 
-	engine_begin(e);
-	roots_learn_dir(&e->recorder.roots, cwd);
-	engine_commit(e);
+	if (!e->loaded || !roots_visited(&e->recorder.roots, cwd)) {
+		engine_begin(e);
+		roots_learn_dir(&e->recorder.roots, cwd);
+		engine_commit(e);
+	}
 	free(cwd);
 }
 

@@ -23,6 +23,9 @@
 
 #define LOCK_PAUSE 20
 
+/* Milliseconds of work after which there may be memory to give back. */
+#define REST_AFTER 20
+
 struct loop {
 	const struct loop_output *output;
 	struct engine engine;
@@ -32,6 +35,7 @@ struct loop {
 	int lock, signals, poller;
 	int64_t shown, head;	  /* entries */
 	int64_t show_at, show_by; /* by the steady clock */
+	int64_t worked;		  /* since memory was last given back */
 };
 
 /* A command that holds the lock will be done soon. A watcher will not. */
@@ -127,6 +131,16 @@ static int turn(struct loop *l)
 	return 0;
 }
 
+/* Not after every turn, since it takes longer than answering a hook. */
+static void rest(struct loop *l, int64_t began, int64_t timeout)
+{
+	l->worked += clock_steady() - began;
+	if (l->worked >= REST_AFTER && timeout >= SECOND) {
+		engine_rest();
+		l->worked = 0;
+	}
+}
+
 static int run(struct loop *l)
 {
 	struct signalfd_siginfo info;
@@ -136,7 +150,7 @@ static int run(struct loop *l)
 	engine_set_barrier(&l->engine, &l->start, UPTO_SESSIONS);
 	while (read(l->signals, &info, sizeof(info)) < 0) {
 		struct epoll_event event;
-		int64_t timeout, due;
+		int64_t began = clock_steady(), timeout, due;
 
 		if (turn(l) < 0)
 			return -1;
@@ -145,8 +159,7 @@ static int run(struct loop *l)
 		if (l->engine.loaded)
 			due = MIN(due, l->show_at);
 		timeout = MIN(timeout, MAX(0, due - clock_steady()));
-		if (timeout >= SECOND)
-			engine_rest();
+		rest(l, began, timeout);
 		if (epoll_wait(l->poller, &event, 1, (int)timeout) < 0 &&
 		    errno != EINTR)
 			return log_errno("cannot wait for events");

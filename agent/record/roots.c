@@ -92,11 +92,16 @@ static bool is_above_projects(const char *dir)
 	       (stat(dir, &st) == 0 && (st.st_mode & S_ISVTX));
 }
 
+bool roots_visited(const struct roots *r, const char *dir)
+{
+	return table_get(&r->visited, span_of(dir));
+}
+
 void roots_learn_dir(struct roots *r, const char *dir)
 {
 	char *at;
 
-	if (!dir || dir[0] != '/' || table_get(&r->visited, span_of(dir)))
+	if (!dir || dir[0] != '/' || roots_visited(r, dir))
 		return;
 	at = path_absolute(NULL, dir);
 	if (learn(r, at)) {

@@ -26,6 +26,7 @@ void roots_add(struct roots *r, const char *path);
 
 /* A session works here: adds its project, and those above it. */
 void roots_learn_dir(struct roots *r, const char *dir);
+bool roots_visited(const struct roots *r, const char *dir); /* learnt so */
 
 /* A session writes here: adds its project, if it is in a project root. */
 void roots_learn_file(struct roots *r, const char *path);

@@ -241,16 +241,21 @@ static bool pass_barriers(struct engine *e)
 
 /*
  * Attribution waits for a quiet moment: a skill that is still settling may be
- * the source, or the write that a call was really about.
+ * the source, or the write that a call was really about. It can take a while,
+ * so a new version that nobody is waiting for gets a commit of its own first.
  */
 static void review(struct engine *e, bool now)
 {
+	bool fresh = e->survey.recorded != e->recorded;
+
 	if (!review_waiting(e->recorder.store)) {
 		e->review_by = NEVER;
-	} else if (now || !e->survey.unsettled ||
+	} else if (now || (!e->survey.unsettled && !fresh) ||
 		   e->now.steady >= e->review_by) {
 		review_all(&e->recorder);
 		e->review_by = NEVER;
+	} else if (!e->survey.unsettled) {
+		e->review_by = e->now.steady;
 	} else if (e->review_by == NEVER) {
 		e->review_by = e->now.steady + e->recorder.settings->max_delay;
 	}

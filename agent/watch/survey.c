@@ -69,6 +69,7 @@ void survey_release(struct survey *s)
 	witness_forget(&s->witness);
 	table_release(&s->by_path, spot_free);
 	notices_release(&s->obstacles);
+	notices_release(&s->notices);
 	free(s->spots.v);
 	*s = (struct survey){ 0 };
 }
@@ -78,6 +79,7 @@ static void unsettle(const struct pass *p, struct spot *spot)
 	bool reported = p->cause == CAUSE_EVENTS;
 
 	if (!spot->turn) {
+		p->s->noticed = false;
 		p->s->unsettled++;
 		spot->turn = p->now->turn;
 		spot->began = spot->quiet = p->now->steady;
@@ -182,6 +184,7 @@ void survey_walk(struct survey *s, const struct moment *now, enum cause cause)
 			  on_found, on_blocked, &p };
 
 	s->walks++;
+	s->noticed = false;
 	notices_release(&s->obstacles);
 	walk_roots(&w, &roots->paths);
 	EACH (spot, s->spots)
@@ -225,6 +228,7 @@ static int64_t spot_due(const struct survey *s, const struct spot *spot,
 static void settle(struct survey *s, struct spot *spot,
 		   const struct moment *now)
 {
+	s->noticed = false;
 	s->unsettled -= spot->turn != 0;
 	spot->turn = 0;
 	spot->saved = spot->tick;

@@ -28,6 +28,8 @@ struct survey {
 	struct table by_path;
 	VEC(struct spot *) spots;
 	struct notices obstacles;
+	struct notices notices; /* all of them, if `noticed` */
+	bool noticed;
 	uint64_t walks;
 	size_t unsettled, polled; /* spots */
 	size_t recorded;	  /* versions, ever */
@@ -69,6 +71,6 @@ bool survey_holds(const struct survey *s, const char *path);
 /* When that skill vanished, if its removal is yet to be recorded; else 0. */
 int64_t survey_left(const struct survey *s, const char *path);
 
-void survey_notices(const struct survey *s, struct notices *out);
+void survey_notices(struct survey *s, struct notices *out);
 
 #endif

@@ -40,7 +40,7 @@ static bool is_out_of_reach(const struct survey *s, const struct spot *spot)
 	return true;
 }
 
-void survey_notices(const struct survey *s, struct notices *out)
+static void gather(const struct survey *s, struct notices *out)
 {
 	EACH (n, s->obstacles)
 		notices_add(out, n->cause, n->path, n->detail);
@@ -69,4 +69,15 @@ void survey_notices(const struct survey *s, struct notices *out)
 				    "changes may not be reported here: one "
 				    "came without an event");
 	}
+}
+
+void survey_notices(struct survey *s, struct notices *out)
+{
+	if (!s->noticed) {
+		notices_release(&s->notices);
+		gather(s, &s->notices);
+		s->noticed = true;
+	}
+	EACH (n, s->notices)
+		notices_add(out, n->cause, n->path, n->detail);
 }
