@@ -214,7 +214,7 @@ $(BUILD)/pages.o: scripts/embed.sh agent/serve/page $(PAGES) $(BUILD)/flags
 # Touched only when the options change, so that a change rebuilds everything.
 $(BUILD)/flags: FORCE
 	@mkdir -p $(@D)
-	@echo '$(COMPILE) $(LINK) $(LIBS) $(RULES)' >$@.new
+	@echo '$(COMPILE) $(LINK) $(HOOK_LINKAGE) $(LIBS) $(RULES)' >$@.new
 	@if cmp -s $@.new $@; then rm $@.new; else mv $@.new $@; fi
 
 -include $(patsubst %.c,$(BUILD)/%.d,$(SOURCES) $(LENGTHEN).c $(UNIT_SOURCES) $(FUZZ_SOURCES))

@@ -61,7 +61,9 @@ class Command:
 
     @property
     def env(self) -> dict[str, str]:
-        return {"HOME": str(self.home), "LC_ALL": "C", "PATH": "/usr/bin:/bin"}
+        """Root gets the back end that everyone else does."""
+        return {"HOME": str(self.home), "LC_ALL": "C", "PATH": "/usr/bin:/bin",
+                "SKILLTRAIL_BACKEND": "inotify"}
 
     def run(self, stdout: IO[bytes]) -> float:
         """Avoids subprocess, which would add much to an empty process."""

@@ -8,10 +8,11 @@
 
 #include "agent/store/attribution.h"
 #include "agent/store/blob.h"
+#include "agent/store/sql.h"
 #include "agent/store/version.h"
 #include "scanner/base/log.h"
 
-#define IN_A_COMMIT 20000
+#define IN_A_COMMIT 100000
 
 struct model {
 	struct version version;
@@ -106,6 +107,7 @@ int main(int argc, char **argv)
 	lock = store_lock(argv[1]);
 	if (lock < 0 || !(s = store_open_writer(argv[1])))
 		die("cannot write to the store in '%s'", argv[1]);
+	sql_script(s, "PRAGMA cache_size = -400000");
 	rc = lengthen(s, versions, spared);
 	store_close(s);
 	close(lock);

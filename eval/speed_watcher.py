@@ -13,7 +13,7 @@ from bench import Amount, Bench, Figure, Row
 from speed_skills import ROOT, hook, tree
 
 SETTLE = 0.030  # the default
-WRITES = 300
+WRITES = 200
 PATIENCE = 10
 IDLE = 20
 DATABASE = ".local/state/skilltrail/store.db"
@@ -55,9 +55,12 @@ def _latency(bench: Bench, factor: int) -> list[Figure]:
             if not any(b"established" in line for line in peer.stderr):
                 raise RuntimeError("inotifywait cannot watch the skills")
             files = sorted((home / ROOT).rglob("SKILL.md"))
-            times = [_write(files[i * 7 % len(files)], database,
-                            peer.stdout.fileno())
-                     for i in range(bench.sized(WRITES, least=3))]
+            times = []
+            for i in range(bench.sized(WRITES, least=3)):
+                times.append(_write(files[i * 7 % len(files)], database,
+                                    peer.stdout.fileno()))
+                # Waits until the version has been attributed too.
+                bench.command(home, "head")()
         finally:
             peer.terminate()
     ours, theirs = (statistics.quantiles(column, n=100, method="inclusive")
