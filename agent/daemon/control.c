@@ -57,6 +57,8 @@ static void hang_up(struct control *c, struct peer *peer)
 		if (c->peers.v[i] == peer)
 			c->peers.v[i] = c->peers.v[--c->peers.n];
 	engine_clear_barrier(c->engine, &peer->barrier);
+	/* Closing would not do while a child that was just forked has it. */
+	epoll_ctl(c->poller, EPOLL_CTL_DEL, peer->fd, NULL);
 	close(peer->fd);
 	buf_release(&peer->in);
 	json_object_put(peer->request);
