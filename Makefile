@@ -154,6 +154,7 @@ lint:
 	tsc -p agent/serve/page
 	mandoc -Tlint -Wwarning man/*
 	scripts/layers.sh
+	! grep -rnwE '(l?stat|access|glob|opendir|realpath)\(.*' scanner/reach agent/notice
 
 format:
 	clang-format -i $(C_FILES)

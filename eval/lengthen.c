@@ -1,6 +1,6 @@
 /*
  * lengthen STATE_DIR VERSIONS SPARED: appends so many versions to a benchmark's
- * store, some ten times faster than they could be recorded. Each is a skill's
+ * store, much faster than they could be recorded. Each is a skill's
  * latest, with new content, a new line map and an attribution to a new page.
  * The first SPARED skills get none.
  */
