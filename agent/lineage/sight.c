@@ -140,7 +140,7 @@ static void search_file(struct search *k, const struct page *page, size_t file,
 		draft_add(&t.draft, a->text, a->follows);
 	}
 	draft_finish(&t.draft);
-	phrases_of(&t.draft, &t.phrases);
+	phrases_of(&t.draft, false, &t.phrases);
 	k->files += t.phrases.n > 0;
 	EACH (w, k->wanted)
 		if (t.phrases.n && w->time <= page->state.map.v[file].written)

@@ -250,10 +250,12 @@ static bool was_there(const struct judge *j, const struct probe *p)
 	return false;
 }
 
-static struct rarity rarity_of(const struct judge *j, const struct candidate *c,
+static struct rarity rarity_of(const struct judge *j, const struct lead *lead,
 			       struct stretch probes, size_t copies)
 {
+	const struct candidate *c = lead->with;
 	struct rarity r = { 0 };
+	size_t runs = 0;
 
 	for (size_t i = probes.first; i < probes.end; i++) {
 		const struct probe *p = &j->t->sieve.probes.v[i];
@@ -261,10 +263,13 @@ static struct rarity rarity_of(const struct judge *j, const struct candidate *c,
 		if (phrase_is_hit(p->phrase, c->probed.hits) &&
 		    sieve_is_rare(&j->t->sieve, p, copies) &&
 		    (is_self(j, c) || !was_there(j, p))) {
-			r.phrases++;
+			runs += p->phrase.of_copy;
+			r.phrases += !p->phrase.of_copy;
 			r.anchor |= p->phrase.of_anchor;
 		}
 	}
+	if (lead->sentence)
+		r.phrases = MAX(r.phrases, runs);
 	return r;
 }
 
@@ -280,7 +285,7 @@ static void weigh(struct judge *j, struct lead *first, struct lead *end,
 	for (struct lead *lead = first; lead < end; lead++) {
 		lead->probed = probes.end > probes.first;
 		lead->sentence = is_sentence(&j->q->delta->draft, &lead->match);
-		lead->rare = rarity_of(j, lead->with, probes, copies.n);
+		lead->rare = rarity_of(j, lead, probes, copies.n);
 		lead->with->copied |=
 			lead->sentence &&
 			rarity_suffices(lead->rare, true, j->t->sieve.texts);

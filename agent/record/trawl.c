@@ -91,18 +91,29 @@ static void find_open_lines(struct quest *q)
 	table_release(&cited, NULL);
 }
 
+static void open_phrases(const struct quest *q, bool copies,
+			 struct phrases *out)
+{
+	size_t n = out->n = 0;
+
+	phrases_of(&q->delta->draft, copies, out);
+	EACH (p, *out)
+		if (q->open[p->line])
+			out->v[n++] = *p;
+	out->n = n;
+}
+
 static void add_quest(struct trawl *t, struct quest *q, size_t most)
 {
+	bool copies = pairs_are_crowded(t->sieve.texts);
 	struct phrases phrases = { 0 };
-	size_t n = 0;
 
 	delta_read_lines(q->delta, t->recorder);
 	find_open_lines(q);
-	phrases_of(&q->delta->draft, &phrases);
-	EACH (p, phrases)
-		if (q->open[p->line])
-			phrases.v[n++] = *p;
-	phrases.n = n;
+	open_phrases(q, copies, &phrases);
+	/* They must not take the room of those that show rewording as well. */
+	if (copies && phrases.n > most)
+		open_phrases(q, false, &phrases);
 	q->probes.first = t->sieve.probes.n;
 	sieve_add(&t->sieve, (size_t)(q - t->quests.v), &q->delta->draft,
 		  &phrases, most);

@@ -41,12 +41,13 @@ static void add_phrases(const struct draft *d, size_t line, struct stretch s,
 		last = map_at(seen, d->grams[g]);
 		if (*last != line + 1)
 			PUSH(*out,
-			     (struct phrase){ line, g, kinds == ANCHOR_KINDS });
+			     (struct phrase){ line, g, kinds == ANCHOR_KINDS,
+					      false });
 		*last = line + 1;
 	}
 }
 
-void phrases_of(const struct draft *d, struct phrases *out)
+void phrases_of(const struct draft *d, bool copies, struct phrases *out)
 {
 	struct map seen = { 0 };
 	size_t anchor = 0;
@@ -54,6 +55,7 @@ void phrases_of(const struct draft *d, struct phrases *out)
 	for (size_t line = 0; line < d->lines.n; line++) {
 		struct stretch s = d->lines.v[line];
 		unsigned runs = s.end - s.first < SHORT_LINE;
+		size_t first;
 
 		for (; anchor < d->anchors.n &&
 		       d->words.v[d->anchors.v[anchor].first].line == line;
@@ -62,6 +64,11 @@ void phrases_of(const struct draft *d, struct phrases *out)
 				    out, &seen);
 		add_phrases(d, line, s, 1 << GRAM_PAIR | runs << GRAM_RUN, out,
 			    &seen);
+		first = out->n;
+		if (copies && !runs)
+			add_phrases(d, line, s, 1 << GRAM_RUN, out, &seen);
+		while (first < out->n)
+			out->v[first++].of_copy = true;
 	}
 	map_release(&seen);
 }
@@ -96,6 +103,11 @@ bool rarity_suffices(struct rarity r, bool sentence, size_t texts)
 	return (sentence && r.phrases >= sentence_needs(texts)) ||
 	       r.phrases >= (r.anchor ? ANCHOR_NEEDS : OTHER_NEEDS) +
 				    surcharge(texts);
+}
+
+bool pairs_are_crowded(size_t texts)
+{
+	return sentence_needs(texts) > SENTENCE_NEEDS;
 }
 
 size_t rarity_floor(size_t texts)

@@ -12,6 +12,7 @@
 struct phrase {
 	size_t line, gram;
 	bool of_anchor;
+	bool of_copy; /* it speaks only for a copied sentence */
 };
 
 struct phrases {
@@ -19,8 +20,14 @@ struct phrases {
 	size_t n, cap;
 };
 
-/* Adds those that may set a line apart, by line and its anchors' first. */
-void phrases_of(const struct draft *d, struct phrases *out);
+/*
+ * Adds those that may set a line apart, by line and its anchors' first. With
+ * `copies`, each line ends with more that show a copy.
+ */
+void phrases_of(const struct draft *d, bool copies, struct phrases *out);
+
+/* Among so many texts, may a sentence have no pairs of words that are rare? */
+bool pairs_are_crowded(size_t texts);
 
 /* Is it in a text, by the result of draft_probe()? */
 bool phrase_is_hit(struct phrase p, const uint8_t *hits);

@@ -162,3 +162,15 @@ test_a_sentence_and_a_token_are_found_among_many_texts() {
 		"$(printf 'w%dx ' {1..40})"
 	expect "$(traced deploy)" "$PAGE 1 2"
 }
+
+test_a_sentence_is_found_though_many_texts_have_its_pairs_of_words() {
+	local i
+	mkdir -p "$ROOT"
+	for ((i = 0; i < 120; i++)); do
+		printf '{"type":"source","session":"crowd","kind":"web","locator":"%s","text":"%s"}\n' \
+			"https://other.example/$i" 'Rollout, canary, cache, edge, purge.'
+	done | run 0 feed
+	feed_source s web "$PAGE" "$PURGE"
+	unseen deploy "$PURGE"
+	expect "$(traced deploy)" "$PAGE 1 1"
+}
