@@ -6,6 +6,10 @@
 /* Deeper branches start again at the margin. */
 #define DEPTH_MAX 24
 
+#define WHOLE_SKILLS                                                       \
+	"two edges in a row may carry different lines; 'skilltrail graph " \
+	"SOURCE' follows one source's"
+
 struct drawing {
 	const struct graph *g;
 	struct output *out;
@@ -81,6 +85,14 @@ static void draw_tree(const struct graph *g, struct output *out)
 	buf_release(&d.margin);
 }
 
+static bool has_edges_in_a_row(const struct graph *g)
+{
+	EACH (n, g->nodes)
+		if (n->has_origin && n->end > n->first)
+			return true;
+	return false;
+}
+
 /* For a skill, both where its lines came from and where they went. */
 static int gather(struct invocation *in, struct graph *g)
 {
@@ -128,6 +140,12 @@ static enum status run(struct invocation *in)
 		graph_write_mermaid(&g, &in->out.text);
 	else if (rc == 0)
 		draw_tree(&g, &in->out);
+	if (rc == 0 && !in->json && !in->count && has_edges_in_a_row(&g)) {
+		if (!format || str_eq(format, "tree"))
+			output_line(&in->out, DIM, WHOLE_SKILLS);
+		else
+			log_note(WHOLE_SKILLS);
+	}
 	graph_release(&g);
 	lineage_release(&l);
 	return rc < 0 ? STATUS_FAILED : STATUS_FINE;

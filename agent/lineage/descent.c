@@ -14,7 +14,8 @@ struct taker {
 struct spread {
 	struct descent *d;
 	VEC(struct taker *) queue;
-	struct table wholes; /* the best path of a version, within one round */
+	struct table wholes;  /* the best path of a version, within one round */
+	struct table detours; /* those that have been kept */
 	struct origins origins;
 };
 
@@ -173,7 +174,18 @@ static struct taker *enqueue(struct spread *k, int64_t skill, int64_t version)
 	return t;
 }
 
-/* Keeps a path if it is the best yet for its line. */
+/* One for each source that a version cites, and each grade. */
+static void keep_detour(struct spread *k, struct hop hop)
+{
+	const uintptr_t key[] = { (uintptr_t)hop.taker,
+				  (uintptr_t)hop.origin.source, hop.origin.link,
+				  hop.origin.evidence };
+
+	if (table_add(&k->detours, KEY(key)))
+		PUSH(k->d->detours, hop);
+}
+
+/* A path goes further only if it is the best yet for its line. */
 static void offer(struct spread *k, int64_t skill, struct hop hop)
 {
 	const int64_t key[] = LINE_KEY(skill, hop.origin.at);
@@ -181,8 +193,10 @@ static void offer(struct spread *k, int64_t skill, struct hop hop)
 	struct taker *t;
 	struct hop *kept;
 
-	if (known && hop_compare(&hop, known) >= 0)
+	if (known && hop_compare(&hop, known) >= 0) {
+		keep_detour(k, hop);
 		return;
+	}
 	kept = keep(k->d, hop);
 	table_put(&k->d->paths, KEY(key), kept);
 	t = enqueue(k, skill, hop.origin.at.version);
@@ -290,6 +304,7 @@ static void spread(struct descent *d)
 	}
 	free(k.queue.v);
 	free(k.origins.v);
+	table_release(&k.detours, NULL);
 }
 
 /* Bisects between a version that holds it and a later one that does not. */
@@ -378,4 +393,5 @@ void descent_release(struct descent *d)
 	free(d->forebears.v);
 	table_release(&d->paths, NULL);
 	table_release(&d->takers, free);
+	free(d->detours.v);
 }

@@ -40,6 +40,7 @@ struct descent {
 	struct table paths;    /* by the line that took it in */
 	struct table takers;   /* by skill */
 	VEC(struct hop *) hops;
+	VEC(struct hop) detours; /* to lines that had as good a path */
 	struct forebears forebears;
 };
 

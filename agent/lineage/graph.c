@@ -101,6 +101,8 @@ int graph_add_descendants(struct graph *g, const struct suspect *suspect)
 
 	EACH (hop, d.hops)
 		add_hop(g, *hop);
+	EACH (hop, d.detours)
+		add_hop(g, hop);
 	EACH (each, d.list) {
 		size_t i = skill_node(g, each->latest->version.skill);
 

@@ -200,7 +200,19 @@ test_graph_draws_everything_a_skill_or_a_source() {
 	expect "$(ask '"\(.nodes | length) \(.edges | length)"' graph)" '6 5'
 	run 0 graph
 	expect_in "$OUT" 'mixed  [strong, recorded]  (see above)'
+	expect_in "$OUT" 'may carry different lines'
 	run 2 graph --format svg
+}
+
+# shellcheck disable=SC2016 # jq
+test_graph_draws_every_way_to_a_line() {
+	feed_source a web "$PAGE" "$PURGE"
+	written a first "$PURGE"
+	feed_source b web "$PAGE" "$PURGE"
+	copies b first second "$PURGE"
+	expect "$(ask '.lines[4].origins | length' blame second)" 2
+	expect "$(ask '.nodes as $n | [.edges[] | "\($n[.from].label)>\($n[.to].label)"] | sort | join(" ")' graph "$PAGE")" \
+		"first>second $PAGE>first $PAGE>second"
 }
 
 test_hostile_names_stay_text_in_a_graph() {
