@@ -39,7 +39,8 @@ static void add_why(struct grid *g, struct explainer *e, struct span line,
 		buf_addf(&text, "  no quotation: %s", w.missing);
 	else
 		buf_addf(&text, "  > %s", buf_str(&w.passage));
-	add_remark(g, &text);
+	if (!w.repeated)
+		add_remark(g, &text);
 	why_release(&w);
 	buf_release(&text);
 }

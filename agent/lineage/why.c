@@ -10,6 +10,7 @@ struct exhibit {
 	const char *missing;
 	struct quotable quotable;
 	struct buf print;
+	bool asked;
 };
 
 static void exhibit_free(void *value)
@@ -46,8 +47,8 @@ static void take_print(void *context, const struct retained_row *row)
 		retained_print(x->store, &row->text, &x->print);
 }
 
-static const struct exhibit *exhibit_of(struct explainer *e,
-					const struct cited *source)
+static struct exhibit *exhibit_of(struct explainer *e,
+				  const struct cited *source)
 {
 	uintptr_t key = (uintptr_t)source;
 	struct exhibit *x = table_get(&e->sources, KEY(key));
@@ -76,7 +77,7 @@ static const struct exhibit *exhibit_of(struct explainer *e,
 void why_find(struct why *w, struct explainer *e, struct span line,
 	      const struct origin *origin)
 {
-	const struct exhibit *x;
+	struct exhibit *x;
 
 	*w = (struct why){ .missing = "the writer merely had it in view" };
 	if (origin->link == LINK_CONTEXT)
@@ -86,6 +87,8 @@ void why_find(struct why *w, struct explainer *e, struct span line,
 		     buf_span(&x->print), origin->link, &w->shared);
 	quotable_find(&x->quotable, &e->lens.anchors, line, &w->passage);
 	w->missing = x->missing;
+	w->repeated = x->missing && x->asked;
+	x->asked = true;
 	if (!w->missing && !w->passage.n)
 		w->missing =
 			"no one passage of the source is close to the line";

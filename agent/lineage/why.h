@@ -23,6 +23,7 @@ struct why {
 	struct strings shared;
 	struct buf passage;
 	const char *missing; /* NULL, or why there is no passage */
+	bool repeated; /* that holds for the whole source, and is no news */
 };
 
 void why_find(struct why *w, struct explainer *e, struct span line,

@@ -35,6 +35,8 @@ test_a_passage_is_quoted_while_the_transcript_has_it() {
 	expect "$(why demo 5)" "$PURGE > the transcript no longer has that record"
 	rm "$TRANSCRIPT"
 	expect "$(why demo 5)" "$PURGE > the transcript no longer exists"
+	run 0 blame --why demo
+	expect "$(grep -c 'no quotation' <<<"$OUT") $(grep -c shares <<<"$OUT")" '1 3'
 	rm "$STATE/fingerprint.key"
 	expect "$(why demo 5)" ' > the transcript no longer exists'
 }
