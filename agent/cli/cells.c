@@ -25,6 +25,8 @@ void format_writer(struct buf *out, const struct writer *w)
 	buf_adds(out, w->harness);
 	if (w->actor && !str_eq(w->actor, "agent"))
 		buf_addf(out, " %s", w->actor);
+	else if (!w->actor && w->action)
+		buf_addf(out, " %s", w->action);
 	if (id.n)
 		buf_addf(out, " %.*s", (int)id.n, id.p);
 	if (w->recovered)

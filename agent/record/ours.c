@@ -83,8 +83,18 @@ void ours_lines(const struct part *part, struct state *after)
 		}
 }
 
-void ours_writer(const struct version *v, struct writer *w)
+void ours_writer(struct recorder *r, const struct version *v, struct writer *w)
 {
+	/* An intent can be large, and have thousands of versions. */
+	if (r->reviewed.id != v->operation) {
+		struct operation op;
+
+		operation_get(r->store, v->operation, &op);
+		r->reviewed.id = op.id;
+		str_set(&r->reviewed.action, op.action);
+		operation_release(&op);
+	}
+	str_set(&w->action, r->reviewed.action);
 	w->harness = xstrdup(OUR_HARNESS);
 	w->session = xformat("operation-%lld", (long long)v->operation);
 }

@@ -17,7 +17,7 @@ const struct part *ours_part(const struct recorder *r, const char *path,
 			     const struct tree *tree);
 
 /* For a version that has an operation. */
-void ours_writer(const struct version *v, struct writer *w);
+void ours_writer(struct recorder *r, const struct version *v, struct writer *w);
 
 /* Where we made a file of earlier lines, we know its map better than a diff. */
 void ours_lines(const struct part *part, struct state *after);

@@ -39,6 +39,8 @@ static void unload(struct recorder *r)
 	table_release(&r->targets, NULL);
 	table_release(&r->vanished, NULL);
 	operation_release(r->operation);
+	r->reviewed.id = 0;
+	str_set(&r->reviewed.action, NULL);
 }
 
 void recorder_close(struct recorder *r)

@@ -32,6 +32,10 @@ struct recorder {
 	struct table targets;  /* the same, by target */
 	struct table vanished; /* those that are missing, by clues to a move */
 	struct operation *operation; /* the unfinished one; see ours.h */
+	struct {
+		int64_t id;
+		char *action;
+	} reviewed; /* the last operation that ours_writer() looked up */
 };
 
 /* For the holder of the lock. Close it either way. */

@@ -303,7 +303,7 @@ static struct review *review_start(struct recorder *r, int64_t seq)
 				  : d->files.v[path->file].written,
 			  seq);
 	if (d->version.operation) {
-		ours_writer(&d->version, &k->citer.result.writer);
+		ours_writer(r, &d->version, &k->citer.result.writer);
 	} else {
 		writer_find(&k->authors, r, &k->delta);
 		ledger_find(&k->ledger, &k->authors, r, &k->delta);

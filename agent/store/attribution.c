@@ -46,10 +46,10 @@ void writer_encode(json_object *o, const struct writer *w)
 	json_set_str(o, "session", w->session);
 	if (w->recovered)
 		json_set_bool(o, "recovered", true);
-	if (w->actor) {
+	if (w->actor)
 		json_set_str(o, "actor", w->actor);
+	if (w->actor || w->action)
 		json_set_str(o, "action", w->action);
-	}
 	if (w->merged_into)
 		json_set_str(o, "merged_into", w->merged_into);
 	if (w->merged_from.n)

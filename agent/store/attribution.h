@@ -10,7 +10,10 @@
 struct writer {
 	char *harness, *session;
 	bool recovered; /* from a transcript that is older than the record */
-	/* From the harness's ledger, in its words; else NULL or empty. */
+	/*
+	 * From the harness's ledger, in its words; else NULL or empty. Our own
+	 * writes have just an action, that of their operation.
+	 */
 	char *actor, *action;
 	char *merged_into;
 	struct strings merged_from;

@@ -57,6 +57,9 @@ whole_story() {
 	expect_rebuilt "$CHECK" "$TAG"
 	expect_in "$OUT" '5 of 7 lines (71%), and 1 put back'
 	expect "$(ask '.versions[0].writer.harness' log demo)" skilltrail
+	expect "$(ask '[.versions[:2][].writer.action] | join(" ")' log demo)" 'rebuild revoke'
+	run 0 log demo
+	expect_in "$OUT" 'skilltrail rebuild operation-'
 	expect "$(origins demo 5)" ''
 	expect "$(origins demo 6)" 'web https://docs.example/git strong recorded'
 	expect "$(ask '.descendants[].holds' descendants "$BAD")" once

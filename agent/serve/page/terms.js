@@ -101,7 +101,7 @@ export function writer(w) {
 		return h('span.dim', {}, 'writer unknown',
 			w.process && [', process ', h('bdi', {}, w.process.name ?? w.process.pid)]);
 	return h('span', { title: session }, h('bdi', {}, w.harness),
-		w.actor && w.actor !== 'agent' && ` ${w.action ?? w.actor}`, ' ',
+		w.actor !== 'agent' && (w.action ?? w.actor) && ` ${w.action ?? w.actor}`, ' ',
 		h('bdi.dim', {}, brief ? brief[1] ?? brief[2] : session),
 		w.recovered && h('span.dim', {}, ' (from history)'));
 }
