@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "scanner/base/path.h"
+#include "scanner/base/utf8.h"
 #include "scanner/session/shell.h"
 
 /* This many skills, changed alike with no long pause, are one event. */
@@ -62,11 +63,6 @@ void cell_writer(struct grid *g, const struct writer *w)
 	buf_release(&text);
 }
 
-static bool starts_character(char byte)
-{
-	return (byte & 0xc0) != 0x80;
-}
-
 /* The host and the last part say the most. */
 static void cell_shortened(struct grid *g, enum colour colour, struct span text,
 			   size_t width)
@@ -78,9 +74,9 @@ static void cell_shortened(struct grid *g, enum colour colour, struct span text,
 		return;
 	}
 	tail = text.n - (width - head - 3);
-	while (head && !starts_character(text.p[head]))
+	while (head && utf8_continues(text.p[head]))
 		head--;
-	while (tail < text.n && !starts_character(text.p[tail]))
+	while (tail < text.n && utf8_continues(text.p[tail]))
 		tail++;
 	grid_cell(g, colour, "%.*s...%s", (int)head, text.p, text.p + tail);
 }

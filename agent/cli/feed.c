@@ -31,8 +31,8 @@ static int send_lines(struct input_file *f)
 
 	if (!batch.n)
 		return 0;
-	if (!f->lines && span_starts(batch, "\xef\xbb\xbf"))
-		batch = span_skip(batch, 3);
+	if (!f->lines)
+		batch = utf8_unmarked(batch);
 	rc = client_feed(&f->client, batch, &fault);
 	if (rc < 0 && fault.line)
 		log_error("%s:%lld: %s", f->name,
@@ -81,8 +81,7 @@ static int read_more(struct input_file *f)
 		return -1;
 	}
 	buf_resize(&f->pending, f->pending.n + fresh.n);
-	if (!f->lines && (span_starts(buf_span(&f->pending), "\xff\xfe") ||
-			  span_starts(buf_span(&f->pending), "\xfe\xff")))
+	if (!f->lines && utf16_marked(buf_span(&f->pending)))
 		return convert_utf16(f);
 	end = memrchr(fresh.p, '\n', fresh.n);
 	if (end || !n)

@@ -3,6 +3,7 @@
 #include "agent/store/blob.h"
 #include "agent/store/retained.h"
 #include "scanner/base/path.h"
+#include "scanner/base/utf8.h"
 #include "scanner/text/print.h"
 
 static bool adds_lines(const struct file_map *f)
@@ -54,9 +55,7 @@ void added_release(struct added *a)
 
 static bool is_fence(struct span line)
 {
-	if (span_starts(line, "\xef\xbb\xbf"))
-		line = span_skip(line, 3);
-	return span_is(span_trim(line), "---");
+	return span_is(span_trim(utf8_unmarked(line)), "---");
 }
 
 size_t added_front_matter(const struct added *a, const struct tree_file *f)

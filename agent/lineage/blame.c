@@ -2,6 +2,7 @@
 
 #include "agent/store/blob.h"
 #include "scanner/base/log.h"
+#include "scanner/base/utf8.h"
 
 static bool same_skill(const struct cited *a, const struct cited *b)
 {
@@ -39,8 +40,8 @@ int blame_file(struct blame *b, struct lineage *l, const struct page *page,
 	for (; at.line < b->split.n; at.line++) {
 		struct blamed line = { .text = line_text(b->split.v[at.line]) };
 
-		if (!at.line && span_starts(line.text, "\xef\xbb\xbf"))
-			line.text = span_skip(line.text, 3);
+		if (!at.line)
+			line.text = utf8_unmarked(line.text);
 		line.version = lineage_origins(l, page->version.skill, at,
 					       &line.origins);
 		drop_repeats(&line.origins);

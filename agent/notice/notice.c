@@ -40,7 +40,7 @@ static void add_line(struct buf *out, const char *text)
 	struct span s = span_of(text);
 	size_t n = MIN(s.n, LINE_BYTES);
 
-	while (n < s.n && (s.p[n] & 0xc0) == 0x80)
+	while (n < s.n && utf8_continues(s.p[n]))
 		n--;
 	buf_adds(out, out->n ? "\n" : "skilltrail: ");
 	utf8_escape(out, span_take(s, n));

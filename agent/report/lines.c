@@ -131,9 +131,9 @@ static char *excerpt(struct span text, size_t at)
 	size_t end = MIN(text.n, from + EXCERPT);
 	struct buf out = { 0 };
 
-	while (from && from < text.n && (text.p[from] & 0xc0) == 0x80)
+	while (from && from < text.n && utf8_continues(text.p[from]))
 		from--;
-	while (end < text.n && (text.p[end] & 0xc0) == 0x80)
+	while (end < text.n && utf8_continues(text.p[end]))
 		end--;
 	buf_adds(&out, from ? "..." : "");
 	for (size_t i = from; i < end; i++)
@@ -227,8 +227,8 @@ static bool next_statement(struct statement *s, const struct lines *lines)
 	while (goes_on && s->end < lines->n) {
 		struct span line = line_text(lines->v[s->end]);
 
-		if (!s->end++ && span_starts(line, "\xef\xbb\xbf"))
-			line = span_skip(line, 3);
+		if (!s->end++)
+			line = utf8_unmarked(line);
 		goes_on = span_ends(line, "\\");
 		utf8_repair(&s->text, span_take(line, line.n - goes_on));
 	}

@@ -3,8 +3,8 @@
 #include "agent/setup/splice.h"
 #include "agent/setup/template.h"
 #include "scanner/base/log.h"
+#include "scanner/base/utf8.h"
 
-#define BOM "\xef\xbb\xbf"
 #define GATE_FLAG " --gate"
 #define GATE_ON "const GATE = true;"
 
@@ -103,8 +103,7 @@ static int load(struct outline *o, const struct hook_site *site,
 {
 	*o = (struct outline){ .file = file,
 			       .syntax = site->triggers.v[0].syntax };
-	buf_add(&o->text,
-		span_skip(bytes, span_starts(bytes, BOM) ? strlen(BOM) : 0));
+	buf_add(&o->text, utf8_unmarked(bytes));
 	if (outline_parse(o) < 0)
 		return -1;
 	if (o->root.type != PART_MAP && o->root.type != PART_NOTHING)
@@ -122,12 +121,11 @@ static int load(struct outline *o, const struct hook_site *site,
 /* Plans for the file to hold the outline, after any mark that it began with. */
 static void save(struct edit *e, const struct outline *o)
 {
-	char *text = xformat("%s%s",
-			     span_starts(buf_span(&e->before), BOM) ? BOM : "",
-			     buf_str(&o->text));
+	struct buf text = { 0 };
 
-	edit_plan(e, span_of(text));
-	free(text);
+	utf8_to_saved(&text, buf_span(&o->text), buf_span(&e->before));
+	edit_plan(e, buf_span(&text));
+	buf_release(&text);
 }
 
 /* Settings that have the hook and nothing else. */

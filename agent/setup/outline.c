@@ -1,6 +1,7 @@
 #include "agent/setup/outline.h"
 
 #include "scanner/base/log.h"
+#include "scanner/base/utf8.h"
 
 static void part_release(struct part *part)
 {
@@ -63,8 +64,7 @@ int outline_parse(struct outline *o)
 	struct span text = buf_span(&o->text);
 
 	part_release(&o->root);
-	if (span_starts(text, "\xff\xfe") || span_starts(text, "\xfe\xff") ||
-	    strlen(buf_str(&o->text)) < text.n)
+	if (utf16_marked(text) || strlen(buf_str(&o->text)) < text.n)
 		return outline_fault(o, 0,
 				     "this is UTF-16, or not text; save the "
 				     "file as UTF-8");

@@ -5,6 +5,7 @@
 #include "agent/transcript/medium.h"
 #include "scanner/base/clock.h"
 #include "scanner/base/file.h"
+#include "scanner/base/utf8.h"
 
 #define CHUNK (256 * (size_t)1024)
 #define MARK_BYTES 512
@@ -75,9 +76,7 @@ static int peek(struct cursor *c, struct span *line)
 
 static json_object *parse(struct span line)
 {
-	return json_parse(
-		span_skip(line, span_starts(line, "\xef\xbb\xbf") ? 3 : 0),
-		NULL);
+	return json_parse(utf8_unmarked(line), NULL);
 }
 
 static bool is_escaped(struct span line, size_t at)

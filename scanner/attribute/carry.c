@@ -1,6 +1,7 @@
 #include "scanner/attribute/carry.h"
 
 #include "scanner/attribute/nearest.h"
+#include "scanner/base/utf8.h"
 #include "scanner/text/diff.h"
 
 /* Lines that left, and that came, are compared up to this many bytes each. */
@@ -65,9 +66,7 @@ static void content_release(struct content *content)
 static void pool_add(struct pool *p, struct span line, struct line_id id,
 		     enum birth birth)
 {
-	if (span_starts(line, "\xef\xbb\xbf"))
-		line = span_skip(line, 3);
-	line = span_trim(line);
+	line = span_trim(utf8_unmarked(line));
 	if (p->text.n + line.n + p->n * sizeof(*p->v) > POOL_MAX)
 		return;
 	PUSH(*p, (struct stray){ p->text.n, line.n, id, birth, 0 });

@@ -151,7 +151,7 @@ static size_t piece_length(struct span text)
 	}
 	if (n < text.n && space)
 		return space;
-	while (n < text.n && n > PIECE_MIN && (text.p[n] & 0xc0) == 0x80)
+	while (n < text.n && n > PIECE_MIN && utf8_continues(text.p[n]))
 		n--;
 	return n;
 }

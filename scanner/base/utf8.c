@@ -65,6 +65,21 @@ void utf8_repair(struct buf *out, struct span s)
 	}
 }
 
+struct span utf8_unmarked(struct span s)
+{
+	return span_skip(s, span_starts(s, UTF8_MARK) ? strlen(UTF8_MARK) : 0);
+}
+
+static bool is_big_endian(struct span bytes)
+{
+	return span_starts(bytes, "\xfe\xff");
+}
+
+bool utf16_marked(struct span bytes)
+{
+	return is_big_endian(bytes) || span_starts(bytes, "\xff\xfe");
+}
+
 static int32_t unit_at(struct span s, size_t i, bool big)
 {
 	const unsigned char *p = (const unsigned char *)s.p + i;
@@ -88,14 +103,10 @@ static void from_utf16(struct buf *out, struct span s, bool big)
 
 struct span utf8_from_saved(struct span bytes, struct buf *scratch)
 {
-	bool big = span_starts(bytes, "\xfe\xff");
-
-	if (span_starts(bytes, UTF8_MARK))
-		return span_skip(bytes, 3);
-	if (!big && !span_starts(bytes, "\xff\xfe"))
-		return bytes;
+	if (!utf16_marked(bytes))
+		return utf8_unmarked(bytes);
 	buf_resize(scratch, 0);
-	from_utf16(scratch, span_skip(bytes, 2), big);
+	from_utf16(scratch, span_skip(bytes, 2), is_big_endian(bytes));
 	return buf_span(scratch);
 }
 
@@ -122,10 +133,8 @@ static void to_utf16(struct buf *out, struct span s, bool big)
 
 void utf8_to_saved(struct buf *out, struct span text, struct span model)
 {
-	bool big = span_starts(model, "\xfe\xff");
-
-	if (big || span_starts(model, "\xff\xfe")) {
-		to_utf16(out, text, big);
+	if (utf16_marked(model)) {
+		to_utf16(out, text, is_big_endian(model));
 		return;
 	}
 	if (span_starts(model, UTF8_MARK))

@@ -12,6 +12,18 @@
  */
 size_t utf8_next(struct span s, int32_t *c);
 
+/* Is this byte a part of a character, other than its first? */
+static inline bool utf8_continues(char byte)
+{
+	return (byte & 0xc0) == 0x80;
+}
+
+/* Without its byte order mark, if it has one. */
+struct span utf8_unmarked(struct span s);
+
+/* Does it start with a byte order mark of UTF-16? */
+bool utf16_marked(struct span bytes);
+
 /* How many bytes at the start are valid UTF-8. */
 size_t utf8_valid(struct span s);
 

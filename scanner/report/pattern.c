@@ -4,6 +4,7 @@
 #include <pcre2.h>
 
 #include "scanner/base/log.h"
+#include "scanner/base/utf8.h"
 
 #define STEPS_BASE 10000
 #define STEPS_PER_BYTE 100
@@ -74,7 +75,7 @@ void pattern_release(struct pattern *p)
 
 static size_t boundary(struct span line, size_t at)
 {
-	while (at < line.n && (line.p[at] & 0xc0) == 0x80)
+	while (at < line.n && utf8_continues(line.p[at]))
 		at++;
 	return MIN(at, line.n);
 }
