@@ -1,7 +1,5 @@
 #include "agent/store/backup.h"
 
-#include <unistd.h>
-
 #include "agent/cli/command.h"
 #include "agent/store/seal.h"
 #include "agent/store/verify.h"
@@ -78,7 +76,7 @@ static enum status check(struct invocation *in, const char *dir,
 
 static enum status run(struct invocation *in)
 {
-	char *cwd = getcwd(NULL, 0), *dir = path_absolute(cwd, in->operands[0]);
+	char *dir = path_from_cwd(in->operands[0]);
 	const char *state = in->settings.state_dir;
 	enum status status = STATUS_FAILED;
 	struct strings torn = { 0 };
@@ -91,7 +89,6 @@ static enum status run(struct invocation *in)
 		 shelves_copy(state, dir) == 0)
 		status = check(in, dir, &torn);
 	strings_release(&torn);
-	free(cwd);
 	free(dir);
 	return status;
 }

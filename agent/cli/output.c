@@ -233,8 +233,3 @@ struct clock_text output_age(int64_t time)
 		}
 	return text;
 }
-
-const char *plural(int64_t count)
-{
-	return count == 1 ? "" : "s";
-}

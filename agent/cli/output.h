@@ -54,7 +54,4 @@ void output_json_pretty(struct output *out, json_object *o);
 struct clock_text output_time(int64_t time);
 struct clock_text output_age(int64_t time);
 
-/* For "%s" after a noun. */
-const char *plural(int64_t count);
-
 #endif

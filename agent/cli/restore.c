@@ -1,9 +1,7 @@
-#include <unistd.h>
-
+#include "agent/rewind/restore.h"
 #include "agent/cli/changes.h"
 #include "agent/cli/subject.h"
 #include "agent/rewind/answers.h"
-#include "agent/rewind/restore.h"
 #include "agent/rewind/rewind.h"
 #include "scanner/base/log.h"
 #include "scanner/base/path.h"
@@ -59,11 +57,10 @@ static int plan_skill(struct invocation *in, struct plan *p, int64_t time)
 
 static int plan_folder(struct invocation *in, struct plan *p, int64_t time)
 {
-	char *cwd = getcwd(NULL, 0), *dir = path_absolute(cwd, in->operands[0]);
+	char *dir = path_from_cwd(in->operands[0]);
 	int rc = dir ? restore_under(p, dir, time)
 		     : log_error("cannot tell where '%s' is", in->operands[0]);
 
-	free(cwd);
 	free(dir);
 	return rc;
 }

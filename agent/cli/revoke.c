@@ -1,10 +1,8 @@
-#include <unistd.h>
-
+#include "agent/rewind/revoke.h"
 #include "agent/cli/changes.h"
 #include "agent/cli/given.h"
 #include "agent/cli/grid.h"
 #include "agent/cli/subject.h"
-#include "agent/rewind/revoke.h"
 #include "scanner/base/file.h"
 #include "scanner/base/log.h"
 #include "scanner/base/path.h"
@@ -144,13 +142,12 @@ static int read_text(const char *path, struct buf *out)
 /* No session need have read a file for a skill to have been copied from it. */
 static void read_revoked_file(const char *operand, struct buf *out)
 {
-	char *named = url_file_path(operand), *cwd = getcwd(NULL, 0);
-	char *path = path_absolute(cwd, named ? named : operand);
+	char *named = url_file_path(operand);
+	char *path = path_from_cwd(named ? named : operand);
 
 	if (!path || file_read(path, out, TEXT_MAX) < 0)
 		buf_resize(out, 0);
 	free(named);
-	free(cwd);
 	free(path);
 }
 

@@ -99,7 +99,7 @@ const struct tree_file *subject_file(const struct version *v,
 
 char *subject_named_file(const struct version *v, char **operands, size_t count)
 {
-	char *cwd, *absolute, *real, *name;
+	char *absolute, *real, *name;
 	const char *below;
 
 	if (count > 1)
@@ -108,15 +108,13 @@ char *subject_named_file(const struct version *v, char **operands, size_t count)
 			(span_starts(span_of(operands[1]), "./") ? 2 : 0));
 	if (!strchr(operands[0], '/'))
 		return NULL;
-	cwd = getcwd(NULL, 0);
-	absolute = path_absolute(cwd, operands[0]);
+	absolute = path_from_cwd(operands[0]);
 	real = absolute ? path_real_dir(absolute) : xstrdup("");
 	name = strrchr(real, '@');
 	if (name && span_number(span_of(name + 1), &(int64_t){ 0 }))
 		*name = '\0';
 	below = path_below(real, v->path);
 	name = below && *below ? xstrdup(below) : NULL;
-	free(cwd);
 	free(absolute);
 	free(real);
 	return name;

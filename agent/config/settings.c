@@ -219,19 +219,9 @@ static char *our_dir(const char *variable, const char *otherwise)
 
 static int read_environment(struct settings *s)
 {
-	struct span rest = span_of(getenv("SKILLTRAIL_ROOTS")), item;
 	const char *backend = getenv("SKILLTRAIL_BACKEND");
-	char *cwd = getcwd(NULL, 0);
 
-	while (span_cut(&rest, ':', &item)) {
-		char *given = span_dup(item);
-		char *path = *given ? path_absolute(cwd, given) : NULL;
-
-		if (path)
-			PUSH(s->roots, path);
-		free(given);
-	}
-	free(cwd);
+	path_split(getenv("SKILLTRAIL_ROOTS"), &s->roots);
 	if (backend && *backend && !choose_backend(s, backend))
 		return log_error("SKILLTRAIL_BACKEND must be " BACKENDS);
 	return 0;

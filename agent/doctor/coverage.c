@@ -84,8 +84,7 @@ void check_roots(struct checkup *c)
 			     "looks, add their folder to the roots setting");
 	}
 	check_pass(c, "%lld skill%s in %lld root%s", skills - uncovered,
-		   skills - uncovered == 1 ? "" : "s", roots,
-		   roots == 1 ? "" : "s");
+		   plural(skills - uncovered), roots, plural(roots));
 }
 
 static json_object *reader_of(const struct checkup *c, const char *harness)
@@ -111,7 +110,7 @@ void check_readers(struct checkup *c)
 				     "harness's writes have no writer");
 		} else if (reader) {
 			check_add(c, CHECK_OK, "%lld transcript%s", n,
-				  n == 1 ? "" : "s");
+				  plural(n));
 		} else if (store_exists(c->store) && p->transcripts.n &&
 			   p->home && access(p->home, F_OK) == 0) {
 			check_add(c, CHECK_NOTE, "no transcript found yet");

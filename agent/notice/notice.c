@@ -144,7 +144,7 @@ static void tell_names(struct composer *c, const struct strings *names,
 	if (!names->n)
 		return;
 	buf_addf(&list, "%zu skill%s %s since the last notice: ", names->n,
-		 names->n == 1 ? "" : "s", how);
+		 plural((int64_t)names->n), how);
 	for (size_t i = 0; i < MIN(names->n, NAMES_SHOWN); i++)
 		buf_addf(&list, "%s%s", i ? ", " : "", plain(names->v[i]));
 	buf_adds(&list, names->n > NAMES_SHOWN ? " and others" : "");
@@ -189,7 +189,7 @@ static void tell_news(struct composer *c, const struct settings *settings,
 		    NULL);
 	if (r.open) {
 		buf_addf(&text, "%zu new finding%s: ", r.open,
-			 r.open == 1 ? "" : "s");
+			 plural((int64_t)r.open));
 		list_news(&text, &r);
 		say(c, xformat("%s; see 'skilltrail report'", buf_str(&text)),
 		    xformat("%s.", buf_str(&text)));

@@ -265,7 +265,7 @@ static void add_limits(struct teller *t, const struct inquest *q)
 	if (gaps)
 		add_statement(list, xformat("That every change was seen: the "
 					    "record has %lld gap%s.",
-					    gaps, gaps == 1 ? "" : "s"));
+					    gaps, plural((int64_t)gaps)));
 	for (size_t i = 0; i < LEN(never_claimed); i++)
 		add_statement(list, xstrdup(never_claimed[i]));
 }

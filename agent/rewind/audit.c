@@ -204,7 +204,7 @@ static char *describe_search(const struct auditor *a)
 		 residue_knows_sources(&a->residue)
 			 ? "the source"
 			 : "the lines that came from the source",
-		 a->searched, a->searched == 1 ? "" : "s");
+		 a->searched, plural((int64_t)a->searched));
 	if (a->unsearched)
 		buf_addf(&text, "; %zu more cannot be searched", a->unsearched);
 	return buf_detach(&text);

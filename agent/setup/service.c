@@ -115,22 +115,15 @@ static void add_variable(struct buf *out, const char *name, const char *value)
 /* The service does not start in this directory, so none may be relative. */
 static void add_roots(struct buf *out)
 {
-	struct span rest = span_of(getenv("SKILLTRAIL_ROOTS")), item;
-	struct buf roots = { 0 };
-	char *cwd = getcwd(NULL, 0);
+	struct strings roots = { 0 };
+	struct buf list = { 0 };
 
-	while (span_cut(&rest, ':', &item)) {
-		char *given = span_dup(item);
-		char *path = *given ? path_absolute(cwd, given) : NULL;
-
-		if (path)
-			buf_addf(&roots, "%s%s", roots.n ? ":" : "", path);
-		free(path);
-		free(given);
-	}
-	add_variable(out, "SKILLTRAIL_ROOTS", buf_str(&roots));
-	buf_release(&roots);
-	free(cwd);
+	path_split(getenv("SKILLTRAIL_ROOTS"), &roots);
+	EACH (root, roots)
+		buf_addf(&list, "%s%s", list.n ? ":" : "", *root);
+	add_variable(out, "SKILLTRAIL_ROOTS", buf_str(&list));
+	strings_release(&roots);
+	buf_release(&list);
 }
 
 /* Gathers the NAME of each ${NAME} in a rule file. */

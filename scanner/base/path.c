@@ -88,6 +88,28 @@ char *path_absolute(const char *dir, const char *path)
 	return buf_detach(&out);
 }
 
+char *path_from_cwd(const char *path)
+{
+	char *cwd = getcwd(NULL, 0), *absolute = path_absolute(cwd, path);
+
+	free(cwd);
+	return absolute;
+}
+
+void path_split(const char *list, struct strings *out)
+{
+	struct span rest = span_of(list), item;
+
+	while (span_cut(&rest, ':', &item)) {
+		char *given = span_dup(item);
+		char *path = *given ? path_from_cwd(given) : NULL;
+
+		if (path)
+			PUSH(*out, path);
+		free(given);
+	}
+}
+
 /* Ends the path at its first missing name, however many more there are. */
 static void cut_at_missing(char *path)
 {
@@ -140,8 +162,6 @@ char *path_real_dir(const char *path)
 	free(real);
 	return joined;
 }
-
-#define LINKS_MAX 40
 
 /* The path with its dangling link replaced by what that says, or NULL. */
 static char *follow_dangling(const char *path)

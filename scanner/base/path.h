@@ -7,6 +7,9 @@
 /* The file that makes a folder a skill. */
 #define SKILL_FILE "SKILL.md"
 
+/* Links in one path, as in the kernel. */
+#define LINKS_MAX 40
+
 /* $HOME, or NULL if that is not an absolute path. */
 const char *path_home(void);
 
@@ -25,6 +28,12 @@ const char *path_below(const char *path, const char *dir);
  * not known.
  */
 char *path_absolute(const char *dir, const char *path);
+
+/* The same, from the working directory. */
+char *path_from_cwd(const char *path);
+
+/* Adds that of each path in a list with colons. `list` may be NULL. */
+void path_split(const char *list, struct strings *out);
 
 /* Resolves the links in an absolute path, as far as the path exists. */
 char *path_real(const char *path);

@@ -121,3 +121,8 @@ int hex_value(int c)
 	c |= 32;
 	return c >= 'a' && c <= 'f' ? c - 'a' + 10 : -1;
 }
+
+const char *plural(int64_t count)
+{
+	return count == 1 ? "" : "s";
+}

@@ -92,4 +92,7 @@ bool span_number(struct span s, int64_t *value);
 /* The value of a hexadecimal digit, or -1. */
 int hex_value(int c);
 
+/* For "%s" after a noun. */
+const char *plural(int64_t count);
+
 #endif

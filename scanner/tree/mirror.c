@@ -10,9 +10,6 @@
 #include "scanner/base/path.h"
 #include "scanner/tree/listing.h"
 
-/* As in the kernel. */
-#define LINKS_MAX 40
-
 static bool is_own(const struct mirror *m, const struct node *dir)
 {
 	const char *own = m->ignore->own;
