@@ -8,8 +8,11 @@
 #include "scanner/base/path.h"
 #include "scanner/base/rules.h"
 
-static int read_length(const struct yaml *node, int64_t min, int64_t *value)
+static int read_length(const struct yaml *map, const char *key, int64_t min,
+		       int64_t *value)
 {
+	const struct yaml *node = yaml_get(map, key);
+
 	if (!node)
 		return 0;
 	if (!clock_parse_length(span_of(node->text), value))
@@ -23,10 +26,11 @@ static int read_length(const struct yaml *node, int64_t min, int64_t *value)
 	return 0;
 }
 
-static int read_size(const struct yaml *node, int64_t *value)
+static int read_size(const struct yaml *map, const char *key, int64_t *value)
 {
 	static const char *const units[] = { "B", "K KB KiB k kB", "M MB MiB",
 					     "G GB GiB" };
+	const struct yaml *node = yaml_get(map, key);
 	struct span text = span_of(node ? node->text : NULL);
 	size_t digits = strspn(text.p, "0123456789");
 
@@ -42,12 +46,6 @@ static int read_size(const struct yaml *node, int64_t *value)
 			  "'%s' needs a number and a unit, such as 500KB, "
 			  "64MB or 2GB",
 			  node->key);
-}
-
-static int read_number(const struct yaml *node, int64_t min, int64_t max,
-		       int64_t *value)
-{
-	return node ? yaml_number(node, min, max, value) : 0;
 }
 
 static int read_choice(const struct yaml *node, const char *off, const char *on,
@@ -147,17 +145,14 @@ static int read_command(const struct yaml *root, const char *key, char **value)
 
 static int read_runner(struct runner *r, const struct yaml *map)
 {
-	const char *command = NULL;
-
 	if (!map)
 		return 0;
 	if (yaml_check_keys(map, "runner pairs timeout memory network "
 				 "environment mounts") < 0 ||
-	    (yaml_get(map, "runner") &&
-	     yaml_text(map, "runner", &command) < 0) ||
-	    read_number(yaml_get(map, "pairs"), 2, 100, &r->pairs) < 0 ||
-	    read_length(yaml_get(map, "timeout"), 100, &r->timeout) < 0 ||
-	    read_size(yaml_get(map, "memory"), &r->memory) < 0 ||
+	    yaml_copy(map, "runner", &r->command) < 0 ||
+	    yaml_number(map, "pairs", 2, 100, &r->pairs) < 0 ||
+	    read_length(map, "timeout", 100, &r->timeout) < 0 ||
+	    read_size(map, "memory", &r->memory) < 0 ||
 	    read_choice(yaml_get(map, "network"), "false", "true",
 			&r->network) < 0 ||
 	    yaml_strings(yaml_get(map, "environment"), &r->environment) < 0 ||
@@ -166,7 +161,6 @@ static int read_runner(struct runner *r, const struct yaml *map)
 	if (r->memory < (int64_t)(16 * MIB))
 		return yaml_fault(yaml_get(map, "memory"),
 				  "'memory' must be at least 16MB");
-	str_set(&r->command, command);
 	return 0;
 }
 
@@ -185,21 +179,18 @@ static int read_file(void *context, const struct yaml *root)
 		    0 ||
 	    read_command(root, "rebuild_test", &s->rebuild_test) < 0 ||
 	    read_keys(s, yaml_get(root, "public_keys")) < 0 ||
-	    read_number(yaml_get(root, "depth"), 0, 64, &s->depth) < 0 ||
-	    read_number(yaml_get(root, "max_watches"), 1, INT32_MAX,
-			&s->max_watches) < 0 ||
+	    yaml_number(root, "depth", 0, 64, &s->depth) < 0 ||
+	    yaml_number(root, "max_watches", 1, INT32_MAX, &s->max_watches) <
+		    0 ||
 	    read_choice(yaml_get(root, "privacy"), "normal", "strict",
 			&s->strict) < 0 ||
 	    read_backend(s, yaml_get(root, "backend")) < 0 ||
-	    read_length(yaml_get(root, "retention"), SECOND, &s->retention) <
-		    0 ||
-	    read_size(yaml_get(root, "retention_size"), &s->retention_size) <
-		    0 ||
-	    read_length(yaml_get(root, "settle"), 10, &s->settle) < 0 ||
-	    read_length(yaml_get(root, "max_delay"), s->settle, &s->max_delay) <
-		    0 ||
-	    read_length(yaml_get(root, "poll"), 100, &s->poll) < 0 ||
-	    read_length(yaml_get(root, "rescan"), 100, &s->rescan) < 0)
+	    read_length(root, "retention", SECOND, &s->retention) < 0 ||
+	    read_size(root, "retention_size", &s->retention_size) < 0 ||
+	    read_length(root, "settle", 10, &s->settle) < 0 ||
+	    read_length(root, "max_delay", s->settle, &s->max_delay) < 0 ||
+	    read_length(root, "poll", 100, &s->poll) < 0 ||
+	    read_length(root, "rescan", 100, &s->rescan) < 0)
 		return -1;
 	s->max_delay = MAX(s->max_delay, s->settle);
 	return 0;

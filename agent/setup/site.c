@@ -104,16 +104,6 @@ static int read_kind(struct hook_site *site, const struct yaml *map)
 	return read_gate(site, yaml_get(map, "gate"));
 }
 
-static int read_optional(const struct yaml *map, const char *key, char **slot)
-{
-	const char *text = NULL;
-
-	if (yaml_get(map, key) && yaml_text(map, key, &text) < 0)
-		return -1;
-	str_set(slot, text);
-	return 0;
-}
-
 static int read_switches(struct hook_site *site, const struct yaml *map)
 {
 	if (!map)
@@ -144,10 +134,10 @@ static int read_site(struct hook_site *site, const struct yaml *map)
 	    yaml_text(map, "folder", &folder) < 0 ||
 	    yaml_text(map, "file", &file) < 0 ||
 	    read_switches(site, yaml_get(map, "disabled_by")) < 0 ||
-	    read_optional(map, "needs", &site->needs) < 0 ||
-	    read_optional(map, "ungated", &site->ungated) < 0 ||
-	    read_optional(map, "trusted_by", &site->trusted_by) < 0 ||
-	    read_optional(map, "trusted_in", &trust_file) < 0)
+	    yaml_copy(map, "needs", &site->needs) < 0 ||
+	    yaml_copy(map, "ungated", &site->ungated) < 0 ||
+	    yaml_copy(map, "trusted_by", &site->trusted_by) < 0 ||
+	    yaml_copy(map, "trusted_in", &trust_file) < 0)
 		return -1;
 	/* A variable that is unset or relative leads to no folder. */
 	site->folder = path_expand(NULL, folder);

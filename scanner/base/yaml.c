@@ -219,6 +219,18 @@ int yaml_text(const struct yaml *map, const char *key, const char **text)
 	return -1;
 }
 
+int yaml_copy(const struct yaml *map, const char *key, char **slot)
+{
+	const char *text;
+
+	if (!yaml_get(map, key))
+		return 0;
+	if (yaml_text(map, key, &text) < 0)
+		return -1;
+	str_set(slot, text);
+	return 0;
+}
+
 int yaml_strings(const struct yaml *node, struct strings *out)
 {
 	if (!node)
@@ -237,11 +249,13 @@ int yaml_strings(const struct yaml *node, struct strings *out)
 	return 0;
 }
 
-int yaml_number(const struct yaml *node, int64_t min, int64_t max,
-		int64_t *value)
+int yaml_number(const struct yaml *map, const char *key, int64_t min,
+		int64_t max, int64_t *value)
 {
-	if (span_number(span_of(node->text), value) && *value >= min &&
-	    *value <= max)
+	const struct yaml *node = yaml_get(map, key);
+
+	if (!node || (span_number(span_of(node->text), value) &&
+		      *value >= min && *value <= max))
 		return 0;
 	return yaml_fault(node,
 			  "'%s' must be a whole number from %" PRId64

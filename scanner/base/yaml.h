@@ -37,10 +37,16 @@ int yaml_check_keys(const struct yaml *map, const char *known);
 /* Requires the member, and that it is text. */
 int yaml_text(const struct yaml *map, const char *key, const char **text);
 
+/* Puts a copy of a text in *slot, which it leaves alone if the key is absent.
+ */
+int yaml_copy(const struct yaml *map, const char *key, char **slot);
+
 /* Adds a list of texts, or a single one. `node` may be NULL. */
 int yaml_strings(const struct yaml *node, struct strings *out);
-int yaml_number(const struct yaml *node, int64_t min, int64_t max,
-		int64_t *value);
+
+/* Leaves the value alone if the key is absent. */
+int yaml_number(const struct yaml *map, const char *key, int64_t min,
+		int64_t max, int64_t *value);
 
 /*
  * A member as its index among `names`, which have spaces between them, or as

@@ -73,7 +73,6 @@ static int read_anchors(const struct rulebook *book, struct rule *r,
 	if (!node)
 		return 0;
 	strings_release(&r->anchors);
-	r->anchors = (struct strings){ 0 };
 	if (yaml_strings(node, &r->anchors) < 0)
 		return -1;
 	EACH (kind, r->anchors)
@@ -119,14 +118,11 @@ static int check_rule(const struct rule *r, const struct yaml *node)
 static int read_rule(struct rulebook *book, const struct yaml *node)
 {
 	struct rule *r = rule_named(book, node->key);
-	const struct yaml *deleted = yaml_get(node, "deleted");
-	const char *summary = r->summary ? r->summary : r->name;
 
 	if (yaml_check_keys(
 		    node, "summary level files except writer pattern "
 			  "unless anchors origin trusted found deleted") < 0 ||
-	    (yaml_get(node, "summary") &&
-	     yaml_text(node, "summary", &summary) < 0) ||
+	    yaml_copy(node, "summary", &r->summary) < 0 ||
 	    read_choices(r, node) < 0 ||
 	    read_origins(r, yaml_get(node, "origin")) < 0 ||
 	    read_anchors(book, r, yaml_get(node, "anchors")) < 0 ||
@@ -135,10 +131,10 @@ static int read_rule(struct rulebook *book, const struct yaml *node)
 	    yaml_strings(yaml_get(node, "files"), &r->files) < 0 ||
 	    read_except(r, yaml_get(node, "except")) < 0 ||
 	    yaml_strings(yaml_get(node, "trusted"), &r->trusted) < 0 ||
-	    (deleted && yaml_number(deleted, 1, 100, &r->deleted) < 0))
+	    yaml_number(node, "deleted", 1, 100, &r->deleted) < 0)
 		return -1;
-	if (summary != r->summary)
-		str_set(&r->summary, summary);
+	if (!r->summary)
+		r->summary = xstrdup(r->name);
 	return check_rule(r, node);
 }
 

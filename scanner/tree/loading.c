@@ -12,21 +12,7 @@
 /* Leaves the value alone if the key is absent. */
 static int number(const struct yaml *map, const char *key, int64_t *value)
 {
-	const struct yaml *node = yaml_get(map, key);
-
-	return node ? yaml_number(node, 0, INT32_MAX, value) : 0;
-}
-
-static int text(const struct yaml *map, const char *key, char **value)
-{
-	const char *s;
-
-	if (!yaml_get(map, key))
-		return 0;
-	if (yaml_text(map, key, &s) < 0)
-		return -1;
-	str_set(value, s);
-	return 0;
+	return yaml_number(map, key, 0, INT32_MAX, value);
 }
 
 static int list(const struct yaml *map, const char *key, struct strings *value)
@@ -137,8 +123,8 @@ static int read_each(struct loading *l, const struct yaml *node,
 static int read_plugins(struct loading *l, const struct yaml *map)
 {
 	return map && (yaml_check_keys(map, "folders index prefix bare") ||
-		       text(map, "folders", &l->plugins.folders) ||
-		       text(map, "index", &l->plugins.index) ||
+		       yaml_copy(map, "folders", &l->plugins.folders) ||
+		       yaml_copy(map, "index", &l->plugins.index) ||
 		       yaml_flag(map, "prefix", &l->plugins.prefix) ||
 		       yaml_flag(map, "bare", &l->plugins.bare));
 }
@@ -149,7 +135,7 @@ static int read_instructions(struct instructions *in, const struct yaml *map)
 	       (yaml_check_keys(
 			map,
 			"user project fallback named_by first_only search") ||
-		text(map, "named_by", &in->named_by) ||
+		yaml_copy(map, "named_by", &in->named_by) ||
 		list(map, "user", &in->user) ||
 		list(map, "project", &in->project) ||
 		list(map, "fallback", &in->fallback) ||
@@ -164,7 +150,7 @@ static int read_names(struct loading *l, const struct yaml *map)
 
 	l->by_folder = by_folder;
 	return rc || yaml_flag(map, "alias", &l->alias) ||
-	       text(map, "replace", &l->replace) ||
+	       yaml_copy(map, "replace", &l->replace) ||
 	       number(map, "max_name", &l->max_name) ||
 	       yaml_choice(map, "duplicates", "first neither vary",
 			   &l->duplicates) ||
@@ -204,8 +190,8 @@ int loading_read(struct loading *l, const struct yaml *map)
 	    fault_set(map, "disregard", &l->disregard) ||
 	    list(map, "settings", &l->settings) ||
 	    read_each(l, yaml_get(map, "disable"), read_off_rule) ||
-	    text(map, "more_roots", &l->more_roots) ||
-	    text(map, "trusted", &l->trusted) ||
+	    yaml_copy(map, "more_roots", &l->more_roots) ||
+	    yaml_copy(map, "trusted", &l->trusted) ||
 	    read_plugins(l, yaml_get(map, "plugins")) ||
 	    read_instructions(&l->instructions, yaml_get(map, "instructions")))
 		return -1;

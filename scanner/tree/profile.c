@@ -27,7 +27,7 @@ static void profile_release(struct profile *p)
 	*p = (struct profile){ 0 };
 }
 
-static int copy_text(const struct yaml *map, const char *key, char **to)
+static int copy_required(const struct yaml *map, const char *key, char **to)
 {
 	const char *text;
 
@@ -109,15 +109,14 @@ static int read_folder(const struct yaml *map, char **folder)
 static int add_kind(struct profile *p, const struct yaml *map)
 {
 	struct transcript_kind *kind;
-	const struct yaml *depth = yaml_get(map, "depth");
 
 	PUSH(p->transcripts, (struct transcript_kind){ 0 });
 	kind = &p->transcripts.v[p->transcripts.n - 1];
 	if (yaml_check_keys(map, "reader folder files depth skip rows") < 0 ||
-	    copy_text(map, "reader", &kind->reader) < 0 ||
-	    copy_text(map, "files", &kind->files) < 0 ||
+	    copy_required(map, "reader", &kind->reader) < 0 ||
+	    copy_required(map, "files", &kind->files) < 0 ||
 	    read_folder(map, &kind->folder) < 0 ||
-	    (depth && yaml_number(depth, 0, 16, &kind->depth) < 0))
+	    yaml_number(map, "depth", 0, 16, &kind->depth) < 0)
 		return -1;
 	if (!reader_named(kind->reader))
 		return yaml_fault(yaml_get(map, "reader"),
@@ -194,10 +193,8 @@ static int add_file(void *context, const struct yaml *root)
 		return -1;
 	p = slot_for(context, name);
 	p->name = xstrdup(name);
-	if ((yaml_get(root, "checked") &&
-	     copy_text(root, "checked", &p->checked) < 0) ||
-	    (yaml_get(root, "session_variable") &&
-	     copy_text(root, "session_variable", &p->session_variable) < 0) ||
+	if (yaml_copy(root, "checked", &p->checked) < 0 ||
+	    yaml_copy(root, "session_variable", &p->session_variable) < 0 ||
 	    (roots && read_roots(p, roots) < 0))
 		return -1;
 	if (read_loading(p, root) < 0)

@@ -72,8 +72,8 @@ TEST(yaml_values_are_checked)
 	assert_int_equal(yaml_check_keys(&root, "roots depth x"), -1);
 	assert_string_equal(log_last_error(),
 			    "f:1: unknown key 'rots'; did you mean 'roots'?");
-	assert_int_equal(yaml_number(yaml_get(&root, "depth"), 1, 9, &n), 0);
-	assert_int_equal(yaml_number(yaml_get(&root, "depth"), 1, 8, &n), -1);
+	assert_int_equal(yaml_number(&root, "depth", 1, 9, &n), 0);
+	assert_int_equal(yaml_number(&root, "depth", 1, 8, &n), -1);
 	assert_int_equal(yaml_strings(yaml_get(&root, "rots"), &list), 0);
 	assert_int_equal(yaml_strings(yaml_get(&root, "depth"), &list), 0);
 	assert_int_equal(yaml_strings(yaml_get(&root, "x"), &list), -1);
