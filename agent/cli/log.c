@@ -6,15 +6,13 @@
 
 static void print_json(struct invocation *in, const struct versions *list)
 {
-	json_object *versions =
-		json_set(in->json, "versions", json_object_new_array());
+	json_object *versions = json_set_array(in->json, "versions");
 
 	EACH (v, *list) {
 		struct writer w;
 
 		attribution_writer(in->store, v->skill, v->number, &w);
-		answer_version(json_add(versions, json_object_new_object()), v,
-			       &w);
+		answer_version(json_add_object(versions), v, &w);
 		writer_release(&w);
 	}
 }

@@ -147,9 +147,8 @@ static void print_report(struct output *out, const struct inquiry *q,
 
 static enum status judge_all(struct invocation *in, struct inquiry *q, int only)
 {
-	json_object *list = in->json ? json_set(in->json, "harnesses",
-						json_object_new_array())
-				     : NULL;
+	json_object *list =
+		in->json ? json_set_array(in->json, "harnesses") : NULL;
 	json_object *sarif = flag(in, "sarif") ? verdicts_sarif_new() : NULL;
 	size_t judged = 0, findings = 0, blind = 0;
 
@@ -162,8 +161,7 @@ static enum status judge_all(struct invocation *in, struct inquiry *q, int only)
 		if (sarif)
 			verdicts_sarif_add(sarif, &q->reach.site, &report);
 		else if (list)
-			verdicts_json(json_add(list, json_object_new_object()),
-				      &report);
+			verdicts_json(json_add_object(list), &report);
 		else
 			print_report(&in->out, q, &report, flag(in, "verbose"));
 		judged++;

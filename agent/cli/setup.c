@@ -145,7 +145,7 @@ static int set_up_unit(struct task *j, enum service_kind kind, bool undo,
 			       : service_start(&s.edit, kind);
 	}
 	if (j->in->json) {
-		json = json_set(j->in->json, key, json_object_new_object());
+		json = json_set_object(j->in->json, key);
 		json_set_bool(json, "systemd", usable);
 	}
 	step_finish(j, &s, json);
@@ -188,8 +188,7 @@ static void set_up_hook(struct task *j, const struct hook_site *site)
 				    ? site->ungated
 				    : "anything; it has no hook that can deny";
 	if (j->in->json) {
-		json = json_add(json_get(j->in->json, "harnesses"),
-				json_object_new_object());
+		json = json_add_object(json_get(j->in->json, "harnesses"));
 		json_set_str(json, "harness", site->harness);
 	}
 	step_finish(j, &s, json);
@@ -258,7 +257,7 @@ static int set_up(struct task *j, const struct hook_sites *all)
 		json_set_bool(in->json, "preview", !j->yes);
 		json_set_bool(in->json, "undone", j->undo);
 		json_set(in->json, "service", NULL);
-		json_set(in->json, "harnesses", json_object_new_array());
+		json_set_array(in->json, "harnesses");
 	}
 	/* The other harnesses still need the watcher when one is undone,
 	 * and so do all when just the gate is. */

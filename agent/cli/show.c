@@ -32,14 +32,12 @@ static void describe_file(json_object *o, const struct tree_file *f)
 static void list_files(struct invocation *in, const struct tree *tree)
 {
 	json_object *files =
-		in->json ? json_set(in->json, "files", json_object_new_array())
-			 : NULL;
+		in->json ? json_set_array(in->json, "files") : NULL;
 	struct grid g = { .right = 1 << 2 };
 
 	EACH (f, *tree) {
 		if (files) {
-			describe_file(json_add(files, json_object_new_object()),
-				      f);
+			describe_file(json_add_object(files), f);
 			continue;
 		}
 		grid_cell(&g, DIM, "%04o", f->mode);

@@ -9,14 +9,14 @@ void answer_subject(json_object *o, const struct version *v)
 
 void answer_writer(json_object *o, const struct writer *w)
 {
-	writer_encode(json_set(o, "writer", json_object_new_object()), w);
+	writer_encode(json_set_object(o, "writer"), w);
 }
 
 /* After answer_writer(). */
 static void add_processes(json_object *o, const struct processes *all)
 {
 	const struct process *chief = processes_main(all);
-	json_object *list = json_set(o, "processes", json_object_new_array());
+	json_object *list = json_set_array(o, "processes");
 
 	json_set(json_get(o, "writer"), "process",
 		 chief ? process_describe(chief) : NULL);
@@ -38,7 +38,7 @@ void answer_version(json_object *o, const struct version *v,
 	add_processes(o, &v->processes);
 	json_set_time(o, "written", v->written);
 	json_set_int(o, "changed", v->changed);
-	files = json_set(o, "files", json_object_new_array());
+	files = json_set_array(o, "files");
 	EACH (file, v->files)
 		json_add(files, json_string(span_of(*file)));
 	json_set_bool(o, "partial", v->partial);
@@ -48,7 +48,7 @@ void answer_version(json_object *o, const struct version *v,
 static json_object *add_source(json_object *list, const struct cited *source,
 			       enum link link, enum evidence evidence)
 {
-	json_object *o = json_add(list, json_object_new_object());
+	json_object *o = json_add_object(list);
 
 	json_set_str(o, "kind", source_kind_name(source->kind));
 	json_set_str(o, "locator", source->locator);
@@ -80,8 +80,8 @@ static void add_why(json_object *o, struct explainer *e, struct span line,
 	struct why w;
 
 	why_find(&w, e, line, origin);
-	o = json_set(o, "why", json_object_new_object());
-	shared = json_set(o, "shared", json_object_new_array());
+	o = json_set_object(o, "why");
+	shared = json_set_array(o, "shared");
 	EACH (part, w.shared)
 		json_add(shared, json_string(span_of(*part)));
 	json_set_str(o, "passage", w.missing ? NULL : buf_str(&w.passage));
@@ -93,22 +93,21 @@ static void add_why(json_object *o, struct explainer *e, struct span line,
 void answer_blame(json_object *o, struct lineage *l, const struct page *page,
 		  const struct blame *b, struct explainer *explainer)
 {
-	json_object *lines = json_set(o, "lines", json_object_new_array());
+	json_object *lines = json_set_array(o, "lines");
 	bool partial = false;
 
 	EACH (line, b->lines) {
 		const struct attribution *a =
 			&lineage_page(l, page->version.skill, line->version)
 				 ->attribution;
-		json_object *item = json_add(lines, json_object_new_object()),
-			    *origins;
+		json_object *item = json_add_object(lines), *origins;
 
 		json_set_int(item, "line", line - b->lines.v + 1);
 		json_set(item, "text", json_string(line->text));
 		json_set_int(item, "version", line->version);
 		answer_writer(item, &a->writer);
 		partial |= a->partial;
-		origins = json_set(item, "origins", json_object_new_array());
+		origins = json_set_array(item, "origins");
 		EACH (origin, line->origins) {
 			json_object *added = add_origin(origins, origin);
 
@@ -121,7 +120,7 @@ void answer_blame(json_object *o, struct lineage *l, const struct page *page,
 
 static void add_route(json_object *o, const struct hop *path)
 {
-	json_object *route = json_set(o, "route", json_object_new_array());
+	json_object *route = json_set_array(o, "route");
 	const struct hop **hops = hop_list(path);
 
 	for (size_t i = 0; i < path->count; i++) {
@@ -157,9 +156,9 @@ void answer_descendant(json_object *o, const struct descendant *d)
 	json_set_bool(o, "removed",
 		      d->latest->version.change == CHANGE_REMOVED);
 	json_set_int(o, "lines", (int64_t)d->holding.lines);
-	ranges = json_set(o, "ranges", json_object_new_array());
+	ranges = json_set_array(o, "ranges");
 	EACH (held, d->holding) {
-		json_object *item = json_add(ranges, json_object_new_object());
+		json_object *item = json_add_object(ranges);
 
 		json_set_str(item, "file", page_file(d->page, held->file));
 		json_set_int(item, "line", (int64_t)held->line + 1);
@@ -171,14 +170,13 @@ void answer_descendant(json_object *o, const struct descendant *d)
 
 void answer_descendants(json_object *o, const struct descent *d)
 {
-	json_object *source = json_set(o, "source", json_object_new_object());
-	json_object *list = json_set(o, "descendants", json_object_new_array());
+	json_object *source = json_set_object(o, "source");
+	json_object *list = json_set_array(o, "descendants");
 
 	json_set_str(source, "kind", suspect_kind_name(d->suspect->kind));
 	json_set_str(source, "label", d->suspect->label);
 	EACH (each, d->list)
-		answer_descendant(json_add(list, json_object_new_object()),
-				  each);
+		answer_descendant(json_add_object(list), each);
 }
 
 void answer_trace(json_object *o, const struct page *page,
@@ -189,7 +187,7 @@ void answer_trace(json_object *o, const struct page *page,
 	answer_subject(o, &page->version);
 	answer_writer(o, &page->attribution.writer);
 	add_processes(o, &page->version.processes);
-	sources = json_set(o, "sources", json_object_new_array());
+	sources = json_set_array(o, "sources");
 	EACH (traced, *t) {
 		const struct hop *path = traced->path, *via = path->before;
 		json_object *item = add_source(sources, path->origin.source,

@@ -5,11 +5,11 @@
 
 void graph_describe(json_object *o, const struct graph *g)
 {
-	json_object *nodes = json_set(o, "nodes", json_object_new_array());
-	json_object *edges = json_set(o, "edges", json_object_new_array());
+	json_object *nodes = json_set_array(o, "nodes");
+	json_object *edges = json_set_array(o, "edges");
 
 	EACH (n, g->nodes) {
-		json_object *item = json_add(nodes, json_object_new_object());
+		json_object *item = json_add_object(nodes);
 
 		json_set_int(item, "id", n - g->nodes.v);
 		json_set_str(item, "kind", source_kind_name(n->kind));
@@ -19,7 +19,7 @@ void graph_describe(json_object *o, const struct graph *g)
 		json_set_bool(item, "once", n->once);
 	}
 	EACH (e, g->edges) {
-		json_object *item = json_add(edges, json_object_new_object());
+		json_object *item = json_add_object(edges);
 
 		json_set_int(item, "from", (int64_t)e->from);
 		json_set_int(item, "to", (int64_t)e->to);

@@ -26,7 +26,7 @@ static void add_roots(json_object *o, struct store *s)
 		}
 	roots_get(s, &roots);
 	EACH (path, roots) {
-		json_object *root = json_add(list, json_object_new_object());
+		json_object *root = json_add_object(list);
 		int64_t count =
 			(int64_t)map_get(&counts, hash_bytes(span_of(*path)));
 
@@ -94,13 +94,13 @@ bool summary_is_blind(struct store *s, const char *harness)
 
 static void add_readers(json_object *o, struct store *s)
 {
-	json_object *list = json_set(o, "readers", json_object_new_array());
+	json_object *list = json_set_array(o, "readers");
 	struct reader_sums all = { 0 };
 	int64_t unreadable = 0;
 
 	transcripts_each(s, sum_transcript, &all);
 	EACH (sum, all) {
-		json_object *reader = json_add(list, json_object_new_object());
+		json_object *reader = json_add_object(list);
 
 		json_set_str(reader, "harness", sum->harness);
 		json_set_int(reader, "transcripts", sum->transcripts);
@@ -119,7 +119,7 @@ static void add_readers(json_object *o, struct store *s)
 
 static json_object *add_gap(json_object *list, const struct gap *gap)
 {
-	json_object *o = json_add(list, json_object_new_object());
+	json_object *o = json_add_object(list);
 
 	json_set_str(o, "cause", gap->cause);
 	json_set_str(o, "path", *gap->path ? gap->path : NULL);
@@ -169,9 +169,9 @@ void summary_add(json_object *o, struct store *s)
 	add_roots(o, s);
 	add_readers(o, s);
 	chain_each_of(s, ENTRY_GAP, add_past_gap,
-		      json_set(o, "recent_gaps", json_object_new_array()));
-	list = json_set(o, "notices", json_object_new_array());
-	ignored = json_set(o, "ignored", json_object_new_array());
+		      json_set_array(o, "recent_gaps"));
+	list = json_set_array(o, "notices");
+	ignored = json_set_array(o, "ignored");
 	notices_get(s, &notices);
 	EACH (n, notices)
 		if (str_eq(n->cause, NOTICE_IGNORED))
@@ -182,5 +182,5 @@ void summary_add(json_object *o, struct store *s)
 			add_gap(list, &(struct gap){ n->cause, n->path,
 						     n->detail, 0, 0 });
 	notices_release(&notices);
-	add_key(json_set(o, "key", json_object_new_object()), s);
+	add_key(json_set_object(o, "key"), s);
 }

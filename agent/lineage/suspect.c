@@ -365,7 +365,7 @@ json_object *suspect_encode(const struct suspect *s)
 
 	json_set_str(o, "kind", suspect_kind_name(s->kind));
 	json_set_str(o, "label", s->label);
-	list = json_set(o, "addresses", json_object_new_array());
+	list = json_set_array(o, "addresses");
 	EACH (address, s->addresses)
 		json_add(list, json_string(span_of(*address)));
 	json_set_bool(o, "below", s->below);
@@ -375,7 +375,7 @@ json_object *suspect_encode(const struct suspect *s)
 		json_set_str(o, "file", s->file);
 	}
 	if (s->sighted.n)
-		list = json_set(o, "sighted", json_object_new_array());
+		list = json_set_array(o, "sighted");
 	EACH (line, s->sighted)
 		encode_sighted(json_add(list, json_object_new_array()), line);
 	return o;

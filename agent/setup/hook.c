@@ -132,15 +132,15 @@ static void save(struct edit *e, const struct outline *o)
 static json_object *settings_for(const struct trigger *t, const char *command)
 {
 	json_object *root = json_object_new_object();
-	json_object *hooks = json_set(root, "hooks", json_object_new_object());
-	json_object *list = json_set(hooks, t->event, json_object_new_array());
-	json_object *hook = json_add(list, json_object_new_object());
+	json_object *hooks = json_set_object(root, "hooks");
+	json_object *list = json_set_array(hooks, t->event);
+	json_object *hook = json_add_object(list);
 
 	if (t->matcher)
 		json_set_str(hook, "matcher", t->matcher);
 	if (t->syntax == SYNTAX_JSON) {
-		list = json_set(hook, "hooks", json_object_new_array());
-		hook = json_add(list, json_object_new_object());
+		list = json_set_array(hook, "hooks");
+		hook = json_add_object(list);
 		json_set_str(hook, "type", "command");
 	}
 	json_set_str(hook, "command", command);

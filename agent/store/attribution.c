@@ -53,7 +53,7 @@ void writer_encode(json_object *o, const struct writer *w)
 	if (w->merged_into)
 		json_set_str(o, "merged_into", w->merged_into);
 	if (w->merged_from.n)
-		o = json_set(o, "merged_from", json_object_new_array());
+		o = json_set_array(o, "merged_from");
 	EACH (name, w->merged_from)
 		json_add(o, json_string(span_of(*name)));
 }
@@ -61,7 +61,7 @@ void writer_encode(json_object *o, const struct writer *w)
 static void encode_writer(json_object *o, const char *key,
 			  const struct writer *w)
 {
-	writer_encode(json_set(o, key, json_object_new_object()), w);
+	writer_encode(json_set_object(o, key), w);
 }
 
 static void decode_writer(struct writer *w, json_object *o)
@@ -169,12 +169,12 @@ static json_object *encode(const struct attribution *a)
 	json_object *transcripts, *sources, *citations;
 
 	encode_writer(body, "writer", &a->writer);
-	transcripts = json_set(body, "transcripts", json_object_new_array());
-	sources = json_set(body, "sources", json_object_new_array());
-	citations = json_set(body, "citations", json_object_new_array());
+	transcripts = json_set_array(body, "transcripts");
+	sources = json_set_array(body, "sources");
+	citations = json_set_array(body, "citations");
 	EACH (c, a->sources)
-		encode_source(json_add(sources, json_object_new_object()), c,
-			      &a->writer, transcripts);
+		encode_source(json_add_object(sources), c, &a->writer,
+			      transcripts);
 	EACH (c, a->citations)
 		encode_citation(json_add(citations, json_object_new_array()),
 				c);

@@ -10,7 +10,7 @@ void held_add(json_object *body, const struct digest *hash)
 	json_object *list = json_get(body, FIELD);
 
 	if (!list)
-		list = json_set(body, FIELD, json_object_new_array());
+		list = json_set_array(body, FIELD);
 	json_add(list, json_object_new_string(digest_hex(hash).s));
 }
 

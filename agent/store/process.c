@@ -42,10 +42,9 @@ json_object *process_describe(const struct process *p)
 	json_set_str(o, "name", p->name);
 	json_set_str(o, "program", p->program);
 	json_set_str(o, "action", deed_names[p->deed]);
-	sessions = json_set(o, "sessions", json_object_new_array());
+	sessions = json_set_array(o, "sessions");
 	EACH (session, p->sessions) {
-		json_object *item =
-			json_add(sessions, json_object_new_object());
+		json_object *item = json_add_object(sessions);
 
 		json_set_str(item, "harness", session->harness);
 		json_set_str(item, "session", session->session);
@@ -59,13 +58,13 @@ void processes_encode(const struct processes *list, json_object *body)
 
 	if (!list->n)
 		return;
-	all = json_set(body, "processes", json_object_new_array());
+	all = json_set_array(body, "processes");
 	EACH (p, *list) {
 		json_object *o = json_add(all, process_describe(p)), *files;
 
 		if (p->all_files)
 			continue;
-		files = json_set(o, "files", json_object_new_array());
+		files = json_set_array(o, "files");
 		EACH (file, p->files)
 			json_add(files, json_object_new_int64((int64_t)*file));
 	}

@@ -105,10 +105,10 @@ void places_release(struct places *list)
 json_object *places_encode(const struct places *list)
 {
 	json_object *o = json_object_new_object();
-	json_object *array = json_set(o, "places", json_object_new_array());
+	json_object *array = json_set_array(o, "places");
 
 	EACH (p, *list) {
-		json_object *item = json_add(array, json_object_new_object());
+		json_object *item = json_add_object(array);
 
 		json_set_str(item, "kind", source_kind_name(p->kind));
 		json_set_str(item, "locator", p->locator);

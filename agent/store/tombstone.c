@@ -7,7 +7,7 @@ void tombstone_append(struct store *s, const struct digests *blobs,
 		      int64_t prints)
 {
 	json_object *body = json_object_new_object();
-	json_object *list = json_set(body, "erased", json_object_new_array());
+	json_object *list = json_set_array(body, "erased");
 
 	EACH (hash, *blobs) {
 		json_add(list, json_object_new_string(digest_hex(hash).s));

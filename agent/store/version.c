@@ -49,7 +49,7 @@ static json_object *encode(const struct version *v)
 	json_set_int(body, "added", v->added);
 	json_set_int(body, "removed", v->removed);
 	json_set_int(body, "changed", v->changed);
-	files = json_set(body, "files", json_object_new_array());
+	files = json_set_array(body, "files");
 	EACH (file, v->files)
 		json_add(files, json_string(span_of(*file)));
 	json_set_int(body, "since", v->since);

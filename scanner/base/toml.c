@@ -82,8 +82,7 @@ static json_object *read_key(struct parser *p, json_object *table,
 			next = json_at(next, json_count(next) - 1);
 		table = json_object_is_type(next, json_type_object)
 				? next
-				: json_set(table, buf_str(key),
-					   json_object_new_object());
+				: json_set_object(table, buf_str(key));
 		p->failed |= depth >= 8;
 	}
 	return table;
@@ -149,7 +148,7 @@ static json_object *read_header(struct parser *p, json_object *root)
 			     is_list ? json_object_new_array()
 				     : json_object_new_object());
 	buf_release(&key);
-	return is_list ? json_add(o, json_object_new_object()) : o;
+	return is_list ? json_add_object(o) : o;
 }
 
 struct document document_toml(struct span text)
