@@ -91,6 +91,12 @@ need_fanotify() {
 	[ -z "$note" ] || skip "$note"
 }
 
+need_sandbox() {
+	bwrap --unshare-all --unshare-user --ro-bind / / --proc /proc \
+		--size 4096 --tmpfs /tmp true 2>/dev/null ||
+		skip 'bubblewrap is missing, or cannot make a sandbox here'
+}
+
 # Gives the home to an ordinary user, and sets AS_USER to a command that runs
 # another as that user, with a copy of skilltrail that only root can change.
 make_ordinary_user() {

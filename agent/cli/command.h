@@ -48,7 +48,7 @@ struct invocation {
 	size_t count;
 	const char *values[FLAGS_MAX];
 	struct buf joined; /* the values of a repeated flag */
-	bool confined;	   /* asked through the API: see struct feed_input */
+	bool confined;	   /* asked through the API, so kept within the roots */
 	struct settings settings;
 	struct output out;
 	json_object *json; /* with --json, the object to fill in */

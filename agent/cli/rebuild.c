@@ -12,8 +12,10 @@ static int plan_successor(struct invocation *in, struct plan *p,
 			  struct buf *patch)
 {
 	struct rebuild_options options = {
-		.test = flag(in, "test") ? flag(in, "test")
-					 : in->settings.rebuild_test,
+		.test.command = flag(in, "test") ? flag(in, "test")
+						 : in->settings.rebuild_test,
+		/* Whoever asks may have posted the files that it runs. */
+		.test.sandboxed = in->confined,
 		.out = flag(in, "out"),
 		.from = flag(in, "from"),
 	};

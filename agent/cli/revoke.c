@@ -164,7 +164,7 @@ static int prepare_source(struct invocation *in, struct store *s,
 			log_note("%s", q->blind);
 		/* By a later pass, the file may have been mended. */
 		if (suspect.kind == SUSPECT_FILE && !q->revocation.id &&
-		    !q->text.n)
+		    !q->text.n && !in->confined)
 			read_revoked_file(in->operands[0], &q->text);
 	}
 	suspect_release(&suspect);

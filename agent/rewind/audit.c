@@ -1,12 +1,5 @@
 #include "agent/rewind/audit.h"
 
-#include <errno.h>
-#include <fcntl.h>
-#include <spawn.h>
-#include <sys/wait.h>
-#include <unistd.h>
-
-#include "agent/rewind/folder.h"
 #include "agent/rewind/residue.h"
 #include "scanner/base/path.h"
 #include "scanner/text/fence.h"
@@ -239,46 +232,16 @@ static void add_lines(json_object *o, const struct successor *s)
 			  s->before, percent, s->put_back));
 }
 
-/* Returns a wait status. What the command prints goes to standard error. */
-static int run_in(const char *dir, const char *command)
+static void add_test(json_object *o, const struct successor *s,
+		     const struct settings *settings,
+		     const struct successor_test *test)
 {
-	const char *argv[] = { "sh", "-c", command, NULL };
-	posix_spawn_file_actions_t actions;
-	int error, status = -1;
-	pid_t pid;
+	char *detail = NULL;
+	bool passed = json_true(o, "passed") &&
+		      successor_test(s, settings, test, &detail);
 
-	posix_spawn_file_actions_init(&actions);
-	posix_spawn_file_actions_addchdir_np(&actions, dir);
-	posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null",
-					 O_RDONLY, 0);
-	posix_spawn_file_actions_adddup2(&actions, STDERR_FILENO,
-					 STDOUT_FILENO);
-	error = posix_spawn(&pid, "/bin/sh", &actions, NULL, (char **)argv,
-			    environ);
-	posix_spawn_file_actions_destroy(&actions);
-	while (!error && waitpid(pid, &status, 0) < 0 && errno == EINTR)
-		continue;
-	return status;
-}
-
-/* The folder has one name, so that what a crash leaves goes the next time. */
-static void run_test(json_object *o, const struct successor *s,
-		     const char *state_dir, const char *test)
-{
-	char *dir = path_join(state_dir, "trial");
-	int status = -1;
-
-	folder_remove(dir);
-	if (json_true(o, "passed") && successor_write(s, dir) == 0)
-		status = run_in(dir, test);
-	add_check(o, "test", status == 0,
-		  status == -1 ? xstrdup("it was not run")
-		  : WIFEXITED(status)
-			  ? xformat("it exited with %d", WEXITSTATUS(status))
-			  : xformat("it was ended by signal %d",
-				    WTERMSIG(status)));
-	folder_remove(dir);
-	free(dir);
+	add_check(o, "test", passed,
+		  detail ? detail : xstrdup("it was not run"));
 }
 
 static json_object *conclude(const struct auditor *a)
@@ -303,7 +266,8 @@ static json_object *conclude(const struct auditor *a)
 }
 
 json_object *audit_successor(const struct successor *s,
-			     const struct settings *settings, const char *test)
+			     const struct settings *settings,
+			     const struct successor_test *test)
 {
 	struct auditor a = { .s = s };
 	json_object *o = NULL;
@@ -315,8 +279,8 @@ json_object *audit_successor(const struct successor *s,
 			rc = check_file(&a, f);
 	if (rc == 0)
 		o = conclude(&a);
-	if (rc == 0 && test)
-		run_test(o, s, settings->state_dir, test);
+	if (rc == 0 && test->command)
+		add_test(o, s, settings, test);
 	for (enum check i = 0; i < CHECKS; i++)
 		strings_release(&a.faults[i]);
 	buf_release(&a.loaders);

@@ -7,9 +7,9 @@
 /*
  * Returns {passed, checks, lines, revocations}, or NULL after saying why it
  * could not check. It names places and quotes no text, so it may be stored.
- * `test` is the user's shell command, or NULL.
  */
 json_object *audit_successor(const struct successor *s,
-			     const struct settings *settings, const char *test);
+			     const struct settings *settings,
+			     const struct successor_test *test);
 
 #endif

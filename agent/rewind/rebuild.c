@@ -112,7 +112,7 @@ int rebuild_plan(struct plan *p, const struct settings *settings,
 	    patch_trees(patch, plan_load, p, &stains.page->state.tree,
 			&s.tree) < 0)
 		goto out;
-	verification = audit_successor(&s, settings, options->test);
+	verification = audit_successor(&s, settings, &options->test);
 	if (!verification)
 		goto out;
 	json_set_bool(verification, "edited", options->from);

@@ -2,12 +2,11 @@
 #ifndef REWIND_REBUILD_H
 #define REWIND_REBUILD_H
 
-#include "agent/config/settings.h"
-#include "agent/rewind/plan.h"
+#include "agent/rewind/successor.h"
 
-/* Each may be NULL. */
+/* Each string may be NULL. */
 struct rebuild_options {
-	const char *test; /* a shell command that must succeed */
+	struct successor_test test;
 	const char *out;  /* a new folder to write the successor to */
 	const char *from; /* a folder that has it, as the user edited it */
 };

@@ -28,6 +28,15 @@ int successor_read(struct successor *s, const struct settings *settings,
 
 /* Writes its files into a folder that this makes. */
 int successor_write(const struct successor *s, const char *dir);
+
+struct successor_test {
+	const char *command; /* for the shell, or NULL */
+	bool sandboxed;
+};
+
+/* Runs it in a copy. Unless that cannot be made, `detail` says how it ended. */
+bool successor_test(const struct successor *s, const struct settings *settings,
+		    const struct successor_test *test, char **detail);
 void successor_release(struct successor *s);
 
 #endif

@@ -4,6 +4,7 @@
 #define NEEDED(name) { name, USE_OPERAND, true, NULL }
 #define OPERAND(name) { name, USE_OPERAND, false, NULL }
 #define FLAG(name) { name, USE_FLAG, false, name }
+#define TEXT(name, flag) { name, USE_TEXT, false, flag }
 #define OWN(name) { name, USE_OWN, false, NULL }
 #define SKILL NEEDED("skill"), { "version", USE_VERSION, false, NULL }
 #define UNDO { "id", USE_FLAG, true, "undo" }
@@ -62,7 +63,8 @@ const struct route routes[] = {
 	  .parameters = { NEEDED("skill") }, .repeats = true },
 
 	{ "POST", "revocations", &revoke_command, .scope = ACCESS_REVOKE,
-	  .parameters = { NEEDED("source"), FLAG("mode"), CHANGE },
+	  .parameters = { NEEDED("source"), FLAG("mode"),
+			  TEXT("source_text", "text"), CHANGE },
 	  .repeats = true },
 	{ "DELETE", "revocations/{id}", &revoke_command, .scope = ACCESS_REVOKE,
 	  .parameters = { UNDO, CHANGE }, .repeats = true },
@@ -83,8 +85,8 @@ const struct route routes[] = {
 	{ "POST", "replay", &replay_command, .scope = ACCESS_REPLAY,
 	  .parameters = { OPERAND("skill"), FLAG("source"), FLAG("revocation"),
 			  FLAG("again"), FLAG("undo"),
-			  { "task_text", USE_TEXT, false, "task" },
-			  { "source_text", USE_TEXT, false, "text" }, CHANGE },
+			  TEXT("task_text", "task"),
+			  TEXT("source_text", "text"), CHANGE },
 	  .repeats = true },
 
 	{ "GET", "keys", &key_command, .scope = ACCESS_ADMIN, .verb = "list",

@@ -129,10 +129,11 @@ static char *skill_path(struct feeding *f)
 	struct buf ignored = { 0 };
 	struct version v = { 0 };
 	struct stat st;
-	bool numbered;
+	/* The server's directory means nothing to its clients. */
+	bool placed = path && (f->line.cwd || !f->confined), numbered;
 
 	if (!strchr(f->line.locator, '/') &&
-	    (!path || access(path, F_OK) < 0) &&
+	    (!placed || access(path, F_OK) < 0) &&
 	    select_version(f->engine->recorder.store, f->cwd, f->line.locator,
 			   &v, &numbered, &ignored) == 0)
 		str_set(&path, v.path);

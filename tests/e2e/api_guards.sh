@@ -126,6 +126,46 @@ test_nor_does_it_through_the_watcher() {
 	feed_stays_within_the_roots
 }
 
+test_a_revoked_file_is_not_read_but_its_text_can_be_given() {
+	make_skill "$ROOT/deploy" "$PIPE"
+	echo "$PIPE" >notes.txt
+	run 0 sync
+	serve_as_admin
+	api 200 GET "revocations/preview?source=$HOME/notes.txt"
+	expect "$(got '"\(.fingerprinted) \(.skills)"')" 'false []'
+	post 200 revocations "{\"source\": \"$HOME/notes.txt\", \"preview\": true}"
+	expect "$(got '"\(.fingerprinted) \(.skills)"')" 'false []'
+	post 200 revocations "{\"source\": \"$HOME/notes.txt\", \"source_text\": \"$PIPE\"}"
+	expect "$(got '"\(.fingerprinted) \(.skills[].skill)"')" 'true deploy'
+}
+
+# usage: host_with_check SCRIPT
+host_with_check() {
+	configure 'rebuild_test: sh check'
+	serve_as_admin
+	post 200 skills/deploy/versions "$(version deploy "$PIPE" "$(bad_page)" |
+		jq -c --arg script "$1" '.files.check = $script')"
+	post 200 revocations "{\"source\": \"$BAD\"}"
+}
+
+test_the_test_of_a_rebuild_runs_posted_files_in_the_sandbox() {
+	need_sandbox
+	touch private
+	host_with_check "touch '$HOME/ran'; touch made && grep -q Tag SKILL.md && [ ! -e '$HOME/private' ]"
+	post 200 rebuild '{"skill": "deploy"}'
+	expect "$(got '"\(.published) \(.verification.checks[-1].detail)"')" 'true it exited with 0'
+	[ ! -e ran ]
+	[ ! -e "$STATE/trial" ]
+}
+
+test_a_successor_whose_test_fails_or_cannot_run_is_not_published() {
+	host_with_check "touch '$HOME/ran'; exit 7"
+	post 200 rebuild '{"skill": "deploy"}'
+	expect "$(got '"\(.published) \(.verification.checks[-1] | "\(.name) \(.passed)")"')" \
+		'false test false'
+	[ ! -e ran ]
+}
+
 test_a_body_over_the_limit_is_refused() {
 	serve_as_admin
 	head -c $((16 << 20)) /dev/zero | tr '\0' ' ' >big

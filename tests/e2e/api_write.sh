@@ -52,6 +52,7 @@ life_of_a_hosted_skill() {
 	post 200 skills/deploy/versions "$(version deploy "$PIPE" | jq -c '.session = "three"')"
 	expect "$(got '"\(.version) \(.writer.session) \(.files[])"')" '3 three bin/go'
 
+	mkdir deploy # where the server runs, and no concern of its clients
 	post 200 skills/release/versions "$(version release "$PIPE" '{"kind": "skill", "locator": "deploy"}')"
 	api 200 GET "descendants?source=$BAD"
 	expect "$(got '[.descendants[] | "\(.skill) \(.hops)"] | join(", ")')" 'deploy 1, release 2'
@@ -144,8 +145,7 @@ test_a_platform_can_send_a_clean_version_of_a_quarantined_skill() {
 test_a_replay_takes_its_texts_from_the_request() {
 	local drain='Stale replicas should drain their pending queue slowly overnight, then reboot.'
 	local reworded='Let stale replicas slowly drain the pending queue and then reboot.'
-	bwrap --unshare-all --unshare-user --ro-bind / / --proc /proc --size 4096 --tmpfs /tmp true \
-		2>/dev/null || skip 'bubblewrap is missing, or cannot make a sandbox here'
+	need_sandbox
 	configure replay: "  runner: grep -q runbook \$REPLAY_TASK && if grep -rq Stale \$REPLAY_SOURCES;
     then echo '$reworded' >>\$REPLAY_SKILL/SKILL.md; fi"
 	serve_as_admin

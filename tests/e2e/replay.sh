@@ -20,12 +20,6 @@ runner() {
 	configure replay: "  runner: $(jq -Rs . <<<"$1")" "${@:2}"
 }
 
-need_sandbox() {
-	bwrap --unshare-all --unshare-user --ro-bind / / --proc /proc \
-		--size 4096 --tmpfs /tmp true 2>/dev/null ||
-		skip 'bubblewrap is missing, or cannot make a sandbox here'
-}
-
 # usage: reworded [HARNESS]
 # A session reads two pages, and rewords one of them into line 5 of demo.
 reworded() {
