@@ -20,11 +20,13 @@ end_serving() {
 	end_test
 }
 
+# usage: start_server [WRAPPER...]
 # Returns once it listens. Requests use TOKEN, which is the link's if unset.
+# shellcheck disable=SC2120 # most tests need no wrapper
 start_server() {
 	local link
 	mkfifo "$TMPDIR/link"
-	skilltrail serve --port 0 >"$TMPDIR/link" &
+	"$@" skilltrail serve --port 0 >"$TMPDIR/link" &
 	SERVER=$!
 	read -r link <"$TMPDIR/link"
 	rm "$TMPDIR/link"

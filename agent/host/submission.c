@@ -65,14 +65,35 @@ static bool decode_base64(struct buf *out, struct span text)
 	return true;
 }
 
+/* A misspelt "sources" would lose the lineage without a word. */
+static int check_fields(json_object *o, const char *what, const char *known)
+{
+	struct json_object_iter it;
+
+	if (!json_object_is_type(o, json_type_object))
+		return 0;
+	json_object_object_foreachC(o, it)
+	{
+		if (!str_in(it.key, known))
+			return log_error("a %s has no field '%.100s'", what,
+					 it.key);
+	}
+	return 0;
+}
+
 static int add_file(struct submission *s, const char *name, json_object *o)
 {
 	struct submitted f = { xstrdup(name),
 			       .executable = json_true(o, "executable") };
 	const char *field = json_str(o, "") ? "" : "text";
+	json_object *mode = json_get(o, "executable");
 	int rc = 0;
 
-	if (json_str(o, field) && !json_get(o, "base64"))
+	if (check_fields(o, "file", "text base64 executable") < 0)
+		rc = -1;
+	else if (mode && !json_object_is_type(mode, json_type_boolean))
+		rc = log_error("\"executable\" takes true or false");
+	else if (json_str(o, field) && !json_get(o, "base64"))
 		buf_add(&f.content, json_text(o, field));
 	else if (json_get(o, "text") || !json_str(o, "base64"))
 		rc = log_error("'%s' must be a string, or have either \"text\" "
@@ -165,16 +186,21 @@ static int read_id(json_object *o, const char *key, char **id)
 	return 0;
 }
 
-/* A misspelt "sources" would lose the lineage without a word. */
-static int check_fields(json_object *o)
+/* json-c would cut such a name short. The text is known to be JSON. */
+static int check_keys(struct span json)
 {
-	struct json_object_iter it;
+	bool nul = false; /* in the last string */
+	bool inside = false;
 
-	json_object_object_foreachC(o, it)
-	{
-		if (!str_in(it.key, "files sources session harness"))
-			return log_error("a version has no field '%.100s'",
-					 it.key);
+	for (size_t i = 0; i < json.n; i++) {
+		if (json.p[i] == '"') {
+			inside = !inside;
+			nul &= !inside;
+		} else if (json.p[i] == '\\') {
+			nul |= span_starts(span_skip(json, ++i), "u0000");
+		} else if (json.p[i] == ':' && nul && !inside) {
+			return log_error("a name in the body holds a NUL");
+		}
 	}
 	return 0;
 }
@@ -193,7 +219,9 @@ int submission_parse(struct submission *s, struct span body)
 	};
 	if (!o)
 		return log_error("the body is not a JSON object: %s", cause);
-	failed = check_fields(o) < 0 ||
+	failed = check_keys(body) < 0 ||
+		 check_fields(o, "version", "files sources session harness") <
+			 0 ||
 		 read_id(o, "harness", &s->harness) < 0 ||
 		 read_id(o, "session", &s->session) < 0 ||
 		 read_files(s, json_get(o, "files")) < 0 ||

@@ -108,7 +108,7 @@ static int refuse_size(struct exchange *x)
 
 static int admit_file(struct exchange *x, const char *method)
 {
-	if (str_in(method, "GET HEAD"))
+	if (str_eq(method, "GET"))
 		return 0;
 	reply_header(&x->reply, "Allow", "GET, HEAD");
 	return reply_refuse(&x->reply, 405, "this is a file, and takes GET");
@@ -147,6 +147,9 @@ static int admit(struct server *server, struct exchange *x, const char *method,
 {
 	int64_t length = 0;
 
+	/* The library leaves the body out. */
+	if (str_eq(method, "HEAD"))
+		method = "GET";
 	if (guard_site(header(x, "Host"), header(x, "Origin"), &x->reply) < 0)
 		return -1;
 	x->file_type = files_find(path, &x->file);
@@ -173,14 +176,14 @@ static enum MHD_Result receive(struct server *server, struct exchange *x,
 			       struct span data)
 {
 	x->received += data.n;
-	if (x->file_type || x->received > 4 * BODY_MAX)
+	if (x->received > 4 * BODY_MAX)
 		return MHD_NO;
 	if (x->received > BODY_MAX)
 		refuse_size(x);
 	else if (server->buffered + data.n > BODIES_MAX)
 		reply_refuse(&x->reply, 503,
 			     "256 MiB of other requests are waiting");
-	if (x->reply.code) {
+	if (x->reply.code || x->file_type) {
 		drop_body(server, x);
 	} else {
 		buf_add(&x->request.body, data);
@@ -220,8 +223,10 @@ enum MHD_Result exchange_step(void *server, struct MHD_Connection *c,
 	if (!x) {
 		*slot = x = xcalloc(1, sizeof(*x));
 		x->connection = c;
-		return admit(server, x, method, path) < 0 ? send_reply(x)
-							  : MHD_YES;
+		if (admit(server, x, method, path) == 0)
+			return MHD_YES;
+		peer_see_out(c);
+		return send_reply(x);
 	}
 	*size = 0;
 	return piece.n ? receive(server, x, piece) : answer(server, x);
@@ -243,16 +248,35 @@ void exchange_end(void *server, struct MHD_Connection *c, void **slot,
 	*slot = NULL;
 }
 
+static void refuse_late(struct exchange *x)
+{
+	reply_refuse(&x->reply, 503, "the server is stopping");
+}
+
 /* The key may have been revoked while the body came, or in the queue. */
 static void start(struct server *server, struct exchange *x)
 {
 	struct request *r = &x->request;
 
 	if (server->stopping)
-		reply_refuse(&x->reply, 503, "the server is stopping");
+		refuse_late(x);
 	else if (guard_key(server, NULL, r, &x->reply) == 0)
 		worker_start(&x->worker, r, &x->reply);
 	drop_body(server, x);
+}
+
+/* Returns false once the worker has ended. A stop waits only for writes. */
+static bool is_at_work(const struct server *server, struct exchange *x)
+{
+	bool dropped = server->stopping && !route_writes(x->request.route);
+
+	if (dropped)
+		kill(x->worker.pid, SIGTERM);
+	if (!worker_reap(&x->worker, &x->reply))
+		return true;
+	if (dropped && x->reply.code == 500)
+		refuse_late(x);
+	return false;
 }
 
 void exchanges_tend(struct server *server)
@@ -260,8 +284,7 @@ void exchanges_tend(struct server *server)
 	size_t running[2] = { 0 }, n = 0;
 
 	EACH (it, server->calls)
-		if ((*it)->worker.pid &&
-		    !worker_reap(&(*it)->worker, &(*it)->reply))
+		if ((*it)->worker.pid && is_at_work(server, *it))
 			running[route_writes((*it)->request.route)]++;
 	EACH (it, server->calls) {
 		struct exchange *x = *it;
@@ -271,8 +294,6 @@ void exchanges_tend(struct server *server)
 		    (running[writes] < WORKERS_MAX || server->stopping)) {
 			start(server, x);
 			running[writes] += x->worker.pid != 0;
-		} else if (x->worker.pid && server->stopping && !writes) {
-			kill(x->worker.pid, SIGTERM);
 		}
 		server->resumed |= x->reply.code != 0;
 		if (x->reply.code)

@@ -55,6 +55,7 @@ static int listen_on(int64_t *port)
 
 static int catch_signals(void)
 {
+	struct sigaction hangup;
 	sigset_t set;
 	int fd;
 
@@ -62,9 +63,15 @@ static int catch_signals(void)
 	signal(SIGCHLD, SIG_DFL);
 	sigemptyset(&set);
 	sigaddset(&set, SIGCHLD);
-	sigaddset(&set, SIGHUP);
 	sigaddset(&set, SIGINT);
 	sigaddset(&set, SIGTERM);
+	/* Blocked and not ignored, which the workers' children would inherit.
+	 */
+	sigaddset(&set, SIGPIPE);
+	/* Under nohup it is ignored, and blocking it would undo that. */
+	if (sigaction(SIGHUP, NULL, &hangup) == 0 &&
+	    hangup.sa_handler != SIG_IGN)
+		sigaddset(&set, SIGHUP);
 	sigprocmask(SIG_BLOCK, &set, NULL);
 	fd = signalfd(-1, &set, SFD_CLOEXEC | SFD_NONBLOCK);
 	return fd < 0 ? log_errno("cannot catch signals") : fd;
@@ -97,7 +104,7 @@ static void read_signals(struct server *server, int fd)
 	struct signalfd_siginfo info;
 
 	while (read(fd, &info, sizeof(info)) == sizeof(info)) {
-		if (info.ssi_signo == SIGCHLD)
+		if (info.ssi_signo == SIGCHLD || info.ssi_signo == SIGPIPE)
 			continue;
 		/* The workers have sessions of their own, and go on. */
 		if (server->stopping)
@@ -119,7 +126,7 @@ static int patience(struct MHD_Daemon *daemon, bool ticking)
 
 static void loop(struct server *server, struct MHD_Daemon *daemon, int signals)
 {
-	struct pollfd ready[] = {
+	struct pollfd ready[2 + LEAVERS_MAX] = {
 		{ MHD_get_daemon_info(daemon, MHD_DAEMON_INFO_EPOLL_FD)
 			  ->epoll_fd,
 		  POLLIN, 0 },
@@ -127,12 +134,12 @@ static void loop(struct server *server, struct MHD_Daemon *daemon, int signals)
 	};
 
 	do {
-		bool crowded = peers_thin(server);
+		size_t leavers = peers_drain(server, ready + 2);
+		bool ticking =
+			peers_thin(server) || leavers || server->streams.n;
 
-		poll(ready, LEN(ready),
-		     server->resumed
-			     ? 0
-			     : patience(daemon, crowded || server->streams.n));
+		poll(ready, 2 + leavers,
+		     server->resumed ? 0 : patience(daemon, ticking));
 		server->resumed = false;
 		read_signals(server, signals);
 		MHD_run(daemon);
@@ -166,6 +173,7 @@ static int serve(const struct settings *settings, int64_t port)
 	loop(&server, daemon, signals);
 	MHD_stop_daemon(daemon);
 	free(server.peers.v);
+	free(server.leavers.v);
 	free(server.calls.v);
 	free(server.streams.v);
 	return 0;

@@ -1,16 +1,41 @@
 #include "agent/serve/peers.h"
 
-#include <poll.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <unistd.h>
 
 #include "scanner/base/clock.h"
 
 #define CROWD (PEERS_MAX / 2)
 #define CROWD_PATIENCE SECOND
+#define LEAVER_PATIENCE (10 * SECOND)
 
 struct peer {
 	struct MHD_Connection *connection;
 	int64_t active; /* by the steady clock */
+	bool refused;
 };
+
+static int socket_of(struct MHD_Connection *c)
+{
+	return MHD_get_connection_info(c, MHD_CONNECTION_INFO_CONNECTION_FD)
+		->connect_fd;
+}
+
+static struct peer *peer_of(struct MHD_Connection *c)
+{
+	return MHD_get_connection_info(c, MHD_CONNECTION_INFO_SOCKET_CONTEXT)
+		->socket_context;
+}
+
+static void keep_open(struct server *server, struct MHD_Connection *c)
+{
+	int fd = fcntl(socket_of(c), F_DUPFD_CLOEXEC, 0);
+
+	if (fd >= 0)
+		PUSH(server->leavers,
+		     (struct leaver){ fd, clock_steady() + LEAVER_PATIENCE });
+}
 
 void peers_notify(void *context, struct MHD_Connection *c, void **slot,
 		  enum MHD_ConnectionNotificationCode code)
@@ -20,29 +45,45 @@ void peers_notify(void *context, struct MHD_Connection *c, void **slot,
 
 	if (code == MHD_CONNECTION_NOTIFY_STARTED) {
 		*slot = peer = xmalloc(sizeof(*peer));
-		*peer = (struct peer){ c, clock_steady() };
+		*peer = (struct peer){ c, .active = clock_steady() };
 		PUSH(server->peers, peer);
 		return;
 	}
 	for (size_t i = 0; i < server->peers.n; i++)
 		if (server->peers.v[i] == peer)
 			server->peers.v[i] = server->peers.v[--server->peers.n];
+	if (peer->refused && server->leavers.n < LEAVERS_MAX)
+		keep_open(server, c);
 	free(peer);
 }
 
 void peer_touch(struct MHD_Connection *c)
 {
-	struct peer *peer =
-		MHD_get_connection_info(c, MHD_CONNECTION_INFO_SOCKET_CONTEXT)
-			->socket_context;
-
-	peer->active = clock_steady();
+	peer_of(c)->active = clock_steady();
 }
 
-static int socket_of(struct MHD_Connection *c)
+void peer_see_out(struct MHD_Connection *c)
 {
-	return MHD_get_connection_info(c, MHD_CONNECTION_INFO_CONNECTION_FD)
-		->connect_fd;
+	peer_of(c)->refused = true;
+}
+
+size_t peers_drain(struct server *server, struct pollfd wait[LEAVERS_MAX])
+{
+	static char waste[256 * 1024];
+	size_t n = 0;
+
+	EACH (it, server->leavers) {
+		ssize_t got = recv(it->fd, waste, sizeof(waste), MSG_DONTWAIT);
+
+		if (!got || (got < 0 && errno != EAGAIN) ||
+		    clock_steady() > it->until) {
+			close(it->fd);
+			continue;
+		}
+		wait[n] = (struct pollfd){ .fd = it->fd, .events = POLLIN };
+		server->leavers.v[n++] = *it;
+	}
+	return server->leavers.n = n;
 }
 
 bool peer_has_left(struct MHD_Connection *c)

@@ -80,11 +80,14 @@ int request_add(struct request *r, struct span name, struct span value,
 }
 
 /* As it would be written in a query. False if it cannot be. */
-static bool flatten(struct buf *out, json_object *value)
+static bool flatten(struct buf *out, const struct parameter *p,
+		    json_object *value)
 {
 	if (json_str(value, "")) {
 		buf_add(out, json_text(value, ""));
 	} else if (json_object_is_type(value, json_type_array)) {
+		if (p && p->use != USE_LIST)
+			return false;
 		JSON_EACH (it, value) {
 			if (!json_str(it.v, ""))
 				return false;
@@ -116,7 +119,7 @@ int request_add_body(struct request *r, struct reply *refusal)
 
 		if (rc < 0 || !it.val)
 			continue;
-		rc = flatten(&text, it.val)
+		rc = flatten(&text, route_parameter(r->route, it.key), it.val)
 			     ? add(r, it.key, buf_span(&text), refusal)
 			     : reply_refuse(refusal, 400,
 					    "'%.100s' has the wrong type",

@@ -92,15 +92,6 @@ static int load(const struct retry *retry, struct buf *plain)
 	return rc;
 }
 
-static int64_t chain_length(const struct settings *settings)
-{
-	struct store *s = store_open_reader(settings->state_dir);
-	int64_t seq = s ? chain_head(s).seq : -1;
-
-	store_close(s);
-	return seq;
-}
-
 /* Is all as the request left it, on the disk too? Then it would do no more. */
 static bool is_current(const struct retry *retry, json_object *label)
 {
@@ -108,7 +99,8 @@ static bool is_current(const struct retry *retry, json_object *label)
 
 	return llabs(clock_now() - json_int(label, "time")) < UNNAMED_KEPT &&
 	       client_sync(&client) == 0 &&
-	       chain_length(retry->settings) == json_int(label, "seq");
+	       chain_length(retry->settings->state_dir) ==
+		       json_int(label, "seq");
 }
 
 static void recall(const struct retry *retry, struct span kept,
@@ -208,7 +200,7 @@ void retry_keep(const struct retry *retry, const struct reply *reply)
 
 	json_set_digest(label, "asked", &retry->asked);
 	json_set_int(label, "time", clock_now());
-	json_set_int(label, "seq", chain_length(retry->settings));
+	json_set_int(label, "seq", chain_length(retry->settings->state_dir));
 	buf_add(&plain, json_dump(label));
 	buf_addc(&plain, '\n');
 	reply_pack(reply, &plain);

@@ -92,7 +92,7 @@ const struct route routes[] = {
 	{ "GET", "keys", &key_command, .scope = ACCESS_ADMIN, .verb = "list",
 	  .parameters = { PAGE }, .list = "keys" },
 	{ "POST", "keys", &key_command, .scope = ACCESS_ADMIN, .verb = "create",
-	  .parameters = { { "scopes", USE_FLAG, true, "scope" }, FLAG("name") } },
+	  .parameters = { { "scopes", USE_LIST, true, "scope" }, FLAG("name") } },
 	{ "DELETE", "keys/{id}", &key_command, .scope = ACCESS_ADMIN,
 	  .verb = "revoke", .parameters = { NEEDED("id") } },
 	{ 0 },

@@ -18,6 +18,7 @@ enum use {
 	USE_VERSION, /* the @N of the operand before */
 	USE_AGAINST, /* a first operand: a skill, or a version of the other */
 	USE_FLAG,
+	USE_LIST,    /* a flag, whose items a body may give as an array */
 	USE_TEXT,    /* the content of the file that the flag would name */
 	USE_PREVIEW, /* the opposite of --yes */
 	USE_OWN,     /* the server reads it */

@@ -10,6 +10,10 @@ struct server {
 	const char *state_dir;
 	struct digest link; /* the hash of the token in the printed link */
 	VEC(struct peer *) peers;
+	VEC(struct leaver {
+		int fd;
+		int64_t until; /* by the steady clock */
+	}) leavers;
 	VEC(struct exchange *) calls; /* waiting or at work, oldest first */
 	VEC(struct stream *) streams;
 	size_t buffered; /* bytes of bodies */

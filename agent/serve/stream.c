@@ -117,25 +117,13 @@ static void discard(void *context)
 	free(s);
 }
 
-/* -1 if it cannot be read. */
-static int64_t chain_length(const struct server *server)
-{
-	struct store *s = store_open_reader(server->state_dir);
-	int64_t seq = s ? chain_head(s).seq : -1;
-
-	if (s && store_failed(s))
-		seq = -1;
-	store_close(s);
-	return seq;
-}
-
 static int find_start(const struct server *server, struct MHD_Connection *c,
 		      const struct request *r, int64_t *seq,
 		      struct reply *refusal)
 {
 	const char *last = MHD_lookup_connection_value(c, MHD_HEADER_KIND,
 						       "Last-Event-ID");
-	int64_t head = *seq = chain_length(server);
+	int64_t head = *seq = chain_length(server->state_dir);
 
 	if (head < 0)
 		return reply_refuse(refusal, 500, "%s", log_last_error());
@@ -185,7 +173,7 @@ void streams_tend(struct server *server)
 	    (!server->stopping && now - server->looked < LOOK_EVERY))
 		return;
 	server->looked = now;
-	head = chain_length(server);
+	head = chain_length(server->state_dir);
 	EACH (it, server->streams) {
 		struct stream *s = *it;
 

@@ -106,6 +106,17 @@ struct head chain_head(struct store *s)
 	return head;
 }
 
+int64_t chain_length(const char *state_dir)
+{
+	struct store *s = store_open_reader(state_dir);
+	int64_t seq = s ? chain_head(s).seq : -1;
+
+	if (s && store_failed(s))
+		seq = -1;
+	store_close(s);
+	return seq;
+}
+
 void chain_append(struct store *s, struct entry *e)
 {
 	struct head head = chain_head(s);

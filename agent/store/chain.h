@@ -31,6 +31,9 @@ struct head {
 };
 
 struct head chain_head(struct store *s);
+
+/* Opens the store for the while. -1 if it cannot be read. */
+int64_t chain_length(const char *state_dir);
 struct digest chain_hash(const struct entry *e);
 
 /* The entry as a line of `export`, from which its hash can be made again. */

@@ -176,6 +176,94 @@ test_a_body_over_the_limit_is_refused() {
 	api 413 POST feed --data-binary @big -H 'Transfer-Encoding: chunked'
 	post 400 revocations '{"source": '
 	expect_in "$(got .error)" 'not a JSON object'
+	post 400 revocations '{"source": ["a.example", "b.example"]}'
+	expect "$(got .error)" "'source' has the wrong type"
+	fetch 200 / -X GET -d body
+}
+
+# usage: send_whole FILE
+# Prints the status line. Like many libraries, it reads only after sending.
+send_whole() {
+	exec 5<>"/dev/tcp/127.0.0.1/$PORT"
+	printf '%s\r\n' 'POST /api/v1/feed HTTP/1.1' 'Host: localhost' \
+		"Authorization: Bearer $TOKEN" "Content-Length: $(stat -c %s "$1")" '' >&5
+	cat "$1" >&5
+	head -n 1 <&5
+}
+
+test_a_refusal_reaches_a_client_that_is_still_sending() {
+	serve_as_admin
+	truncate -s 17M big
+	expect_in "$(send_whole big)" ' 413 '
+	expect_in "$(TOKEN=wrong send_whole big)" ' 401 '
+}
+
+# The server's clock is put forward. The stream keeps its loop turning.
+test_an_idle_connection_is_closed_and_a_quiet_stream_is_not() {
+	local library line
+	library=$(compgen -G '/usr/lib/*/faketime/libfaketime.so.1') ||
+		skip 'libfaketime is not installed'
+	! ldd "$(command -v skilltrail)" | grep asan ||
+		skip 'libfaketime does not work under AddressSanitizer'
+	echo +0 >clock
+	start_server env LD_PRELOAD="$library" FAKETIME_TIMESTAMP_FILE=~/clock \
+		FAKETIME_NO_CACHE=1 DONT_FAKE_MONOTONIC=0 NO_FAKE_STAT=1
+	open_stream
+	exec 5<>"/dev/tcp/127.0.0.1/$PORT"
+	printf 'GET / HTTP/1.1\r\nHo' >&5
+	api 200 GET head
+	echo +31 >clock.new
+	mv clock.new clock
+	timeout 25 cat <&5
+	until [[ ${line:-} == ': still here' ]]; do
+		read -r line <&"$STREAM"
+	done
+}
+
+# Sets STREAM to its descriptor, once the server has it.
+open_stream() {
+	local line=
+	exec {STREAM}<>"/dev/tcp/127.0.0.1/$PORT"
+	printf '%s\r\n' 'GET /api/v1/events HTTP/1.1' 'Host: localhost' \
+		"Authorization: Bearer $TOKEN" '' >&"$STREAM"
+	until [[ $line == ': after '* ]]; do
+		read -r line <&"$STREAM"
+	done
+}
+
+test_streams_are_limited_and_one_that_leaves_makes_room() {
+	start_server
+	for _ in $(seq 64); do
+		open_stream
+	done
+	api 503 GET events
+	expect "$(got .error) $(header retry-after)" '64 streams are open already 1'
+	api 200 GET status
+	exec {STREAM}<&-
+	until (api 200 HEAD events -I) 2>/dev/null; do
+		kill -0 "$SERVER"
+	done
+}
+
+test_a_hangup_under_nohup_does_not_stop_it() {
+	start_server nohup
+	kill -HUP "$SERVER"
+	kill -PIPE "$SERVER"
+	api 200 GET status
+}
+
+test_a_stop_refuses_a_read_that_is_waiting() {
+	local slow
+	start_watcher
+	start_server
+	kill -STOP "$WATCHER"
+	api 503 GET log &
+	slow=$!
+	until grep -qs "^PPid:.$SERVER\$" /proc/[0-9]*/status; do
+		kill -0 "$slow"
+	done
+	stop_server
+	wait "$slow"
 }
 
 test_stalled_clients_stall_nobody() {

@@ -66,6 +66,8 @@ test_each_query_gives_the_json_of_its_command() {
 	expect_same report report
 	expect "$(header skilltrail-status)" 1
 	expect_in "$(header skilltrail-note)" 'no watcher is running'
+	api 200 HEAD report -I
+	expect "$(header skilltrail-status)" 1
 	api 200 GET skills
 	expect "$(got '.skills[] | "\(.skill) \(.version) \(.writer.session) \(.state)"')" \
 		'deploy 2 s clear'

@@ -91,6 +91,9 @@ test_a_bad_version_is_refused_whole() {
 		.files[".git/config"] = ""#no part of the skill
 		.files["inner/SKILL.md"] = ""#no part of the skill
 		.files.x = {base64: "a"}#not valid
+		.files["a\\u0000b"] = ""#holds a NUL
+		.files.x = {text: "", mode: "755"}#no field 'mode'
+		.files.x = {text: "", executable: "true"}#true or false
 		.files.x = 1#must be a string
 		.files = []#SKILL.md
 		.source = []#no field 'source'
@@ -100,6 +103,7 @@ test_a_bad_version_is_refused_whole() {
 	run 0 sync
 	expect "$(changes)" created
 	expect "$(cd "$HOSTED/.." && find . -type f)" ./skills/deploy/SKILL.md
+	post 200 skills/deploy/versions '{"files": {"a": "\u0000\": \\", "SKILL.md": "b"}}'
 }
 
 test_a_source_is_revoked_waived_rebuilt_and_attested() {
