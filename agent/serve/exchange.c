@@ -295,7 +295,7 @@ void exchanges_tend(struct server *server)
 			start(server, x);
 			running[writes] += x->worker.pid != 0;
 		}
-		server->resumed |= x->reply.code != 0;
+		server->pending |= x->reply.code != 0;
 		if (x->reply.code)
 			MHD_resume_connection(x->connection);
 		else

@@ -139,8 +139,8 @@ static void loop(struct server *server, struct MHD_Daemon *daemon, int signals)
 			peers_thin(server) || leavers || server->streams.n;
 
 		poll(ready, 2 + leavers,
-		     server->resumed ? 0 : patience(daemon, ticking));
-		server->resumed = false;
+		     server->pending ? 0 : patience(daemon, ticking));
+		server->pending = false;
 		read_signals(server, signals);
 		MHD_run(daemon);
 		exchanges_tend(server);

@@ -55,6 +55,8 @@ void peers_notify(void *context, struct MHD_Connection *c, void **slot,
 	if (peer->refused && server->leavers.n < LEAVERS_MAX)
 		keep_open(server, c);
 	free(peer);
+	/* If it was full, it listens again only in its next run. */
+	server->pending = true;
 }
 
 void peer_touch(struct MHD_Connection *c)

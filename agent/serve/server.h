@@ -18,8 +18,7 @@ struct server {
 	VEC(struct stream *) streams;
 	size_t buffered; /* bytes of bodies */
 	int64_t looked;	 /* at the chain, for the streams */
-	bool resumed;	 /* a connection, of which the library's poller does not
-			    tell */
+	bool pending; /* the library has work that its poller does not show */
 	bool stopping;
 };
 

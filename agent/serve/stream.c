@@ -182,7 +182,7 @@ void streams_tend(struct server *server)
 		s->ended = server->stopping || peer_has_left(s->connection);
 		if (s->ended || s->seq != head || now - s->spoke >= HEARTBEAT) {
 			s->asleep = false;
-			server->resumed = true;
+			server->pending = true;
 			MHD_resume_connection(s->connection);
 		}
 	}

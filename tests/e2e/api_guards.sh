@@ -277,6 +277,29 @@ test_stalled_clients_stall_nobody() {
 	api 200 GET status --max-time 25 # before the idle ones would have timed out
 }
 
+# With nothing left to wait for, it must still go back to listening.
+test_it_listens_again_when_a_full_house_leaves_at_once() {
+	local fd fds=()
+	[ "$(ulimit -n)" -ge 1024 ] || skip 'too few descriptors'
+	start_server
+	kill -STOP "$SERVER"
+	for _ in $(seq 513); do
+		exec {fd}<>"/dev/tcp/127.0.0.1/$PORT"
+		fds+=("$fd")
+	done
+	kill -CONT "$SERVER"
+	until [ "$(find "/proc/$SERVER/fd" -lname 'socket:*' | wc -l)" -gt 512 ] ||
+		read -rt 0 -u "${fds[0]}"; do
+		kill -0 "$SERVER"
+	done
+	kill -STOP "$SERVER"
+	for fd in "${fds[@]}"; do
+		exec {fd}<&-
+	done
+	kill -CONT "$SERVER"
+	api 200 GET status --max-time 25
+}
+
 test_a_slow_write_stalls_nobody_and_outlasts_a_signal() {
 	local slow
 	serve_as_admin
