@@ -33,9 +33,8 @@ static void tell_age(const struct invocation *in)
 	struct clock_text age = output_age(looked);
 
 	if (!looked)
-		log_note("nothing has been recorded yet; run 'skilltrail "
-			 "watch' or "
-			 "'skilltrail sync'");
+		log_note("nothing has been recorded yet; "
+			 "run 'skilltrail watch' or 'skilltrail sync'");
 	else
 		log_note("%s; the record is from %s",
 			 in->watcher.running ? "the watcher is behind"

@@ -67,9 +67,9 @@ static void print_diff(struct output *out, struct span diff)
 	}
 }
 
-static void step_print(struct task *j, const struct step *s, struct span diff)
+static void step_print(struct task *t, const struct step *s, struct span diff)
 {
-	struct output *out = &j->in->out;
+	struct output *out = &t->in->out;
 	struct buf path = { 0 };
 
 	path_abbreviate(&path, s->edit.path);
@@ -79,10 +79,10 @@ static void step_print(struct task *j, const struct step *s, struct span diff)
 		output_line(out, BOLD, "%s: not installed", s->name);
 	else
 		output_line(out, BOLD, "%s: %s %s", s->name,
-			    j->yes ? verbs[s->edit.action].done
+			    t->yes ? verbs[s->edit.action].done
 				   : verbs[s->edit.action].planned,
 			    path.p);
-	if (!j->yes)
+	if (!t->yes)
 		print_diff(out, diff);
 	else if (has_backup(s))
 		output_line(out, PLAIN, "  backup: %s",
@@ -95,7 +95,7 @@ static void step_print(struct task *j, const struct step *s, struct span diff)
 }
 
 /* Reports the step, in `json` if that is not NULL, and releases it. */
-static void step_finish(struct task *j, struct step *s, json_object *json)
+static void step_finish(struct task *t, struct step *s, json_object *json)
 {
 	struct buf diff = { 0 };
 
@@ -104,9 +104,9 @@ static void step_finish(struct task *j, struct step *s, json_object *json)
 	if (json)
 		step_json(json, s, buf_span(&diff));
 	else
-		step_print(j, s, buf_span(&diff));
-	j->failures += s->rc != 0;
-	j->changes += s->rc == 0 && s->edit.action != EDIT_NONE;
+		step_print(t, s, buf_span(&diff));
+	t->failures += s->rc != 0;
+	t->changes += s->rc == 0 && s->edit.action != EDIT_NONE;
 	buf_release(&diff);
 	edit_release(&s->edit);
 }
@@ -123,7 +123,7 @@ static char *other_ways(const char *program)
 	return text;
 }
 
-static int set_up_unit(struct task *j, enum service_kind kind, bool undo,
+static int set_up_unit(struct task *t, enum service_kind kind, bool undo,
 		       const char *key)
 {
 	struct step s = { .name = "service" };
@@ -131,27 +131,27 @@ static int set_up_unit(struct task *j, enum service_kind kind, bool undo,
 	bool usable = service_usable(kind);
 	char *advice = NULL;
 
-	s.rc = service_plan(&s.edit, kind, &j->in->settings, j->program, undo);
+	s.rc = service_plan(&s.edit, kind, &t->in->settings, t->program, undo);
 	if (!usable && !undo && kind == SERVICE_SYSTEM) {
 		s.rc = log_error(
 			"--fanotify needs systemd, which does not answer");
 	} else if (!usable && !undo) {
 		s.edit.action = EDIT_NONE;
 		s.edit.backup = BACKUP_LEAVE;
-		s.needs = advice = other_ways(j->program);
-	} else if (j->yes && s.rc == 0) {
+		s.needs = advice = other_ways(t->program);
+	} else if (t->yes && s.rc == 0) {
 		s.rc = !usable ? service_apply(&s.edit, kind)
 		       : undo  ? service_stop(&s.edit, kind)
 			       : service_start(&s.edit, kind);
 	}
-	if (j->in->json) {
-		json = json_set_object(j->in->json, key);
+	if (t->in->json) {
+		json = json_set_object(t->in->json, key);
 		json_set_bool(json, "systemd", usable);
 	}
-	step_finish(j, &s, json);
+	step_finish(t, &s, json);
 	if (!json && usable && !undo && s.rc == 0)
-		output_line(&j->in->out, PLAIN, "  %s it%s",
-			    j->yes ? "enabled and started"
+		output_line(&t->in->out, PLAIN, "  %s it%s",
+			    t->yes ? "enabled and started"
 				   : "would enable and start",
 			    kind == SERVICE_SYSTEM ? ", with sudo" : "");
 	free(advice);
@@ -162,48 +162,48 @@ static int set_up_unit(struct task *j, enum service_kind kind, bool undo,
  * There is one watcher, so the system unit replaces the user's, and stays until
  * it is undone. It keeps trying to start until the other has let go.
  */
-static void set_up_service(struct task *j)
+static void set_up_service(struct task *t)
 {
-	const struct settings *s = &j->in->settings;
+	const struct settings *s = &t->in->settings;
 
-	if (!flag(j->in, "fanotify") && !service_installed(SERVICE_SYSTEM, s))
-		set_up_unit(j, SERVICE_USER, j->undo, "service");
-	else if (set_up_unit(j, SERVICE_SYSTEM, j->undo, "service") == 0 &&
+	if (!flag(t->in, "fanotify") && !service_installed(SERVICE_SYSTEM, s))
+		set_up_unit(t, SERVICE_USER, t->undo, "service");
+	else if (set_up_unit(t, SERVICE_SYSTEM, t->undo, "service") == 0 &&
 		 service_installed(SERVICE_USER, s))
-		set_up_unit(j, SERVICE_USER, true, "replaced_service");
+		set_up_unit(t, SERVICE_USER, true, "replaced_service");
 }
 
-static void set_up_hook(struct task *j, const struct hook_site *site)
+static void set_up_hook(struct task *t, const struct hook_site *site)
 {
 	struct step s = { .name = site->harness };
 	json_object *json = NULL;
 
-	s.rc = hook_plan(&s.edit, site, j->hook, j->undo, j->gate);
-	if (j->yes && s.rc == 0)
+	s.rc = hook_plan(&s.edit, site, t->hook, t->undo, t->gate);
+	if (t->yes && s.rc == 0)
 		s.rc = edit_apply(&s.edit);
-	if (!j->undo && s.rc == 0)
+	if (!t->undo && s.rc == 0)
 		s.needs = site->needs;
-	if (!j->undo && s.rc == 0 && j->gate)
+	if (!t->undo && s.rc == 0 && t->gate)
 		s.ungated = site_has_gate(site)
 				    ? site->ungated
 				    : "anything; it has no hook that can deny";
-	if (j->in->json) {
-		json = json_add_object(json_get(j->in->json, "harnesses"));
+	if (t->in->json) {
+		json = json_add_object(json_get(t->in->json, "harnesses"));
 		json_set_str(json, "harness", site->harness);
 	}
-	step_finish(j, &s, json);
+	step_finish(t, &s, json);
 }
 
-static void set_up_hooks(struct task *j, const struct hook_sites *all)
+static void set_up_hooks(struct task *t, const struct hook_sites *all)
 {
 	bool any = false;
 
 	EACH (site, *all)
 		if (site->folder && access(site->folder, F_OK) == 0) {
-			set_up_hook(j, site);
+			set_up_hook(t, site);
 			any = true;
 		}
-	if (!any && !j->undo)
+	if (!any && !t->undo)
 		log_note("found no harness; run setup again once one has been "
 			 "used, or name it with --harness");
 }
@@ -220,64 +220,64 @@ static bool is_plain_text(const char *path)
 	return plain;
 }
 
-static int find_programs(struct task *j)
+static int find_programs(struct task *t)
 {
 	char *dir;
 
-	j->program = realpath("/proc/self/exe", NULL);
-	if (!j->program)
+	t->program = realpath("/proc/self/exe", NULL);
+	if (!t->program)
 		return log_errno("cannot find this program's own path");
-	dir = xstrdup(j->program);
+	dir = xstrdup(t->program);
 	path_up(dir);
-	j->hook = path_join(dir, HOOK_NAME);
+	t->hook = path_join(dir, HOOK_NAME);
 	free(dir);
-	if (j->undo)
+	if (t->undo)
 		return 0;
-	if (!is_plain_text(j->program))
+	if (!is_plain_text(t->program))
 		return log_error("'%s' is not printable UTF-8; move skilltrail "
 				 "to another folder",
-				 j->program);
-	if (access(j->hook, X_OK) < 0)
-		return log_errno("cannot run '%s'", j->hook);
+				 t->program);
+	if (access(t->hook, X_OK) < 0)
+		return log_errno("cannot run '%s'", t->hook);
 	return 0;
 }
 
-static int set_up(struct task *j, const struct hook_sites *all)
+static int set_up(struct task *t, const struct hook_sites *all)
 {
-	struct invocation *in = j->in;
+	struct invocation *in = t->in;
 	const char *name = flag(in, "harness");
 	const struct hook_site *only = name ? sites_find(all, name) : NULL;
 
-	if ((name && !only) || find_programs(j) < 0)
+	if ((name && !only) || find_programs(t) < 0)
 		return -1;
 	if (only && !only->folder)
 		return log_error("the folder of %s is not an absolute path",
 				 name);
 	if (in->json) {
-		json_set_bool(in->json, "preview", !j->yes);
-		json_set_bool(in->json, "undone", j->undo);
+		json_set_bool(in->json, "preview", !t->yes);
+		json_set_bool(in->json, "undone", t->undo);
 		json_set(in->json, "service", NULL);
 		json_set_array(in->json, "harnesses");
 	}
 	/* The other harnesses still need the watcher when one is undone,
 	 * and so do all when just the gate is. */
-	if (!flag(in, "no-service") && !(j->undo && (only || j->gate)))
-		set_up_service(j);
+	if (!flag(in, "no-service") && !(t->undo && (only || t->gate)))
+		set_up_service(t);
 	if (only)
-		set_up_hook(j, only);
+		set_up_hook(t, only);
 	else
-		set_up_hooks(j, all);
-	if (!in->json && !j->yes && j->changes)
+		set_up_hooks(t, all);
+	if (!in->json && !t->yes && t->changes)
 		print_preview_end(&in->out);
 	/* Though it failed in part, the rest was done and must be told. */
-	if (in->json && j->failures)
+	if (in->json && t->failures)
 		output_json(&in->out, in->json);
-	return j->failures ? -1 : 0;
+	return t->failures ? -1 : 0;
 }
 
 static enum status run(struct invocation *in)
 {
-	struct task j = { .in = in,
+	struct task t = { .in = in,
 			  .yes = flag(in, "yes"),
 			  .undo = flag(in, "undo"),
 			  .gate = flag(in, "gate") };
@@ -285,10 +285,10 @@ static enum status run(struct invocation *in)
 	int rc = sites_load(&all, in->settings.rules_dir);
 
 	if (rc == 0)
-		rc = set_up(&j, &all);
+		rc = set_up(&t, &all);
 	sites_release(&all);
-	free(j.program);
-	free(j.hook);
+	free(t.program);
+	free(t.hook);
 	return rc < 0 ? STATUS_FAILED : STATUS_FINE;
 }
 

@@ -189,7 +189,7 @@ static void print_warnings(struct output *out, json_object *o)
 			warn_blind(&g, reader.v);
 	JSON_EACH (skill, json_get(o, "refused"))
 		add_warning(&g, "REVOKED",
-			    xformat("%s is in service, but %s",
+			    xformat("%s is still in service: %s",
 				    json_text(skill.v, "skill").p,
 				    json_text(skill.v, "reason").p));
 	if (json_get(o, "unfinished"))

@@ -154,9 +154,9 @@ int subject_time(const char *option, const char *text, int64_t *time)
 	if (clock_parse_length(s, &length))
 		*time = clock_now() - length;
 	else if (!clock_parse(s, time))
-		return log_error("%s takes an age such as 2h or 3d, or a "
-				 "date such as "
-				 "2026-03-01 or 2026-03-01T09:30, not '%s'",
+		return log_error("%s takes an age such as 2h or 3d, "
+				 "or a date such as 2026-03-01 or "
+				 "2026-03-01T09:30, not '%s'",
 				 option, text);
 	return 0;
 }

@@ -258,9 +258,9 @@ static void print_ruling(void)
 				    reply_starts("{\"hookSpecificOutput\":")))
 		fputs(reply, stdout);
 	else
-		puts("{\"systemMessage\":\"skilltrail: this was not checked "
-		     "for "
-		     "revoked skills; see 'skilltrail status'\"}");
+		puts("{\"systemMessage\":\"skilltrail: "
+		     "this was not checked for revoked skills; "
+		     "see 'skilltrail status'\"}");
 	fflush(stdout);
 }
 

@@ -6,10 +6,10 @@
 /* More than one version can be the work of, while nothing was watching. */
 #define CLAIMS_MAX 256
 
-#define CLAIM_SELECT                                                          \
-	"SELECT id, session, call, target, scope, flags, inputs, print, "     \
-	"transcript, offset, time, upto, started, ended, arrived, used FROM " \
-	"claim "
+#define CLAIM_SELECT                                                      \
+	"SELECT id, session, call, target, scope, flags, inputs, print, " \
+	"transcript, offset, time, upto, started, ended, arrived, used "  \
+	"FROM claim "
 
 void claims_release(struct claims *list)
 {
@@ -24,10 +24,10 @@ void claim_put(struct store *s, const struct claim *c, bool approved)
 	json_object *from = places_encode(&c->from);
 
 	sql_run(s,
-		"INSERT INTO claim VALUES (NULL, ?1, ?2, ?3, ?4, ?5, ?6, ?7, "
-		"?8, ?9, "
-		"(SELECT ifnull(max(id), 0) FROM source), ?10, ?11, ?12, ?13, "
-		"0) "
+		"INSERT INTO claim "
+		"VALUES (NULL, ?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, "
+		"(SELECT ifnull(max(id), 0) FROM source), "
+		"?10, ?11, ?12, ?13, 0) "
 		"ON CONFLICT DO UPDATE SET started = iif(?14, ?11, started), "
 		"upto = CASE WHEN flags & ?16 THEN excluded.upto "
 		"WHEN ?10 < time THEN max(upto, (SELECT ifnull(max(id), 0) "

@@ -18,8 +18,8 @@
 void evidence_expire(struct store *s, int64_t time)
 {
 	static const char *const steps[] = {
-		"INSERT OR IGNORE INTO lapse SELECT harness, name, transcript, "
-		"0 "
+		"INSERT OR IGNORE INTO lapse "
+		"SELECT harness, name, transcript, 0 "
 		"FROM " LOSSES " JOIN session ON id = session WHERE transcript",
 		"DELETE FROM source" OLD,
 		"DELETE FROM call" OLD,

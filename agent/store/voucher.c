@@ -8,10 +8,10 @@
 /* A curator's pass fills the umbrella skills first, and may take this long. */
 #define MERGE_TIME (2 * HOUR)
 
-#define VOUCHER_SELECT                                                      \
-	"SELECT id, session, entry, path, old, new, actor, action, "        \
-	"skill, merged_into, transcript, offset, time, arrived, used FROM " \
-	"voucher "
+#define VOUCHER_SELECT                                                 \
+	"SELECT id, session, entry, path, old, new, actor, action, "   \
+	"skill, merged_into, transcript, offset, time, arrived, used " \
+	"FROM voucher "
 
 /* By the same actor in the same ledger, and in no other session. */
 #define SAME_WORK                                                      \

@@ -258,8 +258,8 @@ static const struct program programs[] = {
 	{ "rg", searches,
 	  SYNTAX("A B C d e E f g j m M r t T regexp",
 		 .flags = "line-number ignore-case smart-case hidden files "
-			  "count "
-			  "quiet fixed-strings only-matching multiline pcre2 "
+			  "count quiet fixed-strings only-matching "
+			  "multiline pcre2 "
 			  "invert-match files-with-matches") },
 	{ "curl", fetch_curl, &curl_syntax },
 	{ "wget", fetch_wget, &wget_syntax },

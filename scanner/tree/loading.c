@@ -175,8 +175,8 @@ int loading_read(struct loading *l, const struct yaml *map)
 	if (yaml_check_keys(
 		    map, "order skip skip_in_skill name alias replace max_name "
 			 "max_size budget max_description fatal disregard "
-			 "duplicates "
-			 "project_overrides bundled settings disable "
+			 "duplicates project_overrides bundled settings "
+			 "disable "
 			 "more_roots trusted "
 			 "plugins instructions " LAYOUT_KEYS) ||
 	    read_layout(&l->layout, map) ||

@@ -20,7 +20,7 @@ function gapText(gap) {
  */
 function warnings(s) {
 	/** @type {[string, Child][]} */
-	const all = s.refused.map(r => ['revoked', [skillLink(r), ` is in service, but ${r.reason}`]]);
+	const all = s.refused.map(r => ['revoked', [skillLink(r), ` is still in service: ${r.reason}`]]);
 
 	for (const r of s.readers.filter(each => each.blind))
 		all.push(['blind', `the ${r.harness} reader cannot make sense of ${short(r.transcript)}`]);
