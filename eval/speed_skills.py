@@ -3,7 +3,7 @@
 import json
 import re
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -68,10 +68,11 @@ def _hook(bench: Bench, factor: int) -> list[Figure]:
         if b"DARK" not in start.output():
             raise RuntimeError(f"the hook says {start.output()!r}")
         figures = []
-        for work, trial, runs, times in [
-                ("the hook, with the watcher running", start, 301, 2),
-                ("the first after a rescan", after_rescan, 11, None),
-                ("the first after an edit", after_edit, 11, None)]:
+        trials: list[tuple[str, Callable[[], float], int, int | None]] = [
+            ("the hook, with the watcher running", start, 301, 2),
+            ("the first after a rescan", after_rescan, 11, None),
+            ("the first after an edit", after_edit, 11, None)]
+        for work, trial, runs, times in trials:
             ours, theirs = bench.medians(runs, trial, empty)
             figures.append(Figure(work, size, Amount(ours), "`true`",
                                   Amount(theirs), times=times))

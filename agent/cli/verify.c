@@ -59,7 +59,7 @@ static enum status run(struct invocation *in)
 {
 	const char *hex = flag(in, "head"), *file = flag(in, "checkpoint");
 	enum status status = STATUS_FAILED;
-	struct digest head;
+	struct digest head = { 0 };
 	struct receipts r = { .head = hex ? &head : NULL };
 	struct verdict v = { 0 };
 	const char *trust = NULL;

@@ -27,12 +27,12 @@ static void add_roots(json_object *o, struct store *s)
 	roots_get(s, &roots);
 	EACH (path, roots) {
 		json_object *root = json_add_object(list);
+		bool exists = access(*path, F_OK) == 0;
 		int64_t count =
 			(int64_t)map_get(&counts, hash_bytes(span_of(*path)));
 
 		json_set_str(root, "path", *path);
-		json_set_bool(root, "exists",
-			      count || access(*path, F_OK) == 0);
+		json_set_bool(root, "exists", exists || count);
 		json_set_int(root, "skills", count);
 		covered += count;
 	}

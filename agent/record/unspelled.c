@@ -145,8 +145,9 @@ void unspelled_assign(struct finder *f, const struct delta_file *file,
 				.claim = runner->claim,
 				.doubtful = rest[at_end].doubtful
 			};
-		if (line->claim)
-			candidate_choose(f, runner);
+		else
+			continue;
+		candidate_choose(f, runner);
 	}
 }
 

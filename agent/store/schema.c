@@ -22,7 +22,8 @@ static const char *const steps[] = {
 	"CREATE INDEX entry_declared ON entry (skill)"
 	" WHERE type = 'version' AND instr(body, '\"declared\":');"
 	""
-	"CREATE TABLE blob (hash BLOB NOT NULL UNIQUE, data BLOB NOT NULL) STRICT;"
+	"CREATE TABLE blob (hash BLOB NOT NULL UNIQUE,"
+	" data BLOB NOT NULL) STRICT;"
 
 	/* From a source to the versions that name it. `verify` checks it. */
 	"CREATE TABLE mention (seen INTEGER NOT NULL, address TEXT NOT NULL,"

@@ -15,8 +15,8 @@ struct remnants {
 	VEC(struct buf) prints; /* of the source itself, as sessions read it */
 	struct buf lines;	/* that descend from it: trimmed, each once */
 	struct table texts;	/* the same, to look up */
-	VEC(struct digest) wholes; /* trees and files that are it */
-	struct buf print;	   /* of `lines`, once they are sealed */
+	VEC(struct digest) wholes;	 /* trees and files that are it */
+	struct buf print;		 /* of `lines`, once they are sealed */
 	VEC(struct print_index) indexes; /* of `print` and `prints`, likewise */
 };
 

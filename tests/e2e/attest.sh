@@ -98,7 +98,7 @@ test_each_change_is_caught() {
 # As skilltrail-chain(5) describes it.
 test_openssl_can_check_it() {
 	tell_story
-	cd "$TMPDIR"
+	cd "$TMPDIR" || return
 	{
 		printf '\x30\x2a\x30\x05\x06\x03\x2b\x65\x70\x03\x21\x00'
 		doc .signature.key | cut -d+ -f3- | base64 -d | tail -c 32
