@@ -171,7 +171,11 @@ void store_begin(struct store *s)
 	s->failed = false;
 	if (s->damaged)
 		sql_damaged(s, "as was found earlier");
-	sql_run(s, "BEGIN", NONE);
+	/*
+	 * A reader may hold the write lock for a moment, and SQLite does not
+	 * wait for it in a transaction that has already read.
+	 */
+	sql_run(s, "BEGIN IMMEDIATE", NONE);
 }
 
 int store_commit(struct store *s)

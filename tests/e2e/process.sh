@@ -94,6 +94,29 @@ test_syncs_at_once_record_a_change_once() {
 	expect "$(changes)" found
 }
 
+# A reader takes the write lock for a moment if it finds the log's index torn.
+test_a_write_waits_for_the_lock_on_the_database() {
+	local line pid
+	strace -o /dev/null true 2>/dev/null || skip 'strace cannot run here'
+	skilltrail sync
+	make_skill "$SKILL"
+	coproc HOLDER { sqlite3 "$HOME/.local/state/skilltrail/store.db"; }
+	echo "BEGIN IMMEDIATE; SELECT 'held';" >&"${HOLDER[1]}"
+	read -r -u "${HOLDER[0]}" line
+	mkfifo "$TMPDIR/sleeps"
+	ASAN_OPTIONS=$ASAN_OPTIONS:detect_leaks=0 strace -o "$TMPDIR/sleeps" \
+		-e trace=/nanosleep skilltrail sync &
+	pid=$!
+	{
+		read -r line
+		echo .quit >&"${HOLDER[1]}"
+		cat >/dev/null
+	} <"$TMPDIR/sleeps"
+	wait "$pid"
+	expect_in "$line" nanosleep
+	expect "$(changes)" created
+}
+
 test_a_stopping_watcher_records_what_is_still_settling() {
 	be_patient
 	watch_demo
