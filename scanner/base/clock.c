@@ -32,7 +32,9 @@ struct clock_text clock_iso(int64_t time)
 	size_t n;
 
 	gmtime_r(&seconds, &tm);
-	n = strftime(text.s, sizeof(text.s), "%Y-%m-%dT%H:%M:%S", &tm);
+	/* %Y is not padded. */
+	n = (size_t)snprintf(text.s, sizeof(text.s), "%04d", tm.tm_year + 1900);
+	n += strftime(text.s + n, sizeof(text.s) - n, "-%m-%dT%H:%M:%S", &tm);
 	snprintf(text.s + n, sizeof(text.s) - n, ".%03dZ", (int)ms);
 	return text;
 }
