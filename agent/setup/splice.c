@@ -1,5 +1,7 @@
 #include "agent/setup/splice.h"
 
+#include "scanner/base/log.h"
+
 /* New text, and how to lay it out. */
 struct pen {
 	struct buf out;
@@ -220,12 +222,25 @@ static bool has_comment(const struct outline *o, const struct part *empty)
 	return back_over(o, empty->end - 1, " \t\r\n") > empty->value + 1;
 }
 
+/* A line end after a YAML block scalar would become part of its value. */
+static bool ends_in_open_block(const struct outline *o, const struct part *p)
+{
+	while (p->items.n)
+		p = &p->items.v[p->items.n - 1];
+	return p->end == o->text.n && line_start(o, p->end) != p->end &&
+	       is_one_of(buf_str(&o->text)[p->value], "|>");
+}
+
 int splice_append(struct outline *o, const struct part *parent,
 		  const struct part *to, json_object *more)
 {
 	struct pen pen = pen_for(o);
 	bool in_brackets = !parent || parent->bracketed;
 
+	if (ends_in_open_block(o, to))
+		return log_error("'%s' ends in a block of text with no final "
+				 "newline; add one, and try again",
+				 o->file);
 	if (to->type == PART_NOTHING && !parent) {
 		append_first(o, &pen, more);
 	} else if (to->type == PART_NOTHING && in_brackets) {
