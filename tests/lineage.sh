@@ -38,3 +38,6 @@ family() {
 	copies c child grandchild "$PURGE"
 	copies s mixed sibling "$ROTATE"
 }
+
+# Which phrases collide depends on the key, and one collision can tip a weak match.
+(umask 077 && mkdir -p "$STATE" && printf '%032d' 1 >"$STATE/fingerprint.key")
