@@ -92,7 +92,13 @@ static void add_stand_in(struct buf *out, struct span text)
 {
 	struct digest d = digest_of(text);
 
-	buf_addf(out, "REDACTED-%.4s", digest_hex(&d).s);
+	/* A stored URL is redacted again when it is looked up. */
+	if (span_starts(text, "REDACTED-") &&
+	    text.n == strlen("REDACTED-0000") &&
+	    strspn(text.p + text.n - 4, "0123456789abcdef") >= 4)
+		buf_add(out, text);
+	else
+		buf_addf(out, "REDACTED-%.4s", digest_hex(&d).s);
 }
 
 static void add_path(struct buf *out, struct span path, bool raw_git)
