@@ -84,6 +84,17 @@ static bool holds_credentials(struct span s)
 	       secret_named(span_take(s, last));
 }
 
+/* A stored URL is redacted again when it is looked up. */
+static bool is_redacted(struct span s)
+{
+	if (!span_starts(s, "REDACTED-") || s.n != strlen("REDACTED-0000"))
+		return span_is(s, "REDACTED");
+	for (size_t i = s.n - 4; i < s.n; i++)
+		if (hex_value(s.p[i]) < 0)
+			return false;
+	return true;
+}
+
 /*
  * Random text may be a token or a document's id. A few bits of its hash keep
  * two documents apart and give no token away.
@@ -92,10 +103,7 @@ static void add_stand_in(struct buf *out, struct span text)
 {
 	struct digest d = digest_of(text);
 
-	/* A stored URL is redacted again when it is looked up. */
-	if (span_starts(text, "REDACTED-") &&
-	    text.n == strlen("REDACTED-0000") &&
-	    strspn(text.p + text.n - 4, "0123456789abcdef") >= 4)
+	if (is_redacted(text))
 		buf_add(out, text);
 	else
 		buf_addf(out, "REDACTED-%.4s", digest_hex(&d).s);
