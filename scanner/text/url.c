@@ -232,7 +232,7 @@ char *url_redact(const char *url)
 	add_lower(&out, span_take(rest, n));
 	rest = span_skip(rest, n);
 	rest = span_skip(rest, user_length(rest));
-	rest = span_take(rest, until(rest, "# \t\r\n"));
+	rest = span_take(rest, until(rest, "# \t\n\v\f\r"));
 	host = span_take(rest, until(rest, "/?"));
 	add_lower(&out, span_take(host, host_length(host)));
 	rest = span_skip(rest, host.n);
