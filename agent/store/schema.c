@@ -113,6 +113,15 @@ static const char *const steps[] = {
 	" seq INTEGER NOT NULL, PRIMARY KEY (target, written, seq))"
 	" STRICT, WITHOUT ROWID;"
 	"CREATE TABLE review (seq INTEGER PRIMARY KEY) STRICT;",
+
+	/*
+	 * Format 2, whose trees have types of file that format 1 lacks.
+	 *
+	 * `baseline` has the files of a skill as format 2 describes them, while
+	 * its latest version is still one of format 1.
+	 */
+	"CREATE TABLE baseline (skill INTEGER PRIMARY KEY,"
+	" version INTEGER NOT NULL, tree BLOB NOT NULL) STRICT;",
 };
 
 static int migrate(struct store *s, int64_t from)
