@@ -11,6 +11,7 @@ struct store {
 	sqlite3 *db;
 	char *dir, *file;
 	struct table statements;
+	int64_t format; /* as it was found */
 	bool exists, failed;
 	bool writer;  /* has accepted the database, and may change it */
 	bool damaged; /* so that every transaction fails from now on */
@@ -68,6 +69,12 @@ struct store *store_connect(const char *dir, const char *file, int flags);
 
 /* Checks the format, and brings it up to date if `writable`. */
 int schema_prepare(struct store *s, bool writable);
+
+/* The format that this program writes. A blank database has format 0. */
+int64_t schema_latest(void);
+
+/* Takes the database from one format to a later one, within a transaction. */
+void schema_migrate(struct store *s, int64_t from, int64_t to);
 
 /* Makes the tables in a blank database, and sets nothing else. */
 int schema_create(struct store *s);
