@@ -190,6 +190,11 @@ bool review_waiting(struct store *s)
 	return sql_int(s, "SELECT max(seq) FROM review", NONE);
 }
 
+bool review_pending(struct store *s, int64_t seq)
+{
+	return sql_int(s, "SELECT 1 FROM review WHERE seq = ?", INT(seq));
+}
+
 int64_t review_count(struct store *s)
 {
 	return sql_int(s, "SELECT count(*) FROM review", NONE);

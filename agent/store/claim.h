@@ -77,6 +77,9 @@ void review_touches(struct store *s, int64_t target, int64_t from, int64_t to);
 /* Adds those that the session's calls from `time` on have explained. */
 void review_session(struct store *s, int64_t session, int64_t time);
 bool review_waiting(struct store *s);
+
+/* Does the version in this entry await attribution? */
+bool review_pending(struct store *s, int64_t seq);
 int64_t review_count(struct store *s);
 
 /* Removes and returns the newest, or 0. */
