@@ -78,8 +78,11 @@ void control_close(struct control *c)
 	file_close(c->poller);
 }
 
-/* Of those that we are waiting for, the one that has been still the longest. */
-static struct peer *most_stalled(const struct control *c)
+/*
+ * Of the peers that we are waiting for, the one that has been still the
+ * longest. If they are all waiting for us, the newest.
+ */
+static struct peer *most_stalled(const struct control *c, struct peer *newest)
 {
 	struct peer *found = NULL;
 
@@ -87,7 +90,7 @@ static struct peer *most_stalled(const struct control *c)
 		if (!(*peer)->waiting &&
 		    (!found || (*peer)->active < found->active))
 			found = *peer;
-	return found;
+	return found ? found : newest;
 }
 
 static bool receive(struct control *c, struct peer *peer);
@@ -107,7 +110,7 @@ static void admit(struct control *c)
 	if (listen_to(c, fd, peer) < 0 || !receive(c, peer))
 		hang_up(c, peer);
 	else if (c->peers.n > PEERS_MAX)
-		hang_up(c, most_stalled(c));
+		hang_up(c, most_stalled(c, peer));
 }
 
 static json_object *answer(const struct control *c, const char *error,

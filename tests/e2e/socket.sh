@@ -124,3 +124,20 @@ test_commands_race_a_watcher_that_comes_and_goes() {
 	expect "$(ask .versions status)" $((3 * rounds))
 	run 0 verify
 }
+
+# A file that is held open keeps every one of them waiting.
+test_one_more_waiting_client_than_there_is_room_for_is_hung_up_on() {
+	[ "$SKILLTRAIL_BACKEND" != poll ] || skip 'polling does not see open files'
+	configure 'max_delay: 10m'
+	watch_demo
+	kill -STOP "$WATCHER"
+	perl -e "$CONNECT"'
+		open my $file, ">>", $ENV{FILE} or die;
+		syswrite $file, "more\n";
+		my @peers = map { my $s = peer(); syswrite $s, qq({"do":"sync"}\n); $s } 1 .. 257;
+		kill CONT => $ENV{WATCHER};
+		sysread pop @peers, my $nothing, 1 and die "the last was answered\n";
+		close $file;
+		readline($_) =~ /backend/ or die "no answer\n" for @peers'
+	expect_one_edit
+}
