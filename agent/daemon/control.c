@@ -301,6 +301,8 @@ static void answer_waiter(struct control *c, struct peer *peer)
 					     buf_span(&peer->in));
 		o = answer(c, result ? NULL : log_last_error(), 0);
 		json_set(o, "result", result);
+		if (recording && !result)
+			json_set_str(o, "kind", log_last_kind());
 	}
 	reply(peer, o);
 }

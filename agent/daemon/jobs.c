@@ -44,7 +44,7 @@ json_object *jobs_answer(struct engine *e, const char *name,
 	if (job && arguments)
 		reply = job_run(e, job, arguments);
 	else
-		log_error("the watcher does not know this request; restart it");
+		log_fault("the watcher does not know this request; restart it");
 	json_object_put(arguments);
 	return reply;
 }

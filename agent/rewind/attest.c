@@ -294,7 +294,7 @@ static int add_chain(json_object *o, struct store *s)
 
 	verify_store(s, NULL, &v);
 	if (v.state != CHAIN_INTACT)
-		rc = log_error("the record is %s, so nothing is signed: %s",
+		rc = log_fault("the record is %s, so nothing is signed: %s",
 			       verdict_state_name(&v), buf_str(&v.reason));
 	o = json_set_object(o, "chain");
 	json_set_str(o, "state", verdict_state_name(&v));

@@ -89,7 +89,7 @@ int blob_get(struct store *s, const struct digest *hash, struct buf *out)
 			"'skilltrail forget'",
 			digest_hex(hash).s,
 			clock_local(tombstone_time(s, hash), "%Y-%m-%d").s);
-	return log_error("stored content %.12s is %s; run 'skilltrail verify'",
+	return log_fault("stored content %.12s is %s; run 'skilltrail verify'",
 			 digest_hex(hash).s, fault);
 }
 

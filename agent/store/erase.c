@@ -121,7 +121,7 @@ int store_compact(struct store *s)
 	sqlite3_exec(s->db, "PRAGMA temp_store = MEMORY", NULL, NULL, NULL);
 	sqlite3_temp_directory = NULL;
 	if (!alone || !empty_log(s))
-		return log_error("another program is still reading '%s'",
+		return log_fault("another program is still reading '%s'",
 				 s->file);
 	return s->failed ? -1 : 0;
 }

@@ -73,7 +73,7 @@ static bool visit(void *context, const struct entry *e)
 	struct walk *w = context;
 
 	if (!held_by(w->store, e, w->fn, w->context))
-		w->rc = log_error("cannot tell what entry %lld holds; run "
+		w->rc = log_fault("cannot tell what entry %lld holds; run "
 				  "'skilltrail verify'",
 				  (long long)e->seq);
 	return w->rc == 0;

@@ -49,7 +49,7 @@ int signer_load(struct store *s, struct key_pair *key)
 	const char *fault = read_either(s, key);
 
 	if (fault)
-		return log_error("the signing key in '%s' is %s; put it back, "
+		return log_fault("the signing key in '%s' is %s; put it back, "
 				 "or have 'skilltrail sync' start a new one",
 				 store_dir(s), fault);
 	return 0;

@@ -356,7 +356,7 @@ int version_state(struct store *s, const struct version *v, struct state *state)
 	    state->map.n == state->tree.n)
 		rc = 0;
 	else
-		log_error("the file list of %s@%lld is damaged", v->name,
+		log_fault("the file list of %s@%lld is damaged", v->name,
 			  (long long)v->number);
 out:
 	if (rc < 0)

@@ -191,7 +191,7 @@ static int find_prints(struct planner *p)
 	struct digest key;
 
 	if (!key_read(p->store, &key))
-		return log_error("the fingerprint key has just been lost; try "
+		return log_fault("the fingerprint key has just been lost; try "
 				 "again");
 	scheme_init(&scheme, &key);
 	p->traces.draft.scheme = &scheme;

@@ -19,7 +19,7 @@ static int compact(struct store *s)
 	if (store_compact(s) == 0)
 		return 0;
 	cause = xstrdup(log_last_error());
-	log_error("what was deleted may be on the disk until 'skilltrail gc' "
+	log_fault("what was deleted may be on the disk until 'skilltrail gc' "
 		  "succeeds: %s",
 		  cause);
 	free(cause);

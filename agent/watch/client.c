@@ -218,7 +218,8 @@ json_object *client_ask(struct client *c, const struct job *job,
 	json_object *result = json_object_get(json_get(reply, "result"));
 
 	if (json_get(reply, "error"))
-		log_error("%s", json_text(reply, "error").p);
+		log_relay(json_text(reply, "kind").p,
+			  json_text(reply, "error").p);
 	if (c->engine &&
 	    (job->hasty ? engine_finish : engine_catch_up)(c->engine) == 0)
 		result = job_run(c->engine, job, request);

@@ -55,7 +55,7 @@ const struct inotify_event *queue_next(int fd)
 		event = inotifytools_next_events(0, 1);
 	while (!event && inotifytools_error() == EINTR);
 	if (!event && inotifytools_error())
-		log_error("cannot read events: %s",
+		log_fault("cannot read events: %s",
 			  strerror(inotifytools_error()));
 	return event;
 }

@@ -10,6 +10,8 @@
  *	{"do":JOB,"bytes":N}	a sync, then that job; see job.h
  *
  *	{"backend":"inotify","result":{...}} or {"error":"...","line":N}
+ *
+ * A job's error also has a "kind", as log_last_kind() names it.
  */
 #ifndef WATCH_SOCKET_H
 #define WATCH_SOCKET_H

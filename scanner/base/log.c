@@ -9,6 +9,7 @@
 #define MESSAGE_MAX 4096
 
 static char last_error[MESSAGE_MAX];
+static enum log_kind last_kind = LOG_FAULT;
 static bool muted;
 static log_fn *diverted;
 static void *diverted_context;
@@ -38,6 +39,7 @@ static int fail(enum log_kind kind, const char *cause, const char *fmt,
 	vsnprintf(message, sizeof(message), fmt, ap);
 	snprintf(last_error, sizeof(last_error), "%s%s%.200s", message,
 		 *cause ? ": " : "", cause);
+	last_kind = kind;
 	say(kind, last_error);
 	return -1;
 }
@@ -96,6 +98,22 @@ int log_fault(const char *fmt, ...)
 const char *log_last_error(void)
 {
 	return last_error;
+}
+
+const char *log_last_kind(void)
+{
+	if (last_kind == LOG_ERROR)
+		return "request";
+	return last_kind == LOG_MISSING ? "missing" : "fault";
+}
+
+int log_relay(const char *kind, const char *message)
+{
+	if (str_eq(kind, "request"))
+		return log_error("%s", message);
+	if (str_eq(kind, "missing"))
+		return log_missing("%s", message);
+	return log_fault("%s", message);
 }
 
 void log_mute(bool mute)

@@ -24,7 +24,7 @@ int yaml_fault(const struct yaml *node, const char *fmt, ...)
 	va_start(ap, fmt);
 	vsnprintf(message, sizeof(message), fmt, ap);
 	va_end(ap);
-	return log_error("%s:%zu: %s", node->file, node->line, message);
+	return log_fault("%s:%zu: %s", node->file, node->line, message);
 }
 
 static int syntax_fault(const struct reader *r)
