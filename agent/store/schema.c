@@ -114,27 +114,50 @@ static const char *const steps[] = {
 	" STRICT, WITHOUT ROWID;"
 	"CREATE TABLE review (seq INTEGER PRIMARY KEY) STRICT;",
 
-	/*
-	 * Format 2, whose trees have types of file that format 1 lacks.
-	 *
-	 * `baseline` has the files of a skill as format 2 describes them, while
-	 * its latest version is still one of format 1.
-	 */
-	"CREATE TABLE baseline (skill INTEGER PRIMARY KEY,"
-	" version INTEGER NOT NULL, tree BLOB NOT NULL) STRICT;",
+	/* Format 2, whose trees have types of file that format 1 lacks. */
+	"INSERT INTO meta SELECT 'upgraded',"
+	" CAST(round((julianday() - 2440587.5) * 86400000) AS INTEGER)"
+	" WHERE EXISTS (SELECT 1 FROM entry);"
+
+	/* A recorded tree as it would be described today. See baseline.h. */
+	"CREATE TABLE baseline (skill INTEGER NOT NULL, recorded BLOB NOT NULL,"
+	" seq INTEGER NOT NULL, tree BLOB NOT NULL,"
+	" PRIMARY KEY (skill, recorded)) STRICT;"
+
+	/* Versions whose review has begun, and runs that arrived together. */
+	"CREATE TABLE reviewing (seq INTEGER PRIMARY KEY,"
+	" lines INTEGER NOT NULL, stage INTEGER NOT NULL) STRICT;"
+	"CREATE INDEX reviewing_stage ON reviewing (stage, seq, lines);"
+	"CREATE TABLE burst (first INTEGER PRIMARY KEY,"
+	" last INTEGER NOT NULL) STRICT;"
+
+	/* Work that killed its process, and is not tried again unasked. */
+	"CREATE TABLE set_aside (work TEXT NOT NULL, path TEXT NOT NULL,"
+	" seq INTEGER NOT NULL, cause TEXT NOT NULL,"
+	" PRIMARY KEY (work, path, seq)) STRICT;",
 };
 
-static int migrate(struct store *s, int64_t from)
+int64_t schema_latest(void)
 {
-	char *stamp =
-		xformat("PRAGMA application_id = %d; PRAGMA user_version = %zu",
-			APPLICATION_ID, LEN(steps));
+	return LEN(steps);
+}
 
-	store_begin(s);
-	for (size_t i = (size_t)from; i < LEN(steps); i++)
+void schema_migrate(struct store *s, int64_t from, int64_t to)
+{
+	char *stamp = xformat(
+		"PRAGMA application_id = %d; PRAGMA user_version = %lld",
+		APPLICATION_ID, (long long)to);
+
+	for (int64_t i = from; i < to; i++)
 		sql_script(s, steps[i]);
 	sql_script(s, stamp);
 	free(stamp);
+}
+
+static int migrate(struct store *s, int64_t from)
+{
+	store_begin(s);
+	schema_migrate(s, from, schema_latest());
 	return store_commit(s);
 }
 
@@ -157,12 +180,13 @@ int schema_prepare(struct store *s, bool writable)
 	if (s->failed)
 		return -1;
 	if (format < 0 || (!blank && id != APPLICATION_ID))
-		return log_error("'%s' is not a skilltrail store", s->file);
+		return log_fault("'%s' is not a skilltrail store", s->file);
 	if (format > (int64_t)LEN(steps))
-		return log_error("'%s' has format %lld and needs a newer "
+		return log_fault("'%s' has format %lld and needs a newer "
 				 "skilltrail; this one knows up to %zu",
 				 s->file, (long long)format, LEN(steps));
 	s->exists = !blank || writable;
+	s->format = format;
 	if (writable) {
 		if (!blank)
 			health_check_pages(s);
@@ -173,10 +197,6 @@ int schema_prepare(struct store *s, bool writable)
 			      "PRAGMA temp_store = MEMORY");
 		if (!s->failed && format < (int64_t)LEN(steps))
 			return migrate(s, format);
-	} else if (!blank && format < (int64_t)LEN(steps)) {
-		return log_error("'%s' has an older format; run 'skilltrail "
-				 "sync' to bring it up to date",
-				 s->file);
 	}
 	return s->failed ? -1 : 0;
 }
