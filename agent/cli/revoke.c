@@ -19,6 +19,7 @@ static const struct state_look {
 	{ "quarantined", "in quarantine", GREEN, "quarantined", "quarantine" },
 	{ "not_blocked", "NOT BLOCKED", RED, NULL, NULL },
 	{ "unresolved", "unresolved", YELLOW, NULL, NULL },
+	{ "unchecked", "NOT CHECKED", YELLOW, NULL, NULL },
 	{ "waived", "waived", YELLOW, NULL, NULL },
 	{ "released", "in service", GREEN, "released", "release" },
 	{ "listed", "holds it", RED, NULL, NULL },
@@ -208,6 +209,10 @@ static enum status take_pass(struct invocation *in, struct rewind *rw,
 		return STATUS_FAILED;
 	if (json_true(o, "damaged")) {
 		q->blind = "a part of the record is damaged, and could not be "
+			   "searched";
+		log_note("%s", q->blind);
+	} else if (json_count(json_get(o, "unchecked"))) {
+		q->blind = "files that have been forgotten could not be "
 			   "searched";
 		log_note("%s", q->blind);
 	}

@@ -252,6 +252,11 @@ static void add_limits(struct teller *t, const struct inquest *q)
 		add_statement(list,
 			      xstrdup("That the skills in standing.unresolved "
 				      "are clean. They are in service."));
+	if (json_count(json_get(t->o, "standing.unchecked")) ||
+	    q->remnants.reduced)
+		add_statement(list,
+			      xstrdup("That all evidence was at hand: a part "
+				      "has been forgotten or lost."));
 	if (!inquest_knows_source(q))
 		add_statement(list,
 			      xstrdup("That skills were searched for the "
@@ -319,6 +324,9 @@ static int tell(struct teller *t)
 		add_standing(t, &q);
 		rc |= add_chain(t->o, t->store);
 		add_limits(t, &q);
+	} else {
+		/* The verification says which entry is at fault. */
+		add_chain(t->o, t->store);
 	}
 	inquest_close(&q);
 	operations_release(&t->operations);

@@ -3,10 +3,11 @@
 #include "agent/lineage/answers.h"
 #include "agent/rewind/quarantine.h"
 #include "agent/rewind/resolve.h"
+#include "agent/taint/verdict.h"
 
 static const char *const fate_names[FATES] = {
-	"quarantined", "not_blocked", "unresolved", "waived",
-	"released",    "listed",      "past",
+	"quarantined", "not_blocked", "unresolved", "unchecked",
+	"waived",      "released",    "listed",	    "past",
 };
 
 void closure_release(struct closure *c)
@@ -18,14 +19,6 @@ void closure_release(struct closure *c)
 	}
 	free(c->v);
 	*c = (struct closure){ 0 };
-}
-
-static void examine(struct member *m, struct inquest *q,
-		    const struct version *v, bool search)
-{
-	m->taint = (struct taint){ q->revocation, v->skill, v->number,
-				   inquest_lineage(q, v),
-				   search ? inquest_text(q, v) : NO_SIGN };
 }
 
 static enum fate fate_in_service(struct store *s, const struct revocation *r,
@@ -41,7 +34,9 @@ static enum fate fate_in_service(struct store *s, const struct revocation *r,
 		return FATE_PAST;
 	if (r->undone)
 		return FATE_RELEASED;
-	if (service == SERVICE_UNRESOLVED)
+	if (service == SERVICE_UNKNOWN && taint_sign(t).ground == GROUND_NONE)
+		return FATE_UNCHECKED;
+	if (service == SERVICE_UNRESOLVED || service == SERVICE_UNKNOWN)
 		return FATE_UNRESOLVED;
 	if (r->mode == MODE_FORENSIC)
 		return FATE_LISTED;
@@ -57,7 +52,7 @@ static void examine_removed(struct member *m, struct inquest *q,
 
 	if (quarantine_find(s, &m->latest, &jail) &&
 	    version_get(s, m->latest.skill, jail.part->was, &held)) {
-		examine(m, q, &held, search);
+		m->taint = verdict_of(q, &held, search);
 		if (jail.op.revocation == r->id ||
 		    taint_sign(&m->taint).ground != GROUND_NONE) {
 			str_set(&m->error, r->undone ? NULL : jail.part->fault);
@@ -65,7 +60,7 @@ static void examine_removed(struct member *m, struct inquest *q,
 				m->error ? FATE_NOT_BLOCKED : FATE_QUARANTINED;
 			/* Evidence that was merely lost frees nothing. */
 			m->cleared =
-				search &&
+				search && !m->taint.unchecked &&
 				taint_sign(&m->taint).ground == GROUND_NONE &&
 				inquest_clears_any(q, &held);
 		}
@@ -103,7 +98,7 @@ void closure_find(struct closure *c, struct inquest *q,
 		if (v->change == CHANGE_REMOVED) {
 			examine_removed(&m, q, r, search);
 		} else {
-			examine(&m, q, v, search);
+			m.taint = verdict_of(q, v, search);
 			m.fate = fate_in_service(s, r, &m.taint);
 		}
 		if (!d && m.fate == FATE_PAST)

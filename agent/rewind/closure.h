@@ -9,6 +9,7 @@ enum fate {
 	FATE_QUARANTINED,
 	FATE_NOT_BLOCKED, /* it should be */
 	FATE_UNRESOLVED,
+	FATE_UNCHECKED, /* evidence on it could not be read */
 	FATE_WAIVED,
 	FATE_RELEASED,
 	FATE_LISTED, /* it would be quarantined, were the mode not forensic */

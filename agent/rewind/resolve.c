@@ -2,18 +2,19 @@
 
 #include "agent/lineage/answers.h"
 #include "agent/rewind/quarantine.h"
+#include "agent/store/intact.h"
 #include "agent/store/select.h"
-#include "agent/taint/inquest.h"
+#include "agent/taint/verdict.h"
 #include "scanner/base/clock.h"
 
 #define CLEAR ((struct resolution){ .ground = GROUND_NONE })
 
 const char *service_name(enum service service)
 {
-	static const char *const names[] = {
-		"clear",   "unresolved",  "waived",
-		"refused", "quarantined", "removed"
-	};
+	static const char *const names[] = { "clear",	"unresolved",
+					     "waived",	"unknown",
+					     "refused", "quarantined",
+					     "removed" };
 
 	return names[service];
 }
@@ -35,12 +36,16 @@ struct resolution resolve_taint(const struct revocation *r,
 				const struct taint *t, const struct waiver *w)
 {
 	struct sign sign = taint_sign(t);
-	struct resolution out = { SERVICE_REFUSED, r, sign.ground, 0 };
+	struct resolution out = { SERVICE_REFUSED, r, sign.ground, 0,
+				  t->unchecked };
 
-	if (sign.ground == GROUND_NONE)
+	if (sign.ground == GROUND_NONE && !t->unchecked)
 		return CLEAR;
-	if (sign.ground == GROUND_INFERRED && r->mode != MODE_STRICT)
-		out.service = SERVICE_UNRESOLVED;
+	if (sign.ground == GROUND_NONE)
+		out.service = SERVICE_UNKNOWN;
+	else if (sign.ground == GROUND_INFERRED && r->mode != MODE_STRICT)
+		out.service =
+			t->unchecked ? SERVICE_UNKNOWN : SERVICE_UNRESOLVED;
 	else if (covers(w, r, sign) && (out.expires = w->expires) > clock_now())
 		out.service = SERVICE_WAIVED;
 	return out;
@@ -89,7 +94,8 @@ static struct resolution resolve_removed(struct store *s,
 					 const struct revocations *list,
 					 const struct version *v)
 {
-	struct resolution out = { SERVICE_REMOVED, NULL, GROUND_NONE, 0 };
+	struct resolution out = { .service = SERVICE_REMOVED,
+				  .ground = GROUND_NONE };
 	struct quarantine q;
 
 	if (quarantine_find(s, v, &q)) {
@@ -109,7 +115,10 @@ struct resolution resolve_latest(struct store *s,
 
 	if (v->change == CHANGE_REMOVED)
 		return resolve_removed(s, list, v);
-	taints_get(s, v, &taints);
+	if (!taints_get(s, v, &taints)) {
+		taints.n = 0;
+		verdicts_of(s, list, v, &taints);
+	}
 	out = weigh(s, list, &taints);
 	free(taints.v);
 	return out;
@@ -119,7 +128,7 @@ int resolve_version(struct store *s, const struct revocations *list,
 		    const struct version *v, struct resolution *out)
 {
 	struct taints taints = { 0 };
-	int rc = inquest_version(s, list, v, &taints);
+	int rc = verdicts_of(s, list, v, &taints);
 
 	*out = weigh(s, list, &taints);
 	free(taints.v);
@@ -138,6 +147,17 @@ char *resolution_reason(const struct resolution *r)
 	};
 	struct buf text = { 0 };
 
+	if (r->service == SERVICE_UNKNOWN && !r->revocation)
+		return xstrdup("entries are missing from the record, so it "
+			       "cannot be checked; run 'skilltrail verify'");
+	if (r->service == SERVICE_UNKNOWN)
+		return xformat(
+			"it could not be checked against %s, which was "
+			"revoked: evidence is damaged, forgotten, or under "
+			"a lost fingerprint key; run 'skilltrail verify', "
+			"then 'skilltrail revoke --again %lld'",
+			revocation_label(r->revocation),
+			(long long)r->revocation->id);
 	if (!r->revocation)
 		return xstrdup(r->service == SERVICE_CLEAR
 				       ? "no revocation applies to it"
@@ -152,6 +172,9 @@ char *resolution_reason(const struct resolution *r)
 			 (long long)r->revocation->id);
 	if (r->service == SERVICE_UNRESOLVED)
 		buf_adds(&text, ", but that is not proven");
+	if (r->unchecked)
+		buf_adds(&text,
+			 "; a part of the evidence can no longer be read");
 	if (r->expires)
 		buf_addf(&text, "; its waiver %s on %s",
 			 r->service == SERVICE_WAIVED ? "expires" : "expired",
@@ -165,7 +188,8 @@ void answer_resolution(json_object *o, const struct version *v,
 	char *reason = resolution_reason(r);
 
 	answer_subject(o, v);
-	json_set_bool(o, "allowed", r->service < SERVICE_REFUSED);
+	json_set_bool(o, "allowed", r->service < SERVICE_UNKNOWN);
+	json_set_bool(o, "blind", r->service == SERVICE_UNKNOWN);
 	json_set_str(o, "state", service_name(r->service));
 	json_set_str(o, "reason", reason);
 	json_set(o, "revocation",
@@ -228,6 +252,14 @@ static bool is_latest(struct store *s, const struct version *v)
 	return !has_next;
 }
 
+static bool any_in_force(const struct revocations *list)
+{
+	EACH (r, *list)
+		if (revocation_in_force(r))
+			return true;
+	return false;
+}
+
 int answer_resolve(json_object *o, struct store *s, const char *cwd,
 		   const char *text, struct buf *why)
 {
@@ -251,7 +283,12 @@ int answer_resolve(json_object *o, struct store *s, const char *cwd,
 	if (!numbered || v.change == CHANGE_REMOVED || is_latest(s, &v))
 		r = resolve_latest(s, &list, &v);
 	else
-		rc = resolve_version(s, &list, &v, &r);
+		resolve_version(s, &list, &v, &r);
+	/* The entry that is gone may have been the one that refused it. */
+	if (r.service < SERVICE_UNKNOWN && any_in_force(&list) &&
+	    chain_has_holes(s))
+		r = (struct resolution){ .service = SERVICE_UNKNOWN,
+					 .ground = GROUND_NONE };
 	answer_resolution(o, &v, &r);
 	revocations_release(&list);
 	version_release(&v);

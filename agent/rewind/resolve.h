@@ -10,6 +10,7 @@ enum service {
 	SERVICE_CLEAR,
 	SERVICE_UNRESOLVED, /* it may hold a source, which the mode allows */
 	SERVICE_WAIVED,
+	SERVICE_UNKNOWN, /* it could not be checked, and so is not allowed */
 	SERVICE_REFUSED,
 	SERVICE_QUARANTINED,
 	SERVICE_REMOVED,
@@ -23,18 +24,22 @@ struct resolution {
 	const struct revocation *revocation;
 	enum ground ground;
 	int64_t expires; /* of a waiver that covers it, or did; else 0 */
+	bool unchecked;	 /* a part of the evidence could not be read */
 };
 
 /* What one revocation makes of a taint. The waiver may be all zeros. */
 struct resolution resolve_taint(const struct revocation *r,
 				const struct taint *t, const struct waiver *w);
 
-/* For a skill's latest version. It reads a few entries, and no content. */
+/* For a skill's latest version. It reads a few entries, if they are intact. */
 struct resolution resolve_latest(struct store *s,
 				 const struct revocations *list,
 				 const struct version *v);
 
-/* What it would be for any version that has files, if that were in service. */
+/*
+ * What it would be for any version that has files, if that were in service.
+ * Where the record is damaged it fails, and still sets `out`.
+ */
 int resolve_version(struct store *s, const struct revocations *list,
 		    const struct version *v, struct resolution *out);
 

@@ -64,7 +64,8 @@ void revoke_prepare(struct revocation *r, struct store *s,
 	str_set(&r->why, why);
 	revocations_get(s, &list);
 	EACH (old, list)
-		if (!r->id && mode != MODE_FORENSIC && revocation_in_force(old))
+		if (!r->id && mode != MODE_FORENSIC &&
+		    revocation_in_force(old) && !old->damaged)
 			join_if_same(r, old, suspect);
 	if (!r->id)
 		r->source = suspect_encode(suspect);
@@ -84,6 +85,7 @@ static int prepare_pass(struct revocation *r, struct store *s, int64_t id,
 		r->id = id;
 		r->mode = old->mode;
 		r->undone = old->undone;
+		r->damaged = old->damaged;
 		r->source = json_object_get(old->source);
 	}
 	revocations_release(&list);
@@ -100,6 +102,10 @@ int revoke_prepare_again(struct revocation *r, struct store *s, int64_t id,
 	if (!revocation_in_force(r))
 		return log_error("revocation %lld is not in force; revoke its "
 				 "source anew",
+				 (long long)id);
+	if (r->damaged)
+		return log_error("the entry of revocation %lld is damaged; "
+				 "revoke its source anew, and then undo it",
 				 (long long)id);
 	if (mode != MODES)
 		r->mode = MAX(r->mode, mode);
@@ -204,6 +210,8 @@ static int search(struct pass *k)
 	remnants_gather(&q.remnants, &q.descent, k->r->mode == MODE_STRICT);
 	remnants_give(&q.remnants, &q.scheme, k->text);
 	remnants_seal(&q.remnants, &q.scheme);
+	/* From this pass on, the source is known by what could be gathered. */
+	q.remnants.missing = false;
 	closure_find(&k->closure, &q, k->r, true);
 	result = k->preview ? NULL : search_result(k, &q);
 	k->damaged = q.lineage.damaged;

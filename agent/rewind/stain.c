@@ -1,6 +1,8 @@
 #include "agent/rewind/stain.h"
 
 #include "agent/store/blob.h"
+#include "agent/taint/verdict.h"
+#include "scanner/base/log.h"
 
 static void charge_free(struct charge *c)
 {
@@ -13,11 +15,16 @@ static int add_charge(struct stains *s, const struct revocation *r)
 	const struct version *v = &s->page->version;
 	struct charge *c = xcalloc(1, sizeof(*c));
 	int rc = inquest_open(&c->inquest, s->lineage.store, r);
+	struct taint t = verdict_of(&c->inquest, v, true);
 
-	c->copied =
-		rc == 0 && inquest_text(&c->inquest, v).ground != GROUND_NONE;
-	if (c->copied ||
-	    (rc == 0 && inquest_lineage(&c->inquest, v).ground != GROUND_NONE))
+	c->copied = inquest_text(&c->inquest, v).ground != GROUND_NONE;
+	if (rc == 0 && t.unchecked && !c->copied &&
+	    inquest_lineage(&c->inquest, v).ground == GROUND_NONE &&
+	    taint_sign(&t).ground != GROUND_NONE)
+		rc = log_error("'%s' holds lines of %s that can no longer be "
+			       "told from the rest; see 'skilltrail resolve'",
+			       v->name, revocation_label(r));
+	if (rc == 0 && taint_sign(&t).ground != GROUND_NONE)
 		PUSH(s->charges, c);
 	else
 		charge_free(c);

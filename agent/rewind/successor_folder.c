@@ -102,7 +102,7 @@ int successor_read(struct successor *s, const struct settings *settings,
 	if (rc == 0 && snapshot_take(&shot, dir) < 0)
 		rc = log_errno("cannot read a SKILL.md in '%s'", dir);
 	else if (rc == 0 && shot.partial)
-		rc = log_error("cannot read all of '%s'", dir);
+		rc = log_fault("cannot read all of '%s'", dir);
 	s->kept = s->torn = 0;
 	EACH (f, shot.tree)
 		PUSH(map, map_edited(s, f));

@@ -2,7 +2,7 @@
 
 #include "agent/rewind/quarantine.h"
 #include "agent/rewind/resolve.h"
-#include "agent/taint/inquest.h"
+#include "agent/taint/verdict.h"
 #include "scanner/base/log.h"
 
 /* Adds each revocation that would refuse the version, if all can be waived. */
@@ -15,7 +15,7 @@ static int find_refusals(struct store *s, const struct version *v,
 	int rc;
 
 	revocations_get(s, &list);
-	rc = inquest_version(s, &list, v, &taints);
+	rc = verdicts_of(s, &list, v, &taints);
 	EACH (t, taints) {
 		const struct revocation *r =
 			revocations_find(&list, t->revocation);

@@ -1,5 +1,6 @@
 #include "agent/store/revocation.h"
 
+#include "agent/store/intact.h"
 #include "agent/store/sql.h"
 
 static const char *const mode_names[MODES] = { "forensic", "balanced",
@@ -66,32 +67,69 @@ struct revocation *revocations_find(const struct revocations *list, int64_t id)
 	return NULL;
 }
 
+static struct revocation *add_damaged(struct revocations *list, int64_t id,
+				      int64_t time)
+{
+	json_object *source = json_object_new_object();
+
+	json_set_str(source, "label", "a source whose entry is damaged");
+	PUSH(*list, (struct revocation){ .id = id,
+					 .time = time,
+					 .source = source,
+					 .mode = MODE_STRICT,
+					 .by = xstrdup(""),
+					 .damaged = true });
+	return &list->v[list->n - 1];
+}
+
+/* Nothing that a damaged entry says may weaken a revocation. */
 static bool take_pass(void *context, const struct entry *e)
 {
 	struct revocations *list = context;
 	json_object *body = json_parse(e->body, NULL);
-	struct revocation *r =
-		revocations_find(list, json_int(body, "revocation"));
+	int64_t id = json_int(body, "revocation");
+	struct revocation *r = revocations_find(list, id);
+	bool intact = entry_is_intact(e);
 
-	if (!r) {
-		PUSH(*list,
-		     (struct revocation){ .id = e->seq, .time = e->time });
-		r = &list->v[list->n - 1];
-	}
-	json_object_put(r->source);
-	r->source = json_object_get(json_get(body, "source"));
+	if (!r)
+		r = add_damaged(list, intact && id ? id : e->seq, e->time);
 	r->pass = e->seq;
-	r->mode = MIN(mode_named(json_str(body, "mode")), MODE_STRICT);
-	r->undone = json_true(body, "undone");
-	str_set(&r->by, json_text(body, "by").p);
-	str_set(&r->why, json_str(body, "why"));
+	r->damaged = !intact;
+	r->undone = intact && json_true(body, "undone");
+	r->mode = MODE_STRICT;
+	if (intact) {
+		json_object_put(r->source);
+		r->source = json_object_get(json_get(body, "source"));
+		r->mode = MIN(mode_named(json_str(body, "mode")), MODE_STRICT);
+		str_set(&r->by, json_text(body, "by").p);
+		str_set(&r->why, json_str(body, "why"));
+	}
 	json_object_put(body);
 	return true;
+}
+
+/* The remnants show that there was a revocation, should its entry be lost. */
+static bool take_remnants(void *context, const struct entry *e)
+{
+	struct revocations *list = context;
+	json_object *body = json_parse(e->body, NULL);
+	int64_t id = json_int(body, "revocation");
+
+	if (!revocations_find(list, id) && entry_is_intact(e))
+		add_damaged(list, id, e->time);
+	json_object_put(body);
+	return true;
+}
+
+bool revocations_exist(struct store *s)
+{
+	return chain_last(s, ENTRY_REVOCATION) || chain_last(s, ENTRY_REMNANTS);
 }
 
 void revocations_get(struct store *s, struct revocations *out)
 {
 	chain_each_from(s, ENTRY_REVOCATION, 0, 0, 0, take_pass, out);
+	chain_each_from(s, ENTRY_REMNANTS, 0, 0, 0, take_remnants, out);
 }
 
 struct revocation *revocations_unfinished(struct store *s,

@@ -26,6 +26,7 @@ struct revocation {
 	enum mode mode;
 	char *by, *why;
 	bool undone;
+	bool damaged; /* its entry is, so it counts as strict and in force */
 };
 
 struct revocations {
@@ -42,6 +43,9 @@ const char *revocation_label(const struct revocation *r);
 
 /* The body of an entry that begins a pass. With no id, it is the first. */
 json_object *revocation_encode(const struct revocation *r);
+
+/* Has there been any, even one whose own entry is lost? */
+bool revocations_exist(struct store *s);
 
 /* All that there have been, oldest first. */
 void revocations_get(struct store *s, struct revocations *out);

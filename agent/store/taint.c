@@ -1,5 +1,6 @@
 #include "agent/store/taint.h"
 
+#include "agent/store/intact.h"
 #include "agent/store/sql.h"
 
 static const char *const ground_names[] = {
@@ -45,50 +46,101 @@ json_object *taint_encode(const struct taint *t)
 	json_set_int(body, "revocation", t->revocation);
 	encode_sign(json_set_object(body, "lineage"), t->lineage);
 	encode_sign(json_set_object(body, "text"), t->text);
+	if (t->unchecked)
+		json_set_bool(body, "unchecked", true);
 	return body;
 }
 
 struct taint taint_decode(json_object *body, int64_t skill, int64_t version)
 {
-	return (struct taint){ json_int(body, "revocation"), skill, version,
+	return (struct taint){ json_int(body, "revocation"),
+			       skill,
+			       version,
 			       decode_sign(json_get(body, "lineage")),
-			       decode_sign(json_get(body, "text")) };
+			       decode_sign(json_get(body, "text")),
+			       json_true(body, "unchecked") };
 }
 
-static bool take_taint(void *context, const struct entry *e)
+static struct taint taint_of_entry(const struct entry *e)
 {
 	json_object *body = json_parse(e->body, NULL);
 	struct taint t = taint_decode(body, e->skill, e->version);
-	struct taints *list = context;
 
 	json_object_put(body);
-	EACH (known, *list)
+	return t;
+}
+
+struct reading {
+	struct taints *list;
+	bool damaged;
+};
+
+static bool take_taint(void *context, const struct entry *e)
+{
+	struct reading *r = context;
+	struct taint t = taint_of_entry(e);
+
+	if (!entry_is_intact(e)) {
+		r->damaged = true;
+		return true;
+	}
+	EACH (known, *r->list)
 		if (known->revocation == t.revocation) {
 			*known = t;
 			return true;
 		}
-	PUSH(*list, t);
+	PUSH(*r->list, t);
 	return true;
 }
 
-void taints_get(struct store *s, const struct version *v, struct taints *out)
+bool taints_get(struct store *s, const struct version *v, struct taints *out)
 {
-	chain_each_from(s, ENTRY_TAINT, v->skill, v->number, 0, take_taint,
-			out);
+	struct reading r = { .list = out };
+
+	chain_each_from(s, ENTRY_TAINT, v->skill, v->number, 0, take_taint, &r);
+	return !r.damaged;
+}
+
+static struct taint no_taint(int64_t revocation, const struct version *v)
+{
+	return (struct taint){ .revocation = revocation,
+			       .skill = v->skill,
+			       .version = v->number,
+			       .lineage = NO_SIGN,
+			       .text = NO_SIGN };
+}
+
+static bool take_last(void *context, const struct entry *e)
+{
+	struct taint *last = context, t = taint_of_entry(e);
+
+	if (t.revocation != last->revocation || !entry_is_intact(e))
+		return true;
+	*last = t;
+	return false;
+}
+
+struct taint taint_last(struct store *s, int64_t revocation,
+			const struct version *v)
+{
+	struct taint t = no_taint(revocation, v);
+
+	chain_rows(s,
+		   sql_query(s,
+			     ENTRY_SELECT
+			     "WHERE type = 'taint' AND skill = ? AND "
+			     "version <= ? ORDER BY version DESC, seq DESC",
+			     INT(v->skill), INT(v->number)),
+		   take_last, &t);
+	return t;
 }
 
 struct taint taint_get(struct store *s, int64_t revocation,
 		       const struct version *v)
 {
-	struct taint t = { revocation, v->skill, v->number, NO_SIGN, NO_SIGN };
-	struct taints list = { 0 };
+	struct taint t = taint_last(s, revocation, v);
 
-	taints_get(s, v, &list);
-	EACH (each, list)
-		if (each->revocation == revocation)
-			t = *each;
-	free(list.v);
-	return t;
+	return t.version == v->number ? t : no_taint(revocation, v);
 }
 
 static bool same_sign(struct sign a, struct sign b)
@@ -96,13 +148,22 @@ static bool same_sign(struct sign a, struct sign b)
 	return a.ground == b.ground && a.newest == b.newest;
 }
 
+static bool is_clear(const struct taint *t)
+{
+	return taint_sign(t).ground == GROUND_NONE && !t->unchecked;
+}
+
+/* The first clear version gets an entry too, at which taint_last() stops. */
 void taint_put(struct store *s, const struct taint *t)
 {
 	struct version v = { .skill = t->skill, .number = t->version };
-	struct taint known = taint_get(s, t->revocation, &v);
+	struct taint last = taint_last(s, t->revocation, &v);
 
-	if (!same_sign(known.lineage, t->lineage) ||
-	    !same_sign(known.text, t->text))
+	if (is_clear(&last) && is_clear(t))
+		return;
+	if (last.version != t->version || last.unchecked != t->unchecked ||
+	    !same_sign(last.lineage, t->lineage) ||
+	    !same_sign(last.text, t->text))
 		chain_add(s, ENTRY_TAINT, t->skill, t->version,
 			  taint_encode(t));
 }
@@ -150,9 +211,12 @@ void waiver_append(struct store *s, json_object *body)
 
 static bool take_waiver(void *context, const struct entry *e)
 {
-	json_object *body = json_parse(e->body, NULL);
 	struct waiver *w = context;
+	json_object *body;
 
+	if (!entry_is_intact(e))
+		return false;
+	body = json_parse(e->body, NULL);
 	*w = (struct waiver){ .id = e->seq,
 			      .time = e->time,
 			      .skill = e->skill,

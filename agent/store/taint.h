@@ -33,6 +33,7 @@ struct sign {
 struct taint {
 	int64_t revocation, skill, version;
 	struct sign lineage, text;
+	bool unchecked; /* a part of the evidence could not be read */
 };
 
 struct taints {
@@ -54,8 +55,12 @@ void taint_put(struct store *s, const struct taint *t);
 struct taint taint_get(struct store *s, int64_t revocation,
 		       const struct version *v);
 
-/* Adds the latest of each revocation. */
-void taints_get(struct store *s, const struct version *v, struct taints *out);
+/* The version's own, or else that of the nearest earlier one to have any. */
+struct taint taint_last(struct store *s, int64_t revocation,
+			const struct version *v);
+
+/* Adds the latest of each revocation. False if it passed over a damaged one. */
+bool taints_get(struct store *s, const struct version *v, struct taints *out);
 
 /* The latest version of each skill that has ever had one. */
 void taints_latest(struct store *s, struct versions *out);
@@ -75,7 +80,7 @@ json_object *waiver_encode(const struct waiver *w);
 /* Takes over `body`. */
 void waiver_append(struct store *s, json_object *body);
 
-/* False, with `w` zeroed, if there is none. */
+/* False, with `w` zeroed, if there is none or the latest is damaged. */
 bool waiver_get(struct store *s, int64_t skill, struct waiver *w);
 
 #endif

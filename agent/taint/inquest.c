@@ -1,7 +1,10 @@
 #include "agent/taint/inquest.h"
 
 #include "agent/store/blob.h"
+#include "agent/store/intact.h"
 #include "agent/store/key.h"
+#include "agent/store/mention.h"
+#include "scanner/attribute/address.h"
 #include "scanner/base/log.h"
 #include "scanner/base/path.h"
 
@@ -19,6 +22,43 @@ struct likenesses {
 	bool confirmed; /* one of them, by a replay */
 };
 
+/* Doubts a skill, and all that were made from it. */
+static void doubt(struct inquest *q, int64_t skill)
+{
+	struct version_ids heirs = { 0 };
+
+	PUSH(heirs, (struct version_id){ skill, 0 });
+	for (size_t i = 0; i < heirs.n; i++) {
+		char *address;
+
+		if ((*map_at(&q->doubted, (uint64_t)heirs.v[i].skill))++)
+			continue;
+		address = address_of_skill(heirs.v[i].skill, 0);
+		mentions_of(q->lineage.store, address, MENTION_BELOW, &heirs);
+		free(address);
+	}
+	free(heirs.v);
+}
+
+/* A page whose file list or line map could not be read has no files. */
+static void check_page(void *context, void *value)
+{
+	struct inquest *q = context;
+	const struct page *p = value;
+	const struct version *v = &p->version;
+
+	if (!v->skill)
+		q->doubts_all = true;
+	else if ((!p->state.tree.n && v->change != CHANGE_REMOVED) ||
+		 !version_is_intact(q->lineage.store, v->skill, v->number))
+		doubt(q, v->skill);
+}
+
+bool inquest_doubts(const struct inquest *q, int64_t skill)
+{
+	return q->doubts_all || map_get(&q->doubted, (uint64_t)skill);
+}
+
 int inquest_open(struct inquest *q, struct store *s, const struct revocation *r)
 {
 	struct digest key = { 0 };
@@ -27,8 +67,9 @@ int inquest_open(struct inquest *q, struct store *s, const struct revocation *r)
 
 	*q = (struct inquest){ .revocation = r->id, .lineage.store = s };
 	scheme_init(&q->scheme, &key);
-	if (!suspect_decode(&q->suspect, r->source))
-		rc = log_error("revocation %lld cannot be read; run "
+	q->doubts_all = !suspect_decode(&q->suspect, r->source) || r->damaged;
+	if (q->doubts_all)
+		rc = log_fault("revocation %lld cannot be read; run "
 			       "'skilltrail verify'",
 			       (long long)r->id);
 	rc |= remnants_load(&q->remnants, s, r->id, keyed ? key_id(&key) : 0);
@@ -40,6 +81,11 @@ int inquest_open(struct inquest *q, struct store *s, const struct revocation *r)
 		rc |= descent_find(&q->descent_before, &q->lineage_before,
 				   &q->suspect);
 	}
+	table_each(&q->lineage.pages, check_page, q);
+	if (rc == 0 && q->doubted.n)
+		rc = log_fault("the record of a skill that descends from %s is "
+			       "damaged; run 'skilltrail verify'",
+			       revocation_label(r));
 	q->lineage.damaged = rc < 0;
 	return rc;
 }
@@ -53,6 +99,7 @@ void inquest_close(struct inquest *q)
 	lineage_release(&q->lineage_before);
 	suspect_release(&q->suspect);
 	scheme_release(&q->scheme);
+	map_release(&q->doubted);
 }
 
 const struct descendant *inquest_descendant(const struct inquest *q,
@@ -244,8 +291,11 @@ static void note(struct likenesses *found, struct span line, size_t weight,
 	table_add(&found->lines, line);
 }
 
-/* Release `bytes` after `lines`, which borrows from it. */
-static void read_lines(struct inquest *q, const struct tree_file *f,
+/*
+ * Release `bytes` after `lines`, which borrows from it. False if the content
+ * is damaged or has been forgotten.
+ */
+static bool read_lines(struct inquest *q, const struct tree_file *f,
 		       struct buf *bytes, struct lines *lines)
 {
 	const char *fault = NULL;
@@ -254,20 +304,23 @@ static void read_lines(struct inquest *q, const struct tree_file *f,
 		fault = blob_read(q->lineage.store, &f->hash, bytes);
 	q->lineage.damaged |= fault && !str_eq(fault, BLOB_FORGOTTEN);
 	lines_init(lines, buf_span(bytes));
+	return !fault;
 }
 
-/* Fills in `all`, and `late` for the lines written since the revocation. */
-static void match_file(struct inquest *q, const struct version *v,
+/*
+ * Fills in `all`, and `late` for the lines written since the revocation.
+ * False if the file could not be read.
+ */
+static bool match_file(struct inquest *q, const struct version *v,
 		       const struct tree_file *f, size_t file,
 		       struct likenesses *all, struct likenesses *late)
 {
 	bool code = q->suspect.skill && !str_eq(f->path, SKILL_FILE);
 	struct buf bytes = { 0 };
 	struct lines lines;
-	uint8_t *likes;
+	bool readable = read_lines(q, f, &bytes, &lines);
+	uint8_t *likes = inquest_match(q, v, file, &lines);
 
-	read_lines(q, f, &bytes, &lines);
-	likes = inquest_match(q, v, file, &lines);
 	for (size_t i = 0; i < lines.n; i++) {
 		size_t weight = likes[i] == LIKE_SCRAP ? 0 : code ? 1 : ENOUGH;
 		struct line_id at = { v->number, file, i };
@@ -285,6 +338,7 @@ static void match_file(struct inquest *q, const struct version *v,
 	free(likes);
 	lines_release(&lines);
 	buf_release(&bytes);
+	return readable;
 }
 
 /* Short lines count only when most of the remnants are there together. */
@@ -319,16 +373,18 @@ static int64_t find_wholes(struct inquest *q, const struct version *v,
 	return newest ? newest : remnants_have_whole(&q->remnants, &v->tree);
 }
 
-struct sign inquest_text(struct inquest *q, const struct version *v)
+struct sign inquest_search(struct inquest *q, const struct version *v,
+			   bool *unread)
 {
 	struct likenesses all = { 0 }, late = { 0 };
 	struct sign sign = NO_SIGN;
 	struct state state;
 	int64_t whole;
 
-	q->lineage.damaged |= version_state(q->lineage.store, v, &state) < 0;
+	*unread = version_state(q->lineage.store, v, &state) < 0;
+	q->lineage.damaged |= *unread;
 	for (size_t i = 0; i < state.tree.n; i++)
-		match_file(q, v, &state.tree.v[i], i, &all, &late);
+		*unread |= !match_file(q, v, &state.tree.v[i], i, &all, &late);
 	whole = find_wholes(q, v, &state.tree);
 	if (all.confirmed)
 		sign = (struct sign){ GROUND_CONFIRMED,
@@ -341,6 +397,13 @@ struct sign inquest_text(struct inquest *q, const struct version *v)
 	table_release(&late.lines, NULL);
 	state_release(&state);
 	return sign;
+}
+
+struct sign inquest_text(struct inquest *q, const struct version *v)
+{
+	bool unread;
+
+	return inquest_search(q, v, &unread);
 }
 
 static void sight_lines(struct inquest *q, const struct page *p, size_t file,
@@ -380,25 +443,4 @@ void inquest_sight(struct inquest *q, const struct version *v)
 		return;
 	for (size_t i = 0; i < p->state.tree.n; i++)
 		sight_lines(q, p, i, ground == GROUND_INFERRED);
-}
-
-int inquest_version(struct store *s, const struct revocations *list,
-		    const struct version *v, struct taints *out)
-{
-	int rc = 0;
-
-	EACH (r, *list) {
-		struct inquest q;
-
-		if (!revocation_in_force(r))
-			continue;
-		if (inquest_open(&q, s, r) < 0)
-			rc = -1;
-		else
-			PUSH(*out, (struct taint){ r->id, v->skill, v->number,
-						   inquest_lineage(&q, v),
-						   inquest_text(&q, v) });
-		inquest_close(&q);
-	}
-	return rc;
 }

@@ -17,6 +17,10 @@ struct inquest {
 	struct descent descent_before;
 	struct scheme scheme;
 	struct remnants remnants;
+	/* The skills whose lineage leads through a damaged version. */
+	struct map doubted;
+	bool doubts_all;
+	bool holders_checked, holders_intact; /* a cache for verdict.c */
 };
 
 /*
@@ -30,6 +34,13 @@ void inquest_close(struct inquest *q);
 /* The first is cheap. The second reads every file of the version. */
 struct sign inquest_lineage(struct inquest *q, const struct version *v);
 struct sign inquest_text(struct inquest *q, const struct version *v);
+
+/* As the second. Sets `unread` if a file was damaged or has been forgotten. */
+struct sign inquest_search(struct inquest *q, const struct version *v,
+			   bool *unread);
+
+/* Could damage to the record hide that the skill descends from the source? */
+bool inquest_doubts(const struct inquest *q, int64_t skill);
 
 /* Can copies of the source itself be told, and not just of its heirs' lines? */
 bool inquest_knows_source(const struct inquest *q);
@@ -59,9 +70,5 @@ uint8_t *inquest_match(struct inquest *q, const struct version *v, size_t file,
 /* The skill's place in the descent, or NULL. */
 const struct descendant *inquest_descendant(const struct inquest *q,
 					    int64_t skill);
-
-/* Adds a taint of any version for each revocation in force, and chains none. */
-int inquest_version(struct store *s, const struct revocations *list,
-		    const struct version *v, struct taints *out);
 
 #endif

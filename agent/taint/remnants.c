@@ -2,6 +2,7 @@
 
 #include "agent/store/blob.h"
 #include "agent/store/held.h"
+#include "agent/store/intact.h"
 #include "agent/store/revocation.h"
 #include "scanner/attribute/match.h"
 #include "scanner/attribute/sieve.h"
@@ -44,39 +45,95 @@ void remnants_release(struct remnants *m)
 	*m = (struct remnants){ 0 };
 }
 
-/* What has been forgotten on purpose is no fault. */
-static int read_part(struct store *s, json_object *hex, struct buf *out)
+/* What has been forgotten on purpose is missing, but is no fault. */
+static int read_part(struct remnants *m, struct store *s, json_object *hex,
+		     struct buf *out)
 {
 	struct digest hash = { 0 };
 	const char *fault;
 
 	digest_from_hex(json_text(hex, ""), &hash);
-	fault = blob_read(s, &hash, out);
-	if (!fault || str_eq(fault, BLOB_FORGOTTEN))
+	if (!(fault = blob_read(s, &hash, out)))
 		return 0;
-	return log_error("what was kept of a revoked source is %s; run "
+	m->missing = true;
+	if (str_eq(fault, BLOB_FORGOTTEN))
+		return 0;
+	return log_fault("what was kept of a revoked source is %s; run "
 			 "'skilltrail verify'",
 			 fault);
+}
+
+/* The search for a revocation's latest entry of remnants that is intact. */
+struct latest {
+	int64_t revocation;
+	json_object *body;
+	bool damaged; /* there may have been a later one */
+};
+
+static bool take_latest(void *context, const struct entry *e)
+{
+	struct latest *found = context;
+	json_object *body;
+
+	if (e->seq < found->revocation)
+		return false;
+	if (!entry_is_intact(e)) {
+		found->damaged = true;
+		return true;
+	}
+	body = json_parse(e->body, NULL);
+	if (json_int(body, "revocation") == found->revocation)
+		found->body = json_object_get(body);
+	json_object_put(body);
+	return !found->body;
+}
+
+static struct latest find_latest(struct store *s, int64_t revocation)
+{
+	struct latest found = { .revocation = revocation };
+	json_object *closure;
+
+	if (!revocation)
+		return found;
+	chain_each_of(s, ENTRY_REMNANTS, take_latest, &found);
+	/* No pass ends before it has stored its remnants. */
+	if (!found.body &&
+	    (closure = revocation_latest(s, ENTRY_CLOSURE, revocation))) {
+		found.damaged = true;
+		json_object_put(closure);
+	}
+	return found;
 }
 
 int remnants_load(struct remnants *m, struct store *s, int64_t revocation,
 		  int64_t key)
 {
-	json_object *body = revocation_latest(s, ENTRY_REMNANTS, revocation);
-	int rc = body ? read_part(s, json_get(body, "lines"), &m->lines) : 0;
+	struct latest found = find_latest(s, revocation);
+	json_object *body = found.body;
+	int rc = body ? read_part(m, s, json_get(body, "lines"), &m->lines) : 0;
 	struct span rest = buf_span(&m->lines), line;
 
+	if (found.damaged) {
+		m->missing = true;
+		rc = log_fault("what was kept of a revoked source is damaged; "
+			       "run 'skilltrail verify'");
+	}
 	m->key = key;
 	while (span_cut(&rest, '\n', &line))
 		table_add(&m->texts, line);
 	JSON_EACH (hex, json_get(body, "prints")) {
 		struct buf print = { 0 };
 
-		if (json_int(body, "key") != key)
-			break;
-		rc |= read_part(s, hex.v, &print);
-		PUSH(m->prints, print);
+		if (json_int(body, "key") == key)
+			rc |= read_part(m, s, hex.v, &print);
+		else
+			m->missing = true;
+		if (print.n)
+			PUSH(m->prints, print);
+		else
+			buf_release(&print);
 	}
+	m->reduced = m->missing || json_true(body, "reduced");
 	JSON_EACH (hex, json_get(body, "wholes")) {
 		struct digest hash;
 
@@ -103,6 +160,7 @@ json_object *remnants_encode(const struct remnants *m)
 	json_object *wholes = json_set_array(o, "wholes");
 
 	json_set_int(o, "key", m->key);
+	json_set_bool(o, "reduced", m->reduced);
 	json_set(o, "lines", json_escaped(buf_span(&m->lines)));
 	EACH (print, m->prints)
 		json_add(prints, json_escaped(buf_span(print)));
@@ -126,21 +184,23 @@ static json_object *keep(struct store *s, json_object *body,
 
 void remnants_append(struct store *s, int64_t revocation, json_object *request)
 {
-	json_object *last = revocation_latest(s, ENTRY_REMNANTS, revocation);
+	struct latest last = find_latest(s, revocation);
 	json_object *body = json_object_new_object(), *prints;
 
 	json_set_int(body, "revocation", revocation);
 	json_set_int(body, "key", json_int(request, "key"));
+	if (json_true(request, "reduced"))
+		json_set_bool(body, "reduced", true);
 	json_set(body, "wholes", json_object_get(json_get(request, "wholes")));
 	prints = json_set_array(body, "prints");
 	JSON_EACH (print, json_get(request, "prints"))
 		json_add(prints, keep(s, body, print.v));
 	json_set(body, "lines", keep(s, body, json_get(request, "lines")));
 	/* A search that is taken up after a crash may find just the same. */
-	if (!json_object_equal(body, last))
+	if (last.damaged || !json_object_equal(body, last.body))
 		chain_add(s, ENTRY_REMNANTS, 0, 0, json_object_get(body));
 	json_object_put(body);
-	json_object_put(last);
+	json_object_put(last.body);
 }
 
 bool remnants_have_whole(const struct remnants *m, const struct digest *hash)

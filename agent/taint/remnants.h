@@ -18,6 +18,10 @@ struct remnants {
 	VEC(struct digest) wholes;	 /* trees and files that are it */
 	struct buf print;		 /* of `lines`, once they are sealed */
 	VEC(struct print_index) indexes; /* of `print` and `prints`, likewise */
+	/* A part is damaged, forgotten, or was made with another key. */
+	bool missing;
+	/* That is so now, or was so when a later pass gathered them anew. */
+	bool reduced;
 };
 
 void remnants_release(struct remnants *m);

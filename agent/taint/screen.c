@@ -1,6 +1,6 @@
 #include "agent/taint/screen.h"
 
-#include "agent/taint/inquest.h"
+#include "agent/taint/verdict.h"
 
 /* The last entry that has been screened. */
 #define META_SCREENED "screened"
@@ -15,7 +15,7 @@ static bool take_news(void *context, const struct entry *e)
 {
 	struct news *n = context;
 
-	n->revoked |= span_is(e->type, ENTRY_REVOCATION);
+	n->revoked |= span_in(e->type, ENTRY_REVOCATION " " ENTRY_REMNANTS);
 	if (e->skill && !span_in(e->type, ENTRY_TAINT " " ENTRY_WAIVER) &&
 	    !(*map_at(&n->skills, (uint64_t)e->skill))++)
 		PUSH(n->order, e->skill);
@@ -31,11 +31,11 @@ static void screen_skill(struct inquest *q, const struct news *n, int64_t skill,
 	if ((*map_at(done, (uint64_t)skill))++ || !version_latest(s, skill, &v))
 		return;
 	if (v.change != CHANGE_REMOVED) {
-		struct taint t = taint_get(s, q->revocation, &v);
+		bool search = map_get(&n->skills, (uint64_t)skill) ||
+			      (n->revoked &&
+			       taint_get(s, q->revocation, &v).unchecked);
+		struct taint t = verdict_of(q, &v, search);
 
-		t.lineage = inquest_lineage(q, &v);
-		if (map_get(&n->skills, (uint64_t)skill))
-			t.text = inquest_text(q, &v);
 		taint_put(s, &t);
 	}
 	version_release(&v);
@@ -48,7 +48,7 @@ static void screen(struct store *s, const struct revocation *r,
 	struct map done = { 0 };
 	struct inquest q;
 
-	/* Damage has been reported, and what can still be read counts. */
+	/* Damage has been reported, and each verdict allows for it. */
 	inquest_open(&q, s, r);
 	if (q.suspect.skill)
 		screen_skill(&q, n, q.suspect.skill, &done);
@@ -69,8 +69,11 @@ void screen_news(struct store *s)
 	struct versions tainted = { 0 };
 	struct news n = { 0 };
 
-	if (!chain_last(s, ENTRY_REVOCATION) || seq == chain_head(s).seq)
+	if (!revocations_exist(s) || seq == chain_head(s).seq)
 		return;
+	/* A chain that has lost its last entries may have lost taints. */
+	if (seq > chain_head(s).seq)
+		seq = 0;
 	chain_each(s, seq, take_news, &n);
 	if (n.revoked || n.order.n) {
 		revocations_get(s, &list);

@@ -21,6 +21,7 @@ const FATES = new Map([
 	['quarantined', ['bad', 'in quarantine']],
 	['not_blocked', ['bad', 'cannot be blocked']],
 	['unresolved', ['warn', 'stays, unresolved']],
+	['unchecked', ['warn', 'could not be checked']],
 	['waived', ['warn', 'stays, waived']],
 	['released', ['plain', 'would be released']],
 	['listed', ['plain', 'stays, listed']],
