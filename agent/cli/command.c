@@ -61,6 +61,9 @@ int query_begin(struct invocation *in)
 		return -1;
 	if (!in->watcher.answered)
 		tell_age(in);
+	if (in->watcher.running && store_outdated(in->store))
+		log_note("the watcher is of an earlier release; restart it, as "
+			 "'skilltrail doctor' says");
 	tell_unread(in);
 	return 0;
 }

@@ -157,6 +157,11 @@ static void check_store(struct checkup *c)
 	} else if (!store_exists(c->store)) {
 		check_add(c, CHECK_BLIND, "nothing has been recorded yet");
 		check_fix(c, "skilltrail sync");
+	} else if (store_outdated(c->store) && c->watcher.running) {
+		check_add(c, CHECK_PROBLEM,
+			  "the watcher is of an earlier release, and keeps "
+			  "the store in an older format");
+		check_fix(c, "%s", c->restart);
 	} else if (access(dir, W_OK) < 0) {
 		check_add(c, CHECK_PROBLEM, "'%s' cannot be written", dir);
 		check_fix_on(c, "chmod 700", dir);

@@ -98,16 +98,8 @@ static struct store *start(const char *dir)
 int backup_copy(struct store *s, const char *dir)
 {
 	struct store *copy = start(dir);
-	sqlite3_backup *b = NULL;
 
-	if (!copy->failed)
-		b = sqlite3_backup_init(copy->db, "main", s->db, "main");
-	if (!b || sqlite3_backup_step(b, -1) != SQLITE_DONE) {
-		sqlite3_backup_finish(b);
-		sql_fail(copy);
-	} else if (sqlite3_backup_finish(b) != SQLITE_OK) {
-		sql_fail(copy);
-	}
+	store_copy(copy, s);
 	return finish(s, copy);
 }
 
@@ -205,11 +197,14 @@ static void salvage(struct store *s, struct store *copy, struct strings *torn)
 	struct strings tables = { 0 };
 
 	store_begin(copy);
+	/* Rows fit the tables of the format that they were written in. */
+	schema_migrate(copy, 0, s->format);
 	schema_tables(copy, &tables);
 	EACH (table, tables)
 		if (!str_in(*table, "seal sqlite_sequence mention") &&
 		    !copy_table(s, copy, *table))
 			strings_add(torn, *table);
+	schema_migrate(copy, s->format, schema_latest());
 	chain_each(copy, 0, index_again, copy);
 	/* Half of the evidence would mislead, and transcripts have it whole. */
 	evidence_reset(copy);
@@ -234,7 +229,7 @@ int backup_salvage(const char *from, const char *dir, struct strings *torn)
 	sql_script(s, "PRAGMA writable_schema = ON; BEGIN");
 	if (schema_prepare(s, false) == 0) {
 		copy = start(dir);
-		if (!copy->failed && schema_create(copy) == 0)
+		if (!copy->failed)
 			salvage(s, copy, torn);
 		rc = finish(s, copy);
 	} else if (s->damaged) {

@@ -56,6 +56,9 @@ int64_t sql_finish(struct store *s, sqlite3_stmt *q);
 /* Several statements, without values. */
 void sql_script(struct store *s, const char *sql);
 
+/* Replaces the whole database with a copy of another. */
+void store_copy(struct store *s, struct store *from);
+
 /* Borrowed until the next step. NULL reads as empty. */
 struct span sql_bytes(sqlite3_stmt *q, int column);
 char *sql_dup(sqlite3_stmt *q, int column);

@@ -50,9 +50,30 @@ static void configure(struct store *s)
 	seal_attach(s);
 }
 
+/*
+ * SQLite reads a database in WAL mode only with the log's files beside it. If
+ * there is no log and none can be made, it is told that the file stays as it
+ * is.
+ */
+static char *uri_of(const char *dir, const char *file, int flags)
+{
+	struct buf uri = { 0 };
+
+	buf_adds(&uri, *file == '/' ? "file://" : "file:");
+	for (const char *p = file; *p; p++)
+		buf_addf(&uri, is_one_of(*p, "%?#") ? "%%%02x" : "%c", *p);
+	if ((flags & SQLITE_OPEN_READONLY) && access(dir, W_OK) < 0 &&
+	    !health_stat(file, "-shm").st_nlink &&
+	    !health_stat(file, "-wal").st_size &&
+	    !health_stat(file, "-journal").st_size)
+		buf_adds(&uri, "?immutable=1");
+	return buf_detach(&uri);
+}
+
 struct store *store_connect(const char *dir, const char *file, int flags)
 {
 	struct store *s = xcalloc(1, sizeof(*s));
+	char *uri = uri_of(dir, file, flags);
 	mode_t mask = umask(077);
 
 	/* Counting takes a lock for each allocation. Only a first call tells.
@@ -60,13 +81,28 @@ struct store *store_connect(const char *dir, const char *file, int flags)
 	sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
 	s->dir = xstrdup(dir);
 	s->file = xstrdup(file);
-	if (sqlite3_open_v2(file, &s->db, flags | SQLITE_OPEN_NOMUTEX, NULL) !=
-	    SQLITE_OK)
+	if (sqlite3_open_v2(uri, &s->db,
+			    flags | SQLITE_OPEN_URI | SQLITE_OPEN_NOMUTEX,
+			    NULL) != SQLITE_OK)
 		sql_fail(s);
 	umask(mask);
+	free(uri);
 	if (!s->failed)
 		configure(s);
 	return s;
+}
+
+void store_copy(struct store *s, struct store *from)
+{
+	sqlite3_backup *b;
+	bool whole;
+
+	if (s->failed)
+		return;
+	b = sqlite3_backup_init(s->db, "main", from->db, "main");
+	whole = b && sqlite3_backup_step(b, -1) == SQLITE_DONE;
+	if (sqlite3_backup_finish(b) != SQLITE_OK || !whole)
+		sql_fail(s);
 }
 
 static struct store *open_database(const char *dir, const char *file, int flags)
@@ -107,7 +143,7 @@ struct store *store_open_empty(const char *dir)
 	return s;
 }
 
-struct store *store_open_reader(const char *dir)
+static struct store *open_as_found(const char *dir)
 {
 	char *file = path_join(dir, STORE_FILE);
 	struct store *s;
@@ -121,10 +157,76 @@ struct store *store_open_reader(const char *dir)
 		store_close(s);
 		s = store_open_empty(dir);
 	}
-	if (s)
-		sql_script(s, "BEGIN");
 	free(file);
 	return s;
+}
+
+/* The mode is asked too, since root may write what was meant to be kept. */
+static bool is_ours_to_change(const char *path)
+{
+	struct stat st;
+
+	return stat(path, &st) == 0 && st.st_uid == geteuid() &&
+	       (st.st_mode & S_IWUSR) && access(path, W_OK) == 0;
+}
+
+/* Migrates the database of a reader, if it can be the writer for a moment. */
+static struct store *migrate_in_place(struct store *s)
+{
+	char *dir;
+	int lock;
+
+	if (!is_ours_to_change(s->dir) || !is_ours_to_change(s->file) ||
+	    (lock = store_lock(s->dir)) < 0)
+		return s;
+	dir = xstrdup(s->dir);
+	store_close(s);
+	store_close(store_open_writer(dir));
+	close(lock);
+	s = open_as_found(dir);
+	free(dir);
+	return s;
+}
+
+/* Closes a reader, and returns a migrated copy of its database. */
+static struct store *migrate_in_memory(struct store *old)
+{
+	struct store *s =
+		store_connect(old->dir, ":memory:", SQLITE_OPEN_READWRITE);
+
+	/* Messages and sizes are about the file. */
+	str_set(&s->file, old->file);
+	s->exists = true;
+	store_copy(s, old);
+	store_close(old);
+	/* A writer may have migrated the file since its format was read. */
+	s->format = sql_int(s, "PRAGMA user_version", NONE);
+	if (!s->failed) {
+		store_begin(s);
+		schema_migrate(s, s->format, schema_latest());
+		if (store_commit(s) == 0)
+			return s;
+	}
+	store_close(s);
+	return NULL;
+}
+
+struct store *store_open_reader(const char *dir)
+{
+	struct store *s = open_as_found(dir);
+
+	if (s && store_outdated(s))
+		s = migrate_in_place(s);
+	if (s && store_outdated(s))
+		s = migrate_in_memory(s);
+	if (s)
+		sql_script(s, "BEGIN");
+	return s;
+}
+
+bool store_outdated(const struct store *s)
+{
+	return !s->writer && s->format && s->format < schema_latest();
 }
 
 bool store_exists(const struct store *s)

@@ -21,12 +21,19 @@ int store_lock(const char *dir);
 /* For the holder of the lock. Creates or migrates the database. */
 struct store *store_open_writer(const char *dir);
 
-/* Sees one moment throughout. Where there is no database, an empty one. */
+/*
+ * Sees one moment throughout. Where there is no database, an empty one. An
+ * older format is migrated: in place if the lock is free and the store can be
+ * written, and otherwise in a copy that is held in memory.
+ */
 struct store *store_open_reader(const char *dir);
 struct store *store_open_empty(const char *dir);
 bool store_exists(const struct store *s);
 const char *store_dir(const struct store *s);
 void store_close(struct store *s);
+
+/* Does this reader answer from a copy, as the file has an older format? */
+bool store_outdated(const struct store *s);
 
 /* Has the open database lost its name, so that nobody else can see it? */
 bool store_removed(const struct store *s);
