@@ -233,7 +233,7 @@ int backup_salvage(const char *from, const char *dir, struct strings *torn)
 			salvage(s, copy, torn);
 		rc = finish(s, copy);
 	} else if (s->damaged) {
-		log_error("its list of tables is lost, so nothing could be "
+		log_fault("its list of tables is lost, so nothing could be "
 			  "saved; see RECOVERY in skilltrail(7)");
 	}
 	store_close(s);

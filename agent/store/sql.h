@@ -16,6 +16,7 @@ struct store {
 	bool writer;  /* has accepted the database, and may change it */
 	bool damaged; /* so that every transaction fails from now on */
 	VEC(struct pending) unsealed;
+	const struct overlay *overlay; /* or NULL; see overlay.h */
 	struct ZSTD_CCtx_s *packer;
 	struct ZSTD_DCtx_s *unpacker;
 };
