@@ -3,6 +3,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "agent/store/machine.h"
 #include "scanner/base/clock.h"
 #include "scanner/base/log.h"
 #include "scanner/base/path.h"
@@ -214,7 +215,7 @@ static int read_environment(struct settings *s)
 
 	path_split(getenv("SKILLTRAIL_ROOTS"), &s->roots);
 	if (backend && *backend && !choose_backend(s, backend))
-		return log_error("SKILLTRAIL_BACKEND must be " BACKENDS);
+		return log_fault("SKILLTRAIL_BACKEND must be " BACKENDS);
 	return 0;
 }
 
@@ -235,12 +236,15 @@ int settings_load(struct settings *s)
 	s->runner = (struct runner){ .pairs = 3,
 				     .timeout = 5 * MINUTE,
 				     .memory = INT64_C(2) << 30 };
-	s->state_dir = our_dir("XDG_STATE_HOME", "~/.local/state");
+	s->usual_state_dir = our_dir("XDG_STATE_HOME", "~/.local/state");
 	s->config_dir = our_dir("XDG_CONFIG_HOME", "~/.config");
-	if (!s->state_dir || !s->config_dir)
-		return log_error("HOME must be set to an absolute path");
+	if (!s->usual_state_dir || !s->config_dir)
+		return log_fault("HOME must be set to an absolute path");
+	s->state_dir = machine_state_dir(s->usual_state_dir);
+	if (!s->state_dir)
+		return -1;
 	/* Beside the state folder, since nothing in that is ever watched. */
-	s->hosted_root = xformat("%s-hosted/skills", s->state_dir);
+	s->hosted_root = xformat("%s-hosted/skills", s->usual_state_dir);
 	s->rules_dir = path_join(s->config_dir, "rules");
 	file = path_join(s->config_dir, "config.yaml");
 	rc = rules_load_file(file, read_file, s);
@@ -253,6 +257,7 @@ int settings_load(struct settings *s)
 void settings_release(struct settings *s)
 {
 	free(s->state_dir);
+	free(s->usual_state_dir);
 	free(s->config_dir);
 	free(s->rules_dir);
 	free(s->hosted_root);

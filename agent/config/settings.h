@@ -25,7 +25,8 @@ struct runner {
 struct settings {
 	struct runner runner;
 	char *state_dir, *config_dir, *rules_dir;
-	char *hosted_root; /* for skills that come through the API */
+	char *usual_state_dir; /* another machine's, if it is not state_dir */
+	char *hosted_root;     /* for skills that come through the API */
 	struct strings roots;
 	char *checkpoint_command;	/* or NULL */
 	char *rebuild_test;		/* likewise */

@@ -236,6 +236,7 @@ static int examine(struct checkup *c)
 	check_pass(c, "nothing wrong in %s", c->settings.config_dir);
 	check_hooks(c);
 	check_store(c);
+	check_machine(c);
 	check_keys(c);
 	check_roots(c);
 	check_readers(c);

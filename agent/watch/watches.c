@@ -3,9 +3,9 @@
 #include <errno.h>
 #include <sys/epoll.h>
 #include <sys/stat.h>
-#include <sys/vfs.h>
 
 #include "scanner/base/file.h"
+#include "scanner/base/mount.h"
 #include "scanner/base/path.h"
 
 /* More than the kernel's queue holds, yet an end, so a storm starves nobody. */
@@ -18,31 +18,6 @@ struct watch {
 		struct node *dir;
 	}) users;
 };
-
-/* File systems that can change without this kernel's knowledge. */
-static bool is_silent(const char *path)
-{
-	static const uint32_t types[] = {
-		0x6969,	    /* NFS */
-		0x517b,	    /* SMB */
-		0xff534d42, /* CIFS */
-		0xfe534d42, /* SMB2 */
-		0x01021997, /* 9P, as in WSL 2 */
-		0x53464846, /* WSL 1 */
-		0x65735546, /* FUSE: sshfs, virtiofs, Docker Desktop */
-		0x786f4256, /* VirtualBox */
-		0x00c36400, /* Ceph */
-		0x5346414f, /* AFS */
-		0x0bd00bd0, /* Lustre */
-	};
-	struct statfs fs;
-
-	if (statfs(path, &fs) == 0)
-		for (size_t i = 0; i < LEN(types); i++)
-			if ((uint32_t)fs.f_type == types[i])
-				return true;
-	return false;
-}
 
 static void watch_free(void *value)
 {
@@ -130,7 +105,7 @@ static void watch(void *context, struct mirror *m, struct node *dir)
 	entry = add(w, dir, path);
 	if (entry)
 		PUSH(entry->users, (struct user){ m, dir });
-	dir->polled = entry ? is_silent(path) : !is_absent(errno);
+	dir->polled = entry ? mount_remote(path) != NULL : !is_absent(errno);
 	w->polled += dir->polled;
 	free(path);
 }

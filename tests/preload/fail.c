@@ -4,18 +4,24 @@
  *	FAIL_AT		the number of the call, from 1
  *	FAIL_HOW	"once" for an I/O error, "full" for a disk that stays
  *			full, or "kill" for half a write and then SIGKILL
- *	FAIL_MARK	a file that is made when the call is reached. A full
- *disk has room again once it is removed.
+ *	FAIL_MARK	a file that is made when the call is reached; a full
+ *			disk has room again once it is removed
+ *
+ * With FAKE_HOST, the process is on a machine of that name, and every path is
+ * on NFS.
  */
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <linux/magic.h>
 #include <signal.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/syscall.h>
+#include <sys/utsname.h>
+#include <sys/vfs.h>
 #include <unistd.h>
 
 static const char *setting(const char *name)
@@ -36,7 +42,7 @@ static bool path_fails(const char *path)
 	const char *below = setting("FAIL_BELOW"), *mark = setting("FAIL_MARK");
 	long at = strtol(setting("FAIL_AT"), NULL, 10);
 
-	if (strncmp(path, below, strlen(below)) != 0 || ++calls < at)
+	if (!at || strncmp(path, below, strlen(below)) != 0 || ++calls < at)
 		return false;
 	if (calls == at)
 		close(open(mark, O_WRONLY | O_CREAT, 0600));
@@ -95,4 +101,27 @@ int rename(const char *from, const char *to)
 {
 	return path_fails(to) ? failure()
 			      : renameat(AT_FDCWD, from, AT_FDCWD, to);
+}
+
+int uname(struct utsname *host)
+{
+	int rc = (int)syscall(SYS_uname, host);
+
+	if (*setting("FAKE_HOST"))
+		snprintf(host->nodename, sizeof(host->nodename), "%s",
+			 setting("FAKE_HOST"));
+	return rc;
+}
+
+int statfs64(const char *path, struct statfs64 *fs)
+{
+	int fd = open(path, O_PATH | O_CLOEXEC), rc;
+
+	if (fd < 0)
+		return -1;
+	rc = fstatfs64(fd, fs);
+	close(fd);
+	if (*setting("FAKE_HOST"))
+		fs->f_type = NFS_SUPER_MAGIC;
+	return rc;
 }

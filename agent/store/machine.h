@@ -1,0 +1,24 @@
+/*
+ * Keeps each store to one machine, where several share a home. SQLite's log is
+ * indexed in shared memory, and neither that nor the control socket reaches
+ * another machine; on many mounts, locks do not either. So the first machine
+ * writes its name into the state folder, and any other has a folder beside it.
+ */
+#ifndef STORE_MACHINE_H
+#define STORE_MACHINE_H
+
+#define MACHINE_FILE "machine"
+
+/* The host name and a digest of the machine's id, fit for a file name. */
+char *machine_name(void);
+
+/* The name of the machine that a state folder belongs to, or NULL. */
+char *machine_owner(const char *dir);
+
+/*
+ * The state folder for this machine: `usual`, which is claimed if it lies on a
+ * network file system, or else one of its own. NULL after a logged error.
+ */
+char *machine_state_dir(const char *usual);
+
+#endif
