@@ -70,7 +70,10 @@ size_t span_find(struct span s, const char *text);
 size_t span_find_last(struct span s, const char *text);
 bool span_has(struct span s, const char *text);
 
-/* What follows the first `open` up to the next `close`; else empty. */
+/*
+ * What follows the first `open`, up to the next `close` or else to the end, so
+ * that text which was cut short is still read. Empty if there is no `open`.
+ */
 struct span span_between(struct span s, const char *open, const char *close);
 
 /* Moves the next piece, less its separator, out of `rest`. */

@@ -199,9 +199,17 @@ TEST(a_close_name_is_suggested)
 	assert_int_equal(wrong, 0);
 }
 
+TEST(span_between_needs_only_the_opening_text)
+{
+	assert_true(span_is(span_between(BYTES("a<b>c>"), "<", ">"), "b"));
+	assert_true(span_is(span_between(BYTES("a<bc"), "<", ">"), "bc"));
+	assert_true(span_is(span_between(BYTES("ab>c"), "<", ">"), ""));
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
+		RUN(span_between_needs_only_the_opening_text),
 		RUN(sha256_has_its_known_answer),
 		RUN(a_keyed_digest_is_hmac_of_the_label_a_nul_and_the_data),
 		RUN(times_are_parsed),
