@@ -13,6 +13,8 @@ struct reader {
 	yaml_parser_t parser;
 	yaml_event_t event;
 	struct document *d;
+	const char *watched; /* keys of the outermost map, or NULL */
+	bool repeats_watched;
 };
 
 static bool advance(struct reader *r)
@@ -56,8 +58,10 @@ static void read_member(struct reader *r, json_object *map, int depth)
 	json_object *key = read_value(r, depth);
 	const char *name = key ? json_object_get_string(key) : "";
 
-	if (json_object_object_get_ex(map, name, NULL) && !r->d->repeated[0])
-		snprintf(r->d->repeated, sizeof(r->d->repeated), "%s", name);
+	if (json_object_object_get_ex(map, name, NULL)) {
+		r->d->repeats_key = true;
+		r->repeats_watched |= depth == 1 && str_in(name, r->watched);
+	}
 	if (advance(r))
 		json_set(map, name, read_value(r, depth));
 	json_object_put(key);
@@ -132,31 +136,46 @@ static json_object *read_simple(struct span text)
 	return map;
 }
 
+static void read_yaml(struct reader *r, struct span text)
+{
+	struct document *d = r->d;
+
+	if (!yaml_parser_initialize(&r->parser))
+		die("out of memory");
+	yaml_parser_set_input_string(&r->parser, (const unsigned char *)text.p,
+				     text.n);
+	while (advance(r) && r->event.type != YAML_STREAM_END_EVENT)
+		if (!d->root)
+			d->root = read_value(r, 0);
+	if (!d->why && !d->root)
+		d->root = json_object_new_object();
+	if (!d->why && !json_object_is_type(d->root, json_type_object))
+		d->why = "it is not a map of keys to values";
+	if (d->why) {
+		json_object_put(d->root);
+		d->root = NULL;
+	}
+	yaml_event_delete(&r->event);
+	yaml_parser_delete(&r->parser);
+}
+
 struct document document_yaml(struct span text)
 {
 	struct document d = { .root = read_simple(text) };
-	struct reader r = { .d = &d };
 
-	if (d.root)
-		return d;
-	if (!yaml_parser_initialize(&r.parser))
-		die("out of memory");
-	yaml_parser_set_input_string(&r.parser, (const unsigned char *)text.p,
-				     text.n);
-	while (advance(&r) && r.event.type != YAML_STREAM_END_EVENT)
-		if (!d.root)
-			d.root = read_value(&r, 0);
-	if (!d.why && !d.root)
-		d.root = json_object_new_object();
-	if (!d.why && !json_object_is_type(d.root, json_type_object))
-		d.why = "it is not a map of keys to values";
-	if (d.why) {
-		json_object_put(d.root);
-		d.root = NULL;
-	}
-	yaml_event_delete(&r.event);
-	yaml_parser_delete(&r.parser);
+	if (!d.root)
+		read_yaml(&(struct reader){ .d = &d }, text);
 	return d;
+}
+
+bool document_yaml_repeats(struct span text, const char *keys)
+{
+	struct document d = { 0 };
+	struct reader r = { .d = &d, .watched = keys };
+
+	read_yaml(&r, text);
+	json_object_put(d.root);
+	return r.repeats_watched;
 }
 
 struct document document_json(struct span text)

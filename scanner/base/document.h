@@ -11,12 +11,16 @@ struct document {
 	json_object *root; /* NULL if it could not be read */
 	const char *why;   /* then the cause, */
 	size_t line;	   /* and the line, or 0 */
-	/* A YAML key that is given twice. The last value counts. */
-	char repeated[32];
+	/* Some YAML map, at any depth, has a key twice. The last value counts.
+	 */
+	bool repeats_key;
 };
 
 /* An alias reads as null, and is never expanded. */
 struct document document_yaml(struct span text);
+
+/* Does the outermost map have one of `keys`, a list of words, twice? */
+bool document_yaml_repeats(struct span text, const char *keys);
 
 /* It may have comments. */
 struct document document_json(struct span text);

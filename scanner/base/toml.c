@@ -1,6 +1,8 @@
 /* Debian has no TOML library for C, and a harness's switches need little. */
 #include "scanner/base/document.h"
 
+#include "scanner/base/utf8.h"
+
 struct parser {
 	struct span rest;
 	bool failed;
@@ -31,16 +33,58 @@ static void copy_byte(struct parser *p, struct buf *out)
 	p->rest = span_skip(p->rest, 1);
 }
 
-/* After the opening quote. An escape stands for its second character. */
+static void read_code_point(struct parser *p, size_t digits, struct buf *out)
+{
+	int64_t c = 0;
+
+	for (size_t i = 0; i < digits && !p->failed; i++) {
+		p->failed = i == p->rest.n || hex_value(p->rest.p[i]) < 0;
+		c = p->failed ? 0 : c * 16 + hex_value(p->rest.p[i]);
+	}
+	p->rest = span_skip(p->rest, digits);
+	p->failed |= c > 0x10ffff || (c >= 0xd800 && c <= 0xdfff);
+	if (!p->failed)
+		utf8_add(out, (int32_t)c);
+}
+
+/* After a backslash. The escapes are those of TOML 1.1. */
+static void read_escape(struct parser *p, bool one_line, struct buf *out)
+{
+	static const char names[] = "btnfre\"\\",
+			  bytes[] = "\b\t\n\f\r\033\"\\";
+	size_t blanks = 0;
+
+	while (blanks < p->rest.n && is_space(p->rest.p[blanks]))
+		blanks++;
+	if (!one_line && span_has(span_take(p->rest, blanks), "\n")) {
+		p->rest = span_skip(p->rest, blanks);
+	} else if (p->rest.n && is_one_of(p->rest.p[0], names)) {
+		buf_addc(out, bytes[strchr(names, p->rest.p[0]) - names]);
+		p->rest = span_skip(p->rest, 1);
+	} else if (eat(p, "x")) {
+		read_code_point(p, 2, out);
+	} else if (eat(p, "u")) {
+		read_code_point(p, 4, out);
+	} else if (eat(p, "U")) {
+		read_code_point(p, 8, out);
+	} else {
+		p->failed = true;
+	}
+}
+
+/* After the opening quote. */
 static void read_quoted(struct parser *p, const char *quote, struct buf *out)
 {
 	bool one_line = !quote[1];
 
-	while (p->rest.n && !span_starts(p->rest, quote) &&
+	if (!one_line && !eat(p, "\n"))
+		eat(p, "\r\n");
+	while (p->rest.n && !p->failed && !span_starts(p->rest, quote) &&
 	       !(one_line && p->rest.p[0] == '\n')) {
-		if (quote[0] == '"')
-			eat(p, "\\");
-		copy_byte(p, out);
+		if (quote[0] == '"' && eat(p, "\\"))
+			read_escape(p, one_line, out);
+		else
+			copy_byte(p, out);
 	}
 	p->failed |= !eat(p, quote);
 	/* A long string may end in quotes of its own. */

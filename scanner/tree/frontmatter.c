@@ -124,8 +124,11 @@ static void read_block(struct frontmatter *f, struct span block, size_t first)
 	}
 	f->line = line ? first + line - 1 : 0;
 	note(f, FAULT_YAML, !d.root);
-	note(f, FAULT_REPEATED_KEY, d.repeated[0]);
-	note(f, FAULT_REPEATED_FIELD, str_in(d.repeated, "name description"));
+	note(f, FAULT_REPEATED_KEY, d.repeats_key);
+	note(f, FAULT_REPEATED_FIELD,
+	     d.repeats_key && document_yaml_repeats(
+				      buf_span(repaired.n ? &repaired : &valid),
+				      "name description"));
 	f->fields = d.root ? d.root : read_lines(buf_span(&valid));
 	buf_release(&valid);
 	buf_release(&repaired);

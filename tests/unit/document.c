@@ -37,6 +37,17 @@ TEST(toml_tables_strings_and_booleans)
 		{ "a = true\nb = \"open\nc = \"x\"", "line 2" },
 		{ "\n\n[a", "line 3" },
 		{ "a", "line 1" },
+		{ "\"jos\\u00e9\" = \"\\U0001F600\\x41\"",
+		  "{\"jos\u00e9\":\"\U0001F600A\"}" },
+		{ "a = \"\\t\\n\\r\\b\\f\\\\\"",
+		  "{\"a\":\"\\t\\n\\r\\b\\f\\\\\"}" },
+		{ "a = '\\u00e9'", "{\"a\":\"\\\\u00e9\"}" },
+		{ "a = \"\"\"\r\nx \\ \n\n  y\"\"\"", "{\"a\":\"x y\"}" },
+		{ "a = \"C:\\dev\"", "line 1" },
+		{ "a = \"\\u00e\"", "line 1" },
+		{ "a = \"\\ud800\"", "line 1" },
+		{ "a = \"\\UFFFFFFFF\"", "line 1" },
+		{ "a = \"x\\\ny\"", "line 1" },
 		{ "a = [true,", "line 1" },
 	};
 	int wrong = 0;
@@ -49,8 +60,8 @@ TEST(toml_tables_strings_and_booleans)
 static char *yaml_as_json(struct span text)
 {
 	struct document d = document_yaml(text);
-	char *json = xformat("%s %s", d.root ? json_dump(d.root).p : "fault",
-			     d.repeated);
+	char *json = xformat("%s %d", d.root ? json_dump(d.root).p : "fault",
+			     d.repeats_key);
 
 	json_object_put(d.root);
 	return json;
@@ -116,6 +127,14 @@ TEST(front_matter_faults_are_named_and_the_name_is_still_read)
 		{ "---\nname: n\ndescription: [d]\n---\n",
 		  BIT(ODD_DESCRIPTION) },
 		{ "---\nname: n\ndescription: d\n---\n\xe9", BIT(ENCODING) },
+		{ "---\nt: a\nt: b\nname: m\nname: n\ndescription: d\n---\n",
+		  BIT(REPEATED_KEY) | BIT(REPEATED_FIELD) },
+		{ "---\nname: n\ndescription: a: b\ndescription: d\n---\n",
+		  BIT(COLON) | BIT(REPEATED_KEY) | BIT(REPEATED_FIELD) },
+		{ "---\nname: n\ndescription: d\nm:\n name: a\n name: b\n---\n",
+		  BIT(REPEATED_KEY) },
+		{ "---\nname: n\ndescription: d\n'': a\n'': b\n---\n",
+		  BIT(REPEATED_KEY) },
 	};
 	int wrong = 0;
 
