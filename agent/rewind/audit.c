@@ -68,13 +68,13 @@ static void check_loading(struct auditor *a, const struct sheet *old,
 /* The line of a fence that is never closed, from 1; or 0. */
 static size_t open_fence(const struct lines *lines)
 {
-	struct span fence = { 0 };
+	struct fence fence = { 0 };
 	size_t opened = 0;
 
 	for (size_t i = 0; i < lines->n; i++)
-		if (fence_pass(&fence, lines->v[i]))
-			opened = fence.n ? i + 1 : 0;
-	return opened;
+		if (fence_next(&fence, lines->v[i]))
+			opened = i + 1;
+	return fence.n ? opened : 0;
 }
 
 static bool is_name_character(char c)

@@ -17,11 +17,11 @@ struct reader {
 	const struct mentions *m;
 	struct span line;
 	size_t number;
-	unsigned cues;	   /* of the line */
-	unsigned topic;	   /* those of what introduces its list or table */
-	unsigned lead;	   /* those that the next list or table will have */
-	bool section;	   /* the last heading is about skills */
-	struct span fence; /* that opened the code block, if this is in one */
+	unsigned cues;	/* of the line */
+	unsigned topic; /* those of what introduces its list or table */
+	unsigned lead;	/* those that the next list or table will have */
+	bool section;	/* the last heading is about skills */
+	struct fence fence;
 	bool in_table, in_comment;
 };
 
@@ -310,9 +310,10 @@ void mentions_find(const struct mentions *m, struct span text, size_t first)
 	struct span line;
 
 	while (span_line(&text, &line)) {
+		if (++r.number < first || fence_next(&r.fence, line))
+			continue;
 		r.line = line = span_trim(line);
-		if (++r.number < first || line.n > LINE_MAX_LEN || !line.n ||
-		    fence_pass(&r.fence, line))
+		if (line.n > LINE_MAX_LEN || !line.n)
 			continue;
 		r.cues = cues_in(m->cues, line);
 		if (!r.fence.n) {

@@ -4,6 +4,24 @@
 
 #include "scanner/base/span.h"
 
+#define FENCE_DEPTH_MAX 16
+
+/* Follows a text from line to line, by CommonMark. All zeros is its start. */
+struct fence {
+	size_t n;  /* the length of the open fence; 0 outside a code block */
+	char mark; /* what the open fence is made of */
+	/* The list items around the line, by their indentation. 0 is a quote.
+	 */
+	size_t containers[FENCE_DEPTH_MAX], depth;
+	bool in_paragraph;
+};
+
+/*
+ * True if the line is a fence that opens or closes a block. A block also ends,
+ * without a fence, where its list item or quotation does.
+ */
+bool fence_next(struct fence *f, struct span line);
+
 /*
  * True if the line opens or closes a block. `open` starts empty, and within a
  * block borrows the fence that opened it.
