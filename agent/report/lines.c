@@ -13,18 +13,22 @@
 struct text {
 	struct buf bytes;
 	struct lines lines;
+	const char *fault; /* of blob_read() */
 };
 
 /* A line, with those that a backslash joins to it as a shell would. */
 struct statement {
 	size_t first, end;
 	struct buf text; /* valid UTF-8 */
+	struct buf
+		as_run; /* if it has NULs: without them, as a shell reads it */
 };
 
 struct reader {
 	struct judge *j;
-	size_t *counts;	    /* of findings, for each rule */
-	bool *covered;	    /* for each rule: is it about this file? */
+	size_t *counts; /* of findings, for each rule */
+	bool *covered;	/* for each rule: is it about this file? */
+	bool *matched;	/* for each rule: has it matched a line of this file? */
 	struct table texts; /* of earlier versions, by hash */
 	size_t file;
 	struct text now;
@@ -47,7 +51,8 @@ static bool text_load(struct text *t, struct judge *j,
 		      const struct tree_file *f)
 {
 	*t = (struct text){ 0 };
-	if (blob_read(j->lineage.store, &f->hash, &t->bytes))
+	t->fault = blob_read(j->lineage.store, &f->hash, &t->bytes);
+	if (t->fault && !str_eq(t->fault, BLOB_FORGOTTEN))
 		j->lineage.damaged = true;
 	return lines_init(&t->lines, buf_span(&t->bytes));
 }
@@ -204,6 +209,11 @@ static void judge_statement(struct reader *r)
 		    r->counts[i] >= FINDINGS_MAX || !r->covered[i])
 			continue;
 		result = rule_search(book, rule, text, &at);
+		if (result == SIGHTING_NONE && r->s.as_run.n) {
+			text = buf_span(&r->s.as_run);
+			result = rule_search(book, rule, text, &at);
+		}
+		r->matched[i] |= result != SIGHTING_NONE;
 		if (result == SIGHTING_NONE || !(f = weigh(r, rule)))
 			continue;
 		f->line = r->s.first + 1;
@@ -232,24 +242,96 @@ static bool next_statement(struct statement *s, const struct lines *lines)
 		goes_on = span_ends(line, "\\");
 		utf8_repair(&s->text, span_take(line, line.n - goes_on));
 	}
+	buf_resize(&s->as_run, 0);
+	if (strlen(buf_str(&s->text)) < s->text.n)
+		for (size_t i = 0; i < s->text.n; i++)
+			if (s->text.p[i])
+				buf_addc(&s->as_run, s->text.p[i]);
 	return s->first < s->end;
+}
+
+/* The version that brought in the file as it is now. */
+static const struct page *file_written_in(struct judge *j,
+					  const struct tree_file *f)
+{
+	const struct page *p = j->page;
+
+	while (p->version.number > 1) {
+		const struct page *before =
+			judge_page(j, p->version.number - 1);
+
+		if (!tree_same_file(f, tree_find(&before->state.tree, f->path)))
+			break;
+		p = before;
+	}
+	return p;
+}
+
+/*
+ * A shell runs the lines in a file's bytes, even if the file passes for binary
+ * or for UTF-16. Those lines have no number and no origin, so only the rules
+ * of the highest level are applied, once each, whatever origin they ask for.
+ */
+static void judge_bytes(struct reader *r, const struct tree_file *file)
+{
+	const struct rulebook *book = r->j->out->book;
+	struct span rest = buf_span(&r->now.bytes), line;
+	struct buf ascii = { 0 };
+
+	while (!judge_is_late(r->j) && span_cut(&rest, '\n', &line)) {
+		buf_resize(&ascii, 0);
+		for (const char *c = line.p; c < line.p + line.n; c++)
+			if (*c)
+				buf_addc(&ascii,
+					 (char)(*c >= ' ' && *c <= '~' ? *c
+								       : ' '));
+		for (size_t i = 0; i < book->rules.n; i++) {
+			const struct rule *rule = &book->rules.v[i];
+			const struct page *p;
+			struct finding *f;
+			size_t at = 0;
+
+			if (rule->level != LEVEL_ERROR ||
+			    !rule->pattern.codes.n || !r->covered[i] ||
+			    r->matched[i] ||
+			    rule_search(book, rule, buf_span(&ascii), &at) !=
+				    SIGHTING_SURE)
+				continue;
+			r->matched[i] = true;
+			p = file_written_in(r->j, file);
+			if ((merely_found(p) && !rule->found) ||
+			    !writer_fits(rule, &p->attribution.writer) ||
+			    !judge_wants(r->j, p->version.number))
+				continue;
+			f = judge_add(r->j, rule, p, file->path,
+				      digest_span(&file->hash));
+			f->text = excerpt(buf_span(&ascii), at);
+			f->detail = xstrdup("among bytes that are not text, so "
+					    "its origin is not known");
+		}
+	}
+	buf_release(&ascii);
 }
 
 static void judge_file(struct reader *r, const struct tree_file *f)
 {
 	const struct rulebook *book = r->j->out->book;
+	bool is_text = text_load(&r->now, r->j, f);
 
-	for (size_t i = 0; i < book->rules.n; i++)
+	for (size_t i = 0; i < book->rules.n; i++) {
 		r->covered[i] = rule_covers_file(&book->rules.v[i],
 						 r->j->skill->route, f->path);
-	/* Padding with NULs must not hide what an agent still reads. */
-	if (!text_load(&r->now, r->j, f) &&
-	    (str_eq(f->path, SKILL_FILE) ||
-	     span_starts(buf_span(&r->now.bytes), "#!")))
+		r->matched[i] = false;
+	}
+	if (str_eq(r->now.fault, BLOB_FORGOTTEN))
+		judge_skip(r->j, f->path, "its content was forgotten");
+	else if (!is_text && str_eq(f->path, SKILL_FILE))
 		judge_skip(r->j, f->path, "it looks binary");
 	r->s.end = 0;
 	while (!judge_is_late(r->j) && next_statement(&r->s, &r->now.lines))
 		judge_statement(r);
+	if (!is_text || utf16_marked(buf_span(&r->now.bytes)))
+		judge_bytes(r, f);
 	text_release(&r->now);
 	table_release(&r->texts, text_free);
 	r->texts = (struct table){ 0 };
@@ -261,7 +343,9 @@ static bool has_wanted_lines(const struct judge *j, size_t file)
 		if (judge_wants(j, run->birth == BIRTH_KEPT ? run->from.version
 							    : j->skill->number))
 			return true;
-	return !j->out->only;
+	/* A file without lines is wanted with the version that changed it. */
+	return !j->out->only || (j->page->state.map.v[file].written &&
+				 judge_wants(j, j->skill->number));
 }
 
 void judge_lines(struct judge *j)
@@ -271,6 +355,7 @@ void judge_lines(struct judge *j)
 		.j = j,
 		.counts = xcalloc(j->out->book->rules.n, sizeof(size_t)),
 		.covered = xcalloc(j->out->book->rules.n, sizeof(bool)),
+		.matched = xcalloc(j->out->book->rules.n, sizeof(bool)),
 	};
 
 	for (; r.file < tree->n && !judge_is_late(j); r.file++) {
@@ -285,6 +370,8 @@ void judge_lines(struct judge *j)
 			judge_file(&r, f);
 	}
 	buf_release(&r.s.text);
+	buf_release(&r.s.as_run);
 	free(r.counts);
 	free(r.covered);
+	free(r.matched);
 }

@@ -62,8 +62,12 @@ struct line_run linemap_line(const struct linemap *m, size_t file, size_t line)
 
 struct line_id linemap_birthplace(const struct linemap *m, struct line_id at)
 {
-	struct line_run one = linemap_line(m, at.file, at.line);
+	size_t lines = at.file < m->n ? file_map_lines(&m->v[at.file]) : 0;
+	struct line_run one;
 
+	if (lines && at.line >= lines)
+		at.line = lines - 1;
+	one = linemap_line(m, at.file, at.line);
 	return one.birth == BIRTH_KEPT ? one.from : at;
 }
 

@@ -51,7 +51,11 @@ size_t file_map_lines(const struct file_map *f);
 /* The run of one line that starts at `line`. Past the end, it is new. */
 struct line_run linemap_line(const struct linemap *m, size_t file, size_t line);
 
-/* Where a line of the version that `m` belongs to was first written. */
+/*
+ * Where a line of the version that `m` belongs to was first written. A stored
+ * map may have counted all that follows a file's UTF-16 as one line, so lines
+ * past the end belong to the last.
+ */
 struct line_id linemap_birthplace(const struct linemap *m, struct line_id at);
 
 #endif

@@ -3,6 +3,10 @@
 #include <utf8proc.h>
 
 #define REPLACEMENT 0xfffd
+/* In units of UTF-16: what real text never spells in a row by chance. */
+#define BYTE_TEXT_MIN 12
+#define BYTE_TEXT_MIN_AT_END 3
+#define KANA_BLOCK 0x30
 
 size_t utf8_next(struct span s, int32_t *c)
 {
@@ -101,12 +105,68 @@ static void from_utf16(struct buf *out, struct span s, bool big)
 	}
 }
 
+/* The length of the first line of UTF-16, with its end. */
+static size_t utf16_line(struct span s, bool big)
+{
+	for (size_t i = 0; i + 1 < s.n; i += 2)
+		if (unit_at(s, i, big) == '\n')
+			return i + 2;
+	return s.n;
+}
+
+/*
+ * Where a line of UTF-16 turns into text of single bytes, as when a shell has
+ * appended to the file, or the mark is a lie. The line's length if it does not.
+ *
+ * Such text is a run of bytes that are printable as UTF-8, NULs apart. Real
+ * characters can be printable too. But those of one alphabet share their high
+ * byte, so a unit counts only if that byte changes.
+ */
+static size_t byte_text_start(struct span line, bool big)
+{
+	size_t start = 0, units = 0, next = 0;
+	int32_t block = 0;
+
+	for (size_t i = 0; i < line.n && units < BYTE_TEXT_MIN; i++) {
+		int32_t c, high = i % 2 ? unit_at(line, i - 1, big) >> 8 : 0;
+
+		if (i == next) {
+			next += utf8_next(span_skip(line, i), &c);
+			if (c && c < ' ' && !is_space(c)) {
+				start = next + next % 2;
+				units = 0;
+			}
+		}
+		if (high && i > start) {
+			units += high != block && high != KANA_BLOCK;
+			block = high;
+		}
+	}
+	/* Less will do before a lone LF, which no line of UTF-16 ends in. */
+	if (units < BYTE_TEXT_MIN &&
+	    (units < BYTE_TEXT_MIN_AT_END || !span_ends(line, "\n") ||
+	     !line.p[line.n - 2]))
+		return line.n;
+	return memchr(line.p, '\0', start) ? start : 0;
+}
+
 struct span utf8_from_saved(struct span bytes, struct buf *scratch)
 {
+	bool big = is_big_endian(bytes);
+
 	if (!utf16_marked(bytes))
 		return utf8_unmarked(bytes);
 	buf_resize(scratch, 0);
-	from_utf16(scratch, span_skip(bytes, 2), is_big_endian(bytes));
+	for (bytes = span_skip(bytes, 2); bytes.n;) {
+		struct span line = span_take(bytes, utf16_line(bytes, big));
+		size_t n = byte_text_start(line, big);
+
+		from_utf16(scratch, span_take(line, n), big);
+		for (; n < line.n; n++)
+			if (line.p[n])
+				buf_addc(scratch, line.p[n]);
+		bytes = span_skip(bytes, line.n);
+	}
 	return buf_span(scratch);
 }
 
@@ -133,12 +193,19 @@ static void to_utf16(struct buf *out, struct span s, bool big)
 
 void utf8_to_saved(struct buf *out, struct span text, struct span model)
 {
+	struct span body = span_skip(model, 2);
+	bool big = is_big_endian(model);
+
 	if (utf16_marked(model)) {
-		to_utf16(out, text, is_big_endian(model));
-		return;
-	}
-	if (span_starts(model, UTF8_MARK))
+		body.n = utf16_line(body, big);
+		if (!body.n || byte_text_start(body, big)) {
+			to_utf16(out, text, big);
+			return;
+		}
+		buf_add(out, span_take(model, 2));
+	} else if (span_starts(model, UTF8_MARK)) {
 		buf_adds(out, UTF8_MARK);
+	}
 	buf_add(out, text);
 }
 

@@ -33,7 +33,9 @@ void utf8_repair(struct buf *out, struct span s);
 
 /*
  * Text as an editor would show it: UTF-16 is converted, by way of `scratch`,
- * and a byte order mark is dropped. Anything else is returned as it is.
+ * and a byte order mark is dropped. Anything else is returned as it is. So is,
+ * less its NULs, whatever follows a mark of UTF-16 but is plainly not UTF-16:
+ * a shell would run that, and an agent read it.
  */
 struct span utf8_from_saved(struct span bytes, struct buf *scratch);
 

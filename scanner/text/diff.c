@@ -1,40 +1,19 @@
 #include "scanner/text/diff.h"
 
 #include "scanner/base/table.h"
-#include "scanner/base/utf8.h"
+#include "scanner/text/plain.h"
 
 #define EDITS_MAX 2000
 /* Repetitive text makes each step long, so comparisons are bounded too. */
 #define WORK_PER_LINE 256
-#define SNIFF 8000
 #define CONTEXT ((size_t)3)
-
-/* Harnesses load a SKILL.md with a stray NUL, so it must hide no line. */
-static bool is_binary(struct span head)
-{
-	size_t size = head.n, odd = 0;
-
-	if (!size || !memchr(head.p, '\0', size))
-		return false;
-	while (head.n) {
-		int32_t c;
-
-		head = span_skip(head, utf8_next(head, &c));
-		odd += c < '\t';
-	}
-	return odd * 10 > size;
-}
 
 bool lines_init(struct lines *l, struct span bytes)
 {
 	struct span text, line;
 
 	*l = (struct lines){ 0 };
-	text = utf8_from_saved(bytes, &l->converted);
-	/* A UTF-8 byte order mark stays: adding one is a change to show. */
-	if (!l->converted.n)
-		text = bytes;
-	if (is_binary(span_take(text, SNIFF)))
+	if (!plain_text(bytes, &l->converted, &text))
 		return false;
 	while (span_line(&text, &line))
 		PUSH(*l, line);

@@ -198,7 +198,7 @@ test_what_could_not_be_examined_is_no_pass() {
 	run 0 sync
 	run 3 report --sarif
 	expect "$(jq '.runs[0].invocations[0].executionSuccessful' <<<"$OUT")" false
-	make_skill "$SKILL" && head -c 500 /dev/zero >>"$FILE" && feed_write s "$FILE"
+	mkdir -p "$SKILL" && head -c 500 /dev/zero >"$FILE" && feed_write s "$FILE"
 	run 3 report
 	expect_in "$OUT" 'not examined: demo@1 SKILL.md: it looks binary'
 }
