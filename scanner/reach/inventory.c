@@ -73,9 +73,12 @@ static void descend(struct walker *w, size_t at, struct node *dir,
 				.linked = item->linked_folder ||
 					  item->linked_file };
 
-	if (item->depth >= INVENTORY_DEPTH_MAX ||
-	    str_eq(path_base(item->path), ".git") || is_ancestor(w, at, dir))
+	if (str_eq(path_base(item->path), ".git") || is_ancestor(w, at, dir))
 		return;
+	if (item->depth >= INVENTORY_DEPTH_MAX) {
+		w->shelf->too_deep = true;
+		return;
+	}
 	below.path = xstrdup(item->path);
 	PUSH(w->queue, below);
 }

@@ -9,7 +9,7 @@
 #include "scanner/tree/frontmatter.h"
 #include "scanner/tree/mirror.h"
 
-#define INVENTORY_DEPTH_MAX 12
+#define INVENTORY_DEPTH_MAX 64
 #define INVENTORY_FOLDERS_MAX 50000
 
 /* One real file, however many paths lead to it. */
@@ -41,7 +41,8 @@ struct shelf {
 	char *root;
 	VEC(struct item) items; /* the shallowest first, then by name */
 	struct strings troubles;
-	int cut; /* the depth from which folders were left out, or 0 */
+	int cut;       /* the depth from which folders were left out, or 0 */
+	bool too_deep; /* some lay below INVENTORY_DEPTH_MAX */
 };
 
 /* All zeros is empty. */

@@ -9,6 +9,8 @@
 #include "scanner/reach/mention.h"
 
 #define INSTRUCTIONS_MAX (4 * MIB)
+
+/* Deeper imports wait their turn, so that a chain cannot use up the stack. */
 #define IMPORT_DEPTH 5
 
 /* A skill anywhere from here to the top of the project is one that exists. */
@@ -112,8 +114,9 @@ bool reach_in_use(struct reach *r, size_t harness)
 struct search_state {
 	struct reach *r;
 	struct reach_report *out;
-	struct table files;   /* by real path */
-	struct table rulings; /* by name or path */
+	struct table files;	/* by real path */
+	struct table rulings;	/* by name or path */
+	struct strings imports; /* that wait */
 	/* The file in hand: */
 	const char *file;
 	const struct offer *within;
@@ -165,9 +168,14 @@ static void follow_import(struct search_state *s, const char *text)
 
 	path_up(dir);
 	path = path_absolute(dir, text);
-	if (path && s->depth < IMPORT_DEPTH && !s->within &&
-	    (file_stat(path, &st) == 0 ? S_ISREG(st.st_mode) : errno == EACCES))
-		search_file(s, path, NULL, s->depth + 1);
+	if (path && !s->within &&
+	    (file_stat(path, &st) == 0 ? S_ISREG(st.st_mode)
+				       : errno == EACCES)) {
+		if (s->depth < IMPORT_DEPTH)
+			search_file(s, path, NULL, s->depth + 1);
+		else
+			strings_add(&s->imports, path);
+	}
 	free(path);
 	free(dir);
 }
@@ -248,9 +256,12 @@ static void find_routes(struct reach *r, struct reach_report *out)
 		search_file(&s, *path, NULL, 0);
 	EACH (path, *r->more_routes)
 		search_file(&s, *path, NULL, 0);
+	for (size_t i = 0; i < s.imports.n; i++)
+		search_file(&s, s.imports.v[i], NULL, 0);
 	EACH (o, c->offers)
 		if (r->all && o->standing < STANDING_SHADOWED)
 			search_file(&s, o->route, o, 0);
+	strings_release(&s.imports);
 	table_release(&s.files, NULL);
 	table_release(&s.rulings, NULL);
 }
@@ -268,6 +279,13 @@ static void add_troubles(struct reach *r, const struct site_root *root,
 			     root->path,
 			     r->inventory.deadline ? "in time"
 						   : "(the limit is 50,000)"));
+	/* A skill down there may load, or be what an unknown name asks for. */
+	if (shelf->too_deep &&
+	    (root->layout.max_depth >= INVENTORY_DEPTH_MAX || out->not_skills))
+		PUSH(out->unreadable,
+		     xformat("%s: it has folders too deep to search (the limit "
+			     "is 64 levels)",
+			     root->path));
 }
 
 void reach_judge(struct reach *r, size_t harness, struct reach_report *out)
@@ -277,9 +295,9 @@ void reach_judge(struct reach *r, size_t harness, struct reach_report *out)
 	*out = (struct reach_report){ .catalog = c };
 	EACH (trouble, c->setting->troubles)
 		strings_add(&out->unreadable, *trouble);
+	find_routes(r, out);
 	EACH (root, c->setting->roots)
 		add_troubles(r, root, out);
-	find_routes(r, out);
 	add_remarks(out);
 	if (out->unreadable.n)
 		out->blind = "something that it reads is unreadable";
