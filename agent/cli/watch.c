@@ -1,15 +1,16 @@
+#include <errno.h>
+
 #include "agent/cli/cells.h"
 #include "agent/cli/command.h"
+#include "agent/daemon/confine.h"
 #include "agent/daemon/loop.h"
 #include "agent/store/checkpoint.h"
 #include "agent/store/taint.h"
 #include "agent/upkeep/courier.h"
+#include "scanner/base/clock.h"
 #include "scanner/base/log.h"
 
-struct watch {
-	struct output *out;
-	struct courier courier;
-};
+static struct courier courier;
 
 struct news {
 	struct store *store;
@@ -128,53 +129,53 @@ static bool add_entry(void *context, const struct entry *e)
 }
 
 /* A terminal keeps no copy, so there it would only be noise. */
-static void vouch(struct watch *w, struct store *s)
+static void print_checkpoint(struct output *out, struct store *s)
 {
-	struct buf note = { 0 };
 	struct checkpoint c;
 
-	if (checkpoint_make(s, &c) < 0)
-		return;
-	if (!w->out->terminal)
-		checkpoint_line(&w->out->text, &c);
-	checkpoint_note(&note, &c);
-	courier_give(&w->courier, buf_span(&note));
-	buf_release(&note);
+	if (!out->terminal && checkpoint_make(s, &c) == 0)
+		checkpoint_line(&out->text, &c);
 }
 
 static int64_t tend(void *context)
 {
-	struct watch *w = context;
-
-	return courier_tend(&w->courier);
+	(void)context;
+	return NEVER;
 }
 
-static void print_entries(void *context, struct store *s, int64_t seq)
+static void print_entries(void *out, struct store *s, int64_t seq)
 {
-	struct watch *w = context;
-	struct news n = { .store = s, .after = seq, .out = w->out };
+	struct news n = { .store = s, .after = seq, .out = out };
 
 	chain_each(s, seq, add_entry, &n);
 	print_versions(&n);
 	map_release(&n.late);
-	vouch(w, s);
-	output_offer(n.out);
+	print_checkpoint(out, s);
+	courier_wake(&courier);
+	output_offer(out);
 }
 
 static void print_ready(size_t skills)
 {
 	log_note("watching %zu skill%s; press Ctrl-C to stop", skills,
 		 plural((int64_t)skills));
+	/* The last watcher, or `sync`, may have left a head undelivered. */
+	courier_wake(&courier);
 }
 
 static enum status run(struct invocation *in)
 {
-	struct watch w = { &in->out,
-			   { .command = in->settings.checkpoint_command } };
-	struct loop_output output = { print_entries, print_ready, tend, &w };
-	int rc = loop_run(&in->settings, &output);
+	struct loop_output output = { print_entries, print_ready, tend,
+				      &in->out };
+	int rc;
 
-	courier_close(&w.courier);
+	/* In this order, so that only the courier keeps the network. */
+	if (courier_start(&courier, &in->settings) < 0)
+		return STATUS_FAILED;
+	if (confine_to_unix_sockets() < 0)
+		log_note("cannot give up the network: %s", strerror(errno));
+	rc = loop_run(&in->settings, &output);
+	courier_close(&courier);
 	output_offer(&in->out);
 	buf_release(&in->out.text);
 	return rc < 0 ? STATUS_FAILED : STATUS_FINE;

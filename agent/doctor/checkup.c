@@ -238,6 +238,7 @@ static int examine(struct checkup *c)
 	check_store(c);
 	check_machine(c);
 	check_keys(c);
+	check_delivery(c);
 	check_roots(c);
 	check_readers(c);
 	check_watches(c);

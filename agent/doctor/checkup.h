@@ -54,6 +54,7 @@ void check_loaded(struct checkup *c, int rc);
 
 void check_service(struct checkup *c);
 void check_machine(struct checkup *c);
+void check_delivery(struct checkup *c);
 void check_hook_rules(struct checkup *c);
 void check_hooks(struct checkup *c);
 void check_roots(struct checkup *c);

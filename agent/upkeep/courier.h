@@ -1,26 +1,27 @@
-/* Hands checkpoints to the user's command, and never waits for it. */
+/*
+ * The process that hands checkpoints to the user's command. It is split off
+ * before the watcher gives up the network. The watcher only wakes it: it reads
+ * and signs the head itself, and so nothing else of the watcher's gets out.
+ */
 #ifndef UPKEEP_COURIER_H
 #define UPKEEP_COURIER_H
 
-#include <sys/types.h>
+#include "agent/config/settings.h"
 
-#include "scanner/base/buf.h"
-
-/* Set the first, which may be NULL, and zero the rest. */
 struct courier {
-	const char *command;
-	struct buf note; /* the latest; it vouches for all before it */
-	bool unsent;
-	pid_t child;
-	int64_t due; /* when the child is ended, or the next may start */
+	int socket; /* -1 if there is no such process */
 };
 
-void courier_give(struct courier *c, struct span note);
+/* Starts one if the settings have a command. No store may be open yet. */
+int courier_start(struct courier *c, const struct settings *s);
 
-/* Does what is due, and returns when to call it again, by the steady clock. */
-int64_t courier_tend(struct courier *c);
+/* Has it deliver the chain's head, unless it has already. Never waits. */
+void courier_wake(struct courier *c);
 
-/* Starts the command for an unsent note, and leaves it to finish alone. */
+/* Leaves it a few seconds in which to deliver the last head alone. */
 void courier_close(struct courier *c);
+
+/* Is one at work for this state folder? */
+bool courier_running(const char *state_dir);
 
 #endif

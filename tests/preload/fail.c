@@ -8,7 +8,8 @@
  *			disk has room again once it is removed
  *
  * With FAKE_HOST, the process is on a machine of that name, and every path is
- * on NFS.
+ * on NFS. With TRY_SOCKETS, it writes to that file, as it exits, which kinds of
+ * socket it could make.
  */
 #include <errno.h>
 #include <fcntl.h>
@@ -19,6 +20,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/socket.h>
 #include <sys/syscall.h>
 #include <sys/utsname.h>
 #include <sys/vfs.h>
@@ -124,4 +126,22 @@ int statfs64(const char *path, struct statfs64 *fs)
 	if (*setting("FAKE_HOST"))
 		fs->f_type = NFS_SUPER_MAGIC;
 	return rc;
+}
+
+static bool can_make(int family)
+{
+	int fd = socket(family, SOCK_DGRAM, 0);
+
+	return fd >= 0 && close(fd) == 0;
+}
+
+__attribute__((destructor)) static void try_sockets(void)
+{
+	FILE *f = fopen(setting("TRY_SOCKETS"), "w");
+
+	if (!f)
+		return;
+	fprintf(f, "unix=%d inet=%d inet6=%d netlink=%d\n", can_make(AF_UNIX),
+		can_make(AF_INET), can_make(AF_INET6), can_make(AF_NETLINK));
+	fclose(f);
 }
