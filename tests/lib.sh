@@ -7,6 +7,8 @@ export ROOT=$HOME/.agents/skills
 export STATE=$HOME/.local/state/skilltrail
 export FIXTURES=$TOP/fixtures
 export WATCH_LOG=$TMPDIR/watch.log
+# A loaded machine must not make the hook give up on the watcher.
+export SKILLTRAIL_WAIT=1000
 export OUT='' ERR='' WATCHER='' ALSO_WITH=''
 
 trap 'echo "${BASH_SOURCE[0]##*/}:$LINENO: failed: $BASH_COMMAND" >&2' ERR

@@ -2,14 +2,21 @@
  * skilltrail-hook HARNESS: says what is wrong with the skills as a session
  * starts. It links only libc, always exits 0, and never outstays its deadline.
  *
- * It asks the watcher, or else `skilltrail reach --hook`. The request is four
- * strings that each end in a NUL (the harness, the working directory,
- * SKILLTRAIL_ROUTES and SKILLTRAIL_INTERVAL), and then the harness's own JSON.
- * The reply is one line: {"user":"...","model":"..."}
+ * It asks the watcher. If there is none, or it is slow, it asks a helper too,
+ * `skilltrail reach --hook`, and takes the first answer. The request is six
+ * strings that each end in a NUL (a mode, the milliseconds for judging
+ *findings, the harness, the working directory, SKILLTRAIL_ROUTES and
+ * SKILLTRAIL_INTERVAL), and then the harness's own JSON. The reply is one line:
  *
- * With --gate it asks whether a call may load a skill, of the watcher or else
- * of `skilltrail resolve --hook`. Then only the working directory comes before
- * the JSON, and the reply is {} or a denial to pass on as it is.
+ *	{"user":"...","model":"...","late":false,"told":{"FILE":{...},...}}
+ *
+ * Once the notice has been written out, the files go into the state folder; see
+ * notice/told.h. If "late" is true, a helper stays to judge the rest.
+ *
+ * With --gate it asks whether a call may load a skill, and the helper is
+ * `skilltrail resolve --hook`. Then only the working directory comes before the
+ * JSON, and the reply is {} or a denial to pass on as it is. Of that helper's
+ * lines, the last counts.
  */
 #include <fcntl.h>
 #include <limits.h>
@@ -20,6 +27,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/un.h>
 #include <sys/wait.h>
@@ -31,12 +39,41 @@
 #define REPLY_DEADLINE 1500
 #define LAST_RESORT_SECONDS 2
 
+/*
+ * Milliseconds before the helper is asked. The gate's answer is the same from
+ * both. The notice is better from the watcher, once a fresh edit has settled.
+ */
+#define GATE_WAIT 10
+#define NOTICE_WAIT 50
+#define NOTICE_WAIT_MAX 1000
+
+/* A request's mode: as usual, the watcher is slow, or only judge findings. */
+#define MODE_USUAL "u"
+#define MODE_BEHIND "b"
+#define MODE_PREPARE "p"
+
 #define USER "{\"user\":"
 #define MODEL ",\"model\":"
+#define LATE ",\"late\":"
+#define TOLD ",\"told\":{"
 #define EMPTY "\"\""
 
-static char request[16 << 20], reply[16384];
+/* The watcher or the helper, and what it has said. */
+struct peer {
+	int fd; /* -1 if it has no more to say */
+	size_t size;
+	char reply[2 << 20];
+};
+
+/* How far a JSON object has been read. */
+struct nesting {
+	int depth;
+	bool quoted, escaped;
+};
+
+static char request[16 << 20];
 static size_t request_size;
+static struct peer watcher, helper;
 static long started;
 static bool gate;
 
@@ -71,26 +108,28 @@ static void add_field(const char *text)
 	request_size += n + 1;
 }
 
+static bool ends_object(struct nesting *n, char c)
+{
+	n->quoted ^= c == '"' && !n->escaped;
+	n->escaped = c == '\\' && !n->escaped;
+	n->depth += !n->quoted && c == '{';
+	return !n->quoted && c == '}' && --n->depth == 0;
+}
+
 /* Stops at the end of the object, since the harness may not close the pipe. */
 static void read_input(void)
 {
-	bool quoted = false, escaped = false;
-	ssize_t n;
+	struct nesting nesting = { 0 };
 
-	for (int depth = 0; wait_for(STDIN_FILENO, POLLIN, INPUT_DEADLINE);) {
-		n = read(STDIN_FILENO, request + request_size,
-			 sizeof(request) - 1 - request_size);
+	while (wait_for(STDIN_FILENO, POLLIN, INPUT_DEADLINE)) {
+		ssize_t n = read(STDIN_FILENO, request + request_size,
+				 sizeof(request) - 1 - request_size);
+
 		if (n <= 0)
 			return;
-		for (; n > 0; n--) {
-			char c = request[request_size++];
-
-			quoted ^= c == '"' && !escaped;
-			escaped = c == '\\' && !escaped;
-			depth += !quoted && c == '{';
-			if (!quoted && c == '}' && --depth == 0)
+		for (; n > 0; n--)
+			if (ends_object(&nesting, request[request_size++]))
 				return;
-		}
 	}
 }
 
@@ -105,17 +144,22 @@ static bool is_later_turn(const char *input)
 	return strncmp(at + strspn(at, ": \t\r\n"), "false", 5) == 0;
 }
 
+static int open_state(const char *below)
+{
+	const char *state = variable("XDG_STATE_HOME");
+	char path[PATH_MAX];
+
+	snprintf(path, sizeof(path), "%s%s/skilltrail/%s",
+		 *state == '/' ? state : variable("HOME"),
+		 *state == '/' ? "" : "/.local/state", below);
+	return open(path, O_PATH | O_DIRECTORY | O_CLOEXEC);
+}
+
 static int connect_to_watcher(void)
 {
 	struct sockaddr_un address = { .sun_family = AF_UNIX };
-	const char *state = variable("XDG_STATE_HOME");
-	char path[PATH_MAX];
-	int dir, fd;
+	int dir = open_state(""), fd;
 
-	snprintf(path, sizeof(path), "%s%s/skilltrail",
-		 *state == '/' ? state : variable("HOME"),
-		 *state == '/' ? "" : "/.local/state");
-	dir = open(path, O_PATH | O_DIRECTORY | O_CLOEXEC);
 	if (dir < 0)
 		return -1;
 	snprintf(address.sun_path, sizeof(address.sun_path),
@@ -130,10 +174,10 @@ static int connect_to_watcher(void)
 	return fd;
 }
 
-static bool send_all(int fd, const char *data, size_t size)
+static bool send_all(const char *data, size_t size, long deadline)
 {
-	while (size && wait_for(fd, POLLOUT, REPLY_DEADLINE)) {
-		ssize_t n = write(fd, data, size);
+	while (size && wait_for(watcher.fd, POLLOUT, deadline)) {
+		ssize_t n = write(watcher.fd, data, size);
 
 		if (n < 0)
 			return false;
@@ -143,38 +187,33 @@ static bool send_all(int fd, const char *data, size_t size)
 	return !size;
 }
 
-static void read_reply(int fd)
+static void hang_up(struct peer *p)
 {
-	size_t size = 0;
-
-	while (!strchr(reply, '\n') && wait_for(fd, POLLIN, REPLY_DEADLINE)) {
-		ssize_t n = read(fd, reply + size, sizeof(reply) - 1 - size);
-
-		if (n <= 0)
-			return;
-		size += (size_t)n;
-	}
+	close(p->fd);
+	p->fd = -1;
 }
 
-static void ask_watcher(int fd)
+static void ask_watcher(long deadline)
 {
 	char header[64];
 
 	snprintf(header, sizeof(header), "{\"do\":\"%s\",\"bytes\":%zu}\n",
 		 gate ? "gate" : "notice", request_size);
-	if (send_all(fd, header, strlen(header)) &&
-	    send_all(fd, request, request_size))
-		read_reply(fd);
+	if (!send_all(header, strlen(header), deadline) ||
+	    !send_all(request, request_size, deadline))
+		hang_up(&watcher);
 }
 
 /* With none of the harness's descriptors, which it would wait to see closed. */
-_Noreturn static void run_scan(int in, int out)
+_Noreturn static void run_helper(int out)
 {
 	char path[PATH_MAX + 16] = "", *slash;
-	int null = open("/dev/null", O_WRONLY);
+	int in = memfd_create("request", 0), null = open("/dev/null", O_WRONLY);
 
+	if (in < 0 || pwrite(in, request, request_size, 0) < 0)
+		_exit(1);
 	dup2(in, STDIN_FILENO);
-	dup2(out, STDOUT_FILENO);
+	dup2(out < 0 ? null : out, STDOUT_FILENO);
 	dup2(null, STDERR_FILENO);
 	closefrom(STDERR_FILENO + 1);
 	if (readlink("/proc/self/exe", path, PATH_MAX) > 0 &&
@@ -186,30 +225,118 @@ _Noreturn static void run_scan(int in, int out)
 	_exit(1);
 }
 
-static void scan(void)
+static pid_t ask_helper(void)
 {
-	int in = memfd_create("request", 0), out[2];
+	int out[2];
 	pid_t pid;
 
-	if (in < 0 || pwrite(in, request, request_size, 0) < 0 ||
-	    pipe(out) < 0 || (pid = fork()) < 0)
-		return;
+	if (pipe(out) < 0)
+		return -1;
+	pid = fork();
 	if (pid == 0)
-		run_scan(in, out[1]);
+		run_helper(out[1]);
 	close(out[1]);
-	read_reply(out[0]);
-	if (!strchr(reply, '\n'))
-		kill(pid, SIGKILL);
-	waitpid(pid, NULL, 0);
+	helper.fd = out[0];
+	return pid;
 }
 
-/* Both are JSON strings, with their quotes. */
-static void print(const char *harness, const char *user, const char *model)
+/* Leaves a helper to judge, for the next notice, what this had no time for. */
+static void prepare_next(void)
+{
+	if (fork() != 0)
+		return;
+	setsid();
+	setpriority(PRIO_PROCESS, 0, PRIO_MAX);
+	*request = *MODE_PREPARE;
+	run_helper(-1);
+}
+
+static bool starts(const char *text, const char *start)
+{
+	return strncmp(text, start, strlen(start)) == 0;
+}
+
+/* The last whole line that it has sent, if that is an answer; else NULL. */
+static char *answer_of(struct peer *p)
+{
+	char *end = strrchr(p->reply, '\n'), *line;
+
+	if (!end)
+		return NULL;
+	line = memrchr(p->reply, '\n', (size_t)(end - p->reply));
+	line = line ? line + 1 : p->reply;
+	if (gate ? starts(line, "{}\n") || starts(line, "{\"decision\":") ||
+			    starts(line, "{\"hookSpecificOutput\":")
+		 : starts(line, USER) && strstr(line, TOLD))
+		return line;
+	return NULL;
+}
+
+/* The watcher sends one line and stays. The helper ends. */
+static void receive(struct peer *p)
+{
+	ssize_t n =
+		read(p->fd, p->reply + p->size, sizeof(p->reply) - 1 - p->size);
+
+	p->size += n > 0 ? (size_t)n : 0;
+	if (n <= 0 || (p == &watcher && strchr(p->reply, '\n')))
+		hang_up(p);
+}
+
+/* The first answer to be complete. NULL if none is by the deadline. */
+static char *await_answer(long deadline)
+{
+	struct peer *peers[] = { &watcher, &helper };
+
+	while (watcher.fd >= 0 || helper.fd >= 0) {
+		struct pollfd ready[] = {
+			{ .fd = watcher.fd, .events = POLLIN },
+			{ .fd = helper.fd, .events = POLLIN }
+		};
+		long left = started + deadline - now();
+
+		if (left <= 0 || poll(ready, 2, (int)left) <= 0)
+			break;
+		for (size_t i = 0; i < 2; i++) {
+			if (ready[i].revents)
+				receive(peers[i]);
+			if (peers[i]->fd < 0 && answer_of(peers[i]))
+				return answer_of(peers[i]);
+		}
+	}
+	return NULL;
+}
+
+/* Gives the watcher some milliseconds alone. Returns the answer, or NULL. */
+static char *ask(long wait)
+{
+	long deadline = now() - started + wait;
+	char *answer;
+	pid_t pid;
+
+	if (watcher.fd >= 0) {
+		ask_watcher(deadline);
+		if ((answer = await_answer(deadline)))
+			return answer;
+		if (!gate)
+			*request = *MODE_BEHIND;
+	}
+	pid = ask_helper();
+	answer = await_answer(REPLY_DEADLINE);
+	if (pid > 0) {
+		kill(pid, SIGKILL);
+		waitpid(pid, NULL, 0);
+	}
+	return answer ? answer : answer_of(&helper);
+}
+
+/* Both are JSON strings, with their quotes. False if it was not delivered. */
+static bool print(const char *harness, const char *user, const char *model)
 {
 	bool for_model = strcmp(model, EMPTY) != 0;
 
 	if (strcmp(user, EMPTY) == 0)
-		return;
+		return true;
 	/* Hermes has no way to the user but through the model. */
 	if (strcmp(harness, "hermes") == 0)
 		printf("{\"context\":%s}\n",
@@ -224,44 +351,92 @@ static void print(const char *harness, const char *user, const char *model)
 		       user, model);
 	else
 		printf("{\"systemMessage\":%s}\n", user);
-	fflush(stdout);
+	return fflush(stdout) == 0 && !ferror(stdout);
 }
 
-static bool reply_starts(const char *text)
+static void replace_file(int dir, const char *name, const char *data,
+			 size_t size)
 {
-	return strncmp(reply, text, strlen(text)) == 0;
+	char temporary[NAME_MAX];
+	bool written;
+	int fd;
+
+	snprintf(temporary, sizeof(temporary), "%.64s.%d", name, (int)getpid());
+	fd = openat(dir, temporary, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC,
+		    0600);
+	if (fd < 0)
+		return;
+	written = write(fd, data, size) == (ssize_t)size;
+	if (close(fd) < 0 || !written ||
+	    renameat(dir, temporary, dir, name) < 0)
+		unlinkat(dir, temporary, 0);
 }
 
-static void print_notice(const char *harness, bool watching)
+/* Writes out each "FILE":{...} of the list. A file's name is hexadecimal. */
+static void save_told(char *at)
 {
-	char *model = strstr(reply, MODEL), *end = strstr(reply, "}\n");
+	int dir = *at == '"' ? open_state("told") : -1;
 
-	if (reply_starts(USER) && model && end > model) {
-		*model = *end = '\0';
-		print(harness, reply + strlen(USER), model + strlen(MODEL));
-	} else {
-		print(harness,
-		      watching ? "\"skilltrail: the watcher did not answer in "
-				 "time, so skills were not checked\""
-			       : "\"skilltrail: skills could not be checked; "
-				 "'skilltrail reach' says why\"",
-		      EMPTY);
+	while (dir >= 0 && *at == '"') {
+		char *name = at + 1,
+		     *data = name + strspn(name, "0123456789abcdef");
+		struct nesting nesting = { 0 };
+
+		if (!starts(data, "\":{"))
+			break;
+		*data = '\0';
+		data += 2;
+		for (at = data; *at && !ends_object(&nesting, *at++);)
+			continue;
+		replace_file(dir, name, data, (size_t)(at - data));
+		at += *at == ',';
 	}
+	if (dir >= 0)
+		close(dir);
+}
+
+static void tell_notice(const char *harness, char *answer)
+{
+	char *model = answer ? strstr(answer, MODEL) : NULL;
+	char *late = model ? strstr(model, LATE) : NULL;
+	char *told = late ? strstr(late, TOLD) : NULL;
+
+	if (!told) {
+		print(harness,
+		      "\"skilltrail: skills could not be checked; "
+		      "'skilltrail reach' says why\"",
+		      EMPTY);
+		return;
+	}
+	*model = *late = '\0';
+	if (!print(harness, answer + strlen(USER), model + strlen(MODEL)))
+		return;
+	save_told(told + strlen(TOLD));
+	if (starts(late + strlen(LATE), "true"))
+		prepare_next();
 }
 
 /* A fault of ours must not stop the agent's every call, so it is only told. */
-static void print_ruling(void)
+static void tell_ruling(const char *answer)
 {
-	if (reply_starts("{}\n"))
-		return;
-	if (strchr(reply, '\n') && (reply_starts("{\"decision\":") ||
-				    reply_starts("{\"hookSpecificOutput\":")))
-		fputs(reply, stdout);
-	else
+	if (!answer)
 		puts("{\"systemMessage\":\"skilltrail: "
 		     "this was not checked for revoked skills; "
 		     "see 'skilltrail status'\"}");
+	else if (!starts(answer, "{}\n"))
+		fwrite(answer, 1, strcspn(answer, "\n") + 1, stdout);
 	fflush(stdout);
+}
+
+static long notice_wait(void)
+{
+	const char *text = variable("SKILLTRAIL_WAIT");
+	char *end;
+	long wait = strtol(text, &end, 10);
+
+	if (end == text || *end || wait < 0)
+		return NOTICE_WAIT;
+	return wait < NOTICE_WAIT_MAX ? wait : NOTICE_WAIT_MAX;
 }
 
 static void give_up(int signal)
@@ -273,8 +448,8 @@ static void give_up(int signal)
 int main(int argc, char **argv)
 {
 	const char *disable = variable("SKILLTRAIL_DISABLE"), *input;
-	char cwd[PATH_MAX];
-	int watcher;
+	char cwd[PATH_MAX], judging_time[24];
+	long wait = notice_wait();
 
 	if (*disable && strcmp(disable, "0") != 0)
 		return 0;
@@ -286,12 +461,19 @@ int main(int argc, char **argv)
 		      stderr);
 		return 0;
 	}
+	/* There is nobody to tell, and the next file would take its place. */
+	if (fcntl(STDOUT_FILENO, F_GETFD) < 0)
+		return 0;
 	started = now();
 	signal(SIGPIPE, SIG_IGN);
 	signal(SIGALRM, give_up);
 	alarm(LAST_RESORT_SECONDS);
-	if (!gate)
+	if (!gate) {
+		snprintf(judging_time, sizeof(judging_time), "%ld", wait / 4);
+		add_field(MODE_USUAL);
+		add_field(judging_time);
 		add_field(argv[1]);
+	}
 	add_field(getcwd(cwd, sizeof(cwd)) ? cwd : "/");
 	if (!gate) {
 		add_field(variable("SKILLTRAIL_ROUTES"));
@@ -301,14 +483,11 @@ int main(int argc, char **argv)
 	read_input();
 	if (!gate && is_later_turn(input))
 		return 0;
-	watcher = connect_to_watcher();
-	if (watcher >= 0)
-		ask_watcher(watcher);
-	else
-		scan();
+	watcher.fd = connect_to_watcher();
+	helper.fd = -1;
 	if (gate)
-		print_ruling();
+		tell_ruling(ask(GATE_WAIT));
 	else
-		print_notice(argv[1], watcher >= 0);
+		tell_notice(argv[1], ask(wait));
 	return 0;
 }

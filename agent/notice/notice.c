@@ -1,8 +1,8 @@
 #include "agent/notice/notice.h"
 
 #include "agent/lineage/summary.h"
+#include "agent/notice/news.h"
 #include "agent/notice/told.h"
-#include "agent/report/report.h"
 #include "agent/rewind/resolve.h"
 #include "agent/store/coverage.h"
 #include "scanner/base/clock.h"
@@ -10,16 +10,29 @@
 #include "scanner/base/path.h"
 #include "scanner/base/utf8.h"
 #include "scanner/reach/site.h"
+#include "scanner/report/rulebook.h"
 
 #define FINDINGS_SHOWN 3
 #define NAMES_SHOWN 4
 #define VERSIONS_LOOKED_AT 2000
 #define LINE_BYTES 400
 #define INTERVAL 900
-/* The hook waits 1.5 s, and the watcher records nothing meanwhile. */
-#define JUDGING_TIME (SECOND / 4)
+/* The hook allows less where there is a watcher. */
+#define JUDGING_TIME_MAX (SECOND / 4)
 
-enum { FIELD_HARNESS, FIELD_CWD, FIELD_ROUTES, FIELD_INTERVAL, FIELDS };
+enum {
+	FIELD_MODE,
+	FIELD_JUDGING_TIME,
+	FIELD_HARNESS,
+	FIELD_CWD,
+	FIELD_ROUTES,
+	FIELD_INTERVAL,
+	FIELDS
+};
+
+/* As agent/hook/main.c has them. */
+#define MODE_BEHIND "b"
+#define MODE_PREPARE "p"
 
 struct request {
 	char *fields[FIELDS];
@@ -30,6 +43,10 @@ struct request {
 struct composer {
 	const char *harness;
 	bool resumed, watching;
+	bool behind; /* there is a watcher, but it has not answered */
+	bool late;   /* some findings were not judged for lack of time */
+	int64_t judging_time;
+	json_object *files; /* for told_propose() */
 	struct outlooks *outlooks;
 	json_object *before, *now; /* what was told, and what is true */
 	struct buf user, model;
@@ -154,53 +171,60 @@ static void tell_names(struct composer *c, const struct strings *names,
 }
 
 /* Names the gravest, each rule and skill once. */
-static void list_news(struct buf *out, const struct report *r)
+static void list_news(struct buf *out, const struct news *n)
 {
 	struct table seen = { 0 };
 
 	for (enum level level = 0; level < LEVELS; level++)
-		EACH (f, r->findings.list) {
-			const void *key[] = { f->rule, f->skill };
+		JSON_EACH (f, n->list) {
+			char *what = xformat("%s in %s",
+					     plain(json_text(f.v, "rule").p),
+					     plain(json_text(f.v, "skill").p));
 
-			if (f->rule->level == level &&
-			    table_add(&seen, KEY(key)) &&
+			if (json_int(f.v, "level") == level &&
+			    table_add(&seen, span_of(what)) &&
 			    seen.n <= FINDINGS_SHOWN)
-				buf_addf(out, "%s%s in %s",
-					 seen.n > 1 ? ", " : "",
-					 plain(f->rule->name),
-					 plain(f->skill->name));
+				buf_addf(out, "%s%s", seen.n > 1 ? ", " : "",
+					 what);
+			free(what);
 		}
 	buf_adds(out, seen.n > FINDINGS_SHOWN ? " and others" : "");
 	table_release(&seen, NULL);
 }
 
-/* Tells of the findings in what was written after entry `seq`. */
 static void tell_news(struct composer *c, const struct settings *settings,
-		      struct store *s, int64_t seq)
+		      struct store *s, json_object *told)
 {
-	struct report r = { .store = s,
-			    .rules_dir = settings->rules_dir,
-			    .level = LEVEL_NOTE };
 	struct buf text = { 0 };
+	struct news n;
 
-	if (report_news(&r, seq, clock_steady() + JUDGING_TIME) < 0)
+	news_init(&n, settings, s, c->harness);
+	if (news_take(&n, told, clock_steady() + c->judging_time) < 0)
 		say(c,
 		    xformat("cannot check the changes: %s", log_last_error()),
 		    NULL);
-	if (r.open) {
-		buf_addf(&text, "%zu new finding%s: ", r.open,
-			 plural((int64_t)r.open));
-		list_news(&text, &r);
+	if (n.count) {
+		buf_addf(&text, "%lld new finding%s: ", (long long)n.count,
+			 plural(n.count));
+		list_news(&text, &n);
 		say(c, xformat("%s; see 'skilltrail report'", buf_str(&text)),
 		    xformat("%s.", buf_str(&text)));
 	}
-	if (r.findings.late || r.findings.unexamined.n)
+	if (n.unexamined)
 		say(c,
 		    xstrdup("not every change could be checked; see "
 			    "'skilltrail report'"),
 		    NULL);
+	if ((n.late || n.unattributed) && !c->behind &&
+	    !(was_told(c, "late") && c->resumed))
+		say(c,
+		    xstrdup("not every change has been checked yet; the rest "
+			    "is told at a later start, or by 'skilltrail "
+			    "report'"),
+		    NULL);
+	c->late = n.late;
 	buf_release(&text);
-	report_release(&r);
+	news_release(&n);
 }
 
 /* Tells of the versions after entry `seq`, which is -1 at the first notice. */
@@ -292,7 +316,8 @@ static void tell_blind_reader(struct composer *c, struct store *s,
 	json_set_bool(told, "blind", blind);
 }
 
-/* While the chain stands still, this costs one look at its head. */
+/* While the chain stands still and no news waits, this costs next to nothing.
+ */
 static void tell_record(struct composer *c, const struct settings *settings,
 			struct store *s)
 {
@@ -300,15 +325,18 @@ static void tell_record(struct composer *c, const struct settings *settings,
 	int64_t seq = json_get(told, "seq") ? json_int(told, "seq") : -1;
 	int64_t head = chain_head(s).seq;
 
-	if (seq != head) {
+	if (seq != head || json_int(told, "listed") != head ||
+	    json_count(json_get(told, "waiting"))) {
 		tell_changes(c, s, seq, head);
-		tell_news(c, settings, s, MAX(seq, 0));
+		tell_news(c, settings, s, told);
 		chain_each_of(s, ENTRY_GAP, tell_gap,
 			      &(struct gap_search){ c, seq });
 		tell_blind_reader(c, s, told);
 		json_set_int(told, "seq", head);
-		told_write(settings->state_dir, c->harness, "",
-			   json_object_get(told));
+		/* What could not be read has not been told. */
+		if (!store_failed(s))
+			told_propose(c->files, settings->state_dir, c->harness,
+				     "", told);
 	}
 	json_object_put(told);
 }
@@ -366,10 +394,16 @@ static void answer(struct composer *c, const struct settings *settings,
 			    xstrdup("nothing is being recorded; see "
 				    "'skilltrail status'"),
 			    NULL);
+		if (c->behind)
+			say(c,
+			    xstrdup("the watcher did not answer in time, so "
+				    "the latest changes have not been checked "
+				    "yet; they are told at a later start"),
+			    NULL);
 		json_set_int(c->now, "scanned", c->watching ? 0 : clock_now());
 		if (!json_object_equal(c->before, c->now))
-			told_write(settings->state_dir, c->harness, project,
-				   json_object_get(c->now));
+			told_propose(c->files, settings->state_dir, c->harness,
+				     project, c->now);
 	} else if (json_str(c->before, "unreadable")) {
 		tell_unreadable(c, json_str(c->before, "unreadable"));
 	}
@@ -415,20 +449,43 @@ char *notice_cwd(struct span request)
 	return cwd;
 }
 
+static void prepare(const struct settings *settings, struct store *s,
+		    const char *harness)
+{
+	struct news n;
+
+	news_init(&n, settings, s, harness);
+	news_prepare(&n);
+	news_release(&n);
+}
+
 json_object *notice_answer(const struct settings *settings, struct store *s,
 			   struct outlooks *outlooks, struct span request,
 			   bool watching)
 {
 	json_object *reply = json_object_new_object();
-	struct composer c = { .watching = watching, .outlooks = outlooks };
+	struct composer c = { .outlooks = outlooks,
+			      .judging_time = JUDGING_TIME_MAX,
+			      .files = json_object_new_object() };
 	struct request r;
 
 	request_parse(&r, request);
 	c.harness = r.fields[FIELD_HARNESS];
 	c.resumed = r.resumed;
-	answer(&c, settings, s, &r);
+	c.behind = str_eq(r.fields[FIELD_MODE], MODE_BEHIND);
+	c.watching = watching || c.behind;
+	if (c.watching)
+		span_number(span_of(r.fields[FIELD_JUDGING_TIME]),
+			    &c.judging_time);
+	c.judging_time = MIN(c.judging_time, JUDGING_TIME_MAX);
+	if (watching || !str_eq(r.fields[FIELD_MODE], MODE_PREPARE))
+		answer(&c, settings, s, &r);
+	else if (s)
+		prepare(settings, s, c.harness);
 	json_set_str(reply, "user", buf_str(&c.user));
 	json_set_str(reply, "model", buf_str(&c.model));
+	json_set_bool(reply, "late", c.late);
+	json_set(reply, "told", c.files);
 	request_release(&r);
 	buf_release(&c.user);
 	buf_release(&c.model);

@@ -1,16 +1,16 @@
 #include "agent/notice/told.h"
 
 #include <fcntl.h>
-#include <unistd.h>
+#include <sys/file.h>
 
 #include "scanner/base/digest.h"
 #include "scanner/base/file.h"
 #include "scanner/base/path.h"
 
 static char *file_for(const char *state_dir, const char *harness,
-		      const char *project)
+		      const char *subject)
 {
-	char *key = xformat("%s\n%s", harness, project);
+	char *key = xformat("%s\n%s", harness, subject);
 	struct digest hash = digest_of(span_of(key));
 
 	free(key);
@@ -27,34 +27,47 @@ struct digest_text told_key(const char *what)
 }
 
 json_object *told_read(const char *state_dir, const char *harness,
-		       const char *project)
+		       const char *subject)
 {
-	char *path = file_for(state_dir, harness, project);
+	char *path = file_for(state_dir, harness, subject);
 	struct buf text = { 0 };
 	json_object *told;
 
-	file_read(path, &text, MIB);
+	file_read(path, &text, 2 * MIB);
 	told = json_parse(buf_span(&text), NULL);
 	buf_release(&text);
 	free(path);
 	return told ? told : json_object_new_object();
 }
 
-/* In place and with no fsync: a torn file reads as an empty one. */
-void told_write(const char *state_dir, const char *harness, const char *project,
+void told_propose(json_object *files, const char *state_dir,
+		  const char *harness, const char *subject, json_object *told)
+{
+	char *path = file_for(state_dir, harness, subject);
+
+	json_set(files, path_base(path), json_object_get(told));
+	path_up(path);
+	file_mkdirs(path, 0700);
+	free(path);
+}
+
+int told_lock(const char *state_dir)
+{
+	char *dir = path_join(state_dir, "told");
+	int fd = open(dir, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+
+	free(dir);
+	if (fd >= 0 && flock(fd, LOCK_EX | LOCK_NB) == 0)
+		return fd;
+	file_close(fd);
+	return -1;
+}
+
+void told_write(const char *state_dir, const char *harness, const char *subject,
 		json_object *told)
 {
-	char *path = file_for(state_dir, harness, project),
-	     *dir = xstrdup(path);
-	int fd = -1;
+	char *path = file_for(state_dir, harness, subject);
 
-	path_up(dir);
-	if (file_mkdirs(dir, 0700) == 0)
-		fd = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
-	if (fd >= 0)
-		file_write_fd(fd, json_dump(told));
-	file_close(fd);
-	json_object_put(told);
+	file_replace(path, json_dump(told), 0600);
 	free(path);
-	free(dir);
 }
