@@ -17,7 +17,7 @@ static int ask(const struct invocation *in, json_object *o, bool *revoking)
 	struct buf why = { 0 };
 	int rc = s ? answer_resolve(o, s, cwd, in->operands[0], &why) : -1;
 
-	*revoking = s && chain_last(s, ENTRY_REVOCATION);
+	*revoking = s && revocations_exist(s);
 	subject_complain(&why, rc);
 	store_close(s);
 	free(cwd);
@@ -37,45 +37,39 @@ static enum status decide(struct invocation *in, json_object *o)
 	    (client_sync(&client) < 0 || ask(in, o, &revoking) < 0))
 		return STATUS_FAILED;
 	if (!json_true(o, "allowed"))
-		return STATUS_FINDINGS;
+		return json_true(o, "blind") ? STATUS_BLIND : STATUS_FINDINGS;
 	if (!revoking || !w.running || w.answered)
 		return STATUS_FINE;
 	answer_unknown(o, "the watcher is behind, so it may have changed");
 	return STATUS_BLIND;
 }
 
-/* NULL if the record cannot be read. Sets `stale` if a look could change it. */
-static json_object *ask_gate(const struct invocation *in, struct span request,
-			     bool *stale)
+/* The hook takes the last line, so a denial stands if the look is cut short. */
+static json_object *ask_gate(struct invocation *in, struct store *s,
+			     struct span request)
 {
-	struct store *s = store_open_reader(in->settings.state_dir);
-	json_object *o = s ? gate_answer(s, request) : NULL;
+	json_object *recorded = gate_by_record(s, request);
 
-	*stale = o && !json_object_object_length(o) &&
-		 chain_last(s, ENTRY_REVOCATION) &&
-		 gate_is_about_skill(request);
-	store_close(s);
-	return o;
+	if (recorded && json_object_object_length(recorded)) {
+		output_json(&in->out, recorded);
+		output_flush(&in->out);
+	}
+	json_object_put(recorded);
+	return gate_by_disk(&in->settings, s, request);
 }
 
-/* For skilltrail-hook, when there is no watcher to ask. */
+/* For skilltrail-hook. It waits for no watcher and takes no lock. */
 static enum status answer_hook(struct invocation *in)
 {
-	struct client client = { .settings = &in->settings };
 	struct buf request = { 0 };
+	struct store *s = NULL;
 	json_object *o = NULL;
-	bool stale = false;
 
 	if (file_read_fd(STDIN_FILENO, &request, REQUEST_MAX) < 0)
 		log_errno("cannot read the request");
-	else
-		o = ask_gate(in, buf_span(&request), &stale);
-	if (stale) {
-		json_object_put(o);
-		o = client_sync(&client) < 0
-			    ? NULL
-			    : ask_gate(in, buf_span(&request), &stale);
-	}
+	else if ((s = store_open_reader(in->settings.state_dir)))
+		o = ask_gate(in, s, buf_span(&request));
+	store_close(s);
 	buf_release(&request);
 	if (!o)
 		return STATUS_FAILED;

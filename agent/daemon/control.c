@@ -291,7 +291,9 @@ static void answer_waiter(struct control *c, struct peer *peer)
 		o = notice_answer(r->settings, recording ? r->store : NULL,
 				  &c->outlooks, buf_span(&peer->in), recording);
 	} else if (recording && str_eq(verb, "gate")) {
-		o = gate_answer(r->store, buf_span(&peer->in));
+		o = gate_by_record(r->store, buf_span(&peer->in));
+		if (!o)
+			o = answer(c, "it cannot be checked", 0);
 	} else if (recording &&
 		   (str_eq(verb, "sync") || str_eq(verb, "wait"))) {
 		o = answer(c, NULL, 0);

@@ -2,6 +2,7 @@
 
 #include <zstd.h>
 
+#include "agent/store/overlay.h"
 #include "agent/store/sql.h"
 #include "agent/store/tombstone.h"
 #include "scanner/base/clock.h"
@@ -62,11 +63,19 @@ bool blob_exists(struct store *s, const struct digest *hash)
 const char *blob_read(struct store *s, const struct digest *hash,
 		      struct buf *out)
 {
-	sqlite3_stmt *q = sql_query(s, "SELECT data FROM blob WHERE hash = ?",
-				    BLOB(digest_span(hash)));
+	const struct buf *laid =
+		s->overlay ? table_get(&s->overlay->blobs, digest_span(hash))
+			   : NULL;
+	sqlite3_stmt *q;
 	bool whole;
 
 	buf_resize(out, 0);
+	if (laid) {
+		buf_add(out, buf_span(laid));
+		return NULL;
+	}
+	q = sql_query(s, "SELECT data FROM blob WHERE hash = ?",
+		      BLOB(digest_span(hash)));
 	if (!sql_row(s, q))
 		return tombstone_time(s, hash) ? BLOB_FORGOTTEN : "missing";
 	whole = unpack_as(s, sql_bytes(q, 0), hash, out);

@@ -1,6 +1,7 @@
 #include "agent/store/version.h"
 
 #include "agent/store/blob.h"
+#include "agent/store/overlay.h"
 #include "agent/store/sql.h"
 #include "scanner/base/log.h"
 
@@ -157,9 +158,30 @@ static bool one(struct store *s, sqlite3_stmt *q, struct version *v)
 	return list.n;
 }
 
+/* Copies an overlay's version, by way of the entry that it would have. */
+static bool copy_laid(const struct version *laid, struct version *v)
+{
+	json_object *body = encode(laid);
+	bool ok = version_from_entry(
+		v, &(struct entry){ .seq = laid->seq,
+				    .type = span_of(ENTRY_VERSION),
+				    .skill = laid->skill,
+				    .version = laid->number,
+				    .name = span_of(laid->name),
+				    .path = span_of(laid->path),
+				    .body = json_dump(body) });
+
+	json_object_put(body);
+	return ok;
+}
+
 bool version_get(struct store *s, int64_t skill, int64_t number,
 		 struct version *v)
 {
+	const struct version *laid = s->overlay ? &s->overlay->version : NULL;
+
+	if (laid && laid->skill == skill && laid->number == number)
+		return copy_laid(laid, v);
 	return one(s,
 		   sql_query(s,
 			     VERSION_SELECT

@@ -29,7 +29,13 @@ call() {
 
 each_way_in() {
 	come_back "$ROOT/back"
-	ln -s "$ROOT/back" ~/alias
+	expect_each_way_denied
+	run 0 waive back --reason needed --expires 1h --yes
+	expect "$(call claude-code PreToolUse Skill skill back)" go
+}
+
+expect_each_way_denied() {
+	ln -sfn "$ROOT/back" ~/alias
 	expect "$(call claude-code PreToolUse Skill skill back)" deny
 	expect "$(call claude-code PreToolUse Skill skill good)" go
 	expect "$(call claude-code PreToolUse Skill skill unheard-of)" go
@@ -41,8 +47,8 @@ each_way_in() {
 	expect "$(ruling codex UserPromptSubmit '"prompt": "Go back to $backup."')" go
 	expect "$(call gemini BeforeTool activate_skill name back)" block
 	expect "$(call hermes pre_tool_call skill_view name ops/back)" block
-	run 0 waive back --reason needed --expires 1h --yes
-	expect "$(call claude-code PreToolUse Skill skill back)" go
+	expect "$(call codex PreToolUse Bash command 'cat ${HOME}/.agents/skills/back/SKILL.md')" deny
+	expect "$(call codex PreToolUse Bash command 'cat \"$HOME\"/.agents/skills/\"back\"/SKILL.md')" deny
 }
 
 test_a_refused_skill_is_denied_by_each_way_in() {
@@ -92,4 +98,92 @@ test_a_link_of_another_name_is_no_way_in() {
 	ln -s ~/dotfiles/back "$ROOT/two"
 	expect "$(call claude-code PreToolUse Skill skill one)" deny
 	expect "$(call claude-code PreToolUse Skill skill two)" deny
+}
+
+loads() {
+	call claude-code PreToolUse Skill skill "$1"
+}
+
+# The skill demo is in quarantine, and the watcher that saw to it is stopped.
+stop_after_revoking() {
+	make_skill "$SKILL" "$PURGE"
+	make_skill "$ROOT/good" "$ROTATE"
+	start_watcher
+	run 0 revoke demo --yes
+	kill -STOP "$WATCHER"
+}
+
+test_what_comes_back_past_a_stopped_or_dead_watcher_is_denied() {
+	local before
+	stop_after_revoking
+	before=$(sql 'SELECT count(*) FROM entry')
+	make_skill "$ROOT/back" "$PURGE"
+	make_skill "$SKILL" "$PURGE"
+	expect_each_way_denied
+	expect "$(loads demo)" deny
+	kill_watcher
+	[ -S "$STATE/control" ]
+	expect_each_way_denied
+	expect "$(loads demo)" deny
+	expect "$(sql 'SELECT count(*) FROM entry')" "$before"
+}
+
+test_a_writer_that_holds_both_locks_does_not_hold_up_the_gate() {
+	come_back "$ROOT/back"
+	coproc flock "$STATE/lock" sqlite3 -batch "$STORE"
+	echo "BEGIN IMMEDIATE; DELETE FROM entry; SELECT 'held';" >&"${COPROC[1]}"
+	read -r OUT <&"${COPROC[0]}"
+	expect "$OUT" held
+	expect_each_way_denied
+	echo .quit >&"${COPROC[1]}"
+	wait
+}
+
+test_an_unrecorded_skill_is_denied_under_any_name_and_in_any_root() {
+	stop_after_revoking
+	make_skill "$ROOT/ops/nested" "$PURGE"
+	make_skill ~/declared "$PURGE" && mv ~/declared "$ROOT/folder"
+	make_skill ~/app/.claude/skills/local "$PURGE"
+	make_skill ~/drafts/loose "$PURGE"
+	echo "$PURGE" >>"$ROOT/good/SKILL.md"
+	expect "$(loads nested) $(loads declared) $(loads good)" 'deny deny deny'
+	expect "$(cd ~/app && loads local)" deny
+	expect "$(call claude-code PreToolUse Read file_path ~/drafts/loose/SKILL.md)" go
+}
+
+test_a_waiver_holds_without_the_watcher_for_what_it_covered() {
+	come_back "$ROOT/back"
+	run 0 waive back --reason needed --expires 1h --yes
+	echo "$VACUUM" >>"$ROOT/back/SKILL.md"
+	expect "$(loads back)" go
+	cp -r "$ROOT/back" "$ROOT/copy"
+	expect "$(call claude-code PreToolUse Read file_path "$ROOT/copy/SKILL.md")" deny
+}
+
+test_what_was_undone_or_made_clean_is_allowed_without_the_watcher() {
+	come_back "$ROOT/back"
+	run 1 resolve back
+	make_skill "$ROOT/back" "$VACUUM"
+	expect "$(loads back)" go
+	make_skill "$ROOT/back" "$PURGE"
+	expect "$(loads back)" deny
+	run 0 revoke --undo "$(sql "SELECT min(seq) FROM entry WHERE type = 'revocation'")" --yes
+	echo "$VACUUM" >>"$FILE"
+	expect "$(loads back) $(loads demo)" 'go go'
+}
+
+test_a_rebuilt_skill_is_allowed_until_its_source_comes_back() {
+	make_skill "$SKILL" "$ROTATE"
+	start_watcher
+	feed_source s web https://bad.example/tips "$PURGE"
+	echo "$PURGE" >>"$FILE"
+	feed_write s "$FILE"
+	run 0 revoke https://bad.example/tips --yes
+	run 0 rebuild demo --yes
+	kill -STOP "$WATCHER"
+	expect "$(loads demo)" go
+	echo "$VACUUM" >>"$FILE"
+	expect "$(loads demo)" go
+	echo "$PURGE" >>"$FILE"
+	expect "$(loads demo)" deny
 }

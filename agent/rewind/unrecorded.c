@@ -1,0 +1,178 @@
+#include "agent/rewind/unrecorded.h"
+
+#include <errno.h>
+#include <unistd.h>
+
+#include "agent/store/blob.h"
+#include "agent/store/key.h"
+#include "agent/store/overlay.h"
+#include "scanner/base/log.h"
+#include "scanner/base/path.h"
+#include "scanner/tree/snapshot.h"
+
+/* The number of a skill that is not on record, and the place of its entry. */
+#define UNRECORDED INT64_MAX
+
+struct look {
+	struct store *store;
+	struct overlay overlay;
+	struct version latest; /* of the skill, or all zeros if it is new */
+};
+
+static void keep_content(void *context, const struct digest *hash,
+			 struct span content)
+{
+	struct look *k = context;
+
+	if (!blob_exists(k->store, hash))
+		overlay_put(&k->overlay, hash, content);
+}
+
+static void load_content(void *store, const struct digest *hash,
+			 struct buf *out)
+{
+	blob_read(store, hash, out);
+}
+
+/* The skill that is at a path, or was removed from there and has not moved. */
+static void find_at(struct look *k, const char *path)
+{
+	struct version there;
+
+	if (version_at_path(k->store, path, &there) &&
+	    version_latest(k->store, there.skill, &k->latest) &&
+	    k->latest.seq != there.seq)
+		version_release(&k->latest);
+	version_release(&there);
+}
+
+/* A skill that is moved keeps its taints, and its waiver. */
+static void find_moved(struct look *k, const struct digest *tree)
+{
+	struct versions tainted = { 0 };
+
+	taints_latest(k->store, &tainted);
+	EACH (v, tainted)
+		if (digest_eq(&v->tree, tree) && access(v->path, F_OK) < 0) {
+			version_release(&k->latest);
+			k->latest = *v;
+			*v = (struct version){ 0 };
+			break;
+		}
+	versions_release(&tainted);
+}
+
+static int64_t last_with_files(const struct version *latest)
+{
+	return latest->number - (latest->change == CHANGE_REMOVED);
+}
+
+static int load_state(struct look *k, int64_t number, struct state *out)
+{
+	struct version v;
+	int rc = version_get(k->store, k->latest.skill, number, &v)
+			 ? version_state(k->store, &v, out)
+			 : 0;
+
+	version_release(&v);
+	return rc;
+}
+
+/* Makes the overlay the skill's next version, with its lines carried over. */
+static int lay_version(struct look *k, const struct tree *tree)
+{
+	struct state before = { 0 }, earlier = { 0 }, after = { .tree = *tree };
+	struct version *v = &k->overlay.version;
+	struct digest key = { 0 };
+	struct buf bytes = { 0 };
+	struct scheme scheme;
+	struct carry carry = { .scheme = &scheme,
+			       .load = load_content,
+			       .context = k->store,
+			       .before = &before,
+			       .earlier = &earlier };
+	int64_t returning;
+	int rc;
+
+	v->seq = UNRECORDED;
+	v->skill = k->latest.skill ? k->latest.skill : UNRECORDED;
+	after.version = v->number = k->latest.number + 1;
+	v->change = k->latest.skill ? CHANGE_MODIFIED : CHANGE_CREATED;
+	tree_encode(tree, &bytes);
+	v->tree = overlay_add(&k->overlay, buf_span(&bytes));
+
+	returning = version_with_tree(k->store, v->skill, &v->tree);
+	if (!returning)
+		returning = last_with_files(&k->latest);
+	rc = load_state(k, k->latest.number, &before);
+	if (returning != k->latest.number)
+		rc |= load_state(k, returning, &earlier);
+	key_read(k->store, &key);
+	scheme_init(&scheme, &key);
+	carry_lines(&carry, &after);
+	buf_resize(&bytes, 0);
+	linemap_encode(&after.map, &bytes);
+	v->lines = overlay_add(&k->overlay, buf_span(&bytes));
+
+	buf_release(&bytes);
+	free(carry.changes.v);
+	scheme_release(&scheme);
+	linemap_release(&after.map);
+	state_release(&before);
+	state_release(&earlier);
+	return rc;
+}
+
+static int resolve_tree(struct look *k, const struct revocations *list,
+			const struct tree *tree, struct resolution *out)
+{
+	struct digest hash = tree_digest(tree);
+	int rc;
+
+	if (!k->latest.skill || k->latest.change == CHANGE_REMOVED)
+		find_moved(k, &hash);
+	if (k->latest.skill && digest_eq(&hash, &k->latest.tree)) {
+		*out = resolve_latest(k->store, list, &k->latest);
+		return 0;
+	}
+	overlay_attach(k->store, &k->overlay);
+	rc = lay_version(k, tree);
+	rc |= resolve_version(k->store, list, &k->overlay.version, out);
+	overlay_attach(k->store, NULL);
+	return rc;
+}
+
+int unrecorded_resolve(struct store *s, const struct revocations *list,
+		       const struct ignore *ignore, const char *path,
+		       struct resolution *out)
+{
+	static const struct tree nothing;
+	struct look k = { .store = s };
+	struct snapshot shot = { .ignore = ignore,
+				 .known = &nothing,
+				 .keep = keep_content,
+				 .context = &k };
+	int rc;
+
+	*out = (struct resolution){ .ground = GROUND_NONE };
+	k.overlay.version = (struct version){ .name = xstrdup(path_base(path)),
+					      .path = xstrdup(path),
+					      .route = xstrdup(path) };
+	find_at(&k, path);
+	if (snapshot_take(&shot, path) < 0)
+		rc = errno == ENOENT ? 0 : log_errno("cannot read '%s'", path);
+	else
+		rc = resolve_tree(&k, list, &shot.tree, out);
+	if (rc < 0 && out->service != SERVICE_REFUSED && k.latest.skill) {
+		struct version last = { .skill = k.latest.skill,
+					.number = last_with_files(&k.latest) };
+		struct resolution was = resolve_latest(s, list, &last);
+
+		if (was.service == SERVICE_REFUSED)
+			*out = was;
+	}
+	tree_release(&shot.tree);
+	overlay_release(&k.overlay);
+	version_release(&k.latest);
+	return rc;
+}

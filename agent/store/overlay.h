@@ -1,0 +1,26 @@
+/*
+ * A version that is not in the record, laid over a reader's view of it. While
+ * it lies there, version_get() and blob_read() find it and its content, so it
+ * can be judged like any other. Nothing else sees it, and nothing is written.
+ */
+#ifndef STORE_OVERLAY_H
+#define STORE_OVERLAY_H
+
+#include "agent/store/version.h"
+#include "scanner/base/table.h"
+
+/* All zeros is empty. */
+struct overlay {
+	struct version version;
+	struct table blobs; /* each a struct buf, by its hash */
+};
+
+void overlay_put(struct overlay *o, const struct digest *hash,
+		 struct span content);
+struct digest overlay_add(struct overlay *o, struct span content);
+void overlay_release(struct overlay *o);
+
+/* The store borrows it, until this is called with NULL. */
+void overlay_attach(struct store *s, const struct overlay *o);
+
+#endif
