@@ -14,8 +14,6 @@ static int plan_successor(struct invocation *in, struct plan *p,
 	struct rebuild_options options = {
 		.test.command = flag(in, "test") ? flag(in, "test")
 						 : in->settings.rebuild_test,
-		/* Whoever asks may have posted the files that it runs. */
-		.test.sandboxed = in->confined,
 		.out = flag(in, "out"),
 		.from = flag(in, "from"),
 	};
@@ -150,7 +148,7 @@ const struct command rebuild_command = {
 	.flags = { FLAG_YES,
 		   FLAG_REASON,
 		   { "test", "COMMAND",
-		     "must succeed in a copy of the successor", 0 },
+		     "must succeed in a sandboxed copy of the successor", 0 },
 		   { "out", "DIR", "write the successor to this new folder",
 		     0 },
 		   { "from", "DIR", "take the successor from this folder", 0 },

@@ -27,6 +27,15 @@
 	"echo; mkdir -p \"$2\"; /bin/sh -c \"$1\" >&2 || exit; " \
 	"find \"$2\" -type f -exec cat {} \\; -exec echo \\;"
 
+#define APPARMOR_SWITCH "/proc/sys/kernel/apparmor_restrict_unprivileged_userns"
+
+/* Ubuntu 24.04 packages this profile, and does not load it. */
+#define APPARMOR_FIX                                                 \
+	"sudo apt install apparmor-profiles && sudo install -m 644 " \
+	"/usr/share/apparmor/extra-profiles/bwrap-userns-restrict "  \
+	"/etc/apparmor.d/ && sudo apparmor_parser -r "               \
+	"/etc/apparmor.d/bwrap-userns-restrict"
+
 enum { PIPE_RESULT, PIPE_LOG, PIPE_INFO, PIPES };
 
 struct launch {
@@ -313,6 +322,20 @@ static char *supervise(struct launch *l)
 	return NULL;
 }
 
+/* AppArmor lets the namespace be made, and then denies each right within it. */
+static bool is_denied_by_apparmor(struct span log)
+{
+	struct buf value = { 0 };
+	bool denied = (span_has(log, "Permission denied") ||
+		       span_has(log, "not permitted") ||
+		       span_has(log, "No permissions")) &&
+		      file_read(APPARMOR_SWITCH, &value, CHUNK) == 0 &&
+		      span_is(span_trim(buf_span(&value)), "1");
+
+	buf_release(&value);
+	return denied;
+}
+
 static char *await(struct launch *l)
 {
 	char *failure = supervise(l);
@@ -324,10 +347,19 @@ static char *await(struct launch *l)
 		continue;
 	if (failure)
 		return failure;
+	if (!l->s->result.n && is_denied_by_apparmor(buf_span(&l->s->log))) {
+		l->s->fix = APPARMOR_FIX;
+		return xstrdup(
+			"bubblewrap could not make the sandbox, since "
+			"AppArmor restricts user namespaces "
+			"(kernel.apparmor_restrict_unprivileged_userns); "
+			"'skilltrail doctor' gives the fix");
+	}
 	if (!l->s->result.n)
 		return xstrdup("bubblewrap could not make the sandbox");
 	if (!WIFEXITED(status))
 		return xstrdup("the sandbox was killed");
+	l->s->status = WEXITSTATUS(status);
 	return status ? xformat("the runner exited with status %d",
 				WEXITSTATUS(status))
 		      : NULL;
@@ -338,13 +370,16 @@ int sandbox_run(struct sandbox *s)
 	struct launch l = { .s = s };
 	int error = start(&l);
 
-	if (error == ENOENT)
+	s->status = -1;
+	if (error == ENOENT) {
 		s->failure = xstrdup("bubblewrap (bwrap) is not installed");
-	else if (error)
+		s->fix = "install the package bubblewrap";
+	} else if (error) {
 		s->failure = xformat("bubblewrap could not be started: %s",
 				     strerror(error));
-	else
+	} else {
 		s->failure = await(&l);
+	}
 	for (size_t i = 0; i < PIPES; i++)
 		file_close(l.ours[i]);
 	if (l.processes)

@@ -30,7 +30,9 @@ struct sandbox {
 
 	struct buf result; /* their contents, with a newline after each */
 	struct buf log;	   /* the end of what it printed */
+	int status;	   /* with which it exited, or -1 */
 	char *failure;	   /* in our own words, which may be stored; or NULL */
+	const char *fix;   /* if no sandbox can be made and the cure is known */
 };
 
 /* Returns 0 if the command ran and exited with 0. Else `failure` is set. */

@@ -31,10 +31,12 @@ int successor_write(const struct successor *s, const char *dir);
 
 struct successor_test {
 	const char *command; /* for the shell, or NULL */
-	bool sandboxed;
 };
 
-/* Runs it in a copy. Unless that cannot be made, `detail` says how it ended. */
+/*
+ * Runs it in the sandbox, in a copy. Unless the copy cannot be made, `detail`
+ * says how it ended, or why it did not run.
+ */
 bool successor_test(const struct successor *s, const struct settings *settings,
 		    const struct successor_test *test, char **detail);
 void successor_release(struct successor *s);

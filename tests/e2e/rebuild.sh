@@ -238,12 +238,14 @@ test_an_open_code_block_is_not_published() {
 }
 
 test_the_users_test_sees_the_successor() {
+	need_sandbox
 	learn "$TAG" "$PIPE"
 	revoke
 	expect_failed test 'it exited with 1' --test 'grep -q curl SKILL.md'
 	configure 'rebuild_test: grep Tag SKILL.md && touch ~/ran'
 	expect_rebuilt "$TAG"
-	[ -e ~/ran ] && [ ! -e "$STATE/trial" ]
+	[ ! -e ~/ran ]
+	[ ! -e "$STATE/trial" ]
 }
 
 test_undo_puts_the_original_back_in_quarantine() {
