@@ -105,6 +105,28 @@ static void print_advice(struct output *out, json_object *o)
 			    id, id);
 }
 
+/* A preview has shown the notes with its changes. */
+static void print_left_over(struct output *out, json_object *o)
+{
+	JSON_EACH (change, json_get(o, "changes")) {
+		const char *skill = json_text(change.v, "skill").p;
+
+		if (json_true(o, "preview"))
+			break;
+		JSON_EACH (note, json_get(change.v, "notes"))
+			output_line(out, YELLOW, "%s: %s", skill,
+				    json_text(note.v, "").p);
+		if (json_true(o, "undone") && json_str(change.v, "error"))
+			output_line(out, RED, "%s: %s", skill,
+				    json_str(change.v, "error"));
+	}
+	JSON_EACH (copy, json_get(o, "held"))
+		output_line(out, YELLOW, "%s: a copy stays at '%s': %s",
+			    json_text(copy.v, "skill").p,
+			    json_text(copy.v, "at").p,
+			    json_text(copy.v, "reason").p);
+}
+
 static void print(struct output *out, json_object *o)
 {
 	bool preview = json_true(o, "preview");
@@ -123,6 +145,7 @@ static void print(struct output *out, json_object *o)
 		buf_addc(&out->text, '\n');
 		print_changes(out, o);
 	}
+	print_left_over(out, o);
 	print_advice(out, o);
 }
 

@@ -130,12 +130,16 @@ void closure_sight(struct inquest *q)
 
 void closure_apply(struct closure *c, const struct operation *op)
 {
-	EACH (part, op->parts)
-		EACH (m, *c) {
-			if (m->latest.skill != part->skill)
+	EACH (m, *c) {
+		bool failed = false;
+
+		/* A skill has a part for each of its copies in quarantine. */
+		EACH (part, op->parts) {
+			if (m->latest.skill != part->skill || failed)
 				continue;
 			str_set(&m->error,
 				part->error ? part->error : part->fault);
+			failed = m->error;
 			if (part->undoes)
 				m->fate = m->error ? FATE_QUARANTINED
 						   : FATE_RELEASED;
@@ -143,6 +147,7 @@ void closure_apply(struct closure *c, const struct operation *op)
 				m->fate = m->error ? FATE_NOT_BLOCKED
 						   : FATE_QUARANTINED;
 		}
+	}
 }
 
 static void answer_member(json_object *o, const struct member *m)

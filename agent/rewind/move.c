@@ -230,6 +230,15 @@ int move_check(const char *from, const char *to)
 	return there > 0 ? fail(EEXIST) : there;
 }
 
+bool move_is_same(const char *a, const char *b)
+{
+	struct end x = { .dir = AT_FDCWD, .name = a };
+	struct end y = { .dir = AT_FDCWD, .name = b };
+
+	return look(&x) == 0 && look(&y) == 0 && !S_ISDIR(x.st.st_mode) &&
+	       x.st.st_size == y.st.st_size && require_same(&x, &y) == 0;
+}
+
 static int transfer(const char *from, const char *to, bool stays)
 {
 	struct end a = { .dir = folder_of(from, false),

@@ -2,6 +2,8 @@
 #ifndef REWIND_MOVE_H
 #define REWIND_MOVE_H
 
+#include <stdbool.h>
+
 /* Fails unless there is something at `from` and nothing at `to`. */
 int move_check(const char *from, const char *to);
 
@@ -14,5 +16,8 @@ int move_finish(const char *from, const char *to);
 
 /* The same, but the original stays. */
 int move_copy(const char *from, const char *to);
+
+/* Are they files of one kind with the same content, or links with one text? */
+bool move_is_same(const char *a, const char *b);
 
 #endif

@@ -11,8 +11,6 @@
 #include "scanner/tree/listing.h"
 #include "scanner/tree/walk.h"
 
-#define SHELF "quarantine"
-
 struct way_in {
 	char *path, *text, *target;
 };
@@ -54,6 +52,14 @@ bool quarantine_find(struct store *s, const struct version *latest,
 		part = done_part(s, part->undoes, latest->skill, &q->op);
 		released = !released;
 	}
+	/* A release into the place of such a copy may have made no version. */
+	if (part && !released && ours.seq != latest->seq) {
+		struct operations later = { 0 };
+
+		operations_since(s, q->op.id, &later);
+		released = part_undone(&later, &q->op, part);
+		operations_release(&later);
+	}
 	if (part && !released && q->op.revocation)
 		q->part = part;
 	version_release(&ours);
@@ -72,15 +78,41 @@ bool quarantine_version(struct store *s, const struct version *latest,
 	       out->change != CHANGE_REMOVED;
 }
 
-char *quarantine_folder(const struct quarantine *q)
+void held_copies_get(struct store *s, struct held_copies *out)
 {
-	const struct step *first = &q->part->steps.v[0];
-	char *dir = xstrdup(first->to ? first->to : q->part->path);
+	*out = (struct held_copies){ 0 };
+	operations_since(s, 0, &out->operations);
+	for (size_t i = out->operations.n; i; i--) {
+		const struct operation *op = &out->operations.v[i - 1];
+
+		EACH (part, op->parts)
+			if (op->revocation && !part->undoes &&
+			    part_done(part) &&
+			    !part_undone(&out->operations, op, part))
+				PUSH(*out, (struct held_copy){ op, part });
+	}
+}
+
+void held_copies_release(struct held_copies *list)
+{
+	operations_release(&list->operations);
+	free(list->v);
+}
+
+char *held_copy_folder(const struct held_copy *copy)
+{
+	const struct step *first = &copy->part->steps.v[0];
+	char *dir = xstrdup(first->to ? first->to : copy->part->path);
 
 	/* Around a nested skill, the files went one by one. */
-	if (first->to && !str_eq(first->path, q->part->path))
+	if (first->to && !str_eq(first->path, copy->part->path))
 		path_up(dir);
 	return dir;
+}
+
+char *quarantine_folder(const struct quarantine *q)
+{
+	return held_copy_folder(&(struct held_copy){ &q->op, q->part });
 }
 
 void quarantine_release(struct quarantine *q)
@@ -226,7 +258,8 @@ static void move_around(const struct surroundings *around, struct part *part,
 static void plan_folder(const struct plan *p, const struct surroundings *around,
 			struct part *part)
 {
-	char *shelf = plan_shelf(p, part, SHELF, path_base(part->path));
+	char *shelf =
+		plan_shelf(p, part, QUARANTINE_SHELF, path_base(part->path));
 	const char *root = root_around(around, shelf);
 
 	if (root)

@@ -1,10 +1,14 @@
 #include "agent/rewind/revoke.h"
 
+#include <errno.h>
+#include <sys/stat.h>
+
 #include "agent/rewind/answers.h"
 #include "agent/rewind/closure.h"
 #include "agent/rewind/jobs.h"
-#include "agent/rewind/quarantine.h"
+#include "agent/rewind/release.h"
 #include "agent/rewind/resolve.h"
+#include "agent/taint/verdict.h"
 #include "scanner/attribute/address.h"
 #include "scanner/base/actor.h"
 #include "scanner/base/log.h"
@@ -21,6 +25,8 @@ struct pass {
 	bool damaged; /* that must not stop it, or it could never be finished */
 	struct plan plans[STAGES];
 	struct closure closure;
+	json_object *
+		held; /* the copies that other revocations keep in quarantine */
 };
 
 static bool is_same_source(const struct suspect *a, const struct suspect *b)
@@ -223,48 +229,110 @@ static int search(struct pass *k)
 	return carry_out(k, STAGE_SEARCH);
 }
 
-/* A skill stays where it is for as long as any revocation refuses it. */
-static int plan_release_of(struct plan *p, const struct revocations *list,
-			   struct member *m)
+/* The member whose place in the closure rests on this copy, or NULL. */
+static struct member *member_of(struct pass *k, const struct held_copy *copy)
 {
-	struct resolution other = { 0 };
-	struct version held = { 0 };
-	struct quarantine q;
-	int rc = 0;
-
-	if (quarantine_find(p->store, &m->latest, &q) &&
-	    version_get(p->store, m->latest.skill, q.part->was, &held))
-		rc = resolve_version(p->store, list, &held, &other);
-	if (other.service == SERVICE_REFUSED)
-		m->error = resolution_reason(&other);
-	else if (held.skill)
-		plan_undo(p, &q.op, q.part);
-	version_release(&held);
-	quarantine_release(&q);
-	return rc;
+	EACH (m, k->closure)
+		if (m->fate == FATE_QUARANTINED &&
+		    m->latest.skill == copy->part->skill &&
+		    m->taint.version == copy->part->was)
+			return m;
+	return NULL;
 }
 
-/* What went last comes back first: it may be the folder around another. */
-static int latest_first(const void *a, const void *b)
+/*
+ * An undoing frees its own copies, and those that other undoings had to leave
+ * for its sake. Any other pass frees those that replays have cleared.
+ */
+static bool is_due(struct pass *k, struct inquest *q,
+		   const struct revocations *list, const struct held_copy *copy,
+		   const struct version *v)
 {
-	return COMPARE(((const struct part *)b)->undoes,
-		       ((const struct part *)a)->undoes);
+	const struct member *m = member_of(k, copy);
+	char *dir;
+	struct stat st;
+	struct taint t;
+	bool deleted;
+
+	if (!k->r->undone)
+		return m && m->cleared && !k->damaged;
+	if (m)
+		return true;
+	dir = held_copy_folder(copy);
+	deleted = lstat(dir, &st) < 0 && errno == ENOENT;
+	free(dir);
+	if (deleted ||
+	    revocation_in_force(revocations_find(list, copy->op->revocation)))
+		return false;
+	if (copy->op->revocation == k->r->id)
+		return true;
+	t = verdict_of(q, v, true);
+	return taint_sign(&t).ground != GROUND_NONE;
 }
 
-/* An undoing frees all, and any other pass those that replays have cleared. */
+static void keep_held(struct pass *k, const struct held_copy *copy,
+		      const struct resolution *why)
+{
+	json_object *o = json_add_object(k->held);
+	char *reason = resolution_reason(why), *dir = held_copy_folder(copy);
+	struct member *m = member_of(k, copy);
+
+	json_set_str(o, "skill", copy->part->name);
+	json_set_str(o, "path", copy->part->path);
+	json_set_str(o, "at", dir);
+	json_set_str(o, "reason", reason);
+	if (m)
+		str_set(&m->error, reason);
+	free(reason);
+	free(dir);
+}
+
+static bool any_cleared(const struct closure *c)
+{
+	EACH (m, *c)
+		if (m->cleared)
+			return true;
+	return false;
+}
+
+/*
+ * What went last comes back first: it may be the folder around another. A copy
+ * stays where it is for as long as any revocation refuses it.
+ */
 static int release(struct pass *k)
 {
 	struct plan *p = start_plan(k, STAGE_RELEASE);
 	struct revocations list = { 0 };
+	struct held_copies copies;
+	struct releases releases;
+	struct inquest q;
 
+	if (!k->r->undone && !any_cleared(&k->closure))
+		return 0;
 	revocations_get(p->store, &list);
 	EACH (r, list)
 		r->undone |= k->r->undone && r->id == k->r->id;
-	EACH (m, k->closure)
-		if (m->fate == FATE_QUARANTINED &&
-		    (k->r->undone || (m->cleared && !k->damaged)))
-			k->damaged |= plan_release_of(p, &list, m) < 0;
-	SORT(p->op.parts, latest_first);
+	k->damaged |= inquest_open(&q, p->store, k->r) < 0;
+	held_copies_get(p->store, &copies);
+	releases_init(&releases, p);
+	EACH (copy, copies) {
+		struct resolution other;
+		struct version v;
+
+		version_get(p->store, copy->part->skill, copy->part->was, &v);
+		if (is_due(k, &q, &list, copy, &v)) {
+			k->damaged |= resolve_version(p->store, &list, &v,
+						      &other) < 0;
+			if (other.service == SERVICE_REFUSED)
+				keep_held(k, copy, &other);
+			else
+				releases_add(&releases, copy);
+		}
+		version_release(&v);
+	}
+	releases_release(&releases);
+	held_copies_release(&copies);
+	inquest_close(&q);
 	revocations_release(&list);
 	return carry_out(k, STAGE_RELEASE);
 }
@@ -306,6 +374,7 @@ static void answer(const struct pass *k, json_object *o)
 	json_set_str(source, "kind", json_str(k->r->source, "kind"));
 	json_set_str(source, "label", revocation_label(k->r));
 	tell_story(k, o);
+	json_set(o, "held", json_object_get(k->held));
 	changes = json_set_array(o, "changes");
 	for (enum stage i = 0; i < STAGES; i++)
 		answer_changes(changes, &k->plans[i].op);
@@ -315,6 +384,7 @@ static int take_pass(struct pass *k, json_object *o)
 {
 	int rc = 0;
 
+	k->held = json_object_new_array();
 	if (k->r->undone)
 		take_stock(k);
 	else
@@ -335,6 +405,7 @@ static int take_pass(struct pass *k, json_object *o)
 	for (enum stage i = 0; i < STAGES; i++)
 		plan_release(&k->plans[i]);
 	closure_release(&k->closure);
+	json_object_put(k->held);
 	return rc;
 }
 

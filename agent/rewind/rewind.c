@@ -96,6 +96,9 @@ static int recover(struct rewind *rw)
 		if (part->error)
 			log_note("%s was rolled back: %s", part->name,
 				 part->error);
+		else
+			EACH (note, part->notes)
+				log_note("%s: %s", part->name, *note);
 	operation_release(&op);
 	return rc;
 }

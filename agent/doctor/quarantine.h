@@ -1,0 +1,9 @@
+/* What is still held in quarantine, and how does it come back? */
+#ifndef DOCTOR_QUARANTINE_H
+#define DOCTOR_QUARANTINE_H
+
+#include "agent/doctor/checkup.h"
+
+void check_quarantine(struct checkup *c);
+
+#endif
