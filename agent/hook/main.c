@@ -3,7 +3,7 @@
  * starts. It links only libc, always exits 0, and never outstays its deadline.
  *
  * It asks the watcher. If there is none, or it is slow, it asks a helper too,
- * `skilltrail reach --hook`, and takes the first answer. The request is six
+ * `skilltrail reach --hook`, which needs no lock. The request is six
  * strings that each end in a NUL (a mode, the milliseconds for judging
  *findings, the harness, the working directory, SKILLTRAIL_ROUTES and
  * SKILLTRAIL_INTERVAL), and then the harness's own JSON. The reply is one line:
@@ -40,11 +40,12 @@
 #define LAST_RESORT_SECONDS 2
 
 /*
- * Milliseconds before the helper is asked. The gate's answer is the same from
- * both. The notice is better from the watcher, once a fresh edit has settled.
+ * Milliseconds that the watcher is waited for. The gate's answer is the same
+ * from the helper. The notice is better from the watcher, which has a fresh
+ * edit in it once that has settled.
  */
 #define GATE_WAIT 10
-#define NOTICE_WAIT 50
+#define NOTICE_WAIT 75
 #define NOTICE_WAIT_MAX 1000
 
 /* A request's mode: as usual, the watcher is slow, or only judge findings. */
@@ -283,46 +284,55 @@ static void receive(struct peer *p)
 		hang_up(p);
 }
 
-/* The first answer to be complete. NULL if none is by the deadline. */
-static char *await_answer(long deadline)
+static char *final_answer(struct peer *p)
 {
-	struct peer *peers[] = { &watcher, &helper };
+	return p->fd < 0 ? answer_of(p) : NULL;
+}
 
-	while (watcher.fd >= 0 || helper.fd >= 0) {
+/* The watcher's answer, or with `either` the helper's too. Else NULL. */
+static char *await_answer(long deadline, bool either)
+{
+	for (;;) {
 		struct pollfd ready[] = {
 			{ .fd = watcher.fd, .events = POLLIN },
 			{ .fd = helper.fd, .events = POLLIN }
 		};
 		long left = started + deadline - now();
+		char *answer = final_answer(&watcher);
 
+		if (!answer && either)
+			answer = final_answer(&helper);
+		if (answer || (watcher.fd < 0 && (!either || helper.fd < 0)))
+			return answer;
 		if (left <= 0 || poll(ready, 2, (int)left) <= 0)
-			break;
-		for (size_t i = 0; i < 2; i++) {
-			if (ready[i].revents)
-				receive(peers[i]);
-			if (peers[i]->fd < 0 && answer_of(peers[i]))
-				return answer_of(peers[i]);
-		}
+			return NULL;
+		if (ready[0].revents)
+			receive(&watcher);
+		if (ready[1].revents)
+			receive(&helper);
 	}
-	return NULL;
 }
 
-/* Gives the watcher some milliseconds alone. Returns the answer, or NULL. */
-static char *ask(long wait)
+/*
+ * The helper starts after `alone` milliseconds, so as to be ready when the
+ * watcher has had its `wait`. Returns the answer, or NULL.
+ */
+static char *ask(long alone, long wait)
 {
-	long deadline = now() - started + wait;
+	long began = now() - started;
 	char *answer;
 	pid_t pid;
 
 	if (watcher.fd >= 0) {
-		ask_watcher(deadline);
-		if ((answer = await_answer(deadline)))
+		ask_watcher(began + wait);
+		if ((answer = await_answer(began + alone, false)))
 			return answer;
 		if (!gate)
 			*request = *MODE_BEHIND;
 	}
 	pid = ask_helper();
-	answer = await_answer(REPLY_DEADLINE);
+	if (!(answer = await_answer(began + wait, false)))
+		answer = await_answer(REPLY_DEADLINE, true);
 	if (pid > 0) {
 		kill(pid, SIGKILL);
 		waitpid(pid, NULL, 0);
@@ -469,7 +479,7 @@ int main(int argc, char **argv)
 	signal(SIGALRM, give_up);
 	alarm(LAST_RESORT_SECONDS);
 	if (!gate) {
-		snprintf(judging_time, sizeof(judging_time), "%ld", wait / 4);
+		snprintf(judging_time, sizeof(judging_time), "%ld", wait / 5);
 		add_field(MODE_USUAL);
 		add_field(judging_time);
 		add_field(argv[1]);
@@ -486,8 +496,8 @@ int main(int argc, char **argv)
 	watcher.fd = connect_to_watcher();
 	helper.fd = -1;
 	if (gate)
-		tell_ruling(ask(GATE_WAIT));
+		tell_ruling(ask(GATE_WAIT, GATE_WAIT));
 	else
-		tell_notice(argv[1], ask(wait));
+		tell_notice(argv[1], ask(wait / 3, wait));
 	return 0;
 }

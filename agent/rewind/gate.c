@@ -280,7 +280,8 @@ struct disk_search {
 	struct store *store;
 	struct revocations list;
 	struct ignore ignore;
-	struct table judged; /* real paths */
+	struct strings found; /* real paths that the walk has led to */
+	struct table judged;  /* real paths */
 	struct ruling ruling;
 };
 
@@ -332,7 +333,7 @@ static void on_found(void *context, const struct found *found)
 	v.skill = known.skill;
 	v.declared = declared_name(&k->attempt, v.path);
 	if (would_load(&k->attempt, k->store, &v))
-		judge(k, v.path);
+		strings_add(&k->found, v.path);
 	version_release(&known);
 	version_release(&v);
 }
@@ -399,6 +400,11 @@ static int add_new_roots(struct strings *roots, const struct settings *settings,
 	return rc;
 }
 
+static int longest_first(const void *a, const void *b)
+{
+	return COMPARE(strlen(*(char *const *)b), strlen(*(char *const *)a));
+}
+
 static void search_disk(struct disk_search *k, const struct settings *settings)
 {
 	struct strings roots = { 0 };
@@ -417,6 +423,10 @@ static void search_disk(struct disk_search *k, const struct settings *settings)
 		walk_roots(&(struct walk){ &mirror, (int)settings->depth,
 					   on_found, on_blocked, k },
 			   &roots);
+	/* A skill comes before the pack around it, which takes far longer. */
+	SORT(k->found, longest_first);
+	EACH (path, k->found)
+		judge(k, *path);
 	mirror_release(&mirror);
 	strings_release(&roots);
 	ignore_release(&k->ignore);
@@ -440,6 +450,7 @@ json_object *gate_by_disk(const struct settings *settings, struct store *s,
 	o = ruling_answer(&k.ruling, &k.attempt, s);
 	attempt_release(&k.attempt);
 	revocations_release(&k.list);
+	strings_release(&k.found);
 	table_release(&k.judged, NULL);
 	return o;
 }
