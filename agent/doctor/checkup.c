@@ -1,4 +1,6 @@
 #include "agent/doctor/checkup.h"
+#include "agent/doctor/quarantine.h"
+#include "agent/doctor/sandbox.h"
 
 #include <sys/stat.h>
 #include <unistd.h>
@@ -242,6 +244,8 @@ static int examine(struct checkup *c)
 	check_roots(c);
 	check_readers(c);
 	check_watches(c);
+	check_quarantine(c);
+	check_sandbox(c);
 	return 0;
 }
 
