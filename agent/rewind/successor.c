@@ -22,7 +22,7 @@ struct cleaner {
 	bool after_cut; /* a line has gone, and nothing has come since */
 
 	/* The code block in hand: */
-	struct span fence;
+	struct fence fence;
 	size_t cuts;
 	size_t opened, opened_out; /* where, in the sheet and in `out` */
 };
@@ -147,7 +147,7 @@ static void clean_lines(struct cleaner *c, const char *path)
 			table_add(&c->stays, span_trim(sheet->lines.v[i]));
 	for (size_t i = 0; i < sheet->lines.n; i++) {
 		bool fence = fence_applies(path) &&
-			     fence_pass(&c->fence, sheet->lines.v[i]);
+			     fence_next(&c->fence, sheet->lines.v[i]);
 
 		if (fence && c->fence.n) {
 			c->cuts = 0;
