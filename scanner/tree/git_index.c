@@ -1,0 +1,255 @@
+#include "scanner/tree/git_index.h"
+
+#include <errno.h>
+#include <limits.h>
+
+#include "scanner/base/file.h"
+#include "scanner/base/path.h"
+
+#define INDEX_MAX (64 * MIB)
+#define HEADER_SIZE 12
+#define STAT_SIZE 40
+#define SHA1_SIZE 20
+#define SHA256_SIZE 32
+#define FLAG_EXTENDED 0x40 /* in the first byte of an entry's flags */
+
+static uint32_t number_at(struct span s, size_t at)
+{
+	uint32_t value = 0;
+
+	for (size_t i = at; i < at + 4; i++)
+		value = value << 8 | (unsigned char)s.p[i];
+	return value;
+}
+
+/* In version 4, each path starts with all but so many bytes of the last. */
+static bool drop_suffix(struct span *rest, struct buf *path)
+{
+	size_t n = 0;
+
+	for (size_t i = 0; i < MIN(rest->n, 4); i++) {
+		n = (n + (i > 0)) << 7 | (rest->p[i] & 0x7f);
+		if (rest->p[i] & 0x80)
+			continue;
+		if (n > path->n)
+			break;
+		buf_resize(path, path->n - n);
+		*rest = span_skip(*rest, i + 1);
+		return true;
+	}
+	return false;
+}
+
+static bool next_path(struct span *rest, uint32_t version, size_t hash_size,
+		      struct buf *path)
+{
+	size_t fixed = STAT_SIZE + hash_size + 2;
+	struct span name;
+
+	if (rest->n <= fixed)
+		return false;
+	if (rest->p[fixed - 2] & FLAG_EXTENDED)
+		fixed += 2;
+	*rest = span_skip(*rest, fixed);
+	if (version < 4)
+		buf_resize(path, 0);
+	else if (!drop_suffix(rest, path))
+		return false;
+	if (!span_cut(rest, '\0', &name))
+		return false;
+	buf_add(path, name);
+	if (version < 4)
+		*rest = span_skip(*rest, 7 - (fixed + name.n) % 8);
+	return path->n <= PATH_MAX;
+}
+
+static void add_entry(struct git_index *index, struct span path,
+		      struct span bytes)
+{
+	struct git_entry *e;
+
+	if (table_get(&index->tracked, path))
+		return;
+	e = xcalloc(1, sizeof(*e));
+	e->seconds = number_at(bytes, 8);
+	e->nanoseconds = number_at(bytes, 12);
+	e->mode = number_at(bytes, 24);
+	e->size = number_at(bytes, 36);
+	memcpy(e->hash, bytes.p + STAT_SIZE, index->hash_size);
+	table_put(&index->tracked, path, e);
+}
+
+/*
+ * The cache of trees lists each folder before those within it. `git add` marks
+ * the folders around a file as stale, with a count of -1, until the next
+ * commit.
+ */
+static bool has_fresh_tree(struct span rest, size_t hash_size,
+			   struct span prefix)
+{
+	struct span name, count, subtrees, wanted = span_of("");
+	int64_t inner =
+		0; /* records still to come within a folder passed over */
+	int64_t siblings = 1, n;
+
+	while ((siblings || inner) && span_cut(&rest, '\0', &name) &&
+	       span_cut(&rest, ' ', &count) &&
+	       span_cut(&rest, '\n', &subtrees) && span_number(subtrees, &n) &&
+	       n <= (int64_t)rest.n) {
+		bool fresh = !span_starts(count, "-");
+
+		rest = span_skip(rest, fresh ? hash_size : 0);
+		if (inner) {
+			inner += n - 1;
+		} else if (!span_eq(name, wanted)) {
+			siblings--;
+			inner = n;
+		} else if (fresh || !prefix.n) {
+			return fresh;
+		} else {
+			span_cut(&prefix, '/', &wanted);
+			siblings = n;
+		}
+	}
+	return false;
+}
+
+bool git_index_parse(struct git_index *index, struct span bytes,
+		     const char *prefix, struct span *shared)
+{
+	struct span rest = span_skip(bytes, HEADER_SIZE);
+	bool ok = rest.n && span_starts(bytes, "DIRC");
+	uint32_t version = ok ? number_at(bytes, 4) : 0;
+	size_t hash_size = index->hash_size;
+	struct buf path = { 0 };
+
+	ok = ok && version >= 2 && version <= 4;
+	for (uint32_t n = ok ? number_at(bytes, 8) : 0; n && ok; n--) {
+		struct span entry = rest;
+
+		/* A split index has entries without paths. */
+		if ((ok = next_path(&rest, version, hash_size, &path)) &&
+		    path.n && span_starts(buf_span(&path), prefix))
+			add_entry(index,
+				  span_skip(buf_span(&path), strlen(prefix)),
+				  entry);
+	}
+	buf_release(&path);
+	/* Extensions follow, each with a name and a size, and then a checksum.
+	 */
+	while (ok && rest.n >= hash_size + 8) {
+		struct span body =
+			span_take(span_skip(rest, 8), number_at(rest, 4));
+
+		if (span_starts(rest, "link"))
+			*shared = span_take(body, hash_size);
+		if (span_starts(rest, "TREE"))
+			index->committed = has_fresh_tree(body, hash_size,
+							  span_of(prefix));
+		rest = span_skip(rest, 8 + body.n);
+	}
+	return ok && rest.n == hash_size;
+}
+
+/* The folder that a file such as ".git" or "commondir" names, or NULL. */
+static char *named_folder(const char *dir, const char *name, const char *label)
+{
+	char *path = path_join(dir, name), *found = NULL;
+	struct buf text = { 0 };
+
+	if (file_read(path, &text, PATH_MAX) == 0 &&
+	    span_starts(buf_span(&text), label)) {
+		char *to = span_dup(
+			span_trim(span_skip(buf_span(&text), strlen(label))));
+
+		found = to[0] == '/' ? xstrdup(to) : path_join(dir, to);
+		free(to);
+	}
+	buf_release(&text);
+	free(path);
+	return found;
+}
+
+/* In a linked worktree or a submodule, ".git" is a file that names it. */
+static char *git_dir_of(const char *top)
+{
+	char *path = path_join(top, ".git");
+	struct stat st;
+
+	if (file_stat(path, &st) == 0 && S_ISDIR(st.st_mode))
+		return path;
+	free(path);
+	return named_folder(top, ".git", "gitdir:");
+}
+
+static size_t hash_size_of(const char *git_dir)
+{
+	char *common = named_folder(git_dir, "commondir", "");
+	char *path = path_join(common ? common : git_dir, "config");
+	struct buf config = { 0 };
+	bool sha256 = file_read(path, &config, MIB) == 0 &&
+		      strcasestr(buf_str(&config), "objectformat = sha256");
+
+	buf_release(&config);
+	free(path);
+	free(common);
+	return sha256 ? SHA256_SIZE : SHA1_SIZE;
+}
+
+static bool read_files(struct git_index *index, const char *git_dir,
+		       const char *prefix)
+{
+	struct buf bytes = { 0 }, path = { 0 };
+	struct span shared = { 0 };
+	bool ok;
+
+	index->hash_size = hash_size_of(git_dir);
+	if (file_read(index->file, &bytes, INDEX_MAX) < 0)
+		ok = errno == ENOENT;
+	else
+		ok = git_index_parse(index, buf_span(&bytes), prefix, &shared);
+	if (ok && shared.n) {
+		buf_addf(&path, "%s/sharedindex.", git_dir);
+		for (size_t i = 0; i < shared.n; i++)
+			buf_addf(&path, "%02x", (unsigned char)shared.p[i]);
+		buf_resize(&bytes, 0);
+		ok = file_read(buf_str(&path), &bytes, INDEX_MAX) == 0 &&
+		     git_index_parse(index, buf_span(&bytes), prefix, &shared);
+	}
+	buf_release(&bytes);
+	buf_release(&path);
+	return ok;
+}
+
+void git_index_read(struct git_index *index, const char *dir)
+{
+	char *top = xstrdup(dir), *git_dir;
+
+	*index = (struct git_index){ 0 };
+	while (!(git_dir = git_dir_of(top)) && path_up(top))
+		continue;
+	if (git_dir) {
+		const char *below = path_below(dir, top);
+		char *prefix = xformat("%s%s", below, *below ? "/" : "");
+
+		index->top = xstrdup(top);
+		index->file = path_join(git_dir, "index");
+		index->unreadable = !read_files(index, git_dir, prefix);
+		free(prefix);
+	}
+	free(git_dir);
+	free(top);
+}
+
+void git_index_release(struct git_index *index)
+{
+	table_release(&index->tracked, free);
+	free(index->top);
+	free(index->file);
+	*index = (struct git_index){ 0 };
+}
+
+bool git_index_tracks(const struct git_index *index, const char *path)
+{
+	return index->unreadable || table_get(&index->tracked, span_of(path));
+}
