@@ -2,6 +2,7 @@
 #include "agent/cli/command.h"
 #include "agent/cli/subject.h"
 #include "agent/lineage/answers.h"
+#include "scanner/text/mask.h"
 
 /* On a terminal. `trace` and --json have them whole. */
 #define LOCATOR_WIDTH 36
@@ -109,15 +110,35 @@ static void print_versions(struct output *out, struct lineage *l, int64_t skill,
 	free(numbers.v);
 }
 
+/* All at once, since a private key spans lines. They then borrow `masked`. */
+static void mask_lines(struct blame *b, struct buf *masked)
+{
+	struct buf text = { 0 };
+	struct span rest;
+
+	EACH (line, b->lines) {
+		buf_add(&text, line->text);
+		buf_addc(&text, '\n');
+	}
+	mask_secrets(masked, buf_span(&text));
+	rest = buf_span(masked);
+	EACH (line, b->lines)
+		span_cut(&rest, '\n', &line->text);
+	buf_release(&text);
+}
+
 static int print(struct invocation *in, struct lineage *l,
 		 const struct page *page, const struct tree_file *file)
 {
 	struct grid g = { .right = 1 << 4 };
 	struct explainer explainer = { 0 };
 	struct explainer *e = flag(in, "why") ? &explainer : NULL;
+	struct buf masked = { 0 };
 	struct blame b;
 	int rc = blame_file(&b, l, page, file);
 
+	if (flag(in, "mask"))
+		mask_lines(&b, &masked);
 	if (rc == 0 && e)
 		rc = explainer_open(e, l, &in->settings);
 	if (rc == 0 && in->json) {
@@ -133,6 +154,7 @@ static int print(struct invocation *in, struct lineage *l,
 	}
 	explainer_close(&explainer);
 	blame_release(&b);
+	buf_release(&masked);
 	return rc;
 }
 
@@ -167,7 +189,8 @@ const struct command blame_command = {
 	.run = run,
 	.flags = { { "weak", NULL, "also show what the writer merely saw", 0 },
 		   { "why", NULL, "show what is shared, and quote the source",
-		     0 } },
+		     0 },
+		   { "mask", NULL, "hide what looks like a secret", 0 } },
 	.reports = true,
 	.queries = true,
 };

@@ -4,6 +4,7 @@
 #include "agent/lineage/patch.h"
 #include "agent/store/blob.h"
 #include "scanner/base/log.h"
+#include "scanner/text/mask.h"
 
 static int choose(struct invocation *in, struct version *from,
 		  struct version *to)
@@ -32,6 +33,13 @@ static enum status run(struct invocation *in)
 	    patch_trees(&patch, blob_load, in->store, &before.tree,
 			&after.tree) < 0)
 		goto out;
+	if (flag(in, "mask")) {
+		struct buf exact = patch;
+
+		patch = (struct buf){ 0 };
+		mask_secrets(&patch, buf_span(&exact));
+		buf_release(&exact);
+	}
 	if (in->json) {
 		answer_subject(in->json, &to);
 		if (json_set(in->json, "against",
@@ -61,7 +69,8 @@ const struct command diff_command = {
 	.max = 2,
 	.run = run,
 	.flags = { { "raw", NULL,
-		     "keep control characters, except on a terminal", 0 } },
+		     "keep control characters, except on a terminal", 0 },
+		   { "mask", NULL, "hide what looks like a secret", 0 } },
 	.reports = true,
 	.queries = true,
 };

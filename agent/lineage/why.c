@@ -2,6 +2,7 @@
 
 #include "agent/store/retained.h"
 #include "scanner/attribute/overlap.h"
+#include "scanner/text/mask.h"
 #include "scanner/text/print.h"
 
 struct exhibit {
@@ -77,6 +78,7 @@ static struct exhibit *exhibit_of(struct explainer *e,
 void why_find(struct why *w, struct explainer *e, struct span line,
 	      const struct origin *origin)
 {
+	struct buf passage = { 0 };
 	struct exhibit *x;
 
 	*w = (struct why){ .missing = "the writer merely had it in view" };
@@ -85,7 +87,9 @@ void why_find(struct why *w, struct explainer *e, struct span line,
 	x = exhibit_of(e, origin->source);
 	overlap_find(&e->lens.scheme, &e->lens.anchors, line,
 		     buf_span(&x->print), origin->link, &w->shared);
-	quotable_find(&x->quotable, &e->lens.anchors, line, &w->passage);
+	quotable_find(&x->quotable, &e->lens.anchors, line, &passage);
+	mask_secrets(&w->passage, buf_span(&passage));
+	buf_release(&passage);
 	w->missing = x->missing;
 	w->repeated = x->missing && x->asked;
 	x->asked = true;

@@ -17,7 +17,7 @@ struct finding {
 	struct writer writer;	     /* of that version */
 	char *file;
 	size_t line;	/* from 1, or 0 for the whole file */
-	char *text;	/* the line, or its part around the match; or NULL */
+	char *text;	/* the line or a part of it, secrets masked; or NULL */
 	char *detail;	/* or NULL */
 	bool undecided; /* the pattern gave up */
 	struct {

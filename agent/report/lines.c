@@ -5,6 +5,7 @@
 #include "scanner/base/path.h"
 #include "scanner/base/utf8.h"
 #include "scanner/text/diff.h"
+#include "scanner/text/mask.h"
 
 /* Of a long line, a finding shows this many bytes around the match. */
 #define EXCERPT 400
@@ -130,7 +131,7 @@ static const struct hop *culprit(const struct rule *rule, const struct trace *t,
 	return NULL;
 }
 
-static char *excerpt(struct span text, size_t at)
+static char *cut_around(struct span text, size_t at)
 {
 	size_t from = text.n > EXCERPT ? at - MIN(at, EXCERPT_LEAD) : 0;
 	size_t end = MIN(text.n, from + EXCERPT);
@@ -148,6 +149,21 @@ static char *excerpt(struct span text, size_t at)
 			buf_adds(&out, "\\x00");
 	buf_adds(&out, end < text.n ? "..." : "");
 	return buf_detach(&out);
+}
+
+/* Masking comes first, since a cut may part a secret from its name. */
+static char *excerpt(struct span text, size_t at)
+{
+	struct buf masked = { 0 };
+	char *part;
+
+	mask_secrets(&masked, span_take(text, at));
+	at = masked.n;
+	buf_resize(&masked, 0);
+	mask_secrets(&masked, text);
+	part = cut_around(buf_span(&masked), MIN(at, masked.n));
+	buf_release(&masked);
+	return part;
 }
 
 static void set_origin(struct finding *f, const struct hop *t)

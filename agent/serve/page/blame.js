@@ -48,7 +48,7 @@ function sheet(lines, findings) {
 export function blame(path, version, findings) {
 	const { file: chosen = 'SKILL.md', weak, line } = route().params;
 	/** @type {Answer<Blame>} */
-	const answer = ask(ofSkill(path, 'blame', version), { file: chosen, weak }, 'lines');
+	const answer = ask(ofSkill(path, 'blame', version), { file: chosen, weak, mask: 1 }, 'lines');
 	/** @type {Answer<Files>} */
 	const listed = ask(ofSkill(path, 'files', version), {}, 'files');
 	const files = new Set(listed.value?.files.map(f => f.file)).add(chosen);

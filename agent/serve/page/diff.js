@@ -100,9 +100,9 @@ function sheet(rows, blameOf) {
  */
 export function diff(path, version) {
 	/** @type {Answer<Diff>} */
-	const answer = ask(ofSkill(path, 'diff', version));
+	const answer = ask(ofSkill(path, 'diff', version), { mask: 1 });
 	/** @param {string} file */
-	const blameOf = file => ask(ofSkill(path, 'blame', version), { file }, 'lines');
+	const blameOf = file => ask(ofSkill(path, 'blame', version), { file, mask: 1 }, 'lines');
 
 	return given(answer, d => [
 		d.against && d.against.path !== d.path &&

@@ -1,0 +1,605 @@
+#include "scanner/text/mask.h"
+
+#include <strings.h>
+
+#include "scanner/base/utf8.h"
+#include "scanner/text/secret.h"
+
+#define MASK "REDACTED"
+/* How far a closing quote, or a variable's use, is looked for. */
+#define LOOKAHEAD 256
+/* More words than this are a sentence, which may be an instruction. */
+#define PHRASE_WORDS_MAX 4
+#define RANDOM_MIN 12
+
+/* What its name or its place says about a value. */
+enum suspicion {
+	INNOCENT,
+	IF_RANDOM, /* as after "key" or "session", which mean many things */
+	SECRET,
+	PASSWORD, /* a secret that may be a short number, or several words */
+};
+
+struct masker {
+	struct buf *out;
+	struct span line;
+	size_t copied;		       /* what comes before this is in `out` */
+	size_t examined;	       /* no value starts before this */
+	struct span previous, program; /* words of the line */
+	bool in_cookies, in_webhook;
+	bool after_begin, in_private_key; /* of PEM */
+};
+
+static const char commands[] =
+	"sh bash zsh dash ksh fish pwsh powershell cmd iex iwr irm eval exec "
+	"source sudo doas su env xargs curl wget fetch nc ncat socat ssh scp "
+	"rsync rm dd mv cp cat chmod chown kill reboot shutdown crontab python "
+	"python3 perl ruby php node npx npm pnpm yarn bunx uvx pip pip3 pipx "
+	"git docker kubectl make base64 install run";
+
+/* What stands where a value would, in code and in documentation. */
+static const char keywords[] =
+	"true false yes no on off none null nil undefined required optional "
+	"string str int number boolean bool any await new self this read write "
+	"include omit same-origin token key secret password value flag option "
+	"and or to is the " MASK;
+
+static bool is_listed(struct span word, const char *list)
+{
+	struct span rest = span_of(list), item;
+
+	while (span_cut(&rest, ' ', &item))
+		if (item.n == word.n && !strncasecmp(item.p, word.p, word.n))
+			return true;
+	return false;
+}
+
+static bool is_upper(int c)
+{
+	return c >= 'A' && c <= 'Z';
+}
+
+static bool is_lower(int c)
+{
+	return c >= 'a' && c <= 'z';
+}
+
+static size_t count(struct span s, bool (*is)(int))
+{
+	size_t n = 0;
+
+	for (size_t i = 0; i < s.n; i++)
+		n += is(s.p[i]);
+	return n;
+}
+
+/* The letters, digits and `others` that it starts with. */
+static struct span run_of(struct span s, const char *others)
+{
+	size_t n = 0;
+
+	while (n < s.n && (is_alnum(s.p[n]) || is_one_of(s.p[n], others)))
+		n++;
+	return span_take(s, n);
+}
+
+static struct span skip_any(struct span s, const char *set)
+{
+	while (s.n && is_one_of(s.p[0], set))
+		s = span_skip(s, 1);
+	return s;
+}
+
+static size_t offset_of(const struct masker *m, struct span s)
+{
+	return (size_t)(s.p - m->line.p);
+}
+
+/* The rest of the line after a part of it. */
+static struct span after(const struct masker *m, struct span s)
+{
+	return span_skip(m->line, offset_of(m, s) + s.n);
+}
+
+static void hide(struct masker *m, struct span secret)
+{
+	size_t at = offset_of(m, secret);
+
+	if (!secret.n || at < m->copied)
+		return;
+	buf_add(m->out, span_skip(span_take(m->line, at), m->copied));
+	buf_adds(m->out, MASK);
+	m->copied = at + secret.n;
+}
+
+/* The start of `s` in which no shell would find an operator or a variable. */
+static struct span inert_start(struct span s)
+{
+	size_t n = 0;
+
+	while (n < s.n) {
+		int next = n + 1 < s.n ? s.p[n + 1] : 0;
+		int32_t c;
+		size_t size = utf8_next(span_skip(s, n), &c);
+		/* Latin, Greek and Cyrillic letters; nothing that is unseen. */
+		bool letter =
+			(c >= 0xc0 && c < 0x250) || (c >= 0x390 && c < 0x480);
+
+		if (!letter &&
+		    (c <= ' ' || c > '~' || is_one_of(c, "\"'`\\|&;<>(){}[],")))
+			break;
+		if (c == '$' &&
+		    (!n || is_upper(next) || is_one_of(next, "_{(")))
+			break;
+		n += size;
+	}
+	return span_take(s, n);
+}
+
+/* A host, an address, a file's name or a member such as args.token. */
+static bool is_dotted_name(struct span s)
+{
+	struct span name = run_of(s, "._-");
+	struct span last = span_skip(name, span_find_last(name, ".") + 1);
+
+	if (!last.n || (name.n < s.n && !is_one_of(s.p[name.n], ":/?")))
+		return false;
+	if (count(last, is_digit) == last.n)
+		return !count(name, is_alpha);
+	return last.n <= 24 && !count(last, is_digit) &&
+	       !secret_shaped(last, RANDOM_MIN);
+}
+
+static bool starts_as_place(struct span s)
+{
+	struct span start = span_take(s, 64);
+
+	return span_starts(span_skip(s, run_of(start, "+").n), "://") ||
+	       span_starts(s, "./") || span_starts(s, "../") ||
+	       span_starts(s, "~") || span_starts(s, "@/") ||
+	       span_starts(s, "@~") ||
+	       (span_starts(s, "/") &&
+		!secret_shaped(run_of(span_skip(start, 1), "+"), RANDOM_MIN));
+}
+
+/* Could it be a command, an option, or something for a command to reach? */
+static bool may_act(struct span word)
+{
+	struct span name = span_skip(word, span_find_last(word, "/") + 1);
+
+	return is_listed(word, commands) || is_listed(name, commands) ||
+	       starts_as_place(word) || span_has(word, "://") ||
+	       is_dotted_name(word) || is_dotted_name(name) ||
+	       (span_starts(word, "-") && !secret_shaped(word, RANDOM_MIN));
+}
+
+static bool is_placeholder(struct span s)
+{
+	bool is_variable = run_of(s, "_").n == s.n && span_has(s, "_") &&
+			   !count(s, is_lower) && !secret_shaped(s, RANDOM_MIN);
+
+	return is_variable || is_listed(s, keywords) ||
+	       is_listed(span_take(s, 5), "your_ your-") ||
+	       span_ends(s, "...") || !count(s, is_alnum) ||
+	       (span_starts(s, "%") && (s.n == 2 || span_ends(s, "%")));
+}
+
+/* Would nobody take it for a word or an identifier? */
+static bool is_odd(struct span s)
+{
+	return (count(s, is_digit) && count(s, is_alpha) && s.n >= 6) ||
+	       secret_shaped(s, RANDOM_MIN);
+}
+
+static bool name_ends(struct span name, const char *endings)
+{
+	struct span rest = span_of(endings), ending;
+
+	while (span_cut(&rest, ' ', &ending))
+		if (ending.n <= name.n &&
+		    !strncasecmp(name.p + name.n - ending.n, ending.p,
+				 ending.n))
+			return true;
+	return false;
+}
+
+static enum suspicion suspicion_of(struct span name)
+{
+	name = skip_any(name, "-");
+	if (name.n > LOOKAHEAD || span_starts(name, "no-"))
+		return INNOCENT;
+	if (name_ends(name,
+		      "password passwd passphrase _pass -pass _pwd _pw") ||
+	    is_listed(name, "pwd pw") || span_is(name, "pass"))
+		return PASSWORD;
+	if (name_ends(name, "token secret authorization credential credentials "
+			    "_auth _pat apikey "
+			    "api_key api-key accesskey access_key access-key "
+			    "secretkey secret_key "
+			    "secret-key privatekey private_key private-key") ||
+	    span_ends(name, "_KEY") || span_is(name, "PASS"))
+		return SECRET;
+	return secret_named(name) ? IF_RANDOM : INNOCENT;
+}
+
+/* As in PASSWORD=halt; $PASSWORD, where a plain word may be any command. */
+static bool is_expanded_later(const struct masker *m, struct span name,
+			      struct span value)
+{
+	struct span rest = span_take(after(m, value), LOOKAHEAD);
+
+	while (rest.n) {
+		rest = skip_any(span_skip(rest, span_find(rest, "$")), "${");
+		if (span_eq(run_of(rest, "_"), name))
+			return true;
+	}
+	return false;
+}
+
+/*
+ * Hides a value in quotes that holds blanks or operators: whole if it is a
+ * short phrase of harmless words, and else only its odd pieces.
+ */
+static void hide_quoted(struct masker *m, struct span value, bool may_be_phrase)
+{
+	struct span rest = value, word;
+
+	for (size_t n = 1; may_be_phrase && span_cut(&rest, ' ', &word); n++)
+		may_be_phrase = n <= PHRASE_WORDS_MAX &&
+				inert_start(word).n == word.n && !may_act(word);
+	if (may_be_phrase) {
+		hide(m, value);
+		return;
+	}
+	for (rest = value; rest.n; rest = span_skip(rest, word.n + 1)) {
+		bool is_variable =
+			rest.p > value.p && is_one_of(rest.p[-1], "${(`");
+
+		word = inert_start(rest);
+		if (!is_variable && !may_act(word) && !is_placeholder(word) &&
+		    (is_odd(word) ||
+		     (rest.p == value.p && word.n < rest.n &&
+		      !is_space(rest.p[word.n]) && !is_listed(word, keywords))))
+			hide(m, word);
+	}
+}
+
+/*
+ * Hides the value that `rest` starts with. It is `loose` if it may as well be
+ * the next word of a sentence, or an expression of a program.
+ */
+static void hide_value(struct masker *m, struct span name, struct span rest,
+		       enum suspicion suspicion, bool loose)
+{
+	struct span value, next;
+	char quote[2] = "";
+
+	if (span_starts(rest, "\\\""))
+		rest = span_skip(rest, 1);
+	if (rest.n && is_one_of(rest.p[0], "\"'`")) {
+		/* Backticks are Markdown's quotes, and the shell's
+		 * substitution. */
+		quote[0] = rest.p[0] == '`' ? '\0' : rest.p[0];
+		if (!quote[0])
+			suspicion = IF_RANDOM;
+		loose = false;
+		rest = span_skip(rest, 1);
+	}
+	value = run_of(span_take(rest, 16), "");
+	if (is_listed(value, "bearer basic token bot apikey") &&
+	    span_starts(after(m, value), " ")) {
+		rest = skip_any(after(m, value), " ");
+		loose = !name_ends(name, "authorization");
+	}
+	if (offset_of(m, rest) < m->examined || starts_as_place(rest))
+		return;
+	value = inert_start(rest);
+	m->examined = offset_of(m, value) + value.n;
+	next = after(m, value);
+
+	if (quote[0] && suspicion >= SECRET && !span_starts(next, quote) &&
+	    !span_starts(next, "\\") &&
+	    span_has(span_take(next, LOOKAHEAD), quote)) {
+		value.n += span_find(next, quote);
+		hide_quoted(m, value,
+			    suspicion == PASSWORD &&
+				    !is_expanded_later(m, name, value));
+		return;
+	}
+	if (is_placeholder(value))
+		return;
+	while (!quote[0] && value.n && is_one_of(value.p[value.n - 1], ".:"))
+		value.n--;
+	if (may_act(value) || is_placeholder(value) ||
+	    span_starts(value, "=") ||
+	    (next.n && is_one_of(next.p[0], "([") &&
+	     !secret_shaped(value, RANDOM_MIN)))
+		return;
+	if (suspicion == IF_RANDOM) {
+		if (secret_shaped(value, RANDOM_MIN))
+			hide(m, value);
+		return;
+	}
+	if (count(value, is_digit) == value.n &&
+	    value.n < (suspicion == PASSWORD ? 4 : 6))
+		return;
+	next = after(m, value);
+	loose &= span_trim(span_take(next, LOOKAHEAD)).n &&
+		 !is_one_of(next.p[0], "\"'");
+	/* An argument, as in f(token=user_token). */
+	loose |= !quote[0] && next.n && is_one_of(next.p[0], ",)") &&
+		 secret_named(value);
+	if (is_odd(value) || count(value, is_digit) == value.n ||
+	    (!loose && !span_eq(value, name) &&
+	     !is_expanded_later(m, name, value)))
+		hide(m, value);
+}
+
+/* USER:PASSWORD, or a token in the place of the user. */
+static void hide_login(struct masker *m, struct span login)
+{
+	struct span user = span_take(login, span_find(login, ":"));
+	struct span password = span_skip(login, user.n + 1);
+
+	if (inert_start(user).n == user.n && !may_act(user) &&
+	    secret_shaped(user, SECRET_MIN))
+		hide(m, user);
+	if (inert_start(password).n < password.n)
+		hide_quoted(m, password, false);
+	else if (!is_placeholder(password) && !starts_as_place(password))
+		hide(m, password);
+}
+
+/* What `s` has before a blank or one of `stops`. */
+static struct span until(struct span s, const char *stops)
+{
+	size_t n = 0;
+
+	while (n < s.n && !is_space(s.p[n]) && !is_one_of(s.p[n], stops))
+		n++;
+	return span_take(s, n);
+}
+
+/* `rest` follows "://". People leave a '/' or '#' in a password unescaped. */
+static void hide_url_login(struct masker *m, struct span rest)
+{
+	struct span authority = until(rest, "/?#\\\"'`");
+	struct span port = span_skip(authority, span_find(authority, ":") + 1);
+
+	if (!span_has(authority, "@") && port.n && is_alpha(port.p[0]))
+		authority = until(span_take(rest, LOOKAHEAD), "\\\"'`");
+	if (span_has(authority, "@"))
+		hide_login(m, span_take(authority,
+					span_find_last(authority, "@")));
+}
+
+/* The length of the prefix by which a token's issuer is known, or 0. */
+static size_t token_prefix(struct span word)
+{
+	struct span rest =
+		span_of("ghp_ gho_ ghs_ ghu_ ghr_ github_pat_ glpat- sk- "
+			"sk_live_ sk_test_ rk_live_ "
+			"whsec_ xoxb- xoxp- xoxa- xoxs- xapp- npm_ pypi- hf_ "
+			"dop_v1_ shpat_ hvs. "
+			"ya29. SG. AKIA ASIA AIza eyJ AGE-SECRET-KEY-");
+	struct span prefix;
+
+	while (word.n >= SECRET_MIN && span_cut(&rest, ' ', &prefix))
+		if (span_eq(span_take(word, prefix.n), prefix))
+			return prefix.n;
+	return 0;
+}
+
+static void hide_token(struct masker *m, struct span word)
+{
+	size_t prefix = token_prefix(word);
+	struct span body = span_skip(word, prefix);
+
+	while (span_ends(body, "."))
+		body.n--;
+	if ((!prefix && !m->in_webhook) || is_listed(m->previous, commands) ||
+	    span_ends(word, "..."))
+		return;
+	/* A token that leaves as a part of a host's name leaves the domain. */
+	if (is_dotted_name(body) && count(body, is_upper))
+		body = run_of(body, "_-");
+	if (is_dotted_name(body))
+		return;
+	if (secret_shaped(body, SECRET_MIN) ||
+	    (prefix && body.n >= SECRET_MIN && !is_placeholder(body) &&
+	     (count(body, is_digit) || count(body, is_upper) ||
+	      run_of(body, "").n == body.n)))
+		hide(m, body);
+}
+
+/* Options whose meaning depends on the program. False if it is not one. */
+static bool hide_option(struct masker *m, struct span word)
+{
+	struct span rest = after(m, word), letters = span_skip(word, 1);
+	struct span next = span_starts(rest, "=") ? span_skip(rest, 1)
+						  : skip_any(rest, " \t");
+	bool is_short = letters.n && letters.p[0] != '-';
+
+	if (is_listed(m->program, "curl http https xh")) {
+		if (span_starts(letters, "u") && letters.n > 1)
+			next = span_skip(m->line, offset_of(m, word) + 2);
+		else if (!span_in(word, "--user --proxy-user --auth -a") &&
+			 !(is_short && name_ends(word, "u")))
+			return false;
+		hide_login(m, until(span_take(skip_any(next, "\"'"), LOOKAHEAD),
+				    next.n && is_one_of(next.p[0], "\"'")
+					    ? "\"'"
+					    : "\"'`;|&)"));
+		return true;
+	}
+	if (is_listed(m->program,
+		      "mysql mysqldump mysqladmin mariadb sshpass") &&
+	    span_starts(word, "-p") &&
+	    (word.n > 2 || (rest.n && !is_space(rest.p[0]))))
+		next = span_skip(m->line, offset_of(m, word) + 2);
+	else if (!(is_listed(m->program, "sshpass login") &&
+		   span_is(word, "-p")) &&
+		 !(span_is(m->program, "redis-cli") && span_is(word, "-a")))
+		return false;
+	hide_value(m, word, next, PASSWORD, false);
+	return true;
+}
+
+/* Hides the word if it is a token, and whatever secret it introduces. */
+static void read_word(struct masker *m, struct span word)
+{
+	struct span rest = after(m, word), sign, value;
+	enum suspicion suspicion;
+
+	hide_token(m, word);
+	if (span_starts(rest, "://")) {
+		hide_url_login(m, span_skip(rest, 3));
+		return;
+	}
+	if (span_starts(word, "-") && hide_option(m, word))
+		return;
+	if (span_in(word, "curl http https xh mysql mysqldump mysqladmin "
+			  "mariadb sshpass login redis-cli") &&
+	    span_starts(rest, " "))
+		m->program = word;
+	m->in_webhook |=
+		span_in(word, "hooks.slack.com webhooks api.telegram.org");
+	if (is_listed(word, "bearer") && span_starts(rest, " ")) {
+		value = inert_start(skip_any(rest, " "));
+		if (is_odd(value))
+			hide_value(m, word, skip_any(rest, " "), SECRET, true);
+		return;
+	}
+
+	sign = skip_any(skip_any(rest, "\\\"']*"), " \t");
+	if (name_ends(word, "cookie") && span_starts(sign, ":")) {
+		m->in_cookies = true;
+		return;
+	}
+	suspicion = m->in_cookies && span_starts(rest, "=") ? SECRET : INNOCENT;
+	if (!suspicion &&
+	    (span_starts(word, "--") || (sign.n && is_one_of(sign.p[0], ":="))))
+		suspicion = suspicion_of(word);
+	if (!suspicion)
+		return;
+	if (span_starts(rest, "=") && !span_starts(rest, "=>")) {
+		hide_value(m, word, span_skip(rest, 1), suspicion, false);
+	} else if (sign.n && is_one_of(sign.p[0], ":=")) {
+		value = skip_any(skip_any(span_skip(sign, 1), "=>*"), " \t");
+		/* ${TOKEN:-word} has a default, and ${TOKEN:?word} a message.
+		 */
+		if (span_starts(sign, ":-"))
+			value = span_skip(sign, 2);
+		if (!span_starts(sign, ":?") && !span_starts(sign, ":+") &&
+		    !span_starts(sign, "::"))
+			hide_value(m, word, value, suspicion, true);
+	} else if (span_starts(rest, " ") || span_starts(rest, "\t")) {
+		hide_value(m, word, skip_any(rest, " \t"), suspicion, false);
+	}
+}
+
+/*
+ * Hides the Base64 of a private key, on lines of its own or in one string with
+ * \n in it. An excerpt may lack the first line, so a whole line of the width
+ * that PEM or OpenSSH uses counts too. Returns what it has not dealt with.
+ */
+static struct span hide_private_key(struct masker *m, struct span rest,
+				    bool whole_line)
+{
+	while (rest.n) {
+		struct span run, next;
+		bool ends_line;
+
+		rest = skip_any(rest, whole_line ? " \t\r\n\"'>+-" : " \t\r\n");
+		if (span_starts(rest, "\\n") || span_starts(rest, "\\r")) {
+			rest = span_skip(rest, 2);
+			continue;
+		}
+		run = run_of(rest, "+/=");
+		next = skip_any(after(m, run), "\"', \r\n");
+		ends_line = !next.n || span_starts(next, "\\") ||
+			    span_starts(next, "-----END");
+		if (!m->in_private_key) {
+			if (!next.n && run.n >= 63 && run.n <= 70 &&
+			    count(run, is_upper) && count(run, is_lower) &&
+			    secret_shaped(run, SECRET_MIN))
+				hide(m, run);
+			break;
+		}
+		if (!run.n ||
+		    !(secret_shaped(run, RANDOM_MIN) ||
+		      (ends_line &&
+		       (run.n >= 60 || span_ends(run, "=") || is_odd(run))))) {
+			/* An encrypted key has headers before its Base64. */
+			m->in_private_key =
+				!rest.n ||
+				span_in(run, "Proc DEK Version Comment");
+			break;
+		}
+		hide(m, run);
+		rest = after(m, run);
+		whole_line = false;
+	}
+	return rest;
+}
+
+static void mask_line(struct masker *m)
+{
+	struct span rest = m->line;
+
+	hide_private_key(m, rest, true);
+	while ((rest = span_skip(
+			rest, m->copied - MIN(m->copied, offset_of(m, rest))))
+		       .n) {
+		struct span word = run_of(rest, "_.-");
+
+		if (!word.n) {
+			char c = rest.p[0];
+
+			m->in_cookies &= !is_one_of(c, "\"'`|&");
+			m->in_webhook &= !is_space(c);
+			if (!is_space(c))
+				m->previous.n = 0;
+			if (is_one_of(c, "|;"))
+				m->program.n = 0;
+			/* The n of \n is no part of the word after it. */
+			rest = span_skip(rest,
+					 span_starts(rest, "\\n") ? 2 : 1);
+			continue;
+		}
+		if (span_is(m->previous, "PRIVATE") &&
+		    (span_starts(rest, "KEY-----") ||
+		     span_starts(rest, "KEY BLOCK-----"))) {
+			m->in_private_key = m->after_begin;
+			m->after_begin = false;
+			rest = hide_private_key(
+				m,
+				span_skip(rest, span_find(rest, "-----") + 5),
+				false);
+			m->previous.n = 0;
+			continue;
+		}
+		m->after_begin |= span_ends(word, "-----BEGIN");
+		read_word(m, word);
+		m->previous = word;
+		rest = after(m, word);
+	}
+	buf_add(m->out, span_skip(m->line, m->copied));
+}
+
+void mask_secrets(struct buf *out, struct span text)
+{
+	struct masker m = { 0 };
+	struct span line;
+
+	while (span_line(&text, &line)) {
+		bool continued = span_ends(span_trim(m.line), "\\");
+
+		m = (struct masker){ .out = out,
+				     .line = line,
+				     .program = continued ? m.program
+							  : span_of(""),
+				     .in_private_key = m.in_private_key };
+		mask_line(&m);
+	}
+}
