@@ -4,9 +4,6 @@
 #include "scanner/base/clock.h"
 #include "scanner/base/log.h"
 
-/* How far back news goes, in entries. */
-#define NEWS_MAX 4000
-
 static int load_rules(struct report *r)
 {
 	struct buf names = { 0 };
@@ -38,7 +35,7 @@ static int by_name(const void *pa, const void *pb)
 	return order ? order : strcmp(a->path, b->path);
 }
 
-static int judge(struct report *r, const struct table *only, int64_t deadline)
+static int judge(struct report *r)
 {
 	struct findings *f = &r->findings;
 	size_t n = 0;
@@ -47,12 +44,10 @@ static int judge(struct report *r, const struct table *only, int64_t deadline)
 		return -1;
 	*f = (struct findings){ .store = r->store,
 				.book = &r->book,
-				.only = only,
-				.deadline = deadline };
+				.deadline = NEVER };
 	SORT(r->skills, by_name);
-	for (size_t i = 0; i < r->skills.n && !f->late; i++)
+	for (size_t i = 0; i < r->skills.n; i++)
 		findings_add(f, &r->skills.v[i]);
-	f->only = NULL;
 	r->acknowledgements = acknowledgements_get(r->store);
 	EACH (it, f->list) {
 		bool open = !report_acknowledgement(r, it);
@@ -86,56 +81,7 @@ int report_make(struct report *r)
 		versions_latest(r->store, &r->skills);
 		drop_removed(&r->skills);
 	}
-	return judge(r, NULL, NEVER);
-}
-
-struct news {
-	struct report *report;
-	struct table versions, skills;
-};
-
-/* What was merely found is no news, and may be a thousand skills at once. */
-static bool is_news(const struct entry *e)
-{
-	struct version v;
-	bool news;
-
-	if (span_is(e->type, ENTRY_ATTRIBUTION))
-		return true;
-	news = version_from_entry(&v, e) && v.change != CHANGE_FOUND;
-	version_release(&v);
-	return news;
-}
-
-static bool note_entry(void *context, const struct entry *e)
-{
-	struct news *n = context;
-	const int64_t key[] = { e->skill, e->version };
-	struct version v;
-
-	if (!is_news(e))
-		return true;
-	table_add(&n->versions, KEY(key));
-	if (table_add(&n->skills, KEY(e->skill)) &&
-	    version_latest(n->report->store, e->skill, &v))
-		PUSH(n->report->skills, v);
-	return true;
-}
-
-int report_news(struct report *r, int64_t seq, int64_t deadline)
-{
-	int64_t oldest = chain_head(r->store).seq - NEWS_MAX;
-	struct news n = { .report = r };
-	int rc = 0;
-
-	chain_each(r->store, MAX(seq, oldest), note_entry, &n);
-	drop_removed(&r->skills);
-	if (r->skills.n)
-		rc = judge(r, &n.versions, deadline);
-	r->findings.late |= seq && seq < oldest;
-	table_release(&n.versions, NULL);
-	table_release(&n.skills, NULL);
-	return rc;
+	return judge(r);
 }
 
 void report_release(struct report *r)

@@ -1,4 +1,4 @@
-/* The answers of `report` and `acknowledge`, and news for the notice. */
+/* The answers of `report` and `acknowledge`. */
 #ifndef REPORT_REPORT_H
 #define REPORT_REPORT_H
 
@@ -21,12 +21,6 @@ struct report {
 
 /* Judges the given skills, or else all that exist. */
 int report_make(struct report *r);
-
-/*
- * Judges only what was written, or given origins, after entry `seq`, and stops
- * at a deadline. Unlike the other, its cost does not grow with the skills.
- */
-int report_news(struct report *r, int64_t seq, int64_t deadline);
 void report_release(struct report *r);
 
 /* NULL if the finding is open. */
