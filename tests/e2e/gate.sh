@@ -187,3 +187,13 @@ test_a_rebuilt_skill_is_allowed_until_its_source_comes_back() {
 	echo "$PURGE" >>"$FILE"
 	expect "$(loads demo)" deny
 }
+
+test_damage_does_not_let_a_quarantined_skill_back_in() {
+	make_skill "$SKILL" "$PURGE"
+	run 0 revoke demo --yes
+	sql "UPDATE blob SET data = x'00'"
+	make_skill "$SKILL" "$PURGE" "$VACUUM"
+	make_skill "$ROOT/other" "$ROTATE"
+	expect "$(loads demo)" deny
+	expect_in "$(loads other)" 'not checked'
+}
