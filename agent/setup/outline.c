@@ -40,7 +40,7 @@ int outline_fault(const struct outline *o, size_t at, const char *fmt, ...)
 static size_t comment_length(enum syntax syntax, struct span s)
 {
 	if (span_starts(s, syntax == SYNTAX_JSON ? "//" : "#"))
-		return span_find(s, "\n");
+		return strcspn(s.p, "\r\n");
 	if (syntax == SYNTAX_JSON && span_starts(s, "/*") &&
 	    span_has(span_skip(s, 2), "*/"))
 		return span_find(span_skip(s, 2), "*/") + 4;

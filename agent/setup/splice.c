@@ -10,6 +10,89 @@ struct pen {
 	struct span step;    /* follows it once for each level */
 };
 
+/* What an edit is meant to do to the tree. */
+struct intent {
+	const struct part *within; /* gains `added`, or loses `removed` */
+	json_object *added;
+	const struct part *removed, *replaced;
+};
+
+static bool is_json(const struct part *part, json_object *value);
+
+/* Are the part's items, from `at` to the last, just those of `value`? */
+static bool has_items(const struct part *part, size_t at, json_object *value)
+{
+	const struct part *items = part->items.v;
+	json_object_iter it;
+
+	if (!json_object_is_type(value, json_type_object)) {
+		JSON_EACH (item, value)
+			if (at == part->items.n ||
+			    !is_json(&items[at++], item.v))
+				return false;
+		return part->type == PART_LIST && at == part->items.n;
+	}
+	json_object_object_foreachC(value, it)
+	{
+		if (at == part->items.n || !str_eq(items[at].key, it.key) ||
+		    !is_json(&items[at++], it.val))
+			return false;
+	}
+	return part->type == PART_MAP && at == part->items.n;
+}
+
+static bool is_json(const struct part *part, json_object *value)
+{
+	if (json_object_is_type(value, json_type_object) ||
+	    json_object_is_type(value, json_type_array))
+		return has_items(part, 0, value);
+	return str_eq(part->text, json_object_get_string(value));
+}
+
+/* Does `is` mean what `was` did, but for the edit? */
+static bool fulfils(const struct part *is, const struct part *was,
+		    const struct intent *intent)
+{
+	size_t at = 0;
+
+	if (!str_eq(is->key, was->key))
+		return false;
+	if (was == intent->replaced)
+		return true;
+	EACH (item, was->items)
+		if (item != intent->removed &&
+		    (at == is->items.n ||
+		     !fulfils(&is->items.v[at++], item, intent)))
+			return false;
+	if (was == intent->within && intent->added)
+		return has_items(is, at, intent->added);
+	/* Without brackets, what has lost its last item is nothing. */
+	if (was == intent->within && is->type == PART_NOTHING)
+		return true;
+	return at == is->items.n && is->type == was->type &&
+	       str_eq(is->text, was->text);
+}
+
+/*
+ * Parses the edited text. YAML has more layouts than an edit can allow for, so
+ * the result is held against what was meant.
+ */
+static int finish(struct outline *o, struct intent intent)
+{
+	struct outline next = { .file = o->file, .syntax = o->syntax };
+	int rc;
+
+	buf_add(&next.text, buf_span(&o->text));
+	rc = outline_parse(&next);
+	if (rc == 0 && !fulfils(&next.root, &o->root, &intent))
+		rc = log_error("'%s' is laid out so that an edit would change "
+			       "other settings; edit it by hand",
+			       o->file);
+	outline_release(o);
+	*o = next;
+	return rc;
+}
+
 static void put(struct outline *o, size_t from, size_t to, struct span text)
 {
 	struct buf next = { 0 };
@@ -254,7 +337,13 @@ int splice_append(struct outline *o, const struct part *parent,
 		append_indented(o, &pen, to, more);
 	}
 	buf_release(&pen.out);
-	return outline_parse(o);
+	return finish(o, (struct intent){ .within = to, .added = more });
+}
+
+/* In YAML, a '#' that came to touch a value would become part of it. */
+static void cut_comma(struct outline *o, size_t at)
+{
+	put(o, at, at + 1, span_of(o->text.p[at + 1] == '#' ? " " : ""));
 }
 
 static void remove_bracketed(struct outline *o, const struct part *from,
@@ -269,12 +358,10 @@ static void remove_bracketed(struct outline *o, const struct part *from,
 	    (last || comma > item->end ? item->end : comma + 1))
 		start = before_break(o, start);
 	if (!last)
-		cut(o, comma, comma + 1);
+		cut_comma(o, comma);
 	cut(o, start, item->end);
-	if (last && item > from->items.v) {
-		comma = outline_skip(o, item[-1].end);
-		cut(o, comma, comma + 1);
-	}
+	if (last && item > from->items.v)
+		cut_comma(o, outline_skip(o, item[-1].end));
 }
 
 static void remove_indented(struct outline *o, const struct part *item)
@@ -297,7 +384,7 @@ int splice_remove(struct outline *o, const struct part *from,
 		remove_bracketed(o, from, item);
 	else
 		remove_indented(o, item);
-	return outline_parse(o);
+	return finish(o, (struct intent){ .within = from, .removed = item });
 }
 
 int splice_replace(struct outline *o, const struct part *part, struct span text)
@@ -306,5 +393,5 @@ int splice_replace(struct outline *o, const struct part *part, struct span text)
 	/* Where there was no value, there may be no space after the colon. */
 	if (part->value == part->end && text.n)
 		put(o, part->value, part->value, span_of(" "));
-	return outline_parse(o);
+	return finish(o, (struct intent){ .replaced = part });
 }

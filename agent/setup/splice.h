@@ -1,6 +1,7 @@
 /*
  * Edits to an outline, in the layout that its file already has. Each parses
- * the result, and so ends the life of every part.
+ * the result, and so ends the life of every part. It fails if anything else
+ * would then mean something new, and the text must not be saved.
  */
 #ifndef SETUP_SPLICE_H
 #define SETUP_SPLICE_H

@@ -188,3 +188,11 @@ test_the_gate_is_opt_in_and_can_be_undone_alone() {
 	run 0 setup --yes --undo
 	expect "$(find ~ -type f -exec cat {} +)" '{"a": 1}'
 }
+
+test_undo_keeps_a_comment_apart_from_the_value_before_it() {
+	printf '{model: a,# mine\n}\n' >"$HERMES"
+	run 0 setup --yes --harness hermes --no-service
+	echo '# later' >>"$HERMES"
+	run 0 setup --undo --yes --harness hermes
+	expect "$(cat "$HERMES")" $'{model: a # mine\n}\n# later'
+}
