@@ -45,6 +45,9 @@ void print_changes(struct output *out, json_object *o)
 			row_action(&g, action.v, path);
 		JSON_EACH (note, json_get(change.v, "notes"))
 			row_remark(&g, DIM, "note", json_text(note.v, ""));
+		JSON_EACH (warning, json_get(change.v, "warnings"))
+			row_remark(&g, YELLOW, "WARNING",
+				   json_text(warning.v, "text"));
 		if (json_str(change.v, "error"))
 			row_remark(&g, RED, "FAILED",
 				   json_text(change.v, "error"));

@@ -26,7 +26,8 @@ void check_sandbox(struct checkup *c)
 			box.failure, said.n ? "; it said: " : "", (int)said.n,
 			said.p);
 		check_fix(c, "%s",
-			  box.fix ? box.fix : "see SANDBOX in skilltrail(7)");
+			  box.fix ? box.fix
+				  : "see \"The sandbox\" in skilltrail(7)");
 	}
 	sandbox_release(&box);
 }

@@ -1,6 +1,7 @@
 #include "agent/rewind/answers.h"
 
 #include "agent/rewind/resolve.h"
+#include "agent/rewind/uncommitted.h"
 #include "scanner/base/path.h"
 
 static void add_action(json_object *list, const char *verb, const char *path,
@@ -34,9 +35,9 @@ static void add_step(json_object *list, const struct step *step)
 	}
 }
 
-static void add_part(json_object *o, const struct part *part)
+static void add_part(json_object *o, const struct part *part, bool preview)
 {
-	json_object *actions, *notes;
+	json_object *actions, *notes, *warnings;
 
 	json_set_str(o, "skill", part->name);
 	json_set_str(o, "path", part->path);
@@ -44,25 +45,28 @@ static void add_part(json_object *o, const struct part *part)
 	json_set_str(o, "error", part->error ? part->error : part->fault);
 	actions = json_set_array(o, "actions");
 	notes = json_set_array(o, "notes");
+	warnings = json_set_array(o, "warnings");
 	if (part->error)
 		return;
 	EACH (step, part->steps)
 		add_step(actions, step);
 	EACH (note, part->notes)
 		json_add(notes, json_string(span_of(*note)));
+	if (preview)
+		uncommitted_warn(warnings, part);
 }
 
-void answer_changes(json_object *list, const struct operation *op)
+void answer_changes(json_object *list, const struct operation *op, bool preview)
 {
 	EACH (part, op->parts)
-		add_part(json_add_object(list), part);
+		add_part(json_add_object(list), part, preview);
 }
 
 void answer_operation(json_object *o, const struct operation *op, bool preview)
 {
 	json_set_bool(o, "preview", preview);
 	json_set(o, "operation", op->id ? json_object_new_int64(op->id) : NULL);
-	answer_changes(json_set_array(o, "changes"), op);
+	answer_changes(json_set_array(o, "changes"), op, preview);
 }
 
 static json_object *unfinished(int64_t id, const char *action,

@@ -10,8 +10,9 @@
  */
 void answer_operation(json_object *o, const struct operation *op, bool preview);
 
-/* Only adds the changes to a list. */
-void answer_changes(json_object *list, const struct operation *op);
+/* Only adds the changes to a list. A preview has their warnings. */
+void answer_changes(json_object *list, const struct operation *op,
+		    bool preview);
 
 /*
  * Sets "revocations" to those in force, "refused" to the skills on the disk

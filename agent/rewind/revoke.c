@@ -377,7 +377,7 @@ static void answer(const struct pass *k, json_object *o)
 	json_set(o, "held", json_object_get(k->held));
 	changes = json_set_array(o, "changes");
 	for (enum stage i = 0; i < STAGES; i++)
-		answer_changes(changes, &k->plans[i].op);
+		answer_changes(changes, &k->plans[i].op, k->preview);
 }
 
 static int take_pass(struct pass *k, json_object *o)

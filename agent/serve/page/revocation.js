@@ -80,6 +80,8 @@ export function revocation(source, mode) {
 			h('ul.plain', {}, Array.from(grouped(fates(p), fate => fate.text), ([text, group]) =>
 				h('li', {}, badge(group[0].tone, text), ` ${count(group.length, 'skill')}`)),
 			!p.skills.length && h('li.dim', {}, 'No skill is known to hold it.')),
+			p.changes.flatMap(c => c.warnings).slice(0, STEPS_SHOWN).map(w =>
+				h('p', {}, badge('warn', 'warning'), ` ${w.text}`)),
 			steps(p),
 			// A relative path means something else in another directory.
 			command(commandLine('revoke', p.source.kind === 'file' ? p.source.label : source,

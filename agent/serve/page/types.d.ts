@@ -125,6 +125,7 @@ interface Preview {
 		path: string;
 		error: string | null;
 		notes: string[];
+		warnings: { kind: string; path: string; text: string }[];
 		actions: { do: string; path: string; to: string | null }[];
 	}[];
 	blind: boolean;
