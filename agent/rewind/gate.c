@@ -85,7 +85,7 @@ static void add_shell_words(struct attempt *a, struct span line)
 			buf_resize(&word, 0);
 		} else if (quote ? line.p[i] == quote
 				 : is_one_of(line.p[i], QUOTES)) {
-			quote ^= line.p[i];
+			quote = (char)(quote ? 0 : line.p[i]);
 		} else {
 			i += !quote && line.p[i] == '\\' && i + 1 < line.n;
 			buf_addc(&word, line.p[i]);
