@@ -1,7 +1,6 @@
 /* Which record does this machine keep, where others may share the home? */
-#include "agent/store/machine.h"
-
 #include "agent/doctor/checkup.h"
+#include "agent/store/host.h"
 #include "scanner/base/mount.h"
 #include "scanner/base/path.h"
 #include "scanner/session/shell.h"
@@ -31,17 +30,16 @@ void check_machine(struct checkup *c)
 {
 	const struct settings *s = &c->settings;
 	const char *type = mount_remote(s->state_dir);
-	char *owner = machine_owner(s->usual_state_dir), *name = machine_name();
+	struct host_name name = host_name(), owner;
+	bool claimed = host_owner(s->usual_state_dir, &owner);
 
 	c->name = "filesystem";
 	if (!str_eq(s->state_dir, s->usual_state_dir))
-		check_second(c, owner, name);
-	else if (owner)
+		check_second(c, claimed ? owner.s : NULL, name.s);
+	else if (claimed)
 		check_add(c, CHECK_NOTE,
 			  "%s is on %s, and is kept to this machine, %s; any "
 			  "other that shares the home has its own record and "
 			  "revocations",
-			  s->state_dir, type ? type : "a local disk", name);
-	free(owner);
-	free(name);
+			  s->state_dir, type ? type : "a local disk", name.s);
 }

@@ -7,14 +7,6 @@
 #ifndef STORE_MACHINE_H
 #define STORE_MACHINE_H
 
-#define MACHINE_FILE "machine"
-
-/* The host name and a digest of the machine's id, fit for a file name. */
-char *machine_name(void);
-
-/* The name of the machine that a state folder belongs to, or NULL. */
-char *machine_owner(const char *dir);
-
 /*
  * The state folder for this machine: `usual`, which is claimed if it lies on a
  * network file system, or else one of its own. NULL after a logged error.

@@ -202,6 +202,9 @@ static bool deliver(struct sender *s)
 	if (failure) {
 		struct span said = span_trim(buf_span(&tail));
 
+		for (size_t i = 0; i < tail.n; i++)
+			if (is_one_of(tail.p[i], "\r\n") || !tail.p[i])
+				tail.p[i] = ' ';
 		if (!d->failure)
 			d->failing_since = clock_now();
 		free(d->failure);

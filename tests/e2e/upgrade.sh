@@ -2,6 +2,8 @@
 # The first command after an upgrade, on a store of an older format.
 # shellcheck source=tests/watcher.sh
 . "$TOP/tests/watcher.sh"
+# shellcheck source=tests/serve.sh
+. "$TOP/tests/serve.sh"
 
 SAMPLE=$FIXTURES/format-1
 
@@ -122,4 +124,12 @@ test_the_state_folder_may_have_any_name() {
 	export XDG_STATE_HOME="$HOME/a?b#c%41 é"
 	mv ~/.local/state "$XDG_STATE_HOME"
 	expect_answers
+}
+
+test_the_server_answers() {
+	old_store
+	start_server
+	OUT=$(curl -fsS --noproxy '*' -H "Authorization: Bearer $TOKEN" "$BASE/api/v1/skills")
+	expect_in "$OUT" '"sibling"'
+	expect_migrated
 }

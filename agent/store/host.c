@@ -1,0 +1,74 @@
+#include "agent/store/host.h"
+
+#include <ctype.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <poll.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/utsname.h>
+#include <unistd.h>
+
+/* For the moment between making the file and writing the name into it. */
+#define EMPTY_TRIES 10
+#define EMPTY_PAUSE 20
+
+/* Reads the first line. False if there is no such file. */
+static bool read_line(const char *path, struct host_name *line)
+{
+	int fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+
+	*line = (struct host_name){ 0 };
+	if (fd < 0)
+		return false;
+	if (read(fd, line->s, sizeof(line->s) - 1) > 0)
+		line->s[strcspn(line->s, " \r\n")] = '\0';
+	close(fd);
+	return true;
+}
+
+/* Either part alone is often shared: by copies of one image, or "localhost". */
+struct host_name host_name(void)
+{
+	struct utsname host = { 0 };
+	struct host_name id, name;
+	uint32_t hash = 2166136261; /* FNV-1a */
+
+	uname(&host);
+	for (char *p = host.nodename; *p; p++)
+		if (!isalnum((unsigned char)*p) && !strchr(".-", *p))
+			*p = '_';
+	/* machine-id(5) asks that the id itself is not passed on. */
+	read_line("/etc/machine-id", &id);
+	for (const char *p = id.s; *p; p++)
+		hash = (hash ^ (unsigned char)*p) * 16777619;
+	snprintf(name.s, sizeof(name.s), "%s-%08x", host.nodename, hash);
+	return name;
+}
+
+bool host_owner(const char *dir, struct host_name *owner)
+{
+	char path[PATH_MAX];
+
+	snprintf(path, sizeof(path), "%s/" MACHINE_FILE, dir);
+	for (int tries = 1; read_line(path, owner); tries++) {
+		if (*owner->s || tries == EMPTY_TRIES)
+			return true;
+		poll(NULL, 0, EMPTY_PAUSE);
+	}
+	return false;
+}
+
+struct host_name host_suffix(const char *usual)
+{
+	struct host_name name = host_name(), owner, suffix;
+	char own[PATH_MAX];
+
+	snprintf(suffix.s, sizeof(suffix.s), "@%.78s", name.s);
+	snprintf(own, sizeof(own), "%s%s", usual, suffix.s);
+	if (host_owner(usual, &owner) ? strcmp(owner.s, name.s) == 0
+				      : access(own, F_OK) < 0)
+		*suffix.s = '\0';
+	return suffix;
+}

@@ -1,0 +1,26 @@
+/* This machine's name and state folder. For the hook too, so only libc. */
+#ifndef STORE_HOST_H
+#define STORE_HOST_H
+
+#include <stdbool.h>
+
+/* In a state folder: the name of the machine that it belongs to. */
+#define MACHINE_FILE "machine"
+
+struct host_name {
+	char s[80];
+};
+
+/* The host name and a hash of the machine's id, fit for a file name. */
+struct host_name host_name(void);
+
+/* False if no machine has claimed the folder. */
+bool host_owner(const char *dir, struct host_name *owner);
+
+/*
+ * What this machine adds to the path of the usual state folder: nothing, or
+ * "@" and its name.
+ */
+struct host_name host_suffix(const char *usual);
+
+#endif
