@@ -21,7 +21,7 @@ static bool is_from_source(const struct seeker *k, const struct passage *p)
 	for (size_t i = 0; i < p->count && !found; i++) {
 		char *address = address_of(p->from[i].kind, p->from[i].locator);
 
-		found = str_eq(address, k->address);
+		found = address_covers(k->address, address);
 		free(address);
 	}
 	return found;

@@ -48,25 +48,30 @@ static void add_once(struct strings *list, const char *text)
  */
 static void add_address(struct parser *p, char *address)
 {
+	char *page = span_dup(address_page(address));
+
 	if (p->keyed) {
 		char *hidden = address_hide(&p->key, address);
 
 		add_once(&p->s->addresses, hidden);
 		free(hidden);
 	}
-	if (!p->strict || mentions_any(p->store, address))
+	if (!p->strict || mentions_any(p->store, page))
 		add_once(&p->s->addresses, address);
+	free(page);
 	free(address);
 }
 
 static bool is_on_record(const struct parser *p, enum source_kind kind,
 			 const char *locator)
 {
-	char *address = address_of(kind, locator);
-	char *hidden = p->keyed ? address_hide(&p->key, address) : NULL;
-	bool found = mentions_any(p->store, address) ||
-		     (hidden && mentions_any(p->store, hidden));
+	char *address = address_of(kind, locator), *hidden;
+	bool found;
 
+	address[address_indexed(address).n] = '\0';
+	hidden = p->keyed ? address_hide(&p->key, address) : NULL;
+	found = mentions_any(p->store, address) ||
+		(hidden && mentions_any(p->store, hidden));
 	free(address);
 	free(hidden);
 	return found;
@@ -87,11 +92,22 @@ static void take_web(struct parser *p, const char *text)
 {
 	bool host = !strpbrk(text, "/?#");
 	bool star = span_ends(span_of(text), "/*");
-	char *url = url_redact(text), *address = address_of(SOURCE_WEB, url);
+	const struct digest *key = p->keyed ? &p->key : NULL;
+	char *url = address_tag_url(key, text, true), *address;
 
+	/* A token that no session used is the user's own way to the page. */
+	if (!is_on_record(p, SOURCE_WEB, url)) {
+		free(url);
+		url = address_tag_url(key, text, false);
+	}
+	address = address_of(SOURCE_WEB, url);
+	if (star)
+		address[address_page(address).n] = '\0';
 	/* A host without a port stands for every port, and its subdomains. */
 	if (star || (host && span_ends(span_of(address), "/:")))
 		*strrchr(address, '/') = '\0';
+	/* Without tags, it stands for the page with any values. */
+	address[address_indexed(address).n] = '\0';
 	p->s->below = host || star;
 	add_address(p, address);
 	name(p, host ? SUSPECT_HOST : SUSPECT_URL, url);
@@ -300,7 +316,7 @@ bool suspect_has(const struct suspect *s, const char *address)
 {
 	EACH (known, s->addresses)
 		if (s->below ? path_below(address, *known) != NULL
-			     : str_eq(address, *known))
+			     : address_covers(*known, address))
 			return true;
 	return false;
 }

@@ -64,7 +64,7 @@ struct place place_of(const struct recorder *r, const struct input *in)
 	struct place p = { .kind = in->kind };
 
 	if (in->kind == SOURCE_WEB || url_is(in->locator)) {
-		p.locator = url_redact(in->locator);
+		p.locator = address_tag_url(&r->key, in->locator, true);
 	} else if (in->kind == SOURCE_FILE || in->kind == SOURCE_SKILL) {
 		p.locator = span_has(span_of(in->locator), "/..")
 				    ? path_real_dir(in->locator)

@@ -80,16 +80,17 @@ static bool is_source(const struct gatherer *g, const struct input *in)
 
 	if (skill)
 		return skill_at(g, in->locator) == skill;
-	locator = url_is(in->locator) ? url_redact(in->locator)
-				      : xstrdup(in->locator);
+	locator = url_is(in->locator)
+			  ? address_tag_url(&g->key, in->locator, true)
+			  : xstrdup(in->locator);
 	address = address_of(in->kind, locator);
 	hidden = address_hide(&g->key, address);
 	if (suspect)
 		same = suspect_has(suspect, address) ||
 		       suspect_has(suspect, hidden);
 	else
-		same = str_eq(address, g->t->address) ||
-		       str_eq(hidden, g->t->address);
+		same = address_covers(g->t->address, address) ||
+		       address_covers(g->t->address, hidden);
 	free(locator);
 	free(address);
 	free(hidden);

@@ -1,5 +1,6 @@
 #include "agent/rewind/residue.h"
 
+#include "agent/store/key.h"
 #include "scanner/attribute/address.h"
 #include "scanner/text/url.h"
 
@@ -18,6 +19,7 @@ int residue_open(struct residue *r, const struct successor *s,
 		 const struct settings *settings)
 {
 	r->s = s;
+	r->keyed = key_read(s->plan->store, &r->key);
 	return lens_open(&r->lens, s->plan->store, settings);
 }
 
@@ -55,6 +57,7 @@ static void find_anchors(const struct draft *d, const struct remnants *m,
 
 struct naming {
 	const struct suspect *suspect;
+	const struct digest *key; /* or NULL */
 	bool found;
 };
 
@@ -62,11 +65,13 @@ static void check_url(void *context, const char *kind, struct span token)
 {
 	struct naming *n = context;
 	char *url = span_dup(token);
-	char *address = url_is(url) ? address_of(SOURCE_WEB, url) : NULL;
+	char *locator = address_tag_url(n->key, url, true);
+	char *address = url_is(url) ? address_of(SOURCE_WEB, locator) : NULL;
 
 	(void)kind;
 	n->found |= address && suspect_has(n->suspect, address);
 	free(address);
+	free(locator);
 	free(url);
 }
 
@@ -79,7 +84,8 @@ static void find_vestiges(const struct residue *r, const struct inquest *q,
 	uint8_t *likes = remnants_match(m, &q->scheme, lines, n);
 
 	for (size_t i = 0; i < n; i++) {
-		struct naming naming = { .suspect = &q->suspect };
+		struct naming naming = { .suspect = &q->suspect,
+					 .key = r->keyed ? &r->key : NULL };
 
 		draft_add(&d, line_text(lines[i]), i > 0);
 		anchors_find(&r->lens.anchors, lines[i], check_url, &naming);

@@ -8,6 +8,8 @@
 struct residue {
 	const struct successor *s;
 	struct lens lens;
+	struct digest key; /* the store's, if `keyed` */
+	bool keyed;
 };
 
 /* Close it either way. */

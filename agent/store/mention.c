@@ -5,6 +5,8 @@
 
 /* The character after '/' is '0'. */
 #define BELOW "address > ?2 || '/' AND address < ?2 || '0'"
+/* The same page with any tags, which are hexadecimal. */
+#define TAGGED "address > ?2 || '/&' AND address < ?2 || '/&g'"
 
 char *cited_address(const struct cited *c)
 {
@@ -23,6 +25,7 @@ static bool each_row(struct store *s, const char *sql, struct version_id id,
 	for (size_t i = 0; i < a->sources.n; i++) {
 		char *address = cited_address(&a->sources.v[i]);
 
+		address[address_indexed(address).n] = '\0';
 		all &= sql_int(s, sql, INT(!cited[i]), TEXT(address),
 			       INT(id.skill), INT(id.version)) != 0;
 		free(address);
@@ -62,6 +65,7 @@ static void collect(struct store *s, sqlite3_stmt *q, struct version_ids *out)
 void mentions_of(struct store *s, const char *address, unsigned flags,
 		 struct version_ids *out)
 {
+	char *page = span_dup(address_page(address));
 	int last = flags & MENTION_SEEN ? 1 : 0;
 
 	for (int seen = 0; seen <= last; seen++) {
@@ -69,16 +73,20 @@ void mentions_of(struct store *s, const char *address, unsigned flags,
 			sql_query(s,
 				  "SELECT skill, version FROM mention "
 				  "WHERE seen = ?1 AND address = ?2",
-				  INT(seen), TEXT(address)),
+				  INT(seen), TEXT(page)),
 			out);
-		if (flags & MENTION_BELOW)
-			collect(s,
-				sql_query(s,
-					  "SELECT skill, version FROM mention "
-					  "WHERE seen = ?1 AND " BELOW,
-					  INT(seen), TEXT(address)),
-				out);
+		collect(s,
+			sql_query(
+				s,
+				flags & MENTION_BELOW
+					? "SELECT skill, version FROM mention "
+					  "WHERE seen = ?1 AND " BELOW
+					: "SELECT skill, version FROM mention "
+					  "WHERE seen = ?1 AND " TAGGED,
+				INT(seen), TEXT(page)),
+			out);
 	}
+	free(page);
 }
 
 bool mentions_any(struct store *s, const char *address)

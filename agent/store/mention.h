@@ -28,7 +28,8 @@ enum mention_flag {
 	MENTION_SEEN = 2,  /* also where the writer merely saw it */
 };
 
-/* Adds the versions that name an address. There may be repeats. */
+/* Adds the versions that name an address, with any tags. There may be repeats.
+ */
 void mentions_of(struct store *s, const char *address, unsigned flags,
 		 struct version_ids *out);
 

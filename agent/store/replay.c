@@ -1,6 +1,7 @@
 #include "agent/store/replay.h"
 
 #include "agent/store/sql.h"
+#include "scanner/attribute/address.h"
 
 #define OF_VERSION "WHERE type = 'replay' AND skill = ? AND version = ? "
 
@@ -21,7 +22,8 @@ void replay_put(struct store *s, int64_t skill, int64_t version,
 
 static char *key_of(const char *address, size_t file, size_t line)
 {
-	return xformat("%zu %zu %s", file, line, address);
+	return xformat("%zu %zu %.*s", file, line,
+		       (int)address_indexed(address).n, address);
 }
 
 /* A replay that could not tell does not undo one that could. */

@@ -9,6 +9,13 @@
 #define PLAIN_VALUE_MAX 40
 #define NAME_MAX_LEN 64
 
+struct redaction {
+	struct buf out;
+	/* The rest is for url_removed_values(). */
+	struct strings *removed;
+	bool tokens, unknown;
+};
+
 static size_t scheme_length(const char *text)
 {
 	size_t n = 0;
@@ -56,6 +63,35 @@ static struct span unescaped(struct span s, struct buf *out)
 	return buf_span(out);
 }
 
+/* Spells each byte one way, whether or not it came escaped. */
+static void add_respelled(struct buf *out, struct span s, bool in_query)
+{
+	struct buf scratch = { 0 };
+	struct span plain = unescaped(s, &scratch);
+
+	for (size_t i = 0; i < plain.n; i++) {
+		unsigned char c = (unsigned char)plain.p[i];
+
+		if (in_query && c == ' ')
+			buf_addc(out, '+');
+		else if (c <= ' ' || c > '~' || is_one_of(c, "%/?&"))
+			buf_addf(out, "%%%02X", c);
+		else
+			buf_addc(out, (char)c);
+	}
+	buf_release(&scratch);
+}
+
+/* These tell a site who is asking, and not which page is wanted. */
+static bool is_tracking(struct span name)
+{
+	return span_starts(name, "utm_") ||
+	       span_in(name, "_ga _gl _hsenc _hsmi dclid fbclid gad_source "
+			     "gbraid gclid gclsrc igshid mc_cid mc_eid mkt_tok "
+			     "msclkid ref_src ref_url srsltid ttclid twclid "
+			     "wbraid yclid");
+}
+
 /* Git's commit ids, as in ID.patch, ID...ID or name@ID, and no other noise. */
 static bool names_commit(struct span s)
 {
@@ -95,9 +131,50 @@ static bool is_redacted(struct span s)
 	return true;
 }
 
+/* Is a parameter of this name only ever a credential? `name` is lower case. */
+static bool is_credential(struct span name)
+{
+	struct span rest =
+		span_of("password passwd secret signature credential apikey "
+			"accesstoken authtoken securitytoken privatetoken "
+			"authorization bearer jwt");
+	struct span part;
+
+	while (span_cut(&rest, ' ', &part))
+		if (memmem(name.p, name.n, part.p, part.n))
+			return true;
+	return span_in(name, "sig hmac pass pw pwd");
+}
+
+/* `name` is that of a parameter, or empty for a part of the path. */
+static void note_removed(struct redaction *r, struct span name,
+			 struct span value)
+{
+	struct buf letters = { 0 }, text = { 0 };
+
+	if (!r->removed || is_tracking(name))
+		return;
+	add_respelled(&text, name, true);
+	for (size_t i = 0; i < text.n; i++)
+		if (is_alpha(text.p[i]))
+			buf_addc(&letters, (char)(text.p[i] | 32));
+	buf_addc(&text, '=');
+	add_respelled(&text, value, name.n);
+	if (!is_credential(buf_span(&letters)) &&
+	    (r->tokens || !span_is(buf_span(&letters), "token"))) {
+		/* A '*' stands for a variable whose value was not known. */
+		if (is_redacted(value) || span_has(value, "*"))
+			r->unknown = true;
+		else
+			strings_add(r->removed, buf_str(&text));
+	}
+	buf_release(&letters);
+	buf_release(&text);
+}
+
 /*
- * Random text may be a token or a document's id. A few bits of its hash keep
- * two documents apart and give no token away.
+ * Random text may be a token or a document's id. A few bits of its hash give no
+ * token away, and keep most documents apart even without the store's key.
  */
 static void add_stand_in(struct buf *out, struct span text)
 {
@@ -109,10 +186,10 @@ static void add_stand_in(struct buf *out, struct span text)
 		buf_addf(out, "REDACTED-%.4s", digest_hex(&d).s);
 }
 
-static void add_path(struct buf *out, struct span path, bool raw_git)
+static void add_path(struct redaction *r, struct span path, bool raw_git)
 {
 	struct span before = { 0 };
-	struct buf scratch = { 0 };
+	struct buf scratch = { 0 }, *out = &r->out;
 
 	while (path.n) {
 		struct span whole = span_take(path, until(path, "/"));
@@ -121,6 +198,7 @@ static void add_path(struct buf *out, struct span path, bool raw_git)
 		bool git = raw_git || span_has(part, "@") ||
 			   span_in(before, "blob tree commit commits raw blame "
 					   "archive compare src resolve +");
+		size_t start = out->n;
 
 		if (holds_credentials(plain))
 			buf_adds(out, "REDACTED");
@@ -131,6 +209,8 @@ static void add_path(struct buf *out, struct span path, bool raw_git)
 			add_stand_in(out, plain);
 		else
 			buf_add(out, part);
+		if (is_redacted(span_skip(buf_span(out), start)))
+			note_removed(r, span_of(""), part);
 		buf_add(out, span_take(span_skip(path, whole.n), 1));
 		path = span_skip(path, whole.n + 1);
 		before = part;
@@ -145,9 +225,10 @@ static bool is_public_id(struct span name, struct span value)
 	       (span_is(name, "list") && span_starts(value, "PL"));
 }
 
-static void add_value(struct buf *out, struct span name, struct span value)
+static void add_value(struct redaction *r, struct span name, struct span value)
 {
-	struct buf scratch = { 0 };
+	struct buf scratch = { 0 }, *out = &r->out;
+	size_t start = out->n;
 	struct span plain = unescaped(value, &scratch);
 
 	/* A value that holds a URL of its own may hold that URL's secrets. */
@@ -158,30 +239,35 @@ static void add_value(struct buf *out, struct span name, struct span value)
 		add_stand_in(out, plain);
 	else
 		buf_add(out, value);
+	if (is_redacted(span_skip(buf_span(out), start)))
+		note_removed(r, name, value);
 	buf_release(&scratch);
 }
 
 /* Adds the first parameter of `query` and returns its length. */
-static size_t add_parameter(struct buf *out, struct span query)
+static size_t add_parameter(struct redaction *r, struct span query)
 {
 	struct span parameter = span_take(query, until(query, "&;"));
 	struct span name = span_take(parameter, until(parameter, "="));
 	struct span value = span_skip(parameter, name.n + 1);
-	struct buf scratch = { 0 };
+	struct buf scratch = { 0 }, *out = &r->out;
 	struct span plain = unescaped(name, &scratch);
 	size_t n = parameter.n;
 
 	if (name.n > NAME_MAX_LEN || secret_shaped(plain, SECRET_MIN) ||
-	    holds_credentials(plain)) {
+	    holds_credentials(plain) || span_is(parameter, "REDACTED")) {
 		buf_adds(out, "REDACTED");
+		note_removed(r, span_of(""), parameter);
 	} else if (value.n && secret_named(plain)) {
 		buf_add(out, name);
 		buf_adds(out, "=REDACTED");
 		/* A ';' is more likely part of the secret than a separator. */
 		n = until(query, "&");
+		note_removed(r, name,
+			     span_skip(span_take(query, n), name.n + 1));
 	} else {
 		buf_add(out, span_take(parameter, name.n + 1));
-		add_value(out, name, value);
+		add_value(r, name, value);
 	}
 	buf_release(&scratch);
 	return n;
@@ -223,47 +309,43 @@ static size_t user_length(struct span rest)
 	return doubtful ? through_last_at(rest) : n;
 }
 
-char *url_redact(const char *url)
+static void redact(struct redaction *r, const char *url)
 {
 	struct span rest = span_trim(span_of(url)), host;
-	struct buf out = { 0 };
 	size_t n = scheme_length(rest.p);
 
-	add_lower(&out, span_take(rest, n));
+	add_lower(&r->out, span_take(rest, n));
 	rest = span_skip(rest, n);
 	rest = span_skip(rest, user_length(rest));
 	rest = span_take(rest, until(rest, "# \t\n\v\f\r"));
 	host = span_take(rest, until(rest, "/?"));
-	add_lower(&out, span_take(host, host_length(host)));
+	add_lower(&r->out, span_take(host, host_length(host)));
 	rest = span_skip(rest, host.n);
 	n = until(rest, "?");
-	add_path(&out, span_take(rest, n),
+	add_path(r, span_take(rest, n),
 		 span_is(host, "raw.githubusercontent.com"));
 	for (rest = span_skip(rest, n); rest.n; rest = span_skip(rest, n)) {
-		buf_addc(&out, rest.p[0]);
+		buf_addc(&r->out, rest.p[0]);
 		rest = span_skip(rest, 1);
-		n = add_parameter(&out, rest);
+		n = add_parameter(r, rest);
 	}
-	return buf_detach(&out);
 }
 
-/* Spells each byte one way, whether or not it came escaped. */
-static void add_respelled(struct buf *out, struct span s, bool in_query)
+char *url_redact(const char *url)
 {
-	struct buf scratch = { 0 };
-	struct span plain = unescaped(s, &scratch);
+	struct redaction r = { 0 };
 
-	for (size_t i = 0; i < plain.n; i++) {
-		unsigned char c = (unsigned char)plain.p[i];
+	redact(&r, url);
+	return buf_detach(&r.out);
+}
 
-		if (in_query && c == ' ')
-			buf_addc(out, '+');
-		else if (c <= ' ' || c > '~' || is_one_of(c, "%/?&"))
-			buf_addf(out, "%%%02X", c);
-		else
-			buf_addc(out, (char)c);
-	}
-	buf_release(&scratch);
+bool url_removed_values(const char *url, bool tokens, struct strings *out)
+{
+	struct redaction r = { .removed = out, .tokens = tokens };
+
+	redact(&r, url);
+	buf_release(&r.out);
+	return !r.unknown;
 }
 
 static void add_host_steps(struct buf *out, struct span host)
@@ -315,17 +397,12 @@ static void add_path_steps(struct buf *out, struct span path)
 	}
 }
 
-/* These tell a site who is asking, and not which page is wanted. */
 static bool is_incidental(struct span parameter)
 {
 	struct span name = span_take(parameter, until(parameter, "="));
 
 	return !name.n || span_is(name, "REDACTED") ||
-	       span_ends(parameter, "=REDACTED") || span_starts(name, "utm_") ||
-	       span_in(name, "_ga _gl _hsenc _hsmi dclid fbclid gad_source "
-			     "gbraid gclid gclsrc igshid mc_cid mc_eid mkt_tok "
-			     "msclkid ref_src ref_url srsltid ttclid twclid "
-			     "wbraid yclid");
+	       span_ends(parameter, "=REDACTED") || is_tracking(name);
 }
 
 static int by_text(const void *a, const void *b)

@@ -15,6 +15,15 @@ bool url_is(const char *text);
 char *url_redact(const char *url);
 
 /*
+ * Adds the values that url_redact() removes and that may say which page is
+ * meant, such as a ticket's number, each spelled in one way. They may be
+ * secret. Passwords, signatures and the like only say who is asking, and are
+ * left out. A plain "token" may do either, and is added if `tokens` is set.
+ * Returns false if such a value is not known, having been redacted already.
+ */
+bool url_removed_values(const char *url, bool tokens, struct strings *out);
+
+/*
  * Adds the steps that lead to a page, each after a '/', alike for every way to
  * spell its URL: the labels of the host from right to left, then ':' and any
  * unusual port, the parts of the path, and '?' with the parameters in order.
