@@ -34,6 +34,8 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "agent/store/host.h"
+
 /* Milliseconds from the start. */
 #define INPUT_DEADLINE 300
 #define REPLY_DEADLINE 1500
@@ -148,11 +150,13 @@ static bool is_later_turn(const char *input)
 static int open_state(const char *below)
 {
 	const char *state = variable("XDG_STATE_HOME");
-	char path[PATH_MAX];
+	char usual[PATH_MAX], path[2 * PATH_MAX];
 
-	snprintf(path, sizeof(path), "%s%s/skilltrail/%s",
+	snprintf(usual, sizeof(usual), "%s%s/skilltrail",
 		 *state == '/' ? state : variable("HOME"),
-		 *state == '/' ? "" : "/.local/state", below);
+		 *state == '/' ? "" : "/.local/state");
+	snprintf(path, sizeof(path), "%s%s/%s", usual, host_suffix(usual).s,
+		 below);
 	return open(path, O_PATH | O_DIRECTORY | O_CLOEXEC);
 }
 

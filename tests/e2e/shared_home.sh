@@ -110,3 +110,16 @@ test_the_server_of_the_home_keeps_out_too() {
 	run 3 log
 	expect_in "$ERR" "belongs to the machine 'one-"
 }
+
+test_the_hook_keeps_to_the_folder_of_its_own_machine() {
+	mkdir ~/.claude
+	make_skill "$SKILL" old
+	log_in one
+	run 0 sync
+	mkdir -p "$STATE/told"
+	unset LD_PRELOAD
+	start_watcher
+	skilltrail-hook claude-code <<<'{}'
+	[ -n "$(ls "$STATE"@*/told)" ]
+	rmdir "$STATE/told"
+}
