@@ -15,6 +15,7 @@
 
 struct look {
 	struct store *store;
+	struct digest key;
 	struct overlay overlay;
 	struct version latest; /* of the skill, or all zeros if it is new */
 };
@@ -83,7 +84,6 @@ static int lay_version(struct look *k, const struct tree *tree)
 {
 	struct state before = { 0 }, earlier = { 0 }, after = { .tree = *tree };
 	struct version *v = &k->overlay.version;
-	struct digest key = { 0 };
 	struct buf bytes = { 0 };
 	struct scheme scheme;
 	struct carry carry = { .scheme = &scheme,
@@ -107,8 +107,7 @@ static int lay_version(struct look *k, const struct tree *tree)
 	rc = load_state(k, k->latest.number, &before);
 	if (returning != k->latest.number)
 		rc |= load_state(k, returning, &earlier);
-	key_read(k->store, &key);
-	scheme_init(&scheme, &key);
+	scheme_init(&scheme, &k->key);
 	carry_lines(&carry, &after);
 	buf_resize(&bytes, 0);
 	linemap_encode(&after.map, &bytes);
@@ -158,6 +157,7 @@ int unrecorded_resolve(struct store *s, const struct revocations *list,
 	k.overlay.version = (struct version){ .name = xstrdup(path_base(path)),
 					      .path = xstrdup(path),
 					      .route = xstrdup(path) };
+	key_read(s, &k.key);
 	find_at(&k, path);
 	if (snapshot_take(&shot, path) < 0)
 		rc = errno == ENOENT ? 0 : log_errno("cannot read '%s'", path);
