@@ -6,6 +6,7 @@
 #include "scanner/base/log.h"
 #include "scanner/base/path.h"
 #include "scanner/base/utf8.h"
+#include "scanner/text/mask.h"
 
 struct task {
 	struct invocation *in;
@@ -52,10 +53,14 @@ static void step_json(json_object *o, const struct step *s, struct span diff)
 	json_set_str(o, "error", s->rc ? log_last_error() : NULL);
 }
 
+/* The lines around an edit often hold API keys. */
 static void print_diff(struct output *out, struct span diff)
 {
+	struct buf masked = { 0 };
 	struct span line;
 
+	mask_secrets(&masked, diff);
+	diff = buf_span(&masked);
 	while (span_line(&diff, &line)) {
 		buf_adds(&out->text, "    ");
 		output_file_line(out,
@@ -65,6 +70,7 @@ static void print_diff(struct output *out, struct span diff)
 						    : PLAIN,
 				 line);
 	}
+	buf_release(&masked);
 }
 
 static void step_print(struct task *t, const struct step *s, struct span diff)

@@ -196,3 +196,10 @@ test_undo_keeps_a_comment_apart_from_the_value_before_it() {
 	run 0 setup --undo --yes --harness hermes
 	expect "$(cat "$HERMES")" $'{model: a # mine\n}\n# later'
 }
+
+test_a_preview_masks_the_keys_around_an_edit() {
+	printf '{\n  "api_key": "q8Zr2LmX0vTb7NcY4kHs"\n}\n' >"$CLAUDE"
+	run 0 setup --harness claude-code
+	expect_in "$OUT" '"api_key"'
+	expect_not_in "$OUT" q8Zr2LmX0vTb7NcY4kHs
+}
