@@ -10,6 +10,8 @@
 /* Of a long line, a finding shows this many bytes around the match. */
 #define EXCERPT 400
 #define EXCERPT_LEAD 40
+/* And secrets are looked for this far on each side of the match. */
+#define MASK_REACH 8192
 
 struct text {
 	struct buf bytes;
@@ -154,13 +156,17 @@ static char *cut_around(struct span text, size_t at)
 /* Masking comes first, since a cut may part a secret from its name. */
 static char *excerpt(struct span text, size_t at)
 {
+	size_t from = at - MIN(at, MASK_REACH);
+	struct span near = span_skip(span_take(text, at + MASK_REACH), from);
 	struct buf masked = { 0 };
 	char *part;
 
-	mask_secrets(&masked, span_take(text, at));
-	at = masked.n;
+	mask_secrets(&masked, span_take(near, at - from));
+	at = masked.n + (from ? strlen("...") : 0);
 	buf_resize(&masked, 0);
-	mask_secrets(&masked, text);
+	buf_adds(&masked, from ? "..." : "");
+	mask_secrets(&masked, near);
+	buf_adds(&masked, from + near.n < text.n ? "..." : "");
 	part = cut_around(buf_span(&masked), MIN(at, masked.n));
 	buf_release(&masked);
 	return part;

@@ -587,12 +587,25 @@ static void mask_line(struct masker *m)
 	buf_add(m->out, span_skip(m->line, m->copied));
 }
 
+/* Moves the next line out of `text`. Here a lone CR ends a line too. */
+static bool next_line(struct span *text, struct span *line)
+{
+	size_t n = 0;
+
+	while (n < text->n && text->p[n] != '\n' && text->p[n] != '\r')
+		n++;
+	*line = span_take(*text,
+			  n + 1 + span_starts(span_skip(*text, n), "\r\n"));
+	*text = span_skip(*text, line->n);
+	return line->n;
+}
+
 void mask_secrets(struct buf *out, struct span text)
 {
 	struct masker m = { 0 };
 	struct span line;
 
-	while (span_line(&text, &line)) {
+	while (next_line(&text, &line)) {
 		bool continued = span_ends(span_trim(m.line), "\\");
 
 		m = (struct masker){ .out = out,

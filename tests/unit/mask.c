@@ -48,6 +48,7 @@ TEST(secrets_are_masked)
 		{ "db://ann:p@ss@a.io/?sig=" RANDOM "&token=x&p=2",
 		  "db://ann:" R "@a.io/?sig=" R "&token=" R "&p=2" },
 		{ "db://ann:p/w#d@a.io/x", "db://ann:" R "@a.io/x" },
+		{ "password: swordfish\rls", "password: " R "\rls" },
 		{ "https://" RANDOM "@a.io", "https://" R "@a.io" },
 		{ "https://hooks.slack.com/services/T01/B02/" RANDOM,
 		  "https://hooks.slack.com/services/T01/B02/" R },
