@@ -1,6 +1,7 @@
 #include "agent/cli/help.h"
 #include "agent/cli/invoke.h"
 #include "agent/cli/table.h"
+#include "agent/record/task.h"
 #include "agent/watch/privilege.h"
 #include "agent/watch/queue.h"
 
@@ -35,6 +36,8 @@ int main(int argc, char **argv)
 	enum status status;
 
 	privilege_drop();
+	if (str_eq(argv[0], WORKER_NAME))
+		return task_main();
 	output_init(&in.out);
 	status = dispatch(&in, argc, argv);
 	if (in.json && status != STATUS_FAILED)

@@ -20,6 +20,7 @@ static const struct job *const jobs[] = {
 	&outcome_job,
 	&remnants_job,
 	&replay_job,
+	&retry_job,
 	&revocation_job,
 	&rotate_job,
 	NULL,

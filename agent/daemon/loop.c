@@ -1,6 +1,5 @@
 #include "agent/daemon/loop.h"
 
-#include <errno.h>
 #include <poll.h>
 #include <signal.h>
 #include <sys/epoll.h>
@@ -65,6 +64,7 @@ static int catch_signals(void)
 	sigemptyset(&set);
 	sigaddset(&set, SIGINT);
 	sigaddset(&set, SIGTERM);
+	sigaddset(&set, SIGCONT);
 	/* Under nohup it is ignored, and blocking it would undo that. */
 	if (sigaction(SIGHUP, NULL, &hangup) == 0 &&
 	    hangup.sa_handler != SIG_IGN)
@@ -75,15 +75,14 @@ static int catch_signals(void)
 
 static int listen_to_all(struct loop *l)
 {
-	int fds[] = { l->signals, l->control.poller, l->engine.watches.fd };
+	int fds[] = { l->signals, l->control.poller };
 
 	l->poller = epoll_create1(EPOLL_CLOEXEC);
 	for (size_t i = 0; i < LEN(fds); i++) {
 		struct epoll_event event = { .events = EPOLLIN,
 					     .data.fd = fds[i] };
 
-		if ((fds[i] >= 0 || fds[i] == l->signals) &&
-		    epoll_ctl(l->poller, EPOLL_CTL_ADD, fds[i], &event) < 0)
+		if (epoll_ctl(l->poller, EPOLL_CTL_ADD, fds[i], &event) < 0)
 			return log_errno("cannot wait for events");
 	}
 	return 0;
@@ -115,7 +114,7 @@ static int turn(struct loop *l)
 	/* Another writer could take a new lock, or we write for nobody. */
 	if ((fstat(l->lock, &lock) == 0 && !lock.st_nlink) ||
 	    store_removed(l->engine.recorder.store))
-		return log_error("the store in '%s' has been removed",
+		return log_fault("the store in '%s' has been removed",
 				 l->control.state_dir);
 	control_read(&l->control);
 	if (engine_turn(&l->engine) < 0)
@@ -141,28 +140,37 @@ static void rest(struct loop *l, int64_t began, int64_t timeout)
 	}
 }
 
-static int run(struct loop *l)
+/* Returns false once the watcher has been told to stop. */
+static bool read_signals(struct loop *l)
 {
 	struct signalfd_siginfo info;
+	bool go_on = true;
+
+	while (read(l->signals, &info, sizeof(info)) > 0)
+		if (info.ssi_signo == SIGCONT)
+			l->engine.paused = true;
+		else
+			go_on = false;
+	return go_on;
+}
+
+static int run(struct loop *l)
+{
 	int rc;
 
 	l->shown = l->head = chain_head(l->engine.recorder.store).seq;
 	engine_set_barrier(&l->engine, &l->start, UPTO_SESSIONS);
-	while (read(l->signals, &info, sizeof(info)) < 0) {
-		struct epoll_event event;
-		int64_t began = clock_steady(), timeout, due;
+	while (read_signals(l)) {
+		int64_t began = clock_steady(), timeout;
 
 		if (turn(l) < 0)
 			return -1;
 		timeout = engine_timeout(&l->engine);
-		due = l->output->tend(l->output->context);
 		if (l->engine.loaded)
-			due = MIN(due, l->show_at);
-		timeout = MIN(timeout, MAX(0, due - clock_steady()));
+			timeout = MIN(timeout,
+				      MAX(0, l->show_at - clock_steady()));
 		rest(l, began, timeout);
-		if (epoll_wait(l->poller, &event, 1, (int)timeout) < 0 &&
-		    errno != EINTR)
-			return log_errno("cannot wait for events");
+		engine_wait(&l->engine, l->poller, (int)timeout);
 	}
 	rc = engine_finish(&l->engine);
 	show(l, true);

@@ -1,7 +1,6 @@
 #include "agent/lineage/added.h"
 
 #include "agent/store/blob.h"
-#include "agent/store/retained.h"
 #include "scanner/base/path.h"
 #include "scanner/base/utf8.h"
 #include "scanner/text/print.h"
@@ -69,12 +68,11 @@ size_t added_front_matter(const struct added *a, const struct tree_file *f)
 	return 0;
 }
 
-static void print_file(struct store *s, const struct scheme *scheme,
-		       const struct version *v, const struct state *state,
-		       size_t file, size_t *budget)
+static void fingerprint_file(struct store *s, const struct scheme *scheme,
+			     const struct state *state, size_t file,
+			     size_t *budget, struct buf *print)
 {
-	int64_t written = state->map.v[file].written;
-	struct buf text = { 0 }, print = { 0 };
+	struct buf text = { 0 };
 	struct added a;
 
 	added_read(&a, s, state, file, budget);
@@ -84,34 +82,37 @@ static void print_file(struct store *s, const struct scheme *scheme,
 		buf_add(&text, line->text);
 		buf_addc(&text, '\n');
 	}
+	buf_resize(print, 0);
 	if (text.n)
-		print_make(&print, scheme, buf_span(&text), span_of(""));
-	if (print.n)
-		retained_put_file(s, v, file, written ? written : v->written,
-				  buf_span(&print));
+		print_make(print, scheme, buf_span(&text), span_of(""));
 	added_release(&a);
 	buf_release(&text);
-	buf_release(&print);
 }
 
-void added_catch_up(struct store *s, const struct scheme *scheme)
+void added_fingerprint(struct store *s, const struct scheme *scheme,
+		       int64_t seq, added_fn *fn, void *context)
 {
+	size_t budget = ADDED_TEXT_MAX;
+	struct state state = { 0 };
+	struct buf print = { 0 };
 	struct version v;
 
-	while (retained_next_version(s, &v)) {
-		size_t budget = ADDED_TEXT_MAX;
-		const struct tree_file *main;
-		struct state state;
-
+	if (version_at_seq(s, seq, &v))
 		version_state(s, &v, &state);
-		main = tree_find(&state.tree, SKILL_FILE);
-		if (main)
-			print_file(s, scheme, &v, &state,
-				   (size_t)(main - state.tree.v), &budget);
-		for (size_t i = 0; i < state.tree.n; i++)
-			if (&state.tree.v[i] != main)
-				print_file(s, scheme, &v, &state, i, &budget);
-		state_release(&state);
-		version_release(&v);
-	}
+	/* The SKILL.md has the first claim on the budget. */
+	for (int round = 0; round < 2; round++)
+		for (size_t i = 0; i < MIN(state.tree.n, state.map.n); i++) {
+			int64_t written = state.map.v[i].written;
+
+			if (str_eq(state.tree.v[i].path, SKILL_FILE) == round)
+				continue;
+			fingerprint_file(s, scheme, &state, i, &budget, &print);
+			if (print.n)
+				fn(context, &v, i,
+				   written ? written : v.written,
+				   buf_span(&print));
+		}
+	buf_release(&print);
+	state_release(&state);
+	version_release(&v);
 }

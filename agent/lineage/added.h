@@ -30,7 +30,10 @@ void added_release(struct added *a);
 /* The number of lines that front matter takes, if the file is a SKILL.md. */
 size_t added_front_matter(const struct added *a, const struct tree_file *f);
 
-/* Fingerprints what each version has added, for those that have none yet. */
-void added_catch_up(struct store *s, const struct scheme *scheme);
+/* Gives the fingerprint of what the version in an entry added to each file. */
+typedef void added_fn(void *context, const struct version *v, size_t file,
+		      int64_t written, struct span print);
+void added_fingerprint(struct store *s, const struct scheme *scheme,
+		       int64_t seq, added_fn *fn, void *context);
 
 #endif

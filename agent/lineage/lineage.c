@@ -2,6 +2,9 @@
 
 #include "agent/store/mention.h"
 
+/* The size at which lineage_has_origins() lets go of the pages. */
+#define PAGES_MAX 200000
+
 static void page_free(void *value)
 {
 	struct page *p = value;
@@ -20,9 +23,32 @@ const char *page_file(const struct page *p, size_t file)
 	return file < p->state.tree.n ? p->state.tree.v[file].path : "";
 }
 
-void lineage_release(struct lineage *l)
+static void drop_pages(struct lineage *l)
 {
 	table_release(&l->pages, page_free);
+	l->size = 0;
+}
+
+static void body_free(void *body)
+{
+	json_object_put(body);
+}
+
+void lineage_release(struct lineage *l)
+{
+	drop_pages(l);
+	table_release(&l->amended, body_free);
+}
+
+void lineage_amend(struct lineage *l, int64_t skill, int64_t version,
+		   json_object *attribution)
+{
+	const int64_t key[] = { skill, version };
+
+	if (table_get(&l->pages, KEY(key)))
+		drop_pages(l);
+	json_object_put(table_get(&l->amended, KEY(key)));
+	table_put(&l->amended, KEY(key), attribution);
 }
 
 static uint64_t line_key(size_t file, size_t line)
@@ -54,6 +80,7 @@ const struct page *lineage_page(struct lineage *l, int64_t skill,
 {
 	const int64_t key[] = { skill, version };
 	struct page *p = table_get(&l->pages, KEY(key));
+	json_object *amended;
 
 	if (p)
 		return p;
@@ -61,9 +88,15 @@ const struct page *lineage_page(struct lineage *l, int64_t skill,
 	if (!version_get(l->store, skill, version, &p->version) ||
 	    version_state(l->store, &p->version, &p->state) < 0)
 		l->damaged = true;
-	attribution_get(l->store, skill, version, &p->attribution);
+	if ((amended = table_get(&l->amended, KEY(key))))
+		attribution_decode(&p->attribution, amended);
+	else
+		attribution_get(l->store, skill, version, &p->attribution);
 	regrades_get(l->store, skill, version, &p->regrades);
 	index_citations(p);
+	l->size += 1 + p->attribution.sources.n + p->links.n;
+	EACH (file, p->state.map)
+		l->size += 1 + file->n;
 	table_put(&l->pages, KEY(key), p);
 	return p;
 }
@@ -222,6 +255,28 @@ void lineage_forebears(struct lineage *l, int64_t skill, struct line_id at,
 		if (lineage_step_back(l, skill, &f.at))
 			add_forebear(out, f);
 	}
+}
+
+bool lineage_has_origins(struct lineage *l, int64_t skill, struct line_id at)
+{
+	struct forebears walk = { 0 };
+	struct origins cited = { 0 };
+
+	PUSH(walk, (struct forebear){ lineage_birthplace(l, skill, at),
+				      LINK_STRONG });
+	for (size_t i = 0; i < walk.n && !cited.n; i++) {
+		struct forebear f = walk.v[i];
+
+		lineage_cited(l, skill, f.at, &cited);
+		add_self_cited(l, skill, f, &walk);
+		if (lineage_step_back(l, skill, &f.at))
+			add_forebear(&walk, f);
+		if (l->size > PAGES_MAX)
+			drop_pages(l);
+	}
+	free(walk.v);
+	free(cited.v);
+	return cited.n;
 }
 
 void origin_inherit(struct origin *o, const struct forebear *f)

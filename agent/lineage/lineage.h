@@ -29,10 +29,19 @@ struct lineage {
 	bool weak;	 /* include what the writer merely saw */
 	bool unreplayed; /* give the evidence as it was before any replay */
 	struct table pages;
-	bool damaged; /* a part of the record could not be read */
+	size_t size;	      /* of the pages, in files, runs and citations */
+	struct table amended; /* see lineage_amend() */
+	bool damaged;	      /* a part of the record could not be read */
 };
 
 void lineage_release(struct lineage *l);
+
+/*
+ * Takes over the body of an attribution that is not in the chain yet, and uses
+ * it in place of the one that is. What was borrowed from the lineage is void.
+ */
+void lineage_amend(struct lineage *l, int64_t skill, int64_t version,
+		   json_object *attribution);
 
 /* Borrowed from the lineage. What cannot be read is empty. */
 const struct page *lineage_page(struct lineage *l, int64_t skill,
@@ -61,6 +70,12 @@ struct origins {
  */
 int64_t lineage_origins(struct lineage *l, int64_t skill, struct line_id at,
 			struct origins *out);
+
+/*
+ * Has the line any? This takes bounded memory however long the line's history
+ * is, and so what was borrowed from the lineage is void.
+ */
+bool lineage_has_origins(struct lineage *l, int64_t skill, struct line_id at);
 
 /* The parts of that walk. First, where a line was written. */
 struct line_id lineage_birthplace(struct lineage *l, int64_t skill,

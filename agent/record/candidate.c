@@ -32,6 +32,7 @@ void candidates_gather(struct finder *f)
 		while (paths.n < f->a->claims.n)
 			PUSH(paths, path);
 	}
+	uses_amend_claims(&f->r->uses, &f->a->claims);
 	for (size_t i = 0; i < paths.n; i++) {
 		const struct claim *c = &f->a->claims.v[i];
 

@@ -12,7 +12,9 @@ struct listing {
 	/* For a skill: */
 	struct digest content;
 	struct nearest lines;
+	struct line_numbers numbers; /* of those lines, in the file */
 	bool indexed;
+	bool stored; /* it stands for just the lines that its version added */
 };
 
 static void listing_free(void *value)
@@ -22,6 +24,7 @@ static void listing_free(void *value)
 	if (!l->index)
 		cited_release(&l->cited);
 	nearest_release(&l->lines);
+	free(l->numbers.v);
 	free(l);
 }
 
@@ -119,6 +122,7 @@ static struct listing *listing_of_stored(struct citer *c, struct skill_file at)
 	    version_state(s, &v, &state) == 0 && at.file < state.tree.n) {
 		l = xcalloc(1, sizeof(*l));
 		l->cited.time = v.written;
+		l->stored = true;
 		set_skill(l, &v, &state.tree, &state.tree.v[at.file]);
 		table_put(&c->listed, KEY(at), l);
 	}
@@ -137,29 +141,72 @@ static size_t list(struct citer *c, struct listing *l)
 	return l->index - 1;
 }
 
-/* Adds the lines of a skill that line `line` of the delta is made from. */
+static void drop_lines(void *context, void *value)
+{
+	struct listing *l = value;
+
+	(void)context;
+	nearest_release(&l->lines);
+	free(l->numbers.v);
+	l->lines = (struct nearest){ 0 };
+	l->numbers = (struct line_numbers){ 0 };
+	l->indexed = false;
+}
+
+void cite_drop_lines(struct citer *c)
+{
+	table_each(&c->listed, drop_lines, NULL);
+	c->indexed = 0;
+}
+
+static void index_lines(struct citer *c, struct listing *l)
+{
+	struct store *s = c->recorder->store;
+	size_t budget = ADDED_TEXT_MAX, size = 0;
+	struct state state = { 0 };
+	struct version v = { 0 };
+	struct added a = { 0 };
+
+	if (!l->stored) {
+		blob_read(s, &l->content, &a.content);
+		lines_init(&a.lines, span_take(buf_span(&a.content), budget));
+		for (size_t i = 0; i < a.lines.n; i++)
+			PUSH(a, (struct added_line){ i, a.lines.v[i], false });
+	} else if (version_get(s, l->cited.skill, l->cited.version, &v) &&
+		   version_state(s, &v, &state) == 0) {
+		added_read(&a, s, &state, l->cited.file, &budget);
+	}
+	EACH (line, a)
+		size += line->text.n + 1;
+	/* An index takes some forty times the room of its text. */
+	if (c->indexed + size > ADDED_TEXT_MAX)
+		cite_drop_lines(c);
+	c->indexed += size;
+
+	l->lines.draft.scheme = &c->recorder->scheme;
+	EACH (line, a) {
+		nearest_add(&l->lines, line->text);
+		PUSH(l->numbers, line->line);
+	}
+	nearest_finish(&l->lines);
+	l->indexed = true;
+	added_release(&a);
+	state_release(&state);
+	version_release(&v);
+}
+
+/* Fills `out` with the skill's lines that a line of the delta is made from. */
 static bool find_lines(struct citer *c, struct listing *l, size_t line,
 		       struct line_numbers *out)
 {
 	if (!l || !l->cited.skill)
 		return false;
-	if (!l->indexed) {
-		struct buf content = { 0 };
-		struct lines lines;
-
-		blob_read(c->recorder->store, &l->content, &content);
-		lines_init(&lines,
-			   span_take(buf_span(&content), ADDED_TEXT_MAX));
-		l->lines.draft.scheme = &c->recorder->scheme;
-		EACH (each, lines)
-			nearest_add(&l->lines, *each);
-		nearest_finish(&l->lines);
-		l->indexed = true;
-		lines_release(&lines);
-		buf_release(&content);
-	}
+	if (!l->indexed)
+		index_lines(c, l);
 	nearest_parts(&l->lines, span_of(c->delta->lines.v[line].text),
 		      &c->recorder->anchors, out);
+	EACH (found, *out)
+		*found = l->numbers.v[*found];
 	return out->n;
 }
 

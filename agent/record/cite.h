@@ -14,6 +14,7 @@ struct citer {
 
 	struct attribution result;
 	struct table listed; /* of struct listing, by what makes a source one */
+	size_t indexed;	     /* bytes of skills whose lines are at hand */
 };
 
 /* Is it a part of the skill that is being written? */
@@ -38,6 +39,12 @@ void cite_stored(struct citer *c, size_t line, struct skill_file file,
 /* Adds the lines of that file that the line seems to be made from. */
 void cite_locate(struct citer *c, size_t line, struct skill_file file,
 		 struct line_numbers *out);
+
+/*
+ * Lets go of the skills' lines, as is also done when they grow too many. So the
+ * calls above are quickest in the order of their sources.
+ */
+void cite_drop_lines(struct citer *c);
 
 /* Lists a source as seen. */
 void cite_seen(struct citer *c, int64_t session, const struct source *source);

@@ -128,6 +128,16 @@ void delta_release(struct delta *d)
 	draft_release(&d->draft);
 }
 
+size_t delta_size(const struct delta *d)
+{
+	size_t size = 0;
+
+	EACH (f, d->files)
+		if (f->file && tree_has_content(f->file))
+			size += (size_t)f->file->size;
+	return MIN(size, ADDED_TEXT_MAX);
+}
+
 bool delta_is_new(const struct delta *d)
 {
 	return d->version.change == CHANGE_CREATED ||

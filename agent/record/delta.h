@@ -45,6 +45,9 @@ int delta_load(struct delta *d, struct recorder *r, int64_t seq);
 void delta_read_lines(struct delta *d, struct recorder *r);
 void delta_release(struct delta *d);
 
+/* The most text that delta_read_lines() can take in, in bytes. */
+size_t delta_size(const struct delta *d);
+
 /* Is this the skill's first version? */
 bool delta_is_new(const struct delta *d);
 

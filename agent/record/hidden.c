@@ -1,9 +1,11 @@
 #include "agent/record/hidden.h"
 
-#include "agent/lineage/lineage.h"
 #include "scanner/text/print.h"
 
 #define CANDIDATES_MAX 128
+
+/* For a line that was not looked up, and can only be part of a larger copy. */
+#define UNPROBED_LEADS_MAX (2 * MATCHES_MAX)
 
 /* A copy of this percentage of a line leaves nothing for weaker links. */
 #define WHOLE_LINE 80
@@ -21,15 +23,20 @@ struct lead {
 	struct candidate *with;
 	struct rarity rare;
 	bool sentence, probed;
+	bool has_origins; /* the line that it points to, if that matters */
 };
 
 struct judge {
 	const struct trawl *t;
 	const struct quest *q;
 	const struct authorship *authors;
-	struct lineage lineage;
+	struct store *store;
+	struct lineage *lineage;
+	struct stretch *probes; /* of each line */
+	uint8_t *unprobed;	/* each line's leads, if it has no probes */
 	VEC(struct candidate) candidates;
 	VEC(struct lead) leads;	       /* by line */
+	VEC(struct lead *) chosen;     /* for the next step */
 	const struct candidate *group; /* that the matcher has in hand */
 };
 
@@ -43,19 +50,15 @@ static bool is_self(const struct judge *j, const struct candidate *c)
 	return c->text->skill == version_of(j)->skill;
 }
 
-/* The probes of a line, given those of an earlier one or all zeros. */
-static struct stretch probes_of(const struct judge *j, size_t line,
-				struct stretch earlier)
+static void find_probes(struct judge *j)
 {
-	const struct probe *probes = j->t->sieve.probes.v;
-	struct stretch s = { MAX(earlier.end, j->q->probes.first), 0 };
+	j->probes = xcalloc(j->q->delta->lines.n, sizeof(*j->probes));
+	for (size_t i = j->q->probes.first; i < j->q->probes.end; i++) {
+		struct stretch *s =
+			&j->probes[j->t->sieve.probes.v[i].phrase.line];
 
-	while (s.first < j->q->probes.end && probes[s.first].phrase.line < line)
-		s.first++;
-	s.end = s.first;
-	while (s.end < j->q->probes.end && probes[s.end].phrase.line == line)
-		s.end++;
-	return s;
+		*s = (struct stretch){ s->end ? s->first : i, i + 1 };
+	}
 }
 
 struct tally {
@@ -67,7 +70,8 @@ struct tally {
 static void nominate(struct judge *j, struct stretch line, struct map *index)
 {
 	const struct sieve *sieve = &j->t->sieve;
-	size_t needed = rarity_floor(sieve->texts);
+	size_t needed =
+		j->q->copies_only ? COPY_PHRASES : rarity_floor(sieve->texts);
 	VEC(struct tally) tallies = { 0 };
 	struct map slots = { 0 };
 
@@ -127,19 +131,16 @@ static int by_place(const void *pa, const void *pb)
 static void choose_candidates(struct judge *j)
 {
 	const struct delta *d = j->q->delta;
-	struct stretch probes = { 0 };
 	struct buf print = { 0 };
 	struct map index = { 0 };
 
-	for (size_t line = 0; line < d->lines.n; line++) {
-		probes = probes_of(j, line, probes);
-		nominate(j, probes, &index);
-	}
+	for (size_t line = 0; line < d->lines.n; line++)
+		nominate(j, j->probes[line], &index);
 	SORT(j->candidates, by_promise);
 	j->candidates.n = MIN(j->candidates.n, CANDIDATES_MAX);
 	SORT(j->candidates, by_place);
 	EACH (c, j->candidates) {
-		retained_print(j->lineage.store, c->text, &print);
+		retained_print(j->store, c->text, &print);
 		c->probed = (struct match_source){
 			.hits = draft_probe(&d->draft, buf_span(&print)),
 			.size = print_count(buf_span(&print)),
@@ -165,7 +166,7 @@ static bool may_be_origin(void *context, size_t line, size_t source)
 
 	return j->q->open[line] &&
 	       !(claim && claim->session == text->session) &&
-	       trawl_is_earlier(j->t, text, &d->version,
+	       trawl_is_earlier(j->q, text,
 				written ? written : d->version.written);
 }
 
@@ -179,9 +180,21 @@ static void match_group(struct judge *j, struct candidate *group, size_t n)
 	j->group = group;
 	match_lines(&matches, &j->q->delta->draft, sources, n, may_be_origin,
 		    j);
-	EACH (m, matches)
-		PUSH(j->leads,
-		     (struct lead){ .match = *m, .with = &group[m->source] });
+	EACH (m, matches) {
+		struct lead lead = { .match = *m,
+				     .with = &group[m->source],
+				     .probed = j->probes[m->line].end,
+				     .sentence = is_sentence(
+					     &j->q->delta->draft, m) };
+
+		if (m->link != LINK_STRONG &&
+		    (!lead.probed || j->q->copies_only))
+			continue;
+		if (!lead.probed && j->unprobed[m->line] == UNPROBED_LEADS_MAX)
+			continue;
+		j->unprobed[m->line] += !lead.probed;
+		PUSH(j->leads, lead);
+	}
 	free(matches.v);
 	free(sources);
 }
@@ -225,20 +238,17 @@ static struct skill_file file_of(const struct retained *text)
 static bool has_origins(struct judge *j, const struct lead *lead)
 {
 	const struct retained *text = lead->with->text;
-	struct origins origins = { 0 };
 	struct line_numbers from = { 0 };
+	bool found = false;
 
-	if (text->skill)
-		cite_locate(j->q->citer, lead->match.line, file_of(text),
-			    &from);
-	for (size_t i = 0; i < from.n && !origins.n; i++)
-		lineage_origins(&j->lineage, text->skill,
-				(struct line_id){ text->version, text->file,
-						  from.v[i] },
-				&origins);
-	free(origins.v);
+	cite_locate(j->q->citer, lead->match.line, file_of(text), &from);
+	for (size_t i = 0; i < from.n && !found; i++)
+		found = lineage_has_origins(j->lineage, text->skill,
+					    (struct line_id){ text->version,
+							      text->file,
+							      from.v[i] });
 	free(from.v);
-	return origins.n;
+	return found;
 }
 
 /* What the skill had before, it did not take from anywhere else now. */
@@ -251,8 +261,9 @@ static bool was_there(const struct judge *j, const struct probe *p)
 }
 
 static struct rarity rarity_of(const struct judge *j, const struct lead *lead,
-			       struct stretch probes, size_t copies)
+			       size_t copies)
 {
+	struct stretch probes = j->probes[lead->match.line];
 	const struct candidate *c = lead->with;
 	struct rarity r = { 0 };
 	size_t runs = 0;
@@ -273,19 +284,40 @@ static struct rarity rarity_of(const struct judge *j, const struct lead *lead,
 	return r;
 }
 
+/*
+ * Chooses those of one line's leads whose origins bear on the verdict: on how
+ * many places have the line by copying it, or on what the skill itself had.
+ */
+static void choose_to_trace(struct judge *j, struct lead *first,
+			    struct lead *end)
+{
+	size_t n = (size_t)(end - first);
+	bool matters = false;
+
+	for (const struct lead *lead = first; n > 1 && lead < end && !matters;
+	     lead++) {
+		struct rarity least = rarity_of(j, lead, 0);
+		struct rarity most = rarity_of(j, lead, n);
+
+		matters = least.phrases != most.phrases ||
+			  least.anchor != most.anchor;
+	}
+	for (struct lead *lead = first; lead < end; lead++)
+		if (lead->with->text->skill &&
+		    (matters || is_self(j, lead->with)))
+			PUSH(j->chosen, lead);
+}
+
 /* Counts the rare phrases of one line's leads, from `first` to `end`. */
-static void weigh(struct judge *j, struct lead *first, struct lead *end,
-		  struct stretch probes)
+static void weigh(struct judge *j, struct lead *first, struct lead *end)
 {
 	struct map copies = { 0 };
 
 	for (struct lead *lead = first; lead < end; lead++)
-		if (end - first > 1 && has_origins(j, lead))
+		if (end - first > 1 && lead->has_origins)
 			*map_at(&copies, (uint64_t)lead->with->text->skill) = 1;
 	for (struct lead *lead = first; lead < end; lead++) {
-		lead->probed = probes.end > probes.first;
-		lead->sentence = is_sentence(&j->q->delta->draft, &lead->match);
-		lead->rare = rarity_of(j, lead, probes, copies.n);
+		lead->rare = rarity_of(j, lead, copies.n);
 		lead->with->copied |=
 			lead->sentence &&
 			rarity_suffices(lead->rare, true, j->t->sieve.texts);
@@ -302,7 +334,7 @@ static bool holds_up(struct judge *j, const struct lead *lead)
 	if (is_self(j, lead->with))
 		return (link == LINK_STRONG ||
 			rarity_suffices(lead->rare, false, 1)) &&
-		       has_origins(j, lead);
+		       lead->has_origins;
 	if (link == LINK_STRONG && lead->with->copied)
 		return lead->rare.phrases || !lead->probed;
 	return rarity_suffices(lead->rare, lead->sentence, j->t->sieve.texts);
@@ -322,64 +354,80 @@ static void cite_lead(struct judge *j, const struct lead *lead)
 		cite_stored(j->q->citer, lead->match.line, file_of(text),
 			    grades);
 	else
-		source_get(j->lineage.store, text->source, &found);
+		source_get(j->store, text->source, &found);
 	EACH (source, found)
 		cite_line(j->q->citer, lead->match.line, text->session, source,
 			  grades);
 	sources_release(&found);
 }
 
-static void cite_leads(struct judge *j, const struct lead *first,
-		       const struct lead *end)
+static void choose_to_cite(struct judge *j, struct lead *first,
+			   struct lead *end)
 {
 	bool whole = false;
 	size_t cited = 0;
 
-	for (const struct lead *lead = first; lead < end && cited < MATCHES_MAX;
+	for (struct lead *lead = first; lead < end && cited < MATCHES_MAX;
 	     lead++) {
 		bool strong = lead->match.link == LINK_STRONG;
 
 		if ((whole && !strong) || !holds_up(j, lead))
 			continue;
-		cite_lead(j, lead);
+		PUSH(j->chosen, lead);
 		cited++;
 		whole |= strong && lead->match.score >= WHOLE_LINE;
 	}
 }
 
-static struct lead *end_of_line(const struct judge *j, struct lead *first)
+static int by_candidate(const void *pa, const void *pb)
 {
-	struct lead *end = first;
+	const struct lead *a = *(struct lead *const *)pa;
+	const struct lead *b = *(struct lead *const *)pb;
 
-	while (end < j->leads.v + j->leads.n &&
-	       end->match.line == first->match.line)
-		end++;
-	return end;
+	return a->with != b->with ? COMPARE(a->with, b->with) : COMPARE(a, b);
+}
+
+/* Gives `step` the leads of each line. What it chooses ends up by candidate. */
+static void each_line(struct judge *j,
+		      void (*step)(struct judge *, struct lead *,
+				   struct lead *))
+{
+	j->chosen.n = 0;
+	for (size_t first = 0, end = 0; first < j->leads.n; first = end) {
+		while (end < j->leads.n && j->leads.v[end].match.line ==
+						   j->leads.v[first].match.line)
+			end++;
+		step(j, j->leads.v + first, j->leads.v + end);
+	}
+	SORT(j->chosen, by_candidate);
 }
 
 void hidden_cite(const struct trawl *t, const struct quest *q,
-		 const struct authorship *authors)
+		 const struct authorship *authors, struct lineage *lineage)
 {
-	struct judge j = { t, q, authors, .lineage.store = t->recorder->store };
-	struct stretch probes = { 0 };
-	struct lead *end;
+	struct judge j = { t, q, authors, t->recorder->store,
+			   .lineage = lineage };
 
 	if (q->probes.first == q->probes.end)
 		return;
+	find_probes(&j);
+	j.unprobed = xcalloc(q->delta->lines.n, sizeof(*j.unprobed));
 	choose_candidates(&j);
 	find_leads(&j);
-	for (size_t i = 0; i < j.leads.n; i = (size_t)(end - j.leads.v)) {
-		end = end_of_line(&j, &j.leads.v[i]);
-		probes = probes_of(&j, j.leads.v[i].match.line, probes);
-		weigh(&j, &j.leads.v[i], end, probes);
-	}
-	for (size_t i = 0; i < j.leads.n; i = (size_t)(end - j.leads.v)) {
-		end = end_of_line(&j, &j.leads.v[i]);
-		cite_leads(&j, &j.leads.v[i], end);
-	}
+
+	each_line(&j, choose_to_trace);
+	EACH (lead, j.chosen)
+		(*lead)->has_origins = has_origins(&j, *lead);
+	each_line(&j, weigh);
+	each_line(&j, choose_to_cite);
+	EACH (lead, j.chosen)
+		cite_lead(&j, *lead);
+
 	EACH (c, j.candidates)
 		free(c->probed.hits);
 	free(j.candidates.v);
 	free(j.leads.v);
-	lineage_release(&j.lineage);
+	free(j.chosen.v);
+	free(j.probes);
+	free(j.unprobed);
 }

@@ -6,11 +6,13 @@
 #ifndef RECORD_HIDDEN_H
 #define RECORD_HIDDEN_H
 
+#include "agent/lineage/lineage.h"
 #include "agent/record/trawl.h"
 #include "agent/record/writer.h"
 
-/* Adds `inferred` citations. Those of earlier versions should be chained. */
+/* Adds `inferred` citations. `lineage` should know those of earlier versions.
+ */
 void hidden_cite(const struct trawl *t, const struct quest *q,
-		 const struct authorship *authors);
+		 const struct authorship *authors, struct lineage *lineage);
 
 #endif

@@ -25,25 +25,33 @@ static size_t move_source(struct attribution *a, struct cited *source)
 	return a->sources.n - 1;
 }
 
-void keep_lapsed(struct store *s, const struct version *v,
-		 struct attribution *a)
+void keep_origins(struct store *s, const struct version *v, bool hidden,
+		  struct attribution *a)
 {
 	int64_t seq = attribution_seq(s, v->skill, v->number);
 	struct attribution old;
+	bool *lapsed;  /* for each old source */
 	size_t *moved; /* for each old source, its new index plus one */
 
 	if (!seq)
 		return;
 	attribution_get(s, v->skill, v->number, &old);
 	moved = xcalloc(old.sources.n, sizeof(*moved));
-	for (size_t i = 0; i < old.sources.n; i++)
-		if (has_lapsed(s, &old.sources.v[i].reader, seq))
+	lapsed = xcalloc(old.sources.n, sizeof(*lapsed));
+	for (size_t i = 0; i < old.sources.n; i++) {
+		lapsed[i] = has_lapsed(s, &old.sources.v[i].reader, seq);
+		if (lapsed[i])
 			moved[i] = move_source(a, &old.sources.v[i]) + 1;
-	EACH (c, old.citations)
-		if (moved[c->source]) {
-			c->source = moved[c->source] - 1;
-			PUSH(a->citations, *c);
-		}
+	}
+	EACH (c, old.citations) {
+		if (!lapsed[c->source] && !(hidden && c->hidden))
+			continue;
+		if (!moved[c->source])
+			moved[c->source] =
+				move_source(a, &old.sources.v[c->source]) + 1;
+		c->source = moved[c->source] - 1;
+		PUSH(a->citations, *c);
+	}
 	if (has_lapsed(s, &old.writer, seq)) {
 		writer_release(&a->writer);
 		a->writer = old.writer;
@@ -52,5 +60,6 @@ void keep_lapsed(struct store *s, const struct version *v,
 		a->partial |= old.partial;
 	}
 	free(moved);
+	free(lapsed);
 	attribution_release(&old);
 }

@@ -7,9 +7,10 @@
 
 /*
  * Adds to a new attribution what the one in the chain has from sessions whose
- * evidence has expired since. The citations are left out of order.
+ * evidence has expired since, and with `hidden` what a search of the whole
+ * store found. The citations are left out of order.
  */
-void keep_lapsed(struct store *s, const struct version *v,
-		 struct attribution *a);
+void keep_origins(struct store *s, const struct version *v, bool hidden,
+		  struct attribution *a);
 
 #endif

@@ -111,6 +111,7 @@ static void assign_file(struct ledger *l, struct authorship *a,
 	bool whole;
 
 	vouchers_on(r->store, c->path, &l->vouchers);
+	uses_amend_vouchers(&r->uses, &l->vouchers);
 	whole = trace_back(l, first, d, c);
 	if (l->matched.n == from)
 		return;
@@ -209,19 +210,18 @@ void ledger_find(struct ledger *l, struct authorship *a, struct recorder *r,
 	assign_files(l, a, r, d, &before.tree);
 	state_release(&before);
 	EACH (i, l->matched)
-		voucher_set_used(r->store, l->vouchers.v[*i].id,
-				 d->version.seq);
+		uses_set_voucher(&r->uses, &l->vouchers.v[*i], d->version.seq);
 	if (l->claims.n)
 		choose_writer(l, a, d);
 	if (l->last && d->lines.n)
 		merge_load(&l->merge, r, l->last, &d->version);
 }
 
-void ledger_add_sources(const struct ledger *l, int64_t session,
-			struct sources *sources)
+void ledger_add_sources(const struct ledger *l, struct store *s,
+			int64_t session, struct sources *sources)
 {
 	if (l->last && l->last->session == session)
-		merge_add_sources(&l->merge, sources);
+		merge_add_sources(&l->merge, s, sources);
 }
 
 void ledger_describe(const struct ledger *l, struct attribution *a)

@@ -28,8 +28,8 @@ void ledger_find(struct ledger *l, struct authorship *a, struct recorder *r,
 		 struct delta *d);
 
 /* Adds the skills that were merged in, if this session merged them. */
-void ledger_add_sources(const struct ledger *l, int64_t session,
-			struct sources *sources);
+void ledger_add_sources(const struct ledger *l, struct store *s,
+			int64_t session, struct sources *sources);
 
 /* Once the lines are cited, tells who acted and how. */
 void ledger_describe(const struct ledger *l, struct attribution *a);

@@ -4,7 +4,6 @@
 #include "agent/record/place.h"
 #include "agent/store/blob.h"
 #include "agent/store/select.h"
-#include "scanner/base/clock.h"
 #include "scanner/base/path.h"
 #include "scanner/text/print.h"
 
@@ -19,8 +18,11 @@ static void add_file(struct merge *m, struct recorder *r, const char *path,
 
 	if (blob_read(r->store, &f->hash, &content) == 0)
 		print_make(&print, &r->scheme, buf_span(&content), span_of(""));
-	s.print = print_put(r->store, buf_span(&print), clock_now());
-	if (s.print) {
+	if (print.n) {
+		PUSH(m->prints, print);
+		print = (struct buf){ 0 };
+		/* A stored fingerprint has a number above 0. */
+		s.print = -(int64_t)m->prints.n;
 		s.place = place_of(
 			r, &(struct input){ SOURCE_SKILL, (char *)path });
 		str_set(&s.place.skill_file, path);
@@ -85,23 +87,46 @@ void merge_release(struct merge *m)
 		free(it->name);
 	free(m->skills.v);
 	sources_release(&m->files);
+	EACH (print, m->prints)
+		buf_release(print);
+	free(m->prints.v);
 }
 
-static bool has_read(const struct sources *sources, const struct source *file)
+bool merge_get_print(const struct merge *m, const struct source *source,
+		     struct buf *out)
 {
-	EACH (s, *sources)
-		if (s->print == file->print &&
-		    str_eq(s->place.skill_file, file->place.skill_file))
-			return true;
-	return false;
+	if (source->print >= 0)
+		return false;
+	buf_resize(out, 0);
+	buf_add(out, buf_span(&m->prints.v[-source->print - 1]));
+	return true;
 }
 
-void merge_add_sources(const struct merge *m, struct sources *sources)
+static bool has_read(const struct merge *m, struct store *s,
+		     const struct sources *sources, const struct source *file)
+{
+	struct buf ours = { 0 }, theirs = { 0 };
+	bool found = false;
+
+	merge_get_print(m, file, &ours);
+	EACH (read, *sources)
+		if (!found &&
+		    str_eq(read->place.skill_file, file->place.skill_file)) {
+			print_get(s, read->print, &theirs);
+			found = span_eq(buf_span(&ours), buf_span(&theirs));
+		}
+	buf_release(&ours);
+	buf_release(&theirs);
+	return found;
+}
+
+void merge_add_sources(const struct merge *m, struct store *s,
+		       struct sources *sources)
 {
 	EACH (file, m->files) {
 		struct source copy = *file;
 
-		if (has_read(sources, file))
+		if (has_read(m, s, sources, file))
 			continue;
 		copy.place.locator = xstrdup(file->place.locator);
 		copy.place.skill_file = xstrdup(file->place.skill_file);

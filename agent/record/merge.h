@@ -15,6 +15,7 @@ struct merge {
 		int64_t skill; /* 0 if it was never recorded */
 	}) skills;
 	struct sources files;
+	VEC(struct buf) prints; /* of the files, which are not stored */
 };
 
 /* `t` is the voucher that explains the version. */
@@ -23,7 +24,12 @@ void merge_load(struct merge *m, struct recorder *r, const struct voucher *t,
 void merge_release(struct merge *m);
 
 /* Adds copies of the files that the session is not known to have read. */
-void merge_add_sources(const struct merge *m, struct sources *sources);
+void merge_add_sources(const struct merge *m, struct store *s,
+		       struct sources *sources);
+
+/* If the source is one of those, replaces `out` with its fingerprint. */
+bool merge_get_print(const struct merge *m, const struct source *source,
+		     struct buf *out);
 
 /* Adds the names of those whose lines are cited, or else of them all. */
 void merge_name_skills(const struct merge *m, const struct attribution *a,

@@ -1,5 +1,7 @@
 #include "agent/record/recorder.h"
 
+#include <malloc.h>
+
 #include "agent/store/key.h"
 #include "agent/store/operation.h"
 #include "agent/store/signer.h"
@@ -14,6 +16,14 @@ void skill_free(void *skill)
 	tree_release(&s->known);
 	free(s->target);
 	free(s);
+}
+
+void recorder_keep_memory(void)
+{
+#ifdef __GLIBC__
+	mallopt(M_MMAP_THRESHOLD, 16 * MIB);
+	mallopt(M_TRIM_THRESHOLD, 32 * MIB);
+#endif
 }
 
 int recorder_open(struct recorder *r, const struct settings *settings)
@@ -38,7 +48,8 @@ static void unload(struct recorder *r)
 	table_release(&r->skills, skill_free);
 	table_release(&r->targets, NULL);
 	table_release(&r->vanished, NULL);
-	operation_release(r->operation);
+	if (r->operation)
+		operation_release(r->operation);
 	r->reviewed.id = 0;
 	str_set(&r->reviewed.action, NULL);
 }
@@ -47,6 +58,7 @@ void recorder_close(struct recorder *r)
 {
 	unload(r);
 	free(r->operation);
+	uses_release(&r->uses);
 	store_close(r->store);
 	ignore_release(&r->ignore);
 	anchors_release(&r->anchors);

@@ -4,6 +4,7 @@
 
 #include "agent/config/settings.h"
 #include "agent/record/roots.h"
+#include "agent/record/uses.h"
 #include "agent/store/version.h"
 #include "scanner/text/anchors.h"
 #include "scanner/tree/ignore.h"
@@ -35,8 +36,16 @@ struct recorder {
 	struct {
 		int64_t id;
 		char *action;
-	} reviewed; /* the last operation that ours_writer() looked up */
+	} reviewed;	  /* the last operation that ours_writer() looked up */
+	struct uses uses; /* in a worker */
 };
+
+/*
+ * Each text takes a few times its size in memory, for a moment. Handing that
+ * back every time would cost a fifth of the work, so this has the process keep
+ * it.
+ */
+void recorder_keep_memory(void);
 
 /* For the holder of the lock. Close it either way. */
 int recorder_open(struct recorder *r, const struct settings *settings);

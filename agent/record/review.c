@@ -6,18 +6,15 @@
 #include "agent/record/ours.h"
 #include "agent/record/tie.h"
 #include "agent/store/blob.h"
+#include "agent/store/reviewing.h"
 #include "scanner/attribute/match.h"
 #include "scanner/text/print.h"
 
 /* Of the sources that a session merely saw, an entry lists the latest. */
 #define SEEN_MAX 100
 
-/* Versions share a trawl, up to so many of them or of their lines. */
-#define BATCH_VERSIONS 256
-#define BATCH_LINES 20000
-
-/* More versions than this, waiting at once, came from one checkout or copy. */
-#define BULK 32
+/* A batch holds the words of its versions, and ends after so many bytes. */
+#define BATCH_BYTES MIB
 
 struct review {
 	struct recorder *r;
@@ -26,6 +23,8 @@ struct review {
 	struct ledger ledger;
 	struct ties ties;
 	struct citer citer;
+	bool search;
+	json_object *uses;
 	uint8_t *own; /* the phrases that the skill had before */
 
 	/* For the session in hand: */
@@ -131,7 +130,8 @@ static void probe(struct review *k, const struct source *s, size_t place)
 	struct match_source m = { .kind = s->place.kind, .place = place };
 	struct buf print = { 0 };
 
-	print_get(k->r->store, s->print, &print);
+	if (!merge_get_print(&k->ledger.merge, s, &print))
+		print_get(k->r->store, s->print, &print);
 	m.hits = draft_probe(draft, buf_span(&print));
 	m.size = print_count(buf_span(&print));
 	/* The output of git diff or grep -r may be the skill itself. */
@@ -184,6 +184,14 @@ static void cite_context(struct review *k)
 	k->citer.result.unlisted += (int64_t)(n - MIN(n, SEEN_MAX));
 }
 
+static int by_source(const void *pa, const void *pb)
+{
+	const struct match *a = pa, *b = pb;
+
+	return a->source != b->source ? COMPARE(a->source, b->source)
+				      : COMPARE(a->line, b->line);
+}
+
 /* `last` is the session's latest call with a part in the version. */
 static void cite_session(struct review *k, const struct claim *last)
 {
@@ -192,11 +200,13 @@ static void cite_session(struct review *k, const struct claim *last)
 
 	k->session = last->session;
 	sources_get(k->r->store, k->session, &sources);
-	ledger_add_sources(&k->ledger, k->session, &sources);
+	ledger_add_sources(&k->ledger, k->r->store, k->session, &sources);
 	probe_all(k, &sources, last);
 	find_said(k);
 	match_lines(&matches, &k->delta.draft, k->probes.v, k->probes.n,
 		    may_be_origin, k);
+	/* The citer keeps the lines of only a few skills at hand. */
+	SORT(matches, by_source);
 	EACH (m, matches) {
 		bool recorded = m->link != LINK_SIMILAR &&
 				!k->authors.lines[m->line].doubtful;
@@ -275,6 +285,7 @@ static void mark_recovered(struct review *k)
 static void review_free(struct review *k)
 {
 	free(k->own);
+	json_object_put(k->uses);
 	free(k->read.v);
 	free(k->probes.v);
 	citer_release(&k->citer);
@@ -284,24 +295,38 @@ static void review_free(struct review *k)
 	free(k);
 }
 
+void review_begin(struct recorder *r, int64_t seq)
+{
+	struct delta d;
+
+	if (delta_load(&d, r, seq) == 0) {
+		bool first = reviewing_put(r->store, seq, d.version.added);
+
+		EACH (path, d.paths)
+			touch_put(r->store, path->key,
+				  path->file == DELTA_ALL
+					  ? d.version.written
+					  : d.files.v[path->file].written,
+				  seq);
+		if (!d.version.operation)
+			tie_begin(r, &d.version, first);
+	}
+	delta_release(&d);
+}
+
 /* Finds the writer, and the origins among what it read. NULL on damage. */
-static struct review *review_start(struct recorder *r, int64_t seq)
+static struct review *review_start(struct recorder *r, struct review_item item)
 {
 	struct review *k = xcalloc(1, sizeof(*k));
 	const struct delta *d = &k->delta;
 
 	k->r = r;
+	k->search = item.search;
 	k->citer = (struct citer){ .recorder = r, .delta = d };
-	if (delta_load(&k->delta, r, seq) < 0) {
+	if (delta_load(&k->delta, r, item.seq) < 0) {
 		review_free(k);
 		return NULL;
 	}
-	EACH (path, d->paths)
-		touch_put(r->store, path->key,
-			  path->file == DELTA_ALL
-				  ? d->version.written
-				  : d->files.v[path->file].written,
-			  seq);
 	if (d->version.operation) {
 		ours_writer(r, &d->version, &k->citer.result.writer);
 	} else {
@@ -319,51 +344,58 @@ static struct review *review_start(struct recorder *r, int64_t seq)
 		ledger_describe(&k->ledger, &k->citer.result);
 		mark_recovered(k);
 	}
-	keep_lapsed(r->store, &d->version, &k->citer.result);
+	keep_origins(r->store, &d->version, !item.search, &k->citer.result);
+	cite_drop_lines(&k->citer);
+	k->uses = uses_take(&r->uses);
 	return k;
 }
 
-static void review_finish(struct review *k)
+/* Later versions of the batch see the result through the lineage. */
+static void review_finish(struct review *k, struct lineage *lineage,
+			  review_fn *fn, void *context)
 {
 	const struct version *v = &k->delta.version;
+	struct review_result result = { v->seq, v->skill, v->number,
+					.uses = k->uses };
 
 	cite_finish(&k->citer);
-	attribution_put(k->r->store, v->skill, v->number, &k->citer.result);
+	result.attribution = attribution_encode(&k->citer.result);
+	fn(context, &result);
+	lineage_amend(lineage, v->skill, v->number, result.attribution);
 	review_free(k);
 }
 
-static void review_batch(struct recorder *r, bool bulk)
+void review_batch(struct recorder *r, const struct review_items *items,
+		  review_fn *fn, void *context)
 {
-	struct trawl trawl = { .recorder = r, .bulk = bulk };
+	struct lineage lineage = { .store = r->store };
+	struct trawl trawl = { .recorder = r };
 	VEC(struct review *) batch = { 0 };
-	int64_t seq, lines = 0;
+	size_t bytes = 0, quest;
 
-	while (batch.n < BATCH_VERSIONS && lines < BATCH_LINES &&
-	       (seq = review_take(r->store))) {
-		struct review *k = review_start(r, seq);
+	for (size_t i = 0; i < items->n && bytes < BATCH_BYTES; i++) {
+		struct review *k = review_start(r, items->v[i]);
 
-		if (!k)
+		if (!k) {
+			fn(context,
+			   &(struct review_result){ .seq = items->v[i].seq });
 			continue;
+		}
 		PUSH(batch, k);
-		PUSH(trawl.quests,
-		     (struct quest){ .delta = &k->delta, .citer = &k->citer });
-		lines += k->delta.version.added;
+		if (k->search)
+			trawl_add(&trawl, &k->delta, &k->citer);
+		bytes += delta_size(&k->delta);
 	}
 	trawl_run(&trawl);
 	/* The oldest first, since a line's origins bear on its copies. */
+	quest = trawl.quests.n;
 	for (size_t i = batch.n; i--;) {
-		hidden_cite(&trawl, &trawl.quests.v[i], &batch.v[i]->authors);
-		review_finish(batch.v[i]);
+		if (batch.v[i]->search)
+			hidden_cite(&trawl, &trawl.quests.v[--quest],
+				    &batch.v[i]->authors, &lineage);
+		review_finish(batch.v[i], &lineage, fn, context);
 	}
 	trawl_release(&trawl);
+	lineage_release(&lineage);
 	free(batch.v);
-}
-
-void review_all(struct recorder *r)
-{
-	bool bulk = review_count(r->store) > BULK;
-
-	added_catch_up(r->store, &r->scheme);
-	while (review_waiting(r->store))
-		review_batch(r, bulk);
 }

@@ -58,6 +58,22 @@ static int64_t innermost(struct store *s, const int64_t *sessions, size_t n,
 	return newest.session == latest.session ? newest.session : 0;
 }
 
+void tie_begin(struct recorder *r, const struct version *v, bool first)
+{
+	struct store *s = r->store;
+
+	EACH (p, v->processes)
+		EACH (name, p->sessions) {
+			int64_t session = session_put(
+				s, name->harness, name->session, v->written);
+
+			touch_put(s, key_of(r, session), v->written, v->seq);
+			/* Once, or what is recalled would ask for itself. */
+			if (first && !attribution_seq(s, v->skill, v->number))
+				recall_add(s, name->harness, name->session);
+		}
+}
+
 static struct tie tie_of(struct recorder *r, const struct version *v,
 			 const struct process *p)
 {
@@ -70,13 +86,9 @@ static struct tie tie_of(struct recorder *r, const struct version *v,
 	VEC(int64_t) named = { 0 };
 
 	EACH (name, p->sessions) {
-		int64_t session = session_put(r->store, name->harness,
-					      name->session, v->written);
+		int64_t session =
+			session_find(r->store, name->harness, name->session);
 
-		touch_put(r->store, key_of(r, session), v->written, v->seq);
-		/* Once, or what is recalled would ask for itself again. */
-		if (!attribution_seq(r->store, v->skill, v->number))
-			recall_add(r->store, name->harness, name->session);
 		PUSH(named, session);
 	}
 	tie.claim.session = named.n == 1 ? named.v[0]

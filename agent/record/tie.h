@@ -16,6 +16,12 @@ struct ties {
 	} v[PROCESSES_MAX];
 };
 
+/*
+ * In the writer: makes the sessions that the version's processes name known,
+ * and at its `first` review asks for what they read long ago.
+ */
+void tie_begin(struct recorder *r, const struct version *v, bool first);
+
 /* After writer_find(). `a` then points into `ties`. */
 void tie_processes(struct ties *ties, struct authorship *a, struct recorder *r,
 		   struct delta *d);

@@ -7,6 +7,13 @@
 #define LOOKUPS_MAX ((size_t)16 << 20)
 #define PHRASES_MIN 24
 #define PHRASES_MAX 16384
+#define COPY_PHRASES_MAX (4 * PHRASES_MAX)
+
+/* The added lines from which a version is too much to have been composed. */
+#define BULK_LINES 2000
+
+/* Files written further apart than this only came to light together. */
+#define TOGETHER MINUTE
 
 struct pass {
 	struct trawl *t;
@@ -14,20 +21,30 @@ struct pass {
 	struct buf print;
 };
 
-/* Of skills that are first seen together, none is known to be the older. */
-static bool came_with_others(const struct trawl *t, const struct version *v)
+bool trawl_is_earlier(const struct quest *q, const struct retained *text,
+		      int64_t written)
 {
-	return t->bulk || v->change == CHANGE_FOUND;
-}
+	const struct version *v = &q->delta->version;
 
-bool trawl_is_earlier(const struct trawl *t, const struct retained *text,
-		      const struct version *v, int64_t written)
-{
 	if (text->skill == v->skill)
 		return text->version < v->number;
+	if (text->skill && text->seq >= q->burst.first &&
+	    text->seq <= q->burst.last &&
+	    llabs(text->time - written) <= TOGETHER)
+		return false;
 	if (text->recorded <= written && text->seq < v->seq)
 		return true;
-	return text->skill && !came_with_others(t, v) && text->time < written;
+	/* Of skills that are first seen together, none is known to be older. */
+	return text->skill && v->change != CHANGE_FOUND && text->time < written;
+}
+
+static bool is_wanted(const struct trawl *t, const struct retained *text)
+{
+	EACH (q, t->quests)
+		if (q->delta->version.added &&
+		    trawl_is_earlier(q, text, q->delta->version.written))
+			return true;
+	return false;
 }
 
 /* The stored versions stand for a skill, however often it was read. */
@@ -49,7 +66,7 @@ static void take(void *context, const struct retained_row *row)
 	struct holder holder = { t->texts.n, text->place };
 	bool held = false;
 
-	if (is_recorded_skill(t->recorder->store, row))
+	if (!is_wanted(t, text) || is_recorded_skill(t->recorder->store, row))
 		return;
 	if (text->print != p->last.print || text->skill != p->last.skill) {
 		retained_print(t->recorder->store, text, &p->print);
@@ -57,11 +74,10 @@ static void take(void *context, const struct retained_row *row)
 		p->last = *text;
 	}
 	EACH (i, t->sieve.hit) {
-		const struct version *v =
-			&t->quests.v[t->sieve.probes.v[*i].owner]
-				 .delta->version;
+		const struct quest *q =
+			&t->quests.v[t->sieve.probes.v[*i].owner];
 
-		if (!trawl_is_earlier(t, text, v, v->written))
+		if (!trawl_is_earlier(q, text, q->delta->version.written))
 			continue;
 		sieve_note(&t->sieve, *i, holder);
 		held = true;
@@ -96,7 +112,10 @@ static void open_phrases(const struct quest *q, bool copies,
 {
 	size_t n = out->n = 0;
 
-	phrases_of(&q->delta->draft, copies, out);
+	if (q->copies_only)
+		phrases_of_copies(&q->delta->draft, out);
+	else
+		phrases_of(&q->delta->draft, copies, out);
 	EACH (p, *out)
 		if (q->open[p->line])
 			out->v[n++] = *p;
@@ -108,11 +127,13 @@ static void add_quest(struct trawl *t, struct quest *q, size_t most)
 	bool copies = pairs_are_crowded(t->sieve.texts);
 	struct phrases phrases = { 0 };
 
+	if (q->copies_only && !q->delta->lines_read)
+		q->delta->draft.rules = NULL;
 	delta_read_lines(q->delta, t->recorder);
 	find_open_lines(q);
 	open_phrases(q, copies, &phrases);
 	/* They must not take the room of those that show rewording as well. */
-	if (copies && phrases.n > most)
+	if (copies && !q->copies_only && phrases.n > most)
 		open_phrases(q, false, &phrases);
 	q->probes.first = t->sieve.probes.n;
 	sieve_add(&t->sieve, (size_t)(q - t->quests.v), &q->delta->draft,
@@ -121,11 +142,35 @@ static void add_quest(struct trawl *t, struct quest *q, size_t most)
 	free(phrases.v);
 }
 
+/*
+ * What comes in bulk was written elsewhere. It is like many texts here by
+ * chance, and weighing each likeness would cost many times its recording.
+ */
+void trawl_add(struct trawl *t, struct delta *delta, struct citer *citer)
+{
+	const struct version *v = &delta->version;
+	struct quest q = { .delta = delta,
+			   .citer = citer,
+			   .burst = burst_around(t->recorder->store, v->seq) };
+
+	q.copies_only = v->added >= BULK_LINES ||
+			(q.burst.first && delta_is_new(delta));
+	PUSH(t->quests, q);
+}
+
+static void count(void *context, const struct retained_row *row)
+{
+	struct trawl *t = context;
+
+	t->sieve.texts += is_wanted(t, &row->text);
+}
+
 void trawl_run(struct trawl *t)
 {
 	struct store *s = t->recorder->store;
 	int64_t sources_until = 0, files_until = 0;
 	struct pass p = { .t = t };
+	bool in_burst = false;
 	size_t most;
 
 	EACH (q, t->quests) {
@@ -134,19 +179,27 @@ void trawl_run(struct trawl *t)
 		if (!v->added)
 			continue;
 		sources_until = MAX(sources_until, v->written);
-		files_until = MAX(files_until,
-				  came_with_others(t, v) && v->number == 1
-					  ? v->written
-					  : NEVER);
+		files_until =
+			MAX(files_until,
+			    v->change == CHANGE_FOUND ? v->written : NEVER);
+		in_burst |= q->burst.first != 0;
 	}
-	if (!files_until ||
-	    !(t->sieve.texts = retained_count(s, sources_until, files_until)))
+	if (!files_until)
+		return;
+	/* A burst's own files may be all that there is to search. */
+	t->sieve.texts =
+		retained_count(s, sources_until, in_burst ? 0 : files_until);
+	if (in_burst)
+		retained_files(s, files_until, count, t);
+	if (!t->sieve.texts)
 		return;
 	most = LOOKUPS_MAX / t->sieve.texts / t->quests.n;
 	EACH (q, t->quests)
 		if (q->delta->version.added)
 			add_quest(t, q,
-				  MIN(PHRASES_MAX, MAX(PHRASES_MIN, most)));
+				  MIN(q->copies_only ? COPY_PHRASES_MAX
+						     : PHRASES_MAX,
+				      MAX(PHRASES_MIN, most)));
 	if (t->sieve.probes.n) {
 		retained_sources(s, sources_until, take, &p);
 		retained_files(s, files_until, take, &p);

@@ -6,6 +6,7 @@
 #define RECORD_TRAWL_H
 
 #include "agent/record/cite.h"
+#include "agent/store/burst.h"
 #include "agent/store/retained.h"
 #include "scanner/attribute/sieve.h"
 
@@ -13,26 +14,28 @@
 struct quest {
 	struct delta *delta;
 	struct citer *citer;
+	struct burst burst; /* that the version arrived in, if any */
+	bool copies_only;   /* it is not searched for reworded lines */
 	/* The pass fills in these: */
 	bool *open;	       /* for each line of the delta */
 	struct stretch probes; /* of the sieve */
 };
 
-/* Set the first two, zero the rest, and add the quests. */
+/* Set the recorder, zero the rest, and add the versions. */
 struct trawl {
 	struct recorder *recorder;
-	bool bulk; /* the versions came in one go, in no order that matters */
 	VEC(struct quest) quests;
 
 	struct sieve sieve;
 	VEC(struct retained) texts; /* as the sieve's holders number them */
 };
 
+void trawl_add(struct trawl *t, struct delta *delta, struct citer *citer);
 void trawl_run(struct trawl *t);
 void trawl_release(struct trawl *t);
 
-/* Was the text there before a version wrote a file at that time? */
-bool trawl_is_earlier(const struct trawl *t, const struct retained *text,
-		      const struct version *v, int64_t written);
+/* Was the text there before the version wrote a file at that time? */
+bool trawl_is_earlier(const struct quest *q, const struct retained *text,
+		      int64_t written);
 
 #endif

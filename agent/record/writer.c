@@ -177,12 +177,11 @@ static void mark_used(struct finder *f)
 			k->chosen || (twin && same_call(twin->claim, k->claim));
 
 		if (used && k->fit.takes_over)
-			review_add(f->r->store, k->claim->used);
+			uses_review_again(&f->r->uses, k->claim->used);
 		if (used ? (!k->claim->used || k->fit.takes_over) &&
 				    !k->path->above
 			 : k->claim->used == seq)
-			claim_set_used(f->r->store, k->claim->id,
-				       used ? seq : 0);
+			uses_set_claim(&f->r->uses, k->claim, used ? seq : 0);
 	}
 	table_release(&chosen, NULL);
 }

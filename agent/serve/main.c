@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "agent/config/settings.h"
+#include "agent/record/task.h"
 #include "agent/serve/exchange.h"
 #include "agent/serve/peers.h"
 #include "agent/serve/stream.h"
@@ -185,6 +186,8 @@ int main(int argc, char **argv)
 	int64_t port = PORT;
 	bool failed;
 
+	if (str_eq(argv[0], WORKER_NAME))
+		return task_main();
 	/* A worker gives the low descriptors a meaning, so none may be free. */
 	for (int fd = 0; fd <= STDERR_FILENO; fd++)
 		if (fcntl(fd, F_GETFD) < 0 && open("/dev/null", O_RDWR) < 0)

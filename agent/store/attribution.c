@@ -163,7 +163,7 @@ static struct citation decode_citation(json_object *row)
 	};
 }
 
-static json_object *encode(const struct attribution *a)
+json_object *attribution_encode(const struct attribution *a)
 {
 	json_object *body = json_object_new_object();
 	json_object *transcripts, *sources, *citations;
@@ -188,7 +188,7 @@ static json_object *encode(const struct attribution *a)
 void attribution_put(struct store *s, int64_t skill, int64_t version,
 		     const struct attribution *a)
 {
-	json_object *body = encode(a);
+	json_object *body = attribution_encode(a);
 	struct entry e = { .type = span_of(ENTRY_ATTRIBUTION),
 			   .skill = skill,
 			   .version = version,
@@ -215,8 +215,7 @@ static json_object *parse_row(struct store *s, sqlite3_stmt *q)
 	return o;
 }
 
-/* Takes over `body`. */
-static void decode(struct attribution *a, json_object *body)
+void attribution_decode(struct attribution *a, json_object *body)
 {
 	*a = (struct attribution){ .unlisted = json_int(body, "unlisted"),
 				   .partial = json_true(body, "partial") };
@@ -226,6 +225,12 @@ static void decode(struct attribution *a, json_object *body)
 	JSON_EACH (row, json_get(body, "citations"))
 		if (cell(row.v, 3) < a->sources.n)
 			PUSH(a->citations, decode_citation(row.v));
+}
+
+/* Takes over `body`. */
+static void decode(struct attribution *a, json_object *body)
+{
+	attribution_decode(a, body);
 	json_object_put(body);
 }
 

@@ -64,6 +64,10 @@ void writer_release(struct writer *w);
 void cited_release(struct cited *c);
 void attribution_release(struct attribution *a);
 
+/* The body of its entry. */
+json_object *attribution_encode(const struct attribution *a);
+void attribution_decode(struct attribution *a, json_object *body);
+
 /* Appends it, unless it says what the chain says already. */
 void attribution_put(struct store *s, int64_t skill, int64_t version,
 		     const struct attribution *a);

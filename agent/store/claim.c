@@ -60,9 +60,13 @@ void claims_remove(struct store *s, int64_t session, int64_t call)
 		INT(session), INT(call), INT(NEVER));
 }
 
-void claim_set_used(struct store *s, int64_t id, int64_t seq)
+bool claim_set_used(struct store *s, const struct claim *was, int64_t seq)
 {
-	sql_run(s, "UPDATE claim SET used = ? WHERE id = ?", INT(seq), INT(id));
+	return sql_int(s,
+		       "UPDATE claim SET used = ?1 WHERE id = ?2 AND call = ?3 "
+		       "AND ended = ?4 AND used IN (?1, ?5) RETURNING 1",
+		       INT(seq), INT(was->id), INT(was->call), INT(was->ended),
+		       INT(was->used));
 }
 
 static void collect(struct store *s, sqlite3_stmt *q, struct claims *out)
@@ -192,12 +196,10 @@ bool review_waiting(struct store *s)
 
 bool review_pending(struct store *s, int64_t seq)
 {
-	return sql_int(s, "SELECT 1 FROM review WHERE seq = ?", INT(seq));
-}
-
-int64_t review_count(struct store *s)
-{
-	return sql_int(s, "SELECT count(*) FROM review", NONE);
+	return sql_int(s,
+		       "SELECT 1 FROM review WHERE seq = ?1 UNION ALL "
+		       "SELECT 1 FROM reviewing WHERE seq = ?1",
+		       INT(seq));
 }
 
 int64_t review_take(struct store *s)

@@ -46,7 +46,9 @@ void claim_put(struct store *s, const struct claim *c, bool approved);
 void claims_end(struct store *s, int64_t session, int64_t call, int64_t time,
 		int64_t arrived);
 void claims_remove(struct store *s, int64_t session, int64_t call);
-void claim_set_used(struct store *s, int64_t id, int64_t seq);
+
+/* False if the call is gone, or its end or its use differs from `was`. */
+bool claim_set_used(struct store *s, const struct claim *was, int64_t seq);
 
 /* Each adds to the list. */
 void claims_of_call(struct store *s, int64_t session, int64_t call,
@@ -80,7 +82,6 @@ bool review_waiting(struct store *s);
 
 /* Does the version in this entry await attribution? */
 bool review_pending(struct store *s, int64_t seq);
-int64_t review_count(struct store *s);
 
 /* Removes and returns the newest, or 0. */
 int64_t review_take(struct store *s);

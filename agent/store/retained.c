@@ -93,16 +93,22 @@ void retained_print(struct store *s, const struct retained *t, struct buf *out)
 	}
 }
 
-bool retained_next_version(struct store *s, struct version *v)
+int64_t retained_upto(struct store *s)
 {
-	int64_t seq = sql_int(s,
-			      "SELECT seq FROM entry NOT INDEXED WHERE seq > ? "
-			      "AND type = 'version' ORDER BY seq LIMIT 1",
-			      INT(store_get(s, META_ADDED)));
+	return store_get(s, META_ADDED);
+}
 
-	if (seq)
-		store_set(s, META_ADDED, seq);
-	return seq && version_at_seq(s, seq, v);
+void retained_set_upto(struct store *s, int64_t seq)
+{
+	store_set(s, META_ADDED, seq);
+}
+
+int64_t retained_next_version(struct store *s, int64_t seq)
+{
+	return sql_int(s,
+		       "SELECT seq FROM entry NOT INDEXED WHERE seq > ? "
+		       "AND type = 'version' ORDER BY seq LIMIT 1",
+		       INT(seq));
 }
 
 void retained_put_file(struct store *s, const struct version *v, size_t file,
@@ -116,5 +122,5 @@ void retained_put_file(struct store *s, const struct version *v, size_t file,
 void retained_reset(struct store *s)
 {
 	sql_run(s, "DELETE FROM added", NONE);
-	store_set(s, META_ADDED, 0);
+	retained_set_upto(s, 0);
 }

@@ -46,8 +46,12 @@ size_t retained_count(struct store *s, int64_t sources_until,
 /* Replaces `out` with its fingerprint. */
 void retained_print(struct store *s, const struct retained *t, struct buf *out);
 
-/* The next version that has no fingerprints yet. False if there is none. */
-bool retained_next_version(struct store *s, struct version *v);
+/* The entry up to which all versions have their fingerprints. */
+int64_t retained_upto(struct store *s);
+void retained_set_upto(struct store *s, int64_t seq);
+
+/* The entry of the first version after `seq`, or 0. */
+int64_t retained_next_version(struct store *s, int64_t seq);
 void retained_put_file(struct store *s, const struct version *v, size_t file,
 		       int64_t written, struct span print);
 

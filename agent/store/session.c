@@ -11,6 +11,11 @@ int64_t session_put(struct store *s, const char *harness, const char *name,
 		"(SELECT ifnull(max(seq), 0) FROM entry), NULL) "
 		"ON CONFLICT DO UPDATE SET seen = max(seen, ?3)",
 		TEXT(harness), TEXT(name), INT(seen));
+	return session_find(s, harness, name);
+}
+
+int64_t session_find(struct store *s, const char *harness, const char *name)
+{
 	return sql_int(s,
 		       "SELECT id FROM session WHERE harness = ? AND name = ?",
 		       TEXT(harness), TEXT(name));

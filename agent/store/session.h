@@ -8,6 +8,9 @@
 int64_t session_put(struct store *s, const char *harness, const char *name,
 		    int64_t seen);
 
+/* Its id, or 0. */
+int64_t session_find(struct store *s, const char *harness, const char *name);
+
 /* The session goes on from another of its harness, and has its sources. */
 void session_set_parent(struct store *s, int64_t session, const char *parent);
 

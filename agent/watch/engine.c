@@ -4,26 +4,17 @@
 #include <poll.h>
 
 #include "agent/record/retention.h"
-#include "agent/record/review.h"
+#include "agent/store/aside.h"
 #include "agent/store/claim.h"
+#include "agent/store/reviewing.h"
 #include "agent/taint/screen.h"
 #include "scanner/base/clock.h"
+#include "scanner/base/log.h"
 #include "scanner/base/progress.h"
 
 #define RETRY (5 * SECOND)
 #define BACKLOG_PATIENCE (2 * SECOND)
-
-/*
- * Each text takes a few times its size in memory, for a moment. Handing that
- * back every time would cost a fifth of the work, so engine_rest() does it.
- */
-static void keep_memory(void)
-{
-#ifdef __GLIBC__
-	mallopt(M_MMAP_THRESHOLD, 16 * MIB);
-	mallopt(M_TRIM_THRESHOLD, 32 * MIB);
-#endif
-}
+#define LAPSE (2 * SECOND)
 
 void engine_rest(void)
 {
@@ -38,14 +29,18 @@ int engine_open(struct engine *e, const struct settings *settings,
 	*e = (struct engine){ .watching = watching,
 			      .started = clock_now(),
 			      .review_by = NEVER };
-	keep_memory();
+	recorder_keep_memory();
 	watches_open(&e->watches, watching ? settings->backend : BACKEND_POLL,
 		     settings->max_watches);
-	return recorder_open(&e->recorder, settings);
+	if (recorder_open(&e->recorder, settings) < 0)
+		return -1;
+	return reviewer_open(&e->reviewer, &e->recorder, watching);
 }
 
 void engine_close(struct engine *e)
 {
+	reviewer_close(&e->reviewer);
+	bursts_release(&e->bursts);
 	survey_release(&e->survey);
 	tails_release(&e->tails);
 	watches_close(&e->watches);
@@ -78,7 +73,10 @@ static void load(struct engine *e)
 
 	survey_release(&e->survey);
 	tails_release(&e->tails);
+	bursts_release(&e->bursts);
 	recorder_load(&e->recorder);
+	reviewer_cancel(&e->reviewer);
+	bursts_init(&e->bursts, s);
 	survey_init(&e->survey, &e->recorder, owner);
 	e->survey.mirror.tick += tick;
 	tails_init(&e->tails, &e->recorder, owner);
@@ -138,8 +136,27 @@ static bool drain(struct engine *e)
 			     &e->survey.witness);
 }
 
+/* A state that came and went while its events lay unread has no version. */
+static void tell_lapse(struct engine *e, int64_t unread_for, bool paused)
+{
+	if (e->watches.fd < 0 || !e->survey.unsettled ||
+	    (!paused &&
+	     unread_for <= MAX(LAPSE, e->recorder.settings->max_delay)))
+		return;
+	add_gap(e, "lapse",
+		paused ? "the watcher was paused while skills changed"
+		       : "the watcher was busy while skills changed",
+		clock_now() - unread_for);
+}
+
 void engine_look_around(struct engine *e)
 {
+	bool paused = e->paused;
+	int64_t unread_for = clock_steady() -
+			     (paused ? e->drained : MAX(e->drained, e->woken));
+
+	e->drained = clock_steady();
+	e->paused = false;
 	if (!drain(e)) {
 		add_gap(e, "overflow", "events lost; rescanned",
 			store_get(e->recorder.store, META_LOOKED));
@@ -150,6 +167,7 @@ void engine_look_around(struct engine *e)
 	} else if (e->survey.mirror.changed || e->recorder.roots.changed) {
 		survey_walk(&e->survey, &e->now,
 			    e->watching ? CAUSE_EVENTS : CAUSE_GAP);
+		tell_lapse(e, unread_for, paused);
 	}
 	if (e->now.steady >= e->next_rescan)
 		rescan(e, e->watches.fd >= 0 ? CAUSE_CHECK : CAUSE_GAP);
@@ -167,6 +185,8 @@ static void put_notices(struct engine *e)
 	survey_notices(&e->survey, &all);
 	EACH (n, e->tails.obstacles)
 		notices_add(&all, n->cause, n->path, n->detail);
+	reviewer_notices(&e->reviewer, &all);
+	aside_notices(e->recorder.store, &all);
 	notices_put(e->recorder.store, &all);
 	notices_release(&all);
 }
@@ -187,7 +207,7 @@ static void end_barriers(struct engine *e, bool failed)
 /* Evidence stays until all that it bears on has been worked out. */
 static void expire(struct engine *e)
 {
-	if (review_waiting(e->recorder.store))
+	if (review_backlog(e->recorder.store).versions)
 		return;
 	if (e->tails.walked && !backlog_left(&e->tails.backlog) &&
 	    !e->survey.unsettled && retention_is_due(&e->recorder))
@@ -208,18 +228,30 @@ int engine_commit(struct engine *e)
 		e->catching_up = false;
 	}
 	e->recorded = e->survey.recorded;
+	bursts_update(&e->bursts, s, e->now.steady);
+	if (e->declared && !e->survey.unsettled)
+		bursts_end(&e->bursts);
+	e->declared = false;
 	expire(e);
 	screen_news(s);
 	e->loaded = store_commit(s) == 0;
 	e->next_try = e->now.steady + RETRY;
 	end_barriers(e, !e->loaded);
+	if (e->loaded)
+		reviewer_send(&e->reviewer);
+	else
+		reviewer_halt(&e->reviewer);
 	return e->loaded ? 0 : -1;
 }
 
-/* Sessions come first, since they can lead to new roots and new skills. */
-static bool pass_barriers(struct engine *e)
+/*
+ * Notes the barriers whose changes are all recorded, and returns whether one of
+ * them waits for reviews. Sessions come first, since they can lead to new roots
+ * and new skills.
+ */
+static bool advance_barriers(struct engine *e)
 {
-	bool any = false;
+	bool awaited = false;
 
 	EACH (it, e->barriers) {
 		struct barrier *b = *it;
@@ -231,34 +263,60 @@ static bool pass_barriers(struct engine *e)
 			b->sessions_read = true;
 			b->turn = e->now.turn;
 		}
-		if (b->sessions_read && survey_passed(&e->survey, b->turn)) {
-			b->state = BARRIER_PASSED;
-			any = true;
+		if (!b->recorded && b->sessions_read &&
+		    survey_passed(&e->survey, b->turn)) {
+			b->recorded = true;
+			b->head = chain_head(e->recorder.store).seq;
+			b->patience = NEVER;
+			e->declared |= b->upto == UPTO_ALL;
 		}
+		awaited |= b->recorded && b->upto != UPTO_SKILLS;
 	}
-	return any;
+	return awaited;
+}
+
+static void pass_barriers(struct engine *e)
+{
+	const struct reviewer *rv = &e->reviewer;
+
+	EACH (it, e->barriers) {
+		struct barrier *b = *it;
+
+		if (!b->recorded)
+			continue;
+		if (b->upto == UPTO_SESSIONS)
+			b->patience = MIN(b->patience,
+					  reviewer_worth_waiting(rv, b->head));
+		if (b->upto == UPTO_SKILLS || clock_steady() >= b->patience ||
+		    reviewer_passed(rv, b->head)) {
+			b->state = BARRIER_PASSED;
+		} else if (rv->fault && clock_steady() < rv->retry_at) {
+			log_fault("%s", rv->fault);
+			b->state = BARRIER_FAILED;
+		}
+		if (b->state == BARRIER_PASSED && !e->survey.unsettled)
+			bursts_pause(&e->bursts);
+	}
 }
 
 /*
- * Attribution waits for a quiet moment: a skill that is still settling may be
- * the source, or the write that a call was really about. It can take a while,
- * so a new version that nobody is waiting for gets a commit of its own first.
+ * A review waits for a quiet moment, unless it is `awaited`: a skill that is
+ * still settling may be the source, or the write that a call was really about.
  */
-static void review(struct engine *e, bool now)
+static void review(struct engine *e, bool awaited)
 {
-	bool fresh = e->survey.recorded != e->recorded;
+	struct store *s = e->recorder.store;
+	bool admit = awaited || !e->survey.unsettled ||
+		     e->now.steady >= e->review_by;
 
-	if (!review_waiting(e->recorder.store)) {
+	bursts_update(&e->bursts, s, e->now.steady);
+	reviewer_step(&e->reviewer, admit);
+	if (!review_waiting(s))
 		e->review_by = NEVER;
-	} else if (now || (!e->survey.unsettled && !fresh) ||
-		   e->now.steady >= e->review_by) {
-		review_all(&e->recorder);
-		e->review_by = NEVER;
-	} else if (!e->survey.unsettled) {
+	else if (admit)
 		e->review_by = e->now.steady;
-	} else if (e->review_by == NEVER) {
+	else if (e->review_by == NEVER)
 		e->review_by = e->now.steady + e->recorder.settings->max_delay;
-	}
 }
 
 static void read_sessions(struct engine *e)
@@ -295,7 +353,8 @@ int engine_turn(struct engine *e)
 	engine_look_around(e);
 	watches_sweep(&e->watches);
 	survey_settle(&e->survey, &e->now);
-	review(e, pass_barriers(e));
+	review(e, advance_barriers(e));
+	pass_barriers(e);
 	/* Until every skill has been looked at, its troubles are not known. */
 	if (!e->catching_up || !e->survey.unsettled)
 		put_notices(e);
@@ -315,6 +374,10 @@ int engine_timeout(const struct engine *e)
 
 	due = MIN(due, survey_due(&e->survey, e->barriers.n));
 	due = MIN(due, revisits_due(&e->tails.revisits));
+	due = MIN(due, e->reviewer.due);
+	EACH (b, e->barriers)
+		if ((*b)->recorded)
+			due = MIN(due, (*b)->patience);
 	if (needs_polling(e))
 		due = MIN(due, e->next_poll);
 	if (e->tails.waiting.n || e->tails.mirror.changed ||
@@ -327,7 +390,8 @@ int engine_timeout(const struct engine *e)
 
 void engine_set_barrier(struct engine *e, struct barrier *b, enum extent upto)
 {
-	*b = (struct barrier){ .turn = e->now.turn + 1,
+	*b = (struct barrier){ .upto = upto,
+			       .turn = e->now.turn + 1,
 			       .patience = upto == UPTO_ALL
 						   ? NEVER
 						   : clock_steady() +
@@ -336,7 +400,7 @@ void engine_set_barrier(struct engine *e, struct barrier *b, enum extent upto)
 	PUSH(e->barriers, b);
 	e->next_poll = 0;
 	if (upto == UPTO_ALL)
-		e->next_rescan = 0;
+		e->next_rescan = e->reviewer.retry_at = 0;
 }
 
 void engine_clear_barrier(struct engine *e, const struct barrier *b)
@@ -346,14 +410,20 @@ void engine_clear_barrier(struct engine *e, const struct barrier *b)
 			e->barriers.v[i] = e->barriers.v[--e->barriers.n];
 }
 
+void engine_wait(struct engine *e, int fd, int timeout)
+{
+	struct pollfd fds[] = { { .fd = e->watches.fd, .events = POLLIN },
+				{ .fd = e->reviewer.poller, .events = POLLIN },
+				{ .fd = fd, .events = POLLIN } };
+
+	if (!poll(fds, LEN(fds), 0) && poll(fds, LEN(fds), timeout) >= 0)
+		e->woken = clock_steady();
+}
+
 static int wait_for(struct engine *e, struct barrier *b)
 {
-	while (engine_turn(e) == 0 && b->state == BARRIER_WAITING) {
-		struct pollfd events = { .fd = e->watches.fd,
-					 .events = POLLIN };
-
-		poll(&events, 1, engine_timeout(e));
-	}
+	while (engine_turn(e) == 0 && b->state == BARRIER_WAITING)
+		engine_wait(e, -1, engine_timeout(e));
 	engine_clear_barrier(e, b);
 	return b->state == BARRIER_PASSED ? 0 : -1;
 }
@@ -370,7 +440,8 @@ int engine_finish(struct engine *e)
 {
 	struct barrier b;
 
-	engine_set_barrier(e, &b, UPTO_SKILLS);
+	engine_set_barrier(e, &b, e->watching ? UPTO_SESSIONS : UPTO_REVIEWS);
+	b.sessions_read = true;
 	e->catching_up = true;
 	return wait_for(e, &b);
 }

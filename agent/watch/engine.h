@@ -5,6 +5,8 @@
 #ifndef WATCH_ENGINE_H
 #define WATCH_ENGINE_H
 
+#include "agent/record/bursts.h"
+#include "agent/record/reviewer.h"
 #include "agent/watch/survey.h"
 #include "agent/watch/tails.h"
 #include "agent/watch/watches.h"
@@ -13,17 +15,21 @@
 
 /* What a barrier waits for, besides the changes that raised events. */
 enum extent {
-	UPTO_SKILLS,   /* nothing more */
-	UPTO_SESSIONS, /* live transcripts, and the backlog for a moment */
-	UPTO_ALL,      /* the whole backlog, and a rescan */
+	UPTO_SKILLS, /* nothing more */
+	/* Live transcripts; and for a moment, history and small reviews. */
+	UPTO_SESSIONS,
+	UPTO_REVIEWS, /* the attribution of every version */
+	UPTO_ALL,     /* all of history too, and a rescan */
 };
 
 /* Passed once every change made before it was set is in the record. */
 struct barrier {
 	enum { BARRIER_WAITING, BARRIER_PASSED, BARRIER_FAILED } state;
+	enum extent upto;
 	uint64_t turn;
-	int64_t patience; /* with the backlog, as a steady time */
-	bool sessions_read;
+	int64_t patience; /* with history, then with reviews; a steady time */
+	bool sessions_read, recorded;
+	int64_t head; /* of the chain, once the changes were recorded */
 };
 
 struct engine {
@@ -31,17 +37,23 @@ struct engine {
 	struct watches watches;
 	struct survey survey;
 	struct tails tails;
+	struct bursts bursts;
+	struct reviewer reviewer;
 	VEC(struct barrier *) barriers;
 	struct moment now;
 	bool watching;
 	bool loaded;	  /* false at first, and after a failure */
 	bool told_stop;	  /* the time without a watcher is in the chain */
 	bool catching_up; /* a rescan's looks are under way */
+	bool declared;	  /* a command has finished a change, and said so */
+	bool paused;	  /* by a signal, since events were last read */
 	size_t recorded;  /* versions, as of the last commit */
 	int64_t started;
 	int64_t looked; /* as it was then */
 	/* By the steady clock: */
 	int64_t next_poll, next_rescan, next_try, review_by;
+	int64_t drained; /* when events were last read */
+	int64_t woken;	 /* when a wait that began with no events ended */
 };
 
 /* For the holder of the lock. Close it either way, and do not move it. */
@@ -54,6 +66,9 @@ void engine_rest(void);
 
 /* Returns -1 if the store failed. It tries again later, and loses nothing. */
 int engine_turn(struct engine *e);
+
+/* Waits so many milliseconds for an event, a worker, or `fd` to be readable. */
+void engine_wait(struct engine *e, int fd, int timeout);
 
 /* Milliseconds until the next turn is due, if no event comes first. */
 int engine_timeout(const struct engine *e);
@@ -70,7 +85,10 @@ void engine_clear_barrier(struct engine *e, const struct barrier *b);
 /* Takes turns until a rescan and all the sessions are in the record. */
 int engine_catch_up(struct engine *e);
 
-/* Records what is still settling, and leaves unread sessions for next time. */
+/*
+ * Records what is still settling, and leaves unread sessions for next time. A
+ * watcher also leaves a backlog of reviews.
+ */
 int engine_finish(struct engine *e);
 
 /* The parts of a turn, for work that has to be done inside one. */

@@ -4,7 +4,6 @@
 #include <unistd.h>
 
 #include "agent/record/intake.h"
-#include "agent/record/review.h"
 #include "agent/store/select.h"
 #include "scanner/base/clock.h"
 #include "scanner/base/file.h"
@@ -231,8 +230,7 @@ int feeder_run(struct engine *e, struct feed_input input,
 		if (span_trim(line).n)
 			rc = take_line(e, line, &input, &fault->why, &wrote);
 	}
-	if (wrote)
-		review_all(&e->recorder);
+	e->declared |= wrote;
 	if (engine_commit(e) == 0)
 		return rc;
 	fault->line = 0;

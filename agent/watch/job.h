@@ -18,6 +18,9 @@ struct job {
 	bool hasty; /* it needs no session read, and waits for none */
 };
 
+/* Puts the work that was set aside back, for the next sync to do. */
+extern const struct job retry_job;
+
 /* Returns the reply, or NULL after logging why there is none. */
 json_object *job_run(struct engine *e, const struct job *job,
 		     json_object *request);

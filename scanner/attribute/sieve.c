@@ -73,6 +73,32 @@ void phrases_of(const struct draft *d, bool copies, struct phrases *out)
 	map_release(&seen);
 }
 
+void phrases_of_copies(const struct draft *d, struct phrases *out)
+{
+	VEC(size_t) runs = { 0 };
+
+	for (size_t line = 0; line < d->lines.n; line++) {
+		struct stretch s = d->lines.v[line];
+
+		if (s.end - s.first < SHORT_LINE)
+			continue;
+		runs.n = 0;
+		for (size_t i = s.first; i < s.end; i++)
+			if (draft_has_gram(d, s, i, GRAM_RUN))
+				PUSH(runs, i * GRAMS + GRAM_RUN);
+		for (size_t i = 0; runs.n >= COPY_PHRASES && i < COPY_PHRASES;
+		     i++) {
+			size_t at = runs.n * (2 * i + 1) /
+				    (2 * (size_t)COPY_PHRASES);
+
+			PUSH(*out, (struct phrase){ .line = line,
+						    .gram = runs.v[at],
+						    .of_copy = true });
+		}
+	}
+	free(runs.v);
+}
+
 bool phrase_is_hit(struct phrase p, const uint8_t *hits)
 {
 	return hits[p.gram / GRAMS] >> p.gram % GRAMS & 1;

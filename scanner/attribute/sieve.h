@@ -26,6 +26,13 @@ struct phrases {
  */
 void phrases_of(const struct draft *d, bool copies, struct phrases *out);
 
+/*
+ * Adds just this many for each line that is a sentence, spread along it. A text
+ * that has them all may have been copied.
+ */
+#define COPY_PHRASES 3
+void phrases_of_copies(const struct draft *d, struct phrases *out);
+
 /* Among so many texts, may a sentence have no pairs of words that are rare? */
 bool pairs_are_crowded(size_t texts);
 

@@ -13,6 +13,7 @@
 struct anchor_kind {
 	char *name;
 	VEC(pcre2_code *) patterns;
+	struct strings texts; /* of the patterns */
 	struct strings everyday;
 	bool weak;
 	pcre2_match_data *match;
@@ -36,26 +37,37 @@ static struct anchor_kind *kind_named(struct anchors *a, const char *name)
 	return &a->v[a->n - 1];
 }
 
+/* Returns 0, or PCRE2's error and where it is. */
+static int compile(struct anchor_kind *kind, const char *text, size_t *offset)
+{
+	int error;
+	pcre2_code *code =
+		pcre2_compile((PCRE2_SPTR)text, PCRE2_ZERO_TERMINATED,
+			      PCRE2_EXTENDED, &error, offset, NULL);
+
+	if (!code)
+		return error;
+	/* Where executable memory is denied, the interpreter takes over. */
+	pcre2_jit_compile(code, PCRE2_JIT_COMPLETE);
+	PUSH(kind->patterns, code);
+	strings_add(&kind->texts, text);
+	return 0;
+}
+
 static int add_pattern(struct anchor_kind *kind, const struct yaml *node)
 {
 	PCRE2_UCHAR message[256];
-	PCRE2_SIZE offset;
-	pcre2_code *code;
+	size_t offset;
 	int error;
 
 	if (!node->text)
 		return yaml_fault(node, "'pattern' needs a single value");
-	code = pcre2_compile((PCRE2_SPTR)node->text, PCRE2_ZERO_TERMINATED,
-			     PCRE2_EXTENDED, &error, &offset, NULL);
-	if (!code) {
-		pcre2_get_error_message(error, message, sizeof(message));
-		return yaml_fault(node, "bad pattern, at character %zu: %s",
-				  offset, (const char *)message);
-	}
-	/* Where executable memory is denied, the interpreter takes over. */
-	pcre2_jit_compile(code, PCRE2_JIT_COMPLETE);
-	PUSH(kind->patterns, code);
-	return 0;
+	error = compile(kind, node->text, &offset);
+	if (!error)
+		return 0;
+	pcre2_get_error_message(error, message, sizeof(message));
+	return yaml_fault(node, "bad pattern, at character %zu: %s", offset,
+			  (const char *)message);
 }
 
 static int add_file(void *context, const struct yaml *root)
@@ -83,6 +95,46 @@ int anchors_load(struct anchors *a, const char *user_dir)
 	return rules_load(user_dir, "anchors.yaml", add_file, a);
 }
 
+static void encode_list(json_object *o, const char *key,
+			const struct strings *list)
+{
+	o = json_set_array(o, key);
+	EACH (text, *list)
+		json_add(o, json_string(span_of(*text)));
+}
+
+json_object *anchors_encode(const struct anchors *a)
+{
+	json_object *kinds = json_object_new_array();
+
+	EACH (kind, *a) {
+		json_object *o = json_add_object(kinds);
+
+		json_set_str(o, "name", kind->name);
+		json_set_bool(o, "weak", kind->weak);
+		encode_list(o, "patterns", &kind->texts);
+		encode_list(o, "everyday", &kind->everyday);
+	}
+	return kinds;
+}
+
+void anchors_decode(struct anchors *a, json_object *kinds)
+{
+	*a = (struct anchors){ 0 };
+	JSON_EACH (o, kinds) {
+		struct anchor_kind *kind =
+			kind_named(a, json_text(o.v, "name").p);
+		size_t offset;
+
+		kind->weak = json_true(o.v, "weak");
+		JSON_EACH (text, json_get(o.v, "patterns"))
+			if (compile(kind, json_text(text.v, "").p, &offset))
+				die("cannot compile a pattern a second time");
+		JSON_EACH (text, json_get(o.v, "everyday"))
+			strings_add(&kind->everyday, json_text(text.v, "").p);
+	}
+}
+
 bool anchors_has_kind(const struct anchors *a, const char *name)
 {
 	EACH (kind, *a)
@@ -97,6 +149,7 @@ void anchors_release(struct anchors *a)
 		EACH (code, kind->patterns)
 			pcre2_code_free(*code);
 		free(kind->patterns.v);
+		strings_release(&kind->texts);
 		strings_release(&kind->everyday);
 		pcre2_match_data_free(kind->match);
 		pcre2_match_context_free(kind->limits);

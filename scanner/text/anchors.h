@@ -2,7 +2,7 @@
 #ifndef TEXT_ANCHORS_H
 #define TEXT_ANCHORS_H
 
-#include "scanner/base/buf.h"
+#include "scanner/base/json.h"
 
 struct anchors {
 	struct anchor_kind *v;
@@ -12,6 +12,11 @@ struct anchors {
 /* Release the result either way. */
 int anchors_load(struct anchors *a, const char *user_dir);
 void anchors_release(struct anchors *a);
+
+/* For another process of this program, to have the same rules. */
+json_object *anchors_encode(const struct anchors *a);
+void anchors_decode(struct anchors *a, json_object *kinds);
+
 bool anchors_has_kind(const struct anchors *a, const char *name);
 
 /* Is it a kind that all the pages on one subject are apt to share? */

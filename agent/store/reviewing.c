@@ -1,0 +1,89 @@
+#include "agent/store/reviewing.h"
+
+#include "agent/store/sql.h"
+
+bool reviewing_put(struct store *s, int64_t seq, int64_t lines)
+{
+	bool known =
+		sql_int(s, "SELECT 1 FROM reviewing WHERE seq = ?", INT(seq));
+
+	sql_run(s, "REPLACE INTO reviewing VALUES (?, ?, ?)", INT(seq),
+		INT(lines), INT(STAGE_WAITING));
+	return !known;
+}
+
+bool reviewing_next(struct store *s, struct reviewing *row)
+{
+	sqlite3_stmt *q = sql_query(
+		s,
+		"SELECT seq, lines, stage FROM reviewing NOT INDEXED "
+		"WHERE seq < ? AND stage IN (?, ?) ORDER BY seq DESC LIMIT 1",
+		INT(row->seq), INT(STAGE_WAITING), INT(STAGE_WRITER_FOUND));
+
+	if (!sql_row(s, q))
+		return false;
+	*row = (struct reviewing){ sqlite3_column_int64(q, 0),
+				   sqlite3_column_int64(q, 1),
+				   (enum stage)sqlite3_column_int(q, 2) };
+	sql_stop(q);
+	return true;
+}
+
+bool reviewing_move(struct store *s, int64_t seq, enum stage from,
+		    enum stage to)
+{
+	sql_run(s, "UPDATE reviewing SET stage = ? WHERE seq = ? AND stage = ?",
+		INT(to), INT(seq), INT(from));
+	return !s->failed && sqlite3_changes(s->db);
+}
+
+bool reviewing_end(struct store *s, int64_t seq, enum stage from)
+{
+	sql_run(s, "DELETE FROM reviewing WHERE seq = ? AND stage = ?",
+		INT(seq), INT(from));
+	return !s->failed && sqlite3_changes(s->db);
+}
+
+void reviewing_recall(struct store *s)
+{
+	sql_run(s, "UPDATE reviewing SET stage = ? WHERE stage IN (?, ?)",
+		INT(STAGE_WAITING), INT(STAGE_IN_EXPRESS),
+		INT(STAGE_IN_REVIEW));
+}
+
+struct review_backlog review_backlog(struct store *s)
+{
+	sqlite3_stmt *q = sql_query(
+		s,
+		"SELECT count(*), sum(lines), min(seq) FROM "
+		"(SELECT seq, lines FROM reviewing UNION ALL SELECT seq, 0 "
+		"FROM review WHERE seq NOT IN (SELECT seq FROM reviewing))",
+		NONE);
+	struct review_backlog b = { 0 };
+
+	if (sql_row(s, q)) {
+		b = (struct review_backlog){ sqlite3_column_int64(q, 0),
+					     sqlite3_column_int64(q, 1),
+					     sqlite3_column_int64(q, 2) };
+		sql_stop(q);
+	}
+	return b;
+}
+
+bool reviewing_lacks_writer(struct store *s, int64_t seq, int64_t lines)
+{
+	return sql_int(s,
+		       "SELECT 1 FROM review WHERE seq <= ?1 UNION ALL "
+		       "SELECT 1 FROM reviewing WHERE stage IN (?3, ?4) "
+		       "AND seq <= ?1 AND lines <= ?2 LIMIT 1",
+		       INT(seq), INT(lines), INT(STAGE_WAITING),
+		       INT(STAGE_IN_EXPRESS));
+}
+
+int64_t evidence_serial(struct store *s)
+{
+	return sql_int(s,
+		       "SELECT (SELECT ifnull(max(id), 0) FROM source) + "
+		       "(SELECT ifnull(max(id), 0) FROM voucher)",
+		       NONE);
+}
