@@ -6,6 +6,9 @@
 
 #define GAPS_SHOWN 5
 
+/* Up to this many versions, finding the largest skills takes no time. */
+#define FEW_VERSIONS 500
+
 static int64_t time_at(json_object *o, const char *path)
 {
 	int64_t time = 0;
@@ -22,6 +25,7 @@ static void print_head(struct output *out, const struct watcher *w,
 		{ "sessions", "session" }, { "sources", "source" },
 		{ "gaps", "gap" },
 	};
+	long long backlog = json_int(o, "backlog");
 	struct buf line = { 0 };
 
 	if (w->answered)
@@ -49,6 +53,9 @@ static void print_head(struct output *out, const struct watcher *w,
 	buf_adds(&line, " in ");
 	path_abbreviate(&line, json_text(o, "store").p);
 	output_line(out, PLAIN, "%s", buf_str(&line));
+	if (backlog)
+		output_line(out, YELLOW, "Backlog: %lld version%s to attribute",
+			    backlog, plural(backlog));
 	buf_release(&line);
 }
 
@@ -110,6 +117,54 @@ static void print_readers(struct output *out, json_object *o)
 		grid_end_row(&g);
 	}
 	print_section(out, "Sessions:", &g);
+}
+
+static void cell_size(struct grid *g, int64_t bytes)
+{
+	if (bytes < (int64_t)MIB)
+		grid_cell(g, PLAIN, "%6.0f KiB", (double)bytes / 1024);
+	else
+		grid_cell(g, PLAIN, "%6.1f MiB", (double)bytes / MIB);
+}
+
+static void print_size(struct output *out, json_object *o)
+{
+	static const char *const parts[][2] = {
+		{ "total", "in all" },
+		{ "content", "content of versions" },
+		{ "fingerprints", "fingerprints" },
+		{ "record", "the chain, its indexes and its log" },
+		{ "runtime", "copies of logs and databases" },
+		{ "quarantine", "quarantine" },
+		{ "free", "unused, until 'skilltrail gc'" },
+	};
+	json_object *size = json_get(o, "size");
+	struct grid g = { 0 };
+
+	for (size_t i = 0; i < LEN(parts); i++) {
+		if (!json_int(size, parts[i][0]))
+			continue;
+		cell_size(&g, json_int(size, parts[i][0]));
+		grid_cell(&g, PLAIN, "%s%s", parts[i][1],
+			  i == 1 && !json_get(size, "largest")
+				  ? " (--all names the largest skills)"
+				  : "");
+		grid_end_row(&g);
+	}
+	print_section(out, "Size:", &g);
+	JSON_EACH (skill, json_get(size, "largest")) {
+		long long versions = json_int(skill.v, "versions");
+		struct buf path = { 0 };
+
+		path_abbreviate(&path, json_text(skill.v, "path").p);
+		cell_size(&g, json_int(skill.v, "bytes"));
+		grid_text(&g, PLAIN, buf_span(&path));
+		grid_cell(&g, DIM, "%lld version%s", versions,
+			  plural(versions));
+		grid_end_row(&g);
+		buf_release(&path);
+	}
+	print_section(out, "Most content:", &g);
 }
 
 static void print_revocations(struct output *out, json_object *o)
@@ -246,11 +301,15 @@ static enum status run(struct invocation *in)
 	json_set(o, "pid", w->pid ? json_object_new_int64(w->pid) : NULL);
 	json_set_str(o, "home", path_home());
 	summary_add(o, in->store);
+	summary_add_size(o, in->store,
+			 flag(in, "all") ||
+				 json_int(o, "versions") <= FEW_VERSIONS);
 	answer_status(o, in->store);
 	if (!in->json) {
 		print_head(&in->out, w, o);
 		print_roots(&in->out, o, flag(in, "all"));
 		print_readers(&in->out, o);
+		print_size(&in->out, o);
 		print_ignored(&in->out, o);
 		print_revocations(&in->out, o);
 		print_warnings(&in->out, o);
@@ -266,7 +325,8 @@ const struct command status_command = {
 	.summary = "say whether it is recording, what it covers and what it "
 		   "missed",
 	.run = run,
-	.flags = { { "all", NULL, "also list absent roots, and more gaps",
+	.flags = { { "all", NULL,
+		     "also list absent roots, more gaps and the largest skills",
 		     0 } },
 	.reports = true,
 	.queries = true,

@@ -24,6 +24,10 @@ static const struct remedy {
 	{ "partial", CHECK_PROBLEM,
 	  "make all of it readable, and list its bulky folders in "
 	  "rules/ignore.yaml" },
+	{ "set-aside", CHECK_PROBLEM,
+	  "give it more memory, then: skilltrail sync --retry" },
+	{ "stalled", CHECK_PROBLEM,
+	  "remove that cause, then: skilltrail sync" },
 	{ "polling", CHECK_NOTE, NULL },
 };
 

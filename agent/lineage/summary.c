@@ -4,11 +4,14 @@
 
 #include "agent/store/coverage.h"
 #include "agent/store/key.h"
+#include "agent/store/reviewing.h"
 #include "agent/store/session.h"
 #include "agent/store/transcript.h"
+#include "agent/store/usage.h"
 #include "agent/store/version.h"
 
 #define RECENT_GAPS 20
+#define LARGEST_SKILLS 5
 
 static void add_roots(json_object *o, struct store *s)
 {
@@ -164,6 +167,7 @@ void summary_add(json_object *o, struct store *s)
 	json_set_int(o, "sessions", session_count(s));
 	json_set_int(o, "sources", source_count(s));
 	json_set_int(o, "history_read", 100 - store_get(s, META_UNREAD));
+	json_set_int(o, "backlog", review_backlog(s).versions);
 	json_set_int(o, "fingerprint_bytes", store_get(s, META_PRINTED));
 	json_set_int(o, "gaps", chain_count(s, ENTRY_GAP));
 	add_roots(o, s);
@@ -183,4 +187,34 @@ void summary_add(json_object *o, struct store *s)
 						     n->detail, 0, 0 });
 	notices_release(&notices);
 	add_key(json_set_object(o, "key"), s);
+}
+
+void summary_add_size(json_object *o, struct store *s, bool by_skill)
+{
+	struct skill_usages skills = { 0 };
+	struct usage u = usage_measure(s);
+
+	o = json_set_object(o, "size");
+	json_set_int(o, "total", u.total);
+	json_set_int(o, "content", u.content);
+	json_set_int(o, "fingerprints", u.fingerprints);
+	json_set_int(o, "record", u.record);
+	json_set_int(o, "runtime", u.runtime);
+	json_set_int(o, "quarantine", u.quarantine);
+	json_set_int(o, "free", u.free);
+	o = json_set(o, "largest", by_skill ? json_object_new_array() : NULL);
+	if (by_skill)
+		usage_by_skill(s, &skills);
+	for (size_t i = 0; i < MIN(skills.n, LARGEST_SKILLS); i++) {
+		json_object *skill = json_add_object(o);
+		struct version v;
+
+		version_latest(s, skills.v[i].skill, &v);
+		json_set_str(skill, "skill", v.name);
+		json_set_str(skill, "path", v.path);
+		json_set_int(skill, "versions", v.number);
+		json_set_int(skill, "bytes", skills.v[i].bytes);
+		version_release(&v);
+	}
+	free(skills.v);
 }

@@ -8,6 +8,9 @@
 /* Adds the fields of `status` that come from the store. */
 void summary_add(json_object *o, struct store *s);
 
+/* Adds the store's size, and `by_skill`, the skills that take the most. */
+void summary_add_size(json_object *o, struct store *s, bool by_skill);
+
 /* Is the harness writing transcripts that its reader cannot make sense of? */
 bool summary_is_blind(struct store *s, const char *harness);
 
