@@ -1,5 +1,6 @@
 #include "agent/cli/command.h"
 
+#include "agent/store/reviewing.h"
 #include "scanner/base/log.h"
 
 static const struct flag common_flags[] = {
@@ -53,6 +54,17 @@ static void tell_unread(const struct invocation *in)
 			 in->watcher.running ? "waits for them" : "reads on");
 }
 
+static void tell_backlog(const struct invocation *in)
+{
+	long long n = review_backlog(in->store).versions;
+
+	if (n)
+		log_note("%lld version%s not attributed yet, so origins may be "
+			 "missing; 'skilltrail sync' %s",
+			 n, n == 1 ? " is" : "s are",
+			 in->watcher.running ? "waits for that" : "does that");
+}
+
 int query_begin(struct invocation *in)
 {
 	in->watcher = client_wait(&in->settings);
@@ -65,5 +77,6 @@ int query_begin(struct invocation *in)
 		log_note("the watcher is of an earlier release; restart it, as "
 			 "'skilltrail doctor' says");
 	tell_unread(in);
+	tell_backlog(in);
 	return 0;
 }

@@ -7,7 +7,6 @@
 #include "agent/store/checkpoint.h"
 #include "agent/store/taint.h"
 #include "agent/upkeep/courier.h"
-#include "scanner/base/clock.h"
 #include "scanner/base/log.h"
 
 static struct courier courier;
@@ -137,12 +136,6 @@ static void print_checkpoint(struct output *out, struct store *s)
 		checkpoint_line(&out->text, &c);
 }
 
-static int64_t tend(void *context)
-{
-	(void)context;
-	return NEVER;
-}
-
 static void print_entries(void *out, struct store *s, int64_t seq)
 {
 	struct news n = { .store = s, .after = seq, .out = out };
@@ -165,8 +158,7 @@ static void print_ready(size_t skills)
 
 static enum status run(struct invocation *in)
 {
-	struct loop_output output = { print_entries, print_ready, tend,
-				      &in->out };
+	struct loop_output output = { print_entries, print_ready, &in->out };
 	int rc;
 
 	/* In this order, so that only the courier keeps the network. */

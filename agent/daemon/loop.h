@@ -10,8 +10,6 @@ struct loop_output {
 	void (*entries)(void *context, struct store *s, int64_t seq);
 	/* All that was on the disk at the start has been recorded. */
 	void (*ready)(size_t skills);
-	/* After each turn. Returns the steady time of its next need. */
-	int64_t (*tend)(void *context);
 	void *context;
 };
 
