@@ -1,17 +1,49 @@
 ---
-# Names that are no part of any version, as fnmatch(3) patterns.
+# Names whose content is no part of any version, as fnmatch(3) patterns. None
+# applies to a file that is executable, or that the skill says to run.
 
-# Neither walked nor watched. Nor is any folder that holds a pyvenv.cfg.
-folders: [
-  .git, .hg, .svn, node_modules, __pycache__, site-packages, .venv, .tox, .nox,
-  .mypy_cache, .pytest_cache, .ruff_cache,
+# Dependencies, as is any folder that holds a pyvenv.cfg. Their executables are
+# recorded, and so are the files that the skill names.
+folders: [node_modules, site-packages, .venv, .tox, .nox]
+
+# Marked as executable, but only ever loaded.
+libraries: ["*.so", "*.so.[0-9]*", "*.node", "*.dylib", "*.dll"]
+
+# What tools keep for themselves. These are not searched for executables.
+internals: [
+  .git, .hg, .svn, __pycache__, .mypy_cache, .pytest_cache, .ruff_cache,
 ]
 
-# What editors and tools leave beside a file while they save it.
-files: [
-  "*.tmp", "*.tmp.*", "*.tmp-*", ".tmp*", ".SKILL.md.*", ".*.sw[a-px]", "*~",
-  "4913", ".#*", "#*#", "*.kate-swp", "*.crswap", "*___jb_???___",
-  ".goutputstream-*", ".nfs[0-9a-f]*", ".fuse_hidden*", .DS_Store,
-  "tmp.??????????",
+files: [.DS_Store, ".nfs[0-9a-f]*", ".fuse_hidden*"]
+
+# What editors and tools leave beside a file while they save it. It is content
+# once it is a minute old.
+temporary: [
+  "*.tmp", "*.tmp.*", "*.tmp-*", ".tmp*", ".SKILL.md.*", "*~", "4913",
+  "*.crswap", "*___jb_???___", ".goutputstream-*", "tmp.??????????",
   "sed[0-9A-Za-z][0-9A-Za-z][0-9A-Za-z][0-9A-Za-z][0-9A-Za-z][0-9A-Za-z]",
 ]
+
+# What an editor keeps while a file is open. It is content after a day.
+swap: [".*.sw[a-px]", ".#*", "#*#", "*.kate-swp"]
+
+# Runtime data, unless git tracks it.
+runtime: [
+  "*.log", "*.log.[0-9]*", "*.log-[0-9]*", "*.log.old", "*.log.gz",
+  "*.log.jsonl", nohup.out, "*.pid", "*.cache",
+  "*.db", "*.db3", "*.sqlite", "*.sqlite3", "*.duckdb", "*.duckdb.wal",
+  "*.*-wal", "*.*-shm", "*.*-journal",
+]
+runtime_folders: [log, logs, .logs, cache, caches, .cache]
+
+# Prose and programs. Neither a folder nor a name makes these runtime data or
+# credentials.
+sources: [
+  "*.md", "*.mdx", "*.mdc", "*.markdown", "*.rst", "*.sh", "*.bash", "*.zsh",
+  "*.fish", "*.ps1", "*.bat", "*.py", "*.js", "*.mjs", "*.cjs", "*.jsx", "*.ts",
+  "*.mts", "*.tsx", "*.rb", "*.pl", "*.php", "*.lua", "*.go", "*.rs", "*.c",
+  "*.h", "*.cc", "*.cpp", "*.cs", "*.java", "*.kt", "*.swift", "*.sql",
+]
+
+# The files of a skill that are read for what it says to run.
+instructions: ["*.md", "*.mdx", "*.sh", "*.bash"]

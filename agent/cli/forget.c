@@ -130,9 +130,14 @@ static void print(struct output *out, json_object *o, bool by_name, bool done)
 {
 	const char *verb = done ? "erased" : "would erase";
 	long long prints = json_int(o, "fingerprints");
-	bool any = prints || json_count(json_get(o, "files"));
+	bool any = prints || json_count(json_get(o, "files")) ||
+		   json_count(json_get(o, "runtime"));
 
 	print_files(out, json_get(o, "files"), PLAIN, verb);
+	JSON_EACH (copy, json_get(o, "runtime"))
+		output_line(out, PLAIN, "%s the copy of %s of %s", verb,
+			    json_text(copy.v, "file").p,
+			    json_text(copy.v, "skill").p);
 	if (prints)
 		output_line(out, PLAIN, "%s %lld fingerprint%s", verb, prints,
 			    plural(prints));

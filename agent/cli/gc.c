@@ -7,7 +7,7 @@ static enum status run(struct invocation *in)
 	json_object *reply =
 		client_ask(&client, &gc_job, json_object_new_object());
 	long long sources = json_int(reply, "sources"),
-		  blobs = json_int(reply, "blobs");
+		  blobs = json_int(reply, "blobs") + json_int(reply, "runtime");
 	int rc = client_rest(&client) < 0 || !reply ? -1 : 0;
 
 	if (rc == 0 && in->json) {

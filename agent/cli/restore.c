@@ -65,13 +65,15 @@ static int plan_folder(struct invocation *in, struct plan *p, int64_t time)
 	return rc;
 }
 
-static int plan_restore(struct invocation *in, struct store *s, struct plan *p)
+static int plan_restore(struct invocation *in, struct store *s,
+			const struct ignore *ignore, struct plan *p)
 {
 	const char *undo = flag(in, "undo"), *at = flag(in, "at");
 	int64_t id, time = 0;
 
 	plan_init(p, s, undo ? "undo" : "restore",
 		  undo ? undo : in->operands[0], flag(in, "reason"));
+	p->ignore = ignore;
 	if (undo)
 		return parse_id(undo, &id) < 0 ? -1 : restore_undo(p, id);
 	if (at && subject_time("--at", at, &time) < 0)
@@ -112,6 +114,7 @@ static enum status run(struct invocation *in)
 {
 	enum status status = STATUS_FAILED;
 	struct plan plan = { 0 };
+	struct ignore ignore = { 0 };
 	struct rewind rw;
 
 	if (flag(in, "undo") ? in->count || flag(in, "at") : !in->count) {
@@ -120,12 +123,14 @@ static enum status run(struct invocation *in)
 		return STATUS_FAILED;
 	}
 	if (rewind_open(&rw, &in->settings) == 0 &&
-	    plan_restore(in, rw.store, &plan) == 0 &&
+	    ignore_load(&ignore, in->settings.rules_dir) == 0 &&
+	    plan_restore(in, rw.store, &ignore, &plan) == 0 &&
 	    (!flag(in, "yes") || rewind_run(&rw, &plan) == 0)) {
 		report(in, &plan.op);
 		status = plan_whole(&plan) ? STATUS_FINE : STATUS_FINDINGS;
 	}
 	plan_release(&plan);
+	ignore_release(&ignore);
 	return rewind_close(&rw) < 0 ? STATUS_FAILED : status;
 }
 

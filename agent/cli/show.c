@@ -8,6 +8,8 @@ static const char *type_name(const struct tree_file *f)
 {
 	if (f->type == TREE_LINK)
 		return "link";
+	if (tree_is_credential(f))
+		return f->type == TREE_MASKED ? "masked" : "credential";
 	return f->type == TREE_LARGE	? "hash-only"
 	       : f->type == TREE_UNREAD ? "unread"
 					: "file";
@@ -24,9 +26,14 @@ static void describe_file(json_object *o, const struct tree_file *f)
 	json_set_str(o, "mode", mode);
 	json_set_int(o, "size", f->size);
 	json_set_str(o, "sha256",
-		     f->type == TREE_LINK || f->type == TREE_UNREAD ? NULL
-								    : hash.s);
+		     f->type == TREE_LINK || f->type == TREE_UNREAD ||
+				     f->type == TREE_CREDENTIAL
+			     ? NULL
+			     : hash.s);
 	json_set_str(o, "link", f->link);
+	json_set_str(o, "target_hash",
+		     f->type == TREE_LINK && !tree_lacks_target(f) ? hash.s
+								   : NULL);
 }
 
 static void list_files(struct invocation *in, const struct tree *tree)

@@ -91,6 +91,10 @@ const struct tree_file *subject_file(const struct version *v,
 		log_error("'%s' is over the limit of 16 MiB, so only its hash "
 			  "is kept",
 			  name);
+	else if (f->type == TREE_CREDENTIAL)
+		log_error(
+			"'%s' holds credentials, so only a keyed hash is kept",
+			name);
 	else if (f->type == TREE_UNREAD)
 		log_error("'%s' could not be read, or is not a regular file",
 			  name);

@@ -8,7 +8,9 @@
 #include "agent/lineage/answers.h"
 #include "agent/rewind/folder.h"
 #include "agent/rewind/resolve.h"
+#include "agent/store/baseline.h"
 #include "agent/store/coverage.h"
+#include "agent/store/key.h"
 #include "agent/watch/client.h"
 #include "scanner/base/file.h"
 #include "scanner/base/log.h"
@@ -21,9 +23,10 @@ struct host {
 	const struct settings *settings;
 	struct client client;
 	struct ignore ignore;
-	int root;    /* open, and locked against other requests */
-	char *path;  /* the skill's, which is real */
-	char *stage; /* beside the root, so that it is not watched */
+	struct digest key; /* under the hashes of credentials */
+	int root;	   /* open, and locked against other requests */
+	char *path;	   /* the skill's, which is real */
+	char *stage;	   /* beside the root, so that it is not watched */
 };
 
 static int run_hosting(struct engine *e, json_object *request,
@@ -70,6 +73,16 @@ static int have_watched(struct host *h)
 	return known ? 0 : -1;
 }
 
+/* Without the key, a credential only makes a skill seem not yet recorded. */
+static void load_key(struct host *h)
+{
+	struct store *s = store_open_reader(h->settings->state_dir);
+
+	if (s)
+		key_read(s, &h->key);
+	store_close(s);
+}
+
 static int host_open(struct host *h, const struct settings *settings,
 		     const char *name)
 {
@@ -91,7 +104,10 @@ static int host_open(struct host *h, const struct settings *settings,
 	h->stage = xformat("%s.new", real);
 	free(real);
 	folder_remove(h->stage);
-	return have_watched(h);
+	if (have_watched(h) < 0)
+		return -1;
+	load_key(h);
+	return 0;
 }
 
 static void host_close(struct host *h)
@@ -129,11 +145,14 @@ static void keep_nothing(void *context, const struct digest *hash,
 }
 
 /* Empty if there is no skill. */
-static struct tree files_at(const struct host *h, const char *dir)
+static struct tree files_at(const struct host *h, const char *dir,
+			    struct snapshot_extras *extras)
 {
 	struct snapshot s = { .ignore = &h->ignore,
 			      .known = &(struct tree){ 0 },
-			      .keep = keep_nothing };
+			      .keep = keep_nothing,
+			      .key = &h->key,
+			      .extras = extras };
 
 	snapshot_take(&s, dir);
 	return s.tree;
@@ -141,14 +160,15 @@ static struct tree files_at(const struct host *h, const char *dir)
 
 /* What the record would leave out is refused, rather than lost in silence. */
 static int stage(const struct host *h, const struct submission *s,
-		 struct tree *tree)
+		 struct tree *tree, struct snapshot_extras *extras)
 {
 	EACH (f, s->files)
 		if (stage_file(h, f) < 0)
 			return -1;
-	*tree = files_at(h, h->stage);
+	*tree = files_at(h, h->stage, extras);
 	EACH (f, s->files)
-		if (!tree_find(tree, f->name))
+		if (!tree_find(tree, f->name) &&
+		    !strings_has(&extras->runtime, f->name))
 			return log_error(
 				"'%s' would be no part of the skill: it "
 				"is ignored, too deep, or in another "
@@ -205,11 +225,17 @@ static bool is_recorded(const struct host *h, const struct tree *tree)
 	struct digest hash = tree_digest(tree);
 	struct version v = { 0 };
 	struct writer w = { 0 };
+	struct tree latest = { 0 };
+	struct digest described;
 	bool recorded;
 
-	if (s && version_at_path(s, h->path, &v))
+	if (s && version_at_path(s, h->path, &v)) {
 		attribution_writer(s, v.skill, v.number, &w);
-	recorded = digest_eq(&v.tree, &hash) && w.session;
+		baseline_get(s, v.skill, &v.tree, &latest);
+	}
+	described = tree_digest(&latest);
+	recorded = digest_eq(&described, &hash) && w.session;
+	tree_release(&latest);
 	writer_release(&w);
 	version_release(&v);
 	store_close(s);
@@ -245,14 +271,15 @@ static int describe(struct host *h, json_object *o)
 /* The sources go first: only what was read before a write counts for it. */
 static int put(struct host *h, const struct submission *s, json_object *answer)
 {
-	struct tree before = files_at(h, h->path), after = { 0 };
+	struct tree before = files_at(h, h->path, NULL), after = { 0 };
+	struct snapshot_extras extras = { 0 };
 	struct buf claims = { 0 };
 	int rc = -1;
 
-	if (feed(h, &s->sources, true) < 0 || stage(h, s, &after) < 0)
+	if (feed(h, &s->sources, true) < 0 || stage(h, s, &after, &extras) < 0)
 		goto out;
 	claim_changes(h, s, &before, &after, &claims);
-	if (claims.n && swap_in(h) < 0)
+	if ((claims.n || extras.runtime.n) && swap_in(h) < 0)
 		goto out;
 	/* An earlier attempt may have ended between the swap and its claims. */
 	if (!claims.n && !is_recorded(h, &after))
@@ -267,6 +294,7 @@ static int put(struct host *h, const struct submission *s, json_object *answer)
 out:
 	tree_release(&before);
 	tree_release(&after);
+	snapshot_extras_release(&extras);
 	buf_release(&claims);
 	return rc;
 }

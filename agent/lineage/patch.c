@@ -113,17 +113,66 @@ static void add_body(struct buf *out, const struct side *a,
 	buf_release(&hunks);
 }
 
+static void add_remark(struct buf *out, const char *path, const char *remark)
+{
+	buf_adds(out, "# ");
+	utf8_escape(out, span_of(path));
+	buf_addf(out, ": %s\n", remark);
+}
+
+/* A change of which the record has a hash, and no content to show. */
+static const char *remark_on(const struct tree_file *a,
+			     const struct tree_file *b)
+{
+	bool credential = (a && a->type == TREE_CREDENTIAL) ||
+			  (b && b->type == TREE_CREDENTIAL);
+
+	if (credential && (!a || !b))
+		return a ? "credentials removed" : "credentials added";
+	/* Format 1 stored the secrets that a masked text leaves out. */
+	if (credential ||
+	    (a && b && a->type != b->type && b->type == TREE_MASKED))
+		return "credentials differ, or cannot be compared";
+	if (a && b && a->type == TREE_LINK && b->type == TREE_LINK &&
+	    str_eq(a->link, b->link))
+		return "what the link leads to has changed";
+	return NULL;
+}
+
+static void add_folder_modes(struct buf *out, const struct tree *a,
+			     const struct tree *b)
+{
+	EACH (new, b->folders) {
+		const struct tree_folder *old = tree_find_folder(a, new->path);
+		char remark[64];
+
+		if (!old || old->mode == new->mode)
+			continue;
+		snprintf(remark, sizeof(remark), "folder mode %04o, was %04o",
+			 new->mode, old->mode);
+		add_remark(out, new->path, remark);
+	}
+}
+
 int patch_trees(struct buf *out, content_fn *load, void *context,
 		const struct tree *a, const struct tree *b)
 {
 	struct tree_pair at = { 0 };
 	int rc = 0;
 
+	add_folder_modes(out, a, b);
 	while (rc == 0 && tree_next_pair(&at, a, b)) {
+		const char *remark = remark_on(at.a, at.b);
 		struct side before, after;
 
 		if (tree_same_file(at.a, at.b))
 			continue;
+		if (remark) {
+			add_remark(out, (at.a ? at.a : at.b)->path, remark);
+			if (!at.b || at.b->type != TREE_MASKED)
+				continue;
+			at.a = NULL;
+		}
 		rc = side_load(&before, load, context, at.a);
 		rc |= side_load(&after, load, context, at.b);
 		add_header(out, at.a, at.b, (at.a ? at.a : at.b)->path);

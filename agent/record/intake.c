@@ -135,13 +135,43 @@ static int64_t fingerprint(const struct intake *in, struct span text,
 	return id;
 }
 
+static bool is_credential(const struct intake *in, const char *path,
+			  struct span text)
+{
+	const struct recorder *r = in->recorder;
+
+	return path && path[0] == '/' &&
+	       ignore_credential(&r->ignore, path_base(path), text) &&
+	       may_be_skill(r, path);
+}
+
+/* Is the text nothing but what credential files in skills hold? */
+static bool shows_credentials(const struct intake *in,
+			      const struct places *places, struct span text)
+{
+	EACH (place, *places)
+		if (!is_credential(in, place->skill_file, text))
+			return false;
+	return true;
+}
+
+static bool writes_credential(const struct intake *in, const struct action *a)
+{
+	EACH (t, a->targets)
+		if (t->scope == SCOPE_PATH &&
+		    is_credential(in, t->path, buf_span(&a->text)))
+			return true;
+	return false;
+}
+
 static void add_sources(struct intake *in, const struct places *places,
 			struct span text, int64_t minus)
 {
 	struct source source = { .mixed = places->n > 1, .at = in->at };
 	struct buf with_url = { 0 };
 
-	if (!places->n || !span_trim(text).n)
+	if (!places->n || !span_trim(text).n ||
+	    shows_credentials(in, places, text))
 		return;
 	/* A line that cites a page by its URL has that from the page. */
 	if (places->n == 1 && places->v[0].kind == SOURCE_WEB) {
@@ -255,7 +285,8 @@ static void take_targets(struct intake *in, const struct event *e, int64_t call,
 		if ((!near && t->scope == SCOPE_NAMED) ||
 		    !table_add(&done, span_of(t->path)))
 			continue;
-		if (!*print && (near || t->whole || t->literal))
+		if (!*print && (near || t->whole || t->literal) &&
+		    !is_credential(in, t->path, buf_span(&e->action->text)))
 			*print = fingerprint(in, buf_span(&e->action->text), 0);
 		c.print = *print;
 		merge_targets(in, e->action, t, &c);
@@ -302,7 +333,9 @@ static void take_call(struct intake *in, const struct event *e, int64_t call)
 		tool |= input->kind != SOURCE_WEB && input->kind != SOURCE_FILE;
 	}
 	/* A page or a file that has the words searched for is no echo. */
-	if (!own && tool)
+	if (writes_credential(in, a))
+		own = own ? own : print;
+	else if (!own && tool)
 		own = print ? print : fingerprint(in, buf_span(&a->text), 0);
 	else if (!own && shown.n)
 		own = sentences(in, buf_span(&a->text));

@@ -4,13 +4,15 @@
 #include <fcntl.h>
 #include <sys/stat.h>
 
+#include "agent/record/compare.h"
 #include "agent/record/ours.h"
+#include "agent/store/baseline.h"
 #include "agent/store/blob.h"
 #include "agent/store/claim.h"
+#include "agent/store/runtime.h"
 #include "scanner/base/clock.h"
 #include "scanner/base/path.h"
 #include "scanner/tree/frontmatter.h"
-#include "scanner/tree/snapshot.h"
 
 bool route_leads_to(const char *route, const char *path)
 {
@@ -110,8 +112,8 @@ void skills_distrust(struct recorder *r, const char *path)
 {
 	struct skill *skill = table_get(&r->skills, span_of(path));
 
-	if (skill)
-		tree_release(&skill->known);
+	for (size_t i = 0; skill && i < skill->known.n; i++)
+		skill->known.v[i].stamp = 0;
 }
 
 static void keep_content(void *store, const struct digest *hash,
@@ -144,9 +146,29 @@ static void load_earlier(struct store *s, const struct version *v,
 	}
 }
 
-static void count_changes(struct version *v, const struct carry *c)
+/* Sets up the comparison of what is on the disk with a version. */
+static void compare_with(struct comparison *c, struct recorder *r,
+			 const struct version *v, struct tree *old,
+			 const struct tree *now)
+{
+	int64_t taken = baseline_get(r->store, v->skill, &v->tree, old);
+
+	*c = (struct comparison){ .ignore = &r->ignore,
+				  .old = old,
+				  .now = now };
+	if (old->n && !old->folders.n)
+		c->upgraded = store_get(r->store, META_UPGRADED);
+	else if (chain_last(r->store, ENTRY_KEY) > MAX(taken, v->seq))
+		c->other_key =
+			MAX(v->written, store_get(r->store, META_LOOKED));
+}
+
+static void count_changes(struct version *v, const struct carry *c,
+			  const struct comparison *since)
 {
 	EACH (change, c->changes) {
+		if (since->now->n && compare_file(since, change->path))
+			continue;
 		v->added += (int64_t)change->added;
 		v->removed += (int64_t)change->removed;
 		if (v->changed++ < VERSION_FILES_NAMED)
@@ -168,6 +190,8 @@ static void append(struct recorder *r, struct version *v,
 			       .before = &before,
 			       .earlier = &earlier,
 			       .restoring = basis };
+	struct comparison since;
+	struct tree baseline;
 	struct buf bytes = { 0 };
 
 	v->skill = previous->skill;
@@ -180,7 +204,9 @@ static void append(struct recorder *r, struct version *v,
 	carry_lines(&carry, &after);
 	if (basis)
 		ours_lines(ours, &after);
-	count_changes(v, &carry);
+	compare_with(&since, r, previous, &baseline, tree);
+	count_changes(v, &carry, &since);
+	tree_release(&baseline);
 	if (v->change != CHANGE_FOUND)
 		witness_tell(at->witness, at->heard, v, previous, &before.tree,
 			     tree);
@@ -191,6 +217,9 @@ static void append(struct recorder *r, struct version *v,
 	v->lines = blob_add(r->store, buf_span(&bytes));
 	version_append(r->store, v);
 	review_add(r->store, v->seq);
+	/* A number comes again after a transaction has failed. */
+	if (!previous->skill)
+		runtime_clear(r->store, v->skill);
 	buf_release(&bytes);
 	free(carry.changes.v);
 	linemap_release(&after.map);
@@ -308,39 +337,100 @@ static bool is_recent(int64_t written, const struct sighting *at)
 static enum look judge(const struct snapshot *shot, const struct sighting *at)
 {
 	if (is_recent(shot->file_written, at) ||
-	    (at->folders_too && is_recent(shot->folder_written, at)))
+	    (at->folders_too && is_recent(shot->folder_edited, at)))
 		return LOOK_BUSY;
 	if (at->wait_for_text && !tree_find(&shot->tree, SKILL_FILE)->size)
 		return LOOK_EMPTY;
 	return LOOK_RECORDED;
 }
 
+/*
+ * Are the files as the latest version has them, though their tree is another?
+ * Sets `stale` if the baseline does not say so yet.
+ */
+static bool is_redescribed(struct recorder *r, const struct skill *skill,
+			   const struct tree *now, bool *stale)
+{
+	struct digest hash = tree_digest(now), baseline;
+	struct comparison c;
+	struct tree old;
+	bool same;
+
+	compare_with(&c, r, &skill->latest, &old, now);
+	same = compare_trees(&c);
+	baseline = tree_digest(&old);
+	*stale = same && !digest_eq(&hash, &baseline);
+	tree_release(&old);
+	return same;
+}
+
+/* A baseline holds no blob, so such a file must be read for its version. */
+static void distrust_unrecorded(struct recorder *r, struct skill *skill)
+{
+	struct state state;
+
+	version_state(r->store, &skill->latest, &state);
+	EACH (f, skill->known)
+		if (tree_has_content(f) &&
+		    !tree_same_file(f, tree_find(&state.tree, f->path)))
+			f->stamp = 0;
+	state_release(&state);
+}
+
+static void save_runtime(struct recorder *r, const struct skill *skill,
+			 struct look_result *result)
+{
+	struct snapshot_extras *extras = &result->extras;
+	struct strings missed = { 0 };
+
+	result->put_off =
+		runtime_save(r->store, skill->latest.skill, skill->latest.path,
+			     &extras->runtime, &missed);
+	EACH (path, missed)
+		PUSH(extras->uncovered,
+		     (struct uncovered){
+			     xstrdup(*path),
+			     "runtime data that is too large to "
+			     "keep a copy of, or cannot be copied" });
+	strings_release(&missed);
+}
+
 struct look_result skills_look(struct recorder *r, const struct sighting *at)
 {
 	static const struct tree nothing;
 	struct skill *skill = table_get(&r->skills, span_of(at->path));
+	struct look_result result = { .look = LOOK_FAILED };
 	struct snapshot shot = { .ignore = &r->ignore,
 				 .known = skill ? &skill->known : &nothing,
 				 .keep = keep_content,
-				 .context = r->store };
-	struct look_result result = { .look = LOOK_FAILED };
+				 .context = r->store,
+				 .key = &r->key,
+				 .extras = &result.extras };
+	bool redescribed = false, stale = false;
 	const struct part *ours = NULL;
 	struct version v = { 0 };
 
+	if (skill && !skill->known.n)
+		baseline_get(r->store, skill->latest.skill, &skill->latest.tree,
+			     &skill->known);
 	/* Content is stored as it is read, and taken back if it is not kept. */
 	store_mark(r->store);
 	if (snapshot_take(&shot, at->path) < 0) {
 		result.error = errno;
 	} else {
-		shot.folder_written =
-			MAX(shot.folder_written, time_placed(at->route));
+		int64_t placed = time_placed(at->route);
+		bool same = false;
+
+		shot.folder_written = MAX(shot.folder_written, placed);
+		if (!result.extras.runtime.n)
+			shot.folder_edited = MAX(shot.folder_edited, placed);
 		locate(&v, at, skill);
 		v.tree = tree_digest(&shot.tree);
-		result.look =
-			skill && digest_eq(&skill->latest.tree, &v.tree) &&
-					str_eq(skill->latest.name, v.name)
-				? LOOK_SAME
-				: judge(&shot, at);
+		if (skill && str_eq(skill->latest.name, v.name))
+			same = digest_eq(&skill->latest.tree, &v.tree) ||
+			       (redescribed = is_redescribed(
+					r, skill, &shot.tree, &stale));
+		result.look = same ? LOOK_SAME : judge(&shot, at);
 		ours = ours_part(r, at->path, &shot.tree);
 	}
 	if (ours && !r->operation->outcome)
@@ -349,9 +439,17 @@ struct look_result skills_look(struct recorder *r, const struct sighting *at)
 		describe(r, &v, &shot, at);
 		skill = record(r, &v, skill, &shot.tree, at, ours);
 	}
-	store_unmark(r->store, result.look <= LOOK_RECORDED);
-	if (result.look <= LOOK_RECORDED)
+	store_unmark(r->store, result.look <= LOOK_RECORDED && !redescribed);
+	if (result.look <= LOOK_RECORDED) {
 		remember_tree(r, skill, &shot.tree);
+		if (stale)
+			baseline_put(r->store, skill->latest.skill,
+				     &skill->latest.tree, &skill->known);
+		if (redescribed)
+			distrust_unrecorded(r, skill);
+		if (result.extras.runtime.n)
+			save_runtime(r, skill, &result);
+	}
 	result.partial = shot.partial;
 	result.hard_linked = shot.hard_linked;
 	version_release(&v);

@@ -4,6 +4,7 @@
 
 #include "agent/record/recorder.h"
 #include "agent/record/witness.h"
+#include "scanner/tree/snapshot.h"
 
 /* A reason to look at a directory. */
 struct sighting {
@@ -30,6 +31,8 @@ struct look_result {
 	enum look look;
 	int error;
 	bool partial, hard_linked;
+	bool put_off; /* some runtime data is yet to be copied */
+	struct snapshot_extras extras; /* the caller's to release */
 };
 
 /* A skill that has vanished and turns up here is recorded as moved. */

@@ -5,10 +5,10 @@
 #ifndef REWIND_FOLDER_H
 #define REWIND_FOLDER_H
 
-#include <stdbool.h>
+#include "scanner/tree/ignore.h"
 
-/* A file on its way into place. rules/ignore.yaml keeps it out of versions. */
-#define FOLDER_TEMP ".skilltrail.tmp"
+/* A file on its way into place, which is no part of any version. */
+#define FOLDER_TEMP OUR_TEMP_FILE
 
 /* Opens the folder `name`, which is one component, for reading. */
 int folder_enter(int dir, const char *name);

@@ -46,10 +46,50 @@ static char *path_of(const struct step *step, struct tree_pair at)
 	return path_join(step->path, (at.a ? at.a : at.b)->path);
 }
 
+static char *folder_path(const struct step *step, const char *name)
+{
+	return path_join(step->path, str_eq(name, ".") ? "" : name);
+}
+
+/* Opens one of the step's folders. With `create`, a new one is private. */
+static int open_folder(const struct step *step, const char *name, bool create)
+{
+	char *path = folder_path(step, name);
+	int parent = folder_of(path, create), dir = -1;
+
+	if (parent >= 0 &&
+	    (!create || (mkdirat(parent, path_base(path), 0700) == 0
+				 ? folder_sync(parent) == 0
+				 : errno == EEXIST)))
+		dir = folder_enter(parent, path_base(path));
+	file_close(parent);
+	free(path);
+	return dir;
+}
+
+/* A folder that someone has given a third mode must not lose it. */
+static bool folders_fit(const struct step *step)
+{
+	bool fit = true;
+
+	EACH (after, step->after.folders) {
+		const struct tree_folder *before =
+			tree_find_folder(&step->before, after->path);
+		int dir = before ? open_folder(step, after->path, false) : -1;
+		struct stat st;
+
+		if (dir >= 0 && fstat(dir, &st) == 0)
+			fit &= (st.st_mode & 07777) == before->mode ||
+			       (st.st_mode & 07777) == after->mode;
+		file_close(dir);
+	}
+	return fit;
+}
+
 int patch_check(const struct step *step)
 {
 	struct tree_pair at = { 0 };
-	bool fits = true;
+	bool fits = folders_fit(step);
 
 	while (fits && tree_next_pair(&at, &step->before, &step->after)) {
 		char *path = path_of(step, at);
@@ -148,6 +188,72 @@ static int patch_round(struct store *s, const struct step *step,
 	return rc;
 }
 
+/* Gives a folder the bits `set`, and of those that it has, `kept`. */
+static int change_mode(const struct step *step, const char *name, bool create,
+		       unsigned kept, unsigned set)
+{
+	int dir = open_folder(step, name, create), rc;
+	struct stat st;
+
+	if (dir < 0)
+		return !create && (errno == ENOENT || errno == ENOTDIR) ? 0
+									: -1;
+	rc = fstat(dir, &st);
+	set |= st.st_mode & kept & 07777;
+	if (rc == 0 && (st.st_mode & 07777) != set)
+		rc = fchmod(dir, set) < 0 ? -1 : folder_sync(dir);
+	file_close(dir);
+	return rc;
+}
+
+/*
+ * While its files are written, a folder whose mode changes is ours to write
+ * in, and open to no one whom either mode shuts out.
+ */
+static int prepare_folders(const struct step *step, bool create)
+{
+	int rc = 0;
+
+	EACH (before, step->before.folders)
+		if (rc == 0 && !tree_find_folder(&step->after, before->path))
+			rc = change_mode(step, before->path, false, 07777,
+					 0700);
+	EACH (after, step->after.folders) {
+		const struct tree_folder *before =
+			tree_find_folder(&step->before, after->path);
+		bool stays = before && before->mode == after->mode;
+
+		if (rc == 0)
+			rc = change_mode(step, after->path, create,
+					 after->mode | (stays ? 0700 : 0),
+					 stays ? 0 : 0700);
+	}
+	return rc;
+}
+
+/* Innermost first. A folder that `after` lacks goes, if it is empty. */
+static int finish_folders(const struct step *step)
+{
+	int rc = 0;
+
+	for (size_t i = step->before.folders.n; rc == 0 && i--;) {
+		const struct tree_folder *old = &step->before.folders.v[i];
+		char *path = folder_path(step, old->path);
+		int parent = -1;
+
+		if (!tree_find_folder(&step->after, old->path) &&
+		    (parent = folder_of(path, false)) >= 0 &&
+		    unlinkat(parent, path_base(path), AT_REMOVEDIR) < 0)
+			rc = change_mode(step, old->path, false, old->mode, 0);
+		file_close(parent);
+		free(path);
+	}
+	for (size_t i = step->after.folders.n; rc == 0 && i--;)
+		rc = change_mode(step, step->after.folders.v[i].path, false, 0,
+				 step->after.folders.v[i].mode);
+	return rc;
+}
+
 int patch_finish(struct store *s, const struct step *step, bool skip_changed)
 {
 	char *top = xstrdup(step->path);
@@ -157,8 +263,14 @@ int patch_finish(struct store *s, const struct step *step, bool skip_changed)
 	if (tree_find(&step->before, SKILL_FILE) &&
 	    !tree_find(&step->after, SKILL_FILE))
 		path_up(top);
-	for (enum round round = 0; rc == 0 && round < ROUNDS; round++)
-		rc = patch_round(s, step, round, top, skip_changed);
+	for (enum round round = 0; rc == 0 && round < ROUNDS; round++) {
+		/* Removing files may take away a folder that is needed again.
+		 */
+		if (round == REMOVE_MAIN || round == WRITE_REST)
+			rc = prepare_folders(step, round == WRITE_REST);
+		if (rc == 0)
+			rc = patch_round(s, step, round, top, skip_changed);
+	}
 	free(top);
-	return rc;
+	return rc < 0 ? -1 : finish_folders(step);
 }

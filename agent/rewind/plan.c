@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "agent/rewind/perform.h"
+#include "agent/store/runtime.h"
 #include "scanner/base/actor.h"
 #include "scanner/base/clock.h"
 #include "scanner/base/path.h"
@@ -144,13 +145,17 @@ static void add_inverse(struct part *part, const struct step *done)
 		tree_add(&copy.before, f);
 	EACH (f, back.after)
 		tree_add(&copy.after, f);
+	EACH (folder, back.before.folders)
+		tree_add_folder(&copy.before, folder);
+	EACH (folder, back.after.folders)
+		tree_add_folder(&copy.after, folder);
 	PUSH(part->steps, copy);
 }
 
 struct part *plan_undo(struct plan *p, const struct operation *op,
 		       const struct part *done)
 {
-	struct step first = step_inverse(&done->steps.v[done->steps.n - 1]);
+	char *copies = runtime_folder(p->store, 0);
 	struct version latest;
 	struct part *part;
 
@@ -164,10 +169,19 @@ struct part *plan_undo(struct plan *p, const struct operation *op,
 	str_set(&part->former, done->former ? done->path : NULL);
 	part->basis = done->was;
 	part->undoes = op->id;
-	/* Each later step can only be judged once those before it are taken. */
-	part->fault = step_obstacle(&first);
-	for (size_t i = done->steps.n; i && !part->fault; i--)
-		add_inverse(part, &done->steps.v[i - 1]);
+	for (size_t i = done->steps.n; i-- && !part->fault;) {
+		const struct step *step = &done->steps.v[i];
+		struct step back = step_inverse(step);
+
+		if (step->to && path_below(step->path, copies))
+			plan_note(part,
+				  "'%s' stays, as a program may be using it",
+				  step->to);
+		/* A later step can only be judged once the first is taken. */
+		else if (part->steps.n || !(part->fault = step_obstacle(&back)))
+			add_inverse(part, step);
+	}
+	free(copies);
 	version_release(&latest);
 	return part;
 }

@@ -5,6 +5,7 @@
 #include "agent/store/blob.h"
 #include "agent/store/operation.h"
 #include "agent/store/version.h"
+#include "scanner/tree/ignore.h"
 
 struct plan {
 	struct operation op;
@@ -14,6 +15,7 @@ struct plan {
 		struct buf bytes;
 	}) contents;	     /* that the record does not have yet */
 	json_object *waiver; /* to be chained with the intent, or NULL */
+	const struct ignore *ignore; /* borrowed; a restore needs it */
 };
 
 /* `why` may be NULL. The store is borrowed until the plan is run. */
@@ -54,9 +56,18 @@ content_fn plan_load;
  * Adds the steps that turn the files `have` into the files `want`. The skill is
  * now at `dir`, if anywhere, and will be at part->path by then. Of what the
  * record does not hold, all stays but what is in the way, and that is shelved.
+ * Credentials and runtime data stay in any case.
  */
 void plan_files(struct plan *p, struct part *part, const char *dir,
 		const struct tree *have, const struct tree *want);
+
+/*
+ * The same for a restore, of all files or of those at or below `only`. It also
+ * brings back the modes of folders, and runtime data that is missing.
+ */
+void plan_restored_files(struct plan *p, struct part *part, const char *dir,
+			 const struct tree *have, const struct tree *want,
+			 const char *only);
 
 /* Adds a part that takes back one part of an earlier operation. */
 struct part *plan_undo(struct plan *p, const struct operation *op,

@@ -8,6 +8,7 @@
 #include "agent/rewind/perform.h"
 #include "agent/rewind/quarantine.h"
 #include "agent/rewind/resolve.h"
+#include "agent/store/runtime.h"
 #include "scanner/base/log.h"
 #include "scanner/base/path.h"
 
@@ -29,12 +30,18 @@ static bool is_archived(const struct version *v)
 
 static bool has_file(struct store *s, const struct version *v, const char *file)
 {
+	struct strings copies = { 0 };
 	struct state state;
 	bool found = false;
 
 	version_state(s, v, &state);
 	EACH (f, state.tree)
 		found |= path_below(f->path, file) != NULL;
+	if (!found)
+		runtime_list(s, v->skill, &copies);
+	EACH (copy, copies)
+		found |= path_below(*copy, file) != NULL;
+	strings_release(&copies);
 	state_release(&state);
 	return found;
 }
@@ -224,17 +231,6 @@ out:
 	free(real);
 }
 
-static void keep_only(struct tree *t, const char *file)
-{
-	struct tree kept = { 0 };
-
-	EACH (f, *t)
-		if (path_below(f->path, file))
-			tree_add(&kept, f);
-	tree_release(t);
-	*t = kept;
-}
-
 static int plan_tree(struct plan *p, struct part *part, const struct version *v,
 		     const struct version *latest, const char *file)
 {
@@ -243,16 +239,13 @@ static int plan_tree(struct plan *p, struct part *part, const struct version *v,
 
 	/* Without its list, what is there now is shelved and not lost. */
 	version_state(p->store, latest, &have);
-	if (rc == 0 && file) {
-		keep_only(&have.tree, file);
-		keep_only(&want.tree, file);
-		if (!want.tree.n)
-			rc = log_error("%s@%lld has no file '%s'", v->name,
-				       (long long)v->number, file);
-	}
+	if (rc == 0 && file && !has_file(p->store, v, file))
+		rc = log_error("%s@%lld has no file '%s'", v->name,
+			       (long long)v->number, file);
 	if (rc == 0)
-		plan_files(p, part, part->former ? part->former : part->path,
-			   &have.tree, &want.tree);
+		plan_restored_files(p, part,
+				    part->former ? part->former : part->path,
+				    &have.tree, &want.tree, file);
 	if (v->partial && !file && part->steps.n)
 		plan_note(part, "this version was recorded only in part");
 	state_release(&have);

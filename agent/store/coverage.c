@@ -122,7 +122,8 @@ void notices_put(struct store *s, const struct notices *now)
 	EACH (n, *now) {
 		const struct notice *old = find(&before, n->cause, n->path);
 
-		if (!old && !str_eq(n->cause, NOTICE_IGNORED))
+		if (!old &&
+		    !str_in(n->cause, NOTICE_IGNORED " " NOTICE_UNCOVERED))
 			gap_append(s, &(struct gap){ n->cause, n->path,
 						     n->detail, 0, 0 });
 		if (!old || !str_eq(old->detail, n->detail))

@@ -25,6 +25,9 @@ struct notice {
 /* A folder that the rules leave out. It is listed, and is no gap. */
 #define NOTICE_IGNORED "ignored"
 
+/* Nor is a file whose changes make no version. The detail says why not. */
+#define NOTICE_UNCOVERED "uncovered"
+
 struct notices {
 	struct notice *v;
 	size_t n, cap;

@@ -84,6 +84,29 @@ static void decode_tree(struct tree *t, json_object *list)
 	tree_sort(t);
 }
 
+static void encode_folders(json_object *o, const char *key,
+			   const struct tree *t)
+{
+	json_object *list = t->folders.n ? json_set_array(o, key) : NULL;
+
+	EACH (folder, t->folders) {
+		json_object *item = json_add_object(list);
+
+		json_set_bytes(item, "path", folder->path);
+		json_set_int(item, "mode", folder->mode);
+	}
+}
+
+static void decode_folders(struct tree *t, json_object *list)
+{
+	JSON_EACH (item, list)
+		PUSH(t->folders,
+		     (struct tree_folder){ .path = json_bytes(item.v, "path"),
+					   .mode = json_int(item.v, "mode") &
+						   07777 });
+	tree_sort(t);
+}
+
 static void encode_lines(json_object *o, const struct linemap *map)
 {
 	struct buf text = { 0 };
@@ -121,6 +144,8 @@ static void encode_part(json_object *o, const struct part *part)
 			continue;
 		encode_tree(item, "before", &step->before);
 		encode_tree(item, "after", &step->after);
+		encode_folders(item, "folders_before", &step->before);
+		encode_folders(item, "folders_after", &step->after);
 		if (step->lines.n)
 			encode_lines(item, &step->lines);
 	}
@@ -148,6 +173,9 @@ static struct part decode_part(json_object *o)
 			step.to = json_bytes(item.v, "to");
 		decode_tree(&step.before, json_get(item.v, "before"));
 		decode_tree(&step.after, json_get(item.v, "after"));
+		decode_folders(&step.before,
+			       json_get(item.v, "folders_before"));
+		decode_folders(&step.after, json_get(item.v, "folders_after"));
 		linemap_decode(&step.lines, json_text(item.v, "lines"));
 		PUSH(part.steps, step);
 	}

@@ -17,8 +17,9 @@
 
 /*
  * A move if it has `to`: whatever lies at `path` goes there. Else a patch: in
- * the folder `path`, the files of `before` give way to those of `after`. Both
- * paths are real, but for their last component in a move.
+ * the folder `path`, the files of `before` give way to those of `after`, and
+ * so do the modes of their folders. Both paths are real, but for their last
+ * component in a move.
  */
 struct step {
 	char *path, *to;

@@ -4,11 +4,15 @@
 #include "agent/store/erase.h"
 #include "agent/store/held.h"
 #include "agent/store/key.h"
+#include "agent/store/runtime.h"
 #include "agent/upkeep/remains.h"
 #include "agent/upkeep/traces.h"
 #include "scanner/base/clock.h"
+#include "scanner/base/file.h"
 #include "scanner/base/log.h"
+#include "scanner/base/path.h"
 #include "scanner/base/utf8.h"
+#include "scanner/tree/snapshot.h"
 
 /* Anything shorter is in most files by chance. */
 #define SECRET_LEAST 4
@@ -36,7 +40,7 @@ struct planner {
 	struct digests all, listed;
 	struct traces traces;
 	struct buf content;
-	json_object *remains, *prints;
+	json_object *remains, *prints, *copies;
 };
 
 static void choose(struct planner *p, const struct digest *hash)
@@ -79,6 +83,48 @@ static void choose_by_secret(struct planner *p)
 			remains_add(p->remains, "unread", digest_hex(hash).s);
 		else if (quarry_in(&p->quarry, buf_span(&p->content)))
 			choose(p, hash);
+}
+
+static bool copy_goes(struct planner *p, int64_t skill, const char *name)
+{
+	char *dir, *path;
+
+	if (p->what->skill)
+		return p->what->file ? str_eq(name, p->what->file)
+				     : !p->what->version;
+	dir = runtime_folder(p->store, skill);
+	path = path_join(dir, name);
+	buf_resize(&p->content, 0);
+	if (file_read(path, &p->content, SNAPSHOT_FILE_MAX) < 0)
+		remains_add(p->remains, "unread", path);
+	free(path);
+	free(dir);
+	return quarry_in(&p->quarry, buf_span(&p->content));
+}
+
+/* The copies of runtime data, which no version holds. */
+static void choose_copies(struct planner *p, const struct version *latest)
+{
+	struct strings names = { 0 };
+
+	runtime_list(p->store, latest->skill, &names);
+	EACH (name, names) {
+		json_object *o;
+		struct stat st;
+		char *live;
+
+		if (!copy_goes(p, latest->skill, *name))
+			continue;
+		o = json_add_object(p->copies);
+		json_set_int(o, "id", latest->skill);
+		json_set_str(o, "skill", latest->name);
+		json_set_bytes(o, "file", *name);
+		live = path_join(latest->path, *name);
+		if (file_lstat(live, &st) == 0)
+			remains_add(p->remains, "live", live);
+		free(live);
+	}
+	strings_release(&names);
 }
 
 static bool note_holder(void *context, const struct held_blob *blob)
@@ -218,7 +264,8 @@ static void describe(struct planner *p, json_object *answer,
 	json_object *files = json_set_array(answer, "files");
 	json_object *kept = json_set_array(answer, "kept");
 	json_object *blobs = json_set_array(request, "blobs");
-	int64_t since = json_count(p->prints) ? 0 : NEVER;
+	int64_t since =
+		json_count(p->prints) || json_count(p->copies) ? 0 : NEVER;
 
 	EACH (it, p->choices) {
 		const struct choice *c = *it;
@@ -238,6 +285,7 @@ static void describe(struct planner *p, json_object *answer,
 		if (goes)
 			json_add(blobs, json_object_new_string(hex.s));
 	}
+	json_set(answer, "runtime", json_object_get(p->copies));
 	json_set_int(answer, "fingerprints", (int64_t)json_count(p->prints));
 	remains_find(p->remains, p->store, &p->quarry);
 	remains_in_backups(p->remains, p->store, since);
@@ -246,6 +294,7 @@ static void describe(struct planner *p, json_object *answer,
 static int plan(struct planner *p)
 {
 	const struct forgetting *what = p->what;
+	struct versions all = { 0 };
 
 	if (!what->skill && p->quarry.secret.n < SECRET_LEAST)
 		return log_error("the secret must have at least %d characters",
@@ -253,7 +302,12 @@ static int plan(struct planner *p)
 	blobs_list(p->store, &p->all);
 	if (held_each(p->store, choose_by_name, p) < 0)
 		return -1;
-	if (what->file && !p->choices.n)
+	versions_latest(p->store, &all);
+	EACH (latest, all)
+		if (!what->skill || what->skill == latest->skill)
+			choose_copies(p, latest);
+	versions_release(&all);
+	if (what->file && !p->choices.n && !json_count(p->copies))
 		return log_error("no content of '%s' was stored; 'skilltrail "
 				 "show --files' lists a version's files",
 				 what->file);
@@ -272,7 +326,8 @@ int forget_plan(struct store *s, const struct forgetting *what,
 			     .what = what,
 			     .quarry.hashes = &p.going,
 			     .remains = json_object_new_array(),
-			     .prints = json_set_array(request, "prints") };
+			     .prints = json_set_array(request, "prints"),
+			     .copies = json_set_array(request, "runtime") };
 	int rc;
 
 	quarry_set_secret(&p.quarry, what->secret);

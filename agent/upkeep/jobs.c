@@ -7,10 +7,15 @@
 #include "agent/store/erase.h"
 #include "agent/store/held.h"
 #include "agent/store/operation.h"
+#include "agent/store/runtime.h"
 #include "agent/store/session.h"
 #include "agent/store/signer.h"
 #include "agent/store/verify.h"
+#include "scanner/base/clock.h"
 #include "scanner/base/log.h"
+
+/* How long the copy of runtime data outlasts the last write to a lost file. */
+#define COPY_LIFETIME (30 * DAY)
 
 static int compact(struct store *s)
 {
@@ -57,6 +62,20 @@ static int run_rotate(struct engine *e, json_object *request,
 
 const struct job rotate_job = { "rotate", .run = run_rotate };
 
+static int erase_copy(struct store *s, json_object *item)
+{
+	char *file = json_bytes(item, "file");
+	int64_t skill = json_int(item, "id");
+	struct strings copies = { 0 };
+	int rc;
+
+	runtime_list(s, skill, &copies);
+	rc = strings_has(&copies, file) ? runtime_erase(s, skill, file) : 0;
+	strings_release(&copies);
+	free(file);
+	return rc;
+}
+
 static int run_forget(struct engine *e, json_object *request,
 		      json_object *reply)
 {
@@ -70,6 +89,9 @@ static int run_forget(struct engine *e, json_object *request,
 		return log_error("operation %lld is unfinished, and may need "
 				 "this content; 'skilltrail sync' takes it up",
 				 (long long)e->recorder.operation->id);
+	JSON_EACH (item, json_get(request, "runtime"))
+		if (erase_copy(s, item.v) < 0)
+			return -1;
 	/* A tombstone must not cover for a blob that somebody else removed. */
 	JSON_EACH (item, json_get(request, "blobs"))
 		if (digest_from_hex(json_text(item.v, ""), &hash) &&
@@ -123,6 +145,21 @@ static int64_t drop_unheld(struct store *s)
 	return (int64_t)unheld.n;
 }
 
+/* A removed skill keeps its copies, as it keeps its versions. */
+static int64_t drop_copies(struct store *s)
+{
+	struct versions all = { 0 };
+	int64_t count = 0;
+
+	versions_latest(s, &all);
+	EACH (v, all)
+		if (v->change != CHANGE_REMOVED)
+			count += runtime_expire(s, v->skill, v->path,
+						clock_now() - COPY_LIFETIME);
+	versions_release(&all);
+	return count;
+}
+
 static int run_gc(struct engine *e, json_object *request, json_object *reply)
 {
 	struct store *s = e->recorder.store;
@@ -131,6 +168,7 @@ static int run_gc(struct engine *e, json_object *request, json_object *reply)
 	(void)request;
 	json_set_int(reply, "before", store_size(s));
 	json_set_int(reply, "blobs", drop_unheld(s));
+	json_set_int(reply, "runtime", drop_copies(s));
 	retention_apply(&e->recorder);
 	json_set_int(reply, "sources", sources - source_count(s));
 	if (commit_so_far(e, true) < 0)

@@ -3,7 +3,9 @@
 #include <fts.h>
 
 #include "agent/store/backup.h"
+#include "agent/store/baseline.h"
 #include "agent/store/erase.h"
+#include "agent/store/runtime.h"
 #include "agent/store/version.h"
 #include "scanner/base/file.h"
 #include "scanner/base/path.h"
@@ -74,10 +76,10 @@ static void look_in_skills(json_object *list, struct store *s,
 
 	versions_latest(s, &all);
 	EACH (v, all) {
-		struct state state;
+		struct tree tree;
 
-		version_state(s, v, &state);
-		EACH (f, state.tree) {
+		baseline_get(s, v->skill, &v->tree, &tree);
+		EACH (f, tree) {
 			char *path = path_join(v->path, f->path);
 
 			if (table_get(q->hashes, digest_span(&f->hash)))
@@ -87,7 +89,7 @@ static void look_in_skills(json_object *list, struct store *s,
 				look_in_file(list, q, "live", path);
 			free(path);
 		}
-		state_release(&state);
+		tree_release(&tree);
 	}
 	versions_release(&all);
 }
@@ -99,10 +101,12 @@ static void look_in_state(json_object *list, struct store *s,
 	char *top[] = { xstrdup(store_dir(s)), NULL };
 	FTS *walk =
 		fts_open(top, FTS_PHYSICAL | FTS_COMFOLLOW | FTS_NOCHDIR, NULL);
-	const FTSENT *e;
+	FTSENT *e;
 
 	while (walk && (e = fts_read(walk)))
-		if (e->fts_info == FTS_F && e->fts_level > 1)
+		if (e->fts_level == 1 && str_eq(e->fts_name, RUNTIME_AREA))
+			fts_set(walk, e, FTS_SKIP); /* `forget` erases these */
+		else if (e->fts_info == FTS_F && e->fts_level > 1)
 			look_in_file(list, q, "quarantine", e->fts_path);
 		else if (e->fts_info == FTS_DNR)
 			remains_add(list, "unread", e->fts_path);

@@ -3,6 +3,7 @@
 #define WATCH_SPOT_H
 
 #include "agent/watch/survey.h"
+#include "scanner/tree/snapshot.h"
 #include "scanner/tree/walk.h"
 
 /* A directory that is a skill, or was at the last look. */
@@ -17,6 +18,10 @@ struct spot {
 	uint64_t asked; /* the turn of the last survey_now() */
 	bool present, first_sight;
 
+	/* What is passed over gets a look now and then, and no sooner: */
+	int64_t revisit; /* by the steady clock; or 0 */
+	bool stirred;	 /* some of it has changed */
+
 	/* While it is unsettled: */
 	uint64_t turn;	      /* in which that began; else 0 */
 	int64_t began, quiet; /* by the steady clock */
@@ -29,6 +34,7 @@ struct spot {
 	bool polled, hard_linked, silent, partial;
 	bool held; /* we have taken it away, and are not done yet */
 	int error;
+	struct snapshot_extras extras;
 };
 
 /* Keeps word of a place that the walk could not enter, until the next walk. */

@@ -9,6 +9,9 @@
 #include "scanner/base/path.h"
 #include "scanner/tree/walk.h"
 
+/* How long a change to what is passed over waits for a look. */
+#define REVISIT_DELAY (5 * SECOND)
+
 /* The context of one walk. */
 struct pass {
 	struct survey *s;
@@ -34,6 +37,7 @@ static void spot_free(void *value)
 	free(spot->path);
 	free(spot->route);
 	free(spot->root);
+	snapshot_extras_release(&spot->extras);
 	free(spot);
 }
 
@@ -57,8 +61,10 @@ void survey_init(struct survey *s, struct recorder *r,
 		 const struct mirror_owner *owner)
 {
 	*s = (struct survey){ .recorder = r,
-			      .witness.harnesses = &r->profiles };
+			      .witness.harnesses = &r->profiles,
+			      .revisit = NEVER };
 	mirror_init(&s->mirror, &r->ignore, owner);
+	s->mirror.epoch = 1;
 	table_each(&r->skills, add_recorded, s);
 	SORT(s->spots, by_path);
 }
@@ -96,8 +102,16 @@ static void unsettle(const struct pass *p, struct spot *spot)
 	}
 }
 
-static void on_found(void *context, const struct found *found)
+static void revisit_by(struct survey *s, struct spot *spot, int64_t time)
 {
+	if (!spot->revisit || time < spot->revisit)
+		spot->revisit = time;
+	s->revisit = MIN(s->revisit, time);
+}
+
+static void on_found(void *context, const struct found *walked)
+{
+	struct found whole = *walked, *found = &whole;
 	const struct pass *p = context;
 	struct survey *s = p->s;
 	char *path = node_path(found->dir);
@@ -107,6 +121,12 @@ static void on_found(void *context, const struct found *found)
 		spot = spot_new(s, path);
 		spot->first_sight = table_get(&s->recorder->roots.unwalked,
 					      span_of(found->root));
+	}
+	EACH (followed, spot->extras.followed)
+		found_add(found, &s->mirror, *followed);
+	if (found->stirred) {
+		spot->stirred = s->stirred = true;
+		revisit_by(s, spot, p->now->steady + REVISIT_DELAY);
 	}
 	if (found->state != spot->state || !spot->present ||
 	    !str_eq(spot->route, found->route)) {
@@ -237,9 +257,44 @@ static void settle(struct survey *s, struct spot *spot,
 	spot->writing = false;
 }
 
+static bool same_strings(const struct strings *a, const struct strings *b)
+{
+	size_t n = 0;
+
+	while (n < a->n && n < b->n && str_eq(a->v[n], b->v[n]))
+		n++;
+	return n == a->n && n == b->n;
+}
+
+/* Takes over the result's extras. */
+static void note_extras(struct survey *s, struct spot *spot,
+			const struct moment *now, struct look_result *result)
+{
+	const struct snapshot_extras *extras = &result->extras;
+	bool installing = extras->dependencies && result->look == LOOK_RECORDED;
+
+	/* The next walk watches these, and then there is one more look. */
+	if (s->mirror.owner &&
+	    !same_strings(&spot->extras.followed, &extras->followed))
+		s->mirror.changed = true;
+	if (result->put_off || installing)
+		revisit_by(s, spot, now->steady + REVISIT_DELAY);
+	if (extras->expires)
+		revisit_by(s, spot,
+			   now->steady +
+				   MAX(extras->expires - now->wall, SECOND));
+	snapshot_extras_release(&spot->extras);
+	spot->extras = *extras;
+}
+
 static void note_result(struct survey *s, struct spot *spot,
 			struct look_result result)
 {
+	/* No event is expected of what is passed over. */
+	spot->unexpected &=
+		!spot->stirred && !spot->extras.expires &&
+		!result.extras.dependencies &&
+		same_strings(&spot->extras.followed, &result.extras.followed);
 	s->polled -= spot->hard_linked || spot->silent;
 	spot->silent |= result.look == LOOK_RECORDED && spot->unexpected &&
 			!spot->reported && !spot->polled &&
@@ -273,9 +328,12 @@ static void look(struct survey *s, struct spot *spot, const struct moment *now,
 	spot->empty = result.look == LOOK_EMPTY;
 	if (result.look == LOOK_BUSY)
 		spot->quiet = now->steady + margin;
-	if (result.look == LOOK_BUSY || result.look == LOOK_EMPTY)
+	if (result.look == LOOK_BUSY || result.look == LOOK_EMPTY) {
+		snapshot_extras_release(&result.extras);
 		return;
+	}
 	note_result(s, spot, result);
+	note_extras(s, spot, now, &result);
 	settle(s, spot, now);
 }
 
@@ -334,8 +392,32 @@ static void settle_due(struct survey *s, const struct moment *now)
 	s->spots.n = n;
 }
 
+/* Someone who is waiting may have just made a log executable, say. */
+static void revisit_due(struct survey *s, const struct moment *now)
+{
+	s->mirror.epoch++;
+	s->revisit = NEVER;
+	s->stirred = false;
+	EACH (it, s->spots) {
+		struct spot *spot = *it;
+
+		if (spot->revisit && (spot->revisit <= now->steady ||
+				      (spot->stirred && now->hurried))) {
+			spot->revisit = spot->stirred = 0;
+			if (spot->present)
+				unsettle(&(struct pass){ s, now, CAUSE_GAP },
+					 spot);
+		}
+		s->stirred |= spot->stirred;
+		if (spot->revisit)
+			s->revisit = MIN(s->revisit, spot->revisit);
+	}
+}
+
 void survey_settle(struct survey *s, const struct moment *now)
 {
+	if (s->revisit <= now->steady || (s->stirred && now->hurried))
+		revisit_due(s, now);
 	if (s->unsettled)
 		settle_due(s, now);
 	if (s->unsettled)
@@ -358,7 +440,7 @@ void survey_hasten(struct survey *s, const struct moment *now, const char *path)
 
 int64_t survey_due(const struct survey *s, bool hurried)
 {
-	int64_t due = NEVER;
+	int64_t due = s->mirror.changed ? 0 : s->revisit;
 
 	for (size_t i = 0; i < s->spots.n && s->unsettled; i++)
 		if (s->spots.v[i]->turn)

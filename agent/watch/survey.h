@@ -31,6 +31,8 @@ struct survey {
 	struct notices notices; /* all of them, if `noticed` */
 	bool noticed;
 	uint64_t walks;
+	int64_t revisit;	  /* the earliest of any spot's, or NEVER */
+	bool stirred;		  /* any spot is */
 	size_t unsettled, polled; /* spots */
 	size_t recorded;	  /* versions, ever */
 };

@@ -40,6 +40,30 @@ static bool is_out_of_reach(const struct survey *s, const struct spot *spot)
 	return true;
 }
 
+static void add_uncovered(struct notices *out, const struct spot *spot,
+			  const char *below, const char *reason)
+{
+	char *path = path_join(spot->route, below);
+
+	notices_add(out, NOTICE_UNCOVERED, path, reason);
+	free(path);
+}
+
+/* Last, so that a crowded cache takes no place in the list from a link. */
+static void gather_runtime(const struct survey *s, struct notices *out)
+{
+	EACH (it, s->spots) {
+		const struct strings *paths = &(*it)->extras.runtime;
+
+		for (size_t i = 0;
+		     (*it)->present && i < paths->n && i <= NOTICES_MAX; i++)
+			add_uncovered(
+				out, *it, paths->v[i],
+				"runtime data: a recent copy is kept, and "
+				"no versions");
+	}
+}
+
 static void gather(const struct survey *s, struct notices *out)
 {
 	EACH (n, s->obstacles)
@@ -53,6 +77,8 @@ static void gather(const struct survey *s, struct notices *out)
 				    "no longer reaches it");
 		if (!spot->present)
 			continue;
+		EACH (u, spot->extras.uncovered)
+			add_uncovered(out, spot, u->path, u->reason);
 		if (spot->error)
 			notices_add(out, "unreadable", spot->route,
 				    strerror(spot->error));
@@ -76,6 +102,7 @@ void survey_notices(struct survey *s, struct notices *out)
 	if (!s->noticed) {
 		notices_release(&s->notices);
 		gather(s, &s->notices);
+		gather_runtime(s, &s->notices);
 		s->noticed = true;
 	}
 	EACH (n, s->notices)

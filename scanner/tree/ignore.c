@@ -1,37 +1,138 @@
 #include "scanner/tree/ignore.h"
 
+#include "scanner/base/clock.h"
 #include "scanner/base/path.h"
 #include "scanner/base/rules.h"
 
-static int add_file(void *context, const struct yaml *root)
-{
-	struct ignore *ignore = context;
+#define KEYS                                                        \
+	"folders libraries internals files temporary swap runtime " \
+	"runtime_folders sources instructions"
 
-	if (yaml_check_keys(root, "folders files") < 0 ||
-	    yaml_strings(yaml_get(root, "folders"), &ignore->folders) < 0)
-		return -1;
-	return yaml_strings(yaml_get(root, "files"), &ignore->files);
+/* The list of the nth of KEYS, or NULL after the last. */
+static struct strings *nth_list(struct ignore *g, size_t n)
+{
+	struct strings *lists[] = { &g->folders,   &g->libraries,
+				    &g->internals, &g->files,
+				    &g->temporary, &g->swap,
+				    &g->runtime,   &g->runtime_folders,
+				    &g->sources,   &g->instructions };
+
+	return n < LEN(lists) ? lists[n] : NULL;
+}
+
+static int add_file(void *ignore, const struct yaml *root)
+{
+	struct span rest = span_of(KEYS), word;
+	int rc = yaml_check_keys(root, KEYS);
+
+	for (size_t n = 0; rc == 0 && span_cut(&rest, ' ', &word); n++) {
+		char *key = span_dup(word);
+
+		rc = yaml_strings(yaml_get(root, key), nth_list(ignore, n));
+		free(key);
+	}
+	return rc;
 }
 
 int ignore_load(struct ignore *ignore, const char *user_dir)
 {
 	*ignore = (struct ignore){ 0 };
-	return rules_load(user_dir, "ignore.yaml", add_file, ignore);
+	if (rules_load(user_dir, "ignore.yaml", add_file, ignore) < 0)
+		return -1;
+	return credential_rules_load(&ignore->credentials, user_dir);
 }
 
 void ignore_release(struct ignore *ignore)
 {
-	strings_release(&ignore->folders);
-	strings_release(&ignore->files);
+	for (size_t n = 0; nth_list(ignore, n); n++)
+		strings_release(nth_list(ignore, n));
+	credential_rules_release(&ignore->credentials);
 	free(ignore->own);
+}
+
+int64_t ignore_lifetime(const struct ignore *ignore, const char *name)
+{
+	if (str_eq(name, SKILL_FILE))
+		return 0;
+	if (strings_match(&ignore->files, name))
+		return NEVER;
+	if (strings_match(&ignore->swap, name))
+		return DAY;
+	return strings_match(&ignore->temporary, name) ? MINUTE : 0;
 }
 
 bool ignore_file(const struct ignore *ignore, const char *name)
 {
-	return !str_eq(name, SKILL_FILE) && strings_match(&ignore->files, name);
+	return ignore_lifetime(ignore, name);
 }
 
 bool ignore_folder(const struct ignore *ignore, const char *name)
 {
-	return strings_match(&ignore->folders, name);
+	return strings_match(&ignore->folders, name) ||
+	       strings_match(&ignore->internals, name);
+}
+
+bool ignore_runtime(const struct ignore *ignore, const char *name,
+		    bool in_folder)
+{
+	return (in_folder || strings_match(&ignore->runtime, name)) &&
+	       !strings_match(&ignore->sources, name);
+}
+
+bool ignore_runtime_path(const struct ignore *ignore, const char *path)
+{
+	struct span rest = span_of(path), part;
+	bool in_folder = false;
+
+	while (span_cut(&rest, '/', &part) && rest.n) {
+		char *folder = span_dup(part);
+
+		in_folder |= strings_match(&ignore->runtime_folders, folder);
+		free(folder);
+	}
+	return ignore_runtime(ignore, path_base(path), in_folder);
+}
+
+/* Adds the names that a backup or an editor's file may be a copy of. */
+static void original_names(const struct ignore *ignore, const char *name,
+			   struct strings *out)
+{
+	strings_add(out, name);
+	if (!ignore_file(ignore, name) &&
+	    !strings_match(&ignore->credentials.backups, name))
+		return;
+	for (size_t start = 0; start <= is_one_of(*name, ".#"); start++)
+		for (size_t n = 1; name[start] && name[start + n]; n++)
+			if (is_one_of(name[start + n], ".~#_"))
+				PUSH(*out, span_dup((struct span){ name + start,
+								   n }));
+}
+
+static enum credential_match match(const struct ignore *ignore,
+				   const char *name, const struct span *content)
+{
+	struct strings names = { 0 };
+	enum credential_match found;
+
+	original_names(ignore, name, &names);
+	/* A backup of credentials.py is no more a credential than that is. */
+	for (size_t i = 0; i < names.n; i++)
+		if (strings_match(&ignore->sources, names.v[i]))
+			strings_release(&names);
+	found = names.n ? credential_match(&ignore->credentials, &names,
+					   content)
+			: CREDENTIAL_NONE;
+	strings_release(&names);
+	return found;
+}
+
+bool ignore_credential_name(const struct ignore *ignore, const char *name)
+{
+	return match(ignore, name, NULL) != CREDENTIAL_NONE;
+}
+
+enum credential_match ignore_credential(const struct ignore *ignore,
+					const char *name, struct span content)
+{
+	return match(ignore, name, &content);
 }

@@ -21,6 +21,14 @@ static bool is_own(const struct mirror *m, const struct node *dir)
 	return is;
 }
 
+static bool is_passed_over(const struct mirror *m, const struct node *dir,
+			   const char *name, bool regular)
+{
+	return ignore_file(m->ignore, name) ||
+	       (m->epoch && regular &&
+		ignore_runtime(m->ignore, name, dir->runtime));
+}
+
 static struct node *node_new(struct mirror *m, struct node *parent,
 			     const char *name, unsigned char type)
 {
@@ -35,9 +43,10 @@ static struct node *node_new(struct mirror *m, struct node *parent,
 		     : type == DT_DIR	? NODE_DIR
 		     : type == DT_LNK	? NODE_LINK
 					: NODE_OTHER;
-	node->ignored = type == DT_DIR ? ignore_folder(m->ignore, name) ||
-						 is_own(m, node)
-				       : ignore_file(m->ignore, name);
+	node->ignored =
+		type == DT_DIR
+			? ignore_folder(m->ignore, name) || is_own(m, node)
+			: is_passed_over(m, parent, name, type == DT_REG);
 	return node;
 }
 
@@ -244,6 +253,13 @@ static void add_listing(struct mirror *m, struct node *dir,
 	}
 }
 
+void mirror_set_runtime(struct node *dir, bool runtime)
+{
+	/* A listing that left files out has to be read again. */
+	dir->listed &= runtime || !dir->runtime;
+	dir->runtime = runtime;
+}
+
 bool mirror_list(struct mirror *m, struct node *dir)
 {
 	struct listing list = { 0 };
@@ -306,7 +322,8 @@ static const struct node *recall(const struct mirror *m,
 		if (str_in(name, ". .."))
 			node = name[1] ? dir->parent : dir;
 		else if (!(node = find(dir, name, &at)))
-			return dir->listed && !ignore_file(m->ignore, name)
+			return dir->listed && !is_passed_over(m, dir, name,
+							      true)
 				       ? &missing
 				       : NULL;
 		else if (node->type == NODE_LINK)
@@ -332,6 +349,7 @@ bool mirror_hears(const struct mirror *m, const char *path, bool content)
 
 void mirror_follow(struct mirror *m, struct node *file)
 {
+	file->followed = true;
 	want(m, file->parent, INTEREST_CONTENT);
 }
 
@@ -341,16 +359,31 @@ static void touch(struct mirror *m, struct node *node)
 	m->changed = true;
 }
 
+/* Something has happened to a file that is passed over. */
+static void stir(struct mirror *m, struct node *dir)
+{
+	m->tick++; /* for mirror_hears() */
+	m->changed |= dir->stirred != m->epoch;
+	dir->stirred = m->epoch;
+}
+
+/* A file that is passed over has a node if some link leads to it. */
+static bool is_quiet(const struct mirror *m, const struct node *node)
+{
+	return m->epoch && node->type == NODE_FILE && node->ignored &&
+	       !node->followed;
+}
+
 struct node *mirror_replaced(struct mirror *m, struct node *dir,
 			     const char *name)
 {
 	size_t at;
 	struct node *child = find(dir, name, &at);
-	bool known = child;
+	bool known = child && !is_quiet(m, child);
 
-	if (!known && !dir->listed)
+	if (!child && !dir->listed)
 		return NULL;
-	if (known)
+	if (child)
 		drop(m, dir, at);
 	child = stat_child(m, dir, name);
 	if (child->type == NODE_MISSING ||
@@ -361,7 +394,7 @@ struct node *mirror_replaced(struct mirror *m, struct node *dir,
 	if (known || child)
 		touch(m, dir);
 	else
-		m->tick++; /* for mirror_hears() */
+		stir(m, dir);
 	return child ? insert(dir, at, child) : NULL;
 }
 
@@ -373,8 +406,10 @@ struct node *mirror_written(struct mirror *m, struct node *dir,
 	/* A directory has new permissions: what could be read has changed. */
 	if (child && child->type == NODE_DIR)
 		return mirror_replaced(m, dir, name);
-	if (child)
+	if (child && !is_quiet(m, child))
 		touch(m, child);
+	else if (child || (m->epoch && dir->listed))
+		stir(m, dir);
 	return child;
 }
 

@@ -22,12 +22,15 @@ struct node {
 	char *link;		     /* once it has been followed */
 	uint64_t tick;		     /* when it came, or last changed */
 	uint64_t id[2];		     /* a listed directory's device and inode */
-	int error;		     /* why it could not be read */
-	int watch;		     /* the owner's, as are the next three */
-	uint8_t channel;	     /* whose number that is */
-	bool polled;		     /* changes in it may go unreported */
-	bool writing;		     /* open, and perhaps half written */
+	uint64_t stirred; /* the epoch of a report about a file passed over */
+	int error;	  /* why it could not be read */
+	int watch;	  /* the owner's, as are the next three */
+	uint8_t channel;  /* whose number that is */
+	bool polled;	  /* changes in it may go unreported */
+	bool writing;	  /* open, and perhaps half written */
 	bool listed, ignored;
+	bool runtime;  /* a directory whose files are runtime data */
+	bool followed; /* see mirror_follow() */
 	uint8_t type, interest;
 	char name[];
 };
@@ -47,6 +50,12 @@ struct mirror {
 	struct node *root;
 	uint64_t tick;
 	bool changed; /* since the owner last cleared it */
+	/*
+	 * Unless this is 0, runtime data is passed over as ignored files are.
+	 * Reports about either count as one change for each directory, until
+	 * the owner starts another epoch.
+	 */
+	uint64_t epoch;
 };
 
 void mirror_init(struct mirror *m, const struct ignore *ignore,
@@ -63,6 +72,9 @@ struct node *mirror_resolve(struct mirror *m, struct node *dir,
 /* Fills in dir->children, less ignored files. False if dir->error is set. */
 bool mirror_list(struct mirror *m, struct node *dir);
 
+/* Says whether the files in `dir` are runtime data. Call it before listing. */
+void mirror_set_runtime(struct node *dir, bool runtime);
+
 /* A child that is known to exist, or NULL. */
 struct node *node_child(const struct node *dir, const char *name);
 
@@ -73,7 +85,7 @@ struct node *node_child(const struct node *dir, const char *name);
  */
 bool mirror_hears(const struct mirror *m, const char *path, bool content);
 
-/* Asks to hear of writes to a file whose directory is not listed. */
+/* Asks to hear of writes to a file that no listing has. */
 void mirror_follow(struct mirror *m, struct node *file);
 
 /*

@@ -9,15 +9,58 @@
 #include "scanner/base/footprint.h"
 #include "scanner/base/path.h"
 #include "scanner/base/table.h"
+#include "scanner/tree/git_index.h"
 #include "scanner/tree/listing.h"
+#include "scanner/tree/named.h"
+#include "scanner/tree/target.h"
 
 /* The coarsest timestamps in use, within which a write may leave no mark. */
 #define STAMP_GRAIN (2 * SECOND)
 
+/* In all of a skill's dependencies: names looked at, and executables taken. */
+#define DEPENDENCY_NAMES_MAX 200000
+#define DEPENDENCY_FILES_MAX 1000
+
 #define OPEN_DIR (O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC)
 
-static void note(const struct snapshot *s, const char *below,
-		 enum aspect aspect)
+/* What a folder makes of the files in it, and in those below it. */
+enum zone { ZONE_CONTENT, ZONE_RUNTIME, ZONE_DEPENDENCIES, ZONE_INTERNALS };
+
+struct folder {
+	int fd;
+	const char *path; /* within the skill */
+	int depth;
+	enum zone zone;
+};
+
+/* The state of one snapshot_take(). */
+struct scan {
+	struct snapshot *shot;
+	const struct ignore *ignore;
+	struct snapshot_extras *extras;
+	struct digest key;
+	char *path;	 /* the skill's, which is real */
+	const char *own; /* where the state folder is in the skill, or NULL */
+	int fd;
+	/* Most skills need neither of these, so each is read on first use. */
+	struct named named;
+	struct git_index index;
+	bool have_named, have_index;
+	struct strings wanted; /* files that are named in the ignored folders */
+	size_t dependency_names, dependency_files;
+};
+
+void snapshot_extras_release(struct snapshot_extras *extras)
+{
+	strings_release(&extras->runtime);
+	strings_release(&extras->followed);
+	EACH (u, extras->uncovered)
+		free(u->path);
+	free(extras->uncovered.v);
+	*extras = (struct snapshot_extras){ 0 };
+}
+
+static void note(const struct scan *s, const char *below, enum aspect aspect)
 {
 	char *path = path_join(s->path, below);
 
@@ -25,95 +68,14 @@ static void note(const struct snapshot *s, const char *below,
 	free(path);
 }
 
-static void describe(struct tree_file *f, const struct stat *st)
+static void follow(struct scan *s, const char *below)
 {
-	const int64_t facts[] = { (int64_t)st->st_ino, st->st_size,
-				  st->st_mtim.tv_sec,  st->st_mtim.tv_nsec,
-				  st->st_ctim.tv_sec,  st->st_ctim.tv_nsec };
-
-	f->mode = st->st_mode & 07777;
-	f->written = MAX(f->written, clock_ms(st->st_ctim));
-	f->stamp = clock_now() - f->written > STAMP_GRAIN
-			   ? hash_bytes(KEY(facts))
-			   : 0;
+	PUSH(s->extras->followed, path_join(s->path, below));
 }
 
-static int read_content(struct snapshot *s, struct tree_file *f, int fd,
-			const struct stat *st)
+static void uncover(struct scan *s, const char *path, const char *reason)
 {
-	struct buf content = { 0 };
-	int rc;
-
-	if ((size_t)st->st_size > SNAPSHOT_FILE_MAX) {
-		f->type = TREE_LARGE;
-		f->size = st->st_size;
-		return digest_fd(fd, &f->hash);
-	}
-	rc = file_read_fd(fd, &content, SNAPSHOT_FILE_MAX);
-	if (rc == 0) {
-		f->type = f->link ? TREE_LINKED_FILE : TREE_FILE;
-		f->size = (int64_t)content.n;
-		f->hash = digest_of(buf_span(&content));
-		s->keep(s->context, &f->hash, buf_span(&content));
-	}
-	buf_release(&content);
-	return rc;
-}
-
-static int read_file(struct snapshot *s, struct tree_file *f, int dir,
-		     const char *name)
-{
-	const struct tree_file *known = tree_find(s->known, f->path);
-	struct stat st;
-	int fd, rc;
-
-	if (known && f->stamp && known->stamp == f->stamp &&
-	    str_eq(known->link, f->link) && known->type != TREE_UNREAD) {
-		f->type = known->type;
-		f->size = known->size;
-		f->hash = known->hash;
-		return 0;
-	}
-	fd = file_open(dir, name, f->link ? 0 : O_NOFOLLOW, &st);
-	rc = fd < 0 ? -1 : read_content(s, f, fd, &st);
-	/* Again, so that a write during the read shows as a recent one. */
-	if (rc == 0 && fstat(fd, &st) == 0)
-		describe(f, &st);
-	file_close(fd);
-	return rc;
-}
-
-/* A link is stored as a link, but for SKILL.md: harnesses read through it. */
-static int add_file(struct snapshot *s, int dir, const char *name,
-		    const char *path)
-{
-	struct tree_file f = { .type = TREE_UNREAD };
-	bool is_main = str_eq(path, SKILL_FILE);
-	struct stat st;
-	int rc = 0;
-
-	note(s, path, ASPECT_NAME);
-	note(s, path, ASPECT_CONTENT);
-	if (fstatat(dir, name, &st, AT_SYMLINK_NOFOLLOW) < 0)
-		return -1;
-	f.path = xstrdup(path);
-	describe(&f, &st);
-	if (S_ISLNK(st.st_mode) && (f.link = file_link(dir, name))) {
-		f.type = TREE_LINK;
-		if (is_main && (rc = fstatat(dir, name, &st, 0)) == 0)
-			describe(&f, &st);
-	}
-	if (rc == 0 && (is_main || S_ISREG(st.st_mode))) {
-		s->hard_linked |= st.st_nlink > 1;
-		rc = read_file(s, &f, dir, name);
-	}
-	if (rc < 0) {
-		f.type = TREE_UNREAD;
-		s->partial = true;
-	}
-	s->file_written = MAX(s->file_written, f.written);
-	PUSH(s->tree, f);
-	return rc;
+	PUSH(s->extras->uncovered, (struct uncovered){ xstrdup(path), reason });
 }
 
 static bool holds_file(int dir, const char *name)
@@ -123,73 +85,570 @@ static bool holds_file(int dir, const char *name)
 	return fstatat(dir, name, &st, 0) == 0 && S_ISREG(st.st_mode);
 }
 
-static void add_entries(struct snapshot *s, int dir, const char *prefix,
-			int depth);
-
-static void add_folder(struct snapshot *s, int parent, const char *name,
-		       const char *path, int depth)
-{
-	int dir;
-
-	note(s, path, ASPECT_CONTENT);
-	dir = openat(parent, name, OPEN_DIR);
-	if (dir < 0)
-		s->partial |= errno != ENOENT;
-	else if (depth > SNAPSHOT_DEPTH_MAX)
-		s->partial = true;
-	else if (!str_eq(path, s->own) && !holds_file(dir, SKILL_FILE) &&
-		 !holds_file(dir, VENV_FILE))
-		add_entries(s, dir, path, depth);
-	file_close(dir);
-}
-
-static void add_entries(struct snapshot *s, int dir, const char *prefix,
-			int depth)
+static void read_instructions(struct scan *s, int dir, int depth, size_t *names)
 {
 	struct listing list;
+
+	listing_read(&list, dir);
+	EACH (entry, list) {
+		struct buf text = { 0 };
+		struct stat st;
+		int fd = -1;
+
+		if (++*names > 2 * SNAPSHOT_FILES_MAX &&
+		    !str_eq(entry->name, SKILL_FILE))
+			continue;
+		if (entry->type != DT_DIR) {
+			if (strings_match(&s->ignore->instructions,
+					  entry->name))
+				fd = file_open(dir, entry->name,
+					       str_eq(entry->name, SKILL_FILE)
+						       ? 0
+						       : O_NOFOLLOW,
+					       &st);
+			if (fd >= 0)
+				file_read_fd(fd, &text, SNAPSHOT_FILE_MAX);
+			named_add(&s->named, buf_span(&text));
+		} else if (depth < SNAPSHOT_DEPTH_MAX &&
+			   !ignore_folder(s->ignore, entry->name) &&
+			   (fd = openat(dir, entry->name, OPEN_DIR)) >= 0 &&
+			   !holds_file(fd, SKILL_FILE) &&
+			   !holds_file(fd, VENV_FILE)) {
+			read_instructions(s, fd, depth + 1, names);
+		}
+		file_close(fd);
+		buf_release(&text);
+	}
+	listing_release(&list);
+}
+
+static const struct named *named(struct scan *s)
+{
+	if (!s->have_named) {
+		int dir = openat(s->fd, ".", OPEN_DIR);
+
+		read_instructions(s, dir, 0, &(size_t){ 0 });
+		file_close(dir);
+		s->have_named = true;
+	}
+	return &s->named;
+}
+
+static bool is_tracked(struct scan *s, const char *path)
+{
+	if (!s->have_index) {
+		git_index_read(&s->index, s->path);
+		if (s->index.file)
+			strings_add(&s->extras->followed, s->index.file);
+		s->have_index = true;
+	}
+	return git_index_tracks(&s->index, path);
+}
+
+/* The key is part of a stamp, since a hash may depend on it. */
+static uint64_t stamp_of(const struct scan *s, uint64_t facts, int64_t written)
+{
+	const uint64_t both[] = { facts, (uint64_t)digest_short(&s->key) };
+
+	return clock_now() - written > STAMP_GRAIN ? hash_bytes(KEY(both)) : 0;
+}
+
+static void describe(const struct scan *s, struct tree_file *f,
+		     const struct stat *st)
+{
+	const int64_t facts[] = { (int64_t)st->st_ino, st->st_size,
+				  st->st_mtim.tv_sec,  st->st_mtim.tv_nsec,
+				  st->st_ctim.tv_sec,  st->st_ctim.tv_nsec };
+
+	f->mode = st->st_mode & 07777;
+	f->written = MAX(f->written, clock_ms(st->st_ctim));
+	f->stamp = stamp_of(s, hash_bytes(KEY(facts)), f->written);
+}
+
+static void keep(struct scan *s, struct tree_file *f, enum tree_type type,
+		 struct span content)
+{
+	f->type = type;
+	f->size = (int64_t)content.n;
+	f->hash = type == TREE_MASKED ? digest_of(content) : f->plain;
+	s->shot->keep(s->shot->context, &f->hash, content);
+}
+
+static void withhold(const struct scan *s, struct tree_file *f)
+{
+	f->type = TREE_CREDENTIAL;
+	f->hash = digest_keyed(&s->key, "credential", digest_span(&f->plain));
+}
+
+/*
+ * Commands or prose must not escape the record by standing beside a key, or by
+ * taking a credential's name. Such a file is kept with its secrets masked.
+ */
+static void take_credential(struct scan *s, struct tree_file *f,
+			    struct span content, enum credential_match match)
+{
+	struct buf masked = { 0 };
+	bool obeyed = (match == CREDENTIAL_BY_CONTENT &&
+		       span_has(content, "\n-----END ")) ||
+		      (f->mode & 0111 && span_starts(content, "#!")) ||
+		      named_runs(named(s), path_base(f->path));
+
+	withhold(s, f);
+	if (obeyed && credential_mask(&masked, content)) {
+		bool whole = span_eq(buf_span(&masked), content);
+
+		/* With the hash in it, a change to a secret changes the text.
+		 */
+		if (!whole)
+			buf_addf(&masked, "%s# masked by skilltrail: %.16s\n",
+				 span_ends(content, "\n") ? "" : "\n",
+				 digest_hex(&f->hash).s);
+		keep(s, f, whole ? TREE_FILE : TREE_MASKED, buf_span(&masked));
+	}
+	buf_release(&masked);
+}
+
+static int read_content(struct scan *s, struct tree_file *f, int fd,
+			const struct stat *st)
+{
+	const char *name = path_base(f->path);
+	enum credential_match match;
+	struct buf content = { 0 };
+	int rc;
+
+	if ((size_t)st->st_size > SNAPSHOT_FILE_MAX) {
+		f->type = TREE_LARGE;
+		f->size = st->st_size;
+		rc = digest_fd(fd, &f->plain);
+		f->hash = f->plain;
+		if (ignore_credential(s->ignore, name, span_of("")))
+			withhold(s, f);
+		return rc;
+	}
+	rc = file_read_fd(fd, &content, SNAPSHOT_FILE_MAX);
+	if (rc == 0) {
+		f->size = (int64_t)content.n;
+		f->plain = digest_of(buf_span(&content));
+		match = ignore_credential(s->ignore, name, buf_span(&content));
+		if (match)
+			take_credential(s, f, buf_span(&content), match);
+		else
+			keep(s, f, f->link ? TREE_LINKED_FILE : TREE_FILE,
+			     buf_span(&content));
+	}
+	buf_release(&content);
+	return rc;
+}
+
+/* The last reading of the file, if its stamp says that nothing has changed. */
+static const struct tree_file *unchanged(const struct scan *s,
+					 const struct tree_file *f)
+{
+	const struct tree_file *known = tree_find(s->shot->known, f->path);
+
+	return known && f->stamp && known->stamp == f->stamp &&
+			       str_eq(known->link, f->link)
+		       ? known
+		       : NULL;
+}
+
+static int read_file(struct scan *s, struct tree_file *f, int dir,
+		     const char *name)
+{
+	const struct tree_file *known = unchanged(s, f);
+	struct stat st;
+	int fd, rc;
+
+	/* What becomes of a credential depends on the other files too. */
+	if (known && known->type != TREE_UNREAD && !tree_is_credential(known) &&
+	    !ignore_credential_name(s->ignore, name)) {
+		f->type = known->type;
+		f->size = known->size;
+		f->hash = f->plain = known->hash;
+		return 0;
+	}
+	fd = file_open(dir, name, f->link ? 0 : O_NOFOLLOW, &st);
+	rc = fd < 0 ? -1 : read_content(s, f, fd, &st);
+	/* Again, so that a write during the read shows as a recent one. */
+	if (rc == 0 && fstat(fd, &st) == 0)
+		describe(s, f, &st);
+	file_close(fd);
+	return rc;
+}
+
+/* Is a path within the skill in a folder whose files are left out? */
+static bool in_ignored_folder(const struct scan *s, const char *below)
+{
+	struct span rest = span_of(below), part;
+	bool found = false;
+
+	while (!found && span_cut(&rest, '/', &part)) {
+		char *name = span_dup(part);
+		char *marker = xformat("%.*s/" VENV_FILE,
+				       (int)(part.p + part.n - below), below);
+
+		found = ignore_folder(s->ignore, name) ||
+			holds_file(s->fd, marker);
+		free(marker);
+		free(name);
+	}
+	return found;
+}
+
+/* A recorded file needs no second hash, and runtime data must have none. */
+static bool needs_hash(struct scan *s, const struct tree_file *f,
+		       const char *real)
+{
+	const char *below = path_below(real, s->path), *name = path_base(real);
 	struct stat st;
 
-	s->partial |= listing_read(&list, dir) < 0;
+	if (below ? ignore_runtime_path(s->ignore, below) ||
+			    ignore_file(s->ignore, name)
+		  : ignore_runtime(s->ignore, name, false)) {
+		if (named_runs(named(s), path_base(f->path)))
+			return true;
+		if (file_stat(real, &st) == 0 && S_ISREG(st.st_mode) &&
+		    !(st.st_mode & 0111)) {
+			uncover(s, f->path, "it leads to runtime data");
+			return false;
+		}
+	}
+	return !below || in_ignored_folder(s, below);
+}
+
+static void read_target(struct scan *s, struct tree_file *f)
+{
+	char *link = path_join(s->path, f->path), *real = path_aim(link);
+	const struct tree_file *known;
+	struct target t = { 0 };
+
+	if (path_below(s->path, real) && !str_eq(s->path, real)) {
+		t.fault = "it leads to a folder that holds the skill";
+	} else if (needs_hash(s, f, real)) {
+		target_list(&t, s->ignore, real);
+		if (!t.fault)
+			follow(s, f->path);
+	}
+	for (size_t i = 1; i < t.parts.n && !t.fault; i++)
+		strings_add(&s->extras->followed, t.parts.v[i].path);
+	if (!t.fault)
+		f->written = MAX(f->written, t.written);
+	f->stamp = t.fault ? 0 : stamp_of(s, t.stamp, f->written);
+	known = unchanged(s, f);
+	f->hash = known ? known->hash
+			: target_hash(&t, s->ignore, &s->key,
+				      ignore_credential_name(
+					      s->ignore, path_base(f->path)));
+	if (t.fault) {
+		f->stamp = 0;
+		uncover(s, f->path, t.fault);
+	}
+	target_release(&t);
+	free(real);
+	free(link);
+}
+
+/* A link is stored as a link, but for SKILL.md: harnesses read through it. */
+static int add_file(struct scan *s, int dir, const char *name, const char *path,
+		    bool excepted)
+{
+	struct tree_file f = { .type = TREE_UNREAD, .excepted = excepted };
+	bool is_main = str_eq(path, SKILL_FILE);
+	struct snapshot *shot = s->shot;
+	struct stat st;
+	int rc = 0;
+
+	note(s, path, ASPECT_NAME);
+	note(s, path, ASPECT_CONTENT);
+	if (fstatat(dir, name, &st, AT_SYMLINK_NOFOLLOW) < 0)
+		return -1;
+	f.path = xstrdup(path);
+	describe(s, &f, &st);
+	if (S_ISLNK(st.st_mode) && (f.link = file_link(dir, name))) {
+		f.type = TREE_LINK;
+		if (!is_main)
+			read_target(s, &f);
+		else if ((rc = fstatat(dir, name, &st, 0)) == 0)
+			describe(s, &f, &st);
+	}
+	if (rc == 0 && (is_main || S_ISREG(st.st_mode))) {
+		/* Package managers link files from a cache, and never edit. */
+		shot->hard_linked |= st.st_nlink > 1 && !excepted;
+		rc = read_file(s, &f, dir, name);
+	}
+	if (rc < 0) {
+		f.type = TREE_UNREAD;
+		shot->partial = true;
+	}
+	shot->file_written = MAX(shot->file_written, f.written);
+	PUSH(shot->tree, f);
+	return rc;
+}
+
+static bool is_executable(const struct stat *st)
+{
+	return S_ISREG(st->st_mode) && st->st_mode & 0111;
+}
+
+/* Writing to a file again does not make it young. */
+static int64_t time_born(int dir, const char *name, const struct stat *st)
+{
+	int64_t born = MIN(clock_ms(st->st_mtim), clock_ms(st->st_ctim));
+	struct statx x;
+
+	if (statx(dir, name, AT_SYMLINK_NOFOLLOW, STATX_BTIME, &x) == 0 &&
+	    x.stx_mask & STATX_BTIME)
+		born = MIN(born, (x.stx_btime.tv_sec + 1) * SECOND);
+	return born;
+}
+
+/* Of a file whose name is that of an ignored or a temporary one. */
+static bool stays_ignored(struct scan *s, int dir, const char *name,
+			  const char *path, const struct stat *st)
+{
+	int64_t lifetime = ignore_lifetime(s->ignore, name), end;
+
+	if (is_executable(st) && !str_eq(name, OUR_TEMP_FILE))
+		return false;
+	if (lifetime == NEVER)
+		return !named_runs(named(s), name);
+	end = time_born(dir, name, st) + lifetime;
+	if (end <= clock_now() || tree_find(s->shot->known, path) ||
+	    named_mentions(named(s), name))
+		return false;
+	if (!s->extras->expires || end < s->extras->expires)
+		s->extras->expires = end;
+	return true;
+}
+
+static bool is_credential(const struct scan *s, int dir, const char *name)
+{
+	struct buf head = { 0 };
+	struct stat st;
+	bool found;
+	int fd;
+
+	if (!ignore_credential_name(s->ignore, name))
+		return false;
+	if ((fd = file_open(dir, name, O_NOFOLLOW, &st)) >= 0)
+		file_read_fd(fd, &head, CREDENTIAL_SEARCHED);
+	found = ignore_credential(s->ignore, name, buf_span(&head));
+	file_close(fd);
+	buf_release(&head);
+	return found;
+}
+
+/* Of a file whose name or folder is that of runtime data. */
+static bool stays_runtime(struct scan *s, int dir, const char *name,
+			  const char *path, const struct stat *st)
+{
+	if (is_executable(st) || named_runs(named(s), name) ||
+	    is_credential(s, dir, name) || is_tracked(s, path))
+		return false;
+	if (S_ISREG(st->st_mode))
+		strings_add(&s->extras->runtime, path);
+	return true;
+}
+
+/* Is it a file that the skill names, or on the way to one? */
+static bool is_wanted(const struct scan *s, const char *path)
+{
+	EACH (wanted, s->wanted)
+		if (path_below(*wanted, path))
+			return true;
+	return false;
+}
+
+static bool stays_dependency(struct scan *s, const struct folder *in,
+			     const char *name, const char *path)
+{
+	struct stat st;
+
+	if (is_wanted(s, path))
+		return false;
+	return in->zone != ZONE_DEPENDENCIES ||
+	       fstatat(in->fd, name, &st, AT_SYMLINK_NOFOLLOW) < 0 ||
+	       !is_executable(&st) || str_eq(name, OUR_TEMP_FILE) ||
+	       strings_match(&s->ignore->libraries, name) ||
+	       ++s->dependency_files > DEPENDENCY_FILES_MAX;
+}
+
+static void consider_file(struct scan *s, const struct folder *in,
+			  const char *name, const char *path)
+{
+	bool ignored =
+		in->zone >= ZONE_DEPENDENCIES || ignore_file(s->ignore, name);
+	bool runtime = !ignored && ignore_runtime(s->ignore, name,
+						  in->zone == ZONE_RUNTIME);
+	struct stat st;
+
+	if (in->zone >= ZONE_DEPENDENCIES) {
+		if (stays_dependency(s, in, name, path))
+			return;
+	} else if (ignored || runtime) {
+		note(s, path, ASPECT_NAME);
+		if (fstatat(in->fd, name, &st, AT_SYMLINK_NOFOLLOW) < 0 ||
+		    (ignored ? stays_ignored : stays_runtime)(s, in->fd, name,
+							      path, &st))
+			return;
+	}
+	if (ignored || runtime)
+		follow(s, path);
+	if (s->shot->tree.n >= SNAPSHOT_FILES_MAX)
+		s->shot->partial = true;
+	else if (add_file(s, in->fd, name, path, ignored) < 0)
+		s->shot->partial |= errno != ENOENT;
+}
+
+/* Finds the paths into an ignored folder that the skill's text has. */
+static void want_named(struct scan *s, const struct folder *top)
+{
+	char *part = xformat("/%s/", path_base(top->path));
+
+	EACH (word, named(s)->paths) {
+		const char *at = span_starts(span_of(*word), part + 1)
+					 ? *word + strlen(part + 1)
+					 : strstr(*word, part);
+
+		if (at && *at == '/')
+			at += strlen(part);
+		if (!at || !*at || span_ends(span_of(at), "/") ||
+		    strstr(at, "..") || s->wanted.n == DEPENDENCY_FILES_MAX ||
+		    (top->zone == ZONE_INTERNALS &&
+		     !named_runs(&s->named, path_base(at))))
+			continue;
+		PUSH(s->wanted, path_join(top->path, at));
+		follow(s, s->wanted.v[s->wanted.n - 1]);
+	}
+	free(part);
+}
+
+static enum zone zone_of(const struct scan *s, const struct folder *parent,
+			 int dir, const char *name)
+{
+	if (parent->zone == ZONE_INTERNALS ||
+	    strings_match(&s->ignore->internals, name))
+		return ZONE_INTERNALS;
+	if (parent->zone == ZONE_DEPENDENCIES ||
+	    ignore_folder(s->ignore, name) || holds_file(dir, VENV_FILE))
+		return ZONE_DEPENDENCIES;
+	return strings_match(&s->ignore->runtime_folders, name) ? ZONE_RUNTIME
+								: parent->zone;
+}
+
+static void add_entries(struct scan *s, const struct folder *in);
+
+static void add_folder(struct scan *s, const struct folder *parent,
+		       const char *name, const char *path)
+{
+	struct folder in = { .fd = openat(parent->fd, name, OPEN_DIR),
+			     .path = path,
+			     .depth = parent->depth + 1 };
+	int error = in.fd < 0 ? errno : 0;
+	bool ignored;
+
+	in.zone = zone_of(s, parent, in.fd, name);
+	ignored = in.zone >= ZONE_DEPENDENCIES;
+	if (!ignored)
+		note(s, path, ASPECT_CONTENT);
+	else if (parent->zone < ZONE_DEPENDENCIES)
+		want_named(s, &in);
+	s->extras->dependencies |= in.zone == ZONE_DEPENDENCIES;
+	if (error || in.depth > SNAPSHOT_DEPTH_MAX)
+		s->shot->partial |= !ignored && error != ENOENT;
+	else if (!str_eq(path, s->own) &&
+		 (ignored || !holds_file(in.fd, SKILL_FILE)) &&
+		 (is_wanted(s, path) || !ignored ||
+		  (in.zone == ZONE_DEPENDENCIES &&
+		   s->dependency_names <= DEPENDENCY_NAMES_MAX)))
+		add_entries(s, &in);
+	file_close(in.fd);
+}
+
+static void add_entries(struct scan *s, const struct folder *in)
+{
+	struct snapshot *shot = s->shot;
+	size_t files = shot->tree.n, runtime = s->extras->runtime.n;
+	bool ignored = in->zone >= ZONE_DEPENDENCIES;
+	struct listing list;
+	struct stat st;
+	int64_t changed;
+
+	shot->partial |= listing_read(&list, in->fd) < 0;
+	s->dependency_names += ignored ? list.n : 0;
 	EACH (entry, list) {
-		bool folder = entry->type == DT_DIR;
 		char *path;
 
-		if (folder ? ignore_folder(s->ignore, entry->name)
-			   : ignore_file(s->ignore, entry->name))
+		if (!in->depth && str_eq(entry->name, SKILL_FILE))
 			continue;
-		if (!depth && str_eq(entry->name, SKILL_FILE))
-			continue;
-		if (s->tree.n >= SNAPSHOT_FILES_MAX) {
-			s->partial = true;
+		if (shot->partial && shot->tree.n >= SNAPSHOT_FILES_MAX)
 			break;
-		}
-		path = path_join(prefix, entry->name);
-		if (folder)
-			add_folder(s, dir, entry->name, path, depth + 1);
-		else if (add_file(s, dir, entry->name, path) < 0)
-			s->partial |= errno != ENOENT;
+		path = path_join(in->path, entry->name);
+		if (entry->type == DT_DIR)
+			add_folder(s, in, entry->name, path);
+		else
+			consider_file(s, in, entry->name, path);
 		free(path);
 	}
 	listing_release(&list);
-	if (fstat(dir, &st) == 0)
-		s->folder_written =
-			MAX(s->folder_written, clock_ms(st.st_ctim));
+	if (fstat(in->fd, &st) < 0)
+		return;
+	changed = clock_ms(st.st_ctim);
+	if (!ignored)
+		shot->folder_written = MAX(shot->folder_written, changed);
+	if (in->zone == ZONE_CONTENT && runtime == s->extras->runtime.n)
+		shot->folder_edited = MAX(shot->folder_edited, changed);
+	if (in->depth && shot->tree.n == files)
+		return;
+	tree_add_folder(&shot->tree,
+			&(struct tree_folder){
+				.path = (char *)(in->depth ? in->path : "."),
+				.mode = st.st_mode & 07777,
+				.ignored = ignored,
+				.touched = changed != clock_ms(st.st_mtim)
+						   ? changed
+						   : 0 });
 }
 
-int snapshot_take(struct snapshot *s, const char *path)
+static int by_text(const void *a, const void *b)
 {
-	int dir, rc;
+	return strcmp(*(char *const *)a, *(char *const *)b);
+}
 
-	s->path = path;
-	note(s, "", ASPECT_CONTENT);
-	dir = open(path, OPEN_DIR);
-	rc = dir < 0 ? -1 : add_file(s, dir, SKILL_FILE, SKILL_FILE);
+int snapshot_take(struct snapshot *shot, const char *path)
+{
+	struct snapshot_extras unasked = { 0 };
+	struct scan s = { .shot = shot,
+			  .ignore = shot->ignore,
+			  .extras = shot->extras ? shot->extras : &unasked,
+			  .path = path[0] == '/' ? path_real_dir(path)
+						 : xstrdup(path) };
+	int rc, error;
+
+	if (shot->key)
+		s.key = *shot->key;
+	note(&s, "", ASPECT_CONTENT);
+	s.fd = open(path, OPEN_DIR);
+	rc = s.fd < 0 ? -1 : add_file(&s, s.fd, SKILL_FILE, SKILL_FILE, false);
+	error = errno;
 	if (rc == 0) {
-		s->own = s->ignore->own ? path_below(s->ignore->own, path)
-					: NULL;
-		add_entries(s, dir, "", 0);
-		tree_sort(&s->tree);
+		s.own = s.ignore->own ? path_below(s.ignore->own, s.path)
+				      : NULL;
+		add_entries(&s, &(struct folder){ .fd = s.fd, .path = "" });
+		tree_sort(&shot->tree);
+		SORT(s.extras->runtime, by_text);
 	}
-	file_close(dir);
+	if (s.dependency_names > DEPENDENCY_NAMES_MAX ||
+	    s.dependency_files > DEPENDENCY_FILES_MAX)
+		uncover(&s, "",
+			"its dependencies have over 200,000 files or 1,000 "
+			"executables");
+	file_close(s.fd);
+	named_release(&s.named);
+	git_index_release(&s.index);
+	strings_release(&s.wanted);
+	snapshot_extras_release(&unasked);
+	free(s.path);
+	errno = error;
 	return rc;
 }

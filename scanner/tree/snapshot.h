@@ -1,4 +1,7 @@
-/* Reads a skill's directory from the disk. */
+/*
+ * Reads a skill's directory from the disk, and decides the class of each file:
+ * content, credential, runtime data or temporary. See skilltrail(7).
+ */
 #ifndef TREE_SNAPSHOT_H
 #define TREE_SNAPSHOT_H
 
@@ -9,6 +12,21 @@
 #define SNAPSHOT_FILES_MAX ((size_t)10000)
 #define SNAPSHOT_DEPTH_MAX 32
 
+/* What a snapshot learns besides the tree. All zeros is empty. */
+struct snapshot_extras {
+	struct strings runtime; /* paths within the skill, sorted */
+	/* Absolute paths that bear on the tree, and that a walk passes over. */
+	struct strings followed;
+	VEC(struct uncovered {
+		char *path; /* within the skill */
+		const char *reason;
+	}) uncovered;
+	int64_t expires; /* when a temporary file becomes content, or 0 */
+	bool dependencies;
+};
+
+void snapshot_extras_release(struct snapshot_extras *extras);
+
 struct snapshot {
 	/* Set by the caller: */
 	const struct ignore *ignore;
@@ -16,19 +34,21 @@ struct snapshot {
 	void (*keep)(void *context, const struct digest *hash,
 		     struct span content);
 	void *context;
+	/* For credentials. Without it, their hashes must not be stored. */
+	const struct digest *key;
+	struct snapshot_extras *extras; /* may be NULL */
 
-	const char *path;
-	const char *own; /* where the state folder is in the skill, or NULL */
 	struct tree tree;
 	int64_t file_written;	/* the latest change to a file */
 	int64_t folder_written; /* and to a folder or its place */
+	int64_t folder_edited;	/* the same, of those without runtime data */
 	bool partial;		/* past a limit, or a part could not be read */
 	bool hard_linked;	/* may be written from somewhere else */
 };
 
 /*
- * Leaves out what is ignored, and skills within this one. Returns -1 with
- * errno set if there is no SKILL.md to read. Release the tree either way.
+ * Leaves out skills within this one. Returns -1 with errno set if there is no
+ * SKILL.md to read. Release the tree either way.
  */
 int snapshot_take(struct snapshot *s, const char *path);
 

@@ -2,12 +2,19 @@
 
 #include <inttypes.h>
 
+/* The types of the records that follow those of the files. */
+#define FOLDER 'd'
+#define IGNORED_FOLDER 'i'
+
 void tree_release(struct tree *t)
 {
 	EACH (f, *t) {
 		free(f->path);
 		free(f->link);
 	}
+	EACH (folder, t->folders)
+		free(folder->path);
+	free(t->folders.v);
 	free(t->v);
 	*t = (struct tree){ 0 };
 }
@@ -27,9 +34,19 @@ static int by_path(const void *a, const void *b)
 		      ((const struct tree_file *)b)->path);
 }
 
+static int by_folder_path(const void *a, const void *b)
+{
+	const char *x = ((const struct tree_folder *)a)->path;
+	const char *y = ((const struct tree_folder *)b)->path;
+
+	/* So that every folder comes after the one that holds it. */
+	return strcmp(str_eq(x, ".") ? "" : x, str_eq(y, ".") ? "" : y);
+}
+
 void tree_sort(struct tree *t)
 {
 	SORT(*t, by_path);
+	SORT(t->folders, by_folder_path);
 }
 
 const struct tree_file *tree_find(const struct tree *t, const char *path)
@@ -39,9 +56,39 @@ const struct tree_file *tree_find(const struct tree *t, const char *path)
 	return t->n ? bsearch(&key, t->v, t->n, sizeof(key), by_path) : NULL;
 }
 
+void tree_add_folder(struct tree *t, const struct tree_folder *folder)
+{
+	struct tree_folder copy = *folder;
+
+	copy.path = xstrdup(folder->path);
+	PUSH(t->folders, copy);
+}
+
+const struct tree_folder *tree_find_folder(const struct tree *t,
+					   const char *path)
+{
+	struct tree_folder key = { .path = (char *)path };
+
+	return t->folders.n ? bsearch(&key, t->folders.v, t->folders.n,
+				      sizeof(key), by_folder_path)
+			    : NULL;
+}
+
 bool tree_has_content(const struct tree_file *f)
 {
-	return f && (f->type == TREE_FILE || f->type == TREE_LINKED_FILE);
+	return f && (f->type == TREE_FILE || f->type == TREE_LINKED_FILE ||
+		     f->type == TREE_MASKED);
+}
+
+bool tree_is_credential(const struct tree_file *f)
+{
+	return f && (f->type == TREE_CREDENTIAL || f->type == TREE_MASKED);
+}
+
+bool tree_lacks_target(const struct tree_file *f)
+{
+	return f->type == TREE_LINK &&
+	       digest_eq(&f->hash, &(struct digest){ 0 });
 }
 
 bool tree_same_file(const struct tree_file *a, const struct tree_file *b)
@@ -49,7 +96,9 @@ bool tree_same_file(const struct tree_file *a, const struct tree_file *b)
 	if (!a || !b)
 		return a == b;
 	return a->type == b->type && a->mode == b->mode &&
-	       digest_eq(&a->hash, &b->hash) && str_eq(a->link, b->link);
+	       str_eq(a->link, b->link) &&
+	       (digest_eq(&a->hash, &b->hash) || tree_lacks_target(a) ||
+		tree_lacks_target(b));
 }
 
 bool tree_next_pair(struct tree_pair *at, const struct tree *a,
@@ -75,6 +124,10 @@ void tree_encode(const struct tree *t, struct buf *out)
 		buf_addf(out, "%c %04o %" PRId64 " %s %s%c%s%c", f->type,
 			 f->mode, f->size, digest_hex(&f->hash).s, f->path,
 			 '\0', f->link ? f->link : "", '\0');
+	EACH (folder, t->folders)
+		buf_addf(out, "%c %04o 0 %064d %s%c%c",
+			 folder->ignored ? IGNORED_FOLDER : FOLDER,
+			 folder->mode, 0, folder->path, '\0', '\0');
 }
 
 struct digest tree_digest(const struct tree *t)
@@ -92,7 +145,8 @@ static bool decode_file(struct tree_file *f, struct span head, struct span link)
 {
 	struct span type, mode, size, hash;
 
-	if (!span_cut(&head, ' ', &type) || !span_in(type, "f l s h x") ||
+	if (!span_cut(&head, ' ', &type) ||
+	    !span_in(type, "f l s h x c m d i") ||
 	    !span_cut(&head, ' ', &mode) || mode.n != 4 ||
 	    !span_cut(&head, ' ', &size) || !span_number(size, &f->size) ||
 	    !span_cut(&head, ' ', &hash) || !digest_from_hex(hash, &f->hash) ||
@@ -117,7 +171,16 @@ bool tree_decode(struct tree *t, struct span bytes)
 		if (!span_cut(&bytes, '\0', &link) ||
 		    !decode_file(&f, head, link))
 			return false;
-		PUSH(*t, f);
+		if (head.p[0] == FOLDER || head.p[0] == IGNORED_FOLDER) {
+			PUSH(t->folders,
+			     (struct tree_folder){ .path = f.path,
+						   .mode = f.mode,
+						   .ignored = head.p[0] ==
+							      IGNORED_FOLDER });
+			free(f.link);
+		} else {
+			PUSH(*t, f);
+		}
 	}
 	return true;
 }

@@ -7,10 +7,12 @@
 
 enum tree_type {
 	TREE_FILE = 'f',
-	TREE_LINK = 'l',
+	TREE_LINK = 'l', /* with its target's hash, or zeros if unknown */
 	TREE_LINKED_FILE = 's', /* a SKILL.md that is a link, and its content */
 	TREE_LARGE = 'h',	/* only its hash is kept */
 	TREE_UNREAD = 'x',	/* a FIFO, a device, or not ours to read */
+	TREE_CREDENTIAL = 'c',	/* only a keyed hash is kept */
+	TREE_MASKED = 'm', /* a credential with commands: its masked text */
 };
 
 struct tree_file {
@@ -21,14 +23,26 @@ struct tree_file {
 	int64_t size;
 	struct digest hash;
 	/* Only in a tree that was read from the disk: */
-	int64_t written; /* when the inode last changed */
-	uint64_t stamp;	 /* differs if the file may; 0 if it cannot tell */
+	int64_t written;     /* when the inode last changed */
+	uint64_t stamp;	     /* differs if the file may; 0 if it cannot tell */
+	struct digest plain; /* of a regular file's bytes; never stored */
+	bool excepted;	     /* its name or its folder is an ignored one */
 };
 
-/* Sorted by path. */
+/* A folder that holds some file of the tree. */
+struct tree_folder {
+	char *path; /* "." for the skill's own */
+	unsigned mode;
+	bool ignored; /* the tree has only a few of its files */
+	/* From the disk: when it last changed, if not by a change of names. */
+	int64_t touched;
+};
+
+/* Both lists are sorted by path. A tree of format 1 has no folders. */
 struct tree {
 	struct tree_file *v;
 	size_t n, cap;
+	VEC(struct tree_folder) folders;
 };
 
 void tree_release(struct tree *t);
@@ -36,8 +50,18 @@ void tree_add(struct tree *t, const struct tree_file *f); /* a copy, last */
 void tree_sort(struct tree *t);
 const struct tree_file *tree_find(const struct tree *t, const char *path);
 
+void tree_add_folder(struct tree *t, const struct tree_folder *folder);
+const struct tree_folder *tree_find_folder(const struct tree *t,
+					   const char *path);
+
 /* Is the file's content a blob? */
 bool tree_has_content(const struct tree_file *f);
+
+/* Does the record lack its bytes on purpose? `f` may be NULL. */
+bool tree_is_credential(const struct tree_file *f);
+
+/* Is it a link of which only the text is known? */
+bool tree_lacks_target(const struct tree_file *f);
 
 /* Either may be NULL, which is the same as nothing. */
 bool tree_same_file(const struct tree_file *a, const struct tree_file *b);

@@ -91,8 +91,32 @@ static void note(struct found *found, const struct node *node)
 	found->polled |= node->polled;
 }
 
+void found_add(struct found *found, struct mirror *m, const char *path)
+{
+	struct node *node = mirror_resolve(m, m->root, path);
+
+	if (!node || !node->parent)
+		return;
+	if (node->type == NODE_DIR)
+		mirror_list(m, node);
+	else
+		mirror_follow(m, node);
+	note(found, node);
+	found->polled |= node->parent->polled;
+}
+
 static void look_inside(struct walker *k, struct inside *in, struct node *dir,
 			const char *route, int depth);
+
+/* Folders come and go in a cache, which must not hold up other changes. */
+static bool is_runtime_folder(const struct walk *w, struct node *node)
+{
+	return node->type == NODE_DIR &&
+	       (node->parent->runtime ||
+		strings_match(&w->mirror->ignore->runtime_folders,
+			      node->name)) &&
+	       !skill_file(w, node);
+}
 
 static void look_at(struct walker *k, struct inside *in, struct node *child,
 		    const char *route, int depth)
@@ -118,7 +142,11 @@ static void look_at(struct walker *k, struct inside *in, struct node *child,
 static void look_inside(struct walker *k, struct inside *in, struct node *dir,
 			const char *route, int depth)
 {
-	note(&in->found, dir);
+	if (!dir->runtime)
+		note(&in->found, dir);
+	in->found.polled |= dir->polled;
+	in->found.stirred |=
+		dir->stirred && dir->stirred == k->w->mirror->epoch;
 	in->entries += dir->children.n;
 	/* Following a link may add to the children, so no pointer is kept. */
 	for (size_t i = 0; i < dir->children.n; i++) {
@@ -129,7 +157,9 @@ static void look_inside(struct walker *k, struct inside *in, struct node *dir,
 			pass_over(k->w, route, child);
 		if (child->ignored || child->type == NODE_MISSING)
 			continue;
-		note(&in->found, child);
+		mirror_set_runtime(child, is_runtime_folder(k->w, child));
+		if (!child->runtime)
+			note(&in->found, child);
 		if ((child->type != NODE_DIR && child->type != NODE_LINK) ||
 		    depth >= SNAPSHOT_DEPTH_MAX ||
 		    in->entries > 2 * SNAPSHOT_FILES_MAX)

@@ -17,7 +17,11 @@ struct found {
 	uint64_t state;	  /* differs also if a link turns to an older part */
 	uint64_t writing; /* of the latest write to a file still open */
 	bool polled;
+	bool stirred; /* a file that is passed over changed in this epoch */
 };
+
+/* Makes a file or a folder that the walk passed over a part of the skill. */
+void found_add(struct found *found, struct mirror *m, const char *path);
 
 enum obstacle {
 	OBSTACLE_UNREADABLE,

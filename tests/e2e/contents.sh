@@ -57,8 +57,6 @@ test_a_link_in_a_skill_is_stored_as_a_link() {
 	run 0 diff demo
 	expect_in "$OUT" ~/secret
 	expect_not_in "$OUT" 'private text'
-	echo more >>~/secret
-	run 0 sync
 	expect_one_edit
 	ln -sfn /nowhere "$SKILL/link"
 	run 0 diff demo

@@ -1,0 +1,62 @@
+#include "agent/record/compare.h"
+
+/*
+ * Format 1 kept credentials and runtime data as content, and knew nothing of
+ * links' targets or of files with ignored names. For those, the time of their
+ * last change has to do.
+ */
+static bool same_as_format_1(const struct comparison *c,
+			     const struct tree_file *old,
+			     const struct tree_file *now)
+{
+	if (!now)
+		return ignore_runtime_path(c->ignore, old->path) &&
+		       (old->link || !(old->mode & 0111));
+	if (!old)
+		return now->excepted && now->written <= c->upgraded;
+	if (tree_is_credential(now))
+		return old->mode == now->mode &&
+		       digest_eq(&old->hash, &now->plain);
+	return tree_same_file(old, now) &&
+	       (now->type != TREE_LINK || now->written <= c->upgraded);
+}
+
+static bool same_file(const struct comparison *c, const struct tree_file *old,
+		      const struct tree_file *now)
+{
+	if (c->upgraded)
+		return same_as_format_1(c, old, now);
+	if (tree_same_file(old, now))
+		return true;
+	/* Hashes under two keys cannot be compared, so its time has to do. */
+	return old && now && now->written <= c->other_key &&
+	       (tree_is_credential(now) || now->type == TREE_LINK) &&
+	       old->type == now->type && old->mode == now->mode &&
+	       old->size == now->size && str_eq(old->link, now->link);
+}
+
+bool compare_file(const struct comparison *c, const char *path)
+{
+	const struct tree_file *old = tree_find(c->old, path);
+	const struct tree_file *now = tree_find(c->now, path);
+
+	return (!old && !now) || same_file(c, old, now);
+}
+
+bool compare_trees(const struct comparison *c)
+{
+	struct tree_pair at = { 0 };
+
+	while (tree_next_pair(&at, c->old, c->now))
+		if (!same_file(c, at.a, at.b))
+			return false;
+	EACH (now, c->now->folders) {
+		const struct tree_folder *old =
+			tree_find_folder(c->old, now->path);
+
+		if (c->upgraded ? now->touched > c->upgraded
+				: !old || old->mode != now->mode)
+			return false;
+	}
+	return true;
+}

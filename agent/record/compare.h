@@ -1,0 +1,22 @@
+/* Tells a change to a skill from a change in how its files are described. */
+#ifndef RECORD_COMPARE_H
+#define RECORD_COMPARE_H
+
+#include "scanner/tree/ignore.h"
+#include "scanner/tree/tree.h"
+
+struct comparison {
+	const struct ignore *ignore;
+	const struct tree *old; /* recorded, or a baseline */
+	const struct tree *now; /* read from the disk */
+	int64_t upgraded;	/* if `old` is of format 1, when we left that */
+	int64_t other_key; /* if `old` has another key's hashes, its time */
+};
+
+/* Is the file at this path as it was? Either tree may lack it. */
+bool compare_file(const struct comparison *c, const char *path);
+
+/* Are all files and folders? */
+bool compare_trees(const struct comparison *c);
+
+#endif

@@ -1,0 +1,391 @@
+#include "agent/store/runtime.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <fts.h>
+#include <sys/sendfile.h>
+#include <unistd.h>
+
+#include "scanner/base/clock.h"
+#include "scanner/base/file.h"
+#include "scanner/base/log.h"
+#include "scanner/base/path.h"
+#include "scanner/base/table.h"
+
+/* For one file, and for one skill. */
+#define FILE_BYTES_MAX ((int64_t)(16 * MIB))
+#define BYTES_MAX ((int64_t)(64 * MIB))
+#define FILES_MAX 1000
+
+/* One call renews this much at once. Further copies must be this old. */
+#define RENEWED_FREELY ((int64_t)(2 * MIB))
+#define RENEWED_AFTER (5 * MINUTE)
+
+/* A write within this time of the last may leave a file's times unchanged. */
+#define TIME_GRAIN 20
+
+/* An erased copy stays as an empty file with this bit, for its time. */
+#define ERASED S_ISVTX
+
+static const char *const journals[] = { "-wal", "-shm", "-journal", ".wal" };
+
+struct copy {
+	char *path; /* within the skill */
+	struct stat st;
+};
+
+struct copies {
+	struct copy *v;
+	size_t n, cap;
+};
+
+/* The state of one runtime_save(). */
+struct saver {
+	const char *from;
+	char *to;
+	int64_t bytes, files; /* that are kept so far */
+	int64_t renewed;
+	struct table kept;
+	bool put_off;
+};
+
+char *runtime_folder(struct store *s, int64_t skill)
+{
+	char *own = path_real(store_dir(s));
+	char *dir = skill ? xformat("%s/" RUNTIME_AREA "/%lld", own,
+				    (long long)skill)
+			  : path_join(own, RUNTIME_AREA);
+
+	free(own);
+	return dir;
+}
+
+static void copies_read(struct copies *list, const char *dir)
+{
+	char *top[] = { xstrdup(dir), NULL };
+	FTS *walk = fts_open(top, FTS_PHYSICAL | FTS_NOCHDIR, NULL);
+	const FTSENT *e;
+
+	*list = (struct copies){ 0 };
+	while (walk && (e = fts_read(walk)))
+		if (e->fts_info == FTS_F && e->fts_level)
+			PUSH(*list, (struct copy){ xstrdup(path_below(
+							   e->fts_path, dir)),
+						   *e->fts_statp });
+	if (walk)
+		fts_close(walk);
+	free(top[0]);
+}
+
+static void copies_release(struct copies *list)
+{
+	EACH (copy, *list)
+		free(copy->path);
+	free(list->v);
+}
+
+static int by_path(const void *a, const void *b)
+{
+	return strcmp(((const struct copy *)a)->path,
+		      ((const struct copy *)b)->path);
+}
+
+static int newest_first(const void *a, const void *b)
+{
+	return COMPARE(clock_ms(((const struct copy *)b)->st.st_mtim),
+		       clock_ms(((const struct copy *)a)->st.st_mtim));
+}
+
+void runtime_list(struct store *s, int64_t skill, struct strings *out)
+{
+	char *dir = runtime_folder(s, skill);
+	struct copies list;
+
+	copies_read(&list, dir);
+	SORT(list, by_path);
+	EACH (copy, list)
+		if (!(copy->st.st_mode & ERASED))
+			strings_add(out, copy->path);
+	copies_release(&list);
+	free(dir);
+}
+
+char *runtime_database(const char *path)
+{
+	struct span whole = span_of(path);
+
+	for (size_t i = 0; i < LEN(journals); i++)
+		if (span_ends(whole, journals[i]) &&
+		    strlen(path_base(path)) > strlen(journals[i]))
+			return span_dup(span_take(
+				whole, whole.n - strlen(journals[i])));
+	return NULL;
+}
+
+/* All zeros unless it is a regular file. */
+static struct stat stat_of(const char *dir, const char *path, const char *end)
+{
+	char *full = xformat("%s/%s%s", dir, path, end);
+	struct stat st;
+
+	if (lstat(full, &st) < 0 || !S_ISREG(st.st_mode))
+		st = (struct stat){ 0 };
+	free(full);
+	return st;
+}
+
+const char *runtime_journal(const char *path)
+{
+	for (size_t i = 0; i < LEN(journals); i++)
+		if (stat_of("", path, journals[i]).st_mode)
+			return journals[i];
+	return NULL;
+}
+
+/* With the folders that it leaves empty. */
+static void remove_copy(const char *dir, const char *path)
+{
+	char *at = path_join(dir, path);
+
+	for (unlink(at); path_up(at) && path_below(at, dir) && !rmdir(at);)
+		continue;
+	free(at);
+}
+
+static bool same_time(const struct stat *a, const struct stat *b)
+{
+	return a->st_mtim.tv_sec == b->st_mtim.tv_sec &&
+	       a->st_mtim.tv_nsec == b->st_mtim.tv_nsec;
+}
+
+/* A copy has its file's time of writing, and its own ctime says how old it is.
+ */
+static bool is_current(const struct stat *copy, const struct stat *file)
+{
+	if (!copy->st_mode || !file->st_mode)
+		return copy->st_mode == file->st_mode;
+	return same_time(copy, file) &&
+	       (copy->st_mode & ERASED ||
+		(copy->st_size == file->st_size &&
+		 clock_ms(copy->st_ctim) - clock_ms(file->st_ctim) >
+			 TIME_GRAIN));
+}
+
+/* Each folder gets the mode of its original, for `restore` to go by. */
+static int make_folders(const struct saver *k, const char *path)
+{
+	int rc = file_mkdirs(k->to, 0700);
+
+	for (const char *end = path; !rc && (end = strchr(end + 1, '/'));) {
+		char *from =
+			xformat("%s/%.*s", k->from, (int)(end - path), path);
+		char *to = xformat("%s/%.*s", k->to, (int)(end - path), path);
+		struct stat st;
+
+		if (lstat(from, &st) < 0 || !S_ISDIR(st.st_mode) ||
+		    (mkdir(to, 0700) < 0 && errno != EEXIST) ||
+		    chmod(to, (st.st_mode & 0777) | 0700) < 0)
+			rc = -1;
+		free(from);
+		free(to);
+	}
+	return rc;
+}
+
+/* What is appended meanwhile is left for the next time. */
+static int copy_file(const char *from, const char *to)
+{
+	struct stat st;
+	int in = file_open(AT_FDCWD, from, O_NOFOLLOW, &st), out = -1, rc = -1;
+	int64_t left = in < 0 ? 0 : MIN(st.st_size, FILE_BYTES_MAX);
+	ssize_t n = 1;
+
+	unlink(to);
+	if (in >= 0)
+		out = open(to, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+	while (out >= 0 && left &&
+	       (n = sendfile(out, in, NULL, (size_t)left)) > 0)
+		left -= n;
+	if (out >= 0 && n >= 0 && fchmod(out, (st.st_mode & 0666) | 0400) == 0)
+		rc = futimens(out,
+			      (struct timespec[]){ st.st_atim, st.st_mtim });
+	file_close(in);
+	file_close(out);
+	return rc;
+}
+
+/* The nth file of a group is the file itself, or one of its journals. */
+#define GROUP_SIZE (1 + LEN(journals))
+
+static const char *group_end(size_t n)
+{
+	return n ? journals[n - 1] : "";
+}
+
+static bool is_sqlite(const char *path)
+{
+	struct buf head = { 0 };
+	bool is;
+
+	file_read(path, &head, 1);
+	is = span_starts(buf_span(&head), "SQLite format 3");
+	buf_release(&head);
+	return is;
+}
+
+/*
+ * A database and its journals are only of use if the database did not change
+ * while they were copied, so none replaces its old copy until that is known.
+ */
+static int copy_group(struct saver *k, const char *path,
+		      const struct stat files[GROUP_SIZE])
+{
+	char *temps[GROUP_SIZE];
+	int rc = make_folders(k, path);
+	struct stat after;
+	bool torn;
+
+	for (size_t i = 0; i < GROUP_SIZE; i++) {
+		char *from = xformat("%s/%s%s", k->from, path, group_end(i));
+
+		temps[i] = xformat("%s/../new%s", k->to, group_end(i));
+		if (rc == 0 && files[i].st_mode)
+			rc = copy_file(from, temps[i]);
+		free(from);
+	}
+	after = stat_of(k->from, path, "");
+	torn = rc < 0 ? errno == ENOENT
+		      : !same_time(&after, &files[0]) && is_sqlite(temps[0]);
+	k->put_off |= torn;
+	for (size_t i = GROUP_SIZE; i--;) {
+		char *to = xformat("%s/%s%s", k->to, path, group_end(i));
+
+		if (rc == 0 && !torn && !files[i].st_mode)
+			unlink(to);
+		else if (rc == 0 && !torn)
+			rc = rename(temps[i], to);
+		unlink(temps[i]);
+		free(temps[i]);
+		free(to);
+	}
+	return torn ? 0 : rc;
+}
+
+static int save_group(struct saver *k, const char *path)
+{
+	struct stat files[GROUP_SIZE];
+	struct stat old = stat_of(k->to, path, "");
+	bool current = true;
+	int64_t bytes = 0;
+
+	if (k->files == FILES_MAX)
+		return -1;
+	for (size_t i = 0; i < GROUP_SIZE; i++) {
+		struct stat copy = stat_of(k->to, path, group_end(i));
+
+		files[i] = stat_of(k->from, path, group_end(i));
+		if (files[i].st_size > FILE_BYTES_MAX)
+			return -1;
+		bytes += files[i].st_size;
+		current &= is_current(&copy, &files[i]);
+	}
+	if (k->bytes + bytes > BYTES_MAX)
+		return -1;
+	k->bytes += bytes;
+	k->files++;
+	table_add(&k->kept, span_of(path));
+	if (current || !files[0].st_mode)
+		return 0;
+	if (old.st_mode && k->renewed + bytes > RENEWED_FREELY &&
+	    clock_now() - clock_ms(old.st_ctim) < RENEWED_AFTER) {
+		k->put_off = true;
+		return 0;
+	}
+	k->renewed += bytes;
+	return copy_group(k, path, files);
+}
+
+/* The copies of files that are gone, or too large now, get what room is left.
+ */
+static void trim(struct saver *k)
+{
+	struct copies list;
+
+	copies_read(&list, k->to);
+	SORT(list, newest_first);
+	EACH (copy, list) {
+		char *database = runtime_database(copy->path);
+
+		if (!table_get(&k->kept, span_of(copy->path)) &&
+		    !table_get(&k->kept, span_of(database)) &&
+		    (++k->files > FILES_MAX ||
+		     (k->bytes += copy->st.st_size) > BYTES_MAX))
+			remove_copy(k->to, copy->path);
+		free(database);
+	}
+	copies_release(&list);
+}
+
+bool runtime_save(struct store *s, int64_t skill, const char *dir,
+		  const struct strings *paths, struct strings *missed)
+{
+	struct saver k = { .from = dir, .to = runtime_folder(s, skill) };
+
+	EACH (path, *paths) {
+		char *database = runtime_database(*path);
+
+		if (!database && save_group(&k, *path) < 0)
+			strings_add(missed, *path);
+		free(database);
+	}
+	trim(&k);
+	table_release(&k.kept, NULL);
+	free(k.to);
+	return k.put_off;
+}
+
+int runtime_erase(struct store *s, int64_t skill, const char *path)
+{
+	char *dir = runtime_folder(s, skill);
+	int rc = 0;
+
+	for (size_t i = 0; i < GROUP_SIZE && rc == 0; i++) {
+		char *copy = xformat("%s/%s%s", dir, path, group_end(i));
+		struct stat st = stat_of(dir, path, group_end(i));
+
+		if (st.st_mode &&
+		    (file_replace(copy, span_of(""), 0600) < 0 ||
+		     chmod(copy, 0600 | ERASED) < 0 ||
+		     utimensat(AT_FDCWD, copy,
+			       (struct timespec[]){ st.st_atim, st.st_mtim },
+			       0) < 0))
+			rc = log_errno("cannot erase '%s'", copy);
+		free(copy);
+	}
+	free(dir);
+	return rc;
+}
+
+int64_t runtime_expire(struct store *s, int64_t skill, const char *dir,
+		       int64_t time)
+{
+	char *to = runtime_folder(s, skill);
+	struct copies list;
+	int64_t count = 0;
+
+	copies_read(&list, to);
+	EACH (copy, list)
+		if (clock_ms(copy->st.st_mtim) < time &&
+		    !(dir && stat_of(dir, copy->path, "").st_mode)) {
+			remove_copy(to, copy->path);
+			count++;
+		}
+	copies_release(&list);
+	free(to);
+	return count;
+}
+
+void runtime_clear(struct store *s, int64_t skill)
+{
+	runtime_expire(s, skill, NULL, NEVER);
+}

@@ -1,0 +1,247 @@
+#include "scanner/tree/credential.h"
+
+#define PCRE2_CODE_UNIT_WIDTH 8
+#include <pcre2.h>
+
+#include "scanner/base/log.h"
+#include "scanner/base/rules.h"
+#include "scanner/text/mask.h"
+
+#define MATCH_LIMIT 1000000
+
+/* As mask_secrets() spells it. */
+#define HIDDEN "REDACTED"
+
+static int compile(struct credential_rule *rule, const struct yaml *item)
+{
+	PCRE2_UCHAR message[256];
+	PCRE2_SIZE offset;
+	const char *text;
+	int error;
+
+	if (yaml_text(item, "holding", &text) < 0)
+		return -1;
+	rule->holding = pcre2_compile((PCRE2_SPTR)text, PCRE2_ZERO_TERMINATED,
+				      PCRE2_EXTENDED, &error, &offset, NULL);
+	if (rule->holding)
+		return 0;
+	pcre2_get_error_message(error, message, sizeof(message));
+	return yaml_fault(yaml_get(item, "holding"), "bad pattern: %s",
+			  (const char *)message);
+}
+
+static int add_file(void *context, const struct yaml *root)
+{
+	const struct yaml *list = yaml_get(root, "credentials");
+	struct credential_rules *rules = context;
+
+	if (yaml_check_keys(root, "examples backups credentials") < 0 ||
+	    yaml_strings(yaml_get(root, "examples"), &rules->examples) < 0 ||
+	    yaml_strings(yaml_get(root, "backups"), &rules->backups) < 0)
+		return -1;
+	if (!list)
+		return 0;
+	if (list->type != YAML_LIST)
+		return yaml_fault(list, "'credentials' must be a list");
+	EACH (item, list->items) {
+		struct credential_rule *rule;
+
+		PUSH(rules->list, (struct credential_rule){ 0 });
+		rule = &rules->list.v[rules->list.n - 1];
+		if (yaml_check_keys(item, "names holding") < 0 ||
+		    yaml_strings(yaml_get(item, "names"), &rule->names) < 0 ||
+		    ((!rule->names.n || yaml_get(item, "holding")) &&
+		     compile(rule, item) < 0))
+			return -1;
+	}
+	return 0;
+}
+
+int credential_rules_load(struct credential_rules *rules, const char *user_dir)
+{
+	*rules = (struct credential_rules){ 0 };
+	return rules_load(user_dir, "credentials.yaml", add_file, rules);
+}
+
+void credential_rules_release(struct credential_rules *rules)
+{
+	EACH (rule, rules->list) {
+		strings_release(&rule->names);
+		pcre2_code_free(rule->holding);
+	}
+	free(rules->list.v);
+	strings_release(&rules->examples);
+	strings_release(&rules->backups);
+	*rules = (struct credential_rules){ 0 };
+}
+
+static bool holds(const pcre2_code *code, struct span content)
+{
+	pcre2_match_data *match = pcre2_match_data_create(1, NULL);
+	pcre2_match_context *limits = pcre2_match_context_create(NULL);
+	bool found;
+
+	if (!match || !limits)
+		die("out of memory");
+	pcre2_set_match_limit(limits, MATCH_LIMIT);
+	found = pcre2_match(code, (PCRE2_SPTR)(content.n ? content.p : ""),
+			    MIN(content.n, CREDENTIAL_SEARCHED), 0, 0, match,
+			    limits) >= 0;
+	pcre2_match_context_free(limits);
+	pcre2_match_data_free(match);
+	return found;
+}
+
+enum credential_match credential_match(const struct credential_rules *rules,
+				       const struct strings *names,
+				       const struct span *content)
+{
+	bool example = strings_match(&rules->examples, names->v[0]);
+	enum credential_match found = CREDENTIAL_NONE;
+
+	EACH (rule, rules->list) {
+		bool named = false;
+
+		EACH (name, *names)
+			named |= !example && strings_match(&rule->names, *name);
+		if (named && (!content || !rule->holding ||
+			      holds(rule->holding, *content)))
+			return CREDENTIAL_BY_NAME;
+		if (!rule->names.n && content && holds(rule->holding, *content))
+			found = CREDENTIAL_BY_CONTENT;
+	}
+	return found;
+}
+
+struct masker {
+	struct buf *out;
+	struct span rest;
+};
+
+/* The length of the letters, digits and `others` that start `s`. */
+static size_t word_length(struct span s, const char *others)
+{
+	size_t n = 0;
+
+	while (n < s.n && (is_alnum(s.p[n]) || is_one_of(s.p[n], others)))
+		n++;
+	return n;
+}
+
+static struct span current_line(const struct masker *m)
+{
+	return span_take(m->rest, span_find(m->rest, "\n"));
+}
+
+static void copy(struct masker *m, size_t n)
+{
+	buf_add(m->out, span_take(m->rest, n));
+	m->rest = span_skip(m->rest, n);
+}
+
+static void copy_any_of(struct masker *m, const char *set)
+{
+	while (m->rest.n && is_one_of(*m->rest.p, set))
+		copy(m, 1);
+}
+
+static void hide(struct masker *m, size_t n)
+{
+	buf_adds(m->out, n ? HIDDEN : "");
+	m->rest = span_skip(m->rest, n);
+}
+
+/* The length of the shell word that starts `s`, unless it runs a command. */
+static bool plain_word(struct span s, size_t *length)
+{
+	char quote = 0;
+	size_t n;
+
+	for (n = 0; n < s.n; n++) {
+		char c = s.p[n];
+
+		if (quote != '\'' &&
+		    (c == '`' || span_starts(span_skip(s, n), "$(")))
+			return false;
+		if (!quote && (is_space(c) || is_one_of(c, ";&|<>(")))
+			break;
+		if (c == '\\' && quote != '\'')
+			n++;
+		else if (c == quote || (!quote && is_one_of(c, "'\"")))
+			quote = (char)(quote ? 0 : c);
+	}
+	*length = MIN(n, s.n);
+	return !quote;
+}
+
+static bool mask_assignment(struct masker *m)
+{
+	size_t name = span_starts(m->rest, "export ") ? strlen("export ") : 0;
+	size_t end = name + word_length(span_skip(m->rest, name), "_"), n;
+
+	while (end < m->rest.n && m->rest.p[end] == ' ')
+		end++;
+	if (end == name || end == m->rest.n || m->rest.p[end] != '=')
+		return false;
+	/* "NAME = value" assigns, but "NAME= command" runs the command. */
+	end += m->rest.p[end - 1] == ' ' &&
+	       span_starts(span_skip(m->rest, end), "= ");
+	if (!plain_word(span_skip(m->rest, end + 1), &n))
+		return false;
+	copy(m, end + 1);
+	hide(m, n);
+	return true;
+}
+
+/* The rest of a line of any form. Returns false if it was one secret. */
+static bool mask_line(struct masker *m)
+{
+	struct span line = current_line(m);
+	size_t start = m->out->n;
+
+	mask_secrets(m->out, line);
+	m->rest = span_skip(m->rest, line.n);
+	return !span_is(span_trim(span_skip(buf_span(m->out), start)), HIDDEN);
+}
+
+/* What stands around a key in a PEM file, and is no secret. */
+static bool is_pem_label(struct span line)
+{
+	static const char *const starts[] = {
+		"-----BEGIN ",	  "-----END ", "Proc-Type:",  "DEK-Info:",
+		"Bag Attributes", "Key Attr",  "localKeyID:", "friendlyName:",
+		"subject=",	  "issuer=",   "Version:",    "Comment:",
+	};
+
+	for (size_t i = 0; i < LEN(starts); i++)
+		if (span_starts(line, starts[i]))
+			return line.n <= 80 &&
+			       word_length(line, " -_:,.=<>/@*") == line.n;
+	return false;
+}
+
+bool credential_mask(struct buf *out, struct span text)
+{
+	struct masker m = { out, text };
+	bool commands = false, in_pem = false;
+
+	while (copy_any_of(&m, " \t\r\n;"), m.rest.n) {
+		struct span line = span_trim(current_line(&m));
+
+		if (is_pem_label(line)) {
+			in_pem = !span_starts(line, "-----END ") &&
+				 (in_pem || span_starts(line, "-----BEGIN "));
+			copy(&m, line.n);
+		} else if (line.n && in_pem &&
+			   word_length(line, "+/=_-") == line.n) {
+			hide(&m, line.n);
+		} else if (*m.rest.p == '#') {
+			copy_any_of(&m, "# ");
+			mask_assignment(&m);
+			mask_line(&m);
+		} else if (!mask_assignment(&m)) {
+			commands |= mask_line(&m);
+		}
+	}
+	return commands;
+}
