@@ -57,6 +57,7 @@ void check_machine(struct checkup *c);
 void check_delivery(struct checkup *c);
 void check_hook_rules(struct checkup *c);
 void check_hooks(struct checkup *c);
+void check_credentials(struct checkup *c);
 void check_roots(struct checkup *c);
 void check_readers(struct checkup *c);
 void check_watches(struct checkup *c);
