@@ -7,6 +7,7 @@
 #include "agent/rewind/restore.h"
 #include "agent/rewind/rewind.h"
 #include "scanner/base/log.h"
+#include "scanner/text/mask.h"
 
 static int plan_successor(struct invocation *in, struct plan *p,
 			  struct buf *patch)
@@ -63,8 +64,11 @@ static void print_checks(struct output *out, json_object *o)
 static void print(struct invocation *in, const struct plan *p, json_object *o)
 {
 	struct output *out = &in->out;
+	struct buf masked = { 0 };
 
-	output_patch(out, json_text(o, "diff"));
+	mask_secrets(&masked, json_text(o, "diff"));
+	output_patch(out, buf_span(&masked));
+	buf_release(&masked);
 	buf_addc(&out->text, '\n');
 	print_checks(out, o);
 	if (!json_true(o, "verification.passed")) {
