@@ -10,7 +10,7 @@
 #define COPY_PHRASES_MAX (4 * PHRASES_MAX)
 
 /* The added lines from which a version is too much to have been composed. */
-#define BULK_LINES 2000
+#define BULK_LINES 1000
 
 /* Files written further apart than this only came to light together. */
 #define TOGETHER MINUTE
@@ -153,8 +153,11 @@ void trawl_add(struct trawl *t, struct delta *delta, struct citer *citer)
 			   .citer = citer,
 			   .burst = burst_around(t->recorder->store, v->seq) };
 
-	q.copies_only = v->added >= BULK_LINES ||
-			(q.burst.first && delta_is_new(delta));
+	/* A folder may get a second version while it is still filling. */
+	q.copies_only =
+		v->added >= BULK_LINES ||
+		(q.burst.first &&
+		 (delta_is_new(delta) || delta->previous.seq >= q.burst.first));
 	PUSH(t->quests, q);
 }
 
