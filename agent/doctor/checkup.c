@@ -240,6 +240,7 @@ static int examine(struct checkup *c)
 	check_store(c);
 	check_machine(c);
 	check_keys(c);
+	check_credentials(c);
 	check_delivery(c);
 	check_roots(c);
 	check_readers(c);
