@@ -363,6 +363,7 @@ static void touch(struct mirror *m, struct node *node)
 static void stir(struct mirror *m, struct node *dir)
 {
 	m->tick++; /* for mirror_hears() */
+	m->stirred = true;
 	m->changed |= dir->stirred != m->epoch;
 	dir->stirred = m->epoch;
 }

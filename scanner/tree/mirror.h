@@ -56,6 +56,7 @@ struct mirror {
 	 * the owner starts another epoch.
 	 */
 	uint64_t epoch;
+	bool stirred; /* there was such a report since the owner cleared this */
 };
 
 void mirror_init(struct mirror *m, const struct ignore *ignore,
