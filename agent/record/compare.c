@@ -43,6 +43,15 @@ bool compare_file(const struct comparison *c, const char *path)
 	return (!old && !now) || same_file(c, old, now);
 }
 
+bool compare_folder(const struct comparison *c, const struct tree_folder *now)
+{
+	const struct tree_folder *old = tree_find_folder(c->old, now->path);
+
+	if (c->upgraded)
+		return now->touched <= c->upgraded;
+	return !old || old->mode == now->mode;
+}
+
 bool compare_trees(const struct comparison *c)
 {
 	struct tree_pair at = { 0 };
@@ -50,13 +59,8 @@ bool compare_trees(const struct comparison *c)
 	while (tree_next_pair(&at, c->old, c->now))
 		if (!same_file(c, at.a, at.b))
 			return false;
-	EACH (now, c->now->folders) {
-		const struct tree_folder *old =
-			tree_find_folder(c->old, now->path);
-
-		if (c->upgraded ? now->touched > c->upgraded
-				: !old || old->mode != now->mode)
+	EACH (folder, c->now->folders)
+		if (!compare_folder(c, folder))
 			return false;
-	}
 	return true;
 }

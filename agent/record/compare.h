@@ -16,6 +16,9 @@ struct comparison {
 /* Is the file at this path as it was? Either tree may lack it. */
 bool compare_file(const struct comparison *c, const char *path);
 
+/* Does one of the folders of `now` have the mode that it had? */
+bool compare_folder(const struct comparison *c, const struct tree_folder *now);
+
 /* Are all files and folders? */
 bool compare_trees(const struct comparison *c);
 

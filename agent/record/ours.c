@@ -1,5 +1,6 @@
 #include "agent/record/ours.h"
 
+#include "agent/store/baseline.h"
 #include "scanner/base/path.h"
 
 /* We make links, and have no say in what they lead to. */
@@ -19,14 +20,14 @@ static bool writes_file(const struct part *part, const struct tree_file *f)
 	return false;
 }
 
-static void load_state(struct store *s, int64_t skill, int64_t number,
-		       struct state *state)
+static void load_tree(struct store *s, int64_t skill, int64_t number,
+		      struct tree *tree)
 {
 	struct version v;
 
-	*state = (struct state){ 0 };
+	*tree = (struct tree){ 0 };
 	if (version_get(s, skill, number, &v))
-		version_state(s, &v, state);
+		baseline_get(s, skill, &v.tree, tree);
 	version_release(&v);
 }
 
@@ -37,18 +38,17 @@ static void load_state(struct store *s, int64_t skill, int64_t number,
 static bool is_explained(struct store *s, const struct part *part,
 			 const struct tree *tree)
 {
-	struct state was, basis;
+	struct tree was, basis;
 	bool explained = true;
 
-	load_state(s, part->skill, part->was, &was);
-	load_state(s, part->skill, part->basis, &basis);
+	load_tree(s, part->skill, part->was, &was);
+	load_tree(s, part->skill, part->basis, &basis);
 	EACH (f, *tree)
-		if (was.tree.n || str_eq(f->path, SKILL_FILE))
-			explained &= has_file(&was.tree, f) ||
-				     has_file(&basis.tree, f) ||
+		if (was.n || str_eq(f->path, SKILL_FILE))
+			explained &= has_file(&was, f) || has_file(&basis, f) ||
 				     writes_file(part, f);
-	state_release(&was);
-	state_release(&basis);
+	tree_release(&was);
+	tree_release(&basis);
 	return explained;
 }
 

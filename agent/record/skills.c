@@ -163,6 +163,13 @@ static void compare_with(struct comparison *c, struct recorder *r,
 			MAX(v->written, store_get(r->store, META_LOOKED));
 }
 
+static void count_change(struct version *v, const char *path, const char *end)
+{
+	if (v->changed++ < VERSION_FILES_NAMED)
+		PUSH(v->files, xformat("%s%s", path, end));
+}
+
+/* Leaves out what is only described differently from the last version. */
 static void count_changes(struct version *v, const struct carry *c,
 			  const struct comparison *since)
 {
@@ -171,9 +178,17 @@ static void count_changes(struct version *v, const struct carry *c,
 			continue;
 		v->added += (int64_t)change->added;
 		v->removed += (int64_t)change->removed;
-		if (v->changed++ < VERSION_FILES_NAMED)
-			strings_add(&v->files, change->path);
+		count_change(v, change->path, "");
 	}
+	/* A tree of format 1 cannot show that a link's target has changed. */
+	EACH (f, c->before->tree)
+		if (tree_lacks_target(f) &&
+		    tree_same_file(f, tree_find(since->now, f->path)) &&
+		    !compare_file(since, f->path))
+			count_change(v, f->path, "");
+	EACH (folder, since->now->folders)
+		if (!compare_folder(since, folder))
+			count_change(v, folder->path, "/");
 }
 
 /* `previous` is all zeros for a skill's first version. `ours` may be NULL. */

@@ -25,7 +25,8 @@ struct planner {
 	/* Both trees as they are described today; see baseline.h. */
 	struct tree now, then;
 	bool restoring;
-	struct table folders; /* that the patch has been given */
+	struct strings copies; /* of runtime data, if it is restoring */
+	struct table folders;  /* that the patch has been given */
 };
 
 /* Can we write it, now or for an undo? */
@@ -376,10 +377,7 @@ static bool has_room(const struct planner *k, const char *name)
  */
 static void find_missing(const struct planner *k, struct strings *out)
 {
-	struct strings copies = { 0 };
-
-	runtime_list(k->plan->store, k->part->skill, &copies);
-	EACH (name, copies) {
+	EACH (name, k->copies) {
 		char *database = runtime_database(*name);
 
 		if (database ? strings_has(out, database)
@@ -388,7 +386,6 @@ static void find_missing(const struct planner *k, struct strings *out)
 			strings_add(out, *name);
 		free(database);
 	}
-	strings_release(&copies);
 }
 
 /* In reverse, so that a database is never there without its journal. */
@@ -405,6 +402,17 @@ static void plan_runtime(struct planner *k, const struct strings *returning)
 		free(to);
 	}
 	free(copies);
+}
+
+/* Format 1 has runtime data as content, which a copy supersedes. */
+static bool has_later_copy(const struct planner *k, const char *name)
+{
+	char *database = runtime_database(name);
+	bool found = !tree_find(&k->now, name) &&
+		     strings_has(&k->copies, database ? database : name);
+
+	free(database);
+	return found;
 }
 
 static void describe_today(const struct planner *k, const struct tree *t,
@@ -425,21 +433,30 @@ static void plan(struct planner *k, const struct tree *have,
 
 	describe_today(k, have, &k->now);
 	describe_today(k, want, &k->then);
+	if (k->restoring)
+		runtime_list(k->plan->store, k->part->skill, &k->copies);
 	EACH (f, *want) {
 		const struct tree_file *old = tree_find(have, f->path);
 
-		if (!is_asked_for(k, f->path))
+		if (!is_asked_for(k, f->path) ||
+		    (!want->folders.n && has_later_copy(k, f->path)))
 			continue;
 		note_target(k, tree_find(&k->now, f->path),
 			    tree_find(&k->then, f->path));
 		if (!tree_same_file(f, old) || !mode_at(k, f->path))
 			plan_write(k, old, f);
 	}
+	EACH (f, k->then)
+		if (is_asked_for(k, f->path) && !tree_find(want, f->path) &&
+		    !tree_same_file(f, tree_find(&k->now, f->path)))
+			plan_note(k->part,
+				  "'%s' has changed or gone, and this version "
+				  "is too old to hold it",
+				  f->path);
 	EACH (f, *have)
 		if (is_asked_for(k, f->path) && !tree_find(want, f->path))
 			plan_removal(k, f);
-	if (k->restoring)
-		find_missing(k, &returning);
+	find_missing(k, &returning);
 	plan_folders(k, &returning);
 	tree_sort(&k->patch.before);
 	tree_sort(&k->patch.after);
@@ -451,6 +468,7 @@ static void plan(struct planner *k, const struct tree *have,
 	}
 	plan_runtime(k, &returning);
 	strings_release(&returning);
+	strings_release(&k->copies);
 	strings_release(&k->shelved);
 	table_release(&k->folders, NULL);
 	tree_release(&k->now);

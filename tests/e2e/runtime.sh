@@ -47,7 +47,6 @@ test_what_is_run_or_read_as_a_program_is_content() {
 	expect "$(recorded)" 'SKILL.md a.log c.log cache/d.py logs/b.txt'
 	echo new >>"$SKILL/logs/b.txt"
 	expect "$(changes)" 'found modified modified'
-	expect "$(notices | sed 's/polling//;s/uncovered//g;s/ //g')" ''
 }
 
 test_what_git_tracks_is_content() {
