@@ -237,9 +237,16 @@ static void change_work_tree(struct command *c, const char *dir,
 /* A new worktree is a copy of the repository that the command runs in. */
 static void add_worktree(struct command *c, const char *dir, const char *path)
 {
-	char *top = top_of(dir);
+	char *top = top_of(dir), *known = flow_path(dir, path);
+	struct flow from = { 0 };
+	struct target *t;
 
-	repository_clone(c, dir, top, path, false);
+	flow_add_tree(&from, dir, top);
+	t = flow_fill(&from, c->action, dir, path);
+	if (t && known)
+		t->whole = t->folder = true;
+	flow_release(&from);
+	free(known);
 	free(top);
 }
 
@@ -265,7 +272,7 @@ static const char *operand(const struct command *c, size_t i)
 
 void repository_git(struct command *c)
 {
-	const char *verb = operand(c, 0), *next;
+	const char *verb = operand(c, 0), *next, *third;
 	char *dir = working_dir(c, verb);
 
 	for (size_t i = 0; i < LEN(verbs); i++)
@@ -274,14 +281,14 @@ void repository_git(struct command *c)
 			command_parse(c, &verbs[i].syntax);
 		}
 	next = operand(c, 1);
+	third = operand(c, 2);
 	if (str_eq(verb, "clone") && next)
-		repository_clone(c, dir, next, operand(c, 2), false);
-	else if (str_eq(verb, "submodule") && str_eq(next, "add") &&
-		 operand(c, 2))
-		repository_clone(c, dir, operand(c, 2), operand(c, 3), false);
+		repository_clone(c, dir, next, third, false);
+	else if (str_eq(verb, "submodule") && str_eq(next, "add") && third)
+		repository_clone(c, dir, third, operand(c, 3), false);
 	else if (dir && str_eq(verb, "worktree") && str_eq(next, "add") &&
-		 operand(c, 2))
-		add_worktree(c, dir, operand(c, 2));
+		 third)
+		add_worktree(c, dir, third);
 	else if (dir && !(str_eq(verb, "stash") && str_in(next, "list show")) &&
 		 str_in(verb, "checkout switch restore pull merge rebase reset "
 			      "stash apply am cherry-pick revert clean mv rm "

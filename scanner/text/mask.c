@@ -279,9 +279,10 @@ static void hide_value(struct masker *m, struct span name, struct span rest,
 	if (rest.n && is_one_of(rest.p[0], "\"'`")) {
 		/* Backticks are Markdown's quotes, and the shell's
 		 * substitution. */
-		quote[0] = rest.p[0] == '`' ? '\0' : rest.p[0];
-		if (!quote[0])
+		if (rest.p[0] == '`')
 			suspicion = IF_RANDOM;
+		else
+			quote[0] = rest.p[0];
 		loose = false;
 		rest = span_skip(rest, 1);
 	}

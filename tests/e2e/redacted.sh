@@ -55,7 +55,7 @@ test_a_value_does_not_stand_for_the_bare_page() {
 
 test_ids_with_the_same_four_digits_stay_apart() {
 	local a=cab09429-8601-4f1a-9380-81fd8386698e b=75d2ebd6-7467-4e44-868f-52be64de29ce
-	expect "$(printf $a | sha256sum | cut -c-4)" "$(printf $b | sha256sum | cut -c-4)"
+	expect "$(printf %s $a | sha256sum | cut -c-4)" "$(printf %s $b | sha256sum | cut -c-4)"
 	learn one "$DESK/$a?token=zqx" "$PURGE"
 	learn two "$DESK/$b" "$ROTATE"
 	expect_heirs "$DESK/$a" one
