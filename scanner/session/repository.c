@@ -71,7 +71,7 @@ static void add_remote(struct flow *f, const char *word)
 void repository_add(struct flow *f, const char *cwd, const char *word,
 		    bool hosted)
 {
-	if (span_starts(span_of(word), "git+"))
+	if (strncmp(word, "git+", strlen("git+")) == 0)
 		word += strlen("git+");
 	if (url_is(word))
 		fetch_add_page(f, word);
@@ -87,7 +87,7 @@ void repository_add(struct flow *f, const char *cwd, const char *word,
 
 static char *name_of(const char *word)
 {
-	struct span name = span_of(word);
+	struct span name = { word, strlen(word) };
 	size_t start;
 
 	while (span_ends(name, "/"))
@@ -237,16 +237,9 @@ static void change_work_tree(struct command *c, const char *dir,
 /* A new worktree is a copy of the repository that the command runs in. */
 static void add_worktree(struct command *c, const char *dir, const char *path)
 {
-	char *top = top_of(dir), *known = flow_path(dir, path);
-	struct flow from = { 0 };
-	struct target *t;
+	char *top = top_of(dir);
 
-	flow_add_tree(&from, dir, top);
-	t = flow_fill(&from, c->action, dir, path);
-	if (t && known)
-		t->whole = t->folder = true;
-	flow_release(&from);
-	free(known);
+	repository_clone(c, dir, top, path, false);
 	free(top);
 }
 
