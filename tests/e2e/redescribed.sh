@@ -116,7 +116,7 @@ test_doctor_names_a_stored_credential_with_the_command_that_erases_it() {
 	old_skill
 	run 1 doctor --json
 	fix=$(jq -er '.checks[] | select(.name == "credentials").fix' <<<"$OUT")
-	expect "$fix" "skilltrail forget $SKILL .env --yes"
+	expect "$fix" "skilltrail forget '$SKILL' '.env' --yes"
 	eval "$fix"
 	run 2 show demo .env
 	OUT=$(skilltrail doctor --json) || :
