@@ -1,17 +1,23 @@
 #include "agent/rewind/unrecorded.h"
 
 #include <errno.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
+#include "agent/store/baseline.h"
 #include "agent/store/blob.h"
 #include "agent/store/key.h"
 #include "agent/store/overlay.h"
+#include "scanner/base/clock.h"
 #include "scanner/base/log.h"
 #include "scanner/base/path.h"
 #include "scanner/tree/snapshot.h"
 
 /* The number of a skill that is not on record, and the place of its entry. */
 #define UNRECORDED INT64_MAX
+
+/* The coarsest timestamps in use. */
+#define TIME_GRAIN (2 * SECOND)
 
 struct look {
 	struct store *store;
@@ -45,6 +51,60 @@ static void find_at(struct look *k, const char *path)
 	    k->latest.seq != there.seq)
 		version_release(&k->latest);
 	version_release(&there);
+}
+
+/* Was it last changed before a time, and so was what it leads to? */
+static bool is_older(const char *dir, const char *name, int64_t time)
+{
+	char *path = path_join(dir, name);
+	struct stat st;
+	bool older = lstat(path, &st) == 0 && clock_ms(st.st_ctim) < time;
+
+	if (older && S_ISLNK(st.st_mode) && stat(path, &st) == 0)
+		older = clock_ms(st.st_ctim) < time;
+	free(path);
+	return older;
+}
+
+/*
+ * Is this the recorded folder, with nothing touched since the writer last had
+ * the whole disk on record? That spares reading a large skill at every call.
+ */
+static bool is_untouched(struct look *k)
+{
+	const struct version *v = &k->latest;
+	int64_t time = store_get(k->store, META_LOOKED) - TIME_GRAIN;
+	struct tree tree = { 0 };
+	struct stat st;
+	bool untouched;
+
+	if (!v->inode || v->partial || time > clock_now() ||
+	    stat(v->path, &st) < 0 || st.st_ino != strtoull(v->inode, NULL, 10))
+		return false;
+	baseline_get(k->store, v->skill, &v->tree, &tree);
+	untouched = tree.folders.n;
+	EACH (folder, tree.folders)
+		untouched = untouched && is_older(v->path, folder->path, time);
+	EACH (file, tree)
+		untouched = untouched && is_older(v->path, file->path, time);
+	tree_release(&tree);
+	return untouched;
+}
+
+/* After an upgrade or with a new key, the same files make another tree. */
+static bool is_recorded(struct look *k, const struct digest *hash)
+{
+	struct tree tree = { 0 };
+	struct digest baseline;
+
+	if (!k->latest.skill || k->latest.change == CHANGE_REMOVED)
+		return false;
+	if (digest_eq(hash, &k->latest.tree))
+		return true;
+	baseline_get(k->store, k->latest.skill, &k->latest.tree, &tree);
+	baseline = tree_digest(&tree);
+	tree_release(&tree);
+	return digest_eq(hash, &baseline);
 }
 
 /* A skill that is moved keeps its taints, and its waiver. */
@@ -130,7 +190,7 @@ static int resolve_tree(struct look *k, const struct revocations *list,
 
 	if (!k->latest.skill || k->latest.change == CHANGE_REMOVED)
 		find_moved(k, &hash);
-	if (k->latest.skill && digest_eq(&hash, &k->latest.tree)) {
+	if (is_recorded(k, &hash)) {
 		*out = resolve_latest(k->store, list, &k->latest);
 		return 0;
 	}
@@ -150,8 +210,9 @@ int unrecorded_resolve(struct store *s, const struct revocations *list,
 	struct snapshot shot = { .ignore = ignore,
 				 .known = &nothing,
 				 .keep = keep_content,
-				 .context = &k };
-	int rc;
+				 .context = &k,
+				 .key = &k.key };
+	int rc = 0;
 
 	*out = (struct resolution){ .ground = GROUND_NONE };
 	k.overlay.version = (struct version){ .name = xstrdup(path_base(path)),
@@ -159,7 +220,9 @@ int unrecorded_resolve(struct store *s, const struct revocations *list,
 					      .route = xstrdup(path) };
 	key_read(s, &k.key);
 	find_at(&k, path);
-	if (snapshot_take(&shot, path) < 0)
+	if (is_untouched(&k))
+		*out = resolve_latest(s, list, &k.latest);
+	else if (snapshot_take(&shot, path) < 0)
 		rc = errno == ENOENT ? 0 : log_errno("cannot read '%s'", path);
 	else
 		rc = resolve_tree(&k, list, &shot.tree, out);
