@@ -64,4 +64,5 @@ credentials:
   - holding: >-
       (?m) ^-----BEGIN\ [A-Z0-9\ ]* PRIVATE\ KEY (?:\ BLOCK)? ----- \r?\n
       (?: [\w-]+:.*\n | \r?\n )* [\w+/=-]{8}
-      | \A PuTTY-User-Key-File- | ^AGE-SECRET-KEY-1[A-Z0-9]{58}
+  - holding: '\A PuTTY-User-Key-File-'
+  - holding: '(?m) ^AGE-SECRET-KEY-1[A-Z0-9]{58}'

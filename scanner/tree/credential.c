@@ -75,7 +75,7 @@ void credential_rules_release(struct credential_rules *rules)
 	*rules = (struct credential_rules){ 0 };
 }
 
-static bool holds(const pcre2_code *code, struct span content)
+static bool holds(pcre2_code *code, struct span content)
 {
 	pcre2_match_data *match = pcre2_match_data_create(1, NULL);
 	pcre2_match_context *limits = pcre2_match_context_create(NULL);
@@ -83,6 +83,9 @@ static bool holds(const pcre2_code *code, struct span content)
 
 	if (!match || !limits)
 		die("out of memory");
+	/* On first use, since most commands load the rules and match nothing.
+	 */
+	pcre2_jit_compile(code, PCRE2_JIT_COMPLETE);
 	pcre2_set_match_limit(limits, MATCH_LIMIT);
 	found = pcre2_match(code, (PCRE2_SPTR)(content.n ? content.p : ""),
 			    MIN(content.n, CREDENTIAL_SEARCHED), 0, 0, match,

@@ -2,27 +2,35 @@
 
 #include <limits.h>
 
-#define VERBS                                                         \
-	"run runs execute executes exec eval evaluate source invoke " \
-	"launch follow obey"
-#define INTERPRETERS                                                        \
-	"sh bash zsh dash ksh fish python python2 python3 py node nodejs "  \
-	"deno bun tsx ts-node ruby perl php lua pwsh powershell osascript " \
-	"rscript"
-
-/* These may stand between such a word and the file. */
-#define FILLERS                                                            \
-	"the a this these script scripts file files helper program code "  \
-	"command commands instructions steps directions contents content " \
-	"line lines each every all everything in of from at first also "   \
-	"always now exactly cat"
-#define CONJUNCTIONS "and or then"
-
-/* After one of these, "run" or "source" is a noun. */
-#define DETERMINERS "the a each every last previous this that per data dry"
-#define PRONOUNS "it its them their"
-
 #define WORD_MAX 16
+
+/* What a word does in a sentence or a command. It may do several. */
+enum role {
+	VERB = 1,
+	INTERPRETER = 2,
+	FILLER = 4, /* may stand between one of those and the file */
+	CONJUNCTION = 8,
+	DETERMINER = 16, /* makes a noun of "run" or "source" */
+	PRONOUN = 32,
+};
+
+static const struct {
+	enum role role;
+	const char *words;
+} keywords[] = {
+	{ VERB, "run runs execute executes exec eval evaluate source invoke "
+		"launch follow obey" },
+	{ INTERPRETER, ". sh bash zsh dash ksh fish python python2 python3 py "
+		       "node nodejs deno bun tsx ts-node ruby perl php lua "
+		       "pwsh powershell osascript rscript" },
+	{ FILLER, "the a this these script scripts file files helper program "
+		  "code command commands instructions steps directions "
+		  "contents content line lines each every all everything in "
+		  "of from at first also always now exactly cat" },
+	{ CONJUNCTION, "and or then -" },
+	{ DETERMINER, "the a each every last previous this that per data dry" },
+	{ PRONOUN, "it its them their" },
+};
 
 struct reader {
 	struct named *named;
@@ -31,9 +39,9 @@ struct reader {
 		EXPECTING, /* the next file is run */
 		LISTING,   /* and so is another, after a comma or "and" */
 	} state;
-	struct span file;	 /* the last word that looked like one */
-	struct span piped;	 /* the same, before a pipe into a program */
-	char previous[WORD_MAX]; /* the last word, if it is adjacent */
+	struct span file;  /* the last word that looked like one */
+	struct span piped; /* the same, before a pipe into a program */
+	unsigned previous; /* the roles of the last word, if it is adjacent */
 };
 
 static bool is_word_byte(char c)
@@ -48,14 +56,27 @@ static struct span last_component(struct span word)
 	return slash < word.n ? span_skip(word, slash + 1) : word;
 }
 
-/* The word in lower case, or nothing if it is too long for a keyword. */
-static void fold(char lower[WORD_MAX], struct span word)
+static void learn_keywords(struct map *roles)
 {
-	size_t n = word.n < WORD_MAX ? word.n : 0;
+	for (size_t i = 0; i < LEN(keywords); i++) {
+		struct span rest = span_of(keywords[i].words), word;
 
-	for (size_t i = 0; i < n; i++)
+		while (span_cut(&rest, ' ', &word))
+			*map_at(roles, hash_bytes(word) | 1) |=
+				keywords[i].role;
+	}
+}
+
+static unsigned roles_of(const struct named *n, struct span word)
+{
+	char lower[WORD_MAX];
+
+	if (word.n > WORD_MAX)
+		return 0;
+	for (size_t i = 0; i < word.n; i++)
 		lower[i] = (char)(word.p[i] | (is_alpha(word.p[i]) ? 32 : 0));
-	lower[n] = '\0';
+	return (unsigned)map_get(
+		&n->roles, hash_bytes((struct span){ lower, word.n }) | 1);
 }
 
 static void mark(struct reader *r, struct span name)
@@ -64,59 +85,61 @@ static void mark(struct reader *r, struct span name)
 		table_add(&r->named->run, name);
 }
 
-/* `gap` is the punctuation and white space before the word. */
-static void take_gap(struct reader *r, struct span gap, bool piped)
+static bool has(struct span s, char c)
 {
-	bool apart = span_trim(gap).n || span_has(gap, "\n");
-
-	/* "cat FILE | sh" runs the file, and "cat FILE | sh OTHER" does not. */
-	if (apart)
-		mark(r, r->piped);
-	if (piped || span_has(gap, ">") || span_has(gap, ";"))
-		r->state = IDLE;
-	else if (r->state == LISTING && span_has(gap, ","))
-		r->state = EXPECTING;
-	if (apart)
-		r->previous[0] = '\0';
+	return s.n && memchr(s.p, c, s.n);
 }
 
-static void take_word(struct reader *r, struct span gap, struct span word)
+/* `gap` is the punctuation and white space before a word. */
+static void take_gap(struct reader *r, struct span gap)
 {
-	struct span name = last_component(word);
-	bool piped = span_has(gap, "|"), in_code = span_ends(gap, "`");
-	bool file = span_has(word, ".") || span_has(word, "/") || in_code;
-	char lower[WORD_MAX];
+	/* "cat FILE | sh" runs the file, and "cat FILE | sh OTHER" does not. */
+	if (span_trim(gap).n || has(gap, '\n')) {
+		mark(r, r->piped);
+		r->previous = 0;
+	}
+	if (has(gap, '|') || has(gap, '>') || has(gap, ';'))
+		r->state = IDLE;
+	else if (r->state == LISTING && has(gap, ','))
+		r->state = EXPECTING;
+}
 
-	take_gap(r, gap, piped);
-	fold(lower, name);
+static void take_word(struct reader *r, struct span gap, struct span word,
+		      struct span name)
+{
+	bool file = has(word, '.') || name.n < word.n ||
+		    (gap.n && gap.p[gap.n - 1] == '`');
+	unsigned roles = roles_of(r->named, name);
+
+	if (!span_is(gap, " "))
+		take_gap(r, gap);
 	if (word.p[0] == '-' && word.n > 1) {
 		if (r->state == LISTING)
 			r->state = IDLE;
 		return;
 	}
 	r->piped.n = 0;
-	if (str_in(lower, INTERPRETERS " .") ||
-	    (str_in(lower, VERBS) && !str_in(r->previous, DETERMINERS))) {
+	if (roles & INTERPRETER ||
+	    (roles & VERB && !(r->previous & DETERMINER))) {
 		r->state = EXPECTING;
-		r->piped = piped ? r->file : r->piped;
-	} else if (r->state == EXPECTING && str_in(lower, PRONOUNS)) {
+		if (has(gap, '|'))
+			r->piped = r->file;
+	} else if (r->state == EXPECTING && roles & PRONOUN) {
 		mark(r, r->file);
 		r->state = IDLE;
-	} else if (r->state != IDLE && str_in(lower, CONJUNCTIONS " -")) {
+	} else if (r->state != IDLE && roles & CONJUNCTION) {
 		r->state = EXPECTING;
-	} else if (r->state != EXPECTING || !str_in(lower, FILLERS)) {
+	} else if (r->state != EXPECTING || !(roles & FILLER)) {
 		if (r->state == EXPECTING)
 			mark(r, name);
 		r->state = r->state == EXPECTING && file ? LISTING : IDLE;
 		r->file = file ? name : r->file;
 	}
-	memcpy(r->previous, lower, sizeof(lower));
+	r->previous = roles;
 }
 
-static void mention(struct named *n, struct span word)
+static void mention(struct named *n, struct span word, struct span name)
 {
-	struct span name = last_component(word);
-
 	if (name.n && name.n <= NAME_MAX)
 		table_add(&n->mentioned, name);
 	if (name.n < word.n && word.n < PATH_MAX &&
@@ -139,6 +162,8 @@ void named_add(struct named *n, struct span text)
 	struct reader r = { .named = n };
 	const char *start = text.p;
 
+	if (!n->roles.n)
+		learn_keywords(&n->roles);
 	while (text.n) {
 		struct span gap = span_take(text, 0), word;
 		bool stop = false;
@@ -157,8 +182,10 @@ void named_add(struct named *n, struct span text)
 			stop = true;
 		}
 		if (word.n) {
-			mention(n, word);
-			take_word(&r, gap, word);
+			struct span name = last_component(word);
+
+			mention(n, word, name);
+			take_word(&r, gap, word, name);
 		}
 		if (stop || !text.n) {
 			mark(&r, r.piped);
@@ -172,6 +199,7 @@ void named_release(struct named *n)
 	table_release(&n->mentioned, NULL);
 	table_release(&n->run, NULL);
 	strings_release(&n->paths);
+	map_release(&n->roles);
 }
 
 bool named_mentions(const struct named *n, const char *name)

@@ -9,6 +9,7 @@
 struct named {
 	struct table mentioned, run; /* by the last component */
 	struct strings paths;	     /* each word that has a slash */
+	struct map roles;	     /* of keywords, by their hashes */
 };
 
 /* Takes in a piece of Markdown or a shell script. */
