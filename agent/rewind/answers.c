@@ -14,12 +14,30 @@ static void add_action(json_object *list, const char *verb, const char *path,
 	json_set_str(o, "to", to);
 }
 
+static void add_mode(json_object *list, const struct step *step,
+		     const struct tree_folder *after)
+{
+	const struct tree_folder *before =
+		tree_find_folder(&step->before, after->path);
+	char *path, mode[16];
+
+	if (!before || before->mode == after->mode)
+		return;
+	path = path_join(step->path,
+			 str_eq(after->path, ".") ? "" : after->path);
+	snprintf(mode, sizeof(mode), "%04o", after->mode);
+	add_action(list, "chmod", path, mode);
+	free(path);
+}
+
 static void add_step(json_object *list, const struct step *step)
 {
 	struct tree_pair at = { 0 };
 
 	if (step->to)
 		add_action(list, "move", step->path, step->to);
+	EACH (folder, step->after.folders)
+		add_mode(list, step, folder);
 	while (tree_next_pair(&at, &step->before, &step->after)) {
 		char *path = path_join(step->path, (at.a ? at.a : at.b)->path);
 

@@ -87,6 +87,28 @@ static struct file_map map_edited(struct successor *s,
 	return map;
 }
 
+/*
+ * The skill keeps its credentials and the modes of its folders, which the copy
+ * that was written out for editing never had.
+ */
+static void keep_unwritten(struct tree *edited, const struct tree *made)
+{
+	struct tree all = { 0 };
+
+	EACH (f, *edited)
+		if (!tree_is_credential(f) || !tree_find(made, f->path))
+			tree_add(&all, f);
+	EACH (f, *made) {
+		const struct tree_file *own = tree_find(edited, f->path);
+
+		if (own ? tree_is_credential(own) : f->type == TREE_CREDENTIAL)
+			tree_add(&all, f);
+	}
+	tree_sort(&all);
+	tree_release(edited);
+	*edited = all;
+}
+
 int successor_read(struct successor *s, const struct settings *settings,
 		   const char *dir)
 {
@@ -103,6 +125,7 @@ int successor_read(struct successor *s, const struct settings *settings,
 		rc = log_errno("cannot read a SKILL.md in '%s'", dir);
 	else if (rc == 0 && shot.partial)
 		rc = log_fault("cannot read all of '%s'", dir);
+	keep_unwritten(&shot.tree, &s->tree);
 	s->kept = s->torn = 0;
 	EACH (f, shot.tree)
 		PUSH(map, map_edited(s, f));

@@ -105,6 +105,8 @@ test_folder_modes_come_back_with_a_restore_and_its_undo() {
 	chmod 755 "$SKILL" "$SKILL/a" "$SKILL/a/b"
 	run 0 restore demo@1 --yes --json
 	expect "$(changes) $(modes)" 'found modified modified 750 700 555'
+	expect "$(jq -r '[.changes[].actions[] | .do + " " + .to] | join(" ")' <<<"$OUT")" \
+		'chmod 0750 chmod 0700 chmod 0555'
 	run 0 restore --undo "$(jq .operation <<<"$OUT")" --yes
 	expect "$(modes)" '755 755 755'
 	rm -r "$SKILL"
