@@ -1,6 +1,7 @@
 #include "agent/rewind/unrecorded.h"
 
 #include <errno.h>
+#include <fts.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -16,8 +17,10 @@
 /* The number of a skill that is not on record, and the place of its entry. */
 #define UNRECORDED INT64_MAX
 
-/* The coarsest timestamps in use. */
-#define TIME_GRAIN (2 * SECOND)
+/* How far a file's time can lag: on the coarsest file systems, and by a tick.
+ */
+#define COARSE_GRAIN (2 * SECOND)
+#define FINE_GRAIN 20
 
 struct look {
 	struct store *store;
@@ -53,16 +56,44 @@ static void find_at(struct look *k, const char *path)
 	version_release(&there);
 }
 
-/* Was it last changed before a time, and so was what it leads to? */
-static bool is_older(const char *dir, const char *name, int64_t time)
+static bool changed_before(const struct stat *st, int64_t time)
+{
+	bool fine = st->st_ctim.tv_nsec % 10000000;
+
+	return clock_ms(st->st_ctim) + (fine ? FINE_GRAIN : COARSE_GRAIN) <
+	       time;
+}
+
+/* Was a file last changed before a time, and so was what it leads to? */
+static bool file_is_older(const char *dir, const char *name, int64_t time)
 {
 	char *path = path_join(dir, name);
 	struct stat st;
-	bool older = lstat(path, &st) == 0 && clock_ms(st.st_ctim) < time;
+	bool older = lstat(path, &st) == 0 && changed_before(&st, time);
 
 	if (older && S_ISLNK(st.st_mode) && stat(path, &st) == 0)
-		older = clock_ms(st.st_ctim) < time;
+		older = changed_before(&st, time);
 	free(path);
+	return older;
+}
+
+/* The same of all in a folder. A tree will not do: it lacks empty folders. */
+static bool folder_is_older(const struct ignore *ignore, char *dir,
+			    int64_t time)
+{
+	FTS *walk = fts_open((char *[]){ dir, NULL },
+			     FTS_PHYSICAL | FTS_NOCHDIR, NULL);
+	bool older = walk;
+
+	for (FTSENT *e; older && (e = fts_read(walk));)
+		if (e->fts_info == FTS_D && e->fts_level &&
+		    ignore_folder(ignore, e->fts_name))
+			fts_set(walk, e, FTS_SKIP);
+		else if (e->fts_info != FTS_DP)
+			older = !e->fts_errno &&
+				changed_before(e->fts_statp, time);
+	if (walk)
+		fts_close(walk);
 	return older;
 }
 
@@ -70,10 +101,10 @@ static bool is_older(const char *dir, const char *name, int64_t time)
  * Is this the recorded folder, with nothing touched since the writer last had
  * the whole disk on record? That spares reading a large skill at every call.
  */
-static bool is_untouched(struct look *k)
+static bool is_untouched(struct look *k, const struct ignore *ignore)
 {
 	const struct version *v = &k->latest;
-	int64_t time = store_get(k->store, META_LOOKED) - TIME_GRAIN;
+	int64_t time = store_get(k->store, META_LOOKED);
 	struct tree tree = { 0 };
 	struct stat st;
 	bool untouched;
@@ -82,11 +113,10 @@ static bool is_untouched(struct look *k)
 	    stat(v->path, &st) < 0 || st.st_ino != strtoull(v->inode, NULL, 10))
 		return false;
 	baseline_get(k->store, v->skill, &v->tree, &tree);
-	untouched = tree.folders.n;
-	EACH (folder, tree.folders)
-		untouched = untouched && is_older(v->path, folder->path, time);
+	untouched = tree.n && folder_is_older(ignore, v->path, time);
 	EACH (file, tree)
-		untouched = untouched && is_older(v->path, file->path, time);
+		untouched =
+			untouched && file_is_older(v->path, file->path, time);
 	tree_release(&tree);
 	return untouched;
 }
@@ -220,7 +250,7 @@ int unrecorded_resolve(struct store *s, const struct revocations *list,
 					      .route = xstrdup(path) };
 	key_read(s, &k.key);
 	find_at(&k, path);
-	if (is_untouched(&k))
+	if (is_untouched(&k, ignore))
 		*out = resolve_latest(s, list, &k.latest);
 	else if (snapshot_take(&shot, path) < 0)
 		rc = errno == ENOENT ? 0 : log_errno("cannot read '%s'", path);

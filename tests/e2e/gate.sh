@@ -208,7 +208,8 @@ test_a_change_to_a_skill_that_had_long_been_still_is_seen() {
 		mkdir "$ROOT/$name/notes"
 	done
 	run 0 sync
-	sql "UPDATE meta SET value = $(date +%s%3N) + 2000 WHERE name = 'looked'"
+	sleep 0.1 # more than a file's time can lag
+	run 0 sync
 	expect "$(loads edited) $(loads grown) $(loads back)" 'go go deny'
 	echo "$PURGE" >>"$ROOT/edited/SKILL.md"
 	cp ~/boot.sh "$ROOT/grown/notes"
