@@ -7,6 +7,7 @@
 #include "agent/store/aside.h"
 #include "agent/store/retained.h"
 #include "agent/store/reviewing.h"
+#include "agent/taint/screen.h"
 #include "scanner/base/clock.h"
 #include "scanner/base/file.h"
 #include "scanner/base/log.h"
@@ -14,6 +15,7 @@
 /* Versions share a task, up to so many of them or of their lines. */
 #define BATCH_VERSIONS 256
 #define BATCH_LINES 20000
+#define SCREEN_VERSIONS 16
 
 /* A change of up to so many lines is small, and more in all are a backlog. */
 #define SMALL_LINES 1000
@@ -85,28 +87,32 @@ static void set_aside(struct reviewer *rv, const struct review_task *t,
 {
 	const struct review_item *item = &t->versions.v[0];
 	struct store *s = rv->recorder->store;
-	bool fingerprint = t->kind == TASK_FINGERPRINT;
+	const char *work, *doing;
 	struct version v;
 	char *cause;
 
 	version_at_seq(s, item->seq, &v);
-	cause = xformat("%s version %lld ended its process (%s)",
-			fingerprint ? "fingerprinting"
-			: item->search
-				? "searching the store for the origins of"
-				: "finding the writer of",
+	if (t->kind == TASK_SCREEN) {
+		work = WORK_SCREEN;
+		doing = "looking for revoked text in";
+		screen_finish(s, &v, false);
+	} else if (t->kind == TASK_FINGERPRINT) {
+		work = WORK_FINGERPRINT;
+		doing = "fingerprinting";
+		retained_set_upto(s, item->seq);
+	} else if (item->search) {
+		work = WORK_SEARCH;
+		doing = "searching the store for the origins of";
+	} else {
+		work = WORK_REVIEW;
+		doing = "finding the writer of";
+		reviewing_end(s, item->seq, STAGE_IN_REVIEW);
+	}
+	cause = xformat("%s version %lld ended its process (%s)", doing,
 			(long long)v.number,
 			WIFSIGNALED(status) ? strsignal(WTERMSIG(status))
 					    : "out of memory, or a fault");
-	aside_put(s,
-		  fingerprint	 ? WORK_FINGERPRINT
-		  : item->search ? WORK_SEARCH
-				 : WORK_REVIEW,
-		  v.path, item->seq, cause);
-	if (fingerprint)
-		retained_set_upto(s, item->seq);
-	else if (!item->search)
-		reviewing_end(s, item->seq, STAGE_IN_REVIEW);
+	aside_put(s, work, v.path, item->seq, cause);
 	*map_at(&rv->strikes, (uint64_t)item->seq) = 0;
 	version_release(&v);
 	free(cause);
@@ -175,6 +181,24 @@ static bool has_room(const struct reviewer *rv, const struct review_task *t,
 		!map_get(&rv->strikes, (uint64_t)t->versions.v[0].seq));
 }
 
+static void choose_unscreened(const struct reviewer *rv, struct review_task *t)
+{
+	struct store *s = rv->recorder->store;
+	struct versions unscreened = { 0 };
+
+	unscreened_latest(s, SCREEN_VERSIONS, &unscreened);
+	EACH (v, unscreened) {
+		if (aside_has_version(s, WORK_SCREEN, v->seq)) {
+			screen_finish(s, v, false);
+		} else if (has_room(rv, t, v->seq)) {
+			t->kind = TASK_SCREEN;
+			PUSH(t->versions,
+			     (struct review_item){ .seq = v->seq });
+		}
+	}
+	versions_release(&unscreened);
+}
+
 static void choose_fingerprints(const struct reviewer *rv,
 				struct review_task *t)
 {
@@ -228,6 +252,8 @@ void reviewer_step(struct reviewer *rv, bool admit)
 
 	collect(rv, &rv->main);
 	collect(rv, &rv->express);
+	/* What has just been chained may call for a search. */
+	screen_news(rv->recorder->store);
 	if (admit)
 		admit_queued(rv);
 	if (rv->fault && now < rv->retry_at) {
@@ -235,6 +261,8 @@ void reviewer_step(struct reviewer *rv, bool admit)
 		return;
 	}
 
+	if (!rv->main.task.kind)
+		choose_unscreened(rv, &rv->main.task);
 	/* A search needs the fingerprints of all earlier versions. */
 	if (!rv->main.task.kind)
 		choose_fingerprints(rv, &rv->main.task);
@@ -291,8 +319,16 @@ bool reviewer_passed(const struct reviewer *rv, int64_t seq)
 	struct store *s = rv->recorder->store;
 	int64_t unprinted = retained_next_version(s, retained_upto(s));
 	int64_t oldest = review_backlog(s).oldest;
+	bool passed =
+		(!unprinted || unprinted > seq) && (!oldest || oldest > seq);
+	struct versions unscreened = { 0 };
 
-	return (!unprinted || unprinted > seq) && (!oldest || oldest > seq);
+	if (passed)
+		unscreened_latest(s, INT64_MAX, &unscreened);
+	EACH (v, unscreened)
+		passed &= v->seq > seq;
+	versions_release(&unscreened);
+	return passed;
 }
 
 int64_t reviewer_worth_waiting(const struct reviewer *rv, int64_t seq)

@@ -52,7 +52,7 @@ void reviewer_step(struct reviewer *rv, bool admit);
 /* Once that has been committed, hands the tasks out. */
 void reviewer_send(struct reviewer *rv);
 
-/* Has every version up to entry `seq` been fingerprinted and attributed? */
+/* Has every version up to entry `seq` been screened and attributed? */
 bool reviewer_passed(const struct reviewer *rv, int64_t seq);
 
 /*

@@ -3,6 +3,7 @@
 #include "agent/lineage/added.h"
 #include "agent/store/retained.h"
 #include "agent/store/reviewing.h"
+#include "agent/taint/screen.h"
 #include "scanner/base/log.h"
 
 /* The writer stores a reply in one turn, which this many bytes keep short. */
@@ -28,7 +29,7 @@ void task_encode(struct review_task *t, const struct recorder *r,
 	json_set_digest(o, "key", &r->key);
 	json_set_int(o, "born", r->born);
 	json_set_bool(o, "strict", r->settings->strict);
-	if (t->kind != TASK_FINGERPRINT)
+	if (t->kind >= TASK_EXPRESS)
 		json_set(o, "anchors", anchors_encode(&r->anchors));
 	EACH (item, t->versions) {
 		json_object *version = json_add_object(list);
@@ -37,6 +38,52 @@ void task_encode(struct review_task *t, const struct recorder *r,
 		json_set_bool(version, "search", item->search);
 	}
 	*m = (struct message){ .head = o };
+}
+
+static void get_versions(struct store *s, const struct review_items *items,
+			 struct versions *out)
+{
+	struct version v;
+
+	EACH (item, *items)
+		if (version_at_seq(s, item->seq, &v))
+			PUSH(*out, v);
+}
+
+static void make_taints(struct store *s, const struct review_items *items,
+			struct message *reply)
+{
+	json_object *list = json_set_array(reply->head, "taints");
+	struct versions versions = { 0 };
+	struct taints taints = { 0 };
+
+	get_versions(s, items, &versions);
+	screen_search(s, &versions, &taints);
+	EACH (t, taints) {
+		json_object *o = json_add(list, taint_encode(t));
+
+		json_set_int(o, "skill", t->skill);
+		json_set_int(o, "version", t->version);
+	}
+	free(taints.v);
+	versions_release(&versions);
+}
+
+static void store_taints(const struct review_task *t, struct store *s,
+			 json_object *taints)
+{
+	struct versions versions = { 0 };
+
+	JSON_EACH (it, taints) {
+		struct taint found = taint_decode(it.v, json_int(it.v, "skill"),
+						  json_int(it.v, "version"));
+
+		screen_store(s, &found);
+	}
+	get_versions(s, &t->versions, &versions);
+	EACH (v, versions)
+		screen_finish(s, v, true);
+	versions_release(&versions);
 }
 
 static void add_fingerprint(void *context, const struct version *v, size_t file,
@@ -143,7 +190,7 @@ static void store_reviews(const struct review_task *t, struct store *s,
 
 void task_withdraw(const struct review_task *t, struct store *s)
 {
-	if (t->kind == TASK_FINGERPRINT)
+	if (t->kind < TASK_EXPRESS)
 		return;
 	EACH (item, t->versions)
 		reviewing_move(s, item->seq,
@@ -155,9 +202,15 @@ void task_withdraw(const struct review_task *t, struct store *s)
 void task_store(const struct review_task *t, struct recorder *r,
 		const struct message *reply)
 {
-	if (digest_eq(&t->key, &r->key) && t->kind == TASK_FINGERPRINT)
+	if (!digest_eq(&t->key, &r->key)) {
+		task_withdraw(t, r->store);
+		return;
+	}
+	if (t->kind == TASK_SCREEN)
+		store_taints(t, r->store, json_get(reply->head, "taints"));
+	else if (t->kind == TASK_FINGERPRINT)
 		store_fingerprints(t, r->store, reply);
-	else if (digest_eq(&t->key, &r->key))
+	else
 		store_reviews(t, r->store, json_get(reply->head, "reviews"));
 	task_withdraw(t, r->store);
 }
@@ -185,7 +238,9 @@ static void answer(void *context, const struct message *request,
 					   json_true(it.v, "search") });
 
 	r.store = store_open_reader(dir);
-	if (r.store && json_int(o, "kind") == TASK_FINGERPRINT) {
+	if (r.store && json_int(o, "kind") == TASK_SCREEN) {
+		make_taints(r.store, &versions, reply);
+	} else if (r.store && json_int(o, "kind") == TASK_FINGERPRINT) {
 		make_fingerprints(&r, &versions, reply);
 	} else if (r.store) {
 		json_set_array(reply->head, "reviews");

@@ -11,6 +11,7 @@
 
 enum task_kind {
 	TASK_NONE,
+	TASK_SCREEN,	  /* the text of versions, for what was revoked */
 	TASK_FINGERPRINT, /* the lines that versions added, oldest first */
 	TASK_EXPRESS,	  /* their writers, and origins in what those read */
 	TASK_REVIEW,	  /* the same, and a search of the whole store */

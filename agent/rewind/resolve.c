@@ -111,15 +111,21 @@ struct resolution resolve_latest(struct store *s,
 				 const struct version *v)
 {
 	struct taints taints = { 0 };
+	bool unscreened = unscreened_has(s, v->skill);
 	struct resolution out;
 
 	if (v->change == CHANGE_REMOVED)
 		return resolve_removed(s, list, v);
-	if (!taints_get(s, v, &taints)) {
+	/* A reader searches the text itself. The writer has no time to. */
+	if (!taints_get(s, v, &taints) || (unscreened && !store_is_writer(s))) {
+		unscreened = false;
 		taints.n = 0;
 		verdicts_of(s, list, v, &taints);
 	}
 	out = weigh(s, list, &taints);
+	if (unscreened && out.service < SERVICE_UNKNOWN)
+		out = (struct resolution){ .service = SERVICE_UNKNOWN,
+					   .ground = GROUND_NONE };
 	free(taints.v);
 	return out;
 }

@@ -50,5 +50,9 @@ void aside_take_back(struct store *s)
 		"INSERT OR IGNORE INTO review "
 		"SELECT seq FROM set_aside WHERE seq",
 		NONE);
+	sql_run(s,
+		"INSERT OR IGNORE INTO unscreened SELECT skill FROM set_aside "
+		"JOIN entry USING (seq) WHERE work = ?",
+		TEXT(WORK_SCREEN));
 	sql_run(s, "DELETE FROM set_aside WHERE 1", NONE);
 }

@@ -131,6 +131,8 @@ static const char *const steps[] = {
 	"CREATE TABLE burst (first INTEGER PRIMARY KEY,"
 	" last INTEGER NOT NULL) STRICT;"
 
+	/* Skills whose text has yet to be searched for what was revoked. */
+	"CREATE TABLE unscreened (skill INTEGER PRIMARY KEY) STRICT;"
 	/* Work that killed its process, and is not tried again unasked. */
 	"CREATE TABLE set_aside (work TEXT NOT NULL, path TEXT NOT NULL,"
 	" seq INTEGER NOT NULL, cause TEXT NOT NULL,"

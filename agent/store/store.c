@@ -229,6 +229,11 @@ bool store_outdated(const struct store *s)
 	return !s->writer && s->format && s->format < schema_latest();
 }
 
+bool store_is_writer(const struct store *s)
+{
+	return s->writer;
+}
+
 bool store_exists(const struct store *s)
 {
 	return s->exists;

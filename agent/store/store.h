@@ -29,6 +29,7 @@ struct store *store_open_writer(const char *dir);
 struct store *store_open_reader(const char *dir);
 struct store *store_open_empty(const char *dir);
 bool store_exists(const struct store *s);
+bool store_is_writer(const struct store *s);
 const char *store_dir(const struct store *s);
 void store_close(struct store *s);
 

@@ -181,6 +181,34 @@ void taints_latest(struct store *s, struct versions *out)
 			PUSH(*out, v);
 }
 
+void unscreened_set(struct store *s, int64_t skill, bool unscreened)
+{
+	if (unscreened)
+		sql_run(s, "INSERT OR IGNORE INTO unscreened VALUES (?)",
+			INT(skill));
+	else
+		sql_run(s, "DELETE FROM unscreened WHERE skill = ?",
+			INT(skill));
+}
+
+bool unscreened_has(struct store *s, int64_t skill)
+{
+	return sql_int(s, "SELECT 1 FROM unscreened WHERE skill = ?",
+		       INT(skill));
+}
+
+void unscreened_latest(struct store *s, int64_t most, struct versions *out)
+{
+	sqlite3_stmt *q = sql_query(
+		s, "SELECT skill FROM unscreened ORDER BY skill DESC LIMIT ?",
+		INT(most));
+	struct version v;
+
+	while (sql_row(s, q))
+		if (version_latest(s, sqlite3_column_int64(q, 0), &v))
+			PUSH(*out, v);
+}
+
 void waiver_release(struct waiver *w)
 {
 	free(w->revocations.v);

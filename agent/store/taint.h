@@ -65,6 +65,16 @@ bool taints_get(struct store *s, const struct version *v, struct taints *out);
 /* The latest version of each skill that has ever had one. */
 void taints_latest(struct store *s, struct versions *out);
 
+/*
+ * A skill is unscreened while the text of its latest version has yet to be
+ * searched. Its taints then have the text's sign of an earlier search.
+ */
+void unscreened_set(struct store *s, int64_t skill, bool unscreened);
+bool unscreened_has(struct store *s, int64_t skill);
+
+/* Adds the latest version of each, or of up to `most` of them. */
+void unscreened_latest(struct store *s, int64_t most, struct versions *out);
+
 /* A skill's latest waiver replaces the rest. Owns its strings. */
 struct waiver {
 	int64_t id, time;

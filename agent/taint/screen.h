@@ -5,10 +5,26 @@
 #ifndef TAINT_SCREEN_H
 #define TAINT_SCREEN_H
 
-#include "agent/store/store.h"
+#include "agent/store/taint.h"
 
-/* Before each commit. It costs next to nothing until something is revoked. */
+/*
+ * Before each commit. It costs next to nothing until something is revoked. It
+ * searches only a little text, and marks the other skills as unscreened.
+ */
 void screen_news(struct store *s);
+
+/*
+ * Only reads the store. Adds what each revocation in force finds in these
+ * versions.
+ */
+void screen_search(struct store *s, const struct versions *versions,
+		   struct taints *out);
+
+/* Chains the text's sign from one of those, if its version is still latest. */
+void screen_store(struct store *s, const struct taint *found);
+
+/* Ends a version's wait. If it was not `searched`, its verdict is unknown. */
+void screen_finish(struct store *s, const struct version *v, bool searched);
 
 /* Has what came after entry `seq` screened again. */
 void screen_again(struct store *s, int64_t seq);

@@ -231,6 +231,9 @@ int engine_commit(struct engine *e)
 	bursts_update(&e->bursts, s, e->now.steady);
 	if (e->declared && !e->survey.unsettled)
 		bursts_end(&e->bursts);
+	/* A feed or a job may have left work, and has had no turn. */
+	if (e->declared)
+		e->reviewer.due = 0;
 	e->declared = false;
 	expire(e);
 	screen_news(s);

@@ -120,6 +120,7 @@ function coverage(s) {
 			? `Watching since ${moment(s.since)}, by ${s.backend}.`
 			: 'Changes are not being recorded.'),
 		s.history_read < 100 && h('p', {}, `${s.history_read}% of past sessions have been read.`),
+		s.backlog > 0 && h('p', {}, `${count(s.backlog, 'version is', 'versions are')} not attributed yet.`),
 		h('dl.facts', {},
 			roots.map(root => fact(short(root.path), count(root.skills, 'skill'))),
 			s.readers.map(r => fact(r.harness, count(r.transcripts, 'transcript')))),

@@ -56,6 +56,7 @@ interface Status {
 	sources: number;
 	gaps: number;
 	history_read: number;
+	backlog: number;
 	uncovered: number;
 	unreadable_lines: number;
 	roots: { path: string; exists: boolean; skills: number }[];
