@@ -70,13 +70,13 @@ LIBRARY = $(filter-out $(MAIN) $(HOOK) $(SERVER) $(UNUSED),$(SOURCES))
 OBJECTS = $(patsubst %.c,$(BUILD)/%.o,$(LIBRARY)) $(BUILD)/rules.o
 UNIT_SOURCES = $(sort $(wildcard tests/unit/*.c))
 UNIT_TESTS = $(UNIT_SOURCES:%.c=$(BUILD)/%)
-SHIM = tests/preload/fail
+SHIMS = $(sort $(wildcard tests/preload/*.c))
 FUZZ_SOURCES = $(sort $(wildcard tests/fuzz/*.c))
 FUZZ_OBJECTS = $(filter-out %/replay.o,$(FUZZ_SOURCES:%.c=$(BUILD)/%.o))
 FUZZ_TIME = 300
-TEST_PROGRAMS = $(UNIT_TESTS) $(BUILD)/$(SHIM).so $(BUILD)/tests/fuzz/replay
+TEST_PROGRAMS = $(UNIT_TESTS) $(SHIMS:%.c=$(BUILD)/%.so) $(BUILD)/tests/fuzz/replay
 LENGTHEN = eval/lengthen
-C_FILES = $(SOURCES) $(UNIT_SOURCES) $(FUZZ_SOURCES) $(SHIM).c $(LENGTHEN).c \
+C_FILES = $(SOURCES) $(UNIT_SOURCES) $(FUZZ_SOURCES) $(SHIMS) $(LENGTHEN).c \
 	$(wildcard scanner/*/*.h agent/*/*.h tests/*/*.h)
 SCRIPTS = .ci/run .ci/installs completions/skilltrail.bash tests/run \
 	$(wildcard scripts/*.sh tests/*.sh tests/*/*.sh eval/*.sh)
@@ -191,7 +191,7 @@ $(BUILD)/fuzzer: $(FUZZ_OBJECTS) $(OBJECTS)
 	@echo "  LINK $@"
 	@$(LINK) -fsanitize=fuzzer -o $@ $^ $(LIBS) $(LDLIBS)
 
-$(BUILD)/$(SHIM).so: $(SHIM).c $(BUILD)/flags
+$(BUILD)/%.so: %.c $(BUILD)/flags
 	@echo "  CC   $<"
 	@mkdir -p $(@D)
 	@$(CC) $(LANGUAGE) $(WARNINGS) $(CFLAGS) -fPIC -shared -o $@ $<

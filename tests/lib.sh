@@ -118,9 +118,12 @@ stop_watcher() {
 	kill -CONT "$pid" && kill "$pid" && wait "$pid"
 }
 
-# A barrier on events alone: unlike sync, it does not rescan.
+# A barrier on events and their attribution: unlike sync, it does not rescan.
 settle() {
-	expect "$(ask .watching status)" true
+	local state
+	while state=$(ask '"\(.watching) \(.backlog > 0)"' status 2>/dev/null) &&
+		[ "$state" = 'true true' ]; do :; done
+	expect "$state" 'true false'
 }
 
 # usage: configure LINE...

@@ -1,5 +1,6 @@
 #include "agent/cli/command.h"
 
+#include "agent/store/aside.h"
 #include "agent/store/reviewing.h"
 #include "scanner/base/log.h"
 
@@ -63,6 +64,9 @@ static void tell_backlog(const struct invocation *in)
 			 "missing; 'skilltrail sync' %s",
 			 n, n == 1 ? " is" : "s are",
 			 in->watcher.running ? "waits for that" : "does that");
+	if (aside_exists(in->store))
+		log_note("some work has been set aside, so versions or origins "
+			 "may be missing; see 'skilltrail status'");
 }
 
 int query_begin(struct invocation *in)

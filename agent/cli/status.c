@@ -196,6 +196,22 @@ static void print_ignored(struct output *out, json_object *o)
 	print_section(out, "Ignored folders:", &g);
 }
 
+static void print_not_covered(struct output *out, json_object *o)
+{
+	struct grid g = { 0 };
+
+	JSON_EACH (file, json_get(o, "not_covered")) {
+		struct buf path = { 0 };
+
+		path_abbreviate(&path, json_text(file.v, "path").p);
+		grid_text(&g, PLAIN, buf_span(&path));
+		grid_text(&g, DIM, json_text(file.v, "reason"));
+		grid_end_row(&g);
+		buf_release(&path);
+	}
+	print_section(out, "Not covered:", &g);
+}
+
 static void add_gap(struct grid *g, json_object *o)
 {
 	struct gap gap = { json_text(o, "cause").p, json_text(o, "path").p,
@@ -311,6 +327,7 @@ static enum status run(struct invocation *in)
 		print_readers(&in->out, o);
 		print_size(&in->out, o);
 		print_ignored(&in->out, o);
+		print_not_covered(&in->out, o);
 		print_revocations(&in->out, o);
 		print_warnings(&in->out, o);
 		print_gaps(&in->out, o, flag(in, "all"));

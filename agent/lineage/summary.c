@@ -155,10 +155,16 @@ static void add_key(json_object *o, struct store *s)
 	json_set_str(o, "fault", key_check(s));
 }
 
+static void add_uncovered(json_object *o, const struct notice *n)
+{
+	json_set_str(o, "path", *n->path ? n->path : NULL);
+	json_set_str(o, "reason", n->detail);
+}
+
 void summary_add(json_object *o, struct store *s)
 {
 	struct notices notices = { 0 };
-	json_object *list, *ignored;
+	json_object *list, *ignored, *uncovered;
 
 	json_set_time(o, "looked", store_get(s, META_LOOKED));
 	json_set_str(o, "store", store_dir(s));
@@ -176,12 +182,15 @@ void summary_add(json_object *o, struct store *s)
 		      json_set_array(o, "recent_gaps"));
 	list = json_set_array(o, "notices");
 	ignored = json_set_array(o, "ignored");
+	uncovered = json_set_array(o, "not_covered");
 	notices_get(s, &notices);
 	EACH (n, notices)
 		if (str_eq(n->cause, NOTICE_IGNORED))
 			json_add(ignored,
 				 json_string(span_of(*n->path ? n->path
 							      : n->detail)));
+		else if (str_eq(n->cause, NOTICE_UNCOVERED))
+			add_uncovered(json_add_object(uncovered), n);
 		else
 			add_gap(list, &(struct gap){ n->cause, n->path,
 						     n->detail, 0, 0 });

@@ -1,5 +1,6 @@
 #include "agent/record/follow.h"
 
+#include "agent/record/crash.h"
 #include "agent/record/intake.h"
 #include "agent/record/retention.h"
 #include "agent/record/timing.h"
@@ -73,6 +74,8 @@ static int advance(struct follower *f, struct transcript *t, size_t *spent,
 	struct intake *in = &f->intake;
 	int rc;
 
+	if (!crash_begin(in->recorder->store, WORK_TRANSCRIPT, c->path))
+		return 0;
 	c->next = t->offset;
 	c->skipping = t->skipping;
 	in->at.transcript = t->id;
@@ -90,6 +93,7 @@ static int advance(struct follower *f, struct transcript *t, size_t *spent,
 	t->offset = c->next;
 	t->skipping = c->skipping;
 	intake_release(in);
+	crash_end();
 	return rc;
 }
 

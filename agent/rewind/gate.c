@@ -254,6 +254,7 @@ json_object *gate_by_record(struct store *s, struct span request)
 
 	attempt_parse(&a, request);
 	taints_latest(s, &tainted);
+	unscreened_latest(s, INT64_MAX, &tainted);
 	if (tainted.n) {
 		revocations_get(s, &list);
 		roots_get(s, &roots);

@@ -2,6 +2,7 @@
 
 #include "agent/lineage/answers.h"
 #include "agent/rewind/quarantine.h"
+#include "agent/store/aside.h"
 #include "agent/store/intact.h"
 #include "agent/store/select.h"
 #include "agent/taint/verdict.h"
@@ -296,6 +297,12 @@ int answer_resolve(json_object *o, struct store *s, const char *cwd,
 		r = (struct resolution){ .service = SERVICE_UNKNOWN,
 					 .ground = GROUND_NONE };
 	answer_resolution(o, &v, &r);
+	if (r.service < SERVICE_UNKNOWN && any_in_force(&list) &&
+	    aside_has_path(s, WORK_SKILL, v.path)) {
+		answer_unknown(o, "its changes are not being recorded; see "
+				  "'skilltrail status'");
+		json_set_bool(o, "blind", true);
+	}
 	revocations_release(&list);
 	version_release(&v);
 	return store_failed(s) ? -1 : rc;

@@ -22,6 +22,11 @@ bool aside_has_path(struct store *s, const char *work, const char *path)
 		       TEXT(work), TEXT(path));
 }
 
+bool aside_exists(struct store *s)
+{
+	return sql_int(s, "SELECT 1 FROM set_aside LIMIT 1", NONE);
+}
+
 void aside_notices(struct store *s, struct notices *out)
 {
 	sqlite3_stmt *q = sql_query(

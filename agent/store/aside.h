@@ -21,6 +21,7 @@ void aside_put(struct store *s, const char *work, const char *path, int64_t seq,
 	       const char *cause);
 bool aside_has_version(struct store *s, const char *work, int64_t seq);
 bool aside_has_path(struct store *s, const char *work, const char *path);
+bool aside_exists(struct store *s);
 
 /* Adds a notice for each path that has some. */
 void aside_notices(struct store *s, struct notices *out);

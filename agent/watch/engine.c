@@ -3,6 +3,7 @@
 #include <malloc.h>
 #include <poll.h>
 
+#include "agent/record/crash.h"
 #include "agent/record/retention.h"
 #include "agent/store/aside.h"
 #include "agent/store/claim.h"
@@ -12,6 +13,7 @@
 #include "scanner/base/log.h"
 #include "scanner/base/progress.h"
 
+#define LOG_PAUSE 20 /* milliseconds */
 #define RETRY (5 * SECOND)
 #define BACKLOG_PATIENCE (2 * SECOND)
 #define LAPSE (2 * SECOND)
@@ -74,6 +76,7 @@ static void load(struct engine *e)
 	survey_release(&e->survey);
 	tails_release(&e->tails);
 	bursts_release(&e->bursts);
+	crash_recover(s);
 	recorder_load(&e->recorder);
 	reviewer_cancel(&e->reviewer);
 	bursts_init(&e->bursts, s);
@@ -419,6 +422,14 @@ void engine_wait(struct engine *e, int fd, int timeout)
 				{ .fd = e->reviewer.poller, .events = POLLIN },
 				{ .fd = fd, .events = POLLIN } };
 
+	/* Events gather for a moment, or each line of a log gets a turn.
+	 */
+	if (e->survey.mirror.stirred && !e->survey.unsettled &&
+	    !e->barriers.n && timeout >= LOG_PAUSE) {
+		poll(fds + 1, LEN(fds) - 1, LOG_PAUSE);
+		timeout -= LOG_PAUSE;
+	}
+	e->survey.mirror.stirred = false;
 	if (!poll(fds, LEN(fds), 0) && poll(fds, LEN(fds), timeout) >= 0)
 		e->woken = clock_steady();
 }
