@@ -162,10 +162,12 @@ static void take_feed(struct control *c, struct peer *peer, bool confined)
 				    json_str(peer->request, "cwd"), confined };
 	struct feed_fault fault = { 0 };
 
-	if (feeder_run(c->engine, input, &fault) < 0)
+	if (feeder_run(c->engine, input, &fault) < 0) {
 		reply(peer, answer(c, buf_str(&fault.why), fault.line));
-	else
-		reply(peer, answer(c, NULL, 0));
+	} else {
+		engine_set_barrier(c->engine, &peer->barrier, UPTO_FED);
+		peer->waiting = true;
+	}
 	buf_release(&fault.why);
 }
 
@@ -174,7 +176,9 @@ static enum extent extent_of(const char *verb)
 {
 	const struct job *job = jobs_find(verb);
 
-	if (str_in(verb, "notice gate") || (job && job->hasty))
+	if (str_eq(verb, "notice"))
+		return UPTO_NEWS;
+	if (str_eq(verb, "gate") || (job && job->hasty))
 		return UPTO_SKILLS;
 	return str_eq(verb, "wait") ? UPTO_SESSIONS : UPTO_ALL;
 }
@@ -294,8 +298,8 @@ static void answer_waiter(struct control *c, struct peer *peer)
 		o = gate_by_record(r->store, buf_span(&peer->in));
 		if (!o)
 			o = answer(c, "it cannot be checked", 0);
-	} else if (recording &&
-		   (str_eq(verb, "sync") || str_eq(verb, "wait"))) {
+	} else if (str_in(verb, "feed feed-confined") ||
+		   (recording && str_in(verb, "sync wait"))) {
 		o = answer(c, NULL, 0);
 	} else {
 		if (recording)

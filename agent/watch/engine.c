@@ -16,6 +16,7 @@
 #define LOG_PAUSE 20 /* milliseconds */
 #define RETRY (5 * SECOND)
 #define BACKLOG_PATIENCE (2 * SECOND)
+#define HOOK_PATIENCE 50
 #define LAPSE (2 * SECOND)
 
 void engine_rest(void)
@@ -270,10 +271,10 @@ static bool advance_barriers(struct engine *e)
 			b->turn = e->now.turn;
 		}
 		if (!b->recorded && b->sessions_read &&
-		    survey_passed(&e->survey, b->turn)) {
+		    (b->upto == UPTO_FED ||
+		     survey_passed(&e->survey, b->turn))) {
 			b->recorded = true;
 			b->head = chain_head(e->recorder.store).seq;
-			b->patience = NEVER;
 			e->declared |= b->upto == UPTO_ALL;
 		}
 		awaited |= b->recorded && b->upto != UPTO_SKILLS;
@@ -290,10 +291,11 @@ static void pass_barriers(struct engine *e)
 
 		if (!b->recorded)
 			continue;
-		if (b->upto == UPTO_SESSIONS)
-			b->patience = MIN(b->patience,
-					  reviewer_worth_waiting(rv, b->head));
-		if (b->upto == UPTO_SKILLS || clock_steady() >= b->patience ||
+		if (b->upto < UPTO_REVIEWS)
+			b->review_patience =
+				MIN(b->review_patience,
+				    reviewer_worth_waiting(rv, b->head));
+		if (clock_steady() >= b->review_patience ||
 		    reviewer_passed(rv, b->head)) {
 			b->state = BARRIER_PASSED;
 		} else if (rv->fault && clock_steady() < rv->retry_at) {
@@ -383,7 +385,7 @@ int engine_timeout(const struct engine *e)
 	due = MIN(due, e->reviewer.due);
 	EACH (b, e->barriers)
 		if ((*b)->recorded)
-			due = MIN(due, (*b)->patience);
+			due = MIN(due, (*b)->review_patience);
 	if (needs_polling(e))
 		due = MIN(due, e->next_poll);
 	if (e->tails.waiting.n || e->tails.mirror.changed ||
@@ -396,15 +398,20 @@ int engine_timeout(const struct engine *e)
 
 void engine_set_barrier(struct engine *e, struct barrier *b, enum extent upto)
 {
-	*b = (struct barrier){ .upto = upto,
-			       .turn = e->now.turn + 1,
-			       .patience = upto == UPTO_ALL
-						   ? NEVER
-						   : clock_steady() +
-							     BACKLOG_PATIENCE,
-			       .sessions_read = upto == UPTO_SKILLS };
+	int64_t now = clock_steady();
+
+	*b = (struct barrier){
+		.upto = upto,
+		.turn = e->now.turn + 1,
+		.patience = upto == UPTO_ALL ? NEVER : now + BACKLOG_PATIENCE,
+		.review_patience = upto == UPTO_SKILLS ? 0
+				   : upto == UPTO_NEWS ? now + HOOK_PATIENCE
+						       : NEVER,
+		.sessions_read = upto != UPTO_SESSIONS && upto != UPTO_ALL,
+	};
 	PUSH(e->barriers, b);
-	e->next_poll = 0;
+	if (upto != UPTO_FED)
+		e->next_poll = 0;
 	if (upto == UPTO_ALL)
 		e->next_rescan = e->reviewer.retry_at = 0;
 }

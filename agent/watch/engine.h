@@ -13,13 +13,17 @@
 
 #define READING_HISTORY "reading past sessions"
 
-/* What a barrier waits for, besides the changes that raised events. */
+/*
+ * What a barrier waits for. All but the first wait for the changes that raised
+ * events. Small reviews are given a moment, as reviewer_worth_waiting() says.
+ */
 enum extent {
-	UPTO_SKILLS, /* nothing more */
-	/* Live transcripts; and for a moment, history and small reviews. */
-	UPTO_SESSIONS,
-	UPTO_REVIEWS, /* the attribution of every version */
-	UPTO_ALL,     /* all of history too, and a rescan */
+	UPTO_FED,      /* small reviews of what is in the record already */
+	UPTO_SKILLS,   /* nothing more */
+	UPTO_NEWS,     /* small reviews, as far as a hook has the time */
+	UPTO_SESSIONS, /* those, live transcripts, and history for a moment */
+	UPTO_REVIEWS,  /* the attribution of every version */
+	UPTO_ALL,      /* that, all of history, and a rescan */
 };
 
 /* Passed once every change made before it was set is in the record. */
@@ -27,7 +31,7 @@ struct barrier {
 	enum { BARRIER_WAITING, BARRIER_PASSED, BARRIER_FAILED } state;
 	enum extent upto;
 	uint64_t turn;
-	int64_t patience; /* with history, then with reviews; a steady time */
+	int64_t patience, review_patience; /* as steady times */
 	bool sessions_read, recorded;
 	int64_t head; /* of the chain, once the changes were recorded */
 };
