@@ -200,6 +200,14 @@ static void leave_alone(struct planner *k, const char *name)
 				  : "runtime data or credentials");
 }
 
+/* Format 1 stored credentials, which `doctor` has its users forget. */
+static bool was_erased_credential(const struct planner *k,
+				  const struct tree_file *f)
+{
+	return tree_is_credential(tree_find(&k->then, f->path)) &&
+	       !is_held(k, f);
+}
+
 static void plan_write(struct planner *k, const struct tree_file *old,
 		       const struct tree_file *wanted)
 {
@@ -207,7 +215,8 @@ static void plan_write(struct planner *k, const struct tree_file *old,
 
 	if (finds(k, f.path, &f))
 		return;
-	if (tree_is_credential(wanted) && !mode_at(k, f.path)) {
+	if (!mode_at(k, f.path) &&
+	    (tree_is_credential(wanted) || was_erased_credential(k, &f))) {
 		plan_note(k->part,
 			  "'%s' is missing, and as it holds credentials, the "
 			  "record has no copy",

@@ -1,4 +1,5 @@
 # shellcheck shell=bash
+# shellcheck disable=SC2016 # the backticks are Markdown
 # Skills that format 1 recorded, and that are described differently now.
 
 # shellcheck source=tests/watcher.sh
@@ -123,5 +124,8 @@ test_doctor_names_a_stored_credential_with_the_command_that_erases_it() {
 	expect "$(jq -r '.checks[] | select(.name == "credentials").state' <<<"$OUT")" ok
 	run 0 sync
 	expect "$(changes)" found
+	rm "$SKILL/.env"
+	run 0 restore demo@1 --yes
+	expect_in "$OUT" "'.env' is missing"
 	run 0 verify
 }
