@@ -12,42 +12,45 @@ backups: ["*.bak", "*.backup", "*.old", "*.orig", "*.save", "*.[0-9]"]
 # A rule has `names`, or `holding`, a PCRE2 pattern in extended mode that the
 # content must match, or both.
 credentials:
-  - names: [
-      .env, ".env.*", ".env-*", ".env_*", "*.env", .flaskenv, .dev.vars,
-      .netrc, _netrc, .pgpass, .git-credentials, .htpasswd, .vault-token,
-      .s3cfg, .boto, .dockercfg, kubeconfig, "*.kubeconfig",
-      credentials, .credentials, "*credentials.json", "*credentials.y*ml",
-      "*credentials.toml", "*credentials.ini", "*credentials.txt",
-      "*credentials.csv", "*accessKeys.csv", "*creds.json",
-      "client_secret*.json",
-      secrets, .secrets, secret, "*.secret", secret.txt, secrets.txt,
-      secrets.json, .secrets.json, "secrets.y*ml", secrets.toml,
-      token, "*.token", "*[-_]token", token.txt, "*[-_.]token.txt",
-      token.json, token.pickle,
-      "*api[-_]key", "*api[-_]key.txt", "*apikey", "*apikey.txt",
-      password, .password, password.txt, cookies.txt,
-      id_rsa, id_dsa, id_ecdsa, id_ecdsa_sk, id_ed25519, id_ed25519_sk,
-      "*.p12", "*.pfx", "*.ppk", "*.jks", "*.keystore", "*.kdbx",
-    ]
+  - names:
+      [
+        .env, ".env.*", ".env-*", ".env_*", "*.env", .flaskenv, .dev.vars,
+        .netrc, _netrc, .pgpass, .git-credentials, .htpasswd, .vault-token,
+        .s3cfg, .boto, .dockercfg, kubeconfig, "*.kubeconfig",
+        credentials, .credentials, "*credentials.json", "*credentials.y*ml",
+        "*credentials.toml", "*credentials.ini", "*credentials.txt",
+        "*credentials.csv", "*accessKeys.csv", "*creds.json",
+        "client_secret*.json",
+        secrets, .secrets, secret, "*.secret", secret.txt, secrets.txt,
+        secrets.json, .secrets.json, "secrets.y*ml", secrets.toml,
+        token, "*.token", "*[-_]token", token.txt, "*[-_.]token.txt",
+        token.json, token.pickle,
+        "*api[-_]key", "*api[-_]key.txt", "*apikey", "*apikey.txt",
+        password, .password, password.txt, cookies.txt,
+        id_rsa, id_dsa, id_ecdsa, id_ecdsa_sk, id_ed25519, id_ed25519_sk,
+        "*.p12", "*.pfx", "*.ppk", "*.jks", "*.keystore", "*.kdbx",
+      ]
 
   # Not a Keynote file, which is a ZIP archive, nor a public key.
   - names: ["*.key"]
     holding: '\A(?! PK\x03\x04 | \s*-----BEGIN\ (?:PGP\ |RSA\ )?PUBLIC )'
 
   # Settings, if a secret is spelled out and not taken from a variable.
-  - names: [
-      .npmrc, .yarnrc, .yarnrc.yml, .pypirc, .envrc, .my.cnf, rclone.conf,
-      "*.tfvars",
-    ]
+  - names:
+      [
+        .npmrc, .yarnrc, .yarnrc.yml, .pypirc, .envrc, .my.cnf, rclone.conf,
+        "*.tfvars",
+      ]
     holding: >-
       (?im) (?: token | _auth | AuthIdent | pass(?:word|wd)? | secret | _key )
       ["']? [\ \t]* [=:\ ] [\ \t]* ["']? [^\s"'$<=:]
       | ://[^\s/:@]+:[^\s/@$]+@
 
   # What a login leaves. Design tokens go by the same names.
-  - names: [
-      "*token*.json", "*auth*.json", "*cookies.json", "*session*.json",
-    ]
+  - names:
+      [
+        "*token*.json", "*auth*.json", "*cookies.json", "*session*.json",
+      ]
     holding: >-
       (?i) " (?: (?:access|refresh|id|auth|api|bot)?_?token | \w*api_?key
       | \w*secret | password ) " \s* : \s* " [^"\s<$]{8}

@@ -455,7 +455,7 @@ struct look_result skills_look(struct recorder *r, const struct sighting *at)
 		skill = record(r, &v, skill, &shot.tree, at, ours);
 	}
 	store_unmark(r->store, result.look <= LOOK_RECORDED && !redescribed);
-	if (result.look <= LOOK_RECORDED) {
+	if (skill && result.look <= LOOK_RECORDED) {
 		remember_tree(r, skill, &shot.tree);
 		if (stale)
 			baseline_put(r->store, skill->latest.skill,

@@ -44,10 +44,10 @@ int ignore_load(struct ignore *ignore, const char *user_dir)
 
 void ignore_release(struct ignore *ignore)
 {
+	free(ignore->own);
+	credential_rules_release(&ignore->credentials);
 	for (size_t n = 0; nth_list(ignore, n); n++)
 		strings_release(nth_list(ignore, n));
-	credential_rules_release(&ignore->credentials);
-	free(ignore->own);
 }
 
 int64_t ignore_lifetime(const struct ignore *ignore, const char *name)

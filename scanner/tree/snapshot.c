@@ -506,14 +506,13 @@ static void want_named(struct scan *s, const struct folder *top)
 	char *part = xformat("/%s/", path_base(top->path));
 
 	EACH (word, named(s)->paths) {
-		const char *at = span_starts(span_of(*word), part + 1)
-					 ? *word + strlen(part + 1)
-					 : strstr(*word, part);
+		char *rooted = xformat("/%s", *word);
+		size_t end = span_find(span_of(rooted), part) + strlen(part);
+		const char *at = end < strlen(rooted) ? *word + end - 1 : "";
 
-		if (at && *at == '/')
-			at += strlen(part);
-		if (!at || !*at || span_ends(span_of(at), "/") ||
-		    strstr(at, "..") || s->wanted.n == DEPENDENCY_FILES_MAX ||
+		free(rooted);
+		if (!*at || span_ends(span_of(at), "/") || strstr(at, "..") ||
+		    s->wanted.n == DEPENDENCY_FILES_MAX ||
 		    (top->zone == ZONE_INTERNALS &&
 		     !named_runs(&s->named, path_base(at))))
 			continue;

@@ -1,4 +1,5 @@
 # shellcheck shell=bash
+# shellcheck disable=SC2016 # the backticks are Markdown
 # Credential files: a change is a version, and the content is never kept.
 
 # shellcheck source=tests/watcher.sh
@@ -67,7 +68,6 @@ test_examples_and_lookalikes_are_content() {
 		secrets.md credentials.example.json; do
 		echo "$name KEY=value" >"$name"
 	done
-	# shellcheck disable=SC2016 # npm expands it
 	echo '//registry.example/:_authToken=${NPM_TOKEN}' >.npmrc
 	echo '{"color": {"token": "blue"}}' >design-tokens.json
 	private_key PUBLIC >public.key

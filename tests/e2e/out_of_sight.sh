@@ -1,4 +1,5 @@
 # shellcheck shell=bash
+# shellcheck disable=SC2016 # the backticks are Markdown
 # Files that an agent can run although a walk passes over them, and folder modes.
 
 # shellcheck source=tests/watcher.sh
@@ -27,7 +28,6 @@ test_a_temporary_file_is_content_once_it_is_old_or_run() {
 
 test_named_and_executable_dependencies_are_recorded_and_watched() {
 	local kit=$SKILL/node_modules/kit
-	# shellcheck disable=SC2016 # the harness expands it
 	make_skill "$SKILL" 'Run `node ${SKILL_DIR}/node_modules/kit/run.js`, not .git/config.' \
 		'Later there is node_modules/late/go.js.'
 	mkdir -p "$kit" "$SKILL"/{.git,env/bin}

@@ -1,4 +1,5 @@
 # shellcheck shell=bash
+# shellcheck disable=SC2016 # the backticks are Markdown
 # Logs, databases and caches in a skill: no versions, and one recent copy.
 
 # shellcheck source=tests/watcher.sh

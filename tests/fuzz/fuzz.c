@@ -8,6 +8,7 @@ static const struct target_entry {
 } targets[] = {
 	{ "anchors", fuzz_anchors },
 	{ "checkpoint", fuzz_checkpoint },
+	{ "classes", fuzz_classes },
 	{ "claude-code", fuzz_claude_code },
 	{ "codex", fuzz_codex },
 	{ "decode", fuzz_decode },
@@ -15,6 +16,7 @@ static const struct target_entry {
 	{ "feed", fuzz_feed },
 	{ "frontmatter", fuzz_frontmatter },
 	{ "gemini", fuzz_gemini },
+	{ "git-index", fuzz_git_index },
 	{ "hermes", fuzz_hermes },
 	{ "hermes-ledger", fuzz_hermes_ledger },
 	{ "json", fuzz_json },

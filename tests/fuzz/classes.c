@@ -1,0 +1,30 @@
+/* What is read to decide the class of a file in a skill. */
+#include "scanner/tree/credential.h"
+#include "scanner/tree/git_index.h"
+#include "scanner/tree/named.h"
+#include "tests/fuzz/fuzz.h"
+
+void fuzz_classes(struct span in)
+{
+	struct named named = { 0 };
+	struct buf masked = { 0 };
+
+	named_add(&named, in);
+	EACH (path, named.paths)
+		REQUIRE(span_has(in, *path));
+	credential_mask(&masked, in);
+	REQUIRE(span_eq(buf_span(&masked), in) ||
+		span_has(buf_span(&masked), "REDACTED"));
+	named_release(&named);
+	buf_release(&masked);
+}
+
+void fuzz_git_index(struct span in)
+{
+	struct git_index index = { .hash_size = 20 };
+	struct span shared = { 0 };
+
+	git_index_parse(&index, in, "", &shared);
+	REQUIRE(!shared.n || is_within(shared, in));
+	git_index_release(&index);
+}
