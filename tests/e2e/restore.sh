@@ -260,12 +260,15 @@ test_a_step_that_fails_rolls_the_skill_back() {
 	skip_as_root
 	local spoiled
 	make_full_skill
+	chmod a-w "$SKILL/scripts"
+	run 0 sync
+	chmod u+w "$SKILL/scripts"
 	spoil_skill
 	chmod a-w "$SKILL/scripts"
 	spoiled=$(picture "$SKILL")
-	run 1 restore demo@1 --yes
+	run 1 restore demo@2 --yes
 	expect_in "$OUT" 'Permission denied'
-	expect "$(picture "$SKILL") $(changes)" "$spoiled found modified"
+	expect "$(picture "$SKILL") $(changes)" "$spoiled found modified modified"
 }
 
 test_names_must_be_exact() {
