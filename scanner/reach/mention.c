@@ -8,8 +8,8 @@
 
 #include "scanner/text/fence.h"
 
-/* A longer line is data. Looking around each word of it would be quadratic. */
-#define LINE_MAX_LEN 16384
+/* Only this much is looked at around a word, so a long line takes linear time.
+ */
 #define NEAR 200
 
 /* Where in the document a line is. */
@@ -313,7 +313,7 @@ void mentions_find(const struct mentions *m, struct span text, size_t first)
 		if (++r.number < first || fence_next(&r.fence, line))
 			continue;
 		r.line = line = span_trim(line);
-		if (line.n > LINE_MAX_LEN || !line.n)
+		if (!line.n)
 			continue;
 		r.cues = cues_in(m->cues, line);
 		if (!r.fence.n) {

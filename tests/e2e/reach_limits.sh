@@ -44,3 +44,11 @@ test_a_long_chain_of_imports_is_followed() {
 	echo 'Run /else-where. @1.md' >3001.md
 	expect "$(verdicts claude-code)" 'REACHABLE DARK'
 }
+
+test_a_route_in_a_very_long_line_is_judged() {
+	make_skill "$CLAUDE/near-by"
+	make_skill "$ROOT/else-where"
+	echo 'Run /near-by.' >CLAUDE.md
+	echo "$(printf 'Mind the step. %.0s' {1..50000})Run /else-where." >>CLAUDE.md
+	expect "$(verdicts claude-code)" 'REACHABLE DARK'
+}
