@@ -1,13 +1,15 @@
 #include "agent/lineage/patch.h"
 
+#include "scanner/base/limit.h"
 #include "scanner/base/utf8.h"
 #include "scanner/text/diff.h"
+#include "scanner/text/plain.h"
 
 /* One side of one file. */
 struct side {
 	const struct tree_file *file; /* NULL if it is not there */
-	struct buf content;
-	struct lines lines;
+	struct buf content, converted;
+	struct span text;
 	bool is_text;
 };
 
@@ -23,14 +25,15 @@ static int side_load(struct side *side, content_fn *load, void *context,
 	else if (f)
 		buf_adds(&side->content, f->link);
 	side->is_text =
-		lines_init(&side->lines, buf_span(&side->content)) &&
+		plain_text(buf_span(&side->content), &side->converted,
+			   &side->text) &&
 		(!f || (f->type != TREE_LARGE && f->type != TREE_UNREAD));
 	return rc;
 }
 
 static void side_release(struct side *side)
 {
-	lines_release(&side->lines);
+	buf_release(&side->converted);
 	buf_release(&side->content);
 }
 
@@ -91,26 +94,22 @@ static void add_header(struct buf *out, const struct tree_file *a,
 }
 
 static void add_body(struct buf *out, const struct side *a,
-		     const struct side *b)
+		     const struct side *b, struct span hunks)
 {
 	const char *from = a->file ? a->file->path : NULL,
 		   *to = b->file ? b->file->path : NULL;
-	struct buf hunks = { 0 };
 
-	if (a->is_text && b->is_text)
-		diff_unified(&hunks, &a->lines, &b->lines);
 	if (hunks.n) {
 		add_name(out, "--- ", 'a', from);
 		add_name(out, "\n+++ ", 'b', to);
 		buf_addc(out, '\n');
-		buf_add(out, buf_span(&hunks));
+		buf_add(out, hunks);
 	} else if (from && to ? !digest_eq(&a->file->hash, &b->file->hash)
 			      : !a->is_text || !b->is_text) {
 		add_name(out, "Binary files ", 'a', from);
 		add_name(out, " and ", 'b', to);
 		buf_adds(out, " differ\n");
 	}
-	buf_release(&hunks);
 }
 
 static void add_remark(struct buf *out, const char *path, const char *remark)
@@ -158,12 +157,13 @@ int patch_trees(struct buf *out, content_fn *load, void *context,
 		const struct tree *a, const struct tree *b)
 {
 	struct tree_pair at = { 0 };
-	int rc = 0;
+	int rc = 0, limits = 0;
 
 	add_folder_modes(out, a, b);
 	while (rc == 0 && tree_next_pair(&at, a, b)) {
 		const char *remark = remark_on(at.a, at.b);
 		struct side before, after;
+		struct buf hunks = { 0 };
 
 		if (tree_same_file(at.a, at.b))
 			continue;
@@ -175,10 +175,16 @@ int patch_trees(struct buf *out, content_fn *load, void *context,
 		}
 		rc = side_load(&before, load, context, at.a);
 		rc |= side_load(&after, load, context, at.b);
+		if (before.is_text && after.is_text &&
+		    diff_unified(&hunks, before.text, after.text)) {
+			buf_addf(out, "# %s\n", limit_message(LIMIT_DIFF));
+			limits = LIMIT_DIFF;
+		}
 		add_header(out, at.a, at.b, (at.a ? at.a : at.b)->path);
-		add_body(out, &before, &after);
+		add_body(out, &before, &after, buf_span(&hunks));
+		buf_release(&hunks);
 		side_release(&before);
 		side_release(&after);
 	}
-	return rc;
+	return rc < 0 ? -1 : limits;
 }

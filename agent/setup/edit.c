@@ -147,13 +147,6 @@ int edit_apply(const struct edit *e)
 
 void edit_diff(struct buf *out, const struct edit *e)
 {
-	struct lines before, after;
-
-	if (e->action == EDIT_NONE)
-		return;
-	lines_init(&before, buf_span(&e->before));
-	lines_init(&after, buf_span(&e->after));
-	diff_unified(out, &before, &after);
-	lines_release(&before);
-	lines_release(&after);
+	if (e->action != EDIT_NONE)
+		diff_unified(out, buf_span(&e->before), buf_span(&e->after));
 }

@@ -3,9 +3,21 @@
 #include "scanner/attribute/nearest.h"
 #include "scanner/base/utf8.h"
 #include "scanner/text/diff.h"
+#include "scanner/text/plain.h"
 
-/* Lines that left, and that came, are compared up to this many bytes each. */
-#define POOL_MAX (2 * MIB)
+/*
+ * Of the lines that left, and of those that came, this many are kept to find
+ * the ones that moved. Edits are looked for in this many bytes of them.
+ */
+#define POOL_LINES 300000
+#define POOL_TEXT (2 * MIB)
+
+/* Lines this short have no phrase, and a room of their own. */
+#define SHORT_LINE 2
+#define POOL_SHORT_LINES 40000
+
+/* The runs in a version's line map. */
+#define RUNS_MAX 400000
 
 /* The percentage that an edited line keeps of the one that it replaces. */
 #define EDIT_SHARE 40
@@ -17,16 +29,21 @@
 #define AROUND ((size_t)2)
 
 struct stray {
-	size_t offset, length; /* in the pool's text */
+	uint64_t hash;
 	struct line_id id;
-	enum birth birth; /* of a line with the same text */
-	size_t twin;	  /* the next with the same text, counted from 1 */
+	uint32_t offset, length; /* in the pool's text, if that had room */
+	enum birth birth;	 /* of a line with the same text */
+	uint32_t twin : 31;	 /* the next with the same text, from 1 */
+	bool unread : 1;	 /* there was no room */
 };
 
 struct pool {
 	struct stray *v;
 	size_t n, cap;
 	struct buf text;
+	size_t spent, short_lines;
+	/* Of the lines that are not blank, some were: */
+	bool offered, unread, refused;
 };
 
 struct carrier {
@@ -35,11 +52,12 @@ struct carrier {
 	struct pool left, came, stayed;
 	size_t recent;	       /* how many of `left` the version before had */
 	struct table departed; /* files that are gone, by content */
+	size_t runs;	       /* added to the map since it was last counted */
 };
 
 struct content {
-	struct buf bytes;
-	struct lines lines;
+	struct buf bytes, converted;
+	struct span text;
 };
 
 void state_release(struct state *s)
@@ -54,23 +72,41 @@ static void content_load(struct content *content, const struct carry *c,
 	*content = (struct content){ 0 };
 	if (tree_has_content(f))
 		c->load(c->context, &f->hash, &content->bytes);
-	lines_init(&content->lines, buf_span(&content->bytes));
+	plain_text(buf_span(&content->bytes), &content->converted,
+		   &content->text);
 }
 
 static void content_release(struct content *content)
 {
-	lines_release(&content->lines);
+	buf_release(&content->converted);
 	buf_release(&content->bytes);
 }
 
-static void pool_add(struct pool *p, struct span line, struct line_id id,
-		     enum birth birth)
+/* Returns the line's place, for the caller to fill in; or NULL. */
+static struct stray *pool_add(struct pool *p, struct span line)
 {
+	struct stray s = { .offset = (uint32_t)p->text.n };
+	size_t cost;
+
 	line = span_trim(utf8_unmarked(line));
-	if (p->text.n + line.n + p->n * sizeof(*p->v) > POOL_MAX)
-		return;
-	PUSH(*p, (struct stray){ p->text.n, line.n, id, birth, 0 });
-	buf_add(&p->text, line);
+	p->offered |= line.n > 0;
+	if (line.n <= SHORT_LINE ? p->short_lines == POOL_SHORT_LINES
+				 : p->n - p->short_lines == POOL_LINES) {
+		p->refused |= line.n > 0;
+		return NULL;
+	}
+	p->short_lines += line.n <= SHORT_LINE;
+	cost = line.n <= SHORT_LINE ? 0 : line.n + sizeof(s);
+	s.hash = hash_bytes(line);
+	s.unread = p->spent + cost > POOL_TEXT;
+	p->unread |= s.unread;
+	if (!s.unread) {
+		p->spent += cost;
+		s.length = (uint32_t)line.n;
+		buf_add(&p->text, line);
+	}
+	PUSH(*p, s);
+	return &p->v[p->n - 1];
 }
 
 static void pool_release(struct pool *p)
@@ -92,63 +128,129 @@ static struct line_id birthplace(const struct state *s,
 		(struct line_id){ s->version, (size_t)(f - s->tree.v), line });
 }
 
-static void keep_file(struct file_map *to, const struct state *before,
-		      const struct tree_file *f)
+/* Adds lines of an older state as they are. */
+static void keep_lines(struct file_map *to, const struct state *old,
+		       const struct tree_file *f, size_t line, size_t count)
 {
-	size_t file = (size_t)(f - before->tree.v);
+	size_t file = (size_t)(f - old->tree.v);
 
-	if (file < before->map.n)
-		EACH (run, before->map.v[file])
-			file_map_add(to, BIRTH_KEPT, run->count,
-				     birthplace(before, f, run->first));
+	for (size_t end = line + count, n; line < end; line += n) {
+		n = MIN(MAX(linemap_run_rest(&old->map, file, line), 1),
+			end - line);
+		file_map_add(to, BIRTH_KEPT, n, birthplace(old, f, line));
+	}
 }
 
-/* Adds the lines of `b` around the place where some were removed. */
-static void add_stayed(struct carrier *k, const struct lines *b,
-		       const size_t *pairs, size_t from, size_t to)
+static void keep_file(struct file_map *to, const struct state *old,
+		      const struct tree_file *f)
 {
-	for (size_t j = from - MIN(from, AROUND); j < MIN(to + AROUND, b->n);
-	     j++)
-		if (pairs[j] != DIFF_NONE)
-			pool_add(&k->stayed, b->v[j], (struct line_id){ 0 },
-				 BIRTH_KEPT);
+	size_t file = (size_t)(f - old->tree.v);
+
+	if (file < old->map.n)
+		keep_lines(to, old, f, 0, file_map_lines(&old->map.v[file]));
+}
+
+/* `text` starts at line `first` of a file of an older state. */
+static void add_left(struct carrier *k, const struct state *old,
+		     const struct tree_file *f, size_t first, struct span text)
+{
+	for (struct span line; span_line(&text, &line); first++) {
+		struct stray *s = pool_add(&k->left, line);
+
+		if (!s)
+			continue;
+		s->id = birthplace(old, f, first);
+		/* Lines that come back are written anew, with their origins. */
+		s->birth = old == k->c->before ? BIRTH_KEPT : BIRTH_EDITED;
+	}
+}
+
+static void add_came(struct carrier *k, struct line_id at, struct span text)
+{
+	for (struct span line; span_line(&text, &line); at.line++) {
+		struct stray *s = pool_add(&k->came, line);
+
+		if (s)
+			s->id = at;
+	}
+}
+
+static void add_stayed(struct carrier *k, struct span text)
+{
+	struct span line;
+
+	while (k->stayed.spent < POOL_TEXT / 4 && !k->stayed.unread &&
+	       span_line(&text, &line))
+		pool_add(&k->stayed, line);
+}
+
+/* The file of the earlier version that `f` is a restoration of, or NULL. */
+static const struct tree_file *restored_from(const struct carry *c,
+					     const struct tree_file *f)
+{
+	const struct tree_file *old =
+		c->earlier && c->restoring && f
+			? tree_find(&c->earlier->tree, f->path)
+			: NULL;
+
+	return tree_has_content(old) && digest_eq(&old->hash, &f->hash) ? old
+									: NULL;
 }
 
 static void diff_file(struct carrier *k, struct tree_pair at,
 		      struct file_map *to)
 {
 	struct file_change change = { at.b ? at.b->path : at.a->path, 0, 0 };
-	const struct state *before = k->c->before;
+	struct line_id here = { k->after->version, at.j - 1, 0 };
+	const struct carry *c = k->c;
+	const struct tree_file *restored = restored_from(c, at.b);
+	/* No line can have moved unless the skill has files on both sides. */
+	bool may_move =
+		k->after->tree.n &&
+		(c->before->tree.n || (c->earlier && c->earlier->tree.n));
+	struct diff_walk w = { 0 };
 	struct content a, b;
-	size_t *pairs, i = 0, gap = 0;
+	struct diff diff;
+	size_t old = 0;
 
-	content_load(&a, k->c, at.a);
-	content_load(&b, k->c, at.b);
-	pairs = diff_pair(&a.lines, &b.lines);
-	for (size_t j = 0; j <= b.lines.n; j++) {
-		size_t old = j < b.lines.n ? pairs[j] : a.lines.n;
-		struct line_id here = { k->after->version, at.j - 1, j };
+	content_load(&a, c, at.a);
+	content_load(&b, c, at.b);
+	diff_find(&diff, a.text, b.text);
+	while (diff_next(&w, &diff, a.text, b.text)) {
+		size_t removed = text_lines(w.removed);
+		size_t added = text_lines(w.added), same = text_lines(w.same);
 
-		if (old == DIFF_NONE) {
-			file_map_add(to, BIRTH_NEW, 1, here);
-			pool_add(&k->came, b.lines.v[j], here, BIRTH_NEW);
-			change.added++;
-			continue;
+		if (may_move && removed) {
+			add_stayed(k, text_tail(w.before, AROUND));
+			add_stayed(k, text_head(w.same, AROUND));
+			add_left(k, c->before, at.a, old, w.removed);
 		}
-		if (i < old)
-			add_stayed(k, &b.lines, pairs, gap, j);
-		gap = j + 1;
-		for (; i < old; i++, change.removed++)
-			pool_add(&k->left, a.lines.v[i],
-				 birthplace(before, at.a, i), BIRTH_KEPT);
-		if (j < b.lines.n)
-			file_map_add(to, BIRTH_KEPT, 1,
-				     birthplace(before, at.a, i++));
+		if (may_move && !restored)
+			add_came(k, here, w.added);
+		if (!restored)
+			file_map_add(to, BIRTH_NEW, added, here);
+		if (!restored && same)
+			keep_lines(to, c->before, at.a, old + removed, same);
+		change.removed += removed;
+		change.added += added;
+		old += removed + same;
+		here.line += added + same;
 	}
+	if (restored)
+		keep_file(to, c->earlier, restored);
+	if (diff.rough)
+		k->c->limits |= LIMIT_DIFF;
 	PUSH(k->c->changes, change);
-	free(pairs);
+	diff_release(&diff);
 	content_release(&a);
 	content_release(&b);
+}
+
+static void thin_map(struct carrier *k)
+{
+	if (linemap_thin(&k->after->map, RUNS_MAX))
+		k->c->limits |= LIMIT_LINE_MAP;
+	k->runs = 0;
 }
 
 static void carry_file(struct carrier *k, struct tree_pair at)
@@ -157,7 +259,7 @@ static void carry_file(struct carrier *k, struct tree_pair at)
 	const struct tree_file *renamed = NULL;
 	struct file_map to = { 0 };
 
-	if (at.b && !at.a)
+	if (at.b && !at.a && !restored_from(k->c, at.b))
 		renamed = table_get(&k->departed, digest_span(&at.b->hash));
 	if (tree_same_file(at.a, at.b)) {
 		keep_file(&to, before, at.a);
@@ -174,9 +276,11 @@ static void carry_file(struct carrier *k, struct tree_pair at)
 	if (!tree_same_file(at.a, at.b))
 		to.written = at.b->written;
 	PUSH(k->after->map, to);
+	k->runs += to.n;
+	if (k->runs > RUNS_MAX / 8)
+		thin_map(k);
 }
 
-/* Lines that come back are written anew, and bring their origins along. */
 static void add_earlier(struct carrier *k, const struct state *earlier)
 {
 	EACH (f, earlier->tree) {
@@ -185,126 +289,164 @@ static void add_earlier(struct carrier *k, const struct state *earlier)
 		if (tree_same_file(f, tree_find(&k->c->before->tree, f->path)))
 			continue;
 		content_load(&old, k->c, f);
-		for (size_t i = 0; i < old.lines.n; i++)
-			pool_add(&k->left, old.lines.v[i],
-				 birthplace(earlier, f, i), BIRTH_EDITED);
+		add_left(k, earlier, f, 0, old.text);
 		content_release(&old);
 	}
 }
 
-/* The lines of `left` from `first` up to `end`, which are of one version. */
+/* The lines of `left` that are of one version, and that may have been edited.
+ */
 struct candidates {
-	size_t first, end;
+	VEC(const struct stray *) lines;
 	struct nearest nearest;
 };
 
 static void candidates_init(struct candidates *c, const struct carrier *k,
 			    size_t first, size_t end)
 {
-	*c = (struct candidates){ first,
-				  end,
-				  { .draft.scheme = k->c->scheme } };
-	for (size_t i = first; i < end; i++)
-		nearest_add(&c->nearest, pool_text(&k->left, &k->left.v[i]));
+	*c = (struct candidates){ .nearest.draft.scheme = k->c->scheme };
+	for (size_t i = first; i < end; i++) {
+		const struct stray *s = &k->left.v[i];
+
+		if (!s->length)
+			continue;
+		PUSH(c->lines, s);
+		nearest_add(&c->nearest, pool_text(&k->left, s));
+	}
 	if (!first)
 		EACH (s, k->stayed)
 			nearest_add(&c->nearest, pool_text(&k->stayed, s));
 	nearest_finish(&c->nearest);
 }
 
-static const struct stray *find_edited(const struct carrier *k,
-				       const struct candidates *c,
-				       struct span text)
+static void candidates_release(struct candidates *c)
 {
-	struct neighbour near;
-
-	if (!text.n || c->first == c->end)
-		return NULL;
-	near = nearest_find(&c->nearest, text);
-	if (!near.phrase || near.share < EDIT_SHARE ||
-	    near.own_share < OWN_SHARE || near.line >= c->end - c->first)
-		return NULL;
-	return &k->left.v[c->first + near.line];
+	nearest_release(&c->nearest);
+	free(c->lines.v);
 }
 
-/* Finds the line that left for each that came. The same text goes in order. */
-static struct line_run *find_sources(struct carrier *k)
+static const struct stray *find_edited(const struct candidates *c,
+				       struct span text)
 {
-	struct line_run *found = xcalloc(k->came.n, sizeof(*found));
-	struct candidates recent, earlier;
+	struct neighbour near = nearest_find(&c->nearest, text);
+
+	if (!near.phrase || near.share < EDIT_SHARE ||
+	    near.own_share < OWN_SHARE || near.line >= c->lines.n)
+		return NULL;
+	return c->lines.v[near.line];
+}
+
+/* The line that left for one that came. */
+struct source_line {
+	const struct stray *stray; /* NULL if there is none */
+	enum birth birth;
+};
+
+/* The same text goes in order. */
+static void find_moves(struct carrier *k, struct source_line *found)
+{
 	struct map texts = { 0 };
 
 	for (size_t i = k->left.n; i; i--) {
 		struct stray *s = &k->left.v[i - 1];
-		uint64_t *first =
-			map_at(&texts, hash_bytes(pool_text(&k->left, s)));
+		uint64_t *first = map_at(&texts, s->hash);
 
-		s->twin = *first;
+		s->twin = *first & INT32_MAX;
 		*first = i;
 	}
-	candidates_init(&recent, k, 0, k->recent);
-	candidates_init(&earlier, k, k->recent, k->left.n);
 	for (size_t i = 0; i < k->came.n; i++) {
-		struct span text = pool_text(&k->came, &k->came.v[i]);
-		uint64_t *same = map_at(&texts, hash_bytes(text));
-		const struct stray *old;
+		size_t same = map_get(&texts, k->came.v[i].hash);
+		const struct stray *s = same ? &k->left.v[same - 1] : NULL;
 
-		if (*same) {
-			found[i].birth = k->left.v[*same - 1].birth;
-			found[i].from = k->left.v[*same - 1].id;
-			*same = k->left.v[*same - 1].twin;
+		if (!s)
 			continue;
-		}
-		if (!(old = find_edited(k, &recent, text)))
-			old = find_edited(k, &earlier, text);
-		found[i].birth = old ? BIRTH_EDITED : BIRTH_NEW;
-		if (old)
-			found[i].from = old->id;
+		found[i] = (struct source_line){ s, s->birth };
+		*map_at(&texts, s->hash) = s->twin;
 	}
 	map_release(&texts);
-	nearest_release(&recent.nearest);
-	nearest_release(&earlier.nearest);
-	return found;
+}
+
+/* Among the lines of `left` from `first` up to `end`. */
+static void find_edits(const struct carrier *k, struct source_line *found,
+		       size_t first, size_t end)
+{
+	struct candidates c;
+	size_t i = 0;
+
+	while (i < k->came.n && (found[i].stray || !k->came.v[i].length))
+		i++;
+	if (i == k->came.n || first == end)
+		return;
+	candidates_init(&c, k, first, end);
+	for (; c.lines.n && i < k->came.n; i++) {
+		struct span text = pool_text(&k->came, &k->came.v[i]);
+
+		if (!found[i].stray && text.n)
+			found[i] = (struct source_line){ find_edited(&c, text),
+							 BIRTH_EDITED };
+	}
+	candidates_release(&c);
+}
+
+/* Might a line that counts as new have come from one that left? */
+static bool may_have_missed(const struct carrier *k,
+			    const struct source_line *found)
+{
+	if (!k->left.offered)
+		return false;
+	for (size_t i = 0; i < k->came.n; i++) {
+		const struct stray *s = &k->came.v[i];
+
+		if (!found[i].stray &&
+		    (s->unread || (s->length && k->left.refused) ||
+		     (s->length > SHORT_LINE && k->left.unread)))
+			return true;
+	}
+	return k->came.refused;
+}
+
+/* Rewrites the map of the file that line `i` of `came` is in. Returns the
+ * first line of the next file. */
+static size_t adopt_in_file(struct carrier *k, const struct source_line *found,
+			    size_t i)
+{
+	size_t file = k->came.v[i].id.file;
+	struct file_map *from = &k->after->map.v[file];
+	struct file_map to = { .written = from->written };
+
+	EACH (run, *from) {
+		size_t line = run->first, end = run->first + run->count;
+
+		for (; i < k->came.n && k->came.v[i].id.file == file &&
+		       k->came.v[i].id.line < end;
+		     i++) {
+			if (!found[i].stray)
+				continue;
+			file_map_add(&to, BIRTH_NEW,
+				     k->came.v[i].id.line - line, run->from);
+			file_map_add(&to, found[i].birth, 1,
+				     found[i].stray->id);
+			line = k->came.v[i].id.line + 1;
+		}
+		file_map_add(&to, run->birth, end - line, run->from);
+	}
+	free(from->v);
+	*from = to;
+	return i;
 }
 
 static void adopt_strays(struct carrier *k)
 {
-	struct line_run *found = find_sources(k);
-	struct linemap *map = &k->after->map;
+	struct source_line *found = xcalloc(k->came.n, sizeof(*found));
 
-	for (size_t i = 0; i < k->came.n;) {
-		size_t file = k->came.v[i].id.file;
-		struct file_map to = { .written = map->v[file].written };
-
-		for (size_t line = 0; line < file_map_lines(&map->v[file]);
-		     line++) {
-			struct line_run run = linemap_line(map, file, line);
-
-			if (i < k->came.n && k->came.v[i].id.file == file &&
-			    k->came.v[i].id.line == line)
-				run = found[i++];
-			file_map_add(&to, run.birth, 1, run.from);
-		}
-		free(map->v[file].v);
-		map->v[file] = to;
-	}
+	find_moves(k, found);
+	find_edits(k, found, 0, k->recent);
+	find_edits(k, found, k->recent, k->left.n);
+	if (may_have_missed(k, found))
+		k->c->limits |= LIMIT_CHANGED_LINES;
+	for (size_t i = 0; i < k->came.n;)
+		i = adopt_in_file(k, found, i);
 	free(found);
-}
-
-static void restore_maps(const struct carry *c, struct state *after)
-{
-	EACH (f, after->tree) {
-		const struct tree_file *old =
-			tree_find(&c->earlier->tree, f->path);
-		struct file_map *map = &after->map.v[f - after->tree.v];
-
-		if (!tree_has_content(old) ||
-		    !digest_eq(&old->hash, &f->hash) ||
-		    tree_same_file(f, tree_find(&c->before->tree, f->path)))
-			continue;
-		map->n = 0;
-		keep_file(map, c->earlier, old);
-	}
 }
 
 void carry_lines(struct carry *c, struct state *after)
@@ -322,8 +464,7 @@ void carry_lines(struct carry *c, struct state *after)
 		add_earlier(&k, c->earlier);
 	if (k.left.n && k.came.n)
 		adopt_strays(&k);
-	if (c->earlier && c->restoring)
-		restore_maps(c, after);
+	thin_map(&k);
 	table_release(&k.departed, NULL);
 	pool_release(&k.left);
 	pool_release(&k.came);

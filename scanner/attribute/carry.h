@@ -3,6 +3,7 @@
 #define ATTRIBUTE_CARRY_H
 
 #include "scanner/attribute/linemap.h"
+#include "scanner/base/limit.h"
 #include "scanner/text/scheme.h"
 #include "scanner/tree/tree.h"
 
@@ -32,9 +33,13 @@ struct carry {
 			   were */
 
 	VEC(struct file_change) changes; /* the caller frees it */
+	unsigned limits;		 /* that were met */
 };
 
-/* Fills in the changes, and the map of `after` from its tree. */
+/*
+ * Fills in the changes, and the map of `after` from its tree. It holds two
+ * files at a time, and beyond them a bounded amount of memory.
+ */
 void carry_lines(struct carry *c, struct state *after);
 
 #endif

@@ -36,6 +36,47 @@ void file_map_add(struct file_map *f, enum birth birth, size_t count,
 		PUSH(*f, run);
 }
 
+/* Makes runs of up to `length` lines new, until `excess` runs are gone. */
+static void thin_file(struct file_map *f, size_t length, size_t excess)
+{
+	size_t n = f->n;
+
+	f->n = 0;
+	for (size_t i = 0; i < n; i++) {
+		struct line_run run = f->v[i];
+
+		if (run.count <= length && i - f->n < excess)
+			run.birth = BIRTH_NEW;
+		file_map_add(f, run.birth, run.count, run.from);
+	}
+	f->cap = 0;
+	f->v = grow(f->v, &f->cap, f->n, sizeof(*f->v));
+}
+
+bool linemap_thin(struct linemap *m, size_t most)
+{
+	size_t runs = 0, goal = most - most / 8;
+
+	EACH (f, *m)
+		runs += f->n;
+	if (runs <= most)
+		return false;
+	while (runs > MAX(goal, m->n)) {
+		struct file_map *worst = m->v;
+		size_t had, keep;
+
+		EACH (f, *m)
+			if (f->n > worst->n)
+				worst = f;
+		had = worst->n;
+		keep = had - MIN(had / 2, runs - goal);
+		for (size_t length = 1; worst->n > keep; length *= 2)
+			thin_file(worst, length, worst->n - keep);
+		runs -= had - worst->n;
+	}
+	return true;
+}
+
 static int holds_line(const void *key, const void *element)
 {
 	const struct line_run *run = element;
@@ -44,14 +85,27 @@ static int holds_line(const void *key, const void *element)
 	return line < run->first ? -1 : line >= run->first + run->count;
 }
 
+static const struct line_run *run_of(const struct linemap *m, size_t file,
+				     size_t line)
+{
+	if (file >= m->n || !m->v[file].n)
+		return NULL;
+	return bsearch(&line, m->v[file].v, m->v[file].n,
+		       sizeof(struct line_run), holds_line);
+}
+
+size_t linemap_run_rest(const struct linemap *m, size_t file, size_t line)
+{
+	const struct line_run *run = run_of(m, file, line);
+
+	return run ? run->first + run->count - line : 0;
+}
+
 struct line_run linemap_line(const struct linemap *m, size_t file, size_t line)
 {
 	struct line_run one = { .birth = BIRTH_NEW, .first = line, .count = 1 };
-	const struct line_run *run = NULL;
+	const struct line_run *run = run_of(m, file, line);
 
-	if (file < m->n && m->v[file].n)
-		run = bsearch(&line, m->v[file].v, m->v[file].n, sizeof(*run),
-			      holds_line);
 	if (run) {
 		one.birth = run->birth;
 		one.from = run->from;

@@ -48,6 +48,15 @@ void file_map_add(struct file_map *f, enum birth birth, size_t count,
 		  struct line_id from);
 size_t file_map_lines(const struct file_map *f);
 
+/*
+ * Brings a map that has over `most` runs well below that. The shortest runs of
+ * the file that has the most become new lines. Returns false if none had to.
+ */
+bool linemap_thin(struct linemap *m, size_t most);
+
+/* How many lines from `line` on are in its run; 0 past the end. */
+size_t linemap_run_rest(const struct linemap *m, size_t file, size_t line);
+
 /* The run of one line that starts at `line`. Past the end, it is new. */
 struct line_run linemap_line(const struct linemap *m, size_t file, size_t line);
 

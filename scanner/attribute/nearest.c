@@ -19,6 +19,16 @@ static bool is_own(const struct nearest *n, uint64_t gram)
 	return !(map_get(&n->index, gram) & SEVERAL);
 }
 
+/* Only the lines after the first to have a gram need an entry of their own. */
+static bool has_gram(const struct nearest *n, size_t line, uint64_t gram)
+{
+	uint64_t first = map_get(&n->index, gram);
+
+	return (first & ~SEVERAL) == line + 1 ||
+	       (first & SEVERAL &&
+		map_get(&n->index, gram_in_line(gram, line)));
+}
+
 void nearest_add(struct nearest *n, struct span line)
 {
 	uint64_t *first = map_at(&n->texts, hash_bytes(span_trim(line)));
@@ -41,11 +51,12 @@ void nearest_finish(struct nearest *n)
 			continue;
 		n->sizes.v[line].grams++;
 		slot = map_at(&n->index, gram);
-		if (!*slot)
+		if (!*slot) {
 			*slot = line + 1;
-		else if (*slot != line + 1)
+		} else if (*slot != line + 1) {
 			*slot |= SEVERAL;
-		*map_at(&n->index, gram_in_line(gram, line)) = 1;
+			*map_at(&n->index, gram_in_line(gram, line)) = 1;
+		}
 	}
 	for (size_t g = 0; g < n->draft.words.n * GRAMS; g++)
 		if (n->draft.grams[g] && is_own(n, n->draft.grams[g]))
@@ -87,7 +98,7 @@ static struct neighbour compare(const struct nearest *n, const struct draft *d,
 		if (!d->grams[g])
 			continue;
 		size++;
-		if (!map_get(&n->index, gram_in_line(d->grams[g], line)))
+		if (!has_gram(n, line, d->grams[g]))
 			continue;
 		shared++;
 		own += is_own(n, d->grams[g]);
@@ -147,8 +158,7 @@ static bool line_has(const struct nearest *n, size_t line,
 		     const struct draft *d, struct stretch anchor)
 {
 	for (size_t g = anchor.first * GRAMS; g < anchor.end * GRAMS; g++)
-		if (d->grams[g] &&
-		    !map_get(&n->index, gram_in_line(d->grams[g], line)))
+		if (d->grams[g] && !has_gram(n, line, d->grams[g]))
 			return false;
 	return true;
 }

@@ -15,21 +15,55 @@ struct lines {
 bool lines_init(struct lines *l, struct span bytes);
 void lines_release(struct lines *l);
 
+/* All the lines, as one text. */
+struct span lines_text(const struct lines *l);
+
 /* A line without its LF or CRLF. */
 struct span line_text(struct span line);
 
-#define DIFF_NONE SIZE_MAX
+/* How many lines a text has, and its first or last so many. */
+size_t text_lines(struct span text);
+struct span text_head(struct span text, size_t lines);
+struct span text_tail(struct span text, size_t lines);
+
+/* Whole lines that both texts have, at these offsets. */
+struct diff_run {
+	size_t a, b, size;
+};
+
+/* The runs ascend. The last ends both texts, and may be empty. */
+struct diff {
+	struct diff_run *v;
+	size_t n, cap;
+	bool rough; /* a shorter edit may exist */
+};
 
 /*
- * Returns, for each line of `b`, the line of `a` that it is, or DIFF_NONE.
- * The pairs ascend. The edit is the shortest, unless it moves or repeats more
- * than 2,000 lines or the text is very repetitive: then all but the common
- * start and end is called one replaced block.
+ * Takes a bounded amount of memory, and time that is linear in the texts. The
+ * edit is the shortest, unless it spans more than 65,536 lines or moves more
+ * than 2,000: then the texts are compared piece by piece.
  */
+void diff_find(struct diff *d, struct span a, struct span b);
+void diff_release(struct diff *d);
+
+/* One change, between two runs. Any part may be empty. Start with all zeros. */
+struct diff_walk {
+	struct span before, removed, added, same;
+	size_t next;
+};
+
+bool diff_next(struct diff_walk *w, const struct diff *d, struct span a,
+	       struct span b);
+
+#define DIFF_NONE SIZE_MAX
+
+/* Returns, for each line of `b`, the line of `a` that it is, or DIFF_NONE. */
 size_t *diff_pair(const struct lines *a, const struct lines *b);
 
-/* Adds the hunks of a unified diff, without the two file names. */
-void diff_unified(struct buf *out, const struct lines *a,
-		  const struct lines *b);
+/*
+ * Adds the hunks of a unified diff, without the two file names. Returns true
+ * if it is rough.
+ */
+bool diff_unified(struct buf *out, struct span a, struct span b);
 
 #endif

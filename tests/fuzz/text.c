@@ -152,7 +152,7 @@ void fuzz_diff(struct span in)
 
 	lines_init(&a, fuzz_split(&in));
 	lines_init(&b, in);
-	diff_unified(&diff, &a, &b);
+	diff_unified(&diff, lines_text(&a), lines_text(&b));
 	require_rebuilds(buf_span(&diff), &a, &b);
 	buf_release(&diff);
 	lines_release(&a);

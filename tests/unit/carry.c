@@ -11,6 +11,7 @@ static struct scheme scheme;
 static struct table blobs;
 static struct state versions[8];
 static size_t latest;
+static unsigned limits; /* that the latest met */
 
 static int set_up(void **state)
 {
@@ -66,6 +67,7 @@ static void commit(const char *files, size_t earlier)
 	}
 	tree_sort(&after->tree);
 	carry_lines(&c, after);
+	limits = c.limits;
 	free(c.changes.v);
 }
 
@@ -185,6 +187,61 @@ TEST(a_shuffle_across_files_loses_no_line)
 	}
 }
 
+/* Commits one file of numbered lines, each between these two texts. */
+static void commit_lines(const char *before, const char *after, int count)
+{
+	struct buf text = { 0 };
+
+	buf_adds(&text, "a:");
+	for (int line = 0; line < count; line++)
+		buf_addf(&text, "%sstep %d of the long march%s\n", before, line,
+			 after);
+	commit(buf_str(&text), 0);
+	buf_release(&text);
+}
+
+TEST(megabytes_of_moved_lines_are_all_kept)
+{
+	forget();
+	commit_lines("", "", 150000);
+	assert_int_equal(limits, 0);
+	commit_lines("\t", "\r", 150000);
+	expect_map("7 =150000:1:0:1\n");
+	assert_int_equal(limits, 0);
+}
+
+TEST(more_edits_than_can_be_compared_are_a_limit)
+{
+	forget();
+	commit_lines("", "", 100);
+	commit_lines("", " north", 100);
+	assert_int_equal(limits, 0);
+	commit_lines("", " north", 50000);
+	assert_int_equal(limits, 0);
+	commit_lines("", " south", 50000);
+	assert_int_equal(limits, LIMIT_CHANGED_LINES);
+}
+
+TEST(a_crowded_line_map_loses_its_shortest_runs_in_its_worst_file)
+{
+	struct linemap *m = &versions[1].map;
+
+	forget();
+	latest = 1;
+	PUSH(*m, (struct file_map){ 0 });
+	PUSH(*m, (struct file_map){ 0 });
+	for (size_t i = 0; i < 100; i++)
+		file_map_add(&m->v[i >= 4], BIRTH_KEPT, i == 10 ? 50 : 1,
+			     (struct line_id){ 1, 0, 100 * i });
+	assert_false(linemap_thin(m, 100));
+	assert_true(linemap_thin(m, 40));
+	assert_int_equal(m->v[0].n, 4);
+	assert_in_range(m->v[1].n, 20, 36);
+	assert_int_equal(file_map_lines(&m->v[1]), 145);
+	assert_int_equal(linemap_line(m, 1, 0).birth, BIRTH_NEW);
+	assert_int_equal(linemap_line(m, 1, 7).from.line, 1001);
+}
+
 TEST(a_line_map_survives_encoding)
 {
 	struct linemap m = { 0 }, back;
@@ -266,6 +323,9 @@ int main(void)
 		RUN(a_shared_template_passes_nothing_on),
 		RUN(lines_that_come_back_bring_their_origins),
 		RUN(a_shuffle_across_files_loses_no_line),
+		RUN(megabytes_of_moved_lines_are_all_kept),
+		RUN(more_edits_than_can_be_compared_are_a_limit),
+		RUN(a_crowded_line_map_loses_its_shortest_runs_in_its_worst_file),
 		RUN(a_line_map_survives_encoding),
 		RUN(a_damaged_line_map_is_refused),
 		RUN(a_tree_survives_encoding),

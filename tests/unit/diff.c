@@ -102,7 +102,7 @@ static size_t check_diff(struct buf *from, struct buf *to)
 	count = count_valid_pairs(&a, &b);
 	if (a.n <= SMALL && b.n <= SMALL)
 		assert_int_equal(count, longest_common(&a, &b));
-	diff_unified(&patch, &a, &b);
+	diff_unified(&patch, buf_span(from), buf_span(to));
 	apply(&rebuilt, &a, buf_span(&patch));
 	assert_true(span_eq(buf_span(&rebuilt), buf_span(to)));
 	lines_release(&a);
@@ -156,35 +156,79 @@ TEST(lines_that_one_side_lacks_do_not_count_against_the_cap)
 	assert_int_equal(check_diff(&a, &b), 10000);
 }
 
-TEST(past_the_cap_the_middle_is_one_replaced_block)
+static bool is_rough(const struct buf *a, const struct buf *b)
+{
+	struct diff d;
+	bool rough;
+
+	diff_find(&d, buf_span(a), buf_span(b));
+	rough = d.rough;
+	diff_release(&d);
+	return rough;
+}
+
+TEST(a_diff_that_may_not_be_the_shortest_says_so_and_applies)
 {
 	struct buf a = { 0 }, b = { 0 };
 
-	buf_adds(&a, "first\na\n");
-	buf_adds(&b, "first\nb\n");
-	for (int line = 0; line < 50000; line++) {
-		buf_adds(&a, pick(2) ? "a\n" : "b\n");
-		buf_adds(&b, pick(2) ? "a\n" : "b\n");
+	random_text(&a, "ab", 100000);
+	random_text(&b, "ab", 100000);
+	assert_true(is_rough(&a, &b));
+	assert_true(check_diff(&a, &b) > 2);
+}
+
+TEST(thousands_of_moves_leave_the_other_lines_paired)
+{
+	struct buf a = { 0 }, b = { 0 };
+
+	for (int line = 0; line < 5000; line++) {
+		buf_addf(&a, "goes %d\nstays %d\n}\n", line, line);
+		buf_addf(&b, "goes %d\nstays %d\n}\n", 4999 - line, line);
 	}
-	buf_adds(&a, "a\nlast\n");
-	buf_adds(&b, "b\nlast\n");
-	assert_int_equal(check_diff(&a, &b), 2);
+	assert_in_range(check_diff(&a, &b), 9990, 10002);
+}
+
+TEST(edits_all_over_a_long_text_are_found_exactly)
+{
+	for (int distinct = 0; distinct < 2; distinct++) {
+		struct buf a = { 0 }, b = { 0 };
+
+		for (int line = 0; line < 300000; line++) {
+			buf_addf(&a, "%.0d\n", distinct * line);
+			buf_addf(&b, "%.0d\n", distinct * line);
+			if (line % 70 == 0)
+				buf_adds(pick(2) ? &a : &b, "x");
+		}
+		assert_false(distinct && is_rough(&a, &b));
+		assert_true(check_diff(&a, &b) >= 300000 - 300000 / 70 - 1);
+	}
+}
+
+TEST(a_long_insertion_hides_no_line_behind_it)
+{
+	struct buf a = { 0 }, b = { 0 };
+
+	for (int line = 0; line < 200000; line++)
+		buf_addf(&b, "new %d\n", line);
+	for (int line = 0; line < 100000; line++) {
+		buf_addf(&a, "old %d\n", line);
+		buf_addf(&b, "old %d\n", line);
+	}
+	buf_adds(&b, "last\n");
+	assert_false(is_rough(&a, &b));
+	assert_int_equal(check_diff(&a, &b), 100000);
 }
 
 TEST(a_hunk_has_three_lines_of_context)
 {
 	struct buf patch = { 0 };
-	struct lines a, b;
+	struct span a = span_of("1\n2\n3\n4\n5\n");
 
-	lines_init(&a, span_of("1\n2\n3\n4\n5\n"));
-	lines_init(&b, span_of("1\n2\n3\n4\n5"));
-	diff_unified(&patch, &a, &a);
-	diff_unified(&patch, &a, &b);
+	diff_unified(&patch, a, a);
+	diff_unified(&patch, a, span_take(a, a.n - 1));
 	assert_string_equal(buf_str(&patch),
 			    "@@ -2,4 +2,4 @@\n 2\n 3\n 4\n-5\n+5\n"
 			    "\\ No newline at end of file\n");
-	lines_release(&a);
-	lines_release(&b);
 	buf_release(&patch);
 }
 
@@ -206,7 +250,10 @@ int main(void)
 		RUN(small_diffs_are_shortest_and_apply),
 		RUN(scattered_edits_give_hunks_that_apply),
 		RUN(lines_that_one_side_lacks_do_not_count_against_the_cap),
-		RUN(past_the_cap_the_middle_is_one_replaced_block),
+		RUN(a_diff_that_may_not_be_the_shortest_says_so_and_applies),
+		RUN(thousands_of_moves_leave_the_other_lines_paired),
+		RUN(edits_all_over_a_long_text_are_found_exactly),
+		RUN(a_long_insertion_hides_no_line_behind_it),
 		RUN(a_hunk_has_three_lines_of_context),
 		RUN(utf16_is_text_and_nuls_are_not),
 	};

@@ -1,0 +1,45 @@
+/*
+ * The limits that can change an answer about a version. A set of those that
+ * were met is kept with the work that met them, and told with each answer that
+ * rests on that work.
+ */
+#ifndef BASE_LIMIT_H
+#define BASE_LIMIT_H
+
+#include "scanner/base/json.h"
+
+enum limit {
+	/* In comparing a version with the one before: */
+	LIMIT_DIFF = 1 << 0,
+	LIMIT_CHANGED_LINES = 1 << 1,
+	LIMIT_LINE_MAP = 1 << 2,
+	/* In finding its writer: */
+	LIMIT_CALL_TIME = 1 << 3,
+	LIMIT_CALLS = 1 << 4,
+	LIMIT_COMMAND = 1 << 5,
+	/* In finding the origins of its lines: */
+	LIMIT_CALL_SOURCES = 1 << 6,
+	LIMIT_ADDED_TEXT = 1 << 7,
+	LIMIT_ORIGINS = 1 << 8,
+	LIMIT_SOURCE_TEXT = 1 << 9,
+	LIMIT_LOOKUPS = 1 << 10,
+	LIMIT_END = 1 << 11
+};
+
+#define LIMITS_OF_CARRYING (LIMIT_CHANGED_LINES | LIMIT_LINE_MAP)
+#define LIMITS_OF_WRITER (LIMIT_CALL_TIME | LIMIT_CALLS | LIMIT_COMMAND)
+
+#define EACH_LIMIT(it, set)                                 \
+	for (unsigned it = 1; (it) < LIMIT_END; (it) <<= 1) \
+		if ((set) & (it))
+
+const char *limit_name(enum limit limit);
+
+/* A clause for people, about the version. */
+const char *limit_message(enum limit limit);
+
+/* The field `limits` of an entry: a list of names, left out if it is empty. */
+void limits_encode(json_object *body, unsigned set);
+unsigned limits_decode(json_object *body);
+
+#endif
