@@ -2,38 +2,49 @@
 
 #include "scanner/text/print.h"
 
+/* The phrases of a text take many times its size, so they are not kept. */
+static void take_line(struct traces *t, struct span line)
+{
+	const struct scheme *scheme = t->draft.scheme;
+
+	draft_release(&t->draft);
+	t->draft = (struct draft){ .scheme = scheme };
+	draft_add(&t->draft, line, false);
+	draft_finish(&t->draft);
+}
+
 void traces_add(struct traces *t, struct span line)
 {
-	draft_add(&t->draft, line, false);
+	uint64_t sample = 0;
+
+	take_line(t, line);
+	for (size_t i = t->draft.words.n * GRAMS; !sample && i; i--)
+		sample = t->draft.grams[i - 1];
+	buf_add(&t->text, line);
+	PUSH(t->ends, t->text.n);
+	PUSH(t->samples, sample);
 }
 
 void traces_finish(struct traces *t)
 {
-	const struct draft *d = &t->draft;
-
-	draft_finish(&t->draft);
-	EACH (line, d->lines) {
-		uint64_t sample = 0;
-
-		for (size_t i = line->end * GRAMS;
-		     !sample && i > line->first * GRAMS; i--)
-			sample = d->grams[i - 1];
-		PUSH(t->samples, sample);
-	}
 	/* They are looked up as if they were the phrases of a few words. */
 	while (t->samples.n % GRAMS)
 		PUSH(t->samples, 0);
 	t->hits = xcalloc(t->samples.n / GRAMS + 1, 1);
 }
 
-static bool has_line(const struct draft *d, struct stretch line,
-		     struct span print)
+static bool has_line(struct traces *t, size_t line, struct span print)
 {
-	const uint64_t *grams = d->grams + line.first * GRAMS;
-	size_t n = line.end - line.first;
-	uint8_t *hits = xmalloc(n);
+	struct span upto = span_take(buf_span(&t->text), t->ends.v[line]);
+	const uint64_t *grams;
 	bool all = true;
+	uint8_t *hits;
+	size_t n;
 
+	take_line(t, span_skip(upto, line ? t->ends.v[line - 1] : 0));
+	grams = t->draft.grams;
+	n = t->draft.words.n;
+	hits = xmalloc(n);
 	print_probe(print, grams, n, hits);
 	for (size_t i = 0; i < n * GRAMS; i++)
 		all &= !grams[i] || hits[i / GRAMS] >> i % GRAMS & 1;
@@ -41,14 +52,14 @@ static bool has_line(const struct draft *d, struct stretch line,
 	return all;
 }
 
-bool traces_in(const struct traces *t, struct span print)
+bool traces_in(struct traces *t, struct span print)
 {
 	if (!t->samples.n)
 		return false;
 	print_probe(print, t->samples.v, t->samples.n / GRAMS, t->hits);
-	for (size_t i = 0; i < t->draft.lines.n; i++)
+	for (size_t i = 0; i < t->ends.n; i++)
 		if (t->hits[i / GRAMS] >> i % GRAMS & 1 &&
-		    has_line(&t->draft, t->draft.lines.v[i], print))
+		    has_line(t, i, print))
 			return true;
 	return false;
 }
@@ -56,6 +67,8 @@ bool traces_in(const struct traces *t, struct span print)
 void traces_release(struct traces *t)
 {
 	draft_release(&t->draft);
+	buf_release(&t->text);
+	free(t->ends.v);
 	free(t->samples.v);
 	free(t->hits);
 }

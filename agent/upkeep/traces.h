@@ -6,7 +6,9 @@
 
 /* Set draft.scheme and zero the rest. Add lines, finish, and then ask. */
 struct traces {
-	struct draft draft;
+	struct draft draft;    /* of the line in hand */
+	struct buf text;       /* of all the lines */
+	VEC(size_t) ends;      /* of each in the text */
 	VEC(uint64_t) samples; /* a phrase of each line, to rule most out */
 	uint8_t *hits;
 };
@@ -15,7 +17,7 @@ void traces_add(struct traces *t, struct span line);
 void traces_finish(struct traces *t);
 
 /* Has the fingerprint every word and phrase of one of the lines? */
-bool traces_in(const struct traces *t, struct span print);
+bool traces_in(struct traces *t, struct span print);
 void traces_release(struct traces *t);
 
 #endif
