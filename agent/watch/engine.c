@@ -17,6 +17,7 @@
 #define RETRY (5 * SECOND)
 #define BACKLOG_PATIENCE (2 * SECOND)
 #define HOOK_PATIENCE 50
+#define LOOK_FOR 20 /* at skills, in one turn */
 #define LAPSE (2 * SECOND)
 
 void engine_rest(void)
@@ -97,7 +98,7 @@ static void load(struct engine *e)
 void engine_begin(struct engine *e)
 {
 	e->now = (struct moment){ e->now.turn + 1, clock_steady(), clock_now(),
-				  e->barriers.n > 0 };
+				  e->barriers.n > 0, NEVER };
 	store_begin(e->recorder.store);
 	if (!e->loaded)
 		load(e);
@@ -360,6 +361,8 @@ int engine_turn(struct engine *e)
 	/* A result just read may be of a write since the last drain. */
 	engine_look_around(e);
 	watches_sweep(&e->watches);
+	if (e->watching)
+		e->now.until = clock_steady() + LOOK_FOR;
 	survey_settle(&e->survey, &e->now);
 	review(e, advance_barriers(e));
 	pass_barriers(e);

@@ -29,6 +29,7 @@ struct spot {
 	bool reported;	      /* by an event */
 	bool unexpected;      /* found by a check */
 	bool writing, empty;
+	bool deferred; /* it was due in a turn that had no time for it */
 
 	/* What the last look showed: */
 	bool polled, hard_linked, silent, partial;

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <sys/stat.h>
 
+#include "agent/record/crash.h"
 #include "agent/record/skills.h"
 #include "agent/watch/spot.h"
 #include "scanner/base/clock.h"
@@ -254,7 +255,7 @@ static void settle(struct survey *s, struct spot *spot,
 	spot->saved = spot->tick;
 	spot->heard = s->witness.serial;
 	spot->looked = now->wall;
-	spot->writing = false;
+	spot->writing = spot->deferred = false;
 }
 
 static bool same_strings(const struct strings *a, const struct strings *b)
@@ -323,8 +324,12 @@ static void look(struct survey *s, struct spot *spot, const struct moment *now,
 				       forced ? NEVER : now->wall - margin,
 			       .folders_too = !spot->reported,
 			       .wait_for_text = !forced && !now->hurried };
-	struct look_result result = skills_look(s->recorder, &at);
+	struct look_result result = { .look = LOOK_FAILED };
 
+	if (crash_begin(s->recorder->store, WORK_SKILL, spot->path)) {
+		result = skills_look(s->recorder, &at);
+		crash_end();
+	}
 	spot->empty = result.look == LOOK_EMPTY;
 	if (result.look == LOOK_BUSY)
 		spot->quiet = now->steady + margin;
@@ -359,23 +364,47 @@ static bool drop(struct survey *s, struct spot *spot, const struct moment *now)
 	return true;
 }
 
-static void settle_due(struct survey *s, const struct moment *now)
+/*
+ * A pack has more skills than one turn has time for. Those that are deferred
+ * then come after any that has settled since. Returns whether some are left.
+ */
+static bool look_at_due(struct survey *s, const struct moment *now)
 {
 	int64_t max_delay = s->recorder->settings->max_delay;
+	bool left = false;
+
+	for (int deferred = 0; deferred < 2; deferred++) {
+		bool first = true;
+
+		EACH (it, s->spots) {
+			struct spot *spot = *it;
+
+			if (!spot->turn || !spot->present ||
+			    spot->deferred != deferred ||
+			    spot_due(s, spot, now->hurried) > now->steady)
+				continue;
+			if (first || clock_steady() < now->until)
+				look(s, spot, now,
+				     now->steady >= spot->began + max_delay);
+			else
+				left = spot->deferred = true;
+			first = false;
+		}
+	}
+	return left;
+}
+
+static void settle_due(struct survey *s, const struct moment *now)
+{
 	bool arriving = false;
 	size_t n = 0;
 
-	EACH (it, s->spots) {
-		struct spot *spot = *it;
-
-		if (!spot->turn || !spot->present)
-			continue;
-		if (spot_due(s, spot, now->hurried) <= now->steady)
-			look(s, spot, now,
-			     now->steady >= spot->began + max_delay);
-		arriving |= spot->turn && !table_get(&s->recorder->skills,
-						     span_of(spot->path));
-	}
+	if (look_at_due(s, now))
+		return;
+	EACH (it, s->spots)
+		arriving |=
+			(*it)->turn && (*it)->present &&
+			!table_get(&s->recorder->skills, span_of((*it)->path));
 	/* What is missing may be what is arriving somewhere else. */
 	EACH (it, s->spots) {
 		struct spot *spot = *it;

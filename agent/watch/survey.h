@@ -11,7 +11,8 @@
 struct moment {
 	uint64_t turn;
 	int64_t steady, wall;
-	bool hurried; /* someone is waiting for the record */
+	bool hurried;  /* someone is waiting for the record */
+	int64_t until; /* when looks should make way for the next turn */
 };
 
 /* Why a walk may find things changed. */

@@ -31,7 +31,7 @@ test_all_is_well_and_absent_harnesses_go_unmentioned() {
 	healthy
 	run 0 doctor --json
 	expect "$(jq -r '[.checks[].name] | unique | join(" ")' <<<"$OUT")" \
-		'hook keys quarantine reader roots sandbox service settings store watcher watches'
+		'credentials hook keys quarantine reader roots sandbox service settings store watcher watches'
 	expect "$(jq -r '[.checks[].harness // empty] | unique | join(" ")' <<<"$OUT")" \
 		'claude-code opencode'
 }
