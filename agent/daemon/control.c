@@ -161,12 +161,15 @@ static void take_feed(struct control *c, struct peer *peer, bool confined)
 	struct feed_input input = { buf_span(&peer->in),
 				    json_str(peer->request, "cwd"), confined };
 	struct feed_fault fault = { 0 };
+	int rc = feeder_run(c->engine, input, &fault);
 
-	if (feeder_run(c->engine, input, &fault) < 0) {
+	if (rc < 0) {
 		reply(peer, answer(c, buf_str(&fault.why), fault.line));
-	} else {
+	} else if (rc > 0) {
 		engine_set_barrier(c->engine, &peer->barrier, UPTO_FED);
 		peer->waiting = true;
+	} else {
+		reply(peer, answer(c, NULL, 0));
 	}
 	buf_release(&fault.why);
 }

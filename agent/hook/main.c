@@ -5,7 +5,7 @@
  * It asks the watcher. If there is none, or it is slow, it asks a helper too,
  * `skilltrail reach --hook`, which needs no lock. The request is six
  * strings that each end in a NUL (a mode, the milliseconds for judging
- *findings, the harness, the working directory, SKILLTRAIL_ROUTES and
+ * findings, the harness, the working directory, SKILLTRAIL_ROUTES and
  * SKILLTRAIL_INTERVAL), and then the harness's own JSON. The reply is one line:
  *
  *	{"user":"...","model":"...","late":false,"told":{"FILE":{...},...}}

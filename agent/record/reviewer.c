@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <sys/epoll.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 
 #include "agent/store/aside.h"
@@ -26,6 +27,8 @@
 #define QUERY_PATIENCE SECOND
 #define LINGER 500 /* of an idle worker, for the next write */
 #define RETRY (5 * SECOND)
+
+#define BACKLOG_NICENESS 10
 
 int reviewer_open(struct reviewer *rv, struct recorder *r, bool may_overtake)
 {
@@ -305,6 +308,10 @@ static void send_task(struct reviewer *rv, struct lane *lane)
 		rv->due = 0;
 		free(cause);
 	}
+	/* Hooks and the express worker go before a backlog. */
+	if (lane->sent && lane == &rv->main && is_behind(rv, clock_steady()))
+		setpriority(PRIO_PROCESS, (id_t)lane->worker.pid,
+			    BACKLOG_NICENESS);
 	message_release(&request);
 }
 

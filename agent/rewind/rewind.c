@@ -76,7 +76,7 @@ static int carry_out(struct rewind *rw, struct operation *op)
 	op->outcome = json_int(reply, "id");
 	json_object_put(reply);
 	return op->outcome ? 0
-			   : log_error("operation %lld is unfinished; "
+			   : log_fault("operation %lld is unfinished; "
 				       "'skilltrail sync' takes it up",
 				       (long long)op->id);
 }

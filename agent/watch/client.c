@@ -208,7 +208,7 @@ int client_feed(struct client *c, struct span lines, struct feed_fault *fault)
 				fault);
 		free(cwd);
 	}
-	return rc;
+	return MIN(rc, 0);
 }
 
 json_object *client_ask(struct client *c, const struct job *job,

@@ -232,7 +232,7 @@ int feeder_run(struct engine *e, struct feed_input input,
 	}
 	e->declared |= wrote;
 	if (engine_commit(e) == 0)
-		return rc;
+		return rc < 0 ? rc : wrote;
 	fault->line = 0;
 	buf_resize(&fault->why, 0);
 	buf_adds(&fault->why, log_last_error());

@@ -19,7 +19,7 @@ struct feed_fault {
 
 /*
  * Takes the lines in one transaction. It stops at the first bad line and
- * returns -1, and the lines before are kept.
+ * returns -1, and the lines before are kept. Returns 1 if one was a write.
  */
 int feeder_run(struct engine *e, struct feed_input input,
 	       struct feed_fault *fault);
