@@ -99,10 +99,6 @@ static void print_versions(struct output *out, struct lineage *l, int64_t skill,
 		grid_cell(&g, DIM, "%s", output_time(p->version.time).s);
 		grid_cell(&g, PLAIN, "%s", change_name(p->version.change));
 		cell_writer(&g, &p->attribution.writer);
-		grid_cell(&g, RED, "%s",
-			  p->attribution.partial ? "only its first 1 MiB of "
-						   "added text was looked at"
-						 : "");
 		grid_end_row(&g);
 	}
 	buf_adds(&out->text, numbers.n ? "\n" : "");
@@ -151,6 +147,7 @@ static int print(struct invocation *in, struct lineage *l,
 				 in->out.terminal ? LOCATOR_WIDTH : 0, e);
 		grid_print(&g, &in->out);
 		print_versions(&in->out, l, page->version.skill, &b);
+		print_limits(&in->out, &b.limits);
 	}
 	explainer_close(&explainer);
 	blame_release(&b);

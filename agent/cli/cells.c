@@ -6,6 +6,9 @@
 #include "scanner/base/utf8.h"
 #include "scanner/session/shell.h"
 
+/* The versions that are named for one limit. */
+#define LIMITS_SHOWN 3
+
 /* This many skills, changed alike with no long pause, are one event. */
 #define BURST 10
 #define BURST_PAUSE (3 * SECOND)
@@ -177,6 +180,35 @@ static void cell_writers(struct grid *g, const struct writer *w,
 	buf_release(&text);
 }
 
+void print_limits(struct output *out, const struct limits_met *m)
+{
+	EACH_LIMIT (limit, LIMIT_END - 1) {
+		size_t n = 0;
+
+		EACH (each, *m)
+			if (each->limits & limit && n++ < LIMITS_SHOWN)
+				output_line(out, YELLOW, "LIMIT %s@%lld: %s",
+					    each->version.name,
+					    (long long)each->version.number,
+					    limit_message(limit));
+		if (n > LIMITS_SHOWN)
+			output_line(
+				out, YELLOW,
+				"LIMIT likewise in %zu more; --json lists them",
+				n - LIMITS_SHOWN);
+	}
+}
+
+static void rows_limits(struct grid *g, const struct version *v, unsigned set)
+{
+	EACH_LIMIT (limit, set) {
+		grid_cell(g, DIM, "%s", "");
+		grid_cell(g, YELLOW, "LIMIT %s@%lld: %s", v->name,
+			  (long long)v->number, limit_message(limit));
+		grid_end_row(g);
+	}
+}
+
 static void row_version(struct grid *g, const struct version *v,
 			const struct writer *w)
 {
@@ -275,6 +307,7 @@ void rows_versions(struct grid *g, struct store *s, const struct versions *list,
 			row_version(g, &list->v[i], &writers[i]);
 		else if (of[i]->first == &list->v[i])
 			row_burst(g, &list->v[i], of[i]->n, &writers[i]);
+		rows_limits(g, &list->v[i], limits_of_listing(s, &list->v[i]));
 		if (bursts[i].n >= BURST && !list->v[i].operation &&
 		    list->v[i].change == CHANGE_REMOVED)
 			row_way_back(g, list->v[i].root, bursts[i].began);

@@ -3,7 +3,7 @@
 #define CLI_CELLS_H
 
 #include "agent/cli/grid.h"
-#include "agent/lineage/hop.h"
+#include "agent/lineage/limits.h"
 #include "agent/store/coverage.h"
 #include "agent/store/version.h"
 
@@ -23,6 +23,9 @@ void cells_source(struct grid *g, const struct cited *source, enum link link,
 
 /* The version and line that a hop leads to. */
 void cell_taker(struct grid *g, const struct hop *hop);
+
+/* A line for each limit and version. Of many alike, it counts the rest. */
+void print_limits(struct output *out, const struct limits_met *m);
 
 /* A row for each version. Unless `all`, like changes in a burst share one. */
 void rows_versions(struct grid *g, struct store *s, const struct versions *list,

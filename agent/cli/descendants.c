@@ -144,29 +144,49 @@ static int identify(struct invocation *in, struct suspect *s)
 	return flag(in, "text") || flag(in, "search") ? search(in, s) : 0;
 }
 
+static int find_limits(struct invocation *in, struct descent *d,
+		       struct limits_met *limits)
+{
+	struct lens lens;
+	int rc = lens_open(&lens, in->store, &in->settings);
+
+	if (rc == 0)
+		limits_of_descent(limits, d, &lens);
+	lens_close(&lens);
+	return rc;
+}
+
 static enum status run(struct invocation *in)
 {
 	struct lineage l = { .store = in->store, .weak = flag(in, "weak") };
 	struct descent d = { 0 };
 	struct suspect s = { 0 };
+	struct limits_met limits = { 0 };
 	const char *blind = NULL;
 	int rc = identify(in, &s);
 
 	if (rc == 0)
 		rc = descent_find(&d, &l, &s);
+	if (rc == 0)
+		rc = find_limits(in, &d, &limits);
 	if (rc == 0 && (blind = suspect_blind_spot(&s, in->store)))
 		log_note("%s", blind);
+	else if (limits.n)
+		blind = LIMITS_CAUSE;
 	if (rc == 0 && in->json) {
 		answer_descendants(in->json, &d);
+		answer_limits_met(in->json, &limits);
 		json_set_bool(in->json, "blind", blind);
 		json_set_str(in->json, "cause", blind);
 	} else if (rc == 0) {
 		print(in, &d);
 		if (!d.list.n && s.kind == SUSPECT_URL)
 			print_neighbours(in, &l);
+		print_limits(&in->out, &limits);
 	}
 	if (d.list.n)
 		blind = NULL;
+	limits_met_release(&limits);
 	descent_release(&d);
 	lineage_release(&l);
 	suspect_release(&s);

@@ -26,12 +26,13 @@ static enum status run(struct invocation *in)
 	struct state before = { 0 }, after = { 0 };
 	struct buf patch = { 0 };
 	enum status status = STATUS_FAILED;
+	int limits;
 
 	if (choose(in, &from, &to) < 0 ||
 	    (from.skill && version_state(in->store, &from, &before) < 0) ||
 	    version_state(in->store, &to, &after) < 0 ||
-	    patch_trees(&patch, blob_load, in->store, &before.tree,
-			&after.tree) < 0)
+	    (limits = patch_trees(&patch, blob_load, in->store, &before.tree,
+				  &after.tree)) < 0)
 		goto out;
 	if (flag(in, "mask")) {
 		struct buf exact = patch;
@@ -46,6 +47,7 @@ static enum status run(struct invocation *in)
 			     from.skill ? json_object_new_object() : NULL))
 			answer_subject(json_get(in->json, "against"), &from);
 		json_set(in->json, "diff", json_string(buf_span(&patch)));
+		answer_limits(in->json, &to, (unsigned)limits);
 	} else if (flag(in, "raw") && !in->out.terminal) {
 		buf_add(&in->out.text, buf_span(&patch));
 	} else {

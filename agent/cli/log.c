@@ -9,10 +9,12 @@ static void print_json(struct invocation *in, const struct versions *list)
 	json_object *versions = json_set_array(in->json, "versions");
 
 	EACH (v, *list) {
+		json_object *o = json_add_object(versions);
 		struct writer w;
 
 		attribution_writer(in->store, v->skill, v->number, &w);
-		answer_version(json_add_object(versions), v, &w);
+		answer_version(o, v, &w);
+		answer_limits(o, v, limits_of_listing(in->store, v));
 		writer_release(&w);
 	}
 }

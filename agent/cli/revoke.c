@@ -1,4 +1,5 @@
 #include "agent/rewind/revoke.h"
+#include "agent/cli/cells.h"
 #include "agent/cli/changes.h"
 #include "agent/cli/given.h"
 #include "agent/cli/grid.h"
@@ -226,6 +227,7 @@ static enum status take_pass(struct invocation *in, struct rewind *rw,
 			     struct request *q, json_object *o)
 {
 	struct span text = buf_span(&q->text);
+	struct limits_met limits = { 0 };
 
 	if ((flag(in, "yes") ? revoke_run(rw, &q->revocation, text, o)
 			     : revoke_preview(rw, &q->revocation, text, o)) < 0)
@@ -239,10 +241,19 @@ static enum status take_pass(struct invocation *in, struct rewind *rw,
 			   "searched";
 		log_note("%s", q->blind);
 	}
+	if (!q->revocation.undone)
+		limits_of_revocation(&limits, rw->store, q->revocation.source,
+				     json_true(o, "fingerprinted"));
+	if (limits.n && !q->blind)
+		q->blind = LIMITS_CAUSE;
+	answer_limits_met(o, &limits);
 	json_set_bool(o, "blind", q->blind);
 	json_set_str(o, "cause", q->blind);
-	if (!in->json)
+	if (!in->json) {
 		print(&in->out, o);
+		print_limits(&in->out, &limits);
+	}
+	limits_met_release(&limits);
 	if (falls_short(o))
 		return STATUS_FINDINGS;
 	return q->blind ? STATUS_BLIND : STATUS_FINE;

@@ -51,6 +51,7 @@ static void print(struct invocation *in, const struct page *page,
 		output_line(&in->out, DIM,
 			    "  and %lld more that the writer saw earlier",
 			    (long long)page->attribution.unlisted);
+	print_limits(&in->out, &t->limits);
 	buf_release(&writer);
 }
 

@@ -116,6 +116,7 @@ void answer_blame(json_object *o, struct lineage *l, const struct page *page,
 		}
 	}
 	json_set_bool(o, "partial", partial);
+	answer_limits_met(o, &b->limits);
 }
 
 static void add_route(json_object *o, const struct hop *path)
@@ -199,4 +200,5 @@ void answer_trace(json_object *o, const struct page *page,
 			     via ? via->origin.source->locator : NULL);
 		add_route(item, path);
 	}
+	answer_limits_met(o, &t->limits);
 }

@@ -45,6 +45,9 @@ int blame_file(struct blame *b, struct lineage *l, const struct page *page,
 		line.version = lineage_origins(l, page->version.skill, at,
 					       &line.origins);
 		drop_repeats(&line.origins);
+		if (span_trim(line.text).n)
+			limits_of_line(&b->limits, l, page->version.skill, at,
+				       false);
 		PUSH(b->lines, line);
 	}
 	return l->damaged ? -1 : 0;
@@ -55,6 +58,7 @@ void blame_release(struct blame *b)
 	EACH (line, b->lines)
 		free(line->origins.v);
 	free(b->lines.v);
+	limits_met_release(&b->limits);
 	lines_release(&b->split);
 	buf_release(&b->content);
 }

@@ -2,7 +2,7 @@
 #ifndef LINEAGE_BLAME_H
 #define LINEAGE_BLAME_H
 
-#include "agent/lineage/lineage.h"
+#include "agent/lineage/limits.h"
 #include "scanner/text/diff.h"
 
 struct blamed {
@@ -16,6 +16,7 @@ struct blame {
 	VEC(struct blamed) lines;
 	struct buf content;
 	struct lines split;
+	struct limits_met limits;
 };
 
 /* `file` is of the page's tree. Release the result either way. */

@@ -5,6 +5,7 @@
 #include "agent/store/retained.h"
 #include "scanner/attribute/address.h"
 #include "scanner/attribute/sieve.h"
+#include "scanner/base/clock.h"
 #include "scanner/base/file.h"
 #include "scanner/base/log.h"
 #include "scanner/base/path.h"
@@ -37,6 +38,7 @@ struct search {
 	struct store *store;
 	const struct lens *lens;
 	bool unexplained_only;
+	const struct version *only; /* or NULL, to search them all */
 	VEC(struct wanted) wanted;
 	int64_t earliest;
 
@@ -151,21 +153,27 @@ static void search_file(struct search *k, const struct page *page, size_t file,
 	added_release(&t.added);
 }
 
-static bool search_version(void *context, const struct entry *e)
+static void search_version(struct search *k, const struct version *v)
 {
-	struct search *k = context;
 	struct lineage l = { .store = k->store };
-	struct version v;
 
-	if (version_from_entry(&v, e) && v.added && v.written >= k->earliest &&
-	    v.skill != k->suspect->skill) {
-		const struct page *page = lineage_page(&l, v.skill, v.number);
+	if (v->added && v->written >= k->earliest &&
+	    v->skill != k->suspect->skill) {
+		const struct page *page = lineage_page(&l, v->skill, v->number);
 
 		for (size_t i = 0; i < page->state.tree.n; i++)
 			search_file(k, page, i, &(size_t){ ADDED_TEXT_MAX });
 	}
-	version_release(&v);
 	lineage_release(&l);
+}
+
+static bool search_entry(void *context, const struct entry *e)
+{
+	struct version v;
+
+	if (version_from_entry(&v, e))
+		search_version(context, &v);
+	version_release(&v);
 	return true;
 }
 
@@ -209,8 +217,10 @@ static void search(struct search *k)
 	k->earliest = INT64_MAX;
 	EACH (w, k->wanted)
 		k->earliest = MIN(k->earliest, w->time);
-	if (k->wanted.n)
-		chain_each(k->store, 0, search_version, k);
+	if (k->wanted.n && k->only)
+		search_version(k, k->only);
+	else if (k->wanted.n)
+		chain_each(k->store, 0, search_entry, k);
 	conclude(k);
 	EACH (w, k->wanted)
 		buf_release(&w->print);
@@ -300,17 +310,50 @@ static void want(void *context, const struct retained_row *row)
 		PUSH(k->wanted, w);
 }
 
+static void each_retained(struct search *k, retained_fn *fn)
+{
+	if (k->lens->keyed)
+		retained_sources(k->store, INT64_MAX, fn, k);
+	if (k->lens->keyed && k->suspect->skill)
+		retained_files(k->store, INT64_MAX, fn, k);
+}
+
 size_t sight_retained(struct suspect *s, struct store *store,
 		      const struct lens *lens)
 {
 	struct search k = { s, store, lens, .unexplained_only = true };
 	size_t count;
 
-	if (lens->keyed)
-		retained_sources(store, INT64_MAX, want, &k);
-	if (lens->keyed && s->skill)
-		retained_files(store, INT64_MAX, want, &k);
+	each_retained(&k, want);
 	count = k.wanted.n;
 	search(&k);
 	return count;
+}
+
+void sight_version(struct suspect *s, struct store *store,
+		   const struct lens *lens, const struct version *v)
+{
+	struct search k = { s, store, lens, .unexplained_only = true,
+			    .only = v };
+
+	each_retained(&k, want);
+	search(&k);
+}
+
+static void note_earliest(void *context, const struct retained_row *row)
+{
+	struct search *k = context;
+
+	if (is_of_suspect(k, row))
+		k->earliest = MIN(k->earliest, row->text.recorded);
+}
+
+int64_t sight_since(const struct suspect *s, struct store *store,
+		    const struct lens *lens)
+{
+	struct suspect copy = *s;
+	struct search k = { &copy, store, lens, .earliest = NEVER };
+
+	each_retained(&k, note_earliest);
+	return k.earliest;
 }

@@ -8,6 +8,7 @@
 
 #include "agent/lineage/lens.h"
 #include "agent/lineage/suspect.h"
+#include "agent/store/version.h"
 
 /* For text that the caller has. Its age is not known, so no line is too old. */
 void sight_text(struct suspect *s, struct store *store, const struct lens *lens,
@@ -24,5 +25,13 @@ int sight_file(struct suspect *s, struct store *store, const struct lens *lens,
  */
 size_t sight_retained(struct suspect *s, struct store *store,
 		      const struct lens *lens);
+
+/* The same, in one version. */
+void sight_version(struct suspect *s, struct store *store,
+		   const struct lens *lens, const struct version *v);
+
+/* When the first of those fingerprints was recorded, or NEVER. */
+int64_t sight_since(const struct suspect *s, struct store *store,
+		    const struct lens *lens);
 
 #endif

@@ -14,6 +14,7 @@ struct tracer {
 	VEC(struct step) queue;
 	struct table seen;
 	struct origins origins;
+	bool notes_limits;
 	size_t line; /* of the version that is being traced, from 1 */
 };
 
@@ -85,6 +86,9 @@ static void enqueue(struct tracer *t, const struct hop *path)
 
 static void follow_line(struct tracer *t, const struct step *step)
 {
+	if (t->notes_limits)
+		limits_of_line(&t->out->limits, t->l, step->skill, step->at,
+			       true);
 	lineage_origins(t->l, step->skill, step->at, &t->origins);
 	EACH (o, t->origins) {
 		struct hop next = hop_make(
@@ -146,7 +150,7 @@ int trace_version(struct trace *out, struct lineage *l, const struct page *page)
 {
 	const struct linemap *map = &page->state.map;
 	struct line_id at = { .version = page->version.number };
-	struct tracer t = { .l = l, .out = out };
+	struct tracer t = { .l = l, .out = out, .notes_limits = true };
 
 	*out = (struct trace){ 0 };
 	for (at.file = 0; at.file < map->n; at.file++)
@@ -171,6 +175,7 @@ void trace_release(struct trace *t)
 {
 	EACH (hop, t->hops)
 		free(*hop);
+	limits_met_release(&t->limits);
 	free(t->hops.v);
 	free(t->v);
 }

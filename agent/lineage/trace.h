@@ -2,7 +2,7 @@
 #ifndef LINEAGE_TRACE_H
 #define LINEAGE_TRACE_H
 
-#include "agent/lineage/hop.h"
+#include "agent/lineage/limits.h"
 
 struct traced {
 	/* The best, from the version to the hop that cites the source. */
@@ -16,6 +16,7 @@ struct trace {
 	struct traced *v;
 	size_t n, cap;
 	VEC(struct hop *) hops;
+	struct limits_met limits; /* for a whole version only */
 };
 
 /*

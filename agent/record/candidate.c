@@ -24,11 +24,12 @@ void candidates_gather(struct finder *f)
 	EACH (file, d->files)
 		first = MIN(first, file->written);
 	EACH (path, d->paths) {
-		claims_on(f->r->store, path->key,
-			  (path->above ? first
-				       : MIN(first, d->previous.written)) -
-				  CLOCK_TICK,
-			  d->version.written, ARRIVAL, &f->a->claims);
+		if (claims_on(f->r->store, path->key,
+			      (path->above ? first
+					   : MIN(first, d->previous.written)) -
+				      CLOCK_TICK,
+			      d->version.written, ARRIVAL, &f->a->claims))
+			f->a->limits |= LIMIT_CALLS;
 		while (paths.n < f->a->claims.n)
 			PUSH(paths, path);
 	}

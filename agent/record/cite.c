@@ -1,5 +1,6 @@
 #include "agent/record/cite.h"
 
+#include "agent/record/place.h"
 #include "agent/store/blob.h"
 #include "agent/store/select.h"
 #include "agent/store/transcript.h"
@@ -14,6 +15,7 @@ struct listing {
 	struct nearest lines;
 	struct line_numbers numbers; /* of those lines, in the file */
 	bool indexed;
+	bool cut;    /* the file goes on past those lines */
 	bool stored; /* it stands for just the lines that its version added */
 };
 
@@ -32,6 +34,16 @@ void citer_release(struct citer *c)
 {
 	table_release(&c->listed, listing_free);
 	attribution_release(&c->result);
+	free(c->unlisted);
+}
+
+bool cite_is_unlisted(struct citer *c, const struct place *place)
+{
+	if (place->kind != SOURCE_TOOL)
+		return false;
+	if (!c->unlisted)
+		c->unlisted = place_of(c->recorder, &input_unlisted).locator;
+	return str_eq(place->locator, c->unlisted);
 }
 
 bool cite_is_self(struct citer *c, const struct place *place)
@@ -169,6 +181,7 @@ static void index_lines(struct citer *c, struct listing *l)
 
 	if (!l->stored) {
 		blob_read(s, &l->content, &a.content);
+		l->cut = a.content.n > budget;
 		lines_init(&a.lines, span_take(buf_span(&a.content), budget));
 		for (size_t i = 0; i < a.lines.n; i++)
 			PUSH(a, (struct added_line){ i, a.lines.v[i], false });
@@ -230,10 +243,14 @@ void cite_line(struct citer *c, size_t line, int64_t session,
 {
 	const struct delta_line *at = &c->delta->lines.v[line];
 	const char *file = c->delta->after.tree.v[at->file].path;
-	struct listing *l =
-		listing_of(c, session, source, file, source->at.time);
 	struct line_numbers from = { 0 };
+	struct listing *l;
 
+	if (cite_is_unlisted(c, &source->place)) {
+		c->result.limits |= LIMIT_CALL_SOURCES;
+		return;
+	}
+	l = listing_of(c, session, source, file, source->at.time);
 	if (l->cited.skill && !find_lines(c, l, line, &from)) {
 		/* By another clock, the time may point to the wrong version. */
 		struct listing *later = listing_of(c, session, source, file,
@@ -241,6 +258,8 @@ void cite_line(struct citer *c, size_t line, int64_t session,
 
 		if (find_lines(c, later, line, &from))
 			l = later;
+		else if (l->cut)
+			c->result.limits |= LIMIT_SOURCE_TEXT;
 		else if (source->mixed)
 			return;
 	}
@@ -270,7 +289,9 @@ void cite_stored(struct citer *c, size_t line, struct skill_file file,
 
 void cite_seen(struct citer *c, int64_t session, const struct source *source)
 {
-	list(c, listing_of(c, session, source, SKILL_FILE, source->at.time));
+	if (!cite_is_unlisted(c, &source->place))
+		list(c, listing_of(c, session, source, SKILL_FILE,
+				   source->at.time));
 }
 
 static int by_source(const void *pa, const void *pb)

@@ -14,11 +14,15 @@ struct citer {
 
 	struct attribution result;
 	struct table listed; /* of struct listing, by what makes a source one */
+	char *unlisted;	     /* the stored locator of input_unlisted, or NULL */
 	size_t indexed;	     /* bytes of skills whose lines are at hand */
 };
 
 /* Is it a part of the skill that is being written? */
 bool cite_is_self(struct citer *c, const struct place *place);
+
+/* Does it stand for the sources of a call that had no room? */
+bool cite_is_unlisted(struct citer *c, const struct place *place);
 
 /*
  * Ties line `line` of the delta to a source, with the link, evidence and score

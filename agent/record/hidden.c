@@ -137,6 +137,8 @@ static void choose_candidates(struct judge *j)
 	for (size_t line = 0; line < d->lines.n; line++)
 		nominate(j, j->probes[line], &index);
 	SORT(j->candidates, by_promise);
+	if (j->candidates.n > CANDIDATES_MAX)
+		j->q->citer->result.limits |= LIMIT_LOOKUPS;
 	j->candidates.n = MIN(j->candidates.n, CANDIDATES_MAX);
 	SORT(j->candidates, by_place);
 	EACH (c, j->candidates) {
@@ -195,6 +197,8 @@ static void match_group(struct judge *j, struct candidate *group, size_t n)
 		j->unprobed[m->line] += !lead.probed;
 		PUSH(j->leads, lead);
 	}
+	if (matches.cut)
+		j->q->citer->result.limits |= LIMIT_ORIGINS;
 	free(matches.v);
 	free(sources);
 }
@@ -367,12 +371,15 @@ static void choose_to_cite(struct judge *j, struct lead *first,
 	bool whole = false;
 	size_t cited = 0;
 
-	for (struct lead *lead = first; lead < end && cited < MATCHES_MAX;
-	     lead++) {
+	for (struct lead *lead = first; lead < end; lead++) {
 		bool strong = lead->match.link == LINK_STRONG;
 
 		if ((whole && !strong) || !holds_up(j, lead))
 			continue;
+		if (cited == MATCHES_MAX) {
+			j->q->citer->result.limits |= LIMIT_ORIGINS;
+			break;
+		}
 		PUSH(j->chosen, lead);
 		cited++;
 		whole |= strong && lead->match.score >= WHOLE_LINE;

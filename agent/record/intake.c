@@ -242,7 +242,8 @@ static unsigned merge_flags(unsigned flags, const struct target *t)
 static void merge_targets(struct intake *in, const struct action *a,
 			  const struct target *first, struct claim *c)
 {
-	c->flags = CLAIM_LITERAL | CLAIM_TEXTLESS | CLAIM_GUESS;
+	c->flags = CLAIM_LITERAL | CLAIM_TEXTLESS | CLAIM_GUESS |
+		   (a->cut ? CLAIM_CUT : 0);
 	EACH (t, a->targets) {
 		if (!str_eq(t->path, first->path) ||
 		    (t->scope == SCOPE_NAMED && t != first))
@@ -268,14 +269,15 @@ static void take_targets(struct intake *in, const struct event *e, int64_t call,
 {
 	struct table done = { 0 };
 	bool anywhere = is_filled(e->action, "/");
+	struct claim blank = { .session = in->session,
+			       .call = call,
+			       .at = in->at,
+			       .started = e->started ? e->started : e->time,
+			       .ended = NEVER,
+			       .arrived = arrival(in) };
 
 	EACH (t, e->action->targets) {
-		struct claim c = { .session = in->session,
-				   .call = call,
-				   .at = in->at,
-				   .started = e->started ? e->started : e->time,
-				   .ended = NEVER,
-				   .arrived = arrival(in) };
+		struct claim c = blank;
 		bool near = may_be_skill(in->recorder, t->path);
 
 		/* A claim must wait for those on the files that fill it. */
@@ -296,6 +298,11 @@ static void take_targets(struct intake *in, const struct event *e, int64_t call,
 		    access(t->path, F_OK) < 0)
 			put_claim(in, &c, "/", e->approved);
 		places_release(&c.from);
+	}
+	/* The part that was not read may name any path. */
+	if (e->action->cut) {
+		blank.flags = CLAIM_CUT;
+		put_claim(in, &blank, "/", e->approved);
 	}
 	table_release(&done, NULL);
 }
@@ -332,6 +339,8 @@ static void take_call(struct intake *in, const struct event *e, int64_t call)
 		relay_trace(in, input, true, &shown, &own);
 		tool |= input->kind != SOURCE_WEB && input->kind != SOURCE_FILE;
 	}
+	if (a->cut)
+		relay_trace(in, &input_unlisted, true, &shown, &own);
 	/* A page or a file that has the words searched for is no echo. */
 	if (writes_credential(in, a))
 		own = own ? own : print;

@@ -51,13 +51,17 @@ void keep_origins(struct store *s, const struct version *v, bool hidden,
 				move_source(a, &old.sources.v[c->source]) + 1;
 		c->source = moved[c->source] - 1;
 		PUSH(a->citations, *c);
+		a->limits |= old.limits & (LIMIT_ORIGINS | LIMIT_SOURCE_TEXT);
 	}
+	if (hidden)
+		a->limits |= old.limits & (LIMIT_LOOKUPS | LIMIT_ADDED_TEXT);
 	if (has_lapsed(s, &old.writer, seq)) {
 		writer_release(&a->writer);
 		a->writer = old.writer;
 		old.writer = (struct writer){ 0 };
 		a->unlisted = MAX(a->unlisted, old.unlisted);
 		a->partial |= old.partial;
+		a->limits |= old.limits;
 	}
 	free(moved);
 	free(lapsed);

@@ -192,6 +192,20 @@ static int by_source(const void *pa, const void *pb)
 				      : COMPARE(a->line, b->line);
 }
 
+/* A result with too many sources may have its text from one that is missing. */
+static unsigned limits_of_matches(struct review *k,
+				  const struct matches *matches)
+{
+	unsigned limits = matches->cut ? LIMIT_ORIGINS : 0;
+
+	EACH (s, k->read)
+		if (cite_is_unlisted(&k->citer, &(*s)->place))
+			EACH (m, *matches)
+				if (k->read.v[m->source]->print == (*s)->print)
+					return limits | LIMIT_CALL_SOURCES;
+	return limits;
+}
+
 /* `last` is the session's latest call with a part in the version. */
 static void cite_session(struct review *k, const struct claim *last)
 {
@@ -205,6 +219,7 @@ static void cite_session(struct review *k, const struct claim *last)
 	find_said(k);
 	match_lines(&matches, &k->delta.draft, k->probes.v, k->probes.n,
 		    may_be_origin, k);
+	k->citer.result.limits |= limits_of_matches(k, &matches);
 	/* The citer keeps the lines of only a few skills at hand. */
 	SORT(matches, by_source);
 	EACH (m, matches) {
@@ -334,6 +349,7 @@ static struct review *review_start(struct recorder *r, struct review_item item)
 		ledger_find(&k->ledger, &k->authors, r, &k->delta);
 		tie_processes(&k->ties, &k->authors, r, &k->delta);
 	}
+	k->citer.result.limits = authorship_limits(&k->authors, d);
 	if (k->authors.last) {
 		session_get(r->store, k->authors.last->session,
 			    &k->citer.result.writer);

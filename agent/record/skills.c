@@ -217,6 +217,7 @@ static void append(struct recorder *r, struct version *v,
 		load_earlier(r->store, v, previous, basis, &earlier);
 	}
 	carry_lines(&carry, &after);
+	v->limits = carry.limits;
 	if (basis)
 		ours_lines(ours, &after);
 	compare_with(&since, r, previous, &baseline, tree);

@@ -139,6 +139,10 @@ static void add_quest(struct trawl *t, struct quest *q, size_t most)
 	sieve_add(&t->sieve, (size_t)(q - t->quests.v), &q->delta->draft,
 		  &phrases, most);
 	q->probes.end = t->sieve.probes.n;
+	if (q->probes.end - q->probes.first < phrases.n)
+		q->citer->result.limits |= LIMIT_LOOKUPS;
+	if (q->delta->partial)
+		q->citer->result.limits |= LIMIT_ADDED_TEXT;
 	free(phrases.v);
 }
 

@@ -12,6 +12,23 @@ void authorship_release(struct authorship *a)
 	free(a->pipes.v);
 }
 
+unsigned authorship_limits(const struct authorship *a, const struct delta *d)
+{
+	unsigned open = a->last ? 0 : LIMITS_OF_WRITER;
+
+	for (size_t i = 0; a->limits && a->lines && i < d->lines.n; i++) {
+		const struct claim *c = a->lines[i].claim;
+
+		if (!delta_has_words(d, i))
+			continue;
+		if (!c)
+			open = LIMITS_OF_WRITER;
+		else if (!(c->flags & (CLAIM_LITERAL | CLAIM_DECLARED)))
+			open |= LIMIT_CALLS | LIMIT_COMMAND;
+	}
+	return a->limits & open;
+}
+
 /* A program named a folder above. That counts only for text that it has. */
 static bool is_vague(const struct candidate *k)
 {
@@ -129,11 +146,32 @@ static void assign_file(struct finder *f, const struct delta_file *file)
 		unspelled_assign_past(f, file);
 }
 
+static unsigned limits_of_call(const struct candidate *k, int64_t written)
+{
+	const struct claim *c = k->claim;
+	bool overdue = written > c->started + CALL_MAX && written <= c->ended;
+
+	/* What a call spells out counts however long it has been running. */
+	if (overdue)
+		return !k->fit.timing && !c->used &&
+				       timing_aim(c, k->path) == AIM_DIRECT &&
+				       !(c->flags &
+					 (CLAIM_LITERAL | CLAIM_TEXTLESS))
+			       ? LIMIT_CALL_TIME
+			       : 0;
+	return c->flags & CLAIM_CUT && (k->fit.timing ||
+					(written >= c->started - CLOCK_TICK &&
+					 written - CLOCK_TICK <= c->ended))
+		       ? LIMIT_COMMAND
+		       : 0;
+}
+
 static void add_here(struct finder *f, struct candidate *k, size_t file)
 {
 	k->shares = false;
 	k->fit = timing_fit(k->claim, k->path, f->d,
 			    f->d->files.v[file].written);
+	f->a->limits |= limits_of_call(k, f->d->files.v[file].written);
 	PUSH(f->here, k);
 }
 

@@ -25,10 +25,14 @@ struct authorship {
 	const struct claim *last; /* the writer's; NULL if that is unknown */
 	struct line_author *lines;
 	VEC(const struct claim *) pipes;
+	unsigned limits; /* that kept some call from being considered */
 };
 
 /* Reads the delta's lines if there is a call to compare them with. */
 void writer_find(struct authorship *a, struct recorder *r, struct delta *d);
+
+/* Those of its limits that may have changed it, once it is complete. */
+unsigned authorship_limits(const struct authorship *a, const struct delta *d);
 void authorship_release(struct authorship *a);
 
 #endif

@@ -2,6 +2,7 @@
 
 #include "agent/store/mention.h"
 #include "agent/store/sql.h"
+#include "scanner/base/limit.h"
 
 #define NEWEST                                                                 \
 	"FROM entry WHERE type = 'attribution' AND skill = ? AND version = ? " \
@@ -182,6 +183,7 @@ json_object *attribution_encode(const struct attribution *a)
 		json_set_int(body, "unlisted", a->unlisted);
 	if (a->partial)
 		json_set_bool(body, "partial", true);
+	limits_encode(body, a->limits);
 	return body;
 }
 
@@ -197,7 +199,8 @@ void attribution_put(struct store *s, int64_t skill, int64_t version,
 	int64_t known = sql_int(s, "SELECT 1 + (body = ?) " NEWEST,
 				SPAN(e.body), INT(skill), INT(version));
 
-	if (known == 1 || (!known && (a->writer.harness || a->citations.n))) {
+	if (known == 1 ||
+	    (!known && (a->writer.harness || a->citations.n || a->limits))) {
 		chain_append(s, &e);
 		mentions_put(s, skill, version, a);
 	}
@@ -219,6 +222,7 @@ void attribution_decode(struct attribution *a, json_object *body)
 {
 	*a = (struct attribution){ .unlisted = json_int(body, "unlisted"),
 				   .partial = json_true(body, "partial") };
+	a->limits = limits_decode(body) | (a->partial ? LIMIT_ADDED_TEXT : 0);
 	decode_writer(&a->writer, json_get(body, "writer"));
 	JSON_EACH (source, json_get(body, "sources"))
 		PUSH(a->sources, decode_source(source.v, body));

@@ -56,6 +56,7 @@ struct attribution {
 	VEC(struct citation) citations; /* by file, then line */
 	int64_t unlisted;		/* sources seen, but not among these */
 	bool partial;			/* not every line was looked at */
+	unsigned limits;		/* that were met */
 };
 
 /* Adds its fields to an object, as the chain and the commands have them. */

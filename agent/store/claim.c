@@ -104,24 +104,40 @@ void claims_of_call(struct store *s, int64_t session, int64_t call,
 		out);
 }
 
-void claims_on(struct store *s, int64_t target, int64_t time, int64_t near,
+/* Takes up to CLAIMS_MAX rows, and returns true if the query had one more. */
+static bool collect_most(struct store *s, sqlite3_stmt *q, struct claims *out)
+{
+	size_t before = out->n;
+
+	collect(s, q, out);
+	if (out->n - before <= CLAIMS_MAX)
+		return false;
+	places_release(&out->v[--out->n].from);
+	return true;
+}
+
+bool claims_on(struct store *s, int64_t target, int64_t time, int64_t near,
 	       int64_t within, struct claims *out)
 {
-	collect(s,
+	bool more = collect_most(
+		s,
 		sql_query(s,
 			  CLAIM_SELECT "WHERE target = ? AND ended >= ? "
 				       "ORDER BY ended DESC LIMIT ?",
-			  INT(target), INT(time), INT(CLAIMS_MAX)),
+			  INT(target), INT(time), INT(CLAIMS_MAX + 1)),
 		out);
-	collect(s,
+
+	more |= collect_most(
+		s,
 		sql_query(s,
 			  CLAIM_SELECT
 			  "INDEXED BY claim_arrival WHERE target = ? "
 			  "AND ended < ? AND arrived BETWEEN ? AND ? "
 			  "AND abs(arrived - time) > ? LIMIT ?",
 			  INT(target), INT(time), INT(near - within),
-			  INT(near + within), INT(within), INT(CLAIMS_MAX)),
+			  INT(near + within), INT(within), INT(CLAIMS_MAX + 1)),
 		out);
+	return more;
 }
 
 void claims_latest(struct store *s, int64_t session, int64_t target,

@@ -15,6 +15,7 @@ enum claim_flag {
 	CLAIM_TEXTLESS = 8, /* this and the rest, as in struct target */
 	CLAIM_FOLDER = 16,
 	CLAIM_GUESS = 32,
+	CLAIM_CUT = 64, /* as in struct action */
 };
 
 struct claim {
@@ -54,8 +55,11 @@ bool claim_set_used(struct store *s, const struct claim *was, int64_t seq);
 void claims_of_call(struct store *s, int64_t session, int64_t call,
 		    struct claims *out);
 
-/* The newest on a path that ended after `time` or arrived near `near`. */
-void claims_on(struct store *s, int64_t target, int64_t time, int64_t near,
+/*
+ * The newest on a path that ended after `time` or arrived near `near`. Returns
+ * true if there were more.
+ */
+bool claims_on(struct store *s, int64_t target, int64_t time, int64_t near,
 	       int64_t within, struct claims *out);
 
 /* The session's writes to a path, newest first. */

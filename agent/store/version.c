@@ -7,9 +7,6 @@
 
 #define VERSION_SELECT ENTRY_SELECT "WHERE type = 'version' "
 
-/* How far back a revert is recognised. */
-#define RECENT 64
-
 static const char *const change_names[CHANGES] = {
 	"found", "created", "modified", "moved", "removed",
 };
@@ -64,6 +61,7 @@ static json_object *encode(const struct version *v)
 		json_set_str(body, "inode", v->inode);
 	if (v->partial)
 		json_set_bool(body, "partial", true);
+	limits_encode(body, v->limits);
 	processes_encode(&v->processes, body);
 	if (v->operation)
 		json_set_int(body, "operation", v->operation);
@@ -106,6 +104,7 @@ static bool decode(struct version *v, json_object *body)
 	v->changed = json_int(body, "changed");
 	v->operation = json_int(body, "operation");
 	v->partial = json_true(body, "partial");
+	v->limits = limits_decode(body);
 	JSON_EACH (file, json_get(body, "files"))
 		PUSH(v->files, span_dup(json_text(file.v, "")));
 	processes_decode(&v->processes, body);
@@ -249,10 +248,11 @@ int64_t version_with_tree(struct store *s, int64_t skill,
 
 	return sql_int(
 		s,
-		"SELECT max(version) FROM (SELECT version, body FROM entry "
-		"WHERE type = 'version' AND skill = ? "
-		"ORDER BY version DESC LIMIT ?) WHERE instr(body, ?)",
-		INT(skill), INT(RECENT), TEXT(hex.s));
+		"SELECT max(version) FROM entry WHERE type = 'version' AND "
+		"skill = ?1 AND substr(body, instr(body, '\"tree\":') + 8, 8) "
+		"= "
+		"substr(?2, 1, 8) AND instr(body, ?2)",
+		INT(skill), TEXT(hex.s));
 }
 
 void versions_before(struct store *s, int64_t seq, const struct version *upto,

@@ -35,6 +35,7 @@ struct version {
 	struct strings files;
 	struct processes processes;
 	bool partial;
+	unsigned limits;   /* that making its line map met */
 	int64_t operation; /* if we wrote it; else 0 */
 };
 
@@ -72,7 +73,7 @@ bool version_at_time(struct store *s, int64_t skill, int64_t time,
 bool version_standing_at(struct store *s, int64_t skill, int64_t time,
 			 struct version *v);
 
-/* The number of a recent version with these files, or 0. */
+/* The number of the newest version with these files, or 0. */
 int64_t version_with_tree(struct store *s, int64_t skill,
 			  const struct digest *tree);
 

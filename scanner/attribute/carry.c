@@ -1,6 +1,7 @@
 #include "scanner/attribute/carry.h"
 
 #include "scanner/attribute/nearest.h"
+#include "scanner/base/path.h"
 #include "scanner/base/utf8.h"
 #include "scanner/text/diff.h"
 #include "scanner/text/plain.h"
@@ -11,6 +12,9 @@
  */
 #define POOL_LINES 300000
 #define POOL_TEXT (2 * MIB)
+
+/* So that no other file can crowd a SKILL.md out, it has this much more. */
+#define POOL_RESERVE (MIB / 4)
 
 /* Lines this short have no phrase, and a room of their own. */
 #define SHORT_LINE 2
@@ -83,22 +87,25 @@ static void content_release(struct content *content)
 }
 
 /* Returns the line's place, for the caller to fill in; or NULL. */
-static struct stray *pool_add(struct pool *p, struct span line)
+static struct stray *pool_add(struct pool *p, const struct tree_file *f,
+			      struct span line)
 {
+	size_t reserve = f && str_eq(f->path, SKILL_FILE) ? POOL_RESERVE : 0;
 	struct stray s = { .offset = (uint32_t)p->text.n };
 	size_t cost;
 
 	line = span_trim(utf8_unmarked(line));
 	p->offered |= line.n > 0;
 	if (line.n <= SHORT_LINE ? p->short_lines == POOL_SHORT_LINES
-				 : p->n - p->short_lines == POOL_LINES) {
+				 : p->n - p->short_lines >=
+					   POOL_LINES + reserve / sizeof(s)) {
 		p->refused |= line.n > 0;
 		return NULL;
 	}
 	p->short_lines += line.n <= SHORT_LINE;
 	cost = line.n <= SHORT_LINE ? 0 : line.n + sizeof(s);
 	s.hash = hash_bytes(line);
-	s.unread = p->spent + cost > POOL_TEXT;
+	s.unread = p->spent + cost > POOL_TEXT + reserve;
 	p->unread |= s.unread;
 	if (!s.unread) {
 		p->spent += cost;
@@ -155,7 +162,7 @@ static void add_left(struct carrier *k, const struct state *old,
 		     const struct tree_file *f, size_t first, struct span text)
 {
 	for (struct span line; span_line(&text, &line); first++) {
-		struct stray *s = pool_add(&k->left, line);
+		struct stray *s = pool_add(&k->left, f, line);
 
 		if (!s)
 			continue;
@@ -168,7 +175,8 @@ static void add_left(struct carrier *k, const struct state *old,
 static void add_came(struct carrier *k, struct line_id at, struct span text)
 {
 	for (struct span line; span_line(&text, &line); at.line++) {
-		struct stray *s = pool_add(&k->came, line);
+		struct stray *s =
+			pool_add(&k->came, &k->after->tree.v[at.file], line);
 
 		if (s)
 			s->id = at;
@@ -181,7 +189,7 @@ static void add_stayed(struct carrier *k, struct span text)
 
 	while (k->stayed.spent < POOL_TEXT / 4 && !k->stayed.unread &&
 	       span_line(&text, &line))
-		pool_add(&k->stayed, line);
+		pool_add(&k->stayed, NULL, line);
 }
 
 /* The file of the earlier version that `f` is a restoration of, or NULL. */

@@ -228,7 +228,7 @@ static int by_merit(const void *pa, const void *pb)
 	return COMPARE(a->source, b->source);
 }
 
-/* Does the line have no room for it, or another reading of its place? */
+/* Does the line have another reading of its place? */
 static bool is_surplus(const struct matcher *m, const struct matches *out,
 		       size_t first, const struct bid *b)
 {
@@ -236,7 +236,7 @@ static bool is_surplus(const struct matcher *m, const struct matches *out,
 		if (m->sources[out->v[i].source].place ==
 		    m->sources[b->source].place)
 			return true;
-	return out->n - first == MATCHES_MAX;
+	return false;
 }
 
 static void share_out(struct matcher *m, struct matches *out)
@@ -256,6 +256,10 @@ static void share_out(struct matcher *m, struct matches *out)
 		bid_reduce(b, &p, &spoils);
 		if (b->link == LINK_CONTEXT)
 			continue;
+		if (out->n - first == MATCHES_MAX) {
+			out->cut = true;
+			continue;
+		}
 		bid_take(b, &p, &spoils);
 		PUSH(*out,
 		     (struct match){ b->line, b->source, b->link, b->score });

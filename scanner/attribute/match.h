@@ -26,6 +26,7 @@ struct match {
 struct matches {
 	struct match *v;
 	size_t n, cap;
+	bool cut; /* a line had more than MATCHES_MAX */
 };
 
 /* May this source be an origin of this line? */

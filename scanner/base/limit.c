@@ -27,7 +27,7 @@ static const struct {
 	{ "source-text",
 	  "a line may come from past the first 1 MiB of another skill's "
 	  "file, and is not followed there" },
-	{ "lookups", "only some of its lines were looked up in the whole "
+	{ "lookups", "only a part of its text was looked up in the whole "
 		     "store, so hidden origins may be missing" },
 };
 

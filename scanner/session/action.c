@@ -6,6 +6,9 @@
 
 #define TARGETS_MAX 4096
 
+const struct input input_unlisted = { SOURCE_TOOL,
+				      (char[]){ "unlisted-sources" } };
+
 static const char *const kind_names[SOURCE_KINDS] = {
 	"user", "web", "file", "skill", "tool", "agent",
 };
@@ -28,11 +31,15 @@ void inputs_add(struct inputs *list, enum source_kind kind, const char *locator)
 {
 	struct span kept = span_take(span_of(locator), PATH_MAX);
 
-	if (!locator || list->n >= INPUTS_MAX)
+	if (!locator || list->n > INPUTS_MAX)
 		return;
 	EACH (in, *list)
 		if (in->kind == kind && span_is(kept, in->locator))
 			return;
+	if (list->n == INPUTS_MAX) {
+		kind = input_unlisted.kind;
+		kept = span_of(input_unlisted.locator);
+	}
 	PUSH(*list, (struct input){ kind, span_dup(kept) });
 }
 
@@ -55,8 +62,10 @@ struct target *action_target(struct action *a, const char *cwd,
 {
 	struct target t = { .scope = scope };
 
-	if (!path || !*path || strlen(path) >= PATH_MAX ||
-	    a->targets.n >= TARGETS_MAX || !(t.path = path_absolute(cwd, path)))
+	if (!path || !*path || strlen(path) >= PATH_MAX)
+		return NULL;
+	a->cut |= a->targets.n == TARGETS_MAX;
+	if (a->targets.n == TARGETS_MAX || !(t.path = path_absolute(cwd, path)))
 		return NULL;
 	PUSH(a->targets, t);
 	return &a->targets.v[a->targets.n - 1];

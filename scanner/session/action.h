@@ -31,14 +31,17 @@ struct input {
 
 #define INPUTS_MAX 16
 
+/* A tool that stands for the inputs that had no room, or were not read. */
+extern const struct input input_unlisted;
+
 struct inputs {
 	struct input *v;
 	size_t n, cap;
 };
 
 /*
- * Passes over repeats, NULL, and any more than INPUTS_MAX. A locator is cut at
- * PATH_MAX bytes.
+ * Passes over repeats and NULL. All past INPUTS_MAX become one
+ * input_unlisted. A locator is cut at PATH_MAX bytes.
  */
 void inputs_add(struct inputs *list, enum source_kind kind,
 		const char *locator);
@@ -67,6 +70,7 @@ struct action {
 	struct inputs shown; /* where its result comes from */
 	VEC(struct target) targets;
 	struct buf text; /* the model's own words: its arguments */
+	bool cut;	 /* a limit was met, so it may do more than this */
 };
 
 /*

@@ -34,10 +34,12 @@ static bool eat(struct span *s, const char *text)
 	return true;
 }
 
-static void add_command(struct shell_word *w, struct span command)
+static void add_command(struct lexer *l, struct span command)
 {
-	if (w->commands.n < COMMANDS_MAX)
-		PUSH(w->commands, command);
+	if (l->word.commands.n < COMMANDS_MAX)
+		PUSH(l->word.commands, command);
+	else
+		*l->cut = true;
 }
 
 /* After `open`: takes the text up to the `close` that belongs to it. */
@@ -59,12 +61,15 @@ static void take_command(struct lexer *l, struct span *s)
 {
 	struct lexer inner = { .rest = *s,
 			       .budget = l->budget,
+			       .cut = l->cut,
 			       .depth = l->depth + 1 };
 	struct span command = *s;
 	size_t open = 1, cases = 0;
 
-	if (inner.depth > SHELL_DEPTH_MAX)
+	if (inner.depth > SHELL_DEPTH_MAX) {
 		inner.rest = span_skip(*s, s->n);
+		*l->cut = true;
+	}
 	do {
 		bool first = inner.token != TOKEN_WORD ||
 			     lexer_at(&inner, "do then else {");
@@ -79,7 +84,7 @@ static void take_command(struct lexer *l, struct span *s)
 	command.n -= inner.rest.n + (inner.token == TOKEN_CLOSE);
 	*s = inner.rest;
 	shell_word_release(&inner.word);
-	add_command(&l->word, command);
+	add_command(l, command);
 }
 
 /* The harness's folders are as likely to be named in our environment. */
@@ -91,6 +96,7 @@ static bool add_variable(struct lexer *l, struct span name)
 	if (value) {
 		struct span text = span_take(buf_span(&value->text), VALUE_MAX);
 
+		*l->cut |= text.n < value->text.n;
 		if (lexer_spend(l, text.n + flow_size(&value->flow))) {
 			buf_add(&l->word.text, text);
 			flow_add(&l->word.flow, &value->flow);
@@ -135,6 +141,7 @@ static void take_variable(struct lexer *l, struct span *s)
 	}
 	if ((fallback || !modifier.n) && add_variable(l, name))
 		return;
+	*l->cut |= fallback && l->depth >= SHELL_DEPTH_MAX;
 	if (!fallback || secret_named(name) || l->depth >= SHELL_DEPTH_MAX) {
 		buf_addc(&l->word.text, WORD_UNKNOWN);
 		return;
@@ -168,7 +175,7 @@ static bool take_expansion(struct lexer *l, struct span *s)
 		take_variable(l, s);
 		return true;
 	} else if (eat(s, "`") && span_cut(s, '`', &command)) {
-		add_command(&l->word, command);
+		add_command(l, command);
 	}
 	buf_addc(&l->word.text, WORD_UNKNOWN);
 	return true;

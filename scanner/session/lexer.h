@@ -41,6 +41,7 @@ struct lexer {
 	struct span rest;
 	const struct table *variables; /* of struct shell_word */
 	size_t *budget; /* bytes of work left, shared by nested lexers */
+	bool *cut;	/* set when a limit makes it pass over something */
 	int depth;
 	const char *after_documents; /* where the next line really starts */
 	enum token token;

@@ -41,7 +41,8 @@ static void run(struct shell *sh, struct span text, const struct flow *in,
 {
 	struct lexer l = { .rest = text,
 			   .variables = &sh->env.variables,
-			   .budget = &sh->budget };
+			   .budget = &sh->budget,
+			   .cut = &sh->action->cut };
 	char *cwd = environment_copy_cwd(&sh->env);
 
 	do {
@@ -79,16 +80,25 @@ static void add_text(struct buf *out, struct span text)
 	buf_addc(out, '\n');
 }
 
-static void add_arguments(struct strings *argv, const struct shell_word *w,
-			  size_t max)
+static void add_argument(struct shell *sh, struct strings *argv,
+			 struct span word, size_t max)
+{
+	if (argv->n < max)
+		PUSH(*argv, span_dup(word));
+	else
+		sh->action->cut = true;
+}
+
+static void add_arguments(struct shell *sh, struct strings *argv,
+			  const struct shell_word *w, size_t max)
 {
 	struct span rest = buf_span(&w->text), word;
 
-	if (!rest.n && w->quoted && argv->n < max)
-		strings_add(argv, "");
-	while (argv->n < max && span_cut(&rest, WORD_SPLIT, &word))
+	if (!rest.n && w->quoted)
+		add_argument(sh, argv, rest, max);
+	while (span_cut(&rest, WORD_SPLIT, &word))
 		if (word.n)
-			PUSH(*argv, span_dup(word));
+			add_argument(sh, argv, word, max);
 }
 
 static bool assign(struct shell *sh, const struct shell_word *w)
@@ -140,12 +150,15 @@ static void read_for(struct shell *sh, struct lexer *l, struct command *c)
 	lexer_next(l);
 	for (; l->token == TOKEN_WORD && !lexer_at(l, "do"); skip_token(sh, l))
 		if (!lexer_at(l, "in"))
-			add_arguments(&values, &l->word, ROUNDS_MAX);
+			add_arguments(sh, &values, &l->word, ROUNDS_MAX);
 	if (!values.n)
 		strings_add(&values, "");
 	start = *l;
-	for (size_t i = 0; i < values.n && (!i || sh->budget > sh->reserve);
-	     i++) {
+	for (size_t i = 0; i < values.n; i++) {
+		if (i && sh->budget <= sh->reserve) {
+			sh->action->cut = true;
+			break;
+		}
 		environment_assign(&sh->env, span_of(name),
 				   span_of(values.v[i]), NULL);
 		lexer_spend(l, strlen(name));
@@ -223,7 +236,7 @@ static void read_word(struct shell *sh, struct lexer *l, struct stage *s)
 	if (!c->argv.n && read_prefix(sh, l, s))
 		return;
 	substitute(sh, &l->word, &c->spliced);
-	add_arguments(&c->argv, &l->word, ARGUMENTS_MAX);
+	add_arguments(sh, &c->argv, &l->word, ARGUMENTS_MAX);
 }
 
 static void read_redirection(struct shell *sh, const struct lexer *l,
@@ -321,6 +334,7 @@ static void read_list(struct shell *sh, struct lexer *l, const struct flow *in,
 		      struct flow *out)
 {
 	if (++sh->depth > SHELL_DEPTH_MAX) {
+		sh->action->cut = true;
 		l->rest = span_skip(l->rest, l->rest.n);
 		lexer_next(l);
 	}
@@ -355,6 +369,7 @@ void shell_describe(struct action *a, const char *cwd, struct span command)
 	sh.reserve = sh.budget / 2;
 	environment_set_cwd(&sh.env, cwd ? path_absolute(NULL, cwd) : NULL);
 	run(&sh, command, &nothing, &out);
+	a->cut |= !sh.budget;
 	/* The part that was not read may have shown anything. */
 	if (!sh.budget)
 		inputs_add(&out.inputs, SOURCE_TOOL, "shell");

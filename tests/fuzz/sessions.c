@@ -16,7 +16,7 @@ static void check_input(const struct input *in)
 
 static void check_inputs(const struct inputs *list)
 {
-	REQUIRE(list->n <= INPUTS_MAX);
+	REQUIRE(list->n <= INPUTS_MAX + 1);
 	EACH (in, *list) {
 		check_input(in);
 		REQUIRE(strlen(in->locator) <= PATH_MAX);
@@ -161,7 +161,10 @@ static void check_quoting(struct span text)
 	struct table variables = { 0 };
 	struct buf quoted = { 0 };
 	size_t budget = SIZE_MAX;
-	struct lexer l = { .variables = &variables, .budget = &budget };
+	bool cut = false;
+	struct lexer l = { .variables = &variables,
+			   .budget = &budget,
+			   .cut = &cut };
 
 	shell_quote(&quoted, text);
 	l.rest = buf_span(&quoted);

@@ -1,0 +1,244 @@
+#include "agent/lineage/limits.h"
+
+#include "agent/lineage/added.h"
+#include "agent/lineage/sight.h"
+#include "agent/store/limited.h"
+#include "scanner/base/clock.h"
+#include "scanner/base/path.h"
+
+/* After one of these, any source at all may have gone unnoticed. */
+#define LIMITS_OF_CALLS (LIMITS_OF_WRITER | LIMIT_CALL_SOURCES)
+
+void limits_met_release(struct limits_met *m)
+{
+	EACH (each, *m)
+		version_release(&each->version);
+	free(m->v);
+	free(m->forebears.v);
+	free(m->origins.v);
+	*m = (struct limits_met){ 0 };
+}
+
+static void add(struct limits_met *m, struct store *s, struct version_id id,
+		unsigned set)
+{
+	struct limited new = { .limits = set };
+
+	for (size_t i = m->n; set && i--;)
+		if (m->v[i].version.skill == id.skill &&
+		    m->v[i].version.number == id.version) {
+			m->v[i].limits |= set;
+			return;
+		}
+	if (set && version_get(s, id.skill, id.version, &new.version))
+		PUSH(*m, new);
+}
+
+unsigned limits_of_listing(struct store *s, const struct version *v)
+{
+	return (v->limits & LIMIT_DIFF) |
+	       limited_writer(s, v->skill, v->number);
+}
+
+/* Of the limits of the version that wrote a line, those that bear on it. */
+static unsigned bearing_on(const struct page *p, struct line_id at,
+			   const struct origins *cited, bool onward)
+{
+	unsigned set = p->attribution.limits;
+	bool any = false, seen = false, loose = false;
+
+	EACH (o, *cited) {
+		if (o->link == LINK_CONTEXT)
+			continue;
+		any = true;
+		seen |= !o->hidden;
+		loose |= o->source->skill && o->from == LINE_UNKNOWN;
+	}
+	if (linemap_line(&p->state.map, at.file, at.line).birth == BIRTH_NEW)
+		set |= p->version.limits & LIMITS_OF_CARRYING;
+	if (!any)
+		set &= ~(unsigned)LIMIT_ORIGINS;
+	if (seen)
+		set &= ~(unsigned)(LIMIT_LOOKUPS | LIMIT_CALL_TIME);
+	if (!onward || !loose)
+		set &= ~(unsigned)LIMIT_SOURCE_TEXT;
+	/* A SKILL.md is looked at first. */
+	if (any || (str_eq(page_file(p, at.file), SKILL_FILE) &&
+		    (size_t)p->state.tree.v[at.file].size <= ADDED_TEXT_MAX))
+		set &= ~(unsigned)LIMIT_ADDED_TEXT;
+	return set;
+}
+
+void limits_of_line(struct limits_met *m, struct lineage *l, int64_t skill,
+		    struct line_id at, bool onward)
+{
+	lineage_forebears(l, skill, at, &m->forebears);
+	EACH (f, m->forebears) {
+		const struct page *p = lineage_page(l, skill, f->at.version);
+
+		if (!p->version.limits && !p->attribution.limits)
+			continue;
+		m->origins.n = 0;
+		lineage_cited(l, skill, f->at, &m->origins);
+		add(m, l->store, (struct version_id){ skill, f->at.version },
+		    bearing_on(p, f->at, &m->origins, onward));
+	}
+}
+
+/* The skill's place in the descent, or NULL if none of its lines descend. */
+static const struct descendant *descendant_of(const struct descent *d,
+					      int64_t skill)
+{
+	if (d->itself.latest && skill == d->suspect->skill)
+		return &d->itself;
+	EACH (each, d->list)
+		if (each->latest->version.skill == skill)
+			return each;
+	return NULL;
+}
+
+static bool is_proven(const struct descendant *d)
+{
+	return d && d->now && hop_is_proven(d->holding.best);
+}
+
+/* The limits that matter because the version's writer had the source, or a
+ * skill that holds it, in view. */
+static unsigned by_view(const struct descent *d, const struct attribution *a)
+{
+	unsigned set = a->unlisted ? LIMIT_ORIGINS | LIMIT_ADDED_TEXT : 0;
+
+	EACH (source, a->sources) {
+		char *address = cited_address(source);
+
+		if (suspect_has(d->suspect, address))
+			set |= LIMIT_ORIGINS | LIMIT_ADDED_TEXT;
+		if (source->skill && descendant_of(d, source->skill))
+			set |= LIMIT_ORIGINS | LIMIT_ADDED_TEXT |
+			       LIMIT_SOURCE_TEXT;
+		free(address);
+	}
+	return set;
+}
+
+/*
+ * The limits that a version met, of `more` and of those that may have cut a
+ * recorded path. Where the source's text is `known`, a search for it stands in
+ * for the calls that were missed, though it proves less.
+ */
+static unsigned on_paths(const struct descent *d, const struct version *v,
+			 bool known, unsigned more)
+{
+	const struct descendant *holder = descendant_of(d, v->skill);
+	struct attribution a;
+	unsigned set;
+
+	if (suspect_has_skill(d->suspect, v->skill))
+		return 0;
+	attribution_get(d->l->store, v->skill, v->number, &a);
+	set = more | by_view(d, &a);
+	if (holder ? !is_proven(holder) : !known)
+		set |= LIMITS_OF_CALLS;
+	set &= a.limits;
+	if (holder && v->number > holder->first)
+		set |= v->limits & LIMITS_OF_CARRYING;
+	attribution_release(&a);
+	return set;
+}
+
+/* Would a search of all the version's lines find one that has no path yet? */
+static bool search_finds_more(struct descent *d, const struct lens *lens,
+			      const struct version *v)
+{
+	struct suspect s = *d->suspect;
+	bool more = false;
+
+	memset(&s.sighted, 0, sizeof(s.sighted));
+	sight_version(&s, d->l->store, lens, v);
+	EACH (line, s.sighted)
+		more = more || !descent_path(d, line->skill, line->at);
+	free(s.sighted.v);
+	return more;
+}
+
+void limits_of_descent(struct limits_met *m, struct descent *d,
+		       const struct lens *lens)
+{
+	struct store *s = d->l->store;
+	struct version_ids ids = { 0 };
+	int64_t since;
+
+	limited_versions(s, &ids);
+	since = ids.n ? sight_since(d->suspect, s, lens) : NEVER;
+	EACH (id, ids) {
+		struct version v;
+		unsigned set;
+
+		if (!version_get(s, id->skill, id->version, &v))
+			continue;
+		set = on_paths(
+			d, &v,
+			since != NEVER || d->suspect->kind == SUSPECT_TEXT,
+			since < v.written ? LIMIT_LOOKUPS | LIMIT_ADDED_TEXT
+			: d->suspect->kind == SUSPECT_TEXT ? LIMIT_ADDED_TEXT
+							   : 0);
+		if (set & LIMIT_LOOKUPS && !search_finds_more(d, lens, &v))
+			set &= ~(unsigned)LIMIT_LOOKUPS;
+		add(m, s, *id, set);
+		version_release(&v);
+	}
+	free(ids.v);
+}
+
+void limits_of_revocation(struct limits_met *m, struct store *s,
+			  json_object *source, bool known)
+{
+	struct lineage l = { .store = s };
+	struct version_ids ids = { 0 };
+	struct suspect suspect = { 0 };
+	struct descent d = { 0 };
+
+	limited_versions(s, &ids);
+	if (ids.n && suspect_decode(&suspect, source))
+		descent_find(&d, &l, &suspect);
+	for (size_t i = 0; d.l && i < ids.n; i++) {
+		struct version_id id = ids.v[i];
+		struct version latest = { 0 }, v = { 0 };
+
+		if (!is_proven(descendant_of(&d, id.skill)) &&
+		    version_latest(s, id.skill, &latest) &&
+		    latest.change != CHANGE_REMOVED &&
+		    version_get(s, id.skill, id.version, &v))
+			add(m, s, id, on_paths(&d, &v, known, 0));
+		version_release(&latest);
+		version_release(&v);
+	}
+	descent_release(&d);
+	suspect_release(&suspect);
+	lineage_release(&l);
+	free(ids.v);
+}
+
+void answer_limits(json_object *o, const struct version *v, unsigned set)
+{
+	json_object *list = json_get(o, "limits");
+
+	if (!list)
+		list = json_set_array(o, "limits");
+	EACH_LIMIT (limit, set) {
+		json_object *item = json_add_object(list);
+
+		json_set_str(item, "limit", limit_name(limit));
+		json_set_str(item, "message", limit_message(limit));
+		json_set_str(item, "skill", v->name);
+		json_set_str(item, "path", v->path);
+		json_set_int(item, "version", v->number);
+	}
+}
+
+void answer_limits_met(json_object *o, const struct limits_met *m)
+{
+	answer_limits(o, NULL, 0);
+	EACH (each, *m)
+		answer_limits(o, &each->version, each->limits);
+}
