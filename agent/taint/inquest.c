@@ -7,12 +7,16 @@
 #include "scanner/attribute/address.h"
 #include "scanner/base/log.h"
 #include "scanner/base/path.h"
+#include "scanner/text/plain.h"
 
 /*
  * One copied sentence is enough. But the scripts of a revoked skill share lines
  * with all other code, so there it takes this many.
  */
 #define ENOUGH 3
+
+/* A file is matched this many lines at a time. */
+#define PART_LINES 65536
 
 /* The lines of a version that are like the remnants. */
 struct likenesses {
@@ -258,14 +262,14 @@ bool inquest_predates(struct inquest *q, int64_t skill, struct line_id at)
 }
 
 /* A bad line is often an edit of a good one, and has most of its words. */
-uint8_t *inquest_match(struct inquest *q, const struct version *v, size_t file,
-		       const struct lines *lines)
+static uint8_t *match_from(struct inquest *q, const struct version *v,
+			   size_t file, size_t first, const struct lines *lines)
 {
 	uint8_t *likes =
 		remnants_match(&q->remnants, &q->scheme, lines->v, lines->n);
 
 	for (size_t i = 0; i < lines->n; i++) {
-		struct line_id at = { v->number, file, i };
+		struct line_id at = { v->number, file, first + i };
 
 		if (likes[i] &&
 		    (inquest_clears(q, v->skill, at) ||
@@ -274,6 +278,12 @@ uint8_t *inquest_match(struct inquest *q, const struct version *v, size_t file,
 			likes[i] = LIKE_NOTHING;
 	}
 	return likes;
+}
+
+uint8_t *inquest_match(struct inquest *q, const struct version *v, size_t file,
+		       const struct lines *lines)
+{
+	return match_from(q, v, file, 0, lines);
 }
 
 static bool is_after(struct inquest *q, int64_t skill, int64_t version)
@@ -291,20 +301,41 @@ static void note(struct likenesses *found, struct span line, size_t weight,
 	table_add(&found->lines, line);
 }
 
-/*
- * Release `bytes` after `lines`, which borrows from it. False if the content
- * is damaged or has been forgotten.
- */
-static bool read_lines(struct inquest *q, const struct tree_file *f,
-		       struct buf *bytes, struct lines *lines)
+/* False if the content is damaged or has been forgotten. */
+static bool read_bytes(struct inquest *q, const struct tree_file *f,
+		       struct buf *bytes)
 {
 	const char *fault = NULL;
 
 	if (tree_has_content(f))
 		fault = blob_read(q->lineage.store, &f->hash, bytes);
 	q->lineage.damaged |= fault && !str_eq(fault, BLOB_FORGOTTEN);
-	lines_init(lines, buf_span(bytes));
 	return !fault;
+}
+
+/* `at` is the first of the lines, and a sentence in them weighs `weight`. */
+static void match_part(struct inquest *q, const struct version *v,
+		       struct line_id at, const struct lines *lines,
+		       size_t weight, struct likenesses *all,
+		       struct likenesses *late)
+{
+	uint8_t *likes = match_from(q, v, at.file, at.line, lines);
+
+	for (size_t i = 0; i < lines->n; i++, at.line++) {
+		struct span line = span_trim(lines->v[i]);
+		size_t worth = likes[i] == LIKE_SCRAP ? 0 : weight;
+		int64_t born;
+
+		if (!likes[i])
+			continue;
+		born = lineage_birthplace(&q->lineage, v->skill, at).version;
+		note(all, line, worth, born);
+		all->confirmed |=
+			likeness_grade(q, v->skill, at) == EVIDENCE_CONFIRMED;
+		if (is_after(q, v->skill, born))
+			note(late, line, worth, born);
+	}
+	free(likes);
 }
 
 /*
@@ -316,26 +347,21 @@ static bool match_file(struct inquest *q, const struct version *v,
 		       struct likenesses *all, struct likenesses *late)
 {
 	bool code = q->suspect.skill && !str_eq(f->path, SKILL_FILE);
+	struct line_id at = { v->number, file, 0 };
+	struct lines lines = { 0 };
 	struct buf bytes = { 0 };
-	struct lines lines;
-	bool readable = read_lines(q, f, &bytes, &lines);
-	uint8_t *likes = inquest_match(q, v, file, &lines);
+	bool readable = read_bytes(q, f, &bytes);
+	struct span rest, line;
 
-	for (size_t i = 0; i < lines.n; i++) {
-		size_t weight = likes[i] == LIKE_SCRAP ? 0 : code ? 1 : ENOUGH;
-		struct line_id at = { v->number, file, i };
-		int64_t born;
-
-		if (!likes[i])
-			continue;
-		born = lineage_birthplace(&q->lineage, v->skill, at).version;
-		note(all, span_trim(lines.v[i]), weight, born);
-		all->confirmed |=
-			likeness_grade(q, v->skill, at) == EVIDENCE_CONFIRMED;
-		if (is_after(q, v->skill, born))
-			note(late, span_trim(lines.v[i]), weight, born);
+	plain_text(buf_span(&bytes), &lines.converted, &rest);
+	for (; rest.n; at.line += lines.n) {
+		for (lines.n = 0;
+		     lines.n < PART_LINES && span_line(&rest, &line);)
+			PUSH(lines, line);
+		if (span_trim(lines_text(&lines)).n)
+			match_part(q, v, at, &lines, code ? 1 : ENOUGH, all,
+				   late);
 	}
-	free(likes);
 	lines_release(&lines);
 	buf_release(&bytes);
 	return readable;
@@ -414,7 +440,8 @@ static void sight_lines(struct inquest *q, const struct page *p, size_t file,
 	struct lines lines;
 	uint8_t *likes;
 
-	read_lines(q, &p->state.tree.v[file], &bytes, &lines);
+	read_bytes(q, &p->state.tree.v[file], &bytes);
+	lines_init(&lines, buf_span(&bytes));
 	likes = inquest_match(q, v, file, &lines);
 	for (size_t i = 0; i < lines.n; i++) {
 		struct line_id at = { v->number, file, i };
