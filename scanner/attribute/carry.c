@@ -16,6 +16,9 @@
 /* So that no other file can crowd a SKILL.md out, it has this much more. */
 #define POOL_RESERVE (MIB / 4)
 
+/* The search takes memory by the word, so none counts as fewer bytes. */
+#define WORD_COST 6
+
 /* Lines this short have no phrase, and a room of their own. */
 #define SHORT_LINE 2
 #define POOL_SHORT_LINES 40000
@@ -86,6 +89,21 @@ static void content_release(struct content *content)
 	buf_release(&content->bytes);
 }
 
+/* Its bytes, or more if its words are short or of a script without spaces. */
+static size_t line_cost(struct span line)
+{
+	size_t words = 0;
+
+	if (line.n <= SHORT_LINE)
+		return 0;
+	for (size_t i = 0; i < line.n; i++)
+		words += (unsigned char)line.p[i] >= 0xe0 ||
+			 (is_alnum(line.p[i]) &&
+			  (!i || !is_alnum(line.p[i - 1]))) ||
+			 (line.p[i] == ' ' && i && line.p[i - 1] & 0x80);
+	return MAX(line.n, words * WORD_COST) + sizeof(struct stray);
+}
+
 /* Returns the line's place, for the caller to fill in; or NULL. */
 static struct stray *pool_add(struct pool *p, const struct tree_file *f,
 			      struct span line)
@@ -103,7 +121,7 @@ static struct stray *pool_add(struct pool *p, const struct tree_file *f,
 		return NULL;
 	}
 	p->short_lines += line.n <= SHORT_LINE;
-	cost = line.n <= SHORT_LINE ? 0 : line.n + sizeof(s);
+	cost = line_cost(line);
 	s.hash = hash_bytes(line);
 	s.unread = p->spent + cost > POOL_TEXT + reserve;
 	p->unread |= s.unread;
