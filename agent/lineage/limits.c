@@ -9,6 +9,9 @@
 /* After one of these, any source at all may have gone unnoticed. */
 #define LIMITS_OF_CALLS (LIMITS_OF_WRITER | LIMIT_CALL_SOURCES)
 
+/* After these, some lines have not been compared with all sources. */
+#define LIMITS_OF_SEARCH (LIMIT_LOOKUPS | LIMIT_ADDED_TEXT)
+
 void limits_met_release(struct limits_met *m)
 {
 	EACH (each, *m)
@@ -161,9 +164,23 @@ static bool search_finds_more(struct descent *d, const struct lens *lens,
 	return more;
 }
 
+/* The limits that a search can rule out. It takes 1 MiB of each file. */
+static unsigned searchable(struct lineage *l, const struct version *v)
+{
+	const struct state *state =
+		&lineage_page(l, v->skill, v->number)->state;
+
+	for (size_t i = 0; i < MIN(state->tree.n, state->map.n); i++)
+		if ((size_t)state->tree.v[i].size > ADDED_TEXT_MAX &&
+		    state->map.v[i].written && state->map.v[i].n)
+			return LIMIT_LOOKUPS;
+	return LIMITS_OF_SEARCH;
+}
+
 void limits_of_descent(struct limits_met *m, struct descent *d,
 		       const struct lens *lens)
 {
+	bool given = d->suspect->kind == SUSPECT_TEXT;
 	struct store *s = d->l->store;
 	struct version_ids ids = { 0 };
 	int64_t since;
@@ -171,19 +188,18 @@ void limits_of_descent(struct limits_met *m, struct descent *d,
 	limited_versions(s, &ids);
 	since = ids.n ? sight_since(d->suspect, s, lens) : NEVER;
 	EACH (id, ids) {
+		bool known = given || since != NEVER;
+		unsigned set, doubted;
 		struct version v;
-		unsigned set;
 
 		if (!version_get(s, id->skill, id->version, &v))
 			continue;
-		set = on_paths(
-			d, &v,
-			since != NEVER || d->suspect->kind == SUSPECT_TEXT,
-			since < v.written ? LIMIT_LOOKUPS | LIMIT_ADDED_TEXT
-			: d->suspect->kind == SUSPECT_TEXT ? LIMIT_ADDED_TEXT
-							   : 0);
-		if (set & LIMIT_LOOKUPS && !search_finds_more(d, lens, &v))
-			set &= ~(unsigned)LIMIT_LOOKUPS;
+		set = on_paths(d, &v, known,
+			       given || since < v.written ? LIMITS_OF_SEARCH
+							  : 0);
+		doubted = known && set ? set & searchable(d->l, &v) : 0;
+		if (doubted && !search_finds_more(d, lens, &v))
+			set &= ~doubted;
 		add(m, s, *id, set);
 		version_release(&v);
 	}

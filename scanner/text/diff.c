@@ -107,12 +107,16 @@ static void skip_to(struct span *s, const char *start)
 	*s = span_skip(*s, (size_t)(start - s->p));
 }
 
-/* Does a run at these places go on from the last? */
-static bool joins(const struct diff *d, size_t a, size_t b)
+/* Adds the run to the last, if it goes on from there. */
+static bool extend(struct diff *d, struct diff_run run)
 {
-	const struct diff_run *last = d->n ? &d->v[d->n - 1] : NULL;
+	struct diff_run *last = d->n ? &d->v[d->n - 1] : NULL;
 
-	return last && last->a + last->size == a && last->b + last->size == b;
+	if (!last || last->a + last->size != run.a ||
+	    last->b + last->size != run.b)
+		return false;
+	last->size += run.size;
+	return true;
 }
 
 static void add_run(struct differ *k, const char *a, const char *b, size_t size)
@@ -120,9 +124,8 @@ static void add_run(struct differ *k, const char *a, const char *b, size_t size)
 	struct diff_run run = { (size_t)(a - k->a.p), (size_t)(b - k->b.p),
 				size };
 
-	if (joins(k->out, run.a, run.b))
-		k->out->v[k->out->n - 1].size += size;
-	else if (size && (k->out->n < RUNS_MAX || size >= LONG_RUN))
+	if (!extend(k->out, run) && size &&
+	    (k->out->n < RUNS_MAX || size >= LONG_RUN))
 		PUSH(*k->out, run);
 }
 
@@ -453,6 +456,7 @@ void diff_find(struct diff *d, struct span a, struct span b)
 {
 	struct differ k = { d, a.n ? a : span_of(""), b.n ? b : span_of(""),
 			    (long)MIN(WORK_MAX, WORK_PER_BYTE * (a.n + b.n)) };
+	struct diff_run last;
 	bool exact;
 	size_t tail;
 
@@ -469,10 +473,9 @@ void diff_find(struct diff *d, struct span a, struct span b)
 		k.work = MAX(k.work, (long)(a.n + b.n));
 		pair_in_pieces(&k, a, b);
 	}
-	if (joins(d, k.a.n - tail, k.b.n - tail))
-		d->v[d->n - 1].size += tail;
-	else
-		PUSH(*d, (struct diff_run){ k.a.n - tail, k.b.n - tail, tail });
+	last = (struct diff_run){ k.a.n - tail, k.b.n - tail, tail };
+	if (!extend(d, last))
+		PUSH(*d, last);
 	d->rough = (!exact || d->n >= RUNS_MAX) && may_be_longer(&k);
 }
 

@@ -279,3 +279,18 @@ test_added_text_past_the_limit_by_an_unknown_writer() {
 	run 3 descendants "$DOCS/ops"
 	run 0 descendants "$DOCS/other"
 }
+
+test_added_text_past_the_limit_in_files_that_can_be_searched() {
+	feed_source s web "$DOCS/ops" "$PURGE"
+	feed_source s web "$DOCS/db" "$VACUUM"
+	next_tick
+	make_skill "$ROOT/demo"
+	prose 1 7000 >"$ROOT/demo/a.txt"
+	prose 2 7000 >"$ROOT/demo/b.txt"
+	echo "$PURGE" >"$ROOT/demo/c.txt"
+	run 0 sync
+	run 3 descendants "$DOCS/ops"
+	run 0 descendants "$DOCS/db"
+	expect "$(ask '.descendants[].skill' descendants "$DOCS/ops" --search)" demo
+	expect_limit '' descendants "$DOCS/ops" --search
+}
