@@ -3,6 +3,7 @@
 #include "agent/store/blob.h"
 #include "scanner/base/path.h"
 #include "scanner/base/utf8.h"
+#include "scanner/text/plain.h"
 #include "scanner/text/print.h"
 
 static bool adds_lines(const struct file_map *f)
@@ -13,9 +14,9 @@ static bool adds_lines(const struct file_map *f)
 	return false;
 }
 
-static void take_line(struct added *a, size_t line, size_t *budget)
+static void take_line(struct added *a, size_t line, struct span whole,
+		      size_t *budget)
 {
-	struct span whole = a->lines.v[line];
 	bool follows = a->n && a->v[a->n - 1].line + 1 == line;
 
 	a->partial |= whole.n > *budget;
@@ -29,6 +30,8 @@ static void take_line(struct added *a, size_t line, size_t *budget)
 void added_read(struct added *a, struct store *s, const struct state *state,
 		size_t file, size_t *budget)
 {
+	struct span rest, line;
+
 	*a = (struct added){ 0 };
 	if (file >= state->map.n || !adds_lines(&state->map.v[file]))
 		return;
@@ -36,19 +39,20 @@ void added_read(struct added *a, struct store *s, const struct state *state,
 	if (a->partial ||
 	    blob_get(s, &state->tree.v[file].hash, &a->content) < 0)
 		return;
-	lines_init(&a->lines, buf_span(&a->content));
+	plain_text(buf_span(&a->content), &a->converted, &a->text);
+	rest = a->text;
 	EACH (run, state->map.v[file])
-		for (size_t i = run->first;
-		     run->birth != BIRTH_KEPT &&
-		     i < MIN(run->first + run->count, a->lines.n);
+		for (size_t i = 0;
+		     i < run->count && !a->partial && span_line(&rest, &line);
 		     i++)
-			take_line(a, i, budget);
+			if (run->birth != BIRTH_KEPT)
+				take_line(a, run->first + i, line, budget);
 }
 
 void added_release(struct added *a)
 {
 	free(a->v);
-	lines_release(&a->lines);
+	buf_release(&a->converted);
 	buf_release(&a->content);
 }
 
@@ -59,11 +63,13 @@ static bool is_fence(struct span line)
 
 size_t added_front_matter(const struct added *a, const struct tree_file *f)
 {
-	if (!str_eq(path_base(f->path), SKILL_FILE) || !a->lines.n ||
-	    !is_fence(a->lines.v[0]))
+	struct span rest = a->text, line;
+
+	if (!str_eq(path_base(f->path), SKILL_FILE) ||
+	    !span_line(&rest, &line) || !is_fence(line))
 		return 0;
-	for (size_t i = 1; i < a->lines.n; i++)
-		if (is_fence(a->lines.v[i]))
+	for (size_t i = 1; span_line(&rest, &line); i++)
+		if (is_fence(line))
 			return i + 1;
 	return 0;
 }

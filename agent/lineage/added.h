@@ -18,8 +18,8 @@ struct added {
 	struct added_line *v;
 	size_t n, cap;
 	bool partial; /* the budget ran out */
-	struct buf content;
-	struct lines lines;
+	struct buf content, converted;
+	struct span text; /* all of the file's */
 };
 
 /* Those of one file, as far as `budget` bytes go, which it lessens. */

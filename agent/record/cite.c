@@ -5,7 +5,7 @@
 #include "agent/store/select.h"
 #include "agent/store/transcript.h"
 #include "scanner/base/path.h"
-#include "scanner/text/diff.h"
+#include "scanner/text/plain.h"
 
 struct listing {
 	struct cited cited;
@@ -180,11 +180,14 @@ static void index_lines(struct citer *c, struct listing *l)
 	struct added a = { 0 };
 
 	if (!l->stored) {
+		struct span rest, line;
+
 		blob_read(s, &l->content, &a.content);
-		l->cut = a.content.n > budget;
-		lines_init(&a.lines, span_take(buf_span(&a.content), budget));
-		for (size_t i = 0; i < a.lines.n; i++)
-			PUSH(a, (struct added_line){ i, a.lines.v[i], false });
+		plain_text(buf_span(&a.content), &a.converted, &a.text);
+		l->cut = a.text.n > budget;
+		rest = span_take(a.text, budget);
+		for (size_t i = 0; span_line(&rest, &line); i++)
+			PUSH(a, (struct added_line){ i, line, false });
 	} else if (version_get(s, l->cited.skill, l->cited.version, &v) &&
 		   version_state(s, &v, &state) == 0) {
 		added_read(&a, s, &state, l->cited.file, &budget);

@@ -133,6 +133,15 @@ static const char *const steps[] = {
 
 	/* Skills whose text has yet to be searched for what was revoked. */
 	"CREATE TABLE unscreened (skill INTEGER PRIMARY KEY) STRICT;"
+
+	/* For finding reverts, and the versions that met a limit. */
+	"CREATE INDEX entry_tree ON entry"
+	" (skill, substr(body, instr(body, '\"tree\":') + 8, 8), version)"
+	" WHERE type = 'version';"
+	"CREATE INDEX entry_limited ON entry (skill, version)"
+	" WHERE (instr(body, '\"limits\":') OR"
+	" (type = 'attribution' AND instr(body, '\"partial\":')));"
+
 	/* Work that killed its process, and is not tried again unasked. */
 	"CREATE TABLE set_aside (work TEXT NOT NULL, path TEXT NOT NULL,"
 	" seq INTEGER NOT NULL, cause TEXT NOT NULL,"
