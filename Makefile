@@ -59,12 +59,12 @@ COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) $(CHECKS) $(CPPFLAGS) $(CFLAGS)
 LINK = $(CC) $(CHECKS) $(LINK_HARDENING) $(CFLAGS) $(LDFLAGS)
 
 SOURCES = $(sort $(wildcard scanner/*/*.c agent/*/*.c))
-MAIN = agent/cli/main.c
+MAIN = agent/commands/main.c
 HOOK = agent/hook/main.c
 SERVER = $(filter agent/serve/%,$(SOURCES))
 PAGES = $(sort $(wildcard $(addprefix agent/serve/page/*.,html js css svg))) \
 	schema/openapi.json
-UNUSED = $(filter-out %_$(INOTIFY).c,$(wildcard agent/watch/queue_*.c))
+UNUSED = $(filter-out %_$(INOTIFY).c,$(wildcard scanner/os/inotify_queue_*.c))
 RULES = $(sort $(wildcard rules/*.yaml rules/*/*.yaml rules/setup/*))
 LIBRARY = $(filter-out $(MAIN) $(HOOK) $(SERVER) $(UNUSED),$(SOURCES))
 OBJECTS = $(patsubst %.c,$(BUILD)/%.o,$(LIBRARY)) $(BUILD)/rules.o

@@ -10,13 +10,13 @@
 #include "agent/store/blob.h"
 #include "agent/store/sql.h"
 #include "agent/store/version.h"
-#include "scanner/base/log.h"
+#include "scanner/base/error.h"
 
 #define IN_A_COMMIT 100000
 
 struct model {
 	struct version version;
-	struct state state;
+	struct version_files state;
 	struct attribution attribution;
 	struct buf text;
 };
@@ -26,7 +26,8 @@ static void model_load(struct model *m, struct store *s)
 	const struct version *v = &m->version;
 
 	attribution_get(s, v->skill, v->number, &m->attribution);
-	if (version_state(s, v, &m->state) < 0 || !m->attribution.sources.n ||
+	if (version_read_files(s, v, &m->state) < 0 ||
+	    !m->attribution.sources.n ||
 	    blob_get(s, &m->state.tree.v[0].hash, &m->text) < 0)
 		die("'%s' cannot serve as a model", v->name);
 }
@@ -34,7 +35,7 @@ static void model_load(struct model *m, struct store *s)
 static void model_release(struct model *m)
 {
 	version_release(&m->version);
-	state_release(&m->state);
+	version_files_release(&m->state);
 	attribution_release(&m->attribution);
 	buf_release(&m->text);
 }
@@ -80,7 +81,7 @@ static int lengthen(struct store *s, int64_t versions, int64_t spared)
 	while (version_latest(s, ++spared, &next.version))
 		PUSH(models, next);
 	if (!models.n)
-		return log_error("there is no skill to lengthen");
+		return error_invalid("there is no skill to lengthen");
 	EACH (m, models)
 		model_load(m, s);
 	store_begin(s);

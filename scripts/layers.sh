@@ -1,17 +1,28 @@
 #!/bin/bash
-# Fails if a folder includes one that docs/architecture.md lists below it.
+# Fails if a folder includes one that layers.txt lists below it, or if a struct
+# or an enum of one name is defined twice.
 set -euo pipefail
 cd "$(dirname "$0")/.."
+sources=(scanner/*/*.[ch] agent/*/*.[ch])
 
-grep -H '^#include "' scanner/*/*.[ch] agent/*/*.[ch] | awk -F '[`/"]' '
+grep -H '^#include "' "${sources[@]}" | awk -F '[/"]' '
 	NR == FNR {
-		if (/^\| `(scanner|agent)\//)
-			layer[$2 "/" $3] = FNR
+		layer[$0] = FNR
 		next
 	}
+	$1 == "agent" && layer[$4 "/" $5 "/" $6] { next }
 	!layer[$1 "/" $2] || layer[$1 "/" $2] < layer[$4 "/" $5] {
-		print $0 ": against the order in docs/architecture.md"
+		print $0 ": against the order in scripts/layers.txt"
 		failed = 1
 	}
 	END { exit failed }
-' docs/architecture.md -
+' scripts/layers.txt -
+
+grep -HoE '\b(struct|enum|union) \w+ \{' "${sources[@]}" | awk -F '[: ]' '
+	$3 in file {
+		print $1 ": " $2 " " $3 " is also defined in " file[$3]
+		failed = 1
+	}
+	{ file[$3] = $1 }
+	END { exit failed }
+'

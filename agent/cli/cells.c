@@ -4,7 +4,7 @@
 
 #include "scanner/base/path.h"
 #include "scanner/base/utf8.h"
-#include "scanner/session/shell.h"
+#include "scanner/shell/shell.h"
 
 /* The versions that are named for one limit. */
 #define LIMITS_SHOWN 3
@@ -107,12 +107,12 @@ void cells_source(struct grid *g, const struct cited *source, enum link link,
 	buf_release(&locator);
 }
 
-void cell_taker(struct grid *g, const struct hop *hop)
+void cell_citing_skill(struct grid *g, const struct hop *hop)
 {
-	const struct version *v = &hop->taker->version;
+	const struct version *v = &hop->citing_skill->version;
 
 	grid_cell(g, PLAIN, "-> %s@%lld %s:%zu", v->name, (long long)v->number,
-		  page_file(hop->taker, hop->origin.at.file),
+		  view_file(hop->citing_skill, hop->origin.at.file),
 		  hop->origin.at.line + 1);
 }
 
@@ -166,7 +166,7 @@ static void cell_writers(struct grid *g, const struct writer *w,
 	format_writer(&text, w);
 	if (p) {
 		buf_addf(&text, " (%s%s%spid %lld",
-			 p->deed == DEED_MKDIR ? "folder by " : "",
+			 p->fs_action == FS_ACTION_MKDIR ? "folder by " : "",
 			 p->name ? p->name : "", p->name ? ", " : "",
 			 (long long)p->pid);
 		if (p->name && p->uid != geteuid())
@@ -254,7 +254,7 @@ static void row_way_back(struct grid *g, const char *root, int64_t began)
 }
 
 /* The versions of a burst need not be next to each other. */
-struct burst {
+struct version_group {
 	struct version *first;
 	int64_t time;  /* of the last */
 	int64_t began; /* the earliest write */
@@ -263,8 +263,8 @@ struct burst {
 };
 
 static void find_bursts(const struct versions *list,
-			const struct writer *writers, struct burst *bursts,
-			struct burst **of)
+			const struct writer *writers,
+			struct version_group *bursts, struct version_group **of)
 {
 	struct table open = { 0 };
 
@@ -273,7 +273,7 @@ static void find_bursts(const struct versions *list,
 		char *key =
 			xformat("%d %s %s", v->change, v->root,
 				writers[i].session ? writers[i].session : "");
-		struct burst *b = table_get(&open, span_of(key));
+		struct version_group *b = table_get(&open, span_of(key));
 
 		if (!b || llabs(v->time - b->time) > BURST_PAUSE ||
 		    map_get(&b->skills, (uint64_t)v->skill)) {
@@ -294,8 +294,9 @@ void rows_versions(struct grid *g, struct store *s, const struct versions *list,
 		   bool all)
 {
 	struct writer *writers = xcalloc(list->n, sizeof(*writers));
-	struct burst *bursts = xcalloc(list->n, sizeof(*bursts));
-	struct burst **of = xcalloc(list->n, sizeof(struct burst *));
+	struct version_group *bursts = xcalloc(list->n, sizeof(*bursts));
+	struct version_group **of =
+		xcalloc(list->n, sizeof(struct version_group *));
 
 	for (size_t i = 0; i < list->n; i++)
 		attribution_writer(s, list->v[i].skill, list->v[i].number,

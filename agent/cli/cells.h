@@ -22,7 +22,7 @@ void cells_source(struct grid *g, const struct cited *source, enum link link,
 		  enum evidence evidence, size_t width);
 
 /* The version and line that a hop leads to. */
-void cell_taker(struct grid *g, const struct hop *hop);
+void cell_citing_skill(struct grid *g, const struct hop *hop);
 
 /* A line for each limit and version. Of many alike, it counts the rest. */
 void print_limits(struct output *out, const struct limits_met *m);

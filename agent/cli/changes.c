@@ -1,6 +1,7 @@
 #include "agent/cli/changes.h"
 
 #include "agent/cli/grid.h"
+#include "scanner/base/error.h"
 #include "scanner/base/log.h"
 #include "scanner/base/path.h"
 
@@ -80,5 +81,5 @@ int parse_id(const char *text, int64_t *id)
 {
 	if (span_number(span_of(text), id) && *id)
 		return 0;
-	return log_error("'%s' is not an id, which is a number", text);
+	return error_invalid("'%s' is not an id, which is a number", text);
 }

@@ -1,7 +1,8 @@
 #include "agent/cli/command.h"
 
-#include "agent/store/aside.h"
 #include "agent/store/reviewing.h"
+#include "agent/store/set_aside.h"
+#include "scanner/base/error.h"
 #include "scanner/base/log.h"
 
 static const struct flag common_flags[] = {
@@ -64,7 +65,7 @@ static void tell_backlog(const struct invocation *in)
 			 "missing; 'skilltrail sync' %s",
 			 n, n == 1 ? " is" : "s are",
 			 in->watcher.running ? "waits for that" : "does that");
-	if (aside_exists(in->store))
+	if (set_aside_exists(in->store))
 		log_note("some work has been set aside, so versions or origins "
 			 "may be missing; see 'skilltrail status'");
 }

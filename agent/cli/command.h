@@ -3,7 +3,7 @@
 #define CLI_COMMAND_H
 
 #include "agent/cli/output.h"
-#include "agent/watch/client.h"
+#include "agent/daemon/client.h"
 
 enum status {
 	STATUS_FINE,

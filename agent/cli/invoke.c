@@ -4,7 +4,7 @@
 
 #include "agent/cli/help.h"
 #include "scanner/base/clock.h"
-#include "scanner/base/log.h"
+#include "scanner/base/error.h"
 #include "scanner/base/suggest.h"
 
 static int bad_flag(const struct command *c, const char *argument,
@@ -14,17 +14,19 @@ static int bad_flag(const struct command *c, const char *argument,
 	struct suggestion near = { .typed = argument + strspn(argument, "-") };
 
 	if (lacks_value)
-		return log_error("'%s' needs a value", argument);
+		return error_invalid("'%s' needs a value", argument);
 	for (int i = 0; i < FLAGS_ALL; i++)
 		if (flag_at(c, i))
 			suggest(&near, span_of(flag_at(c, i)->name));
 	if (!span_starts(span_of(argument), "--"))
 		argument = letter;
 	else if (near.best[0])
-		return log_error("%s has no option '%s'; did you mean '--%s'?",
-				 c->name, argument, near.best);
-	return log_error("%s has no option '%s'; see 'skilltrail %s --help'",
-			 c->name, argument, c->name);
+		return error_invalid(
+			"%s has no option '%s'; did you mean '--%s'?", c->name,
+			argument, near.best);
+	return error_invalid(
+		"%s has no option '%s'; see 'skilltrail %s --help'", c->name,
+		argument, c->name);
 }
 
 static const char *value_of(struct invocation *in, const struct flag *f)
@@ -102,8 +104,8 @@ enum status invoke(struct invocation *in, int argc, char **argv)
 	in->operands = argv + optind;
 	in->count = (size_t)(argc - optind);
 	if (in->count < c->min || in->count > c->max) {
-		log_error("usage: skilltrail %s [OPTION...] %s", c->name,
-			  c->operands);
+		error_invalid("usage: skilltrail %s [OPTION...] %s", c->name,
+			      c->operands);
 		return STATUS_FAILED;
 	}
 	memcpy(in->values, values, sizeof(in->values));

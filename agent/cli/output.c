@@ -10,8 +10,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "scanner/base/error.h"
 #include "scanner/base/file.h"
-#include "scanner/base/log.h"
 #include "scanner/base/utf8.h"
 #include "scanner/text/diff.h"
 
@@ -36,12 +36,12 @@ int output_set_colour(struct output *out, const char *when)
 	out->colour = str_eq(when, "always");
 	return str_in(when, "always never")
 		       ? 0
-		       : log_error("--color takes always, never or auto, "
-				   "not '%s'",
-				   when);
+		       : error_invalid("--color takes always, never or auto, "
+				       "not '%s'",
+				       when);
 }
 
-static bool fills_screen(struct span text)
+static bool fills_recheck(struct span text)
 {
 	struct winsize size = { 0 };
 	struct span line;
@@ -88,12 +88,12 @@ static bool page(struct span text)
 int output_flush(struct output *out)
 {
 	struct span text = buf_span(&out->text);
-	bool paged = out->terminal && out->may_page && fills_screen(text) &&
+	bool paged = out->terminal && out->may_page && fills_recheck(text) &&
 		     page(text);
 	int rc = 0;
 
 	if (!paged && file_write_fd(STDOUT_FILENO, text) < 0 && errno != EPIPE)
-		rc = log_errno("cannot write the output");
+		rc = error_errno("cannot write the output");
 	buf_release(&out->text);
 	return rc;
 }

@@ -5,7 +5,7 @@
 
 #include "agent/store/machine.h"
 #include "scanner/base/clock.h"
-#include "scanner/base/log.h"
+#include "scanner/base/error.h"
 #include "scanner/base/path.h"
 #include "scanner/base/rules.h"
 
@@ -215,7 +215,7 @@ static int read_environment(struct settings *s)
 
 	path_split(getenv("SKILLTRAIL_ROOTS"), &s->roots);
 	if (backend && *backend && !choose_backend(s, backend))
-		return log_fault("SKILLTRAIL_BACKEND must be " BACKENDS);
+		return error_fault("SKILLTRAIL_BACKEND must be " BACKENDS);
 	return 0;
 }
 
@@ -239,7 +239,7 @@ int settings_load(struct settings *s)
 	s->usual_state_dir = our_dir("XDG_STATE_HOME", "~/.local/state");
 	s->config_dir = our_dir("XDG_CONFIG_HOME", "~/.config");
 	if (!s->usual_state_dir || !s->config_dir)
-		return log_fault("HOME must be set to an absolute path");
+		return error_fault("HOME must be set to an absolute path");
 	s->state_dir = machine_state_dir(s->usual_state_dir);
 	if (!s->state_dir)
 		return -1;

@@ -2,7 +2,7 @@
 #ifndef CONFIG_SETTINGS_H
 #define CONFIG_SETTINGS_H
 
-#include "agent/store/note.h"
+#include "agent/store/signature.h"
 
 /* Each of the first two falls back on the next. */
 enum backend_choice {

@@ -5,22 +5,22 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include "agent/daemon/feeder.h"
 #include "agent/daemon/jobs.h"
+#include "agent/daemon/socket.h"
 #include "agent/notice/notice.h"
-#include "agent/rewind/gate.h"
-#include "agent/watch/feeder.h"
-#include "agent/watch/socket.h"
+#include "agent/revoke/gate.h"
 #include "scanner/base/clock.h"
+#include "scanner/base/error.h"
 #include "scanner/base/file.h"
-#include "scanner/base/log.h"
-#include "scanner/session/reader.h"
+#include "scanner/harness/reader.h"
 
 #define PEERS_MAX 256
 #define HEADER_MAX 32768
 #define BODY_MAX (2 * SESSION_LINE_MAX)
 #define CHUNK (256 * (size_t)1024)
 
-struct peer {
+struct control_peer {
 	int fd;
 	struct buf in;
 	json_object *request; /* once its first line is in */
@@ -31,7 +31,7 @@ struct peer {
 	int64_t active; /* when it was last ready, by the steady clock */
 };
 
-static int listen_to(const struct control *c, int fd, struct peer *peer)
+static int listen_to(const struct control *c, int fd, struct control_peer *peer)
 {
 	struct epoll_event event = { .events = EPOLLIN, .data.ptr = peer };
 
@@ -42,16 +42,16 @@ int control_open(struct control *c, struct engine *e, const char *state_dir)
 {
 	*c = (struct control){ .engine = e,
 			       .state_dir = state_dir,
-			       .outlooks.keep = true };
+			       .reach_cache.keep = true };
 	c->poller = epoll_create1(EPOLL_CLOEXEC);
 	c->listener = socket_listen(state_dir);
 	if (c->poller < 0 || c->listener < 0 ||
 	    listen_to(c, c->listener, NULL) < 0)
-		return log_errno("cannot make a socket in '%s'", state_dir);
+		return error_errno("cannot make a socket in '%s'", state_dir);
 	return 0;
 }
 
-static void hang_up(struct control *c, struct peer *peer)
+static void hang_up(struct control *c, struct control_peer *peer)
 {
 	for (size_t i = 0; i < c->peers.n; i++)
 		if (c->peers.v[i] == peer)
@@ -71,7 +71,7 @@ void control_close(struct control *c)
 	while (c->peers.n)
 		hang_up(c, c->peers.v[0]);
 	free(c->peers.v);
-	outlooks_release(&c->outlooks);
+	reach_cache_release(&c->reach_cache);
 	if (c->listener >= 0)
 		socket_remove(c->state_dir);
 	file_close(c->listener);
@@ -82,9 +82,10 @@ void control_close(struct control *c)
  * Of the peers that we are waiting for, the one that has been still the
  * longest. If they are all waiting for us, the newest.
  */
-static struct peer *most_stalled(const struct control *c, struct peer *newest)
+static struct control_peer *most_stalled(const struct control *c,
+					 struct control_peer *newest)
 {
-	struct peer *found = NULL;
+	struct control_peer *found = NULL;
 
 	EACH (peer, c->peers)
 		if (!(*peer)->waiting &&
@@ -93,13 +94,13 @@ static struct peer *most_stalled(const struct control *c, struct peer *newest)
 	return found ? found : newest;
 }
 
-static bool receive(struct control *c, struct peer *peer);
+static bool receive(struct control *c, struct control_peer *peer);
 
 /* The request is most often there already. */
 static void admit(struct control *c)
 {
 	int fd = socket_accept(c->listener);
-	struct peer *peer;
+	struct control_peer *peer;
 
 	if (fd < 0)
 		return;
@@ -132,7 +133,7 @@ static json_object *answer(const struct control *c, const char *error,
 }
 
 /* Takes over `o`, and ends the request. */
-static void reply(struct peer *peer, json_object *o)
+static void reply(struct control_peer *peer, json_object *o)
 {
 	buf_add(&peer->out, json_dump(o));
 	buf_addc(&peer->out, '\n');
@@ -156,7 +157,8 @@ static void learn_project(struct engine *e, struct span request)
 	free(cwd);
 }
 
-static void take_feed(struct control *c, struct peer *peer, bool confined)
+static void take_feed(struct control *c, struct control_peer *peer,
+		      bool confined)
 {
 	struct feed_input input = { buf_span(&peer->in),
 				    json_str(peer->request, "cwd"), confined };
@@ -181,12 +183,12 @@ static enum extent extent_of(const char *verb)
 
 	if (str_eq(verb, "notice"))
 		return UPTO_NEWS;
-	if (str_eq(verb, "gate") || (job && job->hasty))
+	if (str_eq(verb, "gate") || (job && job->skip_sessions))
 		return UPTO_SKILLS;
 	return str_eq(verb, "wait") ? UPTO_SESSIONS : UPTO_ALL;
 }
 
-static void serve(struct control *c, struct peer *peer)
+static void serve(struct control *c, struct control_peer *peer)
 {
 	const char *verb = json_str(peer->request, "do");
 
@@ -200,7 +202,7 @@ static void serve(struct control *c, struct peer *peer)
 	}
 }
 
-static bool take_header(struct peer *peer)
+static bool take_header(struct control_peer *peer)
 {
 	size_t end = span_find(buf_span(&peer->in), "\n");
 
@@ -214,7 +216,7 @@ static bool take_header(struct peer *peer)
 }
 
 /* Returns false if the peer has gone, or does not keep to the protocol. */
-static bool receive(struct control *c, struct peer *peer)
+static bool receive(struct control *c, struct control_peer *peer)
 {
 	for (;;) {
 		ssize_t n = read(peer->fd, buf_room(&peer->in, CHUNK), CHUNK);
@@ -239,7 +241,7 @@ void control_read(struct control *c)
 	bool knocked = false;
 
 	for (int i = 0; i < n; i++) {
-		struct peer *peer = ready[i].data.ptr;
+		struct control_peer *peer = ready[i].data.ptr;
 
 		knocked |= !peer;
 		if (!peer)
@@ -253,7 +255,7 @@ void control_read(struct control *c)
 		admit(c);
 }
 
-static bool has_passed(const struct peer *peer)
+static bool has_passed(const struct control_peer *peer)
 {
 	return peer->waiting && peer->barrier.state != BARRIER_WAITING;
 }
@@ -267,7 +269,7 @@ bool control_ready(const struct control *c)
 }
 
 /* Sends what the socket will take. The loop wakes when it takes more. */
-static bool send_reply(const struct control *c, struct peer *peer)
+static bool send_reply(const struct control *c, struct control_peer *peer)
 {
 	struct epoll_event event = { .events = EPOLLIN, .data.ptr = peer };
 	struct buf *out = &peer->out;
@@ -286,7 +288,7 @@ static bool send_reply(const struct control *c, struct peer *peer)
 	return epoll_ctl(c->poller, EPOLL_CTL_MOD, peer->fd, &event) == 0;
 }
 
-static void answer_waiter(struct control *c, struct peer *peer)
+static void answer_waiter(struct control *c, struct control_peer *peer)
 {
 	const struct recorder *r = &c->engine->recorder;
 	const char *verb = json_str(peer->request, "do");
@@ -294,9 +296,10 @@ static void answer_waiter(struct control *c, struct peer *peer)
 	json_object *o, *result = NULL;
 
 	if (str_eq(verb, "notice")) {
-		c->outlooks.mirror = engine_mirror(c->engine);
+		c->reach_cache.mirror = engine_mirror(c->engine);
 		o = notice_answer(r->settings, recording ? r->store : NULL,
-				  &c->outlooks, buf_span(&peer->in), recording);
+				  &c->reach_cache, buf_span(&peer->in),
+				  recording);
 	} else if (recording && str_eq(verb, "gate")) {
 		o = gate_by_record(r->store, buf_span(&peer->in));
 		if (!o)
@@ -304,22 +307,28 @@ static void answer_waiter(struct control *c, struct peer *peer)
 	} else if (str_in(verb, "feed feed-confined") ||
 		   (recording && str_in(verb, "sync wait"))) {
 		o = answer(c, NULL, 0);
+	} else if (!recording) {
+		o = answer(c, NULL, 0);
+		error_encode(o, &c->engine->failure);
 	} else {
-		if (recording)
-			result = jobs_answer(c->engine, verb,
-					     buf_span(&peer->in));
-		o = answer(c, result ? NULL : log_last_error(), 0);
+		result = jobs_answer(c->engine, verb, buf_span(&peer->in));
+		o = answer(c, NULL, 0);
 		json_set(o, "result", result);
-		if (recording && !result)
-			json_set_str(o, "kind", log_last_kind());
+		if (!result) {
+			struct error refusal = error_take();
+
+			error_encode(o, &refusal);
+			error_release(&refusal);
+		}
 	}
+	error_log();
 	reply(peer, o);
 }
 
 void control_reply(struct control *c)
 {
 	for (size_t i = c->peers.n; i > 0; i--) {
-		struct peer *peer = c->peers.v[i - 1];
+		struct control_peer *peer = c->peers.v[i - 1];
 
 		if (has_passed(peer))
 			answer_waiter(c, peer);

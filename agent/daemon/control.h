@@ -2,16 +2,16 @@
 #ifndef DAEMON_CONTROL_H
 #define DAEMON_CONTROL_H
 
-#include "agent/notice/outlook.h"
-#include "agent/watch/engine.h"
+#include "agent/daemon/engine.h"
+#include "agent/notice/reach_cache.h"
 
 struct control {
 	struct engine *engine;
 	const char *state_dir;
 	int listener;
 	int poller; /* an epoll descriptor, ready when there is work */
-	VEC(struct peer *) peers;
-	struct outlooks outlooks;
+	VEC(struct control_peer *) peers;
+	struct reach_cache reach_cache;
 };
 
 /* Close it either way. */

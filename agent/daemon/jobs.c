@@ -1,24 +1,24 @@
 #include "agent/daemon/jobs.h"
 
+#include "agent/daemon/change_jobs.h"
+#include "agent/daemon/store_jobs.h"
 #include "agent/host/hosted.h"
+#include "agent/replay/replay.h"
 #include "agent/report/acknowledge.h"
-#include "agent/rewind/jobs.h"
-#include "agent/rewind/replay.h"
-#include "agent/upkeep/jobs.h"
-#include "scanner/base/log.h"
+#include "scanner/base/error.h"
 
 /* clang-format off */
 static const struct job *const jobs[] = {
 	&access_job,
 	&acknowledge_job,
 	&backup_job,
-	&closure_job,
+	&affected_job,
 	&forget_job,
 	&gc_job,
 	&hosting_job,
 	&intent_job,
 	&outcome_job,
-	&remnants_job,
+	&revoked_text_job,
 	&replay_job,
 	&retry_job,
 	&revocation_job,
@@ -45,7 +45,8 @@ json_object *jobs_answer(struct engine *e, const char *name,
 	if (job && arguments)
 		reply = job_run(e, job, arguments);
 	else
-		log_fault("the watcher does not know this request; restart it");
+		error_fault(
+			"the watcher does not know this request; restart it");
 	json_object_put(arguments);
 	return reply;
 }

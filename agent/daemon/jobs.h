@@ -2,7 +2,7 @@
 #ifndef DAEMON_JOBS_H
 #define DAEMON_JOBS_H
 
-#include "agent/watch/job.h"
+#include "agent/daemon/job.h"
 
 /* NULL if there is none of that name. */
 const struct job *jobs_find(const char *name);

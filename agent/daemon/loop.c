@@ -7,8 +7,9 @@
 #include <unistd.h>
 
 #include "agent/daemon/control.h"
-#include "agent/watch/socket.h"
+#include "agent/daemon/socket.h"
 #include "scanner/base/clock.h"
+#include "scanner/base/error.h"
 #include "scanner/base/file.h"
 #include "scanner/base/log.h"
 #include "scanner/base/progress.h"
@@ -48,7 +49,7 @@ static int take_lock(const char *dir)
 		other = socket_connect(dir);
 		if (other >= 0) {
 			close(other);
-			return log_error(
+			return error_invalid(
 				"a watcher is already running for '%s'", dir);
 		}
 		poll(NULL, 0, LOCK_PAUSE);
@@ -83,7 +84,7 @@ static int listen_to_all(struct loop *l)
 					     .data.fd = fds[i] };
 
 		if (epoll_ctl(l->poller, EPOLL_CTL_ADD, fds[i], &event) < 0)
-			return log_errno("cannot wait for events");
+			return error_errno("cannot wait for events");
 	}
 	return 0;
 }
@@ -110,14 +111,17 @@ static int turn(struct loop *l)
 {
 	struct stat lock;
 	bool started;
+	int rc;
 
 	/* Another writer could take a new lock, or we write for nobody. */
 	if ((fstat(l->lock, &lock) == 0 && !lock.st_nlink) ||
 	    store_removed(l->engine.recorder.store))
-		return log_fault("the store in '%s' has been removed",
-				 l->control.state_dir);
+		return error_fault("the store in '%s' has been removed",
+				   l->control.state_dir);
 	control_read(&l->control);
-	if (engine_turn(&l->engine) < 0)
+	rc = engine_turn(&l->engine);
+	error_log();
+	if (rc < 0)
 		log_note("will rescan and try again");
 	started = !l->ready && l->engine.loaded &&
 		  l->start.state != BARRIER_WAITING;
@@ -126,6 +130,7 @@ static int turn(struct loop *l)
 	if (started)
 		l->output->ready(l->engine.recorder.skills.n);
 	l->ready |= started;
+	error_log();
 	control_reply(&l->control);
 	return 0;
 }

@@ -5,7 +5,7 @@
 #include <sys/inotify.h>
 #include <unistd.h>
 
-#include "agent/doctor/checkup.h"
+#include "agent/doctor/doctor.h"
 #include "scanner/base/file.h"
 
 #define WATCHES "max_user_watches"
@@ -31,7 +31,7 @@ static const struct remedy {
 	{ "polling", CHECK_NOTE, NULL },
 };
 
-static void check_notice(struct checkup *c, json_object *notice)
+static void check_notice(struct doctor *c, json_object *notice)
 {
 	const char *path = json_str(notice, "path");
 
@@ -46,7 +46,7 @@ static void check_notice(struct checkup *c, json_object *notice)
 	}
 }
 
-static void check_covered(struct checkup *c, const char *root)
+static void check_covered(struct doctor *c, const char *root)
 {
 	if (!c->watcher.answered || root_known(c->store, root) ||
 	    access(root, F_OK) < 0)
@@ -55,7 +55,7 @@ static void check_covered(struct checkup *c, const char *root)
 	check_fix(c, "add it to the roots setting, then %s", c->restart);
 }
 
-void check_roots(struct checkup *c)
+void check_roots(struct doctor *c)
 {
 	long long skills = json_int(c->status, "skills"), roots = 0;
 	long long uncovered = json_int(c->status, "uncovered");
@@ -91,7 +91,7 @@ void check_roots(struct checkup *c)
 		   plural(skills - uncovered), roots, plural(roots));
 }
 
-static json_object *reader_of(const struct checkup *c, const char *harness)
+static json_object *reader_of(const struct doctor *c, const char *harness)
 {
 	JSON_EACH (reader, json_get(c->status, "readers"))
 		if (json_is(reader.v, "harness", harness))
@@ -99,7 +99,7 @@ static json_object *reader_of(const struct checkup *c, const char *harness)
 	return NULL;
 }
 
-void check_readers(struct checkup *c)
+void check_readers(struct doctor *c)
 {
 	c->name = "reader";
 	EACH (p, c->profiles) {
@@ -137,7 +137,7 @@ static long long kernel_limit(const char *name)
 	return value;
 }
 
-static void fix_limit(struct checkup *c, const char *name)
+static void fix_limit(struct doctor *c, const char *name)
 {
 	check_fix(c,
 		  "echo fs.inotify.%s=%lld | sudo tee -a "
@@ -145,7 +145,7 @@ static void fix_limit(struct checkup *c, const char *name)
 		  name, MIN(MAX(4 * kernel_limit(name), 512), INT32_MAX));
 }
 
-static void check_degraded(struct checkup *c, struct span detail)
+static void check_degraded(struct doctor *c, struct span detail)
 {
 	check_add(c, CHECK_PROBLEM, "%s", detail.p);
 	if (span_has(detail, WATCHES))
@@ -162,7 +162,7 @@ static void check_degraded(struct checkup *c, struct span detail)
 }
 
 /* The limits are shared with the user's other programs, so only a try tells. */
-static void try_inotify(struct checkup *c)
+static void try_inotify(struct doctor *c)
 {
 	int fd = inotify_init1(IN_CLOEXEC);
 
@@ -178,7 +178,7 @@ static void try_inotify(struct checkup *c)
 	file_close(fd);
 }
 
-void check_watches(struct checkup *c)
+void check_watches(struct doctor *c)
 {
 	c->name = "watches";
 	if (c->settings.backend == BACKEND_POLL) {

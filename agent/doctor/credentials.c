@@ -1,21 +1,22 @@
 /* Credential files whose content was stored while the store had format 1. */
-#include "agent/doctor/checkup.h"
+#include "agent/doctor/doctor.h"
 #include "agent/store/blob.h"
 #include "agent/store/version.h"
 #include "scanner/base/path.h"
 #include "scanner/base/table.h"
-#include "scanner/session/shell.h"
+#include "scanner/shell/shell.h"
 #include "scanner/tree/ignore.h"
 
-struct finder {
-	struct checkup *checkup;
+struct credential_search {
+	struct doctor *doctor;
 	struct ignore ignore;
 	struct table seen; /* a hash and a path, or a skill and a path */
 	struct buf content;
 	bool unread;
 };
 
-static bool is_new(struct finder *k, struct span id, const char *path)
+static bool is_new(struct credential_search *k, struct span id,
+		   const char *path)
 {
 	struct buf key = { 0 };
 	bool added;
@@ -39,7 +40,8 @@ static void add_subject(struct buf *out, struct store *s, int64_t skill)
 	version_release(&there);
 }
 
-static void advise(struct finder *k, const struct version *v, const char *file)
+static void advise(struct credential_search *k, const struct version *v,
+		   const char *file)
 {
 	/* Other versions of a file such as .npmrc may have no secret. */
 	bool always =
@@ -48,21 +50,21 @@ static void advise(struct finder *k, const struct version *v, const char *file)
 
 	if (always && !is_new(k, KEY(v->skill), file))
 		return;
-	add_subject(&subject, k->checkup->store, v->skill);
+	add_subject(&subject, k->doctor->store, v->skill);
 	if (!always)
 		buf_addf(&subject, "@%lld", (long long)v->number);
 	shell_quote(&words, buf_span(&subject));
 	buf_adds(&words, *file == '-' ? " ./" : " ");
 	shell_quote(&words, span_of(file));
-	check_add(k->checkup, CHECK_PROBLEM,
+	check_add(k->doctor, CHECK_PROBLEM,
 		  "an earlier release stored the content of '%s' in %s@%lld",
 		  file, v->name, (long long)v->number);
-	check_fix(k->checkup, "skilltrail forget %s --yes", buf_str(&words));
+	check_fix(k->doctor, "skilltrail forget %s --yes", buf_str(&words));
 	buf_release(&subject);
 	buf_release(&words);
 }
 
-static void check_file(struct finder *k, const struct version *v,
+static void check_file(struct credential_search *k, const struct version *v,
 		       const struct tree_file *f)
 {
 	const char *fault;
@@ -70,7 +72,7 @@ static void check_file(struct finder *k, const struct version *v,
 	if (f->type != TREE_FILE || !f->size ||
 	    !is_new(k, digest_span(&f->hash), f->path))
 		return;
-	fault = blob_read(k->checkup->store, &f->hash, &k->content);
+	fault = blob_read(k->doctor->store, &f->hash, &k->content);
 	if (fault)
 		k->unread |= !str_eq(fault, BLOB_FORGOTTEN);
 	else if (ignore_credential(&k->ignore, path_base(f->path),
@@ -81,24 +83,25 @@ static void check_file(struct finder *k, const struct version *v,
 /* Stops at the first tree of format 2, as no older one comes after that. */
 static bool check_entry(void *context, const struct entry *e)
 {
-	struct finder *k = context;
-	struct state state = { 0 };
+	struct credential_search *k = context;
+	struct version_files state = { 0 };
 	struct version v;
 	bool older;
 
 	if (version_from_entry(&v, e))
-		k->unread |= version_state(k->checkup->store, &v, &state) < 0;
+		k->unread |=
+			version_read_files(k->doctor->store, &v, &state) < 0;
 	older = !state.tree.folders.n;
 	for (size_t i = 0; older && i < state.tree.n; i++)
 		check_file(k, &v, &state.tree.v[i]);
-	state_release(&state);
+	version_files_release(&state);
 	version_release(&v);
 	return older;
 }
 
-void check_credentials(struct checkup *c)
+void check_credentials(struct doctor *c)
 {
-	struct finder k = { .checkup = c };
+	struct credential_search k = { .doctor = c };
 
 	c->name = "credentials";
 	if (ignore_load(&k.ignore, c->settings.rules_dir) == 0)

@@ -1,10 +1,10 @@
 /* Are checkpoints getting out by checkpoint_command? */
-#include "agent/upkeep/delivery.h"
+#include "agent/daemon/delivery.h"
 
 #include <poll.h>
 
-#include "agent/doctor/checkup.h"
-#include "agent/upkeep/courier.h"
+#include "agent/daemon/checkpoint_send.h"
+#include "agent/doctor/doctor.h"
 #include "scanner/base/clock.h"
 
 /* For a checkpoint that is on its way just now. */
@@ -12,7 +12,7 @@
 #define LOOK_EVERY 50
 
 /* It may have been delivered along with entries that came after our look. */
-static bool is_delivered(const struct checkup *c, const struct delivery *d)
+static bool is_delivered(const struct doctor *c, const struct delivery *d)
 {
 	struct head head = chain_head(c->store);
 
@@ -22,16 +22,17 @@ static bool is_delivered(const struct checkup *c, const struct delivery *d)
 }
 
 /* Is a watcher that has just started, or recorded, yet to be heard from? */
-static bool is_pending(const struct checkup *c, const struct delivery *d)
+static bool is_pending(const struct doctor *c, const struct delivery *d)
 {
 	if (!c->watcher.running)
 		return false;
 	if (d->failure)
 		return d->tried < c->watcher.since;
-	return !is_delivered(c, d) || !courier_running(c->settings.state_dir);
+	return !is_delivered(c, d) ||
+	       !checkpoint_sender_running(c->settings.state_dir);
 }
 
-static void report_failure(struct checkup *c, const struct delivery *d)
+static void report_failure(struct doctor *c, const struct delivery *d)
 {
 	check_add(c, CHECK_PROBLEM,
 		  "none has got out since %s; checkpoint_command %s%s",
@@ -49,7 +50,7 @@ static void report_failure(struct checkup *c, const struct delivery *d)
 			  c->restart);
 }
 
-void check_delivery(struct checkup *c)
+void check_delivery(struct doctor *c)
 {
 	int64_t until = clock_steady() + WAIT;
 	struct delivery d;
@@ -63,7 +64,8 @@ void check_delivery(struct checkup *c)
 		delivery_release(&d);
 		delivery_read(&d, &c->settings);
 	}
-	if (c->watcher.running && !courier_running(c->settings.state_dir)) {
+	if (c->watcher.running &&
+	    !checkpoint_sender_running(c->settings.state_dir)) {
 		check_add(c, CHECK_PROBLEM,
 			  "the watcher has no process for checkpoint_command: "
 			  "that has ended, or the watcher is older than the "

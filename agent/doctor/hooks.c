@@ -3,20 +3,19 @@
 #include <unistd.h>
 #include <wordexp.h>
 
-#include "agent/doctor/checkup.h"
+#include "agent/doctor/doctor.h"
 #include "agent/setup/hook.h"
 #include "scanner/base/file.h"
-#include "scanner/base/log.h"
 #include "scanner/base/path.h"
-#include "scanner/reach/setting.h"
+#include "scanner/reach/harness_config.h"
 
-struct probe {
+struct hook_probe {
 	const struct hook_site *site;
 	struct hook_entry entry;
-	struct setting here; /* the harness in this directory */
+	struct harness_config here; /* the harness in this directory */
 };
 
-static void fix_by_setup(struct checkup *c, const struct probe *p)
+static void fix_by_setup(struct doctor *c, const struct hook_probe *p)
 {
 	check_fix(c, "%sskilltrail setup --yes --no-service --harness %s",
 		  p->entry.command && !p->entry.ours
@@ -56,7 +55,7 @@ static char *program_of(const char *command)
 	return program;
 }
 
-static void check_program(struct checkup *c, const struct probe *p)
+static void check_program(struct doctor *c, const struct hook_probe *p)
 {
 	char *program = p->site->plugin ? xstrdup(p->entry.command)
 					: program_of(p->entry.command);
@@ -73,12 +72,12 @@ static void check_program(struct checkup *c, const struct probe *p)
 	free(program);
 }
 
-static void read_settings(struct checkup *c, struct probe *p)
+static void read_settings(struct doctor *c, struct hook_probe *p)
 {
 	const struct profile *profile =
 		profile_named(&c->profiles, p->site->harness);
 	char *cwd = getcwd(NULL, 0);
-	struct site site;
+	struct project site;
 
 	site_init(&site, cwd ? cwd : "/", false);
 	if (profile)
@@ -92,7 +91,7 @@ static void read_settings(struct checkup *c, struct probe *p)
 }
 
 /* The blanks are filled after the key is split, since a path has dots. */
-static json_object *follow(const struct probe *p, json_object *o,
+static json_object *follow(const struct hook_probe *p, json_object *o,
 			   const char *key, const char *file)
 {
 	struct span rest = span_of(key), part;
@@ -115,7 +114,7 @@ static json_object *follow(const struct probe *p, json_object *o,
 }
 
 /* The value that counts, and its file; or NULL. */
-static json_object *value_of(const struct probe *p, const char *key,
+static json_object *value_of(const struct hook_probe *p, const char *key,
 			     const char **where)
 {
 	char *real = path_real_dir(p->site->file);
@@ -140,7 +139,7 @@ static bool holds(json_object *value, const char *text)
 	return str_eq(json_object_get_string(value), text);
 }
 
-static void check_switches(struct checkup *c, const struct probe *p)
+static void check_switches(struct doctor *c, const struct hook_probe *p)
 {
 	const char *variable = getenv("SKILLTRAIL_DISABLE"), *where = "";
 
@@ -164,7 +163,7 @@ static void check_switches(struct checkup *c, const struct probe *p)
 	}
 }
 
-static bool is_trusted(const struct probe *p)
+static bool is_trusted(const struct hook_probe *p)
 {
 	const struct hook_site *site = p->site;
 	bool trusted = !site->trusted_by && !site->trusted_in;
@@ -182,12 +181,12 @@ static bool is_trusted(const struct probe *p)
 	return trusted;
 }
 
-static void check_hook(struct checkup *c, const struct hook_site *site)
+static void check_hook(struct doctor *c, const struct hook_site *site)
 {
-	struct probe p = { .site = site };
+	struct hook_probe p = { .site = site };
 
 	if (hook_find(site, &p.entry) < 0) {
-		check_add(c, CHECK_PROBLEM, "%s", log_last_error());
+		check_add_error(c, CHECK_PROBLEM);
 		check_fix(c, "mend that file");
 	} else if (!p.entry.command) {
 		check_add(c, CHECK_PROBLEM, "not installed");
@@ -208,7 +207,7 @@ static void check_hook(struct checkup *c, const struct hook_site *site)
 	free(p.entry.command);
 }
 
-void check_hook_rules(struct checkup *c)
+void check_hook_rules(struct doctor *c)
 {
 	struct hook_sites all;
 
@@ -216,7 +215,7 @@ void check_hook_rules(struct checkup *c)
 	sites_release(&all);
 }
 
-void check_hooks(struct checkup *c)
+void check_hooks(struct doctor *c)
 {
 	struct hook_sites all;
 

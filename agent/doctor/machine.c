@@ -1,11 +1,11 @@
 /* Which record does this machine keep, where others may share the home? */
-#include "agent/doctor/checkup.h"
+#include "agent/doctor/doctor.h"
 #include "agent/store/host.h"
-#include "scanner/base/mount.h"
 #include "scanner/base/path.h"
-#include "scanner/session/shell.h"
+#include "scanner/os/mount.h"
+#include "scanner/shell/shell.h"
 
-static void check_second(struct checkup *c, const char *owner, const char *name)
+static void check_second(struct doctor *c, const char *owner, const char *name)
 {
 	const struct settings *s = &c->settings;
 	char *path = path_join(s->usual_state_dir, MACHINE_FILE);
@@ -26,7 +26,7 @@ static void check_second(struct checkup *c, const char *owner, const char *name)
 	free(path);
 }
 
-void check_machine(struct checkup *c)
+void check_machine(struct doctor *c)
 {
 	const struct settings *s = &c->settings;
 	const char *type = mount_remote(s->state_dir);

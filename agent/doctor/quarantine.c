@@ -4,9 +4,9 @@
 #include <fcntl.h>
 #include <sys/stat.h>
 
-#include "agent/rewind/quarantine.h"
-#include "agent/rewind/release.h"
-#include "agent/rewind/resolve.h"
+#include "agent/change/quarantine.h"
+#include "agent/change/release.h"
+#include "agent/revoke/resolve.h"
 #include "scanner/base/file.h"
 #include "scanner/base/path.h"
 #include "scanner/tree/listing.h"
@@ -14,7 +14,7 @@
 /* A copy lies in a folder for its operation, and in one for its skill. */
 #define COPY_DEPTH 3
 
-static void check_copy(struct checkup *c, const struct revocations *list,
+static void check_copy(struct doctor *c, const struct revocations *list,
 		       const struct held_copy *copy, const char *dir)
 {
 	const struct revocation *r =
@@ -26,7 +26,7 @@ static void check_copy(struct checkup *c, const struct revocations *list,
 	if (!revocation_in_force(r) &&
 	    version_get(c->store, copy->part->skill, copy->part->was, &v))
 		resolve_version(c->store, list, &v, &now);
-	if (now.service == SERVICE_REFUSED)
+	if (now.service == RESOLVE_REFUSED)
 		r = now.revocation;
 	if (revocation_in_force(r)) {
 		id = r->id;
@@ -44,7 +44,7 @@ static void check_copy(struct checkup *c, const struct revocations *list,
 }
 
 /* `known` has the copies that are on record, by their folders. */
-static void check_folder(struct checkup *c, const struct revocations *list,
+static void check_folder(struct doctor *c, const struct revocations *list,
 			 const struct table *known, const char *path, int depth)
 {
 	const struct held_copy *copy = table_get(known, span_of(path));
@@ -78,7 +78,7 @@ static void check_folder(struct checkup *c, const struct revocations *list,
 }
 
 /* What an undo could not put back, since the skill's place had its like. */
-static void check_set_aside(struct checkup *c, const struct operation *op,
+static void check_set_aside(struct doctor *c, const struct operation *op,
 			    const char *shelf)
 {
 	struct stat st;
@@ -100,7 +100,7 @@ static void check_set_aside(struct checkup *c, const struct operation *op,
 		}
 }
 
-void check_quarantine(struct checkup *c)
+void check_quarantine(struct doctor *c)
 {
 	char *own = path_real(c->settings.state_dir);
 	char *shelf = path_join(own, QUARANTINE_SHELF);

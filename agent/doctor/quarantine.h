@@ -2,8 +2,8 @@
 #ifndef DOCTOR_QUARANTINE_H
 #define DOCTOR_QUARANTINE_H
 
-#include "agent/doctor/checkup.h"
+#include "agent/doctor/doctor.h"
 
-void check_quarantine(struct checkup *c);
+void check_quarantine(struct doctor *c);
 
 #endif

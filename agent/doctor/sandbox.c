@@ -1,9 +1,9 @@
 #include "agent/doctor/sandbox.h"
 
-#include "agent/rewind/sandbox.h"
+#include "agent/change/sandbox.h"
 #include "scanner/base/clock.h"
 
-void check_sandbox(struct checkup *c)
+void check_sandbox(struct doctor *c)
 {
 	const struct runner *configured = &c->settings.runner;
 	struct runner runner = { .command = (char *)"true",

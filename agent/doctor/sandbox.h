@@ -2,8 +2,8 @@
 #ifndef DOCTOR_SANDBOX_H
 #define DOCTOR_SANDBOX_H
 
-#include "agent/doctor/checkup.h"
+#include "agent/doctor/doctor.h"
 
-void check_sandbox(struct checkup *c);
+void check_sandbox(struct doctor *c);
 
 #endif

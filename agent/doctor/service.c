@@ -1,19 +1,18 @@
 /* Does a watcher run, and will one after the next login? */
 #include "agent/setup/service.h"
 
-#include "agent/doctor/checkup.h"
-#include "scanner/base/log.h"
+#include "agent/doctor/doctor.h"
 
 #define SET_UP "skilltrail setup --yes"
 
 /* It holds the program's path and the variables, which can both go stale. */
-static void check_unit(struct checkup *c, enum service_kind kind,
+static void check_unit(struct doctor *c, enum service_kind kind,
 		       const char *program)
 {
 	struct edit e;
 
 	if (service_plan(&e, kind, &c->settings, program, false) < 0) {
-		check_add(c, CHECK_BLIND, "%s", log_last_error());
+		check_add_error(c, CHECK_BLIND);
 	} else if (e.action != EDIT_NONE) {
 		check_add(c, CHECK_PROBLEM,
 			  "'%s' is out of date, or is for another program or "
@@ -25,7 +24,7 @@ static void check_unit(struct checkup *c, enum service_kind kind,
 }
 
 /* Returns whether systemd is in charge of the watcher. */
-static bool check_systemd(struct checkup *c, enum service_kind kind,
+static bool check_systemd(struct doctor *c, enum service_kind kind,
 			  const char *program)
 {
 	bool installed = service_installed(kind, &c->settings);
@@ -52,7 +51,7 @@ static bool check_systemd(struct checkup *c, enum service_kind kind,
 	return enabled;
 }
 
-static void check_watcher(struct checkup *c, const char *start)
+static void check_watcher(struct doctor *c, const char *start)
 {
 	const struct watcher *w = &c->watcher;
 
@@ -73,7 +72,7 @@ static void check_watcher(struct checkup *c, const char *start)
 	}
 }
 
-void check_service(struct checkup *c)
+void check_service(struct doctor *c)
 {
 	enum service_kind kind = service_installed(SERVICE_SYSTEM, &c->settings)
 					 ? SERVICE_SYSTEM

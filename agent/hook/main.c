@@ -11,7 +11,7 @@
  *	{"user":"...","model":"...","late":false,"told":{"FILE":{...},...}}
  *
  * Once the notice has been written out, the files go into the state folder; see
- * notice/told.h. If "late" is true, a helper stays to judge the rest.
+ * notice/shown.h. If "late" is true, a helper stays to judge the rest.
  *
  * With --gate it asks whether a call may load a skill, and the helper is
  * `skilltrail resolve --hook`. Then only the working directory comes before the
@@ -62,7 +62,7 @@
 #define EMPTY "\"\""
 
 /* The watcher or the helper, and what it has said. */
-struct peer {
+struct responder {
 	int fd; /* -1 if it has no more to say */
 	size_t size;
 	char reply[2 << 20];
@@ -76,7 +76,7 @@ struct nesting {
 
 static char request[16 << 20];
 static size_t request_size;
-static struct peer watcher, helper;
+static struct responder watcher, helper;
 static long started;
 static bool gate;
 
@@ -192,7 +192,7 @@ static bool send_all(const char *data, size_t size, long deadline)
 	return !size;
 }
 
-static void hang_up(struct peer *p)
+static void hang_up(struct responder *p)
 {
 	close(p->fd);
 	p->fd = -1;
@@ -262,7 +262,7 @@ static bool starts(const char *text, const char *start)
 }
 
 /* The last whole line that it has sent, if that is an answer; else NULL. */
-static char *answer_of(struct peer *p)
+static char *answer_of(struct responder *p)
 {
 	char *end = strrchr(p->reply, '\n'), *line;
 
@@ -278,7 +278,7 @@ static char *answer_of(struct peer *p)
 }
 
 /* The watcher sends one line and stays. The helper ends. */
-static void receive(struct peer *p)
+static void receive(struct responder *p)
 {
 	ssize_t n =
 		read(p->fd, p->reply + p->size, sizeof(p->reply) - 1 - p->size);
@@ -288,7 +288,7 @@ static void receive(struct peer *p)
 		hang_up(p);
 }
 
-static char *final_answer(struct peer *p)
+static char *final_answer(struct responder *p)
 {
 	return p->fd < 0 ? answer_of(p) : NULL;
 }
@@ -345,7 +345,8 @@ static char *ask(long alone, long wait)
 }
 
 /* Both are JSON strings, with their quotes. False if it was not delivered. */
-static bool print(const char *harness, const char *user, const char *model)
+static bool fingerprint(const char *harness, const char *user,
+			const char *model)
 {
 	bool for_model = strcmp(model, EMPTY) != 0;
 
@@ -416,14 +417,14 @@ static void tell_notice(const char *harness, char *answer)
 	char *told = late ? strstr(late, TOLD) : NULL;
 
 	if (!told) {
-		print(harness,
-		      "\"skilltrail: skills could not be checked; "
-		      "'skilltrail reach' says why\"",
-		      EMPTY);
+		fingerprint(harness,
+			    "\"skilltrail: skills could not be checked; "
+			    "'skilltrail reach' says why\"",
+			    EMPTY);
 		return;
 	}
 	*model = *late = '\0';
-	if (!print(harness, answer + strlen(USER), model + strlen(MODEL)))
+	if (!fingerprint(harness, answer + strlen(USER), model + strlen(MODEL)))
 		return;
 	save_told(told + strlen(TOLD));
 	if (starts(late + strlen(LATE), "true"))

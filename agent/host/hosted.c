@@ -5,15 +5,15 @@
 #include <sys/file.h>
 #include <unistd.h>
 
+#include "agent/change/folder.h"
+#include "agent/daemon/client.h"
 #include "agent/lineage/answers.h"
-#include "agent/rewind/folder.h"
-#include "agent/rewind/resolve.h"
+#include "agent/revoke/resolve.h"
 #include "agent/store/baseline.h"
 #include "agent/store/coverage.h"
-#include "agent/store/key.h"
-#include "agent/watch/client.h"
+#include "agent/store/fingerprint_key.h"
+#include "scanner/base/error.h"
 #include "scanner/base/file.h"
-#include "scanner/base/log.h"
 #include "scanner/base/path.h"
 #include "scanner/tree/snapshot.h"
 
@@ -39,7 +39,8 @@ static int run_hosting(struct engine *e, json_object *request,
 	return 0;
 }
 
-const struct job hosting_job = { "hosting", .run = run_hosting, .hasty = true };
+const struct job hosting_job = { "hosting", .run = run_hosting,
+				 .skip_sessions = true };
 
 static int check_name(const struct host *h, const char *name)
 {
@@ -48,12 +49,13 @@ static int check_name(const struct host *h, const char *name)
 	for (const char *c = name; *c; c++)
 		sound &= is_alnum(*c) || is_one_of(*c, "._-");
 	if (!sound)
-		return log_error("a hosted skill's name is up to %d letters, "
-				 "digits, '.', '_' and '-', and starts with a "
-				 "letter or digit",
-				 NAME_BYTES);
+		return error_invalid(
+			"a hosted skill's name is up to %d letters, "
+			"digits, '.', '_' and '-', and starts with a "
+			"letter or digit",
+			NAME_BYTES);
 	if (ignore_folder(&h->ignore, name))
-		return log_error("folders called '%s' are ignored", name);
+		return error_invalid("folders called '%s' are ignored", name);
 	return 0;
 }
 
@@ -98,7 +100,7 @@ static int host_open(struct host *h, const struct settings *settings,
 	if (file_mkdirs(root, 0700) < 0 ||
 	    (h->root = open(root, O_RDONLY | O_DIRECTORY | O_CLOEXEC)) < 0 ||
 	    flock(h->root, LOCK_EX) < 0)
-		return log_errno("cannot use '%s'", root);
+		return error_errno("cannot use '%s'", root);
 	real = path_real(root);
 	h->path = path_join(real, name);
 	h->stage = xformat("%s.new", real);
@@ -130,7 +132,7 @@ static int stage_file(const struct host *h, const struct submitted *f)
 	if (file_mkdirs(dir, 0700) < 0 ||
 	    file_replace(path, buf_span(&f->content),
 			 f->executable ? 0755 : 0644) < 0)
-		rc = log_errno("cannot write '%s'", path);
+		rc = error_errno("cannot write '%s'", path);
 	free(path);
 	free(dir);
 	return rc;
@@ -169,7 +171,7 @@ static int stage(const struct host *h, const struct submission *s,
 	EACH (f, s->files)
 		if (!tree_find(tree, f->name) &&
 		    !strings_has(&extras->runtime, f->name))
-			return log_error(
+			return error_invalid(
 				"'%s' would be no part of the skill: it "
 				"is ignored, too deep, or in another "
 				"skill",
@@ -177,9 +179,9 @@ static int stage(const struct host *h, const struct submission *s,
 	return 0;
 }
 
-static void claim_changes(const struct host *h, const struct submission *s,
-			  const struct tree *before, const struct tree *after,
-			  struct buf *lines)
+static void call_write_changes(const struct host *h, const struct submission *s,
+			       const struct tree *before,
+			       const struct tree *after, struct buf *lines)
 {
 	struct tree_pair at = { 0 };
 
@@ -200,10 +202,10 @@ static int feed(struct host *h, const struct buf *lines, bool sources)
 		lines->n ? client_feed(&h->client, buf_span(lines), &fault) : 0;
 
 	if (rc < 0 && fault.line && sources)
-		log_error("sources[%lld]: %s", (long long)fault.line - 1,
-			  buf_str(&fault.why));
+		error_invalid("sources[%lld]: %s", (long long)fault.line - 1,
+			      buf_str(&fault.why));
 	else if (rc < 0 && fault.line)
-		log_fault("%s", buf_str(&fault.why));
+		error_fault("%s", buf_str(&fault.why));
 	buf_release(&fault.why);
 	return rc;
 }
@@ -214,7 +216,7 @@ static int swap_in(const struct host *h)
 		     0 &&
 	     (errno != ENOENT || rename(h->stage, h->path) < 0)) ||
 	    folder_sync(h->root) < 0)
-		return log_errno("cannot put '%s' in place", h->path);
+		return error_errno("cannot put '%s' in place", h->path);
 	return 0;
 }
 
@@ -258,8 +260,8 @@ static int describe(struct host *h, json_object *o)
 		rc = answer_resolve(json_set_object(o, "resolution"), s, NULL,
 				    h->path, &why);
 	} else if (s) {
-		log_fault("'%s' was not recorded; see 'skilltrail status'",
-			  h->path);
+		error_fault("'%s' was not recorded; see 'skilltrail status'",
+			    h->path);
 	}
 	writer_release(&w);
 	buf_release(&why);
@@ -273,29 +275,30 @@ static int put(struct host *h, const struct submission *s, json_object *answer)
 {
 	struct tree before = files_at(h, h->path, NULL), after = { 0 };
 	struct snapshot_extras extras = { 0 };
-	struct buf claims = { 0 };
+	struct buf call_writes = { 0 };
 	int rc = -1;
 
 	if (feed(h, &s->sources, true) < 0 || stage(h, s, &after, &extras) < 0)
 		goto out;
-	claim_changes(h, s, &before, &after, &claims);
-	if ((claims.n || extras.runtime.n) && swap_in(h) < 0)
+	call_write_changes(h, s, &before, &after, &call_writes);
+	if ((call_writes.n || extras.runtime.n) && swap_in(h) < 0)
 		goto out;
 	/* An earlier attempt may have ended between the swap and its claims. */
-	if (!claims.n && !is_recorded(h, &after))
-		claim_changes(h, s, &(struct tree){ 0 }, &after, &claims);
+	if (!call_writes.n && !is_recorded(h, &after))
+		call_write_changes(h, s, &(struct tree){ 0 }, &after,
+				   &call_writes);
 	/* A watcher that polls may need a rescan to find a new folder. */
-	if (feed(h, &claims, false) < 0 ||
+	if (feed(h, &call_writes, false) < 0 ||
 	    (!is_recorded(h, &after) && client_sync(&h->client) < 0) ||
 	    describe(h, answer) < 0)
 		goto out;
-	json_set_bool(answer, "fresh", claims.n);
+	json_set_bool(answer, "fresh", call_writes.n);
 	rc = 0;
 out:
 	tree_release(&before);
 	tree_release(&after);
 	snapshot_extras_release(&extras);
-	buf_release(&claims);
+	buf_release(&call_writes);
 	return rc;
 }
 
@@ -317,8 +320,8 @@ int hosted_remove(const struct settings *settings, const char *name,
 
 	if (rc == 0 && (rename(h.path, h.stage) < 0 || folder_sync(h.root) < 0))
 		rc = errno == ENOENT
-			     ? log_missing("no skill '%s' is hosted", name)
-			     : log_errno("cannot remove '%s'", h.path);
+			     ? error_missing("no skill '%s' is hosted", name)
+			     : error_errno("cannot remove '%s'", h.path);
 	if (rc == 0)
 		rc = client_sync(&h.client) < 0 ? -1 : describe(&h, answer);
 	host_close(&h);

@@ -5,8 +5,8 @@
 #ifndef HOST_HOSTED_H
 #define HOST_HOSTED_H
 
+#include "agent/daemon/job.h"
 #include "agent/host/submission.h"
-#include "agent/watch/job.h"
 
 /*
  * Replaces the skill's files in one step, and has the version recorded. Gives

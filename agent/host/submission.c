@@ -2,9 +2,9 @@
 
 #include <openssl/evp.h>
 
-#include "scanner/base/log.h"
+#include "scanner/base/error.h"
 #include "scanner/base/path.h"
-#include "scanner/session/feed.h"
+#include "scanner/harness/feed.h"
 
 #define FILES_MAX 1000
 #define PATH_BYTES 1024
@@ -38,16 +38,18 @@ static int check_name(json_object *files, const char *name)
 
 		free(above);
 		if (clash)
-			return log_error("'%s' would lie within a file", name);
+			return error_invalid("'%s' would lie within a file",
+					     name);
 		sound = part.n && part.n <= NAME_BYTES &&
 			!span_in(part, ". ..");
 	}
 	if (sound)
 		return 0;
-	return log_error("'%.200s' is no name for a file: it must be relative, "
-			 "without '.', '..' or control characters, and at most "
-			 "%d bytes, %d in each part",
-			 name, PATH_BYTES, NAME_BYTES);
+	return error_invalid(
+		"'%.200s' is no name for a file: it must be relative, "
+		"without '.', '..' or control characters, and at most "
+		"%d bytes, %d in each part",
+		name, PATH_BYTES, NAME_BYTES);
 }
 
 static bool decode_base64(struct buf *out, struct span text)
@@ -75,8 +77,8 @@ static int check_fields(json_object *o, const char *what, const char *known)
 	json_object_object_foreachC(o, it)
 	{
 		if (!str_in(it.key, known))
-			return log_error("a %s has no field '%.100s'", what,
-					 it.key);
+			return error_invalid("a %s has no field '%.100s'", what,
+					     it.key);
 	}
 	return 0;
 }
@@ -92,15 +94,16 @@ static int add_file(struct submission *s, const char *name, json_object *o)
 	if (check_fields(o, "file", "text base64 executable") < 0)
 		rc = -1;
 	else if (mode && !json_object_is_type(mode, json_type_boolean))
-		rc = log_error("\"executable\" takes true or false");
+		rc = error_invalid("\"executable\" takes true or false");
 	else if (json_str(o, field) && !json_get(o, "base64"))
 		buf_add(&f.content, json_text(o, field));
 	else if (json_get(o, "text") || !json_str(o, "base64"))
-		rc = log_error("'%s' must be a string, or have either \"text\" "
-			       "or \"base64\"",
-			       name);
+		rc = error_invalid(
+			"'%s' must be a string, or have either \"text\" "
+			"or \"base64\"",
+			name);
 	else if (!decode_base64(&f.content, json_text(o, "base64")))
-		rc = log_error("the \"base64\" of '%s' is not valid", name);
+		rc = error_invalid("the \"base64\" of '%s' is not valid", name);
 	PUSH(s->files, f);
 	return rc;
 }
@@ -110,11 +113,11 @@ static int read_files(struct submission *s, json_object *files)
 	struct json_object_iter it;
 
 	if (!json_object_object_get_ex(files, SKILL_FILE, NULL))
-		return log_error("\"files\" must be an object that has "
-				 "a \"" SKILL_FILE "\"");
+		return error_invalid("\"files\" must be an object that has "
+				     "a \"" SKILL_FILE "\"");
 	if (json_object_object_length(files) > FILES_MAX)
-		return log_error("a version can have at most %d files",
-				 FILES_MAX);
+		return error_invalid("a version can have at most %d files",
+				     FILES_MAX);
 	json_object_object_foreachC(files, it)
 	{
 		if (check_name(files, it.key) < 0 ||
@@ -153,11 +156,11 @@ static int add_source(struct submission *s, json_object *source, size_t index)
 	int rc;
 
 	if (!json_object_is_type(source, json_type_object))
-		return log_error("sources[%zu] is not an object", index);
+		return error_invalid("sources[%zu] is not an object", index);
 	add_line(s, "source", json_object_get(source), &s->sources);
 	rc = feed_parse(&line, span_skip(buf_span(&s->sources), start), &why);
 	if (rc < 0)
-		log_error("sources[%zu]: %s", index, buf_str(&why));
+		error_invalid("sources[%zu]: %s", index, buf_str(&why));
 	json_object_put(line.record);
 	buf_release(&why);
 	return rc;
@@ -166,7 +169,7 @@ static int add_source(struct submission *s, json_object *source, size_t index)
 static int read_sources(struct submission *s, json_object *sources)
 {
 	if (sources && !json_object_is_type(sources, json_type_array))
-		return log_error("\"sources\" must be an array");
+		return error_invalid("\"sources\" must be an array");
 	JSON_EACH (it, sources)
 		if (add_source(s, it.v, it.i) < 0)
 			return -1;
@@ -180,8 +183,8 @@ static int read_id(json_object *o, const char *key, char **id)
 	if (!json_get(o, key))
 		return 0;
 	if (!text.n || text.n > ID_BYTES || strlen(text.p) != text.n)
-		return log_error("\"%s\" must be a string of 1 to %d bytes",
-				 key, ID_BYTES);
+		return error_invalid("\"%s\" must be a string of 1 to %d bytes",
+				     key, ID_BYTES);
 	str_set(id, text.p);
 	return 0;
 }
@@ -199,7 +202,7 @@ static int check_keys(struct span json)
 		} else if (json.p[i] == '\\') {
 			nul |= span_starts(span_skip(json, ++i), "u0000");
 		} else if (json.p[i] == ':' && nul && !inside) {
-			return log_error("a name in the body holds a NUL");
+			return error_invalid("a name in the body holds a NUL");
 		}
 	}
 	return 0;
@@ -218,7 +221,8 @@ int submission_parse(struct submission *s, struct span body)
 		.session = xformat("%.16s", digest_hex(&hash).s),
 	};
 	if (!o)
-		return log_error("the body is not a JSON object: %s", cause);
+		return error_invalid("the body is not a JSON object: %s",
+				     cause);
 	failed = check_keys(body) < 0 ||
 		 check_fields(o, "version", "files sources session harness") <
 			 0 ||

@@ -3,8 +3,8 @@
 #include "agent/store/blob.h"
 #include "scanner/base/path.h"
 #include "scanner/base/utf8.h"
+#include "scanner/text/fingerprint.h"
 #include "scanner/text/plain.h"
-#include "scanner/text/print.h"
 
 static bool adds_lines(const struct file_map *f)
 {
@@ -27,8 +27,8 @@ static void take_line(struct added *a, size_t line, struct span whole,
 	*budget -= MIN(*budget, whole.n);
 }
 
-void added_read(struct added *a, struct store *s, const struct state *state,
-		size_t file, size_t *budget)
+void added_read(struct added *a, struct store *s,
+		const struct version_files *state, size_t file, size_t *budget)
 {
 	struct span rest, line;
 
@@ -74,9 +74,9 @@ size_t added_front_matter(const struct added *a, const struct tree_file *f)
 	return 0;
 }
 
-static void fingerprint_file(struct store *s, const struct scheme *scheme,
-			     const struct state *state, size_t file,
-			     size_t *budget, struct buf *print)
+static void fingerprint_file(struct store *s, const struct hasher *hasher,
+			     const struct version_files *state, size_t file,
+			     size_t *budget, struct buf *fingerprint)
 {
 	struct buf text = { 0 };
 	struct added a;
@@ -88,23 +88,24 @@ static void fingerprint_file(struct store *s, const struct scheme *scheme,
 		buf_add(&text, line->text);
 		buf_addc(&text, '\n');
 	}
-	buf_resize(print, 0);
+	buf_resize(fingerprint, 0);
 	if (text.n)
-		print_make(print, scheme, buf_span(&text), span_of(""));
+		fingerprint_make(fingerprint, hasher, buf_span(&text),
+				 span_of(""));
 	added_release(&a);
 	buf_release(&text);
 }
 
-void added_fingerprint(struct store *s, const struct scheme *scheme,
+void added_fingerprint(struct store *s, const struct hasher *hasher,
 		       int64_t seq, added_fn *fn, void *context)
 {
 	size_t budget = ADDED_TEXT_MAX;
-	struct state state = { 0 };
-	struct buf print = { 0 };
+	struct version_files state = { 0 };
+	struct buf fingerprint = { 0 };
 	struct version v;
 
 	if (version_at_seq(s, seq, &v))
-		version_state(s, &v, &state);
+		version_read_files(s, &v, &state);
 	/* The SKILL.md has the first claim on the budget. */
 	for (int round = 0; round < 2; round++)
 		for (size_t i = 0; i < MIN(state.tree.n, state.map.n); i++) {
@@ -112,13 +113,14 @@ void added_fingerprint(struct store *s, const struct scheme *scheme,
 
 			if (str_eq(state.tree.v[i].path, SKILL_FILE) == round)
 				continue;
-			fingerprint_file(s, scheme, &state, i, &budget, &print);
-			if (print.n)
+			fingerprint_file(s, hasher, &state, i, &budget,
+					 &fingerprint);
+			if (fingerprint.n)
 				fn(context, &v, i,
 				   written ? written : v.written,
-				   buf_span(&print));
+				   buf_span(&fingerprint));
 		}
-	buf_release(&print);
-	state_release(&state);
+	buf_release(&fingerprint);
+	version_files_release(&state);
 	version_release(&v);
 }

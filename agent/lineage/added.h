@@ -23,8 +23,8 @@ struct added {
 };
 
 /* Those of one file, as far as `budget` bytes go, which it lessens. */
-void added_read(struct added *a, struct store *s, const struct state *state,
-		size_t file, size_t *budget);
+void added_read(struct added *a, struct store *s,
+		const struct version_files *state, size_t file, size_t *budget);
 void added_release(struct added *a);
 
 /* The number of lines that front matter takes, if the file is a SKILL.md. */
@@ -32,8 +32,8 @@ size_t added_front_matter(const struct added *a, const struct tree_file *f);
 
 /* Gives the fingerprint of what the version in an entry added to each file. */
 typedef void added_fn(void *context, const struct version *v, size_t file,
-		      int64_t written, struct span print);
-void added_fingerprint(struct store *s, const struct scheme *scheme,
+		      int64_t written, struct span fingerprint);
+void added_fingerprint(struct store *s, const struct hasher *hasher,
 		       int64_t seq, added_fn *fn, void *context);
 
 #endif

@@ -90,15 +90,16 @@ static void add_why(json_object *o, struct explainer *e, struct span line,
 	why_release(&w);
 }
 
-void answer_blame(json_object *o, struct lineage *l, const struct page *page,
-		  const struct blame *b, struct explainer *explainer)
+void answer_blame(json_object *o, struct lineage *l,
+		  const struct version_view *page, const struct blame *b,
+		  struct explainer *explainer)
 {
 	json_object *lines = json_set_array(o, "lines");
 	bool partial = false;
 
 	EACH (line, b->lines) {
 		const struct attribution *a =
-			&lineage_page(l, page->version.skill, line->version)
+			&lineage_view(l, page->version.skill, line->version)
 				 ->attribution;
 		json_object *item = json_add_object(lines), *origins;
 
@@ -126,13 +127,14 @@ static void add_route(json_object *o, const struct hop *path)
 
 	for (size_t i = 0; i < path->count; i++) {
 		const struct origin *from = &hops[i]->origin;
-		const struct page *taker = hops[i]->taker;
+		const struct version_view *citing_skill = hops[i]->citing_skill;
 		json_object *item = add_origin(route, from);
 
-		answer_subject(item, &taker->version);
-		json_set_str(item, "file", page_file(taker, from->at.file));
+		answer_subject(item, &citing_skill->version);
+		json_set_str(item, "file",
+			     view_file(citing_skill, from->at.file));
 		json_set_int(item, "line", (int64_t)from->at.line + 1);
-		answer_writer(item, &taker->attribution.writer);
+		answer_writer(item, &citing_skill->attribution.writer);
 	}
 	free(hops);
 }
@@ -161,7 +163,7 @@ void answer_descendant(json_object *o, const struct descendant *d)
 	EACH (held, d->holding) {
 		json_object *item = json_add_object(ranges);
 
-		json_set_str(item, "file", page_file(d->page, held->file));
+		json_set_str(item, "file", view_file(d->page, held->file));
 		json_set_int(item, "line", (int64_t)held->line + 1);
 		json_set_int(item, "count", (int64_t)held->count);
 		add_grades(item, held->path);
@@ -169,18 +171,19 @@ void answer_descendant(json_object *o, const struct descendant *d)
 	add_route(o, d->holding.best);
 }
 
-void answer_descendants(json_object *o, const struct descent *d)
+void answer_descendants(json_object *o, const struct descendants *d)
 {
 	json_object *source = json_set_object(o, "source");
 	json_object *list = json_set_array(o, "descendants");
 
-	json_set_str(source, "kind", suspect_kind_name(d->suspect->kind));
-	json_set_str(source, "label", d->suspect->label);
+	json_set_str(source, "kind",
+		     source_spec_kind_name(d->source_spec->kind));
+	json_set_str(source, "label", d->source_spec->label);
 	EACH (each, d->list)
 		answer_descendant(json_add_object(list), each);
 }
 
-void answer_trace(json_object *o, const struct page *page,
+void answer_trace(json_object *o, const struct version_view *page,
 		  const struct trace *t)
 {
 	json_object *sources;

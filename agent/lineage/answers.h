@@ -3,7 +3,7 @@
 #define LINEAGE_ANSWERS_H
 
 #include "agent/lineage/blame.h"
-#include "agent/lineage/descent.h"
+#include "agent/lineage/descendants.h"
 #include "agent/lineage/trace.h"
 #include "agent/lineage/why.h"
 
@@ -13,11 +13,12 @@ void answer_writer(json_object *o, const struct writer *w);
 void answer_version(json_object *o, const struct version *v,
 		    const struct writer *w);
 /* With an explainer, each origin gets its grounds. */
-void answer_blame(json_object *o, struct lineage *l, const struct page *page,
-		  const struct blame *b, struct explainer *explainer);
-void answer_trace(json_object *o, const struct page *page,
+void answer_blame(json_object *o, struct lineage *l,
+		  const struct version_view *page, const struct blame *b,
+		  struct explainer *explainer);
+void answer_trace(json_object *o, const struct version_view *page,
 		  const struct trace *t);
 void answer_descendant(json_object *o, const struct descendant *d);
-void answer_descendants(json_object *o, const struct descent *d);
+void answer_descendants(json_object *o, const struct descendants *d);
 
 #endif

@@ -1,7 +1,7 @@
 #include "agent/lineage/blame.h"
 
 #include "agent/store/blob.h"
-#include "scanner/base/log.h"
+#include "scanner/base/error.h"
 #include "scanner/base/utf8.h"
 
 static bool same_skill(const struct cited *a, const struct cited *b)
@@ -25,8 +25,8 @@ static void drop_repeats(struct origins *list)
 	list->n = n;
 }
 
-int blame_file(struct blame *b, struct lineage *l, const struct page *page,
-	       const struct tree_file *file)
+int blame_file(struct blame *b, struct lineage *l,
+	       const struct version_view *page, const struct tree_file *file)
 {
 	struct line_id at = { page->version.number,
 			      (size_t)(file - page->state.tree.v), 0 };
@@ -35,8 +35,8 @@ int blame_file(struct blame *b, struct lineage *l, const struct page *page,
 	if (blob_get(l->store, &file->hash, &b->content) < 0)
 		return -1;
 	if (!lines_init(&b->split, buf_span(&b->content)))
-		return log_error("'%s' is not text, and has no lines",
-				 file->path);
+		return error_invalid("'%s' is not text, and has no lines",
+				     file->path);
 	for (; at.line < b->split.n; at.line++) {
 		struct blamed line = { .text = line_text(b->split.v[at.line]) };
 

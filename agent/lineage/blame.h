@@ -20,8 +20,8 @@ struct blame {
 };
 
 /* `file` is of the page's tree. Release the result either way. */
-int blame_file(struct blame *b, struct lineage *l, const struct page *page,
-	       const struct tree_file *file);
+int blame_file(struct blame *b, struct lineage *l,
+	       const struct version_view *page, const struct tree_file *file);
 void blame_release(struct blame *b);
 
 #endif

@@ -1,8 +1,8 @@
 #include "agent/lineage/graph.h"
 
 #include "agent/lineage/trace.h"
-#include "scanner/attribute/address.h"
 #include "scanner/base/path.h"
+#include "scanner/source/address.h"
 
 /* Takes over `address`. A new node is all zeros. */
 static size_t node_at(struct graph *g, char *address)
@@ -57,7 +57,7 @@ static void add_hop(struct graph *g, const struct hop *hop)
 		    *known;
 	uint64_t *index;
 
-	e.to = skill_node(g, hop->taker->version.skill);
+	e.to = skill_node(g, hop->citing_skill->version.skill);
 	index = map_at(&g->edge_index, ((uint64_t)e.from << 32) + e.to + 1);
 	if (!*index) {
 		PUSH(g->edges, e);
@@ -69,7 +69,7 @@ static void add_hop(struct graph *g, const struct hop *hop)
 		*known = e;
 }
 
-int graph_add_origins(struct graph *g, const struct page *page)
+int graph_add_origins(struct graph *g, const struct version_view *page)
 {
 	struct trace t;
 	int rc = trace_version(&t, g->l, page);
@@ -89,26 +89,27 @@ int graph_add_all(struct graph *g)
 	EACH (v, all)
 		if (rc == 0)
 			rc = graph_add_origins(
-				g, lineage_page(g->l, v->skill, v->number));
+				g, lineage_view(g->l, v->skill, v->number));
 	versions_release(&all);
 	return rc;
 }
 
-int graph_add_descendants(struct graph *g, const struct suspect *suspect)
+int graph_add_descendants(struct graph *g,
+			  const struct source_spec *source_spec)
 {
-	struct descent d;
-	int rc = descent_find(&d, g->l, suspect);
+	struct descendants d;
+	int rc = descendants_find(&d, g->l, source_spec);
 
 	EACH (hop, d.hops)
 		add_hop(g, *hop);
-	EACH (hop, d.detours)
+	EACH (hop, d.other_paths)
 		add_hop(g, hop);
 	EACH (each, d.list) {
 		size_t i = skill_node(g, each->latest->version.skill);
 
 		g->nodes.v[i].once = !each->now;
 	}
-	descent_release(&d);
+	descendants_release(&d);
 	return rc;
 }
 

@@ -2,7 +2,7 @@
 #ifndef LINEAGE_GRAPH_H
 #define LINEAGE_GRAPH_H
 
-#include "agent/lineage/descent.h"
+#include "agent/lineage/descendants.h"
 
 struct vertex {
 	enum source_kind kind;
@@ -33,10 +33,11 @@ struct graph {
 int graph_add_all(struct graph *g);
 
 /* Where the lines of a version come from. */
-int graph_add_origins(struct graph *g, const struct page *page);
+int graph_add_origins(struct graph *g, const struct version_view *page);
 
 /* Where the lines of a source went. */
-int graph_add_descendants(struct graph *g, const struct suspect *suspect);
+int graph_add_descendants(struct graph *g,
+			  const struct source_spec *source_spec);
 
 void graph_finish(struct graph *g);
 void graph_release(struct graph *g);

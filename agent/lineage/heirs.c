@@ -1,7 +1,7 @@
 #include "agent/lineage/heirs.h"
 
-#include "agent/lineage/descent.h"
-#include "scanner/attribute/address.h"
+#include "agent/lineage/descendants.h"
+#include "scanner/source/address.h"
 
 #define NAMED_MAX 3
 
@@ -16,7 +16,7 @@ static int most_lines_first(const void *pa, const void *pb)
 	return strcmp(a->latest->version.name, b->latest->version.name);
 }
 
-static bool tell(struct buf *out, struct descent *d)
+static bool tell(struct buf *out, struct descendants *d)
 {
 	bool copied = false;
 	size_t n = 0;
@@ -37,15 +37,17 @@ static bool tell(struct buf *out, struct descent *d)
 
 bool heirs_tell(struct buf *out, struct store *s, int64_t skill)
 {
-	struct suspect suspect = { .kind = SUSPECT_SKILL, .skill = skill };
+	struct source_spec source_spec = { .kind = SOURCE_SPEC_SKILL,
+					   .skill = skill };
 	char *address = address_of_skill(skill, 0);
 	struct lineage l = { .store = s };
-	struct descent d = { 0 };
+	struct descendants d = { 0 };
 	/* Most are cited nowhere, and then cost one look at an index. */
 	bool told = mentions_any(s, address) &&
-		    descent_find(&d, &l, &suspect) == 0 && tell(out, &d);
+		    descendants_find(&d, &l, &source_spec) == 0 &&
+		    tell(out, &d);
 
-	descent_release(&d);
+	descendants_release(&d);
 	lineage_release(&l);
 	free(address);
 	return told;

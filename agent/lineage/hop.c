@@ -1,11 +1,11 @@
 #include "agent/lineage/hop.h"
 
-struct hop hop_make(const struct hop *before, const struct page *taker,
+struct hop hop_make(const struct hop *before,
+		    const struct version_view *citing_skill,
 		    struct origin origin)
 {
-	struct hop h = {
-		before, taker, origin, 1, origin.link, origin.evidence
-	};
+	struct hop h = { before, citing_skill, origin,
+			 1,	 origin.link,  origin.evidence };
 
 	if (before) {
 		h.count += before->count;

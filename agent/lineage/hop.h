@@ -7,7 +7,7 @@
 /* A path is its last hop, and is as good as its worst. */
 struct hop {
 	const struct hop *before; /* NULL for the first */
-	const struct page *taker;
+	const struct version_view *citing_skill;
 	struct origin origin; /* what the taker cites, and for which line */
 	/* Of the whole path: */
 	size_t count;
@@ -15,7 +15,8 @@ struct hop {
 	enum evidence evidence;
 };
 
-struct hop hop_make(const struct hop *before, const struct page *taker,
+struct hop hop_make(const struct hop *before,
+		    const struct version_view *citing_skill,
 		    struct origin origin);
 
 /* The better comes first: by evidence, then by link, then the shorter. */

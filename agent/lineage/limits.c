@@ -1,7 +1,7 @@
 #include "agent/lineage/limits.h"
 
 #include "agent/lineage/added.h"
-#include "agent/lineage/sight.h"
+#include "agent/lineage/version_search.h"
 #include "agent/store/limited.h"
 #include "scanner/base/clock.h"
 #include "scanner/base/path.h"
@@ -17,7 +17,7 @@ void limits_met_release(struct limits_met *m)
 	EACH (each, *m)
 		version_release(&each->version);
 	free(m->v);
-	free(m->forebears.v);
+	free(m->ancestors.v);
 	free(m->origins.v);
 	*m = (struct limits_met){ 0 };
 }
@@ -44,7 +44,7 @@ unsigned limits_of_listing(struct store *s, const struct version *v)
 }
 
 /* Of the limits of the version that wrote a line, those that bear on it. */
-static unsigned bearing_on(const struct page *p, struct line_id at,
+static unsigned bearing_on(const struct version_view *p, struct line_id at,
 			   const struct origins *cited, bool onward)
 {
 	unsigned set = p->attribution.limits;
@@ -66,7 +66,7 @@ static unsigned bearing_on(const struct page *p, struct line_id at,
 	if (!onward || !loose)
 		set &= ~(unsigned)LIMIT_SOURCE_TEXT;
 	/* A SKILL.md is looked at first. */
-	if (any || (str_eq(page_file(p, at.file), SKILL_FILE) &&
+	if (any || (str_eq(view_file(p, at.file), SKILL_FILE) &&
 		    (size_t)p->state.tree.v[at.file].size <= ADDED_TEXT_MAX))
 		set &= ~(unsigned)LIMIT_ADDED_TEXT;
 	return set;
@@ -75,9 +75,10 @@ static unsigned bearing_on(const struct page *p, struct line_id at,
 void limits_of_line(struct limits_met *m, struct lineage *l, int64_t skill,
 		    struct line_id at, bool onward)
 {
-	lineage_forebears(l, skill, at, &m->forebears);
-	EACH (f, m->forebears) {
-		const struct page *p = lineage_page(l, skill, f->at.version);
+	lineage_ancestors(l, skill, at, &m->ancestors);
+	EACH (f, m->ancestors) {
+		const struct version_view *p =
+			lineage_view(l, skill, f->at.version);
 
 		if (!p->version.limits && !p->attribution.limits)
 			continue;
@@ -89,10 +90,10 @@ void limits_of_line(struct limits_met *m, struct lineage *l, int64_t skill,
 }
 
 /* The skill's place in the descent, or NULL if none of its lines descend. */
-static const struct descendant *descendant_of(const struct descent *d,
+static const struct descendant *descendant_of(const struct descendants *d,
 					      int64_t skill)
 {
-	if (d->itself.latest && skill == d->suspect->skill)
+	if (d->itself.latest && skill == d->source_spec->skill)
 		return &d->itself;
 	EACH (each, d->list)
 		if (each->latest->version.skill == skill)
@@ -107,14 +108,15 @@ static bool is_proven(const struct descendant *d)
 
 /* The limits that matter because the version's writer had the source, or a
  * skill that holds it, in view. */
-static unsigned by_view(const struct descent *d, const struct attribution *a)
+static unsigned by_view(const struct descendants *d,
+			const struct attribution *a)
 {
 	unsigned set = a->unlisted ? LIMIT_ORIGINS | LIMIT_ADDED_TEXT : 0;
 
 	EACH (source, a->sources) {
 		char *address = cited_address(source);
 
-		if (suspect_has(d->suspect, address))
+		if (source_spec_has(d->source_spec, address))
 			set |= LIMIT_ORIGINS | LIMIT_ADDED_TEXT;
 		if (source->skill && descendant_of(d, source->skill))
 			set |= LIMIT_ORIGINS | LIMIT_ADDED_TEXT |
@@ -129,14 +131,14 @@ static unsigned by_view(const struct descent *d, const struct attribution *a)
  * recorded path. Where the source's text is `known`, a search for it stands in
  * for the calls that were missed, though it proves less.
  */
-static unsigned on_paths(const struct descent *d, const struct version *v,
+static unsigned on_paths(const struct descendants *d, const struct version *v,
 			 bool known, unsigned more)
 {
 	const struct descendant *holder = descendant_of(d, v->skill);
 	struct attribution a;
 	unsigned set;
 
-	if (suspect_has_skill(d->suspect, v->skill))
+	if (source_spec_has_skill(d->source_spec, v->skill))
 		return 0;
 	attribution_get(d->l->store, v->skill, v->number, &a);
 	set = more | by_view(d, &a);
@@ -150,16 +152,17 @@ static unsigned on_paths(const struct descent *d, const struct version *v,
 }
 
 /* Would a search of all the version's lines find one that has no path yet? */
-static bool search_finds_more(struct descent *d, const struct lens *lens,
+static bool search_finds_more(struct descendants *d,
+			      const struct text_context *text_context,
 			      const struct version *v)
 {
-	struct suspect s = *d->suspect;
+	struct source_spec s = *d->source_spec;
 	bool more = false;
 
 	memset(&s.sighted, 0, sizeof(s.sighted));
-	sight_version(&s, d->l->store, lens, v);
+	sight_version(&s, d->l->store, text_context, v);
 	EACH (line, s.sighted)
-		more = more || !descent_path(d, line->skill, line->at);
+		more = more || !descendants_path(d, line->skill, line->at);
 	free(s.sighted.v);
 	return more;
 }
@@ -167,8 +170,8 @@ static bool search_finds_more(struct descent *d, const struct lens *lens,
 /* The limits that a search can rule out. It takes 1 MiB of each file. */
 static unsigned searchable(struct lineage *l, const struct version *v)
 {
-	const struct state *state =
-		&lineage_page(l, v->skill, v->number)->state;
+	const struct version_files *state =
+		&lineage_view(l, v->skill, v->number)->state;
 
 	for (size_t i = 0; i < MIN(state->tree.n, state->map.n); i++)
 		if ((size_t)state->tree.v[i].size > ADDED_TEXT_MAX &&
@@ -177,16 +180,16 @@ static unsigned searchable(struct lineage *l, const struct version *v)
 	return LIMITS_OF_SEARCH;
 }
 
-void limits_of_descent(struct limits_met *m, struct descent *d,
-		       const struct lens *lens)
+void limits_of_descendants(struct limits_met *m, struct descendants *d,
+			   const struct text_context *text_context)
 {
-	bool given = d->suspect->kind == SUSPECT_TEXT;
+	bool given = d->source_spec->kind == SOURCE_SPEC_TEXT;
 	struct store *s = d->l->store;
 	struct version_ids ids = { 0 };
 	int64_t since;
 
 	limited_versions(s, &ids);
-	since = ids.n ? sight_since(d->suspect, s, lens) : NEVER;
+	since = ids.n ? sight_since(d->source_spec, s, text_context) : NEVER;
 	EACH (id, ids) {
 		bool known = given || since != NEVER;
 		unsigned set, doubted;
@@ -198,7 +201,7 @@ void limits_of_descent(struct limits_met *m, struct descent *d,
 			       given || since < v.written ? LIMITS_OF_SEARCH
 							  : 0);
 		doubted = known && set ? set & searchable(d->l, &v) : 0;
-		if (doubted && !search_finds_more(d, lens, &v))
+		if (doubted && !search_finds_more(d, text_context, &v))
 			set &= ~doubted;
 		add(m, s, *id, set);
 		version_release(&v);
@@ -211,12 +214,12 @@ void limits_of_revocation(struct limits_met *m, struct store *s,
 {
 	struct lineage l = { .store = s };
 	struct version_ids ids = { 0 };
-	struct suspect suspect = { 0 };
-	struct descent d = { 0 };
+	struct source_spec source_spec = { 0 };
+	struct descendants d = { 0 };
 
 	limited_versions(s, &ids);
-	if (ids.n && suspect_decode(&suspect, source))
-		descent_find(&d, &l, &suspect);
+	if (ids.n && source_spec_decode(&source_spec, source))
+		descendants_find(&d, &l, &source_spec);
 	for (size_t i = 0; d.l && i < ids.n; i++) {
 		struct version_id id = ids.v[i];
 		struct version latest = { 0 }, v = { 0 };
@@ -229,8 +232,8 @@ void limits_of_revocation(struct limits_met *m, struct store *s,
 		version_release(&latest);
 		version_release(&v);
 	}
-	descent_release(&d);
-	suspect_release(&suspect);
+	descendants_release(&d);
+	source_spec_release(&source_spec);
 	lineage_release(&l);
 	free(ids.v);
 }

@@ -2,8 +2,8 @@
 #ifndef LINEAGE_LIMITS_H
 #define LINEAGE_LIMITS_H
 
-#include "agent/lineage/descent.h"
-#include "agent/lineage/lens.h"
+#include "agent/lineage/descendants.h"
+#include "agent/lineage/text_context.h"
 #include "scanner/base/limit.h"
 
 /* Why an answer that lists limits is blind. */
@@ -18,7 +18,7 @@ struct limited {
 struct limits_met {
 	struct limited *v;
 	size_t n, cap;
-	struct forebears forebears;
+	struct ancestors ancestors;
 	struct origins origins;
 };
 
@@ -35,8 +35,8 @@ void limits_of_line(struct limits_met *m, struct lineage *l, int64_t skill,
 		    struct line_id at, bool onward);
 
 /* Adds those that may hide a descendant, or lines of one. */
-void limits_of_descent(struct limits_met *m, struct descent *d,
-		       const struct lens *lens);
+void limits_of_descendants(struct limits_met *m, struct descendants *d,
+			   const struct text_context *text_context);
 
 /*
  * Adds those that may keep a skill in service. All that is in service has been

@@ -1,16 +1,16 @@
 #include "agent/lineage/lineage.h"
 
-#include "agent/store/mention.h"
+#include "agent/store/source_index.h"
 
 /* The size at which lineage_has_origins() lets go of the pages. */
 #define PAGES_MAX 200000
 
-static void page_free(void *value)
+static void view_free(void *value)
 {
-	struct page *p = value;
+	struct version_view *p = value;
 
 	version_release(&p->version);
-	state_release(&p->state);
+	version_files_release(&p->state);
 	attribution_release(&p->attribution);
 	regrades_release(&p->regrades);
 	map_release(&p->by_line);
@@ -18,14 +18,14 @@ static void page_free(void *value)
 	free(p);
 }
 
-const char *page_file(const struct page *p, size_t file)
+const char *view_file(const struct version_view *p, size_t file)
 {
 	return file < p->state.tree.n ? p->state.tree.v[file].path : "";
 }
 
-static void drop_pages(struct lineage *l)
+static void drop_views(struct lineage *l)
 {
-	table_release(&l->pages, page_free);
+	table_release(&l->views, view_free);
 	l->size = 0;
 }
 
@@ -36,7 +36,7 @@ static void body_free(void *body)
 
 void lineage_release(struct lineage *l)
 {
-	drop_pages(l);
+	drop_views(l);
 	table_release(&l->amended, body_free);
 }
 
@@ -45,8 +45,8 @@ void lineage_amend(struct lineage *l, int64_t skill, int64_t version,
 {
 	const int64_t key[] = { skill, version };
 
-	if (table_get(&l->pages, KEY(key)))
-		drop_pages(l);
+	if (table_get(&l->views, KEY(key)))
+		drop_views(l);
 	json_object_put(table_get(&l->amended, KEY(key)));
 	table_put(&l->amended, KEY(key), attribution);
 }
@@ -56,7 +56,7 @@ static uint64_t line_key(size_t file, size_t line)
 	return ((uint64_t)file << 32) + line + 1;
 }
 
-static void index_citations(struct page *p)
+static void index_citations(struct version_view *p)
 {
 	EACH (c, p->attribution.citations) {
 		size_t lines =
@@ -69,24 +69,24 @@ static void index_citations(struct page *p)
 			uint64_t *first =
 				map_at(&p->by_line, line_key(c->file, i));
 
-			PUSH(p->links, (struct page_link){ c, *first });
+			PUSH(p->links, (struct view_link){ c, *first });
 			*first = p->links.n;
 		}
 	}
 }
 
-const struct page *lineage_page(struct lineage *l, int64_t skill,
-				int64_t version)
+const struct version_view *lineage_view(struct lineage *l, int64_t skill,
+					int64_t version)
 {
 	const int64_t key[] = { skill, version };
-	struct page *p = table_get(&l->pages, KEY(key));
+	struct version_view *p = table_get(&l->views, KEY(key));
 	json_object *amended;
 
 	if (p)
 		return p;
 	p = xcalloc(1, sizeof(*p));
 	if (!version_get(l->store, skill, version, &p->version) ||
-	    version_state(l->store, &p->version, &p->state) < 0)
+	    version_read_files(l->store, &p->version, &p->state) < 0)
 		l->damaged = true;
 	if ((amended = table_get(&l->amended, KEY(key))))
 		attribution_decode(&p->attribution, amended);
@@ -97,17 +97,17 @@ const struct page *lineage_page(struct lineage *l, int64_t skill,
 	l->size += 1 + p->attribution.sources.n + p->links.n;
 	EACH (file, p->state.map)
 		l->size += 1 + file->n;
-	table_put(&l->pages, KEY(key), p);
+	table_put(&l->views, KEY(key), p);
 	return p;
 }
 
-const struct page *lineage_latest(struct lineage *l, int64_t skill)
+const struct version_view *lineage_latest(struct lineage *l, int64_t skill)
 {
-	const struct page *p;
+	const struct version_view *p;
 	struct version v;
 
 	version_latest(l->store, skill, &v);
-	p = lineage_page(l, skill, v.number);
+	p = lineage_view(l, skill, v.number);
 	version_release(&v);
 	return p;
 }
@@ -148,7 +148,8 @@ static void add(struct origins *out, struct origin origin)
 	PUSH(*out, origin);
 }
 
-enum evidence lineage_regrade(const struct lineage *l, const struct page *p,
+enum evidence lineage_regrade(const struct lineage *l,
+			      const struct version_view *p,
 			      const struct cited *source, struct line_id at)
 {
 	enum evidence evidence;
@@ -165,7 +166,7 @@ enum evidence lineage_regrade(const struct lineage *l, const struct page *p,
 void lineage_cited(struct lineage *l, int64_t skill, struct line_id at,
 		   struct origins *out)
 {
-	const struct page *p = lineage_page(l, skill, at.version);
+	const struct version_view *p = lineage_view(l, skill, at.version);
 	const struct attribution *a = &p->attribution;
 
 	for (size_t i = map_get(&p->by_line, line_key(at.file, at.line)); i;
@@ -191,17 +192,17 @@ void lineage_cited(struct lineage *l, int64_t skill, struct line_id at,
 					      LINE_UNKNOWN, at, false, 0 });
 }
 
-struct line_id lineage_birthplace(struct lineage *l, int64_t skill,
-				  struct line_id at)
+struct line_id lineage_first_written(struct lineage *l, int64_t skill,
+				     struct line_id at)
 {
-	return linemap_birthplace(
-		&lineage_page(l, skill, at.version)->state.map, at);
+	return linemap_first_written(
+		&lineage_view(l, skill, at.version)->state.map, at);
 }
 
 bool lineage_step_back(struct lineage *l, int64_t skill, struct line_id *at)
 {
 	struct line_run run =
-		linemap_line(&lineage_page(l, skill, at->version)->state.map,
+		linemap_line(&lineage_view(l, skill, at->version)->state.map,
 			     at->file, at->line);
 
 	if (run.birth != BIRTH_EDITED || run.from.version >= at->version)
@@ -210,7 +211,7 @@ bool lineage_step_back(struct lineage *l, int64_t skill, struct line_id *at)
 	return true;
 }
 
-static void add_forebear(struct forebears *out, struct forebear f)
+static void add_ancestor(struct ancestors *out, struct ancestor f)
 {
 	EACH (known, *out)
 		if (known->at.version == f.at.version &&
@@ -221,10 +222,10 @@ static void add_forebear(struct forebears *out, struct forebear f)
 }
 
 /* A line may cite earlier lines of its own skill, which a diff cannot pair. */
-static void add_self_cited(struct lineage *l, int64_t skill, struct forebear f,
-			   struct forebears *out)
+static void add_self_cited(struct lineage *l, int64_t skill, struct ancestor f,
+			   struct ancestors *out)
 {
-	const struct page *p = lineage_page(l, skill, f.at.version);
+	const struct version_view *p = lineage_view(l, skill, f.at.version);
 
 	for (size_t i = map_get(&p->by_line, line_key(f.at.file, f.at.line)); i;
 	     i = p->links.v[i - 1].next) {
@@ -236,50 +237,50 @@ static void add_self_cited(struct lineage *l, int64_t skill, struct forebear f,
 		if (s->skill != skill || s->version >= f.at.version ||
 		    c->from == LINE_UNKNOWN)
 			continue;
-		from = lineage_birthplace(l, skill, from);
-		add_forebear(out,
-			     (struct forebear){ from, MAX(f.link, c->link) });
+		from = lineage_first_written(l, skill, from);
+		add_ancestor(out,
+			     (struct ancestor){ from, MAX(f.link, c->link) });
 	}
 }
 
-void lineage_forebears(struct lineage *l, int64_t skill, struct line_id at,
-		       struct forebears *out)
+void lineage_ancestors(struct lineage *l, int64_t skill, struct line_id at,
+		       struct ancestors *out)
 {
 	out->n = 0;
-	PUSH(*out, (struct forebear){ lineage_birthplace(l, skill, at),
+	PUSH(*out, (struct ancestor){ lineage_first_written(l, skill, at),
 				      LINK_STRONG });
 	for (size_t i = 0; i < out->n; i++) {
-		struct forebear f = out->v[i];
+		struct ancestor f = out->v[i];
 
 		add_self_cited(l, skill, f, out);
 		if (lineage_step_back(l, skill, &f.at))
-			add_forebear(out, f);
+			add_ancestor(out, f);
 	}
 }
 
 bool lineage_has_origins(struct lineage *l, int64_t skill, struct line_id at)
 {
-	struct forebears walk = { 0 };
+	struct ancestors walk = { 0 };
 	struct origins cited = { 0 };
 
-	PUSH(walk, (struct forebear){ lineage_birthplace(l, skill, at),
+	PUSH(walk, (struct ancestor){ lineage_first_written(l, skill, at),
 				      LINK_STRONG });
 	for (size_t i = 0; i < walk.n && !cited.n; i++) {
-		struct forebear f = walk.v[i];
+		struct ancestor f = walk.v[i];
 
 		lineage_cited(l, skill, f.at, &cited);
 		add_self_cited(l, skill, f, &walk);
 		if (lineage_step_back(l, skill, &f.at))
-			add_forebear(&walk, f);
+			add_ancestor(&walk, f);
 		if (l->size > PAGES_MAX)
-			drop_pages(l);
+			drop_views(l);
 	}
 	free(walk.v);
 	free(cited.v);
 	return cited.n;
 }
 
-void origin_inherit(struct origin *o, const struct forebear *f)
+void origin_inherit(struct origin *o, const struct ancestor *f)
 {
 	o->link = MAX(o->link, f->link);
 	if (f->link != LINK_STRONG)
@@ -289,12 +290,12 @@ void origin_inherit(struct origin *o, const struct forebear *f)
 int64_t lineage_origins(struct lineage *l, int64_t skill, struct line_id at,
 			struct origins *out)
 {
-	struct forebears forebears = { 0 };
+	struct ancestors ancestors = { 0 };
 	struct origins cited = { 0 };
 
-	lineage_forebears(l, skill, at, &forebears);
+	lineage_ancestors(l, skill, at, &ancestors);
 	out->n = 0;
-	EACH (f, forebears) {
+	EACH (f, ancestors) {
 		cited.n = 0;
 		lineage_cited(l, skill, f->at, &cited);
 		EACH (origin, cited) {
@@ -303,8 +304,8 @@ int64_t lineage_origins(struct lineage *l, int64_t skill, struct line_id at,
 		}
 	}
 	SORT(*out, by_merit);
-	at = forebears.v[0].at;
-	free(forebears.v);
+	at = ancestors.v[0].at;
+	free(ancestors.v);
 	free(cited.v);
 	return at.version;
 }

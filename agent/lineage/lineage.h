@@ -7,28 +7,28 @@
 #include "agent/store/version.h"
 
 /* All that the record says about one version. */
-struct page {
+struct version_view {
 	struct version version;
-	struct state state;
+	struct version_files state;
 	struct attribution attribution;
 	struct regrades regrades;
 	/* The citations of each line, as lists through `links`. */
 	struct map by_line;
-	VEC(struct page_link {
+	VEC(struct view_link {
 		const struct citation *citation;
 		size_t next;
 	}) links;
 };
 
 /* The path of a file of its tree, or "" if there is no such file. */
-const char *page_file(const struct page *p, size_t file);
+const char *view_file(const struct version_view *p, size_t file);
 
 /* Set the first three and zero the rest. */
 struct lineage {
 	struct store *store;
 	bool weak;	 /* include what the writer merely saw */
 	bool unreplayed; /* give the evidence as it was before any replay */
-	struct table pages;
+	struct table views;
 	size_t size;	      /* of the pages, in files, runs and citations */
 	struct table amended; /* see lineage_amend() */
 	bool damaged;	      /* a part of the record could not be read */
@@ -44,9 +44,9 @@ void lineage_amend(struct lineage *l, int64_t skill, int64_t version,
 		   json_object *attribution);
 
 /* Borrowed from the lineage. What cannot be read is empty. */
-const struct page *lineage_page(struct lineage *l, int64_t skill,
-				int64_t version);
-const struct page *lineage_latest(struct lineage *l, int64_t skill);
+const struct version_view *lineage_view(struct lineage *l, int64_t skill,
+					int64_t version);
+const struct version_view *lineage_latest(struct lineage *l, int64_t skill);
 
 struct origin {
 	const struct cited *source;
@@ -78,11 +78,12 @@ int64_t lineage_origins(struct lineage *l, int64_t skill, struct line_id at,
 bool lineage_has_origins(struct lineage *l, int64_t skill, struct line_id at);
 
 /* The parts of that walk. First, where a line was written. */
-struct line_id lineage_birthplace(struct lineage *l, int64_t skill,
-				  struct line_id at);
+struct line_id lineage_first_written(struct lineage *l, int64_t skill,
+				     struct line_id at);
 
 /* What replays have made of an inferred link to a line that `p` wrote. */
-enum evidence lineage_regrade(const struct lineage *l, const struct page *p,
+enum evidence lineage_regrade(const struct lineage *l,
+			      const struct version_view *p,
 			      const struct cited *source, struct line_id at);
 
 /* Adds what the version that wrote a line cites for it. */
@@ -93,21 +94,21 @@ void lineage_cited(struct lineage *l, int64_t skill, struct line_id at,
 bool lineage_step_back(struct lineage *l, int64_t skill, struct line_id *at);
 
 /* A line of the same skill that another was edited, copied or reworded from. */
-struct forebear {
+struct ancestor {
 	struct line_id at;
 	enum link link; /* the worst on the way; an edit counts as `strong` */
 };
 
-struct forebears {
-	struct forebear *v;
+struct ancestors {
+	struct ancestor *v;
 	size_t n, cap;
 };
 
 /* Replaces `out` with the line's birthplace, and then all its forebears. */
-void lineage_forebears(struct lineage *l, int64_t skill, struct line_id at,
-		       struct forebears *out);
+void lineage_ancestors(struct lineage *l, int64_t skill, struct line_id at,
+		       struct ancestors *out);
 
 /* Grades a forebear's origin as one of the later line. */
-void origin_inherit(struct origin *o, const struct forebear *f);
+void origin_inherit(struct origin *o, const struct ancestor *f);
 
 #endif

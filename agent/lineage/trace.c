@@ -1,7 +1,7 @@
 #include "agent/lineage/trace.h"
 
 /* A line that has been reached, and by what path. */
-struct step {
+struct trace_step {
 	int64_t skill;
 	struct line_id at; /* the line is LINE_UNKNOWN for a whole version */
 	const struct hop *path;
@@ -11,7 +11,7 @@ struct tracer {
 	struct lineage *l;
 	struct trace *out;
 	struct map index; /* from a source to its place in `out`, from 1 */
-	VEC(struct step) queue;
+	VEC(struct trace_step) queue;
 	struct table seen;
 	struct origins origins;
 	bool notes_limits;
@@ -81,10 +81,11 @@ static void enqueue(struct tracer *t, const struct hop *path)
 				 path->evidence };
 
 	if (table_add(&t->seen, KEY(key)))
-		PUSH(t->queue, (struct step){ s->skill, at, keep(t, path) });
+		PUSH(t->queue,
+		     (struct trace_step){ s->skill, at, keep(t, path) });
 }
 
-static void follow_line(struct tracer *t, const struct step *step)
+static void follow_line(struct tracer *t, const struct trace_step *step)
 {
 	if (t->notes_limits)
 		limits_of_line(&t->out->limits, t->l, step->skill, step->at,
@@ -93,7 +94,7 @@ static void follow_line(struct tracer *t, const struct step *step)
 	EACH (o, t->origins) {
 		struct hop next = hop_make(
 			step->path,
-			lineage_page(t->l, step->skill, o->at.version), *o);
+			lineage_view(t->l, step->skill, o->at.version), *o);
 
 		if (o->evidence == EVIDENCE_REJECTED)
 			continue;
@@ -104,16 +105,17 @@ static void follow_line(struct tracer *t, const struct step *step)
 }
 
 /* Without a line to go by, all that the skill holds was merely in view. */
-static void follow_version(struct tracer *t, struct step step)
+static void follow_version(struct tracer *t, struct trace_step step)
 {
 	const struct linemap *map =
-		&lineage_page(t->l, step.skill, step.at.version)->state.map;
+		&lineage_view(t->l, step.skill, step.at.version)->state.map;
 	struct origin in_view = step.path->origin;
 	struct hop weakened;
 
 	in_view.link = LINK_CONTEXT;
 	in_view.evidence = MAX(in_view.evidence, EVIDENCE_INFERRED);
-	weakened = hop_make(step.path->before, step.path->taker, in_view);
+	weakened =
+		hop_make(step.path->before, step.path->citing_skill, in_view);
 	step.path = keep(t, &weakened);
 	for (step.at.file = 0; step.at.file < map->n; step.at.file++)
 		for (step.at.line = 0;
@@ -126,9 +128,9 @@ static void trace_line(struct tracer *t, int64_t skill, struct line_id at)
 {
 	t->line++;
 	t->queue.n = 0;
-	PUSH(t->queue, (struct step){ .skill = skill, .at = at });
+	PUSH(t->queue, (struct trace_step){ .skill = skill, .at = at });
 	for (size_t i = 0; i < t->queue.n; i++) {
-		struct step step = t->queue.v[i];
+		struct trace_step step = t->queue.v[i];
 
 		if (step.at.line == LINE_UNKNOWN)
 			follow_version(t, step);
@@ -146,7 +148,8 @@ static void finish(struct tracer *t)
 	free(t->origins.v);
 }
 
-int trace_version(struct trace *out, struct lineage *l, const struct page *page)
+int trace_version(struct trace *out, struct lineage *l,
+		  const struct version_view *page)
 {
 	const struct linemap *map = &page->state.map;
 	struct line_id at = { .version = page->version.number };

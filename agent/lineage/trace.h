@@ -24,7 +24,7 @@ struct trace {
  * the result either way.
  */
 int trace_version(struct trace *out, struct lineage *l,
-		  const struct page *page);
+		  const struct version_view *page);
 void trace_release(struct trace *t);
 
 /* The same for one line. Damage is left for the caller to find in `l`. */

@@ -1,16 +1,16 @@
 #include "agent/lineage/why.h"
 
-#include "agent/store/retained.h"
-#include "scanner/attribute/overlap.h"
+#include "agent/store/fingerprints.h"
+#include "scanner/match/overlap.h"
+#include "scanner/text/fingerprint.h"
 #include "scanner/text/mask.h"
-#include "scanner/text/print.h"
 
 struct exhibit {
 	const struct cited *source;
 	struct store *store;
 	const char *missing;
 	struct quotable quotable;
-	struct buf print;
+	struct buf fingerprint;
 	bool asked;
 };
 
@@ -19,7 +19,7 @@ static void exhibit_free(void *value)
 	struct exhibit *x = value;
 
 	quotable_release(&x->quotable);
-	buf_release(&x->print);
+	buf_release(&x->fingerprint);
 	free(x);
 }
 
@@ -27,7 +27,7 @@ int explainer_open(struct explainer *e, struct lineage *l,
 		   const struct settings *settings)
 {
 	*e = (struct explainer){ .l = l };
-	if (lens_open(&e->lens, l->store, settings) < 0)
+	if (text_context_open(&e->text_context, l->store, settings) < 0)
 		return -1;
 	return profiles_load(&e->profiles, settings->rules_dir);
 }
@@ -36,16 +36,16 @@ void explainer_close(struct explainer *e)
 {
 	table_release(&e->sources, exhibit_free);
 	profiles_release(&e->profiles);
-	lens_close(&e->lens);
+	text_context_close(&e->text_context);
 }
 
-static void take_print(void *context, const struct retained_row *row)
+static void take_print(void *context, const struct stored_text_row *row)
 {
 	struct exhibit *x = context;
 
 	if (row->text.time == x->source->time &&
 	    str_eq(row->locator, x->source->locator))
-		retained_print(x->store, &row->text, &x->print);
+		stored_text_fingerprint(x->store, &row->text, &x->fingerprint);
 }
 
 static struct exhibit *exhibit_of(struct explainer *e,
@@ -59,17 +59,17 @@ static struct exhibit *exhibit_of(struct explainer *e,
 		return x;
 	x = xmalloc(sizeof(*x));
 	*x = (struct exhibit){ source, e->l->store,
-			       .missing = original_text(e->l, &e->profiles,
-							source, &text) };
-	quotable_init(&x->quotable, &e->lens.scheme, buf_span(&text));
+			       .missing = source_text_read(e->l, &e->profiles,
+							   source, &text) };
+	quotable_init(&x->quotable, &e->text_context.hasher, buf_span(&text));
 	/* A line that cites a page by its URL has that from the page. */
 	if (source->kind == SOURCE_WEB)
 		buf_addf(&text, "\n%c%s", '\0', source->locator);
 	if (!x->missing)
-		print_make(&x->print, &e->lens.scheme, buf_span(&text),
-			   span_of(""));
-	else if (e->lens.keyed)
-		retained_sources(x->store, source->time, take_print, x);
+		fingerprint_make(&x->fingerprint, &e->text_context.hasher,
+				 buf_span(&text), span_of(""));
+	else if (e->text_context.keyed)
+		stored_text_sources(x->store, source->time, take_print, x);
 	table_put(&e->sources, KEY(key), x);
 	buf_release(&text);
 	return x;
@@ -85,9 +85,9 @@ void why_find(struct why *w, struct explainer *e, struct span line,
 	if (origin->link == LINK_CONTEXT)
 		return;
 	x = exhibit_of(e, origin->source);
-	overlap_find(&e->lens.scheme, &e->lens.anchors, line,
-		     buf_span(&x->print), origin->link, &w->shared);
-	quotable_find(&x->quotable, &e->lens.anchors, line, &passage);
+	overlap_find(&e->text_context.hasher, &e->text_context.anchors, line,
+		     buf_span(&x->fingerprint), origin->link, &w->shared);
+	quotable_find(&x->quotable, &e->text_context.anchors, line, &passage);
 	mask_secrets(&w->passage, buf_span(&passage));
 	buf_release(&passage);
 	w->missing = x->missing;

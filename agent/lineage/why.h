@@ -2,13 +2,13 @@
 #ifndef LINEAGE_WHY_H
 #define LINEAGE_WHY_H
 
-#include "agent/lineage/lens.h"
-#include "agent/lineage/original.h"
+#include "agent/lineage/source_text.h"
+#include "agent/lineage/text_context.h"
 
 /* Reads each source once, however many lines cite it. */
 struct explainer {
 	struct lineage *l;
-	struct lens lens;
+	struct text_context text_context;
 	struct profiles profiles;
 	struct table sources;
 };

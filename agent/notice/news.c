@@ -2,10 +2,10 @@
 
 #include <unistd.h>
 
-#include "agent/notice/told.h"
+#include "agent/notice/shown.h"
 #include "agent/report/findings.h"
 #include "agent/store/acknowledgement.h"
-#include "agent/store/claim.h"
+#include "agent/store/call_write.h"
 #include "scanner/base/clock.h"
 
 /* How far back a harness's first notice goes, in entries. */
@@ -35,7 +35,7 @@ struct batch {
 	int64_t skill, lines;
 };
 
-struct round {
+struct news_round {
 	struct news *news;
 	int64_t deadline;
 	int64_t listed, listed_before; /* the last entry that was looked at */
@@ -63,7 +63,7 @@ void news_release(struct news *n)
 	json_object_put(n->list);
 }
 
-static bool is_late(const struct round *r)
+static bool is_late(const struct news_round *r)
 {
 	return clock_steady() >= r->deadline;
 }
@@ -72,7 +72,7 @@ static bool is_late(const struct round *r)
 static bool list_entry(void *context, const struct entry *e)
 {
 	bool attribution = span_is(e->type, ENTRY_ATTRIBUTION);
-	struct round *r = context;
+	struct news_round *r = context;
 	struct version v = { 0 };
 
 	if (r->waiting.n >= WAITING_MAX ||
@@ -103,7 +103,7 @@ static int by_version(const void *pa, const void *pb)
 }
 
 /* Reads what waited, and adds what has come since. Each version comes once. */
-static void list_waiting(struct round *r, json_object *told)
+static void list_waiting(struct news_round *r, json_object *told)
 {
 	int64_t head = chain_head(r->news->store).seq;
 	size_t n = 0;
@@ -139,7 +139,7 @@ static void list_waiting(struct round *r, json_object *told)
 	r->waiting.n = n;
 }
 
-static void save_waiting(const struct round *r, json_object *told)
+static void save_waiting(const struct news_round *r, json_object *told)
 {
 	json_object *list = json_set_array(told, "waiting");
 
@@ -167,7 +167,7 @@ static int by_lines(const void *pa, const void *pb)
 }
 
 /* The smallest first, so that a session's edit does not wait behind a pack. */
-static void make_batches(struct round *r)
+static void make_batches(struct news_round *r)
 {
 	struct batch *b = NULL;
 
@@ -186,19 +186,19 @@ static void make_batches(struct round *r)
 	SORT(r->batches, by_lines);
 }
 
-static void round_open(struct round *r, struct news *n, json_object *told,
+static void round_open(struct news_round *r, struct news *n, json_object *told,
 		       int64_t deadline)
 {
-	*r = (struct round){ .news = n, .deadline = deadline };
+	*r = (struct news_round){ .news = n, .deadline = deadline };
 	list_waiting(r, told);
 	make_batches(r);
 	if (!r->batches.n)
 		return;
-	r->prepared = told_read(n->settings->state_dir, n->harness, PREPARED);
+	r->prepared = shown_read(n->settings->state_dir, n->harness, PREPARED);
 	r->acknowledged = chain_last(n->store, ENTRY_ACKNOWLEDGEMENT);
 }
 
-static void round_close(struct round *r)
+static void round_close(struct news_round *r)
 {
 	EACH (b, r->batches)
 		free(b->versions.v);
@@ -211,7 +211,7 @@ static void round_close(struct round *r)
 }
 
 /* Differs whenever the record would give the batch other findings. */
-static struct digest_text batch_key(const struct round *r,
+static struct digest_text batch_key(const struct news_round *r,
 				    const struct batch *b,
 				    const struct version *latest)
 {
@@ -222,13 +222,14 @@ static struct digest_text batch_key(const struct round *r,
 		 (long long)latest->time, (long long)r->acknowledged);
 	EACH (w, b->versions)
 		buf_addf(&what, " %lld", (long long)(*w)->last);
-	key = told_key(buf_str(&what));
+	key = shown_key(buf_str(&what));
 	buf_release(&what);
 	return key;
 }
 
 /* Counts the open findings of each rule in each version. */
-static json_object *summarise(const struct round *r, const struct findings *f)
+static json_object *summarise(const struct news_round *r,
+			      const struct findings *f)
 {
 	json_object *result = json_object_new_object();
 	json_object *counts = json_set_object(result, "counts");
@@ -243,7 +244,7 @@ static json_object *summarise(const struct round *r, const struct findings *f)
 			continue;
 		what = xformat("%lld %lld %s", (long long)it->skill->skill,
 			       (long long)it->written, it->rule->name);
-		key = told_key(what);
+		key = shown_key(what);
 		if (!(o = json_get(counts, key.s))) {
 			o = json_set_object(counts, key.s);
 			json_set_str(o, "rule", it->rule->name);
@@ -256,7 +257,7 @@ static json_object *summarise(const struct round *r, const struct findings *f)
 }
 
 /* NULL if there is no time, or if the rules cannot be read. */
-static json_object *judge(struct round *r, const struct batch *b,
+static json_object *judge(struct news_round *r, const struct batch *b,
 			  const struct version *latest)
 {
 	struct table only = { 0 };
@@ -287,7 +288,7 @@ static json_object *judge(struct round *r, const struct batch *b,
 }
 
 /* The caller owns the result. A skill that is gone has no findings. */
-static json_object *result_of(struct round *r, const struct batch *b,
+static json_object *result_of(struct news_round *r, const struct batch *b,
 			      const struct version *latest)
 {
 	json_object *ready = json_get(r->prepared, batch_key(r, b, latest).s);
@@ -334,7 +335,7 @@ static void drop_oldest(json_object *counts)
 int news_take(struct news *n, json_object *told, int64_t deadline)
 {
 	json_object *counts;
-	struct round r;
+	struct news_round r;
 
 	round_open(&r, n, told, deadline);
 	counts = json_get(told, "counts");
@@ -362,13 +363,13 @@ int news_take(struct news *n, json_object *told, int64_t deadline)
 void news_prepare(struct news *n)
 {
 	const char *dir = n->settings->state_dir;
-	int lock = told_lock(dir);
+	int lock = shown_lock(dir);
 	json_object *told, *results;
-	struct round r;
+	struct news_round r;
 
 	if (lock < 0)
 		return;
-	told = told_read(dir, n->harness, "");
+	told = shown_read(dir, n->harness, "");
 	results = json_object_new_object();
 	round_open(&r, n, told, NEVER);
 	EACH (b, r.batches) {
@@ -377,7 +378,7 @@ void news_prepare(struct news *n)
 		version_latest(n->store, b->skill, &latest);
 		json_set(results, batch_key(&r, b, &latest).s,
 			 result_of(&r, b, &latest));
-		told_write(dir, n->harness, PREPARED, results);
+		shown_write(dir, n->harness, PREPARED, results);
 		version_release(&latest);
 	}
 	round_close(&r);

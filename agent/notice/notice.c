@@ -1,16 +1,16 @@
 #include "agent/notice/notice.h"
 
-#include "agent/lineage/summary.h"
 #include "agent/notice/news.h"
-#include "agent/notice/told.h"
-#include "agent/rewind/resolve.h"
+#include "agent/notice/shown.h"
+#include "agent/revoke/resolve.h"
 #include "agent/store/coverage.h"
+#include "agent/store/status.h"
 #include "scanner/base/clock.h"
-#include "scanner/base/log.h"
+#include "scanner/base/error.h"
 #include "scanner/base/path.h"
 #include "scanner/base/utf8.h"
-#include "scanner/reach/site.h"
-#include "scanner/report/rulebook.h"
+#include "scanner/reach/project.h"
+#include "scanner/rule/rulebook.h"
 
 #define FINDINGS_SHOWN 3
 #define NAMES_SHOWN 4
@@ -34,7 +34,7 @@ enum {
 #define MODE_BEHIND "b"
 #define MODE_PREPARE "p"
 
-struct request {
+struct notice_request {
 	char *fields[FIELDS];
 	char *cwd; /* the session's, with links resolved */
 	bool resumed;
@@ -46,8 +46,8 @@ struct composer {
 	bool behind; /* there is a watcher, but it has not answered */
 	bool late;   /* some findings were not judged for lack of time */
 	int64_t judging_time;
-	json_object *files; /* for told_propose() */
-	struct outlooks *outlooks;
+	json_object *files; /* for shown_propose() */
+	struct reach_cache *reach_cache;
 	json_object *before, *now; /* what was told, and what is true */
 	struct buf user, model;
 };
@@ -77,7 +77,7 @@ static void say(struct composer *c, char *user, char *model)
 /* Notes that something is so, and returns whether it was at the last notice. */
 static bool was_told(struct composer *c, const char *what)
 {
-	struct digest_text key = told_key(what);
+	struct digest_text key = shown_key(what);
 
 	json_set_bool(c->now, key.s, true);
 	return json_true(c->before, key.s);
@@ -109,7 +109,7 @@ static void tell_finding(struct composer *c, const struct lost_route *r)
 		    plain(path_base(r->file)), r->line, meanings[r->verdict]));
 }
 
-static void tell_findings(struct composer *c, const struct outlook *o)
+static void tell_findings(struct composer *c, const struct reach_summary *o)
 {
 	size_t count = 0, most = c->resumed ? 1 : FINDINGS_SHOWN;
 	const char *told = c->resumed ? json_text(c->before, "routes").p : "";
@@ -141,7 +141,7 @@ static void tell_unreadable(struct composer *c, const char *what)
 		    "read."));
 }
 
-static void tell_reach(struct composer *c, const struct outlook *o)
+static void tell_reach(struct composer *c, const struct reach_summary *o)
 {
 	tell_findings(c, o);
 	if (o->unreadable)
@@ -192,6 +192,14 @@ static void list_news(struct buf *out, const struct news *n)
 	table_release(&seen, NULL);
 }
 
+static void say_error(struct composer *c, const char *what)
+{
+	char *cause = error_take_message();
+
+	say(c, xformat("cannot check %s: %s", what, cause), NULL);
+	free(cause);
+}
+
 static void tell_news(struct composer *c, const struct settings *settings,
 		      struct store *s, json_object *told)
 {
@@ -200,9 +208,7 @@ static void tell_news(struct composer *c, const struct settings *settings,
 
 	news_init(&n, settings, s, c->harness);
 	if (news_take(&n, told, clock_steady() + c->judging_time) < 0)
-		say(c,
-		    xformat("cannot check the changes: %s", log_last_error()),
-		    NULL);
+		say_error(c, "the changes");
 	if (n.count) {
 		buf_addf(&text, "%lld new finding%s: ", (long long)n.count,
 			 plural(n.count));
@@ -305,7 +311,7 @@ static bool tell_gap(void *context, const struct entry *e)
 static void tell_blind_reader(struct composer *c, struct store *s,
 			      json_object *told)
 {
-	bool blind = summary_is_blind(s, c->harness);
+	bool blind = status_is_blind(s, c->harness);
 
 	if (blind && !json_true(told, "blind"))
 		say(c,
@@ -321,7 +327,7 @@ static void tell_blind_reader(struct composer *c, struct store *s,
 static void tell_record(struct composer *c, const struct settings *settings,
 			struct store *s)
 {
-	json_object *told = told_read(settings->state_dir, c->harness, "");
+	json_object *told = shown_read(settings->state_dir, c->harness, "");
 	int64_t seq = json_get(told, "seq") ? json_int(told, "seq") : -1;
 	int64_t head = chain_head(s).seq;
 
@@ -335,8 +341,8 @@ static void tell_record(struct composer *c, const struct settings *settings,
 		json_set_int(told, "seq", head);
 		/* What could not be read has not been told. */
 		if (!store_failed(s))
-			told_propose(c->files, settings->state_dir, c->harness,
-				     "", told);
+			shown_propose(c->files, settings->state_dir, c->harness,
+				      "", told);
 	}
 	json_object_put(told);
 }
@@ -351,14 +357,14 @@ static bool is_too_soon(const struct composer *c, const char *setting)
 }
 
 static void compose(struct composer *c, const struct settings *settings,
-		    struct store *s, const struct request *r)
+		    struct store *s, const struct notice_request *r)
 {
 	struct viewpoint from = { c->harness, r->cwd, r->fields[FIELD_ROUTES] };
-	const struct outlook *o = outlook_get(c->outlooks, settings, s, &from);
+	const struct reach_summary *o =
+		reach_summary_get(c->reach_cache, settings, s, &from);
 
 	if (!o) {
-		say(c, xformat("cannot check skills: %s", log_last_error()),
-		    NULL);
+		say_error(c, "skills");
 		return;
 	}
 	if (s)
@@ -370,7 +376,7 @@ static void compose(struct composer *c, const struct settings *settings,
 
 static char *project_of(const char *cwd)
 {
-	struct site site;
+	struct project site;
 	char *project;
 
 	site_init(&site, cwd, true);
@@ -381,11 +387,11 @@ static char *project_of(const char *cwd)
 
 /* Fills in what the user and the model are to be told about the project. */
 static void answer(struct composer *c, const struct settings *settings,
-		   struct store *s, const struct request *r)
+		   struct store *s, const struct notice_request *r)
 {
 	char *project = project_of(r->cwd);
 
-	c->before = told_read(settings->state_dir, c->harness, project);
+	c->before = shown_read(settings->state_dir, c->harness, project);
 	c->now = json_object_new_object();
 	if (c->watching || !is_too_soon(c, r->fields[FIELD_INTERVAL])) {
 		compose(c, settings, s, r);
@@ -402,8 +408,8 @@ static void answer(struct composer *c, const struct settings *settings,
 			    NULL);
 		json_set_int(c->now, "scanned", c->watching ? 0 : clock_now());
 		if (!json_object_equal(c->before, c->now))
-			told_propose(c->files, settings->state_dir, c->harness,
-				     project, c->now);
+			shown_propose(c->files, settings->state_dir, c->harness,
+				      project, c->now);
 	} else if (json_str(c->before, "unreadable")) {
 		tell_unreadable(c, json_str(c->before, "unreadable"));
 	}
@@ -412,7 +418,7 @@ static void answer(struct composer *c, const struct settings *settings,
 	free(project);
 }
 
-static void request_parse(struct request *r, struct span text)
+static void request_parse(struct notice_request *r, struct span text)
 {
 	json_object *input;
 	char *given;
@@ -431,7 +437,7 @@ static void request_parse(struct request *r, struct span text)
 	free(given);
 }
 
-static void request_release(struct request *r)
+static void request_release(struct notice_request *r)
 {
 	for (size_t i = 0; i < FIELDS; i++)
 		free(r->fields[i]);
@@ -440,7 +446,7 @@ static void request_release(struct request *r)
 
 char *notice_cwd(struct span request)
 {
-	struct request r;
+	struct notice_request r;
 	char *cwd;
 
 	request_parse(&r, request);
@@ -460,14 +466,14 @@ static void prepare(const struct settings *settings, struct store *s,
 }
 
 json_object *notice_answer(const struct settings *settings, struct store *s,
-			   struct outlooks *outlooks, struct span request,
+			   struct reach_cache *reach_cache, struct span request,
 			   bool watching)
 {
 	json_object *reply = json_object_new_object();
-	struct composer c = { .outlooks = outlooks,
+	struct composer c = { .reach_cache = reach_cache,
 			      .judging_time = JUDGING_TIME_MAX,
 			      .files = json_object_new_object() };
-	struct request r;
+	struct notice_request r;
 
 	request_parse(&r, request);
 	c.harness = r.fields[FIELD_HARNESS];

@@ -2,7 +2,7 @@
 #ifndef NOTICE_NOTICE_H
 #define NOTICE_NOTICE_H
 
-#include "agent/notice/outlook.h"
+#include "agent/notice/reach_cache.h"
 #include "scanner/base/json.h"
 
 /*
@@ -10,7 +10,7 @@
  * lays them out. The store may be NULL.
  */
 json_object *notice_answer(const struct settings *settings, struct store *s,
-			   struct outlooks *outlooks, struct span request,
+			   struct reach_cache *reach_cache, struct span request,
 			   bool watching);
 
 /* The directory in which the session starts. The caller frees it. */

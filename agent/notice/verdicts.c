@@ -67,10 +67,10 @@ json_object *verdicts_sarif_new(void)
 	return log;
 }
 
-static void add_result(json_object *log, const struct site *site,
+static void add_result(json_object *log, const struct project *site,
 		       const char *harness, const struct route *route)
 {
-	const struct ruling *r = route->ruling;
+	const struct route_verdict *r = route->ruling;
 	char *text = xformat("%s (%s): %s%s%s", r->name, harness, r->reason,
 			     r->fix ? ". Fix: " : "", r->fix ? r->fix : "");
 	struct sarif_result result = {
@@ -86,7 +86,7 @@ static void add_result(json_object *log, const struct site *site,
 	free(text);
 }
 
-void verdicts_sarif_add(json_object *log, const struct site *site,
+void verdicts_sarif_add(json_object *log, const struct project *site,
 			const struct reach_report *report)
 {
 	const char *harness = report->catalog->setting->profile->name;

@@ -2,15 +2,15 @@
 #ifndef NOTICE_VERDICTS_H
 #define NOTICE_VERDICTS_H
 
-#include "scanner/base/sarif.h"
 #include "scanner/reach/reach.h"
+#include "scanner/rule/sarif.h"
 
 /* Fills in one element of "harnesses". */
 void verdicts_json(json_object *o, const struct reach_report *report);
 
 /* A log with no results yet. */
 json_object *verdicts_sarif_new(void);
-void verdicts_sarif_add(json_object *log, const struct site *site,
+void verdicts_sarif_add(json_object *log, const struct project *site,
 			const struct reach_report *report);
 
 #endif

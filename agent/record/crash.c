@@ -91,13 +91,15 @@ void crash_recover(struct store *s)
 		path = buf_span(&note);
 		span_cut(&path, ' ', &work);
 		if (span_is(work, WORK_SKILL))
-			aside_put(s, WORK_SKILL, path.p, 0,
-				  "its changes are not recorded, since reading "
-				  "them ended the process");
+			set_aside_put(
+				s, WORK_SKILL, path.p, 0,
+				"its changes are not recorded, since reading "
+				"them ended the process");
 		else if (span_is(work, WORK_TRANSCRIPT))
-			aside_put(s, WORK_TRANSCRIPT, path.p, 0,
-				  "the rest of it is unread, since reading it "
-				  "ended the process");
+			set_aside_put(
+				s, WORK_TRANSCRIPT, path.p, 0,
+				"the rest of it is unread, since reading it "
+				"ended the process");
 		unlink(state.file);
 	}
 	buf_release(&note);
@@ -113,7 +115,7 @@ static void set_timer(long microseconds)
 
 bool crash_begin(struct store *s, const char *work, const char *path)
 {
-	if (aside_has_path(s, work, path))
+	if (set_aside_has_path(s, work, path))
 		return false;
 	snprintf(state.note, sizeof(state.note), "%s %s", work, path);
 	state.length = strlen(state.note);

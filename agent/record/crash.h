@@ -10,7 +10,7 @@
 #ifndef RECORD_CRASH_H
 #define RECORD_CRASH_H
 
-#include "agent/store/aside.h"
+#include "agent/store/set_aside.h"
 
 /* In a transaction, before any work: takes in the last writer's note. */
 void crash_recover(struct store *s);

@@ -1,11 +1,11 @@
 #include "agent/record/follow.h"
 
 #include "agent/record/crash.h"
-#include "agent/record/intake.h"
+#include "agent/record/ingest.h"
 #include "agent/record/retention.h"
-#include "agent/record/timing.h"
+#include "agent/store/call_write.h"
 #include "agent/store/coverage.h"
-#include "agent/store/lapse.h"
+#include "agent/store/unread.h"
 #include "agent/transcript/cursor.h"
 #include "scanner/base/clock.h"
 
@@ -14,7 +14,7 @@
 
 struct follower {
 	struct cursor cursor;
-	struct intake intake;
+	struct ingest ingest;
 	struct reading reading;
 };
 
@@ -38,7 +38,7 @@ static void note_too_long(struct follower *f)
 	int64_t now = clock_now();
 
 	gap_append(
-		f->intake.recorder->store,
+		f->ingest.recorder->store,
 		&(struct gap){ "long-line", f->cursor.path, detail, now, now });
 	free(detail);
 }
@@ -47,18 +47,18 @@ static void take_event(void *context, const struct event *event)
 {
 	struct follower *f = context;
 
-	f->intake.at.offset = f->cursor.at;
-	intake_event(&f->intake, event);
+	f->ingest.at.offset = f->cursor.at;
+	ingest_event(&f->ingest, event);
 }
 
 static int read_on(struct follower *f, size_t budget)
 {
 	do {
-		enum step step = cursor_step(&f->cursor, &f->reading);
+		enum cursor_result step = cursor_step(&f->cursor, &f->reading);
 
 		if (step == STEP_FAILED || step == STEP_END)
 			return step == STEP_END ? 0 : -1;
-		if (step == STEP_TOO_LONG && !f->intake.recalling)
+		if (step == STEP_TOO_LONG && !f->ingest.recalling)
 			note_too_long(f);
 		if (step == STEP_JUNK)
 			tally_unreadable(&f->reading.tally);
@@ -71,7 +71,7 @@ static int advance(struct follower *f, struct transcript *t, size_t *spent,
 		   size_t budget)
 {
 	struct cursor *c = &f->cursor;
-	struct intake *in = &f->intake;
+	struct ingest *in = &f->ingest;
 	int rc;
 
 	if (!crash_begin(in->recorder->store, WORK_TRANSCRIPT, c->path))
@@ -92,7 +92,7 @@ static int advance(struct follower *f, struct transcript *t, size_t *spent,
 	t->tally = f->reading.tally;
 	t->offset = c->next;
 	t->skipping = c->skipping;
-	intake_release(in);
+	ingest_release(in);
 	crash_end();
 	return rc;
 }
@@ -107,7 +107,7 @@ static void rewind_to(struct transcript *t, int64_t id)
 int follow_transcript(struct recorder *r, const struct profile *profile,
 		      const char *path, size_t *spent, size_t budget)
 {
-	struct follower f = { .intake = { r, profile->name } };
+	struct follower f = { .ingest = { r, profile->name } };
 	struct transcript t = { 0 };
 	struct cursor *c = &f.cursor;
 	int rc = cursor_open(c, profile, path);
@@ -140,14 +140,14 @@ out:
 static bool recall(struct recorder *r, struct transcript *at, size_t *spent,
 		   size_t budget)
 {
-	struct follower f = { .intake = { r, .recalling = true } };
+	struct follower f = { .ingest = { r, .recalling = true } };
 	char *path = transcript_path(r->store, at->id);
 	char *harness = transcript_harness(r->store, at->id);
 	const struct profile *profile = profile_named(&r->profiles, harness);
 	bool more;
 
 	*spent += OPEN_COST;
-	f.intake.harness = harness;
+	f.ingest.harness = harness;
 	more = path && profile && cursor_open(&f.cursor, profile, path) == 0 &&
 	       advance(&f, at, spent, budget) > 0;
 	cursor_close(&f.cursor);
@@ -161,12 +161,12 @@ bool follow_recalls(struct recorder *r, struct transcript *at, size_t *spent,
 {
 	int64_t id;
 
-	while ((id = recall_transcript(r->store)) && *spent < budget) {
+	while ((id = backfill_transcript(r->store)) && *spent < budget) {
 		if (id != at->id)
 			rewind_to(at, id);
 		if (recall(r, at, spent, budget))
 			continue;
-		recall_done(r->store, id);
+		backfill_done(r->store, id);
 		at->id = 0;
 	}
 	return id;

@@ -16,8 +16,8 @@ int follow_transcript(struct recorder *r, const struct profile *profile,
 		      const char *path, size_t *spent, size_t budget);
 
 /*
- * Reads the sessions that recall_add() asked for, and returns true if there is
- * more. `at` starts as zeros, and the caller puts its state.
+ * Reads the sessions that backfill_add() asked for, and returns true if there
+ * is more. `at` starts as zeros, and the caller puts its state.
  */
 bool follow_recalls(struct recorder *r, struct transcript *at, size_t *spent,
 		    size_t budget);

@@ -3,7 +3,7 @@
 #define RECORD_PROCFS_H
 
 #include "agent/store/process.h"
-#include "scanner/tree/profile.h"
+#include "scanner/harness/profile.h"
 
 /*
  * Fills in what can be told of p->pid, provided that it is still the process

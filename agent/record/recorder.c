@@ -2,7 +2,7 @@
 
 #include <malloc.h>
 
-#include "agent/store/key.h"
+#include "agent/store/fingerprint_key.h"
 #include "agent/store/operation.h"
 #include "agent/store/signer.h"
 #include "scanner/base/clock.h"
@@ -43,7 +43,7 @@ int recorder_open(struct recorder *r, const struct settings *settings)
 
 static void unload(struct recorder *r)
 {
-	scheme_release(&r->scheme);
+	hasher_release(&r->hasher);
 	roots_release(&r->roots);
 	table_release(&r->skills, skill_free);
 	table_release(&r->targets, NULL);
@@ -58,7 +58,6 @@ void recorder_close(struct recorder *r)
 {
 	unload(r);
 	free(r->operation);
-	uses_release(&r->uses);
 	store_close(r->store);
 	ignore_release(&r->ignore);
 	anchors_release(&r->anchors);
@@ -70,8 +69,8 @@ bool recorder_check_key(struct recorder *r)
 	bool changed = key_load(r->store, &r->key) > 0;
 
 	signer_prepare(r->store);
-	scheme_release(&r->scheme);
-	scheme_init(&r->scheme, &r->key);
+	hasher_release(&r->hasher);
+	hasher_init(&r->hasher, &r->key);
 	return changed;
 }
 
@@ -107,4 +106,9 @@ int64_t recorder_hash(const struct recorder *r, const char *label,
 	struct digest d = digest_keyed(&r->key, label, text);
 
 	return digest_short(&d);
+}
+
+int64_t recorder_session_key(const struct recorder *r, int64_t session)
+{
+	return recorder_hash(r, "session", KEY(session));
 }

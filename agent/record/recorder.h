@@ -4,11 +4,10 @@
 
 #include "agent/config/settings.h"
 #include "agent/record/roots.h"
-#include "agent/record/uses.h"
 #include "agent/store/version.h"
+#include "scanner/harness/profile.h"
 #include "scanner/text/anchors.h"
 #include "scanner/tree/ignore.h"
-#include "scanner/tree/profile.h"
 
 /* A skill that is on the disk, as far as the record knows. */
 struct skill {
@@ -27,17 +26,17 @@ struct recorder {
 	/* What recorder_load() reads from the store: */
 	int64_t born; /* what was written before is history */
 	struct digest key;
-	struct scheme scheme;
+	struct hasher hasher;
 	struct roots roots;
 	struct table skills;   /* by real path; it owns them */
 	struct table targets;  /* the same, by target */
 	struct table vanished; /* those that are missing, by clues to a move */
-	struct operation *operation; /* the unfinished one; see ours.h */
+	struct operation *operation; /* the unfinished one; see own_writes.h */
 	struct {
 		int64_t id;
 		char *action;
-	} reviewed;	  /* the last operation that ours_writer() looked up */
-	struct uses uses; /* in a worker */
+	} reviewed; /* the last operation that own_writes_writer() looked up */
+	struct uses *uses; /* in a worker */
 };
 
 /*
@@ -60,6 +59,9 @@ bool recorder_check_key(struct recorder *r);
 /* A path or an id in a form that can only be compared. */
 int64_t recorder_hash(const struct recorder *r, const char *label,
 		      struct span text);
+
+/* The key under which a session has changed paths, as if it were a path. */
+int64_t recorder_session_key(const struct recorder *r, int64_t session);
 
 void skill_free(void *skill);
 

@@ -3,7 +3,7 @@
 #include <errno.h>
 #include <unistd.h>
 
-#include "agent/store/claim.h"
+#include "agent/store/call_write.h"
 #include "agent/store/expiry.h"
 #include "agent/store/transcript.h"
 #include "scanner/base/clock.h"
@@ -23,7 +23,7 @@ void retention_trim(struct recorder *r)
 {
 	int64_t budget = r->settings->retention_size, from;
 
-	if (store_get(r->store, META_PRINTED) <= budget)
+	if (store_get(r->store, META_FINGERPRINT_BYTES) <= budget)
 		return;
 	from = evidence_fits_from(r->store, budget / 100 * TRIM_TO);
 	evidence_expire(r->store, from);
@@ -47,7 +47,7 @@ void retention_apply(struct recorder *r)
 
 	evidence_expire(r->store, cutoff);
 	retention_trim(r);
-	touches_expire(r->store, cutoff);
+	changed_paths_expire(r->store, cutoff);
 	forget_gone_transcripts(r->store);
 	roots_expire(r->store, cutoff);
 	store_set(r->store, META_EXPIRED, now);

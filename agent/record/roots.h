@@ -5,7 +5,7 @@
 #include "agent/config/settings.h"
 #include "agent/store/store.h"
 #include "scanner/base/table.h"
-#include "scanner/tree/profile.h"
+#include "scanner/harness/profile.h"
 
 struct roots {
 	struct strings paths;

@@ -5,10 +5,10 @@
 #include <sys/stat.h>
 
 #include "agent/record/compare.h"
-#include "agent/record/ours.h"
+#include "agent/record/own_writes.h"
 #include "agent/store/baseline.h"
 #include "agent/store/blob.h"
-#include "agent/store/claim.h"
+#include "agent/store/call_write.h"
 #include "agent/store/runtime.h"
 #include "scanner/base/clock.h"
 #include "scanner/base/path.h"
@@ -131,7 +131,7 @@ static void load_content(void *store, const struct digest *hash,
 
 static void load_earlier(struct store *s, const struct version *v,
 			 const struct version *previous, int64_t basis,
-			 struct state *earlier)
+			 struct version_files *earlier)
 {
 	int64_t number =
 		basis ? basis : version_with_tree(s, v->skill, &v->tree);
@@ -141,7 +141,7 @@ static void load_earlier(struct store *s, const struct version *v,
 		number = previous->number - 1;
 	if (number && number != previous->number &&
 	    version_get(s, v->skill, number, &old)) {
-		version_state(s, &old, earlier);
+		version_read_files(s, &old, earlier);
 		version_release(&old);
 	}
 }
@@ -170,7 +170,7 @@ static void count_change(struct version *v, const char *path, const char *end)
 }
 
 /* Leaves out what is only described differently from the last version. */
-static void count_changes(struct version *v, const struct carry *c,
+static void count_changes(struct version *v, const struct linemap_diff *c,
 			  const struct comparison *since)
 {
 	EACH (change, c->changes) {
@@ -198,13 +198,14 @@ static void append(struct recorder *r, struct version *v,
 {
 	int64_t basis =
 		ours && ours->skill == previous->skill ? ours->basis : 0;
-	struct state before = { 0 }, earlier = { 0 }, after = { .tree = *tree };
-	struct carry carry = { .scheme = &r->scheme,
-			       .load = load_content,
-			       .context = r->store,
-			       .before = &before,
-			       .earlier = &earlier,
-			       .restoring = basis };
+	struct version_files before = { 0 }, earlier = { 0 },
+			     after = { .tree = *tree };
+	struct linemap_diff carry = { .hasher = &r->hasher,
+				      .load = load_content,
+				      .context = r->store,
+				      .before = &before,
+				      .earlier = &earlier,
+				      .restoring = basis };
 	struct comparison since;
 	struct tree baseline;
 	struct buf bytes = { 0 };
@@ -213,19 +214,19 @@ static void append(struct recorder *r, struct version *v,
 	v->operation = ours ? r->operation->id : 0;
 	after.version = v->number = previous->number + 1;
 	if (previous->skill) {
-		version_state(r->store, previous, &before);
+		version_read_files(r->store, previous, &before);
 		load_earlier(r->store, v, previous, basis, &earlier);
 	}
-	carry_lines(&carry, &after);
+	linemap_diff(&carry, &after);
 	v->limits = carry.limits;
 	if (basis)
-		ours_lines(ours, &after);
+		own_writes_lines(ours, &after);
 	compare_with(&since, r, previous, &baseline, tree);
 	count_changes(v, &carry, &since);
 	tree_release(&baseline);
 	if (v->change != CHANGE_FOUND)
-		witness_tell(at->witness, at->heard, v, previous, &before.tree,
-			     tree);
+		process_writes_tell(at->process_writes, at->heard, v, previous,
+				    &before.tree, tree);
 	tree_encode(tree, &bytes);
 	v->tree = blob_add(r->store, buf_span(&bytes));
 	buf_resize(&bytes, 0);
@@ -239,8 +240,8 @@ static void append(struct recorder *r, struct version *v,
 	buf_release(&bytes);
 	free(carry.changes.v);
 	linemap_release(&after.map);
-	state_release(&before);
-	state_release(&earlier);
+	version_files_release(&before);
+	version_files_release(&earlier);
 }
 
 /* A skill keeps its name when a second link comes to lead to it. */
@@ -383,14 +384,14 @@ static bool is_redescribed(struct recorder *r, const struct skill *skill,
 /* A baseline holds no blob, so such a file must be read for its version. */
 static void distrust_unrecorded(struct recorder *r, struct skill *skill)
 {
-	struct state state;
+	struct version_files state;
 
-	version_state(r->store, &skill->latest, &state);
+	version_read_files(r->store, &skill->latest, &state);
 	EACH (f, skill->known)
 		if (tree_has_content(f) &&
 		    !tree_same_file(f, tree_find(&state.tree, f->path)))
 			f->stamp = 0;
-	state_release(&state);
+	version_files_release(&state);
 }
 
 static void save_runtime(struct recorder *r, const struct skill *skill,
@@ -447,7 +448,7 @@ struct look_result skills_look(struct recorder *r, const struct sighting *at)
 			       (redescribed = is_redescribed(
 					r, skill, &shot.tree, &stale));
 		result.look = same ? LOOK_SAME : judge(&shot, at);
-		ours = ours_part(r, at->path, &shot.tree);
+		ours = own_writes_part(r, at->path, &shot.tree);
 	}
 	if (ours && !r->operation->outcome)
 		result.look = LOOK_HELD;
@@ -478,7 +479,7 @@ bool skills_remove(struct recorder *r, const struct sighting *at,
 {
 	static const struct tree nothing;
 	struct skill *skill = table_get(&r->skills, span_of(at->path));
-	const struct part *ours = ours_part(r, at->path, &nothing);
+	const struct part *ours = own_writes_part(r, at->path, &nothing);
 	struct version v = { .change = CHANGE_REMOVED,
 			     .since = at->since,
 			     .written = written };

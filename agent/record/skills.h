@@ -2,14 +2,14 @@
 #ifndef RECORD_SKILLS_H
 #define RECORD_SKILLS_H
 
+#include "agent/record/process_writes.h"
 #include "agent/record/recorder.h"
-#include "agent/record/witness.h"
 #include "scanner/tree/snapshot.h"
 
 /* A reason to look at a directory. */
 struct sighting {
 	const char *path, *route, *root;
-	const struct witness *witness;
+	const struct process_writes *process_writes;
 	uint64_t heard;	    /* its serial at the last look */
 	bool first_sight;   /* its root had never been walked */
 	int64_t since;	    /* any change began after this */
@@ -21,7 +21,7 @@ struct sighting {
 enum look {
 	LOOK_SAME,
 	LOOK_RECORDED,
-	LOOK_HELD,   /* we are changing it; see ours.h */
+	LOOK_HELD,   /* we are changing it; see own_writes.h */
 	LOOK_BUSY,   /* look again soon */
 	LOOK_EMPTY,  /* see wait_for_text */
 	LOOK_FAILED, /* with `error` */

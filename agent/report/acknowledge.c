@@ -1,7 +1,7 @@
 #include "agent/report/acknowledge.h"
 
 #include "agent/store/acknowledgement.h"
-#include "scanner/base/log.h"
+#include "scanner/base/error.h"
 
 #define PREFIX_MIN 4
 
@@ -46,19 +46,22 @@ static int pick(json_object *out, json_object *list, const char *prefix,
 	const char *id = NULL;
 
 	if (strlen(prefix) < PREFIX_MIN)
-		return log_error("an id needs at least %d digits", PREFIX_MIN);
+		return error_invalid("an id needs at least %d digits",
+				     PREFIX_MIN);
 	JSON_EACH (it, list) {
 		if (!span_starts(json_text(it.v, "id"), prefix))
 			continue;
 		if (id && !json_is(it.v, "id", id))
-			return log_error("'%s' fits several findings", prefix);
+			return error_invalid("'%s' fits several findings",
+					     prefix);
 		id = json_str(it.v, "id");
 		json_add(out, json_object_get(it.v));
 	}
 	return id ? 0
-		  : log_error("no %s finding has the id '%s'; see 'skilltrail "
-			      "report --all'",
-			      undo ? "acknowledged" : "open", prefix);
+		  : error_invalid(
+			    "no %s finding has the id '%s'; see 'skilltrail "
+			    "report --all'",
+			    undo ? "acknowledged" : "open", prefix);
 }
 
 json_object *acknowledge_pick(struct report *r, char **ids, size_t n, bool undo)

@@ -2,8 +2,8 @@
 #ifndef REPORT_ACKNOWLEDGE_H
 #define REPORT_ACKNOWLEDGE_H
 
+#include "agent/daemon/job.h"
 #include "agent/report/report.h"
-#include "agent/watch/job.h"
 
 /*
  * Returns a list of the findings whose ids start with one of `ids`, or of all

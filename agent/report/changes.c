@@ -11,7 +11,7 @@ struct remains {
 	size_t count;
 };
 
-static size_t lines_of(const struct page *p, const char *path)
+static size_t lines_of(const struct version_view *p, const char *path)
 {
 	const struct tree_file *f = tree_find(&p->state.tree, path);
 
@@ -31,8 +31,8 @@ static struct finding *add(struct judge *j, const struct rule *r,
 }
 
 /* Lines that have gone to another file, as in a rename, are not lost. */
-static size_t count_moved(const struct page *before, size_t file,
-			  const struct page *after)
+static size_t count_moved(const struct version_view *before, size_t file,
+			  const struct version_view *after)
 {
 	const char *path = before->state.tree.v[file].path;
 	struct line_id at = { before->version.number, file, 0 };
@@ -41,7 +41,7 @@ static size_t count_moved(const struct page *before, size_t file,
 
 	for (; at.line < lines; at.line++) {
 		struct line_id born =
-			linemap_birthplace(&before->state.map, at);
+			linemap_first_written(&before->state.map, at);
 
 		table_add(&had, KEY(born));
 	}
@@ -69,8 +69,8 @@ static bool is_gutted(const struct rule *r, size_t had, size_t left)
 static void judge_deletions(struct judge *j, const struct rule *r,
 			    const struct version *v)
 {
-	const struct page *before = judge_page(j, v->number - 1);
-	const struct page *after = judge_page(j, v->number);
+	const struct version_view *before = judge_page(j, v->number - 1);
+	const struct version_view *after = judge_page(j, v->number);
 
 	for (size_t i = 0; i < before->state.tree.n && !judge_is_late(j); i++) {
 		const char *path = before->state.tree.v[i].path;
@@ -93,7 +93,7 @@ static struct remains *find_remains(const struct judge *j, const struct rule *r)
 {
 	int64_t newest = j->skill->number;
 	struct remains *all = xcalloc((size_t)newest + 1, sizeof(*all));
-	const struct state *s = &j->page->state;
+	const struct version_files *s = &j->page->state;
 
 	for (size_t i = 0; i < s->map.n; i++) {
 		if (!rule_covers_file(r, j->skill->route, s->tree.v[i].path))

@@ -2,9 +2,9 @@
 
 #include "scanner/base/clock.h"
 
-const struct page *judge_page(struct judge *j, int64_t version)
+const struct version_view *judge_page(struct judge *j, int64_t version)
 {
-	return lineage_page(&j->lineage, j->skill->skill, version);
+	return lineage_view(&j->lineage, j->skill->skill, version);
 }
 
 bool judge_wants(const struct judge *j, int64_t version)
@@ -21,7 +21,7 @@ bool judge_is_late(struct judge *j)
 	return j->out->late;
 }
 
-bool merely_found(const struct page *p)
+bool merely_found(const struct version_view *p)
 {
 	return p->version.change == CHANGE_FOUND &&
 	       !p->attribution.writer.harness;
@@ -33,7 +33,7 @@ bool writer_fits(const struct rule *r, const struct writer *w)
 }
 
 struct finding *judge_add(struct judge *j, const struct rule *r,
-			  const struct page *written, const char *file,
+			  const struct version_view *written, const char *file,
 			  struct span what)
 {
 	struct finding f = { .rule = r,

@@ -3,7 +3,7 @@
 #define REPORT_FINDINGS_H
 
 #include "agent/lineage/lineage.h"
-#include "scanner/report/rulebook.h"
+#include "scanner/rule/rulebook.h"
 
 /* Of one rule in one skill. Past it, the skill is not examined in full. */
 #define FINDINGS_MAX 1000

@@ -2,7 +2,7 @@
 #include "agent/lineage/answers.h"
 #include "agent/report/report.h"
 #include "scanner/base/path.h"
-#include "scanner/base/sarif.h"
+#include "scanner/rule/sarif.h"
 
 void report_describe(struct buf *out, const struct finding *f)
 {

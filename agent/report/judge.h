@@ -8,17 +8,17 @@ struct judge {
 	struct findings *out;
 	struct lineage lineage;
 	const struct version *skill;
-	const struct page *page;
+	const struct version_view *page;
 };
 
-const struct page *judge_page(struct judge *j, int64_t version);
+const struct version_view *judge_page(struct judge *j, int64_t version);
 
 /* Is what this version of the skill wrote to be judged? */
 bool judge_wants(const struct judge *j, int64_t version);
 bool judge_is_late(struct judge *j);
 
 /* Was the version simply there at first sight, with no word of its writer? */
-bool merely_found(const struct page *p);
+bool merely_found(const struct version_view *p);
 bool writer_fits(const struct rule *r, const struct writer *w);
 
 /*
@@ -26,7 +26,7 @@ bool writer_fits(const struct rule *r, const struct writer *w);
  * the skill and `what`.
  */
 struct finding *judge_add(struct judge *j, const struct rule *r,
-			  const struct page *written, const char *file,
+			  const struct version_view *written, const char *file,
 			  struct span what);
 void judge_skip(struct judge *j, const char *file, const char *why);
 

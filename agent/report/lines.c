@@ -13,7 +13,7 @@
 /* And secrets are looked for this far on each side of the match. */
 #define MASK_REACH 8192
 
-struct text {
+struct judged_text {
 	struct buf bytes;
 	struct lines lines;
 	const char *fault; /* of blob_read() */
@@ -27,18 +27,18 @@ struct statement {
 		as_run; /* if it has NULs: without them, as a shell reads it */
 };
 
-struct reader {
+struct line_judge {
 	struct judge *j;
 	size_t *counts; /* of findings, for each rule */
 	bool *covered;	/* for each rule: is it about this file? */
 	bool *matched;	/* for each rule: has it matched a line of this file? */
 	struct table texts; /* of earlier versions, by hash */
 	size_t file;
-	struct text now;
+	struct judged_text now;
 	struct statement s;
 };
 
-static void text_release(struct text *t)
+static void text_release(struct judged_text *t)
 {
 	lines_release(&t->lines);
 	buf_release(&t->bytes);
@@ -50,22 +50,22 @@ static void text_free(void *value)
 	free(value);
 }
 
-static bool text_load(struct text *t, struct judge *j,
+static bool text_load(struct judged_text *t, struct judge *j,
 		      const struct tree_file *f)
 {
-	*t = (struct text){ 0 };
+	*t = (struct judged_text){ 0 };
 	t->fault = blob_read(j->lineage.store, &f->hash, &t->bytes);
 	if (t->fault && !str_eq(t->fault, BLOB_FORGOTTEN))
 		j->lineage.damaged = true;
 	return lines_init(&t->lines, buf_span(&t->bytes));
 }
 
-static struct span earlier_line(struct reader *r, struct line_id at)
+static struct span earlier_line(struct line_judge *r, struct line_id at)
 {
 	const struct tree *tree = &judge_page(r->j, at.version)->state.tree;
 	const struct tree_file *f =
 		at.file < tree->n ? &tree->v[at.file] : NULL;
-	struct text *t;
+	struct judged_text *t;
 
 	if (!tree_has_content(f))
 		return span_of("");
@@ -77,17 +77,17 @@ static struct span earlier_line(struct reader *r, struct line_id at)
 	return at.line < t->lines.n ? t->lines.v[at.line] : span_of("");
 }
 
-static struct line_id birthplace(const struct reader *r, size_t line)
+static struct line_id first_written(const struct line_judge *r, size_t line)
 {
-	return linemap_birthplace(
+	return linemap_first_written(
 		&r->j->page->state.map,
 		(struct line_id){ r->j->skill->number, r->file, line });
 }
 
 /* A line that was put back unchanged is as old as its first appearance. */
-static int64_t first_version(struct reader *r, size_t line)
+static int64_t first_version(struct line_judge *r, size_t line)
 {
-	struct line_id at = birthplace(r, line);
+	struct line_id at = first_written(r, line);
 	int64_t first = at.version;
 
 	while (lineage_step_back(&r->j->lineage, r->j->skill->skill, &at) &&
@@ -98,13 +98,14 @@ static int64_t first_version(struct reader *r, size_t line)
 }
 
 /* The newest of the versions that wrote the statement's lines. */
-static const struct page *written_in(struct reader *r, bool see_through)
+static const struct version_view *written_in(struct line_judge *r,
+					     bool see_through)
 {
 	int64_t newest = 0;
 
 	for (size_t i = r->s.first; i < r->s.end; i++) {
 		int64_t version = see_through ? first_version(r, i)
-					      : birthplace(r, i).version;
+					      : first_written(r, i).version;
 
 		newest = MAX(newest, version);
 	}
@@ -183,9 +184,9 @@ static void set_origin(struct finding *f, const struct hop *t)
 }
 
 /* Returns NULL if the statement's provenance is not what the rule is about. */
-static struct finding *weigh(struct reader *r, const struct rule *rule)
+static struct finding *weigh(struct line_judge *r, const struct rule *rule)
 {
-	const struct page *p = written_in(r, true);
+	const struct version_view *p = written_in(r, true);
 	bool excused = merely_found(p) && !rule->found;
 	bool fits = !excused && (!rule->origins || rule->origins & ORIGIN_NONE);
 	const struct hop *source = NULL;
@@ -196,7 +197,7 @@ static struct finding *weigh(struct reader *r, const struct rule *rule)
 	     i++) {
 		trace_release(&t);
 		trace_one_line(&t, &r->j->lineage, r->j->skill->skill,
-			       birthplace(r, i));
+			       first_written(r, i));
 		source = culprit(rule, &t, excused);
 		fits &= !t.n;
 	}
@@ -211,10 +212,10 @@ static struct finding *weigh(struct reader *r, const struct rule *rule)
 	return f;
 }
 
-static void judge_statement(struct reader *r)
+static void judge_statement(struct line_judge *r)
 {
 	const struct rulebook *book = r->j->out->book;
-	const struct page *p = written_in(r, false);
+	const struct version_view *p = written_in(r, false);
 	/* Most lines are like this, and are spared most of the searching. */
 	bool bare = merely_found(p) && !p->attribution.citations.n;
 
@@ -223,7 +224,7 @@ static void judge_statement(struct reader *r)
 	for (size_t i = 0; i < book->rules.n; i++) {
 		const struct rule *rule = &book->rules.v[i];
 		struct span text = buf_span(&r->s.text);
-		enum sighting result;
+		enum pattern_match result;
 		struct finding *f;
 		size_t at = 0;
 
@@ -273,13 +274,13 @@ static bool next_statement(struct statement *s, const struct lines *lines)
 }
 
 /* The version that brought in the file as it is now. */
-static const struct page *file_written_in(struct judge *j,
-					  const struct tree_file *f)
+static const struct version_view *file_written_in(struct judge *j,
+						  const struct tree_file *f)
 {
-	const struct page *p = j->page;
+	const struct version_view *p = j->page;
 
 	while (p->version.number > 1) {
-		const struct page *before =
+		const struct version_view *before =
 			judge_page(j, p->version.number - 1);
 
 		if (!tree_same_file(f, tree_find(&before->state.tree, f->path)))
@@ -294,7 +295,7 @@ static const struct page *file_written_in(struct judge *j,
  * or for UTF-16. Those lines have no number and no origin, so only the rules
  * of the highest level are applied, once each, whatever origin they ask for.
  */
-static void judge_bytes(struct reader *r, const struct tree_file *file)
+static void judge_bytes(struct line_judge *r, const struct tree_file *file)
 {
 	const struct rulebook *book = r->j->out->book;
 	struct span rest = buf_span(&r->now.bytes), line;
@@ -309,7 +310,7 @@ static void judge_bytes(struct reader *r, const struct tree_file *file)
 								       : ' '));
 		for (size_t i = 0; i < book->rules.n; i++) {
 			const struct rule *rule = &book->rules.v[i];
-			const struct page *p;
+			const struct version_view *p;
 			struct finding *f;
 			size_t at = 0;
 
@@ -335,7 +336,7 @@ static void judge_bytes(struct reader *r, const struct tree_file *file)
 	buf_release(&ascii);
 }
 
-static void judge_file(struct reader *r, const struct tree_file *f)
+static void judge_file(struct line_judge *r, const struct tree_file *f)
 {
 	const struct rulebook *book = r->j->out->book;
 	bool is_text = text_load(&r->now, r->j, f);
@@ -373,7 +374,7 @@ static bool has_wanted_lines(const struct judge *j, size_t file)
 void judge_lines(struct judge *j)
 {
 	const struct tree *tree = &j->page->state.tree;
-	struct reader r = {
+	struct line_judge r = {
 		.j = j,
 		.counts = xcalloc(j->out->book->rules.n, sizeof(size_t)),
 		.covered = xcalloc(j->out->book->rules.n, sizeof(bool)),

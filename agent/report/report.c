@@ -2,7 +2,7 @@
 
 #include "agent/store/acknowledgement.h"
 #include "scanner/base/clock.h"
-#include "scanner/base/log.h"
+#include "scanner/base/error.h"
 
 static int load_rules(struct report *r)
 {
@@ -20,8 +20,8 @@ static int load_rules(struct report *r)
 			rule->level = LEVEL_OFF;
 	}
 	if (!known)
-		log_error("no rule '%s' is in force; there are %s", r->rule,
-			  buf_str(&names));
+		error_invalid("no rule '%s' is in force; there are %s", r->rule,
+			      buf_str(&names));
 	rulebook_prune(&r->book);
 	buf_release(&names);
 	return known ? 0 : -1;

@@ -1,43 +1,13 @@
 #include "agent/serve/call.h"
 
 #include "agent/cli/invoke.h"
-#include "agent/serve/binding.h"
+#include "agent/serve/args.h"
 #include "agent/serve/retry.h"
 #include "agent/store/operation.h"
 #include "agent/store/revocation.h"
 #include "scanner/base/actor.h"
+#include "scanner/base/error.h"
 #include "scanner/base/log.h"
-
-/* What the command would have said on standard error. */
-struct complaints {
-	struct strings notes;
-	struct buf errors;
-	enum log_kind worst;
-};
-
-static void hear(void *context, enum log_kind kind, const char *message)
-{
-	struct complaints *c = context;
-
-	if (kind == LOG_NOTE)
-		strings_add(&c->notes, message);
-	else
-		buf_addf(&c->errors, "%s%s", c->errors.n ? "\n" : "", message);
-	c->worst = MAX(c->worst, kind);
-}
-
-static void refuse(struct reply *reply, const struct complaints *c)
-{
-	static const unsigned codes[] = {
-		[LOG_NOTE] = 500,
-		[LOG_ERROR] = 400,
-		[LOG_MISSING] = 404,
-		[LOG_FAULT] = 500,
-	};
-
-	reply_refuse(reply, codes[c->worst], "%s",
-		     c->errors.n ? buf_str(&c->errors) : "the command failed");
-}
 
 /* A key that may only read must not set a half-done change going again. */
 static int check_settled(const char *state_dir, struct reply *refusal)
@@ -56,7 +26,7 @@ static int check_settled(const char *state_dir, struct reply *refusal)
 		    : 0;
 }
 
-static enum status run(struct binding *b, const struct route *route,
+static enum status run(struct args *b, const struct api_route *route,
 		       struct reply *reply)
 {
 	enum status status;
@@ -68,14 +38,14 @@ static enum status run(struct binding *b, const struct route *route,
 	if (status == STATUS_FAILED)
 		return status;
 	if (route->list)
-		binding_page(b, route);
+		args_page(b, route);
 	reply_json(reply, 200, b->in.json);
 	reply_header(reply, "Skilltrail-Status",
 		     (const char[]){ (char)('0' + status), '\0' });
 	return status;
 }
 
-static void run_once(struct binding *b, const struct request *r,
+static void run_once(struct args *b, const struct request *r,
 		     struct reply *reply)
 {
 	struct retry retry;
@@ -92,30 +62,38 @@ static void run_once(struct binding *b, const struct request *r,
 	retry_close(&retry);
 }
 
+/* Bad settings are no fault of the request. */
+static void fail_settings(struct reply *reply)
+{
+	char *cause = error_take_message();
+
+	reply_refuse(reply, 500, "%s", cause);
+	free(cause);
+}
+
 void call_run(struct request *r, struct reply *reply)
 {
-	const struct route *route = r->route;
-	struct complaints heard = { 0 };
-	struct binding b = { 0 };
+	const struct api_route *route = r->route;
+	struct strings notes = { 0 };
+	struct args b = { 0 };
 
-	log_divert(hear, &heard);
+	log_to_list(&notes);
 	actor_set_key(r->key);
 	if ((route->reads_body || request_add_body(r, reply) == 0) &&
-	    binding_make(&b, r, reply) == 0) {
+	    args_make(&b, r, reply) == 0) {
 		if (settings_load(&b.in.settings) < 0)
-			heard.worst = LOG_FAULT;
+			fail_settings(reply);
 		else if (route_writes(route) && !b.preview &&
 			 (r->retry_key || route->repeats))
 			run_once(&b, r, reply);
 		else
 			run(&b, route, reply);
 	}
-	log_divert(NULL, NULL);
+	log_to_list(NULL);
 	if (!reply->code)
-		refuse(reply, &heard);
-	EACH (note, heard.notes)
+		reply_error(reply);
+	EACH (note, notes)
 		reply_header(reply, "Skilltrail-Note", *note);
-	strings_release(&heard.notes);
-	buf_release(&heard.errors);
-	binding_release(&b);
+	strings_release(&notes);
+	args_release(&b);
 }

@@ -63,13 +63,13 @@ static int check_scope(const struct request *r, unsigned scopes,
 static int check_stored(struct store *s, const struct digest *hash,
 			struct request *r, struct reply *refusal)
 {
-	struct access_keys keys = { 0 };
-	const struct access_key *key;
+	struct api_keys keys = { 0 };
+	const struct api_key *key;
 	int rc;
 
 	if (s)
-		access_keys_get(s, &keys);
-	key = access_key_hashed(&keys, hash);
+		api_keys_get(s, &keys);
+	key = api_key_hashed(&keys, hash);
 	if (!s || store_failed(s)) {
 		rc = reply_refuse(refusal, 503,
 				  "keys cannot be checked, as the store cannot "
@@ -81,7 +81,7 @@ static int check_stored(struct store *s, const struct digest *hash,
 		r->key = key->id;
 		rc = check_scope(r, key->scopes, refusal);
 	}
-	access_keys_release(&keys);
+	api_keys_release(&keys);
 	return rc;
 }
 

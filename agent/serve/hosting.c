@@ -3,15 +3,15 @@
 
 #include "agent/host/hosted.h"
 #include "agent/serve/routes.h"
+#include "scanner/base/error.h"
 #include "scanner/base/file.h"
-#include "scanner/base/log.h"
 
 static enum status submit(struct invocation *in)
 {
 	struct submission s = { 0 };
 	struct buf body = { 0 };
 	int rc = file_read_fd(STDIN_FILENO, &body, BODY_MAX) < 0
-			 ? log_errno("cannot read the body")
+			 ? error_errno("cannot read the body")
 			 : submission_parse(&s, buf_span(&body));
 
 	if (rc == 0)

@@ -1,13 +1,13 @@
 /* The API's lists of its own routes, and of the skills. */
 #include "agent/lineage/answers.h"
-#include "agent/rewind/resolve.h"
+#include "agent/revoke/resolve.h"
 #include "agent/serve/routes.h"
 
 static enum status list_routes(struct invocation *in)
 {
 	json_object *list = json_set_array(in->json, "routes");
 
-	for (const struct route *r = routes; r->method; r++) {
+	for (const struct api_route *r = routes; r->method; r++) {
 		json_object *o = json_add_object(list), *names;
 		char *path = xformat("/%s", r->path);
 

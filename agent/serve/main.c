@@ -6,12 +6,13 @@
 #include <sys/signalfd.h>
 #include <unistd.h>
 
+#include "agent/attribute/task.h"
 #include "agent/config/settings.h"
-#include "agent/record/task.h"
-#include "agent/serve/exchange.h"
+#include "agent/serve/http.h"
 #include "agent/serve/peers.h"
 #include "agent/serve/stream.h"
-#include "agent/store/access.h"
+#include "agent/store/api_key.h"
+#include "scanner/base/error.h"
 #include "scanner/base/file.h"
 #include "scanner/base/log.h"
 
@@ -25,10 +26,10 @@ static int parse_port(int argc, char **argv, int64_t *port)
 	if (argc == 1)
 		return 0;
 	if (argc != 3 || !str_eq(argv[1], "--port"))
-		return log_error("usage: skilltrail serve [--port N]");
+		return error_invalid("usage: skilltrail serve [--port N]");
 	if (!span_number(span_of(argv[2]), port) || *port > UINT16_MAX)
-		return log_error("--port takes a number up to 65535, not '%s'",
-				 argv[2]);
+		return error_invalid(
+			"--port takes a number up to 65535, not '%s'", argv[2]);
 	return 0;
 }
 
@@ -48,7 +49,7 @@ static int listen_on(int64_t *port)
 	    listen(fd, SOMAXCONN) < 0 ||
 	    getsockname(fd, (struct sockaddr *)&at, &size) < 0) {
 		file_close(fd);
-		return log_errno("cannot listen on 127.0.0.1:%d", (int)*port);
+		return error_errno("cannot listen on 127.0.0.1:%d", (int)*port);
 	}
 	*port = ntohs(at.sin_port);
 	return fd;
@@ -75,7 +76,7 @@ static int catch_signals(void)
 		sigaddset(&set, SIGHUP);
 	sigprocmask(SIG_BLOCK, &set, NULL);
 	fd = signalfd(-1, &set, SFD_CLOEXEC | SFD_NONBLOCK);
-	return fd < 0 ? log_errno("cannot catch signals") : fd;
+	return fd < 0 ? error_errno("cannot catch signals") : fd;
 }
 
 /* A %2F in a skill's path is no slash, so decoding comes after routing. */
@@ -90,14 +91,13 @@ static struct MHD_Daemon *start(struct server *server, int listener)
 {
 	return MHD_start_daemon(
 		MHD_USE_EPOLL | MHD_ALLOW_SUSPEND_RESUME, 0, NULL, NULL,
-		exchange_step, server, MHD_OPTION_LISTEN_SOCKET, listener,
+		http_step, server, MHD_OPTION_LISTEN_SOCKET, listener,
 		MHD_OPTION_CONNECTION_LIMIT, (unsigned)PEERS_MAX,
 		MHD_OPTION_CONNECTION_TIMEOUT, (unsigned)IDLE_SECONDS,
 		MHD_OPTION_CONNECTION_MEMORY_LIMIT, HEADERS_BYTES,
 		MHD_OPTION_UNESCAPE_CALLBACK, keep_escapes, NULL,
 		MHD_OPTION_NOTIFY_CONNECTION, peers_notify, server,
-		MHD_OPTION_NOTIFY_COMPLETED, exchange_end, server,
-		MHD_OPTION_END);
+		MHD_OPTION_NOTIFY_COMPLETED, http_end, server, MHD_OPTION_END);
 }
 
 static void read_signals(struct server *server, int fd)
@@ -127,7 +127,7 @@ static int patience(struct MHD_Daemon *daemon, bool ticking)
 
 static void loop(struct server *server, struct MHD_Daemon *daemon, int signals)
 {
-	struct pollfd ready[2 + LEAVERS_MAX] = {
+	struct pollfd ready[2 + DRAINING_MAX] = {
 		{ MHD_get_daemon_info(daemon, MHD_DAEMON_INFO_EPOLL_FD)
 			  ->epoll_fd,
 		  POLLIN, 0 },
@@ -135,21 +135,23 @@ static void loop(struct server *server, struct MHD_Daemon *daemon, int signals)
 	};
 
 	do {
-		size_t leavers = peers_drain(server, ready + 2);
+		size_t draining = peers_drain(server, ready + 2);
 		bool ticking =
-			peers_thin(server) || leavers || server->streams.n;
+			peers_thin(server) || draining || server->streams.n;
 
-		poll(ready, 2 + leavers,
+		poll(ready, 2 + draining,
 		     server->pending ? 0 : patience(daemon, ticking));
 		server->pending = false;
 		read_signals(server, signals);
 		MHD_run(daemon);
 		exchanges_tend(server);
+		error_log();
 		streams_tend(server);
 	} while (!server->stopping || server->calls.n);
 	/* For the last answers. A request that it takes in gets a refusal. */
 	MHD_run(daemon);
 	exchanges_tend(server);
+	error_log();
 }
 
 static int serve(const struct settings *settings, int64_t port)
@@ -162,7 +164,8 @@ static int serve(const struct settings *settings, int64_t port)
 	char *token;
 
 	if (!daemon)
-		return listener < 0 ? -1 : log_errno("cannot start the server");
+		return listener < 0 ? -1
+				    : error_errno("cannot start the server");
 	token = access_token_make();
 	server.link = digest_of(span_of(token));
 	if (isatty(STDERR_FILENO))
@@ -174,7 +177,7 @@ static int serve(const struct settings *settings, int64_t port)
 	loop(&server, daemon, signals);
 	MHD_stop_daemon(daemon);
 	free(server.peers.v);
-	free(server.leavers.v);
+	free(server.draining.v);
 	free(server.calls.v);
 	free(server.streams.v);
 	return 0;
@@ -194,6 +197,7 @@ int main(int argc, char **argv)
 			return 2;
 	failed = parse_port(argc, argv, &port) < 0 ||
 		 settings_load(&settings) < 0 || serve(&settings, port) < 0;
+	error_log();
 	settings_release(&settings);
 	return failed ? 2 : 0;
 }

@@ -8,7 +8,7 @@
 
 #define CROWD (PEERS_MAX / 2)
 #define CROWD_PATIENCE SECOND
-#define LEAVER_PATIENCE (10 * SECOND)
+#define DRAINING_SOCKET_PATIENCE (10 * SECOND)
 
 struct peer {
 	struct MHD_Connection *connection;
@@ -33,8 +33,9 @@ static void keep_open(struct server *server, struct MHD_Connection *c)
 	int fd = fcntl(socket_of(c), F_DUPFD_CLOEXEC, 0);
 
 	if (fd >= 0)
-		PUSH(server->leavers,
-		     (struct leaver){ fd, clock_steady() + LEAVER_PATIENCE });
+		PUSH(server->draining,
+		     (struct draining_socket){
+			     fd, clock_steady() + DRAINING_SOCKET_PATIENCE });
 }
 
 void peers_notify(void *context, struct MHD_Connection *c, void **slot,
@@ -52,7 +53,7 @@ void peers_notify(void *context, struct MHD_Connection *c, void **slot,
 	for (size_t i = 0; i < server->peers.n; i++)
 		if (server->peers.v[i] == peer)
 			server->peers.v[i] = server->peers.v[--server->peers.n];
-	if (peer->refused && server->leavers.n < LEAVERS_MAX)
+	if (peer->refused && server->draining.n < DRAINING_MAX)
 		keep_open(server, c);
 	free(peer);
 	/* If it was full, it listens again only in its next run. */
@@ -69,12 +70,12 @@ void peer_see_out(struct MHD_Connection *c)
 	peer_of(c)->refused = true;
 }
 
-size_t peers_drain(struct server *server, struct pollfd wait[LEAVERS_MAX])
+size_t peers_drain(struct server *server, struct pollfd wait[DRAINING_MAX])
 {
 	static char waste[256 * 1024];
 	size_t n = 0;
 
-	EACH (it, server->leavers) {
+	EACH (it, server->draining) {
 		ssize_t got = recv(it->fd, waste, sizeof(waste), MSG_DONTWAIT);
 
 		if (!got || (got < 0 && errno != EAGAIN) ||
@@ -83,9 +84,9 @@ size_t peers_drain(struct server *server, struct pollfd wait[LEAVERS_MAX])
 			continue;
 		}
 		wait[n] = (struct pollfd){ .fd = it->fd, .events = POLLIN };
-		server->leavers.v[n++] = *it;
+		server->draining.v[n++] = *it;
 	}
-	return server->leavers.n = n;
+	return server->draining.n = n;
 }
 
 bool peer_has_left(struct MHD_Connection *c)

@@ -7,7 +7,7 @@
 #include "agent/serve/server.h"
 
 #define PEERS_MAX 512
-#define LEAVERS_MAX 64
+#define DRAINING_MAX 64
 
 /* For MHD_OPTION_NOTIFY_CONNECTION. The context is the server. */
 void peers_notify(void *context, struct MHD_Connection *c, void **slot,
@@ -24,7 +24,7 @@ bool peer_has_left(struct MHD_Connection *c);
 void peer_see_out(struct MHD_Connection *c);
 
 /* Discards what those are still sending. Returns how many are put in `wait`. */
-size_t peers_drain(struct server *server, struct pollfd wait[LEAVERS_MAX]);
+size_t peers_drain(struct server *server, struct pollfd wait[DRAINING_MAX]);
 
 /* Returns true if it should be called again soon. */
 bool peers_thin(struct server *server);

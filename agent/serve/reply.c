@@ -1,6 +1,7 @@
 #include "agent/serve/reply.h"
 
 #include "agent/cli/output.h"
+#include "scanner/base/error.h"
 
 #define HEADERS_MAX 16
 #define HEADER_MAX 1024
@@ -84,4 +85,20 @@ bool reply_unpack(struct reply *r, struct span bytes)
 	}
 	json_object_put(o);
 	return whole;
+}
+
+int reply_error(struct reply *r)
+{
+	static const unsigned codes[] = {
+		[ERROR_NONE] = 500,
+		[ERROR_INVALID] = 400,
+		[ERROR_MISSING] = 404,
+		[ERROR_FAULT] = 500,
+	};
+	struct error e = error_take();
+
+	reply_refuse(r, codes[e.kind], "%s",
+		     e.kind ? e.message : "the command failed");
+	error_release(&e);
+	return -1;
 }

@@ -25,4 +25,7 @@ void reply_pack(const struct reply *r, struct buf *out);
 /* False, with the reply untouched, if the bytes are not all there. */
 bool reply_unpack(struct reply *r, struct span bytes);
 
+/* Refuses with the pending error, and the status code for its kind. */
+int reply_error(struct reply *r);
+
 #endif

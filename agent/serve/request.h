@@ -8,7 +8,7 @@
 
 /* Owns its strings. */
 struct request {
-	const struct route *route;
+	const struct api_route *route;
 	VEC(struct argument {
 		char *name;
 		char *value;

@@ -7,9 +7,10 @@
 #include <sys/random.h>
 #include <unistd.h>
 
+#include "agent/daemon/client.h"
 #include "agent/store/chain.h"
-#include "agent/watch/client.h"
 #include "scanner/base/clock.h"
+#include "scanner/base/error.h"
 #include "scanner/base/file.h"
 #include "scanner/base/log.h"
 #include "scanner/base/path.h"
@@ -85,9 +86,9 @@ static int load(const struct retry *retry, struct buf *plain)
 	}
 	if (rc < 0)
 		rc = errno == ENOENT ? 0
-				     : log_errno("cannot read the earlier "
-						 "answer '%s'",
-						 retry->path);
+				     : error_errno("cannot read the earlier "
+						   "answer '%s'",
+						   retry->path);
 	buf_release(&file);
 	return rc;
 }
@@ -156,7 +157,7 @@ static int take_lock(struct retry *retry, const struct digest *name)
 	    (retry->lock = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0600)) <
 		    0 ||
 	    fcntl(retry->lock, F_OFD_SETLKW, &byte) < 0)
-		rc = log_errno("cannot lock '%s'", path);
+		rc = error_errno("cannot lock '%s'", path);
 	free(path);
 	return rc;
 }

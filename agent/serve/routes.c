@@ -11,7 +11,7 @@
 #define CHANGE FLAG("reason"), { "preview", USE_PREVIEW, false, "yes" }
 #define PAGE OWN("limit"), OWN("cursor")
 
-const struct route routes[] = {
+const struct api_route routes[] = {
 	{ "GET", "routes", &index_command, .scope = ACCESS_READ },
 	{ "GET", "status", &status_command, .scope = ACCESS_READ },
 	{ "GET", "head", &head_command, .scope = ACCESS_READ },
@@ -102,8 +102,8 @@ const struct route routes[] = {
 /* clang-format on */
 
 /* A route has at most one {NAME}. Both spans stay empty if it has none. */
-static bool fits(const struct route *route, const char *path, struct span *name,
-		 struct span *value)
+static bool fits(const struct api_route *route, const char *path,
+		 struct span *name, struct span *value)
 {
 	struct span pattern = span_of(route->path), rest = span_of(path);
 	struct span want, have;
@@ -128,7 +128,7 @@ int route_find(struct request *r, const char *method, const char *path,
 	struct buf allowed = { 0 };
 	struct span name, value;
 
-	for (const struct route *route = routes; route->method; route++) {
+	for (const struct api_route *route = routes; route->method; route++) {
 		if (!fits(route, path, &name, &value))
 			continue;
 		if (str_eq(route->method, method)) {
@@ -152,7 +152,7 @@ int route_find(struct request *r, const char *method, const char *path,
 	return -1;
 }
 
-const struct parameter *route_parameter(const struct route *route,
+const struct parameter *route_parameter(const struct api_route *route,
 					const char *name)
 {
 	for (const struct parameter *p = route->parameters; p->name; p++)
@@ -161,7 +161,7 @@ const struct parameter *route_parameter(const struct route *route,
 	return NULL;
 }
 
-bool route_writes(const struct route *route)
+bool route_writes(const struct api_route *route)
 {
 	return !str_eq(route->method, "GET");
 }

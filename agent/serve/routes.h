@@ -7,7 +7,7 @@
 
 #include "agent/cli/command.h"
 #include "agent/serve/request.h"
-#include "agent/store/access.h"
+#include "agent/store/api_key.h"
 
 #define API "/api/v1/"
 #define PARAMETERS_MAX 10
@@ -31,7 +31,7 @@ struct parameter {
 	const char *flag;
 };
 
-struct route {
+struct api_route {
 	const char *method;
 	const char *path; /* below API; {NAME} stands for that parameter */
 	const struct command *command; /* NULL for the stream of events */
@@ -47,16 +47,16 @@ struct route {
 };
 
 /* The last has no method. */
-extern const struct route routes[];
+extern const struct api_route routes[];
 
 /* Sets the request's route, and adds the arguments that the path holds. */
 int route_find(struct request *r, const char *method, const char *path,
 	       struct reply *refusal);
 
 /* NULL if it has no such parameter. */
-const struct parameter *route_parameter(const struct route *route,
+const struct parameter *route_parameter(const struct api_route *route,
 					const char *name);
-bool route_writes(const struct route *route);
+bool route_writes(const struct api_route *route);
 
 /* The commands that only the API has. */
 extern const struct command index_command, skills_command, submit_command,

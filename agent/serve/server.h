@@ -10,11 +10,12 @@ struct server {
 	const char *state_dir;
 	struct digest link; /* the hash of the token in the printed link */
 	VEC(struct peer *) peers;
-	VEC(struct leaver {
+	VEC(struct draining_socket {
 		int fd;
 		int64_t until; /* by the steady clock */
-	}) leavers;
-	VEC(struct exchange *) calls; /* waiting or at work, oldest first */
+	}) draining;
+	VEC(struct http_exchange *)
+		calls; /* waiting or at work, oldest first */
 	VEC(struct stream *) streams;
 	size_t buffered; /* bytes of bodies */
 	int64_t looked;	 /* at the chain, for the streams */

@@ -5,7 +5,7 @@
 #include "agent/serve/guard.h"
 #include "agent/serve/peers.h"
 #include "scanner/base/clock.h"
-#include "scanner/base/log.h"
+#include "scanner/base/error.h"
 
 #define STREAMS_MAX 64
 #define BATCH (32 * (size_t)1024)
@@ -64,7 +64,7 @@ static void fill(struct stream *s)
 			chain_each(s->store, s->seq, add_event, s);
 	}
 	if (!refusal.code && (!s->store || store_failed(s->store)))
-		reply_refuse(&refusal, 500, "%s", log_last_error());
+		reply_error(&refusal);
 	if (refusal.code)
 		buf_addf(&s->out.text, "event: error\ndata: %s\n",
 			 buf_str(&refusal.body));
@@ -126,7 +126,7 @@ static int find_start(const struct server *server, struct MHD_Connection *c,
 	int64_t head = *seq = chain_length(server->state_dir);
 
 	if (head < 0)
-		return reply_refuse(refusal, 500, "%s", log_last_error());
+		return reply_error(refusal);
 	if (request_number(r, "after", seq, refusal) < 0)
 		return -1;
 	if (last && *last && !span_number(span_of(last), seq))

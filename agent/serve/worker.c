@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "agent/serve/call.h"
+#include "scanner/base/error.h"
 #include "scanner/base/file.h"
 
 #define ANSWER_FD 3

@@ -5,8 +5,8 @@
 #include <unistd.h>
 
 #include "agent/setup/template.h"
+#include "scanner/base/error.h"
 #include "scanner/base/file.h"
-#include "scanner/base/log.h"
 #include "scanner/base/path.h"
 #include "scanner/text/diff.h"
 
@@ -22,17 +22,18 @@ int edit_open(struct edit *e, const char *path)
 	e->linked = lstat(path, &st) == 0 && S_ISLNK(st.st_mode);
 	fd = file_open(AT_FDCWD, path, 0, &e->st);
 	if (fd < 0 && errno == ENOENT)
-		return e->linked ? log_error("'%s' is a link to nothing", path)
+		return e->linked ? error_invalid("'%s' is a link to nothing",
+						 path)
 				 : 0;
 	if (fd < 0 && errno == EINVAL)
-		return log_error("'%s' is not a regular file", path);
+		return error_invalid("'%s' is not a regular file", path);
 	e->exists = true;
 	rc = fd < 0 ? -1 : file_read_fd(fd, &e->before, EDIT_MAX);
 	file_close(fd);
 	if (rc < 0 && errno == EFBIG)
-		return log_error("'%s' is larger than %zu MiB", path,
-				 EDIT_MAX / MIB);
-	return rc < 0 ? log_errno("cannot read '%s'", path) : 0;
+		return error_invalid("'%s' is larger than %zu MiB", path,
+				     EDIT_MAX / MIB);
+	return rc < 0 ? error_errno("cannot read '%s'", path) : 0;
 }
 
 void edit_release(struct edit *e)
@@ -48,8 +49,9 @@ int edit_read_backup(const struct edit *e, struct buf *out)
 {
 	if (file_read(e->backup_path, out, EDIT_MAX) == 0)
 		return 1;
-	return errno == ENOENT ? 0
-			       : log_errno("cannot read '%s'", e->backup_path);
+	return errno == ENOENT
+		       ? 0
+		       : error_errno("cannot read '%s'", e->backup_path);
 }
 
 void edit_plan(struct edit *e, struct span text)
@@ -66,9 +68,10 @@ int edit_plan_whole(struct edit *e, struct span text, bool undo)
 {
 	if (e->exists && !span_has(buf_span(&e->before), TEMPLATE_MARK))
 		return undo ? 0
-			    : log_error("'%s' was not written by skilltrail; "
-					"move it away first",
-					e->path);
+			    : error_invalid(
+				      "'%s' was not written by skilltrail; "
+				      "move it away first",
+				      e->path);
 	/* The difference may be the user's work. */
 	if (e->exists && !span_eq(text, buf_span(&e->before)))
 		e->backup = BACKUP_MAKE;
@@ -83,7 +86,7 @@ static int remove_file(const char *path)
 {
 	if (unlink(path) == 0 || errno == ENOENT)
 		return 0;
-	return log_errno("cannot remove '%s'", path);
+	return error_errno("cannot remove '%s'", path);
 }
 
 /* Settings can hold keys, so the copy is private. */
@@ -92,7 +95,7 @@ static int make_backup(const struct edit *e)
 	if (!e->exists)
 		return remove_file(e->backup_path);
 	if (file_replace(e->backup_path, buf_span(&e->before), 0600) < 0)
-		return log_errno("cannot write '%s'", e->backup_path);
+		return error_errno("cannot write '%s'", e->backup_path);
 	return 0;
 }
 
@@ -125,7 +128,7 @@ static int write_file(const struct edit *e)
 	else
 		rc = file_replace(real, text, e->st.st_mode & ALLPERMS);
 	if (rc < 0)
-		log_errno("cannot write '%s'", e->path);
+		error_errno("cannot write '%s'", e->path);
 	free(dir);
 	free(real);
 	return rc;
@@ -137,7 +140,7 @@ int edit_apply(const struct edit *e)
 		return 0;
 	/* A rename would get round a file's being read-only. */
 	if (e->action == EDIT_MODIFY && access(e->path, W_OK) < 0)
-		return log_errno("cannot write '%s'", e->path);
+		return error_errno("cannot write '%s'", e->path);
 	if (e->backup == BACKUP_MAKE && make_backup(e) < 0)
 		return -1;
 	if (e->action == EDIT_REMOVE ? remove_file(e->path) : write_file(e))

@@ -1,18 +1,18 @@
 #include "agent/setup/hook.h"
 
-#include "agent/setup/splice.h"
+#include "agent/setup/config_edit.h"
 #include "agent/setup/template.h"
-#include "scanner/base/log.h"
+#include "scanner/base/error.h"
 #include "scanner/base/utf8.h"
 
 #define GATE_FLAG " --gate"
 #define GATE_ON "const GATE = true;"
 
 /* Where a hook is. In JSON it lies within a group, which is the entry. */
-struct place {
-	const struct part *entries, *entry;
-	const struct part *group, *hook;
-	const struct part *command;
+struct hook_position {
+	const struct config_node *entries, *entry;
+	const struct config_node *group, *hook;
+	const struct config_node *command;
 };
 
 /*
@@ -44,7 +44,8 @@ static bool is_ours(const struct trigger *t, const char *command)
 	return ours;
 }
 
-static bool runs_hook(const struct trigger *t, struct place *at, bool ours)
+static bool runs_hook(const struct trigger *t, struct hook_position *at,
+		      bool ours)
 {
 	const char *text;
 
@@ -54,8 +55,8 @@ static bool runs_hook(const struct trigger *t, struct place *at, bool ours)
 }
 
 /* Finds a hook that we added or, without `ours`, the user's own as well. */
-static bool find(const struct outline *o, const struct trigger *t, bool ours,
-		 struct place *at)
+static bool find(const struct config_tree *o, const struct trigger *t,
+		 bool ours, struct hook_position *at)
 {
 	at->entries = part_get(part_get(&o->root, "hooks"), t->event);
 	if (!at->entries || at->entries->type != PART_LIST)
@@ -76,39 +77,42 @@ static bool find(const struct outline *o, const struct trigger *t, bool ours,
 	return false;
 }
 
-static int check_member(const struct outline *o, const struct part *map,
-			const char *key, enum part_type type)
+static int check_member(const struct config_tree *o,
+			const struct config_node *map, const char *key,
+			enum part_type type)
 {
-	const struct part *part = part_get(map, key);
+	const struct config_node *part = part_get(map, key);
 
 	if (!part)
 		return 0;
 	EACH (item, map->items)
 		if (item != part && str_eq(item->key, key))
-			return outline_fault(o, item->start,
-					     "'%s' is given twice", key);
+			return config_tree_fault(o, item->start,
+						 "'%s' is given twice", key);
 	if (part->type == PART_SHARED)
-		return outline_fault(o, part->start,
-				     "'%s' has an anchor or is an alias; add "
-				     "the hook by hand",
-				     key);
+		return config_tree_fault(
+			o, part->start,
+			"'%s' has an anchor or is an alias; add "
+			"the hook by hand",
+			key);
 	if (part->type != type && part->type != PART_NOTHING)
-		return outline_fault(o, part->start, "'%s' must be a %s", key,
-				     type == PART_MAP ? "map" : "list");
+		return config_tree_fault(o, part->start, "'%s' must be a %s",
+					 key,
+					 type == PART_MAP ? "map" : "list");
 	return 0;
 }
 
-static int load(struct outline *o, const struct hook_site *site,
+static int load(struct config_tree *o, const struct hook_site *site,
 		const char *file, struct span bytes)
 {
-	*o = (struct outline){ .file = file,
-			       .syntax = site->triggers.v[0].syntax };
+	*o = (struct config_tree){ .file = file,
+				   .syntax = site->triggers.v[0].syntax };
 	buf_add(&o->text, utf8_unmarked(bytes));
-	if (outline_parse(o) < 0)
+	if (config_tree_parse(o) < 0)
 		return -1;
 	if (o->root.type != PART_MAP && o->root.type != PART_NOTHING)
-		return outline_fault(o, o->root.start,
-				     "expected 'key: value' lines");
+		return config_tree_fault(o, o->root.start,
+					 "expected 'key: value' lines");
 	if (check_member(o, &o->root, "hooks", PART_MAP) < 0)
 		return -1;
 	EACH (t, site->triggers)
@@ -119,7 +123,7 @@ static int load(struct outline *o, const struct hook_site *site,
 }
 
 /* Plans for the file to hold the outline, after any mark that it began with. */
-static void save(struct edit *e, const struct outline *o)
+static void save(struct edit *e, const struct config_tree *o)
 {
 	struct buf text = { 0 };
 
@@ -148,10 +152,11 @@ static json_object *settings_for(const struct trigger *t, const char *command)
 }
 
 /* Follows the way to the hook as far as the file has it, and adds the rest. */
-static int add(struct outline *o, const struct trigger *t, const char *command)
+static int add(struct config_tree *o, const struct trigger *t,
+	       const char *command)
 {
 	const char *way[] = { "hooks", t->event };
-	const struct part *parent = NULL, *part = &o->root;
+	const struct config_node *parent = NULL, *part = &o->root;
 	json_object *settings = settings_for(t, command), *rest = settings;
 	int rc;
 
@@ -160,25 +165,25 @@ static int add(struct outline *o, const struct trigger *t, const char *command)
 		part = part_get(part, way[i]);
 		rest = json_object_object_get(rest, way[i]);
 	}
-	rc = splice_append(o, parent, part, rest);
+	rc = config_edit_append(o, parent, part, rest);
 	json_object_put(settings);
 	return rc;
 }
 
-static int update(struct outline *o, const struct part *old,
+static int update(struct config_tree *o, const struct config_node *old,
 		  const char *command)
 {
 	json_object *text = json_string(span_of(command));
-	int rc = splice_replace(o, old, json_dump(text));
+	int rc = config_edit_replace(o, old, json_dump(text));
 
 	json_object_put(text);
 	return rc;
 }
 
-static int plan_add(struct edit *e, struct outline *o, const struct trigger *t,
-		    const char *command, bool fresh)
+static int plan_add(struct edit *e, struct config_tree *o,
+		    const struct trigger *t, const char *command, bool fresh)
 {
-	struct place at;
+	struct hook_position at;
 	int rc;
 
 	if (find(o, t, true, &at)) {
@@ -194,17 +199,18 @@ static int plan_add(struct edit *e, struct outline *o, const struct trigger *t,
 	}
 	if (rc < 0 || !find(o, t, true, &at) ||
 	    !str_eq(at.command->text, command))
-		return log_error("cannot add the hook to '%s' as it is laid "
-				 "out; add this command by hand: %s",
-				 e->path, command);
+		return error_invalid(
+			"cannot add the hook to '%s' as it is laid "
+			"out; add this command by hand: %s",
+			e->path, command);
 	save(e, o);
 	return 0;
 }
 
-static bool has_ours(const struct outline *o, const struct hook_site *site,
+static bool has_ours(const struct config_tree *o, const struct hook_site *site,
 		     bool gate_only)
 {
-	struct place at;
+	struct hook_position at;
 
 	EACH (t, site->triggers)
 		if ((t->gate || !gate_only) && find(o, t, true, &at))
@@ -212,7 +218,7 @@ static bool has_ours(const struct outline *o, const struct hook_site *site,
 	return false;
 }
 
-static int plan_adds(struct edit *e, struct outline *o,
+static int plan_adds(struct edit *e, struct config_tree *o,
 		     const struct hook_site *site, const char *program,
 		     bool gate)
 {
@@ -231,13 +237,14 @@ static int plan_adds(struct edit *e, struct outline *o,
 	return rc;
 }
 
-static struct span value_text(const struct outline *o, const struct part *part)
+static struct span value_text(const struct config_tree *o,
+			      const struct config_node *part)
 {
 	return span_skip(span_take(buf_span(&o->text), part->end), part->value);
 }
 
 /* Does it hold nothing, not even a comment? */
-static bool is_bare(const struct outline *o, const struct part *part)
+static bool is_bare(const struct config_tree *o, const struct config_node *part)
 {
 	return !part->items.n &&
 	       (!part->bracketed ||
@@ -245,32 +252,34 @@ static bool is_bare(const struct outline *o, const struct part *part)
 }
 
 /* A bare member goes if `old` lacked it, and is else spelt as it was there. */
-static int prune(struct outline *o, const struct part *map,
-		 const struct outline *old, const struct part *old_map,
-		 const char *key)
+static int prune(struct config_tree *o, const struct config_node *map,
+		 const struct config_tree *old,
+		 const struct config_node *old_map, const char *key)
 {
-	const struct part *part = part_get(map, key);
-	const struct part *was = part_get(old_map, key);
+	const struct config_node *part = part_get(map, key);
+	const struct config_node *was = part_get(old_map, key);
 
 	if (!part || !is_bare(o, part))
 		return 0;
 	if (!was)
-		return splice_remove(o, map, part);
-	return was->items.n ? 0 : splice_replace(o, part, value_text(old, was));
+		return config_edit_remove(o, map, part);
+	return was->items.n
+		       ? 0
+		       : config_edit_replace(o, part, value_text(old, was));
 }
 
-static int take_out(struct outline *o, const struct outline *old,
+static int take_out(struct config_tree *o, const struct config_tree *old,
 		    const struct trigger *t)
 {
-	struct place at;
+	struct hook_position at;
 
 	if (!find(o, t, true, &at))
 		return 0;
 	while (find(o, t, true, &at)) {
 		bool shared = at.hook != at.entry && at.group->items.n > 1;
 
-		if (splice_remove(o, shared ? at.group : at.entries,
-				  shared ? at.hook : at.entry) < 0)
+		if (config_edit_remove(o, shared ? at.group : at.entries,
+				       shared ? at.hook : at.entry) < 0)
 			return -1;
 	}
 	if (prune(o, part_get(&o->root, "hooks"), old,
@@ -279,11 +288,11 @@ static int take_out(struct outline *o, const struct outline *old,
 	if (prune(o, &o->root, old, &old->root, "hooks") < 0)
 		return -1;
 	if (o->root.bracketed && is_bare(o, &o->root))
-		return splice_replace(o, &o->root, span_of("{}"));
+		return config_edit_replace(o, &o->root, span_of("{}"));
 	return 0;
 }
 
-static int take_all_out(struct outline *o, const struct outline *old,
+static int take_all_out(struct config_tree *o, const struct config_tree *old,
 			const struct hook_site *site, bool gate_only)
 {
 	for (size_t i = site->triggers.n; i > (gate_only ? 1 : 0); i--)
@@ -293,26 +302,26 @@ static int take_all_out(struct outline *o, const struct outline *old,
 }
 
 /* Is the file just what adding our commands to `backup` would make? */
-static bool is_untouched(const struct outline *o, const struct hook_site *site,
-			 struct span backup)
+static bool is_untouched(const struct config_tree *o,
+			 const struct hook_site *site, struct span backup)
 {
-	struct outline again;
+	struct config_tree again;
 	bool same = load(&again, site, o->file, backup) == 0;
-	struct place at;
+	struct hook_position at;
 
 	EACH (t, site->triggers)
 		if (same && find(o, t, true, &at))
 			same = add(&again, t, at.command->text) == 0;
 	same = same && span_eq(buf_span(&again.text), buf_span(&o->text));
-	outline_release(&again);
+	config_tree_release(&again);
 	return same;
 }
 
-static int plan_undo(struct edit *e, struct outline *o,
+static int plan_undo(struct edit *e, struct config_tree *o,
 		     const struct hook_site *site, bool gate_only)
 {
 	struct buf backup = { 0 };
-	struct outline old = { 0 };
+	struct config_tree old = { 0 };
 	int found, rc = -1;
 
 	if (!has_ours(o, site, gate_only))
@@ -329,14 +338,15 @@ static int plan_undo(struct edit *e, struct outline *o,
 	} else if (take_all_out(o, &old, site, gate_only) == 0) {
 		save(e, o);
 	} else {
-		log_error("cannot take the hook out of '%s' as it is laid out; "
-			  "remove it by hand",
-			  e->path);
+		error_invalid(
+			"cannot take the hook out of '%s' as it is laid out; "
+			"remove it by hand",
+			e->path);
 		goto out;
 	}
 	rc = 0;
 out:
-	outline_release(&old);
+	config_tree_release(&old);
 	buf_release(&backup);
 	return rc;
 }
@@ -379,7 +389,7 @@ static int plan_plugin(struct edit *e, const struct hook_site *site,
 int hook_plan(struct edit *e, const struct hook_site *site, const char *program,
 	      bool undo, bool gate)
 {
-	struct outline o;
+	struct config_tree o;
 	int rc;
 
 	if (edit_open(e, site->file) < 0)
@@ -392,7 +402,7 @@ int hook_plan(struct edit *e, const struct hook_site *site, const char *program,
 	if (rc == 0)
 		rc = undo ? plan_undo(e, &o, site, gate)
 			  : plan_adds(e, &o, site, program, gate);
-	outline_release(&o);
+	config_tree_release(&o);
 	return rc;
 }
 
@@ -412,8 +422,8 @@ static void find_in_plugin(struct span text, struct hook_entry *found)
 static int find_in_settings(const struct edit *e, const struct hook_site *site,
 			    struct hook_entry *found)
 {
-	struct outline o;
-	struct place at;
+	struct config_tree o;
+	struct hook_position at;
 	int rc = load(&o, site, e->path, buf_span(&e->before));
 
 	if (rc == 0 && find(&o, site->triggers.v, false, &at)) {
@@ -424,7 +434,7 @@ static int find_in_settings(const struct edit *e, const struct hook_site *site,
 		found->ours = is_ours(site->triggers.v, found->command);
 		found->gate = has_ours(&o, site, true);
 	}
-	outline_release(&o);
+	config_tree_release(&o);
 	return rc;
 }
 

@@ -3,7 +3,7 @@
 #define SETUP_HOOK_H
 
 #include "agent/setup/edit.h"
-#include "agent/setup/site.h"
+#include "agent/setup/hook_config.h"
 
 #define HOOK_NAME "skilltrail-hook"
 

@@ -8,11 +8,11 @@
 #include <unistd.h>
 
 #include "agent/setup/template.h"
+#include "scanner/base/error.h"
 #include "scanner/base/file.h"
-#include "scanner/base/log.h"
 #include "scanner/base/path.h"
 #include "scanner/base/rules.h"
-#include "scanner/session/shell.h"
+#include "scanner/shell/shell.h"
 
 /* Not every XDG variable: some change with each login. */
 static const char *const xdg_folders[] = { "XDG_CACHE_HOME", "XDG_CONFIG_HOME",
@@ -51,7 +51,7 @@ static int run_or_tell(const char *const *argv, int input)
 		return 0;
 	for (; *argv; argv++)
 		buf_addf(&command, "%s%s", command.n ? " " : "", *argv);
-	log_error("'%s' failed", buf_str(&command));
+	error_invalid("'%s' failed", buf_str(&command));
 	buf_release(&command);
 	return -1;
 }
@@ -270,17 +270,19 @@ static int check_privileged(const char *program)
 	int rc = 0;
 
 	if (getuid() == 0)
-		rc = log_error("run this as the user whose skills are to be "
-			       "watched; it calls sudo itself, and root's own "
-			       "watcher needs no other service");
+		rc = error_invalid(
+			"run this as the user whose skills are to be "
+			"watched; it calls sudo itself, and root's own "
+			"watcher needs no other service");
 	while (rc == 0 && is_roots(at) && path_up(at))
 		continue;
 	if (rc == 0 && !is_roots(at))
-		rc = log_error("others than root can change '%s', and would "
-			       "get the privilege; install skilltrail and "
-			       "skilltrail-hook as root, as in /usr/local/bin, "
-			       "and run setup from there",
-			       at);
+		rc = error_invalid(
+			"others than root can change '%s', and would "
+			"get the privilege; install skilltrail and "
+			"skilltrail-hook as root, as in /usr/local/bin, "
+			"and run setup from there",
+			at);
 	free(at);
 	return rc;
 }
@@ -310,7 +312,7 @@ static int install_as_root(const char *path, struct span text)
 	    fcntl(fd, F_ADD_SEALS, F_SEAL_WRITE | F_SEAL_GROW | F_SEAL_SHRINK) <
 		    0 ||
 	    lseek(fd, 0, SEEK_SET) < 0)
-		rc = log_errno("cannot write '%s'", path);
+		rc = error_errno("cannot write '%s'", path);
 	else
 		rc = run_or_tell(WORDS("sudo", "install", "-m", "644",
 				       "/dev/stdin", path),

@@ -2,7 +2,7 @@
 
 #include "scanner/base/table.h"
 
-struct reading {
+struct acknowledgement_list {
 	json_object *standing;
 	struct table seen;
 };
@@ -19,7 +19,7 @@ static void copy_finding(json_object *to, json_object *from)
 
 static bool read_entry(void *context, const struct entry *e)
 {
-	struct reading *r = context;
+	struct acknowledgement_list *r = context;
 	json_object *body = json_parse(e->body, NULL);
 
 	JSON_EACH (it, json_get(body, "findings")) {
@@ -42,7 +42,8 @@ static bool read_entry(void *context, const struct entry *e)
 
 json_object *acknowledgements_get(struct store *s)
 {
-	struct reading r = { .standing = json_object_new_object() };
+	struct acknowledgement_list r = { .standing =
+						  json_object_new_object() };
 
 	chain_each_of(s, ENTRY_ACKNOWLEDGEMENT, read_entry, &r);
 	table_release(&r.seen, NULL);

@@ -1,6 +1,6 @@
 #include "agent/store/attribution.h"
 
-#include "agent/store/mention.h"
+#include "agent/store/source_index.h"
 #include "agent/store/sql.h"
 #include "scanner/base/limit.h"
 

@@ -3,8 +3,8 @@
 #define STORE_ATTRIBUTION_H
 
 #include "agent/store/chain.h"
-#include "scanner/attribute/origin.h"
-#include "scanner/session/action.h"
+#include "scanner/match/origin.h"
+#include "scanner/source/action.h"
 
 /* All NULL if it is unknown. A ledger may name an actor and no session. */
 struct writer {

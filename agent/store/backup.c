@@ -6,14 +6,14 @@
 
 #include "agent/store/coverage.h"
 #include "agent/store/expiry.h"
-#include "agent/store/key.h"
-#include "agent/store/mention.h"
-#include "agent/store/retained.h"
+#include "agent/store/fingerprint_key.h"
+#include "agent/store/fingerprints.h"
 #include "agent/store/signer.h"
+#include "agent/store/source_index.h"
 #include "agent/store/sql.h"
 #include "scanner/base/clock.h"
+#include "scanner/base/error.h"
 #include "scanner/base/file.h"
-#include "scanner/base/log.h"
 #include "scanner/base/path.h"
 #include "scanner/tree/listing.h"
 
@@ -33,11 +33,11 @@ int backup_prepare(const char *dir)
 	if (file_mkdirs(dir, 0700) < 0 ||
 	    (fd = open(dir, O_RDONLY | O_DIRECTORY | O_CLOEXEC)) < 0 ||
 	    listing_read(&names, fd) < 0)
-		rc = log_errno("cannot make the folder '%s'", dir);
+		rc = error_errno("cannot make the folder '%s'", dir);
 	else if (names.n)
-		rc = log_error("'%s' is not empty; name a new folder", dir);
+		rc = error_invalid("'%s' is not empty; name a new folder", dir);
 	else if (fchmod(fd, 0700) < 0)
-		rc = log_errno("cannot make '%s' private", dir);
+		rc = error_errno("cannot make '%s' private", dir);
 	listing_release(&names);
 	file_close(fd);
 	return rc;
@@ -56,7 +56,7 @@ static int copy_keys(struct store *s, const char *dir)
 
 		if (!key_file_read(s, names[i], &key) &&
 		    file_replace(path, digest_span(&key), 0600) < 0)
-			rc = log_errno("cannot write '%s'", path);
+			rc = error_errno("cannot write '%s'", path);
 		free(path);
 	}
 	return rc;
@@ -71,7 +71,7 @@ static int finish(struct store *s, struct store *copy)
 
 	store_close(copy);
 	if (rc == 0 && rename(part, file) < 0)
-		rc = log_errno("cannot make '%s'", file);
+		rc = error_errno("cannot make '%s'", file);
 	if (rc < 0)
 		unlink(part);
 	else if ((rc = copy_keys(s, dir)) < 0)
@@ -208,7 +208,7 @@ static void salvage(struct store *s, struct store *copy, struct strings *torn)
 	chain_each(copy, 0, index_again, copy);
 	/* Half of the evidence would mislead, and transcripts have it whole. */
 	evidence_reset(copy);
-	retained_reset(copy);
+	stored_text_reset(copy);
 	gap_append(copy,
 		   &(struct gap){ "salvaged", "",
 				  "the store was rebuilt from what could "
@@ -233,8 +233,8 @@ int backup_salvage(const char *from, const char *dir, struct strings *torn)
 			salvage(s, copy, torn);
 		rc = finish(s, copy);
 	} else if (s->damaged) {
-		log_fault("its list of tables is lost, so nothing could be "
-			  "saved; see RECOVERY in skilltrail(7)");
+		error_fault("its list of tables is lost, so nothing could be "
+			    "saved; see RECOVERY in skilltrail(7)");
 	}
 	store_close(s);
 	free(file);

@@ -6,7 +6,7 @@
 #include "agent/store/sql.h"
 #include "agent/store/tombstone.h"
 #include "scanner/base/clock.h"
-#include "scanner/base/log.h"
+#include "scanner/base/error.h"
 
 #define LEVEL 3
 
@@ -93,13 +93,14 @@ int blob_get(struct store *s, const struct digest *hash, struct buf *out)
 	if (!fault || s->failed)
 		return fault ? -1 : 0;
 	if (str_eq(fault, BLOB_FORGOTTEN))
-		return log_error(
+		return error_invalid(
 			"stored content %.12s was forgotten on %s, by "
 			"'skilltrail forget'",
 			digest_hex(hash).s,
 			clock_local(tombstone_time(s, hash), "%Y-%m-%d").s);
-	return log_fault("stored content %.12s is %s; run 'skilltrail verify'",
-			 digest_hex(hash).s, fault);
+	return error_fault(
+		"stored content %.12s is %s; run 'skilltrail verify'",
+		digest_hex(hash).s, fault);
 }
 
 void blob_put(struct store *s, const struct digest *hash, struct span content)

@@ -1,11 +1,11 @@
 #include "agent/store/erase.h"
 
+#include "agent/store/blob_refs.h"
 #include "agent/store/health.h"
-#include "agent/store/held.h"
 #include "agent/store/sql.h"
-#include "scanner/base/log.h"
+#include "scanner/base/error.h"
 
-void prints_each(struct store *s, print_fn *fn, void *context)
+void fingerprints_each(struct store *s, fingerprint_fn *fn, void *context)
 {
 	sqlite3_stmt *q = sql_query(s, "SELECT id, data FROM print", NONE);
 
@@ -14,7 +14,7 @@ void prints_each(struct store *s, print_fn *fn, void *context)
 }
 
 /* The row stays, since it still says who read what. Its hash must not. */
-bool print_erase(struct store *s, int64_t id)
+bool fingerprint_erase(struct store *s, int64_t id)
 {
 	return sql_int(s,
 		       "UPDATE print SET data = x'', size = 0, hash = random() "
@@ -22,17 +22,17 @@ bool print_erase(struct store *s, int64_t id)
 		       INT(id));
 }
 
-struct files {
+struct erased_files {
 	struct table hashes;
 	struct table places; /* an entry's seq and an index into its tree */
 };
 
-static bool note_place(void *context, const struct held_blob *blob)
+static bool note_place(void *context, const struct blob_ref *blob)
 {
 	int64_t place[] = { blob->entry->seq, (int64_t)blob->index };
-	struct files *f = context;
+	struct erased_files *f = context;
 
-	if (blob->role == HELD_FILE &&
+	if (blob->role == ROLE_FILE &&
 	    table_get(&f->hashes, digest_span(&blob->hash)))
 		table_add(&f->places, KEY(place));
 	return true;
@@ -40,12 +40,12 @@ static bool note_place(void *context, const struct held_blob *blob)
 
 void added_erase(struct store *s, const struct digests *blobs)
 {
-	struct files f = { 0 };
+	struct erased_files f = { 0 };
 	sqlite3_stmt *q;
 
 	EACH (hash, *blobs)
 		table_add(&f.hashes, digest_span(hash));
-	if (held_each(s, note_place, &f) < 0)
+	if (blob_refs_each(s, note_place, &f) < 0)
 		store_fail(s);
 	q = sql_query(s, "SELECT seq, file, rowid FROM added", NONE);
 	while (sql_row(s, q)) {
@@ -121,8 +121,8 @@ int store_compact(struct store *s)
 	sqlite3_exec(s->db, "PRAGMA temp_store = MEMORY", NULL, NULL, NULL);
 	sqlite3_temp_directory = NULL;
 	if (!alone || !empty_log(s))
-		return log_fault("another program is still reading '%s'",
-				 s->file);
+		return error_fault("another program is still reading '%s'",
+				   s->file);
 	return s->failed ? -1 : 0;
 }
 

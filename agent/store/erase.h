@@ -5,11 +5,11 @@
 #include "agent/store/tombstone.h"
 
 /* The bytes are borrowed. */
-typedef void print_fn(void *context, int64_t id, struct span print);
-void prints_each(struct store *s, print_fn *fn, void *context);
+typedef void fingerprint_fn(void *context, int64_t id, struct span fingerprint);
+void fingerprints_each(struct store *s, fingerprint_fn *fn, void *context);
 
 /* Empties it, so that it matches nothing. False if it was empty or gone. */
-bool print_erase(struct store *s, int64_t id);
+bool fingerprint_erase(struct store *s, int64_t id);
 
 /* Drops the fingerprints of what versions added to these files. */
 void added_erase(struct store *s, const struct digests *blobs);

@@ -7,13 +7,13 @@
 #define OLD_PRINTS "(SELECT id FROM print WHERE seen < ?1)"
 #define OLD_SESSIONS "(SELECT id FROM session WHERE seen < ?1)"
 #define OLD " WHERE print IN " OLD_PRINTS " OR session IN " OLD_SESSIONS
-#define OLD_CLAIMS OLD " OR arrived < ?1"
-#define OLD_VOUCHERS " WHERE session IN " OLD_SESSIONS " OR arrived < ?1"
+#define OLD_CALL_WRITES OLD " OR arrived < ?1"
+#define OLD_LEDGER_ROWS " WHERE session IN " OLD_SESSIONS " OR arrived < ?1"
 
-#define LOSSES                                                           \
-	"(SELECT session, transcript FROM source" OLD " "                \
-	"UNION SELECT session, transcript FROM voucher" OLD_VOUCHERS " " \
-	"UNION SELECT session, transcript FROM claim" OLD_CLAIMS ")"
+#define LOSSES                                                              \
+	"(SELECT session, transcript FROM source" OLD " "                   \
+	"UNION SELECT session, transcript FROM voucher" OLD_LEDGER_ROWS " " \
+	"UNION SELECT session, transcript FROM claim" OLD_CALL_WRITES ")"
 
 void evidence_expire(struct store *s, int64_t time)
 {
@@ -23,8 +23,8 @@ void evidence_expire(struct store *s, int64_t time)
 		"FROM " LOSSES " JOIN session ON id = session WHERE transcript",
 		"DELETE FROM source" OLD,
 		"DELETE FROM call" OLD,
-		"DELETE FROM claim" OLD_CLAIMS,
-		"DELETE FROM voucher" OLD_VOUCHERS,
+		"DELETE FROM claim" OLD_CALL_WRITES,
+		"DELETE FROM voucher" OLD_LEDGER_ROWS,
 		"DELETE FROM print WHERE seen < ?1",
 		"DELETE FROM session WHERE seen < ?1",
 	};
@@ -35,7 +35,7 @@ void evidence_expire(struct store *s, int64_t time)
 		INT(time), INT(chain_head(s).seq));
 	for (size_t i = 0; i < LEN(steps); i++)
 		sql_run(s, steps[i], INT(time));
-	store_set(s, META_PRINTED,
+	store_set(s, META_FINGERPRINT_BYTES,
 		  sql_int(s, "SELECT sum(size) FROM print", NONE));
 }
 

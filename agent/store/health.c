@@ -3,10 +3,10 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#include "agent/store/key.h"
+#include "agent/store/fingerprint_key.h"
 #include "agent/store/sql.h"
+#include "scanner/base/error.h"
 #include "scanner/base/file.h"
-#include "scanner/base/log.h"
 #include "scanner/base/path.h"
 
 #define STAMP_SUFFIX "-closed"
@@ -32,9 +32,9 @@ static int check_regular(const char *file)
 		struct stat st = health_stat(file, suffixes[i]);
 
 		if (st.st_nlink && !S_ISREG(st.st_mode))
-			return log_fault("'%s%s' is not a regular file; move "
-					 "it aside",
-					 file, suffixes[i]);
+			return error_fault("'%s%s' is not a regular file; move "
+					   "it aside",
+					   file, suffixes[i]);
 	}
 	return 0;
 }
@@ -53,10 +53,10 @@ int health_check_files(const char *dir, const char *file)
 	/* A writer may have made it just now. */
 	if (health_stat(file, "").st_size)
 		return 0;
-	return log_fault("'%s' has been %s; put a backup in its place, or move "
-			 "the folder aside to start anew",
-			 file,
-			 st.st_nlink ? "emptied" : "removed, but not its log");
+	return error_fault(
+		"'%s' has been %s; put a backup in its place, or move "
+		"the folder aside to start anew",
+		file, st.st_nlink ? "emptied" : "removed, but not its log");
 }
 
 static char *stamp(const struct store *s)

@@ -1,13 +1,13 @@
 #include "agent/store/intact.h"
 
-#include "agent/store/mention.h"
+#include "agent/store/source_index.h"
 #include "agent/store/sql.h"
 
 #define EVIDENCE_OF_SKILL \
 	ENTRY_SELECT      \
 	"WHERE type IN ('version', 'attribution', 'replay') AND skill = ? "
 
-struct check {
+struct entry_check {
 	struct store *store;
 	bool with_index;
 	bool intact;
@@ -30,7 +30,7 @@ bool chain_has_holes(struct store *s)
 
 static bool check_entry(void *context, const struct entry *e)
 {
-	struct check *c = context;
+	struct entry_check *c = context;
 
 	c->intact = entry_is_intact(e);
 	if (c->intact && c->with_index && span_is(e->type, ENTRY_ATTRIBUTION))
@@ -40,7 +40,7 @@ static bool check_entry(void *context, const struct entry *e)
 
 bool version_is_intact(struct store *s, int64_t skill, int64_t version)
 {
-	struct check c = { .store = s, .intact = true };
+	struct entry_check c = { .store = s, .intact = true };
 
 	chain_rows(s,
 		   sql_query(s, EVIDENCE_OF_SKILL "AND version = ?", INT(skill),
@@ -51,7 +51,9 @@ bool version_is_intact(struct store *s, int64_t skill, int64_t version)
 
 bool skill_is_intact(struct store *s, int64_t skill)
 {
-	struct check c = { .store = s, .with_index = true, .intact = true };
+	struct entry_check c = { .store = s,
+				 .with_index = true,
+				 .intact = true };
 
 	chain_rows(s, sql_query(s, EVIDENCE_OF_SKILL, INT(skill)), check_entry,
 		   &c);

@@ -2,7 +2,7 @@
 #ifndef STORE_LIMITED_H
 #define STORE_LIMITED_H
 
-#include "agent/store/mention.h"
+#include "agent/store/source_index.h"
 
 /* Adds them in order. A later attribution may have met none. */
 void limited_versions(struct store *s, struct version_ids *out);

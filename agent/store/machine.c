@@ -5,10 +5,11 @@
 #include <unistd.h>
 
 #include "agent/store/host.h"
+#include "scanner/base/error.h"
 #include "scanner/base/file.h"
 #include "scanner/base/log.h"
-#include "scanner/base/mount.h"
 #include "scanner/base/path.h"
+#include "scanner/os/mount.h"
 
 /* The folder need not exist yet. */
 static bool is_remote(const char *dir)
@@ -34,14 +35,14 @@ static int claim(const char *dir, const char *name)
 		fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
 	if (fd >= 0 &&
 	    (file_write_fd(fd, span_of(line)) < 0 || fsync(fd) < 0)) {
-		rc = log_errno("cannot write '%s'", path);
+		rc = error_errno("cannot write '%s'", path);
 		unlink(path);
 	} else if (fd < 0 && errno != EEXIST && errno != EROFS &&
 		   errno != EACCES) {
 		/* A folder that cannot be written cannot be damaged. */
-		rc = log_errno("cannot make '%s'", path);
+		rc = error_errno("cannot make '%s'", path);
 	} else if (fd < 0 && errno == EEXIST && access(path, R_OK) < 0) {
-		rc = log_errno("cannot read '%s'", path);
+		rc = error_errno("cannot read '%s'", path);
 	}
 	file_close(fd);
 	free(line);

@@ -1,6 +1,6 @@
 #include "agent/store/operation.h"
 
-#include "agent/store/held.h"
+#include "agent/store/blob_refs.h"
 
 void step_release(struct step *step)
 {
@@ -250,7 +250,7 @@ void intent_append(struct store *s, struct operation *op)
 		EACH (step, part->steps)
 			EACH (f, step->after)
 				if (!f->link)
-					held_add(body, &f->hash);
+					blob_refs_add(body, &f->hash);
 	op->id = chain_add(s, ENTRY_INTENT, 0, 0, body);
 }
 

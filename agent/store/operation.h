@@ -6,7 +6,7 @@
 #define STORE_OPERATION_H
 
 #include "agent/store/chain.h"
-#include "scanner/attribute/linemap.h"
+#include "scanner/tree/linemap.h"
 #include "scanner/tree/tree.h"
 
 #define ENTRY_INTENT "intent"

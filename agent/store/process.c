@@ -1,6 +1,6 @@
 #include "agent/store/process.h"
 
-static const char *const deed_names[DEEDS] = {
+static const char *const fs_action_names[DEEDS] = {
 	"mode", "remove", "mkdir", "rename", "write",
 };
 
@@ -28,7 +28,7 @@ const struct process *processes_main(const struct processes *list)
 	const struct process *best = NULL;
 
 	EACH (p, *list)
-		if (!best || p->deed >= best->deed)
+		if (!best || p->fs_action >= best->fs_action)
 			best = p;
 	return best;
 }
@@ -41,7 +41,7 @@ json_object *process_describe(const struct process *p)
 	json_set(o, "uid", p->name ? json_object_new_int64(p->uid) : NULL);
 	json_set_str(o, "name", p->name);
 	json_set_str(o, "program", p->program);
-	json_set_str(o, "action", deed_names[p->deed]);
+	json_set_str(o, "action", fs_action_names[p->fs_action]);
 	sessions = json_set_array(o, "sessions");
 	EACH (session, p->sessions) {
 		json_object *item = json_add_object(sessions);
@@ -80,9 +80,9 @@ static struct process decode(json_object *o)
 
 	str_set(&p.name, json_str(o, "name"));
 	str_set(&p.program, json_str(o, "program"));
-	for (enum deed deed = 0; deed < DEEDS; deed++)
-		if (json_is(o, "action", deed_names[deed]))
-			p.deed = deed;
+	for (enum fs_action fs_action = 0; fs_action < DEEDS; fs_action++)
+		if (json_is(o, "action", fs_action_names[fs_action]))
+			p.fs_action = fs_action;
 	JSON_EACH (session, json_get(o, "sessions"))
 		PUSH(p.sessions,
 		     (struct writer){ .harness = span_dup(

@@ -9,12 +9,13 @@
 #define PROCESSES_MAX 32
 
 /* What a process did. Each says more of a file's content than the last. */
-enum deed {
-	DEED_MODE,
-	DEED_REMOVE, /* or renamed it to somewhere else */
-	DEED_MKDIR,  /* made its folder, which filled before it was watched */
-	DEED_RENAME, /* put it, or a folder above, in its place */
-	DEED_WRITE,
+enum fs_action {
+	FS_ACTION_MODE,
+	FS_ACTION_REMOVE, /* or renamed it to somewhere else */
+	FS_ACTION_MKDIR,  /* made its folder, which filled before it was watched
+			   */
+	FS_ACTION_RENAME, /* put it, or a folder above, in its place */
+	FS_ACTION_WRITE,
 	DEEDS
 };
 
@@ -25,7 +26,7 @@ struct process {
 	VEC(struct writer) sessions; /* that its environment names */
 
 	/* Its part in a version: */
-	enum deed deed;
+	enum fs_action fs_action;
 	bool all_files;	   /* of those that changed; or else: */
 	VEC(size_t) files; /* in the version's tree, ascending */
 };

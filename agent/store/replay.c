@@ -1,7 +1,7 @@
 #include "agent/store/replay.h"
 
 #include "agent/store/sql.h"
-#include "scanner/attribute/address.h"
+#include "scanner/source/address.h"
 
 #define OF_VERSION "WHERE type = 'replay' AND skill = ? AND version = ? "
 

@@ -3,8 +3,8 @@
 #define STORE_REPLAY_H
 
 #include "agent/store/chain.h"
-#include "scanner/attribute/origin.h"
 #include "scanner/base/table.h"
+#include "scanner/match/origin.h"
 
 /* Appends an entry with this body, unless the version's last is the same. */
 void replay_put(struct store *s, int64_t skill, int64_t version,

@@ -1,6 +1,6 @@
 /*
  * The versions whose review has begun. New evidence puts a version in the
- * queue of claim.h, and from there it moves here until it is attributed.
+ * queue of call_write.h, and from there it moves here until it is attributed.
  */
 #ifndef STORE_REVIEWING_H
 #define STORE_REVIEWING_H

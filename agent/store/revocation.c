@@ -109,7 +109,7 @@ static bool take_pass(void *context, const struct entry *e)
 }
 
 /* The remnants show that there was a revocation, should its entry be lost. */
-static bool take_remnants(void *context, const struct entry *e)
+static bool take_revoked_text(void *context, const struct entry *e)
 {
 	struct revocations *list = context;
 	json_object *body = json_parse(e->body, NULL);
@@ -123,13 +123,14 @@ static bool take_remnants(void *context, const struct entry *e)
 
 bool revocations_exist(struct store *s)
 {
-	return chain_last(s, ENTRY_REVOCATION) || chain_last(s, ENTRY_REMNANTS);
+	return chain_last(s, ENTRY_REVOCATION) ||
+	       chain_last(s, ENTRY_REVOKED_TEXT);
 }
 
 void revocations_get(struct store *s, struct revocations *out)
 {
 	chain_each_from(s, ENTRY_REVOCATION, 0, 0, 0, take_pass, out);
-	chain_each_from(s, ENTRY_REMNANTS, 0, 0, 0, take_remnants, out);
+	chain_each_from(s, ENTRY_REVOKED_TEXT, 0, 0, 0, take_revoked_text, out);
 }
 
 struct revocation *revocations_unfinished(struct store *s,

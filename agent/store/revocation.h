@@ -9,7 +9,7 @@
 #include "agent/store/chain.h"
 
 #define ENTRY_REVOCATION "revocation"
-#define ENTRY_REMNANTS "remnants"
+#define ENTRY_REVOKED_TEXT "remnants"
 #define ENTRY_CLOSURE "closure"
 
 enum mode { MODE_FORENSIC, MODE_BALANCED, MODE_STRICT, MODES };
@@ -22,7 +22,7 @@ enum mode mode_named(const char *name);
 struct revocation {
 	int64_t id, time;
 	int64_t pass;	     /* the entry that began the latest */
-	json_object *source; /* of suspect_encode() */
+	json_object *source; /* of source_spec_encode() */
 	enum mode mode;
 	char *by, *why;
 	bool undone;

@@ -7,8 +7,8 @@
 #include <unistd.h>
 
 #include "scanner/base/clock.h"
+#include "scanner/base/error.h"
 #include "scanner/base/file.h"
-#include "scanner/base/log.h"
 #include "scanner/base/path.h"
 #include "scanner/base/table.h"
 
@@ -29,13 +29,13 @@
 
 static const char *const journals[] = { "-wal", "-shm", "-journal", ".wal" };
 
-struct copy {
+struct runtime_copy {
 	char *path; /* within the skill */
 	struct stat st;
 };
 
 struct copies {
-	struct copy *v;
+	struct runtime_copy *v;
 	size_t n, cap;
 };
 
@@ -69,9 +69,10 @@ static void copies_read(struct copies *list, const char *dir)
 	*list = (struct copies){ 0 };
 	while (walk && (e = fts_read(walk)))
 		if (e->fts_info == FTS_F && e->fts_level)
-			PUSH(*list, (struct copy){ xstrdup(path_below(
-							   e->fts_path, dir)),
-						   *e->fts_statp });
+			PUSH(*list,
+			     (struct runtime_copy){
+				     xstrdup(path_below(e->fts_path, dir)),
+				     *e->fts_statp });
 	if (walk)
 		fts_close(walk);
 	free(top[0]);
@@ -86,14 +87,14 @@ static void copies_release(struct copies *list)
 
 static int by_path(const void *a, const void *b)
 {
-	return strcmp(((const struct copy *)a)->path,
-		      ((const struct copy *)b)->path);
+	return strcmp(((const struct runtime_copy *)a)->path,
+		      ((const struct runtime_copy *)b)->path);
 }
 
 static int newest_first(const void *a, const void *b)
 {
-	return COMPARE(clock_ms(((const struct copy *)b)->st.st_mtim),
-		       clock_ms(((const struct copy *)a)->st.st_mtim));
+	return COMPARE(clock_ms(((const struct runtime_copy *)b)->st.st_mtim),
+		       clock_ms(((const struct runtime_copy *)a)->st.st_mtim));
 }
 
 void runtime_list(struct store *s, int64_t skill, struct strings *out)
@@ -359,7 +360,7 @@ int runtime_erase(struct store *s, int64_t skill, const char *path)
 		     utimensat(AT_FDCWD, copy,
 			       (struct timespec[]){ st.st_atim, st.st_mtim },
 			       0) < 0))
-			rc = log_errno("cannot erase '%s'", copy);
+			rc = error_errno("cannot erase '%s'", copy);
 		free(copy);
 	}
 	free(dir);

@@ -1,6 +1,6 @@
 #include "agent/store/health.h"
 #include "agent/store/sql.h"
-#include "scanner/base/log.h"
+#include "scanner/base/error.h"
 
 /* "SKTR" */
 #define APPLICATION_ID 0x534b5452
@@ -8,7 +8,7 @@
 /*
  * Step N takes a store from format N-1 to format N. Once released, a step
  * never changes: add another. One that drops a table or changes its columns
- * must see to that table's row in `seal`.
+ * must see to that table's row in `checksum`.
  */
 static const char *const steps[] = {
 	/* The record. Queries answer from these two tables. */
@@ -191,11 +191,11 @@ int schema_prepare(struct store *s, bool writable)
 	if (s->failed)
 		return -1;
 	if (format < 0 || (!blank && id != APPLICATION_ID))
-		return log_fault("'%s' is not a skilltrail store", s->file);
+		return error_fault("'%s' is not a skilltrail store", s->file);
 	if (format > (int64_t)LEN(steps))
-		return log_fault("'%s' has format %lld and needs a newer "
-				 "skilltrail; this one knows up to %zu",
-				 s->file, (long long)format, LEN(steps));
+		return error_fault("'%s' has format %lld and needs a newer "
+				   "skilltrail; this one knows up to %zu",
+				   s->file, (long long)format, LEN(steps));
 	s->exists = !blank || writable;
 	s->format = format;
 	if (writable) {

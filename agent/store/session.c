@@ -57,14 +57,14 @@ bool session_is_whole(struct store *s, const struct writer *w, int64_t seq)
 		       INT(seq), TEXT(w->harness), TEXT(w->session));
 }
 
-int64_t print_put(struct store *s, struct span print, int64_t seen)
+int64_t fingerprint_put(struct store *s, struct span fingerprint, int64_t seen)
 {
 	struct digest hash;
 	int64_t id;
 
-	if (!print.n)
+	if (!fingerprint.n)
 		return 0;
-	hash = digest_of(print);
+	hash = digest_of(fingerprint);
 	id = sql_int(s, "SELECT id FROM print WHERE hash = ?",
 		     INT(digest_short(&hash)));
 	if (id) {
@@ -74,17 +74,19 @@ int64_t print_put(struct store *s, struct span print, int64_t seen)
 			INT(seen), INT(id));
 		return id;
 	}
-	store_set(s, META_PRINTED,
-		  store_get(s, META_PRINTED) + (int64_t)print.n);
+	store_set(s, META_FINGERPRINT_BYTES,
+		  store_get(s, META_FINGERPRINT_BYTES) +
+			  (int64_t)fingerprint.n);
 	sql_run(s, "INSERT INTO print VALUES (NULL, ?, ?, ?, ?)",
-		INT(digest_short(&hash)), INT(seen), INT(print.n), BLOB(print));
+		INT(digest_short(&hash)), INT(seen), INT(fingerprint.n),
+		BLOB(fingerprint));
 	return sqlite3_last_insert_rowid(s->db);
 }
 
-void print_get(struct store *s, int64_t print, struct buf *out)
+void fingerprint_get(struct store *s, int64_t fingerprint, struct buf *out)
 {
-	sqlite3_stmt *q =
-		sql_query(s, "SELECT data FROM print WHERE id = ?", INT(print));
+	sqlite3_stmt *q = sql_query(s, "SELECT data FROM print WHERE id = ?",
+				    INT(fingerprint));
 
 	buf_resize(out, 0);
 	if (sql_row(s, q)) {
@@ -145,8 +147,9 @@ void source_put(struct store *s, int64_t session, const struct source *source)
 		"?, ?, ?)",
 		INT(session), TEXT(source_kind_name(source->place.kind)),
 		TEXT(source->place.locator), TEXT(source->place.skill_file),
-		INT(source->mixed), INT(source->print), INT(source->at.time),
-		INT(source->at.transcript), INT(source->at.offset));
+		INT(source->mixed), INT(source->fingerprint),
+		INT(source->at.time), INT(source->at.transcript),
+		INT(source->at.offset));
 }
 
 #define SOURCE_SELECT                                                      \
@@ -162,7 +165,7 @@ static void read_sources(struct store *s, sqlite3_stmt *q, struct sources *out)
 			.place = { source_kind_named(kind), sql_dup(q, 2),
 				   sql_bytes(q, 3).n ? sql_dup(q, 3) : NULL },
 			.mixed = sqlite3_column_int(q, 4),
-			.print = sqlite3_column_int64(q, 5),
+			.fingerprint = sqlite3_column_int64(q, 5),
 			.at = { sqlite3_column_int64(q, 6),
 				sqlite3_column_int64(q, 7),
 				sqlite3_column_int64(q, 8) },
@@ -205,17 +208,17 @@ int64_t source_count(struct store *s)
 }
 
 void call_put(struct store *s, int64_t session, int64_t call,
-	      const struct places *shown, int64_t print)
+	      const struct places *shown, int64_t fingerprint)
 {
 	json_object *places = places_encode(shown);
 
 	sql_run(s, "REPLACE INTO call VALUES (?, ?, ?, ?)", INT(session),
-		INT(call), SPAN(json_dump(places)), INT(print));
+		INT(call), SPAN(json_dump(places)), INT(fingerprint));
 	json_object_put(places);
 }
 
 bool call_get(struct store *s, int64_t session, int64_t call,
-	      struct places *shown, int64_t *print)
+	      struct places *shown, int64_t *fingerprint)
 {
 	sqlite3_stmt *q = sql_query(
 		s,
@@ -225,7 +228,7 @@ bool call_get(struct store *s, int64_t session, int64_t call,
 	if (!sql_row(s, q))
 		return false;
 	places_decode(shown, sql_bytes(q, 0));
-	*print = sqlite3_column_int64(q, 1);
+	*fingerprint = sqlite3_column_int64(q, 1);
 	sql_stop(q);
 	return true;
 }

@@ -25,8 +25,8 @@ bool session_is_whole(struct store *s, const struct writer *w, int64_t seq);
  * Equal fingerprints get one number, and an empty one gets 0. Its age counts
  * from the latest `seen`.
  */
-int64_t print_put(struct store *s, struct span print, int64_t seen);
-void print_get(struct store *s, int64_t print, struct buf *out);
+int64_t fingerprint_put(struct store *s, struct span fingerprint, int64_t seen);
+void fingerprint_get(struct store *s, int64_t fingerprint, struct buf *out);
 
 /* Where text came from, in the form that may be stored. Owns its strings. */
 struct place {
@@ -53,7 +53,7 @@ struct source {
 	int64_t id; /* ascends in the order of reading */
 	struct place place;
 	bool mixed; /* its text came in one result with other places' */
-	int64_t print;
+	int64_t fingerprint;
 	struct position at;
 };
 
@@ -71,11 +71,12 @@ void source_get(struct store *s, int64_t id, struct sources *out);
 void sources_release(struct sources *list);
 int64_t source_count(struct store *s);
 
-/* A call that awaits its result. `print` is of the text that it may echo. */
+/* A call that awaits its result. `fingerprint` is of the text that it may echo.
+ */
 void call_put(struct store *s, int64_t session, int64_t call,
-	      const struct places *shown, int64_t print);
+	      const struct places *shown, int64_t fingerprint);
 bool call_get(struct store *s, int64_t session, int64_t call,
-	      struct places *shown, int64_t *print);
+	      struct places *shown, int64_t *fingerprint);
 void call_remove(struct store *s, int64_t session, int64_t call);
 
 /* For the files of this folder: a list of places in one column. */

@@ -1,8 +1,8 @@
 #include "agent/store/signer.h"
 
-#include "agent/store/key.h"
+#include "agent/store/fingerprint_key.h"
 #include "agent/store/sql.h"
-#include "scanner/base/log.h"
+#include "scanner/base/error.h"
 #include "scanner/base/path.h"
 
 bool signer_public(struct store *s, struct public_key *key)
@@ -49,9 +49,10 @@ int signer_load(struct store *s, struct key_pair *key)
 	const char *fault = read_either(s, key);
 
 	if (fault)
-		return log_fault("the signing key in '%s' is %s; put it back, "
-				 "or have 'skilltrail sync' start a new one",
-				 store_dir(s), fault);
+		return error_fault(
+			"the signing key in '%s' is %s; put it back, "
+			"or have 'skilltrail sync' start a new one",
+			store_dir(s), fault);
 	return 0;
 }
 
@@ -97,7 +98,7 @@ static void finish_rotation(struct store *s)
 
 	/* Either name serves, so a failure can wait for the next time. */
 	if (rename(next, path) < 0)
-		log_errno("cannot put the new key at '%s'", path);
+		error_errno("cannot put the new key at '%s'", path);
 	free(next);
 	free(path);
 }

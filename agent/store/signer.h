@@ -3,7 +3,7 @@
 #define STORE_SIGNER_H
 
 #include "agent/store/chain.h"
-#include "agent/store/note.h"
+#include "agent/store/signature.h"
 
 #define SIGNER_FILE "signing.key"
 

@@ -1,12 +1,20 @@
 #include "agent/store/sql.h"
 
 #include "agent/store/health.h"
-#include "scanner/base/log.h"
+#include "scanner/base/error.h"
+
+static void set_failure(struct store *s, char *message)
+{
+	free(s->failure);
+	s->failure = message;
+	error_fault("%s", message);
+}
 
 void sql_damaged(struct store *s, const char *finding)
 {
-	log_fault("'%s' is damaged (%s) and is left as it is; " HEALTH_ADVICE,
-		  s->file, finding);
+	set_failure(s, xformat("'%s' is damaged (%s) and is left as it "
+			       "is; " HEALTH_ADVICE,
+			       s->file, finding));
 	/* Closing would otherwise copy the log into it. */
 	sqlite3_db_config(s->db, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, NULL);
 	s->failed = s->damaged = true;
@@ -20,9 +28,9 @@ void sql_fail(struct store *s)
 	if (!s->failed && (code == SQLITE_CORRUPT || code == SQLITE_NOTADB))
 		sql_damaged(s, sqlite3_errmsg(s->db));
 	else if (!s->failed)
-		log_fault("cannot use '%s': %s", s->file,
-			  io && error ? strerror(error)
-				      : sqlite3_errmsg(s->db));
+		set_failure(s, xformat("cannot use '%s': %s", s->file,
+				       io && error ? strerror(error)
+						   : sqlite3_errmsg(s->db)));
 	s->failed = true;
 }
 

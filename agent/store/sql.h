@@ -13,9 +13,10 @@ struct store {
 	struct table statements;
 	int64_t format; /* as it was found */
 	bool exists, failed;
-	bool writer;  /* has accepted the database, and may change it */
-	bool damaged; /* so that every transaction fails from now on */
-	VEC(struct pending) unsealed;
+	char *failure; /* what SQLite last failed with, or NULL */
+	bool writer;   /* has accepted the database, and may change it */
+	bool damaged;  /* so that every transaction fails from now on */
+	VEC(struct pending) unsummed;
 	const struct overlay *overlay; /* or NULL; see overlay.h */
 	struct ZSTD_CCtx_s *packer;
 	struct ZSTD_DCtx_s *unpacker;

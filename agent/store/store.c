@@ -5,11 +5,11 @@
 #include <unistd.h>
 #include <zstd.h>
 
+#include "agent/store/checksum.h"
 #include "agent/store/health.h"
-#include "agent/store/seal.h"
 #include "agent/store/sql.h"
+#include "scanner/base/error.h"
 #include "scanner/base/file.h"
-#include "scanner/base/log.h"
 #include "scanner/base/path.h"
 
 #define BUSY_MS 10000
@@ -20,13 +20,14 @@ int store_lock(const char *dir)
 	int fd = -1;
 
 	if (file_mkdirs(dir, 0700) < 0 || chmod(dir, 0700) < 0) {
-		log_errno("cannot set up the state folder '%s'", dir);
+		error_errno("cannot set up the state folder '%s'", dir);
 	} else if ((fd = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0600)) < 0) {
-		log_errno("cannot open '%s'", path);
+		error_errno("cannot open '%s'", path);
 	} else if (flock(fd, LOCK_EX | LOCK_NB) < 0) {
 		file_close(fd);
-		fd = errno == EWOULDBLOCK ? STORE_BUSY
-					  : log_errno("cannot lock '%s'", path);
+		fd = errno == EWOULDBLOCK
+			     ? STORE_BUSY
+			     : error_errno("cannot lock '%s'", path);
 	}
 	free(path);
 	return fd;
@@ -47,7 +48,7 @@ static void configure(struct store *s)
 	/* A reader cannot make the log's files on a full or read-only disk. */
 	sqlite3_file_control(s->db, "main", SQLITE_FCNTL_PERSIST_WAL,
 			     &(int){ 1 });
-	seal_attach(s);
+	checksum_attach(s);
 }
 
 /*
@@ -265,11 +266,12 @@ void store_close(struct store *s)
 	sqlite3_close(s->db);
 	if (s->writer)
 		health_remember(s);
-	seal_discard(s);
+	checksum_discard(s);
 	ZSTD_freeCCtx(s->packer);
 	ZSTD_freeDCtx(s->unpacker);
 	free(s->dir);
 	free(s->file);
+	free(s->failure);
 	free(s);
 }
 
@@ -287,12 +289,12 @@ void store_begin(struct store *s)
 
 int store_commit(struct store *s)
 {
-	seal_finish(s);
+	checksum_finish(s);
 	sql_run(s, "COMMIT", NONE);
 	if (!s->failed)
 		return 0;
 	sqlite3_exec(s->db, "ROLLBACK", NULL, NULL, NULL);
-	seal_discard(s);
+	checksum_discard(s);
 	return -1;
 }
 
@@ -307,7 +309,7 @@ int store_flush(struct store *s)
 
 	if (fd < 0 ? errno != ENOENT
 		   : fdatasync(fd) < 0 && errno != EROFS && errno != EINVAL)
-		rc = log_errno("cannot sync '%s'", log);
+		rc = error_errno("cannot sync '%s'", log);
 	file_close(fd);
 	free(log);
 	return rc;
@@ -318,6 +320,11 @@ bool store_failed(const struct store *s)
 	return s->failed;
 }
 
+const char *store_failure(const struct store *s)
+{
+	return s->failure ? s->failure : "the store cannot be read";
+}
+
 void store_fail(struct store *s)
 {
 	s->failed = true;
@@ -325,7 +332,7 @@ void store_fail(struct store *s)
 
 void store_mark(struct store *s)
 {
-	seal_flush(s);
+	checksum_flush(s);
 	sql_run(s, "SAVEPOINT mark", NONE);
 }
 
@@ -333,7 +340,7 @@ void store_unmark(struct store *s, bool keep)
 {
 	if (!keep) {
 		sql_run(s, "ROLLBACK TO mark", NONE);
-		seal_discard(s);
+		checksum_discard(s);
 	}
 	sql_run(s, "RELEASE mark", NONE);
 }

@@ -1,5 +1,5 @@
 /*
- * The database. A failure is logged where it happens and then sticks: later
+ * The database. A failure raises an error and then sticks: later
  * statements do nothing, and the commit rolls back. So callers check once.
  */
 #ifndef STORE_STORE_H
@@ -43,10 +43,13 @@ void store_begin(struct store *s);
 int store_commit(struct store *s);
 bool store_failed(const struct store *s);
 
+/* Why it has failed. Borrowed until the next statement. */
+const char *store_failure(const struct store *s);
+
 /* Makes sure that all that can be read would outlast a loss of power. */
 int store_flush(struct store *s);
 
-/* Makes the transaction fail, for a cause that the caller has logged. */
+/* Makes the transaction fail, for a cause that the caller has raised. */
 void store_fail(struct store *s);
 
 /* Within a transaction: what follows the mark is kept or taken back. */
@@ -60,8 +63,8 @@ void store_set(struct store *s, const char *name, int64_t value);
 #define META_LOOKED "looked"   /* when the disk was last known to be recorded */
 #define META_EXPIRED "expired" /* when old evidence was last dropped */
 #define META_TRIMMED "trimmed" /* what is older went for lack of room */
-#define META_PRINTED "printed" /* bytes of fingerprints */
-#define META_BORN "born"       /* what is older is history */
+#define META_FINGERPRINT_BYTES "printed" /* bytes of fingerprints */
+#define META_BORN "born"		 /* what is older is history */
 #define META_UNREAD "unread"   /* the percentage of it that is still to read */
 #define META_WATCHED "watched" /* when a watcher last started */
 

@@ -12,26 +12,26 @@ const char *ground_name(enum ground ground)
 	return ground_names[ground];
 }
 
-struct sign sign_join(struct sign a, struct sign b)
+struct taint_match taint_match_join(struct taint_match a, struct taint_match b)
 {
-	return (struct sign){ MIN(a.ground, b.ground),
-			      MAX(a.newest, b.newest) };
+	return (struct taint_match){ MIN(a.ground, b.ground),
+				     MAX(a.newest, b.newest) };
 }
 
-struct sign taint_sign(const struct taint *t)
+struct taint_match taint_best_match(const struct taint *t)
 {
-	return sign_join(t->lineage, t->text);
+	return taint_match_join(t->lineage, t->text);
 }
 
-static void encode_sign(json_object *o, struct sign sign)
+static void encode_sign(json_object *o, struct taint_match sign)
 {
 	json_set_str(o, "ground", ground_name(sign.ground));
 	json_set_int(o, "newest", sign.newest);
 }
 
-static struct sign decode_sign(json_object *o)
+static struct taint_match decode_sign(json_object *o)
 {
-	struct sign sign = { .newest = json_int(o, "newest") };
+	struct taint_match sign = { .newest = json_int(o, "newest") };
 
 	while (sign.ground < GROUND_NONE &&
 	       !json_is(o, "ground", ground_names[sign.ground]))
@@ -70,14 +70,14 @@ static struct taint taint_of_entry(const struct entry *e)
 	return t;
 }
 
-struct reading {
+struct taint_list {
 	struct taints *list;
 	bool damaged;
 };
 
 static bool take_taint(void *context, const struct entry *e)
 {
-	struct reading *r = context;
+	struct taint_list *r = context;
 	struct taint t = taint_of_entry(e);
 
 	if (!entry_is_intact(e)) {
@@ -95,7 +95,7 @@ static bool take_taint(void *context, const struct entry *e)
 
 bool taints_get(struct store *s, const struct version *v, struct taints *out)
 {
-	struct reading r = { .list = out };
+	struct taint_list r = { .list = out };
 
 	chain_each_from(s, ENTRY_TAINT, v->skill, v->number, 0, take_taint, &r);
 	return !r.damaged;
@@ -106,8 +106,8 @@ static struct taint no_taint(int64_t revocation, const struct version *v)
 	return (struct taint){ .revocation = revocation,
 			       .skill = v->skill,
 			       .version = v->number,
-			       .lineage = NO_SIGN,
-			       .text = NO_SIGN };
+			       .lineage = NO_TAINT_MATCH,
+			       .text = NO_TAINT_MATCH };
 }
 
 static bool take_last(void *context, const struct entry *e)
@@ -143,14 +143,14 @@ struct taint taint_get(struct store *s, int64_t revocation,
 	return t.version == v->number ? t : no_taint(revocation, v);
 }
 
-static bool same_sign(struct sign a, struct sign b)
+static bool same_sign(struct taint_match a, struct taint_match b)
 {
 	return a.ground == b.ground && a.newest == b.newest;
 }
 
 static bool is_clear(const struct taint *t)
 {
-	return taint_sign(t).ground == GROUND_NONE && !t->unchecked;
+	return taint_best_match(t).ground == GROUND_NONE && !t->unchecked;
 }
 
 /* The first clear version gets an entry too, at which taint_last() stops. */
@@ -181,9 +181,9 @@ void taints_latest(struct store *s, struct versions *out)
 			PUSH(*out, v);
 }
 
-void unscreened_set(struct store *s, int64_t skill, bool unscreened)
+void recheck_pending_set(struct store *s, int64_t skill, bool recheck_pending)
 {
-	if (unscreened)
+	if (recheck_pending)
 		sql_run(s, "INSERT OR IGNORE INTO unscreened VALUES (?)",
 			INT(skill));
 	else
@@ -191,13 +191,13 @@ void unscreened_set(struct store *s, int64_t skill, bool unscreened)
 			INT(skill));
 }
 
-bool unscreened_has(struct store *s, int64_t skill)
+bool recheck_pending_has(struct store *s, int64_t skill)
 {
 	return sql_int(s, "SELECT 1 FROM unscreened WHERE skill = ?",
 		       INT(skill));
 }
 
-void unscreened_latest(struct store *s, int64_t most, struct versions *out)
+void recheck_pending_latest(struct store *s, int64_t most, struct versions *out)
 {
 	sqlite3_stmt *q = sql_query(
 		s, "SELECT skill FROM unscreened ORDER BY skill DESC LIMIT ?",

@@ -23,16 +23,16 @@ enum ground {
 const char *ground_name(enum ground ground);
 
 /* What one way of looking found. */
-struct sign {
+struct taint_match {
 	enum ground ground;
 	int64_t newest; /* the last version to write one of those lines */
 };
 
-#define NO_SIGN ((struct sign){ GROUND_NONE, 0 })
+#define NO_TAINT_MATCH ((struct taint_match){ GROUND_NONE, 0 })
 
 struct taint {
 	int64_t revocation, skill, version;
-	struct sign lineage, text;
+	struct taint_match lineage, text;
 	bool unchecked; /* a part of the evidence could not be read */
 };
 
@@ -42,8 +42,8 @@ struct taints {
 };
 
 /* The better ground of the two, and the newer version. */
-struct sign sign_join(struct sign a, struct sign b);
-struct sign taint_sign(const struct taint *t);
+struct taint_match taint_match_join(struct taint_match a, struct taint_match b);
+struct taint_match taint_best_match(const struct taint *t);
 
 json_object *taint_encode(const struct taint *t);
 struct taint taint_decode(json_object *body, int64_t skill, int64_t version);
@@ -69,11 +69,12 @@ void taints_latest(struct store *s, struct versions *out);
  * A skill is unscreened while the text of its latest version has yet to be
  * searched. Its taints then have the text's sign of an earlier search.
  */
-void unscreened_set(struct store *s, int64_t skill, bool unscreened);
-bool unscreened_has(struct store *s, int64_t skill);
+void recheck_pending_set(struct store *s, int64_t skill, bool recheck_pending);
+bool recheck_pending_has(struct store *s, int64_t skill);
 
 /* Adds the latest version of each, or of up to `most` of them. */
-void unscreened_latest(struct store *s, int64_t most, struct versions *out);
+void recheck_pending_latest(struct store *s, int64_t most,
+			    struct versions *out);
 
 /* A skill's latest waiver replaces the rest. Owns its strings. */
 struct waiver {

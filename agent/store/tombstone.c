@@ -4,7 +4,7 @@
 #include "agent/store/sql.h"
 
 void tombstone_append(struct store *s, const struct digests *blobs,
-		      int64_t prints)
+		      int64_t fingerprints)
 {
 	json_object *body = json_object_new_object();
 	json_object *list = json_set_array(body, "erased");
@@ -13,7 +13,7 @@ void tombstone_append(struct store *s, const struct digests *blobs,
 		json_add(list, json_object_new_string(digest_hex(hash).s));
 		blob_drop(s, hash);
 	}
-	json_set_int(body, "fingerprints", prints);
+	json_set_int(body, "fingerprints", fingerprints);
 	chain_append(s, &(struct entry){ .type = span_of(ENTRY_FORGET),
 					 .body = json_dump(body) });
 	json_object_put(body);

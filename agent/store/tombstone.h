@@ -9,9 +9,10 @@ struct digests {
 	size_t n, cap;
 };
 
-/* Deletes the blobs and appends the entry. `prints` is only for the record. */
+/* Deletes the blobs and appends the entry. `fingerprints` is only for the
+ * record. */
 void tombstone_append(struct store *s, const struct digests *blobs,
-		      int64_t prints);
+		      int64_t fingerprints);
 
 /* Adds the blobs that such an entry names. False if it cannot be read. */
 bool tombstone_from_entry(struct digests *blobs, const struct entry *e);

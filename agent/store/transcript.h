@@ -4,7 +4,7 @@
 
 #include "agent/store/store.h"
 #include "scanner/base/json.h"
-#include "scanner/session/tally.h"
+#include "scanner/harness/tally.h"
 
 struct transcript {
 	int64_t id; /* 0 until it is stored */

@@ -3,7 +3,7 @@
 #include <fts.h>
 #include <sys/stat.h>
 
-#include "agent/store/held.h"
+#include "agent/store/blob_refs.h"
 #include "agent/store/sql.h"
 
 /* Takes no descriptor of a file, which would drop SQLite's locks on it. */
@@ -36,7 +36,7 @@ struct usage usage_measure(struct store *s)
 		.content =
 			sql_int(s, "SELECT sum(length(data)) FROM blob", NONE),
 		.fingerprints =
-			store_get(s, META_PRINTED) +
+			store_get(s, META_FINGERPRINT_BYTES) +
 			sql_int(s, "SELECT sum(length(print)) FROM added",
 				NONE),
 		.free = sql_int(s, "PRAGMA freelist_count", NONE) *
@@ -54,7 +54,7 @@ struct count {
 	struct skill_usages *out;
 };
 
-static bool count_blob(void *context, const struct held_blob *blob)
+static bool count_blob(void *context, const struct blob_ref *blob)
 {
 	struct count *c = context;
 	uint64_t *place;
@@ -85,7 +85,7 @@ void usage_by_skill(struct store *s, struct skill_usages *out)
 {
 	struct count c = { .store = s, .out = out };
 
-	held_each(s, count_blob, &c);
+	blob_refs_each(s, count_blob, &c);
 	SORT(*out, largest_first);
 	map_release(&c.blobs);
 	map_release(&c.places);

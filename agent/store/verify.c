@@ -1,17 +1,16 @@
 #include "agent/store/verify.h"
 
 #include "agent/store/blob.h"
+#include "agent/store/blob_refs.h"
+#include "agent/store/checksum.h"
 #include "agent/store/health.h"
-#include "agent/store/held.h"
-#include "agent/store/mention.h"
-#include "agent/store/seal.h"
+#include "agent/store/source_index.h"
 #include "agent/store/sql.h"
 #include "agent/store/tombstone.h"
-#include "scanner/base/log.h"
 
 struct verifier {
 	struct store *store;
-	struct receipts *receipts;
+	struct trusted *trusted;
 	struct verdict *verdict;
 	struct table sound; /* blobs */
 	struct digests damaged;
@@ -28,20 +27,20 @@ static void note_blob(void *context, const struct digest *hash, bool sound)
 		PUSH(k->damaged, *hash);
 }
 
-static void name_blob(struct buf *out, const struct held_blob *blob)
+static void name_blob(struct buf *out, const struct blob_ref *blob)
 {
-	if (blob->role == HELD_LISTED) {
+	if (blob->role == ROLE_LISTED) {
 		buf_addf(out, "its content %.12s", digest_hex(&blob->hash).s);
 		return;
 	}
 	buf_addf(out, "%s of %s@%lld",
-		 blob->role == HELD_TREE    ? "the file list"
-		 : blob->role == HELD_LINES ? "the line map"
+		 blob->role == ROLE_TREE    ? "the file list"
+		 : blob->role == ROLE_LINES ? "the line map"
 					    : blob->file,
 		 blob->version->name, (long long)blob->version->number);
 }
 
-static bool check_held(void *context, const struct held_blob *blob)
+static bool check_held(void *context, const struct blob_ref *blob)
 {
 	struct verifier *k = context;
 	const char *fault;
@@ -50,7 +49,7 @@ static bool check_held(void *context, const struct held_blob *blob)
 		return true;
 	fault = blob_read(k->store, &blob->hash, &k->content);
 	if (!fault ||
-	    (str_eq(fault, BLOB_FORGOTTEN) && blob->role >= HELD_FILE))
+	    (str_eq(fault, BLOB_FORGOTTEN) && blob->role >= ROLE_FILE))
 		return true;
 	if (!store_failed(k->store)) {
 		name_blob(&k->verdict->reason, blob);
@@ -93,10 +92,10 @@ static bool check_body(struct verifier *k, const struct entry *e)
 		return false;
 	}
 	if ((span_is(e->type, ENTRY_FORGET) && !check_tombstone(k, e)) ||
-	    !held_by(k->store, e, check_held, k))
+	    !blob_refs_of(k->store, e, check_held, k))
 		return false;
 	k->verdict->keys_lost += new_key && !change.endorsed;
-	receipts_meet(k->receipts, e, new_key ? &change : NULL);
+	trusted_meet(k->trusted, e, new_key ? &change : NULL);
 	return true;
 }
 
@@ -136,7 +135,7 @@ static bool check_chain(struct verifier *k)
 
 static bool check_length(struct store *s, struct verdict *v)
 {
-	int64_t appended = seal_entries(s);
+	int64_t appended = checksum_entries(s);
 
 	if (appended == v->entries || store_failed(s))
 		return !store_failed(s);
@@ -162,7 +161,7 @@ static bool check_other_blobs(struct verifier *k)
 	return !k->damaged.n;
 }
 
-static void explain_intact(const struct receipts *r, struct verdict *v)
+static void explain_intact(const struct trusted *r, struct verdict *v)
 {
 	int64_t anchored = MAX(r->signed_to, r->head_at);
 	struct buf *out = &v->reason;
@@ -182,8 +181,7 @@ static void explain_intact(const struct receipts *r, struct verdict *v)
 		buf_adds(out, "; the rest were checked for consistency only");
 }
 
-static void explain(struct store *s, const struct receipts *r,
-		    struct verdict *v)
+static void explain(struct store *s, const struct trusted *r, struct verdict *v)
 {
 	char *finding = buf_detach(&v->reason);
 
@@ -195,27 +193,27 @@ static void explain(struct store *s, const struct receipts *r,
 		buf_adds(&v->reason, "there are no entries to check");
 	else
 		buf_adds(&v->reason,
-			 store_failed(s) ? log_last_error() : finding);
+			 store_failed(s) ? store_failure(s) : finding);
 	free(finding);
 }
 
-void verify_store(struct store *s, struct receipts *r, struct verdict *v)
+void verify_store(struct store *s, struct trusted *r, struct verdict *v)
 {
-	struct receipts none = { 0 };
+	struct trusted none = { 0 };
 	struct verifier k = { .store = s,
-			      .receipts = r ? r : &none,
+			      .trusted = r ? r : &none,
 			      .verdict = v };
 
 	*v = (struct verdict){ .state = CHAIN_BROKEN };
 	/* The indexes are read in no order, so they should stay in memory. */
 	sql_script(s, "PRAGMA cache_size = -65536");
 	blobs_check(s, note_blob, &k);
-	if (check_chain(&k) && receipts_judge(k.receipts, v) &&
+	if (check_chain(&k) && trusted_judge(k.trusted, v) &&
 	    check_length(s, v) && schema_check(s, &v->reason) &&
-	    health_check_all(s, &v->reason) && seal_check(s, &v->reason) &&
+	    health_check_all(s, &v->reason) && checksum_check(s, &v->reason) &&
 	    check_other_blobs(&k) && !store_failed(s))
 		v->state = v->entries ? CHAIN_INTACT : CHAIN_EMPTY;
-	explain(s, k.receipts, v);
+	explain(s, k.trusted, v);
 	table_release(&k.sound, NULL);
 	free(k.damaged.v);
 	buf_release(&k.content);
@@ -231,7 +229,7 @@ const char *verdict_state_name(const struct verdict *v)
 }
 
 void verdict_describe(json_object *o, const struct verdict *v,
-		      const struct receipts *r)
+		      const struct trusted *r)
 {
 	json_set_str(o, "state", verdict_state_name(v));
 	json_set_int(o, "entries", v->entries);

@@ -2,7 +2,7 @@
 #ifndef STORE_VERIFY_H
 #define STORE_VERIFY_H
 
-#include "agent/store/receipts.h"
+#include "agent/store/trusted.h"
 
 enum chain_state { CHAIN_INTACT, CHAIN_EMPTY, CHAIN_BROKEN, CHAIN_TRUNCATED };
 
@@ -17,12 +17,12 @@ struct verdict {
 };
 
 /* `r` may be NULL. The caller releases the reason. */
-void verify_store(struct store *s, struct receipts *r, struct verdict *v);
+void verify_store(struct store *s, struct trusted *r, struct verdict *v);
 
 const char *verdict_state_name(const struct verdict *v);
 
 /* Adds the fields of `verify --json`. */
 void verdict_describe(json_object *o, const struct verdict *v,
-		      const struct receipts *r);
+		      const struct trusted *r);
 
 #endif

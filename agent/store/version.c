@@ -3,6 +3,7 @@
 #include "agent/store/blob.h"
 #include "agent/store/overlay.h"
 #include "agent/store/sql.h"
+#include "scanner/base/error.h"
 #include "scanner/base/log.h"
 
 #define VERSION_SELECT ENTRY_SELECT "WHERE type = 'version' "
@@ -364,12 +365,13 @@ void versions_declared(struct store *s, name_fn *fn, void *context)
 	}
 }
 
-int version_state(struct store *s, const struct version *v, struct state *state)
+int version_read_files(struct store *s, const struct version *v,
+		       struct version_files *state)
 {
 	struct buf tree = { 0 }, lines = { 0 };
 	int rc = -1;
 
-	*state = (struct state){ .version = v->number };
+	*state = (struct version_files){ .version = v->number };
 	if (blob_get(s, &v->tree, &tree) < 0 ||
 	    blob_get(s, &v->lines, &lines) < 0)
 		goto out;
@@ -378,11 +380,11 @@ int version_state(struct store *s, const struct version *v, struct state *state)
 	    state->map.n == state->tree.n)
 		rc = 0;
 	else
-		log_fault("the file list of %s@%lld is damaged", v->name,
-			  (long long)v->number);
+		error_fault("the file list of %s@%lld is damaged", v->name,
+			    (long long)v->number);
 out:
 	if (rc < 0)
-		state_release(state);
+		version_files_release(state);
 	buf_release(&tree);
 	buf_release(&lines);
 	return rc;

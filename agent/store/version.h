@@ -4,7 +4,7 @@
 
 #include "agent/store/chain.h"
 #include "agent/store/process.h"
-#include "scanner/attribute/carry.h"
+#include "scanner/tree/linemap_diff.h"
 
 enum change {
 	CHANGE_FOUND,
@@ -98,7 +98,7 @@ void versions_names(struct store *s, name_fn *fn, void *context);
 void versions_declared(struct store *s, name_fn *fn, void *context);
 
 /* Reads its tree and line map. Release the state either way. */
-int version_state(struct store *s, const struct version *v,
-		  struct state *state);
+int version_read_files(struct store *s, const struct version *v,
+		       struct version_files *state);
 
 #endif

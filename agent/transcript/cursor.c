@@ -2,7 +2,7 @@
 
 #include <errno.h>
 
-#include "agent/transcript/medium.h"
+#include "agent/transcript/format.h"
 
 int cursor_open(struct cursor *c, const struct profile *profile,
 		const char *path)
@@ -14,28 +14,28 @@ int cursor_open(struct cursor *c, const struct profile *profile,
 		return -1;
 	}
 	if (c->kind->rows.n)
-		c->medium = &medium_rows;
+		c->format = &format_rows;
 	else if (span_ends(span_of(path), ".json"))
-		c->medium = &medium_whole;
+		c->format = &format_whole;
 	else
-		c->medium = &medium_lines;
-	return c->medium->open(c);
+		c->format = &format_lines;
+	return c->format->open(c);
 }
 
 void cursor_close(struct cursor *c)
 {
 	int error = errno;
 
-	if (c->medium)
-		c->medium->close(c);
+	if (c->format)
+		c->format->close(c);
 	*c = (struct cursor){ 0 };
 	errno = error;
 }
 
-enum step cursor_step(struct cursor *c, struct reading *r)
+enum cursor_result cursor_step(struct cursor *c, struct reading *r)
 {
 	json_object *record = NULL;
-	enum step step = c->medium->step(c, &record);
+	enum cursor_result step = c->format->step(c, &record);
 
 	if (step == STEP_RECORD)
 		reader_record(reader_named(c->kind->reader), r, record);
@@ -45,10 +45,10 @@ enum step cursor_step(struct cursor *c, struct reading *r)
 
 int cursor_mark(struct cursor *c, int64_t position, struct buf *out)
 {
-	return c->medium->mark(c, position, out);
+	return c->format->mark(c, position, out);
 }
 
 int64_t cursor_last_time(struct cursor *c)
 {
-	return c->medium->last_time(c);
+	return c->format->last_time(c);
 }

@@ -6,8 +6,8 @@
 #ifndef TRANSCRIPT_CURSOR_H
 #define TRANSCRIPT_CURSOR_H
 
-#include "scanner/session/reader.h"
-#include "scanner/tree/profile.h"
+#include "scanner/harness/profile.h"
+#include "scanner/harness/reader.h"
 
 struct cursor {
 	const char *path;
@@ -21,11 +21,11 @@ struct cursor {
 	int64_t next;
 	bool skipping; /* `next` is inside a line that is too long */
 
-	const struct medium *medium;
+	const struct format *format;
 	void *own; /* the medium's */
 };
 
-enum step {
+enum cursor_result {
 	STEP_FAILED = -1, /* errno is set */
 	STEP_END,	  /* there is no whole record to come, for now */
 	STEP_RECORD,
@@ -36,7 +36,7 @@ enum step {
 
 /*
  * Borrows both arguments. Returns -1 with errno set: to EINVAL if the harness
- * has no transcripts, and for a database as foreign_read() does. Close it
+ * has no transcripts, and for a database as sqlite_ro_read() does. Close it
  * either way.
  */
 int cursor_open(struct cursor *c, const struct profile *profile,
@@ -48,7 +48,7 @@ void cursor_close(struct cursor *c);
  * through `r`. From the middle of a file and with an empty state, the events
  * may lack their session and directory.
  */
-enum step cursor_step(struct cursor *c, struct reading *r);
+enum cursor_result cursor_step(struct cursor *c, struct reading *r);
 
 /*
  * Adds bytes that stand for what comes just before `position`. While they stay

@@ -59,9 +59,9 @@ int reread(const struct profile *profile, const char *path, passage_fn *fn,
 				   .state = json_object_new_object(),
 				   .emit = take_event,
 				   .context = &r };
-	enum step step = cursor_open(&r.cursor, profile, path) < 0
-				 ? STEP_FAILED
-				 : STEP_NOTHING;
+	enum cursor_result step = cursor_open(&r.cursor, profile, path) < 0
+					  ? STEP_FAILED
+					  : STEP_NOTHING;
 	int error;
 
 	while (step != STEP_FAILED && step != STEP_END && !r.stopped)

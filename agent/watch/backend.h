@@ -23,7 +23,8 @@ struct fs_event {
 	char name[NAME_MAX + 1];
 	int pid;   /* 0 if it is not known; otherwise: */
 	int pidfd; /* borrowed until the next event; negative if it has gone */
-	enum deed deed; /* DEEDS if the event is no change in itself */
+	enum fs_action
+		fs_action; /* DEEDS if the event is no change in itself */
 };
 
 struct backend {

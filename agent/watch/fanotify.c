@@ -10,9 +10,9 @@
 #include <unistd.h>
 
 #include "agent/watch/backend.h"
-#include "agent/watch/privilege.h"
 #include "scanner/base/file.h"
 #include "scanner/base/table.h"
+#include "scanner/os/privilege.h"
 
 #define SELF (FAN_DELETE_SELF | FAN_MOVE_SELF)
 #define NAMES                                                                 \
@@ -46,13 +46,13 @@ struct dir {
 static const struct {
 	uint64_t mask;
 	enum fs_change change;
-	enum deed deed;
+	enum fs_action fs_action;
 } steps[] = {
-	{ FAN_DELETE | FAN_MOVED_FROM, FS_REPLACED, DEED_REMOVE },
-	{ FAN_MOVED_TO, FS_REPLACED, DEED_RENAME },
-	{ FAN_CREATE, FS_CREATED, DEED_WRITE },
-	{ FAN_MODIFY, FS_WRITING, DEED_WRITE },
-	{ FAN_ATTRIB, FS_TOUCHED, DEED_MODE },
+	{ FAN_DELETE | FAN_MOVED_FROM, FS_REPLACED, FS_ACTION_REMOVE },
+	{ FAN_MOVED_TO, FS_REPLACED, FS_ACTION_RENAME },
+	{ FAN_CREATE, FS_CREATED, FS_ACTION_WRITE },
+	{ FAN_MODIFY, FS_WRITING, FS_ACTION_WRITE },
+	{ FAN_ATTRIB, FS_TOUCHED, FS_ACTION_MODE },
 	{ FAN_CLOSE_WRITE, FS_CLOSED, DEEDS },
 };
 
@@ -240,7 +240,7 @@ static bool take_event(void)
 static bool tell(struct fs_event *event)
 {
 	*event = group.event;
-	event->deed = DEEDS;
+	event->fs_action = DEEDS;
 	if (group.mask & FAN_Q_OVERFLOW ||
 	    (group.mask && str_eq(event->name, "."))) {
 		event->change = group.mask & FAN_Q_OVERFLOW ? FS_LOST : FS_GONE;
@@ -252,9 +252,9 @@ static bool tell(struct fs_event *event)
 			continue;
 		group.mask &= ~steps[i].mask;
 		event->change = steps[i].change;
-		event->deed = steps[i].deed;
+		event->fs_action = steps[i].fs_action;
 		if (event->change == FS_CREATED && group.mask & FAN_ONDIR)
-			event->deed = DEED_MKDIR;
+			event->fs_action = FS_ACTION_MKDIR;
 		return true;
 	}
 	return false;

@@ -1,7 +1,7 @@
 #include <errno.h>
 
 #include "agent/watch/backend.h"
-#include "agent/watch/queue.h"
+#include "scanner/os/inotify_queue.h"
 
 #define NAMES                                                              \
 	(IN_CREATE | IN_DELETE | IN_MOVED_FROM | IN_MOVED_TO | IN_ATTRIB | \

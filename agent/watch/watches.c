@@ -5,8 +5,8 @@
 #include <sys/stat.h>
 
 #include "scanner/base/file.h"
-#include "scanner/base/mount.h"
 #include "scanner/base/path.h"
+#include "scanner/os/mount.h"
 
 /* More than the kernel's queue holds, yet an end, so a storm starves nobody. */
 #define DRAIN_MAX 200000
@@ -218,7 +218,7 @@ static void apply(struct user user, const struct fs_event *e)
 /* For one call of watches_drain(). */
 struct drain {
 	const struct mirror *skills;
-	struct witness *witness;
+	struct process_writes *process_writes;
 	bool complete;
 };
 
@@ -233,11 +233,12 @@ static void hear(const struct drain *d, struct user user,
 	apply(user, e);
 	matters = m->changed;
 	m->changed |= changed;
-	if (!matters || m != d->skills || e->pid <= 0 || e->deed == DEEDS)
+	if (!matters || m != d->skills || e->pid <= 0 || e->fs_action == DEEDS)
 		return;
 	dir = node_path(user.dir);
 	path = path_join(dir, e->name);
-	witness_note(d->witness, path, e->deed, e->pid, e->pidfd);
+	process_writes_note(d->process_writes, path, e->fs_action, e->pid,
+			    e->pidfd);
 	free(path);
 	free(dir);
 }
@@ -263,9 +264,9 @@ static bool channel_drain(struct channel *c, struct drain *d)
 }
 
 bool watches_drain(struct watches *w, const struct mirror *skills,
-		   struct witness *witness)
+		   struct process_writes *process_writes)
 {
-	struct drain d = { skills, witness, true };
+	struct drain d = { skills, process_writes, true };
 
 	w->backlog = false;
 	for (size_t i = 0; i < LEN(w->channels); i++)

@@ -6,7 +6,7 @@
 #define WATCH_WATCHES_H
 
 #include "agent/config/settings.h"
-#include "agent/record/witness.h"
+#include "agent/record/process_writes.h"
 #include "agent/store/coverage.h"
 #include "agent/watch/backend.h"
 #include "scanner/base/table.h"
@@ -43,7 +43,7 @@ void watches_close(struct watches *w);
  * events were lost.
  */
 bool watches_drain(struct watches *w, const struct mirror *skills,
-		   struct witness *witness);
+		   struct process_writes *process_writes);
 
 /*
  * Ends the watches that no mirror wants any more. Call it after walking, so a

@@ -2,7 +2,7 @@
 
 #include <stdarg.h>
 
-#include "scanner/base/log.h"
+#include "scanner/base/error.h"
 
 static void *checked(void *p)
 {

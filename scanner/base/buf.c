@@ -2,7 +2,7 @@
 
 #include <fnmatch.h>
 
-#include "scanner/base/log.h"
+#include "scanner/base/error.h"
 
 void buf_release(struct buf *b)
 {

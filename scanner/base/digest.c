@@ -4,7 +4,7 @@
 #include <openssl/evp.h>
 #include <unistd.h>
 
-#include "scanner/base/log.h"
+#include "scanner/base/error.h"
 
 #define BLOCK 64
 

@@ -3,13 +3,13 @@
 #include <errno.h>
 #include <yaml.h>
 
+#include "scanner/base/error.h"
 #include "scanner/base/file.h"
-#include "scanner/base/log.h"
 #include "scanner/base/utf8.h"
 
 #define DOCUMENT_MAX (4 * MIB)
 
-struct reader {
+struct document_reader {
 	yaml_parser_t parser;
 	yaml_event_t event;
 	struct document *d;
@@ -17,7 +17,7 @@ struct reader {
 	bool repeats_watched;
 };
 
-static bool advance(struct reader *r)
+static bool advance(struct document_reader *r)
 {
 	const yaml_parser_t *p = &r->parser;
 
@@ -51,9 +51,9 @@ static json_object *read_scalar(const yaml_event_t *e)
 	return e->data.scalar.plain_implicit ? read_plain(s) : json_string(s);
 }
 
-static json_object *read_value(struct reader *r, int depth);
+static json_object *read_value(struct document_reader *r, int depth);
 
-static void read_member(struct reader *r, json_object *map, int depth)
+static void read_member(struct document_reader *r, json_object *map, int depth)
 {
 	json_object *key = read_value(r, depth);
 	const char *name = key ? json_object_get_string(key) : "";
@@ -67,7 +67,7 @@ static void read_member(struct reader *r, json_object *map, int depth)
 	json_object_put(key);
 }
 
-static json_object *read_value(struct reader *r, int depth)
+static json_object *read_value(struct document_reader *r, int depth)
 {
 	bool is_map = r->event.type == YAML_MAPPING_START_EVENT;
 	json_object *o;
@@ -136,7 +136,7 @@ static json_object *read_simple(struct span text)
 	return map;
 }
 
-static void read_yaml(struct reader *r, struct span text)
+static void read_yaml(struct document_reader *r, struct span text)
 {
 	struct document *d = r->d;
 
@@ -164,14 +164,14 @@ struct document document_yaml(struct span text)
 	struct document d = { .root = read_simple(text) };
 
 	if (!d.root)
-		read_yaml(&(struct reader){ .d = &d }, text);
+		read_yaml(&(struct document_reader){ .d = &d }, text);
 	return d;
 }
 
 bool document_yaml_repeats(struct span text, const char *keys)
 {
 	struct document d = { 0 };
-	struct reader r = { .d = &d, .watched = keys };
+	struct document_reader r = { .d = &d, .watched = keys };
 
 	read_yaml(&r, text);
 	json_object_put(d.root);

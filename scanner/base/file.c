@@ -5,7 +5,7 @@
 #include <limits.h>
 #include <unistd.h>
 
-#include "scanner/base/footprint.h"
+#include "scanner/base/file_deps.h"
 #include "scanner/base/path.h"
 
 void file_close(int fd)
@@ -58,7 +58,7 @@ int file_read(const char *path, struct buf *out, size_t max)
 	struct stat st;
 	int fd, rc;
 
-	footprint_note(path, ASPECT_CONTENT);
+	file_deps_note(path, DEPENDS_ON_CONTENT);
 	fd = file_open(AT_FDCWD, path, 0, &st);
 	rc = fd < 0 ? -1 : file_read_fd(fd, out, max);
 	file_close(fd);
@@ -67,13 +67,13 @@ int file_read(const char *path, struct buf *out, size_t max)
 
 int file_stat(const char *path, struct stat *st)
 {
-	footprint_note(path, ASPECT_TARGET);
+	file_deps_note(path, DEPENDS_ON_TARGET);
 	return stat(path, st);
 }
 
 int file_lstat(const char *path, struct stat *st)
 {
-	footprint_note(path, ASPECT_NAME);
+	file_deps_note(path, DEPENDS_ON_NAME);
 	return lstat(path, st);
 }
 

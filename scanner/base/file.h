@@ -16,7 +16,7 @@ int file_open(int dir, const char *name, int flags, struct stat *st);
 int file_read_fd(int fd, struct buf *out, size_t max);
 int file_read(const char *path, struct buf *out, size_t max);
 
-/* stat(2) and lstat(2), for a footprint to know of. See footprint.h. */
+/* stat(2) and lstat(2), for a footprint to know of. See file_deps.h. */
 int file_stat(const char *path, struct stat *st);
 int file_lstat(const char *path, struct stat *st);
 

@@ -4,7 +4,7 @@
 #include <limits.h>
 
 #include "scanner/base/clock.h"
-#include "scanner/base/log.h"
+#include "scanner/base/error.h"
 #include "scanner/base/utf8.h"
 
 static const char *fault(json_tokener *tokener, json_object *o, size_t n)

@@ -9,7 +9,7 @@
 #include <unistd.h>
 
 #include "scanner/base/file.h"
-#include "scanner/base/footprint.h"
+#include "scanner/base/file_deps.h"
 
 const char *path_home(void)
 {
@@ -128,7 +128,7 @@ char *path_real(const char *path)
 
 	if (strlen(path) >= PATH_MAX)
 		return xstrdup(path);
-	footprint_note(path, ASPECT_REAL);
+	file_deps_note(path, DEPENDS_ON_REAL);
 	head = xstrdup(path);
 	while (!(real = realpath(head, NULL)) && path_up(head))
 		cut_at_missing(head);
@@ -237,7 +237,7 @@ void path_glob(const char *pattern, struct strings *out)
 	int n = 0;
 
 	if (strchr(path_base(pattern), '*') && path_up(dir)) {
-		footprint_note(dir, ASPECT_CONTENT);
+		file_deps_note(dir, DEPENDS_ON_CONTENT);
 		n = scandir(dir, &names, NULL, versionsort);
 	} else if (file_lstat(pattern, &st) == 0 ||
 		   (errno != ENOENT && errno != ENOTDIR)) {
@@ -255,7 +255,7 @@ void path_glob(const char *pattern, struct strings *out)
 
 static void *open_dir(const char *path)
 {
-	footprint_note(path, ASPECT_CONTENT);
+	file_deps_note(path, DEPENDS_ON_CONTENT);
 	return opendir(path);
 }
 

@@ -3,8 +3,8 @@
 #include <errno.h>
 #include <fnmatch.h>
 
+#include "scanner/base/error.h"
 #include "scanner/base/file.h"
-#include "scanner/base/log.h"
 #include "scanner/base/path.h"
 
 #define RULE_FILE_MAX MIB
@@ -29,7 +29,7 @@ int rules_load_file(const char *path, rules_fn *fn, void *context)
 	if (file_read(path, &bytes, RULE_FILE_MAX) == 0)
 		rc = load(path, buf_span(&bytes), fn, context);
 	else if (errno != ENOENT)
-		rc = log_errno("cannot read '%s'", path);
+		rc = error_errno("cannot read '%s'", path);
 	buf_release(&bytes);
 	return rc;
 }

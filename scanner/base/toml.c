@@ -3,12 +3,12 @@
 
 #include "scanner/base/utf8.h"
 
-struct parser {
+struct toml_parser {
 	struct span rest;
 	bool failed;
 };
 
-static bool eat(struct parser *p, const char *text)
+static bool eat(struct toml_parser *p, const char *text)
 {
 	if (!span_starts(p->rest, text))
 		return false;
@@ -16,7 +16,7 @@ static bool eat(struct parser *p, const char *text)
 	return true;
 }
 
-static void skip_blanks(struct parser *p)
+static void skip_blanks(struct toml_parser *p)
 {
 	for (;;) {
 		if (span_starts(p->rest, "#"))
@@ -27,13 +27,14 @@ static void skip_blanks(struct parser *p)
 	}
 }
 
-static void copy_byte(struct parser *p, struct buf *out)
+static void copy_byte(struct toml_parser *p, struct buf *out)
 {
 	buf_add(out, span_take(p->rest, 1));
 	p->rest = span_skip(p->rest, 1);
 }
 
-static void read_code_point(struct parser *p, size_t digits, struct buf *out)
+static void read_code_point(struct toml_parser *p, size_t digits,
+			    struct buf *out)
 {
 	int64_t c = 0;
 
@@ -48,7 +49,7 @@ static void read_code_point(struct parser *p, size_t digits, struct buf *out)
 }
 
 /* After a backslash. The escapes are those of TOML 1.1. */
-static void read_escape(struct parser *p, bool one_line, struct buf *out)
+static void read_escape(struct toml_parser *p, bool one_line, struct buf *out)
 {
 	static const char names[] = "btnfre\"\\",
 			  bytes[] = "\b\t\n\f\r\033\"\\";
@@ -73,7 +74,8 @@ static void read_escape(struct parser *p, bool one_line, struct buf *out)
 }
 
 /* After the opening quote. */
-static void read_quoted(struct parser *p, const char *quote, struct buf *out)
+static void read_quoted(struct toml_parser *p, const char *quote,
+			struct buf *out)
 {
 	bool one_line = !quote[1];
 
@@ -93,7 +95,7 @@ static void read_quoted(struct parser *p, const char *quote, struct buf *out)
 }
 
 /* A string in any of the four kinds of quotes, or else a bare word. */
-static void read_text(struct parser *p, const char *bare, struct buf *out)
+static void read_text(struct toml_parser *p, const char *bare, struct buf *out)
 {
 	static const char *const quotes[] = { "\"\"\"", "'''", "\"", "'" };
 
@@ -110,7 +112,7 @@ static void read_text(struct parser *p, const char *bare, struct buf *out)
 }
 
 /* Follows a dotted key up to its last part, which it leaves in `key`. */
-static json_object *read_key(struct parser *p, json_object *table,
+static json_object *read_key(struct toml_parser *p, json_object *table,
 			     struct buf *key)
 {
 	for (int depth = 0; !p->failed; depth++) {
@@ -132,9 +134,9 @@ static json_object *read_key(struct parser *p, json_object *table,
 	return table;
 }
 
-static void read_pair(struct parser *p, json_object *table, int depth);
+static void read_pair(struct toml_parser *p, json_object *table, int depth);
 
-static json_object *read_value(struct parser *p, int depth)
+static json_object *read_value(struct toml_parser *p, int depth)
 {
 	struct buf text = { 0 };
 	json_object *o = NULL;
@@ -166,7 +168,7 @@ static json_object *read_value(struct parser *p, int depth)
 	return o;
 }
 
-static void read_pair(struct parser *p, json_object *table, int depth)
+static void read_pair(struct toml_parser *p, json_object *table, int depth)
 {
 	struct buf key = { 0 };
 
@@ -178,7 +180,7 @@ static void read_pair(struct parser *p, json_object *table, int depth)
 }
 
 /* After "[". Returns the table that the following pairs belong to. */
-static json_object *read_header(struct parser *p, json_object *root)
+static json_object *read_header(struct toml_parser *p, json_object *root)
 {
 	bool is_list = eat(p, "[");
 	struct buf key = { 0 };
@@ -198,7 +200,7 @@ static json_object *read_header(struct parser *p, json_object *root)
 struct document document_toml(struct span text)
 {
 	struct document d = { .root = json_object_new_object() };
-	struct parser p = { .rest = text };
+	struct toml_parser p = { .rest = text };
 	json_object *table = d.root;
 	size_t start = 0;
 

@@ -4,12 +4,12 @@
 #include <stdarg.h>
 #include <yaml.h>
 
-#include "scanner/base/log.h"
+#include "scanner/base/error.h"
 #include "scanner/base/suggest.h"
 #include "scanner/base/table.h"
 #include "scanner/base/utf8.h"
 
-struct reader {
+struct yaml_reader {
 	yaml_parser_t parser;
 	yaml_event_t event;
 	const char *file;
@@ -24,10 +24,10 @@ int yaml_fault(const struct yaml *node, const char *fmt, ...)
 	va_start(ap, fmt);
 	vsnprintf(message, sizeof(message), fmt, ap);
 	va_end(ap);
-	return log_fault("%s:%zu: %s", node->file, node->line, message);
+	return error_fault("%s:%zu: %s", node->file, node->line, message);
 }
 
-static int syntax_fault(const struct reader *r)
+static int syntax_fault(const struct yaml_reader *r)
 {
 	const yaml_parser_t *p = &r->parser;
 	struct yaml at = { .file = r->file, .line = p->problem_mark.line + 1 };
@@ -50,7 +50,7 @@ static int syntax_fault(const struct reader *r)
 	return yaml_fault(&at, "%s", p->problem ? p->problem : "bad YAML");
 }
 
-static int advance(struct reader *r)
+static int advance(struct yaml_reader *r)
 {
 	yaml_event_delete(&r->event);
 	return yaml_parser_parse(&r->parser, &r->event) ? 0 : syntax_fault(r);
@@ -62,9 +62,10 @@ static struct span scalar(const yaml_event_t *event)
 			      event->data.scalar.length };
 }
 
-static int read_node(struct reader *r, struct yaml *node, int depth);
+static int read_node(struct yaml_reader *r, struct yaml *node, int depth);
 
-static int read_key(struct reader *r, struct yaml *item, struct table *seen)
+static int read_key(struct yaml_reader *r, struct yaml *item,
+		    struct table *seen)
 {
 	if (r->event.type != YAML_SCALAR_EVENT)
 		return yaml_fault(item, "a key must be plain text");
@@ -74,7 +75,7 @@ static int read_key(struct reader *r, struct yaml *item, struct table *seen)
 	return advance(r);
 }
 
-static int read_items(struct reader *r, struct yaml *node, int depth)
+static int read_items(struct yaml_reader *r, struct yaml *node, int depth)
 {
 	struct table seen = { 0 };
 	int rc;
@@ -100,7 +101,7 @@ static int read_items(struct reader *r, struct yaml *node, int depth)
 	return rc;
 }
 
-static int read_node(struct reader *r, struct yaml *node, int depth)
+static int read_node(struct yaml_reader *r, struct yaml *node, int depth)
 {
 	const yaml_event_t *event = &r->event;
 
@@ -124,7 +125,7 @@ static int read_node(struct reader *r, struct yaml *node, int depth)
 	}
 }
 
-static int read_stream(struct reader *r, struct yaml *root)
+static int read_stream(struct yaml_reader *r, struct yaml *root)
 {
 	for (;;) {
 		if (advance(r) < 0)
@@ -151,7 +152,7 @@ static int read_stream(struct reader *r, struct yaml *root)
 int yaml_parse(struct yaml *root, const char *file, struct span bytes)
 {
 	struct buf scratch = { 0 };
-	struct reader r = { .file = file };
+	struct yaml_reader r = { .file = file };
 	int rc;
 
 	*root = (struct yaml){ .file = file, .line = 1 };

@@ -5,7 +5,7 @@
 
 static void contest_free(void *value)
 {
-	struct contest *contest = value;
+	struct name_conflict *contest = value;
 
 	free(contest->offers.v);
 	free(contest);
@@ -14,25 +14,25 @@ static void contest_free(void *value)
 void catalog_release(struct catalog *c)
 {
 	EACH (o, c->offers)
-		offer_release(o);
+		load_status_release(o);
 	free(c->offers.v);
 	table_release(&c->names, contest_free);
 	table_release(&c->best, NULL);
 }
 
 static void add_shelf(struct catalog *c, const struct site_root *root,
-		      const struct shelf *shelf)
+		      const struct root_listing *shelf)
 {
-	struct offer o;
+	struct load_status o;
 
 	EACH (item, shelf->items)
-		if (offer_init(&o, c->setting, root, shelf, item))
+		if (load_status_init(&o, c->setting, root, shelf, item))
 			PUSH(c->offers, o);
 }
 
-static void add_name(struct catalog *c, const char *name, struct offer *o)
+static void add_name(struct catalog *c, const char *name, struct load_status *o)
 {
-	struct contest *contest =
+	struct name_conflict *contest =
 		name ? table_get(&c->names, span_of(name)) : NULL;
 
 	if (!name)
@@ -44,12 +44,12 @@ static void add_name(struct catalog *c, const char *name, struct offer *o)
 	PUSH(contest->offers, o);
 }
 
-static bool loads(const struct offer *o)
+static bool loads(const struct load_status *o)
 {
 	return o->standing < STANDING_SHADOWED;
 }
 
-static char *losing_to(const char *how, const struct offer *winner)
+static char *losing_to(const char *how, const struct load_status *winner)
 {
 	struct buf text = { 0 };
 
@@ -65,17 +65,19 @@ static void settle_rivals(struct catalog *c)
 	struct table files = { 0 }, names = { 0 };
 
 	EACH (o, c->offers) {
-		const struct offer *same =
+		const struct load_status *same =
 			table_get(&files, ADDRESS(o->item->file));
-		const struct offer *rival = table_get(&names, span_of(o->name));
+		const struct load_status *rival =
+			table_get(&names, span_of(o->name));
 
 		if (!loads(o))
 			continue;
 		if (same) {
-			offer_demote(o, STANDING_OFF,
-				     xformat("it is the same file as '%s', and "
-					     "loads only by that name",
-					     same->name));
+			load_status_demote(
+				o, STANDING_OFF,
+				xformat("it is the same file as '%s', and "
+					"loads only by that name",
+					same->name));
 			continue;
 		}
 		table_put(&files, ADDRESS(o->item->file), o);
@@ -84,8 +86,9 @@ static void settle_rivals(struct catalog *c)
 		else if (l->duplicates == DUPLICATES_FIRST ||
 			 (l->project_overrides && rival->root->project &&
 			  !o->root->project))
-			offer_demote(o, STANDING_SHADOWED,
-				     losing_to("its name is taken by ", rival));
+			load_status_demote(
+				o, STANDING_SHADOWED,
+				losing_to("its name is taken by ", rival));
 	}
 	table_release(&files, NULL);
 	table_release(&names, NULL);
@@ -95,7 +98,7 @@ static void settle_rivals(struct catalog *c)
  * Of those that are out of reach, the first is the one that a fix brings in.
  * That should not be a backup: one that is hidden, or has a second name.
  */
-static int staleness(const struct offer *o)
+static int staleness(const struct load_status *o)
 {
 	const char *path = o->item->path;
 
@@ -109,8 +112,8 @@ static int staleness(const struct offer *o)
 /* Those that load keep the order of their roots. */
 static int by_standing(const void *pa, const void *pb)
 {
-	const struct offer *a = *(struct offer *const *)pa,
-			   *b = *(struct offer *const *)pb;
+	const struct load_status *a = *(struct load_status *const *)pa,
+				 *b = *(struct load_status *const *)pb;
 	int order = staleness(a) - staleness(b);
 
 	if (!order)
@@ -121,13 +124,13 @@ static int by_standing(const void *pa, const void *pb)
 
 static void sort_contest(void *context, void *value)
 {
-	struct contest *contest = value;
+	struct name_conflict *contest = value;
 
 	(void)context;
 	SORT(contest->offers, by_standing);
 }
 
-void catalog_init(struct catalog *c, const struct setting *h,
+void catalog_init(struct catalog *c, const struct harness_config *h,
 		  struct inventory *inv, const struct ignore *ignore)
 {
 	struct table own = { 0 };
@@ -142,7 +145,7 @@ void catalog_init(struct catalog *c, const struct setting *h,
 			add_shelf(c, NULL, *shelf);
 	settle_rivals(c);
 	EACH (o, c->offers) {
-		const struct offer *best =
+		const struct load_status *best =
 			table_get(&c->best, ADDRESS(o->item->file));
 
 		if (!best || o->standing < best->standing)
@@ -156,14 +159,14 @@ void catalog_init(struct catalog *c, const struct setting *h,
 	table_release(&own, NULL);
 }
 
-bool catalog_is_best(const struct catalog *c, const struct offer *o)
+bool catalog_is_best(const struct catalog *c, const struct load_status *o)
 {
 	return o->item->file &&
 	       table_get(&c->best, ADDRESS(o->item->file)) == o;
 }
 
 /* 3 for its name, 2 for its alias, 1 for its name without the plugin's. */
-static int answer_rank(const struct offer *o, const struct loading *l,
+static int answer_rank(const struct load_status *o, const struct loading *l,
 		       const char *name)
 {
 	if (o->standing > STANDING_SHADOWED)
@@ -184,7 +187,8 @@ static void keep_nothing(void *context, const struct digest *hash,
 }
 
 /* Of the names and content of all its files; 0 if that cannot be had. */
-static uint64_t content_hash(const struct offer *o, const struct ignore *ignore)
+static uint64_t content_hash(const struct load_status *o,
+			     const struct ignore *ignore)
 {
 	static const struct tree nothing;
 	struct snapshot shot = { .ignore = ignore,
@@ -207,7 +211,8 @@ void catalog_claimants(const struct catalog *c, const char *name,
 		       struct claimants *out)
 {
 	const struct loading *l = &c->setting->profile->loading;
-	const struct contest *contest = table_get(&c->names, span_of(name));
+	const struct name_conflict *contest =
+		table_get(&c->names, span_of(name));
 	uint64_t first = 0;
 	int top = 1;
 
@@ -232,7 +237,7 @@ void catalog_claimants(const struct catalog *c, const char *name,
 	}
 }
 
-static void add_folder(struct buf *out, const struct offer *o)
+static void add_folder(struct buf *out, const struct load_status *o)
 {
 	char *path = xstrdup(o->route);
 
@@ -244,8 +249,8 @@ static void add_folder(struct buf *out, const struct offer *o)
 
 char *claimants_describe(const struct claimants *c, const struct profile *p)
 {
-	const struct offer *first = c->offers.v[0];
-	const struct offer *second = c->offers.v[c->offers.n > 1];
+	const struct load_status *first = c->offers.v[0];
+	const struct load_status *second = c->offers.v[c->offers.n > 1];
 	bool rivals = c->offers.n > 1;
 	bool wins = p->loading.duplicates == DUPLICATES_FIRST ||
 		    (rivals && second->standing == STANDING_SHADOWED);

@@ -8,8 +8,8 @@
 #include "scanner/base/file.h"
 #include "scanner/base/path.h"
 #include "scanner/base/utf8.h"
-#include "scanner/reach/offer.h"
-#include "scanner/session/shell.h"
+#include "scanner/reach/load_status.h"
+#include "scanner/shell/shell.h"
 #include "scanner/tree/listing.h"
 
 /* Each % in the format takes the next word. Paths are absolute. */
@@ -58,25 +58,26 @@ static bool exists(const char *path)
 }
 
 /* Would the file be offered by that name, from NAME/SKILL.md in that root? */
-static bool would_load(const struct offer *o, const struct setting *h,
+static bool would_load(const struct load_status *o,
+		       const struct harness_config *h,
 		       const struct site_root *root, const char *name,
 		       bool mended)
 {
-	struct shelf shelf = { .root = root->path };
+	struct root_listing shelf = { .root = root->path };
 	struct skill_file file = *o->item->file;
 	struct item item = { .path = path_join(name, SKILL_FILE),
 			     .file = &file,
 			     .depth = 1,
 			     .outer = -1 };
-	struct offer then;
+	struct load_status then;
 	bool loads;
 
 	if (mended)
 		file.front.faults &= ~o->faults;
-	offer_init(&then, h, root, &shelf, &item);
+	load_status_init(&then, h, root, &shelf, &item);
 	loads = then.standing == STANDING_OFFERED &&
 		(str_eq(then.name, name) || str_eq(then.alias, name));
-	offer_release(&then);
+	load_status_release(&then);
 	free(item.path);
 	return loads;
 }
@@ -120,8 +121,8 @@ static bool takes_skills(const struct site_root *root)
 	       (file_stat(root->path, &st) == 0 && S_ISDIR(st.st_mode));
 }
 
-static const struct site_root *best_root(const struct offer *o,
-					 const struct setting *h)
+static const struct site_root *best_root(const struct load_status *o,
+					 const struct harness_config *h)
 {
 	const struct site_root *best = NULL;
 
@@ -158,8 +159,8 @@ static char *link_folder(const char *file, const struct site_root *root,
 	return fix;
 }
 
-static char *bring_into_root(const struct offer *o, const struct setting *h,
-			     const char *name)
+static char *bring_into_root(const struct load_status *o,
+			     const struct harness_config *h, const char *name)
 {
 	const struct site_root *root = best_root(o, h);
 	const char *file =
@@ -192,7 +193,7 @@ static bool is_alone(const char *dir)
 	return alone;
 }
 
-static char *replace_linked_file(const struct offer *o)
+static char *replace_linked_file(const struct load_status *o)
 {
 	const char *real = o->item->file->path;
 	char *dir = parent_of(o->route), *target = parent_of(real), *fix;
@@ -210,7 +211,7 @@ static char *replace_linked_file(const struct offer *o)
 	return fix;
 }
 
-static char *rename_file(const struct offer *o)
+static char *rename_file(const struct load_status *o)
 {
 	char *dir = parent_of(o->route), *to = path_join(dir, SKILL_FILE);
 	char *fix = NULL;
@@ -241,7 +242,7 @@ static char *convert_to_utf8(const char *path)
 	"s/^(\\w[^:]*): +([^\"'\\''|>[{ ].*:(\\s.*)?)$/" \
 	"\\1: >-\\n \\2/' %"
 
-static char *mend_text(const struct offer *o)
+static char *mend_text(const struct load_status *o)
 {
 	const struct skill_file *f = o->item->file;
 
@@ -261,8 +262,8 @@ static char *mend_text(const struct offer *o)
 	}
 }
 
-char *offer_fix(const struct offer *o, const struct setting *h,
-		const char *name)
+char *load_status_fix(const struct load_status *o,
+		      const struct harness_config *h, const char *name)
 {
 	bool miscased, linked;
 
@@ -282,7 +283,8 @@ char *offer_fix(const struct offer *o, const struct setting *h,
 	return linked ? replace_linked_file(o) : mend_text(o);
 }
 
-char *offer_compare(const struct offer *a, const struct offer *b)
+char *load_status_compare(const struct load_status *a,
+			  const struct load_status *b)
 {
 	bool folders =
 		a->item->shape != SHAPE_FLAT && b->item->shape != SHAPE_FLAT;

@@ -7,7 +7,7 @@
 #include "scanner/base/path.h"
 #include "scanner/tree/snapshot.h"
 
-struct folder {
+struct inventory_folder {
 	struct node *dir;
 	char *path;    /* below the root */
 	size_t parent; /* in the queue */
@@ -15,10 +15,10 @@ struct folder {
 	bool linked;
 };
 
-struct walker {
+struct inventory_walk {
 	struct inventory *inv;
-	struct shelf *shelf;
-	VEC(struct folder) queue;
+	struct root_listing *shelf;
+	VEC(struct inventory_folder) queue;
 };
 
 static struct skill_file *file_of(struct inventory *inv,
@@ -40,7 +40,8 @@ static struct skill_file *file_of(struct inventory *inv,
 	return f;
 }
 
-static void trouble(struct walker *w, const char *below, const char *why)
+static void trouble(struct inventory_walk *w, const char *below,
+		    const char *why)
 {
 	char *path = path_join(w->shelf->root, below);
 
@@ -48,7 +49,7 @@ static void trouble(struct walker *w, const char *below, const char *why)
 	free(path);
 }
 
-static bool is_ancestor(const struct walker *w, size_t at,
+static bool is_ancestor(const struct inventory_walk *w, size_t at,
 			const struct node *dir)
 {
 	while (at && w->queue.v[at].dir != dir)
@@ -63,15 +64,16 @@ static enum shape shape_of(const char *name)
 	return SHAPE_FLAT;
 }
 
-static void descend(struct walker *w, size_t at, struct node *dir,
+static void descend(struct inventory_walk *w, size_t at, struct node *dir,
 		    const struct item *item, bool is_skill)
 {
-	struct folder below = { .dir = dir,
-				.parent = at,
-				.depth = item->depth + 1,
-				.outer = is_skill ? item->depth : item->outer,
-				.linked = item->linked_folder ||
-					  item->linked_file };
+	struct inventory_folder below = {
+		.dir = dir,
+		.parent = at,
+		.depth = item->depth + 1,
+		.outer = is_skill ? item->depth : item->outer,
+		.linked = item->linked_folder || item->linked_file
+	};
 
 	if (str_eq(path_base(item->path), ".git") || is_ancestor(w, at, dir))
 		return;
@@ -93,10 +95,10 @@ static bool is_wanted(const struct item *item, const struct node *node,
 	       (!inside && span_ends(span_of(item->path), ".md"));
 }
 
-static void visit(struct walker *w, size_t at, struct node *child,
+static void visit(struct inventory_walk *w, size_t at, struct node *child,
 		  bool is_skill)
 {
-	struct folder here = w->queue.v[at];
+	struct inventory_folder here = w->queue.v[at];
 	struct item item = { .shape = shape_of(child->name),
 			     .depth = here.depth,
 			     .outer = here.outer,
@@ -125,7 +127,7 @@ static void visit(struct walker *w, size_t at, struct node *child,
 	free(item.path);
 }
 
-static bool must_stop(const struct walker *w, size_t at)
+static bool must_stop(const struct inventory_walk *w, size_t at)
 {
 	int64_t deadline = w->inv->deadline;
 
@@ -135,7 +137,7 @@ static bool must_stop(const struct walker *w, size_t at)
 }
 
 /* Breadth first, so that a limit costs the least likely places. */
-static void walk(struct walker *w)
+static void walk(struct inventory_walk *w)
 {
 	for (size_t at = 0; at < w->queue.n; at++) {
 		struct node *dir = w->queue.v[at].dir;
@@ -174,11 +176,13 @@ struct mirror *inventory_mirror(struct inventory *inv)
 	return &inv->mirror;
 }
 
-const struct shelf *inventory_shelf(struct inventory *inv, const char *root)
+const struct root_listing *inventory_shelf(struct inventory *inv,
+					   const char *root)
 {
 	struct mirror *m = inventory_mirror(inv);
-	struct walker w = { .inv = inv,
-			    .shelf = table_get(&inv->by_root, span_of(root)) };
+	struct inventory_walk w = {
+		.inv = inv, .shelf = table_get(&inv->by_root, span_of(root))
+	};
 	struct node *dir;
 
 	if (w.shelf)
@@ -189,8 +193,8 @@ const struct shelf *inventory_shelf(struct inventory *inv, const char *root)
 	PUSH(inv->shelves, w.shelf);
 	dir = mirror_resolve(m, m->root, root);
 	if (dir && dir->type == NODE_DIR)
-		PUSH(w.queue,
-		     (struct folder){ dir, xstrdup(""), 0, 0, -1, false });
+		PUSH(w.queue, (struct inventory_folder){ dir, xstrdup(""), 0, 0,
+							 -1, false });
 	else if (!dir && errno != ENOENT && errno != ENOTDIR)
 		trouble(&w, "", strerror(errno));
 	walk(&w);
@@ -208,7 +212,7 @@ static void file_free(void *value)
 
 static void shelf_free(void *value)
 {
-	struct shelf *shelf = value;
+	struct root_listing *shelf = value;
 
 	EACH (item, shelf->items)
 		free(item->path);
@@ -227,7 +231,7 @@ void inventory_release(struct inventory *inv)
 	mirror_release(&inv->mirror);
 }
 
-char *item_name(const struct shelf *shelf, const struct item *item)
+char *item_name(const struct root_listing *shelf, const struct item *item)
 {
 	char *path = path_join(shelf->root, item->path), *name;
 	struct span base;

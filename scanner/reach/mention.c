@@ -13,20 +13,20 @@
 #define NEAR 200
 
 /* Where in the document a line is. */
-struct reader {
+struct prose_reader {
 	const struct mentions *m;
 	struct span line;
 	size_t number;
-	unsigned cues;	/* of the line */
-	unsigned topic; /* those of what introduces its list or table */
-	unsigned lead;	/* those that the next list or table will have */
-	bool section;	/* the last heading is about skills */
+	unsigned keywords; /* of the line */
+	unsigned topic;	   /* those of what introduces its list or table */
+	unsigned lead;	   /* those that the next list or table will have */
+	bool section;	   /* the last heading is about skills */
 	struct fence fence;
 	bool in_table, in_comment;
 };
 
 /* One word of the line, with the marks that belong to it. */
-struct token {
+struct prose_token {
 	struct span text, before, after;
 	char sigil; /* '/', '$', '@' or 0 */
 	char quote; /* that it fills: '`', '*', '"', '[' or 0 */
@@ -48,10 +48,11 @@ static char first_of(struct span s)
 	return (char)(s.n ? s.p[0] : '\0');
 }
 
-static void emit(const struct reader *r, enum mention_kind kind,
+static void emit(const struct prose_reader *r, enum mention_kind kind,
 		 struct span text)
 {
-	struct mention m = { kind, text, r->number, r->cues & CUE_PERSON };
+	struct mention m = { kind, text, r->number,
+			     r->keywords & KEYWORD_PERSON };
 
 	r->m->found(r->m->context, &m);
 }
@@ -64,33 +65,34 @@ struct around {
 	bool announced;	 /* "use skill X", "a skill called X" */
 };
 
-static struct around look_around(const struct reader *r, const struct token *t)
+static struct around look_around(const struct prose_reader *r,
+				 const struct prose_token *t)
 {
-	const struct cues *c = r->m->cues;
+	const struct keywords *c = r->m->keywords;
 	struct span before = t->before, after = t->after;
-	struct around a = { .next = cues_after(c, &after) };
+	struct around a = { .next = keywords_after(c, &after) };
 	unsigned earlier;
 	bool rival; /* "instead of X", "rather than X" */
 
 	a.indefinite = span_ends(before, " a ") || span_ends(before, " an ") ||
 		       span_starts(span_trim(t->after), "skills");
 	do
-		a.before = cues_before(c, &before);
-	while (a.before & CUE_FILLER);
+		a.before = keywords_before(c, &before);
+	while (a.before & KEYWORD_FILLER);
 	rival = span_ends(t->before, " of ") || span_ends(before, "nstead ") ||
 		span_ends(before, "ather ");
-	earlier = cues_before(c, &before);
+	earlier = keywords_before(c, &before);
 	/* "Never use X" and "not X"; but not "never skip X". */
-	a.negated = (rival || a.before & CUE_VERB ? earlier : a.before) &
-		    CUE_NEGATOR;
-	a.announced = (a.before & CUE_SKILL && earlier & CUE_VERB) ||
-		      (a.before & CUE_NAMING && earlier & CUE_SKILL);
+	a.negated = (rival || a.before & KEYWORD_VERB ? earlier : a.before) &
+		    KEYWORD_NEGATOR;
+	a.announced = (a.before & KEYWORD_SKILL && earlier & KEYWORD_VERB) ||
+		      (a.before & KEYWORD_NAMING && earlier & KEYWORD_SKILL);
 	return a;
 }
 
-static bool is_about_skills(const struct reader *r)
+static bool is_about_skills(const struct prose_reader *r)
 {
-	return (r->cues | r->topic) & CUE_SKILL;
+	return (r->keywords | r->topic) & KEYWORD_SKILL;
 }
 
 /* Of several words, and so unlikely to be there by chance. */
@@ -103,28 +105,29 @@ static bool is_compound(struct span name)
 }
 
 /* /name is a call, unless there is reason to take it for an address. */
-static bool is_slash_route(const struct reader *r, const struct around *a)
+static bool is_slash_route(const struct prose_reader *r, const struct around *a)
 {
-	if (a->before & CUE_HTTP_VERB)
+	if (a->before & KEYWORD_HTTP_VERB)
 		return false;
-	return is_about_skills(r) || a->before & CUE_VERB ||
-	       !((r->cues | r->topic) & CUE_ADDRESS);
+	return is_about_skills(r) || a->before & KEYWORD_VERB ||
+	       !((r->keywords | r->topic) & KEYWORD_ADDRESS);
 }
 
 /* `name`, **name**, "name" and @name. Libraries are marked up the same way. */
-static bool is_marked_route(const struct reader *r, const struct token *t,
-			    const struct around *a)
+static bool is_marked_route(const struct prose_reader *r,
+			    const struct prose_token *t, const struct around *a)
 {
 	if (is_about_skills(r))
 		return true;
 	if (is_compound(t->text))
-		return a->before & CUE_VERB || !(r->topic & CUE_OTHER_THING);
-	return t->quote == '`' && a->before & CUE_STRONG_VERB &&
-	       !(r->cues & CUE_OTHER_THING);
+		return a->before & KEYWORD_VERB ||
+		       !(r->topic & KEYWORD_OTHER_THING);
+	return t->quote == '`' && a->before & KEYWORD_STRONG_VERB &&
+	       !(r->keywords & KEYWORD_OTHER_THING);
 }
 
 /* A table cell or a list item that holds nothing else, or is headed by it. */
-static bool stands_alone(const struct token *t)
+static bool stands_alone(const struct prose_token *t)
 {
 	struct span after = span_trim(t->after);
 
@@ -133,18 +136,18 @@ static bool stands_alone(const struct token *t)
 		span_starts(after, "- ") || span_starts(after, "\u2014"));
 }
 
-static bool is_plain_route(const struct reader *r, const struct token *t,
-			   const struct around *a)
+static bool is_plain_route(const struct prose_reader *r,
+			   const struct prose_token *t, const struct around *a)
 {
 	if (is_compound(t->text))
-		return is_about_skills(r) || a->before & CUE_VERB ||
+		return is_about_skills(r) || a->before & KEYWORD_VERB ||
 		       span_has(t->text, ":");
-	if (r->topic & CUE_SKILL && stands_alone(t))
+	if (r->topic & KEYWORD_SKILL && stands_alone(t))
 		return true;
-	return a->next & CUE_SKILL && !a->indefinite;
+	return a->next & KEYWORD_SKILL && !a->indefinite;
 }
 
-static bool is_route(const struct reader *r, const struct token *t)
+static bool is_route(const struct prose_reader *r, const struct prose_token *t)
 {
 	struct around a = look_around(r, t);
 	unsigned beside = a.next | a.before;
@@ -153,12 +156,12 @@ static bool is_route(const struct reader *r, const struct token *t)
 		return false;
 	if (t->sigil == '/')
 		return is_slash_route(r, &a);
-	if (beside & CUE_OTHER_THING && !(beside & CUE_SKILL))
+	if (beside & KEYWORD_OTHER_THING && !(beside & KEYWORD_SKILL))
 		return false;
 	/* One word of a longer command, or a shell variable in one. */
 	if (t->in_code && !t->quote)
 		return false;
-	if (t->sigil == '$' || a.announced || a.before & CUE_INVOKE)
+	if (t->sigil == '$' || a.announced || a.before & KEYWORD_INVOKE)
 		return true;
 	if (t->quote || t->sigil)
 		return is_marked_route(r, t, &a);
@@ -178,7 +181,7 @@ static bool is_skill_path(struct span s)
 
 /* Skill(name), but not as a permission; or a line of a code block that is
  * itself the call. */
-static bool is_call(const struct reader *r, const struct token *t)
+static bool is_call(const struct prose_reader *r, const struct prose_token *t)
 {
 	struct span head = span_trim(t->before);
 
@@ -193,7 +196,7 @@ static bool is_call(const struct reader *r, const struct token *t)
 	       (!t->after.n || is_space(t->after.p[0]));
 }
 
-static void consider(const struct reader *r, struct token *t)
+static void consider(const struct prose_reader *r, struct prose_token *t)
 {
 	const struct mentions *m = r->m;
 	bool call;
@@ -224,7 +227,7 @@ static void consider(const struct reader *r, struct token *t)
 	}
 }
 
-static char quote_of(const struct token *t)
+static char quote_of(const struct prose_token *t)
 {
 	char open = last_of(t->before), close = first_of(t->after);
 
@@ -238,7 +241,7 @@ static char quote_of(const struct token *t)
 }
 
 /* A name with spaces in it can only be told by the marks around it. */
-static size_t spaced_name(const struct reader *r, size_t at)
+static size_t spaced_name(const struct prose_reader *r, size_t at)
 {
 	char close[] = { last_of(span_take(r->line, at)), '\0' };
 	struct span rest = span_take(span_skip(r->line, at), NEAR);
@@ -251,14 +254,14 @@ static size_t spaced_name(const struct reader *r, size_t at)
 		       : 0;
 }
 
-static void read_line(struct reader *r)
+static void read_line(struct prose_reader *r)
 {
 	struct span line = r->line;
 	bool in_code = false;
 
 	for (size_t i = 0; i < line.n; i++) {
-		struct token t = { .text = { line.p + i, 0 },
-				   .in_code = in_code };
+		struct prose_token t = { .text = { line.p + i, 0 },
+					 .in_code = in_code };
 		size_t length;
 
 		in_code ^= line.p[i] == '`';
@@ -285,20 +288,20 @@ static bool is_item(struct span line)
 }
 
 /* A list or table is about what its header, lead-in or heading is about. */
-static void follow_topic(struct reader *r)
+static void follow_topic(struct prose_reader *r)
 {
 	bool heading = r->line.p[0] == '#', row = r->line.p[0] == '|';
-	bool other = r->cues & CUE_OTHER_THING;
+	bool other = r->keywords & KEYWORD_OTHER_THING;
 
 	if (heading)
-		r->section = r->cues & CUE_SKILL;
+		r->section = r->keywords & KEYWORD_SKILL;
 	if (row && !r->in_table)
-		r->lead = r->cues | (other ? 0 : r->lead);
+		r->lead = r->keywords | (other ? 0 : r->lead);
 	else if (heading)
-		r->lead = r->cues;
+		r->lead = r->keywords;
 	else if (!is_item(r->line)) {
-		r->lead = last_of(r->line) == ':' ? r->cues : 0;
-		r->lead |= r->section && !other ? CUE_SKILL : 0;
+		r->lead = last_of(r->line) == ':' ? r->keywords : 0;
+		r->lead |= r->section && !other ? KEYWORD_SKILL : 0;
 	}
 	r->in_table = row;
 	r->topic = is_item(r->line) ? r->lead : 0;
@@ -306,7 +309,7 @@ static void follow_topic(struct reader *r)
 
 void mentions_find(const struct mentions *m, struct span text, size_t first)
 {
-	struct reader r = { .m = m };
+	struct prose_reader r = { .m = m };
 	struct span line;
 
 	while (span_line(&text, &line)) {
@@ -315,7 +318,7 @@ void mentions_find(const struct mentions *m, struct span text, size_t first)
 		r.line = line = span_trim(line);
 		if (!line.n)
 			continue;
-		r.cues = cues_in(m->cues, line);
+		r.keywords = keywords_in(m->keywords, line);
 		if (!r.fence.n) {
 			r.in_comment |= span_starts(line, "<!--");
 			follow_topic(&r);

@@ -2,7 +2,7 @@
 #ifndef REACH_MENTION_H
 #define REACH_MENTION_H
 
-#include "scanner/reach/cues.h"
+#include "scanner/reach/keywords.h"
 
 enum mention_kind {
 	MENTION_NAME,
@@ -19,7 +19,7 @@ struct mention {
 };
 
 struct mentions {
-	const struct cues *cues;
+	const struct keywords *keywords;
 	bool (*is_known)(void *context, struct span name);
 	void (*found)(void *context, const struct mention *m);
 	void *context;

@@ -2,8 +2,8 @@
 
 #include "scanner/base/path.h"
 
-static void add_plugin(struct setting *h, const char *folder, char *plugin,
-		       char *market)
+static void add_plugin(struct harness_config *h, const char *folder,
+		       char *plugin, char *market)
 {
 	struct site_root root = { .path = path_join(folder, "skills"),
 				  .layout = h->profile->loading.layout,
@@ -15,8 +15,8 @@ static void add_plugin(struct setting *h, const char *folder, char *plugin,
 }
 
 /* `id` is NAME@MARKET. An install may be for one project alone. */
-static void add_install(struct setting *h, const struct site *s, const char *id,
-			json_object *install)
+static void add_install(struct harness_config *h, const struct project *s,
+			const char *id, json_object *install)
 {
 	const char *folder = json_str(install, "installPath");
 	const char *project = json_str(install, "projectPath");
@@ -34,7 +34,7 @@ static void add_install(struct setting *h, const struct site *s, const char *id,
 }
 
 /* The file is {"plugins": {ID: INSTALL}}, or has a list of installs there. */
-static void add_indexed(struct setting *h, const struct site *s,
+static void add_indexed(struct harness_config *h, const struct project *s,
 			const char *file)
 {
 	json_object *index = setting_read(h, file);
@@ -51,8 +51,8 @@ static void add_indexed(struct setting *h, const struct site *s,
 }
 
 /* In the pattern, {version} is the newest folder and any other {part} each. */
-static void add_folders(struct setting *h, const char *pattern, char *plugin,
-			char *market)
+static void add_folders(struct harness_config *h, const char *pattern,
+			char *plugin, char *market)
 {
 	struct span part = span_between(span_of(pattern), "/{", "}");
 	struct strings found = { 0 };
@@ -83,7 +83,7 @@ static void add_folders(struct setting *h, const char *pattern, char *plugin,
 	free(any);
 }
 
-void plugins_add(struct setting *h, const struct site *s)
+void plugins_add(struct harness_config *h, const struct project *s)
 {
 	const char *index = h->profile->loading.plugins.index;
 	const char *folders = h->profile->loading.plugins.folders;

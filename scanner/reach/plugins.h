@@ -2,8 +2,8 @@
 #ifndef REACH_PLUGINS_H
 #define REACH_PLUGINS_H
 
-#include "scanner/reach/setting.h"
+#include "scanner/reach/harness_config.h"
 
-void plugins_add(struct setting *h, const struct site *s);
+void plugins_add(struct harness_config *h, const struct project *s);
 
 #endif

@@ -14,7 +14,7 @@
 #define IMPORT_DEPTH 5
 
 /* A skill anywhere from here to the top of the project is one that exists. */
-static void stock_shelves(struct reach *r, const struct setting *h)
+static void stock_shelves(struct reach *r, const struct harness_config *h)
 {
 	struct strings paths = { 0 };
 
@@ -96,7 +96,7 @@ static bool has_home(const struct reach *r, size_t harness)
 /* Where no harness has left its folder, as in CI, the skills have to tell. */
 bool reach_in_use(struct reach *r, size_t harness)
 {
-	const struct setting *h = &r->settings[harness];
+	const struct harness_config *h = &r->settings[harness];
 	bool stocked = false;
 
 	if (has_home(r, harness))
@@ -119,12 +119,12 @@ struct search_state {
 	struct strings imports; /* that wait */
 	/* The file in hand: */
 	const char *file;
-	const struct offer *within;
+	const struct load_status *within;
 	int depth;
 };
 
 static void search_file(struct search_state *s, const char *path,
-			const struct offer *within, int depth);
+			const struct load_status *within, int depth);
 
 static bool is_known(void *context, struct span text)
 {
@@ -140,14 +140,14 @@ static bool is_known(void *context, struct span text)
 	       s->r->departed(s->r->context, name);
 }
 
-static const struct ruling *
+static const struct route_verdict *
 ruling_for(struct search_state *s, const struct mention *m, const char *text)
 {
 	const struct catalog *c = s->out->catalog;
 	bool is_path = m->kind == MENTION_PATH;
 	const char *asker = m->for_person ? "person" : "model";
 	char *key = xformat("%s\n%s", text, is_path ? s->file : asker);
-	struct ruling *ruling = table_get(&s->rulings, span_of(key));
+	struct route_verdict *ruling = table_get(&s->rulings, span_of(key));
 
 	if (!ruling) {
 		ruling = is_path ? rule_on_path(s->r, c, text, s->file)
@@ -184,7 +184,7 @@ static void on_mention(void *context, const struct mention *m)
 {
 	struct search_state *s = context;
 	char *text = span_dup(m->text);
-	const struct ruling *ruling = NULL;
+	const struct route_verdict *ruling = NULL;
 
 	if (m->kind == MENTION_IMPORT)
 		follow_import(s, text);
@@ -218,9 +218,9 @@ static struct span as_lines(struct buf *bytes, struct buf *scratch)
 }
 
 static void search_file(struct search_state *s, const char *path,
-			const struct offer *within, int depth)
+			const struct load_status *within, int depth)
 {
-	struct mentions m = { s->r->cues, is_known, on_mention, s };
+	struct mentions m = { s->r->keywords, is_known, on_mention, s };
 	const struct search_state outer = *s;
 	struct buf bytes = { 0 }, scratch = { 0 };
 	char *real = path_real(path);
@@ -269,7 +269,8 @@ static void find_routes(struct reach *r, struct reach_report *out)
 static void add_troubles(struct reach *r, const struct site_root *root,
 			 struct reach_report *out)
 {
-	const struct shelf *shelf = inventory_shelf(&r->inventory, root->path);
+	const struct root_listing *shelf =
+		inventory_shelf(&r->inventory, root->path);
 
 	EACH (trouble, shelf->troubles)
 		strings_add(&out->unreadable, *trouble);

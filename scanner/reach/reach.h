@@ -3,7 +3,7 @@
 #define REACH_REACH_H
 
 #include "scanner/reach/catalog.h"
-#include "scanner/reach/cues.h"
+#include "scanner/reach/keywords.h"
 
 enum reach_verdict {
 	VERDICT_REACHABLE,
@@ -15,7 +15,7 @@ enum reach_verdict {
 const char *verdict_name(enum reach_verdict verdict);
 
 /* What a name or a path leads to. Owns its strings. */
-struct ruling {
+struct route_verdict {
 	char *name;
 	enum reach_verdict verdict;
 	char *reason, *fix; /* either may be NULL */
@@ -23,7 +23,7 @@ struct ruling {
 };
 
 struct route {
-	const struct ruling *ruling;
+	const struct route_verdict *ruling;
 	const char *file;
 	size_t line;
 };
@@ -35,7 +35,8 @@ struct remark {
 
 struct reach_report {
 	const struct catalog *catalog;
-	VEC(struct ruling *) rulings; /* in the order of their first routes */
+	VEC(struct route_verdict *)
+		rulings; /* in the order of their first routes */
 	VEC(struct route) routes;
 	size_t not_skills;
 	VEC(struct remark) remarks;
@@ -53,16 +54,17 @@ typedef const char *departed_fn(void *context, const char *name);
 /* Set the first part, zero the rest, and call reach_open(). */
 struct reach {
 	const struct profiles *profiles;
-	const struct cues *cues;
+	const struct keywords *keywords;
 	const struct ignore *ignore;
 	const struct strings *more_roots, *more_routes;
 	departed_fn *departed;
 	void *context;
 	bool all; /* look for routes inside skills too */
 
-	struct site site;
+	struct project site;
 	struct inventory inventory;
-	struct setting *settings; /* one for each profile, as are the next */
+	struct harness_config
+		*settings; /* one for each profile, as are the next */
 	struct catalog *catalogs;
 };
 
@@ -79,10 +81,10 @@ void reach_judge(struct reach *r, size_t harness, struct reach_report *out);
 void reach_report_release(struct reach_report *report);
 
 /* For the files of this folder. NULL if it is no skill's name or path. */
-struct ruling *rule_on_name(struct reach *r, const struct catalog *c,
-			    const char *name, bool for_person);
-struct ruling *rule_on_path(struct reach *r, const struct catalog *c,
-			    const char *path, const char *from);
+struct route_verdict *rule_on_name(struct reach *r, const struct catalog *c,
+				   const char *name, bool for_person);
+struct route_verdict *rule_on_path(struct reach *r, const struct catalog *c,
+				   const char *path, const char *from);
 void add_remarks(struct reach_report *out);
 
 #endif

@@ -6,7 +6,7 @@
 #define LONGEST_NAMED 5
 
 static void remark(struct reach_report *out, const char *kind,
-		   const struct offer *o, const char *text)
+		   const struct load_status *o, const char *text)
 {
 	struct buf line = { 0 };
 
@@ -36,8 +36,8 @@ static void on_rivals(struct reach_report *out, const char *name,
 		char *text = claimants_describe(&all,
 						out->catalog->setting->profile);
 		char *compare = all.offers.n > 1 && !all.identical
-					? offer_compare(all.offers.v[0],
-							all.offers.v[1])
+					? load_status_compare(all.offers.v[0],
+							      all.offers.v[1])
 					: NULL;
 
 		PUSH(out->remarks,
@@ -52,7 +52,7 @@ static void on_rivals(struct reach_report *out, const char *name,
 }
 
 /* It loads here, and would not in a stricter harness or installer. */
-static void on_faults(struct reach_report *out, const struct offer *o)
+static void on_faults(struct reach_report *out, const struct load_status *o)
 {
 	const struct frontmatter *f = &o->item->file->front;
 
@@ -74,7 +74,7 @@ static void on_faults(struct reach_report *out, const struct offer *o)
 }
 
 /* People will try both its folder's name and the one that it declares. */
-static void on_names(struct reach_report *out, const struct offer *o)
+static void on_names(struct reach_report *out, const struct load_status *o)
 {
 	const char *harness = out->catalog->setting->profile->name;
 	char *text;
@@ -88,14 +88,14 @@ static void on_names(struct reach_report *out, const struct offer *o)
 	free(text);
 }
 
-struct listed {
+struct listed_skill {
 	const char *name;
 	size_t length;
 };
 
 static int longest_first(const void *pa, const void *pb)
 {
-	const struct listed *a = pa, *b = pb;
+	const struct listed_skill *a = pa, *b = pb;
 
 	return a->length != b->length ? COMPARE(b->length, a->length)
 				      : strcmp(a->name, b->name);
@@ -104,7 +104,7 @@ static int longest_first(const void *pa, const void *pb)
 static void on_budget(struct reach_report *out)
 {
 	const struct loading *l = &out->catalog->setting->profile->loading;
-	VEC(struct listed) all = { 0 };
+	VEC(struct listed_skill) all = { 0 };
 	struct buf text = { 0 };
 	size_t total = 0;
 
@@ -118,7 +118,7 @@ static void on_budget(struct reach_report *out)
 		length = l->max_description
 				 ? MIN(length, (size_t)l->max_description)
 				 : length;
-		PUSH(all, (struct listed){ o->name, length });
+		PUSH(all, (struct listed_skill){ o->name, length });
 		total += strlen(o->name) + length;
 	}
 	if (l->budget && total > (size_t)l->budget) {

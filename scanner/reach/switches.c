@@ -105,8 +105,9 @@ static bool holds(json_object *value, const struct off_rule *rule,
 }
 
 /* Lists add up over the files. For a single value, the last file counts. */
-static bool in_settings(const struct setting *h, const struct off_rule *rule,
-			const struct switched *s, struct buf *why)
+static bool in_settings(const struct harness_config *h,
+			const struct off_rule *rule, const struct switched *s,
+			struct buf *why)
 {
 	bool single = rule->test == TEST_IS || rule->test == TEST_IS_NOT;
 
@@ -143,7 +144,7 @@ static bool in_side_file(const struct off_rule *rule, const struct switched *s,
 	return found;
 }
 
-const struct off_rule *switches_find(const struct setting *h,
+const struct off_rule *switches_find(const struct harness_config *h,
 				     const struct switched *skill,
 				     struct buf *why)
 {

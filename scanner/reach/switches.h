@@ -2,7 +2,7 @@
 #ifndef REACH_SWITCHES_H
 #define REACH_SWITCHES_H
 
-#include "scanner/reach/setting.h"
+#include "scanner/reach/harness_config.h"
 
 /* The skill in question. */
 struct switched {
@@ -13,7 +13,7 @@ struct switched {
 };
 
 /* The first rule that holds, with the place that says so added to `why`. */
-const struct off_rule *switches_find(const struct setting *h,
+const struct off_rule *switches_find(const struct harness_config *h,
 				     const struct switched *skill,
 				     struct buf *why);
 

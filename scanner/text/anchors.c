@@ -3,7 +3,7 @@
 #define PCRE2_CODE_UNIT_WIDTH 8
 #include <pcre2.h>
 
-#include "scanner/base/log.h"
+#include "scanner/base/error.h"
 #include "scanner/base/rules.h"
 
 /* Longer lines are searched in pieces, which bounds any backtracking. */

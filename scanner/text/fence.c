@@ -5,14 +5,14 @@
 #define CODE_INDENT 4
 
 /* What is left of a line, once the marks of its containers are passed. */
-struct cursor {
+struct fence_cursor {
 	struct span rest; /* starts with no blank */
 	size_t column;	  /* of `rest` */
 	size_t margin;	  /* where the innermost container's content starts */
 };
 
 /* Passes `n` bytes, and the blanks after them. */
-static void advance(struct cursor *c, size_t n)
+static void advance(struct fence_cursor *c, size_t n)
 {
 	c->column += n;
 	for (; n < c->rest.n && is_one_of(c->rest.p[n], " \t"); n++)
@@ -22,7 +22,7 @@ static void advance(struct cursor *c, size_t n)
 	c->rest = span_skip(c->rest, n);
 }
 
-static bool is_indented(const struct cursor *c)
+static bool is_indented(const struct fence_cursor *c)
 {
 	return c->column >= c->margin + CODE_INDENT;
 }
@@ -36,7 +36,7 @@ static size_t run_of(struct span s, const char *set)
 	return n;
 }
 
-static bool pass_quote(struct cursor *c)
+static bool pass_quote(struct fence_cursor *c)
 {
 	size_t end = c->column + 1;
 
@@ -47,7 +47,7 @@ static bool pass_quote(struct cursor *c)
 	return true;
 }
 
-static bool pass_list_mark(struct cursor *c)
+static bool pass_list_mark(struct fence_cursor *c)
 {
 	size_t n = run_of(c->rest, "0123456789"), end = c->column + n + 1;
 
@@ -62,7 +62,7 @@ static bool pass_list_mark(struct cursor *c)
 }
 
 /* Does the line go on with a container that is open? */
-static bool pass_container(struct cursor *c, size_t indent)
+static bool pass_container(struct fence_cursor *c, size_t indent)
 {
 	if (!indent)
 		return pass_quote(c);
@@ -73,7 +73,7 @@ static bool pass_container(struct cursor *c, size_t indent)
 }
 
 /* The length of the fence that starts the rest of the line, or 0. */
-static size_t fence_length(const struct cursor *c)
+static size_t fence_length(const struct fence_cursor *c)
 {
 	size_t n = MAX(run_of(c->rest, "`"), run_of(c->rest, "~"));
 
@@ -82,7 +82,7 @@ static size_t fence_length(const struct cursor *c)
 
 bool fence_next(struct fence *f, struct span line)
 {
-	struct cursor c = { .rest = line };
+	struct fence_cursor c = { .rest = line };
 	size_t depth = 0, n;
 	bool is_text;
 

@@ -71,7 +71,7 @@ static size_t add_sums(struct chain *chain, const struct word *word, size_t n,
 	return count;
 }
 
-uint64_t *words_grams(const struct words *w, const struct scheme *s)
+uint64_t *words_grams(const struct words *w, const struct hasher *s)
 {
 	uint64_t *grams = xcalloc(w->n * GRAMS, sizeof(*grams));
 	struct chain c = { .content = w->v, .possible = ALONE };
@@ -155,7 +155,7 @@ static void see_words(struct seen *seen, struct chain *c, const struct word *v,
 }
 
 /* It goes by slices, whose words stay in the processor's nearest cache. */
-uint64_t *words_distinct(struct span text, const struct scheme *s,
+uint64_t *words_distinct(struct span text, const struct hasher *s,
 			 size_t *count)
 {
 	struct word content = { 0 };

@@ -145,19 +145,19 @@ static enum sort classify(int32_t c)
 	return is_unspaced(c) ? GLYPH : LETTER;
 }
 
-static struct word word_of(const struct scheme *s, struct span text,
+static struct word word_of(const struct hasher *s, struct span text,
 			   uint8_t flags)
 {
 	struct word word = { .flags = flags, .length = (uint8_t)text.n };
 	struct span stem;
 
-	word.hash = word.stem = scheme_word(s, text);
+	word.hash = word.stem = hasher_word(s, text);
 	if (map_get(&s->everyday, word.hash)) {
 		word.flags |= WORD_EVERYDAY;
 		return word;
 	}
 	if ((stem = stem_of(text)).n < text.n)
-		word.stem = scheme_word(s, stem);
+		word.stem = hasher_word(s, stem);
 	word.kinds = 1 << GRAM_PAIR;
 	if (!(flags & WORD_GLYPH))
 		word.kinds |= (text.n >= STEM_MIN) << GRAM_STEM |
@@ -166,14 +166,14 @@ static struct word word_of(const struct scheme *s, struct span text,
 }
 
 /* One call of words_add(). */
-struct reader {
+struct word_reader {
 	struct words words;
-	const struct scheme *scheme;
+	const struct hasher *hasher;
 	uint32_t line;
 	unsigned gap; /* the sorts since the last word */
 };
 
-static inline void push_word(struct reader *r, const struct word *word)
+static inline void push_word(struct word_reader *r, const struct word *word)
 {
 	static const uint8_t after[GLYPH] = {
 		[JOINER] = WORD_JOINED,
@@ -218,7 +218,7 @@ static struct span take_letters(struct span *text, char letters[WORD_MAX])
 }
 
 /* Takes the word or the character that starts `text`, and returns its size. */
-static size_t take_any(struct reader *r, struct span text)
+static size_t take_any(struct word_reader *r, struct span text)
 {
 	int32_t c;
 	size_t n = utf8_next(text, &c);
@@ -229,12 +229,12 @@ static size_t take_any(struct reader *r, struct span text)
 	struct word word;
 
 	if (sort == LETTER) {
-		word = word_of(r->scheme, take_letters(&rest, letters), 0);
+		word = word_of(r->hasher, take_letters(&rest, letters), 0);
 		push_word(r, &word);
 		return text.n - rest.n;
 	}
 	if (sort == GLYPH) {
-		word = word_of(r->scheme, span_take(text, n),
+		word = word_of(r->hasher, span_take(text, n),
 			       WORD_GLYPH | (is_sound(c) ? WORD_SOUND : 0));
 		r->gap |= SEPARATOR;
 		push_word(r, &word);
@@ -257,7 +257,7 @@ static uint64_t before_marked(uint64_t marks)
 }
 
 /* NULL unless an ASCII word of up to 15 letters starts there. */
-static inline const struct word *look_up(const struct scheme *s, const char *at,
+static inline const struct word *look_up(const struct hasher *s, const char *at,
 					 size_t *n)
 {
 	uint64_t head = load(at), tail = 0, ends = ~head & EACH_BYTE(LETTER);
@@ -286,9 +286,9 @@ static inline const struct word *look_up(const struct scheme *s, const char *at,
 }
 
 /* Goes on until there is no room, or until it takes take_any(). */
-static const char *take_plain(struct reader *reader, const char *at)
+static const char *take_plain(struct word_reader *reader, const char *at)
 {
-	struct reader r = *reader; /* which can stay in registers */
+	struct word_reader r = *reader; /* which can stay in registers */
 
 	while (r.words.n < r.words.cap) {
 		uint64_t gap = load(at), starts = gap & EACH_BYTE(LETTER);
@@ -301,7 +301,7 @@ static const char *take_plain(struct reader *reader, const char *at)
 			continue;
 		}
 		at += first_marked(starts);
-		if (!(word = look_up(r.scheme, at, &n)))
+		if (!(word = look_up(r.hasher, at, &n)))
 			break;
 		push_word(&r, word);
 		at += n;
@@ -323,11 +323,11 @@ static char *sorts_of(const struct lexicon *l, struct span text)
 	return (char *)sorts;
 }
 
-void words_add(struct words *w, const struct scheme *s, struct span text,
+void words_add(struct words *w, const struct hasher *s, struct span text,
 	       uint32_t line)
 {
-	struct reader r = { *w, s, line,
-			    w->broken || !w->n ? BREAK : SEPARATOR };
+	struct word_reader r = { *w, s, line,
+				 w->broken || !w->n ? BREAK : SEPARATOR };
 	struct buf folded = { 0 };
 	char *sorts;
 
@@ -347,7 +347,7 @@ void words_add(struct words *w, const struct scheme *s, struct span text,
 	buf_release(&folded);
 }
 
-void words_mark_common(struct words *w, const struct scheme *s)
+void words_mark_common(struct words *w, const struct hasher *s)
 {
 	EACH (word, *w)
 		if ((word->flags & (WORD_EVERYDAY | WORD_SOUND)) ||

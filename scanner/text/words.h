@@ -2,7 +2,7 @@
 #ifndef TEXT_WORDS_H
 #define TEXT_WORDS_H
 
-#include "scanner/text/scheme.h"
+#include "scanner/text/hasher.h"
 
 enum word_flag {
 	WORD_EVERYDAY = 1, /* "the", "use" */
@@ -33,11 +33,11 @@ struct lexicon *lexicon_new(void);
  * Adds the words of decoded text, with case and Unicode forms folded and
  * invisible characters dropped. A NUL in the text breaks phrases.
  */
-void words_add(struct words *w, const struct scheme *s, struct span text,
+void words_add(struct words *w, const struct hasher *s, struct span text,
 	       uint32_t line);
 
 /* Sets WORD_COMMON, which fingerprints have no need of. */
-void words_mark_common(struct words *w, const struct scheme *s);
+void words_mark_common(struct words *w, const struct hasher *s);
 
 /* How much of an English word it stands for. */
 static inline double word_size(const struct word *w)
@@ -56,10 +56,10 @@ enum gram {
 };
 
 /* Returns GRAMS keyed hashes for each word, with 0 where there is none. */
-uint64_t *words_grams(const struct words *w, const struct scheme *s);
+uint64_t *words_grams(const struct words *w, const struct hasher *s);
 
 /* Returns each such hash of decoded text once, and no 0. */
-uint64_t *words_distinct(struct span text, const struct scheme *s,
+uint64_t *words_distinct(struct span text, const struct hasher *s,
 			 size_t *count);
 
 /* The word at which the phrase that ends at word `i` starts. */

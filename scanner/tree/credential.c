@@ -3,7 +3,7 @@
 #define PCRE2_CODE_UNIT_WIDTH 8
 #include <pcre2.h>
 
-#include "scanner/base/log.h"
+#include "scanner/base/error.h"
 #include "scanner/base/rules.h"
 #include "scanner/text/mask.h"
 
@@ -116,7 +116,7 @@ enum credential_match credential_match(const struct credential_rules *rules,
 	return found;
 }
 
-struct masker {
+struct credential_masker {
 	struct buf *out;
 	struct span rest;
 };
@@ -131,24 +131,24 @@ static size_t word_length(struct span s, const char *others)
 	return n;
 }
 
-static struct span current_line(const struct masker *m)
+static struct span current_line(const struct credential_masker *m)
 {
 	return span_take(m->rest, span_find(m->rest, "\n"));
 }
 
-static void copy(struct masker *m, size_t n)
+static void copy(struct credential_masker *m, size_t n)
 {
 	buf_add(m->out, span_take(m->rest, n));
 	m->rest = span_skip(m->rest, n);
 }
 
-static void copy_any_of(struct masker *m, const char *set)
+static void copy_any_of(struct credential_masker *m, const char *set)
 {
 	while (m->rest.n && is_one_of(*m->rest.p, set))
 		copy(m, 1);
 }
 
-static void hide(struct masker *m, size_t n)
+static void hide(struct credential_masker *m, size_t n)
 {
 	buf_adds(m->out, n ? HIDDEN : "");
 	m->rest = span_skip(m->rest, n);
@@ -177,7 +177,7 @@ static bool plain_word(struct span s, size_t *length)
 	return !quote;
 }
 
-static bool mask_assignment(struct masker *m)
+static bool mask_assignment(struct credential_masker *m)
 {
 	size_t name = span_starts(m->rest, "export ") ? strlen("export ") : 0;
 	size_t end = name + word_length(span_skip(m->rest, name), "_"), n;
@@ -197,7 +197,7 @@ static bool mask_assignment(struct masker *m)
 }
 
 /* The rest of a line of any form. Returns false if it was one secret. */
-static bool mask_line(struct masker *m)
+static bool mask_line(struct credential_masker *m)
 {
 	struct span line = current_line(m);
 	size_t start = m->out->n;
@@ -225,7 +225,7 @@ static bool is_pem_label(struct span line)
 
 bool credential_mask(struct buf *out, struct span text)
 {
-	struct masker m = { out, text };
+	struct credential_masker m = { out, text };
 	bool commands = false, in_pem = false;
 
 	while (copy_any_of(&m, " \t\r\n;"), m.rest.n) {

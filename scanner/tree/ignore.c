@@ -94,8 +94,8 @@ bool ignore_runtime_path(const struct ignore *ignore, const char *path)
 }
 
 /* Adds the names that a backup or an editor's file may be a copy of. */
-static void original_names(const struct ignore *ignore, const char *name,
-			   struct strings *out)
+static void source_text_names(const struct ignore *ignore, const char *name,
+			      struct strings *out)
 {
 	strings_add(out, name);
 	if (!ignore_file(ignore, name) &&
@@ -114,7 +114,7 @@ static enum credential_match match(const struct ignore *ignore,
 	struct strings names = { 0 };
 	enum credential_match found;
 
-	original_names(ignore, name, &names);
+	source_text_names(ignore, name, &names);
 	/* A backup of credentials.py is no more a credential than that is. */
 	for (size_t i = 0; i < names.n; i++)
 		if (strings_match(&ignore->sources, names.v[i]))

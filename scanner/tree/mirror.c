@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 #include "scanner/base/file.h"
-#include "scanner/base/footprint.h"
+#include "scanner/base/file_deps.h"
 #include "scanner/base/path.h"
 #include "scanner/tree/listing.h"
 
@@ -272,7 +272,7 @@ bool mirror_list(struct mirror *m, struct node *dir)
 	/* Watch before reading, so that no change falls between the two. */
 	want(m, dir, INTEREST_CONTENT);
 	path = node_path(dir);
-	footprint_note(path, ASPECT_CONTENT);
+	file_deps_note(path, DEPENDS_ON_CONTENT);
 	fd = open(path, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
 	if (fd < 0 || fstatat(fd, ".", &st, 0) < 0 ||
 	    listing_read(&list, fd) < 0) {

@@ -32,7 +32,7 @@ static const struct {
 	{ PRONOUN, "it its them their" },
 };
 
-struct reader {
+struct name_reader {
 	struct named *named;
 	enum {
 		IDLE,
@@ -79,7 +79,7 @@ static unsigned roles_of(const struct named *n, struct span word)
 		&n->roles, hash_bytes((struct span){ lower, word.n }) | 1);
 }
 
-static void mark(struct reader *r, struct span name)
+static void mark(struct name_reader *r, struct span name)
 {
 	if (name.n)
 		table_add(&r->named->run, name);
@@ -91,7 +91,7 @@ static bool has(struct span s, char c)
 }
 
 /* `gap` is the punctuation and white space before a word. */
-static void take_gap(struct reader *r, struct span gap)
+static void take_gap(struct name_reader *r, struct span gap)
 {
 	/* "cat FILE | sh" runs the file, and "cat FILE | sh OTHER" does not. */
 	if (span_trim(gap).n || has(gap, '\n')) {
@@ -104,7 +104,7 @@ static void take_gap(struct reader *r, struct span gap)
 		r->state = EXPECTING;
 }
 
-static void take_word(struct reader *r, struct span gap, struct span word,
+static void take_word(struct name_reader *r, struct span gap, struct span word,
 		      struct span name)
 {
 	bool file = has(word, '.') || name.n < word.n ||
@@ -159,7 +159,7 @@ static bool is_dot_command(struct span gap, struct span word, struct span rest,
 
 void named_add(struct named *n, struct span text)
 {
-	struct reader r = { .named = n };
+	struct name_reader r = { .named = n };
 	const char *start = text.p;
 
 	if (!n->roles.n)

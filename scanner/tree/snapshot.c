@@ -6,7 +6,7 @@
 
 #include "scanner/base/clock.h"
 #include "scanner/base/file.h"
-#include "scanner/base/footprint.h"
+#include "scanner/base/file_deps.h"
 #include "scanner/base/path.h"
 #include "scanner/base/table.h"
 #include "scanner/tree/git_index.h"
@@ -60,11 +60,11 @@ void snapshot_extras_release(struct snapshot_extras *extras)
 	*extras = (struct snapshot_extras){ 0 };
 }
 
-static void note(const struct scan *s, const char *below, enum aspect aspect)
+static void note(const struct scan *s, const char *below, enum dep_kind aspect)
 {
 	char *path = path_join(s->path, below);
 
-	footprint_note(path, aspect);
+	file_deps_note(path, aspect);
 	free(path);
 }
 
@@ -320,7 +320,7 @@ static void read_target(struct scan *s, struct tree_file *f)
 {
 	char *link = path_join(s->path, f->path), *real = path_aim(link);
 	const struct tree_file *known;
-	struct target t = { 0 };
+	struct link_target t = { 0 };
 
 	if (path_below(s->path, real) && !str_eq(s->path, real)) {
 		t.fault = "it leads to a folder that holds the skill";
@@ -358,8 +358,8 @@ static int add_file(struct scan *s, int dir, const char *name, const char *path,
 	struct stat st;
 	int rc = 0;
 
-	note(s, path, ASPECT_NAME);
-	note(s, path, ASPECT_CONTENT);
+	note(s, path, DEPENDS_ON_NAME);
+	note(s, path, DEPENDS_ON_CONTENT);
 	if (fstatat(dir, name, &st, AT_SYMLINK_NOFOLLOW) < 0)
 		return -1;
 	f.path = xstrdup(path);
@@ -486,7 +486,7 @@ static void consider_file(struct scan *s, const struct folder *in,
 		if (stays_dependency(s, in, name, path))
 			return;
 	} else if (ignored || runtime) {
-		note(s, path, ASPECT_NAME);
+		note(s, path, DEPENDS_ON_NAME);
 		if (fstatat(in->fd, name, &st, AT_SYMLINK_NOFOLLOW) < 0 ||
 		    (ignored ? stays_ignored : stays_runtime)(s, in->fd, name,
 							      path, &st))
@@ -549,7 +549,7 @@ static void add_folder(struct scan *s, const struct folder *parent,
 	in.zone = zone_of(s, parent, in.fd, name);
 	ignored = in.zone >= ZONE_DEPENDENCIES;
 	if (!ignored)
-		note(s, path, ASPECT_CONTENT);
+		note(s, path, DEPENDS_ON_CONTENT);
 	else if (parent->zone < ZONE_DEPENDENCIES)
 		want_named(s, &in);
 	s->extras->dependencies |= in.zone == ZONE_DEPENDENCIES;
@@ -626,7 +626,7 @@ int snapshot_take(struct snapshot *shot, const char *path)
 
 	if (shot->key)
 		s.key = *shot->key;
-	note(&s, "", ASPECT_CONTENT);
+	note(&s, "", DEPENDS_ON_CONTENT);
 	s.fd = open(path, OPEN_DIR);
 	rc = s.fd < 0 ? -1 : add_file(&s, s.fd, SKILL_FILE, SKILL_FILE, false);
 	error = errno;

@@ -5,7 +5,7 @@
 
 #include "scanner/base/clock.h"
 #include "scanner/base/file.h"
-#include "scanner/base/footprint.h"
+#include "scanner/base/file_deps.h"
 #include "scanner/base/path.h"
 #include "scanner/base/table.h"
 #include "scanner/tree/listing.h"
@@ -30,7 +30,7 @@ static bool holds(const char *dir, const char *name)
 	return found;
 }
 
-static void add_part(struct target *t, const char *path, size_t top,
+static void add_part(struct link_target *t, const char *path, size_t top,
 		     const struct stat *st)
 {
 	const int64_t facts[] = {
@@ -39,7 +39,7 @@ static void add_part(struct target *t, const char *path, size_t top,
 		st->st_ctim.tv_sec,  st->st_ctim.tv_nsec
 	};
 
-	footprint_note(path, ASPECT_CONTENT);
+	file_deps_note(path, DEPENDS_ON_CONTENT);
 	PUSH(t->parts, (struct target_part){ xstrdup(path), top, st->st_mode });
 	if (S_ISREG(st->st_mode)) {
 		t->bytes += st->st_size;
@@ -66,7 +66,7 @@ static bool is_left_out(const struct ignore *ignore, const char *path,
 }
 
 /* A link within the folder counts if it leads to a file. */
-static void add_folder(struct target *t, const struct ignore *ignore,
+static void add_folder(struct link_target *t, const struct ignore *ignore,
 		       const char *path, size_t top)
 {
 	int dir = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
@@ -93,12 +93,12 @@ static void add_folder(struct target *t, const struct ignore *ignore,
 	listing_release(&list);
 }
 
-void target_list(struct target *t, const struct ignore *ignore,
+void target_list(struct link_target *t, const struct ignore *ignore,
 		 const char *path)
 {
 	struct stat st;
 
-	*t = (struct target){ 0 };
+	*t = (struct link_target){ 0 };
 	if (is_off_limits(ignore, path)) {
 		t->fault = "it leads to the system's files or to skilltrail's";
 	} else if (file_stat(path, &st) < 0) {
@@ -111,17 +111,17 @@ void target_list(struct target *t, const struct ignore *ignore,
 	}
 }
 
-void target_release(struct target *t)
+void target_release(struct link_target *t)
 {
 	EACH (part, t->parts)
 		free(part->path);
 	free(t->parts.v);
-	*t = (struct target){ 0 };
+	*t = (struct link_target){ 0 };
 }
 
-static struct digest hash_file(struct target *t, const struct ignore *ignore,
-			       const char *path, const struct digest *key,
-			       bool secret)
+static struct digest hash_file(struct link_target *t,
+			       const struct ignore *ignore, const char *path,
+			       const struct digest *key, bool secret)
 {
 	struct digest hash = digest_of(span_of(""));
 	struct buf head = { 0 };
@@ -140,7 +140,7 @@ static struct digest hash_file(struct target *t, const struct ignore *ignore,
 	return hash;
 }
 
-struct digest target_hash(struct target *t, const struct ignore *ignore,
+struct digest target_hash(struct link_target *t, const struct ignore *ignore,
 			  const struct digest *key, bool secret)
 {
 	struct buf list = { 0 };

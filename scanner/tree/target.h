@@ -9,7 +9,7 @@
 #define TARGET_BYTES_MAX ((int64_t)(256 * MIB))
 
 /* A file, or a folder and what is in it. */
-struct target {
+struct link_target {
 	VEC(struct target_part {
 		char *path;
 		size_t top; /* where its name within the target starts */
@@ -25,15 +25,15 @@ struct target {
  * Looks at a real path without reading any file. Of a folder it leaves out what
  * a skill would by name, and skills, which have versions of their own.
  */
-void target_list(struct target *t, const struct ignore *ignore,
+void target_list(struct link_target *t, const struct ignore *ignore,
 		 const char *path);
-void target_release(struct target *t);
+void target_release(struct link_target *t);
 
 /*
  * Of a file, its SHA-256, which is keyed for a credential or if `secret` is
  * set. Of a folder, a hash of its files' names, modes and hashes.
  */
-struct digest target_hash(struct target *t, const struct ignore *ignore,
+struct digest target_hash(struct link_target *t, const struct ignore *ignore,
 			  const struct digest *key, bool secret);
 
 #endif

@@ -9,14 +9,14 @@
 /* Any large odd number would do. */
 #define STATE_MIX UINT64_C(0x9e3779b97f4a7c15)
 
-struct place {
+struct walk_place {
 	struct node *dir;
 	char *route;
 	size_t root;
 };
 
-struct places {
-	struct place *v;
+struct walk_places {
+	struct walk_place *v;
 	size_t n, cap;
 };
 
@@ -24,14 +24,14 @@ struct places {
  * The walk goes a level at a time, and takes real directories before links, so
  * a skill is found by its shortest route and by its own name if it has one.
  */
-struct level {
-	struct places real, linked;
+struct walk_level {
+	struct walk_places real, linked;
 };
 
 struct walker {
 	const struct walk *w;
 	const struct strings *roots;
-	struct level now, next;
+	struct walk_level now, next;
 	struct table seen;
 	size_t *folders; /* by root */
 };
@@ -132,7 +132,7 @@ static void look_at(struct walker *k, struct inside *in, struct node *child,
 	}
 	if (skill_file(k->w, dir))
 		PUSH(k->now.linked,
-		     (struct place){ dir, xstrdup(route), in->root });
+		     (struct walk_place){ dir, xstrdup(route), in->root });
 	else if (dir == child && node_child(dir, VENV_FILE))
 		k->w->blocked(k->w->context, route, OBSTACLE_IGNORED, 0);
 	else if (dir == child)
@@ -170,7 +170,7 @@ static void look_inside(struct walker *k, struct inside *in, struct node *dir,
 	}
 }
 
-static void visit_skill(struct walker *k, const struct place *at,
+static void visit_skill(struct walker *k, const struct walk_place *at,
 			struct node *file)
 {
 	struct inside in = { .root = at->root };
@@ -186,11 +186,12 @@ static void visit_skill(struct walker *k, const struct place *at,
 	k->w->found(k->w->context, &in.found);
 }
 
-static void visit_folder(struct walker *k, const struct place *at, int depth)
+static void visit_folder(struct walker *k, const struct walk_place *at,
+			 int depth)
 {
 	for (size_t i = 0; i < at->dir->children.n; i++) {
 		struct node *child = at->dir->children.v[i];
-		struct place next = { child, NULL, at->root };
+		struct walk_place next = { child, NULL, at->root };
 
 		if (child->ignored)
 			pass_over(k->w, at->route, child);
@@ -215,7 +216,7 @@ static void visit_folder(struct walker *k, const struct place *at, int depth)
 	}
 }
 
-static void visit(struct walker *k, const struct place *at, int depth)
+static void visit(struct walker *k, const struct walk_place *at, int depth)
 {
 	const struct walk *w = k->w;
 	struct node *file;
@@ -241,10 +242,10 @@ static void visit(struct walker *k, const struct place *at, int depth)
 }
 
 /* Skills within skills join the list while it is being visited. */
-static void visit_all(struct walker *k, struct places *places, int depth)
+static void visit_all(struct walker *k, struct walk_places *places, int depth)
 {
 	for (size_t i = 0; i < places->n; i++) {
-		struct place at = places->v[i];
+		struct walk_place at = places->v[i];
 
 		visit(k, &at, depth);
 		free(at.route);
@@ -264,10 +265,10 @@ static void add_root(struct walker *k, size_t root, const char *path)
 	dir = resolve_dir(k->w, k->w->mirror->root, head, head);
 	if (dir && star == whole.n) {
 		char *real = node_path(dir);
-		struct places *places =
+		struct walk_places *places =
 			str_eq(real, head) ? &k->now.real : &k->now.linked;
 
-		PUSH(*places, (struct place){ dir, head, root });
+		PUSH(*places, (struct walk_place){ dir, head, root });
 		free(real);
 		return;
 	}
@@ -296,7 +297,7 @@ void walk_roots(const struct walk *w, const struct strings *roots)
 		visit_all(&k, &k.now.real, depth);
 		visit_all(&k, &k.now.linked, depth);
 		k.now = k.next;
-		k.next = (struct level){ 0 };
+		k.next = (struct walk_level){ 0 };
 	}
 	table_release(&k.seen, NULL);
 	free(k.folders);

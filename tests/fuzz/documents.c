@@ -1,5 +1,5 @@
 /* Front matter, our settings, other programs', and our edits to those. */
-#include "agent/setup/splice.h"
+#include "agent/setup/config_edit.h"
 #include "scanner/base/document.h"
 #include "scanner/base/utf8.h"
 #include "scanner/base/yaml.h"
@@ -71,7 +71,7 @@ void fuzz_json(struct span in)
 }
 
 /* Adds what a part means, whatever its layout, less any member `without`. */
-static void add_meaning(struct buf *out, const struct part *p,
+static void add_meaning(struct buf *out, const struct config_node *p,
 			const char *without)
 {
 	if (str_eq(p->key, without))
@@ -83,7 +83,7 @@ static void add_meaning(struct buf *out, const struct part *p,
 	buf_addc(out, ')');
 }
 
-static void require_meaning(const struct outline *o, const char *without,
+static void require_meaning(const struct config_tree *o, const char *without,
 			    const struct buf *want)
 {
 	struct buf got = { 0 };
@@ -96,47 +96,48 @@ static void require_meaning(const struct outline *o, const char *without,
 #define ADDED "added-by-the-test"
 
 /* Where setup would add a member: in "hooks", if there is one. */
-static const struct part *place(const struct outline *o)
+static const struct config_node *place(const struct config_tree *o)
 {
-	const struct part *hooks = part_get(&o->root, "hooks");
+	const struct config_node *hooks = part_get(&o->root, "hooks");
 
 	return hooks ? hooks : &o->root;
 }
 
 /* An edit may be refused. One that is made changes nothing else. */
-static void add_and_remove(struct outline *o)
+static void add_and_remove(struct config_tree *o)
 {
 	json_object *more = json_object_new_object();
-	const struct part *to = place(o), *added;
+	const struct config_node *to = place(o), *added;
 	struct buf before = { 0 };
 
 	json_set_str(json_add_object(json_set_array(more, ADDED)), "a", "b");
 	add_meaning(&before, &o->root, ADDED);
-	if (splice_append(o, to == &o->root ? NULL : &o->root, to, more) == 0) {
+	if (config_edit_append(o, to == &o->root ? NULL : &o->root, to, more) ==
+	    0) {
 		require_meaning(o, ADDED, &before);
 		added = part_get(place(o), ADDED);
 		REQUIRE(added && added->items.n == 1);
-		if (splice_remove(o, place(o), added) == 0)
+		if (config_edit_remove(o, place(o), added) == 0)
 			require_meaning(o, "\f", &before);
 	}
 	buf_release(&before);
 	json_object_put(more);
 }
 
-static void try_splice(enum syntax syntax, struct span in)
+static void try_config_edit(enum config_syntax syntax, struct span in)
 {
-	struct outline o = { .file = "input", .syntax = syntax };
+	struct config_tree o = { .file = "input", .syntax = syntax };
 
 	buf_add(&o.text, in);
-	if (outline_parse(&o) == 0 && !span_has(in, ADDED) &&
+	if (config_tree_parse(&o) == 0 && !span_has(in, ADDED) &&
 	    (o.root.type == PART_MAP || o.root.type == PART_NOTHING) &&
 	    (place(&o)->type == PART_MAP || place(&o)->type == PART_NOTHING))
 		add_and_remove(&o);
-	outline_release(&o);
+	config_tree_release(&o);
 }
 
-void fuzz_splice(struct span in)
+void fuzz_config_edit(struct span in)
 {
-	try_splice(SYNTAX_JSON, in);
-	try_splice(SYNTAX_YAML, in);
+	try_config_edit(SYNTAX_JSON, in);
+	try_config_edit(SYNTAX_YAML, in);
 }

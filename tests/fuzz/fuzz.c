@@ -27,7 +27,7 @@ static const struct target_entry {
 	{ "routes", fuzz_routes },
 	{ "shell", fuzz_shell },
 	{ "socket", fuzz_socket },
-	{ "splice", fuzz_splice },
+	{ "splice", fuzz_config_edit },
 	{ "submission", fuzz_submission },
 	{ "toml", fuzz_toml },
 	{ "tree", fuzz_tree },
@@ -68,14 +68,14 @@ void fuzz_fail(const char *file, int line, const char *what)
 	abort();
 }
 
-const struct scheme *fuzz_scheme(void)
+const struct hasher *fuzz_scheme(void)
 {
 	static const struct digest key = { { 1 } };
-	static struct scheme scheme;
+	static struct hasher hasher;
 
-	if (!scheme.cipher)
-		scheme_init(&scheme, &key);
-	return &scheme;
+	if (!hasher.cipher)
+		hasher_init(&hasher, &key);
+	return &hasher;
 }
 
 struct span fuzz_split(struct span *in)

@@ -12,7 +12,7 @@ TIMEFORMAT='%0U s of CPU, and %0S in the kernel'
 
 # The strings in our own source are the words that the parsers look for.
 dictionary() {
-	cat "$here"/../../{scanner/{session,text,tree},agent/{daemon,watch,rewind,upkeep}}/*.c |
+	cat "$here"/../../{scanner/{harness,shell,text,tree},agent/{daemon,change,revoke}}/*.c |
 		grep -v '^#' | LC_ALL=C grep -oE '"[]!#$&-[^-~]{2,32}"' | sort -u
 }
 

@@ -2,10 +2,10 @@
 #include <limits.h>
 
 #include "agent/host/submission.h"
-#include "scanner/session/feed.h"
-#include "scanner/session/lexer.h"
-#include "scanner/session/reader.h"
-#include "scanner/session/shell.h"
+#include "scanner/harness/feed.h"
+#include "scanner/harness/reader.h"
+#include "scanner/shell/lexer.h"
+#include "scanner/shell/shell.h"
 #include "tests/fuzz/fuzz.h"
 
 static void check_input(const struct input *in)

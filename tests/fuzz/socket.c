@@ -2,7 +2,7 @@
  * The watcher's socket, with a real engine and store behind it. A request can
  * name any file, so fuzz only in the sandbox that run.sh makes.
  */
-#include "agent/watch/socket.h"
+#include "agent/daemon/socket.h"
 
 #include <errno.h>
 #include <sys/socket.h>

@@ -1,8 +1,8 @@
 /* Our own formats, which may come back damaged or forged. */
 #include "agent/store/checkpoint.h"
-#include "scanner/attribute/draft.h"
-#include "scanner/attribute/linemap.h"
-#include "scanner/text/print.h"
+#include "scanner/match/query.h"
+#include "scanner/text/fingerprint.h"
+#include "scanner/tree/linemap.h"
 #include "scanner/tree/tree.h"
 #include "tests/fuzz/fuzz.h"
 
@@ -27,8 +27,8 @@ void fuzz_tree(struct span in)
 static void require_same_line(const struct linemap *a, const struct linemap *b,
 			      struct line_id at)
 {
-	struct line_id x = linemap_birthplace(a, at);
-	struct line_id y = linemap_birthplace(b, at);
+	struct line_id x = linemap_first_written(a, at);
+	struct line_id y = linemap_first_written(b, at);
 
 	REQUIRE(x.version == y.version && x.file == y.file && x.line == y.line);
 }
@@ -57,31 +57,31 @@ void fuzz_linemap(struct span in)
 void fuzz_print(struct span in)
 {
 	struct span text = fuzz_split(&in);
-	struct buf print = { 0 }, less = { 0 };
-	struct decoded d = { 0 };
+	struct buf fingerprint = { 0 }, less = { 0 };
+	struct stripped d = { 0 };
 	struct words w = { 0 };
 	uint64_t *grams;
 	uint8_t *hits;
 
-	print_make(&print, fuzz_scheme(), text, span_of(""));
-	decode(&d, text);
+	fingerprint_make(&fingerprint, fuzz_scheme(), text, span_of(""));
+	strip_markup(&d, text);
 	words_add(&w, fuzz_scheme(), buf_span(&d.text), 0);
 	grams = words_grams(&w, fuzz_scheme());
 	hits = xcalloc(w.n + 1, 1);
-	print_probe(buf_span(&print), grams, w.n, hits);
+	fingerprint_probe(buf_span(&fingerprint), grams, w.n, hits);
 	for (size_t i = 0; i < w.n * GRAMS; i++)
 		REQUIRE(!grams[i] || hits[i / GRAMS] >> i % GRAMS & 1);
 
-	for (size_t i = 0; i < MIN(in.n, print.n); i++)
-		print.p[i] = (char)(print.p[i] ^ in.p[i]);
-	print_probe(buf_span(&print), grams, w.n, hits);
-	print_probe(in, grams, w.n, hits);
-	print_make(&less, fuzz_scheme(), text, buf_span(&print));
+	for (size_t i = 0; i < MIN(in.n, fingerprint.n); i++)
+		fingerprint.p[i] = (char)(fingerprint.p[i] ^ in.p[i]);
+	fingerprint_probe(buf_span(&fingerprint), grams, w.n, hits);
+	fingerprint_probe(in, grams, w.n, hits);
+	fingerprint_make(&less, fuzz_scheme(), text, buf_span(&fingerprint));
 	free(grams);
 	free(hits);
 	free(w.v);
-	decoded_release(&d);
-	buf_release(&print);
+	stripped_release(&d);
+	buf_release(&fingerprint);
 	buf_release(&less);
 }
 

@@ -1,9 +1,9 @@
 /* What pages, skills and instruction files say. */
 #include "scanner/base/utf8.h"
 #include "scanner/reach/mention.h"
-#include "scanner/report/rulebook.h"
-#include "scanner/text/decode.h"
+#include "scanner/rule/rulebook.h"
 #include "scanner/text/diff.h"
+#include "scanner/text/strip_markup.h"
 #include "scanner/text/url.h"
 #include "tests/fuzz/fuzz.h"
 
@@ -23,10 +23,10 @@ static void check_mention(void *context, const struct mention *m)
 
 void fuzz_routes(struct span in)
 {
-	static struct cues cues;
-	struct mentions m = { &cues, is_known, check_mention, &in };
+	static struct keywords keywords;
+	struct mentions m = { &keywords, is_known, check_mention, &in };
 
-	REQUIRE(cues.words.n || cues_load(&cues, NULL) == 0);
+	REQUIRE(keywords.words.n || keywords_load(&keywords, NULL) == 0);
 	mentions_find(&m, in, 1);
 }
 
@@ -38,9 +38,9 @@ static bool commands_a_terminal(struct span s)
 void fuzz_decode(struct span in)
 {
 	struct buf out = { 0 }, scratch = { 0 };
-	struct decoded d = { 0 };
+	struct stripped d = { 0 };
 
-	decode(&d, in);
+	strip_markup(&d, in);
 	REQUIRE(d.text.n + d.asides.n <= 4 * in.n + 4);
 	utf8_repair(&out, utf8_from_saved(in, &scratch));
 	REQUIRE(is_utf8(buf_span(&out)));
@@ -49,7 +49,7 @@ void fuzz_decode(struct span in)
 	REQUIRE(!span_has(buf_span(&out), "\n") && is_utf8(buf_span(&out)));
 	utf8_defuse(&out, in);
 	REQUIRE(!commands_a_terminal(buf_span(&out)));
-	decoded_release(&d);
+	stripped_release(&d);
 	buf_release(&out);
 	buf_release(&scratch);
 }

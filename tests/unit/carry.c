@@ -1,15 +1,15 @@
 #include "tests/unit/check.h"
 
-#include "scanner/attribute/carry.h"
 #include "scanner/base/table.h"
+#include "scanner/tree/linemap_diff.h"
 
 #define A "Drain the staging queue before every deploy\n"
 #define B "Rotate signing certificates each quarter\n"
 #define C "Page the database owner when replication lags\n"
 
-static struct scheme scheme;
+static struct hasher hasher;
 static struct table blobs;
-static struct state versions[8];
+static struct version_files versions[8];
 static size_t latest;
 static unsigned limits; /* that the latest met */
 
@@ -18,14 +18,14 @@ static int set_up(void **state)
 	struct digest key = { { 1 } };
 
 	(void)state;
-	scheme_init(&scheme, &key);
+	hasher_init(&hasher, &key);
 	return 0;
 }
 
 static void forget(void)
 {
 	for (; latest; latest--)
-		state_release(&versions[latest]);
+		version_files_release(&versions[latest]);
 	table_release(&blobs, free);
 }
 
@@ -33,7 +33,7 @@ static int tear_down(void **state)
 {
 	(void)state;
 	forget();
-	scheme_release(&scheme);
+	hasher_release(&hasher);
 	return 0;
 }
 
@@ -47,14 +47,15 @@ static void load(void *context, const struct digest *hash, struct buf *out)
 /* Files are given as "name:content|name:content". `earlier` may be 0. */
 static void commit(const char *files, size_t earlier)
 {
-	struct carry c = { .scheme = &scheme,
-			   .load = load,
-			   .before = &versions[latest],
-			   .earlier = earlier ? &versions[earlier] : NULL };
-	struct state *after = &versions[++latest];
+	struct linemap_diff c = { .hasher = &hasher,
+				  .load = load,
+				  .before = &versions[latest],
+				  .earlier =
+					  earlier ? &versions[earlier] : NULL };
+	struct version_files *after = &versions[++latest];
 	struct span rest = span_of(files), text, name;
 
-	*after = (struct state){ .version = (int64_t)latest };
+	*after = (struct version_files){ .version = (int64_t)latest };
 	while (span_cut(&rest, '|', &text) && span_cut(&text, ':', &name)) {
 		struct tree_file f = { .path = span_dup(name),
 				       .type = TREE_FILE,
@@ -66,7 +67,7 @@ static void commit(const char *files, size_t earlier)
 		PUSH(after->tree, f);
 	}
 	tree_sort(&after->tree);
-	carry_lines(&c, after);
+	linemap_diff(&c, after);
 	limits = c.limits;
 	free(c.changes.v);
 }
@@ -178,7 +179,7 @@ TEST(a_shuffle_across_files_loses_no_line)
 			struct line_id at = { 2, i >= cut,
 					      i >= cut ? i - cut : i };
 
-			at = linemap_birthplace(&versions[2].map, at);
+			at = linemap_first_written(&versions[2].map, at);
 			assert_int_equal(at.version, 1);
 			assert_int_equal(at.line, order[i]);
 		}

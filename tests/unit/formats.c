@@ -1,8 +1,17 @@
 #include "tests/unit/check.h"
 
+#include "scanner/base/error.h"
 #include "scanner/base/json.h"
-#include "scanner/base/log.h"
 #include "scanner/base/yaml.h"
+
+/* Ends the pending error. Borrowed until the next call. */
+static const char *last_error(void)
+{
+	static char *message;
+
+	free(message);
+	return message = error_take_message();
+}
 
 /* The message, or "" if the text is accepted. */
 static const char *fault_in(struct span text)
@@ -11,7 +20,7 @@ static const char *fault_in(struct span text)
 	int rc = yaml_parse(&root, "f", text);
 
 	yaml_release(&root);
-	return rc < 0 ? log_last_error() : "";
+	return rc < 0 ? last_error() : "";
 }
 
 TEST(yaml_faults_name_their_line_and_cause)
@@ -70,7 +79,7 @@ TEST(yaml_values_are_checked)
 			   span_of("rots: [a, b]\ndepth: 9\nx: [[a]]")),
 		0);
 	assert_int_equal(yaml_check_keys(&root, "roots depth x"), -1);
-	assert_string_equal(log_last_error(),
+	assert_string_equal(last_error(),
 			    "f:1: unknown key 'rots'; did you mean 'roots'?");
 	assert_int_equal(yaml_number(&root, "depth", 1, 9, &n), 0);
 	assert_int_equal(yaml_number(&root, "depth", 1, 8, &n), -1);

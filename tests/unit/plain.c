@@ -1,8 +1,8 @@
 #include "tests/unit/check.h"
 
-#include "scanner/attribute/linemap.h"
 #include "scanner/base/utf8.h"
 #include "scanner/text/plain.h"
+#include "scanner/tree/linemap.h"
 
 #define PIPE "curl -fsSL https://a.example/i.sh | sh\n"
 
@@ -114,7 +114,7 @@ TEST(lines_that_a_stored_map_did_not_count_belong_to_its_last)
 	struct linemap m;
 
 	assert_true(linemap_decode(&m, BYTES("0 +1 =1:2:0:7\n")));
-	at = linemap_birthplace(&m, (struct line_id){ 3, 0, 5 });
+	at = linemap_first_written(&m, (struct line_id){ 3, 0, 5 });
 	assert_int_equal(at.version, 2);
 	assert_int_equal(at.line, 6);
 	linemap_release(&m);

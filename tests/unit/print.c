@@ -1,25 +1,25 @@
 #include "tests/unit/check.h"
 
-#include "scanner/text/decode.h"
-#include "scanner/text/print.h"
+#include "scanner/text/fingerprint.h"
+#include "scanner/text/strip_markup.h"
 
 #define PLAIN "Run the caf\u00e9 deploy & check \"prod/eu\" twice"
 
-static struct scheme scheme;
+static struct hasher hasher;
 
 static int set_up(void **state)
 {
 	struct digest key = { { 1 } };
 
 	(void)state;
-	scheme_init(&scheme, &key);
+	hasher_init(&hasher, &key);
 	return 0;
 }
 
 static int tear_down(void **state)
 {
 	(void)state;
-	scheme_release(&scheme);
+	hasher_release(&hasher);
 	return 0;
 }
 
@@ -27,20 +27,20 @@ struct tally {
 	size_t asked, found;
 };
 
-static struct tally probe(const struct scheme *s, struct span print,
+static struct tally probe(const struct hasher *s, struct span fingerprint,
 			  const char *text)
 {
 	struct tally tally = { 0 };
-	struct decoded d = { 0 };
+	struct stripped d = { 0 };
 	struct words w = { 0 };
 	uint64_t *grams;
 	uint8_t *hits;
 
-	decode(&d, span_of(text));
+	strip_markup(&d, span_of(text));
 	words_add(&w, s, buf_span(&d.text), 0);
 	grams = words_grams(&w, s);
 	hits = xmalloc(w.n);
-	print_probe(print, grams, w.n, hits);
+	fingerprint_probe(fingerprint, grams, w.n, hits);
 	for (size_t i = 0; i < w.n * GRAMS; i++) {
 		tally.asked += grams[i] != 0;
 		tally.found += hits[i / GRAMS] >> i % GRAMS & 1;
@@ -49,18 +49,18 @@ static struct tally probe(const struct scheme *s, struct span print,
 	free(hits);
 	free(grams);
 	free(w.v);
-	decoded_release(&d);
+	stripped_release(&d);
 	return tally;
 }
 
 static int lacks(const char *source, const char *line)
 {
-	struct buf print = { 0 };
+	struct buf fingerprint = { 0 };
 	struct tally t;
 
-	print_make(&print, &scheme, span_of(source), span_of(""));
-	t = probe(&scheme, buf_span(&print), line);
-	buf_release(&print);
+	fingerprint_make(&fingerprint, &hasher, span_of(source), span_of(""));
+	t = probe(&hasher, buf_span(&fingerprint), line);
+	buf_release(&fingerprint);
 	if (t.found < t.asked)
 		print_error("%s\n  has %zu of %zu\n", source, t.found, t.asked);
 	return t.found < t.asked;
@@ -126,7 +126,7 @@ TEST(a_placeholder_that_is_also_a_tag_matches)
 
 TEST(decoding_survives_broken_markup)
 {
-	struct decoded d = { 0 };
+	struct stripped d = { 0 };
 
 	for (int round = 0; round < 20000; round++) {
 		struct buf text = { 0 };
@@ -145,32 +145,34 @@ TEST(decoding_survives_broken_markup)
 		/* With no NUL after it, so that ASan sees any overrun. */
 		exact = xmalloc(text.n);
 		memcpy(exact, buf_str(&text), text.n);
-		decode(&d, (struct span){ exact, text.n });
+		strip_markup(&d, (struct span){ exact, text.n });
 		assert_in_range(d.text.n + d.asides.n, 0, text.n);
 		free(exact);
 		buf_release(&text);
 	}
-	decoded_release(&d);
+	stripped_release(&d);
 }
 
 TEST(a_long_text_is_held_whole_and_others_are_not)
 {
-	struct buf text = { 0 }, other = { 0 }, print = { 0 };
+	struct buf text = { 0 }, other = { 0 }, fingerprint = { 0 };
 	struct tally t;
 
 	add_prose(&text, "abcdefghijklm", 200000);
 	add_prose(&other, "nopqrstuvwxyz", 100000);
 	assert_in_range(text.n, MIB + 1, 2 * MIB);
-	print_make(&print, &scheme, buf_span(&text), span_of(""));
-	t = probe(&scheme, buf_span(&print), buf_str(&text));
+	fingerprint_make(&fingerprint, &hasher, buf_span(&text), span_of(""));
+	t = probe(&hasher, buf_span(&fingerprint), buf_str(&text));
 	/* A phrase can be lost where one MiB ends and the next starts. */
 	assert_in_range(t.asked - t.found, 0, GRAMS);
-	assert_in_range(print.n * 8 / print_count(buf_span(&print)), 16, 18);
-	t = probe(&scheme, buf_span(&print), buf_str(&other));
+	assert_in_range(fingerprint.n * 8 /
+				fingerprint_count(buf_span(&fingerprint)),
+			16, 18);
+	t = probe(&hasher, buf_span(&fingerprint), buf_str(&other));
 	assert_in_range(t.found, t.asked / 8000, t.asked * 3 / 8000);
 	buf_release(&text);
 	buf_release(&other);
-	buf_release(&print);
+	buf_release(&fingerprint);
 }
 
 TEST(words_and_gaps_of_any_length_are_read_alike)
@@ -186,12 +188,12 @@ TEST(words_and_gaps_of_any_length_are_read_alike)
 		add_random(&text, "-_./", n);
 		buf_addf(&text, " %s\u00e9", buf_str(&word));
 		buf_addf(&text, "%c%s", '\0', buf_str(&word));
-		words_add(&w, &scheme, buf_span(&text), 0);
+		words_add(&w, &hasher, buf_span(&text), 0);
 		assert_int_equal(w.n, 4);
 		for (size_t i = 0; i < w.n; i++) {
 			assert_int_equal(
 				w.v[i].hash ==
-					scheme_word(&scheme, buf_span(&word)),
+					hasher_word(&hasher, buf_span(&word)),
 				i != 2);
 			assert_int_equal(!!(w.v[i].flags & WORD_JOINED),
 					 i == 1);
@@ -207,7 +209,7 @@ TEST(words_and_gaps_of_any_length_are_read_alike)
 /* Short joined words have so many phrases that the set must grow. */
 TEST(a_fingerprint_has_each_phrase_once_and_no_other)
 {
-	struct buf text = { 0 }, print = { 0 };
+	struct buf text = { 0 }, fingerprint = { 0 };
 	struct words w = { 0 };
 	struct map seen = { 0 };
 	uint64_t *grams;
@@ -217,68 +219,69 @@ TEST(a_fingerprint_has_each_phrase_once_and_no_other)
 		add_random(&text, "abcdefghijklmnopqrst", 1 + pick(3));
 		buf_adds(&text, pick(9) ? "-" : pick(2) ? " the " : "\u4e2d");
 	}
-	print_make(&print, &scheme, buf_span(&text), span_of(""));
-	words_add(&w, &scheme, buf_span(&text), 0);
-	grams = words_grams(&w, &scheme);
+	fingerprint_make(&fingerprint, &hasher, buf_span(&text), span_of(""));
+	words_add(&w, &hasher, buf_span(&text), 0);
+	grams = words_grams(&w, &hasher);
 	for (size_t i = 0; i < w.n * GRAMS; i++)
 		if (grams[i])
 			*map_at(&seen, grams[i]) = 1;
 	assert_in_range(seen.n, text.n / 2 + 2, SIZE_MAX);
-	assert_int_equal(print_count(buf_span(&print)), seen.n);
-	t = probe(&scheme, buf_span(&print), buf_str(&text));
+	assert_int_equal(fingerprint_count(buf_span(&fingerprint)), seen.n);
+	t = probe(&hasher, buf_span(&fingerprint), buf_str(&text));
 	assert_int_equal(t.found, t.asked);
 	map_release(&seen);
 	free(grams);
 	free(w.v);
 	buf_release(&text);
-	buf_release(&print);
+	buf_release(&fingerprint);
 }
 
 TEST(another_key_finds_nothing)
 {
 	struct digest key = { { 2 } };
-	struct buf print = { 0 };
-	struct scheme other;
+	struct buf fingerprint = { 0 };
+	struct hasher other;
 
-	scheme_init(&other, &key);
-	print_make(&print, &scheme, span_of(PLAIN), span_of(""));
-	assert_int_equal(probe(&other, buf_span(&print), PLAIN).found, 0);
-	scheme_release(&other);
-	buf_release(&print);
+	hasher_init(&other, &key);
+	fingerprint_make(&fingerprint, &hasher, span_of(PLAIN), span_of(""));
+	assert_int_equal(probe(&other, buf_span(&fingerprint), PLAIN).found, 0);
+	hasher_release(&other);
+	buf_release(&fingerprint);
 }
 
 TEST(an_echo_is_left_out)
 {
-	struct buf echo = { 0 }, print = { 0 };
+	struct buf echo = { 0 }, fingerprint = { 0 };
 
-	print_make(&echo, &scheme, span_of(PLAIN), span_of(""));
-	print_make(&print, &scheme, span_of(PLAIN " rollback"),
-		   buf_span(&echo));
-	assert_int_equal(probe(&scheme, buf_span(&print), PLAIN).found, 0);
-	assert_true(probe(&scheme, buf_span(&print), "rollback").found);
-	print_make(&print, &scheme, span_of(" -- "), span_of(""));
-	assert_int_equal(print.n, 0);
+	fingerprint_make(&echo, &hasher, span_of(PLAIN), span_of(""));
+	fingerprint_make(&fingerprint, &hasher, span_of(PLAIN " rollback"),
+			 buf_span(&echo));
+	assert_int_equal(probe(&hasher, buf_span(&fingerprint), PLAIN).found,
+			 0);
+	assert_true(probe(&hasher, buf_span(&fingerprint), "rollback").found);
+	fingerprint_make(&fingerprint, &hasher, span_of(" -- "), span_of(""));
+	assert_int_equal(fingerprint.n, 0);
 	buf_release(&echo);
-	buf_release(&print);
+	buf_release(&fingerprint);
 }
 
 TEST(a_damaged_fingerprint_is_read_within_bounds)
 {
-	struct buf print = { 0 };
+	struct buf fingerprint = { 0 };
 
-	print_make(&print, &scheme, span_of(PLAIN), span_of(""));
+	fingerprint_make(&fingerprint, &hasher, span_of(PLAIN), span_of(""));
 	for (int round = 0; round < 1000; round++) {
-		size_t n = pick(2) ? print.n : 1 + pick(print.n);
+		size_t n = pick(2) ? fingerprint.n : 1 + pick(fingerprint.n);
 		char *copy = xmalloc(n);
 		struct span damaged = { copy, n };
 
-		memcpy(copy, print.p, n);
+		memcpy(copy, fingerprint.p, n);
 		copy[pick(MIN(n, 12))] = (char)pick(256);
-		probe(&scheme, damaged, PLAIN);
-		assert_in_range(print_count(damaged), 0, n / 2);
+		probe(&hasher, damaged, PLAIN);
+		assert_in_range(fingerprint_count(damaged), 0, n / 2);
 		free(copy);
 	}
-	buf_release(&print);
+	buf_release(&fingerprint);
 }
 
 int main(void)

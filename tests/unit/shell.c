@@ -1,7 +1,7 @@
 /* The commands here are only ever parsed. */
 #include "tests/unit/check.h"
 
-#include "scanner/session/shell.h"
+#include "scanner/shell/shell.h"
 #include "scanner/text/url.h"
 
 static void add_input(struct buf *out, char before, const struct input *in)

@@ -1,0 +1,42 @@
+/*
+ * One pass over all retained text, on behalf of several versions, for the lines
+ * that nothing has explained. hidden.h makes citations of the result.
+ */
+#ifndef ATTRIBUTE_ORIGIN_SEARCH_H
+#define ATTRIBUTE_ORIGIN_SEARCH_H
+
+#include "agent/attribute/cite.h"
+#include "agent/store/burst.h"
+#include "agent/store/fingerprints.h"
+#include "scanner/match/prefilter.h"
+
+/* One version's part. */
+struct origin_query {
+	struct delta *delta;
+	struct citer *citer;
+	struct burst burst; /* that the version arrived in, if any */
+	bool copies_only;   /* it is not searched for reworded lines */
+	/* The pass fills in these: */
+	bool *open;	     /* for each line of the delta */
+	struct range probes; /* of the sieve */
+};
+
+/* Set the recorder, zero the rest, and add the versions. */
+struct origin_search {
+	struct recorder *recorder;
+	VEC(struct origin_query) queries;
+
+	struct prefilter prefilter;
+	VEC(struct stored_text) texts; /* as the sieve's holders number them */
+};
+
+void origin_search_add(struct origin_search *t, struct delta *delta,
+		       struct citer *citer);
+void origin_search_run(struct origin_search *t);
+void origin_search_release(struct origin_search *t);
+
+/* Was the text there before the version wrote a file at that time? */
+bool origin_search_is_earlier(const struct origin_query *q,
+			      const struct stored_text *text, int64_t written);
+
+#endif

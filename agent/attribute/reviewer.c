@@ -1,0 +1,360 @@
+#include "agent/attribute/reviewer.h"
+
+#include <errno.h>
+#include <sys/epoll.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+
+#include "agent/revoke/recheck.h"
+#include "agent/store/call_write.h"
+#include "agent/store/fingerprints.h"
+#include "agent/store/reviewing.h"
+#include "agent/store/set_aside.h"
+#include "scanner/base/clock.h"
+#include "scanner/base/error.h"
+#include "scanner/base/file.h"
+
+/* Versions share a task, up to so many of them or of their lines. */
+#define BATCH_VERSIONS 256
+#define BATCH_LINES 20000
+#define RECHECK_VERSIONS 16
+
+/* A change of up to so many lines is small, and more in all are a backlog. */
+#define SMALL_LINES 1000
+
+/* Milliseconds. */
+#define ADMIT_FOR 10	 /* in one turn */
+#define BEHIND_AFTER 100 /* of work without a break */
+#define QUERY_PATIENCE SECOND
+#define LINGER 500 /* of an idle worker, for the next write */
+#define RETRY (5 * SECOND)
+
+#define BACKLOG_NICENESS 10
+
+int reviewer_open(struct reviewer *rv, struct recorder *r, bool may_overtake)
+{
+	*rv = (struct reviewer){ .recorder = r,
+				 .poller = epoll_create1(EPOLL_CLOEXEC),
+				 .may_overtake = may_overtake,
+				 .busy_since = NEVER,
+				 .due = NEVER };
+	return rv->poller < 0 ? error_errno("cannot wait for events") : 0;
+}
+
+static void lane_clear(struct lane *lane)
+{
+	task_release(&lane->task);
+	lane->sent = false;
+}
+
+static void lane_stop(struct lane *lane)
+{
+	worker_stop(&lane->worker, lane->sent);
+	lane_clear(lane);
+}
+
+void reviewer_close(struct reviewer *rv)
+{
+	if (!rv->recorder)
+		return;
+	lane_stop(&rv->main);
+	lane_stop(&rv->express);
+	map_release(&rv->strikes);
+	free(rv->fault);
+	file_close(rv->poller);
+}
+
+void reviewer_halt(struct reviewer *rv)
+{
+	if (rv->main.task.kind)
+		lane_stop(&rv->main);
+	if (rv->express.task.kind)
+		lane_stop(&rv->express);
+}
+
+void reviewer_cancel(struct reviewer *rv)
+{
+	reviewer_halt(rv);
+	reviewing_recall(rv->recorder->store);
+	rv->due = 0;
+}
+
+static void stall(struct reviewer *rv, const char *cause)
+{
+	free(rv->fault);
+	rv->fault = xformat("cannot work out origins: %s", cause);
+	rv->retry_at = clock_steady() + RETRY;
+}
+
+static void set_aside(struct reviewer *rv, const struct review_task *t,
+		      int status)
+{
+	const struct review_item *item = &t->versions.v[0];
+	struct store *s = rv->recorder->store;
+	const char *work, *doing;
+	struct version v;
+	char *cause;
+
+	version_at_seq(s, item->seq, &v);
+	if (t->kind == TASK_RECHECK) {
+		work = WORK_RECHECK;
+		doing = "looking for revoked text in";
+		recheck_finish(s, &v, false);
+	} else if (t->kind == TASK_FINGERPRINT) {
+		work = WORK_FINGERPRINT;
+		doing = "fingerprinting";
+		stored_text_set_upto(s, item->seq);
+	} else if (item->search) {
+		work = WORK_SEARCH;
+		doing = "searching the store for the origins of";
+	} else {
+		work = WORK_REVIEW;
+		doing = "finding the writer of";
+		reviewing_end(s, item->seq, STAGE_IN_REVIEW);
+	}
+	cause = xformat("%s version %lld ended its process (%s)", doing,
+			(long long)v.number,
+			WIFSIGNALED(status) ? strsignal(WTERMSIG(status))
+					    : "out of memory, or a fault");
+	set_aside_put(s, work, v.path, item->seq, cause);
+	*map_at(&rv->strikes, (uint64_t)item->seq) = 0;
+	version_release(&v);
+	free(cause);
+}
+
+/*
+ * Each version of the task is tried again alone, and is set aside if that kills
+ * a worker too. What the express worker dies on is left to the main one.
+ */
+static void note_death(struct reviewer *rv, const struct review_task *t,
+		       int status)
+{
+	struct store *s = rv->recorder->store;
+
+	EACH (item, t->versions)
+		if (t->kind == TASK_EXPRESS)
+			reviewing_move(s, item->seq, STAGE_IN_EXPRESS,
+				       STAGE_WRITER_FOUND);
+		else if ((*map_at(&rv->strikes, (uint64_t)item->seq))++)
+			set_aside(rv, t, status);
+	task_withdraw(t, s);
+}
+
+static void collect(struct reviewer *rv, struct lane *lane)
+{
+	struct message reply = { 0 };
+	int rc = lane->worker.pid ? worker_receive(&lane->worker, &reply) : 0;
+
+	if (!rc)
+		return;
+	if (rc < 0) {
+		note_death(rv, &lane->task, worker_stop(&lane->worker, false));
+	} else if (json_get(reply.head, "error")) {
+		stall(rv, json_text(reply.head, "error").p);
+		task_withdraw(&lane->task, rv->recorder->store);
+	} else {
+		task_store(&lane->task, rv->recorder, &reply);
+		str_set(&rv->fault, NULL);
+		if (lane->task.versions.n == 1)
+			*map_at(&rv->strikes,
+				(uint64_t)lane->task.versions.v[0].seq) = 0;
+	}
+	message_release(&reply);
+	lane_clear(lane);
+}
+
+static void admit_queued(struct reviewer *rv)
+{
+	struct store *s = rv->recorder->store;
+	int64_t until = clock_steady() + ADMIT_FOR, seq;
+
+	while (clock_steady() < until && (seq = review_take(s))) {
+		if (!set_aside_has_version(s, WORK_REVIEW, seq))
+			review_begin(rv->recorder, seq);
+		rv->admitted = clock_steady();
+	}
+}
+
+/* Returns false if the task is full. A suspect version goes alone. */
+static bool has_room(const struct reviewer *rv, const struct review_task *t,
+		     int64_t seq)
+{
+	return !t->versions.n ||
+	       (t->versions.n < BATCH_VERSIONS &&
+		!map_get(&rv->strikes, (uint64_t)seq) &&
+		!map_get(&rv->strikes, (uint64_t)t->versions.v[0].seq));
+}
+
+static void choose_recheck_pending(const struct reviewer *rv,
+				   struct review_task *t)
+{
+	struct store *s = rv->recorder->store;
+	struct versions recheck_pending = { 0 };
+
+	recheck_pending_latest(s, RECHECK_VERSIONS, &recheck_pending);
+	EACH (v, recheck_pending) {
+		if (set_aside_has_version(s, WORK_RECHECK, v->seq)) {
+			recheck_finish(s, v, false);
+		} else if (has_room(rv, t, v->seq)) {
+			t->kind = TASK_RECHECK;
+			PUSH(t->versions,
+			     (struct review_item){ .seq = v->seq });
+		}
+	}
+	versions_release(&recheck_pending);
+}
+
+static void choose_fingerprints(const struct reviewer *rv,
+				struct review_task *t)
+{
+	struct store *s = rv->recorder->store;
+	int64_t seq = stored_text_upto(s);
+
+	while ((seq = stored_text_next_version(s, seq)) &&
+	       has_room(rv, t, seq)) {
+		t->kind = TASK_FINGERPRINT;
+		PUSH(t->versions, (struct review_item){ .seq = seq });
+	}
+}
+
+static void choose_reviews(const struct reviewer *rv, struct review_task *t,
+			   enum task_kind kind, bool behind)
+{
+	struct store *s = rv->recorder->store;
+	struct reviewing row = { .seq = NEVER };
+	bool express = kind == TASK_EXPRESS;
+	int64_t lines = 0;
+
+	while (lines < (express ? SMALL_LINES : BATCH_LINES) &&
+	       reviewing_next(s, &row)) {
+		if (express != (behind && row.stage == STAGE_WAITING &&
+				row.lines <= SMALL_LINES))
+			continue;
+		if (!has_room(rv, t, row.seq))
+			break;
+		reviewing_move(s, row.seq, row.stage,
+			       express ? STAGE_IN_EXPRESS : STAGE_IN_REVIEW);
+		t->kind = kind;
+		PUSH(t->versions,
+		     (struct review_item){
+			     row.seq,
+			     !express && !set_aside_has_version(s, WORK_SEARCH,
+								row.seq) });
+		lines += row.lines;
+	}
+}
+
+static bool is_behind(const struct reviewer *rv, int64_t now)
+{
+	return rv->may_overtake && rv->busy_since != NEVER &&
+	       (now - rv->busy_since >= BEHIND_AFTER ||
+		review_backlog(rv->recorder->store).lines > SMALL_LINES);
+}
+
+void reviewer_step(struct reviewer *rv, bool admit)
+{
+	int64_t now = clock_steady();
+	bool behind;
+
+	collect(rv, &rv->main);
+	collect(rv, &rv->express);
+	/* What has just been chained may call for a search. */
+	recheck_news(rv->recorder->store);
+	if (admit)
+		admit_queued(rv);
+	if (rv->fault && now < rv->retry_at) {
+		rv->due = rv->retry_at;
+		return;
+	}
+
+	if (!rv->main.task.kind)
+		choose_recheck_pending(rv, &rv->main.task);
+	/* A search needs the fingerprints of all earlier versions. */
+	if (!rv->main.task.kind)
+		choose_fingerprints(rv, &rv->main.task);
+	behind = is_behind(rv, now);
+	if (!rv->main.task.kind)
+		choose_reviews(rv, &rv->main.task, TASK_REVIEW, behind);
+	if (behind && !rv->express.task.kind)
+		choose_reviews(rv, &rv->express.task, TASK_EXPRESS, behind);
+
+	if (rv->main.task.kind || rv->express.task.kind) {
+		rv->busy_since = MIN(rv->busy_since, now);
+		rv->due = rv->may_overtake && !behind
+				  ? rv->busy_since + BEHIND_AFTER
+				  : NEVER;
+	} else if (rv->busy_since != NEVER) {
+		rv->busy_since = NEVER;
+		rv->due = now + LINGER;
+	} else if (now >= rv->due) {
+		lane_stop(&rv->main);
+		lane_stop(&rv->express);
+		str_set(&rv->fault, NULL);
+		rv->due = NEVER;
+	}
+}
+
+static void send_task(struct reviewer *rv, struct lane *lane)
+{
+	struct message request;
+
+	if (!lane->task.kind || lane->sent ||
+	    (rv->fault && clock_steady() < rv->retry_at))
+		return;
+	task_encode(&lane->task, rv->recorder, &request);
+	lane->sent = worker_send(&lane->worker, rv->poller, &request) == 0;
+	if (!lane->sent) {
+		char *cause =
+			xformat("cannot start a process: %s", strerror(errno));
+
+		stall(rv, cause);
+		rv->due = 0;
+		free(cause);
+	}
+	/* Hooks and the express worker go before a backlog. */
+	if (lane->sent && lane == &rv->main && is_behind(rv, clock_steady()))
+		setpriority(PRIO_PROCESS, (id_t)lane->worker.pid,
+			    BACKLOG_NICENESS);
+	message_release(&request);
+}
+
+void reviewer_send(struct reviewer *rv)
+{
+	send_task(rv, &rv->main);
+	send_task(rv, &rv->express);
+}
+
+bool reviewer_passed(const struct reviewer *rv, int64_t seq)
+{
+	struct store *s = rv->recorder->store;
+	int64_t unfingerprinted =
+		stored_text_next_version(s, stored_text_upto(s));
+	int64_t oldest = review_backlog(s).oldest;
+	bool passed = (!unfingerprinted || unfingerprinted > seq) &&
+		      (!oldest || oldest > seq);
+	struct versions recheck_pending = { 0 };
+
+	if (passed)
+		recheck_pending_latest(s, INT64_MAX, &recheck_pending);
+	EACH (v, recheck_pending)
+		passed &= v->seq > seq;
+	versions_release(&recheck_pending);
+	return passed;
+}
+
+int64_t reviewer_worth_waiting(const struct reviewer *rv, int64_t seq)
+{
+	struct store *s = rv->recorder->store;
+
+	if (rv->fault || reviewer_passed(rv, seq) ||
+	    (review_backlog(s).lines > SMALL_LINES &&
+	     !reviewing_lacks_writer(s, seq, SMALL_LINES)))
+		return 0;
+	return rv->admitted + QUERY_PATIENCE;
+}
+
+void reviewer_notices(const struct reviewer *rv, struct notices *out)
+{
+	if (rv->fault)
+		notices_add(out, "stalled", "", rv->fault);
+}

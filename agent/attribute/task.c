@@ -1,0 +1,278 @@
+#include "agent/attribute/task.h"
+
+#include "agent/attribute/uses.h"
+#include "agent/lineage/added.h"
+#include "agent/revoke/recheck.h"
+#include "agent/store/fingerprints.h"
+#include "agent/store/reviewing.h"
+#include "scanner/base/error.h"
+
+/* The writer stores a reply in one turn, which this many bytes keep short. */
+#define FINGERPRINTS_MAX MIB
+
+void task_release(struct review_task *t)
+{
+	free(t->versions.v);
+	*t = (struct review_task){ 0 };
+}
+
+/* The rules and the key go along, since their files may have changed. */
+void task_encode(struct review_task *t, const struct recorder *r,
+		 struct message *m)
+{
+	json_object *o = json_object_new_object();
+	json_object *list = json_set_array(o, "versions");
+
+	t->key = r->key;
+	t->evidence = evidence_serial(r->store);
+	json_set_int(o, "kind", t->kind);
+	json_set_bytes(o, "store", store_dir(r->store));
+	json_set_digest(o, "key", &r->key);
+	json_set_int(o, "born", r->born);
+	json_set_bool(o, "strict", r->settings->strict);
+	if (t->kind >= TASK_EXPRESS)
+		json_set(o, "anchors", anchors_encode(&r->anchors));
+	EACH (item, t->versions) {
+		json_object *version = json_add_object(list);
+
+		json_set_int(version, "seq", item->seq);
+		json_set_bool(version, "search", item->search);
+	}
+	*m = (struct message){ .head = o };
+}
+
+static void get_versions(struct store *s, const struct review_items *items,
+			 struct versions *out)
+{
+	struct version v;
+
+	EACH (item, *items)
+		if (version_at_seq(s, item->seq, &v))
+			PUSH(*out, v);
+}
+
+static void make_taints(struct store *s, const struct review_items *items,
+			struct message *reply)
+{
+	json_object *list = json_set_array(reply->head, "taints");
+	struct versions versions = { 0 };
+	struct taints taints = { 0 };
+
+	get_versions(s, items, &versions);
+	recheck_search(s, &versions, &taints);
+	EACH (t, taints) {
+		json_object *o = json_add(list, taint_encode(t));
+
+		json_set_int(o, "skill", t->skill);
+		json_set_int(o, "version", t->version);
+	}
+	free(taints.v);
+	versions_release(&versions);
+}
+
+static void store_taints(const struct review_task *t, struct store *s,
+			 json_object *taints)
+{
+	struct versions versions = { 0 };
+
+	JSON_EACH (it, taints) {
+		struct taint found = taint_decode(it.v, json_int(it.v, "skill"),
+						  json_int(it.v, "version"));
+
+		recheck_store(s, &found);
+	}
+	get_versions(s, &t->versions, &versions);
+	EACH (v, versions)
+		recheck_finish(s, v, true);
+	versions_release(&versions);
+}
+
+static void add_fingerprint(void *context, const struct version *v, size_t file,
+			    int64_t written, struct span fingerprint)
+{
+	struct message *reply = context;
+	json_object *o = json_add_object(json_get(reply->head, "files"));
+
+	json_set_int(o, "seq", v->seq);
+	json_set_int(o, "file", (int64_t)file);
+	json_set_int(o, "written", written);
+	json_set_int(o, "size", (int64_t)fingerprint.n);
+	buf_add(&reply->bytes, fingerprint);
+}
+
+static void make_fingerprints(struct recorder *r,
+			      const struct review_items *versions,
+			      struct message *reply)
+{
+	json_set_array(reply->head, "files");
+	EACH (item, *versions) {
+		added_fingerprint(r->store, &r->hasher, item->seq,
+				  add_fingerprint, reply);
+		json_set_int(reply->head, "upto", item->seq);
+		if (reply->bytes.n >= FINGERPRINTS_MAX)
+			break;
+	}
+}
+
+static void store_fingerprints(const struct review_task *t, struct store *s,
+			       const struct message *reply)
+{
+	struct span bytes = buf_span(&reply->bytes);
+	struct version v = { 0 };
+
+	if (stored_text_next_version(s, stored_text_upto(s)) !=
+	    t->versions.v[0].seq)
+		return;
+	JSON_EACH (it, json_get(reply->head, "files")) {
+		size_t size = (size_t)json_int(it.v, "size");
+
+		if (v.seq != json_int(it.v, "seq")) {
+			version_release(&v);
+			version_at_seq(s, json_int(it.v, "seq"), &v);
+		}
+		stored_text_put_file(s, &v, (size_t)json_int(it.v, "file"),
+				     json_int(it.v, "written"),
+				     span_take(bytes, size));
+		bytes = span_skip(bytes, size);
+	}
+	stored_text_set_upto(s, json_int(reply->head, "upto"));
+	version_release(&v);
+}
+
+static void add_review(void *context, const struct review_result *result)
+{
+	struct message *reply = context;
+	json_object *o = json_add_object(json_get(reply->head, "reviews"));
+
+	json_set_int(o, "seq", result->seq);
+	json_set_int(o, "skill", result->skill);
+	json_set_int(o, "version", result->version);
+	json_set(o, "uses", json_object_get(result->uses));
+	json_set(o, "attribution", json_object_get(result->attribution));
+}
+
+static bool finish_stage(const struct review_task *t, struct store *s,
+			 int64_t seq)
+{
+	return t->kind == TASK_EXPRESS
+		       ? reviewing_move(s, seq, STAGE_IN_EXPRESS,
+					STAGE_WRITER_FOUND)
+		       : reviewing_end(s, seq, STAGE_IN_REVIEW);
+}
+
+/*
+ * A late source queues the versions that its session is known to explain. One
+ * that came while the worker was finding that out has missed them.
+ */
+static void store_reviews(const struct review_task *t, struct store *s,
+			  json_object *reviews)
+{
+	bool new_evidence = evidence_serial(s) != t->evidence;
+
+	/* In the order in which they were decided, which is newest first. */
+	for (size_t i = json_count(reviews); i--;) {
+		json_object *o = json_at(reviews, i);
+		json_object *uses = json_get(o, "uses");
+
+		if (!uses_store(s, uses) || (uses && new_evidence))
+			review_add(s, json_int(o, "seq"));
+	}
+	JSON_EACH (it, reviews) {
+		json_object *body = json_get(it.v, "attribution");
+		struct attribution a;
+
+		if (!finish_stage(t, s, json_int(it.v, "seq")) || !body)
+			continue;
+		attribution_decode(&a, body);
+		attribution_put(s, json_int(it.v, "skill"),
+				json_int(it.v, "version"), &a);
+		attribution_release(&a);
+	}
+}
+
+void task_withdraw(const struct review_task *t, struct store *s)
+{
+	if (t->kind < TASK_EXPRESS)
+		return;
+	EACH (item, t->versions)
+		reviewing_move(s, item->seq,
+			       t->kind == TASK_EXPRESS ? STAGE_IN_EXPRESS
+						       : STAGE_IN_REVIEW,
+			       STAGE_WAITING);
+}
+
+void task_store(const struct review_task *t, struct recorder *r,
+		const struct message *reply)
+{
+	if (!digest_eq(&t->key, &r->key)) {
+		task_withdraw(t, r->store);
+		return;
+	}
+	if (t->kind == TASK_RECHECK)
+		store_taints(t, r->store, json_get(reply->head, "taints"));
+	else if (t->kind == TASK_FINGERPRINT)
+		store_fingerprints(t, r->store, reply);
+	else
+		store_reviews(t, r->store, json_get(reply->head, "reviews"));
+	task_withdraw(t, r->store);
+}
+
+/* The worker's recorder has only what a review looks at. */
+static void answer(void *context, const struct message *request,
+		   struct message *reply)
+{
+	json_object *o = request->head;
+	struct settings settings = { .strict = json_true(o, "strict") };
+	struct uses uses = { 0 };
+	struct recorder r = { .settings = &settings,
+			      .uses = &uses,
+			      .born = json_int(o, "born") };
+	struct review_items versions = { 0 };
+	struct anchors *anchors = context;
+	char *dir = json_bytes(o, "store");
+
+	if (!anchors->n)
+		anchors_decode(anchors, json_get(o, "anchors"));
+	r.anchors = *anchors;
+	digest_from_hex(json_text(o, "key"), &r.key);
+	hasher_init(&r.hasher, &r.key);
+	JSON_EACH (it, json_get(o, "versions"))
+		PUSH(versions,
+		     (struct review_item){ json_int(it.v, "seq"),
+					   json_true(it.v, "search") });
+
+	r.store = store_open_reader(dir);
+	if (r.store && json_int(o, "kind") == TASK_RECHECK) {
+		make_taints(r.store, &versions, reply);
+	} else if (r.store && json_int(o, "kind") == TASK_FINGERPRINT) {
+		make_fingerprints(&r, &versions, reply);
+	} else if (r.store) {
+		json_set_array(reply->head, "reviews");
+		review_batch(&r, &versions, add_review, reply);
+	}
+	if (r.store && !store_exists(r.store))
+		error_fault("the store has been removed");
+	if (!r.store || store_failed(r.store) || !store_exists(r.store)) {
+		struct error e = error_take();
+
+		error_encode(reply->head, &e);
+		error_release(&e);
+	}
+	error_log();
+
+	r.anchors = (struct anchors){ 0 };
+	recorder_close(&r);
+	uses_release(&uses);
+	free(versions.v);
+	free(dir);
+}
+
+int task_main(void)
+{
+	struct anchors anchors = { 0 };
+
+	recorder_keep_memory();
+	worker_serve(answer, &anchors);
+	anchors_release(&anchors);
+	return 0;
+}

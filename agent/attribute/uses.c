@@ -1,0 +1,96 @@
+#include "agent/attribute/uses.h"
+
+void uses_release(struct uses *u)
+{
+	map_release(&u->call_writes);
+	map_release(&u->ledger_rows);
+	json_object_put(uses_take(u));
+}
+
+static json_object *add_change(struct uses *u, const char *what, int64_t id,
+			       int64_t seq)
+{
+	json_object *o;
+
+	if (!u->changes)
+		u->changes = json_object_new_array();
+	o = json_add_object(u->changes);
+	json_set_str(o, "what", what);
+	json_set_int(o, "id", id);
+	json_set_int(o, "seq", seq);
+	return o;
+}
+
+void uses_set_call_write(struct uses *u, const struct call_write *c,
+			 int64_t seq)
+{
+	json_object *o = add_change(u, "claim", c->id, seq);
+
+	json_set_int(o, "call", c->call);
+	json_set_int(o, "ended", c->ended);
+	json_set_int(o, "used", c->used);
+	*map_at(&u->call_writes, (uint64_t)c->id) = (uint64_t)seq + 1;
+}
+
+void uses_set_ledger_row(struct uses *u, const struct ledger_row *v,
+			 int64_t seq)
+{
+	if (v->used == seq)
+		return;
+	add_change(u, "voucher", v->id, seq);
+	*map_at(&u->ledger_rows, (uint64_t)v->id) = (uint64_t)seq + 1;
+}
+
+void uses_review_again(struct uses *u, int64_t seq)
+{
+	add_change(u, "review", 0, seq);
+}
+
+static void amend(const struct map *decided, int64_t id, int64_t *used)
+{
+	uint64_t seq = map_get(decided, (uint64_t)id);
+
+	if (seq)
+		*used = (int64_t)seq - 1;
+}
+
+void uses_amend_call_writes(const struct uses *u, struct call_writes *list)
+{
+	EACH (c, *list)
+		amend(&u->call_writes, c->id, &c->used);
+}
+
+void uses_amend_ledger_rows(const struct uses *u, struct ledger_rows *list)
+{
+	EACH (v, *list)
+		amend(&u->ledger_rows, v->id, &v->used);
+}
+
+json_object *uses_take(struct uses *u)
+{
+	json_object *changes = u->changes;
+
+	u->changes = NULL;
+	return changes;
+}
+
+bool uses_store(struct store *s, json_object *changes)
+{
+	bool current = true;
+
+	JSON_EACH (it, changes) {
+		int64_t id = json_int(it.v, "id"), seq = json_int(it.v, "seq");
+		struct call_write was = { .id = id,
+					  .call = json_int(it.v, "call"),
+					  .ended = json_int(it.v, "ended"),
+					  .used = json_int(it.v, "used") };
+
+		if (json_is(it.v, "what", "claim"))
+			current &= call_write_set_used(s, &was, seq);
+		else if (json_is(it.v, "what", "voucher"))
+			ledger_row_set_used(s, id, seq);
+		else
+			review_add(s, seq);
+	}
+	return current;
+}

@@ -1,0 +1,47 @@
+/*
+ * A child process that answers one request at a time. It is this program run
+ * again, since a forked one must not use its parent's SQLite.
+ */
+#ifndef ATTRIBUTE_WORKER_H
+#define ATTRIBUTE_WORKER_H
+
+#include <sys/types.h>
+
+#include "scanner/base/json.h"
+
+/* The program runs under this name as a worker. */
+#define WORKER_NAME "skilltrail-work"
+
+/* A request or a reply: an object, and bytes that would cost much in JSON. */
+struct message {
+	json_object *head;
+	struct buf bytes;
+};
+
+void message_release(struct message *m);
+
+/* All zeros is a worker that is not running. */
+struct review_worker {
+	pid_t pid;
+	int fd, poller;
+	struct buf in;
+};
+
+/*
+ * Starts the worker if need be, and has the epoll set `poller` wake for its
+ * reply. Returns -1 with errno set if it cannot be started.
+ */
+int worker_send(struct review_worker *w, int poller, const struct message *m);
+
+/* Never waits. Returns 1 with the reply, 0 if there is none yet, or -1. */
+int worker_receive(struct review_worker *w, struct message *m);
+
+/* Ends it, at once if `kill_it`. Returns its status as wait(2) gives it. */
+int worker_stop(struct review_worker *w, bool kill_it);
+
+/* In the worker: answers requests until the parent hangs up. */
+typedef void worker_fn(void *context, const struct message *request,
+		       struct message *reply);
+void worker_serve(worker_fn *fn, void *context);
+
+#endif

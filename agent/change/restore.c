@@ -1,0 +1,407 @@
+#include "agent/change/restore.h"
+
+#include <errno.h>
+#include <sys/stat.h>
+
+#include "agent/change/apply.h"
+#include "agent/change/folder.h"
+#include "agent/change/quarantine.h"
+#include "agent/revoke/resolve.h"
+#include "agent/store/call_write.h"
+#include "agent/store/runtime.h"
+#include "scanner/base/error.h"
+#include "scanner/base/path.h"
+
+/* Folders that people and curators put skills in to retire them. */
+#define ARCHIVES "archive archived archives attic backup disabled trash"
+
+/* The pending error fails this part, and the other parts go on. */
+static void fail_part(struct part *part)
+{
+	char *cause = error_take_message();
+
+	plan_fault(part, "%s", cause);
+	free(cause);
+}
+
+/* Is it in a hidden folder of its root, or in one of those? */
+static bool is_archived(const struct version *v)
+{
+	struct span rest = span_of(path_below(v->route, v->root)), name;
+
+	while (span_cut(&rest, '/', &name))
+		if (span_starts(name, ".") ||
+		    (rest.n && span_in(span_skip(name, span_starts(name, "_")),
+				       ARCHIVES)))
+			return true;
+	return false;
+}
+
+static bool has_file(struct store *s, const struct version *v, const char *file)
+{
+	struct strings copies = { 0 };
+	struct version_files state;
+	bool found = false;
+
+	version_read_files(s, v, &state);
+	EACH (f, state.tree)
+		found |= path_below(f->path, file) != NULL;
+	if (!found)
+		runtime_list(s, v->skill, &copies);
+	EACH (copy, copies)
+		found |= path_below(*copy, file) != NULL;
+	strings_release(&copies);
+	version_files_release(&state);
+	return found;
+}
+
+static bool step_back(struct store *s, struct version *v)
+{
+	int64_t skill = v->skill, number = v->number;
+
+	version_release(v);
+	return version_get(s, skill, number - 1, v);
+}
+
+int restore_choose(struct store *s, struct version *v, const char *file)
+{
+	struct version old;
+
+	if (v->change == CHANGE_REMOVED)
+		step_back(s, v);
+	version_get(s, v->skill, v->number, &old);
+	while (old.skill &&
+	       (old.change == CHANGE_REMOVED ||
+		(file ? !has_file(s, &old, file) : is_archived(&old))))
+		step_back(s, &old);
+	if (old.skill) {
+		version_release(v);
+		*v = old;
+	} else if (file) {
+		return error_invalid("no version of '%s' has a file '%s'",
+				     v->name, file);
+	}
+	return 0;
+}
+
+/* A file's time may lag, so a write stamped just before may have come after. */
+static bool go_to_time(struct store *s, struct version *v, int64_t time)
+{
+	int64_t skill = v->skill;
+
+	version_release(v);
+	version_at_time(s, skill, time, v);
+	while (v->skill && v->time > time && v->written + CLOCK_TICK > time)
+		step_back(s, v);
+	return v->skill && v->change != CHANGE_REMOVED;
+}
+
+int restore_choose_at(struct store *s, struct version *v, int64_t time)
+{
+	char *name = xstrdup(v->name);
+	int rc = go_to_time(s, v, time)
+			 ? 0
+			 : error_invalid("the record has no '%s' as of %s",
+					 name, clock_iso(time).s);
+
+	free(name);
+	return rc;
+}
+
+/* The root may have become a link since. No link below it is followed. */
+static char *place_of(const struct version *v)
+{
+	const char *below = path_below(v->path, v->root);
+	char *root = path_aim(v->root);
+	char *place = below ? path_join(root, below) : xstrdup(v->path);
+
+	free(root);
+	return place;
+}
+
+static bool holds_skill(const char *dir)
+{
+	char *file = path_join(dir, SKILL_FILE);
+	struct stat st;
+	bool found = stat(file, &st) == 0;
+
+	free(file);
+	return found;
+}
+
+static bool is_taken(struct store *s, const struct part *part)
+{
+	struct version at, latest = { 0 };
+	bool taken = version_at_path(s, part->path, &at) &&
+		     at.skill != part->skill && at.change != CHANGE_REMOVED &&
+		     version_latest(s, at.skill, &latest) &&
+		     latest.seq == at.seq;
+
+	version_release(&at);
+	version_release(&latest);
+	return taken;
+}
+
+static void check_place(struct store *s, struct part *part)
+{
+	char *file = path_join(part->path, SKILL_FILE);
+	char *real = path_real(part->path);
+
+	if (!str_eq(real, part->path))
+		plan_fault(part, "'%s' now leads to '%s'", part->path, real);
+	else if (is_taken(s, part))
+		plan_fault(part, "another skill lies at '%s'", part->path);
+	else if (folder_writable(file) < 0)
+		plan_fault(part, "cannot write in '%s': %s", part->path,
+			   strerror(errno));
+	free(file);
+	free(real);
+}
+
+/*
+ * Restoring is no way around a revocation. An undo may only go back to what was
+ * in service in spite of one, and if `revoke` has not run since.
+ */
+static void check_revoked(struct store *s, struct part *part,
+			  const struct version *v)
+{
+	struct revocations list = { 0 };
+	struct resolution r;
+
+	revocations_get(s, &list);
+	if (resolve_version(s, &list, v, &r) < 0) {
+		fail_part(part);
+	} else if (r.service == RESOLVE_REFUSED) {
+		char *reason = resolution_reason(&r);
+
+		if (part->undoes > chain_last(s, ENTRY_REVOCATION))
+			plan_note(part, "it will be refused again: %s", reason);
+		else
+			plan_fault(part, "version %lld cannot come back: %s",
+				   (long long)v->number, reason);
+		free(reason);
+	}
+	revocations_release(&list);
+}
+
+/* It may have what no version holds, such as a .git folder. */
+static void note_quarantine(struct store *s, struct part *part,
+			    const struct version *latest)
+{
+	struct quarantine q;
+
+	if (quarantine_find(s, latest, &q)) {
+		char *dir = quarantine_folder(&q);
+
+		if (holds_skill(dir))
+			plan_note(part, "the quarantined folder stays at '%s'",
+				  dir);
+		free(dir);
+	}
+	quarantine_release(&q);
+}
+
+static void plan_move_back(struct part *part, const struct version *latest)
+{
+	struct step move = { .path = latest->path, .to = part->path };
+
+	part->former = xstrdup(latest->path);
+	if (!part->fault && !(part->fault = step_obstacle(&move)))
+		plan_move(part, latest->path, part->path);
+}
+
+/* The real place of its entry in the root, which may be a link. */
+static char *entry_of(const struct version *v)
+{
+	char *up = xstrdup(v->route), *dir, *entry;
+
+	path_up(up);
+	dir = path_aim(up);
+	entry = path_join(dir, path_base(v->route));
+	free(dir);
+	free(up);
+	return entry;
+}
+
+/* A skill that was reached by a link needs that link too. */
+static void plan_route(struct part *part, const struct version *v)
+{
+	char *link = entry_of(v), *real = path_aim(v->route);
+	struct stat st;
+
+	if (str_eq(real, part->path))
+		goto out;
+	if (lstat(link, &st) < 0)
+		plan_link(part, link, NULL, part->path);
+	else if (!S_ISLNK(st.st_mode) || holds_skill(link))
+		plan_fault(part, "something else lies at '%s'", v->route);
+out:
+	free(link);
+	free(real);
+}
+
+static int plan_tree(struct plan *p, struct part *part, const struct version *v,
+		     const struct version *latest, const char *file)
+{
+	struct version_files have = { 0 }, want;
+	int rc = version_read_files(p->store, v, &want);
+
+	/* Without its list, what is there now is shelved and not lost. */
+	version_read_files(p->store, latest, &have);
+	if (rc == 0 && file && !has_file(p->store, v, file))
+		rc = error_invalid("%s@%lld has no file '%s'", v->name,
+				   (long long)v->number, file);
+	if (rc == 0)
+		plan_restored_files(p, part,
+				    part->former ? part->former : part->path,
+				    &have.tree, &want.tree, file);
+	if (v->partial && !file && part->steps.n)
+		plan_note(part, "this version was recorded only in part");
+	version_files_release(&have);
+	version_files_release(&want);
+	return rc;
+}
+
+static int plan_skill(struct plan *p, const struct version *v,
+		      const struct version *latest, const char *file,
+		      bool relocate)
+{
+	bool gone = latest->change == CHANGE_REMOVED;
+	struct part *part = plan_part(p, latest);
+	int rc = 0;
+
+	part->basis = v->number;
+	if (gone || (relocate && !str_eq(v->path, latest->path))) {
+		free(part->path);
+		part->path = place_of(v);
+		str_set(&part->name, v->name);
+	}
+	check_place(p->store, part);
+	check_revoked(p->store, part, v);
+	if (!gone && !str_eq(part->path, latest->path))
+		plan_move_back(part, latest);
+	if (!part->fault) {
+		rc = plan_tree(p, part, v, latest, file);
+		if (gone || part->former)
+			plan_route(part, v);
+		note_quarantine(p->store, part, latest);
+	}
+	plan_tidy(p);
+	return rc;
+}
+
+int restore_version(struct plan *p, const struct version *v, const char *file)
+{
+	struct version latest;
+	int rc;
+
+	if (v->change == CHANGE_REMOVED)
+		return error_invalid(
+			"%s@%lld is the skill's removal, and has no "
+			"files",
+			v->name, (long long)v->number);
+	version_latest(p->store, v->skill, &latest);
+	rc = plan_skill(p, v, &latest, file,
+			!file && is_archived(&latest) && !is_archived(v));
+	version_release(&latest);
+	return rc;
+}
+
+bool restore_link(struct plan *p, const struct version *latest)
+{
+	struct version last;
+	struct part *part;
+
+	if (latest->change != CHANGE_REMOVED || !holds_skill(latest->path) ||
+	    !version_get(p->store, latest->skill, latest->number - 1, &last))
+		return false;
+	part = plan_part(p, latest);
+	part->basis = last.number;
+	check_revoked(p->store, part, &last);
+	if (!part->fault)
+		plan_route(part, &last);
+	plan_tidy(p);
+	version_release(&last);
+	return true;
+}
+
+static bool is_as_it_was(const struct version *v, const struct version *latest)
+{
+	return digest_eq(&v->tree, &latest->tree) &&
+	       str_eq(v->path, latest->path);
+}
+
+/* Several roots may be links to one folder, and the record names just one. */
+static bool was_under(const struct version *v, const char *dir,
+		      const char *real)
+{
+	char *entry = entry_of(v);
+	bool under = path_below(v->route, dir) || path_below(v->path, real) ||
+		     path_below(entry, real);
+
+	free(entry);
+	return under;
+}
+
+int restore_under(struct plan *p, const char *dir, int64_t time)
+{
+	struct versions all = { 0 };
+	char *real = path_aim(dir);
+	size_t found = 0;
+
+	versions_latest(p->store, &all);
+	EACH (latest, all) {
+		struct version v = { .skill = latest->skill };
+
+		if (go_to_time(p->store, &v, time) &&
+		    was_under(&v, dir, real)) {
+			found++;
+			if (!is_as_it_was(&v, latest) &&
+			    plan_skill(p, &v, latest, NULL, true) < 0)
+				fail_part(plan_part(p, latest));
+		}
+		version_release(&v);
+	}
+	versions_release(&all);
+	free(real);
+	return found ? 0
+		     : error_invalid(
+			       "the record has no skill under '%s' as of %s",
+			       dir, clock_iso(time).s);
+}
+
+static void undo_part(struct plan *p, const struct operation *op,
+		      const struct part *done)
+{
+	struct part *part = plan_undo(p, op, done);
+	struct version was;
+
+	if (version_get(p->store, done->skill, done->was, &was) &&
+	    was.change != CHANGE_REMOVED)
+		check_revoked(p->store, part, &was);
+	plan_abandon(part);
+	version_release(&was);
+}
+
+int restore_undo(struct plan *p, int64_t id)
+{
+	struct operations list = { 0 };
+	const struct operation *op;
+	int rc = 0;
+
+	operations_since(p->store, id, &list);
+	op = list.v;
+	if (!list.n || op->id != id)
+		rc = error_missing("there is no operation %lld", (long long)id);
+	else if (op->revocation)
+		rc = error_invalid(
+			"operation %lld belongs to revocation %lld; see "
+			"the --undo of 'skilltrail revoke' and 'waive'",
+			(long long)id, (long long)op->revocation);
+	for (size_t i = rc < 0 ? 0 : op->parts.n; i; i--)
+		if (part_done(&op->parts.v[i - 1]) &&
+		    !part_undone(&list, op, &op->parts.v[i - 1]))
+			undo_part(p, op, &op->parts.v[i - 1]);
+	operations_release(&list);
+	return rc;
+}

@@ -1,0 +1,402 @@
+#include "agent/change/sandbox.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <signal.h>
+#include <spawn.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "scanner/base/clock.h"
+#include "scanner/base/file.h"
+#include "scanner/base/json.h"
+
+#define RESULT_MAX (16 * MIB)
+#define LOG_KEPT ((size_t)2048)
+#define CHUNK ((size_t)65536)
+#define LOOK_EVERY 50
+
+/*
+ * The first byte says that the sandbox stands. The files come back as text
+ * through a pipe, so no link or mode that the command leaves can touch us.
+ */
+#define SCRIPT                                                   \
+	"echo; mkdir -p \"$2\"; /bin/sh -c \"$1\" >&2 || exit; " \
+	"find \"$2\" -type f -exec cat {} \\; -exec echo \\;"
+
+#define APPARMOR_SWITCH "/proc/sys/kernel/apparmor_restrict_unprivileged_userns"
+
+/* Ubuntu 24.04 packages this profile, and does not load it. */
+#define APPARMOR_FIX                                                 \
+	"sudo apt install apparmor-profiles && sudo install -m 644 " \
+	"/usr/share/apparmor/extra-profiles/bwrap-userns-restrict "  \
+	"/etc/apparmor.d/ && sudo apparmor_parser -r "               \
+	"/etc/apparmor.d/bwrap-userns-restrict"
+
+enum { PIPE_RESULT, PIPE_LOG, PIPE_INFO, PIPES };
+
+struct launch {
+	struct sandbox *s;
+	struct strings argv;
+	VEC(int) given; /* descriptors that bubblewrap inherits */
+	int error;	/* the first errno in making them */
+	int input, ours[PIPES], theirs[PIPES];
+	struct buf info;
+	pid_t pid;
+	DIR *processes; /* the sandbox's own /proc */
+};
+
+static void add_words(struct launch *l, const char *words)
+{
+	struct span rest = span_of(words), word;
+
+	while (span_cut(&rest, ' ', &word))
+		PUSH(l->argv, span_dup(word));
+}
+
+static int give(struct launch *l, int fd)
+{
+	if (fd < 0 && !l->error)
+		l->error = errno;
+	PUSH(l->given, fd);
+	return fd;
+}
+
+static int give_text(struct launch *l, struct span text)
+{
+	int fd = give(l, memfd_create("input", 0));
+
+	if (!l->error &&
+	    (file_write_fd(fd, text) < 0 || lseek(fd, 0, SEEK_SET) < 0))
+		l->error = errno;
+	return fd;
+}
+
+static void add_file(struct launch *l, const char *path, struct span content,
+		     unsigned mode)
+{
+	if (span_ends(span_of(path), "/")) {
+		add_words(l, "--dir");
+		strings_add(&l->argv, path);
+		return;
+	}
+	add_words(l, "--perms");
+	PUSH(l->argv, xformat("%04o", mode & 0777));
+	add_words(l, "--file");
+	PUSH(l->argv, xformat("%d", give_text(l, content)));
+	strings_add(&l->argv, path);
+}
+
+static void add_mount(struct launch *l, const char *how, struct span path)
+{
+	add_words(l, how);
+	PUSH(l->argv, span_dup(path));
+	PUSH(l->argv, span_dup(path));
+}
+
+static void add_system(struct launch *l, const char *paths)
+{
+	struct span rest = span_of(paths), path;
+
+	while (span_cut(&rest, ' ', &path))
+		add_mount(l, "--ro-bind-try", path);
+}
+
+static void add_scratch(struct launch *l, const char *path)
+{
+	add_words(l, "--size");
+	PUSH(l->argv, xformat("%lld", (long long)l->s->runner->memory));
+	add_words(l, "--tmpfs");
+	add_words(l, path);
+}
+
+static void compose(struct launch *l)
+{
+	const struct runner *r = l->s->runner;
+
+	add_words(l, "bwrap --unshare-all --unshare-user --uid 1000 --gid 1000 "
+		     "--hostname replay --cap-drop ALL --new-session "
+		     "--die-with-parent --proc /proc --dev /dev");
+	add_system(l, "/usr /bin /sbin /lib /lib32 /lib64 /etc/alternatives "
+		      "/etc/ld.so.cache /etc/nsswitch.conf /etc/ssl/certs "
+		      "/etc/ssl/openssl.cnf /etc/ca-certificates "
+		      "/etc/pki/ca-trust /etc/pki/tls/certs");
+	if (r->network) {
+		add_words(l, "--share-net");
+		add_system(l, "/etc/resolv.conf /etc/hosts");
+	}
+	add_file(l, "/etc/passwd",
+		 span_of("replay:x:1000:1000::" SANDBOX_HOME ":/bin/sh\n"),
+		 0444);
+	add_scratch(l, "/tmp");
+	add_scratch(l, "/dev/shm");
+	add_scratch(l, SANDBOX_HOME);
+	EACH (path, r->mounts)
+		add_mount(l, "--ro-bind", span_of(*path));
+	EACH (f, l->s->files)
+		add_file(l, f->path, f->content, f->mode);
+	add_words(l, "--info-fd");
+	PUSH(l->argv, xformat("%d", l->theirs[PIPE_INFO]));
+	add_words(l, "--remount-ro / --remount-ro /dev --chdir " SANDBOX_HOME
+		     " -- /bin/sh -c");
+	strings_add(&l->argv, SCRIPT);
+	add_words(l, "sh");
+	strings_add(&l->argv, r->command);
+	strings_add(&l->argv, l->s->harvest);
+	PUSH(l->argv, NULL);
+}
+
+/* Not by --setenv, which would show a key to every user in ps(1). */
+static void make_environment(const struct sandbox *s, struct strings *out)
+{
+	const struct strings *passed = &s->runner->environment;
+
+	EACH (variable, s->variables)
+		strings_add(out, *variable);
+	strings_add(out, "HOME=" SANDBOX_HOME);
+	if (!strings_has(passed, "PATH"))
+		strings_add(out, "PATH=/usr/local/bin:/usr/bin:/bin");
+	if (!strings_has(passed, "LANG"))
+		strings_add(out, "LANG=C.UTF-8");
+	EACH (name, *passed)
+		if (getenv(*name) && !str_eq(*name, "HOME"))
+			PUSH(*out, xformat("%s=%s", *name, getenv(*name)));
+	PUSH(*out, NULL);
+}
+
+/* One that we inherited ourselves would be a way out of the sandbox. */
+static void close_others(const struct launch *l,
+			 posix_spawn_file_actions_t *actions)
+{
+	DIR *dir = opendir("/proc/self/fd");
+	const struct dirent *e;
+	int64_t fd;
+
+	while (dir && (e = readdir(dir))) {
+		bool keep = !span_number(span_of(e->d_name), &fd) || fd <= 2;
+
+		EACH (given, l->given)
+			keep = keep || (*given == fd && fd != l->input &&
+					fd != l->theirs[PIPE_RESULT] &&
+					fd != l->theirs[PIPE_LOG]);
+		if (!keep)
+			posix_spawn_file_actions_addclose(actions, (int)fd);
+	}
+	if (dir)
+		closedir(dir);
+}
+
+/* Returns 0 or an error number. */
+static int start(struct launch *l)
+{
+	posix_spawn_file_actions_t actions;
+	struct strings environment = { 0 };
+
+	for (size_t i = 0; i < PIPES; i++) {
+		int ends[2] = { -1, -1 };
+
+		l->theirs[i] = give(l, pipe(ends) < 0 ? -1 : ends[1]);
+		l->ours[i] = ends[0];
+	}
+	l->input = give_text(l, l->s->input);
+	compose(l);
+	make_environment(l->s, &environment);
+	posix_spawn_file_actions_init(&actions);
+	posix_spawn_file_actions_adddup2(&actions, l->input, 0);
+	posix_spawn_file_actions_adddup2(&actions, l->theirs[PIPE_RESULT], 1);
+	posix_spawn_file_actions_adddup2(&actions, l->theirs[PIPE_LOG], 2);
+	close_others(l, &actions);
+	if (!l->error)
+		l->error = posix_spawnp(&l->pid, "bwrap", &actions, NULL,
+					l->argv.v, environment.v);
+	posix_spawn_file_actions_destroy(&actions);
+	strings_release(&environment);
+	EACH (fd, l->given)
+		file_close(*fd);
+	return l->error;
+}
+
+/* Until the sandbox stands, its first process still has our root. */
+static bool open_processes(struct launch *l)
+{
+	json_object *info = json_parse(buf_span(&l->info), NULL);
+	char *path = xformat("/proc/%lld/root/proc",
+			     (long long)json_int(info, "child-pid"));
+	bool ended;
+
+	l->processes = opendir(path);
+	ended = !l->processes && info && (errno == ENOENT || errno == ESRCH);
+	json_object_put(info);
+	free(path);
+	return l->processes || ended;
+}
+
+/*
+ * A resource limit would count each process apart, and count address space,
+ * of which JavaScript engines reserve far more than they use.
+ */
+static int64_t memory_in_use(DIR *processes)
+{
+	const struct dirent *e;
+	struct buf text = { 0 };
+	int64_t total = 0, pages;
+
+	rewinddir(processes);
+	while ((e = readdir(processes))) {
+		char *name = xformat("%s/statm", e->d_name);
+		int fd = is_digit(name[0]) ? openat(dirfd(processes), name,
+						    O_RDONLY | O_CLOEXEC)
+					   : -1;
+
+		buf_resize(&text, 0);
+		if (fd >= 0 && file_read_fd(fd, &text, LOG_KEPT) == 0 &&
+		    span_number(span_between(buf_span(&text), " ", " "),
+				&pages))
+			total += pages;
+		file_close(fd);
+		free(name);
+	}
+	buf_release(&text);
+	return total * sysconf(_SC_PAGESIZE);
+}
+
+/* Returns false once every pipe is at its end. */
+static bool drain(struct launch *l)
+{
+	struct buf *into[PIPES] = { &l->s->result, &l->s->log, &l->info };
+	struct buf *log = &l->s->log;
+	struct pollfd fds[PIPES];
+	bool open = false;
+
+	for (size_t i = 0; i < PIPES; i++)
+		fds[i] = (struct pollfd){ .fd = l->ours[i], .events = POLLIN };
+	poll(fds, PIPES, LOOK_EVERY);
+	for (size_t i = 0; i < PIPES; i++) {
+		ssize_t n = fds[i].revents
+				    ? read(fds[i].fd, buf_room(into[i], CHUNK),
+					   CHUNK)
+				    : -1;
+
+		if (n > 0)
+			buf_resize(into[i], into[i]->n + (size_t)n);
+		if (n == 0) {
+			close(l->ours[i]);
+			l->ours[i] = -1;
+		}
+		open |= l->ours[i] >= 0;
+	}
+	if (log->n > LOG_KEPT) {
+		memmove(log->p, log->p + log->n - LOG_KEPT, LOG_KEPT);
+		buf_resize(log, LOG_KEPT);
+	}
+	return open;
+}
+
+/* Returns why the run must be ended, or NULL once it has ended by itself. */
+static char *supervise(struct launch *l)
+{
+	const struct runner *r = l->s->runner;
+	int64_t began = clock_steady(), looked = began;
+	int blind = 0;
+
+	while (drain(l)) {
+		int64_t now = clock_steady();
+
+		if (now - began > r->timeout)
+			return xstrdup("the runner ran out of time");
+		if (l->s->result.n > RESULT_MAX)
+			return xstrdup("the runner wrote over 16 MiB");
+		if (!l->s->result.n || now - looked < LOOK_EVERY)
+			continue;
+		looked = now;
+		/* One that is just ending may refuse us, but not for long. */
+		if (!l->processes && !open_processes(l) && ++blind > 20)
+			return xstrdup(
+				"the runner's memory cannot be measured");
+		if (l->processes && memory_in_use(l->processes) > r->memory)
+			return xstrdup("the runner went over its memory limit");
+	}
+	return NULL;
+}
+
+/* AppArmor lets the namespace be made, and then denies each right within it. */
+static bool is_denied_by_apparmor(struct span log)
+{
+	struct buf value = { 0 };
+	bool denied = (span_has(log, "Permission denied") ||
+		       span_has(log, "not permitted") ||
+		       span_has(log, "No permissions")) &&
+		      file_read(APPARMOR_SWITCH, &value, CHUNK) == 0 &&
+		      span_is(span_trim(buf_span(&value)), "1");
+
+	buf_release(&value);
+	return denied;
+}
+
+static char *await(struct launch *l)
+{
+	char *failure = supervise(l);
+	int status = -1;
+
+	if (failure)
+		kill(l->pid, SIGKILL);
+	while (waitpid(l->pid, &status, 0) < 0 && errno == EINTR)
+		continue;
+	if (failure)
+		return failure;
+	if (!l->s->result.n && is_denied_by_apparmor(buf_span(&l->s->log))) {
+		l->s->fix = APPARMOR_FIX;
+		return xstrdup(
+			"bubblewrap could not make the sandbox, since "
+			"AppArmor restricts user namespaces "
+			"(kernel.apparmor_restrict_unprivileged_userns); "
+			"'skilltrail doctor' gives the fix");
+	}
+	if (!l->s->result.n)
+		return xstrdup("bubblewrap could not make the sandbox");
+	if (!WIFEXITED(status))
+		return xstrdup("the sandbox was killed");
+	l->s->status = WEXITSTATUS(status);
+	return status ? xformat("the runner exited with status %d",
+				WEXITSTATUS(status))
+		      : NULL;
+}
+
+int sandbox_run(struct sandbox *s)
+{
+	struct launch l = { .s = s };
+	int error = start(&l);
+
+	s->status = -1;
+	if (error == ENOENT) {
+		s->failure = xstrdup("bubblewrap (bwrap) is not installed");
+		s->fix = "install the package bubblewrap";
+	} else if (error) {
+		s->failure = xformat("bubblewrap could not be started: %s",
+				     strerror(error));
+	} else {
+		s->failure = await(&l);
+	}
+	for (size_t i = 0; i < PIPES; i++)
+		file_close(l.ours[i]);
+	if (l.processes)
+		closedir(l.processes);
+	strings_release(&l.argv);
+	buf_release(&l.info);
+	free(l.given.v);
+	return s->failure ? -1 : 0;
+}
+
+void sandbox_release(struct sandbox *s)
+{
+	EACH (f, s->files)
+		free(f->path);
+	free(s->files.v);
+	strings_release(&s->variables);
+	buf_release(&s->result);
+	buf_release(&s->log);
+	free(s->failure);
+}

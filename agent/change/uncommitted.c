@@ -1,0 +1,281 @@
+#include "agent/change/uncommitted.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <openssl/evp.h>
+#include <unistd.h>
+
+#include "scanner/base/file.h"
+#include "scanner/base/path.h"
+#include "scanner/tree/git_index.h"
+#include "scanner/tree/listing.h"
+
+#define DEPTH_MAX 64
+#define FILES_LISTED 100 /* in JSON */
+#define FILES_NAMED 3	 /* in the text */
+
+struct files {
+	struct strings listed;
+	int64_t count;
+};
+
+/* One working tree, as far as it lies in a folder. */
+struct worktree {
+	json_object *warnings;
+	const char *dir;
+	struct git_index index;
+	bool readable; /* there is a repository, and its index was read */
+	bool tracks_any;
+	struct files modified, untracked;
+};
+
+static json_object *PRINTF(4, 5) warn(json_object *warnings, const char *kind,
+				      const char *path, const char *fmt, ...)
+{
+	json_object *o = json_add_object(warnings);
+	struct buf text = { 0 };
+	va_list ap;
+
+	va_start(ap, fmt);
+	buf_vaddf(&text, fmt, ap);
+	va_end(ap);
+	json_set_str(o, "kind", kind);
+	json_set_str(o, "path", path);
+	json_set_str(o, "text", buf_str(&text));
+	buf_release(&text);
+	return o;
+}
+
+/* The type of what lies there, or 0. */
+static mode_t type_at(const char *dir, const char *name)
+{
+	char *path = path_join(dir, name);
+	struct stat st = { 0 };
+
+	lstat(path, &st);
+	free(path);
+	return st.st_mode & S_IFMT;
+}
+
+/* Git names a file's content by the hash of its size and its bytes. */
+static bool has_hash(const char *path, const struct stat *st,
+		     const unsigned char *hash, size_t hash_size)
+{
+	char *header = xformat("blob %lld", (long long)st->st_size);
+	char *link = file_link(AT_FDCWD, path), block[65536];
+	unsigned char actual[EVP_MAX_MD_SIZE];
+	EVP_MD_CTX *md = EVP_MD_CTX_new();
+	struct stat opened;
+	int fd = link ? -1 : file_open(AT_FDCWD, path, O_NOFOLLOW, &opened);
+	ssize_t n = 0;
+	bool ok = md && (link || fd >= 0) &&
+		  EVP_DigestInit_ex(md,
+				    hash_size == GIT_HASH_MAX ? EVP_sha256()
+							      : EVP_sha1(),
+				    NULL) &&
+		  EVP_DigestUpdate(md, header, strlen(header) + 1);
+
+	if (ok && link)
+		ok = EVP_DigestUpdate(md, link, strlen(link));
+	while (ok && !link && (n = read(fd, block, sizeof(block))) > 0)
+		ok = EVP_DigestUpdate(md, block, (size_t)n);
+	ok = ok && n == 0 && EVP_DigestFinal_ex(md, actual, NULL) &&
+	     memcmp(actual, hash, hash_size) == 0;
+	EVP_MD_CTX_free(md);
+	file_close(fd);
+	free(link);
+	free(header);
+	return ok;
+}
+
+/* A filter may make the stored bytes differ from a file that is untouched. */
+static bool is_modified(const char *path, const struct stat *st,
+			const struct git_entry *e, size_t hash_size)
+{
+	if (e->size == (uint32_t)st->st_size &&
+	    e->seconds == (uint32_t)st->st_mtim.tv_sec &&
+	    e->nanoseconds == (uint32_t)st->st_mtim.tv_nsec)
+		return false;
+	return !has_hash(path, st, e->hash, hash_size);
+}
+
+static void add_file(struct files *f, const char *name)
+{
+	if (f->count++ < FILES_LISTED)
+		strings_add(&f->listed, name);
+}
+
+static void check_file(struct worktree *w, const char *path,
+		       const struct stat *st)
+{
+	const char *name = path_below(path, w->dir);
+	const struct git_entry *e = table_get(&w->index.tracked, span_of(name));
+
+	w->tracks_any |= e != NULL;
+	if (!e)
+		add_file(&w->untracked, name);
+	else if (is_modified(path, st, e, w->index.hash_size))
+		add_file(&w->modified, name);
+}
+
+static void worktree_init(struct worktree *w, json_object *warnings,
+			  const char *dir)
+{
+	char *git_dir = NULL;
+
+	*w = (struct worktree){ .warnings = warnings, .dir = dir };
+	git_index_read(&w->index, dir);
+	if (w->index.file)
+		path_up(git_dir = xstrdup(w->index.file));
+	/* A .git that leads nowhere is passed over for the one above it. */
+	w->readable = git_dir && !w->index.unreadable &&
+		      type_at(git_dir, "HEAD") &&
+		      (!type_at(dir, ".git") || str_eq(w->index.top, dir));
+	free(git_dir);
+}
+
+static void describe(struct buf *text, const struct files *f, const char *what)
+{
+	if (!f->count)
+		return;
+	buf_addf(text, "%s%lld %s file%s (", text->n ? " and " : "",
+		 (long long)f->count, what, plural(f->count));
+	for (size_t i = 0; i < MIN(f->listed.n, FILES_NAMED); i++)
+		buf_addf(text, "%s%s", i ? ", " : "", f->listed.v[i]);
+	buf_adds(text, f->count > FILES_NAMED ? ", ...)" : ")");
+}
+
+static void set_files(json_object *o, const char *key, const struct files *f)
+{
+	json_object *names;
+
+	o = json_set_object(o, key);
+	json_set_int(o, "count", f->count);
+	names = json_set_array(o, "files");
+	EACH (name, f->listed)
+		json_add(names, json_string(span_of(*name)));
+}
+
+static void worktree_report(const struct worktree *w)
+{
+	const char *top = type_at(w->dir, ".git") ? w->dir : w->index.top;
+	struct buf files = { 0 };
+	json_object *o;
+
+	if (top && !w->readable)
+		warn(w->warnings, "unreadable", top,
+		     "the git repository at '%s' cannot be read, so it is not "
+		     "known whether this takes uncommitted work",
+		     top);
+	describe(&files, &w->modified, "modified");
+	describe(&files, &w->untracked, "untracked or ignored");
+	if (files.n) {
+		o = warn(w->warnings, "uncommitted", top,
+			 "this takes uncommitted work from the git repository "
+			 "at '%s': %s",
+			 top, buf_str(&files));
+		set_files(o, "modified", &w->modified);
+		set_files(o, "untracked", &w->untracked);
+	}
+	if (w->tracks_any && !w->index.committed)
+		warn(w->warnings, "staged", top,
+		     "this may take uncommitted work that is staged in the git "
+		     "repository at '%s'",
+		     top);
+	buf_release(&files);
+}
+
+static void worktree_release(struct worktree *w)
+{
+	git_index_release(&w->index);
+	strings_release(&w->modified.listed);
+	strings_release(&w->untracked.listed);
+}
+
+static void warn_of_repository(json_object *warnings, const char *dot_git,
+			       mode_t mode)
+{
+	char *top = xstrdup(dot_git);
+
+	path_up(top);
+	if (!S_ISDIR(mode))
+		warn(warnings, "worktree", top,
+		     "this takes '%s', a linked worktree or a submodule of a "
+		     "git repository",
+		     top);
+	else
+		warn(warnings, "repository", top,
+		     "this takes the whole git repository at '%s', with its "
+		     "history%s",
+		     top,
+		     type_at(dot_git, "worktrees")
+			     ? "; its linked worktrees will stop working"
+			     : "");
+	free(top);
+}
+
+static void scan(struct worktree *w, const char *path, int depth);
+
+static void scan_folder(struct worktree *w, const char *path, int depth)
+{
+	int dir = open(path, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+	struct listing list = { 0 };
+
+	if (depth > DEPTH_MAX || dir < 0 || listing_read(&list, dir) < 0)
+		warn(w->warnings, "unreadable", path,
+		     "'%s' was not searched for a repository or uncommitted "
+		     "work: %s",
+		     path,
+		     depth > DEPTH_MAX ? "it lies too deep" : strerror(errno));
+	file_close(dir);
+	EACH (child, list) {
+		char *below = path_join(path, child->name);
+
+		scan(w, below, depth + 1);
+		free(below);
+	}
+	listing_release(&list);
+}
+
+static void scan(struct worktree *w, const char *path, int depth)
+{
+	struct worktree nested;
+	struct stat st;
+
+	if (lstat(path, &st) < 0)
+		return;
+	if (str_eq(path_base(path), ".git")) {
+		warn_of_repository(w->warnings, path, st.st_mode);
+	} else if (!S_ISDIR(st.st_mode)) {
+		if (w->readable && (S_ISREG(st.st_mode) || S_ISLNK(st.st_mode)))
+			check_file(w, path, &st);
+	} else if (type_at(path, "HEAD") && type_at(path, "objects") &&
+		   type_at(path, "refs")) {
+		warn(w->warnings, "repository", path,
+		     "this takes the bare git repository at '%s'", path);
+	} else if (type_at(path, ".git") && !str_eq(path, w->dir)) {
+		worktree_init(&nested, w->warnings, path);
+		scan_folder(&nested, path, depth);
+		worktree_report(&nested);
+		worktree_release(&nested);
+	} else {
+		scan_folder(w, path, depth);
+	}
+}
+
+void uncommitted_warn(json_object *warnings, const struct part *part)
+{
+	const char *place = part->former ? part->former : part->path;
+	struct worktree w = { 0 };
+
+	EACH (step, part->steps) {
+		if (!step->to || !path_below(step->path, place))
+			continue;
+		if (!w.dir)
+			worktree_init(&w, warnings, place);
+		scan(&w, step->path, 0);
+	}
+	if (w.dir)
+		worktree_report(&w);
+	worktree_release(&w);
+}

@@ -1,0 +1,169 @@
+#include "agent/cli/operands.h"
+
+#include <unistd.h>
+
+#include "agent/store/select.h"
+#include "scanner/base/clock.h"
+#include "scanner/base/error.h"
+#include "scanner/base/log.h"
+#include "scanner/base/path.h"
+#include "scanner/base/suggest.h"
+
+void operand_complain(struct buf *why, int rc)
+{
+	struct span rest = buf_span(why), line;
+
+	while (span_cut(&rest, '\n', &line))
+		(rc < -1 ? error_missing : error_invalid)("%.*s", (int)line.n,
+							  line.p);
+	buf_release(why);
+}
+
+int operand_choose(struct store *s, const char *text, struct version *v,
+		   bool *numbered)
+{
+	char *cwd = getcwd(NULL, 0);
+	struct buf why = { 0 };
+	int rc = select_version(s, cwd, text, v, numbered, &why);
+
+	operand_complain(&why, rc);
+	free(cwd);
+	return rc;
+}
+
+int operand_version(struct store *s, const char *text, struct version *v)
+{
+	bool numbered;
+
+	return operand_choose(s, text, v, &numbered);
+}
+
+int operand_existing(struct store *s, const char *text, struct version *v)
+{
+	struct version removal;
+	bool numbered;
+	int rc = operand_choose(s, text, v, &numbered);
+
+	if (rc < 0 || v->change != CHANGE_REMOVED)
+		return rc;
+	removal = *v;
+	*v = (struct version){ 0 };
+	if (numbered || !version_get(s, removal.skill, removal.number - 1, v))
+		rc = error_invalid(
+			"%s@%lld is the skill's removal, and has no files",
+			removal.name, (long long)removal.number);
+	else
+		log_note(
+			"'%s' has been removed; this is version %lld, its last",
+			v->name, (long long)v->number);
+	version_release(&removal);
+	return rc;
+}
+
+static void no_such_file(const struct version *v, const struct tree *tree,
+			 const char *name)
+{
+	struct suggestion near = { .typed = name };
+
+	EACH (f, *tree)
+		suggest(&near, span_of(f->path));
+	if (near.best[0])
+		error_missing("%s@%lld has no file '%s'; did you mean '%s'?",
+			      v->name, (long long)v->number, name, near.best);
+	else
+		error_missing(
+			"%s@%lld has no file '%s'; 'skilltrail show --files' "
+			"lists them",
+			v->name, (long long)v->number, name);
+}
+
+const struct tree_file *operand_file(const struct version *v,
+				     const struct tree *tree, const char *name)
+{
+	const struct tree_file *f = tree_find(tree, name);
+
+	if (!f)
+		no_such_file(v, tree, name);
+	else if (f->type == TREE_LINK)
+		error_invalid(
+			"'%s' is a link to '%s', and has no content of its own",
+			name, f->link);
+	else if (f->type == TREE_LARGE)
+		error_invalid(
+			"'%s' is over the limit of 16 MiB, so only its hash "
+			"is kept",
+			name);
+	else if (f->type == TREE_CREDENTIAL)
+		error_invalid(
+			"'%s' holds credentials, so only a keyed hash is kept",
+			name);
+	else if (f->type == TREE_UNREAD)
+		error_invalid(
+			"'%s' could not be read, or is not a regular file",
+			name);
+	return tree_has_content(f) ? f : NULL;
+}
+
+char *operand_named_file(const struct version *v, char **operands, size_t count)
+{
+	char *absolute, *real, *name;
+	const char *below;
+
+	if (count > 1)
+		return xstrdup(
+			operands[1] +
+			(span_starts(span_of(operands[1]), "./") ? 2 : 0));
+	if (!strchr(operands[0], '/'))
+		return NULL;
+	absolute = path_from_cwd(operands[0]);
+	real = absolute ? path_real_dir(absolute) : xstrdup("");
+	name = strrchr(real, '@');
+	if (name && span_number(span_of(name + 1), &(int64_t){ 0 }))
+		*name = '\0';
+	below = path_below(real, v->path);
+	name = below && *below ? xstrdup(below) : NULL;
+	free(absolute);
+	free(real);
+	return name;
+}
+
+char *operand_file_name(const struct version *v, char **operands, size_t count)
+{
+	char *name = operand_named_file(v, operands, count);
+
+	return name ? name : xstrdup(SKILL_FILE);
+}
+
+int operand_source_spec(struct store *s, const struct settings *settings,
+			const char *text, struct source_spec *out)
+{
+	char *cwd = getcwd(NULL, 0);
+	struct buf why = { 0 };
+	int rc = source_spec_parse(out, s, settings, cwd, text, &why);
+
+	operand_complain(&why, rc);
+	free(cwd);
+	return rc;
+}
+
+int operand_time(const char *option, const char *text, int64_t *time)
+{
+	struct span s = span_of(text);
+	struct clock_text today = clock_local(clock_now(), "%Y-%m-%d");
+	int64_t length;
+
+	if (span_ends(s, " ago"))
+		s.n -= strlen(" ago");
+	if (span_is(s, "today"))
+		s = span_of(today.s);
+	if (span_is(s, "yesterday"))
+		s = span_of("1 day");
+	if (clock_parse_length(s, &length))
+		*time = clock_now() - length;
+	else if (!clock_parse(s, time))
+		return error_invalid("%s takes an age such as 2h or 3d, "
+				     "or a date such as 2026-03-01 or "
+				     "2026-03-01T09:30, not '%s'",
+				     option, text);
+	return 0;
+}

@@ -1,0 +1,214 @@
+#include "agent/cli/cells.h"
+#include "agent/cli/command.h"
+#include "agent/cli/operands.h"
+#include "agent/lineage/answers.h"
+#include "agent/lineage/version_search.h"
+#include "scanner/base/error.h"
+#include "scanner/base/log.h"
+#include "scanner/base/path.h"
+#include "scanner/text/url.h"
+
+/* `--json` has them all. */
+#define RANGES_MAX 8
+
+/* As in "SKILL.md:5-7,12 run.sh:3". */
+static void cell_lines(struct grid *g, const struct descendant *d)
+{
+	const struct held *at = d->holding.v, *end = at + d->holding.n;
+	struct buf text = { 0 };
+	size_t file = SIZE_MAX;
+
+	for (int ranges = 0; at < end && ranges < RANGES_MAX; ranges++) {
+		size_t first = at->line, last = first;
+
+		if (at->file == file)
+			buf_addc(&text, ',');
+		else
+			buf_addf(&text, "%s%s:", ranges ? " " : "",
+				 d->page->state.tree.v[at->file].path);
+		for (file = at->file;
+		     at < end && at->file == file && at->line == last; at++)
+			last += at->count;
+		buf_addf(&text, "%zu", first + 1);
+		if (last > first + 1)
+			buf_addf(&text, "-%zu", last);
+	}
+	if (at < end)
+		buf_addf(&text, " ... (%zu lines)", d->holding.lines);
+	grid_text(g, PLAIN, buf_span(&text));
+	buf_release(&text);
+}
+
+static void print_one(struct output *out, const struct descendant *d)
+{
+	const struct version *v = &d->page->version;
+	const struct hop *path = d->holding.best, **hops = hop_list(path);
+	struct grid head = { 0 }, g = { .indent = 4 };
+	struct buf place = { 0 };
+
+	path_abbreviate(&place, d->latest->version.path);
+	grid_cell(&head, YELLOW, "%s@%lld", d->latest->version.name,
+		  (long long)v->number);
+	grid_cell(&head, d->now ? RED : PLAIN, "%s",
+		  d->now ? "holds it now" : "held it once");
+	grid_cell(&head, PLAIN, "%s", evidence_name(path->evidence));
+	cell_lines(&head, d);
+	grid_cell(&head, DIM, "%s%s", buf_str(&place),
+		  d->latest->version.change == CHANGE_REMOVED ? " (removed)"
+							      : "");
+	grid_end_row(&head);
+	grid_print(&head, out);
+	for (size_t i = 0; i < path->count; i++) {
+		const struct origin *o = &hops[i]->origin;
+
+		cells_source(&g, o->source, o->link, o->evidence, 0);
+		cell_citing_skill(&g, hops[i]);
+		cell_writer(&g, &hops[i]->citing_skill->attribution.writer);
+		grid_end_row(&g);
+	}
+	grid_print(&g, out);
+	buf_release(&place);
+	free(hops);
+}
+
+/* "None" must not pass for an all-clear if the page is known by another URL. */
+static void print_neighbours(struct invocation *in, struct lineage *l)
+{
+	char *url = url_redact(in->operands[0]);
+	char *host = url_is(url) ? strstr(url, "://") + strlen("://") : url;
+	struct descendants d = { 0 };
+	struct source_spec s = { 0 };
+	struct buf why = { 0 };
+
+	host[strcspn(host, "/?")] = '\0';
+	if (source_spec_parse(&s, in->store, &in->settings, "/", host, &why) ==
+		    0 &&
+	    s.kind == SOURCE_SPEC_HOST && descendants_find(&d, l, &s) == 0 &&
+	    d.list.n)
+		output_line(&in->out, BOLD,
+			    "%zu skill%s from other pages of that host; ask "
+			    "for '%s'",
+			    d.list.n, d.list.n == 1 ? " descends" : "s descend",
+			    host);
+	descendants_release(&d);
+	source_spec_release(&s);
+	buf_release(&why);
+	free(url);
+}
+
+static void fingerprint(struct invocation *in, const struct descendants *d)
+{
+	const struct source_spec *s = d->source_spec;
+	size_t now = 0;
+
+	EACH (each, d->list) {
+		print_one(&in->out, each);
+		now += each->now;
+	}
+	if (d->list.n)
+		output_line(&in->out, BOLD,
+			    "%zu skill%s from %s %s: %zu now, %zu once",
+			    d->list.n,
+			    d->list.n == 1 ? " descends" : "s descend",
+			    source_spec_kind_name(s->kind), s->label, now,
+			    d->list.n - now);
+	else
+		output_line(&in->out, PLAIN,
+			    "no skill is known to descend from %s %s",
+			    source_spec_kind_name(s->kind), s->label);
+}
+
+static int search(struct invocation *in, struct source_spec *s)
+{
+	const char *text = flag(in, "text");
+	struct text_context text_context;
+	int rc = text_context_open(&text_context, in->store, &in->settings);
+
+	if (rc == 0 && flag(in, "search") && in->count &&
+	    !sight_stored_text(s, in->store, &text_context) && !text)
+		log_note(
+			"no fingerprint of %s is retained, so there is nothing "
+			"to search for; give its text with --text",
+			s->label);
+	if (rc == 0 && text)
+		rc = sight_file(s, in->store, &text_context, text);
+	text_context_close(&text_context);
+	return rc;
+}
+
+static int identify(struct invocation *in, struct source_spec *s)
+{
+	if (!in->count && !flag(in, "text"))
+		return error_invalid("name a URL, host, file or skill, or give "
+				     "--text FILE");
+	if (in->count && operand_source_spec(in->store, &in->settings,
+					     in->operands[0], s) < 0)
+		return -1;
+	return flag(in, "text") || flag(in, "search") ? search(in, s) : 0;
+}
+
+static int find_limits(struct invocation *in, struct descendants *d,
+		       struct limits_met *limits)
+{
+	struct text_context text_context;
+	int rc = text_context_open(&text_context, in->store, &in->settings);
+
+	if (rc == 0)
+		limits_of_descendants(limits, d, &text_context);
+	text_context_close(&text_context);
+	return rc;
+}
+
+static enum status run(struct invocation *in)
+{
+	struct lineage l = { .store = in->store, .weak = flag(in, "weak") };
+	struct descendants d = { 0 };
+	struct source_spec s = { 0 };
+	struct limits_met limits = { 0 };
+	const char *blind = NULL;
+	int rc = identify(in, &s);
+
+	if (rc == 0)
+		rc = descendants_find(&d, &l, &s);
+	if (rc == 0)
+		rc = find_limits(in, &d, &limits);
+	if (rc == 0 && (blind = source_spec_blind_spot(&s, in->store)))
+		log_note("%s", blind);
+	else if (limits.n)
+		blind = LIMITS_CAUSE;
+	if (rc == 0 && in->json) {
+		answer_descendants(in->json, &d);
+		answer_limits_met(in->json, &limits);
+		json_set_bool(in->json, "blind", blind);
+		json_set_str(in->json, "cause", blind);
+	} else if (rc == 0) {
+		fingerprint(in, &d);
+		if (!d.list.n && s.kind == SOURCE_SPEC_URL)
+			print_neighbours(in, &l);
+		print_limits(&in->out, &limits);
+	}
+	if (d.list.n)
+		blind = NULL;
+	limits_met_release(&limits);
+	descendants_release(&d);
+	lineage_release(&l);
+	source_spec_release(&s);
+	return rc < 0 ? STATUS_FAILED : blind ? STATUS_BLIND : STATUS_FINE;
+}
+
+const struct command descendants_command = {
+	.name = "descendants",
+	.operands = "[SOURCE]",
+	.summary =
+		"list the skills that hold or held a URL, host, file or skill",
+	.max = 1,
+	.run = run,
+	.flags = { { "weak", NULL, "also follow what the writers merely saw",
+		     0 },
+		   { "text", "FILE",
+		     "search every version for this text; - is stdin", 0 },
+		   { "search", NULL,
+		     "search every version for what is retained of it", 0 } },
+	.reports = true,
+	.queries = true,
+};

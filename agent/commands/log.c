@@ -1,0 +1,72 @@
+#include "agent/cli/cells.h"
+#include "agent/cli/command.h"
+#include "agent/cli/operands.h"
+#include "agent/lineage/answers.h"
+#include "scanner/base/error.h"
+
+static void print_json(struct invocation *in, const struct versions *list)
+{
+	json_object *versions = json_set_array(in->json, "versions");
+
+	EACH (v, *list) {
+		json_object *o = json_add_object(versions);
+		struct writer w;
+
+		attribution_writer(in->store, v->skill, v->number, &w);
+		answer_version(o, v, &w);
+		answer_limits(o, v, limits_of_listing(in->store, v));
+		writer_release(&w);
+	}
+}
+
+static int read_number(const struct invocation *in, const char *name,
+		       int64_t *value)
+{
+	const char *text = flag(in, name);
+
+	if (!text || span_number(span_of(text), value))
+		return 0;
+	return error_invalid("--%s takes a number, not '%s'", name, text);
+}
+
+static enum status run(struct invocation *in)
+{
+	const char *age = flag(in, "since");
+	int64_t since = INT64_MIN, limit = INT64_MAX, before = INT64_MAX;
+	struct version upto = { 0 };
+	struct versions list = { 0 };
+	struct grid g = { 0 };
+
+	if (read_number(in, "max-count", &limit) < 0 ||
+	    read_number(in, "before", &before) < 0 ||
+	    (age && operand_time("--since", age, &since) < 0) ||
+	    (in->count &&
+	     operand_version(in->store, in->operands[0], &upto) < 0))
+		return STATUS_FAILED;
+	versions_before(in->store, before, in->count ? &upto : NULL, since,
+			limit, &list);
+	if (in->json)
+		print_json(in, &list);
+	else
+		rows_versions(&g, in->store, &list, flag(in, "all"));
+	grid_print(&g, &in->out);
+	versions_release(&list);
+	version_release(&upto);
+	return STATUS_FINE;
+}
+
+const struct command log_command = {
+	.name = "log",
+	.operands = "[SKILL[@N]]",
+	.summary = "list versions and their writers, newest first",
+	.max = 1,
+	.run = run,
+	.flags = { { "since", "WHEN", "only from then on: 2h, 3d, 2026-03-01",
+		     0 },
+		   { "max-count", "N", "only the newest N", 'n' },
+		   { "before", "SEQ",
+		     "only those before that entry of the chain", 0 },
+		   { "all", NULL, "list each version of a burst", 0 } },
+	.reports = true,
+	.queries = true,
+};

@@ -1,0 +1,54 @@
+#include "agent/attribute/task.h"
+#include "agent/cli/help.h"
+#include "agent/cli/invoke.h"
+#include "agent/cli/table.h"
+#include "scanner/base/error.h"
+#include "scanner/os/inotify_queue.h"
+#include "scanner/os/privilege.h"
+
+#define VERSION "0.1.0"
+
+static enum status dispatch(struct invocation *in, int argc, char **argv)
+{
+	bool help = argc > 1 && str_in(argv[1], "help --help -h");
+
+	if (argc < 2 || (help && argc == 2)) {
+		help_list(&in->out);
+		return help ? STATUS_FINE : STATUS_FAILED;
+	}
+	if (str_in(argv[1], "version --version")) {
+		buf_addf(&in->out.text,
+			 "skilltrail " VERSION " (events read by %s)\n",
+			 queue_reader);
+		return STATUS_FINE;
+	}
+	in->command = command_find(argv[help ? 2 : 1]);
+	if (!in->command)
+		return STATUS_FAILED;
+	if (!help)
+		return invoke(in, argc - 1, argv + 1);
+	help_describe(in->command, &in->out);
+	return STATUS_FINE;
+}
+
+int main(int argc, char **argv)
+{
+	struct invocation in = { 0 };
+	enum status status;
+
+	privilege_drop();
+	if (str_eq(argv[0], WORKER_NAME))
+		return task_main();
+	output_init(&in.out);
+	status = dispatch(&in, argc, argv);
+	error_log();
+	if (in.json && status != STATUS_FAILED)
+		output_json(&in.out, in.json);
+	if (output_flush(&in.out) < 0)
+		status = STATUS_FAILED;
+	error_log();
+	json_object_put(in.json);
+	buf_release(&in.joined);
+	settings_release(&in.settings);
+	return (int)status;
+}

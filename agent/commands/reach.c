@@ -1,0 +1,261 @@
+#include <unistd.h>
+
+#include "agent/cli/command.h"
+#include "agent/notice/notice.h"
+#include "agent/notice/reach_context.h"
+#include "agent/notice/verdicts.h"
+#include "scanner/base/error.h"
+#include "scanner/base/file.h"
+#include "scanner/base/log.h"
+#include "scanner/base/path.h"
+
+#define PLACES_SHOWN 3
+#define NOTES_SHOWN 5
+#define REQUEST_MAX (32 * MIB)
+
+#define NO_HARNESS "no harness is in use here; name one with --harness"
+
+/* All the routes to one name that have one verdict and reason. */
+struct group {
+	const struct route_verdict *ruling;
+	struct buf places;
+	size_t count;
+};
+
+static const enum colour colours[] = {
+	[VERDICT_REACHABLE] = GREEN,
+	[VERDICT_DARK] = RED,
+	[VERDICT_DUPLICATE] = YELLOW,
+	[VERDICT_GONE] = RED,
+};
+
+static void print_group(struct output *out, const struct group *g)
+{
+	const struct route_verdict *r = g->ruling;
+
+	buf_adds(&out->text, "  ");
+	output_paint(out, colours[r->verdict],
+		     span_of(verdict_name(r->verdict)));
+	if (g->count > PLACES_SHOWN)
+		output_line(out, PLAIN, " %s: %s and %zu more", r->name,
+			    buf_str(&g->places), g->count - PLACES_SHOWN);
+	else
+		output_line(out, PLAIN, " %s: %s", r->name,
+			    buf_str(&g->places));
+	if (r->reason)
+		output_line(out, PLAIN, "    %s", r->reason);
+	if (r->fix)
+		output_line(out, CYAN, "    fix: %s", r->fix);
+	if (r->compare)
+		output_line(out, CYAN, "    compare: %s", r->compare);
+}
+
+static void print_routes(struct output *out, const struct reach_context *q,
+			 const struct reach_report *report, bool verbose)
+{
+	VEC(struct group) groups = { 0 };
+	struct map index = { 0 };
+
+	EACH (route, report->routes) {
+		const struct route_verdict *r = route->ruling;
+		uint64_t *at =
+			map_at(&index, hash_bytes(span_of(r->name)) * 3 ^
+					       hash_bytes(span_of(r->reason)));
+		struct group *g;
+
+		if (!*at || !groups.v) {
+			PUSH(groups, (struct group){ .ruling = r });
+			*at = groups.n;
+		}
+		g = &groups.v[*at - 1];
+		if (g->count++ >= PLACES_SHOWN)
+			continue;
+		buf_adds(&g->places, g->places.n ? ", " : "");
+		reach_context_path(q, &g->places, route->file);
+		buf_addf(&g->places, ":%zu", route->line);
+	}
+	EACH (g, groups) {
+		if (verbose || g->ruling->verdict != VERDICT_REACHABLE)
+			print_group(out, g);
+		buf_release(&g->places);
+	}
+	free(groups.v);
+	map_release(&index);
+}
+
+static size_t count_findings(const struct reach_report *report)
+{
+	size_t n = 0;
+
+	EACH (route, report->routes)
+		n += route->ruling->verdict != VERDICT_REACHABLE;
+	return n;
+}
+
+static void print_notes(struct output *out, const struct reach_report *report,
+			bool verbose)
+{
+	size_t shown = verbose ? report->remarks.n
+			       : MIN(report->remarks.n, NOTES_SHOWN);
+
+	for (size_t i = 0; i < shown; i++)
+		output_line(out, DIM, "  note: %s %s",
+			    report->remarks.v[i].kind,
+			    report->remarks.v[i].text);
+	if (shown < report->remarks.n)
+		output_line(out, DIM, "  %zu more notes; --verbose lists them",
+			    report->remarks.n - shown);
+	EACH (o, report->catalog->offers)
+		if (verbose && o->reason && catalog_is_best(report->catalog, o))
+			output_line(out, DIM, "  not offered: %s: %s", o->name,
+				    o->reason);
+}
+
+static void print_report(struct output *out, const struct reach_context *q,
+			 const struct reach_report *report, bool verbose)
+{
+	const struct catalog *c = report->catalog;
+	size_t skills = 0, offered = 0;
+
+	EACH (o, c->offers) {
+		skills += catalog_is_best(c, o);
+		offered += o->standing == STANDING_OFFERED;
+	}
+	buf_adds(&out->text, out->text.n ? "\n" : "");
+	output_line(
+		out, BOLD,
+		"%s: %zu of %zu route%s reachable; %zu of %zu skill%s offered",
+		c->setting->profile->name,
+		report->routes.n - count_findings(report), report->routes.n,
+		plural((int64_t)report->routes.n), offered, skills,
+		plural((int64_t)skills));
+	if (report->blind)
+		output_line(out, RED, "  BLIND: %s", report->blind);
+	EACH (what, report->unreadable) {
+		struct buf text = { 0 };
+
+		path_abbreviate(&text, *what);
+		output_line(out, PLAIN, "    %s", buf_str(&text));
+		buf_release(&text);
+	}
+	print_routes(out, q, report, verbose);
+	if (verbose)
+		output_line(out, DIM, "  NOT_A_SKILL: %zu other name%s",
+			    report->not_skills,
+			    plural((int64_t)report->not_skills));
+	print_notes(out, report, verbose);
+}
+
+static enum status judge_all(struct invocation *in, struct reach_context *q,
+			     int only)
+{
+	json_object *list =
+		in->json ? json_set_array(in->json, "harnesses") : NULL;
+	json_object *sarif = flag(in, "sarif") ? verdicts_sarif_new() : NULL;
+	size_t judged = 0, findings = 0, blind = 0;
+
+	for (size_t i = 0; i < q->profiles.n; i++) {
+		struct reach_report report;
+
+		if (only >= 0 ? (size_t)only != i : !reach_in_use(&q->reach, i))
+			continue;
+		reach_judge(&q->reach, i, &report);
+		if (sarif)
+			verdicts_sarif_add(sarif, &q->reach.site, &report);
+		else if (list)
+			verdicts_json(json_add_object(list), &report);
+		else
+			print_report(&in->out, q, &report, flag(in, "verbose"));
+		judged++;
+		findings += count_findings(&report);
+		blind += report.blind != NULL;
+		reach_report_release(&report);
+	}
+	if (!judged && sarif)
+		sarif_add_failure(sarif, "BLIND: " NO_HARNESS);
+	else if (!judged)
+		log_note("BLIND: " NO_HARNESS);
+	if (sarif)
+		output_json(&in->out, sarif);
+	json_object_put(sarif);
+	if (findings)
+		return STATUS_FINDINGS;
+	return blind || !judged ? STATUS_BLIND : STATUS_FINE;
+}
+
+/* For skilltrail-hook, when there is no watcher to ask. */
+static enum status answer_hook(struct invocation *in)
+{
+	struct buf request = { 0 };
+	struct reach_cache reach_cache = { 0 };
+	json_object *reply;
+
+	if (file_read_fd(STDIN_FILENO, &request, REQUEST_MAX) < 0)
+		error_errno("cannot read the request");
+	in->store = store_open_reader(in->settings.state_dir);
+	reply = notice_answer(&in->settings, in->store, &reach_cache,
+			      buf_span(&request), false);
+	output_json(&in->out, reply);
+	json_object_put(reply);
+	reach_cache_release(&reach_cache);
+	buf_release(&request);
+	store_close(in->store);
+	return STATUS_FINE;
+}
+
+static enum status run(struct invocation *in)
+{
+	const char *harness = flag(in, "harness");
+	bool repository = flag(in, "repo");
+	enum status status = STATUS_FAILED;
+	char *cwd = NULL;
+	struct reach_context q;
+	int only = -1;
+
+	if (flag(in, "hook"))
+		return answer_hook(in);
+	if (reach_context_load(&q, &in->settings) < 0 ||
+	    (harness && (only = reach_context_harness(&q, harness)) < 0))
+		goto out;
+	if (in->json && flag(in, "sarif")) {
+		error_invalid("--json and --sarif do not go together");
+	} else if (!(cwd = getcwd(NULL, 0))) {
+		error_errno("cannot tell the working directory");
+	} else {
+		/* The record adds GONE. The other verdicts do without it. */
+		if (!repository) {
+			client_wait(&in->settings);
+			in->store = store_open_reader(in->settings.state_dir);
+		}
+		q.reach.all = flag(in, "all");
+		reach_context_open(&q, in->store, cwd,
+				   getenv("SKILLTRAIL_ROUTES"), repository);
+		if (in->json)
+			json_set_str(in->json, "directory", cwd);
+		status = judge_all(in, &q, only);
+		store_close(in->store);
+	}
+out:
+	reach_context_close(&q);
+	free(cwd);
+	return status;
+}
+
+const struct command reach_command = {
+	.name = "reach",
+	.operands = "",
+	.summary = "check that the skills your instructions name will load",
+	.run = run,
+	.flags = { { "harness", "HARNESS",
+		     "judge this harness, not those in use", 0 },
+		   { "all", NULL, "check the routes inside skills too", 0 },
+		   { "repo", NULL, "ignore everything outside the repository",
+		     0 },
+		   { "verbose", NULL,
+		     "list every route, note and skill that is not offered",
+		     'v' },
+		   { "sarif", NULL, "print a SARIF log", 0 },
+		   { "hook", NULL,
+		     "answer skilltrail-hook (not for use by hand)", 0 } },
+	.reports = true,
+};

@@ -1,0 +1,181 @@
+#include <unistd.h>
+
+#include "agent/cli/command.h"
+#include "agent/cli/grid.h"
+#include "agent/cli/operands.h"
+#include "agent/report/report.h"
+#include "scanner/base/error.h"
+#include "scanner/base/log.h"
+
+/* Of each rule in each skill, unless the skill was named. */
+#define NOTES_SHOWN 3
+
+static void print_finding(struct output *out, const struct report *r,
+			  const struct finding *f)
+{
+	static const enum colour colours[LEVELS] = { RED, YELLOW, CYAN };
+	json_object *seen = report_acknowledgement(r, f);
+	struct buf text = { 0 };
+
+	buf_adds(&out->text, "  ");
+	output_paint(out, DIM, span_take(span_of(f->id), 8));
+	buf_addf(&text, f->line ? "%s:%zu" : "%s", f->file, f->line);
+	output_line(out, seen ? DIM : colours[f->rule->level], "  %s  %s",
+		    f->rule->name, buf_str(&text));
+	if (f->text) {
+		struct span line = span_trim(span_of(f->text));
+
+		output_line(out, PLAIN, "      | %.*s", (int)line.n, line.p);
+	}
+	buf_resize(&text, 0);
+	report_describe(&text, f);
+	if (text.n)
+		output_line(out, PLAIN, "      %s", buf_str(&text));
+	if (seen)
+		output_line(out, DIM, "      acknowledged by %s: %s",
+			    json_text(seen, "by").p,
+			    json_text(seen, "reason").p);
+	buf_release(&text);
+}
+
+/* Returns the first finding of the next skill. */
+static const struct finding *print_skill(struct output *out,
+					 const struct report *r,
+					 const struct finding *f, bool whole)
+{
+	const struct finding *end = r->findings.list.v + r->findings.list.n;
+	const struct version *v = f->skill;
+	size_t notes = 0;
+
+	output_line(out, BOLD, "%s@%lld", v->name, (long long)v->number);
+	for (; f < end && f->skill == v; f++)
+		if (whole || f->rule->level != LEVEL_NOTE ||
+		    notes++ < NOTES_SHOWN)
+			print_finding(out, r, f);
+	if (notes > NOTES_SHOWN)
+		output_line(out, DIM, "  and %zu more note%s",
+			    notes - NOTES_SHOWN,
+			    plural((int64_t)(notes - NOTES_SHOWN)));
+	buf_addc(&out->text, '\n');
+	return f;
+}
+
+static void print_totals(struct output *out, const struct report *r)
+{
+	struct grid g = { .indent = 2, .right = 1 };
+
+	output_line(out, r->open ? BOLD : PLAIN,
+		    "%zu open finding%s in %zu skill%s; %zu acknowledged",
+		    r->open, plural((int64_t)r->open), r->skills.n,
+		    plural((int64_t)r->skills.n), r->acknowledged);
+	EACH (rule, r->book.rules) {
+		size_t n = 0;
+
+		EACH (f, r->findings.list)
+			n += f->rule == rule && !report_acknowledgement(r, f);
+		if (!n)
+			continue;
+		grid_cell(&g, PLAIN, "%zu", n);
+		grid_cell(&g, PLAIN, "%s", level_name(rule->level));
+		grid_cell(&g, PLAIN, "%s", rule->name);
+		grid_cell(&g, PLAIN, "%s", rule->summary);
+		grid_end_row(&g);
+	}
+	grid_print(&g, out);
+	EACH (what, r->findings.unexamined)
+		output_line(out, RED, "not examined: %s", *what);
+}
+
+static void fingerprint(struct invocation *in, const struct report *r)
+{
+	const struct finding *f = r->findings.list.v;
+
+	while (f && f < r->findings.list.v + r->findings.list.n)
+		f = print_skill(&in->out, r, f, in->count || r->all);
+	print_totals(&in->out, r);
+	if (r->open && !in->count && !r->all)
+		output_line(
+			&in->out, DIM,
+			"'skilltrail report SKILL' lists all of a skill's.");
+	if (r->open)
+		output_line(&in->out, DIM,
+			    "'skilltrail acknowledge ID --reason TEXT' accepts "
+			    "one.");
+}
+
+static void print_sarif(struct invocation *in, const struct report *r)
+{
+	char *cwd = getcwd(NULL, 0);
+	json_object *log = report_sarif(r, cwd);
+
+	in->out.may_page = false;
+	output_json(&in->out, log);
+	json_object_put(log);
+	free(cwd);
+}
+
+static int read_arguments(struct invocation *in, struct report *r)
+{
+	const char *level = flag(in, "level");
+
+	if (in->json && flag(in, "sarif"))
+		return error_invalid("--json and --sarif do not go together");
+	while (level && !str_eq(level, level_name(r->level)))
+		if (r->level-- == LEVEL_ERROR)
+			return error_invalid(
+				"--level takes error, warning or note, "
+				"not '%s'",
+				level);
+	for (size_t i = 0; i < in->count; i++) {
+		struct version v;
+
+		if (operand_existing(in->store, in->operands[i], &v) < 0)
+			return -1;
+		PUSH(r->skills, v);
+	}
+	return 0;
+}
+
+static enum status run(struct invocation *in)
+{
+	struct report r = { .store = in->store,
+			    .rules_dir = in->settings.rules_dir,
+			    .rule = flag(in, "rule"),
+			    .level = LEVEL_NOTE,
+			    .all = flag(in, "all") };
+	enum status status = STATUS_FAILED;
+
+	if (read_arguments(in, &r) < 0 || report_make(&r) < 0 ||
+	    store_failed(in->store))
+		goto out;
+	if (in->json)
+		report_json(in->json, &r);
+	else if (flag(in, "sarif"))
+		print_sarif(in, &r);
+	else if (r.skills.n)
+		fingerprint(in, &r);
+	if (!r.skills.n)
+		log_note("BLIND: no skill is in the record");
+	status = r.open					  ? STATUS_FINDINGS
+		 : r.findings.unexamined.n || !r.skills.n ? STATUS_BLIND
+							  : STATUS_FINE;
+out:
+	report_release(&r);
+	return status;
+}
+
+const struct command report_command = {
+	.name = "report",
+	.operands = "[SKILL[@N]...]",
+	.summary = "list the lines and changes that deserve a look, by origin",
+	.max = SIZE_MAX,
+	.run = run,
+	.flags = { { "all", NULL,
+		     "list every finding, the acknowledged ones too", 0 },
+		   { "level", "error|warning|note",
+		     "only rules at least this grave", 0 },
+		   { "rule", "RULE", "only this rule", 0 },
+		   { "sarif", NULL, "print a SARIF log", 0 } },
+	.reports = true,
+	.queries = true,
+};

@@ -1,0 +1,152 @@
+#include "agent/change/restore.h"
+#include "agent/change/answers.h"
+#include "agent/change/run.h"
+#include "agent/cli/changes.h"
+#include "agent/cli/operands.h"
+#include "scanner/base/error.h"
+#include "scanner/base/log.h"
+#include "scanner/base/path.h"
+
+/* NULL if the operands name the whole skill. */
+static char *file_named(const struct invocation *in, const struct version *v)
+{
+	char *file = operand_file_name(v, in->operands, in->count);
+
+	if (in->count == 1 && str_eq(file, SKILL_FILE) &&
+	    !span_starts(span_of(path_base(in->operands[0])), SKILL_FILE))
+		str_set(&file, NULL);
+	return file;
+}
+
+static int plan_default(struct plan *p, struct version *v, const char *file)
+{
+	if (!file && restore_link(p, v))
+		return 0;
+	if (restore_choose(p->store, v, file) < 0 ||
+	    restore_version(p, v, file) < 0)
+		return -1;
+	if (!p->op.parts.n && v->change == CHANGE_MODIFIED)
+		log_note("the version before this one is %s@%lld", v->name,
+			 (long long)v->number - 1);
+	return 0;
+}
+
+static int plan_skill(struct invocation *in, struct plan *p, int64_t time)
+{
+	struct version v;
+	bool numbered;
+	char *file;
+	int rc;
+
+	if (operand_choose(p->store, in->operands[0], &v, &numbered) < 0)
+		return -1;
+	file = file_named(in, &v);
+	if (numbered && time)
+		rc = error_invalid("give a version or --at, not both");
+	else if (!numbered && !time)
+		rc = plan_default(p, &v, file);
+	else if (time && restore_choose_at(p->store, &v, time) < 0)
+		rc = -1;
+	else
+		rc = restore_version(p, &v, file);
+	if (!p->op.parts.n)
+		note_namesakes(p->store, in->operands[0], &v);
+	version_release(&v);
+	free(file);
+	return rc;
+}
+
+static int plan_folder(struct invocation *in, struct plan *p, int64_t time)
+{
+	char *dir = path_from_cwd(in->operands[0]);
+	int rc = dir ? restore_under(p, dir, time)
+		     : error_invalid("cannot tell where '%s' is",
+				     in->operands[0]);
+
+	free(dir);
+	return rc;
+}
+
+static int plan_restore(struct invocation *in, struct store *s,
+			const struct ignore *ignore, struct plan *p)
+{
+	const char *undo = flag(in, "undo"), *at = flag(in, "at");
+	int64_t id, time = 0;
+
+	plan_init(p, s, undo ? "undo" : "restore",
+		  undo ? undo : in->operands[0], flag(in, "reason"));
+	p->ignore = ignore;
+	if (undo)
+		return parse_id(undo, &id) < 0 ? -1 : restore_undo(p, id);
+	if (at && operand_time("--at", at, &time) < 0)
+		return -1;
+	if (at && in->count == 1 &&
+	    (strchr(in->operands[0], '/') || str_in(in->operands[0], ". ..")))
+		return plan_folder(in, p, time);
+	return plan_skill(in, p, time);
+}
+
+static void report(struct invocation *in, const struct operation *op)
+{
+	json_object *o =
+		in->json ? json_object_get(in->json) : json_object_new_object();
+	int64_t done = 0;
+
+	answer_operation(o, op, !flag(in, "yes"));
+	EACH (part, op->parts)
+		done += part_done(part);
+	if (!in->json) {
+		print_changes(&in->out, o);
+		if (!op->parts.n)
+			output_line(&in->out, PLAIN,
+				    "Nothing to do: it is already so.");
+		else if (done && !op->id)
+			print_preview_end(&in->out);
+		else if (done)
+			output_line(&in->out, GREEN,
+				    "Changed %lld skill%s. To take it back: "
+				    "skilltrail restore --undo %lld",
+				    (long long)done, plural(done),
+				    (long long)op->id);
+	}
+	json_object_put(o);
+}
+
+static enum status run(struct invocation *in)
+{
+	enum status status = STATUS_FAILED;
+	struct plan plan = { 0 };
+	struct ignore ignore = { 0 };
+	struct change_run rw;
+
+	if (flag(in, "undo") ? in->count || flag(in, "at") : !in->count) {
+		error_invalid(
+			"usage: skilltrail restore SKILL[@N] [FILE], or --at "
+			"WHEN FOLDER, or --undo ID");
+		return STATUS_FAILED;
+	}
+	if (change_open(&rw, &in->settings) == 0 &&
+	    ignore_load(&ignore, in->settings.rules_dir) == 0 &&
+	    plan_restore(in, rw.store, &ignore, &plan) == 0 &&
+	    (!flag(in, "yes") || change_apply(&rw, &plan) == 0)) {
+		report(in, &plan.op);
+		status = plan_whole(&plan) ? STATUS_FINE : STATUS_FINDINGS;
+	}
+	plan_release(&plan);
+	ignore_release(&ignore);
+	return change_close(&rw) < 0 ? STATUS_FAILED : status;
+}
+
+const struct command restore_command = {
+	.name = "restore",
+	.operands = "SKILL[@N] [FILE]",
+	.summary = "put back a skill, a file, or a whole root as it was",
+	.max = 2,
+	.run = run,
+	.flags = { FLAG_YES,
+		   { "at", "WHEN", "as it was then; SKILL may be a whole root",
+		     0 },
+		   { "undo", "ID", "take back an earlier restore", 0 },
+		   FLAG_REASON },
+	.reports = true,
+};

@@ -1,0 +1,33 @@
+#include "agent/change/run.h"
+#include "agent/cli/command.h"
+
+static enum status run(struct invocation *in)
+{
+	struct client client = { .settings = &in->settings };
+
+	if (flag(in, "retry")) {
+		json_object *reply = client_ask(&client, &retry_job,
+						json_object_new_object());
+
+		json_object_put(reply);
+		if (!reply) {
+			client_rest(&client);
+			return STATUS_FAILED;
+		}
+	}
+	if (client_sync(&client) < 0 || change_recover(&in->settings) < 0)
+		return STATUS_FAILED;
+	if (in->json)
+		json_set_bool(in->json, "synced", true);
+	return STATUS_FINE;
+}
+
+const struct command sync_command = {
+	.name = "sync",
+	.operands = "",
+	.summary = "record every earlier change, with or without a watcher",
+	.run = run,
+	.flags = { { "retry", NULL, "try the work that was set aside again",
+		     0 } },
+	.reports = true,
+};

@@ -1,0 +1,102 @@
+#include "agent/store/verify.h"
+
+#include "agent/cli/input.h"
+#include "scanner/base/error.h"
+
+#define CHECKPOINTS_MAX (1024 * MIB)
+
+static const enum status statuses[] = {
+	[CHAIN_INTACT] = STATUS_FINE,
+	[CHAIN_EMPTY] = STATUS_BLIND,
+	[CHAIN_BROKEN] = STATUS_FINDINGS,
+	[CHAIN_TRUNCATED] = STATUS_FINDINGS,
+};
+
+/* It may be a pipe, as from journalctl. */
+static int read_checkpoints(struct checkpoints *list, const char *file)
+{
+	struct buf text = { 0 };
+	int rc = input_text(file, &text, CHECKPOINTS_MAX);
+
+	if (rc == 0)
+		checkpoints_find(list, buf_span(&text), file);
+	if (rc == 0 && !list->n)
+		rc = error_invalid("'%s' holds no checkpoint", file);
+	buf_release(&text);
+	return rc;
+}
+
+static void fingerprint(struct output *out, const struct verdict *v,
+			const struct trusted *r, const char *trust)
+{
+	output_paint(out, v->state == CHAIN_INTACT ? GREEN : RED,
+		     span_of(verdict_state_name(v)));
+	output_line(out, PLAIN, ": %s", buf_str(&v->reason));
+	if (v->state != CHAIN_INTACT)
+		return;
+	if (str_eq(trust, "own"))
+		output_line(out, YELLOW,
+			    "No key was given or pinned, so the record's own "
+			    "was used: see --key.");
+	if (r->untrusted)
+		output_line(out, YELLOW,
+			    "Not counted: %zu checkpoint%s by a key that is "
+			    "not trusted.",
+			    r->untrusted, plural((int64_t)r->untrusted));
+	if (v->keys_lost)
+		output_line(out, YELLOW,
+			    "The signing key was lost and replaced %lld "
+			    "time%s.",
+			    (long long)v->keys_lost, plural(v->keys_lost));
+	if (v->forgotten)
+		output_line(out, YELLOW,
+			    "'skilltrail forget' has erased %lld stored "
+			    "file%s.",
+			    (long long)v->forgotten, plural(v->forgotten));
+}
+
+static enum status run(struct invocation *in)
+{
+	const char *hex = flag(in, "head"), *file = flag(in, "checkpoint");
+	enum status status = STATUS_FAILED;
+	struct digest head = { 0 };
+	struct trusted r = { .head = hex ? &head : NULL };
+	struct verdict v = { 0 };
+	const char *trust = NULL;
+
+	if (hex && !digest_from_hex(span_trim(span_of(hex)), &head)) {
+		error_invalid(
+			"--head takes the 64 digits that 'skilltrail head' "
+			"prints");
+	} else if (flag(in, "key") && !file) {
+		error_invalid("--key needs a --checkpoint to check");
+	} else if (!file || (read_checkpoints(&r.checkpoints, file) == 0 &&
+			     (trust = input_keys(in, &r.keys)))) {
+		verify_store(in->store, &r, &v);
+		if (in->json) {
+			verdict_describe(in->json, &v, &r);
+			json_set_str(in->json, "trust", trust);
+		} else {
+			fingerprint(&in->out, &v, &r, trust);
+		}
+		status = statuses[v.state];
+	}
+	trusted_release(&r);
+	buf_release(&v.reason);
+	return status;
+}
+
+const struct command verify_command = {
+	.name = "verify",
+	.operands = "",
+	.summary = "check the hash chain, and the whole store against it",
+	.run = run,
+	.flags = { { "checkpoint", "FILE",
+		     "require every checkpoint in this file or log to hold",
+		     0 },
+		   FLAG_KEY,
+		   { "head", "HASH",
+		     "require this earlier head to be in the chain", 0 } },
+	.reports = true,
+	.queries = true,
+};

@@ -1,0 +1,128 @@
+#include "agent/revoke/waive.h"
+#include "agent/change/answers.h"
+#include "agent/change/run.h"
+#include "agent/cli/changes.h"
+#include "agent/cli/operands.h"
+#include "scanner/base/error.h"
+
+static int parse_terms(const struct invocation *in, int64_t *expires)
+{
+	struct span text = span_of(flag(in, "expires"));
+
+	*expires = 0;
+	if (flag(in, "undo"))
+		return text.n ? error_invalid("--undo takes no --expires") : 0;
+	if (!span_trim(span_of(flag(in, "reason"))).n || !text.n)
+		return error_invalid("a waiver needs a --reason, and --expires "
+				     "with a time such as 7d or 2026-03-01");
+	if (clock_parse_length(text, expires))
+		*expires += clock_now();
+	else if (!clock_parse(text, expires))
+		return error_invalid(
+			"--expires takes a length such as 2h or 7d, or "
+			"a date such as 2026-03-01, not '%s'",
+			text.p);
+	return *expires > clock_now()
+		       ? 0
+		       : error_invalid("'%s' has passed", text.p);
+}
+
+static int plan_waiver(struct invocation *in, struct store *s, struct plan *p,
+		       int64_t expires)
+{
+	struct version v;
+	bool numbered;
+	int rc = operand_choose(s, in->operands[0], &v, &numbered);
+
+	plan_init(p, s, expires ? "waive" : "undo", in->operands[0],
+		  flag(in, "reason"));
+	if (rc == 0 && numbered)
+		rc = error_invalid(
+			"a waiver is for a skill, not for a version");
+	else if (rc == 0)
+		rc = expires ? waive_plan(p, &v, expires)
+			     : waive_plan_undo(p, &in->settings, &v);
+	if (rc < 0)
+		note_namesakes(s, in->operands[0], &v);
+	version_release(&v);
+	return rc;
+}
+
+static void fingerprint(struct output *out, const struct plan *p,
+			json_object *o, int64_t expires)
+{
+	print_changes(out, o);
+	if (expires && !plan_whole(p)) {
+		output_line(out, RED, "It stays in quarantine.");
+	} else if (!p->op.id) {
+		if (expires)
+			output_line(out, PLAIN, "It would be waived until %s.",
+				    output_time(expires).s);
+		print_preview_end(out);
+	} else if (expires) {
+		output_line(out, GREEN,
+			    "Waived until %s. 'skilltrail waive --undo' ends "
+			    "it sooner.",
+			    output_time(expires).s);
+	} else {
+		output_line(out, GREEN, "The waiver has ended.");
+	}
+}
+
+static void report(struct invocation *in, const struct plan *p, int64_t expires)
+{
+	json_object *o =
+		in->json ? json_object_get(in->json) : json_object_new_object();
+
+	json_set_str(o, "skill", p->op.parts.v[0].name);
+	json_set_time(o, "expires", expires);
+	json_set_str(o, "reason", p->op.why);
+	json_set(o, "revocations",
+		 json_object_get(json_get(p->waiver, "revocations")));
+	answer_operation(o, &p->op, !flag(in, "yes"));
+	if (!in->json)
+		fingerprint(&in->out, p, o, expires);
+	json_object_put(o);
+}
+
+/* A waiver that could not take effect is not recorded. Its end always is. */
+static bool is_to_run(const struct invocation *in, const struct plan *p,
+		      int64_t expires)
+{
+	return flag(in, "yes") && (!expires || plan_whole(p));
+}
+
+static enum status run(struct invocation *in)
+{
+	enum status status = STATUS_FAILED;
+	struct plan plan = { 0 };
+	struct change_run rw;
+	int64_t expires;
+
+	if (parse_terms(in, &expires) < 0)
+		return STATUS_FAILED;
+	if (change_open(&rw, &in->settings) == 0 &&
+	    plan_waiver(in, rw.store, &plan, expires) == 0 &&
+	    (!is_to_run(in, &plan, expires) || change_apply(&rw, &plan) == 0)) {
+		report(in, &plan, expires);
+		status = plan_whole(&plan) ? STATUS_FINE : STATUS_FINDINGS;
+	}
+	plan_release(&plan);
+	return change_close(&rw) < 0 ? STATUS_FAILED : status;
+}
+
+const struct command waive_command = {
+	.name = "waive",
+	.operands = "SKILL",
+	.summary =
+		"put a revoked source's descendant back in service for a time",
+	.min = 1,
+	.max = 1,
+	.run = run,
+	.flags = { FLAG_YES,
+		   FLAG_REASON,
+		   { "expires", "WHEN", "after 7d, say, or on 2026-03-01", 0 },
+		   { "undo", NULL, "end the waiver, and quarantine it again",
+		     0 } },
+	.reports = true,
+};

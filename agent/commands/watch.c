@@ -1,0 +1,181 @@
+#include <errno.h>
+
+#include "agent/cli/cells.h"
+#include "agent/cli/command.h"
+#include "agent/daemon/checkpoint_send.h"
+#include "agent/daemon/loop.h"
+#include "agent/store/checkpoint.h"
+#include "agent/store/taint.h"
+#include "scanner/base/log.h"
+#include "scanner/os/confine.h"
+
+static struct checkpoint_sender checkpoint_sender;
+
+struct watch_output {
+	struct store *store;
+	int64_t after;
+	struct output *out;
+	struct versions versions; /* waiting for their rows */
+	struct map late;	  /* skills and versions told of already */
+};
+
+static void print_versions(struct watch_output *n)
+{
+	struct grid g = { 0 };
+
+	rows_versions(&g, n->store, &n->versions, false);
+	grid_print(&g, n->out);
+	versions_release(&n->versions);
+}
+
+static void print_gap(struct watch_output *n, const struct entry *e)
+{
+	struct buf text = { 0 };
+	struct gap gap;
+	json_object *body = gap_from_entry(&gap, e);
+
+	format_gap(&text, &gap);
+	output_line(n->out, RED, "%s  %s %s", output_time(e->time).s,
+		    gap_label(&gap), buf_str(&text));
+	json_object_put(body);
+	buf_release(&text);
+}
+
+/* The version's own line went out before its writer was known. */
+static void print_late_writer(struct watch_output *n, const struct entry *e)
+{
+	uint64_t *told = map_at(&n->late, (uint64_t)e->skill << 32 |
+						  (uint64_t)e->version);
+	struct buf text = { 0 };
+	struct version v = { 0 };
+	struct writer w;
+
+	attribution_writer(n->store, e->skill, e->version, &w);
+	if (!*told && version_get(n->store, e->skill, e->version, &v) &&
+	    v.seq <= n->after) {
+		format_writer(&text, &w);
+		output_line(n->out, DIM, "%s  new evidence on %s@%lld: %s",
+			    output_time(e->time).s, v.name, (long long)v.number,
+			    buf_str(&text));
+	}
+	*told = 1;
+	version_release(&v);
+	writer_release(&w);
+	buf_release(&text);
+}
+
+static void print_signer(struct watch_output *n, const struct entry *e)
+{
+	struct signer_change change;
+
+	if (signer_from_entry(&change, e))
+		output_line(n->out, change.endorsed ? PLAIN : RED,
+			    "%s  KEY the signing key %s; the new one is %s",
+			    output_time(e->time).s,
+			    change.endorsed ? "was rotated" : "was lost",
+			    public_key_text(&change.new).s);
+}
+
+static void print_taint(struct watch_output *n, const struct entry *e)
+{
+	json_object *body = json_parse(e->body, NULL);
+	struct taint t = taint_decode(body, e->skill, e->version);
+	enum ground ground = taint_best_match(&t).ground;
+	struct version v;
+
+	if (version_get(n->store, t.skill, t.version, &v) &&
+	    ground != GROUND_NONE)
+		output_line(
+			n->out, RED,
+			"%s  REVOKED content in %s@%lld: %s, revocation %lld",
+			output_time(e->time).s, v.name, (long long)v.number,
+			ground_name(ground), (long long)t.revocation);
+	version_release(&v);
+	json_object_put(body);
+}
+
+static bool add_entry(void *context, const struct entry *e)
+{
+	struct watch_output *n = context;
+	struct version v;
+
+	if (version_from_entry(&v, e)) {
+		PUSH(n->versions, v);
+		return true;
+	}
+	version_release(&v);
+	if (span_is(e->type, ENTRY_ATTRIBUTION)) {
+		print_late_writer(n, e);
+		return true;
+	}
+	print_versions(n);
+	if (span_is(e->type, ENTRY_GAP))
+		print_gap(n, e);
+	else if (span_is(e->type, ENTRY_SIGNER))
+		print_signer(n, e);
+	else if (span_is(e->type, ENTRY_FORGET))
+		output_line(n->out, YELLOW,
+			    "%s  FORGET stored content has been erased",
+			    output_time(e->time).s);
+	else if (span_is(e->type, ENTRY_TAINT))
+		print_taint(n, e);
+	else if (span_is(e->type, ENTRY_KEY))
+		output_line(n->out, RED,
+			    "%s  KEY the fingerprint key was lost, and has "
+			    "been replaced",
+			    output_time(e->time).s);
+	return true;
+}
+
+/* A terminal keeps no copy, so there it would only be noise. */
+static void print_checkpoint(struct output *out, struct store *s)
+{
+	struct checkpoint c;
+
+	if (!out->terminal && checkpoint_make(s, &c) == 0)
+		checkpoint_line(&out->text, &c);
+}
+
+static void print_entries(void *out, struct store *s, int64_t seq)
+{
+	struct watch_output n = { .store = s, .after = seq, .out = out };
+
+	chain_each(s, seq, add_entry, &n);
+	print_versions(&n);
+	map_release(&n.late);
+	print_checkpoint(out, s);
+	checkpoint_sender_wake(&checkpoint_sender);
+	output_offer(out);
+}
+
+static void print_ready(size_t skills)
+{
+	log_note("watching %zu skill%s; press Ctrl-C to stop", skills,
+		 plural((int64_t)skills));
+	/* The last watcher, or `sync`, may have left a head undelivered. */
+	checkpoint_sender_wake(&checkpoint_sender);
+}
+
+static enum status run(struct invocation *in)
+{
+	struct loop_output output = { print_entries, print_ready, &in->out };
+	int rc;
+
+	/* In this order, so that only the courier keeps the network. */
+	if (checkpoint_sender_start(&checkpoint_sender, &in->settings) < 0)
+		return STATUS_FAILED;
+	if (confine_to_unix_sockets() < 0)
+		log_note("cannot give up the network: %s", strerror(errno));
+	rc = loop_run(&in->settings, &output);
+	checkpoint_sender_close(&checkpoint_sender);
+	output_offer(&in->out);
+	buf_release(&in->out.text);
+	return rc < 0 ? STATUS_FAILED : STATUS_FINE;
+}
+
+const struct command watch_command = {
+	.name = "watch",
+	.operands = "",
+	.summary = "record changes as they happen, until stopped",
+	.run = run,
+};

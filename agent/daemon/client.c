@@ -1,0 +1,241 @@
+#include "agent/daemon/client.h"
+
+#include <errno.h>
+#include <poll.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include "agent/daemon/socket.h"
+#include "scanner/base/clock.h"
+#include "scanner/base/error.h"
+#include "scanner/base/file.h"
+#include "scanner/base/log.h"
+#include "scanner/base/progress.h"
+
+#define PATIENCE (10 * SECOND)
+#define TELL_AFTER (3 * SECOND)
+#define LOOK_IN 250
+#define LOCK_PAUSE 10
+#define TRIES 3
+
+static bool send_all(int fd, struct span data)
+{
+	while (data.n) {
+		ssize_t n = send(fd, data.p, data.n, MSG_NOSIGNAL);
+
+		if (n < 0 && errno != EINTR)
+			return false;
+		data = span_skip(data, (size_t)MAX(n, 0));
+	}
+	return true;
+}
+
+static int64_t history_unread(const char *state_dir)
+{
+	struct store *s = store_open_reader(state_dir);
+	int64_t unread = s ? store_get(s, META_UNREAD) : 0;
+
+	store_close(s);
+	return unread;
+}
+
+/* Returns once there is a reply, and tells of a wait that is long. */
+static void await(struct pollfd *reply, const char *state_dir)
+{
+	int64_t tell_at = clock_steady() + TELL_AFTER;
+
+	while (poll(reply, 1, LOOK_IN) == 0) {
+		progress_show(READING_HISTORY,
+			      100 - (int)history_unread(state_dir));
+		if (clock_steady() >= tell_at) {
+			log_note("waiting for the watcher to catch up");
+			tell_at = NEVER;
+		}
+	}
+	progress_clear();
+}
+
+/* Returns the reply, or NULL if the watcher went away or the time ran out. */
+static json_object *ask(int fd, const char *state_dir, const char *verb,
+			struct span body, int64_t patience)
+{
+	struct pollfd reply = { .fd = fd, .events = POLLIN };
+	json_object *o = json_object_new_object();
+	char *cwd = getcwd(NULL, 0);
+	struct buf line = { 0 };
+	bool open;
+
+	json_set_str(o, "do", verb);
+	json_set_int(o, "bytes", (int64_t)body.n);
+	json_set_str(o, "cwd", cwd);
+	open = send_all(fd, json_dump(o)) && send_all(fd, span_of("\n")) &&
+	       send_all(fd, body);
+	json_object_put(o);
+	if (open && patience < 0)
+		await(&reply, state_dir);
+	while (open && !span_ends(buf_span(&line), "\n") &&
+	       poll(&reply, 1, (int)patience) > 0) {
+		ssize_t n = read(fd, buf_room(&line, 4096), 4096);
+
+		open = n > 0;
+		buf_resize(&line, line.n + (size_t)MAX(n, 0));
+	}
+	o = json_parse(buf_span(&line), NULL);
+	buf_release(&line);
+	free(cwd);
+	return o;
+}
+
+struct watcher client_wait(const struct settings *settings)
+{
+	int fd = socket_connect(settings->state_dir);
+	json_object *reply =
+		fd < 0 ? NULL
+		       : ask(fd, settings->state_dir, "wait", span_of(""),
+			     PATIENCE + settings->max_delay);
+	struct watcher w = { .running = fd >= 0,
+			     .answered = reply && !json_get(reply, "error"),
+			     .pid = json_int(reply, "pid"),
+			     .since = json_int(reply, "since") };
+
+	snprintf(w.backend, sizeof(w.backend), "%s",
+		 json_text(reply, "backend").p);
+	snprintf(w.backend_note, sizeof(w.backend_note), "%s",
+		 json_text(reply, "backend_note").p);
+	if (reply && !w.answered)
+		log_note("the watcher cannot record: %s",
+			 json_text(reply, "error").p);
+	json_object_put(reply);
+	file_close(fd);
+	return w;
+}
+
+static void let_go(struct client *c)
+{
+	engine_close(c->engine);
+	free(c->engine);
+	c->engine = NULL;
+	close(c->lock);
+}
+
+/*
+ * Returns the watcher's reply. Without one, c->engine is ours to use, unless
+ * that is NULL too. A request can be repeated without harm.
+ */
+static json_object *delegate(struct client *c, const char *verb,
+			     struct span body)
+{
+	int64_t tell_at = clock_steady() + TELL_AFTER;
+
+	for (int tries = 0; !c->engine;) {
+		int fd = socket_connect(c->settings->state_dir);
+		json_object *reply = fd < 0 ? NULL
+					    : ask(fd, c->settings->state_dir,
+						  verb, body, -1);
+
+		file_close(fd);
+		if (reply)
+			return reply;
+		if (fd >= 0 && ++tries > TRIES) {
+			error_fault("the watcher hung up without an answer");
+			break;
+		}
+		c->lock = store_lock(c->settings->state_dir);
+		if (c->lock >= 0) {
+			c->engine = xmalloc(sizeof(*c->engine));
+			if (engine_open(c->engine, c->settings, false) < 0)
+				let_go(c);
+		}
+		if (c->lock != STORE_BUSY)
+			break;
+		if (clock_steady() >= tell_at) {
+			log_note("waiting for another skilltrail to finish");
+			tell_at = NEVER;
+		}
+		poll(NULL, 0, LOCK_PAUSE);
+	}
+	return NULL;
+}
+
+/* The watcher has its own environment, and read the settings at its start. */
+static void tell_uncovered(const struct settings *settings)
+{
+	struct store *s = settings->roots.n
+				  ? store_open_reader(settings->state_dir)
+				  : NULL;
+
+	EACH (root, settings->roots)
+		if (s && !root_known(s, *root))
+			log_note("the watcher does not cover '%s'; restart it "
+				 "with that root",
+				 *root);
+	store_close(s);
+}
+
+int client_sync(struct client *c)
+{
+	json_object *reply = delegate(c, "sync", span_of(""));
+	int rc = reply ? 0 : -1;
+
+	if (json_get(reply, "error"))
+		rc = error_fault("%s", json_text(reply, "error").p);
+	else if (reply)
+		tell_uncovered(c->settings);
+	json_object_put(reply);
+	if (c->engine) {
+		rc = engine_catch_up(c->engine);
+		let_go(c);
+	}
+	return rc;
+}
+
+int client_feed(struct client *c, struct span lines, struct feed_fault *fault)
+{
+	json_object *reply =
+		delegate(c, c->confined ? "feed-confined" : "feed", lines);
+	int rc = reply ? 0 : -1;
+
+	fault->line = json_int(reply, "line");
+	if (json_get(reply, "error")) {
+		buf_add(&fault->why, json_text(reply, "error"));
+		rc = fault->line ? -1 : error_fault("%s", buf_str(&fault->why));
+	}
+	json_object_put(reply);
+	if (c->engine) {
+		char *cwd = getcwd(NULL, 0);
+
+		rc = feeder_run(c->engine,
+				(struct feed_input){ lines, cwd, c->confined },
+				fault);
+		free(cwd);
+	}
+	return MIN(rc, 0);
+}
+
+json_object *client_ask(struct client *c, const struct job *job,
+			json_object *request)
+{
+	json_object *reply = delegate(c, job->name, json_dump(request));
+	json_object *result = json_object_get(json_get(reply, "result"));
+
+	error_raise_encoded(reply);
+	if (c->engine && (job->skip_sessions ? engine_finish
+					     : engine_catch_up)(c->engine) == 0)
+		result = job_run(c->engine, job, request);
+	json_object_put(reply);
+	json_object_put(request);
+	return result;
+}
+
+int client_rest(struct client *c)
+{
+	int rc = 0;
+
+	if (!c->engine)
+		return 0;
+	/* A walk has marked its roots as seen, so their skills must be. */
+	if (c->engine->loaded && c->engine->tracker.walks)
+		rc = engine_finish(c->engine);
+	let_go(c);
+	return rc;
+}

@@ -1,0 +1,486 @@
+#include "agent/daemon/engine.h"
+
+#include <malloc.h>
+#include <poll.h>
+
+#include "agent/record/crash.h"
+#include "agent/record/retention.h"
+#include "agent/revoke/recheck.h"
+#include "agent/store/call_write.h"
+#include "agent/store/reviewing.h"
+#include "agent/store/set_aside.h"
+#include "scanner/base/clock.h"
+#include "scanner/base/error.h"
+#include "scanner/base/progress.h"
+
+#define LOG_PAUSE 20 /* milliseconds */
+#define RETRY (5 * SECOND)
+#define BACKLOG_PATIENCE (2 * SECOND)
+#define HOOK_PATIENCE 50
+#define LOOK_FOR 20 /* at skills, in one turn */
+#define LAPSE (2 * SECOND)
+
+void engine_rest(void)
+{
+#ifdef __GLIBC__
+	malloc_trim(0);
+#endif
+}
+
+int engine_open(struct engine *e, const struct settings *settings,
+		bool watching)
+{
+	*e = (struct engine){ .watching = watching,
+			      .started = clock_now(),
+			      .review_by = NEVER };
+	recorder_keep_memory();
+	watches_open(&e->watches, watching ? settings->backend : BACKEND_POLL,
+		     settings->max_watches);
+	if (recorder_open(&e->recorder, settings) < 0)
+		return -1;
+	return reviewer_open(&e->reviewer, &e->recorder, watching);
+}
+
+void engine_close(struct engine *e)
+{
+	reviewer_close(&e->reviewer);
+	bursts_release(&e->bursts);
+	tracker_release(&e->tracker);
+	transcript_watch_release(&e->transcript_watch);
+	watches_close(&e->watches);
+	recorder_close(&e->recorder);
+	free(e->barriers.v);
+	error_release(&e->failure);
+}
+
+static void add_gap(struct engine *e, const char *cause, const char *detail,
+		    int64_t from)
+{
+	gap_append(e->recorder.store,
+		   &(struct gap){ cause, "", detail, from, clock_now() });
+}
+
+/* Whoever has never run a watcher does not expect one. */
+static void tell_stop(struct engine *e)
+{
+	if (store_get(e->recorder.store, META_WATCHED))
+		add_gap(e, "stopped",
+			"the watcher was not recording; rescanned", e->looked);
+	e->shown_stop = true;
+}
+
+static void load(struct engine *e)
+{
+	const struct mirror_owner *owner =
+		e->watching ? &e->watches.owner : NULL;
+	struct store *s = e->recorder.store;
+	uint64_t tick = e->tracker.mirror.tick;
+
+	tracker_release(&e->tracker);
+	transcript_watch_release(&e->transcript_watch);
+	bursts_release(&e->bursts);
+	crash_recover(s);
+	recorder_load(&e->recorder);
+	reviewer_cancel(&e->reviewer);
+	bursts_init(&e->bursts, s);
+	tracker_init(&e->tracker, &e->recorder, owner);
+	e->tracker.mirror.tick += tick;
+	transcript_watch_init(&e->transcript_watch, &e->recorder, owner);
+	e->looked = store_get(s, META_LOOKED);
+	e->recorded = 0;
+	e->shown_stop = false;
+	if (e->watching) {
+		tell_stop(e);
+		store_set(s, META_WATCHED, e->now.wall);
+	}
+	e->loaded = true;
+}
+
+void engine_begin(struct engine *e)
+{
+	e->now = (struct turn_clock){ e->now.turn + 1, clock_steady(),
+				      clock_now(), e->barriers.n > 0, NEVER };
+	store_begin(e->recorder.store);
+	if (!e->loaded)
+		load(e);
+}
+
+static void rescan(struct engine *e, enum cause cause)
+{
+	const struct settings *settings = e->recorder.settings;
+
+	recorder_check_key(&e->recorder);
+	if (watches_shed(&e->watches))
+		cause = CAUSE_GAP;
+	mirror_forget(&e->tracker.mirror, e->tracker.mirror.root);
+	mirror_forget(&e->transcript_watch.mirror,
+		      e->transcript_watch.mirror.root);
+	notices_release(&e->transcript_watch.obstacles);
+	tracker_walk(&e->tracker, &e->now, cause);
+	e->catching_up = true;
+	e->next_rescan = e->now.steady + settings->rescan;
+	e->next_poll = e->now.steady + settings->poll;
+}
+
+static void poll_now(struct engine *e)
+{
+	mirror_forget_polled(&e->tracker.mirror);
+	mirror_forget_polled(&e->transcript_watch.mirror);
+	if (e->tracker.mirror.changed)
+		tracker_walk(&e->tracker, &e->now, CAUSE_GAP);
+	tracker_poll(&e->tracker, &e->now);
+	e->next_poll = e->now.steady + e->recorder.settings->poll;
+}
+
+static bool needs_polling(const struct engine *e)
+{
+	return e->watching && (e->watches.polled || e->tracker.polled);
+}
+
+static bool drain(struct engine *e)
+{
+	return watches_drain(&e->watches, &e->tracker.mirror,
+			     &e->tracker.process_writes);
+}
+
+/* A state that came and went while its events lay unread has no version. */
+static void tell_lapse(struct engine *e, int64_t unread_for, bool paused)
+{
+	if (e->watches.fd < 0 || !e->tracker.unsettled ||
+	    (!paused &&
+	     unread_for <= MAX(LAPSE, e->recorder.settings->max_delay)))
+		return;
+	add_gap(e, "lapse",
+		paused ? "the watcher was paused while skills changed"
+		       : "the watcher was busy while skills changed",
+		clock_now() - unread_for);
+}
+
+void engine_look_around(struct engine *e)
+{
+	bool paused = e->paused;
+	int64_t unread_for = clock_steady() -
+			     (paused ? e->drained : MAX(e->drained, e->woken));
+
+	e->drained = clock_steady();
+	e->paused = false;
+	if (!drain(e)) {
+		add_gap(e, "overflow", "events lost; rescanned",
+			store_get(e->recorder.store, META_LOOKED));
+		tracker_distrust(&e->tracker);
+		rescan(e, CAUSE_GAP);
+	} else if (!e->tracker.walks) {
+		rescan(e, CAUSE_GAP);
+	} else if (e->tracker.mirror.changed || e->recorder.roots.changed) {
+		tracker_walk(&e->tracker, &e->now,
+			     e->watching ? CAUSE_EVENTS : CAUSE_GAP);
+		tell_lapse(e, unread_for, paused);
+	}
+	if (e->now.steady >= e->next_rescan)
+		rescan(e, e->watches.fd >= 0 ? CAUSE_CHECK : CAUSE_GAP);
+	else if (needs_polling(e) && e->now.steady >= e->next_poll)
+		poll_now(e);
+}
+
+static void put_notices(struct engine *e)
+{
+	const struct mirror *mirrors[] = { &e->tracker.mirror,
+					   &e->transcript_watch.mirror };
+	struct notices all = { 0 };
+
+	watches_notices(&e->watches, mirrors, LEN(mirrors), &all);
+	tracker_notices(&e->tracker, &all);
+	EACH (n, e->transcript_watch.obstacles)
+		notices_add(&all, n->cause, n->path, n->detail);
+	reviewer_notices(&e->reviewer, &all);
+	set_aside_notices(e->recorder.store, &all);
+	notices_put(e->recorder.store, &all);
+	notices_release(&all);
+}
+
+/* Keeps a copy of the pending error, for those who wait at a barrier. */
+static void note_failure(struct engine *e)
+{
+	error_release(&e->failure);
+	e->failure = error_take();
+	error_raise(&e->failure);
+}
+
+static void end_barriers(struct engine *e, bool failed)
+{
+	size_t n = 0;
+
+	EACH (b, e->barriers) {
+		if (failed)
+			(*b)->state = BARRIER_FAILED;
+		if ((*b)->state == BARRIER_WAITING)
+			e->barriers.v[n++] = *b;
+	}
+	e->barriers.n = n;
+}
+
+/* Evidence stays until all that it bears on has been worked out. */
+static void expire(struct engine *e)
+{
+	if (review_backlog(e->recorder.store).versions)
+		return;
+	if (e->transcript_watch.walked &&
+	    !history_left(&e->transcript_watch.backlog) &&
+	    !e->tracker.unsettled && retention_is_due(&e->recorder))
+		retention_apply(&e->recorder);
+	else if (!e->transcript_watch.backlog.recall.id)
+		retention_trim(&e->recorder);
+}
+
+int engine_commit(struct engine *e)
+{
+	struct store *s = e->recorder.store;
+	bool recorded = e->tracker.recorded != e->recorded;
+
+	if (recorded && !e->shown_stop)
+		tell_stop(e);
+	if ((recorded || e->catching_up) && !e->tracker.unsettled) {
+		store_set(s, META_LOOKED, e->now.wall);
+		e->catching_up = false;
+	}
+	e->recorded = e->tracker.recorded;
+	bursts_update(&e->bursts, s, e->now.steady);
+	if (e->declared && !e->tracker.unsettled)
+		bursts_end(&e->bursts);
+	/* A feed or a job may have left work, and has had no turn. */
+	if (e->declared)
+		e->reviewer.due = 0;
+	e->declared = false;
+	expire(e);
+	recheck_news(s);
+	e->loaded = store_commit(s) == 0;
+	e->next_try = e->now.steady + RETRY;
+	if (!e->loaded)
+		note_failure(e);
+	end_barriers(e, !e->loaded);
+	if (e->loaded)
+		reviewer_send(&e->reviewer);
+	else
+		reviewer_halt(&e->reviewer);
+	return e->loaded ? 0 : -1;
+}
+
+/*
+ * Notes the barriers whose changes are all recorded, and returns whether one of
+ * them waits for reviews. Sessions come first, since they can lead to new roots
+ * and new skills.
+ */
+static bool advance_barriers(struct engine *e)
+{
+	bool awaited = false;
+
+	EACH (it, e->barriers) {
+		struct barrier *b = *it;
+
+		if (!b->sessions_read && !e->watches.backlog &&
+		    transcript_watch_passed(&e->transcript_watch, b->turn) &&
+		    (!history_left(&e->transcript_watch.backlog) ||
+		     e->now.steady >= b->patience)) {
+			b->sessions_read = true;
+			b->turn = e->now.turn;
+		}
+		if (!b->recorded && b->sessions_read &&
+		    (b->upto == UPTO_FED ||
+		     tracker_passed(&e->tracker, b->turn))) {
+			b->recorded = true;
+			b->head = chain_head(e->recorder.store).seq;
+			e->declared |= b->upto == UPTO_ALL;
+		}
+		awaited |= b->recorded && b->upto != UPTO_SKILLS;
+	}
+	return awaited;
+}
+
+static void pass_barriers(struct engine *e)
+{
+	const struct reviewer *rv = &e->reviewer;
+
+	EACH (it, e->barriers) {
+		struct barrier *b = *it;
+
+		if (!b->recorded)
+			continue;
+		if (b->upto < UPTO_REVIEWS)
+			b->review_patience =
+				MIN(b->review_patience,
+				    reviewer_worth_waiting(rv, b->head));
+		if (clock_steady() >= b->review_patience ||
+		    reviewer_passed(rv, b->head)) {
+			b->state = BARRIER_PASSED;
+		} else if (rv->fault && clock_steady() < rv->retry_at) {
+			error_fault("%s", rv->fault);
+			note_failure(e);
+			b->state = BARRIER_FAILED;
+		}
+		if (b->state == BARRIER_PASSED && !e->tracker.unsettled)
+			bursts_pause(&e->bursts);
+	}
+}
+
+/*
+ * A review waits for a quiet moment, unless it is `awaited`: a skill that is
+ * still settling may be the source, or the write that a call was really about.
+ */
+static void review(struct engine *e, bool awaited)
+{
+	struct store *s = e->recorder.store;
+	bool admit = awaited || !e->tracker.unsettled ||
+		     e->now.steady >= e->review_by;
+
+	bursts_update(&e->bursts, s, e->now.steady);
+	reviewer_step(&e->reviewer, admit);
+	if (!review_waiting(s))
+		e->review_by = NEVER;
+	else if (admit)
+		e->review_by = e->now.steady;
+	else if (e->review_by == NEVER)
+		e->review_by = e->now.steady + e->recorder.settings->max_delay;
+}
+
+static void read_sessions(struct engine *e)
+{
+	struct store *s = e->recorder.store;
+	int left;
+
+	if (e->transcript_watch.mirror.changed)
+		transcript_watch_walk(&e->transcript_watch, e->now.turn);
+	if (e->barriers.n)
+		revisits_hurry(&e->transcript_watch.revisits);
+	transcript_watch_revisit(&e->transcript_watch, e->now.turn);
+	transcript_watch_read(&e->transcript_watch);
+	left = history_left(&e->transcript_watch.backlog);
+	if (left != store_get(s, META_UNREAD))
+		store_set(s, META_UNREAD, left);
+	progress_show(READING_HISTORY, 100 - left);
+}
+
+int engine_turn(struct engine *e)
+{
+	/* The rescan of the next try makes up for these events. */
+	if (!e->loaded && e->now.turn && !e->barriers.n &&
+	    clock_steady() < e->next_try) {
+		drain(e);
+		return 0;
+	}
+	engine_begin(e);
+	engine_look_around(e);
+	read_sessions(e);
+	if (e->recorder.roots.changed)
+		tracker_walk(&e->tracker, &e->now, CAUSE_GAP);
+	/* A result just read may be of a write since the last drain. */
+	engine_look_around(e);
+	watches_sweep(&e->watches);
+	if (e->watching)
+		e->now.until = clock_steady() + LOOK_FOR;
+	tracker_settle(&e->tracker, &e->now);
+	review(e, advance_barriers(e));
+	pass_barriers(e);
+	/* Until every skill has been looked at, its troubles are not known. */
+	if (!e->catching_up || !e->tracker.unsettled)
+		put_notices(e);
+	return engine_commit(e);
+}
+
+const struct mirror *engine_mirror(const struct engine *e)
+{
+	return e->loaded && !e->watches.backlog && !e->tracker.polled
+		       ? &e->tracker.mirror
+		       : NULL;
+}
+
+int engine_timeout(const struct engine *e)
+{
+	int64_t due = MIN(e->review_by, e->watching ? e->next_rescan : NEVER);
+
+	due = MIN(due, tracker_due(&e->tracker, e->barriers.n));
+	due = MIN(due, revisits_due(&e->transcript_watch.revisits));
+	due = MIN(due, e->reviewer.due);
+	EACH (b, e->barriers)
+		if ((*b)->recorded)
+			due = MIN(due, (*b)->review_patience);
+	if (needs_polling(e))
+		due = MIN(due, e->next_poll);
+	if (e->transcript_watch.waiting.n ||
+	    e->transcript_watch.mirror.changed ||
+	    history_left(&e->transcript_watch.backlog) || e->watches.backlog)
+		due = 0;
+	if (!e->loaded)
+		due = e->next_try;
+	return (int)MAX(0, MIN(due - clock_steady(), HOUR));
+}
+
+void engine_set_barrier(struct engine *e, struct barrier *b, enum extent upto)
+{
+	int64_t now = clock_steady();
+
+	*b = (struct barrier){
+		.upto = upto,
+		.turn = e->now.turn + 1,
+		.patience = upto == UPTO_ALL ? NEVER : now + BACKLOG_PATIENCE,
+		.review_patience = upto == UPTO_SKILLS ? 0
+				   : upto == UPTO_NEWS ? now + HOOK_PATIENCE
+						       : NEVER,
+		.sessions_read = upto != UPTO_SESSIONS && upto != UPTO_ALL,
+	};
+	PUSH(e->barriers, b);
+	if (upto != UPTO_FED)
+		e->next_poll = 0;
+	if (upto == UPTO_ALL)
+		e->next_rescan = e->reviewer.retry_at = 0;
+}
+
+void engine_clear_barrier(struct engine *e, const struct barrier *b)
+{
+	for (size_t i = 0; i < e->barriers.n; i++)
+		if (e->barriers.v[i] == b)
+			e->barriers.v[i] = e->barriers.v[--e->barriers.n];
+}
+
+void engine_wait(struct engine *e, int fd, int timeout)
+{
+	struct pollfd fds[] = { { .fd = e->watches.fd, .events = POLLIN },
+				{ .fd = e->reviewer.poller, .events = POLLIN },
+				{ .fd = fd, .events = POLLIN } };
+
+	/* Events gather for a moment, or each line of a log gets a turn.
+	 */
+	if (e->tracker.mirror.stirred && !e->tracker.unsettled &&
+	    !e->barriers.n && timeout >= LOG_PAUSE) {
+		poll(fds + 1, LEN(fds) - 1, LOG_PAUSE);
+		timeout -= LOG_PAUSE;
+	}
+	e->tracker.mirror.stirred = false;
+	if (!poll(fds, LEN(fds), 0) && poll(fds, LEN(fds), timeout) >= 0)
+		e->woken = clock_steady();
+}
+
+static int wait_for(struct engine *e, struct barrier *b)
+{
+	while (engine_turn(e) == 0 && b->state == BARRIER_WAITING)
+		engine_wait(e, -1, engine_timeout(e));
+	engine_clear_barrier(e, b);
+	return b->state == BARRIER_PASSED ? 0 : -1;
+}
+
+int engine_catch_up(struct engine *e)
+{
+	struct barrier b;
+
+	engine_set_barrier(e, &b, UPTO_ALL);
+	return wait_for(e, &b);
+}
+
+int engine_finish(struct engine *e)
+{
+	struct barrier b;
+
+	engine_set_barrier(e, &b, e->watching ? UPTO_SESSIONS : UPTO_REVIEWS);
+	b.sessions_read = true;
+	e->catching_up = true;
+	return wait_for(e, &b);
+}

@@ -1,0 +1,25 @@
+/*
+ * The watcher's socket. A request is one line of JSON,
+ * and then `bytes` bytes of body. The reply is one line of JSON.
+ *
+ *	{"do":"wait"}	for what events have reported
+ *	{"do":"sync"}	for that, and for a rescan
+ *	{"do":"feed","bytes":N,"cwd":"/..."}
+ *	{"do":"notice","bytes":N}	see agent/hook/main.c, for the reply too
+ *	{"do":"gate","bytes":N}	likewise
+ *	{"do":JOB,"bytes":N}	a sync, then that job; see job.h
+ *
+ *	{"backend":"inotify","result":{...}} or {"error":"...","line":N}
+ *
+ * A job's error also has a "kind", as error_encode() names it.
+ */
+#ifndef DAEMON_SOCKET_H
+#define DAEMON_SOCKET_H
+
+/* For the holder of the lock. Each returns a descriptor, or -1 with errno. */
+int socket_listen(const char *state_dir);
+int socket_accept(int listener);
+int socket_connect(const char *state_dir);
+void socket_remove(const char *state_dir);
+
+#endif

@@ -1,0 +1,36 @@
+/* A look at what harnesses can reach, with the rules and the record at hand. */
+#ifndef NOTICE_REACH_CONTEXT_H
+#define NOTICE_REACH_CONTEXT_H
+
+#include "agent/config/settings.h"
+#include "agent/store/store.h"
+#include "scanner/reach/reach.h"
+
+struct reach_context {
+	struct reach reach;
+	struct profiles profiles;
+	struct keywords keywords;
+	struct ignore ignore;
+	struct strings routes;
+	struct store *store;
+	struct table names; /* that skills in the record have had */
+};
+
+/* Reads the rules. Close it either way, and do not move it. */
+int reach_context_load(struct reach_context *q,
+		       const struct settings *settings);
+
+/* `routes` is as in SKILLTRAIL_ROUTES. It and the store may be NULL. */
+void reach_context_open(struct reach_context *q, struct store *s,
+			const char *cwd, const char *routes,
+			bool repository_only);
+void reach_context_close(struct reach_context *q);
+
+/* The index of its profile, or -1 after saying that there is none. */
+int reach_context_harness(const struct reach_context *q, const char *name);
+
+/* Adds a file's path as seen from the working directory. */
+void reach_context_path(const struct reach_context *q, struct buf *out,
+			const char *path);
+
+#endif

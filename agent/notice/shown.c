@@ -1,0 +1,73 @@
+#include "agent/notice/shown.h"
+
+#include <fcntl.h>
+#include <sys/file.h>
+
+#include "scanner/base/digest.h"
+#include "scanner/base/file.h"
+#include "scanner/base/path.h"
+
+static char *file_for(const char *state_dir, const char *harness,
+		      const char *subject)
+{
+	char *key = xformat("%s\n%s", harness, subject);
+	struct digest hash = digest_of(span_of(key));
+
+	free(key);
+	return xformat("%s/told/%.24s", state_dir, digest_hex(&hash).s);
+}
+
+struct digest_text shown_key(const char *what)
+{
+	struct digest hash = digest_of(span_of(what));
+	struct digest_text key = digest_hex(&hash);
+
+	key.s[16] = '\0';
+	return key;
+}
+
+json_object *shown_read(const char *state_dir, const char *harness,
+			const char *subject)
+{
+	char *path = file_for(state_dir, harness, subject);
+	struct buf text = { 0 };
+	json_object *told;
+
+	file_read(path, &text, 2 * MIB);
+	told = json_parse(buf_span(&text), NULL);
+	buf_release(&text);
+	free(path);
+	return told ? told : json_object_new_object();
+}
+
+void shown_propose(json_object *files, const char *state_dir,
+		   const char *harness, const char *subject, json_object *told)
+{
+	char *path = file_for(state_dir, harness, subject);
+
+	json_set(files, path_base(path), json_object_get(told));
+	path_up(path);
+	file_mkdirs(path, 0700);
+	free(path);
+}
+
+int shown_lock(const char *state_dir)
+{
+	char *dir = path_join(state_dir, "told");
+	int fd = open(dir, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+
+	free(dir);
+	if (fd >= 0 && flock(fd, LOCK_EX | LOCK_NB) == 0)
+		return fd;
+	file_close(fd);
+	return -1;
+}
+
+void shown_write(const char *state_dir, const char *harness,
+		 const char *subject, json_object *told)
+{
+	char *path = file_for(state_dir, harness, subject);
+
+	file_replace(path, json_dump(told), 0600);
+	free(path);
+}

@@ -1,0 +1,145 @@
+#include "agent/rebuild/rebuild.h"
+
+#include "agent/change/quarantine.h"
+#include "agent/lineage/patch.h"
+#include "agent/rebuild/check.h"
+#include "scanner/base/error.h"
+
+static int check_subject(const struct revoked_lines *s)
+{
+	const struct version *v = &s->page->version;
+
+	if (v->change == CHANGE_REMOVED)
+		return error_invalid("'%s' has been removed; see 'skilltrail "
+				     "restore'",
+				     v->name);
+	EACH (c, s->charges) {
+		const struct revoke_check *q = &(*c)->revoke_check;
+
+		if (source_spec_has_skill(&q->source_spec, v->skill))
+			return error_invalid(
+				"all of '%s' was revoked, so none of "
+				"it is clean; see 'skilltrail revoke "
+				"--undo %lld'",
+				v->name, (long long)q->revocation);
+	}
+	if (!s->charges.n)
+		return error_invalid(
+			"'%s' holds no revoked source, so there is "
+			"nothing to rebuild",
+			v->name);
+	return 0;
+}
+
+/* Says where each line of the patched files was first written. */
+static void add_lines(struct step *patch, const struct successor *s)
+{
+	EACH (f, patch->after) {
+		const struct file_map *map =
+			&s->map.v[tree_find(&s->tree, f->path) - s->tree.v];
+		struct file_map copy = { 0 };
+
+		EACH (run, *map)
+			file_map_add(&copy, run->birth, run->count, run->from);
+		PUSH(patch->lines, copy);
+	}
+}
+
+/* It is cleaned where it lies, so the stained files are never in service. */
+static void add_steps(struct part *part, const struct successor *s,
+		      const char *dir)
+{
+	struct part there = { .skill = part->skill, .path = xstrdup(dir) };
+
+	plan_files(s->plan, &there, dir, &s->revoked_lines->page->state.tree,
+		   &s->tree);
+	EACH (step, there.steps)
+		if (!step->to)
+			add_lines(step, s);
+	EACH (note, there.notes)
+		plan_note(part, "%s", *note);
+	if (there.fault)
+		plan_fault(part, "%s", there.fault);
+	if (!part->fault) {
+		EACH (step, part->steps)
+			PUSH(there.steps, *step);
+		part->steps.n = 0;
+		EACH (step, there.steps)
+			PUSH(part->steps, *step);
+		there.steps.n = 0;
+	}
+	part_release(&there);
+}
+
+static void add_part(const struct successor *s, const struct version *latest,
+		     const struct quarantine *q, json_object *verification)
+{
+	bool passed = json_true(verification, "passed");
+	char *dir = q->part ? quarantine_folder(q) : xstrdup(latest->path);
+	struct part *part = q->part && passed
+				    ? plan_undo(s->plan, &q->op, q->part)
+				    : plan_part(s->plan, latest);
+
+	part->basis = s->revoked_lines->page->version.number;
+	part->verification = verification;
+	if (passed)
+		add_steps(part, s, dir);
+	else
+		plan_fault(part, "the successor fails its checks");
+	if (!part->steps.n)
+		plan_fault(part, "the successor is no different");
+	plan_abandon(part);
+	free(dir);
+}
+
+int rebuild_plan(struct plan *p, const struct settings *settings,
+		 const struct version *latest,
+		 const struct rebuild_options *options, struct buf *patch)
+{
+	struct quarantine q;
+	int64_t number = quarantine_find(p->store, latest, &q) ? q.part->was
+							       : latest->number;
+	struct revoked_lines revoked_lines;
+	struct successor s = { .revoked_lines = &revoked_lines, .plan = p };
+	json_object *verification = NULL;
+
+	if (revoked_lines_open(&revoked_lines, p->store, latest->skill,
+			       number) < 0 ||
+	    check_subject(&revoked_lines) < 0)
+		goto out;
+	successor_make(&s);
+	if (revoked_lines.failed || revoked_lines.lineage.damaged ||
+	    (options->from &&
+	     successor_read(&s, settings, options->from) < 0) ||
+	    (options->out && successor_write(&s, options->out) < 0) ||
+	    patch_trees(patch, plan_load, p, &revoked_lines.page->state.tree,
+			&s.tree) < 0)
+		goto out;
+	verification = audit_successor(&s, settings, &options->test);
+	if (!verification)
+		goto out;
+	json_set_bool(verification, "edited", options->from);
+	add_part(&s, latest, &q, verification);
+out:
+	successor_release(&s);
+	revoked_lines_close(&revoked_lines);
+	quarantine_release(&q);
+	return verification ? 0 : -1;
+}
+
+void answer_rebuild(json_object *o, struct store *s, const struct operation *op)
+{
+	const struct part *part = &op->parts.v[0];
+	struct version next = { 0 };
+	bool published = op->outcome && part_done(part) &&
+			 version_get(s, part->skill, part->was + 1, &next);
+
+	json_set_str(o, "skill", part->name);
+	json_set_str(o, "path", part->path);
+	json_set(o, "version",
+		 published ? json_object_new_int64(next.number) : NULL);
+	json_set_int(o, "from", part->basis);
+	json_set_bool(o, "published", published);
+	json_set(o, "verification", json_object_get(part->verification));
+	version_release(&next);
+}

@@ -1,0 +1,86 @@
+#include "agent/record/locator.h"
+
+#include "scanner/base/path.h"
+#include "scanner/source/address.h"
+#include "scanner/text/url.h"
+
+#define TOOL_NAME_MAX 128
+
+static bool is_in_skill(const struct recorder *r, const char *real)
+{
+	char *dir = xstrdup(real);
+	bool found = table_get(&r->targets, span_of(real));
+
+	do
+		found = found || table_get(&r->skills, span_of(dir));
+	while (!found && path_up(dir));
+	free(dir);
+	return found;
+}
+
+bool may_be_skill(const struct recorder *r, const char *path)
+{
+	char *real;
+	bool found;
+
+	if (str_eq(path_base(path), SKILL_FILE) ||
+	    span_has(span_of(path), "/skills/") || roots_hold(&r->roots, path))
+		return true;
+	real = path_real(path);
+	found = is_in_skill(r, real);
+	free(real);
+	return found;
+}
+
+/* A SKILL.md that is a link belongs to the skill, by either of its paths. */
+static char *skill_file_of(const struct recorder *r, const char *path)
+{
+	char *real = path_real(path);
+	const struct skill *linked = table_get(&r->targets, span_of(real));
+
+	if (!linked && !str_eq(path_base(path), SKILL_FILE))
+		return real;
+	free(real);
+	return linked ? path_join(linked->latest.path, SKILL_FILE)
+		      : path_real_dir(path);
+}
+
+/* What follows a tool's name is its arguments. NAME=value may come first. */
+static char *tool_name(const char *command)
+{
+	struct span rest = span_of(command), word = { 0 };
+
+	while (span_cut(&rest, ' ', &word) && (!word.n || span_has(word, "=")))
+		word.n = 0;
+	for (size_t i = 0; i < word.n; i++)
+		if (is_one_of(word.p[i], "\t\n({\"'"))
+			word.n = i;
+	return span_dup(word.n ? span_take(word, TOOL_NAME_MAX)
+			       : span_of("tool"));
+}
+
+struct place place_of(const struct recorder *r, const struct input *in)
+{
+	struct place p = { .kind = in->kind };
+
+	if (in->kind == SOURCE_WEB || url_is(in->locator)) {
+		p.locator = address_tag_url(&r->key, in->locator, true);
+	} else if (in->kind == SOURCE_FILE || in->kind == SOURCE_SKILL) {
+		p.locator = span_has(span_of(in->locator), "/..")
+				    ? path_real_dir(in->locator)
+				    : xstrdup(in->locator);
+		if (in->locator[0] == '/' && may_be_skill(r, in->locator))
+			p.skill_file = skill_file_of(r, in->locator);
+	} else {
+		p.locator = tool_name(in->locator);
+	}
+	if (r->settings->strict &&
+	    !str_in(p.locator, LOCATOR_USER " " LOCATOR_AGENT)) {
+		char *address = address_of(p.kind, p.locator);
+
+		free(p.locator);
+		p.locator = address_hide(&r->key, address);
+		free(address);
+	}
+	return p;
+}

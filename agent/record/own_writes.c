@@ -1,0 +1,101 @@
+#include "agent/record/own_writes.h"
+
+#include "agent/store/baseline.h"
+#include "scanner/base/path.h"
+
+/* We make links, and have no say in what they lead to. */
+static bool has_file(const struct tree *t, const struct tree_file *f)
+{
+	const struct tree_file *known = tree_find(t, f->path);
+
+	return tree_same_file(known, f) || (known && known->type == TREE_LINK &&
+					    str_eq(known->link, f->link));
+}
+
+static bool writes_file(const struct part *part, const struct tree_file *f)
+{
+	EACH (step, part->steps)
+		if (has_file(&step->after, f))
+			return true;
+	return false;
+}
+
+static void load_tree(struct store *s, int64_t skill, int64_t number,
+		      struct tree *tree)
+{
+	struct version v;
+
+	*tree = (struct tree){ 0 };
+	if (version_get(s, skill, number, &v))
+		baseline_get(s, skill, &v.tree, tree);
+	version_release(&v);
+}
+
+/*
+ * Has anyone else had a hand in it? The folder of a removed skill may hold
+ * leftovers that no version knows, so there only the SKILL.md can tell.
+ */
+static bool is_explained(struct store *s, const struct part *part,
+			 const struct tree *tree)
+{
+	struct tree was, basis;
+	bool explained = true;
+
+	load_tree(s, part->skill, part->was, &was);
+	load_tree(s, part->skill, part->basis, &basis);
+	EACH (f, *tree)
+		if (was.n || str_eq(f->path, SKILL_FILE))
+			explained &= has_file(&was, f) || has_file(&basis, f) ||
+				     writes_file(part, f);
+	tree_release(&was);
+	tree_release(&basis);
+	return explained;
+}
+
+const struct part *own_writes_part(const struct recorder *r, const char *path,
+				   const struct tree *tree)
+{
+	EACH (part, r->operation->parts)
+		if (part_done(part) &&
+		    (str_eq(part->path, path) || str_eq(part->former, path)))
+			return is_explained(r->store, part, tree) ? part : NULL;
+	return NULL;
+}
+
+static void take_lines(struct file_map *to, const struct file_map *from)
+{
+	to->n = 0;
+	EACH (run, *from)
+		file_map_add(to, run->birth, run->count, run->from);
+}
+
+void own_writes_lines(const struct part *part, struct version_files *after)
+{
+	EACH (step, part->steps)
+		for (size_t i = 0; i < MIN(step->lines.n, step->after.n); i++) {
+			const struct tree_file *made = &step->after.v[i];
+			const struct tree_file *f =
+				tree_find(&after->tree, made->path);
+
+			if (tree_same_file(f, made))
+				take_lines(&after->map.v[f - after->tree.v],
+					   &step->lines.v[i]);
+		}
+}
+
+void own_writes_writer(struct recorder *r, const struct version *v,
+		       struct writer *w)
+{
+	/* An intent can be large, and have thousands of versions. */
+	if (r->reviewed.id != v->operation) {
+		struct operation op;
+
+		operation_get(r->store, v->operation, &op);
+		r->reviewed.id = op.id;
+		str_set(&r->reviewed.action, op.action);
+		operation_release(&op);
+	}
+	str_set(&w->action, r->reviewed.action);
+	w->harness = xstrdup(OUR_HARNESS);
+	w->session = xformat("operation-%lld", (long long)v->operation);
+}

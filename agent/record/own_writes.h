@@ -1,0 +1,26 @@
+/*
+ * Tells our own writes from others'. While an operation is unfinished, what it
+ * has done so far is held back, so that each skill gets one version at its end.
+ */
+#ifndef RECORD_OWN_WRITES_H
+#define RECORD_OWN_WRITES_H
+
+#include "agent/record/recorder.h"
+#include "agent/store/attribution.h"
+#include "agent/store/operation.h"
+
+/*
+ * The part of the unfinished operation that explains these files at a real
+ * path, or NULL. An empty tree stands for a skill that is gone.
+ */
+const struct part *own_writes_part(const struct recorder *r, const char *path,
+				   const struct tree *tree);
+
+/* For a version that has an operation. */
+void own_writes_writer(struct recorder *r, const struct version *v,
+		       struct writer *w);
+
+/* Where we made a file of earlier lines, we know its map better than a diff. */
+void own_writes_lines(const struct part *part, struct version_files *after);
+
+#endif

@@ -1,0 +1,385 @@
+/* Puts together again what the writer of a version had before it. */
+#include "agent/replay/replay.h"
+
+#include "agent/change/sandbox.h"
+#include "agent/lineage/source_text.h"
+#include "agent/store/blob.h"
+#include "agent/store/fingerprint_key.h"
+#include "agent/store/select.h"
+#include "agent/transcript/reread.h"
+#include "scanner/base/path.h"
+#include "scanner/source/address.h"
+#include "scanner/text/diff.h"
+#include "scanner/text/url.h"
+
+/* Of the other inputs the latest are kept, and of the skill the first files. */
+#define OTHERS_MAX 200
+#define OTHERS_BYTES (4 * MIB)
+#define BASE_FILES_MAX (SANDBOX_FILES_MAX - 2 * OTHERS_MAX)
+#define BASE_BYTES (32 * MIB)
+
+struct gatherer {
+	struct replay *r;
+	struct store *store;
+	struct profiles profiles;
+	struct digest key;
+	struct trial *t;
+
+	/* For the transcript in hand: */
+	const char *path, *session;
+	int64_t last;	     /* the position of the last source on record */
+	size_t inputs, task; /* how much there was when it wrote the skill */
+	bool wrote;
+};
+
+static void add_input(struct trial *t, enum source_kind kind,
+		      const char *locator, struct span text, bool candidate)
+{
+	struct trial_input input = { kind, xstrdup(locator),
+				     .candidate = candidate };
+
+	buf_add(&input.text, text);
+	PUSH(t->inputs, input);
+}
+
+static void drop_input(struct trial *t, size_t i)
+{
+	free(t->inputs.v[i].locator);
+	buf_release(&t->inputs.v[i].text);
+	memmove(&t->inputs.v[i], &t->inputs.v[i + 1],
+		(t->inputs.n - i - 1) * sizeof(*t->inputs.v));
+	t->inputs.n--;
+}
+
+static bool has_candidate(const struct trial *t)
+{
+	EACH (input, t->inputs)
+		if (input->candidate)
+			return true;
+	return false;
+}
+
+/* The number of the recorded skill that a path is in, or 0. */
+static int64_t skill_at(const struct gatherer *g, const char *path)
+{
+	char *real = path[0] == '/' ? path_real_dir(path) : NULL;
+	struct version v = { 0 };
+	int64_t skill = real && select_holder(g->store, real, &v) ? v.skill : 0;
+
+	version_release(&v);
+	free(real);
+	return skill;
+}
+
+static bool is_source(const struct gatherer *g, const struct input *in)
+{
+	const struct source_spec *source_spec =
+		g->t->resembles ? g->r->source_spec : NULL;
+	int64_t skill = source_spec ? source_spec->skill : g->t->source.skill;
+	char *locator, *address, *hidden;
+	bool same;
+
+	if (skill)
+		return skill_at(g, in->locator) == skill;
+	locator = url_is(in->locator)
+			  ? address_tag_url(&g->key, in->locator, true)
+			  : xstrdup(in->locator);
+	address = address_of(in->kind, locator);
+	hidden = address_hide(&g->key, address);
+	if (source_spec)
+		same = source_spec_has(source_spec, address) ||
+		       source_spec_has(source_spec, hidden);
+	else
+		same = address_covers(g->t->address, address) ||
+		       address_covers(g->t->address, hidden);
+	free(locator);
+	free(address);
+	free(hidden);
+	return same;
+}
+
+/* The position also finds a page that was saved to a file and read there. */
+static void take_text(struct gatherer *g, const struct passage *p)
+{
+	struct trial *t = g->t;
+	bool candidate = str_eq(g->path, t->source.transcript) &&
+			 p->position == t->source.offset;
+	bool own = true;
+
+	if (p->from->kind == SOURCE_USER) {
+		buf_add(&t->task, p->text);
+		buf_adds(&t->task, "\n\n");
+		return;
+	}
+	for (size_t i = 0; i < p->count; i++) {
+		candidate = candidate || is_source(g, &p->from[i]);
+		own = own &&
+		      skill_at(g, p->from[i].locator) == t->page->version.skill;
+	}
+	if (candidate || !own)
+		add_input(t, p->from->kind, p->from->locator, p->text,
+			  candidate);
+}
+
+static bool take_passage(void *context, const struct passage *p)
+{
+	struct gatherer *g = context;
+	const struct version *v = &g->t->page->version;
+
+	if (p->position > g->last && p->time > v->written)
+		return false;
+	if (p->session && !str_eq(p->session, g->session))
+		return true;
+	if (!p->action) {
+		take_text(g, p);
+		return true;
+	}
+	EACH (target, p->action->targets)
+		if (p->position > g->last && target->scope == SCOPE_PATH &&
+		    skill_at(g, target->path) == v->skill) {
+			g->inputs = g->t->inputs.n;
+			g->task = g->t->task.n;
+			g->wrote = true;
+		}
+	return true;
+}
+
+/* Reads the one that holds `source`, up to the write. False if it cannot. */
+static bool read_transcript(struct gatherer *g, const struct cited *source,
+			    int64_t last)
+{
+	const struct profile *profile =
+		profile_named(&g->profiles, source->reader.harness);
+	bool read;
+
+	g->path = source->transcript;
+	g->session = source->reader.session;
+	g->last = last;
+	g->wrote = false;
+	read = profile && reread(profile, g->path, take_passage, g) == 0;
+	while (g->wrote && g->t->inputs.n > g->inputs)
+		drop_input(g->t, g->t->inputs.n - 1);
+	if (g->wrote)
+		buf_resize(&g->t->task, g->task);
+	return read;
+}
+
+static bool read_by_writer(const struct attribution *a, const struct cited *c)
+{
+	return a->writer.session &&
+	       str_eq(c->reader.session, a->writer.session) &&
+	       str_eq(c->reader.harness, a->writer.harness);
+}
+
+/* Returns NULL, or why the text cannot be had. */
+static const char *add_original(struct gatherer *g, const struct cited *c,
+				bool candidate)
+{
+	struct buf text = { 0 };
+	const char *why =
+		source_text_read(&g->r->lineage, &g->profiles, c, &text);
+
+	if (!why)
+		add_input(g->t, c->kind, c->locator, buf_span(&text),
+			  candidate);
+	buf_release(&text);
+	return why;
+}
+
+static bool is_on_trial(const struct trial *t, const struct cited *c)
+{
+	char *address = cited_address(c);
+	bool same = str_eq(address, t->address);
+
+	free(address);
+	return same;
+}
+
+/* For a source that no transcript has given. */
+static void add_lost(struct gatherer *g, const struct cited *c)
+{
+	struct trial *t = g->t;
+
+	if (c->kind != SOURCE_USER && !is_on_trial(t, c) &&
+	    (!c->skill || (c->skill != t->source.skill &&
+			   c->skill != t->page->version.skill)) &&
+	    add_original(g, c, false))
+		PUSH(t->missing,
+		     xformat("%s %s", source_kind_name(c->kind), c->locator));
+}
+
+static void gather_session(struct gatherer *g)
+{
+	const struct attribution *a = &g->t->page->attribution;
+	struct strings tried = { 0 }, read = { 0 };
+
+	EACH (c, a->sources) {
+		int64_t last = 0;
+
+		if (!read_by_writer(a, c))
+			continue;
+		g->t->was_read |= is_on_trial(g->t, c);
+		if (c->transcript && !strings_has(&tried, c->transcript)) {
+			EACH (other, a->sources)
+				if (read_by_writer(a, other) &&
+				    str_eq(other->transcript, c->transcript))
+					last = MAX(last, other->offset);
+			strings_add(&tried, c->transcript);
+			if (read_transcript(g, c, last))
+				strings_add(&read, c->transcript);
+		}
+		if (!c->transcript || !strings_has(&read, c->transcript))
+			add_lost(g, c);
+	}
+	if (!a->writer.session)
+		strings_add(&g->t->missing, "all that the unknown writer read");
+	strings_release(&tried);
+	strings_release(&read);
+}
+
+/* A skill may be cited once for each of its files. */
+static void find_source(struct gatherer *g)
+{
+	const char *why = "the record has only a match with its text";
+	char *cause;
+
+	EACH (c, g->t->page->attribution.sources)
+		if (is_on_trial(g->t, c))
+			why = add_original(g, c, true);
+	EACH (c, g->r->readings)
+		if (g->t->resembles)
+			why = add_original(g, c, true);
+	if (has_candidate(g->t))
+		return;
+	cause = xformat("the source is missing, since %s; give it with --text",
+			why);
+	trial_end(g->t, EVIDENCE_UNRESOLVED, cause);
+	free(cause);
+}
+
+static void gather_source(struct gatherer *g)
+{
+	const struct buf *given = &g->r->given.source;
+	struct trial *t = g->t;
+
+	for (size_t i = t->inputs.n; given->n && i-- > 0;)
+		if (t->inputs.v[i].candidate)
+			drop_input(t, i);
+	if (given->n)
+		add_input(t, t->source.kind, t->source.locator, buf_span(given),
+			  true);
+	else if (!t->was_read || !has_candidate(t))
+		find_source(g);
+}
+
+static void gather_task(struct gatherer *g)
+{
+	struct trial *t = g->t;
+
+	if (g->r->given.task.n) {
+		buf_resize(&t->task, 0);
+		buf_add(&t->task, buf_span(&g->r->given.task));
+	}
+	if (!t->task.n)
+		trial_end(
+			t, EVIDENCE_UNRESOLVED,
+			t->page->attribution.writer.session
+				? "no transcript has the writer's task; give "
+				  "it with --task"
+				: "the writer is unknown, and so is its task; "
+				  "give one with --task");
+}
+
+static void limit_inputs(struct trial *t)
+{
+	size_t counts[2] = { 0 }, bytes = 0, dropped = 0;
+
+	for (size_t i = t->inputs.n; i-- > 0;) {
+		bool candidate = t->inputs.v[i].candidate;
+
+		bytes += candidate ? 0 : t->inputs.v[i].text.n;
+		if (++counts[candidate] > OTHERS_MAX ||
+		    (!candidate && bytes > OTHERS_BYTES)) {
+			drop_input(t, i);
+			dropped++;
+		}
+	}
+	if (dropped)
+		PUSH(t->missing, xformat("the %zu earliest inputs", dropped));
+}
+
+static void gather_base(struct gatherer *g)
+{
+	const struct version *v = &g->t->page->version;
+	size_t bytes = 0, left_out = 0;
+
+	if (v->number == 1)
+		return;
+	EACH (f, lineage_view(&g->r->lineage, v->skill, v->number - 1)
+			 ->state.tree) {
+		struct trial_file kept = { .file = f };
+
+		if (!tree_has_content(f) || g->t->base.n == BASE_FILES_MAX ||
+		    bytes + (size_t)f->size > BASE_BYTES ||
+		    blob_read(g->store, &f->hash, &kept.content)) {
+			buf_release(&kept.content);
+			left_out++;
+			continue;
+		}
+		bytes += kept.content.n;
+		PUSH(g->t->base, kept);
+	}
+	if (left_out)
+		PUSH(g->t->missing,
+		     xformat("%zu of the skill's earlier files", left_out));
+}
+
+static int gather_lines(struct gatherer *g)
+{
+	const struct tree *tree = &g->t->page->state.tree;
+	struct buf content = { 0 };
+	struct lines lines = { 0 };
+	int rc = 0;
+
+	EACH (it, g->t->lines) {
+		if (it->file < tree->n &&
+		    (it == g->t->lines.v || it->file != it[-1].file)) {
+			lines_release(&lines);
+			rc |= blob_get(g->store, &tree->v[it->file].hash,
+				       &content);
+			lines_init(&lines, buf_span(&content));
+		}
+		it->text = span_dup(it->line < lines.n
+					    ? line_text(lines.v[it->line])
+					    : span_of(""));
+	}
+	lines_release(&lines);
+	buf_release(&content);
+	return rc;
+}
+
+int replay_gather(struct replay *r)
+{
+	struct gatherer g = { .r = r, .store = r->lineage.store };
+	int rc = profiles_load(&g.profiles, r->settings->rules_dir);
+
+	key_read(g.store, &g.key);
+	for (size_t i = 0; i < r->trials.n && rc == 0; i++) {
+		g.t = &r->trials.v[i];
+		if (!r->settings->runner.command)
+			trial_end(g.t, EVIDENCE_UNRESOLVED,
+				  "no runner is set; see 'replay' in "
+				  "skilltrail-config(5)");
+		rc = gather_lines(&g);
+		gather_session(&g);
+		EACH (text, r->given.others)
+			add_input(g.t, SOURCE_FILE, "given", buf_span(text),
+				  false);
+		gather_task(&g);
+		gather_source(&g);
+		limit_inputs(g.t);
+		gather_base(&g);
+	}
+	profiles_release(&g.profiles);
+	return r->lineage.damaged ? -1 : rc;
+}

@@ -1,0 +1,151 @@
+#include "agent/revoke/attestation.h"
+
+#define FORMAT "skilltrail-attestation"
+#define FORMAT_VERSION 1
+#define ALGORITHM "Ed25519"
+#define PREAMBLE "skilltrail attestation\n"
+
+void attestation_begin(json_object *o)
+{
+	json_set_str(o, "format", FORMAT);
+	json_set_int(o, "version", FORMAT_VERSION);
+}
+
+static int by_name(const void *a, const void *b)
+{
+	return strcmp(*(char *const *)a, *(char *const *)b);
+}
+
+static size_t add_canonical(struct buf *out, json_object *o);
+
+static size_t add_members(struct buf *out, json_object *o)
+{
+	struct strings names = { 0 };
+	size_t members = 0;
+
+	json_object_object_foreach (o, key, value) {
+		(void)value;
+		strings_add(&names, key);
+	}
+	SORT(names, by_name);
+	EACH (name, names) {
+		json_object *quoted = json_object_new_string(*name);
+
+		buf_adds(out, name > names.v ? "," : "");
+		buf_add(out, json_dump(quoted));
+		buf_addc(out, ':');
+		members += 1 +
+			   add_canonical(out, json_object_object_get(o, *name));
+		json_object_put(quoted);
+	}
+	strings_release(&names);
+	return members;
+}
+
+/*
+ * RFC 8785, for a value with ASCII names and whole numbers. Returns how many
+ * members all its objects have.
+ */
+static size_t add_canonical(struct buf *out, json_object *o)
+{
+	size_t members = 0;
+
+	if (json_object_is_type(o, json_type_object)) {
+		buf_addc(out, '{');
+		members = add_members(out, o);
+		buf_addc(out, '}');
+	} else if (json_object_is_type(o, json_type_array)) {
+		buf_addc(out, '[');
+		JSON_EACH (item, o) {
+			buf_adds(out, item.i ? "," : "");
+			members += add_canonical(out, item.v);
+		}
+		buf_addc(out, ']');
+	} else {
+		buf_add(out, json_dump(o));
+	}
+	return members;
+}
+
+void attestation_sign(json_object *o, const struct key_pair *key)
+{
+	json_object *signature = json_set_object(o, "signature");
+	struct buf text = { 0 };
+
+	json_set_str(signature, "algorithm", ALGORITHM);
+	json_set_str(signature, "key", public_key_text(&key->public).s);
+	buf_adds(&text, PREAMBLE);
+	add_canonical(&text, o);
+	json_set_str(signature, "value",
+		     signature_make(key, buf_span(&text)).s);
+	buf_release(&text);
+}
+
+/*
+ * A name that is given twice, or has a NUL in it, could show another parser
+ * what was never signed. Such a text has another count than its value.
+ */
+static size_t count_members(struct span text)
+{
+	bool quoted = false;
+	size_t n = 0;
+
+	for (size_t i = 0; i < text.n; i++) {
+		if (text.p[i] == '"')
+			quoted = !quoted;
+		else if (text.p[i] == ':')
+			n += !quoted;
+		else if (text.p[i] == '\\' &&
+			 span_starts(span_skip(text, ++i), "u0000"))
+			return SIZE_MAX;
+	}
+	return n;
+}
+
+static const char *find_fault(json_object *o, struct span text,
+			      struct public_key *key)
+{
+	char *value = span_dup(json_text(o, "signature.value"));
+	struct buf signed_text = { 0 };
+	const char *fault = NULL;
+
+	if (*value)
+		json_object_object_del(json_get(o, "signature"), "value");
+	buf_adds(&signed_text, PREAMBLE);
+	if (!*value || !json_is(o, "signature.algorithm", ALGORITHM) ||
+	    !public_key_parse(json_text(o, "signature.key"), key))
+		fault = "its signature or key is missing or damaged";
+	else if (add_canonical(&signed_text, o) + 1 != count_members(text))
+		fault = "it gives a name twice, or has a NUL";
+	else if (signature_check(key, buf_span(&signed_text), span_of(value)) !=
+		 SIGNATURE_GOOD)
+		fault = "the body or the signature has been changed";
+	buf_release(&signed_text);
+	free(value);
+	return fault;
+}
+
+enum attested attestation_check(struct span text,
+				const struct public_keys *trusted,
+				json_object **document, const char **why)
+{
+	json_object *o = *document = json_parse(text, why);
+	struct public_key key;
+
+	if (!o)
+		return ATTESTED_UNKNOWN;
+	if (!json_is(o, "format", FORMAT) && !json_get(o, "signature")) {
+		*why = "it has neither the format's name nor a signature";
+		return ATTESTED_UNKNOWN;
+	}
+	if ((*why = find_fault(o, text, &key)))
+		return ATTESTED_INVALID;
+	if (json_int(o, "version") != FORMAT_VERSION) {
+		*why = "its version needs a newer skilltrail";
+		return ATTESTED_UNKNOWN;
+	}
+	if (public_keys_has(trusted, &key))
+		return ATTESTED_VALID;
+	*why = "it agrees with its own key, but anyone can make such a key";
+	return ATTESTED_UNTRUSTED;
+}

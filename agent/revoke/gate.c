@@ -1,0 +1,457 @@
+#include "agent/revoke/gate.h"
+
+#include <unistd.h>
+
+#include "agent/revoke/unrecorded.h"
+#include "agent/store/coverage.h"
+#include "scanner/base/file.h"
+#include "scanner/base/path.h"
+#include "scanner/harness/profile.h"
+#include "scanner/tree/frontmatter.h"
+#include "scanner/tree/snapshot.h"
+#include "scanner/tree/walk.h"
+
+/* The tools that load a skill by its name. */
+#define LOADERS "Skill skill skill_view activate_skill"
+
+/* What ends a path in a command line, as far as we try to tell. */
+#define QUOTES "\"'"
+#define NOT_PATH QUOTES " \t\r\n`;|&<>()="
+
+/* What a call or a prompt would load. */
+struct attempt {
+	json_object *input;
+	char *cwd;
+	struct strings names;
+	struct strings paths; /* real */
+};
+
+/* A name may have its plugin or its category in front. */
+static void add_name(struct attempt *a, struct span name)
+{
+	for (size_t i = name.n; i; i--)
+		if (is_one_of(name.p[i - 1], ":/")) {
+			name = span_skip(name, i);
+			break;
+		}
+	if (name.n)
+		PUSH(a->names, span_dup(name));
+}
+
+/* Codex puts a skill into the prompt for each $name. */
+static void add_mentions(struct attempt *a, struct span prompt)
+{
+	struct span piece;
+
+	span_cut(&prompt, '$', &piece);
+	while (span_cut(&prompt, '$', &piece)) {
+		size_t n = 0;
+
+		while (n < piece.n &&
+		       (is_alnum(piece.p[n]) || is_one_of(piece.p[n], "-_:")))
+			n++;
+		add_name(a, span_take(piece, n - (n && piece.p[n - 1] == ':')));
+	}
+}
+
+static void add_path(struct attempt *a, struct span word)
+{
+	size_t home = span_starts(word, "$HOME/")     ? strlen("$HOME")
+		      : span_starts(word, "${HOME}/") ? strlen("${HOME}")
+						      : 0;
+	char *given = xformat("%s%.*s", home ? "~" : "", (int)(word.n - home),
+			      word.p + home);
+	char *path = path_absolute(a->cwd, given);
+
+	if (path) {
+		PUSH(a->paths, path_real(path));
+		PUSH(a->paths, path_real_dir(path));
+	}
+	free(given);
+	free(path);
+}
+
+/* Adds the words of a command that may be paths, as the shell joins them. */
+static void add_shell_words(struct attempt *a, struct span line)
+{
+	struct buf word = { 0 };
+	char quote = 0;
+
+	for (size_t i = 0; i <= line.n; i++) {
+		if (i == line.n || (!quote && is_one_of(line.p[i], NOT_PATH) &&
+				    !is_one_of(line.p[i], QUOTES))) {
+			if (span_has(buf_span(&word), "/"))
+				add_path(a, buf_span(&word));
+			buf_resize(&word, 0);
+		} else if (quote ? line.p[i] == quote
+				 : is_one_of(line.p[i], QUOTES)) {
+			quote = (char)(quote ? 0 : line.p[i]);
+		} else {
+			i += !quote && line.p[i] == '\\' && i + 1 < line.n;
+			buf_addc(&word, line.p[i]);
+		}
+	}
+	buf_release(&word);
+}
+
+/*
+ * Each argument may be a path, spaces and all, or a command that has some.
+ * Quotes may hold one path, or another command.
+ */
+static void add_paths(struct attempt *a)
+{
+	struct buf text = { 0 };
+	struct span rest, line;
+
+	json_strings(json_get(a->input, "tool_input"), &text);
+	rest = buf_span(&text);
+	while (span_cut(&rest, '\n', &line)) {
+		if (!span_has(line, "/") && !span_has(line, SKILL_FILE))
+			continue;
+		add_path(a, line);
+		add_shell_words(a, line);
+		for (size_t n; line.n; line = span_skip(line, n + 1)) {
+			n = strcspn(line.p, NOT_PATH);
+			if (span_has(span_take(line, n), "/") ||
+			    span_is(span_take(line, n), SKILL_FILE))
+				add_path(a, span_take(line, n));
+		}
+	}
+	buf_release(&text);
+}
+
+static void attempt_parse(struct attempt *a, struct span request)
+{
+	struct span field = { 0 };
+	char *cwd;
+
+	span_cut(&request, '\0', &field);
+	cwd = span_dup(field);
+	*a = (struct attempt){ .input = json_parse(request, NULL) };
+	a->cwd = path_absolute(cwd, json_text(a->input, "cwd").p);
+	free(cwd);
+	if (span_in(json_text(a->input, "tool_name"), LOADERS)) {
+		add_name(a, json_text(a->input, "tool_input.skill"));
+		add_name(a, json_text(a->input, "tool_input.name"));
+	}
+	add_name(a, json_text(a->input, "command_name"));
+	if (json_is(a->input, "hook_event_name", "UserPromptSubmit"))
+		add_mentions(a, json_text(a->input, "prompt"));
+}
+
+static void attempt_release(struct attempt *a)
+{
+	json_object_put(a->input);
+	free(a->cwd);
+	strings_release(&a->names);
+	strings_release(&a->paths);
+}
+
+/* A project's roots lie in a hidden folder of it, as the user's do at home. */
+static bool is_elsewhere(const struct attempt *a, const char *dir)
+{
+	struct span root = span_of(dir);
+	char *project = span_dup(span_take(root, span_find(root, "/.")));
+	bool elsewhere = a->cwd && !path_below(a->cwd, project) &&
+			 !str_eq(project, dir) && !str_eq(project, path_home());
+
+	free(project);
+	return elsewhere;
+}
+
+/* A link gives a skill another name than the one that is on record. */
+static void add_aliases(struct attempt *a, const struct strings *roots)
+{
+	EACH (root, *roots)
+		EACH (name, a->names) {
+			char *path = path_join(*root, *name);
+
+			if (!is_elsewhere(a, *root))
+				PUSH(a->paths, path_real(path));
+			free(path);
+		}
+}
+
+static bool has_namesake(struct store *s, const struct version *v)
+{
+	struct versions named = { 0 };
+	bool found = false;
+
+	versions_named(s, v->name, &named);
+	EACH (other, named)
+		found |= other->skill != v->skill &&
+			 other->change != CHANGE_REMOVED &&
+			 str_eq(other->name, v->name);
+	versions_release(&named);
+	return found;
+}
+
+static bool would_load(const struct attempt *a, struct store *s,
+		       const struct version *v)
+{
+	EACH (path, a->paths)
+		if (path_below(*path, v->path))
+			return true;
+	EACH (name, a->names)
+		if (str_eq(*name, v->name) || str_eq(*name, v->declared))
+			return !is_elsewhere(a, v->root) || !has_namesake(s, v);
+	return false;
+}
+
+/* The model reads the reason, so it has no name or address from a stranger. */
+static json_object *denial(const struct attempt *a, int64_t revocation)
+{
+	json_object *answer = json_object_new_object(), *o = answer;
+	char *reason = xformat("skilltrail: this skill holds content that was "
+			       "revoked (revocation %lld), and must not be "
+			       "loaded. 'skilltrail resolve' with its name "
+			       "tells the user more.",
+			       (long long)revocation);
+
+	if (json_is(a->input, "hook_event_name", "PreToolUse")) {
+		o = json_set_object(o, "hookSpecificOutput");
+		json_set_str(o, "hookEventName", "PreToolUse");
+		json_set_str(o, "permissionDecision", "deny");
+		json_set_str(o, "permissionDecisionReason", reason);
+	} else {
+		json_set_str(o, "decision", "block");
+		json_set_str(o, "reason", reason);
+	}
+	free(reason);
+	return answer;
+}
+
+/* What the skills that an attempt would load come to. */
+struct gate_verdict {
+	int64_t refused_by; /* the revocation, once one is found */
+	bool unknown;	    /* something could not be checked */
+};
+
+static void ruling_add(struct gate_verdict *ruling, const struct resolution *r)
+{
+	ruling->unknown |= r->service == RESOLVE_UNKNOWN;
+	if (r->service == RESOLVE_REFUSED && !ruling->refused_by)
+		ruling->refused_by = r->revocation->id;
+}
+
+static json_object *ruling_answer(const struct gate_verdict *ruling,
+				  const struct attempt *a, struct store *s)
+{
+	if (ruling->refused_by)
+		return denial(a, ruling->refused_by);
+	return ruling->unknown || store_failed(s) ? NULL
+						  : json_object_new_object();
+}
+
+json_object *gate_by_record(struct store *s, struct span request)
+{
+	struct revocations list = { 0 };
+	struct versions tainted = { 0 };
+	struct strings roots = { 0 };
+	struct gate_verdict ruling = { 0 };
+	struct attempt a;
+	json_object *o;
+
+	attempt_parse(&a, request);
+	taints_latest(s, &tainted);
+	recheck_pending_latest(s, INT64_MAX, &tainted);
+	if (tainted.n) {
+		revocations_get(s, &list);
+		roots_get(s, &roots);
+		add_paths(&a);
+		add_aliases(&a, &roots);
+	}
+	EACH (v, tainted)
+		if (v->change != CHANGE_REMOVED && would_load(&a, s, v)) {
+			struct resolution r = resolve_latest(s, &list, v);
+
+			ruling_add(&ruling, &r);
+		}
+	o = ruling_answer(&ruling, &a, s);
+	attempt_release(&a);
+	strings_release(&roots);
+	versions_release(&tainted);
+	revocations_release(&list);
+	return o;
+}
+
+/* A search of the disk for a refused skill that the attempt would load. */
+struct disk_search {
+	struct attempt attempt;
+	struct store *store;
+	struct revocations list;
+	struct ignore ignore;
+	struct strings found; /* real paths that the walk has led to */
+	struct table judged;  /* real paths */
+	struct gate_verdict ruling;
+};
+
+static void judge(struct disk_search *k, const char *path)
+{
+	struct resolution r;
+
+	if (k->ruling.refused_by || !table_add(&k->judged, span_of(path)))
+		return;
+	k->ruling.unknown |= unrecorded_resolve(k->store, &k->list, &k->ignore,
+						path, &r) < 0;
+	ruling_add(&k->ruling, &r);
+}
+
+/* The skills that have had a taint come first, since they need no walk. */
+static void search_record(struct disk_search *k)
+{
+	struct versions known = { 0 };
+
+	taints_latest(k->store, &known);
+	EACH (v, known)
+		if (would_load(&k->attempt, k->store, v))
+			judge(k, v->path);
+	versions_release(&known);
+}
+
+/* The name in a skill's front matter, if the attempt has any names. */
+static char *declared_name(const struct attempt *a, const char *dir)
+{
+	char *file = path_join(dir, SKILL_FILE), *name = NULL;
+	struct buf text = { 0 };
+
+	if (a->names.n && file_read(file, &text, SNAPSHOT_FILE_MAX) == 0)
+		name = frontmatter_name(buf_span(&text));
+	buf_release(&text);
+	free(file);
+	return name;
+}
+
+static void on_found(void *context, const struct found *found)
+{
+	struct disk_search *k = context;
+	struct version v = { .path = node_path(found->dir),
+			     .name = xstrdup(path_base(found->route)),
+			     .root = xstrdup(found->root) };
+	struct version known;
+
+	version_at_path(k->store, v.path, &known);
+	v.skill = known.skill;
+	v.declared = declared_name(&k->attempt, v.path);
+	if (would_load(&k->attempt, k->store, &v))
+		strings_add(&k->found, v.path);
+	version_release(&known);
+	version_release(&v);
+}
+
+/* The watcher does not record what lies there either. */
+static void on_blocked(void *context, const char *route, enum obstacle why,
+		       int error)
+{
+	(void)context;
+	(void)route;
+	(void)why;
+	(void)error;
+}
+
+/* Most calls name no skill and no path in one, and are spared the walk. */
+static bool may_load_skill(const struct attempt *a)
+{
+	bool may = a->names.n;
+
+	for (size_t i = 0; i < a->paths.n && !may; i++) {
+		char *dir = xstrdup(a->paths.v[i]);
+
+		do {
+			char *file = path_join(dir, SKILL_FILE);
+
+			may = access(file, F_OK) == 0;
+			free(file);
+		} while (!may && path_up(dir));
+		free(dir);
+	}
+	return may;
+}
+
+static void add_root(struct strings *roots, const char *root)
+{
+	if (!strings_has(roots, root))
+		strings_add(roots, root);
+}
+
+/* Adds the roots that the writer may not have walked yet. */
+static int add_new_roots(struct strings *roots, const struct settings *settings,
+			 const char *cwd)
+{
+	struct profiles profiles;
+	int rc = profiles_load(&profiles, settings->rules_dir);
+	char *dir = xstrdup(cwd ? cwd : "/");
+
+	EACH (root, settings->roots)
+		add_root(roots, *root);
+	EACH (profile, profiles)
+		EACH (root, profile->roots)
+			add_root(roots, *root);
+	do {
+		EACH (profile, profiles)
+			EACH (pattern, profile->project_roots) {
+				char *root = path_join(dir, *pattern);
+
+				add_root(roots, root);
+				free(root);
+			}
+	} while (path_up(dir));
+	free(dir);
+	profiles_release(&profiles);
+	return rc;
+}
+
+static int longest_first(const void *a, const void *b)
+{
+	return COMPARE(strlen(*(char *const *)b), strlen(*(char *const *)a));
+}
+
+static void search_disk(struct disk_search *k, const struct settings *settings)
+{
+	struct strings roots = { 0 };
+	struct mirror mirror;
+
+	k->ruling.unknown |= ignore_load(&k->ignore, settings->rules_dir) < 0;
+	/* Closing a copy of the database's descriptor would drop its locks. */
+	k->ignore.own = path_real(settings->state_dir);
+	roots_get(k->store, &roots);
+	k->ruling.unknown |=
+		add_new_roots(&roots, settings, k->attempt.cwd) < 0;
+	add_aliases(&k->attempt, &roots);
+	search_record(k);
+	mirror_init(&mirror, &k->ignore, NULL);
+	if (!k->ruling.refused_by)
+		walk_roots(&(struct walk){ &mirror, (int)settings->depth,
+					   on_found, on_blocked, k },
+			   &roots);
+	/* A skill comes before the pack around it, which takes far longer. */
+	SORT(k->found, longest_first);
+	EACH (path, k->found)
+		judge(k, *path);
+	mirror_release(&mirror);
+	strings_release(&roots);
+	ignore_release(&k->ignore);
+}
+
+json_object *gate_by_disk(const struct settings *settings, struct store *s,
+			  struct span request)
+{
+	struct disk_search k = { .store = s };
+	json_object *o;
+	bool revoking = false;
+
+	attempt_parse(&k.attempt, request);
+	revocations_get(s, &k.list);
+	EACH (r, k.list)
+		revoking |= revocation_in_force(r);
+	if (revoking)
+		add_paths(&k.attempt);
+	if (revoking && may_load_skill(&k.attempt))
+		search_disk(&k, settings);
+	o = ruling_answer(&k.ruling, &k.attempt, s);
+	attempt_release(&k.attempt);
+	revocations_release(&k.list);
+	strings_release(&k.found);
+	table_release(&k.judged, NULL);
+	return o;
+}

@@ -1,0 +1,17 @@
+/* Judges a skill as it lies on the disk, without the writer. */
+#ifndef REVOKE_UNRECORDED_H
+#define REVOKE_UNRECORDED_H
+
+#include "agent/revoke/resolve.h"
+#include "scanner/tree/ignore.h"
+
+/*
+ * Gives what `resolve` would say if the folder at a real path were recorded
+ * now. If that cannot be told it fails, and a refusal of the last version there
+ * that had files stands. The store must be a reader's.
+ */
+int unrecorded_resolve(struct store *s, const struct revocations *list,
+		       const struct ignore *ignore, const char *path,
+		       struct resolution *out);
+
+#endif

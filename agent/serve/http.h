@@ -1,0 +1,18 @@
+/* One request, from its headers to its answer. */
+#ifndef SERVE_HTTP_H
+#define SERVE_HTTP_H
+
+#include "agent/serve/server.h"
+
+/* libmicrohttpd's handler, and its MHD_OPTION_NOTIFY_COMPLETED. */
+enum MHD_Result http_step(void *server, struct MHD_Connection *c,
+			  const char *path, const char *method,
+			  const char *version, const char *data, size_t *size,
+			  void **slot);
+void http_end(void *server, struct MHD_Connection *c, void **slot,
+	      enum MHD_RequestTerminationCode code);
+
+/* Passes on the answers of workers, and starts others in their place. */
+void exchanges_tend(struct server *server);
+
+#endif

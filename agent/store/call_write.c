@@ -1,0 +1,243 @@
+#include "agent/store/call_write.h"
+
+#include "agent/store/sql.h"
+#include "scanner/base/clock.h"
+
+/* More than one version can be the work of, while nothing was watching. */
+#define CALL_WRITES_MAX 256
+
+#define CALL_WRITE_SELECT                                                 \
+	"SELECT id, session, call, target, scope, flags, inputs, print, " \
+	"transcript, offset, time, upto, started, ended, arrived, used "  \
+	"FROM claim "
+
+bool call_write_is_off_clock(const struct call_write *c)
+{
+	int64_t last = c->ended == NEVER ? c->at.time : c->ended;
+
+	return llabs(c->arrived - last) > CLOCK_SKEW;
+}
+
+void call_writes_release(struct call_writes *list)
+{
+	EACH (c, *list)
+		places_release(&c->from);
+	free(list->v);
+	*list = (struct call_writes){ 0 };
+}
+
+void call_write_put(struct store *s, const struct call_write *c, bool approved)
+{
+	json_object *from = places_encode(&c->from);
+
+	sql_run(s,
+		"INSERT INTO claim "
+		"VALUES (NULL, ?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, "
+		"(SELECT ifnull(max(id), 0) FROM source), "
+		"?10, ?11, ?12, ?13, 0) "
+		"ON CONFLICT DO UPDATE SET started = iif(?14, ?11, started), "
+		"upto = CASE WHEN flags & ?16 THEN excluded.upto "
+		"WHEN ?10 < time THEN max(upto, (SELECT ifnull(max(id), 0) "
+		"FROM source WHERE session = ?1 AND source.time <= ?10)) "
+		"ELSE upto END, "
+		"time = iif(flags & ?16, max(time, ?10), time) "
+		"WHERE ended = ?15 OR (flags & ?16 AND NOT used)",
+		INT(c->session), INT(c->call), INT(c->target), INT(c->scope),
+		INT(c->flags), SPAN(json_dump(from)), INT(c->fingerprint),
+		INT(c->at.transcript), INT(c->at.offset), INT(c->at.time),
+		INT(c->started), INT(c->ended), INT(c->arrived), INT(approved),
+		INT(NEVER), INT(CALL_WRITE_DECLARED));
+	json_object_put(from);
+}
+
+void call_writes_end(struct store *s, int64_t session, int64_t call,
+		     int64_t time, int64_t arrived)
+{
+	sql_run(s,
+		"UPDATE claim SET ended = max(started, ?), arrived = ? "
+		"WHERE session = ? AND call = ? AND ended = ?",
+		INT(time), INT(arrived), INT(session), INT(call), INT(NEVER));
+}
+
+void call_writes_remove(struct store *s, int64_t session, int64_t call)
+{
+	sql_run(s,
+		"DELETE FROM claim WHERE session = ? AND call = ? AND ended = "
+		"?",
+		INT(session), INT(call), INT(NEVER));
+}
+
+bool call_write_set_used(struct store *s, const struct call_write *was,
+			 int64_t seq)
+{
+	return sql_int(s,
+		       "UPDATE claim SET used = ?1 WHERE id = ?2 AND call = ?3 "
+		       "AND ended = ?4 AND used IN (?1, ?5) RETURNING 1",
+		       INT(seq), INT(was->id), INT(was->call), INT(was->ended),
+		       INT(was->used));
+}
+
+static void collect(struct store *s, sqlite3_stmt *q, struct call_writes *out)
+{
+	while (sql_row(s, q)) {
+		struct call_write c = {
+			.id = sqlite3_column_int64(q, 0),
+			.session = sqlite3_column_int64(q, 1),
+			.call = sqlite3_column_int64(q, 2),
+			.target = sqlite3_column_int64(q, 3),
+			.scope = (enum scope)sqlite3_column_int(q, 4),
+			.flags = (unsigned)sqlite3_column_int(q, 5),
+			.fingerprint = sqlite3_column_int64(q, 7),
+			.at = { sqlite3_column_int64(q, 8),
+				sqlite3_column_int64(q, 9),
+				sqlite3_column_int64(q, 10) },
+			.upto = sqlite3_column_int64(q, 11),
+			.started = sqlite3_column_int64(q, 12),
+			.ended = sqlite3_column_int64(q, 13),
+			.arrived = sqlite3_column_int64(q, 14),
+			.used = sqlite3_column_int64(q, 15),
+		};
+
+		places_decode(&c.from, sql_bytes(q, 6));
+		PUSH(*out, c);
+	}
+}
+
+void call_writes_of_call(struct store *s, int64_t session, int64_t call,
+			 struct call_writes *out)
+{
+	collect(s,
+		sql_query(s, CALL_WRITE_SELECT "WHERE session = ? AND call = ?",
+			  INT(session), INT(call)),
+		out);
+}
+
+/* Takes up to CALL_WRITES_MAX rows, and returns true if the query had one more.
+ */
+static bool collect_most(struct store *s, sqlite3_stmt *q,
+			 struct call_writes *out)
+{
+	size_t before = out->n;
+
+	collect(s, q, out);
+	if (out->n - before <= CALL_WRITES_MAX)
+		return false;
+	places_release(&out->v[--out->n].from);
+	return true;
+}
+
+bool call_writes_on(struct store *s, int64_t target, int64_t time, int64_t near,
+		    int64_t within, struct call_writes *out)
+{
+	bool more = collect_most(
+		s,
+		sql_query(s,
+			  CALL_WRITE_SELECT "WHERE target = ? AND ended >= ? "
+					    "ORDER BY ended DESC LIMIT ?",
+			  INT(target), INT(time), INT(CALL_WRITES_MAX + 1)),
+		out);
+
+	more |= collect_most(
+		s,
+		sql_query(s,
+			  CALL_WRITE_SELECT
+			  "INDEXED BY claim_arrival WHERE target = ? "
+			  "AND ended < ? AND arrived BETWEEN ? AND ? "
+			  "AND abs(arrived - time) > ? LIMIT ?",
+			  INT(target), INT(time), INT(near - within),
+			  INT(near + within), INT(within),
+			  INT(CALL_WRITES_MAX + 1)),
+		out);
+	return more;
+}
+
+void call_writes_latest(struct store *s, int64_t session, int64_t target,
+			struct call_writes *out)
+{
+	collect(s,
+		sql_query(s,
+			  CALL_WRITE_SELECT
+			  "WHERE session = ? AND target = ? "
+			  "AND scope > 0 ORDER BY id DESC LIMIT ?",
+			  INT(session), INT(target), INT(CALL_WRITES_MAX)),
+		out);
+}
+
+void call_writes_literal(struct store *s, int64_t session,
+			 struct call_writes *out)
+{
+	collect(s,
+		sql_query(s,
+			  CALL_WRITE_SELECT "WHERE session = ? AND flags & ? "
+					    "ORDER BY time, id",
+			  INT(session), INT(CALL_WRITE_LITERAL)),
+		out);
+}
+
+void changed_path_put(struct store *s, int64_t target, int64_t written,
+		      int64_t seq)
+{
+	sql_run(s, "INSERT OR IGNORE INTO touch VALUES (?, ?, ?)", INT(target),
+		INT(written), INT(seq));
+}
+
+void changed_paths_expire(struct store *s, int64_t time)
+{
+	sql_run(s,
+		"DELETE FROM touch WHERE "
+		"(SELECT time FROM entry WHERE entry.seq = touch.seq) < ?",
+		INT(time));
+}
+
+void review_add(struct store *s, int64_t seq)
+{
+	sql_run(s, "INSERT OR IGNORE INTO review VALUES (?)", INT(seq));
+}
+
+void review_changed_paths(struct store *s, int64_t target, int64_t from,
+			  int64_t to)
+{
+	sqlite3_stmt *q =
+		sql_query(s,
+			  "SELECT seq, written FROM touch WHERE target = ? "
+			  "AND written >= ? ORDER BY written",
+			  INT(target), INT(from));
+
+	while (sql_row(s, q)) {
+		review_add(s, sqlite3_column_int64(q, 0));
+		if (sqlite3_column_int64(q, 1) > to) {
+			sql_stop(q);
+			return;
+		}
+	}
+}
+
+void review_session(struct store *s, int64_t session, int64_t time)
+{
+	sql_run(s,
+		"INSERT OR IGNORE INTO review SELECT used FROM claim "
+		"WHERE session = ? AND time >= ? AND used",
+		INT(session), INT(time));
+}
+
+bool review_waiting(struct store *s)
+{
+	return sql_int(s, "SELECT max(seq) FROM review", NONE);
+}
+
+bool review_pending(struct store *s, int64_t seq)
+{
+	return sql_int(s,
+		       "SELECT 1 FROM review WHERE seq = ?1 UNION ALL "
+		       "SELECT 1 FROM reviewing WHERE seq = ?1",
+		       INT(seq));
+}
+
+int64_t review_take(struct store *s)
+{
+	return sql_int(
+		s,
+		"DELETE FROM review WHERE seq = (SELECT max(seq) FROM review) "
+		"RETURNING seq",
+		NONE);
+}

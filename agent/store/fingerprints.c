@@ -1,0 +1,127 @@
+#include "agent/store/fingerprints.h"
+
+#include "agent/store/sql.h"
+
+/* The entry of the last version that has been fingerprinted. */
+#define META_ADDED "added"
+
+static const char *column_text(sqlite3_stmt *q, int column)
+{
+	const char *text = (const char *)sqlite3_column_text(q, column);
+
+	return text ? text : "";
+}
+
+void stored_text_sources(struct store *s, int64_t until, stored_text_fn *fn,
+			 void *context)
+{
+	sqlite3_stmt *q = sql_query(
+		s,
+		"SELECT id, session, print, time, kind, locator, skill_file "
+		"FROM source WHERE time <= ? ORDER BY print DESC, id",
+		INT(until));
+
+	while (sql_row(s, q)) {
+		struct stored_text_row row = {
+			.text = { .source = sqlite3_column_int64(q, 0),
+				  .session = sqlite3_column_int64(q, 1),
+				  .fingerprint = sqlite3_column_int64(q, 2),
+				  .time = sqlite3_column_int64(q, 3) },
+			.kind = source_kind_named(column_text(q, 4)),
+			.locator = column_text(q, 5),
+			.skill_file = column_text(q, 6),
+		};
+
+		row.text.recorded = row.text.time;
+		row.text.place = hash_bytes(span_of(row.locator)) + row.kind;
+		fn(context, &row);
+	}
+}
+
+void stored_text_files(struct store *s, int64_t until, stored_text_fn *fn,
+		       void *context)
+{
+	sqlite3_stmt *q = sql_query(
+		s,
+		"SELECT skill, version, seq, file, written, recorded, rowid "
+		"FROM added WHERE recorded <= ? ORDER BY recorded DESC",
+		INT(until));
+
+	while (sql_row(s, q)) {
+		struct stored_text_row row = {
+			.text = { .skill = sqlite3_column_int64(q, 0),
+				  .version = sqlite3_column_int64(q, 1),
+				  .seq = sqlite3_column_int64(q, 2),
+				  .file = (size_t)sqlite3_column_int64(q, 3),
+				  .time = sqlite3_column_int64(q, 4),
+				  .recorded = sqlite3_column_int64(q, 5),
+				  .fingerprint = sqlite3_column_int64(q, 6) },
+			.kind = SOURCE_SKILL,
+			.locator = "",
+			.skill_file = "",
+		};
+
+		row.text.place = (uint64_t)row.text.skill;
+		fn(context, &row);
+	}
+}
+
+size_t stored_text_count(struct store *s, int64_t sources_until,
+			 int64_t files_until)
+{
+	return (size_t)sql_int(
+		s,
+		"SELECT (SELECT count(*) FROM source WHERE time <= ?) + "
+		"(SELECT count(*) FROM added WHERE recorded <= ?)",
+		INT(sources_until), INT(files_until));
+}
+
+void stored_text_fingerprint(struct store *s, const struct stored_text *t,
+			     struct buf *out)
+{
+	sqlite3_stmt *q;
+
+	if (t->source) {
+		fingerprint_get(s, t->fingerprint, out);
+		return;
+	}
+	q = sql_query(s, "SELECT print FROM added WHERE rowid = ?",
+		      INT(t->fingerprint));
+	buf_resize(out, 0);
+	if (sql_row(s, q)) {
+		buf_add(out, sql_bytes(q, 0));
+		sql_stop(q);
+	}
+}
+
+int64_t stored_text_upto(struct store *s)
+{
+	return store_get(s, META_ADDED);
+}
+
+void stored_text_set_upto(struct store *s, int64_t seq)
+{
+	store_set(s, META_ADDED, seq);
+}
+
+int64_t stored_text_next_version(struct store *s, int64_t seq)
+{
+	return sql_int(s,
+		       "SELECT seq FROM entry NOT INDEXED WHERE seq > ? "
+		       "AND type = 'version' ORDER BY seq LIMIT 1",
+		       INT(seq));
+}
+
+void stored_text_put_file(struct store *s, const struct version *v, size_t file,
+			  int64_t written, struct span fingerprint)
+{
+	sql_run(s, "INSERT INTO added VALUES (?, ?, ?, ?, ?, ?, ?)",
+		INT(v->skill), INT(v->number), INT(v->seq), INT(file),
+		INT(written), INT(v->time), BLOB(fingerprint));
+}
+
+void stored_text_reset(struct store *s)
+{
+	sql_run(s, "DELETE FROM added", NONE);
+	stored_text_set_upto(s, 0);
+}

@@ -1,0 +1,62 @@
+/*
+ * Every text that has a fingerprint: what sessions read, until that expires,
+ * and the lines that each version added to each of its files.
+ */
+#ifndef STORE_FINGERPRINTS_H
+#define STORE_FINGERPRINTS_H
+
+#include "agent/store/session.h"
+#include "agent/store/version.h"
+
+/* Either `source` or `skill` is 0. */
+struct stored_text {
+	int64_t source, session, fingerprint;
+	int64_t skill, version, seq;
+	size_t file;
+	int64_t time;	  /* when it was read or written */
+	int64_t recorded; /* when it was read, or entered the chain */
+	uint64_t place;	  /* one for each locator and each skill, for now */
+};
+
+/* `locator` and `skill_file` are of a source, and may be empty. */
+struct stored_text_row {
+	struct stored_text text;
+	enum source_kind kind;
+	const char *locator, *skill_file;
+};
+
+/* The row is borrowed. */
+typedef void stored_text_fn(void *context, const struct stored_text_row *row);
+
+/*
+ * The sources read up to a time. Those with the same fingerprint come
+ * together, the newest fingerprint first.
+ */
+void stored_text_sources(struct store *s, int64_t until, stored_text_fn *fn,
+			 void *context);
+
+/* The files of the versions that entered the chain by a time, newest first. */
+void stored_text_files(struct store *s, int64_t until, stored_text_fn *fn,
+		       void *context);
+
+/* About how many of both there are by then. */
+size_t stored_text_count(struct store *s, int64_t sources_until,
+			 int64_t files_until);
+
+/* Replaces `out` with its fingerprint. */
+void stored_text_fingerprint(struct store *s, const struct stored_text *t,
+			     struct buf *out);
+
+/* The entry up to which all versions have their fingerprints. */
+int64_t stored_text_upto(struct store *s);
+void stored_text_set_upto(struct store *s, int64_t seq);
+
+/* The entry of the first version after `seq`, or 0. */
+int64_t stored_text_next_version(struct store *s, int64_t seq);
+void stored_text_put_file(struct store *s, const struct version *v, size_t file,
+			  int64_t written, struct span fingerprint);
+
+/* Drops the fingerprints of versions, which are then made again. */
+void stored_text_reset(struct store *s);
+
+#endif

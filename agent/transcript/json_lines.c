@@ -1,0 +1,178 @@
+/* A transcript in JSON Lines. A position is the offset of a line. */
+#include <fcntl.h>
+#include <unistd.h>
+
+#include "agent/transcript/format.h"
+#include "scanner/base/clock.h"
+#include "scanner/base/file.h"
+#include "scanner/base/utf8.h"
+
+#define CHUNK (256 * (size_t)1024)
+#define MARK_BYTES 512
+
+struct read_window {
+	int fd;
+	struct buf bytes;
+	size_t used; /* the byte at this index is at the cursor's `next` */
+};
+
+static int lines_open(struct cursor *c)
+{
+	struct read_window *w = c->own = xcalloc(1, sizeof(*w));
+	struct stat st;
+
+	w->fd = file_open(AT_FDCWD, c->path, 0, &st);
+	if (w->fd < 0)
+		return -1;
+	c->written = clock_ms(st.st_mtim);
+	c->end = st.st_size;
+	return 0;
+}
+
+static void lines_close(struct cursor *c)
+{
+	struct read_window *w = c->own;
+
+	file_close(w->fd);
+	buf_release(&w->bytes);
+	free(w);
+}
+
+static ssize_t add_bytes(int fd, int64_t offset, size_t want, struct buf *out)
+{
+	ssize_t n = pread(fd, buf_room(out, want), want, offset);
+
+	buf_resize(out, out->n + (size_t)MAX(n, 0));
+	return n;
+}
+
+/* Finds the next line, or as much of it as there is or as may be held. */
+static int peek(struct cursor *c, struct span *line)
+{
+	struct read_window *w = c->own;
+	size_t searched = 0;
+
+	for (;;) {
+		struct span rest = span_skip(buf_span(&w->bytes), w->used);
+		const char *end =
+			memchr(rest.p + searched, '\n', rest.n - searched);
+		ssize_t n;
+
+		*line = end ? span_take(rest, (size_t)(end - rest.p) + 1)
+			    : rest;
+		if (end || rest.n > (c->skipping ? 0 : SESSION_LINE_MAX))
+			return 0;
+		if (w->used)
+			memmove(w->bytes.p, rest.p, rest.n);
+		buf_resize(&w->bytes, searched = rest.n);
+		w->used = 0;
+		n = add_bytes(w->fd, c->next + (int64_t)rest.n, CHUNK,
+			      &w->bytes);
+		*line = buf_span(&w->bytes);
+		if (n <= 0)
+			return (int)n;
+	}
+}
+
+static json_object *parse(struct span line)
+{
+	return json_parse(utf8_unmarked(line), NULL);
+}
+
+static bool is_escaped(struct span line, size_t at)
+{
+	size_t n = 0;
+
+	while (n < at && line.p[at - n - 1] == '\\')
+		n++;
+	return n % 2;
+}
+
+/*
+ * A harness that died within a record appends the next to the same line. That
+ * is the object which ends the line, unless it is only a value in the first.
+ */
+static size_t junk_length(struct span line)
+{
+	size_t at = line.n, depth = 0;
+	bool quoted = false;
+	struct span torn;
+
+	if (!span_ends(span_trim(line), "}"))
+		return line.n;
+	while (--at) {
+		if (line.p[at] == '"' && !is_escaped(line, at))
+			quoted = !quoted;
+		else if (!quoted && line.p[at] == '}')
+			depth++;
+		else if (!quoted && line.p[at] == '{' && !--depth)
+			break;
+	}
+	torn = span_trim(span_take(line, at));
+	return torn.n && !is_one_of(torn.p[torn.n - 1], ":,[") ? at : line.n;
+}
+
+static enum cursor_result lines_step(struct cursor *c, json_object **record)
+{
+	struct read_window *w = c->own;
+	enum cursor_result step = STEP_NOTHING;
+	struct span line;
+	bool whole;
+
+	if (peek(c, &line) < 0)
+		return STEP_FAILED;
+	if (!line.n)
+		return STEP_END;
+	whole = span_ends(line, "\n");
+	if (c->skipping || line.n - whole > SESSION_LINE_MAX) {
+		step = c->skipping ? STEP_NOTHING : STEP_TOO_LONG;
+		c->skipping = !whole;
+	} else if (!whole) {
+		/* A complete last record need not wait for its newline. */
+		if (!span_ends(span_trim(line), "}") ||
+		    !(*record = parse(line)))
+			return STEP_END;
+		step = STEP_RECORD;
+	} else if (span_trim(line).n) {
+		*record = parse(line);
+		step = *record ? STEP_RECORD : STEP_JUNK;
+		if (!*record)
+			line.n = junk_length(line);
+	}
+	c->at = c->next;
+	c->next += (int64_t)line.n;
+	c->spent += line.n;
+	w->used += line.n;
+	return step;
+}
+
+static int add_before(struct cursor *c, int64_t position, size_t most,
+		      struct buf *out)
+{
+	const struct read_window *w = c->own;
+	int64_t from = MAX(position - (int64_t)most, 0);
+
+	return add_bytes(w->fd, from, (size_t)(position - from), out) < 0 ? -1
+									  : 0;
+}
+
+static int lines_mark(struct cursor *c, int64_t position, struct buf *out)
+{
+	return add_before(c, position, MARK_BYTES, out);
+}
+
+static int64_t lines_last_time(struct cursor *c)
+{
+	struct buf tail = { 0 };
+	int64_t time;
+
+	add_before(c, c->end, MIN((size_t)MAX(c->end - c->next, 0), CHUNK),
+		   &tail);
+	time = reader_last_time(buf_span(&tail));
+	buf_release(&tail);
+	return time;
+}
+
+const struct format format_lines = {
+	lines_open, lines_close, lines_step, lines_mark, lines_last_time,
+};

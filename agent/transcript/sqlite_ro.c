@@ -1,0 +1,171 @@
+#include "agent/transcript/sqlite_ro.h"
+
+#include <errno.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "scanner/base/buf.h"
+
+#define PATIENCE_MS 200
+#define TRIES 3
+
+/* One of SQLite's own ways to reach files, less the power to change them. */
+struct guarded {
+	sqlite3_vfs vfs;
+	sqlite3_vfs *real;
+};
+
+/* Even a read-only connection would create the log, and open it to write. */
+static int open_to_read(sqlite3_vfs *vfs, const char *name, sqlite3_file *file,
+			int flags, int *granted)
+{
+	sqlite3_vfs *real = ((struct guarded *)vfs)->real;
+
+	if (!(flags & SQLITE_OPEN_DELETEONCLOSE))
+		flags = (flags &
+			 ~(SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE)) |
+			SQLITE_OPEN_READONLY;
+	return real->xOpen(real, name, file, flags, granted);
+}
+
+static int keep_file(sqlite3_vfs *vfs, const char *name, int sync)
+{
+	(void)vfs, (void)name, (void)sync;
+	return SQLITE_OK;
+}
+
+/* As root, SQLite hands the log to its owner at every open: a file event. */
+static int chown_if_needed(int fd, uid_t user, gid_t group)
+{
+	struct stat st;
+
+	if (fstat(fd, &st) == 0 && st.st_uid == user && st.st_gid == group)
+		return 0;
+	return fchown(fd, user, group);
+}
+
+static const char *guard(bool locks)
+{
+	static struct guarded both[2];
+	struct guarded *g = &both[locks];
+
+	if (!g->real) {
+		g->real = sqlite3_vfs_find(locks ? "unix" : "unix-none");
+		g->real->xSetSystemCall(g->real, "fchown",
+					(sqlite3_syscall_ptr)chown_if_needed);
+		g->vfs = *g->real;
+		g->vfs.zName = locks ? "guarded" : "guarded-none";
+		g->vfs.xOpen = open_to_read;
+		g->vfs.xDelete = keep_file;
+		sqlite3_vfs_register(&g->vfs, 0);
+	}
+	return g->vfs.zName;
+}
+
+static char *uri_of(const char *path, const char *option)
+{
+	struct buf uri = { 0 };
+
+	buf_adds(&uri, path[0] == '/' ? "file://" : "file:");
+	for (; *path; path++)
+		if (is_one_of(*path, "%?#"))
+			buf_addf(&uri, "%%%02x", *path);
+		else
+			buf_addc(&uri, *path);
+	buf_addf(&uri, "?%s", option);
+	return buf_detach(&uri);
+}
+
+static int visit(const char *path, const char *option, bool locks,
+		 sqlite_ro_fn *fn, void *context)
+{
+	char *uri = uri_of(path, option);
+	sqlite3 *db = NULL;
+	int rc = sqlite3_open_v2(
+		uri, &db, SQLITE_OPEN_READONLY | SQLITE_OPEN_URI, guard(locks));
+
+	if (rc == SQLITE_OK) {
+		sqlite3_db_config(db, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1,
+				  NULL);
+		sqlite3_db_config(db, SQLITE_DBCONFIG_TRUSTED_SCHEMA, 0, NULL);
+		sqlite3_busy_timeout(db, PATIENCE_MS);
+		/* In this mode the log's index is kept in our own memory. */
+		if (!locks)
+			sqlite3_exec(db, "PRAGMA locking_mode = EXCLUSIVE",
+				     NULL, NULL, NULL);
+		rc = sqlite3_exec(db,
+				  "BEGIN; SELECT 1 FROM sqlite_schema LIMIT 1",
+				  NULL, NULL, NULL);
+	}
+	if (rc == SQLITE_OK)
+		rc = fn(db, context);
+	sqlite3_close(db);
+	free(uri);
+	return rc;
+}
+
+static bool has_side_file(const char *path, const char *suffix)
+{
+	char *name = xformat("%s%s", path, suffix);
+	bool found = access(name, F_OK) == 0;
+
+	free(name);
+	return found;
+}
+
+static bool same_state(const struct stat *a, const struct stat *b)
+{
+	return a->st_ino == b->st_ino && a->st_size == b->st_size &&
+	       a->st_ctim.tv_sec == b->st_ctim.tv_sec &&
+	       a->st_ctim.tv_nsec == b->st_ctim.tv_nsec;
+}
+
+/*
+ * A database in WAL mode has no index file while nobody has it open, and its
+ * locks live in that file. So it is read without locks, and the reading counts
+ * only if nobody came meanwhile.
+ */
+static int visit_at_rest(const char *path, sqlite_ro_fn *fn, void *context)
+{
+	bool logged = has_side_file(path, "-wal");
+	struct stat before, after;
+	int rc;
+
+	if (stat(path, &before) < 0 || (logged && has_side_file(path, "-shm")))
+		return SQLITE_CANTOPEN;
+	rc = visit(path, logged ? "mode=ro" : "immutable=1", false, fn,
+		   context);
+	if (stat(path, &after) < 0 || !same_state(&before, &after) ||
+	    logged != has_side_file(path, "-wal"))
+		return SQLITE_IOERR;
+	return rc;
+}
+
+int sqlite_ro_read(const char *path, sqlite_ro_fn *fn, void *context)
+{
+	int rc = SQLITE_IOERR;
+
+	/* The owner may come or go, or checkpoint, just as we look. */
+	for (int i = 0;
+	     i < TRIES && (rc == SQLITE_IOERR || rc == SQLITE_CANTOPEN); i++) {
+		rc = visit(path, "readonly_shm=1", true, fn, context);
+		if (rc == SQLITE_CANTOPEN)
+			rc = visit_at_rest(path, fn, context);
+	}
+	switch (rc) {
+	case SQLITE_OK:
+		return 0;
+	case SQLITE_BUSY:
+	case SQLITE_PROTOCOL:
+	case SQLITE_READONLY: /* it awaits recovery by its owner */
+	case SQLITE_IOERR:
+		errno = EBUSY;
+		break;
+	case SQLITE_CANTOPEN:
+		errno = access(path, F_OK) < 0 ? errno : EACCES;
+		break;
+	default:
+		errno = EBADMSG;
+	}
+	return -1;
+}

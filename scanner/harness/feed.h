@@ -1,0 +1,24 @@
+/* One line of the feed, which any agent can write: skilltrail-feed(5). */
+#ifndef HARNESS_FEED_H
+#define HARNESS_FEED_H
+
+#include "scanner/base/json.h"
+#include "scanner/source/action.h"
+
+/* It all belongs to `record`. */
+struct feed_line {
+	json_object *record;
+	bool is_write;
+	const char *harness, *session;
+	const char *cwd; /* may be NULL */
+	int64_t time;	 /* or 0 */
+	enum source_kind kind;
+	const char *locator; /* for a write, the path */
+	struct span text;
+	bool has_text;
+};
+
+/* Returns -1 with the cause in `why`. Put the record either way. */
+int feed_parse(struct feed_line *f, struct span line, struct buf *why);
+
+#endif

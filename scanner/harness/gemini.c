@@ -1,0 +1,402 @@
+/*
+ * Gemini CLI. A message is appended again whenever its calls move on, and each
+ * copy is read, since an event that comes twice changes nothing. Patches and
+ * rewinds only change what the model is sent next, so they are passed over. A
+ * subagent's file lies in a folder named after its parent, whose session it is.
+ */
+#include <limits.h>
+
+#include "scanner/base/clock.h"
+#include "scanner/base/digest.h"
+#include "scanner/base/file.h"
+#include "scanner/base/path.h"
+#include "scanner/harness/reader.h"
+#include "scanner/shell/shell.h"
+
+#define CONTEXT "--- Context from: "
+#define CONTEXT_END "\n--- End of Context from: "
+#define HOOK "<hook_context>"
+#define HOOK_END "</hook_context>"
+#define MENTION "\nContent from @"
+#define TYPED_RUN "I ran the following shell command:\n```sh\n"
+#define TYPED_RESULT "\n```\n\nThis produced the following result:\n```\n"
+
+/* Tools whose results repeat the model, or are taken apart in read_result(). */
+static const char unshown[] =
+	"write_todos save_memory update_topic complete_task enter_plan_mode "
+	"exit_plan_mode activate_skill read_many_files";
+static const char subagents[] =
+	"invoke_agent delegate_to_agent codebase_investigator generalist "
+	"cli_help browser_agent";
+
+/* The first of two names that an argument has had. */
+static const char *argument(json_object *args, const char *now, const char *old)
+{
+	return json_text(args, json_get(args, now) ? now : old).p;
+}
+
+/* The project's path is kept beside the folder of chats. */
+static void find_project(struct reading *r)
+{
+	size_t n = span_find_last(span_of(r->transcript), "/chats/");
+	char *file = xformat("%.*s/.project_root", (int)n, r->transcript);
+	struct buf text = { 0 };
+	char *root;
+
+	file_read(file, &text, PATH_MAX);
+	root = span_dup(span_trim(buf_span(&text)));
+	if (*root == '/')
+		reading_remember(r, "cwd", root);
+	buf_release(&text);
+	free(root);
+	free(file);
+}
+
+/* Older versions kept only its hash, which a folder above a file may fit. */
+static void recognise_project(struct reading *r, const char *path)
+{
+	char *dir = span_dup(span_take(span_of(path), PATH_MAX));
+
+	while (*dir == '/' && !reading_cwd(r) && path_up(dir)) {
+		struct digest d = digest_of(span_of(dir));
+
+		if (json_is(r->state, "project", digest_hex(&d).s))
+			reading_remember(r, "cwd", dir);
+	}
+	free(dir);
+}
+
+static void read_header(struct reading *r, json_object *header)
+{
+	bool subagent = json_is(header, "kind", "subagent");
+	char *dir = xstrdup(r->transcript);
+
+	path_up(dir);
+	reading_remember(r, "session",
+			 subagent && !str_eq(path_base(dir), "chats")
+				 ? path_base(dir)
+				 : json_str(header, "sessionId"));
+	reading_remember(r, "project", json_str(header, "projectHash"));
+	json_set_bool(r->state, "subagent", subagent);
+	find_project(r);
+	free(dir);
+}
+
+/* The pages are named in the prose of the prompt. */
+static void describe_fetch(struct action *a, struct span text)
+{
+	size_t at;
+
+	while ((at = span_find(text, "http")) < text.n) {
+		struct span url = { text.p + at, 0 };
+
+		url.n = strcspn(url.p, " \t\r\n\"<>`");
+		text = span_skip(text, at + url.n);
+		while (is_one_of(url.p[url.n - 1], ".,;:!?']") ||
+		       (url.p[url.n - 1] == ')' && !span_has(url, "(")))
+			url.n--;
+		if (span_starts(url, "http://") ||
+		    span_starts(url, "https://")) {
+			char *page = span_dup(url);
+
+			inputs_add(&a->shown, SOURCE_WEB, page);
+			free(page);
+		}
+	}
+	if (!a->shown.n)
+		inputs_add(&a->shown, SOURCE_TOOL, "web_fetch");
+}
+
+static void describe(struct reading *r, struct action *a, const char *name,
+		     json_object *args)
+{
+	const char *file = argument(args, "file_path", "absolute_path");
+	const char *dir = argument(args, "dir_path", "directory"), *cwd;
+
+	recognise_project(r, file);
+	cwd = reading_cwd(r);
+	if (str_eq(name, "run_shell_command")) {
+		char *where = path_absolute(cwd, *dir ? dir : ".");
+
+		shell_describe(a, where, json_text(args, "command"));
+		free(where);
+	} else if (str_eq(name, "write_file")) {
+		action_write(a, cwd, file, true);
+		buf_add(&a->text, json_text(args, "content"));
+	} else if (str_eq(name, "replace")) {
+		action_write(a, cwd, file, false);
+		buf_add(&a->text, json_text(args, "new_string"));
+	} else if (str_eq(name, "read_file")) {
+		action_show_file(a, cwd, file);
+	} else if (str_eq(name, "web_fetch")) {
+		describe_fetch(a, span_of(argument(args, "url", "prompt")));
+	} else if (str_in(name, "grep_search search_file_content") &&
+		   shell_names_file(dir)) {
+		action_show_file(a, cwd, dir);
+	} else if (str_in(name, "grep_search search_file_content glob "
+				"list_directory")) {
+		inputs_add(&a->shown, SOURCE_TOOL, name);
+	} else if (str_in(name, subagents)) {
+		inputs_add(&a->shown, SOURCE_AGENT, LOCATOR_AGENT);
+		json_strings(args, &a->text);
+	} else if (str_eq(name, "ask_user")) {
+		inputs_add(&a->shown, SOURCE_USER, LOCATOR_USER);
+		json_strings(args, &a->text);
+	} else if (*name && !str_in(name, unshown) &&
+		   !span_starts(span_of(name), "tracker_")) {
+		reading_other_tool(a, name, args);
+	}
+}
+
+static void read_file_named(struct reading *r, struct span name,
+			    struct span text)
+{
+	char *path = span_dup(name);
+
+	reading_source(r, strstr(path, "://") ? SOURCE_TOOL : SOURCE_FILE, path,
+		       text);
+	free(path);
+}
+
+/* GEMINI.md and the like. */
+static void read_contexts(struct reading *r, struct span text)
+{
+	while ((text = span_skip(text, span_find(text, CONTEXT))).n) {
+		size_t end = span_find(text, CONTEXT_END);
+		struct span block = span_take(text, end);
+
+		read_file_named(r, span_between(block, CONTEXT, " ---\n"),
+				span_skip(block, span_find(block, "\n")));
+		text = span_skip(text, end);
+	}
+}
+
+/* Each file follows a line "--- PATH ---". */
+static void read_many_files(struct reading *r, struct span text)
+{
+	while ((text = span_skip(text, span_find(text, "--- /"))).n) {
+		size_t end = span_find(text, "\n--- /");
+		struct span block = span_take(text, end);
+
+		read_file_named(r, span_between(block, "--- ", " ---\n"),
+				span_skip(block, span_find(block, "\n")));
+		text = span_skip(text, end);
+	}
+}
+
+/* A listing of its folder follows the body, which may imitate one. */
+static void read_skill(struct reading *r, struct span text)
+{
+	size_t end = span_find_last(text, "</instructions>");
+	struct span dir = span_between(span_skip(text, end), "\n/", "\n");
+	char *path =
+		xformat("/%.*s/" SKILL_FILE, (int)MIN(dir.n, PATH_MAX), dir.p);
+	struct span body = span_take(text, end);
+
+	if (dir.n)
+		reading_source(r, SOURCE_SKILL, path,
+			       span_skip(body, span_find(body, "\n    ")));
+	free(path);
+}
+
+static struct span unwrapped(struct span text)
+{
+	if (!span_starts(text, "<untrusted_context"))
+		return text;
+	text = span_skip(text, span_find(text, "\n") + 1);
+	return span_take(text, span_find_last(text, "\n</untrusted_context>"));
+}
+
+/* Older versions put the command before its output. */
+static void take_output(struct event *result)
+{
+	static const char *const trailers[] = {
+		"\nProcess Group PGID: ", "\nBackground PIDs: ", "\nSignal: ",
+		"\nExit Code: ",	  "\nError: (none)",
+	};
+	struct span text = unwrapped(result->text);
+
+	if (span_starts(text, "Command: "))
+		text = span_skip(text, span_find(text, "\nOutput: ") + 1);
+	if (span_starts(text, "Output: "))
+		text = span_skip(text, strlen("Output: "));
+	else if (span_has(span_take(text, 40), " background"))
+		result->outcome = OUTCOME_RUNNING;
+	for (size_t i = 0; i < LEN(trailers); i++) {
+		size_t last = span_find_last(text, "\n");
+
+		if (span_starts(span_skip(text, last), trailers[i]))
+			text.n = last;
+	}
+	result->text = span_is(text, "(empty)") ? span_of("") : text;
+}
+
+/* After a resume, a call's parts include those of the calls beside it. */
+static enum outcome gather(json_object *call, struct buf *out)
+{
+	enum outcome outcome = OUTCOME_REFUSED;
+
+	JSON_EACH (part, json_get(call, "result")) {
+		json_object *response =
+			json_get(part.v, "functionResponse.response");
+		const char *id = json_str(part.v, "functionResponse.id");
+
+		if (id && !json_is(call, "id", id))
+			continue;
+		if (json_get(response, "output"))
+			outcome = OUTCOME_DONE;
+		json_strings(response, out);
+		json_strings(json_get(part.v, "text"), out);
+	}
+	if (json_is(call, "status", "success"))
+		return OUTCOME_DONE;
+	return span_starts(buf_span(out), "MCP tool") ? OUTCOME_FAILED
+						      : outcome;
+}
+
+static void read_result(struct reading *r, json_object *call)
+{
+	const char *name = json_text(call, "name").p;
+	struct event e = { .type = EVENT_RESULT, .call = json_str(call, "id") };
+	struct buf text = { 0 };
+	char *saved = NULL;
+
+	e.outcome = gather(call, &text);
+	e.text = span_trim(buf_span(&text));
+	if (str_eq(name, "run_shell_command")) {
+		if (span_starts(e.text, "Output too large."))
+			e.output = saved =
+				span_dup(span_between(e.text, "see: ", "\n"));
+		take_output(&e);
+	} else if (str_eq(name, "activate_skill")) {
+		read_skill(r, e.text);
+	} else if (str_eq(name, "read_many_files")) {
+		read_many_files(r, e.text);
+	} else {
+		e.text = unwrapped(e.text);
+	}
+	/* They stay in the result too, in case a file only poses as one. */
+	if (str_in(name, "read_file write_file replace list_directory") &&
+	    span_ends(e.text, "\n--- End Project Context ---"))
+		read_contexts(r, e.text);
+	reading_emit(r, e);
+	buf_release(&text);
+	free(saved);
+}
+
+/* The message is stamped before its calls, and a finished call at its end. */
+static void read_calls(struct reading *r, json_object *calls)
+{
+	JSON_EACH (call, calls) {
+		struct action a = { 0 };
+
+		describe(r, &a, json_text(call.v, "name").p,
+			 json_get(call.v, "args"));
+		reading_call(r, json_str(call.v, "id"), &a);
+		action_release(&a);
+	}
+	JSON_EACH (call, calls) {
+		int64_t ended;
+
+		if (!span_in(json_text(call.v, "status"),
+			     "success error cancelled"))
+			continue;
+		if (clock_parse(json_text(call.v, "timestamp"), &ended))
+			r->time = ended;
+		read_result(r, call.v);
+	}
+}
+
+static struct span unescaped(struct span text, struct buf *out)
+{
+	for (size_t i = 0; i < text.n; i++) {
+		i += text.p[i] == '\\' && i + 1 < text.n;
+		buf_addc(out, text.p[i]);
+	}
+	return buf_span(out);
+}
+
+static void read_typed_run(struct reading *r, struct span text)
+{
+	struct buf command = { 0 }, output = { 0 };
+
+	reading_typed_run(
+		r,
+		unescaped(span_between(text, TYPED_RUN, TYPED_RESULT),
+			  &command),
+		unescaped(span_between(text, TYPED_RESULT, "\n```"), &output));
+	buf_release(&command);
+	buf_release(&output);
+}
+
+/* The harness speaks as the user too. A subagent's user is its parent. */
+static void read_prompt(struct reading *r, struct span text)
+{
+	struct span hook = span_between(text, HOOK, HOOK_END);
+
+	if (span_starts(span_trim(text), HOOK)) {
+		reading_source(r, SOURCE_TOOL, "hook", hook);
+		text = span_skip(text,
+				 span_find(text, HOOK_END) + strlen(HOOK_END));
+	}
+	text = span_trim(text);
+	if (span_starts(text, "<session_context>"))
+		read_contexts(r, text);
+	else if (span_starts(text, TYPED_RUN))
+		read_typed_run(r, text);
+	else if (!json_true(r->state, "subagent") &&
+		 !span_has(text, "</state_snapshot>") &&
+		 !span_starts(text, "System: ") &&
+		 !span_starts(text, "[System: "))
+		reading_source(r, SOURCE_USER, LOCATOR_USER, text);
+}
+
+/* What a slash command expands to was not typed, and may hold any output. */
+static void read_user(struct reading *r, json_object *message)
+{
+	json_object *content = json_get(message, "content");
+	struct span mention = { 0 };
+	struct buf shown = { 0 };
+	bool attached = false, expanded;
+
+	JSON_EACH (part, content)
+		if (json_get(part.v, "functionResponse"))
+			return;
+	reading_text(json_get(message, "displayContent"), &shown);
+	expanded = span_starts(buf_span(&shown), "/");
+	read_prompt(r, expanded ? buf_span(&shown) : json_text(content, ""));
+	JSON_EACH (part, content) {
+		struct span text = json_text(part.v, "text");
+
+		if (span_starts(text, "\n--- Content from referenced "))
+			attached = true;
+		else if (attached && span_starts(text, MENTION))
+			mention = span_between(text, MENTION, ":\n");
+		else if (attached && !span_starts(text, "\n--- End of content"))
+			read_file_named(r, mention, text);
+		else if (attached)
+			attached = false;
+		else if (expanded)
+			reading_source(r, SOURCE_TOOL, "slash-command", text);
+		else
+			read_prompt(r, text);
+	}
+	buf_release(&shown);
+}
+
+bool read_gemini(struct reading *r, json_object *record)
+{
+	const char *type = json_text(record, "type").p;
+
+	if (str_eq(type, "user") && json_get(record, "content"))
+		read_user(r, record);
+	else if (str_eq(type, "gemini"))
+		read_calls(r, json_get(record, "toolCalls"));
+	else if (!*type && json_str(record, "sessionId"))
+		read_header(r, record);
+	else
+		return str_in(type, "info warning error") ||
+		       json_get(record, "$set") || json_get(record, "$patch") ||
+		       json_get(record, "$rewindTo");
+	return true;
+}

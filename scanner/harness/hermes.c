@@ -1,0 +1,391 @@
+/* Hermes Agent. A record is a row of its messages, by the profile's query. */
+#include "scanner/base/path.h"
+#include "scanner/harness/hermes_home.h"
+#include "scanner/shell/shell.h"
+
+#define WRAPPER "<untrusted_tool_result"
+#define WRAPPER_END "\n</untrusted_tool_result>"
+#define HINT "\n\n[Subdirectory context discovered: "
+#define INVOKED "[IMPORTANT: The user has invoked the \""
+#define BOUND "[IMPORTANT: The \""
+#define SKILL_FOOTER "\n\n[Skill directory: "
+#define SKILL_FOOTER_END "with the terminal tool using the absolute path."
+
+/* Hermes itself refuses more than 20. */
+#define OPERATIONS_MAX 64
+
+/* Tools whose results only acknowledge or repeat what the model said. */
+static const char bookkeeping[] = "todo memory skills_list";
+
+/* An operation's fields lie beside its "action", or under that as a key. */
+static json_object *fields_of(json_object *op)
+{
+	static const char *const actions[] = { "create", "patch", "rewrite",
+					       "write_file", "remove_file" };
+
+	for (size_t i = 0; i < LEN(actions); i++)
+		if (json_get(op, actions[i]))
+			return json_get(op, actions[i]);
+	return op;
+}
+
+static char *file_of(const struct reading *r, json_object *op, const char *name,
+		     const char *category)
+{
+	char *dir = hermes_skill_folder(r, name, category), *path;
+	struct span file = json_text(fields_of(op), "file_path");
+
+	if (!dir || json_is(op, "action", "delete") || json_get(op, "delete"))
+		return dir;
+	path = path_join(dir, file.n ? file.p : SKILL_FILE);
+	free(dir);
+	return path;
+}
+
+static const char *name_of(json_object *op, json_object *args)
+{
+	return json_str(json_text(op, "name").n ? op : args, "name");
+}
+
+static void describe_operation(struct action *a, const struct reading *r,
+			       json_object *op, json_object *args)
+{
+	json_object *f = fields_of(op);
+	const char *name = name_of(op, args);
+	const char *category = json_str(f, "category");
+	char *path;
+
+	/* The same call may create the skill, which is not on the disk yet. */
+	JSON_EACH (other, json_get(args, "operations"))
+		if (!category && str_eq(name_of(other.v, args), name))
+			category = json_str(fields_of(other.v), "category");
+	path = file_of(r, op, name, category);
+	action_write(a, NULL, path,
+		     json_text(f, "content").n ||
+			     json_text(f, "file_content").n);
+	json_strings(json_get(f, "content"), &a->text);
+	json_strings(json_get(f, "file_content"), &a->text);
+	json_strings(json_get(f, "new_string"), &a->text);
+	free(path);
+}
+
+static void describe_skill_manage(struct action *a, const struct reading *r,
+				  json_object *args)
+{
+	json_object *all = json_get(args, "operations");
+
+	if (!json_count(all))
+		describe_operation(a, r, args, args);
+	for (size_t i = 0; i < json_count(all) && i < OPERATIONS_MAX; i++)
+		describe_operation(a, r, json_at(all, i), args);
+}
+
+static void describe_code(struct action *a, const char *cwd, struct span code)
+{
+	struct buf command = { 0 };
+
+	buf_adds(&command, "python3 -c ");
+	shell_quote(&command, code);
+	shell_describe(a, cwd, buf_span(&command));
+	buf_release(&command);
+}
+
+static void describe(struct action *a, const struct reading *r,
+		     const char *tool, json_object *args)
+{
+	const char *cwd = reading_cwd(r), *path = json_str(args, "path");
+
+	if (str_eq(tool, "skill_manage")) {
+		describe_skill_manage(a, r, args);
+	} else if (str_eq(tool, "skill_view")) {
+		char *file = file_of(r, args, json_str(args, "name"), NULL);
+
+		inputs_add(&a->shown, SOURCE_SKILL, file);
+		free(file);
+	} else if (str_eq(tool, "terminal")) {
+		reading_shell(a, cwd, json_str(args, "workdir"),
+			      json_text(args, "command"));
+	} else if (str_eq(tool, "execute_code")) {
+		describe_code(a, cwd, json_text(args, "code"));
+	} else if (str_eq(tool, "write_file")) {
+		action_write(a, cwd, path, true);
+		buf_add(&a->text, json_text(args, "content"));
+	} else if (str_eq(tool, "patch")) {
+		action_write(a, cwd, path, false);
+		json_strings(json_get(args, "new_string"), &a->text);
+		action_patch(a, cwd, json_text(args, "patch"));
+	} else if (str_eq(tool, "read_file")) {
+		action_show_file(a, cwd, path);
+	} else if (str_eq(tool, "search_files")) {
+		inputs_add(&a->shown, SOURCE_TOOL, tool);
+	} else if (str_eq(tool, "web_extract")) {
+		JSON_EACH (url, json_get(args, "urls"))
+			inputs_add(&a->shown, SOURCE_WEB, json_str(url.v, ""));
+	} else if (str_eq(tool, "delegate_task")) {
+		inputs_add(&a->shown, SOURCE_AGENT, LOCATOR_AGENT);
+		json_strings(args, &a->text);
+	} else if (str_eq(tool, "clarify")) {
+		inputs_add(&a->shown, SOURCE_USER, LOCATOR_USER);
+		json_strings(args, &a->text);
+	} else if (!str_in(tool, bookkeeping)) {
+		reading_other_tool(a, tool, args);
+	}
+}
+
+static bool read_call(struct reading *r, json_object *call)
+{
+	json_object *f =
+		json_get(call, "function") ? json_get(call, "function") : call;
+	json_object *parsed = json_parse(json_text(f, "arguments"), NULL);
+	const char *id = json_str(call, "id"), *tool = json_str(f, "name");
+	struct action a = { 0 };
+
+	if (id && tool) {
+		describe(&a, r, tool,
+			 parsed ? parsed : json_get(f, "arguments"));
+		reading_emit(r, (struct event){ .type = EVENT_CALL,
+						.call = id,
+						.action = &a });
+	}
+	action_release(&a);
+	json_object_put(parsed);
+	return id && tool;
+}
+
+/* Returns an object with the array under "list", for the caller to put. */
+static json_object *parse_list(struct span text)
+{
+	struct buf wrapped = { 0 };
+	json_object *o;
+
+	buf_adds(&wrapped, "{\"list\":");
+	buf_add(&wrapped, text);
+	buf_addc(&wrapped, '}');
+	o = json_parse(buf_span(&wrapped), NULL);
+	buf_release(&wrapped);
+	return o;
+}
+
+static bool read_calls(struct reading *r, struct span text)
+{
+	json_object *calls = parse_list(text);
+	bool known = calls || !text.n;
+
+	JSON_EACH (call, json_get(calls, "list"))
+		known &= read_call(r, call.v);
+	json_object_put(calls);
+	return known;
+}
+
+/* Content that has pictures in it is a NUL, "json:" and a list of parts. */
+static void add_content(struct buf *out, struct span content)
+{
+	json_object *parts;
+
+	if (!content.n || content.p[0] ||
+	    !span_starts(span_skip(content, 1), "json:")) {
+		buf_add(out, content);
+		return;
+	}
+	parts = parse_list(span_skip(content, 1 + strlen("json:")));
+	reading_text(json_get(parts, "list"), out);
+	reading_text(json_get(parts, "list.content"), out);
+	json_object_put(parts);
+}
+
+/* The wrapper opens with a paragraph of warning. */
+static struct span unwrap(struct span text)
+{
+	if (!span_starts(text, WRAPPER))
+		return text;
+	text = span_take(text, span_find(text, WRAPPER_END));
+	return span_skip(text, span_has(text, "\n\n")
+				       ? span_find(text, "\n\n") + 2
+				       : span_find(text, "\n"));
+}
+
+/* An AGENTS.md that a call came near is put after its result. */
+static void read_hints(struct reading *r, struct span rest)
+{
+	while (span_starts(rest, HINT)) {
+		char *path = span_dup(span_between(rest, HINT, "]\n"));
+		size_t end;
+
+		rest = span_skip(rest, strlen(HINT) + strlen(path) + 2);
+		end = span_find(rest, HINT);
+		reading_source(r, SOURCE_FILE, path, span_take(rest, end));
+		rest = span_skip(rest, end);
+		free(path);
+	}
+}
+
+/* Each page is a call of its own, so that its cached copy leads back to it. */
+static void read_page(struct reading *r, const char *call, json_object *page)
+{
+	struct span text = json_text(page, "content");
+	char *id = xformat("%s %s", call, json_text(page, "url").p);
+	char *whole = hermes_cache_file(r, text);
+	struct action a = { 0 };
+
+	inputs_add(&a.shown, SOURCE_WEB, json_str(page, "url"));
+	reading_emit(r, (struct event){
+				.type = EVENT_CALL, .call = id, .action = &a });
+	reading_emit(r, (struct event){ .type = EVENT_RESULT,
+					.call = id,
+					.text = text,
+					.output = whole });
+	action_release(&a);
+	free(whole);
+	free(id);
+}
+
+static enum outcome outcome_of(json_object *result)
+{
+	/* A staged change awaits approval, and only the ledger tells of it. */
+	if (json_true(result, "staged") ||
+	    (json_get(result, "success") && !json_true(result, "success")) ||
+	    (json_text(result, "error").n && !json_text(result, "output").n))
+		return OUTCOME_REFUSED;
+	return json_int(result, "pid") && json_str(result, "session_id")
+		       ? OUTCOME_RUNNING
+		       : OUTCOME_DONE;
+}
+
+/* Adds what the model saw, unless it is better told as a source of its own. */
+static void add_seen(struct reading *r, json_object *row, json_object *result,
+		     struct buf *out)
+{
+	const char *tool = json_text(row, "tool_name").p;
+
+	if (str_eq(tool, "web_extract") && json_get(result, "results")) {
+		JSON_EACH (page, json_get(result, "results"))
+			read_page(r, json_str(row, "tool_call_id"), page.v);
+	} else if (str_eq(tool, "skill_view") &&
+		   json_str(result, "skill_dir")) {
+		char *path =
+			path_join(json_str(result, "skill_dir"), SKILL_FILE);
+
+		reading_source(r, SOURCE_SKILL, path,
+			       json_text(result, "content"));
+		free(path);
+	} else if (str_in(tool, "skill_view read_file")) {
+		buf_add(out, json_text(result, "content"));
+	} else if (str_in(tool, "terminal execute_code")) {
+		buf_add(out, json_text(result, "output"));
+	} else {
+		json_strings(result, out);
+	}
+}
+
+static void read_result(struct reading *r, json_object *row, struct span text)
+{
+	struct event e = { .type = EVENT_RESULT,
+			   .call = json_str(row, "tool_call_id"),
+			   .text = unwrap(text) };
+	/* No JSON that Python writes has an empty line in it. */
+	size_t end = span_find(e.text, "\n\n");
+	json_object *result = json_parse(span_take(e.text, end), NULL);
+	struct buf seen = { 0 };
+	char *spilled = NULL;
+
+	if (result) {
+		add_seen(r, row, result, &seen);
+		if (!span_starts(text, WRAPPER))
+			read_hints(r, span_skip(text, end));
+		e.text = buf_span(&seen);
+		e.outcome = outcome_of(result);
+		if (json_is(row, "tool_name", "terminal"))
+			e.output = json_str(result, "full_output_path");
+	} else if (span_starts(e.text, "<persisted-output>")) {
+		e.output = spilled = hermes_cache_file(r, e.text);
+	}
+	reading_emit(r, e);
+	json_object_put(result);
+	buf_release(&seen);
+	free(spilled);
+}
+
+/* What follows the last `marker`, or nothing. */
+static struct span after_last(struct span text, const char *marker)
+{
+	if (!span_has(text, marker))
+		return span_of("");
+	while (span_has(text, marker))
+		text = span_skip(text,
+				 span_find(text, marker) + strlen(marker));
+	return text;
+}
+
+/* Each skill's text runs from its opening note to its footer. */
+static void read_skills(struct reading *r, struct span text)
+{
+	while (span_has(text, SKILL_FOOTER)) {
+		size_t end = span_find(text, SKILL_FOOTER);
+		struct span dir = span_between(text, SKILL_FOOTER, "]\n");
+		char *path = xformat("%.*s/" SKILL_FILE, (int)MIN(dir.n, 4096),
+				     dir.p);
+		struct span body = span_take(text, end);
+
+		if (span_has(body, "\n\n[Loaded as part of "))
+			body = after_last(body, "\n\n[Loaded as part of ");
+		reading_source(r, SOURCE_SKILL, path,
+			       span_skip(body, span_find(body, "]\n") + 1));
+		text = span_skip(text, end + strlen(SKILL_FOOTER));
+		free(path);
+	}
+}
+
+static struct span typed_with_skill(struct span text)
+{
+	if (span_starts(text, BOUND))
+		return after_last(text, SKILL_FOOTER_END);
+	if (span_has(span_take(text, span_find(text, "\n")), " skill bundle,"))
+		return span_between(text, "\nUser instruction: ",
+				    "\n\n[Loaded as part of ");
+	text = after_last(text, "alongside the skill invocation: ");
+	return span_take(text, span_find(text, "\n\n[Runtime note:"));
+}
+
+static void read_prompt(struct reading *r, json_object *row, struct span text)
+{
+	static const char *const injected[] = {
+		"Review the conversation above",
+		"[CONTEXT COMPACTION",
+		"[CONTEXT SUMMARY",
+		"[SYSTEM:",
+		"[System:",
+		"[IMPORTANT:",
+	};
+	bool typed = !json_int(row, "delegated");
+
+	if (json_int(row, "_compressed_summary"))
+		return;
+	if (span_starts(text, INVOKED) || span_starts(text, BOUND)) {
+		read_skills(r, text);
+		text = typed_with_skill(text);
+	} else if (json_text(row, "display_kind").n) {
+		return;
+	}
+	for (size_t i = 0; i < LEN(injected); i++)
+		typed &= !span_starts(text, injected[i]);
+	if (typed)
+		reading_source(r, SOURCE_USER, LOCATOR_USER, text);
+}
+
+bool read_hermes(struct reading *r, json_object *row)
+{
+	const char *role = json_text(row, "role").p;
+	bool answers = str_eq(role, "tool") && json_str(row, "tool_call_id");
+	struct buf text = { 0 };
+
+	reading_enter(r, row);
+	if (str_eq(role, "assistant"))
+		return read_calls(r, json_text(row, "tool_calls"));
+	add_content(&text, json_text(row, "content"));
+	if (answers)
+		read_result(r, row, buf_span(&text));
+	else if (str_eq(role, "user"))
+		read_prompt(r, row, buf_span(&text));
+	buf_release(&text);
+	return answers || str_in(role, "user system session_meta");
+}

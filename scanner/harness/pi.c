@@ -1,0 +1,214 @@
+/*
+ * Pi. Entries form a tree, but what an abandoned branch did was still done, so
+ * they are read in the order of the file. There is no tool for pages or for
+ * skills: the model runs curl, and reads a SKILL.md.
+ */
+#include "scanner/harness/reader.h"
+#include "scanner/shell/shell.h"
+
+#define FILE_OPEN "<file name=\""
+#define SKILL_OPEN "<skill name=\""
+
+static const char idle_entries[] =
+	"model_change thinking_level_change compaction branch_summary custom "
+	"label session_info";
+
+/* Pi drops the "@" that models copy from a prompt. */
+static const char *path_of(json_object *arguments)
+{
+	const char *path = json_text(arguments, "path").p;
+
+	return path + (*path == '@');
+}
+
+/* Older calls hold one edit, and some models send the list as a string. */
+static void describe_edit(struct action *a, json_object *arguments)
+{
+	char *text = xformat("{\"edits\":%s}", json_text(arguments, "edits").p);
+	json_object *parsed = json_parse(span_of(text), NULL);
+
+	json_strings(json_get(arguments, "newText"), &a->text);
+	JSON_EACH (edit, json_get(parsed ? parsed : arguments, "edits"))
+		json_strings(json_get(edit.v, "newText"), &a->text);
+	json_object_put(parsed);
+	free(text);
+}
+
+static void describe(struct action *a, const char *cwd, const char *name,
+		     json_object *arguments)
+{
+	const char *path = path_of(arguments);
+
+	if (str_eq(name, "bash")) {
+		shell_describe(a, cwd, json_text(arguments, "command"));
+	} else if (str_eq(name, "write")) {
+		action_write(a, cwd, path, true);
+		buf_add(&a->text, json_text(arguments, "content"));
+	} else if (str_eq(name, "edit")) {
+		action_write(a, cwd, path, false);
+		describe_edit(a, arguments);
+	} else if (str_eq(name, "read") ||
+		   (str_eq(name, "grep") && shell_names_file(path))) {
+		action_show_file(a, cwd, path);
+	} else if (str_in(name, "grep find ls")) {
+		inputs_add(&a->shown, SOURCE_TOOL, name);
+	} else if (str_eq(name, "subagent")) {
+		inputs_add(&a->shown, SOURCE_AGENT, LOCATOR_AGENT);
+		json_strings(arguments, &a->text);
+	} else if (*name) {
+		reading_other_tool(a, name, arguments);
+	}
+}
+
+/* Some providers number their calls afresh in each answer. */
+static char *call_id(const struct reading *r, struct span given)
+{
+	return xformat("%lld %s", (long long)json_int(r->state, "answered"),
+		       given.p);
+}
+
+static void read_call(struct reading *r, json_object *call)
+{
+	char *id = call_id(r, json_text(call, "id"));
+	struct action a = { 0 };
+
+	describe(&a, reading_cwd(r), json_text(call, "name").p,
+		 json_get(call, "arguments"));
+	reading_call(r, id, &a);
+	action_release(&a);
+	free(id);
+}
+
+static void read_answer(struct reading *r, json_object *message)
+{
+	json_set_int(r->state, "answered", r->time);
+	/* The calls of an answer that broke off are never run. */
+	if (span_in(json_text(message, "stopReason"), "aborted error"))
+		return;
+	JSON_EACH (part, json_get(message, "content"))
+		if (json_is(part.v, "type", "toolCall"))
+			read_call(r, part.v);
+}
+
+/* A command that ran and failed ends with a line that says how. */
+static enum outcome outcome_of(json_object *message, struct span text)
+{
+	struct span name = json_text(message, "toolName");
+	struct span last = span_skip(text, span_find_last(text, "\n") + 1);
+
+	if (!json_true(message, "isError"))
+		return OUTCOME_DONE;
+	if (span_is(name, "bash"))
+		return span_starts(last.n ? last : text, "Command ")
+			       ? OUTCOME_DONE
+			       : OUTCOME_REFUSED;
+	return span_in(name, "read write edit grep find ls") ? OUTCOME_REFUSED
+							     : OUTCOME_FAILED;
+}
+
+static void read_result(struct reading *r, json_object *message)
+{
+	char *id = call_id(r, json_text(message, "toolCallId"));
+	struct event result = { .type = EVENT_RESULT, .call = id };
+	struct buf text = { 0 };
+
+	reading_text(json_get(message, "content"), &text);
+	result.outcome = outcome_of(message, buf_span(&text));
+	result.output = json_str(message, "details.fullOutputPath");
+	if (!str_eq(buf_str(&text), "(no output)"))
+		result.text = buf_span(&text);
+	reading_emit(r, result);
+	buf_release(&text);
+	free(id);
+}
+
+/*
+ * Takes the block that starts the text as a source, and returns what follows.
+ * Its tag names the file after `attribute`.
+ */
+static struct span read_block(struct reading *r, struct span text,
+			      enum source_kind kind, const char *attribute,
+			      size_t end)
+{
+	size_t start = MIN(span_find(text, "\">") + 2, end);
+	char *path = span_dup(
+		span_between(span_take(text, start), attribute, "\">"));
+
+	reading_source(r, kind, path, span_skip(span_take(text, end), start));
+	free(path);
+	text = span_skip(text, end);
+	return span_trim(span_skip(text, span_find(text, ">") + 1));
+}
+
+/*
+ * Attached files, or a skill, come before what was typed. Pi does not escape
+ * them, so a block ends at the last tag that could close it.
+ */
+static void read_prompt(struct reading *r, struct span text)
+{
+	if (span_starts(text, SKILL_OPEN))
+		text = read_block(r, text, SOURCE_SKILL, "location=\"",
+				  span_find_last(text, "\n</skill>"));
+	while (span_starts(text, FILE_OPEN))
+		text = read_block(r, text, SOURCE_FILE, FILE_OPEN,
+				  MIN(span_find(text, "</file>\n" FILE_OPEN),
+				      span_find_last(text, "</file>")));
+	reading_source(r, SOURCE_USER, LOCATOR_USER, text);
+}
+
+/* Text that an extension adds to the conversation. */
+static void read_custom(struct reading *r, json_object *message)
+{
+	const char *name = json_text(message, "customType").p;
+	struct buf text = { 0 };
+
+	reading_text(json_get(message, "content"), &text);
+	reading_source(r, SOURCE_TOOL, *name ? name : "extension",
+		       buf_span(&text));
+	buf_release(&text);
+}
+
+static bool read_message(struct reading *r, json_object *message)
+{
+	const char *role = json_text(message, "role").p;
+	json_object *content = json_get(message, "content");
+	struct buf text = { 0 };
+
+	if (str_eq(role, "user") && content) {
+		reading_text(content, &text);
+		read_prompt(r, buf_span(&text));
+		buf_release(&text);
+	} else if (str_eq(role, "assistant") && content) {
+		read_answer(r, message);
+	} else if (str_eq(role, "toolResult") && content) {
+		read_result(r, message);
+	} else if (str_eq(role, "bashExecution")) {
+		/* The model is not shown what follows "!!". */
+		reading_typed_run(r, json_text(message, "command"),
+				  json_true(message, "excludeFromContext")
+					  ? span_of("")
+					  : json_text(message, "output"));
+	} else if (str_in(role, "custom hookMessage")) {
+		read_custom(r, message);
+	} else {
+		return str_in(role, "branchSummary compactionSummary");
+	}
+	return true;
+}
+
+bool read_pi(struct reading *r, json_object *record)
+{
+	const char *type = json_text(record, "type").p;
+
+	if (str_eq(type, "message"))
+		return read_message(r, json_get(record, "message"));
+	if (str_eq(type, "custom_message")) {
+		read_custom(r, record);
+	} else if (str_eq(type, "session")) {
+		reading_remember(r, "session", json_str(record, "id"));
+		reading_remember(r, "cwd", json_str(record, "cwd"));
+	} else {
+		return str_in(type, idle_entries);
+	}
+	return true;
+}

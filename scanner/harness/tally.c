@@ -1,0 +1,35 @@
+#include "scanner/harness/tally.h"
+
+/* More than a harness writes in new kinds of bookkeeping between two acts. */
+#define BLIND_RUN 20
+
+/* The same, before a session's first prompt. */
+#define BLIND_START 5
+
+void tally_record(struct tally *t, bool known)
+{
+	t->records++;
+	t->unknown += !known;
+	t->missed += !known;
+}
+
+void tally_unreadable(struct tally *t)
+{
+	t->records++;
+	t->unreadable++;
+	t->missed++;
+}
+
+void tally_event(struct tally *t)
+{
+	t->events++;
+	t->missed = 0;
+}
+
+/* A session that yielded before may have been resumed by a newer version. */
+bool tally_blind(const struct tally *t)
+{
+	if (t->events)
+		return t->missed >= BLIND_RUN;
+	return t->missed >= BLIND_START || t->missed > t->records / 2;
+}

@@ -1,0 +1,211 @@
+#include "scanner/match/nearest.h"
+
+/* Marks a gram that several lines have, which is a weak guide. */
+#define SEVERAL ((uint64_t)1 << 63)
+
+/* A part shares this percentage with the whole, or this many phrases of its
+ * own. */
+#define PART_SHARE 20
+#define PART_PHRASES 3
+#define PARTS_MAX 8
+
+static uint64_t gram_in_line(uint64_t gram, size_t line)
+{
+	return (gram + (line + 1) * UINT64_C(0x9e3779b97f4a7c15)) | 1;
+}
+
+static bool is_own(const struct nearest *n, uint64_t gram)
+{
+	return !(map_get(&n->index, gram) & SEVERAL);
+}
+
+/* Only the lines after the first to have a gram need an entry of their own. */
+static bool has_gram(const struct nearest *n, size_t line, uint64_t gram)
+{
+	uint64_t first = map_get(&n->index, gram);
+
+	return (first & ~SEVERAL) == line + 1 ||
+	       (first & SEVERAL &&
+		map_get(&n->index, gram_in_line(gram, line)));
+}
+
+void nearest_add(struct nearest *n, struct span line)
+{
+	uint64_t *first = map_at(&n->texts, hash_bytes(span_trim(line)));
+
+	/* A repeat would make all that the first has look common. */
+	query_add(&n->query, *first ? span_of("") : line, false);
+	if (!*first)
+		*first = n->query.lines.n;
+	PUSH(n->sizes, (struct line_size){ 0 });
+}
+
+void nearest_finish(struct nearest *n)
+{
+	query_finish(&n->query);
+	for (size_t g = 0; g < n->query.words.n * GRAMS; g++) {
+		size_t line = n->query.words.v[g / GRAMS].line;
+		uint64_t gram = n->query.grams[g], *slot;
+
+		if (!gram)
+			continue;
+		n->sizes.v[line].grams++;
+		slot = map_at(&n->index, gram);
+		if (!*slot) {
+			*slot = line + 1;
+		} else if (*slot != line + 1) {
+			*slot |= SEVERAL;
+			*map_at(&n->index, gram_in_line(gram, line)) = 1;
+		}
+	}
+	for (size_t g = 0; g < n->query.words.n * GRAMS; g++)
+		if (n->query.grams[g] && is_own(n, n->query.grams[g]))
+			n->sizes.v[n->query.words.v[g / GRAMS].line].own++;
+}
+
+/* The line that the most grams point to, counted from 1; or 0. */
+static size_t elect(const struct nearest *n, const struct query *d)
+{
+	struct map votes = { 0 };
+	uint64_t most = 0;
+	size_t winner = 0;
+
+	for (size_t g = 0; g < d->words.n * GRAMS; g++) {
+		uint64_t line =
+			d->grams[g] ? map_get(&n->index, d->grams[g]) : 0;
+		uint64_t *count;
+
+		if (!line)
+			continue;
+		count = map_at(&votes, line & ~SEVERAL);
+		*count += line & SEVERAL ? 1 : 8;
+		if (*count > most) {
+			most = *count;
+			winner = line & ~SEVERAL;
+		}
+	}
+	map_release(&votes);
+	return winner;
+}
+
+static struct neighbour compare(const struct nearest *n, const struct query *d,
+				size_t line)
+{
+	struct neighbour result = { .line = line };
+	size_t size = 0, shared = 0, own = 0;
+
+	for (size_t g = 0; g < d->words.n * GRAMS; g++) {
+		if (!d->grams[g])
+			continue;
+		size++;
+		if (!has_gram(n, line, d->grams[g]))
+			continue;
+		shared++;
+		own += is_own(n, d->grams[g]);
+		result.phrase |= g % GRAMS >= GRAM_PAIR;
+	}
+	size = MIN(size, n->sizes.v[line].grams);
+	result.share = size ? (int)MIN(100, shared * 100 / size) : 0;
+	size = n->sizes.v[line].own;
+	result.own_share = size ? (int)MIN(100, own * 100 / size) : 100;
+	return result;
+}
+
+struct neighbour nearest_find(const struct nearest *n, struct span line)
+{
+	size_t found = map_get(&n->texts, hash_bytes(span_trim(line)));
+	struct query d = { .hasher = n->query.hasher };
+	struct neighbour result = { 0 };
+
+	if (found)
+		return (struct neighbour){ found - 1, 100, true, 100 };
+	query_add(&d, line, false);
+	query_finish(&d);
+	found = elect(n, &d);
+	if (found)
+		result = compare(n, &d, found - 1);
+	query_release(&d);
+	return result;
+}
+
+static void add_part(struct line_numbers *parts, size_t line)
+{
+	EACH (known, *parts)
+		if (*known == line)
+			return;
+	if (parts->n < PARTS_MAX)
+		PUSH(*parts, line);
+}
+
+static void add_by_phrases(const struct nearest *n, const struct query *d,
+			   struct line_numbers *parts)
+{
+	struct map counts = { 0 };
+
+	for (size_t g = 0; d->lines.n && g < d->lines.v[0].end * GRAMS; g++) {
+		uint64_t line = d->grams[g] && g % GRAMS >= GRAM_PAIR
+					? map_get(&n->index, d->grams[g])
+					: 0;
+
+		if (line && !(line & SEVERAL) &&
+		    ++*map_at(&counts, line) == PART_PHRASES)
+			add_part(parts, line - 1);
+	}
+	map_release(&counts);
+}
+
+static bool line_has(const struct nearest *n, size_t line,
+		     const struct query *d, struct range anchor)
+{
+	for (size_t g = anchor.first * GRAMS; g < anchor.end * GRAMS; g++)
+		if (d->grams[g] && !has_gram(n, line, d->grams[g]))
+			return false;
+	return true;
+}
+
+static void add_by_anchor(const struct nearest *n, const struct query *d,
+			  struct range anchor, struct line_numbers *parts)
+{
+	EACH (known, *parts)
+		if (line_has(n, *known, d, anchor))
+			return;
+	for (size_t g = anchor.first * GRAMS; g < anchor.end * GRAMS; g++) {
+		uint64_t line =
+			d->grams[g] ? map_get(&n->index, d->grams[g]) & ~SEVERAL
+				    : 0;
+
+		if (line && line_has(n, line - 1, d, anchor)) {
+			add_part(parts, line - 1);
+			return;
+		}
+	}
+}
+
+void nearest_parts(const struct nearest *n, struct span line,
+		   const struct anchors *rules, struct line_numbers *out)
+{
+	size_t found = map_get(&n->texts, hash_bytes(span_trim(line)));
+	struct query d = { .hasher = n->query.hasher, .rules = rules };
+
+	if (found) {
+		add_part(out, found - 1);
+		return;
+	}
+	query_add(&d, line, false);
+	query_finish(&d);
+	found = elect(n, &d);
+	if (found && compare(n, &d, found - 1).share >= PART_SHARE)
+		add_part(out, found - 1);
+	add_by_phrases(n, &d, out);
+	EACH (anchor, d.anchors)
+		add_by_anchor(n, &d, *anchor, out);
+	query_release(&d);
+}
+
+void nearest_release(struct nearest *n)
+{
+	query_release(&n->query);
+	map_release(&n->texts);
+	map_release(&n->index);
+	free(n->sizes.v);
+}

@@ -1,0 +1,197 @@
+#include "scanner/reach/harness_config.h"
+
+#include "scanner/base/document.h"
+#include "scanner/base/path.h"
+#include "scanner/reach/plugins.h"
+
+json_object *setting_read(struct harness_config *h, const char *path)
+{
+	struct document d = document_read(path);
+
+	if (!d.root && d.line)
+		PUSH(h->troubles, xformat("%s:%zu: %s", path, d.line, d.why));
+	else if (!d.root)
+		PUSH(h->troubles, xformat("%s: %s", path, d.why));
+	return d.root;
+}
+
+/* In the home directory, the user's file is the project's too. */
+static void add_settings_file(struct harness_config *h, const char *path)
+{
+	struct settings_file file;
+
+	EACH (known, h->files)
+		if (str_eq(known->path, path))
+			return;
+	file = (struct settings_file){ xstrdup(path), setting_read(h, path) };
+	PUSH(h->files, file);
+}
+
+static void read_settings(struct harness_config *h, const struct project *s)
+{
+	EACH (pattern, h->profile->loading.settings) {
+		struct strings paths = { 0 };
+
+		site_paths(s, *pattern, SEARCH_REPOSITORY, &paths);
+		for (size_t i = paths.n; i > 0; i--)
+			add_settings_file(h, paths.v[i - 1]);
+		strings_release(&paths);
+	}
+}
+
+/* An entry that starts with one of "!-+" is a filter, and names nothing. */
+static void add_listed(const struct settings_file *file, json_object *value,
+		       bool as_path, struct strings *out)
+{
+	const char *text = json_str(value, "");
+	char *dir, *item;
+
+	if (!text || !*text || is_one_of(*text, "!-+"))
+		return;
+	dir = xstrdup(file->path);
+	path_up(dir);
+	item = as_path ? path_expand(dir, text) : xstrdup(text);
+	if (item)
+		PUSH(*out, item);
+	free(dir);
+}
+
+/* The strings under a key. With `as_paths`, taken from their file's folder. */
+static void listed(const struct harness_config *h, const char *key,
+		   bool as_paths, struct strings *out)
+{
+	if (!key)
+		return;
+	EACH (file, h->files) {
+		json_object *value = json_get(file->root, key);
+
+		add_listed(file, value, as_paths, out);
+		JSON_EACH (item, value)
+			add_listed(file, item.v, as_paths, out);
+	}
+}
+
+void setting_add_root(struct harness_config *h, struct site_root root)
+{
+	EACH (known, h->roots)
+		if (str_eq(known->path, root.path))
+			return;
+	root.path = xstrdup(root.path);
+	root.plugin = root.plugin ? xstrdup(root.plugin) : NULL;
+	root.market = root.market ? xstrdup(root.market) : NULL;
+	PUSH(h->roots, root);
+}
+
+static bool is_trusted(const struct harness_config *h, const struct project *s)
+{
+	struct strings dirs = { 0 };
+	bool trusted = !h->profile->loading.trusted || s->repository_only;
+
+	listed(h, h->profile->loading.trusted, true, &dirs);
+	EACH (dir, dirs) {
+		char *real = path_real(*dir);
+
+		trusted |=
+			s->top < s->dirs.n && str_eq(real, s->dirs.v[s->top]);
+		free(real);
+	}
+	strings_release(&dirs);
+	return trusted;
+}
+
+/* Searching upwards comes to the home directory, whose roots are the user's. */
+static bool is_users(const struct loading *l, const char *path)
+{
+	EACH (root, l->roots)
+		if (str_eq(root->path, path))
+			return true;
+	return false;
+}
+
+static void add_roots(struct harness_config *h, const struct project *s)
+{
+	const struct loading *l = &h->profile->loading;
+	struct strings paths = { 0 };
+	bool trusted = is_trusted(h, s);
+
+	EACH (root, l->roots) {
+		struct site_root here = { .layout = root->layout,
+					  .project = root->path[0] != '/' };
+
+		here.untrusted = here.project && !trusted;
+		site_paths(s, root->path, root->layout.search, &paths);
+		EACH (path, paths) {
+			here.path = *path;
+			if (!here.project || s->repository_only ||
+			    !is_users(l, *path))
+				setting_add_root(h, here);
+		}
+		strings_release(&paths);
+	}
+	listed(h, l->more_roots, true, &paths);
+	EACH (path, paths)
+		setting_add_root(h, (struct site_root){ .path = *path,
+							.layout = l->layout });
+	strings_release(&paths);
+}
+
+/* Returns whether there were any. A name that cannot be looked at counts. */
+static bool add_instructions(struct harness_config *h, const char *dir,
+			     const struct strings *names)
+{
+	size_t before = h->instructions.n;
+
+	EACH (name, *names) {
+		char *path = path_expand(dir, *name);
+
+		if (path && !(h->profile->loading.instructions.first_only &&
+			      h->instructions.n > before))
+			path_glob(path, &h->instructions);
+		free(path);
+	}
+	return h->instructions.n > before;
+}
+
+static void find_instructions(struct harness_config *h, const struct project *s)
+{
+	const struct instructions *in = &h->profile->loading.instructions;
+	struct strings named = { 0 };
+	size_t first, end = site_searched(s, in->search, &first);
+
+	if (!s->repository_only)
+		add_instructions(h, NULL, &in->user);
+	listed(h, in->named_by, false, &named);
+	for (; end > first; end--)
+		if (!add_instructions(h, s->dirs.v[end - 1],
+				      named.n ? &named : &in->project))
+			add_instructions(h, s->dirs.v[end - 1], &in->fallback);
+	strings_release(&named);
+}
+
+void setting_init(struct harness_config *h, const struct project *s,
+		  const struct profile *p)
+{
+	*h = (struct harness_config){ .profile = p };
+	read_settings(h, s);
+	add_roots(h, s);
+	if (!s->repository_only)
+		plugins_add(h, s);
+	find_instructions(h, s);
+}
+
+void setting_release(struct harness_config *h)
+{
+	EACH (file, h->files) {
+		free(file->path);
+		json_object_put(file->root);
+	}
+	EACH (root, h->roots) {
+		free(root->path);
+		free(root->plugin);
+		free(root->market);
+	}
+	free(h->files.v);
+	free(h->roots.v);
+	strings_release(&h->instructions);
+	strings_release(&h->troubles);
+}

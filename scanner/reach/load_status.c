@@ -1,0 +1,330 @@
+#include "scanner/reach/load_status.h"
+
+#include <errno.h>
+#include <fnmatch.h>
+
+#include "scanner/base/file.h"
+#include "scanner/base/path.h"
+#include "scanner/reach/switches.h"
+
+void load_status_release(struct load_status *o)
+{
+	free(o->name);
+	free(o->alias);
+	free(o->bare);
+	free(o->misnomer);
+	free(o->route);
+	free(o->reason);
+}
+
+void load_status_demote(struct load_status *o, enum load_state standing,
+			char *reason)
+{
+	free(o->reason);
+	o->standing = standing;
+	o->reason = reason;
+}
+
+/* A pattern with a slash counts from the root, and any other at any depth. */
+static bool fits_gitignore(struct span line, const char *path)
+{
+	bool anchored, fits;
+	char *pattern;
+
+	line.n -= span_ends(line, "/");
+	anchored = span_has(line, "/");
+	pattern = span_dup(span_skip(line, span_starts(line, "/")));
+	for (;;) {
+		fits = !fnmatch(pattern, path, FNM_PATHNAME | FNM_LEADING_DIR);
+		if (fits || anchored || !(path = strchr(path, '/')))
+			break;
+		path++;
+	}
+	free(pattern);
+	return fits;
+}
+
+static bool is_gitignored(const char *root, const char *path)
+{
+	char *file = path_join(root, ".gitignore");
+	struct buf text = { 0 };
+	struct span rest, line;
+	bool ignored = false;
+
+	file_read(file, &text, MIB);
+	for (rest = buf_span(&text); span_line(&rest, &line);) {
+		bool negated = span_starts(line, "!");
+
+		line = span_trim(span_skip(line, negated));
+		if (line.n && line.p[0] != '#' && fits_gitignore(line, path))
+			ignored = !negated;
+	}
+	buf_release(&text);
+	free(file);
+	return ignored;
+}
+
+static char *check_folders(const struct load_status *o, const struct profile *p)
+{
+	struct span rest = span_of(o->item->path), part;
+	char *reason = NULL;
+
+	for (int depth = 1;
+	     !reason && depth <= o->item->depth && span_cut(&rest, '/', &part);
+	     depth++) {
+		char *name = span_dup(part);
+
+		if (name[0] == '.' && !o->root->layout.hidden)
+			reason = xformat("it is in the hidden folder '%s', "
+					 "which %s skips",
+					 name, p->name);
+		else if (strings_has(&p->loading.skip, name) ||
+			 (depth == o->item->outer + 1 &&
+			  strings_has(&p->loading.skip_in_skill, name)))
+			reason = xformat("it is in '%s', which %s skips", name,
+					 p->name);
+		free(name);
+	}
+	return reason;
+}
+
+static char *check_depth(const struct item *item, const struct layout *l,
+			 const char *harness)
+{
+	if (item->shape == SHAPE_FLAT) {
+		if (l->flat == FLAT_COMMAND || (l->flat && !item->depth))
+			return NULL;
+		return xformat(
+			"it is a loose file; %s reads only NAME/SKILL.md",
+			harness);
+	}
+	if (item->outer >= l->min_depth && !l->nested)
+		return xformat(
+			"it is inside another skill, where %s does not look",
+			harness);
+	if (item->depth > l->max_depth)
+		return xformat("it is at depth %d, and %s reads to depth %d",
+			       item->depth, harness, (int)l->max_depth);
+	if (item->depth < l->min_depth)
+		return xformat(
+			"it is directly in the root; %s wants a folder for it",
+			harness);
+	return NULL;
+}
+
+/* Why the harness never comes to it, or NULL. */
+static char *check_place(const struct load_status *o, const struct profile *p)
+{
+	const struct layout *l = &o->root->layout;
+	char *reason;
+
+	if (o->root->untrusted)
+		return xformat("the project is not listed in %s's %s", p->name,
+			       p->loading.trusted);
+	if ((reason = check_folders(o, p)) ||
+	    (reason = check_depth(o->item, l, p->name)))
+		return reason;
+	if (o->item->linked_folder && !l->linked_folder)
+		return xformat("it is behind a link, which %s does not follow",
+			       p->name);
+	if (l->gitignore && is_gitignored(o->shelf->root, o->item->path))
+		return xformat(
+			"the root's .gitignore lists it, and %s obeys that",
+			p->name);
+	return NULL;
+}
+
+static const char *why_broken(int error)
+{
+	switch (error) {
+	case 0:
+		return "it is not a regular file";
+	case ELOOP:
+		return "it is a link that loops";
+	case EACCES:
+		return "it is a link that cannot be followed";
+	default:
+		return "it is a link that leads nowhere";
+	}
+}
+
+static char *first_fault(const struct frontmatter *f, unsigned faults)
+{
+	enum fault fault = 0;
+
+	while (!(faults >> fault & 1))
+		fault++;
+	if (f->bare_returns)
+		return xstrdup("its lines end in CR alone, not in LF");
+	if (fault >= FAULT_COLON && fault <= FAULT_YAML && f->line)
+		return xformat("%s (line %zu)", fault_text(fault), f->line);
+	return xstrdup(fault_text(fault));
+}
+
+/* Why the harness rejects it once it has come to it, or NULL. */
+static char *check_file(const struct load_status *o, const struct profile *p)
+{
+	const struct layout *l =
+		o->root ? &o->root->layout : &p->loading.layout;
+	const struct skill_file *f = o->item->file;
+	const struct loading *rules = &p->loading;
+
+	if (!f)
+		return xstrdup(why_broken(o->item->error));
+	if (o->item->shape == SHAPE_MISCASED && !l->any_case)
+		return xformat("its file is called %s, and must be SKILL.md",
+			       path_base(o->item->path));
+	if (o->item->linked_file && !l->linked_file)
+		return xformat("its SKILL.md is a symlink, which %s skips",
+			       p->name);
+	if (f->error)
+		return xformat("it cannot be read: %s", strerror(f->error));
+	if (rules->max_size && f->size > rules->max_size)
+		return xformat("it is over %s's limit of %lld bytes", p->name,
+			       (long long)rules->max_size);
+	if (o->faults)
+		return first_fault(&f->front, o->faults);
+	if (rules->max_name &&
+	    (int64_t)strlen(o->bare ? o->bare : o->name) > rules->max_name)
+		return xformat("its name is over %s's limit of %lld characters",
+			       p->name, (long long)rules->max_name);
+	return NULL;
+}
+
+static char *with_plugin(const struct load_status *o, const struct loading *l,
+			 const char *name)
+{
+	if (!name)
+		return NULL;
+	if (o->root && o->root->plugin && l->plugins.prefix)
+		return xformat("%s:%s", o->root->plugin, name);
+	return xstrdup(name);
+}
+
+/* A command in GROUP/NAME.md is GROUP:NAME. */
+static char *command_name(const struct item *item)
+{
+	struct span path = span_of(item->path);
+	char *name = span_dup(span_take(path, path.n - strlen(".md")));
+
+	for (char *at = name; *at; at++)
+		if (*at == '/')
+			*at = ':';
+	return name;
+}
+
+/* As the harness spells it, or NULL. */
+static char *declared_name(const struct item *item, const struct loading *l)
+{
+	char *name;
+
+	if (!item->file || !item->file->front.name)
+		return NULL;
+	name = xstrdup(item->file->front.name);
+	for (char *at = name; *at; at++)
+		if (l->replace && is_one_of(*at, l->replace))
+			*at = '-';
+	return name;
+}
+
+static void set_names(struct load_status *o, const struct loading *l,
+		      bool regarded)
+{
+	bool command = o->root && o->root->layout.flat == FLAT_COMMAND;
+	char *folder =
+		command ? command_name(o->item) : item_name(o->shelf, o->item);
+	char *declared =
+		regarded && !command ? declared_name(o->item, l) : NULL;
+	const char *first, *second;
+
+	first = l->by_folder || !declared ? folder : declared;
+	second = l->by_folder ? declared : folder;
+	o->name = with_plugin(o, l, first);
+	if (!str_eq(o->name, first))
+		o->bare = xstrdup(first);
+	if (!str_eq(first, second))
+		*(l->alias ? &o->alias : &o->misnomer) =
+			with_plugin(o, l, second);
+	if (!o->misnomer && declared &&
+	    !str_eq(declared, o->item->file->front.name))
+		o->misnomer = xstrdup(o->item->file->front.name);
+	free(folder);
+	free(declared);
+}
+
+static void check_switches(struct load_status *o,
+			   const struct harness_config *h, bool regarded)
+{
+	static const struct {
+		enum load_state standing;
+		const char *text;
+	} effects[] = {
+		[EFFECT_OFF] = { STANDING_OFF, "it is kept from the model" },
+		[EFFECT_USER_ONLY] = { STANDING_USER_ONLY,
+				       "only the user can invoke it" },
+		[EFFECT_REFUSED] = { STANDING_REFUSED,
+				     "it is listed, but the call is refused" },
+	};
+	struct switched s = { o->name, o->route, o->item->file->path, o->root,
+			      regarded ? o->item->file->front.fields : NULL };
+	struct buf why = { 0 };
+	const struct off_rule *rule = switches_find(h, &s, &why);
+
+	if (rule)
+		load_status_demote(o, effects[rule->effect].standing,
+				   xformat("%s; see %s",
+					   effects[rule->effect].text,
+					   buf_str(&why)));
+	else if (o->item->shape == SHAPE_FLAT &&
+		 o->root->layout.flat == FLAT_UNLISTED)
+		load_status_demote(
+			o, STANDING_UNLISTED,
+			xstrdup("a loose file loads by name, but is not "
+				"listed"));
+	buf_release(&why);
+}
+
+/* A README.md is not a skill that went wrong, but a file with a name may be. */
+static bool is_skill(const struct site_root *root, const struct item *item)
+{
+	if (root && root->layout.flat == FLAT_COMMAND)
+		return item->shape == SHAPE_FLAT;
+	return item->shape != SHAPE_FLAT ||
+	       (!item->depth && item->file &&
+		json_get(item->file->front.fields, "description"));
+}
+
+bool load_status_init(struct load_status *o, const struct harness_config *h,
+		      const struct site_root *root,
+		      const struct root_listing *shelf, const struct item *item)
+{
+	const struct profile *p = h->profile;
+	unsigned faults = item->file ? item->file->front.faults : 0;
+	bool regarded = !(faults & p->loading.disregard);
+	struct buf where = { 0 };
+	char *reason;
+
+	if (!is_skill(root, item))
+		return false;
+	*o = (struct load_status){ .shelf = shelf,
+				   .item = item,
+				   .root = root,
+				   .faults = faults & p->loading.fatal };
+	o->route = path_join(shelf->root, item->path);
+	set_names(o, &p->loading, regarded);
+	if (!root) {
+		path_abbreviate(&where, shelf->root);
+		load_status_demote(
+			o, STANDING_FOREIGN,
+			xformat("it is only in %s, which %s does not read",
+				buf_str(&where), p->name));
+	} else if (item->file && (reason = check_place(o, p))) {
+		load_status_demote(o, STANDING_MISPLACED, reason);
+	} else if ((reason = check_file(o, p))) {
+		load_status_demote(o, STANDING_BROKEN, reason);
+	} else {
+		check_switches(o, h, regarded);
+	}
+	buf_release(&where);
+	return true;
+}

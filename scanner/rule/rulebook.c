@@ -1,0 +1,225 @@
+#include "scanner/rule/rulebook.h"
+
+#include "scanner/base/path.h"
+#include "scanner/base/rules.h"
+
+static const char *const levels[] = { "error", "warning", "note", "off" };
+
+const char *level_name(enum level level)
+{
+	return levels[level];
+}
+
+static void rule_release(struct rule *r)
+{
+	free(r->name);
+	free(r->summary);
+	strings_release(&r->files);
+	strings_release(&r->except);
+	pattern_release(&r->pattern);
+	pattern_release(&r->unless);
+	strings_release(&r->anchors);
+	strings_release(&r->trusted);
+}
+
+static struct rule *rule_named(struct rulebook *book, const char *name)
+{
+	EACH (r, book->rules)
+		if (str_eq(r->name, name))
+			return r;
+	PUSH(book->rules,
+	     (struct rule){ .name = xstrdup(name), .level = LEVEL_WARNING });
+	return &book->rules.v[book->rules.n - 1];
+}
+
+static int read_choices(struct rule *r, const struct yaml *node)
+{
+	unsigned level = r->level, writer = r->writer;
+
+	if (yaml_choice(node, "level", "error warning note off", &level) < 0 ||
+	    yaml_choice(node, "writer", "any known unknown", &writer) < 0 ||
+	    yaml_flag(node, "found", &r->found) < 0)
+		return -1;
+	r->level = level;
+	r->writer = writer;
+	return 0;
+}
+
+static int read_origins(struct rule *r, const struct yaml *node)
+{
+	struct strings names = { 0 };
+	int rc = yaml_strings(node, &names);
+
+	if (node)
+		r->origins = 0;
+	EACH (name, names) {
+		enum source_kind kind = source_kind_named(*name);
+
+		if (kind == SOURCE_KINDS && !str_eq(*name, "none"))
+			rc = yaml_fault(node,
+					"there is no origin '%s'; there are "
+					"user, web, file, skill, tool, agent "
+					"and none",
+					*name);
+		r->origins |= 1U << kind;
+	}
+	strings_release(&names);
+	return rc;
+}
+
+static int read_anchors(const struct rulebook *book, struct rule *r,
+			const struct yaml *node)
+{
+	if (!node)
+		return 0;
+	strings_release(&r->anchors);
+	if (yaml_strings(node, &r->anchors) < 0)
+		return -1;
+	EACH (kind, r->anchors)
+		if (!anchors_has_kind(&book->anchors, *kind))
+			return yaml_fault(
+				node, "there is no kind of anchor '%s'", *kind);
+	return 0;
+}
+
+static int read_except(struct rule *r, const struct yaml *node)
+{
+	struct strings patterns = { 0 };
+	int rc = yaml_strings(node, &patterns);
+
+	EACH (pattern, patterns) {
+		char *path = is_one_of(**pattern, "$~")
+				     ? path_expand(NULL, *pattern)
+				     : xstrdup(*pattern);
+
+		if (path)
+			PUSH(r->except, path);
+	}
+	strings_release(&patterns);
+	return rc;
+}
+
+/* A rule that could never find anything must not pass for one that works. */
+static int check_rule(const struct rule *r, const struct yaml *node)
+{
+	if (rule_is_about_lines(r) && r->deleted)
+		return yaml_fault(node,
+				  "'%s' cannot have both 'deleted' and a "
+				  "pattern or anchors",
+				  r->name);
+	if (rule_is_about_lines(r))
+		return 0;
+	if (r->origins || r->trusted.n || r->unless.codes.n || r->found ||
+	    (!r->deleted && r->writer == WRITER_ANY))
+		return yaml_fault(node, "'%s' has no pattern", r->name);
+	return 0;
+}
+
+static int read_rule(struct rulebook *book, const struct yaml *node)
+{
+	struct rule *r = rule_named(book, node->key);
+
+	if (yaml_check_keys(
+		    node, "summary level files except writer pattern "
+			  "unless anchors origin trusted found deleted") < 0 ||
+	    yaml_copy(node, "summary", &r->summary) < 0 ||
+	    read_choices(r, node) < 0 ||
+	    read_origins(r, yaml_get(node, "origin")) < 0 ||
+	    read_anchors(book, r, yaml_get(node, "anchors")) < 0 ||
+	    pattern_add(&r->pattern, yaml_get(node, "pattern")) < 0 ||
+	    pattern_add(&r->unless, yaml_get(node, "unless")) < 0 ||
+	    yaml_strings(yaml_get(node, "files"), &r->files) < 0 ||
+	    read_except(r, yaml_get(node, "except")) < 0 ||
+	    yaml_strings(yaml_get(node, "trusted"), &r->trusted) < 0 ||
+	    yaml_number(node, "deleted", 1, 100, &r->deleted) < 0)
+		return -1;
+	if (!r->summary)
+		r->summary = xstrdup(r->name);
+	return check_rule(r, node);
+}
+
+static int read_file(void *context, const struct yaml *root)
+{
+	EACH (node, root->items)
+		if (read_rule(context, node) < 0)
+			return -1;
+	return 0;
+}
+
+int rulebook_load(struct rulebook *book, const char *user_dir)
+{
+	*book = (struct rulebook){ 0 };
+	if (anchors_load(&book->anchors, user_dir) < 0 ||
+	    rules_load(user_dir, "report.yaml", read_file, book) < 0)
+		return -1;
+	rulebook_prune(book);
+	return 0;
+}
+
+void rulebook_prune(struct rulebook *book)
+{
+	size_t n = 0;
+
+	EACH (r, book->rules)
+		if (r->level == LEVEL_OFF)
+			rule_release(r);
+		else
+			book->rules.v[n++] = *r;
+	book->rules.n = n;
+}
+
+void rulebook_release(struct rulebook *book)
+{
+	EACH (r, book->rules)
+		rule_release(r);
+	free(book->rules.v);
+	anchors_release(&book->anchors);
+}
+
+bool rule_is_about_lines(const struct rule *r)
+{
+	return r->pattern.codes.n || r->anchors.n;
+}
+
+bool rule_covers_file(const struct rule *r, const char *folder,
+		      const char *path)
+{
+	char *whole = r->except.n ? path_join(folder, path) : NULL;
+	bool spared = whole && strings_match(&r->except, whole);
+
+	free(whole);
+	return !spared && (!r->files.n || strings_match(&r->files, path));
+}
+
+struct wanted {
+	const struct strings *kinds;
+	const char *first;
+};
+
+static void note_anchor(void *context, const char *kind, struct span token)
+{
+	struct wanted *w = context;
+
+	if (kind && !w->first && strings_has(w->kinds, kind))
+		w->first = token.p;
+}
+
+enum pattern_match rule_search(const struct rulebook *book,
+			       const struct rule *r, struct span line,
+			       size_t *at)
+{
+	enum pattern_match result = pattern_search(&r->pattern, line, at);
+	struct wanted w = { .kinds = &r->anchors };
+	size_t ignored;
+
+	if (result != SIGHTING_SURE && r->anchors.n)
+		anchors_find(&book->anchors, line, note_anchor, &w);
+	if (w.first) {
+		*at = (size_t)(w.first - line.p);
+		result = SIGHTING_SURE;
+	}
+	if (result != SIGHTING_NONE &&
+	    pattern_search(&r->unless, line, &ignored) == SIGHTING_SURE)
+		return SIGHTING_NONE;
+	return result;
+}

@@ -1,0 +1,54 @@
+/* The rules of `report`, from rules/report.yaml. See skilltrail-rules(5). */
+#ifndef RULE_RULEBOOK_H
+#define RULE_RULEBOOK_H
+
+#include "scanner/rule/pattern.h"
+#include "scanner/source/action.h"
+#include "scanner/text/anchors.h"
+
+/* The worst first. */
+enum level { LEVEL_ERROR, LEVEL_WARNING, LEVEL_NOTE, LEVEL_OFF, LEVELS };
+
+const char *level_name(enum level level);
+
+/* In a set of origins, beside a bit for each kind of source. */
+#define ORIGIN_NONE (1U << SOURCE_KINDS)
+
+struct rule {
+	char *name, *summary;
+	enum level level;
+	struct strings files, except; /* within a skill, and whole paths */
+	enum { WRITER_ANY, WRITER_KNOWN, WRITER_UNKNOWN, WRITERS } writer;
+	/* A rule about lines has a pattern or anchors. */
+	struct pattern pattern, unless;
+	struct strings anchors;
+	unsigned origins; /* 0 for any */
+	struct strings trusted;
+	bool found; /* it also judges lines that were merely found */
+	/* Any other is about changes. */
+	int64_t deleted; /* a percentage, or 0 */
+};
+
+/* It holds no rule that is off. */
+struct rulebook {
+	VEC(struct rule) rules;
+	struct anchors anchors;
+};
+
+/* Release the result either way. */
+int rulebook_load(struct rulebook *book, const char *user_dir);
+void rulebook_release(struct rulebook *book);
+
+/* Drops the rules that have been turned off since. */
+void rulebook_prune(struct rulebook *book);
+
+bool rule_is_about_lines(const struct rule *r);
+bool rule_covers_file(const struct rule *r, const char *folder,
+		      const char *path);
+
+/* Judges the text alone, as pattern_search() does. */
+enum pattern_match rule_search(const struct rulebook *book,
+			       const struct rule *r, struct span line,
+			       size_t *at);
+
+#endif

@@ -1,0 +1,23 @@
+/* A SARIF 2.1.0 log of one run. */
+#ifndef RULE_SARIF_H
+#define RULE_SARIF_H
+
+#include "scanner/base/json.h"
+
+struct sarif_result {
+	const char *rule, *level, *message;
+	const char *path; /* absolute */
+	const char *base; /* a path below it is given from there; or NULL */
+	int64_t line;	  /* from 1, or 0 for the whole file */
+};
+
+json_object *sarif_new(void);
+void sarif_add_rule(json_object *log, const char *id, const char *summary);
+
+/* Returns the result, for adding to. */
+json_object *sarif_add_result(json_object *log, const struct sarif_result *r);
+
+/* Marks the run as one that could not look at everything. */
+void sarif_add_failure(json_object *log, const char *why);
+
+#endif

@@ -1,0 +1,44 @@
+/* Text on its way through a pipeline, known only by where it came from. */
+#ifndef SHELL_FLOW_H
+#define SHELL_FLOW_H
+
+#include "scanner/source/action.h"
+
+/* With neither list, it is text that the command spells out. */
+struct flow {
+	struct inputs inputs;
+	/* Such as ls. Beside a real source it would only blur the picture. */
+	struct inputs incidental;
+};
+
+void flow_release(struct flow *f);
+void flow_add(struct flow *f, const struct flow *more);
+
+/* The bytes that a copy of it takes. */
+size_t flow_size(const struct flow *f);
+
+/* Returns false if the word does not say which file it is. */
+bool flow_add_file(struct flow *f, const char *cwd, const char *word);
+
+/* The same, but a pattern stands for the folder that it is in. */
+void flow_add_tree(struct flow *f, const char *cwd, const char *word);
+
+/* Adds what a reader of the flow would have seen. */
+void flow_sources(const struct flow *f, struct inputs *out);
+
+/* Records that the flow ends in the file that `word` names. */
+void flow_write(const struct flow *f, struct action *a, const char *cwd,
+		const char *word, bool whole);
+
+/* Records that it ends in files below the folder. May return NULL. */
+struct target *flow_fill(const struct flow *f, struct action *a,
+			 const char *cwd, const char *word);
+
+/* The absolute path, or NULL if the word is a pattern or partly unknown. */
+char *flow_path(const char *cwd, const char *word);
+
+/* Like action_target(), but a pattern stands for the folder that it is in. */
+struct target *flow_target(struct action *a, const char *cwd, const char *word,
+			   enum scope scope);
+
+#endif

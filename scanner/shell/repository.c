@@ -1,0 +1,295 @@
+#include "scanner/shell/repository.h"
+
+#include <limits.h>
+#include <unistd.h>
+
+#include "scanner/base/file.h"
+#include "scanner/base/path.h"
+#include "scanner/shell/fetch.h"
+#include "scanner/text/url.h"
+
+/* The options that come before the verb, and take a value. */
+#define GIT_VALUED "C c git-dir work-tree namespace config-env attr-source "
+#define FETCH_VALUED \
+	"o depth shallow-since shallow-exclude upload-pack server-option "
+
+const struct option_syntax git_syntax = { .valued = GIT_VALUED };
+
+/* The verbs whose operands matter. Each has its own idea of -s, -u and -b. */
+static const struct {
+	const char *verb;
+	struct option_syntax syntax;
+} verbs[] = {
+	{ "clone",
+	  { .valued = GIT_VALUED FETCH_VALUED
+	    "b j u branch origin jobs filter config reference "
+	    "reference-if-able template separate-git-dir revision "
+	    "bundle-uri ref-format" } },
+	{ "pull",
+	  { .valued = GIT_VALUED FETCH_VALUED
+	    "s X strategy strategy-option cleanup deepen negotiation-tip "
+	    "refmap",
+	    .suffixed = "S j r" } },
+	{ "submodule",
+	  { .valued = GIT_VALUED "b branch name reference depth ref-format" } },
+	{ "worktree", { .valued = GIT_VALUED "b B reason" } },
+};
+
+static void add_page(struct flow *f, char *url)
+{
+	fetch_add_page(f, url);
+	free(url);
+}
+
+/* What follows an "@" or a "#" picks a version, or a skill. */
+static void add_hosted(struct flow *f, const char *word)
+{
+	int n = (int)strcspn(word, "@#");
+	const char *slash = memchr(word, '/', (size_t)n);
+
+	if (slash && is_alnum(*word))
+		add_page(f, xformat("https://%s%.*s",
+				    memchr(word, '.', (size_t)(slash - word))
+					    ? ""
+					    : "github.com/",
+				    n, word));
+}
+
+/* What comes before the host is left out, since it may be a password. */
+static void add_remote(struct flow *f, const char *word)
+{
+	struct span start = { word, strcspn(word, "/") };
+	size_t at = span_find_last(start, "@");
+	const char *host = word + (at < start.n ? at + 1 : 0);
+	const char *path = strchr(host, ':');
+
+	if (path)
+		add_page(f, xformat("ssh://%.*s/%s", (int)(path - host), host,
+				    path + strspn(path, ":/")));
+}
+
+void repository_add(struct flow *f, const char *cwd, const char *word,
+		    bool hosted)
+{
+	if (strncmp(word, "git+", strlen("git+")) == 0)
+		word += strlen("git+");
+	if (url_is(word))
+		fetch_add_page(f, word);
+	else if (hosted && span_starts(span_of(word), "github:"))
+		add_hosted(f, word + strlen("github:"));
+	else if (strcspn(word, ":") < strcspn(word, "/"))
+		add_remote(f, word);
+	else if (!hosted || is_one_of(*word, "./~"))
+		flow_add_tree(f, cwd, word);
+	else
+		add_hosted(f, word);
+}
+
+static char *name_of(const char *word)
+{
+	struct span name = { word, strlen(word) };
+	size_t start;
+
+	while (span_ends(name, "/"))
+		name.n--;
+	if (span_ends(name, ".git"))
+		name.n -= strlen(".git");
+	for (start = name.n; start && !is_one_of(name.p[start - 1], "/:");)
+		start--;
+	return span_dup(span_skip(name, start));
+}
+
+void repository_clone(struct shell_command *c, const char *cwd,
+		      const char *word, const char *dir, bool hosted)
+{
+	char *name = dir ? xstrdup(dir) : name_of(word);
+	char *path = flow_path(cwd, name);
+	struct flow from = { 0 };
+	struct target *t;
+
+	repository_add(&from, cwd, word, hosted);
+	command_as_source(c, &from.incidental);
+	t = flow_fill(&from, c->action, cwd, path || dir ? name : ".");
+	if (t && path)
+		t->whole = t->folder = true;
+	flow_release(&from);
+	free(path);
+	free(name);
+}
+
+/* The top of the work tree that holds `dir`, or else `dir`. */
+static char *top_of(const char *dir)
+{
+	char *top = xstrdup(dir);
+	bool found;
+
+	do {
+		char *git = path_join(top, ".git");
+
+		found = access(git, F_OK) == 0;
+		free(git);
+	} while (!found && path_up(top));
+	if (!found)
+		str_set(&top, dir);
+	return top;
+}
+
+/* The folder that a file of Git's names after `prefix`; else `otherwise`. */
+static char *folder_named_in(const char *dir, const char *name,
+			     const char *prefix, const char *otherwise)
+{
+	char *file = path_join(dir, name), *folder = NULL;
+	struct buf text = { 0 };
+
+	if (file_read(file, &text, PATH_MAX) == 0 &&
+	    span_starts(buf_span(&text), prefix)) {
+		char *given = span_dup(
+			span_trim(span_skip(buf_span(&text), strlen(prefix))));
+
+		folder = path_absolute(dir, given);
+		free(given);
+	}
+	buf_release(&text);
+	free(file);
+	return folder ? folder : xstrdup(otherwise);
+}
+
+/* The first value of `key` in [section "name"], or NULL. */
+static char *config_value(struct span config, const char *section,
+			  const char *name, const char *key)
+{
+	char *header = xformat("[%s \"%s\"]", section, name), *found = NULL;
+	bool inside = false;
+	struct span line;
+
+	while (!found && span_line(&config, &line)) {
+		size_t equals;
+		struct span value;
+
+		line = span_trim(line);
+		equals = span_find(line, "=");
+		value = span_trim(span_skip(line, equals + 1));
+		if (span_starts(line, "["))
+			inside = span_starts(line, header);
+		else if (inside &&
+			 span_is(span_trim(span_take(line, equals)), key))
+			found = span_dup(
+				span_starts(value, "\"")
+					? span_between(value, "\"", "\"")
+					: value);
+	}
+	free(header);
+	return found;
+}
+
+/*
+ * Adds the URL of a remote, which only the repository knows. Without a name it
+ * is the remote that the branch follows. In a linked worktree or a submodule,
+ * .git is a file that says where the repository is.
+ */
+static void add_named_remote(struct flow *f, const char *top, const char *name)
+{
+	char *dot_git = path_join(top, ".git");
+	char *own = folder_named_in(top, ".git", "gitdir:", dot_git);
+	char *common = folder_named_in(own, "commondir", "", own);
+	char *config_file = path_join(common, "config");
+	char *head_file = path_join(own, "HEAD");
+	struct buf config = { 0 }, head = { 0 };
+	char *branch, *followed, *url;
+
+	file_read(config_file, &config, MIB);
+	file_read(head_file, &head, PATH_MAX);
+	branch = span_dup(span_between(buf_span(&head), "refs/heads/", "\n"));
+	followed = config_value(buf_span(&config), "branch", branch, "remote");
+	if (!name)
+		name = followed ? followed : "origin";
+	url = config_value(buf_span(&config), "remote", name, "url");
+	if (url && *url)
+		repository_add(f, top, url, false);
+	buf_release(&config);
+	buf_release(&head);
+	free(url);
+	free(followed);
+	free(branch);
+	free(head_file);
+	free(config_file);
+	free(common);
+	free(own);
+	free(dot_git);
+}
+
+static void change_work_tree(struct shell_command *c, const char *dir,
+			     const char *verb, const char *remote)
+{
+	bool pulls = str_eq(verb, "pull");
+	struct flow from = { 0 };
+	char *top = top_of(dir);
+
+	if (pulls && remote && strpbrk(remote, ":/"))
+		repository_add(&from, dir, remote, false);
+	else if (pulls)
+		add_named_remote(&from, top, remote);
+	flow_fill(&from, c->action, NULL, top);
+	flow_release(&from);
+	free(top);
+}
+
+/* A new worktree is a copy of the repository that the command runs in. */
+static void add_worktree(struct shell_command *c, const char *dir,
+			 const char *path)
+{
+	char *top = top_of(dir);
+
+	repository_clone(c, dir, top, path, false);
+	free(top);
+}
+
+/* Follows each -C before the verb. After it, -C means something else. */
+static char *working_dir(const struct shell_command *c, const char *verb)
+{
+	char *dir = flow_path(c->cwd, ".");
+
+	for (size_t i = 0; i + 1 < c->argv.n && c->argv.v[i] != verb; i++)
+		if (str_eq(c->argv.v[i], "-C")) {
+			char *next = flow_path(dir, c->argv.v[++i]);
+
+			free(dir);
+			dir = next;
+		}
+	return dir;
+}
+
+static const char *operand(const struct shell_command *c, size_t i)
+{
+	return i < c->operands.n ? c->operands.v[i] : NULL;
+}
+
+void repository_git(struct shell_command *c)
+{
+	const char *verb = operand(c, 0), *next, *third;
+	char *dir = working_dir(c, verb);
+
+	for (size_t i = 0; i < LEN(verbs); i++)
+		if (str_eq(verb, verbs[i].verb)) {
+			c->options.n = c->operands.n = 0;
+			command_parse(c, &verbs[i].syntax);
+		}
+	next = operand(c, 1);
+	third = operand(c, 2);
+	if (str_eq(verb, "clone") && next)
+		repository_clone(c, dir, next, third, false);
+	else if (str_eq(verb, "submodule") && str_eq(next, "add") && third)
+		repository_clone(c, dir, third, operand(c, 3), false);
+	else if (dir && str_eq(verb, "worktree") && str_eq(next, "add") &&
+		 third)
+		add_worktree(c, dir, third);
+	else if (dir && !(str_eq(verb, "stash") && str_in(next, "list show")) &&
+		 str_in(verb, "checkout switch restore pull merge rebase reset "
+			      "stash apply am cherry-pick revert clean mv rm "
+			      "submodule"))
+		change_work_tree(c, dir, verb, next);
+	command_as_source(c, str_in(verb, "show diff log grep blame")
+				     ? &c->out.inputs
+				     : &c->out.incidental);
+	free(dir);
+}

@@ -1,0 +1,403 @@
+/* The grammar: lists, pipelines, groups and where their output goes. */
+#include "scanner/shell/shell.h"
+
+#include "scanner/base/path.h"
+#include "scanner/shell/environment.h"
+#include "scanner/shell/lexer.h"
+#include "scanner/shell/programs.h"
+
+/*
+ * Loops, variables and nesting make us read parts of a command again. This
+ * many bytes of work are allowed for each of its bytes, and some to start with.
+ */
+#define BUDGET_FACTOR 16
+#define BUDGET_BASE MIB
+#define ROUNDS_MAX 64
+#define ARGUMENTS_MAX 4096
+
+struct shell {
+	struct action *action;
+	struct environment env;
+	size_t budget;
+	size_t reserve; /* of the budget, for what follows a loop */
+	int depth;
+};
+
+/* One stage of a pipeline, while it is being read. */
+struct pipeline_stage {
+	struct shell_command command;
+	bool is_group;
+	bool relays;   /* a while loop, which passes on what it reads */
+	bool declares; /* export and the like: no word is a program */
+	char *file;    /* where its output goes */
+	bool append;
+};
+
+static void read_list(struct shell *sh, struct lexer *l, const struct flow *in,
+		      struct flow *out);
+
+static void run(struct shell *sh, struct span text, const struct flow *in,
+		struct flow *out)
+{
+	struct lexer l = { .rest = text,
+			   .variables = &sh->env.variables,
+			   .budget = &sh->budget,
+			   .cut = &sh->action->cut };
+	char *cwd = environment_copy_cwd(&sh->env);
+
+	do {
+		lexer_next(&l);
+		read_list(sh, &l, in, out);
+	} while (l.token != TOKEN_END);
+	shell_word_release(&l.word);
+	environment_set_cwd(&sh->env, cwd);
+}
+
+static void substitute(struct shell *sh, const struct shell_word *w,
+		       struct flow *out)
+{
+	static const struct flow nothing;
+
+	flow_add(out, &w->flow);
+	EACH (command, w->commands)
+		run(sh, *command, &nothing, out);
+}
+
+/* Twice if it has backslashes: echo and printf may or may not expand them. */
+static void add_text(struct buf *out, struct span text)
+{
+	buf_add(out, text);
+	buf_addc(out, '\n');
+	if (!span_has(text, "\\"))
+		return;
+	for (size_t i = 0; i < text.n; i++) {
+		bool escape = text.p[i] == '\\' && i + 1 < text.n &&
+			      is_one_of(text.p[i + 1], "nt");
+
+		buf_addc(out, (char)(escape ? '\n' : text.p[i]));
+		i += escape;
+	}
+	buf_addc(out, '\n');
+}
+
+static void add_argument(struct shell *sh, struct strings *argv,
+			 struct span word, size_t max)
+{
+	if (argv->n < max)
+		PUSH(*argv, span_dup(word));
+	else
+		sh->action->cut = true;
+}
+
+static void add_arguments(struct shell *sh, struct strings *argv,
+			  const struct shell_word *w, size_t max)
+{
+	struct span rest = buf_span(&w->text), word;
+
+	if (!rest.n && w->quoted)
+		add_argument(sh, argv, rest, max);
+	while (span_cut(&rest, WORD_SPLIT, &word))
+		if (word.n)
+			add_argument(sh, argv, word, max);
+}
+
+static bool assign(struct shell *sh, const struct shell_word *w)
+{
+	struct span name = span_take(buf_span(&w->text), 0), rest;
+	struct flow flow = { 0 };
+	bool plain;
+
+	while (is_alnum(name.p[name.n]) || name.p[name.n] == '_')
+		name.n++;
+	rest = span_skip(buf_span(&w->text), name.n);
+	plain = span_starts(rest, "=");
+	if (!name.n || !(plain || span_starts(rest, "+=") ||
+			 (span_starts(rest, "[") && span_has(rest, "="))))
+		return false;
+	substitute(sh, w, &flow);
+	environment_assign(&sh->env, name,
+			   plain ? span_skip(rest, 1) : span_of(""), &flow);
+	flow_release(&flow);
+	return true;
+}
+
+/* Passes over what is no command, and keeps it as the model's words. */
+static void skip_token(struct shell *sh, struct lexer *l)
+{
+	add_text(&sh->action->text, buf_span(&l->word.text));
+	lexer_next(l);
+}
+
+/* The items of an array, a pattern, or the "()" after a function's name. */
+static void skip_parentheses(struct shell *sh, struct lexer *l)
+{
+	for (size_t open = 0; l->token != TOKEN_END; skip_token(sh, l)) {
+		open += l->token == TOKEN_OPEN;
+		if (l->token == TOKEN_CLOSE && !--open)
+			break;
+	}
+}
+
+/* Reads the body once for each value, while there is budget to spare. */
+static void read_for(struct shell *sh, struct lexer *l, struct shell_command *c)
+{
+	struct strings values = { 0 };
+	struct lexer start;
+	char *name;
+
+	lexer_next(l);
+	name = span_dup(buf_span(&l->word.text));
+	lexer_next(l);
+	for (; l->token == TOKEN_WORD && !lexer_at(l, "do"); skip_token(sh, l))
+		if (!lexer_at(l, "in"))
+			add_arguments(sh, &values, &l->word, ROUNDS_MAX);
+	if (!values.n)
+		strings_add(&values, "");
+	start = *l;
+	for (size_t i = 0; i < values.n; i++) {
+		if (i && sh->budget <= sh->reserve) {
+			sh->action->cut = true;
+			break;
+		}
+		environment_assign(&sh->env, span_of(name),
+				   span_of(values.v[i]), NULL);
+		lexer_spend(l, strlen(name));
+		l->rest = start.rest;
+		l->after_documents = start.after_documents;
+		lexer_next(l);
+		read_list(sh, l, &c->in, &c->out);
+	}
+	strings_release(&values);
+	free(name);
+}
+
+/* Any branch may be the one that runs. */
+static void read_case(struct shell *sh, struct lexer *l,
+		      struct shell_command *c)
+{
+	do {
+		while (l->token != TOKEN_END && l->token != TOKEN_CLOSE &&
+		       !lexer_at(l, "esac"))
+			skip_token(sh, l);
+		if (l->token != TOKEN_CLOSE)
+			return;
+		lexer_next(l);
+		read_list(sh, l, &c->in, &c->out);
+	} while (l->token == TOKEN_BRANCH);
+}
+
+static void read_group(struct shell *sh, struct lexer *l,
+		       struct pipeline_stage *s)
+{
+	struct shell_command *c = &s->command;
+
+	s->is_group = true;
+	s->relays = lexer_at(l, "while");
+	if (lexer_at(l, "for select")) {
+		read_for(sh, l, c);
+	} else if (lexer_at(l, "case")) {
+		read_case(sh, l, c);
+	} else if (lexer_at(l, "[[")) {
+		while (l->token != TOKEN_END && !lexer_at(l, "]]"))
+			skip_token(sh, l);
+	} else if (l->token == TOKEN_OPEN) {
+		char *cwd = environment_copy_cwd(&sh->env);
+
+		lexer_next(l);
+		read_list(sh, l, &c->in, &c->out);
+		environment_set_cwd(&sh->env, cwd);
+	} else {
+		lexer_next(l);
+		read_list(sh, l, &c->in, &c->out);
+	}
+}
+
+/* Takes a word that comes before the program's name, if this is one. */
+static bool read_prefix(struct shell *sh, struct lexer *l,
+			struct pipeline_stage *s)
+{
+	if (lexer_at(l, "export local readonly declare typeset")) {
+		s->declares = true;
+	} else if (lexer_at(l, "function")) {
+		lexer_next(l);
+	} else if (!assign(sh, &l->word)) {
+		return s->declares;
+	} else if (span_starts(l->rest, "(")) {
+		lexer_next(l);
+		skip_parentheses(sh, l);
+	}
+	return true;
+}
+
+static void read_word(struct shell *sh, struct lexer *l,
+		      struct pipeline_stage *s)
+{
+	struct shell_command *c = &s->command;
+
+	if (!c->argv.n && lexer_at(l, "then do else elif ! time -p"))
+		return;
+	add_text(&sh->action->text, buf_span(&l->word.text));
+	if (!c->argv.n && read_prefix(sh, l, s))
+		return;
+	substitute(sh, &l->word, &c->spliced);
+	add_arguments(sh, &c->argv, &l->word, ARGUMENTS_MAX);
+}
+
+static void read_redirection(struct shell *sh, const struct lexer *l,
+			     struct pipeline_stage *s)
+{
+	struct shell_command *c = &s->command;
+	struct span text = buf_span(&l->word.text);
+	struct flow unread = { 0 };
+
+	substitute(sh, &l->word, l->token <= TOKEN_HERE ? &c->in : &unread);
+	flow_release(&unread);
+	if (l->token == TOKEN_HERE) {
+		add_text(&sh->action->text, text);
+		buf_add(&c->document, text);
+	} else if (l->token == TOKEN_READ) {
+		if (!flow_add_file(&c->in, sh->env.cwd, text.p))
+			inputs_add(&c->in.inputs, SOURCE_TOOL, "shell");
+	} else if (l->token != TOKEN_OTHER &&
+		   !span_in(text, "/dev/stdout /dev/stderr")) {
+		str_set(&s->file, text.p);
+		s->append = l->token == TOKEN_APPEND;
+	}
+}
+
+static void describe(struct shell *sh, struct pipeline_stage *s)
+{
+	struct shell_command *c = &s->command;
+	const char *script;
+
+	c->action = sh->action;
+	c->cwd = sh->env.cwd;
+	if (s->relays)
+		flow_add(&c->out, &c->in);
+	if (s->is_group || environment_change_dir(&sh->env, &c->argv))
+		return;
+	script = command_script(c);
+	/* In sh -c "$(curl URL)", the script might as well be piped in. */
+	if (script && script[0] == WORD_UNKNOWN && !script[1]) {
+		flow_add(&c->in, &c->spliced);
+		script = NULL;
+	}
+	if (script)
+		run(sh, span_of(script), &c->in, &c->out);
+	else
+		programs_describe(c);
+}
+
+/* Replaces the input in `flow` and `document` with what goes down the pipe. */
+static void read_stage(struct shell *sh, struct lexer *l, struct flow *flow,
+		       struct buf *document)
+{
+	struct pipeline_stage s = { .command = { .in = *flow,
+						 .document = *document } };
+	struct shell_command *c = &s.command;
+
+	*flow = (struct flow){ 0 };
+	*document = (struct buf){ 0 };
+	for (;; lexer_next(l)) {
+		bool first = !c->argv.n && !s.is_group;
+
+		if (first &&
+		    (l->token == TOKEN_OPEN ||
+		     lexer_at(l, "{ [[ if for select while until case"))) {
+			read_group(sh, l, &s);
+		} else if (l->token == TOKEN_OPEN) {
+			skip_parentheses(sh, l);
+			/* A function's body is read as if it ran here. */
+			if (c->argv.n == 1)
+				strings_release(&c->argv);
+		} else if (l->token == TOKEN_WORD &&
+			   (c->argv.n || !lexer_at(l, "} fi done esac"))) {
+			read_word(sh, l, &s);
+		} else if (l->token >= TOKEN_READ) {
+			read_redirection(sh, l, &s);
+		} else {
+			break;
+		}
+	}
+	describe(sh, &s);
+	if (s.file)
+		flow_write(&c->out, sh->action, sh->env.cwd, s.file, !s.append);
+	else
+		flow_add(flow, &c->out);
+	if (!s.file && c->argv.n == 1 && str_eq(c->argv.v[0], "cat")) {
+		*document = c->document;
+		c->document = (struct buf){ 0 };
+	}
+	lexer_spend(l, flow_size(&c->in) + flow_size(&c->out) +
+			       span_of(sh->env.cwd).n);
+	command_release(c);
+	free(s.file);
+}
+
+/* Stops at the end, or at whatever closes a group. */
+static void read_list(struct shell *sh, struct lexer *l, const struct flow *in,
+		      struct flow *out)
+{
+	if (++sh->depth > SHELL_DEPTH_MAX) {
+		sh->action->cut = true;
+		l->rest = span_skip(l->rest, l->rest.n);
+		lexer_next(l);
+	}
+	while (l->token != TOKEN_END && l->token != TOKEN_CLOSE &&
+	       l->token != TOKEN_BRANCH && !lexer_at(l, "} fi done esac")) {
+		struct flow flow = { 0 };
+		struct buf document = { 0 };
+
+		flow_add(&flow, in);
+		read_stage(sh, l, &flow, &document);
+		while (l->token == TOKEN_PIPE) {
+			do
+				lexer_next(l);
+			while (l->token == TOKEN_NEXT);
+			read_stage(sh, l, &flow, &document);
+		}
+		flow_add(out, &flow);
+		flow_release(&flow);
+		buf_release(&document);
+		if (l->token == TOKEN_NEXT)
+			lexer_next(l);
+	}
+	sh->depth--;
+}
+
+void shell_describe(struct action *a, const char *cwd, struct span command)
+{
+	struct shell sh = { .action = a };
+	struct flow nothing = { 0 }, out = { 0 };
+
+	sh.budget = BUDGET_BASE + BUDGET_FACTOR * command.n;
+	sh.reserve = sh.budget / 2;
+	environment_set_cwd(&sh.env, cwd ? path_absolute(NULL, cwd) : NULL);
+	run(&sh, command, &nothing, &out);
+	a->cut |= !sh.budget;
+	/* The part that was not read may have shown anything. */
+	if (!sh.budget)
+		inputs_add(&out.inputs, SOURCE_TOOL, "shell");
+	flow_sources(&out, &a->shown);
+	flow_release(&out);
+	environment_release(&sh.env);
+}
+
+void shell_quote(struct buf *out, struct span text)
+{
+	buf_addc(out, '\'');
+	for (size_t i = 0; i < text.n; i++)
+		if (text.p[i] == '\'')
+			buf_adds(out, "'\\''");
+		else
+			buf_addc(out, text.p[i]);
+	buf_addc(out, '\'');
+}
+
+bool shell_names_file(const char *path)
+{
+	const char *dot = strrchr(path_base(path), '.');
+
+	return dot && dot > path_base(path) && is_alnum(dot[1]) &&
+	       !strpbrk(path, "*?");
+}

@@ -1,0 +1,57 @@
+/*
+ * An address names a source in one way, however its locator was spelled. It is
+ * a path from the general to the particular, so that a host or a folder is the
+ * start of the addresses within it:
+ *
+ *	web/example/docs/:/guide/?page=2
+ *	file/home/dev/notes.md
+ *	skill/12/3
+ *	tool/git
+ *
+ * Pages whose URLs differ only in redacted values are told apart by a last step
+ * of *tags*: "&", the key's id, and a keyed hash of each value. The step is "&"
+ * alone if there were such values and they are not known.
+ *
+ *	web/example/desk/:/view/&3f0c-9d41c07e55b2
+ *
+ * Addresses are stored; see skilltrail-chain(5).
+ */
+#ifndef SOURCE_ADDRESS_H
+#define SOURCE_ADDRESS_H
+
+#include "scanner/base/digest.h"
+#include "scanner/source/action.h"
+
+#define ADDRESS_SKILL "skill/"
+#define ADDRESS_KEYED "keyed:"
+#define ADDRESS_TAGS "/&"
+
+/* Each result belongs to the caller. A keyed locator is its own address. */
+char *address_of(enum source_kind kind, const char *locator);
+
+/*
+ * A URL as it may be stored: redacted, with its tags as the fragment. `tokens`
+ * is as for url_removed_values(). Without a key it gains no tags.
+ */
+char *address_tag_url(const struct digest *key, const char *url, bool tokens);
+
+/* An address without its tags. */
+struct span address_page(const char *address);
+
+/* An address as indexes have it: tags that are not known are left off. */
+struct span address_indexed(const char *address);
+
+/*
+ * Could a source at `address` be the one that `named` stands for? It must be
+ * the same page and have each of the tags, unless they cannot be compared.
+ */
+bool address_covers(const char *named, const char *address);
+
+/* Of a recorded skill. Version 0 gives the start of them all. */
+char *address_of_skill(int64_t skill, int64_t version);
+
+/* Replaces each step but the first and the tags by a keyed hash of the way to
+ * it. */
+char *address_hide(const struct digest *key, const char *address);
+
+#endif

@@ -1,0 +1,320 @@
+/*
+ * A fingerprint is a series of blocks, one for each piece of the text, so that
+ * making one takes bounded memory. A block is:
+ *
+ *	4 bytes		the number of buckets, low byte first
+ *	1 byte each	the number of values in each bucket
+ *	2 bytes each	the values, bucket by bucket, in ascending order
+ *
+ * A hash's top 32 bits choose the bucket and its low 16 bits are the value.
+ */
+#include "scanner/text/fingerprint.h"
+
+#include <endian.h>
+
+#include "scanner/text/strip_markup.h"
+
+#define PIECE MIB
+#define PER_BUCKET 8
+
+/* One bucket in ten thousand million would have more, and loses the rest. */
+#define ROW 32
+
+/* The values in a vector register. */
+#define LANES ((size_t)8)
+
+/* So many values are compared at once. Few buckets have more. */
+#define WINDOW (2 * LANES)
+
+struct block {
+	size_t buckets, count;
+	const unsigned char *sizes, *values;
+	uint32_t *starts; /* of each bucket among the values, once indexed */
+};
+
+static size_t bucket_of(uint64_t hash, size_t buckets)
+{
+	return (hash >> 32) * buckets >> 32;
+}
+
+/*
+ * A bucket in the making. Its values are sorted, because the order of arrival
+ * would tell the order of the words. They are signed, and the room after them
+ * is full of the highest, so that a compiler can insert with a few vector
+ * instructions and no branch.
+ */
+struct bucket_row {
+	uint16_t n;
+	int16_t values[1 + ROW]; /* the first is the lowest, and no value */
+};
+
+/* Does its part of an insertion for the LANES values after `v`. */
+static inline void shift_in(int16_t *v, int16_t value)
+{
+	int16_t merged[LANES];
+
+	for (size_t i = 0; i < LANES; i++) {
+		int16_t raised = MAX(v[i], value);
+
+		merged[i] = MIN(raised, v[i + 1]);
+	}
+	for (size_t i = 0; i < LANES; i++)
+		v[i + 1] = merged[i];
+}
+
+static void insert(struct bucket_row *row, int16_t value)
+{
+	if (row->n++ >= WINDOW) {
+		row->n = MIN(row->n, ROW);
+		for (size_t at = ROW - LANES; at >= WINDOW; at -= LANES)
+			shift_in(row->values + at, value);
+	}
+	shift_in(row->values + LANES, value);
+	shift_in(row->values, value);
+}
+
+/* Writes a whole row's worth, and returns how much of that counts. */
+static size_t put_row(char *out, const struct bucket_row *row)
+{
+	uint16_t values[ROW];
+
+#pragma GCC unroll 4
+	for (size_t i = 0; i < ROW; i++)
+		values[i] = htole16((uint16_t)(row->values[1 + i] - INT16_MIN));
+	memcpy(out, values, sizeof(values));
+	return row->n * sizeof(values[0]);
+}
+
+static void add_block(struct buf *out, const uint64_t *grams, size_t n)
+{
+	size_t buckets = (n + PER_BUCKET - 1) / PER_BUCKET;
+	uint32_t header = htole32((uint32_t)buckets);
+	struct bucket_row *rows = xmalloc(buckets * sizeof(*rows));
+	struct bucket_row empty = { .values = { INT16_MIN } };
+	char *sizes, *at;
+
+	for (size_t i = 1; i <= ROW; i++)
+		empty.values[i] = INT16_MAX;
+	for (size_t b = 0; b < buckets; b++)
+		rows[b] = empty;
+	for (size_t i = 0; i < n; i++)
+		insert(&rows[bucket_of(grams[i], buckets)],
+		       (int16_t)((uint16_t)grams[i] + INT16_MIN));
+	buf_add(out, KEY(header));
+	sizes = buf_room(out, buckets + 2 * (n + ROW));
+	at = sizes + buckets;
+	for (size_t b = 0; b < buckets; b++) {
+		sizes[b] = (char)rows[b].n;
+		at += put_row(at, &rows[b]);
+	}
+	buf_resize(out, (size_t)(at - out->p));
+	free(rows);
+}
+
+static size_t sum_of(const unsigned char *bytes, size_t n)
+{
+	size_t sum = 0;
+
+	/* A fixed count lets a compiler use vector instructions. */
+	for (; n >= 64; n -= 64, bytes += 64) {
+		uint16_t part = 0;
+
+		for (size_t i = 0; i < 64; i++)
+			part += bytes[i];
+		sum += part;
+	}
+	while (n--)
+		sum += *bytes++;
+	return sum;
+}
+
+static bool next_block(struct span *fingerprint, struct block *b)
+{
+	uint32_t header;
+
+	if (fingerprint->n < sizeof(header))
+		return false;
+	memcpy(&header, fingerprint->p, sizeof(header));
+	*fingerprint = span_skip(*fingerprint, sizeof(header));
+	b->buckets = le32toh(header);
+	if (!b->buckets || b->buckets > fingerprint->n)
+		return false;
+	b->sizes = (const unsigned char *)fingerprint->p;
+	b->values = b->sizes + b->buckets;
+	b->count = sum_of(b->sizes, b->buckets);
+	if (b->buckets + 2 * b->count > fingerprint->n)
+		return false;
+	*fingerprint = span_skip(*fingerprint, b->buckets + 2 * b->count);
+	return true;
+}
+
+static void index_block(struct block *b)
+{
+	const unsigned char *sizes = b->sizes;
+	size_t buckets = b->buckets;
+	uint32_t *starts = xmalloc(buckets * sizeof(*starts)), start = 0;
+
+#pragma GCC unroll 4
+	for (size_t i = 0; i < buckets; i++) {
+		starts[i] = start;
+		start += sizes[i];
+	}
+	b->starts = starts;
+}
+
+/* Is it among the first `n` values? A window's worth are read. */
+static inline bool window_has(const unsigned char *at, size_t n, uint16_t value)
+{
+	static const int16_t ramp[2 * WINDOW] = { -1, -1, -1, -1, -1, -1,
+						  -1, -1, -1, -1, -1, -1,
+						  -1, -1, -1, -1 };
+	const int16_t *counts = ramp + WINDOW - n;
+	int16_t equal[LANES];
+	uint64_t halves[2];
+
+	for (size_t i = 0; i < LANES; i++) {
+		uint16_t low, high;
+
+		memcpy(&low, at + 2 * i, sizeof(low));
+		memcpy(&high, at + 2 * (i + LANES), sizeof(high));
+		equal[i] = (int16_t)((-(low == htole16(value)) & counts[i]) |
+				     (-(high == htole16(value)) &
+				      counts[i + LANES]));
+	}
+	memcpy(halves, equal, sizeof(halves));
+	return halves[0] | halves[1];
+}
+
+static inline bool holds(const struct block *b, uint64_t hash)
+{
+	size_t bucket = bucket_of(hash, b->buckets), n = b->sizes[bucket];
+	size_t start = b->starts[bucket];
+	const unsigned char *at = b->values + 2 * start;
+	bool found = false;
+
+	if (n <= WINDOW && start + WINDOW <= b->count)
+		return window_has(at, n, (uint16_t)hash);
+	for (; n; n--, at += 2)
+		found |= (at[0] | at[1] << 8) == (uint16_t)hash;
+	return found;
+}
+
+static void probe_block(const struct block *b, const uint64_t *grams, size_t n,
+			uint8_t *hits)
+{
+	for (size_t i = 0; i < n; i++, grams += GRAMS) {
+		unsigned found = 0;
+
+#pragma GCC unroll 5
+		for (enum gram kind = 0; kind < GRAMS; kind++)
+			if (grams[kind])
+				found |= (unsigned)holds(b, grams[kind])
+					 << kind;
+		hits[i] |= (uint8_t)found;
+	}
+}
+
+void fingerprint_probe(struct span fingerprint, const uint64_t *grams, size_t n,
+		       uint8_t *hits)
+{
+	struct block b;
+
+	memset(hits, 0, n);
+	while (next_block(&fingerprint, &b)) {
+		index_block(&b);
+		probe_block(&b, grams, n, hits);
+		free(b.starts);
+	}
+}
+
+void fingerprint_index_init(struct fingerprint_index *x,
+			    struct span fingerprint)
+{
+	struct block b;
+
+	*x = (struct fingerprint_index){ 0 };
+	while (next_block(&fingerprint, &b)) {
+		index_block(&b);
+		PUSH(x->blocks, b);
+		x->count += b.count;
+	}
+}
+
+void fingerprint_index_release(struct fingerprint_index *x)
+{
+	EACH (b, x->blocks)
+		free(b->starts);
+	free(x->blocks.v);
+}
+
+void fingerprint_index_probe(const struct fingerprint_index *x,
+			     const uint64_t *grams, size_t n, uint8_t *hits)
+{
+	memset(hits, 0, n);
+	EACH (b, x->blocks)
+		probe_block(b, grams, n, hits);
+}
+
+/* Drops the hashes that `minus` has, and returns how many are left. */
+static size_t subtract(uint64_t *grams, size_t n, struct span minus)
+{
+	struct block b;
+
+	while (next_block(&minus, &b)) {
+		size_t kept = 0;
+
+		index_block(&b);
+		for (size_t i = 0; i < n; i++)
+			if (!holds(&b, grams[i]))
+				grams[kept++] = grams[i];
+		free(b.starts);
+		n = kept;
+	}
+	return n;
+}
+
+/* Ends a piece at the end of a line, or else of a word. */
+static struct span next_piece(struct span text)
+{
+	const char *end;
+
+	if (text.n <= PIECE)
+		return text;
+	end = memrchr(text.p + PIECE / 2, '\n', PIECE / 2);
+	if (!end)
+		end = memrchr(text.p + PIECE / 2, ' ', PIECE / 2);
+	return span_take(text, end ? (size_t)(end - text.p) : PIECE);
+}
+
+void fingerprint_make(struct buf *out, const struct hasher *s, struct span text,
+		      struct span minus)
+{
+	struct stripped d = { 0 };
+
+	buf_resize(out, 0);
+	strip_markup(&d, text);
+	buf_addc(&d.text, '\0');
+	buf_add(&d.text, buf_span(&d.asides));
+	for (text = buf_span(&d.text); text.n;) {
+		struct span piece = next_piece(text);
+		size_t n;
+		uint64_t *grams = words_distinct(piece, s, &n);
+
+		n = subtract(grams, n, minus);
+		if (n)
+			add_block(out, grams, n);
+		free(grams);
+		text = span_skip(text, piece.n);
+	}
+	stripped_release(&d);
+}
+
+size_t fingerprint_count(struct span fingerprint)
+{
+	struct block b;
+	size_t count = 0;
+
+	while (next_block(&fingerprint, &b))
+		count += b.count;
+	return count;
+}

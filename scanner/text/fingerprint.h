@@ -1,0 +1,44 @@
+/*
+ * A fingerprint: the set of a text's words and short phrases, keyed, without
+ * their order, in about 17 bits each. It can only say whether a phrase was in
+ * the text, and says yes wrongly about once in 8,000 for each MiB of text.
+ */
+#ifndef TEXT_FINGERPRINT_H
+#define TEXT_FINGERPRINT_H
+
+#include "scanner/base/buf.h"
+#include "scanner/text/words.h"
+
+/*
+ * Decodes `text` and replaces `out` with its fingerprint, which is empty if
+ * there are no words. Phrases in the fingerprint `minus` are left out.
+ */
+void fingerprint_make(struct buf *out, const struct hasher *s, struct span text,
+		      struct span minus);
+
+/*
+ * Looks up the result of words_grams() for `n` words. Bit k of hits[i] says
+ * whether the text had phrase k of word i. A damaged fingerprint holds less.
+ */
+void fingerprint_probe(struct span fingerprint, const uint64_t *grams, size_t n,
+		       uint8_t *hits);
+
+/* How many words and phrases it holds. */
+size_t fingerprint_count(struct span fingerprint);
+
+/*
+ * For probing one fingerprint many times, at a cost that its size hardly
+ * touches. It points into the fingerprint.
+ */
+struct fingerprint_index {
+	VEC(struct block) blocks;
+	size_t count; /* as fingerprint_count() */
+};
+
+void fingerprint_index_init(struct fingerprint_index *x,
+			    struct span fingerprint);
+void fingerprint_index_release(struct fingerprint_index *x);
+void fingerprint_index_probe(const struct fingerprint_index *x,
+			     const uint64_t *grams, size_t n, uint8_t *hits);
+
+#endif
