@@ -83,6 +83,10 @@ static enum status run(struct invocation *in)
 	enum status status;
 	json_object *o;
 
+	/* A mistake in the settings must not open the gate. */
+	if (!in->settings.state_dir && settings_load(&in->settings) < 0 &&
+	    !(flag(in, "hook") && in->settings.rules_dir))
+		return STATUS_FAILED;
 	if (flag(in, "hook"))
 		return answer_hook(in);
 	if (!in->count) {
@@ -109,4 +113,5 @@ const struct command resolve_command = {
 	.flags = { { "hook", NULL,
 		     "answer skilltrail-hook (not for use by hand)", 0 } },
 	.reports = true,
+	.bare = true,
 };

@@ -107,6 +107,7 @@ void check_quarantine(struct doctor *c)
 	char *aside = path_join(own, RELEASE_SHELF);
 	struct revocations list = { 0 };
 	struct table known = { 0 };
+	size_t before = c->checks.n;
 	struct held_copies copies;
 
 	c->name = "quarantine";
@@ -121,7 +122,8 @@ void check_quarantine(struct doctor *c)
 	check_folder(c, &list, &known, shelf, 0);
 	EACH (op, copies.operations)
 		check_set_aside(c, op, aside);
-	check_pass(c, "nothing is held");
+	if (c->checks.n == before)
+		check_pass(c, "nothing is held");
 	table_release(&known, NULL);
 	held_copies_release(&copies);
 	revocations_release(&list);

@@ -147,6 +147,18 @@ static void attempt_release(struct attempt *a)
 	strings_release(&a->paths);
 }
 
+char *gate_cwd(struct span request)
+{
+	struct attempt a;
+	char *cwd;
+
+	attempt_parse(&a, request);
+	cwd = a.cwd;
+	a.cwd = NULL;
+	attempt_release(&a);
+	return cwd;
+}
+
 /* A project's roots lie in a hidden folder of it, as the user's do at home. */
 static bool is_elsewhere(const struct attempt *a, const char *dir)
 {

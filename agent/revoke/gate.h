@@ -16,4 +16,7 @@ json_object *gate_by_record(struct store *s, struct span request);
 json_object *gate_by_disk(const struct settings *settings, struct store *s,
 			  struct span request);
 
+/* The directory that the session works in, or NULL. The caller frees it. */
+char *gate_cwd(struct span request);
+
 #endif

@@ -366,8 +366,18 @@ static void hide_url_login(struct masker *m, struct span rest)
 {
 	struct span authority = until(rest, "/?#\\\"'`");
 	struct span port = span_skip(authority, span_find(authority, ":") + 1);
+	struct span host =
+		span_skip(authority, span_find_last(authority, "@") + 1);
 
-	if (!span_has(authority, "@") && port.n && is_alpha(port.p[0]))
+	/* A name with no dot after an '@' is more password, if another follows.
+	 */
+	if (span_has(authority, "@")
+		    ? port.n && !span_has(host, ".") && !span_has(host, ":") &&
+			      !span_is(host, "localhost") &&
+			      span_has(until(span_skip(rest, authority.n),
+					     "\\\"'`"),
+				       "@")
+		    : port.n && is_alpha(port.p[0]))
 		authority = until(span_take(rest, LOOKAHEAD), "\\\"'`");
 	if (span_has(authority, "@"))
 		hide_login(m, span_take(authority,
@@ -446,6 +456,38 @@ static bool hide_option(struct masker *m, struct span word)
 	return true;
 }
 
+/* As in "aws configure set aws_secret_access_key X" or "the password is X". */
+static void hide_named_in_words(struct masker *m, struct span name)
+{
+	struct span rest = after(m, name), value;
+
+	if (!span_starts(rest, " ") || suspicion_of(name) < SECRET)
+		return;
+	rest = skip_any(rest, " ");
+	if (span_starts(rest, "is ") || span_starts(rest, "is: "))
+		rest = skip_any(span_skip(rest, 2), ": ");
+	value = inert_start(skip_any(rest, "\"'`"));
+	if (value.n >= 8 && count(value, is_alpha) && is_odd(value) &&
+	    (count(value, is_digit) > 1 || secret_shaped(value, RANDOM_MIN)))
+		hide_value(m, name, rest, SECRET, true);
+}
+
+/* As in "echo X | docker login --password-stdin". */
+static void hide_piped(struct masker *m, struct span echo)
+{
+	struct span rest = span_take(after(m, echo), 2 * (size_t)LOOKAHEAD);
+	struct span reader = span_skip(rest, span_find(rest, "|"));
+
+	reader = span_take(reader, span_find(reader, ";"));
+	if (!span_has(reader, "--password-stdin") &&
+	    !span_has(reader, "--with-token") && !span_has(reader, "sudo -S"))
+		return;
+	rest = skip_any(after(m, echo), " ");
+	if (span_starts(rest, "-n "))
+		rest = skip_any(span_skip(rest, 2), " ");
+	hide_value(m, echo, rest, PASSWORD, false);
+}
+
 /* Hides the word if it is a token, and whatever secret it introduces. */
 static void read_word(struct masker *m, struct span word)
 {
@@ -463,6 +505,8 @@ static void read_word(struct masker *m, struct span word)
 			  "mariadb sshpass login redis-cli") &&
 	    span_starts(rest, " "))
 		m->program = word;
+	if (span_in(word, "echo printf"))
+		hide_piped(m, word);
 	m->in_webhook |=
 		span_in(word, "hooks.slack.com webhooks api.telegram.org");
 	if (is_listed(word, "bearer") && span_starts(rest, " ")) {
@@ -481,8 +525,10 @@ static void read_word(struct masker *m, struct span word)
 	if (!suspicion &&
 	    (span_starts(word, "--") || (sign.n && is_one_of(sign.p[0], ":="))))
 		suspicion = suspicion_of(word);
-	if (!suspicion)
+	if (!suspicion) {
+		hide_named_in_words(m, word);
 		return;
+	}
 	if (span_starts(rest, "=") && !span_starts(rest, "=>")) {
 		hide_value(m, word, span_skip(rest, 1), suspicion, false);
 	} else if (sign.n && is_one_of(sign.p[0], ":=")) {
