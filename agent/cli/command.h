@@ -57,6 +57,16 @@ struct invocation {
 	struct watcher watcher;
 };
 
+/*
+ * A command computes one struct and hands it over with this, once. The two
+ * functions only read it, and decide nothing; the API uses `encode` too.
+ *
+ *	void print(struct output *out, const struct x *result);
+ *	void encode(json_object *o, const struct x *result);
+ */
+#define OUTPUT_RESULT(in, result, print, encode) \
+	((in)->json ? encode((in)->json, result) : print(&(in)->out, result))
+
 /* `i` is below FLAGS_ALL. Returns NULL if the command has no such flag. */
 const struct flag *flag_at(const struct command *c, int i);
 /* The flag's value, "" if it takes none, or NULL if it was not given. */

@@ -1,19 +1,25 @@
 #include "agent/cli/command.h"
 #include "scanner/base/log.h"
 
+static void print(struct output *out, const struct head *head)
+{
+	if (head->seq)
+		output_line(out, PLAIN, "%s", digest_hex(&head->hash).s);
+	else
+		log_note("the chain is EMPTY");
+}
+
+static void encode(json_object *o, const struct head *head)
+{
+	json_set_int(o, "seq", head->seq);
+	json_set_str(o, "hash", head->seq ? digest_hex(&head->hash).s : NULL);
+}
+
 static enum status run(struct invocation *in)
 {
 	struct head head = chain_head(in->store);
-	struct digest_text hash = digest_hex(&head.hash);
 
-	if (in->json) {
-		json_set_int(in->json, "seq", head.seq);
-		json_set_str(in->json, "hash", head.seq ? hash.s : NULL);
-	} else if (head.seq) {
-		output_line(&in->out, PLAIN, "%s", hash.s);
-	} else {
-		log_note("the chain is EMPTY");
-	}
+	OUTPUT_RESULT(in, &head, print, encode);
 	return head.seq ? STATUS_FINE : STATUS_BLIND;
 }
 
