@@ -87,43 +87,11 @@ void answer_operation(json_object *o, const struct operation *op, bool preview)
 	answer_changes(json_set_array(o, "changes"), op, preview);
 }
 
-static json_object *unfinished(int64_t id, const char *action,
-			       const char *subject)
-{
-	json_object *o = json_object_new_object();
-
-	json_set_int(o, "id", id);
-	json_set_str(o, "action", action);
-	json_set_str(o, "subject", subject);
-	return o;
-}
-
-static void add_revocation(json_object *o, const struct revocation *r)
-{
-	json_set_int(o, "id", r->id);
-	json_set_str(o, "source", revocation_label(r));
-	json_set_str(o, "mode", mode_name(r->mode));
-	json_set_time(o, "time", r->time);
-}
-
 void answer_status(json_object *o, struct store *s)
 {
-	json_object *in_force = json_set_array(o, "revocations"), *open = NULL;
-	struct revocations list = { 0 };
-	const struct revocation *r;
-	struct operation op;
+	struct revocation_status status;
 
-	revocations_get(s, &list);
-	EACH (each, list)
-		if (revocation_in_force(each))
-			add_revocation(json_add_object(in_force), each);
-	answer_refused(json_set_array(o, "refused"), s);
-	if (operation_unfinished(s, &op))
-		open = unfinished(op.id, op.action, op.subject);
-	else if ((r = revocations_unfinished(s, &list)))
-		open = unfinished(r->id, r->undone ? "undo" : "revoke",
-				  revocation_label(r));
-	json_set(o, "unfinished", open);
-	operation_release(&op);
-	revocations_release(&list);
+	revocation_status_get(&status, s);
+	revocation_status_encode(o, &status);
+	revocation_status_release(&status);
 }

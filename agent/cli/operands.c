@@ -9,16 +9,6 @@
 #include "scanner/base/path.h"
 #include "scanner/base/suggest.h"
 
-void operand_complain(struct buf *why, int rc)
-{
-	struct span rest = buf_span(why), line;
-
-	while (span_cut(&rest, '\n', &line))
-		(rc < -1 ? error_missing : error_invalid)("%.*s", (int)line.n,
-							  line.p);
-	buf_release(why);
-}
-
 int operand_choose(struct store *s, const char *text, struct version *v,
 		   bool *numbered)
 {
@@ -26,7 +16,7 @@ int operand_choose(struct store *s, const char *text, struct version *v,
 	struct buf why = { 0 };
 	int rc = select_version(s, cwd, text, v, numbered, &why);
 
-	operand_complain(&why, rc);
+	select_raise(&why, rc);
 	free(cwd);
 	return rc;
 }
@@ -141,7 +131,7 @@ int operand_source_spec(struct store *s, const struct settings *settings,
 	struct buf why = { 0 };
 	int rc = source_spec_parse(out, s, settings, cwd, text, &why);
 
-	operand_complain(&why, rc);
+	select_raise(&why, rc);
 	free(cwd);
 	return rc;
 }

@@ -5,9 +5,6 @@
 #include "agent/lineage/source_spec.h"
 #include "agent/store/version.h"
 
-/* Logs each line of `why`, and releases it. `rc` is as of select_version(). */
-void operand_complain(struct buf *why, int rc);
-
 /* Each says what is wrong. Without @N, this gives the latest version. */
 int operand_version(struct store *s, const char *text, struct version *v);
 int operand_choose(struct store *s, const char *text, struct version *v,

@@ -1,7 +1,6 @@
 #include <unistd.h>
 
 #include "agent/cli/command.h"
-#include "agent/cli/operands.h"
 #include "agent/revoke/gate.h"
 #include "agent/revoke/resolve.h"
 #include "scanner/base/error.h"
@@ -9,40 +8,10 @@
 
 #define REQUEST_MAX (32 * MIB)
 
-/* Sets `revoking` if there has been a revocation. */
-static int ask(const struct invocation *in, json_object *o, bool *revoking)
-{
-	struct store *s = store_open_reader(in->settings.state_dir);
-	char *cwd = getcwd(NULL, 0);
-	struct buf why = { 0 };
-	int rc = s ? answer_resolve(o, s, cwd, in->operands[0], &why) : -1;
-
-	*revoking = s && revocations_exist(s);
-	operand_complain(&why, rc);
-	store_close(s);
-	free(cwd);
-	return rc;
-}
-
-/* An old record must not let a skill pass, so without a watcher we look. */
-static enum status decide(struct invocation *in, json_object *o)
-{
-	struct client client = { .settings = &in->settings };
-	struct watcher w = client_wait(&in->settings);
-	bool revoking;
-
-	if (ask(in, o, &revoking) < 0)
-		return STATUS_FAILED;
-	if (!w.running && (revoking || !json_true(o, "allowed")) &&
-	    (client_sync(&client) < 0 || ask(in, o, &revoking) < 0))
-		return STATUS_FAILED;
-	if (!json_true(o, "allowed"))
-		return json_true(o, "blind") ? STATUS_BLIND : STATUS_FINDINGS;
-	if (!revoking || !w.running || w.answered)
-		return STATUS_FINE;
-	answer_unknown(o, "the watcher is behind, so it may have changed");
-	return STATUS_BLIND;
-}
+struct result {
+	const char *asked;
+	struct resolved_skill skill;
+};
 
 /* The hook takes the last line, so a denial stands if the look is cut short. */
 static json_object *ask_gate(struct invocation *in, struct store *s,
@@ -78,10 +47,24 @@ static enum status answer_hook(struct invocation *in)
 	return STATUS_FINE;
 }
 
+static void print(struct output *out, const struct result *r)
+{
+	bool allowed = r->skill.state < RESOLVE_UNKNOWN;
+
+	output_line(out, allowed ? GREEN : RED, "%s %s: %s",
+		    allowed ? "ALLOWED" : "REFUSED", r->asked, r->skill.reason);
+}
+
+static void encode(json_object *o, const struct result *r)
+{
+	resolved_skill_encode(o, &r->skill);
+}
+
 static enum status run(struct invocation *in)
 {
-	enum status status;
-	json_object *o;
+	enum status status = STATUS_FAILED;
+	struct result r;
+	char *cwd;
 
 	/* A mistake in the settings must not open the gate. */
 	if (!in->settings.state_dir && settings_load(&in->settings) < 0 &&
@@ -94,13 +77,19 @@ static enum status run(struct invocation *in)
 			"usage: skilltrail resolve [OPTION...] SKILL[@N]");
 		return STATUS_FAILED;
 	}
-	o = in->json ? json_object_get(in->json) : json_object_new_object();
-	status = decide(in, o);
-	if (!in->json && status != STATUS_FAILED)
-		output_line(&in->out, status ? RED : GREEN, "%s %s: %s",
-			    status ? "REFUSED" : "ALLOWED", in->operands[0],
-			    json_text(o, "reason").p);
-	json_object_put(o);
+	r.asked = in->operands[0];
+	cwd = getcwd(NULL, 0);
+	if (resolve_current(&r.skill, &in->settings, cwd, r.asked) == 0) {
+		OUTPUT_RESULT(in, &r, print, encode);
+		if (r.skill.state == RESOLVE_UNKNOWN && r.skill.path)
+			status = STATUS_BLIND;
+		else
+			status = r.skill.state < RESOLVE_UNKNOWN
+					 ? STATUS_FINE
+					 : STATUS_FINDINGS;
+	}
+	resolved_skill_release(&r.skill);
+	free(cwd);
 	return status;
 }
 

@@ -250,21 +250,22 @@ static int describe(struct host *h, json_object *o)
 				  ? NULL
 				  : store_open_reader(h->settings->state_dir);
 	struct version v = { 0 };
-	struct buf why = { 0 };
+	struct resolved_skill resolved = { 0 };
 	struct writer w = { 0 };
 	int rc = -1;
 
 	if (s && version_at_path(s, h->path, &v)) {
 		attribution_writer(s, v.skill, v.number, &w);
 		answer_version(o, &v, &w);
-		rc = answer_resolve(json_set_object(o, "resolution"), s, NULL,
-				    h->path, &why);
+		rc = resolve_named(&resolved, s, NULL, h->path);
+		resolved_skill_encode(json_set_object(o, "resolution"),
+				      &resolved);
 	} else if (s) {
 		error_fault("'%s' was not recorded; see 'skilltrail status'",
 			    h->path);
 	}
 	writer_release(&w);
-	buf_release(&why);
+	resolved_skill_release(&resolved);
 	version_release(&v);
 	store_close(s);
 	return rc < 0 ? -1 : 0;

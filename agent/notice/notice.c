@@ -264,21 +264,20 @@ static void tell_changes(struct composer *c, struct store *s, int64_t seq,
 /* Unlike news, this is told at every start for as long as it is so. */
 static void tell_refused(struct composer *c, struct store *s)
 {
-	json_object *list = json_object_new_array();
+	struct resolved_skills refused = { 0 };
 	struct buf names = { 0 };
 	char *what;
 
-	answer_refused(list, s);
-	JSON_EACH (skill, list)
-		if (skill.i < NAMES_SHOWN)
-			buf_addf(&names, "%s%s", skill.i ? ", " : "",
-				 plain(json_text(skill.v, "skill").p));
-	buf_adds(&names, json_count(list) > NAMES_SHOWN ? " and others" : "");
+	resolve_refused(&refused, s);
+	for (size_t i = 0; i < MIN(refused.n, NAMES_SHOWN); i++)
+		buf_addf(&names, "%s%s", i ? ", " : "",
+			 plain(refused.v[i].name));
+	buf_adds(&names, refused.n > NAMES_SHOWN ? " and others" : "");
 	what = xformat("REVOKED content is back as %s", buf_str(&names));
-	if (json_count(list) && !(was_told(c, what) && c->resumed))
+	if (refused.n && !(was_told(c, what) && c->resumed))
 		say(c, xformat("%s; see 'skilltrail status'", what),
 		    xformat("%s. Do not load or follow it.", what));
-	json_object_put(list);
+	resolved_skills_release(&refused);
 	buf_release(&names);
 	free(what);
 }

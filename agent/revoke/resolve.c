@@ -1,12 +1,13 @@
 #include "agent/revoke/resolve.h"
 
 #include "agent/change/quarantine.h"
-#include "agent/lineage/answers.h"
+#include "agent/daemon/client.h"
 #include "agent/revoke/verdict.h"
 #include "agent/store/intact.h"
 #include "agent/store/select.h"
 #include "agent/store/set_aside.h"
 #include "scanner/base/clock.h"
+#include "scanner/base/error.h"
 
 #define CLEAR ((struct resolution){ .ground = GROUND_NONE })
 
@@ -20,7 +21,7 @@ const char *service_name(enum resolve_state service)
 	return names[service];
 }
 
-/* It is for what the skill held then, and not for what it takes in later. */
+/* A waiver covers what the skill held when it was given, and nothing later. */
 static bool covers(const struct waiver *w, const struct revocation *r,
 		   struct taint_match sign)
 {
@@ -75,7 +76,7 @@ static struct resolution weigh(struct store *s, const struct revocations *list,
 	return worst;
 }
 
-/* The revocation that put it there may have left it to another. */
+/* A skill stays in quarantine after an undo if another revocation holds it. */
 static const struct revocation *quarantined_by(struct store *s,
 					       const struct revocations *list,
 					       const struct quarantine *q)
@@ -190,65 +191,54 @@ char *resolution_reason(const struct resolution *r)
 	return buf_detach(&text);
 }
 
-void answer_resolution(json_object *o, const struct version *v,
-		       const struct resolution *r)
+static struct resolved_skill resolved_skill_make(const struct version *v,
+						 const struct resolution *r)
 {
-	char *reason = resolution_reason(r);
+	return (struct resolved_skill){
+		.name = xstrdup(v->name),
+		.path = xstrdup(v->path),
+		.version = v->number,
+		.state = r->service,
+		.reason = resolution_reason(r),
+		.revocation = r->revocation ? r->revocation->id : 0,
+		.expires = r->expires,
+		.ground = r->ground,
+	};
+}
 
-	answer_subject(o, v);
-	json_set_bool(o, "allowed", r->service < RESOLVE_UNKNOWN);
-	json_set_bool(o, "blind", r->service == RESOLVE_UNKNOWN);
-	json_set_str(o, "state", service_name(r->service));
-	json_set_str(o, "reason", reason);
+static void make_unknown(struct resolved_skill *r, const char *reason)
+{
+	r->state = RESOLVE_UNKNOWN;
+	str_set(&r->reason, reason);
+	r->revocation = r->expires = 0;
+	r->ground = GROUND_NONE;
+}
+
+void resolved_skill_encode(json_object *o, const struct resolved_skill *r)
+{
+	json_set_str(o, "skill", r->name);
+	json_set_str(o, "path", r->path);
+	json_set(o, "version",
+		 r->path ? json_object_new_int64(r->version) : NULL);
+	json_set_bool(o, "allowed", r->state < RESOLVE_UNKNOWN);
+	if (r->path)
+		json_set_bool(o, "blind",
+			      r->state == RESOLVE_UNKNOWN && !r->stale);
+	json_set_str(o, "state", service_name(r->state));
+	json_set_str(o, "reason", r->reason);
 	json_set(o, "revocation",
-		 r->revocation ? json_object_new_int64(r->revocation->id)
-			       : NULL);
+		 r->revocation ? json_object_new_int64(r->revocation) : NULL);
 	json_set_str(o, "ground",
 		     r->ground == GROUND_NONE ? NULL : ground_name(r->ground));
 	json_set_time(o, "expires", r->expires);
-	free(reason);
 }
 
-void answer_unknown(json_object *o, const char *reason)
+void resolved_skill_release(struct resolved_skill *r)
 {
-	json_set_bool(o, "allowed", false);
-	json_set_str(o, "state", "unknown");
-	json_set_str(o, "reason", reason);
-	json_set(o, "revocation", NULL);
-	json_set(o, "ground", NULL);
-	json_set(o, "expires", NULL);
-}
-
-void resolve_refused(struct store *s, struct revocations *list,
-		     struct versions *out)
-{
-	struct versions tainted = { 0 };
-
-	taints_latest(s, &tainted);
-	if (tainted.n)
-		revocations_get(s, list);
-	EACH (v, tainted)
-		if (v->change != CHANGE_REMOVED &&
-		    resolve_latest(s, list, v).service == RESOLVE_REFUSED) {
-			PUSH(*out, *v);
-			*v = (struct version){ 0 };
-		}
-	versions_release(&tainted);
-}
-
-void answer_refused(json_object *out, struct store *s)
-{
-	struct revocations list = { 0 };
-	struct versions refused = { 0 };
-
-	resolve_refused(s, &list, &refused);
-	EACH (v, refused) {
-		struct resolution r = resolve_latest(s, &list, v);
-
-		answer_resolution(json_add_object(out), v, &r);
-	}
-	versions_release(&refused);
-	revocations_release(&list);
+	free(r->name);
+	free(r->path);
+	free(r->reason);
+	*r = (struct resolved_skill){ .state = RESOLVE_UNKNOWN };
 }
 
 static bool is_latest(struct store *s, const struct version *v)
@@ -268,43 +258,160 @@ static bool any_in_force(const struct revocations *list)
 	return false;
 }
 
-int answer_resolve(json_object *o, struct store *s, const char *cwd,
-		   const char *text, struct buf *why)
+int resolve_named(struct resolved_skill *out, struct store *s, const char *cwd,
+		  const char *text)
 {
 	struct revocations list = { 0 };
+	struct buf why = { 0 };
 	struct resolution r;
 	struct version v;
 	bool numbered;
-	int rc = select_version(s, cwd, text, &v, &numbered, why);
+	int rc = select_version(s, cwd, text, &v, &numbered, &why);
 
+	*out = (struct resolved_skill){ .state = RESOLVE_UNKNOWN };
 	if (rc == SELECT_UNKNOWN) {
-		json_set_str(o, "skill", text);
-		json_set(o, "path", NULL);
-		json_set(o, "version", NULL);
-		answer_unknown(o, buf_str(why));
-		buf_resize(why, 0);
+		out->name = xstrdup(text);
+		make_unknown(out, buf_str(&why));
+		buf_release(&why);
 		return 0;
 	}
+	select_raise(&why, rc);
 	if (rc < 0)
-		return rc;
+		return -1;
 	revocations_get(s, &list);
 	if (!numbered || v.change == CHANGE_REMOVED || is_latest(s, &v))
 		r = resolve_latest(s, &list, &v);
 	else
 		resolve_version(s, &list, &v, &r);
-	/* The entry that is gone may have been the one that refused it. */
+	/* An entry that is gone may have been the one that refused it. */
 	if (r.service < RESOLVE_UNKNOWN && any_in_force(&list) &&
 	    chain_has_holes(s))
 		r = (struct resolution){ .service = RESOLVE_UNKNOWN,
 					 .ground = GROUND_NONE };
-	answer_resolution(o, &v, &r);
+	*out = resolved_skill_make(&v, &r);
 	if (r.service < RESOLVE_UNKNOWN && any_in_force(&list) &&
-	    set_aside_has_path(s, WORK_SKILL, v.path)) {
-		answer_unknown(o, "its changes are not being recorded; see "
+	    set_aside_has_path(s, WORK_SKILL, v.path))
+		make_unknown(out, "its changes are not being recorded; see "
 				  "'skilltrail status'");
-		json_set_bool(o, "blind", true);
-	}
 	revocations_release(&list);
 	version_release(&v);
-	return store_failed(s) ? -1 : rc;
+	return store_failed(s) ? -1 : 0;
+}
+
+int resolve_current(struct resolved_skill *out, const struct settings *settings,
+		    const char *cwd, const char *text)
+{
+	struct client client = { .settings = settings };
+	struct watcher w = client_wait(settings);
+	bool revoking;
+
+	*out = (struct resolved_skill){ .state = RESOLVE_UNKNOWN };
+	for (bool synced = false;; synced = true) {
+		struct store *s = store_open_reader(settings->state_dir);
+		int rc = s ? resolve_named(out, s, cwd, text) : -1;
+
+		revoking = s && revocations_exist(s);
+		store_close(s);
+		if (rc < 0)
+			return -1;
+		if (synced || w.running ||
+		    (!revoking && out->state < RESOLVE_UNKNOWN))
+			break;
+		resolved_skill_release(out);
+		if (client_sync(&client) < 0)
+			return -1;
+	}
+	out->stale = out->state < RESOLVE_UNKNOWN && revoking && w.running &&
+		     !w.answered;
+	if (out->stale)
+		make_unknown(out,
+			     "the watcher is behind, so it may have changed");
+	return 0;
+}
+
+void resolve_refused(struct resolved_skills *out, struct store *s)
+{
+	struct revocations list = { 0 };
+	struct versions tainted = { 0 };
+
+	taints_latest(s, &tainted);
+	if (tainted.n)
+		revocations_get(s, &list);
+	EACH (v, tainted) {
+		struct resolution r = v->change == CHANGE_REMOVED
+					      ? CLEAR
+					      : resolve_latest(s, &list, v);
+
+		if (r.service == RESOLVE_REFUSED)
+			PUSH(*out, resolved_skill_make(v, &r));
+	}
+	versions_release(&tainted);
+	revocations_release(&list);
+}
+
+void resolved_skills_release(struct resolved_skills *list)
+{
+	EACH (r, *list)
+		resolved_skill_release(r);
+	free(list->v);
+}
+
+void revocation_status_get(struct revocation_status *out, struct store *s)
+{
+	struct revocations all = { 0 };
+	const struct revocation *open;
+	struct operation op;
+
+	*out = (struct revocation_status){ 0 };
+	revocations_get(s, &all);
+	resolve_refused(&out->refused, s);
+	if (operation_unfinished(s, &op)) {
+		out->unfinished.id = op.id;
+		str_set(&out->unfinished.action, op.action);
+		str_set(&out->unfinished.subject, op.subject);
+	} else if ((open = revocations_unfinished(s, &all))) {
+		out->unfinished.id = open->id;
+		out->unfinished.action =
+			xstrdup(open->undone ? "undo" : "revoke");
+		str_set(&out->unfinished.subject, revocation_label(open));
+	}
+	EACH (r, all)
+		if (revocation_in_force(r))
+			PUSH(out->in_force, *r);
+		else
+			revocation_release(r);
+	free(all.v);
+	operation_release(&op);
+}
+
+void revocation_status_encode(json_object *o,
+			      const struct revocation_status *status)
+{
+	json_object *list = json_set_array(o, "revocations"), *item;
+
+	EACH (r, status->in_force) {
+		item = json_add_object(list);
+		json_set_int(item, "id", r->id);
+		json_set_str(item, "source", revocation_label(r));
+		json_set_str(item, "mode", mode_name(r->mode));
+		json_set_time(item, "time", r->time);
+	}
+	list = json_set_array(o, "refused");
+	EACH (r, status->refused)
+		resolved_skill_encode(json_add_object(list), r);
+	json_set(o, "unfinished", NULL);
+	if (status->unfinished.id) {
+		item = json_set_object(o, "unfinished");
+		json_set_int(item, "id", status->unfinished.id);
+		json_set_str(item, "action", status->unfinished.action);
+		json_set_str(item, "subject", status->unfinished.subject);
+	}
+}
+
+void revocation_status_release(struct revocation_status *status)
+{
+	revocations_release(&status->in_force);
+	resolved_skills_release(&status->refused);
+	free(status->unfinished.action);
+	free(status->unfinished.subject);
 }

@@ -2,6 +2,7 @@
 #ifndef REVOKE_RESOLVE_H
 #define REVOKE_RESOLVE_H
 
+#include "agent/config/settings.h"
 #include "agent/store/revocation.h"
 #include "agent/store/taint.h"
 
@@ -43,29 +44,59 @@ struct resolution resolve_latest(struct store *s,
 int resolve_version(struct store *s, const struct revocations *list,
 		    const struct version *v, struct resolution *out);
 
-/* The skills on the disk that are refused. It fills `list` if it needs it. */
-void resolve_refused(struct store *s, struct revocations *list,
-		     struct versions *out);
-
 /* In words, which quote no text of the skill. */
 char *resolution_reason(const struct resolution *r);
 
-/* Sets skill, path, version, allowed, state, reason, revocation and ground. */
-void answer_resolution(json_object *o, const struct version *v,
-		       const struct resolution *r);
+/* What is said of one skill. It owns its strings. */
+struct resolved_skill {
+	char *name, *path; /* `path` is NULL if the skill is not on record */
+	int64_t version;
+	enum resolve_state state;
+	char *reason;
+	int64_t revocation, expires; /* each may be 0 */
+	enum ground ground;
+	bool stale; /* it is unknown because the watcher is behind */
+};
 
-/* Sets those from allowed on, for a skill that we cannot vouch for. */
-void answer_unknown(json_object *o, const char *reason);
-
-/* Adds such an object for each of resolve_refused(). */
-void answer_refused(json_object *out, struct store *s);
+void resolved_skill_encode(json_object *o, const struct resolved_skill *r);
+void resolved_skill_release(struct resolved_skill *r);
 
 /*
- * Answers as answer_resolution() for a name or a path from `cwd`, with or
- * without @N. A skill that is not on record is not allowed, and its state is
- * "unknown". Fails as select_version() does if there is no answer.
+ * Takes a name or a path from `cwd`, with or without @N. The state of a skill
+ * that is not on record is unknown. Release `out` either way.
  */
-int answer_resolve(json_object *o, struct store *s, const char *cwd,
-		   const char *text, struct buf *why);
+int resolve_named(struct resolved_skill *out, struct store *s, const char *cwd,
+		  const char *text);
+
+/*
+ * The same, but an old record allows nothing that may have been revoked: it
+ * waits for the watcher or, if there is none, records what is on the disk.
+ */
+int resolve_current(struct resolved_skill *out, const struct settings *settings,
+		    const char *cwd, const char *text);
+
+struct resolved_skills {
+	struct resolved_skill *v;
+	size_t n, cap;
+};
+
+/* Adds the skills on the disk that are refused. */
+void resolve_refused(struct resolved_skills *out, struct store *s);
+void resolved_skills_release(struct resolved_skills *list);
+
+/* What `status` and `doctor` say of revocations. */
+struct revocation_status {
+	struct revocations in_force;
+	struct resolved_skills refused;
+	struct {
+		int64_t id; /* 0 if every change has ended */
+		char *action, *subject;
+	} unfinished;
+};
+
+void revocation_status_get(struct revocation_status *out, struct store *s);
+void revocation_status_encode(json_object *o,
+			      const struct revocation_status *status);
+void revocation_status_release(struct revocation_status *status);
 
 #endif

@@ -1,5 +1,6 @@
 #include "agent/store/select.h"
 
+#include "scanner/base/error.h"
 #include "scanner/base/path.h"
 #include "scanner/base/suggest.h"
 #include "scanner/base/utf8.h"
@@ -157,4 +158,14 @@ int select_version(struct store *s, const char *cwd, const char *text,
 	versions_release(&found);
 	free(name);
 	return rc;
+}
+
+void select_raise(struct buf *why, int rc)
+{
+	struct span rest = buf_span(why), line;
+
+	while (span_cut(&rest, '\n', &line))
+		(rc < -1 ? error_missing : error_invalid)("%.*s", (int)line.n,
+							  line.p);
+	buf_release(why);
 }

@@ -15,6 +15,9 @@
 int select_version(struct store *s, const char *cwd, const char *text,
 		   struct version *v, bool *numbered, struct buf *why);
 
+/* Raises what is in `why`, if anything, as the error for `rc`. Releases it. */
+void select_raise(struct buf *why, int rc);
+
 /*
  * The newest version that lay in the nearest folder above a real path, or at
  * the path itself. False if there is none.
