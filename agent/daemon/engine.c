@@ -2,6 +2,7 @@
 
 #include <malloc.h>
 #include <poll.h>
+#include <signal.h>
 
 #include "agent/record/crash.h"
 #include "agent/record/retention.h"
@@ -137,34 +138,47 @@ static bool needs_polling(const struct engine *e)
 	return e->watching && (e->watches.polled || e->tracker.polled);
 }
 
-static bool drain(struct engine *e)
+/* Takes a SIGCONT that came in the middle of a turn. The watcher blocks it. */
+static bool was_continued(void)
 {
-	return watches_drain(&e->watches, &e->tracker.mirror,
-			     &e->tracker.process_writes);
+	sigset_t set;
+
+	sigemptyset(&set);
+	sigaddset(&set, SIGCONT);
+	return sigtimedwait(&set, NULL, &(struct timespec){ 0 }) == SIGCONT;
 }
 
-/* A state that came and went while its events lay unread has no version. */
-static void tell_lapse(struct engine *e, int64_t unread_for, bool paused)
+/*
+ * Returns false if events were lost. A state that came and went while its
+ * events lay unread has no version, and so that time is a gap.
+ */
+static bool read_events(struct engine *e)
 {
-	if (e->watches.fd < 0 || !e->tracker.unsettled ||
-	    (!paused &&
-	     unread_for <= MAX(LAPSE, e->recorder.settings->max_delay)))
-		return;
-	add_gap(e, "lapse",
-		paused ? "the watcher was paused while skills changed"
-		       : "the watcher was busy while skills changed",
-		clock_now() - unread_for);
+	int64_t now = clock_steady(), unread_for;
+	bool complete = watches_drain(&e->watches, &e->tracker);
+
+	while (was_continued()) {
+		e->paused = true;
+		now = clock_steady();
+		complete &= watches_drain(&e->watches, &e->tracker);
+	}
+	unread_for = now - (e->paused ? e->drained : MAX(e->drained, e->woken));
+	if (complete && e->tracker.had_event &&
+	    (e->paused ||
+	     unread_for > MAX(LAPSE, e->recorder.settings->max_delay)))
+		add_gap(e, "lapse",
+			e->paused
+				? "the watcher was paused while skills changed"
+				: "the watcher was busy while skills changed",
+			clock_now() - unread_for);
+	e->drained = now;
+	e->paused = e->tracker.had_event = false;
+	return complete;
 }
 
 void engine_look_around(struct engine *e)
 {
-	bool paused = e->paused;
-	int64_t unread_for = clock_steady() -
-			     (paused ? e->drained : MAX(e->drained, e->woken));
-
-	e->drained = clock_steady();
-	e->paused = false;
-	if (!drain(e)) {
+	if (!read_events(e)) {
 		add_gap(e, "overflow", "events lost; rescanned",
 			store_get(e->recorder.store, META_LOOKED));
 		tracker_distrust(&e->tracker);
@@ -174,7 +188,6 @@ void engine_look_around(struct engine *e)
 	} else if (e->tracker.mirror.changed || e->recorder.roots.changed) {
 		tracker_walk(&e->tracker, &e->now,
 			     e->watching ? CAUSE_EVENTS : CAUSE_GAP);
-		tell_lapse(e, unread_for, paused);
 	}
 	if (e->now.steady >= e->next_rescan)
 		rescan(e, e->watches.fd >= 0 ? CAUSE_CHECK : CAUSE_GAP);
@@ -364,7 +377,7 @@ int engine_turn(struct engine *e)
 	/* The rescan of the next try makes up for these events. */
 	if (!e->loaded && e->now.turn && !e->barriers.n &&
 	    clock_steady() < e->next_try) {
-		drain(e);
+		watches_drain(&e->watches, &e->tracker);
 		return 0;
 	}
 	engine_begin(e);

@@ -21,7 +21,8 @@ struct fs_event {
 	enum fs_change change;
 	int watch;
 	char name[NAME_MAX + 1];
-	int pid;   /* 0 if it is not known; otherwise: */
+	bool folder; /* the name is, or was, a directory's */
+	int pid;     /* 0 if it is not known; otherwise: */
 	int pidfd; /* borrowed until the next event; negative if it has gone */
 	enum fs_action
 		fs_action; /* DEEDS if the event is no change in itself */

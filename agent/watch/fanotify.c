@@ -241,6 +241,7 @@ static bool tell(struct fs_event *event)
 {
 	*event = group.event;
 	event->fs_action = DEEDS;
+	event->folder = group.mask & FAN_ONDIR;
 	if (group.mask & FAN_Q_OVERFLOW ||
 	    (group.mask && str_eq(event->name, "."))) {
 		event->change = group.mask & FAN_Q_OVERFLOW ? FS_LOST : FS_GONE;
@@ -253,7 +254,7 @@ static bool tell(struct fs_event *event)
 		group.mask &= ~steps[i].mask;
 		event->change = steps[i].change;
 		event->fs_action = steps[i].fs_action;
-		if (event->change == FS_CREATED && group.mask & FAN_ONDIR)
+		if (event->change == FS_CREATED && event->folder)
 			event->fs_action = FS_ACTION_MKDIR;
 		return true;
 	}

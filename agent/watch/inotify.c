@@ -46,7 +46,9 @@ static bool next(int fd, struct fs_event *event)
 	while (e && !e->len && (e->mask & IN_ATTRIB));
 	if (!e)
 		return false;
-	*event = (struct fs_event){ .change = change_of(e), .watch = e->wd };
+	*event = (struct fs_event){ .change = change_of(e),
+				    .watch = e->wd,
+				    .folder = e->mask & IN_ISDIR };
 	snprintf(event->name, sizeof(event->name), "%s", e->len ? e->name : "");
 	return true;
 }

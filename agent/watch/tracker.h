@@ -31,6 +31,7 @@ struct tracker {
 	struct notices obstacles;
 	struct notices notices; /* all of them, if `noticed` */
 	bool noticed;
+	bool had_event; /* in a root or a skill, since the owner cleared this */
 	uint64_t walks;
 	int64_t revisit;	  /* the earliest of any spot's, or NEVER */
 	bool stirred;		  /* any spot is */

@@ -7,6 +7,7 @@
 #include "scanner/base/file.h"
 #include "scanner/base/path.h"
 #include "scanner/os/mount.h"
+#include "scanner/tree/snapshot.h"
 
 /* More than the kernel's queue holds, yet an end, so a storm starves nobody. */
 #define DRAIN_MAX 200000
@@ -215,36 +216,79 @@ static void apply(struct user user, const struct fs_event *e)
 				(e->change == FS_CREATED && is_empty(node));
 }
 
-/* For one call of watches_drain(). */
-struct drain {
-	const struct mirror *skills;
-	struct process_writes *process_writes;
-	bool complete;
-};
+/* Is the directory listed only for the sake of a "*" in a root's pattern? */
+static bool is_above_roots(const struct roots *roots, const struct node *dir)
+{
+	char *path = node_path(dir);
+	bool above = false;
 
-static void hear(const struct drain *d, struct user user,
+	EACH (root, roots->paths) {
+		const char *star = strstr(*root, "/*");
+		char *head, *real;
+
+		if (!star)
+			continue;
+		head = span_dup((struct span){ *root, (size_t)(star - *root) });
+		real = path_real(head);
+		above |= str_eq(real, path);
+		free(real);
+		free(head);
+	}
+	above = above && !roots_hold_real(roots, path);
+	free(path);
+	return above;
+}
+
+/*
+ * Is an event in a listed directory about something that a version could hold?
+ * It goes by the name, since the thing itself may be gone again.
+ */
+static bool names_content(const struct tracker *skills, const struct node *dir,
+			  const struct fs_event *e)
+{
+	const struct ignore *ignore = skills->mirror.ignore;
+
+	if (node_child(dir, VENV_FILE) && !node_child(dir, SKILL_FILE))
+		return false;
+	if (e->change == FS_GONE)
+		return !dir->runtime;
+	if (e->folder)
+		return !dir->runtime && !ignore_folder(ignore, e->name) &&
+		       !strings_match(&ignore->runtime_folders, e->name);
+	return !ignore_file(ignore, e->name) &&
+	       !ignore_runtime(ignore, e->name, dir->runtime) &&
+	       !is_above_roots(&skills->recorder->roots, dir);
+}
+
+static void hear(struct tracker *skills, struct user user,
 		 const struct fs_event *e)
 {
 	struct mirror *m = user.mirror;
-	bool changed = m->changed, matters;
+	bool changed = m->changed, listed = user.dir->listed, matters;
 	char *dir, *path;
 
+	if (m == &skills->mirror && listed && !skills->had_event)
+		skills->had_event = names_content(skills, user.dir, e);
 	m->changed = false;
 	apply(user, e);
 	matters = m->changed;
 	m->changed |= changed;
-	if (!matters || m != d->skills || e->pid <= 0 || e->fs_action == DEEDS)
+	if (!matters || m != &skills->mirror)
+		return;
+	/* Elsewhere, the mirror has only the names on the way to a skill. */
+	skills->had_event |= !listed;
+	if (e->pid <= 0 || e->fs_action == DEEDS)
 		return;
 	dir = node_path(user.dir);
 	path = path_join(dir, e->name);
-	process_writes_note(d->process_writes, path, e->fs_action, e->pid,
+	process_writes_note(&skills->process_writes, path, e->fs_action, e->pid,
 			    e->pidfd);
 	free(path);
 	free(dir);
 }
 
-/* Returns false if it stopped early. */
-static bool channel_drain(struct channel *c, struct drain *d)
+/* Returns false if it stopped early. Sets `lost` if the kernel dropped any. */
+static bool channel_drain(struct channel *c, struct tracker *skills, bool *lost)
 {
 	struct fs_event e;
 
@@ -254,24 +298,23 @@ static bool channel_drain(struct channel *c, struct drain *d)
 		if (c->fd < 0 || !c->backend->next(c->fd, &e))
 			return true;
 		entry = table_get(&c->table, KEY(e.watch));
-		d->complete &= e.change != FS_LOST;
+		*lost |= e.change == FS_LOST;
 		/* From the end, since applying an event may remove users. */
 		for (size_t i = entry ? entry->users.n : 0; i > 0; i--)
 			if (i <= entry->users.n)
-				hear(d, entry->users.v[i - 1], &e);
+				hear(skills, entry->users.v[i - 1], &e);
 	}
 	return false;
 }
 
-bool watches_drain(struct watches *w, const struct mirror *skills,
-		   struct process_writes *process_writes)
+bool watches_drain(struct watches *w, struct tracker *skills)
 {
-	struct drain d = { skills, process_writes, true };
+	bool lost = false;
 
 	w->backlog = false;
 	for (size_t i = 0; i < LEN(w->channels); i++)
-		w->backlog |= !channel_drain(&w->channels[i], &d);
-	return d.complete;
+		w->backlog |= !channel_drain(&w->channels[i], skills, &lost);
+	return !lost;
 }
 
 const char *watches_backend(const struct watches *w)

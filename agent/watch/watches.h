@@ -6,9 +6,9 @@
 #define WATCH_WATCHES_H
 
 #include "agent/config/settings.h"
-#include "agent/record/process_writes.h"
 #include "agent/store/coverage.h"
 #include "agent/watch/backend.h"
+#include "agent/watch/tracker.h"
 #include "scanner/base/table.h"
 
 /* A back end in use. */
@@ -38,12 +38,11 @@ void watches_open(struct watches *w, enum backend_choice choice, int64_t limit);
 void watches_close(struct watches *w);
 
 /*
- * Applies the waiting events, and tells the witness who made those that change
- * the mirror `skills`. No other process is looked at. Returns false if some
- * events were lost.
+ * Applies the waiting events. For those in a root or a skill, it sets
+ * skills->had_event and notes the process; no other process is looked at.
+ * Returns false if some events were lost.
  */
-bool watches_drain(struct watches *w, const struct mirror *skills,
-		   struct process_writes *process_writes);
+bool watches_drain(struct watches *w, struct tracker *skills);
 
 /*
  * Ends the watches that no mirror wants any more. Call it after walking, so a
