@@ -3,15 +3,14 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
-#include <spawn.h>
 #include <sys/epoll.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include "scanner/base/file.h"
 #include "scanner/base/table.h"
+#include "scanner/os/child.h"
 
 #define CHUNK (256 * (size_t)1024)
 
@@ -78,50 +77,38 @@ static int receive_message(int fd, int flags, struct buf *in, struct message *m)
 }
 
 /* A signal to the whole group is for the parent, which then ends the worker. */
-static int spawn(pid_t *pid, int socket)
+static pid_t spawn(int socket)
 {
-	char name[] = WORKER_NAME, *argv[] = { name, NULL };
-	posix_spawn_file_actions_t files;
-	posix_spawnattr_t attributes;
+	struct child c;
 	sigset_t blocked;
-	int error;
 
 	sigemptyset(&blocked);
 	sigaddset(&blocked, SIGHUP);
 	sigaddset(&blocked, SIGINT);
 	sigaddset(&blocked, SIGTERM);
-	posix_spawnattr_init(&attributes);
-	posix_spawnattr_setsigmask(&attributes, &blocked);
-	posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
-	posix_spawn_file_actions_init(&files);
-	posix_spawn_file_actions_adddup2(&files, socket, STDIN_FILENO);
-	posix_spawn_file_actions_adddup2(&files, socket, STDOUT_FILENO);
-	posix_spawn_file_actions_addclosefrom_np(&files, STDERR_FILENO + 1);
-	error = posix_spawn(pid, "/proc/self/exe", &files, &attributes, argv,
-			    environ);
-	posix_spawn_file_actions_destroy(&files);
-	posix_spawnattr_destroy(&attributes);
-	errno = error;
-	return error ? -1 : 0;
+	child_init(&c, ARGV(WORKER_NAME));
+	c.program = "/proc/self/exe";
+	c.in = c.out = socket;
+	c.blocked = &blocked;
+	return child_start(&c) < 0 ? -1 : c.pid;
 }
 
 static int start(struct review_worker *w, int poller)
 {
 	struct epoll_event event = { .events = EPOLLIN };
-	int fds[2], rc;
-	pid_t pid;
+	pid_t pid = -1;
+	int fds[2];
 
 	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, fds) < 0)
 		return -1;
-	rc = epoll_ctl(poller, EPOLL_CTL_ADD, fds[0], &event);
-	if (rc == 0)
-		rc = spawn(&pid, fds[1]);
+	if (epoll_ctl(poller, EPOLL_CTL_ADD, fds[0], &event) == 0)
+		pid = spawn(fds[1]);
 	file_close(fds[1]);
-	if (rc < 0)
+	if (pid < 0)
 		file_close(fds[0]);
 	else
 		*w = (struct review_worker){ pid, fds[0], poller, { 0 } };
-	return rc;
+	return pid < 0 ? -1 : 0;
 }
 
 int worker_send(struct review_worker *w, int poller, const struct message *m)
@@ -139,7 +126,7 @@ int worker_receive(struct review_worker *w, struct message *m)
 
 int worker_stop(struct review_worker *w, bool kill_it)
 {
-	int status = 0;
+	int status;
 
 	if (!w->pid)
 		return 0;
@@ -149,8 +136,7 @@ int worker_stop(struct review_worker *w, bool kill_it)
 	epoll_ctl(w->poller, EPOLL_CTL_DEL, w->fd, NULL);
 	shutdown(w->fd, SHUT_RDWR);
 	close(w->fd);
-	while (waitpid(w->pid, &status, 0) < 0 && errno == EINTR)
-		continue;
+	status = child_wait(w->pid);
 	buf_release(&w->in);
 	*w = (struct review_worker){ 0 };
 	return status;

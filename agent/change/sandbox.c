@@ -5,14 +5,13 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
-#include <spawn.h>
-#include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "scanner/base/clock.h"
 #include "scanner/base/file.h"
 #include "scanner/base/json.h"
+#include "scanner/os/child.h"
 
 #define RESULT_MAX (16 * MIB)
 #define LOG_KEPT ((size_t)2048)
@@ -41,9 +40,9 @@ enum { PIPE_RESULT, PIPE_LOG, PIPE_INFO, PIPES };
 struct launch {
 	struct sandbox *s;
 	struct strings argv;
-	VEC(int) given; /* descriptors that bubblewrap inherits */
-	int error;	/* the first errno in making them */
-	int input, ours[PIPES], theirs[PIPES];
+	VEC(int) given;	  /* descriptors that bubblewrap inherits */
+	int error;	  /* the first errno in making them */
+	int pipes[PIPES]; /* our ends */
 	struct buf info;
 	pid_t pid;
 	DIR *processes; /* the sandbox's own /proc */
@@ -65,16 +64,6 @@ static int give(struct launch *l, int fd)
 	return fd;
 }
 
-static int give_text(struct launch *l, struct span text)
-{
-	int fd = give(l, memfd_create("input", 0));
-
-	if (!l->error &&
-	    (file_write_fd(fd, text) < 0 || lseek(fd, 0, SEEK_SET) < 0))
-		l->error = errno;
-	return fd;
-}
-
 static void add_file(struct launch *l, const char *path, struct span content,
 		     unsigned mode)
 {
@@ -86,7 +75,7 @@ static void add_file(struct launch *l, const char *path, struct span content,
 	add_words(l, "--perms");
 	PUSH(l->argv, xformat("%04o", mode & 0777));
 	add_words(l, "--file");
-	PUSH(l->argv, xformat("%d", give_text(l, content)));
+	PUSH(l->argv, xformat("%d", give(l, child_input(content))));
 	strings_add(&l->argv, path);
 }
 
@@ -113,7 +102,7 @@ static void add_scratch(struct launch *l, const char *path)
 	add_words(l, path);
 }
 
-static void compose(struct launch *l)
+static void compose(struct launch *l, int info)
 {
 	const struct runner *r = l->s->runner;
 
@@ -139,7 +128,7 @@ static void compose(struct launch *l)
 	EACH (f, l->s->files)
 		add_file(l, f->path, f->content, f->mode);
 	add_words(l, "--info-fd");
-	PUSH(l->argv, xformat("%d", l->theirs[PIPE_INFO]));
+	PUSH(l->argv, xformat("%d", info));
 	add_words(l, "--remount-ro / --remount-ro /dev --chdir " SANDBOX_HOME
 		     " -- /bin/sh -c");
 	strings_add(&l->argv, SCRIPT);
@@ -167,53 +156,30 @@ static void make_environment(const struct sandbox *s, struct strings *out)
 	PUSH(*out, NULL);
 }
 
-/* One that we inherited ourselves would be a way out of the sandbox. */
-static void close_others(const struct launch *l,
-			 posix_spawn_file_actions_t *actions)
-{
-	DIR *dir = opendir("/proc/self/fd");
-	const struct dirent *e;
-	int64_t fd;
-
-	while (dir && (e = readdir(dir))) {
-		bool keep = !span_number(span_of(e->d_name), &fd) || fd <= 2;
-
-		EACH (given, l->given)
-			keep = keep || (*given == fd && fd != l->input &&
-					fd != l->theirs[PIPE_RESULT] &&
-					fd != l->theirs[PIPE_LOG]);
-		if (!keep)
-			posix_spawn_file_actions_addclose(actions, (int)fd);
-	}
-	if (dir)
-		closedir(dir);
-}
-
 /* Returns 0 or an error number. */
 static int start(struct launch *l)
 {
-	posix_spawn_file_actions_t actions;
 	struct strings environment = { 0 };
+	int info[2] = { -1, -1 }, input = child_input(l->s->input);
+	struct child bwrap;
 
-	for (size_t i = 0; i < PIPES; i++) {
-		int ends[2] = { -1, -1 };
-
-		l->theirs[i] = give(l, pipe(ends) < 0 ? -1 : ends[1]);
-		l->ours[i] = ends[0];
-	}
-	l->input = give_text(l, l->s->input);
-	compose(l);
+	l->error = input < 0 ? errno : 0;
+	compose(l, give(l, pipe2(info, O_CLOEXEC) < 0 ? -1 : info[1]));
 	make_environment(l->s, &environment);
-	posix_spawn_file_actions_init(&actions);
-	posix_spawn_file_actions_adddup2(&actions, l->input, 0);
-	posix_spawn_file_actions_adddup2(&actions, l->theirs[PIPE_RESULT], 1);
-	posix_spawn_file_actions_adddup2(&actions, l->theirs[PIPE_LOG], 2);
-	close_others(l, &actions);
-	if (!l->error)
-		l->error = posix_spawnp(&l->pid, "bwrap", &actions, NULL,
-					l->argv.v, environment.v);
-	posix_spawn_file_actions_destroy(&actions);
+	child_init(&bwrap, (const char *const *)l->argv.v);
+	bwrap.environment = environment.v;
+	bwrap.in = input;
+	bwrap.out = bwrap.err = CHILD_PIPE;
+	bwrap.kept = l->given.v;
+	bwrap.kept_count = l->given.n;
+	if (!l->error && child_start(&bwrap) < 0)
+		l->error = errno;
+	l->pid = bwrap.pid;
+	l->pipes[PIPE_RESULT] = bwrap.out;
+	l->pipes[PIPE_LOG] = bwrap.err;
+	l->pipes[PIPE_INFO] = info[0];
 	strings_release(&environment);
+	file_close(input);
 	EACH (fd, l->given)
 		file_close(*fd);
 	return l->error;
@@ -272,7 +238,7 @@ static bool drain(struct launch *l)
 	bool open = false;
 
 	for (size_t i = 0; i < PIPES; i++)
-		fds[i] = (struct pollfd){ .fd = l->ours[i], .events = POLLIN };
+		fds[i] = (struct pollfd){ .fd = l->pipes[i], .events = POLLIN };
 	poll(fds, PIPES, LOOK_EVERY);
 	for (size_t i = 0; i < PIPES; i++) {
 		ssize_t n = fds[i].revents
@@ -283,10 +249,10 @@ static bool drain(struct launch *l)
 		if (n > 0)
 			buf_resize(into[i], into[i]->n + (size_t)n);
 		if (n == 0) {
-			close(l->ours[i]);
-			l->ours[i] = -1;
+			close(l->pipes[i]);
+			l->pipes[i] = -1;
 		}
-		open |= l->ours[i] >= 0;
+		open |= l->pipes[i] >= 0;
 	}
 	if (log->n > LOG_KEPT) {
 		memmove(log->p, log->p + log->n - LOG_KEPT, LOG_KEPT);
@@ -339,12 +305,11 @@ static bool is_denied_by_apparmor(struct span log)
 static char *await(struct launch *l)
 {
 	char *failure = supervise(l);
-	int status = -1;
+	int status;
 
 	if (failure)
 		kill(l->pid, SIGKILL);
-	while (waitpid(l->pid, &status, 0) < 0 && errno == EINTR)
-		continue;
+	status = child_wait(l->pid);
 	if (failure)
 		return failure;
 	if (!l->s->result.n && is_denied_by_apparmor(buf_span(&l->s->log))) {
@@ -381,7 +346,7 @@ int sandbox_run(struct sandbox *s)
 		s->failure = await(&l);
 	}
 	for (size_t i = 0; i < PIPES; i++)
-		file_close(l.ours[i]);
+		file_close(l.pipes[i]);
 	if (l.processes)
 		closedir(l.processes);
 	strings_release(&l.argv);

@@ -1,10 +1,8 @@
 #include "agent/cli/output.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
-#include <spawn.h>
 #include <stdarg.h>
 #include <sys/ioctl.h>
 #include <sys/wait.h>
@@ -13,6 +11,7 @@
 #include "scanner/base/error.h"
 #include "scanner/base/file.h"
 #include "scanner/base/utf8.h"
+#include "scanner/os/child.h"
 #include "scanner/text/diff.h"
 
 /* The shell's status for a program that it cannot find or run. */
@@ -41,7 +40,7 @@ int output_set_colour(struct output *out, const char *when)
 				       when);
 }
 
-static bool fills_recheck(struct span text)
+static bool fills_screen(struct span text)
 {
 	struct winsize size = { 0 };
 	struct span line;
@@ -59,36 +58,30 @@ static bool page(struct span text)
 {
 	const char *pager = getenv("SKILLTRAIL_PAGER");
 	const char *argv[] = { "sh", "-c", NULL, NULL };
-	posix_spawn_file_actions_t actions;
-	int ends[2], error, status = 0;
-	pid_t pid;
+	struct child shell;
+	int status;
 
 	pager = pager ? pager : getenv("PAGER");
 	argv[2] = pager ? pager : "exec less 2>/dev/null";
-	if (!*argv[2] || pipe2(ends, O_CLOEXEC) < 0)
-		return false;
 	setenv("LESS", "FRX", 0);
-	posix_spawn_file_actions_init(&actions);
-	posix_spawn_file_actions_adddup2(&actions, ends[0], STDIN_FILENO);
-	error = posix_spawn(&pid, "/bin/sh", &actions, NULL, (char **)argv,
-			    environ);
-	posix_spawn_file_actions_destroy(&actions);
-	close(ends[0]);
+	child_init(&shell, argv);
+	shell.program = "/bin/sh";
+	shell.in = CHILD_PIPE;
+	if (!*argv[2] || child_start(&shell) < 0)
+		return false;
 	/* The reader may quit early, and ^C is the pager's to act on. */
 	signal(SIGPIPE, SIG_IGN);
 	signal(SIGINT, SIG_IGN);
-	file_write_fd(ends[1], text);
-	close(ends[1]);
-	while (!error && waitpid(pid, &status, 0) < 0 && errno == EINTR)
-		continue;
-	return !error &&
-	       (!WIFEXITED(status) || (WEXITSTATUS(status) & ~1) != NOT_RUN);
+	file_write_fd(shell.in, text);
+	close(shell.in);
+	status = child_wait(shell.pid);
+	return !WIFEXITED(status) || (WEXITSTATUS(status) & ~1) != NOT_RUN;
 }
 
 int output_flush(struct output *out)
 {
 	struct span text = buf_span(&out->text);
-	bool paged = out->terminal && out->may_page && fills_recheck(text) &&
+	bool paged = out->terminal && out->may_page && fills_screen(text) &&
 		     page(text);
 	int rc = 0;
 
@@ -158,7 +151,6 @@ void output_file_line(struct output *out, enum colour colour, struct span line)
 	buf_release(&safe);
 }
 
-/* json-c lets DEL and the C1 controls through, and a terminal obeys them. */
 void output_patch(struct output *out, struct span patch)
 {
 	bool in_header = true;
@@ -179,6 +171,7 @@ void output_patch(struct output *out, struct span patch)
 	}
 }
 
+/* json-c lets DEL and the C1 controls through, and a terminal obeys them. */
 static void add_json(struct output *out, struct span text)
 {
 	while (text.n) {

@@ -1,10 +1,5 @@
 #include "agent/setup/service.h"
 
-#include <errno.h>
-#include <fcntl.h>
-#include <spawn.h>
-#include <sys/mman.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include "agent/setup/template.h"
@@ -12,42 +7,32 @@
 #include "scanner/base/file.h"
 #include "scanner/base/path.h"
 #include "scanner/base/rules.h"
+#include "scanner/os/child.h"
 #include "scanner/shell/shell.h"
 
 /* Not every XDG variable: some change with each login. */
 static const char *const xdg_folders[] = { "XDG_CACHE_HOME", "XDG_CONFIG_HOME",
 					   "XDG_DATA_HOME", "XDG_STATE_HOME" };
 
-#define WORDS(...) ((const char *const[]){ __VA_ARGS__, NULL })
-
-/* `input` is a descriptor, or -1 for our own. */
-static bool run(const char *const *argv, int input, bool quiet)
+/* For a question to systemctl, which answers by its exit status. */
+static bool succeeds(const char *const *argv)
 {
-	posix_spawn_file_actions_t actions;
-	int error, status = -1;
-	pid_t pid;
+	struct child c;
 
-	posix_spawn_file_actions_init(&actions);
-	if (input >= 0)
-		posix_spawn_file_actions_adddup2(&actions, input, STDIN_FILENO);
-	posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, "/dev/null",
-					 O_WRONLY, 0);
-	if (quiet)
-		posix_spawn_file_actions_adddup2(&actions, STDOUT_FILENO,
-						 STDERR_FILENO);
-	error = posix_spawnp(&pid, argv[0], &actions, NULL, (char **)argv,
-			     environ);
-	posix_spawn_file_actions_destroy(&actions);
-	while (!error && waitpid(pid, &status, 0) < 0 && errno == EINTR)
-		continue;
-	return status == 0;
+	child_init(&c, argv);
+	c.out = c.err = CHILD_NULL;
+	return child_run(&c) == 0;
 }
 
 static int run_or_tell(const char *const *argv, int input)
 {
 	struct buf command = { 0 };
+	struct child c;
 
-	if (run(argv, input, false))
+	child_init(&c, argv);
+	c.in = input;
+	c.out = CHILD_NULL;
+	if (child_run(&c) == 0)
 		return 0;
 	for (; *argv; argv++)
 		buf_addf(&command, "%s%s", command.n ? " " : "", *argv);
@@ -61,17 +46,16 @@ static int systemctl(enum service_kind kind, const char *verb, const char *unit)
 {
 	return run_or_tell(
 		kind == SERVICE_SYSTEM
-			? WORDS("sudo", "systemctl", "--quiet", verb, unit)
-			: WORDS("systemctl", "--user", "--quiet", verb, unit),
-		-1);
+			? ARGV("sudo", "systemctl", "--quiet", verb, unit)
+			: ARGV("systemctl", "--user", "--quiet", verb, unit),
+		CHILD_INHERIT);
 }
 
 bool service_usable(enum service_kind kind)
 {
-	return run(WORDS("systemctl",
-			 kind == SERVICE_SYSTEM ? "--system" : "--user",
-			 "show-environment"),
-		   -1, true);
+	return succeeds(ARGV("systemctl",
+			     kind == SERVICE_SYSTEM ? "--system" : "--user",
+			     "show-environment"));
 }
 
 /* By systemd.syntax(7). Each of `doubled` stands for itself only in pairs. */
@@ -222,10 +206,9 @@ bool service_installed(enum service_kind kind, const struct settings *s)
 bool service_enabled(enum service_kind kind, const struct settings *s)
 {
 	char *path = unit_path(kind, s);
-	bool enabled = run(WORDS("systemctl",
-				 kind == SERVICE_SYSTEM ? "--system" : "--user",
-				 "is-enabled", path_base(path)),
-			   -1, true);
+	bool enabled = succeeds(ARGV(
+		"systemctl", kind == SERVICE_SYSTEM ? "--system" : "--user",
+		"is-enabled", path_base(path)));
 
 	free(path);
 	return enabled;
@@ -306,16 +289,13 @@ int service_plan(struct edit *e, enum service_kind kind,
 /* Not by way of a file, which the user's other processes could change. */
 static int install_as_root(const char *path, struct span text)
 {
-	int fd = memfd_create("unit", MFD_CLOEXEC | MFD_ALLOW_SEALING), rc;
+	int fd = child_input(text), rc;
 
-	if (fd < 0 || file_write_fd(fd, text) < 0 ||
-	    fcntl(fd, F_ADD_SEALS, F_SEAL_WRITE | F_SEAL_GROW | F_SEAL_SHRINK) <
-		    0 ||
-	    lseek(fd, 0, SEEK_SET) < 0)
+	if (fd < 0)
 		rc = error_errno("cannot write '%s'", path);
 	else
-		rc = run_or_tell(WORDS("sudo", "install", "-m", "644",
-				       "/dev/stdin", path),
+		rc = run_or_tell(ARGV("sudo", "install", "-m", "644",
+				      "/dev/stdin", path),
 				 fd);
 	file_close(fd);
 	return rc;
@@ -329,7 +309,7 @@ int service_apply(const struct edit *e, enum service_kind kind)
 	    install_as_root(e->backup_path, buf_span(&e->before)) < 0)
 		return -1;
 	if (e->action == EDIT_REMOVE)
-		return run_or_tell(WORDS("sudo", "rm", e->path), -1);
+		return run_or_tell(ARGV("sudo", "rm", e->path), CHILD_INHERIT);
 	return install_as_root(e->path, buf_span(&e->after));
 }
 
