@@ -2,6 +2,7 @@
 
 #include "agent/cli/output.h"
 #include "scanner/base/error.h"
+#include "scanner/base/percent.h"
 
 #define HEADERS_MAX 16
 #define HEADER_MAX 1024
@@ -47,10 +48,7 @@ void reply_header(struct reply *r, const char *name, const char *value)
 		return;
 	buf_addf(&line, "%s: ", name);
 	for (; *value && line.n < HEADER_MAX; value++)
-		if (*value >= ' ' && *value <= '~' && *value != '%')
-			buf_addc(&line, *value);
-		else
-			buf_addf(&line, "%%%02X", (unsigned char)*value);
+		percent_encode(&line, (struct span){ value, 1 }, "");
 	PUSH(r->headers, buf_detach(&line));
 }
 

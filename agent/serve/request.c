@@ -1,6 +1,7 @@
 #include "agent/serve/request.h"
 
 #include "agent/serve/routes.h"
+#include "scanner/base/percent.h"
 
 #define ARGUMENT_MAX 8192
 
@@ -45,31 +46,13 @@ static int add(struct request *r, const char *name, struct span value,
 	return 0;
 }
 
-static bool decode(struct buf *out, struct span text)
-{
-	for (size_t i = 0; i < text.n; i++) {
-		int c = (unsigned char)text.p[i];
-
-		if (c == '%') {
-			if (i + 2 >= text.n || hex_value(text.p[i + 1]) < 0 ||
-			    hex_value(text.p[i + 2]) < 0)
-				return false;
-			c = hex_value(text.p[i + 1]) * 16 +
-			    hex_value(text.p[i + 2]);
-			i += 2;
-		}
-		buf_addc(out, (char)c);
-	}
-	return true;
-}
-
 int request_add(struct request *r, struct span name, struct span value,
 		struct reply *refusal)
 {
 	struct buf key = { 0 }, text = { 0 };
 	int rc;
 
-	if (decode(&key, name) && decode(&text, value))
+	if (percent_decode(&key, name) && percent_decode(&text, value))
 		rc = add(r, buf_str(&key), buf_span(&text), refusal);
 	else
 		rc = reply_refuse(refusal, 400,

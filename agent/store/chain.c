@@ -3,37 +3,19 @@
 #include "agent/store/sql.h"
 #include "scanner/base/clock.h"
 
-#define DECIMAL_MAX 20
-
-/* printf(3) would take longer over an entry than SHA-256 does. */
-static struct span decimal(char text[static DECIMAL_MAX], int64_t number)
-{
-	uint64_t rest = number < 0 ? -(uint64_t)number : (uint64_t)number;
-	size_t at = DECIMAL_MAX;
-
-	do
-		text[--at] = (char)('0' + rest % 10);
-	while (rest /= 10);
-	if (number < 0)
-		text[--at] = '-';
-	return (struct span){ text + at, DECIMAL_MAX - at };
-}
-
 static void add_field(struct buf *out, struct span field)
 {
-	char text[DECIMAL_MAX];
-
-	buf_add(out, decimal(text, (int64_t)field.n));
-	buf_addc(out, ':');
+	buf_addf(out, "%zu:", field.n);
 	buf_add(out, field);
 	buf_addc(out, ',');
 }
 
 static void add_number(struct buf *out, int64_t number)
 {
-	char text[DECIMAL_MAX];
+	char text[32];
 
-	add_field(out, decimal(text, number));
+	snprintf(text, sizeof(text), "%lld", (long long)number);
+	add_field(out, span_of(text));
 }
 
 struct digest chain_hash(const struct entry *e)

@@ -11,6 +11,7 @@
 #include "scanner/base/error.h"
 #include "scanner/base/file.h"
 #include "scanner/base/path.h"
+#include "scanner/base/percent.h"
 
 #define BUSY_MS 10000
 
@@ -61,8 +62,7 @@ static char *uri_of(const char *dir, const char *file, int flags)
 	struct buf uri = { 0 };
 
 	buf_adds(&uri, *file == '/' ? "file://" : "file:");
-	for (const char *p = file; *p; p++)
-		buf_addf(&uri, is_one_of(*p, "%?#") ? "%%%02x" : "%c", *p);
+	percent_encode(&uri, span_of(file), "?#");
 	if ((flags & SQLITE_OPEN_READONLY) && access(dir, W_OK) < 0 &&
 	    !health_stat(file, "-shm").st_nlink &&
 	    !health_stat(file, "-wal").st_size &&

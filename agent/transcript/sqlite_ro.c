@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "scanner/base/buf.h"
+#include "scanner/base/percent.h"
 
 #define PATIENCE_MS 200
 #define TRIES 3
@@ -67,11 +68,7 @@ static char *uri_of(const char *path, const char *option)
 	struct buf uri = { 0 };
 
 	buf_adds(&uri, path[0] == '/' ? "file://" : "file:");
-	for (; *path; path++)
-		if (is_one_of(*path, "%?#"))
-			buf_addf(&uri, "%%%02x", *path);
-		else
-			buf_addc(&uri, *path);
+	percent_encode(&uri, span_of(path), "?#");
 	buf_addf(&uri, "?%s", option);
 	return buf_detach(&uri);
 }

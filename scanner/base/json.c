@@ -5,6 +5,7 @@
 
 #include "scanner/base/clock.h"
 #include "scanner/base/error.h"
+#include "scanner/base/percent.h"
 #include "scanner/base/utf8.h"
 
 static const char *fault(json_tokener *tokener, json_object *o, size_t n)
@@ -209,7 +210,7 @@ json_object *json_escaped(struct span bytes)
 		size_t n = utf8_next(bytes, &c);
 
 		if (c <= 0 || c == '%')
-			buf_addf(&text, "%%%02X", (unsigned char)*bytes.p);
+			percent_encode(&text, span_take(bytes, n), "");
 		else
 			buf_add(&text, span_take(bytes, n));
 		bytes = span_skip(bytes, n);
@@ -222,16 +223,7 @@ json_object *json_escaped(struct span bytes)
 void json_unescape(struct buf *out, struct span text)
 {
 	buf_resize(out, 0);
-	while (text.n) {
-		bool escaped = text.n >= 3 && text.p[0] == '%' &&
-			       hex_value(text.p[1]) >= 0 &&
-			       hex_value(text.p[2]) >= 0;
-
-		buf_addc(out, (char)(escaped ? hex_value(text.p[1]) * 16 +
-						       hex_value(text.p[2])
-					     : text.p[0]));
-		text = span_skip(text, escaped ? 3 : 1);
-	}
+	percent_decode(out, text);
 }
 
 void json_set_bytes(json_object *o, const char *key, const char *s)

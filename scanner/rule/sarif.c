@@ -1,6 +1,7 @@
 #include "scanner/rule/sarif.h"
 
 #include "scanner/base/path.h"
+#include "scanner/base/percent.h"
 
 static json_object *run_of(json_object *log)
 {
@@ -41,11 +42,8 @@ static char *uri_of(const char *path, const char *base)
 	struct buf uri = { 0 };
 
 	buf_adds(&uri, below ? "" : "file://");
-	for (const char *at = below ? below : path; *at; at++)
-		if (is_alnum(*at) || is_one_of(*at, "/._-~"))
-			buf_addc(&uri, *at);
-		else
-			buf_addf(&uri, "%%%02X", (unsigned char)*at);
+	percent_encode(&uri, span_of(below ? below : path),
+		       " !\"#$&'()*+,:;<=>?@[\\]^`{|}");
 	return buf_detach(&uri);
 }
 

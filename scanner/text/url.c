@@ -1,6 +1,7 @@
 #include "scanner/text/url.h"
 
 #include "scanner/base/digest.h"
+#include "scanner/base/percent.h"
 #include "scanner/text/secret.h"
 
 /* Enough random characters for a secret where one is expected. */
@@ -49,17 +50,7 @@ static size_t until(struct span s, const char *stops)
 static struct span unescaped(struct span s, struct buf *out)
 {
 	buf_resize(out, 0);
-	for (size_t i = 0; i < s.n; i++) {
-		int high = i + 2 < s.n ? hex_value(s.p[i + 1]) : -1;
-		int low = i + 2 < s.n ? hex_value(s.p[i + 2]) : -1;
-
-		if (s.p[i] == '%' && high >= 0 && low >= 0) {
-			buf_addc(out, (char)(high << 4 | low));
-			i += 2;
-		} else {
-			buf_addc(out, s.p[i]);
-		}
-	}
+	percent_decode(out, s);
 	return buf_span(out);
 }
 
@@ -67,18 +58,12 @@ static struct span unescaped(struct span s, struct buf *out)
 static void add_respelled(struct buf *out, struct span s, bool in_query)
 {
 	struct buf scratch = { 0 };
-	struct span plain = unescaped(s, &scratch);
+	size_t start = out->n;
 
-	for (size_t i = 0; i < plain.n; i++) {
-		unsigned char c = (unsigned char)plain.p[i];
-
-		if (in_query && c == ' ')
-			buf_addc(out, '+');
-		else if (c <= ' ' || c > '~' || is_one_of(c, "%/?&"))
-			buf_addf(out, "%%%02X", c);
-		else
-			buf_addc(out, (char)c);
-	}
+	percent_encode(out, unescaped(s, &scratch), in_query ? "/?&" : " /?&");
+	for (size_t i = start; i < out->n; i++)
+		if (out->p[i] == ' ')
+			out->p[i] = '+';
 	buf_release(&scratch);
 }
 
