@@ -10,6 +10,8 @@
 # make bench    measure speed into eval/README.md; DATA names a data set
 # make fuzz     install clang, and fuzz each parser for FUZZ_TIME seconds
 # make lint     check formatting and run the linters
+# make packages install all that the build, tests, benchmarks and linters need
+# make release-check  all that CI does, and then what is too slow for it
 #
 # INOTIFY=kernel reads events without libinotifytools, SANITIZE=1 builds with
 # ASan and UBSan, WERROR=1 makes warnings fatal, and BUILD names the folder.
@@ -33,6 +35,8 @@ TEST_PACKAGES = curl libcmocka-dev libfaketime git jq patch openssl python3-cryp
 # Ubuntu has no such packages. Without a chromium, its tests are skipped.
 BROWSER_PACKAGES = $(if $(shell grep -sx ID=debian /etc/os-release),chromium chromium-sandbox)
 BENCH_PACKAGES = aide inotify-tools python3
+LINT_PACKAGES = clang-format clang-tidy cppcheck eslint flake8 mandoc mypy \
+	node-typescript nodejs shellcheck yamllint
 BENCH_FLAGS = --write eval/README.md
 
 LIBS = $(LIBS_$(INOTIFY)) -lcrypto -ljson-c -lpcre2-8 -lsqlite3 -lutf8proc \
@@ -138,13 +142,27 @@ fuzz:
 		$(BUILD)/fuzz/fuzzer
 	@tests/fuzz/run.sh $(BUILD)/fuzz $(FUZZ_TIME) $(TESTS)
 
+packages:
+	@scripts/packages.sh $(PACKAGES) $(TEST_PACKAGES) $(BENCH_PACKAGES) \
+		$(LINT_PACKAGES) dpkg-dev man-db
+
+release-check:
+	.ci/run
+	$(MAKE) lint ANALYZER_STEPS=225000
+	$(MAKE) test WERROR=1 SKIPS=.ci/skips
+
+# How far clang's analyzer follows each function. Its own default, 225000, takes
+# six times as long, and reaches one more block in a hundred.
+ANALYZER_STEPS = 20000
+
 lint:
 	clang-format --dry-run --Werror $(C_FILES)
 	printf '%s\n' $(filter %.c,$(C_FILES)) | \
-		xargs -P $$(nproc) -I{} clang-tidy --quiet {} -- $(LANGUAGE)
+		xargs -P $$(nproc) -I{} clang-tidy --quiet {} -- $(LANGUAGE) \
+		-Xclang -analyzer-config -Xclang max-nodes=$(ANALYZER_STEPS)
 	cppcheck --quiet --error-exitcode=1 --inline-suppr --std=c11 -I. \
 		--enable=warning,performance,portability -j $$(nproc) $(SOURCES)
-	shellcheck -x $(SCRIPTS)
+	printf '%s\n' $(SCRIPTS) | xargs -P $$(nproc) -n 8 shellcheck -x
 	flake8 eval scripts
 	mypy --strict --cache-dir=$(BUILD)/mypy eval scripts/*.py
 	yamllint --strict rules
@@ -171,7 +189,8 @@ $(BUILD)/$(LENGTHEN): %: %.o $(OBJECTS)
 	@$(LINK) -o $@ $^ $(LIBS) $(LDLIBS)
 
 # Loading a shared libc takes longer than all that the hook does.
-$(BUILD)/skilltrail-hook: $(BUILD)/$(HOOK:.c=.o) $(BUILD)/agent/store/host.o
+$(BUILD)/skilltrail-hook: $(BUILD)/$(HOOK:.c=.o) $(BUILD)/agent/store/host.o \
+		$(BUILD)/notice_forms.o
 	@echo "  LINK $@"
 	@$(filter-out -pie,$(LINK)) $(HOOK_LINKAGE) -o $@ $^
 
@@ -206,6 +225,12 @@ $(BUILD)/rules.o: scripts/embed.sh $(RULES) $(BUILD)/flags
 	@scripts/embed.sh builtin_rules $(RULES) >$(BUILD)/rules.c
 	@$(COMPILE) -c -o $@ $(BUILD)/rules.c
 
+$(BUILD)/notice_forms.o: scripts/notice_forms.sh scanner/harness/hook_forms.h \
+		$(RULES) $(BUILD)/flags
+	@echo "  CC   rules/harnesses/"
+	@scripts/notice_forms.sh rules/harnesses/*.yaml >$(BUILD)/notice_forms.c
+	@$(COMPILE) -c -o $@ $(BUILD)/notice_forms.c
+
 # The folder is listed so that a file that is removed counts as a change.
 $(BUILD)/pages.o: scripts/embed.sh agent/serve/page $(PAGES) $(BUILD)/flags
 	@echo "  CC   agent/serve/page/"
@@ -220,6 +245,6 @@ $(BUILD)/flags: FORCE
 
 -include $(patsubst %.c,$(BUILD)/%.d,$(SOURCES) $(LENGTHEN).c $(UNIT_SOURCES) $(FUZZ_SOURCES))
 
-.PHONY: install uninstall deb
+.PHONY: install uninstall deb packages release-check
 .PHONY: all run demo test check soak eval bench fuzz lint format clean FORCE
 .DELETE_ON_ERROR:
