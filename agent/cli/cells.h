@@ -27,8 +27,4 @@ void cell_citing_skill(struct grid *g, const struct hop *hop);
 /* A line for each limit and version. Of many alike, it counts the rest. */
 void print_limits(struct output *out, const struct limits_met *m);
 
-/* A row for each version. Unless `all`, like changes in a burst share one. */
-void rows_versions(struct grid *g, struct store *s, const struct versions *list,
-		   bool all);
-
 #endif

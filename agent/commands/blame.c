@@ -1,7 +1,8 @@
+#include "agent/lineage/blame.h"
 #include "agent/cli/cells.h"
 #include "agent/cli/command.h"
 #include "agent/cli/operands.h"
-#include "agent/lineage/answers.h"
+#include "agent/lineage/why.h"
 #include "scanner/text/mask.h"
 
 /* On a terminal. `trace` and --json have them whole. */
@@ -9,8 +10,16 @@
 
 #define TEXT_COLUMN 5
 
+struct blamed_file {
+	struct lineage *l;
+	const struct version_view *view;
+	const struct tree_file *file;
+	struct blame blame;
+	struct explainer *explainer; /* with --why; else NULL */
+};
+
 /* Goes in the column of the text, and empties `text`. */
-static void add_remark(struct grid *g, struct buf *text)
+static void row_remark(struct grid *g, struct buf *text)
 {
 	for (int i = 0; i < TEXT_COLUMN; i++)
 		grid_text(g, PLAIN, span_of(""));
@@ -19,8 +28,8 @@ static void add_remark(struct grid *g, struct buf *text)
 	buf_resize(text, 0);
 }
 
-static void add_why(struct grid *g, struct explainer *e, struct span line,
-		    const struct origin *o)
+static void rows_why(struct grid *g, struct explainer *e, struct span line,
+		     const struct origin *o)
 {
 	struct buf text = { 0 };
 	struct why w;
@@ -35,19 +44,19 @@ static void add_why(struct grid *g, struct explainer *e, struct span line,
 		buf_addf(&text, "%s \"%s\"", part == w.shared.v ? ":" : ",",
 			 *part);
 	if (text.n)
-		add_remark(g, &text);
+		row_remark(g, &text);
 	if (w.missing)
 		buf_addf(&text, "  no quotation: %s", w.missing);
 	else
 		buf_addf(&text, "  > %s", buf_str(&w.passage));
 	if (!w.repeated)
-		add_remark(g, &text);
+		row_remark(g, &text);
 	why_release(&w);
 	buf_release(&text);
 }
 
-static void add_line(struct grid *g, const struct blamed *line, size_t number,
-		     size_t width, struct explainer *e)
+static void rows_line(struct grid *g, const struct blamed *line, size_t number,
+		      size_t width, struct explainer *e)
 {
 	size_t i = 0;
 
@@ -71,7 +80,7 @@ static void add_line(struct grid *g, const struct blamed *line, size_t number,
 		grid_text(g, PLAIN, i ? span_of("") : line->text);
 		grid_end_row(g);
 		if (o && e && o->link != LINK_CONTEXT)
-			add_why(g, e, line->text, o);
+			rows_why(g, e, line->text, o);
 	} while (++i < line->origins.n);
 }
 
@@ -106,6 +115,69 @@ static void print_versions(struct output *out, struct lineage *l, int64_t skill,
 	free(numbers.v);
 }
 
+static void print(struct output *out, const struct blamed_file *r)
+{
+	struct grid g = { .right = 1 << 4 };
+
+	for (size_t i = 0; i < r->blame.lines.n; i++)
+		rows_line(&g, &r->blame.lines.v[i], i + 1,
+			  out->terminal ? LOCATOR_WIDTH : 0, r->explainer);
+	grid_print(&g, out);
+	print_versions(out, r->l, r->view->version.skill, &r->blame);
+	print_limits(out, &r->blame.limits);
+}
+
+static void encode_why(json_object *o, struct explainer *e, struct span line,
+		       const struct origin *origin)
+{
+	json_object *shared;
+	struct why w;
+
+	why_find(&w, e, line, origin);
+	o = json_set_object(o, "why");
+	shared = json_set_array(o, "shared");
+	EACH (part, w.shared)
+		json_add(shared, json_string(span_of(*part)));
+	json_set_str(o, "passage", w.missing ? NULL : buf_str(&w.passage));
+	json_set_str(o, "missing", w.missing);
+	json_set_str(o, "transcript", origin->source->transcript);
+	why_release(&w);
+}
+
+static void encode(json_object *o, const struct blamed_file *r)
+{
+	const struct blame *b = &r->blame;
+	json_object *lines;
+	bool partial = false;
+
+	version_describe_name(o, &r->view->version);
+	json_set_str(o, "file", r->file->path);
+	lines = json_set_array(o, "lines");
+	EACH (line, b->lines) {
+		const struct attribution *a =
+			&lineage_view(r->l, r->view->version.skill,
+				      line->version)
+				 ->attribution;
+		json_object *item = json_add_object(lines), *origins;
+
+		json_set_int(item, "line", line - b->lines.v + 1);
+		json_set(item, "text", json_string(line->text));
+		json_set_int(item, "version", line->version);
+		writer_encode(json_set_object(item, "writer"), &a->writer);
+		partial |= a->partial;
+		origins = json_set_array(item, "origins");
+		EACH (origin, line->origins) {
+			json_object *added = origin_describe(origins, origin);
+
+			if (r->explainer)
+				encode_why(added, r->explainer, line->text,
+					   origin);
+		}
+	}
+	json_set_bool(o, "partial", partial);
+	answer_limits_met(o, &b->limits);
+}
+
 /* All at once, since a private key spans lines. They then borrow `masked`. */
 static void mask_lines(struct blame *b, struct buf *masked)
 {
@@ -123,55 +195,34 @@ static void mask_lines(struct blame *b, struct buf *masked)
 	buf_release(&text);
 }
 
-static int fingerprint(struct invocation *in, struct lineage *l,
-		       const struct version_view *page,
-		       const struct tree_file *file)
-{
-	struct grid g = { .right = 1 << 4 };
-	struct explainer explainer = { 0 };
-	struct explainer *e = flag(in, "why") ? &explainer : NULL;
-	struct buf masked = { 0 };
-	struct blame b;
-	int rc = blame_file(&b, l, page, file);
-
-	if (flag(in, "mask"))
-		mask_lines(&b, &masked);
-	if (rc == 0 && e)
-		rc = explainer_open(e, l, &in->settings);
-	if (rc == 0 && in->json) {
-		answer_subject(in->json, &page->version);
-		json_set_str(in->json, "file", file->path);
-		answer_blame(in->json, l, page, &b, e);
-	} else if (rc == 0) {
-		for (size_t i = 0; i < b.lines.n; i++)
-			add_line(&g, &b.lines.v[i], i + 1,
-				 in->out.terminal ? LOCATOR_WIDTH : 0, e);
-		grid_print(&g, &in->out);
-		print_versions(&in->out, l, page->version.skill, &b);
-		print_limits(&in->out, &b.limits);
-	}
-	explainer_close(&explainer);
-	blame_release(&b);
-	buf_release(&masked);
-	return rc;
-}
-
 static enum status run(struct invocation *in)
 {
 	struct lineage l = { .store = in->store, .weak = flag(in, "weak") };
-	const struct tree_file *file = NULL;
-	const struct version_view *page;
+	struct explainer explainer = { 0 };
+	struct blamed_file r = { .l = &l };
+	struct buf masked = { 0 };
 	struct version v;
 	char *name;
 	int rc;
 
 	if (operand_existing(in->store, in->operands[0], &v) < 0)
 		return STATUS_FAILED;
-	page = lineage_view(&l, v.skill, v.number);
+	r.view = lineage_view(&l, v.skill, v.number);
 	name = operand_file_name(&v, in->operands, in->count);
 	if (!l.damaged)
-		file = operand_file(&v, &page->state.tree, name);
-	rc = file ? fingerprint(in, &l, page, file) : -1;
+		r.file = operand_file(&v, &r.view->state.tree, name);
+	rc = r.file ? blame_file(&r.blame, &l, r.view, r.file) : -1;
+	if (rc == 0 && flag(in, "mask"))
+		mask_lines(&r.blame, &masked);
+	if (rc == 0 && flag(in, "why")) {
+		r.explainer = &explainer;
+		rc = explainer_open(&explainer, &l, &in->settings);
+	}
+	if (rc == 0)
+		OUTPUT_RESULT(in, &r, print, encode);
+	explainer_close(&explainer);
+	blame_release(&r.blame);
+	buf_release(&masked);
 	free(name);
 	lineage_release(&l);
 	version_release(&v);

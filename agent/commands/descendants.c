@@ -1,7 +1,6 @@
 #include "agent/cli/cells.h"
 #include "agent/cli/command.h"
 #include "agent/cli/operands.h"
-#include "agent/lineage/answers.h"
 #include "agent/lineage/version_search.h"
 #include "scanner/base/error.h"
 #include "scanner/base/log.h"
@@ -10,6 +9,16 @@
 
 /* `--json` has them all. */
 #define RANGES_MAX 8
+
+struct descendants_result {
+	struct descendants found;
+	struct limits_met limits;
+	const char *blind; /* why some may be missing, or NULL */
+	/* If a URL has none: its host, and how many skills descend from that.
+	 */
+	struct buf host;
+	size_t of_host;
+};
 
 /* As in "SKILL.md:5-7,12 run.sh:3". */
 static void cell_lines(struct grid *g, const struct descendant *d)
@@ -71,8 +80,53 @@ static void print_one(struct output *out, const struct descendant *d)
 	free(hops);
 }
 
+static void print(struct output *out, const struct descendants_result *r)
+{
+	const struct descendants *d = &r->found;
+	const struct source_spec *s = d->source_spec;
+	size_t now = 0;
+
+	EACH (each, d->list) {
+		print_one(out, each);
+		now += each->now;
+	}
+	if (d->list.n)
+		output_line(
+			out, BOLD, "%zu skill%s from %s %s: %zu now, %zu once",
+			d->list.n, d->list.n == 1 ? " descends" : "s descend",
+			source_spec_kind_name(s->kind), s->label, now,
+			d->list.n - now);
+	else
+		output_line(out, PLAIN,
+			    "no skill is known to descend from %s %s",
+			    source_spec_kind_name(s->kind), s->label);
+	if (r->of_host)
+		output_line(out, BOLD,
+			    "%zu skill%s from other pages of that host; ask "
+			    "for '%s'",
+			    r->of_host,
+			    r->of_host == 1 ? " descends" : "s descend",
+			    buf_str(&r->host));
+	print_limits(out, &r->limits);
+}
+
+static void encode(json_object *o, const struct descendants_result *r)
+{
+	const struct source_spec *s = r->found.source_spec;
+	json_object *source = json_set_object(o, "source");
+	json_object *list = json_set_array(o, "descendants");
+
+	json_set_str(source, "kind", source_spec_kind_name(s->kind));
+	json_set_str(source, "label", s->label);
+	EACH (each, r->found.list)
+		descendant_describe(json_add_object(list), each);
+	answer_limits_met(o, &r->limits);
+	json_set_bool(o, "blind", r->blind);
+	json_set_str(o, "cause", r->blind);
+}
+
 /* "None" must not pass for an all-clear if the page is known by another URL. */
-static void print_neighbours(struct invocation *in, struct lineage *l)
+static void ask_host(struct invocation *in, struct descendants_result *r)
 {
 	char *url = url_redact(in->operands[0]);
 	char *host = url_is(url) ? strstr(url, "://") + strlen("://") : url;
@@ -83,39 +137,14 @@ static void print_neighbours(struct invocation *in, struct lineage *l)
 	host[strcspn(host, "/?")] = '\0';
 	if (source_spec_parse(&s, in->store, &in->settings, "/", host, &why) ==
 		    0 &&
-	    s.kind == SOURCE_SPEC_HOST && descendants_find(&d, l, &s) == 0 &&
-	    d.list.n)
-		output_line(&in->out, BOLD,
-			    "%zu skill%s from other pages of that host; ask "
-			    "for '%s'",
-			    d.list.n, d.list.n == 1 ? " descends" : "s descend",
-			    host);
+	    s.kind == SOURCE_SPEC_HOST &&
+	    descendants_find(&d, r->found.l, &s) == 0)
+		r->of_host = d.list.n;
+	buf_adds(&r->host, host);
 	descendants_release(&d);
 	source_spec_release(&s);
 	buf_release(&why);
 	free(url);
-}
-
-static void fingerprint(struct invocation *in, const struct descendants *d)
-{
-	const struct source_spec *s = d->source_spec;
-	size_t now = 0;
-
-	EACH (each, d->list) {
-		print_one(&in->out, each);
-		now += each->now;
-	}
-	if (d->list.n)
-		output_line(&in->out, BOLD,
-			    "%zu skill%s from %s %s: %zu now, %zu once",
-			    d->list.n,
-			    d->list.n == 1 ? " descends" : "s descend",
-			    source_spec_kind_name(s->kind), s->label, now,
-			    d->list.n - now);
-	else
-		output_line(&in->out, PLAIN,
-			    "no skill is known to descend from %s %s",
-			    source_spec_kind_name(s->kind), s->label);
 }
 
 static int search(struct invocation *in, struct source_spec *s)
@@ -162,38 +191,30 @@ static int find_limits(struct invocation *in, struct descendants *d,
 static enum status run(struct invocation *in)
 {
 	struct lineage l = { .store = in->store, .weak = flag(in, "weak") };
-	struct descendants d = { 0 };
+	enum status status = STATUS_FAILED;
 	struct source_spec s = { 0 };
-	struct limits_met limits = { 0 };
-	const char *blind = NULL;
-	int rc = identify(in, &s);
+	struct descendants_result r = { 0 };
 
-	if (rc == 0)
-		rc = descendants_find(&d, &l, &s);
-	if (rc == 0)
-		rc = find_limits(in, &d, &limits);
-	if (rc == 0 && (blind = source_spec_blind_spot(&s, in->store)))
-		log_note("%s", blind);
-	else if (limits.n)
-		blind = LIMITS_CAUSE;
-	if (rc == 0 && in->json) {
-		answer_descendants(in->json, &d);
-		answer_limits_met(in->json, &limits);
-		json_set_bool(in->json, "blind", blind);
-		json_set_str(in->json, "cause", blind);
-	} else if (rc == 0) {
-		fingerprint(in, &d);
-		if (!d.list.n && s.kind == SOURCE_SPEC_URL)
-			print_neighbours(in, &l);
-		print_limits(&in->out, &limits);
-	}
-	if (d.list.n)
-		blind = NULL;
-	limits_met_release(&limits);
-	descendants_release(&d);
+	if (identify(in, &s) < 0 || descendants_find(&r.found, &l, &s) < 0 ||
+	    find_limits(in, &r.found, &r.limits) < 0)
+		goto out;
+	r.blind = source_spec_blind_spot(&s, in->store);
+	if (r.blind)
+		log_note("%s", r.blind);
+	else if (r.limits.n)
+		r.blind = LIMITS_CAUSE;
+	/* That is a second search, for a hint that only the text has. */
+	if (!r.found.list.n && s.kind == SOURCE_SPEC_URL && !in->json)
+		ask_host(in, &r);
+	OUTPUT_RESULT(in, &r, print, encode);
+	status = r.blind && !r.found.list.n ? STATUS_BLIND : STATUS_FINE;
+out:
+	buf_release(&r.host);
+	limits_met_release(&r.limits);
+	descendants_release(&r.found);
 	lineage_release(&l);
 	source_spec_release(&s);
-	return rc < 0 ? STATUS_FAILED : blind ? STATUS_BLIND : STATUS_FINE;
+	return status;
 }
 
 const struct command descendants_command = {

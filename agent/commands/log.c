@@ -1,23 +1,8 @@
-#include "agent/cli/cells.h"
+/* The text and the JSON of each version are in agent/cli/version_log.c. */
 #include "agent/cli/command.h"
 #include "agent/cli/operands.h"
-#include "agent/lineage/answers.h"
+#include "agent/cli/version_log.h"
 #include "scanner/base/error.h"
-
-static void print_json(struct invocation *in, const struct versions *list)
-{
-	json_object *versions = json_set_array(in->json, "versions");
-
-	EACH (v, *list) {
-		json_object *o = json_add_object(versions);
-		struct writer w;
-
-		attribution_writer(in->store, v->skill, v->number, &w);
-		answer_version(o, v, &w);
-		answer_limits(o, v, limits_of_listing(in->store, v));
-		writer_release(&w);
-	}
-}
 
 static int read_number(const struct invocation *in, const char *name,
 		       int64_t *value)
@@ -35,7 +20,7 @@ static enum status run(struct invocation *in)
 	int64_t since = INT64_MIN, limit = INT64_MAX, before = INT64_MAX;
 	struct version upto = { 0 };
 	struct versions list = { 0 };
-	struct grid g = { 0 };
+	struct version_log result;
 
 	if (read_number(in, "max-count", &limit) < 0 ||
 	    read_number(in, "before", &before) < 0 ||
@@ -45,11 +30,9 @@ static enum status run(struct invocation *in)
 		return STATUS_FAILED;
 	versions_before(in->store, before, in->count ? &upto : NULL, since,
 			limit, &list);
-	if (in->json)
-		print_json(in, &list);
-	else
-		rows_versions(&g, in->store, &list, flag(in, "all"));
-	grid_print(&g, &in->out);
+	version_log_init(&result, in->store, &list, flag(in, "all"));
+	OUTPUT_RESULT(in, &result, version_log_print, version_log_describe);
+	version_log_release(&result);
 	versions_release(&list);
 	version_release(&upto);
 	return STATUS_FINE;

@@ -1,8 +1,14 @@
 #include "agent/cli/command.h"
 #include "agent/cli/grid.h"
 #include "agent/cli/operands.h"
-#include "agent/lineage/answers.h"
 #include "agent/store/blob.h"
+
+struct shown {
+	struct version version;
+	struct version_files state;
+	const struct tree_file *file; /* NULL to list them all */
+	struct buf content;
+};
 
 static const char *type_name(const struct tree_file *f)
 {
@@ -36,17 +42,24 @@ static void describe_file(json_object *o, const struct tree_file *f)
 								   : NULL);
 }
 
-static void list_files(struct invocation *in, const struct tree *tree)
+static void encode(json_object *o, const struct shown *s)
 {
-	json_object *files =
-		in->json ? json_set_array(in->json, "files") : NULL;
+	version_describe_name(o, &s->version);
+	if (s->file) {
+		describe_file(o, s->file);
+		json_set(o, "text", json_string(buf_span(&s->content)));
+		return;
+	}
+	o = json_set_array(o, "files");
+	EACH (f, s->state.tree)
+		describe_file(json_add_object(o), f);
+}
+
+static void print_files(struct output *out, const struct tree *tree)
+{
 	struct grid g = { .right = 1 << 2 };
 
 	EACH (f, *tree) {
-		if (files) {
-			describe_file(json_add_object(files), f);
-			continue;
-		}
 		grid_cell(&g, DIM, "%04o", f->mode);
 		grid_cell(&g, DIM, "%s", type_name(f));
 		grid_cell(&g, PLAIN, "%lld", (long long)f->size);
@@ -54,49 +67,47 @@ static void list_files(struct invocation *in, const struct tree *tree)
 			  f->link ? f->link : "");
 		grid_end_row(&g);
 	}
-	grid_print(&g, &in->out);
+	grid_print(&g, out);
 }
 
-static int show_file(struct invocation *in, const struct version *v,
-		     const struct tree *tree)
+static void print(struct output *out, const struct shown *s)
 {
-	char *name = operand_file_name(v, in->operands, in->count);
-	const struct tree_file *f = operand_file(v, tree, name);
-	struct buf content = { 0 };
-	int rc = f ? blob_get(in->store, &f->hash, &content) : -1;
-	struct span rest = buf_span(&content), line;
+	struct span rest = buf_span(&s->content), line;
 
-	if (f && in->json) {
-		describe_file(in->json, f);
-		json_set(in->json, "text", json_string(rest));
-	} else if (in->out.terminal) {
+	if (!s->file)
+		print_files(out, &s->state.tree);
+	else if (!out->terminal)
+		buf_add(&out->text, rest);
+	else
 		while (span_line(&rest, &line))
-			output_file_line(&in->out, PLAIN, line);
-	} else {
-		buf_add(&in->out.text, rest);
-	}
-	buf_release(&content);
+			output_file_line(out, PLAIN, line);
+}
+
+static int find(struct invocation *in, struct shown *s)
+{
+	char *name;
+
+	if (operand_existing(in->store, in->operands[0], &s->version) < 0 ||
+	    version_read_files(in->store, &s->version, &s->state) < 0)
+		return -1;
+	if (flag(in, "files"))
+		return 0;
+	name = operand_file_name(&s->version, in->operands, in->count);
+	s->file = operand_file(&s->version, &s->state.tree, name);
 	free(name);
-	return rc;
+	return s->file ? blob_get(in->store, &s->file->hash, &s->content) : -1;
 }
 
 static enum status run(struct invocation *in)
 {
-	struct version_files state = { 0 };
-	struct version v;
-	int rc = -1;
+	struct shown s = { 0 };
+	int rc = find(in, &s);
 
-	if (operand_existing(in->store, in->operands[0], &v) < 0 ||
-	    version_read_files(in->store, &v, &state) < 0)
-		goto out;
-	if (in->json)
-		answer_subject(in->json, &v);
-	if (flag(in, "files"))
-		list_files(in, &state.tree);
-	rc = flag(in, "files") ? 0 : show_file(in, &v, &state.tree);
-out:
-	version_files_release(&state);
-	version_release(&v);
+	if (rc == 0)
+		OUTPUT_RESULT(in, &s, print, encode);
+	buf_release(&s.content);
+	version_files_release(&s.state);
+	version_release(&s.version);
 	return rc < 0 ? STATUS_FAILED : STATUS_FINE;
 }
 

@@ -1,9 +1,15 @@
+#include "agent/lineage/trace.h"
 #include "agent/cli/cells.h"
 #include "agent/cli/command.h"
 #include "agent/cli/operands.h"
-#include "agent/lineage/answers.h"
 
 #define ROUTE_END 4
+
+struct traced_version {
+	const struct version_view *view;
+	struct trace trace;
+	bool weak;
+};
 
 /* The skills between, from the nearest. A long way loses its middle. */
 static void cell_route(struct grid *g, const struct hop *path)
@@ -23,15 +29,15 @@ static void cell_route(struct grid *g, const struct hop *path)
 	free(hops);
 }
 
-static void fingerprint(struct invocation *in, const struct version_view *page,
-			const struct trace *t)
+static void print(struct output *out, const struct traced_version *r)
 {
-	const struct version *v = &page->version;
+	const struct trace *t = &r->trace;
+	const struct version *v = &r->view->version;
 	struct grid g = { .indent = 2 };
 	struct buf writer = { 0 };
 
-	format_writer(&writer, &page->attribution.writer);
-	output_line(&in->out, BOLD, "%s@%lld, %s %s, %s", v->name,
+	format_writer(&writer, &r->view->attribution.writer);
+	output_line(out, BOLD, "%s@%lld, %s %s, %s", v->name,
 		    (long long)v->number, change_name(v->change),
 		    output_time(v->time).s, buf_str(&writer));
 	EACH (traced, *t) {
@@ -44,34 +50,53 @@ static void fingerprint(struct invocation *in, const struct version_view *page,
 		cell_route(&g, path);
 		grid_end_row(&g);
 	}
-	grid_print(&g, &in->out);
+	grid_print(&g, out);
 	if (!t->n)
-		output_line(&in->out, DIM, "  no source found");
-	if (flag(in, "weak") && page->attribution.unlisted)
-		output_line(&in->out, DIM,
+		output_line(out, DIM, "  no source found");
+	if (r->weak && r->view->attribution.unlisted)
+		output_line(out, DIM,
 			    "  and %lld more that the writer saw earlier",
-			    (long long)page->attribution.unlisted);
-	print_limits(&in->out, &t->limits);
+			    (long long)r->view->attribution.unlisted);
+	print_limits(out, &t->limits);
 	buf_release(&writer);
+}
+
+static void encode(json_object *o, const struct traced_version *r)
+{
+	json_object *sources;
+
+	version_describe_name(o, &r->view->version);
+	version_describe_writer(o, &r->view->version,
+				&r->view->attribution.writer);
+	sources = json_set_array(o, "sources");
+	EACH (traced, r->trace) {
+		const struct hop *path = traced->path, *via = path->before;
+		json_object *item = cited_describe(sources, path->origin.source,
+						   path->link, path->evidence);
+
+		json_set_int(item, "lines", (int64_t)traced->lines);
+		json_set_int(item, "hops", (int64_t)path->count);
+		json_set_str(item, "via",
+			     via ? via->origin.source->locator : NULL);
+		hop_describe_route(item, path);
+	}
+	answer_limits_met(o, &r->trace.limits);
 }
 
 static enum status run(struct invocation *in)
 {
 	struct lineage l = { .store = in->store, .weak = flag(in, "weak") };
-	const struct version_view *page;
+	struct traced_version r = { .weak = l.weak };
 	struct version v;
-	struct trace t;
 	int rc;
 
 	if (operand_existing(in->store, in->operands[0], &v) < 0)
 		return STATUS_FAILED;
-	page = lineage_view(&l, v.skill, v.number);
-	rc = trace_version(&t, &l, page);
-	if (rc == 0 && in->json)
-		answer_trace(in->json, page, &t);
-	else if (rc == 0)
-		fingerprint(in, page, &t);
-	trace_release(&t);
+	r.view = lineage_view(&l, v.skill, v.number);
+	rc = trace_version(&r.trace, &l, r.view);
+	if (rc == 0)
+		OUTPUT_RESULT(in, &r, print, encode);
+	trace_release(&r.trace);
 	lineage_release(&l);
 	version_release(&v);
 	return rc < 0 ? STATUS_FAILED : STATUS_FINE;

@@ -2,6 +2,7 @@
 
 #include "agent/cli/cells.h"
 #include "agent/cli/command.h"
+#include "agent/cli/version_log.h"
 #include "agent/daemon/checkpoint_send.h"
 #include "agent/daemon/loop.h"
 #include "agent/store/checkpoint.h"
@@ -21,10 +22,11 @@ struct watch_output {
 
 static void print_versions(struct watch_output *n)
 {
-	struct grid g = { 0 };
+	struct version_log l;
 
-	rows_versions(&g, n->store, &n->versions, false);
-	grid_print(&g, n->out);
+	version_log_init(&l, n->store, &n->versions, false);
+	version_log_print(n->out, &l);
+	version_log_release(&l);
 	versions_release(&n->versions);
 }
 

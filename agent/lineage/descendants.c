@@ -404,3 +404,35 @@ void descendants_release(struct descendants *d)
 	table_release(&d->citing_skills, free);
 	free(d->other_paths.v);
 }
+
+static void add_grades(json_object *o, const struct hop *path)
+{
+	json_set_int(o, "hops", (int64_t)path->count);
+	json_set_str(o, "link", link_name(path->link));
+	json_set_str(o, "evidence", evidence_name(path->evidence));
+}
+
+void descendant_describe(json_object *o, const struct descendant *d)
+{
+	json_object *ranges;
+
+	version_describe_name(o, &d->latest->version);
+	json_set_int(o, "version", d->page->version.number);
+	json_set_str(o, "holds", d->now ? "now" : "once");
+	add_grades(o, d->holding.best);
+	json_set_int(o, "first", d->first);
+	json_set_int(o, "latest", d->latest->version.number);
+	json_set_bool(o, "removed",
+		      d->latest->version.change == CHANGE_REMOVED);
+	json_set_int(o, "lines", (int64_t)d->holding.lines);
+	ranges = json_set_array(o, "ranges");
+	EACH (held, d->holding) {
+		json_object *item = json_add_object(ranges);
+
+		json_set_str(item, "file", view_file(d->page, held->file));
+		json_set_int(item, "line", (int64_t)held->line + 1);
+		json_set_int(item, "count", (int64_t)held->count);
+		add_grades(item, held->path);
+	}
+	hop_describe_route(o, d->holding.best);
+}

@@ -62,4 +62,7 @@ const struct hop *descendants_path(struct descendants *d, int64_t skill,
 void descendants_holding(struct descendants *d, const struct version_view *page,
 			 struct holding *out);
 
+/* For output and for attestations. */
+void descendant_describe(json_object *o, const struct descendant *d);
+
 #endif

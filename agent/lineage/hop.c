@@ -38,3 +38,51 @@ const struct hop **hop_list(const struct hop *path)
 		list[path->count - 1] = path;
 	return list;
 }
+
+json_object *cited_describe(json_object *list, const struct cited *source,
+			    enum link link, enum evidence evidence)
+{
+	json_object *o = json_add_object(list);
+
+	json_set_str(o, "kind", source_kind_name(source->kind));
+	json_set_str(o, "locator", source->locator);
+	json_set_str(o, "link", link_name(link));
+	json_set_str(o, "evidence", evidence_name(evidence));
+	json_set_str(o, "harness", source->reader.harness);
+	json_set_str(o, "session", source->reader.session);
+	json_set_time(o, "time", source->time);
+	json_set_bool(o, "recovered", source->reader.recovered);
+	return o;
+}
+
+json_object *origin_describe(json_object *list, const struct origin *origin)
+{
+	json_object *o = cited_describe(list, origin->source, origin->link,
+					origin->evidence);
+
+	json_set_int(o, "score", origin->score);
+	json_set_bool(o, "hidden", origin->hidden);
+	if (origin->hidden)
+		json_set_int(o, "rare_phrases", (int64_t)origin->rare);
+	return o;
+}
+
+void hop_describe_route(json_object *o, const struct hop *path)
+{
+	json_object *route = json_set_array(o, "route");
+	const struct hop **hops = hop_list(path);
+
+	for (size_t i = 0; i < path->count; i++) {
+		const struct origin *from = &hops[i]->origin;
+		const struct version_view *citing_skill = hops[i]->citing_skill;
+		json_object *item = origin_describe(route, from);
+
+		version_describe_name(item, &citing_skill->version);
+		json_set_str(item, "file",
+			     view_file(citing_skill, from->at.file));
+		json_set_int(item, "line", (int64_t)from->at.line + 1);
+		writer_encode(json_set_object(item, "writer"),
+			      &citing_skill->attribution.writer);
+	}
+	free(hops);
+}

@@ -8,7 +8,7 @@
 struct hop {
 	const struct hop *before; /* NULL for the first */
 	const struct version_view *citing_skill;
-	struct origin origin; /* what the taker cites, and for which line */
+	struct origin origin; /* what that skill cites, and for which line */
 	/* Of the whole path: */
 	size_t count;
 	enum link link;
@@ -27,5 +27,13 @@ bool hop_is_proven(const struct hop *path);
 
 /* The hops from the first on. The caller frees the array. */
 const struct hop **hop_list(const struct hop *path);
+
+/* For output. Each adds an object to the list, and returns it. */
+json_object *cited_describe(json_object *list, const struct cited *source,
+			    enum link link, enum evidence evidence);
+json_object *origin_describe(json_object *list, const struct origin *origin);
+
+/* Sets "route" to the hops from the first on. */
+void hop_describe_route(json_object *o, const struct hop *path);
 
 #endif

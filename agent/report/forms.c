@@ -1,5 +1,4 @@
 /* A report in words, as JSON and as SARIF. */
-#include "agent/lineage/answers.h"
 #include "agent/report/report.h"
 #include "scanner/base/path.h"
 #include "scanner/rule/sarif.h"
@@ -34,14 +33,14 @@ static void add_finding(json_object *o, const struct report *r,
 	json_set_str(o, "rule", f->rule->name);
 	json_set_str(o, "level", level_name(f->rule->level));
 	json_set_str(o, "summary", f->rule->summary);
-	answer_subject(o, f->skill);
+	version_describe_name(o, f->skill);
 	json_set_str(o, "file", f->file);
 	json_set_int(o, "line", (int64_t)f->line);
 	json_set_str(o, "text", f->text);
 	json_set_str(o, "detail", f->detail);
 	json_set_bool(o, "undecided", f->undecided);
 	json_set_int(o, "first", f->written);
-	answer_writer(o, &f->writer);
+	writer_encode(json_set_object(o, "writer"), &f->writer);
 	if (f->origin.locator)
 		add_origin(json_set_object(o, "origin"), f);
 	else

@@ -1,5 +1,5 @@
 /* The API's lists of its own routes, and of the skills. */
-#include "agent/lineage/answers.h"
+#include "agent/cli/version_log.h"
 #include "agent/revoke/resolve.h"
 #include "agent/serve/routes.h"
 
@@ -37,12 +37,13 @@ static enum status list_skills(struct invocation *in)
 		struct resolution r =
 			resolve_latest(in->store, &revocations, v);
 		json_object *o = json_add_object(list);
-		struct writer w;
+		struct logged_version item = { .version = v };
 
-		attribution_writer(in->store, v->skill, v->number, &w);
-		answer_version(o, v, &w);
+		attribution_writer(in->store, v->skill, v->number,
+				   &item.writer);
+		version_describe(o, &item);
 		json_set_str(o, "state", service_name(r.service));
-		writer_release(&w);
+		writer_release(&item.writer);
 	}
 	versions_release(&all);
 	revocations_release(&revocations);

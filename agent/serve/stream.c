@@ -1,9 +1,9 @@
 #include "agent/serve/stream.h"
 
 #include "agent/cli/output.h"
-#include "agent/lineage/answers.h"
 #include "agent/serve/guard.h"
 #include "agent/serve/peers.h"
+#include "agent/store/version.h"
 #include "scanner/base/clock.h"
 #include "scanner/base/error.h"
 
@@ -35,7 +35,7 @@ static bool add_event(void *context, const struct entry *e)
 	json_set_time(o, "time", e->time);
 	json_set_digest(o, "hash", &e->hash);
 	if (e->skill && version_get(s->store, e->skill, e->version, &v))
-		answer_subject(o, &v);
+		version_describe_name(o, &v);
 	if (v.seq == e->seq)
 		json_set_str(o, "change", change_name(v.change));
 	buf_addf(&s->out.text, "id: %lld\ndata: ", (long long)e->seq);

@@ -69,6 +69,26 @@ static json_object *encode(const struct version *v)
 	return body;
 }
 
+void version_describe_name(json_object *o, const struct version *v)
+{
+	json_set_str(o, "skill", v->name);
+	json_set_str(o, "path", v->path);
+	json_set_int(o, "version", v->number);
+}
+
+void version_describe_writer(json_object *o, const struct version *v,
+			     const struct writer *w)
+{
+	const struct process *chief = processes_main(&v->processes);
+	json_object *writer = json_set_object(o, "writer");
+	json_object *list = json_set_array(o, "processes");
+
+	writer_encode(writer, w);
+	json_set(writer, "process", chief ? process_describe(chief) : NULL);
+	EACH (p, v->processes)
+		json_add(list, process_describe(p));
+}
+
 void version_append(struct store *s, struct version *v)
 {
 	json_object *body = encode(v);

@@ -2,7 +2,7 @@
 #ifndef STORE_VERSION_H
 #define STORE_VERSION_H
 
-#include "agent/store/chain.h"
+#include "agent/store/attribution.h"
 #include "agent/store/process.h"
 #include "scanner/tree/linemap_diff.h"
 
@@ -46,6 +46,13 @@ struct versions {
 
 void version_release(struct version *v);
 void versions_release(struct versions *list);
+
+/* For output. Sets "skill", "path" and "version". */
+void version_describe_name(json_object *o, const struct version *v);
+
+/* For output. Sets "writer" and "processes". */
+void version_describe_writer(json_object *o, const struct version *v,
+			     const struct writer *w);
 
 /* Fills in seq and time, and numbers the skill if that is 0. */
 void version_append(struct store *s, struct version *v);

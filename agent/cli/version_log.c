@@ -1,0 +1,243 @@
+#include "agent/cli/version_log.h"
+
+#include <unistd.h>
+
+#include "agent/cli/cells.h"
+#include "scanner/base/path.h"
+#include "scanner/shell/shell.h"
+
+/* This many skills, changed alike with no long pause, are one event. */
+#define BURST 10
+#define BURST_PAUSE (3 * SECOND)
+
+void version_log_init(struct version_log *l, struct store *s,
+		      const struct versions *versions, bool all)
+{
+	*l = (struct version_log){ .all = all };
+	EACH (v, *versions) {
+		struct logged_version item = { .version = v };
+
+		attribution_writer(s, v->skill, v->number, &item.writer);
+		item.limits = limits_of_listing(s, v);
+		PUSH(*l, item);
+	}
+}
+
+void version_log_release(struct version_log *l)
+{
+	EACH (item, *l)
+		writer_release(&item->writer);
+	free(l->v);
+}
+
+static enum colour colour_of(enum change change)
+{
+	return change == CHANGE_REMOVED	  ? RED
+	       : change == CHANGE_CREATED ? GREEN
+					  : PLAIN;
+}
+
+static void add_merges(struct buf *out, const struct writer *w)
+{
+	if (w->merged_into)
+		buf_addf(out, ", merged into %s", w->merged_into);
+	EACH (name, w->merged_from)
+		buf_addf(out, "%s%s",
+			 name == w->merged_from.v ? ", merged from " : " and ",
+			 *name);
+	if (str_eq(w->action, "archive"))
+		buf_adds(out, ", archived");
+}
+
+static void cell_detail(struct grid *g, const struct version *v,
+			const struct writer *w)
+{
+	struct buf text = { 0 };
+
+	if (v->change == CHANGE_MODIFIED) {
+		EACH (file, v->files)
+			buf_addf(&text, "%s%s", text.n ? ", " : "", *file);
+		if (v->changed > (int64_t)v->files.n)
+			buf_addf(&text, " and %lld more",
+				 (long long)v->changed - (long long)v->files.n);
+	} else {
+		buf_adds(&text, v->change == CHANGE_MOVED ? "to " : "");
+		path_abbreviate(&text, v->path);
+	}
+	add_merges(&text, w);
+	buf_adds(&text, v->partial ? " (partial)" : "");
+	grid_text(g, PLAIN, buf_span(&text));
+	buf_release(&text);
+}
+
+/* After the session, as in "codex 019a (python3, pid 4312, and 1 more)". */
+static void cell_writers(struct grid *g, const struct writer *w,
+			 const struct processes *all)
+{
+	const struct process *p = processes_main(all);
+	struct buf text = { 0 };
+
+	format_writer(&text, w);
+	if (p) {
+		buf_addf(&text, " (%s%s%spid %lld",
+			 p->fs_action == FS_ACTION_MKDIR ? "folder by " : "",
+			 p->name ? p->name : "", p->name ? ", " : "",
+			 (long long)p->pid);
+		if (p->name && p->uid != geteuid())
+			buf_addf(&text, ", uid %lld", (long long)p->uid);
+		if (all->n > 1)
+			buf_addf(&text, ", and %lld more",
+				 (long long)all->n - 1 + all->unlisted);
+		buf_addc(&text, ')');
+	}
+	grid_text(g, w->harness ? CYAN : DIM, buf_span(&text));
+	buf_release(&text);
+}
+
+static void row_version(struct grid *g, const struct logged_version *item)
+{
+	const struct version *v = item->version;
+
+	grid_cell(g, DIM, "%s", output_time(v->time).s);
+	grid_cell(g, YELLOW, "%s@%lld", v->name, (long long)v->number);
+	grid_cell(g, colour_of(v->change), "%s", change_name(v->change));
+	grid_cell(g, PLAIN, "+%lld -%lld", (long long)v->added,
+		  (long long)v->removed);
+	cell_writers(g, &item->writer, &v->processes);
+	cell_detail(g, v, &item->writer);
+	grid_end_row(g);
+}
+
+void version_describe(json_object *o, const struct logged_version *item)
+{
+	const struct version *v = item->version;
+	json_object *files;
+
+	version_describe_name(o, v);
+	json_set_time(o, "time", v->time);
+	json_set_str(o, "change", change_name(v->change));
+	json_set_int(o, "added", v->added);
+	json_set_int(o, "removed", v->removed);
+	version_describe_writer(o, v, &item->writer);
+	json_set_time(o, "written", v->written);
+	json_set_int(o, "changed", v->changed);
+	files = json_set_array(o, "files");
+	EACH (file, v->files)
+		json_add(files, json_string(span_of(*file)));
+	json_set_bool(o, "partial", v->partial);
+	json_set_int(o, "seq", v->seq);
+}
+
+static void rows_limits(struct grid *g, const struct version *v, unsigned set)
+{
+	EACH_LIMIT (limit, set) {
+		grid_cell(g, DIM, "%s", "");
+		grid_cell(g, YELLOW, "LIMIT %s@%lld: %s", v->name,
+			  (long long)v->number, limit_message(limit));
+		grid_end_row(g);
+	}
+}
+
+static void row_burst(struct grid *g, const struct version *v, size_t n,
+		      const struct writer *w)
+{
+	struct buf text = { 0 };
+
+	buf_addf(&text, "%zu skills %s %s ", n, change_name(v->change),
+		 v->change == CHANGE_REMOVED ? "from" : "in");
+	path_abbreviate(&text, v->root);
+	if (v->change != CHANGE_FOUND || w->harness) {
+		buf_adds(&text, ", ");
+		format_writer(&text, w);
+	}
+	grid_cell(g, DIM, "%s", output_time(v->time).s);
+	grid_text(g, colour_of(v->change), buf_span(&text));
+	grid_end_row(g);
+	buf_release(&text);
+}
+
+static void row_way_back(struct grid *g, const char *root, int64_t began)
+{
+	struct span whole = span_of(root);
+	struct buf quoted = { 0 };
+
+	shell_quote(&quoted, span_take(whole, span_find(whole, "/*")));
+	grid_cell(g, DIM, "%s", "");
+	grid_cell(g, PLAIN, "to bring them back: skilltrail restore --at %s %s",
+		  clock_iso(began - 1).s, buf_str(&quoted));
+	grid_end_row(g);
+	buf_release(&quoted);
+}
+
+/* The versions of a burst need not be next to each other. */
+struct version_group {
+	int64_t time;  /* of the last */
+	int64_t began; /* the earliest write */
+	struct map skills;
+	size_t n;
+};
+
+/* A burst lies at the index of its first version. */
+static void find_bursts(const struct version_log *l,
+			struct version_group *bursts, struct version_group **of)
+{
+	struct table open = { 0 };
+
+	for (size_t i = 0; i < l->n; i++) {
+		const struct version *v = l->v[i].version;
+		const char *session = l->v[i].writer.session;
+		char *key = xformat("%d %s %s", v->change, v->root,
+				    session ? session : "");
+		struct version_group *b = table_get(&open, span_of(key));
+
+		if (!b || llabs(v->time - b->time) > BURST_PAUSE ||
+		    map_get(&b->skills, (uint64_t)v->skill)) {
+			b = &bursts[i];
+			table_put(&open, span_of(key), b);
+		}
+		*map_at(&b->skills, (uint64_t)v->skill) = 1;
+		b->time = v->time;
+		b->began = b->n++ ? MIN(b->began, v->written) : v->written;
+		of[i] = b;
+		free(key);
+	}
+	table_release(&open, NULL);
+}
+
+void version_log_print(struct output *out, const struct version_log *l)
+{
+	struct version_group *bursts = xcalloc(l->n, sizeof(*bursts));
+	struct version_group **of =
+		xcalloc(l->n, sizeof(struct version_group *));
+	struct grid g = { 0 };
+
+	if (!l->all)
+		find_bursts(l, bursts, of);
+	for (size_t i = 0; i < l->n; i++) {
+		const struct version *v = l->v[i].version;
+
+		if (!of[i] || of[i]->n < BURST)
+			row_version(&g, &l->v[i]);
+		else if (of[i] == &bursts[i])
+			row_burst(&g, v, of[i]->n, &l->v[i].writer);
+		rows_limits(&g, v, l->v[i].limits);
+		if (bursts[i].n >= BURST && !v->operation &&
+		    v->change == CHANGE_REMOVED)
+			row_way_back(&g, v->root, bursts[i].began);
+		map_release(&bursts[i].skills);
+	}
+	grid_print(&g, out);
+	free(bursts);
+	free(of);
+}
+
+void version_log_describe(json_object *o, const struct version_log *l)
+{
+	json_object *list = json_set_array(o, "versions");
+
+	EACH (item, *l) {
+		o = json_add_object(list);
+		version_describe(o, item);
+		answer_limits(o, item->version, item->limits);
+	}
+}

@@ -1,0 +1,35 @@
+/*
+ * Versions as `log`, `watch` and the API list them. A new field goes into
+ * struct logged_version, unless struct version has it. Its text goes into
+ * row_version(), and its JSON into version_describe() below that.
+ */
+#ifndef CLI_VERSION_LOG_H
+#define CLI_VERSION_LOG_H
+
+#include "agent/cli/output.h"
+#include "agent/store/version.h"
+
+struct logged_version {
+	const struct version *version;
+	struct writer writer;
+	unsigned limits; /* that bear on what is listed */
+};
+
+struct version_log {
+	struct logged_version *v;
+	size_t n, cap;
+	bool all; /* else, in the text, like changes in a burst share a row */
+};
+
+/* It borrows the versions. */
+void version_log_init(struct version_log *l, struct store *s,
+		      const struct versions *versions, bool all);
+void version_log_release(struct version_log *l);
+
+void version_log_print(struct output *out, const struct version_log *l);
+void version_log_describe(json_object *o, const struct version_log *l);
+
+/* The fields of one version, without its limits. */
+void version_describe(json_object *o, const struct logged_version *item);
+
+#endif
