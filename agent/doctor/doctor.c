@@ -105,7 +105,8 @@ static void check_rules(struct doctor *c)
 	check_loaded(c, ignore_load(&ignore, dir));
 	check_loaded(c, rulebook_load(&book, dir));
 	check_loaded(c, keywords_load(&keywords, dir));
-	check_hook_rules(c);
+	if (rc == 0) /* it reads the profiles too */
+		check_hook_rules(c);
 	ignore_release(&ignore);
 	rulebook_release(&book);
 	keywords_release(&keywords);

@@ -24,7 +24,7 @@ bool may_be_skill(const struct recorder *r, const char *path)
 	bool found;
 
 	if (str_eq(path_base(path), SKILL_FILE) ||
-	    span_has(span_of(path), "/skills/") || roots_hold(&r->roots, path))
+	    roots_resemble(&r->roots, path) || roots_hold(&r->roots, path))
 		return true;
 	real = path_real(path);
 	found = is_in_skill(r, real);

@@ -149,6 +149,17 @@ bool roots_hold(const struct roots *r, const char *path)
 	return found;
 }
 
+bool roots_resemble(const struct roots *r, const char *path)
+{
+	struct span rest = span_of(path), folder;
+
+	while (span_cut(&rest, '/', &folder) && rest.n)
+		EACH (pattern, r->patterns)
+			if (span_is(folder, path_base(*pattern)))
+				return true;
+	return false;
+}
+
 bool roots_hold_real(const struct roots *r, const char *real)
 {
 	bool found = false;

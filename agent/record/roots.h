@@ -37,6 +37,9 @@ void roots_walked(struct roots *r);
 /* Is the absolute path in a root, as it is spelled? */
 bool roots_hold(const struct roots *r, const char *path);
 
+/* Is the path in a folder that has the same name as a project's root? */
+bool roots_resemble(const struct roots *r, const char *path);
+
 /* Is the real path in a root, once the links to that are resolved? */
 bool roots_hold_real(const struct roots *r, const char *real);
 

@@ -16,7 +16,7 @@ struct hook_position {
 };
 
 /*
- * For sh(1), or a program that splits words as it does. Gemini and Hermes
+ * For sh(1), or a program that splits words as it does. Some harnesses
  * expand $NAME or ${NAME} first, whatever the quotes, so none is left whole.
  */
 static char *command_for(const struct trigger *t, const char *program)

@@ -121,17 +121,21 @@ static int read_switches(struct hook_site *site, const struct yaml *map)
 	return 0;
 }
 
-static int read_site(struct hook_site *site, const struct yaml *map)
+/* `folder` is the default for that key, or NULL. */
+static int read_site(struct hook_sites *all, const char *harness,
+		     const char *folder, const struct yaml *map)
 {
-	const char *folder, *file;
+	struct hook_site *site = slot_for(all, harness);
+	const char *file;
 	char *trust_file = NULL;
 
-	site->harness = xstrdup(map->key);
-	if (check_name(map, map->key) < 0 ||
+	site->harness = xstrdup(harness);
+	if (check_name(map, harness) < 0 ||
 	    yaml_check_keys(map,
 			    "folder file kind event template needs gate "
 			    "ungated disabled_by trusted_by trusted_in") < 0 ||
-	    yaml_text(map, "folder", &folder) < 0 ||
+	    ((!folder || yaml_get(map, "folder")) &&
+	     yaml_text(map, "folder", &folder) < 0) ||
 	    yaml_text(map, "file", &file) < 0 ||
 	    read_switches(site, yaml_get(map, "disabled_by")) < 0 ||
 	    yaml_copy(map, "needs", &site->needs) < 0 ||
@@ -148,10 +152,23 @@ static int read_site(struct hook_site *site, const struct yaml *map)
 	return read_kind(site, map);
 }
 
-static int add_file(void *context, const struct yaml *root)
+static int add_profile(void *context, const struct yaml *root)
+{
+	const struct yaml *hook = yaml_get(root, "hook");
+	const struct yaml *home = yaml_get(root, "home");
+	const char *name;
+
+	if (!hook)
+		return 0;
+	if (yaml_text(root, "name", &name) < 0)
+		return -1;
+	return read_site(context, name, home ? home->text : NULL, hook);
+}
+
+static int add_hooks_file(void *context, const struct yaml *root)
 {
 	EACH (map, root->items)
-		if (read_site(slot_for(context, map->key), map) < 0)
+		if (read_site(context, map->key, NULL, map) < 0)
 			return -1;
 	return 0;
 }
@@ -159,7 +176,9 @@ static int add_file(void *context, const struct yaml *root)
 int sites_load(struct hook_sites *all, const char *user_dir)
 {
 	*all = (struct hook_sites){ 0 };
-	return rules_load(user_dir, "hooks.yaml", add_file, all);
+	if (rules_load(user_dir, "harnesses/*.yaml", add_profile, all) < 0)
+		return -1;
+	return rules_load(user_dir, "hooks.yaml", add_hooks_file, all);
 }
 
 void sites_release(struct hook_sites *all)

@@ -1,4 +1,4 @@
-/* Where each harness takes a hook, by rules/hooks.yaml. */
+/* Where each harness takes a hook, by its profile or the user's hooks.yaml. */
 #ifndef SETUP_HOOK_CONFIG_H
 #define SETUP_HOOK_CONFIG_H
 
@@ -24,8 +24,7 @@ struct hook_site {
 	char *file;
 	char *needs;   /* what is left for the user to do, or NULL */
 	char *plugin;  /* the template for `file`, or NULL if it is settings */
-	char *ungated; /* the ways to a skill that the gate cannot close, or
-			  NULL */
+	char *ungated; /* what the gate cannot deny, or NULL */
 	/* For settings: the start of a session, and then the gate's. */
 	VEC(struct trigger) triggers;
 	VEC(struct hook_switch) switches;

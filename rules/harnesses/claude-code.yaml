@@ -72,3 +72,13 @@ loading:
     project: [CLAUDE.md, .claude/CLAUDE.md, CLAUDE.local.md, .claude/rules/*.md]
     fallback: [AGENTS.md]
     search: all
+hook:
+  file: settings.json
+  kind: json
+  event: SessionStart
+  gate: {PreToolUse: Skill|Read|Bash, UserPromptExpansion: ""}
+  ungated: a file attached with @, or a skill that a subagent preloads
+  disabled_by: {disableAllHooks: true}
+installers:
+  claude plugin|plugins install|i|add: catalogue
+  claude skill|skills|extensions|plugin|plugins update: update

@@ -61,3 +61,22 @@ loading:
       - ${CODEX_HOME:-~/.codex}/AGENTS.md
     project: [AGENTS.override.md, AGENTS.md]
     first_only: true
+hook:
+  file: hooks.json
+  kind: json
+  event: SessionStart
+  gate: {PreToolUse: Bash, UserPromptSubmit: ""}
+  ungated: >-
+    a command that does not spell out the path, since Codex reads skills with
+    its shell
+  needs: >-
+    start codex and trust the hook when it asks; until then 'codex exec' skips
+    it in silence
+  disabled_by:
+    features.hooks: false
+    hooks.state.{file}:session_start:{place}.enabled: false
+  trusted_by: hooks.state.{file}:session_start:{place}.trusted_hash
+installers:
+  codex plugin|plugins install|i|add: catalogue
+  # Its --path takes several words, so no operand is the source.
+  install-skill-from-github.py: repository-option

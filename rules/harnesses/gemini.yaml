@@ -46,3 +46,13 @@ loading:
       - ${GEMINI_CLI_HOME:-~}/.gemini/GEMINI.md
     project: [GEMINI.md]
     named_by: context.fileName
+hook:
+  file: settings.json
+  kind: json
+  event: SessionStart
+  gate: {BeforeTool: activate_skill|read_file|run_shell_command}
+  ungated: a file attached with @
+  disabled_by: {hooksConfig.enabled: false, hooksConfig.disabled: "{command}"}
+installers:
+  gemini skills|extensions install|link: repository
+  gemini skill|skills|extensions|plugin|plugins update: update

@@ -81,3 +81,19 @@ loading:
       .cursorrules,
     ]
     first_only: true
+hook:
+  file: config.yaml
+  kind: yaml
+  # Hermes ignores what a hook on on_session_start prints.
+  event: pre_llm_call
+  gate: {pre_tool_call: skill_view|read_file|terminal}
+  ungated: a skill typed as /name or preloaded, which is no tool call
+  needs: >-
+    start hermes in a terminal and trust the hook when it asks, or run it once
+    with --accept-hooks
+  trusted_by: hooks_auto_accept
+  trusted_in: shell-hooks-allowlist.json
+installers:
+  hermes plugins install: repository
+  hermes skills install: catalogue
+  hermes skill|skills|extensions|plugin|plugins update: update

@@ -88,3 +88,8 @@ loading:
       - ${XDG_CONFIG_HOME:-~/.config}/opencode/AGENTS.md
     project: [AGENTS.md]
     fallback: [CLAUDE.md]
+hook:
+  file: plugins/skilltrail.js
+  kind: plugin
+  template: opencode.mjs
+  ungated: a skill run as /name, or an attached file

@@ -59,3 +59,11 @@ loading:
     project: [AGENTS.md, CLAUDE.md]
     first_only: true
     search: all
+hook:
+  file: extensions/skilltrail.ts
+  kind: plugin
+  template: pi.mjs
+  ungated: a file attached with @
+installers:
+  pi install: prefixed
+  pi update|upgrade: update

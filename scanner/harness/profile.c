@@ -187,8 +187,10 @@ static int add_file(void *context, const struct yaml *root)
 	const char *name;
 	struct profile *p;
 
+	/* The last four are read where they are used: see profile.h. */
 	if (yaml_check_keys(root, "name checked home session_variable roots "
-				  "loading transcripts") < 0 ||
+				  "loading transcripts "
+				  "hook notice gate installers") < 0 ||
 	    yaml_text(root, "name", &name) < 0)
 		return -1;
 	p = slot_for(context, name);

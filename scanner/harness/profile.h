@@ -1,4 +1,9 @@
-/* Where each harness keeps its skills and sessions, by rules/harnesses/. */
+/*
+ * Where each harness keeps its skills and sessions, by rules/harnesses/. Four
+ * more keys of a profile are read elsewhere: `hook` in setup/hook_config.c,
+ * `notice` in scripts/notice_forms.sh, `gate` in harness/gate_forms.c, and
+ * `installers` in shell/install.c.
+ */
 #ifndef HARNESS_PROFILE_H
 #define HARNESS_PROFILE_H
 

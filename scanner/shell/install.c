@@ -1,6 +1,8 @@
 #include "scanner/shell/install.h"
 
+#include "scanner/base/error.h"
 #include "scanner/base/path.h"
+#include "scanner/base/rules.h"
 #include "scanner/shell/repository.h"
 #include "scanner/text/url.h"
 
@@ -8,7 +10,7 @@
 #define NPM "https://www.npmjs.com/package/"
 #define PYPI "https://pypi.org/project/"
 
-/* Those of all the programs here, where they do not clash. */
+/* The options of all installers together, where they do not clash. */
 const struct option_syntax install_syntax = {
 	.valued = "a c C i p r s t",
 	.flags = "yes global local user force all copy list help quiet silent "
@@ -27,23 +29,25 @@ struct command_words {
 	const char *package;
 };
 
+/* A line of rules/installers.yaml, or of a profile's `installers`. */
 struct installer {
-	const char *names;
-	const char *nouns,
-		*verbs; /* the words that follow; either may be NULL */
-	void (*describe)(struct shell_command *c, struct command_words w);
+	char *pattern;
+	unsigned kind; /* an index into KIND_NAMES and kinds[] */
 };
 
+static VEC(struct installer) installers;
+
+/* Programs that start another, which they may fetch from a registry. */
 static const struct package_runner {
-	const char *names, *nouns, *verbs, *registry;
+	const char *pattern, *registry;
 } runners[] = {
-	{ "npx bunx pnpx", NULL, NULL, NPM },
-	{ "npm pnpm yarn bun", NULL, "exec dlx x", NPM },
-	{ "uvx", NULL, NULL, PYPI },
-	{ "pipx", NULL, "run", PYPI },
-	{ "uv", "tool", "run", PYPI },
-	{ "uv", NULL, "run", NULL },
-	{ "python python3 node", NULL, NULL, NULL },
+	{ "npx|bunx|pnpx", NPM },
+	{ "npm|pnpm|yarn|bun exec|dlx|x", NPM },
+	{ "uvx", PYPI },
+	{ "pipx run", PYPI },
+	{ "uv tool run", PYPI },
+	{ "uv run", NULL },
+	{ "python|python3|node", NULL },
 };
 
 /* The length of a package's name, without its version or extras. */
@@ -76,7 +80,10 @@ static void add_package(struct shell_command *c, struct flow *f,
 	}
 }
 
-/* Releases the flow. Without a source, the program itself stands for one. */
+/*
+ * Records an install into `dir`, or anywhere if that is NULL, and releases the
+ * flow. If the flow has no source, the program itself stands for one.
+ */
 static struct target *put(struct shell_command *c, struct flow *from,
 			  const char *dir)
 {
@@ -106,32 +113,31 @@ static void skills_from(struct shell_command *c, const char *word, bool hosted)
 	put(c, &from, command_option(c, "dest dir"));
 }
 
-static void hosted_skills(struct shell_command *c, struct command_words w)
+static void from_repository(struct shell_command *c, struct command_words w)
 {
 	skills_from(c, w.n ? *w.v : command_option(c, "url repo"), true);
 }
 
 /* A short name means something only to the program's own catalogue. */
-static void listed_skills(struct shell_command *c, struct command_words w)
+static void from_catalogue(struct shell_command *c, struct command_words w)
 {
 	skills_from(c, w.n ? *w.v : NULL, false);
 }
 
-/* Its operands are the names of skills, or nothing. */
 static void updates(struct shell_command *c, struct command_words w)
 {
 	(void)w;
 	skills_from(c, NULL, false);
 }
 
-/* Its --path takes several words, so no operand is the source. */
-static void codex_script(struct shell_command *c, struct command_words w)
+static void from_repository_option(struct shell_command *c,
+				   struct command_words w)
 {
 	w.n = 0;
-	hosted_skills(c, w);
+	from_repository(c, w);
 }
 
-static void pi_package(struct shell_command *c, struct command_words w)
+static void from_prefixed(struct shell_command *c, struct command_words w)
 {
 	struct span word = span_of(w.n ? *w.v : NULL);
 	struct flow from = { 0 };
@@ -204,54 +210,61 @@ static void python_packages(struct shell_command *c, struct command_words w)
 		may_put_skills(c, &from);
 }
 
-static const struct installer installers[] = {
-	{ "skills openskills", NULL, "add install i", hosted_skills },
-	{ "skills openskills clawhub clawdhub pi", NULL, "update upgrade",
-	  updates },
-	{ "add-skill", NULL, NULL, hosted_skills },
-	{ "clawhub clawdhub", NULL, "install", listed_skills },
-	{ "gh", "skill skills", "install add", hosted_skills },
-	{ "gemini", "skills extensions", "install link", hosted_skills },
-	{ "hermes", "plugins", "install", hosted_skills },
-	{ "hermes", "skills", "install", listed_skills },
-	{ "claude codex", "plugin plugins", "install i add", listed_skills },
-	{ "gh gemini hermes claude", "skill skills extensions plugin plugins",
-	  "update", updates },
-	{ "install-skill-from-github.py", NULL, NULL, codex_script },
-	{ "pi", NULL, "install", pi_package },
-	{ "gh", "repo", "clone", clones },
-	{ "hg", NULL, "clone", clones },
-	{ "svn", NULL, "checkout co export", clones },
-	{ "degit tiged", NULL, NULL, exports },
-	{ "npm pnpm yarn bun", NULL, "install i add", node_packages },
-	{ "yarn", "global", "add", node_packages },
-	{ "pip pip3 pipx", NULL, "install", python_packages },
-	{ "uv", "pip tool", "install", python_packages },
-	{ "uv poetry", NULL, "add", python_packages },
+#define KIND_NAMES                                                             \
+	"repository repository-option catalogue prefixed update clone export " \
+	"npm pypi"
+
+static void (*const kinds[])(struct shell_command *c,
+			     struct command_words w) = {
+	from_repository, from_repository_option,
+	from_catalogue,	 from_prefixed,
+	updates,	 clones,
+	exports,	 node_packages,
+	python_packages,
 };
 
-static bool take_word(struct command_words *w, const char *list)
+static int add_installers(void *context, const struct yaml *root)
 {
-	if (!list)
-		return true;
-	if (!w->n || !str_in(*w->v, list))
-		return false;
-	w->v++;
-	w->n--;
-	return true;
+	const struct yaml *map = yaml_get(root, "installers");
+
+	(void)context;
+	for (size_t i = 0; map && i < map->items.n; i++) {
+		const char *pattern = map->items.v[i].key;
+		unsigned kind = 0;
+
+		if (yaml_choice(map, pattern, KIND_NAMES, &kind) < 0)
+			return -1;
+		PUSH(installers, (struct installer){ xstrdup(pattern), kind });
+	}
+	return 0;
 }
 
-/* Moves past the words only if they all fit. */
-static bool take(struct command_words *w, const char *names, const char *nouns,
-		 const char *verbs)
+static bool is_among(struct span word, struct span alternatives)
+{
+	struct span one;
+
+	while (span_cut(&alternatives, '|', &one))
+		if (span_eq(word, one))
+			return true;
+	return false;
+}
+
+/* If the command starts as the pattern does, moves past those words. */
+static bool take(struct command_words *w, const char *pattern)
 {
 	struct span name = { w->name, strcspn(w->name, "@") };
-	struct command_words rest = *w;
+	struct span rest = span_of(pattern), part;
+	size_t n = 0;
 
-	if (!span_in(name, names) || !take_word(&rest, nouns) ||
-	    !take_word(&rest, verbs))
+	if (!span_cut(&rest, ' ', &part) || !is_among(name, part))
 		return false;
-	*w = rest;
+	for (; span_cut(&rest, ' ', &part); n++)
+		if (n == w->n || !is_among(span_of(w->v[n]), part))
+			return false;
+	if (n) {
+		w->v += n;
+		w->n -= n;
+	}
 	return true;
 }
 
@@ -262,7 +275,7 @@ static struct command_words words_of(const struct shell_command *c)
 
 	for (const struct package_runner *r = runners;
 	     r < runners + LEN(runners); r++)
-		if (take(&w, r->names, r->nouns, r->verbs) && w.n) {
+		if (take(&w, r->pattern) && w.n) {
 			w.package = *w.v++;
 			w.n--;
 			w.name = path_base(w.package);
@@ -300,14 +313,15 @@ bool install_describe(struct shell_command *c)
 
 	if (command_option(c, "h help list dry-run"))
 		return false;
-	for (size_t i = 0; i < LEN(installers); i++) {
-		const struct installer *k = &installers[i];
-
-		if (take(&w, k->names, k->nouns, k->verbs)) {
-			k->describe(c, w);
+	if (!installers.n &&
+	    (rules_load(NULL, "installers.yaml", add_installers, NULL) < 0 ||
+	     rules_load(NULL, "harnesses/*.yaml", add_installers, NULL) < 0))
+		die("%s", error_take_message());
+	EACH (installer, installers)
+		if (take(&w, installer->pattern)) {
+			kinds[installer->kind](c, w);
 			return true;
 		}
-	}
 	guess(c, w);
 	return false;
 }

@@ -1,6 +1,6 @@
 /*
- * Programs that install skills or packages. Most do not say where they put
- * them, so their target is the root folder.
+ * Programs that install skills or packages, as rules/installers.yaml lists
+ * them. Most do not say where they put them, so their target is "/".
  */
 #ifndef SHELL_INSTALL_H
 #define SHELL_INSTALL_H

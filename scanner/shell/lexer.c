@@ -87,7 +87,10 @@ static void take_command(struct lexer *l, struct span *s)
 	add_command(l, command);
 }
 
-/* The harness's folders are as likely to be named in our environment. */
+/*
+ * Adds a variable's value, if it is known. One that names a folder is taken
+ * from our own environment, which is likely to agree with the harness's.
+ */
 static bool add_variable(struct lexer *l, struct span name)
 {
 	const struct shell_word *value =

@@ -84,7 +84,7 @@ struct target *action_target(struct action *a, const char *cwd,
 void action_write(struct action *a, const char *cwd, const char *path,
 		  bool whole);
 
-/* Adds the files of a patch, in Codex's format or the unified one. */
+/* Adds the files of a patch, in apply_patch's format or the unified one. */
 void action_patch(struct action *a, const char *cwd, struct span patch);
 void action_show_file(struct action *a, const char *cwd, const char *path);
 void action_release(struct action *a);
