@@ -6,13 +6,12 @@
 #include "agent/store/coverage.h"
 #include "scanner/base/file.h"
 #include "scanner/base/path.h"
+#include "scanner/harness/gate_forms.h"
+#include "scanner/harness/hook_forms.h"
 #include "scanner/harness/profile.h"
 #include "scanner/tree/frontmatter.h"
 #include "scanner/tree/snapshot.h"
 #include "scanner/tree/walk.h"
-
-/* The tools that load a skill by its name. */
-#define LOADERS "Skill skill skill_view activate_skill"
 
 /* What ends a path in a command line, as far as we try to tell. */
 #define QUOTES "\"'"
@@ -25,34 +24,6 @@ struct attempt {
 	struct strings names;
 	struct strings paths; /* real */
 };
-
-/* A name may have its plugin or its category in front. */
-static void add_name(struct attempt *a, struct span name)
-{
-	for (size_t i = name.n; i; i--)
-		if (is_one_of(name.p[i - 1], ":/")) {
-			name = span_skip(name, i);
-			break;
-		}
-	if (name.n)
-		PUSH(a->names, span_dup(name));
-}
-
-/* Codex puts a skill into the prompt for each $name. */
-static void add_mentions(struct attempt *a, struct span prompt)
-{
-	struct span piece;
-
-	span_cut(&prompt, '$', &piece);
-	while (span_cut(&prompt, '$', &piece)) {
-		size_t n = 0;
-
-		while (n < piece.n &&
-		       (is_alnum(piece.p[n]) || is_one_of(piece.p[n], "-_:")))
-			n++;
-		add_name(a, span_take(piece, n - (n && piece.p[n - 1] == ':')));
-	}
-}
 
 static void add_path(struct attempt *a, struct span word)
 {
@@ -98,11 +69,12 @@ static void add_shell_words(struct attempt *a, struct span line)
  * Each argument may be a path, spaces and all, or a command that has some.
  * Quotes may hold one path, or another command.
  */
-static void add_paths(struct attempt *a)
+static void add_names_and_paths(struct attempt *a)
 {
 	struct buf text = { 0 };
 	struct span rest, line;
 
+	gate_form_names(a->input, &a->names);
 	json_strings(json_get(a->input, "tool_input"), &text);
 	rest = buf_span(&text);
 	while (span_cut(&rest, '\n', &line)) {
@@ -130,13 +102,6 @@ static void attempt_parse(struct attempt *a, struct span request)
 	*a = (struct attempt){ .input = json_parse(request, NULL) };
 	a->cwd = path_absolute(cwd, json_text(a->input, "cwd").p);
 	free(cwd);
-	if (span_in(json_text(a->input, "tool_name"), LOADERS)) {
-		add_name(a, json_text(a->input, "tool_input.skill"));
-		add_name(a, json_text(a->input, "tool_input.name"));
-	}
-	add_name(a, json_text(a->input, "command_name"));
-	if (json_is(a->input, "hook_event_name", "UserPromptSubmit"))
-		add_mentions(a, json_text(a->input, "prompt"));
 }
 
 static void attempt_release(struct attempt *a)
@@ -213,22 +178,13 @@ static bool would_load(const struct attempt *a, struct store *s,
 /* The model reads the reason, so it has no name or address from a stranger. */
 static json_object *denial(const struct attempt *a, int64_t revocation)
 {
-	json_object *answer = json_object_new_object(), *o = answer;
-	char *reason = xformat("skilltrail: this skill holds content that was "
-			       "revoked (revocation %lld), and must not be "
-			       "loaded. 'skilltrail resolve' with its name "
+	char *reason = xformat(DENIAL_REASON
+			       " (revocation %lld), and must not "
+			       "be loaded. 'skilltrail resolve' with its name "
 			       "tells the user more.",
 			       (long long)revocation);
+	json_object *answer = gate_form_denial(a->input, reason);
 
-	if (json_is(a->input, "hook_event_name", "PreToolUse")) {
-		o = json_set_object(o, "hookSpecificOutput");
-		json_set_str(o, "hookEventName", "PreToolUse");
-		json_set_str(o, "permissionDecision", "deny");
-		json_set_str(o, "permissionDecisionReason", reason);
-	} else {
-		json_set_str(o, "decision", "block");
-		json_set_str(o, "reason", reason);
-	}
 	free(reason);
 	return answer;
 }
@@ -239,20 +195,22 @@ struct gate_verdict {
 	bool unknown;	    /* something could not be checked */
 };
 
-static void ruling_add(struct gate_verdict *ruling, const struct resolution *r)
+static void gate_verdict_add(struct gate_verdict *verdict,
+			     const struct resolution *r)
 {
-	ruling->unknown |= r->service == RESOLVE_UNKNOWN;
-	if (r->service == RESOLVE_REFUSED && !ruling->refused_by)
-		ruling->refused_by = r->revocation->id;
+	verdict->unknown |= r->service == RESOLVE_UNKNOWN;
+	if (r->service == RESOLVE_REFUSED && !verdict->refused_by)
+		verdict->refused_by = r->revocation->id;
 }
 
-static json_object *ruling_answer(const struct gate_verdict *ruling,
-				  const struct attempt *a, struct store *s)
+static json_object *gate_verdict_answer(const struct gate_verdict *verdict,
+					const struct attempt *a,
+					struct store *s)
 {
-	if (ruling->refused_by)
-		return denial(a, ruling->refused_by);
-	return ruling->unknown || store_failed(s) ? NULL
-						  : json_object_new_object();
+	if (verdict->refused_by)
+		return denial(a, verdict->refused_by);
+	return verdict->unknown || store_failed(s) ? NULL
+						   : json_object_new_object();
 }
 
 json_object *gate_by_record(struct store *s, struct span request)
@@ -260,7 +218,7 @@ json_object *gate_by_record(struct store *s, struct span request)
 	struct revocations list = { 0 };
 	struct versions tainted = { 0 };
 	struct strings roots = { 0 };
-	struct gate_verdict ruling = { 0 };
+	struct gate_verdict verdict = { 0 };
 	struct attempt a;
 	json_object *o;
 
@@ -270,16 +228,16 @@ json_object *gate_by_record(struct store *s, struct span request)
 	if (tainted.n) {
 		revocations_get(s, &list);
 		roots_get(s, &roots);
-		add_paths(&a);
+		add_names_and_paths(&a);
 		add_aliases(&a, &roots);
 	}
 	EACH (v, tainted)
 		if (v->change != CHANGE_REMOVED && would_load(&a, s, v)) {
 			struct resolution r = resolve_latest(s, &list, v);
 
-			ruling_add(&ruling, &r);
+			gate_verdict_add(&verdict, &r);
 		}
-	o = ruling_answer(&ruling, &a, s);
+	o = gate_verdict_answer(&verdict, &a, s);
 	attempt_release(&a);
 	strings_release(&roots);
 	versions_release(&tainted);
@@ -295,29 +253,31 @@ struct disk_search {
 	struct ignore ignore;
 	struct strings found; /* real paths that the walk has led to */
 	struct table judged;  /* real paths */
-	struct gate_verdict ruling;
+	struct gate_verdict verdict;
 };
 
-static void judge(struct disk_search *k, const char *path)
+static void judge(struct disk_search *search, const char *path)
 {
 	struct resolution r;
 
-	if (k->ruling.refused_by || !table_add(&k->judged, span_of(path)))
+	if (search->verdict.refused_by ||
+	    !table_add(&search->judged, span_of(path)))
 		return;
-	k->ruling.unknown |= unrecorded_resolve(k->store, &k->list, &k->ignore,
-						path, &r) < 0;
-	ruling_add(&k->ruling, &r);
+	search->verdict.unknown |=
+		unrecorded_resolve(search->store, &search->list,
+				   &search->ignore, path, &r) < 0;
+	gate_verdict_add(&search->verdict, &r);
 }
 
 /* The skills that have had a taint come first, since they need no walk. */
-static void search_record(struct disk_search *k)
+static void search_record(struct disk_search *search)
 {
 	struct versions known = { 0 };
 
-	taints_latest(k->store, &known);
+	taints_latest(search->store, &known);
 	EACH (v, known)
-		if (would_load(&k->attempt, k->store, v))
-			judge(k, v->path);
+		if (would_load(&search->attempt, search->store, v))
+			judge(search, v->path);
 	versions_release(&known);
 }
 
@@ -336,17 +296,17 @@ static char *declared_name(const struct attempt *a, const char *dir)
 
 static void on_found(void *context, const struct found *found)
 {
-	struct disk_search *k = context;
+	struct disk_search *search = context;
 	struct version v = { .path = node_path(found->dir),
 			     .name = xstrdup(path_base(found->route)),
 			     .root = xstrdup(found->root) };
 	struct version known;
 
-	version_at_path(k->store, v.path, &known);
+	version_at_path(search->store, v.path, &known);
 	v.skill = known.skill;
-	v.declared = declared_name(&k->attempt, v.path);
-	if (would_load(&k->attempt, k->store, &v))
-		strings_add(&k->found, v.path);
+	v.declared = declared_name(&search->attempt, v.path);
+	if (would_load(&search->attempt, search->store, &v))
+		strings_add(&search->found, v.path);
 	version_release(&known);
 	version_release(&v);
 }
@@ -418,52 +378,54 @@ static int longest_first(const void *a, const void *b)
 	return COMPARE(strlen(*(char *const *)b), strlen(*(char *const *)a));
 }
 
-static void search_disk(struct disk_search *k, const struct settings *settings)
+static void search_disk(struct disk_search *search,
+			const struct settings *settings)
 {
 	struct strings roots = { 0 };
 	struct mirror mirror;
 
-	k->ruling.unknown |= ignore_load(&k->ignore, settings->rules_dir) < 0;
+	search->verdict.unknown |=
+		ignore_load(&search->ignore, settings->rules_dir) < 0;
 	/* Closing a copy of the database's descriptor would drop its locks. */
-	k->ignore.own = path_real(settings->state_dir);
-	roots_get(k->store, &roots);
-	k->ruling.unknown |=
-		add_new_roots(&roots, settings, k->attempt.cwd) < 0;
-	add_aliases(&k->attempt, &roots);
-	search_record(k);
-	mirror_init(&mirror, &k->ignore, NULL);
-	if (!k->ruling.refused_by)
+	search->ignore.own = path_real(settings->state_dir);
+	roots_get(search->store, &roots);
+	search->verdict.unknown |=
+		add_new_roots(&roots, settings, search->attempt.cwd) < 0;
+	add_aliases(&search->attempt, &roots);
+	search_record(search);
+	mirror_init(&mirror, &search->ignore, NULL);
+	if (!search->verdict.refused_by)
 		walk_roots(&(struct walk){ &mirror, (int)settings->depth,
-					   on_found, on_blocked, k },
+					   on_found, on_blocked, search },
 			   &roots);
 	/* A skill comes before the pack around it, which takes far longer. */
-	SORT(k->found, longest_first);
-	EACH (path, k->found)
-		judge(k, *path);
+	SORT(search->found, longest_first);
+	EACH (path, search->found)
+		judge(search, *path);
 	mirror_release(&mirror);
 	strings_release(&roots);
-	ignore_release(&k->ignore);
+	ignore_release(&search->ignore);
 }
 
 json_object *gate_by_disk(const struct settings *settings, struct store *s,
 			  struct span request)
 {
-	struct disk_search k = { .store = s };
+	struct disk_search search = { .store = s };
 	json_object *o;
 	bool revoking = false;
 
-	attempt_parse(&k.attempt, request);
-	revocations_get(s, &k.list);
-	EACH (r, k.list)
+	attempt_parse(&search.attempt, request);
+	revocations_get(s, &search.list);
+	EACH (r, search.list)
 		revoking |= revocation_in_force(r);
 	if (revoking)
-		add_paths(&k.attempt);
-	if (revoking && may_load_skill(&k.attempt))
-		search_disk(&k, settings);
-	o = ruling_answer(&k.ruling, &k.attempt, s);
-	attempt_release(&k.attempt);
-	revocations_release(&k.list);
-	strings_release(&k.found);
-	table_release(&k.judged, NULL);
+		add_names_and_paths(&search.attempt);
+	if (revoking && may_load_skill(&search.attempt))
+		search_disk(&search, settings);
+	o = gate_verdict_answer(&search.verdict, &search.attempt, s);
+	attempt_release(&search.attempt);
+	revocations_release(&search.list);
+	strings_release(&search.found);
+	table_release(&search.judged, NULL);
 	return o;
 }

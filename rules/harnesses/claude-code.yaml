@@ -79,6 +79,16 @@ hook:
   gate: {PreToolUse: Skill|Read|Bash, UserPromptExpansion: ""}
   ungated: a file attached with @, or a skill that a subagent preloads
   disabled_by: {disableAllHooks: true}
+gate:
+  loads:
+    - {when: tool_name, is: Skill, name: tool_input.skill}
+    - {name: command_name}
+  denials:
+    - when: hook_event_name
+      is: PreToolUse
+      answer: >-
+        {"hookSpecificOutput": {"hookEventName": "PreToolUse",
+        "permissionDecision": "deny", "permissionDecisionReason": "@REASON@"}}
 installers:
   claude plugin|plugins install|i|add: catalogue
   claude skill|skills|extensions|plugin|plugins update: update

@@ -76,6 +76,16 @@ hook:
     features.hooks: false
     hooks.state.{file}:session_start:{place}.enabled: false
   trusted_by: hooks.state.{file}:session_start:{place}.trusted_hash
+gate:
+  loads:
+    # It puts a skill into the prompt for each $name.
+    - {when: hook_event_name, is: UserPromptSubmit, name: prompt, after: $}
+  denials:
+    - when: hook_event_name
+      is: PreToolUse
+      answer: >-
+        {"hookSpecificOutput": {"hookEventName": "PreToolUse",
+        "permissionDecision": "deny", "permissionDecisionReason": "@REASON@"}}
 installers:
   codex plugin|plugins install|i|add: catalogue
   # Its --path takes several words, so no operand is the source.

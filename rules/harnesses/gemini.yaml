@@ -53,6 +53,9 @@ hook:
   gate: {BeforeTool: activate_skill|read_file|run_shell_command}
   ungated: a file attached with @
   disabled_by: {hooksConfig.enabled: false, hooksConfig.disabled: "{command}"}
+gate:
+  loads:
+    - {when: tool_name, is: activate_skill, name: tool_input.name}
 installers:
   gemini skills|extensions install|link: repository
   gemini skill|skills|extensions|plugin|plugins update: update

@@ -93,6 +93,14 @@ hook:
     with --accept-hooks
   trusted_by: hooks_auto_accept
   trusted_in: shell-hooks-allowlist.json
+notice:
+  # It has no way to the user but through the model.
+  model_key: context
+  # It can only be hooked before every call to the model.
+  first_turn_key: is_first_turn
+gate:
+  loads:
+    - {when: tool_name, is: skill_view, name: tool_input.name}
 installers:
   hermes plugins install: repository
   hermes skills install: catalogue

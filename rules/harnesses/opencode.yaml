@@ -93,3 +93,6 @@ hook:
   kind: plugin
   template: opencode.mjs
   ungated: a skill run as /name, or an attached file
+gate:
+  loads:
+    - {when: tool_name, is: skill, name: tool_input.name}

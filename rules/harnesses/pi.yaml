@@ -64,6 +64,9 @@ hook:
   kind: plugin
   template: pi.mjs
   ungated: a file attached with @
+gate:
+  loads:
+    - {name: command_name}
 installers:
   pi install: prefixed
   pi update|upgrade: update

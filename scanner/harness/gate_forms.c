@@ -1,0 +1,120 @@
+#include "scanner/harness/gate_forms.h"
+
+#include "scanner/base/error.h"
+#include "scanner/base/rules.h"
+
+#define REASON "@REASON@"
+#define USUAL_DENIAL "{\"decision\":\"block\",\"reason\":\"" REASON "\"}"
+
+/* An item of `loads`, which has a name, or of `denials`, with an answer. */
+struct gate_form {
+	char *when,
+		*is; /* it applies if this field has this value, or always */
+	char *name;  /* the field that holds a skill's name */
+	char *after; /* or it is prose, with this mark before each name */
+	char *answer;
+};
+
+static VEC(struct gate_form) forms;
+
+static int add_forms(const struct yaml *list, const char *keys)
+{
+	for (size_t i = 0; list && i < list->items.n; i++) {
+		const struct yaml *map = &list->items.v[i];
+		struct gate_form f = { 0 };
+
+		if (yaml_check_keys(map, keys) ||
+		    yaml_copy(map, "when", &f.when) ||
+		    yaml_copy(map, "is", &f.is) ||
+		    yaml_copy(map, "name", &f.name) ||
+		    yaml_copy(map, "after", &f.after) ||
+		    yaml_copy(map, "answer", &f.answer))
+			return -1;
+		PUSH(forms, f);
+	}
+	return 0;
+}
+
+static int add_profile(void *context, const struct yaml *root)
+{
+	const struct yaml *gate = yaml_get(root, "gate");
+
+	(void)context;
+	if (gate && (yaml_check_keys(gate, "loads denials") ||
+		     add_forms(yaml_get(gate, "loads"), "when is name after") ||
+		     add_forms(yaml_get(gate, "denials"), "when is answer")))
+		return -1;
+	return 0;
+}
+
+static void load_forms(void)
+{
+	if (!forms.n &&
+	    rules_load(NULL, "harnesses/*.yaml", add_profile, NULL) < 0)
+		die("%s", error_take_message());
+}
+
+static bool applies(const struct gate_form *f, json_object *input)
+{
+	return !f->when || json_is(input, f->when, f->is);
+}
+
+/* A name may have its plugin or its category in front. */
+static void add_name(struct strings *names, struct span name)
+{
+	for (size_t i = name.n; i; i--)
+		if (is_one_of(name.p[i - 1], ":/")) {
+			name = span_skip(name, i);
+			break;
+		}
+	if (name.n)
+		PUSH(*names, span_dup(name));
+}
+
+static void add_mentions(struct strings *names, struct span prose, char mark)
+{
+	struct span piece;
+
+	span_cut(&prose, mark, &piece);
+	while (span_cut(&prose, mark, &piece)) {
+		size_t n = 0;
+
+		while (n < piece.n &&
+		       (is_alnum(piece.p[n]) || is_one_of(piece.p[n], "-_:")))
+			n++;
+		add_name(names,
+			 span_take(piece, n - (n && piece.p[n - 1] == ':')));
+	}
+}
+
+void gate_form_names(json_object *input, struct strings *names)
+{
+	load_forms();
+	EACH (f, forms) {
+		if (!f->name || !applies(f, input))
+			continue;
+		if (f->after)
+			add_mentions(names, json_text(input, f->name),
+				     *f->after);
+		else
+			add_name(names, json_text(input, f->name));
+	}
+}
+
+json_object *gate_form_denial(json_object *input, const char *reason)
+{
+	const char *form = USUAL_DENIAL, *at;
+	json_object *answer;
+	char *text;
+
+	load_forms();
+	EACH (f, forms)
+		if (f->answer && strstr(f->answer, REASON) && applies(f, input))
+			form = f->answer;
+	at = strstr(form, REASON);
+	text = xformat("%.*s%s%s", (int)(at - form), form, reason,
+		       at + strlen(REASON));
+	answer = json_parse(span_of(text), NULL);
+	free(text);
+	return answer;
+}
