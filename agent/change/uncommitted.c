@@ -14,36 +14,30 @@
 #define FILES_LISTED 100 /* in JSON */
 #define FILES_NAMED 3	 /* in the text */
 
-struct files {
-	struct strings listed;
-	int64_t count;
-};
-
 /* One working tree, as far as it lies in a folder. */
 struct worktree {
-	json_object *warnings;
+	struct move_warnings *warnings;
 	const char *dir;
 	struct git_index index;
 	bool readable; /* there is a repository, and its index was read */
 	bool tracks_any;
-	struct files modified, untracked;
+	struct uncommitted_files modified, untracked;
 };
 
-static json_object *PRINTF(4, 5) warn(json_object *warnings, const char *kind,
-				      const char *path, const char *fmt, ...)
+static struct move_warning *PRINTF(4, 5)
+	warn(struct move_warnings *warnings, const char *kind, const char *path,
+	     const char *fmt, ...)
 {
-	json_object *o = json_add_object(warnings);
 	struct buf text = { 0 };
 	va_list ap;
 
 	va_start(ap, fmt);
 	buf_vaddf(&text, fmt, ap);
 	va_end(ap);
-	json_set_str(o, "kind", kind);
-	json_set_str(o, "path", path);
-	json_set_str(o, "text", buf_str(&text));
-	buf_release(&text);
-	return o;
+	PUSH(*warnings, (struct move_warning){ .kind = kind,
+					       .path = xstrdup(path),
+					       .text = buf_detach(&text) });
+	return &warnings->v[warnings->n - 1];
 }
 
 /* The type of what lies there, or 0. */
@@ -99,7 +93,7 @@ static bool is_modified(const char *path, const struct stat *st,
 	return !has_hash(path, st, e->hash, hash_size);
 }
 
-static void add_file(struct files *f, const char *name)
+static void add_file(struct uncommitted_files *f, const char *name)
 {
 	if (f->count++ < FILES_LISTED)
 		strings_add(&f->listed, name);
@@ -118,7 +112,7 @@ static void check_file(struct worktree *w, const char *path,
 		add_file(&w->modified, name);
 }
 
-static void worktree_init(struct worktree *w, json_object *warnings,
+static void worktree_init(struct worktree *w, struct move_warnings *warnings,
 			  const char *dir)
 {
 	char *git_dir = NULL;
@@ -134,7 +128,8 @@ static void worktree_init(struct worktree *w, json_object *warnings,
 	free(git_dir);
 }
 
-static void describe(struct buf *text, const struct files *f, const char *what)
+static void describe(struct buf *text, const struct uncommitted_files *f,
+		     const char *what)
 {
 	if (!f->count)
 		return;
@@ -145,22 +140,11 @@ static void describe(struct buf *text, const struct files *f, const char *what)
 	buf_adds(text, f->count > FILES_NAMED ? ", ...)" : ")");
 }
 
-static void set_files(json_object *o, const char *key, const struct files *f)
-{
-	json_object *names;
-
-	o = json_set_object(o, key);
-	json_set_int(o, "count", f->count);
-	names = json_set_array(o, "files");
-	EACH (name, f->listed)
-		json_add(names, json_string(span_of(*name)));
-}
-
-static void worktree_report(const struct worktree *w)
+static void worktree_report(struct worktree *w)
 {
 	const char *top = type_at(w->dir, ".git") ? w->dir : w->index.top;
 	struct buf files = { 0 };
-	json_object *o;
+	struct move_warning *added;
 
 	if (top && !w->readable)
 		warn(w->warnings, "unreadable", top,
@@ -170,12 +154,14 @@ static void worktree_report(const struct worktree *w)
 	describe(&files, &w->modified, "modified");
 	describe(&files, &w->untracked, "untracked or ignored");
 	if (files.n) {
-		o = warn(w->warnings, "uncommitted", top,
-			 "this takes uncommitted work from the git repository "
-			 "at '%s': %s",
-			 top, buf_str(&files));
-		set_files(o, "modified", &w->modified);
-		set_files(o, "untracked", &w->untracked);
+		added = warn(
+			w->warnings, "uncommitted", top,
+			"this takes uncommitted work from the git repository "
+			"at '%s': %s",
+			top, buf_str(&files));
+		added->modified = w->modified;
+		added->untracked = w->untracked;
+		w->modified = w->untracked = (struct uncommitted_files){ 0 };
 	}
 	if (w->tracks_any && !w->index.committed)
 		warn(w->warnings, "staged", top,
@@ -192,8 +178,8 @@ static void worktree_release(struct worktree *w)
 	strings_release(&w->untracked.listed);
 }
 
-static void warn_of_repository(json_object *warnings, const char *dot_git,
-			       mode_t mode)
+static void warn_of_repository(struct move_warnings *warnings,
+			       const char *dot_git, mode_t mode)
 {
 	char *top = xstrdup(dot_git);
 
@@ -263,7 +249,7 @@ static void scan(struct worktree *w, const char *path, int depth)
 	}
 }
 
-void uncommitted_warn(json_object *warnings, const struct part *part)
+void uncommitted_warn(struct move_warnings *warnings, const struct part *part)
 {
 	const char *place = part->former ? part->former : part->path;
 	struct worktree w = { 0 };
@@ -278,4 +264,38 @@ void uncommitted_warn(json_object *warnings, const struct part *part)
 	if (w.dir)
 		worktree_report(&w);
 	worktree_release(&w);
+}
+
+static void set_files(json_object *o, const char *key,
+		      const struct uncommitted_files *f)
+{
+	json_object *names;
+
+	o = json_set_object(o, key);
+	json_set_int(o, "count", f->count);
+	names = json_set_array(o, "files");
+	EACH (name, f->listed)
+		json_add(names, json_string(span_of(*name)));
+}
+
+void move_warning_encode(json_object *o, const struct move_warning *w)
+{
+	json_set_str(o, "kind", w->kind);
+	json_set_str(o, "path", w->path);
+	json_set_str(o, "text", w->text);
+	if (w->modified.count || w->untracked.count) {
+		set_files(o, "modified", &w->modified);
+		set_files(o, "untracked", &w->untracked);
+	}
+}
+
+void move_warnings_release(struct move_warnings *warnings)
+{
+	EACH (w, *warnings) {
+		free(w->path);
+		free(w->text);
+		strings_release(&w->modified.listed);
+		strings_release(&w->untracked.listed);
+	}
+	free(warnings->v);
 }

@@ -7,10 +7,25 @@
 
 #include "agent/store/operation.h"
 
-/*
- * Adds {kind, path, text} to the list for each finding in what the part moves
- * out of its skill's place. The kinds are in skilltrail-json(5).
- */
-void uncommitted_warn(json_object *warnings, const struct part *part);
+struct uncommitted_files {
+	struct strings listed; /* the first of them */
+	int64_t count;
+};
+
+struct move_warning {
+	const char *kind; /* as in skilltrail-json(5) */
+	char *path, *text;
+	struct uncommitted_files modified, untracked;
+};
+
+struct move_warnings {
+	struct move_warning *v;
+	size_t n, cap;
+};
+
+/* Adds a warning for each finding in what the part moves out of its place. */
+void uncommitted_warn(struct move_warnings *warnings, const struct part *part);
+void move_warning_encode(json_object *o, const struct move_warning *w);
+void move_warnings_release(struct move_warnings *warnings);
 
 #endif

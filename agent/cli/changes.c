@@ -1,60 +1,162 @@
 #include "agent/cli/changes.h"
 
+#include "agent/change/uncommitted.h"
 #include "agent/cli/grid.h"
 #include "scanner/base/error.h"
 #include "scanner/base/log.h"
 #include "scanner/base/path.h"
 
-static void row_action(struct grid *g, json_object *action, const char *skill)
-{
-	const char *path = json_text(action, "path").p;
-	const char *below = path_below(path, skill);
-	struct buf text = { 0 };
+struct path_action {
+	const char *verb;
+	char *path, *to;
+};
 
-	path_abbreviate(&text, below && *below ? below : path);
-	if (json_str(action, "to")) {
-		buf_adds(&text, " -> ");
-		path_abbreviate(&text, json_str(action, "to"));
-	}
-	grid_text(g, DIM, json_text(action, "do"));
-	grid_text(g, PLAIN, buf_span(&text));
-	grid_end_row(g);
-	buf_release(&text);
+/* One part of an operation, as the user is told of it. */
+struct listed_part {
+	int64_t version;
+	VEC(struct path_action) actions;
+	struct strings notes; /* borrowed */
+	struct move_warnings warnings;
+};
+
+static void add_action(struct listed_part *l, const char *verb, char *path,
+		       const char *to)
+{
+	PUSH(l->actions,
+	     (struct path_action){ verb, path, to ? xstrdup(to) : NULL });
 }
 
-static void row_remark(struct grid *g, enum colour colour, const char *label,
-		       struct span text)
+static void list_step(struct listed_part *l, const struct step *step)
+{
+	struct tree_pair at = { 0 };
+
+	if (step->to)
+		add_action(l, "move", xstrdup(step->path), step->to);
+	EACH (after, step->after.folders) {
+		const struct tree_folder *before =
+			tree_find_folder(&step->before, after->path);
+		const char *name = str_eq(after->path, ".") ? "" : after->path;
+		char mode[16];
+
+		snprintf(mode, sizeof(mode), "%04o", after->mode);
+		if (before && before->mode != after->mode)
+			add_action(l, "chmod", path_join(step->path, name),
+				   mode);
+	}
+	while (tree_next_pair(&at, &step->before, &step->after)) {
+		char *path = path_join(step->path, (at.a ? at.a : at.b)->path);
+
+		if (!at.b)
+			add_action(l, at.a->link ? "unlink" : "remove", path,
+				   NULL);
+		else if (at.b->link)
+			add_action(l, "link", path, at.b->link);
+		else
+			add_action(l, at.a ? "replace" : "create", path, NULL);
+	}
+}
+
+static struct listed_part list_part(const struct part *part, bool preview)
+{
+	struct listed_part l = { .version = part->basis ? part->basis
+							: part->was };
+
+	if (part->error)
+		return l;
+	EACH (step, part->steps)
+		list_step(&l, step);
+	l.notes = part->notes;
+	if (preview)
+		uncommitted_warn(&l.warnings, part);
+	return l;
+}
+
+static void listed_part_release(struct listed_part *l)
+{
+	EACH (action, l->actions) {
+		free(action->path);
+		free(action->to);
+	}
+	free(l->actions.v);
+	move_warnings_release(&l->warnings);
+}
+
+static void add_row(struct grid *g, enum colour colour, const char *label,
+		    const char *text)
 {
 	grid_text(g, colour, span_of(label));
-	grid_text(g, PLAIN, text);
+	grid_text(g, PLAIN, span_of(text));
 	grid_end_row(g);
 }
 
-void print_changes(struct output *out, json_object *o)
+void print_changes(struct output *out, const struct operation *op, bool preview)
 {
-	JSON_EACH (change, json_get(o, "changes")) {
-		const char *path = json_text(change.v, "path").p;
+	EACH (part, op->parts) {
+		struct listed_part l = list_part(part, preview);
 		struct grid g = { .indent = 2 };
-		struct buf place = { 0 };
+		struct buf text = { 0 };
 
-		path_abbreviate(&place, path);
-		output_line(out, YELLOW, "%s@%lld  %s",
-			    json_text(change.v, "skill").p,
-			    (long long)json_int(change.v, "version"),
-			    buf_str(&place));
-		JSON_EACH (action, json_get(change.v, "actions"))
-			row_action(&g, action.v, path);
-		JSON_EACH (note, json_get(change.v, "notes"))
-			row_remark(&g, DIM, "note", json_text(note.v, ""));
-		JSON_EACH (warning, json_get(change.v, "warnings"))
-			row_remark(&g, YELLOW, "WARNING",
-				   json_text(warning.v, "text"));
-		if (json_str(change.v, "error"))
-			row_remark(&g, RED, "FAILED",
-				   json_text(change.v, "error"));
+		path_abbreviate(&text, part->path);
+		output_line(out, YELLOW, "%s@%lld  %s", part->name,
+			    (long long)l.version, buf_str(&text));
+		EACH (action, l.actions) {
+			const char *below =
+				path_below(action->path, part->path);
+
+			buf_resize(&text, 0);
+			path_abbreviate(&text,
+					below && *below ? below : action->path);
+			if (action->to) {
+				buf_adds(&text, " -> ");
+				path_abbreviate(&text, action->to);
+			}
+			add_row(&g, DIM, action->verb, buf_str(&text));
+		}
+		EACH (note, l.notes)
+			add_row(&g, DIM, "note", *note);
+		EACH (warning, l.warnings)
+			add_row(&g, YELLOW, "WARNING", warning->text);
+		if (part_failure(part))
+			add_row(&g, RED, "FAILED", part_failure(part));
 		grid_print(&g, out);
-		buf_release(&place);
+		buf_release(&text);
+		listed_part_release(&l);
 	}
+}
+
+void encode_changes(json_object *list, const struct operation *op, bool preview)
+{
+	EACH (part, op->parts) {
+		struct listed_part l = list_part(part, preview);
+		json_object *o = json_add_object(list), *array;
+
+		json_set_str(o, "skill", part->name);
+		json_set_str(o, "path", part->path);
+		json_set_int(o, "version", l.version);
+		json_set_str(o, "error", part_failure(part));
+		array = json_set_array(o, "actions");
+		EACH (action, l.actions) {
+			json_object *item = json_add_object(array);
+
+			json_set_str(item, "do", action->verb);
+			json_set_str(item, "path", action->path);
+			json_set_str(item, "to", action->to);
+		}
+		array = json_set_array(o, "notes");
+		EACH (note, l.notes)
+			json_add(array, json_string(span_of(*note)));
+		array = json_set_array(o, "warnings");
+		EACH (warning, l.warnings)
+			move_warning_encode(json_add_object(array), warning);
+		listed_part_release(&l);
+	}
+}
+
+void encode_operation(json_object *o, const struct operation *op, bool preview)
+{
+	json_set_bool(o, "preview", preview);
+	json_set(o, "operation", op->id ? json_object_new_int64(op->id) : NULL);
+	encode_changes(json_set_array(o, "changes"), op, preview);
 }
 
 void print_preview_end(struct output *out)

@@ -3,6 +3,7 @@
 #define CLI_CHANGES_H
 
 #include "agent/cli/command.h"
+#include "agent/store/operation.h"
 
 #define FLAG_YES                                                            \
 	{                                                                   \
@@ -13,8 +14,17 @@
 		"reason", "TEXT", "why, for the record", 'm' \
 	}
 
-/* Prints the "changes" of answer_operation(). */
-void print_changes(struct output *out, json_object *o);
+/*
+ * For each skill, what is or would be done to which path. A preview also warns
+ * of the uncommitted work that it would move. `list` is a JSON array.
+ */
+void print_changes(struct output *out, const struct operation *op,
+		   bool preview);
+void encode_changes(json_object *list, const struct operation *op,
+		    bool preview);
+
+/* Sets "preview", "operation" (null if none was recorded) and "changes". */
+void encode_operation(json_object *o, const struct operation *op, bool preview);
 
 /* Says that this was a preview. */
 void print_preview_end(struct output *out);

@@ -1,6 +1,5 @@
 #include "agent/rebuild/rebuild.h"
 
-#include "agent/change/answers.h"
 #include "agent/change/restore.h"
 #include "agent/change/run.h"
 #include "agent/cli/changes.h"
@@ -9,9 +8,18 @@
 #include "scanner/base/error.h"
 #include "scanner/text/mask.h"
 
-static int plan_successor(struct invocation *in, struct plan *p,
-			  struct buf *patch)
+struct rebuild_result {
+	struct plan plan;
+	bool preview;
+	/* Unless it is an undo: */
+	struct buf patch;
+	struct verification verification;
+	int64_t published; /* the new version, or 0 */
+};
+
+static int plan_successor(struct invocation *in, struct rebuild_result *r)
 {
+	struct plan *p = &r->plan;
 	struct rebuild_options options = {
 		.test.command = flag(in, "test") ? flag(in, "test")
 						 : in->settings.rebuild_test,
@@ -25,106 +33,90 @@ static int plan_successor(struct invocation *in, struct plan *p,
 	if (rc == 0 && numbered)
 		rc = error_invalid("a skill is rebuilt, not a version");
 	else if (rc == 0)
-		rc = rebuild_plan(p, &in->settings, &v, &options, patch);
+		rc = rebuild_plan(p, &in->settings, &v, &options, &r->patch,
+				  &r->verification);
 	if (rc < 0)
 		note_namesakes(p->store, in->operands[0], &v);
 	version_release(&v);
 	return rc;
 }
 
-static int draw_up(struct invocation *in, struct store *s, struct plan *p,
-		   struct buf *patch)
+static int draw_up(struct invocation *in, struct store *s,
+		   struct rebuild_result *r)
 {
 	const char *undo = flag(in, "undo");
 	int64_t id;
 
-	plan_init(p, s, undo ? "undo" : "rebuild",
+	plan_init(&r->plan, s, undo ? "undo" : "rebuild",
 		  undo ? undo : in->operands[0], flag(in, "reason"));
 	if (!undo)
-		return plan_successor(in, p, patch);
-	return parse_id(undo, &id) < 0 ? -1 : restore_undo(p, id);
+		return plan_successor(in, r);
+	return parse_id(undo, &id) < 0 ? -1 : restore_undo(&r->plan, id);
 }
 
-static void print_checks(struct output *out, json_object *o)
+static void print(struct output *out, const struct rebuild_result *r)
 {
+	const struct operation *op = &r->plan.op;
 	struct grid g = { .indent = 2 };
-
-	JSON_EACH (check, json_get(o, "verification.checks")) {
-		bool passed = json_true(check.v, "passed");
-
-		grid_cell(&g, passed ? GREEN : RED, passed ? "ok" : "FAILED");
-		grid_text(&g, PLAIN, json_text(check.v, "name"));
-		grid_text(&g, passed ? DIM : PLAIN,
-			  json_text(check.v, "detail"));
-		grid_end_row(&g);
-	}
-	grid_print(&g, out);
-}
-
-static void fingerprint(struct invocation *in, const struct plan *p,
-			json_object *o)
-{
-	struct output *out = &in->out;
 	struct buf masked = { 0 };
 
-	mask_secrets(&masked, json_text(o, "diff"));
+	mask_secrets(&masked, buf_span(&r->patch));
 	output_patch(out, buf_span(&masked));
 	buf_release(&masked);
 	buf_addc(&out->text, '\n');
-	print_checks(out, o);
-	if (!json_true(o, "verification.passed")) {
+	EACH (check, r->verification.checks) {
+		grid_cell(&g, check->passed ? GREEN : RED,
+			  check->passed ? "ok" : "FAILED");
+		grid_text(&g, PLAIN, span_of(check->name));
+		grid_text(&g, check->passed ? DIM : PLAIN,
+			  span_of(check->detail));
+		grid_end_row(&g);
+	}
+	grid_print(&g, out);
+	if (!r->verification.passed) {
 		output_line(out, RED,
 			    "Not published. To mend it, get it with --out DIR, "
 			    "edit it, and give it back with --from DIR.");
-		return;
-	}
-	if (!json_true(o, "published"))
-		print_changes(out, o);
-	if (json_true(o, "published"))
+	} else if (r->published) {
 		output_line(out, GREEN,
 			    "Published as %s@%lld. To take it back: skilltrail "
 			    "rebuild --undo %lld",
-			    json_text(o, "skill").p,
-			    (long long)json_int(o, "version"),
-			    (long long)p->op.id);
-	else if (!p->op.id && plan_whole(p))
-		print_preview_end(out);
+			    op->parts.v[0].name, (long long)r->published,
+			    (long long)op->id);
+	} else {
+		print_changes(out, op, r->preview);
+		if (!op->id && plan_whole(&r->plan))
+			print_preview_end(out);
+	}
 }
 
-static void print_undo(struct output *out, const struct plan *p, json_object *o)
+static void encode(json_object *o, const struct rebuild_result *r)
 {
-	print_changes(out, o);
-	if (!p->op.parts.n)
+	rebuild_encode(o, &r->plan.op, r->published);
+	json_set(o, "diff", json_string(buf_span(&r->patch)));
+	encode_operation(o, &r->plan.op, r->preview);
+}
+
+static void print_undo(struct output *out, const struct rebuild_result *r)
+{
+	print_changes(out, &r->plan.op, r->preview);
+	if (!r->plan.op.parts.n)
 		output_line(out, PLAIN, "There is nothing to take back.");
-	else if (!p->op.id)
+	else if (!r->plan.op.id)
 		print_preview_end(out);
-	else if (plan_whole(p))
+	else if (plan_whole(&r->plan))
 		output_line(out, GREEN, "It has been taken back.");
 }
 
-static void report(struct invocation *in, struct store *s, const struct plan *p,
-		   struct span patch)
+static void encode_undo(json_object *o, const struct rebuild_result *r)
 {
-	json_object *o =
-		in->json ? json_object_get(in->json) : json_object_new_object();
-
-	if (in->count) {
-		answer_rebuild(o, s, &p->op);
-		json_set(o, "diff", json_string(patch));
-	}
-	answer_operation(o, &p->op, !flag(in, "yes"));
-	if (!in->json && in->count)
-		fingerprint(in, p, o);
-	else if (!in->json)
-		print_undo(&in->out, p, o);
-	json_object_put(o);
+	encode_operation(o, &r->plan.op, r->preview);
 }
 
 static enum status run(struct invocation *in)
 {
 	enum status status = STATUS_FAILED;
-	struct plan plan = { 0 };
-	struct buf patch = { 0 };
+	struct rebuild_result r = { .preview = !flag(in, "yes") };
 	struct change_run rw;
 
 	if (!flag(in, "undo") == !in->count) {
@@ -133,13 +125,19 @@ static enum status run(struct invocation *in)
 		return STATUS_FAILED;
 	}
 	if (change_open(&rw, &in->settings) == 0 &&
-	    draw_up(in, rw.store, &plan, &patch) == 0 &&
-	    (!flag(in, "yes") || change_apply(&rw, &plan) == 0)) {
-		report(in, rw.store, &plan, buf_span(&patch));
-		status = plan_whole(&plan) ? STATUS_FINE : STATUS_FINDINGS;
+	    draw_up(in, rw.store, &r) == 0 &&
+	    (r.preview || change_apply(&rw, &r.plan) == 0)) {
+		if (in->count) {
+			r.published = rebuild_published(rw.store, &r.plan.op);
+			OUTPUT_RESULT(in, &r, print, encode);
+		} else {
+			OUTPUT_RESULT(in, &r, print_undo, encode_undo);
+		}
+		status = plan_whole(&r.plan) ? STATUS_FINE : STATUS_FINDINGS;
 	}
-	buf_release(&patch);
-	plan_release(&plan);
+	buf_release(&r.patch);
+	verification_release(&r.verification);
+	plan_release(&r.plan);
 	return change_close(&rw) < 0 ? STATUS_FAILED : status;
 }
 

@@ -8,7 +8,7 @@
 
 #define REQUEST_MAX (32 * MIB)
 
-struct result {
+struct resolve_result {
 	const char *asked;
 	struct resolved_skill skill;
 };
@@ -47,7 +47,7 @@ static enum status answer_hook(struct invocation *in)
 	return STATUS_FINE;
 }
 
-static void print(struct output *out, const struct result *r)
+static void print(struct output *out, const struct resolve_result *r)
 {
 	bool allowed = r->skill.state < RESOLVE_UNKNOWN;
 
@@ -55,7 +55,7 @@ static void print(struct output *out, const struct result *r)
 		    allowed ? "ALLOWED" : "REFUSED", r->asked, r->skill.reason);
 }
 
-static void encode(json_object *o, const struct result *r)
+static void encode(json_object *o, const struct resolve_result *r)
 {
 	resolved_skill_encode(o, &r->skill);
 }
@@ -63,7 +63,7 @@ static void encode(json_object *o, const struct result *r)
 static enum status run(struct invocation *in)
 {
 	enum status status = STATUS_FAILED;
-	struct result r;
+	struct resolve_result r;
 	char *cwd;
 
 	/* A mistake in the settings must not open the gate. */

@@ -1,11 +1,15 @@
 #include "agent/change/restore.h"
-#include "agent/change/answers.h"
 #include "agent/change/run.h"
 #include "agent/cli/changes.h"
 #include "agent/cli/operands.h"
 #include "scanner/base/error.h"
 #include "scanner/base/log.h"
 #include "scanner/base/path.h"
+
+struct restore_result {
+	struct plan plan;
+	bool preview;
+};
 
 /* NULL if the operands name the whole skill. */
 static char *file_named(const struct invocation *in, const struct version *v)
@@ -86,36 +90,34 @@ static int plan_restore(struct invocation *in, struct store *s,
 	return plan_skill(in, p, time);
 }
 
-static void report(struct invocation *in, const struct operation *op)
+static void print(struct output *out, const struct restore_result *r)
 {
-	json_object *o =
-		in->json ? json_object_get(in->json) : json_object_new_object();
+	const struct operation *op = &r->plan.op;
 	int64_t done = 0;
 
-	answer_operation(o, op, !flag(in, "yes"));
 	EACH (part, op->parts)
 		done += part_done(part);
-	if (!in->json) {
-		print_changes(&in->out, o);
-		if (!op->parts.n)
-			output_line(&in->out, PLAIN,
-				    "Nothing to do: it is already so.");
-		else if (done && !op->id)
-			print_preview_end(&in->out);
-		else if (done)
-			output_line(&in->out, GREEN,
-				    "Changed %lld skill%s. To take it back: "
-				    "skilltrail restore --undo %lld",
-				    (long long)done, plural(done),
-				    (long long)op->id);
-	}
-	json_object_put(o);
+	print_changes(out, op, r->preview);
+	if (!op->parts.n)
+		output_line(out, PLAIN, "Nothing to do: it is already so.");
+	else if (done && !op->id)
+		print_preview_end(out);
+	else if (done)
+		output_line(out, GREEN,
+			    "Changed %lld skill%s. To take it back: "
+			    "skilltrail restore --undo %lld",
+			    (long long)done, plural(done), (long long)op->id);
+}
+
+static void encode(json_object *o, const struct restore_result *r)
+{
+	encode_operation(o, &r->plan.op, r->preview);
 }
 
 static enum status run(struct invocation *in)
 {
 	enum status status = STATUS_FAILED;
-	struct plan plan = { 0 };
+	struct restore_result r = { .preview = !flag(in, "yes") };
 	struct ignore ignore = { 0 };
 	struct change_run rw;
 
@@ -127,12 +129,12 @@ static enum status run(struct invocation *in)
 	}
 	if (change_open(&rw, &in->settings) == 0 &&
 	    ignore_load(&ignore, in->settings.rules_dir) == 0 &&
-	    plan_restore(in, rw.store, &ignore, &plan) == 0 &&
-	    (!flag(in, "yes") || change_apply(&rw, &plan) == 0)) {
-		report(in, &plan.op);
-		status = plan_whole(&plan) ? STATUS_FINE : STATUS_FINDINGS;
+	    plan_restore(in, rw.store, &ignore, &r.plan) == 0 &&
+	    (r.preview || change_apply(&rw, &r.plan) == 0)) {
+		OUTPUT_RESULT(in, &r, print, encode);
+		status = plan_whole(&r.plan) ? STATUS_FINE : STATUS_FINDINGS;
 	}
-	plan_release(&plan);
+	plan_release(&r.plan);
 	ignore_release(&ignore);
 	return change_close(&rw) < 0 ? STATUS_FAILED : status;
 }

@@ -5,98 +5,101 @@
 #include "agent/cli/input.h"
 #include "agent/cli/operands.h"
 #include "scanner/base/error.h"
-#include "scanner/base/file.h"
 #include "scanner/base/log.h"
 #include "scanner/base/path.h"
-#include "scanner/text/url.h"
 
-#define TEXT_MAX (64 * MIB)
-
-static const struct state_look {
-	const char *state, *word;
-	enum colour colour;
-	const char *moved,
-		*to_move; /* the word, if this pass moves the skill */
-} looks[] = {
-	{ "quarantined", "in quarantine", GREEN, "quarantined", "quarantine" },
-	{ "not_blocked", "NOT BLOCKED", RED, NULL, NULL },
-	{ "unresolved", "unresolved", YELLOW, NULL, NULL },
-	{ "unchecked", "NOT CHECKED", YELLOW, NULL, NULL },
-	{ "waived", "waived", YELLOW, NULL, NULL },
-	{ "released", "in service", GREEN, "released", "release" },
-	{ "listed", "holds it", RED, NULL, NULL },
-	{ "past", "held it once", DIM, NULL, NULL },
+struct revoke_result {
+	struct revocation revocation;
+	struct buf text; /* of the source */
+	struct revoke_pass pass;
+	struct limits_met limits;
+	const char *blind; /* why a part of the record could not be searched */
 };
 
-static const char *word_for(const struct state_look *look, json_object *o,
-			    json_object *skill)
+static const struct outcome_look {
+	const char *word;
+	enum colour colour;
+	const char *moved, *to_move; /* the word, if this pass moves it */
+} looks[SKILL_OUTCOMES] = {
+	[SKILL_OUTCOME_QUARANTINED] = { "in quarantine", GREEN, "quarantined",
+					"quarantine" },
+	[SKILL_OUTCOME_NOT_BLOCKED] = { "NOT BLOCKED", RED, NULL, NULL },
+	[SKILL_OUTCOME_UNRESOLVED] = { "unresolved", YELLOW, NULL, NULL },
+	[SKILL_OUTCOME_UNCHECKED] = { "NOT CHECKED", YELLOW, NULL, NULL },
+	[SKILL_OUTCOME_WAIVED] = { "waived", YELLOW, NULL, NULL },
+	[SKILL_OUTCOME_RELEASED] = { "in service", GREEN, "released",
+				     "release" },
+	[SKILL_OUTCOME_LISTED] = { "holds it", RED, NULL, NULL },
+	[SKILL_OUTCOME_PAST] = { "held it once", DIM, NULL, NULL },
+};
+
+static const char *word_for(const struct revoke_pass *pass,
+			    const struct affected_skill *skill)
 {
-	JSON_EACH (change, json_get(o, "changes"))
-		if (look->moved && !json_str(change.v, "error") &&
-		    json_is(change.v, "path", json_text(skill, "path").p))
-			return json_true(o, "preview") ? look->to_move
-						       : look->moved;
+	const struct outcome_look *look = &looks[skill->outcome];
+
+	for (enum revoke_stage i = 0; look->moved && i < STAGES; i++)
+		EACH (part, pass->plans[i].op.parts)
+			if (!part_failure(part) &&
+			    str_eq(part->path, skill->latest.path))
+				return pass->preview ? look->to_move
+						     : look->moved;
 	return look->word;
 }
 
-static void row_skill(struct grid *g, const struct state_look *look,
-		      json_object *o, json_object *skill)
+static void row_skill(struct grid *g, const struct revoke_pass *pass,
+		      const struct affected_skill *skill)
 {
-	int64_t hops = json_int(skill, "descent.hops");
-	const char *ground = json_str(skill, "ground");
+	enum ground ground = taint_best_match(&skill->taint).ground;
 	struct buf text = { 0 };
 
-	grid_cell(g, look->colour, "%s", word_for(look, o, skill));
-	grid_cell(g, YELLOW, "%s", json_text(skill, "skill").p);
-	buf_adds(&text,
-		 ground ? ground : json_text(skill, "descent.evidence").p);
-	if (hops > 1)
-		buf_addf(&text, ", %lld hops", (long long)hops);
+	grid_cell(g, looks[skill->outcome].colour, "%s", word_for(pass, skill));
+	grid_cell(g, YELLOW, "%s", skill->latest.name);
+	if (ground != GROUND_NONE)
+		buf_adds(&text, ground_name(ground));
+	else if (skill->descent)
+		buf_adds(&text, evidence_name(skill->evidence));
+	if (skill->hops > 1)
+		buf_addf(&text, ", %zu hops", skill->hops);
 	grid_text(g, PLAIN, buf_span(&text));
 	buf_resize(&text, 0);
-	if (json_str(skill, "error"))
-		buf_add(&text, json_text(skill, "error"));
+	if (skill->error)
+		buf_adds(&text, skill->error);
 	else
-		path_abbreviate(&text, json_text(skill, "path").p);
-	grid_text(g, json_str(skill, "error") ? PLAIN : DIM, buf_span(&text));
+		path_abbreviate(&text, skill->latest.path);
+	grid_text(g, skill->error ? PLAIN : DIM, buf_span(&text));
 	grid_end_row(g);
 	buf_release(&text);
 }
 
-static bool falls_short(json_object *o)
+static void print_advice(struct output *out, const struct revoke_pass *pass)
 {
-	JSON_EACH (change, json_get(o, "changes"))
-		if (json_str(change.v, "error"))
-			return true;
-	return json_count(json_get(o, "not_blocked"));
-}
+	size_t unresolved =
+		affected_count(&pass->affected, SKILL_OUTCOME_UNRESOLVED);
+	long long id = pass->r->id;
 
-static void print_advice(struct output *out, json_object *o)
-{
-	long long id = json_int(o, "id");
-
-	if (!json_true(o, "fingerprinted") && !json_true(o, "undone"))
+	if (!pass->knows_source && !pass->r->undone)
 		output_line(out, YELLOW,
 			    "Its own text is not on record, so not every copy "
 			    "can be found; --text FILE gives it.");
-	if (json_count(json_get(o, "unresolved")))
+	if (unresolved)
 		output_line(out, PLAIN,
 			    "Unresolved skills only seem to descend, and stay "
 			    "in service; --mode strict takes them out.");
-	if (json_count(json_get(o, "unresolved")) && !json_true(o, "preview"))
+	if (unresolved && !pass->preview)
 		output_line(out, PLAIN,
 			    "To test them: skilltrail replay --revocation %lld",
 			    id);
-	if (json_true(o, "preview"))
+	if (pass->preview)
 		print_preview_end(out);
-	else if (json_true(o, "undone") && falls_short(o))
+	else if (pass->r->undone && revoke_falls_short(pass))
 		output_line(out, RED,
 			    "Revocation %lld is undone, but not every skill is "
 			    "back. Clear the way, and undo it again.",
 			    id);
-	else if (json_true(o, "undone"))
+	else if (pass->r->undone)
 		output_line(out, GREEN, "Revocation %lld is undone.", id);
-	else if (json_is(o, "mode", "forensic"))
+	else if (pass->r->mode == MODE_FORENSIC)
 		output_line(out, PLAIN,
 			    "Recorded as revocation %lld. Nothing is blocked.",
 			    id);
@@ -107,103 +110,115 @@ static void print_advice(struct output *out, json_object *o)
 			    id, id);
 }
 
-/* A preview has shown the notes with its changes. */
-static void print_left_over(struct output *out, json_object *o)
+static void print_notes(struct output *out, const struct operation *op,
+			bool undone)
 {
-	JSON_EACH (change, json_get(o, "changes")) {
-		const char *skill = json_text(change.v, "skill").p;
-
-		if (json_true(o, "preview"))
-			break;
-		JSON_EACH (note, json_get(change.v, "notes"))
-			output_line(out, YELLOW, "%s: %s", skill,
-				    json_text(note.v, "").p);
-		if (json_true(o, "undone") && json_str(change.v, "error"))
-			output_line(out, RED, "%s: %s", skill,
-				    json_str(change.v, "error"));
+	EACH (part, op->parts) {
+		EACH (note, part->notes)
+			if (!part->error)
+				output_line(out, YELLOW, "%s: %s", part->name,
+					    *note);
+		if (undone && part_failure(part))
+			output_line(out, RED, "%s: %s", part->name,
+				    part_failure(part));
 	}
-	JSON_EACH (copy, json_get(o, "held"))
-		output_line(out, YELLOW, "%s: a copy stays at '%s': %s",
-			    json_text(copy.v, "skill").p,
-			    json_text(copy.v, "at").p,
-			    json_text(copy.v, "reason").p);
 }
 
-static void fingerprint(struct output *out, json_object *o)
+static void print(struct output *out, const struct revoke_result *r)
 {
-	bool preview = json_true(o, "preview");
+	const struct revoke_pass *pass = &r->pass;
 	struct grid g = { .indent = 2 };
+	size_t parts = 0;
 
-	output_line(out, BOLD, "%s %s (%s)", json_text(o, "source.kind").p,
-		    json_text(o, "source.label").p, json_text(o, "mode").p);
-	for (size_t i = 0; i < LEN(looks); i++)
-		JSON_EACH (skill, json_get(o, "skills"))
-			if (json_is(skill.v, "state", looks[i].state))
-				row_skill(&g, &looks[i], o, skill.v);
+	output_line(out, BOLD, "%s %s (%s)",
+		    json_text(pass->r->source, "kind").p,
+		    revocation_label(pass->r), mode_name(pass->r->mode));
+	for (enum skill_outcome i = 0; i < SKILL_OUTCOMES; i++)
+		EACH (skill, pass->affected)
+			if (skill->outcome == i)
+				row_skill(&g, pass, skill);
 	if (!g.cells.n)
 		output_line(out, PLAIN, "  no skill is known to hold it");
 	grid_print(&g, out);
-	if (preview && json_count(json_get(o, "changes"))) {
-		buf_addc(&out->text, '\n');
-		print_changes(out, o);
+	for (enum revoke_stage i = 0; i < STAGES; i++) {
+		const struct operation *op = &pass->plans[i].op;
+
+		if (pass->preview && op->parts.n && !parts)
+			buf_addc(&out->text, '\n');
+		parts += op->parts.n;
+		if (pass->preview)
+			print_changes(out, op, true);
+		else
+			print_notes(out, op, pass->r->undone);
 	}
-	print_left_over(out, o);
-	print_advice(out, o);
+	EACH (copy, pass->kept)
+		output_line(out, YELLOW, "%s: a copy stays at '%s': %s",
+			    copy->skill, copy->at, copy->reason);
+	print_advice(out, pass);
+	print_limits(out, &r->limits);
 }
 
-/* What the operands and options come to. */
-struct revoke_request {
-	struct revocation revocation;
-	struct buf text;   /* of the source */
-	const char *blind; /* why a part of the record cannot be searched */
-};
+static void encode(json_object *o, const struct revoke_result *r)
+{
+	const struct revoke_pass *pass = &r->pass;
+	json_object *list, *item;
+
+	json_set(o, "id",
+		 pass->r->id ? json_object_new_int64(pass->r->id) : NULL);
+	json_set_bool(o, "preview", pass->preview);
+	item = json_set_object(o, "source");
+	json_set_str(item, "kind", json_str(pass->r->source, "kind"));
+	json_set_str(item, "label", revocation_label(pass->r));
+	revoke_pass_encode(o, pass);
+	list = json_set_array(o, "held");
+	EACH (copy, pass->kept) {
+		item = json_add_object(list);
+		json_set_str(item, "skill", copy->skill);
+		json_set_str(item, "path", copy->path);
+		json_set_str(item, "at", copy->at);
+		json_set_str(item, "reason", copy->reason);
+	}
+	list = json_set_array(o, "changes");
+	for (enum revoke_stage i = 0; i < STAGES; i++)
+		encode_changes(list, &pass->plans[i].op, pass->preview);
+	answer_limits_met(o, &r->limits);
+	json_set_bool(o, "blind", r->blind);
+	json_set_str(o, "cause", r->blind);
+}
 
 static int read_text(const char *path, struct buf *out)
 {
-	if (input_bytes(path, out, TEXT_MAX) < 0)
+	if (input_bytes(path, out, REVOKED_FILE_MAX) < 0)
 		return -1;
 	return out->n ? 0 : error_invalid("'%s' is empty", path);
 }
 
-/* No session need have read a file for a skill to have been copied from it. */
-static void read_revoked_file(const char *operand, struct buf *out)
-{
-	char *named = url_file_path(operand);
-	char *path = path_from_cwd(named ? named : operand);
-
-	if (!path || file_read(path, out, TEXT_MAX) < 0)
-		buf_resize(out, 0);
-	free(named);
-	free(path);
-}
-
 static int prepare_source(struct invocation *in, struct store *s,
-			  struct revoke_request *q, enum mode mode)
+			  struct revoke_result *result, enum mode mode)
 {
 	struct source_spec source_spec = { 0 };
 	int rc = operand_source_spec(s, &in->settings, in->operands[0],
 				     &source_spec);
 
 	if (rc == 0) {
-		revoke_prepare(&q->revocation, s, &source_spec, mode,
+		revoke_prepare(&result->revocation, s, &source_spec, mode,
 			       flag(in, "reason"));
-		if ((q->blind = source_spec_blind_spot(&source_spec, s)))
-			log_note("%s", q->blind);
-		/* By a later pass, the file may have been mended. */
-		if (source_spec.kind == SOURCE_SPEC_FILE && !q->revocation.id &&
-		    !q->text.n && !in->confined)
-			read_revoked_file(in->operands[0], &q->text);
+		if ((result->blind = source_spec_blind_spot(&source_spec, s)))
+			log_note("%s", result->blind);
+		if (!in->confined)
+			revoke_read_file(&result->text, &result->revocation,
+					 &source_spec, in->operands[0]);
 	}
 	source_spec_release(&source_spec);
 	return rc;
 }
 
 static int prepare(struct invocation *in, struct store *s,
-		   struct revoke_request *q)
+		   struct revoke_result *result)
 {
 	const char *undo = flag(in, "undo"), *name = flag(in, "mode");
 	const char *why = flag(in, "reason");
-	struct revocation *r = &q->revocation;
+	struct revocation *r = &result->revocation;
 	enum mode mode = mode_named(name);
 	int64_t id;
 	int rc;
@@ -214,7 +229,7 @@ static int prepare(struct invocation *in, struct store *s,
 			"not '%s'",
 			name);
 	if (in->count)
-		rc = prepare_source(in, s, q, mode);
+		rc = prepare_source(in, s, result, mode);
 	else if (parse_id(undo ? undo : flag(in, "again"), &id) < 0)
 		rc = -1;
 	else if (undo)
@@ -228,48 +243,39 @@ static int prepare(struct invocation *in, struct store *s,
 }
 
 static enum status take_pass(struct invocation *in, struct change_run *rw,
-			     struct revoke_request *q, json_object *o)
+			     struct revoke_result *r)
 {
-	struct span text = buf_span(&q->text);
-	struct limits_met limits = { 0 };
+	const char *unsearched = NULL;
 
-	if ((flag(in, "yes") ? revoke_run(rw, &q->revocation, text, o)
-			     : revoke_preview(rw, &q->revocation, text, o)) < 0)
+	if (revoke_run(&r->pass, rw, &r->revocation, buf_span(&r->text),
+		       !flag(in, "yes")) < 0)
 		return STATUS_FAILED;
-	if (json_true(o, "damaged")) {
-		q->blind = "a part of the record is damaged, and could not be "
-			   "searched";
-		log_note("%s", q->blind);
-	} else if (json_count(json_get(o, "unchecked"))) {
-		q->blind = "files that have been forgotten could not be "
-			   "searched";
-		log_note("%s", q->blind);
-	}
-	if (!q->revocation.undone)
-		limits_of_revocation(&limits, rw->store, q->revocation.source,
-				     json_true(o, "fingerprinted"));
-	if (limits.n && !q->blind)
-		q->blind = LIMITS_CAUSE;
-	answer_limits_met(o, &limits);
-	json_set_bool(o, "blind", q->blind);
-	json_set_str(o, "cause", q->blind);
-	if (!in->json) {
-		fingerprint(&in->out, o);
-		print_limits(&in->out, &limits);
-	}
-	limits_met_release(&limits);
-	if (falls_short(o))
+	if (r->pass.damaged)
+		unsearched = "a part of the record is damaged, and could not "
+			     "be searched";
+	else if (affected_count(&r->pass.affected, SKILL_OUTCOME_UNCHECKED))
+		unsearched = "files that have been forgotten could not be "
+			     "searched";
+	if (unsearched)
+		log_note("%s", r->blind = unsearched);
+	if (!r->revocation.undone)
+		limits_of_revocation(&r->limits, rw->store,
+				     r->revocation.source,
+				     r->pass.knows_source);
+	if (r->limits.n && !r->blind)
+		r->blind = LIMITS_CAUSE;
+	OUTPUT_RESULT(in, r, print, encode);
+	if (revoke_falls_short(&r->pass))
 		return STATUS_FINDINGS;
-	return q->blind ? STATUS_BLIND : STATUS_FINE;
+	return r->blind ? STATUS_BLIND : STATUS_FINE;
 }
 
 static enum status run(struct invocation *in)
 {
 	const char *undo = flag(in, "undo"), *text = flag(in, "text");
 	enum status status = STATUS_FAILED;
-	struct revoke_request q = { 0 };
+	struct revoke_result result = { 0 };
 	struct change_run rw;
-	json_object *o;
 
 	if (in->count + !!undo + !!flag(in, "again") != 1 ||
 	    (undo && (text || flag(in, "mode")))) {
@@ -277,17 +283,17 @@ static enum status run(struct invocation *in)
 			      "--again ID, or --undo ID");
 		return STATUS_FAILED;
 	}
-	if (text && read_text(text, &q.text) < 0) {
-		buf_release(&q.text);
+	if (text && read_text(text, &result.text) < 0) {
+		buf_release(&result.text);
 		return STATUS_FAILED;
 	}
-	o = in->json ? json_object_get(in->json) : json_object_new_object();
 	if (change_open(&rw, &in->settings) == 0 &&
-	    prepare(in, rw.store, &q) == 0)
-		status = take_pass(in, &rw, &q, o);
-	json_object_put(o);
-	revocation_release(&q.revocation);
-	buf_release(&q.text);
+	    prepare(in, rw.store, &result) == 0)
+		status = take_pass(in, &rw, &result);
+	revoke_pass_release(&result.pass);
+	limits_met_release(&result.limits);
+	revocation_release(&result.revocation);
+	buf_release(&result.text);
 	return change_close(&rw) < 0 ? STATUS_FAILED : status;
 }
 

@@ -1,9 +1,14 @@
 #include "agent/revoke/waive.h"
-#include "agent/change/answers.h"
 #include "agent/change/run.h"
 #include "agent/cli/changes.h"
 #include "agent/cli/operands.h"
 #include "scanner/base/error.h"
+
+struct waive_result {
+	struct plan plan;
+	int64_t expires; /* 0 ends the waiver */
+	bool preview;
+};
 
 static int parse_terms(const struct invocation *in, int64_t *expires)
 {
@@ -48,10 +53,12 @@ static int plan_waiver(struct invocation *in, struct store *s, struct plan *p,
 	return rc;
 }
 
-static void fingerprint(struct output *out, const struct plan *p,
-			json_object *o, int64_t expires)
+static void print(struct output *out, const struct waive_result *r)
 {
-	print_changes(out, o);
+	const struct plan *p = &r->plan;
+	int64_t expires = r->expires;
+
+	print_changes(out, &p->op, r->preview);
 	if (expires && !plan_whole(p)) {
 		output_line(out, RED, "It stays in quarantine.");
 	} else if (!p->op.id) {
@@ -69,45 +76,39 @@ static void fingerprint(struct output *out, const struct plan *p,
 	}
 }
 
-static void report(struct invocation *in, const struct plan *p, int64_t expires)
+static void encode(json_object *o, const struct waive_result *r)
 {
-	json_object *o =
-		in->json ? json_object_get(in->json) : json_object_new_object();
+	const struct plan *p = &r->plan;
 
 	json_set_str(o, "skill", p->op.parts.v[0].name);
-	json_set_time(o, "expires", expires);
+	json_set_time(o, "expires", r->expires);
 	json_set_str(o, "reason", p->op.why);
 	json_set(o, "revocations",
 		 json_object_get(json_get(p->waiver, "revocations")));
-	answer_operation(o, &p->op, !flag(in, "yes"));
-	if (!in->json)
-		fingerprint(&in->out, p, o, expires);
-	json_object_put(o);
+	encode_operation(o, &p->op, r->preview);
 }
 
 /* A waiver that could not take effect is not recorded. Its end always is. */
-static bool is_to_run(const struct invocation *in, const struct plan *p,
-		      int64_t expires)
+static bool is_to_run(const struct waive_result *r)
 {
-	return flag(in, "yes") && (!expires || plan_whole(p));
+	return !r->preview && (!r->expires || plan_whole(&r->plan));
 }
 
 static enum status run(struct invocation *in)
 {
 	enum status status = STATUS_FAILED;
-	struct plan plan = { 0 };
+	struct waive_result r = { .preview = !flag(in, "yes") };
 	struct change_run rw;
-	int64_t expires;
 
-	if (parse_terms(in, &expires) < 0)
+	if (parse_terms(in, &r.expires) < 0)
 		return STATUS_FAILED;
 	if (change_open(&rw, &in->settings) == 0 &&
-	    plan_waiver(in, rw.store, &plan, expires) == 0 &&
-	    (!is_to_run(in, &plan, expires) || change_apply(&rw, &plan) == 0)) {
-		report(in, &plan, expires);
-		status = plan_whole(&plan) ? STATUS_FINE : STATUS_FINDINGS;
+	    plan_waiver(in, rw.store, &r.plan, r.expires) == 0 &&
+	    (!is_to_run(&r) || change_apply(&rw, &r.plan) == 0)) {
+		OUTPUT_RESULT(in, &r, print, encode);
+		status = plan_whole(&r.plan) ? STATUS_FINE : STATUS_FINDINGS;
 	}
-	plan_release(&plan);
+	plan_release(&r.plan);
 	return change_close(&rw) < 0 ? STATUS_FAILED : status;
 }
 

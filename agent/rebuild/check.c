@@ -164,20 +164,15 @@ static int check_file(struct auditor *a, const struct tree_file *f)
 }
 
 /* Takes over `detail`. */
-static void add_check(json_object *o, const char *name, bool passed,
+static void add_check(struct verification *v, const char *name, bool passed,
 		      char *detail)
 {
-	json_object *check = json_add_object(json_get(o, "checks"));
-
-	json_set_str(check, "name", name);
-	json_set_bool(check, "passed", passed);
-	json_set_str(check, "detail", detail);
-	json_set_bool(o, "passed", passed && json_true(o, "passed"));
-	free(detail);
+	PUSH(v->checks, (struct verification_check){ name, passed, detail });
+	v->passed &= passed;
 }
 
 /* Takes over `fine`, which is what to say if there are no faults. */
-static void add_faults(json_object *o, const char *name,
+static void add_faults(struct verification *v, const char *name,
 		       const struct strings *faults, char *fine)
 {
 	struct buf text = { 0 };
@@ -188,7 +183,7 @@ static void add_faults(json_object *o, const char *name,
 		buf_addf(&text, "; and %zu more", faults->n - FAULTS_SHOWN);
 	if (!faults->n)
 		buf_adds(&text, fine);
-	add_check(o, name, !faults->n, buf_detach(&text));
+	add_check(v, name, !faults->n, buf_detach(&text));
 	free(fine);
 }
 
@@ -219,62 +214,35 @@ static char *describe_blocks(const struct successor *s)
 	return buf_detach(&text);
 }
 
-static void add_lines(json_object *o, const struct successor *s)
+static void conclude(struct verification *v, const struct auditor *a)
 {
-	json_object *lines = json_set_object(o, "lines");
-	size_t kept = MIN(s->kept, s->before);
-	size_t percent = s->before ? kept * 100 / s->before : 100;
+	const struct successor *s = a->s;
 	const struct tree_file *main = tree_find(&s->tree, SKILL_FILE);
 
-	json_set_int(lines, "before", (int64_t)s->before);
-	json_set_int(lines, "kept", (int64_t)kept);
-	json_set_int(lines, "put_back", (int64_t)s->put_back);
-	json_set_int(lines, "percent_kept", (int64_t)percent);
-	add_check(o, "kept", main && main->size,
-		  xformat("%zu of %zu lines (%zu%%), and %zu put back", kept,
-			  s->before, percent, s->put_back));
+	v->passed = true;
+	EACH (c, s->revoked_lines->charges)
+		PUSH(v->revocations, (*c)->revoke_check.revocation);
+	add_faults(v, "source", &a->faults[CHECK_SOURCE], describe_search(a));
+	add_faults(v, "loads", &a->faults[CHECK_LOADS],
+		   a->loaders.n ? xformat("as before in %s", a->loaders.p)
+				: xstrdup("no harness loaded it before"));
+	add_faults(v, "fences", &a->faults[CHECK_FENCES], describe_blocks(s));
+	add_faults(v, "references", &a->faults[CHECK_REFERENCES],
+		   xstrdup("no line names a file that is gone"));
+	v->before = s->before;
+	v->kept = MIN(s->kept, s->before);
+	v->put_back = s->put_back;
+	v->percent_kept = s->before ? v->kept * 100 / s->before : 100;
+	add_check(v, "kept", main && main->size,
+		  xformat("%zu of %zu lines (%zu%%), and %zu put back", v->kept,
+			  v->before, v->percent_kept, v->put_back));
 }
 
-static void add_test(json_object *o, const struct successor *s,
+int successor_verify(struct verification *out, const struct successor *s,
 		     const struct settings *settings,
 		     const struct successor_test *test)
 {
-	char *detail = NULL;
-	bool passed = json_true(o, "passed") &&
-		      successor_test(s, settings, test, &detail);
-
-	add_check(o, "test", passed,
-		  detail ? detail : xstrdup("it was not run"));
-}
-
-static json_object *conclude(const struct auditor *a)
-{
-	json_object *o = json_object_new_object(), *ids;
-
-	json_set_bool(o, "passed", true);
-	ids = json_set_array(o, "revocations");
-	EACH (c, a->s->revoked_lines->charges)
-		json_add(ids,
-			 json_object_new_int64((*c)->revoke_check.revocation));
-	json_set_array(o, "checks");
-	add_faults(o, "source", &a->faults[CHECK_SOURCE], describe_search(a));
-	add_faults(o, "loads", &a->faults[CHECK_LOADS],
-		   a->loaders.n ? xformat("as before in %s", a->loaders.p)
-				: xstrdup("no harness loaded it before"));
-	add_faults(o, "fences", &a->faults[CHECK_FENCES],
-		   describe_blocks(a->s));
-	add_faults(o, "references", &a->faults[CHECK_REFERENCES],
-		   xstrdup("no line names a file that is gone"));
-	add_lines(o, a->s);
-	return o;
-}
-
-json_object *audit_successor(const struct successor *s,
-			     const struct settings *settings,
-			     const struct successor_test *test)
-{
 	struct auditor a = { .s = s };
-	json_object *o = NULL;
 	int rc = leftovers_open(&a.leftovers, s, settings) |
 		 profiles_load(&a.profiles, settings->rules_dir);
 
@@ -282,13 +250,51 @@ json_object *audit_successor(const struct successor *s,
 		if (rc == 0)
 			rc = check_file(&a, f);
 	if (rc == 0)
-		o = conclude(&a);
-	if (rc == 0 && test->command)
-		add_test(o, s, settings, test);
+		conclude(out, &a);
+	if (rc == 0 && test->command) {
+		char *detail = NULL;
+		bool passed = out->passed &&
+			      successor_test(s, settings, test, &detail);
+
+		add_check(out, "test", passed,
+			  detail ? detail : xstrdup("it was not run"));
+	}
 	for (enum successor_check i = 0; i < CHECKS; i++)
 		strings_release(&a.faults[i]);
 	buf_release(&a.loaders);
 	profiles_release(&a.profiles);
 	leftovers_close(&a.leftovers);
+	return rc;
+}
+
+json_object *verification_encode(const struct verification *v)
+{
+	json_object *o = json_object_new_object(), *list, *item;
+
+	json_set_bool(o, "passed", v->passed);
+	list = json_set_array(o, "revocations");
+	EACH (id, v->revocations)
+		json_add(list, json_object_new_int64(*id));
+	list = json_set_array(o, "checks");
+	EACH (check, v->checks) {
+		item = json_add_object(list);
+		json_set_str(item, "name", check->name);
+		json_set_bool(item, "passed", check->passed);
+		json_set_str(item, "detail", check->detail);
+	}
+	item = json_set_object(o, "lines");
+	json_set_int(item, "before", (int64_t)v->before);
+	json_set_int(item, "kept", (int64_t)v->kept);
+	json_set_int(item, "put_back", (int64_t)v->put_back);
+	json_set_int(item, "percent_kept", (int64_t)v->percent_kept);
+	json_set_bool(o, "edited", v->edited);
 	return o;
+}
+
+void verification_release(struct verification *v)
+{
+	EACH (check, v->checks)
+		free(check->detail);
+	free(v->checks.v);
+	free(v->revocations.v);
 }

@@ -4,12 +4,24 @@
 
 #include "agent/rebuild/successor.h"
 
-/*
- * Returns {passed, checks, lines, revocations}, or NULL after saying why it
- * could not check. It names places and quotes no text, so it may be stored.
- */
-json_object *audit_successor(const struct successor *s,
-			     const struct settings *settings,
-			     const struct successor_test *test);
+/* It names places and quotes no text, so it may be stored. */
+struct verification {
+	bool passed;
+	bool edited; /* the user supplied the successor */
+	VEC(int64_t) revocations;
+	VEC(struct verification_check {
+		const char *name;
+		bool passed;
+		char *detail;
+	}) checks;
+	size_t before, kept, put_back, percent_kept; /* of the lines */
+};
+
+/* Fails only if it could not check. Release `out` either way. */
+int successor_verify(struct verification *out, const struct successor *s,
+		     const struct settings *settings,
+		     const struct successor_test *test);
+json_object *verification_encode(const struct verification *v);
+void verification_release(struct verification *v);
 
 #endif

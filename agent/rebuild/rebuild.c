@@ -2,7 +2,6 @@
 
 #include "agent/change/quarantine.h"
 #include "agent/lineage/patch.h"
-#include "agent/rebuild/check.h"
 #include "scanner/base/error.h"
 
 static int check_subject(const struct revoked_lines *s)
@@ -45,7 +44,8 @@ static void add_lines(struct step *patch, const struct successor *s)
 	}
 }
 
-/* It is cleaned where it lies, so the stained files are never in service. */
+/* A skill is cleaned where it lies, so the revoked lines are never in service.
+ */
 static void add_steps(struct part *part, const struct successor *s,
 		      const char *dir)
 {
@@ -72,16 +72,17 @@ static void add_steps(struct part *part, const struct successor *s,
 }
 
 static void add_part(const struct successor *s, const struct version *latest,
-		     const struct quarantine *q, json_object *verification)
+		     const struct quarantine *q,
+		     const struct verification *verification)
 {
-	bool passed = json_true(verification, "passed");
+	bool passed = verification->passed;
 	char *dir = q->part ? quarantine_folder(q) : xstrdup(latest->path);
 	struct part *part = q->part && passed
 				    ? plan_undo(s->plan, &q->op, q->part)
 				    : plan_part(s->plan, latest);
 
 	part->basis = s->revoked_lines->page->version.number;
-	part->verification = verification;
+	part->verification = verification_encode(verification);
 	if (passed)
 		add_steps(part, s, dir);
 	else
@@ -94,14 +95,15 @@ static void add_part(const struct successor *s, const struct version *latest,
 
 int rebuild_plan(struct plan *p, const struct settings *settings,
 		 const struct version *latest,
-		 const struct rebuild_options *options, struct buf *patch)
+		 const struct rebuild_options *options, struct buf *patch,
+		 struct verification *verification)
 {
 	struct quarantine q;
 	int64_t number = quarantine_find(p->store, latest, &q) ? q.part->was
 							       : latest->number;
 	struct revoked_lines revoked_lines;
 	struct successor s = { .revoked_lines = &revoked_lines, .plan = p };
-	json_object *verification = NULL;
+	int rc = -1;
 
 	if (revoked_lines_open(&revoked_lines, p->store, latest->skill,
 			       number) < 0 ||
@@ -115,31 +117,38 @@ int rebuild_plan(struct plan *p, const struct settings *settings,
 	    patch_trees(patch, plan_load, p, &revoked_lines.page->state.tree,
 			&s.tree) < 0)
 		goto out;
-	verification = audit_successor(&s, settings, &options->test);
-	if (!verification)
-		goto out;
-	json_set_bool(verification, "edited", options->from);
-	add_part(&s, latest, &q, verification);
+	verification->edited = options->from;
+	rc = successor_verify(verification, &s, settings, &options->test);
+	if (rc == 0)
+		add_part(&s, latest, &q, verification);
 out:
 	successor_release(&s);
 	revoked_lines_close(&revoked_lines);
 	quarantine_release(&q);
-	return verification ? 0 : -1;
+	return rc;
 }
 
-void answer_rebuild(json_object *o, struct store *s, const struct operation *op)
+int64_t rebuild_published(struct store *s, const struct operation *op)
 {
 	const struct part *part = &op->parts.v[0];
 	struct version next = { 0 };
 	bool published = op->outcome && part_done(part) &&
 			 version_get(s, part->skill, part->was + 1, &next);
 
+	version_release(&next);
+	return published ? part->was + 1 : 0;
+}
+
+void rebuild_encode(json_object *o, const struct operation *op,
+		    int64_t published)
+{
+	const struct part *part = &op->parts.v[0];
+
 	json_set_str(o, "skill", part->name);
 	json_set_str(o, "path", part->path);
 	json_set(o, "version",
-		 published ? json_object_new_int64(next.number) : NULL);
+		 published ? json_object_new_int64(published) : NULL);
 	json_set_int(o, "from", part->basis);
 	json_set_bool(o, "published", published);
 	json_set(o, "verification", json_object_get(part->verification));
-	version_release(&next);
 }

@@ -5,7 +5,7 @@
 #include "agent/revoke/resolve.h"
 #include "agent/revoke/verdict.h"
 
-static const char *const skill_outcome_names[FATES] = {
+static const char *const skill_outcome_names[SKILL_OUTCOMES] = {
 	"quarantined", "not_blocked", "unresolved", "unchecked",
 	"waived",      "released",    "listed",	    "past",
 };
@@ -14,7 +14,7 @@ void affected_release(struct affected *c)
 {
 	EACH (m, *c) {
 		version_release(&m->latest);
-		json_object_put(m->descendants);
+		json_object_put(m->descent);
 		free(m->error);
 	}
 	free(c->v);
@@ -51,16 +51,17 @@ static void examine_removed(struct affected_skill *m, struct revoke_check *q,
 {
 	struct store *s = q->lineage.store;
 	struct version held = { 0 };
-	struct quarantine jail;
+	struct quarantine quarantine;
 
-	if (quarantine_find(s, &m->latest, &jail) &&
-	    version_get(s, m->latest.skill, jail.part->was, &held)) {
+	if (quarantine_find(s, &m->latest, &quarantine) &&
+	    version_get(s, m->latest.skill, quarantine.part->was, &held)) {
 		m->taint = verdict_of(q, &held, search);
-		if (jail.op.revocation == r->id ||
+		if (quarantine.op.revocation == r->id ||
 		    taint_best_match(&m->taint).ground != GROUND_NONE) {
-			str_set(&m->error, r->undone ? NULL : jail.part->fault);
-			m->skill_outcome = m->error ? SKILL_OUTCOME_NOT_BLOCKED
-						    : SKILL_OUTCOME_QUARANTINED;
+			str_set(&m->error,
+				r->undone ? NULL : quarantine.part->fault);
+			m->outcome = m->error ? SKILL_OUTCOME_NOT_BLOCKED
+					      : SKILL_OUTCOME_QUARANTINED;
 			/* Evidence that was merely lost frees nothing. */
 			m->cleared = search && !m->taint.unchecked &&
 				     taint_best_match(&m->taint).ground ==
@@ -69,7 +70,7 @@ static void examine_removed(struct affected_skill *m, struct revoke_check *q,
 		}
 	}
 	version_release(&held);
-	quarantine_release(&jail);
+	quarantine_release(&quarantine);
 }
 
 static int by_ground(const void *pa, const void *pb)
@@ -94,25 +95,26 @@ void affected_find(struct affected *c, struct revoke_check *q,
 	EACH (v, all) {
 		const struct descendant *d =
 			revoke_check_descendant(q, v->skill);
-		struct affected_skill m = {
-			.latest = *v,
-			.taint = { .lineage = NO_TAINT_MATCH,
-				   .text = NO_TAINT_MATCH },
-			.skill_outcome = SKILL_OUTCOME_PAST
-		};
+		struct affected_skill m = { .latest = *v,
+					    .taint = { .lineage =
+							       NO_TAINT_MATCH,
+						       .text = NO_TAINT_MATCH },
+					    .outcome = SKILL_OUTCOME_PAST };
 
 		if (v->change == CHANGE_REMOVED) {
 			examine_removed(&m, q, r, search);
 		} else {
 			m.taint = verdict_of(q, v, search);
-			m.skill_outcome =
-				skill_outcome_in_service(s, r, &m.taint);
+			m.outcome = skill_outcome_in_service(s, r, &m.taint);
 		}
-		if (!d && m.skill_outcome == SKILL_OUTCOME_PAST)
+		if (!d && m.outcome == SKILL_OUTCOME_PAST)
 			continue;
-		if (d && d != &q->descendants.itself)
-			answer_descendant(
-				m.descendants = json_object_new_object(), d);
+		if (d && d != &q->descendants.itself) {
+			m.hops = d->holding.best->count;
+			m.evidence = d->holding.best->evidence;
+			answer_descendant(m.descent = json_object_new_object(),
+					  d);
+		}
 		PUSH(*c, m);
 		*v = (struct version){ 0 };
 	}
@@ -144,22 +146,30 @@ void affected_apply(struct affected *c, const struct operation *op)
 		EACH (part, op->parts) {
 			if (m->latest.skill != part->skill || failed)
 				continue;
-			str_set(&m->error,
-				part->error ? part->error : part->fault);
+			str_set(&m->error, part_failure(part));
 			failed = m->error;
 			if (part->undoes)
-				m->skill_outcome =
-					m->error ? SKILL_OUTCOME_QUARANTINED
-						 : SKILL_OUTCOME_RELEASED;
+				m->outcome = m->error
+						     ? SKILL_OUTCOME_QUARANTINED
+						     : SKILL_OUTCOME_RELEASED;
 			else
-				m->skill_outcome =
+				m->outcome =
 					m->error ? SKILL_OUTCOME_NOT_BLOCKED
 						 : SKILL_OUTCOME_QUARANTINED;
 		}
 	}
 }
 
-static void answer_member(json_object *o, const struct affected_skill *m)
+size_t affected_count(const struct affected *c, enum skill_outcome outcome)
+{
+	size_t n = 0;
+
+	EACH (m, *c)
+		n += m->outcome == outcome;
+	return n;
+}
+
+static void encode_skill(json_object *o, const struct affected_skill *m)
 {
 	enum ground ground = taint_best_match(&m->taint).ground;
 
@@ -167,28 +177,28 @@ static void answer_member(json_object *o, const struct affected_skill *m)
 	if (m->taint.version)
 		json_set_int(o, "version", m->taint.version);
 	json_set_int(o, "number", m->latest.skill);
-	json_set_str(o, "state", skill_outcome_names[m->skill_outcome]);
+	json_set_str(o, "state", skill_outcome_names[m->outcome]);
 	json_set_str(o, "ground",
 		     ground == GROUND_NONE ? NULL : ground_name(ground));
 	json_set_str(o, "error", m->error);
-	json_set(o, "descent", json_object_get(m->descendants));
+	json_set(o, "descent", json_object_get(m->descent));
 }
 
-void answer_closure(json_object *o, const struct affected *c)
+void affected_encode(json_object *o, const struct affected *c)
 {
 	json_object *skills;
 
-	for (enum skill_outcome skill_outcome = 0;
-	     skill_outcome < SKILL_OUTCOME_PAST; skill_outcome++) {
+	for (enum skill_outcome outcome = 0; outcome < SKILL_OUTCOME_PAST;
+	     outcome++) {
 		json_object *names =
-			json_set_array(o, skill_outcome_names[skill_outcome]);
+			json_set_array(o, skill_outcome_names[outcome]);
 
 		EACH (m, *c)
-			if (m->skill_outcome == skill_outcome)
+			if (m->outcome == outcome)
 				json_add(names,
 					 json_string(span_of(m->latest.name)));
 	}
 	skills = json_set_array(o, "skills");
 	EACH (m, *c)
-		answer_member(json_add_object(skills), m);
+		encode_skill(json_add_object(skills), m);
 }

@@ -12,21 +12,22 @@ enum skill_outcome {
 	SKILL_OUTCOME_UNCHECKED, /* evidence on it could not be read */
 	SKILL_OUTCOME_WAIVED,
 	SKILL_OUTCOME_RELEASED,
-	SKILL_OUTCOME_LISTED, /* it would be quarantined, were the mode not
-				 forensic */
+	SKILL_OUTCOME_LISTED, /* only the forensic mode keeps it in service */
 	SKILL_OUTCOME_PAST,   /* it no longer holds the source, or is gone */
-	FATES
+	SKILL_OUTCOMES
 };
 
 /* It borrows nothing, and so outlasts the store that it was read from. */
 struct affected_skill {
 	struct version latest;
 	struct taint taint; /* of the latest, or of the one in quarantine */
-	enum skill_outcome skill_outcome;
-	bool cleared; /* it is in quarantine, and replays left no ground for it
-		       */
+	enum skill_outcome outcome;
+	bool cleared; /* it is in quarantine, and replays rejected its links */
 	char *error;  /* why it is not blocked, or not released */
-	json_object *descendants; /* of answer_descendant(), or NULL */
+	/* If it is a descendant, its best path from the source: */
+	size_t hops;
+	enum evidence evidence;
+	json_object *descent; /* encoded, as the lineage is closed; or NULL */
 };
 
 struct affected {
@@ -34,7 +35,7 @@ struct affected {
 	size_t n, cap;
 };
 
-/* With `search`, the text of every skill is matched against the remnants. */
+/* With `search`, the text of every skill is searched for the revoked text. */
 void affected_find(struct affected *c, struct revoke_check *q,
 		   const struct revocation *r, bool search);
 void affected_release(struct affected *c);
@@ -45,7 +46,9 @@ void affected_sight(struct revoke_check *q);
 /* Takes in what an operation did, or would do. */
 void affected_apply(struct affected *c, const struct operation *op);
 
-/* Sets "skills", and a list of names for each fate but the last. */
-void answer_closure(json_object *o, const struct affected *c);
+size_t affected_count(const struct affected *c, enum skill_outcome outcome);
+
+/* Sets "skills", and a list of names for each outcome but the last. */
+void affected_encode(json_object *o, const struct affected *c);
 
 #endif

@@ -30,6 +30,7 @@ struct teller {
 	struct store *store;
 	const struct revocation *r;
 	struct operations operations; /* since it began */
+	struct affected standing;
 };
 
 static void add_act(json_object *o, int64_t entry, int64_t time, const char *by,
@@ -178,7 +179,7 @@ static void add_operation(struct teller *t, const struct operation *op)
 		if (lists_revocation(
 			    t, json_get(part->verification, "revocations"))) {
 			o = json_add_object(json_get(t->o, "rebuilt"));
-			answer_rebuild(o, t->store, op);
+			rebuild_encode(o, op, rebuild_published(t->store, op));
 		} else if (op->revocation == t->r->id && !part->undoes &&
 			   part_done(part) && op->outcome) {
 			o = json_add_object(json_get(t->o, "quarantined"));
@@ -216,7 +217,7 @@ static bool add_waiver(void *context, const struct entry *e)
 	return true;
 }
 
-static void add_deeds(struct teller *t)
+static void add_actions(struct teller *t)
 {
 	json_set_array(t->o, "quarantined");
 	json_set_array(t->o, "waived");
@@ -244,15 +245,15 @@ static void add_limits(struct teller *t, const struct revoke_check *q)
 			list,
 			xformat("That anything is blocked: the revocation %s.",
 				t->r->undone ? "was undone" : "is forensic"));
-	if (json_count(json_get(t->o, "standing.not_blocked")))
+	if (affected_count(&t->standing, SKILL_OUTCOME_NOT_BLOCKED))
 		add_statement(list,
 			      xstrdup("That every known descendant is out of "
 				      "service: see standing.not_blocked."));
-	if (json_count(json_get(t->o, "standing.unresolved")))
+	if (affected_count(&t->standing, SKILL_OUTCOME_UNRESOLVED))
 		add_statement(list,
 			      xstrdup("That the skills in standing.unresolved "
 				      "are clean. They are in service."));
-	if (json_count(json_get(t->o, "standing.unchecked")) ||
+	if (affected_count(&t->standing, SKILL_OUTCOME_UNCHECKED) ||
 	    q->revoked_text.reduced)
 		add_statement(list,
 			      xstrdup("That all evidence was at hand: a part "
@@ -273,17 +274,6 @@ static void add_limits(struct teller *t, const struct revoke_check *q)
 					    gaps, plural((int64_t)gaps)));
 	for (size_t i = 0; i < LEN(never_claimed); i++)
 		add_statement(list, xstrdup(never_claimed[i]));
-}
-
-/* What becomes of each skill now, by lineage and by a search of its text. */
-static void add_standing(struct teller *t, struct revoke_check *q)
-{
-	json_object *o = json_set_object(t->o, "standing");
-	struct affected c = { 0 };
-
-	affected_find(&c, q, t->r, true);
-	answer_closure(o, &c);
-	affected_release(&c);
 }
 
 static bool add_head_time(void *o, const struct entry *e)
@@ -320,8 +310,10 @@ static int tell(struct teller *t)
 		add_revocation(t);
 		affected_sight(&q);
 		rc = add_lineage(t, &q.source_spec);
-		add_deeds(t);
-		add_standing(t, &q);
+		add_actions(t);
+		affected_find(&t->standing, &q, t->r, true);
+		affected_encode(json_set_object(t->o, "standing"),
+				&t->standing);
 		rc |= add_chain(t->o, t->store);
 		add_limits(t, &q);
 	} else {
@@ -330,6 +322,7 @@ static int tell(struct teller *t)
 	}
 	revoke_check_close(&q);
 	operations_release(&t->operations);
+	affected_release(&t->standing);
 	return rc;
 }
 

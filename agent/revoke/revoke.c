@@ -3,32 +3,17 @@
 #include <errno.h>
 #include <sys/stat.h>
 
-#include "agent/change/answers.h"
 #include "agent/change/release.h"
 #include "agent/daemon/change_jobs.h"
-#include "agent/revoke/affected.h"
 #include "agent/revoke/resolve.h"
 #include "agent/revoke/verdict.h"
 #include "scanner/base/actor.h"
 #include "scanner/base/error.h"
+#include "scanner/base/file.h"
 #include "scanner/base/log.h"
+#include "scanner/base/path.h"
 #include "scanner/source/address.h"
-
-/* Recorded descendants are blocked first, and then the rest is searched for. */
-enum revoke_stage { STAGE_BLOCK, STAGE_SEARCH, STAGE_RELEASE, STAGES };
-
-struct revoke_pass {
-	struct change_run *rw;
-	const struct revocation *r;
-	struct span text; /* of the source, if the user has it */
-	bool preview;
-	bool knows_source;
-	bool damaged; /* that must not stop it, or it could never be finished */
-	struct plan plans[STAGES];
-	struct affected closure;
-	json_object *
-		held; /* the copies that other revocations keep in quarantine */
-};
+#include "scanner/text/url.h"
 
 static bool is_same_source(const struct source_spec *a,
 			   const struct source_spec *b)
@@ -130,78 +115,94 @@ int revoke_prepare_undo(struct revocation *r, struct store *s, int64_t id,
 	return rc;
 }
 
-static struct plan *start_plan(struct revoke_pass *k, enum revoke_stage stage)
+void revoke_read_file(struct buf *text, const struct revocation *r,
+		      const struct source_spec *source, const char *name)
 {
-	struct plan *p = &k->plans[stage];
+	char *named, *path;
 
-	plan_init(p, k->rw->store, k->r->undone ? "undo" : "revoke",
-		  revocation_label(k->r), k->r->why);
-	str_set(&p->op.by, k->r->by);
-	p->op.revocation = k->r->id;
+	if (source->kind != SOURCE_SPEC_FILE || r->id || text->n)
+		return;
+	named = url_file_path(name);
+	path = path_from_cwd(named ? named : name);
+	if (!path || file_read(path, text, REVOKED_FILE_MAX) < 0)
+		buf_resize(text, 0);
+	free(named);
+	free(path);
+}
+
+static struct plan *start_plan(struct revoke_pass *pass,
+			       enum revoke_stage stage)
+{
+	struct plan *p = &pass->plans[stage];
+
+	plan_init(p, pass->rw->store, pass->r->undone ? "undo" : "revoke",
+		  revocation_label(pass->r), pass->r->why);
+	str_set(&p->op.by, pass->r->by);
+	p->op.revocation = pass->r->id;
 	return p;
 }
 
-static bool was_tried(const struct revoke_pass *k, int64_t skill)
+static bool was_tried(const struct revoke_pass *pass, int64_t skill)
 {
-	EACH (part, k->plans[STAGE_BLOCK].op.parts)
+	EACH (part, pass->plans[STAGE_BLOCK].op.parts)
 		if (part->skill == skill)
 			return true;
 	return false;
 }
 
-static void plan_blocking(struct revoke_pass *k, enum revoke_stage stage)
+static void plan_blocking(struct revoke_pass *pass, enum revoke_stage stage)
 {
 	struct versions skills = { 0 }; /* borrowed */
 
-	EACH (m, k->closure)
-		if (m->skill_outcome == SKILL_OUTCOME_NOT_BLOCKED &&
+	EACH (m, pass->affected)
+		if (m->outcome == SKILL_OUTCOME_NOT_BLOCKED &&
 		    m->latest.change != CHANGE_REMOVED &&
 		    (stage == STAGE_SEARCH ||
 		     m->taint.lineage.ground < GROUND_INFERRED) &&
-		    !was_tried(k, m->latest.skill))
+		    !was_tried(pass, m->latest.skill))
 			PUSH(skills, m->latest);
-	quarantine_plan(start_plan(k, stage), k->rw->settings, &skills);
+	quarantine_plan(start_plan(pass, stage), pass->rw->settings, &skills);
 	free(skills.v);
 }
 
-static int carry_out(struct revoke_pass *k, enum revoke_stage stage)
+static int carry_out(struct revoke_pass *pass, enum revoke_stage stage)
 {
-	return k->preview ? 0 : change_apply(k->rw, &k->plans[stage]);
+	return pass->preview ? 0 : change_apply(pass->rw, &pass->plans[stage]);
 }
 
-static int tell_writer(struct revoke_pass *k, const struct job *job,
+static int tell_writer(struct revoke_pass *pass, const struct job *job,
 		       json_object *request)
 {
-	json_object *reply = change_ask(k->rw, job, request);
+	json_object *reply = change_ask(pass->rw, job, request);
 	int rc = reply ? 0 : -1;
 
 	json_object_put(reply);
 	return rc;
 }
 
-static int block(struct revoke_pass *k)
+static int block(struct revoke_pass *pass)
 {
 	struct revoke_check q;
 
-	revoke_check_open(&q, k->rw->store, k->r);
-	affected_find(&k->closure, &q, k->r, false);
-	plan_blocking(k, STAGE_BLOCK);
-	affected_release(&k->closure);
+	revoke_check_open(&q, pass->rw->store, pass->r);
+	affected_find(&pass->affected, &q, pass->r, false);
+	plan_blocking(pass, STAGE_BLOCK);
+	affected_release(&pass->affected);
 	revoke_check_close(&q);
-	return carry_out(k, STAGE_BLOCK);
+	return carry_out(pass, STAGE_BLOCK);
 }
 
-/* The watcher is spared the search: it screens only what came after "upto". */
-static json_object *search_result(const struct revoke_pass *k,
+/* The watcher is spared the search: it checks only what came after "upto". */
+static json_object *search_result(const struct revoke_pass *pass,
 				  const struct revoke_check *q)
 {
 	json_object *o = revoked_text_encode(&q->revoked_text);
 	json_object *taints = json_set_array(o, "taints");
 
-	json_set_int(o, "revocation", k->r->id);
-	json_set_int(o, "upto", chain_head(k->rw->store).seq);
-	EACH (m, k->closure)
-		if (m->taint.version && revocation_in_force(k->r)) {
+	json_set_int(o, "revocation", pass->r->id);
+	json_set_int(o, "upto", chain_head(pass->rw->store).seq);
+	EACH (m, pass->affected)
+		if (m->taint.version && revocation_in_force(pass->r)) {
 			json_object *t =
 				json_add(taints, taint_encode(&m->taint));
 
@@ -211,35 +212,35 @@ static json_object *search_result(const struct revoke_pass *k,
 	return o;
 }
 
-static int search(struct revoke_pass *k)
+static int search(struct revoke_pass *pass)
 {
 	json_object *result;
 	struct revoke_check q;
 
-	revoke_check_open(&q, k->rw->store, k->r);
+	revoke_check_open(&q, pass->rw->store, pass->r);
 	revoked_text_gather(&q.revoked_text, &q.descendants,
-			    k->r->mode == MODE_STRICT);
-	revoked_text_give(&q.revoked_text, &q.hasher, k->text);
+			    pass->r->mode == MODE_STRICT);
+	revoked_text_give(&q.revoked_text, &q.hasher, pass->text);
 	revoked_text_finish(&q.revoked_text, &q.hasher);
 	/* From this pass on, the source is known by what could be gathered. */
 	q.revoked_text.missing = false;
-	affected_find(&k->closure, &q, k->r, true);
-	result = k->preview ? NULL : search_result(k, &q);
-	k->damaged = q.lineage.damaged;
-	k->knows_source = revoke_check_knows_source(&q);
+	affected_find(&pass->affected, &q, pass->r, true);
+	result = pass->preview ? NULL : search_result(pass, &q);
+	pass->damaged = q.lineage.damaged;
+	pass->knows_source = revoke_check_knows_source(&q);
 	revoke_check_close(&q);
-	if (result && tell_writer(k, &revoked_text_job, result) < 0)
+	if (result && tell_writer(pass, &revoked_text_job, result) < 0)
 		return -1;
-	plan_blocking(k, STAGE_SEARCH);
-	return carry_out(k, STAGE_SEARCH);
+	plan_blocking(pass, STAGE_SEARCH);
+	return carry_out(pass, STAGE_SEARCH);
 }
 
-/* The member whose place in the closure rests on this copy, or NULL. */
-static struct affected_skill *member_of(struct revoke_pass *k,
-					const struct held_copy *copy)
+/* The affected skill whose quarantined version this copy is, or NULL. */
+static struct affected_skill *skill_of_copy(struct revoke_pass *pass,
+					    const struct held_copy *copy)
 {
-	EACH (m, k->closure)
-		if (m->skill_outcome == SKILL_OUTCOME_QUARANTINED &&
+	EACH (m, pass->affected)
+		if (m->outcome == SKILL_OUTCOME_QUARANTINED &&
 		    m->latest.skill == copy->part->skill &&
 		    m->taint.version == copy->part->was)
 			return m;
@@ -250,18 +251,18 @@ static struct affected_skill *member_of(struct revoke_pass *k,
  * An undoing frees its own copies, and those that other undoings had to leave
  * for its sake. Any other pass frees those that replays have cleared.
  */
-static bool is_due(struct revoke_pass *k, struct revoke_check *q,
+static bool is_due(struct revoke_pass *pass, struct revoke_check *q,
 		   const struct revocations *list, const struct held_copy *copy,
 		   const struct version *v)
 {
-	const struct affected_skill *m = member_of(k, copy);
+	const struct affected_skill *m = skill_of_copy(pass, copy);
 	char *dir;
 	struct stat st;
 	struct taint t;
 	bool deleted;
 
-	if (!k->r->undone)
-		return m && m->cleared && !k->damaged;
+	if (!pass->r->undone)
+		return m && m->cleared && !pass->damaged;
 	if (m)
 		return true;
 	dir = held_copy_folder(copy);
@@ -270,27 +271,24 @@ static bool is_due(struct revoke_pass *k, struct revoke_check *q,
 	if (deleted ||
 	    revocation_in_force(revocations_find(list, copy->op->revocation)))
 		return false;
-	if (copy->op->revocation == k->r->id)
+	if (copy->op->revocation == pass->r->id)
 		return true;
 	t = verdict_of(q, v, true);
 	return taint_best_match(&t).ground != GROUND_NONE;
 }
 
-static void keep_held(struct revoke_pass *k, const struct held_copy *copy,
+static void keep_held(struct revoke_pass *pass, const struct held_copy *copy,
 		      const struct resolution *why)
 {
-	json_object *o = json_add_object(k->held);
-	char *reason = resolution_reason(why), *dir = held_copy_folder(copy);
-	struct affected_skill *m = member_of(k, copy);
+	struct kept_copy kept = { xstrdup(copy->part->name),
+				  xstrdup(copy->part->path),
+				  held_copy_folder(copy),
+				  resolution_reason(why) };
+	struct affected_skill *m = skill_of_copy(pass, copy);
 
-	json_set_str(o, "skill", copy->part->name);
-	json_set_str(o, "path", copy->part->path);
-	json_set_str(o, "at", dir);
-	json_set_str(o, "reason", reason);
 	if (m)
-		str_set(&m->error, reason);
-	free(reason);
-	free(dir);
+		str_set(&m->error, kept.reason);
+	PUSH(pass->kept, kept);
 }
 
 static bool any_cleared(const struct affected *c)
@@ -305,20 +303,20 @@ static bool any_cleared(const struct affected *c)
  * What went last comes back first: it may be the folder around another. A copy
  * stays where it is for as long as any revocation refuses it.
  */
-static int release(struct revoke_pass *k)
+static int release(struct revoke_pass *pass)
 {
-	struct plan *p = start_plan(k, STAGE_RELEASE);
+	struct plan *p = start_plan(pass, STAGE_RELEASE);
 	struct revocations list = { 0 };
 	struct held_copies copies;
 	struct releases releases;
 	struct revoke_check q;
 
-	if (!k->r->undone && !any_cleared(&k->closure))
+	if (!pass->r->undone && !any_cleared(&pass->affected))
 		return 0;
 	revocations_get(p->store, &list);
 	EACH (r, list)
-		r->undone |= k->r->undone && r->id == k->r->id;
-	k->damaged |= revoke_check_open(&q, p->store, k->r) < 0;
+		r->undone |= pass->r->undone && r->id == pass->r->id;
+	pass->damaged |= revoke_check_open(&q, p->store, pass->r) < 0;
 	held_copies_get(p->store, &copies);
 	releases_init(&releases, p);
 	EACH (copy, copies) {
@@ -326,11 +324,11 @@ static int release(struct revoke_pass *k)
 		struct version v;
 
 		version_get(p->store, copy->part->skill, copy->part->was, &v);
-		if (is_due(k, &q, &list, copy, &v)) {
-			k->damaged |= resolve_version(p->store, &list, &v,
-						      &other) < 0;
+		if (is_due(pass, &q, &list, copy, &v)) {
+			pass->damaged |= resolve_version(p->store, &list, &v,
+							 &other) < 0;
 			if (other.service == RESOLVE_REFUSED)
-				keep_held(k, copy, &other);
+				keep_held(pass, copy, &other);
 			else
 				releases_add(&releases, copy);
 		}
@@ -340,106 +338,100 @@ static int release(struct revoke_pass *k)
 	held_copies_release(&copies);
 	revoke_check_close(&q);
 	revocations_release(&list);
-	return carry_out(k, STAGE_RELEASE);
+	return carry_out(pass, STAGE_RELEASE);
 }
 
-static void take_stock(struct revoke_pass *k)
+static void take_stock(struct revoke_pass *pass)
 {
 	struct revoke_check q;
 
-	revoke_check_open(&q, k->rw->store, k->r);
-	affected_find(&k->closure, &q, k->r, true);
-	k->damaged = q.lineage.damaged;
-	k->knows_source = revoke_check_knows_source(&q);
+	revoke_check_open(&q, pass->rw->store, pass->r);
+	affected_find(&pass->affected, &q, pass->r, true);
+	pass->damaged = q.lineage.damaged;
+	pass->knows_source = revoke_check_knows_source(&q);
 	revoke_check_close(&q);
 }
 
-static void tell_story(const struct revoke_pass *k, json_object *o)
+void revoke_pass_encode(json_object *o, const struct revoke_pass *pass)
 {
 	json_object *operations;
 
-	json_set_str(o, "mode", mode_name(k->r->mode));
-	json_set_bool(o, "undone", k->r->undone);
-	json_set_bool(o, "damaged", k->damaged);
-	json_set_bool(o, "fingerprinted", k->knows_source);
-	answer_closure(o, &k->closure);
+	json_set_str(o, "mode", mode_name(pass->r->mode));
+	json_set_bool(o, "undone", pass->r->undone);
+	json_set_bool(o, "damaged", pass->damaged);
+	json_set_bool(o, "fingerprinted", pass->knows_source);
+	affected_encode(o, &pass->affected);
 	operations = json_set_array(o, "operations");
 	for (enum revoke_stage i = 0; i < STAGES; i++)
-		if (k->plans[i].op.id)
+		if (pass->plans[i].op.id)
 			json_add(operations,
-				 json_object_new_int64(k->plans[i].op.id));
+				 json_object_new_int64(pass->plans[i].op.id));
 }
 
-static void answer(const struct revoke_pass *k, json_object *o)
-{
-	json_object *source, *changes;
-
-	json_set(o, "id", k->r->id ? json_object_new_int64(k->r->id) : NULL);
-	json_set_bool(o, "preview", k->preview);
-	source = json_set_object(o, "source");
-	json_set_str(source, "kind", json_str(k->r->source, "kind"));
-	json_set_str(source, "label", revocation_label(k->r));
-	tell_story(k, o);
-	json_set(o, "held", json_object_get(k->held));
-	changes = json_set_array(o, "changes");
-	for (enum revoke_stage i = 0; i < STAGES; i++)
-		answer_changes(changes, &k->plans[i].op, k->preview);
-}
-
-static int take_pass(struct revoke_pass *k, json_object *o)
+static int take_pass(struct revoke_pass *pass)
 {
 	int rc = 0;
 
-	k->held = json_object_new_array();
-	if (k->r->undone)
-		take_stock(k);
+	if (pass->r->undone)
+		take_stock(pass);
 	else
-		rc = block(k) < 0 ? -1 : search(k);
+		rc = block(pass) < 0 ? -1 : search(pass);
 	if (rc == 0)
-		rc = release(k);
+		rc = release(pass);
 	for (enum revoke_stage i = 0; i < STAGES; i++)
-		affected_apply(&k->closure, &k->plans[i].op);
-	if (rc == 0 && !k->preview) {
+		affected_apply(&pass->affected, &pass->plans[i].op);
+	if (rc == 0 && !pass->preview) {
 		json_object *body = json_object_new_object();
 
-		json_set_int(body, "revocation", k->r->id);
-		tell_story(k, body);
-		rc = tell_writer(k, &affected_job, body);
+		json_set_int(body, "revocation", pass->r->id);
+		revoke_pass_encode(body, pass);
+		rc = tell_writer(pass, &affected_job, body);
 	}
-	if (rc == 0)
-		answer(k, o);
-	for (enum revoke_stage i = 0; i < STAGES; i++)
-		plan_release(&k->plans[i]);
-	affected_release(&k->closure);
-	json_object_put(k->held);
 	return rc;
 }
 
-int revoke_preview(struct change_run *rw, const struct revocation *r,
-		   struct span text, json_object *o)
+int revoke_run(struct revoke_pass *pass, struct change_run *rw,
+	       struct revocation *r, struct span text, bool preview)
 {
-	struct revoke_pass k = {
-		.rw = rw, .r = r, .text = text, .preview = true
+	json_object *reply;
+
+	*pass = (struct revoke_pass){
+		.rw = rw, .r = r, .text = text, .preview = preview
 	};
-
-	return take_pass(&k, o);
-}
-
-int revoke_run(struct change_run *rw, struct revocation *r, struct span text,
-	       json_object *o)
-{
-	struct revoke_pass k = { .rw = rw, .r = r, .text = text };
-	json_object *reply =
-		change_ask(rw, &revocation_job, revocation_encode(r));
-
+	if (preview)
+		return take_pass(pass);
+	reply = change_ask(rw, &revocation_job, revocation_encode(r));
 	r->id = json_int(reply, "id");
 	json_object_put(reply);
-	return r->id ? take_pass(&k, o) : -1;
+	return r->id ? take_pass(pass) : -1;
+}
+
+void revoke_pass_release(struct revoke_pass *pass)
+{
+	for (enum revoke_stage i = 0; i < STAGES; i++)
+		plan_release(&pass->plans[i]);
+	affected_release(&pass->affected);
+	EACH (copy, pass->kept) {
+		free(copy->skill);
+		free(copy->path);
+		free(copy->at);
+		free(copy->reason);
+	}
+	free(pass->kept.v);
+}
+
+bool revoke_falls_short(const struct revoke_pass *pass)
+{
+	for (enum revoke_stage i = 0; i < STAGES; i++)
+		EACH (part, pass->plans[i].op.parts)
+			if (part_failure(part))
+				return true;
+	return affected_count(&pass->affected, SKILL_OUTCOME_NOT_BLOCKED);
 }
 
 int revoke_recover(struct change_run *rw)
 {
-	json_object *unseen = json_object_new_object();
+	struct revoke_pass pass = { .rw = rw };
 	struct revocations list = { 0 };
 	const struct revocation *r;
 	int rc = 0;
@@ -450,10 +442,10 @@ int revoke_recover(struct change_run *rw)
 			"finishing %srevocation %lld (%s), which was cut short",
 			r->undone ? "the undoing of " : "", (long long)r->id,
 			revocation_label(r));
-		rc = take_pass(&(struct revoke_pass){ .rw = rw, .r = r },
-			       unseen);
+		pass.r = r;
+		rc = take_pass(&pass);
 	}
+	revoke_pass_release(&pass);
 	revocations_release(&list);
-	json_object_put(unseen);
 	return rc;
 }

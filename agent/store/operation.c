@@ -46,6 +46,11 @@ void operations_release(struct operations *list)
 	*list = (struct operations){ 0 };
 }
 
+const char *part_failure(const struct part *part)
+{
+	return part->error ? part->error : part->fault;
+}
+
 bool part_done(const struct part *part)
 {
 	return part->steps.n && !part->error;

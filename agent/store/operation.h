@@ -68,6 +68,9 @@ void operations_release(struct operations *list);
 /* Were there steps, and did they stay? Only an outcome makes this final. */
 bool part_done(const struct part *part);
 
+/* Why the part was rolled back or falls short, or NULL. */
+const char *part_failure(const struct part *part);
+
 /* The bodies of the two entries. Decoding an outcome adds to an intent. */
 json_object *intent_encode(const struct operation *op);
 json_object *outcome_encode(const struct operation *op);
