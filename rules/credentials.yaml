@@ -1,6 +1,7 @@
 ---
 # Files that hold credentials. A version has their name, size and a keyed hash.
-# Names are fnmatch(3) patterns, and also cover backups such as .env.bak.
+# Names are fnmatch(3) patterns in which case does not count. They also cover
+# backups such as .env.bak.
 
 # These are content unless they hold a private key.
 examples: [
@@ -17,6 +18,8 @@ credentials:
         .env, ".env.*", ".env-*", ".env_*", "*.env", .flaskenv, .dev.vars,
         .netrc, _netrc, .pgpass, .git-credentials, .htpasswd, .vault-token,
         .s3cfg, .boto, .dockercfg, kubeconfig, "*.kubeconfig",
+        .dockerconfigjson, .authinfo, .mylogin.cnf, credentials.tfrc.json,
+        "*.tfstate", "*.keytab",
         credentials, .credentials, "*credentials.json", "*credentials.y*ml",
         "*credentials.toml", "*credentials.ini", "*credentials.txt",
         "*credentials.csv", "*accessKeys.csv", "*creds.json",
@@ -39,12 +42,33 @@ credentials:
   - names:
       [
         .npmrc, .yarnrc, .yarnrc.yml, .pypirc, .envrc, .my.cnf, rclone.conf,
-        "*.tfvars",
+        "*.tfvars", .terraformrc, .databrickscfg, .pg_service.conf, pip.conf,
+        pip.ini, .condarc, .gemrc, .gitconfig, .curlrc, .wgetrc, .msmtprc,
+        gradle.properties, .sentryclirc,
       ]
     holding: >-
       (?im) (?: token | _auth | AuthIdent | pass(?:word|wd)? | secret | _key )
       ["']? [\ \t]* [=:\ ] [\ \t]* ["']? [^\s"'$<=:]
       | ://[^\s/:@]+:[^\s/@$]+@
+
+  # Maven's and NuGet's.
+  - names: [settings.xml, nuget.config]
+    holding: >-
+      (?i) <pass(?:word|phrase)> [^\s<$] | Password" \s+ value=" [^"%$]
+
+  # The logins of Docker, Kubernetes, GitHub's client, AWS SSO and WireGuard,
+  # whose files have common names or any.
+  - holding: >-
+      \A \s* \{ (?s:.*?) "auths" \s*: (?s:.*?)
+      "(?:auth|identitytoken|password)" \s*:\s* " (?!(?i)your) [^"\s<$]
+  - holding: >-
+      (?m) ^users: (?s:.*?) ^[\ -]+ user: (?s:.*?)
+      ^\ + (?: (?:\w+-)?token | client-key-data | client-secret | password ) :
+      \ + ["']? (?!(?i)your) [\w+/]
+  - holding: '(?m) ^\ + oauth_token: \ + (?!(?i)your) \w{8}'
+  - holding: >-
+      \A \s* \{ (?= (?s:.*?) "startUrl" ) (?s:.*?) "accessToken" \s*:\s* "\w
+  - holding: '(?m) ^PrivateKey \ * = \ * [A-Za-z0-9+/]{43}='
 
   # What a login leaves. Design tokens go by the same names.
   - names:

@@ -1,6 +1,7 @@
 #include "agent/attribute/delta.h"
 
 #include "scanner/base/path.h"
+#include "scanner/tree/target.h"
 
 static void add_path(struct delta *d, const struct recorder *r,
 		     const char *path, size_t file, bool above)
@@ -21,6 +22,20 @@ static void add_upwards(struct delta *d, const struct recorder *r, char *path,
 	free(path);
 }
 
+/* A call may name what a link leads to, or a file in that folder. */
+static void add_target(struct delta *d, const struct recorder *r,
+		       const char *link, struct table *seen)
+{
+	char *real = path_aim(link);
+	struct link_target t;
+
+	target_list(&t, &r->ignore, real);
+	for (size_t i = 1; i < t.parts.n && !t.fault; i++)
+		add_path(d, r, t.parts.v[i].path, d->files.n, false);
+	target_release(&t);
+	add_upwards(d, r, real, d->files.n, seen);
+}
+
 static void add_file(struct delta *d, const struct recorder *r,
 		     struct tree_pair at, struct table *seen)
 {
@@ -32,6 +47,8 @@ static void add_file(struct delta *d, const struct recorder *r,
 		f.written = d->after.map.v[at.j - 1].written;
 	if (at.b && at.b->type == TREE_LINKED_FILE)
 		add_upwards(d, r, path_real(path), d->files.n, seen);
+	else if (at.a && at.b && at.b->link && str_eq(at.a->link, at.b->link))
+		add_target(d, r, path, seen);
 	do
 		add_path(d, r, path, d->files.n, false);
 	while (path_up(path) && strlen(path) > strlen(v->path));

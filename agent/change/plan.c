@@ -7,6 +7,7 @@
 #include "scanner/base/actor.h"
 #include "scanner/base/clock.h"
 #include "scanner/base/path.h"
+#include "scanner/os/in_use.h"
 
 void plan_init(struct plan *p, struct store *s, const char *action,
 	       const char *subject, const char *why)
@@ -135,6 +136,23 @@ int plan_load(void *plan, const struct digest *hash, struct buf *out)
 	return blob_get(p->store, hash, out);
 }
 
+bool plan_in_use(struct part *part, const char *dir, const char *name)
+{
+	char *path = path_join(dir, name), *file = in_use_find(path);
+	bool found = file;
+
+	if (found) {
+		plan_note(part,
+			  "'%s' is open for writing, and is left as it is",
+			  file);
+		plan_fault(part, "a program is writing to its files; stop it, "
+				 "and try again");
+	}
+	free(file);
+	free(path);
+	return found;
+}
+
 static void add_inverse(struct part *part, const struct step *done)
 {
 	struct step back = step_inverse(done), copy = { 0 };
@@ -173,6 +191,10 @@ struct part *plan_undo(struct plan *p, const struct operation *op,
 		const struct step *step = &done->steps.v[i];
 		struct step back = step_inverse(step);
 
+		EACH (f, back.before)
+			plan_in_use(part, back.path, f->path);
+		if (part->fault)
+			break;
 		if (step->to && path_below(step->path, copies))
 			plan_note(part,
 				  "'%s' stays, as a program may be using it",

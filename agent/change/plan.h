@@ -33,6 +33,9 @@ void plan_tidy(struct plan *p);
 void plan_fault(struct part *part, const char *fmt, ...) PRINTF(2, 3);
 void plan_note(struct part *part, const char *fmt, ...) PRINTF(2, 3);
 
+/* Is something at `name` in `dir` open for writing? If so the part says so. */
+bool plan_in_use(struct part *part, const char *dir, const char *name);
+
 /* Leaves the skill alone if the part has a fault. */
 void plan_abandon(struct part *part);
 

@@ -11,6 +11,7 @@
 #include "scanner/base/file.h"
 #include "scanner/base/path.h"
 #include "scanner/base/table.h"
+#include "scanner/tree/database.h"
 #include "scanner/tree/snapshot.h"
 
 #define SHELF "displaced"
@@ -81,7 +82,13 @@ static void shelve(struct planner *k, const char *name)
 	free(to);
 }
 
-/* Shelves what is no folder where one must be. False if a skill is there. */
+/* A rebuild replaces revoked text even under a program that is writing it. */
+static bool is_in_use(struct planner *k, const char *name)
+{
+	return k->restoring && plan_in_use(k->part, k->dir, name);
+}
+
+/* Shelves what is no folder where one must be. False if the way stays shut. */
 static bool clear_way(struct planner *k, const char *name)
 {
 	bool clear = true;
@@ -91,10 +98,12 @@ static bool clear_way(struct planner *k, const char *name)
 		char *nested = path_join(folder, SKILL_FILE);
 		mode_t mode = is_shelved(k, folder) ? 0 : mode_at(k, folder);
 
-		if (mode && !S_ISDIR(mode))
-			shelve(k, folder);
-		else if (mode)
+		if (S_ISDIR(mode))
 			clear = !mode_at(k, nested);
+		else if (mode && is_in_use(k, folder))
+			clear = false;
+		else if (mode)
+			shelve(k, folder);
 		free(folder);
 		free(nested);
 	}
@@ -161,14 +170,15 @@ static bool is_protected(const struct planner *k, const struct tree_file *old,
 	if (!S_ISREG(mode) || now)
 		return mode && tree_is_credential(now);
 	return old || (ignore && !(mode & 0111) &&
-		       (ignore_runtime_path(ignore, name) ||
+		       (ignore_runtime_path(ignore, k->dir, name) ||
 			ignore_credential_name(ignore, path_base(name))));
 }
 
 /* Would the file lie beside a database, or a journal, of another time? */
 static bool would_damage(const struct planner *k, const char *name)
 {
-	char *other = runtime_database(name), *path = path_join(k->dir, name);
+	char *other = database_of_journal(name),
+	     *path = path_join(k->dir, name);
 	const char *suffix = other ? NULL : runtime_journal(path);
 	bool damage;
 
@@ -242,6 +252,8 @@ static void plan_write(struct planner *k, const struct tree_file *old,
 				   : "");
 		return;
 	}
+	if (is_in_use(k, f.path))
+		return;
 	if (!clear_way(k, f.path)) {
 		plan_fault(k->part, "'%s' would lie in another skill", f.path);
 		return;
@@ -268,11 +280,11 @@ static void plan_removal(struct planner *k, const struct tree_file *old)
 	else if (would_damage(k, old->path))
 		plan_fault(k->part, "'%s' is of a database that is in use",
 			   old->path);
-	else if (is_held(k, old) && finds(k, old->path, old))
-		tree_add(&k->patch.before, old);
-	else
+	else if (!is_held(k, old) || !finds(k, old->path, old))
 		plan_note(k->part, "'%s' stays, as the record does not hold it",
 			  old->path);
+	else if (!is_in_use(k, old->path))
+		tree_add(&k->patch.before, old);
 }
 
 /* A link can be put back, and what it leads to cannot. */
@@ -387,7 +399,7 @@ static bool has_room(const struct planner *k, const char *name)
 static void find_missing(const struct planner *k, struct strings *out)
 {
 	EACH (name, k->copies) {
-		char *database = runtime_database(*name);
+		char *database = database_of_journal(*name);
 
 		if (database ? strings_has(out, database)
 			     : is_asked_for(k, *name) && has_room(k, *name) &&
@@ -395,6 +407,21 @@ static void find_missing(const struct planner *k, struct strings *out)
 			strings_add(out, *name);
 		free(database);
 	}
+}
+
+static void note_uncopied(struct planner *k)
+{
+	struct strings names = { 0 };
+
+	runtime_list_uncopied(k->plan->store, k->part->skill, &names);
+	EACH (name, names)
+		if (is_asked_for(k, *name) && has_room(k, *name))
+			plan_note(
+				k->part,
+				"'%s' is missing, and is runtime data of which "
+				"no copy was kept",
+				*name);
+	strings_release(&names);
 }
 
 /* In reverse, so that a database is never there without its journal. */
@@ -416,7 +443,7 @@ static void plan_runtime(struct planner *k, const struct strings *returning)
 /* Format 1 has runtime data as content, which a copy supersedes. */
 static bool has_later_copy(const struct planner *k, const char *name)
 {
-	char *database = runtime_database(name);
+	char *database = database_of_journal(name);
 	bool found = !tree_find(&k->now, name) &&
 		     strings_has(&k->copies, database ? database : name);
 
@@ -466,6 +493,8 @@ static void plan(struct planner *k, const struct tree *have,
 		if (is_asked_for(k, f->path) && !tree_find(want, f->path))
 			plan_removal(k, f);
 	find_missing(k, &returning);
+	if (k->restoring)
+		note_uncopied(k);
 	plan_folders(k, &returning);
 	tree_sort(&k->patch.before);
 	tree_sort(&k->patch.after);

@@ -2,6 +2,7 @@
 #include "agent/cli/operands.h"
 #include "agent/lineage/answers.h"
 #include "agent/lineage/patch.h"
+#include "agent/record/compare.h"
 #include "agent/store/blob.h"
 #include "scanner/base/log.h"
 #include "scanner/text/mask.h"
@@ -20,6 +21,32 @@ static int choose(struct invocation *in, struct version *from,
 	return 0;
 }
 
+/*
+ * Format 1 has runtime data and later trees have none, which is no change to
+ * the skill. So a later tree is given those files, as they were.
+ */
+static int add_runtime(struct invocation *in, const struct tree *old,
+		       struct tree *later, const char *dir)
+{
+	struct tree lacking = { 0 };
+	struct ignore ignore;
+	int rc;
+
+	if (old->folders.n || !old->n || !later->folders.n)
+		return 0;
+	rc = ignore_load(&ignore, in->settings.rules_dir);
+	EACH (f, *old)
+		if (!tree_find(later, f->path) &&
+		    compare_is_runtime(&ignore, dir, f))
+			tree_add(&lacking, f);
+	EACH (f, lacking)
+		tree_add(later, f);
+	tree_sort(later);
+	tree_release(&lacking);
+	ignore_release(&ignore);
+	return rc;
+}
+
 static enum status run(struct invocation *in)
 {
 	struct version from = { 0 }, to = { 0 };
@@ -31,6 +58,8 @@ static enum status run(struct invocation *in)
 	if (choose(in, &from, &to) < 0 ||
 	    (from.skill && version_read_files(in->store, &from, &before) < 0) ||
 	    version_read_files(in->store, &to, &after) < 0 ||
+	    add_runtime(in, &before.tree, &after.tree, to.path) < 0 ||
+	    add_runtime(in, &after.tree, &before.tree, from.path) < 0 ||
 	    (limits = patch_trees(&patch, blob_load, in->store, &before.tree,
 				  &after.tree)) < 0)
 		goto out;

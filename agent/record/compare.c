@@ -1,5 +1,12 @@
 #include "agent/record/compare.h"
 
+bool compare_is_runtime(const struct ignore *ignore, const char *dir,
+			const struct tree_file *old)
+{
+	return (old->link || !(old->mode & 0111)) &&
+	       ignore_runtime_path(ignore, dir, old->path);
+}
+
 /*
  * Format 1 kept credentials and runtime data as content, and knew nothing of
  * links' targets or of files with ignored names. For those, the time of their
@@ -10,8 +17,7 @@ static bool same_as_format_1(const struct comparison *c,
 			     const struct tree_file *now)
 {
 	if (!now)
-		return ignore_runtime_path(c->ignore, old->path) &&
-		       (old->link || !(old->mode & 0111));
+		return compare_is_runtime(c->ignore, c->dir, old);
 	if (!old)
 		return now->excepted && now->written <= c->upgraded;
 	if (tree_is_credential(now))

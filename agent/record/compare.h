@@ -7,11 +7,16 @@
 
 struct comparison {
 	const struct ignore *ignore;
+	const char *dir;	/* the skill's */
 	const struct tree *old; /* recorded, or a baseline */
 	const struct tree *now; /* read from the disk */
 	int64_t upgraded;	/* if `old` is of format 1, when we left that */
 	int64_t other_key; /* if `old` has another key's hashes, its time */
 };
+
+/* Would a file of a tree of format 1 be runtime data in the skill at `dir`? */
+bool compare_is_runtime(const struct ignore *ignore, const char *dir,
+			const struct tree_file *old);
 
 /* Is the file at this path as it was? Either tree may lack it. */
 bool compare_file(const struct comparison *c, const char *path);

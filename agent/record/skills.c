@@ -153,9 +153,9 @@ static void compare_with(struct comparison *c, struct recorder *r,
 {
 	int64_t taken = baseline_get(r->store, v->skill, &v->tree, old);
 
-	*c = (struct comparison){ .ignore = &r->ignore,
-				  .old = old,
-				  .now = now };
+	*c = (struct comparison){
+		.ignore = &r->ignore, .dir = v->path, .old = old, .now = now
+	};
 	if (old->n && !old->folders.n)
 		c->upgraded = store_get(r->store, META_UPGRADED);
 	else if (chain_last(r->store, ENTRY_KEY) > MAX(taken, v->seq))
@@ -401,14 +401,14 @@ static void save_runtime(struct recorder *r, const struct skill *skill,
 	struct strings missed = { 0 };
 
 	result->put_off =
-		runtime_save(r->store, skill->latest.skill, skill->latest.path,
-			     &extras->runtime, &missed);
+		runtime_save(r->store, &r->ignore, skill->latest.skill,
+			     skill->latest.path, &extras->runtime, &missed);
 	EACH (path, missed)
 		PUSH(extras->uncovered,
 		     (struct uncovered){
 			     xstrdup(*path),
-			     "runtime data that is too large to "
-			     "keep a copy of, or cannot be copied" });
+			     "runtime data that is too large to keep a copy "
+			     "of, holds a key, or cannot be copied" });
 	strings_release(&missed);
 }
 

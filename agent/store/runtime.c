@@ -11,6 +11,7 @@
 #include "scanner/base/file.h"
 #include "scanner/base/path.h"
 #include "scanner/base/table.h"
+#include "scanner/tree/database.h"
 
 /* For one file, and for one skill. */
 #define FILE_BYTES_MAX ((int64_t)(16 * MIB))
@@ -24,10 +25,8 @@
 /* A write within this time of the last may leave a file's times unchanged. */
 #define TIME_GRAIN 20
 
-/* An erased copy stays as an empty file with this bit, for its time. */
+/* An empty file with this bit stands for a copy that was erased or not made. */
 #define ERASED S_ISVTX
-
-static const char *const journals[] = { "-wal", "-shm", "-journal", ".wal" };
 
 struct runtime_copy {
 	char *path; /* within the skill */
@@ -41,6 +40,7 @@ struct copies {
 
 /* The state of one runtime_save(). */
 struct saver {
+	const struct ignore *ignore;
 	const char *from;
 	char *to;
 	int64_t bytes, files; /* that are kept so far */
@@ -97,7 +97,8 @@ static int newest_first(const void *a, const void *b)
 		       clock_ms(((const struct runtime_copy *)a)->st.st_mtim));
 }
 
-void runtime_list(struct store *s, int64_t skill, struct strings *out)
+static void list_paths(struct store *s, int64_t skill, mode_t erased,
+		       struct strings *out)
 {
 	char *dir = runtime_folder(s, skill);
 	struct copies list;
@@ -105,22 +106,20 @@ void runtime_list(struct store *s, int64_t skill, struct strings *out)
 	copies_read(&list, dir);
 	SORT(list, by_path);
 	EACH (copy, list)
-		if (!(copy->st.st_mode & ERASED))
+		if ((copy->st.st_mode & ERASED) == erased)
 			strings_add(out, copy->path);
 	copies_release(&list);
 	free(dir);
 }
 
-char *runtime_database(const char *path)
+void runtime_list(struct store *s, int64_t skill, struct strings *out)
 {
-	struct span whole = span_of(path);
+	list_paths(s, skill, 0, out);
+}
 
-	for (size_t i = 0; i < LEN(journals); i++)
-		if (span_ends(whole, journals[i]) &&
-		    strlen(path_base(path)) > strlen(journals[i]))
-			return span_dup(span_take(
-				whole, whole.n - strlen(journals[i])));
-	return NULL;
+void runtime_list_uncopied(struct store *s, int64_t skill, struct strings *out)
+{
+	list_paths(s, skill, ERASED, out);
 }
 
 /* All zeros unless it is a regular file. */
@@ -137,9 +136,9 @@ static struct stat stat_of(const char *dir, const char *path, const char *end)
 
 const char *runtime_journal(const char *path)
 {
-	for (size_t i = 0; i < LEN(journals); i++)
-		if (stat_of("", path, journals[i]).st_mode)
-			return journals[i];
+	for (size_t i = 0; i < DATABASE_JOURNALS; i++)
+		if (stat_of("", path, database_journals[i]).st_mode)
+			return database_journals[i];
 	return NULL;
 }
 
@@ -216,22 +215,11 @@ static int copy_file(const char *from, const char *to)
 }
 
 /* The nth file of a group is the file itself, or one of its journals. */
-#define GROUP_SIZE (1 + LEN(journals))
+#define GROUP_SIZE (1 + DATABASE_JOURNALS)
 
 static const char *group_end(size_t n)
 {
-	return n ? journals[n - 1] : "";
-}
-
-static bool is_sqlite(const char *path)
-{
-	struct buf head = { 0 };
-	bool is;
-
-	file_read(path, &head, 1);
-	is = span_starts(buf_span(&head), "SQLite format 3");
-	buf_release(&head);
-	return is;
+	return n ? database_journals[n - 1] : "";
 }
 
 /*
@@ -256,7 +244,8 @@ static int copy_group(struct saver *k, const char *path,
 	}
 	after = stat_of(k->from, path, "");
 	torn = rc < 0 ? errno == ENOENT
-		      : !same_time(&after, &files[0]) && is_sqlite(temps[0]);
+		      : !same_time(&after, &files[0]) &&
+				database_is_sqlite(AT_FDCWD, temps[0]);
 	k->put_off |= torn;
 	for (size_t i = GROUP_SIZE; i--;) {
 		char *to = xformat("%s/%s%s", k->to, path, group_end(i));
@@ -270,6 +259,15 @@ static int copy_group(struct saver *k, const char *path,
 		free(to);
 	}
 	return torn ? 0 : rc;
+}
+
+static bool holds_credential(const struct saver *k, const char *path)
+{
+	char *full = path_join(k->from, path);
+	bool found = ignore_credential_file(k->ignore, AT_FDCWD, full);
+
+	free(full);
+	return found;
 }
 
 static int save_group(struct saver *k, const char *path)
@@ -302,8 +300,26 @@ static int save_group(struct saver *k, const char *path)
 		k->put_off = true;
 		return 0;
 	}
+	if (holds_credential(k, path))
+		return -1;
 	k->renewed += bytes;
 	return copy_group(k, path, files);
+}
+
+/* Keeps the name of a file that has no copy, for `restore` to tell of. */
+static void mark_uncopied(struct saver *k, const char *path)
+{
+	struct stat old = stat_of(k->to, path, "");
+	char *to;
+
+	if (k->files == FILES_MAX || old.st_size)
+		return;
+	k->files += table_add(&k->kept, span_of(path));
+	to = path_join(k->to, path);
+	if (!old.st_mode && make_folders(k, path) == 0)
+		file_close(open(to, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC,
+				0600 | ERASED));
+	free(to);
 }
 
 /* The copies of files that are gone, or too large now, get what room is left.
@@ -315,7 +331,7 @@ static void trim(struct saver *k)
 	copies_read(&list, k->to);
 	SORT(list, newest_first);
 	EACH (copy, list) {
-		char *database = runtime_database(copy->path);
+		char *database = database_of_journal(copy->path);
 
 		if (!table_get(&k->kept, span_of(copy->path)) &&
 		    !table_get(&k->kept, span_of(database)) &&
@@ -327,16 +343,21 @@ static void trim(struct saver *k)
 	copies_release(&list);
 }
 
-bool runtime_save(struct store *s, int64_t skill, const char *dir,
-		  const struct strings *paths, struct strings *missed)
+bool runtime_save(struct store *s, const struct ignore *ignore, int64_t skill,
+		  const char *dir, const struct strings *paths,
+		  struct strings *missed)
 {
-	struct saver k = { .from = dir, .to = runtime_folder(s, skill) };
+	struct saver k = { .ignore = ignore,
+			   .from = dir,
+			   .to = runtime_folder(s, skill) };
 
 	EACH (path, *paths) {
-		char *database = runtime_database(*path);
+		char *database = database_of_journal(*path);
 
-		if (!database && save_group(&k, *path) < 0)
+		if (!database && save_group(&k, *path) < 0) {
 			strings_add(missed, *path);
+			mark_uncopied(&k, *path);
+		}
 		free(database);
 	}
 	trim(&k);

@@ -8,6 +8,7 @@
 #define STORE_RUNTIME_H
 
 #include "agent/store/store.h"
+#include "scanner/tree/ignore.h"
 
 #define RUNTIME_AREA "runtime"
 
@@ -17,10 +18,10 @@ char *runtime_folder(struct store *s, int64_t skill);
 /* Adds the paths, within the skill, of the copies that there are. Sorted. */
 void runtime_list(struct store *s, int64_t skill, struct strings *out);
 
-/* The database that a -wal, -shm or -journal file belongs to; else NULL. */
-char *runtime_database(const char *path);
+/* The same, of the files whose copy was erased or could not be made. */
+void runtime_list_uncopied(struct store *s, int64_t skill, struct strings *out);
 
-/* The suffix of such a file beside this one, as while it is in use; or NULL. */
+/* The suffix of a journal beside this one, as while it is in use; or NULL. */
 const char *runtime_journal(const char *path);
 
 /*
@@ -28,8 +29,9 @@ const char *runtime_journal(const char *path);
  * those that get none to `missed`. Returns true if some were put off, because
  * they are large and were copied a short while ago.
  */
-bool runtime_save(struct store *s, int64_t skill, const char *dir,
-		  const struct strings *paths, struct strings *missed);
+bool runtime_save(struct store *s, const struct ignore *ignore, int64_t skill,
+		  const char *dir, const struct strings *paths,
+		  struct strings *missed);
 
 /* Erases a copy. No other is made until the file changes. */
 int runtime_erase(struct store *s, int64_t skill, const char *path);

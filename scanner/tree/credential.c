@@ -1,5 +1,7 @@
 #include "scanner/tree/credential.h"
 
+#include <fnmatch.h>
+
 #define PCRE2_CODE_UNIT_WIDTH 8
 #include <pcre2.h>
 
@@ -95,18 +97,26 @@ static bool holds(pcre2_code *code, struct span content)
 	return found;
 }
 
+static bool fits(const struct strings *patterns, const char *name)
+{
+	EACH (pattern, *patterns)
+		if (fnmatch(*pattern, name, FNM_CASEFOLD) == 0)
+			return true;
+	return false;
+}
+
 enum credential_match credential_match(const struct credential_rules *rules,
 				       const struct strings *names,
 				       const struct span *content)
 {
-	bool example = strings_match(&rules->examples, names->v[0]);
+	bool example = fits(&rules->examples, names->v[0]);
 	enum credential_match found = CREDENTIAL_NONE;
 
 	EACH (rule, rules->list) {
 		bool named = false;
 
 		EACH (name, *names)
-			named |= !example && strings_match(&rule->names, *name);
+			named |= !example && fits(&rule->names, *name);
 		if (named && (!content || !rule->holding ||
 			      holds(rule->holding, *content)))
 			return CREDENTIAL_BY_NAME;

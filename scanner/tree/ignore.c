@@ -1,8 +1,12 @@
 #include "scanner/tree/ignore.h"
 
+#include <fcntl.h>
+
 #include "scanner/base/clock.h"
+#include "scanner/base/file.h"
 #include "scanner/base/path.h"
 #include "scanner/base/rules.h"
+#include "scanner/tree/database.h"
 
 #define KEYS                                                        \
 	"folders libraries internals files temporary swap runtime " \
@@ -79,10 +83,18 @@ bool ignore_runtime(const struct ignore *ignore, const char *name,
 	       !strings_match(&ignore->sources, name);
 }
 
-bool ignore_runtime_path(const struct ignore *ignore, const char *path)
+bool ignore_database(const struct ignore *ignore, int dir, const char *path)
+{
+	return !strings_match(&ignore->sources, path_base(path)) &&
+	       database_is_sqlite(dir, path);
+}
+
+bool ignore_runtime_path(const struct ignore *ignore, const char *top,
+			 const char *path)
 {
 	struct span rest = span_of(path), part;
-	bool in_folder = false;
+	char *full = path_join(top, path);
+	bool in_folder = false, found;
 
 	while (span_cut(&rest, '/', &part) && rest.n) {
 		char *folder = span_dup(part);
@@ -90,7 +102,10 @@ bool ignore_runtime_path(const struct ignore *ignore, const char *path)
 		in_folder |= strings_match(&ignore->runtime_folders, folder);
 		free(folder);
 	}
-	return ignore_runtime(ignore, path_base(path), in_folder);
+	found = ignore_runtime(ignore, path_base(path), in_folder) ||
+		ignore_database(ignore, AT_FDCWD, full);
+	free(full);
+	return found;
 }
 
 /* Adds the names that a backup or an editor's file may be a copy of. */
@@ -135,4 +150,20 @@ enum credential_match ignore_credential(const struct ignore *ignore,
 					const char *name, struct span content)
 {
 	return match(ignore, name, &content);
+}
+
+bool ignore_credential_file(const struct ignore *ignore, int dir,
+			    const char *path)
+{
+	struct buf head = { 0 };
+	struct stat st;
+	int fd = file_open(dir, path, O_NOFOLLOW, &st);
+	bool found;
+
+	if (fd >= 0)
+		file_read_fd(fd, &head, CREDENTIAL_SEARCHED);
+	found = ignore_credential(ignore, path_base(path), buf_span(&head));
+	file_close(fd);
+	buf_release(&head);
+	return found;
 }

@@ -1,4 +1,4 @@
-/* What a name says of a file in a skill, by rules/ignore.yaml. */
+/* What kind of file a skill holds, by rules/ignore.yaml. */
 #ifndef TREE_IGNORE_H
 #define TREE_IGNORE_H
 
@@ -37,8 +37,12 @@ bool ignore_folder(const struct ignore *ignore, const char *name);
 bool ignore_runtime(const struct ignore *ignore, const char *name,
 		    bool in_folder);
 
-/* The same, for a path within a skill. */
-bool ignore_runtime_path(const struct ignore *ignore, const char *path);
+/* Is it runtime data by its content, whatever its name? */
+bool ignore_database(const struct ignore *ignore, int dir, const char *path);
+
+/* By either of those, for a path within the folder `top`. */
+bool ignore_runtime_path(const struct ignore *ignore, const char *top,
+			 const char *path);
 
 /* Does some rule for credentials have this name? */
 bool ignore_credential_name(const struct ignore *ignore, const char *name);
@@ -46,5 +50,9 @@ bool ignore_credential_name(const struct ignore *ignore, const char *name);
 /* What makes the file a credential, if anything does. */
 enum credential_match ignore_credential(const struct ignore *ignore,
 					const char *name, struct span content);
+
+/* Is the file on the disk one, by its name and its first bytes? */
+bool ignore_credential_file(const struct ignore *ignore, int dir,
+			    const char *path);
 
 #endif

@@ -7,6 +7,7 @@
 #include "scanner/base/clock.h"
 #include "scanner/base/file.h"
 #include "scanner/base/file_deps.h"
+#include "scanner/base/json.h"
 #include "scanner/base/path.h"
 #include "scanner/base/table.h"
 #include "scanner/tree/git_index.h"
@@ -20,6 +21,10 @@
 /* In all of a skill's dependencies: names looked at, and executables taken. */
 #define DEPENDENCY_NAMES_MAX 200000
 #define DEPENDENCY_FILES_MAX 1000
+
+/* In runtime folders: the size and number of files that are read for keys. */
+#define KEY_FILE_MAX 16384
+#define KEY_SEARCH_FILES 200
 
 #define OPEN_DIR (O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC)
 
@@ -46,7 +51,7 @@ struct scan {
 	struct named named;
 	struct git_index index;
 	bool have_named, have_index;
-	struct strings wanted; /* files that are named in the ignored folders */
+	struct strings wanted; /* what is named in the ignored folders */
 	size_t dependency_names, dependency_files;
 };
 
@@ -302,9 +307,11 @@ static bool needs_hash(struct scan *s, const struct tree_file *f,
 	const char *below = path_below(real, s->path), *name = path_base(real);
 	struct stat st;
 
-	if (below ? ignore_runtime_path(s->ignore, below) ||
+	if (below ? ignore_runtime_path(s->ignore, s->path, below) ||
 			    ignore_file(s->ignore, name)
-		  : ignore_runtime(s->ignore, name, false)) {
+		  : ignore_runtime(s->ignore, name, false) ||
+			    (!target_is_off_limits(s->ignore, real) &&
+			     ignore_database(s->ignore, AT_FDCWD, real))) {
 		if (named_runs(named(s), path_base(f->path)))
 			return true;
 		if (file_stat(real, &st) == 0 && S_ISREG(st.st_mode) &&
@@ -421,29 +428,26 @@ static bool stays_ignored(struct scan *s, int dir, const char *name,
 	return true;
 }
 
-static bool is_credential(const struct scan *s, int dir, const char *name)
+/*
+ * Of a file that would be runtime data. A cache may be huge and a log may quote
+ * a key, so runtime_save() has the last word on those, and makes no copy.
+ */
+static bool is_credential(const struct scan *s, int dir, const char *name,
+			  const struct stat *st)
 {
-	struct buf head = { 0 };
-	struct stat st;
-	bool found;
-	int fd;
-
-	if (!ignore_credential_name(s->ignore, name))
-		return false;
-	if ((fd = file_open(dir, name, O_NOFOLLOW, &st)) >= 0)
-		file_read_fd(fd, &head, CREDENTIAL_SEARCHED);
-	found = ignore_credential(s->ignore, name, buf_span(&head));
-	file_close(fd);
-	buf_release(&head);
-	return found;
+	return (ignore_credential_name(s->ignore, name) ||
+		(!ignore_runtime(s->ignore, name, false) &&
+		 st->st_size <= KEY_FILE_MAX &&
+		 s->extras->runtime.n < KEY_SEARCH_FILES)) &&
+	       ignore_credential_file(s->ignore, dir, name);
 }
 
-/* Of a file whose name or folder is that of runtime data. */
+/* Of a file whose name, folder or header is that of runtime data. */
 static bool stays_runtime(struct scan *s, int dir, const char *name,
 			  const char *path, const struct stat *st)
 {
 	if (is_executable(st) || named_runs(named(s), name) ||
-	    is_credential(s, dir, name) || is_tracked(s, path))
+	    is_credential(s, dir, name, st) || is_tracked(s, path))
 		return false;
 	if (S_ISREG(st->st_mode))
 		strings_add(&s->extras->runtime, path);
@@ -459,15 +463,46 @@ static bool is_wanted(const struct scan *s, const char *path)
 	return false;
 }
 
+/* Does the skill run a file of this name, and name a folder above this one? */
+static bool is_run_below_wanted(struct scan *s, const char *path)
+{
+	if (named_runs(named(s), path_base(path)))
+		EACH (wanted, s->wanted)
+			if (path_below(path, *wanted))
+				return true;
+	return false;
+}
+
+/* Interpreters find a script that is named without its extension. */
+static bool is_named_dependency(struct scan *s, const char *path)
+{
+	const char *dot = strrchr(path_base(path), '.');
+	char *stem;
+	bool found;
+
+	if (!s->wanted.n)
+		return false;
+	if (is_wanted(s, path) || is_run_below_wanted(s, path))
+		return true;
+	if (!dot || !span_in(span_of(dot), ".js .cjs .mjs .ts .py .rb"))
+		return false;
+	stem = span_dup((struct span){ path, (size_t)(dot - path) });
+	found = strings_has(&s->wanted, stem) || is_run_below_wanted(s, stem);
+	free(stem);
+	return found;
+}
+
 static bool stays_dependency(struct scan *s, const struct folder *in,
 			     const char *name, const char *path)
 {
 	struct stat st;
 
-	if (is_wanted(s, path))
-		return false;
-	return in->zone != ZONE_DEPENDENCIES ||
-	       fstatat(in->fd, name, &st, AT_SYMLINK_NOFOLLOW) < 0 ||
+	if (in->zone != ZONE_DEPENDENCIES)
+		return !is_wanted(s, path);
+	if (is_named_dependency(s, path))
+		return !is_wanted(s, path) &&
+		       ++s->dependency_files > DEPENDENCY_FILES_MAX;
+	return fstatat(in->fd, name, &st, AT_SYMLINK_NOFOLLOW) < 0 ||
 	       !is_executable(&st) || str_eq(name, OUR_TEMP_FILE) ||
 	       strings_match(&s->ignore->libraries, name) ||
 	       ++s->dependency_files > DEPENDENCY_FILES_MAX;
@@ -478,8 +513,9 @@ static void consider_file(struct scan *s, const struct folder *in,
 {
 	bool ignored =
 		in->zone >= ZONE_DEPENDENCIES || ignore_file(s->ignore, name);
-	bool runtime = !ignored && ignore_runtime(s->ignore, name,
-						  in->zone == ZONE_RUNTIME);
+	bool runtime = !ignored && (ignore_runtime(s->ignore, name,
+						   in->zone == ZONE_RUNTIME) ||
+				    ignore_database(s->ignore, in->fd, name));
 	struct stat st;
 
 	if (in->zone >= ZONE_DEPENDENCIES) {
@@ -500,24 +536,72 @@ static void consider_file(struct scan *s, const struct folder *in,
 		s->shot->partial |= errno != ENOENT;
 }
 
+/* Wants what an interpreter starts with when it is given this folder. */
+static void want_entry_points(struct scan *s, const char *path)
+{
+	char *manifest = path_join(path, "package.json");
+	struct buf text = { 0 };
+	struct stat st;
+	int fd = file_open(s->fd, manifest, O_NOFOLLOW, &st);
+	json_object *package;
+	const char *entry;
+
+	if (fd >= 0)
+		file_read_fd(fd, &text, MIB);
+	package = json_parse(buf_span(&text), NULL);
+	entry = json_str(package, "main");
+	if (entry && span_starts(span_of(entry), "./"))
+		entry += 2;
+	PUSH(s->wanted, manifest);
+	PUSH(s->wanted, path_join(path, entry ? entry : "index"));
+	PUSH(s->wanted, path_join(path, "__main__.py"));
+	json_object_put(package);
+	file_close(fd);
+	buf_release(&text);
+}
+
+/* `below` is a path within the ignored folder `top`. */
+static void want(struct scan *s, const struct folder *top, struct span below)
+{
+	struct stat st;
+	char *path;
+
+	while (span_ends(below, "/"))
+		below.n--;
+	if (!below.n || span_has(below, "..") ||
+	    s->wanted.n >= DEPENDENCY_FILES_MAX)
+		return;
+	path = xformat("%s/%.*s", top->path, (int)below.n, below.p);
+	PUSH(s->wanted, path);
+	follow(s, path);
+	if (top->zone == ZONE_DEPENDENCIES &&
+	    fstatat(s->fd, path, &st, AT_SYMLINK_NOFOLLOW) == 0 &&
+	    S_ISDIR(st.st_mode))
+		want_entry_points(s, path);
+}
+
 /* Finds the paths into an ignored folder that the skill's text has. */
 static void want_named(struct scan *s, const struct folder *top)
 {
 	char *part = xformat("/%s/", path_base(top->path));
+	/* As in "cd node_modules; node kit/run.js". */
+	bool entered = top->zone == ZONE_DEPENDENCIES &&
+		       named_mentions(named(s), path_base(top->path));
 
 	EACH (word, named(s)->paths) {
 		char *rooted = xformat("/%s", *word);
-		size_t end = span_find(span_of(rooted), part) + strlen(part);
-		const char *at = end < strlen(rooted) ? *word + end - 1 : "";
+		struct span whole = span_of(rooted);
+		size_t at = span_find(whole, part);
+		bool run = named_runs(&s->named, path_base(*word));
 
+		if (at < whole.n && (run || top->zone != ZONE_INTERNALS))
+			want(s, top, span_skip(whole, at + strlen(part)));
+		else if (entered && run && **word != '/' &&
+			 holds_file(top->fd, *word))
+			want(s, top,
+			     span_skip(whole,
+				       span_starts(whole, "/./") ? 3 : 1));
 		free(rooted);
-		if (!*at || span_ends(span_of(at), "/") || strstr(at, "..") ||
-		    s->wanted.n == DEPENDENCY_FILES_MAX ||
-		    (top->zone == ZONE_INTERNALS &&
-		     !named_runs(&s->named, path_base(at))))
-			continue;
-		PUSH(s->wanted, path_join(top->path, at));
-		follow(s, s->wanted.v[s->wanted.n - 1]);
 	}
 	free(part);
 }

@@ -13,7 +13,7 @@
 #define UNREADABLE "what it leads to cannot be read"
 
 /* Reading the kernel's files has effects, and so has closing our database. */
-static bool is_off_limits(const struct ignore *ignore, const char *path)
+bool target_is_off_limits(const struct ignore *ignore, const char *path)
 {
 	return path_below(path, "/proc") || path_below(path, "/sys") ||
 	       path_below(path, "/dev") ||
@@ -50,8 +50,8 @@ static void add_part(struct link_target *t, const char *path, size_t top,
 		t->fault = "it leads to over 2,000 files or 256 MiB";
 }
 
-static bool is_left_out(const struct ignore *ignore, const char *path,
-			size_t top, const struct stat *st)
+static bool is_left_out(const struct ignore *ignore, const char *top,
+			const char *path, const struct stat *st)
 {
 	const char *name = path_base(path);
 
@@ -62,7 +62,7 @@ static bool is_left_out(const struct ignore *ignore, const char *path,
 		return true;
 	return !(st->st_mode & 0111) &&
 	       (ignore_file(ignore, name) ||
-		ignore_runtime_path(ignore, path + top));
+		ignore_runtime_path(ignore, top, path_below(path, top)));
 }
 
 /* A link within the folder counts if it leads to a file. */
@@ -80,9 +80,10 @@ static void add_folder(struct link_target *t, const struct ignore *ignore,
 		char *real = path_real(below);
 		struct stat st;
 
-		if (!is_off_limits(ignore, real) && stat(real, &st) == 0 &&
+		if (!target_is_off_limits(ignore, real) &&
+		    stat(real, &st) == 0 &&
 		    (!S_ISDIR(st.st_mode) || str_eq(real, below)) &&
-		    !is_left_out(ignore, below, top, &st)) {
+		    !is_left_out(ignore, t->parts.v[0].path, below, &st)) {
 			add_part(t, below, top, &st);
 			if (S_ISDIR(st.st_mode))
 				add_folder(t, ignore, below, top);
@@ -99,7 +100,7 @@ void target_list(struct link_target *t, const struct ignore *ignore,
 	struct stat st;
 
 	*t = (struct link_target){ 0 };
-	if (is_off_limits(ignore, path)) {
+	if (target_is_off_limits(ignore, path)) {
 		t->fault = "it leads to the system's files or to skilltrail's";
 	} else if (file_stat(path, &st) < 0) {
 		return;

@@ -36,4 +36,7 @@ void target_release(struct link_target *t);
 struct digest target_hash(struct link_target *t, const struct ignore *ignore,
 			  const struct digest *key, bool secret);
 
+/* Must nothing at this real path be opened? */
+bool target_is_off_limits(const struct ignore *ignore, const char *path);
+
 #endif

@@ -129,3 +129,18 @@ test_doctor_names_a_stored_credential_with_the_command_that_erases_it() {
 	expect_in "$OUT" "'.env' is missing"
 	run 0 verify
 }
+
+test_runtime_data_of_format_1_is_not_shown_as_deleted() {
+	make_skill "$SKILL"
+	echo old | tee "$SKILL/gone" >"$SKILL/run.log"
+	sqlite3 "$SKILL/state" 'CREATE TABLE t (a)'
+	record_as_format_1 SKILL.md gone run.log state
+	run 0 sync
+	expect "$(changes)" found
+	rm "$SKILL/gone"
+	run 0 sync
+	run 0 diff demo
+	expect "$(grep ^diff <<<"$OUT")" 'diff --git a/gone b/gone'
+	run 0 diff demo@2 demo@1
+	expect "$(grep ^diff <<<"$OUT")" 'diff --git a/gone b/gone'
+}

@@ -121,7 +121,7 @@ test_a_huge_log_gets_no_copy_and_status_says_so() {
 	make_skill "$SKILL"
 	truncate -s 1T "$SKILL/run.log" || skip 'no sparse files here'
 	run 0 sync
-	[ ! -e "$STATE/runtime/1/run.log" ]
+	[ ! -s "$STATE/runtime/1/run.log" ]
 	run 0 status
 	expect_in "$OUT" 'too large'
 }

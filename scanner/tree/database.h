@@ -1,0 +1,17 @@
+/* Databases in skills, and their journals. */
+#ifndef TREE_DATABASE_H
+#define TREE_DATABASE_H
+
+#include "scanner/base/buf.h"
+
+/* What a journal's name adds to that of its database. */
+#define DATABASE_JOURNALS 4
+extern const char *const database_journals[DATABASE_JOURNALS];
+
+/* The database that a file with a journal's name belongs to; else NULL. */
+char *database_of_journal(const char *path);
+
+/* Is it a SQLite database, by its header, or the journal of one? */
+bool database_is_sqlite(int dir, const char *path);
+
+#endif
