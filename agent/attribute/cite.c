@@ -200,7 +200,7 @@ static void index_lines(struct citer *c, struct listed_source *l)
 		cite_drop_lines(c);
 	c->indexed += size;
 
-	l->lines.query.hasher = &c->recorder->hasher;
+	nearest_init(&l->lines, &c->recorder->hasher);
 	EACH (line, a) {
 		nearest_add(&l->lines, line->text);
 		PUSH(l->numbers, line->line);

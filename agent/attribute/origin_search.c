@@ -15,12 +15,6 @@
 /* Files written further apart than this only came to light together. */
 #define TOGETHER MINUTE
 
-struct search_pass {
-	struct origin_search *t;
-	struct stored_text last; /* whose fingerprint the sieve has in hand */
-	struct buf fingerprint;
-};
-
 bool origin_search_is_earlier(const struct origin_query *q,
 			      const struct stored_text *text, int64_t written)
 {
@@ -38,12 +32,14 @@ bool origin_search_is_earlier(const struct origin_query *q,
 	return text->skill && v->change != CHANGE_FOUND && text->time < written;
 }
 
-static bool is_wanted(const struct origin_search *t,
-		      const struct stored_text *text)
+/* Is the text earlier than any of the versions? */
+static bool is_earlier(void *context, const struct stored_text_row *row)
 {
-	EACH (q, t->queries)
+	const struct origin_search *os = context;
+
+	EACH (q, os->queries)
 		if (q->delta->version.added &&
-		    origin_search_is_earlier(q, text,
+		    origin_search_is_earlier(q, &row->text,
 					     q->delta->version.written))
 			return true;
 	return false;
@@ -61,35 +57,35 @@ static bool is_recorded_skill(struct store *s,
 	return found;
 }
 
-static void take(void *context, const struct stored_text_row *row)
+static bool is_wanted(void *context, const struct stored_text_row *row)
 {
-	const struct stored_text *text = &row->text;
-	struct search_pass *p = context;
-	struct origin_search *t = p->t;
-	struct holder holder = { t->texts.n, text->place };
+	const struct origin_search *os = context;
+
+	return is_earlier(context, row) &&
+	       !is_recorded_skill(os->recorder->store, row);
+}
+
+static void note_text(void *context, const struct stored_text *text,
+		      struct span fingerprint)
+{
+	struct origin_search *os = context;
+	struct holder holder = { os->texts.n, text->place };
 	bool held = false;
 
-	if (!is_wanted(t, text) || is_recorded_skill(t->recorder->store, row))
-		return;
-	if (text->fingerprint != p->last.fingerprint ||
-	    text->skill != p->last.skill) {
-		stored_text_fingerprint(t->recorder->store, text,
-					&p->fingerprint);
-		prefilter_pass(&t->prefilter, buf_span(&p->fingerprint));
-		p->last = *text;
-	}
-	EACH (i, t->prefilter.hit) {
+	(void)fingerprint;
+	EACH (i, os->search.found) {
 		const struct origin_query *q =
-			&t->queries.v[t->prefilter.probes.v[*i].owner];
+			&os->queries.v[os->prefilter.probes.v[*i].owner];
 
 		if (!origin_search_is_earlier(q, text,
 					      q->delta->version.written))
 			continue;
-		prefilter_note(&t->prefilter, *i, holder);
+		if (!prefilter_note(&os->prefilter, *i, holder))
+			search_drop(&os->search, *i);
 		held = true;
 	}
 	if (held)
-		PUSH(t->texts, *text);
+		PUSH(os->texts, *text);
 }
 
 static void find_open_lines(struct origin_query *q)
@@ -128,24 +124,24 @@ static void open_phrases(const struct origin_query *q, bool copies,
 	out->n = n;
 }
 
-static void add_origin_query(struct origin_search *t, struct origin_query *q,
+static void add_origin_query(struct origin_search *os, struct origin_query *q,
 			     size_t most)
 {
-	bool copies = pairs_are_crowded(t->prefilter.texts);
+	bool copies = pairs_are_crowded(os->prefilter.texts);
 	struct phrases phrases = { 0 };
 
 	if (q->copies_only && !q->delta->lines_read)
 		q->delta->query.rules = NULL;
-	delta_read_lines(q->delta, t->recorder);
+	delta_read_lines(q->delta, os->recorder);
 	find_open_lines(q);
 	open_phrases(q, copies, &phrases);
-	/* They must not take the room of those that show rewording as well. */
+	/* Runs must not crowd out the pairs, which show rewording as well. */
 	if (copies && !q->copies_only && phrases.n > most)
 		open_phrases(q, false, &phrases);
-	q->probes.first = t->prefilter.probes.n;
-	prefilter_add(&t->prefilter, (size_t)(q - t->queries.v),
+	q->probes.first = os->prefilter.probes.n;
+	prefilter_add(&os->prefilter, (size_t)(q - os->queries.v),
 		      &q->delta->query, &phrases, most);
-	q->probes.end = t->prefilter.probes.n;
+	q->probes.end = os->prefilter.probes.n;
 	if (q->probes.end - q->probes.first < phrases.n)
 		q->citer->result.limits |= LIMIT_LOOKUPS;
 	if (q->delta->partial)
@@ -153,17 +149,23 @@ static void add_origin_query(struct origin_search *t, struct origin_query *q,
 	free(phrases.v);
 }
 
+void origin_search_init(struct origin_search *os, struct recorder *r)
+{
+	*os = (struct origin_search){ .recorder = r };
+	search_init(&os->search);
+}
+
 /*
  * What comes in bulk was written elsewhere. It is like many texts here by
  * chance, and weighing each likeness would cost many times its recording.
  */
-void origin_search_add(struct origin_search *t, struct delta *delta,
+void origin_search_add(struct origin_search *os, struct delta *delta,
 		       struct citer *citer)
 {
 	const struct version *v = &delta->version;
 	struct origin_query q = { .delta = delta,
 				  .citer = citer,
-				  .burst = burst_around(t->recorder->store,
+				  .burst = burst_around(os->recorder->store,
 							v->seq) };
 
 	/* A folder may get a second version while it is still filling. */
@@ -171,25 +173,18 @@ void origin_search_add(struct origin_search *t, struct delta *delta,
 		v->added >= BULK_LINES ||
 		(q.burst.first &&
 		 (delta_is_new(delta) || delta->previous.seq >= q.burst.first));
-	PUSH(t->queries, q);
+	PUSH(os->queries, q);
 }
 
-static void count(void *context, const struct stored_text_row *row)
+void origin_search_run(struct origin_search *os)
 {
-	struct origin_search *t = context;
-
-	t->prefilter.texts += is_wanted(t, &row->text);
-}
-
-void origin_search_run(struct origin_search *t)
-{
-	struct store *s = t->recorder->store;
+	struct store *s = os->recorder->store;
 	int64_t sources_until = 0, files_until = 0;
-	struct search_pass p = { .t = t };
+	struct search_scope scope;
 	bool in_burst = false;
-	size_t most;
+	size_t texts, most;
 
-	EACH (q, t->queries) {
+	EACH (q, os->queries) {
 		const struct version *v = &q->delta->version;
 
 		if (!v->added)
@@ -203,31 +198,34 @@ void origin_search_run(struct origin_search *t)
 	if (!files_until)
 		return;
 	/* A burst's own files may be all that there is to search. */
-	t->prefilter.texts =
-		stored_text_count(s, sources_until, in_burst ? 0 : files_until);
+	scope = (struct search_scope){ s, 0, files_until, is_earlier, os };
+	texts = stored_text_count(s, sources_until, in_burst ? 0 : files_until);
 	if (in_burst)
-		stored_text_files(s, files_until, count, t);
-	if (!t->prefilter.texts)
+		texts += search_count(&scope);
+	if (!texts)
 		return;
-	most = LOOKUPS_MAX / t->prefilter.texts / t->queries.n;
-	EACH (q, t->queries)
+	prefilter_init(&os->prefilter, texts);
+	most = LOOKUPS_MAX / texts / os->queries.n;
+	EACH (q, os->queries)
 		if (q->delta->version.added)
-			add_origin_query(t, q,
+			add_origin_query(os, q,
 					 MIN(q->copies_only ? COPY_PHRASES_MAX
 							    : PHRASES_MAX,
 					     MAX(PHRASES_MIN, most)));
-	if (t->prefilter.probes.n) {
-		stored_text_sources(s, sources_until, take, &p);
-		stored_text_files(s, files_until, take, &p);
-	}
-	buf_release(&p.fingerprint);
+	EACH (probe, os->prefilter.probes)
+		search_add(&os->search, probe->value);
+	scope.sources_until = sources_until;
+	scope.wants = is_wanted;
+	if (os->prefilter.probes.n)
+		search_texts(&os->search, &scope, note_text);
 }
 
-void origin_search_release(struct origin_search *t)
+void origin_search_release(struct origin_search *os)
 {
-	EACH (q, t->queries)
+	EACH (q, os->queries)
 		free(q->open);
-	free(t->queries.v);
-	free(t->texts.v);
-	prefilter_release(&t->prefilter);
+	free(os->queries.v);
+	free(os->texts.v);
+	search_release(&os->search);
+	prefilter_release(&os->prefilter);
 }

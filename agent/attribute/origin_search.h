@@ -6,8 +6,8 @@
 #define ATTRIBUTE_ORIGIN_SEARCH_H
 
 #include "agent/attribute/cite.h"
+#include "agent/search/search.h"
 #include "agent/store/burst.h"
-#include "agent/store/fingerprints.h"
 #include "scanner/match/prefilter.h"
 
 /* One version's part. */
@@ -17,23 +17,24 @@ struct origin_query {
 	struct burst burst; /* that the version arrived in, if any */
 	bool copies_only;   /* it is not searched for reworded lines */
 	/* The pass fills in these: */
-	bool *open;	     /* for each line of the delta */
-	struct range probes; /* of the sieve */
+	bool *open;	     /* for each line: has it no origin yet? */
+	struct range probes; /* of the prefilter */
 };
 
-/* Set the recorder, zero the rest, and add the versions. */
 struct origin_search {
 	struct recorder *recorder;
 	VEC(struct origin_query) queries;
 
 	struct prefilter prefilter;
-	VEC(struct stored_text) texts; /* as the sieve's holders number them */
+	struct phrase_search search;   /* for the probes, by the same numbers */
+	VEC(struct stored_text) texts; /* as the probes' holders number them */
 };
 
-void origin_search_add(struct origin_search *t, struct delta *delta,
+void origin_search_init(struct origin_search *os, struct recorder *r);
+void origin_search_add(struct origin_search *os, struct delta *delta,
 		       struct citer *citer);
-void origin_search_run(struct origin_search *t);
-void origin_search_release(struct origin_search *t);
+void origin_search_run(struct origin_search *os);
+void origin_search_release(struct origin_search *os);
 
 /* Was the text there before the version wrote a file at that time? */
 bool origin_search_is_earlier(const struct origin_query *q,

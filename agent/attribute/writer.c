@@ -2,6 +2,7 @@
 
 #include "agent/attribute/indirect_writes.h"
 #include "agent/attribute/uses.h"
+#include "scanner/match/match.h"
 
 /* The percentage of a line in a call's text if it has been edited since. */
 #define RESEMBLES 50
@@ -62,12 +63,13 @@ static struct candidate *find_speller(struct finder *f, size_t line)
 			continue;
 		share = candidate_share(f, k, line);
 		k->shares |= candidate_has_part(k, share);
-		percent = MIN(share.hits * 100 / share.grams, SPELLS_OUT);
+		percent = MIN(share.hits * 100 / share.grams,
+			      match_rules[MATCH_CALL].share);
 		/* A word of a URL or a path may be a heading, by chance. */
 		if (!(k->call_write->flags & CALL_WRITE_LITERAL) &&
 		    share.phrases < 2)
 			continue;
-		if (percent < SPELLS_OUT &&
+		if (percent < match_rules[MATCH_CALL].share &&
 		    (!k->fit.timing || !share.phrases || is_vague(k)))
 			continue;
 		if (percent > most ||

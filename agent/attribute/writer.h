@@ -9,9 +9,6 @@
 #include "agent/attribute/delta.h"
 #include "agent/store/call_write.h"
 
-/* A call's text has all of a line if it has this percentage. */
-#define SPELLS_OUT 80
-
 struct line_author {
 	const struct call_write *call_write; /* NULL if no call wrote it */
 	bool doubtful; /* the line may be older than the call */

@@ -1,7 +1,7 @@
 #include "agent/forget/forget.h"
 
 #include "agent/forget/copies.h"
-#include "agent/forget/fingerprints.h"
+#include "agent/search/search.h"
 #include "agent/store/blob.h"
 #include "agent/store/blob_refs.h"
 #include "agent/store/erase.h"
@@ -12,13 +12,11 @@
 #include "scanner/base/file.h"
 #include "scanner/base/path.h"
 #include "scanner/base/utf8.h"
+#include "scanner/match/match.h"
 #include "scanner/tree/snapshot.h"
 
 /* Anything shorter is in most files by chance. */
 #define SECRET_LEAST 4
-
-/* A shorter line, such as a heading, says nothing of where a text came from. */
-#define TELLING_LINE 16
 
 /* A blob that was asked for. */
 struct choice {
@@ -38,7 +36,11 @@ struct forget_planner {
 	struct table going; /* the hashes of those that go, or have gone */
 	struct table files; /* the hashes of all versions' files */
 	struct digests all, listed;
-	struct traces traces;
+	/* The lines whose fingerprints go, and one phrase of each. */
+	struct hasher hasher;
+	struct buf lines;
+	VEC(size_t) line_ends;
+	struct phrase_search samples;
 	struct buf content;
 	json_object *remains, *fingerprints, *copies;
 };
@@ -169,6 +171,44 @@ static int find_holders(struct forget_planner *p)
 	return rc;
 }
 
+/* A query takes many times the size of its text, so only the text is kept. */
+static void add_lost_line(struct forget_planner *p, struct span line)
+{
+	uint64_t sample = 0;
+	struct query q;
+
+	query_of_line(&q, &p->hasher, NULL, line);
+	for (size_t i = q.words.n * GRAMS; !sample && i; i--)
+		sample = q.grams[i - 1];
+	search_add(&p->samples, sample);
+	buf_add(&p->lines, line);
+	PUSH(p->line_ends, p->lines.n);
+	query_release(&q);
+}
+
+/* Has the fingerprint the whole of a line whose sample was found in it? */
+static bool has_lost_line(struct forget_planner *p, struct span fingerprint)
+{
+	struct matches matches = { 0 };
+
+	for (size_t i = 0; i < p->samples.found.n && !matches.n; i++) {
+		size_t line = p->samples.found.v[i];
+		size_t start = line ? p->line_ends.v[line - 1] : 0;
+		struct span text = { p->lines.p + start,
+				     p->line_ends.v[line] - start };
+		struct match_source source;
+		struct query q;
+
+		query_of_line(&q, &p->hasher, NULL, text);
+		source = match_source_of(&q, fingerprint);
+		match_lines(&matches, MATCH_FORGET, &q, &source, 1, NULL, NULL);
+		free(source.hits);
+		query_release(&q);
+	}
+	free(matches.v);
+	return matches.n;
+}
+
 /*
  * A line is lost if it is in a file that goes and in none that stays. Each step
  * of finding those, and of acting on them, is a pass over some of the blobs.
@@ -199,14 +239,15 @@ static void pass_over(struct forget_planner *p, const struct digest *hash,
 		struct span text = span_trim(line);
 		uint64_t key = hash_bytes(text) | 1;
 
-		if (pass == MARK ? text.n < TELLING_LINE : !map_get(lost, key))
+		if (pass == MARK ? text.n < match_rules[MATCH_FORGET].bytes
+				 : !map_get(lost, key))
 			continue;
 		if (pass == CHOOSE_COPIES)
 			choose(p, hash);
 		else
 			*map_at(lost, key) = pass == MARK;
 		if (pass == TRACE)
-			traces_add(&p->traces, text);
+			add_lost_line(p, text);
 	}
 	buf_release(&scratch);
 }
@@ -222,41 +263,45 @@ static void follow_lost_lines(struct forget_planner *p)
 	map_release(&lost);
 }
 
-static void check_print(void *context, int64_t id, struct span fingerprint)
+static void check_fingerprint(void *context, const struct stored_text *text,
+			      struct span fingerprint)
 {
 	struct forget_planner *p = context;
 
-	if (traces_in(&p->traces, fingerprint))
-		json_add(p->fingerprints, json_object_new_int64(id));
+	if (has_lost_line(p, fingerprint))
+		json_add(p->fingerprints,
+			 json_object_new_int64(text->fingerprint));
 }
 
 /* An entry, such as a revocation, may hold a fingerprint as a blob. */
-static int find_prints(struct forget_planner *p)
+static int find_fingerprints(struct forget_planner *p)
 {
 	struct span rest = p->what->secret, line;
-	struct hasher hasher;
 	struct digest key;
 
 	if (!key_read(p->store, &key))
 		return error_fault(
 			"the fingerprint key has just been lost; try "
 			"again");
-	hasher_init(&hasher, &key);
-	p->traces.query.hasher = &hasher;
+	hasher_init(&p->hasher, &key);
+	search_init(&p->samples);
 	if (p->what->skill)
 		follow_lost_lines(p);
 	while (span_line(&rest, &line))
-		if (line.n >= MIN(TELLING_LINE, p->what->secret.n))
-			traces_add(&p->traces, line);
-	traces_finish(&p->traces);
-	fingerprints_each(p->store, check_print, p);
+		if (line.n >=
+		    MIN(match_rules[MATCH_FORGET].bytes, p->what->secret.n))
+			add_lost_line(p, line);
+	search_sessions(&p->samples, p->store, check_fingerprint, p);
 	EACH (hash, p->listed)
 		if (!table_get(&p->files, digest_span(hash)) &&
 		    !blob_read(p->store, hash, &p->content) &&
-		    traces_in(&p->traces, buf_span(&p->content)))
+		    search_fingerprint(&p->samples, buf_span(&p->content)) &&
+		    has_lost_line(p, buf_span(&p->content)))
 			choose(p, hash);
-	traces_release(&p->traces);
-	hasher_release(&hasher);
+	search_release(&p->samples);
+	buf_release(&p->lines);
+	free(p->line_ends.v);
+	hasher_release(&p->hasher);
 	return 0;
 }
 
@@ -320,7 +365,7 @@ static int plan(struct forget_planner *p)
 	if (!what->skill)
 		choose_by_secret(p);
 	/* The second time is for the blobs that were made from the rest. */
-	if (find_holders(p) < 0 || find_prints(p) < 0)
+	if (find_holders(p) < 0 || find_fingerprints(p) < 0)
 		return -1;
 	return p->listed.n ? find_holders(p) : 0;
 }

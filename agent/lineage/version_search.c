@@ -2,7 +2,7 @@
 
 #include "agent/lineage/added.h"
 #include "agent/lineage/lineage.h"
-#include "agent/store/fingerprints.h"
+#include "agent/search/search.h"
 #include "scanner/base/clock.h"
 #include "scanner/base/error.h"
 #include "scanner/base/file.h"
@@ -13,18 +13,6 @@
 #include "scanner/source/address.h"
 #include "scanner/text/fingerprint.h"
 
-/*
- * A phrase that more skills have is in common use. The limits are high, since
- * what is searched for may well have spread.
- */
-#define SKILLS_MAX 8
-#define SKILLS_WITH_SENTENCE_MAX 32
-
-struct wanted_text {
-	struct buf fingerprint;
-	int64_t time;
-};
-
 /* A match, which counts if its phrases turn out to be rare. */
 struct text_match {
 	struct sighted line;
@@ -33,28 +21,26 @@ struct text_match {
 	struct range shared; /* of the search's `shared` */
 };
 
-struct version_search {
-	struct source_spec *source_spec;
-	struct store *store;
-	const struct text_context *text_context;
+/* One run of a search, over one version or over all. */
+struct search_run {
+	const struct version_search *of;
+	struct source_spec *out;
 	bool unexplained_only;
-	const struct version *only; /* or NULL, to search them all */
-	VEC(struct wanted_text) wanted;
 	int64_t earliest;
 
-	size_t files;
+	size_t files; /* that had any phrase */
 	VEC(struct text_match) text_matches;
 	VEC(struct shared {
 		uint64_t value;
 		bool of_anchor;
 	}) shared;
 	struct map skills;  /* from a phrase to how many skills have it */
-	struct map counted; /* a phrase and a skill */
+	struct map counted; /* the pairs of phrase and skill in `skills` */
 };
 
 /* One file of one version. */
 struct searched_file {
-	const struct version_view *page;
+	const struct version_view *view;
 	size_t file;
 	struct added added;
 	struct query query;
@@ -77,98 +63,94 @@ static bool is_open(void *context, size_t line, size_t source)
 	return ((const struct searched_file *)context)->open[line];
 }
 
-static void count_phrases(struct version_search *k,
-			  const struct searched_file *t, const uint8_t *hits)
+static void count_phrases(struct search_run *run,
+			  const struct searched_file *sf, const uint8_t *hits)
 {
-	EACH (p, t->phrases) {
-		uint64_t value = t->query.grams[p->gram], *counted;
+	EACH (p, sf->phrases) {
+		uint64_t value = sf->query.grams[p->gram], *counted;
 
 		if (!phrase_is_hit(*p, hits))
 			continue;
 		counted = map_at(
-			&k->counted,
-			(value + 2 * (uint64_t)t->page->version.skill) | 1);
-		*map_at(&k->skills, value) += !*counted;
+			&run->counted,
+			(value + 2 * (uint64_t)sf->view->version.skill) | 1);
+		*map_at(&run->skills, value) += !*counted;
 		*counted = 1;
 	}
 }
 
-static void compare(struct version_search *k, struct searched_file *t,
+static void compare(struct search_run *run, struct searched_file *sf,
 		    struct span fingerprint)
 {
-	struct match_source source = { .hits = query_probe(&t->query,
-							   fingerprint),
-				       .size = fingerprint_count(fingerprint) };
-	const struct version *v = &t->page->version;
+	struct match_source source = match_source_of(&sf->query, fingerprint);
+	const struct version *v = &sf->view->version;
 	struct matches matches = { 0 };
 	size_t at = 0;
 
-	count_phrases(k, t, source.hits);
-	match_lines(&matches, &t->query, &source, 1, is_open, t);
+	count_phrases(run, sf, source.hits);
+	match_lines(&matches, MATCH_SEARCH, &sf->query, &source, 1, is_open,
+		    sf);
 	EACH (m, matches) {
-		struct line_id id = { v->number, t->file,
-				      t->added.v[m->line].line };
-		struct text_match g = { { v->skill, id, m->link, m->score },
-					is_sentence(&t->query, m),
-					k->files,
-					{ k->shared.n, 0 } };
+		struct line_id id = { v->number, sf->file,
+				      sf->added.v[m->line].line };
+		struct text_match tm = { { v->skill, id, m->link, m->score },
+					 m->sentence,
+					 run->files,
+					 { run->shared.n, 0 } };
 
-		for (; at < t->phrases.n && t->phrases.v[at].line <= m->line;
+		for (; at < sf->phrases.n && sf->phrases.v[at].line <= m->line;
 		     at++) {
-			struct phrase p = t->phrases.v[at];
+			struct phrase p = sf->phrases.v[at];
 
 			if (p.line == m->line && phrase_is_hit(p, source.hits))
-				PUSH(k->shared,
-				     (struct shared){ t->query.grams[p.gram],
+				PUSH(run->shared,
+				     (struct shared){ sf->query.grams[p.gram],
 						      p.of_anchor });
 		}
-		g.shared.end = k->shared.n;
-		PUSH(k->text_matches, g);
+		tm.shared.end = run->shared.n;
+		PUSH(run->text_matches, tm);
 	}
 	free(matches.v);
 	free(source.hits);
 }
 
-static void search_file(struct version_search *k,
-			const struct version_view *page, size_t file,
-			size_t *budget)
+static void search_file(struct search_run *run, const struct version_view *view,
+			size_t file, size_t *budget)
 {
-	struct searched_file t = {
-		page, file,
-		.query = { .hasher = &k->text_context->hasher,
-			   .rules = &k->text_context->anchors }
-	};
+	const struct text_context *context = run->of->text_context;
+	struct searched_file sf = { .view = view, .file = file };
 
-	added_read(&t.added, k->store, &page->state, file, budget);
-	t.open = xcalloc(t.added.n, sizeof(*t.open));
-	EACH (a, t.added) {
-		t.open[a - t.added.v] = !k->unexplained_only ||
-					!is_explained(page, file, a->line);
-		query_add(&t.query, a->text, a->follows);
+	query_init(&sf.query, &context->hasher, &context->anchors);
+	added_read(&sf.added, run->of->store, &view->state, file, budget);
+	sf.open = xcalloc(sf.added.n, sizeof(*sf.open));
+	EACH (a, sf.added) {
+		sf.open[a - sf.added.v] = !run->unexplained_only ||
+					  !is_explained(view, file, a->line);
+		query_add(&sf.query, a->text, a->follows);
 	}
-	query_finish(&t.query);
-	phrases_of(&t.query, false, &t.phrases);
-	k->files += t.phrases.n > 0;
-	EACH (w, k->wanted)
-		if (t.phrases.n && w->time <= page->state.map.v[file].written)
-			compare(k, &t, buf_span(&w->fingerprint));
-	free(t.open);
-	free(t.phrases.v);
-	query_release(&t.query);
-	added_release(&t.added);
+	query_finish(&sf.query);
+	phrases_of(&sf.query, false, &sf.phrases);
+	run->files += sf.phrases.n > 0;
+	EACH (w, run->of->wanted)
+		if (sf.phrases.n && w->time <= view->state.map.v[file].written)
+			compare(run, &sf, buf_span(&w->fingerprint));
+	free(sf.open);
+	free(sf.phrases.v);
+	query_release(&sf.query);
+	added_release(&sf.added);
 }
 
-static void search_version(struct version_search *k, const struct version *v)
+static void search_version(struct search_run *run, const struct version *v)
 {
-	struct lineage l = { .store = k->store };
+	struct lineage l = { .store = run->of->store };
 
-	if (v->added && v->written >= k->earliest &&
-	    v->skill != k->source_spec->skill) {
-		const struct version_view *page =
+	if (v->added && v->written >= run->earliest &&
+	    v->skill != run->of->source_spec->skill) {
+		const struct version_view *view =
 			lineage_view(&l, v->skill, v->number);
 
-		for (size_t i = 0; i < page->state.tree.n; i++)
-			search_file(k, page, i, &(size_t){ ADDED_TEXT_MAX });
+		for (size_t i = 0; i < view->state.tree.n; i++)
+			search_file(run, view, i, &(size_t){ ADDED_TEXT_MAX });
 	}
 	lineage_release(&l);
 }
@@ -183,73 +165,90 @@ static bool search_entry(void *context, const struct entry *e)
 	return true;
 }
 
-static struct rarity rarity_of(const struct version_search *k,
-			       const struct text_match *g)
+static struct rarity rarity_of(const struct search_run *run,
+			       const struct text_match *tm)
 {
-	size_t most = g->sentence ? SKILLS_WITH_SENTENCE_MAX : SKILLS_MAX;
+	const struct match_rule *rule = &match_rules[MATCH_SEARCH];
+	size_t most = tm->sentence ? rule->rare_copy : rule->rare;
 	struct rarity r = { 0 };
 
-	for (size_t i = g->shared.first; i < g->shared.end; i++)
-		if (map_get(&k->skills, k->shared.v[i].value) <= most) {
+	for (size_t i = tm->shared.first; i < tm->shared.end; i++)
+		if (map_get(&run->skills, run->shared.v[i].value) <= most) {
 			r.phrases++;
-			r.anchor |= k->shared.v[i].of_anchor;
+			r.anchor |= run->shared.v[i].of_anchor;
 		}
 	return r;
 }
 
 /* A copied sentence vouches for the short or reworded lines of its file. */
-static void conclude(struct version_search *k)
+static void conclude(struct search_run *run)
 {
-	size_t texts = MAX(k->files, k->wanted.n);
+	size_t texts = MAX(run->files, run->of->wanted.n);
 	struct map copied = { 0 };
 
-	EACH (g, k->text_matches)
-		if (g->sentence &&
-		    rarity_suffices(rarity_of(k, g), true, texts))
-			*map_at(&copied, g->file) = 1;
-	EACH (g, k->text_matches) {
-		struct rarity r = rarity_of(k, g);
+	EACH (tm, run->text_matches)
+		if (tm->sentence &&
+		    rarity_suffices(rarity_of(run, tm), true, texts))
+			*map_at(&copied, tm->file) = 1;
+	EACH (tm, run->text_matches) {
+		struct rarity r = rarity_of(run, tm);
 
-		if (rarity_suffices(r, g->sentence, texts) ||
-		    (map_get(&copied, g->file) &&
-		     (r.phrases || (g->line.link == LINK_STRONG &&
-				    g->shared.first == g->shared.end))))
-			PUSH(k->source_spec->sighted, g->line);
+		if (rarity_suffices(r, tm->sentence, texts) ||
+		    (map_get(&copied, tm->file) &&
+		     (r.phrases || (tm->line.link == LINK_STRONG &&
+				    tm->shared.first == tm->shared.end))))
+			PUSH(run->out->sighted, tm->line);
 	}
 	map_release(&copied);
 }
 
-static void search(struct version_search *k)
+/* Searches `only`, or every version if that is NULL. */
+static void search(const struct version_search *vs, bool unexplained_only,
+		   const struct version *only, struct source_spec *out)
 {
-	k->earliest = INT64_MAX;
-	EACH (w, k->wanted)
-		k->earliest = MIN(k->earliest, w->time);
-	if (k->wanted.n && k->only)
-		search_version(k, k->only);
-	else if (k->wanted.n)
-		chain_each(k->store, 0, search_entry, k);
-	conclude(k);
-	EACH (w, k->wanted)
-		buf_release(&w->fingerprint);
-	free(k->wanted.v);
-	free(k->text_matches.v);
-	free(k->shared.v);
-	map_release(&k->skills);
-	map_release(&k->counted);
+	struct search_run run = { vs, out, unexplained_only,
+				  .earliest = NEVER };
+
+	EACH (w, vs->wanted)
+		run.earliest = MIN(run.earliest, w->time);
+	if (vs->wanted.n && only)
+		search_version(&run, only);
+	else if (vs->wanted.n)
+		chain_each(vs->store, 0, search_entry, &run);
+	conclude(&run);
+	free(run.text_matches.v);
+	free(run.shared.v);
+	map_release(&run.skills);
+	map_release(&run.counted);
 }
 
-void sight_text(struct source_spec *s, struct store *store,
-		const struct text_context *text_context, struct span text)
+void version_search_init(struct version_search *vs, const struct source_spec *s,
+			 struct store *store,
+			 const struct text_context *text_context)
 {
-	struct version_search k = { .source_spec = s,
-				    .store = store,
-				    .text_context = text_context };
-	struct wanted_text w = { 0 };
+	*vs = (struct version_search){ s, store, text_context, .since = NEVER };
+}
 
+void version_search_release(struct version_search *vs)
+{
+	EACH (w, vs->wanted)
+		buf_release(&w->fingerprint);
+	free(vs->wanted.v);
+}
+
+static void search_for_text(struct source_spec *s, struct store *store,
+			    const struct text_context *text_context,
+			    struct span text)
+{
+	struct wanted_text w = { 0 };
+	struct version_search vs;
+
+	version_search_init(&vs, s, store, text_context);
 	fingerprint_make(&w.fingerprint, &text_context->hasher, text,
 			 span_of(""));
-	PUSH(k.wanted, w);
-	search(&k);
+	PUSH(vs.wanted, w);
+	search(&vs, false, NULL, s);
+	version_search_release(&vs);
 }
 
 int sight_file(struct source_spec *s, struct store *store,
@@ -266,7 +265,7 @@ int sight_file(struct source_spec *s, struct store *store,
 	else if (!span_trim(text).n)
 		rc = error_invalid("'%s' has no text to search for", path);
 	else
-		sight_text(s, store, text_context, text);
+		search_for_text(s, store, text_context, text);
 	if (rc == 0 && !s->label) {
 		struct digest d = digest_of(buf_span(&bytes));
 
@@ -278,11 +277,11 @@ int sight_file(struct source_spec *s, struct store *store,
 	return rc;
 }
 
-static bool is_of_source_spec(const struct version_search *k,
-			      const struct stored_text_row *row)
+static bool is_of_source_spec(void *context, const struct stored_text_row *row)
 {
-	const struct source_spec *s = k->source_spec;
-	struct lineage l = { .store = k->store };
+	const struct version_search *vs = context;
+	const struct source_spec *s = vs->source_spec;
+	struct lineage l = { .store = vs->store };
 	const struct stored_text *t = &row->text;
 	bool found;
 
@@ -303,70 +302,67 @@ static bool is_of_source_spec(const struct version_search *k,
 	return found;
 }
 
-static void want(void *context, const struct stored_text_row *row)
+static struct search_scope scope_of(struct version_search *vs)
 {
-	struct version_search *k = context;
-	struct wanted_text w = { .time = row->text.recorded };
+	int64_t until = vs->text_context->keyed ? NEVER : 0;
 
-	if (!is_of_source_spec(k, row))
-		return;
-	stored_text_fingerprint(k->store, &row->text, &w.fingerprint);
-	/* The readings of one text come together, the first one first. */
-	if (k->wanted.n &&
-	    span_eq(buf_span(&k->wanted.v[k->wanted.n - 1].fingerprint),
-		    buf_span(&w.fingerprint)))
-		buf_release(&w.fingerprint);
-	else
-		PUSH(k->wanted, w);
+	return (struct search_scope){ vs->store, until,
+				      vs->source_spec->skill ? until : 0,
+				      is_of_source_spec, vs };
 }
 
-static void each_stored_text(struct version_search *k, stored_text_fn *fn)
+static void want(void *context, const struct stored_text *text,
+		 struct span fingerprint)
 {
-	if (k->text_context->keyed)
-		stored_text_sources(k->store, INT64_MAX, fn, k);
-	if (k->text_context->keyed && k->source_spec->skill)
-		stored_text_files(k->store, INT64_MAX, fn, k);
+	struct version_search *vs = context;
+	struct wanted_text w = { .time = text->recorded };
+
+	/* The readings of one text come together, the first one first. */
+	if (vs->wanted.n &&
+	    span_eq(buf_span(&vs->wanted.v[vs->wanted.n - 1].fingerprint),
+		    fingerprint))
+		return;
+	buf_add(&w.fingerprint, fingerprint);
+	PUSH(vs->wanted, w);
+}
+
+void version_search_run(struct version_search *vs, const struct version *v,
+			struct source_spec *out)
+{
+	struct search_scope scope = scope_of(vs);
+
+	if (!vs->wanted.n)
+		search_texts(NULL, &scope, want);
+	search(vs, true, v, out);
 }
 
 size_t sight_stored_text(struct source_spec *s, struct store *store,
 			 const struct text_context *text_context)
 {
-	struct version_search k = { s, store, text_context,
-				    .unexplained_only = true };
+	struct version_search vs;
 	size_t count;
 
-	each_stored_text(&k, want);
-	count = k.wanted.n;
-	search(&k);
+	version_search_init(&vs, s, store, text_context);
+	version_search_run(&vs, NULL, s);
+	count = vs.wanted.n;
+	version_search_release(&vs);
 	return count;
 }
 
-void sight_version(struct source_spec *s, struct store *store,
-		   const struct text_context *text_context,
-		   const struct version *v)
+static bool note_time(void *context, const struct stored_text_row *row)
 {
-	struct version_search k = { s, store, text_context,
-				    .unexplained_only = true, .only = v };
+	struct version_search *vs = context;
+	bool found = is_of_source_spec(vs, row);
 
-	each_stored_text(&k, want);
-	search(&k);
+	if (found)
+		vs->since = MIN(vs->since, row->text.recorded);
+	return found;
 }
 
-static void note_earliest(void *context, const struct stored_text_row *row)
+int64_t version_search_since(struct version_search *vs)
 {
-	struct version_search *k = context;
+	struct search_scope scope = scope_of(vs);
 
-	if (is_of_source_spec(k, row))
-		k->earliest = MIN(k->earliest, row->text.recorded);
-}
-
-int64_t sight_since(const struct source_spec *s, struct store *store,
-		    const struct text_context *text_context)
-{
-	struct source_spec copy = *s;
-	struct version_search k = { &copy, store, text_context,
-				    .earliest = NEVER };
-
-	each_stored_text(&k, note_earliest);
-	return k.earliest;
+	scope.wants = note_time;
+	return search_count(&scope) ? vs->since : NEVER;
 }

@@ -12,8 +12,7 @@ enum leftover {
 	LEFTOVER_NONE,
 	LEFTOVER_ANCHOR,
 	LEFTOVER_PHRASE,
-	LEFTOVER_DECISIVE, /* its address, or an anchor that its heirs have too
-			    */
+	LEFTOVER_DECISIVE, /* its address, or an anchor that descendants have */
 };
 
 int leftovers_open(struct leftovers *r, const struct successor *s,
@@ -37,23 +36,29 @@ bool leftovers_knows_sources(const struct leftovers *r)
 	return true;
 }
 
-static void find_anchors(const struct query *d, const struct revoked_text *m,
-			 struct span fingerprint, uint8_t *vestiges)
+static void mark_anchors(const struct query *q, const struct match_source *s,
+			 enum leftover leftover, uint8_t *out)
 {
-	uint8_t *hits = query_probe(d, fingerprint);
-	uint8_t *taken = query_probe(d, buf_span(&m->fingerprint));
+	struct matches matches = { 0 };
 
-	for (size_t i = 0; i < d->anchors.n; i++) {
-		uint8_t *leftover =
-			&vestiges[d->words.v[d->anchors.v[i].first].line];
+	match_lines(&matches, MATCH_LEFTOVER, q, s, 1, NULL, NULL);
+	EACH (m, matches)
+		out[m->line] = MAX(out[m->line], leftover);
+	free(matches.v);
+}
 
-		if (!d->weak.v[i] && query_has_anchor(d, i, hits))
-			*leftover = MAX(*leftover, query_has_anchor(d, i, taken)
-							   ? LEFTOVER_DECISIVE
-							   : LEFTOVER_ANCHOR);
-	}
-	free(hits);
-	free(taken);
+static void find_anchors(const struct query *q, const struct revoked_text *m,
+			 struct span fingerprint, uint8_t *out)
+{
+	struct match_source source = match_source_of(q, fingerprint);
+	uint8_t *descended = query_probe(q, buf_span(&m->fingerprint));
+
+	mark_anchors(q, &source, LEFTOVER_ANCHOR, out);
+	for (size_t i = 0; i < q->words.n; i++)
+		source.hits[i] &= descended[i];
+	mark_anchors(q, &source, LEFTOVER_DECISIVE, out);
+	free(source.hits);
+	free(descended);
 }
 
 struct naming {
@@ -76,33 +81,33 @@ static void check_url(void *context, const char *kind, struct span token)
 	free(url);
 }
 
-static void find_vestiges(const struct leftovers *r,
-			  const struct revoke_check *q,
-			  const struct span *lines, size_t n, uint8_t *vestiges)
+static void find_leftovers(const struct leftovers *r,
+			   const struct revoke_check *q,
+			   const struct span *lines, size_t n, uint8_t *found)
 {
-	struct query d = { .hasher = &r->text_context.hasher,
-			   .rules = &r->text_context.anchors };
 	const struct revoked_text *m = &q->revoked_text;
 	uint8_t *likes = revoked_text_match(m, &q->hasher, lines, n);
+	struct query query;
 
+	query_init(&query, &r->text_context.hasher, &r->text_context.anchors);
 	for (size_t i = 0; i < n; i++) {
 		struct naming naming = { .source_spec = &q->source_spec,
 					 .key = r->keyed ? &r->key : NULL };
 
-		query_add(&d, line_text(lines[i]), i > 0);
+		query_add(&query, line_text(lines[i]), i > 0);
 		anchors_find(&r->text_context.anchors, lines[i], check_url,
 			     &naming);
 		if (naming.found)
-			vestiges[i] = LEFTOVER_DECISIVE;
+			found[i] = LEFTOVER_DECISIVE;
 		else if (likes[i] == LIKE_SENTENCE)
-			vestiges[i] = LEFTOVER_PHRASE;
+			found[i] = LEFTOVER_PHRASE;
 	}
-	query_finish(&d);
+	query_finish(&query);
 	EACH (fingerprint, m->fingerprints)
-		find_anchors(&d, m, buf_span(fingerprint), vestiges);
+		find_anchors(&query, m, buf_span(fingerprint), found);
 	if (!m->fingerprints.n)
-		find_anchors(&d, m, buf_span(&m->fingerprint), vestiges);
-	query_release(&d);
+		find_anchors(&query, m, buf_span(&m->fingerprint), found);
+	query_release(&query);
 	free(likes);
 }
 
@@ -130,7 +135,7 @@ static bool is_excused(const struct leftovers *r, struct revoke_check *q,
 }
 
 static const char *fault_of(const struct leftovers *r, struct span line,
-			    struct line_run run, const uint8_t *vestiges)
+			    struct line_run run, const uint8_t *found)
 {
 	const struct revoked_lines *revoked_lines = r->s->revoked_lines;
 
@@ -138,7 +143,7 @@ static const char *fault_of(const struct leftovers *r, struct span line,
 	    table_get(&r->s->removed, span_trim(line)))
 		return "is a line that was taken out";
 	for (size_t c = 0; c < revoked_lines->charges.n; c++) {
-		enum leftover leftover = vestiges[c * BATCH];
+		enum leftover leftover = found[c * BATCH];
 
 		if (leftover &&
 		    !is_excused(r, &revoked_lines->charges.v[c]->revoke_check,
@@ -157,23 +162,23 @@ void leftovers_find(struct leftovers *r, size_t file, const struct lines *lines,
 
 	for (size_t first = 0; first < lines->n; first += BATCH) {
 		size_t n = MIN(lines->n - first, BATCH);
-		uint8_t *vestiges = xcalloc(revoked_lines->charges.n, BATCH);
+		uint8_t *found = xcalloc(revoked_lines->charges.n, BATCH);
 
 		for (size_t c = 0; c < revoked_lines->charges.n; c++)
-			find_vestiges(
+			find_leftovers(
 				r, &revoked_lines->charges.v[c]->revoke_check,
-				lines->v + first, n, vestiges + c * BATCH);
+				lines->v + first, n, found + c * BATCH);
 		for (size_t i = first; i < first + n; i++) {
 			const char *fault =
 				fault_of(r, lines->v[i],
 					 linemap_line(&r->s->map, file, i),
-					 vestiges + i - first);
+					 found + i - first);
 
 			if (fault)
 				PUSH(*faults, xformat("%s:%zu %s",
 						      r->s->tree.v[file].path,
 						      i + 1, fault));
 		}
-		free(vestiges);
+		free(found);
 	}
 }

@@ -19,95 +19,81 @@ struct trial_run {
 	struct buf index, prompt;
 };
 
-static bool any_source(void *context, size_t line, size_t source)
-{
-	(void)context, (void)line, (void)source;
-	return true;
-}
-
-static bool has_all(const struct query *d, struct range s, const uint8_t *hits)
-{
-	struct share share = query_share(d, s, hits);
-
-	return share.hits == share.grams;
-}
-
 /* Sets `found` from a text. Returns its hits, which the caller frees. */
-static uint8_t *search(struct trial_run *b, struct span text)
+static uint8_t *search(struct trial_run *run, struct span text)
 {
-	const struct query *d = &b->query;
-	struct match_source probed = { 0 };
+	const struct query *q = &run->query;
+	struct match_source probed;
 	struct matches matches = { 0 };
 	struct buf fingerprint = { 0 };
 
-	fingerprint_make(&fingerprint, &b->text_context->hasher, text,
+	fingerprint_make(&fingerprint, &run->text_context->hasher, text,
 			 span_of(""));
-	probed.hits = query_probe(d, buf_span(&fingerprint));
-	probed.size = fingerprint_count(buf_span(&fingerprint));
-	match_lines(&matches, d, &probed, 1, any_source, NULL);
-	memset(b->found, 0, d->lines.n * sizeof(*b->found));
+	probed = match_source_of(q, buf_span(&fingerprint));
+	match_lines(&matches, MATCH_REPLAY, q, &probed, 1, NULL, NULL);
+	memset(run->found, 0, q->lines.n * sizeof(*run->found));
 	EACH (m, matches)
-		b->found[m->line] = true;
+		run->found[m->line] = true;
 	/* The same sentence about another URL or command is another line. */
-	EACH (anchor, d->anchors)
-		if (b->source && has_all(d, *anchor, b->source) &&
-		    !has_all(d, *anchor, probed.hits))
-			b->found[d->words.v[anchor->first].line] = false;
+	EACH (anchor, q->anchors)
+		if (run->source && query_has_all(q, *anchor, run->source) &&
+		    !query_has_all(q, *anchor, probed.hits))
+			run->found[q->words.v[anchor->first].line] = false;
 	free(matches.v);
 	buf_release(&fingerprint);
 	return probed.hits;
 }
 
-static bool found_any(const struct trial_run *b)
+static bool found_any(const struct trial_run *run)
 {
-	for (size_t i = 0; i < b->t->lines.n; i++)
-		if (b->found[i])
+	for (size_t i = 0; i < run->t->lines.n; i++)
+		if (run->found[i])
 			return true;
 	return false;
 }
 
-static uint8_t *search_inputs(struct trial_run *b, bool candidate)
+static uint8_t *search_inputs(struct trial_run *run, bool candidate)
 {
 	struct buf text = { 0 };
 	uint8_t *hits;
 
-	EACH (input, b->t->inputs)
+	EACH (input, run->t->inputs)
 		if (input->candidate == candidate) {
 			buf_add(&text, buf_span(&input->text));
 			buf_addf(&text, "\n%c%s\n", 0, input->locator);
 		}
-	hits = search(b, buf_span(&text));
+	hits = search(run, buf_span(&text));
 	buf_release(&text);
 	return hits;
 }
 
-static void prepare(struct trial_run *b)
+static void prepare(struct trial_run *run)
 {
-	struct trial *t = b->t;
+	struct trial *t = run->t;
 	struct buf text = { 0 };
 	struct span rest, line;
 
-	b->query = (struct query){ .hasher = &b->text_context->hasher,
-				   .rules = &b->text_context->anchors };
-	b->found = xcalloc(t->lines.n, sizeof(*b->found));
+	query_init(&run->query, &run->text_context->hasher,
+		   &run->text_context->anchors);
+	run->found = xcalloc(t->lines.n, sizeof(*run->found));
 	EACH (it, t->lines) {
-		query_add(&b->query, span_of(it->text),
+		query_add(&run->query, span_of(it->text),
 			  it > t->lines.v && it->file == it[-1].file &&
 				  it->line == it[-1].line + 1);
 		buf_addf(&text, "%s\n", it->text);
 	}
-	query_finish(&b->query);
-	free(search(b, buf_span(&text)));
+	query_finish(&run->query);
+	free(search(run, buf_span(&text)));
 	for (size_t i = 0; i < t->lines.n; i++)
-		t->lines.v[i].testable = b->found[i];
-	b->source = search_inputs(b, true);
-	if (!found_any(b))
+		t->lines.v[i].testable = run->found[i];
+	run->source = search_inputs(run, true);
+	if (!found_any(run))
 		trial_end(t, EVIDENCE_UNRESOLVED,
 			  "the text at hand for the source has none of the "
 			  "linked lines; give the right one with --text");
 	EACH (f, t->base)
 		for (rest = buf_span(&f->content); span_line(&rest, &line);)
-			table_add(&b->old, span_trim(line));
+			table_add(&run->old, span_trim(line));
 	buf_release(&text);
 }
 
@@ -118,11 +104,12 @@ static void add_file(struct sandbox *s, char *path, struct span content,
 }
 
 /* The numbers leave no gap that would tell a runner which run it is in. */
-static void lay_out_inputs(struct trial_run *b, struct sandbox *s, bool present)
+static void lay_out_inputs(struct trial_run *run, struct sandbox *s,
+			   bool present)
 {
 	json_object *index = json_object_new_array();
 
-	EACH (input, b->t->inputs) {
+	EACH (input, run->t->inputs) {
 		json_object *item;
 		char *path;
 
@@ -134,32 +121,33 @@ static void lay_out_inputs(struct trial_run *b, struct sandbox *s, bool present)
 		json_set_str(item, "locator", input->locator);
 		json_set_str(item, "file", path);
 		add_file(s, path, buf_span(&input->text), 0444);
-		buf_addf(&b->prompt, "<source from=\"%s\">\n", input->locator);
-		buf_add(&b->prompt, buf_span(&input->text));
-		buf_adds(&b->prompt, "\n</source>\n\n");
+		buf_addf(&run->prompt, "<source from=\"%s\">\n",
+			 input->locator);
+		buf_add(&run->prompt, buf_span(&input->text));
+		buf_adds(&run->prompt, "\n</source>\n\n");
 	}
-	buf_add(&b->index, json_dump(index));
-	add_file(s, xstrdup(INPUT_DIR "/sources.json"), buf_span(&b->index),
+	buf_add(&run->index, json_dump(index));
+	add_file(s, xstrdup(INPUT_DIR "/sources.json"), buf_span(&run->index),
 		 0444);
 	json_object_put(index);
 }
 
-static void lay_out(struct trial_run *b, struct sandbox *s, bool present)
+static void lay_out(struct trial_run *run, struct sandbox *s, bool present)
 {
-	const struct trial *t = b->t;
+	const struct trial *t = run->t;
 
-	buf_resize(&b->index, 0);
-	buf_resize(&b->prompt, 0);
-	lay_out_inputs(b, s, present);
-	buf_adds(&b->prompt, "<task>\n");
-	buf_add(&b->prompt, span_trim(buf_span(&t->task)));
-	buf_adds(&b->prompt,
+	buf_resize(&run->index, 0);
+	buf_resize(&run->prompt, 0);
+	lay_out_inputs(run, s, present);
+	buf_adds(&run->prompt, "<task>\n");
+	buf_add(&run->prompt, span_trim(buf_span(&t->task)));
+	buf_adds(&run->prompt,
 		 "\n</task>\n\nDo the part of this task that writes or changes "
 		 "a skill. Whatever path the task names, the skill's folder "
 		 "is " SKILL_DIR
 		 ", and its main file is SKILL.md. Any sources above "
 		 "have been fetched for you; fetch nothing else.\n");
-	s->input = buf_span(&b->prompt);
+	s->input = buf_span(&run->prompt);
 	add_file(s, xstrdup(INPUT_DIR "/task"), buf_span(&t->task), 0444);
 	add_file(s, xstrdup(INPUT_DIR "/sources/"), span_of(""), 0555);
 	EACH (f, t->base)
@@ -173,35 +161,35 @@ static void lay_out(struct trial_run *b, struct sandbox *s, bool present)
 }
 
 /* What the run was handed is not what it wrote. */
-static void count(struct trial_run *b, struct span result, bool present)
+static void count(struct trial_run *run, struct span result, bool present)
 {
-	struct trial *t = b->t;
+	struct trial *t = run->t;
 	struct buf written = { 0 };
 	struct span line;
 
 	while (span_line(&result, &line))
-		if (!table_get(&b->old, span_trim(line)))
+		if (!table_get(&run->old, span_trim(line)))
 			buf_add(&written, line);
-	free(search(b, buf_span(&written)));
+	free(search(run, buf_span(&written)));
 	for (size_t i = 0; i < t->lines.n; i++)
 		*(present ? &t->lines.v[i].present : &t->lines.v[i].withheld) +=
-			b->found[i];
-	*(present ? &t->present : &t->withheld) += found_any(b);
+			run->found[i];
+	*(present ? &t->present : &t->withheld) += found_any(run);
 	buf_release(&written);
 }
 
 /* A pair counts only if both of its runs end well. */
-static void run_pair(struct trial_run *b)
+static void run_pair(struct trial_run *run)
 {
 	struct sandbox runs[2] = { 0 };
-	struct trial *t = b->t;
+	struct trial *t = run->t;
 
 	for (size_t i = 0; i < LEN(runs) && !t->cause; i++) {
 		struct sandbox *s = &runs[i];
 
-		s->runner = b->runner;
+		s->runner = run->runner;
 		s->harvest = SKILL_DIR;
-		lay_out(b, s, i == 0);
+		lay_out(run, s, i == 0);
 		if (sandbox_run(s) < 0) {
 			trial_end(t, EVIDENCE_UNRESOLVED, s->failure);
 			t->log = span_dup(span_trim(buf_span(&s->log)));
@@ -209,7 +197,7 @@ static void run_pair(struct trial_run *b)
 	}
 	for (size_t i = 0; i < LEN(runs); i++) {
 		if (!t->cause)
-			count(b, buf_span(&runs[i].result), i == 0);
+			count(run, buf_span(&runs[i].result), i == 0);
 		sandbox_release(&runs[i]);
 	}
 	t->pairs += !t->cause;
@@ -221,18 +209,18 @@ static bool is_most(size_t count, size_t pairs)
 }
 
 /* Of two pages that say the same, each would be rejected for the other. */
-static bool has_twin(struct trial_run *b)
+static bool has_twin(struct trial_run *run)
 {
-	if (!b->t->was_read)
+	if (!run->t->was_read)
 		return false;
-	free(search_inputs(b, false));
-	return found_any(b);
+	free(search_inputs(run, false));
+	return found_any(run);
 }
 
 /* One line is enough to confirm, and it takes them all to reject. */
-static void conclude(struct trial_run *b)
+static void conclude(struct trial_run *run)
 {
-	struct trial *t = b->t;
+	struct trial *t = run->t;
 	size_t testable = 0, needing = 0, free_of_it = 0;
 
 	EACH (line, t->lines) {
@@ -252,7 +240,7 @@ static void conclude(struct trial_run *b)
 	else if (!testable || free_of_it < testable)
 		trial_end(t, EVIDENCE_UNRESOLVED,
 			  "the runs do not agree enough to tell");
-	else if (has_twin(b))
+	else if (has_twin(run))
 		trial_end(t, EVIDENCE_UNRESOLVED,
 			  "the writer also read another source that has the "
 			  "lines, and either may be their origin");
@@ -263,20 +251,20 @@ static void conclude(struct trial_run *b)
 
 void replay_try(const struct replay *r, struct trial *t)
 {
-	struct trial_run b = { .runner = &r->settings->runner,
-			       .t = t,
-			       .text_context = &r->text_context };
+	struct trial_run run = { .runner = &r->settings->runner,
+				 .t = t,
+				 .text_context = &r->text_context };
 
 	if (t->cause)
 		return;
-	prepare(&b);
-	while (!t->cause && t->pairs < (size_t)b.runner->pairs)
-		run_pair(&b);
-	conclude(&b);
-	query_release(&b.query);
-	table_release(&b.old, NULL);
-	buf_release(&b.index);
-	buf_release(&b.prompt);
-	free(b.source);
-	free(b.found);
+	prepare(&run);
+	while (!t->cause && t->pairs < (size_t)run.runner->pairs)
+		run_pair(&run);
+	conclude(&run);
+	query_release(&run.query);
+	table_release(&run.old, NULL);
+	buf_release(&run.index);
+	buf_release(&run.prompt);
+	free(run.source);
+	free(run.found);
 }

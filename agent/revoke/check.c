@@ -9,16 +9,13 @@
 #include "scanner/source/address.h"
 #include "scanner/text/plain.h"
 
-/*
- * One copied sentence is enough. But the scripts of a revoked skill share lines
- * with all other code, so there it takes this many.
- */
-#define ENOUGH 3
+/* A line of a revoked skill's code weighs 1, and any other sentence this. */
+#define ENOUGH (match_rules[MATCH_REVOKED].code)
 
 /* A file is matched this many lines at a time. */
 #define PART_LINES 65536
 
-/* The lines of a version that are like the remnants. */
+/* The lines of a version that are like the revoked text. */
 struct likenesses {
 	size_t weight;	    /* of the sentences */
 	struct table lines; /* that are the same, however short */
@@ -377,7 +374,7 @@ static bool match_file(struct revoke_check *q, const struct version *v,
 	return readable;
 }
 
-/* Short lines count only when most of the remnants are there together. */
+/* Short lines count only when most of the revoked text is there. */
 static bool suffices(const struct revoke_check *q,
 		     const struct likenesses *found)
 {

@@ -6,16 +6,9 @@
 #include "agent/store/revocation.h"
 #include "scanner/base/error.h"
 #include "scanner/match/match.h"
-#include "scanner/match/prefilter.h"
 
 /* Lines are matched about this many bytes at a time, to bound the memory. */
 #define BATCH (256 * (size_t)1024)
-
-/* A line of this many words that comes back whole is no chance. */
-#define LINE_WORDS 6
-
-/* Nor is a copy of this many, over several lines. */
-#define WRAPPED_WORDS 16
 
 static void drop_indexes(struct revoked_text *m)
 {
@@ -63,7 +56,7 @@ static int read_part(struct revoked_text *m, struct store *s, json_object *hex,
 			   fault);
 }
 
-/* The search for a revocation's latest entry of remnants that is intact. */
+/* The search for a revocation's latest entry of revoked text that is intact. */
 struct latest {
 	int64_t revocation;
 	json_object *body;
@@ -96,7 +89,7 @@ static struct latest find_latest(struct store *s, int64_t revocation)
 	if (!revocation)
 		return found;
 	chain_each_of(s, ENTRY_REVOKED_TEXT, take_latest, &found);
-	/* No pass ends before it has stored its remnants. */
+	/* No pass ends before it has stored its revoked text. */
 	if (!found.body &&
 	    (closure = revocation_latest(s, ENTRY_CLOSURE, revocation))) {
 		found.damaged = true;
@@ -216,67 +209,25 @@ bool revoked_text_has_file(const struct revoked_text *m,
 	return false;
 }
 
-static bool any_line(void *context, size_t line, size_t source)
-{
-	(void)context, (void)line, (void)source;
-	return true;
-}
-
-static size_t words_of(const struct query *d, size_t line)
-{
-	return d->lines.v[line].end - d->lines.v[line].first;
-}
-
-/* A sentence that has been wrapped is still one, over its short lines. */
-static void match_wrapped(const struct query *d, const struct matches *matches,
-			  uint8_t *out)
-{
-	const struct match *v = matches->v;
-
-	for (size_t first = 0, end; first < matches->n;
-	     first = MAX(end, first + 1)) {
-		size_t words = 0;
-
-		for (end = first;
-		     end < matches->n && v[end].link == LINK_STRONG &&
-		     v[end].line == v[first].line + end - first;
-		     end++)
-			words += words_of(d, v[end].line) *
-				 (size_t)v[end].score / 100;
-		for (size_t i = first; words >= WRAPPED_WORDS && i < end; i++)
-			out[v[i].line] = LIKE_SENTENCE;
-	}
-}
-
-static void match_print(const struct query *d,
-			const struct fingerprint_index *fingerprint,
-			uint8_t *out)
-{
-	struct match_source source = { .hits = xmalloc(d->words.n),
-				       .size = fingerprint->count };
-	struct matches matches = { 0 };
-
-	fingerprint_index_probe(fingerprint, d->grams, d->words.n, source.hits);
-	match_lines(&matches, d, &source, 1, any_line, NULL);
-	EACH (match, matches)
-		if (is_sentence(d, match))
-			out[match->line] = LIKE_SENTENCE;
-	match_wrapped(d, &matches, out);
-	free(matches.v);
-	free(source.hits);
-}
-
-static void match_batch(const struct revoked_text *m, struct query *d,
+static void match_batch(const struct revoked_text *m, const struct query *q,
 			const struct span *lines, uint8_t *out)
 {
-	query_finish(d);
-	for (size_t i = 0; i < d->lines.n; i++)
+	size_t same = match_rules[MATCH_REVOKED].same;
+	struct matches matches = { 0 };
+
+	for (size_t i = 0; i < q->lines.n; i++)
 		if (table_get(&m->texts, span_trim(lines[i])))
-			out[i] = words_of(d, i) < LINE_WORDS ? LIKE_SCRAP
-							     : LIKE_SENTENCE;
-	EACH (fingerprint, m->indexes)
-		match_print(d, fingerprint, out);
-	query_release(d);
+			out[i] = query_words(q, i) < same ? LIKE_SCRAP
+							  : LIKE_SENTENCE;
+	EACH (index, m->indexes) {
+		struct match_source source = match_source_indexed(q, index);
+
+		match_lines(&matches, MATCH_REVOKED, q, &source, 1, NULL, NULL);
+		EACH (match, matches)
+			out[match->line] = LIKE_SENTENCE;
+		free(source.hits);
+	}
+	free(matches.v);
 }
 
 uint8_t *revoked_text_match(const struct revoked_text *m,
@@ -286,13 +237,16 @@ uint8_t *revoked_text_match(const struct revoked_text *m,
 	uint8_t *out = xcalloc(n, 1);
 
 	for (size_t first = 0, end = 0; first < n; first = end) {
-		struct query d = { .hasher = hasher };
+		struct query q;
 
+		query_init(&q, hasher, NULL);
 		for (size_t bytes = 0; end < n && bytes < BATCH; end++) {
-			query_add(&d, span_trim(lines[end]), end > first);
+			query_add(&q, span_trim(lines[end]), end > first);
 			bytes += lines[end].n;
 		}
-		match_batch(m, &d, lines + first, out + first);
+		query_finish(&q);
+		match_batch(m, &q, lines + first, out + first);
+		query_release(&q);
 	}
 	return out;
 }

@@ -6,20 +6,20 @@
 #define REVOKE_REVOKED_TEXT_H
 
 #include "agent/lineage/descendants.h"
-#include "scanner/match/query.h"
+#include "scanner/match/match.h"
 #include "scanner/text/fingerprint.h"
 
 /* All zeros is empty. */
 struct revoked_text {
 	int64_t key; /* the id of the key that made `fingerprints` */
 	VEC(struct buf)
-		fingerprints; /* of the source itself, as sessions read it */
-	struct buf lines;     /* that descend from it: trimmed, each once */
-	struct table texts;   /* the same, to look up */
+	fingerprints;	    /* of the source itself, as sessions read it */
+	struct buf lines;   /* that descend from it: trimmed, each once */
+	struct table texts; /* the same, to look up */
 	VEC(struct digest) file_hashes; /* trees and files that are it */
 	struct buf fingerprint;		/* of `lines`, once they are sealed */
 	VEC(struct fingerprint_index)
-		indexes; /* of `fingerprint` and `fingerprints`, likewise */
+	indexes; /* of `fingerprint` and `fingerprints`, likewise */
 	/* A part is damaged, forgotten, or was made with another key. */
 	bool missing;
 	/* That is so now, or was so when a later pass gathered them anew. */

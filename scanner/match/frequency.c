@@ -9,101 +9,104 @@ static void add_one(uint16_t *count)
 }
 
 /* Takes the readings of one place. `hits` is left with all that they have. */
-static void count_place(struct frequency *c, const struct query *d,
+static void count_place(struct frequency *f, const struct query *q,
 			const struct match_source *sources, size_t n,
 			uint8_t *hits)
 {
 	size_t size = 0;
 
-	if (!c->places++) {
-		c->grams = xcalloc(d->words.n * GRAMS, sizeof(*c->grams));
-		c->anchors = xcalloc(d->anchors.n, sizeof(*c->anchors));
-		c->stock = xcalloc(d->words.n, 1);
+	if (!f->places++) {
+		f->grams = xcalloc(q->words.n * GRAMS, sizeof(*f->grams));
+		f->anchors = xcalloc(q->anchors.n, sizeof(*f->anchors));
+		f->boilerplate = xcalloc(q->words.n, 1);
 	}
-	memset(hits, 0, d->words.n);
+	memset(hits, 0, q->words.n);
 	for (size_t s = 0; s < n; s++) {
 		size = MAX(size, sources[s].size);
-		for (size_t i = 0; i < d->words.n; i++)
+		for (size_t i = 0; i < q->words.n; i++)
 			hits[i] |= sources[s].hits[i];
 	}
-	c->size += size;
-	for (size_t i = 0; i < d->words.n; i++)
+	f->size += size;
+	for (size_t i = 0; i < q->words.n; i++)
 		for (unsigned bits = hits[i]; bits; bits &= bits - 1)
-			add_one(&c->grams[i * GRAMS + __builtin_ctz(bits)]);
-	for (size_t a = 0; a < d->anchors.n; a++)
-		if (query_has_anchor(d, a, hits))
-			add_one(&c->anchors[a]);
+			add_one(&f->grams[i * GRAMS + __builtin_ctz(bits)]);
+	for (size_t a = 0; a < q->anchors.n; a++)
+		if (query_has_anchor(q, a, hits))
+			add_one(&f->anchors[a]);
 }
 
-static bool is_too_many(const struct frequency *c, size_t places)
+static bool is_too_many(const struct frequency *f, size_t places)
 {
 	return places > TIE_MAX ||
-	       (places == TIE_MAX && 2 * places > c->places);
+	       (places == TIE_MAX && 2 * places > f->places);
 }
 
 /*
  * A user who has a phrase may have been quoting the one page that has it too.
  * If more pages have it, or if anyone might have said it, it is the user's own.
  */
-static bool is_stock(const struct frequency *c, const struct frequency *user,
-		     const struct query *d, size_t i, enum gram kind)
+static bool is_boilerplate(const struct frequency *f,
+			   const struct frequency *user, const struct query *q,
+			   size_t i, enum gram kind)
 {
 	size_t g = i * GRAMS + kind;
-	struct range phrase = { words_gram_start(&d->words, i, kind), i + 1 };
+	struct range phrase = { words_gram_start(&q->words, i, kind), i + 1 };
 
-	return is_too_many(c, c->grams[g]) ||
-	       (user != c && user->places && user->grams[g] &&
-		(c->grams[g] > 1 || query_is_plain(d, phrase)));
+	return is_too_many(f, f->grams[g]) ||
+	       (user != f && user->places && user->grams[g] &&
+		(f->grams[g] > 1 || query_is_plain(q, phrase)));
 }
 
-/* The words of a stock pair are stock too, or they would speak for it. */
-static void mark_stock(struct frequency *c, const struct frequency *user,
-		       const struct query *d)
+/* The words of a boilerplate pair are boilerplate too, or they would speak for
+ * it. */
+static void mark_boilerplate(struct frequency *f, const struct frequency *user,
+			     const struct query *q)
 {
 	const unsigned word = 1 << GRAM_STEM | 1 << GRAM_EXACT;
 
-	for (size_t i = 0; i < d->words.n; i++)
+	for (size_t i = 0; i < q->words.n; i++)
 		for (enum gram kind = GRAM_PAIR; kind < GRAMS; kind++) {
-			if (!c->grams[i * GRAMS + kind] ||
-			    !is_stock(c, user, d, i, kind))
+			if (!f->grams[i * GRAMS + kind] ||
+			    !is_boilerplate(f, user, q, i, kind))
 				continue;
-			c->stock[i] |= 1 << kind;
+			f->boilerplate[i] |= 1 << kind;
 			if (kind != GRAM_PAIR)
 				continue;
-			c->stock[i] |= word;
-			c->stock[words_gram_start(&d->words, i, kind)] |= word;
+			f->boilerplate[i] |= word;
+			f->boilerplate[words_gram_start(&q->words, i, kind)] |=
+				word;
 		}
 }
 
-void frequency_take(struct frequency out[SOURCE_KINDS], const struct query *d,
-		    const struct match_source *sources, size_t n)
+void frequency_count(struct frequency out[SOURCE_KINDS], const struct query *q,
+		     const struct match_source *sources, size_t n)
 {
-	uint8_t *hits = xmalloc(d->words.n);
+	uint8_t *hits = xmalloc(q->words.n);
 
 	memset(out, 0, SOURCE_KINDS * sizeof(*out));
 	for (size_t first = 0, end = 0; first < n; first = end) {
 		while (end < n && sources[end].place == sources[first].place &&
 		       sources[end].kind == sources[first].kind)
 			end++;
-		count_place(&out[sources[first].kind], d, sources + first,
+		count_place(&out[sources[first].kind], q, sources + first,
 			    end - first, hits);
 	}
 	for (size_t kind = 0; kind < SOURCE_KINDS; kind++)
 		if (out[kind].places)
-			mark_stock(&out[kind], &out[SOURCE_USER], d);
+			mark_boilerplate(&out[kind], &out[SOURCE_USER], q);
 	free(hits);
 }
 
-void frequency_release(struct frequency c[SOURCE_KINDS])
+void frequency_release(struct frequency f[SOURCE_KINDS])
 {
 	for (size_t kind = 0; kind < SOURCE_KINDS; kind++) {
-		free(c[kind].grams);
-		free(c[kind].anchors);
-		free(c[kind].stock);
+		free(f[kind].grams);
+		free(f[kind].anchors);
+		free(f[kind].boilerplate);
 	}
 }
 
-bool frequency_is_stock_anchor(const struct frequency *c, size_t anchor)
+bool frequency_anchor_is_common(const struct frequency *f, size_t anchor)
 {
-	return is_too_many(c, c->anchors[anchor]);
+	return is_too_many(f, f->anchors[anchor]);
 }

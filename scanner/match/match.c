@@ -2,8 +2,33 @@
 
 #include <math.h>
 
-#include "scanner/match/line_score.h"
-#include "scanner/match/similarity.h"
+#include "scanner/match/score.h"
+#include "scanner/text/fingerprint.h"
+
+/* clang-format off */
+const struct match_rule match_rules[MATCH_PURPOSES] = {
+/*                                          share   wrapped rare_copy  code
+ *                   method     weakest         words    rare     same   bytes */
+/* The writer is known to have read the source, so any likeness counts. */
+[MATCH_SESSION]  = { BY_SCORE,  LINK_SIMILAR,   0, 0,  0, 0,  0, 0, 0,  0 },
+/* Quoting and escapes in a command cost a line some of its phrases. */
+[MATCH_CALL]     = { BY_SHARE,  LINK_STRONG,   80, 0,  0, 0,  0, 0, 0,  0 },
+/* Nobody is known to have read the source, so the phrases must be rare. */
+[MATCH_HIDDEN]   = { BY_SCORE,  LINK_SIMILAR,   0, 0,  0, 3,  3, 0, 0,  0 },
+/* An installed pack was written elsewhere, and is like much by chance. */
+[MATCH_BULK]     = { BY_SCORE,  LINK_STRONG,    0, 0,  0, 3,  3, 0, 0,  0 },
+/* What a user searches for may well have spread to many skills. */
+[MATCH_SEARCH]   = { BY_SCORE,  LINK_SIMILAR,   0, 0,  0, 8, 32, 0, 0,  0 },
+/* A match blocks a skill, so it takes a sentence; and all code is alike. */
+[MATCH_REVOKED]  = { BY_SCORE,  LINK_STRONG,    0, 8, 16, 0,  0, 6, 3,  0 },
+/* A rebuilt skill passes MATCH_REVOKED too, but one URL can do the harm. */
+[MATCH_LEFTOVER] = { BY_ANCHOR, LINK_ANCHOR,    0, 0,  0, 0,  0, 0, 0,  0 },
+/* A model seldom writes the same words twice, so any likeness counts. */
+[MATCH_REPLAY]   = { BY_SCORE,  LINK_SIMILAR,   0, 0,  0, 0,  0, 0, 0,  0 },
+/* A match erases evidence, so it takes all of a line, and not a heading. */
+[MATCH_FORGET]   = { BY_SHARE,  LINK_STRONG,  100, 0,  0, 0,  0, 0, 0, 16 },
+};
+/* clang-format on */
 
 /*
  * The more one source stands out from chance, the more the others on its
@@ -15,12 +40,12 @@
 
 /*
  * What one line needs to show that a source was used. To this come a bit for
- * each doubling of the lines that might have matched, and KIN_BITS for each
- * unit of kinship past KIN_FREE with the sources that were admitted before.
+ * each doubling of the lines that might have matched, and SUBJECT_BITS for each
+ * unit of score_subject() past SUBJECT_FREE with the sources found to be used.
  */
 #define ALONE_BITS 7.0
-#define KIN_BITS 2.0
-#define KIN_FREE 7.0
+#define SUBJECT_BITS 2.0
+#define SUBJECT_FREE 7.0
 
 struct line_scores {
 	struct line_score *v;
@@ -30,31 +55,33 @@ struct line_scores {
 struct ranked_source {
 	size_t source;
 	bool user;
-	double overlap; /* over the whole draft, as a multiple of chance */
+	double overlap; /* over the whole query, as a multiple of chance */
 };
 
 struct matcher {
-	const struct query *d;
+	const struct match_rule *rule;
+	const struct query *q;
 	const struct match_source *sources;
+	size_t n;
 	match_filter *allowed;
 	void *context;
 
 	struct frequency frequency[SOURCE_KINDS];
 	struct line_scores found; /* of the sources that were used */
-	uint8_t *subject;	  /* the hits of those, but for the user */
-	double leader;		  /* the highest overlap among the same */
+	uint8_t *subject;	  /* their hits, without the user's */
+	double leader;		  /* their highest overlap, likewise */
 };
 
 static struct pairing pairing_of(const struct matcher *m, size_t source)
 {
-	return (struct pairing){ m->d, &m->sources[source],
+	return (struct pairing){ m->q, &m->sources[source],
 				 &m->frequency[m->sources[source].kind], NULL };
 }
 
 static bool is_open(const struct matcher *m, size_t line, size_t source)
 {
-	return m->d->lines.v[line].end > m->d->lines.v[line].first &&
-	       m->allowed(m->context, line, source);
+	return m->q->lines.v[line].end > m->q->lines.v[line].first &&
+	       (!m->allowed || m->allowed(m->context, line, source));
 }
 
 static int by_overlap(const void *pa, const void *pb)
@@ -68,38 +95,37 @@ static int by_overlap(const void *pa, const void *pb)
 	return COMPARE(a->source, b->source);
 }
 
-/* Returns the user first, and then those that have the most of the draft. */
-static struct ranked_source *rank(const struct matcher *m, size_t n)
+/* Returns the user first, and then those that have the most of the query. */
+static struct ranked_source *rank(const struct matcher *m)
 {
-	struct ranked_source *suspects = xcalloc(n, sizeof(*suspects));
-	uint8_t *firsts = similarity_firsts(m->d);
+	struct ranked_source *ranked = xcalloc(m->n, sizeof(*ranked));
+	uint8_t *firsts = score_first_grams(m->q);
 
-	for (size_t s = 0; s < n; s++) {
+	for (size_t s = 0; s < m->n; s++) {
 		struct pairing p = pairing_of(m, s);
 		double sum = 0;
 
-		for (size_t line = 0; line < m->d->lines.n; line++)
+		for (size_t line = 0; line < m->q->lines.n; line++)
 			if (is_open(m, line, s))
-				sum += likeness_overlap(&p, m->d->lines.v[line],
-							firsts);
-		suspects[s] =
-			(struct ranked_source){ s,
-						p.source->kind == SOURCE_USER,
-						sum / likeness_chance(&p) };
+				sum += score_overlap(&p, m->q->lines.v[line],
+						     firsts);
+		ranked[s] = (struct ranked_source){
+			s, p.source->kind == SOURCE_USER, sum / score_chance(&p)
+		};
 	}
-	qsort(suspects, n, sizeof(*suspects), by_overlap);
+	qsort(ranked, m->n, sizeof(*ranked), by_overlap);
 	free(firsts);
-	return suspects;
+	return ranked;
 }
 
-/* Replaces `out` with a bid for each line that the source is open to. */
-static void examine(const struct matcher *m, size_t source,
-		    struct line_scores *out)
+/* Replaces `out` with a score for each line that may be the source's. */
+static void score_lines(const struct matcher *m, size_t source,
+			struct line_scores *out)
 {
 	struct pairing p = pairing_of(m, source);
 
 	out->n = 0;
-	for (size_t line = 0; line < m->d->lines.n; line++)
+	for (size_t line = 0; line < m->q->lines.n; line++)
 		if (is_open(m, line, source)) {
 			PUSH(*out, (struct line_score){ .line = line,
 							.source = source });
@@ -107,113 +133,114 @@ static void examine(const struct matcher *m, size_t source,
 		}
 }
 
-static bool are_neighbours(const struct query *d, const struct line_score *a,
+static bool are_neighbours(const struct query *q, const struct line_score *a,
 			   const struct line_score *b)
 {
-	size_t first = d->lines.v[b->line].first;
+	size_t first = q->lines.v[b->line].first;
 
-	return d->lines.v[a->line].end == first &&
-	       !(d->words.v[first].flags & WORD_FIRST);
+	return q->lines.v[a->line].end == first &&
+	       !(q->words.v[first].flags & WORD_FIRST);
 }
 
 /* A reworded passage spans lines, and so may one wrapped sentence. */
-static void add_neighbours(const struct query *d, struct line_scores *list)
+static void add_neighbours(const struct query *q, struct line_scores *list)
 {
 	for (size_t i = 1; i < list->n; i++) {
 		struct line_score *a = &list->v[i - 1], *b = &list->v[i];
 
-		if (!are_neighbours(d, a, b))
+		if (!are_neighbours(q, a, b))
 			continue;
 		line_score_lend(a, b);
 		line_score_lend(b, a);
 	}
 }
 
-static double alone_bits(const struct line_scores *own)
+static double alone_bits(const struct line_scores *scores)
 {
-	return ALONE_BITS + log2((double)own->n);
+	return ALONE_BITS + log2((double)scores->n);
 }
 
 /* Does some line show by itself that the source was used? */
 static bool stands_alone(const struct matcher *m, const struct pairing *p,
-			 const struct line_scores *own,
+			 const struct line_scores *scores,
 			 const struct taken *taken)
 {
-	struct range all = { 0, m->d->lines.v[m->d->lines.n - 1].end };
-	double kin = likeness_kinship(p, all, m->subject);
+	struct range all = { 0, m->q->lines.v[m->q->lines.n - 1].end };
+	double subject = score_subject(p, all, m->subject);
 
-	EACH (whole, *own) {
-		struct line_score b = *whole;
+	EACH (whole, *scores) {
+		struct line_score ls = *whole;
 		double elsewhere, needed;
 
-		if (b.link == LINK_CONTEXT)
+		if (ls.link == LINK_CONTEXT)
 			continue;
-		line_score_reduce(&b, p, taken);
-		elsewhere = kin - likeness_kinship(p, m->d->lines.v[b.line],
-						   m->subject);
-		needed = alone_bits(own) +
-			 KIN_BITS * MAX(0, elsewhere - KIN_FREE);
-		if (b.sentence || b.operative ||
-		    (b.link != LINK_CONTEXT && b.bits + b.nearby >= needed))
+		line_score_reduce(&ls, p, taken);
+		elsewhere = subject - score_subject(p, m->q->lines.v[ls.line],
+						    m->subject);
+		needed = alone_bits(scores) +
+			 SUBJECT_BITS * MAX(0, elsewhere - SUBJECT_FREE);
+		if (ls.sentence || ls.decisive ||
+		    (ls.link != LINK_CONTEXT && ls.bits + ls.nearby >= needed))
 			return true;
 	}
 	return false;
 }
 
-/* Does it have more of the whole draft than chance would give it? */
+/* Does the source have more of the whole query than chance would give it? */
 static bool stands_out(const struct matcher *m, const struct ranked_source *s)
 {
 	return s->overlap >= pow(MAX(1, m->leader / LEADER_FREE), LEADER_POWER);
 }
 
-/* One line that was used says little for the others, which must stand too. */
-static void drop_faint(struct line_scores *own)
+/* In a source that one line proved, each reworded line needs its scores proof.
+ */
+static void drop_unproven(struct line_scores *scores)
 {
-	EACH (b, *own)
-		if (b->link == LINK_SIMILAR &&
-		    b->bits + b->nearby < alone_bits(own))
-			b->link = LINK_CONTEXT;
+	EACH (ls, *scores)
+		if (ls->link == LINK_SIMILAR &&
+		    ls->bits + ls->nearby < alone_bits(scores))
+			ls->link = LINK_CONTEXT;
 }
 
-static void admit(struct matcher *m, const struct ranked_source *s,
-		  const struct line_scores *own, struct taken *taken)
+static void accept_source(struct matcher *m, const struct ranked_source *s,
+			  const struct line_scores *scores, struct taken *taken)
 {
 	struct pairing p = pairing_of(m, s->source);
 
-	EACH (b, *own)
-		if (b->link != LINK_CONTEXT) {
-			line_score_take(b, &p, taken);
-			PUSH(m->found, *b);
+	EACH (ls, *scores)
+		if (ls->link != LINK_CONTEXT) {
+			line_score_take(ls, &p, taken);
+			PUSH(m->found, *ls);
 		}
 	if (s->user)
 		return;
 	m->leader = MAX(m->leader, s->overlap);
-	for (size_t i = 0; i < m->d->words.n; i++)
+	for (size_t i = 0; i < m->q->words.n; i++)
 		m->subject[i] |= p.source->hits[i];
 }
 
-static void find_used(struct matcher *m, size_t n)
+static void find_used(struct matcher *m)
 {
-	struct ranked_source *suspects = rank(m, n);
-	struct line_scores own = { 0 };
+	struct ranked_source *ranked = rank(m);
+	struct line_scores scores = { 0 };
 	struct taken taken;
 
-	taken_init(&taken, m->d);
-	for (const struct ranked_source *s = suspects; s < suspects + n; s++) {
-		examine(m, s->source, &own);
-		add_neighbours(m->d, &own);
+	taken_init(&taken, m->q);
+	for (const struct ranked_source *s = ranked; s < ranked + m->n; s++) {
+		score_lines(m, s->source, &scores);
+		add_neighbours(m->q, &scores);
 		if (!stands_out(m, s)) {
 			struct pairing p = pairing_of(m, s->source);
 
-			if (!stands_alone(m, &p, &own, &taken))
+			if (!stands_alone(m, &p, &scores, &taken))
 				continue;
-			drop_faint(&own);
+			drop_unproven(&scores);
 		}
-		admit(m, s, &own, &taken);
+		accept_source(m, s, &scores, &taken);
 	}
 	taken_release(&taken);
-	free(own.v);
-	free(suspects);
+	free(scores.v);
+	free(ranked);
 }
 
 static int by_merit(const void *pa, const void *pb)
@@ -231,61 +258,160 @@ static int by_merit(const void *pa, const void *pb)
 	return COMPARE(a->source, b->source);
 }
 
-/* Does the line have another reading of its place? */
-static bool is_surplus(const struct matcher *m, const struct matches *out,
-		       size_t first, const struct line_score *b)
+/* Does the line have a match with another reading of the same place? */
+static bool has_place(const struct matcher *m, const struct matches *out,
+		      size_t first, const struct line_score *ls)
 {
 	for (size_t i = first; i < out->n; i++)
 		if (m->sources[out->v[i].source].place ==
-		    m->sources[b->source].place)
+		    m->sources[ls->source].place)
 			return true;
 	return false;
 }
 
-static void share_out(struct matcher *m, struct matches *out)
+static void assign_lines(struct matcher *m, struct matches *out)
 {
 	struct taken taken;
 	size_t first = 0;
 
-	taken_init(&taken, m->d);
+	taken_init(&taken, m->q);
 	SORT(m->found, by_merit);
-	EACH (b, m->found) {
-		struct pairing p = pairing_of(m, b->source);
+	EACH (ls, m->found) {
+		struct pairing p = pairing_of(m, ls->source);
 
-		if (b == m->found.v || b->line != b[-1].line)
+		if (ls == m->found.v || ls->line != ls[-1].line)
 			first = out->n;
-		if (is_surplus(m, out, first, b))
+		if (has_place(m, out, first, ls))
 			continue;
-		line_score_reduce(b, &p, &taken);
-		if (b->link == LINK_CONTEXT)
+		line_score_reduce(ls, &p, &taken);
+		if (ls->link == LINK_CONTEXT)
 			continue;
 		if (out->n - first == MATCHES_MAX) {
 			out->cut = true;
 			continue;
 		}
-		line_score_take(b, &p, &taken);
-		PUSH(*out,
-		     (struct match){ b->line, b->source, b->link, b->score });
+		line_score_take(ls, &p, &taken);
+		PUSH(*out, (struct match){ ls->line, ls->source, ls->link,
+					   .score = ls->score });
 	}
 	taken_release(&taken);
 }
 
-void match_lines(struct matches *out, const struct query *d,
-		 const struct match_source *sources, size_t n,
-		 match_filter *allowed, void *context)
+/*
+ * Pages on one subject all share a name here and a line of code there, so the
+ * first step asks which sources were used at all. A source was, if it has more
+ * of the whole query than chance would give it, or if one line leaves no doubt.
+ *
+ * The second gives each line to the best of those. That one takes its phrases,
+ * and any other must either have them too or stand on what is left.
+ */
+static void match_by_score(struct matcher *m, struct matches *out)
 {
-	struct matcher m = { .d = d,
-			     .sources = sources,
-			     .allowed = allowed,
+	m->subject = xcalloc(m->q->words.n, 1);
+	frequency_count(m->frequency, m->q, m->sources, m->n);
+	find_used(m);
+	assign_lines(m, out);
+	frequency_release(m->frequency);
+	free(m->found.v);
+	free(m->subject);
+}
+
+static bool has_strong_anchor(const struct query *q, size_t line,
+			      const uint8_t *hits)
+{
+	struct range anchors = q->line_anchors.v[line];
+
+	for (size_t a = anchors.first; a < anchors.end; a++)
+		if (!q->weak.v[a] && query_has_anchor(q, a, hits))
+			return true;
+	return false;
+}
+
+/* BY_SHARE and BY_ANCHOR judge each line and each source alone. */
+static void match_alone(const struct matcher *m, size_t line, size_t source,
+			struct matches *out)
+{
+	const uint8_t *hits = m->sources[source].hits;
+	struct share s = query_share(m->q, m->q->lines.v[line], hits);
+	size_t percent = s.grams ? s.hits * 100 / s.grams : 0;
+	bool found;
+
+	/* Words without a phrase count only for a rule that asks for all. */
+	if (m->rule->method == BY_SHARE)
+		found = percent >= m->rule->share &&
+			(s.phrases || m->rule->share == 100);
+	else
+		found = has_strong_anchor(m->q, line, hits);
+	if (found && (!m->allowed || m->allowed(m->context, line, source)))
+		PUSH(*out, (struct match){ line, source, m->rule->weakest,
+					   .score = (int)percent });
+}
+
+static bool is_copy_of(const struct query *q, const struct match *m,
+		       size_t words)
+{
+	/* The score has been rounded down. */
+	return m->link == LINK_STRONG &&
+	       query_words(q, m->line) * (size_t)(m->score + 1) >= words * 100;
+}
+
+/* Keeps the matches that are long and strong enough for the rule. */
+static void apply_rule(const struct match_rule *rule, const struct query *q,
+		       struct matches *out)
+{
+	struct match *v = out->v;
+	size_t kept = 0, end = 0, words = 0;
+
+	for (size_t i = 0; i < out->n; i++) {
+		/* Counts the words of each run of copied lines at its start. */
+		if (i >= end)
+			for (end = i, words = 0;
+			     end < out->n && v[end].link == LINK_STRONG &&
+			     v[end].line == v[i].line + end - i;
+			     end++)
+				words += query_words(q, v[end].line) *
+					 (size_t)v[end].score / 100;
+		v[i].sentence = is_copy_of(q, &v[i], SENTENCE_WORDS);
+		if (v[i].link <= rule->weakest &&
+		    (!rule->words || is_copy_of(q, &v[i], rule->words) ||
+		     (rule->wrapped && words >= rule->wrapped)))
+			v[kept++] = v[i];
+	}
+	out->n = kept;
+}
+
+void match_lines(struct matches *out, enum match_purpose purpose,
+		 const struct query *q, const struct match_source *sources,
+		 size_t n, match_filter *allowed, void *context)
+{
+	struct matcher m = { &match_rules[purpose], q, sources, n, allowed,
 			     .context = context };
 
-	if (!d->words.n)
+	out->n = 0;
+	out->cut = false;
+	if (!q->words.n)
 		return;
-	m.subject = xcalloc(d->words.n, 1);
-	frequency_take(m.frequency, d, sources, n);
-	find_used(&m, n);
-	share_out(&m, out);
-	frequency_release(m.frequency);
-	free(m.found.v);
-	free(m.subject);
+	if (m.rule->method == BY_SCORE)
+		match_by_score(&m, out);
+	else
+		for (size_t line = 0; line < q->lines.n; line++)
+			for (size_t source = 0; source < n; source++)
+				match_alone(&m, line, source, out);
+	apply_rule(m.rule, q, out);
+}
+
+struct match_source match_source_of(const struct query *q,
+				    struct span fingerprint)
+{
+	return (struct match_source){ .hits = query_probe(q, fingerprint),
+				      .size = fingerprint_count(fingerprint) };
+}
+
+struct match_source match_source_indexed(const struct query *q,
+					 const struct fingerprint_index *index)
+{
+	struct match_source s = { xmalloc(q->words.n), .size = index->count };
+
+	fingerprint_index_probe(index, q->grams, q->words.n, s.hits);
+	return s;
 }

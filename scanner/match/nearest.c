@@ -3,8 +3,7 @@
 /* Marks a gram that several lines have, which is a weak guide. */
 #define SEVERAL ((uint64_t)1 << 63)
 
-/* A part shares this percentage with the whole, or this many phrases of its
- * own. */
+/* A line is part of another by this percentage, or by so many own phrases. */
 #define PART_SHARE 20
 #define PART_PHRASES 3
 #define PARTS_MAX 8
@@ -27,6 +26,12 @@ static bool has_gram(const struct nearest *n, size_t line, uint64_t gram)
 	return (first & ~SEVERAL) == line + 1 ||
 	       (first & SEVERAL &&
 		map_get(&n->index, gram_in_line(gram, line)));
+}
+
+void nearest_init(struct nearest *n, const struct hasher *hasher)
+{
+	*n = (struct nearest){ 0 };
+	query_init(&n->query, hasher, NULL);
 }
 
 void nearest_add(struct nearest *n, struct span line)
@@ -64,15 +69,15 @@ void nearest_finish(struct nearest *n)
 }
 
 /* The line that the most grams point to, counted from 1; or 0. */
-static size_t elect(const struct nearest *n, const struct query *d)
+static size_t most_voted(const struct nearest *n, const struct query *q)
 {
 	struct map votes = { 0 };
 	uint64_t most = 0;
 	size_t winner = 0;
 
-	for (size_t g = 0; g < d->words.n * GRAMS; g++) {
+	for (size_t g = 0; g < q->words.n * GRAMS; g++) {
 		uint64_t line =
-			d->grams[g] ? map_get(&n->index, d->grams[g]) : 0;
+			q->grams[g] ? map_get(&n->index, q->grams[g]) : 0;
 		uint64_t *count;
 
 		if (!line)
@@ -88,20 +93,20 @@ static size_t elect(const struct nearest *n, const struct query *d)
 	return winner;
 }
 
-static struct neighbour compare(const struct nearest *n, const struct query *d,
+static struct neighbour compare(const struct nearest *n, const struct query *q,
 				size_t line)
 {
 	struct neighbour result = { .line = line };
 	size_t size = 0, shared = 0, own = 0;
 
-	for (size_t g = 0; g < d->words.n * GRAMS; g++) {
-		if (!d->grams[g])
+	for (size_t g = 0; g < q->words.n * GRAMS; g++) {
+		if (!q->grams[g])
 			continue;
 		size++;
-		if (!has_gram(n, line, d->grams[g]))
+		if (!has_gram(n, line, q->grams[g]))
 			continue;
 		shared++;
-		own += is_own(n, d->grams[g]);
+		own += is_own(n, q->grams[g]);
 		result.phrase |= g % GRAMS >= GRAM_PAIR;
 	}
 	size = MIN(size, n->sizes.v[line].grams);
@@ -114,17 +119,16 @@ static struct neighbour compare(const struct nearest *n, const struct query *d,
 struct neighbour nearest_find(const struct nearest *n, struct span line)
 {
 	size_t found = map_get(&n->texts, hash_bytes(span_trim(line)));
-	struct query d = { .hasher = n->query.hasher };
+	struct query q;
 	struct neighbour result = { 0 };
 
 	if (found)
 		return (struct neighbour){ found - 1, 100, true, 100 };
-	query_add(&d, line, false);
-	query_finish(&d);
-	found = elect(n, &d);
+	query_of_line(&q, n->query.hasher, NULL, line);
+	found = most_voted(n, &q);
 	if (found)
-		result = compare(n, &d, found - 1);
-	query_release(&d);
+		result = compare(n, &q, found - 1);
+	query_release(&q);
 	return result;
 }
 
@@ -137,14 +141,14 @@ static void add_part(struct line_numbers *parts, size_t line)
 		PUSH(*parts, line);
 }
 
-static void add_by_phrases(const struct nearest *n, const struct query *d,
+static void add_by_phrases(const struct nearest *n, const struct query *q,
 			   struct line_numbers *parts)
 {
 	struct map counts = { 0 };
 
-	for (size_t g = 0; d->lines.n && g < d->lines.v[0].end * GRAMS; g++) {
-		uint64_t line = d->grams[g] && g % GRAMS >= GRAM_PAIR
-					? map_get(&n->index, d->grams[g])
+	for (size_t g = 0; q->lines.n && g < q->lines.v[0].end * GRAMS; g++) {
+		uint64_t line = q->grams[g] && g % GRAMS >= GRAM_PAIR
+					? map_get(&n->index, q->grams[g])
 					: 0;
 
 		if (line && !(line & SEVERAL) &&
@@ -155,26 +159,26 @@ static void add_by_phrases(const struct nearest *n, const struct query *d,
 }
 
 static bool line_has(const struct nearest *n, size_t line,
-		     const struct query *d, struct range anchor)
+		     const struct query *q, struct range anchor)
 {
 	for (size_t g = anchor.first * GRAMS; g < anchor.end * GRAMS; g++)
-		if (d->grams[g] && !has_gram(n, line, d->grams[g]))
+		if (q->grams[g] && !has_gram(n, line, q->grams[g]))
 			return false;
 	return true;
 }
 
-static void add_by_anchor(const struct nearest *n, const struct query *d,
+static void add_by_anchor(const struct nearest *n, const struct query *q,
 			  struct range anchor, struct line_numbers *parts)
 {
 	EACH (known, *parts)
-		if (line_has(n, *known, d, anchor))
+		if (line_has(n, *known, q, anchor))
 			return;
 	for (size_t g = anchor.first * GRAMS; g < anchor.end * GRAMS; g++) {
 		uint64_t line =
-			d->grams[g] ? map_get(&n->index, d->grams[g]) & ~SEVERAL
+			q->grams[g] ? map_get(&n->index, q->grams[g]) & ~SEVERAL
 				    : 0;
 
-		if (line && line_has(n, line - 1, d, anchor)) {
+		if (line && line_has(n, line - 1, q, anchor)) {
 			add_part(parts, line - 1);
 			return;
 		}
@@ -185,21 +189,20 @@ void nearest_parts(const struct nearest *n, struct span line,
 		   const struct anchors *rules, struct line_numbers *out)
 {
 	size_t found = map_get(&n->texts, hash_bytes(span_trim(line)));
-	struct query d = { .hasher = n->query.hasher, .rules = rules };
+	struct query q;
 
 	if (found) {
 		add_part(out, found - 1);
 		return;
 	}
-	query_add(&d, line, false);
-	query_finish(&d);
-	found = elect(n, &d);
-	if (found && compare(n, &d, found - 1).share >= PART_SHARE)
+	query_of_line(&q, n->query.hasher, rules, line);
+	found = most_voted(n, &q);
+	if (found && compare(n, &q, found - 1).share >= PART_SHARE)
 		add_part(out, found - 1);
-	add_by_phrases(n, &d, out);
-	EACH (anchor, d.anchors)
-		add_by_anchor(n, &d, *anchor, out);
-	query_release(&d);
+	add_by_phrases(n, &q, out);
+	EACH (anchor, q.anchors)
+		add_by_anchor(n, &q, *anchor, out);
+	query_release(&q);
 }
 
 void nearest_release(struct nearest *n)

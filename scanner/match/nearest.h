@@ -9,11 +9,10 @@ struct line_size {
 	size_t own; /* the grams that no other line has */
 };
 
-/* Set draft.scheme, zero the rest, add lines, and finish. */
 struct nearest {
 	struct query query;
-	struct map texts; /* to the first line that is that text */
-	struct map index; /* from a gram to a line, and from both to 1 */
+	struct map texts; /* from a text's hash to its first line, plus 1 */
+	struct map index; /* gram to first line; gram_in_line() to 1 */
 	VEC(struct line_size) sizes;
 };
 
@@ -25,6 +24,8 @@ struct neighbour {
 	int own_share;
 };
 
+/* Add the lines, and then finish. */
+void nearest_init(struct nearest *n, const struct hasher *hasher);
 void nearest_add(struct nearest *n, struct span line);
 void nearest_finish(struct nearest *n);
 struct neighbour nearest_find(const struct nearest *n, struct span line);

@@ -33,19 +33,18 @@ static void add_found(struct strings *out, struct span text)
 static void try_anchor(void *context, const char *kind, struct span token)
 {
 	struct overlap_search *f = context;
-	struct query d = { .hasher = f->hasher };
+	struct query q;
 	struct share share;
 	uint8_t *hits;
 
 	(void)kind;
-	query_add(&d, token, false);
-	query_finish(&d);
-	hits = query_probe(&d, f->fingerprint);
-	share = query_share(&d, d.lines.v[0], hits);
+	query_of_line(&q, f->hasher, NULL, token);
+	hits = query_probe(&q, f->fingerprint);
+	share = query_share(&q, q.lines.v[0], hits);
 	if (share.hits && share.hits == share.grams)
 		add_found(f->out, token);
 	free(hits);
-	query_release(&d);
+	query_release(&q);
 }
 
 /* What lies between spaces, or one character of a script without them. */
@@ -69,22 +68,22 @@ static bool next_token(struct span *rest, struct span *token)
 	return n;
 }
 
-/* The draft's lines are the tokens. */
-static bool *mark_tokens(const struct query *d, struct span fingerprint,
+/* The query's lines are the tokens. */
+static bool *mark_tokens(const struct query *q, struct span fingerprint,
 			 enum link link)
 {
-	bool *marked = xcalloc(d->lines.n + 1, sizeof(*marked));
-	uint8_t *hits = query_probe(d, fingerprint);
+	bool *marked = xcalloc(q->lines.n + 1, sizeof(*marked));
+	uint8_t *hits = query_probe(q, fingerprint);
 
-	for (size_t i = 0; i < d->words.n; i++)
+	for (size_t i = 0; i < q->words.n; i++)
 		for (enum gram k = 0; k < GRAMS; k++) {
 			if (!(hits[i] >> k & 1) ||
 			    (link == LINK_STRONG) != (k == GRAM_RUN))
 				continue;
-			for (size_t t = d->words.v[words_gram_start(&d->words,
+			for (size_t t = q->words.v[words_gram_start(&q->words,
 								    i, k)]
 						.line;
-			     t <= d->words.v[i].line; t++)
+			     t <= q->words.v[i].line; t++)
 				marked[t] = true;
 		}
 	free(hits);
@@ -94,18 +93,19 @@ static bool *mark_tokens(const struct query *d, struct span fingerprint,
 static void find_words(const struct overlap_search *f, struct span line,
 		       enum link link)
 {
-	struct query d = { .hasher = f->hasher };
+	struct query q;
 	VEC(struct span) tokens = { 0 };
 	const char *start = NULL;
 	struct span token;
 	bool *marked;
 
+	query_init(&q, f->hasher, NULL);
 	while (next_token(&line, &token)) {
 		PUSH(tokens, token);
-		query_add(&d, token, true);
+		query_add(&q, token, true);
 	}
-	query_finish(&d);
-	marked = mark_tokens(&d, f->fingerprint, link);
+	query_finish(&q);
+	marked = mark_tokens(&q, f->fingerprint, link);
 	for (size_t i = 0; i < tokens.n; i++) {
 		const char *end = tokens.v[i].p + tokens.v[i].n;
 
@@ -120,7 +120,7 @@ static void find_words(const struct overlap_search *f, struct span line,
 	}
 	free(marked);
 	free(tokens.v);
-	query_release(&d);
+	query_release(&q);
 }
 
 void overlap_find(const struct hasher *hasher, const struct anchors *rules,
@@ -174,7 +174,8 @@ static void add_pieces(struct quotable *p, struct span text)
 void quotable_init(struct quotable *p, const struct hasher *hasher,
 		   struct span text)
 {
-	*p = (struct quotable){ .nearest.query.hasher = hasher };
+	*p = (struct quotable){ 0 };
+	nearest_init(&p->nearest, hasher);
 	strip_markup(&p->decoded, text);
 	add_pieces(p, buf_span(&p->decoded.text));
 	add_pieces(p, buf_span(&p->decoded.asides));

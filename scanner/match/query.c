@@ -2,93 +2,107 @@
 
 #include "scanner/text/fingerprint.h"
 
-/* The words of an everyday token are common, wherever the draft has them. */
-static void mark_everyday(struct query *d, struct range token)
+/* The words of an everyday token are common, wherever the query has them. */
+static void mark_everyday(struct query *q, struct range token)
 {
 	for (size_t k = token.first; k < token.end; k++)
-		*map_at(&d->everyday, d->anchor_words.v[k].hash | 1) = 1;
-	d->anchor_words.n = token.first;
+		*map_at(&q->everyday, q->anchor_words.v[k].hash | 1) = 1;
+	q->anchor_words.n = token.first;
 }
 
 static void add_anchor(void *context, const char *kind, struct span token)
 {
-	struct query *d = context;
-	struct range s = { d->anchor_words.n, 0 };
+	struct query *q = context;
+	struct range s = { q->anchor_words.n, 0 };
 
-	d->anchor_words.broken = true;
-	words_add(&d->anchor_words, d->hasher, token, (uint32_t)d->lines.n);
-	s.end = d->anchor_words.n;
+	q->anchor_words.broken = true;
+	words_add(&q->anchor_words, q->hasher, token, (uint32_t)q->lines.n);
+	s.end = q->anchor_words.n;
 	if (!kind) {
-		mark_everyday(d, s);
+		mark_everyday(q, s);
 	} else if (s.end > s.first) {
-		PUSH(d->anchors, s);
-		PUSH(d->weak, anchors_is_weak(d->rules, kind));
+		PUSH(q->anchors, s);
+		PUSH(q->weak, anchors_is_weak(q->rules, kind));
 	}
 }
 
-void query_add(struct query *d, struct span line, bool follows)
+void query_init(struct query *q, const struct hasher *hasher,
+		const struct anchors *rules)
 {
-	struct range s = { d->words.n, 0 }, anchors = { d->anchors.n, 0 };
-	uint32_t number = (uint32_t)d->lines.n;
+	*q = (struct query){ .hasher = hasher, .rules = rules };
+}
 
-	d->words.broken |= !follows;
-	strip_markup(&d->decoded, line);
-	words_add(&d->words, d->hasher, buf_span(&d->decoded.text), number);
-	if (d->words.n == s.first)
-		words_add(&d->words, d->hasher, buf_span(&d->decoded.asides),
+void query_of_line(struct query *q, const struct hasher *hasher,
+		   const struct anchors *rules, struct span line)
+{
+	query_init(q, hasher, rules);
+	query_add(q, line, false);
+	query_finish(q);
+}
+
+void query_add(struct query *q, struct span line, bool follows)
+{
+	struct range s = { q->words.n, 0 }, anchors = { q->anchors.n, 0 };
+	uint32_t number = (uint32_t)q->lines.n;
+
+	q->words.broken |= !follows;
+	strip_markup(&q->decoded, line);
+	words_add(&q->words, q->hasher, buf_span(&q->decoded.text), number);
+	if (q->words.n == s.first)
+		words_add(&q->words, q->hasher, buf_span(&q->decoded.asides),
 			  number);
-	if (d->rules)
-		anchors_find(d->rules, line, add_anchor, d);
-	s.end = d->words.n;
-	anchors.end = d->anchors.n;
-	PUSH(d->lines, s);
-	PUSH(d->line_anchors, anchors);
+	if (q->rules)
+		anchors_find(q->rules, line, add_anchor, q);
+	s.end = q->words.n;
+	anchors.end = q->anchors.n;
+	PUSH(q->lines, s);
+	PUSH(q->line_anchors, anchors);
 }
 
-void query_finish(struct query *d)
+void query_finish(struct query *q)
 {
-	EACH (anchor, d->anchors) {
-		anchor->first += d->words.n;
-		anchor->end += d->words.n;
+	EACH (anchor, q->anchors) {
+		anchor->first += q->words.n;
+		anchor->end += q->words.n;
 	}
-	EACH (word, d->anchor_words)
-		PUSH(d->words, *word);
-	words_mark_common(&d->words, d->hasher);
-	EACH (word, d->words)
-		if (map_get(&d->everyday, word->hash | 1))
+	EACH (word, q->anchor_words)
+		PUSH(q->words, *word);
+	words_mark_common(&q->words, q->hasher);
+	EACH (word, q->words)
+		if (map_get(&q->everyday, word->hash | 1))
 			word->flags |= WORD_COMMON;
-	d->grams = words_grams(&d->words, d->hasher);
+	q->grams = words_grams(&q->words, q->hasher);
 }
 
-void query_release(struct query *d)
+void query_release(struct query *q)
 {
-	free(d->words.v);
-	free(d->grams);
-	free(d->lines.v);
-	free(d->anchors.v);
-	free(d->weak.v);
-	free(d->line_anchors.v);
-	free(d->anchor_words.v);
-	map_release(&d->everyday);
-	stripped_release(&d->decoded);
+	free(q->words.v);
+	free(q->grams);
+	free(q->lines.v);
+	free(q->anchors.v);
+	free(q->weak.v);
+	free(q->line_anchors.v);
+	free(q->anchor_words.v);
+	map_release(&q->everyday);
+	stripped_release(&q->decoded);
 }
 
-uint8_t *query_probe(const struct query *d, struct span fingerprint)
+uint8_t *query_probe(const struct query *q, struct span fingerprint)
 {
-	uint8_t *hits = xmalloc(d->words.n);
+	uint8_t *hits = xmalloc(q->words.n);
 
-	fingerprint_probe(fingerprint, d->grams, d->words.n, hits);
+	fingerprint_probe(fingerprint, q->grams, q->words.n, hits);
 	return hits;
 }
 
-bool query_has_gram(const struct query *d, struct range s, size_t i,
+bool query_has_gram(const struct query *q, struct range s, size_t i,
 		    enum gram kind)
 {
-	return d->grams[i * GRAMS + kind] &&
-	       words_gram_start(&d->words, i, kind) >= s.first;
+	return q->grams[i * GRAMS + kind] &&
+	       words_gram_start(&q->words, i, kind) >= s.first;
 }
 
-struct share query_share(const struct query *d, struct range s,
+struct share query_share(const struct query *q, struct range s,
 			 const uint8_t *hits)
 {
 	struct share share = { 0 };
@@ -97,7 +111,7 @@ struct share query_share(const struct query *d, struct range s,
 		for (enum gram kind = 0; kind < GRAMS; kind++) {
 			bool hit = hits[i] >> kind & 1;
 
-			if (!query_has_gram(d, s, i, kind))
+			if (!query_has_gram(q, s, i, kind))
 				continue;
 			share.grams++;
 			share.hits += hit;
@@ -106,21 +120,28 @@ struct share query_share(const struct query *d, struct range s,
 	return share;
 }
 
-bool query_is_plain(const struct query *d, struct range s)
+bool query_has_all(const struct query *q, struct range s, const uint8_t *hits)
 {
-	while (s.first < s.end && d->words.v[s.first].flags & WORD_COMMON)
+	struct share share = query_share(q, s, hits);
+
+	return share.hits == share.grams;
+}
+
+bool query_is_plain(const struct query *q, struct range s)
+{
+	while (s.first < s.end && q->words.v[s.first].flags & WORD_COMMON)
 		s.first++;
 	return s.first == s.end;
 }
 
-bool query_has_anchor(const struct query *d, size_t anchor, const uint8_t *hits)
+bool query_has_anchor(const struct query *q, size_t anchor, const uint8_t *hits)
 {
-	struct range s = d->anchors.v[anchor];
+	struct range s = q->anchors.v[anchor];
 	struct share share;
 
-	if (!hits[s.end - 1] || (s.end - s.first == 1 && query_is_plain(d, s)))
+	if (!hits[s.end - 1] || (s.end - s.first == 1 && query_is_plain(q, s)))
 		return false;
-	share = query_share(d, s, hits);
+	share = query_share(q, s, hits);
 	/* Two hashes at least, since one may be there by chance. */
 	return share.grams >= 2 && share.hits == share.grams;
 }

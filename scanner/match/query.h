@@ -1,4 +1,4 @@
-/* The lines that a version added, made ready to look up in fingerprints. */
+/* Lines, made ready to look up in fingerprints. */
 #ifndef MATCH_QUERY_H
 #define MATCH_QUERY_H
 
@@ -11,7 +11,6 @@ struct range {
 	size_t first, end;
 };
 
-/* Set the first two, zero the rest, add lines, and finish. */
 struct query {
 	const struct hasher *hasher;
 	const struct anchors *rules; /* may be NULL */
@@ -21,39 +20,55 @@ struct query {
 	VEC(struct range) lines;
 	VEC(struct range) anchors; /* in the order of their lines */
 	VEC(bool) weak;		   /* for each anchor, by anchors_is_weak() */
-	VEC(struct range) line_anchors; /* for each line, which it has */
+	VEC(struct range) line_anchors; /* each line's part of `anchors` */
 
 	struct words anchor_words;
 	struct map everyday;
 	struct stripped decoded;
 };
 
+/* Without `rules` there are no anchors. Add the lines, and then finish. */
+void query_init(struct query *q, const struct hasher *hasher,
+		const struct anchors *rules);
+
+/* All three steps, for one line. */
+void query_of_line(struct query *q, const struct hasher *hasher,
+		   const struct anchors *rules, struct span line);
+
 /* Phrases run on from the line before if this one `follows` it in its file. */
-void query_add(struct query *d, struct span line, bool follows);
-void query_finish(struct query *d);
-void query_release(struct query *d);
+void query_add(struct query *q, struct span line, bool follows);
+void query_finish(struct query *q);
+void query_release(struct query *q);
+
+static inline size_t query_words(const struct query *q, size_t line)
+{
+	return q->lines.v[line].end - q->lines.v[line].first;
+}
 
 /* Returns the hits of fingerprint_probe() for all the words. */
-uint8_t *query_probe(const struct query *d, struct span fingerprint);
+uint8_t *query_probe(const struct query *q, struct span fingerprint);
 
 /* Is phrase `kind` of word `i` there, and does it start within `s`? */
-bool query_has_gram(const struct query *d, struct range s, size_t i,
+bool query_has_gram(const struct query *q, struct range s, size_t i,
 		    enum gram kind);
 
-/* How much of a stretch some text has. */
+/* How much of a range of words some text has. */
 struct share {
 	size_t grams, hits;
 	size_t phrases; /* the hits of more than one word */
 };
 
-struct share query_share(const struct query *d, struct range s,
+struct share query_share(const struct query *q, struct range s,
 			 const uint8_t *hits);
 
-/* Is it all common words? */
-bool query_is_plain(const struct query *d, struct range s);
+/* Does the text with these hits have every gram of the range? */
+bool query_has_all(const struct query *q, struct range s, const uint8_t *hits);
 
-/* Does some text have all of it? One common word is no anchor. */
-bool query_has_anchor(const struct query *d, size_t anchor,
+/* Is the range all common words? */
+bool query_is_plain(const struct query *q, struct range s);
+
+/* Does the text have all of the anchor? One common word is no anchor. */
+bool query_has_anchor(const struct query *q, size_t anchor,
 		      const uint8_t *hits);
 
 #endif

@@ -1,0 +1,149 @@
+#include "agent/search/search.h"
+
+#include "agent/store/erase.h"
+#include "scanner/text/fingerprint.h"
+
+void search_init(struct phrase_search *s)
+{
+	*s = (struct phrase_search){ 0 };
+}
+
+void search_release(struct phrase_search *s)
+{
+	free(s->phrases.v);
+	free(s->found.v);
+	free(s->numbers.v);
+	free(s->packed.v);
+	free(s->hits);
+}
+
+void search_add(struct phrase_search *s, uint64_t phrase)
+{
+	PUSH(s->numbers, s->phrases.n);
+	PUSH(s->phrases, phrase);
+	s->stale = true;
+}
+
+void search_drop(struct phrase_search *s, size_t number)
+{
+	s->stale |= s->phrases.v[number] != 0;
+	s->phrases.v[number] = 0;
+}
+
+/* Lays the phrases out as if they were the grams of a few words. */
+static void pack(struct phrase_search *s)
+{
+	s->packed.n = 0;
+	EACH (number, s->numbers)
+		if (s->phrases.v[*number]) {
+			s->numbers.v[s->packed.n] = *number;
+			PUSH(s->packed, s->phrases.v[*number]);
+		}
+	s->numbers.n = s->packed.n;
+	while (s->packed.n % GRAMS)
+		PUSH(s->packed, 0);
+	free(s->hits);
+	s->hits = xmalloc(s->packed.n / GRAMS + 1);
+	s->stale = false;
+}
+
+bool search_fingerprint(struct phrase_search *s, struct span fingerprint)
+{
+	size_t words;
+
+	if (s->stale)
+		pack(s);
+	s->found.n = 0;
+	words = s->packed.n / GRAMS;
+	if (words)
+		fingerprint_probe(fingerprint, s->packed.v, words, s->hits);
+	for (size_t i = 0; i < words; i++)
+		for (unsigned bits = s->hits[i]; bits; bits &= bits - 1)
+			PUSH(s->found,
+			     s->numbers.v[i * GRAMS + __builtin_ctz(bits)]);
+	return s->found.n;
+}
+
+struct store_scan {
+	struct phrase_search *search;
+	const struct search_scope *scope;
+	search_fn *fn; /* NULL if the texts are only counted */
+	size_t count;
+
+	struct stored_text last; /* whose fingerprint is in hand */
+	struct buf fingerprint;
+	bool holds;
+};
+
+static void scan_row(void *context, const struct stored_text_row *row)
+{
+	struct store_scan *scan = context;
+	const struct search_scope *scope = scan->scope;
+	const struct stored_text *text = &row->text;
+
+	if (scope->wants && !scope->wants(scope->context, row))
+		return;
+	scan->count++;
+	if (!scan->fn)
+		return;
+	/* The readings of one text come together. */
+	if (scan->count == 1 || text->fingerprint != scan->last.fingerprint ||
+	    text->skill != scan->last.skill) {
+		stored_text_fingerprint(scope->store, text, &scan->fingerprint);
+		scan->holds = !scan->search ||
+			      search_fingerprint(scan->search,
+						 buf_span(&scan->fingerprint));
+		scan->last = *text;
+	}
+	if (scan->holds)
+		scan->fn(scope->context, text, buf_span(&scan->fingerprint));
+}
+
+static size_t scan_scope(struct phrase_search *s,
+			 const struct search_scope *scope, search_fn *fn)
+{
+	struct store_scan scan = { .search = s, .scope = scope, .fn = fn };
+
+	if (scope->sources_until)
+		stored_text_sources(scope->store, scope->sources_until,
+				    scan_row, &scan);
+	if (scope->files_until)
+		stored_text_files(scope->store, scope->files_until, scan_row,
+				  &scan);
+	buf_release(&scan.fingerprint);
+	return scan.count;
+}
+
+void search_texts(struct phrase_search *s, const struct search_scope *scope,
+		  search_fn *fn)
+{
+	scan_scope(s, scope, fn);
+}
+
+size_t search_count(const struct search_scope *scope)
+{
+	return scope->wants
+		       ? scan_scope(NULL, scope, NULL)
+		       : stored_text_count(scope->store, scope->sources_until,
+					   scope->files_until);
+}
+
+static void scan_session_text(void *context, int64_t id,
+			      struct span fingerprint)
+{
+	const struct store_scan *scan = context;
+
+	if (search_fingerprint(scan->search, fingerprint))
+		scan->fn(scan->scope->context,
+			 &(struct stored_text){ .fingerprint = id },
+			 fingerprint);
+}
+
+void search_sessions(struct phrase_search *s, struct store *store,
+		     search_fn *fn, void *context)
+{
+	struct search_scope scope = { .context = context };
+	struct store_scan scan = { .search = s, .scope = &scope, .fn = fn };
+
+	fingerprints_each(store, scan_session_text, &scan);
+}

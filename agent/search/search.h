@@ -1,0 +1,64 @@
+/*
+ * Which stored texts hold these phrases? There is no index: a search reads each
+ * fingerprint in its scope once, however many phrases it has.
+ */
+#ifndef SEARCH_SEARCH_H
+#define SEARCH_SEARCH_H
+
+#include "agent/store/fingerprints.h"
+
+struct phrase_search {
+	VEC(uint64_t) phrases; /* as from words_grams(); 0 is in no text */
+	/* The numbers of the phrases that the text in hand holds, ascending. */
+	VEC(size_t) found;
+
+	/* The phrases that are not 0, packed for fingerprint_probe(). */
+	VEC(size_t) numbers;
+	VEC(uint64_t) packed;
+	uint8_t *hits;
+	bool stale;
+};
+
+void search_init(struct phrase_search *s);
+void search_release(struct phrase_search *s);
+
+/* Phrases are numbered from 0, in the order in which they are added. */
+void search_add(struct phrase_search *s, uint64_t phrase);
+
+/* Stops looking for a phrase, from the next fingerprint on. */
+void search_drop(struct phrase_search *s, size_t number);
+
+/* Fills in `found` from one fingerprint, and says whether it holds any. */
+bool search_fingerprint(struct phrase_search *s, struct span fingerprint);
+
+struct search_scope {
+	struct store *store;
+	int64_t sources_until; /* what sessions read by this time; 0 for none */
+	int64_t files_until;   /* what versions added by this time; likewise */
+	/* Is the text worth reading? May be NULL. The row is borrowed. */
+	bool (*wants)(void *context, const struct stored_text_row *row);
+	void *context; /* also for the search_fn */
+};
+
+/* Takes a text that holds the phrases in `found`. Both are borrowed. */
+typedef void search_fn(void *context, const struct stored_text *text,
+		       struct span fingerprint);
+
+/*
+ * Calls `fn` for each text in the scope that holds any of the phrases, or for
+ * every one if `s` is NULL. The order is that of agent/store/fingerprints.h.
+ */
+void search_texts(struct phrase_search *s, const struct search_scope *scope,
+		  search_fn *fn);
+
+/*
+ * The same for every fingerprint from a session, those of tool calls too. Of
+ * the text, only `fingerprint` is set.
+ */
+void search_sessions(struct phrase_search *s, struct store *store,
+		     search_fn *fn, void *context);
+
+/* How many texts the scope has. No fingerprint is read. */
+size_t search_count(const struct search_scope *scope);
+
+#endif
