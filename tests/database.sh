@@ -15,19 +15,6 @@ literal() {
 	printf "'%s'" "${1//\'/\'\'}"
 }
 
-# usage: json FORMAT [TEXT...]
-# Prints an object with these fields. Each %s is a text, as a JSON string.
-json() {
-	local format=$1 text values=()
-	shift
-	for text; do
-		quote "$text"
-		values+=("$JSON")
-	done
-	# shellcheck disable=SC2059 # the caller's format
-	printf "{$format}" "${values[@]}"
-}
-
 # usage: hold STATEMENT
 # Runs it on a connection that stays open, until release.
 hold() {
@@ -113,7 +100,7 @@ add_line() {
 # usage: all_origins SKILL
 all_origins() {
 	# shellcheck disable=SC2016 # for jq
-	ask '.lines[] | .line as $n | .origins[] | "\($n) \(.kind) \(.locator) \(.link) \(.evidence)"' \
+	ask_attributed '.lines[] | .line as $n | .origins[] | "\($n) \(.kind) \(.locator) \(.link) \(.evidence)"' \
 		blame "$@"
 }
 

@@ -26,7 +26,7 @@ begin() {
 # The true origin of every line, and the session as writer of every version.
 expect_lantern() {
 	# shellcheck disable=SC2016 # for jq
-	expect "$(ask '.lines[7:][] | .line as $n | .origins[] |
+	expect "$(ask_attributed '.lines[7:][] | .line as $n | .origins[] |
 		"\($n) \(.kind) \(.locator) \(.link) \(.evidence)"' blame lantern-care)" \
 		"$(printf '%s strong recorded\n' '8 user prompt' \
 			'9 web http://127.0.0.1:8399/lantern' \

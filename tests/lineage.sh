@@ -2,9 +2,6 @@
 # Shared by the tests of origins and descendants.
 
 export PAGE=https://docs.example/ops
-export PURGE='Purge the edge cache before every canary rollout.'
-export ROTATE='Rotate the signing certificate on the last Friday of each quarter.'
-export VACUUM='Vacuum the orders table whenever its dead tuples pass a fifth.'
 
 # usage: written SESSION NAME LINE...
 written() {
@@ -21,12 +18,12 @@ copies() {
 
 # Prints "locator hops lines" for each source that trace finds.
 traced() {
-	ask '.sources[] | "\(.locator) \(.hops) \(.lines)"' trace "$@"
+	ask_attributed '.sources[] | "\(.locator) \(.hops) \(.lines)"' trace "$@"
 }
 
 # Prints "skill holds hops evidence" for each descendant.
 heirs() {
-	ask '.descendants[] | "\(.skill) \(.holds) \(.hops) \(.evidence)"' descendants "$@"
+	ask_attributed '.descendants[] | "\(.skill) \(.holds) \(.hops) \(.evidence)"' descendants "$@"
 }
 
 # PURGE goes from the page through three skills. The sibling takes only ROTATE.

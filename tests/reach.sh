@@ -13,8 +13,7 @@ route_to() {
 
 # usage: judged HARNESS FILTER [OPTION...]
 judged() {
-	{ skilltrail reach --harness "$1" --json "${@:3}" || [ $? != 2 ]; } |
-		jq -r ".harnesses[0] | $2"
+	ask_verdict ".harnesses[0] | $2" reach --harness "$1" "${@:3}"
 }
 
 # usage: verdicts HARNESS [OPTION...]

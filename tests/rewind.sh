@@ -36,7 +36,7 @@ end_elsewhere() {
 	local status=$?
 	[ -z "$WATCHER" ] || stop_watcher || status=1
 	rm -rf "$XDG_STATE_HOME"
-	exit "$status"
+	end_test "$status"
 }
 
 # usage: cut_short CALL COUNT ARGUMENT...

@@ -5,13 +5,7 @@
 export PROJECT=$HOME/proj
 export SKILL=$ROOT/demo/SKILL.md
 export HARNESS='' SESSION='' TRANSCRIPT='' CALL=''
-CALLS=0 STAMP='' JSON=''
-
-# Sentences that have no phrase in common.
-export PURGE='Purge the edge cache before every canary rollout.'
-export ROTATE='Rotate signing keys whenever a maintainer leaves the team.'
-export VACUUM='Vacuum the orders table during quiet weekend hours.'
-export LABEL='Label flaky tests with their owner and a deadline.'
+CALLS=0 STAMP=''
 
 now_ms() {
 	echo $((${EPOCHREALTIME/./} / 1000))
@@ -26,14 +20,6 @@ stamp() {
 # Files are stamped by a coarse clock. This puts two acts in different ticks.
 next_tick() {
 	sleep 0.03
-}
-
-# Sets JSON to the text as a string.
-quote() {
-	JSON=${1//\\/\\\\}
-	JSON=${JSON//\"/\\\"}
-	JSON=${JSON//$'\t'/\\t}
-	JSON=\"${JSON//$'\n'/\\n}\"
 }
 
 # usage: record FORMAT [TEXT...]
@@ -288,7 +274,7 @@ expect_oolong() {
 	)
 	# Line 6 is reworded in the last step, so its grades vary.
 	# shellcheck disable=SC2016 # for jq
-	expect "$(ask '.lines[] | .line as $n | .origins[] | "\($n) \(.kind) \(.locator)" +
+	expect "$(ask_attributed '.lines[] | .line as $n | .origins[] | "\($n) \(.kind) \(.locator)" +
 		if $n == 6 then "" else " \(.link) \(.evidence)" end' blame oolong | uniq)" \
 		"$(printf '%s\n' "${want[@]:0:$(($1 > 3 ? 6 : 5))}")"
 	expect "$(ask '[.versions[].writer | "\(.harness) \(.session)"] |

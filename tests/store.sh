@@ -4,8 +4,6 @@
 # shellcheck source=tests/watcher.sh
 . "$TOP/tests/watcher.sh"
 
-export PURGE='Purge the edge cache before every canary rollout.'
-
 # usage: record LINE...
 # Makes a version of demo for each line.
 record() {

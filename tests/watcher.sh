@@ -69,7 +69,3 @@ kill_watcher() {
 sql() {
 	sqlite3 -batch "$STORE" "$1"
 }
-
-skip_as_root() {
-	[ "$(id -u)" != 0 ] || skip 'root can read everything'
-}

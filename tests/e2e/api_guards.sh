@@ -19,7 +19,7 @@ test_keys_are_made_listed_revoked_and_chained() {
 	run 0 key list
 	expect_in "$OUT" revoked
 	expect "$(entries access) $(ask .state verify)" '2 INTACT'
-	expect "$(grep -rlF "${TOKEN#skt_}" ~ || true)" ''
+	expect "$(search -rlF "${TOKEN#skt_}" ~)" ''
 	run 2 key revoke 999
 	run 2 key create
 	run 2 key create --scope root
@@ -240,7 +240,7 @@ test_streams_are_limited_and_one_that_leaves_makes_room() {
 	expect "$(got .error) $(header retry-after)" '64 streams are open already 1'
 	api 200 GET status
 	exec {STREAM}<&-
-	until (api 200 HEAD events -I) 2>/dev/null; do
+	until attempt api 200 HEAD events -I; do
 		kill -0 "$SERVER"
 	done
 }

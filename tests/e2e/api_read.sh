@@ -25,8 +25,9 @@ expect_same() {
 # Opens the stream on descriptor 5, and returns once the server has too.
 listen() {
 	local line
+	# The stream ends by being cut, at one end or the other.
 	exec 5< <(curl -sSN --noproxy '*' -H "Authorization: Bearer $TOKEN" "$@" \
-		"$BASE/api/v1/events")
+		"$BASE/api/v1/events" || true)
 	read -r line <&5
 	expect_in "$line" ': after '
 }

@@ -191,7 +191,7 @@ test_retries_at_the_same_time_do_the_work_once_and_store_no_token() {
 	done
 	OUT=$(sort -u "$TMPDIR"/[1-6]/body)
 	expect "$(wc -l <<<"$OUT") $(entries access)" '1 2'
-	expect "$(grep -rlF -e "$(got .token)" -e "$TOKEN" ~ || true)" ''
+	expect "$(search -rlF -e "$(got .token)" -e "$TOKEN" ~)" ''
 }
 
 test_a_failure_is_not_kept_for_a_retry() {

@@ -32,16 +32,15 @@ trips() {
 
 # usage: await EXPECTED COMMAND...
 await() {
-	until [ "$("${@:2}" 2>/dev/null)" = "$1" ]; do
+	until [ "$(attempt "${@:2}")" = "$1" ]; do
 		kill -0 "$WATCHER" || fail 'the watcher has ended'
 	done
 }
 
-# usage: no_origins SKILL LINE
-no_origins() {
-	local found
-	found=$(origins "$@")
-	expect "$found" ''
+# usage: origins_so_far SKILL LINE
+# Unlike origins, this does not wait for the backlog.
+origins_so_far() {
+	WATCHER='' origins "$@"
 }
 
 # usage: make_pack DIR COUNT LINE
@@ -64,7 +63,7 @@ test_a_stuck_search_holds_nothing_up() {
 
 	feed_source s web "$PAGE" "$PURGE"
 	written s deploy "$PURGE"
-	await "web $PAGE strong recorded" origins deploy 5
+	await "web $PAGE strong recorded" origins_so_far deploy 5
 	echo 'Here for a moment.' >>"$ROOT/slow/SKILL.md"
 	expect "$(changes slow)" 'created modified'
 	make_skill "$ROOT/bad" "$VACUUM"
@@ -108,7 +107,7 @@ test_a_search_that_kills_its_worker_is_set_aside() {
 	run 0 sync
 	expect "$(trips) $(notices)" '2 set-aside'
 	expect "$(origins deploy 5)" "web $PAGE strong recorded"
-	no_origins deploy 6
+	expect "$(origins deploy 6)" ''
 	run 0 blame deploy
 	expect_in "$ERR" 'has been set aside'
 	run 1 doctor
@@ -191,8 +190,8 @@ test_skills_that_arrive_together_do_not_cite_each_other() {
 	make_pack "$ROOT" 3 "$PURGE"
 	echo "$VACUUM" >>"$ROOT/kit3/SKILL.md"
 	run 0 sync
-	no_origins kit2 5
-	no_origins kit3 5
+	expect "$(origins kit2 5)" ''
+	expect "$(origins kit3 5)" ''
 	expect "$(origins kit3 7)" "web $PAGE strong inferred"
 
 	make_skill "$ROOT/later" "$PURGE"
@@ -207,7 +206,7 @@ test_a_folder_that_fills_slowly_is_one_arrival() {
 	settle
 	make_skill "$ROOT/pack/two" "$PURGE"
 	settle
-	no_origins two 5
+	expect "$(origins two 5)" ''
 }
 
 test_a_large_skill_is_screened_by_a_worker_or_by_whoever_asks() {

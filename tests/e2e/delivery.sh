@@ -11,8 +11,7 @@ PATH=$TMPDIR/bin:$PATH
 
 # usage: diagnosis FIELD
 diagnosis() {
-	{ skilltrail doctor --json || true; } |
-		jq -er ".checks[] | select(.name == \"checkpoints\").$1"
+	ask_verdict "first(.checks[] | select(.name == \"checkpoints\").$1) // error" doctor
 }
 
 # usage: await_diagnosis STATE

@@ -130,7 +130,7 @@ test_a_scripts_lines_come_from_what_its_session_had_read() {
 	expect "$(writer demo)" 'claude-code s1'
 	expect "$(origins demo 6)" "web $PAGE strong recorded"
 	stop_watcher
-	expect "$(cat "$WATCH_LOG" "$STATE"/store.db* | grep -ac 'hunter2\|API_TOKEN')" 0
+	expect "$(cat "$WATCH_LOG" "$STATE"/store.db* | search -ac 'hunter2\|API_TOKEN')" 0
 }
 
 test_what_the_session_read_may_be_learned_late_but_must_come_first() {
@@ -178,7 +178,8 @@ test_several_writers_are_all_listed_and_keep_to_their_own_files() {
 	script CODEX_SESSION_ID=s1 'echo "$TEXT" >>"$FILE"; echo "$TEXT" >"$SKILL/notes"'
 	expect "$(ask '[.versions[0].processes[].pid] | @sh' log)" "$$ $PID"
 	expect "$(origins demo 1 notes)" "web $PAGE strong recorded"
-	expect_not_in "$(origins demo 7)" recorded
+	expect "$(origins demo 6)" ''
+	expect "$(origins demo 7)" "web $PAGE strong inferred"
 	run 0 log
 	expect_in "$OUT" "codex s1 (bash, pid $PID, and 1 more)"
 }
@@ -202,11 +203,11 @@ test_only_watched_folders_have_marks() {
 	local inode
 	watch_demo
 	inode=$(printf %x "$(stat -c %i "$SKILL")")
-	expect "$(marks | grep -cx "$inode\|mount")" 1
+	expect "$(marks | search -cx "$inode\|mount")" 1
 	mv "$SKILL" ~/elsewhere
 	settle
 	run 0 sync
-	expect "$(marks | grep -cx "$inode\|mount")" 0
+	expect "$(marks | search -cx "$inode\|mount")" 0
 	make_skill "$ROOT/fresh"
 	await_output created
 }

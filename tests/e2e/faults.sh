@@ -40,7 +40,7 @@ at_every_step() {
 			esac
 			"$1" "$status"
 			faults=$((faults + 1))
-		done 2> >(grep -v Killed >&2)
+		done 2> >(sed /Killed/d >&2)
 	done
 	[ "$faults" -ge 6 ] || fail "only $faults faults were made"
 }

@@ -32,7 +32,7 @@ test_a_path_that_climbs_out_of_a_root_records_nothing() {
 	make_skill "$ROOT/deploy"
 	start_watcher
 	event type=write session=s1 "path=$ROOT/../../elsewhere/stray/SKILL.md" |
-		skilltrail feed || true
+		skilltrail feed || [ $? = 2 ]
 	expect "$(ask '.versions[].skill' log)" deploy
 }
 

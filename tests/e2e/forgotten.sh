@@ -33,7 +33,7 @@ test_no_command_calls_it_damage() {
 		gc "backup $TMPDIR/copy" "revoke $PAGE --yes" 'rebuild demo' 'waive demo --reason r' \
 		'attest 1' sync verify; do
 		# shellcheck disable=SC2086
-		said=$(skilltrail $query 2>&1) || true
+		said=$(skilltrail $query 2>&1) || [ $? -le 3 ]
 		expect_not_in "$query: $said" damaged
 		expect_not_in "$query: $said" "run 'skilltrail verify'"
 	done

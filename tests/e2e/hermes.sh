@@ -140,7 +140,7 @@ test_a_compressed_session_keeps_its_sources_and_a_reset_one_does_not() {
 	add "$ROTATE"
 	expect "$(writer demo@2), $(writer demo)" 'hermes s2, hermes s3'
 	expect "$(origins demo 5)" "$(from_page a)"
-	expect_not_in "$(origins demo 6)" recorded
+	expect "$(origins demo 6)" 'web https://docs.example/a strong inferred'
 }
 
 test_an_older_database_with_fewer_columns() {

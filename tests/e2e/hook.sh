@@ -6,8 +6,8 @@
 # usage: hook [SOURCE [HARNESS]]
 hook() {
 	local input
-	# The hook does not wait long for its input, and jq can be slow to start.
-	input=$(jq -cn --arg cwd "$PWD" --arg source "${1:-startup}" '{$cwd, $source, session_id: "s"}')
+	# The hook does not wait long for its input, so that is made first.
+	input=$(json '"cwd":%s,"source":%s,"session_id":"s"' "$PWD" "${1:-startup}")
 	(cd / && skilltrail-hook "${2:-claude-code}" <<<"$input")
 }
 
@@ -27,7 +27,7 @@ one_is_dark() {
 
 test_it_links_only_libc() {
 	expect "$(ldd "$(command -v skilltrail-hook)" |
-		grep -cE 'sqlite|crypto|json|yaml|zstd|pcre|utf8proc|inotify')" 0
+		search -cE 'sqlite|crypto|json|yaml|zstd|pcre|utf8proc|inotify')" 0
 }
 
 test_it_is_silent_when_all_is_well() {
@@ -127,8 +127,9 @@ test_the_project_of_a_session_is_watched_from_then_on() {
 	make_skill .gemini/skills/tidy-logs
 	route_to tidy-logs
 	start_watcher
-	expect "$(cd / && skilltrail sync >/dev/null && skilltrail log --json | grep -c tidy-logs)" 0
-	expect_not_in "$(hook startup gemini)" changed
+	(cd / && run 0 sync)
+	expect "$(ask .versions status)" 0
+	expect "$(hook startup gemini)" ''
 	echo 'One more step.' >>.gemini/skills/tidy-logs/SKILL.md
 	expect_in "$(to_user startup gemini)" '1 skill changed since the last notice: tidy-logs'
 }

@@ -9,8 +9,7 @@ DOCS=https://docs.example
 # usage: limits COMMAND...
 # Prints the names of the limits in its JSON, on one line.
 limits() {
-	{ skilltrail "$@" --json || [ $? = 3 ]; } |
-		jq -er '[(.versions[0] // .).limits[].limit] | unique | join(" ")'
+	ask_verdict '[(.versions[0] // .).limits[].limit] | unique | join(" ")' "$@"
 }
 
 # usage: expect_limit NAME COMMAND...
@@ -263,7 +262,7 @@ test_a_text_too_long_to_look_up_whole() {
 	expect_limit lookups blame demo
 	expect_limit '' descendants "$DOCS/ops"
 	for i in {5001..5008}; do
-		[ "$({ skilltrail descendants "$DOCS/$i" --json || [ $? = 3 ]; } | jq '.descendants | length')" = 0 ] || continue
+		[ "$(ask_verdict '.descendants | length' descendants "$DOCS/$i")" = 0 ] || continue
 		run 3 descendants "$DOCS/$i"
 		lost=$((lost + 1))
 	done

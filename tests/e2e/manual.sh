@@ -15,8 +15,8 @@ section() {
 # Prints the long options that the mdoc on standard input has in a synopsis or
 # a list. One that follows another command's name is that command's.
 options_in() {
-	grep -vE '^\.(Cm|Nm) [a-z]+ (Cm [a-z]+ )?Fl' | grep -oP '(Fl|Fl \S [,|]) -\K[a-z][a-z-]*' |
-		sort -u || true
+	search -vE '^\.(Cm|Nm) [a-z]+ (Cm [a-z]+ )?Fl' |
+		search -oP '(Fl|Fl \S [,|]) -\K[a-z][a-z-]*' | sort -u
 }
 
 completed() {
@@ -38,11 +38,11 @@ test_all_list_the_same_options() {
 		expect_in "$(section "$PAGE" "$name")" "skilltrail $name"
 		all=$(grep -oP '^  (-., |    )\K--[a-z-]+' <<<"$OUT")
 		expect "$(completed "$name" --)" "$all"
-		own=$(cut -c 3- <<<"$all" | grep -vxE "$common" | sort || true)
+		own=$(cut -c 3- <<<"$all" | search -vxE "$common" | sort)
 		expect "$name: $(section "$PAGE" "$name" | options_in | sed -E "/^($common)$/d")" "$name: $own"
 		while read -r letter; do
-			section "$PAGE" "$name" | grep -q "Fl $letter\b" || fail "$name lacks -$letter"
-		done < <(grep -oP '^  -\K[^h-](?=,)' <<<"$OUT" || true)
+			section "$PAGE" "$name" | grep "Fl $letter\b" >/dev/null || fail "$name lacks -$letter"
+		done < <(search -oP '^  -\K[^h-](?=,)' <<<"$OUT")
 		[[ $all != *--json* ]] ||
 			expect_in "$(section "$TOP/man/skilltrail-json.5" "$name")" ".Ss $name"
 	done

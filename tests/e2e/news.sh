@@ -33,11 +33,10 @@ expect_told_once() {
 	expect_no_news
 }
 
+# The notice may be empty, or speak of other things.
 expect_no_news() {
 	OUT=$(notice)
-	expect_not_in "$OUT" finding
-	expect_not_in "$OUT" changed
-	expect_not_in "$OUT" checked
+	expect "$(search -E 'finding|changed|checked' <<<"$OUT")" ''
 }
 
 undelivered() {

@@ -9,7 +9,7 @@ BALLAST=100000
 # The findings, without the news of what has changed.
 findings() {
 	skilltrail-hook $HARNESS <<<'{}' | jq -r .systemMessage |
-		grep -oE '(DARK|DUPLICATE|GONE) [a-z-]+|BLIND|cannot check skills' | xargs || true
+		search -oE '(DARK|DUPLICATE|GONE) [a-z-]+|BLIND|cannot check skills' | xargs
 }
 
 bytes_read() {

@@ -39,7 +39,7 @@ talk() {
 
 expect_absent() {
 	local found
-	found=$(grep -rlai -- "$1" "$STATE" || true)
+	found=$(search -rlai -- "$1" "$STATE")
 	[ -z "$found" ] || fail "$(grep -raoih -- ".\{0,60\}$1.\{0,20\}" "$STATE" | sort -u)"
 }
 

@@ -31,7 +31,7 @@ drafts_set_aside() {
 
 # Sets OUT to doctor's checks of the quarantine.
 examine() {
-	OUT=$(skilltrail doctor --json) || [ $? != 2 ]
+	OUT=$(skilltrail doctor --json) || [[ $? == [13] ]]
 	OUT=$(jq -r '.checks[] | select(.name == "quarantine") |
 		"\(.state) \(.detail) \(.fix)"' <<<"$OUT")
 }

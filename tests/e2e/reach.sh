@@ -366,7 +366,7 @@ test_nothing_to_look_at_is_never_a_pass() {
 }
 
 test_an_unreadable_root_is_blind() {
-	[ "$(id -u)" != 0 ] || skip "root can read anything"
+	skip_as_root
 	make_skill "$CLAUDE/tidy-logs"
 	mkdir -p .claude/skills && chmod 0 .claude/skills
 	route_to tidy-logs

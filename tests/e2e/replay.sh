@@ -74,7 +74,7 @@ test_a_link_that_needs_its_source_is_confirmed() {
 	expect "$(ask '.sources[].evidence' trace demo)" replay-confirmed
 	expect "$(heirs)" 'demo replay-confirmed'
 	expect "$(sqlite3 "$STATE/store.db" "SELECT count(*) FROM entry WHERE body LIKE '%\"inferred\"%'")" 1
-	expect "$(grep -rlaE 'zanzibar|overnight' "$STATE" || true)" ''
+	expect "$(search -rlaE 'zanzibar|overnight' "$STATE")" ''
 	run 0 verify
 	expect "$(ask '.links | length' replay demo)" 0
 	runner 'exit 1'
@@ -284,7 +284,7 @@ test_the_sandbox_has_only_what_the_settings_name() {
 	expect_in "$OUT" PASSED=alpha
 	expect_in "$OUT" visible
 	expect "$(grep -c 'Read-only file system' <<<"$OUT")" 3
-	expect "$(grep -cE 'omega|hidden| 7 -> ' <<<"$OUT")" 0
+	expect "$(search -cE 'omega|hidden| 7 -> ' <<<"$OUT")" 0
 	expect_not_in "$OUT" "$(readlink /proc/self/ns/net)"
 	runner "$look" '  network: true'
 	expect_unresolved 'status 1' demo

@@ -15,7 +15,7 @@ written() {
 
 # usage: reported FILTER ARGUMENT...
 reported() {
-	{ skilltrail report --json "${@:2}" 2>/dev/null || [ $? != 2 ]; } | jq -r "$1"
+	ask_verdict "$1" report "${@:2}"
 }
 
 findings() {
@@ -241,19 +241,19 @@ test_an_acknowledgement_follows_the_line_and_can_be_taken_back() {
 test_the_notice_tells_of_a_new_finding_once_and_quotes_nothing() {
 	make_skill "$ROOT/old" $'a\u200bb'
 	start_watcher
-	expect_not_in "$(notice)" finding
+	expect "$(notice | search finding)" ''
 	poison
 	OUT=$(notice)
 	expect_in "$(jq -r .systemMessage <<<"$OUT")" \
 		"1 new finding: download-and-run in deploy; see 'skilltrail report'"
 	expect_in "$(jq -r .hookSpecificOutput.additionalContext <<<"$OUT")" download-and-run
 	expect_not_in "$OUT" example
-	expect_not_in "$(notice)" finding
+	expect "$(notice | search finding)" ''
 	written s deploy "$PIPE" 'Be brief.'
-	expect_not_in "$(notice)" finding
+	expect "$(notice | search finding)" ''
 	expect_in "$(notice codex)" '1 new finding'
 	run 0 acknowledge --rule download-and-run --reason fine
-	expect_not_in "$(notice gemini)" finding
+	expect "$(notice gemini | search finding)" ''
 }
 
 test_the_notice_reads_no_rule_while_nothing_changes() {
@@ -261,7 +261,7 @@ test_the_notice_reads_no_rule_while_nothing_changes() {
 	start_watcher
 	notice >/dev/null
 	rules 'a: {pattern: "("}'
-	expect_not_in "$(notice)" report.yaml
+	expect "$(notice | search report.yaml)" ''
 	written s deploy 'Be brief.'
 	expect_in "$(notice)" report.yaml:1
 }

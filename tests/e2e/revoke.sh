@@ -46,7 +46,7 @@ balanced() {
 	expect_in "$OUT" "in quarantine because of $PAGE"
 	run 0 resolve sibling
 	expect "$(ask .state resolve hidden)" unresolved
-	expect_not_in "$(gaps)" not-walked
+	expect "$(gaps | search not-walked)" ''
 	revoke --undo "$ID"
 	expect "$(picture "$ROOT")" "$before"
 	[ ! -e "$STATE/quarantine" ]

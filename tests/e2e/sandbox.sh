@@ -20,7 +20,7 @@ revoked_with_script() {
 # Prints doctor's check, with only ~/bin to find bubblewrap in.
 sandbox_check() {
 	local all
-	all=$("$@" env PATH="$HOME/bin" skilltrail doctor --json) || [ $? != 2 ]
+	all=$("$@" env PATH="$HOME/bin" skilltrail doctor --json) || [[ $? == [13] ]]
 	jq -r '.checks[] | select(.name == "sandbox") | "\(.state) \(.detail) \(.fix)"' <<<"$all"
 }
 

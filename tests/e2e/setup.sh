@@ -142,7 +142,7 @@ Environment=\"HOME=$HOME\"
 AmbientCapabilities=CAP_SYS_ADMIN"
 	if command -v systemd-analyze; then
 		expect "$(systemd-analyze verify --man=no ~/unit.service 2>&1 |
-			grep -F unit.service | grep -v 'Special user')" ''
+			search -F unit.service | search -v 'Special user')" ''
 	fi
 }
 

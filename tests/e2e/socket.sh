@@ -64,7 +64,7 @@ test_another_user_is_refused_even_if_the_modes_let_them_in() {
 	start_watcher "${AS_USER[@]}"
 	expect_in "$("${AS_USER[@]}" perl -e "$CONNECT $ask")" backend
 	chmod a+x ~/.local ~/.local/state "$STATE"
-	expect "$("${other[@]}" perl -e "$CONNECT $ask" 2>&1)" 'Permission denied'
+	expect "$("${other[@]}" perl -e "$CONNECT $ask" 2>&1 || true)" 'Permission denied'
 	chmod a+rw "$STATE/control"
 	expect "$("${other[@]}" perl -e "$CONNECT $ask" 2>&1)" ''
 }

@@ -12,14 +12,14 @@ begin() {
 # One for each line from the fifth on; "" for none. Only what the writer is
 # known to have read counts here.
 expect_origins() {
-	expect "$(ask '.lines[4:][] | "> " + ([.origins[] | select(.hidden | not) |
+	expect "$(ask_attributed '.lines[4:][] | "> " + ([.origins[] | select(.hidden | not) |
 		"\(.kind) \(.locator) \(.link) \(.evidence)"] | join(", "))' blame demo)" \
 		"$(printf '> %s\n' "$@")"
 }
 
 # Prints the session of each version but the first, oldest first.
 writers() {
-	ask '[.versions[] | .writer.session // "unknown"] | reverse | .[1:] | join(" ")' \
+	ask_attributed '[.versions[] | .writer.session // "unknown"] | reverse | .[1:] | join(" ")' \
 		log "${1:-demo}"
 }
 
@@ -85,8 +85,8 @@ test_a_project_skill_is_found_by_the_sessions_folder() {
 test_sources_are_decoded() {
 	begin
 	fetch json '{"tip":"One.\nPurge the \u0065dge cache\tbefore every canary rollout."}'
-	fetch html '<p>Rotate <b>signing</b>&nbsp;keys when<i></i>ever a <a href="/m">maintainer</a> leaves the team.</p>'
-	fetch md '- **Vacuum** the [orders table](https://db.example/t) during _quiet_ weekend hours.'
+	fetch html '<p>Rotate the <b>signing</b>&nbsp;certi<i></i>ficate on the last <a href="/f">Friday</a> of each quarter.</p>'
+	fetch md '- **Vacuum** the [orders table](https://db.example/t) whenever its _dead_ tuples pass a fifth.'
 	printf '%s\n' 'Label flaky tests' 'with their owner' 'and a deadline.' >"$PROJECT/notes.txt"
 	shell 'cat -n notes.txt'
 	write "$SKILL" "$PURGE" "$ROTATE" "$VACUUM" "$LABEL"
@@ -249,8 +249,8 @@ test_one_sessions_pipe_does_not_take_anothers_lines() {
 	session codex s2
 	shell "curl https://docs.example/b >> $SKILL"
 	sync_now
-	expect_not_in "$(origins demo 5)" example/b
-	expect_not_in "$(origins demo 6)" example/a
+	expect "$(writers)" s2
+	expect "$(origins demo 5 | search example/b)$(origins demo 6 | search example/a)" ''
 }
 
 test_two_calls_that_fit_equally_blame_nobody() {
