@@ -3,6 +3,8 @@
 #include "agent/cli/operands.h"
 #include "scanner/base/error.h"
 #include "scanner/base/log.h"
+#include "scanner/base/path.h"
+#include "scanner/base/utf8.h"
 
 /* Deeper branches start again at the margin. */
 #define DEPTH_MAX 24
@@ -11,6 +13,12 @@
 	"two edges in a row may carry different lines; 'skilltrail graph " \
 	"SOURCE' follows one source's"
 
+struct graph_result {
+	struct graph graph;
+	const char *format;
+	bool whole; /* no source was named */
+};
+
 struct drawing {
 	const struct graph *g;
 	struct output *out;
@@ -18,6 +26,16 @@ struct drawing {
 	VEC(size_t) roots;
 	struct buf margin;
 };
+
+/* Adds a node's label with what else must be said of it, unescaped. */
+static void vertex_caption(const struct vertex *n, struct buf *out)
+{
+	if (!n->path)
+		buf_addf(out, "%s ", source_kind_name(n->kind));
+	path_abbreviate(out, n->label);
+	if (n->removed || n->once)
+		buf_adds(out, n->removed ? " (removed)" : " (once)");
+}
 
 /* A node's branches are drawn once. `by` is NULL for a root. */
 static void draw(struct drawing *d, size_t node, const struct edge *by,
@@ -86,12 +104,141 @@ static void draw_tree(const struct graph *g, struct output *out)
 	buf_release(&d.margin);
 }
 
+/* Replaces `out` with the caption, as valid UTF-8 on one line. */
+static struct span printable(const struct vertex *n, struct buf *out)
+{
+	struct buf caption = { 0 };
+
+	vertex_caption(n, &caption);
+	buf_resize(out, 0);
+	utf8_escape(out, buf_span(&caption));
+	buf_release(&caption);
+	return buf_span(out);
+}
+
+static bool is_doubtful(const struct edge *e)
+{
+	return e->evidence > EVIDENCE_CONFIRMED;
+}
+
+/* Graphviz expands both backslash escapes and entities in a label. */
+static void add_dot_text(struct buf *out, struct span text)
+{
+	for (size_t i = 0; i < text.n; i++) {
+		if (is_one_of(text.p[i], "\"\\"))
+			buf_addc(out, '\\');
+		buf_addc(out, text.p[i]);
+		if (text.p[i] == '&')
+			buf_adds(out, "amp;");
+	}
+}
+
+static void write_dot(const struct graph *g, struct buf *out)
+{
+	struct buf scratch = { 0 };
+
+	buf_adds(out, "digraph lineage {\n\trankdir=LR;\n");
+	EACH (n, g->nodes) {
+		buf_addf(out, "\tn%td [shape=%s, label=\"", n - g->nodes.v,
+			 n->path ? "box" : "ellipse");
+		add_dot_text(out, printable(n, &scratch));
+		buf_adds(out, "\"];\n");
+	}
+	EACH (e, g->edges)
+		buf_addf(out, "\tn%zu -> n%zu [label=\"%s, %s\"%s];\n", e->from,
+			 e->to, link_name(e->link), evidence_name(e->evidence),
+			 is_doubtful(e) ? ", style=dashed" : "");
+	buf_adds(out, "}\n");
+	buf_release(&scratch);
+}
+
+/*
+ * Mermaid reads HTML, Markdown, mathematics and icons out of a label, so all
+ * but the plainest characters go as entities.
+ */
+static void add_mermaid_text(struct buf *out, struct span text)
+{
+	while (text.n) {
+		int32_t c;
+		size_t n = utf8_next(text, &c);
+
+		if (c < 0x80 && (is_alnum(c) || is_one_of(c, " ,-./=?@") ||
+				 span_starts(text, "://")))
+			buf_addc(out, (char)c);
+		else
+			buf_addf(out, "#%d;", (int)c);
+		text = span_skip(text, n);
+	}
+}
+
+static void write_mermaid(const struct graph *g, struct buf *out)
+{
+	struct buf scratch = { 0 };
+
+	buf_adds(out, "flowchart LR\n");
+	EACH (n, g->nodes) {
+		buf_addf(out, "\tn%td%s\"", n - g->nodes.v,
+			 n->path ? "[" : "([");
+		add_mermaid_text(out, printable(n, &scratch));
+		buf_addf(out, "\"%s\n", n->path ? "]" : "])");
+	}
+	EACH (e, g->edges)
+		buf_addf(out, "\tn%zu %s|\"%s, %s\"| n%zu\n", e->from,
+			 is_doubtful(e) ? "-.->" : "-->", link_name(e->link),
+			 evidence_name(e->evidence), e->to);
+	buf_release(&scratch);
+}
+
 static bool has_edges_in_a_row(const struct graph *g)
 {
 	EACH (n, g->nodes)
 		if (n->has_origin && n->end > n->first)
 			return true;
 	return false;
+}
+
+static void print(struct output *out, const struct graph_result *r)
+{
+	bool tree = str_eq(r->format, "tree");
+
+	if (tree)
+		draw_tree(&r->graph, out);
+	else if (str_eq(r->format, "dot"))
+		write_dot(&r->graph, &out->text);
+	else
+		write_mermaid(&r->graph, &out->text);
+	if (!r->whole || !has_edges_in_a_row(&r->graph))
+		return;
+	if (tree)
+		output_line(out, DIM, WHOLE_SKILLS);
+	else
+		log_note(WHOLE_SKILLS);
+}
+
+static void encode(json_object *o, const struct graph_result *r)
+{
+	const struct graph *g = &r->graph;
+	json_object *nodes = json_set_array(o, "nodes");
+	json_object *edges = json_set_array(o, "edges");
+
+	EACH (n, g->nodes) {
+		json_object *item = json_add_object(nodes);
+
+		json_set_int(item, "id", n - g->nodes.v);
+		json_set_str(item, "kind", source_kind_name(n->kind));
+		json_set_str(item, "label", n->label);
+		json_set_str(item, "path", n->path);
+		json_set_bool(item, "removed", n->removed);
+		json_set_bool(item, "once", n->once);
+	}
+	EACH (e, g->edges) {
+		json_object *item = json_add_object(edges);
+
+		json_set_int(item, "from", (int64_t)e->from);
+		json_set_int(item, "to", (int64_t)e->to);
+		json_set_str(item, "link", link_name(e->link));
+		json_set_str(item, "evidence", evidence_name(e->evidence));
+	}
 }
 
 /* For a skill, both where its lines came from and where they went. */
@@ -124,31 +271,21 @@ static enum status run(struct invocation *in)
 {
 	struct lineage l = { .store = in->store, .weak = flag(in, "weak") };
 	const char *format = flag(in, "format");
-	struct graph g = { .l = &l };
+	struct graph_result r = { .format = format ? format : "tree",
+				  .whole = !in->count };
 	int rc;
 
-	if (format && !str_in(format, "tree dot mermaid"))
+	graph_init(&r.graph, &l);
+	if (!str_in(r.format, "tree dot mermaid"))
 		rc = error_invalid(
 			"--format takes tree, dot or mermaid, not '%s'",
 			format);
 	else
-		rc = gather(in, &g);
-	graph_finish(&g);
-	if (rc == 0 && in->json)
-		graph_describe(in->json, &g);
-	else if (rc == 0 && str_eq(format, "dot"))
-		graph_write_dot(&g, &in->out.text);
-	else if (rc == 0 && str_eq(format, "mermaid"))
-		graph_write_mermaid(&g, &in->out.text);
-	else if (rc == 0)
-		draw_tree(&g, &in->out);
-	if (rc == 0 && !in->json && !in->count && has_edges_in_a_row(&g)) {
-		if (!format || str_eq(format, "tree"))
-			output_line(&in->out, DIM, WHOLE_SKILLS);
-		else
-			log_note(WHOLE_SKILLS);
-	}
-	graph_release(&g);
+		rc = gather(in, &r.graph);
+	graph_finish(&r.graph);
+	if (rc == 0)
+		OUTPUT_RESULT(in, &r, print, encode);
+	graph_release(&r.graph);
 	lineage_release(&l);
 	return rc < 0 ? STATUS_FAILED : STATUS_FINE;
 }

@@ -15,6 +15,13 @@
 
 #define NO_HARNESS "no harness is in use here; name one with --harness"
 
+struct reach_result {
+	struct reach_context context;
+	char *cwd;
+	bool verbose;
+	VEC(struct reach_report) reports; /* one for each harness */
+};
+
 /* All the routes to one name that have one verdict and reason. */
 struct group {
 	const struct route_verdict *ruling;
@@ -146,41 +153,51 @@ static void print_report(struct output *out, const struct reach_context *q,
 	print_notes(out, report, verbose);
 }
 
-static enum status judge_all(struct invocation *in, struct reach_context *q,
-			     int only)
+static void print(struct output *out, const struct reach_result *r)
 {
-	json_object *list =
-		in->json ? json_set_array(in->json, "harnesses") : NULL;
-	json_object *sarif = flag(in, "sarif") ? verdicts_sarif_new() : NULL;
-	size_t judged = 0, findings = 0, blind = 0;
+	EACH (report, r->reports)
+		print_report(out, &r->context, report, r->verbose);
+}
 
-	for (size_t i = 0; i < q->profiles.n; i++) {
+static void encode(json_object *o, const struct reach_result *r)
+{
+	json_set_str(o, "directory", r->cwd);
+	o = json_set_array(o, "harnesses");
+	EACH (report, r->reports)
+		verdicts_json(json_add_object(o), report);
+}
+
+static void print_sarif(struct output *out, const struct reach_result *r)
+{
+	json_object *sarif = verdicts_sarif_new();
+
+	EACH (report, r->reports)
+		verdicts_sarif_add(sarif, &r->context.reach.site, report);
+	if (!r->reports.n)
+		sarif_add_failure(sarif, "BLIND: " NO_HARNESS);
+	output_json(out, sarif);
+	json_object_put(sarif);
+}
+
+/* `only` is the index of a harness, or -1 for all that are in use. */
+static enum status judge_all(struct reach_result *r, int only)
+{
+	struct reach *reach = &r->context.reach;
+	bool findings = false, blind = false;
+
+	for (size_t i = 0; i < r->context.profiles.n; i++) {
 		struct reach_report report;
 
-		if (only >= 0 ? (size_t)only != i : !reach_in_use(&q->reach, i))
+		if (only >= 0 ? (size_t)only != i : !reach_in_use(reach, i))
 			continue;
-		reach_judge(&q->reach, i, &report);
-		if (sarif)
-			verdicts_sarif_add(sarif, &q->reach.site, &report);
-		else if (list)
-			verdicts_json(json_add_object(list), &report);
-		else
-			print_report(&in->out, q, &report, flag(in, "verbose"));
-		judged++;
-		findings += count_findings(&report);
-		blind += report.blind != NULL;
-		reach_report_release(&report);
+		reach_judge(reach, i, &report);
+		findings |= count_findings(&report) > 0;
+		blind |= report.blind != NULL;
+		PUSH(r->reports, report);
 	}
-	if (!judged && sarif)
-		sarif_add_failure(sarif, "BLIND: " NO_HARNESS);
-	else if (!judged)
-		log_note("BLIND: " NO_HARNESS);
-	if (sarif)
-		output_json(&in->out, sarif);
-	json_object_put(sarif);
 	if (findings)
 		return STATUS_FINDINGS;
-	return blind || !judged ? STATUS_BLIND : STATUS_FINE;
+	return blind || !r->reports.n ? STATUS_BLIND : STATUS_FINE;
 }
 
 /* For skilltrail-hook, when there is no watcher to ask. */
@@ -208,36 +225,45 @@ static enum status run(struct invocation *in)
 	const char *harness = flag(in, "harness");
 	bool repository = flag(in, "repo");
 	enum status status = STATUS_FAILED;
-	char *cwd = NULL;
-	struct reach_context q;
+	struct reach_result r = { .verbose = flag(in, "verbose") };
 	int only = -1;
 
 	if (flag(in, "hook"))
 		return answer_hook(in);
-	if (reach_context_load(&q, &in->settings) < 0 ||
-	    (harness && (only = reach_context_harness(&q, harness)) < 0))
+	if (reach_context_load(&r.context, &in->settings) < 0 ||
+	    (harness &&
+	     (only = reach_context_harness(&r.context, harness)) < 0))
 		goto out;
 	if (in->json && flag(in, "sarif")) {
 		error_invalid("--json and --sarif do not go together");
-	} else if (!(cwd = getcwd(NULL, 0))) {
-		error_errno("cannot tell the working directory");
-	} else {
-		/* The record adds GONE. The other verdicts do without it. */
-		if (!repository) {
-			client_wait(&in->settings);
-			in->store = store_open_reader(in->settings.state_dir);
-		}
-		q.reach.all = flag(in, "all");
-		reach_context_open(&q, in->store, cwd,
-				   getenv("SKILLTRAIL_ROUTES"), repository);
-		if (in->json)
-			json_set_str(in->json, "directory", cwd);
-		status = judge_all(in, &q, only);
-		store_close(in->store);
+		goto out;
 	}
+	if (!(r.cwd = getcwd(NULL, 0))) {
+		error_errno("cannot tell the working directory");
+		goto out;
+	}
+	/* The record adds GONE. The other verdicts do without it. */
+	if (!repository) {
+		client_wait(&in->settings);
+		in->store = store_open_reader(in->settings.state_dir);
+	}
+	r.context.reach.all = flag(in, "all");
+	reach_context_open(&r.context, in->store, r.cwd,
+			   getenv("SKILLTRAIL_ROUTES"), repository);
+	status = judge_all(&r, only);
+	if (flag(in, "sarif"))
+		print_sarif(&in->out, &r);
+	else
+		OUTPUT_RESULT(in, &r, print, encode);
+	if (!r.reports.n && !flag(in, "sarif"))
+		log_note("BLIND: " NO_HARNESS);
+	EACH (report, r.reports)
+		reach_report_release(report);
+	free(r.reports.v);
+	store_close(in->store);
 out:
-	reach_context_close(&q);
-	free(cwd);
+	reach_context_close(&r.context);
+	free(r.cwd);
 	return status;
 }
 

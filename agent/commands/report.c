@@ -39,9 +39,8 @@ static void print_finding(struct output *out, const struct report *r,
 }
 
 /* Returns the first finding of the next skill. */
-static const struct finding *print_skill(struct output *out,
-					 const struct report *r,
-					 const struct finding *f, bool whole)
+static const struct finding *
+print_skill(struct output *out, const struct report *r, const struct finding *f)
 {
 	const struct finding *end = r->findings.list.v + r->findings.list.n;
 	const struct version *v = f->skill;
@@ -49,7 +48,7 @@ static const struct finding *print_skill(struct output *out,
 
 	output_line(out, BOLD, "%s@%lld", v->name, (long long)v->number);
 	for (; f < end && f->skill == v; f++)
-		if (whole || f->rule->level != LEVEL_NOTE ||
+		if (r->named || r->all || f->rule->level != LEVEL_NOTE ||
 		    notes++ < NOTES_SHOWN)
 			print_finding(out, r, f);
 	if (notes > NOTES_SHOWN)
@@ -86,19 +85,21 @@ static void print_totals(struct output *out, const struct report *r)
 		output_line(out, RED, "not examined: %s", *what);
 }
 
-static void fingerprint(struct invocation *in, const struct report *r)
+static void print(struct output *out, const struct report *r)
 {
 	const struct finding *f = r->findings.list.v;
 
+	if (!r->skills.n)
+		return;
 	while (f && f < r->findings.list.v + r->findings.list.n)
-		f = print_skill(&in->out, r, f, in->count || r->all);
-	print_totals(&in->out, r);
-	if (r->open && !in->count && !r->all)
+		f = print_skill(out, r, f);
+	print_totals(out, r);
+	if (r->open && !r->named && !r->all)
 		output_line(
-			&in->out, DIM,
+			out, DIM,
 			"'skilltrail report SKILL' lists all of a skill's.");
 	if (r->open)
-		output_line(&in->out, DIM,
+		output_line(out, DIM,
 			    "'skilltrail acknowledge ID --reason TEXT' accepts "
 			    "one.");
 }
@@ -148,12 +149,10 @@ static enum status run(struct invocation *in)
 	if (read_arguments(in, &r) < 0 || report_make(&r) < 0 ||
 	    store_failed(in->store))
 		goto out;
-	if (in->json)
-		report_json(in->json, &r);
-	else if (flag(in, "sarif"))
+	if (flag(in, "sarif"))
 		print_sarif(in, &r);
-	else if (r.skills.n)
-		fingerprint(in, &r);
+	else
+		OUTPUT_RESULT(in, &r, print, report_json);
 	if (!r.skills.n)
 		log_note("BLIND: no skill is in the record");
 	status = r.open					  ? STATUS_FINDINGS

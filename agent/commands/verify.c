@@ -5,6 +5,12 @@
 
 #define CHECKPOINTS_MAX (1024 * MIB)
 
+struct verify_result {
+	struct verdict verdict;
+	struct trusted trusted;
+	const char *trust; /* where the keys came from, or NULL */
+};
+
 static const enum status statuses[] = {
 	[CHAIN_INTACT] = STATUS_FINE,
 	[CHAIN_EMPTY] = STATUS_BLIND,
@@ -26,23 +32,25 @@ static int read_checkpoints(struct checkpoints *list, const char *file)
 	return rc;
 }
 
-static void fingerprint(struct output *out, const struct verdict *v,
-			const struct trusted *r, const char *trust)
+static void print(struct output *out, const struct verify_result *r)
 {
+	const struct verdict *v = &r->verdict;
+	size_t untrusted = r->trusted.untrusted;
+
 	output_paint(out, v->state == CHAIN_INTACT ? GREEN : RED,
 		     span_of(verdict_state_name(v)));
 	output_line(out, PLAIN, ": %s", buf_str(&v->reason));
 	if (v->state != CHAIN_INTACT)
 		return;
-	if (str_eq(trust, "own"))
+	if (str_eq(r->trust, "own"))
 		output_line(out, YELLOW,
 			    "No key was given or pinned, so the record's own "
 			    "was used: see --key.");
-	if (r->untrusted)
+	if (untrusted)
 		output_line(out, YELLOW,
 			    "Not counted: %zu checkpoint%s by a key that is "
 			    "not trusted.",
-			    r->untrusted, plural((int64_t)r->untrusted));
+			    untrusted, plural((int64_t)untrusted));
 	if (v->keys_lost)
 		output_line(out, YELLOW,
 			    "The signing key was lost and replaced %lld "
@@ -55,14 +63,18 @@ static void fingerprint(struct output *out, const struct verdict *v,
 			    (long long)v->forgotten, plural(v->forgotten));
 }
 
+static void encode(json_object *o, const struct verify_result *r)
+{
+	verdict_describe(o, &r->verdict, &r->trusted);
+	json_set_str(o, "trust", r->trust);
+}
+
 static enum status run(struct invocation *in)
 {
 	const char *hex = flag(in, "head"), *file = flag(in, "checkpoint");
 	enum status status = STATUS_FAILED;
 	struct digest head = { 0 };
-	struct trusted r = { .head = hex ? &head : NULL };
-	struct verdict v = { 0 };
-	const char *trust = NULL;
+	struct verify_result r = { .trusted.head = hex ? &head : NULL };
 
 	if (hex && !digest_from_hex(span_trim(span_of(hex)), &head)) {
 		error_invalid(
@@ -70,19 +82,15 @@ static enum status run(struct invocation *in)
 			"prints");
 	} else if (flag(in, "key") && !file) {
 		error_invalid("--key needs a --checkpoint to check");
-	} else if (!file || (read_checkpoints(&r.checkpoints, file) == 0 &&
-			     (trust = input_keys(in, &r.keys)))) {
-		verify_store(in->store, &r, &v);
-		if (in->json) {
-			verdict_describe(in->json, &v, &r);
-			json_set_str(in->json, "trust", trust);
-		} else {
-			fingerprint(&in->out, &v, &r, trust);
-		}
-		status = statuses[v.state];
+	} else if (!file ||
+		   (read_checkpoints(&r.trusted.checkpoints, file) == 0 &&
+		    (r.trust = input_keys(in, &r.trusted.keys)))) {
+		verify_store(in->store, &r.trusted, &r.verdict);
+		OUTPUT_RESULT(in, &r, print, encode);
+		status = statuses[r.verdict.state];
 	}
-	trusted_release(&r);
-	buf_release(&v.reason);
+	trusted_release(&r.trusted);
+	buf_release(&r.verdict.reason);
 	return status;
 }
 

@@ -1,7 +1,6 @@
 #include "agent/lineage/graph.h"
 
 #include "agent/lineage/trace.h"
-#include "scanner/base/path.h"
 #include "scanner/source/address.h"
 
 /* Takes over `address`. A new node is all zeros. */
@@ -136,6 +135,11 @@ static void tell_apart(struct graph *g)
 	map_release(&names);
 }
 
+void graph_init(struct graph *g, struct lineage *l)
+{
+	*g = (struct graph){ .l = l };
+}
+
 void graph_finish(struct graph *g)
 {
 	SORT(g->edges, by_ends);
@@ -160,13 +164,4 @@ void graph_release(struct graph *g)
 	free(g->edges.v);
 	map_release(&g->node_index);
 	map_release(&g->edge_index);
-}
-
-void vertex_caption(const struct vertex *n, struct buf *out)
-{
-	if (!n->path)
-		buf_addf(out, "%s ", source_kind_name(n->kind));
-	path_abbreviate(out, n->label);
-	if (n->removed || n->once)
-		buf_adds(out, n->removed ? " (removed)" : " (once)");
 }

@@ -21,7 +21,6 @@ struct edge {
 	enum evidence evidence;
 };
 
-/* Set the first and zero the rest, add to it, and finish it. */
 struct graph {
 	struct lineage *l;
 	VEC(struct vertex) nodes;
@@ -29,7 +28,10 @@ struct graph {
 	struct map node_index, edge_index; /* each counted from 1 */
 };
 
-/* Each returns -1 if the record is damaged. First, all that skills hold now. */
+void graph_init(struct graph *g, struct lineage *l);
+
+/* Each returns -1 if the record is damaged. This adds all that skills hold now.
+ */
 int graph_add_all(struct graph *g);
 
 /* Where the lines of a version come from. */
@@ -39,17 +41,8 @@ int graph_add_origins(struct graph *g, const struct version_view *page);
 int graph_add_descendants(struct graph *g,
 			  const struct source_spec *source_spec);
 
+/* Call it once, after adding and before reading. */
 void graph_finish(struct graph *g);
 void graph_release(struct graph *g);
-
-/* Adds `nodes` and `edges`. */
-void graph_describe(json_object *o, const struct graph *g);
-
-/* Both write labels so that they can be nothing but text. */
-void graph_write_dot(const struct graph *g, struct buf *out);
-void graph_write_mermaid(const struct graph *g, struct buf *out);
-
-/* Adds a node's label with what else must be said of it, unescaped. */
-void vertex_caption(const struct vertex *n, struct buf *out);
 
 #endif

@@ -77,7 +77,8 @@ static void drop_removed(struct versions *list)
 
 int report_make(struct report *r)
 {
-	if (!r->skills.n) {
+	r->named = r->skills.n > 0;
+	if (!r->named) {
 		versions_latest(r->store, &r->skills);
 		drop_removed(&r->skills);
 	}

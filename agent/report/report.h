@@ -13,6 +13,7 @@ struct report {
 	bool all;	  /* list acknowledged findings too */
 
 	struct versions skills; /* the caller may add those to judge */
+	bool named;		/* it did */
 	struct rulebook book;
 	struct findings findings;
 	json_object *acknowledgements;
