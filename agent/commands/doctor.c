@@ -13,48 +13,51 @@ static const struct {
 	[CHECK_PROBLEM] = { "problem", "PROBLEM", RED, STATUS_FINDINGS },
 };
 
-static void add_json(json_object *o, const struct check *k)
+static void print(struct output *out, const struct doctor *d)
 {
-	json_set_str(o, "name", k->name);
-	json_set_str(o, "harness", k->harness);
-	json_set_str(o, "state", states[k->state].name);
-	json_set_str(o, "detail", k->detail);
-	json_set_str(o, "fix", k->fix);
+	struct grid g = { 0 };
+
+	EACH (c, d->checks) {
+		grid_cell(&g, states[c->state].colour, "%s",
+			  states[c->state].label);
+		grid_cell(&g, PLAIN, "%s", c->name);
+		grid_cell(&g, PLAIN, "%s%s%s", c->harness ? c->harness : "",
+			  c->harness ? ": " : "", c->detail);
+		grid_end_row(&g);
+		if (!c->fix)
+			continue;
+		grid_text(&g, PLAIN, span_of(""));
+		grid_text(&g, PLAIN, span_of(""));
+		grid_cell(&g, BOLD, "fix: %s", c->fix);
+		grid_end_row(&g);
+	}
+	grid_print(&g, out);
 }
 
-static void add_rows(struct grid *g, const struct check *k)
+static void encode(json_object *o, const struct doctor *d)
 {
-	grid_cell(g, states[k->state].colour, "%s", states[k->state].label);
-	grid_cell(g, PLAIN, "%s", k->name);
-	grid_cell(g, PLAIN, "%s%s%s", k->harness ? k->harness : "",
-		  k->harness ? ": " : "", k->detail);
-	grid_end_row(g);
-	if (!k->fix)
-		return;
-	grid_text(g, PLAIN, span_of(""));
-	grid_text(g, PLAIN, span_of(""));
-	grid_cell(g, BOLD, "fix: %s", k->fix);
-	grid_end_row(g);
+	json_object *list = json_set_array(o, "checks");
+
+	EACH (c, d->checks) {
+		o = json_add_object(list);
+		json_set_str(o, "name", c->name);
+		json_set_str(o, "harness", c->harness);
+		json_set_str(o, "state", states[c->state].name);
+		json_set_str(o, "detail", c->detail);
+		json_set_str(o, "fix", c->fix);
+	}
 }
 
 static enum status run(struct invocation *in)
 {
-	json_object *list =
-		in->json ? json_set_array(in->json, "checks") : NULL;
 	enum check_state worst = CHECK_OK;
-	struct grid g = { 0 };
-	struct doctor c;
-	int rc = doctor_run(&c);
+	struct doctor d;
+	int rc = doctor_run(&d);
 
-	EACH (k, c.checks) {
-		worst = MAX(worst, k->state);
-		if (list)
-			add_json(json_add_object(list), k);
-		else
-			add_rows(&g, k);
-	}
-	grid_print(&g, &in->out);
-	doctor_release(&c);
+	EACH (c, d.checks)
+		worst = MAX(worst, c->state);
+	OUTPUT_RESULT(in, &d, print, encode);
+	doctor_release(&d);
 	return rc < 0 ? STATUS_FAILED : states[worst].status;
 }
 

@@ -1,33 +1,34 @@
 #include "agent/store/status.h"
-#include "agent/change/answers.h"
 #include "agent/cli/cells.h"
 #include "agent/cli/command.h"
+#include "agent/revoke/resolve.h"
+#include "agent/store/usage.h"
 #include "scanner/base/path.h"
 
 #define GAPS_SHOWN 5
+#define LARGEST_SKILLS 5
 
 /* Up to this many versions, finding the largest skills takes no time. */
 #define FEW_VERSIONS 500
 
-static int64_t time_at(json_object *o, const char *path)
+struct large_skill {
+	struct version latest;
+	int64_t bytes;
+};
+
+struct status_result {
+	const struct watcher *watcher;
+	const char *state_dir;
+	bool all;
+	struct store_status store;
+	struct revocation_status revocations;
+	struct usage size;
+	bool has_largest;
+	VEC(struct large_skill) largest;
+};
+
+static void print_watcher(struct output *out, const struct watcher *w)
 {
-	int64_t time = 0;
-
-	clock_parse(json_text(o, path), &time);
-	return time;
-}
-
-static void print_head(struct output *out, const struct watcher *w,
-		       json_object *o)
-{
-	static const char *const counts[][2] = {
-		{ "skills", "skill" },	   { "versions", "version" },
-		{ "sessions", "session" }, { "sources", "source" },
-		{ "gaps", "gap" },
-	};
-	long long backlog = json_int(o, "backlog");
-	struct buf line = { 0 };
-
 	if (w->answered)
 		output_line(out, GREEN, "Watching since %s (%s, pid %lld)",
 			    output_time(w->since).s, w->backend,
@@ -44,14 +45,25 @@ static void print_head(struct output *out, const struct watcher *w,
 			    "Not watching; 'skilltrail watch' starts");
 	if (w->backend_note[0])
 		output_line(out, DIM, "%s", w->backend_note);
-	for (size_t i = 0; i < LEN(counts); i++) {
-		int64_t n = json_int(o, counts[i][0]);
+}
 
-		buf_addf(&line, "%s%lld %s%s", i ? ", " : "", (long long)n,
-			 counts[i][1], plural(n));
-	}
+static void add_count(struct buf *line, long long n, const char *noun)
+{
+	buf_addf(line, "%s%lld %s%s", line->n ? ", " : "", n, noun, plural(n));
+}
+
+static void print_counts(struct output *out, const struct status_result *r)
+{
+	long long backlog = r->store.backlog;
+	struct buf line = { 0 };
+
+	add_count(&line, r->store.skills, "skill");
+	add_count(&line, r->store.versions, "version");
+	add_count(&line, r->store.sessions, "session");
+	add_count(&line, r->store.sources, "source");
+	add_count(&line, r->store.gaps, "gap");
 	buf_adds(&line, " in ");
-	path_abbreviate(&line, json_text(o, "store").p);
+	path_abbreviate(&line, r->state_dir);
 	output_line(out, PLAIN, "%s", buf_str(&line));
 	if (backlog)
 		output_line(out, YELLOW, "Backlog: %lld version%s to attribute",
@@ -67,28 +79,37 @@ static void print_section(struct output *out, const char *title, struct grid *g)
 	grid_print(g, out);
 }
 
-static void print_roots(struct output *out, json_object *o, bool all)
+static void cell_path(struct grid *g, enum colour colour, const char *path)
+{
+	struct buf text = { 0 };
+
+	path_abbreviate(&text, path);
+	grid_text(g, colour, buf_span(&text));
+	buf_release(&text);
+}
+
+static void cell_count(struct grid *g, enum colour colour, long long n,
+		       const char *noun)
+{
+	grid_cell(g, colour, "%lld %s%s", n, noun, plural(n));
+}
+
+static void print_roots(struct output *out, const struct status_result *r)
 {
 	struct grid g = { 0 };
 	long long absent = 0;
 
-	JSON_EACH (root, json_get(o, "roots")) {
-		int64_t n = json_int(root.v, "skills");
-		struct buf path = { 0 };
-
-		if (!all && !json_true(root.v, "exists")) {
+	EACH (root, r->store.roots) {
+		if (!r->all && !root->exists) {
 			absent++;
 			continue;
 		}
-		path_abbreviate(&path, json_text(root.v, "path").p);
-		grid_text(&g, PLAIN, buf_span(&path));
-		if (json_true(root.v, "exists"))
-			grid_cell(&g, PLAIN, "%lld skill%s", (long long)n,
-				  plural(n));
+		cell_path(&g, PLAIN, root->path);
+		if (root->exists)
+			cell_count(&g, PLAIN, root->skills, "skill");
 		else
 			grid_cell(&g, DIM, "not there");
 		grid_end_row(&g);
-		buf_release(&path);
 	}
 	if (absent) {
 		grid_cell(&g, DIM,
@@ -99,21 +120,17 @@ static void print_roots(struct output *out, json_object *o, bool all)
 	print_section(out, "Roots:", &g);
 }
 
-static void print_readers(struct output *out, json_object *o)
+static void print_readers(struct output *out, const struct store_status *s)
 {
 	struct grid g = { 0 };
 
-	JSON_EACH (reader, json_get(o, "readers")) {
-		long long files = json_int(reader.v, "transcripts"),
-			  records = json_int(reader.v, "records"),
-			  unknown = json_int(reader.v, "unknown");
-
-		grid_text(&g, PLAIN, json_text(reader.v, "harness"));
-		grid_cell(&g, PLAIN, "%lld transcript%s", files, plural(files));
-		grid_cell(&g, PLAIN, "%lld record%s", records, plural(records));
-		if (unknown)
+	EACH (reader, s->readers) {
+		grid_cell(&g, PLAIN, "%s", reader->harness);
+		cell_count(&g, PLAIN, reader->transcripts, "transcript");
+		cell_count(&g, PLAIN, reader->records, "record");
+		if (reader->unknown)
 			grid_cell(&g, DIM, "%lld unknown, passed over",
-				  unknown);
+				  (long long)reader->unknown);
 		grid_end_row(&g);
 	}
 	print_section(out, "Sessions:", &g);
@@ -127,102 +144,86 @@ static void cell_size(struct grid *g, int64_t bytes)
 		grid_cell(g, PLAIN, "%6.1f MiB", (double)bytes / MIB);
 }
 
-static void print_size(struct output *out, json_object *o)
+static void row_size(struct grid *g, int64_t bytes, const char *what)
 {
-	static const char *const parts[][2] = {
-		{ "total", "in all" },
-		{ "content", "content of versions" },
-		{ "fingerprints", "fingerprints" },
-		{ "record", "the chain, its indexes and its log" },
-		{ "runtime", "copies of logs and databases" },
-		{ "quarantine", "quarantine" },
-		{ "free", "unused, until 'skilltrail gc'" },
-	};
-	json_object *size = json_get(o, "size");
+	if (!bytes)
+		return;
+	cell_size(g, bytes);
+	grid_cell(g, PLAIN, "%s", what);
+	grid_end_row(g);
+}
+
+static void print_size(struct output *out, const struct status_result *r)
+{
 	struct grid g = { 0 };
 
-	for (size_t i = 0; i < LEN(parts); i++) {
-		if (!json_int(size, parts[i][0]))
-			continue;
-		cell_size(&g, json_int(size, parts[i][0]));
-		grid_cell(&g, PLAIN, "%s%s", parts[i][1],
-			  i == 1 && !json_get(size, "largest")
-				  ? " (--all names the largest skills)"
-				  : "");
-		grid_end_row(&g);
-	}
+	row_size(&g, r->size.total, "in all");
+	row_size(&g, r->size.content,
+		 r->has_largest ? "content of versions"
+				: "content of versions (--all names the "
+				  "largest skills)");
+	row_size(&g, r->size.fingerprints, "fingerprints");
+	row_size(&g, r->size.record, "the chain, its indexes and its log");
+	row_size(&g, r->size.runtime, "copies of logs and databases");
+	row_size(&g, r->size.quarantine, "quarantine");
+	row_size(&g, r->size.free, "unused, until 'skilltrail gc'");
 	print_section(out, "Size:", &g);
-	JSON_EACH (skill, json_get(size, "largest")) {
-		long long versions = json_int(skill.v, "versions");
-		struct buf path = { 0 };
-
-		path_abbreviate(&path, json_text(skill.v, "path").p);
-		cell_size(&g, json_int(skill.v, "bytes"));
-		grid_text(&g, PLAIN, buf_span(&path));
-		grid_cell(&g, DIM, "%lld version%s", versions,
-			  plural(versions));
+	EACH (skill, r->largest) {
+		cell_size(&g, skill->bytes);
+		cell_path(&g, PLAIN,
+			  skill->latest.path ? skill->latest.path : "");
+		cell_count(&g, DIM, skill->latest.number, "version");
 		grid_end_row(&g);
-		buf_release(&path);
 	}
 	print_section(out, "Most content:", &g);
 }
 
-static void print_revocations(struct output *out, json_object *o)
+static void print_revocations(struct output *out,
+			      const struct revocations *list)
 {
 	struct grid g = { 0 };
 
-	JSON_EACH (r, json_get(o, "revocations")) {
-		grid_cell(&g, YELLOW, "%lld", (long long)json_int(r.v, "id"));
-		grid_cell(&g, DIM, "%s", output_time(time_at(r.v, "time")).s);
-		grid_text(&g, PLAIN, json_text(r.v, "mode"));
-		grid_text(&g, PLAIN, json_text(r.v, "source"));
+	EACH (r, *list) {
+		grid_cell(&g, YELLOW, "%lld", (long long)r->id);
+		grid_cell(&g, DIM, "%s", output_time(r->time).s);
+		grid_cell(&g, PLAIN, "%s", mode_name(r->mode));
+		grid_text(&g, PLAIN, span_of(revocation_label(r)));
 		grid_end_row(&g);
 	}
 	print_section(out, "Revocations:", &g);
 }
 
-static void print_ignored(struct output *out, json_object *o)
+/* The notice that stands for all those not listed has no path. */
+static const char *ignored_name(const struct notice *n)
 {
-	struct grid g = { 0 };
-
-	JSON_EACH (folder, json_get(o, "ignored")) {
-		struct buf path = { 0 };
-
-		path_abbreviate(&path, json_text(folder.v, "").p);
-		grid_text(&g, DIM, buf_span(&path));
-		grid_end_row(&g);
-		buf_release(&path);
-	}
-	print_section(out, "Ignored folders:", &g);
+	return *n->path ? n->path : n->detail;
 }
 
-static void print_not_covered(struct output *out, json_object *o)
+static void print_left_out(struct output *out, const struct store_status *s)
 {
 	struct grid g = { 0 };
 
-	JSON_EACH (file, json_get(o, "not_covered")) {
-		struct buf path = { 0 };
-
-		path_abbreviate(&path, json_text(file.v, "path").p);
-		grid_text(&g, PLAIN, buf_span(&path));
-		grid_text(&g, DIM, json_text(file.v, "reason"));
+	EACH (n, s->ignored) {
+		cell_path(&g, DIM, ignored_name(n));
 		grid_end_row(&g);
-		buf_release(&path);
+	}
+	print_section(out, "Ignored folders:", &g);
+	EACH (n, s->not_covered) {
+		cell_path(&g, PLAIN, n->path);
+		grid_cell(&g, DIM, "%s", n->detail);
+		grid_end_row(&g);
 	}
 	print_section(out, "Not covered:", &g);
 }
 
-static void add_gap(struct grid *g, json_object *o)
+static void row_gap(struct grid *g, const struct gap *gap)
 {
-	struct gap gap = { json_text(o, "cause").p, json_text(o, "path").p,
-			   json_text(o, "detail").p, time_at(o, "from"),
-			   time_at(o, "time") };
 	struct buf text = { 0 };
 
-	if (gap.to)
-		grid_cell(g, DIM, "%s", output_time(gap.to).s);
-	format_gap(&text, &gap);
-	grid_cell(g, RED, "%s", gap_label(&gap));
+	if (gap->to)
+		grid_cell(g, DIM, "%s", output_time(gap->to).s);
+	format_gap(&text, gap);
+	grid_cell(g, RED, "%s", gap_label(gap));
 	grid_text(g, PLAIN, buf_span(&text));
 	grid_end_row(g);
 	buf_release(&text);
@@ -236,39 +237,39 @@ static void add_warning(struct grid *g, const char *label, char *text)
 	free(text);
 }
 
-static void warn_blind(struct grid *g, json_object *reader)
+static void warn_blind(struct grid *g, const struct reader_status *reader)
 {
 	struct buf text = { 0 };
 
 	buf_addf(&text, "the %s reader is blind: it cannot make sense of ",
-		 json_text(reader, "harness").p);
-	path_abbreviate(&text, json_text(reader, "transcript").p);
+		 reader->harness);
+	path_abbreviate(&text, reader->blind_on);
 	buf_adds(&text, "; a newer skilltrail may");
 	add_warning(g, "BLIND", buf_detach(&text));
 }
 
-static void print_warnings(struct output *out, json_object *o)
+static void print_warnings(struct output *out, const struct store_status *s,
+			   const struct revocation_status *r)
 {
-	long long uncovered = json_int(o, "uncovered"),
-		  lines = json_int(o, "unreadable_lines");
+	long long uncovered = s->uncovered, lines = s->unreadable_lines;
 	struct grid g = { 0 };
 
-	JSON_EACH (notice, json_get(o, "notices"))
-		add_gap(&g, notice.v);
-	JSON_EACH (reader, json_get(o, "readers"))
-		if (json_true(reader.v, "blind"))
-			warn_blind(&g, reader.v);
-	JSON_EACH (skill, json_get(o, "refused"))
+	EACH (n, s->notices)
+		row_gap(&g,
+			&(struct gap){ n->cause, n->path, n->detail, 0, 0 });
+	EACH (reader, s->readers)
+		if (reader->blind_on)
+			warn_blind(&g, reader);
+	EACH (skill, r->refused)
 		add_warning(&g, "REVOKED",
-			    xformat("%s is still in service: %s",
-				    json_text(skill.v, "skill").p,
-				    json_text(skill.v, "reason").p));
-	if (json_get(o, "unfinished"))
+			    xformat("%s is still in service: %s", skill->name,
+				    skill->reason));
+	if (r->unfinished.id)
 		add_warning(&g, "UNFINISHED",
 			    xformat("%s %s has not ended; if it was cut short, "
 				    "'skilltrail sync' finishes it",
-				    json_text(o, "unfinished.action").p,
-				    json_text(o, "unfinished.subject").p));
+				    r->unfinished.action,
+				    r->unfinished.subject));
 	if (uncovered)
 		add_warning(
 			&g, "UNCOVERED",
@@ -280,59 +281,184 @@ static void print_warnings(struct output *out, json_object *o)
 			    xformat("%lld transcript line%s that held no JSON "
 				    "object",
 				    lines, plural(lines)));
-	if (json_str(o, "key.fault"))
+	if (s->key.fault)
 		add_warning(&g, "KEY",
 			    xformat("the fingerprint key is %s; 'skilltrail "
 				    "sync' replaces it",
-				    json_str(o, "key.fault")));
-	if (json_int(o, "key.replacements"))
+				    s->key.fault));
+	if (s->key.replacements)
 		add_warning(&g, "KEY",
 			    xformat("the fingerprint key was lost, and "
 				    "replaced on %s",
-				    output_time(time_at(o, "key.replaced")).s));
+				    output_time(s->key.replaced).s));
 	print_section(out, "Warnings:", &g);
 }
 
-static void print_gaps(struct output *out, json_object *o, bool all)
+static void print(struct output *out, const struct status_result *r)
 {
+	const struct store_status *s = &r->store;
 	struct grid g = { 0 };
 
-	JSON_EACH (gap, json_get(o, "recent_gaps"))
-		if (all || gap.i < GAPS_SHOWN)
-			add_gap(&g, gap.v);
+	print_watcher(out, r->watcher);
+	print_counts(out, r);
+	print_roots(out, r);
+	print_readers(out, s);
+	print_size(out, r);
+	print_left_out(out, s);
+	print_revocations(out, &r->revocations.in_force);
+	print_warnings(out, s, &r->revocations);
+	for (size_t i = 0; i < s->recent_gaps.n; i++)
+		if (r->all || i < GAPS_SHOWN)
+			row_gap(&g, &s->recent_gaps.v[i].gap);
 	print_section(out, "Latest gaps:", &g);
+}
+
+static const char *or_null(const char *s)
+{
+	return *s ? s : NULL;
+}
+
+static json_object *encode_gap(json_object *list, const char *cause,
+			       const char *path, const char *detail)
+{
+	json_object *o = json_add_object(list);
+
+	json_set_str(o, "cause", cause);
+	json_set_str(o, "path", or_null(path));
+	json_set_str(o, "detail", detail);
+	return o;
+}
+
+static void encode_coverage(json_object *o, const struct store_status *s)
+{
+	json_object *list = json_set_array(o, "roots"), *item;
+
+	EACH (root, s->roots) {
+		item = json_add_object(list);
+		json_set_str(item, "path", root->path);
+		json_set_bool(item, "exists", root->exists);
+		json_set_int(item, "skills", root->skills);
+	}
+	list = json_set_array(o, "readers");
+	EACH (reader, s->readers) {
+		item = json_add_object(list);
+		json_set_str(item, "harness", reader->harness);
+		json_set_int(item, "transcripts", reader->transcripts);
+		json_set_int(item, "records", reader->records);
+		json_set_int(item, "unknown", reader->unknown);
+		json_set_int(item, "unreadable", reader->unreadable);
+		json_set_bool(item, "blind", reader->blind_on);
+		json_set_str(item, "transcript", reader->blind_on);
+	}
+	json_set_int(o, "unreadable_lines", s->unreadable_lines);
+	list = json_set_array(o, "recent_gaps");
+	EACH (past, s->recent_gaps) {
+		const struct gap *gap = &past->gap;
+
+		item = encode_gap(list, gap->cause, gap->path, gap->detail);
+		json_set_time(item, "time", gap->to);
+		json_set_time(item, "from", gap->from);
+	}
+	list = json_set_array(o, "notices");
+	EACH (n, s->notices)
+		encode_gap(list, n->cause, n->path, n->detail);
+	list = json_set_array(o, "ignored");
+	EACH (n, s->ignored)
+		json_add(list, json_string(span_of(ignored_name(n))));
+	list = json_set_array(o, "not_covered");
+	EACH (n, s->not_covered) {
+		item = json_add_object(list);
+		json_set_str(item, "path", or_null(n->path));
+		json_set_str(item, "reason", n->detail);
+	}
+}
+
+static void encode_size(json_object *o, const struct status_result *r)
+{
+	json_object *list = r->has_largest ? json_object_new_array() : NULL;
+
+	json_set_int(o, "total", r->size.total);
+	json_set_int(o, "content", r->size.content);
+	json_set_int(o, "fingerprints", r->size.fingerprints);
+	json_set_int(o, "record", r->size.record);
+	json_set_int(o, "runtime", r->size.runtime);
+	json_set_int(o, "quarantine", r->size.quarantine);
+	json_set_int(o, "free", r->size.free);
+	json_set(o, "largest", list);
+	EACH (skill, r->largest) {
+		o = json_add_object(list);
+		json_set_str(o, "skill", skill->latest.name);
+		json_set_str(o, "path", skill->latest.path);
+		json_set_int(o, "versions", skill->latest.number);
+		json_set_int(o, "bytes", skill->bytes);
+	}
+}
+
+static void encode(json_object *o, const struct status_result *r)
+{
+	const struct store_status *s = &r->store;
+	const struct watcher *w = r->watcher;
+	json_object *key;
+
+	json_set_bool(o, "watching", w->answered);
+	json_set_time(o, "since", w->since);
+	json_set_str(o, "backend", or_null(w->backend));
+	json_set_str(o, "backend_note", or_null(w->backend_note));
+	json_set(o, "pid", w->pid ? json_object_new_int64(w->pid) : NULL);
+	json_set_str(o, "home", path_home());
+	json_set_time(o, "looked", s->looked);
+	json_set_str(o, "store", r->state_dir);
+	json_set_int(o, "entries", s->entries);
+	json_set_int(o, "versions", s->versions);
+	json_set_int(o, "sessions", s->sessions);
+	json_set_int(o, "sources", s->sources);
+	json_set_int(o, "history_read", s->history_read);
+	json_set_int(o, "backlog", s->backlog);
+	json_set_int(o, "fingerprint_bytes", s->fingerprint_bytes);
+	json_set_int(o, "gaps", s->gaps);
+	json_set_int(o, "skills", s->skills);
+	json_set_int(o, "uncovered", s->uncovered);
+	encode_coverage(o, s);
+	key = json_set_object(o, "key");
+	json_set_int(key, "replacements", s->key.replacements);
+	json_set_time(key, "replaced", s->key.replaced);
+	json_set_str(key, "fault", s->key.fault);
+	encode_size(json_set_object(o, "size"), r);
+	revocation_status_encode(o, &r->revocations);
+}
+
+static void find_largest(struct status_result *r, struct store *s)
+{
+	struct skill_usages skills = { 0 };
+
+	usage_by_skill(s, &skills);
+	for (size_t i = 0; i < MIN(skills.n, LARGEST_SKILLS); i++) {
+		struct large_skill skill = { .bytes = skills.v[i].bytes };
+
+		version_latest(s, skills.v[i].skill, &skill.latest);
+		PUSH(r->largest, skill);
+	}
+	free(skills.v);
 }
 
 static enum status run(struct invocation *in)
 {
-	json_object *o =
-		in->json ? json_object_get(in->json) : json_object_new_object();
-	const struct watcher *w = &in->watcher;
+	struct status_result r = { .watcher = &in->watcher,
+				   .state_dir = store_dir(in->store),
+				   .all = flag(in, "all") };
 
-	json_set_bool(o, "watching", w->answered);
-	json_set_time(o, "since", w->since);
-	json_set_str(o, "backend", w->backend[0] ? w->backend : NULL);
-	json_set_str(o, "backend_note",
-		     w->backend_note[0] ? w->backend_note : NULL);
-	json_set(o, "pid", w->pid ? json_object_new_int64(w->pid) : NULL);
-	json_set_str(o, "home", path_home());
-	status_add(o, in->store);
-	status_add_size(o, in->store,
-			flag(in, "all") ||
-				json_int(o, "versions") <= FEW_VERSIONS);
-	answer_status(o, in->store);
-	if (!in->json) {
-		print_head(&in->out, w, o);
-		print_roots(&in->out, o, flag(in, "all"));
-		print_readers(&in->out, o);
-		print_size(&in->out, o);
-		print_ignored(&in->out, o);
-		print_not_covered(&in->out, o);
-		print_revocations(&in->out, o);
-		print_warnings(&in->out, o);
-		print_gaps(&in->out, o, flag(in, "all"));
-	}
-	json_object_put(o);
+	status_get(&r.store, in->store);
+	r.size = usage_measure(in->store);
+	r.has_largest = r.all || r.store.versions <= FEW_VERSIONS;
+	if (r.has_largest)
+		find_largest(&r, in->store);
+	revocation_status_get(&r.revocations, in->store);
+	OUTPUT_RESULT(in, &r, print, encode);
+	revocation_status_release(&r.revocations);
+	EACH (skill, r.largest)
+		version_release(&skill->latest);
+	free(r.largest.v);
+	status_release(&r.store);
 	return STATUS_FINE;
 }
 

@@ -1,6 +1,4 @@
 /* Is anything being missed: a root, a harness's sessions, or events? */
-#include "agent/store/coverage.h"
-
 #include <errno.h>
 #include <sys/inotify.h>
 #include <unistd.h>
@@ -31,16 +29,14 @@ static const struct remedy {
 	{ "polling", CHECK_NOTE, NULL },
 };
 
-static void check_notice(struct doctor *c, json_object *notice)
+static void check_notice(struct doctor *c, const struct notice *n)
 {
-	const char *path = json_str(notice, "path");
-
 	for (const struct remedy *r = remedies; r < remedies + LEN(remedies);
 	     r++) {
-		if (!json_is(notice, "cause", r->cause))
+		if (!str_eq(n->cause, r->cause))
 			continue;
-		check_add(c, r->state, "%s: %s%s%s", r->cause, path ? path : "",
-			  path ? ": " : "", json_text(notice, "detail").p);
+		check_add(c, r->state, "%s: %s%s%s", r->cause, n->path,
+			  *n->path ? ": " : "", n->detail);
 		if (r->fix)
 			check_fix(c, "%s", r->fix);
 	}
@@ -57,8 +53,8 @@ static void check_covered(struct doctor *c, const char *root)
 
 void check_roots(struct doctor *c)
 {
-	long long skills = json_int(c->status, "skills"), roots = 0;
-	long long uncovered = json_int(c->status, "uncovered");
+	long long skills = c->status.skills, roots = 0;
+	long long uncovered = c->status.uncovered;
 
 	c->name = "roots";
 	if (!store_exists(c->store))
@@ -71,10 +67,10 @@ void check_roots(struct doctor *c)
 		if (!strchr(*root, '*') && access(*root, F_OK) < 0)
 			check_add(c, CHECK_NOTE, "'%s' is not there", *root);
 	}
-	JSON_EACH (notice, json_get(c->status, "notices"))
-		check_notice(c, notice.v);
-	JSON_EACH (root, json_get(c->status, "roots"))
-		roots += json_int(root.v, "skills") > 0;
+	EACH (notice, c->status.notices)
+		check_notice(c, notice);
+	EACH (root, c->status.roots)
+		roots += root->skills > 0;
 	if (uncovered) {
 		check_add(c, CHECK_NOTE,
 			  "skills under a root that is no longer set: %lld",
@@ -91,11 +87,12 @@ void check_roots(struct doctor *c)
 		   plural(skills - uncovered), roots, plural(roots));
 }
 
-static json_object *reader_of(const struct doctor *c, const char *harness)
+static const struct reader_status *reader_of(const struct doctor *c,
+					     const char *harness)
 {
-	JSON_EACH (reader, json_get(c->status, "readers"))
-		if (json_is(reader.v, "harness", harness))
-			return reader.v;
+	EACH (reader, c->status.readers)
+		if (str_eq(reader->harness, harness))
+			return reader;
 	return NULL;
 }
 
@@ -103,13 +100,13 @@ void check_readers(struct doctor *c)
 {
 	c->name = "reader";
 	EACH (p, c->profiles) {
-		json_object *reader = reader_of(c, p->name);
-		long long n = json_int(reader, "transcripts");
+		const struct reader_status *reader = reader_of(c, p->name);
+		long long n = reader ? reader->transcripts : 0;
 
 		c->harness = p->name;
-		if (json_true(reader, "blind")) {
+		if (reader && reader->blind_on) {
 			check_add(c, CHECK_PROBLEM, "cannot make sense of '%s'",
-				  json_text(reader, "transcript").p);
+				  reader->blind_on);
 			check_fix(c, "upgrade skilltrail; until then this "
 				     "harness's writes have no writer");
 		} else if (reader) {
@@ -185,10 +182,9 @@ void check_watches(struct doctor *c)
 		check_add(c, CHECK_NOTE, "all is polled, as the settings ask");
 		return;
 	}
-	JSON_EACH (notice, json_get(c->status, "notices"))
-		if (c->watcher.running &&
-		    json_is(notice.v, "cause", "degraded"))
-			check_degraded(c, json_text(notice.v, "detail"));
+	EACH (notice, c->status.notices)
+		if (c->watcher.running && str_eq(notice->cause, "degraded"))
+			check_degraded(c, span_of(notice->detail));
 	if (!c->watcher.running)
 		try_inotify(c);
 	check_pass(c, "no limit is reached");

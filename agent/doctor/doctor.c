@@ -5,10 +5,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "agent/change/answers.h"
+#include "agent/revoke/resolve.h"
 #include "agent/store/fingerprint_key.h"
 #include "agent/store/signer.h"
-#include "agent/store/status.h"
 #include "scanner/base/clock.h"
 #include "scanner/base/error.h"
 #include "scanner/base/path.h"
@@ -45,9 +44,9 @@ void check_pass(struct doctor *c, const char *fmt, ...)
 {
 	va_list ap;
 
-	EACH (k, c->checks)
-		if (k->state > CHECK_NOTE && str_eq(k->name, c->name) &&
-		    str_eq(k->harness, c->harness))
+	EACH (check, c->checks)
+		if (check->state > CHECK_NOTE && str_eq(check->name, c->name) &&
+		    str_eq(check->harness, c->harness))
 			return;
 	va_start(ap, fmt);
 	add(c, CHECK_OK, format(fmt, ap));
@@ -152,13 +151,13 @@ static void check_private(struct doctor *c, const char *path,
 static void check_store(struct doctor *c)
 {
 	const char *dir = c->settings.state_dir;
+	struct revocation_status r = { 0 };
 
 	c->name = "store";
 	c->store = store_open_reader(dir);
-	c->status = json_object_new_object();
 	if (c->store) {
-		status_add(c->status, c->store);
-		answer_status(c->status, c->store);
+		status_get(&c->status, c->store);
+		revocation_status_get(&r, c->store);
 	}
 	if (!c->store || store_failed(c->store)) {
 		check_add_error(c, CHECK_PROBLEM);
@@ -178,13 +177,13 @@ static void check_store(struct doctor *c)
 		check_fix_on(c, "chmod 700", dir);
 	}
 	check_private(c, dir, "chmod 700");
-	if (json_get(c->status, "unfinished")) {
+	if (r.unfinished.id) {
 		check_add(c, CHECK_PROBLEM, "%s %s has not ended",
-			  json_text(c->status, "unfinished.action").p,
-			  json_text(c->status, "unfinished.subject").p);
+			  r.unfinished.action, r.unfinished.subject);
 		check_fix(c, "skilltrail sync");
 	}
 	check_pass(c, "%s opens; 'skilltrail verify' checks all of it", dir);
+	revocation_status_release(&r);
 }
 
 static void check_key(struct doctor *c, const char *name, const char *fault)
@@ -273,14 +272,14 @@ int doctor_run(struct doctor *c)
 
 void doctor_release(struct doctor *c)
 {
-	EACH (k, c->checks) {
-		free(k->harness);
-		free(k->detail);
-		free(k->fix);
+	EACH (check, c->checks) {
+		free(check->harness);
+		free(check->detail);
+		free(check->fix);
 	}
 	free(c->checks.v);
 	free(c->restart);
-	json_object_put(c->status);
+	status_release(&c->status);
 	store_close(c->store);
 	profiles_release(&c->profiles);
 	settings_release(&c->settings);

@@ -3,7 +3,7 @@
 #define DOCTOR_DOCTOR_H
 
 #include "agent/daemon/client.h"
-#include "agent/store/store.h"
+#include "agent/store/status.h"
 #include "scanner/harness/profile.h"
 
 enum check_state {
@@ -28,8 +28,8 @@ struct doctor {
 	struct profiles profiles;
 	struct watcher watcher;
 	struct store *store; /* an empty one if it cannot be opened */
-	json_object *status; /* as `status` prints it */
-	char *restart;	     /* how to restart this user's watcher */
+	struct store_status status;
+	char *restart; /* how to restart this user's watcher */
 	/* What the next checks are about. */
 	const char *name, *harness;
 };
