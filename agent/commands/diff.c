@@ -1,11 +1,37 @@
 #include "agent/cli/command.h"
 #include "agent/cli/operands.h"
-#include "agent/lineage/answers.h"
+#include "agent/lineage/limits.h"
 #include "agent/lineage/patch.h"
 #include "agent/record/compare.h"
 #include "agent/store/blob.h"
 #include "scanner/base/log.h"
 #include "scanner/text/mask.h"
+
+struct diff_result {
+	struct version from, to; /* `from` is all zeros for a first version */
+	struct buf patch;
+	int limits;
+	bool raw;
+};
+
+static void print(struct output *out, const struct diff_result *r)
+{
+	if (r->raw && !out->terminal)
+		buf_add(&out->text, buf_span(&r->patch));
+	else
+		output_patch(out, buf_span(&r->patch));
+}
+
+static void encode(json_object *o, const struct diff_result *r)
+{
+	version_describe_name(o, &r->to);
+	if (r->from.skill)
+		version_describe_name(json_set_object(o, "against"), &r->from);
+	else
+		json_set(o, "against", NULL);
+	json_set(o, "diff", json_string(buf_span(&r->patch)));
+	answer_limits(o, &r->to, (unsigned)r->limits);
+}
 
 static int choose(struct invocation *in, struct version *from,
 		  struct version *to)
@@ -49,46 +75,34 @@ static int add_runtime(struct invocation *in, const struct tree *old,
 
 static enum status run(struct invocation *in)
 {
-	struct version from = { 0 }, to = { 0 };
+	struct diff_result r = { .raw = flag(in, "raw") };
 	struct version_files before = { 0 }, after = { 0 };
-	struct buf patch = { 0 };
 	enum status status = STATUS_FAILED;
-	int limits;
 
-	if (choose(in, &from, &to) < 0 ||
-	    (from.skill && version_read_files(in->store, &from, &before) < 0) ||
-	    version_read_files(in->store, &to, &after) < 0 ||
-	    add_runtime(in, &before.tree, &after.tree, to.path) < 0 ||
-	    add_runtime(in, &after.tree, &before.tree, from.path) < 0 ||
-	    (limits = patch_trees(&patch, blob_load, in->store, &before.tree,
-				  &after.tree)) < 0)
+	if (choose(in, &r.from, &r.to) < 0 ||
+	    (r.from.skill &&
+	     version_read_files(in->store, &r.from, &before) < 0) ||
+	    version_read_files(in->store, &r.to, &after) < 0 ||
+	    add_runtime(in, &before.tree, &after.tree, r.to.path) < 0 ||
+	    add_runtime(in, &after.tree, &before.tree, r.from.path) < 0 ||
+	    (r.limits = patch_trees(&r.patch, blob_load, in->store,
+				    &before.tree, &after.tree)) < 0)
 		goto out;
 	if (flag(in, "mask")) {
-		struct buf exact = patch;
+		struct buf exact = r.patch;
 
-		patch = (struct buf){ 0 };
-		mask_secrets(&patch, buf_span(&exact));
+		r.patch = (struct buf){ 0 };
+		mask_secrets(&r.patch, buf_span(&exact));
 		buf_release(&exact);
 	}
-	if (in->json) {
-		answer_subject(in->json, &to);
-		if (json_set(in->json, "against",
-			     from.skill ? json_object_new_object() : NULL))
-			answer_subject(json_get(in->json, "against"), &from);
-		json_set(in->json, "diff", json_string(buf_span(&patch)));
-		answer_limits(in->json, &to, (unsigned)limits);
-	} else if (flag(in, "raw") && !in->out.terminal) {
-		buf_add(&in->out.text, buf_span(&patch));
-	} else {
-		output_patch(&in->out, buf_span(&patch));
-	}
+	OUTPUT_RESULT(in, &r, print, encode);
 	status = STATUS_FINE;
 out:
-	buf_release(&patch);
+	buf_release(&r.patch);
 	version_files_release(&before);
 	version_files_release(&after);
-	version_release(&from);
-	version_release(&to);
+	version_release(&r.from);
+	version_release(&r.to);
 	return status;
 }
 
