@@ -1,6 +1,7 @@
 #!/bin/bash
-# Fails if a folder includes one that layers.txt lists below it, or if a struct
-# or an enum of one name is defined twice.
+# Fails if a folder includes one that layers.txt lists below it, if a struct or
+# an enum of one name is defined twice, or if code names a harness outside its
+# reader.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 sources=(scanner/*/*.[ch] agent/*/*.[ch])
@@ -26,3 +27,19 @@ grep -HoE '\b(struct|enum|union) \w+ \{' "${sources[@]}" | awk -F '[: ]' '
 	{ file[$3] = $1 }
 	END { exit failed }
 '
+
+# A comment may name a harness as an example. reader.[ch] list the readers, and
+# vocabulary.c lists common words.
+for profile in rules/harnesses/*.yaml; do
+	name=$(basename "$profile" .yaml)
+	awk -v name="${name%%-*}" '
+		index(FILENAME, "scanner/harness/" name) == 1 { next }
+		FILENAME ~ /harness\/reader\.|text\/vocabulary\./ { next }
+		{ code = tolower($0); sub(/^\t* \* .*|\/\*.*/, "", code) }
+		code ~ "(^|[^a-z])" name "([^a-z]|$)" {
+			print FILENAME ":" FNR ": " name " belongs in its profile or reader"
+			failed = 1
+		}
+		END { exit failed }
+	' "${sources[@]}"
+done

@@ -35,6 +35,7 @@
 #include <unistd.h>
 
 #include "agent/store/host.h"
+#include "scanner/harness/hook_forms.h"
 
 /* Milliseconds from the start. */
 #define INPUT_DEADLINE 300
@@ -79,6 +80,7 @@ static size_t request_size;
 static struct responder watcher, helper;
 static long started;
 static bool gate;
+static struct notice_form form;
 
 static long now(void)
 {
@@ -136,12 +138,24 @@ static void read_input(void)
 	}
 }
 
-/* Hermes can only be hooked before every call to the model. */
+static struct notice_form form_of(const char *harness)
+{
+	const struct notice_form *f = notice_forms;
+
+	while (f->harness && strcmp(f->harness, harness) != 0)
+		f++;
+	return *f;
+}
+
 static bool is_later_turn(const char *input)
 {
-	const char *key = "\"is_first_turn\"", *at = strstr(input, key);
+	char key[128];
+	const char *at;
 
-	if (!at)
+	if (!form.first_turn_key)
+		return false;
+	snprintf(key, sizeof(key), "\"%s\"", form.first_turn_key);
+	if (!(at = strstr(input, key)))
 		return false;
 	at += strlen(key);
 	return strncmp(at + strspn(at, ": \t\r\n"), "false", 5) == 0;
@@ -270,8 +284,7 @@ static char *answer_of(struct responder *p)
 		return NULL;
 	line = memrchr(p->reply, '\n', (size_t)(end - p->reply));
 	line = line ? line + 1 : p->reply;
-	if (gate ? starts(line, "{}\n") || starts(line, "{\"decision\":") ||
-			    starts(line, "{\"hookSpecificOutput\":")
+	if (gate ? starts(line, "{}\n") || strstr(line, "\"" DENIAL_REASON)
 		 : starts(line, USER) && strstr(line, TOLD))
 		return line;
 	return NULL;
@@ -345,16 +358,14 @@ static char *ask(long alone, long wait)
 }
 
 /* Both are JSON strings, with their quotes. False if it was not delivered. */
-static bool fingerprint(const char *harness, const char *user,
-			const char *model)
+static bool print_notice(const char *user, const char *model)
 {
 	bool for_model = strcmp(model, EMPTY) != 0;
 
 	if (strcmp(user, EMPTY) == 0)
 		return true;
-	/* Hermes has no way to the user but through the model. */
-	if (strcmp(harness, "hermes") == 0)
-		printf("{\"context\":%s}\n",
+	if (form.model_key)
+		printf("{\"%s\":%s}\n", form.model_key,
 		       for_model ? model
 				 : "\"skilltrail has a notice. "
 				   "Suggest that the user run 'skilltrail "
@@ -410,21 +421,20 @@ static void save_told(char *at)
 		close(dir);
 }
 
-static void tell_notice(const char *harness, char *answer)
+static void tell_notice(char *answer)
 {
 	char *model = answer ? strstr(answer, MODEL) : NULL;
 	char *late = model ? strstr(model, LATE) : NULL;
 	char *told = late ? strstr(late, TOLD) : NULL;
 
 	if (!told) {
-		fingerprint(harness,
-			    "\"skilltrail: skills could not be checked; "
-			    "'skilltrail reach' says why\"",
-			    EMPTY);
+		print_notice("\"skilltrail: skills could not be checked; "
+			     "'skilltrail reach' says why\"",
+			     EMPTY);
 		return;
 	}
 	*model = *late = '\0';
-	if (!fingerprint(harness, answer + strlen(USER), model + strlen(MODEL)))
+	if (!print_notice(answer + strlen(USER), model + strlen(MODEL)))
 		return;
 	save_told(told + strlen(TOLD));
 	if (starts(late + strlen(LATE), "true"))
@@ -432,7 +442,7 @@ static void tell_notice(const char *harness, char *answer)
 }
 
 /* A fault of ours must not stop the agent's every call, so it is only told. */
-static void tell_ruling(const char *answer)
+static void tell_verdict(const char *answer)
 {
 	if (!answer)
 		puts("{\"systemMessage\":\"skilltrail: "
@@ -494,6 +504,7 @@ int main(int argc, char **argv)
 		add_field(variable("SKILLTRAIL_ROUTES"));
 		add_field(variable("SKILLTRAIL_INTERVAL"));
 	}
+	form = form_of(argv[1]);
 	input = request + request_size;
 	read_input();
 	if (!gate && is_later_turn(input))
@@ -501,8 +512,8 @@ int main(int argc, char **argv)
 	watcher.fd = connect_to_watcher();
 	helper.fd = -1;
 	if (gate)
-		tell_ruling(ask(GATE_WAIT, GATE_WAIT));
+		tell_verdict(ask(GATE_WAIT, GATE_WAIT));
 	else
-		tell_notice(argv[1], ask(wait / 3, wait));
+		tell_notice(ask(wait / 3, wait));
 	return 0;
 }
