@@ -26,7 +26,7 @@ static const char idle_records[] =
 	"file-history-snapshot file-history-delta custom-title ai-title "
 	"agent-name tag";
 
-/* Tags that open text which the harness put in the user's mouth. */
+/* Tags that open text which the harness wrote as a user's message. */
 static const char injected_tags[] =
 	"command-name command-message local-command-stdout "
 	"local-command-stderr local-command-caveat bash-stderr ide_selection "
@@ -118,7 +118,7 @@ static bool read_spilled(const struct reading *r, struct span notice,
 	return rc == 0;
 }
 
-/* The harness adds them at the end of a result. */
+/* The harness adds reminders at the end of a result. */
 static struct span without_reminders(struct span text)
 {
 	size_t n = text.n;

@@ -5,6 +5,7 @@
  * subagent's rollout names the root thread, which is the session here.
  */
 #include "scanner/base/path.h"
+#include "scanner/base/percent.h"
 #include "scanner/harness/reader.h"
 #include "scanner/shell/shell.h"
 
@@ -91,7 +92,7 @@ static void read_agent_message(struct reading *r, json_object *message)
 	const char *recipient = json_str(message, "recipient");
 	struct buf text = { 0 };
 
-	/* Upwards it is an answer. Downwards it is the model's own words. */
+	/* Only a subagent's message to its parent is a source. */
 	if (!recipient || !path_below(author, recipient))
 		return;
 	reading_text(json_get(message, "content"), &text);
@@ -198,17 +199,7 @@ static char *path_of_url(struct span url)
 
 	if (!span_starts(url, "file://"))
 		return span_dup(url);
-	for (size_t i = strlen("file://"); i < url.n; i++) {
-		int high = i + 2 < url.n ? hex_value(url.p[i + 1]) : -1;
-		int low = i + 2 < url.n ? hex_value(url.p[i + 2]) : -1;
-
-		if (url.p[i] == '%' && high >= 0 && low >= 0) {
-			buf_addc(&path, (char)(high << 4 | low));
-			i += 2;
-		} else {
-			buf_addc(&path, url.p[i]);
-		}
-	}
+	percent_decode(&path, span_skip(url, strlen("file://")));
 	return buf_detach(&path);
 }
 

@@ -5,7 +5,7 @@
 #include "scanner/base/buf.h"
 #include "scanner/base/table.h"
 
-/* Each needs all that the one before does. */
+/* Each grade needs all that the one before does. */
 enum grade {
 	GRADE_NONE,
 	GRADE_CAPTURE,
@@ -18,10 +18,10 @@ enum grade {
 const char *grade_name(enum grade grade);
 enum grade grade_named(const char *name);
 
-/* Of each grade. The rest are only counted. */
+/* How many shortfalls are listed for each grade. The rest are only counted. */
 #define SHORTFALLS_LISTED 20
 
-/* All zeros has seen nothing. */
+/* Starts as all zeros. */
 struct conformance {
 	int64_t lines, sources, writes;
 	struct table sessions;

@@ -5,7 +5,7 @@
 #include "scanner/base/json.h"
 #include "scanner/source/action.h"
 
-/* It all belongs to `record`. */
+/* The strings are borrowed from `record`. */
 struct feed_line {
 	json_object *record;
 	bool is_write;

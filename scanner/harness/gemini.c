@@ -52,7 +52,7 @@ static void find_project(struct reading *r)
 	free(file);
 }
 
-/* Older versions kept only its hash, which a folder above a file may fit. */
+/* Older versions kept only the project's hash: try each folder above `path`. */
 static void recognise_project(struct reading *r, const char *path)
 {
 	char *dir = span_dup(span_take(span_of(path), PATH_MAX));

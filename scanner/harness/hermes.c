@@ -1,7 +1,17 @@
 /* Hermes Agent. A record is a row of its messages, by the profile's query. */
+#include <limits.h>
+#include <unistd.h>
+
+#include "scanner/base/clock.h"
+#include "scanner/base/digest.h"
+#include "scanner/base/document.h"
 #include "scanner/base/path.h"
-#include "scanner/harness/hermes_home.h"
+#include "scanner/base/table.h"
+#include "scanner/harness/reader.h"
 #include "scanner/shell/shell.h"
+
+/* Categories within categories, as far as anybody nests them. */
+#define DEPTH_MAX 3
 
 #define WRAPPER "<untrusted_tool_result"
 #define WRAPPER_END "\n</untrusted_tool_result>"
@@ -16,6 +26,125 @@
 
 /* Tools whose results only acknowledge or repeat what the model said. */
 static const char bookkeeping[] = "todo memory skills_list";
+
+static char *home_of(const struct reading *r)
+{
+	char *home = xstrdup(r->transcript);
+
+	path_up(home);
+	return home;
+}
+
+static bool is_skill(const char *dir)
+{
+	char *path = path_join(dir, SKILL_FILE);
+	bool found = access(path, F_OK) == 0;
+
+	free(path);
+	return found;
+}
+
+static char *find_skill(const char *dir, const char *name, int depth)
+{
+	char *found = path_join(dir, name), *pattern;
+	struct strings below = { 0 };
+
+	if (is_skill(found))
+		return found;
+	str_set(&found, NULL);
+	pattern = path_join(dir, "*");
+	if (depth)
+		path_glob(pattern, &below);
+	for (size_t i = 0; i < below.n && !found; i++)
+		if (!is_skill(below.v[i]))
+			found = find_skill(below.v[i], name, depth - 1);
+	strings_release(&below);
+	free(pattern);
+	return found;
+}
+
+static void add_root(struct strings *roots, const char *dir, const char *path)
+{
+	char *root = path && *path ? path_expand(dir, path) : NULL;
+
+	if (root)
+		PUSH(*roots, root);
+}
+
+/* The first root is where new skills go. */
+static void find_roots(const struct reading *r, struct strings *roots)
+{
+	char *home = home_of(r), *file = path_join(home, "config.yaml");
+	json_object *config = document_read(file).root;
+
+	add_root(roots, home, json_str(config, "skills.create_dir"));
+	add_root(roots, home, "skills");
+	add_root(roots, home, json_str(config, "skills.external_dirs"));
+	JSON_EACH (dir, json_get(config, "skills.external_dirs"))
+		add_root(roots, home, json_str(dir.v, ""));
+	add_root(roots, reading_cwd(r), ".hermes/skills");
+	add_root(roots, reading_cwd(r), ".agents/skills");
+	json_object_put(config);
+	free(file);
+	free(home);
+}
+
+static bool stays_below(const char *name)
+{
+	return name && *name && *name != '/' && !strstr(name, "..") &&
+	       strlen(name) <= NAME_MAX;
+}
+
+/*
+ * The tools name skills, not paths. Returns the folder of the named skill, or
+ * else where Hermes would make it in that category, which may be NULL. Returns
+ * NULL if no skill can have the name.
+ */
+static char *skill_folder(const struct reading *r, const char *name,
+			  const char *category)
+{
+	struct strings roots = { 0 };
+	char *found = NULL;
+
+	if (!stays_below(name))
+		return NULL;
+	find_roots(r, &roots);
+	for (size_t i = 0; i < roots.n && !found; i++)
+		found = find_skill(roots.v[i], name, DEPTH_MAX);
+	if (!found && roots.n)
+		found = stays_below(category) ? xformat("%s/%s/%s", roots.v[0],
+							category, name)
+					      : path_join(roots.v[0], name);
+	strings_release(&roots);
+	return found;
+}
+
+/*
+ * The file in Hermes's cache that a shortened result names, or NULL. A page
+ * could name any file, so only the last component is believed.
+ */
+static char *cache_file(const struct reading *r, struct span text)
+{
+	const char *folder = span_has(text, "/cache/spillover/")
+				     ? "/cache/spillover/"
+				     : "/cache/web/";
+	struct span name =
+		span_skip(text, span_find(text, folder) + strlen(folder));
+	char *home, *path;
+	size_t n = 0;
+
+	while (n < MIN(name.n, NAME_MAX) &&
+	       (is_alnum(name.p[n]) || is_one_of(name.p[n], "._-")))
+		n++;
+	while (n && name.p[n - 1] == '.')
+		n--;
+	if (!n)
+		return NULL;
+	home = home_of(r);
+	path = xformat("%s%s%.*s", home, folder, (int)n, name.p);
+	free(home);
+	return path;
+}
 
 /* An operation's fields lie beside its "action", or under that as a key. */
 static json_object *fields_of(json_object *op)
@@ -32,7 +161,7 @@ static json_object *fields_of(json_object *op)
 static char *file_of(const struct reading *r, json_object *op, const char *name,
 		     const char *category)
 {
-	char *dir = hermes_skill_folder(r, name, category), *path;
+	char *dir = skill_folder(r, name, category), *path;
 	struct span file = json_text(fields_of(op), "file_path");
 
 	if (!dir || json_is(op, "action", "delete") || json_get(op, "delete"))
@@ -224,7 +353,7 @@ static void read_page(struct reading *r, const char *call, json_object *page)
 {
 	struct span text = json_text(page, "content");
 	char *id = xformat("%s %s", call, json_text(page, "url").p);
-	char *whole = hermes_cache_file(r, text);
+	char *whole = cache_file(r, text);
 	struct action a = { 0 };
 
 	inputs_add(&a.shown, SOURCE_WEB, json_str(page, "url"));
@@ -297,7 +426,7 @@ static void read_result(struct reading *r, json_object *row, struct span text)
 		if (json_is(row, "tool_name", "terminal"))
 			e.output = json_str(result, "full_output_path");
 	} else if (span_starts(e.text, "<persisted-output>")) {
-		e.output = spilled = hermes_cache_file(r, e.text);
+		e.output = spilled = cache_file(r, e.text);
 	}
 	reading_emit(r, e);
 	json_object_put(result);
@@ -388,4 +517,86 @@ bool read_hermes(struct reading *r, json_object *row)
 		read_prompt(r, row, buf_span(&text));
 	buf_release(&text);
 	return answers || str_in(role, "user system session_meta");
+}
+
+/*
+ * Hermes's ledger, which has a line for each change that its skill tools make.
+ * It is all that the background review and the curator leave behind.
+ */
+
+/* No word in the ledger is longer than a skill's name may be. */
+#define WORD_MAX 64
+
+static const char *ledger_word(json_object *entry, const char *key)
+{
+	struct span text = json_text(entry, key);
+
+	return text.n <= WORD_MAX ? text.p : "";
+}
+
+/* False unless the item is a file's absolute path and its hash. */
+static bool hash_of(json_object *item, int64_t *hash)
+{
+	struct digest d;
+
+	if (!span_starts(json_text(item, "path"), "/") ||
+	    !digest_from_hex(json_text(item, "sha256"), &d))
+		return false;
+	*hash = digest_short(&d);
+	return true;
+}
+
+/* Both lists may hold the whole skill, so what is the same is left out. */
+static bool add_changes(struct mutation *mutation, json_object *entry)
+{
+	struct table before = { 0 }, kept = { 0 };
+	bool sound = true;
+
+	JSON_EACH (item, json_get(entry, "before"))
+		table_put(&before, json_text(item.v, "path"), item.v);
+	JSON_EACH (item, json_get(entry, "after")) {
+		struct span path = json_text(item.v, "path");
+		struct mutated_file f = { .path = path.p };
+
+		table_add(&kept, path);
+		hash_of(table_get(&before, path), &f.before);
+		sound &= hash_of(item.v, &f.after);
+		if (f.after && f.after != f.before)
+			PUSH(mutation->files, f);
+	}
+	JSON_EACH (item, json_get(entry, "before")) {
+		struct span path = json_text(item.v, "path");
+		struct mutated_file f = { .path = path.p };
+
+		if (hash_of(item.v, &f.before) && !table_get(&kept, path))
+			PUSH(mutation->files, f);
+	}
+	table_release(&before, NULL);
+	table_release(&kept, NULL);
+	return sound;
+}
+
+bool read_hermes_ledger(struct reading *r, json_object *entry)
+{
+	struct mutation mutation = { .actor = ledger_word(entry, "actor"),
+				     .action = ledger_word(entry, "action"),
+				     .skill = ledger_word(entry, "skill"),
+				     .into = ledger_word(
+					     entry, "evidence.absorbed_into") };
+	const char *id = json_str(entry, json_str(entry, "id") ? "id" : "ts");
+	bool known = id && *mutation.actor && add_changes(&mutation, entry);
+
+	/* When the curator deletes a skill, it goes to the archive. */
+	if (json_true(entry, "evidence.archived"))
+		mutation.action = "archive";
+	if (!clock_parse(json_text(entry, "ts"), &r->time))
+		r->time = 0;
+	json_set_str(r->state, "session",
+		     json_text(entry, "evidence.session_id").p);
+	if (known)
+		reading_emit(r, (struct event){ .type = EVENT_MUTATION,
+						.call = id,
+						.mutation = &mutation });
+	free(mutation.files.v);
+	return known;
 }

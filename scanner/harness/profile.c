@@ -6,6 +6,232 @@
 #include "scanner/base/path.h"
 #include "scanner/base/rules.h"
 #include "scanner/harness/reader.h"
+#include "scanner/tree/frontmatter.h"
+
+#define LAYOUT_KEYS                                                \
+	"min_depth max_depth search flat hidden nested gitignore " \
+	"linked_folder "                                           \
+	"linked_file any_case"
+#define SEARCHES "cwd top repository parents all"
+
+/* Leaves the value alone if the key is absent. */
+static int number(const struct yaml *map, const char *key, int64_t *value)
+{
+	return yaml_number(map, key, 0, INT32_MAX, value);
+}
+
+static int list(const struct yaml *map, const char *key, struct strings *value)
+{
+	return yaml_strings(yaml_get(map, key), value);
+}
+
+static int fault_set(const struct yaml *map, const char *key, unsigned *value)
+{
+	struct strings names = { 0 };
+	int rc = list(map, key, &names);
+
+	EACH (name, names)
+		if (fault_named(*name) < FAULTS)
+			*value |= 1U << fault_named(*name);
+		else
+			rc = yaml_fault(yaml_get(map, key),
+					"there is no fault '%s'", *name);
+	strings_release(&names);
+	return rc;
+}
+
+static int read_layout(struct layout *l, const struct yaml *map)
+{
+	return number(map, "min_depth", &l->min_depth) ||
+	       number(map, "max_depth", &l->max_depth) ||
+	       yaml_choice(map, "search", SEARCHES, &l->search) ||
+	       yaml_choice(map, "flat", "ignored unlisted listed command",
+			   &l->flat) ||
+	       yaml_flag(map, "hidden", &l->hidden) ||
+	       yaml_flag(map, "nested", &l->nested) ||
+	       yaml_flag(map, "gitignore", &l->gitignore) ||
+	       yaml_flag(map, "linked_folder", &l->linked_folder) ||
+	       yaml_flag(map, "linked_file", &l->linked_file) ||
+	       yaml_flag(map, "any_case", &l->any_case);
+}
+
+static void loading_add_root(struct loading *l, const char *path)
+{
+	PUSH(l->roots, (struct load_root){ xstrdup(path), l->layout });
+}
+
+static int read_root(struct loading *l, const struct yaml *node)
+{
+	const char *pattern = node->text;
+	char *path;
+
+	if (!pattern && (yaml_check_keys(node, "path " LAYOUT_KEYS) < 0 ||
+			 yaml_text(node, "path", &pattern) < 0))
+		return -1;
+	path = is_one_of(pattern[0], "$~/") ? path_expand(NULL, pattern)
+					    : xstrdup(pattern);
+	if (!path)
+		return 0;
+	loading_add_root(l, path);
+	free(path);
+	return read_layout(&l->roots.v[l->roots.n - 1].layout, node);
+}
+
+static int read_off_rule(struct loading *l, const struct yaml *node)
+{
+	static const char *const tests[] = { [TEST_IS] = "is",
+					     [TEST_IS_NOT] = "is_not",
+					     [TEST_HAS] = "has",
+					     [TEST_LACKS] = "lacks" };
+	const struct yaml *item = yaml_get(node, "item");
+	struct off_rule *rule;
+	const char *in, *key;
+
+	if (yaml_check_keys(node, "in key is is_not has lacks item effect") <
+		    0 ||
+	    yaml_text(node, "in", &in) < 0 || yaml_text(node, "key", &key) < 0)
+		return -1;
+	PUSH(l->off,
+	     (struct off_rule){ .in = xstrdup(in), .key = xstrdup(key) });
+	rule = &l->off.v[l->off.n - 1];
+	for (enum test test = TEST_IS; test < LEN(tests); test++)
+		if (yaml_get(node, tests[test])) {
+			rule->test = test;
+			if (list(node, tests[test], &rule->values) < 0)
+				return -1;
+		}
+	for (size_t i = 0; item && i < item->items.n; i++) {
+		const struct yaml *pair = &item->items.v[i];
+
+		if (!pair->key || !pair->text)
+			return yaml_fault(pair,
+					  "'item' takes 'key: value' pairs");
+		rule->test = TEST_ITEM;
+		strings_add(&rule->values, pair->key);
+		strings_add(&rule->values, pair->text);
+	}
+	return yaml_choice(node, "effect", "off user-only refused",
+			   &rule->effect);
+}
+
+static int read_each(struct loading *l, const struct yaml *node,
+		     int (*read)(struct loading *, const struct yaml *))
+{
+	if (node && node->type != YAML_LIST)
+		return yaml_fault(node, "'%s' must be a list", node->key);
+	for (size_t i = 0; node && i < node->items.n; i++)
+		if (read(l, &node->items.v[i]))
+			return -1;
+	return 0;
+}
+
+static int read_plugins(struct loading *l, const struct yaml *map)
+{
+	return map && (yaml_check_keys(map, "folders index prefix bare") ||
+		       yaml_copy(map, "folders", &l->plugins.folders) ||
+		       yaml_copy(map, "index", &l->plugins.index) ||
+		       yaml_flag(map, "prefix", &l->plugins.prefix) ||
+		       yaml_flag(map, "bare", &l->plugins.bare));
+}
+
+static int read_instructions(struct instructions *in, const struct yaml *map)
+{
+	return map &&
+	       (yaml_check_keys(
+			map,
+			"user project fallback named_by first_only search") ||
+		yaml_copy(map, "named_by", &in->named_by) ||
+		list(map, "user", &in->user) ||
+		list(map, "project", &in->project) ||
+		list(map, "fallback", &in->fallback) ||
+		yaml_flag(map, "first_only", &in->first_only) ||
+		yaml_choice(map, "search", SEARCHES, &in->search));
+}
+
+static int read_names(struct loading *l, const struct yaml *map)
+{
+	unsigned by_folder = 0;
+	int rc = yaml_choice(map, "name", "declared folder", &by_folder);
+
+	l->by_folder = by_folder;
+	return rc || yaml_flag(map, "alias", &l->alias) ||
+	       yaml_copy(map, "replace", &l->replace) ||
+	       number(map, "max_name", &l->max_name) ||
+	       yaml_choice(map, "duplicates", "first neither vary",
+			   &l->duplicates) ||
+	       yaml_flag(map, "project_overrides", &l->project_overrides) ||
+	       list(map, "bundled", &l->bundled);
+}
+
+/* `map` may be NULL. Release the result either way. */
+static int loading_read(struct loading *l, const struct yaml *map)
+{
+	*l = (struct loading){
+		.layout = { .min_depth = 1,
+			    .max_depth = 1,
+			    .search = SEARCH_REPOSITORY,
+			    .linked_folder = true,
+			    .linked_file = true },
+		.instructions.search = SEARCH_REPOSITORY,
+	};
+	if (!map) {
+		strings_add(&l->instructions.project, "AGENTS.md");
+		return 0;
+	}
+	if (yaml_check_keys(
+		    map, "order skip skip_in_skill name alias replace max_name "
+			 "max_size budget max_description fatal disregard "
+			 "duplicates project_overrides bundled settings "
+			 "disable "
+			 "more_roots trusted "
+			 "plugins instructions " LAYOUT_KEYS) ||
+	    read_layout(&l->layout, map) ||
+	    read_each(l, yaml_get(map, "order"), read_root) ||
+	    read_names(l, map) || list(map, "skip", &l->skip) ||
+	    list(map, "skip_in_skill", &l->skip_in_skill) ||
+	    number(map, "max_size", &l->max_size) ||
+	    number(map, "budget", &l->budget) ||
+	    number(map, "max_description", &l->max_description) ||
+	    fault_set(map, "fatal", &l->fatal) ||
+	    fault_set(map, "disregard", &l->disregard) ||
+	    list(map, "settings", &l->settings) ||
+	    read_each(l, yaml_get(map, "disable"), read_off_rule) ||
+	    yaml_copy(map, "more_roots", &l->more_roots) ||
+	    yaml_copy(map, "trusted", &l->trusted) ||
+	    read_plugins(l, yaml_get(map, "plugins")) ||
+	    read_instructions(&l->instructions, yaml_get(map, "instructions")))
+		return -1;
+	return 0;
+}
+
+static void loading_release(struct loading *l)
+{
+	struct strings *lists[] = { &l->skip,
+				    &l->skip_in_skill,
+				    &l->bundled,
+				    &l->settings,
+				    &l->instructions.user,
+				    &l->instructions.project,
+				    &l->instructions.fallback };
+
+	EACH (root, l->roots)
+		free(root->path);
+	EACH (rule, l->off) {
+		free(rule->in);
+		free(rule->key);
+		strings_release(&rule->values);
+	}
+	for (size_t i = 0; i < LEN(lists); i++)
+		strings_release(lists[i]);
+	free(l->roots.v);
+	free(l->off.v);
+	free(l->replace);
+	free(l->more_roots);
+	free(l->trusted);
+	free(l->plugins.folders);
+	free(l->plugins.index);
+	free(l->instructions.named_by);
+}
 
 static void profile_release(struct profile *p)
 {

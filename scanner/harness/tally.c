@@ -1,6 +1,9 @@
 #include "scanner/harness/tally.h"
 
-/* More than a harness writes in new kinds of bookkeeping between two acts. */
+/*
+ * After this many records in a row that yield nothing and are not understood,
+ * the reader counts as blind. New kinds of bookkeeping make shorter runs.
+ */
 #define BLIND_RUN 20
 
 /* The same, before a session's first prompt. */

@@ -16,7 +16,7 @@ void tally_record(struct tally *t, bool known);
 void tally_unreadable(struct tally *t);
 void tally_event(struct tally *t);
 
-/* Does it yield nothing because it is not understood? */
+/* Does the transcript yield no events because its reader cannot follow it? */
 bool tally_blind(const struct tally *t);
 
 #endif

@@ -4,6 +4,7 @@
 
 #include "scanner/base/path.h"
 #include "scanner/shell/lexer.h"
+#include "scanner/text/url.h"
 
 static const char vague[] = { WORD_UNKNOWN, '*', '?', '{', '\0' };
 
@@ -58,12 +59,37 @@ bool flow_add_file(struct flow *f, const char *cwd, const char *word)
 	return true;
 }
 
+static bool starts_like_host(const char *word)
+{
+	return span_starts(span_of(word), "localhost") ||
+	       (is_alnum(word[0]) && !strpbrk(word, " \n") &&
+		strcspn(word, ".") < strcspn(word, "/="));
+}
+
+void flow_add_page(struct flow *flow, const char *word)
+{
+	char *url;
+
+	if (span_starts(span_of(word), "file://")) {
+		flow_add_file(flow, NULL, word + strlen("file://"));
+		return;
+	}
+	if (!url_is(word) && !starts_like_host(word))
+		return;
+	url = xformat("%s%s", url_is(word) ? "" : "http://", word);
+	for (char *at = url; *at; at++)
+		if (*at == WORD_UNKNOWN)
+			*at = '*';
+	inputs_add(&flow->inputs, SOURCE_WEB, url);
+	free(url);
+}
+
 void flow_sources(const struct flow *f, struct inputs *out)
 {
 	inputs_add_all(out, f->inputs.n ? &f->inputs : &f->incidental);
 }
 
-/* The word, or the folder in which it turns vague. NULL if all is unknown. */
+/* The word, or its folders before any pattern or unknown part; or NULL. */
 static char *certain_part(const char *word)
 {
 	size_t n = strcspn(word, vague);

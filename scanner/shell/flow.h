@@ -4,10 +4,10 @@
 
 #include "scanner/source/action.h"
 
-/* With neither list, it is text that the command spells out. */
+/* If both lists are empty, the command itself spells out the text. */
 struct flow {
 	struct inputs inputs;
-	/* Such as ls. Beside a real source it would only blur the picture. */
+	/* Programs such as ls, which count only if there is no other input. */
 	struct inputs incidental;
 };
 
@@ -22,6 +22,9 @@ bool flow_add_file(struct flow *f, const char *cwd, const char *word);
 
 /* The same, but a pattern stands for the folder that it is in. */
 void flow_add_tree(struct flow *f, const char *cwd, const char *word);
+
+/* Adds the page, if the word is a URL or starts like a host. */
+void flow_add_page(struct flow *flow, const char *word);
 
 /* Adds what a reader of the flow would have seen. */
 void flow_sources(const struct flow *f, struct inputs *out);

@@ -5,7 +5,6 @@
 
 #include "scanner/base/file.h"
 #include "scanner/base/path.h"
-#include "scanner/shell/fetch.h"
 #include "scanner/text/url.h"
 
 /* The options that come before the verb, and take a value. */
@@ -37,7 +36,7 @@ static const struct {
 
 static void add_page(struct flow *f, char *url)
 {
-	fetch_add_page(f, url);
+	flow_add_page(f, url);
 	free(url);
 }
 
@@ -74,7 +73,7 @@ void repository_add(struct flow *f, const char *cwd, const char *word,
 	if (strncmp(word, "git+", strlen("git+")) == 0)
 		word += strlen("git+");
 	if (url_is(word))
-		fetch_add_page(f, word);
+		flow_add_page(f, word);
 	else if (hosted && span_starts(span_of(word), "github:"))
 		add_hosted(f, word + strlen("github:"));
 	else if (strcspn(word, ":") < strcspn(word, "/"))
