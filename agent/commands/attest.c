@@ -7,102 +7,99 @@
 
 #define ATTESTATION_MAX (64 * MIB)
 
+struct attest_check {
+	struct attestation found;
+	const char *trust; /* where the trusted keys came from; NULL if none */
+};
+
+static const char *const states[] = { "VALID", "UNTRUSTED", "INVALID" };
+
+static void encode_document(json_object *o, json_object *document)
+{
+	struct json_object_iter it;
+
+	json_object_object_foreachC(document, it)
+		json_set(o, it.key, json_object_get(it.val));
+}
+
+/* The result is the signed document itself. */
 static enum status sign(struct invocation *in)
 {
-	json_object *o =
-		in->json ? json_object_get(in->json) : json_object_new_object();
+	json_object *document = json_object_new_object();
 	int64_t id;
 	int rc = parse_id(in->operands[0], &id) < 0 || query_begin(in) < 0
 			 ? -1
-			 : attest_revocation(o, in->store, id);
+			 : attest_revocation(document, in->store, id);
 
-	if (rc == 0 && !in->json)
-		output_json_pretty(&in->out, o);
+	if (rc == 0)
+		OUTPUT_RESULT(in, document, output_json_pretty,
+			      encode_document);
 	store_close(in->store);
-	json_object_put(o);
+	json_object_put(document);
 	return rc < 0 ? STATUS_FAILED : STATUS_FINE;
 }
 
-static size_t count_standing(json_object *o, const char *state)
+static void print(struct output *out, const struct attest_check *r)
 {
-	return json_count(json_get(json_get(o, "standing"), state));
-}
+	const struct attestation *a = &r->found;
 
-/* How things stood in the end, whatever was done and undone on the way. */
-static void print_summary(struct output *out, json_object *o)
-{
-	size_t rebuilt = 0;
-
-	output_line(out, PLAIN,
-		    "revocation %lld of %s (%s%s), as of entry %lld",
-		    (long long)json_int(o, "revocation"),
-		    json_text(json_at(json_get(o, "roots"), 0), "label").p,
-		    json_text(o, "mode").p,
-		    json_true(o, "in_force") ? "" : ", NOT IN FORCE",
-		    (long long)json_int(o, "chain.seq"));
-	JSON_EACH (it, json_get(o, "rebuilt"))
-		rebuilt += json_true(it.v, "published") &&
-			   !json_true(it.v, "taken_back");
-	output_line(
-		out, PLAIN,
-		"  %zu in quarantine, %zu rebuilt; in service: %zu waived, "
-		"%zu unresolved, %zu not blocked",
-		count_standing(o, "quarantined"), rebuilt,
-		count_standing(o, "waived"), count_standing(o, "unresolved"),
-		count_standing(o, "not_blocked") + count_standing(o, "listed") +
-			count_standing(o, "released"));
-}
-
-static enum status report(struct invocation *in, enum attested result,
-			  json_object *o, const char *why, const char *trust)
-{
-	static const char *const states[] = { "VALID", "UNTRUSTED", "INVALID" };
-	const char *key = json_str(o, "signature.key");
-
-	if (in->json) {
-		json_set_str(in->json, "state", states[result]);
-		json_set_str(in->json, "reason", why);
-		json_set_str(in->json, "key", key);
-		json_set_str(in->json, "trust", trust);
-	} else if (result == ATTESTED_VALID) {
-		output_line(&in->out, GREEN, "VALID: signed by %s key %s",
-			    str_eq(trust, "own") ? "this record's"
-						 : "the trusted",
-			    key);
-		print_summary(&in->out, o);
-	} else {
-		output_line(&in->out, RED, "%s: %s", states[result], why);
-		if (result == ATTESTED_UNTRUSTED)
-			output_line(&in->out, PLAIN,
+	if (a->state != ATTESTED_VALID) {
+		output_line(out, RED, "%s: %s", states[a->state], a->why);
+		if (a->state == ATTESTED_UNTRUSTED)
+			output_line(out, PLAIN,
 				    "Give the signer's with --key; there, "
 				    "'skilltrail checkpoint --public-key' "
 				    "prints it.");
+		return;
 	}
-	return result == ATTESTED_VALID ? STATUS_FINE : STATUS_FINDINGS;
+	output_line(out, GREEN, "VALID: signed by %s key %s",
+		    str_eq(r->trust, "own") ? "this record's" : "the trusted",
+		    a->key);
+	output_line(out, PLAIN,
+		    "revocation %lld of %s (%s%s), as of entry %lld",
+		    (long long)a->revocation, a->source, a->mode,
+		    a->in_force ? "" : ", NOT IN FORCE", (long long)a->seq);
+	output_line(out, PLAIN,
+		    "  %zu in quarantine, %zu rebuilt; in service: %zu waived, "
+		    "%zu unresolved, %zu not blocked",
+		    a->quarantined, a->rebuilt, a->waived, a->unresolved,
+		    a->not_blocked);
+}
+
+static void encode(json_object *o, const struct attest_check *r)
+{
+	json_set_str(o, "state", states[r->found.state]);
+	json_set_str(o, "reason", r->found.why);
+	json_set_str(o, "key", r->found.key);
+	json_set_str(o, "trust", r->trust);
 }
 
 static enum status check(struct invocation *in, const char *file)
 {
 	enum status status = STATUS_FAILED;
 	struct public_keys keys = { 0 };
+	struct attest_check r = { 0 };
 	struct buf text = { 0 };
-	json_object *o = NULL;
-	const char *trust, *why = NULL;
-	enum attested result;
+	const char *trust;
 
 	if (input_text(file, &text, ATTESTATION_MAX) < 0 ||
 	    !(trust = input_keys(in, &keys)))
 		goto out;
-	result = attestation_check(buf_span(&text), &keys, &o, &why);
-	if (result == ATTESTED_UNKNOWN)
+	r.found = attestation_check(buf_span(&text), &keys);
+	r.trust = keys.n ? trust : NULL;
+	if (r.found.state == ATTESTED_UNKNOWN) {
 		error_invalid("cannot check '%s' as an attestation: %s", file,
-			      why);
-	else
-		status = report(in, result, o, why, keys.n ? trust : NULL);
-	if (result == ATTESTED_UNTRUSTED && !keys.n)
+			      r.found.why);
+		goto out;
+	}
+	OUTPUT_RESULT(in, &r, print, encode);
+	if (r.found.state == ATTESTED_UNTRUSTED && !keys.n)
 		status = STATUS_BLIND;
+	else
+		status = r.found.state == ATTESTED_VALID ? STATUS_FINE
+							 : STATUS_FINDINGS;
 out:
-	json_object_put(o);
+	json_object_put(r.found.document);
 	buf_release(&text);
 	free(keys.v);
 	return status;

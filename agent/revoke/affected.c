@@ -1,7 +1,6 @@
 #include "agent/revoke/affected.h"
 
 #include "agent/change/quarantine.h"
-#include "agent/lineage/answers.h"
 #include "agent/revoke/resolve.h"
 #include "agent/revoke/verdict.h"
 
@@ -112,8 +111,8 @@ void affected_find(struct affected *c, struct revoke_check *q,
 		if (d && d != &q->descendants.itself) {
 			m.hops = d->holding.best->count;
 			m.evidence = d->holding.best->evidence;
-			answer_descendant(m.descent = json_object_new_object(),
-					  d);
+			descendant_describe(
+				m.descent = json_object_new_object(), d);
 		}
 		PUSH(*c, m);
 		*v = (struct version){ 0 };
@@ -173,7 +172,7 @@ static void encode_skill(json_object *o, const struct affected_skill *m)
 {
 	enum ground ground = taint_best_match(&m->taint).ground;
 
-	answer_subject(o, &m->latest);
+	version_describe_name(o, &m->latest);
 	if (m->taint.version)
 		json_set_int(o, "version", m->taint.version);
 	json_set_int(o, "number", m->latest.skill);

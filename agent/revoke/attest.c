@@ -1,6 +1,5 @@
 #include "agent/revoke/attest.h"
 
-#include "agent/lineage/answers.h"
 #include "agent/rebuild/rebuild.h"
 #include "agent/revoke/affected.h"
 #include "agent/revoke/attestation.h"
@@ -118,7 +117,7 @@ static void add_link(struct teller *t, const struct hop *h, struct table *seen)
 			json_add_object(json_get(t->o, lists[evidence]));
 		json_object *source;
 
-		answer_subject(o, v);
+		version_describe_name(o, v);
 		source = json_set_object(o, "source");
 		json_set_str(source, "kind",
 			     source_kind_name(origin->source->kind));
@@ -150,7 +149,7 @@ static int add_lineage(struct teller *t, const struct source_spec *source_spec)
 		json_set_array(links, grades[i]);
 	EACH (each, d.list) {
 		if (each->holding.best->evidence == EVIDENCE_RECORDED)
-			answer_descendant(json_add_object(recorded), each);
+			descendant_describe(json_add_object(recorded), each);
 		EACH (held, each->holding)
 			for (const struct hop *h = held->path; h && h->count;
 			     h = h->before)
@@ -207,7 +206,7 @@ static bool add_waiver(void *context, const struct entry *e)
 	if (lists_revocation(t, json_get(body, "revocations")) &&
 	    version_get(t->store, e->skill, json_int(body, "version"), &v)) {
 		o = json_add_object(json_get(t->o, "waived"));
-		answer_subject(o, &v);
+		version_describe_name(o, &v);
 		add_act(o, e->seq, e->time, json_str(body, "by"),
 			json_str(body, "why"));
 		json_set_time(o, "expires", json_int(body, "expires"));

@@ -125,11 +125,9 @@ static const char *find_fault(json_object *o, struct span text,
 	return fault;
 }
 
-enum attested attestation_check(struct span text,
-				const struct public_keys *trusted,
-				json_object **document, const char **why)
+static enum attested judge(json_object *o, struct span text,
+			   const struct public_keys *trusted, const char **why)
 {
-	json_object *o = *document = json_parse(text, why);
 	struct public_key key;
 
 	if (!o)
@@ -148,4 +146,30 @@ enum attested attestation_check(struct span text,
 		return ATTESTED_VALID;
 	*why = "it agrees with its own key, but anyone can make such a key";
 	return ATTESTED_UNTRUSTED;
+}
+
+struct attestation attestation_check(struct span text,
+				     const struct public_keys *trusted)
+{
+	struct attestation a = { 0 };
+	json_object *o = a.document = json_parse(text, &a.why);
+
+	a.state = judge(o, text, trusted, &a.why);
+	a.key = json_str(o, "signature.key");
+	a.revocation = json_int(o, "revocation");
+	a.seq = json_int(o, "chain.seq");
+	a.source = json_text(json_at(json_get(o, "roots"), 0), "label").p;
+	a.mode = json_text(o, "mode").p;
+	a.in_force = json_true(o, "in_force");
+	JSON_EACH (it, json_get(o, "rebuilt"))
+		a.rebuilt += json_true(it.v, "published") &&
+			     !json_true(it.v, "taken_back");
+	o = json_get(o, "standing");
+	a.quarantined = json_count(json_get(o, "quarantined"));
+	a.waived = json_count(json_get(o, "waived"));
+	a.unresolved = json_count(json_get(o, "unresolved"));
+	a.not_blocked = json_count(json_get(o, "not_blocked")) +
+			json_count(json_get(o, "listed")) +
+			json_count(json_get(o, "released"));
+	return a;
 }

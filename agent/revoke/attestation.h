@@ -19,12 +19,21 @@ enum attested {
 	ATTESTED_UNKNOWN, /* it is no attestation that we can check */
 };
 
-/*
- * Unless it is valid, `why` says why. The caller puts `document`, which may be
- * NULL and is not to be believed unless it is valid.
- */
-enum attested attestation_check(struct span text,
-				const struct public_keys *trusted,
-				json_object **document, const char **why);
+/* What a check found. Its strings are borrowed from `document`. */
+struct attestation {
+	enum attested state;
+	const char *why;       /* unless it is valid */
+	json_object *document; /* the caller puts it; it may be NULL */
+	const char *key;       /* the signer's, or NULL */
+	/* What it says, which is not to be believed unless it is valid: */
+	int64_t revocation, seq;
+	const char *source, *mode;
+	bool in_force;
+	/* How things stood in the end, whatever was undone on the way. */
+	size_t quarantined, rebuilt, waived, unresolved, not_blocked;
+};
+
+struct attestation attestation_check(struct span text,
+				     const struct public_keys *trusted);
 
 #endif
