@@ -80,8 +80,8 @@ int delta_load(struct delta *d, struct recorder *r, int64_t seq)
 	struct version_files before = { 0 };
 	struct table seen = { 0 };
 
-	*d = (struct delta){ .query = { .hasher = &r->hasher,
-					.rules = &r->anchors } };
+	*d = (struct delta){ 0 };
+	query_init(&d->query, &r->hasher, &r->anchors);
 	if (!version_at_seq(r->store, seq, &d->version) ||
 	    version_read_files(r->store, v, &d->after) < 0)
 		return -1;

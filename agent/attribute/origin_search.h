@@ -1,11 +1,14 @@
 /*
- * One pass over all retained text, on behalf of several versions, for the lines
- * that nothing has explained. hidden.h makes citations of the result.
+ * Hidden lineage: origins that no writer is known to have read. One pass over
+ * the store serves several versions, for the lines that nothing has explained.
+ * A match counts only if it rests on phrases that are rare in the whole store.
  */
 #ifndef ATTRIBUTE_ORIGIN_SEARCH_H
 #define ATTRIBUTE_ORIGIN_SEARCH_H
 
 #include "agent/attribute/cite.h"
+#include "agent/attribute/writer.h"
+#include "agent/lineage/lineage.h"
 #include "agent/search/search.h"
 #include "agent/store/burst.h"
 #include "scanner/match/prefilter.h"
@@ -34,10 +37,12 @@ void origin_search_init(struct origin_search *os, struct recorder *r);
 void origin_search_add(struct origin_search *os, struct delta *delta,
 		       struct citer *citer);
 void origin_search_run(struct origin_search *os);
-void origin_search_release(struct origin_search *os);
 
-/* Was the text there before the version wrote a file at that time? */
-bool origin_search_is_earlier(const struct origin_query *q,
-			      const struct stored_text *text, int64_t written);
+/* Adds `inferred` citations. `lineage` should know the earlier versions'. */
+void origin_search_cite(const struct origin_search *os,
+			const struct origin_query *q,
+			const struct authorship *authors,
+			struct lineage *lineage);
+void origin_search_release(struct origin_search *os);
 
 #endif

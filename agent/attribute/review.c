@@ -1,8 +1,7 @@
 #include "agent/attribute/review.h"
 
-#include "agent/attribute/hidden.h"
-#include "agent/attribute/keep.h"
 #include "agent/attribute/ledger.h"
+#include "agent/attribute/origin_search.h"
 #include "agent/attribute/process_session.h"
 #include "agent/attribute/uses.h"
 #include "agent/record/own_writes.h"
@@ -304,6 +303,77 @@ static void mark_recovered(struct review *rv)
 		source->reader.recovered = a->writer.recovered;
 }
 
+static bool has_expired(struct store *s, const struct writer *w, int64_t seq)
+{
+	return w->harness && !session_is_whole(s, w, seq);
+}
+
+static bool same_source(const struct cited *a, const struct cited *b)
+{
+	return a->kind == b->kind && a->skill == b->skill &&
+	       a->file == b->file && str_eq(a->locator, b->locator) &&
+	       str_eq(a->reader.session, b->reader.session);
+}
+
+/* Moves the source over, unless it is there, and returns where it is. */
+static size_t move_source(struct attribution *a, struct cited *source)
+{
+	for (size_t i = 0; i < a->sources.n; i++)
+		if (same_source(&a->sources.v[i], source))
+			return i;
+	PUSH(a->sources, *source);
+	*source = (struct cited){ 0 };
+	return a->sources.n - 1;
+}
+
+/*
+ * Origins outlive their evidence. Adds to a new attribution what the one in the
+ * chain has from sessions that have expired since, and with `hidden` what a
+ * search of the whole store found. The citations are left out of order.
+ */
+static void keep_origins(struct store *s, const struct version *v, bool hidden,
+			 struct attribution *a)
+{
+	int64_t seq = attribution_seq(s, v->skill, v->number);
+	struct attribution old;
+	bool *expired; /* for each old source */
+	size_t *moved; /* for each old source, its new index plus one */
+
+	if (!seq)
+		return;
+	attribution_get(s, v->skill, v->number, &old);
+	moved = xcalloc(old.sources.n, sizeof(*moved));
+	expired = xcalloc(old.sources.n, sizeof(*expired));
+	for (size_t i = 0; i < old.sources.n; i++) {
+		expired[i] = has_expired(s, &old.sources.v[i].reader, seq);
+		if (expired[i])
+			moved[i] = move_source(a, &old.sources.v[i]) + 1;
+	}
+	EACH (c, old.citations) {
+		if (!expired[c->source] && !(hidden && c->hidden))
+			continue;
+		if (!moved[c->source])
+			moved[c->source] =
+				move_source(a, &old.sources.v[c->source]) + 1;
+		c->source = moved[c->source] - 1;
+		PUSH(a->citations, *c);
+		a->limits |= old.limits & (LIMIT_ORIGINS | LIMIT_SOURCE_TEXT);
+	}
+	if (hidden)
+		a->limits |= old.limits & (LIMIT_LOOKUPS | LIMIT_ADDED_TEXT);
+	if (has_expired(s, &old.writer, seq)) {
+		writer_release(&a->writer);
+		a->writer = old.writer;
+		old.writer = (struct writer){ 0 };
+		a->unlisted = MAX(a->unlisted, old.unlisted);
+		a->partial |= old.partial;
+		a->limits |= old.limits;
+	}
+	free(moved);
+	free(expired);
+	attribution_release(&old);
+}
+
 static void review_free(struct review *rv)
 {
 	free(rv->own);
@@ -418,9 +488,10 @@ void review_batch(struct recorder *r, const struct review_items *items,
 	origin_query = origin_search.queries.n;
 	for (size_t i = batch.n; i--;) {
 		if (batch.v[i]->search)
-			hidden_cite(&origin_search,
-				    &origin_search.queries.v[--origin_query],
-				    &batch.v[i]->authors, &lineage);
+			origin_search_cite(
+				&origin_search,
+				&origin_search.queries.v[--origin_query],
+				&batch.v[i]->authors, &lineage);
 		review_finish(batch.v[i], &lineage, fn, context);
 	}
 	origin_search_release(&origin_search);

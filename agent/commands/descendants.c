@@ -154,13 +154,13 @@ static int search(struct invocation *in, struct source_spec *s)
 	int rc = text_context_open(&text_context, in->store, &in->settings);
 
 	if (rc == 0 && flag(in, "search") && in->count &&
-	    !sight_stored_text(s, in->store, &text_context) && !text)
+	    !version_search_stored(s, in->store, &text_context, NULL) && !text)
 		log_note(
 			"no fingerprint of %s is retained, so there is nothing "
 			"to search for; give its text with --text",
 			s->label);
 	if (rc == 0 && text)
-		rc = sight_file(s, in->store, &text_context, text);
+		rc = version_search_file(s, in->store, &text_context, text);
 	text_context_close(&text_context);
 	return rc;
 }

@@ -284,7 +284,6 @@ static int find_fingerprints(struct forget_planner *p)
 			"the fingerprint key has just been lost; try "
 			"again");
 	hasher_init(&p->hasher, &key);
-	search_init(&p->samples);
 	if (p->what->skill)
 		follow_lost_lines(p);
 	while (span_line(&rest, &line))

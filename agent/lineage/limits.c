@@ -153,13 +153,14 @@ static unsigned on_paths(const struct descendants *d, const struct version *v,
 
 /* Would a search of all the version's lines find one that has no path yet? */
 static bool search_finds_more(struct descendants *d,
-			      struct version_search *search,
+			      const struct text_context *text_context,
 			      const struct version *v)
 {
-	struct source_spec s = { 0 };
+	struct source_spec s = *d->source_spec;
 	bool more = false;
 
-	version_search_run(search, v, &s);
+	memset(&s.sighted, 0, sizeof(s.sighted));
+	version_search_stored(&s, d->l->store, text_context, v);
 	EACH (line, s.sighted)
 		more = more || !descendants_path(d, line->skill, line->at);
 	free(s.sighted.v);
@@ -185,12 +186,11 @@ void limits_of_descendants(struct limits_met *m, struct descendants *d,
 	bool given = d->source_spec->kind == SOURCE_SPEC_TEXT;
 	struct store *s = d->l->store;
 	struct version_ids ids = { 0 };
-	struct version_search search;
 	int64_t since;
 
-	version_search_init(&search, d->source_spec, s, text_context);
 	limited_versions(s, &ids);
-	since = ids.n ? version_search_since(&search) : NEVER;
+	since = ids.n ? version_search_since(d->source_spec, s, text_context)
+		      : NEVER;
 	EACH (id, ids) {
 		bool known = given || since != NEVER;
 		unsigned set, doubted;
@@ -202,12 +202,11 @@ void limits_of_descendants(struct limits_met *m, struct descendants *d,
 			       given || since < v.written ? LIMITS_OF_SEARCH
 							  : 0);
 		doubted = known && set ? set & searchable(d->l, &v) : 0;
-		if (doubted && !search_finds_more(d, &search, &v))
+		if (doubted && !search_finds_more(d, text_context, &v))
 			set &= ~doubted;
 		add(m, s, *id, set);
 		version_release(&v);
 	}
-	version_search_release(&search);
 	free(ids.v);
 }
 

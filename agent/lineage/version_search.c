@@ -21,11 +21,15 @@ struct text_match {
 	struct range shared; /* of the search's `shared` */
 };
 
-/* One run of a search, over one version or over all. */
-struct search_run {
-	const struct version_search *of;
-	struct source_spec *out;
+struct version_search {
+	const struct source_spec *source_spec;
+	struct store *store;
+	const struct text_context *text_context;
 	bool unexplained_only;
+	VEC(struct wanted_text {
+		struct buf fingerprint;
+		int64_t time; /* no earlier line can be from it */
+	}) wanted;
 	int64_t earliest;
 
 	size_t files; /* that had any phrase */
@@ -63,7 +67,7 @@ static bool is_open(void *context, size_t line, size_t source)
 	return ((const struct searched_file *)context)->open[line];
 }
 
-static void count_phrases(struct search_run *run,
+static void count_phrases(struct version_search *vs,
 			  const struct searched_file *sf, const uint8_t *hits)
 {
 	EACH (p, sf->phrases) {
@@ -72,14 +76,14 @@ static void count_phrases(struct search_run *run,
 		if (!phrase_is_hit(*p, hits))
 			continue;
 		counted = map_at(
-			&run->counted,
+			&vs->counted,
 			(value + 2 * (uint64_t)sf->view->version.skill) | 1);
-		*map_at(&run->skills, value) += !*counted;
+		*map_at(&vs->skills, value) += !*counted;
 		*counted = 1;
 	}
 }
 
-static void compare(struct search_run *run, struct searched_file *sf,
+static void compare(struct version_search *vs, struct searched_file *sf,
 		    struct span fingerprint)
 {
 	struct match_source source = match_source_of(&sf->query, fingerprint);
@@ -87,7 +91,7 @@ static void compare(struct search_run *run, struct searched_file *sf,
 	struct matches matches = { 0 };
 	size_t at = 0;
 
-	count_phrases(run, sf, source.hits);
+	count_phrases(vs, sf, source.hits);
 	match_lines(&matches, MATCH_SEARCH, &sf->query, &source, 1, is_open,
 		    sf);
 	EACH (m, matches) {
@@ -95,62 +99,63 @@ static void compare(struct search_run *run, struct searched_file *sf,
 				      sf->added.v[m->line].line };
 		struct text_match tm = { { v->skill, id, m->link, m->score },
 					 m->sentence,
-					 run->files,
-					 { run->shared.n, 0 } };
+					 vs->files,
+					 { vs->shared.n, 0 } };
 
 		for (; at < sf->phrases.n && sf->phrases.v[at].line <= m->line;
 		     at++) {
 			struct phrase p = sf->phrases.v[at];
 
 			if (p.line == m->line && phrase_is_hit(p, source.hits))
-				PUSH(run->shared,
+				PUSH(vs->shared,
 				     (struct shared){ sf->query.grams[p.gram],
 						      p.of_anchor });
 		}
-		tm.shared.end = run->shared.n;
-		PUSH(run->text_matches, tm);
+		tm.shared.end = vs->shared.n;
+		PUSH(vs->text_matches, tm);
 	}
 	free(matches.v);
 	free(source.hits);
 }
 
-static void search_file(struct search_run *run, const struct version_view *view,
-			size_t file, size_t *budget)
+static void search_file(struct version_search *vs,
+			const struct version_view *view, size_t file)
 {
-	const struct text_context *context = run->of->text_context;
+	const struct text_context *context = vs->text_context;
 	struct searched_file sf = { .view = view, .file = file };
+	size_t budget = ADDED_TEXT_MAX;
 
 	query_init(&sf.query, &context->hasher, &context->anchors);
-	added_read(&sf.added, run->of->store, &view->state, file, budget);
+	added_read(&sf.added, vs->store, &view->state, file, &budget);
 	sf.open = xcalloc(sf.added.n, sizeof(*sf.open));
 	EACH (a, sf.added) {
-		sf.open[a - sf.added.v] = !run->unexplained_only ||
+		sf.open[a - sf.added.v] = !vs->unexplained_only ||
 					  !is_explained(view, file, a->line);
 		query_add(&sf.query, a->text, a->follows);
 	}
 	query_finish(&sf.query);
 	phrases_of(&sf.query, false, &sf.phrases);
-	run->files += sf.phrases.n > 0;
-	EACH (w, run->of->wanted)
+	vs->files += sf.phrases.n > 0;
+	EACH (w, vs->wanted)
 		if (sf.phrases.n && w->time <= view->state.map.v[file].written)
-			compare(run, &sf, buf_span(&w->fingerprint));
+			compare(vs, &sf, buf_span(&w->fingerprint));
 	free(sf.open);
 	free(sf.phrases.v);
 	query_release(&sf.query);
 	added_release(&sf.added);
 }
 
-static void search_version(struct search_run *run, const struct version *v)
+static void search_version(struct version_search *vs, const struct version *v)
 {
-	struct lineage l = { .store = run->of->store };
+	struct lineage l = { .store = vs->store };
 
-	if (v->added && v->written >= run->earliest &&
-	    v->skill != run->of->source_spec->skill) {
+	if (v->added && v->written >= vs->earliest &&
+	    v->skill != vs->source_spec->skill) {
 		const struct version_view *view =
 			lineage_view(&l, v->skill, v->number);
 
 		for (size_t i = 0; i < view->state.tree.n; i++)
-			search_file(run, view, i, &(size_t){ ADDED_TEXT_MAX });
+			search_file(vs, view, i);
 	}
 	lineage_release(&l);
 }
@@ -165,7 +170,7 @@ static bool search_entry(void *context, const struct entry *e)
 	return true;
 }
 
-static struct rarity rarity_of(const struct search_run *run,
+static struct rarity rarity_of(const struct version_search *vs,
 			       const struct text_match *tm)
 {
 	const struct match_rule *rule = &match_rules[MATCH_SEARCH];
@@ -173,87 +178,61 @@ static struct rarity rarity_of(const struct search_run *run,
 	struct rarity r = { 0 };
 
 	for (size_t i = tm->shared.first; i < tm->shared.end; i++)
-		if (map_get(&run->skills, run->shared.v[i].value) <= most) {
+		if (map_get(&vs->skills, vs->shared.v[i].value) <= most) {
 			r.phrases++;
-			r.anchor |= run->shared.v[i].of_anchor;
+			r.anchor |= vs->shared.v[i].of_anchor;
 		}
 	return r;
 }
 
 /* A copied sentence vouches for the short or reworded lines of its file. */
-static void conclude(struct search_run *run)
+static void conclude(struct version_search *vs, struct source_spec *out)
 {
-	size_t texts = MAX(run->files, run->of->wanted.n);
+	size_t texts = MAX(vs->files, vs->wanted.n);
 	struct map copied = { 0 };
 
-	EACH (tm, run->text_matches)
+	EACH (tm, vs->text_matches)
 		if (tm->sentence &&
-		    rarity_suffices(rarity_of(run, tm), true, texts))
+		    rarity_suffices(rarity_of(vs, tm), true, texts))
 			*map_at(&copied, tm->file) = 1;
-	EACH (tm, run->text_matches) {
-		struct rarity r = rarity_of(run, tm);
+	EACH (tm, vs->text_matches) {
+		struct rarity r = rarity_of(vs, tm);
 
 		if (rarity_suffices(r, tm->sentence, texts) ||
 		    (map_get(&copied, tm->file) &&
 		     (r.phrases || (tm->line.link == LINK_STRONG &&
 				    tm->shared.first == tm->shared.end))))
-			PUSH(run->out->sighted, tm->line);
+			PUSH(out->sighted, tm->line);
 	}
 	map_release(&copied);
 }
 
-/* Searches `only`, or every version if that is NULL. */
-static void search(const struct version_search *vs, bool unexplained_only,
-		   const struct version *only, struct source_spec *out)
+/* Searches `only`, or every version if that is NULL, and releases `vs`. */
+static void search(struct version_search *vs, const struct version *only,
+		   struct source_spec *out)
 {
-	struct search_run run = { vs, out, unexplained_only,
-				  .earliest = NEVER };
-
+	vs->earliest = NEVER;
 	EACH (w, vs->wanted)
-		run.earliest = MIN(run.earliest, w->time);
+		vs->earliest = MIN(vs->earliest, w->time);
 	if (vs->wanted.n && only)
-		search_version(&run, only);
+		search_version(vs, only);
 	else if (vs->wanted.n)
-		chain_each(vs->store, 0, search_entry, &run);
-	conclude(&run);
-	free(run.text_matches.v);
-	free(run.shared.v);
-	map_release(&run.skills);
-	map_release(&run.counted);
-}
-
-void version_search_init(struct version_search *vs, const struct source_spec *s,
-			 struct store *store,
-			 const struct text_context *text_context)
-{
-	*vs = (struct version_search){ s, store, text_context, .since = NEVER };
-}
-
-void version_search_release(struct version_search *vs)
-{
+		chain_each(vs->store, 0, search_entry, vs);
+	conclude(vs, out);
 	EACH (w, vs->wanted)
 		buf_release(&w->fingerprint);
 	free(vs->wanted.v);
+	free(vs->text_matches.v);
+	free(vs->shared.v);
+	map_release(&vs->skills);
+	map_release(&vs->counted);
 }
 
-static void search_for_text(struct source_spec *s, struct store *store,
-			    const struct text_context *text_context,
-			    struct span text)
+int version_search_file(struct source_spec *s, struct store *store,
+			const struct text_context *text_context,
+			const char *path)
 {
-	struct wanted_text w = { 0 };
-	struct version_search vs;
-
-	version_search_init(&vs, s, store, text_context);
-	fingerprint_make(&w.fingerprint, &text_context->hasher, text,
-			 span_of(""));
-	PUSH(vs.wanted, w);
-	search(&vs, false, NULL, s);
-	version_search_release(&vs);
-}
-
-int sight_file(struct source_spec *s, struct store *store,
-	       const struct text_context *text_context, const char *path)
-{
+	struct version_search vs = { s, store, .text_context = text_context };
 	struct buf bytes = { 0 }, scratch = { 0 };
 	struct span text;
 	int rc = str_eq(path, "-") ? file_read_fd(0, &bytes, SESSION_LINE_MAX)
@@ -264,8 +243,12 @@ int sight_file(struct source_spec *s, struct store *store,
 		error_errno("cannot read '%s'", path);
 	else if (!span_trim(text).n)
 		rc = error_invalid("'%s' has no text to search for", path);
-	else
-		search_for_text(s, store, text_context, text);
+	if (rc == 0) {
+		PUSH(vs.wanted, (struct wanted_text){ 0 });
+		fingerprint_make(&vs.wanted.v->fingerprint,
+				 &text_context->hasher, text, span_of(""));
+		search(&vs, NULL, s);
+	}
 	if (rc == 0 && !s->label) {
 		struct digest d = digest_of(buf_span(&bytes));
 
@@ -326,43 +309,37 @@ static void want(void *context, const struct stored_text *text,
 	PUSH(vs->wanted, w);
 }
 
-void version_search_run(struct version_search *vs, const struct version *v,
-			struct source_spec *out)
+size_t version_search_stored(struct source_spec *s, struct store *store,
+			     const struct text_context *text_context,
+			     const struct version *only)
 {
-	struct search_scope scope = scope_of(vs);
+	struct version_search vs = { s, store, text_context,
+				     .unexplained_only = true };
+	struct search_scope scope = scope_of(&vs);
 
-	if (!vs->wanted.n)
-		search_texts(NULL, &scope, want);
-	search(vs, true, v, out);
+	search_texts(NULL, &scope, want);
+	search(&vs, only, s);
+	return vs.wanted.n;
 }
 
-size_t sight_stored_text(struct source_spec *s, struct store *store,
-			 const struct text_context *text_context)
-{
-	struct version_search vs;
-	size_t count;
-
-	version_search_init(&vs, s, store, text_context);
-	version_search_run(&vs, NULL, s);
-	count = vs.wanted.n;
-	version_search_release(&vs);
-	return count;
-}
-
+/* Wants no text, since the row has the time. */
 static bool note_time(void *context, const struct stored_text_row *row)
 {
 	struct version_search *vs = context;
-	bool found = is_of_source_spec(vs, row);
 
-	if (found)
-		vs->since = MIN(vs->since, row->text.recorded);
-	return found;
+	if (is_of_source_spec(vs, row))
+		vs->earliest = MIN(vs->earliest, row->text.recorded);
+	return false;
 }
 
-int64_t version_search_since(struct version_search *vs)
+int64_t version_search_since(const struct source_spec *s, struct store *store,
+			     const struct text_context *text_context)
 {
-	struct search_scope scope = scope_of(vs);
+	struct version_search vs = { s, store, text_context,
+				     .earliest = NEVER };
+	struct search_scope scope = scope_of(&vs);
 
 	scope.wants = note_time;
-	return search_count(&scope) ? vs->since : NEVER;
+	search_texts(NULL, &scope, want);
+	return vs.earliest;
 }

@@ -11,42 +11,22 @@
 #include "agent/lineage/text_context.h"
 #include "agent/store/version.h"
 
-struct version_search {
-	const struct source_spec *source_spec;
-	struct store *store;
-	const struct text_context *text_context;
-	int64_t since;
-	VEC(struct wanted_text {
-		struct buf fingerprint;
-		int64_t time; /* no earlier line can be from it */
-	}) wanted;
-};
-
-void version_search_init(struct version_search *vs, const struct source_spec *s,
-			 struct store *store,
-			 const struct text_context *text_context);
-void version_search_release(struct version_search *vs);
-
 /*
- * Searches one version, or all if `v` is NULL, for the source's stored
+ * Searches one version, or all if `only` is NULL, for the source's stored
  * fingerprints. Only later lines count, and none that its writer's own sources
- * explain.
+ * explain. Returns how many fingerprints there were to search for.
  */
-void version_search_run(struct version_search *vs, const struct version *v,
-			struct source_spec *out);
+size_t version_search_stored(struct source_spec *s, struct store *store,
+			     const struct text_context *text_context,
+			     const struct version *only);
 
 /* When the first of those fingerprints was recorded, or NEVER. */
-int64_t version_search_since(struct version_search *vs);
+int64_t version_search_since(const struct source_spec *s, struct store *store,
+			     const struct text_context *text_context);
 
-/* Runs a search of all versions. Returns how many fingerprints there were. */
-size_t sight_stored_text(struct source_spec *s, struct store *store,
-			 const struct text_context *text_context);
-
-/*
- * Searches all versions, however old, for the text in a file. If `s` is all
- * zeros, it is named after that text.
- */
-int sight_file(struct source_spec *s, struct store *store,
-	       const struct text_context *text_context, const char *path);
+/* Searches all versions for a file's text, which names `s` if that is empty. */
+int version_search_file(struct source_spec *s, struct store *store,
+			const struct text_context *text_context,
+			const char *path);
 
 #endif

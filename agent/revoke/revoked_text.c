@@ -213,6 +213,7 @@ static void match_batch(const struct revoked_text *m, const struct query *q,
 			const struct span *lines, uint8_t *out)
 {
 	size_t same = match_rules[MATCH_REVOKED].same;
+	struct match_source source = { .hits = xmalloc(q->words.n) };
 	struct matches matches = { 0 };
 
 	for (size_t i = 0; i < q->lines.n; i++)
@@ -220,13 +221,14 @@ static void match_batch(const struct revoked_text *m, const struct query *q,
 			out[i] = query_words(q, i) < same ? LIKE_SCRAP
 							  : LIKE_SENTENCE;
 	EACH (index, m->indexes) {
-		struct match_source source = match_source_indexed(q, index);
-
+		source.size = index->count;
+		fingerprint_index_probe(index, q->grams, q->words.n,
+					source.hits);
 		match_lines(&matches, MATCH_REVOKED, q, &source, 1, NULL, NULL);
 		EACH (match, matches)
 			out[match->line] = LIKE_SENTENCE;
-		free(source.hits);
 	}
+	free(source.hits);
 	free(matches.v);
 }
 

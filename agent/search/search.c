@@ -3,11 +3,6 @@
 #include "agent/store/erase.h"
 #include "scanner/text/fingerprint.h"
 
-void search_init(struct phrase_search *s)
-{
-	*s = (struct phrase_search){ 0 };
-}
-
 void search_release(struct phrase_search *s)
 {
 	free(s->phrases.v);
@@ -67,12 +62,9 @@ bool search_fingerprint(struct phrase_search *s, struct span fingerprint)
 struct store_scan {
 	struct phrase_search *search;
 	const struct search_scope *scope;
-	search_fn *fn; /* NULL if the texts are only counted */
-	size_t count;
-
+	search_fn *fn;
 	struct stored_text last; /* whose fingerprint is in hand */
 	struct buf fingerprint;
-	bool holds;
 };
 
 static void scan_row(void *context, const struct stored_text_row *row)
@@ -81,28 +73,25 @@ static void scan_row(void *context, const struct stored_text_row *row)
 	const struct search_scope *scope = scan->scope;
 	const struct stored_text *text = &row->text;
 
-	if (scope->wants && !scope->wants(scope->context, row))
-		return;
-	scan->count++;
-	if (!scan->fn)
+	if (!scope->wants(scope->context, row))
 		return;
 	/* The readings of one text come together. */
-	if (scan->count == 1 || text->fingerprint != scan->last.fingerprint ||
+	if (text->fingerprint != scan->last.fingerprint ||
 	    text->skill != scan->last.skill) {
 		stored_text_fingerprint(scope->store, text, &scan->fingerprint);
-		scan->holds = !scan->search ||
-			      search_fingerprint(scan->search,
-						 buf_span(&scan->fingerprint));
+		if (scan->search)
+			search_fingerprint(scan->search,
+					   buf_span(&scan->fingerprint));
 		scan->last = *text;
 	}
-	if (scan->holds)
+	if (!scan->search || scan->search->found.n)
 		scan->fn(scope->context, text, buf_span(&scan->fingerprint));
 }
 
-static size_t scan_scope(struct phrase_search *s,
-			 const struct search_scope *scope, search_fn *fn)
+void search_texts(struct phrase_search *s, const struct search_scope *scope,
+		  search_fn *fn)
 {
-	struct store_scan scan = { .search = s, .scope = scope, .fn = fn };
+	struct store_scan scan = { s, scope, fn, .last.fingerprint = -1 };
 
 	if (scope->sources_until)
 		stored_text_sources(scope->store, scope->sources_until,
@@ -111,21 +100,6 @@ static size_t scan_scope(struct phrase_search *s,
 		stored_text_files(scope->store, scope->files_until, scan_row,
 				  &scan);
 	buf_release(&scan.fingerprint);
-	return scan.count;
-}
-
-void search_texts(struct phrase_search *s, const struct search_scope *scope,
-		  search_fn *fn)
-{
-	scan_scope(s, scope, fn);
-}
-
-size_t search_count(const struct search_scope *scope)
-{
-	return scope->wants
-		       ? scan_scope(NULL, scope, NULL)
-		       : stored_text_count(scope->store, scope->sources_until,
-					   scope->files_until);
 }
 
 static void scan_session_text(void *context, int64_t id,

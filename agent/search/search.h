@@ -7,6 +7,7 @@
 
 #include "agent/store/fingerprints.h"
 
+/* All zeros is empty. */
 struct phrase_search {
 	VEC(uint64_t) phrases; /* as from words_grams(); 0 is in no text */
 	/* The numbers of the phrases that the text in hand holds, ascending. */
@@ -19,7 +20,6 @@ struct phrase_search {
 	bool stale;
 };
 
-void search_init(struct phrase_search *s);
 void search_release(struct phrase_search *s);
 
 /* Phrases are numbered from 0, in the order in which they are added. */
@@ -35,7 +35,7 @@ struct search_scope {
 	struct store *store;
 	int64_t sources_until; /* what sessions read by this time; 0 for none */
 	int64_t files_until;   /* what versions added by this time; likewise */
-	/* Is the text worth reading? May be NULL. The row is borrowed. */
+	/* Is the text worth reading? The row is borrowed. */
 	bool (*wants)(void *context, const struct stored_text_row *row);
 	void *context; /* also for the search_fn */
 };
@@ -57,8 +57,5 @@ void search_texts(struct phrase_search *s, const struct search_scope *scope,
  */
 void search_sessions(struct phrase_search *s, struct store *store,
 		     search_fn *fn, void *context);
-
-/* How many texts the scope has. No fingerprint is read. */
-size_t search_count(const struct search_scope *scope);
 
 #endif

@@ -406,12 +406,3 @@ struct match_source match_source_of(const struct query *q,
 	return (struct match_source){ .hits = query_probe(q, fingerprint),
 				      .size = fingerprint_count(fingerprint) };
 }
-
-struct match_source match_source_indexed(const struct query *q,
-					 const struct fingerprint_index *index)
-{
-	struct match_source s = { xmalloc(q->words.n), .size = index->count };
-
-	fingerprint_index_probe(index, q->grams, q->words.n, s.hits);
-	return s;
-}

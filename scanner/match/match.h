@@ -56,12 +56,8 @@ struct match_source {
 	size_t place; /* readings of one page share it, and lie side by side */
 };
 
-struct fingerprint_index;
-
 struct match_source match_source_of(const struct query *q,
 				    struct span fingerprint);
-struct match_source match_source_indexed(const struct query *q,
-					 const struct fingerprint_index *index);
 
 /* For one line. Text that more places have tells nothing about any of them. */
 #define MATCHES_MAX 8

@@ -2,7 +2,24 @@
 #ifndef MATCH_SCORE_H
 #define MATCH_SCORE_H
 
-#include "scanner/match/frequency.h"
+#include "scanner/match/match.h"
+
+/*
+ * How many of the sources of one kind have each phrase of a query. A page is no
+ * less rare for having been saved to a file or quoted by the user. Nothing else
+ * is counted, so a growing store changes no result.
+ */
+struct frequency {
+	size_t places, size;  /* a place has the size of its largest text */
+	uint16_t *grams;      /* for each gram, the places that have it */
+	uint16_t *anchors;    /* likewise */
+	uint8_t *boilerplate; /* for each word, a bit for each such gram */
+};
+
+/* A kind with no sources is left all zeros. */
+void frequency_count(struct frequency out[SOURCE_KINDS], const struct query *q,
+		     const struct match_source *sources, size_t n);
+void frequency_release(struct frequency f[SOURCE_KINDS]);
 
 /* A query set against one source. */
 struct pairing {

@@ -330,7 +330,8 @@ struct candidates {
 static void candidates_init(struct candidates *c, const struct carrier *k,
 			    size_t first, size_t end)
 {
-	*c = (struct candidates){ .nearest.query.hasher = k->c->hasher };
+	*c = (struct candidates){ 0 };
+	nearest_init(&c->nearest, k->c->hasher);
 	for (size_t i = first; i < end; i++) {
 		const struct stray *s = &k->left.v[i];
 

@@ -276,13 +276,12 @@ TEST(a_search_keeps_its_numbers_when_phrases_are_dropped)
 {
 	struct buf fingerprint = { 0 };
 	struct phrases phrases = { 0 };
-	struct phrase_search search;
+	struct phrase_search search = { 0 };
 	struct query q;
 
 	query_of(&q, ROTATE "\n" PURGE);
 	phrases_of_copies(&q, &phrases);
 	fingerprint_make(&fingerprint, &hasher, span_of(PURGE), span_of(""));
-	search_init(&search);
 	assert_false(search_fingerprint(&search, buf_span(&fingerprint)));
 	search_add(&search, 0);
 	EACH (p, phrases)
