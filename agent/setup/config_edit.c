@@ -12,47 +12,45 @@ struct json_writer {
 
 /* What an edit is meant to do to the tree. */
 struct intent {
-	const struct config_node
-		*within; /* gains `added`, or loses `removed` */
+	const struct yaml *within; /* gains `added`, or loses `removed` */
 	json_object *added;
-	const struct config_node *removed, *replaced;
+	const struct yaml *removed, *replaced;
 };
 
-static bool is_json(const struct config_node *part, json_object *value);
+static bool is_json(const struct yaml *node, json_object *value);
 
-/* Are the part's items, from `at` to the last, just those of `value`? */
-static bool has_items(const struct config_node *part, size_t at,
-		      json_object *value)
+/* Are the node's items, from `at` to the last, just those of `value`? */
+static bool has_items(const struct yaml *node, size_t at, json_object *value)
 {
-	const struct config_node *items = part->items.v;
+	const struct yaml *items = node->items.v;
 	json_object_iter it;
 
 	if (!json_object_is_type(value, json_type_object)) {
 		JSON_EACH (item, value)
-			if (at == part->items.n ||
+			if (at == node->items.n ||
 			    !is_json(&items[at++], item.v))
 				return false;
-		return part->type == PART_LIST && at == part->items.n;
+		return node->type == YAML_LIST && at == node->items.n;
 	}
 	json_object_object_foreachC(value, it)
 	{
-		if (at == part->items.n || !str_eq(items[at].key, it.key) ||
+		if (at == node->items.n || !str_eq(items[at].key, it.key) ||
 		    !is_json(&items[at++], it.val))
 			return false;
 	}
-	return part->type == PART_MAP && at == part->items.n;
+	return node->type == YAML_MAP && at == node->items.n;
 }
 
-static bool is_json(const struct config_node *part, json_object *value)
+static bool is_json(const struct yaml *node, json_object *value)
 {
 	if (json_object_is_type(value, json_type_object) ||
 	    json_object_is_type(value, json_type_array))
-		return has_items(part, 0, value);
-	return str_eq(part->text, json_object_get_string(value));
+		return has_items(node, 0, value);
+	return str_eq(node->text, json_object_get_string(value));
 }
 
 /* Does `is` mean what `was` did, but for the edit? */
-static bool fulfils(const struct config_node *is, const struct config_node *was,
+static bool fulfils(const struct yaml *is, const struct yaml *was,
 		    const struct intent *intent)
 {
 	size_t at = 0;
@@ -69,7 +67,7 @@ static bool fulfils(const struct config_node *is, const struct config_node *was,
 	if (was == intent->within && intent->added)
 		return has_items(is, at, intent->added);
 	/* Without brackets, what has lost its last item is nothing. */
-	if (was == intent->within && is->type == PART_NOTHING)
+	if (was == intent->within && is->type == YAML_NULL)
 		return true;
 	return at == is->items.n && is->type == was->type &&
 	       str_eq(is->text, was->text);
@@ -159,7 +157,7 @@ static struct json_writer pen_for(const struct config_tree *o)
 {
 	struct json_writer pen = { .newline = "\n", .step = span_of("  ") };
 	const char *text = buf_str(&o->text), *end = strpbrk(text, "\r\n");
-	const struct config_node *first = o->root.items.v;
+	const struct yaml *first = o->root.items.v;
 
 	if (end && *end == '\r')
 		pen.newline = end[1] == '\n' ? "\r\n" : "\r";
@@ -262,9 +260,9 @@ static void append_first(struct config_tree *o, struct json_writer *pen,
 
 /* After the last item's comments, which belong to it. */
 static void append_bracketed(struct config_tree *o, struct json_writer *pen,
-			     const struct config_node *to, json_object *more)
+			     const struct yaml *to, json_object *more)
 {
-	const struct config_node *last =
+	const struct yaml *last =
 		to->items.n ? &to->items.v[to->items.n - 1] : NULL;
 	size_t close = to->end - 1, at = back_over(o, close, " \t\r\n");
 	bool comma = last && o->text.p[config_tree_skip(o, last->end)] != ',';
@@ -293,7 +291,7 @@ static void append_bracketed(struct config_tree *o, struct json_writer *pen,
 
 /* Where `to` is empty, its "null", "{}" or "[]" gives way to the new lines. */
 static void append_indented(struct config_tree *o, struct json_writer *pen,
-			    const struct config_node *to, json_object *more)
+			    const struct yaml *to, json_object *more)
 {
 	size_t at = line_end(o, to->end - 1);
 	bool empty = !to->items.n;
@@ -305,15 +303,14 @@ static void append_indented(struct config_tree *o, struct json_writer *pen,
 		cut(o, back_over(o, to->value, " \t"), to->end);
 }
 
-static bool has_comment(const struct config_tree *o,
-			const struct config_node *empty)
+static bool has_comment(const struct config_tree *o, const struct yaml *empty)
 {
 	return back_over(o, empty->end - 1, " \t\r\n") > empty->value + 1;
 }
 
-/* A line end after a YAML block scalar would become part of its value. */
+/* A line end after a YAML block scalar would become node of its value. */
 static bool ends_in_open_block(const struct config_tree *o,
-			       const struct config_node *p)
+			       const struct yaml *p)
 {
 	while (p->items.n)
 		p = &p->items.v[p->items.n - 1];
@@ -321,8 +318,8 @@ static bool ends_in_open_block(const struct config_tree *o,
 	       is_one_of(buf_str(&o->text)[p->value], "|>");
 }
 
-int config_edit_append(struct config_tree *o, const struct config_node *parent,
-		       const struct config_node *to, json_object *more)
+int config_edit_append(struct config_tree *o, const struct yaml *parent,
+		       const struct yaml *to, json_object *more)
 {
 	struct json_writer pen = pen_for(o);
 	bool in_brackets = !parent || parent->bracketed;
@@ -332,9 +329,9 @@ int config_edit_append(struct config_tree *o, const struct config_node *parent,
 			"'%s' ends in a block of text with no final "
 			"newline; add one, and try again",
 			o->file);
-	if (to->type == PART_NOTHING && !parent) {
+	if (to->type == YAML_NULL && !parent) {
 		append_first(o, &pen, more);
-	} else if (to->type == PART_NOTHING && in_brackets) {
+	} else if (to->type == YAML_NULL && in_brackets) {
 		pen.newline = NULL;
 		write_json(&pen, more, 0);
 		put(o, to->value, to->end, buf_span(&pen.out));
@@ -348,15 +345,14 @@ int config_edit_append(struct config_tree *o, const struct config_node *parent,
 	return finish(o, (struct intent){ .within = to, .added = more });
 }
 
-/* In YAML, a '#' that came to touch a value would become part of it. */
+/* In YAML, a '#' that came to touch a value would become node of it. */
 static void cut_comma(struct config_tree *o, size_t at)
 {
 	put(o, at, at + 1, span_of(o->text.p[at + 1] == '#' ? " " : ""));
 }
 
-static void remove_bracketed(struct config_tree *o,
-			     const struct config_node *from,
-			     const struct config_node *item)
+static void remove_bracketed(struct config_tree *o, const struct yaml *from,
+			     const struct yaml *item)
 {
 	size_t start = back_over(o, item->start, " \t");
 	size_t comma = config_tree_skip(o, item->end);
@@ -373,8 +369,7 @@ static void remove_bracketed(struct config_tree *o,
 		cut_comma(o, config_tree_skip(o, item[-1].end));
 }
 
-static void remove_indented(struct config_tree *o,
-			    const struct config_node *item)
+static void remove_indented(struct config_tree *o, const struct yaml *item)
 {
 	size_t first =
 		item->key ? item->start : back_over(o, item->start, " \t\r\n");
@@ -387,8 +382,8 @@ static void remove_indented(struct config_tree *o,
 	cut(o, start, end);
 }
 
-int config_edit_remove(struct config_tree *o, const struct config_node *from,
-		       const struct config_node *item)
+int config_edit_remove(struct config_tree *o, const struct yaml *from,
+		       const struct yaml *item)
 {
 	if (from->bracketed)
 		remove_bracketed(o, from, item);
@@ -397,12 +392,12 @@ int config_edit_remove(struct config_tree *o, const struct config_node *from,
 	return finish(o, (struct intent){ .within = from, .removed = item });
 }
 
-int config_edit_replace(struct config_tree *o, const struct config_node *part,
+int config_edit_replace(struct config_tree *o, const struct yaml *node,
 			struct span text)
 {
-	put(o, part->value, part->end, text);
+	put(o, node->value, node->end, text);
 	/* Where there was no value, there may be no space after the colon. */
-	if (part->value == part->end && text.n)
-		put(o, part->value, part->value, span_of(" "));
-	return finish(o, (struct intent){ .replaced = part });
+	if (node->value == node->end && text.n)
+		put(o, node->value, node->value, span_of(" "));
+	return finish(o, (struct intent){ .replaced = node });
 }

@@ -1,6 +1,6 @@
 /*
  * Edits to an outline, in the layout that its file already has. Each parses
- * the result, and so ends the life of every part. It fails if anything else
+ * the result, and so ends the life of every node. It fails if anything else
  * would then mean something new, and the text must not be saved.
  */
 #ifndef SETUP_CONFIG_EDIT_H
@@ -13,15 +13,15 @@
  * Adds the items of `more`, an object or an array, at the end of `to`, which
  * is of the same kind or is nothing. `parent` is NULL for the root.
  */
-int config_edit_append(struct config_tree *o, const struct config_node *parent,
-		       const struct config_node *to, json_object *more);
+int config_edit_append(struct config_tree *o, const struct yaml *parent,
+		       const struct yaml *to, json_object *more);
 
 /* Takes an item out of `from`, but not the comments around it. */
-int config_edit_remove(struct config_tree *o, const struct config_node *from,
-		       const struct config_node *item);
+int config_edit_remove(struct config_tree *o, const struct yaml *from,
+		       const struct yaml *item);
 
-/* Puts text, as it is, in the place of a part's value. */
-int config_edit_replace(struct config_tree *o, const struct config_node *part,
+/* Puts text, as it is, in the place of a node's value. */
+int config_edit_replace(struct config_tree *o, const struct yaml *node,
 			struct span text);
 
 #endif

@@ -92,7 +92,7 @@ static size_t number_length(const char *start)
 	return (size_t)(p - start);
 }
 
-static int read_word(struct json_scanner *r, struct config_node *part)
+static int read_word(struct json_scanner *r, struct yaml *node)
 {
 	struct span word = { r->text + r->at, 0 };
 
@@ -102,13 +102,13 @@ static int read_word(struct json_scanner *r, struct config_node *part)
 		word.n = number_length(word.p);
 	if (!word.n)
 		return expected(r, "a value");
-	part->type = span_is(word, "null") ? PART_NOTHING : PART_SCALAR;
-	part->text = span_dup(word);
+	node->type = span_is(word, "null") ? YAML_NULL : YAML_TEXT;
+	node->text = span_dup(word);
 	r->at += word.n;
 	return 0;
 }
 
-static int read_key(struct json_scanner *r, struct config_node *item)
+static int read_key(struct json_scanner *r, struct yaml *item)
 {
 	if (peek(r) != '"')
 		return expected(r, "a name in double quotes");
@@ -120,23 +120,21 @@ static int read_key(struct json_scanner *r, struct config_node *item)
 	return 0;
 }
 
-static int read_value(struct json_scanner *r, struct config_node *part,
-		      int depth);
+static int read_value(struct json_scanner *r, struct yaml *node, int depth);
 
-static int read_items(struct json_scanner *r, struct config_node *part,
-		      int depth)
+static int read_items(struct json_scanner *r, struct yaml *node, int depth)
 {
-	bool map = part->type == PART_MAP;
+	bool map = node->type == YAML_MAP;
 	char close = map ? '}' : ']';
 
-	if (depth >= CONFIG_TREE_DEPTH_MAX)
+	if (depth >= YAML_DEPTH_MAX)
 		return config_tree_fault(r->config_tree, r->at,
 					 "nested more than %d levels deep",
-					 CONFIG_TREE_DEPTH_MAX);
+					 YAML_DEPTH_MAX);
 	for (r->at++; peek(r) != close;) {
-		struct config_node *item;
+		struct yaml *item;
 
-		if (part->items.n) {
+		if (node->items.n) {
 			size_t comma = r->at;
 
 			if (peek(r) != ',')
@@ -148,8 +146,8 @@ static int read_items(struct json_scanner *r, struct config_node *part,
 							 "JSON allows no comma "
 							 "after the last item");
 		}
-		PUSH(part->items, (struct config_node){ .start = r->at });
-		item = &part->items.v[part->items.n - 1];
+		PUSH(node->items, (struct yaml){ .start = r->at });
+		item = &node->items.v[node->items.n - 1];
 		if ((map && read_key(r, item) < 0) ||
 		    read_value(r, item, depth + 1) < 0)
 			return -1;
@@ -158,24 +156,23 @@ static int read_items(struct json_scanner *r, struct config_node *part,
 	return 0;
 }
 
-static int read_value(struct json_scanner *r, struct config_node *part,
-		      int depth)
+static int read_value(struct json_scanner *r, struct yaml *node, int depth)
 {
 	char first = peek(r);
 	int rc;
 
-	part->value = r->at;
+	node->value = r->at;
 	if (first == '{' || first == '[') {
-		part->type = first == '{' ? PART_MAP : PART_LIST;
-		part->bracketed = true;
-		rc = read_items(r, part, depth);
+		node->type = first == '{' ? YAML_MAP : YAML_LIST;
+		node->bracketed = true;
+		rc = read_items(r, node, depth);
 	} else if (first == '"') {
-		part->type = PART_SCALAR;
-		rc = read_string(r, &part->text);
+		node->type = YAML_TEXT;
+		rc = read_string(r, &node->text);
 	} else {
-		rc = read_word(r, part);
+		rc = read_word(r, node);
 	}
-	part->end = r->at;
+	node->end = r->at;
 	return rc;
 }
 

@@ -3,26 +3,6 @@
 #include "scanner/base/error.h"
 #include "scanner/base/utf8.h"
 
-static void part_release(struct config_node *part)
-{
-	EACH (item, part->items)
-		part_release(item);
-	free(part->items.v);
-	free(part->key);
-	free(part->text);
-	*part = (struct config_node){ 0 };
-}
-
-const struct config_node *part_get(const struct config_node *map,
-				   const char *key)
-{
-	if (map && map->type == PART_MAP)
-		EACH (item, map->items)
-			if (str_eq(item->key, key))
-				return item;
-	return NULL;
-}
-
 int config_tree_fault(const struct config_tree *o, size_t at, const char *fmt,
 		      ...)
 {
@@ -61,22 +41,56 @@ size_t config_tree_skip(const struct config_tree *o, size_t at)
 	return at;
 }
 
+/* Gives what cannot be edited in place a type that no edit accepts. */
+static int protect(const struct config_tree *o, struct yaml *node)
+{
+	if (node->complex_key)
+		return config_tree_fault(o, node->start,
+					 "a key must be plain text");
+	if (node->anchored)
+		node->type = YAML_ALIAS;
+	if (node->key_only)
+		node->type = YAML_TEXT;
+	EACH (item, node->items)
+		if (protect(o, item) < 0)
+			return -1;
+	return 0;
+}
+
+static int parse_yaml(struct config_tree *o)
+{
+	struct yaml_syntax_error e;
+	struct yaml documents;
+	int rc = 0;
+
+	o->root.value = o->root.end = o->text.n;
+	if (!yaml_read(&documents, buf_span(&o->text), &e))
+		rc = config_tree_fault(o, e.offset, "%s", e.advice);
+	else if (documents.items.n > 1)
+		rc = config_tree_fault(o, documents.items.v[1].start,
+				       "a second document starts here");
+	else if (documents.items.n)
+		o->root = documents.items.v[--documents.items.n];
+	o->root.start = o->root.value;
+	yaml_release(&documents);
+	return rc < 0 ? -1 : protect(o, &o->root);
+}
+
 int config_tree_parse(struct config_tree *o)
 {
 	struct span text = buf_span(&o->text);
 
-	part_release(&o->root);
+	yaml_release(&o->root);
 	if (utf16_marked(text) || strlen(buf_str(&o->text)) < text.n)
 		return config_tree_fault(
 			o, 0,
 			"this is UTF-16, or not text; save the "
 			"file as UTF-8");
-	return o->syntax == SYNTAX_JSON ? config_tree_json(o)
-					: config_tree_yaml(o);
+	return o->syntax == SYNTAX_JSON ? config_tree_json(o) : parse_yaml(o);
 }
 
 void config_tree_release(struct config_tree *o)
 {
-	part_release(&o->root);
+	yaml_release(&o->root);
 	buf_release(&o->text);
 }

@@ -10,9 +10,9 @@
 
 /* Where a hook is. In JSON it lies within a group, which is the entry. */
 struct hook_position {
-	const struct config_node *entries, *entry;
-	const struct config_node *group, *hook;
-	const struct config_node *command;
+	const struct yaml *entries, *entry;
+	const struct yaml *group, *hook;
+	const struct yaml *command;
 };
 
 /*
@@ -49,7 +49,7 @@ static bool runs_hook(const struct trigger *t, struct hook_position *at,
 {
 	const char *text;
 
-	at->command = part_get(at->hook, "command");
+	at->command = yaml_get(at->hook, "command");
 	text = at->command ? at->command->text : NULL;
 	return text && (ours ? is_ours(t, text) : !!strstr(text, HOOK_NAME));
 }
@@ -58,12 +58,12 @@ static bool runs_hook(const struct trigger *t, struct hook_position *at,
 static bool find(const struct config_tree *o, const struct trigger *t,
 		 bool ours, struct hook_position *at)
 {
-	at->entries = part_get(part_get(&o->root, "hooks"), t->event);
-	if (!at->entries || at->entries->type != PART_LIST)
+	at->entries = yaml_get(yaml_get(&o->root, "hooks"), t->event);
+	if (!at->entries || at->entries->type != YAML_LIST)
 		return false;
 	EACH (entry, at->entries->items) {
 		at->entry = at->hook = entry;
-		at->group = part_get(entry, "hooks");
+		at->group = yaml_get(entry, "hooks");
 		if (t->syntax == SYNTAX_YAML && runs_hook(t, at, ours))
 			return true;
 		if (t->syntax == SYNTAX_YAML || !at->group)
@@ -77,28 +77,27 @@ static bool find(const struct config_tree *o, const struct trigger *t,
 	return false;
 }
 
-static int check_member(const struct config_tree *o,
-			const struct config_node *map, const char *key,
-			enum part_type type)
+static int check_member(const struct config_tree *o, const struct yaml *map,
+			const char *key, enum yaml_type type)
 {
-	const struct config_node *part = part_get(map, key);
+	const struct yaml *node = yaml_get(map, key);
 
-	if (!part)
+	if (!node)
 		return 0;
 	EACH (item, map->items)
-		if (item != part && str_eq(item->key, key))
+		if (item != node && str_eq(item->key, key))
 			return config_tree_fault(o, item->start,
 						 "'%s' is given twice", key);
-	if (part->type == PART_SHARED)
+	if (node->type == YAML_ALIAS)
 		return config_tree_fault(
-			o, part->start,
+			o, node->start,
 			"'%s' has an anchor or is an alias; add "
 			"the hook by hand",
 			key);
-	if (part->type != type && part->type != PART_NOTHING)
-		return config_tree_fault(o, part->start, "'%s' must be a %s",
+	if (node->type != type && node->type != YAML_NULL)
+		return config_tree_fault(o, node->start, "'%s' must be a %s",
 					 key,
-					 type == PART_MAP ? "map" : "list");
+					 type == YAML_MAP ? "map" : "list");
 	return 0;
 }
 
@@ -110,19 +109,19 @@ static int load(struct config_tree *o, const struct hook_site *site,
 	buf_add(&o->text, utf8_unmarked(bytes));
 	if (config_tree_parse(o) < 0)
 		return -1;
-	if (o->root.type != PART_MAP && o->root.type != PART_NOTHING)
+	if (o->root.type != YAML_MAP && o->root.type != YAML_NULL)
 		return config_tree_fault(o, o->root.start,
 					 "expected 'key: value' lines");
-	if (check_member(o, &o->root, "hooks", PART_MAP) < 0)
+	if (check_member(o, &o->root, "hooks", YAML_MAP) < 0)
 		return -1;
 	EACH (t, site->triggers)
-		if (check_member(o, part_get(&o->root, "hooks"), t->event,
-				 PART_LIST) < 0)
+		if (check_member(o, yaml_get(&o->root, "hooks"), t->event,
+				 YAML_LIST) < 0)
 			return -1;
 	return 0;
 }
 
-/* Plans for the file to hold the outline, after any mark that it began with. */
+/* Plans for the file to hold the tree, after any mark that it began with. */
 static void save(struct edit *e, const struct config_tree *o)
 {
 	struct buf text = { 0 };
@@ -156,21 +155,21 @@ static int add(struct config_tree *o, const struct trigger *t,
 	       const char *command)
 {
 	const char *way[] = { "hooks", t->event };
-	const struct config_node *parent = NULL, *part = &o->root;
+	const struct yaml *parent = NULL, *node = &o->root;
 	json_object *settings = settings_for(t, command), *rest = settings;
 	int rc;
 
-	for (size_t i = 0; i < LEN(way) && part_get(part, way[i]); i++) {
-		parent = part;
-		part = part_get(part, way[i]);
+	for (size_t i = 0; i < LEN(way) && yaml_get(node, way[i]); i++) {
+		parent = node;
+		node = yaml_get(node, way[i]);
 		rest = json_object_object_get(rest, way[i]);
 	}
-	rc = config_edit_append(o, parent, part, rest);
+	rc = config_edit_append(o, parent, node, rest);
 	json_object_put(settings);
 	return rc;
 }
 
-static int update(struct config_tree *o, const struct config_node *old,
+static int update(struct config_tree *o, const struct yaml *old,
 		  const char *command)
 {
 	json_object *text = json_string(span_of(command));
@@ -238,34 +237,34 @@ static int plan_adds(struct edit *e, struct config_tree *o,
 }
 
 static struct span value_text(const struct config_tree *o,
-			      const struct config_node *part)
+			      const struct yaml *node)
 {
-	return span_skip(span_take(buf_span(&o->text), part->end), part->value);
+	return span_skip(span_take(buf_span(&o->text), node->end), node->value);
 }
 
 /* Does it hold nothing, not even a comment? */
-static bool is_bare(const struct config_tree *o, const struct config_node *part)
+static bool is_bare(const struct config_tree *o, const struct yaml *node)
 {
-	return !part->items.n &&
-	       (!part->bracketed ||
-		span_trim(span_skip(value_text(o, part), 1)).n == 1);
+	return !node->items.n &&
+	       (!node->bracketed ||
+		span_trim(span_skip(value_text(o, node), 1)).n == 1);
 }
 
 /* A bare member goes if `old` lacked it, and is else spelt as it was there. */
-static int prune(struct config_tree *o, const struct config_node *map,
-		 const struct config_tree *old,
-		 const struct config_node *old_map, const char *key)
+static int prune(struct config_tree *o, const struct yaml *map,
+		 const struct config_tree *old, const struct yaml *old_map,
+		 const char *key)
 {
-	const struct config_node *part = part_get(map, key);
-	const struct config_node *was = part_get(old_map, key);
+	const struct yaml *node = yaml_get(map, key);
+	const struct yaml *was = yaml_get(old_map, key);
 
-	if (!part || !is_bare(o, part))
+	if (!node || !is_bare(o, node))
 		return 0;
 	if (!was)
-		return config_edit_remove(o, map, part);
+		return config_edit_remove(o, map, node);
 	return was->items.n
 		       ? 0
-		       : config_edit_replace(o, part, value_text(old, was));
+		       : config_edit_replace(o, node, value_text(old, was));
 }
 
 static int take_out(struct config_tree *o, const struct config_tree *old,
@@ -282,8 +281,8 @@ static int take_out(struct config_tree *o, const struct config_tree *old,
 				       shared ? at.hook : at.entry) < 0)
 			return -1;
 	}
-	if (prune(o, part_get(&o->root, "hooks"), old,
-		  part_get(&old->root, "hooks"), t->event) < 0)
+	if (prune(o, yaml_get(&o->root, "hooks"), old,
+		  yaml_get(&old->root, "hooks"), t->event) < 0)
 		return -1;
 	if (prune(o, &o->root, old, &old->root, "hooks") < 0)
 		return -1;

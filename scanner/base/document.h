@@ -1,6 +1,6 @@
 /*
  * Other programs' YAML, JSON and TOML, all read into JSON values. Unlike our
- * own files they are not ours to refuse, so nothing here logs.
+ * own files they are not ours to refuse, so nothing here raises an error.
  */
 #ifndef BASE_DOCUMENT_H
 #define BASE_DOCUMENT_H
@@ -11,16 +11,16 @@ struct document {
 	json_object *root; /* NULL if it could not be read */
 	const char *why;   /* then the cause, */
 	size_t line;	   /* and the line, or 0 */
-	/* Some YAML map, at any depth, has a key twice. The last value counts.
-	 */
-	bool repeats_key;
+	/* In YAML. Of a repeated key, the last value counts. */
+	bool repeats_key;     /* some map, at any depth, has a key twice */
+	bool repeats_watched; /* the outermost has one of `watched` twice */
 };
 
-/* An alias reads as null, and is never expanded. */
-struct document document_yaml(struct span text);
-
-/* Does the outermost map have one of `keys`, a list of words, twice? */
-bool document_yaml_repeats(struct span text, const char *keys);
+/*
+ * `watched` is a list of keys with spaces between them, or NULL. An alias reads
+ * as null, and is never expanded.
+ */
+struct document document_yaml(struct span text, const char *watched);
 
 /* It may have comments. */
 struct document document_json(struct span text);

@@ -12,8 +12,9 @@
 struct yaml_reader {
 	yaml_parser_t parser;
 	yaml_event_t event;
-	const char *file;
 	struct span text;
+	size_t characters, bytes; /* one place in the text, counted both ways */
+	struct yaml_syntax_error *error;
 };
 
 int yaml_fault(const struct yaml *node, const char *fmt, ...)
@@ -27,144 +28,241 @@ int yaml_fault(const struct yaml *node, const char *fmt, ...)
 	return error_fault("%s:%zu: %s", node->file, node->line, message);
 }
 
-static int syntax_fault(const struct yaml_reader *r)
+/* libyaml counts characters. Each mark lies near the one before. */
+static size_t offset(struct yaml_reader *r, yaml_mark_t mark)
+{
+	for (; r->characters > mark.index; r->characters--)
+		while (--r->bytes && utf8_continues(r->text.p[r->bytes]))
+			continue;
+	for (; r->characters < mark.index && r->bytes < r->text.n;
+	     r->characters++)
+		while (++r->bytes < r->text.n &&
+		       utf8_continues(r->text.p[r->bytes]))
+			continue;
+	return r->bytes;
+}
+
+static bool advance(struct yaml_reader *r)
 {
 	const yaml_parser_t *p = &r->parser;
-	struct yaml at = { .file = r->file, .line = p->problem_mark.line + 1 };
-	struct span rest = r->text, line = { 0 };
+	struct yaml_syntax_error *e = r->error;
+	struct span line;
 
+	yaml_event_delete(&r->event);
+	if (yaml_parser_parse(&r->parser, &r->event))
+		return true;
+	e->problem = p->problem ? p->problem : "bad YAML";
+	e->line = p->problem_mark.line + 1;
+	e->context_line = p->context ? p->context_mark.line + 1 : e->line;
 	/* A fault in the encoding has an offset and no line. */
 	if (p->error == YAML_READER_ERROR) {
-		for (size_t i = 0; i < MIN(p->problem_offset, rest.n); i++)
-			at.line += rest.p[i] == '\n';
-		return yaml_fault(&at, "%s; save the file as UTF-8",
-				  p->problem);
+		e->offset = MIN(p->problem_offset, r->text.n);
+		for (size_t i = 0; i < e->offset; i++)
+			e->line += r->text.p[i] == '\n';
+		snprintf(e->advice, sizeof(e->advice),
+			 "%s; save the file as UTF-8",
+			 utf16_marked(r->text) ? "this is UTF-16" : e->problem);
+		return false;
 	}
-	for (size_t i = 0; i < at.line && span_line(&rest, &line); i++)
-		continue;
-	if (span_has(span_take(line, p->problem_mark.column + 1), "\t"))
-		return yaml_fault(&at, "YAML wants spaces here, not a tab");
-	if (p->context && p->context_mark.line != p->problem_mark.line)
-		return yaml_fault(&at, "%s %s from line %zu", p->problem,
-				  p->context, p->context_mark.line + 1);
-	return yaml_fault(&at, "%s", p->problem ? p->problem : "bad YAML");
+	e->offset = offset(r, p->problem_mark);
+	line = span_take(r->text, e->offset + 1);
+	line = span_skip(line,
+			 e->offset - MIN(e->offset, p->problem_mark.column));
+	e->context = span_has(line, "\t") ? NULL : p->context;
+	snprintf(e->advice, sizeof(e->advice), "%s",
+		 span_has(line, "\t") ? "YAML wants spaces here, not a tab"
+				      : e->problem);
+	return false;
 }
 
-static int advance(struct yaml_reader *r)
+static bool read_node(struct yaml_reader *r, struct yaml *node, int depth);
+
+static bool read_member(struct yaml_reader *r, struct yaml *item, int depth)
 {
-	yaml_event_delete(&r->event);
-	return yaml_parser_parse(&r->parser, &r->event) ? 0 : syntax_fault(r);
+	struct yaml key = { 0 };
+	bool ok = read_node(r, &key, depth);
+	size_t colon = key.end;
+
+	item->key = key.text;
+	if (!key.text) {
+		item->complex_key = xmalloc(sizeof(key));
+		*item->complex_key = key;
+	}
+	if (!ok || !advance(r) || !read_node(r, item, depth))
+		return false;
+	if (item->value < item->end)
+		return true;
+	/* In brackets, libyaml puts a missing value at whatever comes next. */
+	while (colon < r->text.n && is_space(r->text.p[colon]))
+		colon++;
+	item->key_only = colon == r->text.n || r->text.p[colon] != ':';
+	item->value = item->end = item->key_only ? key.end : colon + 1;
+	return true;
 }
 
-static struct span scalar(const yaml_event_t *event)
+/* Adds an item that starts at the current event. */
+static struct yaml *add_item(struct yaml_reader *r, struct yaml *node)
 {
-	return (struct span){ (const char *)event->data.scalar.value,
-			      event->data.scalar.length };
+	PUSH(node->items,
+	     (struct yaml){ .line = r->event.start_mark.line + 1,
+			    .start = offset(r, r->event.start_mark) });
+	return &node->items.v[node->items.n - 1];
 }
 
-static int read_node(struct yaml_reader *r, struct yaml *node, int depth);
-
-static int read_key(struct yaml_reader *r, struct yaml *item,
-		    struct table *seen)
+/* Reads the value that the current event starts. */
+static bool read_node(struct yaml_reader *r, struct yaml *node, int depth)
 {
-	if (r->event.type != YAML_SCALAR_EVENT)
-		return yaml_fault(item, "a key must be plain text");
-	item->key = span_dup(scalar(&r->event));
-	if (!table_add(seen, span_of(item->key)))
-		return yaml_fault(item, "'%s' is given twice", item->key);
-	return advance(r);
+	const yaml_event_t *e = &r->event;
+	struct span text;
+
+	node->value = offset(r, e->start_mark);
+	node->end = offset(r, e->end_mark);
+	switch (e->type) {
+	case YAML_SCALAR_EVENT:
+		text = (struct span){ (const char *)e->data.scalar.value,
+				      e->data.scalar.length };
+		node->text = span_dup(text);
+		node->length = text.n;
+		node->plain = e->data.scalar.plain_implicit;
+		node->anchored = e->data.scalar.anchor;
+		node->type = node->plain && (!text.n ||
+					     span_in(text, "~ null Null NULL"))
+				     ? YAML_NULL
+				     : YAML_TEXT;
+		return true;
+	case YAML_SEQUENCE_START_EVENT:
+		node->type = YAML_LIST;
+		node->anchored = e->data.sequence_start.anchor;
+		node->bracketed = e->data.sequence_start.style ==
+				  YAML_FLOW_SEQUENCE_STYLE;
+		break;
+	case YAML_MAPPING_START_EVENT:
+		node->type = YAML_MAP;
+		node->anchored = e->data.mapping_start.anchor;
+		node->bracketed =
+			e->data.mapping_start.style == YAML_FLOW_MAPPING_STYLE;
+		break;
+	default:
+		node->type = YAML_ALIAS;
+		return true;
+	}
+
+	if (depth >= YAML_DEPTH_MAX) {
+		*r->error = (struct yaml_syntax_error){
+			.problem = "it nests more than 128 levels deep",
+			.advice = "nested more than 128 levels deep",
+			.offset = node->value,
+			.line = node->line,
+		};
+		return false;
+	}
+	while (advance(r)) {
+		struct yaml *item;
+
+		if (e->type == YAML_SEQUENCE_END_EVENT ||
+		    e->type == YAML_MAPPING_END_EVENT) {
+			/* A block's end mark lies past the comments below. */
+			if (node->bracketed)
+				node->end = offset(r, e->end_mark);
+			return true;
+		}
+		item = add_item(r, node);
+		if (!(node->type == YAML_MAP ? read_member
+					     : read_node)(r, item, depth + 1))
+			break;
+		node->end = item->end;
+	}
+	return false;
 }
 
-static int read_items(struct yaml_reader *r, struct yaml *node, int depth)
+bool yaml_read(struct yaml *documents, struct span text,
+	       struct yaml_syntax_error *error)
+{
+	struct yaml_reader r = { .text = text, .error = error };
+
+	*documents = (struct yaml){ .type = YAML_LIST };
+	*error = (struct yaml_syntax_error){ 0 };
+	if (!yaml_parser_initialize(&r.parser))
+		die("out of memory");
+	yaml_parser_set_encoding(&r.parser, YAML_UTF8_ENCODING);
+	yaml_parser_set_input_string(
+		&r.parser, (const unsigned char *)(text.n ? text.p : ""),
+		text.n);
+	while (!error->problem && advance(&r) &&
+	       r.event.type != YAML_STREAM_END_EVENT) {
+		struct yaml *root;
+
+		if (r.event.type != YAML_DOCUMENT_START_EVENT)
+			continue;
+		root = add_item(&r, documents);
+		if (!advance(&r))
+			break;
+		root->line = r.event.start_mark.line + 1;
+		read_node(&r, root, 0);
+	}
+	yaml_event_delete(&r.event);
+	yaml_parser_delete(&r.parser);
+	return !error->problem;
+}
+
+/* Holds a node to the part of YAML that our own files may use. */
+static int restrict_node(struct yaml *node, const char *file)
 {
 	struct table seen = { 0 };
-	int rc;
+	int rc = 0;
 
-	if (depth >= YAML_DEPTH_MAX)
-		return yaml_fault(node, "nested more than %d levels deep",
-				  YAML_DEPTH_MAX);
-	while ((rc = advance(r)) == 0 &&
-	       r->event.type != YAML_SEQUENCE_END_EVENT &&
-	       r->event.type != YAML_MAPPING_END_EVENT) {
-		struct yaml item = { .file = r->file,
-				     .line = r->event.start_mark.line + 1 };
-
-		if (node->type == YAML_MAP)
-			rc = read_key(r, &item, &seen);
-		if (rc == 0)
-			rc = read_node(r, &item, depth + 1);
-		PUSH(node->items, item);
-		if (rc < 0)
+	node->file = file;
+	if (node->complex_key)
+		return yaml_fault(node, "a key must be plain text");
+	if (node->type == YAML_ALIAS)
+		return yaml_fault(node, "aliases are not allowed; put a value "
+					"that starts with '*' in quotes");
+	if (node->type == YAML_NULL && node->text[0] == 'N')
+		node->type = YAML_TEXT; /* Null and NULL are words here */
+	else if (node->type == YAML_NULL)
+		str_set(&node->text, NULL);
+	EACH (item, node->items) {
+		item->file = file;
+		if (item->key && !table_add(&seen, span_of(item->key)))
+			rc = yaml_fault(item, "'%s' is given twice", item->key);
+		if (rc < 0 || (rc = restrict_node(item, file)) < 0)
 			break;
 	}
 	table_release(&seen, NULL);
 	return rc;
 }
 
-static int read_node(struct yaml_reader *r, struct yaml *node, int depth)
-{
-	const yaml_event_t *event = &r->event;
-
-	switch (event->type) {
-	case YAML_SCALAR_EVENT:
-		if (event->data.scalar.plain_implicit &&
-		    (!scalar(event).n || span_in(scalar(event), "~ null")))
-			return 0;
-		node->type = YAML_TEXT;
-		node->text = span_dup(scalar(event));
-		return 0;
-	case YAML_SEQUENCE_START_EVENT:
-		node->type = YAML_LIST;
-		return read_items(r, node, depth);
-	case YAML_MAPPING_START_EVENT:
-		node->type = YAML_MAP;
-		return read_items(r, node, depth);
-	default:
-		return yaml_fault(node, "aliases are not allowed; put a value "
-					"that starts with '*' in quotes");
-	}
-}
-
-static int read_stream(struct yaml_reader *r, struct yaml *root)
-{
-	for (;;) {
-		if (advance(r) < 0)
-			return -1;
-		if (r->event.type == YAML_STREAM_END_EVENT)
-			return 0;
-		if (r->event.type != YAML_DOCUMENT_START_EVENT)
-			continue;
-		if (advance(r) < 0)
-			return -1;
-		if (r->event.type == YAML_SCALAR_EVENT && !scalar(&r->event).n)
-			continue;
-		root->line = r->event.start_mark.line + 1;
-		if (root->type != YAML_NULL)
-			return yaml_fault(root,
-					  "a second document starts here");
-		if (r->event.type != YAML_MAPPING_START_EVENT)
-			return yaml_fault(root, "expected 'key: value' lines");
-		if (read_node(r, root, 0) < 0)
-			return -1;
-	}
-}
-
 int yaml_parse(struct yaml *root, const char *file, struct span bytes)
 {
-	struct buf scratch = { 0 };
-	struct yaml_reader r = { .file = file };
-	int rc;
+	struct yaml_syntax_error e;
+	struct yaml documents;
+	int rc = 0;
 
 	*root = (struct yaml){ .file = file, .line = 1 };
-	r.text = utf8_from_saved(bytes, &scratch);
-	if (!yaml_parser_initialize(&r.parser))
-		die("out of memory");
-	yaml_parser_set_input_string(&r.parser, (const unsigned char *)r.text.p,
-				     r.text.n);
-	rc = read_stream(&r, root);
-	yaml_event_delete(&r.event);
-	yaml_parser_delete(&r.parser);
-	buf_release(&scratch);
+	if (!yaml_read(&documents, utf8_unmarked(bytes), &e)) {
+		root->line = e.line;
+		rc = e.context && e.context_line != e.line
+			     ? yaml_fault(root, "%s %s from line %zu", e.advice,
+					  e.context, e.context_line)
+			     : yaml_fault(root, "%s", e.advice);
+	}
+	EACH (document, documents.items) {
+		if (rc < 0 || (document->text && !document->length))
+			continue;
+		document->file = file;
+		if (root->type != YAML_NULL) {
+			rc = yaml_fault(document,
+					"a second document starts here");
+		} else if (document->type != YAML_MAP) {
+			rc = yaml_fault(document,
+					"expected 'key: value' lines");
+		} else {
+			*root = *document;
+			*document = (struct yaml){ 0 };
+			rc = restrict_node(root, file);
+		}
+	}
+	yaml_release(&documents);
 	return rc;
 }
 
@@ -172,16 +270,21 @@ void yaml_release(struct yaml *node)
 {
 	EACH (item, node->items)
 		yaml_release(item);
+	if (node->complex_key)
+		yaml_release(node->complex_key);
+	free(node->complex_key);
 	free(node->items.v);
 	free(node->key);
 	free(node->text);
+	*node = (struct yaml){ 0 };
 }
 
 const struct yaml *yaml_get(const struct yaml *map, const char *key)
 {
-	EACH (item, map->items)
-		if (str_eq(item->key, key))
-			return item;
+	if (map && map->type == YAML_MAP)
+		EACH (item, map->items)
+			if (str_eq(item->key, key))
+				return item;
 	return NULL;
 }
 

@@ -6,29 +6,55 @@
 
 #define YAML_DEPTH_MAX 128
 
-enum yaml_type { YAML_NULL, YAML_TEXT, YAML_LIST, YAML_MAP };
+enum yaml_type { YAML_NULL, YAML_TEXT, YAML_LIST, YAML_MAP, YAML_ALIAS };
 
 struct yaml {
 	enum yaml_type type;
+	bool plain;	/* a scalar with neither quotes nor a tag */
+	bool bracketed; /* and not laid out by indentation */
+	bool anchored;
+	bool key_only;	  /* a member without a colon, as in {a, b} */
 	const char *file; /* borrowed from the caller of yaml_parse() */
 	size_t line;
-	char *key; /* in a map */
-	char *text;
+	/* Offsets. A member of a map starts at its key. */
+	size_t start, value, end;
+	char *key;		  /* in a map, or else */
+	struct yaml *complex_key; /* if the key is no scalar */
+	char *text;		  /* of a scalar, */
+	size_t length;		  /* which may hold NULs */
 	VEC(struct yaml) items;
 };
 
+/* Why a text is not YAML. The strings that it points to are constants. */
+struct yaml_syntax_error {
+	const char *problem; /* for a list of findings */
+	char advice[128];    /* the same, for one who is to mend the file */
+	size_t offset, line;
+	const char *context; /* what was being read, or NULL, */
+	size_t context_line; /* and where that began; else `line`, or 0 */
+};
+
 /*
- * Reads a map, or nothing, from a file as people save it. Aliases and
- * repeated keys are refused. A fault is logged with its file and line.
- * Release the tree either way.
+ * Reads any YAML in UTF-8 into a list of its documents, each of which starts at
+ * its "---". Aliases are never expanded. Returns false with `error` filled in,
+ * and raises nothing. Release the list either way.
+ */
+bool yaml_read(struct yaml *documents, struct span text,
+	       struct yaml_syntax_error *error);
+
+/*
+ * Reads one of our own files: a map, or nothing. Aliases and repeated keys are
+ * refused, and a null has no text. Release the tree either way.
  */
 int yaml_parse(struct yaml *root, const char *file, struct span bytes);
+
+/* Leaves an empty node. */
 void yaml_release(struct yaml *node);
 
-/* The member of a map, or NULL. */
+/* The member of a map, or NULL. `map` may be NULL. */
 const struct yaml *yaml_get(const struct yaml *map, const char *key);
 
-/* The rest log what is wrong, with the node's place, and return -1. */
+/* The rest raise what is wrong, with the node's place, and return -1. */
 int yaml_fault(const struct yaml *node, const char *fmt, ...) PRINTF(2, 3);
 
 /* Requires a map whose keys are all among these, separated by spaces. */
@@ -37,8 +63,7 @@ int yaml_check_keys(const struct yaml *map, const char *known);
 /* Requires the member, and that it is text. */
 int yaml_text(const struct yaml *map, const char *key, const char **text);
 
-/* Puts a copy of a text in *slot, which it leaves alone if the key is absent.
- */
+/* Puts a copy of a text in *slot. Leaves it alone if the key is absent. */
 int yaml_copy(const struct yaml *map, const char *key, char **slot);
 
 /* Adds a list of texts, or a single one. `node` may be NULL. */

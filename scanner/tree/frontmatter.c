@@ -3,6 +3,7 @@
 #include "scanner/base/document.h"
 #include "scanner/base/utf8.h"
 
+#define FIELDS "name description"
 #define BLOCK_MAX 65536
 #define NAME_LENGTH_MAX 255
 
@@ -112,23 +113,20 @@ static void read_block(struct frontmatter *f, struct span block, size_t first)
 	size_t line;
 
 	utf8_repair(&valid, span_take(block, BLOCK_MAX));
-	d = document_yaml(buf_span(&valid));
+	d = document_yaml(buf_span(&valid), FIELDS);
 	line = d.line;
 	for (enum fault fault = FAULT_COLON; !d.root && fault < FAULT_YAML;
 	     fault++) {
 		size_t changed = repair(&repaired, buf_span(&valid), fault);
 
-		d = document_yaml(buf_span(&repaired));
+		d = document_yaml(buf_span(&repaired), FIELDS);
 		note(f, fault, d.root);
 		line = d.root ? changed : line;
 	}
 	f->line = line ? first + line - 1 : 0;
 	note(f, FAULT_YAML, !d.root);
 	note(f, FAULT_REPEATED_KEY, d.repeats_key);
-	note(f, FAULT_REPEATED_FIELD,
-	     d.repeats_key && document_yaml_repeats(
-				      buf_span(repaired.n ? &repaired : &valid),
-				      "name description"));
+	note(f, FAULT_REPEATED_FIELD, d.repeats_watched);
 	f->fields = d.root ? d.root : read_lines(buf_span(&valid));
 	buf_release(&valid);
 	buf_release(&repaired);

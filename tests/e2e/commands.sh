@@ -233,8 +233,11 @@ test_a_bad_setting_is_named_with_its_line() {
 test_settings_as_windows_saves_them() {
 	make_skill ~/mine/deploy
 	configure 'roots:' '  - ~/mine'
-	sed 's/$/ \r/' ~/.config/skilltrail/config.yaml | iconv -t UTF-16 >saved
-	mv saved ~/.config/skilltrail/config.yaml
+	sed 's/$/ \r/' ~/.config/skilltrail/config.yaml >saved
+	iconv -t UTF-16 saved >~/.config/skilltrail/config.yaml
+	run 2 sync
+	expect_in "$ERR" 'config.yaml:1: this is UTF-16; save the file as UTF-8'
+	printf '\357\273\277' | cat - saved >~/.config/skilltrail/config.yaml
 	run 0 sync
 	expect "$(changes deploy)" found
 }

@@ -29,7 +29,7 @@ void fuzz_yaml(struct span in)
 {
 	struct yaml ours;
 
-	check_document(document_yaml(in));
+	check_document(document_yaml(in, "name"));
 	if (yaml_parse(&ours, "input", in) == 0)
 		EACH (item, ours.items)
 			REQUIRE(yaml_get(&ours, item->key) == item);
@@ -70,14 +70,14 @@ void fuzz_json(struct span in)
 	check_escaping(in);
 }
 
-/* Adds what a part means, whatever its layout, less any member `without`. */
-static void add_meaning(struct buf *out, const struct config_node *p,
+/* Adds what a node means, whatever its layout, less any member `without`. */
+static void add_meaning(struct buf *out, const struct yaml *p,
 			const char *without)
 {
 	if (str_eq(p->key, without))
 		return;
 	buf_addf(out, "(%s:%s", p->key ? p->key : "",
-		 p->type == PART_SCALAR && p->text ? p->text : "");
+		 p->type == YAML_TEXT && p->text ? p->text : "");
 	EACH (item, p->items)
 		add_meaning(out, item, without);
 	buf_addc(out, ')');
@@ -96,9 +96,9 @@ static void require_meaning(const struct config_tree *o, const char *without,
 #define ADDED "added-by-the-test"
 
 /* Where setup would add a member: in "hooks", if there is one. */
-static const struct config_node *place(const struct config_tree *o)
+static const struct yaml *place(const struct config_tree *o)
 {
-	const struct config_node *hooks = part_get(&o->root, "hooks");
+	const struct yaml *hooks = yaml_get(&o->root, "hooks");
 
 	return hooks ? hooks : &o->root;
 }
@@ -107,7 +107,7 @@ static const struct config_node *place(const struct config_tree *o)
 static void add_and_remove(struct config_tree *o)
 {
 	json_object *more = json_object_new_object();
-	const struct config_node *to = place(o), *added;
+	const struct yaml *to = place(o), *added;
 	struct buf before = { 0 };
 
 	json_set_str(json_add_object(json_set_array(more, ADDED)), "a", "b");
@@ -115,7 +115,7 @@ static void add_and_remove(struct config_tree *o)
 	if (config_edit_append(o, to == &o->root ? NULL : &o->root, to, more) ==
 	    0) {
 		require_meaning(o, ADDED, &before);
-		added = part_get(place(o), ADDED);
+		added = yaml_get(place(o), ADDED);
 		REQUIRE(added && added->items.n == 1);
 		if (config_edit_remove(o, place(o), added) == 0)
 			require_meaning(o, "\f", &before);
@@ -130,8 +130,8 @@ static void try_config_edit(enum config_syntax syntax, struct span in)
 
 	buf_add(&o.text, in);
 	if (config_tree_parse(&o) == 0 && !span_has(in, ADDED) &&
-	    (o.root.type == PART_MAP || o.root.type == PART_NOTHING) &&
-	    (place(&o)->type == PART_MAP || place(&o)->type == PART_NOTHING))
+	    (o.root.type == YAML_MAP || o.root.type == YAML_NULL) &&
+	    (place(&o)->type == YAML_MAP || place(&o)->type == YAML_NULL))
 		add_and_remove(&o);
 	config_tree_release(&o);
 }

@@ -57,41 +57,31 @@ TEST(toml_tables_strings_and_booleans)
 	assert_int_equal(wrong, 0);
 }
 
-static char *yaml_as_json(struct span text)
+TEST(yaml_reads_as_json)
 {
-	struct document d = document_yaml(text);
-	char *json = xformat("%s %d", d.root ? json_dump(d.root).p : "fault",
-			     d.repeats_key);
-
-	json_object_put(d.root);
-	return json;
-}
-
-/* A comment changes nothing but that libyaml is asked. */
-TEST(simple_yaml_reads_as_libyaml_reads_it)
-{
-	static const char *const words[] = { "a", "b", "null", "True", "true" };
-	static const char marks[] = "ab1  :#-?,[]{}&*!|>'\"%@`\\.~\t\r\x7f";
-	struct buf text = { 0 };
+	static const char *const rows[][2] = {
+		{ "a: 1\nb: '1'\nc: True\nd: Null",
+		  "{\"a\":1,\"b\":\"1\",\"c\":true,\"d\":null} 0 0" },
+		{ "a: &x [b]\nc: *x", "{\"a\":[\"b\"],\"c\":null} 0 0" },
+		{ "a: \"x\\0y\"", "{\"a\":\"x\\u0000y\"} 0 0" },
+		{ "a: {[]}", "{\"a\":{\"[ ]\":null}} 0 0" },
+		{ "---\n---\na: 1\na: 2", "{\"a\":2} 1 1" },
+		{ "b: {a: 1, a: 2}", "{\"b\":{\"a\":2}} 1 0" },
+		{ "# nothing", "{} 0 0" },
+		{ "- a", "fault 0 0" },
+	};
 	int wrong = 0;
 
-	for (int i = 0; i < 20000; i++) {
-		char *quick, *slow;
+	for (size_t i = 0; i < LEN(rows); i++) {
+		struct document d = document_yaml(span_of(rows[i][0]), "a");
+		char *got = xformat("%s %d %d",
+				    d.root ? json_dump(d.root).p : "fault",
+				    d.repeats_key, d.repeats_watched);
 
-		buf_resize(&text, 0);
-		buf_adds(&text, "#\n");
-		for (size_t part = 2 * pick(3); part; part--) {
-			buf_adds(&text, words[pick(LEN(words))]);
-			add_random(&text, marks, pick(2) * pick(4));
-			buf_adds(&text, part % 2 ? "\n" : ": ");
-		}
-		quick = yaml_as_json(span_skip(buf_span(&text), 2));
-		slow = yaml_as_json(buf_span(&text));
-		wrong += differs(buf_str(&text), quick, slow);
-		free(quick);
-		free(slow);
+		wrong += differs(rows[i][0], got, rows[i][1]);
+		json_object_put(d.root);
+		free(got);
 	}
-	buf_release(&text);
 	assert_int_equal(wrong, 0);
 }
 
@@ -188,7 +178,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		RUN(toml_tables_strings_and_booleans),
-		RUN(simple_yaml_reads_as_libyaml_reads_it),
+		RUN(yaml_reads_as_json),
 		RUN(toml_nesting_is_bounded),
 		RUN(front_matter_faults_are_named_and_the_name_is_still_read),
 		RUN(a_fault_is_placed_by_the_line_of_the_file),

@@ -33,6 +33,7 @@ TEST(yaml_faults_name_their_line_and_cause)
 		{ "# c\n- a\n", "f:2: expected 'key: value'" },
 		{ "a: 1\n[b]: 2\n", "f:2: a key must be plain text" },
 		{ "a: 1\nb: caf\xe9 x\n", "f:2: invalid" },
+		{ "\xff\xfex", "f:1: this is UTF-16; save" },
 		{ "a: 1\nb: [c\nd: 2\n", "f:3: did not find expected" },
 	};
 	int wrong = 0;
@@ -50,7 +51,6 @@ TEST(yaml_is_read_as_editors_save_it)
 {
 	const struct span texts[] = {
 		BYTES("\xef\xbb\xbf#\r\nk: v\r\n"),
-		BYTES("\xff\xfe\n\0k\0:\0 \0v\0"),
 		BYTES("---\nk: 'v'\n---\n"),
 	};
 
