@@ -22,13 +22,13 @@ int input_bytes(const char *file, struct buf *out, size_t max)
 
 int input_text(const char *file, struct buf *out, size_t max)
 {
-	struct buf bytes = { 0 }, scratch = { 0 };
+	struct buf bytes = { 0 };
 	int rc = input_bytes(file, &bytes, max);
+	struct span text = buf_span(&bytes);
 
-	if (rc == 0)
-		buf_add(out, utf8_from_saved(buf_span(&bytes), &scratch));
+	if (rc == 0 && (rc = utf8_require(&text, file)) == 0)
+		buf_add(out, text);
 	buf_release(&bytes);
-	buf_release(&scratch);
 	return rc;
 }
 

@@ -30,7 +30,10 @@ static int read_feed(const char *name, struct conformance *c)
 			"the feed is over the limit of 1 GiB; give a part");
 	else if (rc < 0)
 		error_errno("cannot read '%s'", piped ? "stdin" : name);
-	rest = utf8_from_saved(buf_span(&bytes), &scratch);
+	rest = buf_span(&bytes);
+	if (utf16_marked(rest))
+		utf16_decode(&scratch, rest, utf16_marked(rest));
+	rest = utf8_unmarked(scratch.n ? buf_span(&scratch) : rest);
 	while (rc == 0 && span_line(&rest, &line))
 		conformance_take(c, line);
 	buf_release(&bytes);

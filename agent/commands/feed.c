@@ -54,7 +54,8 @@ static int convert_utf16(struct input_file *f)
 
 	if (file_read_fd(f->fd, &f->pending, SESSION_LINE_MAX) < 0)
 		return error_errno("cannot read '%s' as UTF-16", f->name);
-	utf8_from_saved(buf_span(&f->pending), &converted);
+	utf16_decode(&converted, buf_span(&f->pending),
+		     utf16_marked(buf_span(&f->pending)));
 	buf_release(&f->pending);
 	f->pending = converted;
 	f->whole = converted.n;

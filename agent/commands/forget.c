@@ -27,16 +27,17 @@ static const struct {
 
 static int read_secret(struct buf *secret)
 {
-	struct buf bytes = { 0 }, scratch = { 0 };
+	struct buf bytes = { 0 };
 	int rc = 0;
 
 	if (isatty(STDIN_FILENO))
 		buf_add(&bytes, span_of(getpass("Secret: ")));
 	else if (file_read_fd(STDIN_FILENO, &bytes, MIB) < 0)
 		rc = error_errno("cannot read the secret, of at most 1 MiB");
-	buf_add(secret, span_trim(utf8_from_saved(buf_span(&bytes), &scratch)));
+	else if (utf16_marked(buf_span(&bytes)))
+		rc = error_invalid("the secret is in UTF-16; give it in UTF-8");
+	buf_add(secret, span_trim(utf8_unmarked(buf_span(&bytes))));
 	buf_release(&bytes);
-	buf_release(&scratch);
 	return rc;
 }
 

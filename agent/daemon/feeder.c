@@ -8,8 +8,8 @@
 #include "scanner/base/clock.h"
 #include "scanner/base/file.h"
 #include "scanner/base/path.h"
-#include "scanner/base/utf8.h"
 #include "scanner/harness/feed.h"
+#include "scanner/text/plain.h"
 #include "scanner/text/url.h"
 #include "scanner/tree/snapshot.h"
 
@@ -172,7 +172,7 @@ static int take_source(struct feeding *f)
 	}
 	if (!f->line.has_text) {
 		rc = file_read(locator, &bytes, SNAPSHOT_FILE_MAX);
-		f->event.text = utf8_from_saved(buf_span(&bytes), &converted);
+		f->event.text = plain_decode(buf_span(&bytes), &converted);
 	}
 	if (rc == 0)
 		ingest_event(&f->ingest, &f->event);

@@ -9,7 +9,7 @@
 #include "agent/store/version.h"
 #include "scanner/base/file.h"
 #include "scanner/base/path.h"
-#include "scanner/base/utf8.h"
+#include "scanner/text/plain.h"
 
 #define FILE_MAX (256 * MIB)
 
@@ -36,7 +36,7 @@ bool needle_in(const struct needle *q, struct span content)
 
 	if (!q->secret.n)
 		return false;
-	squeeze(&text, utf8_from_saved(content, &scratch));
+	squeeze(&text, plain_decode(content, &scratch));
 	found = memmem(text.p, text.n, q->secret.p, q->secret.n);
 	buf_release(&scratch);
 	buf_release(&text);

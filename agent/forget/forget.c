@@ -11,8 +11,8 @@
 #include "scanner/base/error.h"
 #include "scanner/base/file.h"
 #include "scanner/base/path.h"
-#include "scanner/base/utf8.h"
 #include "scanner/match/match.h"
+#include "scanner/text/plain.h"
 #include "scanner/tree/snapshot.h"
 
 /* Anything shorter is in most files by chance. */
@@ -234,7 +234,7 @@ static void pass_over(struct forget_planner *p, const struct digest *hash,
 	struct span rest, line;
 
 	blob_read(p->store, hash, &p->content);
-	rest = utf8_from_saved(buf_span(&p->content), &scratch);
+	rest = plain_decode(buf_span(&p->content), &scratch);
 	while (span_line(&rest, &line)) {
 		struct span text = span_trim(line);
 		uint64_t key = hash_bytes(text) | 1;

@@ -7,11 +7,11 @@
 #include "scanner/base/error.h"
 #include "scanner/base/file.h"
 #include "scanner/base/path.h"
-#include "scanner/base/utf8.h"
 #include "scanner/harness/reader.h"
 #include "scanner/match/prefilter.h"
 #include "scanner/source/address.h"
 #include "scanner/text/fingerprint.h"
+#include "scanner/text/plain.h"
 
 /* A match, which counts if its phrases turn out to be rare. */
 struct text_match {
@@ -238,7 +238,7 @@ int version_search_file(struct source_spec *s, struct store *store,
 	int rc = str_eq(path, "-") ? file_read_fd(0, &bytes, SESSION_LINE_MAX)
 				   : file_read(path, &bytes, SESSION_LINE_MAX);
 
-	text = utf8_from_saved(buf_span(&bytes), &scratch);
+	text = plain_decode(buf_span(&bytes), &scratch);
 	if (rc < 0)
 		error_errno("cannot read '%s'", path);
 	else if (!span_trim(text).n)

@@ -4,6 +4,7 @@
 #include "scanner/base/path.h"
 #include "scanner/base/utf8.h"
 #include "scanner/text/fence.h"
+#include "scanner/text/plain.h"
 #include "scanner/tree/frontmatter.h"
 
 struct line {
@@ -193,8 +194,8 @@ static void finish_file(struct cleaner *c, struct tree_file f)
 	if (c->sheet->revoked_lines) {
 		f.type = TREE_FILE;
 		f.link = NULL;
-		utf8_to_saved(&saved, buf_span(&text),
-			      buf_span(&c->sheet->bytes));
+		plain_encode(&saved, buf_span(&text),
+			     buf_span(&c->sheet->bytes));
 		f.size = (int64_t)saved.n;
 		f.hash = plan_content(s->plan, buf_span(&saved));
 	}

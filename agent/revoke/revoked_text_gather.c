@@ -3,10 +3,10 @@
 #include "agent/store/blob.h"
 #include "agent/store/fingerprints.h"
 #include "scanner/base/path.h"
-#include "scanner/base/utf8.h"
 #include "scanner/source/address.h"
 #include "scanner/text/diff.h"
 #include "scanner/text/fingerprint.h"
+#include "scanner/text/plain.h"
 #include "scanner/tree/frontmatter.h"
 
 /* A skill with this many of another's lines, and half of them, is its copy. */
@@ -261,7 +261,7 @@ void revoked_text_give(struct revoked_text *m, const struct hasher *hasher,
 {
 	struct digest hash = digest_of(bytes);
 	struct buf scratch = { 0 }, fingerprint = { 0 };
-	struct span text = utf8_from_saved(bytes, &scratch);
+	struct span text = plain_decode(bytes, &scratch);
 
 	if (span_trim(text).n)
 		add_whole(m, &hash);

@@ -4,6 +4,7 @@
 #include "agent/setup/template.h"
 #include "scanner/base/error.h"
 #include "scanner/base/utf8.h"
+#include "scanner/text/plain.h"
 
 #define GATE_FLAG " --gate"
 #define GATE_ON "const GATE = true;"
@@ -126,7 +127,7 @@ static void save(struct edit *e, const struct config_tree *o)
 {
 	struct buf text = { 0 };
 
-	utf8_to_saved(&text, buf_span(&o->text), buf_span(&e->before));
+	plain_encode(&text, buf_span(&o->text), buf_span(&e->before));
 	edit_plan(e, buf_span(&text));
 	buf_release(&text);
 }

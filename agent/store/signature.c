@@ -140,20 +140,19 @@ static int find_keys(struct public_keys *keys, struct span text,
 
 int public_keys_read(struct public_keys *keys, const char *key_or_file)
 {
-	struct buf bytes = { 0 }, scratch = { 0 };
+	struct buf bytes = { 0 };
+	struct span text;
 	int rc;
 
 	if (span_starts(span_of(key_or_file), NAME "+"))
 		return find_keys(keys, span_of(key_or_file), key_or_file);
-	if (file_read(key_or_file, &bytes, MIB) < 0)
-		rc = error_errno("cannot read the public key '%s'",
-				 key_or_file);
-	else
-		rc = find_keys(keys,
-			       utf8_from_saved(buf_span(&bytes), &scratch),
-			       key_or_file);
+	rc = file_read(key_or_file, &bytes, MIB);
+	text = buf_span(&bytes);
+	if (rc < 0)
+		error_errno("cannot read the public key '%s'", key_or_file);
+	else if ((rc = utf8_require(&text, key_or_file)) == 0)
+		rc = find_keys(keys, text, key_or_file);
 	buf_release(&bytes);
-	buf_release(&scratch);
 	return rc;
 }
 

@@ -18,8 +18,7 @@ struct whole {
 
 static void parse(struct whole *w, struct span bytes)
 {
-	struct buf scratch = { 0 };
-	struct span text = span_trim(utf8_from_saved(bytes, &scratch));
+	struct span text = span_trim(utf8_unmarked(bytes));
 
 	w->size = bytes.n;
 	w->root = json_parse(text, NULL);
@@ -29,7 +28,6 @@ static void parse(struct whole *w, struct span bytes)
 		w->fault = STEP_END;
 	else
 		w->fault = STEP_JUNK;
-	buf_release(&scratch);
 }
 
 static int whole_open(struct cursor *c)

@@ -1,12 +1,12 @@
 #include "scanner/base/utf8.h"
 
+#include <errno.h>
+#include <iconv.h>
 #include <utf8proc.h>
 
+#include "scanner/base/error.h"
+
 #define REPLACEMENT 0xfffd
-/* In units of UTF-16: what real text never spells in a row by chance. */
-#define BYTE_TEXT_MIN 12
-#define BYTE_TEXT_MIN_AT_END 3
-#define KANA_BLOCK 0x30
 
 size_t utf8_next(struct span s, int32_t *c)
 {
@@ -74,139 +74,57 @@ struct span utf8_unmarked(struct span s)
 	return span_skip(s, span_starts(s, UTF8_MARK) ? strlen(UTF8_MARK) : 0);
 }
 
-static bool is_big_endian(struct span bytes)
+int utf8_require(struct span *text, const char *file)
 {
-	return span_starts(bytes, "\xfe\xff");
+	if (utf16_marked(*text))
+		return error_invalid("'%s' is UTF-16; save it as UTF-8", file);
+	*text = utf8_unmarked(*text);
+	return 0;
 }
 
-bool utf16_marked(struct span bytes)
+const char *utf16_marked(struct span bytes)
 {
-	return is_big_endian(bytes) || span_starts(bytes, "\xff\xfe");
+	return span_starts(bytes, "\xff\xfe")	? "UTF-16LE"
+	       : span_starts(bytes, "\xfe\xff") ? "UTF-16BE"
+						: NULL;
 }
 
-static int32_t unit_at(struct span s, size_t i, bool big)
+/* Only UTF-16 may be broken: half a pair of surrogates, or a last odd byte. */
+static void convert(struct buf *out, struct span s, const char *from,
+		    const char *to)
 {
-	const unsigned char *p = (const unsigned char *)s.p + i;
+	iconv_t converter = iconv_open(to, from);
+	char *in = (char *)s.p;
 
-	return big ? p[0] << 8 | p[1] : p[1] << 8 | p[0];
-}
-
-static void from_utf16(struct buf *out, struct span s, bool big)
-{
-	for (size_t i = 0; i + 1 < s.n; i += 2) {
-		int32_t c = unit_at(s, i, big);
-		int32_t low = i + 3 < s.n ? unit_at(s, i + 2, big) : 0;
-
-		if ((c & 0xfc00) == 0xd800 && (low & 0xfc00) == 0xdc00) {
-			c = 0x10000 + ((c & 0x3ff) << 10 | (low & 0x3ff));
-			i += 2;
-		}
-		utf8_add(out, c);
-	}
-}
-
-/* The length of the first line of UTF-16, with its end. */
-static size_t utf16_line(struct span s, bool big)
-{
-	for (size_t i = 0; i + 1 < s.n; i += 2)
-		if (unit_at(s, i, big) == '\n')
-			return i + 2;
-	return s.n;
-}
-
-/*
- * Where a line of UTF-16 turns into text of single bytes, as when a shell has
- * appended to the file, or the mark is a lie. The line's length if it does not.
- *
- * Such text is a run of bytes that are printable as UTF-8, NULs apart. Real
- * characters can be printable too. But those of one alphabet share their high
- * byte, so a unit counts only if that byte changes.
- */
-static size_t byte_text_start(struct span line, bool big)
-{
-	size_t start = 0, units = 0, next = 0;
-	int32_t block = 0;
-
-	for (size_t i = 0; i < line.n && units < BYTE_TEXT_MIN; i++) {
-		int32_t c, high = i % 2 ? unit_at(line, i - 1, big) >> 8 : 0;
-
-		if (i == next) {
-			next += utf8_next(span_skip(line, i), &c);
-			if (c && c < ' ' && !is_space(c)) {
-				start = next + next % 2;
-				units = 0;
-			}
-		}
-		if (high && i > start) {
-			units += high != block && high != KANA_BLOCK;
-			block = high;
-		}
-	}
-	/* Less will do before a lone LF, which no line of UTF-16 ends in. */
-	if (units < BYTE_TEXT_MIN &&
-	    (units < BYTE_TEXT_MIN_AT_END || !span_ends(line, "\n") ||
-	     !line.p[line.n - 2]))
-		return line.n;
-	return memchr(line.p, '\0', start) ? start : 0;
-}
-
-struct span utf8_from_saved(struct span bytes, struct buf *scratch)
-{
-	bool big = is_big_endian(bytes);
-
-	if (!utf16_marked(bytes))
-		return utf8_unmarked(bytes);
-	buf_resize(scratch, 0);
-	for (bytes = span_skip(bytes, 2); bytes.n;) {
-		struct span line = span_take(bytes, utf16_line(bytes, big));
-		size_t n = byte_text_start(line, big);
-
-		from_utf16(scratch, span_take(line, n), big);
-		for (; n < line.n; n++)
-			if (line.p[n])
-				buf_addc(scratch, line.p[n]);
-		bytes = span_skip(bytes, line.n);
-	}
-	return buf_span(scratch);
-}
-
-static void add_unit(struct buf *out, int32_t unit, bool big)
-{
-	buf_addc(out, (char)(big ? unit >> 8 : unit));
-	buf_addc(out, (char)(big ? unit : unit >> 8));
-}
-
-static void to_utf16(struct buf *out, struct span s, bool big)
-{
-	add_unit(out, 0xfeff, big);
+	if ((intptr_t)converter == -1)
+		die("cannot convert %s to %s: %s", from, to, strerror(errno));
 	while (s.n) {
-		int32_t c;
+		size_t room = 2 * s.n;
+		char *end = buf_room(out, room);
 
-		s = span_skip(s, utf8_next(s, &c));
-		if (c > 0xffff) {
-			add_unit(out, 0xd800 | (c - 0x10000) >> 10, big);
-			c = 0xdc00 | (c & 0x3ff);
-		}
-		add_unit(out, c < 0 ? REPLACEMENT : c, big);
+		iconv(converter, &in, &s.n, &end, &room);
+		buf_resize(out, (size_t)(end - out->p));
+		if (s.n < 2)
+			break;
+		utf8_add(out, REPLACEMENT);
+		in += 2;
+		s.n -= 2;
 	}
+	iconv_close(converter);
 }
 
-void utf8_to_saved(struct buf *out, struct span text, struct span model)
+void utf16_decode(struct buf *out, struct span bytes, const char *encoding)
 {
-	struct span body = span_skip(model, 2);
-	bool big = is_big_endian(model);
+	convert(out, bytes, encoding, "UTF-8");
+}
 
-	if (utf16_marked(model)) {
-		body.n = utf16_line(body, big);
-		if (!body.n || byte_text_start(body, big)) {
-			to_utf16(out, text, big);
-			return;
-		}
-		buf_add(out, span_take(model, 2));
-	} else if (span_starts(model, UTF8_MARK)) {
-		buf_adds(out, UTF8_MARK);
-	}
-	buf_add(out, text);
+void utf16_encode(struct buf *out, struct span text, const char *encoding)
+{
+	struct buf valid = { 0 };
+
+	utf8_repair(&valid, text);
+	convert(out, buf_span(&valid), "UTF-8", encoding);
+	buf_release(&valid);
 }
 
 static bool is_control(int32_t c)

@@ -21,8 +21,18 @@ static inline bool utf8_continues(char byte)
 /* Without its byte order mark, if it has one. */
 struct span utf8_unmarked(struct span s);
 
-/* Does it start with a byte order mark of UTF-16? */
-bool utf16_marked(struct span bytes);
+/*
+ * Takes any byte order mark off the content of `file`. UTF-16 raises an error
+ * that names it.
+ */
+int utf8_require(struct span *text, const char *file);
+
+/* What iconv(3) calls the UTF-16 whose mark the bytes start with, or NULL. */
+const char *utf16_marked(struct span bytes);
+
+/* Add the conversion of UTF-16 to UTF-8, and back. What is broken is U+FFFD. */
+void utf16_decode(struct buf *out, struct span bytes, const char *encoding);
+void utf16_encode(struct buf *out, struct span text, const char *encoding);
 
 /* How many bytes at the start are valid UTF-8. */
 size_t utf8_valid(struct span s);
@@ -30,17 +40,6 @@ size_t utf8_valid(struct span s);
 /* Anything that is not a character becomes U+FFFD. */
 void utf8_add(struct buf *out, int32_t c);
 void utf8_repair(struct buf *out, struct span s);
-
-/*
- * Text as an editor would show it: UTF-16 is converted, by way of `scratch`,
- * and a byte order mark is dropped. Anything else is returned as it is. So is,
- * less its NULs, whatever follows a mark of UTF-16 but is plainly not UTF-16:
- * a shell would run that, and an agent read it.
- */
-struct span utf8_from_saved(struct span bytes, struct buf *scratch);
-
-/* The way back: adds `text` in the encoding, and with the mark, of `model`. */
-void utf8_to_saved(struct buf *out, struct span text, struct span model);
 
 /* Spells out invalid bytes, invisible characters and controls but tab. */
 void utf8_escape(struct buf *out, struct span s);

@@ -5,8 +5,8 @@
 
 #include "scanner/base/file.h"
 #include "scanner/base/path.h"
-#include "scanner/base/utf8.h"
 #include "scanner/reach/mention.h"
+#include "scanner/text/plain.h"
 
 #define INSTRUCTIONS_MAX (4 * MIB)
 
@@ -208,7 +208,7 @@ static const char *why_unreadable(int error)
 /* Markdown lets a line end in CR alone. */
 static struct span as_lines(struct buf *bytes, struct buf *scratch)
 {
-	struct span text = utf8_from_saved(buf_span(bytes), scratch);
+	struct span text = plain_decode(buf_span(bytes), scratch);
 	struct buf *holder = scratch->n ? scratch : bytes;
 
 	for (size_t i = 0; i + 1 < holder->n; i++)

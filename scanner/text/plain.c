@@ -5,6 +5,103 @@
 #define SNIFF 8000
 /* Fewer characters than this may end a binary file by chance. */
 #define TAIL_MIN 12
+/* In units of UTF-16: what real text never spells in a row by chance. */
+#define BYTE_TEXT_MIN 12
+#define BYTE_TEXT_MIN_AT_END 3
+#define KANA_BLOCK 0x30
+
+static int32_t unit_at(struct span s, size_t i, bool big)
+{
+	const unsigned char *p = (const unsigned char *)s.p + i;
+
+	return big ? p[0] << 8 | p[1] : p[1] << 8 | p[0];
+}
+
+/* The length of the first line of UTF-16, with its end. */
+static size_t utf16_line(struct span s, bool big)
+{
+	for (size_t i = 0; i + 1 < s.n; i += 2)
+		if (unit_at(s, i, big) == '\n')
+			return i + 2;
+	return s.n;
+}
+
+/*
+ * Where a line of UTF-16 turns into text of single bytes, as when a shell has
+ * appended to the file, or the mark is a lie. The line's length if it does not.
+ *
+ * Such text is a run of bytes that are printable as UTF-8, NULs apart. Real
+ * characters can be printable too. But those of one alphabet share their high
+ * byte, so a unit counts only if that byte changes.
+ */
+static size_t byte_text_start(struct span line, bool big)
+{
+	size_t start = 0, units = 0, next = 0;
+	int32_t block = 0;
+
+	for (size_t i = 0; i < line.n && units < BYTE_TEXT_MIN; i++) {
+		int32_t c, high = i % 2 ? unit_at(line, i - 1, big) >> 8 : 0;
+
+		if (i == next) {
+			next += utf8_next(span_skip(line, i), &c);
+			if (c && c < ' ' && !is_space(c)) {
+				start = next + next % 2;
+				units = 0;
+			}
+		}
+		if (high && i > start) {
+			units += high != block && high != KANA_BLOCK;
+			block = high;
+		}
+	}
+	/* Less will do before a lone LF, which no line of UTF-16 ends in. */
+	if (units < BYTE_TEXT_MIN &&
+	    (units < BYTE_TEXT_MIN_AT_END || !span_ends(line, "\n") ||
+	     !line.p[line.n - 2]))
+		return line.n;
+	return memchr(line.p, '\0', start) ? start : 0;
+}
+
+struct span plain_decode(struct span bytes, struct buf *scratch)
+{
+	const char *encoding = utf16_marked(bytes);
+	bool big = str_eq(encoding, "UTF-16BE");
+	size_t pending = 2; /* where the UTF-16 starts that is not yet added */
+
+	if (!encoding)
+		return utf8_unmarked(bytes);
+	buf_resize(scratch, 0);
+	for (size_t at = pending, end; at < bytes.n; at = end) {
+		end = at + utf16_line(span_skip(bytes, at), big);
+		at += byte_text_start(span_skip(span_take(bytes, end), at),
+				      big);
+		if (at == end && end < bytes.n)
+			continue;
+		utf16_decode(scratch, span_skip(span_take(bytes, at), pending),
+			     encoding);
+		for (pending = end; at < end; at++)
+			if (bytes.p[at])
+				buf_addc(scratch, bytes.p[at]);
+	}
+	return buf_span(scratch);
+}
+
+void plain_encode(struct buf *out, struct span text, struct span model)
+{
+	const char *encoding = utf16_marked(model);
+	bool big = str_eq(encoding, "UTF-16BE");
+	struct span first = span_skip(model, 2);
+
+	buf_add(out,
+		span_take(model,
+			  encoding ? 2 : model.n - utf8_unmarked(model).n));
+	if (encoding)
+		first.n = utf16_line(first, big);
+	if (encoding && (!first.n || byte_text_start(first, big)))
+		utf16_encode(out, text, encoding);
+	else
+		buf_add(out, text);
+}
 
 static bool has_binary_head(struct span text)
 {
@@ -89,7 +186,7 @@ static bool is_binary(struct span text)
 bool plain_text(struct span bytes, struct buf *scratch, struct span *text)
 {
 	buf_resize(scratch, 0);
-	*text = utf8_from_saved(bytes, scratch);
+	*text = plain_decode(bytes, scratch);
 	/* A UTF-8 byte order mark stays: adding one is a change to show. */
 	if (!scratch->n)
 		*text = bytes;

@@ -2,6 +2,7 @@
 
 #include "scanner/base/document.h"
 #include "scanner/base/utf8.h"
+#include "scanner/text/plain.h"
 
 #define FIELDS "name description"
 #define BLOCK_MAX 65536
@@ -154,8 +155,7 @@ static void check_fields(struct frontmatter *f)
 void frontmatter_parse(struct frontmatter *f, struct span bytes)
 {
 	struct buf scratch = { 0 };
-	struct span rest = utf8_from_saved(bytes, &scratch), line = { 0 },
-		    block;
+	struct span rest = plain_decode(bytes, &scratch), line = { 0 }, block;
 	size_t number = 0, first;
 	bool closed = false;
 

@@ -69,8 +69,11 @@ test_another_machine_needs_just_the_public_key() {
 	run 0 attest --verify "$DOC"
 	elsewhere 0 "$DOC" --key "$key"
 	expect_in "$OUT" '0 in quarantine, 1 rebuilt; in service: 1 waived, 1 unresolved'
-	jq -Sa . "$DOC" | sed 's/$/\r/' | iconv -t UTF-16 >"$TMPDIR/saved"
+	jq -Sa . "$DOC" | sed 's/$/\r/' >"$TMPDIR/saved"
 	elsewhere 0 "$TMPDIR/saved" --key "$key"
+	iconv -t UTF-16 "$DOC" >"$TMPDIR/saved"
+	elsewhere 2 "$TMPDIR/saved" --key "$key"
+	expect_in "$ERR" 'is UTF-16'
 	elsewhere 3 "$DOC"
 	expect_in "$OUT" UNTRUSTED
 	expect "$(ls -A "$TMPDIR/other")" ''

@@ -122,10 +122,13 @@ test_checkpoints_are_found_in_any_log() {
 	keep_checkpoint
 	for form in "sed 's/^/Mar 01 09:30:00 box skilltrail[7]: /'" \
 		"sed 's/\$/\\r/'" "jq -cR '{MESSAGE: .}'" "jq -acR ." \
-		'iconv -t UTF-16' 'cat -v'; do
+		'cat -v'; do
 		eval "$form" <"$KEPT" >"$TMPDIR/log"
 		expect "$(ask .checkpoints verify --checkpoint - <"$TMPDIR/log")" 2
 	done
+	iconv -t UTF-16 "$KEPT" >"$TMPDIR/log"
+	run 2 verify --checkpoint "$TMPDIR/log"
+	expect_in "$ERR" 'is UTF-16'
 }
 
 test_trust_follows_a_rotation() {

@@ -3,6 +3,7 @@
 #include "scanner/reach/mention.h"
 #include "scanner/rule/rulebook.h"
 #include "scanner/text/diff.h"
+#include "scanner/text/plain.h"
 #include "scanner/text/strip_markup.h"
 #include "scanner/text/url.h"
 #include "tests/fuzz/fuzz.h"
@@ -42,7 +43,7 @@ void fuzz_decode(struct span in)
 
 	strip_markup(&d, in);
 	REQUIRE(d.text.n + d.asides.n <= 4 * in.n + 4);
-	utf8_repair(&out, utf8_from_saved(in, &scratch));
+	utf8_repair(&out, plain_decode(in, &scratch));
 	REQUIRE(is_utf8(buf_span(&out)));
 	buf_resize(&out, 0);
 	utf8_escape(&out, in);

@@ -113,19 +113,17 @@ TEST(text_is_made_safe_to_show)
 	assert_int_equal(utf8_width(span_of("a\u4e2de\u0301")), 4);
 }
 
-TEST(saved_text_is_read_in_any_byte_order)
+TEST(utf16_is_converted_in_either_byte_order)
 {
-	struct buf scratch = { 0 };
+	struct buf text = { 0 }, wide = { 0 };
 
-	assert_true(span_is(utf8_from_saved(BYTES("\xef\xbb\xbfx"), &scratch),
-			    "x"));
-	assert_true(span_is(
-		utf8_from_saved(BYTES("\xfe\xff\0x\xd8\x3d\xde\0"), &scratch),
-		"x\U0001f600"));
-	assert_true(span_is(
-		utf8_from_saved(BYTES("\xff\xfe\x3d\xd8x\0y"), &scratch),
-		"\ufffdx"));
-	buf_release(&scratch);
+	utf16_decode(&text, BYTES("\0x\xd8\x3d\xde\0"), "UTF-16BE");
+	utf16_decode(&text, BYTES("\x3d\xd8x\0\x3d\xd8y"), "UTF-16LE");
+	assert_string_equal(buf_str(&text), "x\U0001f600\ufffdx\ufffd");
+	utf16_encode(&wide, BYTES("x\xe9"), "UTF-16BE");
+	assert_true(span_eq(buf_span(&wide), BYTES("\0x\xff\xfd")));
+	buf_release(&text);
+	buf_release(&wide);
 }
 
 static void count(void *context, void *value)
@@ -215,7 +213,7 @@ int main(void)
 		RUN(times_are_parsed),
 		RUN(lengths_of_time_are_parsed),
 		RUN(text_is_made_safe_to_show),
-		RUN(saved_text_is_read_in_any_byte_order),
+		RUN(utf16_is_converted_in_either_byte_order),
 		RUN(a_table_and_a_map_agree_with_an_array),
 		RUN(formatting_grows_a_buffer),
 		RUN(a_close_name_is_suggested),

@@ -34,7 +34,7 @@ TEST(real_utf16_is_read_in_any_script)
 		const char *text = texts[i / LEN(marks)];
 		struct buf saved = { 0 };
 
-		utf8_to_saved(&saved, span_of(text), span_of(marks[i % 2]));
+		plain_encode(&saved, span_of(text), span_of(marks[i % 2]));
 		expect_text(buf_span(&saved), text);
 		buf_release(&saved);
 	}
@@ -56,7 +56,7 @@ TEST(bytes_after_a_mark_are_read_as_they_are)
 		struct buf saved = { 0 };
 
 		expect_text(span_of(bytes), text);
-		utf8_to_saved(&saved, span_of(text), span_of(bytes));
+		plain_encode(&saved, span_of(text), span_of(bytes));
 		assert_string_equal(buf_str(&saved), bytes);
 		buf_release(&saved);
 		free(bytes);
@@ -73,7 +73,7 @@ TEST(bytes_appended_to_utf16_are_read_too)
 		char *want = xformat("%s" PIPE, start);
 		struct buf saved = { 0 };
 
-		utf8_to_saved(&saved, span_of(start), span_of(marks[i % 2]));
+		plain_encode(&saved, span_of(start), span_of(marks[i % 2]));
 		buf_adds(&saved, PIPE);
 		expect_text(buf_span(&saved), want);
 		buf_release(&saved);
