@@ -17,6 +17,7 @@
 #include "scanner/base/file.h"
 #include "scanner/base/log.h"
 #include "scanner/base/path.h"
+#include "scanner/os/child.h"
 
 #define LOCK_FILE "delivery.lock"
 
@@ -30,9 +31,6 @@
 
 #define LOOK_EVERY 50
 #define OUTPUT_KEPT 300
-#define NOT_RUN 127
-
-static const int ignored[] = { SIGHUP, SIGINT, SIGPIPE, SIGTERM, SIGXFSZ };
 
 struct sender {
 	const struct settings *settings;
@@ -41,12 +39,6 @@ struct sender {
 	bool woken;	 /* since the head was last read */
 	int64_t stop_at; /* by the steady clock */
 };
-
-static void set_signals(sighandler_t handler)
-{
-	for (size_t i = 0; i < LEN(ignored); i++)
-		signal(ignored[i], handler);
-}
 
 /* Waits for the watcher, or for `other`. Returns whether that can be read. */
 static bool await(struct sender *s, int other, int64_t timeout)
@@ -64,42 +56,6 @@ static bool await(struct sender *s, int other, int64_t timeout)
 		}
 	}
 	return fds[1].revents;
-}
-
-/* It gets none of the watcher's signal settings, descriptors or privileges. */
-static _Noreturn void become(const char *command, int input, int output)
-{
-	sigset_t none;
-
-	sigemptyset(&none);
-	sigprocmask(SIG_SETMASK, &none, NULL);
-	set_signals(SIG_DFL);
-	prctl(PR_CAP_AMBIENT, PR_CAP_AMBIENT_CLEAR_ALL, 0, 0, 0);
-	if (setsid() >= 0 && dup2(input, STDIN_FILENO) >= 0 &&
-	    dup2(output, STDOUT_FILENO) >= 0 &&
-	    dup2(output, STDERR_FILENO) >= 0) {
-		closefrom(STDERR_FILENO + 1);
-		execl("/bin/sh", "sh", "-c", command, (char *)NULL);
-	}
-	_exit(NOT_RUN);
-}
-
-/* A note fits in a pipe, so it is there before the command starts. */
-static pid_t spawn(const char *command, struct span note, int *output)
-{
-	int in[2] = { -1, -1 }, out[2] = { -1, -1 };
-	pid_t child = -1;
-
-	if (pipe2(in, O_CLOEXEC) == 0 && pipe2(out, O_CLOEXEC) == 0 &&
-	    file_write_fd(in[1], note) == 0)
-		child = fork();
-	if (child == 0)
-		become(command, in[0], out[1]);
-	file_close(in[0]);
-	file_close(in[1]);
-	file_close(out[1]);
-	*output = out[0];
-	return child;
 }
 
 /* Passes on what the command has printed, and keeps the end of it. */
@@ -121,31 +77,40 @@ static void relay(int *output, struct buf *tail)
 	}
 }
 
-/* Returns how the command failed, or NULL. What it printed last is in `tail`.
- */
+/* Returns how the command failed, or NULL. Its last output is in `tail`. */
 static char *run_command(struct sender *s, struct span note, struct buf *tail)
 {
 	int64_t began = clock_steady();
-	int output, status = 0;
-	pid_t child = spawn(s->settings->checkpoint_command, note, &output);
+	const char *argv[] = { "sh", "-c", s->settings->checkpoint_command,
+			       NULL };
 	char *failure = NULL;
+	struct child c;
+	int status = 0;
 
-	if (child < 0)
-		failure = xformat("could not be started (%s)", strerror(errno));
-	while (!failure && waitpid(child, &status, WNOHANG) == 0) {
+	child_init(&c, argv);
+	c.program = "/bin/sh";
+	c.in = c.out = CHILD_PIPE;
+	c.err = CHILD_STDOUT;
+	c.detached = true;
+	if (child_start(&c) < 0)
+		return xformat("could not be started (%s)", strerror(errno));
+	/* A note fits in a pipe, so this never waits for the command. */
+	file_write_fd(c.in, note);
+	close(c.in);
+	while (!failure && waitpid(c.pid, &status, WNOHANG) == 0) {
 		if (clock_steady() >= MIN(began + TIMEOUT, s->stop_at)) {
-			kill(-child, SIGKILL);
-			waitpid(child, NULL, WNOHANG);
+			kill(-c.pid, SIGKILL);
+			waitpid(c.pid, NULL, WNOHANG);
 			failure = xformat(
 				"was ended after %lld seconds",
 				(long long)((clock_steady() - began) / SECOND));
-		} else if (await(s, output, LOOK_EVERY)) {
-			relay(&output, tail);
+		} else if (await(s, c.out, LOOK_EVERY)) {
+			relay(&c.out, tail);
 		}
 	}
-	if (await(s, output, 0))
-		relay(&output, tail);
-	file_close(output);
+	if (await(s, c.out, 0))
+		relay(&c.out, tail);
+	file_close(c.out);
 	if (!failure && status)
 		failure = xformat("ended with %s %d",
 				  WIFEXITED(status) ? "status" : "signal",
@@ -250,7 +215,7 @@ static void serve(struct sender *s)
 		await(s, -1, -1);
 	if (!s->woken)
 		return;
-	/* That of the watcher before may still have its last to deliver. */
+	/* The previous watcher's sender may still be delivering. */
 	lock = open_lock(s->settings->state_dir, O_RDWR | O_CREAT);
 	if (lock < 0 || flock(lock, LOCK_EX) < 0)
 		error_errno("cannot lock '%s/" LOCK_FILE "'",
@@ -283,16 +248,21 @@ static void serve(struct sender *s)
 /* It ends with the watcher, and not by the signals that are meant for that. */
 static _Noreturn void become_sender(const struct settings *settings, int socket)
 {
+	static const int ignored[] = { SIGHUP, SIGINT, SIGPIPE, SIGTERM,
+				       SIGXFSZ };
 	struct sender s = { .settings = settings,
 			    .watcher = STDIN_FILENO,
 			    .stop_at = NEVER };
 
-	set_signals(SIG_IGN);
+	for (size_t i = 0; i < LEN(ignored); i++)
+		signal(ignored[i], SIG_IGN);
 	signal(SIGCHLD, SIG_DFL);
 	prctl(PR_SET_NAME, "skilltrail-send");
+	/* The command is to get none of the watcher's privileges. */
+	prctl(PR_CAP_AMBIENT, PR_CAP_AMBIENT_CLEAR_ALL, 0, 0, 0);
 	dup2(socket, STDIN_FILENO);
 	dup2(STDERR_FILENO, STDOUT_FILENO);
-	/* The fanotify group is among them. */
+	/* The watcher's descriptors include its fanotify group. */
 	closefrom(STDERR_FILENO + 1);
 	serve(&s);
 	_exit(0);
