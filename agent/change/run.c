@@ -5,7 +5,6 @@
 #include <signal.h>
 
 #include "agent/change/apply.h"
-#include "agent/daemon/change_jobs.h"
 #include "agent/revoke/revoke.h"
 #include "scanner/base/error.h"
 #include "scanner/base/file.h"
@@ -57,7 +56,7 @@ static int read_anew(struct change_run *rw)
 	return rw->store ? 0 : -1;
 }
 
-json_object *change_ask(struct change_run *rw, const struct job *job,
+json_object *change_ask(struct change_run *rw, enum request_kind job,
 			json_object *request)
 {
 	json_object *reply = client_ask(&rw->client, job, request);
@@ -73,7 +72,7 @@ static int carry_out(struct change_run *rw, struct operation *op)
 	json_object *reply = NULL;
 
 	if (operation_apply(rw->store, rw->journal, op) == 0)
-		reply = change_ask(rw, &outcome_job, outcome_encode(op));
+		reply = change_ask(rw, REQUEST_OUTCOME, outcome_encode(op));
 	op->outcome = json_int(reply, "id");
 	json_object_put(reply);
 	return op->outcome ? 0
@@ -127,19 +126,24 @@ int change_close(struct change_run *rw)
 	return failed ? -1 : 0;
 }
 
-int change_recover(const struct settings *settings)
+bool change_unfinished(const struct settings *settings)
 {
 	struct store *s = store_open_reader(settings->state_dir);
 	struct operation op = { 0 };
-	bool needed = s && (operation_unfinished(s, &op) ||
-			    chain_last(s, ENTRY_CLOSURE) <
-				    chain_last(s, ENTRY_REVOCATION));
-	struct change_run rw;
-	int rc;
+	bool open =
+		s && (operation_unfinished(s, &op) || revocation_open_pass(s));
 
 	operation_release(&op);
 	store_close(s);
-	if (!needed || is_busy(settings))
+	return open;
+}
+
+int change_recover(const struct settings *settings)
+{
+	struct change_run rw;
+	int rc;
+
+	if (!change_unfinished(settings) || is_busy(settings))
 		return 0;
 	rc = change_open(&rw, settings);
 	return change_close(&rw) < 0 ? -1 : rc;
@@ -159,7 +163,7 @@ int change_apply(struct change_run *rw, struct plan *plan)
 	EACH (content, plan->contents)
 		json_add(contents, json_escaped(buf_span(&content->bytes)));
 	json_set(request, "waiver", json_object_get(plan->waiver));
-	reply = change_ask(rw, &intent_job, request);
+	reply = change_ask(rw, REQUEST_INTENT, request);
 	plan->op.id = json_int(reply, "id");
 	json_object_put(reply);
 	return plan->op.id ? carry_out(rw, &plan->op) : -1;

@@ -6,7 +6,7 @@
 #define CHANGE_RUN_H
 
 #include "agent/change/plan.h"
-#include "agent/daemon/client.h"
+#include "agent/record/client.h"
 
 struct change_run {
 	const struct settings *settings;
@@ -22,11 +22,14 @@ struct change_run {
 int change_open(struct change_run *rw, const struct settings *settings);
 int change_close(struct change_run *rw);
 
+/* Is an operation or a revocation under way, or was one cut short? */
+bool change_unfinished(const struct settings *settings);
+
 /* Only finishes what was cut short, unless another command is at work. */
 int change_recover(const struct settings *settings);
 
 /* As client_ask(), and then rw->store has what the job did. */
-json_object *change_ask(struct change_run *rw, const struct job *job,
+json_object *change_ask(struct change_run *rw, enum request_kind job,
 			json_object *request);
 
 /*

@@ -3,7 +3,9 @@
 #define CLI_COMMAND_H
 
 #include "agent/cli/output.h"
-#include "agent/daemon/client.h"
+#include "agent/record/client.h"
+#include "agent/store/version.h"
+#include "scanner/base/error.h"
 
 enum status {
 	STATUS_FINE,

@@ -27,20 +27,15 @@ static json_object *pick(struct invocation *in)
 
 static int record(struct invocation *in, json_object *list)
 {
-	struct client client = { .settings = &in->settings };
-	json_object *request = json_object_new_object(), *reply;
+	json_object *request = json_object_new_object();
 	char *actor = actor_name();
-	int rc;
 
 	json_set(request, "findings", json_object_get(list));
 	json_set_str(request, "by", actor);
 	json_set_str(request, "why", flag(in, "reason"));
 	json_set_bool(request, "withdrawn", flag(in, "undo"));
-	reply = client_ask(&client, &acknowledge_job, request);
-	rc = client_rest(&client) < 0 || !reply ? -1 : 0;
-	json_object_put(reply);
 	free(actor);
-	return rc;
+	return client_run(&in->settings, REQUEST_ACKNOWLEDGE, request, NULL);
 }
 
 static void fingerprint(struct invocation *in, json_object *list)

@@ -2,7 +2,6 @@
 
 #include "agent/change/backup_folders.h"
 #include "agent/cli/command.h"
-#include "agent/daemon/store_jobs.h"
 #include "agent/store/checksum.h"
 #include "agent/store/verify.h"
 #include "scanner/base/error.h"
@@ -11,17 +10,14 @@
 
 static int copy(const struct settings *settings, const char *dir)
 {
-	struct client client = { .settings = settings };
-	json_object *request = json_object_new_object(), *reply;
+	json_object *request = json_object_new_object();
 	struct store *s;
 	int rc;
 
 	json_set_str(request, "path", dir);
-	reply = client_ask(&client, &backup_job, request);
 	/* A store that cannot be written is the one that most needs a copy. */
-	if (client_rest(&client) < 0 || !reply)
+	if (client_run(settings, REQUEST_BACKUP, request, NULL) < 0)
 		log_note("copying the record as it stands");
-	json_object_put(reply);
 	s = store_open_reader(settings->state_dir);
 	rc = s && store_exists(s) ? backup_copy(s, dir) : -1;
 	store_close(s);

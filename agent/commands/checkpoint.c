@@ -1,7 +1,6 @@
 #include "agent/store/checkpoint.h"
 
 #include "agent/cli/command.h"
-#include "agent/daemon/store_jobs.h"
 #include "scanner/base/log.h"
 
 static enum status print_key(struct invocation *in, const char *key)
@@ -15,13 +14,11 @@ static enum status print_key(struct invocation *in, const char *key)
 
 static enum status rotate(struct invocation *in, const struct public_key *old)
 {
-	struct client client = { .settings = &in->settings };
-	json_object *request = json_object_new_object(), *reply;
+	json_object *request = json_object_new_object(), *reply = NULL;
 	enum status status = STATUS_FAILED;
 
 	json_set_str(request, "old", public_key_text(old).s);
-	reply = client_ask(&client, &rotate_job, request);
-	if (client_rest(&client) == 0 && reply) {
+	if (client_run(&in->settings, REQUEST_ROTATE, request, &reply) == 0) {
 		log_note("key %s has endorsed this key, and has been erased",
 			 public_key_id(old).s);
 		status = print_key(in, json_text(reply, "new").p);

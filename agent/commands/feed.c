@@ -26,24 +26,26 @@ struct input_file {
 static int send_lines(struct input_file *f)
 {
 	struct span batch = span_take(buf_span(&f->pending), f->whole), line;
-	struct feed_fault fault = { 0 };
+	int64_t bad_line;
 	int rc;
 
 	if (!batch.n)
 		return 0;
 	if (!f->lines)
 		batch = utf8_unmarked(batch);
-	rc = client_feed(&f->client, batch, &fault);
-	if (rc < 0 && fault.line)
+	rc = client_feed(&f->client, batch, &bad_line);
+	if (bad_line) {
+		char *why = error_take_message();
+
 		error_invalid("%s:%lld: %s", f->name,
-			      (long long)f->lines + fault.line,
-			      buf_str(&fault.why));
+			      (long long)f->lines + bad_line, why);
+		free(why);
+	}
 	while (span_line(&batch, &line))
 		f->lines++;
 	memmove(f->pending.p, f->pending.p + f->whole, f->pending.n - f->whole);
 	buf_resize(&f->pending, f->pending.n - f->whole);
 	f->whole = 0;
-	buf_release(&fault.why);
 	return rc;
 }
 

@@ -5,7 +5,6 @@
 #include "agent/cli/command.h"
 #include "agent/cli/grid.h"
 #include "agent/cli/operands.h"
-#include "agent/daemon/store_jobs.h"
 #include "scanner/base/error.h"
 #include "scanner/base/file.h"
 #include "scanner/base/path.h"
@@ -169,11 +168,9 @@ static int forget(struct invocation *in, struct span secret, json_object *o)
 	int rc = client_sync(&client) < 0 ? -1 : plan(in, secret, o, request);
 
 	/* Even with nothing to erase, this finishes what was interrupted. */
-	if (rc == 0 && flag(in, "yes")) {
-		reply = client_ask(&client, &forget_job,
-				   json_object_get(request));
-		rc = client_rest(&client) < 0 || !reply ? -1 : 0;
-	}
+	if (rc == 0 && flag(in, "yes"))
+		rc = client_run(&in->settings, REQUEST_FORGET,
+				json_object_get(request), &reply);
 	json_set_bool(o, "preview", !reply);
 	if (rc == 0 && !in->json)
 		fingerprint(&in->out, o, in->count, reply);

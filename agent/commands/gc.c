@@ -1,14 +1,12 @@
 #include "agent/cli/command.h"
-#include "agent/daemon/store_jobs.h"
 
 static enum status run(struct invocation *in)
 {
-	struct client client = { .settings = &in->settings };
-	json_object *reply =
-		client_ask(&client, &gc_job, json_object_new_object());
+	json_object *reply = NULL;
+	int rc = client_run(&in->settings, REQUEST_GC, json_object_new_object(),
+			    &reply);
 	long long sources = json_int(reply, "sources"),
 		  blobs = json_int(reply, "blobs") + json_int(reply, "runtime");
-	int rc = client_rest(&client) < 0 || !reply ? -1 : 0;
 
 	if (rc == 0 && in->json) {
 		json_object_put(in->json);

@@ -1,6 +1,5 @@
 #include "agent/cli/changes.h"
 #include "agent/cli/grid.h"
-#include "agent/daemon/store_jobs.h"
 #include "agent/store/api_key.h"
 #include "scanner/base/error.h"
 #include "scanner/base/log.h"
@@ -27,12 +26,13 @@ static int add_scopes(unsigned *scopes, const char *list)
 /* Takes over `body`. Returns the key's id, or 0 after saying why not. */
 static int64_t record(const struct invocation *in, json_object *body)
 {
-	struct client client = { .settings = &in->settings };
-	json_object *reply = client_ask(&client, &access_job, body);
-	int64_t id = json_int(reply, "id");
+	json_object *reply = NULL;
+	int64_t id;
 
+	client_run(&in->settings, REQUEST_ACCESS, body, &reply);
+	id = json_int(reply, "id");
 	json_object_put(reply);
-	return client_rest(&client) < 0 ? 0 : id;
+	return id;
 }
 
 static int create(struct invocation *in)

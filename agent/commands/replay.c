@@ -132,13 +132,8 @@ static void print_trial(struct output *out, const struct trial *t, bool ran)
 static int record(struct invocation *in, const struct replay *r,
 		  const struct trial *t)
 {
-	struct client client = { .settings = &in->settings };
-	json_object *reply = client_ask(
-		&client, &replay_job, replay_request(r, t, flag(in, "reason")));
-	int rc = client_rest(&client) < 0 || !reply ? -1 : 0;
-
-	json_object_put(reply);
-	return rc;
+	return client_run(&in->settings, REQUEST_REPLAY,
+			  replay_request(r, t, flag(in, "reason")), NULL);
 }
 
 static size_t count_outcomes(const struct replay *r, enum evidence outcome)

@@ -5,16 +5,9 @@ static enum status run(struct invocation *in)
 {
 	struct client client = { .settings = &in->settings };
 
-	if (flag(in, "retry")) {
-		json_object *reply = client_ask(&client, &retry_job,
-						json_object_new_object());
-
-		json_object_put(reply);
-		if (!reply) {
-			client_rest(&client);
-			return STATUS_FAILED;
-		}
-	}
+	if (flag(in, "retry") && client_run(&in->settings, REQUEST_RETRY,
+					    json_object_new_object(), NULL) < 0)
+		return STATUS_FAILED;
 	if (client_sync(&client) < 0 || change_recover(&in->settings) < 0)
 		return STATUS_FAILED;
 	if (in->json)

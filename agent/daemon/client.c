@@ -1,10 +1,11 @@
-#include "agent/daemon/client.h"
+#include "agent/record/client.h"
 
 #include <errno.h>
 #include <poll.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include "agent/daemon/requests.h"
 #include "agent/daemon/socket.h"
 #include "scanner/base/clock.h"
 #include "scanner/base/error.h"
@@ -56,7 +57,7 @@ static void await(struct pollfd *reply, const char *state_dir)
 }
 
 /* Returns the reply, or NULL if the watcher went away or the time ran out. */
-static json_object *ask(int fd, const char *state_dir, const char *verb,
+static json_object *ask(int fd, const char *state_dir, enum request_kind kind,
 			struct span body, int64_t patience)
 {
 	struct pollfd reply = { .fd = fd, .events = POLLIN };
@@ -65,7 +66,7 @@ static json_object *ask(int fd, const char *state_dir, const char *verb,
 	struct buf line = { 0 };
 	bool open;
 
-	json_set_str(o, "do", verb);
+	json_set_str(o, "do", request_name(kind));
 	json_set_int(o, "bytes", (int64_t)body.n);
 	json_set_str(o, "cwd", cwd);
 	open = send_all(fd, json_dump(o)) && send_all(fd, span_of("\n")) &&
@@ -91,7 +92,7 @@ struct watcher client_wait(const struct settings *settings)
 	int fd = socket_connect(settings->state_dir);
 	json_object *reply =
 		fd < 0 ? NULL
-		       : ask(fd, settings->state_dir, "wait", span_of(""),
+		       : ask(fd, settings->state_dir, REQUEST_WAIT, span_of(""),
 			     PATIENCE + settings->max_delay);
 	struct watcher w = { .running = fd >= 0,
 			     .answered = reply && !json_get(reply, "error"),
@@ -122,7 +123,7 @@ static void let_go(struct client *c)
  * Returns the watcher's reply. Without one, c->engine is ours to use, unless
  * that is NULL too. A request can be repeated without harm.
  */
-static json_object *delegate(struct client *c, const char *verb,
+static json_object *delegate(struct client *c, enum request_kind kind,
 			     struct span body)
 {
 	int64_t tell_at = clock_steady() + TELL_AFTER;
@@ -131,7 +132,7 @@ static json_object *delegate(struct client *c, const char *verb,
 		int fd = socket_connect(c->settings->state_dir);
 		json_object *reply = fd < 0 ? NULL
 					    : ask(fd, c->settings->state_dir,
-						  verb, body, -1);
+						  kind, body, -1);
 
 		file_close(fd);
 		if (reply)
@@ -157,6 +158,32 @@ static json_object *delegate(struct client *c, const char *verb,
 	return NULL;
 }
 
+/* Has the request carried out, by the watcher or here, and fills in `r`. */
+static int submit(struct client *c, struct daemon_request *r)
+{
+	json_object *reply = delegate(c, r->kind, r->body);
+	char *cwd;
+	int rc;
+
+	if (reply) {
+		rc = error_raise_encoded(reply);
+		r->result = json_object_get(json_get(reply, "result"));
+		r->bad_line = json_int(reply, "line");
+		json_object_put(reply);
+		return rc;
+	}
+	if (!c->engine)
+		return -1;
+	r->cwd = cwd = getcwd(NULL, 0);
+	rc = request_begin(c->engine, r);
+	if (rc == 0)
+		rc = engine_pass(c->engine, &r->barrier);
+	if (rc == 0)
+		rc = request_finish(c->engine, r);
+	free(cwd);
+	return rc;
+}
+
 /* The watcher has its own environment, and read the settings at its start. */
 static void tell_uncovered(const struct settings *settings)
 {
@@ -174,57 +201,37 @@ static void tell_uncovered(const struct settings *settings)
 
 int client_sync(struct client *c)
 {
-	json_object *reply = delegate(c, "sync", span_of(""));
-	int rc = reply ? 0 : -1;
+	struct daemon_request r = { .kind = REQUEST_SYNC, .body = span_of("") };
+	int rc = submit(c, &r);
 
-	if (json_get(reply, "error"))
-		rc = error_fault("%s", json_text(reply, "error").p);
-	else if (reply)
-		tell_uncovered(c->settings);
-	json_object_put(reply);
-	if (c->engine) {
-		rc = engine_catch_up(c->engine);
+	if (c->engine)
 		let_go(c);
-	}
+	else if (rc == 0)
+		tell_uncovered(c->settings);
+	json_object_put(r.result);
 	return rc;
 }
 
-int client_feed(struct client *c, struct span lines, struct feed_fault *fault)
+int client_feed(struct client *c, struct span lines, int64_t *bad_line)
 {
-	json_object *reply =
-		delegate(c, c->confined ? "feed-confined" : "feed", lines);
-	int rc = reply ? 0 : -1;
+	struct daemon_request r = { .kind = c->confined ? REQUEST_FEED_CONFINED
+							: REQUEST_FEED,
+				    .body = lines };
+	int rc = submit(c, &r);
 
-	fault->line = json_int(reply, "line");
-	if (json_get(reply, "error")) {
-		buf_add(&fault->why, json_text(reply, "error"));
-		rc = fault->line ? -1 : error_fault("%s", buf_str(&fault->why));
-	}
-	json_object_put(reply);
-	if (c->engine) {
-		char *cwd = getcwd(NULL, 0);
-
-		rc = feeder_run(c->engine,
-				(struct feed_input){ lines, cwd, c->confined },
-				fault);
-		free(cwd);
-	}
-	return MIN(rc, 0);
+	*bad_line = r.bad_line;
+	json_object_put(r.result);
+	return rc;
 }
 
-json_object *client_ask(struct client *c, const struct job *job,
-			json_object *request)
+json_object *client_ask(struct client *c, enum request_kind job,
+			json_object *args)
 {
-	json_object *reply = delegate(c, job->name, json_dump(request));
-	json_object *result = json_object_get(json_get(reply, "result"));
+	struct daemon_request r = { .kind = job, .body = json_dump(args) };
 
-	error_raise_encoded(reply);
-	if (c->engine && (job->skip_sessions ? engine_finish
-					     : engine_catch_up)(c->engine) == 0)
-		result = job_run(c->engine, job, request);
-	json_object_put(reply);
-	json_object_put(request);
-	return result;
+	submit(c, &r);
+	json_object_put(args);
+	return r.result;
 }
 
 int client_rest(struct client *c)
@@ -237,5 +244,19 @@ int client_rest(struct client *c)
 	if (c->engine->loaded && c->engine->tracker.walks)
 		rc = engine_finish(c->engine);
 	let_go(c);
+	return rc;
+}
+
+int client_run(const struct settings *settings, enum request_kind job,
+	       json_object *args, json_object **result)
+{
+	struct client client = { .settings = settings };
+	json_object *o = client_ask(&client, job, args);
+	int rc = client_rest(&client) < 0 || !o ? -1 : 0;
+
+	if (rc == 0 && result)
+		*result = o;
+	else
+		json_object_put(o);
 	return rc;
 }

@@ -5,11 +5,8 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-#include "agent/daemon/feeder.h"
-#include "agent/daemon/jobs.h"
+#include "agent/daemon/requests.h"
 #include "agent/daemon/socket.h"
-#include "agent/notice/notice.h"
-#include "agent/revoke/gate.h"
 #include "scanner/base/clock.h"
 #include "scanner/base/error.h"
 #include "scanner/base/file.h"
@@ -23,9 +20,9 @@
 struct control_peer {
 	int fd;
 	struct buf in;
-	json_object *request; /* once its first line is in */
-	bool waiting;	      /* for the barrier */
-	struct barrier barrier;
+	json_object *header; /* once the first line is in */
+	struct daemon_request request;
+	bool waiting;	/* for the request's barrier */
 	struct buf out; /* the reply */
 	size_t sent;
 	int64_t active; /* when it was last ready, by the steady clock */
@@ -56,12 +53,12 @@ static void hang_up(struct control *c, struct control_peer *peer)
 	for (size_t i = 0; i < c->peers.n; i++)
 		if (c->peers.v[i] == peer)
 			c->peers.v[i] = c->peers.v[--c->peers.n];
-	engine_clear_barrier(c->engine, &peer->barrier);
+	engine_clear_barrier(c->engine, &peer->request.barrier);
 	/* Closing would not do while a child that was just forked has it. */
 	epoll_ctl(c->poller, EPOLL_CTL_DEL, peer->fd, NULL);
 	close(peer->fd);
 	buf_release(&peer->in);
-	json_object_put(peer->request);
+	json_object_put(peer->header);
 	buf_release(&peer->out);
 	free(peer);
 }
@@ -114,92 +111,60 @@ static void admit(struct control *c)
 		hang_up(c, most_stalled(c, peer));
 }
 
-static json_object *answer(const struct control *c, const char *error,
-			   int64_t line)
+/* Ends the peer's request, which has failed with the pending error if rc < 0.
+ */
+static void reply(const struct control *c, struct control_peer *peer, int rc)
 {
-	char *note = watches_explain(&c->engine->watches);
-	json_object *o = json_object_new_object();
+	const struct daemon_request *r = &peer->request;
+	json_object *o = r->reply;
 
-	json_set_str(o, "backend", watches_backend(&c->engine->watches));
-	json_set_str(o, "backend_note", note);
-	free(note);
-	json_set_int(o, "pid", getpid());
-	json_set_int(o, "since", c->engine->started);
-	if (error) {
-		json_set_str(o, "error", error);
-		json_set_int(o, "line", line);
+	if (!o) {
+		char *note = watches_explain(&c->engine->watches);
+
+		o = json_object_new_object();
+		json_set_str(o, "backend",
+			     watches_backend(&c->engine->watches));
+		json_set_str(o, "backend_note", note);
+		json_set_int(o, "pid", getpid());
+		json_set_int(o, "since", c->engine->started);
+		json_set(o, "result", r->result);
+		free(note);
 	}
-	return o;
-}
+	if (rc < 0) {
+		struct error error = error_take();
 
-/* Takes over `o`, and ends the request. */
-static void reply(struct control_peer *peer, json_object *o)
-{
+		error_encode(o, &error);
+		json_set_int(o, "line", r->bad_line);
+		/* A turn logs the failure of a barrier. */
+		if (error.kind == ERROR_FAULT &&
+		    r->barrier.state != BARRIER_FAILED)
+			error_raise(&error);
+		error_release(&error);
+	}
+	error_log();
 	buf_add(&peer->out, json_dump(o));
 	buf_addc(&peer->out, '\n');
 	json_object_put(o);
-	json_object_put(peer->request);
-	peer->request = NULL;
+	json_object_put(peer->header);
+	peer->header = NULL;
 	peer->waiting = false;
 	buf_release(&peer->in);
 }
 
-/* For an agent whose transcripts are not read, this is all that tells. */
-static void learn_project(struct engine *e, struct span request)
-{
-	char *cwd = notice_cwd(request);
-
-	if (!e->loaded || !roots_visited(&e->recorder.roots, cwd)) {
-		engine_begin(e);
-		roots_learn_dir(&e->recorder.roots, cwd);
-		engine_commit(e);
-	}
-	free(cwd);
-}
-
-static void take_feed(struct control *c, struct control_peer *peer,
-		      bool confined)
-{
-	struct feed_input input = { buf_span(&peer->in),
-				    json_str(peer->request, "cwd"), confined };
-	struct feed_fault fault = { 0 };
-	int rc = feeder_run(c->engine, input, &fault);
-
-	if (rc < 0) {
-		reply(peer, answer(c, buf_str(&fault.why), fault.line));
-	} else if (rc > 0) {
-		engine_set_barrier(c->engine, &peer->barrier, UPTO_FED);
-		peer->waiting = true;
-	} else {
-		reply(peer, answer(c, NULL, 0));
-	}
-	buf_release(&fault.why);
-}
-
-/* A hook is in too much haste to wait for transcripts. */
-static enum extent extent_of(const char *verb)
-{
-	const struct job *job = jobs_find(verb);
-
-	if (str_eq(verb, "notice"))
-		return UPTO_NEWS;
-	if (str_eq(verb, "gate") || (job && job->skip_sessions))
-		return UPTO_SKILLS;
-	return str_eq(verb, "wait") ? UPTO_SESSIONS : UPTO_ALL;
-}
-
 static void serve(struct control *c, struct control_peer *peer)
 {
-	const char *verb = json_str(peer->request, "do");
-
-	if (str_eq(verb, "notice"))
-		learn_project(c->engine, buf_span(&peer->in));
-	if (str_in(verb, "feed feed-confined")) {
-		take_feed(c, peer, !str_eq(verb, "feed"));
-	} else {
-		engine_set_barrier(c->engine, &peer->barrier, extent_of(verb));
-		peer->waiting = true;
-	}
+	peer->request = (struct daemon_request){
+		.kind = request_named(json_str(peer->header, "do")),
+		.body = buf_span(&peer->in),
+		.cwd = json_str(peer->header, "cwd"),
+		.reach_cache = &c->reach_cache,
+	};
+	peer->waiting = true;
+	if (request_begin(c->engine, &peer->request) < 0)
+		reply(c, peer, -1);
+	else if (peer->request.barrier.state == BARRIER_PASSED)
+		reply(c, peer, request_finish(c->engine, &peer->request));
+	error_log();
 }
 
 static bool take_header(struct control_peer *peer)
@@ -208,26 +173,31 @@ static bool take_header(struct control_peer *peer)
 
 	if (end == peer->in.n)
 		return end <= HEADER_MAX;
-	peer->request = json_parse(span_take(buf_span(&peer->in), end), NULL);
+	peer->header = json_parse(span_take(buf_span(&peer->in), end), NULL);
 	memmove(peer->in.p, peer->in.p + end + 1, peer->in.n - end - 1);
 	buf_resize(&peer->in, peer->in.n - end - 1);
-	return peer->request &&
-	       (size_t)json_int(peer->request, "bytes") <= BODY_MAX;
+	return peer->header &&
+	       (size_t)json_int(peer->header, "bytes") <= BODY_MAX;
 }
 
 /* Returns false if the peer has gone, or does not keep to the protocol. */
 static bool receive(struct control *c, struct control_peer *peer)
 {
 	for (;;) {
-		ssize_t n = read(peer->fd, buf_room(&peer->in, CHUNK), CHUNK);
+		/* A request borrows `in`, which must not move until it ends. */
+		bool busy = peer->waiting || peer->out.n;
+		char extra;
+		ssize_t n = busy ? read(peer->fd, &extra, 1)
+				 : read(peer->fd, buf_room(&peer->in, CHUNK),
+					CHUNK);
 
-		if (n <= 0 || peer->waiting || peer->out.n)
+		if (n <= 0 || busy)
 			return n < 0 && (errno == EAGAIN || errno == EINTR);
 		buf_resize(&peer->in, peer->in.n + (size_t)n);
-		if (!peer->request && !take_header(peer))
+		if (!peer->header && !take_header(peer))
 			return false;
-		if (peer->request &&
-		    peer->in.n >= (size_t)json_int(peer->request, "bytes")) {
+		if (peer->header &&
+		    peer->in.n >= (size_t)json_int(peer->header, "bytes")) {
 			serve(c, peer);
 			return true;
 		}
@@ -257,7 +227,7 @@ void control_read(struct control *c)
 
 static bool has_passed(const struct control_peer *peer)
 {
-	return peer->waiting && peer->barrier.state != BARRIER_WAITING;
+	return peer->waiting && peer->request.barrier.state != BARRIER_WAITING;
 }
 
 bool control_ready(const struct control *c)
@@ -288,50 +258,14 @@ static bool send_reply(const struct control *c, struct control_peer *peer)
 	return epoll_ctl(c->poller, EPOLL_CTL_MOD, peer->fd, &event) == 0;
 }
 
-static void answer_waiter(struct control *c, struct control_peer *peer)
-{
-	const struct recorder *r = &c->engine->recorder;
-	const char *verb = json_str(peer->request, "do");
-	bool recording = peer->barrier.state == BARRIER_PASSED;
-	json_object *o, *result = NULL;
-
-	if (str_eq(verb, "notice")) {
-		c->reach_cache.mirror = engine_mirror(c->engine);
-		o = notice_answer(r->settings, recording ? r->store : NULL,
-				  &c->reach_cache, buf_span(&peer->in),
-				  recording);
-	} else if (recording && str_eq(verb, "gate")) {
-		o = gate_by_record(r->store, buf_span(&peer->in));
-		if (!o)
-			o = answer(c, "it cannot be checked", 0);
-	} else if (str_in(verb, "feed feed-confined") ||
-		   (recording && str_in(verb, "sync wait"))) {
-		o = answer(c, NULL, 0);
-	} else if (!recording) {
-		o = answer(c, NULL, 0);
-		error_encode(o, &c->engine->failure);
-	} else {
-		result = jobs_answer(c->engine, verb, buf_span(&peer->in));
-		o = answer(c, NULL, 0);
-		json_set(o, "result", result);
-		if (!result) {
-			struct error refusal = error_take();
-
-			error_encode(o, &refusal);
-			error_release(&refusal);
-		}
-	}
-	error_log();
-	reply(peer, o);
-}
-
 void control_reply(struct control *c)
 {
 	for (size_t i = c->peers.n; i > 0; i--) {
 		struct control_peer *peer = c->peers.v[i - 1];
 
 		if (has_passed(peer))
-			answer_waiter(c, peer);
+			reply(c, peer,
+			      request_finish(c->engine, &peer->request));
 		if (peer->out.n && !send_reply(c, peer))
 			hang_up(c, peer);
 	}

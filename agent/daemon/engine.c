@@ -472,20 +472,13 @@ void engine_wait(struct engine *e, int fd, int timeout)
 		e->woken = clock_steady();
 }
 
-static int wait_for(struct engine *e, struct barrier *b)
+int engine_pass(struct engine *e, struct barrier *b)
 {
-	while (engine_turn(e) == 0 && b->state == BARRIER_WAITING)
+	while (b->state == BARRIER_WAITING && engine_turn(e) == 0 &&
+	       b->state == BARRIER_WAITING)
 		engine_wait(e, -1, engine_timeout(e));
 	engine_clear_barrier(e, b);
 	return b->state == BARRIER_PASSED ? 0 : -1;
-}
-
-int engine_catch_up(struct engine *e)
-{
-	struct barrier b;
-
-	engine_set_barrier(e, &b, UPTO_ALL);
-	return wait_for(e, &b);
 }
 
 int engine_finish(struct engine *e)
@@ -495,5 +488,5 @@ int engine_finish(struct engine *e)
 	engine_set_barrier(e, &b, e->watching ? UPTO_SESSIONS : UPTO_REVIEWS);
 	b.sessions_read = true;
 	e->catching_up = true;
-	return wait_for(e, &b);
+	return engine_pass(e, &b);
 }

@@ -88,8 +88,8 @@ const struct mirror *engine_mirror(const struct engine *e);
 void engine_set_barrier(struct engine *e, struct barrier *b, enum extent upto);
 void engine_clear_barrier(struct engine *e, const struct barrier *b);
 
-/* Takes turns until a rescan and all the sessions are in the record. */
-int engine_catch_up(struct engine *e);
+/* Takes turns until a barrier that has been set is passed, or has failed. */
+int engine_pass(struct engine *e, struct barrier *b);
 
 /*
  * Records what is still settling, and leaves unread sessions for next time. A

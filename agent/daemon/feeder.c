@@ -216,24 +216,30 @@ static int take_line(struct engine *e, struct span line,
 	return rc;
 }
 
-int feeder_run(struct engine *e, struct feed_input input,
-	       struct feed_fault *fault)
+int feeder_run(struct engine *e, struct feed_input input, int64_t *bad_line)
 {
+	struct buf why = { 0 };
 	struct span line;
+	int64_t number = 0;
 	bool wrote = false;
 	int rc = 0;
 
 	engine_begin(e);
-	for (fault->line = 0; rc == 0 && span_line(&input.lines, &line);) {
-		fault->line++;
+	while (rc == 0 && span_line(&input.lines, &line)) {
+		number++;
 		if (span_trim(line).n)
-			rc = take_line(e, line, &input, &fault->why, &wrote);
+			rc = take_line(e, line, &input, &why, &wrote);
 	}
 	e->declared |= wrote;
-	if (engine_commit(e) == 0)
-		return rc < 0 ? rc : wrote;
-	fault->line = 0;
-	buf_resize(&fault->why, 0);
-	buf_adds(&fault->why, e->failure.message);
-	return -1;
+	*bad_line = 0;
+	if (engine_commit(e) < 0) {
+		rc = -1;
+	} else if (rc < 0) {
+		/* What else went wrong on the way is no fault of this line. */
+		error_log();
+		error_invalid("%s", buf_str(&why));
+		*bad_line = number;
+	}
+	buf_release(&why);
+	return rc < 0 ? -1 : wrote;
 }

@@ -11,17 +11,11 @@ struct feed_input {
 	bool confined;
 };
 
-/* Which line was bad, counted from 1, and how. 0 if the store failed. */
-struct feed_fault {
-	int64_t line;
-	struct buf why;
-};
-
 /*
- * Takes the lines in one transaction. It stops at the first bad line and
- * returns -1, and the lines before are kept. Returns 1 if one was a write.
+ * Takes the lines in one transaction, and returns 1 if one was a write. It
+ * stops at a bad line and keeps those before. If it fails, `bad_line` is the
+ * number of that line, from 1, or 0 if the store failed.
  */
-int feeder_run(struct engine *e, struct feed_input input,
-	       struct feed_fault *fault);
+int feeder_run(struct engine *e, struct feed_input input, int64_t *bad_line);
 
 #endif

@@ -7,11 +7,10 @@
  *	{"do":"feed","bytes":N,"cwd":"/..."}
  *	{"do":"notice","bytes":N}	see agent/hook/main.c, for the reply too
  *	{"do":"gate","bytes":N}	likewise
- *	{"do":JOB,"bytes":N}	a sync, then that job; see job.h
+ *	{"do":JOB,"bytes":N}	see requests.c
  *
- *	{"backend":"inotify","result":{...}} or {"error":"...","line":N}
- *
- * A job's error also has a "kind", as error_encode() names it.
+ *	{"backend":"inotify","result":{...}}
+ *	{"error":"...","kind":"...","line":N}	see error_encode()
  */
 #ifndef DAEMON_SOCKET_H
 #define DAEMON_SOCKET_H

@@ -2,7 +2,7 @@
 #ifndef DOCTOR_DOCTOR_H
 #define DOCTOR_DOCTOR_H
 
-#include "agent/daemon/client.h"
+#include "agent/record/client.h"
 #include "agent/store/status.h"
 #include "scanner/harness/profile.h"
 

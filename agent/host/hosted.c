@@ -6,8 +6,8 @@
 #include <unistd.h>
 
 #include "agent/change/folder.h"
-#include "agent/daemon/client.h"
 #include "agent/lineage/answers.h"
+#include "agent/record/client.h"
 #include "agent/revoke/resolve.h"
 #include "agent/store/baseline.h"
 #include "agent/store/coverage.h"
@@ -28,19 +28,6 @@ struct host {
 	char *path;	   /* the skill's, which is real */
 	char *stage;	   /* beside the root, so that it is not watched */
 };
-
-static int run_hosting(struct engine *e, json_object *request,
-		       json_object *reply)
-{
-	(void)request;
-	(void)reply;
-	roots_add(&e->recorder.roots, e->recorder.settings->hosted_root);
-	engine_look_around(e);
-	return 0;
-}
-
-const struct job hosting_job = { "hosting", .run = run_hosting,
-				 .skip_sessions = true };
 
 static int check_name(const struct host *h, const char *name)
 {
@@ -69,7 +56,8 @@ static int have_watched(struct host *h)
 	store_close(s);
 	if (!s || known)
 		return s ? 0 : -1;
-	reply = client_ask(&h->client, &hosting_job, json_object_new_object());
+	reply = client_ask(&h->client, REQUEST_HOSTING,
+			   json_object_new_object());
 	known = reply;
 	json_object_put(reply);
 	return known ? 0 : -1;
@@ -197,17 +185,20 @@ static void call_write_changes(const struct host *h, const struct submission *s,
 
 static int feed(struct host *h, const struct buf *lines, bool sources)
 {
-	struct feed_fault fault = { 0 };
-	int rc =
-		lines->n ? client_feed(&h->client, buf_span(lines), &fault) : 0;
+	int64_t bad_line;
+	char *why;
 
-	if (rc < 0 && fault.line && sources)
-		error_invalid("sources[%lld]: %s", (long long)fault.line - 1,
-			      buf_str(&fault.why));
-	else if (rc < 0 && fault.line)
-		error_fault("%s", buf_str(&fault.why));
-	buf_release(&fault.why);
-	return rc;
+	if (!lines->n ||
+	    client_feed(&h->client, buf_span(lines), &bad_line) == 0)
+		return 0;
+	why = error_take_message();
+	if (bad_line && sources)
+		error_invalid("sources[%lld]: %s", (long long)bad_line - 1,
+			      why);
+	else
+		error_fault("%s", why);
+	free(why);
+	return -1;
 }
 
 static int swap_in(const struct host *h)

@@ -5,7 +5,7 @@
 #ifndef HOST_HOSTED_H
 #define HOST_HOSTED_H
 
-#include "agent/daemon/job.h"
+#include "agent/config/settings.h"
 #include "agent/host/submission.h"
 
 /*
@@ -18,8 +18,5 @@ int hosted_put(const struct settings *settings, const char *name,
 /* Gives the fields of the version that is its removal. */
 int hosted_remove(const struct settings *settings, const char *name,
 		  json_object *answer);
-
-/* Has the root watched, once it exists. */
-extern const struct job hosting_job;
 
 #endif

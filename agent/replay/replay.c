@@ -135,22 +135,3 @@ json_object *replay_request(const struct replay *r, const struct trial *t,
 	free(by);
 	return request;
 }
-
-static int run_replay(struct engine *e, json_object *request,
-		      json_object *reply)
-{
-	json_object *body = json_get(request, "body");
-	struct version v;
-	bool known = version_get(e->recorder.store, json_int(request, "skill"),
-				 json_int(request, "version"), &v);
-
-	(void)reply;
-	known = known && json_str(body, "source.address");
-	if (known)
-		replay_put(e->recorder.store, v.skill, v.number, body);
-	version_release(&v);
-	return known ? 0
-		     : error_invalid("the replayed link is not in the record");
-}
-
-const struct job replay_job = { "replay", .run = run_replay };

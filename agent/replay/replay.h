@@ -5,7 +5,6 @@
 #ifndef REPLAY_REPLAY_H
 #define REPLAY_REPLAY_H
 
-#include "agent/daemon/job.h"
 #include "agent/lineage/lineage.h"
 #include "agent/lineage/source_spec.h"
 #include "agent/lineage/text_context.h"
@@ -105,9 +104,8 @@ void trial_end(struct trial *t, enum evidence outcome, const char *cause);
 /* Fills in what a user is told. Before `ran`, there is no outcome. */
 void replay_answer(json_object *o, const struct trial *t, bool ran);
 
-/* The request that replay_job chains. `why` may be NULL. */
+/* The arguments of REQUEST_REPLAY. `why` may be NULL. */
 json_object *replay_request(const struct replay *r, const struct trial *t,
 			    const char *why);
-extern const struct job replay_job;
 
 #endif

@@ -79,13 +79,3 @@ json_object *acknowledge_pick(struct report *r, char **ids, size_t n, bool undo)
 	json_object_put(list);
 	return picked;
 }
-
-static int run_acknowledge(struct engine *e, json_object *request,
-			   json_object *reply)
-{
-	(void)reply;
-	acknowledgement_put(e->recorder.store, request);
-	return 0;
-}
-
-const struct job acknowledge_job = { "acknowledge", .run = run_acknowledge };

@@ -2,7 +2,6 @@
 #ifndef REPORT_ACKNOWLEDGE_H
 #define REPORT_ACKNOWLEDGE_H
 
-#include "agent/daemon/job.h"
 #include "agent/report/report.h"
 
 /*
@@ -13,8 +12,5 @@
  */
 json_object *acknowledge_pick(struct report *r, char **ids, size_t n,
 			      bool undo);
-
-/* Takes the request of acknowledgement_put(). */
-extern const struct job acknowledge_job;
 
 #endif

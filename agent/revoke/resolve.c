@@ -1,7 +1,7 @@
 #include "agent/revoke/resolve.h"
 
 #include "agent/change/quarantine.h"
-#include "agent/daemon/client.h"
+#include "agent/record/client.h"
 #include "agent/revoke/verdict.h"
 #include "agent/store/intact.h"
 #include "agent/store/select.h"

@@ -4,7 +4,6 @@
 #include <sys/stat.h>
 
 #include "agent/change/release.h"
-#include "agent/daemon/change_jobs.h"
 #include "agent/revoke/resolve.h"
 #include "agent/revoke/verdict.h"
 #include "scanner/base/actor.h"
@@ -170,7 +169,7 @@ static int carry_out(struct revoke_pass *pass, enum revoke_stage stage)
 	return pass->preview ? 0 : change_apply(pass->rw, &pass->plans[stage]);
 }
 
-static int tell_writer(struct revoke_pass *pass, const struct job *job,
+static int tell_writer(struct revoke_pass *pass, enum request_kind job,
 		       json_object *request)
 {
 	json_object *reply = change_ask(pass->rw, job, request);
@@ -229,7 +228,7 @@ static int search(struct revoke_pass *pass)
 	pass->damaged = q.lineage.damaged;
 	pass->knows_source = revoke_check_knows_source(&q);
 	revoke_check_close(&q);
-	if (result && tell_writer(pass, &revoked_text_job, result) < 0)
+	if (result && tell_writer(pass, REQUEST_REVOKED_TEXT, result) < 0)
 		return -1;
 	plan_blocking(pass, STAGE_SEARCH);
 	return carry_out(pass, STAGE_SEARCH);
@@ -385,7 +384,7 @@ static int take_pass(struct revoke_pass *pass)
 
 		json_set_int(body, "revocation", pass->r->id);
 		revoke_pass_encode(body, pass);
-		rc = tell_writer(pass, &affected_job, body);
+		rc = tell_writer(pass, REQUEST_CLOSURE, body);
 	}
 	return rc;
 }
@@ -400,7 +399,7 @@ int revoke_run(struct revoke_pass *pass, struct change_run *rw,
 	};
 	if (preview)
 		return take_pass(pass);
-	reply = change_ask(rw, &revocation_job, revocation_encode(r));
+	reply = change_ask(rw, REQUEST_REVOCATION, revocation_encode(r));
 	r->id = json_int(reply, "id");
 	json_object_put(reply);
 	return r->id ? take_pass(pass) : -1;

@@ -1,39 +1,25 @@
 #include "agent/serve/call.h"
 
+#include "agent/change/run.h"
 #include "agent/cli/invoke.h"
 #include "agent/serve/args.h"
 #include "agent/serve/retry.h"
-#include "agent/store/operation.h"
-#include "agent/store/revocation.h"
 #include "scanner/base/actor.h"
 #include "scanner/base/error.h"
 #include "scanner/base/log.h"
-
-/* A key that may only read must not set a half-done change going again. */
-static int check_settled(const char *state_dir, struct reply *refusal)
-{
-	struct store *s = store_open_reader(state_dir);
-	struct operation op = { 0 };
-	bool open = s && (operation_unfinished(s, &op) ||
-			  chain_last(s, ENTRY_CLOSURE) <
-				  chain_last(s, ENTRY_REVOCATION));
-
-	operation_release(&op);
-	store_close(s);
-	return open ? reply_refuse(refusal, 409,
-				   "a change to skills is under way, or was "
-				   "cut short; 'skilltrail sync' takes it up")
-		    : 0;
-}
 
 static enum status run(struct args *b, const struct api_route *route,
 		       struct reply *reply)
 {
 	enum status status;
 
-	if (route->recovers &&
-	    check_settled(b->in.settings.state_dir, reply) < 0)
+	/* A key that may only read must not set a half-done change going. */
+	if (route->recovers && change_unfinished(&b->in.settings)) {
+		reply_refuse(reply, 409,
+			     "a change to skills is under way, or was "
+			     "cut short; 'skilltrail sync' takes it up");
 		return STATUS_FAILED;
+	}
 	status = invoke_ready(&b->in);
 	if (status == STATUS_FAILED)
 		return status;

@@ -7,13 +7,14 @@
 #include <sys/random.h>
 #include <unistd.h>
 
-#include "agent/daemon/client.h"
+#include "agent/record/client.h"
 #include "agent/store/chain.h"
 #include "scanner/base/clock.h"
 #include "scanner/base/error.h"
 #include "scanner/base/file.h"
 #include "scanner/base/log.h"
 #include "scanner/base/path.h"
+#include "scanner/base/table.h"
 
 #define FOLDER "answers"
 #define LOCK "lock"

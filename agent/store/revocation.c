@@ -133,13 +133,20 @@ void revocations_get(struct store *s, struct revocations *out)
 	chain_each_from(s, ENTRY_REVOKED_TEXT, 0, 0, 0, take_revoked_text, out);
 }
 
+int64_t revocation_open_pass(struct store *s)
+{
+	int64_t pass = chain_last(s, ENTRY_REVOCATION);
+
+	return pass > chain_last(s, ENTRY_CLOSURE) ? pass : 0;
+}
+
 struct revocation *revocations_unfinished(struct store *s,
 					  const struct revocations *list)
 {
-	int64_t closed = chain_last(s, ENTRY_CLOSURE);
+	int64_t pass = revocation_open_pass(s);
 
 	EACH (r, *list)
-		if (r->pass > closed)
+		if (pass && r->pass == pass)
 			return r;
 	return NULL;
 }

@@ -51,7 +51,10 @@ bool revocations_exist(struct store *s);
 void revocations_get(struct store *s, struct revocations *out);
 struct revocation *revocations_find(const struct revocations *list, int64_t id);
 
-/* The one whose latest pass has no closure, or NULL. There is at most one. */
+/* The entry that began a pass with no closure, or 0. There is at most one. */
+int64_t revocation_open_pass(struct store *s);
+
+/* The revocation of that pass, or NULL. */
 struct revocation *revocations_unfinished(struct store *s,
 					  const struct revocations *list);
 

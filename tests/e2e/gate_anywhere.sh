@@ -19,3 +19,12 @@ test_bad_settings_do_not_open_the_gate() {
 	expect "$(decision ship)" deny
 	run 2 resolve ship
 }
+
+test_a_project_that_the_watcher_has_not_seen() {
+	make_skill "$ROOT/ship" "$BAD"
+	run 0 revoke ship --yes
+	start_watcher
+	make_skill ~/project/.claude/skills/copy "$BAD"
+	cd ~/project || return
+	expect "$(decision copy)" deny
+}

@@ -25,7 +25,7 @@ static void start(void)
 	REQUIRE(store_lock(settings.state_dir) >= 0);
 	REQUIRE(control_open(&control, &engine, settings.state_dir) == 0);
 	REQUIRE(engine_open(&engine, &settings, false) == 0);
-	REQUIRE(engine_catch_up(&engine) == 0);
+	REQUIRE(engine_finish(&engine) == 0);
 }
 
 /* Returns the reply, or NULL if the watcher hung up without one. */

@@ -1,0 +1,521 @@
+#include "agent/daemon/requests.h"
+
+#include "agent/daemon/feeder.h"
+#include "agent/notice/notice.h"
+#include "agent/record/retention.h"
+#include "agent/revoke/gate.h"
+#include "agent/revoke/recheck.h"
+#include "agent/revoke/revoked_text.h"
+#include "agent/store/acknowledgement.h"
+#include "agent/store/api_key.h"
+#include "agent/store/backup.h"
+#include "agent/store/blob.h"
+#include "agent/store/blob_refs.h"
+#include "agent/store/erase.h"
+#include "agent/store/operation.h"
+#include "agent/store/replay.h"
+#include "agent/store/revocation.h"
+#include "agent/store/runtime.h"
+#include "agent/store/session.h"
+#include "agent/store/set_aside.h"
+#include "agent/store/signer.h"
+#include "agent/store/taint.h"
+#include "agent/store/verify.h"
+#include "scanner/base/clock.h"
+#include "scanner/base/error.h"
+
+#define NOT_KNOWN "the watcher does not know this request; restart it"
+
+/* How long the copy of runtime data outlasts the last write to a lost file. */
+#define COPY_LIFETIME (30 * DAY)
+
+/* Leaves the barrier to be set only if a write awaits its attribution. */
+static int begin_feed(struct engine *e, struct daemon_request *r)
+{
+	struct feed_input input = { r->body, r->cwd,
+				    r->kind == REQUEST_FEED_CONFINED };
+	int wrote = feeder_run(e, input, &r->bad_line);
+
+	/* Without a watcher, client_rest() has the whole feed attributed. */
+	if (!wrote || !e->watching)
+		r->barrier.state = BARRIER_PASSED;
+	return MIN(wrote, 0);
+}
+
+/*
+ * For an agent whose transcripts are not read, only its hooks tell where it
+ * works. Takes over `cwd`, which may be NULL.
+ */
+static void learn_project(struct engine *e, char *cwd)
+{
+	if (cwd && (!e->loaded || !roots_visited(&e->recorder.roots, cwd))) {
+		engine_begin(e);
+		roots_learn_dir(&e->recorder.roots, cwd);
+		engine_commit(e);
+	}
+	free(cwd);
+}
+
+static int begin_notice(struct engine *e, struct daemon_request *r)
+{
+	learn_project(e, notice_cwd(r->body));
+	return 0;
+}
+
+static int answer_notice(struct engine *e, struct daemon_request *r)
+{
+	bool recording = r->barrier.state == BARRIER_PASSED;
+
+	r->reach_cache->mirror = engine_mirror(e);
+	r->reply = notice_answer(e->recorder.settings,
+				 recording ? e->recorder.store : NULL,
+				 r->reach_cache, r->body, recording);
+	return 0;
+}
+
+/* A project that has not been walked may have a copy of a revoked skill. */
+static int begin_gate(struct engine *e, struct daemon_request *r)
+{
+	if (revocations_exist(e->recorder.store))
+		learn_project(e, gate_cwd(r->body));
+	return 0;
+}
+
+static int answer_gate(struct engine *e, struct daemon_request *r)
+{
+	r->reply = gate_by_record(e->recorder.store, r->body);
+	return r->reply ? 0 : error_invalid("it cannot be checked");
+}
+
+static void keep_contents(struct store *s, json_object *list)
+{
+	struct buf content = { 0 };
+
+	JSON_EACH (item, list) {
+		json_unescape(&content, json_text(item.v, ""));
+		blob_add(s, buf_span(&content));
+	}
+	buf_release(&content);
+}
+
+static int run_intent(struct engine *e, json_object *args, json_object *result)
+{
+	struct recorder *r = &e->recorder;
+	struct operation *op = r->operation;
+
+	if (op->id && !json_is(args, "token", op->token))
+		return error_invalid(
+			"operation %lld is unfinished; 'skilltrail "
+			"sync' takes it up",
+			(long long)op->id);
+	if (!op->id) {
+		keep_contents(r->store, json_get(args, "contents"));
+		if (json_get(args, "waiver"))
+			waiver_append(r->store, json_object_get(json_get(
+							args, "waiver")));
+		intent_decode(op, args);
+		intent_append(r->store, op);
+	}
+	json_set_int(result, "id", op->id);
+	return 0;
+}
+
+/* The versions share a transaction with the outcome, so none is left out. */
+static void conclude(struct engine *e, json_object *body)
+{
+	struct operation *op = e->recorder.operation;
+
+	outcome_decode(op, body);
+	outcome_append(e->recorder.store, op);
+	EACH (part, op->parts) {
+		tracker_hasten(&e->tracker, &e->now, part->path);
+		if (part->former)
+			tracker_hasten(&e->tracker, &e->now, part->former);
+	}
+	tracker_settle(&e->tracker, &e->now);
+	operation_release(op);
+}
+
+static int run_outcome(struct engine *e, json_object *args, json_object *result)
+{
+	int64_t id = json_int(args, "operation");
+	struct operation op;
+
+	if (id && id == e->recorder.operation->id)
+		conclude(e, args);
+	if (!operation_get(e->recorder.store, id, &op))
+		return error_invalid("there is no operation %lld",
+				     (long long)id);
+	json_set_int(result, "id", op.outcome);
+	operation_release(&op);
+	return 0;
+}
+
+/* A pass that is under way can only be this very one, asked for again. */
+static int run_revocation(struct store *s, json_object *args,
+			  json_object *result)
+{
+	int64_t id = json_int(args, "revocation"), seq;
+	struct revocations list = { 0 };
+	const struct revocation *open;
+	int rc = 0;
+
+	revocations_get(s, &list);
+	open = revocations_unfinished(s, &list);
+	if (!open) {
+		seq = chain_add(s, ENTRY_REVOCATION, 0, 0,
+				json_object_get(args));
+		recheck_again(s, seq - 1);
+		json_set_int(result, "id", id ? id : seq);
+	} else if (json_object_equal(open->source, json_get(args, "source"))) {
+		json_set_int(result, "id", open->id);
+	} else {
+		rc = error_invalid("revocation %lld is unfinished; 'skilltrail "
+				   "sync' takes it up",
+				   (long long)open->id);
+	}
+	revocations_release(&list);
+	return rc;
+}
+
+static int run_revoked_text(struct store *s, json_object *args,
+			    json_object *result)
+{
+	(void)result;
+	revoked_text_append(s, json_int(args, "revocation"), args);
+	JSON_EACH (item, json_get(args, "taints")) {
+		struct taint t = taint_decode(item.v, json_int(item.v, "skill"),
+					      json_int(item.v, "version"));
+
+		taint_put(s, &t);
+	}
+	recheck_again(s, json_int(args, "upto"));
+	return 0;
+}
+
+static int run_closure(struct store *s, json_object *args, json_object *result)
+{
+	(void)result;
+	if (revocation_open_pass(s))
+		chain_add(s, ENTRY_CLOSURE, 0, 0, json_object_get(args));
+	return 0;
+}
+
+static int compact(struct store *s)
+{
+	char *cause;
+
+	if (store_compact(s) == 0)
+		return 0;
+	cause = error_take_message();
+	error_fault("what was deleted may be on the disk until 'skilltrail gc' "
+		    "succeeds: %s",
+		    cause);
+	free(cause);
+	return -1;
+}
+
+/* Ends the job's transaction, and begins another for the rest of it. */
+static int commit_so_far(struct engine *e, bool then_compact)
+{
+	int rc = engine_commit(e);
+
+	if (rc == 0 && then_compact)
+		rc = compact(e->recorder.store);
+	engine_begin(e);
+	return rc;
+}
+
+static int run_rotate(struct engine *e, json_object *args, json_object *result)
+{
+	struct store *s = e->recorder.store;
+	struct public_key key = { 0 };
+
+	if (signer_public(s, &key) &&
+	    json_is(args, "old", public_key_text(&key).s)) {
+		if (signer_rotate(s) < 0 || commit_so_far(e, false) < 0)
+			return -1;
+		signer_prepare(s);
+		signer_public(s, &key);
+	}
+	json_set_str(result, "old", json_str(args, "old"));
+	json_set_str(result, "new", public_key_text(&key).s);
+	return 0;
+}
+
+static int erase_copy(struct store *s, json_object *item)
+{
+	char *file = json_bytes(item, "file");
+	int64_t skill = json_int(item, "id");
+	struct strings copies = { 0 };
+	int rc;
+
+	runtime_list(s, skill, &copies);
+	rc = strings_has(&copies, file) ? runtime_erase(s, skill, file) : 0;
+	strings_release(&copies);
+	free(file);
+	return rc;
+}
+
+static int run_forget(struct engine *e, json_object *args, json_object *result)
+{
+	struct store *s = e->recorder.store;
+	struct digests blobs = { 0 };
+	struct digest hash;
+	int64_t fingerprints = 0;
+
+	(void)result;
+	if (e->recorder.operation->id)
+		return error_invalid(
+			"operation %lld is unfinished, and may need "
+			"this content; 'skilltrail sync' takes it up",
+			(long long)e->recorder.operation->id);
+	JSON_EACH (item, json_get(args, "runtime"))
+		if (erase_copy(s, item.v) < 0)
+			return -1;
+	/* A tombstone must not cover for a blob that somebody else removed. */
+	JSON_EACH (item, json_get(args, "blobs"))
+		if (digest_from_hex(json_text(item.v, ""), &hash) &&
+		    blob_exists(s, &hash))
+			PUSH(blobs, hash);
+	JSON_EACH (id, json_get(args, "prints"))
+		fingerprints += fingerprint_erase(s, json_int(id.v, ""));
+	if (blobs.n)
+		added_erase(s, &blobs);
+	if (blobs.n || fingerprints)
+		tombstone_append(s, &blobs, fingerprints);
+	free(blobs.v);
+	return commit_so_far(e, true);
+}
+
+static bool note_held(void *held, const struct blob_ref *blob)
+{
+	table_add(held, digest_span(&blob->hash));
+	return true;
+}
+
+/* What a damaged or missing entry held may be somebody's only copy. */
+static bool chain_is_whole(struct store *s)
+{
+	struct verdict v;
+
+	verify_store(s, NULL, &v);
+	buf_release(&v.reason);
+	return !v.bad;
+}
+
+static int64_t drop_unheld(struct store *s)
+{
+	struct digests all = { 0 }, unheld = { 0 };
+	struct table held = { 0 };
+
+	if (blob_refs_each(s, note_held, &held) == 0)
+		blobs_list(s, &all);
+	EACH (hash, all)
+		if (!table_get(&held, digest_span(hash)))
+			PUSH(unheld, *hash);
+	if (unheld.n && !chain_is_whole(s))
+		unheld.n = 0;
+	EACH (hash, unheld)
+		blob_drop(s, hash);
+	table_release(&held, NULL);
+	free(all.v);
+	free(unheld.v);
+	return (int64_t)unheld.n;
+}
+
+/* A removed skill keeps its copies, as it keeps its versions. */
+static int64_t drop_copies(struct store *s)
+{
+	struct versions all = { 0 };
+	int64_t count = 0;
+
+	versions_latest(s, &all);
+	EACH (v, all)
+		if (v->change != CHANGE_REMOVED)
+			count += runtime_expire(s, v->skill, v->path,
+						clock_now() - COPY_LIFETIME);
+	versions_release(&all);
+	return count;
+}
+
+static int run_gc(struct engine *e, json_object *args, json_object *result)
+{
+	struct store *s = e->recorder.store;
+	int64_t sources = source_count(s);
+
+	(void)args;
+	json_set_int(result, "before", store_size(s));
+	json_set_int(result, "blobs", drop_unheld(s));
+	json_set_int(result, "runtime", drop_copies(s));
+	retention_apply(&e->recorder);
+	json_set_int(result, "sources", sources - source_count(s));
+	if (commit_so_far(e, true) < 0)
+		return -1;
+	json_set_int(result, "after", store_size(s));
+	return 0;
+}
+
+static int run_backup(struct store *s, json_object *args, json_object *result)
+{
+	(void)result;
+	backup_note(s, json_text(args, "path").p);
+	return 0;
+}
+
+static int run_access(struct store *s, json_object *args, json_object *result)
+{
+	int64_t id = access_put(s, args);
+
+	json_set_int(result, "id", id);
+	return id ? 0 : error_invalid("there is no such key");
+}
+
+static int run_replay(struct store *s, json_object *args, json_object *result)
+{
+	json_object *body = json_get(args, "body");
+	struct version v;
+	bool known = version_get(s, json_int(args, "skill"),
+				 json_int(args, "version"), &v);
+
+	(void)result;
+	known = known && json_str(body, "source.address");
+	if (known)
+		replay_put(s, v.skill, v.number, body);
+	version_release(&v);
+	return known ? 0
+		     : error_invalid("the replayed link is not in the record");
+}
+
+static int run_acknowledge(struct store *s, json_object *args,
+			   json_object *result)
+{
+	(void)result;
+	acknowledgement_put(s, args);
+	return 0;
+}
+
+static int run_hosting(struct engine *e, json_object *args, json_object *result)
+{
+	(void)args;
+	(void)result;
+	roots_add(&e->recorder.roots, e->recorder.settings->hosted_root);
+	engine_look_around(e);
+	return 0;
+}
+
+static int run_retry(struct store *s, json_object *args, json_object *result)
+{
+	(void)args;
+	(void)result;
+	set_aside_take_back(s);
+	return 0;
+}
+
+/*
+ * A job runs in a transaction of its own, after the wait. To refuse, it fails
+ * before it changes anything. A hook has no time to wait for transcripts.
+ */
+static const struct request_type {
+	const char *name;
+	enum extent waits_for;
+	bool despite_failure; /* it is answered even if its wait has failed */
+	/* Before and after the wait; each may be NULL. */
+	int (*begin)(struct engine *e, struct daemon_request *r);
+	int (*answer)(struct engine *e, struct daemon_request *r);
+	/* A job has one of these. */
+	int (*store_job)(struct store *s, json_object *args,
+			 json_object *result);
+	int (*engine_job)(struct engine *e, json_object *args,
+			  json_object *result);
+} types[REQUEST_KINDS] = {
+	[REQUEST_WAIT] = { "wait", UPTO_SESSIONS },
+	[REQUEST_SYNC] = { "sync", UPTO_ALL },
+	[REQUEST_FEED] = { "feed", UPTO_FED, true, begin_feed },
+	[REQUEST_FEED_CONFINED] = { "feed-confined", UPTO_FED, true,
+				    begin_feed },
+	[REQUEST_NOTICE] = { "notice", UPTO_NEWS, true, begin_notice,
+			     answer_notice },
+	[REQUEST_GATE] = { "gate", UPTO_SKILLS, false, begin_gate,
+			   answer_gate },
+	[REQUEST_ACCESS] = { "access", UPTO_SKILLS, .store_job = run_access },
+	[REQUEST_ACKNOWLEDGE] = { "acknowledge", UPTO_ALL,
+				  .store_job = run_acknowledge },
+	[REQUEST_BACKUP] = { "backup", UPTO_ALL, .store_job = run_backup },
+	[REQUEST_CLOSURE] = { "closure", UPTO_ALL, .store_job = run_closure },
+	[REQUEST_FORGET] = { "forget", UPTO_ALL, .engine_job = run_forget },
+	[REQUEST_GC] = { "gc", UPTO_ALL, .engine_job = run_gc },
+	[REQUEST_HOSTING] = { "hosting", UPTO_SKILLS,
+			      .engine_job = run_hosting },
+	[REQUEST_INTENT] = { "intent", UPTO_ALL, .engine_job = run_intent },
+	[REQUEST_OUTCOME] = { "outcome", UPTO_ALL, .engine_job = run_outcome },
+	[REQUEST_REPLAY] = { "replay", UPTO_ALL, .store_job = run_replay },
+	[REQUEST_RETRY] = { "retry", UPTO_SKILLS, .store_job = run_retry },
+	[REQUEST_REVOCATION] = { "revocation", UPTO_ALL,
+				 .store_job = run_revocation },
+	[REQUEST_REVOKED_TEXT] = { "remnants", UPTO_ALL,
+				   .store_job = run_revoked_text },
+	[REQUEST_ROTATE] = { "rotate", UPTO_ALL, .engine_job = run_rotate },
+};
+
+const char *request_name(enum request_kind kind)
+{
+	return types[kind].name;
+}
+
+enum request_kind request_named(const char *name)
+{
+	enum request_kind kind = 0;
+
+	while (kind < REQUEST_KINDS && !str_eq(name, types[kind].name))
+		kind++;
+	return kind;
+}
+
+int request_begin(struct engine *e, struct daemon_request *r)
+{
+	const struct request_type *type = &types[r->kind];
+
+	if (r->kind == REQUEST_KINDS)
+		return error_fault(NOT_KNOWN);
+	if (type->begin && type->begin(e, r) < 0)
+		return -1;
+	if (r->barrier.state == BARRIER_WAITING)
+		engine_set_barrier(e, &r->barrier, type->waits_for);
+	return 0;
+}
+
+static int run_job(struct engine *e, const struct request_type *type,
+		   struct daemon_request *r)
+{
+	json_object *args = json_parse(r->body, NULL), *result;
+	int rc;
+
+	if (!args)
+		return error_fault(NOT_KNOWN);
+	result = json_object_new_object();
+	engine_begin(e);
+	/* A worker could hand back what the job erases, or hold up `gc`. */
+	if (type->waits_for == UPTO_ALL)
+		reviewer_cancel(&e->reviewer);
+	rc = type->store_job ? type->store_job(e->recorder.store, args, result)
+			     : type->engine_job(e, args, result);
+	e->declared = true;
+	if (engine_commit(e) == 0 && rc == 0)
+		r->result = result;
+	else
+		json_object_put(result);
+	json_object_put(args);
+	return r->result ? 0 : -1;
+}
+
+int request_finish(struct engine *e, struct daemon_request *r)
+{
+	const struct request_type *type = &types[r->kind];
+
+	if (r->barrier.state == BARRIER_FAILED && !type->despite_failure)
+		return error_raise(&e->failure);
+	if (type->store_job || type->engine_job)
+		return run_job(e, type, r);
+	return type->answer ? type->answer(e, r) : 0;
+}
