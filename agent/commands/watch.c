@@ -1,16 +1,9 @@
-#include <errno.h>
-
 #include "agent/cli/cells.h"
 #include "agent/cli/command.h"
 #include "agent/cli/version_log.h"
-#include "agent/daemon/checkpoint_send.h"
 #include "agent/daemon/loop.h"
-#include "agent/store/checkpoint.h"
 #include "agent/store/taint.h"
 #include "scanner/base/log.h"
-#include "scanner/os/confine.h"
-
-static struct checkpoint_sender checkpoint_sender;
 
 struct watch_output {
 	struct store *store;
@@ -129,24 +122,17 @@ static bool add_entry(void *context, const struct entry *e)
 	return true;
 }
 
-/* A terminal keeps no copy, so there it would only be noise. */
-static void print_checkpoint(struct output *out, struct store *s)
+static void print_entries(void *context, struct store *s, int64_t seq,
+			  const struct checkpoint *checkpoint)
 {
-	struct checkpoint c;
-
-	if (!out->terminal && checkpoint_make(s, &c) == 0)
-		checkpoint_line(&out->text, &c);
-}
-
-static void print_entries(void *out, struct store *s, int64_t seq)
-{
+	struct output *out = context;
 	struct watch_output n = { .store = s, .after = seq, .out = out };
 
 	chain_each(s, seq, add_entry, &n);
 	print_versions(&n);
 	map_release(&n.late);
-	print_checkpoint(out, s);
-	checkpoint_sender_wake(&checkpoint_sender);
+	if (checkpoint)
+		checkpoint_line(&out->text, checkpoint);
 	output_offer(out);
 }
 
@@ -154,22 +140,18 @@ static void print_ready(size_t skills)
 {
 	log_note("watching %zu skill%s; press Ctrl-C to stop", skills,
 		 plural((int64_t)skills));
-	/* The last watcher, or `sync`, may have left a head undelivered. */
-	checkpoint_sender_wake(&checkpoint_sender);
 }
 
 static enum status run(struct invocation *in)
 {
-	struct loop_output output = { print_entries, print_ready, &in->out };
-	int rc;
+	/* A terminal keeps no copy of a checkpoint, so there it is only noise.
+	 */
+	struct loop_output output = { .entries = print_entries,
+				      .ready = print_ready,
+				      .context = &in->out,
+				      .checkpoints = !in->out.terminal };
+	int rc = loop_run(&in->settings, &output);
 
-	/* In this order, so that only the courier keeps the network. */
-	if (checkpoint_sender_start(&checkpoint_sender, &in->settings) < 0)
-		return STATUS_FAILED;
-	if (confine_to_unix_sockets() < 0)
-		log_note("cannot give up the network: %s", strerror(errno));
-	rc = loop_run(&in->settings, &output);
-	checkpoint_sender_close(&checkpoint_sender);
 	output_offer(&in->out);
 	buf_release(&in->out.text);
 	return rc < 0 ? STATUS_FAILED : STATUS_FINE;

@@ -1,11 +1,13 @@
 #include "agent/daemon/loop.h"
 
+#include <errno.h>
 #include <poll.h>
 #include <signal.h>
 #include <sys/epoll.h>
 #include <sys/signalfd.h>
 #include <unistd.h>
 
+#include "agent/daemon/checkpoint_send.h"
 #include "agent/daemon/control.h"
 #include "agent/daemon/socket.h"
 #include "scanner/base/clock.h"
@@ -13,6 +15,7 @@
 #include "scanner/base/file.h"
 #include "scanner/base/log.h"
 #include "scanner/base/progress.h"
+#include "scanner/os/confine.h"
 
 /*
  * A change is shown after a pause, so that its line can name a writer whose
@@ -30,6 +33,7 @@ struct loop {
 	const struct loop_output *output;
 	struct engine engine;
 	struct control control;
+	struct checkpoint_sender sender;
 	struct barrier start;
 	bool ready;
 	int lock, signals, poller;
@@ -89,7 +93,8 @@ static int listen_to_all(struct loop *l)
 	return 0;
 }
 
-static void show(struct loop *l, bool now)
+/* Signs, shows and sends off what is new, once its time has come. */
+static void publish(struct loop *l, bool now)
 {
 	struct store *s = l->engine.recorder.store;
 	int64_t head = chain_head(s).seq, time = clock_steady();
@@ -100,8 +105,14 @@ static void show(struct loop *l, bool now)
 		l->show_at = MIN(l->show_by, time + SHOW_PAUSE);
 	}
 	if (l->shown < l->head && (now || time >= l->show_at)) {
+		struct checkpoint c;
+		bool made =
+			l->output->checkpoints && checkpoint_make(s, &c) == 0;
+
+		checkpoint_sender_wake(&l->sender);
 		progress_clear();
-		l->output->entries(l->output->context, s, l->shown);
+		l->output->entries(l->output->context, s, l->shown,
+				   made ? &c : NULL);
 		l->shown = l->head;
 		l->show_at = l->show_by = NEVER;
 	}
@@ -126,9 +137,12 @@ static int turn(struct loop *l)
 	started = !l->ready && l->engine.loaded &&
 		  l->start.state != BARRIER_WAITING;
 	if (l->engine.loaded)
-		show(l, started || control_ready(&l->control));
-	if (started)
+		publish(l, started || control_ready(&l->control));
+	if (started) {
 		l->output->ready(l->engine.recorder.skills.n);
+		/* The last watcher, or `sync`, may have left a head unsent. */
+		checkpoint_sender_wake(&l->sender);
+	}
 	l->ready |= started;
 	error_log();
 	control_reply(&l->control);
@@ -178,7 +192,7 @@ static int run(struct loop *l)
 		engine_wait(&l->engine, l->poller, (int)timeout);
 	}
 	rc = engine_finish(&l->engine);
-	show(l, true);
+	publish(l, true);
 	return rc;
 }
 
@@ -190,9 +204,14 @@ int loop_run(const struct settings *settings, const struct loop_output *output)
 			  .show_by = NEVER };
 	int rc = -1;
 
+	/* In this order, so that only the sender keeps the network. */
+	if (checkpoint_sender_start(&l.sender, settings) < 0)
+		return -1;
+	if (confine_to_unix_sockets() < 0)
+		log_note("cannot give up the network: %s", strerror(errno));
 	l.lock = take_lock(settings->state_dir);
 	if (l.lock < 0)
-		return -1;
+		goto out;
 	l.signals = catch_signals();
 	/* Listen before anything slow, so that commands wait for us. */
 	if (control_open(&l.control, &l.engine, settings->state_dir) == 0 &&
@@ -204,5 +223,7 @@ int loop_run(const struct settings *settings, const struct loop_output *output)
 	file_close(l.poller);
 	file_close(l.signals);
 	close(l.lock);
+out:
+	checkpoint_sender_close(&l.sender);
 	return rc;
 }

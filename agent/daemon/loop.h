@@ -3,17 +3,20 @@
 #define DAEMON_LOOP_H
 
 #include "agent/config/settings.h"
-#include "agent/store/store.h"
+#include "agent/store/checkpoint.h"
 
 struct loop_output {
-	/* The entries after `seq` are new. */
-	void (*entries)(void *context, struct store *s, int64_t seq);
+	/* The entries after `seq` are new. `checkpoint` covers them, or is
+	 * NULL. */
+	void (*entries)(void *context, struct store *s, int64_t seq,
+			const struct checkpoint *checkpoint);
 	/* All that was on the disk at the start has been recorded. */
 	void (*ready)(size_t skills);
 	void *context;
+	bool checkpoints; /* are wanted */
 };
 
-/* Runs until a signal asks it to stop. */
+/* Gives up the network, and runs until a signal asks it to stop. */
 int loop_run(const struct settings *settings, const struct loop_output *output);
 
 #endif
