@@ -50,19 +50,22 @@ static int bind_value(sqlite3_stmt *q, int index, const struct sql_value *v)
 sqlite3_stmt *sql_start(struct store *s, const char *sql,
 			const struct sql_value *values)
 {
-	sqlite3_stmt *q = table_get(&s->statements, KEY(sql));
+	/* A statement that is nested in itself has a copy for each depth. */
+	uintptr_t key[] = { (uintptr_t)sql, 0 };
+	sqlite3_stmt *q;
 
 	if (s->failed)
 		return NULL;
+	while ((q = table_get(&s->statements, KEY(key))) &&
+	       sqlite3_stmt_busy(q))
+		key[1]++;
 	if (!q) {
 		if (sqlite3_prepare_v2(s->db, sql, -1, &q, NULL) != SQLITE_OK) {
 			sql_fail(s);
 			return NULL;
 		}
-		table_put(&s->statements, KEY(sql), q);
+		table_put(&s->statements, KEY(key), q);
 	}
-	if (sqlite3_stmt_busy(q))
-		die("nested statement: %s", sql);
 	for (int i = 0; values[i].type; i++)
 		if (bind_value(q, i + 1, &values[i]) != SQLITE_OK)
 			sql_fail(s);

@@ -35,7 +35,7 @@ struct sql_value {
 #define SPAN(x) ((struct sql_value){ .type = SQLITE_TEXT, .bytes = (x) })
 #define TEXT(x) SPAN(span_of(x))
 
-/* `...` is the values, or NONE. A statement cannot be nested in itself. */
+/* `...` is the values, or NONE. */
 #define NONE ((struct sql_value){ 0 })
 #define sql_query(s, sql, ...) \
 	sql_start(s, sql, (const struct sql_value[]){ __VA_ARGS__, NONE })
