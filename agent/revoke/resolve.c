@@ -10,6 +10,13 @@
 #include "scanner/base/error.h"
 
 #define CLEAR ((struct resolution){ .ground = GROUND_NONE })
+#define UNKNOWN                                           \
+	((struct resolution){ .service = RESOLVE_UNKNOWN, \
+			      .ground = GROUND_NONE })
+
+#define ENTRIES_MISSING                                                      \
+	"entries are missing from the record, so it cannot be checked; run " \
+	"'skilltrail verify'"
 
 const char *service_name(enum resolve_state service)
 {
@@ -73,7 +80,9 @@ static struct resolution weigh(struct store *s, const struct revocations *list,
 			worst = one;
 	}
 	waiver_release(&w);
-	return worst;
+	/* A read that failed looks like one that found nothing. */
+	return store_failed(s) && worst.service < RESOLVE_UNKNOWN ? UNKNOWN
+								  : worst;
 }
 
 /* A skill stays in quarantine after an undo if another revocation holds it. */
@@ -127,8 +136,7 @@ struct resolution resolve_latest(struct store *s,
 	}
 	out = weigh(s, list, &taints);
 	if (recheck_pending && out.service < RESOLVE_UNKNOWN)
-		out = (struct resolution){ .service = RESOLVE_UNKNOWN,
-					   .ground = GROUND_NONE };
+		out = UNKNOWN;
 	free(taints.v);
 	return out;
 }
@@ -141,7 +149,7 @@ int resolve_version(struct store *s, const struct revocations *list,
 
 	*out = weigh(s, list, &taints);
 	free(taints.v);
-	return rc;
+	return store_failed(s) ? -1 : rc;
 }
 
 char *resolution_reason(const struct resolution *r)
@@ -157,8 +165,7 @@ char *resolution_reason(const struct resolution *r)
 	struct buf text = { 0 };
 
 	if (r->service == RESOLVE_UNKNOWN && !r->revocation)
-		return xstrdup("entries are missing from the record, so it "
-			       "cannot be checked; run 'skilltrail verify'");
+		return xstrdup(ENTRIES_MISSING);
 	if (r->service == RESOLVE_UNKNOWN)
 		return xformat(
 			"it could not be checked against %s, which was "
@@ -250,12 +257,31 @@ static bool is_latest(struct store *s, const struct version *v)
 	return !has_next;
 }
 
-static bool any_in_force(const struct revocations *list)
+/* Why the record may fail to show that a skill is refused, or NULL. */
+static const char *record_doubt(struct store *s, const struct revocations *list,
+				const struct version *v)
 {
+	bool in_force = false;
+
 	EACH (r, *list)
-		if (revocation_in_force(r))
-			return true;
-	return false;
+		in_force |= revocation_in_force(r);
+	if (in_force && chain_has_holes(s))
+		return ENTRIES_MISSING;
+	if (in_force && set_aside_has_path(s, WORK_SKILL, v->path))
+		return "its changes are not being recorded; see 'skilltrail "
+		       "status'";
+	return NULL;
+}
+
+enum resolve_state resolve_state_of(struct store *s,
+				    const struct revocations *list,
+				    const struct version *v)
+{
+	enum resolve_state state = resolve_latest(s, list, v).service;
+
+	return state < RESOLVE_UNKNOWN && record_doubt(s, list, v)
+		       ? RESOLVE_UNKNOWN
+		       : state;
 }
 
 int resolve_named(struct resolved_skill *out, struct store *s, const char *cwd,
@@ -265,6 +291,7 @@ int resolve_named(struct resolved_skill *out, struct store *s, const char *cwd,
 	struct buf why = { 0 };
 	struct resolution r;
 	struct version v;
+	const char *doubt;
 	bool numbered;
 	int rc = select_version(s, cwd, text, &v, &numbered, &why);
 
@@ -283,16 +310,9 @@ int resolve_named(struct resolved_skill *out, struct store *s, const char *cwd,
 		r = resolve_latest(s, &list, &v);
 	else
 		resolve_version(s, &list, &v, &r);
-	/* An entry that is gone may have been the one that refused it. */
-	if (r.service < RESOLVE_UNKNOWN && any_in_force(&list) &&
-	    chain_has_holes(s))
-		r = (struct resolution){ .service = RESOLVE_UNKNOWN,
-					 .ground = GROUND_NONE };
 	*out = resolved_skill_make(&v, &r);
-	if (r.service < RESOLVE_UNKNOWN && any_in_force(&list) &&
-	    set_aside_has_path(s, WORK_SKILL, v.path))
-		make_unknown(out, "its changes are not being recorded; see "
-				  "'skilltrail status'");
+	if (r.service < RESOLVE_UNKNOWN && (doubt = record_doubt(s, &list, &v)))
+		make_unknown(out, doubt);
 	revocations_release(&list);
 	version_release(&v);
 	return store_failed(s) ? -1 : 0;

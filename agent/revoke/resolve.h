@@ -37,6 +37,11 @@ struct resolution resolve_latest(struct store *s,
 				 const struct revocations *list,
 				 const struct version *v);
 
+/* The same, but unknown wherever resolve_named() would say so. */
+enum resolve_state resolve_state_of(struct store *s,
+				    const struct revocations *list,
+				    const struct version *v);
+
 /*
  * What it would be for any version that has files, if that were in service.
  * Where the record is damaged it fails, and still sets `out`.

@@ -34,15 +34,15 @@ static enum status list_skills(struct invocation *in)
 	revocations_get(in->store, &revocations);
 	versions_latest(in->store, &all);
 	EACH (v, all) {
-		struct resolution r =
-			resolve_latest(in->store, &revocations, v);
+		enum resolve_state state =
+			resolve_state_of(in->store, &revocations, v);
 		json_object *o = json_add_object(list);
 		struct logged_version item = { .version = v };
 
 		attribution_writer(in->store, v->skill, v->number,
 				   &item.writer);
 		version_describe(o, &item);
-		json_set_str(o, "state", service_name(r.service));
+		json_set_str(o, "state", service_name(state));
 		writer_release(&item.writer);
 	}
 	versions_release(&all);

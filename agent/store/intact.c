@@ -20,12 +20,16 @@ bool entry_is_intact(const struct entry *e)
 	return digest_eq(&hash, &e->hash);
 }
 
+/* A reader sees one moment throughout, and so counts only once. */
 bool chain_has_holes(struct store *s)
 {
-	return sql_int(s,
-		       "SELECT (SELECT count(*) FROM entry) != "
-		       "(SELECT max(seq) FROM entry)",
-		       NONE);
+	if (s->writer || !s->counted)
+		s->holes = sql_int(s,
+				   "SELECT (SELECT count(*) FROM entry) != "
+				   "(SELECT max(seq) FROM entry)",
+				   NONE);
+	s->counted = true;
+	return s->holes;
 }
 
 static bool check_entry(void *context, const struct entry *e)

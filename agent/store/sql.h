@@ -13,9 +13,10 @@ struct store {
 	struct table statements;
 	int64_t format; /* as it was found */
 	bool exists, failed;
-	char *failure; /* what SQLite last failed with, or NULL */
-	bool writer;   /* has accepted the database, and may change it */
-	bool damaged;  /* so that every transaction fails from now on */
+	char *failure;	     /* what SQLite last failed with, or NULL */
+	bool writer;	     /* has accepted the database, and may change it */
+	bool damaged;	     /* so that every transaction fails from now on */
+	bool counted, holes; /* for chain_has_holes() */
 	VEC(struct pending) unsummed;
 	const struct overlay *overlay; /* or NULL; see overlay.h */
 	struct ZSTD_CCtx_s *packer;
