@@ -4,6 +4,8 @@
 
 #include "agent/revoke/unrecorded.h"
 #include "agent/store/coverage.h"
+#include "agent/store/intact.h"
+#include "agent/store/set_aside.h"
 #include "scanner/base/file.h"
 #include "scanner/base/path.h"
 #include "scanner/harness/gate_forms.h"
@@ -223,6 +225,9 @@ json_object *gate_by_record(struct store *s, struct span request)
 	json_object *o;
 
 	attempt_parse(&a, request);
+	/* The record may lack a taint, or a version. The disk then decides. */
+	verdict.unknown = revocations_exist(s) &&
+			  (chain_has_holes(s) || set_aside_exists(s));
 	taints_latest(s, &tainted);
 	recheck_pending_latest(s, INT64_MAX, &tainted);
 	if (tainted.n) {
@@ -263,6 +268,8 @@ static void judge(struct disk_search *search, const char *path)
 	if (search->verdict.refused_by ||
 	    !table_add(&search->judged, span_of(path)))
 		return;
+	/* An entry that is gone may have been the one that refused it. */
+	search->verdict.unknown |= chain_has_holes(search->store);
 	search->verdict.unknown |=
 		unrecorded_resolve(search->store, &search->list,
 				   &search->ignore, path, &r) < 0;
