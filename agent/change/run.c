@@ -5,7 +5,6 @@
 #include <signal.h>
 
 #include "agent/change/apply.h"
-#include "agent/revoke/revoke.h"
 #include "scanner/base/error.h"
 #include "scanner/base/file.h"
 #include "scanner/base/log.h"
@@ -23,7 +22,7 @@ static int open_journal(const struct settings *settings, int flags)
 }
 
 /* This kind of lock can be asked about without being taken. */
-static bool is_busy(const struct settings *settings)
+bool change_busy(const struct settings *settings)
 {
 	struct flock lock = { .l_type = F_WRLCK };
 	int fd = open_journal(settings, O_RDONLY);
@@ -42,7 +41,7 @@ static int take_turn(struct change_run *rw)
 	if (file_mkdirs(dir, 0700) < 0 ||
 	    (rw->journal = open_journal(rw->settings, O_RDWR | O_CREAT)) < 0)
 		return error_errno("cannot open the journal in '%s'", dir);
-	if (is_busy(rw->settings))
+	if (change_busy(rw->settings))
 		log_note("waiting for another skilltrail to finish");
 	if (fcntl(rw->journal, F_OFD_SETLKW, &lock) < 0)
 		return error_errno("cannot lock the journal in '%s'", dir);
@@ -103,7 +102,7 @@ static int recover(struct change_run *rw)
 	return rc;
 }
 
-int change_open(struct change_run *rw, const struct settings *settings)
+int change_begin(struct change_run *rw, const struct settings *settings)
 {
 	*rw = (struct change_run){ .settings = settings,
 				   .client.settings = settings,
@@ -113,7 +112,7 @@ int change_open(struct change_run *rw, const struct settings *settings)
 	if (take_turn(rw) < 0 || client_sync(&rw->client) < 0 ||
 	    read_anew(rw) < 0)
 		return -1;
-	return recover(rw) < 0 ? -1 : revoke_recover(rw);
+	return recover(rw);
 }
 
 int change_close(struct change_run *rw)
@@ -124,29 +123,6 @@ int change_close(struct change_run *rw)
 	failed |= client_rest(&rw->client) < 0;
 	file_close(rw->journal);
 	return failed ? -1 : 0;
-}
-
-bool change_unfinished(const struct settings *settings)
-{
-	struct store *s = store_open_reader(settings->state_dir);
-	struct operation op = { 0 };
-	bool open =
-		s && (operation_unfinished(s, &op) || revocation_open_pass(s));
-
-	operation_release(&op);
-	store_close(s);
-	return open;
-}
-
-int change_recover(const struct settings *settings)
-{
-	struct change_run rw;
-	int rc;
-
-	if (!change_unfinished(settings) || is_busy(settings))
-		return 0;
-	rc = change_open(&rw, settings);
-	return change_close(&rw) < 0 ? -1 : rc;
 }
 
 int change_apply(struct change_run *rw, struct plan *plan)

@@ -17,16 +17,14 @@ struct change_run {
 
 /*
  * Waits for its turn, finishes an operation that was cut short, and has all
- * that is on the disk recorded. Close it either way.
+ * that is on the disk recorded. Close it either way. Commands call
+ * change_open(), which also finishes a revocation.
  */
-int change_open(struct change_run *rw, const struct settings *settings);
+int change_begin(struct change_run *rw, const struct settings *settings);
 int change_close(struct change_run *rw);
 
-/* Is an operation or a revocation under way, or was one cut short? */
-bool change_unfinished(const struct settings *settings);
-
-/* Only finishes what was cut short, unless another command is at work. */
-int change_recover(const struct settings *settings);
+/* Is a command between those two calls? */
+bool change_busy(const struct settings *settings);
 
 /* As client_ask(), and then rw->store has what the job did. */
 json_object *change_ask(struct change_run *rw, enum request_kind job,

@@ -1,10 +1,10 @@
 #include "agent/rebuild/rebuild.h"
 
-#include "agent/change/restore.h"
-#include "agent/change/run.h"
 #include "agent/cli/changes.h"
 #include "agent/cli/grid.h"
 #include "agent/cli/operands.h"
+#include "agent/restore/recover.h"
+#include "agent/restore/restore.h"
 #include "scanner/base/error.h"
 #include "scanner/text/mask.h"
 

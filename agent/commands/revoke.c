@@ -4,6 +4,7 @@
 #include "agent/cli/grid.h"
 #include "agent/cli/input.h"
 #include "agent/cli/operands.h"
+#include "agent/restore/recover.h"
 #include "scanner/base/error.h"
 #include "scanner/base/log.h"
 #include "scanner/base/path.h"

@@ -1,5 +1,5 @@
-#include "agent/change/run.h"
 #include "agent/cli/command.h"
+#include "agent/restore/recover.h"
 
 static enum status run(struct invocation *in)
 {

@@ -1,7 +1,7 @@
 #include "agent/revoke/waive.h"
-#include "agent/change/run.h"
 #include "agent/cli/changes.h"
 #include "agent/cli/operands.h"
+#include "agent/restore/recover.h"
 #include "scanner/base/error.h"
 
 struct waive_result {

@@ -1,7 +1,7 @@
 #include "agent/serve/call.h"
 
-#include "agent/change/run.h"
 #include "agent/cli/invoke.h"
+#include "agent/restore/recover.h"
 #include "agent/serve/args.h"
 #include "agent/serve/retry.h"
 #include "scanner/base/actor.h"

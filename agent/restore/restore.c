@@ -1,4 +1,4 @@
-#include "agent/change/restore.h"
+#include "agent/restore/restore.h"
 
 #include <errno.h>
 #include <sys/stat.h>

@@ -1,6 +1,6 @@
 /* Plans that put earlier versions back. They fail only with a message. */
-#ifndef CHANGE_RESTORE_H
-#define CHANGE_RESTORE_H
+#ifndef RESTORE_RESTORE_H
+#define RESTORE_RESTORE_H
 
 #include "agent/change/plan.h"
 
