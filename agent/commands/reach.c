@@ -24,7 +24,7 @@ struct reach_result {
 
 /* All the routes to one name that have one verdict and reason. */
 struct group {
-	const struct route_verdict *ruling;
+	const struct route_verdict *verdict;
 	struct buf places;
 	size_t count;
 };
@@ -38,11 +38,10 @@ static const enum colour colours[] = {
 
 static void print_group(struct output *out, const struct group *g)
 {
-	const struct route_verdict *r = g->ruling;
+	const struct route_verdict *r = g->verdict;
 
 	buf_adds(&out->text, "  ");
-	output_paint(out, colours[r->verdict],
-		     span_of(verdict_name(r->verdict)));
+	output_paint(out, colours[r->kind], span_of(verdict_name(r->kind)));
 	if (g->count > PLACES_SHOWN)
 		output_line(out, PLAIN, " %s: %s and %zu more", r->name,
 			    buf_str(&g->places), g->count - PLACES_SHOWN);
@@ -64,14 +63,14 @@ static void print_routes(struct output *out, const struct reach_context *q,
 	struct map index = { 0 };
 
 	EACH (route, report->routes) {
-		const struct route_verdict *r = route->ruling;
+		const struct route_verdict *r = route->verdict;
 		uint64_t *at =
 			map_at(&index, hash_bytes(span_of(r->name)) * 3 ^
 					       hash_bytes(span_of(r->reason)));
 		struct group *g;
 
 		if (!*at || !groups.v) {
-			PUSH(groups, (struct group){ .ruling = r });
+			PUSH(groups, (struct group){ .verdict = r });
 			*at = groups.n;
 		}
 		g = &groups.v[*at - 1];
@@ -82,7 +81,7 @@ static void print_routes(struct output *out, const struct reach_context *q,
 		buf_addf(&g->places, ":%zu", route->line);
 	}
 	EACH (g, groups) {
-		if (verbose || g->ruling->verdict != VERDICT_REACHABLE)
+		if (verbose || g->verdict->kind != VERDICT_REACHABLE)
 			print_group(out, g);
 		buf_release(&g->places);
 	}
@@ -95,7 +94,7 @@ static size_t count_findings(const struct reach_report *report)
 	size_t n = 0;
 
 	EACH (route, report->routes)
-		n += route->ruling->verdict != VERDICT_REACHABLE;
+		n += route->verdict->kind != VERDICT_REACHABLE;
 	return n;
 }
 
@@ -112,7 +111,7 @@ static void print_notes(struct output *out, const struct reach_report *report,
 	if (shown < report->remarks.n)
 		output_line(out, DIM, "  %zu more notes; --verbose lists them",
 			    report->remarks.n - shown);
-	EACH (o, report->catalog->offers)
+	EACH (o, report->catalog->skills)
 		if (verbose && o->reason && catalog_is_best(report->catalog, o))
 			output_line(out, DIM, "  not offered: %s: %s", o->name,
 				    o->reason);
@@ -124,15 +123,15 @@ static void print_report(struct output *out, const struct reach_context *q,
 	const struct catalog *c = report->catalog;
 	size_t skills = 0, offered = 0;
 
-	EACH (o, c->offers) {
+	EACH (o, c->skills) {
 		skills += catalog_is_best(c, o);
-		offered += o->standing == STANDING_OFFERED;
+		offered += o->state == LOAD_OFFERED;
 	}
 	buf_adds(&out->text, out->text.n ? "\n" : "");
 	output_line(
 		out, BOLD,
 		"%s: %zu of %zu route%s reachable; %zu of %zu skill%s offered",
-		c->setting->profile->name,
+		c->config->profile->name,
 		report->routes.n - count_findings(report), report->routes.n,
 		plural((int64_t)report->routes.n), offered, skills,
 		plural((int64_t)skills));
@@ -172,7 +171,7 @@ static void print_sarif(struct output *out, const struct reach_result *r)
 	json_object *sarif = verdicts_sarif_new();
 
 	EACH (report, r->reports)
-		verdicts_sarif_add(sarif, &r->context.reach.site, report);
+		verdicts_sarif_add(sarif, &r->context.reach.project, report);
 	if (!r->reports.n)
 		sarif_add_failure(sarif, "BLIND: " NO_HARNESS);
 	output_json(out, sarif);
@@ -247,7 +246,7 @@ static enum status run(struct invocation *in)
 		client_wait(&in->settings);
 		in->store = store_open_reader(in->settings.state_dir);
 	}
-	r.context.reach.all = flag(in, "all");
+	r.context.options.all = flag(in, "all");
 	reach_context_open(&r.context, in->store, r.cwd,
 			   getenv("SKILLTRAIL_ROUTES"), repository);
 	status = judge_all(&r, only);

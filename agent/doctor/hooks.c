@@ -79,14 +79,14 @@ static void read_settings(struct doctor *c, struct hook_probe *p)
 	char *cwd = getcwd(NULL, 0);
 	struct project site;
 
-	site_init(&site, cwd ? cwd : "/", false);
+	project_init(&site, cwd ? cwd : "/", false);
 	if (profile)
-		setting_init(&p->here, &site, profile);
-	EACH (trouble, p->here.troubles) {
+		harness_config_init(&p->here, &site, profile);
+	EACH (trouble, p->here.errors) {
 		check_add(c, CHECK_BLIND, "cannot read %s", *trouble);
 		check_fix(c, "mend that file");
 	}
-	site_release(&site);
+	project_release(&site);
 	free(cwd);
 }
 
@@ -203,7 +203,7 @@ static void check_hook(struct doctor *c, const struct hook_site *site)
 	}
 	check_pass(c, "in %s%s", site->file,
 		   p.entry.gate ? ", with the gate" : "");
-	setting_release(&p.here);
+	harness_config_release(&p.here);
 	free(p.entry.command);
 }
 

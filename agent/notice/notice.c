@@ -378,9 +378,9 @@ static char *project_of(const char *cwd)
 	struct project site;
 	char *project;
 
-	site_init(&site, cwd, true);
+	project_init(&site, cwd, true);
 	project = xstrdup(site.dirs.v[site.top]);
-	site_release(&site);
+	project_release(&site);
 	return project;
 }
 

@@ -19,7 +19,7 @@ struct kept {
 	struct file_deps file_deps;
 	uint64_t tick; /* the mirror's, when every track last held; or 0 */
 	VEC(const struct file_dep *)
-		unheard; /* by the mirror, as it was then */
+	unheard; /* by the mirror, as it was then */
 };
 
 static void kept_free(struct kept *k)
@@ -50,8 +50,8 @@ void reach_cache_release(struct reach_cache *all)
 static void add_lost(struct reach_summary *o, const struct reach_context *q,
 		     const struct route *route, const char *what)
 {
-	const struct route_verdict *r = route->ruling;
-	struct lost_route lost = { .verdict = r->verdict,
+	const struct route_verdict *r = route->verdict;
+	struct lost_route lost = { .verdict = r->kind,
 				   .name = xstrdup(r->name),
 				   .line = route->line,
 				   .key = shown_key(what) };
@@ -71,10 +71,10 @@ static void summarise(struct reach_summary *o, const struct reach_context *q,
 	struct table seen = { 0 };
 
 	EACH (route, report->routes) {
-		const struct route_verdict *r = route->ruling;
-		char *what = xformat("%d %s", r->verdict, r->name);
+		const struct route_verdict *r = route->verdict;
+		char *what = xformat("%d %s", r->kind, r->name);
 
-		if (r->verdict != VERDICT_REACHABLE &&
+		if (r->kind != VERDICT_REACHABLE &&
 		    table_add(&seen, span_of(what)))
 			add_lost(o, q, route, what);
 		free(what);
@@ -99,7 +99,7 @@ static int judge(struct kept *k, const struct settings *settings,
 			      : reach_context_harness(&q, k->harness);
 
 	if (harness >= 0) {
-		q.reach.inventory.deadline = clock_steady() + WALK_TIME;
+		q.options.deadline = clock_steady() + WALK_TIME;
 		reach_context_open(&q, s, k->cwd, k->routes, false);
 		reach_judge(&q.reach, (size_t)harness, &report);
 		summarise(&k->reach_summary, &q, &report);

@@ -9,16 +9,21 @@
 #include "scanner/base/error.h"
 #include "scanner/base/path.h"
 
+static departed_fn departed;
+
 int reach_context_load(struct reach_context *q, const struct settings *settings)
 {
 	const char *dir = settings->rules_dir;
 	int rc = -1;
 
-	*q = (struct reach_context){ .reach = { .profiles = &q->profiles,
-						.keywords = &q->keywords,
-						.ignore = &q->ignore,
-						.more_roots = &settings->roots,
-						.more_routes = &q->routes } };
+	*q = (struct reach_context){ .options = { .profiles = &q->profiles,
+						  .keywords = &q->keywords,
+						  .ignore = &q->ignore,
+						  .more_roots =
+							  &settings->roots,
+						  .more_routes = &q->routes,
+						  .departed = departed,
+						  .context = q } };
 	if (profiles_load(&q->profiles, dir) == 0 &&
 	    keywords_load(&q->keywords, dir) == 0)
 		rc = ignore_load(&q->ignore, dir);
@@ -140,13 +145,11 @@ void reach_context_open(struct reach_context *q, struct store *s,
 		free(given);
 	}
 	q->store = s;
-	q->reach.departed = departed;
-	q->reach.context = q;
 	if (s && !repository_only) {
 		versions_names(s, add_name, q);
 		versions_declared(s, add_name, q);
 	}
-	reach_open(&q->reach, cwd, repository_only);
+	reach_open(&q->reach, &q->options, cwd, repository_only);
 }
 
 void reach_context_close(struct reach_context *q)
@@ -177,7 +180,7 @@ int reach_context_harness(const struct reach_context *q, const char *name)
 void reach_context_path(const struct reach_context *q, struct buf *out,
 			const char *path)
 {
-	const char *cwd = q->reach.site.dirs.v[0];
+	const char *cwd = q->reach.project.dirs.v[0];
 	const char *below = cwd[1] ? path_below(path, cwd) : NULL;
 
 	if (below)

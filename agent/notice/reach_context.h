@@ -7,6 +7,7 @@
 #include "scanner/reach/reach.h"
 
 struct reach_context {
+	struct reach_options options; /* may be changed before it is opened */
 	struct reach reach;
 	struct profiles profiles;
 	struct keywords keywords;

@@ -2,7 +2,7 @@
 
 static void add_skills(json_object *list, const struct catalog *c)
 {
-	EACH (offer, c->offers) {
+	EACH (offer, c->skills) {
 		json_object *o;
 
 		if (!catalog_is_best(c, offer))
@@ -11,15 +11,15 @@ static void add_skills(json_object *list, const struct catalog *c)
 		json_set_str(o, "name", offer->name);
 		json_set_str(o, "file", offer->item->file->path);
 		json_set_bool(o, "offered",
-			      offer->standing == STANDING_OFFERED ||
-				      offer->standing == STANDING_REFUSED);
+			      offer->state == LOAD_OFFERED ||
+				      offer->state == LOAD_REFUSED);
 		json_set_str(o, "reason", offer->reason);
 	}
 }
 
 void verdicts_json(json_object *o, const struct reach_report *report)
 {
-	const struct profile *p = report->catalog->setting->profile;
+	const struct profile *p = report->catalog->config->profile;
 	json_object *list;
 
 	json_set_str(o, "harness", p->name);
@@ -34,14 +34,14 @@ void verdicts_json(json_object *o, const struct reach_report *report)
 	EACH (route, report->routes) {
 		json_object *item = json_add_object(list);
 
-		json_set_str(item, "name", route->ruling->name);
+		json_set_str(item, "name", route->verdict->name);
 		json_set_str(item, "file", route->file);
 		json_set_int(item, "line", (int64_t)route->line);
 		json_set_str(item, "verdict",
-			     verdict_name(route->ruling->verdict));
-		json_set_str(item, "reason", route->ruling->reason);
-		json_set_str(item, "fix", route->ruling->fix);
-		json_set_str(item, "compare", route->ruling->compare);
+			     verdict_name(route->verdict->kind));
+		json_set_str(item, "reason", route->verdict->reason);
+		json_set_str(item, "fix", route->verdict->fix);
+		json_set_str(item, "compare", route->verdict->compare);
 	}
 	json_set_int(o, "not_a_skill", (int64_t)report->not_skills);
 	list = json_set_array(o, "notes");
@@ -70,12 +70,12 @@ json_object *verdicts_sarif_new(void)
 static void add_result(json_object *log, const struct project *site,
 		       const char *harness, const struct route *route)
 {
-	const struct route_verdict *r = route->ruling;
+	const struct route_verdict *r = route->verdict;
 	char *text = xformat("%s (%s): %s%s%s", r->name, harness, r->reason,
 			     r->fix ? ". Fix: " : "", r->fix ? r->fix : "");
 	struct sarif_result result = {
-		.rule = verdict_name(r->verdict),
-		.level = r->verdict == VERDICT_DUPLICATE ? "warning" : "error",
+		.rule = verdict_name(r->kind),
+		.level = r->kind == VERDICT_DUPLICATE ? "warning" : "error",
 		.message = text,
 		.path = route->file,
 		.base = site->dirs.v[site->top < site->dirs.n ? site->top : 0],
@@ -89,10 +89,10 @@ static void add_result(json_object *log, const struct project *site,
 void verdicts_sarif_add(json_object *log, const struct project *site,
 			const struct reach_report *report)
 {
-	const char *harness = report->catalog->setting->profile->name;
+	const char *harness = report->catalog->config->profile->name;
 
 	EACH (route, report->routes)
-		if (route->ruling->verdict != VERDICT_REACHABLE)
+		if (route->verdict->kind != VERDICT_REACHABLE)
 			add_result(log, site, harness, route);
 	if (report->blind) {
 		char *why = xformat(

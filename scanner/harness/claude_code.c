@@ -367,3 +367,32 @@ bool read_claude_code(struct reading *r, json_object *record)
 	}
 	return true;
 }
+
+static void add_install(struct plugin_installs *out, const char *id,
+			json_object *o)
+{
+	struct plugin_install p = { .folder = json_str(o, "installPath"),
+				    .project = json_str(o, "projectPath") };
+
+	if (!p.folder || p.folder[0] != '/')
+		return;
+	p.name = xstrdup(id);
+	p.market = p.name + strcspn(id, "@");
+	if (*p.market)
+		*p.market++ = '\0';
+	PUSH(*out, p);
+}
+
+/* It is {"plugins": {"NAME@MARKET": INSTALL}}, or has a list of installs. */
+void plugin_index_read(json_object *index, struct plugin_installs *out)
+{
+	json_object *plugins = json_get(index, "plugins");
+
+	if (!json_object_is_type(plugins, json_type_object))
+		return;
+	json_object_object_foreach (plugins, id, installs) {
+		add_install(out, id, installs);
+		JSON_EACH (install, installs)
+			add_install(out, id, install.v);
+	}
+}

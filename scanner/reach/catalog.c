@@ -3,50 +3,50 @@
 #include "scanner/base/path.h"
 #include "scanner/tree/snapshot.h"
 
-static void contest_free(void *value)
+static void conflict_free(void *value)
 {
-	struct name_conflict *contest = value;
+	struct name_conflict *conflict = value;
 
-	free(contest->offers.v);
-	free(contest);
+	free(conflict->skills.v);
+	free(conflict);
 }
 
 void catalog_release(struct catalog *c)
 {
-	EACH (o, c->offers)
+	EACH (o, c->skills)
 		load_status_release(o);
-	free(c->offers.v);
-	table_release(&c->names, contest_free);
+	free(c->skills.v);
+	table_release(&c->names, conflict_free);
 	table_release(&c->best, NULL);
 }
 
-static void add_shelf(struct catalog *c, const struct site_root *root,
-		      const struct root_listing *shelf)
+static void add_listing(struct catalog *c, const struct harness_root *root,
+			const struct root_listing *listing)
 {
 	struct load_status o;
 
-	EACH (item, shelf->items)
-		if (load_status_init(&o, c->setting, root, shelf, item))
-			PUSH(c->offers, o);
+	EACH (item, listing->items)
+		if (load_status_init(&o, c->config, root, listing, item))
+			PUSH(c->skills, o);
 }
 
 static void add_name(struct catalog *c, const char *name, struct load_status *o)
 {
-	struct name_conflict *contest =
+	struct name_conflict *conflict =
 		name ? table_get(&c->names, span_of(name)) : NULL;
 
 	if (!name)
 		return;
-	if (!contest) {
-		contest = xcalloc(1, sizeof(*contest));
-		table_put(&c->names, span_of(name), contest);
+	if (!conflict) {
+		conflict = xcalloc(1, sizeof(*conflict));
+		table_put(&c->names, span_of(name), conflict);
 	}
-	PUSH(contest->offers, o);
+	PUSH(conflict->skills, o);
 }
 
 static bool loads(const struct load_status *o)
 {
-	return o->standing < STANDING_SHADOWED;
+	return o->state < LOAD_SHADOWED;
 }
 
 static char *losing_to(const char *how, const struct load_status *winner)
@@ -58,13 +58,14 @@ static char *losing_to(const char *how, const struct load_status *winner)
 	return buf_detach(&text);
 }
 
-/* A file loads once, by the first way to it, and a name is taken once. */
-static void settle_rivals(struct catalog *c)
+/* A file loads only by the first path to it, and a name goes to the first file.
+ */
+static void resolve_duplicates(struct catalog *c)
 {
-	const struct loading *l = &c->setting->profile->loading;
+	const struct loading *l = &c->config->profile->loading;
 	struct table files = { 0 }, names = { 0 };
 
-	EACH (o, c->offers) {
+	EACH (o, c->skills) {
 		const struct load_status *same =
 			table_get(&files, ADDRESS(o->item->file));
 		const struct load_status *rival =
@@ -74,7 +75,7 @@ static void settle_rivals(struct catalog *c)
 			continue;
 		if (same) {
 			load_status_demote(
-				o, STANDING_OFF,
+				o, LOAD_OFF,
 				xformat("it is the same file as '%s', and "
 					"loads only by that name",
 					same->name));
@@ -87,7 +88,7 @@ static void settle_rivals(struct catalog *c)
 			 (l->project_overrides && rival->root->project &&
 			  !o->root->project))
 			load_status_demote(
-				o, STANDING_SHADOWED,
+				o, LOAD_SHADOWED,
 				losing_to("its name is taken by ", rival));
 	}
 	table_release(&files, NULL);
@@ -95,14 +96,14 @@ static void settle_rivals(struct catalog *c)
 }
 
 /*
- * Of those that are out of reach, the first is the one that a fix brings in.
- * That should not be a backup: one that is hidden, or has a second name.
+ * Ranks the skills that do not load, since a fix is offered for the first. One
+ * that is hidden, or has a second name, is likely a backup and comes later.
  */
-static int staleness(const struct load_status *o)
+static int backup_rank(const struct load_status *o)
 {
 	const char *path = o->item->path;
 
-	if (o->standing < STANDING_MISPLACED)
+	if (o->state < LOAD_MISPLACED)
 		return 0;
 	if (!o->item->file || path[0] == '.' || strstr(path, "/."))
 		return 2;
@@ -110,24 +111,24 @@ static int staleness(const struct load_status *o)
 }
 
 /* Those that load keep the order of their roots. */
-static int by_standing(const void *pa, const void *pb)
+static int by_state(const void *pa, const void *pb)
 {
 	const struct load_status *a = *(struct load_status *const *)pa,
 				 *b = *(struct load_status *const *)pb;
-	int order = staleness(a) - staleness(b);
+	int order = backup_rank(a) - backup_rank(b);
 
 	if (!order)
-		order = COMPARE(MAX(a->standing, STANDING_USER_ONLY),
-				MAX(b->standing, STANDING_USER_ONLY));
+		order = COMPARE(MAX(a->state, LOAD_USER_ONLY),
+				MAX(b->state, LOAD_USER_ONLY));
 	return order ? order : COMPARE(a, b);
 }
 
-static void sort_contest(void *context, void *value)
+static void sort_conflict(void *context, void *value)
 {
-	struct name_conflict *contest = value;
+	struct name_conflict *conflict = value;
 
 	(void)context;
-	SORT(contest->offers, by_standing);
+	SORT(conflict->skills, by_state);
 }
 
 void catalog_init(struct catalog *c, const struct harness_config *h,
@@ -135,27 +136,27 @@ void catalog_init(struct catalog *c, const struct harness_config *h,
 {
 	struct table own = { 0 };
 
-	*c = (struct catalog){ .setting = h, .ignore = ignore };
+	*c = (struct catalog){ .config = h, .ignore = ignore };
 	EACH (root, h->roots) {
-		add_shelf(c, root, inventory_shelf(inv, root->path));
+		add_listing(c, root, inventory_list(inv, root->path));
 		table_add(&own, span_of(root->path));
 	}
-	EACH (shelf, inv->shelves)
-		if (!table_get(&own, span_of((*shelf)->root)))
-			add_shelf(c, NULL, *shelf);
-	settle_rivals(c);
-	EACH (o, c->offers) {
+	EACH (listing, inv->listings)
+		if (!table_get(&own, span_of((*listing)->root)))
+			add_listing(c, NULL, *listing);
+	resolve_duplicates(c);
+	EACH (o, c->skills) {
 		const struct load_status *best =
 			table_get(&c->best, ADDRESS(o->item->file));
 
-		if (!best || o->standing < best->standing)
+		if (!best || o->state < best->state)
 			table_put(&c->best, ADDRESS(o->item->file), o);
 		add_name(c, o->name, o);
 		add_name(c, o->alias, o);
 		add_name(c, o->bare, o);
 		add_name(c, o->misnomer, o);
 	}
-	table_each(&c->names, sort_contest, NULL);
+	table_each(&c->names, sort_conflict, NULL);
 	table_release(&own, NULL);
 }
 
@@ -169,7 +170,7 @@ bool catalog_is_best(const struct catalog *c, const struct load_status *o)
 static int answer_rank(const struct load_status *o, const struct loading *l,
 		       const char *name)
 {
-	if (o->standing > STANDING_SHADOWED)
+	if (o->state > LOAD_SHADOWED)
 		return 0;
 	if (str_eq(o->name, name))
 		return 3;
@@ -210,27 +211,27 @@ static uint64_t content_hash(const struct load_status *o,
 void catalog_claimants(const struct catalog *c, const char *name,
 		       struct claimants *out)
 {
-	const struct loading *l = &c->setting->profile->loading;
-	const struct name_conflict *contest =
+	const struct loading *l = &c->config->profile->loading;
+	const struct name_conflict *conflict =
 		table_get(&c->names, span_of(name));
 	uint64_t first = 0;
 	int top = 1;
 
 	*out = (struct claimants){ .bundled = strings_has(&l->bundled, name) };
-	if (!contest)
+	if (!conflict)
 		return;
-	EACH (o, contest->offers)
+	EACH (o, conflict->skills)
 		top = MAX(top, answer_rank(*o, l, name));
 	/* A name beats a plugin's bare one, but an alias contests it. */
 	for (int rank = top; rank >= MIN(top, 2); rank--)
-		EACH (o, contest->offers)
+		EACH (o, conflict->skills)
 			if (answer_rank(*o, l, name) == rank)
-				PUSH(out->offers, *o);
+				PUSH(out->skills, *o);
 	/* Where bundled skills are files in a root, they have been counted. */
-	out->bundled &= !out->offers.n || l->duplicates == DUPLICATES_FIRST;
-	out->identical = out->offers.n > 1 && !out->bundled;
-	for (size_t i = 0; out->identical && i < out->offers.n; i++) {
-		uint64_t hash = content_hash(out->offers.v[i], c->ignore);
+	out->bundled &= !out->skills.n || l->duplicates == DUPLICATES_FIRST;
+	out->identical = out->skills.n > 1 && !out->bundled;
+	for (size_t i = 0; out->identical && i < out->skills.n; i++) {
+		uint64_t hash = content_hash(out->skills.v[i], c->ignore);
 
 		first = i ? first : hash;
 		out->identical = hash && hash == first;
@@ -249,20 +250,20 @@ static void add_folder(struct buf *out, const struct load_status *o)
 
 char *claimants_describe(const struct claimants *c, const struct profile *p)
 {
-	const struct load_status *first = c->offers.v[0];
-	const struct load_status *second = c->offers.v[c->offers.n > 1];
-	bool rivals = c->offers.n > 1;
+	const struct load_status *first = c->skills.v[0];
+	const struct load_status *second = c->skills.v[c->skills.n > 1];
+	bool rivals = c->skills.n > 1;
 	bool wins = p->loading.duplicates == DUPLICATES_FIRST ||
-		    (rivals && second->standing == STANDING_SHADOWED);
+		    (rivals && second->state == LOAD_SHADOWED);
 	struct buf text = { 0 };
 
 	add_folder(&text, first);
-	for (size_t i = 1; i < c->offers.n; i++) {
+	for (size_t i = 1; i < c->skills.n; i++) {
 		if (i == 1 && wins && !c->identical)
 			buf_adds(&text, " wins over ");
 		else
-			buf_adds(&text, i + 1 < c->offers.n ? ", " : " and ");
-		add_folder(&text, c->offers.v[i]);
+			buf_adds(&text, i + 1 < c->skills.n ? ", " : " and ");
+		add_folder(&text, c->skills.v[i]);
 	}
 	if (c->bundled)
 		buf_addf(&text, "%s the one built into %s",
@@ -275,7 +276,7 @@ char *claimants_describe(const struct claimants *c, const struct profile *p)
 					  "from run to run"
 					: " differ, and none wins: the name "
 					  "alone loads neither");
-	else if (rivals && second->shelf == first->shelf &&
+	else if (rivals && second->listing == first->listing &&
 		 str_eq(first->name, second->name))
 		buf_adds(&text,
 			 ", only by the order in which the folder is read");

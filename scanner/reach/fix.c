@@ -60,10 +60,10 @@ static bool exists(const char *path)
 /* Would the file be offered by that name, from NAME/SKILL.md in that root? */
 static bool would_load(const struct load_status *o,
 		       const struct harness_config *h,
-		       const struct site_root *root, const char *name,
+		       const struct harness_root *root, const char *name,
 		       bool mended)
 {
-	struct root_listing shelf = { .root = root->path };
+	struct root_listing listing = { .root = root->path };
 	struct skill_file file = *o->item->file;
 	struct item item = { .path = path_join(name, SKILL_FILE),
 			     .file = &file,
@@ -74,8 +74,8 @@ static bool would_load(const struct load_status *o,
 
 	if (mended)
 		file.front.faults &= ~o->faults;
-	load_status_init(&then, h, root, &shelf, &item);
-	loads = then.standing == STANDING_OFFERED &&
+	load_status_init(&then, h, root, &listing, &item);
+	loads = then.state == LOAD_OFFERED &&
 		(str_eq(then.name, name) || str_eq(then.alias, name));
 	load_status_release(&then);
 	free(item.path);
@@ -95,8 +95,8 @@ static size_t shared_depth(const char *a, const char *b)
 }
 
 /* A project's skill stays with the project, and the user's with the user. */
-static bool is_better(const struct site_root *a, const struct site_root *b,
-		      const char *from)
+static bool is_better(const struct harness_root *a,
+		      const struct harness_root *b, const char *from)
 {
 	size_t near_a = shared_depth(a->path, from);
 	size_t near_b = shared_depth(b->path, from);
@@ -110,7 +110,7 @@ static bool is_better(const struct site_root *a, const struct site_root *b,
 }
 
 /* Not if a file or a broken link has the root's name. */
-static bool takes_skills(const struct site_root *root)
+static bool takes_skills(const struct harness_root *root)
 {
 	struct stat st;
 
@@ -121,14 +121,14 @@ static bool takes_skills(const struct site_root *root)
 	       (file_stat(root->path, &st) == 0 && S_ISDIR(st.st_mode));
 }
 
-static const struct site_root *best_root(const struct load_status *o,
-					 const struct harness_config *h)
+static const struct harness_root *best_root(const struct load_status *o,
+					    const struct harness_config *h)
 {
-	const struct site_root *best = NULL;
+	const struct harness_root *best = NULL;
 
 	EACH (root, h->roots)
 		if (takes_skills(root) &&
-		    (!best || is_better(root, best, o->shelf->root)))
+		    (!best || is_better(root, best, o->listing->root)))
 			best = root;
 	return best;
 }
@@ -144,7 +144,7 @@ static char *copy_file(const char *file, const char *to)
 }
 
 /* A project's link is relative, so that it works in every checkout. */
-static char *link_folder(const char *file, const struct site_root *root,
+static char *link_folder(const char *file, const struct harness_root *root,
 			 const char *to)
 {
 	const char *options = root->project ? "-sr" : "-s";
@@ -162,7 +162,7 @@ static char *link_folder(const char *file, const struct site_root *root,
 static char *bring_into_root(const struct load_status *o,
 			     const struct harness_config *h, const char *name)
 {
-	const struct site_root *root = best_root(o, h);
+	const struct harness_root *root = best_root(o, h);
 	const char *file =
 		o->item->linked_file ? o->item->file->path : o->route;
 	char *to, *fix = NULL;
@@ -269,12 +269,12 @@ char *load_status_fix(const struct load_status *o,
 
 	if (!o->item->file || (o->root && o->root->untrusted))
 		return NULL;
-	if (!o->root || o->standing == STANDING_MISPLACED)
+	if (!o->root || o->state == LOAD_MISPLACED)
 		return bring_into_root(o, h, name);
 	miscased =
 		o->item->shape == SHAPE_MISCASED && !o->root->layout.any_case;
 	linked = o->item->linked_file && !o->root->layout.linked_file;
-	if (o->standing != STANDING_BROKEN ||
+	if (o->state != LOAD_BROKEN ||
 	    miscased + linked + (o->faults != 0) != 1 ||
 	    !would_load(o, h, o->root, name, true))
 		return NULL;

@@ -2,16 +2,17 @@
 
 #include "scanner/base/document.h"
 #include "scanner/base/path.h"
-#include "scanner/reach/plugins.h"
+#include "scanner/harness/reader.h"
 
-json_object *setting_read(struct harness_config *h, const char *path)
+/* The caller's to put. NULL, and one more error, if it cannot be read. */
+static json_object *read_document(struct harness_config *h, const char *path)
 {
 	struct document d = document_read(path);
 
 	if (!d.root && d.line)
-		PUSH(h->troubles, xformat("%s:%zu: %s", path, d.line, d.why));
+		PUSH(h->errors, xformat("%s:%zu: %s", path, d.line, d.why));
 	else if (!d.root)
-		PUSH(h->troubles, xformat("%s: %s", path, d.why));
+		PUSH(h->errors, xformat("%s: %s", path, d.why));
 	return d.root;
 }
 
@@ -23,7 +24,7 @@ static void add_settings_file(struct harness_config *h, const char *path)
 	EACH (known, h->files)
 		if (str_eq(known->path, path))
 			return;
-	file = (struct settings_file){ xstrdup(path), setting_read(h, path) };
+	file = (struct settings_file){ xstrdup(path), read_document(h, path) };
 	PUSH(h->files, file);
 }
 
@@ -32,7 +33,7 @@ static void read_settings(struct harness_config *h, const struct project *s)
 	EACH (pattern, h->profile->loading.settings) {
 		struct strings paths = { 0 };
 
-		site_paths(s, *pattern, SEARCH_REPOSITORY, &paths);
+		project_paths(s, *pattern, SEARCH_REPOSITORY, &paths);
 		for (size_t i = paths.n; i > 0; i--)
 			add_settings_file(h, paths.v[i - 1]);
 		strings_release(&paths);
@@ -71,7 +72,8 @@ static void listed(const struct harness_config *h, const char *key,
 	}
 }
 
-void setting_add_root(struct harness_config *h, struct site_root root)
+/* Copies the strings. A root that is there already keeps its place. */
+static void add_root(struct harness_config *h, struct harness_root root)
 {
 	EACH (known, h->roots)
 		if (str_eq(known->path, root.path))
@@ -99,7 +101,7 @@ static bool is_trusted(const struct harness_config *h, const struct project *s)
 	return trusted;
 }
 
-/* Searching upwards comes to the home directory, whose roots are the user's. */
+/* A search upwards reaches the home directory, whose roots are no project's. */
 static bool is_users(const struct loading *l, const char *path)
 {
 	EACH (root, l->roots)
@@ -115,23 +117,23 @@ static void add_roots(struct harness_config *h, const struct project *s)
 	bool trusted = is_trusted(h, s);
 
 	EACH (root, l->roots) {
-		struct site_root here = { .layout = root->layout,
-					  .project = root->path[0] != '/' };
+		struct harness_root here = { .layout = root->layout,
+					     .project = root->path[0] != '/' };
 
 		here.untrusted = here.project && !trusted;
-		site_paths(s, root->path, root->layout.search, &paths);
+		project_paths(s, root->path, root->layout.search, &paths);
 		EACH (path, paths) {
 			here.path = *path;
 			if (!here.project || s->repository_only ||
 			    !is_users(l, *path))
-				setting_add_root(h, here);
+				add_root(h, here);
 		}
 		strings_release(&paths);
 	}
 	listed(h, l->more_roots, true, &paths);
 	EACH (path, paths)
-		setting_add_root(h, (struct site_root){ .path = *path,
-							.layout = l->layout });
+		add_root(h, (struct harness_root){ .path = *path,
+						   .layout = l->layout });
 	strings_release(&paths);
 }
 
@@ -156,7 +158,7 @@ static void find_instructions(struct harness_config *h, const struct project *s)
 {
 	const struct instructions *in = &h->profile->loading.instructions;
 	struct strings named = { 0 };
-	size_t first, end = site_searched(s, in->search, &first);
+	size_t first, end = project_searched(s, in->search, &first);
 
 	if (!s->repository_only)
 		add_instructions(h, NULL, &in->user);
@@ -168,18 +170,97 @@ static void find_instructions(struct harness_config *h, const struct project *s)
 	strings_release(&named);
 }
 
-void setting_init(struct harness_config *h, const struct project *s,
-		  const struct profile *p)
+static void add_plugin(struct harness_config *h, const char *folder,
+		       char *plugin, char *market)
+{
+	struct harness_root root = { .path = path_join(folder, "skills"),
+				     .layout = h->profile->loading.layout,
+				     .plugin = plugin,
+				     .market = market };
+
+	add_root(h, root);
+	free(root.path);
+}
+
+static void add_indexed(struct harness_config *h, const struct project *s,
+			const char *file)
+{
+	json_object *index = read_document(h, file);
+	struct plugin_installs all = { 0 };
+
+	plugin_index_read(index, &all);
+	EACH (install, all) {
+		if (!install->project ||
+		    path_below(s->dirs.v[0], install->project))
+			add_plugin(h, install->folder, install->name,
+				   install->market);
+		free(install->name);
+	}
+	free(all.v);
+	json_object_put(index);
+}
+
+/* In the pattern, {version} is the newest folder and any other {part} each. */
+static void add_folders(struct harness_config *h, const char *pattern,
+			char *plugin, char *market)
+{
+	struct span part = span_between(span_of(pattern), "/{", "}");
+	struct strings found = { 0 };
+	size_t first = 0;
+	char *any;
+	int at;
+
+	if (!part.n) {
+		add_plugin(h, pattern, plugin, market);
+		return;
+	}
+	at = (int)(part.p - pattern) - 1;
+	any = xformat("%.*s*", at, pattern);
+	path_glob(any, &found);
+	if (found.n && span_is(part, "version"))
+		first = found.n - 1;
+	for (size_t i = first; i < found.n; i++) {
+		char *name = found.v[i] + at;
+		char *next = xformat("%s%s", found.v[i], part.p + part.n + 1);
+
+		if (!strchr(name, '{'))
+			add_folders(h, next,
+				    span_is(part, "plugin") ? name : plugin,
+				    span_is(part, "market") ? name : market);
+		free(next);
+	}
+	strings_release(&found);
+	free(any);
+}
+
+static void add_plugins(struct harness_config *h, const struct project *s)
+{
+	const char *index = h->profile->loading.plugins.index;
+	const char *folders = h->profile->loading.plugins.folders;
+	char *path;
+
+	if (index && (path = path_expand(NULL, index))) {
+		add_indexed(h, s, path);
+		free(path);
+	}
+	if (folders && (path = path_expand(NULL, folders))) {
+		add_folders(h, path, NULL, NULL);
+		free(path);
+	}
+}
+
+void harness_config_init(struct harness_config *h, const struct project *s,
+			 const struct profile *p)
 {
 	*h = (struct harness_config){ .profile = p };
 	read_settings(h, s);
 	add_roots(h, s);
 	if (!s->repository_only)
-		plugins_add(h, s);
+		add_plugins(h, s);
 	find_instructions(h, s);
 }
 
-void setting_release(struct harness_config *h)
+void harness_config_release(struct harness_config *h)
 {
 	EACH (file, h->files) {
 		free(file->path);
@@ -193,5 +274,5 @@ void setting_release(struct harness_config *h)
 	free(h->files.v);
 	free(h->roots.v);
 	strings_release(&h->instructions);
-	strings_release(&h->troubles);
+	strings_release(&h->errors);
 }

@@ -17,7 +17,7 @@ struct inventory_folder {
 
 struct inventory_walk {
 	struct inventory *inv;
-	struct root_listing *shelf;
+	struct root_listing *listing;
 	VEC(struct inventory_folder) queue;
 };
 
@@ -40,12 +40,12 @@ static struct skill_file *file_of(struct inventory *inv,
 	return f;
 }
 
-static void trouble(struct inventory_walk *w, const char *below,
-		    const char *why)
+static void add_error(struct inventory_walk *w, const char *below,
+		      const char *why)
 {
-	char *path = path_join(w->shelf->root, below);
+	char *path = path_join(w->listing->root, below);
 
-	PUSH(w->shelf->troubles, xformat("%s: %s", path, why));
+	PUSH(w->listing->errors, xformat("%s: %s", path, why));
 	free(path);
 }
 
@@ -78,7 +78,7 @@ static void descend(struct inventory_walk *w, size_t at, struct node *dir,
 	if (str_eq(path_base(item->path), ".git") || is_ancestor(w, at, dir))
 		return;
 	if (item->depth >= INVENTORY_DEPTH_MAX) {
-		w->shelf->too_deep = true;
+		w->listing->too_deep = true;
 		return;
 	}
 	below.path = xstrdup(item->path);
@@ -120,8 +120,8 @@ static void visit(struct inventory_walk *w, size_t at, struct node *child,
 		else
 			item.shape = SHAPE_BROKEN;
 		if (item.error == EACCES)
-			trouble(w, item.path, strerror(item.error));
-		PUSH(w->shelf->items, item);
+			add_error(w, item.path, strerror(item.error));
+		PUSH(w->listing->items, item);
 		return;
 	}
 	free(item.path);
@@ -143,14 +143,14 @@ static void walk(struct inventory_walk *w)
 		struct node *dir = w->queue.v[at].dir;
 
 		if (must_stop(w, at)) {
-			w->shelf->cut = w->queue.v[at].depth;
+			w->listing->cut = w->queue.v[at].depth;
 			w->inv->late |= at < INVENTORY_FOLDERS_MAX;
 			break;
 		}
-		/* What a skill keeps to itself does not hide the skill. */
+		/* An unreadable folder within a skill is no error. */
 		if (!mirror_list(&w->inv->mirror, dir) &&
 		    w->queue.v[at].outer <= 0)
-			trouble(w, w->queue.v[at].path, strerror(dir->error));
+			add_error(w, w->queue.v[at].path, strerror(dir->error));
 		/* Following a link may add to the children, before this one. */
 		for (size_t i = 0; i < dir->children.n; i++) {
 			struct node *child = dir->children.v[i];
@@ -176,29 +176,29 @@ struct mirror *inventory_mirror(struct inventory *inv)
 	return &inv->mirror;
 }
 
-const struct root_listing *inventory_shelf(struct inventory *inv,
-					   const char *root)
+const struct root_listing *inventory_list(struct inventory *inv,
+					  const char *root)
 {
 	struct mirror *m = inventory_mirror(inv);
 	struct inventory_walk w = {
-		.inv = inv, .shelf = table_get(&inv->by_root, span_of(root))
+		.inv = inv, .listing = table_get(&inv->by_root, span_of(root))
 	};
 	struct node *dir;
 
-	if (w.shelf)
-		return w.shelf;
-	w.shelf = xcalloc(1, sizeof(*w.shelf));
-	w.shelf->root = xstrdup(root);
-	table_put(&inv->by_root, span_of(root), w.shelf);
-	PUSH(inv->shelves, w.shelf);
+	if (w.listing)
+		return w.listing;
+	w.listing = xcalloc(1, sizeof(*w.listing));
+	w.listing->root = xstrdup(root);
+	table_put(&inv->by_root, span_of(root), w.listing);
+	PUSH(inv->listings, w.listing);
 	dir = mirror_resolve(m, m->root, root);
 	if (dir && dir->type == NODE_DIR)
 		PUSH(w.queue, (struct inventory_folder){ dir, xstrdup(""), 0, 0,
 							 -1, false });
 	else if (!dir && errno != ENOENT && errno != ENOTDIR)
-		trouble(&w, "", strerror(errno));
+		add_error(&w, "", strerror(errno));
 	walk(&w);
-	return w.shelf;
+	return w.listing;
 }
 
 static void file_free(void *value)
@@ -210,30 +210,30 @@ static void file_free(void *value)
 	free(f);
 }
 
-static void shelf_free(void *value)
+static void listing_free(void *value)
 {
-	struct root_listing *shelf = value;
+	struct root_listing *listing = value;
 
-	EACH (item, shelf->items)
+	EACH (item, listing->items)
 		free(item->path);
-	free(shelf->items.v);
-	strings_release(&shelf->troubles);
-	free(shelf->root);
-	free(shelf);
+	free(listing->items.v);
+	strings_release(&listing->errors);
+	free(listing->root);
+	free(listing);
 }
 
 void inventory_release(struct inventory *inv)
 {
 	table_release(&inv->files, file_free);
-	table_release(&inv->by_root, shelf_free);
-	free(inv->shelves.v);
+	table_release(&inv->by_root, listing_free);
+	free(inv->listings.v);
 	buf_release(&inv->scratch);
 	mirror_release(&inv->mirror);
 }
 
-char *item_name(const struct root_listing *shelf, const struct item *item)
+char *item_name(const struct root_listing *listing, const struct item *item)
 {
-	char *path = path_join(shelf->root, item->path), *name;
+	char *path = path_join(listing->root, item->path), *name;
 	struct span base;
 
 	if (shape_of(path_base(path)) != SHAPE_FLAT)

@@ -40,7 +40,7 @@ struct item {
 struct root_listing {
 	char *root;
 	VEC(struct item) items; /* the shallowest first, then by name */
-	struct strings troubles;
+	struct strings errors;
 	int cut;       /* the depth from which folders were left out, or 0 */
 	bool too_deep; /* some lay below INVENTORY_DEPTH_MAX */
 };
@@ -48,7 +48,7 @@ struct root_listing {
 /* All zeros is empty. */
 struct inventory {
 	struct mirror mirror;
-	VEC(struct root_listing *) shelves;
+	VEC(struct root_listing *) listings;
 	struct table by_root, files;
 	struct buf scratch;
 	/* By clock_steady(), or 0. After it, walks go one folder deep. */
@@ -64,11 +64,11 @@ struct inventory {
 struct mirror *inventory_mirror(struct inventory *inv);
 
 /* Walks the root, the first time that it is asked for. */
-const struct root_listing *inventory_shelf(struct inventory *inv,
-					   const char *root);
+const struct root_listing *inventory_list(struct inventory *inv,
+					  const char *root);
 void inventory_release(struct inventory *inv);
 
 /* The folder that holds the item, or a flat file's name without ".md". */
-char *item_name(const struct root_listing *shelf, const struct item *item);
+char *item_name(const struct root_listing *listing, const struct item *item);
 
 #endif

@@ -2,7 +2,7 @@
 
 #include "scanner/base/rules.h"
 
-/* In the order of the bits of enum cue. */
+/* In the order of the bits of enum keyword. */
 #define KEYS                                                                 \
 	"skill verbs strong_verbs fillers negators other_things http_verbs " \
 	"person addresses invoking naming"

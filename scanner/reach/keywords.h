@@ -29,12 +29,12 @@ struct keywords {
 int keywords_load(struct keywords *c, const char *user_dir);
 void keywords_release(struct keywords *c);
 
-/* Those of all the words in the text. */
+/* The keywords of all the words in the text, as bits. */
 unsigned keywords_in(const struct keywords *c, struct span text);
 
 /*
- * Each takes the nearest word off the text and returns its cues. At the end of
- * a clause it empties the text and returns 0.
+ * Each takes the nearest word off the text and returns its keywords. At the end
+ * of a clause it empties the text and returns 0.
  */
 unsigned keywords_before(const struct keywords *c, struct span *text);
 unsigned keywords_after(const struct keywords *c, struct span *text);

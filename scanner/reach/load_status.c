@@ -3,9 +3,188 @@
 #include <errno.h>
 #include <fnmatch.h>
 
+#include "scanner/base/document.h"
 #include "scanner/base/file.h"
 #include "scanner/base/path.h"
-#include "scanner/reach/switches.h"
+#include "scanner/reach/harness_config.h"
+
+/* A skill, as the profile's `disable` rules see it. */
+struct disable_subject {
+	const char *name;
+	const char *route, *real; /* of its file */
+	const struct harness_root *root;
+	json_object *front; /* NULL if the harness disregards it */
+};
+
+static void fill(struct buf *out, struct span pattern,
+		 const struct disable_subject *s)
+{
+	while (span_has(pattern, "{")) {
+		struct span part = span_between(pattern, "{", "}");
+
+		buf_add(out, span_take(pattern, span_find(pattern, "{")));
+		buf_adds(out, span_is(part, "name")	? s->name
+			      : span_is(part, "plugin") ? s->root->plugin
+			      : span_is(part, "market") ? s->root->market
+							: NULL);
+		pattern = span_skip(pattern,
+				    span_find(pattern, "{") + part.n + 2);
+	}
+	buf_add(out, pattern);
+}
+
+/* Where a name is looked up, keys are patterns; the last match counts. */
+static json_object *look_up(json_object *o, const char *key,
+			    const struct disable_subject *s)
+{
+	struct span rest = span_of(key), part;
+	struct buf name = { 0 };
+
+	while (span_cut(&rest, '.', &part)) {
+		json_object *next = NULL;
+
+		buf_resize(&name, 0);
+		fill(&name, part, s);
+		if (!span_has(part, "{")) {
+			json_object_object_get_ex(o, buf_str(&name), &next);
+		} else if (json_object_is_type(o, json_type_object)) {
+			json_object_object_foreach (o, pattern, value)
+				if (fnmatch(pattern, buf_str(&name), 0) == 0)
+					next = value;
+		}
+		o = next;
+	}
+	buf_release(&name);
+	return o;
+}
+
+static bool is_file(const char *text, const struct disable_subject *s)
+{
+	char *path = path_absolute(NULL, text),
+	     *real = path ? path_real(path) : NULL;
+	bool same = real && str_eq(real, s->real);
+
+	free(path);
+	free(real);
+	return same;
+}
+
+static bool equals(json_object *value, const char *pattern,
+		   const struct disable_subject *s)
+{
+	const char *text = value ? json_object_get_string(value) : "";
+	struct buf wanted = { 0 };
+	bool same;
+
+	if (str_eq(pattern, "{file}"))
+		return is_file(text, s);
+	fill(&wanted, span_of(pattern), s);
+	same = str_eq(text, buf_str(&wanted)) ||
+	       (strchr(pattern, '{') &&
+		fnmatch(text, buf_str(&wanted), 0) == 0);
+	buf_release(&wanted);
+	return same;
+}
+
+static bool fits(json_object *value, const struct off_rule *rule,
+		 const struct disable_subject *s)
+{
+	bool any = false, all = true;
+
+	for (size_t i = 0; rule->test == TEST_ITEM && i + 1 < rule->values.n;
+	     i += 2)
+		all = all && equals(json_get(value, rule->values.v[i]),
+				    rule->values.v[i + 1], s);
+	for (size_t i = 0; rule->test != TEST_ITEM && i < rule->values.n; i++)
+		any = any || equals(value, rule->values.v[i], s);
+	return rule->test == TEST_ITEM ? all : any;
+}
+
+static bool holds(json_object *value, const struct off_rule *rule,
+		  const struct disable_subject *s)
+{
+	bool found = fits(value, rule, s);
+	bool set = json_count(value) ||
+		   (value && !json_object_is_type(value, json_type_array));
+
+	JSON_EACH (item, value)
+		found = found || fits(item.v, rule, s);
+	if (rule->test == TEST_SET)
+		return set;
+	if (rule->test == TEST_LACKS)
+		return set && !found;
+	return rule->test == TEST_IS_NOT ? !found : found;
+}
+
+/* Lists add up over the files. For a single value, the last file counts. */
+static bool in_settings(const struct harness_config *h,
+			const struct off_rule *rule,
+			const struct disable_subject *s, struct buf *why)
+{
+	bool single = rule->test == TEST_IS || rule->test == TEST_IS_NOT;
+
+	for (size_t i = h->files.n; i > 0; i--) {
+		json_object *value =
+			look_up(h->files.v[i - 1].root, rule->key, s);
+
+		if (value && holds(value, rule, s)) {
+			path_abbreviate(why, h->files.v[i - 1].path);
+			return true;
+		}
+		if (value && single)
+			return false;
+	}
+	buf_adds(why, "the settings");
+	return holds(NULL, rule, s);
+}
+
+static bool in_side_file(const struct off_rule *rule,
+			 const struct disable_subject *s, struct buf *why)
+{
+	char *dir = xstrdup(s->route), *path;
+	struct document d;
+	bool found;
+
+	path_up(dir);
+	path = path_join(dir, rule->in);
+	d = document_read(path);
+	found = holds(look_up(d.root, rule->key, s), rule, s);
+	buf_addf(why, "its %s", rule->in);
+	json_object_put(d.root);
+	free(path);
+	free(dir);
+	return found;
+}
+
+/* The first rule that holds, with the place that says so added to `why`. */
+static const struct off_rule *
+find_disable_rule(const struct harness_config *h,
+		  const struct disable_subject *skill, struct buf *why)
+{
+	size_t start = why->n;
+
+	EACH (rule, h->profile->loading.off) {
+		bool found;
+
+		if (strstr(rule->key, "{plugin}") && !skill->root->plugin)
+			continue;
+		fill(why, span_of(rule->key), skill);
+		buf_adds(why, " in ");
+		if (str_eq(rule->in, "settings")) {
+			found = in_settings(h, rule, skill, why);
+		} else if (str_eq(rule->in, "front-matter")) {
+			found = holds(look_up(skill->front, rule->key, skill),
+				      rule, skill);
+			buf_adds(why, "its front matter");
+		} else {
+			found = in_side_file(rule, skill, why);
+		}
+		if (found)
+			return rule;
+		buf_resize(why, start);
+	}
+	return NULL;
+}
 
 void load_status_release(struct load_status *o)
 {
@@ -17,11 +196,11 @@ void load_status_release(struct load_status *o)
 	free(o->reason);
 }
 
-void load_status_demote(struct load_status *o, enum load_state standing,
+void load_status_demote(struct load_status *o, enum load_state state,
 			char *reason)
 {
 	free(o->reason);
-	o->standing = standing;
+	o->state = state;
 	o->reason = reason;
 }
 
@@ -127,7 +306,7 @@ static char *check_place(const struct load_status *o, const struct profile *p)
 	if (o->item->linked_folder && !l->linked_folder)
 		return xformat("it is behind a link, which %s does not follow",
 			       p->name);
-	if (l->gitignore && is_gitignored(o->shelf->root, o->item->path))
+	if (l->gitignore && is_gitignored(o->listing->root, o->item->path))
 		return xformat(
 			"the root's .gitignore lists it, and %s obeys that",
 			p->name);
@@ -231,8 +410,8 @@ static void set_names(struct load_status *o, const struct loading *l,
 		      bool regarded)
 {
 	bool command = o->root && o->root->layout.flat == FLAT_COMMAND;
-	char *folder =
-		command ? command_name(o->item) : item_name(o->shelf, o->item);
+	char *folder = command ? command_name(o->item)
+			       : item_name(o->listing, o->item);
 	char *declared =
 		regarded && !command ? declared_name(o->item, l) : NULL;
 	const char *first, *second;
@@ -252,40 +431,42 @@ static void set_names(struct load_status *o, const struct loading *l,
 	free(declared);
 }
 
-static void check_switches(struct load_status *o,
+static void check_disabled(struct load_status *o,
 			   const struct harness_config *h, bool regarded)
 {
 	static const struct {
-		enum load_state standing;
+		enum load_state state;
 		const char *text;
 	} effects[] = {
-		[EFFECT_OFF] = { STANDING_OFF, "it is kept from the model" },
-		[EFFECT_USER_ONLY] = { STANDING_USER_ONLY,
+		[EFFECT_OFF] = { LOAD_OFF, "it is kept from the model" },
+		[EFFECT_USER_ONLY] = { LOAD_USER_ONLY,
 				       "only the user can invoke it" },
-		[EFFECT_REFUSED] = { STANDING_REFUSED,
+		[EFFECT_REFUSED] = { LOAD_REFUSED,
 				     "it is listed, but the call is refused" },
 	};
-	struct switched s = { o->name, o->route, o->item->file->path, o->root,
-			      regarded ? o->item->file->front.fields : NULL };
+	struct disable_subject s = { o->name, o->route, o->item->file->path,
+				     o->root,
+				     regarded ? o->item->file->front.fields
+					      : NULL };
 	struct buf why = { 0 };
-	const struct off_rule *rule = switches_find(h, &s, &why);
+	const struct off_rule *rule = find_disable_rule(h, &s, &why);
 
 	if (rule)
-		load_status_demote(o, effects[rule->effect].standing,
+		load_status_demote(o, effects[rule->effect].state,
 				   xformat("%s; see %s",
 					   effects[rule->effect].text,
 					   buf_str(&why)));
 	else if (o->item->shape == SHAPE_FLAT &&
 		 o->root->layout.flat == FLAT_UNLISTED)
 		load_status_demote(
-			o, STANDING_UNLISTED,
+			o, LOAD_UNLISTED,
 			xstrdup("a loose file loads by name, but is not "
 				"listed"));
 	buf_release(&why);
 }
 
 /* A README.md is not a skill that went wrong, but a file with a name may be. */
-static bool is_skill(const struct site_root *root, const struct item *item)
+static bool is_skill(const struct harness_root *root, const struct item *item)
 {
 	if (root && root->layout.flat == FLAT_COMMAND)
 		return item->shape == SHAPE_FLAT;
@@ -295,8 +476,9 @@ static bool is_skill(const struct site_root *root, const struct item *item)
 }
 
 bool load_status_init(struct load_status *o, const struct harness_config *h,
-		      const struct site_root *root,
-		      const struct root_listing *shelf, const struct item *item)
+		      const struct harness_root *root,
+		      const struct root_listing *listing,
+		      const struct item *item)
 {
 	const struct profile *p = h->profile;
 	unsigned faults = item->file ? item->file->front.faults : 0;
@@ -306,24 +488,24 @@ bool load_status_init(struct load_status *o, const struct harness_config *h,
 
 	if (!is_skill(root, item))
 		return false;
-	*o = (struct load_status){ .shelf = shelf,
+	*o = (struct load_status){ .listing = listing,
 				   .item = item,
 				   .root = root,
 				   .faults = faults & p->loading.fatal };
-	o->route = path_join(shelf->root, item->path);
+	o->route = path_join(listing->root, item->path);
 	set_names(o, &p->loading, regarded);
 	if (!root) {
-		path_abbreviate(&where, shelf->root);
+		path_abbreviate(&where, listing->root);
 		load_status_demote(
-			o, STANDING_FOREIGN,
+			o, LOAD_FOREIGN,
 			xformat("it is only in %s, which %s does not read",
 				buf_str(&where), p->name));
 	} else if (item->file && (reason = check_place(o, p))) {
-		load_status_demote(o, STANDING_MISPLACED, reason);
+		load_status_demote(o, LOAD_MISPLACED, reason);
 	} else if ((reason = check_file(o, p))) {
-		load_status_demote(o, STANDING_BROKEN, reason);
+		load_status_demote(o, LOAD_BROKEN, reason);
 	} else {
-		check_switches(o, h, regarded);
+		check_disabled(o, h, regarded);
 	}
 	buf_release(&where);
 	return true;

@@ -5,43 +5,43 @@
 #include "scanner/reach/harness_config.h"
 #include "scanner/reach/inventory.h"
 
-/* Best first. Down to STANDING_SHADOWED, it has a claim on its name. */
+/* Best first. Down to LOAD_SHADOWED, a skill has a claim on its name. */
 enum load_state {
-	STANDING_OFFERED,
-	STANDING_UNLISTED, /* the model can load it if it knows the name */
-	STANDING_REFUSED,
-	STANDING_USER_ONLY,
-	STANDING_SHADOWED,
-	STANDING_OFF,
-	STANDING_BROKEN,    /* it is in the right place, with a fault */
-	STANDING_MISPLACED, /* in one of the harness's roots */
-	STANDING_FOREIGN,   /* in another root */
+	LOAD_OFFERED,
+	LOAD_UNLISTED, /* the model can load it if it knows the name */
+	LOAD_REFUSED,
+	LOAD_USER_ONLY,
+	LOAD_SHADOWED,
+	LOAD_OFF,
+	LOAD_BROKEN,	/* it is in the right place, with a fault */
+	LOAD_MISPLACED, /* in one of the harness's roots */
+	LOAD_FOREIGN,	/* in another root */
 };
 
 /* Owns its strings. */
 struct load_status {
-	const struct root_listing *shelf;
+	const struct root_listing *listing;
 	const struct item *item;
-	const struct site_root *root; /* NULL if it is foreign */
-	enum load_state standing;
+	const struct harness_root *root; /* NULL if it is foreign */
+	enum load_state state;
 	char *name;	 /* that the harness knows it by */
 	char *alias;	 /* another that works, or NULL */
 	char *bare;	 /* the name without its plugin, or NULL */
 	char *misnomer;	 /* one that people may use and that does not work */
 	char *route;	 /* the path that leads to it */
 	char *reason;	 /* unless it is offered */
-	unsigned faults; /* that this harness minds */
+	unsigned faults; /* that are fatal in this harness */
 };
 
 /* Returns false, with nothing to release, if the item is no skill at all. */
 bool load_status_init(struct load_status *o, const struct harness_config *h,
-		      const struct site_root *root,
-		      const struct root_listing *shelf,
+		      const struct harness_root *root,
+		      const struct root_listing *listing,
 		      const struct item *item);
 void load_status_release(struct load_status *o);
 
-/* Sets the standing, and takes over the reason. */
-void load_status_demote(struct load_status *o, enum load_state standing,
+/* Sets the state, and takes over the reason. */
+void load_status_demote(struct load_status *o, enum load_state state,
 			char *reason);
 
 /* A command that makes it load by that name, or NULL. */

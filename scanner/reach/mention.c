@@ -8,8 +8,7 @@
 
 #include "scanner/text/fence.h"
 
-/* Only this much is looked at around a word, so a long line takes linear time.
- */
+/* Only this much around a word is read, so a long line takes linear time. */
 #define NEAR 200
 
 /* Where in the document a line is. */
@@ -179,8 +178,7 @@ static bool is_skill_path(struct span s)
 					     !span_has(span_skip(s, at), "."));
 }
 
-/* Skill(name), but not as a permission; or a line of a code block that is
- * itself the call. */
+/* Skill(name), unless it is a permission; or a call alone in a code block. */
 static bool is_call(const struct prose_reader *r, const struct prose_token *t)
 {
 	struct span head = span_trim(t->before);

@@ -3,7 +3,7 @@
 #include "scanner/base/file.h"
 #include "scanner/base/path.h"
 
-void site_init(struct project *s, const char *cwd, bool repository_only)
+void project_init(struct project *s, const char *cwd, bool repository_only)
 {
 	char *dir = xstrdup(cwd);
 	struct stat st;
@@ -24,12 +24,13 @@ void site_init(struct project *s, const char *cwd, bool repository_only)
 	free(dir);
 }
 
-void site_release(struct project *s)
+void project_release(struct project *s)
 {
 	strings_release(&s->dirs);
 }
 
-size_t site_searched(const struct project *s, enum search search, size_t *first)
+size_t project_searched(const struct project *s, enum search search,
+			size_t *first)
 {
 	bool inside = s->top < s->dirs.n;
 
@@ -41,10 +42,10 @@ size_t site_searched(const struct project *s, enum search search, size_t *first)
 	return inside ? s->top + 1 : s->dirs.n;
 }
 
-void site_paths(const struct project *s, const char *pattern,
-		enum search search, struct strings *out)
+void project_paths(const struct project *s, const char *pattern,
+		   enum search search, struct strings *out)
 {
-	size_t i, end = site_searched(s, search, &i);
+	size_t i, end = project_searched(s, search, &i);
 	char *path;
 
 	if (!is_one_of(pattern[0], "$~/"))

@@ -10,16 +10,15 @@ struct project {
 	bool repository_only; /* nothing of the user's own counts */
 };
 
-void site_init(struct project *s, const char *cwd, bool repository_only);
-void site_release(struct project *s);
+void project_init(struct project *s, const char *cwd, bool repository_only);
+void project_release(struct project *s);
 
-/* Adds a path as it is, or a relative one in each folder searched, nearest
- * first. */
-void site_paths(const struct project *s, const char *pattern,
-		enum search search, struct strings *out);
+/* Adds the path, or a relative one in each folder searched, nearest first. */
+void project_paths(const struct project *s, const char *pattern,
+		   enum search search, struct strings *out);
 
 /* The folders searched are `dirs` from `first` up to, not with, the result. */
-size_t site_searched(const struct project *s, enum search search,
-		     size_t *first);
+size_t project_searched(const struct project *s, enum search search,
+			size_t *first);
 
 #endif

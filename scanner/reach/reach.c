@@ -5,6 +5,7 @@
 
 #include "scanner/base/file.h"
 #include "scanner/base/path.h"
+#include "scanner/base/utf8.h"
 #include "scanner/reach/mention.h"
 #include "scanner/text/plain.h"
 
@@ -13,21 +14,329 @@
 /* Deeper imports wait their turn, so that a chain cannot use up the stack. */
 #define IMPORT_DEPTH 5
 
-/* A skill anywhere from here to the top of the project is one that exists. */
-static void stock_shelves(struct reach *r, const struct harness_config *h)
+/* How many skills a note on the budget names. */
+#define LONGEST_NAMED 5
+
+const char *verdict_name(enum reach_verdict verdict)
+{
+	static const char *const names[] = { "REACHABLE", "DARK", "DUPLICATE",
+					     "GONE" };
+
+	return names[verdict];
+}
+
+/* Takes over the reason. */
+static struct route_verdict *verdict_new(const char *name,
+					 enum reach_verdict kind, char *reason)
+{
+	struct route_verdict *verdict = xcalloc(1, sizeof(*verdict));
+
+	*verdict = (struct route_verdict){ xstrdup(name), kind, reason, NULL,
+					   NULL };
+	return verdict;
+}
+
+static void add_other_harnesses(struct reach *r, const struct load_status *o,
+				struct buf *out)
+{
+	const char *joint = "; it loads in ";
+
+	for (size_t i = 0; o->item->file && i < r->options.profiles->n; i++) {
+		const struct load_status *there = table_get(
+			&reach_catalog(r, i)->best, ADDRESS(o->item->file));
+
+		if (there && there->state == LOAD_OFFERED) {
+			buf_addf(out, "%s%s", joint,
+				 r->options.profiles->v[i].name);
+			joint = ", ";
+		}
+	}
+}
+
+static struct route_verdict *judge_dark(struct reach *r,
+					const struct catalog *c,
+					const struct load_status *o,
+					const char *name)
+{
+	const char *gone = r->options.departed(r->options.context, name);
+	struct buf reason = { 0 };
+	struct route_verdict *verdict;
+
+	if (o->state != LOAD_FOREIGN) {
+		path_abbreviate(&reason, o->route);
+		buf_adds(&reason, ": ");
+	}
+	if (o->reason &&
+	    (o->state > LOAD_SHADOWED || !str_eq(o->misnomer, name)))
+		buf_adds(&reason, o->reason);
+	else
+		buf_addf(&reason, "%s knows it only as '%s'",
+			 c->config->profile->name, o->name);
+	if (o->state == LOAD_FOREIGN)
+		add_other_harnesses(r, o, &reason);
+	/* What is left may be a stale copy of the one that used to load. */
+	if (gone && (o->state >= LOAD_MISPLACED || !o->item->file))
+		buf_addf(&reason, "; note that %s", gone);
+	verdict = verdict_new(name, VERDICT_DARK, buf_detach(&reason));
+	verdict->fix = load_status_fix(o, c->config, name);
+	return verdict;
+}
+
+static bool model_can_load(const struct load_status *o, bool for_person)
+{
+	return o->state <= LOAD_UNLISTED ||
+	       (for_person && o->state <= LOAD_USER_ONLY);
+}
+
+/* NULL if it is no skill's name. */
+static struct route_verdict *judge_name(struct reach *r,
+					const struct catalog *c,
+					const char *name, bool for_person)
+{
+	const struct name_conflict *conflict =
+		table_get(&c->names, span_of(name));
+	struct route_verdict *verdict = NULL;
+	struct claimants all;
+	const char *gone;
+
+	catalog_claimants(c, name, &all);
+	if (all.skills.n + all.bundled > 1 && !all.identical)
+		verdict = verdict_new(
+			name, VERDICT_DUPLICATE,
+			claimants_describe(&all, c->config->profile));
+	else if (all.skills.n && !model_can_load(all.skills.v[0], for_person))
+		verdict = judge_dark(r, c, all.skills.v[0], name);
+	else if (all.skills.n || all.bundled)
+		verdict = verdict_new(name, VERDICT_REACHABLE, NULL);
+	else if (conflict)
+		verdict = judge_dark(r, c, conflict->skills.v[0], name);
+	else if ((gone = r->options.departed(r->options.context, name)))
+		verdict = verdict_new(name, VERDICT_GONE, xstrdup(gone));
+	if (verdict && verdict->kind == VERDICT_DUPLICATE && all.skills.n > 1)
+		verdict->compare =
+			load_status_compare(all.skills.v[0], all.skills.v[1]);
+	free(all.skills.v);
+	return verdict;
+}
+
+static bool leads_to_skill(const char *dir, const char *path)
+{
+	char *full = path_absolute(dir, path),
+	     *file = full ? path_join(full, SKILL_FILE) : NULL;
+	struct stat st;
+	bool found =
+		full &&
+		file_stat(span_ends(span_of(full), SKILL_FILE) ? full : file,
+			  &st) == 0;
+
+	free(full);
+	free(file);
+	return found;
+}
+
+/* The model reads a path for itself, so no loader's rules apply to it. */
+static struct route_verdict *judge_path(struct reach *r,
+					const struct catalog *c,
+					const char *path, const char *from)
+{
+	char *dir = xstrdup(from), *folder = path_absolute("/", path);
+	const struct name_conflict *conflict;
+	struct route_verdict *verdict = NULL;
+	struct buf reason = { 0 };
+	const char *name, *gone;
+	bool found;
+
+	path_up(dir);
+	found = leads_to_skill(dir, path);
+	for (size_t i = 0; i < r->project.dirs.n && i <= r->project.top; i++)
+		found = found || leads_to_skill(r->project.dirs.v[i], path);
+	if (folder && str_eq(path_base(folder), SKILL_FILE))
+		path_up(folder);
+	name = path_base(folder ? folder : path);
+	conflict = table_get(&c->names, span_of(name));
+	gone = r->options.departed(r->options.context, name);
+	if (found || (conflict &&
+		      span_ends(span_of(conflict->skills.v[0]->route), path))) {
+		verdict = verdict_new(name, VERDICT_REACHABLE, NULL);
+	} else if (conflict && span_has(span_of(path), SKILL_FILE)) {
+		buf_addf(&reason, "there is no %s; the skill is at ", path);
+		path_abbreviate(&reason, conflict->skills.v[0]->route);
+		verdict = verdict_new(name, VERDICT_DARK, buf_detach(&reason));
+	} else if (gone && !conflict) {
+		verdict = verdict_new(name, VERDICT_GONE, xstrdup(gone));
+	}
+	free(folder);
+	free(dir);
+	return verdict;
+}
+
+static void remark(struct reach_report *out, const char *kind,
+		   const struct load_status *o, const char *text)
+{
+	struct buf line = { 0 };
+
+	path_abbreviate(&line, o->route);
+	buf_addf(&line, ": %s", text);
+	PUSH(out->remarks, (struct remark){ kind, buf_detach(&line) });
+}
+
+static bool is_reported(const struct reach_report *out, const char *name)
+{
+	EACH (verdict, out->verdicts)
+		if ((*verdict)->kind == VERDICT_DUPLICATE &&
+		    str_eq((*verdict)->name, name))
+			return true;
+	return false;
+}
+
+static void note_duplicates(struct reach_report *out, const char *name,
+			    struct table *done)
+{
+	struct claimants all;
+
+	if (!name || !table_add(done, span_of(name)))
+		return;
+	catalog_claimants(out->catalog, name, &all);
+	if (all.skills.n + all.bundled > 1 && !is_reported(out, name)) {
+		char *text =
+			claimants_describe(&all, out->catalog->config->profile);
+		char *compare = all.skills.n > 1 && !all.identical
+					? load_status_compare(all.skills.v[0],
+							      all.skills.v[1])
+					: NULL;
+
+		PUSH(out->remarks,
+		     (struct remark){
+			     all.identical ? "COPIES" : "DUPLICATE",
+			     xformat(compare ? "%s: %s; compare: %s" : "%s: %s",
+				     name, text, compare) });
+		free(compare);
+		free(text);
+	}
+	free(all.skills.v);
+}
+
+/* Notes the faults of a skill that loads here, and might not elsewhere. */
+static void note_faults(struct reach_report *out, const struct load_status *o)
+{
+	const struct frontmatter *f = &o->item->file->front;
+
+	if (f->faults & 1U << FAULT_BOM)
+		remark(out, "BOM", o, fault_text(FAULT_BOM));
+	for (enum fault fault = FAULT_LATE; fault <= FAULT_REPEATED_KEY;
+	     fault++)
+		if (f->faults >> fault & 1) {
+			char *text = xformat(f->line ? "%s (line %zu)" : "%s",
+					     fault_text(fault), f->line);
+
+			remark(out, "FRONTMATTER", o, text);
+			free(text);
+			break;
+		}
+	if (span_has(span_of(o->item->path), "node_modules/"))
+		remark(out, "UNEXPECTED", o,
+		       "it is inside a dependency, and loads");
+}
+
+/* People will try both a skill's folder name and its declared name. */
+static void note_names(struct reach_report *out, const struct load_status *o)
+{
+	const char *harness = out->catalog->config->profile->name;
+	char *text;
+
+	if (o->bare || (!o->alias && !o->misnomer))
+		return;
+	text = xformat(o->alias ? "%s knows it both as '%s' and as '%s'"
+				: "%s knows it as '%s', and not as '%s'",
+		       harness, o->name, o->alias ? o->alias : o->misnomer);
+	remark(out, "NAME", o, text);
+	free(text);
+}
+
+struct listed_skill {
+	const char *name;
+	size_t length;
+};
+
+static int longest_first(const void *pa, const void *pb)
+{
+	const struct listed_skill *a = pa, *b = pb;
+
+	return a->length != b->length ? COMPARE(b->length, a->length)
+				      : strcmp(a->name, b->name);
+}
+
+static void note_budget(struct reach_report *out)
+{
+	const struct loading *l = &out->catalog->config->profile->loading;
+	VEC(struct listed_skill) all = { 0 };
+	struct buf text = { 0 };
+	size_t total = 0;
+
+	EACH (o, out->catalog->skills) {
+		size_t length;
+
+		if (o->state != LOAD_OFFERED)
+			continue;
+		length = utf8_width(
+			json_text(o->item->file->front.fields, "description"));
+		length = l->max_description
+				 ? MIN(length, (size_t)l->max_description)
+				 : length;
+		PUSH(all, (struct listed_skill){ o->name, length });
+		total += strlen(o->name) + length;
+	}
+	if (l->budget && total > (size_t)l->budget) {
+		SORT(all, longest_first);
+		buf_addf(&text,
+			 "the listing takes about %zu of an assumed %lld "
+			 "characters, so some "
+			 "descriptions may be dropped; the longest are",
+			 total, (long long)l->budget);
+		for (size_t i = 0; i < MIN(all.n, LONGEST_NAMED); i++)
+			buf_addf(&text, "%s %s", i ? "," : "", all.v[i].name);
+		PUSH(out->remarks,
+		     (struct remark){ "BUDGET", buf_detach(&text) });
+	}
+	free(all.v);
+}
+
+/* Notes on a harness's skills, whether a route leads to them or not. */
+static void add_remarks(struct reach_report *out)
+{
+	struct table done = { 0 };
+
+	EACH (o, out->catalog->skills) {
+		if (o->state >= LOAD_SHADOWED)
+			continue;
+		note_duplicates(out, o->name, &done);
+		note_duplicates(out, o->alias, &done);
+		note_faults(out, o);
+	}
+	note_budget(out);
+	/* Last, since only the first few are shown unasked. */
+	EACH (o, out->catalog->skills)
+		if (o->state < LOAD_SHADOWED)
+			note_names(out, o);
+	table_release(&done, NULL);
+}
+
+/* Lists the harness's roots, and the project roots above that it passes over.
+ */
+static void list_roots(struct reach *r, const struct harness_config *h)
 {
 	struct strings paths = { 0 };
 
 	EACH (root, h->roots)
-		inventory_shelf(&r->inventory, root->path);
+		inventory_list(&r->inventory, root->path);
 	EACH (pattern, h->profile->project_roots)
-		site_paths(&r->site, *pattern, SEARCH_PARENTS, &paths);
+		project_paths(&r->project, *pattern, SEARCH_PARENTS, &paths);
 	EACH (path, paths)
-		inventory_shelf(&r->inventory, *path);
+		inventory_list(&r->inventory, *path);
 	strings_release(&paths);
 }
 
-static void stock_matches(struct reach *r, const char *pattern)
+static void list_matches(struct reach *r, const char *pattern)
 {
 	struct strings found = { 0 };
 
@@ -36,42 +345,46 @@ static void stock_matches(struct reach *r, const char *pattern)
 	else
 		strings_add(&found, pattern);
 	EACH (path, found)
-		inventory_shelf(&r->inventory, *path);
+		inventory_list(&r->inventory, *path);
 	strings_release(&found);
 }
 
-void reach_open(struct reach *r, const char *cwd, bool repository_only)
+void reach_open(struct reach *r, const struct reach_options *options,
+		const char *cwd, bool repository_only)
 {
-	size_t n = r->profiles->n;
+	size_t n = options->profiles->n;
 
-	site_init(&r->site, cwd, repository_only);
-	r->settings = xcalloc(n, sizeof(*r->settings));
+	*r = (struct reach){ .options = *options,
+			     .inventory.deadline = options->deadline };
+	project_init(&r->project, cwd, repository_only);
+	r->configs = xcalloc(n, sizeof(*r->configs));
 	r->catalogs = xcalloc(n, sizeof(*r->catalogs));
 	for (size_t i = 0; i < n; i++) {
-		setting_init(&r->settings[i], &r->site, &r->profiles->v[i]);
-		stock_shelves(r, &r->settings[i]);
+		harness_config_init(&r->configs[i], &r->project,
+				    &r->options.profiles->v[i]);
+		list_roots(r, &r->configs[i]);
 	}
-	EACH (root, *r->more_roots)
+	EACH (root, *r->options.more_roots)
 		if (!repository_only ||
-		    path_below(*root, r->site.dirs.v[r->site.top]))
-			stock_matches(r, *root);
+		    path_below(*root, r->project.dirs.v[r->project.top]))
+			list_matches(r, *root);
 }
 
 void reach_close(struct reach *r)
 {
-	for (size_t i = 0; r->settings && i < r->profiles->n; i++) {
+	for (size_t i = 0; r->configs && i < r->options.profiles->n; i++) {
 		catalog_release(&r->catalogs[i]);
-		setting_release(&r->settings[i]);
+		harness_config_release(&r->configs[i]);
 	}
 	free(r->catalogs);
-	free(r->settings);
+	free(r->configs);
 	inventory_release(&r->inventory);
-	site_release(&r->site);
+	project_release(&r->project);
 }
 
 bool reach_has_root(const struct reach *r, const char *root)
 {
-	EACH (pattern, *r->more_roots)
+	EACH (pattern, *r->options.more_roots)
 		if (fnmatch(*pattern, root, FNM_PATHNAME) == 0)
 			return true;
 	return table_get(&r->inventory.by_root, span_of(root));
@@ -79,35 +392,36 @@ bool reach_has_root(const struct reach *r, const char *root)
 
 const struct catalog *reach_catalog(struct reach *r, size_t harness)
 {
-	if (!r->catalogs[harness].setting)
-		catalog_init(&r->catalogs[harness], &r->settings[harness],
-			     &r->inventory, r->ignore);
+	if (!r->catalogs[harness].config)
+		catalog_init(&r->catalogs[harness], &r->configs[harness],
+			     &r->inventory, r->options.ignore);
 	return &r->catalogs[harness];
 }
 
 static bool has_home(const struct reach *r, size_t harness)
 {
-	const char *home = r->profiles->v[harness].home;
+	const char *home = r->options.profiles->v[harness].home;
 	struct stat st;
 
-	return home && !r->site.repository_only && file_stat(home, &st) == 0;
+	return home && !r->project.repository_only && file_stat(home, &st) == 0;
 }
 
-/* Where no harness has left its folder, as in CI, the skills have to tell. */
+/* If no harness has a home, as in CI, those with skills and routes count. */
 bool reach_in_use(struct reach *r, size_t harness)
 {
-	const struct harness_config *h = &r->settings[harness];
-	bool stocked = false;
+	const struct harness_config *h = &r->configs[harness];
+	bool has_skills = false;
 
 	if (has_home(r, harness))
 		return true;
-	for (size_t i = 0; h->profile->home && i < r->profiles->n; i++)
+	for (size_t i = 0; h->profile->home && i < r->options.profiles->n; i++)
 		if (has_home(r, i))
 			return false;
 	EACH (root, h->roots)
-		stocked |= !root->untrusted &&
-			   inventory_shelf(&r->inventory, root->path)->items.n;
-	return stocked && (h->instructions.n || r->more_routes->n);
+		has_skills |=
+			!root->untrusted &&
+			inventory_list(&r->inventory, root->path)->items.n;
+	return has_skills && (h->instructions.n || r->options.more_routes->n);
 }
 
 /* One harness's search for routes. */
@@ -115,8 +429,8 @@ struct search_state {
 	struct reach *r;
 	struct reach_report *out;
 	struct table files;	/* by real path */
-	struct table rulings;	/* by name or path */
-	struct strings imports; /* that wait */
+	struct table verdicts;	/* by name or path */
+	struct strings imports; /* too deep to follow at once */
 	/* The file in hand: */
 	const char *file;
 	const struct load_status *within;
@@ -136,29 +450,29 @@ static bool is_known(void *context, struct span text)
 		return true;
 	snprintf(name, sizeof(name), "%.*s", (int)MIN(text.n, sizeof(name)),
 		 text.p);
-	return strings_has(&c->setting->profile->loading.bundled, name) ||
-	       s->r->departed(s->r->context, name);
+	return strings_has(&c->config->profile->loading.bundled, name) ||
+	       s->r->options.departed(s->r->options.context, name);
 }
 
 static const struct route_verdict *
-ruling_for(struct search_state *s, const struct mention *m, const char *text)
+verdict_for(struct search_state *s, const struct mention *m, const char *text)
 {
 	const struct catalog *c = s->out->catalog;
 	bool is_path = m->kind == MENTION_PATH;
 	const char *asker = m->for_person ? "person" : "model";
 	char *key = xformat("%s\n%s", text, is_path ? s->file : asker);
-	struct route_verdict *ruling = table_get(&s->rulings, span_of(key));
+	struct route_verdict *verdict = table_get(&s->verdicts, span_of(key));
 
-	if (!ruling) {
-		ruling = is_path ? rule_on_path(s->r, c, text, s->file)
-				 : rule_on_name(s->r, c, text, m->for_person);
-		if (ruling) {
-			table_put(&s->rulings, span_of(key), ruling);
-			PUSH(s->out->rulings, ruling);
+	if (!verdict) {
+		verdict = is_path ? judge_path(s->r, c, text, s->file)
+				  : judge_name(s->r, c, text, m->for_person);
+		if (verdict) {
+			table_put(&s->verdicts, span_of(key), verdict);
+			PUSH(s->out->verdicts, verdict);
 		}
 	}
 	free(key);
-	return ruling;
+	return verdict;
 }
 
 static void follow_import(struct search_state *s, const char *text)
@@ -184,17 +498,17 @@ static void on_mention(void *context, const struct mention *m)
 {
 	struct search_state *s = context;
 	char *text = span_dup(m->text);
-	const struct route_verdict *ruling = NULL;
+	const struct route_verdict *verdict = NULL;
 
 	if (m->kind == MENTION_IMPORT)
 		follow_import(s, text);
 	else if (m->kind != MENTION_UNKNOWN)
-		ruling = ruling_for(s, m, text);
-	if (!ruling)
+		verdict = verdict_for(s, m, text);
+	if (!verdict)
 		s->out->not_skills += m->kind != MENTION_IMPORT;
 	else if (!s->within || !str_eq(s->within->name, text))
 		PUSH(s->out->routes,
-		     (struct route){ ruling, s->file, m->line });
+		     (struct route){ verdict, s->file, m->line });
 	free(text);
 }
 
@@ -220,7 +534,7 @@ static struct span as_lines(struct buf *bytes, struct buf *scratch)
 static void search_file(struct search_state *s, const char *path,
 			const struct load_status *within, int depth)
 {
-	struct mentions m = { s->r->keywords, is_known, on_mention, s };
+	struct mentions m = { s->r->options.keywords, is_known, on_mention, s };
 	const struct search_state outer = *s;
 	struct buf bytes = { 0 }, scratch = { 0 };
 	char *real = path_real(path);
@@ -252,36 +566,36 @@ static void find_routes(struct reach *r, struct reach_report *out)
 	struct search_state s = { .r = r, .out = out };
 	const struct catalog *c = out->catalog;
 
-	EACH (path, c->setting->instructions)
+	EACH (path, c->config->instructions)
 		search_file(&s, *path, NULL, 0);
-	EACH (path, *r->more_routes)
+	EACH (path, *r->options.more_routes)
 		search_file(&s, *path, NULL, 0);
 	for (size_t i = 0; i < s.imports.n; i++)
 		search_file(&s, s.imports.v[i], NULL, 0);
-	EACH (o, c->offers)
-		if (r->all && o->standing < STANDING_SHADOWED)
+	EACH (o, c->skills)
+		if (r->options.all && o->state < LOAD_SHADOWED)
 			search_file(&s, o->route, o, 0);
 	strings_release(&s.imports);
 	table_release(&s.files, NULL);
-	table_release(&s.rulings, NULL);
+	table_release(&s.verdicts, NULL);
 }
 
-static void add_troubles(struct reach *r, const struct site_root *root,
-			 struct reach_report *out)
+static void add_root_errors(struct reach *r, const struct harness_root *root,
+			    struct reach_report *out)
 {
-	const struct root_listing *shelf =
-		inventory_shelf(&r->inventory, root->path);
+	const struct root_listing *listing =
+		inventory_list(&r->inventory, root->path);
 
-	EACH (trouble, shelf->troubles)
-		strings_add(&out->unreadable, *trouble);
-	if (shelf->cut && shelf->cut <= root->layout.max_depth)
+	EACH (error, listing->errors)
+		strings_add(&out->unreadable, *error);
+	if (listing->cut && listing->cut <= root->layout.max_depth)
 		PUSH(out->unreadable,
 		     xformat("%s: it has too many folders to search %s",
 			     root->path,
 			     r->inventory.deadline ? "in time"
 						   : "(the limit is 50,000)"));
 	/* A skill down there may load, or be what an unknown name asks for. */
-	if (shelf->too_deep &&
+	if (listing->too_deep &&
 	    (root->layout.max_depth >= INVENTORY_DEPTH_MAX || out->not_skills))
 		PUSH(out->unreadable,
 		     xformat("%s: it has folders too deep to search (the limit "
@@ -294,15 +608,15 @@ void reach_judge(struct reach *r, size_t harness, struct reach_report *out)
 	const struct catalog *c = reach_catalog(r, harness);
 
 	*out = (struct reach_report){ .catalog = c };
-	EACH (trouble, c->setting->troubles)
-		strings_add(&out->unreadable, *trouble);
+	EACH (error, c->config->errors)
+		strings_add(&out->unreadable, *error);
 	find_routes(r, out);
-	EACH (root, c->setting->roots)
-		add_troubles(r, root, out);
+	EACH (root, c->config->roots)
+		add_root_errors(r, root, out);
 	add_remarks(out);
 	if (out->unreadable.n)
 		out->blind = "something that it reads is unreadable";
-	else if (!c->offers.n)
+	else if (!c->skills.n)
 		out->blind = "there are no skills in any root";
 	else if (!out->files.n)
 		out->blind = "there are no routes: it reads no instruction "
@@ -314,7 +628,7 @@ void reach_judge(struct reach *r, size_t harness, struct reach_report *out)
 
 void reach_report_release(struct reach_report *report)
 {
-	EACH (it, report->rulings) {
+	EACH (it, report->verdicts) {
 		free((*it)->name);
 		free((*it)->reason);
 		free((*it)->fix);
@@ -323,7 +637,7 @@ void reach_report_release(struct reach_report *report)
 	}
 	EACH (remark, report->remarks)
 		free(remark->text);
-	free(report->rulings.v);
+	free(report->verdicts.v);
 	free(report->routes.v);
 	free(report->remarks.v);
 	strings_release(&report->unreadable);

@@ -17,13 +17,13 @@ const char *verdict_name(enum reach_verdict verdict);
 /* What a name or a path leads to. Owns its strings. */
 struct route_verdict {
 	char *name;
-	enum reach_verdict verdict;
+	enum reach_verdict kind;
 	char *reason, *fix; /* either may be NULL */
 	char *compare;	    /* for a DUPLICATE: a command, or NULL */
 };
 
 struct route {
-	const struct route_verdict *ruling;
+	const struct route_verdict *verdict;
 	const char *file;
 	size_t line;
 };
@@ -35,8 +35,8 @@ struct remark {
 
 struct reach_report {
 	const struct catalog *catalog;
-	VEC(struct route_verdict *)
-		rulings; /* in the order of their first routes */
+	/* In the order of their first routes. */
+	VEC(struct route_verdict *) verdicts;
 	VEC(struct route) routes;
 	size_t not_skills;
 	VEC(struct remark) remarks;
@@ -51,24 +51,28 @@ struct reach_report {
  */
 typedef const char *departed_fn(void *context, const char *name);
 
-/* Set the first part, zero the rest, and call reach_open(). */
-struct reach {
+/* What reach_open() is to go by. It is all borrowed. */
+struct reach_options {
 	const struct profiles *profiles;
 	const struct keywords *keywords;
 	const struct ignore *ignore;
 	const struct strings *more_roots, *more_routes;
 	departed_fn *departed;
 	void *context;
-	bool all; /* look for routes inside skills too */
-
-	struct project site;
-	struct inventory inventory;
-	struct harness_config
-		*settings; /* one for each profile, as are the next */
-	struct catalog *catalogs;
+	bool all;	  /* look for routes inside skills too */
+	int64_t deadline; /* as in struct inventory */
 };
 
-void reach_open(struct reach *r, const char *cwd, bool repository_only);
+struct reach {
+	struct reach_options options;
+	struct project project;
+	struct inventory inventory;
+	struct harness_config *configs; /* one for each profile */
+	struct catalog *catalogs;	/* likewise */
+};
+
+void reach_open(struct reach *r, const struct reach_options *options,
+		const char *cwd, bool repository_only);
 void reach_close(struct reach *r);
 
 /* Is it among the roots that are searched from here? */
@@ -79,12 +83,5 @@ bool reach_in_use(struct reach *r, size_t harness);
 const struct catalog *reach_catalog(struct reach *r, size_t harness);
 void reach_judge(struct reach *r, size_t harness, struct reach_report *out);
 void reach_report_release(struct reach_report *report);
-
-/* For the files of this folder. NULL if it is no skill's name or path. */
-struct route_verdict *rule_on_name(struct reach *r, const struct catalog *c,
-				   const char *name, bool for_person);
-struct route_verdict *rule_on_path(struct reach *r, const struct catalog *c,
-				   const char *path, const char *from);
-void add_remarks(struct reach_report *out);
 
 #endif
