@@ -14,8 +14,8 @@ struct server {
 		int fd;
 		int64_t until; /* by the steady clock */
 	}) draining;
-	VEC(struct http_exchange *)
-		calls; /* waiting or at work, oldest first */
+	/* Waiting or at work, oldest first. */
+	VEC(struct http_exchange *) calls;
 	VEC(struct stream *) streams;
 	size_t buffered; /* bytes of bodies */
 	int64_t looked;	 /* at the chain, for the streams */

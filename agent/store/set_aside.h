@@ -6,10 +6,9 @@
 
 /* These are about one version, which is named by its entry. */
 #define WORK_FINGERPRINT "fingerprint" /* of the lines that it added */
-#define WORK_RECHECK "screen" /* the search of its text for what was revoked \
-			       */
-#define WORK_SEARCH "search"  /* of the whole store for origins */
-#define WORK_REVIEW "review"  /* even without that search */
+#define WORK_RECHECK "screen"	       /* of its text, for what was revoked */
+#define WORK_SEARCH "search"	       /* of the whole store for origins */
+#define WORK_REVIEW "review"	       /* even without that search */
 
 /* These are about a path, and have the entry 0. */
 #define WORK_SKILL "skill"	     /* making its next version */

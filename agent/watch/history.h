@@ -13,8 +13,8 @@ struct history {
 	struct recorder *recorder;
 	struct notices *obstacles;
 
-	VEC(struct unread_file *)
-		queue; /* the next is last, once it is sorted */
+	/* Once sorted, the file to read next is last. */
+	VEC(struct unread_file *) queue;
 	struct table by_path;
 	bool sorted;
 	int64_t total, left; /* bytes */

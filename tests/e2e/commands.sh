@@ -148,9 +148,9 @@ test_skill_and_session_text_cannot_command_a_terminal() {
 	for command in log blame trace diff; do
 		run 0 "$command" "$name"
 		expect_in "$OUT" '\x1b'
-		expect "$(LC_ALL=C grep -cP '\x1b|\x07|\xc2\x9b' <<<"$OUT$ERR")" 0
+		expect "$(LC_ALL=C search -cP '\x1b|\x07|\xc2\x9b' <<<"$OUT$ERR")" 0
 		run 0 "$command" "$name" --json
-		expect "$(LC_ALL=C grep -cP '\x1b|\x07|\xc2\x9b' <<<"$OUT")" 0
+		expect "$(LC_ALL=C search -cP '\x1b|\x07|\xc2\x9b' <<<"$OUT")" 0
 	done
 	run 2 log "$name$name"
 	expect_not_in "$ERR" "$ESC"

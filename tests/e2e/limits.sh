@@ -191,6 +191,6 @@ test_the_nesting_and_aliases_of_front_matter() {
 	aliases | sed -i '3r /dev/stdin' "$ROOT/wide/SKILL.md"
 	run 0 sync
 	expect "$(ask .skills status)" 2
-	expect "$(ask '[.harnesses[0].skills[] | "\(.name) \(.offered)"] | sort | join(", ")' \
+	expect "$(ask_verdict '[.harnesses[0].skills[] | "\(.name) \(.offered)"] | sort | join(", ")' \
 		reach --harness pi)" 'deep false, wide true'
 }

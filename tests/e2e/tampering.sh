@@ -340,7 +340,8 @@ test_a_flipped_bit_is_caught_or_changes_nothing() {
 	local places offset byte before caught=0 round
 	fill_tables
 	before=$(answers)
-	mapfile -t places < <(cmp -l "$STORE" /dev/zero 2>/dev/null | awk '{ print $1 - 1, $2 }')
+	mapfile -t places < <({ cmp -l "$STORE" /dev/zero 2>/dev/null || [ $? = 1 ]; } |
+		awk '{ print $1 - 1, $2 }')
 	RANDOM=${SEED:-1}
 	for ((round = 0; round < (${SOAK:-0} ? 2000 : 40); round++)); do
 		read -r offset byte <<<"${places[(RANDOM * 32768 + RANDOM) % ${#places[@]}]}"
