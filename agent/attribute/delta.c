@@ -40,7 +40,8 @@ static void add_file(struct delta *d, const struct recorder *r,
 		     struct tree_pair at, struct table *seen)
 {
 	const struct version *v = &d->version;
-	char *path = path_join(v->path, at.b ? at.b->path : at.a->path);
+	const struct tree_file *either = at.b ? at.b : at.a;
+	char *path = path_join(v->path, either->path);
 	struct delta_file f = { .file = at.b, .written = v->written };
 
 	if (at.b && d->after.map.v[at.j - 1].written)

@@ -16,9 +16,7 @@ static const char *const states[] = { "VALID", "UNTRUSTED", "INVALID" };
 
 static void encode_document(json_object *o, json_object *document)
 {
-	struct json_object_iter it;
-
-	json_object_object_foreachC(document, it)
+	JSON_FIELDS (it, document)
 		json_set(o, it.key, json_object_get(it.val));
 }
 

@@ -70,12 +70,9 @@ static bool decode_base64(struct buf *out, struct span text)
 /* A misspelt "sources" would lose the lineage without a word. */
 static int check_fields(json_object *o, const char *what, const char *known)
 {
-	struct json_object_iter it;
-
 	if (!json_object_is_type(o, json_type_object))
 		return 0;
-	json_object_object_foreachC(o, it)
-	{
+	JSON_FIELDS (it, o) {
 		if (!str_in(it.key, known))
 			return error_invalid("a %s has no field '%.100s'", what,
 					     it.key);
@@ -110,16 +107,13 @@ static int add_file(struct submission *s, const char *name, json_object *o)
 
 static int read_files(struct submission *s, json_object *files)
 {
-	struct json_object_iter it;
-
 	if (!json_object_object_get_ex(files, SKILL_FILE, NULL))
 		return error_invalid("\"files\" must be an object that has "
 				     "a \"" SKILL_FILE "\"");
 	if (json_object_object_length(files) > FILES_MAX)
 		return error_invalid("a version can have at most %d files",
 				     FILES_MAX);
-	json_object_object_foreachC(files, it)
-	{
+	JSON_FIELDS (it, files) {
 		if (check_name(files, it.key) < 0 ||
 		    add_file(s, it.key, it.val) < 0)
 			return -1;

@@ -258,7 +258,8 @@ void answer_limits(json_object *o, const struct version *v, unsigned set)
 
 void answer_limits_met(json_object *o, const struct limits_met *m)
 {
-	answer_limits(o, NULL, 0);
+	if (!json_get(o, "limits"))
+		json_set_array(o, "limits");
 	EACH (each, *m)
 		answer_limits(o, &each->version, each->limits);
 }

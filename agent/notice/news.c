@@ -303,13 +303,9 @@ static void add_untold(struct news *n, json_object *counts, const char *skill,
 		       json_object *result)
 {
 	json_object *found = json_get(result, "counts");
-	struct json_object_iter it;
 
 	n->unexamined |= json_true(result, "unexamined");
-	if (!json_object_is_type(found, json_type_object))
-		return;
-	json_object_object_foreachC(found, it)
-	{
+	JSON_FIELDS (it, found) {
 		int64_t count = json_int(it.val, "count");
 		json_object *o;
 
@@ -326,10 +322,8 @@ static void add_untold(struct news *n, json_object *counts, const char *skill,
 
 static void drop_oldest(json_object *counts)
 {
-	struct lh_table *table = json_object_get_object(counts);
-
-	while (lh_table_length(table) > COUNTS_MAX)
-		lh_table_delete_entry(table, lh_table_head(table));
+	while (json_object_object_length(counts) > COUNTS_MAX)
+		json_object_object_del(counts, json_first_field(counts).key);
 }
 
 int news_take(struct news *n, json_object *told, int64_t deadline)

@@ -19,10 +19,10 @@ static json_object *acknowledged(const struct report *r)
 {
 	json_object *standing = acknowledgements_get(r->store);
 	json_object *list = json_object_new_array();
-	struct json_object_iter it;
 
-	json_object_object_foreachC(standing, it) if (is_in_scope(r, it.val))
-		json_add(list, json_object_get(it.val));
+	JSON_FIELDS (it, standing)
+		if (is_in_scope(r, it.val))
+			json_add(list, json_object_get(it.val));
 	json_object_put(standing);
 	return list;
 }

@@ -23,10 +23,8 @@ static size_t add_members(struct buf *out, json_object *o)
 	struct strings names = { 0 };
 	size_t members = 0;
 
-	json_object_object_foreach (o, key, value) {
-		(void)value;
-		strings_add(&names, key);
-	}
+	JSON_FIELDS (it, o)
+		strings_add(&names, it.key);
 	SORT(names, by_name);
 	EACH (name, names) {
 		json_object *quoted = json_object_new_string(*name);

@@ -86,7 +86,6 @@ static bool flatten(struct buf *out, const struct parameter *p,
 int request_add_body(struct request *r, struct reply *refusal)
 {
 	const char *cause = NULL;
-	struct json_object_iter it;
 	json_object *o;
 	int rc = 0;
 
@@ -96,8 +95,7 @@ int request_add_body(struct request *r, struct reply *refusal)
 	if (!o)
 		return reply_refuse(refusal, 400,
 				    "the body is not a JSON object: %s", cause);
-	json_object_object_foreachC(o, it)
-	{
+	JSON_FIELDS (it, o) {
 		struct buf text = { 0 };
 
 		if (rc < 0 || !it.val)

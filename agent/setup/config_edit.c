@@ -23,7 +23,6 @@ static bool is_json(const struct yaml *node, json_object *value);
 static bool has_items(const struct yaml *node, size_t at, json_object *value)
 {
 	const struct yaml *items = node->items.v;
-	json_object_iter it;
 
 	if (!json_object_is_type(value, json_type_object)) {
 		JSON_EACH (item, value)
@@ -32,8 +31,7 @@ static bool has_items(const struct yaml *node, size_t at, json_object *value)
 				return false;
 		return node->type == YAML_LIST && at == node->items.n;
 	}
-	json_object_object_foreachC(value, it)
-	{
+	JSON_FIELDS (it, value) {
 		if (at == node->items.n || !str_eq(items[at].key, it.key) ||
 		    !is_json(&items[at++], it.val))
 			return false;
@@ -181,22 +179,19 @@ static void write_json(struct json_writer *pen, json_object *value, int level);
 static void write_json_items(struct json_writer *pen, json_object *value,
 			     int level)
 {
-	json_object_iter it;
+	const char *comma = "";
 
 	JSON_EACH (item, value) {
 		buf_adds(&pen->out, item.i ? "," : "");
 		write_break(pen, level);
 		write_json(pen, item.v, level);
 	}
-	if (!json_object_is_type(value, json_type_object))
-		return;
-	json_object_object_foreachC(value, it)
-	{
+	JSON_FIELDS (it, value) {
+		buf_adds(&pen->out, comma);
+		comma = pen->newline ? "," : ", ";
 		write_break(pen, level);
 		buf_addf(&pen->out, "\"%s\": ", it.key);
 		write_json(pen, it.val, level);
-		if (lh_entry_next(it.entry))
-			buf_adds(&pen->out, pen->newline ? "," : ", ");
 	}
 }
 
@@ -218,8 +213,6 @@ static void write_json(struct json_writer *pen, json_object *value, int level)
 static void write_yaml(struct json_writer *pen, json_object *value, int level,
 		       bool dashed)
 {
-	json_object_iter it;
-
 	JSON_EACH (item, value) {
 		write_break(pen, level);
 		buf_adds(&pen->out, "- ");
@@ -230,8 +223,7 @@ static void write_yaml(struct json_writer *pen, json_object *value, int level,
 			 json_dump(value).p);
 	if (!json_object_is_type(value, json_type_object))
 		return;
-	json_object_object_foreachC(value, it)
-	{
+	JSON_FIELDS (it, value) {
 		if (!dashed)
 			write_break(pen, level);
 		dashed = false;

@@ -29,7 +29,7 @@ static void add_roots(struct store_status *status, struct store *s)
 
 		root.skills =
 			(int64_t)map_get(&counts, hash_bytes(span_of(*path)));
-		root.exists = root.skills || access(*path, F_OK) == 0;
+		root.exists = root.skills || access(root.path, F_OK) == 0;
 		status->uncovered -= root.skills;
 		PUSH(status->roots, root);
 	}

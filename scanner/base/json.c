@@ -250,3 +250,25 @@ struct span json_dump(json_object *o)
 		die("out of memory");
 	return text;
 }
+
+struct json_field json_first_field(json_object *o)
+{
+	struct json_field it = { 0 };
+
+	if (json_object_is_type(o, json_type_object)) {
+		it.next = json_object_iter_begin(o);
+		it.end = json_object_iter_end(o);
+		json_next_field(&it);
+	}
+	return it;
+}
+
+void json_next_field(struct json_field *it)
+{
+	it->key = NULL;
+	if (json_object_iter_equal(&it->next, &it->end))
+		return;
+	it->key = json_object_iter_peek_name(&it->next);
+	it->val = json_object_iter_peek_value(&it->next);
+	json_object_iter_next(&it->next);
+}

@@ -6,7 +6,7 @@
 #define BASE_JSON_H
 
 #include <json-c/json_object.h>
-#include <json-c/linkhash.h>
+#include <json-c/json_object_iterator.h>
 
 #include "scanner/base/buf.h"
 #include "scanner/base/digest.h"
@@ -36,6 +36,20 @@ struct json_cursor {
 	for (struct json_cursor it = { (array), NULL, 0 };                    \
 	     (it).v = json_at((it).of, (it).i), (it).i < json_count((it).of); \
 	     (it).i++)
+
+struct json_field {
+	const char *key; /* NULL past the last field */
+	json_object *val;
+	struct json_object_iterator next, end;
+};
+
+struct json_field json_first_field(json_object *o);
+void json_next_field(struct json_field *it);
+
+/* Visits an object's fields, in order. Anything but an object has none. */
+#define JSON_FIELDS(it, object)                                         \
+	for (struct json_field it = json_first_field(object); (it).key; \
+	     json_next_field(&(it)))
 
 /* Adds every string within the value, each on a line of its own. */
 void json_strings(json_object *o, struct buf *out);

@@ -386,13 +386,9 @@ static void add_install(struct plugin_installs *out, const char *id,
 /* It is {"plugins": {"NAME@MARKET": INSTALL}}, or has a list of installs. */
 void plugin_index_read(json_object *index, struct plugin_installs *out)
 {
-	json_object *plugins = json_get(index, "plugins");
-
-	if (!json_object_is_type(plugins, json_type_object))
-		return;
-	json_object_object_foreach (plugins, id, installs) {
-		add_install(out, id, installs);
-		JSON_EACH (install, installs)
-			add_install(out, id, install.v);
+	JSON_FIELDS (plugin, json_get(index, "plugins")) {
+		add_install(out, plugin.key, plugin.val);
+		JSON_EACH (install, plugin.val)
+			add_install(out, plugin.key, install.v);
 	}
 }

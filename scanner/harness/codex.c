@@ -206,12 +206,11 @@ static char *path_of_url(struct span url)
 static void describe_changes(struct action *a, const char *cwd,
 			     json_object *changes)
 {
-	if (!json_object_is_type(changes, json_type_object))
-		return;
-	json_object_object_foreach (changes, path, change) {
+	JSON_FIELDS (it, changes) {
+		json_object *change = it.val;
 		bool added = json_is(change, "type", "add");
 
-		action_write(a, cwd, path, added);
+		action_write(a, cwd, it.key, added);
 		action_write(a, cwd, json_str(change, "move_path"), false);
 		if (added)
 			json_strings(json_get(change, "content"), &a->text);

@@ -47,10 +47,10 @@ static json_object *look_up(json_object *o, const char *key,
 		fill(&name, part, s);
 		if (!span_has(part, "{")) {
 			json_object_object_get_ex(o, buf_str(&name), &next);
-		} else if (json_object_is_type(o, json_type_object)) {
-			json_object_object_foreach (o, pattern, value)
-				if (fnmatch(pattern, buf_str(&name), 0) == 0)
-					next = value;
+		} else {
+			JSON_FIELDS (it, o)
+				if (fnmatch(it.key, buf_str(&name), 0) == 0)
+					next = it.val;
 		}
 		o = next;
 	}
@@ -432,7 +432,8 @@ static void set_names(struct load_status *o, const struct loading *l,
 }
 
 static void check_disabled(struct load_status *o,
-			   const struct harness_config *h, bool regarded)
+			   const struct harness_config *h,
+			   const struct harness_root *root, bool regarded)
 {
 	static const struct {
 		enum load_state state;
@@ -445,7 +446,7 @@ static void check_disabled(struct load_status *o,
 				     "it is listed, but the call is refused" },
 	};
 	struct disable_subject s = { o->name, o->route, o->item->file->path,
-				     o->root,
+				     root,
 				     regarded ? o->item->file->front.fields
 					      : NULL };
 	struct buf why = { 0 };
@@ -457,7 +458,7 @@ static void check_disabled(struct load_status *o,
 					   effects[rule->effect].text,
 					   buf_str(&why)));
 	else if (o->item->shape == SHAPE_FLAT &&
-		 o->root->layout.flat == FLAT_UNLISTED)
+		 root->layout.flat == FLAT_UNLISTED)
 		load_status_demote(
 			o, LOAD_UNLISTED,
 			xstrdup("a loose file loads by name, but is not "
@@ -505,7 +506,7 @@ bool load_status_init(struct load_status *o, const struct harness_config *h,
 	} else if ((reason = check_file(o, p))) {
 		load_status_demote(o, LOAD_BROKEN, reason);
 	} else {
-		check_disabled(o, h, regarded);
+		check_disabled(o, h, root, regarded);
 	}
 	buf_release(&where);
 	return true;

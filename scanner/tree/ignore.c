@@ -109,14 +109,16 @@ bool ignore_runtime_path(const struct ignore *ignore, const char *top,
 }
 
 /* Adds the names that a backup or an editor's file may be a copy of. */
-static void source_text_names(const struct ignore *ignore, const char *name,
-			      struct strings *out)
+static void original_names(const struct ignore *ignore, const char *name,
+			   struct strings *out)
 {
+	size_t starts = is_one_of(*name, ".#") ? 2 : 1;
+
 	strings_add(out, name);
 	if (!ignore_file(ignore, name) &&
 	    !strings_match(&ignore->credentials.backups, name))
 		return;
-	for (size_t start = 0; start <= is_one_of(*name, ".#"); start++)
+	for (size_t start = 0; start < starts; start++)
 		for (size_t n = 1; name[start] && name[start + n]; n++)
 			if (is_one_of(name[start + n], ".~#_"))
 				PUSH(*out, span_dup((struct span){ name + start,
@@ -129,7 +131,7 @@ static enum credential_match match(const struct ignore *ignore,
 	struct strings names = { 0 };
 	enum credential_match found;
 
-	source_text_names(ignore, name, &names);
+	original_names(ignore, name, &names);
 	/* A backup of credentials.py is no more a credential than that is. */
 	for (size_t i = 0; i < names.n; i++)
 		if (strings_match(&ignore->sources, names.v[i]))

