@@ -46,13 +46,14 @@ def _first_sync(bench: Bench, pack: Path) -> float:
 
 
 def _watched(bench: Bench, pack: Path) -> float:
+    git = 0.0
+
     def watch() -> None:
         nonlocal git
         with bench.watcher(home):
             git = _cpu(_clone(home, pack))
             bench.command(home, "sync")()
 
-    git = 0.0
     with bench.scratch() as home:
         (home / ROOT).mkdir(parents=True)
         return _cpu(watch) - git

@@ -3,6 +3,7 @@
 #include "agent/cli/command.h"
 #include "agent/cli/operands.h"
 #include "agent/lineage/why.h"
+#include "scanner/base/log.h"
 #include "scanner/text/mask.h"
 
 /* On a terminal. `trace` and --json have them whole. */
@@ -212,6 +213,11 @@ static enum status run(struct invocation *in)
 	if (!l.damaged)
 		r.file = operand_file(&v, &r.view->state.tree, name);
 	rc = r.file ? blame_file(&r.blame, &l, r.view, r.file) : -1;
+	if (rc == 0 && r.blame.lines.n == 1 &&
+	    span_has(span_trim(r.blame.lines.v[0].text), "\r"))
+		log_note("the lines of '%s' end in CR alone, so they count as "
+			 "one",
+			 name);
 	if (rc == 0 && flag(in, "mask"))
 		mask_lines(&r.blame, &masked);
 	if (rc == 0 && flag(in, "why")) {

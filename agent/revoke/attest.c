@@ -1,5 +1,6 @@
 #include "agent/revoke/attest.h"
 
+#include "agent/lineage/limits.h"
 #include "agent/rebuild/rebuild.h"
 #include "agent/revoke/affected.h"
 #include "agent/revoke/attestation.h"
@@ -233,7 +234,25 @@ static void add_statement(json_object *list, char *text)
 	free(text);
 }
 
-static void add_limits(struct teller *t, const struct revoke_check *q)
+static void add_limits_met(json_object *list, struct teller *t,
+			   const struct revoke_check *q)
+{
+	struct limits_met met = { 0 };
+
+	limits_of_revocation(&met, t->store, t->r->source,
+			     revoke_check_knows_source(q));
+	EACH (each, met)
+		EACH_LIMIT (limit, each->limits)
+			add_statement(
+				list,
+				xformat("That all of %s@%lld was traced: %s.",
+					each->version.name,
+					(long long)each->version.number,
+					limit_message(limit)));
+	limits_met_release(&met);
+}
+
+static void add_not_claimed(struct teller *t, const struct revoke_check *q)
 {
 	json_object *list = json_set_array(t->o, "not_claimed");
 	const char *blind = source_spec_blind_spot(&q->source_spec, t->store);
@@ -267,6 +286,7 @@ static void add_limits(struct teller *t, const struct revoke_check *q)
 			list,
 			xformat("That all of the record was searched: %s.",
 				blind));
+	add_limits_met(list, t, q);
 	if (gaps)
 		add_statement(list, xformat("That every change was seen: the "
 					    "record has %lld gap%s.",
@@ -314,7 +334,7 @@ static int tell(struct teller *t)
 		affected_encode(json_set_object(t->o, "standing"),
 				&t->standing);
 		rc |= add_chain(t->o, t->store);
-		add_limits(t, &q);
+		add_not_claimed(t, &q);
 	} else {
 		/* The verification says which entry is at fault. */
 		add_chain(t->o, t->store);

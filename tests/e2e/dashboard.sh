@@ -37,6 +37,17 @@ test_no_view_shows_a_secret() {
 	browse secrets
 }
 
+test_a_limit_is_shown_beside_the_origins() {
+	local i
+	for i in {1..9}; do
+		feed_source s web "https://docs.example/$i" "Step$i unlocks gate$i with token$i during phase$i of drill$i on site$i."
+	done
+	written s demo "$(for i in {1..9}; do
+		printf '%s ' "Step$i unlocks gate$i with token$i during phase$i of drill$i on site$i."
+	done)"
+	browse limits
+}
+
 test_from_no_skills_to_a_thousand_to_no_server() {
 	browse states
 }

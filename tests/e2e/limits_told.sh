@@ -102,8 +102,22 @@ test_more_edited_lines_than_can_be_compared() {
 	expect_in "$(limits descendants "$DOCS/ops")" changed-lines
 	run 3 revoke "$DOCS/ops"
 	expect_in "$OUT" 'LIMIT demo@3: too many lines changed'
+	run 3 revoke "$DOCS/ops" --yes
+	expect_in "$(ask '.not_claimed[]' attest "$(ask '.revocations[0].id' status)")" \
+		'That all of demo@3 was traced: too many lines changed'
 	# The skill never held this one, so it cannot have lost it.
 	run 0 revoke "$DOCS/other"
+}
+
+test_lines_that_end_in_a_carriage_return_alone() {
+	make_skill "$ROOT/demo" "$PURGE" "$ROTATE"
+	sed 's/$/\r/' "$SKILL" >"$ROOT/demo/windows.md"
+	tr '\n' '\r' <"$SKILL" >"$ROOT/demo/mac.md"
+	run 0 sync
+	run 0 blame demo mac.md
+	expect_in "$ERR" 'end in CR alone'
+	run 0 blame demo windows.md
+	expect_not_in "$ERR" 'end in CR alone'
 }
 
 test_a_call_that_has_had_no_result_for_long() {

@@ -10,7 +10,15 @@ import { count } from './words.js';
 
 const PAGE_SIZE = 500;
 
-export const PARTIAL = 'a version added so much text that only its first 1 MiB was traced.';
+/**
+ * Each limit that bears on these answers, said once.
+ * @param {(Blame | undefined)[]} blames
+ */
+export function limits(blames) {
+	const met = blames.flatMap(b => b?.limits ?? []).map(l => `in version ${l.version}, ${l.message}.`);
+
+	return Array.from(new Set(met), cause => blind(cause));
+}
 
 /**
  * @param {Line[]} lines
@@ -61,7 +69,7 @@ export function blame(path, version, findings) {
 			h('span.dim', {}, listed.error ?? (files.size > 1 && `of ${count(files.size, 'file')}`)),
 			toggle('weak', 'Include what was merely seen')),
 		given(answer, b => [
-			b.partial && blind(PARTIAL),
+			limits([b]),
 			b.lines.length
 				? paged(b.lines, some => sheet(some, byLine),
 					{ size: PAGE_SIZE, start: Number(line) - 1 || 0 })

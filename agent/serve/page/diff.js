@@ -1,10 +1,10 @@
 // What a version changed, and where its new lines came from.
 
 import { ask, ofSkill } from './api.js';
-import { PARTIAL } from './blame.js';
+import { limits } from './blame.js';
 import { h } from './dom.js';
 import { Margin, alike } from './origins.js';
-import { blind, given, paged, scroller } from './parts.js';
+import { given, paged, scroller } from './parts.js';
 import { here } from './route.js';
 import { short } from './words.js';
 
@@ -90,7 +90,7 @@ function sheet(rows, blameOf) {
 			h('td.text', {}, r.text));
 
 	return h('div.stack', {},
-		Array.from(blames.values()).some(answer => answer.value?.partial) && blind(PARTIAL),
+		limits(Array.from(blames.values(), answer => answer.value)),
 		scroller('Diff', h('table.code.diff', {}, h('tbody', {}, rows.map(row)))), margin.legend());
 }
 

@@ -86,7 +86,8 @@ interface Origin extends Grades {
 }
 
 interface Line { line: number; text: string; version: number; origins: Origin[] }
-interface Blame extends Subject { file: string; partial: boolean; lines: Line[] }
+interface Limit { version: number; message: string }
+interface Blame extends Subject { file: string; limits: Limit[]; lines: Line[] }
 interface Files { files: { file: string }[] }
 interface Trace { sources: (Origin & { lines: number; hops: number })[] }
 
