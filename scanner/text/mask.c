@@ -191,6 +191,13 @@ static bool is_odd(struct span s)
 	       secret_shaped(s, RANDOM_MIN);
 }
 
+/* Nobody names a variable or a command with digits and both cases. */
+static bool is_jumble(struct span s)
+{
+	return is_odd(s) && count(s, is_digit) && count(s, is_upper) &&
+	       count(s, is_lower);
+}
+
 static bool name_ends(struct span name, const char *endings)
 {
 	struct span rest = span_of(endings), ending;
@@ -252,11 +259,12 @@ static void hide_quoted(struct masker *m, struct span value, bool may_be_phrase)
 		return;
 	}
 	for (rest = value; rest.n; rest = span_skip(rest, word.n + 1)) {
-		bool is_variable =
+		bool expands =
 			rest.p > value.p && is_one_of(rest.p[-1], "${(`");
 
 		word = inert_start(rest);
-		if (!is_variable && !may_act(word) && !is_placeholder(word) &&
+		if ((!expands || is_jumble(word)) && !may_act(word) &&
+		    !is_placeholder(word) &&
 		    (is_odd(word) ||
 		     (rest.p == value.p && word.n < rest.n &&
 		      !is_space(rest.p[word.n]) && !is_listed(word, keywords))))
@@ -277,12 +285,11 @@ static void hide_value(struct masker *m, struct span name, struct span rest,
 	if (span_starts(rest, "\\\""))
 		rest = span_skip(rest, 1);
 	if (rest.n && is_one_of(rest.p[0], "\"'`")) {
-		/* Backticks are Markdown's quotes, and the shell's
-		 * substitution. */
-		if (rest.p[0] == '`')
-			suspicion = IF_RANDOM;
-		else
+		/* A backtick quotes in prose, and runs a command after '='. */
+		if (rest.p[0] != '`')
 			quote[0] = rest.p[0];
+		else if (!loose || !is_odd(inert_start(span_skip(rest, 1))))
+			suspicion = IF_RANDOM;
 		loose = false;
 		rest = span_skip(rest, 1);
 	}
@@ -460,8 +467,13 @@ static bool hide_option(struct masker *m, struct span word)
 static void hide_named_in_words(struct masker *m, struct span name)
 {
 	struct span rest = after(m, name), value;
+	enum suspicion suspicion =
+		span_starts(rest, " ") ? suspicion_of(name) : INNOCENT;
 
-	if (!span_starts(rest, " ") || suspicion_of(name) < SECRET)
+	if (is_listed(name, "key") &&
+	    is_listed(m->previous, "api access secret private license"))
+		suspicion = SECRET;
+	if (suspicion < SECRET)
 		return;
 	rest = skip_any(rest, " ");
 	if (span_starts(rest, "is ") || span_starts(rest, "is: "))
@@ -470,6 +482,22 @@ static void hide_named_in_words(struct masker *m, struct span name)
 	if (value.n >= 8 && count(value, is_alpha) && is_odd(value) &&
 	    (count(value, is_digit) > 1 || secret_shaped(value, RANDOM_MIN)))
 		hide_value(m, name, rest, SECRET, true);
+}
+
+/* As in "<password>X</password>", or a table's "| token | X |". */
+static void hide_marked_up(struct masker *m, struct span name)
+{
+	struct span rest = skip_any(after(m, name), "`* ");
+	bool tag = span_ends(span_take(m->line, offset_of(m, name)), "<") &&
+		   span_starts(rest, ">");
+	bool cell = span_starts(m->line, "|") && span_starts(rest, "|");
+
+	if (!tag && !cell)
+		return;
+	rest = skip_any(span_skip(rest, 1), " ");
+	if (suspicion_of(name) &&
+	    (tag || is_odd(inert_start(skip_any(rest, "`")))))
+		hide_value(m, name, rest, suspicion_of(name), cell);
 }
 
 /* As in "echo X | docker login --password-stdin". */
@@ -527,6 +555,7 @@ static void read_word(struct masker *m, struct span word)
 		suspicion = suspicion_of(word);
 	if (!suspicion) {
 		hide_named_in_words(m, word);
+		hide_marked_up(m, word);
 		return;
 	}
 	if (span_starts(rest, "=") && !span_starts(rest, "=>")) {
