@@ -11,6 +11,7 @@
 #include "scanner/harness/gate_forms.h"
 #include "scanner/harness/hook_forms.h"
 #include "scanner/harness/profile.h"
+#include "scanner/shell/shell.h"
 #include "scanner/tree/frontmatter.h"
 #include "scanner/tree/snapshot.h"
 #include "scanner/tree/walk.h"
@@ -67,6 +68,21 @@ static void add_shell_words(struct attempt *a, struct span line)
 	buf_release(&word);
 }
 
+/* Adds the files that the text reads as a script, which may change folder. */
+static void add_files_read(struct attempt *a, struct span text)
+{
+	struct action action = { 0 };
+
+	shell_describe(&action, a->cwd, text);
+	EACH (input, action.shown)
+		if (input->kind == SOURCE_FILE || input->kind == SOURCE_SKILL)
+			add_path(a, span_of(input->locator));
+	EACH (target, action.targets)
+		if (target->scope == SCOPE_NAMED)
+			add_path(a, span_of(target->path));
+	action_release(&action);
+}
+
 /*
  * Each argument may be a path, spaces and all, or a command that has some.
  * Quotes may hold one path, or another command.
@@ -79,6 +95,7 @@ static void add_names_and_paths(struct attempt *a)
 	gate_form_names(a->input, &a->names);
 	json_strings(json_get(a->input, "tool_input"), &text);
 	rest = buf_span(&text);
+	add_files_read(a, rest);
 	while (span_cut(&rest, '\n', &line)) {
 		if (!span_has(line, "/") && !span_has(line, SKILL_FILE))
 			continue;
