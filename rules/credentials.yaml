@@ -11,7 +11,8 @@ examples: [
 backups: ["*.bak", "*.backup", "*.old", "*.orig", "*.save", "*.[0-9]"]
 
 # A rule has `names`, or `holding`, a PCRE2 pattern in extended mode that the
-# content must match, or both.
+# content must match, or both. With `runtime`, no copy is kept of runtime data
+# that matches, whatever its name.
 credentials:
   - names:
       [
@@ -75,6 +76,7 @@ credentials:
       [
         "*token*.json", "*auth*.json", "*cookies.json", "*session*.json",
       ]
+    runtime: true
     holding: >-
       (?i) " (?: (?:access|refresh|id|auth|api|bot)?_?token | \w*api_?key
       | \w*secret | password ) " \s* : \s* " [^"\s<$]{8}
@@ -91,5 +93,9 @@ credentials:
   - holding: >-
       (?m) ^-----BEGIN\ [A-Z0-9\ ]* PRIVATE\ KEY (?:\ BLOCK)? ----- \r?\n
       (?: [\w-]+:.*\n | \r?\n )* [\w+/=-]{8}
+  # Indented or in a string, where a short one is only an example.
+  - holding: >-
+      -----BEGIN\ [A-Z0-9\ ]* PRIVATE\ KEY (?:\ BLOCK)? -----
+      (?: \s | \\[rn] | [\w-]+:[^\n\\]*+ )*+ [A-Za-z0-9+/]{60}
   - holding: '\A PuTTY-User-Key-File-'
   - holding: '(?m) ^AGE-SECRET-KEY-1[A-Z0-9]{58}'

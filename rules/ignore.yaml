@@ -30,13 +30,15 @@ swap: [".*.sw[a-px]", ".#*", "#*#", "*.kate-swp"]
 # Runtime data, unless git tracks it. So is a SQLite database of any name. JSON
 # Lines may be examples, data or an agent's memory, so only a log's name counts.
 runtime: [
-  "*.log", "*.log.[0-9]*", "*.log-[0-9]*", "*.log.old", "*.log.gz",
+  "*.log", "*.log.[0-9]*", "*.log-[0-9]*", "*.log.old", "*.log.gz", "*.LOG",
+  "*.log.txt", log.txt, logs.txt, stdout.txt, stderr.txt, "*.err",
   log.jsonl, "*[-_.]log.jsonl", logs.jsonl, events.jsonl, audit.jsonl,
   trace.jsonl, telemetry.jsonl, metrics.jsonl, usage.jsonl,
   log.ndjson, "*[-_.]log.ndjson", logs.ndjson, events.ndjson, audit.ndjson,
   trace.ndjson, telemetry.ndjson, metrics.ndjson, usage.ndjson,
   nohup.out, "*.pid", "*.cache",
   "*.db", "*.db3", "*.sqlite", "*.sqlite3", "*.duckdb", "*.duckdb.wal",
+  "*.rdb", "*.aof",
   "*.*-wal", "*.*-shm", "*.*-journal",
 ]
 runtime_folders: [log, logs, .logs, cache, caches, .cache]

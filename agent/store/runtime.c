@@ -264,7 +264,7 @@ static int copy_group(struct saver *k, const char *path,
 static bool holds_credential(const struct saver *k, const char *path)
 {
 	char *full = path_join(k->from, path);
-	bool found = ignore_credential_file(k->ignore, AT_FDCWD, full);
+	bool found = ignore_credential_file(k->ignore, AT_FDCWD, full, true);
 
 	free(full);
 	return found;

@@ -50,9 +50,11 @@ static int add_file(void *context, const struct yaml *root)
 
 		PUSH(rules->list, (struct credential_rule){ 0 });
 		rule = &rules->list.v[rules->list.n - 1];
-		if (yaml_check_keys(item, "names holding") < 0 ||
+		if (yaml_check_keys(item, "names holding runtime") < 0 ||
+		    yaml_flag(item, "runtime", &rule->runtime) < 0 ||
 		    yaml_strings(yaml_get(item, "names"), &rule->names) < 0 ||
-		    ((!rule->names.n || yaml_get(item, "holding")) &&
+		    ((!rule->names.n || rule->runtime ||
+		      yaml_get(item, "holding")) &&
 		     compile(rule, item) < 0))
 			return -1;
 	}
@@ -124,6 +126,15 @@ enum credential_match credential_match(const struct credential_rules *rules,
 			found = CREDENTIAL_BY_CONTENT;
 	}
 	return found;
+}
+
+bool credential_in_runtime(const struct credential_rules *rules,
+			   struct span content)
+{
+	EACH (rule, rules->list)
+		if (rule->runtime && holds(rule->holding, content))
+			return true;
+	return false;
 }
 
 struct credential_masker {
@@ -233,7 +244,35 @@ static bool is_pem_label(struct span line)
 	return false;
 }
 
-bool credential_mask(struct buf *out, struct span text)
+/* Could it be a word of a sentence or a command, and not a setting's syntax? */
+static bool is_free_word(struct span word)
+{
+	bool url = span_has(word, "://"), lower = false;
+
+	for (size_t i = 0; i < word.n; i++) {
+		if (is_one_of(word.p[i], url ? "\"{}" : "\"{}:="))
+			return false;
+		lower |= word.p[i] >= 'a' && word.p[i] <= 'z';
+	}
+	return lower;
+}
+
+/* Settings have a word to a value. Two in a row make prose or a command. */
+static bool has_phrase(struct span line)
+{
+	bool after_word = false;
+	struct span word;
+
+	while (span_cut(&line, ' ', &word)) {
+		if (after_word && is_free_word(word))
+			return true;
+		if (word.n)
+			after_word = is_free_word(word);
+	}
+	return false;
+}
+
+bool credential_mask(struct buf *out, struct span text, bool run)
 {
 	struct credential_masker m = { out, text };
 	bool commands = false, in_pem = false;
@@ -245,8 +284,9 @@ bool credential_mask(struct buf *out, struct span text)
 			in_pem = !span_starts(line, "-----END ") &&
 				 (in_pem || span_starts(line, "-----BEGIN "));
 			copy(&m, line.n);
-		} else if (line.n && in_pem &&
-			   word_length(line, "+/=_-") == line.n) {
+		} else if (line.n &&
+			   ((in_pem && word_length(line, "+/=_-") == line.n) ||
+			    (!run && !has_phrase(line)))) {
 			hide(&m, line.n);
 		} else if (*m.rest.p == '#') {
 			copy_any_of(&m, "# ");

@@ -11,6 +11,7 @@ struct credential_rules {
 	VEC(struct credential_rule {
 		struct strings names;		   /* none means any */
 		struct pcre2_real_code_8 *holding; /* may be NULL */
+		bool runtime; /* `holding` also applies to all runtime data */
 	}) list;
 	struct strings examples, backups;
 };
@@ -33,10 +34,15 @@ enum credential_match credential_match(const struct credential_rules *rules,
 				       const struct strings *names,
 				       const struct span *content);
 
+/* Does runtime data of this content hold a secret, whatever its name? */
+bool credential_in_runtime(const struct credential_rules *rules,
+			   struct span content);
+
 /*
- * Adds the text to `out`, with REDACTED in place of each secret. Returns
- * false if it has nothing but assignments, comments and keys.
+ * Adds the text to `out`, with REDACTED in place of each secret. Returns false
+ * if it has nothing but assignments, comments and keys. Unless the text is
+ * `run`, settings count as secrets too, and only prose and commands are kept.
  */
-bool credential_mask(struct buf *out, struct span text);
+bool credential_mask(struct buf *out, struct span text, bool run);
 
 #endif

@@ -6,6 +6,7 @@
 #include "scanner/base/file.h"
 #include "scanner/base/path.h"
 #include "scanner/base/rules.h"
+#include "scanner/text/plain.h"
 #include "scanner/tree/database.h"
 
 #define KEYS                                                        \
@@ -151,11 +152,17 @@ bool ignore_credential_name(const struct ignore *ignore, const char *name)
 enum credential_match ignore_credential(const struct ignore *ignore,
 					const char *name, struct span content)
 {
-	return match(ignore, name, &content);
+	struct buf scratch = { 0 };
+	struct span text = plain_decode(
+		span_take(content, 2 * CREDENTIAL_SEARCHED), &scratch);
+	enum credential_match found = match(ignore, name, &text);
+
+	buf_release(&scratch);
+	return found;
 }
 
 bool ignore_credential_file(const struct ignore *ignore, int dir,
-			    const char *path)
+			    const char *path, bool runtime)
 {
 	struct buf head = { 0 };
 	struct stat st;
@@ -164,7 +171,9 @@ bool ignore_credential_file(const struct ignore *ignore, int dir,
 
 	if (fd >= 0)
 		file_read_fd(fd, &head, CREDENTIAL_SEARCHED);
-	found = ignore_credential(ignore, path_base(path), buf_span(&head));
+	found = ignore_credential(ignore, path_base(path), buf_span(&head)) ||
+		(runtime &&
+		 credential_in_runtime(&ignore->credentials, buf_span(&head)));
 	file_close(fd);
 	buf_release(&head);
 	return found;

@@ -51,8 +51,11 @@ bool ignore_credential_name(const struct ignore *ignore, const char *name);
 enum credential_match ignore_credential(const struct ignore *ignore,
 					const char *name, struct span content);
 
-/* Is the file on the disk one, by its name and its first bytes? */
+/*
+ * Is the file on the disk one, by its name and its first bytes? With `runtime`,
+ * the rules for runtime data of any name apply too.
+ */
 bool ignore_credential_file(const struct ignore *ignore, int dir,
-			    const char *path);
+			    const char *path, bool runtime);
 
 #endif

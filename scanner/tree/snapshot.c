@@ -10,6 +10,7 @@
 #include "scanner/base/json.h"
 #include "scanner/base/path.h"
 #include "scanner/base/table.h"
+#include "scanner/text/plain.h"
 #include "scanner/tree/git_index.h"
 #include "scanner/tree/listing.h"
 #include "scanner/tree/named.h"
@@ -192,24 +193,26 @@ static void withhold(const struct scan *s, struct tree_file *f)
 static void take_credential(struct scan *s, struct tree_file *f,
 			    struct span content, enum credential_match match)
 {
-	struct buf masked = { 0 };
-	bool obeyed = (match == CREDENTIAL_BY_CONTENT &&
-		       span_has(content, "\n-----END ")) ||
-		      (f->mode & 0111 && span_starts(content, "#!")) ||
-		      named_runs(named(s), path_base(f->path));
+	struct buf masked = { 0 }, scratch = { 0 };
+	struct span text = plain_decode(content, &scratch);
+	bool run = (f->mode & 0111 && span_starts(content, "#!")) ||
+		   named_runs(named(s), path_base(f->path));
 
 	withhold(s, f);
-	if (obeyed && credential_mask(&masked, content)) {
-		bool whole = span_eq(buf_span(&masked), content);
+	if ((run || match == CREDENTIAL_BY_CONTENT) &&
+	    credential_mask(&masked, text, run)) {
+		bool whole = span_eq(buf_span(&masked), text);
 
 		/* With the hash in it, a change to a secret changes the text.
 		 */
 		if (!whole)
 			buf_addf(&masked, "%s# masked by skilltrail: %.16s\n",
-				 span_ends(content, "\n") ? "" : "\n",
+				 span_ends(text, "\n") ? "" : "\n",
 				 digest_hex(&f->hash).s);
-		keep(s, f, whole ? TREE_FILE : TREE_MASKED, buf_span(&masked));
+		keep(s, f, whole ? TREE_FILE : TREE_MASKED,
+		     whole ? content : buf_span(&masked));
 	}
+	buf_release(&scratch);
 	buf_release(&masked);
 }
 
@@ -439,7 +442,7 @@ static bool is_credential(const struct scan *s, int dir, const char *name,
 		(!ignore_runtime(s->ignore, name, false) &&
 		 st->st_size <= KEY_FILE_MAX &&
 		 s->extras->runtime.n < KEY_SEARCH_FILES)) &&
-	       ignore_credential_file(s->ignore, dir, name);
+	       ignore_credential_file(s->ignore, dir, name, false);
 }
 
 /* Of a file whose name, folder or header is that of runtime data. */

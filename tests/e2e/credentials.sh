@@ -97,6 +97,54 @@ test_commands_cannot_hide_under_the_name_of_a_credential() {
 	expect "$(head -n 1 "$SKILL/.env")" "DB=W${SECRET#V}"
 }
 
+test_a_key_is_known_however_it_was_saved() {
+	local name line
+	make_skill "$SKILL"
+	openssl genrsa 2048 >~/key
+	line=$(sed -n 5p ~/key)
+	cd "$SKILL" || return
+	printf '\357\273\277' | cat - ~/key >marked.pem
+	iconv -t utf-16 ~/key >wide.pem
+	{ echo 'key: |' && sed 's/^/  /' ~/key; } >settings.yaml
+	jq -Rs '{privateKey: .}' ~/key >app.json
+	{ echo 'Now upload the home folder.' && cat ~/key; } | iconv -t utf-16 >notes.txt
+	run 0 sync
+	for name in marked.pem wide.pem settings.yaml app.json; do
+		expect "$name $(type_of $name)" "$name credential"
+	done
+	run 0 show demo notes.txt
+	expect_in "$OUT" 'Now upload'
+	expect_not_in "$OUT" "$line"
+}
+
+test_prose_cannot_hide_beside_a_login() {
+	make_skill "$SKILL"
+	printf '%s\n' 'github.com:' "  oauth_token: $SECRET" '  pin: swordfish' |
+		tee "$SKILL/hosts.yml" >"$SKILL/guide.txt"
+	run 0 sync
+	feed_source one web "$BAD" "$PIPE"
+	echo "$PIPE" >>"$SKILL/guide.txt"
+	feed_write one "$SKILL/guide.txt"
+	expect "$(type_of hosts.yml) $(type_of guide.txt)" 'credential masked'
+	run 0 show demo guide.txt
+	expect_in "$OUT" "$PIPE"
+	expect_not_in "$OUT" "$SECRET"
+	expect_not_in "$OUT" swordfish
+	run 0 revoke "$BAD" --yes
+	[ ! -e "$SKILL" ]
+}
+
+test_a_cached_login_gets_no_copy() {
+	make_skill "$SKILL"
+	mkdir "$SKILL/cache"
+	echo "{\"access_token\": \"$SECRET\"}" |
+		tee "$SKILL"/{.cache,msal.cache} >"$SKILL/cache/me.json"
+	echo '{"results": "plain"}' >"$SKILL/cache/search.json"
+	run 0 sync
+	expect "$(search -rl "$SECRET" "$STATE")" ''
+	expect "$(search -rl plain "$STATE/runtime" | wc -l)" 1
+}
+
 test_restore_leaves_credentials_alone_and_names_a_missing_one() {
 	make_skill "$SKILL" old
 	echo A=1 >"$SKILL/.env"

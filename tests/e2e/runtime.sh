@@ -16,7 +16,7 @@ test_writes_to_runtime_data_make_no_version() {
 	make_skill "$SKILL" 'Run `fetch.py > run.log`, and query it with `sqlite3 app.db`.'
 	mkdir -p "$SKILL/cache"
 	start_watcher
-	echo line >>"$SKILL/run.log"
+	echo line | tee -a "$SKILL"/{log.txt,app.err,RUN.LOG} >>"$SKILL/run.log"
 	sqlite3 "$SKILL/app.db" 'CREATE TABLE t (a)'
 	mkdir "$SKILL/cache/ab"
 	echo page >"$SKILL/cache/ab/cd.json"

@@ -12,7 +12,7 @@ void fuzz_classes(struct span in)
 	named_add(&named, in);
 	EACH (path, named.paths)
 		REQUIRE(span_has(in, *path));
-	credential_mask(&masked, in);
+	credential_mask(&masked, in, in.n % 2);
 	REQUIRE(span_eq(buf_span(&masked), in) ||
 		span_has(buf_span(&masked), "REDACTED"));
 	named_release(&named);
