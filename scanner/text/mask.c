@@ -48,7 +48,7 @@ static bool is_listed(struct span word, const char *list)
 {
 	struct span rest = span_of(list), item;
 
-	while (span_cut(&rest, ' ', &item))
+	while (word.p && span_cut(&rest, ' ', &item))
 		if (item.n == word.n && !strncasecmp(item.p, word.p, word.n))
 			return true;
 	return false;
