@@ -36,7 +36,10 @@ static bool has_twin(const struct finder *f, const struct call_write *c,
 	return false;
 }
 
-/* Might another session have written the lines that no call spells out? */
+/*
+ * Might another session have written the lines that no call spells out? A call
+ * with a pipe might, even if its own text has some of them.
+ */
 static bool is_contested(const struct finder *f, const struct candidate *runner)
 {
 	int64_t rival = 0, replaced = 0;
@@ -46,7 +49,8 @@ static bool is_contested(const struct finder *f, const struct candidate *runner)
 		const struct call_write *c = k->call_write;
 
 		if (c->session != runner->call_write->session && is_opaque(k) &&
-		    !k->shares && !has_twin(f, c, runner->call_write->session))
+		    (!k->shares || c->from.n) &&
+		    !has_twin(f, c, runner->call_write->session))
 			rival = MAX(rival, c->ended);
 		if (k->fit.timing && (c->flags & CALL_WRITE_WHOLE))
 			replaced = MAX(replaced, c->started);

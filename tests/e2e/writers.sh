@@ -242,6 +242,9 @@ test_two_sessions_in_one_version_keep_their_sources() {
 }
 
 test_one_sessions_pipe_does_not_take_anothers_lines() {
+	# Under this key, the first command seems to share a word with a page.
+	(umask 077 && mkdir -p "$STATE" &&
+		base64 -d <<<hDJVHdEydvc7y2/oGlcm0Q5MiSWhu9VQBhWguc4T/oA= >"$STATE/fingerprint.key")
 	begin
 	page a "$PURGE"
 	page b "$ROTATE"
