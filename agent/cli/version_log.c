@@ -108,26 +108,6 @@ static void row_version(struct grid *g, const struct logged_version *item)
 	grid_end_row(g);
 }
 
-void version_describe(json_object *o, const struct logged_version *item)
-{
-	const struct version *v = item->version;
-	json_object *files;
-
-	version_describe_name(o, v);
-	json_set_time(o, "time", v->time);
-	json_set_str(o, "change", change_name(v->change));
-	json_set_int(o, "added", v->added);
-	json_set_int(o, "removed", v->removed);
-	version_describe_writer(o, v, &item->writer);
-	json_set_time(o, "written", v->written);
-	json_set_int(o, "changed", v->changed);
-	files = json_set_array(o, "files");
-	EACH (file, v->files)
-		json_add(files, json_string(span_of(*file)));
-	json_set_bool(o, "partial", v->partial);
-	json_set_int(o, "seq", v->seq);
-}
-
 static void rows_limits(struct grid *g, const struct version *v, unsigned set)
 {
 	EACH_LIMIT (limit, set) {
@@ -237,7 +217,7 @@ void version_log_describe(json_object *o, const struct version_log *l)
 
 	EACH (item, *l) {
 		o = json_add_object(list);
-		version_describe(o, item);
+		version_describe(o, item->version, &item->writer);
 		answer_limits(o, item->version, item->limits);
 	}
 }

@@ -1,7 +1,7 @@
 /*
  * Versions as `log`, `watch` and the API list them. A new field goes into
  * struct logged_version, unless struct version has it. Its text goes into
- * row_version(), and its JSON into version_describe() below that.
+ * row_version(), and its JSON into version_describe() of store/version.c.
  */
 #ifndef CLI_VERSION_LOG_H
 #define CLI_VERSION_LOG_H
@@ -28,8 +28,5 @@ void version_log_release(struct version_log *l);
 
 void version_log_print(struct output *out, const struct version_log *l);
 void version_log_describe(json_object *o, const struct version_log *l);
-
-/* The fields of one version, without its limits. */
-void version_describe(json_object *o, const struct logged_version *item);
 
 #endif

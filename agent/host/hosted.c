@@ -6,7 +6,6 @@
 #include <unistd.h>
 
 #include "agent/change/folder.h"
-#include "agent/lineage/answers.h"
 #include "agent/record/client.h"
 #include "agent/revoke/resolve.h"
 #include "agent/store/baseline.h"
@@ -247,7 +246,7 @@ static int describe(struct host *h, json_object *o)
 
 	if (s && version_at_path(s, h->path, &v)) {
 		attribution_writer(s, v.skill, v.number, &w);
-		answer_version(o, &v, &w);
+		version_describe(o, &v, &w);
 		rc = resolve_named(&resolved, s, NULL, h->path);
 		resolved_skill_encode(json_set_object(o, "resolution"),
 				      &resolved);

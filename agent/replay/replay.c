@@ -1,7 +1,6 @@
 /* A trial's life and its forms. Its steps are in the other replay_*.c. */
 #include "agent/replay/replay.h"
 
-#include "agent/lineage/answers.h"
 #include "agent/store/replay.h"
 #include "scanner/base/actor.h"
 #include "scanner/base/clock.h"
@@ -72,7 +71,7 @@ void replay_answer(json_object *o, const struct trial *t, bool ran)
 	bool replaces = ran && regrade_replaces(t->outcome, t->before);
 	json_object *list;
 
-	answer_subject(o, &t->page->version);
+	version_describe_name(o, &t->page->version);
 	describe(o, t);
 	json_set_str(o, "outcome", ran ? evidence_name(t->outcome) : NULL);
 	json_set_str(o, "evidence",

@@ -37,13 +37,12 @@ static enum status list_skills(struct invocation *in)
 		enum resolve_state state =
 			resolve_state_of(in->store, &revocations, v);
 		json_object *o = json_add_object(list);
-		struct logged_version item = { .version = v };
+		struct writer writer = { 0 };
 
-		attribution_writer(in->store, v->skill, v->number,
-				   &item.writer);
-		version_describe(o, &item);
+		attribution_writer(in->store, v->skill, v->number, &writer);
+		version_describe(o, v, &writer);
 		json_set_str(o, "state", service_name(state));
-		writer_release(&item.writer);
+		writer_release(&writer);
 	}
 	versions_release(&all);
 	revocations_release(&revocations);
