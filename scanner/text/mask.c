@@ -394,12 +394,11 @@ static void hide_url_login(struct masker *m, struct span rest)
 /* The length of the prefix by which a token's issuer is known, or 0. */
 static size_t token_prefix(struct span word)
 {
-	struct span rest =
-		span_of("ghp_ gho_ ghs_ ghu_ ghr_ github_pat_ glpat- sk- "
-			"sk_live_ sk_test_ rk_live_ "
-			"whsec_ xoxb- xoxp- xoxa- xoxs- xapp- npm_ pypi- hf_ "
-			"dop_v1_ shpat_ hvs. "
-			"ya29. SG. AKIA ASIA AIza eyJ AGE-SECRET-KEY-");
+	/* The caller also judges the rest, so weaker prefixes are safe here. */
+	struct span rest = span_of(
+		"sk- ghr_ rk_live_ whsec_ xoxa- xoxs- xapp- npm_ pypi- hf_ "
+		"dop_v1_ shpat_ hvs. ya29. SG. ASIA "
+		"AGE-SECRET-KEY- " TOKEN_PREFIXES);
 	struct span prefix;
 
 	while (word.n >= SECRET_MIN && span_cut(&rest, ' ', &prefix))

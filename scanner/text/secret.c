@@ -113,11 +113,7 @@ static bool starts_uuid(struct span s)
 
 static bool starts_token(struct span s)
 {
-	struct span rest =
-		span_of("ghp_ gho_ ghs_ ghu_ github_pat_ glpat- "
-			"sk-ant- sk-proj- sk-live- sk-test- sk_live_ "
-			"sk_test_ xoxb- xoxp- AKIA AIza eyJ");
-	struct span prefix;
+	struct span rest = span_of(TOKEN_PREFIXES), prefix;
 
 	while (s.n >= SECRET_MIN && span_cut(&rest, ' ', &prefix))
 		if (span_eq(span_take(s, prefix.n), prefix))
