@@ -12,8 +12,9 @@ findings() {
 		search -oE '(DARK|DUPLICATE|GONE) [a-z-]+|BLIND|cannot check skills' | xargs
 }
 
+# By the watcher itself. The whole process is also charged for workers that end.
 bytes_read() {
-	awk '$1 == "rchar:" { print $2 }' "/proc/$WATCHER/io"
+	awk '$1 == "rchar:" { print $2 }' "/proc/$WATCHER/task/$WATCHER/io"
 }
 
 # A fresh look reads every skill, and so shows in the count of bytes.
