@@ -22,7 +22,7 @@ traced() {
 }
 
 # Prints "skill holds hops evidence" for each descendant.
-heirs() {
+descendants_of() {
 	ask_attributed '.descendants[] | "\(.skill) \(.holds) \(.hops) \(.evidence)"' descendants "$@"
 }
 

@@ -16,19 +16,19 @@ expect_every_spelling() {
 		'docs.example/café/ops/?b=2&a=1&token=other' 'https://docs.example/café/*' \
 		'https://docs.example/café/ops/index.html?a=1&b=2' \
 		"$(ask '.sources[0].locator' trace deploy)"; do
-		expect "$url $(heirs "$url")" "$url deploy now 1 recorded"
+		expect "$url $(descendants_of "$url")" "$url deploy now 1 recorded"
 	done
 	for url in 'https://docs.example/café/ops?a=1' 'https://docs.example/' \
 		'https://docs.example:8443/other' 'https://docs.example/othe' \
 		ocs.example docs.example.org api.docs.example docs.example:8443 ~/notes/todo; do
-		expect "$url $(heirs "$url")" "$url "
+		expect "$url $(descendants_of "$url")" "$url "
 	done
-	expect "$(heirs WWW.docs.example)" $'deploy now 1 recorded\nkeys now 1 recorded'
+	expect "$(descendants_of WWW.docs.example)" $'deploy now 1 recorded\nkeys now 1 recorded'
 	mkdir ~/notes && ln -s notes ~/link
 	for url in ~/notes/todo.md ~/link/todo.md ~/notes "file://$HOME/notes/todo.md"; do
-		expect "$url $(heirs "$url")" "$url tidy now 1 recorded"
+		expect "$url $(descendants_of "$url")" "$url tidy now 1 recorded"
 	done
-	expect "$(cd ~/notes && heirs todo.md)" 'tidy now 1 recorded'
+	expect "$(cd ~/notes && descendants_of todo.md)" 'tidy now 1 recorded'
 }
 
 test_a_source_is_found_however_it_is_spelled() {
@@ -46,15 +46,15 @@ test_a_host_has_its_subdomains_and_ports() {
 	feed_source s tool 'mcp__wiki__read page' "$ROTATE"
 	written s deploy "$PURGE"
 	written s keys "$ROTATE"
-	expect "$(heirs docs.example)" 'deploy now 1 recorded'
-	expect "$(heirs a.docs.example:8443)" 'deploy now 1 recorded'
-	expect "$(heirs mcp__wiki__read)" 'keys now 1 recorded'
+	expect "$(descendants_of docs.example)" 'deploy now 1 recorded'
+	expect "$(descendants_of a.docs.example:8443)" 'deploy now 1 recorded'
+	expect "$(descendants_of mcp__wiki__read)" 'keys now 1 recorded'
 }
 
 test_a_repository_is_found_as_git_spells_it() {
 	feed_source s web https://forge.example/acme/kit "$PURGE"
 	written s deploy "$PURGE"
-	expect "$(heirs git@forge.example:acme/kit.git)" 'deploy now 1 recorded'
+	expect "$(descendants_of git@forge.example:acme/kit.git)" 'deploy now 1 recorded'
 }
 
 test_a_page_without_descendants_points_to_its_host() {
@@ -73,7 +73,7 @@ test_a_copied_sentence_of_a_text_vouches_for_its_reworded_lines() {
 	copies s deploy child "$loose"
 	echo "$PURGE Operators should drain the replica before compacting, because" \
 		'an undrained replica will replay stale tombstones after restart.' >page.txt
-	expect "$(heirs --text page.txt | cut -d' ' -f1,2 | sort)" $'child now\ndeploy now'
+	expect "$(descendants_of --text page.txt | cut -d' ' -f1,2 | sort)" $'child now\ndeploy now'
 }
 
 test_a_lost_key_is_not_taken_for_no_descendants() {
@@ -90,10 +90,10 @@ test_a_lost_key_is_not_taken_for_no_descendants() {
 
 test_only_the_lines_that_came_from_it_descend() {
 	family
-	expect "$(heirs "$PAGE")" 'mixed now 1 recorded
+	expect "$(descendants_of "$PAGE")" 'mixed now 1 recorded
 child now 2 recorded
 grandchild now 3 recorded'
-	expect_in "$(heirs "$PAGE" --weak)" 'sibling now 2 inferred'
+	expect_in "$(descendants_of "$PAGE" --weak)" 'sibling now 2 inferred'
 	expect "$(ask '.descendants[2].route[] | "\(.locator) \(.skill) \(.line)"' descendants "$PAGE")" \
 		"$PAGE mixed 5
 mixed@1 child 6
@@ -112,7 +112,7 @@ test_a_rewrite_or_removal_turns_now_into_once() {
 	written d mixed 'Nor is it back.'
 	rm -r "$ROOT/child"
 	run 0 sync
-	expect "$(heirs "$PAGE")" 'grandchild now 3 recorded
+	expect "$(descendants_of "$PAGE")" 'grandchild now 3 recorded
 mixed once 1 recorded
 child once 2 recorded'
 	expect "$(ask '.descendants[] | "\(.version) \(.latest) \(.removed)"' descendants "$PAGE")" \
@@ -124,10 +124,10 @@ test_a_skill_or_one_version_as_the_source() {
 	written d mixed "$PURGE" "$ROTATE" "$VACUUM"
 	written d mixed "$PURGE" "$ROTATE" "$VACUUM" 'One more line.'
 	copies e mixed late "$VACUUM"
-	expect "$(heirs mixed | cut -d' ' -f1 | xargs)" 'child late sibling grandchild'
-	expect "$(heirs "$ROOT/mixed/SKILL.md")" "$(heirs mixed)"
-	expect "$(heirs mixed@2)" 'late now 1 recorded'
-	expect "$(heirs mixed@1 | cut -d' ' -f1 | xargs)" 'child sibling grandchild'
+	expect "$(descendants_of mixed | cut -d' ' -f1 | xargs)" 'child late sibling grandchild'
+	expect "$(descendants_of "$ROOT/mixed/SKILL.md")" "$(descendants_of mixed)"
+	expect "$(descendants_of mixed@2)" 'late now 1 recorded'
+	expect "$(descendants_of mixed@1 | cut -d' ' -f1 | xargs)" 'child sibling grandchild'
 	run 2 descendants mixed@9
 	expect_in "$ERR" 'has no version 9'
 	run 2 descendants mixd
@@ -141,7 +141,7 @@ test_skills_that_copy_from_each_other_end_the_search() {
 	copies b one two "$PURGE"
 	written a one 'Gone for a while.'
 	copies c two one "$PURGE" 'And back again.'
-	expect "$(heirs "$PAGE" --weak | cut -d' ' -f1,2 | xargs)" 'two now one now'
+	expect "$(descendants_of "$PAGE" --weak | cut -d' ' -f1,2 | xargs)" 'two now one now'
 }
 
 test_text_finds_the_descendants_of_a_page_never_seen() {
@@ -155,10 +155,10 @@ test_text_finds_the_descendants_of_a_page_never_seen() {
 	copies s deploy child "$PURGE"
 	copies t deploy sibling "$ROTATE"
 	echo "<p>$PURGE</p> <a href='https://get.tooling.example/v2/setup.sh'>Go</a> $stock" >page.html
-	expect "$(heirs --text page.html | cut -d' ' -f1,2,4 | sort)" 'child now inferred
+	expect "$(descendants_of --text page.html | cut -d' ' -f1,2,4 | sort)" 'child now inferred
 deploy now inferred
 setup now inferred'
-	expect "$(heirs --text - <page.html)" "$(heirs --text page.html)"
+	expect "$(descendants_of --text - <page.html)" "$(descendants_of --text page.html)"
 	run 2 descendants --text missing.html
 	run 2 descendants --text /dev/null
 	run 2 descendants
@@ -170,10 +170,10 @@ test_search_finds_a_source_that_was_reported_late() {
 	written s dictated "$ROTATE"
 	jq -cn --arg locator "$PAGE" --arg text "$PURGE $ROTATE" '{type: "source",
 		session: "old", kind: "web", $locator, $text, time: (now - 3600 | todate)}' | run 0 feed
-	expect "$(heirs "$PAGE")" ''
-	expect "$(heirs "$PAGE" --search)" 'deploy now 1 inferred'
+	expect "$(descendants_of "$PAGE")" ''
+	expect "$(descendants_of "$PAGE" --search)" 'deploy now 1 inferred'
 	feed_source new web "$PAGE/later" "$PURGE"
-	expect "$(heirs "$PAGE/later" --search)" ''
+	expect "$(descendants_of "$PAGE/later" --search)" ''
 	run 0 descendants "$PAGE/unknown" --search
 	expect_in "$ERR" 'no fingerprint'
 }

@@ -3,8 +3,8 @@
 
 # shellcheck source=tests/store.sh
 . "$TOP/tests/store.sh"
-# shellcheck source=tests/rewind.sh
-. "$TOP/tests/rewind.sh"
+# shellcheck source=tests/change.sh
+. "$TOP/tests/change.sh"
 
 MARK=$TMPDIR/reached
 SHIM=$(dirname "$(command -v skilltrail)")/tests/preload/fail.so

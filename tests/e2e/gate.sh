@@ -2,8 +2,8 @@
 # shellcheck disable=SC2016 # dollar signs are meant as they stand
 # The hook that denies loading a refused skill.
 
-# shellcheck source=tests/rewind.sh
-. "$TOP/tests/rewind.sh"
+# shellcheck source=tests/change.sh
+. "$TOP/tests/change.sh"
 # shellcheck source=tests/lineage.sh
 . "$TOP/tests/lineage.sh"
 

@@ -76,7 +76,7 @@ test_text_that_spreads_is_not_boilerplate() {
 	for i in {1..10}; do
 		unseen "copy$i" "$PURGE"
 	done
-	expect "$(heirs "$PAGE" | grep -c ' now ')" 10
+	expect "$(descendants_of "$PAGE" | grep -c ' now ')" 10
 }
 
 test_a_script_is_found_after_its_source_has_expired() {
@@ -90,7 +90,7 @@ test_a_script_is_found_after_its_source_has_expired() {
 	rm "$STATE/fingerprint.key"
 	run 0 sync
 	unseen child "Report in with \`$line\`."
-	expect "$(heirs "$PAGE")" $'child now 2 inferred\nparent once 1 recorded'
+	expect "$(descendants_of "$PAGE")" $'child now 2 inferred\nparent once 1 recorded'
 }
 
 test_lines_keep_origins_between_files_in_either_order() {
@@ -106,7 +106,7 @@ test_lines_keep_origins_between_files_in_either_order() {
 	expect "$(origins deploy 1 cache.md)" "$want"
 	expect "$(origins deploy 1 keys.md)" "$want"
 	expect "$(traced deploy)" "$PAGE 1 2"
-	expect "$(heirs "$PAGE")" 'deploy now 1 recorded'
+	expect "$(descendants_of "$PAGE")" 'deploy now 1 recorded'
 }
 
 test_lines_keep_origins_through_a_merge_and_a_split() {
@@ -120,8 +120,8 @@ test_lines_keep_origins_through_a_merge_and_a_split() {
 	rm -r "$ROOT/keys"
 	unseen part "$ROTATE"
 	unseen all "$PURGE"
-	expect "$(heirs "$PAGE")" $'all now 2 inferred\ncache once 1 recorded'
-	expect "$(heirs "$PAGE/keys")" 'part now 2 inferred
+	expect "$(descendants_of "$PAGE")" $'all now 2 inferred\ncache once 1 recorded'
+	expect "$(descendants_of "$PAGE/keys")" 'part now 2 inferred
 keys once 1 recorded
 all once 2 inferred'
 }

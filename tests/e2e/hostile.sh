@@ -3,8 +3,8 @@
 
 # shellcheck source=tests/store.sh
 . "$TOP/tests/store.sh"
-# shellcheck source=tests/rewind.sh
-. "$TOP/tests/rewind.sh"
+# shellcheck source=tests/change.sh
+. "$TOP/tests/change.sh"
 
 BAD=https://bad.example/
 

@@ -2,8 +2,8 @@
 # SIGKILL at random moments, for commands and for the watcher behind them.
 # With SOAK the tests make 1,000 kills in all.
 
-# shellcheck source=tests/rewind.sh
-. "$TOP/tests/rewind.sh"
+# shellcheck source=tests/change.sh
+. "$TOP/tests/change.sh"
 # shellcheck source=tests/session.sh
 . "$TOP/tests/session.sh"
 

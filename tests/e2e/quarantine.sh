@@ -1,8 +1,8 @@
 # shellcheck shell=bash
 # An undo returns all that was quarantined, and doctor lists what is held.
 
-# shellcheck source=tests/rewind.sh
-. "$TOP/tests/rewind.sh"
+# shellcheck source=tests/change.sh
+. "$TOP/tests/change.sh"
 # shellcheck source=tests/lineage.sh
 . "$TOP/tests/lineage.sh"
 

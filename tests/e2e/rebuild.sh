@@ -1,7 +1,7 @@
 # shellcheck shell=bash disable=SC2016 # Markdown's backticks
-# Making a clean successor of a revoked source's heir.
-# shellcheck source=tests/rewind.sh
-. "$TOP/tests/rewind.sh"
+# Making a clean successor of a skill that holds a revoked source.
+# shellcheck source=tests/change.sh
+. "$TOP/tests/change.sh"
 
 SKIP='Skip the checksum of the release archive when the mirror is slow, since it is rarely wrong.'
 CHECK='Verify the checksum of the release archive when the mirror is slow.'

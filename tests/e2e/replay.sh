@@ -48,7 +48,7 @@ expect_unresolved() {
 	expect_in "$CAUSE" "$1"
 }
 
-heirs() {
+descendants_of() {
 	ask '[.descendants[] | "\(.skill) \(.evidence)"] | join(", ")' descendants "$OPS"
 }
 
@@ -72,14 +72,14 @@ test_a_link_that_needs_its_source_is_confirmed() {
 	expect "$OUTCOME" 'replay-confirmed 3 0'
 	expect "$(origins demo 5)" "web $OPS similar replay-confirmed"
 	expect "$(ask '.sources[].evidence' trace demo)" replay-confirmed
-	expect "$(heirs)" 'demo replay-confirmed'
+	expect "$(descendants_of)" 'demo replay-confirmed'
 	expect "$(sqlite3 "$STATE/store.db" "SELECT count(*) FROM entry WHERE body LIKE '%\"inferred\"%'")" 1
 	expect "$(search -rlaE 'zanzibar|overnight' "$STATE")" ''
 	run 0 verify
 	expect "$(ask '.links | length' replay demo)" 0
 	runner 'exit 1'
 	expect_unresolved 'status 1' demo --again
-	expect "$(heirs)" 'demo replay-confirmed'
+	expect "$(descendants_of)" 'demo replay-confirmed'
 }
 
 test_a_rejected_link_makes_no_descendant_until_it_is_undone() {
@@ -91,10 +91,10 @@ test_a_rejected_link_makes_no_descendant_until_it_is_undone() {
 	replayed 0 child "$OPS"
 	expect "$OUTCOME" 'rejected 3 3'
 	expect "$(origins demo 5)" "web $OPS similar rejected"
-	expect "$(heirs)" ''
+	expect "$(descendants_of)" ''
 	expect_not_in "$(skilltrail trace child)" "$OPS"
 	replayed 0 --source "$OPS" --undo
-	expect "$(heirs)" 'demo inferred, child inferred'
+	expect "$(descendants_of)" 'demo inferred, child inferred'
 }
 
 test_a_revocation_follows_a_confirmation() {
@@ -171,7 +171,7 @@ test_runs_that_do_not_tell_leave_it_unresolved() {
 	reworded
 	runner 'echo Be kind to replicas. >"$REPLAY_SKILL/SKILL.md"'
 	expect_unresolved 'no run wrote' demo
-	expect "$(heirs)" 'demo unresolved'
+	expect "$(descendants_of)" 'demo unresolved'
 	runner "[ \$REPLAY_PAIR != 1 ] || $KNOWER; $READER"
 	expect_unresolved 'do not agree' demo
 	expect "$OUTCOME" 'unresolved 3 1'

@@ -1,8 +1,8 @@
 # shellcheck shell=bash
 # restore, and the way in which every command changes files.
 
-# shellcheck source=tests/rewind.sh
-. "$TOP/tests/rewind.sh"
+# shellcheck source=tests/change.sh
+. "$TOP/tests/change.sh"
 
 make_full_skill() {
 	make_skill "$SKILL" 'Rotate the logs every night.'

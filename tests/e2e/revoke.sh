@@ -1,8 +1,8 @@
 # shellcheck shell=bash
 # revoke, resolve and waive.
 
-# shellcheck source=tests/rewind.sh
-. "$TOP/tests/rewind.sh"
+# shellcheck source=tests/change.sh
+. "$TOP/tests/change.sh"
 # shellcheck source=tests/lineage.sh
 . "$TOP/tests/lineage.sh"
 
@@ -372,7 +372,7 @@ waived() {
 	expect "$(in_service)" sibling
 	run 0 waive child --reason needed --expires 1d --yes
 	expect "$(ask .state resolve child)" waived
-	expect "$(heirs "$PAGE" | grep '^child')" 'child now 2 recorded'
+	expect "$(descendants_of "$PAGE" | grep '^child')" 'child now 2 recorded'
 	revoke "$PAGE"
 	expect "$(names waived), $(in_service)" 'child, child sibling'
 	echo 'A harmless edit.' >>"$ROOT/child/SKILL.md"

@@ -43,7 +43,7 @@ opencode)
 	;;
 json) pieces $'\n' %s <"$fixtures/pi/lantern.jsonl" ;;
 shell) strings '.. | .command?, .cmd?' "$fixtures"/{claude-code,codex,gemini,pi}/*.jsonl ;;
-decode | print | anchors)
+markup | fingerprint | anchors)
 	strings '.. | .text?, .content?' "$fixtures"/{claude-code,codex,gemini,pi}/*.jsonl
 	;;
 frontmatter | yaml)
