@@ -61,7 +61,7 @@ static bool pass_list_mark(struct fence_cursor *c)
 	return true;
 }
 
-/* Does the line go on with a container that is open? */
+/* Does the line continue this open list item or block quote? */
 static bool pass_container(struct fence_cursor *c, size_t indent)
 {
 	if (!indent)

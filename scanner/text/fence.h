@@ -6,12 +6,11 @@
 
 #define FENCE_DEPTH_MAX 16
 
-/* Follows a text from line to line, by CommonMark. All zeros is its start. */
+/* Follows a text from line to line, by CommonMark. Start from all zeros. */
 struct fence {
 	size_t n;  /* the length of the open fence; 0 outside a code block */
 	char mark; /* what the open fence is made of */
-	/* The list items around the line, by their indentation. 0 is a quote.
-	 */
+	/* The indentation of each open list item, or 0 for a block quote. */
 	size_t containers[FENCE_DEPTH_MAX], depth;
 	bool in_paragraph;
 };
@@ -22,7 +21,7 @@ struct fence {
  */
 bool fence_next(struct fence *f, struct span line);
 
-/* Is it the name of a Markdown file? */
+/* Does the path name a Markdown file? */
 bool fence_applies(const char *path);
 
 #endif

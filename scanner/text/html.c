@@ -2,11 +2,11 @@
 
 #include "scanner/base/utf8.h"
 
-/* Bounds the search for a '>', so that many a '<' costs linear time. */
+/* Bounds the search for a '>', so that a run of '<' costs linear time. */
 #define TAG_MAX 2048
 #define NAME_MAX_LEN 12
 
-/* Each has a space on both sides. */
+/* Each name has a space on both sides, so that strstr() finds whole names. */
 static const char inline_tags[] = " a span b i code em strong abbr bdi cite "
 				  "del dfn font ins kbd mark q s "
 				  "samp small sub sup time tt u var wbr ";
@@ -17,7 +17,7 @@ static const char block_tags[] =
 	"main meta nav noscript script section style summary svg table tbody "
 	"tfoot thead title ";
 
-/* Where the '>' is, past any in a quoted value; or else s.n. */
+/* The offset of the tag's '>', not counting one in a quoted value; or s.n. */
 static size_t tag_end(struct span s, size_t i)
 {
 	size_t first = s.n;
@@ -62,7 +62,7 @@ bool html_tag(struct span s, struct html_tag *tag)
 	return tag->is_inline || strstr(block_tags, name);
 }
 
-static int32_t numbered(struct span digits)
+static int32_t numeric_entity(struct span digits)
 {
 	int base = digits.n && (digits.p[0] | 32) == 'x' ? 16 : 10;
 	int32_t c = 0;
@@ -77,7 +77,7 @@ static int32_t numbered(struct span digits)
 	return c;
 }
 
-static int32_t named(struct span name)
+static int32_t named_entity(struct span name)
 {
 	static const struct {
 		const char *name;
@@ -104,7 +104,7 @@ static int32_t named(struct span name)
 		if (letter.n == name.n &&
 		    strncasecmp(letter.p, name.p, name.n) == 0)
 			return c;
-	/* The rest are spaces and punctuation, which only part words. */
+	/* Other entities are spaces or punctuation, and only separate words. */
 	return ' ';
 }
 
@@ -119,7 +119,8 @@ size_t html_entity(struct span s, struct buf *out)
 	if (end < 3 || end == s.n || s.p[end] != ';')
 		return 0;
 	name = span_skip(span_take(s, end), 1);
-	c = name.p[0] == '#' ? numbered(span_skip(name, 1)) : named(name);
+	c = name.p[0] == '#' ? numeric_entity(span_skip(name, 1))
+			     : named_entity(name);
 	if (!c)
 		return 0;
 	utf8_add(out, c);

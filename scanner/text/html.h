@@ -6,13 +6,13 @@
 
 struct html_tag {
 	size_t length;
-	bool is_inline;		/* the text runs on through it */
-	struct span attributes; /* the name too; empty if it has none */
+	bool is_inline;		/* does not end a sentence */
+	struct span attributes; /* with the tag's name; empty if none */
 };
 
 /*
- * Does `s` start with an HTML tag? Placeholders such as <name> are not. A bare
- * &lt;input&gt; is, because it becomes one when the page's text is copied.
+ * Does `s` start with an HTML tag? A placeholder such as <name> is no tag. An
+ * escaped &lt;input&gt; counts, because copying the page's text unescapes it.
  */
 bool html_tag(struct span s, struct html_tag *tag);
 

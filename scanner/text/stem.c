@@ -2,7 +2,7 @@
 
 #include "scanner/base/utf8.h"
 
-/* In characters. One of Hangul is a whole syllable. */
+/* Characters kept of a word that is not ASCII. In Hangul each is a syllable. */
 #define FOREIGN_STEM 5
 #define HANGUL_STEM 2
 
@@ -17,7 +17,7 @@ static inline bool strip(struct span *word, const char *ending, size_t least)
 	return true;
 }
 
-/* Crude: rotate, rotates, rotated, rotating and rotation become one. */
+/* Gives rotate, rotates, rotated, rotating and rotation the same stem. */
 static struct span english_stem(struct span word)
 {
 	if (word.n <= STEM_MIN)
@@ -38,7 +38,7 @@ static struct span english_stem(struct span word)
 	return word;
 }
 
-/* Most languages put their endings last, so the first letters will do. */
+/* Most languages put their endings last, so the first letters are the stem. */
 static struct span foreign_stem(struct span word)
 {
 	size_t n = 0, most = FOREIGN_STEM;

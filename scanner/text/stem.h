@@ -1,4 +1,7 @@
-/* Cuts the endings off words, so that rewording leaves more of them alike. */
+/*
+ * Cuts the endings off words, so that a rewording shares more with its source.
+ * Stems are hashed into stored fingerprints: a change here changes the format.
+ */
 #ifndef TEXT_STEM_H
 #define TEXT_STEM_H
 
@@ -7,7 +10,7 @@
 /* In bytes. No stem is cut shorter. */
 #define STEM_MIN 3
 
-/* Returns the start of a word that is in lower case. */
+/* Returns a prefix of `word`, which must be in lower case. */
 struct span stem_of(struct span word);
 
 #endif

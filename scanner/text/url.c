@@ -4,7 +4,7 @@
 #include "scanner/base/percent.h"
 #include "scanner/text/secret.h"
 
-/* Enough random characters for a secret where one is expected. */
+/* Random characters that count as a secret after a path part like /token/. */
 #define EXPECTED_MIN 8
 #define COMMIT_LENGTH 40
 #define PLAIN_VALUE_MAX 40
@@ -12,7 +12,7 @@
 
 struct redaction {
 	struct buf out;
-	/* The rest is for url_removed_values(). */
+	/* Only for url_removed_values(). */
 	struct strings *removed;
 	bool tokens, unknown;
 };
@@ -55,7 +55,7 @@ static struct span unescaped(struct span s, struct buf *out)
 }
 
 /* Spells each byte one way, whether or not it came escaped. */
-static void add_respelled(struct buf *out, struct span s, bool in_query)
+static void add_canonical(struct buf *out, struct span s, bool in_query)
 {
 	struct buf scratch = { 0 };
 	size_t start = out->n;
@@ -67,7 +67,7 @@ static void add_respelled(struct buf *out, struct span s, bool in_query)
 	buf_release(&scratch);
 }
 
-/* These tell a site who is asking, and not which page is wanted. */
+/* Tracking parameters say who is asking, and not which page is wanted. */
 static bool is_tracking(struct span name)
 {
 	return span_starts(name, "utm_") ||
@@ -77,7 +77,7 @@ static bool is_tracking(struct span name)
 			     "wbraid yclid");
 }
 
-/* Git's commit ids, as in ID.patch, ID...ID or name@ID, and no other noise. */
+/* Is all the random text in `s` commit ids, as in ID.patch or name@ID? */
 static bool names_commit(struct span s)
 {
 	while (s.n) {
@@ -94,7 +94,7 @@ static bool names_commit(struct span s)
 	return true;
 }
 
-/* As in a URL or JSON within the URL: user:password@host, or token=value. */
+/* Does a part of a URL embed user:password@host, or token=value? */
 static bool holds_credentials(struct span s)
 {
 	size_t last = s.n;
@@ -105,7 +105,7 @@ static bool holds_credentials(struct span s)
 	       secret_named(span_take(s, last));
 }
 
-/* A stored URL is redacted again when it is looked up. */
+/* A stored URL is redacted again on lookup, and must come out the same. */
 static bool is_redacted(struct span s)
 {
 	if (!span_starts(s, "REDACTED-") || s.n != strlen("REDACTED-0000"))
@@ -139,12 +139,12 @@ static void note_removed(struct redaction *r, struct span name,
 
 	if (!r->removed || is_tracking(name))
 		return;
-	add_respelled(&text, name, true);
+	add_canonical(&text, name, true);
 	for (size_t i = 0; i < text.n; i++)
 		if (is_alpha(text.p[i]))
 			buf_addc(&letters, (char)(text.p[i] | 32));
 	buf_addc(&text, '=');
-	add_respelled(&text, value, name.n);
+	add_canonical(&text, value, name.n);
 	if (!is_credential(buf_span(&letters)) &&
 	    (r->tokens || !span_is(buf_span(&letters), "token"))) {
 		/* A '*' stands for a variable whose value was not known. */
@@ -171,7 +171,7 @@ static void add_stand_in(struct buf *out, struct span text)
 		buf_addf(out, "REDACTED-%.4s", digest_hex(&d).s);
 }
 
-static void add_path(struct redaction *r, struct span path, bool raw_git)
+static void redact_path(struct redaction *r, struct span path, bool raw_git)
 {
 	struct span before = { 0 };
 	struct buf scratch = { 0 }, *out = &r->out;
@@ -210,7 +210,8 @@ static bool is_public_id(struct span name, struct span value)
 	       (span_is(name, "list") && span_starts(value, "PL"));
 }
 
-static void add_value(struct redaction *r, struct span name, struct span value)
+static void redact_value(struct redaction *r, struct span name,
+			 struct span value)
 {
 	struct buf scratch = { 0 }, *out = &r->out;
 	size_t start = out->n;
@@ -230,7 +231,7 @@ static void add_value(struct redaction *r, struct span name, struct span value)
 }
 
 /* Adds the first parameter of `query` and returns its length. */
-static size_t add_parameter(struct redaction *r, struct span query)
+static size_t redact_parameter(struct redaction *r, struct span query)
 {
 	struct span parameter = span_take(query, until(query, "&;"));
 	struct span name = span_take(parameter, until(parameter, "="));
@@ -252,7 +253,7 @@ static size_t add_parameter(struct redaction *r, struct span query)
 			     span_skip(span_take(query, n), name.n + 1));
 	} else {
 		buf_add(out, span_take(parameter, name.n + 1));
-		add_value(r, name, value);
+		redact_value(r, name, value);
 	}
 	buf_release(&scratch);
 	return n;
@@ -281,7 +282,10 @@ static size_t through_last_at(struct span s)
 	return s.n;
 }
 
-/* People leave a '/' or '#' in a password unescaped, and curl may take it. */
+/*
+ * The length of "user:password@". People leave a '/' or '#' in a password
+ * unescaped, so if what follows is no plausible host, the last '@' counts.
+ */
 static size_t user_length(struct span rest)
 {
 	struct span authority = span_take(rest, until(rest, "/?#"));
@@ -307,12 +311,12 @@ static void redact(struct redaction *r, const char *url)
 	add_lower(&r->out, span_take(host, host_length(host)));
 	rest = span_skip(rest, host.n);
 	n = until(rest, "?");
-	add_path(r, span_take(rest, n),
-		 span_is(host, "raw.githubusercontent.com"));
+	redact_path(r, span_take(rest, n),
+		    span_is(host, "raw.githubusercontent.com"));
 	for (rest = span_skip(rest, n); rest.n; rest = span_skip(rest, n)) {
 		buf_addc(&r->out, rest.p[0]);
 		rest = span_skip(rest, 1);
-		n = add_parameter(r, rest);
+		n = redact_parameter(r, rest);
 	}
 }
 
@@ -333,7 +337,7 @@ bool url_removed_values(const char *url, bool tokens, struct strings *out)
 	return !r.unknown;
 }
 
-static void add_host_steps(struct buf *out, struct span host)
+static void add_address_host(struct buf *out, struct span host)
 {
 	size_t n = span_starts(host, "[") ? until(host, "]") : 0;
 	struct span name, port;
@@ -351,7 +355,7 @@ static void add_host_steps(struct buf *out, struct span host)
 		for (n = name.n; n && (numeric || name.p[n - 1] != '.'); n--)
 			continue;
 		buf_addc(out, '/');
-		add_respelled(out, span_skip(name, n), false);
+		add_canonical(out, span_skip(name, n), false);
 		name.n = n ? n - 1 : 0;
 	}
 	buf_adds(out, "/:");
@@ -359,7 +363,7 @@ static void add_host_steps(struct buf *out, struct span host)
 		buf_add(out, port);
 }
 
-static void add_path_steps(struct buf *out, struct span path)
+static void add_address_path(struct buf *out, struct span path)
 {
 	size_t top = out->n;
 	struct span part;
@@ -371,7 +375,7 @@ static void add_path_steps(struct buf *out, struct span path)
 		if (!path.n && span_ends(part, ".git") &&
 		    part.n > strlen(".git"))
 			part.n -= strlen(".git");
-		add_respelled(out, part, false);
+		add_canonical(out, part, false);
 		part = span_skip(buf_span(out), start + 1);
 		if (span_is(part, ".."))
 			while (start > top && out->p[--start] != '/')
@@ -395,7 +399,7 @@ static int by_text(const void *a, const void *b)
 	return strcmp(*(char *const *)a, *(char *const *)b);
 }
 
-static void add_query_step(struct buf *out, struct span query)
+static void add_address_query(struct buf *out, struct span query)
 {
 	struct strings kept = { 0 };
 	struct buf one = { 0 };
@@ -403,7 +407,7 @@ static void add_query_step(struct buf *out, struct span query)
 
 	while (span_cut(&query, '&', &parameter)) {
 		buf_resize(&one, 0);
-		add_respelled(&one, parameter, true);
+		add_canonical(&one, parameter, true);
 		if (!is_incidental(buf_span(&one)))
 			strings_add(&kept, buf_str(&one));
 	}
@@ -420,11 +424,11 @@ void url_add_steps(struct buf *out, const char *url)
 	struct span rest = span_of(redacted + scheme_length(redacted));
 	size_t n = until(rest, "/?");
 
-	add_host_steps(out, span_take(rest, n));
+	add_address_host(out, span_take(rest, n));
 	rest = span_skip(rest, n);
 	n = until(rest, "?");
-	add_path_steps(out, span_take(rest, n));
-	add_query_step(out, span_skip(rest, n + 1));
+	add_address_path(out, span_take(rest, n));
+	add_address_query(out, span_skip(rest, n + 1));
 	free(redacted);
 }
 

@@ -1,10 +1,10 @@
-/* URLs as they may be stored. */
+/* Removes the secrets from a URL, and spells it as an address. */
 #ifndef TEXT_URL_H
 #define TEXT_URL_H
 
 #include "scanner/base/buf.h"
 
-/* Does it start with a scheme and "://"? */
+/* Does the text start with a scheme and "://"? */
 bool url_is(const char *text);
 
 /*
@@ -24,15 +24,15 @@ char *url_redact(const char *url);
 bool url_removed_values(const char *url, bool tokens, struct strings *out);
 
 /*
- * Adds the steps that lead to a page, each after a '/', alike for every way to
- * spell its URL: the labels of the host from right to left, then ':' and any
- * unusual port, the parts of the path, and '?' with the parameters in order.
- * The scheme, "www", a last ".git" or "index.html", secrets and tracking
+ * Adds a page's address, which is the same for every spelling of its URL. Each
+ * part comes after a '/': the labels of the host from right to left, then ':'
+ * and any unusual port, the parts of the path, and '?' with the parameters in
+ * order. The scheme, "www", a last ".git" or "index.html", secrets and tracking
  * parameters play no part.
  */
 void url_add_steps(struct buf *out, const char *url);
 
-/* The path that a file: URL names, or NULL if it is another kind. */
+/* The path that a file: URL names, or NULL for any other URL. */
 char *url_file_path(const char *url);
 
 #endif
