@@ -5,6 +5,7 @@
 
 #include "agent/doctor/doctor.h"
 #include "agent/setup/hook.h"
+#include "scanner/base/error.h"
 #include "scanner/base/file.h"
 #include "scanner/base/path.h"
 #include "scanner/reach/harness_config.h"
@@ -220,6 +221,7 @@ void check_hooks(struct doctor *c)
 	struct hook_sites all;
 
 	if (sites_load(&all, c->settings.rules_dir) < 0) {
+		error_clear(); /* check_hook_rules() has reported it */
 		sites_release(&all);
 		sites_load(&all, NULL);
 	}

@@ -47,6 +47,15 @@ test_a_new_home_is_told_what_to_do_and_left_alone() {
 	expect "$(find ~ -mindepth 1)" ~/.claude
 }
 
+test_an_error_in_the_hook_rules_is_reported_once() {
+	mkdir -p ~/.claude ~/.config/skilltrail/rules
+	echo 'mine: {fiel: x}' >~/.config/skilltrail/rules/hooks.yaml
+	echo '{' >~/.claude/settings.json
+	run 1 doctor --json
+	expect "$(jq -r '.checks[] | select(.detail | contains("hooks.yaml")) | .name' <<<"$OUT")" \
+		settings
+}
+
 test_no_skills_is_blind() {
 	start_watcher
 	run 3 doctor
