@@ -17,13 +17,13 @@ static const char *const gains[GRADES] = {
 	[GRADE_REPLAYABLE] = "the feed holds the task and inputs for a replay",
 };
 
-static int read_feed(const char *name, struct conformance *c)
+static int judge_file(const char *name, struct conformance *c)
 {
 	bool piped = str_eq(name, "-");
 	int fd = piped ? STDIN_FILENO : open(name, O_RDONLY | O_CLOEXEC);
 	struct buf bytes = { 0 }, scratch = { 0 };
 	int rc = fd < 0 ? -1 : file_read_fd(fd, &bytes, RECORDING_MAX);
-	struct span rest, line;
+	struct span rest;
 
 	if (rc < 0 && errno == EFBIG)
 		error_invalid(
@@ -34,22 +34,21 @@ static int read_feed(const char *name, struct conformance *c)
 	if (utf16_marked(rest))
 		utf16_decode(&scratch, rest, utf16_marked(rest));
 	rest = utf8_unmarked(scratch.n ? buf_span(&scratch) : rest);
-	while (rc == 0 && span_line(&rest, &line))
-		conformance_take(c, line);
+	if (rc == 0)
+		conformance_judge(c, rest);
 	buf_release(&bytes);
 	buf_release(&scratch);
 	file_close(fd);
 	return rc;
 }
 
-static void describe(json_object *o, const struct conformance *c,
-		     enum grade reached)
+static void encode(json_object *o, const struct conformance *c)
 {
 	json_object *missed, *list;
 
-	json_set_str(o, "level", grade_name(reached));
+	json_set_str(o, "level", grade_name(c->reached));
 	json_set_int(o, "lines", c->lines);
-	json_set_int(o, "sessions", (int64_t)c->sessions.n);
+	json_set_int(o, "sessions", c->sessions);
 	json_set_int(o, "sources", c->sources);
 	json_set_int(o, "writes", c->writes);
 	missed = json_set_object(o, "missed");
@@ -67,8 +66,10 @@ static void describe(json_object *o, const struct conformance *c,
 }
 
 static void print_grade(struct output *out, const struct conformance *c,
-			enum grade grade, bool reached)
+			enum grade grade)
 {
+	bool reached = grade <= c->reached;
+
 	output_line(out, reached ? GREEN : RED, "%-3s  %-10s  %s",
 		    reached ? "yes" : "no", grade_name(grade), gains[grade]);
 	EACH (s, c->shortfalls)
@@ -82,44 +83,37 @@ static void print_grade(struct output *out, const struct conformance *c,
 			    (long long)c->missed[grade] - SHORTFALLS_LISTED);
 }
 
-static void fingerprint(struct output *out, const struct conformance *c,
-			enum grade reached)
+static void print(struct output *out, const struct conformance *c)
 {
 	output_line(out, BOLD,
-		    "level: %s (%zu session%s, %lld source%s, %lld write%s)",
-		    grade_name(reached), c->sessions.n,
-		    plural((int64_t)c->sessions.n), (long long)c->sources,
+		    "level: %s (%lld session%s, %lld source%s, %lld write%s)",
+		    grade_name(c->reached), (long long)c->sessions,
+		    plural(c->sessions), (long long)c->sources,
 		    plural(c->sources), (long long)c->writes,
 		    plural(c->writes));
 	for (enum grade g = GRADE_CAPTURE; g < GRADES; g++)
-		print_grade(out, c, g, g <= reached);
+		print_grade(out, c, g);
 }
 
 static enum status run(struct invocation *in)
 {
 	const char *level = flag(in, "level");
 	enum grade wanted = level ? grade_named(level) : GRADE_CAPTURE;
-	enum status status = STATUS_FAILED;
-	struct conformance c = { 0 };
+	struct conformance c;
 
 	if (wanted == GRADES || wanted == GRADE_NONE) {
 		error_invalid("--level takes capture, lineage or replayable, "
 			      "not '%s'",
-			      flag(in, "level"));
-	} else if (read_feed(in->count ? in->operands[0] : "-", &c) == 0) {
-		bool empty = !c.sessions.n && !c.shortfalls.n;
-		enum grade reached = conformance_finish(&c);
-
-		if (in->json)
-			describe(in->json, &c, reached);
-		else
-			fingerprint(&in->out, &c, reached);
-		status = empty		    ? STATUS_BLIND
-			 : reached < wanted ? STATUS_FINDINGS
-					    : STATUS_FINE;
+			      level);
+		return STATUS_FAILED;
 	}
+	if (judge_file(in->count ? in->operands[0] : "-", &c) < 0)
+		return STATUS_FAILED;
+	OUTPUT_RESULT(in, &c, print, encode);
 	conformance_release(&c);
-	return status;
+	if (c.empty)
+		return STATUS_BLIND;
+	return c.reached < wanted ? STATUS_FINDINGS : STATUS_FINE;
 }
 
 const struct command conformance_command = {

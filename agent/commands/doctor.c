@@ -13,11 +13,11 @@ static const struct {
 	[CHECK_PROBLEM] = { "problem", "PROBLEM", RED, STATUS_FINDINGS },
 };
 
-static void print(struct output *out, const struct doctor *d)
+static void print(struct output *out, const struct checks *checks)
 {
 	struct grid g = { 0 };
 
-	EACH (c, d->checks) {
+	EACH (c, *checks) {
 		grid_cell(&g, states[c->state].colour, "%s",
 			  states[c->state].label);
 		grid_cell(&g, PLAIN, "%s", c->name);
@@ -34,11 +34,11 @@ static void print(struct output *out, const struct doctor *d)
 	grid_print(&g, out);
 }
 
-static void encode(json_object *o, const struct doctor *d)
+static void encode(json_object *o, const struct checks *checks)
 {
 	json_object *list = json_set_array(o, "checks");
 
-	EACH (c, d->checks) {
+	EACH (c, *checks) {
 		o = json_add_object(list);
 		json_set_str(o, "name", c->name);
 		json_set_str(o, "harness", c->harness);
@@ -51,13 +51,13 @@ static void encode(json_object *o, const struct doctor *d)
 static enum status run(struct invocation *in)
 {
 	enum check_state worst = CHECK_OK;
-	struct doctor d;
-	int rc = doctor_run(&d);
+	struct checks checks;
+	int rc = doctor_run(&checks);
 
-	EACH (c, d.checks)
+	EACH (c, checks)
 		worst = MAX(worst, c->state);
-	OUTPUT_RESULT(in, &d, print, encode);
-	doctor_release(&d);
+	OUTPUT_RESULT(in, &checks, print, encode);
+	checks_release(&checks);
 	return rc < 0 ? STATUS_FAILED : states[worst].status;
 }
 

@@ -133,7 +133,7 @@ static enum status run(struct invocation *in)
 			error_fault("%.*s", (int)line.n, line.p);
 		rc = s->error.message ? -1 : rc;
 	}
-	/* Though it failed in part, the rest was done and must be told. */
+	/* A command that fails prints no JSON, but other steps may have run. */
 	if (in->json && rc < 0 && setup.steps.n)
 		output_json(&in->out, in->json);
 	setup_release(&setup);

@@ -1,7 +1,7 @@
 /*
- * Edits to an outline, in the layout that its file already has. Each parses
- * the result, and so ends the life of every node. It fails if anything else
- * would then mean something new, and the text must not be saved.
+ * Edits to a config_tree, in the layout that its file already has. Each edit
+ * parses the new text, and so frees every old node. An edit fails if any other
+ * setting would change its meaning; the text must then not be saved.
  */
 #ifndef SETUP_CONFIG_EDIT_H
 #define SETUP_CONFIG_EDIT_H
@@ -10,18 +10,18 @@
 #include "scanner/base/json.h"
 
 /*
- * Adds the items of `more`, an object or an array, at the end of `to`, which
- * is of the same kind or is nothing. `parent` is NULL for the root.
+ * Adds the items of `more`, an object or an array, at the end of `to`, which is
+ * of the same kind or null. `parent` is the parent of `to`; NULL for the root.
  */
-int config_edit_append(struct config_tree *o, const struct yaml *parent,
+int config_edit_append(struct config_tree *tree, const struct yaml *parent,
 		       const struct yaml *to, json_object *more);
 
 /* Takes an item out of `from`, but not the comments around it. */
-int config_edit_remove(struct config_tree *o, const struct yaml *from,
+int config_edit_remove(struct config_tree *tree, const struct yaml *from,
 		       const struct yaml *item);
 
-/* Puts text, as it is, in the place of a node's value. */
-int config_edit_replace(struct config_tree *o, const struct yaml *node,
+/* Replaces a node's value with `text`, which is not quoted or escaped. */
+int config_edit_replace(struct config_tree *tree, const struct yaml *node,
 			struct span text);
 
 #endif

@@ -17,18 +17,18 @@ struct config_tree {
 	struct yaml root;
 };
 
-/* Makes the tree anew from the text. An error names the file and line. */
-int config_tree_parse(struct config_tree *o);
-void config_tree_release(struct config_tree *o);
+/*
+ * Parses `text` into `root`, replacing any earlier nodes. JSON may have
+ * comments. An error names the file and line.
+ */
+int config_tree_parse(struct config_tree *tree);
+void config_tree_release(struct config_tree *tree);
 
-/* Raises what is wrong at that offset, and returns -1. */
-int config_tree_fault(const struct config_tree *o, size_t at, const char *fmt,
-		      ...) PRINTF(3, 4);
-
-/* Behind config_tree_parse(), for JSON. It may have comments. */
-int config_tree_json(struct config_tree *o);
+/* Raises an error about the line that holds offset `at`, and returns -1. */
+int config_tree_fault(const struct config_tree *tree, size_t at,
+		      const char *fmt, ...) PRINTF(3, 4);
 
 /* The first offset from `at` that is neither space nor a comment. */
-size_t config_tree_skip(const struct config_tree *o, size_t at);
+size_t config_tree_skip(const struct config_tree *tree, size_t at);
 
 #endif

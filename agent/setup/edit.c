@@ -8,7 +8,6 @@
 #include "scanner/base/error.h"
 #include "scanner/base/file.h"
 #include "scanner/base/path.h"
-#include "scanner/text/diff.h"
 
 #define EDIT_MAX (4 * MIB)
 
@@ -64,7 +63,7 @@ void edit_plan(struct edit *e, struct span text)
 		e->action = EDIT_MODIFY;
 }
 
-int edit_plan_whole(struct edit *e, struct span text, bool undo)
+int edit_plan_generated(struct edit *e, struct span text, bool undo)
 {
 	if (e->exists && !span_has(buf_span(&e->before), TEMPLATE_MARK))
 		return undo ? 0
@@ -72,7 +71,7 @@ int edit_plan_whole(struct edit *e, struct span text, bool undo)
 				      "'%s' was not written by skilltrail; "
 				      "move it away first",
 				      e->path);
-	/* The difference may be the user's work. */
+	/* A file that differs from the template may hold the user's edits. */
 	if (e->exists && !span_eq(text, buf_span(&e->before)))
 		e->backup = BACKUP_MAKE;
 	if (!undo)
@@ -87,16 +86,6 @@ static int remove_file(const char *path)
 	if (unlink(path) == 0 || errno == ENOENT)
 		return 0;
 	return error_errno("cannot remove '%s'", path);
-}
-
-/* Settings can hold keys, so the copy is private. */
-static int make_backup(const struct edit *e)
-{
-	if (!e->exists)
-		return remove_file(e->backup_path);
-	if (file_replace(e->backup_path, buf_span(&e->before), 0600) < 0)
-		return error_errno("cannot write '%s'", e->backup_path);
-	return 0;
 }
 
 static int overwrite(const char *path, struct span text)
@@ -141,15 +130,14 @@ int edit_apply(const struct edit *e)
 	/* A rename would get round a file's being read-only. */
 	if (e->action == EDIT_MODIFY && access(e->path, W_OK) < 0)
 		return error_errno("cannot write '%s'", e->path);
-	if (e->backup == BACKUP_MAKE && make_backup(e) < 0)
+	if (e->backup == BACKUP_MAKE && !e->exists &&
+	    remove_file(e->backup_path) < 0)
 		return -1;
+	/* Settings can hold keys, so the backup is private. */
+	if (e->backup == BACKUP_MAKE && e->exists &&
+	    file_replace(e->backup_path, buf_span(&e->before), 0600) < 0)
+		return error_errno("cannot write '%s'", e->backup_path);
 	if (e->action == EDIT_REMOVE ? remove_file(e->path) : write_file(e))
 		return -1;
 	return e->backup == BACKUP_DROP ? remove_file(e->backup_path) : 0;
-}
-
-void edit_diff(struct buf *out, const struct edit *e)
-{
-	if (e->action != EDIT_NONE)
-		diff_unified(out, buf_span(&e->before), buf_span(&e->after));
 }

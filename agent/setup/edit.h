@@ -10,7 +10,8 @@ enum edit_action { EDIT_NONE, EDIT_CREATE, EDIT_MODIFY, EDIT_REMOVE };
 
 enum edit_backup {
 	BACKUP_LEAVE,
-	BACKUP_MAKE, /* of `before`; if there was no file, there is none */
+	/* save `before`; if there was no file, remove any backup */
+	BACKUP_MAKE,
 	BACKUP_DROP,
 };
 
@@ -34,15 +35,12 @@ int edit_read_backup(const struct edit *e, struct buf *out);
 void edit_plan(struct edit *e, struct span text);
 
 /*
- * Plans to write a file that is all ours or, with `undo`, to remove it. One
- * that is somebody else's is left alone.
+ * Plans to write a file made from a template or, with `undo`, to remove it. An
+ * existing file without TEMPLATE_MARK is left alone.
  */
-int edit_plan_whole(struct edit *e, struct span text, bool undo);
+int edit_plan_generated(struct edit *e, struct span text, bool undo);
 
 /* Writes through links and keeps the mode. */
 int edit_apply(const struct edit *e);
-
-/* Adds a unified diff. The text is not escaped. */
-void edit_diff(struct buf *out, const struct edit *e);
 
 #endif

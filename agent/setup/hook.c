@@ -9,7 +9,10 @@
 #define GATE_FLAG " --gate"
 #define GATE_ON "const GATE = true;"
 
-/* Where a hook is. In JSON it lies within a group, which is the entry. */
+/*
+ * Where a hook is in the settings. `entry` is an item of the event's list,
+ * `entries`. In YAML the entry is the hook; in JSON it has a `group` of hooks.
+ */
 struct hook_position {
 	const struct yaml *entries, *entry;
 	const struct yaml *group, *hook;
@@ -17,10 +20,11 @@ struct hook_position {
 };
 
 /*
- * For sh(1), or a program that splits words as it does. Some harnesses
- * expand $NAME or ${NAME} first, whatever the quotes, so none is left whole.
+ * The hook's command, quoted for sh(1) or a program that splits words as sh
+ * does. Some harnesses expand $NAME or ${NAME} first, whatever the quotes, so
+ * each '$' is parted from what follows it.
  */
-static char *command_for(const struct trigger *t, const char *program)
+static char *command_for(const struct hook_trigger *t, const char *program)
 {
 	struct buf out = { 0 };
 
@@ -33,8 +37,8 @@ static char *command_for(const struct trigger *t, const char *program)
 	return buf_detach(&out);
 }
 
-/* Did command_for() write it, for a program here or elsewhere? */
-static bool is_ours(const struct trigger *t, const char *command)
+/* Did command_for() write this command, for the program in any folder? */
+static bool is_ours(const struct hook_trigger *t, const char *command)
 {
 	char *tail = xformat("/" HOOK_NAME "' %s%s", t->harness,
 			     t->gate ? GATE_FLAG : "");
@@ -45,7 +49,7 @@ static bool is_ours(const struct trigger *t, const char *command)
 	return ours;
 }
 
-static bool runs_hook(const struct trigger *t, struct hook_position *at,
+static bool runs_hook(const struct hook_trigger *t, struct hook_position *at,
 		      bool ours)
 {
 	const char *text;
@@ -56,10 +60,11 @@ static bool runs_hook(const struct trigger *t, struct hook_position *at,
 }
 
 /* Finds a hook that we added or, without `ours`, the user's own as well. */
-static bool find(const struct config_tree *o, const struct trigger *t,
-		 bool ours, struct hook_position *at)
+static bool find_hook(const struct config_tree *tree,
+		      const struct hook_trigger *t, bool ours,
+		      struct hook_position *at)
 {
-	at->entries = yaml_get(yaml_get(&o->root, "hooks"), t->event);
+	at->entries = yaml_get(yaml_get(&tree->root, "hooks"), t->event);
 	if (!at->entries || at->entries->type != YAML_LIST)
 		return false;
 	EACH (entry, at->entries->items) {
@@ -78,7 +83,7 @@ static bool find(const struct config_tree *o, const struct trigger *t,
 	return false;
 }
 
-static int check_member(const struct config_tree *o, const struct yaml *map,
+static int check_member(const struct config_tree *tree, const struct yaml *map,
 			const char *key, enum yaml_type type)
 {
 	const struct yaml *node = yaml_get(map, key);
@@ -87,53 +92,55 @@ static int check_member(const struct config_tree *o, const struct yaml *map,
 		return 0;
 	EACH (item, map->items)
 		if (item != node && str_eq(item->key, key))
-			return config_tree_fault(o, item->start,
+			return config_tree_fault(tree, item->start,
 						 "'%s' is given twice", key);
 	if (node->type == YAML_ALIAS)
 		return config_tree_fault(
-			o, node->start,
+			tree, node->start,
 			"'%s' has an anchor or is an alias; add "
 			"the hook by hand",
 			key);
 	if (node->type != type && node->type != YAML_NULL)
-		return config_tree_fault(o, node->start, "'%s' must be a %s",
+		return config_tree_fault(tree, node->start, "'%s' must be a %s",
 					 key,
 					 type == YAML_MAP ? "map" : "list");
 	return 0;
 }
 
-static int load(struct config_tree *o, const struct hook_site *site,
-		const char *file, struct span bytes)
+static int load_settings(struct config_tree *tree,
+			 const struct hook_config *config, const char *file,
+			 struct span bytes)
 {
-	*o = (struct config_tree){ .file = file,
-				   .syntax = site->triggers.v[0].syntax };
-	buf_add(&o->text, utf8_unmarked(bytes));
-	if (config_tree_parse(o) < 0)
+	*tree = (struct config_tree){ .file = file,
+				      .syntax = config->triggers.v[0].syntax };
+	buf_add(&tree->text, utf8_unmarked(bytes));
+	if (config_tree_parse(tree) < 0)
 		return -1;
-	if (o->root.type != YAML_MAP && o->root.type != YAML_NULL)
-		return config_tree_fault(o, o->root.start,
+	if (tree->root.type != YAML_MAP && tree->root.type != YAML_NULL)
+		return config_tree_fault(tree, tree->root.start,
 					 "expected 'key: value' lines");
-	if (check_member(o, &o->root, "hooks", YAML_MAP) < 0)
+	if (check_member(tree, &tree->root, "hooks", YAML_MAP) < 0)
 		return -1;
-	EACH (t, site->triggers)
-		if (check_member(o, yaml_get(&o->root, "hooks"), t->event,
+	EACH (t, config->triggers)
+		if (check_member(tree, yaml_get(&tree->root, "hooks"), t->event,
 				 YAML_LIST) < 0)
 			return -1;
 	return 0;
 }
 
-/* Plans for the file to hold the tree, after any mark that it began with. */
-static void save(struct edit *e, const struct config_tree *o)
+/* Plans for the file to hold the tree's text, with any byte order mark kept. */
+static void plan_save(struct edit *e, const struct config_tree *tree)
 {
 	struct buf text = { 0 };
 
-	plain_encode(&text, buf_span(&o->text), buf_span(&e->before));
+	plain_encode(&text, buf_span(&tree->text), buf_span(&e->before));
 	edit_plan(e, buf_span(&text));
 	buf_release(&text);
 }
 
 /* Settings that have the hook and nothing else. */
-static json_object *settings_for(const struct trigger *t, const char *command)
+static json_object *settings_for(const struct hook_trigger *t,
+				 const char *command)
 {
 	json_object *root = json_object_new_object();
 	json_object *hooks = json_set_object(root, "hooks");
@@ -151,303 +158,289 @@ static json_object *settings_for(const struct trigger *t, const char *command)
 	return root;
 }
 
-/* Follows the way to the hook as far as the file has it, and adds the rest. */
-static int add(struct config_tree *o, const struct trigger *t,
-	       const char *command)
+/* Follows the hook's keys as far as the file has them, and adds the rest. */
+static int add_hook(struct config_tree *tree, const struct hook_trigger *t,
+		    const char *command)
 {
-	const char *way[] = { "hooks", t->event };
-	const struct yaml *parent = NULL, *node = &o->root;
+	const char *keys[] = { "hooks", t->event };
+	const struct yaml *parent = NULL, *node = &tree->root;
 	json_object *settings = settings_for(t, command), *rest = settings;
 	int rc;
 
-	for (size_t i = 0; i < LEN(way) && yaml_get(node, way[i]); i++) {
+	for (size_t i = 0; i < LEN(keys) && yaml_get(node, keys[i]); i++) {
 		parent = node;
-		node = yaml_get(node, way[i]);
-		rest = json_object_object_get(rest, way[i]);
+		node = yaml_get(node, keys[i]);
+		rest = json_object_object_get(rest, keys[i]);
 	}
-	rc = config_edit_append(o, parent, node, rest);
+	rc = config_edit_append(tree, parent, node, rest);
 	json_object_put(settings);
 	return rc;
 }
 
-static int update(struct config_tree *o, const struct yaml *old,
-		  const char *command)
-{
-	json_object *text = json_string(span_of(command));
-	int rc = config_edit_replace(o, old, json_dump(text));
-
-	json_object_put(text);
-	return rc;
-}
-
-static int plan_add(struct edit *e, struct config_tree *o,
-		    const struct trigger *t, const char *command, bool fresh)
+/* Adds or updates one trigger's hook. `fresh` asks for a backup. */
+static int plan_add(struct edit *e, struct config_tree *tree,
+		    const struct hook_trigger *t, const char *command,
+		    bool fresh)
 {
 	struct hook_position at;
+	json_object *text;
 	int rc;
 
-	if (find(o, t, true, &at)) {
+	if (find_hook(tree, t, true, &at)) {
 		if (str_eq(at.command->text, command))
 			return 0;
-		rc = update(o, at.command, command);
-	} else if (find(o, t, false, &at)) {
+		text = json_string(span_of(command));
+		rc = config_edit_replace(tree, at.command, json_dump(text));
+		json_object_put(text);
+	} else if (find_hook(tree, t, false, &at)) {
 		return 0;
 	} else {
 		if (fresh)
 			e->backup = BACKUP_MAKE;
-		rc = add(o, t, command);
+		rc = add_hook(tree, t, command);
 	}
-	if (rc < 0 || !find(o, t, true, &at) ||
+	if (rc < 0 || !find_hook(tree, t, true, &at) ||
 	    !str_eq(at.command->text, command))
 		return error_invalid(
 			"cannot add the hook to '%s' as it is laid "
 			"out; add this command by hand: %s",
 			e->path, command);
-	save(e, o);
+	plan_save(e, tree);
 	return 0;
 }
 
-static bool has_ours(const struct config_tree *o, const struct hook_site *site,
-		     bool gate_only)
+static bool has_ours(const struct config_tree *tree,
+		     const struct hook_config *config, bool gate_only)
 {
 	struct hook_position at;
 
-	EACH (t, site->triggers)
-		if ((t->gate || !gate_only) && find(o, t, true, &at))
+	EACH (t, config->triggers)
+		if ((t->gate || !gate_only) && find_hook(tree, t, true, &at))
 			return true;
 	return false;
 }
 
-static int plan_adds(struct edit *e, struct config_tree *o,
-		     const struct hook_site *site, const char *program,
+static int plan_adds(struct edit *e, struct config_tree *tree,
+		     const struct hook_config *config, const char *program,
 		     bool gate)
 {
-	/* The backup stays that of the file without any hook of ours. */
-	bool fresh = !has_ours(o, site, false);
+	/* The backup must stay a copy of the file without any hook of ours. */
+	bool fresh = !has_ours(tree, config, false);
 	int rc = 0;
 
-	gate |= has_ours(o, site, true);
-	EACH (t, site->triggers) {
+	gate |= has_ours(tree, config, true);
+	EACH (t, config->triggers) {
 		char *command = command_for(t, program);
 
 		if (rc == 0 && (gate || !t->gate))
-			rc = plan_add(e, o, t, command, fresh);
+			rc = plan_add(e, tree, t, command, fresh);
 		free(command);
 	}
 	return rc;
 }
 
-static struct span value_text(const struct config_tree *o,
+static struct span value_text(const struct config_tree *tree,
 			      const struct yaml *node)
 {
-	return span_skip(span_take(buf_span(&o->text), node->end), node->value);
+	return span_skip(span_take(buf_span(&tree->text), node->end),
+			 node->value);
 }
 
-/* Does it hold nothing, not even a comment? */
-static bool is_bare(const struct config_tree *o, const struct yaml *node)
+/* Does the node hold nothing, not even a comment? */
+static bool is_empty(const struct config_tree *tree, const struct yaml *node)
 {
 	return !node->items.n &&
 	       (!node->bracketed ||
-		span_trim(span_skip(value_text(o, node), 1)).n == 1);
+		span_trim(span_skip(value_text(tree, node), 1)).n == 1);
 }
 
-/* A bare member goes if `old` lacked it, and is else spelt as it was there. */
-static int prune(struct config_tree *o, const struct yaml *map,
-		 const struct config_tree *old, const struct yaml *old_map,
-		 const char *key)
+/*
+ * Removes a member that has become empty, if the backup `old` lacks it. If the
+ * backup has it empty too, restores that spelling.
+ */
+static int prune_member(struct config_tree *tree, const struct yaml *map,
+			const struct config_tree *old,
+			const struct yaml *old_map, const char *key)
 {
 	const struct yaml *node = yaml_get(map, key);
 	const struct yaml *was = yaml_get(old_map, key);
 
-	if (!node || !is_bare(o, node))
+	if (!node || !is_empty(tree, node))
 		return 0;
 	if (!was)
-		return config_edit_remove(o, map, node);
+		return config_edit_remove(tree, map, node);
 	return was->items.n
 		       ? 0
-		       : config_edit_replace(o, node, value_text(old, was));
+		       : config_edit_replace(tree, node, value_text(old, was));
 }
 
-static int take_out(struct config_tree *o, const struct config_tree *old,
-		    const struct trigger *t)
+static int remove_hook(struct config_tree *tree, const struct config_tree *old,
+		       const struct hook_trigger *t)
 {
 	struct hook_position at;
 
-	if (!find(o, t, true, &at))
+	if (!find_hook(tree, t, true, &at))
 		return 0;
-	while (find(o, t, true, &at)) {
+	while (find_hook(tree, t, true, &at)) {
 		bool shared = at.hook != at.entry && at.group->items.n > 1;
 
-		if (config_edit_remove(o, shared ? at.group : at.entries,
+		if (config_edit_remove(tree, shared ? at.group : at.entries,
 				       shared ? at.hook : at.entry) < 0)
 			return -1;
 	}
-	if (prune(o, yaml_get(&o->root, "hooks"), old,
-		  yaml_get(&old->root, "hooks"), t->event) < 0)
+	if (prune_member(tree, yaml_get(&tree->root, "hooks"), old,
+			 yaml_get(&old->root, "hooks"), t->event) < 0)
 		return -1;
-	if (prune(o, &o->root, old, &old->root, "hooks") < 0)
+	if (prune_member(tree, &tree->root, old, &old->root, "hooks") < 0)
 		return -1;
-	if (o->root.bracketed && is_bare(o, &o->root))
-		return config_edit_replace(o, &o->root, span_of("{}"));
-	return 0;
-}
-
-static int take_all_out(struct config_tree *o, const struct config_tree *old,
-			const struct hook_site *site, bool gate_only)
-{
-	for (size_t i = site->triggers.n; i > (gate_only ? 1 : 0); i--)
-		if (take_out(o, old, &site->triggers.v[i - 1]) < 0)
-			return -1;
+	if (tree->root.bracketed && is_empty(tree, &tree->root))
+		return config_edit_replace(tree, &tree->root, span_of("{}"));
 	return 0;
 }
 
 /* Is the file just what adding our commands to `backup` would make? */
-static bool is_untouched(const struct config_tree *o,
-			 const struct hook_site *site, struct span backup)
+static bool is_untouched(const struct config_tree *tree,
+			 const struct hook_config *config, struct span backup)
 {
 	struct config_tree again;
-	bool same = load(&again, site, o->file, backup) == 0;
+	bool same = load_settings(&again, config, tree->file, backup) == 0;
 	struct hook_position at;
 
-	EACH (t, site->triggers)
-		if (same && find(o, t, true, &at))
-			same = add(&again, t, at.command->text) == 0;
-	same = same && span_eq(buf_span(&again.text), buf_span(&o->text));
+	EACH (t, config->triggers)
+		if (same && find_hook(tree, t, true, &at))
+			same = add_hook(&again, t, at.command->text) == 0;
+	same = same && span_eq(buf_span(&again.text), buf_span(&tree->text));
 	config_tree_release(&again);
 	return same;
 }
 
-static int plan_undo(struct edit *e, struct config_tree *o,
-		     const struct hook_site *site, bool gate_only)
+static int plan_undo(struct edit *e, struct config_tree *tree,
+		     const struct hook_config *config, bool gate_only)
 {
 	struct buf backup = { 0 };
 	struct config_tree old = { 0 };
-	int found, rc = -1;
+	int has_backup, rc = -1;
 
-	if (!has_ours(o, site, gate_only))
+	if (!has_ours(tree, config, gate_only))
 		return 0;
-	found = edit_read_backup(e, &backup);
-	if (found < 0 ||
-	    load(&old, site, e->backup_path, buf_span(&backup)) < 0)
+	has_backup = edit_read_backup(e, &backup);
+	if (has_backup < 0 ||
+	    load_settings(&old, config, e->backup_path, buf_span(&backup)) < 0)
 		goto out;
-	if (!gate_only && (found || !e->linked) &&
-	    is_untouched(o, site, buf_span(&backup))) {
-		save(e, &old);
-		e->action = found ? EDIT_MODIFY : EDIT_REMOVE;
+	rc = 0;
+	if (!gate_only && (has_backup || !e->linked) &&
+	    is_untouched(tree, config, buf_span(&backup))) {
+		plan_save(e, &old);
+		e->action = has_backup ? EDIT_MODIFY : EDIT_REMOVE;
 		e->backup = BACKUP_DROP;
-	} else if (take_all_out(o, &old, site, gate_only) == 0) {
-		save(e, o);
-	} else {
+		goto out;
+	}
+	for (size_t i = config->triggers.n; !rc && i > (gate_only ? 1 : 0); i--)
+		rc = remove_hook(tree, &old, &config->triggers.v[i - 1]);
+	if (rc == 0)
+		plan_save(e, tree);
+	else
 		error_invalid(
 			"cannot take the hook out of '%s' as it is laid out; "
 			"remove it by hand",
 			e->path);
-		goto out;
-	}
-	rc = 0;
 out:
 	config_tree_release(&old);
 	buf_release(&backup);
 	return rc;
 }
 
-/* Every plugin starts with the same prelude, which asks the hook. */
-static void fill_plugin(struct buf *out, const struct hook_site *site,
+/* Every plugin starts with the same prelude, which runs the hook. */
+static void fill_plugin(struct buf *out, const struct hook_config *config,
 			const char *program, bool gate)
 {
 	json_object *path = json_string(span_of(program));
-	const struct blank blanks[] = { { "\"@HOOK@\"", json_dump(path).p },
-					{ "@HARNESS@", site->harness },
-					{ "\"@GATE@\"",
-					  gate ? "true" : "false" } };
+	const struct placeholder placeholders[] = {
+		{ "\"@HOOK@\"", json_dump(path).p },
+		{ "@HARNESS@", config->harness },
+		{ "\"@GATE@\"", gate ? "true" : "false" }
+	};
 
-	template_fill(out, "prelude.mjs", blanks, LEN(blanks));
+	template_fill(out, "prelude.mjs", placeholders, LEN(placeholders));
 	buf_addc(out, '\n');
-	template_fill(out, site->plugin, blanks, LEN(blanks));
+	template_fill(out, config->plugin, placeholders, LEN(placeholders));
 	json_object_put(path);
 }
 
-static int plan_plugin(struct edit *e, const struct hook_site *site,
+static int plan_plugin(struct edit *e, const struct hook_config *config,
 		       const char *program, bool undo, bool gate)
 {
-	bool had = span_has(buf_span(&e->before), GATE_ON);
-	struct buf as_it_was = { 0 }, text = { 0 };
+	bool had_gate = span_has(buf_span(&e->before), GATE_ON);
+	struct buf unedited = { 0 }, text = { 0 };
 	int rc = 0;
 
-	fill_plugin(&as_it_was, site, program, had);
-	fill_plugin(&text, site, program, gate ? !undo : had);
-	if (!undo || !gate || had)
-		rc = edit_plan_whole(e, buf_span(&text), undo && !gate);
+	fill_plugin(&unedited, config, program, had_gate);
+	fill_plugin(&text, config, program, gate ? !undo : had_gate);
+	if (!undo || !gate || had_gate)
+		rc = edit_plan_generated(e, buf_span(&text), undo && !gate);
 	/* Turning the gate on or off replaces no work of the user's. */
-	if (span_eq(buf_span(&as_it_was), buf_span(&e->before)))
+	if (span_eq(buf_span(&unedited), buf_span(&e->before)))
 		e->backup = BACKUP_LEAVE;
-	buf_release(&as_it_was);
+	buf_release(&unedited);
 	buf_release(&text);
 	return rc;
 }
 
-int hook_plan(struct edit *e, const struct hook_site *site, const char *program,
-	      bool undo, bool gate)
+int hook_plan(struct edit *e, const struct hook_config *config,
+	      const char *program, bool undo, bool gate)
 {
-	struct config_tree o;
+	struct config_tree tree;
 	int rc;
 
-	if (edit_open(e, site->file) < 0)
+	if (edit_open(e, config->file) < 0)
 		return -1;
-	if (site->plugin)
-		return plan_plugin(e, site, program, undo, gate);
+	if (config->plugin)
+		return plan_plugin(e, config, program, undo, gate);
 	if (undo && !span_has(buf_span(&e->before), HOOK_NAME))
 		return 0;
-	rc = load(&o, site, e->path, buf_span(&e->before));
+	rc = load_settings(&tree, config, e->path, buf_span(&e->before));
 	if (rc == 0)
-		rc = undo ? plan_undo(e, &o, site, gate)
-			  : plan_adds(e, &o, site, program, gate);
-	config_tree_release(&o);
+		rc = undo ? plan_undo(e, &tree, config, gate)
+			  : plan_adds(e, &tree, config, program, gate);
+	config_tree_release(&tree);
 	return rc;
 }
 
-static void find_in_plugin(struct span text, struct hook_entry *found)
+static void find_in_plugin(struct span text, struct hook_entry *entry)
 {
 	struct span value = span_between(text, "\nconst HOOK = ", ";\n");
 	char *member = xformat("{\"path\":%.*s}", (int)value.n, value.p);
-	json_object *o = json_parse(span_of(member), NULL);
+	json_object *parsed = json_parse(span_of(member), NULL);
 
-	str_set(&found->command, json_str(o, "path"));
-	found->ours = true;
-	found->gate = span_has(text, GATE_ON);
-	json_object_put(o);
+	str_set(&entry->command, json_str(parsed, "path"));
+	entry->ours = true;
+	entry->gate = span_has(text, GATE_ON);
+	json_object_put(parsed);
 	free(member);
 }
 
-static int find_in_settings(const struct edit *e, const struct hook_site *site,
-			    struct hook_entry *found)
+int hook_find(const struct hook_config *config, struct hook_entry *entry)
 {
-	struct config_tree o;
+	const struct hook_trigger *start = config->triggers.v;
+	struct config_tree tree = { 0 };
 	struct hook_position at;
-	int rc = load(&o, site, e->path, buf_span(&e->before));
-
-	if (rc == 0 && find(&o, site->triggers.v, false, &at)) {
-		found->command = xstrdup(at.command->text);
-		found->group = (size_t)(at.entry - at.entries->items.v);
-		if (at.hook != at.entry)
-			found->index = (size_t)(at.hook - at.group->items.v);
-		found->ours = is_ours(site->triggers.v, found->command);
-		found->gate = has_ours(&o, site, true);
-	}
-	config_tree_release(&o);
-	return rc;
-}
-
-int hook_find(const struct hook_site *site, struct hook_entry *found)
-{
 	struct edit e;
-	int rc = edit_open(&e, site->file);
+	int rc = edit_open(&e, config->file);
 
-	*found = (struct hook_entry){ 0 };
-	if (rc == 0 && site->plugin)
-		find_in_plugin(buf_span(&e.before), found);
+	*entry = (struct hook_entry){ 0 };
+	if (rc == 0 && config->plugin)
+		find_in_plugin(buf_span(&e.before), entry);
 	else if (rc == 0)
-		rc = find_in_settings(&e, site, found);
+		rc = load_settings(&tree, config, e.path, buf_span(&e.before));
+	if (rc == 0 && !config->plugin && find_hook(&tree, start, false, &at)) {
+		entry->command = xstrdup(at.command->text);
+		entry->group = (size_t)(at.entry - at.entries->items.v);
+		if (at.hook != at.entry)
+			entry->index = (size_t)(at.hook - at.group->items.v);
+		entry->ours = is_ours(start, entry->command);
+		entry->gate = has_ours(&tree, config, true);
+	}
+	config_tree_release(&tree);
 	edit_release(&e);
 	return rc;
 }

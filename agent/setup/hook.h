@@ -8,21 +8,23 @@
 #define HOOK_NAME "skilltrail-hook"
 
 /*
- * Opens an edit and plans it. `program` is the hook's absolute path. Release
- * the edit either way. With `gate`, the gate is added too, or undone alone.
- * Without, a gate that is there stays until all is undone.
+ * Opens an edit of the harness's file and plans it. `program` is the hook's
+ * absolute path. With `gate`, the gate is added too, or with `undo`, only the
+ * gate is removed. Without `gate`, an existing gate stays until the hook is
+ * removed. Release the edit either way.
  */
-int hook_plan(struct edit *e, const struct hook_site *site, const char *program,
-	      bool undo, bool gate);
+int hook_plan(struct edit *e, const struct hook_config *config,
+	      const char *program, bool undo, bool gate);
 
 /* The hook for the start of a session, as a harness has it now. */
 struct hook_entry {
 	char *command; /* for a plugin, the program; NULL if there is no hook */
-	size_t group, index; /* its place among the hooks of its event */
-	bool ours, gate;
+	size_t group, index; /* its position among the hooks of its event */
+	bool ours;	     /* `setup` wrote the command */
+	bool gate;
 };
 
 /* Fails if the file cannot be read or parsed. The caller frees the command. */
-int hook_find(const struct hook_site *site, struct hook_entry *found);
+int hook_find(const struct hook_config *config, struct hook_entry *entry);
 
 #endif

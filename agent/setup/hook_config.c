@@ -1,45 +1,49 @@
 #include "agent/setup/hook_config.h"
 
+#include <unistd.h>
+
 #include "agent/setup/template.h"
 #include "scanner/base/error.h"
 #include "scanner/base/path.h"
 #include "scanner/base/rules.h"
 
-static void site_release(struct hook_site *site)
+static void hook_config_release(struct hook_config *config)
 {
-	free(site->harness);
-	free(site->folder);
-	free(site->file);
-	free(site->needs);
-	free(site->plugin);
-	free(site->ungated);
-	EACH (t, site->triggers) {
+	free(config->harness);
+	free(config->folder);
+	free(config->file);
+	free(config->needs);
+	free(config->plugin);
+	free(config->ungated);
+	EACH (t, config->triggers) {
 		free(t->event);
 		free(t->matcher);
 	}
-	free(site->triggers.v);
-	EACH (s, site->switches) {
+	free(config->triggers.v);
+	EACH (s, config->switches) {
 		free(s->key);
 		free(s->off);
 	}
-	free(site->switches.v);
-	free(site->trusted_by);
-	free(site->trusted_in);
-	*site = (struct hook_site){ 0 };
+	free(config->switches.v);
+	free(config->trusted_by);
+	free(config->trusted_in);
+	*config = (struct hook_config){ 0 };
 }
 
-static struct hook_site *slot_for(struct hook_sites *all, const char *harness)
+/* Returns an empty entry, which replaces any earlier one for the harness. */
+static struct hook_config *slot_for(struct hook_configs *all,
+				    const char *harness)
 {
-	EACH (site, *all)
-		if (str_eq(site->harness, harness)) {
-			site_release(site);
-			return site;
+	EACH (config, *all)
+		if (str_eq(config->harness, harness)) {
+			hook_config_release(config);
+			return config;
 		}
-	PUSH(*all, (struct hook_site){ 0 });
+	PUSH(*all, (struct hook_config){ 0 });
 	return &all->v[all->n - 1];
 }
 
-/* Such a name needs no quotes in any file that we write. */
+/* Requires a name that needs no quotes in any file that `setup` writes. */
 static int check_name(const struct yaml *node, const char *name)
 {
 	const char *p = name;
@@ -52,14 +56,14 @@ static int check_name(const struct yaml *node, const char *name)
 			  name);
 }
 
-static int read_gate(struct hook_site *site, const struct yaml *map)
+static int read_gate(struct hook_config *config, const struct yaml *map)
 {
 	if (!map)
 		return 0;
 	if (map->type != YAML_MAP)
 		return yaml_fault(map, "'gate' must map events to matchers");
 	EACH (item, map->items) {
-		struct trigger t = site->triggers.v[0];
+		struct hook_trigger t = config->triggers.v[0];
 
 		if (check_name(item, item->key) < 0)
 			return -1;
@@ -70,12 +74,12 @@ static int read_gate(struct hook_site *site, const struct yaml *map)
 		t.event = xstrdup(item->key);
 		t.matcher = *item->text ? xstrdup(item->text) : NULL;
 		t.gate = true;
-		PUSH(site->triggers, t);
+		PUSH(config->triggers, t);
 	}
 	return 0;
 }
 
-static int read_kind(struct hook_site *site, const struct yaml *map)
+static int read_kind(struct hook_config *config, const struct yaml *map)
 {
 	const char *kind, *text;
 
@@ -84,7 +88,7 @@ static int read_kind(struct hook_site *site, const struct yaml *map)
 	if (str_eq(kind, "plugin")) {
 		if (yaml_text(map, "template", &text) < 0)
 			return -1;
-		site->plugin = xstrdup(text);
+		config->plugin = xstrdup(text);
 		return template_named(text).n
 			       ? 0
 			       : yaml_fault(map, "there is no template '%s'",
@@ -94,17 +98,17 @@ static int read_kind(struct hook_site *site, const struct yaml *map)
 		return yaml_fault(map, "'kind' must be json, yaml or plugin");
 	if (yaml_text(map, "event", &text) < 0)
 		return -1;
-	PUSH(site->triggers,
-	     (struct trigger){ .harness = site->harness,
-			       .syntax = str_eq(kind, "json") ? SYNTAX_JSON
-							      : SYNTAX_YAML,
-			       .event = xstrdup(text) });
+	PUSH(config->triggers,
+	     (struct hook_trigger){
+		     .harness = config->harness,
+		     .syntax = str_eq(kind, "json") ? SYNTAX_JSON : SYNTAX_YAML,
+		     .event = xstrdup(text) });
 	if (check_name(map, text) < 0)
 		return -1;
-	return read_gate(site, yaml_get(map, "gate"));
+	return read_gate(config, yaml_get(map, "gate"));
 }
 
-static int read_switches(struct hook_site *site, const struct yaml *map)
+static int read_switches(struct hook_config *config, const struct yaml *map)
 {
 	if (!map)
 		return 0;
@@ -114,22 +118,22 @@ static int read_switches(struct hook_site *site, const struct yaml *map)
 	EACH (item, map->items) {
 		if (item->type != YAML_TEXT)
 			return yaml_fault(item, "expected one value");
-		PUSH(site->switches,
+		PUSH(config->switches,
 		     (struct hook_switch){ xstrdup(item->key),
 					   xstrdup(item->text) });
 	}
 	return 0;
 }
 
-/* `folder` is the default for that key, or NULL. */
-static int read_site(struct hook_sites *all, const char *harness,
-		     const char *folder, const struct yaml *map)
+/* `folder` is used if the map has no such key. It may be NULL. */
+static int read_config(struct hook_configs *all, const char *harness,
+		       const char *folder, const struct yaml *map)
 {
-	struct hook_site *site = slot_for(all, harness);
+	struct hook_config *config = slot_for(all, harness);
 	const char *file;
 	char *trust_file = NULL;
 
-	site->harness = xstrdup(harness);
+	config->harness = xstrdup(harness);
 	if (check_name(map, harness) < 0 ||
 	    yaml_check_keys(map,
 			    "folder file kind event template needs gate "
@@ -137,19 +141,19 @@ static int read_site(struct hook_sites *all, const char *harness,
 	    ((!folder || yaml_get(map, "folder")) &&
 	     yaml_text(map, "folder", &folder) < 0) ||
 	    yaml_text(map, "file", &file) < 0 ||
-	    read_switches(site, yaml_get(map, "disabled_by")) < 0 ||
-	    yaml_copy(map, "needs", &site->needs) < 0 ||
-	    yaml_copy(map, "ungated", &site->ungated) < 0 ||
-	    yaml_copy(map, "trusted_by", &site->trusted_by) < 0 ||
+	    read_switches(config, yaml_get(map, "disabled_by")) < 0 ||
+	    yaml_copy(map, "needs", &config->needs) < 0 ||
+	    yaml_copy(map, "ungated", &config->ungated) < 0 ||
+	    yaml_copy(map, "trusted_by", &config->trusted_by) < 0 ||
 	    yaml_copy(map, "trusted_in", &trust_file) < 0)
 		return -1;
 	/* A variable that is unset or relative leads to no folder. */
-	site->folder = path_expand(NULL, folder);
-	site->file = site->folder ? path_join(site->folder, file) : NULL;
-	if (site->folder && trust_file)
-		site->trusted_in = path_join(site->folder, trust_file);
+	config->folder = path_expand(NULL, folder);
+	config->file = config->folder ? path_join(config->folder, file) : NULL;
+	if (config->folder && trust_file)
+		config->trusted_in = path_join(config->folder, trust_file);
 	free(trust_file);
-	return read_kind(site, map);
+	return read_kind(config, map);
 }
 
 static int add_profile(void *context, const struct yaml *root)
@@ -162,48 +166,53 @@ static int add_profile(void *context, const struct yaml *root)
 		return 0;
 	if (yaml_text(root, "name", &name) < 0)
 		return -1;
-	return read_site(context, name, home ? home->text : NULL, hook);
+	return read_config(context, name, home ? home->text : NULL, hook);
 }
 
 static int add_hooks_file(void *context, const struct yaml *root)
 {
 	EACH (map, root->items)
-		if (read_site(context, map->key, NULL, map) < 0)
+		if (read_config(context, map->key, NULL, map) < 0)
 			return -1;
 	return 0;
 }
 
-int sites_load(struct hook_sites *all, const char *user_dir)
+int hook_configs_load(struct hook_configs *all, const char *user_dir)
 {
-	*all = (struct hook_sites){ 0 };
+	*all = (struct hook_configs){ 0 };
 	if (rules_load(user_dir, "harnesses/*.yaml", add_profile, all) < 0)
 		return -1;
 	return rules_load(user_dir, "hooks.yaml", add_hooks_file, all);
 }
 
-void sites_release(struct hook_sites *all)
+void hook_configs_release(struct hook_configs *all)
 {
-	EACH (site, *all)
-		site_release(site);
+	EACH (config, *all)
+		hook_config_release(config);
 	free(all->v);
-	*all = (struct hook_sites){ 0 };
+	*all = (struct hook_configs){ 0 };
 }
 
-bool site_has_gate(const struct hook_site *site)
+bool hook_config_in_use(const struct hook_config *config)
 {
-	return site->plugin || site->triggers.n > 1;
+	return config->folder && access(config->folder, F_OK) == 0;
 }
 
-const struct hook_site *sites_find(const struct hook_sites *all,
-				   const char *harness)
+bool hook_config_has_gate(const struct hook_config *config)
+{
+	return config->plugin || config->triggers.n > 1;
+}
+
+const struct hook_config *hook_configs_find(const struct hook_configs *all,
+					    const char *harness)
 {
 	struct buf names = { 0 };
 
-	EACH (site, *all)
-		if (str_eq(site->harness, harness))
-			return site;
-	EACH (site, *all)
-		buf_addf(&names, " %s", site->harness);
+	EACH (config, *all)
+		if (str_eq(config->harness, harness))
+			return config;
+	EACH (config, *all)
+		buf_addf(&names, " %s", config->harness);
 	error_invalid("there is no harness '%s'; the harnesses are:%s", harness,
 		      buf_str(&names));
 	buf_release(&names);

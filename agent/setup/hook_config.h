@@ -4,12 +4,12 @@
 
 #include "agent/setup/config_tree.h"
 
-/* One entry in a harness's settings. */
-struct trigger {
-	const char *harness; /* the site's */
+/* One entry that `setup` adds to a harness's settings file. */
+struct hook_trigger {
+	const char *harness; /* borrowed from the hook_config */
 	enum config_syntax syntax;
 	char *event;
-	char *matcher; /* of the tools that it is for, or NULL */
+	char *matcher; /* selects the tools that run the hook, or NULL */
 	bool gate;
 };
 
@@ -18,34 +18,37 @@ struct hook_switch {
 	char *key, *off;
 };
 
-struct hook_site {
+struct hook_config {
 	char *harness;
 	char *folder; /* exists if the harness is in use; NULL if not known */
 	char *file;
 	char *needs;   /* what is left for the user to do, or NULL */
-	char *plugin;  /* the template for `file`, or NULL if it is settings */
+	char *plugin;  /* the template for `file`; NULL for a settings file */
 	char *ungated; /* what the gate cannot deny, or NULL */
-	/* For settings: the start of a session, and then the gate's. */
-	VEC(struct trigger) triggers;
+	/*
+	 * For a settings file: the start of a session, then the gate's events.
+	 */
+	VEC(struct hook_trigger) triggers;
 	VEC(struct hook_switch) switches;
 	/* If either is given, one must show that the user trusts the hook. */
 	char *trusted_by; /* a key in the settings */
-	char *trusted_in; /* a file that then names it */
+	char *trusted_in; /* a file that names the hook once it is trusted */
 };
 
-struct hook_sites {
-	struct hook_site *v;
+struct hook_configs {
+	struct hook_config *v;
 	size_t n, cap;
 };
 
-/* A user's entry replaces ours of the same name. Release either way. */
-int sites_load(struct hook_sites *all, const char *user_dir);
-void sites_release(struct hook_sites *all);
+/* A user's entry replaces the built-in one. Release the list either way. */
+int hook_configs_load(struct hook_configs *all, const char *user_dir);
+void hook_configs_release(struct hook_configs *all);
 
-bool site_has_gate(const struct hook_site *site);
+bool hook_config_in_use(const struct hook_config *config);
+bool hook_config_has_gate(const struct hook_config *config);
 
-/* NULL, with a message, if there is none. */
-const struct hook_site *sites_find(const struct hook_sites *all,
-				   const char *harness);
+/* Raises an error and returns NULL if there is no such harness. */
+const struct hook_config *hook_configs_find(const struct hook_configs *all,
+					    const char *harness);
 
 #endif

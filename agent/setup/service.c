@@ -10,13 +10,16 @@
 #include "scanner/os/child.h"
 #include "scanner/shell/shell.h"
 
-/* Not every XDG variable: some change with each login. */
+/* The XDG variables to copy into a unit. The others change with each login. */
 static const char *const xdg_folders[] = { "XDG_CACHE_HOME", "XDG_CONFIG_HOME",
 					   "XDG_DATA_HOME", "XDG_STATE_HOME" };
 
-/* For a question to systemctl, which answers by its exit status. */
-static bool succeeds(const char *const *argv)
+/* Asks systemctl a question, which it answers by its exit status. */
+static bool systemctl_ask(enum service_kind kind, const char *verb,
+			  const char *unit)
 {
+	const char *manager = kind == SERVICE_SYSTEM ? "--system" : "--user";
+	const char *const argv[] = { "systemctl", manager, verb, unit, NULL };
 	struct child c;
 
 	child_init(&c, argv);
@@ -24,7 +27,7 @@ static bool succeeds(const char *const *argv)
 	return child_run(&c) == 0;
 }
 
-static int run_or_tell(const char *const *argv, int input)
+static int run_command(const char *const *argv, int input)
 {
 	struct buf command = { 0 };
 	struct child c;
@@ -44,7 +47,7 @@ static int run_or_tell(const char *const *argv, int input)
 /* `unit` may be NULL. */
 static int systemctl(enum service_kind kind, const char *verb, const char *unit)
 {
-	return run_or_tell(
+	return run_command(
 		kind == SERVICE_SYSTEM
 			? ARGV("sudo", "systemctl", "--quiet", verb, unit)
 			: ARGV("systemctl", "--user", "--quiet", verb, unit),
@@ -53,12 +56,12 @@ static int systemctl(enum service_kind kind, const char *verb, const char *unit)
 
 bool service_usable(enum service_kind kind)
 {
-	return succeeds(ARGV("systemctl",
-			     kind == SERVICE_SYSTEM ? "--system" : "--user",
-			     "show-environment"));
+	return systemctl_ask(kind, "show-environment", NULL);
 }
 
-/* By systemd.syntax(7). Each of `doubled` stands for itself only in pairs. */
+/*
+ * Quotes as systemd.syntax(7) says. A character in `doubled` is written twice.
+ */
 static void add_quoted(struct buf *out, const char *text, const char *doubled)
 {
 	buf_addc(out, '"');
@@ -75,14 +78,6 @@ static void add_quoted(struct buf *out, const char *text, const char *doubled)
 	buf_addc(out, '"');
 }
 
-/* systemd takes these characters in an argument, but not in a program. */
-static void add_program(struct buf *out, const char *program)
-{
-	if (strpbrk(program, "\"'\\$"))
-		buf_adds(out, "/bin/sh -c 'exec \"$$@\"' sh ");
-	add_quoted(out, program, "%$");
-}
-
 static void add_variable(struct buf *out, const char *name, const char *value)
 {
 	char *both;
@@ -94,20 +89,6 @@ static void add_variable(struct buf *out, const char *name, const char *value)
 	add_quoted(out, both, "%");
 	buf_addc(out, '\n');
 	free(both);
-}
-
-/* The service does not start in this directory, so none may be relative. */
-static void add_roots(struct buf *out)
-{
-	struct strings roots = { 0 };
-	struct buf list = { 0 };
-
-	path_split(getenv("SKILLTRAIL_ROOTS"), &roots);
-	EACH (root, roots)
-		buf_addf(&list, "%s%s", list.n ? ":" : "", *root);
-	add_variable(out, "SKILLTRAIL_ROOTS", buf_str(&list));
-	strings_release(&roots);
-	buf_release(&list);
 }
 
 /* Gathers the NAME of each ${NAME} in a rule file. */
@@ -129,10 +110,11 @@ static int gather_names(void *names, const struct yaml *node)
 	return 0;
 }
 
-/* The manager has not read the shell's start-up files. */
+/* Copies variables into the unit: systemd reads no shell start-up files. */
 static int add_environment(struct buf *out, const char *rules_dir)
 {
-	struct strings names = { 0 };
+	struct strings names = { 0 }, roots = { 0 };
+	struct buf list = { 0 };
 	int rc;
 
 	for (size_t i = 0; i < LEN(xdg_folders); i++)
@@ -140,7 +122,13 @@ static int add_environment(struct buf *out, const char *rules_dir)
 	rc = rules_load(rules_dir, "harnesses/*.yaml", gather_names, &names);
 	EACH (name, names)
 		add_variable(out, *name, getenv(*name));
-	add_roots(out);
+	/* The service starts in another directory, so roots go in absolute. */
+	path_split(getenv("SKILLTRAIL_ROOTS"), &roots);
+	EACH (root, roots)
+		buf_addf(&list, "%s%s", list.n ? ":" : "", *root);
+	add_variable(out, "SKILLTRAIL_ROOTS", buf_str(&list));
+	buf_release(&list);
+	strings_release(&roots);
 	strings_release(&names);
 	return rc;
 }
@@ -153,17 +141,20 @@ static int write_unit(struct buf *out, enum service_kind kind,
 		      const struct settings *s, const char *program,
 		      const char *name)
 {
-	bool wide = kind == SERVICE_SYSTEM;
+	bool privileged = kind == SERVICE_SYSTEM;
 	struct buf start = { 0 }, variables = { 0 }, home = { 0 };
 	char *uid = xformat("%u", getuid());
-	int rc = add_environment(&variables, wide ? NULL : s->rules_dir);
+	int rc = add_environment(&variables, privileged ? NULL : s->rules_dir);
 
-	if (wide)
+	if (privileged)
 		add_variable(&variables, "HOME", path_home());
 	add_quoted(&home, path_home() ? path_home() : "/", "%");
-	add_program(&start, program);
+	/* systemd takes these characters in an argument, not in a program. */
+	if (strpbrk(program, "\"'\\$"))
+		buf_adds(&start, "/bin/sh -c 'exec \"$$@\"' sh ");
+	add_quoted(&start, program, "%$");
 
-	const struct blank blanks[] = {
+	const struct placeholder placeholders[] = {
 		{ "@PROGRAM@", buf_str(&start) },
 		{ "@ENVIRONMENT@\n", buf_str(&variables) },
 		{ "@HOME@", buf_str(&home) },
@@ -171,8 +162,8 @@ static int write_unit(struct buf *out, enum service_kind kind,
 		{ "@UID@", uid },
 	};
 
-	template_fill(out, wide ? "fanotify.service" : name, blanks,
-		      LEN(blanks));
+	template_fill(out, privileged ? "fanotify.service" : name, placeholders,
+		      LEN(placeholders));
 	buf_release(&start);
 	buf_release(&variables);
 	buf_release(&home);
@@ -197,18 +188,16 @@ static char *unit_path(enum service_kind kind, const struct settings *s)
 bool service_installed(enum service_kind kind, const struct settings *s)
 {
 	char *path = unit_path(kind, s);
-	bool there = access(path, F_OK) == 0;
+	bool exists = access(path, F_OK) == 0;
 
 	free(path);
-	return there;
+	return exists;
 }
 
 bool service_enabled(enum service_kind kind, const struct settings *s)
 {
 	char *path = unit_path(kind, s);
-	bool enabled = succeeds(ARGV(
-		"systemctl", kind == SERVICE_SYSTEM ? "--system" : "--user",
-		"is-enabled", path_base(path)));
+	bool enabled = systemctl_ask(kind, "is-enabled", path_base(path));
 
 	free(path);
 	return enabled;
@@ -236,8 +225,8 @@ char *service_by_hand(const char *program)
 	return buf_detach(&text);
 }
 
-/* Can only root change it? In a sticky folder, only root can move root's. */
-static bool is_roots(const char *path)
+/* In a sticky folder, only root can move what root owns. */
+static bool only_root_can_change(const char *path)
 {
 	struct stat st;
 
@@ -257,9 +246,9 @@ static int check_privileged(const char *program)
 			"run this as the user whose skills are to be "
 			"watched; it calls sudo itself, and root's own "
 			"watcher needs no other service");
-	while (rc == 0 && is_roots(at) && path_up(at))
+	while (rc == 0 && only_root_can_change(at) && path_up(at))
 		continue;
-	if (rc == 0 && !is_roots(at))
+	if (rc == 0 && !only_root_can_change(at))
 		rc = error_invalid(
 			"others than root can change '%s', and would "
 			"get the privilege; install skilltrail and "
@@ -280,13 +269,13 @@ int service_plan(struct edit *e, enum service_kind kind,
 	if (edit_open(e, path) == 0 &&
 	    (kind == SERVICE_USER || undo || check_privileged(program) == 0) &&
 	    write_unit(&unit, kind, s, program, path_base(path)) == 0)
-		rc = edit_plan_whole(e, buf_span(&unit), undo);
+		rc = edit_plan_generated(e, buf_span(&unit), undo);
 	buf_release(&unit);
 	free(path);
 	return rc;
 }
 
-/* Not by way of a file, which the user's other processes could change. */
+/* Uses no temporary file, which the user's other processes could change. */
 static int install_as_root(const char *path, struct span text)
 {
 	int fd = child_input(text), rc;
@@ -294,7 +283,7 @@ static int install_as_root(const char *path, struct span text)
 	if (fd < 0)
 		rc = error_errno("cannot write '%s'", path);
 	else
-		rc = run_or_tell(ARGV("sudo", "install", "-m", "644",
+		rc = run_command(ARGV("sudo", "install", "-m", "644",
 				      "/dev/stdin", path),
 				 fd);
 	file_close(fd);
@@ -309,11 +298,11 @@ int service_apply(const struct edit *e, enum service_kind kind)
 	    install_as_root(e->backup_path, buf_span(&e->before)) < 0)
 		return -1;
 	if (e->action == EDIT_REMOVE)
-		return run_or_tell(ARGV("sudo", "rm", e->path), CHILD_INHERIT);
+		return run_command(ARGV("sudo", "rm", e->path), CHILD_INHERIT);
 	return install_as_root(e->path, buf_span(&e->after));
 }
 
-/* Enabled by its path, since the manager may have another XDG_CONFIG_HOME. */
+/* Enables the unit by path: the manager may have another XDG_CONFIG_HOME. */
 int service_start(const struct edit *e, enum service_kind kind)
 {
 	if (service_apply(e, kind) < 0 ||
@@ -324,7 +313,7 @@ int service_start(const struct edit *e, enum service_kind kind)
 			 path_base(e->path));
 }
 
-/* The file goes even if the manager never loaded it. */
+/* Removes the unit file even if the manager never loaded it. */
 int service_stop(const struct edit *e, enum service_kind kind)
 {
 	int rc;

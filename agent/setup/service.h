@@ -11,16 +11,16 @@ enum service_kind {
 	SERVICE_SYSTEM,
 };
 
-/* Does that kind's manager answer? Asking changes nothing. */
+/* Does systemd's user or system manager answer? Asking changes nothing. */
 bool service_usable(enum service_kind kind);
 
 /* Is there a unit file of that kind for this user? */
 bool service_installed(enum service_kind kind, const struct settings *s);
 
-/* By any unit of that name, a package's too. It needs a usable manager. */
+/* Counts a package's unit of the same name too. Needs a usable manager. */
 bool service_enabled(enum service_kind kind, const struct settings *s);
 
-/* Shell commands for the user: with systemd, and for want of it. */
+/* Commands for the user: to restart the service, and to do without systemd. */
 char *service_restart_command(enum service_kind kind, const struct settings *s);
 char *service_by_hand(const char *program);
 
@@ -31,10 +31,10 @@ char *service_by_hand(const char *program);
 int service_plan(struct edit *e, enum service_kind kind,
 		 const struct settings *s, const char *program, bool undo);
 
-/* Each applies the edit, by way of sudo(8) for a system unit. */
+/* Applies the edit, through sudo(8) for a system unit. */
 int service_apply(const struct edit *e, enum service_kind kind);
 
-/* These two also need a usable manager. */
+/* Each applies the edit and tells the manager, which must be usable. */
 int service_start(const struct edit *e, enum service_kind kind);
 int service_stop(const struct edit *e, enum service_kind kind);
 

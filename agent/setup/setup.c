@@ -5,13 +5,16 @@
 #include "scanner/base/log.h"
 #include "scanner/base/path.h"
 #include "scanner/base/utf8.h"
+#include "scanner/text/diff.h"
 
+/* Takes over the step. If `rc` is -1, the pending error becomes the step's. */
 static int add_step(struct setup *setup, struct setup_step *s, int rc)
 {
 	if (rc < 0)
 		s->error = error_take();
-	else
-		edit_diff(&s->diff, &s->edit);
+	else if (s->edit.action != EDIT_NONE)
+		diff_unified(&s->diff, buf_span(&s->edit.before),
+			     buf_span(&s->edit.after));
 	PUSH(setup->steps, *s);
 	return rc;
 }
@@ -52,8 +55,9 @@ static int set_up_unit(struct setup *setup, enum service_kind kind,
 }
 
 /*
- * There is one watcher, so the system unit replaces the user's, and stays until
- * it is undone. It keeps trying to start until the other has let go.
+ * There is one watcher, so the system unit replaces the user unit, and stays
+ * until it is undone. The system unit keeps trying to start until the user
+ * unit's watcher has released the lock.
  */
 static void set_up_service(struct setup *setup)
 {
@@ -65,39 +69,25 @@ static void set_up_service(struct setup *setup)
 		set_up_unit(setup, SERVICE_USER, true);
 }
 
-static void set_up_hook(struct setup *setup, const struct hook_site *site)
+static void set_up_hook(struct setup *setup, const struct hook_config *config)
 {
 	const struct setup_options *o = &setup->options;
-	struct setup_step s = { .kind = STEP_HOOK, .name = site->harness };
-	int rc = hook_plan(&s.edit, site, setup->hook, o->undo, o->gate);
+	struct setup_step s = { .kind = STEP_HOOK, .name = config->harness };
+	int rc = hook_plan(&s.edit, config, setup->hook, o->undo, o->gate);
 
 	if (o->yes && rc == 0)
 		rc = edit_apply(&s.edit);
 	if (!o->undo && rc == 0)
-		str_set(&s.needs, site->needs);
+		str_set(&s.needs, config->needs);
 	if (!o->undo && rc == 0 && o->gate)
-		s.ungated = site_has_gate(site)
-				    ? site->ungated
+		s.ungated = hook_config_has_gate(config)
+				    ? config->ungated
 				    : "anything; it has no hook that can deny";
 	add_step(setup, &s, rc);
 }
 
-static void set_up_hooks(struct setup *setup)
-{
-	bool any = false;
-
-	EACH (site, setup->sites)
-		if (site->folder && access(site->folder, F_OK) == 0) {
-			set_up_hook(setup, site);
-			any = true;
-		}
-	if (!any && !setup->options.undo)
-		log_note("found no harness; run setup again once one has been "
-			 "used, or name it with --harness");
-}
-
-/* Neither JSON nor a unit file could name such a path. */
-static bool is_plain_text(const char *path)
+/* JSON and unit files can name only a path that is printable UTF-8. */
+static bool is_printable(const char *path)
 {
 	struct buf shown = { 0 };
 	bool plain;
@@ -121,7 +111,7 @@ static int find_programs(struct setup *setup)
 	free(dir);
 	if (setup->options.undo)
 		return 0;
-	if (!is_plain_text(setup->program))
+	if (!is_printable(setup->program))
 		return error_invalid(
 			"'%s' is not printable UTF-8; move skilltrail "
 			"to another folder",
@@ -134,24 +124,29 @@ static int find_programs(struct setup *setup)
 int setup_run(struct setup *setup, const struct settings *settings,
 	      const struct setup_options *o)
 {
-	const struct hook_site *only = NULL;
+	const struct hook_config *only = NULL;
+	bool any = false;
 
 	*setup = (struct setup){ .options = *o, .settings = settings };
-	if (sites_load(&setup->sites, settings->rules_dir) < 0 ||
-	    (o->harness && !(only = sites_find(&setup->sites, o->harness))) ||
+	if (hook_configs_load(&setup->hooks, settings->rules_dir) < 0 ||
+	    (o->harness &&
+	     !(only = hook_configs_find(&setup->hooks, o->harness))) ||
 	    find_programs(setup) < 0)
 		return -1;
 	if (only && !only->folder)
 		return error_invalid("the folder of %s is not an absolute path",
 				     o->harness);
-	/* The watcher is still needed if only one hook or the gate is undone.
-	 */
+	/* Undoing one hook or the gate leaves the watcher running. */
 	if (!o->no_service && !(o->undo && (only || o->gate)))
 		set_up_service(setup);
-	if (only)
-		set_up_hook(setup, only);
-	else
-		set_up_hooks(setup);
+	EACH (config, setup->hooks)
+		if (only ? config == only : hook_config_in_use(config)) {
+			set_up_hook(setup, config);
+			any = true;
+		}
+	if (!any && !o->undo)
+		log_note("found no harness; run setup again once one has been "
+			 "used, or name it with --harness");
 	return 0;
 }
 
@@ -164,7 +159,7 @@ void setup_release(struct setup *setup)
 		free(s->needs);
 	}
 	free(setup->steps.v);
-	sites_release(&setup->sites);
+	hook_configs_release(&setup->hooks);
 	free(setup->program);
 	free(setup->hook);
 }

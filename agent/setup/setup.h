@@ -7,8 +7,8 @@
 #include "scanner/base/error.h"
 
 struct setup_options {
-	const char *harness; /* the only one, or NULL for all that are found */
-	bool yes;	     /* without it, nothing is changed */
+	const char *harness; /* NULL for every harness that is in use */
+	bool yes;	     /* make the changes, and not just plan them */
 	bool undo, gate, fanotify, no_service;
 };
 
@@ -19,25 +19,25 @@ struct setup_step {
 	struct edit edit;
 	struct buf diff;
 	char *needs;	     /* what is left for the user to do, or NULL */
-	const char *ungated; /* what the gate cannot close, or NULL */
+	const char *ungated; /* what the gate cannot deny, or NULL */
 	struct error error;  /* with a message, if the step failed */
 	/* For a service: */
 	enum service_kind service;
-	bool systemd; /* its manager answers */
-	bool starts;
+	bool systemd; /* the service manager answers */
+	bool starts;  /* the service is, or would be, enabled and started */
 };
 
 struct setup {
 	struct setup_options options;
 	const struct settings *settings;
-	struct hook_sites sites;
+	struct hook_configs hooks;
 	char *program, *hook; /* absolute paths */
 	VEC(struct setup_step) steps;
 };
 
 /*
- * Fails only if it cannot begin: a step that fails keeps its error, and the
- * others are still taken. Release the setup either way.
+ * Fails only if no step can be tried. A step that fails keeps its error, and
+ * the other steps are still taken. Release the setup either way.
  */
 int setup_run(struct setup *s, const struct settings *settings,
 	      const struct setup_options *options);

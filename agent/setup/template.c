@@ -11,21 +11,22 @@ struct span template_named(const char *name)
 	return span_of("");
 }
 
-/* In one pass, so that a value is never taken for a blank. */
+/* Works in one pass, so that no value is taken for a placeholder. */
 void template_fill(struct buf *out, const char *name,
-		   const struct blank *blanks, size_t count)
+		   const struct placeholder *placeholders, size_t count)
 {
 	struct span rest = template_named(name);
 
 	while (rest.n) {
 		size_t i = 0;
 
-		while (i < count && !span_starts(rest, blanks[i].name))
+		while (i < count && !span_starts(rest, placeholders[i].name))
 			i++;
 		if (i < count)
-			buf_adds(out, blanks[i].value);
+			buf_adds(out, placeholders[i].value);
 		else
 			buf_addc(out, *rest.p);
-		rest = span_skip(rest, i < count ? strlen(blanks[i].name) : 1);
+		rest = span_skip(rest,
+				 i < count ? strlen(placeholders[i].name) : 1);
 	}
 }

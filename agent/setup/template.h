@@ -1,21 +1,21 @@
-/* The files that we write whole, built in from rules/setup/. */
+/* The files that `setup` generates, from templates in rules/setup/. */
 #ifndef SETUP_TEMPLATE_H
 #define SETUP_TEMPLATE_H
 
 #include "scanner/base/buf.h"
 
-/* Every such file has this, by which we know it for ours. */
+/* Marks each generated file, so that no other file is overwritten. */
 #define TEMPLATE_MARK "Written by 'skilltrail setup'"
 
-struct blank {
+struct placeholder {
 	const char *name, *value;
 };
 
-/* Empty if there is none. */
+/* Empty if there is no such template. */
 struct span template_named(const char *name);
 
-/* Adds the template, with each blank's value in the place of its name. */
+/* Adds the template, with each placeholder replaced by its value. */
 void template_fill(struct buf *out, const char *name,
-		   const struct blank *blanks, size_t count);
+		   const struct placeholder *placeholders, size_t count);
 
 #endif

@@ -2,10 +2,9 @@
 #ifndef HARNESS_CONFORMANCE_H
 #define HARNESS_CONFORMANCE_H
 
-#include "scanner/base/buf.h"
-#include "scanner/base/table.h"
+#include "scanner/base/base.h"
 
-/* Each grade needs all that the one before does. */
+/* Each grade needs all that the grade before it needs. */
 enum grade {
 	GRADE_NONE,
 	GRADE_CAPTURE,
@@ -14,18 +13,19 @@ enum grade {
 	GRADES
 };
 
-/* A name that is not known gives GRADES. */
 const char *grade_name(enum grade grade);
+
+/* GRADES if there is no grade of that name. */
 enum grade grade_named(const char *name);
 
 /* How many shortfalls are listed for each grade. The rest are only counted. */
 #define SHORTFALLS_LISTED 20
 
-/* Starts as all zeros. */
 struct conformance {
-	int64_t lines, sources, writes;
-	struct table sessions;
-	int64_t missed[GRADES]; /* how often each was fallen short of */
+	enum grade reached;
+	bool empty; /* the feed has only blank lines */
+	int64_t lines, sessions, sources, writes;
+	int64_t missed[GRADES]; /* the number of shortfalls from each grade */
 	VEC(struct shortfall {
 		enum grade grade;
 		int64_t line; /* 0 for the feed as a whole */
@@ -33,10 +33,7 @@ struct conformance {
 	}) shortfalls;
 };
 
-void conformance_take(struct conformance *c, struct span line);
-
-/* Once, after the last line. */
-enum grade conformance_finish(struct conformance *c);
+void conformance_judge(struct conformance *c, struct span feed);
 void conformance_release(struct conformance *c);
 
 #endif

@@ -1,6 +1,7 @@
 #include "scanner/harness/feed.h"
 
 #include "scanner/base/clock.h"
+#include "scanner/base/error.h"
 
 #define ID_MAX 256
 #define LOCATOR_MAX 8192
@@ -8,31 +9,25 @@
 /* A number of seconds this large would be past the year 5000. */
 #define MILLISECONDS_FROM 1e11
 
-static int refuse(struct buf *why, const char *key, const char *problem)
-{
-	buf_addf(why, "\"%s\" %s", key, problem);
-	return -1;
-}
-
-/* Leaves `value` alone if the field is absent, and fails if that is NULL. */
-static int field(const struct feed_line *f, const char *key, size_t max,
-		 const char **value, struct buf *why)
+/* An absent field is an error, unless *value already holds a default. */
+static int read_field(const struct feed_line *f, const char *key, size_t max,
+		      const char **value)
 {
 	struct span text = json_text(f->record, key);
 
 	if (!json_get(f->record, key))
-		return *value ? 0 : refuse(why, key, "is missing");
+		return *value ? 0 : error_invalid("\"%s\" is missing", key);
 	if (!text.n || strlen(text.p) != text.n)
-		return refuse(why, key, "must be a string that is not empty");
-	if (text.n > max) {
-		buf_addf(why, "\"%s\" is longer than %zu bytes", key, max);
-		return -1;
-	}
+		return error_invalid(
+			"\"%s\" must be a string that is not empty", key);
+	if (text.n > max)
+		return error_invalid("\"%s\" is longer than %zu bytes", key,
+				     max);
 	*value = text.p;
 	return 0;
 }
 
-static int read_time(struct feed_line *f, struct buf *why)
+static int read_time(struct feed_line *f)
 {
 	json_object *time = json_get(f->record, "time");
 	double number = json_object_get_double(time);
@@ -41,67 +36,75 @@ static int read_time(struct feed_line *f, struct buf *why)
 	    (clock_parse(json_text(time, ""), &f->time) && f->time >= 0))
 		return 0;
 	if (json_str(time, "") || !(number > 1 && number < 1e15))
-		return refuse(why, "time",
-			      "must be like 2026-03-01T09:30:00Z, or seconds "
-			      "since 1970");
+		return error_invalid(
+			"\"time\" must be like "
+			"2026-03-01T09:30:00Z, or seconds since 1970");
 	f->time = (int64_t)(number < MILLISECONDS_FROM ? number * 1e3 : number);
 	return 0;
 }
 
-static int read_source(struct feed_line *f, struct buf *why)
+static int read_source(struct feed_line *f)
 {
+	bool by_path =
+		!json_get(f->record, "locator") && json_get(f->record, "path");
 	const char *kind = NULL;
 
-	if (field(f, "kind", ID_MAX, &kind, why) < 0)
+	if (read_field(f, "kind", ID_MAX, &kind) < 0)
 		return -1;
 	f->kind = source_kind_named(kind);
 	if (f->kind == SOURCE_KINDS)
-		return refuse(why, "kind",
-			      "must be user, web, file, skill, tool or agent");
+		return error_invalid("\"kind\" must be user, web, file, skill, "
+				     "tool or agent");
 	f->has_text = json_str(f->record, "text");
 	f->text = json_text(f->record, "text");
 	if (!f->has_text && json_get(f->record, "text"))
-		return refuse(why, "text", "must be a string");
+		return error_invalid("\"text\" must be a string");
 	if (!f->has_text && f->kind != SOURCE_SKILL)
-		return refuse(why, "text", "is missing");
+		return error_invalid("\"text\" is missing");
 	if (f->kind == SOURCE_USER || f->kind == SOURCE_AGENT) {
 		f->locator =
 			f->kind == SOURCE_USER ? LOCATOR_USER : LOCATOR_AGENT;
-		/* More than a word would be some of the text itself. */
+		/* A locator of several words may quote the text: drop it. */
 		if (json_is(f->record, "locator", "") ||
 		    span_has(json_text(f->record, "locator"), " "))
 			return 0;
 	}
-	return field(f,
-		     json_get(f->record, "locator") ||
-				     !json_get(f->record, "path")
-			     ? "locator"
-			     : "path",
-		     LOCATOR_MAX, &f->locator, why);
+	return read_field(f, by_path ? "path" : "locator", LOCATOR_MAX,
+			  &f->locator);
 }
 
-int feed_parse(struct feed_line *f, struct span line, struct buf *why)
+int feed_line_parse(struct feed_line *f, struct span line)
 {
 	const char *cause = NULL, *type = NULL;
 
 	*f = (struct feed_line){ .harness = "feed", .cwd = "" };
 	f->record = json_parse(line, &cause);
-	if (!f->record) {
-		buf_addf(why, "not a JSON object on one line: %s", cause);
-		return -1;
-	}
-	if (field(f, "type", ID_MAX, &type, why) < 0)
+	if (!f->record)
+		return error_invalid("not a JSON object on one line: %s",
+				     cause);
+	if (read_field(f, "type", ID_MAX, &type) < 0)
 		return -1;
 	if (!str_in(type, "source write"))
-		return refuse(why, "type", "must be source or write");
-	if (field(f, "session", ID_MAX, &f->session, why) < 0 ||
-	    field(f, "harness", ID_MAX, &f->harness, why) < 0 ||
-	    field(f, "cwd", LOCATOR_MAX, &f->cwd, why) < 0 ||
-	    read_time(f, why) < 0)
+		return error_invalid("\"type\" must be source or write");
+	if (read_field(f, "session", ID_MAX, &f->session) < 0 ||
+	    read_field(f, "harness", ID_MAX, &f->harness) < 0 ||
+	    read_field(f, "cwd", LOCATOR_MAX, &f->cwd) < 0 || read_time(f) < 0)
 		return -1;
 	if (!*f->cwd)
 		f->cwd = NULL;
 	f->is_write = str_eq(type, "write");
-	return f->is_write ? field(f, "path", LOCATOR_MAX, &f->locator, why)
-			   : read_source(f, why);
+	return f->is_write ? read_field(f, "path", LOCATOR_MAX, &f->locator)
+			   : read_source(f);
+}
+
+int feed_parse(struct feed_line *f, struct span line, struct buf *why)
+{
+	char *message;
+
+	if (feed_line_parse(f, line) == 0)
+		return 0;
+	message = error_take_message();
+	buf_adds(why, message);
+	free(message);
+	return -1;
 }

@@ -18,7 +18,10 @@ struct feed_line {
 	bool has_text;
 };
 
-/* Returns -1 with the cause in `why`. Put the record either way. */
+/* Call json_object_put() on `record`, whether or not this fails. */
+int feed_line_parse(struct feed_line *f, struct span line);
+
+/* As feed_line_parse(), but moves the error's message to `why`. */
 int feed_parse(struct feed_line *f, struct span line, struct buf *why);
 
 #endif

@@ -1,7 +1,10 @@
-/* Transcripts, the feed and shell commands. */
+/*
+ * Fuzz targets for transcripts, the feed, submitted skills and shell commands.
+ */
 #include <limits.h>
 
 #include "agent/host/submission.h"
+#include "scanner/base/error.h"
 #include "scanner/harness/feed.h"
 #include "scanner/harness/reader.h"
 #include "scanner/shell/lexer.h"
@@ -32,20 +35,20 @@ static void check_action(const struct action *a)
 	}
 }
 
-/* Checks the event, and adds an account of it to the buffer. */
-static void take_event(void *account, const struct event *e)
+/* Checks an event, and adds a description of it to the buffer `log`. */
+static void take_event(void *log, const struct event *e)
 {
 	REQUIRE(e->session);
-	buf_addf(account, "%d %s %s ", e->type, e->session,
+	buf_addf(log, "%d %s %s ", e->type, e->session,
 		 e->type == EVENT_SOURCE ? e->source.locator : e->call);
-	buf_add(account, e->text);
+	buf_add(log, e->text);
 	if (e->type == EVENT_SOURCE)
 		check_input(&e->source);
 	if (e->type == EVENT_CALL) {
 		check_action(e->action);
-		buf_add(account, buf_span(&e->action->text));
+		buf_add(log, buf_span(&e->action->text));
 		EACH (t, e->action->targets)
-			buf_adds(account, t->path);
+			buf_adds(log, t->path);
 	}
 	if (e->type == EVENT_MUTATION)
 		EACH (f, e->mutation->files)
@@ -53,12 +56,12 @@ static void take_event(void *account, const struct event *e)
 }
 
 static void read_all(reader_fn *reader, struct span in, bool restarting,
-		     struct buf *account)
+		     struct buf *log)
 {
 	struct reading r = { .transcript = "/none/chats/session.jsonl",
 			     .state = json_object_new_object(),
 			     .emit = take_event,
-			     .context = account };
+			     .context = log };
 	struct span line;
 
 	while (span_line(&in, &line)) {
@@ -126,17 +129,18 @@ void fuzz_hermes_ledger(struct span in)
 void fuzz_feed(struct span in)
 {
 	struct feed_line f = { 0 };
-	struct buf why = { 0 };
 
-	if (feed_parse(&f, in, &why) < 0) {
-		REQUIRE(why.n);
+	if (feed_line_parse(&f, in) < 0) {
+		char *message = error_take_message();
+
+		REQUIRE(*message);
+		free(message);
 	} else {
 		REQUIRE(*f.session && *f.harness && *f.locator && f.time >= 0);
 		REQUIRE(f.is_write || f.kind < SOURCE_KINDS);
 		REQUIRE(f.is_write || f.has_text || f.kind == SOURCE_SKILL);
 	}
 	json_object_put(f.record);
-	buf_release(&why);
 }
 
 /* No name that is accepted may lead out of the skill's folder. */

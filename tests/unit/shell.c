@@ -14,8 +14,9 @@ static void add_input(struct buf *out, char before, const struct input *in)
 }
 
 /*
- * The sources that it shows, then its targets. After a target, ! is whole,
- * " is literal, and < leads each source that goes into it.
+ * Compares `want` with the command's sources and then its targets. After a
+ * target, ! means that its content is replaced, " that it is literal, and <
+ * leads each source that goes into it. Returns 1 if they differ.
  */
 static int describes(const char *command, const char *want)
 {
@@ -498,7 +499,7 @@ TEST(token_soup_is_survived)
 	free(pieces.v);
 }
 
-/* Work that grew faster than these do would not end. */
+/* This would not end if the work grew much faster than the command. */
 TEST(repetition_and_nesting_are_bounded)
 {
 	static const char *const units[] = {
