@@ -11,37 +11,36 @@
 /* What a standard stream may be, besides a descriptor of the caller's. */
 enum {
 	CHILD_INHERIT = -1,
-	CHILD_NULL = -2, /* /dev/null */
-	CHILD_PIPE =
-		-3, /* becomes our end of a pipe, for the caller to close */
+	CHILD_NULL = -2,   /* /dev/null */
+	CHILD_PIPE = -3,   /* replaced by our end of a pipe; we close it */
 	CHILD_STDOUT = -4, /* for `err`: wherever `out` goes */
 };
 
-/* It borrows all that it points to. */
+/* A program to run. The struct borrows all that it points to. */
 struct child {
 	const char *program; /* looked for in PATH if it has no slash */
 	const char *const *argv;
 	char **environment;
 	int in, out, err;
-	/* The only other descriptors that it gets, under the same numbers. */
+	/* The only other descriptors that are passed on, by number. */
 	const int *kept;
 	size_t kept_count;
-	const sigset_t *blocked; /* or NULL for the signals that we block */
+	const sigset_t *blocked; /* signals to block; NULL inherits our mask */
 	bool detached; /* in a session of its own, with default signals */
-	pid_t pid;     /* once it has started */
+	pid_t pid;     /* set by child_start() */
 };
 
-/* To run argv[0] with our own environment and standard streams. */
+/* Prepares to run argv[0] with our own environment and standard streams. */
 void child_init(struct child *c, const char *const *argv);
 
 /* On failure no pipe is left open, and the field of each is -1. */
 int child_start(struct child *c);
 
-/* Both return the status as wait(2) gives it. child_run() starts it too. */
+/* Both return the status as wait(2) gives it. child_run() starts and waits. */
 int child_wait(pid_t pid);
 int child_run(struct child *c);
 
-/* A descriptor from which a child can read `text`, and nobody change it. */
+/* Returns a sealed memory file that holds `text`, for a child's input. */
 int child_input(struct span text);
 
 #endif

@@ -1,16 +1,16 @@
-/* Reading inotify's queue. The build picks one queue_*.c. */
+/* Reads inotify's events. The build picks one inotify_queue_*.c. */
 #ifndef OS_INOTIFY_QUEUE_H
 #define OS_INOTIFY_QUEUE_H
 
 #include <sys/inotify.h>
 
-/* For `skilltrail --version`, since the licence of the binary depends on it. */
+/* The implementation's name, for --version: the licence depends on it. */
 extern const char queue_reader[];
 
-/* Returns the inotify descriptor, or -1 with errno set. One to a process. */
+/* Opens the process's one inotify descriptor. Returns -1 with errno set. */
 int queue_open(void);
 
-/* NULL if nothing is waiting. Borrowed until the next call. */
+/* The next event, borrowed until the next call; NULL if none is waiting. */
 const struct inotify_event *queue_next(int fd);
 void queue_close(int fd);
 

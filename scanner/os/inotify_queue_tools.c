@@ -37,7 +37,7 @@ int queue_open(void)
 		errno = inotifytools_error();
 		return -1;
 	}
-	/* It waits with select(2). */
+	/* The library waits with select(2). */
 	if (fd >= FD_SETSIZE || !is_inotify(fd)) {
 		inotifytools_cleanup();
 		errno = EBADF;

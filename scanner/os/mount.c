@@ -1,8 +1,12 @@
 #include "scanner/os/mount.h"
 
+#include <errno.h>
+#include <fcntl.h>
+#include <fts.h>
+#include <signal.h>
 #include <sys/vfs.h>
 
-#include "scanner/base/base.h"
+#include "scanner/base/file.h"
 
 const char *mount_remote(const char *path)
 {
@@ -34,4 +38,36 @@ const char *mount_remote(const char *path)
 			if ((uint32_t)fs.f_type == types[i].magic)
 				return types[i].name;
 	return NULL;
+}
+
+/*
+ * A read lease is refused while anyone has the file open for writing. If a
+ * lease is broken before we close the file, we get a signal, so ask for SIGURG,
+ * which is ignored by default.
+ */
+static bool has_writer(const char *path)
+{
+	struct stat st;
+	int fd = file_open(AT_FDCWD, path, O_NOFOLLOW, &st);
+	bool refused = fd >= 0 && fcntl(fd, F_SETSIG, SIGURG) == 0 &&
+		       fcntl(fd, F_SETLEASE, F_RDLCK) < 0 && errno == EAGAIN;
+
+	file_close(fd);
+	/* A file server refuses leases for reasons of its own. */
+	return refused && !mount_remote(path);
+}
+
+char *in_use_find(const char *path)
+{
+	char *top[] = { xstrdup(path), NULL }, *busy = NULL;
+	FTS *walk = fts_open(top, FTS_PHYSICAL | FTS_NOCHDIR, NULL);
+	const FTSENT *e;
+
+	while (walk && !busy && (e = fts_read(walk)))
+		if (e->fts_info == FTS_F && has_writer(e->fts_path))
+			busy = xstrdup(e->fts_path);
+	if (walk)
+		fts_close(walk);
+	free(top[0]);
+	return busy;
 }

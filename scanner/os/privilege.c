@@ -2,15 +2,19 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <linux/audit.h>
 #include <linux/capability.h>
+#include <linux/filter.h>
+#include <linux/seccomp.h>
 #include <sys/fanotify.h>
 #include <sys/prctl.h>
+#include <sys/socket.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
 #include "scanner/base/error.h"
 
-static int group = -1, refusal;
+static int group = -1, group_errno;
 
 /*
  * The kernel decides here, once, whether the group may learn pids. Asking for
@@ -33,11 +37,11 @@ void privilege_drop(void)
 	    !(sets[0].permitted & CAP_TO_MASK(CAP_SYS_ADMIN)))
 		return;
 	group = make_group();
-	refusal = group < 0 ? errno : 0;
+	group_errno = group < 0 ? errno : 0;
 	memset(sets, 0, sizeof(sets));
 	/*
-	 * A process that is not dumpable cannot be traced, and so robbed of the
-	 * group. Emptying these sets empties the ambient one too.
+	 * A process that is not dumpable cannot be traced, so no other can take
+	 * the group from it. Emptying these sets empties the ambient set too.
 	 */
 	if (prctl(PR_SET_DUMPABLE, 0) < 0 ||
 	    syscall(SYS_capset, &self, sets) < 0)
@@ -49,8 +53,65 @@ int privilege_fanotify(void)
 	int fd = group;
 
 	group = -1;
-	if (fd < 0 && !refusal)
+	if (fd < 0 && !group_errno)
 		return make_group();
-	errno = refusal;
+	errno = group_errno;
 	return fd;
+}
+
+/*
+ * The filter supports the architectures that are little-endian and have no
+ * socketcall(2), whose arguments a filter cannot see.
+ */
+#if defined(__x86_64__) && defined(__LP64__)
+#define ARCHITECTURE AUDIT_ARCH_X86_64
+#elif defined(__AARCH64EL__)
+#define ARCHITECTURE AUDIT_ARCH_AARCH64
+#elif defined(__ARMEL__) && defined(__ARM_EABI__)
+#define ARCHITECTURE AUDIT_ARCH_ARM
+#elif defined(__riscv) && defined(__LP64__)
+#define ARCHITECTURE AUDIT_ARCH_RISCV64
+#elif defined(__loongarch64)
+#define ARCHITECTURE AUDIT_ARCH_LOONGARCH64
+#endif
+
+/* The system calls of x32, which reports x86-64's architecture, start here. */
+#define FIRST_X32_CALL 0x40000000
+
+#define LOAD(field) \
+	BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, field))
+#define IF(test, value) BPF_JUMP(BPF_JMP | (test) | BPF_K, value, 0, 1)
+#define UNLESS(test, value) BPF_JUMP(BPF_JMP | (test) | BPF_K, value, 1, 0)
+#define ALLOW BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW)
+#define FAIL(error) BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ERRNO | (error))
+
+int confine_to_unix_sockets(void)
+{
+#ifdef ARCHITECTURE
+	struct sock_filter steps[] = {
+		LOAD(arch),
+		UNLESS(BPF_JEQ, ARCHITECTURE),
+		FAIL(ENOSYS),
+		LOAD(nr),
+		IF(BPF_JGE, FIRST_X32_CALL),
+		FAIL(ENOSYS),
+		/* io_uring can make a socket without socket(2). */
+		IF(BPF_JEQ, SYS_io_uring_setup),
+		FAIL(ENOSYS),
+		UNLESS(BPF_JEQ, SYS_socket),
+		ALLOW,
+		LOAD(args[0]),
+		IF(BPF_JEQ, AF_UNIX),
+		ALLOW,
+		FAIL(EAFNOSUPPORT),
+	};
+	struct sock_fprog filter = { LEN(steps), steps };
+
+	if (prctl(PR_SET_NO_NEW_PRIVS, 1L, 0L, 0L, 0L) < 0)
+		return -1;
+	return prctl(PR_SET_SECCOMP, (long)SECCOMP_MODE_FILTER, &filter);
+#else
+	errno = ENOSYS;
+	return -1;
+#endif
 }

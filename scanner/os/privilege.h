@@ -1,16 +1,23 @@
-/* The one thing that needs a privilege, and giving the privilege up. */
+/* Gives up what the watcher does not need: capabilities and the network. */
 #ifndef OS_PRIVILEGE_H
 #define OS_PRIVILEGE_H
 
 /*
- * Call it first, before reading anything that the user's other processes can
+ * Call this first, before reading anything that the user's other processes can
  * write. An ordinary user's process that was given capabilities makes its
- * fanotify group now, and then has none left to use or to pass on. Root stays
- * as it is, since it would get them back with any exec(2).
+ * fanotify group now, and then drops them all. Root keeps its capabilities,
+ * since any exec(2) would give them back.
  */
 void privilege_drop(void);
 
-/* Hands over that group, or makes one. Returns -1 with errno set. */
+/* Hands over privilege_drop()'s fanotify group, or makes one. -1 sets errno. */
 int privilege_fanotify(void);
+
+/*
+ * From now on, this process and its children can make only Unix sockets.
+ * Returns -1 with errno set where the kernel or the architecture cannot do
+ * that.
+ */
+int confine_to_unix_sockets(void);
 
 #endif
