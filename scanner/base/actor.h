@@ -4,10 +4,13 @@
 
 #include <stdint.h>
 
-/* The account's name, or else its number. The caller frees it. */
+/*
+ * Returns "key N" after actor_set_key(), or else the user's account name, or
+ * "uid N" if the user has none. The caller frees the string.
+ */
 char *actor_name(void);
 
-/* From now on it acts for this key of the API, and the name says so. */
+/* Makes this process act for the API key with this id. */
 void actor_set_key(int64_t id);
 
 #endif

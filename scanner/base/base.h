@@ -30,7 +30,7 @@ void *xcalloc(size_t count, size_t size) __attribute__((returns_nonnull));
 char *xstrdup(const char *s) __attribute__((returns_nonnull));
 char *xformat(const char *fmt, ...) PRINTF(1, 2);
 
-/* Returns `p` with room for `need` elements, and updates `cap`. */
+/* Reallocates `p`, if need be, to hold `need` elements. Updates `cap`. */
 void *grow(void *p, size_t *cap, size_t need, size_t size)
 	__attribute__((returns_nonnull));
 

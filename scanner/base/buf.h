@@ -6,7 +6,7 @@
 
 #include "scanner/base/span.h"
 
-/* Once it has memory, a NUL follows the last byte. */
+/* Unless `p` is NULL, a NUL follows the last byte. */
 struct buf {
 	char *p;
 	size_t n, cap;
@@ -26,14 +26,14 @@ void buf_adds(struct buf *b, const char *s);
 void buf_addf(struct buf *b, const char *fmt, ...) PRINTF(2, 3);
 void buf_vaddf(struct buf *b, const char *fmt, va_list ap) PRINTF(2, 0);
 
-/* Both borrow until the next change. */
+/* The contents, borrowed until the buffer next changes. Never NULL. */
 struct span buf_span(const struct buf *b);
 const char *buf_str(const struct buf *b);
 
 /* Hands the string to the caller and leaves the buffer empty. */
 char *buf_detach(struct buf *b);
 
-/* Owns its strings. */
+/* A list that owns its strings. */
 struct strings {
 	char **v;
 	size_t n, cap;

@@ -50,9 +50,12 @@ struct clock_text clock_local(int64_t time, const char *format)
 	return text;
 }
 
-/* Takes one of `before`, if any are given, and then a number. */
-static bool field(struct span *s, const char *before, size_t digits, int max,
-		  int *out)
+/*
+ * Takes a separator, which is one of the characters in `before` unless that is
+ * empty, and then a number of exactly `digits` digits.
+ */
+static bool take_number(struct span *s, const char *before, size_t digits,
+			int max, int *out)
 {
 	size_t skip = *before ? 1 : 0;
 	int64_t value;
@@ -66,28 +69,15 @@ static bool field(struct span *s, const char *before, size_t digits, int max,
 	return true;
 }
 
-static int fraction(struct span *s)
-{
-	int ms = 0, scale = 100;
-
-	if (!span_starts(*s, "."))
-		return 0;
-	for (*s = span_skip(*s, 1); s->n && is_digit(s->p[0]); scale /= 10) {
-		ms += scale * (s->p[0] - '0');
-		*s = span_skip(*s, 1);
-	}
-	return ms;
-}
-
-static bool zone(struct span s, int64_t *offset)
+static bool parse_zone(struct span s, int64_t *offset)
 {
 	int sign = span_starts(s, "-") ? -1 : 1, hours = 0, minutes = 0;
 
 	if (span_is(s, "Z") || span_is(s, "z"))
 		s.n = 0;
-	else if (field(&s, "+-", 2, 23, &hours) &&
-		 !field(&s, ":", 2, 59, &minutes))
-		field(&s, "", 2, 59, &minutes);
+	else if (take_number(&s, "+-", 2, 23, &hours) &&
+		 !take_number(&s, ":", 2, 59, &minutes))
+		take_number(&s, "", 2, 59, &minutes);
 	*offset = sign * (hours * HOUR + minutes * MINUTE);
 	return !s.n;
 }
@@ -98,18 +88,23 @@ bool clock_parse(struct span s, int64_t *time)
 	int64_t offset, seconds;
 	int ms = 0, month;
 
-	if (!field(&s, "", 4, 9999, &tm.tm_year) ||
-	    !field(&s, "-", 2, 12, &month) ||
-	    !field(&s, "-", 2, 31, &tm.tm_mday))
+	if (!take_number(&s, "", 4, 9999, &tm.tm_year) ||
+	    !take_number(&s, "-", 2, 12, &month) ||
+	    !take_number(&s, "-", 2, 31, &tm.tm_mday))
 		return false;
 	tm.tm_year -= 1900;
 	tm.tm_mon = month - 1;
-	if (s.n && (!field(&s, "Tt ", 2, 23, &tm.tm_hour) ||
-		    !field(&s, ":", 2, 59, &tm.tm_min)))
+	if (s.n && (!take_number(&s, "Tt ", 2, 23, &tm.tm_hour) ||
+		    !take_number(&s, ":", 2, 59, &tm.tm_min)))
 		return false;
-	if (field(&s, ":", 2, 60, &tm.tm_sec))
-		ms = fraction(&s);
-	if (!zone(s, &offset))
+	if (take_number(&s, ":", 2, 60, &tm.tm_sec) && span_starts(s, ".")) {
+		s = span_skip(s, 1);
+		for (int scale = 100; s.n && is_digit(s.p[0]); scale /= 10) {
+			ms += scale * (s.p[0] - '0');
+			s = span_skip(s, 1);
+		}
+	}
+	if (!parse_zone(s, &offset))
 		return false;
 	seconds = s.n ? timegm(&tm) : mktime(&tm);
 	*time = seconds * SECOND + ms - offset;

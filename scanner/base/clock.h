@@ -1,4 +1,4 @@
-/* Times are milliseconds. Those that are stored count from 1970, in UTC. */
+/* Clocks and dates. Times are in milliseconds; stored ones count from 1970. */
 #ifndef BASE_CLOCK_H
 #define BASE_CLOCK_H
 
@@ -14,7 +14,7 @@
 
 int64_t clock_now(void);
 
-/* For delays: never set back. */
+/* The monotonic clock, for delays. */
 int64_t clock_steady(void);
 int64_t clock_ms(struct timespec t);
 
@@ -22,16 +22,16 @@ struct clock_text {
 	char s[40];
 };
 
-/* 2026-03-01T09:30:00.000Z */
+/* Formats a time in UTC, as in 2026-03-01T09:30:00.000Z. */
 struct clock_text clock_iso(int64_t time);
 
-/* In local time, by a strftime(3) format. */
+/* Formats a time in the local zone, by a strftime(3) format. */
 struct clock_text clock_local(int64_t time, const char *format);
 
-/* A date, with or without a time. Without a zone it is local. */
+/* Parses an ISO 8601 date and optional time. The default zone is local. */
 bool clock_parse(struct span s, int64_t *time);
 
-/* A number and a unit, such as 30ms, 2h or "3 days". */
+/* Parses a duration, such as 30ms, 2h or "3 days". */
 bool clock_parse_length(struct span s, int64_t *length);
 
 #endif

@@ -8,7 +8,7 @@
 
 #define BLOCK 64
 
-/* Looking the algorithm up costs more than hashing a chain entry. */
+/* Resets one shared context: a new one costs more than hashing an entry. */
 static EVP_MD_CTX *begin(void)
 {
 	static EVP_MD_CTX *context;

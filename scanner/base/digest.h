@@ -18,7 +18,7 @@ struct digest digest_of(struct span data);
 struct digest digest_keyed(const struct digest *key, const char *label,
 			   struct span data);
 
-/* Reads to the end of the file. Returns -1 with errno set. */
+/* Hashes the rest of the file. Returns -1 with errno set. */
 int digest_fd(int fd, struct digest *out);
 
 bool digest_eq(const struct digest *a, const struct digest *b);
@@ -27,7 +27,7 @@ struct digest_text digest_hex(const struct digest *d);
 bool digest_from_hex(struct span hex, struct digest *out);
 bool digest_from_bytes(struct span bytes, struct digest *out);
 
-/* The first eight bytes. */
+/* Returns the first eight bytes as a big-endian number. */
 int64_t digest_short(const struct digest *d);
 
 #endif

@@ -1,6 +1,6 @@
 /*
- * Other programs' YAML, JSON and TOML, all read into JSON values. Unlike our
- * own files they are not ours to refuse, so nothing here raises an error.
+ * Reads other programs' YAML, JSON and TOML into JSON values. A bad file is not
+ * ours to refuse, so nothing here raises an error.
  */
 #ifndef BASE_DOCUMENT_H
 #define BASE_DOCUMENT_H
@@ -8,12 +8,12 @@
 #include "scanner/base/json.h"
 
 struct document {
-	json_object *root; /* NULL if it could not be read */
-	const char *why;   /* then the cause, */
-	size_t line;	   /* and the line, or 0 */
-	/* In YAML. Of a repeated key, the last value counts. */
+	json_object *root; /* NULL if the text could not be read */
+	const char *why;   /* without a root: the cause, as a constant */
+	size_t line;	   /* without a root: the line at fault, or 0 */
+	/* Set for YAML only. A repeated key has its last value. */
 	bool repeats_key;     /* some map, at any depth, has a key twice */
-	bool repeats_watched; /* the outermost has one of `watched` twice */
+	bool repeats_watched; /* the top map has a `watched` key twice */
 };
 
 /*
@@ -22,13 +22,13 @@ struct document {
  */
 struct document document_yaml(struct span text, const char *watched);
 
-/* It may have comments. */
+/* The JSON may have comments. */
 struct document document_json(struct span text);
 
-/* Tables, arrays of tables, strings and booleans. The rest reads as null. */
+/* Reads tables, arrays, strings and booleans. Other values read as null. */
 struct document document_toml(struct span text);
 
-/* By the file's extension. No file is an empty map. */
+/* Picks the parser by the file's extension. A missing file is an empty map. */
 struct document document_read(const char *path);
 
 #endif

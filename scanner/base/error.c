@@ -16,7 +16,7 @@ static const char *const kind_names[] = {
 	[ERROR_FAULT] = "fault",
 };
 
-/* The lines are kept apart, since one may quote a name with a newline in it. */
+/* The pending error's lines, kept apart since one may quote a newline. */
 static enum error_kind pending_kind;
 static struct strings pending;
 
@@ -26,7 +26,7 @@ void error_release(struct error *e)
 	*e = (struct error){ 0 };
 }
 
-/* Leaves errno alone. The last line is always the latest. */
+/* Leaves errno alone. Once the list is full, a new line replaces the last. */
 static int add_line(enum error_kind kind, const char *line)
 {
 	int saved = errno;
@@ -99,15 +99,13 @@ int error_raise(const struct error *e)
 
 struct error error_take(void)
 {
-	struct error e = { .kind = pending_kind };
+	enum error_kind kind = pending_kind;
 	struct buf text = { 0 };
 
 	EACH (line, pending)
 		buf_addf(&text, "%s%s", text.n ? "\n" : "", *line);
-	e.message = xstrdup(buf_str(&text));
-	buf_release(&text);
 	error_clear();
-	return e;
+	return (struct error){ kind, buf_detach(&text) };
 }
 
 char *error_take_message(void)

@@ -1,55 +1,57 @@
 /*
- * Errors. A function that fails raises one and returns -1, and prints nothing.
- * The error stays pending until a caller takes it or logs it: a command as it
- * ends, the watcher after each turn, the server to make a status code of it.
+ * Errors. A function that fails raises an error and returns -1, and prints
+ * nothing. The error stays pending until a caller takes it or logs it: a
+ * command as it ends, the watcher after each turn, the server to make a status
+ * code of it.
  */
 #ifndef BASE_ERROR_H
 #define BASE_ERROR_H
 
 #include "scanner/base/json.h"
 
-/* From the least grave. */
+/* In ascending order of severity. */
 enum error_kind {
 	ERROR_NONE,
 	ERROR_INVALID, /* the request is wrong, or cannot be granted */
-	ERROR_MISSING, /* it names a thing that is not there */
-	ERROR_FAULT,   /* the store, the settings or the system failed it */
+	ERROR_MISSING, /* the request names something that is not there */
+	ERROR_FAULT,   /* the store, the settings or the system failed */
 };
 
 /* Owns its message. All zeros is no error. */
 struct error {
 	enum error_kind kind;
-	char *message; /* a line for each time that one was raised */
+	char *message; /* one line for each error that was raised */
 };
 
 void error_release(struct error *e);
 
 /*
- * Each raises an error and returns -1. error_errno() is a fault, with its
- * cause. One that is pending gains a line, and the graver kind of the two.
+ * Each raises an error and returns -1. error_errno() raises ERROR_FAULT and
+ * appends strerror(errno). If an error is already pending, it gains a line and
+ * keeps the more severe of the two kinds.
  */
 int error_invalid(const char *fmt, ...) PRINTF(1, 2);
 int error_missing(const char *fmt, ...) PRINTF(1, 2);
 int error_fault(const char *fmt, ...) PRINTF(1, 2);
 int error_errno(const char *fmt, ...) PRINTF(1, 2);
 
-/* Raises a copy of one that was taken. */
+/* Raises again an error from error_take(), which the caller still owns. */
 int error_raise(const struct error *e);
 
-/* Hands over the pending error. With none, its message is an empty string. */
+/* Removes and returns the pending error. With none, the message is "". */
 struct error error_take(void);
 
-/* The same, for a caller that wants only the message, and then frees it. */
+/* As error_take(), but returns only the message. The caller frees it. */
 char *error_take_message(void);
 
-/* Ends the pending error, by writing it to the log or without a word. */
+/* Both remove the pending error. error_log() writes it to the log first. */
 void error_log(void);
 void error_clear(void);
 
-/* To pass one to another process, in the fields "error" and "kind". */
+/* Sets the fields "error" and "kind", to pass an error to another process. */
 void error_encode(json_object *o, const struct error *e);
 
-/* Raises the one in such an object. Returns 0 if it has none. */
+/* Raises the error that error_encode() put in `o`, or else returns 0. */
 int error_raise_encoded(json_object *o);
 
 /* For exhausted memory and broken invariants. Exits with status 2. */

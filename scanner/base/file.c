@@ -98,23 +98,10 @@ int file_write_fd(int fd, struct span data)
 	return 0;
 }
 
-static int sync_parent(const char *path)
-{
-	char *parent = xstrdup(path);
-	int fd, rc;
-
-	path_up(parent);
-	fd = open(parent, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-	rc = fd < 0 ? -1 : fsync(fd);
-	file_close(fd);
-	free(parent);
-	return rc;
-}
-
 int file_replace(const char *path, struct span data, mode_t mode)
 {
-	char *temp = xformat("%s.tmp.XXXXXX", path);
-	int fd = mkostemp(temp, O_CLOEXEC), rc = -1;
+	char *temp = xformat("%s.tmp.XXXXXX", path), *parent = xstrdup(path);
+	int fd = mkostemp(temp, O_CLOEXEC), dir = -1, rc = -1;
 
 	if (fd < 0)
 		goto out;
@@ -126,9 +113,13 @@ int file_replace(const char *path, struct span data, mode_t mode)
 		errno = saved;
 		goto out;
 	}
-	rc = sync_parent(path);
+	path_up(parent);
+	dir = open(parent, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+	rc = dir < 0 ? -1 : fsync(dir);
 out:
+	file_close(dir);
 	file_close(fd);
+	free(parent);
 	free(temp);
 	return rc;
 }

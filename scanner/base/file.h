@@ -12,26 +12,26 @@
  */
 int file_open(int dir, const char *name, int flags, struct stat *st);
 
-/* Both append. More than `max` bytes is EFBIG. */
+/* Both append to `out`. A file of more than `max` bytes fails with EFBIG. */
 int file_read_fd(int fd, struct buf *out, size_t max);
 int file_read(const char *path, struct buf *out, size_t max);
 
-/* stat(2) and lstat(2), for a footprint to know of. See file_deps.h. */
+/* stat(2) and lstat(2), which also call file_deps_note(). */
 int file_stat(const char *path, struct stat *st);
 int file_lstat(const char *path, struct stat *st);
 
-/* The text of a symbolic link, or NULL. */
+/* Returns the text of a symbolic link, for the caller to free; or NULL. */
 char *file_link(int dir, const char *name);
 
 int file_write_fd(int fd, struct span data);
 
-/* Replaces the file in one step, durably. */
+/* Replaces the file atomically, and syncs it and its directory. */
 int file_replace(const char *path, struct span data, mode_t mode);
 
 /* Creates a directory and any missing parents. */
 int file_mkdirs(const char *path, mode_t mode);
 
-/* Closes a descriptor, if it is one, and leaves errno alone. */
+/* Closes `fd` unless it is negative, and leaves errno alone. */
 void file_close(int fd);
 
 #endif

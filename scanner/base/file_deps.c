@@ -14,10 +14,10 @@
 static struct file_deps *current;
 static struct table noted[DEPENDS_ON_REAL + 1];
 
-void file_deps_begin(struct file_deps *f)
+void file_deps_begin(struct file_deps *deps)
 {
-	*f = (struct file_deps){ 0 };
-	current = f;
+	*deps = (struct file_deps){ 0 };
+	current = deps;
 }
 
 void file_deps_end(void)
@@ -27,31 +27,15 @@ void file_deps_end(void)
 	current = NULL;
 }
 
-void file_deps_release(struct file_deps *f)
+void file_deps_release(struct file_deps *deps)
 {
-	EACH (t, f->tracks)
-		free(t->path);
-	free(f->tracks.v);
-	*f = (struct file_deps){ 0 };
+	EACH (dep, deps->tracks)
+		free(dep->path);
+	free(deps->tracks.v);
+	*deps = (struct file_deps){ 0 };
 }
 
-static bool is_recent(struct statx_timestamp t)
-{
-	int64_t age = clock_now() - (t.tv_sec * SECOND + t.tv_nsec / 1000000);
-
-	return llabs(age) <= (t.tv_nsec ? FINE_GRAIN : COARSE_GRAIN);
-}
-
-static uint64_t stamp_of_real(const char *path)
-{
-	char *real = path_real(path);
-	uint64_t stamp = hash_bytes(span_of(real));
-
-	free(real);
-	return stamp;
-}
-
-static uint64_t stamp_of_file(const struct statx *st, bool timed)
+static uint64_t stamp_of(const struct statx *st, bool timed)
 {
 	const uint64_t which[] = { st->stx_dev_major, st->stx_dev_minor,
 				   st->stx_ino, st->stx_mode };
@@ -62,47 +46,54 @@ static uint64_t stamp_of_file(const struct statx *st, bool timed)
 	return hash_bytes(KEY(which)) + (timed ? hash_bytes(KEY(when)) : 0);
 }
 
-/* Returns false if a change could yet leave the stamp as it is. */
-static bool take_stamp(struct file_dep *t)
+/* False if the file is so new that a change might not alter the stamp. */
+static bool take_stamp(struct file_dep *dep)
 {
 	/* A network file system would otherwise answer from its cache. */
 	int flags = AT_STATX_FORCE_SYNC |
-		    (t->aspect == DEPENDS_ON_NAME ? AT_SYMLINK_NOFOLLOW : 0);
+		    (dep->aspect == DEPENDS_ON_NAME ? AT_SYMLINK_NOFOLLOW : 0);
 	struct statx st;
+	int64_t age;
 	bool timed;
 
-	if (t->aspect == DEPENDS_ON_REAL) {
-		t->stamp = stamp_of_real(t->path);
+	if (dep->aspect == DEPENDS_ON_REAL) {
+		char *real = path_real(dep->path);
+
+		dep->stamp = hash_bytes(span_of(real));
+		free(real);
 		return true;
 	}
-	if (statx(AT_FDCWD, t->path, flags, STATX_BASIC_STATS, &st) < 0) {
-		t->stamp = (uint64_t)errno;
+	if (statx(AT_FDCWD, dep->path, flags, STATX_BASIC_STATS, &st) < 0) {
+		dep->stamp = (uint64_t)errno;
 		return true;
 	}
-	/* A new link may be given the inode of the one that it replaces. */
-	timed = t->aspect == DEPENDS_ON_CONTENT || S_ISLNK(st.stx_mode);
-	t->shared = !S_ISDIR(st.stx_mode) && st.stx_nlink > 1;
-	t->stamp = stamp_of_file(&st, timed);
-	return !timed || !is_recent(st.stx_ctime);
+
+	dep->shared = !S_ISDIR(st.stx_mode) && st.stx_nlink > 1;
+	/* A link's times count: a new link may reuse the old inode. */
+	timed = dep->aspect == DEPENDS_ON_CONTENT || S_ISLNK(st.stx_mode);
+	dep->stamp = stamp_of(&st, timed);
+	age = clock_now() -
+	      (st.stx_ctime.tv_sec * SECOND + st.stx_ctime.tv_nsec / 1000000);
+	return !timed ||
+	       llabs(age) > (st.stx_ctime.tv_nsec ? FINE_GRAIN : COARSE_GRAIN);
 }
 
-void file_deps_note(const char *path, enum dep_kind aspect)
+void file_deps_note(const char *path, enum dep_kind kind)
 {
-	struct file_dep t = { .aspect = aspect };
+	struct file_dep dep = { .aspect = kind };
 
-	/* This also stops path_real() from noting what it is asked from here.
-	 */
-	if (!current || !table_add(&noted[aspect], span_of(path)))
+	/* The table also stops the recursion through path_real(). */
+	if (!current || !table_add(&noted[kind], span_of(path)))
 		return;
-	t.path = xstrdup(path);
-	current->doubtful |= !take_stamp(&t);
-	PUSH(current->tracks, t);
+	dep.path = xstrdup(path);
+	current->doubtful |= !take_stamp(&dep);
+	PUSH(current->tracks, dep);
 }
 
-bool file_dep_holds(const struct file_dep *t)
+bool file_dep_holds(const struct file_dep *dep)
 {
-	struct file_dep now = *t;
+	struct file_dep now = *dep;
 
 	take_stamp(&now);
-	return now.stamp == t->stamp;
+	return now.stamp == dep->stamp;
 }

@@ -1,8 +1,8 @@
 /*
- * All that a piece of work has looked at on the disk, so that its result can be
- * kept for as long as a second look would find the same. file_read(),
- * file_stat(), file_lstat(), the functions of path.h, mirrors and snapshots
- * take their own notes. Work that is to be kept must look in no other way.
+ * Lists the files that a computation depends on, so that its result can be
+ * cached until one of them changes. file_read(), file_stat(), file_lstat(), the
+ * functions of path.h, mirrors and snapshots note their own paths. Code whose
+ * result is cached must not read the disk in any other way.
  */
 #ifndef BASE_FILE_DEPS_H
 #define BASE_FILE_DEPS_H
@@ -10,35 +10,34 @@
 #include "scanner/base/table.h"
 
 enum dep_kind {
-	DEPENDS_ON_NAME,    /* which file it is, as lstat(2) tells */
-	DEPENDS_ON_TARGET,  /* the same, by stat(2) */
-	DEPENDS_ON_CONTENT, /* and its bytes, or a directory's names */
-	DEPENDS_ON_REAL,    /* what path_real() makes of it */
+	DEPENDS_ON_NAME,    /* which file the path is, by lstat(2) */
+	DEPENDS_ON_TARGET,  /* which file the path leads to, by stat(2) */
+	DEPENDS_ON_CONTENT, /* that file's bytes, or a directory's names */
+	DEPENDS_ON_REAL,    /* the result of path_real() */
 };
 
 struct file_dep {
 	char *path;
-	uint64_t stamp;
+	uint64_t stamp; /* a hash of all that the kind covers */
 	enum dep_kind aspect;
-	bool shared; /* it has a hard link, by which it may be written */
+	bool shared; /* the file may be written through another hard link */
 };
 
 struct file_deps {
 	VEC(struct file_dep) tracks;
-	/* Something is so new that a change might leave its times as they are.
-	 */
+	/* Some file is so new that a change might not alter its timestamps. */
 	bool doubtful;
 };
 
-/* Between the two, notes go to `f`. At other times they cost nothing. */
-void file_deps_begin(struct file_deps *f);
+/* From begin to end, notes go to `deps`. At other times they cost nothing. */
+void file_deps_begin(struct file_deps *deps);
 void file_deps_end(void);
-void file_deps_release(struct file_deps *f);
+void file_deps_release(struct file_deps *deps);
 
-/* Call it before looking. */
-void file_deps_note(const char *path, enum dep_kind aspect);
+/* Call this before reading the path, so that no change falls in between. */
+void file_deps_note(const char *path, enum dep_kind kind);
 
-/* Looks again. */
-bool file_dep_holds(const struct file_dep *t);
+/* Does the path still have the stamp that was noted? */
+bool file_dep_holds(const struct file_dep *dep);
 
 #endif

@@ -8,7 +8,8 @@
 #include "scanner/base/percent.h"
 #include "scanner/base/utf8.h"
 
-static const char *fault(json_tokener *tokener, json_object *o, size_t n)
+static const char *parse_problem(json_tokener *tokener, json_object *o,
+				 size_t n)
 {
 	enum json_tokener_error error = json_tokener_get_error(tokener);
 
@@ -24,7 +25,7 @@ static const char *fault(json_tokener *tokener, json_object *o, size_t n)
 							: "it is not an object";
 }
 
-json_object *json_parse(struct span text, const char **why)
+json_object *json_parse(struct span text, const char **problem)
 {
 	static json_tokener *tokener;
 	const char *cause = "it does not start with '{'";
@@ -36,7 +37,7 @@ json_object *json_parse(struct span text, const char **why)
 	if (span_starts(text, "{")) {
 		json_tokener_reset(tokener);
 		o = json_tokener_parse_ex(tokener, text.p, (int)text.n);
-		cause = fault(tokener, o, text.n);
+		cause = parse_problem(tokener, o, text.n);
 	}
 	/* The tokener would keep a buffer as large as the longest string. */
 	if (text.n > MIB) {
@@ -45,8 +46,8 @@ json_object *json_parse(struct span text, const char **why)
 	}
 	if (!cause)
 		return o;
-	if (why)
-		*why = cause;
+	if (problem)
+		*problem = cause;
 	json_object_put(o);
 	return NULL;
 }
@@ -119,12 +120,9 @@ void json_strings(json_object *o, struct buf *out)
 	if (json_object_is_type(o, json_type_string)) {
 		buf_add(out, json_text(o, ""));
 		buf_addc(out, '\n');
-	} else if (json_object_is_type(o, json_type_object)) {
-		struct lh_entry *e = lh_table_head(json_object_get_object(o));
-
-		for (; e; e = lh_entry_next(e))
-			json_strings(lh_entry_v(e), out);
 	}
+	JSON_FIELDS (field, o)
+		json_strings(field.val, out);
 	JSON_EACH (item, o)
 		json_strings(item.v, out);
 }
@@ -195,9 +193,7 @@ json_object *json_set_array(json_object *o, const char *key)
 
 void json_set_digest(json_object *o, const char *key, const struct digest *d)
 {
-	struct digest_text text = digest_hex(d);
-
-	json_set_str(o, key, text.s);
+	json_set_str(o, key, digest_hex(d).s);
 }
 
 json_object *json_escaped(struct span bytes)

@@ -1,6 +1,6 @@
 /*
- * json-c, without the checks at every step: a value that is NULL, missing or
- * of another type reads as empty.
+ * Reading and building json-c values. A value that is NULL, missing or of
+ * another type reads as empty, so callers need no check at each step.
  */
 #ifndef BASE_JSON_H
 #define BASE_JSON_H
@@ -13,8 +13,11 @@
 
 #define JSON_DEPTH_MAX 128
 
-/* One object and nothing more. Else NULL, and the cause in `why` if given. */
-json_object *json_parse(struct span text, const char **why);
+/*
+ * Parses exactly one object. On failure returns NULL, and points `problem`,
+ * unless that is NULL, at a constant that gives the cause.
+ */
+json_object *json_parse(struct span text, const char **problem);
 
 /* Each follows a path such as "message.content". "" is the value itself. */
 json_object *json_get(json_object *o, const char *path);
@@ -51,13 +54,13 @@ void json_next_field(struct json_field *it);
 	for (struct json_field it = json_first_field(object); (it).key; \
 	     json_next_field(&(it)))
 
-/* Adds every string within the value, each on a line of its own. */
+/* Appends every string within the value to `out`, each on a line of its own. */
 void json_strings(json_object *o, struct buf *out);
 
-/* Invalid UTF-8 is repaired. */
+/* Makes a JSON string, with U+FFFD in place of invalid UTF-8. */
 json_object *json_string(struct span text);
 
-/* Each takes over `value`. Those that return it do so for filling in. */
+/* The container takes over `value`, which is returned for filling in. */
 json_object *json_set(json_object *o, const char *key, json_object *value);
 json_object *json_add(json_object *array, json_object *value);
 void json_set_str(json_object *o, const char *key, const char *s); /* or null */
@@ -67,20 +70,21 @@ void json_set_time(json_object *o, const char *key, int64_t time); /* 0: null */
 void json_set_digest(json_object *o, const char *key, const struct digest *d);
 
 /*
- * For paths and such, which must come back byte for byte: '%', NUL and invalid
- * UTF-8 are written as %XX. What json_bytes() returns belongs to the caller.
+ * Strings that must come back byte for byte, such as paths: '%', NUL and
+ * invalid UTF-8 are written as %XX. The caller frees the result of
+ * json_bytes().
  */
 json_object *json_escaped(struct span bytes);
 void json_unescape(struct buf *out, struct span text); /* replaces `out` */
 void json_set_bytes(json_object *o, const char *key, const char *s);
 char *json_bytes(json_object *o, const char *path);
 
-/* Each makes an empty value there, and returns it. */
+/* Each adds an empty object or array, and returns it. */
 json_object *json_add_object(json_object *array);
 json_object *json_set_object(json_object *o, const char *key);
 json_object *json_set_array(json_object *o, const char *key);
 
-/* On one line. Borrowed until the value is changed or freed. */
+/* Formats a value on one line. Borrowed until the value is changed or freed. */
 struct span json_dump(json_object *o);
 
 #endif

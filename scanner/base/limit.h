@@ -1,7 +1,7 @@
 /*
- * The limits that can change an answer about a version. A set of those that
- * were met is kept with the work that met them, and told with each answer that
- * rests on that work.
+ * The limits that can change an answer about a version. The set of limits that
+ * were reached is stored with the version or attribution, and reported with
+ * each answer that depends on it.
  */
 #ifndef BASE_LIMIT_H
 #define BASE_LIMIT_H
@@ -13,11 +13,11 @@ enum limit {
 	LIMIT_DIFF = 1 << 0,
 	LIMIT_CHANGED_LINES = 1 << 1,
 	LIMIT_LINE_MAP = 1 << 2,
-	/* In finding its writer: */
+	/* In finding a version's writer: */
 	LIMIT_CALL_TIME = 1 << 3,
 	LIMIT_CALLS = 1 << 4,
 	LIMIT_COMMAND = 1 << 5,
-	/* In finding the origins of its lines: */
+	/* In finding the origins of a version's lines: */
 	LIMIT_CALL_SOURCES = 1 << 6,
 	LIMIT_ADDED_TEXT = 1 << 7,
 	LIMIT_ORIGINS = 1 << 8,
@@ -35,7 +35,7 @@ enum limit {
 
 const char *limit_name(enum limit limit);
 
-/* A clause for people, about the version. */
+/* Explains the limit to the user, in a clause whose "it" is the version. */
 const char *limit_message(enum limit limit);
 
 /* The field `limits` of an entry: a list of names, left out if it is empty. */

@@ -110,7 +110,7 @@ void path_split(const char *list, struct strings *out)
 	}
 }
 
-/* Ends the path at its first missing name, however many more there are. */
+/* Cuts the path after its first missing component, to save time. */
 static void cut_at_missing(char *path)
 {
 	for (char *p = path; *p && (p = strchr(p + 1, '/')); *p = '/') {
@@ -163,7 +163,7 @@ char *path_real_dir(const char *path)
 	return joined;
 }
 
-/* The path with its dangling link replaced by what that says, or NULL. */
+/* Replaces the dangling link in a real path by its text, or returns NULL. */
 static char *follow_dangling(const char *path)
 {
 	char *at = xstrdup(path), *text, *next = NULL;
@@ -194,19 +194,6 @@ char *path_aim(const char *path)
 	return real;
 }
 
-static bool add_variable(struct buf *out, struct span reference)
-{
-	size_t split = span_find(reference, ":-");
-	char *name = span_dup(span_take(reference, split));
-	struct span value = span_of(getenv(name));
-
-	if (!value.n)
-		value = span_skip(reference, split + 2);
-	buf_add(out, value);
-	free(name);
-	return value.n;
-}
-
 char *path_expand(const char *dir, const char *pattern)
 {
 	struct span rest = span_of(pattern);
@@ -216,10 +203,17 @@ char *path_expand(const char *dir, const char *pattern)
 	while (span_has(rest, "${")) {
 		struct span reference = span_between(rest, "${", "}");
 		size_t at = span_find(rest, "${");
+		size_t split = span_find(reference, ":-");
+		char *name = span_dup(span_take(reference, split));
+		struct span value = span_of(getenv(name));
 
-		buf_add(&out, span_take(rest, at));
-		if (!add_variable(&out, reference))
+		free(name);
+		if (!value.n)
+			value = span_skip(reference, split + 2);
+		if (!value.n)
 			goto out;
+		buf_add(&out, span_take(rest, at));
+		buf_add(&out, value);
 		rest = span_skip(rest, at + reference.n + 3);
 	}
 	buf_add(&out, rest);
@@ -271,16 +265,16 @@ static void close_dir(void *dir)
 
 void path_matches(const char *pattern, struct strings *out)
 {
-	glob_t found = { .gl_opendir = open_dir,
-			 .gl_readdir = read_dir,
-			 .gl_closedir = close_dir,
-			 .gl_stat = file_stat,
-			 .gl_lstat = file_lstat };
+	glob_t matches = { .gl_opendir = open_dir,
+			   .gl_readdir = read_dir,
+			   .gl_closedir = close_dir,
+			   .gl_stat = file_stat,
+			   .gl_lstat = file_lstat };
 
-	if (glob(pattern, GLOB_ALTDIRFUNC, NULL, &found) == 0)
-		for (size_t i = 0; i < found.gl_pathc; i++)
-			strings_add(out, found.gl_pathv[i]);
-	globfree(&found);
+	if (glob(pattern, GLOB_ALTDIRFUNC, NULL, &matches) == 0)
+		for (size_t i = 0; i < matches.gl_pathc; i++)
+			strings_add(out, matches.gl_pathv[i]);
+	globfree(&matches);
 }
 
 void path_abbreviate(struct buf *out, const char *path)

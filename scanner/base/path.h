@@ -7,7 +7,7 @@
 /* The file that makes a folder a skill. */
 #define SKILL_FILE "SKILL.md"
 
-/* Links in one path, as in the kernel. */
+/* The most symbolic links that are followed in one path, as in the kernel. */
 #define LINKS_MAX 40
 
 /* $HOME, or NULL if that is not an absolute path. */
@@ -23,25 +23,25 @@ bool path_up(char *path);
 const char *path_below(const char *path, const char *dir);
 
 /*
- * Takes a relative path from `dir` and a leading ~ from the home directory,
- * and tidies slashes and single dots. NULL if a directory that it needs is
- * not known.
+ * Makes a path absolute: a relative one starts at `dir`, and a leading ~ at the
+ * home directory. Drops extra slashes and "." components. Returns NULL if the
+ * directory to start at is not known.
  */
 char *path_absolute(const char *dir, const char *path);
 
-/* The same, from the working directory. */
+/* path_absolute() from the working directory. */
 char *path_from_cwd(const char *path);
 
-/* Adds that of each path in a list with colons. `list` may be NULL. */
+/* Adds path_from_cwd() of each path in a colon-separated list, or NULL. */
 void path_split(const char *list, struct strings *out);
 
 /* Resolves the links in an absolute path, as far as the path exists. */
 char *path_real(const char *path);
 
-/* The same, but for the last component, which stays as it is. */
+/* As path_real(), but the last component is not resolved. */
 char *path_real_dir(const char *path);
 
-/* As path_real(), but it also follows a link whose target is gone. */
+/* As path_real(), but also follows links whose targets do not exist. */
 char *path_aim(const char *path);
 
 /*
@@ -51,13 +51,13 @@ char *path_aim(const char *path);
 char *path_expand(const char *dir, const char *pattern);
 
 /*
- * Adds the paths that fit a pattern in the last component, in the order of
- * version numbers. A path without a '*' is added unless it is known not to
- * exist.
+ * Adds the paths that match a pattern whose '*' is in the last component, in
+ * the order of versionsort(3). A path without a '*' is added unless it is known
+ * not to exist.
  */
 void path_glob(const char *pattern, struct strings *out);
 
-/* Adds what glob(3) finds, in its order. */
+/* Adds the paths that glob(3) finds, with wildcards in any component. */
 void path_matches(const char *pattern, struct strings *out);
 
 /* Adds the path with ~ for the home directory. */

@@ -7,7 +7,7 @@
 /* Escapes '%', the bytes in `unsafe`, and all but printable ASCII. */
 void percent_encode(struct buf *out, struct span text, const char *unsafe);
 
-/* False if some '%' starts no escape. Such a '%' is kept as it is. */
+/* Returns false if some '%' starts no escape. Such a '%' is copied. */
 bool percent_decode(struct buf *out, struct span text);
 
 #endif

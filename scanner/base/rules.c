@@ -34,28 +34,13 @@ int rules_load_file(const char *path, rules_fn *fn, void *context)
 	return rc;
 }
 
-static int load_users(const char *dir, const char *pattern, rules_fn *fn,
-		      void *context)
-{
-	struct buf full = { 0 };
-	struct strings found = { 0 };
-	int rc = 0;
-
-	for (; *dir; dir++)
-		buf_addf(&full, "%s%c", is_one_of(*dir, "*?[\\") ? "\\" : "",
-			 *dir);
-	buf_addf(&full, "/%s", pattern);
-	path_matches(buf_str(&full), &found);
-	for (size_t i = 0; i < found.n && rc == 0; i++)
-		rc = rules_load_file(found.v[i], fn, context);
-	strings_release(&found);
-	buf_release(&full);
-	return rc;
-}
-
 int rules_load(const char *user_dir, const char *pattern, rules_fn *fn,
 	       void *context)
 {
+	struct buf escaped = { 0 };
+	struct strings paths = { 0 };
+	int rc = 0;
+
 	for (const struct rule_file *f = builtin_rules; f->name; f++) {
 		struct span bytes = { (const char *)f->bytes, f->size };
 
@@ -63,5 +48,16 @@ int rules_load(const char *user_dir, const char *pattern, rules_fn *fn,
 		    load(f->name, bytes, fn, context) < 0)
 			return -1;
 	}
-	return user_dir ? load_users(user_dir, pattern, fn, context) : 0;
+	if (!user_dir)
+		return 0;
+	for (const char *c = user_dir; *c; c++)
+		buf_addf(&escaped, "%s%c", is_one_of(*c, "*?[\\") ? "\\" : "",
+			 *c);
+	buf_addf(&escaped, "/%s", pattern);
+	path_matches(buf_str(&escaped), &paths);
+	for (size_t i = 0; i < paths.n && rc == 0; i++)
+		rc = rules_load_file(paths.v[i], fn, context);
+	strings_release(&paths);
+	buf_release(&escaped);
+	return rc;
 }

@@ -1,6 +1,6 @@
 /*
- * Rule files: those under rules/ are built into the program, and the user's
- * own lie under the same names in the configuration folder.
+ * Loads rule files. Those under rules/ are built into the program, and the
+ * user's have the same names in the configuration folder.
  */
 #ifndef BASE_RULES_H
 #define BASE_RULES_H
@@ -13,19 +13,20 @@ struct rule_file {
 	size_t size;
 };
 
-/* Made by scripts/embed.sh. The last has no name. */
+/* Made by scripts/embed.sh. An entry without a name ends the array. */
 extern const struct rule_file builtin_rules[];
 
 typedef int rules_fn(void *context, const struct yaml *root);
 
 /*
- * Parses each file whose name matches the fnmatch(3) pattern, ours first, and
- * hands it to `fn`. `user_dir` may be NULL. Stops at the first fault.
+ * Parses each file whose name matches the fnmatch(3) pattern, built-in files
+ * first, and hands it to `fn`. `user_dir` may be NULL. Stops at the first
+ * error.
  */
 int rules_load(const char *user_dir, const char *pattern, rules_fn *fn,
 	       void *context);
 
-/* The same for one file on disk. It is no fault if there is none. */
+/* Parses one file on disk and hands it to `fn`. A missing file is no error. */
 int rules_load_file(const char *path, rules_fn *fn, void *context);
 
 #endif

@@ -19,6 +19,15 @@ struct span span_trim(struct span s)
 	return s;
 }
 
+struct span span_word(struct span s, const char *others)
+{
+	size_t n = 0;
+
+	while (n < s.n && (is_alnum(s.p[n]) || is_one_of(s.p[n], others)))
+		n++;
+	return span_take(s, n);
+}
+
 bool span_starts(struct span s, const char *prefix)
 {
 	return span_is(span_take(s, strlen(prefix)), prefix);

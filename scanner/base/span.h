@@ -1,4 +1,4 @@
-/* Looking at borrowed text. Character classes here are ASCII only. */
+/* Searching and splitting borrowed text. Character classes are ASCII only. */
 #ifndef BASE_SPAN_H
 #define BASE_SPAN_H
 
@@ -12,6 +12,16 @@ static inline bool is_digit(int c)
 static inline bool is_alpha(int c)
 {
 	return (c | 32) >= 'a' && (c | 32) <= 'z';
+}
+
+static inline bool is_lower(int c)
+{
+	return c >= 'a' && c <= 'z';
+}
+
+static inline bool is_upper(int c)
+{
+	return c >= 'A' && c <= 'Z';
 }
 
 static inline bool is_alnum(int c)
@@ -38,7 +48,7 @@ static inline struct span span_of(const char *s)
 
 char *span_dup(struct span s);
 
-/* Both clamp `n` to the length. */
+/* span_skip() and span_take() clamp `n` to the span's length. */
 static inline struct span span_skip(struct span s, size_t n)
 {
 	n = MIN(n, s.n);
@@ -51,6 +61,9 @@ static inline struct span span_take(struct span s, size_t n)
 }
 
 struct span span_trim(struct span s);
+
+/* The start of `s` that is made of letters, digits and bytes in `others`. */
+struct span span_word(struct span s, const char *others);
 
 static inline bool span_eq(struct span a, struct span b)
 {
@@ -65,7 +78,7 @@ static inline bool span_is(struct span s, const char *text)
 bool span_starts(struct span s, const char *prefix);
 bool span_ends(struct span s, const char *suffix);
 
-/* The offset of `text`, or s.n if it is not there. */
+/* The offset of the first or last `text` in `s`, or s.n if there is none. */
 size_t span_find(struct span s, const char *text);
 size_t span_find_last(struct span s, const char *text);
 bool span_has(struct span s, const char *text);
@@ -95,7 +108,7 @@ bool span_number(struct span s, int64_t *value);
 /* The value of a hexadecimal digit, or -1. */
 int hex_value(int c);
 
-/* For "%s" after a noun. */
+/* Returns "s", or "" for a count of 1. */
 const char *plural(int64_t count);
 
 #endif

@@ -1,12 +1,12 @@
 #include "scanner/base/suggest.h"
 
-static bool same(char a, char b)
+static bool same_letter(char a, char b)
 {
 	return a == b || (is_alpha(a) && (a | 32) == (b | 32));
 }
 
-/* Edits from one to the other, where swapping two neighbours is one edit. */
-static size_t distance(struct span a, struct span b)
+/* Swapping two adjacent characters counts as one edit, and case as none. */
+static size_t edit_distance(struct span a, struct span b)
 {
 	size_t rows[3][SUGGEST_MAX] = { { 0 } };
 
@@ -19,17 +19,23 @@ static size_t distance(struct span a, struct span b)
 
 		row[0] = i;
 		for (size_t j = 1; j <= b.n; j++) {
-			size_t cost =
-				above[j - 1] + !same(a.p[i - 1], b.p[j - 1]);
+			size_t cost = above[j - 1] +
+				      !same_letter(a.p[i - 1], b.p[j - 1]);
 
 			cost = MIN(cost, MIN(above[j], row[j - 1]) + 1);
-			if (i > 1 && j > 1 && same(a.p[i - 1], b.p[j - 2]) &&
-			    same(a.p[i - 2], b.p[j - 1]))
+			if (i > 1 && j > 1 &&
+			    same_letter(a.p[i - 1], b.p[j - 2]) &&
+			    same_letter(a.p[i - 2], b.p[j - 1]))
 				cost = MIN(cost, second[j - 2] + 1);
 			row[j] = cost;
 		}
 	}
 	return rows[a.n % 3][b.n];
+}
+
+void suggestion_init(struct suggestion *s, const char *typed)
+{
+	*s = (struct suggestion){ .typed = typed };
 }
 
 void suggest(struct suggestion *s, struct span candidate)
@@ -39,7 +45,7 @@ void suggest(struct suggestion *s, struct span candidate)
 
 	if (typed.n >= SUGGEST_MAX || candidate.n >= SUGGEST_MAX)
 		return;
-	d = distance(typed, candidate);
+	d = edit_distance(typed, candidate);
 	if (typed.n >= 3 && span_has(candidate, s->typed))
 		d = MIN(d, allowed);
 	if (d > allowed || (s->best[0] && d >= s->distance))

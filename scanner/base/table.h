@@ -4,10 +4,10 @@
 
 #include "scanner/base/span.h"
 
-/* Seeded afresh in each process, so that input cannot aim at a bucket. */
+/* Never 0. Seeded in each process, so that input cannot choose its bucket. */
 uint64_t hash_bytes(struct span s);
 
-/* From bytes, which it copies, to pointers, which it does not own. */
+/* Maps byte strings, which it copies, to pointers, which it does not own. */
 struct table {
 	struct slot **slots;
 	size_t n, cap;
@@ -17,7 +17,7 @@ void *table_get(const struct table *t, struct span key);
 void table_put(struct table *t, struct span key, void *value);
 void table_remove(struct table *t, struct span key);
 
-/* Adds a key that stands for itself. Returns false if it was there. */
+/* For a table that is used as a set. Returns false if the key was there. */
 bool table_add(struct table *t, struct span key);
 
 /* `fn` must not change the table. */
@@ -30,7 +30,7 @@ void table_release(struct table *t, void (*release)(void *));
 /* A key made of the bytes of a variable. */
 #define KEY(x) ((struct span){ (const char *)&(x), sizeof(x) })
 
-/* From numbers other than 0 to numbers, for inner loops. */
+/* Maps numbers other than 0 to numbers. It is faster than a table. */
 struct map {
 	struct map_pair {
 		uint64_t key, value;
@@ -41,7 +41,7 @@ struct map {
 /* A missing key has the value 0. */
 uint64_t map_get(const struct map *m, uint64_t key);
 
-/* Where the key's value is, until the next key is added. */
+/* Adds the key if need be. The pointer is valid until the next map_at(). */
 uint64_t *map_at(struct map *m, uint64_t key);
 void map_release(struct map *m);
 

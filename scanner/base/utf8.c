@@ -143,7 +143,7 @@ static bool is_invisible(int32_t c)
 	       (c >= 0xe0000 && c <= 0xe0fff);
 }
 
-static void spell(struct buf *out, int32_t c, char first)
+static void add_escape(struct buf *out, int32_t c, char first)
 {
 	if (c == '\n' || c == '\r')
 		buf_adds(out, c == '\n' ? "\\n" : "\\r");
@@ -164,7 +164,7 @@ void utf8_escape(struct buf *out, struct span s)
 		if (!n)
 			n = utf8_next(s, &c);
 		if (c < 0 || is_control(c) || (c > 0x7f && is_invisible(c)))
-			spell(out, c, s.p[0]);
+			add_escape(out, c, s.p[0]);
 		else
 			buf_add(out, span_take(s, n));
 		s = span_skip(s, n);
@@ -180,7 +180,7 @@ void utf8_defuse(struct buf *out, struct span s)
 		/* A terminal may read a stray byte as Latin-1. */
 		if (is_control(c < 0 ? (unsigned char)s.p[0] : c) &&
 		    c != '\n' && !span_starts(s, "\r\n"))
-			spell(out, c, s.p[0]);
+			add_escape(out, c, s.p[0]);
 		else
 			buf_add(out, span_take(s, n));
 		s = span_skip(s, n);

@@ -1,10 +1,10 @@
-/* Bytes from strangers, made into UTF-8 and made safe to show. */
+/* Decodes and repairs UTF-8, and makes untrusted text safe for a terminal. */
 #ifndef BASE_UTF8_H
 #define BASE_UTF8_H
 
 #include "scanner/base/buf.h"
 
-#define UTF8_MARK "\xef\xbb\xbf" /* of byte order */
+#define UTF8_MARK "\xef\xbb\xbf" /* the byte order mark */
 
 /*
  * Reads one character from a span that is not empty, and returns its length.
@@ -18,36 +18,36 @@ static inline bool utf8_continues(char byte)
 	return (byte & 0xc0) == 0x80;
 }
 
-/* Without its byte order mark, if it has one. */
+/* Returns `s` without the byte order mark, if it starts with one. */
 struct span utf8_unmarked(struct span s);
 
 /*
- * Takes any byte order mark off the content of `file`. UTF-16 raises an error
- * that names it.
+ * Removes any UTF-8 byte order mark from `text`, the content of `file`. Raises
+ * an error that names the file if the mark is that of UTF-16.
  */
 int utf8_require(struct span *text, const char *file);
 
-/* What iconv(3) calls the UTF-16 whose mark the bytes start with, or NULL. */
+/* "UTF-16LE" or "UTF-16BE" if the bytes start with that mark, or else NULL. */
 const char *utf16_marked(struct span bytes);
 
-/* Add the conversion of UTF-16 to UTF-8, and back. What is broken is U+FFFD. */
+/* Convert UTF-16 to UTF-8, and back, and append. Bad input becomes U+FFFD. */
 void utf16_decode(struct buf *out, struct span bytes, const char *encoding);
 void utf16_encode(struct buf *out, struct span text, const char *encoding);
 
 /* How many bytes at the start are valid UTF-8. */
 size_t utf8_valid(struct span s);
 
-/* Anything that is not a character becomes U+FFFD. */
+/* Both append, with U+FFFD in place of whatever is not a character. */
 void utf8_add(struct buf *out, int32_t c);
 void utf8_repair(struct buf *out, struct span s);
 
-/* Spells out invalid bytes, invisible characters and controls but tab. */
+/* Appends `s`, escaping bad bytes, invisibles, and all controls but tab. */
 void utf8_escape(struct buf *out, struct span s);
 
-/* Spells out only what commands a terminal. Line ends are kept. */
+/* Appends `s`, escaping only controls other than tab and line ends. */
 void utf8_defuse(struct buf *out, struct span s);
 
-/* Columns on a terminal. */
+/* The number of columns that `s` takes on a terminal. */
 size_t utf8_width(struct span s);
 
 #endif

@@ -13,7 +13,7 @@ struct yaml_reader {
 	yaml_parser_t parser;
 	yaml_event_t event;
 	struct span text;
-	size_t characters, bytes; /* one place in the text, counted both ways */
+	size_t characters, bytes; /* one position, counted both ways */
 	struct yaml_syntax_error *error;
 };
 
@@ -28,7 +28,7 @@ int yaml_fault(const struct yaml *node, const char *fmt, ...)
 	return error_fault("%s:%zu: %s", node->file, node->line, message);
 }
 
-/* libyaml counts characters. Each mark lies near the one before. */
+/* Converts a mark from characters to bytes, counting on from the last. */
 static size_t offset(struct yaml_reader *r, yaml_mark_t mark)
 {
 	for (; r->characters > mark.index; r->characters--)
@@ -205,7 +205,7 @@ bool yaml_read(struct yaml *documents, struct span text,
 	return !error->problem;
 }
 
-/* Holds a node to the part of YAML that our own files may use. */
+/* Refuses the parts of YAML that our own files may not use. */
 static int restrict_node(struct yaml *node, const char *file)
 {
 	struct table seen = { 0 };
@@ -288,27 +288,26 @@ const struct yaml *yaml_get(const struct yaml *map, const char *key)
 	return NULL;
 }
 
-static int unknown_key(const struct yaml *item, const char *known)
-{
-	struct suggestion near = { .typed = item->key };
-	struct span rest = span_of(known), name;
-
-	while (span_cut(&rest, ' ', &name))
-		suggest(&near, name);
-	if (near.best[0])
-		return yaml_fault(item, "unknown key '%s'; did you mean '%s'?",
-				  item->key, near.best);
-	return yaml_fault(item, "unknown key '%s'; the keys are: %s", item->key,
-			  known);
-}
-
 int yaml_check_keys(const struct yaml *map, const char *known)
 {
 	if (map->type != YAML_MAP && map->type != YAML_NULL)
 		return yaml_fault(map, "expected 'key: value' lines");
-	EACH (item, map->items)
-		if (!str_in(item->key, known))
-			return unknown_key(item, known);
+	EACH (item, map->items) {
+		struct span rest = span_of(known), name;
+		struct suggestion near;
+
+		if (str_in(item->key, known))
+			continue;
+		suggestion_init(&near, item->key);
+		while (span_cut(&rest, ' ', &name))
+			suggest(&near, name);
+		if (near.best[0])
+			return yaml_fault(
+				item, "unknown key '%s'; did you mean '%s'?",
+				item->key, near.best);
+		return yaml_fault(item, "unknown key '%s'; the keys are: %s",
+				  item->key, known);
+	}
 	return 0;
 }
 

@@ -10,28 +10,28 @@ enum yaml_type { YAML_NULL, YAML_TEXT, YAML_LIST, YAML_MAP, YAML_ALIAS };
 
 struct yaml {
 	enum yaml_type type;
-	bool plain;	/* a scalar with neither quotes nor a tag */
-	bool bracketed; /* and not laid out by indentation */
-	bool anchored;
+	bool plain;	  /* a scalar with neither quotes nor a tag */
+	bool bracketed;	  /* a list or map in [] or {} */
+	bool anchored;	  /* has an &anchor */
 	bool key_only;	  /* a member without a colon, as in {a, b} */
 	const char *file; /* borrowed from the caller of yaml_parse() */
 	size_t line;
-	/* Offsets. A member of a map starts at its key. */
+	/* Offsets in the text. A member of a map starts at its key. */
 	size_t start, value, end;
-	char *key;		  /* in a map, or else */
-	struct yaml *complex_key; /* if the key is no scalar */
-	char *text;		  /* of a scalar, */
-	size_t length;		  /* which may hold NULs */
+	char *key; /* of a member of a map, if the key is a scalar */
+	struct yaml *complex_key; /* of a member whose key is a list or a map */
+	char *text;		  /* of a scalar */
+	size_t length;		  /* of `text`, which may hold NULs */
 	VEC(struct yaml) items;
 };
 
-/* Why a text is not YAML. The strings that it points to are constants. */
+/* Says why a text is not YAML. The pointers are to constants. */
 struct yaml_syntax_error {
-	const char *problem; /* for a list of findings */
-	char advice[128];    /* the same, for one who is to mend the file */
+	const char *problem; /* libyaml's words, for a list of findings */
+	char advice[128];    /* the problem, worded for the file's author */
 	size_t offset, line;
-	const char *context; /* what was being read, or NULL, */
-	size_t context_line; /* and where that began; else `line`, or 0 */
+	const char *context; /* what was being read, or NULL */
+	size_t context_line; /* where `context` began; else `line`, or 0 */
 };
 
 /*
@@ -54,28 +54,31 @@ void yaml_release(struct yaml *node);
 /* The member of a map, or NULL. `map` may be NULL. */
 const struct yaml *yaml_get(const struct yaml *map, const char *key);
 
-/* The rest raise what is wrong, with the node's place, and return -1. */
+/*
+ * Raises an error that starts with the node's file and line, and returns -1.
+ * The functions below report a wrong value in this way.
+ */
 int yaml_fault(const struct yaml *node, const char *fmt, ...) PRINTF(2, 3);
 
-/* Requires a map whose keys are all among these, separated by spaces. */
+/* Requires a map with no key outside `known`, a space-separated list. */
 int yaml_check_keys(const struct yaml *map, const char *known);
 
-/* Requires the member, and that it is text. */
+/* Requires a member that is a single value, and borrows its text. */
 int yaml_text(const struct yaml *map, const char *key, const char **text);
 
-/* Puts a copy of a text in *slot. Leaves it alone if the key is absent. */
+/* Copies a member's text to *slot. Leaves *slot alone if the key is absent. */
 int yaml_copy(const struct yaml *map, const char *key, char **slot);
 
 /* Adds a list of texts, or a single one. `node` may be NULL. */
 int yaml_strings(const struct yaml *node, struct strings *out);
 
-/* Leaves the value alone if the key is absent. */
+/* Reads a number within a range. Leaves *value alone if the key is absent. */
 int yaml_number(const struct yaml *map, const char *key, int64_t min,
 		int64_t max, int64_t *value);
 
 /*
- * A member as its index among `names`, which have spaces between them, or as
- * true or false. Both leave the value alone if the key is absent.
+ * Read a member as its index in the space-separated `names`, or as a boolean.
+ * Both leave *value alone if the key is absent.
  */
 int yaml_choice(const struct yaml *map, const char *key, const char *names,
 		unsigned *value);

@@ -13,20 +13,27 @@
 struct anchor_kind {
 	char *name;
 	VEC(pcre2_code *) patterns;
-	struct strings texts; /* of the patterns */
+	struct strings texts; /* the source of each pattern */
 	struct strings everyday;
 	bool weak;
 	pcre2_match_data *match;
 	pcre2_match_context *limits;
 };
 
-static struct anchor_kind *kind_named(struct anchors *a, const char *name)
+static struct anchor_kind *find_kind(const struct anchors *a, const char *name)
 {
-	struct anchor_kind fresh = { 0 };
-
 	EACH (kind, *a)
 		if (str_eq(kind->name, name))
 			return kind;
+	return NULL;
+}
+
+static struct anchor_kind *find_or_add_kind(struct anchors *a, const char *name)
+{
+	struct anchor_kind *known = find_kind(a, name), fresh = { 0 };
+
+	if (known)
+		return known;
 	fresh.name = xstrdup(name);
 	fresh.match = pcre2_match_data_create(2, NULL);
 	fresh.limits = pcre2_match_context_create(NULL);
@@ -37,7 +44,7 @@ static struct anchor_kind *kind_named(struct anchors *a, const char *name)
 	return &a->v[a->n - 1];
 }
 
-/* Returns 0, or PCRE2's error and where it is. */
+/* Adds a pattern. Returns 0, or PCRE2's error code with `offset` set. */
 static int compile(struct anchor_kind *kind, const char *text, size_t *offset)
 {
 	int error;
@@ -73,7 +80,7 @@ static int add_pattern(struct anchor_kind *kind, const struct yaml *node)
 static int add_file(void *context, const struct yaml *root)
 {
 	EACH (node, root->items) {
-		struct anchor_kind *kind = kind_named(context, node->key);
+		struct anchor_kind *kind = find_or_add_kind(context, node->key);
 		const struct yaml *pattern = yaml_get(node, "pattern");
 
 		if (yaml_check_keys(node, "pattern everyday weak") < 0 ||
@@ -123,7 +130,7 @@ void anchors_decode(struct anchors *a, json_object *kinds)
 	*a = (struct anchors){ 0 };
 	JSON_EACH (o, kinds) {
 		struct anchor_kind *kind =
-			kind_named(a, json_text(o.v, "name").p);
+			find_or_add_kind(a, json_text(o.v, "name").p);
 		size_t offset;
 
 		kind->weak = json_true(o.v, "weak");
@@ -137,10 +144,7 @@ void anchors_decode(struct anchors *a, json_object *kinds)
 
 bool anchors_has_kind(const struct anchors *a, const char *name)
 {
-	EACH (kind, *a)
-		if (str_eq(kind->name, name))
-			return true;
-	return false;
+	return find_kind(a, name);
 }
 
 void anchors_release(struct anchors *a)
@@ -161,29 +165,29 @@ void anchors_release(struct anchors *a)
 
 bool anchors_is_weak(const struct anchors *a, const char *name)
 {
-	EACH (kind, *a)
-		if (str_eq(kind->name, name))
-			return kind->weak;
-	return false;
+	const struct anchor_kind *kind = find_kind(a, name);
+
+	return kind && kind->weak;
 }
 
 static bool is_everyday(const struct anchors *a, struct span token)
 {
 	char lower[PIECE + 1];
-	bool found = false;
 
 	for (size_t i = 0; i < token.n; i++)
 		lower[i] = (char)(token.p[i] | (is_alpha(token.p[i]) ? 32 : 0));
 	lower[token.n] = '\0';
-	/* What is everyday as a host is no rarer as a URL or an identifier. */
+	/* All lists count: an everyday host is no rarer as a URL. */
 	EACH (kind, *a)
-		found = found || strings_match(&kind->everyday, lower);
-	return found;
+		if (strings_match(&kind->everyday, lower))
+			return true;
+	return false;
 }
 
-static void find(const struct anchors *a, const struct anchor_kind *kind,
-		 const pcre2_code *code, struct span piece, anchor_fn *fn,
-		 void *context)
+static void find_in_piece(const struct anchors *a,
+			  const struct anchor_kind *kind,
+			  const pcre2_code *code, struct span piece,
+			  anchor_fn *fn, void *context)
 {
 	const PCRE2_SIZE *at = pcre2_get_ovector_pointer(kind->match);
 
@@ -211,7 +215,8 @@ void anchors_find(const struct anchors *a, struct span line, anchor_fn *fn,
 			piece.n = (size_t)(space - piece.p);
 		EACH (kind, *a)
 			EACH (code, kind->patterns)
-				find(a, kind, *code, piece, fn, context);
+				find_in_piece(a, kind, *code, piece, fn,
+					      context);
 		line = span_skip(line, piece.n);
 	}
 }

@@ -9,22 +9,22 @@ struct anchors {
 	size_t n, cap;
 };
 
-/* Release the result either way. */
+/* Loads the built-in rules and the user's. Release `a` even on failure. */
 int anchors_load(struct anchors *a, const char *user_dir);
 void anchors_release(struct anchors *a);
 
-/* For another process of this program, to have the same rules. */
+/* Pass the rules to a worker process, as JSON. */
 json_object *anchors_encode(const struct anchors *a);
 void anchors_decode(struct anchors *a, json_object *kinds);
 
 bool anchors_has_kind(const struct anchors *a, const char *name);
 
-/* Is it a kind that all the pages on one subject are apt to share? */
+/* Is this a kind of anchor that all the pages on one subject tend to share? */
 bool anchors_is_weak(const struct anchors *a, const char *name);
 
 typedef void anchor_fn(void *context, const char *kind, struct span token);
 
-/* Calls `fn` for each token in the line. An everyday one has no `kind`. */
+/* Calls `fn` for each anchor in the line. An everyday one has no `kind`. */
 void anchors_find(const struct anchors *a, struct span line, anchor_fn *fn,
 		  void *context);
 

@@ -7,7 +7,7 @@
 #define WINDOW_LINES 65536
 #define EDITS_MAX 2000
 
-/* All searches together may do this much. To read a line is 1. */
+/* The budget of all searches together, in units of reading one line. */
 #define WORK_PER_STEP 4
 #define WORK_PER_BYTE 256
 #define WORK_MAX ((size_t)64 << 20)
@@ -20,7 +20,7 @@
 #define RUNS_MAX 200000
 #define LONG_RUN 256
 
-/* A diff that removes more different lines is not shown to be the shortest. */
+/* A diff that removes more distinct lines is not checked for being shortest. */
 #define REMOVED_MAX 500000
 
 #define BLOCK ((size_t)256)
@@ -94,7 +94,7 @@ struct span text_tail(struct span text, size_t lines)
 struct differ {
 	struct diff *out;
 	struct span a, b; /* the whole texts */
-	long work;	  /* that is left */
+	long work;	  /* what is left of the budget */
 };
 
 static struct span span_until(struct span s, const char *end)
@@ -107,7 +107,7 @@ static void skip_to(struct span *s, const char *start)
 	*s = span_skip(*s, (size_t)(start - s->p));
 }
 
-/* Adds the run to the last, if it goes on from there. */
+/* Extends the last run by `run`, if the two are adjacent in both texts. */
 static bool extend(struct diff *d, struct diff_run run)
 {
 	struct diff_run *last = d->n ? &d->v[d->n - 1] : NULL;
@@ -119,18 +119,19 @@ static bool extend(struct diff *d, struct diff_run run)
 	return true;
 }
 
-static void add_run(struct differ *k, const char *a, const char *b, size_t size)
+static void add_run(struct differ *df, const char *a, const char *b,
+		    size_t size)
 {
-	struct diff_run run = { (size_t)(a - k->a.p), (size_t)(b - k->b.p),
+	struct diff_run run = { (size_t)(a - df->a.p), (size_t)(b - df->b.p),
 				size };
 
-	if (!extend(k->out, run) && size &&
-	    (k->out->n < RUNS_MAX || size >= LONG_RUN))
-		PUSH(*k->out, run);
+	if (!extend(df->out, run) && size &&
+	    (df->out->n < RUNS_MAX || size >= LONG_RUN))
+		PUSH(*df->out, run);
 }
 
 /* Pairs the lines that both texts start with, and moves past them. */
-static void take_head(struct differ *k, struct span *a, struct span *b)
+static void take_head(struct differ *df, struct span *a, struct span *b)
 {
 	size_t most = MIN(a->n, b->n), n = 0;
 
@@ -141,7 +142,7 @@ static void take_head(struct differ *k, struct span *a, struct span *b)
 	if (n < MAX(a->n, b->n))
 		while (n && a->p[n - 1] != '\n')
 			n--;
-	add_run(k, a->p, b->p, n);
+	add_run(df, a->p, b->p, n);
 	*a = span_skip(*a, n);
 	*b = span_skip(*b, n);
 }
@@ -166,14 +167,14 @@ static size_t common_tail(struct span a, struct span b)
 	return n;
 }
 
-struct hashed {
+struct hashed_line {
 	uint64_t hash;
 	struct span text;
 };
 
 /* The first lines of a text. */
 struct window {
-	struct hashed *v;
+	struct hashed_line *v;
 	size_t n, cap;
 	struct span rest;
 };
@@ -184,10 +185,10 @@ static void window_init(struct window *w, struct span text)
 
 	*w = (struct window){ .rest = text };
 	while (w->n < WINDOW_LINES && span_line(&w->rest, &line))
-		PUSH(*w, (struct hashed){ hash_bytes(line), line });
+		PUSH(*w, (struct hashed_line){ hash_bytes(line), line });
 }
 
-/* No line can be in a pair unless the other side has it too. */
+/* Drops the lines that the other window lacks, since they cannot be paired. */
 static void keep_shared(struct window *mine, const struct window *other)
 {
 	struct map theirs = { 0 };
@@ -213,23 +214,23 @@ struct trail {
 	long d, k; /* the end of the path that got furthest */
 };
 
-static int32_t reach(const struct trail *t, long d, long k)
+static int32_t furthest_x(const struct trail *t, long d, long k)
 {
 	return t->v[d * (d + 1) / 2 + (k + d) / 2];
 }
 
 static bool came_down(const struct trail *t, long d, long k)
 {
-	return k == -d ||
-	       (k != d && reach(t, d - 1, k - 1) < reach(t, d - 1, k + 1));
+	return k == -d || (k != d && furthest_x(t, d - 1, k - 1) <
+					     furthest_x(t, d - 1, k + 1));
 }
 
 static long path_start(const struct trail *t, long d, long k)
 {
 	if (!d)
 		return 0;
-	return came_down(t, d, k) ? reach(t, d - 1, k + 1)
-				  : reach(t, d - 1, k - 1) + 1;
+	return came_down(t, d, k) ? furthest_x(t, d - 1, k + 1)
+				  : furthest_x(t, d - 1, k - 1) + 1;
 }
 
 /* Returns true if a path got to the ends of both texts. */
@@ -261,7 +262,7 @@ static bool search(struct trail *t, const struct window *a,
 }
 
 /* Pairs the lines along the best path, and moves past the last of them. */
-static void take_path(struct differ *k, const struct trail *t,
+static void take_path(struct differ *df, const struct trail *t,
 		      const struct window w[2], struct span *a, struct span *b)
 {
 	long diagonals[EDITS_MAX + 1];
@@ -272,13 +273,13 @@ static void take_path(struct differ *k, const struct trail *t,
 			diagonals[d] + (came_down(t, d, diagonals[d]) ? 1 : -1);
 	for (long d = 0; d <= t->d; d++)
 		for (long x = path_start(t, d, diagonals[d]);
-		     x < reach(t, d, diagonals[d]); x++) {
+		     x < furthest_x(t, d, diagonals[d]); x++) {
 			struct span old = w[0].v[x].text;
 			struct span new = w[1].v[x - diagonals[d]].text;
 
 			/* The search went by hashes. */
 			if (span_eq(old, new))
-				add_run(k, old.p, new.p, old.n);
+				add_run(df, old.p, new.p, old.n);
 			skip_to(a, old.p + old.n);
 			skip_to(b, new.p + new.n);
 		}
@@ -286,32 +287,32 @@ static void take_path(struct differ *k, const struct trail *t,
 
 /*
  * Pairs lines near the start of both texts, and moves past what is settled.
- * Returns true if that was all of them, by the shortest edit. With `exact`, it
- * does that or nothing.
+ * Returns true if that settled all of both, by the shortest edit. With `exact`,
+ * it settles either all or nothing.
  */
-static bool pair_window(struct differ *k, struct span *a, struct span *b,
+static bool pair_window(struct differ *df, struct span *a, struct span *b,
 			bool exact)
 {
 	struct window w[2];
 	struct trail t = { 0 };
 	size_t before = a->n;
-	bool whole, done = false;
+	bool all_read, done = false;
 
 	window_init(&w[0], *a);
 	window_init(&w[1], *b);
-	k->work -= (long)(w[0].n + w[1].n);
-	whole = !w[0].rest.n && !w[1].rest.n;
-	if (whole || !exact) {
+	df->work -= (long)(w[0].n + w[1].n);
+	all_read = !w[0].rest.n && !w[1].rest.n;
+	if (all_read || !exact) {
 		keep_shared(&w[0], &w[1]);
 		keep_shared(&w[1], &w[0]);
-		done = w[0].n ? search(&t, &w[0], &w[1], &k->work) : whole;
+		done = w[0].n ? search(&t, &w[0], &w[1], &df->work) : all_read;
 	}
 	if (t.n && (done || !exact))
-		take_path(k, &t, w, a, b);
-	/* With nothing in common so far, a text that goes on may yet have. */
+		take_path(df, &t, w, a, b);
+	/* Skip windows that share nothing: later lines may still match. */
 	if (!exact && a->n == before) {
-		*a = w[0].rest.n || whole ? w[0].rest : *a;
-		*b = w[1].rest.n || whole ? w[1].rest : *b;
+		*a = w[0].rest.n || all_read ? w[0].rest : *a;
+		*b = w[1].rest.n || all_read ? w[1].rest : *b;
 	}
 	free(w[0].v);
 	free(w[1].v);
@@ -323,7 +324,8 @@ static bool pair_window(struct differ *k, struct span *a, struct span *b,
 struct landmark {
 	const char *in[2];
 	size_t count[2];
-	size_t previous; /* in the longest chain that ends here, from 1 */
+	/* Its predecessor in the longest chain that ends here, plus 1. */
+	size_t previous;
 };
 
 struct landmarks {
@@ -366,7 +368,7 @@ static void find_landmarks(struct landmarks *out, struct span a, struct span b)
 	map_release(&index);
 }
 
-/* Keeps the most that are in the same order in both texts. */
+/* Keeps the longest chain of landmarks that is in order in both texts. */
 static void keep_ordered(struct landmarks *marks)
 {
 	size_t *ends = xcalloc(marks->n, sizeof(*ends)), longest = 0;
@@ -398,54 +400,39 @@ static void keep_ordered(struct landmarks *marks)
 }
 
 /* Goes through the texts window by window, while there is work to spare. */
-static void pair_greedily(struct differ *k, struct span a, struct span b)
+static void pair_greedily(struct differ *df, struct span a, struct span b)
 {
 	const char *a_end = a.p + a.n, *b_end = b.p + b.n;
 	size_t tail;
 
-	take_head(k, &a, &b);
+	take_head(df, &a, &b);
 	tail = common_tail(a, b);
 	a.n -= tail;
 	b.n -= tail;
-	while (a.n && b.n && k->work > 0 && k->out->n < RUNS_MAX &&
-	       !pair_window(k, &a, &b, false))
-		take_head(k, &a, &b);
-	add_run(k, a_end - tail, b_end - tail, tail);
+	while (a.n && b.n && df->work > 0 && df->out->n < RUNS_MAX &&
+	       !pair_window(df, &a, &b, false))
+		take_head(df, &a, &b);
+	add_run(df, a_end - tail, b_end - tail, tail);
 }
 
-/* Cuts the texts at their landmarks, and pairs the pieces one by one. */
-static void pair_in_pieces(struct differ *k, struct span a, struct span b)
-{
-	struct landmarks marks = { 0 };
-
-	find_landmarks(&marks, a, b);
-	keep_ordered(&marks);
-	EACH (m, marks) {
-		pair_greedily(k, span_until(a, m->in[0]),
-			      span_until(b, m->in[1]));
-		skip_to(&a, m->in[0]);
-		skip_to(&b, m->in[1]);
-	}
-	pair_greedily(k, a, b);
-	free(marks.v);
-}
-
-/* An edit is the shortest, however it was found, if it adds no line that it
- * also removes. */
-static bool may_be_longer(const struct differ *k)
+/*
+ * Might a shorter edit exist? An edit that adds no line which it also removes
+ * is the shortest, however it was found.
+ */
+static bool may_be_longer(const struct differ *df)
 {
 	struct diff_walk walk = { 0 };
 	struct map removed = { 0 };
 	struct span line;
 	bool may = false;
 
-	while (!may && diff_next(&walk, k->out, k->a, k->b))
+	while (!may && diff_next(&walk, df->out, df->a, df->b))
 		while (!may && span_line(&walk.removed, &line)) {
 			*map_at(&removed, hash_bytes(line)) = 1;
 			may = removed.n > REMOVED_MAX;
 		}
 	walk = (struct diff_walk){ 0 };
-	while (!may && diff_next(&walk, k->out, k->a, k->b))
+	while (!may && diff_next(&walk, df->out, df->a, df->b))
 		while (!may && span_line(&walk.added, &line))
 			may = map_get(&removed, hash_bytes(line));
 	map_release(&removed);
@@ -454,29 +441,43 @@ static bool may_be_longer(const struct differ *k)
 
 void diff_find(struct diff *d, struct span a, struct span b)
 {
-	struct differ k = { d, a.n ? a : span_of(""), b.n ? b : span_of(""),
-			    (long)MIN(WORK_MAX, WORK_PER_BYTE * (a.n + b.n)) };
+	struct differ df = { d, a.n ? a : span_of(""), b.n ? b : span_of(""),
+			     (long)MIN(WORK_MAX, WORK_PER_BYTE * (a.n + b.n)) };
 	struct diff_run last;
 	bool exact;
 	size_t tail;
 
 	*d = (struct diff){ 0 };
-	a = k.a;
-	b = k.b;
-	take_head(&k, &a, &b);
+	a = df.a;
+	b = df.b;
+	take_head(&df, &a, &b);
 	tail = common_tail(a, b);
 	a.n -= tail;
 	b.n -= tail;
-	exact = !a.n || !b.n || pair_window(&k, &a, &b, true);
+	exact = !a.n || !b.n || pair_window(&df, &a, &b, true);
 	if (!exact) {
-		/* Some is kept for the pieces, whatever that try has cost. */
-		k.work = MAX(k.work, (long)(a.n + b.n));
-		pair_in_pieces(&k, a, b);
+		struct landmarks marks = { 0 };
+
+		/*
+		 * Cut the texts at their landmarks, and pair piece by piece,
+		 * with some budget left whatever the exact search cost.
+		 */
+		df.work = MAX(df.work, (long)(a.n + b.n));
+		find_landmarks(&marks, a, b);
+		keep_ordered(&marks);
+		EACH (m, marks) {
+			pair_greedily(&df, span_until(a, m->in[0]),
+				      span_until(b, m->in[1]));
+			skip_to(&a, m->in[0]);
+			skip_to(&b, m->in[1]);
+		}
+		pair_greedily(&df, a, b);
+		free(marks.v);
 	}
-	last = (struct diff_run){ k.a.n - tail, k.b.n - tail, tail };
+	last = (struct diff_run){ df.a.n - tail, df.b.n - tail, tail };
 	if (!extend(d, last))
 		PUSH(*d, last);
-	d->rough = (!exact || d->n >= RUNS_MAX) && may_be_longer(&k);
+	d->rough = (!exact || d->n >= RUNS_MAX) && may_be_longer(&df);
 }
 
 void diff_release(struct diff *d)
@@ -523,8 +524,8 @@ size_t *diff_pair(const struct lines *a, const struct lines *b)
 /* A hunk that is being made. */
 struct hunk {
 	struct buf rows;
-	size_t a, b;		 /* the lines of each text before it */
-	size_t a_count, b_count; /* and in it */
+	size_t a, b;		 /* the lines of each text before the hunk */
+	size_t a_count, b_count; /* the lines of each text in the hunk */
 };
 
 static void add_rows(struct hunk *h, char sign, struct span text)
@@ -546,16 +547,6 @@ static void add_range(struct buf *out, char sign, size_t before, size_t count)
 	buf_addf(out, " %c%zu", sign, before + (count > 0));
 	if (count != 1)
 		buf_addf(out, ",%zu", count);
-}
-
-static void end_hunk(struct buf *out, struct hunk *h)
-{
-	buf_adds(out, "@@");
-	add_range(out, '-', h->a, h->a_count);
-	add_range(out, '+', h->b, h->b_count);
-	buf_adds(out, " @@\n");
-	buf_add(out, buf_span(&h->rows));
-	buf_resize(&h->rows, 0);
 }
 
 bool diff_unified(struct buf *out, struct span a, struct span b)
@@ -582,7 +573,12 @@ bool diff_unified(struct buf *out, struct span a, struct span b)
 			add_rows(&h, ' ', walk.same);
 		} else if (h.rows.n) {
 			add_rows(&h, ' ', text_head(walk.same, CONTEXT));
-			end_hunk(out, &h);
+			buf_adds(out, "@@");
+			add_range(out, '-', h.a, h.a_count);
+			add_range(out, '+', h.b, h.b_count);
+			buf_adds(out, " @@\n");
+			buf_add(out, buf_span(&h.rows));
+			buf_resize(&h.rows, 0);
 		}
 		i += text_lines(walk.removed) + same;
 		j += text_lines(walk.added) + same;

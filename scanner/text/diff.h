@@ -1,4 +1,4 @@
-/* Which lines two texts share. */
+/* Splits texts into lines, and finds the lines that two texts share. */
 #ifndef TEXT_DIFF_H
 #define TEXT_DIFF_H
 
@@ -8,7 +8,7 @@
 struct lines {
 	struct span *v;
 	size_t n, cap;
-	struct buf converted; /* if the file was UTF-16 */
+	struct buf converted; /* holds the text, if the file was UTF-16 */
 };
 
 /* Borrows `bytes`. Returns false, and no lines, if they are not text. */
@@ -21,12 +21,12 @@ struct span lines_text(const struct lines *l);
 /* A line without its LF or CRLF. */
 struct span line_text(struct span line);
 
-/* How many lines a text has, and its first or last so many. */
+/* Count a text's lines, and take its first or last `lines` lines. */
 size_t text_lines(struct span text);
 struct span text_head(struct span text, size_t lines);
 struct span text_tail(struct span text, size_t lines);
 
-/* Whole lines that both texts have, at these offsets. */
+/* `size` bytes of whole lines that both texts have, at offsets `a` and `b`. */
 struct diff_run {
 	size_t a, b, size;
 };
@@ -46,7 +46,11 @@ struct diff {
 void diff_find(struct diff *d, struct span a, struct span b);
 void diff_release(struct diff *d);
 
-/* One change, between two runs. Any part may be empty. Start with all zeros. */
+/*
+ * A cursor over a diff's changes, which starts as all zeros. `before` and
+ * `same` are the unchanged lines on each side of a change. Any span may be
+ * empty.
+ */
 struct diff_walk {
 	struct span before, removed, added, same;
 	size_t next;
@@ -57,12 +61,12 @@ bool diff_next(struct diff_walk *w, const struct diff *d, struct span a,
 
 #define DIFF_NONE SIZE_MAX
 
-/* Returns, for each line of `b`, the line of `a` that it is, or DIFF_NONE. */
+/* For each line of `b`, its line in `a` or DIFF_NONE. The caller frees them. */
 size_t *diff_pair(const struct lines *a, const struct lines *b);
 
 /*
- * Adds the hunks of a unified diff, without the two file names. Returns true
- * if it is rough.
+ * Appends the hunks of a unified diff, without the two file names. Returns true
+ * if a shorter diff may exist.
  */
 bool diff_unified(struct buf *out, struct span a, struct span b);
 

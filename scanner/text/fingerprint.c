@@ -17,7 +17,7 @@
 #define PIECE MIB
 #define PER_BUCKET 8
 
-/* One bucket in ten thousand million would have more, and loses the rest. */
+/* A bucket's capacity. One bucket in 10^10 overflows, and loses the rest. */
 #define ROW 32
 
 /* The values in a vector register. */
@@ -38,17 +38,17 @@ static size_t bucket_of(uint64_t hash, size_t buckets)
 }
 
 /*
- * A bucket in the making. Its values are sorted, because the order of arrival
- * would tell the order of the words. They are signed, and the room after them
- * is full of the highest, so that a compiler can insert with a few vector
+ * A bucket that is being filled. Its values are sorted, because their order of
+ * arrival would reveal the order of the words. They are signed, and unused
+ * slots hold INT16_MAX, so that a compiler can insert with a few vector
  * instructions and no branch.
  */
 struct bucket_row {
 	uint16_t n;
-	int16_t values[1 + ROW]; /* the first is the lowest, and no value */
+	int16_t values[1 + ROW]; /* [0] is INT16_MIN, as a sentinel */
 };
 
-/* Does its part of an insertion for the LANES values after `v`. */
+/* Inserts `value` in order, as far as that changes v[1] to v[LANES]. */
 static inline void shift_in(int16_t *v, int16_t value)
 {
 	int16_t merged[LANES];
@@ -73,7 +73,7 @@ static void insert(struct bucket_row *row, int16_t value)
 	shift_in(row->values, value);
 }
 
-/* Writes a whole row's worth, and returns how much of that counts. */
+/* Writes all ROW slots, and returns how many of those bytes are in use. */
 static size_t put_row(char *out, const struct bucket_row *row)
 {
 	uint16_t values[ROW];
@@ -162,7 +162,7 @@ static void index_block(struct block *b)
 	b->starts = starts;
 }
 
-/* Is it among the first `n` values? A window's worth are read. */
+/* Is `value` among the first `n` values at `at`? Reads WINDOW values. */
 static inline bool window_has(const unsigned char *at, size_t n, uint16_t value)
 {
 	static const int16_t ramp[2 * WINDOW] = { -1, -1, -1, -1, -1, -1,
@@ -185,32 +185,32 @@ static inline bool window_has(const unsigned char *at, size_t n, uint16_t value)
 	return halves[0] | halves[1];
 }
 
-static inline bool holds(const struct block *b, uint64_t hash)
+static inline bool block_has(const struct block *b, uint64_t hash)
 {
 	size_t bucket = bucket_of(hash, b->buckets), n = b->sizes[bucket];
 	size_t start = b->starts[bucket];
 	const unsigned char *at = b->values + 2 * start;
-	bool found = false;
+	bool hit = false;
 
 	if (n <= WINDOW && start + WINDOW <= b->count)
 		return window_has(at, n, (uint16_t)hash);
 	for (; n; n--, at += 2)
-		found |= (at[0] | at[1] << 8) == (uint16_t)hash;
-	return found;
+		hit |= (at[0] | at[1] << 8) == (uint16_t)hash;
+	return hit;
 }
 
 static void probe_block(const struct block *b, const uint64_t *grams, size_t n,
 			uint8_t *hits)
 {
 	for (size_t i = 0; i < n; i++, grams += GRAMS) {
-		unsigned found = 0;
+		unsigned hit = 0;
 
 #pragma GCC unroll 5
 		for (enum gram kind = 0; kind < GRAMS; kind++)
 			if (grams[kind])
-				found |= (unsigned)holds(b, grams[kind])
-					 << kind;
-		hits[i] |= (uint8_t)found;
+				hit |= (unsigned)block_has(b, grams[kind])
+				       << kind;
+		hits[i] |= (uint8_t)hit;
 	}
 }
 
@@ -227,31 +227,31 @@ void fingerprint_probe(struct span fingerprint, const uint64_t *grams, size_t n,
 	}
 }
 
-void fingerprint_index_init(struct fingerprint_index *x,
+void fingerprint_index_init(struct fingerprint_index *index,
 			    struct span fingerprint)
 {
 	struct block b;
 
-	*x = (struct fingerprint_index){ 0 };
+	*index = (struct fingerprint_index){ 0 };
 	while (next_block(&fingerprint, &b)) {
 		index_block(&b);
-		PUSH(x->blocks, b);
-		x->count += b.count;
+		PUSH(index->blocks, b);
+		index->count += b.count;
 	}
 }
 
-void fingerprint_index_release(struct fingerprint_index *x)
+void fingerprint_index_release(struct fingerprint_index *index)
 {
-	EACH (b, x->blocks)
+	EACH (b, index->blocks)
 		free(b->starts);
-	free(x->blocks.v);
+	free(index->blocks.v);
 }
 
-void fingerprint_index_probe(const struct fingerprint_index *x,
+void fingerprint_index_probe(const struct fingerprint_index *index,
 			     const uint64_t *grams, size_t n, uint8_t *hits)
 {
 	memset(hits, 0, n);
-	EACH (b, x->blocks)
+	EACH (b, index->blocks)
 		probe_block(b, grams, n, hits);
 }
 
@@ -265,7 +265,7 @@ static size_t subtract(uint64_t *grams, size_t n, struct span minus)
 
 		index_block(&b);
 		for (size_t i = 0; i < n; i++)
-			if (!holds(&b, grams[i]))
+			if (!block_has(&b, grams[i]))
 				grams[kept++] = grams[i];
 		free(b.starts);
 		n = kept;
@@ -273,7 +273,7 @@ static size_t subtract(uint64_t *grams, size_t n, struct span minus)
 	return n;
 }
 
-/* Ends a piece at the end of a line, or else of a word. */
+/* The next PIECE bytes at most, cut at the end of a line, or else of a word. */
 static struct span next_piece(struct span text)
 {
 	const char *end;
@@ -286,19 +286,19 @@ static struct span next_piece(struct span text)
 	return span_take(text, end ? (size_t)(end - text.p) : PIECE);
 }
 
-void fingerprint_make(struct buf *out, const struct hasher *s, struct span text,
+void fingerprint_make(struct buf *out, const struct hasher *h, struct span text,
 		      struct span minus)
 {
-	struct stripped d = { 0 };
+	struct stripped stripped = { 0 };
 
 	buf_resize(out, 0);
-	strip_markup(&d, text);
-	buf_addc(&d.text, '\0');
-	buf_add(&d.text, buf_span(&d.asides));
-	for (text = buf_span(&d.text); text.n;) {
+	strip_markup(&stripped, text);
+	buf_addc(&stripped.text, '\0');
+	buf_add(&stripped.text, buf_span(&stripped.asides));
+	for (text = buf_span(&stripped.text); text.n;) {
 		struct span piece = next_piece(text);
 		size_t n;
-		uint64_t *grams = words_distinct(piece, s, &n);
+		uint64_t *grams = words_unique_grams(piece, h, &n);
 
 		n = subtract(grams, n, minus);
 		if (n)
@@ -306,7 +306,7 @@ void fingerprint_make(struct buf *out, const struct hasher *s, struct span text,
 		free(grams);
 		text = span_skip(text, piece.n);
 	}
-	stripped_release(&d);
+	stripped_release(&stripped);
 }
 
 size_t fingerprint_count(struct span fingerprint)

@@ -10,10 +10,11 @@
 #include "scanner/text/words.h"
 
 /*
- * Decodes `text` and replaces `out` with its fingerprint, which is empty if
- * there are no words. Phrases in the fingerprint `minus` are left out.
+ * Strips the markup from `text` and replaces `out` with its fingerprint, which
+ * is empty if there are no words. Phrases in the fingerprint `minus` are left
+ * out.
  */
-void fingerprint_make(struct buf *out, const struct hasher *s, struct span text,
+void fingerprint_make(struct buf *out, const struct hasher *h, struct span text,
 		      struct span minus);
 
 /*
@@ -23,22 +24,22 @@ void fingerprint_make(struct buf *out, const struct hasher *s, struct span text,
 void fingerprint_probe(struct span fingerprint, const uint64_t *grams, size_t n,
 		       uint8_t *hits);
 
-/* How many words and phrases it holds. */
+/* How many words and phrases the fingerprint holds. */
 size_t fingerprint_count(struct span fingerprint);
 
 /*
- * For probing one fingerprint many times, at a cost that its size hardly
- * touches. It points into the fingerprint.
+ * An index for probing one fingerprint many times, at a cost that hardly
+ * depends on the fingerprint's size. It borrows the fingerprint.
  */
 struct fingerprint_index {
 	VEC(struct block) blocks;
 	size_t count; /* as fingerprint_count() */
 };
 
-void fingerprint_index_init(struct fingerprint_index *x,
+void fingerprint_index_init(struct fingerprint_index *index,
 			    struct span fingerprint);
-void fingerprint_index_release(struct fingerprint_index *x);
-void fingerprint_index_probe(const struct fingerprint_index *x,
+void fingerprint_index_release(struct fingerprint_index *index);
+void fingerprint_index_probe(const struct fingerprint_index *index,
 			     const uint64_t *grams, size_t n, uint8_t *hits);
 
 #endif

@@ -11,38 +11,38 @@
 #define BATCH 512
 #define PRIME ((UINT64_C(1) << 61) - 1)
 
-void hasher_init(struct hasher *s, const struct digest *key)
+void hasher_init(struct hasher *h, const struct digest *key)
 {
 	struct digest aes = digest_keyed(key, "cipher", span_of(""));
 	struct digest point = digest_keyed(key, "word", span_of(""));
 	struct span rest = span_of(everyday_words), word;
 
-	*s = (struct hasher){ .point = 2 + (uint64_t)digest_short(&point) %
+	*h = (struct hasher){ .point = 2 + (uint64_t)digest_short(&point) %
 						   (PRIME - 2),
-			      .lexicon = lexicon_new(),
+			      .cache = word_cache_new(),
 			      .cipher = EVP_CIPHER_CTX_new() };
 	/* ECB is right here: equal phrases must give equal values. */
-	if (!s->cipher || !EVP_EncryptInit_ex(s->cipher, EVP_aes_128_ecb(),
+	if (!h->cipher || !EVP_EncryptInit_ex(h->cipher, EVP_aes_128_ecb(),
 					      NULL, aes.bytes, NULL))
 		die("OpenSSL has no AES");
 	while (span_cut(&rest, ' ', &word))
-		*map_at(&s->everyday, hasher_word(s, word)) = 1;
+		*map_at(&h->everyday, hasher_word(h, word)) = 1;
 	for (rest = span_of(common_words); span_cut(&rest, ' ', &word);)
-		*map_at(&s->common, hasher_word(s, stem_of(word))) = 1;
+		*map_at(&h->common, hasher_word(h, stem_of(word))) = 1;
 }
 
-void hasher_release(struct hasher *s)
+void hasher_release(struct hasher *h)
 {
-	EVP_CIPHER_CTX_free(s->cipher);
-	map_release(&s->everyday);
-	map_release(&s->common);
-	free(s->lexicon);
-	s->lexicon = NULL;
-	s->cipher = NULL;
+	EVP_CIPHER_CTX_free(h->cipher);
+	map_release(&h->everyday);
+	map_release(&h->common);
+	free(h->cache);
+	h->cache = NULL;
+	h->cipher = NULL;
 }
 
-/* One step of Horner's rule. All three must be below the prime. */
-static uint64_t step(uint64_t sum, uint64_t point, uint64_t term)
+/* One step of Horner's rule. All three arguments must be below PRIME. */
+static uint64_t horner_step(uint64_t sum, uint64_t point, uint64_t term)
 {
 	__uint128_t wide = (__uint128_t)sum * point + term;
 	uint64_t low = ((uint64_t)wide & PRIME) + (uint64_t)(wide >> 61);
@@ -50,7 +50,7 @@ static uint64_t step(uint64_t sum, uint64_t point, uint64_t term)
 	return low >= PRIME ? low - PRIME : low;
 }
 
-/* One to one, and far from linear, so that other words give other sums. */
+/* A non-linear bijection, so that different phrases have different sums. */
 static uint64_t scramble(uint64_t x)
 {
 	x = (x ^ x >> 30) * UINT64_C(0xbf58476d1ce4e5b9);
@@ -58,7 +58,7 @@ static uint64_t scramble(uint64_t x)
 	return x ^ x >> 31;
 }
 
-uint64_t hasher_word(const struct hasher *s, struct span word)
+uint64_t hasher_word(const struct hasher *h, struct span word)
 {
 	uint64_t sum = word.n;
 
@@ -67,12 +67,12 @@ uint64_t hasher_word(const struct hasher *s, struct span word)
 
 		for (size_t end = MIN(i + 7, word.n); i < end; i++)
 			term = term << 8 | (unsigned char)word.p[i];
-		sum = step(sum, s->point, term);
+		sum = horner_step(sum, h->point, term);
 	}
 	return scramble(sum);
 }
 
-void scheme_hide(const struct hasher *s, uint64_t *values, size_t n)
+void hasher_encrypt(const struct hasher *h, uint64_t *values, size_t n)
 {
 	uint64_t blocks[BATCH + 1][2];
 	unsigned char *bytes = (unsigned char *)blocks;
@@ -86,7 +86,7 @@ void scheme_hide(const struct hasher *s, uint64_t *values, size_t n)
 			blocks[i][0] = htole64(values[i]);
 			blocks[i][1] = 0;
 		}
-		if (!EVP_EncryptUpdate(s->cipher, bytes, &size, bytes,
+		if (!EVP_EncryptUpdate(h->cipher, bytes, &size, bytes,
 				       (int)(count * sizeof(blocks[0]))))
 			die("AES failed");
 #pragma GCC unroll 4

@@ -5,17 +5,17 @@
 #include "scanner/base/utf8.h"
 #include "scanner/text/secret.h"
 
-#define MASK "REDACTED"
 /* How far a closing quote, or a variable's use, is looked for. */
 #define LOOKAHEAD 256
 /* More words than this are a sentence, which may be an instruction. */
 #define PHRASE_WORDS_MAX 4
 #define RANDOM_MIN 12
 
-/* What its name or its place says about a value. */
-enum suspicion {
-	INNOCENT,
-	IF_RANDOM, /* as after "key" or "session", which mean many things */
+/* What a value's name, or its position, says about the value. */
+enum secrecy {
+	NOT_SECRET,
+	SECRET_IF_RANDOM, /* as after "key" or "session", which mean many things
+			   */
 	SECRET,
 	PASSWORD, /* a secret that may be a short number, or several words */
 };
@@ -23,11 +23,12 @@ enum suspicion {
 struct masker {
 	struct buf *out;
 	struct span line;
-	size_t copied;		       /* what comes before this is in `out` */
-	size_t examined;	       /* no value starts before this */
-	struct span previous, program; /* words of the line */
+	size_t copied;	 /* the line up to this offset is in `out` */
+	size_t examined; /* values before this offset have been judged */
+	/* The previous word, and the name of the current command. */
+	struct span previous, program;
 	bool in_cookies, in_webhook;
-	bool after_begin, in_private_key; /* of PEM */
+	bool after_begin, in_private_key; /* PEM's markers */
 };
 
 static const char commands[] =
@@ -54,16 +55,6 @@ static bool is_listed(struct span word, const char *list)
 	return false;
 }
 
-static bool is_upper(int c)
-{
-	return c >= 'A' && c <= 'Z';
-}
-
-static bool is_lower(int c)
-{
-	return c >= 'a' && c <= 'z';
-}
-
 static size_t count(struct span s, bool (*is)(int))
 {
 	size_t n = 0;
@@ -71,16 +62,6 @@ static size_t count(struct span s, bool (*is)(int))
 	for (size_t i = 0; i < s.n; i++)
 		n += is(s.p[i]);
 	return n;
-}
-
-/* The letters, digits and `others` that it starts with. */
-static struct span run_of(struct span s, const char *others)
-{
-	size_t n = 0;
-
-	while (n < s.n && (is_alnum(s.p[n]) || is_one_of(s.p[n], others)))
-		n++;
-	return span_take(s, n);
 }
 
 static struct span skip_any(struct span s, const char *set)
@@ -96,7 +77,7 @@ static size_t offset_of(const struct masker *m, struct span s)
 }
 
 /* The rest of the line after a part of it. */
-static struct span after(const struct masker *m, struct span s)
+static struct span rest_after(const struct masker *m, struct span s)
 {
 	return span_skip(m->line, offset_of(m, s) + s.n);
 }
@@ -112,8 +93,8 @@ static void hide(struct masker *m, struct span secret)
 	m->copied = at + secret.n;
 }
 
-/* The start of `s` in which no shell would find an operator or a variable. */
-static struct span inert_start(struct span s)
+/* The start of `s`, up to the first blank, shell operator or variable. */
+static struct span literal_prefix(struct span s)
 {
 	size_t n = 0;
 
@@ -121,7 +102,7 @@ static struct span inert_start(struct span s)
 		int next = n + 1 < s.n ? s.p[n + 1] : 0;
 		int32_t c;
 		size_t size = utf8_next(span_skip(s, n), &c);
-		/* Latin, Greek and Cyrillic letters; nothing that is unseen. */
+		/* Latin, Greek and Cyrillic letters, all visible. */
 		bool letter =
 			(c >= 0xc0 && c < 0x250) || (c >= 0x390 && c < 0x480);
 
@@ -136,10 +117,10 @@ static struct span inert_start(struct span s)
 	return span_take(s, n);
 }
 
-/* A host, an address, a file's name or a member such as args.token. */
+/* Is it a host, an IP address, a file's name or a member such as args.token? */
 static bool is_dotted_name(struct span s)
 {
-	struct span name = run_of(s, "._-");
+	struct span name = span_word(s, "._-");
 	struct span last = span_skip(name, span_find_last(name, ".") + 1);
 
 	if (!last.n || (name.n < s.n && !is_one_of(s.p[name.n], ":/?")))
@@ -150,32 +131,33 @@ static bool is_dotted_name(struct span s)
 	       !secret_shaped(last, RANDOM_MIN);
 }
 
-static bool starts_as_place(struct span s)
+static bool starts_as_path_or_url(struct span s)
 {
 	struct span start = span_take(s, 64);
 
-	return span_starts(span_skip(s, run_of(start, "+").n), "://") ||
+	return span_starts(span_skip(s, span_word(start, "+").n), "://") ||
 	       span_starts(s, "./") || span_starts(s, "../") ||
 	       span_starts(s, "~") || span_starts(s, "@/") ||
 	       span_starts(s, "@~") ||
 	       (span_starts(s, "/") &&
-		!secret_shaped(run_of(span_skip(start, 1), "+"), RANDOM_MIN));
+		!secret_shaped(span_word(span_skip(start, 1), "+"),
+			       RANDOM_MIN));
 }
 
-/* Could it be a command, an option, or something for a command to reach? */
-static bool may_act(struct span word)
+/* Could the word be a command, an option, or a command's path or host? */
+static bool may_be_executed(struct span word)
 {
 	struct span name = span_skip(word, span_find_last(word, "/") + 1);
 
 	return is_listed(word, commands) || is_listed(name, commands) ||
-	       starts_as_place(word) || span_has(word, "://") ||
+	       starts_as_path_or_url(word) || span_has(word, "://") ||
 	       is_dotted_name(word) || is_dotted_name(name) ||
 	       (span_starts(word, "-") && !secret_shaped(word, RANDOM_MIN));
 }
 
 static bool is_placeholder(struct span s)
 {
-	bool is_variable = run_of(s, "_").n == s.n && span_has(s, "_") &&
+	bool is_variable = span_word(s, "_").n == s.n && span_has(s, "_") &&
 			   !count(s, is_lower) && !secret_shaped(s, RANDOM_MIN);
 
 	return is_variable || is_listed(s, keywords) ||
@@ -184,18 +166,11 @@ static bool is_placeholder(struct span s)
 	       (span_starts(s, "%") && (s.n == 2 || span_ends(s, "%")));
 }
 
-/* Would nobody take it for a word or an identifier? */
-static bool is_odd(struct span s)
+/* Is `s` unlike any word or identifier? */
+static bool looks_random(struct span s)
 {
 	return (count(s, is_digit) && count(s, is_alpha) && s.n >= 6) ||
 	       secret_shaped(s, RANDOM_MIN);
-}
-
-/* Nobody names a variable or a command with digits and both cases. */
-static bool is_jumble(struct span s)
-{
-	return is_odd(s) && count(s, is_digit) && count(s, is_upper) &&
-	       count(s, is_lower);
 }
 
 static bool name_ends(struct span name, const char *endings)
@@ -210,11 +185,11 @@ static bool name_ends(struct span name, const char *endings)
 	return false;
 }
 
-static enum suspicion suspicion_of(struct span name)
+static enum secrecy secrecy_of(struct span name)
 {
 	name = skip_any(name, "-");
 	if (name.n > LOOKAHEAD || span_starts(name, "no-"))
-		return INNOCENT;
+		return NOT_SECRET;
 	if (name_ends(name,
 		      "password passwd passphrase _pass -pass _pwd _pw") ||
 	    is_listed(name, "pwd pw") || span_is(name, "pass"))
@@ -226,26 +201,27 @@ static enum suspicion suspicion_of(struct span name)
 			    "secret-key privatekey private_key private-key") ||
 	    span_ends(name, "_KEY") || span_is(name, "PASS"))
 		return SECRET;
-	return secret_named(name) ? IF_RANDOM : INNOCENT;
+	return secret_named(name) ? SECRET_IF_RANDOM : NOT_SECRET;
 }
 
-/* As in PASSWORD=halt; $PASSWORD, where a plain word may be any command. */
+/* Is the value run later, as in PASSWORD=halt; $PASSWORD? */
 static bool is_expanded_later(const struct masker *m, struct span name,
 			      struct span value)
 {
-	struct span rest = span_take(after(m, value), LOOKAHEAD);
+	struct span rest = span_take(rest_after(m, value), LOOKAHEAD);
 
 	while (rest.n) {
 		rest = skip_any(span_skip(rest, span_find(rest, "$")), "${");
-		if (span_eq(run_of(rest, "_"), name))
+		if (span_eq(span_word(rest, "_"), name))
 			return true;
 	}
 	return false;
 }
 
 /*
- * Hides a value in quotes that holds blanks or operators: whole if it is a
- * short phrase of harmless words, and else only its odd pieces.
+ * Hides a quoted value that holds blanks or operators: all of it if it is a
+ * short phrase of harmless words, and otherwise only the pieces that look
+ * random.
  */
 static void hide_quoted(struct masker *m, struct span value, bool may_be_phrase)
 {
@@ -253,7 +229,8 @@ static void hide_quoted(struct masker *m, struct span value, bool may_be_phrase)
 
 	for (size_t n = 1; may_be_phrase && span_cut(&rest, ' ', &word); n++)
 		may_be_phrase = n <= PHRASE_WORDS_MAX &&
-				inert_start(word).n == word.n && !may_act(word);
+				literal_prefix(word).n == word.n &&
+				!may_be_executed(word);
 	if (may_be_phrase) {
 		hide(m, value);
 		return;
@@ -262,10 +239,14 @@ static void hide_quoted(struct masker *m, struct span value, bool may_be_phrase)
 		bool expands =
 			rest.p > value.p && is_one_of(rest.p[-1], "${(`");
 
-		word = inert_start(rest);
-		if ((!expands || is_jumble(word)) && !may_act(word) &&
-		    !is_placeholder(word) &&
-		    (is_odd(word) ||
+		word = literal_prefix(rest);
+		/* No variable's name has digits and both cases. */
+		if (expands &&
+		    !(looks_random(word) && count(word, is_digit) &&
+		      count(word, is_upper) && count(word, is_lower)))
+			continue;
+		if (!may_be_executed(word) && !is_placeholder(word) &&
+		    (looks_random(word) ||
 		     (rest.p == value.p && word.n < rest.n &&
 		      !is_space(rest.p[word.n]) && !is_listed(word, keywords))))
 			hide(m, word);
@@ -273,11 +254,11 @@ static void hide_quoted(struct masker *m, struct span value, bool may_be_phrase)
 }
 
 /*
- * Hides the value that `rest` starts with. It is `loose` if it may as well be
- * the next word of a sentence, or an expression of a program.
+ * Hides the value that `rest` starts with. The value is `ambiguous` if it may
+ * equally be the next word of a sentence, or an expression of a program.
  */
 static void hide_value(struct masker *m, struct span name, struct span rest,
-		       enum suspicion suspicion, bool loose)
+		       enum secrecy secrecy, bool ambiguous)
 {
 	struct span value, next;
 	char quote[2] = "";
@@ -288,29 +269,30 @@ static void hide_value(struct masker *m, struct span name, struct span rest,
 		/* A backtick quotes in prose, and runs a command after '='. */
 		if (rest.p[0] != '`')
 			quote[0] = rest.p[0];
-		else if (!loose || !is_odd(inert_start(span_skip(rest, 1))))
-			suspicion = IF_RANDOM;
-		loose = false;
+		else if (!ambiguous ||
+			 !looks_random(literal_prefix(span_skip(rest, 1))))
+			secrecy = SECRET_IF_RANDOM;
+		ambiguous = false;
 		rest = span_skip(rest, 1);
 	}
-	value = run_of(span_take(rest, 16), "");
+	value = span_word(span_take(rest, 16), "");
 	if (is_listed(value, "bearer basic token bot apikey") &&
-	    span_starts(after(m, value), " ")) {
-		rest = skip_any(after(m, value), " ");
-		loose = !name_ends(name, "authorization");
+	    span_starts(rest_after(m, value), " ")) {
+		rest = skip_any(rest_after(m, value), " ");
+		ambiguous = !name_ends(name, "authorization");
 	}
-	if (offset_of(m, rest) < m->examined || starts_as_place(rest))
+	if (offset_of(m, rest) < m->examined || starts_as_path_or_url(rest))
 		return;
-	value = inert_start(rest);
+	value = literal_prefix(rest);
 	m->examined = offset_of(m, value) + value.n;
-	next = after(m, value);
+	next = rest_after(m, value);
 
-	if (quote[0] && suspicion >= SECRET && !span_starts(next, quote) &&
+	if (quote[0] && secrecy >= SECRET && !span_starts(next, quote) &&
 	    !span_starts(next, "\\") &&
 	    span_has(span_take(next, LOOKAHEAD), quote)) {
 		value.n += span_find(next, quote);
 		hide_quoted(m, value,
-			    suspicion == PASSWORD &&
+			    secrecy == PASSWORD &&
 				    !is_expanded_later(m, name, value));
 		return;
 	}
@@ -318,47 +300,47 @@ static void hide_value(struct masker *m, struct span name, struct span rest,
 		return;
 	while (!quote[0] && value.n && is_one_of(value.p[value.n - 1], ".:"))
 		value.n--;
-	if (may_act(value) || is_placeholder(value) ||
+	if (may_be_executed(value) || is_placeholder(value) ||
 	    span_starts(value, "=") ||
 	    (next.n && is_one_of(next.p[0], "([") &&
 	     !secret_shaped(value, RANDOM_MIN)))
 		return;
-	if (suspicion == IF_RANDOM) {
+	if (secrecy == SECRET_IF_RANDOM) {
 		if (secret_shaped(value, RANDOM_MIN))
 			hide(m, value);
 		return;
 	}
 	if (count(value, is_digit) == value.n &&
-	    value.n < (suspicion == PASSWORD ? 4 : 6))
+	    value.n < (secrecy == PASSWORD ? 4 : 6))
 		return;
-	next = after(m, value);
-	loose &= span_trim(span_take(next, LOOKAHEAD)).n &&
-		 !is_one_of(next.p[0], "\"'");
+	next = rest_after(m, value);
+	ambiguous &= span_trim(span_take(next, LOOKAHEAD)).n &&
+		     !is_one_of(next.p[0], "\"'");
 	/* An argument, as in f(token=user_token). */
-	loose |= !quote[0] && next.n && is_one_of(next.p[0], ",)") &&
-		 secret_named(value);
-	if (is_odd(value) || count(value, is_digit) == value.n ||
-	    (!loose && !span_eq(value, name) &&
+	ambiguous |= !quote[0] && next.n && is_one_of(next.p[0], ",)") &&
+		     secret_named(value);
+	if (looks_random(value) || count(value, is_digit) == value.n ||
+	    (!ambiguous && !span_eq(value, name) &&
 	     !is_expanded_later(m, name, value)))
 		hide(m, value);
 }
 
-/* USER:PASSWORD, or a token in the place of the user. */
+/* Hides the password of USER:PASSWORD, and the user too if that is a token. */
 static void hide_login(struct masker *m, struct span login)
 {
 	struct span user = span_take(login, span_find(login, ":"));
 	struct span password = span_skip(login, user.n + 1);
 
-	if (inert_start(user).n == user.n && !may_act(user) &&
+	if (literal_prefix(user).n == user.n && !may_be_executed(user) &&
 	    secret_shaped(user, SECRET_MIN))
 		hide(m, user);
-	if (inert_start(password).n < password.n)
+	if (literal_prefix(password).n < password.n)
 		hide_quoted(m, password, false);
-	else if (!is_placeholder(password) && !starts_as_place(password))
+	else if (!is_placeholder(password) && !starts_as_path_or_url(password))
 		hide(m, password);
 }
 
-/* What `s` has before a blank or one of `stops`. */
+/* The start of `s`, up to a blank or one of `stops`. */
 static struct span until(struct span s, const char *stops)
 {
 	size_t n = 0;
@@ -375,41 +357,32 @@ static void hide_url_login(struct masker *m, struct span rest)
 	struct span port = span_skip(authority, span_find(authority, ":") + 1);
 	struct span host =
 		span_skip(authority, span_find_last(authority, "@") + 1);
+	bool cut_short;
 
-	/* A name with no dot after an '@' is more password, if another follows.
-	 */
-	if (span_has(authority, "@")
-		    ? port.n && !span_has(host, ".") && !span_has(host, ":") &&
-			      !span_is(host, "localhost") &&
-			      span_has(until(span_skip(rest, authority.n),
-					     "\\\"'`"),
-				       "@")
-		    : port.n && is_alpha(port.p[0]))
+	if (span_has(authority, "@"))
+		/* A dotless host before another '@' is more password. */
+		cut_short =
+			port.n && !span_has(host, ".") &&
+			!span_has(host, ":") && !span_is(host, "localhost") &&
+			span_has(until(span_skip(rest, authority.n), "\\\"'`"),
+				 "@");
+	else
+		cut_short = port.n && is_alpha(port.p[0]);
+	if (cut_short)
 		authority = until(span_take(rest, LOOKAHEAD), "\\\"'`");
 	if (span_has(authority, "@"))
 		hide_login(m, span_take(authority,
 					span_find_last(authority, "@")));
 }
 
-/* The length of the prefix by which a token's issuer is known, or 0. */
-static size_t token_prefix(struct span word)
+static void hide_token(struct masker *m, struct span word)
 {
-	/* The caller also judges the rest, so weaker prefixes are safe here. */
-	struct span rest = span_of(
+	/* The rest of the word is judged too, so weaker prefixes are safe. */
+	size_t prefix = secret_token_prefix(
+		word,
 		"sk- ghr_ rk_live_ whsec_ xoxa- xoxs- xapp- npm_ pypi- hf_ "
 		"dop_v1_ shpat_ hvs. ya29. SG. ASIA "
 		"AGE-SECRET-KEY- " TOKEN_PREFIXES);
-	struct span prefix;
-
-	while (word.n >= SECRET_MIN && span_cut(&rest, ' ', &prefix))
-		if (span_eq(span_take(word, prefix.n), prefix))
-			return prefix.n;
-	return 0;
-}
-
-static void hide_token(struct masker *m, struct span word)
-{
-	size_t prefix = token_prefix(word);
 	struct span body = span_skip(word, prefix);
 
 	while (span_ends(body, "."))
@@ -417,22 +390,22 @@ static void hide_token(struct masker *m, struct span word)
 	if ((!prefix && !m->in_webhook) || is_listed(m->previous, commands) ||
 	    span_ends(word, "..."))
 		return;
-	/* A token that leaves as a part of a host's name leaves the domain. */
+	/* If a token is part of a host name, keep the domain visible. */
 	if (is_dotted_name(body) && count(body, is_upper))
-		body = run_of(body, "_-");
+		body = span_word(body, "_-");
 	if (is_dotted_name(body))
 		return;
 	if (secret_shaped(body, SECRET_MIN) ||
 	    (prefix && body.n >= SECRET_MIN && !is_placeholder(body) &&
 	     (count(body, is_digit) || count(body, is_upper) ||
-	      run_of(body, "").n == body.n)))
+	      span_word(body, "").n == body.n)))
 		hide(m, body);
 }
 
-/* Options whose meaning depends on the program. False if it is not one. */
+/* Hides the value of an option such as curl's -u. False if `word` is none. */
 static bool hide_option(struct masker *m, struct span word)
 {
-	struct span rest = after(m, word), letters = span_skip(word, 1);
+	struct span rest = rest_after(m, word), letters = span_skip(word, 1);
 	struct span next = span_starts(rest, "=") ? span_skip(rest, 1)
 						  : skip_any(rest, " \t");
 	bool is_short = letters.n && letters.p[0] != '-';
@@ -465,20 +438,20 @@ static bool hide_option(struct masker *m, struct span word)
 /* As in "aws configure set aws_secret_access_key X" or "the password is X". */
 static void hide_named_in_words(struct masker *m, struct span name)
 {
-	struct span rest = after(m, name), value;
-	enum suspicion suspicion =
-		span_starts(rest, " ") ? suspicion_of(name) : INNOCENT;
+	struct span rest = rest_after(m, name), value;
+	enum secrecy secrecy =
+		span_starts(rest, " ") ? secrecy_of(name) : NOT_SECRET;
 
 	if (is_listed(name, "key") &&
 	    is_listed(m->previous, "api access secret private license"))
-		suspicion = SECRET;
-	if (suspicion < SECRET)
+		secrecy = SECRET;
+	if (secrecy < SECRET)
 		return;
 	rest = skip_any(rest, " ");
 	if (span_starts(rest, "is ") || span_starts(rest, "is: "))
 		rest = skip_any(span_skip(rest, 2), ": ");
-	value = inert_start(skip_any(rest, "\"'`"));
-	if (value.n >= 8 && count(value, is_alpha) && is_odd(value) &&
+	value = literal_prefix(skip_any(rest, "\"'`"));
+	if (value.n >= 8 && count(value, is_alpha) && looks_random(value) &&
 	    (count(value, is_digit) > 1 || secret_shaped(value, RANDOM_MIN)))
 		hide_value(m, name, rest, SECRET, true);
 }
@@ -486,7 +459,7 @@ static void hide_named_in_words(struct masker *m, struct span name)
 /* As in "<password>X</password>", or a table's "| token | X |". */
 static void hide_marked_up(struct masker *m, struct span name)
 {
-	struct span rest = skip_any(after(m, name), "`* ");
+	struct span rest = skip_any(rest_after(m, name), "`* ");
 	bool tag = span_ends(span_take(m->line, offset_of(m, name)), "<") &&
 		   span_starts(rest, ">");
 	bool cell = span_starts(m->line, "|") && span_starts(rest, "|");
@@ -494,22 +467,23 @@ static void hide_marked_up(struct masker *m, struct span name)
 	if (!tag && !cell)
 		return;
 	rest = skip_any(span_skip(rest, 1), " ");
-	if (suspicion_of(name) &&
-	    (tag || is_odd(inert_start(skip_any(rest, "`")))))
-		hide_value(m, name, rest, suspicion_of(name), cell);
+	if (secrecy_of(name) &&
+	    (tag || looks_random(literal_prefix(skip_any(rest, "`")))))
+		hide_value(m, name, rest, secrecy_of(name), cell);
 }
 
 /* As in "echo X | docker login --password-stdin". */
 static void hide_piped(struct masker *m, struct span echo)
 {
-	struct span rest = span_take(after(m, echo), 2 * (size_t)LOOKAHEAD);
+	struct span rest =
+		span_take(rest_after(m, echo), 2 * (size_t)LOOKAHEAD);
 	struct span reader = span_skip(rest, span_find(rest, "|"));
 
 	reader = span_take(reader, span_find(reader, ";"));
 	if (!span_has(reader, "--password-stdin") &&
 	    !span_has(reader, "--with-token") && !span_has(reader, "sudo -S"))
 		return;
-	rest = skip_any(after(m, echo), " ");
+	rest = skip_any(rest_after(m, echo), " ");
 	if (span_starts(rest, "-n "))
 		rest = skip_any(span_skip(rest, 2), " ");
 	hide_value(m, echo, rest, PASSWORD, false);
@@ -518,8 +492,8 @@ static void hide_piped(struct masker *m, struct span echo)
 /* Hides the word if it is a token, and whatever secret it introduces. */
 static void read_word(struct masker *m, struct span word)
 {
-	struct span rest = after(m, word), sign, value;
-	enum suspicion suspicion;
+	struct span rest = rest_after(m, word), sign, value;
+	enum secrecy secrecy;
 
 	hide_token(m, word);
 	if (span_starts(rest, "://")) {
@@ -537,8 +511,8 @@ static void read_word(struct masker *m, struct span word)
 	m->in_webhook |=
 		span_in(word, "hooks.slack.com webhooks api.telegram.org");
 	if (is_listed(word, "bearer") && span_starts(rest, " ")) {
-		value = inert_start(skip_any(rest, " "));
-		if (is_odd(value))
+		value = literal_prefix(skip_any(rest, " "));
+		if (looks_random(value))
 			hide_value(m, word, skip_any(rest, " "), SECRET, true);
 		return;
 	}
@@ -548,35 +522,34 @@ static void read_word(struct masker *m, struct span word)
 		m->in_cookies = true;
 		return;
 	}
-	suspicion = m->in_cookies && span_starts(rest, "=") ? SECRET : INNOCENT;
-	if (!suspicion &&
+	secrecy = m->in_cookies && span_starts(rest, "=") ? SECRET : NOT_SECRET;
+	if (!secrecy &&
 	    (span_starts(word, "--") || (sign.n && is_one_of(sign.p[0], ":="))))
-		suspicion = suspicion_of(word);
-	if (!suspicion) {
+		secrecy = secrecy_of(word);
+	if (!secrecy) {
 		hide_named_in_words(m, word);
 		hide_marked_up(m, word);
 		return;
 	}
 	if (span_starts(rest, "=") && !span_starts(rest, "=>")) {
-		hide_value(m, word, span_skip(rest, 1), suspicion, false);
+		hide_value(m, word, span_skip(rest, 1), secrecy, false);
 	} else if (sign.n && is_one_of(sign.p[0], ":=")) {
 		value = skip_any(skip_any(span_skip(sign, 1), "=>*"), " \t");
-		/* ${TOKEN:-word} has a default, and ${TOKEN:?word} a message.
-		 */
+		/* ${TOKEN:-x} has a default, ${TOKEN:?x} a message. */
 		if (span_starts(sign, ":-"))
 			value = span_skip(sign, 2);
 		if (!span_starts(sign, ":?") && !span_starts(sign, ":+") &&
 		    !span_starts(sign, "::"))
-			hide_value(m, word, value, suspicion, true);
+			hide_value(m, word, value, secrecy, true);
 	} else if (span_starts(rest, " ") || span_starts(rest, "\t")) {
-		hide_value(m, word, skip_any(rest, " \t"), suspicion, false);
+		hide_value(m, word, skip_any(rest, " \t"), secrecy, false);
 	}
 }
 
 /*
  * Hides the Base64 of a private key, on lines of its own or in one string with
- * \n in it. An excerpt may lack the first line, so a whole line of the width
- * that PEM or OpenSSH uses counts too. Returns what it has not dealt with.
+ * \n in it. An excerpt may lack the BEGIN line, so a whole line of the width
+ * that PEM or OpenSSH uses counts too. Returns the text after the key.
  */
 static struct span hide_private_key(struct masker *m, struct span rest,
 				    bool whole_line)
@@ -590,8 +563,8 @@ static struct span hide_private_key(struct masker *m, struct span rest,
 			rest = span_skip(rest, 2);
 			continue;
 		}
-		run = run_of(rest, "+/=");
-		next = skip_any(after(m, run), "\"', \r\n");
+		run = span_word(rest, "+/=");
+		next = skip_any(rest_after(m, run), "\"', \r\n");
 		ends_line = !next.n || span_starts(next, "\\") ||
 			    span_starts(next, "-----END");
 		if (!m->in_private_key) {
@@ -603,8 +576,8 @@ static struct span hide_private_key(struct masker *m, struct span rest,
 		}
 		if (!run.n ||
 		    !(secret_shaped(run, RANDOM_MIN) ||
-		      (ends_line &&
-		       (run.n >= 60 || span_ends(run, "=") || is_odd(run))))) {
+		      (ends_line && (run.n >= 60 || span_ends(run, "=") ||
+				     looks_random(run))))) {
 			/* An encrypted key has headers before its Base64. */
 			m->in_private_key =
 				!rest.n ||
@@ -612,7 +585,7 @@ static struct span hide_private_key(struct masker *m, struct span rest,
 			break;
 		}
 		hide(m, run);
-		rest = after(m, run);
+		rest = rest_after(m, run);
 		whole_line = false;
 	}
 	return rest;
@@ -623,11 +596,14 @@ static void mask_line(struct masker *m)
 	struct span rest = m->line;
 
 	hide_private_key(m, rest, true);
-	while ((rest = span_skip(
-			rest, m->copied - MIN(m->copied, offset_of(m, rest))))
-		       .n) {
-		struct span word = run_of(rest, "_.-");
+	for (;;) {
+		struct span word;
 
+		/* Skip whatever has been hidden. */
+		rest = span_skip(m->line, MAX(m->copied, offset_of(m, rest)));
+		if (!rest.n)
+			break;
+		word = span_word(rest, "_.-");
 		if (!word.n) {
 			char c = rest.p[0];
 
@@ -657,7 +633,7 @@ static void mask_line(struct masker *m)
 		m->after_begin |= span_ends(word, "-----BEGIN");
 		read_word(m, word);
 		m->previous = word;
-		rest = after(m, word);
+		rest = rest_after(m, word);
 	}
 	buf_add(m->out, span_skip(m->line, m->copied));
 }

@@ -1,15 +1,17 @@
-/* Keeps secrets off the screen when a stranger's line is quoted. */
+/* Keeps secrets off the screen when a line of a skill or a source is quoted. */
 #ifndef TEXT_MASK_H
 #define TEXT_MASK_H
 
 #include "scanner/base/buf.h"
 
+#define MASK "REDACTED"
+
 /*
- * Adds `text`, which may be many lines or a patch, with REDACTED for what looks
- * like a password, a token or a private key. The writer of a line must not be
- * able to hide anything by calling it a secret. So line ends, the shell's
- * operators, variables, hosts, paths, common commands and invisible characters
- * are kept, even where that leaves a part of a secret showing.
+ * Appends `text`, which may be many lines or a patch, with REDACTED for what
+ * looks like a password, a token or a private key. The author of a line must
+ * not be able to hide anything by calling it a secret. So line ends, the
+ * shell's operators, variables, hosts, paths, common commands and invisible
+ * characters are kept, even where that leaves a part of a secret showing.
  */
 void mask_secrets(struct buf *out, struct span text);
 

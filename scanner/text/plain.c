@@ -2,10 +2,11 @@
 
 #include "scanner/base/utf8.h"
 
-#define SNIFF 8000
+/* The bytes at each end of a file that decide whether it is binary. */
+#define SAMPLE_SIZE 8000
 /* Fewer characters than this may end a binary file by chance. */
 #define TAIL_MIN 12
-/* In units of UTF-16: what real text never spells in a row by chance. */
+/* So many UTF-16 units in a row never read as single-byte text by chance. */
 #define BYTE_TEXT_MIN 12
 #define BYTE_TEXT_MIN_AT_END 3
 #define KANA_BLOCK 0x30
@@ -27,12 +28,13 @@ static size_t utf16_line(struct span s, bool big)
 }
 
 /*
- * Where a line of UTF-16 turns into text of single bytes, as when a shell has
- * appended to the file, or the mark is a lie. The line's length if it does not.
+ * Returns the offset at which a line of UTF-16 turns into single-byte text, or
+ * else the line's length. That happens when a shell has appended to the file,
+ * or when the byte order mark is false.
  *
- * Such text is a run of bytes that are printable as UTF-8, NULs apart. Real
- * characters can be printable too. But those of one alphabet share their high
- * byte, so a unit counts only if that byte changes.
+ * Single-byte text is a run of bytes that are printable as UTF-8, or NUL. Real
+ * UTF-16 characters can be printable too, but those of one alphabet share their
+ * high byte, so a unit counts only if that byte changes.
  */
 static size_t byte_text_start(struct span line, bool big)
 {
@@ -66,7 +68,7 @@ struct span plain_decode(struct span bytes, struct buf *scratch)
 {
 	const char *encoding = utf16_marked(bytes);
 	bool big = str_eq(encoding, "UTF-16BE");
-	size_t pending = 2; /* where the UTF-16 starts that is not yet added */
+	size_t pending = 2; /* the start of the UTF-16 not yet converted */
 
 	if (!encoding)
 		return utf8_unmarked(bytes);
@@ -103,35 +105,9 @@ void plain_encode(struct buf *out, struct span text, struct span model)
 		buf_add(out, text);
 }
 
-static bool has_binary_head(struct span text)
-{
-	struct span head = span_take(text, SNIFF);
-	size_t size = head.n, odd = 0;
-
-	if (!size || !memchr(head.p, '\0', size))
-		return false;
-	while (head.n) {
-		int32_t c;
-
-		head = span_skip(head, utf8_next(head, &c));
-		odd += c < '\t';
-	}
-	return odd * 10 > size;
-}
-
 static bool is_printable(int32_t c)
 {
 	return c >= ' ' || is_space(c);
-}
-
-/* A shell passes over NULs, so those at either end are only padding. */
-static struct span unpadded(struct span text)
-{
-	while (text.n && !text.p[0])
-		text = span_skip(text, 1);
-	while (text.n && !text.p[text.n - 1])
-		text.n--;
-	return text;
 }
 
 /* Does it start with a script's first line, or with whole lines of words? */
@@ -142,7 +118,7 @@ static bool starts_as_text(struct span text)
 
 	if (span_starts(text, "#!"))
 		return true;
-	for (text = span_take(text, SNIFF); text.n && is_printable(c);) {
+	for (text = span_take(text, SAMPLE_SIZE); text.n && is_printable(c);) {
 		text = span_skip(text, utf8_next(text, &c));
 		spaced |= c == ' ';
 		if (c == '\n' && spaced)
@@ -154,7 +130,7 @@ static bool starts_as_text(struct span text)
 /* Does it end with words that start a line or end one? */
 static bool ends_as_text(struct span text)
 {
-	struct span rest = span_skip(text, text.n - MIN(text.n, SNIFF));
+	struct span rest = span_skip(text, text.n - MIN(text.n, SAMPLE_SIZE));
 	struct span tail = rest;
 
 	while (rest.n) {
@@ -175,9 +151,25 @@ static bool ends_as_text(struct span text)
  */
 static bool is_binary(struct span text)
 {
-	if (!has_binary_head(text))
+	struct span head = span_take(text, SAMPLE_SIZE);
+	size_t size = head.n, odd = 0;
+
+	if (!size || !memchr(head.p, '\0', size))
 		return false;
-	text = unpadded(text);
+	while (head.n) {
+		int32_t c;
+
+		head = span_skip(head, utf8_next(head, &c));
+		odd += c < '\t';
+	}
+	if (odd * 10 <= size)
+		return false;
+
+	/* A shell passes over NULs, so those at either end are only padding. */
+	while (text.n && !text.p[0])
+		text = span_skip(text, 1);
+	while (text.n && !text.p[text.n - 1])
+		text.n--;
 	if (span_starts(text, "%PDF-") && span_ends(span_trim(text), "%%EOF"))
 		return true;
 	return !starts_as_text(text) && !ends_as_text(text);

@@ -1,24 +1,24 @@
-/* Which of a skill's files are text, and what their text is. */
+/* Tells a skill's text files from its binary ones, and decodes UTF-16. */
 #ifndef TEXT_PLAIN_H
 #define TEXT_PLAIN_H
 
 #include "scanner/base/buf.h"
 
 /*
- * Sets `text` to what a file's lines are cut from: its bytes, or for UTF-16
- * their conversion in `scratch`. False, with no text, if the file is binary.
+ * Sets `text` to the file's bytes, or for UTF-16 to their conversion in
+ * `scratch`. Returns false, with an empty text, if the file is binary.
  */
 bool plain_text(struct span bytes, struct buf *scratch, struct span *text);
 
 /*
- * A skill's file as an editor would show it: UTF-16 is converted, by way of
+ * Returns a skill's file as an editor would show it: UTF-16 is converted in
  * `scratch`, and a byte order mark is dropped. Anything else is returned as it
- * is. So is, less its NULs, whatever follows a mark of UTF-16 but is plainly
- * not UTF-16: a shell would run that, and an agent read it.
+ * is. Bytes that follow a UTF-16 mark but are plainly not UTF-16 are kept too,
+ * less their NULs, since a shell would run them and an agent read them.
  */
 struct span plain_decode(struct span bytes, struct buf *scratch);
 
-/* The way back: adds `text` in the encoding, and with the mark, of `model`. */
+/* Appends `text` with the encoding and the byte order mark of `model`. */
 void plain_encode(struct buf *out, struct span text, struct span model);
 
 #endif

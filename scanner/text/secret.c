@@ -3,7 +3,7 @@
 #include <strings.h>
 
 /* The length of the first word of `list` that starts `s`, in any case; or 0. */
-static size_t leading(struct span s, const char *list)
+static size_t listed_prefix(struct span s, const char *list)
 {
 	struct span rest = span_of(list), word;
 
@@ -15,32 +15,22 @@ static size_t leading(struct span s, const char *list)
 
 bool secret_named(struct span name)
 {
-	static const char whole[] = "code sid otp pin hmac sas tok pat";
+	static const char exact[] = "code sid otp pin hmac sas tok pat";
 	static const char parts[] = "key token secret pass pw auth sig sess "
 				    "cred jwt bearer cookie ticket nonce";
 	static const char harmless[] = "author keyword keyboard design assign "
 				       "signal assess bypass compass credit";
 
-	if (name.n && leading(name, whole) == name.n)
+	if (name.n && listed_prefix(name, exact) == name.n)
 		return true;
 	while (name.n) {
-		size_t n = leading(name, harmless);
+		size_t n = listed_prefix(name, harmless);
 
-		if (leading(name, n ? "authoriz authoris" : parts))
+		if (listed_prefix(name, n ? "authoriz authoris" : parts))
 			return true;
 		name = span_skip(name, MAX(n, 1));
 	}
 	return false;
-}
-
-static bool is_lower(int c)
-{
-	return c >= 'a' && c <= 'z';
-}
-
-static bool is_upper(int c)
-{
-	return c >= 'A' && c <= 'Z';
 }
 
 /* The first piece of letters and digits: "Web", "GL" or "2" in WebGL2Query. */
@@ -61,14 +51,14 @@ static struct span first_piece(struct span run)
 	return span_take(run, n);
 }
 
-/* Could it be one word, or several run together? */
-static bool is_sayable(struct span piece)
+/* Could the piece be one word, or several run together? */
+static bool is_pronounceable(struct span piece)
 {
 	size_t vowels = 0, consonants = 0, rare = 0;
 
 	if (piece.n < 3 || !is_lower(piece.p[1]))
 		return piece.n == 2 && is_lower(piece.p[1]) &&
-		       leading(piece, "as at by id in is of on to");
+		       listed_prefix(piece, "as at by id in is of on to");
 	for (size_t i = 0; i < piece.n; i++) {
 		int c = piece.p[i] | 32;
 
@@ -83,21 +73,22 @@ static bool is_sayable(struct span piece)
 }
 
 /* How much of a run of letters and digits counts as random: all or none. */
-static size_t noise(struct span run, size_t min)
+static size_t random_length(struct span run, size_t min)
 {
-	size_t pieces = 0, numbers = 0, said = 0;
+	size_t pieces = 0, numbers = 0, wordlike = 0;
 
 	for (struct span rest = run; rest.n; pieces++) {
 		struct span piece = first_piece(rest);
 
 		numbers += is_digit(piece.p[0]);
-		said += is_sayable(piece) ? piece.n : 0;
+		wordlike += is_pronounceable(piece) ? piece.n : 0;
 		rest = span_skip(rest, piece.n);
 	}
 	if (pieces == numbers || (pieces < 3 && run.n < min))
 		return 0;
-	return numbers <= 2 && said * 2 >= run.n && pieces * 3 <= run.n ? 0
-									: run.n;
+	return numbers <= 2 && wordlike * 2 >= run.n && pieces * 3 <= run.n
+		       ? 0
+		       : run.n;
 }
 
 static bool starts_uuid(struct span s)
@@ -111,14 +102,14 @@ static bool starts_uuid(struct span s)
 	return true;
 }
 
-static bool starts_token(struct span s)
+size_t secret_token_prefix(struct span s, const char *prefixes)
 {
-	struct span rest = span_of(TOKEN_PREFIXES), prefix;
+	struct span rest = span_of(prefixes), prefix;
 
 	while (s.n >= SECRET_MIN && span_cut(&rest, ' ', &prefix))
 		if (span_eq(span_take(s, prefix.n), prefix))
-			return true;
-	return false;
+			return prefix.n;
+	return 0;
 }
 
 bool secret_shaped(struct span text, size_t min)
@@ -126,14 +117,13 @@ bool secret_shaped(struct span text, size_t min)
 	size_t sum = 0;
 
 	while (text.n) {
-		struct span run = span_take(text, 0);
+		struct span run = span_word(text, "");
 
-		while (run.n < text.n && is_alnum(text.p[run.n]))
-			run.n++;
-		sum += noise(run, min);
-		if (sum >= min || starts_uuid(text) || starts_token(text))
+		sum += random_length(run, min);
+		if (sum >= min || starts_uuid(text) ||
+		    secret_token_prefix(text, TOKEN_PREFIXES))
 			return true;
-		/* These two are digits of Base64 in a URL. */
+		/* In a URL, '-' and '_' are digits of Base64. */
 		if (run.n < text.n && !is_one_of(text.p[run.n], "-_"))
 			sum = 0;
 		text = span_skip(text, run.n + 1);

@@ -25,6 +25,7 @@ static int32_t escaped_unit(struct span s)
 /* Decodes the JSON escape at the start of `s` and returns its length. */
 static size_t unescape_one(struct span s, struct buf *out)
 {
+	static const char escapes[] = "nrt\"/\\", meanings[] = "\n \t\"/\\";
 	int32_t c = escaped_unit(s), low = escaped_unit(span_skip(s, 6));
 
 	if (c >= 0 && low >= 0 && c >> 10 == 0x36 && low >> 10 == 0x37) {
@@ -35,32 +36,26 @@ static size_t unescape_one(struct span s, struct buf *out)
 		utf8_add(out, c);
 		return 6;
 	}
-	if (s.n < 2 || !is_one_of(s.p[1], "nrt\"/\\")) {
+	if (s.n < 2 || !is_one_of(s.p[1], escapes)) {
 		buf_addc(out, '\\');
 		return 1;
 	}
-	if (s.p[1] == 'n')
-		buf_addc(out, '\n');
-	else if (s.p[1] == 't')
-		buf_addc(out, '\t');
-	else if (s.p[1] == 'r')
-		buf_addc(out, ' ');
-	else
-		buf_addc(out, s.p[1]);
+	buf_addc(out, meanings[strchr(escapes, s.p[1]) - escapes]);
 	return 2;
 }
 
-/* Where the first `c` is, from `at` on; or else s.n. */
+/* The offset of the first `c` from `at` on, or else s.n. */
 static size_t next_byte(struct span s, size_t at, char c)
 {
-	const char *found = at < s.n ? memchr(s.p + at, c, s.n - at) : NULL;
+	const char *hit = at < s.n ? memchr(s.p + at, c, s.n - at) : NULL;
 
-	return found ? (size_t)(found - s.p) : s.n;
+	return hit ? (size_t)(hit - s.p) : s.n;
 }
 
 /*
- * Results are often JSON, or a cut piece of it, so there is no parsing them:
- * a backslash after a double quote on the same line is taken as an escape.
+ * Decodes JSON escapes. A tool's result is often JSON that was cut short, so it
+ * cannot be parsed: any backslash after a double quote on the same line is
+ * taken as an escape. Returns `in` if there is none.
  */
 static struct span unescape(struct span in, struct buf *out)
 {
@@ -101,7 +96,7 @@ static size_t line_number(struct span s)
 	return 0;
 }
 
-/* A numbered list has two of them once its file is shown with numbers. */
+/* The length of all leading numbers: a list in a numbered file has two. */
 static size_t line_numbers(struct span s)
 {
 	size_t n = 0, more;
@@ -111,36 +106,36 @@ static size_t line_numbers(struct span s)
 	return n;
 }
 
-static void set_aside(struct stripped *d, struct span s)
+static void add_aside(struct stripped *out, struct span s)
 {
 	while (s.n) {
 		size_t n = span_find(s, "&");
 
-		buf_add(&d->asides, span_take(s, n));
+		buf_add(&out->asides, span_take(s, n));
 		s = span_skip(s, n);
-		n = s.n ? html_entity(s, &d->asides) : 0;
+		n = s.n ? html_entity(s, &out->asides) : 0;
 		if (s.n && !n)
-			buf_addc(&d->asides, s.p[n++]);
+			buf_addc(&out->asides, s.p[n++]);
 		s = span_skip(s, n);
 	}
-	buf_addc(&d->asides, '\0');
+	buf_addc(&out->asides, '\0');
 }
 
-static size_t take_tag(struct stripped *d, struct span s)
+static size_t take_tag(struct stripped *out, struct span s)
 {
 	struct html_tag tag;
 
 	if (!html_tag(s, &tag))
 		return 0;
 	if (tag.attributes.n)
-		set_aside(d, tag.attributes);
+		add_aside(out, tag.attributes);
 	if (!tag.is_inline)
-		buf_addc(&d->text, '\n');
+		buf_addc(&out->text, '\n');
 	return tag.length;
 }
 
-/* The "](target)" of a Markdown link. */
-static size_t take_link(struct stripped *d, struct span s)
+/* Takes the "](target)" of a Markdown link. Returns its length, or 0. */
+static size_t take_link(struct stripped *out, struct span s)
 {
 	size_t end = 2;
 
@@ -152,12 +147,12 @@ static size_t take_link(struct stripped *d, struct span s)
 		end++;
 	if (end == s.n || s.p[end] != ')')
 		return 0;
-	set_aside(d, span_skip(span_take(s, end), 2));
-	buf_addc(&d->text, ' ');
+	add_aside(out, span_skip(span_take(s, end), 2));
+	buf_addc(&out->text, ' ');
 	return end + 1;
 }
 
-/* A terminal's colour code. */
+/* The length of the terminal's colour code that starts `s`, or 0. */
 static size_t take_colour(struct span s)
 {
 	size_t end = 2;
@@ -170,21 +165,21 @@ static size_t take_colour(struct span s)
 }
 
 /* Handles the markup at the start of `s` and returns its length, or 0. */
-static size_t take_markup(struct stripped *d, struct span s)
+static size_t take_markup(struct stripped *out, struct span s)
 {
 	size_t n;
 
 	switch (s.p[0]) {
 	case '\n':
-		buf_addc(&d->text, '\n');
+		buf_addc(&out->text, '\n');
 		return 1 + line_numbers(span_skip(s, 1));
 	case '<':
-		return take_tag(d, s);
+		return take_tag(out, s);
 	case '&':
-		n = take_tag(d, s);
-		return n ? n : html_entity(s, &d->text);
+		n = take_tag(out, s);
+		return n ? n : html_entity(s, &out->text);
 	case ']':
-		return take_link(d, s);
+		return take_link(out, s);
 	default:
 		return take_colour(s);
 	}
@@ -205,7 +200,7 @@ static size_t next_numbered(struct span s, size_t at)
 	return at;
 }
 
-/* The next place where markup may start. `ahead` has that for each opener. */
+/* The next offset where markup may start. `ahead` caches it for each opener. */
 static size_t next_markup(struct span s, size_t at, size_t ahead[OPENERS])
 {
 	static const char openers[OPENERS] = { '\n', '<', '&', ']', '\033' };
@@ -221,32 +216,32 @@ static size_t next_markup(struct span s, size_t at, size_t ahead[OPENERS])
 	return first;
 }
 
-void strip_markup(struct stripped *d, struct span in)
+void strip_markup(struct stripped *out, struct span in)
 {
 	size_t ahead[OPENERS] = { 0 };
 
-	buf_resize(&d->text, 0);
-	buf_resize(&d->asides, 0);
+	buf_resize(&out->text, 0);
+	buf_resize(&out->asides, 0);
 	/* Twice, for source code or JSON that was itself wrapped in JSON. */
-	in = unescape(unescape(in, &d->scratch[0]), &d->scratch[1]);
+	in = unescape(unescape(in, &out->scratch[0]), &out->scratch[1]);
 	in = span_skip(in, line_numbers(in));
 	for (size_t at = 0; at < in.n;) {
 		size_t end = next_markup(in, at, ahead), n;
 
-		buf_add(&d->text, (struct span){ in.p + at, end - at });
+		buf_add(&out->text, (struct span){ in.p + at, end - at });
 		if (end == in.n)
 			break;
-		n = take_markup(d, span_skip(in, end));
+		n = take_markup(out, span_skip(in, end));
 		if (!n)
-			buf_addc(&d->text, in.p[end + n++]);
+			buf_addc(&out->text, in.p[end + n++]);
 		at = end + n;
 	}
 }
 
-void stripped_release(struct stripped *d)
+void stripped_release(struct stripped *out)
 {
-	buf_release(&d->text);
-	buf_release(&d->asides);
-	buf_release(&d->scratch[0]);
-	buf_release(&d->scratch[1]);
+	buf_release(&out->text);
+	buf_release(&out->asides);
+	buf_release(&out->scratch[0]);
+	buf_release(&out->scratch[1]);
 }

@@ -18,8 +18,8 @@ struct stripped {
 	struct buf scratch[2];
 };
 
-/* Replaces what `d` held. */
-void strip_markup(struct stripped *d, struct span in);
-void stripped_release(struct stripped *d);
+/* Replaces the contents of `out`, which starts as all zeros. */
+void strip_markup(struct stripped *out, struct span in);
+void stripped_release(struct stripped *out);
 
 #endif

@@ -11,15 +11,15 @@
 #define EXACT_MIN 5
 #define FOLD_PIECE 4096
 
-/* In bytes, with what follows it. */
-#define USUAL_WORD 5
+/* The bytes of a typical word and the gap after it, for sizing the array. */
+#define USUAL_WORD_SIZE 5
 
 /*
- * Text is read eight bytes at a time, from a copy in which an ASCII letter or
- * digit is itself in lower case, which has the bit LETTER, and any other byte
- * is its sort.
+ * Text is read eight bytes at a time, from a copy made by classes_of(). In the
+ * copy an ASCII letter or digit is itself in lower case, which has the bit
+ * LETTER, and any other byte is replaced by its class.
  */
-enum sort {
+enum byte_class {
 	JOINER = 0,
 	SEPARATOR = 1,
 	BREAK = 2,
@@ -30,12 +30,12 @@ enum sort {
 
 #define EACH_BYTE(bits) (UINT64_C(0x0101010101010101) * (bits))
 
-/* The words met lately. A few thousand make up nine tenths of any text. */
+/* The cache's size. A few thousand words make up 90% of any text. */
 #define RECENT_BITS 12
 #define SPREAD UINT64_C(0x9e3779b97f4a7c15)
 
-struct lexicon {
-	unsigned char sorts[256];
+struct word_cache {
+	unsigned char classes[256];
 	struct recent {
 		uint64_t letters[2];
 		struct word word;
@@ -75,7 +75,7 @@ static size_t ascii_length(struct span s)
 	return n;
 }
 
-/* NFKC with case folding, which is slow, on the runs that are not ASCII. */
+/* Applies NFKC and case folding, which is slow, except to runs of ASCII. */
 static struct span fold(struct span text, struct buf *out)
 {
 	struct buf run = { 0 };
@@ -112,31 +112,32 @@ static bool is_sound(int32_t c)
 	       (c >= 0x1780 && c <= 0x17ff) || (c >= 0x3040 && c <= 0x30ff);
 }
 
-/* The same, and Han. */
+/* Scripts without spaces between words: those of is_sound(), and Han. */
 static bool is_unspaced(int32_t c)
 {
 	return is_sound(c) || (c >= 0x3005 && c <= 0x9fff) ||
 	       (c >= 0xf900 && c <= 0xfaff) || (c >= 0x20000 && c <= 0x3ffff);
 }
 
-static enum sort classify_ascii(unsigned char c)
+static enum byte_class classify_ascii(unsigned char c)
 {
 	if (is_alnum(c))
 		return LETTER;
 	return is_one_of(c, "-_./:@=?&#%+\\") ? JOINER : c ? SEPARATOR : BREAK;
 }
 
-struct lexicon *lexicon_new(void)
+struct word_cache *word_cache_new(void)
 {
-	struct lexicon *l = xcalloc(1, sizeof(*l));
+	struct word_cache *cache = xcalloc(1, sizeof(*cache));
 
-	memset(l->sorts, UNUSUAL | LETTER, sizeof(l->sorts));
+	memset(cache->classes, UNUSUAL | LETTER, sizeof(cache->classes));
 	for (unsigned char c = 1; c < 0x80; c++)
-		l->sorts[c] = is_alnum(c) ? c | LETTER : classify_ascii(c);
-	return l;
+		cache->classes[c] =
+			is_alnum(c) ? c | LETTER : classify_ascii(c);
+	return cache;
 }
 
-static enum sort classify(int32_t c)
+static enum byte_class classify(int32_t c)
 {
 	utf8proc_category_t category = utf8proc_category(c);
 
@@ -145,19 +146,19 @@ static enum sort classify(int32_t c)
 	return is_unspaced(c) ? GLYPH : LETTER;
 }
 
-static struct word word_of(const struct hasher *s, struct span text,
+static struct word word_of(const struct hasher *h, struct span text,
 			   uint8_t flags)
 {
 	struct word word = { .flags = flags, .length = (uint8_t)text.n };
 	struct span stem;
 
-	word.hash = word.stem = hasher_word(s, text);
-	if (map_get(&s->everyday, word.hash)) {
+	word.hash = word.stem = hasher_word(h, text);
+	if (map_get(&h->everyday, word.hash)) {
 		word.flags |= WORD_EVERYDAY;
 		return word;
 	}
 	if ((stem = stem_of(text)).n < text.n)
-		word.stem = hasher_word(s, stem);
+		word.stem = hasher_word(h, stem);
 	word.kinds = 1 << GRAM_PAIR;
 	if (!(flags & WORD_GLYPH))
 		word.kinds |= (text.n >= STEM_MIN) << GRAM_STEM |
@@ -165,12 +166,12 @@ static struct word word_of(const struct hasher *s, struct span text,
 	return word;
 }
 
-/* One call of words_add(). */
+/* The state of one words_add(). */
 struct word_reader {
 	struct words words;
 	const struct hasher *hasher;
 	uint32_t line;
-	unsigned gap; /* the sorts since the last word */
+	unsigned gap; /* the classes of the bytes since the last word */
 };
 
 static inline void push_word(struct word_reader *r, const struct word *word)
@@ -222,43 +223,44 @@ static size_t take_any(struct word_reader *r, struct span text)
 {
 	int32_t c;
 	size_t n = utf8_next(text, &c);
-	enum sort sort = n == 1 && c >= 0 ? classify_ascii((unsigned char)c)
-					  : classify(c);
+	enum byte_class class = n == 1 && c >= 0
+					? classify_ascii((unsigned char)c)
+					: classify(c);
 	struct span rest = text;
 	char letters[WORD_MAX];
 	struct word word;
 
-	if (sort == LETTER) {
+	if (class == LETTER) {
 		word = word_of(r->hasher, take_letters(&rest, letters), 0);
 		push_word(r, &word);
 		return text.n - rest.n;
 	}
-	if (sort == GLYPH) {
+	if (class == GLYPH) {
 		word = word_of(r->hasher, span_take(text, n),
 			       WORD_GLYPH | (is_sound(c) ? WORD_SOUND : 0));
 		r->gap |= SEPARATOR;
 		push_word(r, &word);
-		sort = SEPARATOR;
+		class = SEPARATOR;
 	}
-	r->gap |= sort;
+	r->gap |= class;
 	return n;
 }
 
-/* Takes bytes of which only the bit LETTER may be set, and one has it. */
+/* The index of the first byte with LETTER set. No other bit may be set. */
 static size_t first_marked(uint64_t marks)
 {
 	return (unsigned)__builtin_ctzll(marks) / 8;
 }
 
-/* All the bits of the bytes before that one. */
+/* A mask of all the bytes before first_marked(). */
 static uint64_t before_marked(uint64_t marks)
 {
 	return (marks & -marks) / LETTER - 1;
 }
 
-/* NULL unless an ASCII word of up to 15 letters starts there. */
-static inline const struct word *look_up(const struct hasher *s, const char *at,
-					 size_t *n)
+/* The word at `at`, and its length. NULL unless ASCII and under 16 bytes. */
+static inline const struct word *cached_word(const struct hasher *h,
+					     const char *at, size_t *n)
 {
 	uint64_t head = load(at), tail = 0, ends = ~head & EACH_BYTE(LETTER);
 	struct recent *slot;
@@ -274,21 +276,20 @@ static inline const struct word *look_up(const struct hasher *s, const char *at,
 		tail &= before_marked(ends);
 		*n = 8 + first_marked(ends);
 	}
-	slot = &s->lexicon
-			->recent[(head + tail) * SPREAD >> (64 - RECENT_BITS)];
+	slot = &h->cache->recent[(head + tail) * SPREAD >> (64 - RECENT_BITS)];
 	if (slot->letters[0] == head && slot->letters[1] == tail)
 		return &slot->word;
 	if ((head | tail) & EACH_BYTE(UNUSUAL))
 		return NULL;
 	*slot = (struct recent){ { head, tail },
-				 word_of(s, (struct span){ at, *n }, 0) };
+				 word_of(h, (struct span){ at, *n }, 0) };
 	return &slot->word;
 }
 
-/* Goes on until there is no room, or until it takes take_any(). */
-static const char *take_plain(struct word_reader *reader, const char *at)
+/* The fast path. Stops when the array is full, or take_any() is needed. */
+static const char *take_ascii(struct word_reader *reader, const char *at)
 {
-	struct word_reader r = *reader; /* which can stay in registers */
+	struct word_reader r = *reader; /* a copy can stay in registers */
 
 	while (r.words.n < r.words.cap) {
 		uint64_t gap = load(at), starts = gap & EACH_BYTE(LETTER);
@@ -301,7 +302,7 @@ static const char *take_plain(struct word_reader *reader, const char *at)
 			continue;
 		}
 		at += first_marked(starts);
-		if (!(word = look_up(r.hasher, at, &n)))
+		if (!(word = cached_word(r.hasher, at, &n)))
 			break;
 		push_word(&r, word);
 		at += n;
@@ -310,47 +311,233 @@ static const char *take_plain(struct word_reader *reader, const char *at)
 	return at;
 }
 
-/* The copy for take_plain(), with enough after it to stop that. */
-static char *sorts_of(const struct lexicon *l, struct span text)
+/* Makes the copy that take_ascii() reads, padded with bytes that stop it. */
+static char *classes_of(const struct word_cache *cache, struct span text)
 {
 	const size_t padding = 16;
-	unsigned char *sorts = xmalloc(text.n + padding);
+	unsigned char *classes = xmalloc(text.n + padding);
 
 #pragma GCC unroll 8
 	for (size_t i = 0; i < text.n; i++)
-		sorts[i] = l->sorts[(unsigned char)text.p[i]];
-	memset(sorts + text.n, UNUSUAL | LETTER, padding);
-	return (char *)sorts;
+		classes[i] = cache->classes[(unsigned char)text.p[i]];
+	memset(classes + text.n, UNUSUAL | LETTER, padding);
+	return (char *)classes;
 }
 
-void words_add(struct words *w, const struct hasher *s, struct span text,
+void words_add(struct words *w, const struct hasher *h, struct span text,
 	       uint32_t line)
 {
-	struct word_reader r = { *w, s, line,
+	struct word_reader r = { *w, h, line,
 				 w->broken || !w->n ? BREAK : SEPARATOR };
 	struct buf folded = { 0 };
-	char *sorts;
+	char *classes;
 
 	text = fold(text, &folded);
-	sorts = sorts_of(s->lexicon, text);
+	classes = classes_of(h->cache, text);
 	for (size_t at = 0; at < text.n;) {
-		r.words.v = grow(r.words.v, &r.words.cap,
-				 r.words.n + 1 + (text.n - at) / USUAL_WORD,
-				 sizeof(*r.words.v));
-		at = (size_t)(take_plain(&r, sorts + at) - sorts);
+		r.words.v =
+			grow(r.words.v, &r.words.cap,
+			     r.words.n + 1 + (text.n - at) / USUAL_WORD_SIZE,
+			     sizeof(*r.words.v));
+		at = (size_t)(take_ascii(&r, classes + at) - classes);
 		if (at < text.n && r.words.n < r.words.cap)
 			at += take_any(&r, span_skip(text, at));
 	}
 	*w = r.words;
 	w->broken = r.gap & BREAK;
-	free(sorts);
+	free(classes);
 	buf_release(&folded);
 }
 
-void words_mark_common(struct words *w, const struct hasher *s)
+void words_mark_common(struct words *w, const struct hasher *h)
 {
 	EACH (word, *w)
 		if ((word->flags & (WORD_EVERYDAY | WORD_SOUND)) ||
-		    word->length < STEM_MIN || map_get(&s->common, word->stem))
+		    word->length < STEM_MIN || map_get(&h->common, word->stem))
 			word->flags |= WORD_COMMON;
+}
+
+/*
+ * Grams: the phrases that end at each word.
+ */
+
+/* The number of words whose grams are computed together. */
+#define BATCH 128
+
+/* words_unique_grams() reads this many bytes at a time, to stay in L1 cache. */
+#define SLICE 2048
+
+#define ONE_WORD_GRAMS (1U << GRAM_STEM | 1U << GRAM_EXACT)
+
+/* What the next word's phrases need to know of the words before it. */
+struct gram_state {
+	uint64_t last, before_last;
+	const struct word *content; /* the last word that is not everyday */
+	unsigned possible; /* the grams that have enough words before */
+};
+
+/*
+ * Before encryption, a gram is the sum of its words' hashes, each with a weight
+ * for its position. No two kinds have the same weights.
+ *
+ * Puts the sums of `n` words' grams in `out`, and returns their number. `kinds`
+ * gets a bit for each gram of each word. Branches would be mispredicted here,
+ * so a gram that a word lacks is stored anyway, and then overwritten.
+ */
+static size_t add_sums(struct gram_state *state, const struct word *word,
+		       size_t n, uint64_t *out, uint8_t *kinds)
+{
+	struct gram_state prior = *state;
+	size_t count = 0;
+
+	for (const struct word *end = word + n; word < end; word++) {
+		unsigned own = word->kinds, has;
+		uint64_t sums[GRAMS];
+
+		if (word->flags & WORD_FIRST)
+			prior.possible = ONE_WORD_GRAMS;
+		has = (own | 1U << GRAM_RUN |
+		       (word->flags & WORD_JOINED ? 1U << GRAM_JOINT : 0)) &
+		      prior.possible;
+		sums[GRAM_STEM] = word->stem;
+		sums[GRAM_EXACT] = 3 * word->hash;
+		/* "Purge the cache" is "cache purge", but glyphs keep order. */
+		sums[GRAM_PAIR] = prior.content->stem + word->stem;
+		if (prior.content->flags & word->flags & WORD_GLYPH)
+			sums[GRAM_PAIR] += 2 * word->stem;
+		sums[GRAM_JOINT] = 4 * prior.last + word->hash;
+		sums[GRAM_RUN] = 8 * prior.before_last + sums[GRAM_JOINT];
+#pragma GCC unroll 5
+		for (enum gram kind = 0; kind < GRAMS; kind++) {
+			out[count] = sums[kind];
+			count += has >> kind & 1;
+		}
+		*kinds++ = (uint8_t)has;
+		prior.possible |=
+			own | 1U << GRAM_JOINT |
+			(prior.possible & 1U << GRAM_JOINT ? 1U << GRAM_RUN
+							   : 0);
+		prior.content = own ? word : prior.content;
+		prior.before_last = prior.last;
+		prior.last = word->hash;
+	}
+	*state = prior;
+	return count;
+}
+
+uint64_t *words_grams(const struct words *w, const struct hasher *h)
+{
+	uint64_t *grams = xcalloc(w->n * GRAMS, sizeof(*grams));
+	struct gram_state prior = { .content = w->v,
+				    .possible = ONE_WORD_GRAMS };
+	uint64_t sums[BATCH * GRAMS] = { 0 };
+	uint8_t kinds[BATCH] = { 0 };
+
+	for (size_t first = 0; first < w->n; first += BATCH) {
+		size_t n = MIN(BATCH, w->n - first);
+		const uint64_t *next = sums;
+
+		hasher_encrypt(h, sums,
+			       add_sums(&prior, w->v + first, n, sums, kinds));
+		for (size_t i = 0; i < n; i++)
+			for (unsigned has = kinds[i]; has; has &= has - 1)
+				grams[(first + i) * GRAMS +
+				      __builtin_ctz(has)] = *next++;
+	}
+	return grams;
+}
+
+/* A hash set of sums. High bits pick the slot; 31 low bits are the tag. */
+struct sum_set {
+	uint32_t *tags;
+	size_t cap;
+	VEC(uint64_t) sums;
+};
+
+static void sum_set_add(struct sum_set *set, const uint64_t *sums, size_t n)
+{
+	uint64_t *out = set->sums.v;
+	uint32_t *tags = set->tags;
+	size_t cap = set->cap, kept = set->sums.n;
+
+#pragma GCC unroll 2
+	for (size_t i = 0; i < n; i++) {
+		uint64_t sum = sums[i];
+		size_t at = (sum >> 32) * cap >> 32;
+		uint32_t tag = (uint32_t)sum | 1, old = tags[at];
+
+		/* One test, which is seldom true: neither empty nor equal. */
+		while (MIN(old, old ^ tag) != 0) {
+			at = at + 1 < cap ? at + 1 : 0;
+			old = tags[at];
+		}
+		out[kept] = sum;
+		kept += !old;
+		tags[at] = tag;
+	}
+	set->sums.n = kept;
+}
+
+/* Makes room for `n` sums in all, with half of the slots free. */
+static void sum_set_reserve(struct sum_set *set, size_t n)
+{
+	size_t count = set->sums.n;
+
+	if (set->tags && 2 * n <= set->cap)
+		return;
+	set->cap = MAX(2 * n, 2 * set->cap);
+	set->sums.v = grow(set->sums.v, &set->sums.cap, set->cap / 2,
+			   sizeof(*set->sums.v));
+	free(set->tags);
+	set->tags = xcalloc(set->cap, sizeof(*set->tags));
+	set->sums.n = 0;
+	sum_set_add(set, set->sums.v, count);
+}
+
+uint64_t *words_unique_grams(struct span text, const struct hasher *h,
+			     size_t *count)
+{
+	struct word content = { 0 };
+	struct gram_state prior = { .content = &content };
+	struct sum_set set = { 0 };
+	struct words w = { 0 };
+	uint64_t sums[BATCH * GRAMS];
+	uint8_t kinds[BATCH];
+
+	sum_set_reserve(&set, 1 + text.n / 2);
+	while (text.n) {
+		size_t n = SLICE + span_find(span_skip(text, SLICE), " ");
+		/* Keep one word, or the next would get WORD_FIRST. */
+		size_t first = w.n = MIN(w.n, 1);
+
+		words_add(&w, h, span_take(text, n), 0);
+		for (; first < w.n; first += BATCH) {
+			size_t added =
+				add_sums(&prior, w.v + first,
+					 MIN(BATCH, w.n - first), sums, kinds);
+
+			sum_set_reserve(&set, set.sums.n + added);
+			sum_set_add(&set, sums, added);
+		}
+		content = *prior.content;
+		prior.content = &content;
+		text = span_skip(text, n);
+	}
+	*count = set.sums.n;
+	hasher_encrypt(h, set.sums.v, *count);
+	free(set.tags);
+	free(w.v);
+	return set.sums.v;
+}
+
+size_t words_gram_start(const struct words *w, size_t i, enum gram kind)
+{
+	if (kind == GRAM_RUN)
+		return i - 2;
+	if (kind == GRAM_JOINT)
+		return i - 1;
+	if (kind == GRAM_PAIR)
+		while (w->v[--i].flags & WORD_EVERYDAY)
+			continue;
+	return i;
 }

@@ -6,8 +6,8 @@
 
 enum word_flag {
 	WORD_EVERYDAY = 1, /* "the", "use" */
-	WORD_JOINED = 2,   /* tied to the one before, as in a-b or a/b */
-	WORD_FIRST = 4,	   /* no phrase reaches back past it */
+	WORD_JOINED = 2,   /* joined to the previous word, as in a-b or a/b */
+	WORD_FIRST = 4,	   /* no phrase includes both it and an earlier word */
 	WORD_GLYPH = 8,	   /* one character of a script that has no spaces */
 	WORD_SOUND = 16,   /* a glyph that is a sound, not a meaning */
 	WORD_COMMON = 32,  /* "file", "run"; see words_mark_common() */
@@ -17,7 +17,8 @@ struct word {
 	uint64_t hash, stem;
 	uint32_t line;
 	uint8_t flags, length;
-	uint8_t kinds; /* a bit for each enum gram that is up to it alone */
+	/* A bit for each enum gram that the word itself allows. */
+	uint8_t kinds;
 };
 
 struct words {
@@ -26,26 +27,27 @@ struct words {
 	bool broken; /* the next word gets WORD_FIRST */
 };
 
-/* What words_add() remembers for a scheme, to save time. The caller frees. */
-struct lexicon *lexicon_new(void);
+/* Makes a hasher's cache of recent words. The caller frees it. */
+struct word_cache *word_cache_new(void);
 
 /*
- * Adds the words of decoded text, with case and Unicode forms folded and
- * invisible characters dropped. A NUL in the text breaks phrases.
+ * Adds the words of a text whose markup has been stripped, with case and
+ * Unicode forms folded and invisible characters dropped. A NUL in the text
+ * breaks phrases.
  */
-void words_add(struct words *w, const struct hasher *s, struct span text,
+void words_add(struct words *w, const struct hasher *h, struct span text,
 	       uint32_t line);
 
-/* Sets WORD_COMMON, which fingerprints have no need of. */
-void words_mark_common(struct words *w, const struct hasher *s);
+/* Sets WORD_COMMON, which matching needs and making a fingerprint does not. */
+void words_mark_common(struct words *w, const struct hasher *h);
 
-/* How much of an English word it stands for. */
+/* How much of an English word the word counts as. */
 static inline double word_size(const struct word *w)
 {
 	return w->flags & WORD_SOUND ? 0.3 : w->flags & WORD_GLYPH ? 0.6 : 1;
 }
 
-/* The phrases that can end at a word. */
+/* The kinds of gram, which is a word or a short phrase that ends at a word. */
 enum gram {
 	GRAM_STEM,  /* the word without its ending */
 	GRAM_EXACT, /* the word, if it is long enough to be a name */
@@ -55,12 +57,12 @@ enum gram {
 	GRAMS
 };
 
-/* Returns GRAMS keyed hashes for each word, with 0 where there is none. */
-uint64_t *words_grams(const struct words *w, const struct hasher *s);
+/* Returns GRAMS keyed hashes for each word, 0 for none. Free the array. */
+uint64_t *words_grams(const struct words *w, const struct hasher *h);
 
-/* Returns each such hash of decoded text once, and no 0. */
-uint64_t *words_distinct(struct span text, const struct hasher *s,
-			 size_t *count);
+/* Returns each distinct gram of a stripped text once, and no 0. Free them. */
+uint64_t *words_unique_grams(struct span text, const struct hasher *h,
+			     size_t *count);
 
 /* The word at which the phrase that ends at word `i` starts. */
 size_t words_gram_start(const struct words *w, size_t i, enum gram kind);

@@ -188,8 +188,9 @@ TEST(a_close_name_is_suggested)
 
 	for (size_t i = 0; i < LEN(rows); i++) {
 		struct span rest = span_of("log blame status verify"), name;
-		struct suggestion s = { .typed = rows[i][0] };
+		struct suggestion s;
 
+		suggestion_init(&s, rows[i][0]);
 		while (span_cut(&rest, ' ', &name))
 			suggest(&s, name);
 		wrong += differs(rows[i][0], s.best, rows[i][1]);

@@ -27,7 +27,7 @@ struct tally {
 	size_t asked, found;
 };
 
-static struct tally probe(const struct hasher *s, struct span fingerprint,
+static struct tally probe(const struct hasher *h, struct span fingerprint,
 			  const char *text)
 {
 	struct tally tally = { 0 };
@@ -37,8 +37,8 @@ static struct tally probe(const struct hasher *s, struct span fingerprint,
 	uint8_t *hits;
 
 	strip_markup(&d, span_of(text));
-	words_add(&w, s, buf_span(&d.text), 0);
-	grams = words_grams(&w, s);
+	words_add(&w, h, buf_span(&d.text), 0);
+	grams = words_grams(&w, h);
 	hits = xmalloc(w.n);
 	fingerprint_probe(fingerprint, grams, w.n, hits);
 	for (size_t i = 0; i < w.n * GRAMS; i++) {
