@@ -9,41 +9,41 @@
 const struct match_rule match_rules[MATCH_PURPOSES] = {
 /*                                          share   wrapped rare_copy  code
  *                   method     weakest         words    rare     same   bytes */
-/* The writer is known to have read the source, so any likeness counts. */
+/* The writer is known to have read the source, so any similarity counts. */
 [MATCH_SESSION]  = { BY_SCORE,  LINK_SIMILAR,   0, 0,  0, 0,  0, 0, 0,  0 },
 /* Quoting and escapes in a command cost a line some of its phrases. */
 [MATCH_CALL]     = { BY_SHARE,  LINK_STRONG,   80, 0,  0, 0,  0, 0, 0,  0 },
 /* Nobody is known to have read the source, so the phrases must be rare. */
 [MATCH_HIDDEN]   = { BY_SCORE,  LINK_SIMILAR,   0, 0,  0, 3,  3, 0, 0,  0 },
-/* An installed pack was written elsewhere, and is like much by chance. */
+/* An installed pack was written elsewhere, and resembles much by chance. */
 [MATCH_BULK]     = { BY_SCORE,  LINK_STRONG,    0, 0,  0, 3,  3, 0, 0,  0 },
 /* What a user searches for may well have spread to many skills. */
 [MATCH_SEARCH]   = { BY_SCORE,  LINK_SIMILAR,   0, 0,  0, 8, 32, 0, 0,  0 },
-/* A match blocks a skill, so it takes a sentence; and all code is alike. */
+/* A match blocks a skill, so it needs a sentence; and most code looks alike. */
 [MATCH_REVOKED]  = { BY_SCORE,  LINK_STRONG,    0, 8, 16, 0,  0, 6, 3,  0 },
 /* A rebuilt skill passes MATCH_REVOKED too, but one URL can do the harm. */
 [MATCH_LEFTOVER] = { BY_ANCHOR, LINK_ANCHOR,    0, 0,  0, 0,  0, 0, 0,  0 },
-/* A model seldom writes the same words twice, so any likeness counts. */
+/* A model seldom writes the same words twice, so any similarity counts. */
 [MATCH_REPLAY]   = { BY_SCORE,  LINK_SIMILAR,   0, 0,  0, 0,  0, 0, 0,  0 },
-/* A match erases evidence, so it takes all of a line, and not a heading. */
+/* A match erases evidence, so it needs all of a line longer than a heading. */
 [MATCH_FORGET]   = { BY_SHARE,  LINK_STRONG,  100, 0,  0, 0,  0, 0, 0, 16 },
 };
 /* clang-format on */
 
 /*
- * The more one source stands out from chance, the more the others on its
- * subject have by sharing that subject. So, past LEADER_FREE times chance, the
- * leader raises the bar for the rest.
+ * The more one source stands out from chance, the more the other sources on its
+ * subject overlap the query just by sharing that subject. So once the best
+ * overlap passes LEADER_FREE times chance, it raises the bar for the rest.
  */
 #define LEADER_FREE 2.0
 #define LEADER_POWER 0.6
 
 /*
- * What one line needs to show that a source was used. To this come a bit for
- * each doubling of the lines that might have matched, and SUBJECT_BITS for each
- * unit of score_subject() past SUBJECT_FREE with the sources found to be used.
+ * The bits that one line needs to show by itself that a source was used. Added
+ * to them are one bit for each doubling of the lines that might have matched,
+ * and SUBJECT_BITS for each unit of score_subject() past SUBJECT_FREE.
  */
-#define ALONE_BITS 7.0
+#define PROOF_BITS 7.0
 #define SUBJECT_BITS 2.0
 #define SUBJECT_FREE 7.0
 
@@ -67,9 +67,11 @@ struct matcher {
 	void *context;
 
 	struct frequency frequency[SOURCE_KINDS];
-	struct line_scores found; /* of the sources that were used */
-	uint8_t *subject;	  /* their hits, without the user's */
-	double leader;		  /* their highest overlap, likewise */
+	struct line_scores linked; /* the lines of the sources that were used */
+	/* The hits of the used sources other than the user. */
+	uint8_t *subject;
+	/* The highest overlap among those same sources. */
+	double leader;
 };
 
 static struct pairing pairing_of(const struct matcher *m, size_t source)
@@ -78,7 +80,7 @@ static struct pairing pairing_of(const struct matcher *m, size_t source)
 				 &m->frequency[m->sources[source].kind], NULL };
 }
 
-static bool is_open(const struct matcher *m, size_t line, size_t source)
+static bool may_match(const struct matcher *m, size_t line, size_t source)
 {
 	return m->q->lines.v[line].end > m->q->lines.v[line].first &&
 	       (!m->allowed || m->allowed(m->context, line, source));
@@ -95,8 +97,8 @@ static int by_overlap(const void *pa, const void *pb)
 	return COMPARE(a->source, b->source);
 }
 
-/* Returns the user first, and then those that have the most of the query. */
-static struct ranked_source *rank(const struct matcher *m)
+/* Sorts the sources: the user first, then by overlap with the query. */
+static struct ranked_source *rank_sources(const struct matcher *m)
 {
 	struct ranked_source *ranked = xcalloc(m->n, sizeof(*ranked));
 	uint8_t *firsts = score_first_grams(m->q);
@@ -106,7 +108,7 @@ static struct ranked_source *rank(const struct matcher *m)
 		double sum = 0;
 
 		for (size_t line = 0; line < m->q->lines.n; line++)
-			if (is_open(m, line, s))
+			if (may_match(m, line, s))
 				sum += score_overlap(&p, m->q->lines.v[line],
 						     firsts);
 		ranked[s] = (struct ranked_source){
@@ -123,61 +125,51 @@ static void score_lines(const struct matcher *m, size_t source,
 			struct line_scores *out)
 {
 	struct pairing p = pairing_of(m, source);
+	const struct query *q = m->q;
 
 	out->n = 0;
-	for (size_t line = 0; line < m->q->lines.n; line++)
-		if (is_open(m, line, source)) {
+	for (size_t line = 0; line < q->lines.n; line++)
+		if (may_match(m, line, source)) {
 			PUSH(*out, (struct line_score){ .line = line,
 							.source = source });
 			line_score_make(&out->v[out->n - 1], &p);
 		}
-}
+	/* A reworded passage spans lines, and so may one wrapped sentence. */
+	for (size_t i = 1; i < out->n; i++) {
+		struct line_score *a = &out->v[i - 1], *b = &out->v[i];
+		size_t first = q->lines.v[b->line].first;
 
-static bool are_neighbours(const struct query *q, const struct line_score *a,
-			   const struct line_score *b)
-{
-	size_t first = q->lines.v[b->line].first;
-
-	return q->lines.v[a->line].end == first &&
-	       !(q->words.v[first].flags & WORD_FIRST);
-}
-
-/* A reworded passage spans lines, and so may one wrapped sentence. */
-static void add_neighbours(const struct query *q, struct line_scores *list)
-{
-	for (size_t i = 1; i < list->n; i++) {
-		struct line_score *a = &list->v[i - 1], *b = &list->v[i];
-
-		if (!are_neighbours(q, a, b))
+		if (q->lines.v[a->line].end != first ||
+		    q->words.v[first].flags & WORD_FIRST)
 			continue;
-		line_score_lend(a, b);
-		line_score_lend(b, a);
+		line_score_add_neighbour(a, b);
+		line_score_add_neighbour(b, a);
 	}
 }
 
-static double alone_bits(const struct line_scores *scores)
+static double proof_bits(const struct line_scores *scores)
 {
-	return ALONE_BITS + log2((double)scores->n);
+	return PROOF_BITS + log2((double)scores->n);
 }
 
 /* Does some line show by itself that the source was used? */
-static bool stands_alone(const struct matcher *m, const struct pairing *p,
-			 const struct line_scores *scores,
-			 const struct taken *taken)
+static bool one_line_proves(const struct matcher *m, const struct pairing *p,
+			    const struct line_scores *scores,
+			    const struct assigned *assigned)
 {
 	struct range all = { 0, m->q->lines.v[m->q->lines.n - 1].end };
 	double subject = score_subject(p, all, m->subject);
 
-	EACH (whole, *scores) {
-		struct line_score ls = *whole;
+	EACH (original, *scores) {
+		struct line_score ls = *original;
 		double elsewhere, needed;
 
 		if (ls.link == LINK_CONTEXT)
 			continue;
-		line_score_reduce(&ls, p, taken);
+		line_score_reduce(&ls, p, assigned);
 		elsewhere = subject - score_subject(p, m->q->lines.v[ls.line],
 						    m->subject);
-		needed = alone_bits(scores) +
+		needed = proof_bits(scores) +
 			 SUBJECT_BITS * MAX(0, elsewhere - SUBJECT_FREE);
 		if (ls.sentence || ls.decisive ||
 		    (ls.link != LINK_CONTEXT && ls.bits + ls.nearby >= needed))
@@ -186,64 +178,46 @@ static bool stands_alone(const struct matcher *m, const struct pairing *p,
 	return false;
 }
 
-/* Does the source have more of the whole query than chance would give it? */
-static bool stands_out(const struct matcher *m, const struct ranked_source *s)
-{
-	return s->overlap >= pow(MAX(1, m->leader / LEADER_FREE), LEADER_POWER);
-}
-
-/* In a source that one line proved, each reworded line needs its scores proof.
- */
-static void drop_unproven(struct line_scores *scores)
-{
-	EACH (ls, *scores)
-		if (ls->link == LINK_SIMILAR &&
-		    ls->bits + ls->nearby < alone_bits(scores))
-			ls->link = LINK_CONTEXT;
-}
-
-static void accept_source(struct matcher *m, const struct ranked_source *s,
-			  const struct line_scores *scores, struct taken *taken)
-{
-	struct pairing p = pairing_of(m, s->source);
-
-	EACH (ls, *scores)
-		if (ls->link != LINK_CONTEXT) {
-			line_score_take(ls, &p, taken);
-			PUSH(m->found, *ls);
-		}
-	if (s->user)
-		return;
-	m->leader = MAX(m->leader, s->overlap);
-	for (size_t i = 0; i < m->q->words.n; i++)
-		m->subject[i] |= p.source->hits[i];
-}
-
+/* Puts the linked lines of each source that was used in m->linked. */
 static void find_used(struct matcher *m)
 {
-	struct ranked_source *ranked = rank(m);
+	struct ranked_source *ranked = rank_sources(m);
 	struct line_scores scores = { 0 };
-	struct taken taken;
+	struct assigned assigned;
 
-	taken_init(&taken, m->q);
+	assigned_init(&assigned, m->q);
 	for (const struct ranked_source *s = ranked; s < ranked + m->n; s++) {
-		score_lines(m, s->source, &scores);
-		add_neighbours(m->q, &scores);
-		if (!stands_out(m, s)) {
-			struct pairing p = pairing_of(m, s->source);
+		struct pairing p = pairing_of(m, s->source);
+		bool beats_chance =
+			s->overlap >=
+			pow(MAX(1, m->leader / LEADER_FREE), LEADER_POWER);
 
-			if (!stands_alone(m, &p, &scores, &taken))
+		score_lines(m, s->source, &scores);
+		if (!beats_chance &&
+		    !one_line_proves(m, &p, &scores, &assigned))
+			continue;
+		EACH (ls, scores) {
+			if (ls->link == LINK_CONTEXT)
 				continue;
-			drop_unproven(&scores);
+			/* At chance, each rewording needs its own proof. */
+			if (!beats_chance && ls->link == LINK_SIMILAR &&
+			    ls->bits + ls->nearby < proof_bits(&scores))
+				continue;
+			line_score_assign(ls, &p, &assigned);
+			PUSH(m->linked, *ls);
 		}
-		accept_source(m, s, &scores, &taken);
+		if (s->user)
+			continue;
+		m->leader = MAX(m->leader, s->overlap);
+		for (size_t i = 0; i < m->q->words.n; i++)
+			m->subject[i] |= p.source->hits[i];
 	}
-	taken_release(&taken);
+	assigned_release(&assigned);
 	free(scores.v);
 	free(ranked);
 }
 
-static int by_merit(const void *pa, const void *pb)
+static int by_line_and_strength(const void *pa, const void *pb)
 {
 	const struct line_score *a = pa, *b = pb;
 
@@ -271,39 +245,41 @@ static bool has_place(const struct matcher *m, const struct matches *out,
 
 static void assign_lines(struct matcher *m, struct matches *out)
 {
-	struct taken taken;
+	struct assigned assigned;
 	size_t first = 0;
 
-	taken_init(&taken, m->q);
-	SORT(m->found, by_merit);
-	EACH (ls, m->found) {
+	assigned_init(&assigned, m->q);
+	SORT(m->linked, by_line_and_strength);
+	EACH (ls, m->linked) {
 		struct pairing p = pairing_of(m, ls->source);
 
-		if (ls == m->found.v || ls->line != ls[-1].line)
+		if (ls == m->linked.v || ls->line != ls[-1].line)
 			first = out->n;
 		if (has_place(m, out, first, ls))
 			continue;
-		line_score_reduce(ls, &p, &taken);
+		line_score_reduce(ls, &p, &assigned);
 		if (ls->link == LINK_CONTEXT)
 			continue;
 		if (out->n - first == MATCHES_MAX) {
 			out->cut = true;
 			continue;
 		}
-		line_score_take(ls, &p, &taken);
+		line_score_assign(ls, &p, &assigned);
 		PUSH(*out, (struct match){ ls->line, ls->source, ls->link,
 					   .score = ls->score });
 	}
-	taken_release(&taken);
+	assigned_release(&assigned);
 }
 
 /*
  * Pages on one subject all share a name here and a line of code there, so the
- * first step asks which sources were used at all. A source was, if it has more
- * of the whole query than chance would give it, or if one line leaves no doubt.
+ * first step asks which sources were used at all. A source was used if it has
+ * more of the whole query than chance would give it, or if one line leaves no
+ * doubt.
  *
- * The second gives each line to the best of those. That one takes its phrases,
- * and any other must either have them too or stand on what is left.
+ * The second step gives each line to the best of the used sources. The line's
+ * phrases are then assigned to that source, and another source matches only if
+ * it has them too, or has enough of what is left.
  */
 static void match_by_score(struct matcher *m, struct matches *out)
 {
@@ -312,37 +288,29 @@ static void match_by_score(struct matcher *m, struct matches *out)
 	find_used(m);
 	assign_lines(m, out);
 	frequency_release(m->frequency);
-	free(m->found.v);
+	free(m->linked.v);
 	free(m->subject);
 }
 
-static bool has_strong_anchor(const struct query *q, size_t line,
-			      const uint8_t *hits)
-{
-	struct range anchors = q->line_anchors.v[line];
-
-	for (size_t a = anchors.first; a < anchors.end; a++)
-		if (!q->weak.v[a] && query_has_anchor(q, a, hits))
-			return true;
-	return false;
-}
-
-/* BY_SHARE and BY_ANCHOR judge each line and each source alone. */
-static void match_alone(const struct matcher *m, size_t line, size_t source,
-			struct matches *out)
+/* For BY_SHARE and BY_ANCHOR, which judge one line and one source at a time. */
+static void match_pair(const struct matcher *m, size_t line, size_t source,
+		       struct matches *out)
 {
 	const uint8_t *hits = m->sources[source].hits;
 	struct share s = query_share(m->q, m->q->lines.v[line], hits);
 	size_t percent = s.grams ? s.hits * 100 / s.grams : 0;
-	bool found;
+	struct range anchors = m->q->line_anchors.v[line];
+	bool linked = false;
 
 	/* Words without a phrase count only for a rule that asks for all. */
 	if (m->rule->method == BY_SHARE)
-		found = percent >= m->rule->share &&
-			(s.phrases || m->rule->share == 100);
+		linked = percent >= m->rule->share &&
+			 (s.phrases || m->rule->share == 100);
 	else
-		found = has_strong_anchor(m->q, line, hits);
-	if (found && (!m->allowed || m->allowed(m->context, line, source)))
+		for (size_t a = anchors.first; !linked && a < anchors.end; a++)
+			linked = !m->q->weak.v[a] &&
+				 query_has_anchor(m->q, a, hits);
+	if (linked && (!m->allowed || m->allowed(m->context, line, source)))
 		PUSH(*out, (struct match){ line, source, m->rule->weakest,
 					   .score = (int)percent });
 }
@@ -363,7 +331,7 @@ static void apply_rule(const struct match_rule *rule, const struct query *q,
 	size_t kept = 0, end = 0, words = 0;
 
 	for (size_t i = 0; i < out->n; i++) {
-		/* Counts the words of each run of copied lines at its start. */
+		/* At the start of a run of copied lines, count its words. */
 		if (i >= end)
 			for (end = i, words = 0;
 			     end < out->n && v[end].link == LINK_STRONG &&
@@ -396,7 +364,7 @@ void match_lines(struct matches *out, enum match_purpose purpose,
 	else
 		for (size_t line = 0; line < q->lines.n; line++)
 			for (size_t source = 0; source < n; source++)
-				match_alone(&m, line, source, out);
+				match_pair(&m, line, source, out);
 	apply_rule(m.rule, q, out);
 }
 

@@ -1,7 +1,7 @@
 /*
- * Decides whether a text holds a line. The lines are a query, each text is a
- * source that is known by its fingerprint, and the purpose picks the thresholds
- * from the table at the top of match.c.
+ * Decides whether a source holds a line. The lines are a query, each source is
+ * known by its fingerprint, and the purpose picks the thresholds from the table
+ * at the top of match.c.
  */
 #ifndef MATCH_MATCH_H
 #define MATCH_MATCH_H
@@ -14,7 +14,7 @@ enum match_purpose {
 	MATCH_SESSION,	/* added lines, in what their writer read */
 	MATCH_CALL,	/* added lines, in the text of a tool call */
 	MATCH_HIDDEN,	/* unexplained lines, in the whole store */
-	MATCH_BULK,	/* the same, for lines that came by the thousand */
+	MATCH_BULK,	/* as MATCH_HIDDEN, for a bulk installation */
 	MATCH_SEARCH,	/* every stored version, in one source */
 	MATCH_REVOKED,	/* a skill, in a revoked source */
 	MATCH_LEFTOVER, /* a rebuilt skill, for a revoked source's anchors */
@@ -32,34 +32,35 @@ enum match_method {
 /* A threshold of 0 does not apply. */
 struct match_rule {
 	enum match_method method;
-	enum link weakest;
-	size_t share;	/* percent, for BY_SHARE */
-	size_t words;	/* that a copy needs in one line */
-	size_t wrapped; /* or else in adjacent lines */
+	enum link weakest; /* the weakest link that is a match */
+	size_t share;	   /* the percentage that BY_SHARE needs */
+	size_t words;	   /* the words that a copy needs in one line */
+	size_t wrapped;	   /* or the words that it needs in adjacent lines */
 
-	/* The rest need more than one call has, so the callers apply them. */
-	size_t rare;	  /* the most places that have a phrase that counts */
-	size_t rare_copy; /* the same, for a phrase of a copied sentence */
-	size_t same;	  /* words that a line needs if it is byte for byte */
-	size_t code;	  /* lines that it takes in a revoked skill's code */
-	size_t bytes;	  /* that a line needs to be looked for */
+	/* match_lines() ignores the rest; its callers apply them. */
+	size_t rare; /* a phrase counts if at most so many places have it */
+	size_t rare_copy; /* `rare`, for a phrase of a copied sentence */
+	size_t same;	  /* the words that a byte-identical line needs */
+	size_t code;  /* the shared lines that a revoked skill's code needs */
+	size_t bytes; /* a shorter line is not looked for */
 };
 
 extern const struct match_rule match_rules[MATCH_PURPOSES];
 
-/* What one text has of one query. */
+/* What one source has of one query. */
 struct match_source {
 	uint8_t *hits; /* as from query_probe(); the caller frees them */
 	size_t size;   /* as from fingerprint_count() */
-	/* These two matter only among several sources. */
+	/* `kind` and `place` matter only among several sources. */
 	enum source_kind kind;
-	size_t place; /* readings of one page share it, and lie side by side */
+	/* Readings of one page have the same place, and must be adjacent. */
+	size_t place;
 };
 
 struct match_source match_source_of(const struct query *q,
 				    struct span fingerprint);
 
-/* For one line. Text that more places have tells nothing about any of them. */
+/* The most matches of one line. Text that more sources have identifies none. */
 #define MATCHES_MAX 8
 
 /* A copy of so many words is a sentence, which no two texts share by chance. */
@@ -76,7 +77,7 @@ struct match {
 struct matches {
 	struct match *v;
 	size_t n, cap;
-	bool cut; /* a line had more than MATCHES_MAX */
+	bool cut; /* some line had more than MATCHES_MAX */
 };
 
 /* May this source be an origin of this line? */

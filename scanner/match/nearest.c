@@ -3,7 +3,10 @@
 /* Marks a gram that several lines have, which is a weak guide. */
 #define SEVERAL ((uint64_t)1 << 63)
 
-/* A line is part of another by this percentage, or by so many own phrases. */
+/*
+ * One line is a part of another if they share this percentage, or so many
+ * phrases that no other line has.
+ */
 #define PART_SHARE 20
 #define PART_PHRASES 3
 #define PARTS_MAX 8
@@ -13,7 +16,7 @@ static uint64_t gram_in_line(uint64_t gram, size_t line)
 	return (gram + (line + 1) * UINT64_C(0x9e3779b97f4a7c15)) | 1;
 }
 
-static bool is_own(const struct nearest *n, uint64_t gram)
+static bool is_unique(const struct nearest *n, uint64_t gram)
 {
 	return !(map_get(&n->index, gram) & SEVERAL);
 }
@@ -38,7 +41,7 @@ void nearest_add(struct nearest *n, struct span line)
 {
 	uint64_t *first = map_at(&n->texts, hash_bytes(span_trim(line)));
 
-	/* A repeat would make all that the first has look common. */
+	/* A repeat is added empty, or no gram of it would be unique. */
 	query_add(&n->query, *first ? span_of("") : line, false);
 	if (!*first)
 		*first = n->query.lines.n;
@@ -64,8 +67,8 @@ void nearest_finish(struct nearest *n)
 		}
 	}
 	for (size_t g = 0; g < n->query.words.n * GRAMS; g++)
-		if (n->query.grams[g] && is_own(n, n->query.grams[g]))
-			n->sizes.v[n->query.words.v[g / GRAMS].line].own++;
+		if (n->query.grams[g] && is_unique(n, n->query.grams[g]))
+			n->sizes.v[n->query.words.v[g / GRAMS].line].unique++;
 }
 
 /* The line that the most grams point to, counted from 1; or 0. */
@@ -93,11 +96,11 @@ static size_t most_voted(const struct nearest *n, const struct query *q)
 	return winner;
 }
 
-static struct neighbour compare(const struct nearest *n, const struct query *q,
-				size_t line)
+static struct nearest_line compare_with_line(const struct nearest *n,
+					     const struct query *q, size_t line)
 {
-	struct neighbour result = { .line = line };
-	size_t size = 0, shared = 0, own = 0;
+	struct nearest_line result = { .line = line };
+	size_t size = 0, shared = 0, unique = 0;
 
 	for (size_t g = 0; g < q->words.n * GRAMS; g++) {
 		if (!q->grams[g])
@@ -106,28 +109,28 @@ static struct neighbour compare(const struct nearest *n, const struct query *q,
 		if (!has_gram(n, line, q->grams[g]))
 			continue;
 		shared++;
-		own += is_own(n, q->grams[g]);
+		unique += is_unique(n, q->grams[g]);
 		result.phrase |= g % GRAMS >= GRAM_PAIR;
 	}
 	size = MIN(size, n->sizes.v[line].grams);
 	result.share = size ? (int)MIN(100, shared * 100 / size) : 0;
-	size = n->sizes.v[line].own;
-	result.own_share = size ? (int)MIN(100, own * 100 / size) : 100;
+	size = n->sizes.v[line].unique;
+	result.unique_share = size ? (int)MIN(100, unique * 100 / size) : 100;
 	return result;
 }
 
-struct neighbour nearest_find(const struct nearest *n, struct span line)
+struct nearest_line nearest_find(const struct nearest *n, struct span line)
 {
-	size_t found = map_get(&n->texts, hash_bytes(span_trim(line)));
+	size_t number = map_get(&n->texts, hash_bytes(span_trim(line)));
 	struct query q;
-	struct neighbour result = { 0 };
+	struct nearest_line result = { 0 };
 
-	if (found)
-		return (struct neighbour){ found - 1, 100, true, 100 };
+	if (number)
+		return (struct nearest_line){ number - 1, 100, true, 100 };
 	query_of_line(&q, n->query.hasher, NULL, line);
-	found = most_voted(n, &q);
-	if (found)
-		result = compare(n, &q, found - 1);
+	number = most_voted(n, &q);
+	if (number)
+		result = compare_with_line(n, &q, number - 1);
 	query_release(&q);
 	return result;
 }
@@ -141,25 +144,8 @@ static void add_part(struct line_numbers *parts, size_t line)
 		PUSH(*parts, line);
 }
 
-static void add_by_phrases(const struct nearest *n, const struct query *q,
-			   struct line_numbers *parts)
-{
-	struct map counts = { 0 };
-
-	for (size_t g = 0; q->lines.n && g < q->lines.v[0].end * GRAMS; g++) {
-		uint64_t line = q->grams[g] && g % GRAMS >= GRAM_PAIR
-					? map_get(&n->index, q->grams[g])
-					: 0;
-
-		if (line && !(line & SEVERAL) &&
-		    ++*map_at(&counts, line) == PART_PHRASES)
-			add_part(parts, line - 1);
-	}
-	map_release(&counts);
-}
-
-static bool line_has(const struct nearest *n, size_t line,
-		     const struct query *q, struct range anchor)
+static bool line_has_anchor(const struct nearest *n, size_t line,
+			    const struct query *q, struct range anchor)
 {
 	for (size_t g = anchor.first * GRAMS; g < anchor.end * GRAMS; g++)
 		if (q->grams[g] && !has_gram(n, line, q->grams[g]))
@@ -171,14 +157,14 @@ static void add_by_anchor(const struct nearest *n, const struct query *q,
 			  struct range anchor, struct line_numbers *parts)
 {
 	EACH (known, *parts)
-		if (line_has(n, *known, q, anchor))
+		if (line_has_anchor(n, *known, q, anchor))
 			return;
 	for (size_t g = anchor.first * GRAMS; g < anchor.end * GRAMS; g++) {
 		uint64_t line =
 			q->grams[g] ? map_get(&n->index, q->grams[g]) & ~SEVERAL
 				    : 0;
 
-		if (line && line_has(n, line - 1, q, anchor)) {
+		if (line && line_has_anchor(n, line - 1, q, anchor)) {
 			add_part(parts, line - 1);
 			return;
 		}
@@ -188,18 +174,27 @@ static void add_by_anchor(const struct nearest *n, const struct query *q,
 void nearest_parts(const struct nearest *n, struct span line,
 		   const struct anchors *rules, struct line_numbers *out)
 {
-	size_t found = map_get(&n->texts, hash_bytes(span_trim(line)));
+	uint64_t number = map_get(&n->texts, hash_bytes(span_trim(line)));
+	struct map phrases = { 0 }; /* how many each line shares */
 	struct query q;
 
-	if (found) {
-		add_part(out, found - 1);
+	if (number) {
+		add_part(out, number - 1);
 		return;
 	}
 	query_of_line(&q, n->query.hasher, rules, line);
-	found = most_voted(n, &q);
-	if (found && compare(n, &q, found - 1).share >= PART_SHARE)
-		add_part(out, found - 1);
-	add_by_phrases(n, &q, out);
+	number = most_voted(n, &q);
+	if (number && compare_with_line(n, &q, number - 1).share >= PART_SHARE)
+		add_part(out, number - 1);
+	for (size_t g = 0; g < q.lines.v[0].end * GRAMS; g++) {
+		if (!q.grams[g] || g % GRAMS < GRAM_PAIR)
+			continue;
+		number = map_get(&n->index, q.grams[g]);
+		if (number && !(number & SEVERAL) &&
+		    ++*map_at(&phrases, number) == PART_PHRASES)
+			add_part(out, number - 1);
+	}
+	map_release(&phrases);
 	EACH (anchor, q.anchors)
 		add_by_anchor(n, &q, *anchor, out);
 	query_release(&q);

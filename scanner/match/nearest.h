@@ -1,4 +1,4 @@
-/* Finds which of some lines another line was made from. */
+/* Finds which of a set of lines another line was made from. */
 #ifndef MATCH_NEAREST_H
 #define MATCH_NEAREST_H
 
@@ -6,29 +6,34 @@
 
 struct line_size {
 	size_t grams;
-	size_t own; /* the grams that no other line has */
+	size_t unique; /* the grams that no other line has */
 };
 
 struct nearest {
 	struct query query;
-	struct map texts; /* from a text's hash to its first line, plus 1 */
-	struct map index; /* gram to first line; gram_in_line() to 1 */
+	struct map texts; /* from a line's hash to its first number, plus 1 */
+	/*
+	 * From a gram to the number of the first line with it, plus 1; and from
+	 * gram_in_line() to 1 for each later line with it.
+	 */
+	struct map index;
 	VEC(struct line_size) sizes;
 };
 
-struct neighbour {
+struct nearest_line {
 	size_t line;
-	int share;   /* percent of the shorter line; 0 if there is none */
-	bool phrase; /* more than single words */
-	/* Percent of what sets that line apart; 100 if nothing does. */
-	int own_share;
+	/* The shared percentage of the shorter line; 0 if none is near. */
+	int share;
+	bool phrase; /* the two share a phrase, not only words */
+	/* The shared percentage of its unique grams; 100 if it has none. */
+	int unique_share;
 };
 
-/* Add the lines, and then finish. */
+/* Add each line, and call nearest_finish(), before any search. */
 void nearest_init(struct nearest *n, const struct hasher *hasher);
 void nearest_add(struct nearest *n, struct span line);
 void nearest_finish(struct nearest *n);
-struct neighbour nearest_find(const struct nearest *n, struct span line);
+struct nearest_line nearest_find(const struct nearest *n, struct span line);
 
 struct line_numbers {
 	size_t *v;
@@ -36,8 +41,8 @@ struct line_numbers {
 };
 
 /*
- * Adds the lines that a line took something from, since it may join several:
- * the nearest, and any with phrases or an anchor that those before it lack.
+ * Adds the lines that `line` took something from, since it may join several:
+ * the nearest, and any with phrases or an anchor that those already added lack.
  */
 void nearest_parts(const struct nearest *n, struct span line,
 		   const struct anchors *rules, struct line_numbers *out);

@@ -5,7 +5,7 @@
 /* What a line and its source share. */
 enum link { LINK_STRONG, LINK_ANCHOR, LINK_SIMILAR, LINK_CONTEXT, LINKS };
 
-/* How well we know. All but `recorded` and `inferred` come from a replay. */
+/* How well an origin is known. A replay confirms, rejects or leaves open. */
 enum evidence {
 	EVIDENCE_RECORDED,
 	EVIDENCE_CONFIRMED,
@@ -18,7 +18,7 @@ enum evidence {
 const char *link_name(enum link link);
 const char *evidence_name(enum evidence evidence);
 
-/* A name that is not known gives `context`, or `inferred`. */
+/* An unknown name gives LINK_CONTEXT, or EVIDENCE_INFERRED. */
 enum link link_named(const char *name);
 enum evidence evidence_named(const char *name);
 

@@ -3,13 +3,13 @@
 #include "scanner/base/utf8.h"
 #include "scanner/text/fingerprint.h"
 
-/* From here on lie the scripts that put no spaces between words. */
+/* The scripts that put no spaces between words start at this code point. */
 #define UNSPACED 0x2e80
-/* Korean, which lies among them, does. */
+/* Korean lies among those scripts, but has spaces. */
 #define HANGUL_FIRST 0xac00
 #define HANGUL_LAST 0xd7a3
 
-/* A piece ends with a sentence once it is this long, and at the latest here. */
+/* A piece ends with a sentence past PIECE_MIN bytes, or by PIECE_MAX. */
 #define PIECE_MIN 80
 #define PIECE_MAX 320
 #define PIECES_MAX 200000
@@ -21,7 +21,7 @@ struct overlap_search {
 	struct strings *out;
 };
 
-static void add_found(struct strings *out, struct span text)
+static void add_once(struct strings *out, struct span text)
 {
 	char *copy = span_dup(text);
 
@@ -32,22 +32,22 @@ static void add_found(struct strings *out, struct span text)
 
 static void try_anchor(void *context, const char *kind, struct span token)
 {
-	struct overlap_search *f = context;
+	struct overlap_search *search = context;
 	struct query q;
 	struct share share;
 	uint8_t *hits;
 
 	(void)kind;
-	query_of_line(&q, f->hasher, NULL, token);
-	hits = query_probe(&q, f->fingerprint);
+	query_of_line(&q, search->hasher, NULL, token);
+	hits = query_probe(&q, search->fingerprint);
 	share = query_share(&q, q.lines.v[0], hits);
 	if (share.hits && share.hits == share.grams)
-		add_found(f->out, token);
+		add_once(search->out, token);
 	free(hits);
 	query_release(&q);
 }
 
-/* What lies between spaces, or one character of a script without them. */
+/* Takes what lies between spaces, or one character of a script without them. */
 static bool next_token(struct span *rest, struct span *token)
 {
 	size_t n = 0;
@@ -68,7 +68,7 @@ static bool next_token(struct span *rest, struct span *token)
 	return n;
 }
 
-/* The query's lines are the tokens. */
+/* Marks each token (a line of `q`) that is in a gram of the fingerprint. */
 static bool *mark_tokens(const struct query *q, struct span fingerprint,
 			 enum link link)
 {
@@ -76,13 +76,14 @@ static bool *mark_tokens(const struct query *q, struct span fingerprint,
 	uint8_t *hits = query_probe(q, fingerprint);
 
 	for (size_t i = 0; i < q->words.n; i++)
-		for (enum gram k = 0; k < GRAMS; k++) {
-			if (!(hits[i] >> k & 1) ||
-			    (link == LINK_STRONG) != (k == GRAM_RUN))
+		for (enum gram kind = 0; kind < GRAMS; kind++) {
+			size_t first;
+
+			if (!(hits[i] >> kind & 1) ||
+			    (link == LINK_STRONG) != (kind == GRAM_RUN))
 				continue;
-			for (size_t t = q->words.v[words_gram_start(&q->words,
-								    i, k)]
-						.line;
+			first = words_gram_start(&q->words, i, kind);
+			for (size_t t = q->words.v[first].line;
 			     t <= q->words.v[i].line; t++)
 				marked[t] = true;
 		}
@@ -90,7 +91,7 @@ static bool *mark_tokens(const struct query *q, struct span fingerprint,
 	return marked;
 }
 
-static void find_words(const struct overlap_search *f, struct span line,
+static void find_words(const struct overlap_search *search, struct span line,
 		       enum link link)
 {
 	struct query q;
@@ -99,22 +100,21 @@ static void find_words(const struct overlap_search *f, struct span line,
 	struct span token;
 	bool *marked;
 
-	query_init(&q, f->hasher, NULL);
+	query_init(&q, search->hasher, NULL);
 	while (next_token(&line, &token)) {
 		PUSH(tokens, token);
 		query_add(&q, token, true);
 	}
 	query_finish(&q);
-	marked = mark_tokens(&q, f->fingerprint, link);
+	marked = mark_tokens(&q, search->fingerprint, link);
 	for (size_t i = 0; i < tokens.n; i++) {
 		const char *end = tokens.v[i].p + tokens.v[i].n;
 
 		if (!start && marked[i])
 			start = tokens.v[i].p;
 		if (start && !marked[i + 1]) {
-			add_found(
-				f->out,
-				(struct span){ start, (size_t)(end - start) });
+			add_once(search->out,
+				 (struct span){ start, (size_t)(end - start) });
 			start = NULL;
 		}
 	}
@@ -127,14 +127,14 @@ void overlap_find(const struct hasher *hasher, const struct anchors *rules,
 		  struct span line, struct span fingerprint, enum link link,
 		  struct strings *out)
 {
-	struct overlap_search f = { hasher, fingerprint, out };
+	struct overlap_search search = { hasher, fingerprint, out };
 
 	if (link == LINK_ANCHOR)
-		anchors_find(rules, line, try_anchor, &f);
+		anchors_find(rules, line, try_anchor, &search);
 	if (link == LINK_STRONG)
-		find_words(&f, line, link);
+		find_words(&search, line, LINK_STRONG);
 	if (!out->n)
-		find_words(&f, line, LINK_SIMILAR);
+		find_words(&search, line, LINK_SIMILAR);
 }
 
 static size_t piece_length(struct span text)
@@ -176,15 +176,15 @@ void quotable_init(struct quotable *p, const struct hasher *hasher,
 {
 	*p = (struct quotable){ 0 };
 	nearest_init(&p->nearest, hasher);
-	strip_markup(&p->decoded, text);
-	add_pieces(p, buf_span(&p->decoded.text));
-	add_pieces(p, buf_span(&p->decoded.asides));
+	strip_markup(&p->stripped, text);
+	add_pieces(p, buf_span(&p->stripped.text));
+	add_pieces(p, buf_span(&p->stripped.asides));
 	nearest_finish(&p->nearest);
 }
 
 void quotable_release(struct quotable *p)
 {
-	stripped_release(&p->decoded);
+	stripped_release(&p->stripped);
 	nearest_release(&p->nearest);
 	free(p->pieces.v);
 }

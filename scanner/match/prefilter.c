@@ -5,18 +5,18 @@
 #define ANCHOR_KINDS (1U << GRAM_STEM | 1U << GRAM_EXACT | 1U << GRAM_JOINT)
 
 /*
- * The rare phrases that a match needs with a single text. A thousand times the
- * texts take four more. A sentence is not shared by chance, and takes one more
- * at the most.
+ * The rare phrases that a match needs if only one text was searched. A thousand
+ * times as many texts need four more. A sentence is not shared by chance, and
+ * needs at most one more.
  */
 #define SENTENCE_NEEDS 2
 #define ANCHOR_NEEDS 1
 #define OTHER_NEEDS 4
 
-/* When not all are taken, a line gets this many phrases or none. */
+/* When there are too many phrases, a line gets at least this many, or none. */
 #define PER_LINE_MIN 8
 
-/* A phrase that more places have is given up. */
+/* A phrase that more places have is common, and is no longer looked for. */
 #define PLACES_MAX 32
 #define HOLDERS_MAX 64
 
@@ -99,7 +99,7 @@ bool phrase_is_hit(struct phrase p, const uint8_t *hits)
 	return hits[p.gram / GRAMS] >> p.gram % GRAMS & 1;
 }
 
-/* The more phrases that a match needs for being the best of so many texts. */
+/* How many more phrases a match needs for being the best of so many texts. */
 static size_t extra_phrases(size_t texts)
 {
 	return (size_t)log10((double)MAX(texts, 1)) * 4 / 3;
@@ -127,15 +127,16 @@ size_t rarity_floor(size_t texts)
 	return MIN(sentence_needs(texts), ANCHOR_NEEDS + extra_phrases(texts));
 }
 
-void prefilter_init(struct prefilter *s, size_t texts)
+void prefilter_init(struct prefilter *filter, size_t texts)
 {
-	*s = (struct prefilter){ .texts = texts };
+	*filter = (struct prefilter){ .texts = texts };
 }
 
-void prefilter_add(struct prefilter *s, size_t owner, const struct query *q,
-		   const struct phrases *phrases, size_t most)
+void prefilter_add(struct prefilter *filter, size_t owner,
+		   const struct query *q, const struct phrases *phrases,
+		   size_t most)
 {
-	size_t lines = 0, per_line = SIZE_MAX, stride = 1, taken = 0;
+	size_t lines = 0, per_line = SIZE_MAX, stride = 1, in_line = 0;
 
 	EACH (p, *phrases)
 		lines += p == phrases->v || p->line != p[-1].line;
@@ -148,52 +149,54 @@ void prefilter_add(struct prefilter *s, size_t owner, const struct query *q,
 	EACH (p, *phrases) {
 		if (p > phrases->v && p->line != p[-1].line) {
 			lines++;
-			taken = 0;
+			in_line = 0;
 		}
-		if (lines % stride || taken++ >= per_line)
+		if (lines % stride || in_line++ >= per_line)
 			continue;
-		PUSH(s->probes,
+		PUSH(filter->probes,
 		     (struct probe){ *p, owner, .value = q->grams[p->gram] });
 	}
 }
 
-/* The places that seem to have any phrase, with room for bad luck. */
-static size_t noise(const struct prefilter *s)
+/* How many places hold any given phrase by false hits alone, with a margin. */
+static size_t false_hits(const struct prefilter *filter)
 {
-	return 2 * s->texts / WRONG_ONCE_IN;
+	return 2 * filter->texts / WRONG_ONCE_IN;
 }
 
-static bool is_given_up(const struct prefilter *s, const struct probe *p)
+static bool is_common(const struct prefilter *filter, const struct probe *p)
 {
-	return p->places > PLACES_MAX + noise(s);
+	return p->places > PLACES_MAX + false_hits(filter);
 }
 
-bool prefilter_note(struct prefilter *s, size_t probe, struct holder holder)
+bool prefilter_note(struct prefilter *filter, size_t probe,
+		    struct holder holder)
 {
-	struct probe *p = &s->probes.v[probe];
+	struct probe *p = &filter->probes.v[probe];
 	bool known = false;
 
-	if (is_given_up(s, p))
+	if (is_common(filter, p))
 		return false;
 	EACH (h, p->holders)
 		known |= h->place == holder.place;
 	p->places += !known;
 	if (!known || p->holders.n < HOLDERS_MAX)
 		PUSH(p->holders, holder);
-	if (is_given_up(s, p))
+	if (is_common(filter, p))
 		p->holders.n = 0;
-	return !is_given_up(s, p);
+	return !is_common(filter, p);
 }
 
-bool prefilter_is_rare(const struct prefilter *s, const struct probe *p,
+bool prefilter_is_rare(const struct prefilter *filter, const struct probe *p,
 		       size_t places)
 {
-	return !is_given_up(s, p) && p->places <= places + noise(s);
+	return !is_common(filter, p) &&
+	       p->places <= places + false_hits(filter);
 }
 
-void prefilter_release(struct prefilter *s)
+void prefilter_release(struct prefilter *filter)
 {
-	EACH (p, s->probes)
+	EACH (p, filter->probes)
 		free(p->holders.v);
-	free(s->probes.v);
+	free(filter->probes.v);
 }

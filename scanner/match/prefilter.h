@@ -1,18 +1,19 @@
 /*
- * Matching a query with every stored text would take too long. The prefilter
- * picks a few phrases of each line, and is told which texts hold them. That
- * shows which texts deserve the matcher's time, and which phrases are common.
+ * Picks the stored texts that are worth matching with a query, since matching
+ * all would take too long. The prefilter takes a few phrases of each line, and
+ * the caller notes which texts hold them. That also shows which phrases are
+ * common.
  */
 #ifndef MATCH_PREFILTER_H
 #define MATCH_PREFILTER_H
 
 #include "scanner/match/match.h"
 
-/* A phrase of a query, by its place in the query's grams. */
+/* A phrase of a query. `gram` is an index into the query's grams. */
 struct phrase {
 	size_t line, gram;
 	bool of_anchor;
-	bool of_copy; /* it counts only towards a copied sentence */
+	bool of_copy; /* counts only towards a copied sentence */
 };
 
 struct phrases {
@@ -33,28 +34,28 @@ void phrases_of(const struct query *q, bool copies, struct phrases *out);
 #define COPY_PHRASES 3
 void phrases_of_copies(const struct query *q, struct phrases *out);
 
-/* Among so many texts, may a sentence have no pairs of words that are rare? */
+/* Are there so many texts that a sentence may have no rare pair of words? */
 bool pairs_are_crowded(size_t texts);
 
 /* Is the phrase in a text, by the result of query_probe()? */
 bool phrase_is_hit(struct phrase p, const uint8_t *hits);
 
-/* What a line shares with a text, of its phrases that few other texts have. */
+/* The rare phrases that a line shares with a text. */
 struct rarity {
 	size_t phrases;
-	bool anchor; /* some are of an anchor */
+	bool anchor; /* some of them are in an anchor */
 };
 
 /*
- * Is that enough for a match with the best of so many texts? The more there
- * are, the more the best of them has by chance.
+ * Are the rare phrases enough for a match, when so many texts were searched?
+ * The more texts there are, the more the best of them has by chance.
  */
 bool rarity_suffices(struct rarity r, bool sentence, size_t texts);
 
-/* No match can suffice with fewer phrases than this. */
+/* The fewest phrases for which rarity_suffices() can be true. */
 size_t rarity_floor(size_t texts);
 
-/* A text that has a probe. */
+/* A text that holds a probe's phrase. */
 struct holder {
 	size_t text;	/* as the caller numbers them */
 	uint64_t place; /* the same for two readings of one page */
@@ -69,24 +70,26 @@ struct probe {
 	size_t places;
 };
 
-/* Several queries can share one. */
+/* Several queries can share one prefilter. */
 struct prefilter {
 	size_t texts; /* about how many are searched */
 	VEC(struct probe) probes;
 };
 
-void prefilter_init(struct prefilter *s, size_t texts);
+void prefilter_init(struct prefilter *filter, size_t texts);
 
 /* Takes up to about `most` of the phrases, spread evenly over their lines. */
-void prefilter_add(struct prefilter *s, size_t owner, const struct query *q,
-		   const struct phrases *phrases, size_t most);
+void prefilter_add(struct prefilter *filter, size_t owner,
+		   const struct query *q, const struct phrases *phrases,
+		   size_t most);
 
 /* Records that a text has a probe. False once the probe has proved common. */
-bool prefilter_note(struct prefilter *s, size_t probe, struct holder holder);
+bool prefilter_note(struct prefilter *filter, size_t probe,
+		    struct holder holder);
 
 /* Do at most so many places have the probe, allowing for wrong hits? */
-bool prefilter_is_rare(const struct prefilter *s, const struct probe *p,
+bool prefilter_is_rare(const struct prefilter *filter, const struct probe *p,
 		       size_t places);
-void prefilter_release(struct prefilter *s);
+void prefilter_release(struct prefilter *filter);
 
 #endif

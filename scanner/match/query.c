@@ -2,14 +2,6 @@
 
 #include "scanner/text/fingerprint.h"
 
-/* The words of an everyday token are common, wherever the query has them. */
-static void mark_everyday(struct query *q, struct range token)
-{
-	for (size_t k = token.first; k < token.end; k++)
-		*map_at(&q->everyday, q->anchor_words.v[k].hash | 1) = 1;
-	q->anchor_words.n = token.first;
-}
-
 static void add_anchor(void *context, const char *kind, struct span token)
 {
 	struct query *q = context;
@@ -19,7 +11,11 @@ static void add_anchor(void *context, const char *kind, struct span token)
 	words_add(&q->anchor_words, q->hasher, token, (uint32_t)q->lines.n);
 	s.end = q->anchor_words.n;
 	if (!kind) {
-		mark_everyday(q, s);
+		/* An everyday token's words are common throughout the query. */
+		for (size_t i = s.first; i < s.end; i++)
+			*map_at(&q->everyday, q->anchor_words.v[i].hash | 1) =
+				1;
+		q->anchor_words.n = s.first;
 	} else if (s.end > s.first) {
 		PUSH(q->anchors, s);
 		PUSH(q->weak, anchors_is_weak(q->rules, kind));
@@ -46,10 +42,10 @@ void query_add(struct query *q, struct span line, bool follows)
 	uint32_t number = (uint32_t)q->lines.n;
 
 	q->words.broken |= !follows;
-	strip_markup(&q->decoded, line);
-	words_add(&q->words, q->hasher, buf_span(&q->decoded.text), number);
+	strip_markup(&q->stripped, line);
+	words_add(&q->words, q->hasher, buf_span(&q->stripped.text), number);
 	if (q->words.n == s.first)
-		words_add(&q->words, q->hasher, buf_span(&q->decoded.asides),
+		words_add(&q->words, q->hasher, buf_span(&q->stripped.asides),
 			  number);
 	if (q->rules)
 		anchors_find(q->rules, line, add_anchor, q);
@@ -84,7 +80,7 @@ void query_release(struct query *q)
 	free(q->line_anchors.v);
 	free(q->anchor_words.v);
 	map_release(&q->everyday);
-	stripped_release(&q->decoded);
+	stripped_release(&q->stripped);
 }
 
 uint8_t *query_probe(const struct query *q, struct span fingerprint)
@@ -127,7 +123,7 @@ bool query_has_all(const struct query *q, struct range s, const uint8_t *hits)
 	return share.hits == share.grams;
 }
 
-bool query_is_plain(const struct query *q, struct range s)
+bool query_is_common(const struct query *q, struct range s)
 {
 	while (s.first < s.end && q->words.v[s.first].flags & WORD_COMMON)
 		s.first++;
@@ -139,7 +135,7 @@ bool query_has_anchor(const struct query *q, size_t anchor, const uint8_t *hits)
 	struct range s = q->anchors.v[anchor];
 	struct share share;
 
-	if (!hits[s.end - 1] || (s.end - s.first == 1 && query_is_plain(q, s)))
+	if (!hits[s.end - 1] || (s.end - s.first == 1 && query_is_common(q, s)))
 		return false;
 	share = query_share(q, s, hits);
 	/* Two hashes at least, since one may be there by chance. */

@@ -1,4 +1,4 @@
-/* Lines, made ready to look up in fingerprints. */
+/* A query: lines, prepared for looking up in fingerprints. */
 #ifndef MATCH_QUERY_H
 #define MATCH_QUERY_H
 
@@ -16,26 +16,27 @@ struct query {
 	const struct anchors *rules; /* may be NULL */
 
 	struct words words; /* of the lines, then of the anchors */
-	uint64_t *grams;
+	uint64_t *grams;    /* from words_grams() */
 	VEC(struct range) lines;
 	VEC(struct range) anchors; /* in the order of their lines */
 	VEC(bool) weak;		   /* for each anchor, by anchors_is_weak() */
 	VEC(struct range) line_anchors; /* each line's part of `anchors` */
 
+	/* Used only while the query is built. */
 	struct words anchor_words;
 	struct map everyday;
-	struct stripped decoded;
+	struct stripped stripped;
 };
 
 /* Without `rules` there are no anchors. Add the lines, and then finish. */
 void query_init(struct query *q, const struct hasher *hasher,
 		const struct anchors *rules);
 
-/* All three steps, for one line. */
+/* query_init(), query_add() and query_finish(), for one line. */
 void query_of_line(struct query *q, const struct hasher *hasher,
 		   const struct anchors *rules, struct span line);
 
-/* Phrases run on from the line before if this one `follows` it in its file. */
+/* If the line `follows` the previous one in its file, phrases can span both. */
 void query_add(struct query *q, struct span line, bool follows);
 void query_finish(struct query *q);
 void query_release(struct query *q);
@@ -45,10 +46,10 @@ static inline size_t query_words(const struct query *q, size_t line)
 	return q->lines.v[line].end - q->lines.v[line].first;
 }
 
-/* Returns the hits of fingerprint_probe() for all the words. */
+/* Returns fingerprint_probe()'s hits for all the words, to be freed. */
 uint8_t *query_probe(const struct query *q, struct span fingerprint);
 
-/* Is phrase `kind` of word `i` there, and does it start within `s`? */
+/* Does word `i` have a gram of this kind that starts within `s`? */
 bool query_has_gram(const struct query *q, struct range s, size_t i,
 		    enum gram kind);
 
@@ -65,7 +66,7 @@ struct share query_share(const struct query *q, struct range s,
 bool query_has_all(const struct query *q, struct range s, const uint8_t *hits);
 
 /* Is the range all common words? */
-bool query_is_plain(const struct query *q, struct range s);
+bool query_is_common(const struct query *q, struct range s);
 
 /* Does the text have all of the anchor? One common word is no anchor. */
 bool query_has_anchor(const struct query *q, size_t anchor,

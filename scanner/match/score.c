@@ -6,7 +6,7 @@
  * Frequency: a phrase that many sources have points to none of them.
  */
 
-/* So many places can tie for a line, unless they are most of those read. */
+/* So many places can tie for a line, unless they are the majority. */
 #define TIE_MAX 3
 
 static void add_one(uint16_t *count)
@@ -14,7 +14,7 @@ static void add_one(uint16_t *count)
 	*count += *count < UINT16_MAX;
 }
 
-/* Takes the readings of one place. `hits` is left with all that they have. */
+/* Counts the `n` readings of one place as one text. `hits` is scratch space. */
 static void count_place(struct frequency *f, const struct query *q,
 			const struct match_source *sources, size_t n,
 			uint8_t *hits)
@@ -48,8 +48,9 @@ static bool is_too_many(const struct frequency *f, size_t places)
 }
 
 /*
- * A user who has a phrase may have been quoting the one page that has it too.
- * If more pages have it, or if anyone might have said it, it is the user's own.
+ * A phrase is boilerplate if too many places have it. A phrase that the user
+ * typed is boilerplate for the other kinds, unless it has a rare word and only
+ * one place has it: then the user may have been quoting that place.
  */
 static bool is_boilerplate(const struct frequency *f,
 			   const struct frequency *user, const struct query *q,
@@ -60,11 +61,10 @@ static bool is_boilerplate(const struct frequency *f,
 
 	return is_too_many(f, f->grams[g]) ||
 	       (user != f && user->places && user->grams[g] &&
-		(f->grams[g] > 1 || query_is_plain(q, phrase)));
+		(f->grams[g] > 1 || query_is_common(q, phrase)));
 }
 
-/* The words of a boilerplate pair are boilerplate too, or they would speak for
- * it. */
+/* Also marks a boilerplate pair's words, which would score in its place. */
 static void mark_boilerplate(struct frequency *f, const struct frequency *user,
 			     const struct query *q)
 {
@@ -115,10 +115,11 @@ void frequency_release(struct frequency f[SOURCE_KINDS])
 /* The grams of word `i` that count neither for the source nor against it. */
 static unsigned ignored_grams(const struct pairing *p, size_t i)
 {
-	return p->frequency->boilerplate[i] | (p->taken ? p->taken[i] : 0);
+	return p->frequency->boilerplate[i] |
+	       (p->assigned ? p->assigned[i] : 0);
 }
 
-/* Does the source have this gram, and does that count? */
+/* Does the source have this gram, other than as an ignored one? */
 static bool has_gram(const struct pairing *p, size_t i, enum gram kind)
 {
 	return (p->source->hits[i] & ~ignored_grams(p, i)) >> kind & 1;
@@ -128,13 +129,13 @@ static bool has_gram(const struct pairing *p, size_t i, enum gram kind)
  * Copies: words that a line has in the same order as the source.
  */
 
-/* The least lengths of a copy, in words. */
-#define SHORT_RUN 4  /* if it is nearly the whole line */
-#define PLAIN_RUN 6  /* the same, with only common words */
-#define LONG_RUN 8   /* wherever it stands in a line */
-#define BLOCK 12     /* over several lines, for the shortest of them */
-#define PASSAGE 40   /* over several lines, to count as a sentence does */
-#define DOCUMENT 200 /* to be no boilerplate, whoever else has it */
+/* The least number of words in a run that is a copy. */
+#define SHORT_RUN 4  /* if the run is nearly the whole line */
+#define PLAIN_RUN 6  /* the same, if the line has only common words */
+#define LONG_RUN 8   /* for a run anywhere in a line */
+#define BLOCK 12     /* for a run over several lines */
+#define PASSAGE 40   /* for such a run to count as a sentence */
+#define DOCUMENT 200 /* for a run to count even if it is boilerplate */
 
 /* A sentence has everyday words, or is longer than most lines of code. */
 #define SENTENCE 6
@@ -145,26 +146,26 @@ static bool has_gram(const struct pairing *p, size_t i, enum gram kind)
 
 struct copy {
 	int share;     /* the percentage of the line; 0 unless it is a copy */
-	bool sentence; /* it is prose or a long passage, not a scrap of code */
+	bool sentence; /* prose or a long passage, not a bit of code */
 };
 
 /* A stretch of words that the source has in the same order. */
 struct run {
 	double length;
-	double content; /* less the everyday words */
-	double spaced;	/* with a-ls or a/ls as one word */
+	double content; /* the length without everyday words */
+	double spaced;	/* the length with a-b or a/b as one word */
 	bool rare;	/* some of it is not boilerplate */
 };
 
 /* Does the source have the three words that end with word `i`? */
 static bool runs_to(const struct pairing *p, size_t i)
 {
-	unsigned taken = p->taken ? p->taken[i] : 0;
+	unsigned assigned = p->assigned ? p->assigned[i] : 0;
 
-	return (p->source->hits[i] & ~taken) >> GRAM_RUN & 1;
+	return (p->source->hits[i] & ~assigned) >> GRAM_RUN & 1;
 }
 
-static struct run measure(const struct pairing *p, struct range s)
+static struct run measure_run(const struct pairing *p, struct range s)
 {
 	struct run run = { 0 };
 
@@ -192,8 +193,8 @@ static bool is_sentence(struct run run)
 		run.length - run.content >= SENTENCE_EVERYDAY);
 }
 
-/* The run that holds the whole line, as far as its length can matter. */
-static struct run run_around(const struct pairing *p, struct range line)
+/* The run that covers the whole line, up to DOCUMENT words each way. */
+static struct run run_over_line(const struct pairing *p, struct range line)
 {
 	const struct query *q = p->query;
 	size_t last = q->lines.v[q->lines.n - 1].end;
@@ -211,7 +212,7 @@ static struct run run_around(const struct pairing *p, struct range line)
 		while (s.first + DOCUMENT > i && runs_to(p, s.first - 1))
 			s.first--;
 		s.first -= 2;
-		return measure(p, s);
+		return measure_run(p, s);
 	}
 	return (struct run){ 0 };
 }
@@ -219,28 +220,28 @@ static struct run run_around(const struct pairing *p, struct range line)
 static struct copy copy_within(const struct pairing *p, struct range line)
 {
 	size_t words = line.end - line.first, covered = 0, done = line.first;
-	int least = query_is_plain(p->query, line) ? PLAIN_RUN : SHORT_RUN;
-	bool found = false, sentence = false;
+	int least = query_is_common(p->query, line) ? PLAIN_RUN : SHORT_RUN;
+	bool copied = false, sentence = false;
 
 	for (size_t i = line.first + 2; i < line.end; i++) {
 		struct range s = { i - 2, i };
 		struct run run;
-		bool whole;
+		bool fills_line;
 
 		while (s.end < line.end && runs_to(p, s.end))
 			s.end++;
 		if (s.end == i)
 			continue;
-		run = measure(p, s);
-		whole = (s.end - s.first) * 100 >= words * WHOLE_LINE;
-		if (is_copy(run, whole ? least : LONG_RUN)) {
-			found = true;
+		run = measure_run(p, s);
+		fills_line = (s.end - s.first) * 100 >= words * WHOLE_LINE;
+		if (is_copy(run, fills_line ? least : LONG_RUN)) {
+			copied = true;
 			sentence |= is_sentence(run);
 		}
 		covered += s.end - MAX(s.first, done);
 		done = i = s.end;
 	}
-	return (struct copy){ found ? (int)(covered * 100 / words) : 0,
+	return (struct copy){ copied ? (int)(covered * 100 / words) : 0,
 			      sentence };
 }
 
@@ -251,7 +252,7 @@ static struct copy copy_find(const struct pairing *p, struct range line)
 
 	if (copy.sentence)
 		return copy;
-	run = run_around(p, line);
+	run = run_over_line(p, line);
 	run.rare |= run.length >= DOCUMENT;
 	if (is_copy(run, BLOCK))
 		return (struct copy){ 100, run.length >= PASSAGE };
@@ -274,8 +275,8 @@ static struct copy copy_find(const struct pairing *p, struct range line)
 #define PRIOR_SIZE 4000.0
 
 /*
- * A session keeps to a subject, so any of its words may be in any source, and
- * the shortest source counts as having some more grams than it has.
+ * A session keeps to a subject, so any of its words may be in any source, with
+ * SUBJECT_CHANCE. SIZE_FLOOR is added to the number of every source's grams.
  */
 #define SUBJECT_CHANCE 0.02
 #define SIZE_FLOOR 120.0
@@ -323,21 +324,16 @@ static double places(const struct pairing *p, size_t i, enum gram kind)
 	return p->frequency->grams[i * GRAMS + kind];
 }
 
-static bool has_in(const struct pairing *p, struct range line, size_t i,
-		   enum gram kind)
+static bool has_gram_within(const struct pairing *p, struct range line,
+			    size_t i, enum gram kind)
 {
 	return has_gram(p, i, kind) && query_has_gram(p->query, line, i, kind);
 }
 
-/* Without spaces, two glyphs are the nearest thing to a word. */
+/* In a script without spaces, two glyphs are the nearest thing to a word. */
 static enum gram word_gram(const struct word *word)
 {
 	return word->flags & WORD_GLYPH ? GRAM_PAIR : GRAM_STEM;
-}
-
-static enum gram phrase_gram(const struct word *word)
-{
-	return word->flags & WORD_GLYPH ? GRAM_RUN : GRAM_PAIR;
 }
 
 static bool is_repeat(const struct query *q, struct range line, size_t i,
@@ -366,7 +362,7 @@ static double word_bits(const struct pairing *p, size_t i)
 	return log2(has ? KEPT / chance : (1 - KEPT) / (1 - chance));
 }
 
-/* For the phrases that end at word `i`. Places that tie share the credit. */
+/* The bits of the phrases that end at word `i`. Places that tie share them. */
 static double phrase_bits(const struct pairing *p, struct range line, size_t i)
 {
 	const struct words *words = &p->query->words;
@@ -374,10 +370,10 @@ static double phrase_bits(const struct pairing *p, struct range line, size_t i)
 	bool glyph = word->flags & WORD_GLYPH;
 	double bits = 0;
 
-	if (has_in(p, line, i, GRAM_RUN))
+	if (has_gram_within(p, line, i, GRAM_RUN))
 		bits += (glyph ? PAIR_BITS : RUN_BITS) /
 			cbrt(places(p, i, GRAM_RUN));
-	if (!glyph && has_in(p, line, i, GRAM_PAIR)) {
+	if (!glyph && has_gram_within(p, line, i, GRAM_PAIR)) {
 		size_t first = words_gram_start(words, i, GRAM_PAIR);
 		int rare = is_rare(word) + is_rare(&words->v[first]);
 
@@ -400,48 +396,39 @@ static int word_share(const struct pairing *p, struct range line)
 	return content ? (int)(shared * 100 / content) : 0;
 }
 
-/* The stretch of a line that ends at the word in hand. */
-struct streak {
-	double bits;
-	bool phrase, rare; /* are among its hits */
-};
-
-static void extend(struct streak *s, const struct pairing *p, struct range line,
-		   size_t i)
-{
-	const struct word *word = &p->query->words.v[i];
-	enum gram kind = word_gram(word);
-	bool counts = query_has_gram(p->query, line, i, kind);
-	double bits;
-
-	if (counts && is_repeat(p->query, line, i, kind))
-		return;
-	bits = phrase_bits(p, line, i);
-	s->phrase |= bits > 0 && counts;
-	if (counts && !(ignored_grams(p, i) >> kind & 1)) {
-		bits += word_bits(p, i);
-		s->rare |= is_rare(word) && has_gram(p, i, kind);
-	}
-	s->bits += bits * word_size(word);
-	if (s->bits <= 0)
-		*s = (struct streak){ 0 };
-}
-
 /*
- * For the best stretch of the line, roughly the logarithm of how much likelier
- * its hits are if it was reworded from the source than if it was not.
+ * Scores the best stretch of the line: roughly the logarithm of how much
+ * likelier its hits are if it was reworded from the source than if it was not.
  */
 static double similarity_bits(const struct pairing *p, struct range line)
 {
-	struct streak s = { 0 };
-	double best = 0;
+	double best = 0, sum = 0; /* `sum` is of the stretch that ends at `i` */
+	bool has_phrase = false, has_rare = false;
 
 	for (size_t i = line.first; i < line.end; i++) {
-		if (!s.bits && !p->source->hits[i])
+		const struct word *word = &p->query->words.v[i];
+		enum gram kind = word_gram(word);
+		bool counts;
+		double bits;
+
+		if (!sum && !p->source->hits[i])
 			continue;
-		extend(&s, p, line, i);
-		best = MAX(best, (s.bits - (s.phrase ? 0 : SCATTERED_BITS)) *
-					 (s.rare ? 1 : PLAIN_SHARE));
+		counts = query_has_gram(p->query, line, i, kind);
+		if (counts && is_repeat(p->query, line, i, kind))
+			continue;
+		bits = phrase_bits(p, line, i);
+		has_phrase |= bits > 0 && counts;
+		if (counts && !(ignored_grams(p, i) >> kind & 1)) {
+			bits += word_bits(p, i);
+			has_rare |= is_rare(word) && has_gram(p, i, kind);
+		}
+		sum += bits * word_size(word);
+		if (sum <= 0) {
+			sum = 0;
+			has_phrase = has_rare = false;
+		}
+		best = MAX(best, (sum - (has_phrase ? 0 : SCATTERED_BITS)) *
+					 (has_rare ? 1 : PLAIN_SHARE));
 	}
 	return best;
 }
@@ -471,7 +458,7 @@ double score_overlap(const struct pairing *p, struct range line,
 		unsigned bits = p->source->hits[i] & firsts[i];
 
 		for (enum gram kind = 0; bits; kind++, bits >>= 1)
-			if (bits & 1 && has_in(p, line, i, kind) &&
+			if (bits & 1 && has_gram_within(p, line, i, kind) &&
 			    (kind != GRAM_STEM || is_rare(word)))
 				sum += worth[kind] * word_size(word) /
 				       places(p, i, kind);
@@ -500,10 +487,12 @@ double score_subject(const struct pairing *p, struct range words,
 	for (size_t i = words.first; i < words.end; i++) {
 		const struct word *word = &p->query->words.v[i];
 		unsigned both = p->source->hits[i] & others[i];
+		enum gram phrase =
+			word->flags & WORD_GLYPH ? GRAM_RUN : GRAM_PAIR;
 
 		if (both >> word_gram(word) & 1 && is_rare(word))
 			sum += word_size(word);
-		if (both >> phrase_gram(word) & 1)
+		if (both >> phrase & 1)
 			sum += word_size(word) * SUBJECT_PAIR;
 	}
 	return sum / sqrt(relative_size(p));
@@ -513,8 +502,7 @@ double score_subject(const struct pairing *p, struct range words,
  * A line's link to the source, from its copies, anchors and similarity.
  */
 
-/* What an anchor adds to a line, and the most places that a decisive one has.
- */
+/* What an anchor adds to a line, and how rare a decisive anchor must be. */
 #define ANCHOR_BITS 12.0
 #define DECISIVE_PLACES 2
 
@@ -522,28 +510,21 @@ double score_subject(const struct pairing *p, struct range words,
 #define OWN_BITS 5.0
 #define SIMILAR_BITS 9.0
 
-/* A line lends its neighbours this share of what it has past OWN_BITS. */
+/* A line adds this share of its bits past OWN_BITS to each neighbour. */
 #define NEIGHBOUR_SHARE 0.4
 
-void taken_init(struct taken *t, const struct query *q)
+void assigned_init(struct assigned *so_far, const struct query *q)
 {
-	t->hits = xcalloc(q->words.n, 1);
-	t->lines = xcalloc(q->lines.n, sizeof(*t->lines));
+	so_far->hits = xcalloc(q->words.n, 1);
+	so_far->lines = xcalloc(q->lines.n, sizeof(*so_far->lines));
 	for (size_t i = 0; i < q->lines.n; i++)
-		t->lines[i] = (struct line_taken){ LINK_CONTEXT, true };
+		so_far->lines[i] = (struct assigned_line){ LINK_CONTEXT, true };
 }
 
-void taken_release(struct taken *t)
+void assigned_release(struct assigned *so_far)
 {
-	free(t->hits);
-	free(t->lines);
-}
-
-static bool has_anchor(const struct pairing *p, size_t anchor)
-{
-	return !is_too_many(p->frequency, p->frequency->anchors[anchor]) &&
-	       query_has_anchor(p->query, anchor, p->source->hits) &&
-	       !(p->taken && query_has_anchor(p->query, anchor, p->taken));
+	free(so_far->hits);
+	free(so_far->lines);
 }
 
 static void grade_rewording(struct line_score *ls)
@@ -562,14 +543,17 @@ void line_score_make(struct line_score *ls, const struct pairing *p)
 	bool anchored = false;
 
 	ls->decisive = false;
-	for (size_t a = anchors.first; a < anchors.end; a++)
-		if (has_anchor(p, a)) {
-			anchored = true;
-			ls->decisive |=
-				!q->weak.v[a] &&
-				p->frequency->anchors[a] <= DECISIVE_PLACES &&
-				!query_is_plain(q, q->anchors.v[a]);
-		}
+	for (size_t a = anchors.first; a < anchors.end; a++) {
+		size_t count = p->frequency->anchors[a];
+
+		if (is_too_many(p->frequency, count) ||
+		    !query_has_anchor(q, a, p->source->hits) ||
+		    (p->assigned && query_has_anchor(q, a, p->assigned)))
+			continue;
+		anchored = true;
+		ls->decisive |= !q->weak.v[a] && count <= DECISIVE_PLACES &&
+				!query_is_common(q, q->anchors.v[a]);
+	}
 	ls->sentence = copy.sentence;
 	ls->score = copy.share ? copy.share : word_share(p, words);
 	ls->bits = similarity_bits(p, words) + (anchored ? ANCHOR_BITS : 0);
@@ -580,14 +564,16 @@ void line_score_make(struct line_score *ls, const struct pairing *p)
 	grade_rewording(ls);
 }
 
-void line_score_lend(struct line_score *ls, const struct line_score *neighbour)
+void line_score_add_neighbour(struct line_score *ls,
+			      const struct line_score *neighbour)
 {
 	ls->nearby += NEIGHBOUR_SHARE * MAX(0, neighbour->bits - OWN_BITS);
 	grade_rewording(ls);
 }
 
 /* Does the source have all that won the line for the sources before it? */
-static bool ties(const struct pairing *p, size_t line, const struct taken *t)
+static bool ties(const struct pairing *p, size_t line,
+		 const struct assigned *so_far)
 {
 	static const unsigned decided_by[LINKS] = {
 		[LINK_STRONG] = 1 << GRAM_RUN,
@@ -599,15 +585,16 @@ static bool ties(const struct pairing *p, size_t line, const struct taken *t)
 	struct range anchors = q->line_anchors.v[line];
 
 	for (size_t a = anchors.first; a < anchors.end; a++)
-		if (query_has_anchor(q, a, t->hits) &&
+		if (query_has_anchor(q, a, so_far->hits) &&
 		    !query_has_anchor(q, a, hits))
 			return false;
 	for (size_t i = words.first; i < words.end; i++) {
-		unsigned lacks =
-			t->hits[i] & ~hits[i] & decided_by[t->lines[line].link];
+		unsigned lacks = so_far->hits[i] & ~hits[i] &
+				 decided_by[so_far->lines[line].link];
 
 		/* The user and a page may well differ in a word or two. */
-		if (q->words.v[i].flags & WORD_COMMON || t->lines[line].user)
+		if (q->words.v[i].flags & WORD_COMMON ||
+		    so_far->lines[line].user)
 			lacks &= ~(1U << GRAM_STEM);
 		for (enum gram kind = 0; lacks; kind++, lacks >>= 1)
 			if (lacks & 1 && query_has_gram(q, words, i, kind))
@@ -617,41 +604,42 @@ static bool ties(const struct pairing *p, size_t line, const struct taken *t)
 }
 
 void line_score_reduce(struct line_score *ls, const struct pairing *p,
-		       const struct taken *t)
+		       const struct assigned *so_far)
 {
-	const struct line_taken *held = &t->lines[ls->line];
+	const struct assigned_line *best_so_far = &so_far->lines[ls->line];
 	struct pairing rest = *p;
 	struct line_score left = *ls;
 
-	/* A user who quotes a page among other words does not hide it. */
-	if (held->link == LINK_CONTEXT || (held->user && ls->sentence))
+	/* A page keeps a copied sentence even if the user quoted it. */
+	if (best_so_far->link == LINK_CONTEXT ||
+	    (best_so_far->user && ls->sentence))
 		return;
-	rest.taken = t->hits;
+	rest.assigned = so_far->hits;
 	line_score_make(&left, &rest);
-	if (ls->link <= held->link && ties(p, ls->line, t))
+	if (ls->link <= best_so_far->link && ties(p, ls->line, so_far))
 		ls->decisive = left.decisive;
 	else
 		*ls = left;
 }
 
-static void take_words(const struct pairing *p, struct range words,
-		       struct taken *t)
+static void assign_words(const struct pairing *p, struct range words,
+			 struct assigned *so_far)
 {
 	for (size_t i = words.first; i < words.end; i++)
-		t->hits[i] |= p->source->hits[i];
+		so_far->hits[i] |= p->source->hits[i];
 }
 
-void line_score_take(const struct line_score *ls, const struct pairing *p,
-		     struct taken *t)
+void line_score_assign(const struct line_score *ls, const struct pairing *p,
+		       struct assigned *so_far)
 {
 	const struct query *q = p->query;
 	struct range anchors = q->line_anchors.v[ls->line];
-	struct line_taken *held = &t->lines[ls->line];
+	struct assigned_line *best_so_far = &so_far->lines[ls->line];
 
-	take_words(p, q->lines.v[ls->line], t);
+	assign_words(p, q->lines.v[ls->line], so_far);
 	for (size_t a = anchors.first; a < anchors.end; a++)
 		if (query_has_anchor(q, a, p->source->hits))
-			take_words(p, q->anchors.v[a], t);
-	held->link = MIN(held->link, ls->link);
-	held->user &= p->source->kind == SOURCE_USER;
+			assign_words(p, q->anchors.v[a], so_far);
+	best_so_far->link = MIN(best_so_far->link, ls->link);
+	best_so_far->user &= p->source->kind == SOURCE_USER;
 }

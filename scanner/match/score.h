@@ -1,19 +1,20 @@
-/* For match.c: how much one source has of a line, and of a whole query. */
+/* Scores how much one source has of a line, or of a query. Only for match.c. */
 #ifndef MATCH_SCORE_H
 #define MATCH_SCORE_H
 
 #include "scanner/match/match.h"
 
 /*
- * How many of the sources of one kind have each phrase of a query. A page is no
- * less rare for having been saved to a file or quoted by the user. Nothing else
- * is counted, so a growing store changes no result.
+ * How many of the sources of one kind have each phrase of a query. Kinds are
+ * counted apart, since a page is no less rare for having been saved to a file
+ * or quoted by the user. Only the given sources count, so a growing store
+ * changes no result.
  */
 struct frequency {
 	size_t places, size;  /* a place has the size of its largest text */
 	uint16_t *grams;      /* for each gram, the places that have it */
-	uint16_t *anchors;    /* likewise */
-	uint8_t *boilerplate; /* for each word, a bit for each such gram */
+	uint16_t *anchors;    /* for each anchor, the places that have it */
+	uint8_t *boilerplate; /* for each word, a bit per boilerplate gram */
 };
 
 /* A kind with no sources is left all zeros. */
@@ -26,7 +27,7 @@ struct pairing {
 	const struct query *query;
 	const struct match_source *source;
 	const struct frequency *frequency; /* among the sources of its kind */
-	const uint8_t *taken; /* the hits that better sources have; or NULL */
+	const uint8_t *assigned; /* hits assigned to better sources, or NULL */
 };
 
 struct line_score {
@@ -36,34 +37,35 @@ struct line_score {
 	double bits;	/* the log-odds of a rewording, more with an anchor */
 	double nearby;	/* what the lines around it add to `bits` */
 	bool sentence;	/* a copy of prose or of a long passage */
-	bool decisive;	/* a rare anchor, not weak, that is not yet taken */
+	bool decisive;	/* has a rare, unassigned anchor that is not weak */
 };
 
-/* The phrases and lines that have been given to sources so far. */
-struct taken {
+/* The phrases and lines that have been assigned to sources so far. */
+struct assigned {
 	uint8_t *hits; /* as from query_probe() */
-	struct line_taken {
+	struct assigned_line {
 		enum link link; /* the best; LINK_CONTEXT while there is none */
-		bool user;	/* only the user has taken any of it */
+		bool user;	/* assigned to no source but the user */
 	} * lines;
 };
 
-void taken_init(struct taken *t, const struct query *q);
-void taken_release(struct taken *t);
+void assigned_init(struct assigned *a, const struct query *q);
+void assigned_release(struct assigned *a);
 
 /* Scores `ls->line` as if the source were the only one. */
 void line_score_make(struct line_score *ls, const struct pairing *p);
 
 /* Adds bits from the next or previous line, which may be enough for a link. */
-void line_score_lend(struct line_score *ls, const struct line_score *neighbour);
+void line_score_add_neighbour(struct line_score *ls,
+			      const struct line_score *neighbour);
 
-/* Unless the source ties with better ones, scores it by what they have left. */
+/* Rescores the line on what better sources have left, unless this one ties. */
 void line_score_reduce(struct line_score *ls, const struct pairing *p,
-		       const struct taken *t);
+		       const struct assigned *a);
 
-/* Gives the line's phrases to the source. */
-void line_score_take(const struct line_score *ls, const struct pairing *p,
-		     struct taken *t);
+/* Assigns the line to the source, with the phrases that the two share. */
+void line_score_assign(const struct line_score *ls, const struct pairing *p,
+		       struct assigned *a);
 
 /* For each word, the grams that no word before it has. The caller frees it. */
 uint8_t *score_first_grams(const struct query *q);
@@ -76,8 +78,8 @@ double score_overlap(const struct pairing *p, struct range line,
 double score_chance(const struct pairing *p);
 
 /*
- * How much of these words the source has in common with other sources, whose
- * hits are given. It is high for pages on one subject, whatever their size.
+ * How much of these words the source shares with other sources, whose hits are
+ * `others`. The result is high for pages on one subject, whatever their size.
  */
 double score_subject(const struct pairing *p, struct range words,
 		     const uint8_t *others);

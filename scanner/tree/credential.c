@@ -11,9 +11,6 @@
 
 #define MATCH_LIMIT 1000000
 
-/* As mask_secrets() spells it. */
-#define HIDDEN "REDACTED"
-
 static int compile(struct credential_rule *rule, const struct yaml *item)
 {
 	PCRE2_UCHAR message[256];
@@ -79,27 +76,26 @@ void credential_rules_release(struct credential_rules *rules)
 	*rules = (struct credential_rules){ 0 };
 }
 
-static bool holds(pcre2_code *code, struct span content)
+static bool content_matches(pcre2_code *code, struct span content)
 {
 	pcre2_match_data *match = pcre2_match_data_create(1, NULL);
 	pcre2_match_context *limits = pcre2_match_context_create(NULL);
-	bool found;
+	bool result;
 
 	if (!match || !limits)
 		die("out of memory");
-	/* On first use, since most commands load the rules and match nothing.
-	 */
+	/* Compiled only now, since most commands never match anything. */
 	pcre2_jit_compile(code, PCRE2_JIT_COMPLETE);
 	pcre2_set_match_limit(limits, MATCH_LIMIT);
-	found = pcre2_match(code, (PCRE2_SPTR)(content.n ? content.p : ""),
-			    MIN(content.n, CREDENTIAL_SEARCHED), 0, 0, match,
-			    limits) >= 0;
+	result = pcre2_match(code, (PCRE2_SPTR)(content.n ? content.p : ""),
+			     MIN(content.n, CREDENTIAL_SEARCHED), 0, 0, match,
+			     limits) >= 0;
 	pcre2_match_context_free(limits);
 	pcre2_match_data_free(match);
-	return found;
+	return result;
 }
 
-static bool fits(const struct strings *patterns, const char *name)
+static bool name_matches(const struct strings *patterns, const char *name)
 {
 	EACH (pattern, *patterns)
 		if (fnmatch(*pattern, name, FNM_CASEFOLD) == 0)
@@ -111,28 +107,29 @@ enum credential_match credential_match(const struct credential_rules *rules,
 				       const struct strings *names,
 				       const struct span *content)
 {
-	bool example = fits(&rules->examples, names->v[0]);
-	enum credential_match found = CREDENTIAL_NONE;
+	bool example = name_matches(&rules->examples, names->v[0]);
+	enum credential_match result = CREDENTIAL_NONE;
 
 	EACH (rule, rules->list) {
 		bool named = false;
 
 		EACH (name, *names)
-			named |= !example && fits(&rule->names, *name);
+			named |= !example && name_matches(&rule->names, *name);
 		if (named && (!content || !rule->holding ||
-			      holds(rule->holding, *content)))
+			      content_matches(rule->holding, *content)))
 			return CREDENTIAL_BY_NAME;
-		if (!rule->names.n && content && holds(rule->holding, *content))
-			found = CREDENTIAL_BY_CONTENT;
+		if (!rule->names.n && content &&
+		    content_matches(rule->holding, *content))
+			result = CREDENTIAL_BY_CONTENT;
 	}
-	return found;
+	return result;
 }
 
 bool credential_in_runtime(const struct credential_rules *rules,
 			   struct span content)
 {
 	EACH (rule, rules->list)
-		if (rule->runtime && holds(rule->holding, content))
+		if (rule->runtime && content_matches(rule->holding, content))
 			return true;
 	return false;
 }
@@ -141,16 +138,6 @@ struct credential_masker {
 	struct buf *out;
 	struct span rest;
 };
-
-/* The length of the letters, digits and `others` that start `s`. */
-static size_t word_length(struct span s, const char *others)
-{
-	size_t n = 0;
-
-	while (n < s.n && (is_alnum(s.p[n]) || is_one_of(s.p[n], others)))
-		n++;
-	return n;
-}
 
 static struct span current_line(const struct credential_masker *m)
 {
@@ -171,12 +158,12 @@ static void copy_any_of(struct credential_masker *m, const char *set)
 
 static void hide(struct credential_masker *m, size_t n)
 {
-	buf_adds(m->out, n ? HIDDEN : "");
+	buf_adds(m->out, n ? MASK : "");
 	m->rest = span_skip(m->rest, n);
 }
 
-/* The length of the shell word that starts `s`, unless it runs a command. */
-static bool plain_word(struct span s, size_t *length)
+/* Measures the first shell word. False if it is unclosed, or runs a command. */
+static bool shell_word_length(struct span s, size_t *length)
 {
 	char quote = 0;
 	size_t n;
@@ -201,7 +188,7 @@ static bool plain_word(struct span s, size_t *length)
 static bool mask_assignment(struct credential_masker *m)
 {
 	size_t name = span_starts(m->rest, "export ") ? strlen("export ") : 0;
-	size_t end = name + word_length(span_skip(m->rest, name), "_"), n;
+	size_t end = name + span_word(span_skip(m->rest, name), "_").n, n;
 
 	while (end < m->rest.n && m->rest.p[end] == ' ')
 		end++;
@@ -210,14 +197,14 @@ static bool mask_assignment(struct credential_masker *m)
 	/* "NAME = value" assigns, but "NAME= command" runs the command. */
 	end += m->rest.p[end - 1] == ' ' &&
 	       span_starts(span_skip(m->rest, end), "= ");
-	if (!plain_word(span_skip(m->rest, end + 1), &n))
+	if (!shell_word_length(span_skip(m->rest, end + 1), &n))
 		return false;
 	copy(m, end + 1);
 	hide(m, n);
 	return true;
 }
 
-/* The rest of a line of any form. Returns false if it was one secret. */
+/* Masks the rest of the line. Returns false if all of it was one secret. */
 static bool mask_line(struct credential_masker *m)
 {
 	struct span line = current_line(m);
@@ -225,10 +212,10 @@ static bool mask_line(struct credential_masker *m)
 
 	mask_secrets(m->out, line);
 	m->rest = span_skip(m->rest, line.n);
-	return !span_is(span_trim(span_skip(buf_span(m->out), start)), HIDDEN);
+	return !span_is(span_trim(span_skip(buf_span(m->out), start)), MASK);
 }
 
-/* What stands around a key in a PEM file, and is no secret. */
+/* Is it one of the lines around a key in a PEM file, which are not secret? */
 static bool is_pem_label(struct span line)
 {
 	static const char *const starts[] = {
@@ -240,34 +227,34 @@ static bool is_pem_label(struct span line)
 	for (size_t i = 0; i < LEN(starts); i++)
 		if (span_starts(line, starts[i]))
 			return line.n <= 80 &&
-			       word_length(line, " -_:,.=<>/@*") == line.n;
+			       span_word(line, " -_:,.=<>/@*").n == line.n;
 	return false;
 }
 
 /* Could it be a word of a sentence or a command, and not a setting's syntax? */
-static bool is_free_word(struct span word)
+static bool is_prose_word(struct span word)
 {
 	bool url = span_has(word, "://"), lower = false;
 
 	for (size_t i = 0; i < word.n; i++) {
 		if (is_one_of(word.p[i], url ? "\"{}" : "\"{}:="))
 			return false;
-		lower |= word.p[i] >= 'a' && word.p[i] <= 'z';
+		lower |= is_lower(word.p[i]);
 	}
 	return lower;
 }
 
-/* Settings have a word to a value. Two in a row make prose or a command. */
+/* A setting's value is one word. Two words in a row are prose or a command. */
 static bool has_phrase(struct span line)
 {
 	bool after_word = false;
 	struct span word;
 
 	while (span_cut(&line, ' ', &word)) {
-		if (after_word && is_free_word(word))
+		if (after_word && is_prose_word(word))
 			return true;
 		if (word.n)
-			after_word = is_free_word(word);
+			after_word = is_prose_word(word);
 	}
 	return false;
 }
@@ -285,7 +272,7 @@ bool credential_mask(struct buf *out, struct span text, bool run)
 				 (in_pem || span_starts(line, "-----BEGIN "));
 			copy(&m, line.n);
 		} else if (line.n &&
-			   ((in_pem && word_length(line, "+/=_-") == line.n) ||
+			   ((in_pem && span_word(line, "+/=_-").n == line.n) ||
 			    (!run && !has_phrase(line)))) {
 			hide(&m, line.n);
 		} else if (*m.rest.p == '#') {

@@ -1,34 +1,37 @@
-/* Which files are credentials, by rules/credentials.yaml. */
+/* Recognises credential files, by rules/credentials.yaml, and masks them. */
 #ifndef TREE_CREDENTIAL_H
 #define TREE_CREDENTIAL_H
 
 #include "scanner/base/buf.h"
 
-/* Patterns look at this much of a file. */
+/* The patterns are matched against this much of a file. */
 #define CREDENTIAL_SEARCHED ((size_t)65536)
 
+struct credential_rule {
+	struct strings names; /* patterns for the name; none means any */
+	struct pcre2_real_code_8 *holding; /* for the content, or NULL */
+	bool runtime; /* `holding` also applies to all runtime data */
+};
+
 struct credential_rules {
-	VEC(struct credential_rule {
-		struct strings names;		   /* none means any */
-		struct pcre2_real_code_8 *holding; /* may be NULL */
-		bool runtime; /* `holding` also applies to all runtime data */
-	}) list;
+	VEC(struct credential_rule) list;
 	struct strings examples, backups;
 };
 
-/* Release the result either way. */
+/* Loads the built-in rules and the user's. Release `rules` even on failure. */
 int credential_rules_load(struct credential_rules *rules, const char *user_dir);
 void credential_rules_release(struct credential_rules *rules);
 
 enum credential_match {
 	CREDENTIAL_NONE,
-	CREDENTIAL_BY_NAME, /* and by its content, if the rule asks for that */
+	CREDENTIAL_BY_NAME, /* and by content, if the rule has `holding` */
 	CREDENTIAL_BY_CONTENT,
 };
 
 /*
- * Judges a file that goes by any of these names, of which the first is its own.
- * Without `content`, it says whether a rule has such a name.
+ * Judges a file. `names` has its own name first, and then those that it may be
+ * a backup of. If `content` is NULL, says only whether some rule has such a
+ * name.
  */
 enum credential_match credential_match(const struct credential_rules *rules,
 				       const struct strings *names,
@@ -39,9 +42,9 @@ bool credential_in_runtime(const struct credential_rules *rules,
 			   struct span content);
 
 /*
- * Adds the text to `out`, with REDACTED in place of each secret. Returns false
- * if it has nothing but assignments, comments and keys. Unless the text is
- * `run`, settings count as secrets too, and only prose and commands are kept.
+ * Appends `text` with REDACTED in place of each secret. Returns true if it has
+ * prose or commands, and not only assignments, comments and keys. Unless the
+ * skill may `run` the text, lines of settings count as secrets too.
  */
 bool credential_mask(struct buf *out, struct span text, bool run);
 

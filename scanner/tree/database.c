@@ -13,15 +13,14 @@ const char *const database_journals[] = { "-wal", "-shm", "-journal", ".wal" };
 
 char *database_of_journal(const char *path)
 {
-	struct span whole = span_of(path);
+	struct span name = span_of(path);
 
 	for (size_t i = 0; i < DATABASE_JOURNALS; i++) {
 		const char *end = database_journals[i];
 
-		if (span_ends(whole, end) &&
+		if (span_ends(name, end) &&
 		    strlen(path_base(path)) > strlen(end))
-			return span_dup(
-				span_take(whole, whole.n - strlen(end)));
+			return span_dup(span_take(name, name.n - strlen(end)));
 	}
 	return NULL;
 }
@@ -31,25 +30,25 @@ static bool has_header(int dir, const char *path)
 {
 	char head[sizeof(SQLITE_MAGIC)];
 	struct stat st;
-	bool found;
+	bool is_sqlite;
 	int fd;
 
 	if (fstatat(dir, path, &st, AT_SYMLINK_NOFOLLOW) < 0 || !st.st_size ||
 	    st.st_size % SQLITE_PAGE_MIN ||
 	    (fd = file_open(dir, path, O_NOFOLLOW, &st)) < 0)
 		return false;
-	found = read(fd, head, sizeof(head)) == sizeof(head) &&
-		memcmp(head, SQLITE_MAGIC, sizeof(head)) == 0;
+	is_sqlite = read(fd, head, sizeof(head)) == sizeof(head) &&
+		    memcmp(head, SQLITE_MAGIC, sizeof(head)) == 0;
 	file_close(fd);
-	return found;
+	return is_sqlite;
 }
 
 bool database_is_sqlite(int dir, const char *path)
 {
 	char *database = database_of_journal(path);
-	bool found = has_header(dir, path) ||
-		     (database && has_header(dir, database));
+	bool is_sqlite = has_header(dir, path) ||
+			 (database && has_header(dir, database));
 
 	free(database);
-	return found;
+	return is_sqlite;
 }

@@ -1,4 +1,4 @@
-/* Databases in skills, and their journals. */
+/* Recognises databases in skills, and their journals. */
 #ifndef TREE_DATABASE_H
 #define TREE_DATABASE_H
 
@@ -8,10 +8,10 @@
 #define DATABASE_JOURNALS 4
 extern const char *const database_journals[DATABASE_JOURNALS];
 
-/* The database that a file with a journal's name belongs to; else NULL. */
+/* If `path` is named as a journal, returns its database's path, to be freed. */
 char *database_of_journal(const char *path);
 
-/* Is it a SQLite database, by its header, or the journal of one? */
+/* Is the file a SQLite database, by its header, or the journal of one? */
 bool database_is_sqlite(int dir, const char *path);
 
 #endif

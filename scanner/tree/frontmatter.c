@@ -45,9 +45,9 @@ const char *fault_text(enum fault fault)
 	return faults[fault].text;
 }
 
-static void note(struct frontmatter *f, enum fault fault, bool is_so)
+static void fault_if(struct frontmatter *f, enum fault fault, bool condition)
 {
-	f->faults |= (unsigned)is_so << fault;
+	f->faults |= (unsigned)condition << fault;
 }
 
 /* Splits a line such as "key: value", if it is one and is not indented. */
@@ -58,8 +58,10 @@ static bool split_pair(struct span line, struct span *key, struct span *value)
 	return key->n && key->n < line.n && is_alnum(key->p[0]);
 }
 
-/* Puts in quotes the values that a lenient harness would, and returns the first
- * line changed. */
+/*
+ * Replaces `out` with the block, quoting the values that a lenient harness
+ * would. Returns the number of the first line that was changed.
+ */
 static size_t repair(struct buf *out, struct span block, enum fault fault)
 {
 	struct span line, key, value;
@@ -83,26 +85,28 @@ static size_t repair(struct buf *out, struct span block, enum fault fault)
 	return first;
 }
 
-static struct span unquoted(struct span value)
-{
-	if (value.n && is_one_of(value.p[0], "\"'"))
-		return span_between(value, value.p[0] == '"' ? "\"" : "'",
-				    value.p[0] == '"' ? "\"" : "'");
-	return span_trim(span_take(value, span_find(value, " #")));
-}
-
+/* Reads "key: value" lines one by one, from a block that is not YAML. */
 static json_object *read_lines(struct span block)
 {
 	json_object *fields = json_object_new_object();
 	struct span line, key, value;
 
-	while (span_line(&block, &line))
-		if (split_pair(line, &key, &value)) {
-			char *name = span_dup(span_trim(key));
+	while (span_line(&block, &line)) {
+		char *name;
 
-			json_set(fields, name, json_string(unquoted(value)));
-			free(name);
-		}
+		if (!split_pair(line, &key, &value))
+			continue;
+		if (span_starts(value, "\""))
+			value = span_between(value, "\"", "\"");
+		else if (span_starts(value, "'"))
+			value = span_between(value, "'", "'");
+		else
+			value = span_trim(
+				span_take(value, span_find(value, " #")));
+		name = span_dup(span_trim(key));
+		json_set(fields, name, json_string(value));
+		free(name);
+	}
 	return fields;
 }
 
@@ -121,13 +125,13 @@ static void read_block(struct frontmatter *f, struct span block, size_t first)
 		size_t changed = repair(&repaired, buf_span(&valid), fault);
 
 		d = document_yaml(buf_span(&repaired), FIELDS);
-		note(f, fault, d.root);
+		fault_if(f, fault, d.root);
 		line = d.root ? changed : line;
 	}
 	f->line = line ? first + line - 1 : 0;
-	note(f, FAULT_YAML, !d.root);
-	note(f, FAULT_REPEATED_KEY, d.repeats_key);
-	note(f, FAULT_REPEATED_FIELD, d.repeats_watched);
+	fault_if(f, FAULT_YAML, !d.root);
+	fault_if(f, FAULT_REPEATED_KEY, d.repeats_key);
+	fault_if(f, FAULT_REPEATED_FIELD, d.repeats_watched);
 	f->fields = d.root ? d.root : read_lines(buf_span(&valid));
 	buf_release(&valid);
 	buf_release(&repaired);
@@ -142,14 +146,14 @@ static void check_fields(struct frontmatter *f)
 
 	if (text.n && text.n <= NAME_LENGTH_MAX)
 		f->name = span_dup(text);
-	note(f, FAULT_NO_NAME, !text.n);
-	note(f, FAULT_ODD_NAME, name && !json_str(name, ""));
-	note(f, FAULT_NO_DESCRIPTION, !description);
-	note(f, FAULT_ODD_DESCRIPTION,
-	     description && !json_str(description, ""));
-	note(f, FAULT_EMPTY_DESCRIPTION,
-	     json_str(description, "") &&
-		     !span_trim(json_text(description, "")).n);
+	fault_if(f, FAULT_NO_NAME, !text.n);
+	fault_if(f, FAULT_ODD_NAME, name && !json_str(name, ""));
+	fault_if(f, FAULT_NO_DESCRIPTION, !description);
+	fault_if(f, FAULT_ODD_DESCRIPTION,
+		 description && !json_str(description, ""));
+	fault_if(f, FAULT_EMPTY_DESCRIPTION,
+		 json_str(description, "") &&
+			 !span_trim(json_text(description, "")).n);
 }
 
 void frontmatter_parse(struct frontmatter *f, struct span bytes)
@@ -160,16 +164,16 @@ void frontmatter_parse(struct frontmatter *f, struct span bytes)
 	bool closed = false;
 
 	*f = (struct frontmatter){ .body = 1 };
-	note(f, FAULT_UTF16, scratch.n);
-	note(f, FAULT_BOM, !scratch.n && rest.n < bytes.n);
-	note(f, FAULT_ENCODING, utf8_valid(rest) < rest.n);
+	fault_if(f, FAULT_UTF16, scratch.n);
+	fault_if(f, FAULT_BOM, !scratch.n && rest.n < bytes.n);
+	fault_if(f, FAULT_ENCODING, utf8_valid(rest) < rest.n);
 	while (!span_trim(line).n && span_line(&rest, &line))
 		number++;
-	note(f, FAULT_MISSING, !span_is(span_trim(line), "---"));
-	f->bare_returns =
-		f->faults & 1U << FAULT_MISSING && span_starts(line, "---\r");
-	if (!(f->faults & 1U << FAULT_MISSING)) {
-		note(f, FAULT_LATE, number > 1 || !span_starts(line, "-"));
+	if (!span_is(span_trim(line), "---")) {
+		f->faults |= 1U << FAULT_MISSING;
+		f->bare_returns = span_starts(line, "---\r");
+	} else {
+		fault_if(f, FAULT_LATE, number > 1 || !span_starts(line, "-"));
 		first = ++number;
 		for (block = span_take(rest, 0);
 		     !closed && span_line(&rest, &line); number++) {
@@ -177,7 +181,7 @@ void frontmatter_parse(struct frontmatter *f, struct span bytes)
 				 span_trim(line).n == 3;
 			block.n += closed ? 0 : line.n;
 		}
-		note(f, FAULT_UNCLOSED, !closed);
+		fault_if(f, FAULT_UNCLOSED, !closed);
 		f->body = closed ? number : 1;
 		read_block(f, block, first);
 	}

@@ -1,10 +1,10 @@
-/* The block between two "---" lines at the top of a SKILL.md. */
+/* Parses the front matter: the YAML between two "---" lines in a SKILL.md. */
 #ifndef TREE_FRONTMATTER_H
 #define TREE_FRONTMATTER_H
 
 #include "scanner/base/json.h"
 
-/* What can be wrong with the file. Each harness minds some and not others. */
+/* What can be wrong with the file. Each harness tolerates some of these. */
 enum fault {
 	FAULT_UTF16,
 	FAULT_ENCODING,
@@ -25,23 +25,23 @@ enum fault {
 	FAULTS
 };
 
-/* As a profile names it, or FAULTS; and in words. */
+/* The fault that a profile calls `name`, or FAULTS; and a fault in words. */
 enum fault fault_named(const char *name);
 const char *fault_text(enum fault fault);
 
 struct frontmatter {
-	unsigned faults;     /* a bit for each */
+	unsigned faults;     /* a bit for each kind of fault */
 	size_t line;	     /* of a fault in the YAML, or 0 */
-	json_object *fields; /* as much as can be made out */
+	json_object *fields; /* as many as can be read, despite faults */
 	char *name;	     /* or NULL */
 	size_t body;	     /* the line after the block, from 1 */
-	bool bare_returns;   /* hide the block: its lines end in CR alone */
+	bool bare_returns;   /* FAULT_MISSING is due to lines that end in CR */
 };
 
 void frontmatter_parse(struct frontmatter *f, struct span bytes);
 void frontmatter_release(struct frontmatter *f);
 
-/* The name that the skill gives itself, or NULL. */
+/* The name that the skill gives itself, for the caller to free; or NULL. */
 char *frontmatter_name(struct span bytes);
 
 #endif

@@ -22,7 +22,7 @@ static uint32_t number_at(struct span s, size_t at)
 	return value;
 }
 
-/* In version 4, each path starts with all but so many bytes of the last. */
+/* In version 4, a path starts as the previous one, less so many bytes. */
 static bool drop_suffix(struct span *rest, struct buf *path)
 {
 	size_t n = 0;
@@ -80,7 +80,8 @@ static void add_entry(struct git_index *index, struct span path,
 }
 
 /*
- * The cache of trees lists each folder before those within it. `git add` marks
+ * Is the folder `prefix`, or one above it, up to date in the index's cache of
+ * trees? The cache lists each folder before those within it. `git add` marks
  * the folders around a file as stale, with a count of -1, until the next
  * commit.
  */
@@ -88,8 +89,7 @@ static bool has_fresh_tree(struct span rest, size_t hash_size,
 			   struct span prefix)
 {
 	struct span name, count, subtrees, wanted = span_of("");
-	int64_t inner =
-		0; /* records still to come within a folder passed over */
+	int64_t inner = 0; /* records left to skip in another folder */
 	int64_t siblings = 1, n;
 
 	while ((siblings || inner) && span_cut(&rest, '\0', &name) &&
@@ -115,14 +115,14 @@ static bool has_fresh_tree(struct span rest, size_t hash_size,
 }
 
 bool git_index_parse(struct git_index *index, struct span bytes,
-		     const char *prefix, struct span *shared)
+		     size_t hash_size, const char *prefix, struct span *shared)
 {
 	struct span rest = span_skip(bytes, HEADER_SIZE);
 	bool ok = rest.n && span_starts(bytes, "DIRC");
 	uint32_t version = ok ? number_at(bytes, 4) : 0;
-	size_t hash_size = index->hash_size;
 	struct buf path = { 0 };
 
+	index->hash_size = hash_size;
 	ok = ok && version >= 2 && version <= 4;
 	for (uint32_t n = ok ? number_at(bytes, 8) : 0; n && ok; n--) {
 		struct span entry = rest;
@@ -135,8 +135,7 @@ bool git_index_parse(struct git_index *index, struct span bytes,
 				  entry);
 	}
 	buf_release(&path);
-	/* Extensions follow, each with a name and a size, and then a checksum.
-	 */
+	/* Then come extensions, each with a name and a size, and a checksum. */
 	while (ok && rest.n >= hash_size + 8) {
 		struct span body =
 			span_take(span_skip(rest, 8), number_at(rest, 4));
@@ -154,7 +153,7 @@ bool git_index_parse(struct git_index *index, struct span bytes,
 /* The folder that a file such as ".git" or "commondir" names, or NULL. */
 static char *named_folder(const char *dir, const char *name, const char *label)
 {
-	char *path = path_join(dir, name), *found = NULL;
+	char *path = path_join(dir, name), *folder = NULL;
 	struct buf text = { 0 };
 
 	if (file_read(path, &text, PATH_MAX) == 0 &&
@@ -162,15 +161,15 @@ static char *named_folder(const char *dir, const char *name, const char *label)
 		char *to = span_dup(
 			span_trim(span_skip(buf_span(&text), strlen(label))));
 
-		found = to[0] == '/' ? xstrdup(to) : path_join(dir, to);
+		folder = to[0] == '/' ? xstrdup(to) : path_join(dir, to);
 		free(to);
 	}
 	buf_release(&text);
 	free(path);
-	return found;
+	return folder;
 }
 
-/* In a linked worktree or a submodule, ".git" is a file that names it. */
+/* In a linked worktree or a submodule, ".git" is a file with a path. */
 static char *git_dir_of(const char *top)
 {
 	char *path = path_join(top, ".git");
@@ -200,21 +199,24 @@ static bool read_files(struct git_index *index, const char *git_dir,
 		       const char *prefix)
 {
 	struct buf bytes = { 0 }, path = { 0 };
+	size_t hash_size = hash_size_of(git_dir);
 	struct span shared = { 0 };
 	bool ok;
 
-	index->hash_size = hash_size_of(git_dir);
+	index->hash_size = hash_size;
 	if (file_read(index->file, &bytes, INDEX_MAX) < 0)
 		ok = errno == ENOENT;
 	else
-		ok = git_index_parse(index, buf_span(&bytes), prefix, &shared);
+		ok = git_index_parse(index, buf_span(&bytes), hash_size, prefix,
+				     &shared);
 	if (ok && shared.n) {
 		buf_addf(&path, "%s/sharedindex.", git_dir);
 		for (size_t i = 0; i < shared.n; i++)
 			buf_addf(&path, "%02x", (unsigned char)shared.p[i]);
 		buf_resize(&bytes, 0);
 		ok = file_read(buf_str(&path), &bytes, INDEX_MAX) == 0 &&
-		     git_index_parse(index, buf_span(&bytes), prefix, &shared);
+		     git_index_parse(index, buf_span(&bytes), hash_size, prefix,
+				     &shared);
 	}
 	buf_release(&bytes);
 	buf_release(&path);

@@ -95,7 +95,7 @@ bool ignore_runtime_path(const struct ignore *ignore, const char *top,
 {
 	struct span rest = span_of(path), part;
 	char *full = path_join(top, path);
-	bool in_folder = false, found;
+	bool in_folder = false, result;
 
 	while (span_cut(&rest, '/', &part) && rest.n) {
 		char *folder = span_dup(part);
@@ -103,50 +103,43 @@ bool ignore_runtime_path(const struct ignore *ignore, const char *top,
 		in_folder |= strings_match(&ignore->runtime_folders, folder);
 		free(folder);
 	}
-	found = ignore_runtime(ignore, path_base(path), in_folder) ||
-		ignore_database(ignore, AT_FDCWD, full);
+	result = ignore_runtime(ignore, path_base(path), in_folder) ||
+		 ignore_database(ignore, AT_FDCWD, full);
 	free(full);
-	return found;
+	return result;
 }
 
-/* Adds the names that a backup or an editor's file may be a copy of. */
-static void original_names(const struct ignore *ignore, const char *name,
-			   struct strings *out)
+static enum credential_match match_credential(const struct ignore *ignore,
+					      const char *name,
+					      const struct span *content)
 {
 	size_t starts = is_one_of(*name, ".#") ? 2 : 1;
-
-	strings_add(out, name);
-	if (!ignore_file(ignore, name) &&
-	    !strings_match(&ignore->credentials.backups, name))
-		return;
-	for (size_t start = 0; start < starts; start++)
-		for (size_t n = 1; name[start] && name[start + n]; n++)
-			if (is_one_of(name[start + n], ".~#_"))
-				PUSH(*out, span_dup((struct span){ name + start,
-								   n }));
-}
-
-static enum credential_match match(const struct ignore *ignore,
-				   const char *name, const struct span *content)
-{
 	struct strings names = { 0 };
-	enum credential_match found;
+	enum credential_match result;
 
-	original_names(ignore, name, &names);
-	/* A backup of credentials.py is no more a credential than that is. */
+	strings_add(&names, name);
+	/* Add the names that a backup or an editor's file may be a copy of. */
+	if (ignore_file(ignore, name) ||
+	    strings_match(&ignore->credentials.backups, name))
+		for (size_t i = 0; i < starts; i++)
+			for (size_t n = 1; name[i] && name[i + n]; n++)
+				if (is_one_of(name[i + n], ".~#_"))
+					PUSH(names, span_dup((struct span){
+							    name + i, n }));
+	/* A backup of source code such as credentials.py is no credential. */
 	for (size_t i = 0; i < names.n; i++)
 		if (strings_match(&ignore->sources, names.v[i]))
 			strings_release(&names);
-	found = names.n ? credential_match(&ignore->credentials, &names,
-					   content)
-			: CREDENTIAL_NONE;
+	result = names.n ? credential_match(&ignore->credentials, &names,
+					    content)
+			 : CREDENTIAL_NONE;
 	strings_release(&names);
-	return found;
+	return result;
 }
 
 bool ignore_credential_name(const struct ignore *ignore, const char *name)
 {
-	return match(ignore, name, NULL) != CREDENTIAL_NONE;
+	return match_credential(ignore, name, NULL) != CREDENTIAL_NONE;
 }
 
 enum credential_match ignore_credential(const struct ignore *ignore,
@@ -155,10 +148,10 @@ enum credential_match ignore_credential(const struct ignore *ignore,
 	struct buf scratch = { 0 };
 	struct span text = plain_decode(
 		span_take(content, 2 * CREDENTIAL_SEARCHED), &scratch);
-	enum credential_match found = match(ignore, name, &text);
+	enum credential_match result = match_credential(ignore, name, &text);
 
 	buf_release(&scratch);
-	return found;
+	return result;
 }
 
 bool ignore_credential_file(const struct ignore *ignore, int dir,
@@ -167,14 +160,14 @@ bool ignore_credential_file(const struct ignore *ignore, int dir,
 	struct buf head = { 0 };
 	struct stat st;
 	int fd = file_open(dir, path, O_NOFOLLOW, &st);
-	bool found;
+	bool result;
 
 	if (fd >= 0)
 		file_read_fd(fd, &head, CREDENTIAL_SEARCHED);
-	found = ignore_credential(ignore, path_base(path), buf_span(&head)) ||
-		(runtime &&
-		 credential_in_runtime(&ignore->credentials, buf_span(&head)));
+	result = ignore_credential(ignore, path_base(path), buf_span(&head)) ||
+		 (runtime &&
+		  credential_in_runtime(&ignore->credentials, buf_span(&head)));
 	file_close(fd);
 	buf_release(&head);
-	return found;
+	return result;
 }

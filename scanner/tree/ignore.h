@@ -1,4 +1,4 @@
-/* What kind of file a skill holds, by rules/ignore.yaml. */
+/* Classifies a skill's files and folders, by rules/ignore.yaml. */
 #ifndef TREE_IGNORE_H
 #define TREE_IGNORE_H
 
@@ -10,7 +10,7 @@
 /* A file that we are writing into a skill, which may be executable already. */
 #define OUR_TEMP_FILE ".skilltrail.tmp"
 
-/* Each list has patterns for strings_match(). */
+/* Each list has patterns for strings_match(), from the key of the same name. */
 struct ignore {
 	struct strings folders, libraries, internals;
 	struct strings files, temporary, swap;
@@ -20,27 +20,27 @@ struct ignore {
 	char *own; /* the real path of the state folder, or NULL */
 };
 
-/* Also loads rules/credentials.yaml. Release the result either way. */
+/* Also loads rules/credentials.yaml. Release `ignore` even on failure. */
 int ignore_load(struct ignore *ignore, const char *user_dir);
 void ignore_release(struct ignore *ignore);
 
-/* Is it ignored or temporary? */
+/* Is this the name of an ignored or a temporary file? */
 bool ignore_file(const struct ignore *ignore, const char *name);
 
-/* The age at which such a file becomes content, which may be NEVER. */
+/* The age at which a file of this name becomes content: 0, a time, or NEVER. */
 int64_t ignore_lifetime(const struct ignore *ignore, const char *name);
 
-/* Does it hold dependencies, or the internals of a tool? */
+/* Does a folder of this name hold dependencies, or the internals of a tool? */
 bool ignore_folder(const struct ignore *ignore, const char *name);
 
-/* `in_folder` says whether it lies below one of the runtime folders. */
+/* Is the file runtime data? `in_folder` if it is below a runtime folder. */
 bool ignore_runtime(const struct ignore *ignore, const char *name,
 		    bool in_folder);
 
-/* Is it runtime data by its content, whatever its name? */
+/* Is the file runtime data by being a database, or a database's journal? */
 bool ignore_database(const struct ignore *ignore, int dir, const char *path);
 
-/* By either of those, for a path within the folder `top`. */
+/* ignore_runtime() or ignore_database(), for a path within the folder `top`. */
 bool ignore_runtime_path(const struct ignore *ignore, const char *top,
 			 const char *path);
 
@@ -52,8 +52,8 @@ enum credential_match ignore_credential(const struct ignore *ignore,
 					const char *name, struct span content);
 
 /*
- * Is the file on the disk one, by its name and its first bytes? With `runtime`,
- * the rules for runtime data of any name apply too.
+ * Is the file on disk a credential, by its name and its first bytes? With
+ * `runtime`, the rules for runtime data of any name apply too.
  */
 bool ignore_credential_file(const struct ignore *ignore, int dir,
 			    const char *path, bool runtime);

@@ -77,7 +77,7 @@ bool linemap_thin(struct linemap *m, size_t most)
 	return true;
 }
 
-static int holds_line(const void *key, const void *element)
+static int compare_line_to_run(const void *key, const void *element)
 {
 	const struct line_run *run = element;
 	size_t line = *(const size_t *)key;
@@ -91,7 +91,7 @@ static const struct line_run *run_of(const struct linemap *m, size_t file,
 	if (file >= m->n || !m->v[file].n)
 		return NULL;
 	return bsearch(&line, m->v[file].v, m->v[file].n,
-		       sizeof(struct line_run), holds_line);
+		       sizeof(struct line_run), compare_line_to_run);
 }
 
 size_t linemap_run_rest(const struct linemap *m, size_t file, size_t line)

@@ -1,14 +1,14 @@
 /*
- * For each line of a version, where it was first written. Origins are recorded
- * against that place, so late evidence about one version reaches all later
- * ones. See skilltrail-chain(5).
+ * The line map: for each line of a version, where it was first written. Origins
+ * are recorded against that place, so late evidence about one version reaches
+ * all later ones. See skilltrail-chain(5).
  */
 #ifndef TREE_LINEMAP_H
 #define TREE_LINEMAP_H
 
 #include "scanner/base/buf.h"
 
-/* A file by its index in the version's tree. Files count from 0, lines too. */
+/* `file` is an index into the version's tree. Files and lines count from 0. */
 struct line_id {
 	int64_t version;
 	size_t file, line;
@@ -16,11 +16,11 @@ struct line_id {
 
 enum birth {
 	BIRTH_NEW = '+',
-	BIRTH_KEPT = '=',   /* it is the line `from` */
-	BIRTH_EDITED = '~', /* it is new, and also has the origins of `from` */
+	BIRTH_KEPT = '=',   /* the same line as `from` */
+	BIRTH_EDITED = '~', /* a new line that inherits from `from` */
 };
 
-/* Lines that follow each other, here and where they come from. */
+/* Consecutive lines, which were also consecutive where they come from. */
 struct line_run {
 	enum birth birth;
 	size_t first, count;
@@ -30,10 +30,10 @@ struct line_run {
 struct file_map {
 	struct line_run *v;
 	size_t n, cap;
-	int64_t written; /* when, if this version changed the file; else 0 */
+	int64_t written; /* when this version changed the file; else 0 */
 };
 
-/* In the order of the tree. */
+/* Has a file map for each file, in the order of the tree. */
 struct linemap {
 	struct file_map *v;
 	size_t n, cap;
@@ -49,15 +49,15 @@ void file_map_add(struct file_map *f, enum birth birth, size_t count,
 size_t file_map_lines(const struct file_map *f);
 
 /*
- * Brings a map that has over `most` runs well below that. The shortest runs of
- * the file that has the most become new lines. Returns false if none had to.
+ * If the map has over `most` runs, brings it well below that and returns true.
+ * The shortest runs of the file that has the most become new lines.
  */
 bool linemap_thin(struct linemap *m, size_t most);
 
 /* How many lines from `line` on are in its run; 0 past the end. */
 size_t linemap_run_rest(const struct linemap *m, size_t file, size_t line);
 
-/* The run of one line that starts at `line`. Past the end, it is new. */
+/* Returns `line` as a run of its own. A line past the end counts as new. */
 struct line_run linemap_line(const struct linemap *m, size_t file, size_t line);
 
 /*

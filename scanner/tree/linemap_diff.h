@@ -1,4 +1,4 @@
-/* Carries lines from one version to the next, through moves and edits. */
+/* Makes a version's line map, by following lines through moves and edits. */
 #ifndef TREE_LINEMAP_DIFF_H
 #define TREE_LINEMAP_DIFF_H
 
@@ -14,7 +14,7 @@ struct version_files {
 	struct linemap map;
 };
 
-void version_files_release(struct version_files *s);
+void version_files_release(struct version_files *files);
 
 struct file_change {
 	const char *path; /* borrowed from a tree */
@@ -29,17 +29,17 @@ struct linemap_diff {
 	const struct version_files *before;
 	/* An older version that may be coming back, or NULL. */
 	const struct version_files *earlier;
-	bool restoring; /* it is: its files come back with their lines as they
-			   were */
+	/* `earlier` is being restored: its files keep their line maps. */
+	bool restoring;
 
 	VEC(struct file_change) changes; /* the caller frees it */
-	unsigned limits;		 /* that were met */
+	unsigned limits; /* the set of enum limit that were reached */
 };
 
 /*
- * Fills in the changes, and the map of `after` from its tree. It holds two
- * files at a time, and beyond them a bounded amount of memory.
+ * Fills in the changes and the limits, and the map of `after` from its tree.
+ * Memory holds two files at a time, and a bounded amount besides.
  */
-void linemap_diff(struct linemap_diff *c, struct version_files *after);
+void linemap_diff(struct linemap_diff *diff, struct version_files *after);
 
 #endif

@@ -12,21 +12,6 @@ static int by_name(const void *a, const void *b)
 		      ((const struct listed *)b)->name);
 }
 
-static void add(struct listing *list, int dir, const struct dirent64 *entry)
-{
-	unsigned char type = entry->d_type;
-	struct stat st;
-
-	if (str_eq(entry->d_name, ".") || str_eq(entry->d_name, ".."))
-		return;
-	if (type == DT_UNKNOWN) {
-		if (fstatat(dir, entry->d_name, &st, AT_SYMLINK_NOFOLLOW) < 0)
-			return;
-		type = IFTODT(st.st_mode);
-	}
-	PUSH(*list, (struct listed){ xstrdup(entry->d_name), type });
-}
-
 int listing_read(struct listing *list, int dir)
 {
 	_Alignas(struct dirent64) char block[16384];
@@ -35,10 +20,21 @@ int listing_read(struct listing *list, int dir)
 	*list = (struct listing){ 0 };
 	while ((n = getdents64(dir, block, sizeof(block))) > 0)
 		for (ssize_t at = 0; at < n;) {
-			const struct dirent64 *entry = (void *)(block + at);
+			const struct dirent64 *e = (void *)(block + at);
+			unsigned char type = e->d_type;
+			struct stat st;
 
-			add(list, dir, entry);
-			at += entry->d_reclen;
+			at += e->d_reclen;
+			if (str_eq(e->d_name, ".") || str_eq(e->d_name, ".."))
+				continue;
+			if (type == DT_UNKNOWN) {
+				if (fstatat(dir, e->d_name, &st,
+					    AT_SYMLINK_NOFOLLOW) < 0)
+					continue;
+				type = IFTODT(st.st_mode);
+			}
+			PUSH(*list,
+			     (struct listed){ xstrdup(e->d_name), type });
 		}
 	SORT(*list, by_name);
 	return (int)n;

@@ -14,7 +14,7 @@ struct listing {
 	size_t n, cap;
 };
 
-/* Sorted by strcmp(3), without "." and "..". Returns -1 with errno set. */
+/* Reads the names but "." and "..", in strcmp(3) order. -1 sets errno. */
 int listing_read(struct listing *list, int dir);
 void listing_release(struct listing *list);
 

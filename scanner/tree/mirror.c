@@ -10,19 +10,22 @@
 #include "scanner/base/path.h"
 #include "scanner/tree/listing.h"
 
-static bool is_own(const struct mirror *m, const struct node *dir)
+static bool is_state_dir(const struct mirror *m, const struct node *dir)
 {
 	const char *own = m->ignore->own;
-	char *path = own && str_eq(dir->name, path_base(own)) ? node_path(dir)
-							      : NULL;
-	bool is = path && str_eq(path, own);
+	char *path;
+	bool is;
 
+	if (!own || !str_eq(dir->name, path_base(own)))
+		return false;
+	path = node_path(dir);
+	is = str_eq(path, own);
 	free(path);
 	return is;
 }
 
-static bool is_passed_over(const struct mirror *m, const struct node *dir,
-			   const char *name, bool regular)
+static bool is_skipped_name(const struct mirror *m, const struct node *dir,
+			    const char *name, bool regular)
 {
 	return ignore_file(m->ignore, name) ||
 	       (m->epoch && regular &&
@@ -43,10 +46,10 @@ static struct node *node_new(struct mirror *m, struct node *parent,
 		     : type == DT_DIR	? NODE_DIR
 		     : type == DT_LNK	? NODE_LINK
 					: NODE_OTHER;
-	node->ignored =
-		type == DT_DIR
-			? ignore_folder(m->ignore, name) || is_own(m, node)
-			: is_passed_over(m, parent, name, type == DT_REG);
+	node->ignored = type == DT_DIR ? ignore_folder(m->ignore, name) ||
+						 is_state_dir(m, node)
+				       : is_skipped_name(m, parent, name,
+							 type == DT_REG);
 	return node;
 }
 
@@ -99,7 +102,8 @@ char *node_path(const struct node *node)
 }
 
 /* Sets `at` to where the name is among the children, or would be. */
-static struct node *find(const struct node *dir, const char *name, size_t *at)
+static struct node *find_child(const struct node *dir, const char *name,
+			       size_t *at)
 {
 	size_t end = dir->children.n;
 
@@ -122,12 +126,13 @@ static struct node *find(const struct node *dir, const char *name, size_t *at)
 struct node *node_child(const struct node *dir, const char *name)
 {
 	size_t at;
-	struct node *child = find(dir, name, &at);
+	struct node *child = find_child(dir, name, &at);
 
 	return child && child->type != NODE_MISSING ? child : NULL;
 }
 
-static struct node *insert(struct node *dir, size_t at, struct node *child)
+static struct node *insert_child(struct node *dir, size_t at,
+				 struct node *child)
 {
 	PUSH(dir->children, child);
 	memmove(dir->children.v + at + 1, dir->children.v + at,
@@ -135,14 +140,8 @@ static struct node *insert(struct node *dir, size_t at, struct node *child)
 	return dir->children.v[at] = child;
 }
 
-static void drop(struct mirror *m, struct node *dir, size_t at)
-{
-	node_free(m, dir->children.v[at]);
-	memmove(dir->children.v + at, dir->children.v + at + 1,
-		(--dir->children.n - at) * sizeof(struct node *));
-}
-
-static void want(struct mirror *m, struct node *dir, enum interest interest)
+static void watch_dir(struct mirror *m, struct node *dir,
+		      enum interest interest)
 {
 	if (dir->interest >= interest)
 		return;
@@ -151,6 +150,7 @@ static void want(struct mirror *m, struct node *dir, enum interest interest)
 		m->owner->watch(m->owner->context, m, dir);
 }
 
+/* Makes a node from the disk. A name that is not there gives a NODE_MISSING. */
 static struct node *stat_child(struct mirror *m, struct node *dir,
 			       const char *name)
 {
@@ -159,42 +159,15 @@ static struct node *stat_child(struct mirror *m, struct node *dir,
 	struct stat st;
 	int error;
 
-	/* Watching / or /home for a home that is there would only wake us. */
+	/* If the home exists, watching / or /home would only wake us. */
 	if (!path_below(m->home, path) || access(path, F_OK) < 0)
-		want(m, dir, INTEREST_NAMES);
+		watch_dir(m, dir, INTEREST_NAMES);
 	error = file_lstat(path, &st) < 0 ? errno : 0;
 	child = node_new(m, dir, name, error ? DT_UNKNOWN : IFTODT(st.st_mode));
 	child->error = error;
 	free(parent);
 	free(path);
 	return child;
-}
-
-/* Never NULL: what is not there is a NODE_MISSING. */
-static struct node *lookup(struct mirror *m, struct node *dir, const char *name)
-{
-	size_t at;
-	struct node *child = find(dir, name, &at);
-
-	return child ? child : insert(dir, at, stat_child(m, dir, name));
-}
-
-static struct node *resolve(struct mirror *m, struct node *node,
-			    const char *path, int *links);
-
-static struct node *follow(struct mirror *m, struct node *link, int *links)
-{
-	if (++*links > LINKS_MAX) {
-		errno = ELOOP;
-		return NULL;
-	}
-	if (!link->link) {
-		char *path = node_path(link);
-
-		link->link = file_link(AT_FDCWD, path);
-		free(path);
-	}
-	return link->link ? resolve(m, link->parent, link->link, links) : NULL;
 }
 
 static struct node *resolve(struct mirror *m, struct node *node,
@@ -206,6 +179,8 @@ static struct node *resolve(struct mirror *m, struct node *node,
 		node = m->root;
 	while (node && span_cut(&rest, '/', &part)) {
 		char name[NAME_MAX + 1];
+		struct node *child;
+		size_t at;
 
 		if (node->type != NODE_DIR || part.n > NAME_MAX) {
 			errno = ENOTDIR;
@@ -217,13 +192,28 @@ static struct node *resolve(struct mirror *m, struct node *node,
 			continue;
 		memcpy(name, part.p, part.n);
 		name[part.n] = '\0';
-		node = lookup(m, node, name);
+		child = find_child(node, name, &at);
+		node = child ? child
+			     : insert_child(node, at,
+					    stat_child(m, node, name));
 		if (node->type == NODE_MISSING) {
 			errno = node->error;
 			return NULL;
 		}
-		if (node->type == NODE_LINK)
-			node = follow(m, node, links);
+		if (node->type != NODE_LINK)
+			continue;
+		if (++*links > LINKS_MAX) {
+			errno = ELOOP;
+			return NULL;
+		}
+		if (!node->link) {
+			char *link = node_path(node);
+
+			node->link = file_link(AT_FDCWD, link);
+			free(link);
+		}
+		node = node->link ? resolve(m, node->parent, node->link, links)
+				  : NULL;
 	}
 	return node;
 }
@@ -234,23 +224,6 @@ struct node *mirror_resolve(struct mirror *m, struct node *dir,
 	int links = 0;
 
 	return resolve(m, dir, path, &links);
-}
-
-static void add_listing(struct mirror *m, struct node *dir,
-			const struct listing *list)
-{
-	EACH (entry, *list) {
-		struct node *child;
-		size_t at;
-
-		if (find(dir, entry->name, &at))
-			continue;
-		child = node_new(m, dir, entry->name, entry->type);
-		if (child->ignored && child->type != NODE_DIR)
-			node_free(m, child);
-		else
-			insert(dir, at, child);
-	}
 }
 
 void mirror_set_runtime(struct node *dir, bool runtime)
@@ -270,7 +243,7 @@ bool mirror_list(struct mirror *m, struct node *dir)
 	if (dir->listed)
 		return !dir->error;
 	/* Watch before reading, so that no change falls between the two. */
-	want(m, dir, INTEREST_CONTENT);
+	watch_dir(m, dir, INTEREST_CONTENT);
 	path = node_path(dir);
 	file_deps_note(path, DEPENDS_ON_CONTENT);
 	fd = open(path, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
@@ -280,7 +253,18 @@ bool mirror_list(struct mirror *m, struct node *dir)
 	} else {
 		dir->id[0] = st.st_dev;
 		dir->id[1] = st.st_ino;
-		add_listing(m, dir, &list);
+		EACH (entry, list) {
+			struct node *child;
+			size_t at;
+
+			if (find_child(dir, entry->name, &at))
+				continue;
+			child = node_new(m, dir, entry->name, entry->type);
+			if (child->ignored && child->type != NODE_DIR)
+				node_free(m, child);
+			else
+				insert_child(dir, at, child);
+		}
 	}
 	dir->listed = true;
 	listing_release(&list);
@@ -289,19 +273,19 @@ bool mirror_list(struct mirror *m, struct node *dir)
 	return !dir->error;
 }
 
-static bool is_heard(const struct node *dir)
+static bool is_watched(const struct node *dir)
 {
 	return dir->watch && !dir->polled && !dir->error;
 }
 
-/* Like resolve(), from memory alone. NULL if a step could change unheard. */
-static const struct node *recall(const struct mirror *m,
-				 const struct node *node, const char *path,
-				 int *links)
+/* Like resolve(), but from memory. NULL if a step could change unreported. */
+static const struct node *resolve_cached(const struct mirror *m,
+					 const struct node *node,
+					 const char *path, int *links)
 {
 	static const struct node missing = { .type = NODE_MISSING };
 	const char *in_home = path[0] == '/' ? path_below(path, m->home) : NULL;
-	const char *trusted = in_home && *in_home ? in_home : path;
+	const char *after_home = in_home && *in_home ? in_home : path;
 	struct span rest = span_of(path), part;
 
 	if (path[0] == '/')
@@ -315,20 +299,22 @@ static const struct node *recall(const struct mirror *m,
 			return &missing;
 		if (!part.n)
 			continue;
-		if (part.n > NAME_MAX || (part.p >= trusted && !is_heard(dir)))
+		if (part.n > NAME_MAX ||
+		    (part.p >= after_home && !is_watched(dir)))
 			return NULL;
 		memcpy(name, part.p, part.n);
 		name[part.n] = '\0';
 		if (str_in(name, ". .."))
 			node = name[1] ? dir->parent : dir;
-		else if (!(node = find(dir, name, &at)))
-			return dir->listed && !is_passed_over(m, dir, name,
-							      true)
+		else if (!(node = find_child(dir, name, &at)))
+			return dir->listed && !is_skipped_name(m, dir, name,
+							       true)
 				       ? &missing
 				       : NULL;
 		else if (node->type == NODE_LINK)
 			node = node->link && ++*links <= LINKS_MAX
-				       ? recall(m, dir, node->link, links)
+				       ? resolve_cached(m, dir, node->link,
+							links)
 				       : NULL;
 	}
 	return node;
@@ -338,38 +324,38 @@ bool mirror_hears(const struct mirror *m, const char *path, bool content)
 {
 	int links = 0;
 	const struct node *node =
-		path[0] == '/' ? recall(m, NULL, path, &links) : NULL;
+		path[0] == '/' ? resolve_cached(m, NULL, path, &links) : NULL;
 
 	if (!node || !content || node->type == NODE_MISSING)
 		return node;
 	return node->type == NODE_DIR
-		       ? node->listed && is_heard(node)
+		       ? node->listed && is_watched(node)
 		       : node->parent->interest == INTEREST_CONTENT;
 }
 
 void mirror_follow(struct mirror *m, struct node *file)
 {
 	file->followed = true;
-	want(m, file->parent, INTEREST_CONTENT);
+	watch_dir(m, file->parent, INTEREST_CONTENT);
 }
 
-static void touch(struct mirror *m, struct node *node)
+static void note_change(struct mirror *m, struct node *node)
 {
 	node->tick = ++m->tick;
 	m->changed = true;
 }
 
-/* Something has happened to a file that is passed over. */
-static void stir(struct mirror *m, struct node *dir)
+/* Notes that a skipped file in `dir` has changed. */
+static void note_skipped_change(struct mirror *m, struct node *dir)
 {
-	m->tick++; /* for mirror_hears() */
+	m->tick++; /* for mirror_is_watching() */
 	m->stirred = true;
 	m->changed |= dir->stirred != m->epoch;
 	dir->stirred = m->epoch;
 }
 
-/* A file that is passed over has a node if some link leads to it. */
-static bool is_quiet(const struct mirror *m, const struct node *node)
+/* A skipped file has a node only if some link leads to it. */
+static bool is_skipped(const struct mirror *m, const struct node *node)
 {
 	return m->epoch && node->type == NODE_FILE && node->ignored &&
 	       !node->followed;
@@ -379,13 +365,16 @@ struct node *mirror_replaced(struct mirror *m, struct node *dir,
 			     const char *name)
 {
 	size_t at;
-	struct node *child = find(dir, name, &at);
-	bool known = child && !is_quiet(m, child);
+	struct node *child = find_child(dir, name, &at);
+	bool known = child && !is_skipped(m, child);
 
 	if (!child && !dir->listed)
 		return NULL;
-	if (child)
-		drop(m, dir, at);
+	if (child) {
+		node_free(m, child);
+		memmove(dir->children.v + at, dir->children.v + at + 1,
+			(--dir->children.n - at) * sizeof(struct node *));
+	}
 	child = stat_child(m, dir, name);
 	if (child->type == NODE_MISSING ||
 	    (!known && child->ignored && child->type != NODE_DIR)) {
@@ -393,10 +382,10 @@ struct node *mirror_replaced(struct mirror *m, struct node *dir,
 		child = NULL;
 	}
 	if (known || child)
-		touch(m, dir);
+		note_change(m, dir);
 	else
-		stir(m, dir);
-	return child ? insert(dir, at, child) : NULL;
+		note_skipped_change(m, dir);
+	return child ? insert_child(dir, at, child) : NULL;
 }
 
 struct node *mirror_written(struct mirror *m, struct node *dir,
@@ -407,10 +396,10 @@ struct node *mirror_written(struct mirror *m, struct node *dir,
 	/* A directory has new permissions: what could be read has changed. */
 	if (child && child->type == NODE_DIR)
 		return mirror_replaced(m, dir, name);
-	if (child && !is_quiet(m, child))
-		touch(m, child);
+	if (child && !is_skipped(m, child))
+		note_change(m, child);
 	else if (child || (m->epoch && dir->listed))
-		stir(m, dir);
+		note_skipped_change(m, dir);
 	return child;
 }
 
@@ -424,19 +413,19 @@ void mirror_forget(struct mirror *m, struct node *dir)
 	dir->interest = INTEREST_NONE;
 	dir->listed = dir->polled = false;
 	dir->error = 0;
-	touch(m, dir);
+	note_change(m, dir);
 }
 
 void mirror_gone(struct mirror *m, struct node *dir)
 {
-	/* A parent that is not watched will not tell us of a successor. */
+	/* A parent that is not watched would not report the name's return. */
 	while (dir->parent && !dir->parent->interest)
 		dir = dir->parent;
 	mirror_forget(m, dir);
 }
 
-/* A walk would pass over whichever folder has its old inode now. */
-static bool is_superseded(const struct node *dir)
+/* With a stale inode, a walk would skip whichever folder has that inode now. */
+static bool has_new_inode(const struct node *dir)
 {
 	char *path = dir->listed ? node_path(dir) : NULL;
 	struct stat st;
@@ -458,7 +447,7 @@ void mirror_refresh(struct mirror *m, const char *path)
 		struct node *child = node_child(dir, name);
 
 		if (!child || (rest.n && child->type != NODE_DIR) ||
-		    is_superseded(child))
+		    has_new_inode(child))
 			child = mirror_replaced(m, dir, name);
 		dir = child;
 		free(name);

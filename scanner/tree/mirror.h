@@ -1,8 +1,8 @@
 /*
  * A copy in memory of the names that a walk has looked at, so that walking
- * again costs no system calls. The owner is told of each directory before it
- * is read, and can watch it and report what happens there. That covers, by one
- * mechanism, roots that do not exist yet, links, and the paths to both.
+ * again costs no system calls. The mirror's owner is told of each directory
+ * before it is read, and can watch it and report what happens there. That one
+ * mechanism covers roots that do not exist yet, links, and the paths to both.
  */
 #ifndef TREE_MIRROR_H
 #define TREE_MIRROR_H
@@ -13,21 +13,24 @@
 
 enum node_type { NODE_MISSING, NODE_FILE, NODE_DIR, NODE_LINK, NODE_OTHER };
 
-/* What the mirror needs to hear about a directory. */
+/* Which of a directory's events the mirror needs to be told of. */
 enum interest { INTEREST_NONE, INTEREST_NAMES, INTEREST_CONTENT };
 
 struct node {
 	struct node *parent;
-	VEC(struct node *) children; /* by name */
-	char *link;		     /* once it has been followed */
-	uint64_t tick;		     /* when it came, or last changed */
-	uint64_t id[2];		     /* a listed directory's device and inode */
-	uint64_t stirred; /* the epoch of a report about a file passed over */
-	int error;	  /* why it could not be read */
-	int watch;	  /* the owner's, as are the next three */
-	uint8_t channel;  /* whose number that is */
-	bool polled;	  /* changes in it may go unreported */
-	bool writing;	  /* open, and perhaps half written */
+	VEC(struct node *) children; /* sorted by name */
+	char *link;		     /* a link's text, once followed */
+	uint64_t tick;		     /* the mirror's tick at its last change */
+	/* The device and inode of a directory that has been listed. */
+	uint64_t id[2];
+	/* The last epoch in which a skipped file in this directory changed. */
+	uint64_t stirred;
+	int error; /* the errno of a failure to read it */
+	/* The owner sets the next four. `watch` is its number for the watch. */
+	int watch;
+	uint8_t channel; /* the back end that `watch` belongs to */
+	bool polled;	 /* changes in it may go unreported */
+	bool writing;	 /* open for writing, and perhaps half written */
 	bool listed, ignored;
 	bool runtime;  /* a directory whose files are runtime data */
 	bool followed; /* see mirror_follow() */
@@ -48,25 +51,26 @@ struct mirror {
 	const struct mirror_owner *owner; /* may be NULL */
 	char *home;
 	struct node *root;
-	uint64_t tick;
-	bool changed; /* since the owner last cleared it */
+	uint64_t tick; /* advances with each change */
+	bool changed;  /* set by a change, and cleared by the owner */
 	/*
-	 * Unless this is 0, runtime data is passed over as ignored files are.
-	 * Reports about either count as one change for each directory, until
-	 * the owner starts another epoch.
+	 * Unless `epoch` is 0, runtime data is skipped as ignored files are.
+	 * Reports about skipped files count as one change for each directory,
+	 * until the owner starts another epoch.
 	 */
 	uint64_t epoch;
-	bool stirred; /* there was such a report since the owner cleared this */
+	/* A skipped file has changed. The owner clears this. */
+	bool stirred;
 };
 
 void mirror_init(struct mirror *m, const struct ignore *ignore,
 		 const struct mirror_owner *owner);
 void mirror_release(struct mirror *m);
 
-/* The node's real path. */
+/* Returns the node's real path, for the caller to free. */
 char *node_path(const struct node *node);
 
-/* Follows links. NULL, with errno set, if the path leads nowhere. */
+/* Looks up a path from `dir`, following links. NULL sets errno. */
 struct node *mirror_resolve(struct mirror *m, struct node *dir,
 			    const char *path);
 
@@ -81,17 +85,19 @@ struct node *node_child(const struct node *dir, const char *name);
 
 /*
  * Would the owner's reports advance m->tick if the path came to lead elsewhere,
- * or with `content`, if what it leads to changed? The way to the home directory
- * is taken to stay as it is. This reads nothing from the disk.
+ * or, with `content`, if the file that it leads to changed? The path to the
+ * home directory is assumed not to change. Reads nothing from the disk.
  */
 bool mirror_hears(const struct mirror *m, const char *path, bool content);
 
-/* Asks to hear of writes to a file that no listing has. */
+/* Asks the owner to report writes to a file that no listing includes. */
 void mirror_follow(struct mirror *m, struct node *file);
 
 /*
- * The owner's reports. Each may free any node below `dir`. The first two
- * return the node that now has the name, or NULL if it does not matter.
+ * The owner's reports: a name was created, removed or renamed; a file was
+ * written; events may have been lost. Each may free any node below `dir`. The
+ * first two return the node that now has the name, or NULL if it is gone or
+ * skipped.
  */
 struct node *mirror_replaced(struct mirror *m, struct node *dir,
 			     const char *name);
@@ -102,7 +108,7 @@ void mirror_forget(struct mirror *m, struct node *dir);
 /* The directory itself was removed or moved. This may free any node. */
 void mirror_gone(struct mirror *m, struct node *dir);
 
-/* Catches up on one real path that is known to exist, without any report. */
+/* Updates the nodes along a real path that exists, without a report. */
 void mirror_refresh(struct mirror *m, const char *path);
 
 /* Forgets what is in each directory that is marked as polled. */

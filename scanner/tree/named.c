@@ -4,11 +4,11 @@
 
 #define WORD_MAX 16
 
-/* What a word does in a sentence or a command. It may do several. */
+/* The roles of a word in a sentence or a command. A word may have several. */
 enum role {
 	VERB = 1,
 	INTERPRETER = 2,
-	FILLER = 4, /* may stand between one of those and the file */
+	FILLER = 4, /* may precede the file after either of the above */
 	CONJUNCTION = 8,
 	DETERMINER = 16, /* makes a noun of "run" or "source" */
 	PRONOUN = 32,
@@ -33,14 +33,14 @@ static const struct {
 };
 
 struct name_reader {
-	struct named *named;
+	struct named_files *named;
 	enum {
 		IDLE,
 		EXPECTING, /* the next file is run */
-		LISTING,   /* and so is another, after a comma or "and" */
+		LISTING,   /* a file after a comma or "and" is run too */
 	} state;
-	struct span file;  /* the last word that looked like one */
-	struct span piped; /* the same, before a pipe into a program */
+	struct span file;  /* the last word that looked like a file */
+	struct span piped; /* a file that was piped into a program */
 	unsigned previous; /* the roles of the last word, if it is adjacent */
 };
 
@@ -49,25 +49,7 @@ static bool is_word_byte(char c)
 	return is_alnum(c) || is_one_of(c, "._-/~+@#%") || c & 0x80;
 }
 
-static struct span last_component(struct span word)
-{
-	size_t slash = span_find_last(word, "/");
-
-	return slash < word.n ? span_skip(word, slash + 1) : word;
-}
-
-static void learn_keywords(struct map *roles)
-{
-	for (size_t i = 0; i < LEN(keywords); i++) {
-		struct span rest = span_of(keywords[i].words), word;
-
-		while (span_cut(&rest, ' ', &word))
-			*map_at(roles, hash_bytes(word) | 1) |=
-				keywords[i].role;
-	}
-}
-
-static unsigned roles_of(const struct named *n, struct span word)
+static unsigned roles_of(const struct named_files *n, struct span word)
 {
 	char lower[WORD_MAX];
 
@@ -75,17 +57,17 @@ static unsigned roles_of(const struct named *n, struct span word)
 		return 0;
 	for (size_t i = 0; i < word.n; i++)
 		lower[i] = (char)(word.p[i] | (is_alpha(word.p[i]) ? 32 : 0));
-	return (unsigned)map_get(
-		&n->roles, hash_bytes((struct span){ lower, word.n }) | 1);
+	return (unsigned)map_get(&n->roles,
+				 hash_bytes((struct span){ lower, word.n }));
 }
 
-static void mark(struct name_reader *r, struct span name)
+static void mark_as_run(struct name_reader *r, struct span name)
 {
 	if (name.n)
 		table_add(&r->named->run, name);
 }
 
-static bool has(struct span s, char c)
+static bool has_byte(struct span s, char c)
 {
 	return s.n && memchr(s.p, c, s.n);
 }
@@ -94,22 +76,29 @@ static bool has(struct span s, char c)
 static void take_gap(struct name_reader *r, struct span gap)
 {
 	/* "cat FILE | sh" runs the file, and "cat FILE | sh OTHER" does not. */
-	if (span_trim(gap).n || has(gap, '\n')) {
-		mark(r, r->piped);
+	if (span_trim(gap).n || has_byte(gap, '\n')) {
+		mark_as_run(r, r->piped);
 		r->previous = 0;
 	}
-	if (has(gap, '|') || has(gap, '>') || has(gap, ';'))
+	if (has_byte(gap, '|') || has_byte(gap, '>') || has_byte(gap, ';'))
 		r->state = IDLE;
-	else if (r->state == LISTING && has(gap, ','))
+	else if (r->state == LISTING && has_byte(gap, ','))
 		r->state = EXPECTING;
 }
 
-static void take_word(struct name_reader *r, struct span gap, struct span word,
-		      struct span name)
+static void take_word(struct name_reader *r, struct span gap, struct span word)
 {
-	bool file = has(word, '.') || name.n < word.n ||
+	size_t slash = span_find_last(word, "/");
+	struct span name = slash < word.n ? span_skip(word, slash + 1) : word;
+	bool file = has_byte(word, '.') || name.n < word.n ||
 		    (gap.n && gap.p[gap.n - 1] == '`');
 	unsigned roles = roles_of(r->named, name);
+
+	if (name.n && name.n <= NAME_MAX)
+		table_add(&r->named->mentioned, name);
+	if (name.n < word.n && word.n < PATH_MAX &&
+	    table_add(&r->named->mentioned, word))
+		PUSH(r->named->paths, span_dup(word));
 
 	if (!span_is(gap, " "))
 		take_gap(r, gap);
@@ -122,29 +111,20 @@ static void take_word(struct name_reader *r, struct span gap, struct span word,
 	if (roles & INTERPRETER ||
 	    (roles & VERB && !(r->previous & DETERMINER))) {
 		r->state = EXPECTING;
-		if (has(gap, '|'))
+		if (has_byte(gap, '|'))
 			r->piped = r->file;
 	} else if (r->state == EXPECTING && roles & PRONOUN) {
-		mark(r, r->file);
+		mark_as_run(r, r->file);
 		r->state = IDLE;
 	} else if (r->state != IDLE && roles & CONJUNCTION) {
 		r->state = EXPECTING;
 	} else if (r->state != EXPECTING || !(roles & FILLER)) {
 		if (r->state == EXPECTING)
-			mark(r, name);
+			mark_as_run(r, name);
 		r->state = r->state == EXPECTING && file ? LISTING : IDLE;
 		r->file = file ? name : r->file;
 	}
 	r->previous = roles;
-}
-
-static void mention(struct named *n, struct span word, struct span name)
-{
-	if (name.n && name.n <= NAME_MAX)
-		table_add(&n->mentioned, name);
-	if (name.n < word.n && word.n < PATH_MAX &&
-	    table_add(&n->mentioned, word))
-		PUSH(n->paths, span_dup(word));
 }
 
 /* The shell's "." stands apart, or starts a piece of code. */
@@ -157,13 +137,19 @@ static bool is_dot_command(struct span gap, struct span word, struct span rest,
 	       (gap.n ? is_space(gap.p[gap.n - 1]) : first);
 }
 
-void named_add(struct named *n, struct span text)
+void named_files_add(struct named_files *n, struct span text)
 {
 	struct name_reader r = { .named = n };
 	const char *start = text.p;
 
 	if (!n->roles.n)
-		learn_keywords(&n->roles);
+		for (size_t i = 0; i < LEN(keywords); i++) {
+			struct span rest = span_of(keywords[i].words), word;
+
+			while (span_cut(&rest, ' ', &word))
+				*map_at(&n->roles, hash_bytes(word)) |=
+					keywords[i].role;
+		}
 	while (text.n) {
 		struct span gap = span_take(text, 0), word;
 		bool stop = false;
@@ -181,20 +167,16 @@ void named_add(struct named *n, struct span text)
 			word.n--;
 			stop = true;
 		}
-		if (word.n) {
-			struct span name = last_component(word);
-
-			mention(n, word, name);
-			take_word(&r, gap, word, name);
-		}
+		if (word.n)
+			take_word(&r, gap, word);
 		if (stop || !text.n) {
-			mark(&r, r.piped);
+			mark_as_run(&r, r.piped);
 			r.state = IDLE;
 		}
 	}
 }
 
-void named_release(struct named *n)
+void named_files_release(struct named_files *n)
 {
 	table_release(&n->mentioned, NULL);
 	table_release(&n->run, NULL);
@@ -202,12 +184,12 @@ void named_release(struct named *n)
 	map_release(&n->roles);
 }
 
-bool named_mentions(const struct named *n, const char *name)
+bool named_files_has(const struct named_files *n, const char *name)
 {
 	return table_get(&n->mentioned, span_of(name));
 }
 
-bool named_runs(const struct named *n, const char *name)
+bool named_files_runs(const struct named_files *n, const char *name)
 {
 	return table_get(&n->run, span_of(name));
 }

@@ -1,4 +1,4 @@
-/* The files that a skill's text names, and those that it says to run. */
+/* Finds the files that a skill's text names, and those that it says to run. */
 #ifndef TREE_NAMED_H
 #define TREE_NAMED_H
 
@@ -6,18 +6,18 @@
 #include "scanner/base/table.h"
 
 /* All zeros is empty. */
-struct named {
-	struct table mentioned, run; /* by the last component */
+struct named_files {
+	struct table mentioned, run; /* sets of base names */
 	struct strings paths;	     /* each word that has a slash */
-	struct map roles;	     /* of keywords, by their hashes */
+	struct map roles;	     /* from a keyword's hash to its roles */
 };
 
-/* Takes in a piece of Markdown or a shell script. */
-void named_add(struct named *n, struct span text);
-void named_release(struct named *n);
+/* Reads a piece of Markdown or a shell script. */
+void named_files_add(struct named_files *n, struct span text);
+void named_files_release(struct named_files *n);
 
-/* Both take the last component of a path. */
-bool named_mentions(const struct named *n, const char *name);
-bool named_runs(const struct named *n, const char *name);
+/* Does the text mention, or say to run, a file with this base name? */
+bool named_files_has(const struct named_files *n, const char *name);
+bool named_files_runs(const struct named_files *n, const char *name);
 
 #endif

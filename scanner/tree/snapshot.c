@@ -16,10 +16,10 @@
 #include "scanner/tree/named.h"
 #include "scanner/tree/target.h"
 
-/* The coarsest timestamps in use, within which a write may leave no mark. */
+/* The coarsest timestamps in use, which a quick write may not alter. */
 #define STAMP_GRAIN (2 * SECOND)
 
-/* In all of a skill's dependencies: names looked at, and executables taken. */
+/* The most names read, and files recorded, in all of a skill's dependencies. */
 #define DEPENDENCY_NAMES_MAX 200000
 #define DEPENDENCY_FILES_MAX 1000
 
@@ -29,7 +29,7 @@
 
 #define OPEN_DIR (O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC)
 
-/* What a folder makes of the files in it, and in those below it. */
+/* The default class of the files in a folder, and in those below it. */
 enum zone { ZONE_CONTENT, ZONE_RUNTIME, ZONE_DEPENDENCIES, ZONE_INTERNALS };
 
 struct folder {
@@ -43,16 +43,19 @@ struct folder {
 struct scan {
 	struct snapshot *shot;
 	const struct ignore *ignore;
+	const struct tree *known;
 	struct snapshot_extras *extras;
 	struct digest key;
-	char *path;	 /* the skill's, which is real */
-	const char *own; /* where the state folder is in the skill, or NULL */
+	char *path; /* the skill's real path */
+	/* The path within the skill of skilltrail's state folder, or NULL. */
+	const char *state_dir;
 	int fd;
 	/* Most skills need neither of these, so each is read on first use. */
-	struct named named;
+	struct named_files named;
 	struct git_index index;
 	bool have_named, have_index;
-	struct strings wanted; /* what is named in the ignored folders */
+	/* The paths in ignored folders that the skill names. */
+	struct strings wanted;
 	size_t dependency_names, dependency_files;
 };
 
@@ -66,20 +69,21 @@ void snapshot_extras_release(struct snapshot_extras *extras)
 	*extras = (struct snapshot_extras){ 0 };
 }
 
-static void note(const struct scan *s, const char *below, enum dep_kind aspect)
+static void note_dep(const struct scan *s, const char *below,
+		     enum dep_kind kind)
 {
 	char *path = path_join(s->path, below);
 
-	file_deps_note(path, aspect);
+	file_deps_note(path, kind);
 	free(path);
 }
 
-static void follow(struct scan *s, const char *below)
+static void add_followed(struct scan *s, const char *below)
 {
 	PUSH(s->extras->followed, path_join(s->path, below));
 }
 
-static void uncover(struct scan *s, const char *path, const char *reason)
+static void add_uncovered(struct scan *s, const char *path, const char *reason)
 {
 	PUSH(s->extras->uncovered, (struct uncovered){ xstrdup(path), reason });
 }
@@ -91,6 +95,7 @@ static bool holds_file(int dir, const char *name)
 	return fstatat(dir, name, &st, 0) == 0 && S_ISREG(st.st_mode);
 }
 
+/* Gives the skill's instruction files, in `dir` and below, to s->named. */
 static void read_instructions(struct scan *s, int dir, int depth, size_t *names)
 {
 	struct listing list;
@@ -114,7 +119,7 @@ static void read_instructions(struct scan *s, int dir, int depth, size_t *names)
 					       &st);
 			if (fd >= 0)
 				file_read_fd(fd, &text, SNAPSHOT_FILE_MAX);
-			named_add(&s->named, buf_span(&text));
+			named_files_add(&s->named, buf_span(&text));
 		} else if (depth < SNAPSHOT_DEPTH_MAX &&
 			   !ignore_folder(s->ignore, entry->name) &&
 			   (fd = openat(dir, entry->name, OPEN_DIR)) >= 0 &&
@@ -128,7 +133,7 @@ static void read_instructions(struct scan *s, int dir, int depth, size_t *names)
 	listing_release(&list);
 }
 
-static const struct named *named(struct scan *s)
+static const struct named_files *named(struct scan *s)
 {
 	if (!s->have_named) {
 		int dir = openat(s->fd, ".", OPEN_DIR);
@@ -140,18 +145,7 @@ static const struct named *named(struct scan *s)
 	return &s->named;
 }
 
-static bool is_tracked(struct scan *s, const char *path)
-{
-	if (!s->have_index) {
-		git_index_read(&s->index, s->path);
-		if (s->index.file)
-			strings_add(&s->extras->followed, s->index.file);
-		s->have_index = true;
-	}
-	return git_index_tracks(&s->index, path);
-}
-
-/* The key is part of a stamp, since a hash may depend on it. */
+/* Includes the key, since a file's hash may. A file that is too new gets 0. */
 static uint64_t stamp_of(const struct scan *s, uint64_t facts, int64_t written)
 {
 	const uint64_t both[] = { facts, (uint64_t)digest_short(&s->key) };
@@ -159,8 +153,8 @@ static uint64_t stamp_of(const struct scan *s, uint64_t facts, int64_t written)
 	return clock_now() - written > STAMP_GRAIN ? hash_bytes(KEY(both)) : 0;
 }
 
-static void describe(const struct scan *s, struct tree_file *f,
-		     const struct stat *st)
+static void set_stat_fields(const struct scan *s, struct tree_file *f,
+			    const struct stat *st)
 {
 	const int64_t facts[] = { (int64_t)st->st_ino, st->st_size,
 				  st->st_mtim.tv_sec,  st->st_mtim.tv_nsec,
@@ -177,10 +171,11 @@ static void keep(struct scan *s, struct tree_file *f, enum tree_type type,
 	f->type = type;
 	f->size = (int64_t)content.n;
 	f->hash = type == TREE_MASKED ? digest_of(content) : f->plain;
-	s->shot->keep(s->shot->context, &f->hash, content);
+	if (s->shot->keep)
+		s->shot->keep(s->shot->context, &f->hash, content);
 }
 
-static void withhold(const struct scan *s, struct tree_file *f)
+static void keep_hash_only(const struct scan *s, struct tree_file *f)
 {
 	f->type = TREE_CREDENTIAL;
 	f->hash = digest_keyed(&s->key, "credential", digest_span(&f->plain));
@@ -196,21 +191,20 @@ static void take_credential(struct scan *s, struct tree_file *f,
 	struct buf masked = { 0 }, scratch = { 0 };
 	struct span text = plain_decode(content, &scratch);
 	bool run = (f->mode & 0111 && span_starts(content, "#!")) ||
-		   named_runs(named(s), path_base(f->path));
+		   named_files_runs(named(s), path_base(f->path));
 
-	withhold(s, f);
+	keep_hash_only(s, f);
 	if ((run || match == CREDENTIAL_BY_CONTENT) &&
 	    credential_mask(&masked, text, run)) {
-		bool whole = span_eq(buf_span(&masked), text);
+		bool nothing_masked = span_eq(buf_span(&masked), text);
 
-		/* With the hash in it, a change to a secret changes the text.
-		 */
-		if (!whole)
+		/* The hash makes a change to a secret change the text. */
+		if (!nothing_masked)
 			buf_addf(&masked, "%s# masked by skilltrail: %.16s\n",
 				 span_ends(text, "\n") ? "" : "\n",
 				 digest_hex(&f->hash).s);
-		keep(s, f, whole ? TREE_FILE : TREE_MASKED,
-		     whole ? content : buf_span(&masked));
+		keep(s, f, nothing_masked ? TREE_FILE : TREE_MASKED,
+		     nothing_masked ? content : buf_span(&masked));
 	}
 	buf_release(&scratch);
 	buf_release(&masked);
@@ -230,7 +224,7 @@ static int read_content(struct scan *s, struct tree_file *f, int fd,
 		rc = digest_fd(fd, &f->plain);
 		f->hash = f->plain;
 		if (ignore_credential(s->ignore, name, span_of("")))
-			withhold(s, f);
+			keep_hash_only(s, f);
 		return rc;
 	}
 	rc = file_read_fd(fd, &content, SNAPSHOT_FILE_MAX);
@@ -248,11 +242,11 @@ static int read_content(struct scan *s, struct tree_file *f, int fd,
 	return rc;
 }
 
-/* The last reading of the file, if its stamp says that nothing has changed. */
-static const struct tree_file *unchanged(const struct scan *s,
-					 const struct tree_file *f)
+/* The file in the known tree, if its stamp says that it has not changed. */
+static const struct tree_file *unchanged_file(const struct scan *s,
+					      const struct tree_file *f)
 {
-	const struct tree_file *known = tree_find(s->shot->known, f->path);
+	const struct tree_file *known = tree_find(s->known, f->path);
 
 	return known && f->stamp && known->stamp == f->stamp &&
 			       str_eq(known->link, f->link)
@@ -263,11 +257,11 @@ static const struct tree_file *unchanged(const struct scan *s,
 static int read_file(struct scan *s, struct tree_file *f, int dir,
 		     const char *name)
 {
-	const struct tree_file *known = unchanged(s, f);
+	const struct tree_file *known = unchanged_file(s, f);
 	struct stat st;
 	int fd, rc;
 
-	/* What becomes of a credential depends on the other files too. */
+	/* A credential is read anyway: other files decide whether it is run. */
 	if (known && known->type != TREE_UNREAD && !tree_is_credential(known) &&
 	    !ignore_credential_name(s->ignore, name)) {
 		f->type = known->type;
@@ -277,9 +271,9 @@ static int read_file(struct scan *s, struct tree_file *f, int dir,
 	}
 	fd = file_open(dir, name, f->link ? 0 : O_NOFOLLOW, &st);
 	rc = fd < 0 ? -1 : read_content(s, f, fd, &st);
-	/* Again, so that a write during the read shows as a recent one. */
+	/* Stat again, so that a write during the read shows as a recent one. */
 	if (rc == 0 && fstat(fd, &st) == 0)
-		describe(s, f, &st);
+		set_stat_fields(s, f, &st);
 	file_close(fd);
 	return rc;
 }
@@ -288,19 +282,19 @@ static int read_file(struct scan *s, struct tree_file *f, int dir,
 static bool in_ignored_folder(const struct scan *s, const char *below)
 {
 	struct span rest = span_of(below), part;
-	bool found = false;
+	bool result = false;
 
-	while (!found && span_cut(&rest, '/', &part)) {
+	while (!result && span_cut(&rest, '/', &part)) {
 		char *name = span_dup(part);
 		char *marker = xformat("%.*s/" VENV_FILE,
 				       (int)(part.p + part.n - below), below);
 
-		found = ignore_folder(s->ignore, name) ||
-			holds_file(s->fd, marker);
+		result = ignore_folder(s->ignore, name) ||
+			 holds_file(s->fd, marker);
 		free(marker);
 		free(name);
 	}
-	return found;
+	return result;
 }
 
 /* A recorded file needs no second hash, and runtime data must have none. */
@@ -315,17 +309,18 @@ static bool needs_hash(struct scan *s, const struct tree_file *f,
 		  : ignore_runtime(s->ignore, name, false) ||
 			    (!target_is_off_limits(s->ignore, real) &&
 			     ignore_database(s->ignore, AT_FDCWD, real))) {
-		if (named_runs(named(s), path_base(f->path)))
+		if (named_files_runs(named(s), path_base(f->path)))
 			return true;
 		if (file_stat(real, &st) == 0 && S_ISREG(st.st_mode) &&
 		    !(st.st_mode & 0111)) {
-			uncover(s, f->path, "it leads to runtime data");
+			add_uncovered(s, f->path, "it leads to runtime data");
 			return false;
 		}
 	}
 	return !below || in_ignored_folder(s, below);
 }
 
+/* Sets a link's hash to that of the file or folder that it leads to. */
 static void read_target(struct scan *s, struct tree_file *f)
 {
 	char *link = path_join(s->path, f->path), *real = path_aim(link);
@@ -337,28 +332,28 @@ static void read_target(struct scan *s, struct tree_file *f)
 	} else if (needs_hash(s, f, real)) {
 		target_list(&t, s->ignore, real);
 		if (!t.fault)
-			follow(s, f->path);
+			add_followed(s, f->path);
 	}
 	for (size_t i = 1; i < t.parts.n && !t.fault; i++)
 		strings_add(&s->extras->followed, t.parts.v[i].path);
 	if (!t.fault)
 		f->written = MAX(f->written, t.written);
 	f->stamp = t.fault ? 0 : stamp_of(s, t.stamp, f->written);
-	known = unchanged(s, f);
+	known = unchanged_file(s, f);
 	f->hash = known ? known->hash
 			: target_hash(&t, s->ignore, &s->key,
 				      ignore_credential_name(
 					      s->ignore, path_base(f->path)));
 	if (t.fault) {
 		f->stamp = 0;
-		uncover(s, f->path, t.fault);
+		add_uncovered(s, f->path, t.fault);
 	}
 	target_release(&t);
 	free(real);
 	free(link);
 }
 
-/* A link is stored as a link, but for SKILL.md: harnesses read through it. */
+/* A link is stored as a link, except SKILL.md, which harnesses read through. */
 static int add_file(struct scan *s, int dir, const char *name, const char *path,
 		    bool excepted)
 {
@@ -368,18 +363,18 @@ static int add_file(struct scan *s, int dir, const char *name, const char *path,
 	struct stat st;
 	int rc = 0;
 
-	note(s, path, DEPENDS_ON_NAME);
-	note(s, path, DEPENDS_ON_CONTENT);
+	note_dep(s, path, DEPENDS_ON_NAME);
+	note_dep(s, path, DEPENDS_ON_CONTENT);
 	if (fstatat(dir, name, &st, AT_SYMLINK_NOFOLLOW) < 0)
 		return -1;
 	f.path = xstrdup(path);
-	describe(s, &f, &st);
+	set_stat_fields(s, &f, &st);
 	if (S_ISLNK(st.st_mode) && (f.link = file_link(dir, name))) {
 		f.type = TREE_LINK;
 		if (!is_main)
 			read_target(s, &f);
 		else if ((rc = fstatat(dir, name, &st, 0)) == 0)
-			describe(s, &f, &st);
+			set_stat_fields(s, &f, &st);
 	}
 	if (rc == 0 && (is_main || S_ISREG(st.st_mode))) {
 		/* Package managers link files from a cache, and never edit. */
@@ -400,64 +395,61 @@ static bool is_executable(const struct stat *st)
 	return S_ISREG(st->st_mode) && st->st_mode & 0111;
 }
 
-/* Writing to a file again does not make it young. */
-static int64_t time_born(int dir, const char *name, const struct stat *st)
-{
-	int64_t born = MIN(clock_ms(st->st_mtim), clock_ms(st->st_ctim));
-	struct statx x;
-
-	if (statx(dir, name, AT_SYMLINK_NOFOLLOW, STATX_BTIME, &x) == 0 &&
-	    x.stx_mask & STATX_BTIME)
-		born = MIN(born, (x.stx_btime.tv_sec + 1) * SECOND);
-	return born;
-}
-
-/* Of a file whose name is that of an ignored or a temporary one. */
+/* Is a file with an ignored or temporary name to be left out of the tree? */
 static bool stays_ignored(struct scan *s, int dir, const char *name,
 			  const char *path, const struct stat *st)
 {
-	int64_t lifetime = ignore_lifetime(s->ignore, name), end;
+	int64_t lifetime = ignore_lifetime(s->ignore, name), born, end;
+	struct statx x;
 
 	if (is_executable(st) && !str_eq(name, OUR_TEMP_FILE))
 		return false;
 	if (lifetime == NEVER)
-		return !named_runs(named(s), name);
-	end = time_born(dir, name, st) + lifetime;
-	if (end <= clock_now() || tree_find(s->shot->known, path) ||
-	    named_mentions(named(s), name))
+		return !named_files_runs(named(s), name);
+	/* The birth time, so that writing to a file does not make it young. */
+	born = MIN(clock_ms(st->st_mtim), clock_ms(st->st_ctim));
+	if (statx(dir, name, AT_SYMLINK_NOFOLLOW, STATX_BTIME, &x) == 0 &&
+	    x.stx_mask & STATX_BTIME)
+		born = MIN(born, (x.stx_btime.tv_sec + 1) * SECOND);
+	end = born + lifetime;
+	if (end <= clock_now() || tree_find(s->known, path) ||
+	    named_files_has(named(s), name))
 		return false;
 	if (!s->extras->expires || end < s->extras->expires)
 		s->extras->expires = end;
 	return true;
 }
 
-/*
- * Of a file that would be runtime data. A cache may be huge and a log may quote
- * a key, so runtime_save() has the last word on those, and makes no copy.
- */
-static bool is_credential(const struct scan *s, int dir, const char *name,
-			  const struct stat *st)
-{
-	return (ignore_credential_name(s->ignore, name) ||
-		(!ignore_runtime(s->ignore, name, false) &&
-		 st->st_size <= KEY_FILE_MAX &&
-		 s->extras->runtime.n < KEY_SEARCH_FILES)) &&
-	       ignore_credential_file(s->ignore, dir, name, false);
-}
-
-/* Of a file whose name, folder or header is that of runtime data. */
+/* Is a file that looks like runtime data so? If it is, lists it as such. */
 static bool stays_runtime(struct scan *s, int dir, const char *name,
 			  const char *path, const struct stat *st)
 {
-	if (is_executable(st) || named_runs(named(s), name) ||
-	    is_credential(s, dir, name, st) || is_tracked(s, path))
+	if (is_executable(st) || named_files_runs(named(s), name))
+		return false;
+	/*
+	 * A cache may be huge and a log may quote a key, so few files are read
+	 * here. runtime_save() checks the rest, and copies no credential.
+	 */
+	if ((ignore_credential_name(s->ignore, name) ||
+	     (!ignore_runtime(s->ignore, name, false) &&
+	      st->st_size <= KEY_FILE_MAX &&
+	      s->extras->runtime.n < KEY_SEARCH_FILES)) &&
+	    ignore_credential_file(s->ignore, dir, name, false))
+		return false;
+	if (!s->have_index) {
+		git_index_read(&s->index, s->path);
+		if (s->index.file)
+			strings_add(&s->extras->followed, s->index.file);
+		s->have_index = true;
+	}
+	if (git_index_tracks(&s->index, path))
 		return false;
 	if (S_ISREG(st->st_mode))
 		strings_add(&s->extras->runtime, path);
 	return true;
 }
 
-/* Is it a file that the skill names, or on the way to one? */
+/* Is the path a file that the skill names, or a folder above such a file? */
 static bool is_wanted(const struct scan *s, const char *path)
 {
 	EACH (wanted, s->wanted)
@@ -466,10 +458,10 @@ static bool is_wanted(const struct scan *s, const char *path)
 	return false;
 }
 
-/* Does the skill run a file of this name, and name a folder above this one? */
+/* Does the skill run a file of this name, and name a folder above it? */
 static bool is_run_below_wanted(struct scan *s, const char *path)
 {
-	if (named_runs(named(s), path_base(path)))
+	if (named_files_runs(named(s), path_base(path)))
 		EACH (wanted, s->wanted)
 			if (path_below(path, *wanted))
 				return true;
@@ -481,7 +473,7 @@ static bool is_named_dependency(struct scan *s, const char *path)
 {
 	const char *dot = strrchr(path_base(path), '.');
 	char *stem;
-	bool found;
+	bool result;
 
 	if (!s->wanted.n)
 		return false;
@@ -490,9 +482,9 @@ static bool is_named_dependency(struct scan *s, const char *path)
 	if (!dot || !span_in(span_of(dot), ".js .cjs .mjs .ts .py .rb"))
 		return false;
 	stem = span_dup((struct span){ path, (size_t)(dot - path) });
-	found = strings_has(&s->wanted, stem) || is_run_below_wanted(s, stem);
+	result = strings_has(&s->wanted, stem) || is_run_below_wanted(s, stem);
 	free(stem);
-	return found;
+	return result;
 }
 
 static bool stays_dependency(struct scan *s, const struct folder *in,
@@ -525,21 +517,21 @@ static void consider_file(struct scan *s, const struct folder *in,
 		if (stays_dependency(s, in, name, path))
 			return;
 	} else if (ignored || runtime) {
-		note(s, path, DEPENDS_ON_NAME);
+		note_dep(s, path, DEPENDS_ON_NAME);
 		if (fstatat(in->fd, name, &st, AT_SYMLINK_NOFOLLOW) < 0 ||
 		    (ignored ? stays_ignored : stays_runtime)(s, in->fd, name,
 							      path, &st))
 			return;
 	}
 	if (ignored || runtime)
-		follow(s, path);
+		add_followed(s, path);
 	if (s->shot->tree.n >= SNAPSHOT_FILES_MAX)
 		s->shot->partial = true;
 	else if (add_file(s, in->fd, name, path, ignored) < 0)
 		s->shot->partial |= errno != ENOENT;
 }
 
-/* Wants what an interpreter starts with when it is given this folder. */
+/* Adds to `wanted` the files that an interpreter starts with in this folder. */
 static void want_entry_points(struct scan *s, const char *path)
 {
 	char *manifest = path_join(path, "package.json");
@@ -563,7 +555,7 @@ static void want_entry_points(struct scan *s, const char *path)
 	buf_release(&text);
 }
 
-/* `below` is a path within the ignored folder `top`. */
+/* Adds to `wanted` a path within the ignored folder `top`. */
 static void want(struct scan *s, const struct folder *top, struct span below)
 {
 	struct stat st;
@@ -576,34 +568,33 @@ static void want(struct scan *s, const struct folder *top, struct span below)
 		return;
 	path = xformat("%s/%.*s", top->path, (int)below.n, below.p);
 	PUSH(s->wanted, path);
-	follow(s, path);
+	add_followed(s, path);
 	if (top->zone == ZONE_DEPENDENCIES &&
 	    fstatat(s->fd, path, &st, AT_SYMLINK_NOFOLLOW) == 0 &&
 	    S_ISDIR(st.st_mode))
 		want_entry_points(s, path);
 }
 
-/* Finds the paths into an ignored folder that the skill's text has. */
+/* Adds to `wanted` the paths into `top` that the skill's text names. */
 static void want_named(struct scan *s, const struct folder *top)
 {
 	char *part = xformat("/%s/", path_base(top->path));
 	/* As in "cd node_modules; node kit/run.js". */
 	bool entered = top->zone == ZONE_DEPENDENCIES &&
-		       named_mentions(named(s), path_base(top->path));
+		       named_files_has(named(s), path_base(top->path));
 
 	EACH (word, named(s)->paths) {
 		char *rooted = xformat("/%s", *word);
-		struct span whole = span_of(rooted);
-		size_t at = span_find(whole, part);
-		bool run = named_runs(&s->named, path_base(*word));
+		struct span path = span_of(rooted);
+		size_t at = span_find(path, part);
+		bool run = named_files_runs(&s->named, path_base(*word));
 
-		if (at < whole.n && (run || top->zone != ZONE_INTERNALS))
-			want(s, top, span_skip(whole, at + strlen(part)));
+		if (at < path.n && (run || top->zone != ZONE_INTERNALS))
+			want(s, top, span_skip(path, at + strlen(part)));
 		else if (entered && run && **word != '/' &&
 			 holds_file(top->fd, *word))
 			want(s, top,
-			     span_skip(whole,
-				       span_starts(whole, "/./") ? 3 : 1));
+			     span_skip(path, span_starts(path, "/./") ? 3 : 1));
 		free(rooted);
 	}
 	free(part);
@@ -636,13 +627,13 @@ static void add_folder(struct scan *s, const struct folder *parent,
 	in.zone = zone_of(s, parent, in.fd, name);
 	ignored = in.zone >= ZONE_DEPENDENCIES;
 	if (!ignored)
-		note(s, path, DEPENDS_ON_CONTENT);
+		note_dep(s, path, DEPENDS_ON_CONTENT);
 	else if (parent->zone < ZONE_DEPENDENCIES)
 		want_named(s, &in);
 	s->extras->dependencies |= in.zone == ZONE_DEPENDENCIES;
 	if (error || in.depth > SNAPSHOT_DEPTH_MAX)
 		s->shot->partial |= !ignored && error != ENOENT;
-	else if (!str_eq(path, s->own) &&
+	else if (!str_eq(path, s->state_dir) &&
 		 (ignored || !holds_file(in.fd, SKILL_FILE)) &&
 		 (is_wanted(s, path) || !ignored ||
 		  (in.zone == ZONE_DEPENDENCIES &&
@@ -696,16 +687,18 @@ static void add_entries(struct scan *s, const struct folder *in)
 						   : 0 });
 }
 
-static int by_text(const void *a, const void *b)
+static int by_string(const void *a, const void *b)
 {
 	return strcmp(*(char *const *)a, *(char *const *)b);
 }
 
 int snapshot_take(struct snapshot *shot, const char *path)
 {
+	const struct tree no_files = { 0 };
 	struct snapshot_extras unasked = { 0 };
 	struct scan s = { .shot = shot,
 			  .ignore = shot->ignore,
+			  .known = shot->known ? shot->known : &no_files,
 			  .extras = shot->extras ? shot->extras : &unasked,
 			  .path = path[0] == '/' ? path_real_dir(path)
 						 : xstrdup(path) };
@@ -713,24 +706,25 @@ int snapshot_take(struct snapshot *shot, const char *path)
 
 	if (shot->key)
 		s.key = *shot->key;
-	note(&s, "", DEPENDS_ON_CONTENT);
+	note_dep(&s, "", DEPENDS_ON_CONTENT);
 	s.fd = open(path, OPEN_DIR);
 	rc = s.fd < 0 ? -1 : add_file(&s, s.fd, SKILL_FILE, SKILL_FILE, false);
 	error = errno;
 	if (rc == 0) {
-		s.own = s.ignore->own ? path_below(s.ignore->own, s.path)
-				      : NULL;
+		s.state_dir = s.ignore->own ? path_below(s.ignore->own, s.path)
+					    : NULL;
 		add_entries(&s, &(struct folder){ .fd = s.fd, .path = "" });
 		tree_sort(&shot->tree);
-		SORT(s.extras->runtime, by_text);
+		SORT(s.extras->runtime, by_string);
 	}
 	if (s.dependency_names > DEPENDENCY_NAMES_MAX ||
 	    s.dependency_files > DEPENDENCY_FILES_MAX)
-		uncover(&s, "",
+		add_uncovered(
+			&s, "",
 			"its dependencies have over 200,000 files or 1,000 "
 			"executables");
 	file_close(s.fd);
-	named_release(&s.named);
+	named_files_release(&s.named);
 	git_index_release(&s.index);
 	strings_release(&s.wanted);
 	snapshot_extras_release(&unasked);

@@ -15,14 +15,15 @@
 /* What a snapshot learns besides the tree. All zeros is empty. */
 struct snapshot_extras {
 	struct strings runtime; /* paths within the skill, sorted */
-	/* Absolute paths that bear on the tree, and that a walk passes over. */
+	/* Absolute paths that the tree depends on, but that a walk skips. */
 	struct strings followed;
+	/* What the tree does not cover, such as an unfollowed link. */
 	VEC(struct uncovered {
 		char *path; /* within the skill */
 		const char *reason;
 	}) uncovered;
-	int64_t expires; /* when a temporary file becomes content, or 0 */
-	bool dependencies;
+	int64_t expires;   /* when a temporary file becomes content, or 0 */
+	bool dependencies; /* the skill has a folder of them */
 };
 
 void snapshot_extras_release(struct snapshot_extras *extras);
@@ -30,26 +31,28 @@ void snapshot_extras_release(struct snapshot_extras *extras);
 struct snapshot {
 	/* Set by the caller: */
 	const struct ignore *ignore;
-	const struct tree *known; /* files with these stamps are not read */
+	/* An earlier tree, or NULL. Files with its stamps are not read. */
+	const struct tree *known;
+	/* Is given the content of each file to be stored. May be NULL. */
 	void (*keep)(void *context, const struct digest *hash,
 		     struct span content);
 	void *context;
-	/* For credentials. Without it, their hashes must not be stored. */
+	/* Keys the hashes of credentials. If NULL, those must not be stored. */
 	const struct digest *key;
 	struct snapshot_extras *extras; /* may be NULL */
 
 	struct tree tree;
 	int64_t file_written;	/* the latest change to a file */
-	int64_t folder_written; /* and to a folder or its place */
-	int64_t folder_edited;	/* the same, of those without runtime data */
+	int64_t folder_written; /* the latest change to a folder */
+	int64_t folder_edited;	/* the same, for folders with no runtime data */
 	bool partial;		/* past a limit, or a part could not be read */
-	bool hard_linked;	/* may be written from somewhere else */
+	bool hard_linked;	/* some file may be written by another name */
 };
 
 /*
  * Leaves out skills within this one. Returns -1 with errno set if there is no
- * SKILL.md to read. Release the tree either way.
+ * SKILL.md to read. Release the tree even on failure.
  */
-int snapshot_take(struct snapshot *s, const char *path);
+int snapshot_take(struct snapshot *shot, const char *path);
 
 #endif

@@ -10,9 +10,12 @@
 #include "scanner/base/table.h"
 #include "scanner/tree/listing.h"
 
+#define TARGET_FILES_MAX 2000
+#define TARGET_BYTES_MAX ((int64_t)(256 * MIB))
+
 #define UNREADABLE "what it leads to cannot be read"
 
-/* Reading the kernel's files has effects, and so has closing our database. */
+/* Reading kernel files has effects; closing our database drops its locks. */
 bool target_is_off_limits(const struct ignore *ignore, const char *path)
 {
 	return path_below(path, "/proc") || path_below(path, "/sys") ||
@@ -20,14 +23,14 @@ bool target_is_off_limits(const struct ignore *ignore, const char *path)
 	       (ignore->own && path_below(path, ignore->own));
 }
 
-static bool holds(const char *dir, const char *name)
+static bool has_entry(const char *dir, const char *name)
 {
 	char *path = path_join(dir, name);
 	struct stat st;
-	bool found = file_stat(path, &st) == 0;
+	bool exists = file_stat(path, &st) == 0;
 
 	free(path);
-	return found;
+	return exists;
 }
 
 static void add_part(struct link_target *t, const char *path, size_t top,
@@ -56,8 +59,9 @@ static bool is_left_out(const struct ignore *ignore, const char *top,
 	const char *name = path_base(path);
 
 	if (S_ISDIR(st->st_mode))
-		return ignore_folder(ignore, name) || holds(path, SKILL_FILE) ||
-		       holds(path, VENV_FILE);
+		return ignore_folder(ignore, name) ||
+		       has_entry(path, SKILL_FILE) ||
+		       has_entry(path, VENV_FILE);
 	if (!S_ISREG(st->st_mode))
 		return true;
 	return !(st->st_mode & 0111) &&
@@ -106,7 +110,7 @@ void target_list(struct link_target *t, const struct ignore *ignore,
 		return;
 	} else if (S_ISREG(st.st_mode)) {
 		add_part(t, path, strlen(path), &st);
-	} else if (S_ISDIR(st.st_mode) && !holds(path, SKILL_FILE)) {
+	} else if (S_ISDIR(st.st_mode) && !has_entry(path, SKILL_FILE)) {
 		add_part(t, path, strlen(path), &st);
 		add_folder(t, ignore, path, strlen(path));
 	}

@@ -23,10 +23,11 @@ struct tree_file {
 	int64_t size;
 	struct digest hash;
 	/* Only in a tree that was read from the disk: */
-	int64_t written;     /* when the inode last changed */
-	uint64_t stamp;	     /* differs if the file may; 0 if it cannot tell */
-	struct digest plain; /* of a regular file's bytes; never stored */
-	bool excepted;	     /* its name or its folder is an ignored one */
+	int64_t written; /* when the inode last changed */
+	/* Changes whenever the file may have; 0 if it is too new to tell. */
+	uint64_t stamp;
+	struct digest plain; /* the unkeyed hash; never stored */
+	bool excepted;	     /* recorded despite an ignored name or folder */
 };
 
 /* A folder that holds some file of the tree. */
@@ -34,7 +35,7 @@ struct tree_folder {
 	char *path; /* "." for the skill's own */
 	unsigned mode;
 	bool ignored; /* the tree has only a few of its files */
-	/* From the disk: when it last changed, if not by a change of names. */
+	/* From the disk only: when its metadata last changed, or 0. */
 	int64_t touched;
 };
 
@@ -46,7 +47,8 @@ struct tree {
 };
 
 void tree_release(struct tree *t);
-void tree_add(struct tree *t, const struct tree_file *f); /* a copy, last */
+/* Appends a copy of `f`. Call tree_sort() before searching. */
+void tree_add(struct tree *t, const struct tree_file *f);
 void tree_sort(struct tree *t);
 const struct tree_file *tree_find(const struct tree *t, const char *path);
 
@@ -57,13 +59,13 @@ const struct tree_folder *tree_find_folder(const struct tree *t,
 /* Is the file's content a blob? */
 bool tree_has_content(const struct tree_file *f);
 
-/* Does the record lack its bytes on purpose? `f` may be NULL. */
+/* Is the file a credential, whose secrets are not stored? `f` may be NULL. */
 bool tree_is_credential(const struct tree_file *f);
 
-/* Is it a link of which only the text is known? */
+/* Is the file a link whose target's hash is unknown? */
 bool tree_lacks_target(const struct tree_file *f);
 
-/* Either may be NULL, which is the same as nothing. */
+/* Either may be NULL, for a file that does not exist. */
 bool tree_same_file(const struct tree_file *a, const struct tree_file *b);
 
 /*

@@ -28,30 +28,30 @@ struct walk_level {
 	struct walk_places real, linked;
 };
 
-struct walker {
+struct walk_state {
 	const struct walk *w;
 	const struct strings *roots;
 	struct walk_level now, next;
 	struct table seen;
-	size_t *folders; /* by root */
+	size_t *folders; /* how many were visited, for each root */
 };
 
-/* The part of a skill that is being looked through. */
-struct inside {
+/* The state of the walk through one skill. */
+struct skill_walk {
 	struct found found;
 	size_t root, entries;
 };
 
-/* Something that has gone is no obstacle: we know what is there. */
+/* A path that leads nowhere is no obstacle, since nothing can be there. */
 static void cannot_read(const struct walk *w, const char *route, int error)
 {
 	if (error != ENOENT && error != ENOTDIR && error != ELOOP)
 		w->blocked(w->context, route, OBSTACLE_UNREADABLE, error);
 }
 
-/* The likes of .git and __pycache__ are everywhere, and not worth a word. */
-static void pass_over(const struct walk *w, const char *parent,
-		      const struct node *node)
+/* Reports an ignored folder, but not the likes of .git and __pycache__. */
+static void report_ignored(const struct walk *w, const char *parent,
+			   const struct node *node)
 {
 	char *route;
 
@@ -82,7 +82,7 @@ static struct node *skill_file(const struct walk *w, struct node *dir)
 	return file && file->type == NODE_FILE ? file : NULL;
 }
 
-static void note(struct found *found, const struct node *node)
+static void add_node(struct found *found, const struct node *node)
 {
 	found->tick = MAX(found->tick, node->tick);
 	found->state = (found->state ^ node->tick) * STATE_MIX;
@@ -101,14 +101,11 @@ void found_add(struct found *found, struct mirror *m, const char *path)
 		mirror_list(m, node);
 	else
 		mirror_follow(m, node);
-	note(found, node);
+	add_node(found, node);
 	found->polled |= node->parent->polled;
 }
 
-static void look_inside(struct walker *k, struct inside *in, struct node *dir,
-			const char *route, int depth);
-
-/* Folders come and go in a cache, which must not hold up other changes. */
+/* Folders come and go in a cache, and must not keep the skill from settling. */
 static bool is_runtime_folder(const struct walk *w, struct node *node)
 {
 	return node->type == NODE_DIR &&
@@ -118,75 +115,69 @@ static bool is_runtime_folder(const struct walk *w, struct node *node)
 	       !skill_file(w, node);
 }
 
-static void look_at(struct walker *k, struct inside *in, struct node *child,
-		    const char *route, int depth)
+static void walk_skill_dir(struct walk_state *state, struct skill_walk *skill,
+			   struct node *dir, const char *route, int depth)
 {
-	struct node *dir = child;
+	const struct walk *w = state->w;
 
-	if (child->type == NODE_LINK) {
-		dir = mirror_resolve(k->w->mirror, child->parent, child->name);
-		if (!dir || dir->type != NODE_DIR)
-			return;
-	} else if (!mirror_list(k->w->mirror, dir)) {
-		return;
-	}
-	if (skill_file(k->w, dir))
-		PUSH(k->now.linked,
-		     (struct walk_place){ dir, xstrdup(route), in->root });
-	else if (dir == child && node_child(dir, VENV_FILE))
-		k->w->blocked(k->w->context, route, OBSTACLE_IGNORED, 0);
-	else if (dir == child)
-		look_inside(k, in, dir, route, depth + 1);
-}
-
-static void look_inside(struct walker *k, struct inside *in, struct node *dir,
-			const char *route, int depth)
-{
 	if (!dir->runtime)
-		note(&in->found, dir);
-	in->found.polled |= dir->polled;
-	in->found.stirred |=
-		dir->stirred && dir->stirred == k->w->mirror->epoch;
-	in->entries += dir->children.n;
+		add_node(&skill->found, dir);
+	skill->found.polled |= dir->polled;
+	skill->found.stirred |=
+		dir->stirred && dir->stirred == w->mirror->epoch;
+	skill->entries += dir->children.n;
 	/* Following a link may add to the children, so no pointer is kept. */
 	for (size_t i = 0; i < dir->children.n; i++) {
-		struct node *child = dir->children.v[i];
+		struct node *child = dir->children.v[i], *target = child;
 		char *below;
 
 		if (child->ignored)
-			pass_over(k->w, route, child);
+			report_ignored(w, route, child);
 		if (child->ignored || child->type == NODE_MISSING)
 			continue;
-		mirror_set_runtime(child, is_runtime_folder(k->w, child));
+		mirror_set_runtime(child, is_runtime_folder(w, child));
 		if (!child->runtime)
-			note(&in->found, child);
+			add_node(&skill->found, child);
 		if ((child->type != NODE_DIR && child->type != NODE_LINK) ||
 		    depth >= SNAPSHOT_DEPTH_MAX ||
-		    in->entries > 2 * SNAPSHOT_FILES_MAX)
+		    skill->entries > 2 * SNAPSHOT_FILES_MAX)
+			continue;
+		if (child->type == NODE_LINK)
+			target = mirror_resolve(w->mirror, dir, child->name);
+		else if (!mirror_list(w->mirror, child))
+			continue;
+		if (!target || target->type != NODE_DIR)
 			continue;
 		below = path_join(route, child->name);
-		look_at(k, in, child, below, depth);
+		if (skill_file(w, target))
+			PUSH(state->now.linked,
+			     (struct walk_place){ target, xstrdup(below),
+						  skill->root });
+		else if (target == child && node_child(child, VENV_FILE))
+			w->blocked(w->context, below, OBSTACLE_IGNORED, 0);
+		else if (target == child)
+			walk_skill_dir(state, skill, child, below, depth + 1);
 		free(below);
 	}
 }
 
-static void visit_skill(struct walker *k, const struct walk_place *at,
+static void visit_skill(struct walk_state *state, const struct walk_place *at,
 			struct node *file)
 {
-	struct inside in = { .root = at->root };
+	struct skill_walk skill = { .root = at->root };
 
-	in.found = (struct found){ .root = k->roots->v[at->root],
-				   .route = at->route,
-				   .dir = at->dir,
-				   .file = file };
-	mirror_follow(k->w->mirror, file);
-	note(&in.found, file);
-	in.found.polled |= file->parent->polled;
-	look_inside(k, &in, at->dir, at->route, 0);
-	k->w->found(k->w->context, &in.found);
+	skill.found = (struct found){ .root = state->roots->v[at->root],
+				      .route = at->route,
+				      .dir = at->dir,
+				      .file = file };
+	mirror_follow(state->w->mirror, file);
+	add_node(&skill.found, file);
+	skill.found.polled |= file->parent->polled;
+	walk_skill_dir(state, &skill, at->dir, at->route, 0);
+	state->w->found(state->w->context, &skill.found);
 }
 
-static void visit_folder(struct walker *k, const struct walk_place *at,
+static void visit_folder(struct walk_state *state, const struct walk_place *at,
 			 int depth)
 {
 	for (size_t i = 0; i < at->dir->children.n; i++) {
@@ -194,111 +185,114 @@ static void visit_folder(struct walker *k, const struct walk_place *at,
 		struct walk_place next = { child, NULL, at->root };
 
 		if (child->ignored)
-			pass_over(k->w, at->route, child);
+			report_ignored(state->w, at->route, child);
 		if (child->ignored ||
 		    (child->type != NODE_DIR && child->type != NODE_LINK))
 			continue;
 		next.route = path_join(at->route, child->name);
 		if (child->type == NODE_LINK)
-			next.dir = resolve_dir(k->w, at->dir, child->name,
+			next.dir = resolve_dir(state->w, at->dir, child->name,
 					       next.route);
-		if (next.dir && depth >= k->w->depth) {
-			k->w->blocked(k->w->context, next.route,
-				      OBSTACLE_TOO_DEEP, 0);
+		if (next.dir && depth >= state->w->depth) {
+			state->w->blocked(state->w->context, next.route,
+					  OBSTACLE_TOO_DEEP, 0);
 			next.dir = NULL;
 		}
 		if (!next.dir)
 			free(next.route);
 		else if (next.dir == child)
-			PUSH(k->next.real, next);
+			PUSH(state->next.real, next);
 		else
-			PUSH(k->next.linked, next);
+			PUSH(state->next.linked, next);
 	}
 }
 
-static void visit(struct walker *k, const struct walk_place *at, int depth)
+static void visit(struct walk_state *state, const struct walk_place *at,
+		  int depth)
 {
-	const struct walk *w = k->w;
+	const struct walk *w = state->w;
 	struct node *file;
 
-	if (k->folders[at->root] > WALK_FOLDERS_MAX)
+	if (state->folders[at->root] > WALK_FOLDERS_MAX)
 		return;
 	if (!mirror_list(w->mirror, at->dir)) {
 		cannot_read(w, at->route, at->dir->error);
 		return;
 	}
-	if (!table_add(&k->seen, KEY(at->dir->id)))
+	if (!table_add(&state->seen, KEY(at->dir->id)))
 		return;
 	file = skill_file(w, at->dir);
 	if (file)
-		visit_skill(k, at, file);
-	else if (++k->folders[at->root] > WALK_FOLDERS_MAX)
-		w->blocked(w->context, k->roots->v[at->root], OBSTACLE_TOO_MANY,
-			   0);
+		visit_skill(state, at, file);
+	else if (++state->folders[at->root] > WALK_FOLDERS_MAX)
+		w->blocked(w->context, state->roots->v[at->root],
+			   OBSTACLE_TOO_MANY, 0);
 	else if (node_child(at->dir, VENV_FILE))
 		w->blocked(w->context, at->route, OBSTACLE_IGNORED, 0);
 	else
-		visit_folder(k, at, depth);
+		visit_folder(state, at, depth);
 }
 
 /* Skills within skills join the list while it is being visited. */
-static void visit_all(struct walker *k, struct walk_places *places, int depth)
+static void visit_all(struct walk_state *state, struct walk_places *places,
+		      int depth)
 {
 	for (size_t i = 0; i < places->n; i++) {
 		struct walk_place at = places->v[i];
 
-		visit(k, &at, depth);
+		visit(state, &at, depth);
 		free(at.route);
 	}
 	free(places->v);
 }
 
-static void add_root(struct walker *k, size_t root, const char *path)
+static void add_root(struct walk_state *state, size_t root, const char *path)
 {
-	struct span whole = span_of(path);
-	size_t star = span_ends(whole, "/*") ? whole.n - 2 : whole.n;
+	struct span pattern = span_of(path);
+	size_t star = span_ends(pattern, "/*") ? pattern.n - 2 : pattern.n;
 	char *head;
 	struct node *dir;
 
-	star = MIN(star, span_find(whole, "/*/"));
-	head = span_dup(span_take(whole, star));
-	dir = resolve_dir(k->w, k->w->mirror->root, head, head);
-	if (dir && star == whole.n) {
+	star = MIN(star, span_find(pattern, "/*/"));
+	head = span_dup(span_take(pattern, star));
+	dir = resolve_dir(state->w, state->w->mirror->root, head, head);
+	if (dir && star == pattern.n) {
 		char *real = node_path(dir);
-		struct walk_places *places =
-			str_eq(real, head) ? &k->now.real : &k->now.linked;
+		struct walk_places *places = str_eq(real, head)
+						     ? &state->now.real
+						     : &state->now.linked;
 
 		PUSH(*places, (struct walk_place){ dir, head, root });
 		free(real);
 		return;
 	}
-	if (dir && !mirror_list(k->w->mirror, dir))
-		cannot_read(k->w, head, dir->error);
+	if (dir && !mirror_list(state->w->mirror, dir))
+		cannot_read(state->w, head, dir->error);
 	for (size_t i = 0; dir && i < dir->children.n; i++) {
 		const struct node *child = dir->children.v[i];
-		char *one =
+		char *expanded =
 			xformat("%s/%s%s", head, child->name, path + star + 2);
 
 		if (child->type != NODE_MISSING && !str_eq(child->name, "*"))
-			add_root(k, root, one);
-		free(one);
+			add_root(state, root, expanded);
+		free(expanded);
 	}
 	free(head);
 }
 
 void walk_roots(const struct walk *w, const struct strings *roots)
 {
-	struct walker k = { .w = w, .roots = roots };
+	struct walk_state state = { .w = w, .roots = roots };
 
-	k.folders = xcalloc(roots->n, sizeof(*k.folders));
+	state.folders = xcalloc(roots->n, sizeof(*state.folders));
 	for (size_t i = 0; i < roots->n; i++)
-		add_root(&k, i, roots->v[i]);
-	for (int depth = 0; k.now.real.n || k.now.linked.n; depth++) {
-		visit_all(&k, &k.now.real, depth);
-		visit_all(&k, &k.now.linked, depth);
-		k.now = k.next;
-		k.next = (struct walk_level){ 0 };
+		add_root(&state, i, roots->v[i]);
+	for (int depth = 0; state.now.real.n || state.now.linked.n; depth++) {
+		visit_all(&state, &state.now.real, depth);
+		visit_all(&state, &state.now.linked, depth);
+		state.now = state.next;
+		state.next = (struct walk_level){ 0 };
 	}
-	table_release(&k.seen, NULL);
-	free(k.folders);
+	table_release(&state.seen, NULL);
+	free(state.folders);
 }

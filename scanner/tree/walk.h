@@ -4,23 +4,27 @@
 
 #include "scanner/tree/mirror.h"
 
-/* Folders outside any skill, for each root. A link to / must not cost all. */
+/* The most folders outside skills below one root, in case a link leads to /. */
 #define WALK_FOLDERS_MAX 20000
 
-/* Everything in it is borrowed for the length of the call. */
+/* A skill that a walk found. Its pointers last only for the callback. */
 struct found {
 	const char *root;
 	const char *route; /* the shortest path from a root, links and all */
 	const struct node *dir;
 	const struct node *file; /* what SKILL.md is, or leads to */
-	uint64_t tick;		 /* of the latest change to any part of it */
-	uint64_t state;	  /* differs also if a link turns to an older part */
-	uint64_t writing; /* of the latest write to a file still open */
-	bool polled;
-	bool stirred; /* a file that is passed over changed in this epoch */
+	uint64_t tick;		 /* the mirror's tick at the last change */
+	/*
+	 * A hash of all the ticks. Unlike `tick`, it changes when a link is
+	 * turned to an older file.
+	 */
+	uint64_t state;
+	uint64_t writing; /* the last tick of a file that is still open */
+	bool polled;	  /* some change may go unreported */
+	bool stirred;	  /* a skipped file changed in this epoch */
 };
 
-/* Makes a file or a folder that the walk passed over a part of the skill. */
+/* Counts a file or a folder that the walk skipped as a part of the skill. */
 void found_add(struct found *found, struct mirror *m, const char *path);
 
 enum obstacle {
@@ -35,14 +39,14 @@ struct walk {
 	int depth;
 	void (*found)(void *context, const struct found *skill);
 	/* Nothing is known about what lies below `route`. */
-	void (*blocked)(void *context, const char *route, enum obstacle why,
-			int error);
+	void (*blocked)(void *context, const char *route,
+			enum obstacle obstacle, int error);
 	void *context;
 };
 
 /*
- * Roots are absolute, and a component that is just "*" stands for every name.
- * A skill within a skill is one of its own. From inside a skill, a link is
+ * Roots are absolute, and a component that is just "*" stands for every name. A
+ * skill within a skill is reported separately. From inside a skill, a link is
  * followed only if it leads straight to another skill.
  */
 void walk_roots(const struct walk *w, const struct strings *roots);

@@ -6,25 +6,25 @@
 
 void fuzz_classes(struct span in)
 {
-	struct named named = { 0 };
+	struct named_files names = { 0 };
 	struct buf masked = { 0 };
 
-	named_add(&named, in);
-	EACH (path, named.paths)
+	named_files_add(&names, in);
+	EACH (path, names.paths)
 		REQUIRE(span_has(in, *path));
 	credential_mask(&masked, in, in.n % 2);
 	REQUIRE(span_eq(buf_span(&masked), in) ||
 		span_has(buf_span(&masked), "REDACTED"));
-	named_release(&named);
+	named_files_release(&names);
 	buf_release(&masked);
 }
 
 void fuzz_git_index(struct span in)
 {
-	struct git_index index = { .hash_size = 20 };
+	struct git_index index = { 0 };
 	struct span shared = { 0 };
 
-	git_index_parse(&index, in, "", &shared);
+	git_index_parse(&index, in, 20, "", &shared);
 	REQUIRE(!shared.n || is_within(shared, in));
 	git_index_release(&index);
 }

@@ -3,13 +3,13 @@
 
 static bool runs(const char *text)
 {
-	struct named n = { 0 };
+	struct named_files n = { 0 };
 	bool run;
 
-	named_add(&n, span_of(text));
-	assert_true(named_mentions(&n, "x.log"));
-	run = named_runs(&n, "x.log");
-	named_release(&n);
+	named_files_add(&n, span_of(text));
+	assert_true(named_files_has(&n, "x.log"));
+	run = named_files_runs(&n, "x.log");
+	named_files_release(&n);
 	return run;
 }
 

@@ -11,7 +11,7 @@ static struct hasher hasher;
 static struct table blobs;
 static struct version_files versions[8];
 static size_t latest;
-static unsigned limits; /* that the latest met */
+static unsigned limits; /* that the latest commit() reached */
 
 static int set_up(void **state)
 {
