@@ -4,7 +4,7 @@
  */
 #include "scanner/base/clock.h"
 #include "scanner/base/file.h"
-#include "scanner/base/path.h"
+
 #include "scanner/harness/reader.h"
 #include "scanner/shell/shell.h"
 
@@ -13,13 +13,19 @@
 #define REMINDER "<system-reminder>"
 #define REMINDER_END "</system-reminder>"
 
-/* Tools whose results only acknowledge or repeat what the model said. */
-static const char bookkeeping[] =
-	"Skill SlashCommand TodoWrite TodoRead TaskCreate TaskUpdate TaskList "
-	"TaskGet TaskStop KillShell EnterPlanMode ExitPlanMode ToolSearch "
-	"SendMessage";
+static const struct tool_names tools = {
+	.write = "Write",
+	.read = "Read",
+	.grep = "Grep",
+	.search = "Glob",
+	.subagent = "Agent Task",
+	.question = "AskUserQuestion",
+	.ignored = "Skill SlashCommand TodoWrite TodoRead TaskCreate "
+		   "TaskUpdate TaskList TaskGet TaskStop KillShell "
+		   "EnterPlanMode ExitPlanMode ToolSearch SendMessage",
+};
 
-static const char idle_records[] =
+static const char ignored_records[] =
 	"system summary progress queue-operation last-prompt mode "
 	"permission-mode tools-used cost-state atis-latch api-request "
 	"api-request-blob api-request-route api-request-shape pr-link "
@@ -33,45 +39,26 @@ static const char injected_tags[] =
 	"ide_opened_file ide_diagnostics system-reminder "
 	"user-prompt-submit-hook teammate-message";
 
-static void describe_edit(struct action *a, const char *cwd, json_object *input)
-{
-	action_write(a, cwd, json_str(input, "file_path"), false);
-	action_write(a, cwd, json_str(input, "notebook_path"), false);
-	json_strings(json_get(input, "new_string"), &a->text);
-	json_strings(json_get(input, "new_source"), &a->text);
-	JSON_EACH (edit, json_get(input, "edits"))
-		json_strings(json_get(edit.v, "new_string"), &a->text);
-}
-
 static void describe(struct action *a, const char *cwd, const char *name,
 		     json_object *input)
 {
-	struct span file = json_text(input, "file_path");
+	struct span path =
+		json_text(input, str_eq(name, "Grep") ? "path" : "file_path");
 
+	/* A spilled result was read in full when the harness saved it. */
+	if (!*name || (str_eq(name, "Read") && span_has(path, SPILL_FOLDER)))
+		return;
 	if (str_eq(name, "Bash")) {
 		shell_describe(a, cwd, json_text(input, "command"));
-	} else if (str_eq(name, "Write")) {
-		action_write(a, cwd, file.p, true);
-		buf_add(&a->text, json_text(input, "content"));
 	} else if (str_in(name, "Edit MultiEdit NotebookEdit")) {
-		describe_edit(a, cwd, input);
-	} else if (str_eq(name, "Read")) {
-		/* A spilled result was taken in whole when it was made. */
-		if (!span_has(file, SPILL_FOLDER))
-			action_show_file(a, cwd, file.p);
-	} else if (str_eq(name, "Grep") &&
-		   shell_names_file(json_text(input, "path").p)) {
-		action_show_file(a, cwd, json_str(input, "path"));
-	} else if (str_in(name, "Grep Glob")) {
-		inputs_add(&a->shown, SOURCE_TOOL, name);
-	} else if (str_in(name, "Agent Task")) {
-		inputs_add(&a->shown, SOURCE_AGENT, LOCATOR_AGENT);
-		json_strings(input, &a->text);
-	} else if (str_eq(name, "AskUserQuestion")) {
-		inputs_add(&a->shown, SOURCE_USER, LOCATOR_USER);
-		json_strings(input, &a->text);
-	} else if (*name && !str_in(name, bookkeeping)) {
-		reading_other_tool(a, name, input);
+		action_write(a, cwd, path.p, false);
+		action_write(a, cwd, json_str(input, "notebook_path"), false);
+		json_strings(json_get(input, "new_string"), &a->text);
+		json_strings(json_get(input, "new_source"), &a->text);
+		JSON_EACH (edit, json_get(input, "edits"))
+			json_strings(json_get(edit.v, "new_string"), &a->text);
+	} else {
+		reading_tool(a, &tools, name, input, cwd, path.p);
 	}
 }
 
@@ -89,30 +76,23 @@ static void read_call(struct reading *r, json_object *call, const char *id,
 	action_release(&a);
 }
 
-/*
- * A long result lies in a file, which the result names. A page could name any
- * file, so only the last component is believed, and the folder is worked out.
- */
+/* Reads a long result from the file that the harness "spilled" it to. */
 static bool read_spilled(const struct reading *r, struct span notice,
 			 struct buf *out)
 {
-	struct span transcript = span_of(r->transcript), name;
-	size_t folder = span_find(transcript, "/subagents/"), n = 0;
+	struct span transcript = span_of(r->transcript);
+	struct span name =
+		reading_file_name(span_between(notice, SPILL_FOLDER, "\n"));
+	size_t folder = span_find(transcript, "/subagents/");
 	char *path;
 	int rc;
 
-	name = span_between(notice, SPILL_FOLDER, "\n");
-	while (n < name.n &&
-	       (is_alnum(name.p[n]) || is_one_of(name.p[n], "._-")))
-		n++;
-	while (n && name.p[n - 1] == '.')
-		n--;
-	if (!n)
+	if (!name.n)
 		return false;
 	if (folder == transcript.n && span_ends(transcript, ".jsonl"))
 		folder -= strlen(".jsonl");
 	path = xformat("%.*s" SPILL_FOLDER "%.*s", (int)folder, transcript.p,
-		       (int)n, name.p);
+		       (int)name.n, name.p);
 	rc = file_read(path, out, SESSION_LINE_MAX);
 	free(path);
 	return rc == 0;
@@ -136,13 +116,12 @@ static struct span without_reminders(struct span text)
 static enum outcome outcome_of(json_object *part, json_object *record,
 			       struct span text)
 {
+	bool ran = json_is(record, "permissionDecision.decision", "accept") &&
+		   !span_starts(text, "<tool_use_error>");
+
 	if (json_true(part, "is_error") && !span_starts(text, "Exit code") &&
 	    !span_starts(text, "Command timed out"))
-		return json_is(record, "permissionDecision.decision",
-			       "accept") &&
-				       !span_starts(text, "<tool_use_error>")
-			       ? OUTCOME_FAILED
-			       : OUTCOME_REFUSED;
+		return ran ? OUTCOME_FAILED : OUTCOME_REFUSED;
 	if (json_get(record, "toolUseResult.backgroundTaskId") ||
 	    span_starts(text, "Command running in background"))
 		return OUTCOME_RUNNING;
@@ -153,53 +132,47 @@ static void read_result(struct reading *r, json_object *part,
 			json_object *record)
 {
 	json_object *details = json_get(record, "toolUseResult");
+	struct event e = { .type = EVENT_RESULT,
+			   .call = json_str(part, "tool_use_id"),
+			   .output =
+				   json_str(details, "backgroundOutputPath") };
 	struct buf content = { 0 }, spilled = { 0 };
-	struct span text;
-	enum outcome outcome;
+	bool persisted;
 
 	reading_text(json_get(part, "content"), &content);
-	text = buf_span(&content);
+	e.text = buf_span(&content);
 	/* If the raw result has the tag, a page is posing as the harness. */
 	if (!span_has(json_text(details, "stdout"), REMINDER) &&
 	    !span_has(json_text(details, "result"), REMINDER))
-		text = without_reminders(text);
-	outcome = outcome_of(part, record, text);
-	if ((span_starts(text, "<persisted-output>") ||
-	     span_starts(text, "Error: result (")) &&
-	    read_spilled(r, span_take(text, 4096), &spilled)) {
-		text = buf_span(&spilled);
-		outcome = OUTCOME_DONE;
+		e.text = without_reminders(e.text);
+	e.outcome = outcome_of(part, record, e.text);
+	persisted = span_starts(e.text, "<persisted-output>");
+	if ((persisted || span_starts(e.text, "Error: result (")) &&
+	    read_spilled(r, span_take(e.text, 4096), &spilled)) {
+		e.text = buf_span(&spilled);
+		e.outcome = OUTCOME_DONE;
 	} else if (json_str(details, "file.content")) {
-		text = json_text(details, "file.content");
-	} else if (span_starts(text, "<persisted-output>") &&
-		   json_str(details, "stdout")) {
-		text = json_text(details, "stdout");
-	} else if (outcome == OUTCOME_RUNNING ||
+		e.text = json_text(details, "file.content");
+	} else if (persisted && json_str(details, "stdout")) {
+		e.text = json_text(details, "stdout");
+	} else if (e.outcome == OUTCOME_RUNNING ||
 		   json_true(details, "isAsync") ||
-		   span_is(text, "(Bash completed with no output)")) {
-		text.n = 0;
+		   span_is(e.text, "(Bash completed with no output)")) {
+		e.text.n = 0;
 	}
-	reading_emit(
-		r, (struct event){ .type = EVENT_RESULT,
-				   .call = json_str(part, "tool_use_id"),
-				   .outcome = outcome,
-				   .text = text,
-				   .output = json_str(
-					   details, "backgroundOutputPath") });
+	reading_emit(r, e);
 	buf_release(&content);
 	buf_release(&spilled);
 }
 
-static void read_skill_body(struct reading *r, struct span text)
+static void read_skill(struct reading *r, struct span text)
 {
 	struct span dir = span_between(text, SKILL_HEADER, "\n");
-	char *path = xformat("%.*s/" SKILL_FILE, (int)MIN(dir.n, 4096), dir.p);
 
 	text = span_skip(text, strlen(SKILL_HEADER) + dir.n);
 	/* The user's arguments follow, and have a record of their own. */
-	reading_source(r, SOURCE_SKILL, path,
-		       span_take(text, span_find(text, "\n\nARGUMENTS: ")));
-	free(path);
+	reading_skill(r, dir,
+		      span_take(text, span_find(text, "\n\nARGUMENTS: ")));
 }
 
 /* What the user types after "!" has no id, so its time serves as one. */
@@ -227,7 +200,7 @@ static struct span opening_tag(struct span text)
 	return span_skip(span_take(text, n), 1);
 }
 
-/* What is left after the blocks that the harness put in front. */
+/* Skips the blocks that the harness put in front of a prompt. */
 static struct span without_injected(struct span text)
 {
 	for (;;) {
@@ -253,7 +226,7 @@ static void read_prompt(struct reading *r, struct span text)
 		text = span_skip(text, span_find(text, REMINDER_END) +
 					       strlen(REMINDER_END));
 	}
-	reading_source(r, SOURCE_USER, LOCATOR_USER, buf_span(&typed));
+	reading_prompt(r, buf_span(&typed));
 	buf_release(&typed);
 }
 
@@ -263,7 +236,7 @@ static void read_notification(struct reading *r, struct span text)
 	char *call =
 		span_dup(span_between(text, "<tool-use-id>", "</tool-use-id>"));
 
-	reading_source(r, SOURCE_AGENT, LOCATOR_AGENT,
+	reading_source(r, SOURCE_AGENT, span_of(LOCATOR_AGENT),
 		       span_between(text, "<result>", "</result>"));
 	reading_result(r, call, OUTCOME_DONE, span_of(""));
 	free(call);
@@ -274,7 +247,7 @@ static void read_text(struct reading *r, struct span text, bool typed)
 	struct span tag = opening_tag(span_trim(text));
 
 	if (span_starts(text, SKILL_HEADER))
-		read_skill_body(r, text);
+		read_skill(r, text);
 	else if (span_is(tag, "task-notification"))
 		read_notification(r, text);
 	else if (span_is(tag, "bash-input"))
@@ -283,14 +256,13 @@ static void read_text(struct reading *r, struct span text, bool typed)
 		reading_result(r, json_str(r->state, "typed"), OUTCOME_DONE,
 			       span_between(text, ">", "</bash-stdout>"));
 	else if (typed && span_starts(tag, "command-"))
-		reading_source(r, SOURCE_USER, LOCATOR_USER,
-			       span_between(text, "<command-args>",
-					    "</command-args>"));
+		reading_prompt(r, span_between(text, "<command-args>",
+					       "</command-args>"));
 	else if (typed && !span_starts(text, "[Request interrupted"))
 		read_prompt(r, text);
 }
 
-/* Older records have none of the last two marks. */
+/* Older records have neither "promptSource" nor "origin". */
 static bool may_be_typed(json_object *record)
 {
 	const char *origin = json_str(record, "origin.kind");
@@ -319,7 +291,7 @@ static void read_content(struct reading *r, json_object *record,
 static void read_attachment(struct reading *r, json_object *record)
 {
 	json_object *a = json_get(record, "attachment");
-	const char *file = json_str(a, "filename");
+	struct span file = json_text(a, "filename");
 	struct buf text = { 0 };
 
 	if (json_is(a, "type", "queued_command")) {
@@ -331,15 +303,16 @@ static void read_attachment(struct reading *r, json_object *record)
 	} else if (json_is(a, "type", "edited_text_file")) {
 		reading_source(r, SOURCE_FILE, file, json_text(a, "snippet"));
 	} else if (json_is(a, "type", "nested_memory")) {
-		reading_source(r, SOURCE_FILE, json_str(a, "path"),
+		reading_source(r, SOURCE_FILE, json_text(a, "path"),
 			       json_text(a, "content.content"));
 	} else if (json_is(a, "type", "instructions")) {
 		JSON_EACH (f, json_get(a, "files"))
-			reading_source(r, SOURCE_FILE, json_str(f.v, "path"),
+			reading_source(r, SOURCE_FILE, json_text(f.v, "path"),
 				       json_text(f.v, "content"));
 	} else if (json_is(a, "type", "hook_additional_context")) {
 		json_strings(json_get(a, "content"), &text);
-		reading_source(r, SOURCE_TOOL, "hook", buf_span(&text));
+		reading_source(r, SOURCE_TOOL, span_of("hook"),
+			       buf_span(&text));
 	}
 	buf_release(&text);
 }
@@ -363,7 +336,7 @@ bool read_claude_code(struct reading *r, json_object *record)
 				read_call(r, part.v, json_str(part.v, "id"),
 					  false);
 	} else {
-		return str_in(type, idle_records);
+		return str_in(type, ignored_records);
 	}
 	return true;
 }
@@ -383,7 +356,7 @@ static void add_install(struct plugin_installs *out, const char *id,
 	PUSH(*out, p);
 }
 
-/* It is {"plugins": {"NAME@MARKET": INSTALL}}, or has a list of installs. */
+/* The index is {"plugins": {"NAME@MARKET": INSTALL or [INSTALL, ...]}}. */
 void plugin_index_read(json_object *index, struct plugin_installs *out)
 {
 	JSON_FIELDS (plugin, json_get(index, "plugins")) {

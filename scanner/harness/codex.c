@@ -12,18 +12,18 @@
 #define INSTRUCTIONS "# AGENTS.md instructions for "
 
 /* Tools whose results only acknowledge or repeat what the model said. */
-static const char bookkeeping[] =
+static const char ignored_tools[] =
 	"update_plan spawn_agent send_message followup_task close_agent "
 	"list_agents view_image sleep";
 
-/* Records, responses and items that hold nothing for us. */
-static const char idle_records[] =
+/* Records, responses and items that hold no source, call or result. */
+static const char ignored_records[] =
 	"event_msg compacted token_usage_record world_state "
 	"inter_agent_communication_metadata";
-static const char idle_responses[] =
+static const char ignored_responses[] =
 	"reasoning additional_tools web_search_call ghost_snapshot compaction "
 	"tool_search_call tool_search_output image_generation_call";
-static const char idle_items[] =
+static const char ignored_items[] =
 	"AgentMessage Reasoning Plan WebSearch ImageView ContextCompaction "
 	"CollabAgentToolCall SubAgentActivity";
 
@@ -46,28 +46,33 @@ static void read_header(struct reading *r, json_object *header)
 static void read_prompt(struct reading *r, struct span text)
 {
 	if (!json_true(r->state, "subagent"))
-		reading_source(r, SOURCE_USER, LOCATOR_USER, text);
+		reading_prompt(r, text);
 }
 
-/* Typed text is repeated in an event, where nothing else can pass for it. */
-static void read_injected(struct reading *r, struct span text, const char *kind)
+/*
+ * Reads one part of a message. The harness also puts its own text in the user's
+ * role, so a part is a prompt only if its `kind` says so. Otherwise the prompt
+ * is read from the event that repeats it.
+ */
+static void read_message_part(struct reading *r, struct span text,
+			      const char *kind)
 {
 	char *path = NULL;
 
 	if (str_eq(kind, "user.text")) {
 		read_prompt(r, text);
 	} else if (str_eq(kind, "hooks.additional_context")) {
-		reading_source(r, SOURCE_TOOL, "hook", text);
+		reading_source(r, SOURCE_TOOL, span_of("hook"), text);
 	} else if (span_starts(text, INSTRUCTIONS)) {
 		struct span dir = span_between(text, INSTRUCTIONS, "\n");
 
 		path = xformat("%.*s/AGENTS.md", (int)MIN(dir.n, 4096), dir.p);
-		reading_source(r, SOURCE_FILE, path,
+		reading_source(r, SOURCE_FILE, span_of(path),
 			       span_between(text, "<INSTRUCTIONS>",
 					    "</INSTRUCTIONS>"));
 	} else if (span_starts(text, "<skill>")) {
-		path = span_dup(span_between(text, "<path>", "</path>"));
-		reading_source(r, SOURCE_SKILL, path,
+		reading_source(r, SOURCE_SKILL,
+			       span_between(text, "<path>", "</path>"),
 			       span_between(text, "</path>", "</skill>"));
 	}
 	free(path);
@@ -82,8 +87,8 @@ static void read_message(struct reading *r, json_object *message)
 	if (json_is(message, "role", "assistant"))
 		return;
 	JSON_EACH (part, json_get(message, "content"))
-		read_injected(r, json_text(part.v, "text"),
-			      json_str(json_at(kinds, part.i), ""));
+		read_message_part(r, json_text(part.v, "text"),
+				  json_str(json_at(kinds, part.i), ""));
 }
 
 static void read_agent_message(struct reading *r, json_object *message)
@@ -96,7 +101,8 @@ static void read_agent_message(struct reading *r, json_object *message)
 	if (!recipient || !path_below(author, recipient))
 		return;
 	reading_text(json_get(message, "content"), &text);
-	reading_source(r, SOURCE_AGENT, LOCATOR_AGENT, buf_span(&text));
+	reading_source(r, SOURCE_AGENT, span_of(LOCATOR_AGENT),
+		       buf_span(&text));
 	buf_release(&text);
 }
 
@@ -106,7 +112,10 @@ static void describe_command(struct action *a, const char *cwd,
 {
 	struct buf line = { 0 };
 
-	/* The script's words are the model's, not the script whole. */
+	/*
+	 * Unwrap "sh -c SCRIPT", so that the model's text is the script's
+	 * words.
+	 */
 	if (json_count(command) == 3 &&
 	    str_in(path_base(json_text(json_at(command, 0), "").p),
 		   "sh bash dash zsh ksh") &&
@@ -144,7 +153,7 @@ static void describe_direct(struct reading *r, struct action *a,
 		buf_add(&a->text, json_text(call, "input"));
 	} else if (str_eq(name, "wait_agent")) {
 		inputs_add(&a->shown, SOURCE_AGENT, LOCATOR_AGENT);
-	} else if (*name && !str_in(name, bookkeeping)) {
+	} else if (*name && !str_in(name, ignored_tools)) {
 		reading_other_tool(a, name, arguments);
 	}
 	json_object_put(arguments);
@@ -155,13 +164,12 @@ static void read_call(struct reading *r, json_object *call)
 {
 	struct action a = { 0 };
 
-	/* Items are stamped after the fact, so they need this time. */
+	/* An item is stamped when it ends, so keep the time of its call. */
 	if (!json_is(call, "name", "wait"))
 		json_set_int(r->state, "called", r->time);
 	json_set_bool(r->state, "itemised", false);
 	describe_direct(r, &a, call);
 	reading_call(r, json_str(call, "call_id"), &a);
-	action_release(&a);
 }
 
 static void read_output(struct reading *r, json_object *result)
@@ -281,7 +289,7 @@ static bool read_item(struct reading *r, json_object *payload)
 			reading_emit(r, call);
 		reading_result(r, call.call, outcome_of(item), buf_span(&text));
 	} else {
-		known = span_in(json_text(item, "type"), idle_items);
+		known = span_in(json_text(item, "type"), ignored_items);
 	}
 	action_release(&a);
 	buf_release(&text);
@@ -302,7 +310,7 @@ static bool read_response(struct reading *r, json_object *payload)
 	else if (str_in(type, "function_call_output custom_tool_call_output"))
 		read_output(r, payload);
 	else
-		return str_in(type, idle_responses);
+		return str_in(type, ignored_responses);
 	return true;
 }
 
@@ -323,6 +331,6 @@ bool read_codex(struct reading *r, json_object *record)
 	else if (json_is(payload, "type", "user_message"))
 		read_prompt(r, json_text(payload, "message"));
 	else
-		return span_in(json_text(record, "type"), idle_records);
+		return span_in(json_text(record, "type"), ignored_records);
 	return true;
 }

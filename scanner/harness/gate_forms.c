@@ -6,12 +6,12 @@
 #define REASON "@REASON@"
 #define USUAL_DENIAL "{\"decision\":\"block\",\"reason\":\"" REASON "\"}"
 
-/* An item of `loads`, which has a name, or of `denials`, with an answer. */
+/* An item of `loads`, which has `name`, or of `denials`, which has `answer`. */
 struct gate_form {
-	char *when,
-		*is; /* it applies if this field has this value, or always */
+	/* If `when` is set, the input's field of that name must equal `is`. */
+	char *when, *is;
 	char *name;  /* the field that holds a skill's name */
-	char *after; /* or it is prose, with this mark before each name */
+	char *after; /* if set, `name` is prose with this before each name */
 	char *answer;
 };
 

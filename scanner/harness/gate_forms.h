@@ -6,13 +6,12 @@
 #ifndef HARNESS_GATE_FORMS_H
 #define HARNESS_GATE_FORMS_H
 
-#include "scanner/base/buf.h"
 #include "scanner/base/json.h"
 
 /* Adds the skills that a hook's input asks for by name. */
 void gate_form_names(json_object *input, struct strings *names);
 
-/* The answer that stops it. The reason must need no escaping in JSON. */
+/* The answer that denies the load. `reason` must need no escaping in JSON. */
 json_object *gate_form_denial(json_object *input, const char *reason);
 
 #endif

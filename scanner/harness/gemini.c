@@ -21,15 +21,21 @@
 #define TYPED_RUN "I ran the following shell command:\n```sh\n"
 #define TYPED_RESULT "\n```\n\nThis produced the following result:\n```\n"
 
-/* Tools whose results repeat the model, or are taken apart in read_result(). */
-static const char unshown[] =
-	"write_todos save_memory update_topic complete_task enter_plan_mode "
-	"exit_plan_mode activate_skill read_many_files";
-static const char subagents[] =
-	"invoke_agent delegate_to_agent codebase_investigator generalist "
-	"cli_help browser_agent";
+/* read_result() takes apart the results of the last two ignored tools. */
+static const struct tool_names tools = {
+	.write = "write_file",
+	.read = "read_file",
+	.grep = "grep_search search_file_content",
+	.search = "glob list_directory",
+	.subagent = "invoke_agent delegate_to_agent codebase_investigator "
+		    "generalist cli_help browser_agent",
+	.question = "ask_user",
+	.ignored =
+		"write_todos save_memory update_topic complete_task "
+		"enter_plan_mode exit_plan_mode activate_skill read_many_files",
+};
 
-/* The first of two names that an argument has had. */
+/* The value of an argument, by its present name or else its old one. */
 static const char *argument(json_object *args, const char *now, const char *old)
 {
 	return json_text(args, json_get(args, now) ? now : old).p;
@@ -116,87 +122,60 @@ static void describe(struct reading *r, struct action *a, const char *name,
 	recognise_project(r, file);
 	cwd = reading_cwd(r);
 	if (str_eq(name, "run_shell_command")) {
-		char *where = path_absolute(cwd, *dir ? dir : ".");
-
-		shell_describe(a, where, json_text(args, "command"));
-		free(where);
-	} else if (str_eq(name, "write_file")) {
-		action_write(a, cwd, file, true);
-		buf_add(&a->text, json_text(args, "content"));
+		reading_shell(a, cwd, *dir ? dir : ".",
+			      json_text(args, "command"));
 	} else if (str_eq(name, "replace")) {
 		action_write(a, cwd, file, false);
 		buf_add(&a->text, json_text(args, "new_string"));
-	} else if (str_eq(name, "read_file")) {
-		action_show_file(a, cwd, file);
 	} else if (str_eq(name, "web_fetch")) {
 		describe_fetch(a, span_of(argument(args, "url", "prompt")));
-	} else if (str_in(name, "grep_search search_file_content") &&
-		   shell_names_file(dir)) {
-		action_show_file(a, cwd, dir);
-	} else if (str_in(name, "grep_search search_file_content glob "
-				"list_directory")) {
-		inputs_add(&a->shown, SOURCE_TOOL, name);
-	} else if (str_in(name, subagents)) {
-		inputs_add(&a->shown, SOURCE_AGENT, LOCATOR_AGENT);
-		json_strings(args, &a->text);
-	} else if (str_eq(name, "ask_user")) {
-		inputs_add(&a->shown, SOURCE_USER, LOCATOR_USER);
-		json_strings(args, &a->text);
-	} else if (*name && !str_in(name, unshown) &&
-		   !span_starts(span_of(name), "tracker_")) {
-		reading_other_tool(a, name, args);
+	} else if (*name && !span_starts(span_of(name), "tracker_")) {
+		reading_tool(a, &tools, name, args, cwd,
+			     str_in(name, tools.grep) ? dir : file);
 	}
 }
 
 static void read_file_named(struct reading *r, struct span name,
 			    struct span text)
 {
-	char *path = span_dup(name);
-
-	reading_source(r, strstr(path, "://") ? SOURCE_TOOL : SOURCE_FILE, path,
-		       text);
-	free(path);
+	reading_source(r, span_has(name, "://") ? SOURCE_TOOL : SOURCE_FILE,
+		       name, text);
 }
 
-/* GEMINI.md and the like. */
+/*
+ * Reads files that are joined in one text. Each runs from `start` to `stop`,
+ * and its first line is `header`, the file's name and " ---".
+ */
+static void read_files(struct reading *r, struct span text, const char *start,
+		       const char *header, const char *stop)
+{
+	while ((text = span_skip(text, span_find(text, start))).n) {
+		size_t end = span_find(text, stop);
+		struct span block = span_take(text, end);
+
+		read_file_named(r, span_between(block, header, " ---\n"),
+				span_skip(block, span_find(block, "\n")));
+		text = span_skip(text, end);
+	}
+}
+
+/* Reads GEMINI.md and other instruction files. */
 static void read_contexts(struct reading *r, struct span text)
 {
-	while ((text = span_skip(text, span_find(text, CONTEXT))).n) {
-		size_t end = span_find(text, CONTEXT_END);
-		struct span block = span_take(text, end);
-
-		read_file_named(r, span_between(block, CONTEXT, " ---\n"),
-				span_skip(block, span_find(block, "\n")));
-		text = span_skip(text, end);
-	}
+	read_files(r, text, CONTEXT, CONTEXT, CONTEXT_END);
 }
 
-/* Each file follows a line "--- PATH ---". */
-static void read_many_files(struct reading *r, struct span text)
-{
-	while ((text = span_skip(text, span_find(text, "--- /"))).n) {
-		size_t end = span_find(text, "\n--- /");
-		struct span block = span_take(text, end);
-
-		read_file_named(r, span_between(block, "--- ", " ---\n"),
-				span_skip(block, span_find(block, "\n")));
-		text = span_skip(text, end);
-	}
-}
-
-/* A listing of its folder follows the body, which may imitate one. */
+/* A listing of the skill's folder follows the body, which may imitate one. */
 static void read_skill(struct reading *r, struct span text)
 {
 	size_t end = span_find_last(text, "</instructions>");
 	struct span dir = span_between(span_skip(text, end), "\n/", "\n");
-	char *path =
-		xformat("/%.*s/" SKILL_FILE, (int)MIN(dir.n, PATH_MAX), dir.p);
 	struct span body = span_take(text, end);
 
+	/* The folder's name includes the slash that marked its start. */
 	if (dir.n)
-		reading_source(r, SOURCE_SKILL, path,
-			       span_skip(body, span_find(body, "\n    ")));
-	free(path);
+		reading_skill(r, (struct span){ dir.p - 1, dir.n + 1 },
+			      span_skip(body, span_find(body, "\n    ")));
 }
 
 static struct span unwrapped(struct span text)
@@ -207,8 +186,8 @@ static struct span unwrapped(struct span text)
 	return span_take(text, span_find_last(text, "\n</untrusted_context>"));
 }
 
-/* Older versions put the command before its output. */
-static void take_output(struct event *result)
+/* Leaves only the output. Older versions put the command before it. */
+static void trim_shell_output(struct event *result)
 {
 	static const char *const trailers[] = {
 		"\nProcess Group PGID: ", "\nBackground PIDs: ", "\nSignal: ",
@@ -231,8 +210,11 @@ static void take_output(struct event *result)
 	result->text = span_is(text, "(empty)") ? span_of("") : text;
 }
 
-/* After a resume, a call's parts include those of the calls beside it. */
-static enum outcome gather(json_object *call, struct buf *out)
+/*
+ * Adds a call's result to `out`. After a resume, a call's parts include those
+ * of the other calls in its message.
+ */
+static enum outcome collect_result(json_object *call, struct buf *out)
 {
 	enum outcome outcome = OUTCOME_REFUSED;
 
@@ -261,21 +243,23 @@ static void read_result(struct reading *r, json_object *call)
 	struct buf text = { 0 };
 	char *saved = NULL;
 
-	e.outcome = gather(call, &text);
+	e.outcome = collect_result(call, &text);
 	e.text = span_trim(buf_span(&text));
 	if (str_eq(name, "run_shell_command")) {
 		if (span_starts(e.text, "Output too large."))
 			e.output = saved =
 				span_dup(span_between(e.text, "see: ", "\n"));
-		take_output(&e);
+		trim_shell_output(&e);
 	} else if (str_eq(name, "activate_skill")) {
 		read_skill(r, e.text);
 	} else if (str_eq(name, "read_many_files")) {
-		read_many_files(r, e.text);
+		read_files(r, e.text, "--- /", "--- ", "\n--- /");
 	} else {
 		e.text = unwrapped(e.text);
 	}
-	/* They stay in the result too, in case a file only poses as one. */
+	/*
+	 * Instructions stay in the result too, since a file may pose as them.
+	 */
 	if (str_in(name, "read_file write_file replace list_directory") &&
 	    span_ends(e.text, "\n--- End Project Context ---"))
 		read_contexts(r, e.text);
@@ -293,7 +277,6 @@ static void read_calls(struct reading *r, json_object *calls)
 		describe(r, &a, json_text(call.v, "name").p,
 			 json_get(call.v, "args"));
 		reading_call(r, json_str(call.v, "id"), &a);
-		action_release(&a);
 	}
 	JSON_EACH (call, calls) {
 		int64_t ended;
@@ -329,13 +312,13 @@ static void read_typed_run(struct reading *r, struct span text)
 	buf_release(&output);
 }
 
-/* The harness speaks as the user too. A subagent's user is its parent. */
+/* The harness also writes in the user's role, as does a subagent's parent. */
 static void read_prompt(struct reading *r, struct span text)
 {
 	struct span hook = span_between(text, HOOK, HOOK_END);
 
 	if (span_starts(span_trim(text), HOOK)) {
-		reading_source(r, SOURCE_TOOL, "hook", hook);
+		reading_source(r, SOURCE_TOOL, span_of("hook"), hook);
 		text = span_skip(text,
 				 span_find(text, HOOK_END) + strlen(HOOK_END));
 	}
@@ -348,7 +331,7 @@ static void read_prompt(struct reading *r, struct span text)
 		 !span_has(text, "</state_snapshot>") &&
 		 !span_starts(text, "System: ") &&
 		 !span_starts(text, "[System: "))
-		reading_source(r, SOURCE_USER, LOCATOR_USER, text);
+		reading_prompt(r, text);
 }
 
 /* What a slash command expands to was not typed, and may hold any output. */
@@ -377,7 +360,8 @@ static void read_user(struct reading *r, json_object *message)
 		else if (attached)
 			attached = false;
 		else if (expanded)
-			reading_source(r, SOURCE_TOOL, "slash-command", text);
+			reading_source(r, SOURCE_TOOL, span_of("slash-command"),
+				       text);
 		else
 			read_prompt(r, text);
 	}

@@ -10,7 +10,7 @@
 #include "scanner/harness/reader.h"
 #include "scanner/shell/shell.h"
 
-/* Categories within categories, as far as anybody nests them. */
+/* How deep in nested categories a skill is looked for. */
 #define DEPTH_MAX 3
 
 #define WRAPPER "<untrusted_tool_result"
@@ -24,8 +24,14 @@
 /* Hermes itself refuses more than 20. */
 #define OPERATIONS_MAX 64
 
-/* Tools whose results only acknowledge or repeat what the model said. */
-static const char bookkeeping[] = "todo memory skills_list";
+static const struct tool_names tools = {
+	.write = "write_file",
+	.read = "read_file",
+	.search = "search_files",
+	.subagent = "delegate_task",
+	.question = "clarify",
+	.ignored = "todo memory skills_list",
+};
 
 static char *home_of(const struct reading *r)
 {
@@ -38,29 +44,29 @@ static char *home_of(const struct reading *r)
 static bool is_skill(const char *dir)
 {
 	char *path = path_join(dir, SKILL_FILE);
-	bool found = access(path, F_OK) == 0;
+	bool exists = access(path, F_OK) == 0;
 
 	free(path);
-	return found;
+	return exists;
 }
 
 static char *find_skill(const char *dir, const char *name, int depth)
 {
-	char *found = path_join(dir, name), *pattern;
+	char *path = path_join(dir, name), *pattern;
 	struct strings below = { 0 };
 
-	if (is_skill(found))
-		return found;
-	str_set(&found, NULL);
+	if (is_skill(path))
+		return path;
+	str_set(&path, NULL);
 	pattern = path_join(dir, "*");
 	if (depth)
 		path_glob(pattern, &below);
-	for (size_t i = 0; i < below.n && !found; i++)
+	for (size_t i = 0; i < below.n && !path; i++)
 		if (!is_skill(below.v[i]))
-			found = find_skill(below.v[i], name, depth - 1);
+			path = find_skill(below.v[i], name, depth - 1);
 	strings_release(&below);
 	free(pattern);
-	return found;
+	return path;
 }
 
 static void add_root(struct strings *roots, const char *dir, const char *path)
@@ -104,44 +110,36 @@ static char *skill_folder(const struct reading *r, const char *name,
 			  const char *category)
 {
 	struct strings roots = { 0 };
-	char *found = NULL;
+	char *path = NULL;
 
 	if (!stays_below(name))
 		return NULL;
 	find_roots(r, &roots);
-	for (size_t i = 0; i < roots.n && !found; i++)
-		found = find_skill(roots.v[i], name, DEPTH_MAX);
-	if (!found && roots.n)
-		found = stays_below(category) ? xformat("%s/%s/%s", roots.v[0],
-							category, name)
-					      : path_join(roots.v[0], name);
+	for (size_t i = 0; i < roots.n && !path; i++)
+		path = find_skill(roots.v[i], name, DEPTH_MAX);
+	if (!path && roots.n)
+		path = stays_below(category)
+			       ? xformat("%s/%s/%s", roots.v[0], category, name)
+			       : path_join(roots.v[0], name);
 	strings_release(&roots);
-	return found;
+	return path;
 }
 
-/*
- * The file in Hermes's cache that a shortened result names, or NULL. A page
- * could name any file, so only the last component is believed.
- */
+/* The file in Hermes's cache that a shortened result names, or NULL. */
 static char *cache_file(const struct reading *r, struct span text)
 {
 	const char *folder = span_has(text, "/cache/spillover/")
 				     ? "/cache/spillover/"
 				     : "/cache/web/";
+	size_t at = span_find(text, folder) + strlen(folder);
 	struct span name =
-		span_skip(text, span_find(text, folder) + strlen(folder));
+		reading_file_name(span_take(span_skip(text, at), NAME_MAX));
 	char *home, *path;
-	size_t n = 0;
 
-	while (n < MIN(name.n, NAME_MAX) &&
-	       (is_alnum(name.p[n]) || is_one_of(name.p[n], "._-")))
-		n++;
-	while (n && name.p[n - 1] == '.')
-		n--;
-	if (!n)
+	if (!name.n)
 		return NULL;
 	home = home_of(r);
-	path = xformat("%s%s%.*s", home, folder, (int)n, name.p);
+	path = xformat("%s%s%.*s", home, folder, (int)name.n, name.p);
 	free(home);
 	return path;
 }
@@ -198,34 +196,19 @@ static void describe_operation(struct action *a, const struct reading *r,
 	free(path);
 }
 
-static void describe_skill_manage(struct action *a, const struct reading *r,
-				  json_object *args)
-{
-	json_object *all = json_get(args, "operations");
-
-	if (!json_count(all))
-		describe_operation(a, r, args, args);
-	for (size_t i = 0; i < json_count(all) && i < OPERATIONS_MAX; i++)
-		describe_operation(a, r, json_at(all, i), args);
-}
-
-static void describe_code(struct action *a, const char *cwd, struct span code)
-{
-	struct buf command = { 0 };
-
-	buf_adds(&command, "python3 -c ");
-	shell_quote(&command, code);
-	shell_describe(a, cwd, buf_span(&command));
-	buf_release(&command);
-}
-
 static void describe(struct action *a, const struct reading *r,
 		     const char *tool, json_object *args)
 {
 	const char *cwd = reading_cwd(r), *path = json_str(args, "path");
 
 	if (str_eq(tool, "skill_manage")) {
-		describe_skill_manage(a, r, args);
+		json_object *all = json_get(args, "operations");
+
+		if (!json_count(all))
+			describe_operation(a, r, args, args);
+		for (size_t i = 0; i < MIN(json_count(all), OPERATIONS_MAX);
+		     i++)
+			describe_operation(a, r, json_at(all, i), args);
 	} else if (str_eq(tool, "skill_view")) {
 		char *file = file_of(r, args, json_str(args, "name"), NULL);
 
@@ -235,29 +218,21 @@ static void describe(struct action *a, const struct reading *r,
 		reading_shell(a, cwd, json_str(args, "workdir"),
 			      json_text(args, "command"));
 	} else if (str_eq(tool, "execute_code")) {
-		describe_code(a, cwd, json_text(args, "code"));
-	} else if (str_eq(tool, "write_file")) {
-		action_write(a, cwd, path, true);
-		buf_add(&a->text, json_text(args, "content"));
+		struct buf command = { 0 };
+
+		buf_adds(&command, "python3 -c ");
+		shell_quote(&command, json_text(args, "code"));
+		shell_describe(a, cwd, buf_span(&command));
+		buf_release(&command);
 	} else if (str_eq(tool, "patch")) {
 		action_write(a, cwd, path, false);
 		json_strings(json_get(args, "new_string"), &a->text);
 		action_patch(a, cwd, json_text(args, "patch"));
-	} else if (str_eq(tool, "read_file")) {
-		action_show_file(a, cwd, path);
-	} else if (str_eq(tool, "search_files")) {
-		inputs_add(&a->shown, SOURCE_TOOL, tool);
 	} else if (str_eq(tool, "web_extract")) {
 		JSON_EACH (url, json_get(args, "urls"))
 			inputs_add(&a->shown, SOURCE_WEB, json_str(url.v, ""));
-	} else if (str_eq(tool, "delegate_task")) {
-		inputs_add(&a->shown, SOURCE_AGENT, LOCATOR_AGENT);
-		json_strings(args, &a->text);
-	} else if (str_eq(tool, "clarify")) {
-		inputs_add(&a->shown, SOURCE_USER, LOCATOR_USER);
-		json_strings(args, &a->text);
-	} else if (!str_in(tool, bookkeeping)) {
-		reading_other_tool(a, tool, args);
+	} else {
+		reading_tool(a, &tools, tool, args, cwd, path);
 	}
 }
 
@@ -272,11 +247,8 @@ static bool read_call(struct reading *r, json_object *call)
 	if (id && tool) {
 		describe(&a, r, tool,
 			 parsed ? parsed : json_get(f, "arguments"));
-		reading_emit(r, (struct event){ .type = EVENT_CALL,
-						.call = id,
-						.action = &a });
+		reading_call(r, id, &a);
 	}
-	action_release(&a);
 	json_object_put(parsed);
 	return id && tool;
 }
@@ -333,18 +305,20 @@ static struct span unwrap(struct span text)
 				       : span_find(text, "\n"));
 }
 
-/* An AGENTS.md that a call came near is put after its result. */
+/*
+ * Hermes appends to a result the AGENTS.md of each folder that the call used.
+ */
 static void read_hints(struct reading *r, struct span rest)
 {
 	while (span_starts(rest, HINT)) {
-		char *path = span_dup(span_between(rest, HINT, "]\n"));
+		struct span path = span_between(rest, HINT, "]\n");
 		size_t end;
 
-		rest = span_skip(rest, strlen(HINT) + strlen(path) + 2);
+		rest = span_skip(rest,
+				 strlen(HINT) + strnlen(path.p, path.n) + 2);
 		end = span_find(rest, HINT);
 		reading_source(r, SOURCE_FILE, path, span_take(rest, end));
 		rest = span_skip(rest, end);
-		free(path);
 	}
 }
 
@@ -353,24 +327,22 @@ static void read_page(struct reading *r, const char *call, json_object *page)
 {
 	struct span text = json_text(page, "content");
 	char *id = xformat("%s %s", call, json_text(page, "url").p);
-	char *whole = cache_file(r, text);
+	char *cached = cache_file(r, text);
 	struct action a = { 0 };
 
 	inputs_add(&a.shown, SOURCE_WEB, json_str(page, "url"));
-	reading_emit(r, (struct event){
-				.type = EVENT_CALL, .call = id, .action = &a });
+	reading_call(r, id, &a);
 	reading_emit(r, (struct event){ .type = EVENT_RESULT,
 					.call = id,
 					.text = text,
-					.output = whole });
-	action_release(&a);
-	free(whole);
+					.output = cached });
+	free(cached);
 	free(id);
 }
 
 static enum outcome outcome_of(json_object *result)
 {
-	/* A staged change awaits approval, and only the ledger tells of it. */
+	/* A staged change awaits approval, and only the ledger records it. */
 	if (json_true(result, "staged") ||
 	    (json_get(result, "success") && !json_true(result, "success")) ||
 	    (json_text(result, "error").n && !json_text(result, "output").n))
@@ -380,9 +352,9 @@ static enum outcome outcome_of(json_object *result)
 		       : OUTCOME_DONE;
 }
 
-/* Adds what the model saw, unless it is better told as a source of its own. */
-static void add_seen(struct reading *r, json_object *row, json_object *result,
-		     struct buf *out)
+/* Adds the text that the model saw, or emits it as a source of its own. */
+static void add_result_text(struct reading *r, json_object *row,
+			    json_object *result, struct buf *out)
 {
 	const char *tool = json_text(row, "tool_name").p;
 
@@ -394,7 +366,7 @@ static void add_seen(struct reading *r, json_object *row, json_object *result,
 		char *path =
 			path_join(json_str(result, "skill_dir"), SKILL_FILE);
 
-		reading_source(r, SOURCE_SKILL, path,
+		reading_source(r, SOURCE_SKILL, span_of(path),
 			       json_text(result, "content"));
 		free(path);
 	} else if (str_in(tool, "skill_view read_file")) {
@@ -414,14 +386,14 @@ static void read_result(struct reading *r, json_object *row, struct span text)
 	/* No JSON that Python writes has an empty line in it. */
 	size_t end = span_find(e.text, "\n\n");
 	json_object *result = json_parse(span_take(e.text, end), NULL);
-	struct buf seen = { 0 };
+	struct buf shown = { 0 };
 	char *spilled = NULL;
 
 	if (result) {
-		add_seen(r, row, result, &seen);
+		add_result_text(r, row, result, &shown);
 		if (!span_starts(text, WRAPPER))
 			read_hints(r, span_skip(text, end));
-		e.text = buf_span(&seen);
+		e.text = buf_span(&shown);
 		e.outcome = outcome_of(result);
 		if (json_is(row, "tool_name", "terminal"))
 			e.output = json_str(result, "full_output_path");
@@ -430,7 +402,7 @@ static void read_result(struct reading *r, json_object *row, struct span text)
 	}
 	reading_emit(r, e);
 	json_object_put(result);
-	buf_release(&seen);
+	buf_release(&shown);
 	free(spilled);
 }
 
@@ -451,19 +423,17 @@ static void read_skills(struct reading *r, struct span text)
 	while (span_has(text, SKILL_FOOTER)) {
 		size_t end = span_find(text, SKILL_FOOTER);
 		struct span dir = span_between(text, SKILL_FOOTER, "]\n");
-		char *path = xformat("%.*s/" SKILL_FILE, (int)MIN(dir.n, 4096),
-				     dir.p);
 		struct span body = span_take(text, end);
 
 		if (span_has(body, "\n\n[Loaded as part of "))
 			body = after_last(body, "\n\n[Loaded as part of ");
-		reading_source(r, SOURCE_SKILL, path,
-			       span_skip(body, span_find(body, "]\n") + 1));
+		reading_skill(r, dir,
+			      span_skip(body, span_find(body, "]\n") + 1));
 		text = span_skip(text, end + strlen(SKILL_FOOTER));
-		free(path);
 	}
 }
 
+/* What the user typed, in a prompt that Hermes has put skills into. */
 static struct span typed_with_skill(struct span text)
 {
 	if (span_starts(text, BOUND))
@@ -498,30 +468,30 @@ static void read_prompt(struct reading *r, json_object *row, struct span text)
 	for (size_t i = 0; i < LEN(injected); i++)
 		typed &= !span_starts(text, injected[i]);
 	if (typed)
-		reading_source(r, SOURCE_USER, LOCATOR_USER, text);
+		reading_prompt(r, text);
 }
 
 bool read_hermes(struct reading *r, json_object *row)
 {
 	const char *role = json_text(row, "role").p;
-	bool answers = str_eq(role, "tool") && json_str(row, "tool_call_id");
+	bool is_result = str_eq(role, "tool") && json_str(row, "tool_call_id");
 	struct buf text = { 0 };
 
 	reading_enter(r, row);
 	if (str_eq(role, "assistant"))
 		return read_calls(r, json_text(row, "tool_calls"));
 	add_content(&text, json_text(row, "content"));
-	if (answers)
+	if (is_result)
 		read_result(r, row, buf_span(&text));
 	else if (str_eq(role, "user"))
 		read_prompt(r, row, buf_span(&text));
 	buf_release(&text);
-	return answers || str_in(role, "user system session_meta");
+	return is_result || str_in(role, "user system session_meta");
 }
 
 /*
- * Hermes's ledger, which has a line for each change that its skill tools make.
- * It is all that the background review and the curator leave behind.
+ * Hermes's ledger has a line for each change that its skill tools make. The
+ * ledger is the only record of the background review and of the curator.
  */
 
 /* No word in the ledger is longer than a skill's name may be. */
@@ -546,11 +516,11 @@ static bool hash_of(json_object *item, int64_t *hash)
 	return true;
 }
 
-/* Both lists may hold the whole skill, so what is the same is left out. */
+/* "before" and "after" may list the whole skill: adds only what changed. */
 static bool add_changes(struct mutation *mutation, json_object *entry)
 {
 	struct table before = { 0 }, kept = { 0 };
-	bool sound = true;
+	bool valid = true;
 
 	JSON_EACH (item, json_get(entry, "before"))
 		table_put(&before, json_text(item.v, "path"), item.v);
@@ -560,7 +530,7 @@ static bool add_changes(struct mutation *mutation, json_object *entry)
 
 		table_add(&kept, path);
 		hash_of(table_get(&before, path), &f.before);
-		sound &= hash_of(item.v, &f.after);
+		valid &= hash_of(item.v, &f.after);
 		if (f.after && f.after != f.before)
 			PUSH(mutation->files, f);
 	}
@@ -573,7 +543,7 @@ static bool add_changes(struct mutation *mutation, json_object *entry)
 	}
 	table_release(&before, NULL);
 	table_release(&kept, NULL);
-	return sound;
+	return valid;
 }
 
 bool read_hermes_ledger(struct reading *r, json_object *entry)

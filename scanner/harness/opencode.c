@@ -11,27 +11,25 @@
 #define SKILL_FOOTER "\nBase directory for this skill: "
 #define INSTRUCTIONS "Instructions from: "
 
-static const char quiet_events[] =
+static const char ignored_events[] =
 	"session.created.1 session.updated.1 session.deleted.1 "
 	"message.updated.1 message.removed.1 message.part.removed.1";
 
-static const char quiet_parts[] =
+static const char ignored_parts[] =
 	"step-start step-finish reasoning patch snapshot file agent subtask "
 	"retry compaction";
 
-/* Tools whose results only acknowledge or repeat what the model said. */
-static const char bookkeeping[] =
-	"todowrite todoread plan_enter plan_exit invalid batch";
+static const struct tool_names tools = {
+	.write = "write",
+	.read = "read",
+	.grep = "grep",
+	.search = "glob list",
+	.subagent = "task",
+	.question = "question",
+	.ignored = "todowrite todoread plan_enter plan_exit invalid batch",
+};
 
-static void describe_edit(struct action *a, const char *cwd, json_object *input)
-{
-	action_write(a, cwd, json_str(input, "filePath"), false);
-	json_strings(json_get(input, "newString"), &a->text);
-	JSON_EACH (edit, json_get(input, "edits"))
-		json_strings(json_get(edit.v, "newString"), &a->text);
-}
-
-/* Some versions give the folder as a URL. */
+/* The SKILL.md in a folder, or NULL. Some versions give the folder as a URL. */
 static char *skill_file_in(struct span dir)
 {
 	if (span_starts(dir, "file://"))
@@ -41,50 +39,37 @@ static char *skill_file_in(struct span dir)
 	return xformat("%.*s/" SKILL_FILE, (int)MIN(dir.n, 4096), dir.p);
 }
 
-static void describe_skill(struct action *a, json_object *state)
-{
-	char *path = skill_file_in(json_text(state, "metadata.dir"));
-
-	inputs_add(&a->shown, SOURCE_SKILL, path);
-	free(path);
-}
-
 static void describe(struct action *a, const char *cwd, const char *tool,
 		     json_object *state)
 {
 	json_object *input = json_get(state, "input");
+	const char *path =
+		json_text(input, str_eq(tool, "grep") ? "path" : "filePath").p;
 
 	if (str_eq(tool, "bash")) {
 		reading_shell(a, cwd, json_str(input, "workdir"),
 			      json_text(input, "command"));
-	} else if (str_eq(tool, "write")) {
-		action_write(a, cwd, json_str(input, "filePath"), true);
-		buf_add(&a->text, json_text(input, "content"));
 	} else if (str_in(tool, "edit multiedit")) {
-		describe_edit(a, cwd, input);
+		action_write(a, cwd, path, false);
+		json_strings(json_get(input, "newString"), &a->text);
+		JSON_EACH (edit, json_get(input, "edits"))
+			json_strings(json_get(edit.v, "newString"), &a->text);
 	} else if (str_in(tool, "apply_patch patch")) {
 		action_patch(a, cwd, json_text(input, "patchText"));
-	} else if (str_eq(tool, "read")) {
-		action_show_file(a, cwd, json_str(input, "filePath"));
 	} else if (str_eq(tool, "skill")) {
-		describe_skill(a, state);
-	} else if (str_eq(tool, "grep") &&
-		   shell_names_file(json_text(input, "path").p)) {
-		action_show_file(a, cwd, json_str(input, "path"));
-	} else if (str_in(tool, "grep glob list")) {
-		inputs_add(&a->shown, SOURCE_TOOL, tool);
-	} else if (str_eq(tool, "task")) {
-		inputs_add(&a->shown, SOURCE_AGENT, LOCATOR_AGENT);
-		json_strings(input, &a->text);
-	} else if (str_eq(tool, "question")) {
-		inputs_add(&a->shown, SOURCE_USER, LOCATOR_USER);
-		json_strings(input, &a->text);
-	} else if (!str_in(tool, bookkeeping)) {
-		reading_other_tool(a, tool, input);
+		char *file = skill_file_in(json_text(state, "metadata.dir"));
+
+		inputs_add(&a->shown, SOURCE_SKILL, file);
+		free(file);
+	} else {
+		reading_tool(a, &tools, tool, input, cwd, path);
 	}
 }
 
-/* Reading a file brings in the AGENTS.md files above it, after its text. */
+/*
+ * The AGENTS.md files above a file that was read follow that file's text. Emits
+ * each as a source, and returns the text before them.
+ */
 static struct span read_instructions(struct reading *r, json_object *state)
 {
 	struct span text = json_text(state, "output");
@@ -95,7 +80,7 @@ static struct span read_instructions(struct reading *r, json_object *state)
 		char *header = xformat(INSTRUCTIONS "%s\n", path);
 		size_t at = span_find(text, header);
 
-		reading_source(r, SOURCE_FILE, path,
+		reading_source(r, SOURCE_FILE, span_of(path),
 			       span_skip(text, at + strlen(header)));
 		text.n = at;
 		free(header);
@@ -133,21 +118,21 @@ static void drop_targets(struct action *a)
 	action_release(&targets);
 }
 
-/* A part holds both call and result, and its last state may be all we see. */
+/* A part holds both call and result, and only its last state may be read. */
 static bool read_tool(struct reading *r, json_object *row, json_object *part,
 		      const char *id)
 {
 	json_object *state = json_get(part, "state");
 	const char *status = json_text(state, "status").p;
-	bool over = str_in(status, "completed error");
+	bool ended = str_in(status, "completed error");
 	int64_t start = json_int(state, "time.start");
 	int64_t end = MIN(json_int(state, "time.end"), NEVER / 2);
 	struct action a = { 0 };
 
-	if (!json_str(part, "tool") || (!over && !str_eq(status, "running")))
+	if (!json_str(part, "tool") || (!ended && !str_eq(status, "running")))
 		return str_eq(status, "pending");
 	/* A command's part is written again for each piece of its output. */
-	if (!over && json_text(state, "metadata.output").n)
+	if (!ended && json_text(state, "metadata.output").n)
 		return true;
 	describe(&a, reading_cwd(r), json_str(part, "tool"), state);
 	/* A fork copies the calls of the session that really made them. */
@@ -155,11 +140,9 @@ static bool read_tool(struct reading *r, json_object *row, json_object *part,
 		drop_targets(&a);
 	if (start > 0)
 		r->time = MIN(start, NEVER / 2);
-	reading_emit(r, (struct event){
-				.type = EVENT_CALL, .call = id, .action = &a });
-	action_release(&a);
+	reading_call(r, id, &a);
 	r->time = MAX(r->time, end);
-	if (over)
+	if (ended)
 		read_result(r, part, id);
 	return true;
 }
@@ -171,11 +154,12 @@ static void read_prompt(struct reading *r, struct span text)
 	char *path = skill_file_in(span_between(text, SKILL_FOOTER, "\n"));
 
 	if (path) {
-		reading_source(r, SOURCE_SKILL, path, span_take(text, at));
+		reading_source(r, SOURCE_SKILL, span_of(path),
+			       span_take(text, at));
 		text = span_skip(text, at);
 		text = span_skip(text, span_find(text, "\n\n"));
 	}
-	reading_source(r, SOURCE_USER, LOCATOR_USER, text);
+	reading_prompt(r, text);
 	free(path);
 }
 
@@ -189,14 +173,12 @@ static void read_text(struct reading *r, json_object *row, json_object *part)
 		if (!json_int(row, "delegated"))
 			read_prompt(r, text);
 	} else if (span_starts(text, "<path>")) {
-		char *path = span_dup(span_between(text, "<path>", "</path>"));
-
-		reading_source(r, SOURCE_FILE, path,
+		reading_source(r, SOURCE_FILE,
+			       span_between(text, "<path>", "</path>"),
 			       span_skip(text, span_find(text, "\n")));
-		free(path);
 	} else {
 		reading_source(
-			r, SOURCE_AGENT, LOCATOR_AGENT,
+			r, SOURCE_AGENT, span_of(LOCATOR_AGENT),
 			span_between(text, "<task_result>", "</task_result>"));
 	}
 }
@@ -209,7 +191,7 @@ static bool read_part(struct reading *r, json_object *row, json_object *part,
 	if (str_eq(type, "tool"))
 		return read_tool(r, row, part, id);
 	if (!str_eq(type, "text"))
-		return str_in(type, quiet_parts);
+		return str_in(type, ignored_parts);
 	read_text(r, row, part);
 	return true;
 }
@@ -221,7 +203,7 @@ bool read_opencode(struct reading *r, json_object *row)
 	bool known;
 
 	if (event && !str_eq(event, PART_EVENT))
-		return str_in(event, quiet_events);
+		return str_in(event, ignored_events);
 	reading_enter(r, row);
 	data = json_parse(json_text(row, "data"), NULL);
 	known = event ? read_part(r, row, json_get(data, "part"),

@@ -9,17 +9,17 @@
 #define FILE_OPEN "<file name=\""
 #define SKILL_OPEN "<skill name=\""
 
-static const char idle_entries[] =
+static const char ignored_records[] =
 	"model_change thinking_level_change compaction branch_summary custom "
 	"label session_info";
 
-/* Pi drops the "@" that models copy from a prompt. */
-static const char *path_of(json_object *arguments)
-{
-	const char *path = json_text(arguments, "path").p;
-
-	return path + (*path == '@');
-}
+static const struct tool_names tools = {
+	.write = "write",
+	.read = "read",
+	.grep = "grep",
+	.search = "find ls",
+	.subagent = "subagent",
+};
 
 /* Older calls hold one edit, and some models send the list as a string. */
 static void describe_edit(struct action *a, json_object *arguments)
@@ -37,26 +37,17 @@ static void describe_edit(struct action *a, json_object *arguments)
 static void describe(struct action *a, const char *cwd, const char *name,
 		     json_object *arguments)
 {
-	const char *path = path_of(arguments);
+	const char *path = json_text(arguments, "path").p;
 
+	/* Pi drops the "@" that models copy from a prompt. */
+	path += *path == '@';
 	if (str_eq(name, "bash")) {
 		shell_describe(a, cwd, json_text(arguments, "command"));
-	} else if (str_eq(name, "write")) {
-		action_write(a, cwd, path, true);
-		buf_add(&a->text, json_text(arguments, "content"));
 	} else if (str_eq(name, "edit")) {
 		action_write(a, cwd, path, false);
 		describe_edit(a, arguments);
-	} else if (str_eq(name, "read") ||
-		   (str_eq(name, "grep") && shell_names_file(path))) {
-		action_show_file(a, cwd, path);
-	} else if (str_in(name, "grep find ls")) {
-		inputs_add(&a->shown, SOURCE_TOOL, name);
-	} else if (str_eq(name, "subagent")) {
-		inputs_add(&a->shown, SOURCE_AGENT, LOCATOR_AGENT);
-		json_strings(arguments, &a->text);
 	} else if (*name) {
-		reading_other_tool(a, name, arguments);
+		reading_tool(a, &tools, name, arguments, cwd, path);
 	}
 }
 
@@ -75,7 +66,6 @@ static void read_call(struct reading *r, json_object *call)
 	describe(&a, reading_cwd(r), json_text(call, "name").p,
 		 json_get(call, "arguments"));
 	reading_call(r, id, &a);
-	action_release(&a);
 	free(id);
 }
 
@@ -123,19 +113,18 @@ static void read_result(struct reading *r, json_object *message)
 }
 
 /*
- * Takes the block that starts the text as a source, and returns what follows.
- * Its tag names the file after `attribute`.
+ * Emits the block that starts the text and closes at `end` as a source, and
+ * returns what follows. The opening tag names the file after `attribute`.
  */
 static struct span read_block(struct reading *r, struct span text,
 			      enum source_kind kind, const char *attribute,
 			      size_t end)
 {
 	size_t start = MIN(span_find(text, "\">") + 2, end);
-	char *path = span_dup(
-		span_between(span_take(text, start), attribute, "\">"));
+	struct span path =
+		span_between(span_take(text, start), attribute, "\">");
 
 	reading_source(r, kind, path, span_skip(span_take(text, end), start));
-	free(path);
 	text = span_skip(text, end);
 	return span_trim(span_skip(text, span_find(text, ">") + 1));
 }
@@ -153,7 +142,7 @@ static void read_prompt(struct reading *r, struct span text)
 		text = read_block(r, text, SOURCE_FILE, FILE_OPEN,
 				  MIN(span_find(text, "</file>\n" FILE_OPEN),
 				      span_find_last(text, "</file>")));
-	reading_source(r, SOURCE_USER, LOCATOR_USER, text);
+	reading_prompt(r, text);
 }
 
 /* Text that an extension adds to the conversation. */
@@ -163,7 +152,7 @@ static void read_custom(struct reading *r, json_object *message)
 	struct buf text = { 0 };
 
 	reading_text(json_get(message, "content"), &text);
-	reading_source(r, SOURCE_TOOL, *name ? name : "extension",
+	reading_source(r, SOURCE_TOOL, span_of(*name ? name : "extension"),
 		       buf_span(&text));
 	buf_release(&text);
 }
@@ -208,7 +197,7 @@ bool read_pi(struct reading *r, json_object *record)
 		reading_remember(r, "session", json_str(record, "id"));
 		reading_remember(r, "cwd", json_str(record, "cwd"));
 	} else {
-		return str_in(type, idle_entries);
+		return str_in(type, ignored_records);
 	}
 	return true;
 }

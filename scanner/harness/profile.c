@@ -10,25 +10,25 @@
 
 #define LAYOUT_KEYS                                                \
 	"min_depth max_depth search flat hidden nested gitignore " \
-	"linked_folder "                                           \
-	"linked_file any_case"
+	"linked_folder linked_file any_case"
 #define SEARCHES "cwd top repository parents all"
 
 /* Leaves the value alone if the key is absent. */
-static int number(const struct yaml *map, const char *key, int64_t *value)
+static int read_number(const struct yaml *map, const char *key, int64_t *value)
 {
 	return yaml_number(map, key, 0, INT32_MAX, value);
 }
 
-static int list(const struct yaml *map, const char *key, struct strings *value)
+static int read_list(const struct yaml *map, const char *key,
+		     struct strings *value)
 {
 	return yaml_strings(yaml_get(map, key), value);
 }
 
-static int fault_set(const struct yaml *map, const char *key, unsigned *value)
+static int read_faults(const struct yaml *map, const char *key, unsigned *value)
 {
 	struct strings names = { 0 };
-	int rc = list(map, key, &names);
+	int rc = read_list(map, key, &names);
 
 	EACH (name, names)
 		if (fault_named(*name) < FAULTS)
@@ -42,8 +42,8 @@ static int fault_set(const struct yaml *map, const char *key, unsigned *value)
 
 static int read_layout(struct layout *l, const struct yaml *map)
 {
-	return number(map, "min_depth", &l->min_depth) ||
-	       number(map, "max_depth", &l->max_depth) ||
+	return read_number(map, "min_depth", &l->min_depth) ||
+	       read_number(map, "max_depth", &l->max_depth) ||
 	       yaml_choice(map, "search", SEARCHES, &l->search) ||
 	       yaml_choice(map, "flat", "ignored unlisted listed command",
 			   &l->flat) ||
@@ -77,14 +77,14 @@ static int read_root(struct loading *l, const struct yaml *node)
 	return read_layout(&l->roots.v[l->roots.n - 1].layout, node);
 }
 
-static int read_off_rule(struct loading *l, const struct yaml *node)
+static int read_disable_rule(struct loading *l, const struct yaml *node)
 {
 	static const char *const tests[] = { [TEST_IS] = "is",
 					     [TEST_IS_NOT] = "is_not",
 					     [TEST_HAS] = "has",
 					     [TEST_LACKS] = "lacks" };
 	const struct yaml *item = yaml_get(node, "item");
-	struct off_rule *rule;
+	struct disable_rule *rule;
 	const char *in, *key;
 
 	if (yaml_check_keys(node, "in key is is_not has lacks item effect") <
@@ -92,12 +92,12 @@ static int read_off_rule(struct loading *l, const struct yaml *node)
 	    yaml_text(node, "in", &in) < 0 || yaml_text(node, "key", &key) < 0)
 		return -1;
 	PUSH(l->off,
-	     (struct off_rule){ .in = xstrdup(in), .key = xstrdup(key) });
+	     (struct disable_rule){ .in = xstrdup(in), .key = xstrdup(key) });
 	rule = &l->off.v[l->off.n - 1];
 	for (enum test test = TEST_IS; test < LEN(tests); test++)
 		if (yaml_get(node, tests[test])) {
 			rule->test = test;
-			if (list(node, tests[test], &rule->values) < 0)
+			if (read_list(node, tests[test], &rule->values) < 0)
 				return -1;
 		}
 	for (size_t i = 0; item && i < item->items.n; i++) {
@@ -141,31 +141,18 @@ static int read_instructions(struct instructions *in, const struct yaml *map)
 			map,
 			"user project fallback named_by first_only search") ||
 		yaml_copy(map, "named_by", &in->named_by) ||
-		list(map, "user", &in->user) ||
-		list(map, "project", &in->project) ||
-		list(map, "fallback", &in->fallback) ||
+		read_list(map, "user", &in->user) ||
+		read_list(map, "project", &in->project) ||
+		read_list(map, "fallback", &in->fallback) ||
 		yaml_flag(map, "first_only", &in->first_only) ||
 		yaml_choice(map, "search", SEARCHES, &in->search));
-}
-
-static int read_names(struct loading *l, const struct yaml *map)
-{
-	unsigned by_folder = 0;
-	int rc = yaml_choice(map, "name", "declared folder", &by_folder);
-
-	l->by_folder = by_folder;
-	return rc || yaml_flag(map, "alias", &l->alias) ||
-	       yaml_copy(map, "replace", &l->replace) ||
-	       number(map, "max_name", &l->max_name) ||
-	       yaml_choice(map, "duplicates", "first neither vary",
-			   &l->duplicates) ||
-	       yaml_flag(map, "project_overrides", &l->project_overrides) ||
-	       list(map, "bundled", &l->bundled);
 }
 
 /* `map` may be NULL. Release the result either way. */
 static int loading_read(struct loading *l, const struct yaml *map)
 {
+	unsigned by_folder = 0;
+
 	*l = (struct loading){
 		.layout = { .min_depth = 1,
 			    .max_depth = 1,
@@ -182,25 +169,33 @@ static int loading_read(struct loading *l, const struct yaml *map)
 		    map, "order skip skip_in_skill name alias replace max_name "
 			 "max_size budget max_description fatal disregard "
 			 "duplicates project_overrides bundled settings "
-			 "disable "
-			 "more_roots trusted "
-			 "plugins instructions " LAYOUT_KEYS) ||
+			 "disable more_roots trusted plugins "
+			 "instructions " LAYOUT_KEYS) ||
 	    read_layout(&l->layout, map) ||
 	    read_each(l, yaml_get(map, "order"), read_root) ||
-	    read_names(l, map) || list(map, "skip", &l->skip) ||
-	    list(map, "skip_in_skill", &l->skip_in_skill) ||
-	    number(map, "max_size", &l->max_size) ||
-	    number(map, "budget", &l->budget) ||
-	    number(map, "max_description", &l->max_description) ||
-	    fault_set(map, "fatal", &l->fatal) ||
-	    fault_set(map, "disregard", &l->disregard) ||
-	    list(map, "settings", &l->settings) ||
-	    read_each(l, yaml_get(map, "disable"), read_off_rule) ||
+	    yaml_choice(map, "name", "declared folder", &by_folder) ||
+	    yaml_flag(map, "alias", &l->alias) ||
+	    yaml_copy(map, "replace", &l->replace) ||
+	    read_number(map, "max_name", &l->max_name) ||
+	    yaml_choice(map, "duplicates", "first neither vary",
+			&l->duplicates) ||
+	    yaml_flag(map, "project_overrides", &l->project_overrides) ||
+	    read_list(map, "bundled", &l->bundled) ||
+	    read_list(map, "skip", &l->skip) ||
+	    read_list(map, "skip_in_skill", &l->skip_in_skill) ||
+	    read_number(map, "max_size", &l->max_size) ||
+	    read_number(map, "budget", &l->budget) ||
+	    read_number(map, "max_description", &l->max_description) ||
+	    read_faults(map, "fatal", &l->fatal) ||
+	    read_faults(map, "disregard", &l->disregard) ||
+	    read_list(map, "settings", &l->settings) ||
+	    read_each(l, yaml_get(map, "disable"), read_disable_rule) ||
 	    yaml_copy(map, "more_roots", &l->more_roots) ||
 	    yaml_copy(map, "trusted", &l->trusted) ||
 	    read_plugins(l, yaml_get(map, "plugins")) ||
 	    read_instructions(&l->instructions, yaml_get(map, "instructions")))
 		return -1;
+	l->by_folder = by_folder;
 	return 0;
 }
 
@@ -282,17 +277,8 @@ static int add_roots(struct profile *p, const struct yaml *list)
 	return rc;
 }
 
-static int read_roots(struct profile *p, const struct yaml *map)
-{
-	if (yaml_check_keys(map, "user plugin project") < 0 ||
-	    add_roots(p, yaml_get(map, "user")) < 0 ||
-	    add_roots(p, yaml_get(map, "plugin")) < 0)
-		return -1;
-	return yaml_strings(yaml_get(map, "project"), &p->project_roots);
-}
-
-/* A variable names one file, in the folder or anywhere else. */
-static void place_file(struct transcript_kind *kind)
+/* Expands `files` that is a variable, naming one file in any folder. */
+static void expand_file(struct transcript_kind *kind)
 {
 	char *path = path_expand(kind->folder, kind->files);
 
@@ -304,7 +290,7 @@ static void place_file(struct transcript_kind *kind)
 	}
 }
 
-/* A path, or the place of one in the harness's settings. */
+/* Reads `folder`: a path, or the key of a path in a harness's settings file. */
 static int read_folder(const struct yaml *map, char **folder)
 {
 	const struct yaml *node = yaml_get(map, "folder");
@@ -348,7 +334,7 @@ static int add_kind(struct profile *p, const struct yaml *map)
 		return yaml_fault(yaml_get(map, "reader"),
 				  "there is no reader '%s'", kind->reader);
 	if (kind->files[0] == '$')
-		place_file(kind);
+		expand_file(kind);
 	if (yaml_strings(yaml_get(map, "rows"), &kind->rows) < 0)
 		return -1;
 	/* The same format in another place need not repeat its queries. */
@@ -359,33 +345,6 @@ static int add_kind(struct profile *p, const struct yaml *map)
 	return yaml_strings(yaml_get(map, "skip"), &kind->skip);
 }
 
-static int read_transcripts(struct profile *p, const struct yaml *node)
-{
-	if (node->type != YAML_LIST)
-		return add_kind(p, node);
-	EACH (map, node->items)
-		if (add_kind(p, map) < 0)
-			return -1;
-	return 0;
-}
-
-static int read_loading(struct profile *p, const struct yaml *root)
-{
-	const char *home = NULL;
-
-	if ((yaml_get(root, "home") && yaml_text(root, "home", &home) < 0) ||
-	    loading_read(&p->loading, yaml_get(root, "loading")) < 0)
-		return -1;
-	p->home = home ? path_expand(NULL, home) : NULL;
-	if (p->loading.roots.n)
-		return 0;
-	EACH (path, p->project_roots)
-		loading_add_root(&p->loading, *path);
-	EACH (path, p->roots)
-		loading_add_root(&p->loading, *path);
-	return 0;
-}
-
 struct profile *profile_named(const struct profiles *all, const char *name)
 {
 	EACH (p, *all)
@@ -394,46 +353,60 @@ struct profile *profile_named(const struct profiles *all, const char *name)
 	return NULL;
 }
 
-static struct profile *slot_for(struct profiles *all, const char *name)
-{
-	struct profile *p = profile_named(all, name);
-
-	if (p) {
-		profile_release(p);
-		return p;
-	}
-	PUSH(*all, (struct profile){ 0 });
-	return &all->v[all->n - 1];
-}
-
-static int add_file(void *context, const struct yaml *root)
+static int add_profile(void *context, const struct yaml *root)
 {
 	const struct yaml *roots = yaml_get(root, "roots");
 	const struct yaml *transcripts = yaml_get(root, "transcripts");
-	const char *name;
+	const char *name, *home = NULL;
+	struct profiles *all = context;
 	struct profile *p;
 
-	/* The last four are read where they are used: see profile.h. */
+	/* The last four keys are read where they are used: see profile.h. */
 	if (yaml_check_keys(root, "name checked home session_variable roots "
 				  "loading transcripts "
 				  "hook notice gate installers") < 0 ||
 	    yaml_text(root, "name", &name) < 0)
 		return -1;
-	p = slot_for(context, name);
+	if ((p = profile_named(all, name))) {
+		profile_release(p);
+	} else {
+		PUSH(*all, (struct profile){ 0 });
+		p = &all->v[all->n - 1];
+	}
 	p->name = xstrdup(name);
 	if (yaml_copy(root, "checked", &p->checked) < 0 ||
-	    yaml_copy(root, "session_variable", &p->session_variable) < 0 ||
-	    (roots && read_roots(p, roots) < 0))
+	    yaml_copy(root, "session_variable", &p->session_variable) < 0)
 		return -1;
-	if (read_loading(p, root) < 0)
+	if (roots && (yaml_check_keys(roots, "user plugin project") < 0 ||
+		      add_roots(p, yaml_get(roots, "user")) < 0 ||
+		      add_roots(p, yaml_get(roots, "plugin")) < 0 ||
+		      read_list(roots, "project", &p->project_roots) < 0))
 		return -1;
-	return transcripts ? read_transcripts(p, transcripts) : 0;
+	if ((yaml_get(root, "home") && yaml_text(root, "home", &home) < 0) ||
+	    loading_read(&p->loading, yaml_get(root, "loading")) < 0)
+		return -1;
+	p->home = home ? path_expand(NULL, home) : NULL;
+	/* With no `order`, a project's roots load before the user's. */
+	if (!p->loading.roots.n) {
+		EACH (path, p->project_roots)
+			loading_add_root(&p->loading, *path);
+		EACH (path, p->roots)
+			loading_add_root(&p->loading, *path);
+	}
+	if (!transcripts)
+		return 0;
+	if (transcripts->type != YAML_LIST)
+		return add_kind(p, transcripts);
+	EACH (map, transcripts->items)
+		if (add_kind(p, map) < 0)
+			return -1;
+	return 0;
 }
 
 int profiles_load(struct profiles *all, const char *user_dir)
 {
 	*all = (struct profiles){ 0 };
-	return rules_load(user_dir, "harnesses/*.yaml", add_file, all);
+	return rules_load(user_dir, "harnesses/*.yaml", add_profile, all);
 }
 
 void profiles_release(struct profiles *all)

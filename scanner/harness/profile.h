@@ -12,9 +12,9 @@
 /* Where a harness looks for a project's files, from the working directory. */
 enum search {
 	SEARCH_CWD,
-	SEARCH_TOP,	   /* the top of the repository alone */
-	SEARCH_REPOSITORY, /* up to there; outside of one, here alone */
-	SEARCH_PARENTS,	   /* up to there; outside of one, all the way */
+	SEARCH_TOP,	   /* only the top of the repository */
+	SEARCH_REPOSITORY, /* up to the top; with no repository, the cwd */
+	SEARCH_PARENTS,	   /* up to the top; with no repository, up to / */
 	SEARCH_ALL,
 };
 
@@ -40,13 +40,15 @@ struct layout {
 };
 
 struct load_root {
-	char *path; /* relative for a project's */
+	char *path; /* relative, if the root is a project's */
 	struct layout layout;
 };
 
+/* How a `disable` rule compares a value. */
 enum test { TEST_SET, TEST_IS, TEST_IS_NOT, TEST_HAS, TEST_LACKS, TEST_ITEM };
 
-struct off_rule {
+/* One item of a profile's `disable`. */
+struct disable_rule {
 	char *in; /* "front-matter", "settings", or a file in the skill */
 	char *key;
 	enum test test;
@@ -54,9 +56,10 @@ struct off_rule {
 	enum effect effect;
 };
 
+/* The instruction files that a harness reads, such as AGENTS.md. */
 struct instructions {
 	struct strings user, project;
-	bool first_only; /* of each list, in each folder */
+	bool first_only; /* only the first file of a list counts, per folder */
 	enum search search;
 	struct strings fallback; /* in a folder that has none of `project` */
 	char *named_by; /* a key in the settings that replaces `project` */
@@ -68,14 +71,14 @@ struct loading {
 	struct layout layout;
 	struct strings skip, skip_in_skill;
 	bool by_folder; /* the name is the folder's, not the declared one */
-	bool alias;	/* the other one works too */
+	bool alias;	/* the folder's and the declared name both work */
 	char *replace;	/* characters of a name that become '-' */
 	int64_t max_name, max_size, budget, max_description;
-	unsigned fatal, disregard; /* of enum fault */
+	unsigned fatal, disregard; /* a bit for each enum fault */
 	enum duplicates duplicates;
 	bool project_overrides;
 	struct strings bundled, settings;
-	VEC(struct off_rule) off;
+	VEC(struct disable_rule) off;
 	char *more_roots, *trusted; /* keys in the settings */
 	struct {
 		char *folders, *index;
@@ -84,7 +87,7 @@ struct loading {
 	struct instructions instructions;
 };
 
-/* Files of one format in which a harness tells what its sessions did. */
+/* Transcripts of one format, and where a harness keeps them. */
 struct transcript_kind {
 	char *reader;
 	char *folder; /* NULL if it needs a variable that is not set */
@@ -96,12 +99,12 @@ struct transcript_kind {
 
 struct profile {
 	char *name;
-	char *checked;		/* the version that it describes */
+	char *checked; /* the version of the harness that it describes */
+	char *home;    /* exists if the harness is in use; or NULL */
+	char *session_variable; /* gives tools the session's id; or NULL */
 	struct strings roots;	/* the user's and plugins', absolute */
-	char *home;		/* it is in use if this exists; or NULL */
-	char *session_variable; /* has the id in its tools' shells; or NULL */
-	struct loading loading;
 	struct strings project_roots; /* relative to a project */
+	struct loading loading;
 	VEC(struct transcript_kind) transcripts;
 };
 
@@ -110,14 +113,14 @@ struct profiles {
 	size_t n, cap;
 };
 
-/* A user's profile replaces ours of the same name. Release either way. */
+/* A user's profile replaces the built-in one. Release the list either way. */
 int profiles_load(struct profiles *all, const char *user_dir);
 void profiles_release(struct profiles *all);
 
-/* NULL if there is none. */
+/* NULL if there is no profile of that name. */
 struct profile *profile_named(const struct profiles *all, const char *name);
 
-/* The kind that a transcript is of, by its name, or else the first; or NULL. */
+/* The kind whose `files` match the path's name, or else the first; or NULL. */
 const struct transcript_kind *profile_transcript(const struct profile *p,
 						 const char *path);
 

@@ -1,5 +1,7 @@
 #include "scanner/harness/reader.h"
 
+#include <limits.h>
+
 #include "scanner/base/clock.h"
 #include "scanner/base/path.h"
 #include "scanner/shell/shell.h"
@@ -34,7 +36,7 @@ void reader_record(reader_fn *reader, struct reading *r, json_object *record)
 		json_set_int(r->state, "previous", r->time);
 }
 
-/* The piece may start within a record, so it cannot be parsed. */
+/* The text may start within a record, so it cannot be parsed as JSON. */
 int64_t reader_last_time(struct span text)
 {
 	static const char key[] = "\"timestamp\":";
@@ -84,26 +86,43 @@ void reading_emit(struct reading *r, struct event event)
 }
 
 void reading_source(struct reading *r, enum source_kind kind,
-		    const char *locator, struct span text)
+		    struct span locator, struct span text)
 {
 	struct event event = { .type = EVENT_SOURCE, .text = text };
+	char *name = span_dup(locator), *path = NULL;
 
-	if (!locator || !*locator || !text.n)
-		return;
-	event.source.kind = kind;
-	event.source.locator = kind == SOURCE_FILE || kind == SOURCE_SKILL
-				       ? path_absolute(reading_cwd(r), locator)
-				       : xstrdup(locator);
-	if (event.source.locator)
-		reading_emit(r, event);
-	free(event.source.locator);
+	event.source = (struct input){ kind, name };
+	if (*name && text.n) {
+		if (kind == SOURCE_FILE || kind == SOURCE_SKILL)
+			event.source.locator = path =
+				path_absolute(reading_cwd(r), name);
+		if (event.source.locator)
+			reading_emit(r, event);
+	}
+	free(path);
+	free(name);
 }
 
-void reading_call(struct reading *r, const char *call, const struct action *a)
+void reading_prompt(struct reading *r, struct span text)
+{
+	reading_source(r, SOURCE_USER, span_of(LOCATOR_USER), text);
+}
+
+void reading_skill(struct reading *r, struct span dir, struct span text)
+{
+	char *path =
+		xformat("%.*s/" SKILL_FILE, (int)MIN(dir.n, PATH_MAX), dir.p);
+
+	reading_source(r, SOURCE_SKILL, span_of(path), text);
+	free(path);
+}
+
+void reading_call(struct reading *r, const char *call, struct action *a)
 {
 	reading_emit(r, (struct event){ .type = EVENT_CALL,
 					.call = call,
 					.action = a });
+	action_release(a);
 }
 
 void reading_result(struct reading *r, const char *call, enum outcome outcome,
@@ -118,20 +137,19 @@ void reading_result(struct reading *r, const char *call, enum outcome outcome,
 void reading_shell(struct action *a, const char *cwd, const char *dir,
 		   struct span command)
 {
-	char *there = dir ? path_absolute(cwd, dir) : NULL;
+	char *absolute = dir ? path_absolute(cwd, dir) : NULL;
 
-	shell_describe(a, dir ? there : cwd, command);
-	free(there);
+	shell_describe(a, dir ? absolute : cwd, command);
+	free(absolute);
 }
 
 void reading_typed_command(struct reading *r, struct event call)
 {
-	reading_source(r, SOURCE_USER, LOCATOR_USER,
-		       buf_span(&call.action->text));
+	reading_prompt(r, buf_span(&call.action->text));
 	reading_emit(r, call);
 }
 
-/* It began at some time since the record before, and its time is its id. */
+/* The command began after the previous record. Its time serves as its id. */
 void reading_typed_run(struct reading *r, struct span command,
 		       struct span output)
 {
@@ -160,6 +178,43 @@ void reading_text(json_object *content, struct buf *out)
 	}
 }
 
+struct span reading_file_name(struct span text)
+{
+	size_t n = 0;
+
+	while (n < text.n &&
+	       (is_alnum(text.p[n]) || is_one_of(text.p[n], "._-")))
+		n++;
+	while (n && text.p[n - 1] == '.')
+		n--;
+	return span_take(text, n);
+}
+
+void reading_tool(struct action *a, const struct tool_names *tools,
+		  const char *name, json_object *arguments, const char *cwd,
+		  const char *path)
+{
+	bool grep = str_in(name, tools->grep);
+
+	if (str_in(name, tools->write)) {
+		action_write(a, cwd, path, true);
+		buf_add(&a->text, json_text(arguments, "content"));
+	} else if (str_in(name, tools->read) ||
+		   (grep && shell_names_file(path))) {
+		action_show_file(a, cwd, path);
+	} else if (grep || str_in(name, tools->search)) {
+		inputs_add(&a->shown, SOURCE_TOOL, name);
+	} else if (str_in(name, tools->subagent)) {
+		inputs_add(&a->shown, SOURCE_AGENT, LOCATOR_AGENT);
+		json_strings(arguments, &a->text);
+	} else if (str_in(name, tools->question)) {
+		inputs_add(&a->shown, SOURCE_USER, LOCATOR_USER);
+		json_strings(arguments, &a->text);
+	} else if (!str_in(name, tools->ignored)) {
+		reading_other_tool(a, name, arguments);
+	}
+}
+
 void reading_other_tool(struct action *a, const char *name,
 			json_object *arguments)
 {
@@ -173,7 +228,10 @@ void reading_other_tool(struct action *a, const char *name,
 	for (size_t i = 0; i < LEN(path_keys); i++)
 		action_target(a, NULL, json_str(arguments, path_keys[i]),
 			      SCOPE_NAMED);
-	/* A question about a page has the page's words, and is no echo. */
+	/*
+	 * Arguments that only ask about a page quote it, and are not the
+	 * model's own text.
+	 */
 	if (!web || a->targets.n)
 		json_strings(arguments, &a->text);
 }

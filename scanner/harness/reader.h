@@ -6,7 +6,7 @@
 #include "scanner/harness/tally.h"
 #include "scanner/source/action.h"
 
-/* For a transcript and for the feed. */
+/* The longest record of a transcript or of the feed. */
 #define SESSION_LINE_MAX (64 * MIB)
 
 enum event_type {
@@ -18,9 +18,9 @@ enum event_type {
 
 enum outcome {
 	OUTCOME_DONE,
-	OUTCOME_RUNNING, /* it goes on in the background */
-	OUTCOME_FAILED,	 /* it wrote nothing, but its text is the tool's */
-	OUTCOME_REFUSED, /* it never ran, and its text is no source */
+	OUTCOME_RUNNING, /* the call goes on in the background */
+	OUTCOME_FAILED,	 /* the call wrote nothing; its text is a source */
+	OUTCOME_REFUSED, /* the call never ran; its text is no source */
 };
 
 /* A hash is the first bytes of a SHA-256, or 0 if there is no such file. */
@@ -36,30 +36,34 @@ struct mutation {
 	VEC(struct mutated_file) files;
 };
 
-/* Everything in it is borrowed for the length of the call. */
+/* Every pointer is borrowed, and valid only during the `emit` callback. */
 struct event {
 	enum event_type type;
 	const char *session, *cwd;
-	const char *parent;  /* a session whose reading this one has too */
-	int64_t time;	     /* by the harness's clock; 0 if unknown */
-	struct span text;    /* of a source or a result */
-	struct input source; /* EVENT_SOURCE */
-	const char *call;    /* the id, for the others */
-	const struct action *action; /* EVENT_CALL, as are the next two */
-	int64_t started;	     /* if it began before `time` */
-	bool approved;		     /* it did not begin before `time` */
-	enum outcome outcome;	     /* EVENT_RESULT, as is the next */
-	const char *output;	     /* a file that the result goes to */
-	/* EVENT_MUTATION. Its session may be "". */
+	const char *parent; /* a session whose sources this one inherits */
+	int64_t time;	    /* by the harness's clock; 0 if unknown */
+	struct span text;   /* of a source or a result */
+	const char *call;   /* the call's id; not set for EVENT_SOURCE */
+	/* For EVENT_SOURCE: */
+	struct input source;
+	/* For EVENT_CALL: */
+	const struct action *action;
+	int64_t started; /* set if the call began before `time` */
+	bool approved;	 /* the call cannot have begun before `time` */
+	/* For EVENT_RESULT: */
+	enum outcome outcome;
+	const char *output; /* a file that the result goes to */
+	/* For EVENT_MUTATION, whose session may be "": */
 	const struct mutation *mutation;
 };
 
+/* One transcript, while a reader goes through it. */
 struct reading {
 	const char *transcript;
 	/*
-	 * What a reader must remember from one record to the next. It is
-	 * stored, so it holds no session text. "session", "parent" and "cwd"
-	 * go into every event.
+	 * What a reader must remember from one record to the next. The state is
+	 * stored, so it must hold no session text. Its "session", "parent" and
+	 * "cwd" go into every event.
 	 */
 	json_object *state;
 	int64_t time; /* of the record being read */
@@ -74,7 +78,7 @@ struct reading {
  */
 typedef bool reader_fn(struct reading *r, json_object *record);
 
-/* NULL if there is none. */
+/* NULL if there is no reader of that name. */
 reader_fn *reader_named(const char *name);
 
 /* Sets the time from the record, has the reader read it, and tallies it. */
@@ -84,9 +88,10 @@ void reader_record(reader_fn *reader, struct reading *r, json_object *record);
 int64_t reader_last_time(struct span text);
 
 struct plugin_install {
-	char *name; /* the caller frees it, and with it the market */
-	char *market;
-	const char *folder, *project; /* borrowed; for one project, or NULL */
+	char *name;	     /* the caller frees it */
+	char *market;	     /* points into the allocation of `name` */
+	const char *folder;  /* borrowed, as is `project` */
+	const char *project; /* NULL if the plugin is for every project */
 };
 
 struct plugin_installs {
@@ -101,13 +106,13 @@ void plugin_index_read(json_object *index, struct plugin_installs *out);
 reader_fn read_claude_code, read_codex, read_gemini, read_pi;
 reader_fn read_opencode, read_hermes, read_hermes_ledger;
 
-/* Keeps a string in the state, unless it is NULL. */
+/* Keeps a string in the state, unless the string is NULL or empty. */
 void reading_remember(struct reading *r, const char *key, const char *value);
 const char *reading_cwd(const struct reading *r);
 
 /*
- * The rows of many sessions lie mixed in a database, so each has its own
- * "session", "parent", "cwd" and "time".
+ * Takes "session", "parent", "cwd" and "time" from a row of a database, where
+ * the rows of many sessions are mixed.
  */
 void reading_enter(struct reading *r, json_object *row);
 
@@ -115,8 +120,14 @@ void reading_emit(struct reading *r, struct event event);
 
 /* A file's locator may be relative to the session's directory. */
 void reading_source(struct reading *r, enum source_kind kind,
-		    const char *locator, struct span text);
-void reading_call(struct reading *r, const char *call, const struct action *a);
+		    struct span locator, struct span text);
+void reading_prompt(struct reading *r, struct span text);
+
+/* Emits the text of the skill in the folder `dir` as a source. */
+void reading_skill(struct reading *r, struct span dir, struct span text);
+
+/* Emits a call, and releases the action. */
+void reading_call(struct reading *r, const char *call, struct action *a);
 void reading_result(struct reading *r, const char *call, enum outcome outcome,
 		    struct span text);
 
@@ -130,11 +141,37 @@ void reading_shell(struct action *a, const char *cwd, const char *dir,
 /* Emits a command that the user typed: both a source and a call. */
 void reading_typed_command(struct reading *r, struct event call);
 
-/* The same for one that is recorded only when it has ended, with no id. */
+/* Emits a typed command that is recorded only once it has ended, with no id. */
 void reading_typed_run(struct reading *r, struct span command,
 		       struct span output);
 
-/* Describes a call to a tool that we know nothing about, such as by MCP. */
+/*
+ * The file name that starts `text`, less any full stops after it. A result that
+ * says where the harness saved its full text could be a page that names any
+ * file, so a reader takes only this last component, and works out the folder.
+ */
+struct span reading_file_name(struct span text);
+
+/* A harness's names for the common tools. Each is a list of words, or NULL. */
+struct tool_names {
+	const char *write; /* fills the file with the argument "content" */
+	const char *read;
+	const char *grep;   /* reads the file, or else searches a folder */
+	const char *search; /* lists or searches many files */
+	const char *subagent;
+	const char *question; /* asks the user */
+	const char *ignored;  /* only acknowledges or repeats the model */
+};
+
+/*
+ * Describes a call to one of the common tools, or else to an unknown tool.
+ * `path` is the file or folder that the arguments name.
+ */
+void reading_tool(struct action *a, const struct tool_names *tools,
+		  const char *name, json_object *arguments, const char *cwd,
+		  const char *path);
+
+/* Describes a call to an unknown tool, such as one of an MCP server. */
 void reading_other_tool(struct action *a, const char *name,
 			json_object *arguments);
 

@@ -6,7 +6,7 @@
  */
 #define BLIND_RUN 20
 
-/* The same, before a session's first prompt. */
+/* The run that makes a reader blind before a session's first event. */
 #define BLIND_START 5
 
 void tally_record(struct tally *t, bool known)
@@ -29,7 +29,7 @@ void tally_event(struct tally *t)
 	t->missed = 0;
 }
 
-/* A session that yielded before may have been resumed by a newer version. */
+/* A session with earlier events may have been resumed by a newer harness. */
 bool tally_blind(const struct tally *t)
 {
 	if (t->events)

@@ -5,8 +5,8 @@
 #include "scanner/base/base.h"
 
 struct tally {
-	int64_t records; /* of every kind */
-	int64_t unknown;
+	int64_t records;    /* including the unknown and unreadable */
+	int64_t unknown;    /* of a type that the reader does not know */
 	int64_t unreadable; /* not even JSON objects */
 	int64_t events;
 	int64_t missed; /* unknown or unreadable, since the last event */

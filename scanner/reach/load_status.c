@@ -86,7 +86,7 @@ static bool equals(json_object *value, const char *pattern,
 	return same;
 }
 
-static bool fits(json_object *value, const struct off_rule *rule,
+static bool fits(json_object *value, const struct disable_rule *rule,
 		 const struct disable_subject *s)
 {
 	bool any = false, all = true;
@@ -100,7 +100,7 @@ static bool fits(json_object *value, const struct off_rule *rule,
 	return rule->test == TEST_ITEM ? all : any;
 }
 
-static bool holds(json_object *value, const struct off_rule *rule,
+static bool holds(json_object *value, const struct disable_rule *rule,
 		  const struct disable_subject *s)
 {
 	bool found = fits(value, rule, s);
@@ -118,7 +118,7 @@ static bool holds(json_object *value, const struct off_rule *rule,
 
 /* Lists add up over the files. For a single value, the last file counts. */
 static bool in_settings(const struct harness_config *h,
-			const struct off_rule *rule,
+			const struct disable_rule *rule,
 			const struct disable_subject *s, struct buf *why)
 {
 	bool single = rule->test == TEST_IS || rule->test == TEST_IS_NOT;
@@ -138,7 +138,7 @@ static bool in_settings(const struct harness_config *h,
 	return holds(NULL, rule, s);
 }
 
-static bool in_side_file(const struct off_rule *rule,
+static bool in_side_file(const struct disable_rule *rule,
 			 const struct disable_subject *s, struct buf *why)
 {
 	char *dir = xstrdup(s->route), *path;
@@ -157,7 +157,7 @@ static bool in_side_file(const struct off_rule *rule,
 }
 
 /* The first rule that holds, with the place that says so added to `why`. */
-static const struct off_rule *
+static const struct disable_rule *
 find_disable_rule(const struct harness_config *h,
 		  const struct disable_subject *skill, struct buf *why)
 {
@@ -450,7 +450,7 @@ static void check_disabled(struct load_status *o,
 				     regarded ? o->item->file->front.fields
 					      : NULL };
 	struct buf why = { 0 };
-	const struct off_rule *rule = find_disable_rule(h, &s, &why);
+	const struct disable_rule *rule = find_disable_rule(h, &s, &why);
 
 	if (rule)
 		load_status_demote(o, effects[rule->effect].state,

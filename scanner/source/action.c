@@ -72,17 +72,17 @@ struct target *action_target(struct action *a, const char *cwd,
 }
 
 void action_write(struct action *a, const char *cwd, const char *path,
-		  bool whole)
+		  bool replaces)
 {
 	struct target *t = action_target(a, cwd, path, SCOPE_PATH);
 
 	if (t) {
-		t->whole = whole;
+		t->whole = replaces;
 		t->literal = true;
 	}
 }
 
-/* The file that a line of a patch names, if any. It follows `before`. */
+/* The file that a line of a patch names, if any. `before` is the line above. */
 static struct span patched_file(struct span before, struct span line)
 {
 	static const char *const headers[] = {

@@ -16,7 +16,7 @@ enum source_kind {
 
 const char *source_kind_name(enum source_kind kind);
 
-/* SOURCE_KINDS if there is none of that name. */
+/* SOURCE_KINDS if there is no kind of that name. */
 enum source_kind source_kind_named(const char *name);
 
 /* The locator of typed text, and of a subagent's answer. */
@@ -31,7 +31,7 @@ struct input {
 
 #define INPUTS_MAX 16
 
-/* A tool that stands for the inputs that had no room, or were not read. */
+/* A tool source that stands for the inputs that a limit left out. */
 extern const struct input input_unlisted;
 
 struct inputs {
@@ -40,7 +40,7 @@ struct inputs {
 };
 
 /*
- * Passes over repeats and NULL. All past INPUTS_MAX become one
+ * Ignores a repeat or a NULL locator. All inputs past INPUTS_MAX become one
  * input_unlisted. A locator is cut at PATH_MAX bytes.
  */
 void inputs_add(struct inputs *list, enum source_kind kind,
@@ -50,27 +50,28 @@ void inputs_release(struct inputs *list);
 
 /* How surely a call writes to a path, weakest first. */
 enum scope {
-	SCOPE_NAMED, /* a program that we do not know was given the path */
-	SCOPE_TREE,  /* it changes something below, as git checkout does */
-	SCOPE_PATH,  /* it writes this very file */
+	SCOPE_NAMED, /* an unknown program was given the path */
+	SCOPE_TREE,  /* the call changes something below the path */
+	SCOPE_PATH,  /* the call writes this very file */
 };
 
+/* A path that a call may write. */
 struct target {
 	char *path;
 	enum scope scope;
-	bool whole;	    /* it replaces the file's content */
-	bool literal;	    /* it adds only what the call spells out */
-	bool textless;	    /* it adds nothing, as rm and chmod do not */
-	bool folder;	    /* it makes this folder, and all that is in it */
-	bool guess;	    /* it might put a new skill below, and no more */
-	struct inputs from; /* piped or copied into it */
+	bool whole;	    /* the call replaces all of the content */
+	bool literal;	    /* the call adds only text that it spells out */
+	bool textless;	    /* the call adds no text, as with rm or chmod */
+	bool folder;	    /* the call makes this folder and all in it */
+	bool guess;	    /* at most, the call puts a new skill below */
+	struct inputs from; /* sources piped or copied into the path */
 };
 
 struct action {
-	struct inputs shown; /* where its result comes from */
+	struct inputs shown; /* the sources of the call's result */
 	VEC(struct target) targets;
-	struct buf text; /* the model's own words: its arguments */
-	bool cut;	 /* a limit was met, so it may do more than this */
+	struct buf text; /* the arguments, which the model wrote */
+	bool cut;	 /* a limit was met: the call may do more */
 };
 
 /*
@@ -80,12 +81,14 @@ struct action {
 struct target *action_target(struct action *a, const char *cwd,
 			     const char *path, enum scope scope);
 
-/* Adds a file that the call fills with, or gives, text of its own. */
+/* Adds a file to which the call writes text from its own arguments. */
 void action_write(struct action *a, const char *cwd, const char *path,
-		  bool whole);
+		  bool replaces);
 
 /* Adds the files of a patch, in apply_patch's format or the unified one. */
 void action_patch(struct action *a, const char *cwd, struct span patch);
+
+/* Adds a file as a source of the call's result. */
 void action_show_file(struct action *a, const char *cwd, const char *path);
 void action_release(struct action *a);
 

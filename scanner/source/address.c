@@ -11,7 +11,7 @@
 #define TAG_LENGTH 12
 #define TAGS_MAX 16
 
-/* Those in the fragment of a stored URL. Empty for any other fragment. */
+/* The tags in the fragment of a stored URL. Empty for any other fragment. */
 static struct span tags_of_url(const char *url)
 {
 	struct span tags = span_between(span_of(url), FRAGMENT, "#");
@@ -133,7 +133,7 @@ struct span address_indexed(const char *address)
 bool address_covers(const char *named, const char *address)
 {
 	struct span page = address_page(address), tag, id;
-	struct span wanted = tags_of(named), had = tags_of(address);
+	struct span wanted = tags_of(named), present = tags_of(address);
 
 	if (!span_eq(address_page(named), page))
 		return false;
@@ -142,10 +142,10 @@ bool address_covers(const char *named, const char *address)
 	/* A keyed locator without tags may date from before there were any. */
 	if (!address[page.n])
 		return span_starts(page, ADDRESS_KEYED);
-	if (!span_eq(span_take(had, id.n), id))
+	if (!span_eq(span_take(present, id.n), id))
 		return true;
 	while (span_cut(&wanted, '-', &tag))
-		if (!memmem(had.p, had.n, tag.p, tag.n))
+		if (!memmem(present.p, present.n, tag.p, tag.n))
 			return false;
 	return true;
 }

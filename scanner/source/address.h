@@ -26,12 +26,12 @@
 #define ADDRESS_KEYED "keyed:"
 #define ADDRESS_TAGS "/&"
 
-/* Each result belongs to the caller. A keyed locator is its own address. */
+/* The caller frees each `char *` here. A keyed locator is its own address. */
 char *address_of(enum source_kind kind, const char *locator);
 
 /*
  * A URL as it may be stored: redacted, with its tags as the fragment. `tokens`
- * is as for url_removed_values(). Without a key it gains no tags.
+ * is as for url_removed_values(). With a NULL key, no tags are added.
  */
 char *address_tag_url(const struct digest *key, const char *url, bool tokens);
 
@@ -42,16 +42,21 @@ struct span address_page(const char *address);
 struct span address_indexed(const char *address);
 
 /*
- * Could a source at `address` be the one that `named` stands for? It must be
- * the same page and have each of the tags, unless they cannot be compared.
+ * Could a source at `address` be the one that the address `named` stands for?
+ * It must be the same page and have each tag of `named`, unless the tags cannot
+ * be compared.
  */
 bool address_covers(const char *named, const char *address);
 
-/* Of a recorded skill. Version 0 gives the start of them all. */
+/*
+ * A recorded skill's address. Version 0 gives the prefix of all its versions.
+ */
 char *address_of_skill(int64_t skill, int64_t version);
 
-/* Replaces each step but the first and the tags by a keyed hash of the way to
- * it. */
+/*
+ * Makes a keyed address: each step but the first and the tags is replaced by a
+ * keyed hash of the address up to and including that step.
+ */
 char *address_hide(const struct digest *key, const char *address);
 
 #endif
