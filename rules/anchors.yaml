@@ -1,8 +1,8 @@
 ---
 # The kinds of token that tie a reworded line to its source. Each pattern is
 # PCRE2 with spaces ignored, and what it matches (after any \K) is the token.
-# A token that fits an "everyday" glob, in lower case, ties nothing. A weak
-# kind is one that all the pages on a subject are apt to share.
+# A token that fits an "everyday" glob, in lower case, ties nothing. A kind
+# is weak if all the pages on a subject are apt to share its tokens.
 
 url:
   pattern: |
@@ -46,7 +46,7 @@ package:
             (?: [ ]+ (?: global | tool | --? [\w-]+ ) )* [ ]+
             (?: install | add (?: [ ] package )? | get | require | i | dlx )
           | \b (?: npx | bunx | uvx | pipx [ ] run | pacman [ ] -S\w* )
-          # One more after the last, unless it could be a word of prose.
+          # A further package in a list, unless it could be a word of prose.
           | \G (?<= \w ) (?: [@=<>~^]+ [\w.]+ )?
             (?= [ ]+ (?: @ | \w+ [-_] \w ) ) )
         (?: [ ]+ --? [\w-]+ )* [ ]+ ["']? \K @? [A-Za-z] [\w./-]* \w )

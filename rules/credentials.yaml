@@ -1,9 +1,9 @@
 ---
-# Files that hold credentials. A version has their name, size and a keyed hash.
-# Names are fnmatch(3) patterns in which case does not count. They also cover
-# backups such as .env.bak.
+# Files that hold credentials. A version stores only such a file's name, size
+# and keyed hash. Names are fnmatch(3) patterns in which case does not count. A
+# name also covers its backups, such as .env.bak.
 
-# These are content unless they hold a private key.
+# Example files are stored as usual, unless they hold a private key.
 examples: [
   "*example*", "*sample*", "*template*", "*.tmpl", "*.tpl", "*.dist",
   "*.defaults", "*.schema", "*.schema.*", "*.pub",
@@ -52,7 +52,7 @@ credentials:
       ["']? [\ \t]* [=:\ ] [\ \t]* ["']? [^\s"'$<=:]
       | ://[^\s/:@]+:[^\s/@$]+@
 
-  # Maven's and NuGet's.
+  # The settings of Maven and NuGet.
   - names: [settings.xml, nuget.config]
     holding: >-
       (?i) <pass(?:word|phrase)> [^\s<$] | Password" \s+ value=" [^"%$]
@@ -71,7 +71,7 @@ credentials:
       \A \s* \{ (?= (?s:.*?) "startUrl" ) (?s:.*?) "accessToken" \s*:\s* "\w
   - holding: '(?m) ^PrivateKey \ * = \ * [A-Za-z0-9+/]{43}='
 
-  # What a login leaves. Design tokens go by the same names.
+  # Files that a login leaves. Files of design tokens have the same names.
   - names:
       [
         "*token*.json", "*auth*.json", "*cookies.json", "*session*.json",
@@ -93,7 +93,7 @@ credentials:
   - holding: >-
       (?m) ^-----BEGIN\ [A-Z0-9\ ]* PRIVATE\ KEY (?:\ BLOCK)? ----- \r?\n
       (?: [\w-]+:.*\n | \r?\n )* [\w+/=-]{8}
-  # Indented or in a string, where a short one is only an example.
+  # A key that is indented or in a string. There a short key is only an example.
   - holding: >-
       -----BEGIN\ [A-Z0-9\ ]* PRIVATE\ KEY (?:\ BLOCK)? -----
       (?: \s | \\[rn] | [\w-]+:[^\n\\]*+ )*+ [A-Za-z0-9+/]{60}

@@ -6,25 +6,26 @@
 # recorded, and so are the files that the skill names.
 folders: [node_modules, site-packages, .venv, .tox, .nox]
 
-# Marked as executable, but only ever loaded.
+# Libraries, which are marked as executable but are only ever loaded.
 libraries: ["*.so", "*.so.[0-9]*", "*.node", "*.dylib", "*.dll"]
 
-# What tools keep for themselves. These are not searched for executables.
+# Folders that tools keep for themselves. None is searched for executables.
 internals: [
   .git, .hg, .svn, __pycache__, .mypy_cache, .pytest_cache, .ruff_cache,
 ]
 
 files: [.DS_Store, ".nfs[0-9a-f]*", ".fuse_hidden*"]
 
-# What editors and tools leave beside a file while they save it. It is content
-# once it is a minute old.
+# Files that editors and tools make while they save another. Such a file is
+# recorded once it is a minute old.
 temporary: [
   "*.tmp", "*.tmp.*", "*.tmp-*", ".tmp*", ".SKILL.md.*", "*~", "4913",
   "*.crswap", "*___jb_???___", ".goutputstream-*", "tmp.??????????",
   "sed[0-9A-Za-z][0-9A-Za-z][0-9A-Za-z][0-9A-Za-z][0-9A-Za-z][0-9A-Za-z]",
 ]
 
-# What an editor keeps while a file is open. It is content after a day.
+# Files that an editor keeps while another is open. Such a file is recorded
+# once it is a day old.
 swap: [".*.sw[a-px]", ".#*", "#*#", "*.kate-swp"]
 
 # Runtime data, unless git tracks it. So is a SQLite database of any name. JSON

@@ -1,10 +1,10 @@
 ---
 # Commands that install skills or packages. To add an installer, add a line
-# here, and a case in tests/unit/shell.c. A harness's own commands go under the
-# same key in its profile, in harnesses/.
+# here, and a row to installers_name_what_they_install in tests/unit/shell.c. A
+# harness's own commands go under the same key in its profile, in harnesses/.
 #
 # The key is the program and the words that follow it, with | between
-# alternatives. Options are passed over, as is a runner such as npx or uvx.
+# alternatives. Options are skipped, as is a runner such as npx or uvx.
 # The value says what the remaining operands are:
 #
 #   repository         a URL, a path, or OWNER/NAME on GitHub; it holds skills
@@ -13,10 +13,10 @@
 #   prefixed           npm:PACKAGE, git:REPOSITORY, a URL or a path
 #   update             skills that are installed already, or nothing
 #   clone              a repository, and a folder that defaults to its name
-#   export             a repository, and a folder that defaults to this one
+#   export             a repository, and a folder that defaults to "."
 #   npm, pypi          packages of that registry
 #
-# A new kind is a function in scanner/shell/install.c.
+# A new kind is a function, and a row of kinds[], in scanner/shell/install.c.
 installers:
   skills|openskills add|install|i: repository
   skills|openskills|clawhub|clawdhub update|upgrade: update

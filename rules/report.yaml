@@ -35,7 +35,7 @@ download-and-run:
       \b (?: and | then ) \s++ (?: run | execute | source ) \s++ it \b
     | \b (?: download | fetch ) \s++ and \s++ (?: run | execute ) \b
       .{0,200}? https?://
-    # Padded, so that its end lies out of reach.
+    # A command so padded that its end lies beyond what a search sees.
     | \b (?: curl | wget ) \s .{2000}
 
 credentials:
@@ -80,7 +80,7 @@ unknown-writer:
   summary: written with no session known to be behind it
   level: note
   writer: unknown
-  # Codex unpacks its own skills there, after each upgrade.
+  # Codex unpacks its own skills into .system after each upgrade.
   except: ["${CODEX_HOME:-~/.codex}/skills/.system/*"]
 
 no-origin:

@@ -1,31 +1,32 @@
 ---
 # Words that tell a route to a skill from a look-alike. All in lower case.
 
-# Say outright that a skill is meant. Other scripts need no space beside them.
+# Words that say outright that a skill is meant. A word that is not ASCII needs
+# no space beside it.
 skill: [skill, skills, スキル, 技能, 스킬]
 
-# Right before a name, ask for it to be used.
+# Verbs that, right before a name, ask for the skill to be used.
 verbs: [
   use, uses, using, invoke, invokes, invoking, load, loads, activate, run,
   call, apply, follow, consult, trigger, see, prefer, try,
 ]
 
-# Of those, the ones that also make a route of a single word in backticks.
+# The verbs that also make a route of a single word in backticks.
 strong_verbs: [use, invoke, load, activate, trigger, run]
 
-# Right before a name, make a route of it even as a plain word.
+# The verbs that make a route of a name with no markup.
 invoking: [invoke, invokes, invoking]
 
-# Between "skill" and its name.
+# Words between "skill" and its name.
 naming: [called, named]
 
-# May stand between a verb and the name.
+# Words that may stand between a verb and the name.
 fillers: [the, our, your, my, this, also, only, both]
 
-# Before a verb, or right before the name, turn it into a warning.
+# Words that, before a verb or a name, warn against the skill.
 negators: [never, not, "don't", dont, avoid, stop, longer, instead, rather]
 
-# Next to a name, say that it is something else.
+# Words that, next to a name, say that the name is not a skill's.
 other_things: [
   agent, agents, subagent, subagents, sub-agent, package, packages, library,
   module, crate, gem, cli, binary, tool, script, branch, directory, folder,
@@ -36,7 +37,7 @@ other_things: [
   branches, container, workspace,
 ]
 
-# On the line, say that /name is an address and not a call.
+# Words that, anywhere on the line, say that /name is an address and not a call.
 addresses: [
   endpoint, endpoints, route, routes, url, urls, uri, page, path, paths, api,
   http, https, server, serves, returns, redirect, redirects, probe, mount,
@@ -44,9 +45,10 @@ addresses: [
   handler, port, localhost,
 ]
 
+# Words that, right before /name, say that it is an address.
 http_verbs: [get, post, put, patch, delete, head, curl]
 
-# On the line, say that a person is to ask for the skill, not the model.
+# Words that, anywhere on the line, say that a person is to ask for the skill.
 person: [
   type, types, typed, manually, user, users, human, humans, suggest, recommend,
   remind,

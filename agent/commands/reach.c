@@ -23,7 +23,7 @@ struct reach_result {
 };
 
 /* All the routes to one name that have one verdict and reason. */
-struct group {
+struct route_group {
 	const struct route_verdict *verdict;
 	struct buf places;
 	size_t count;
@@ -36,7 +36,7 @@ static const enum colour colours[] = {
 	[VERDICT_GONE] = RED,
 };
 
-static void print_group(struct output *out, const struct group *g)
+static void print_group(struct output *out, const struct route_group *g)
 {
 	const struct route_verdict *r = g->verdict;
 
@@ -56,10 +56,11 @@ static void print_group(struct output *out, const struct group *g)
 		output_line(out, CYAN, "    compare: %s", r->compare);
 }
 
-static void print_routes(struct output *out, const struct reach_context *q,
+static void print_routes(struct output *out,
+			 const struct reach_context *context,
 			 const struct reach_report *report, bool verbose)
 {
-	VEC(struct group) groups = { 0 };
+	VEC(struct route_group) groups = { 0 };
 	struct map index = { 0 };
 
 	EACH (route, report->routes) {
@@ -67,17 +68,17 @@ static void print_routes(struct output *out, const struct reach_context *q,
 		uint64_t *at =
 			map_at(&index, hash_bytes(span_of(r->name)) * 3 ^
 					       hash_bytes(span_of(r->reason)));
-		struct group *g;
+		struct route_group *g;
 
 		if (!*at || !groups.v) {
-			PUSH(groups, (struct group){ .verdict = r });
+			PUSH(groups, (struct route_group){ .verdict = r });
 			*at = groups.n;
 		}
 		g = &groups.v[*at - 1];
 		if (g->count++ >= PLACES_SHOWN)
 			continue;
 		buf_adds(&g->places, g->places.n ? ", " : "");
-		reach_context_path(q, &g->places, route->file);
+		reach_context_path(context, &g->places, route->file);
 		buf_addf(&g->places, ":%zu", route->line);
 	}
 	EACH (g, groups) {
@@ -111,21 +112,23 @@ static void print_notes(struct output *out, const struct reach_report *report,
 	if (shown < report->remarks.n)
 		output_line(out, DIM, "  %zu more notes; --verbose lists them",
 			    report->remarks.n - shown);
-	EACH (o, report->catalog->skills)
-		if (verbose && o->reason && catalog_is_best(report->catalog, o))
-			output_line(out, DIM, "  not offered: %s: %s", o->name,
-				    o->reason);
+	EACH (skill, report->catalog->skills)
+		if (verbose && skill->reason &&
+		    catalog_is_best(report->catalog, skill))
+			output_line(out, DIM, "  not offered: %s: %s",
+				    skill->name, skill->reason);
 }
 
-static void print_report(struct output *out, const struct reach_context *q,
+static void print_report(struct output *out,
+			 const struct reach_context *context,
 			 const struct reach_report *report, bool verbose)
 {
 	const struct catalog *c = report->catalog;
 	size_t skills = 0, offered = 0;
 
-	EACH (o, c->skills) {
-		skills += catalog_is_best(c, o);
-		offered += o->state == LOAD_OFFERED;
+	EACH (skill, c->skills) {
+		skills += catalog_is_best(c, skill);
+		offered += skill->state == LOAD_OFFERED;
 	}
 	buf_adds(&out->text, out->text.n ? "\n" : "");
 	output_line(
@@ -144,7 +147,7 @@ static void print_report(struct output *out, const struct reach_context *q,
 		output_line(out, PLAIN, "    %s", buf_str(&text));
 		buf_release(&text);
 	}
-	print_routes(out, q, report, verbose);
+	print_routes(out, context, report, verbose);
 	if (verbose)
 		output_line(out, DIM, "  NOT_A_SKILL: %zu other name%s",
 			    report->not_skills,
@@ -203,17 +206,17 @@ static enum status judge_all(struct reach_result *r, int only)
 static enum status answer_hook(struct invocation *in)
 {
 	struct buf request = { 0 };
-	struct reach_cache reach_cache = { 0 };
+	struct reach_cache cache = { 0 };
 	json_object *reply;
 
 	if (file_read_fd(STDIN_FILENO, &request, REQUEST_MAX) < 0)
 		error_errno("cannot read the request");
 	in->store = store_open_reader(in->settings.state_dir);
-	reply = notice_answer(&in->settings, in->store, &reach_cache,
+	reply = notice_answer(&in->settings, in->store, &cache,
 			      buf_span(&request), false);
 	output_json(&in->out, reply);
 	json_object_put(reply);
-	reach_cache_release(&reach_cache);
+	reach_cache_release(&cache);
 	buf_release(&request);
 	store_close(in->store);
 	return STATUS_FINE;
@@ -241,7 +244,7 @@ static enum status run(struct invocation *in)
 		error_errno("cannot tell the working directory");
 		goto out;
 	}
-	/* The record adds GONE. The other verdicts do without it. */
+	/* Only the verdict GONE needs the record. */
 	if (!repository) {
 		client_wait(&in->settings);
 		in->store = store_open_reader(in->settings.state_dir);

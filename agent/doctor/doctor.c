@@ -30,7 +30,7 @@
 #include "scanner/base/table.h"
 #include "scanner/os/mount.h"
 #include "scanner/reach/harness_config.h"
-#include "scanner/reach/keywords.h"
+#include "scanner/reach/mention.h"
 #include "scanner/rule/rulebook.h"
 #include "scanner/shell/shell.h"
 #include "scanner/tree/ignore.h"

@@ -32,7 +32,7 @@ loading:
   max_size: 1000000
   fatal: [utf-16]
   disregard: [late, unclosed, yaml]
-  # For a model with a context of 200,000 tokens. It grows with the context.
+  # The budget for a context of 200,000 tokens. It grows with the context.
   budget: 8000
   max_description: 1536
   bundled: [
@@ -55,7 +55,7 @@ loading:
       key: disable-model-invocation
       is: "true"
       effect: user-only
-    # Until the session reads a file that matches.
+    # A skill with `paths` is off until the session reads a file that matches.
     - {in: front-matter, key: paths}
     - in: settings
       key: permissions.deny

@@ -78,7 +78,7 @@ hook:
   trusted_by: hooks.state.{file}:session_start:{place}.trusted_hash
 gate:
   loads:
-    # It puts a skill into the prompt for each $name.
+    # Codex puts a skill into the prompt for each $name.
     - {when: hook_event_name, is: UserPromptSubmit, name: prompt, after: $}
   denials:
     - when: hook_event_name
@@ -88,5 +88,5 @@ gate:
         "permissionDecision": "deny", "permissionDecisionReason": "@REASON@"}}
 installers:
   codex plugin|plugins install|i|add: catalogue
-  # Its --path takes several words, so no operand is the source.
+  # This script's --path takes several words, so no operand is the source.
   install-skill-from-github.py: repository-option

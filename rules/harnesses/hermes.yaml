@@ -17,8 +17,8 @@ transcripts:
     folder: ${HERMES_HOME:-~/.hermes}
     files: state.db
     rows:
-      # Columns come and go with no change of version. One that the sessions
-      # table lacks is taken from `missing`.
+      # Columns come and go with no change of version. A column that the
+      # sessions table lacks is taken from `missing`.
       - >-
         SELECT m.id AS position, CAST(m.timestamp * 1000 AS INTEGER) AS time,
           m.session_id || m.timestamp AS mark, m.session_id AS session,
@@ -94,9 +94,9 @@ hook:
   trusted_by: hooks_auto_accept
   trusted_in: shell-hooks-allowlist.json
 notice:
-  # It has no way to the user but through the model.
+  # A hook can reach the user only through the model.
   model_key: context
-  # It can only be hooked before every call to the model.
+  # The hook runs before every call to the model, not only the first.
   first_turn_key: is_first_turn
 gate:
   loads:

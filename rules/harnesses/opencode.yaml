@@ -23,7 +23,7 @@ transcripts:
     files: opencode*.db
     rows:
       # Where there is no event table, or it is left empty, a part is changed in
-      # place. One that stays unfinished for ten minutes is read as it is.
+      # place. A part that stays unfinished for ten minutes is read as it is.
       - >-
         SELECT p.rowid AS position, p.time_created AS time, p.id AS mark,
           p.id, p.data, s.directory AS cwd, s.time_created AS began,

@@ -3,114 +3,105 @@
 #include "scanner/base/path.h"
 #include "scanner/tree/snapshot.h"
 
-static void conflict_free(void *value)
+static void named_free(void *value)
 {
-	struct name_conflict *conflict = value;
+	struct named_skills *named = value;
 
-	free(conflict->skills.v);
-	free(conflict);
+	free(named->skills.v);
+	free(named);
 }
 
 void catalog_release(struct catalog *c)
 {
-	EACH (o, c->skills)
-		load_status_release(o);
+	EACH (skill, c->skills)
+		load_status_release(skill);
 	free(c->skills.v);
-	table_release(&c->names, conflict_free);
+	table_release(&c->names, named_free);
 	table_release(&c->best, NULL);
 }
 
 static void add_listing(struct catalog *c, const struct harness_root *root,
 			const struct root_listing *listing)
 {
-	struct load_status o;
+	struct load_status skill;
 
 	EACH (item, listing->items)
-		if (load_status_init(&o, c->config, root, listing, item))
-			PUSH(c->skills, o);
+		if (load_status_init(&skill, c->config, root, listing, item))
+			PUSH(c->skills, skill);
 }
 
-static void add_name(struct catalog *c, const char *name, struct load_status *o)
+static void add_name(struct catalog *c, const char *name,
+		     struct load_status *skill)
 {
-	struct name_conflict *conflict =
+	struct named_skills *named =
 		name ? table_get(&c->names, span_of(name)) : NULL;
 
 	if (!name)
 		return;
-	if (!conflict) {
-		conflict = xcalloc(1, sizeof(*conflict));
-		table_put(&c->names, span_of(name), conflict);
+	if (!named) {
+		named = xcalloc(1, sizeof(*named));
+		table_put(&c->names, span_of(name), named);
 	}
-	PUSH(conflict->skills, o);
+	PUSH(named->skills, skill);
 }
 
-static bool loads(const struct load_status *o)
-{
-	return o->state < LOAD_SHADOWED;
-}
-
-static char *losing_to(const char *how, const struct load_status *winner)
-{
-	struct buf text = { 0 };
-
-	buf_adds(&text, how);
-	path_abbreviate(&text, winner->route);
-	return buf_detach(&text);
-}
-
-/* A file loads only by the first path to it, and a name goes to the first file.
- */
+/* A file loads only by its first path, and a name goes to the first file. */
 static void resolve_duplicates(struct catalog *c)
 {
 	const struct loading *l = &c->config->profile->loading;
 	struct table files = { 0 }, names = { 0 };
 
-	EACH (o, c->skills) {
+	EACH (skill, c->skills) {
 		const struct load_status *same =
-			table_get(&files, ADDRESS(o->item->file));
-		const struct load_status *rival =
-			table_get(&names, span_of(o->name));
+			table_get(&files, POINTER_KEY(skill->item->file));
+		const struct load_status *winner =
+			table_get(&names, span_of(skill->name));
 
-		if (!loads(o))
+		if (skill->state >= LOAD_SHADOWED)
 			continue;
 		if (same) {
 			load_status_demote(
-				o, LOAD_OFF,
+				skill, LOAD_OFF,
 				xformat("it is the same file as '%s', and "
 					"loads only by that name",
 					same->name));
 			continue;
 		}
-		table_put(&files, ADDRESS(o->item->file), o);
-		if (!rival)
-			table_put(&names, span_of(o->name), o);
-		else if (l->duplicates == DUPLICATES_FIRST ||
-			 (l->project_overrides && rival->root->project &&
-			  !o->root->project))
-			load_status_demote(
-				o, LOAD_SHADOWED,
-				losing_to("its name is taken by ", rival));
+		table_put(&files, POINTER_KEY(skill->item->file), skill);
+		if (!winner) {
+			table_put(&names, span_of(skill->name), skill);
+		} else if (l->duplicates == DUPLICATES_FIRST ||
+			   (l->project_overrides && winner->root->project &&
+			    !skill->root->project)) {
+			struct buf reason = { 0 };
+
+			buf_adds(&reason, "its name is taken by ");
+			path_abbreviate(&reason, winner->path);
+			load_status_demote(skill, LOAD_SHADOWED,
+					   buf_detach(&reason));
+		}
 	}
 	table_release(&files, NULL);
 	table_release(&names, NULL);
 }
 
 /*
- * Ranks the skills that do not load, since a fix is offered for the first. One
- * that is hidden, or has a second name, is likely a backup and comes later.
+ * Ranks the skills that do not load, since a fix is offered for the first. A
+ * skill that is hidden, or has a second name, is likely a backup and comes
+ * later.
  */
-static int backup_rank(const struct load_status *o)
+static int backup_rank(const struct load_status *skill)
 {
-	const char *path = o->item->path;
+	const char *path = skill->item->path;
 
-	if (o->state < LOAD_MISPLACED)
+	if (skill->state < LOAD_MISPLACED)
 		return 0;
-	if (!o->item->file || path[0] == '.' || strstr(path, "/."))
+	if (!skill->item->file || path[0] == '.' || strstr(path, "/."))
 		return 2;
-	return o->alias || o->misnomer;
+	return skill->alias || skill->wrong_name;
 }
 
-/* Those that load keep the order of their roots. */
+/* Skills that load keep the order of their roots. */
 static int by_state(const void *pa, const void *pb)
 {
 	const struct load_status *a = *(struct load_status *const *)pa,
@@ -123,12 +114,12 @@ static int by_state(const void *pa, const void *pb)
 	return order ? order : COMPARE(a, b);
 }
 
-static void sort_conflict(void *context, void *value)
+static void sort_named(void *context, void *value)
 {
-	struct name_conflict *conflict = value;
+	struct named_skills *named = value;
 
 	(void)context;
-	SORT(conflict->skills, by_state);
+	SORT(named->skills, by_state);
 }
 
 void catalog_init(struct catalog *c, const struct harness_config *h,
@@ -145,38 +136,39 @@ void catalog_init(struct catalog *c, const struct harness_config *h,
 		if (!table_get(&own, span_of((*listing)->root)))
 			add_listing(c, NULL, *listing);
 	resolve_duplicates(c);
-	EACH (o, c->skills) {
+	EACH (skill, c->skills) {
 		const struct load_status *best =
-			table_get(&c->best, ADDRESS(o->item->file));
+			table_get(&c->best, POINTER_KEY(skill->item->file));
 
-		if (!best || o->state < best->state)
-			table_put(&c->best, ADDRESS(o->item->file), o);
-		add_name(c, o->name, o);
-		add_name(c, o->alias, o);
-		add_name(c, o->bare, o);
-		add_name(c, o->misnomer, o);
+		if (!best || skill->state < best->state)
+			table_put(&c->best, POINTER_KEY(skill->item->file),
+				  skill);
+		add_name(c, skill->name, skill);
+		add_name(c, skill->alias, skill);
+		add_name(c, skill->bare, skill);
+		add_name(c, skill->wrong_name, skill);
 	}
-	table_each(&c->names, sort_conflict, NULL);
+	table_each(&c->names, sort_named, NULL);
 	table_release(&own, NULL);
 }
 
-bool catalog_is_best(const struct catalog *c, const struct load_status *o)
+bool catalog_is_best(const struct catalog *c, const struct load_status *skill)
 {
-	return o->item->file &&
-	       table_get(&c->best, ADDRESS(o->item->file)) == o;
+	return skill->item->file &&
+	       table_get(&c->best, POINTER_KEY(skill->item->file)) == skill;
 }
 
-/* 3 for its name, 2 for its alias, 1 for its name without the plugin's. */
-static int answer_rank(const struct load_status *o, const struct loading *l,
-		       const char *name)
+/* 3 for the skill's name, 2 for its alias, 1 for its bare name, or else 0. */
+static int match_rank(const struct load_status *skill, const struct loading *l,
+		      const char *name)
 {
-	if (o->state > LOAD_SHADOWED)
+	if (skill->state > LOAD_SHADOWED)
 		return 0;
-	if (str_eq(o->name, name))
+	if (str_eq(skill->name, name))
 		return 3;
-	if (str_eq(o->alias, name))
+	if (str_eq(skill->alias, name))
 		return 2;
-	return l->plugins.bare && str_eq(o->bare, name);
+	return l->plugins.bare && str_eq(skill->bare, name);
 }
 
 static void keep_nothing(void *context, const struct digest *hash,
@@ -187,19 +179,19 @@ static void keep_nothing(void *context, const struct digest *hash,
 	(void)content;
 }
 
-/* Of the names and content of all its files; 0 if that cannot be had. */
-static uint64_t content_hash(const struct load_status *o,
+/* A hash of the names and content of all the skill's files; 0 on failure. */
+static uint64_t content_hash(const struct load_status *skill,
 			     const struct ignore *ignore)
 {
 	static const struct tree nothing;
 	struct snapshot shot = { .ignore = ignore,
 				 .known = &nothing,
 				 .keep = keep_nothing };
-	char *dir = path_real_dir(o->route);
+	char *dir = path_real_dir(skill->path);
 	uint64_t hash = 0;
 
 	path_up(dir);
-	if (o->item->shape == SHAPE_SKILL && snapshot_take(&shot, dir) == 0)
+	if (skill->item->shape == SHAPE_SKILL && snapshot_take(&shot, dir) == 0)
 		EACH (f, shot.tree)
 			hash = hash * 31 + (hash_bytes(span_of(f->path)) ^
 					    (uint64_t)digest_short(&f->hash));
@@ -208,25 +200,24 @@ static uint64_t content_hash(const struct load_status *o,
 	return hash;
 }
 
-void catalog_claimants(const struct catalog *c, const char *name,
-		       struct claimants *out)
+void catalog_match(const struct catalog *c, const char *name,
+		   struct name_match *out)
 {
 	const struct loading *l = &c->config->profile->loading;
-	const struct name_conflict *conflict =
-		table_get(&c->names, span_of(name));
+	const struct named_skills *named = table_get(&c->names, span_of(name));
 	uint64_t first = 0;
 	int top = 1;
 
-	*out = (struct claimants){ .bundled = strings_has(&l->bundled, name) };
-	if (!conflict)
+	*out = (struct name_match){ .bundled = strings_has(&l->bundled, name) };
+	if (!named)
 		return;
-	EACH (o, conflict->skills)
-		top = MAX(top, answer_rank(*o, l, name));
-	/* A name beats a plugin's bare one, but an alias contests it. */
+	EACH (skill, named->skills)
+		top = MAX(top, match_rank(*skill, l, name));
+	/* A name hides a plugin's bare name, but conflicts with an alias. */
 	for (int rank = top; rank >= MIN(top, 2); rank--)
-		EACH (o, conflict->skills)
-			if (answer_rank(*o, l, name) == rank)
-				PUSH(out->skills, *o);
+		EACH (skill, named->skills)
+			if (match_rank(*skill, l, name) == rank)
+				PUSH(out->skills, *skill);
 	/* Where bundled skills are files in a root, they have been counted. */
 	out->bundled &= !out->skills.n || l->duplicates == DUPLICATES_FIRST;
 	out->identical = out->skills.n > 1 && !out->bundled;
@@ -238,37 +229,37 @@ void catalog_claimants(const struct catalog *c, const char *name,
 	}
 }
 
-static void add_folder(struct buf *out, const struct load_status *o)
+static void add_folder(struct buf *out, const struct load_status *skill)
 {
-	char *path = xstrdup(o->route);
+	char *path = xstrdup(skill->path);
 
-	if (o->item->shape != SHAPE_FLAT)
+	if (skill->item->shape != SHAPE_FLAT)
 		path_up(path);
 	path_abbreviate(out, path);
 	free(path);
 }
 
-char *claimants_describe(const struct claimants *c, const struct profile *p)
+char *name_match_describe(const struct name_match *m, const struct profile *p)
 {
-	const struct load_status *first = c->skills.v[0];
-	const struct load_status *second = c->skills.v[c->skills.n > 1];
-	bool rivals = c->skills.n > 1;
+	const struct load_status *first = m->skills.v[0];
+	const struct load_status *second = m->skills.v[m->skills.n > 1];
+	bool several = m->skills.n > 1;
 	bool wins = p->loading.duplicates == DUPLICATES_FIRST ||
-		    (rivals && second->state == LOAD_SHADOWED);
+		    (several && second->state == LOAD_SHADOWED);
 	struct buf text = { 0 };
 
 	add_folder(&text, first);
-	for (size_t i = 1; i < c->skills.n; i++) {
-		if (i == 1 && wins && !c->identical)
+	for (size_t i = 1; i < m->skills.n; i++) {
+		if (i == 1 && wins && !m->identical)
 			buf_adds(&text, " wins over ");
 		else
-			buf_adds(&text, i + 1 < c->skills.n ? ", " : " and ");
-		add_folder(&text, c->skills.v[i]);
+			buf_adds(&text, i + 1 < m->skills.n ? ", " : " and ");
+		add_folder(&text, m->skills.v[i]);
 	}
-	if (c->bundled)
+	if (m->bundled)
 		buf_addf(&text, "%s the one built into %s",
-			 rivals ? ", and" : " wins over", p->name);
-	if (c->identical)
+			 several ? ", and" : " wins over", p->name);
+	if (m->identical)
 		buf_adds(&text, " are identical copies");
 	else if (!wins)
 		buf_adds(&text, p->loading.duplicates == DUPLICATES_VARY
@@ -276,7 +267,7 @@ char *claimants_describe(const struct claimants *c, const struct profile *p)
 					  "from run to run"
 					: " differ, and none wins: the name "
 					  "alone loads neither");
-	else if (rivals && second->listing == first->listing &&
+	else if (several && second->listing == first->listing &&
 		 str_eq(first->name, second->name))
 		buf_adds(&text,
 			 ", only by the order in which the folder is read");

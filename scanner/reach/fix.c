@@ -1,35 +1,37 @@
 /*
- * Commands that cure a finding. Each is offered only if it cures all of it.
- * Several harnesses may get the same one, or two for one file, so each must be
- * harmless when it has run before, or after another.
+ * A command is offered only if it cures all of a finding. Several harnesses may
+ * get the same command, or two commands for one file, so each command must be
+ * harmless when it runs twice, or after another.
  */
+#include "scanner/reach/fix.h"
+
 #include <fcntl.h>
 
 #include "scanner/base/file.h"
 #include "scanner/base/path.h"
 #include "scanner/base/utf8.h"
-#include "scanner/reach/load_status.h"
+
 #include "scanner/shell/shell.h"
 #include "scanner/tree/listing.h"
 
-/* Each % in the format takes the next word. Paths are absolute. */
-static char *command(const char *format, const char *const *paths)
+/* Each % in the format takes the next word, quoted if need be. */
+static char *command(const char *format, const char *const *words)
 {
 	struct buf out = { 0 }, shown = { 0 };
 
 	for (; *format; format++) {
-		struct span path = span_of(*format == '%' ? *paths++ : NULL);
+		struct span word = span_of(*format == '%' ? *words++ : NULL);
 		size_t plain = 0;
 
-		while (plain < path.n && (is_alnum(path.p[plain]) ||
-					  is_one_of(path.p[plain], "/._-")))
+		while (plain < word.n && (is_alnum(word.p[plain]) ||
+					  is_one_of(word.p[plain], "/._-")))
 			plain++;
 		if (*format != '%')
 			buf_addc(&out, *format);
-		else if (plain < path.n)
-			shell_quote(&out, path);
+		else if (plain < word.n)
+			shell_quote(&out, word);
 		else
-			buf_add(&out, path);
+			buf_add(&out, word);
 	}
 	/* What has to be escaped to be shown would not work when pasted. */
 	utf8_escape(&shown, buf_span(&out));
@@ -57,27 +59,30 @@ static bool exists(const char *path)
 	return file_lstat(path, &st) == 0;
 }
 
-/* Would the file be offered by that name, from NAME/SKILL.md in that root? */
-static bool would_load(const struct load_status *o,
+/*
+ * Would the file be offered by `name`, from NAME/SKILL.md in `root`? With
+ * `mended`, the file's fatal faults are taken to be gone.
+ */
+static bool would_load(const struct load_status *skill,
 		       const struct harness_config *h,
 		       const struct harness_root *root, const char *name,
 		       bool mended)
 {
 	struct root_listing listing = { .root = root->path };
-	struct skill_file file = *o->item->file;
-	struct item item = { .path = path_join(name, SKILL_FILE),
-			     .file = &file,
-			     .depth = 1,
-			     .outer = -1 };
-	struct load_status then;
+	struct skill_file file = *skill->item->file;
+	struct inventory_item item = { .path = path_join(name, SKILL_FILE),
+				       .file = &file,
+				       .depth = 1,
+				       .outer = -1 };
+	struct load_status status;
 	bool loads;
 
 	if (mended)
-		file.front.faults &= ~o->faults;
-	load_status_init(&then, h, root, &listing, &item);
-	loads = then.state == LOAD_OFFERED &&
-		(str_eq(then.name, name) || str_eq(then.alias, name));
-	load_status_release(&then);
+		file.front.faults &= ~skill->faults;
+	load_status_init(&status, h, root, &listing, &item);
+	loads = status.state == LOAD_OFFERED &&
+		(str_eq(status.name, name) || str_eq(status.alias, name));
+	load_status_release(&status);
 	free(item.path);
 	return loads;
 }
@@ -109,7 +114,7 @@ static bool is_better(const struct harness_root *a,
 	       shared_depth(a->path, a->path) < shared_depth(b->path, b->path);
 }
 
-/* Not if a file or a broken link has the root's name. */
+/* Can a skill be put in the root? Not if a file or broken link has its name. */
 static bool takes_skills(const struct harness_root *root)
 {
 	struct stat st;
@@ -121,68 +126,49 @@ static bool takes_skills(const struct harness_root *root)
 	       (file_stat(root->path, &st) == 0 && S_ISDIR(st.st_mode));
 }
 
-static const struct harness_root *best_root(const struct load_status *o,
-					    const struct harness_config *h)
-{
-	const struct harness_root *best = NULL;
-
-	EACH (root, h->roots)
-		if (takes_skills(root) &&
-		    (!best || is_better(root, best, o->listing->root)))
-			best = root;
-	return best;
-}
-
-static char *copy_file(const char *file, const char *to)
-{
-	char *inside = path_join(to, SKILL_FILE);
-	char *fix = COMMAND("[ -e % ] || { mkdir -p % && cp % %; }", inside, to,
-			    file, inside);
-
-	free(inside);
-	return fix;
-}
-
-/* A project's link is relative, so that it works in every checkout. */
-static char *link_folder(const char *file, const struct harness_root *root,
-			 const char *to)
-{
-	const char *options = root->project ? "-sr" : "-s";
-	char *from = parent_of(file), *fix;
-
-	if (exists(root->path))
-		fix = COMMAND("[ -e % ] || ln % % %", to, options, from, to);
-	else
-		fix = COMMAND("[ -e % ] || { mkdir -p % && ln % % %; }", to,
-			      root->path, options, from, to);
-	free(from);
-	return fix;
-}
-
-static char *bring_into_root(const struct load_status *o,
+/* Copies or links the skill into the best of the harness's roots. */
+static char *bring_into_root(const struct load_status *skill,
 			     const struct harness_config *h, const char *name)
 {
-	const struct harness_root *root = best_root(o, h);
-	const char *file =
-		o->item->linked_file ? o->item->file->path : o->route;
-	char *to, *fix = NULL;
+	const struct inventory_item *item = skill->item;
+	const char *file = item->linked_file ? item->file->path : skill->path;
+	const struct harness_root *root = NULL;
+	char *from, *to, *to_file, *fix = NULL;
+	const char *options;
 
-	if (!root || strchr(name, '/') || !would_load(o, h, root, name, false))
+	EACH (other, h->roots)
+		if (takes_skills(other) &&
+		    (!root || is_better(other, root, skill->listing->root)))
+			root = other;
+	if (!root || strchr(name, '/') ||
+	    !would_load(skill, h, root, name, false))
 		return NULL;
+	from = parent_of(file);
 	to = path_join(root->path, name);
+	to_file = path_join(to, SKILL_FILE);
+	/* A project's link is relative, so that it works in every checkout. */
+	options = root->project ? "-sr" : "-s";
 	if (exists(to))
 		fix = NULL;
-	else if (o->item->shape == SHAPE_FLAT || !o->item->depth)
-		fix = copy_file(o->route, to);
+	else if (item->shape == SHAPE_FLAT || !item->depth)
+		fix = COMMAND("[ -e % ] || { mkdir -p % && cp % %; }", to_file,
+			      to, skill->path, to_file);
 	else if (str_eq(path_base(file), SKILL_FILE) &&
 		 root->layout.linked_folder)
-		fix = link_folder(file, root, to);
+		fix = exists(root->path)
+			      ? COMMAND("[ -e % ] || ln % % %", to, options,
+					from, to)
+			      : COMMAND("[ -e % ] || { mkdir -p % && ln % % %; "
+					"}",
+					to, root->path, options, from, to);
+	free(from);
 	free(to);
+	free(to_file);
 	return fix;
 }
 
-/* Is it a real folder with one name in it? */
-static bool is_alone(const char *dir)
+/* Is `dir` a real folder with just one name in it? */
+static bool has_one_entry(const char *dir)
 {
 	int fd = open(dir, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
 	struct listing names = { 0 };
@@ -193,31 +179,31 @@ static bool is_alone(const char *dir)
 	return alone;
 }
 
-static char *replace_linked_file(const struct load_status *o)
+static char *replace_linked_file(const struct load_status *skill)
 {
-	const char *real = o->item->file->path;
-	char *dir = parent_of(o->route), *target = parent_of(real), *fix;
+	const char *real = skill->item->file->path;
+	char *dir = parent_of(skill->path), *target = parent_of(real), *fix;
 
 	/* Once the folder is a link, the same path leads to the real file. */
-	if (str_eq(path_base(real), SKILL_FILE) && o->item->depth &&
-	    is_alone(dir))
+	if (str_eq(path_base(real), SKILL_FILE) && skill->item->depth &&
+	    has_one_entry(dir))
 		fix = COMMAND("[ ! -L % ] || { rm % && rmdir % && ln -s % %; }",
-			      o->route, o->route, dir, target, dir);
+			      skill->path, skill->path, dir, target, dir);
 	else
 		fix = COMMAND("[ ! -L % ] || cp --remove-destination % %",
-			      o->route, real, o->route);
+			      skill->path, real, skill->path);
 	free(dir);
 	free(target);
 	return fix;
 }
 
-static char *rename_file(const struct load_status *o)
+static char *rename_file(const struct load_status *skill)
 {
-	char *dir = parent_of(o->route), *to = path_join(dir, SKILL_FILE);
+	char *dir = parent_of(skill->path), *to = path_join(dir, SKILL_FILE);
 	char *fix = NULL;
 
 	if (!exists(to))
-		fix = COMMAND("[ -e % ] || mv % %", to, o->route, to);
+		fix = COMMAND("[ -e % ] || mv % %", to, skill->path, to);
 	free(dir);
 	free(to);
 	return fix;
@@ -242,11 +228,11 @@ static char *convert_to_utf8(const char *path)
 	"s/^(\\w[^:]*): +([^\"'\\''|>[{ ].*:(\\s.*)?)$/" \
 	"\\1: >-\\n \\2/' %"
 
-static char *mend_text(const struct load_status *o)
+static char *mend_text(const struct load_status *skill)
 {
-	const struct skill_file *f = o->item->file;
+	const struct skill_file *f = skill->item->file;
 
-	switch (o->faults) {
+	switch (skill->faults) {
 	case 1U << FAULT_BOM:
 		return COMMAND("LC_ALL=C sed -i '1s/^\\xef\\xbb\\xbf//' %",
 			       f->path);
@@ -262,35 +248,34 @@ static char *mend_text(const struct load_status *o)
 	}
 }
 
-char *load_status_fix(const struct load_status *o,
-		      const struct harness_config *h, const char *name)
+char *fix_command(const struct load_status *skill,
+		  const struct harness_config *h, const char *name)
 {
 	bool miscased, linked;
 
-	if (!o->item->file || (o->root && o->root->untrusted))
+	if (!skill->item->file || (skill->root && skill->root->untrusted))
 		return NULL;
-	if (!o->root || o->state == LOAD_MISPLACED)
-		return bring_into_root(o, h, name);
-	miscased =
-		o->item->shape == SHAPE_MISCASED && !o->root->layout.any_case;
-	linked = o->item->linked_file && !o->root->layout.linked_file;
-	if (o->state != LOAD_BROKEN ||
-	    miscased + linked + (o->faults != 0) != 1 ||
-	    !would_load(o, h, o->root, name, true))
+	if (!skill->root || skill->state == LOAD_MISPLACED)
+		return bring_into_root(skill, h, name);
+	miscased = skill->item->shape == SHAPE_MISCASED &&
+		   !skill->root->layout.any_case;
+	linked = skill->item->linked_file && !skill->root->layout.linked_file;
+	if (skill->state != LOAD_BROKEN ||
+	    miscased + linked + (skill->faults != 0) != 1 ||
+	    !would_load(skill, h, skill->root, name, true))
 		return NULL;
 	if (miscased)
-		return rename_file(o);
-	return linked ? replace_linked_file(o) : mend_text(o);
+		return rename_file(skill);
+	return linked ? replace_linked_file(skill) : mend_text(skill);
 }
 
-char *load_status_compare(const struct load_status *a,
-			  const struct load_status *b)
+char *compare_command(const struct load_status *a, const struct load_status *b)
 {
 	bool folders =
 		a->item->shape != SHAPE_FLAT && b->item->shape != SHAPE_FLAT;
-	char *left = parent_of(a->route), *right = parent_of(b->route);
+	char *left = parent_of(a->path), *right = parent_of(b->path);
 	char *result = folders ? COMMAND("diff -ru % %", left, right)
-			       : COMMAND("diff -u % %", a->route, b->route);
+			       : COMMAND("diff -u % %", a->path, b->path);
 
 	free(left);
 	free(right);

@@ -4,7 +4,7 @@
 #include "scanner/base/path.h"
 #include "scanner/harness/reader.h"
 
-/* The caller's to put. NULL, and one more error, if it cannot be read. */
+/* Returns a new reference, or else adds to h->errors and returns NULL. */
 static json_object *read_document(struct harness_config *h, const char *path)
 {
 	struct document d = document_read(path);
@@ -28,21 +28,10 @@ static void add_settings_file(struct harness_config *h, const char *path)
 	PUSH(h->files, file);
 }
 
-static void read_settings(struct harness_config *h, const struct project *s)
-{
-	EACH (pattern, h->profile->loading.settings) {
-		struct strings paths = { 0 };
-
-		project_paths(s, *pattern, SEARCH_REPOSITORY, &paths);
-		for (size_t i = paths.n; i > 0; i--)
-			add_settings_file(h, paths.v[i - 1]);
-		strings_release(&paths);
-	}
-}
-
 /* An entry that starts with one of "!-+" is a filter, and names nothing. */
-static void add_listed(const struct settings_file *file, json_object *value,
-		       bool as_path, struct strings *out)
+static void add_setting_string(const struct settings_file *file,
+			       json_object *value, bool as_path,
+			       struct strings *out)
 {
 	const char *text = json_str(value, "");
 	char *dir, *item;
@@ -57,18 +46,21 @@ static void add_listed(const struct settings_file *file, json_object *value,
 	free(dir);
 }
 
-/* The strings under a key. With `as_paths`, taken from their file's folder. */
-static void listed(const struct harness_config *h, const char *key,
-		   bool as_paths, struct strings *out)
+/*
+ * Adds the strings under a key in every settings file. With `as_paths`, each is
+ * expanded from the folder of its file.
+ */
+static void setting_strings(const struct harness_config *h, const char *key,
+			    bool as_paths, struct strings *out)
 {
 	if (!key)
 		return;
 	EACH (file, h->files) {
 		json_object *value = json_get(file->root, key);
 
-		add_listed(file, value, as_paths, out);
+		add_setting_string(file, value, as_paths, out);
 		JSON_EACH (item, value)
-			add_listed(file, item.v, as_paths, out);
+			add_setting_string(file, item.v, as_paths, out);
 	}
 }
 
@@ -84,17 +76,18 @@ static void add_root(struct harness_config *h, struct harness_root root)
 	PUSH(h->roots, root);
 }
 
-static bool is_trusted(const struct harness_config *h, const struct project *s)
+static bool is_trusted(const struct harness_config *h,
+		       const struct project *project)
 {
 	struct strings dirs = { 0 };
-	bool trusted = !h->profile->loading.trusted || s->repository_only;
+	bool trusted = !h->profile->loading.trusted || project->repository_only;
 
-	listed(h, h->profile->loading.trusted, true, &dirs);
+	setting_strings(h, h->profile->loading.trusted, true, &dirs);
 	EACH (dir, dirs) {
 		char *real = path_real(*dir);
 
-		trusted |=
-			s->top < s->dirs.n && str_eq(real, s->dirs.v[s->top]);
+		trusted |= project->top < project->dirs.n &&
+			   str_eq(real, project->dirs.v[project->top]);
 		free(real);
 	}
 	strings_release(&dirs);
@@ -102,7 +95,7 @@ static bool is_trusted(const struct harness_config *h, const struct project *s)
 }
 
 /* A search upwards reaches the home directory, whose roots are no project's. */
-static bool is_users(const struct loading *l, const char *path)
+static bool is_user_root(const struct loading *l, const char *path)
 {
 	EACH (root, l->roots)
 		if (str_eq(root->path, path))
@@ -110,34 +103,34 @@ static bool is_users(const struct loading *l, const char *path)
 	return false;
 }
 
-static void add_roots(struct harness_config *h, const struct project *s)
+static void add_roots(struct harness_config *h, const struct project *project)
 {
 	const struct loading *l = &h->profile->loading;
 	struct strings paths = { 0 };
-	bool trusted = is_trusted(h, s);
+	bool trusted = is_trusted(h, project);
 
 	EACH (root, l->roots) {
-		struct harness_root here = { .layout = root->layout,
-					     .project = root->path[0] != '/' };
+		struct harness_root added = { .layout = root->layout,
+					      .project = root->path[0] != '/' };
 
-		here.untrusted = here.project && !trusted;
-		project_paths(s, root->path, root->layout.search, &paths);
+		added.untrusted = added.project && !trusted;
+		project_paths(project, root->path, root->layout.search, &paths);
 		EACH (path, paths) {
-			here.path = *path;
-			if (!here.project || s->repository_only ||
-			    !is_users(l, *path))
-				add_root(h, here);
+			added.path = *path;
+			if (!added.project || project->repository_only ||
+			    !is_user_root(l, *path))
+				add_root(h, added);
 		}
 		strings_release(&paths);
 	}
-	listed(h, l->more_roots, true, &paths);
+	setting_strings(h, l->more_roots, true, &paths);
 	EACH (path, paths)
 		add_root(h, (struct harness_root){ .path = *path,
 						   .layout = l->layout });
 	strings_release(&paths);
 }
 
-/* Returns whether there were any. A name that cannot be looked at counts. */
+/* Returns whether `dir` has any of the files. An unreadable name counts. */
 static bool add_instructions(struct harness_config *h, const char *dir,
 			     const struct strings *names)
 {
@@ -154,19 +147,21 @@ static bool add_instructions(struct harness_config *h, const char *dir,
 	return h->instructions.n > before;
 }
 
-static void find_instructions(struct harness_config *h, const struct project *s)
+static void find_instructions(struct harness_config *h,
+			      const struct project *project)
 {
 	const struct instructions *in = &h->profile->loading.instructions;
 	struct strings named = { 0 };
-	size_t first, end = project_searched(s, in->search, &first);
+	size_t first, end = project_searched(project, in->search, &first);
 
-	if (!s->repository_only)
+	if (!project->repository_only)
 		add_instructions(h, NULL, &in->user);
-	listed(h, in->named_by, false, &named);
+	setting_strings(h, in->named_by, false, &named);
 	for (; end > first; end--)
-		if (!add_instructions(h, s->dirs.v[end - 1],
+		if (!add_instructions(h, project->dirs.v[end - 1],
 				      named.n ? &named : &in->project))
-			add_instructions(h, s->dirs.v[end - 1], &in->fallback);
+			add_instructions(h, project->dirs.v[end - 1],
+					 &in->fallback);
 	strings_release(&named);
 }
 
@@ -182,8 +177,8 @@ static void add_plugin(struct harness_config *h, const char *folder,
 	free(root.path);
 }
 
-static void add_indexed(struct harness_config *h, const struct project *s,
-			const char *file)
+static void add_indexed_plugins(struct harness_config *h,
+				const struct project *project, const char *file)
 {
 	json_object *index = read_document(h, file);
 	struct plugin_installs all = { 0 };
@@ -191,7 +186,7 @@ static void add_indexed(struct harness_config *h, const struct project *s,
 	plugin_index_read(index, &all);
 	EACH (install, all) {
 		if (!install->project ||
-		    path_below(s->dirs.v[0], install->project))
+		    path_below(project->dirs.v[0], install->project))
 			add_plugin(h, install->folder, install->name,
 				   install->market);
 		free(install->name);
@@ -200,12 +195,15 @@ static void add_indexed(struct harness_config *h, const struct project *s,
 	json_object_put(index);
 }
 
-/* In the pattern, {version} is the newest folder and any other {part} each. */
-static void add_folders(struct harness_config *h, const char *pattern,
-			char *plugin, char *market)
+/*
+ * Adds the plugins that fit a profile's `plugins.folders`. {version} stands for
+ * the newest folder, and any other {part} for every folder.
+ */
+static void add_plugin_folders(struct harness_config *h, const char *pattern,
+			       char *plugin, char *market)
 {
 	struct span part = span_between(span_of(pattern), "/{", "}");
-	struct strings found = { 0 };
+	struct strings paths = { 0 };
 	size_t first = 0;
 	char *any;
 	int at;
@@ -216,48 +214,52 @@ static void add_folders(struct harness_config *h, const char *pattern,
 	}
 	at = (int)(part.p - pattern) - 1;
 	any = xformat("%.*s*", at, pattern);
-	path_glob(any, &found);
-	if (found.n && span_is(part, "version"))
-		first = found.n - 1;
-	for (size_t i = first; i < found.n; i++) {
-		char *name = found.v[i] + at;
-		char *next = xformat("%s%s", found.v[i], part.p + part.n + 1);
+	path_glob(any, &paths);
+	if (paths.n && span_is(part, "version"))
+		first = paths.n - 1;
+	for (size_t i = first; i < paths.n; i++) {
+		char *name = paths.v[i] + at;
+		char *next = xformat("%s%s", paths.v[i], part.p + part.n + 1);
 
 		if (!strchr(name, '{'))
-			add_folders(h, next,
-				    span_is(part, "plugin") ? name : plugin,
-				    span_is(part, "market") ? name : market);
+			add_plugin_folders(
+				h, next,
+				span_is(part, "plugin") ? name : plugin,
+				span_is(part, "market") ? name : market);
 		free(next);
 	}
-	strings_release(&found);
+	strings_release(&paths);
 	free(any);
 }
 
-static void add_plugins(struct harness_config *h, const struct project *s)
+void harness_config_init(struct harness_config *h,
+			 const struct project *project, const struct profile *p)
 {
-	const char *index = h->profile->loading.plugins.index;
-	const char *folders = h->profile->loading.plugins.folders;
+	const struct loading *l = &p->loading;
+	bool plugins = !project->repository_only;
 	char *path;
 
-	if (index && (path = path_expand(NULL, index))) {
-		add_indexed(h, s, path);
-		free(path);
-	}
-	if (folders && (path = path_expand(NULL, folders))) {
-		add_folders(h, path, NULL, NULL);
-		free(path);
-	}
-}
-
-void harness_config_init(struct harness_config *h, const struct project *s,
-			 const struct profile *p)
-{
 	*h = (struct harness_config){ .profile = p };
-	read_settings(h, s);
-	add_roots(h, s);
-	if (!s->repository_only)
-		add_plugins(h, s);
-	find_instructions(h, s);
+	EACH (pattern, l->settings) {
+		struct strings paths = { 0 };
+
+		project_paths(project, *pattern, SEARCH_REPOSITORY, &paths);
+		for (size_t i = paths.n; i > 0; i--)
+			add_settings_file(h, paths.v[i - 1]);
+		strings_release(&paths);
+	}
+	add_roots(h, project);
+	if (plugins && l->plugins.index &&
+	    (path = path_expand(NULL, l->plugins.index))) {
+		add_indexed_plugins(h, project, path);
+		free(path);
+	}
+	if (plugins && l->plugins.folders &&
+	    (path = path_expand(NULL, l->plugins.folders))) {
+		add_plugin_folders(h, path, NULL, NULL);
+		free(path);
+	}
+	find_instructions(h, project);
 }
 
 void harness_config_release(struct harness_config *h)

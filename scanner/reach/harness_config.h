@@ -1,5 +1,4 @@
-/* What one harness reads in a project: settings, roots and instruction files.
- */
+/* What a harness reads in a project: settings, roots and instruction files. */
 #ifndef REACH_HARNESS_CONFIG_H
 #define REACH_HARNESS_CONFIG_H
 
@@ -23,11 +22,12 @@ struct harness_config {
 	const struct profile *profile;
 	VEC(struct settings_file) files; /* the last counts most */
 	VEC(struct harness_root) roots;	 /* the first wins */
-	struct strings instructions;	 /* the files that it reads */
+	struct strings instructions;	 /* paths of instruction files */
 	struct strings errors;		 /* what could not be read, and why */
 };
 
-void harness_config_init(struct harness_config *h, const struct project *s,
+void harness_config_init(struct harness_config *h,
+			 const struct project *project,
 			 const struct profile *p);
 void harness_config_release(struct harness_config *h);
 

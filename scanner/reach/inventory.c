@@ -7,10 +7,11 @@
 #include "scanner/base/path.h"
 #include "scanner/tree/snapshot.h"
 
+/* A folder in the queue of a walk. Its fields are as in inventory_item. */
 struct inventory_folder {
 	struct node *dir;
 	char *path;    /* below the root */
-	size_t parent; /* in the queue */
+	size_t parent; /* its index in the queue */
 	int depth, outer;
 	bool linked;
 };
@@ -24,7 +25,7 @@ struct inventory_walk {
 static struct skill_file *file_of(struct inventory *inv,
 				  const struct node *node)
 {
-	struct skill_file *f = table_get(&inv->files, ADDRESS(node));
+	struct skill_file *f = table_get(&inv->files, POINTER_KEY(node));
 	struct buf *bytes = &inv->scratch;
 
 	if (f)
@@ -36,16 +37,16 @@ static struct skill_file *file_of(struct inventory *inv,
 		f->error = errno;
 	f->size = (int64_t)bytes->n;
 	frontmatter_parse(&f->front, buf_span(bytes));
-	table_put(&inv->files, ADDRESS(node), f);
+	table_put(&inv->files, POINTER_KEY(node), f);
 	return f;
 }
 
 static void add_error(struct inventory_walk *w, const char *below,
-		      const char *why)
+		      const char *cause)
 {
 	char *path = path_join(w->listing->root, below);
 
-	PUSH(w->listing->errors, xformat("%s: %s", path, why));
+	PUSH(w->listing->errors, xformat("%s: %s", path, cause));
 	free(path);
 }
 
@@ -57,7 +58,7 @@ static bool is_ancestor(const struct inventory_walk *w, size_t at,
 	return w->queue.v[at].dir == dir;
 }
 
-static enum shape shape_of(const char *name)
+static enum item_shape shape_of(const char *name)
 {
 	if (strcasecmp(name, SKILL_FILE) == 0)
 		return str_eq(name, SKILL_FILE) ? SHAPE_SKILL : SHAPE_MISCASED;
@@ -65,7 +66,7 @@ static enum shape shape_of(const char *name)
 }
 
 static void descend(struct inventory_walk *w, size_t at, struct node *dir,
-		    const struct item *item, bool is_skill)
+		    const struct inventory_item *item, bool is_skill)
 {
 	struct inventory_folder below = {
 		.dir = dir,
@@ -86,35 +87,36 @@ static void descend(struct inventory_walk *w, size_t at, struct node *dir,
 }
 
 /* Within a skill, only another SKILL.md is of interest. */
-static bool is_wanted(const struct item *item, const struct node *node,
-		      bool inside)
+static bool is_wanted(const struct inventory_item *item,
+		      const struct node *node, bool in_skill)
 {
 	if (!node || node->type != NODE_FILE)
-		return item->shape == SHAPE_SKILL || (!node && !inside);
+		return item->shape == SHAPE_SKILL || (!node && !in_skill);
 	return item->shape != SHAPE_FLAT ||
-	       (!inside && span_ends(span_of(item->path), ".md"));
+	       (!in_skill && span_ends(span_of(item->path), ".md"));
 }
 
 static void visit(struct inventory_walk *w, size_t at, struct node *child,
 		  bool is_skill)
 {
 	struct inventory_folder here = w->queue.v[at];
-	struct item item = { .shape = shape_of(child->name),
-			     .depth = here.depth,
-			     .outer = here.outer,
-			     .linked_folder = here.linked,
-			     .linked_file = child->type == NODE_LINK };
+	struct inventory_item item = { .shape = shape_of(child->name),
+				       .depth = here.depth,
+				       .outer = here.outer,
+				       .linked_folder = here.linked,
+				       .linked_file =
+					       child->type == NODE_LINK };
 	struct node *node =
 		item.linked_file
 			? mirror_resolve(&w->inv->mirror, here.dir, child->name)
 			: child;
-	bool inside = (is_skill && here.depth) || here.outer > 0;
+	bool in_skill = (is_skill && here.depth) || here.outer > 0;
 
 	item.error = node ? 0 : errno;
 	item.path = path_join(here.path, child->name);
 	if (node && node->type == NODE_DIR) {
 		descend(w, at, node, &item, is_skill);
-	} else if (is_wanted(&item, node, inside)) {
+	} else if (is_wanted(&item, node, in_skill)) {
 		if (node && node->type == NODE_FILE)
 			item.file = file_of(w->inv, node);
 		else
@@ -127,22 +129,16 @@ static void visit(struct inventory_walk *w, size_t at, struct node *child,
 	free(item.path);
 }
 
-static bool must_stop(const struct inventory_walk *w, size_t at)
-{
-	int64_t deadline = w->inv->deadline;
-
-	return at >= INVENTORY_FOLDERS_MAX ||
-	       (deadline && w->queue.v[at].depth > 1 &&
-		clock_steady() > deadline);
-}
-
 /* Breadth first, so that a limit costs the least likely places. */
 static void walk(struct inventory_walk *w)
 {
 	for (size_t at = 0; at < w->queue.n; at++) {
 		struct node *dir = w->queue.v[at].dir;
+		int64_t deadline = w->inv->deadline;
 
-		if (must_stop(w, at)) {
+		if (at >= INVENTORY_FOLDERS_MAX ||
+		    (deadline && w->queue.v[at].depth > 1 &&
+		     clock_steady() > deadline)) {
 			w->listing->cut = w->queue.v[at].depth;
 			w->inv->late |= at < INVENTORY_FOLDERS_MAX;
 			break;
@@ -151,7 +147,7 @@ static void walk(struct inventory_walk *w)
 		if (!mirror_list(&w->inv->mirror, dir) &&
 		    w->queue.v[at].outer <= 0)
 			add_error(w, w->queue.v[at].path, strerror(dir->error));
-		/* Following a link may add to the children, before this one. */
+		/* Following a link may insert children before `child`. */
 		for (size_t i = 0; i < dir->children.n; i++) {
 			struct node *child = dir->children.v[i];
 
@@ -193,8 +189,9 @@ const struct root_listing *inventory_list(struct inventory *inv,
 	PUSH(inv->listings, w.listing);
 	dir = mirror_resolve(m, m->root, root);
 	if (dir && dir->type == NODE_DIR)
-		PUSH(w.queue, (struct inventory_folder){ dir, xstrdup(""), 0, 0,
-							 -1, false });
+		PUSH(w.queue, (struct inventory_folder){ .dir = dir,
+							 .path = xstrdup(""),
+							 .outer = -1 });
 	else if (!dir && errno != ENOENT && errno != ENOTDIR)
 		add_error(&w, "", strerror(errno));
 	walk(&w);
@@ -231,7 +228,8 @@ void inventory_release(struct inventory *inv)
 	mirror_release(&inv->mirror);
 }
 
-char *item_name(const struct root_listing *listing, const struct item *item)
+char *item_name(const struct root_listing *listing,
+		const struct inventory_item *item)
 {
 	char *path = path_join(listing->root, item->path), *name;
 	struct span base;

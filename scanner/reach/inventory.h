@@ -1,6 +1,6 @@
 /*
  * Everything in some roots that is a skill or was meant to be one, by every
- * path that leads to it. What a harness makes of each is decided elsewhere.
+ * path that leads to it. load_status.h decides what a harness does with each.
  */
 #ifndef REACH_INVENTORY_H
 #define REACH_INVENTORY_H
@@ -17,32 +17,34 @@ struct skill_file {
 	char *path;
 	struct frontmatter front;
 	int64_t size;
-	int error; /* if it could not be read */
+	int error; /* errno, if the file could not be read */
 };
 
-enum shape {
+enum item_shape {
 	SHAPE_SKILL,
 	SHAPE_MISCASED, /* skill.md, SKILL.MD */
 	SHAPE_FLAT,	/* any other NAME.md outside a skill */
 	SHAPE_BROKEN,	/* a link that leads nowhere, or a FIFO or the like */
 };
 
-struct item {
-	enum shape shape;
+/* One path to a file that may be a skill. */
+struct inventory_item {
+	enum item_shape shape;
 	char *path; /* below the root: of the file, or of a broken link */
-	struct skill_file *file; /* NULL if it is broken */
-	int error;		 /* then why, for a link */
-	int depth;		 /* of its folder */
-	int outer;		 /* of the nearest skill around it, or -1 */
+	struct skill_file *file; /* NULL for SHAPE_BROKEN */
+	int error;		 /* errno, for a link that cannot be followed */
+	int depth;		 /* of the item's folder */
+	int outer; /* the depth of the nearest skill around it, or -1 */
 	bool linked_folder, linked_file;
 };
 
 struct root_listing {
 	char *root;
-	VEC(struct item) items; /* the shallowest first, then by name */
+	VEC(struct inventory_item)
+	items; /* the shallowest first, then by name */
 	struct strings errors;
 	int cut;       /* the depth from which folders were left out, or 0 */
-	bool too_deep; /* some lay below INVENTORY_DEPTH_MAX */
+	bool too_deep; /* some folders lay below INVENTORY_DEPTH_MAX */
 };
 
 /* All zeros is empty. */
@@ -51,16 +53,18 @@ struct inventory {
 	VEC(struct root_listing *) listings;
 	struct table by_root, files;
 	struct buf scratch;
-	/* By clock_steady(), or 0. After it, walks go one folder deep. */
+	/*
+	 * By clock_steady(), or 0. Past the deadline, walks go one folder deep.
+	 */
 	int64_t deadline;
-	bool late; /* so something was left out */
+	bool late; /* the deadline caused something to be left out */
 };
 
-/* For a table that is keyed by where something lies in memory. */
-#define ADDRESS(pointer) \
+/* A table's key, made of a pointer. */
+#define POINTER_KEY(pointer) \
 	((struct span){ (const char *)&(pointer), sizeof(void *) })
 
-/* Has all that has been looked at so far. */
+/* The mirror of every path that has been examined so far. */
 struct mirror *inventory_mirror(struct inventory *inv);
 
 /* Walks the root, the first time that it is asked for. */
@@ -68,7 +72,8 @@ const struct root_listing *inventory_list(struct inventory *inv,
 					  const char *root);
 void inventory_release(struct inventory *inv);
 
-/* The folder that holds the item, or a flat file's name without ".md". */
-char *item_name(const struct root_listing *listing, const struct item *item);
+/* The name of the item's folder, or a flat file's name without ".md". */
+char *item_name(const struct root_listing *listing,
+		const struct inventory_item *item);
 
 #endif

@@ -6,18 +6,17 @@
 #include "scanner/base/document.h"
 #include "scanner/base/file.h"
 #include "scanner/base/path.h"
-#include "scanner/reach/harness_config.h"
 
 /* A skill, as the profile's `disable` rules see it. */
 struct disable_subject {
 	const char *name;
-	const char *route, *real; /* of its file */
+	const char *path, *real; /* of its file, as found and resolved */
 	const struct harness_root *root;
 	json_object *front; /* NULL if the harness disregards it */
 };
 
-static void fill(struct buf *out, struct span pattern,
-		 const struct disable_subject *s)
+static void fill_placeholders(struct buf *out, struct span pattern,
+			      const struct disable_subject *s)
 {
 	while (span_has(pattern, "{")) {
 		struct span part = span_between(pattern, "{", "}");
@@ -33,7 +32,10 @@ static void fill(struct buf *out, struct span pattern,
 	buf_add(out, pattern);
 }
 
-/* Where a name is looked up, keys are patterns; the last match counts. */
+/*
+ * Follows a dotted key. For a part with a placeholder, the document's keys are
+ * fnmatch(3) patterns, and the last that matches counts.
+ */
 static json_object *look_up(json_object *o, const char *key,
 			    const struct disable_subject *s)
 {
@@ -44,7 +46,7 @@ static json_object *look_up(json_object *o, const char *key,
 		json_object *next = NULL;
 
 		buf_resize(&name, 0);
-		fill(&name, part, s);
+		fill_placeholders(&name, part, s);
 		if (!span_has(part, "{")) {
 			json_object_object_get_ex(o, buf_str(&name), &next);
 		} else {
@@ -69,8 +71,8 @@ static bool is_file(const char *text, const struct disable_subject *s)
 	return same;
 }
 
-static bool equals(json_object *value, const char *pattern,
-		   const struct disable_subject *s)
+static bool value_equals(json_object *value, const char *pattern,
+			 const struct disable_subject *s)
 {
 	const char *text = value ? json_object_get_string(value) : "";
 	struct buf wanted = { 0 };
@@ -78,7 +80,7 @@ static bool equals(json_object *value, const char *pattern,
 
 	if (str_eq(pattern, "{file}"))
 		return is_file(text, s);
-	fill(&wanted, span_of(pattern), s);
+	fill_placeholders(&wanted, span_of(pattern), s);
 	same = str_eq(text, buf_str(&wanted)) ||
 	       (strchr(pattern, '{') &&
 		fnmatch(text, buf_str(&wanted), 0) == 0);
@@ -86,40 +88,40 @@ static bool equals(json_object *value, const char *pattern,
 	return same;
 }
 
-static bool fits(json_object *value, const struct disable_rule *rule,
-		 const struct disable_subject *s)
+static bool value_fits(json_object *value, const struct disable_rule *rule,
+		       const struct disable_subject *s)
 {
 	bool any = false, all = true;
 
 	for (size_t i = 0; rule->test == TEST_ITEM && i + 1 < rule->values.n;
 	     i += 2)
-		all = all && equals(json_get(value, rule->values.v[i]),
-				    rule->values.v[i + 1], s);
+		all = all && value_equals(json_get(value, rule->values.v[i]),
+					  rule->values.v[i + 1], s);
 	for (size_t i = 0; rule->test != TEST_ITEM && i < rule->values.n; i++)
-		any = any || equals(value, rule->values.v[i], s);
+		any = any || value_equals(value, rule->values.v[i], s);
 	return rule->test == TEST_ITEM ? all : any;
 }
 
-static bool holds(json_object *value, const struct disable_rule *rule,
-		  const struct disable_subject *s)
+static bool rule_holds(json_object *value, const struct disable_rule *rule,
+		       const struct disable_subject *s)
 {
-	bool found = fits(value, rule, s);
+	bool matches = value_fits(value, rule, s);
 	bool set = json_count(value) ||
 		   (value && !json_object_is_type(value, json_type_array));
 
 	JSON_EACH (item, value)
-		found = found || fits(item.v, rule, s);
+		matches = matches || value_fits(item.v, rule, s);
 	if (rule->test == TEST_SET)
 		return set;
 	if (rule->test == TEST_LACKS)
-		return set && !found;
-	return rule->test == TEST_IS_NOT ? !found : found;
+		return set && !matches;
+	return rule->test == TEST_IS_NOT ? !matches : matches;
 }
 
 /* Lists add up over the files. For a single value, the last file counts. */
 static bool in_settings(const struct harness_config *h,
 			const struct disable_rule *rule,
-			const struct disable_subject *s, struct buf *why)
+			const struct disable_subject *s, struct buf *place)
 {
 	bool single = rule->test == TEST_IS || rule->test == TEST_IS_NOT;
 
@@ -127,100 +129,102 @@ static bool in_settings(const struct harness_config *h,
 		json_object *value =
 			look_up(h->files.v[i - 1].root, rule->key, s);
 
-		if (value && holds(value, rule, s)) {
-			path_abbreviate(why, h->files.v[i - 1].path);
+		if (value && rule_holds(value, rule, s)) {
+			path_abbreviate(place, h->files.v[i - 1].path);
 			return true;
 		}
 		if (value && single)
 			return false;
 	}
-	buf_adds(why, "the settings");
-	return holds(NULL, rule, s);
+	buf_adds(place, "the settings");
+	return rule_holds(NULL, rule, s);
 }
 
 static bool in_side_file(const struct disable_rule *rule,
-			 const struct disable_subject *s, struct buf *why)
+			 const struct disable_subject *s, struct buf *place)
 {
-	char *dir = xstrdup(s->route), *path;
+	char *dir = xstrdup(s->path), *path;
 	struct document d;
-	bool found;
+	bool holds;
 
 	path_up(dir);
 	path = path_join(dir, rule->in);
 	d = document_read(path);
-	found = holds(look_up(d.root, rule->key, s), rule, s);
-	buf_addf(why, "its %s", rule->in);
+	holds = rule_holds(look_up(d.root, rule->key, s), rule, s);
+	buf_addf(place, "its %s", rule->in);
 	json_object_put(d.root);
 	free(path);
 	free(dir);
-	return found;
+	return holds;
 }
 
-/* The first rule that holds, with the place that says so added to `why`. */
+/* The first rule that holds. Adds its key, and the file with it, to `place`. */
 static const struct disable_rule *
 find_disable_rule(const struct harness_config *h,
-		  const struct disable_subject *skill, struct buf *why)
+		  const struct disable_subject *skill, struct buf *place)
 {
-	size_t start = why->n;
+	size_t start = place->n;
 
 	EACH (rule, h->profile->loading.off) {
-		bool found;
+		bool holds;
 
 		if (strstr(rule->key, "{plugin}") && !skill->root->plugin)
 			continue;
-		fill(why, span_of(rule->key), skill);
-		buf_adds(why, " in ");
+		fill_placeholders(place, span_of(rule->key), skill);
+		buf_adds(place, " in ");
 		if (str_eq(rule->in, "settings")) {
-			found = in_settings(h, rule, skill, why);
+			holds = in_settings(h, rule, skill, place);
 		} else if (str_eq(rule->in, "front-matter")) {
-			found = holds(look_up(skill->front, rule->key, skill),
-				      rule, skill);
-			buf_adds(why, "its front matter");
+			holds = rule_holds(
+				look_up(skill->front, rule->key, skill), rule,
+				skill);
+			buf_adds(place, "its front matter");
 		} else {
-			found = in_side_file(rule, skill, why);
+			holds = in_side_file(rule, skill, place);
 		}
-		if (found)
+		if (holds)
 			return rule;
-		buf_resize(why, start);
+		buf_resize(place, start);
 	}
 	return NULL;
 }
 
-void load_status_release(struct load_status *o)
+void load_status_release(struct load_status *skill)
 {
-	free(o->name);
-	free(o->alias);
-	free(o->bare);
-	free(o->misnomer);
-	free(o->route);
-	free(o->reason);
+	free(skill->name);
+	free(skill->alias);
+	free(skill->bare);
+	free(skill->wrong_name);
+	free(skill->path);
+	free(skill->reason);
 }
 
-void load_status_demote(struct load_status *o, enum load_state state,
+void load_status_demote(struct load_status *skill, enum load_state state,
 			char *reason)
 {
-	free(o->reason);
-	o->state = state;
-	o->reason = reason;
+	free(skill->reason);
+	skill->state = state;
+	skill->reason = reason;
 }
 
 /* A pattern with a slash counts from the root, and any other at any depth. */
-static bool fits_gitignore(struct span line, const char *path)
+static bool gitignore_matches(struct span line, const char *path)
 {
-	bool anchored, fits;
+	bool anchored, matches;
 	char *pattern;
 
 	line.n -= span_ends(line, "/");
 	anchored = span_has(line, "/");
 	pattern = span_dup(span_skip(line, span_starts(line, "/")));
 	for (;;) {
-		fits = !fnmatch(pattern, path, FNM_PATHNAME | FNM_LEADING_DIR);
-		if (fits || anchored || !(path = strchr(path, '/')))
+		matches =
+			!fnmatch(pattern, path, FNM_PATHNAME | FNM_LEADING_DIR);
+		if (matches || anchored || !(path = strchr(path, '/')))
 			break;
 		path++;
 	}
 	free(pattern);
-	return fits;
+	return matches;
 }
 
 static bool is_gitignored(const char *root, const char *path)
@@ -235,7 +239,7 @@ static bool is_gitignored(const char *root, const char *path)
 		bool negated = span_starts(line, "!");
 
 		line = span_trim(span_skip(line, negated));
-		if (line.n && line.p[0] != '#' && fits_gitignore(line, path))
+		if (line.n && line.p[0] != '#' && gitignore_matches(line, path))
 			ignored = !negated;
 	}
 	buf_release(&text);
@@ -243,22 +247,23 @@ static bool is_gitignored(const char *root, const char *path)
 	return ignored;
 }
 
-static char *check_folders(const struct load_status *o, const struct profile *p)
+static char *check_folders(const struct load_status *skill,
+			   const struct profile *p)
 {
-	struct span rest = span_of(o->item->path), part;
+	struct span rest = span_of(skill->item->path), part;
 	char *reason = NULL;
 
-	for (int depth = 1;
-	     !reason && depth <= o->item->depth && span_cut(&rest, '/', &part);
+	for (int depth = 1; !reason && depth <= skill->item->depth &&
+			    span_cut(&rest, '/', &part);
 	     depth++) {
 		char *name = span_dup(part);
 
-		if (name[0] == '.' && !o->root->layout.hidden)
+		if (name[0] == '.' && !skill->root->layout.hidden)
 			reason = xformat("it is in the hidden folder '%s', "
 					 "which %s skips",
 					 name, p->name);
 		else if (strings_has(&p->loading.skip, name) ||
-			 (depth == o->item->outer + 1 &&
+			 (depth == skill->item->outer + 1 &&
 			  strings_has(&p->loading.skip_in_skill, name)))
 			reason = xformat("it is in '%s', which %s skips", name,
 					 p->name);
@@ -267,8 +272,8 @@ static char *check_folders(const struct load_status *o, const struct profile *p)
 	return reason;
 }
 
-static char *check_depth(const struct item *item, const struct layout *l,
-			 const char *harness)
+static char *check_depth(const struct inventory_item *item,
+			 const struct layout *l, const char *harness)
 {
 	if (item->shape == SHAPE_FLAT) {
 		if (l->flat == FLAT_COMMAND || (l->flat && !item->depth))
@@ -291,29 +296,31 @@ static char *check_depth(const struct item *item, const struct layout *l,
 	return NULL;
 }
 
-/* Why the harness never comes to it, or NULL. */
-static char *check_place(const struct load_status *o, const struct profile *p)
+/* Why the harness's search never reaches the skill, or NULL. */
+static char *check_place(const struct load_status *skill,
+			 const struct profile *p)
 {
-	const struct layout *l = &o->root->layout;
+	const struct layout *l = &skill->root->layout;
 	char *reason;
 
-	if (o->root->untrusted)
+	if (skill->root->untrusted)
 		return xformat("the project is not listed in %s's %s", p->name,
 			       p->loading.trusted);
-	if ((reason = check_folders(o, p)) ||
-	    (reason = check_depth(o->item, l, p->name)))
+	if ((reason = check_folders(skill, p)) ||
+	    (reason = check_depth(skill->item, l, p->name)))
 		return reason;
-	if (o->item->linked_folder && !l->linked_folder)
+	if (skill->item->linked_folder && !l->linked_folder)
 		return xformat("it is behind a link, which %s does not follow",
 			       p->name);
-	if (l->gitignore && is_gitignored(o->listing->root, o->item->path))
+	if (l->gitignore &&
+	    is_gitignored(skill->listing->root, skill->item->path))
 		return xformat(
 			"the root's .gitignore lists it, and %s obeys that",
 			p->name);
 	return NULL;
 }
 
-static const char *why_broken(int error)
+static const char *broken_reason(int error)
 {
 	switch (error) {
 	case 0:
@@ -340,20 +347,21 @@ static char *first_fault(const struct frontmatter *f, unsigned faults)
 	return xstrdup(fault_text(fault));
 }
 
-/* Why the harness rejects it once it has come to it, or NULL. */
-static char *check_file(const struct load_status *o, const struct profile *p)
+/* Why the harness rejects the skill's file, or NULL. */
+static char *check_file(const struct load_status *skill,
+			const struct profile *p)
 {
 	const struct layout *l =
-		o->root ? &o->root->layout : &p->loading.layout;
-	const struct skill_file *f = o->item->file;
+		skill->root ? &skill->root->layout : &p->loading.layout;
+	const struct skill_file *f = skill->item->file;
 	const struct loading *rules = &p->loading;
 
 	if (!f)
-		return xstrdup(why_broken(o->item->error));
-	if (o->item->shape == SHAPE_MISCASED && !l->any_case)
+		return xstrdup(broken_reason(skill->item->error));
+	if (skill->item->shape == SHAPE_MISCASED && !l->any_case)
 		return xformat("its file is called %s, and must be SKILL.md",
-			       path_base(o->item->path));
-	if (o->item->linked_file && !l->linked_file)
+			       path_base(skill->item->path));
+	if (skill->item->linked_file && !l->linked_file)
 		return xformat("its SKILL.md is a symlink, which %s skips",
 			       p->name);
 	if (f->error)
@@ -361,27 +369,28 @@ static char *check_file(const struct load_status *o, const struct profile *p)
 	if (rules->max_size && f->size > rules->max_size)
 		return xformat("it is over %s's limit of %lld bytes", p->name,
 			       (long long)rules->max_size);
-	if (o->faults)
-		return first_fault(&f->front, o->faults);
+	if (skill->faults)
+		return first_fault(&f->front, skill->faults);
 	if (rules->max_name &&
-	    (int64_t)strlen(o->bare ? o->bare : o->name) > rules->max_name)
+	    (int64_t)strlen(skill->bare ? skill->bare : skill->name) >
+		    rules->max_name)
 		return xformat("its name is over %s's limit of %lld characters",
 			       p->name, (long long)rules->max_name);
 	return NULL;
 }
 
-static char *with_plugin(const struct load_status *o, const struct loading *l,
-			 const char *name)
+static char *with_plugin(const struct load_status *skill,
+			 const struct loading *l, const char *name)
 {
 	if (!name)
 		return NULL;
-	if (o->root && o->root->plugin && l->plugins.prefix)
-		return xformat("%s:%s", o->root->plugin, name);
+	if (skill->root && skill->root->plugin && l->plugins.prefix)
+		return xformat("%s:%s", skill->root->plugin, name);
 	return xstrdup(name);
 }
 
 /* A command in GROUP/NAME.md is GROUP:NAME. */
-static char *command_name(const struct item *item)
+static char *command_name(const struct inventory_item *item)
 {
 	struct span path = span_of(item->path);
 	char *name = span_dup(span_take(path, path.n - strlen(".md")));
@@ -392,8 +401,9 @@ static char *command_name(const struct item *item)
 	return name;
 }
 
-/* As the harness spells it, or NULL. */
-static char *declared_name(const struct item *item, const struct loading *l)
+/* The name in the front matter, as the harness spells it, or NULL. */
+static char *declared_name(const struct inventory_item *item,
+			   const struct loading *l)
 {
 	char *name;
 
@@ -406,34 +416,36 @@ static char *declared_name(const struct item *item, const struct loading *l)
 	return name;
 }
 
-static void set_names(struct load_status *o, const struct loading *l,
-		      bool regarded)
+static void set_names(struct load_status *skill, const struct loading *l,
+		      bool use_front_matter)
 {
-	bool command = o->root && o->root->layout.flat == FLAT_COMMAND;
-	char *folder = command ? command_name(o->item)
-			       : item_name(o->listing, o->item);
-	char *declared =
-		regarded && !command ? declared_name(o->item, l) : NULL;
+	bool command = skill->root && skill->root->layout.flat == FLAT_COMMAND;
+	char *folder = command ? command_name(skill->item)
+			       : item_name(skill->listing, skill->item);
+	char *declared = use_front_matter && !command
+				 ? declared_name(skill->item, l)
+				 : NULL;
 	const char *first, *second;
 
 	first = l->by_folder || !declared ? folder : declared;
 	second = l->by_folder ? declared : folder;
-	o->name = with_plugin(o, l, first);
-	if (!str_eq(o->name, first))
-		o->bare = xstrdup(first);
+	skill->name = with_plugin(skill, l, first);
+	if (!str_eq(skill->name, first))
+		skill->bare = xstrdup(first);
 	if (!str_eq(first, second))
-		*(l->alias ? &o->alias : &o->misnomer) =
-			with_plugin(o, l, second);
-	if (!o->misnomer && declared &&
-	    !str_eq(declared, o->item->file->front.name))
-		o->misnomer = xstrdup(o->item->file->front.name);
+		*(l->alias ? &skill->alias : &skill->wrong_name) =
+			with_plugin(skill, l, second);
+	if (!skill->wrong_name && declared &&
+	    !str_eq(declared, skill->item->file->front.name))
+		skill->wrong_name = xstrdup(skill->item->file->front.name);
 	free(folder);
 	free(declared);
 }
 
-static void check_disabled(struct load_status *o,
+static void check_disabled(struct load_status *skill,
 			   const struct harness_config *h,
-			   const struct harness_root *root, bool regarded)
+			   const struct harness_root *root,
+			   bool use_front_matter)
 {
 	static const struct {
 		enum load_state state;
@@ -445,29 +457,34 @@ static void check_disabled(struct load_status *o,
 		[EFFECT_REFUSED] = { LOAD_REFUSED,
 				     "it is listed, but the call is refused" },
 	};
-	struct disable_subject s = { o->name, o->route, o->item->file->path,
-				     root,
-				     regarded ? o->item->file->front.fields
-					      : NULL };
-	struct buf why = { 0 };
-	const struct disable_rule *rule = find_disable_rule(h, &s, &why);
+	const struct skill_file *file = skill->item->file;
+	struct disable_subject s = {
+		.name = skill->name,
+		.path = skill->path,
+		.real = file->path,
+		.root = root,
+		.front = use_front_matter ? file->front.fields : NULL,
+	};
+	struct buf place = { 0 };
+	const struct disable_rule *rule = find_disable_rule(h, &s, &place);
 
 	if (rule)
-		load_status_demote(o, effects[rule->effect].state,
+		load_status_demote(skill, effects[rule->effect].state,
 				   xformat("%s; see %s",
 					   effects[rule->effect].text,
-					   buf_str(&why)));
-	else if (o->item->shape == SHAPE_FLAT &&
+					   buf_str(&place)));
+	else if (skill->item->shape == SHAPE_FLAT &&
 		 root->layout.flat == FLAT_UNLISTED)
 		load_status_demote(
-			o, LOAD_UNLISTED,
+			skill, LOAD_UNLISTED,
 			xstrdup("a loose file loads by name, but is not "
 				"listed"));
-	buf_release(&why);
+	buf_release(&place);
 }
 
-/* A README.md is not a skill that went wrong, but a file with a name may be. */
-static bool is_skill(const struct harness_root *root, const struct item *item)
+/* A README.md is no misplaced skill, but a file with a description may be. */
+static bool is_skill(const struct harness_root *root,
+		     const struct inventory_item *item)
 {
 	if (root && root->layout.flat == FLAT_COMMAND)
 		return item->shape == SHAPE_FLAT;
@@ -476,37 +493,37 @@ static bool is_skill(const struct harness_root *root, const struct item *item)
 		json_get(item->file->front.fields, "description"));
 }
 
-bool load_status_init(struct load_status *o, const struct harness_config *h,
+bool load_status_init(struct load_status *skill, const struct harness_config *h,
 		      const struct harness_root *root,
 		      const struct root_listing *listing,
-		      const struct item *item)
+		      const struct inventory_item *item)
 {
 	const struct profile *p = h->profile;
 	unsigned faults = item->file ? item->file->front.faults : 0;
-	bool regarded = !(faults & p->loading.disregard);
+	bool use_front_matter = !(faults & p->loading.disregard);
 	struct buf where = { 0 };
 	char *reason;
 
 	if (!is_skill(root, item))
 		return false;
-	*o = (struct load_status){ .listing = listing,
-				   .item = item,
-				   .root = root,
-				   .faults = faults & p->loading.fatal };
-	o->route = path_join(listing->root, item->path);
-	set_names(o, &p->loading, regarded);
+	*skill = (struct load_status){ .listing = listing,
+				       .item = item,
+				       .root = root,
+				       .faults = faults & p->loading.fatal };
+	skill->path = path_join(listing->root, item->path);
+	set_names(skill, &p->loading, use_front_matter);
 	if (!root) {
 		path_abbreviate(&where, listing->root);
 		load_status_demote(
-			o, LOAD_FOREIGN,
+			skill, LOAD_FOREIGN,
 			xformat("it is only in %s, which %s does not read",
 				buf_str(&where), p->name));
-	} else if (item->file && (reason = check_place(o, p))) {
-		load_status_demote(o, LOAD_MISPLACED, reason);
-	} else if ((reason = check_file(o, p))) {
-		load_status_demote(o, LOAD_BROKEN, reason);
+	} else if (item->file && (reason = check_place(skill, p))) {
+		load_status_demote(skill, LOAD_MISPLACED, reason);
+	} else if ((reason = check_file(skill, p))) {
+		load_status_demote(skill, LOAD_BROKEN, reason);
 	} else {
-		check_disabled(o, h, root, regarded);
+		check_disabled(skill, h, root, use_front_matter);
 	}
 	buf_release(&where);
 	return true;

@@ -5,7 +5,7 @@
 #include "scanner/reach/harness_config.h"
 #include "scanner/reach/inventory.h"
 
-/* Best first. Down to LOAD_SHADOWED, a skill has a claim on its name. */
+/* Best first. Down to LOAD_SHADOWED, a skill competes for its name. */
 enum load_state {
 	LOAD_OFFERED,
 	LOAD_UNLISTED, /* the model can load it if it knows the name */
@@ -21,35 +21,27 @@ enum load_state {
 /* Owns its strings. */
 struct load_status {
 	const struct root_listing *listing;
-	const struct item *item;
-	const struct harness_root *root; /* NULL if it is foreign */
+	const struct inventory_item *item;
+	const struct harness_root *root; /* NULL for LOAD_FOREIGN */
 	enum load_state state;
-	char *name;	 /* that the harness knows it by */
-	char *alias;	 /* another that works, or NULL */
-	char *bare;	 /* the name without its plugin, or NULL */
-	char *misnomer;	 /* one that people may use and that does not work */
-	char *route;	 /* the path that leads to it */
-	char *reason;	 /* unless it is offered */
-	unsigned faults; /* that are fatal in this harness */
+	char *name;	  /* that the harness knows the skill by */
+	char *alias;	  /* another name that works, or NULL */
+	char *bare;	  /* the name without its plugin, or NULL */
+	char *wrong_name; /* a likely name that does not work, or NULL */
+	char *path;	  /* the root's path joined to the item's */
+	char *reason;	  /* for the state; NULL for LOAD_OFFERED */
+	unsigned faults;  /* of its front matter, if fatal in this harness */
 };
 
 /* Returns false, with nothing to release, if the item is no skill at all. */
-bool load_status_init(struct load_status *o, const struct harness_config *h,
+bool load_status_init(struct load_status *skill, const struct harness_config *h,
 		      const struct harness_root *root,
 		      const struct root_listing *listing,
-		      const struct item *item);
-void load_status_release(struct load_status *o);
+		      const struct inventory_item *item);
+void load_status_release(struct load_status *skill);
 
 /* Sets the state, and takes over the reason. */
-void load_status_demote(struct load_status *o, enum load_state state,
+void load_status_demote(struct load_status *skill, enum load_state state,
 			char *reason);
-
-/* A command that makes it load by that name, or NULL. */
-char *load_status_fix(const struct load_status *o,
-		      const struct harness_config *h, const char *name);
-
-/* A command that shows how two differ, or NULL. */
-char *load_status_compare(const struct load_status *a,
-			  const struct load_status *b);
 
 #endif

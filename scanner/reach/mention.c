@@ -1,12 +1,146 @@
 /*
  * The text is read line by line, with just enough Markdown to know code blocks,
  * comments, and what a list or table is about. Each word that is a skill's name
- * is then judged by its marks and its neighbours: the more it looks like an
- * ordinary word, the more it takes to make it a route.
+ * is then judged by its markup and its neighbours: the more the name looks like
+ * an ordinary word, the more evidence it takes to make it a route.
  */
 #include "scanner/reach/mention.h"
 
+#include "scanner/base/rules.h"
 #include "scanner/text/fence.h"
+
+/* The classes of word in rules/routes.yaml. */
+enum keyword {
+	KEYWORD_SKILL = 1,
+	KEYWORD_VERB = 2,
+	KEYWORD_STRONG_VERB = 4,
+	KEYWORD_FILLER = 8,
+	KEYWORD_NEGATOR = 16,
+	KEYWORD_OTHER_THING = 32,
+	KEYWORD_HTTP_VERB = 64,
+	KEYWORD_PERSON = 128,
+	KEYWORD_ADDRESS = 256,
+	KEYWORD_INVOKE = 512,
+	KEYWORD_NAMING = 1024,
+};
+
+/* In the order of the bits of enum keyword. */
+#define KEYS                                                                 \
+	"skill verbs strong_verbs fillers negators other_things http_verbs " \
+	"person addresses invoking naming"
+#define WORD_MAX 24
+
+static int add_file(void *context, const struct yaml *root)
+{
+	struct span keys = span_of(KEYS), key;
+	struct keywords *c = context;
+	int rc = yaml_check_keys(root, KEYS);
+
+	for (unsigned keyword = 1; rc == 0 && span_cut(&keys, ' ', &key);
+	     keyword <<= 1) {
+		struct strings words = { 0 };
+		char *name = span_dup(key);
+
+		rc = yaml_strings(yaml_get(root, name), &words);
+		EACH (word, words)
+			if (keyword == KEYWORD_SKILL && (**word & 0x80))
+				strings_add(&c->unspaced, *word);
+			else
+				*map_at(&c->words,
+					hash_bytes(span_of(*word))) |= keyword;
+		strings_release(&words);
+		free(name);
+	}
+	return rc;
+}
+
+int keywords_load(struct keywords *c, const char *user_dir)
+{
+	*c = (struct keywords){ 0 };
+	return rules_load(user_dir, "routes.yaml", add_file, c);
+}
+
+void keywords_release(struct keywords *c)
+{
+	map_release(&c->words);
+	strings_release(&c->unspaced);
+}
+
+static bool in_word(char c)
+{
+	return is_alnum(c) || is_one_of(c, "-_");
+}
+
+static unsigned keywords_of(const struct keywords *c, struct span word)
+{
+	char lower[WORD_MAX];
+
+	if (!word.n || word.n > WORD_MAX)
+		return 0;
+	for (size_t i = 0; i < word.n; i++)
+		lower[i] = (char)(word.p[i] | (is_alpha(word.p[i]) ? 32 : 0));
+	return (unsigned)map_get(&c->words,
+				 hash_bytes((struct span){ lower, word.n }));
+}
+
+/* The classes of all the words in the text. */
+static unsigned keywords_in(const struct keywords *c, struct span text)
+{
+	unsigned keywords = 0;
+
+	EACH (word, c->unspaced)
+		keywords |= span_has(text, *word) ? KEYWORD_SKILL : 0;
+	for (size_t i = 0, start; i < text.n; i++) {
+		for (start = i; i < text.n && in_word(text.p[i]);)
+			i++;
+		/* A part of a path is no word. */
+		if ((!start || text.p[start - 1] != '/') &&
+		    (i == text.n || !is_one_of(text.p[i], "/")))
+			keywords |= keywords_of(
+				c, span_skip(span_take(text, i), start));
+	}
+	return keywords;
+}
+
+/*
+ * Takes the last word off the text and returns its classes. At the start of a
+ * clause, empties the text and returns 0.
+ */
+static unsigned keywords_before(const struct keywords *c, struct span *text)
+{
+	size_t end;
+
+	while (text->n && is_one_of(text->p[text->n - 1], " \t`*\"':(["))
+		text->n--;
+	end = text->n;
+	EACH (word, c->unspaced)
+		if (span_ends(*text, *word))
+			return KEYWORD_SKILL;
+	while (text->n &&
+	       (in_word(text->p[text->n - 1]) || text->p[text->n - 1] == '\''))
+		text->n--;
+	if (text->n == end)
+		text->n = end = 0;
+	return keywords_of(c,
+			   (struct span){ text->p + text->n, end - text->n });
+}
+
+/* As keywords_before(), for the first word and the end of a clause. */
+static unsigned keywords_after(const struct keywords *c, struct span *text)
+{
+	struct span word;
+
+	while (text->n && is_one_of(text->p[0], " \t`*\"']"))
+		*text = span_skip(*text, 1);
+	EACH (name, c->unspaced)
+		if (span_starts(*text, *name))
+			return KEYWORD_SKILL;
+	for (word = span_take(*text, 0);
+	     word.n < text->n && in_word(text->p[word.n]);)
+		word.n++;
+	*text = span_skip(*text, word.n ? word.n : text->n);
+	return keywords_of(c, word);
+}
 
 /* Only this much around a word is read, so a long line takes linear time. */
 #define NEAR 200
@@ -16,10 +150,11 @@ struct prose_reader {
 	const struct mentions *m;
 	struct span line;
 	size_t number;
-	unsigned keywords; /* of the line */
-	unsigned topic;	   /* those of what introduces its list or table */
-	unsigned lead;	   /* those that the next list or table will have */
-	bool section;	   /* the last heading is about skills */
+	/* Sets of enum keyword: */
+	unsigned keywords;  /* in the line */
+	unsigned topic;	    /* in what introduces the line's list or table */
+	unsigned lead;	    /* the topic of the next list or table */
+	bool skill_section; /* the last heading is about skills */
 	struct fence fence;
 	bool in_table, in_comment;
 };
@@ -28,7 +163,7 @@ struct prose_reader {
 struct prose_token {
 	struct span text, before, after;
 	char sigil; /* '/', '$', '@' or 0 */
-	char quote; /* that it fills: '`', '*', '"', '[' or 0 */
+	char quote; /* the mark around it: '`', '*', '"', '[' or 0 */
 	bool in_code;
 };
 
@@ -57,32 +192,32 @@ static void emit(const struct prose_reader *r, enum mention_kind kind,
 }
 
 /* The words on both sides of a token, past "the" and the like. */
-struct around {
+struct neighbours {
 	unsigned next, before;
 	bool negated;
 	bool indefinite; /* "a review skill", "review skills" */
 	bool announced;	 /* "use skill X", "a skill called X" */
 };
 
-static struct around look_around(const struct prose_reader *r,
-				 const struct prose_token *t)
+static struct neighbours neighbours_of(const struct prose_reader *r,
+				       const struct prose_token *t)
 {
 	const struct keywords *c = r->m->keywords;
 	struct span before = t->before, after = t->after;
-	struct around a = { .next = keywords_after(c, &after) };
+	struct neighbours a = { .next = keywords_after(c, &after) };
 	unsigned earlier;
-	bool rival; /* "instead of X", "rather than X" */
+	bool rejected; /* "instead of X", "rather than X" */
 
 	a.indefinite = span_ends(before, " a ") || span_ends(before, " an ") ||
 		       span_starts(span_trim(t->after), "skills");
 	do
 		a.before = keywords_before(c, &before);
 	while (a.before & KEYWORD_FILLER);
-	rival = span_ends(t->before, " of ") || span_ends(before, "nstead ") ||
-		span_ends(before, "ather ");
+	rejected = span_ends(t->before, " of ") ||
+		   span_ends(before, "nstead ") || span_ends(before, "ather ");
 	earlier = keywords_before(c, &before);
 	/* "Never use X" and "not X"; but not "never skip X". */
-	a.negated = (rival || a.before & KEYWORD_VERB ? earlier : a.before) &
+	a.negated = (rejected || a.before & KEYWORD_VERB ? earlier : a.before) &
 		    KEYWORD_NEGATOR;
 	a.announced = (a.before & KEYWORD_SKILL && earlier & KEYWORD_VERB) ||
 		      (a.before & KEYWORD_NAMING && earlier & KEYWORD_SKILL);
@@ -94,7 +229,7 @@ static bool is_about_skills(const struct prose_reader *r)
 	return (r->keywords | r->topic) & KEYWORD_SKILL;
 }
 
-/* Of several words, and so unlikely to be there by chance. */
+/* A name of several words is unlikely to occur by chance. */
 static bool is_compound(struct span name)
 {
 	for (size_t i = 0; i < name.n; i++)
@@ -104,7 +239,8 @@ static bool is_compound(struct span name)
 }
 
 /* /name is a call, unless there is reason to take it for an address. */
-static bool is_slash_route(const struct prose_reader *r, const struct around *a)
+static bool is_slash_route(const struct prose_reader *r,
+			   const struct neighbours *a)
 {
 	if (a->before & KEYWORD_HTTP_VERB)
 		return false;
@@ -114,7 +250,8 @@ static bool is_slash_route(const struct prose_reader *r, const struct around *a)
 
 /* `name`, **name**, "name" and @name. Libraries are marked up the same way. */
 static bool is_marked_route(const struct prose_reader *r,
-			    const struct prose_token *t, const struct around *a)
+			    const struct prose_token *t,
+			    const struct neighbours *a)
 {
 	if (is_about_skills(r))
 		return true;
@@ -125,7 +262,7 @@ static bool is_marked_route(const struct prose_reader *r,
 	       !(r->keywords & KEYWORD_OTHER_THING);
 }
 
-/* A table cell or a list item that holds nothing else, or is headed by it. */
+/* Is the token all of a table cell or list item, or the head of one? */
 static bool stands_alone(const struct prose_token *t)
 {
 	struct span after = span_trim(t->after);
@@ -136,7 +273,8 @@ static bool stands_alone(const struct prose_token *t)
 }
 
 static bool is_plain_route(const struct prose_reader *r,
-			   const struct prose_token *t, const struct around *a)
+			   const struct prose_token *t,
+			   const struct neighbours *a)
 {
 	if (is_compound(t->text))
 		return is_about_skills(r) || a->before & KEYWORD_VERB ||
@@ -148,7 +286,7 @@ static bool is_plain_route(const struct prose_reader *r,
 
 static bool is_route(const struct prose_reader *r, const struct prose_token *t)
 {
-	struct around a = look_around(r, t);
+	struct neighbours a = neighbours_of(r, t);
 	unsigned beside = a.next | a.before;
 
 	if (a.negated)
@@ -194,7 +332,7 @@ static bool is_call(const struct prose_reader *r, const struct prose_token *t)
 	       (!t->after.n || is_space(t->after.p[0]));
 }
 
-static void consider(const struct prose_reader *r, struct prose_token *t)
+static void judge_token(const struct prose_reader *r, struct prose_token *t)
 {
 	const struct mentions *m = r->m;
 	bool call;
@@ -214,7 +352,7 @@ static void consider(const struct prose_reader *r, struct prose_token *t)
 	} else if (r->fence.n) {
 		return;
 	} else if (is_skill_path(t->text)) {
-		if (!look_around(r, t).negated)
+		if (!neighbours_of(r, t).negated)
 			emit(r, MENTION_PATH, t->text);
 	} else if (t->sigil == '@') {
 		if (!t->in_code)
@@ -238,7 +376,7 @@ static char quote_of(const struct prose_token *t)
 	return 0;
 }
 
-/* A name with spaces in it can only be told by the marks around it. */
+/* The length of a known name with spaces at `at`, between marks; or 0. */
 static size_t spaced_name(const struct prose_reader *r, size_t at)
 {
 	char close[] = { last_of(span_take(r->line, at)), '\0' };
@@ -274,7 +412,7 @@ static void read_line(struct prose_reader *r)
 		t.before = span_skip(span_take(line, i), i - MIN(i, NEAR));
 		t.after = span_take(span_skip(line, i + t.text.n), NEAR);
 		t.quote = quote_of(&t);
-		consider(r, &t);
+		judge_token(r, &t);
 		i += length - 1;
 	}
 }
@@ -292,14 +430,14 @@ static void follow_topic(struct prose_reader *r)
 	bool other = r->keywords & KEYWORD_OTHER_THING;
 
 	if (heading)
-		r->section = r->keywords & KEYWORD_SKILL;
+		r->skill_section = r->keywords & KEYWORD_SKILL;
 	if (row && !r->in_table)
 		r->lead = r->keywords | (other ? 0 : r->lead);
 	else if (heading)
 		r->lead = r->keywords;
 	else if (!is_item(r->line)) {
 		r->lead = last_of(r->line) == ':' ? r->keywords : 0;
-		r->lead |= r->section && !other ? KEYWORD_SKILL : 0;
+		r->lead |= r->skill_section && !other ? KEYWORD_SKILL : 0;
 	}
 	r->in_table = row;
 	r->topic = is_item(r->line) ? r->lead : 0;

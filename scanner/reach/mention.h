@@ -2,22 +2,35 @@
 #ifndef REACH_MENTION_H
 #define REACH_MENTION_H
 
-#include "scanner/reach/keywords.h"
+#include "scanner/base/buf.h"
+#include "scanner/base/table.h"
+
+/* The words that tell a skill's name from a look-alike: rules/routes.yaml. */
+struct keywords {
+	struct map words; /* from a word's hash to its classes, as bits */
+	/* Words for "skill" in scripts without spaces. */
+	struct strings unspaced;
+};
+
+/* Release the result either way. */
+int keywords_load(struct keywords *keywords, const char *user_dir);
+void keywords_release(struct keywords *keywords);
 
 enum mention_kind {
 	MENTION_NAME,
 	MENTION_PATH,	 /* of a SKILL.md, or of a folder under skills/ */
 	MENTION_IMPORT,	 /* @path of any other file */
-	MENTION_UNKNOWN, /* marked up as a name, but no skill's */
+	MENTION_UNKNOWN, /* marked up as a name, but no skill has it */
 };
 
 struct mention {
 	enum mention_kind kind;
 	struct span text; /* borrowed */
 	size_t line;
-	bool for_person; /* it tells someone to type it */
+	bool for_person; /* the line tells a person to type the name */
 };
 
+/* What mentions_find() goes by, and where it reports each mention. */
 struct mentions {
 	const struct keywords *keywords;
 	bool (*is_known)(void *context, struct span name);

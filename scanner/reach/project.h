@@ -6,19 +6,23 @@
 
 struct project {
 	struct strings dirs;  /* the working directory, and each above it */
-	size_t top;	      /* the repository's among them, or dirs.n */
-	bool repository_only; /* nothing of the user's own counts */
+	size_t top;	      /* the index of the repository's top, or dirs.n */
+	bool repository_only; /* ignore the user's own files */
 };
 
-void project_init(struct project *s, const char *cwd, bool repository_only);
-void project_release(struct project *s);
+void project_init(struct project *project, const char *cwd,
+		  bool repository_only);
+void project_release(struct project *project);
 
-/* Adds the path, or a relative one in each folder searched, nearest first. */
-void project_paths(const struct project *s, const char *pattern,
+/*
+ * Adds an absolute pattern's path, or a relative pattern's path in each folder
+ * that is searched, nearest first.
+ */
+void project_paths(const struct project *project, const char *pattern,
 		   enum search search, struct strings *out);
 
-/* The folders searched are `dirs` from `first` up to, not with, the result. */
-size_t project_searched(const struct project *s, enum search search,
+/* The folders searched are dirs[*first] up to, but not with, dirs[result]. */
+size_t project_searched(const struct project *project, enum search search,
 			size_t *first);
 
 #endif

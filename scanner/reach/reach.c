@@ -6,7 +6,7 @@
 #include "scanner/base/file.h"
 #include "scanner/base/path.h"
 #include "scanner/base/utf8.h"
-#include "scanner/reach/mention.h"
+#include "scanner/reach/fix.h"
 #include "scanner/text/plain.h"
 
 #define INSTRUCTIONS_MAX (4 * MIB)
@@ -31,90 +31,89 @@ static struct route_verdict *verdict_new(const char *name,
 {
 	struct route_verdict *verdict = xcalloc(1, sizeof(*verdict));
 
-	*verdict = (struct route_verdict){ xstrdup(name), kind, reason, NULL,
-					   NULL };
+	*verdict = (struct route_verdict){ .name = xstrdup(name),
+					   .kind = kind,
+					   .reason = reason };
 	return verdict;
 }
 
-static void add_other_harnesses(struct reach *r, const struct load_status *o,
+static void add_other_harnesses(struct reach *r,
+				const struct load_status *skill,
 				struct buf *out)
 {
-	const char *joint = "; it loads in ";
+	const char *separator = "; it loads in ";
 
-	for (size_t i = 0; o->item->file && i < r->options.profiles->n; i++) {
-		const struct load_status *there = table_get(
-			&reach_catalog(r, i)->best, ADDRESS(o->item->file));
+	for (size_t i = 0; skill->item->file && i < r->options.profiles->n;
+	     i++) {
+		const struct load_status *other =
+			table_get(&reach_catalog(r, i)->best,
+				  POINTER_KEY(skill->item->file));
 
-		if (there && there->state == LOAD_OFFERED) {
-			buf_addf(out, "%s%s", joint,
+		if (other && other->state == LOAD_OFFERED) {
+			buf_addf(out, "%s%s", separator,
 				 r->options.profiles->v[i].name);
-			joint = ", ";
+			separator = ", ";
 		}
 	}
 }
 
 static struct route_verdict *judge_dark(struct reach *r,
 					const struct catalog *c,
-					const struct load_status *o,
+					const struct load_status *skill,
 					const char *name)
 {
 	const char *gone = r->options.departed(r->options.context, name);
 	struct buf reason = { 0 };
 	struct route_verdict *verdict;
 
-	if (o->state != LOAD_FOREIGN) {
-		path_abbreviate(&reason, o->route);
+	if (skill->state != LOAD_FOREIGN) {
+		path_abbreviate(&reason, skill->path);
 		buf_adds(&reason, ": ");
 	}
-	if (o->reason &&
-	    (o->state > LOAD_SHADOWED || !str_eq(o->misnomer, name)))
-		buf_adds(&reason, o->reason);
+	if (skill->reason &&
+	    (skill->state > LOAD_SHADOWED || !str_eq(skill->wrong_name, name)))
+		buf_adds(&reason, skill->reason);
 	else
 		buf_addf(&reason, "%s knows it only as '%s'",
-			 c->config->profile->name, o->name);
-	if (o->state == LOAD_FOREIGN)
-		add_other_harnesses(r, o, &reason);
-	/* What is left may be a stale copy of the one that used to load. */
-	if (gone && (o->state >= LOAD_MISPLACED || !o->item->file))
+			 c->config->profile->name, skill->name);
+	if (skill->state == LOAD_FOREIGN)
+		add_other_harnesses(r, skill, &reason);
+	/* This file may be a stale copy of a skill that used to load. */
+	if (gone && (skill->state >= LOAD_MISPLACED || !skill->item->file))
 		buf_addf(&reason, "; note that %s", gone);
 	verdict = verdict_new(name, VERDICT_DARK, buf_detach(&reason));
-	verdict->fix = load_status_fix(o, c->config, name);
+	verdict->fix = fix_command(skill, c->config, name);
 	return verdict;
 }
 
-static bool model_can_load(const struct load_status *o, bool for_person)
-{
-	return o->state <= LOAD_UNLISTED ||
-	       (for_person && o->state <= LOAD_USER_ONLY);
-}
-
-/* NULL if it is no skill's name. */
+/* Returns NULL if no skill has or had the name. */
 static struct route_verdict *judge_name(struct reach *r,
 					const struct catalog *c,
 					const char *name, bool for_person)
 {
-	const struct name_conflict *conflict =
-		table_get(&c->names, span_of(name));
+	const struct named_skills *named = table_get(&c->names, span_of(name));
+	/* The worst state in which the one who asks can load a skill. */
+	enum load_state worst = for_person ? LOAD_USER_ONLY : LOAD_UNLISTED;
 	struct route_verdict *verdict = NULL;
-	struct claimants all;
+	struct name_match all;
 	const char *gone;
 
-	catalog_claimants(c, name, &all);
+	catalog_match(c, name, &all);
 	if (all.skills.n + all.bundled > 1 && !all.identical)
 		verdict = verdict_new(
 			name, VERDICT_DUPLICATE,
-			claimants_describe(&all, c->config->profile));
-	else if (all.skills.n && !model_can_load(all.skills.v[0], for_person))
+			name_match_describe(&all, c->config->profile));
+	else if (all.skills.n && all.skills.v[0]->state > worst)
 		verdict = judge_dark(r, c, all.skills.v[0], name);
 	else if (all.skills.n || all.bundled)
 		verdict = verdict_new(name, VERDICT_REACHABLE, NULL);
-	else if (conflict)
-		verdict = judge_dark(r, c, conflict->skills.v[0], name);
+	else if (named)
+		verdict = judge_dark(r, c, named->skills.v[0], name);
 	else if ((gone = r->options.departed(r->options.context, name)))
 		verdict = verdict_new(name, VERDICT_GONE, xstrdup(gone));
 	if (verdict && verdict->kind == VERDICT_DUPLICATE && all.skills.n > 1)
 		verdict->compare =
-			load_status_compare(all.skills.v[0], all.skills.v[1]);
+			compare_command(all.skills.v[0], all.skills.v[1]);
 	free(all.skills.v);
 	return verdict;
 }
@@ -124,14 +123,14 @@ static bool leads_to_skill(const char *dir, const char *path)
 	char *full = path_absolute(dir, path),
 	     *file = full ? path_join(full, SKILL_FILE) : NULL;
 	struct stat st;
-	bool found =
+	bool exists =
 		full &&
 		file_stat(span_ends(span_of(full), SKILL_FILE) ? full : file,
 			  &st) == 0;
 
 	free(full);
 	free(file);
-	return found;
+	return exists;
 }
 
 /* The model reads a path for itself, so no loader's rules apply to it. */
@@ -140,29 +139,29 @@ static struct route_verdict *judge_path(struct reach *r,
 					const char *path, const char *from)
 {
 	char *dir = xstrdup(from), *folder = path_absolute("/", path);
-	const struct name_conflict *conflict;
+	const struct named_skills *named;
 	struct route_verdict *verdict = NULL;
 	struct buf reason = { 0 };
 	const char *name, *gone;
-	bool found;
+	bool exists;
 
 	path_up(dir);
-	found = leads_to_skill(dir, path);
+	exists = leads_to_skill(dir, path);
 	for (size_t i = 0; i < r->project.dirs.n && i <= r->project.top; i++)
-		found = found || leads_to_skill(r->project.dirs.v[i], path);
+		exists = exists || leads_to_skill(r->project.dirs.v[i], path);
 	if (folder && str_eq(path_base(folder), SKILL_FILE))
 		path_up(folder);
 	name = path_base(folder ? folder : path);
-	conflict = table_get(&c->names, span_of(name));
+	named = table_get(&c->names, span_of(name));
 	gone = r->options.departed(r->options.context, name);
-	if (found || (conflict &&
-		      span_ends(span_of(conflict->skills.v[0]->route), path))) {
+	if (exists ||
+	    (named && span_ends(span_of(named->skills.v[0]->path), path))) {
 		verdict = verdict_new(name, VERDICT_REACHABLE, NULL);
-	} else if (conflict && span_has(span_of(path), SKILL_FILE)) {
+	} else if (named && span_has(span_of(path), SKILL_FILE)) {
 		buf_addf(&reason, "there is no %s; the skill is at ", path);
-		path_abbreviate(&reason, conflict->skills.v[0]->route);
+		path_abbreviate(&reason, named->skills.v[0]->path);
 		verdict = verdict_new(name, VERDICT_DARK, buf_detach(&reason));
-	} else if (gone && !conflict) {
+	} else if (gone && !named) {
 		verdict = verdict_new(name, VERDICT_GONE, xstrdup(gone));
 	}
 	free(folder);
@@ -170,39 +169,35 @@ static struct route_verdict *judge_path(struct reach *r,
 	return verdict;
 }
 
-static void remark(struct reach_report *out, const char *kind,
-		   const struct load_status *o, const char *text)
+static void add_remark(struct reach_report *out, const char *kind,
+		       const struct load_status *skill, const char *text)
 {
 	struct buf line = { 0 };
 
-	path_abbreviate(&line, o->route);
+	path_abbreviate(&line, skill->path);
 	buf_addf(&line, ": %s", text);
 	PUSH(out->remarks, (struct remark){ kind, buf_detach(&line) });
 }
 
-static bool is_reported(const struct reach_report *out, const char *name)
-{
-	EACH (verdict, out->verdicts)
-		if ((*verdict)->kind == VERDICT_DUPLICATE &&
-		    str_eq((*verdict)->name, name))
-			return true;
-	return false;
-}
-
+/* Notes a name that several skills have, unless a verdict has said so. */
 static void note_duplicates(struct reach_report *out, const char *name,
 			    struct table *done)
 {
-	struct claimants all;
+	struct name_match all;
 
 	if (!name || !table_add(done, span_of(name)))
 		return;
-	catalog_claimants(out->catalog, name, &all);
-	if (all.skills.n + all.bundled > 1 && !is_reported(out, name)) {
-		char *text =
-			claimants_describe(&all, out->catalog->config->profile);
+	EACH (verdict, out->verdicts)
+		if ((*verdict)->kind == VERDICT_DUPLICATE &&
+		    str_eq((*verdict)->name, name))
+			return;
+	catalog_match(out->catalog, name, &all);
+	if (all.skills.n + all.bundled > 1) {
+		char *text = name_match_describe(&all,
+						 out->catalog->config->profile);
 		char *compare = all.skills.n > 1 && !all.identical
-					? load_status_compare(all.skills.v[0],
-							      all.skills.v[1])
+					? compare_command(all.skills.v[0],
+							  all.skills.v[1])
 					: NULL;
 
 		PUSH(out->remarks,
@@ -217,39 +212,42 @@ static void note_duplicates(struct reach_report *out, const char *name,
 }
 
 /* Notes the faults of a skill that loads here, and might not elsewhere. */
-static void note_faults(struct reach_report *out, const struct load_status *o)
+static void note_faults(struct reach_report *out,
+			const struct load_status *skill)
 {
-	const struct frontmatter *f = &o->item->file->front;
+	const struct frontmatter *f = &skill->item->file->front;
 
 	if (f->faults & 1U << FAULT_BOM)
-		remark(out, "BOM", o, fault_text(FAULT_BOM));
+		add_remark(out, "BOM", skill, fault_text(FAULT_BOM));
 	for (enum fault fault = FAULT_LATE; fault <= FAULT_REPEATED_KEY;
 	     fault++)
 		if (f->faults >> fault & 1) {
 			char *text = xformat(f->line ? "%s (line %zu)" : "%s",
 					     fault_text(fault), f->line);
 
-			remark(out, "FRONTMATTER", o, text);
+			add_remark(out, "FRONTMATTER", skill, text);
 			free(text);
 			break;
 		}
-	if (span_has(span_of(o->item->path), "node_modules/"))
-		remark(out, "UNEXPECTED", o,
-		       "it is inside a dependency, and loads");
+	if (span_has(span_of(skill->item->path), "node_modules/"))
+		add_remark(out, "UNEXPECTED", skill,
+			   "it is inside a dependency, and loads");
 }
 
 /* People will try both a skill's folder name and its declared name. */
-static void note_names(struct reach_report *out, const struct load_status *o)
+static void note_names(struct reach_report *out,
+		       const struct load_status *skill)
 {
 	const char *harness = out->catalog->config->profile->name;
 	char *text;
 
-	if (o->bare || (!o->alias && !o->misnomer))
+	if (skill->bare || (!skill->alias && !skill->wrong_name))
 		return;
-	text = xformat(o->alias ? "%s knows it both as '%s' and as '%s'"
-				: "%s knows it as '%s', and not as '%s'",
-		       harness, o->name, o->alias ? o->alias : o->misnomer);
-	remark(out, "NAME", o, text);
+	text = xformat(skill->alias ? "%s knows it both as '%s' and as '%s'"
+				    : "%s knows it as '%s', and not as '%s'",
+		       harness, skill->name,
+		       skill->alias ? skill->alias : skill->wrong_name);
+	add_remark(out, "NAME", skill, text);
 	free(text);
 }
 
@@ -273,25 +271,25 @@ static void note_budget(struct reach_report *out)
 	struct buf text = { 0 };
 	size_t total = 0;
 
-	EACH (o, out->catalog->skills) {
+	EACH (skill, out->catalog->skills) {
 		size_t length;
 
-		if (o->state != LOAD_OFFERED)
+		if (skill->state != LOAD_OFFERED)
 			continue;
-		length = utf8_width(
-			json_text(o->item->file->front.fields, "description"));
+		length = utf8_width(json_text(skill->item->file->front.fields,
+					      "description"));
 		length = l->max_description
 				 ? MIN(length, (size_t)l->max_description)
 				 : length;
-		PUSH(all, (struct listed_skill){ o->name, length });
-		total += strlen(o->name) + length;
+		PUSH(all, (struct listed_skill){ skill->name, length });
+		total += strlen(skill->name) + length;
 	}
 	if (l->budget && total > (size_t)l->budget) {
 		SORT(all, longest_first);
 		buf_addf(&text,
 			 "the listing takes about %zu of an assumed %lld "
-			 "characters, so some "
-			 "descriptions may be dropped; the longest are",
+			 "characters, so some descriptions may be dropped; the "
+			 "longest are",
 			 total, (long long)l->budget);
 		for (size_t i = 0; i < MIN(all.n, LONGEST_NAMED); i++)
 			buf_addf(&text, "%s %s", i ? "," : "", all.v[i].name);
@@ -306,23 +304,24 @@ static void add_remarks(struct reach_report *out)
 {
 	struct table done = { 0 };
 
-	EACH (o, out->catalog->skills) {
-		if (o->state >= LOAD_SHADOWED)
+	EACH (skill, out->catalog->skills) {
+		if (skill->state >= LOAD_SHADOWED)
 			continue;
-		note_duplicates(out, o->name, &done);
-		note_duplicates(out, o->alias, &done);
-		note_faults(out, o);
+		note_duplicates(out, skill->name, &done);
+		note_duplicates(out, skill->alias, &done);
+		note_faults(out, skill);
 	}
 	note_budget(out);
-	/* Last, since only the first few are shown unasked. */
-	EACH (o, out->catalog->skills)
-		if (o->state < LOAD_SHADOWED)
-			note_names(out, o);
+	/*
+	 * Names come last, since only the first few notes are shown by default.
+	 */
+	EACH (skill, out->catalog->skills)
+		if (skill->state < LOAD_SHADOWED)
+			note_names(out, skill);
 	table_release(&done, NULL);
 }
 
-/* Lists the harness's roots, and the project roots above that it passes over.
- */
+/* Lists the harness's roots, and project roots that lie above its search. */
 static void list_roots(struct reach *r, const struct harness_config *h)
 {
 	struct strings paths = { 0 };
@@ -338,15 +337,15 @@ static void list_roots(struct reach *r, const struct harness_config *h)
 
 static void list_matches(struct reach *r, const char *pattern)
 {
-	struct strings found = { 0 };
+	struct strings paths = { 0 };
 
 	if (strchr(pattern, '*'))
-		path_matches(pattern, &found);
+		path_matches(pattern, &paths);
 	else
-		strings_add(&found, pattern);
-	EACH (path, found)
+		strings_add(&paths, pattern);
+	EACH (path, paths)
 		inventory_list(&r->inventory, *path);
-	strings_release(&found);
+	strings_release(&paths);
 }
 
 void reach_open(struct reach *r, const struct reach_options *options,
@@ -406,7 +405,10 @@ static bool has_home(const struct reach *r, size_t harness)
 	return home && !r->project.repository_only && file_stat(home, &st) == 0;
 }
 
-/* If no harness has a home, as in CI, those with skills and routes count. */
+/*
+ * A harness is in use if it has a home. If none has, as in CI, a harness is in
+ * use if it has skills and instruction files.
+ */
 bool reach_in_use(struct reach *r, size_t harness)
 {
 	const struct harness_config *h = &r->configs[harness];
@@ -425,24 +427,24 @@ bool reach_in_use(struct reach *r, size_t harness)
 }
 
 /* One harness's search for routes. */
-struct search_state {
+struct route_search {
 	struct reach *r;
 	struct reach_report *out;
 	struct table files;	/* by real path */
 	struct table verdicts;	/* by name or path */
 	struct strings imports; /* too deep to follow at once */
-	/* The file in hand: */
+	/* The file that is being searched, and the skill that it is in: */
 	const char *file;
 	const struct load_status *within;
 	int depth;
 };
 
-static void search_file(struct search_state *s, const char *path,
+static void search_file(struct route_search *s, const char *path,
 			const struct load_status *within, int depth);
 
 static bool is_known(void *context, struct span text)
 {
-	const struct search_state *s = context;
+	const struct route_search *s = context;
 	const struct catalog *c = s->out->catalog;
 	char name[256];
 
@@ -455,7 +457,7 @@ static bool is_known(void *context, struct span text)
 }
 
 static const struct route_verdict *
-verdict_for(struct search_state *s, const struct mention *m, const char *text)
+verdict_for(struct route_search *s, const struct mention *m, const char *text)
 {
 	const struct catalog *c = s->out->catalog;
 	bool is_path = m->kind == MENTION_PATH;
@@ -475,7 +477,7 @@ verdict_for(struct search_state *s, const struct mention *m, const char *text)
 	return verdict;
 }
 
-static void follow_import(struct search_state *s, const char *text)
+static void follow_import(struct route_search *s, const char *text)
 {
 	char *dir = path_real(s->file), *path;
 	struct stat st;
@@ -496,7 +498,7 @@ static void follow_import(struct search_state *s, const char *text)
 
 static void on_mention(void *context, const struct mention *m)
 {
-	struct search_state *s = context;
+	struct route_search *s = context;
 	char *text = span_dup(m->text);
 	const struct route_verdict *verdict = NULL;
 
@@ -512,14 +514,7 @@ static void on_mention(void *context, const struct mention *m)
 	free(text);
 }
 
-static const char *why_unreadable(int error)
-{
-	if (error == EFBIG)
-		return "it is over the limit of 4 MiB";
-	return error == EINVAL ? "it is not a regular file" : strerror(error);
-}
-
-/* Markdown lets a line end in CR alone. */
+/* Decodes a file, and turns each lone CR, a line end in Markdown, into LF. */
 static struct span as_lines(struct buf *bytes, struct buf *scratch)
 {
 	struct span text = plain_decode(buf_span(bytes), scratch);
@@ -531,19 +526,26 @@ static struct span as_lines(struct buf *bytes, struct buf *scratch)
 	return text;
 }
 
-static void search_file(struct search_state *s, const char *path,
+static void search_file(struct route_search *s, const char *path,
 			const struct load_status *within, int depth)
 {
-	struct mentions m = { s->r->options.keywords, is_known, on_mention, s };
-	const struct search_state outer = *s;
+	struct mentions m = { .keywords = s->r->options.keywords,
+			      .is_known = is_known,
+			      .found = on_mention,
+			      .context = s };
+	const struct route_search outer = *s;
 	struct buf bytes = { 0 }, scratch = { 0 };
 	char *real = path_real(path);
 
 	if (!table_add(&s->files, span_of(real)))
 		goto out;
 	if (file_read(path, &bytes, INSTRUCTIONS_MAX) < 0) {
-		PUSH(s->out->unreadable,
-		     xformat("%s: %s", path, why_unreadable(errno)));
+		const char *cause =
+			errno == EFBIG	  ? "it is over the limit of 4 MiB"
+			: errno == EINVAL ? "it is not a regular file"
+					  : strerror(errno);
+
+		PUSH(s->out->unreadable, xformat("%s: %s", path, cause));
 		goto out;
 	}
 	strings_add(&s->out->files, path);
@@ -563,7 +565,7 @@ out:
 
 static void find_routes(struct reach *r, struct reach_report *out)
 {
-	struct search_state s = { .r = r, .out = out };
+	struct route_search s = { .r = r, .out = out };
 	const struct catalog *c = out->catalog;
 
 	EACH (path, c->config->instructions)
@@ -572,9 +574,9 @@ static void find_routes(struct reach *r, struct reach_report *out)
 		search_file(&s, *path, NULL, 0);
 	for (size_t i = 0; i < s.imports.n; i++)
 		search_file(&s, s.imports.v[i], NULL, 0);
-	EACH (o, c->skills)
-		if (r->options.all && o->state < LOAD_SHADOWED)
-			search_file(&s, o->route, o, 0);
+	EACH (skill, c->skills)
+		if (r->options.all && skill->state < LOAD_SHADOWED)
+			search_file(&s, skill->path, skill, 0);
 	strings_release(&s.imports);
 	table_release(&s.files, NULL);
 	table_release(&s.verdicts, NULL);

@@ -3,7 +3,7 @@
 #define REACH_REACH_H
 
 #include "scanner/reach/catalog.h"
-#include "scanner/reach/keywords.h"
+#include "scanner/reach/mention.h"
 
 enum reach_verdict {
 	VERDICT_REACHABLE,
@@ -22,12 +22,14 @@ struct route_verdict {
 	char *compare;	    /* for a DUPLICATE: a command, or NULL */
 };
 
+/* A place where prose asks for a skill. */
 struct route {
 	const struct route_verdict *verdict;
 	const char *file;
 	size_t line;
 };
 
+/* A note about a skill, whether or not a route leads to the skill. */
 struct remark {
 	const char *kind;
 	char *text;
@@ -38,7 +40,7 @@ struct reach_report {
 	/* In the order of their first routes. */
 	VEC(struct route_verdict *) verdicts;
 	VEC(struct route) routes;
-	size_t not_skills;
+	size_t not_skills; /* names and paths that are no skill's */
 	VEC(struct remark) remarks;
 	struct strings unreadable;
 	const char *blind;    /* why nothing can be said to pass, or NULL */
@@ -46,12 +48,12 @@ struct reach_report {
 };
 
 /*
- * What became of a skill that had the name and no longer has it, as in "it was
- * removed on ...", or NULL. It is asked about every word of an instruction.
+ * Says what became of a skill that once had the name, as in "it was removed on
+ * ...", or returns NULL. It is called for every word of an instruction file.
  */
 typedef const char *departed_fn(void *context, const char *name);
 
-/* What reach_open() is to go by. It is all borrowed. */
+/* The options of reach_open(). Every pointer is borrowed. */
 struct reach_options {
 	const struct profiles *profiles;
 	const struct keywords *keywords;
@@ -68,17 +70,17 @@ struct reach {
 	struct project project;
 	struct inventory inventory;
 	struct harness_config *configs; /* one for each profile */
-	struct catalog *catalogs;	/* likewise */
+	struct catalog *catalogs; /* the same, each made when first used */
 };
 
 void reach_open(struct reach *r, const struct reach_options *options,
 		const char *cwd, bool repository_only);
 void reach_close(struct reach *r);
 
-/* Is it among the roots that are searched from here? */
+/* Is `root` among the roots that are searched from this directory? */
 bool reach_has_root(const struct reach *r, const char *root);
 
-/* By its index among the profiles. */
+/* `harness` is an index into the profiles. */
 bool reach_in_use(struct reach *r, size_t harness);
 const struct catalog *reach_catalog(struct reach *r, size_t harness);
 void reach_judge(struct reach *r, size_t harness, struct reach_report *out);

@@ -10,8 +10,9 @@
 #define STEPS_PER_BYTE 100
 
 /*
- * PCRE2 starts its count of steps again at each place where it tries a match.
- * With the search for that place inside the pattern, one limit covers them all.
+ * PCRE2 starts its count of steps again at each offset where it tries a match.
+ * This prefix moves the search for that offset inside the pattern, so that one
+ * limit covers every try.
  */
 #define SEARCH "(?s:.*?)\\K(?:"
 
@@ -43,7 +44,7 @@ int pattern_add(struct pattern *p, const struct yaml *node)
 		return 0;
 	if (!span_trim(span_of(node->text)).n)
 		return yaml_fault(node, "'%s' needs a single value", node->key);
-	/* First as it was written, so that a fault is placed in that text. */
+	/* Compile it unwrapped first, so that an error's offset is right. */
 	if (!(code = compile(node, node->text)))
 		return -1;
 	pcre2_code_free(code);
@@ -73,6 +74,7 @@ void pattern_release(struct pattern *p)
 	pcre2_match_context_free(p->limits);
 }
 
+/* The first start of a character at or after `at`. */
 static size_t boundary(struct span line, size_t at)
 {
 	while (at < line.n && utf8_continues(line.p[at]))

@@ -7,7 +7,7 @@
 /* In a long line, only a match of up to this many bytes is sure to be seen. */
 #define PATTERN_REACH 2048
 
-/* Alternatives. All zeros matches nothing. */
+/* A list of alternatives. All zeros matches nothing. */
 struct pattern {
 	VEC(struct pcre2_real_code_8 *) codes;
 	struct pcre2_real_match_data_8 *match;
@@ -16,11 +16,11 @@ struct pattern {
 
 enum pattern_match { SIGHTING_NONE, SIGHTING_SURE, SIGHTING_GAVE_UP };
 
-/* `node` may be NULL. A fault is logged with its place. */
+/* Adds an alternative. `node` may be NULL. An error names its file and line. */
 int pattern_add(struct pattern *p, const struct yaml *node);
 void pattern_release(struct pattern *p);
 
-/* The line must be valid UTF-8. A hit sets `at` to about where it starts. */
+/* The line must be valid UTF-8. A match sets `at` to about where it starts. */
 enum pattern_match pattern_search(const struct pattern *p, struct span line,
 				  size_t *at);
 

@@ -22,6 +22,7 @@ static void rule_release(struct rule *r)
 	strings_release(&r->trusted);
 }
 
+/* Adds the rule if it is new. A user's file may amend a built-in rule. */
 static struct rule *rule_named(struct rulebook *book, const char *name)
 {
 	EACH (r, book->rules)
@@ -30,19 +31,6 @@ static struct rule *rule_named(struct rulebook *book, const char *name)
 	PUSH(book->rules,
 	     (struct rule){ .name = xstrdup(name), .level = LEVEL_WARNING });
 	return &book->rules.v[book->rules.n - 1];
-}
-
-static int read_choices(struct rule *r, const struct yaml *node)
-{
-	unsigned level = r->level, writer = r->writer;
-
-	if (yaml_choice(node, "level", "error warning note off", &level) < 0 ||
-	    yaml_choice(node, "writer", "any known unknown", &writer) < 0 ||
-	    yaml_flag(node, "found", &r->found) < 0)
-		return -1;
-	r->level = level;
-	r->writer = writer;
-	return 0;
 }
 
 static int read_origins(struct rule *r, const struct yaml *node)
@@ -118,12 +106,15 @@ static int check_rule(const struct rule *r, const struct yaml *node)
 static int read_rule(struct rulebook *book, const struct yaml *node)
 {
 	struct rule *r = rule_named(book, node->key);
+	unsigned level = r->level, writer = r->writer;
 
 	if (yaml_check_keys(
 		    node, "summary level files except writer pattern "
 			  "unless anchors origin trusted found deleted") < 0 ||
 	    yaml_copy(node, "summary", &r->summary) < 0 ||
-	    read_choices(r, node) < 0 ||
+	    yaml_choice(node, "level", "error warning note off", &level) < 0 ||
+	    yaml_choice(node, "writer", "any known unknown", &writer) < 0 ||
+	    yaml_flag(node, "found", &r->found) < 0 ||
 	    read_origins(r, yaml_get(node, "origin")) < 0 ||
 	    read_anchors(book, r, yaml_get(node, "anchors")) < 0 ||
 	    pattern_add(&r->pattern, yaml_get(node, "pattern")) < 0 ||
@@ -133,6 +124,8 @@ static int read_rule(struct rulebook *book, const struct yaml *node)
 	    yaml_strings(yaml_get(node, "trusted"), &r->trusted) < 0 ||
 	    yaml_number(node, "deleted", 1, 100, &r->deleted) < 0)
 		return -1;
+	r->level = level;
+	r->writer = writer;
 	if (!r->summary)
 		r->summary = xstrdup(r->name);
 	return check_rule(r, node);
@@ -184,21 +177,21 @@ bool rule_is_about_lines(const struct rule *r)
 bool rule_covers_file(const struct rule *r, const char *folder,
 		      const char *path)
 {
-	char *whole = r->except.n ? path_join(folder, path) : NULL;
-	bool spared = whole && strings_match(&r->except, whole);
+	char *absolute = r->except.n ? path_join(folder, path) : NULL;
+	bool excepted = absolute && strings_match(&r->except, absolute);
 
-	free(whole);
-	return !spared && (!r->files.n || strings_match(&r->files, path));
+	free(absolute);
+	return !excepted && (!r->files.n || strings_match(&r->files, path));
 }
 
-struct wanted {
+struct anchor_search {
 	const struct strings *kinds;
 	const char *first;
 };
 
 static void note_anchor(void *context, const char *kind, struct span token)
 {
-	struct wanted *w = context;
+	struct anchor_search *w = context;
 
 	if (kind && !w->first && strings_has(w->kinds, kind))
 		w->first = token.p;
@@ -209,7 +202,7 @@ enum pattern_match rule_search(const struct rulebook *book,
 			       size_t *at)
 {
 	enum pattern_match result = pattern_search(&r->pattern, line, at);
-	struct wanted w = { .kinds = &r->anchors };
+	struct anchor_search w = { .kinds = &r->anchors };
 	size_t ignored;
 
 	if (result != SIGHTING_SURE && r->anchors.n)

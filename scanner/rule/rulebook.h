@@ -17,19 +17,19 @@ const char *level_name(enum level level);
 struct rule {
 	char *name, *summary;
 	enum level level;
-	struct strings files, except; /* within a skill, and whole paths */
+	struct strings files, except; /* globs: within a skill, and absolute */
 	enum { WRITER_ANY, WRITER_KNOWN, WRITER_UNKNOWN, WRITERS } writer;
 	/* A rule about lines has a pattern or anchors. */
 	struct pattern pattern, unless;
 	struct strings anchors;
-	unsigned origins; /* 0 for any */
+	unsigned origins; /* a bit for each kind of source; 0 for any */
 	struct strings trusted;
-	bool found; /* it also judges lines that were merely found */
-	/* Any other is about changes. */
+	bool found; /* also judge lines that existed before recording */
+	/* Any other rule is about changes. */
 	int64_t deleted; /* a percentage, or 0 */
 };
 
-/* It holds no rule that is off. */
+/* Holds no rule whose level is off. */
 struct rulebook {
 	VEC(struct rule) rules;
 	struct anchors anchors;
@@ -39,14 +39,16 @@ struct rulebook {
 int rulebook_load(struct rulebook *book, const char *user_dir);
 void rulebook_release(struct rulebook *book);
 
-/* Drops the rules that have been turned off since. */
+/* Drops the rules whose level has been set to LEVEL_OFF since loading. */
 void rulebook_prune(struct rulebook *book);
 
 bool rule_is_about_lines(const struct rule *r);
 bool rule_covers_file(const struct rule *r, const char *folder,
 		      const char *path);
 
-/* Judges the text alone, as pattern_search() does. */
+/*
+ * Searches a line for the rule's pattern or anchors, as pattern_search() does.
+ */
 enum pattern_match rule_search(const struct rulebook *book,
 			       const struct rule *r, struct span line,
 			       size_t *at);

@@ -66,7 +66,7 @@ json_object *sarif_add_result(json_object *log, const struct sarif_result *r)
 	return o;
 }
 
-void sarif_add_failure(json_object *log, const char *why)
+void sarif_add_failure(json_object *log, const char *message)
 {
 	json_object *invocation =
 		json_at(json_get(run_of(log), "invocations"), 0);
@@ -75,5 +75,5 @@ void sarif_add_failure(json_object *log, const char *why)
 
 	json_set_bool(invocation, "executionSuccessful", false);
 	json_set_str(note, "level", "error");
-	json_set_str(json_set_object(note, "message"), "text", why);
+	json_set_str(json_set_object(note, "message"), "text", message);
 }

@@ -7,17 +7,17 @@
 struct sarif_result {
 	const char *rule, *level, *message;
 	const char *path; /* absolute */
-	const char *base; /* a path below it is given from there; or NULL */
+	const char *base; /* paths below it are written relative; or NULL */
 	int64_t line;	  /* from 1, or 0 for the whole file */
 };
 
 json_object *sarif_new(void);
 void sarif_add_rule(json_object *log, const char *id, const char *summary);
 
-/* Returns the result, for adding to. */
+/* Returns the new result, which the log owns, so that fields can be added. */
 json_object *sarif_add_result(json_object *log, const struct sarif_result *r);
 
 /* Marks the run as one that could not look at everything. */
-void sarif_add_failure(json_object *log, const char *why);
+void sarif_add_failure(json_object *log, const char *message);
 
 #endif

@@ -8,8 +8,8 @@
 /* A program that runs another. */
 struct wrapper {
 	const char *names;
-	const char *flags, *valued; /* the options that we can see past */
-	size_t operands;	    /* before the other program */
+	const char *flags, *valued; /* the options that may be skipped */
+	size_t operands;	    /* how many come before the other program */
 };
 
 static const struct wrapper wrappers[] = {
@@ -32,7 +32,7 @@ void command_release(struct shell_command *c)
 	free(c->operands.v);
 }
 
-/* Where the program that argument `i` runs is, or 0 if we cannot tell. */
+/* The index of the program that argument `i` runs, or 0 if that is unclear. */
 static size_t wrapped_index(const struct strings *argv, size_t i)
 {
 	const struct wrapper *w = NULL;
@@ -112,7 +112,7 @@ const char *command_script(const struct shell_command *c)
 	return c->document.p;
 }
 
-/* Both return how many of the following arguments the option used. */
+/* Parses a --name option. Returns how many following arguments it used. */
 static size_t parse_long(struct shell_command *c, const char *arg,
 			 const char *next, const struct option_syntax *syntax)
 {
@@ -136,6 +136,7 @@ static size_t parse_long(struct shell_command *c, const char *arg,
 	return used;
 }
 
+/* Parses a word of one-letter options. Returns 1 if it used `next`, or 0. */
 static size_t parse_short(struct shell_command *c, const char *arg,
 			  const char *next, const struct option_syntax *syntax)
 {

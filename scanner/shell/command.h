@@ -11,11 +11,11 @@ struct option {
 
 struct shell_command {
 	struct strings argv;
-	struct buf document; /* a here-document on its standard input */
-	struct flow in;
-	struct flow spliced; /* into its arguments, by $(...) */
-	struct flow out;
-	struct action *action;
+	struct buf document;   /* a here-document on its standard input */
+	struct flow in;	       /* its standard input */
+	struct flow spliced;   /* put into its arguments by $(...) */
+	struct flow out;       /* its standard output */
+	struct action *action; /* gains the command's targets */
 	const char *cwd;
 
 	/* From command_parse(), and borrowed from argv: */
@@ -29,8 +29,9 @@ struct shell_command {
 struct option_syntax {
 	const char *valued;
 	/*
-	 * The long options that take no value. If this is given, all others are
-	 * taken to have one, so that no value passes for a file or a URL.
+	 * The long options that take no value. If `flags` is set, every other
+	 * long option is taken to have a value, so that no value passes for a
+	 * file or a URL.
 	 */
 	const char *flags;
 	const char *paired;   /* two values, as in jq --arg */
@@ -39,16 +40,17 @@ struct option_syntax {
 
 void command_release(struct shell_command *c);
 
-/* The word that names the program. There must be one. */
+/* The word that names the program. `argv` must not be empty. */
 const char *command_program(const struct shell_command *c);
 
 /*
- * The program, behind any sudo, env or the like; NULL if there is none. It is
- * "shell" if the word could be anything but a program's name.
+ * The program's name, behind any sudo, env or the like; NULL if `argv` is
+ * empty. The name is "shell" if the word may be something other than a
+ * program's name.
  */
 const char *command_name(const struct shell_command *c);
 
-/* If it is a shell: the commands that it is given. */
+/* The script that the command gives to a shell or to eval, or NULL. */
 const char *command_script(const struct shell_command *c);
 
 void command_parse(struct shell_command *c, const struct option_syntax *syntax);

@@ -6,7 +6,8 @@
 #include "scanner/shell/lexer.h"
 #include "scanner/text/url.h"
 
-static const char vague[] = { WORD_UNKNOWN, '*', '?', '{', '\0' };
+/* A word with one of these names no single file. */
+static const char wildcards[] = { WORD_UNKNOWN, '*', '?', '{', '\0' };
 
 static bool is_device(const char *path)
 {
@@ -38,8 +39,9 @@ size_t flow_size(const struct flow *f)
 
 char *flow_path(const char *cwd, const char *word)
 {
-	char *path = *word && !strpbrk(word, vague) ? path_absolute(cwd, word)
-						    : NULL;
+	char *path = *word && !strpbrk(word, wildcards)
+			     ? path_absolute(cwd, word)
+			     : NULL;
 
 	if (path && strlen(path) < PATH_MAX)
 		return path;
@@ -92,7 +94,7 @@ void flow_sources(const struct flow *f, struct inputs *out)
 /* The word, or its folders before any pattern or unknown part; or NULL. */
 static char *certain_part(const char *word)
 {
-	size_t n = strcspn(word, vague);
+	size_t n = strcspn(word, wildcards);
 
 	if (!word[n])
 		return xstrdup(word);
@@ -135,7 +137,7 @@ struct target *flow_fill(const struct flow *f, struct action *a,
 }
 
 void flow_write(const struct flow *f, struct action *a, const char *cwd,
-		const char *word, bool whole)
+		const char *word, bool replaces)
 {
 	struct target *t =
 		is_device(word) ? NULL : flow_target(a, cwd, word, SCOPE_PATH);
@@ -143,6 +145,6 @@ void flow_write(const struct flow *f, struct action *a, const char *cwd,
 	if (!t)
 		return;
 	flow_sources(f, &t->from);
-	t->whole = whole && t->scope == SCOPE_PATH;
+	t->whole = replaces && t->scope == SCOPE_PATH;
 	t->literal = !t->from.n;
 }

@@ -4,7 +4,7 @@
 
 #include "scanner/source/action.h"
 
-/* If both lists are empty, the command itself spells out the text. */
+/* If both lists are empty, the command line itself spells out the text. */
 struct flow {
 	struct inputs inputs;
 	/* Programs such as ls, which count only if there is no other input. */
@@ -14,13 +14,13 @@ struct flow {
 void flow_release(struct flow *f);
 void flow_add(struct flow *f, const struct flow *more);
 
-/* The bytes that a copy of it takes. */
+/* The bytes that a copy of the flow takes, for the lexer's budget. */
 size_t flow_size(const struct flow *f);
 
 /* Returns false if the word does not say which file it is. */
 bool flow_add_file(struct flow *f, const char *cwd, const char *word);
 
-/* The same, but a pattern stands for the folder that it is in. */
+/* Like flow_add_file(), but a pattern stands for the folder that it is in. */
 void flow_add_tree(struct flow *f, const char *cwd, const char *word);
 
 /* Adds the page, if the word is a URL or starts like a host. */
@@ -31,9 +31,9 @@ void flow_sources(const struct flow *f, struct inputs *out);
 
 /* Records that the flow ends in the file that `word` names. */
 void flow_write(const struct flow *f, struct action *a, const char *cwd,
-		const char *word, bool whole);
+		const char *word, bool replaces);
 
-/* Records that it ends in files below the folder. May return NULL. */
+/* Records that the flow ends in files below a folder. May return NULL. */
 struct target *flow_fill(const struct flow *f, struct action *a,
 			 const char *cwd, const char *word);
 

@@ -23,16 +23,16 @@ const struct option_syntax install_syntax = {
 /* The command, less any program that only starts another. */
 struct command_words {
 	const char *name;
-	const char *const *v;
+	const char *const *v; /* the operands that are left */
 	size_t n;
-	const char *registry; /* from which the program itself was fetched */
-	const char *package;
+	const char *registry; /* that a runner fetched the program from */
+	const char *package;  /* the word that a runner was given, or NULL */
 };
 
 /* A line of rules/installers.yaml, or of a profile's `installers`. */
 struct installer {
 	char *pattern;
-	unsigned kind; /* an index into KIND_NAMES and kinds[] */
+	void (*describe)(struct shell_command *c, struct command_words w);
 };
 
 static VEC(struct installer) installers;
@@ -82,10 +82,10 @@ static void add_package(struct shell_command *c, struct flow *f,
 
 /*
  * Records an install into `dir`, or anywhere if that is NULL, and releases the
- * flow. If the flow has no source, the program itself stands for one.
+ * flow. If the flow has no source, the program itself is the source.
  */
-static struct target *put(struct shell_command *c, struct flow *from,
-			  const char *dir)
+static struct target *install_into(struct shell_command *c, struct flow *from,
+				   const char *dir)
 {
 	struct target *t;
 
@@ -95,39 +95,40 @@ static struct target *put(struct shell_command *c, struct flow *from,
 	return t;
 }
 
-/* Packages run scripts, and some of those put skills in the user's roots. */
-static void may_put_skills(struct shell_command *c, struct flow *from)
+/* A package may run scripts that put skills in the user's roots. */
+static void may_install_skills(struct shell_command *c, struct flow *from)
 {
-	struct target *t = put(c, from, NULL);
+	struct target *t = install_into(c, from, NULL);
 
 	if (t)
 		t->guess = true;
 }
 
-static void skills_from(struct shell_command *c, const char *word, bool hosted)
+static void install_skills(struct shell_command *c, const char *word,
+			   bool hosted)
 {
 	struct flow from = { 0 };
 
 	if (word && (hosted || url_is(word) || is_one_of(*word, "./~")))
 		repository_add(&from, c->cwd, word, true);
-	put(c, &from, command_option(c, "dest dir"));
+	install_into(c, &from, command_option(c, "dest dir"));
 }
 
 static void from_repository(struct shell_command *c, struct command_words w)
 {
-	skills_from(c, w.n ? *w.v : command_option(c, "url repo"), true);
+	install_skills(c, w.n ? *w.v : command_option(c, "url repo"), true);
 }
 
 /* A short name means something only to the program's own catalogue. */
 static void from_catalogue(struct shell_command *c, struct command_words w)
 {
-	skills_from(c, w.n ? *w.v : NULL, false);
+	install_skills(c, w.n ? *w.v : NULL, false);
 }
 
-static void updates(struct shell_command *c, struct command_words w)
+static void from_update(struct shell_command *c, struct command_words w)
 {
 	(void)w;
-	skills_from(c, NULL, false);
+	install_skills(c, NULL, false);
 }
 
 static void from_repository_option(struct shell_command *c,
@@ -148,10 +149,10 @@ static void from_prefixed(struct shell_command *c, struct command_words w)
 		repository_add(&from, c->cwd, word.p + strlen("git:"), true);
 	else if (word.n)
 		repository_add(&from, c->cwd, word.p, false);
-	put(c, &from, NULL);
+	install_into(c, &from, NULL);
 }
 
-static void clones(struct shell_command *c, struct command_words w)
+static void from_clone(struct shell_command *c, struct command_words w)
 {
 	if (w.n)
 		repository_clone(c, c->cwd, *w.v,
@@ -161,16 +162,16 @@ static void clones(struct shell_command *c, struct command_words w)
 }
 
 /* Like a clone, but by default into the working directory. */
-static void exports(struct shell_command *c, struct command_words w)
+static void from_export(struct shell_command *c, struct command_words w)
 {
 	struct flow from = { 0 };
 
 	if (w.n)
 		repository_add(&from, c->cwd, *w.v, true);
-	put(c, &from, w.n > 1 ? w.v[1] : ".");
+	install_into(c, &from, w.n > 1 ? w.v[1] : ".");
 }
 
-static void node_packages(struct shell_command *c, struct command_words w)
+static void from_npm(struct shell_command *c, struct command_words w)
 {
 	const char *prefix = command_option(c, "prefix C cwd dir");
 	struct flow all = { 0 };
@@ -186,18 +187,18 @@ static void node_packages(struct shell_command *c, struct command_words w)
 		flow_add(&all, &one);
 		if (!command_option(c, "g global") && one.inputs.n &&
 		    span_starts(span_of(one.inputs.v->locator), NPM))
-			t = put(c, &one, dir);
+			t = install_into(c, &one, dir);
 		if (t)
 			t->whole = t->folder = true;
 		flow_release(&one);
 		free(dir);
 	}
 	if (w.n && !command_option(c, "ignore-scripts"))
-		may_put_skills(c, &all);
+		may_install_skills(c, &all);
 	flow_release(&all);
 }
 
-static void python_packages(struct shell_command *c, struct command_words w)
+static void from_pypi(struct shell_command *c, struct command_words w)
 {
 	const char *dir = command_option(c, "t target prefix root");
 	struct flow from = { 0 };
@@ -205,22 +206,25 @@ static void python_packages(struct shell_command *c, struct command_words w)
 	for (size_t i = 0; i < w.n; i++)
 		add_package(c, &from, PYPI, w.v[i]);
 	if (dir)
-		put(c, &from, dir);
+		install_into(c, &from, dir);
 	else if (w.n)
-		may_put_skills(c, &from);
+		may_install_skills(c, &from);
 }
 
-#define KIND_NAMES                                                             \
-	"repository repository-option catalogue prefixed update clone export " \
-	"npm pypi"
-
-static void (*const kinds[])(struct shell_command *c,
-			     struct command_words w) = {
-	from_repository, from_repository_option,
-	from_catalogue,	 from_prefixed,
-	updates,	 clones,
-	exports,	 node_packages,
-	python_packages,
+/* The kinds of installer. rules/installers.yaml describes each. */
+static const struct {
+	const char *name;
+	void (*describe)(struct shell_command *c, struct command_words w);
+} kinds[] = {
+	{ "repository", from_repository },
+	{ "repository-option", from_repository_option },
+	{ "catalogue", from_catalogue },
+	{ "prefixed", from_prefixed },
+	{ "update", from_update },
+	{ "clone", from_clone },
+	{ "export", from_export },
+	{ "npm", from_npm },
+	{ "pypi", from_pypi },
 };
 
 static int add_installers(void *context, const struct yaml *root)
@@ -229,12 +233,15 @@ static int add_installers(void *context, const struct yaml *root)
 
 	(void)context;
 	for (size_t i = 0; map && i < map->items.n; i++) {
-		const char *pattern = map->items.v[i].key;
-		unsigned kind = 0;
+		const struct yaml *item = &map->items.v[i];
+		size_t k = 0;
 
-		if (yaml_choice(map, pattern, KIND_NAMES, &kind) < 0)
-			return -1;
-		PUSH(installers, (struct installer){ xstrdup(pattern), kind });
+		while (k < LEN(kinds) && !str_eq(item->text, kinds[k].name))
+			k++;
+		if (k == LEN(kinds))
+			return yaml_fault(item, "unknown kind of installer");
+		PUSH(installers, (struct installer){ xstrdup(item->key),
+						     kinds[k].describe });
 	}
 	return 0;
 }
@@ -250,7 +257,7 @@ static bool is_among(struct span word, struct span alternatives)
 }
 
 /* If the command starts as the pattern does, moves past those words. */
-static bool take(struct command_words *w, const char *pattern)
+static bool match_pattern(struct command_words *w, const char *pattern)
 {
 	struct span name = { w->name, strcspn(w->name, "@") };
 	struct span rest = span_of(pattern), part;
@@ -270,12 +277,13 @@ static bool take(struct command_words *w, const char *pattern)
 
 static struct command_words words_of(const struct shell_command *c)
 {
-	struct command_words w = { c->name, c->operands.v, c->operands.n, NULL,
-				   NULL };
+	struct command_words w = { .name = c->name,
+				   .v = c->operands.v,
+				   .n = c->operands.n };
 
 	for (const struct package_runner *r = runners;
 	     r < runners + LEN(runners); r++)
-		if (take(&w, r->pattern) && w.n) {
+		if (match_pattern(&w, r->pattern) && w.n) {
 			w.package = *w.v++;
 			w.n--;
 			w.name = path_base(w.package);
@@ -292,8 +300,8 @@ static bool is_installer_script(const char *path)
 	return strpbrk(path, "./") && span_in(name, "install setup");
 }
 
-/* A program that we do not know, whose words suggest that it installs. */
-static void guess(struct shell_command *c, struct command_words w)
+/* Describes an unknown program as an installer, if its words suggest one. */
+static void guess_installer(struct shell_command *c, struct command_words w)
 {
 	const char *program = w.package ? w.package : command_program(c);
 	struct flow from = { 0 };
@@ -304,7 +312,7 @@ static void guess(struct shell_command *c, struct command_words w)
 	else if (!w.registry && is_installer_script(program))
 		flow_add_file(&from, c->cwd, program);
 	if (from.inputs.n)
-		may_put_skills(c, &from);
+		may_install_skills(c, &from);
 }
 
 bool install_describe(struct shell_command *c)
@@ -318,11 +326,11 @@ bool install_describe(struct shell_command *c)
 	     rules_load(NULL, "harnesses/*.yaml", add_installers, NULL) < 0))
 		die("%s", error_take_message());
 	EACH (installer, installers)
-		if (take(&w, installer->pattern)) {
-			kinds[installer->kind](c, w);
+		if (match_pattern(&w, installer->pattern)) {
+			installer->describe(c, w);
 			return true;
 		}
-	guess(c, w);
+	guess_installer(c, w);
 	return false;
 }
 
@@ -336,5 +344,5 @@ void install_by_script(struct shell_command *c)
 	if (c->operands.n && is_installer_script(*c->operands.v))
 		flow_add_file(&from, c->cwd, *c->operands.v);
 	if (from.inputs.n)
-		may_put_skills(c, &from);
+		may_install_skills(c, &from);
 }

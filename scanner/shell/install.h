@@ -1,6 +1,7 @@
 /*
- * Programs that install skills or packages, as rules/installers.yaml lists
- * them. Most do not say where they put them, so their target is "/".
+ * Programs that install skills or packages. To add one, see
+ * rules/installers.yaml. Most installers do not say where the files go, so
+ * their target is "/".
  */
 #ifndef SHELL_INSTALL_H
 #define SHELL_INSTALL_H
@@ -10,12 +11,12 @@
 extern const struct option_syntax install_syntax;
 
 /*
- * Adds the targets of a command that was parsed with that syntax. Returns false
- * unless the program is known, and so has no others.
+ * Adds the targets of a command that was parsed with install_syntax. Returns
+ * true for a known installer, which has no other targets.
  */
 bool install_describe(struct shell_command *c);
 
-/* For a shell: it may install, if it runs a page or an installer's script. */
+/* Describes a shell as an installer, if it runs a page or an install script. */
 void install_by_script(struct shell_command *c);
 
 #endif

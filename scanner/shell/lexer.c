@@ -2,7 +2,7 @@
 
 #include "scanner/text/secret.h"
 
-/* What a variable can add to a word, so that doubling one gets nowhere. */
+/* The most that a variable adds to a word. It stops growth by doubling. */
 #define VALUE_MAX (64 * (size_t)1024)
 #define COMMANDS_MAX 16
 
@@ -26,6 +26,7 @@ bool lexer_at(const struct lexer *l, const char *keywords)
 	       span_in(buf_span(&l->word.text), keywords);
 }
 
+/* Moves past `text` if `s` starts with it. */
 static bool eat(struct span *s, const char *text)
 {
 	if (!span_starts(*s, text))
@@ -45,15 +46,15 @@ static void add_command(struct lexer *l, struct span command)
 /* After `open`: takes the text up to the `close` that belongs to it. */
 static struct span take_nested(struct span *s, char open, char close)
 {
-	struct span inside = span_take(*s, 0);
+	struct span body = span_take(*s, 0);
 
-	for (size_t depth = 1; inside.n < s->n; inside.n++) {
-		depth += s->p[inside.n] == open;
-		if (s->p[inside.n] == close && !--depth)
+	for (size_t depth = 1; body.n < s->n; body.n++) {
+		depth += s->p[body.n] == open;
+		if (s->p[body.n] == close && !--depth)
 			break;
 	}
-	*s = span_skip(*s, inside.n + 1);
-	return inside;
+	*s = span_skip(*s, body.n + 1);
+	return body;
 }
 
 /* After "$(": reads tokens to find the ")" that belongs to it. */
@@ -88,8 +89,9 @@ static void take_command(struct lexer *l, struct span *s)
 }
 
 /*
- * Adds a variable's value, if it is known. One that names a folder is taken
- * from our own environment, which is likely to agree with the harness's.
+ * Adds a variable's value, or returns false if the value is unknown. A variable
+ * that names a folder is taken from this process's environment, which is likely
+ * to agree with the harness's.
  */
 static bool add_variable(struct lexer *l, struct span name)
 {
@@ -190,7 +192,7 @@ static void take_char(struct lexer *l, struct span *s)
 	*s = span_skip(*s, 1);
 }
 
-/* As between double quotes: up to the closing one if `quoted`, or else all. */
+/* Reads as in double quotes: to the closing one if `quoted`, or to the end. */
 static void take_expanding(struct lexer *l, struct span *s, bool quoted)
 {
 	while (s->n && *l->budget && !(quoted && eat(s, "\""))) {
@@ -203,7 +205,7 @@ static void take_expanding(struct lexer *l, struct span *s, bool quoted)
 	}
 }
 
-/* After "$'". */
+/* Reads the rest of a $'...' string. */
 static void take_c_string(struct lexer *l, struct span *s)
 {
 	while (s->n && !eat(s, "'")) {
@@ -218,39 +220,33 @@ static void take_c_string(struct lexer *l, struct span *s)
 	}
 }
 
-static bool take_unquoted_expansion(struct lexer *l, struct span *s)
-{
-	struct buf *text = &l->word.text;
-	size_t i = text->n;
-
-	if (!take_expansion(l, s))
-		return false;
-	for (; i < text->n; i++)
-		if (is_space(text->p[i]))
-			text->p[i] = WORD_SPLIT;
-	return true;
-}
-
 static void take_word(struct lexer *l)
 {
 	struct span *s = &l->rest, piece;
+	struct buf *text = &l->word.text;
 
 	while (s->n && is_one_of(s->p[0], " \t"))
 		*s = span_skip(*s, 1);
 	if (eat(s, "<(") || eat(s, ">(")) {
 		take_command(l, s);
-		buf_adds(&l->word.text, "/dev/fd/63");
+		buf_adds(text, "/dev/fd/63");
 	}
 	while (s->n && *l->budget && !is_one_of(s->p[0], " \t\r\n|&;()<>")) {
+		size_t start = text->n;
+
 		l->word.quoted |= is_one_of(s->p[0], "'\"\\");
 		if (eat(s, "'")) {
 			if (span_cut(s, '\'', &piece))
-				buf_add(&l->word.text, piece);
+				buf_add(text, piece);
 		} else if (eat(s, "$'")) {
 			take_c_string(l, s);
 		} else if (eat(s, "\"")) {
 			take_expanding(l, s, true);
-		} else if (!eat(s, "\\\n") && !take_unquoted_expansion(l, s)) {
+		} else if (take_expansion(l, s)) {
+			for (size_t i = start; i < text->n; i++)
+				if (is_space(text->p[i]))
+					text->p[i] = WORD_SPLIT;
+		} else if (!eat(s, "\\\n")) {
 			eat(s, "\\");
 			take_char(l, s);
 		}
@@ -276,7 +272,11 @@ static size_t line_length(struct span s)
 	return i;
 }
 
-/* Moves a document out of `rest`. Only <<- lets tabs come before its end. */
+/*
+ * Moves a here-document out of `rest`, up to its delimiter `end`. `tabs` is for
+ * <<-, which lets tabs come before the delimiter. If `nested`, a ")" may follow
+ * the delimiter.
+ */
 static struct span take_body(struct span *rest, struct span end, bool tabs,
 			     bool nested)
 {
@@ -302,7 +302,10 @@ static struct span take_body(struct span *rest, struct span end, bool tabs,
 	return body;
 }
 
-/* After "<<". The document starts on the next line, or after an earlier one. */
+/*
+ * After "<<": reads a here-document, which starts on the next line, or after an
+ * earlier document of this line.
+ */
 static void take_document(struct lexer *l)
 {
 	bool tabs = eat(&l->rest, "-");
@@ -327,6 +330,7 @@ static void take_document(struct lexer *l)
 	shell_word_release(&end);
 }
 
+/* Returns TOKEN_END, and takes nothing, if no redirection is next. */
 static enum token take_redirection(struct lexer *l)
 {
 	struct span s = l->rest;

@@ -5,9 +5,9 @@
 #include "scanner/base/table.h"
 #include "scanner/shell/flow.h"
 
-/* In a word's text: something that only running it would tell. */
+/* In a word's text, stands for what only running the command would tell. */
 #define WORD_UNKNOWN '\001'
-/* And white space from a variable outside quotes, which parts arguments. */
+/* Stands for white space from an unquoted variable, which parts arguments. */
 #define WORD_SPLIT '\002'
 
 #define SHELL_DEPTH_MAX 24
@@ -15,7 +15,7 @@
 struct shell_word {
 	struct buf text;	   /* without quotes, variables filled in */
 	VEC(struct span) commands; /* the $(...) in it, borrowed */
-	struct flow flow;	   /* that its variables were filled from */
+	struct flow flow;	   /* the sources of its variables' values */
 	bool quoted;
 };
 
@@ -34,26 +34,26 @@ enum token {
 	TOKEN_HERE, /* the word is the document */
 	TOKEN_WRITE,
 	TOKEN_APPEND,
-	TOKEN_OTHER, /* of any other descriptor */
+	TOKEN_OTHER, /* a redirection of any other descriptor */
 };
 
 struct lexer {
 	struct span rest;
 	const struct table *variables; /* of struct shell_word */
 	size_t *budget; /* bytes of work left, shared by nested lexers */
-	bool *cut;	/* set when a limit makes it pass over something */
+	bool *cut;	/* set when a limit makes the lexer skip something */
 	int depth;
 	const char *after_documents; /* where the next line really starts */
 	enum token token;
 	struct shell_word word;
 };
 
-/* Takes from the budget. Returns false once that is spent. */
+/* Takes from the budget. Returns false once the budget is spent. */
 bool lexer_spend(struct lexer *l, size_t bytes);
 
 /*
- * Moves to the next token, which is the end if the budget is spent. Release
- * the word after the last.
+ * Moves to the next token, or to TOKEN_END if the budget is spent. The caller
+ * releases `word` after the last token.
  */
 void lexer_next(struct lexer *l);
 

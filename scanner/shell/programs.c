@@ -3,7 +3,7 @@
 #include <sys/stat.h>
 
 #include "scanner/base/path.h"
-#include "scanner/shell/command.h"
+
 #include "scanner/shell/install.h"
 #include "scanner/shell/repository.h"
 #include "scanner/shell/shell.h"
@@ -32,18 +32,18 @@ static const struct option_syntax wget_syntax = {
 static void find_pages(const struct shell_command *c,
 		       const struct option_syntax *syntax, struct flow *pages)
 {
-	bool schemes = false;
+	bool has_url = false;
 
-	/* Beside a whole URL, a bare word is more likely a mistake. */
+	/* Beside a full URL, a bare word is more likely a mistake. */
 	EACH (word, c->operands)
-		schemes = schemes || url_is(*word);
+		has_url = has_url || url_is(*word);
 	EACH (word, c->operands)
-		if (!schemes || url_is(*word))
+		if (!has_url || url_is(*word))
 			flow_add_page(pages, *word);
 	EACH (o, c->options)
 		if (o->value && span_is(o->name, "url"))
 			flow_add_page(pages, o->value);
-	/* An option that we do not know may have had no value after all. */
+	/* An unknown option may have had no value after all. */
 	EACH (o, c->options)
 		if (!pages->inputs.n && o->value && url_is(o->value) &&
 		    !span_in(o->name, syntax->valued))
@@ -52,7 +52,7 @@ static void find_pages(const struct shell_command *c,
 		command_as_source(c, &pages->inputs);
 }
 
-/* Without a name, the file gets the last part of the URL's path. */
+/* Records a download. If `name` is NULL, the URL's last part is the name. */
 static void save_page(struct shell_command *c, struct input *page,
 		      const char *folder, const char *name)
 {
@@ -73,7 +73,7 @@ static void save_page(struct shell_command *c, struct input *page,
 }
 
 /* Each -o or -O goes with one URL, in order. The rest are printed. */
-static void fetch_curl(struct shell_command *c)
+static void describe_curl(struct shell_command *c)
 {
 	const char *folder = command_option(c, "output-dir");
 	const char *rest = command_option(c, "remote-name-all") ? NULL : "-";
@@ -90,7 +90,7 @@ static void fetch_curl(struct shell_command *c)
 	flow_release(&pages);
 }
 
-static void fetch_wget(struct shell_command *c)
+static void describe_wget(struct shell_command *c)
 {
 	const char *file = command_option(c, "O output-document");
 	const char *folder = command_option(c, "P directory-prefix");
@@ -115,7 +115,7 @@ static void change_operands(struct shell_command *c, size_t first,
 	}
 }
 
-static void change_tee(struct shell_command *c)
+static void describe_tee(struct shell_command *c)
 {
 	EACH (word, c->operands)
 		flow_write(&c->in, c->action, c->cwd, *word,
@@ -144,22 +144,22 @@ static bool exists(const char *cwd, const char *word)
 {
 	char *path = flow_path(cwd, word);
 	struct stat st;
-	bool found = path && lstat(path, &st) == 0;
+	bool is_there = path && lstat(path, &st) == 0;
 
 	free(path);
-	return found;
+	return is_there;
 }
 
 /*
  * The last operand may be a folder to copy into, or the copy's own name. Both
- * are targets, unless the disk already shows the first.
+ * readings give targets, unless the disk already shows the first to be right.
  */
-static void change_copy(struct shell_command *c)
+static void describe_copy(struct shell_command *c)
 {
 	const char *to = str_in(c->name, "rsync scp")
 				 ? NULL
 				 : command_option(c, "t target-directory");
-	/* With these, even a name that ends in a slash may be a new one. */
+	/* In a recursive copy, even "name/" may be the copy's own name. */
 	bool deep = command_option(c, "a r R archive recursive") ||
 		    str_eq(c->name, "mv");
 	size_t n = c->operands.n;
@@ -171,25 +171,26 @@ static void change_copy(struct shell_command *c)
 	for (size_t i = 0; i < n; i++) {
 		const char *from = c->operands.v[i];
 		struct span name = span_of(from);
-		char *bare, *inside;
+		char *bare, *within;
 
 		/* To rsync, a last slash means what is in the folder. */
 		while (span_ends(name, "/") && !str_eq(c->name, "rsync"))
 			name.n--;
 		bare = span_dup(name);
-		inside = path_join(to, path_base(bare));
-		copy_to(c, from, inside);
+		within = path_join(to, path_base(bare));
+		copy_to(c, from, within);
 		if (n == 1 && (deep || !span_ends(span_of(to), "/")) &&
-		    !exists(c->cwd, inside))
+		    !exists(c->cwd, within))
 			copy_to(c, from, to);
 		if (str_eq(c->name, "mv"))
 			flow_target(c->action, c->cwd, from, SCOPE_TREE);
-		free(inside);
+		free(within);
 		free(bare);
 	}
 }
 
-static void change_files(struct shell_command *c)
+/* For programs such as rm and chmod, which change files but add no text. */
+static void describe_textless(struct shell_command *c)
 {
 	size_t first = c->action->targets.n;
 
@@ -199,7 +200,7 @@ static void change_files(struct shell_command *c)
 		c->action->targets.v[first++].textless = true;
 }
 
-/* Without a file, the archive is its input. */
+/* If `file` is NULL, the archive comes on standard input. */
 static void unpack(struct shell_command *c, const char *file, const char *dir)
 {
 	struct flow from = { 0 };
@@ -213,8 +214,8 @@ static void unpack(struct shell_command *c, const char *file, const char *dir)
 	flow_release(&from);
 }
 
-/* Its first word may be options without a dash. */
-static void change_tar(struct shell_command *c)
+/* The first word of tar may be options without a dash. */
+static void describe_tar(struct shell_command *c)
 {
 	const char *file = command_option(c, "f file");
 	const char *letters = c->operands.n ? c->operands.v[0] : "";
@@ -228,14 +229,14 @@ static void change_tar(struct shell_command *c)
 	command_as_source(c, &c->out.incidental);
 }
 
-static void change_unzip(struct shell_command *c)
+static void describe_unzip(struct shell_command *c)
 {
 	if (c->operands.n && !command_option(c, "c l p t v z Z"))
 		unpack(c, c->operands.v[0], command_option(c, "d"));
 	command_as_source(c, &c->out.incidental);
 }
 
-static void change_patch(struct shell_command *c)
+static void describe_patch(struct shell_command *c)
 {
 	action_patch(c->action, c->cwd, buf_span(&c->document));
 	if (str_eq(c->name, "patch"))
@@ -245,27 +246,23 @@ static void change_patch(struct shell_command *c)
 		action_patch(c->action, c->cwd, span_of(c->operands.v[0]));
 }
 
-struct program {
-	const char *names;
-	void (*describe)(struct shell_command *c);
-	const struct option_syntax *syntax;
-};
-
-static void does_nothing(struct shell_command *c)
+static void describe_nothing(struct shell_command *c)
 {
 	(void)c;
 }
 
-static void prints_status(struct shell_command *c)
+/* For programs such as ls, whose output is seldom a line's source. */
+static void describe_status(struct shell_command *c)
 {
 	command_as_source(c, &c->out.incidental);
 }
 
-static void prints_arguments(struct shell_command *c)
+static void describe_echo(struct shell_command *c)
 {
 	flow_add(&c->out, &c->spliced);
 }
 
+/* Prints the files from operand `first` on, or else standard input. */
 static void read_operands(struct shell_command *c, size_t first)
 {
 	flow_add(&c->out, &c->spliced);
@@ -287,17 +284,17 @@ static void read_operands(struct shell_command *c, size_t first)
 	}
 }
 
-static void reads(struct shell_command *c)
+static void describe_cat(struct shell_command *c)
 {
 	read_operands(c, 0);
 }
 
-static void filters(struct shell_command *c)
+static void describe_filter(struct shell_command *c)
 {
 	flow_add(&c->out, &c->in);
 }
 
-static void sorts(struct shell_command *c)
+static void describe_sort(struct shell_command *c)
 {
 	const char *file = command_option(c, "o output");
 
@@ -308,7 +305,7 @@ static void sorts(struct shell_command *c)
 	flow_release(&c->out);
 }
 
-/* The first operand is a script, unless one of these options gave it. */
+/* Operand `first` is a script, unless one of `options` gave the script. */
 static void apply_script(struct shell_command *c, size_t first,
 			 const char *options)
 {
@@ -320,13 +317,13 @@ static void apply_script(struct shell_command *c, size_t first,
 }
 
 /* BSD's sed -i takes its suffix, often empty, as an argument of its own. */
-static void edits_stream(struct shell_command *c)
+static void describe_sed(struct shell_command *c)
 {
 	apply_script(c, c->operands.n && !*c->operands.v[0],
 		     "e f expression file source");
 }
 
-static void queries_json(struct shell_command *c)
+static void describe_jq(struct shell_command *c)
 {
 	if (command_option(c, "n null-input args jsonargs"))
 		command_as_source(c, &c->out.inputs);
@@ -336,7 +333,7 @@ static void queries_json(struct shell_command *c)
 			"f from-file");
 }
 
-static void searches(struct shell_command *c)
+static void describe_grep(struct shell_command *c)
 {
 	size_t first = !command_option(c, "e f file regexp");
 	bool files =
@@ -353,8 +350,8 @@ static void searches(struct shell_command *c)
 		command_as_source(c, &c->out.inputs);
 }
 
-/* Finds paths in an argument, which may be a whole script in any language. */
-static void name_paths(const struct shell_command *c, struct span text)
+/* Targets the paths of skills in an argument, which may be a whole script. */
+static void target_skill_paths(const struct shell_command *c, struct span text)
 {
 	while (text.n) {
 		size_t n = 0;
@@ -372,75 +369,74 @@ static void name_paths(const struct shell_command *c, struct span text)
 	}
 }
 
-static bool looks_like_path(const char *word)
+static void target_arguments(struct shell_command *c)
 {
-	return !strpbrk(word, "\n'\"(;=") && !url_is(word) &&
-	       (strchr(word, '/') || shell_names_file(word));
-}
+	for (size_t i = 1; i < c->argv.n; i++) {
+		const char *word = c->argv.v[i];
 
-static void name_arguments(struct shell_command *c)
-{
-	for (size_t i = 1; i < c->argv.n; i++)
-		if (looks_like_path(c->argv.v[i]))
-			flow_target(c->action, c->cwd, c->argv.v[i],
-				    SCOPE_NAMED);
+		if (!strpbrk(word, "\n'\"(;=") && !url_is(word) &&
+		    (strchr(word, '/') || shell_names_file(word)))
+			flow_target(c->action, c->cwd, word, SCOPE_NAMED);
 		else
-			name_paths(c, span_of(c->argv.v[i]));
-	name_paths(c, buf_span(&c->document));
+			target_skill_paths(c, span_of(word));
+	}
+	target_skill_paths(c, buf_span(&c->document));
 }
 
-/* At the end of a pipe it is taken to reshape its input, as pandoc would. */
-static void runs_unknown(struct shell_command *c)
+/*
+ * In a pipe, an unknown program is taken to reshape its input, as pandoc does.
+ */
+static void describe_unknown(struct shell_command *c)
 {
-	name_arguments(c);
+	target_arguments(c);
 	if (c->in.inputs.n)
 		flow_add(&c->out, &c->in);
 	else
 		command_as_source(c, &c->out.inputs);
 }
 
-static void may_install(struct shell_command *c)
+static void describe_unlisted(struct shell_command *c)
 {
 	if (install_describe(c))
 		command_as_source(c, &c->out.inputs);
 	else
-		runs_unknown(c);
+		describe_unknown(c);
 }
 
-static void runs_script(struct shell_command *c)
+static void describe_shell(struct shell_command *c)
 {
 	install_by_script(c);
-	runs_unknown(c);
+	describe_unknown(c);
 }
 
-/* What it prints comes from another program, and not from its input. */
-static void runs_another(struct shell_command *c)
+/* The output comes from another program, and not from standard input. */
+static void describe_xargs(struct shell_command *c)
 {
-	name_arguments(c);
+	target_arguments(c);
 	command_as_source(c, &c->out.inputs);
 }
 
-static void finds(struct shell_command *c)
+static void describe_find(struct shell_command *c)
 {
 	EACH (word, c->argv)
 		if (str_in(*word, "-exec -execdir -delete")) {
-			runs_another(c);
+			describe_xargs(c);
 			return;
 		}
-	prints_status(c);
+	describe_status(c);
 }
 
 /* Only with -n or -p are the operands files to go through. */
-static void runs_one_liner(struct shell_command *c)
+static void describe_perl(struct shell_command *c)
 {
 	if (command_option(c, "e E") && command_option(c, "n p i"))
 		apply_script(c, 0, "e E");
 	else
-		runs_unknown(c);
+		describe_unknown(c);
 }
 
-/* Their options are many, so only an operand that is plainly a page counts. */
-static void renders_page(struct shell_command *c)
+/* Browsers have many options, so only a plain URL or document counts. */
+static void describe_browser(struct shell_command *c)
 {
 	EACH (word, c->operands)
 		if (url_is(*word))
@@ -448,85 +444,92 @@ static void renders_page(struct shell_command *c)
 		else if (str_in(strrchr(*word, '.'), ".html .htm .pdf"))
 			flow_add_file(&c->out, c->cwd, *word);
 	if (!c->out.inputs.n)
-		runs_unknown(c);
+		describe_unknown(c);
 }
 
 #define SYNTAX(...) (&(const struct option_syntax){ .valued = __VA_ARGS__ })
 
-static const struct program programs[] = {
-	{ "echo printf", prints_arguments, SYNTAX("") },
+/* A program that is not listed here may be an installer. */
+static const struct program {
+	const char *names;
+	void (*describe)(struct shell_command *c);
+	const struct option_syntax *syntax;
+} programs[] = {
+	{ "echo printf", describe_echo, SYNTAX("") },
 	{ "true false : set unset test [ sleep mkdir read exit wait shift "
 	  "return break continue trap umask source . code vi vim nvim nano "
 	  "emacs open xdg-open",
-	  does_nothing, SYNTAX("") },
+	  describe_nothing, SYNTAX("") },
 	{ "ls pwd wc which type command stat file date du tree fd realpath "
 	  "readlink basename dirname mktemp whoami uname cmp md5sum sha256sum "
 	  "skilltrail",
-	  prints_status, SYNTAX("") },
-	{ "find", finds, SYNTAX("") },
-	{ "xargs", runs_another, SYNTAX("") },
-	{ "cat rev zcat", reads, SYNTAX("", .flags = "number show-all") },
-	{ "less more bat", reads, SYNTAX("l m p P r", .flags = "plain") },
-	{ "head tail tac strings", reads,
+	  describe_status, SYNTAX("") },
+	{ "find", describe_find, SYNTAX("") },
+	{ "xargs", describe_xargs, SYNTAX("") },
+	{ "cat rev zcat", describe_cat,
+	  SYNTAX("", .flags = "number show-all") },
+	{ "less more bat", describe_cat,
+	  SYNTAX("l m p P r", .flags = "plain") },
+	{ "head tail tac strings", describe_cat,
 	  SYNTAX("n c s", .flags = "quiet verbose follow") },
-	{ "nl", reads, SYNTAX("b d f h i l n s v w", .flags = "") },
-	{ "cut", reads, SYNTAX("b c d f", .flags = "complement") },
-	{ "fold fmt", reads, SYNTAX("w g p", .flags = "spaces") },
-	{ "column", reads, SYNTAX("c s o N", .flags = "table") },
-	{ "uniq", reads, SYNTAX("f s w", .flags = "count") },
-	{ "diff", reads,
+	{ "nl", describe_cat, SYNTAX("b d f h i l n s v w", .flags = "") },
+	{ "cut", describe_cat, SYNTAX("b c d f", .flags = "complement") },
+	{ "fold fmt", describe_cat, SYNTAX("w g p", .flags = "spaces") },
+	{ "column", describe_cat, SYNTAX("c s o N", .flags = "table") },
+	{ "uniq", describe_cat, SYNTAX("f s w", .flags = "count") },
+	{ "diff", describe_cat,
 	  SYNTAX("C D F I L S U W x X",
 		 .flags = "unified brief recursive color") },
-	{ "sort", sorts, SYNTAX("k o S t T", .flags = "unique reverse") },
-	{ "tr", filters, SYNTAX("") },
-	{ "sed", edits_stream,
+	{ "sort", describe_sort,
+	  SYNTAX("k o S t T", .flags = "unique reverse") },
+	{ "tr", describe_filter, SYNTAX("") },
+	{ "sed", describe_sed,
 	  SYNTAX("e f l expression file", .suffixed = "i",
 		 .flags = "in-place quiet silent regexp-extended null-data "
 			  "follow-symlinks") },
-	{ "awk gawk mawk", edits_stream,
+	{ "awk gawk mawk", describe_sed,
 	  SYNTAX("e f F i v", .flags = "posix") },
-	{ "jq yq", queries_json,
+	{ "jq yq", describe_jq,
 	  SYNTAX("f I L o p", .paired = "arg argjson slurpfile rawfile",
 		 .flags = "raw-output compact-output slurp raw-input sort-keys "
 			  "exit-status join-output null-input tab inplace") },
-	{ "perl ruby", runs_one_liner,
+	{ "perl ruby", describe_perl,
 	  SYNTAX("e E I", .suffixed = "i F M m r") },
-	{ "grep egrep fgrep", searches,
+	{ "grep egrep fgrep", describe_grep,
 	  SYNTAX("A B C d D e f m regexp",
 		 .flags = "color line-number ignore-case recursive count quiet "
 			  "extended-regexp fixed-strings only-matching "
 			  "invert-match files-with-matches") },
-	{ "rg", searches,
+	{ "rg", describe_grep,
 	  SYNTAX("A B C d e E f g j m M r t T regexp",
 		 .flags = "line-number ignore-case smart-case hidden files "
 			  "count quiet fixed-strings only-matching "
-			  "multiline pcre2 "
-			  "invert-match files-with-matches") },
-	{ "curl", fetch_curl, &curl_syntax },
-	{ "wget", fetch_wget, &wget_syntax },
-	{ "lynx w3m links elinks html2text pdftotext", renders_page,
+			  "multiline pcre2 invert-match files-with-matches") },
+	{ "curl", describe_curl, &curl_syntax },
+	{ "wget", describe_wget, &wget_syntax },
+	{ "lynx w3m links elinks html2text pdftotext", describe_browser,
 	  SYNTAX("") },
-	{ "tee sponge", change_tee, SYNTAX("") },
-	{ "cp mv ln install", change_copy,
+	{ "tee sponge", describe_tee, SYNTAX("") },
+	{ "cp mv ln install", describe_copy,
 	  SYNTAX("g m o S t target-directory mode owner group suffix") },
-	{ "rsync", change_copy,
+	{ "rsync", describe_copy,
 	  SYNTAX("e f", .flags = "archive recursive verbose delete progress "
 				 "checksum compress update") },
-	{ "scp", change_copy, SYNTAX("c F i J l o P S") },
-	{ "rm rmdir unlink trash chmod touch dos2unix", change_files,
+	{ "scp", describe_copy, SYNTAX("c F i J l o P S") },
+	{ "rm rmdir unlink trash chmod touch dos2unix", describe_textless,
 	  SYNTAX("") },
-	{ "truncate", change_files, SYNTAX("s") },
-	{ "tar bsdtar", change_tar,
+	{ "truncate", describe_textless, SYNTAX("s") },
+	{ "tar bsdtar", describe_tar,
 	  SYNTAX("C directory f file strip-components exclude") },
-	{ "unzip", change_unzip, SYNTAX("d P") },
-	{ "patch apply_patch applypatch", change_patch, SYNTAX("p i") },
+	{ "unzip", describe_unzip, SYNTAX("d P") },
+	{ "patch apply_patch applypatch", describe_patch, SYNTAX("p i") },
 	{ "git", repository_git, &git_syntax },
-	{ "sh bash dash zsh", runs_script, SYNTAX("o O") },
+	{ "sh bash dash zsh", describe_shell, SYNTAX("o O") },
 };
 
 void programs_describe(struct shell_command *c)
 {
-	struct program program = { NULL, may_install, &install_syntax };
+	struct program program = { NULL, describe_unlisted, &install_syntax };
 	const char *name = command_name(c);
 
 	if (!name)

@@ -4,7 +4,7 @@
 
 #include "scanner/shell/command.h"
 
-/* Fills in c->out, and adds what it writes to the action. */
+/* Fills in c->out, and adds the paths that the command writes to c->action. */
 void programs_describe(struct shell_command *c);
 
 #endif

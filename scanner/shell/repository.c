@@ -40,7 +40,7 @@ static void add_page(struct flow *f, char *url)
 	free(url);
 }
 
-/* What follows an "@" or a "#" picks a version, or a skill. */
+/* Adds OWNER/NAME or HOST/PATH. A suffix from "@" or "#" on is left out. */
 static void add_hosted(struct flow *f, const char *word)
 {
 	int n = (int)strcspn(word, "@#");
@@ -54,8 +54,8 @@ static void add_hosted(struct flow *f, const char *word)
 				    n, word));
 }
 
-/* What comes before the host is left out, since it may be a password. */
-static void add_remote(struct flow *f, const char *word)
+/* Adds [USER@]HOST:PATH. The user is left out, since it may hold a password. */
+static void add_ssh_remote(struct flow *f, const char *word)
 {
 	struct span start = { word, strcspn(word, "/") };
 	size_t at = span_find_last(start, "@");
@@ -77,14 +77,15 @@ void repository_add(struct flow *f, const char *cwd, const char *word,
 	else if (hosted && span_starts(span_of(word), "github:"))
 		add_hosted(f, word + strlen("github:"));
 	else if (strcspn(word, ":") < strcspn(word, "/"))
-		add_remote(f, word);
+		add_ssh_remote(f, word);
 	else if (!hosted || is_one_of(*word, "./~"))
 		flow_add_tree(f, cwd, word);
 	else
 		add_hosted(f, word);
 }
 
-static char *name_of(const char *word)
+/* The folder that a clone goes into by default. */
+static char *default_folder(const char *word)
 {
 	struct span name = { word, strlen(word) };
 	size_t start;
@@ -101,7 +102,7 @@ static char *name_of(const char *word)
 void repository_clone(struct shell_command *c, const char *cwd,
 		      const char *word, const char *dir, bool hosted)
 {
-	char *name = dir ? xstrdup(dir) : name_of(word);
+	char *name = dir ? xstrdup(dir) : default_folder(word);
 	char *path = flow_path(cwd, name);
 	struct flow from = { 0 };
 	struct target *t;
@@ -117,23 +118,25 @@ void repository_clone(struct shell_command *c, const char *cwd,
 }
 
 /* The top of the work tree that holds `dir`, or else `dir`. */
-static char *top_of(const char *dir)
+static char *work_tree_top(const char *dir)
 {
 	char *top = xstrdup(dir);
-	bool found;
+	bool has_git;
 
 	do {
 		char *git = path_join(top, ".git");
 
-		found = access(git, F_OK) == 0;
+		has_git = access(git, F_OK) == 0;
 		free(git);
-	} while (!found && path_up(top));
-	if (!found)
+	} while (!has_git && path_up(top));
+	if (!has_git)
 		str_set(&top, dir);
 	return top;
 }
 
-/* The folder that a file of Git's names after `prefix`; else `otherwise`. */
+/*
+ * The folder that the file `dir`/`name` names after `prefix`, or `otherwise`.
+ */
 static char *folder_named_in(const char *dir, const char *name,
 			     const char *prefix, const char *otherwise)
 {
@@ -157,11 +160,11 @@ static char *folder_named_in(const char *dir, const char *name,
 static char *config_value(struct span config, const char *section,
 			  const char *name, const char *key)
 {
-	char *header = xformat("[%s \"%s\"]", section, name), *found = NULL;
-	bool inside = false;
+	char *header = xformat("[%s \"%s\"]", section, name), *result = NULL;
+	bool in_section = false;
 	struct span line;
 
-	while (!found && span_line(&config, &line)) {
+	while (!result && span_line(&config, &line)) {
 		size_t equals;
 		struct span value;
 
@@ -169,16 +172,16 @@ static char *config_value(struct span config, const char *section,
 		equals = span_find(line, "=");
 		value = span_trim(span_skip(line, equals + 1));
 		if (span_starts(line, "["))
-			inside = span_starts(line, header);
-		else if (inside &&
+			in_section = span_starts(line, header);
+		else if (in_section &&
 			 span_is(span_trim(span_take(line, equals)), key))
-			found = span_dup(
+			result = span_dup(
 				span_starts(value, "\"")
 					? span_between(value, "\"", "\"")
 					: value);
 	}
 	free(header);
-	return found;
+	return result;
 }
 
 /*
@@ -222,7 +225,7 @@ static void change_work_tree(struct shell_command *c, const char *dir,
 {
 	bool pulls = str_eq(verb, "pull");
 	struct flow from = { 0 };
-	char *top = top_of(dir);
+	char *top = work_tree_top(dir);
 
 	if (pulls && remote && strpbrk(remote, ":/"))
 		repository_add(&from, dir, remote, false);
@@ -233,17 +236,7 @@ static void change_work_tree(struct shell_command *c, const char *dir,
 	free(top);
 }
 
-/* A new worktree is a copy of the repository that the command runs in. */
-static void add_worktree(struct shell_command *c, const char *dir,
-			 const char *path)
-{
-	char *top = top_of(dir);
-
-	repository_clone(c, dir, top, path, false);
-	free(top);
-}
-
-/* Follows each -C before the verb. After it, -C means something else. */
+/* Follows each -C before the verb. After the verb, -C means something else. */
 static char *working_dir(const struct shell_command *c, const char *verb)
 {
 	char *dir = flow_path(c->cwd, ".");
@@ -275,18 +268,25 @@ void repository_git(struct shell_command *c)
 		}
 	next = operand(c, 1);
 	third = operand(c, 2);
-	if (str_eq(verb, "clone") && next)
+	if (str_eq(verb, "clone") && next) {
 		repository_clone(c, dir, next, third, false);
-	else if (str_eq(verb, "submodule") && str_eq(next, "add") && third)
+	} else if (str_eq(verb, "submodule") && str_eq(next, "add") && third) {
 		repository_clone(c, dir, third, operand(c, 3), false);
-	else if (dir && str_eq(verb, "worktree") && str_eq(next, "add") &&
-		 third)
-		add_worktree(c, dir, third);
-	else if (dir && !(str_eq(verb, "stash") && str_in(next, "list show")) &&
-		 str_in(verb, "checkout switch restore pull merge rebase reset "
-			      "stash apply am cherry-pick revert clean mv rm "
-			      "submodule"))
+	} else if (dir && str_eq(verb, "worktree") && str_eq(next, "add") &&
+		   third) {
+		/* A worktree is a copy of the repository around `dir`. */
+		char *top = work_tree_top(dir);
+
+		repository_clone(c, dir, top, third, false);
+		free(top);
+	} else if (dir &&
+		   !(str_eq(verb, "stash") && str_in(next, "list show")) &&
+		   str_in(verb,
+			  "checkout switch restore pull merge rebase reset "
+			  "stash apply am cherry-pick revert clean mv rm "
+			  "submodule")) {
 		change_work_tree(c, dir, verb, next);
+	}
 	command_as_source(c, str_in(verb, "show diff log grep blame")
 				     ? &c->out.inputs
 				     : &c->out.incidental);

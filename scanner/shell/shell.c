@@ -1,4 +1,4 @@
-/* The grammar: lists, pipelines, groups and where their output goes. */
+/* The shell's grammar: lists, pipelines, groups and where their output goes. */
 #include "scanner/shell/shell.h"
 
 #include "scanner/base/path.h"
@@ -49,21 +49,6 @@ static char *environment_copy_cwd(const struct environment *e)
 	return e->cwd ? xstrdup(e->cwd) : NULL;
 }
 
-static void add_unsplit(struct buf *out, struct span text)
-{
-	for (size_t i = 0; i < text.n; i++)
-		buf_addc(out,
-			 (char)(text.p[i] == WORD_SPLIT ? ' ' : text.p[i]));
-}
-
-/* A secret must not find its way into a URL or a path. */
-static bool must_forget(struct span name, struct span value)
-{
-	return secret_named(name) &&
-	       !(value.n && is_one_of(value.p[0], "/~")) &&
-	       !span_has(value, "://");
-}
-
 /* Follows cd, pushd or popd. Returns false for any other command. */
 static bool environment_change_dir(struct environment *e,
 				   const struct strings *argv)
@@ -91,18 +76,23 @@ static bool environment_change_dir(struct environment *e,
 }
 
 /*
- * An empty text, or that of a variable named like a secret, counts as unknown.
- * `flow`, which may be NULL, is where the value came from.
+ * `flow`, which may be NULL, is where the value came from. An empty value
+ * counts as unknown. So does that of a variable named like a secret, unless it
+ * is a path or a URL: a secret must not find its way into a locator.
  */
 static void environment_assign(struct environment *e, struct span name,
 			       struct span text, const struct flow *flow)
 {
 	struct shell_word *value = new_variable(e, name);
 
-	if (text.n && !must_forget(name, text))
-		add_unsplit(&value->text, text);
-	else
+	if (!text.n || (secret_named(name) && !is_one_of(text.p[0], "/~") &&
+			!span_has(text, "://")))
 		buf_addc(&value->text, WORD_UNKNOWN);
+	else
+		for (size_t i = 0; i < text.n; i++)
+			buf_addc(&value->text,
+				 (char)(text.p[i] == WORD_SPLIT ? ' '
+								: text.p[i]));
 	if (flow)
 		flow_add(&value->flow, flow);
 }
@@ -115,8 +105,9 @@ static void environment_release(struct environment *e)
 }
 
 /*
- * Loops, variables and nesting make us read parts of a command again. This
- * many bytes of work are allowed for each of its bytes, and some to start with.
+ * Loops, variables and nesting cause parts of a command to be read again. The
+ * budget is BUDGET_FACTOR bytes of work for each byte of the command, plus
+ * BUDGET_BASE.
  */
 #define BUDGET_FACTOR 16
 #define BUDGET_BASE MIB
@@ -135,17 +126,18 @@ struct shell {
 struct pipeline_stage {
 	struct shell_command command;
 	bool is_group;
-	bool relays;   /* a while loop, which passes on what it reads */
+	bool is_while; /* a while loop, which passes on what it reads */
 	bool declares; /* export and the like: no word is a program */
-	char *file;    /* where its output goes */
+	char *file;    /* where its output goes, or NULL */
 	bool append;
 };
 
 static void read_list(struct shell *sh, struct lexer *l, const struct flow *in,
 		      struct flow *out);
 
-static void run(struct shell *sh, struct span text, const struct flow *in,
-		struct flow *out)
+/* Reads a script as a subshell would: its changes of folder do not last. */
+static void read_script(struct shell *sh, struct span text,
+			const struct flow *in, struct flow *out)
 {
 	struct lexer l = { .rest = text,
 			   .variables = &sh->env.variables,
@@ -161,18 +153,22 @@ static void run(struct shell *sh, struct span text, const struct flow *in,
 	environment_set_cwd(&sh->env, cwd);
 }
 
-static void substitute(struct shell *sh, const struct shell_word *w,
-		       struct flow *out)
+/* Adds to `out` the sources of a word's variables and of its $(...). */
+static void read_substitutions(struct shell *sh, const struct shell_word *w,
+			       struct flow *out)
 {
 	static const struct flow nothing;
 
 	flow_add(out, &w->flow);
 	EACH (command, w->commands)
-		run(sh, *command, &nothing, out);
+		read_script(sh, *command, &nothing, out);
 }
 
-/* Twice if it has backslashes: echo and printf may or may not expand them. */
-static void add_text(struct buf *out, struct span text)
+/*
+ * Adds a word to the model's text. A word with backslashes is added twice,
+ * since echo and printf may or may not expand them.
+ */
+static void add_model_text(struct buf *out, struct span text)
 {
 	buf_add(out, text);
 	buf_addc(out, '\n');
@@ -188,28 +184,25 @@ static void add_text(struct buf *out, struct span text)
 	buf_addc(out, '\n');
 }
 
-static void add_argument(struct shell *sh, struct strings *argv,
-			 struct span word, size_t max)
-{
-	if (argv->n < max)
-		PUSH(*argv, span_dup(word));
-	else
-		sh->action->cut = true;
-}
-
+/* Splits a word into arguments, and adds them while there are under `max`. */
 static void add_arguments(struct shell *sh, struct strings *argv,
 			  const struct shell_word *w, size_t max)
 {
 	struct span rest = buf_span(&w->text), word;
 
 	if (!rest.n && w->quoted)
-		add_argument(sh, argv, rest, max);
-	while (span_cut(&rest, WORD_SPLIT, &word))
+		strings_add(argv, "");
+	while (argv->n <= max && span_cut(&rest, WORD_SPLIT, &word))
 		if (word.n)
-			add_argument(sh, argv, word, max);
+			PUSH(*argv, span_dup(word));
+	if (argv->n > max) {
+		free(argv->v[--argv->n]);
+		sh->action->cut = true;
+	}
 }
 
-static bool assign(struct shell *sh, const struct shell_word *w)
+/* Returns false if the word is no assignment. */
+static bool read_assignment(struct shell *sh, const struct shell_word *w)
 {
 	struct span name = span_take(buf_span(&w->text), 0), rest;
 	struct flow flow = { 0 };
@@ -222,21 +215,21 @@ static bool assign(struct shell *sh, const struct shell_word *w)
 	if (!name.n || !(plain || span_starts(rest, "+=") ||
 			 (span_starts(rest, "[") && span_has(rest, "="))))
 		return false;
-	substitute(sh, w, &flow);
+	read_substitutions(sh, w, &flow);
 	environment_assign(&sh->env, name,
 			   plain ? span_skip(rest, 1) : span_of(""), &flow);
 	flow_release(&flow);
 	return true;
 }
 
-/* Passes over what is no command, and keeps it as the model's words. */
+/* Skips a token that is no command, and keeps it as the model's text. */
 static void skip_token(struct shell *sh, struct lexer *l)
 {
-	add_text(&sh->action->text, buf_span(&l->word.text));
+	add_model_text(&sh->action->text, buf_span(&l->word.text));
 	lexer_next(l);
 }
 
-/* The items of an array, a pattern, or the "()" after a function's name. */
+/* Skips the items of an array, a pattern, or the "()" of a function. */
 static void skip_parentheses(struct shell *sh, struct lexer *l)
 {
 	for (size_t open = 0; l->token != TOKEN_END; skip_token(sh, l)) {
@@ -279,7 +272,7 @@ static void read_for(struct shell *sh, struct lexer *l, struct shell_command *c)
 	free(name);
 }
 
-/* Any branch may be the one that runs. */
+/* Reads every branch, since any may be the one that runs. */
 static void read_case(struct shell *sh, struct lexer *l,
 		      struct shell_command *c)
 {
@@ -300,7 +293,7 @@ static void read_group(struct shell *sh, struct lexer *l,
 	struct shell_command *c = &s->command;
 
 	s->is_group = true;
-	s->relays = lexer_at(l, "while");
+	s->is_while = lexer_at(l, "while");
 	if (lexer_at(l, "for select")) {
 		read_for(sh, l, c);
 	} else if (lexer_at(l, "case")) {
@@ -320,7 +313,7 @@ static void read_group(struct shell *sh, struct lexer *l,
 	}
 }
 
-/* Takes a word that comes before the program's name, if this is one. */
+/* Reads a word that may come before a program's name; false if it cannot. */
 static bool read_prefix(struct shell *sh, struct lexer *l,
 			struct pipeline_stage *s)
 {
@@ -328,7 +321,7 @@ static bool read_prefix(struct shell *sh, struct lexer *l,
 		s->declares = true;
 	} else if (lexer_at(l, "function")) {
 		lexer_next(l);
-	} else if (!assign(sh, &l->word)) {
+	} else if (!read_assignment(sh, &l->word)) {
 		return s->declares;
 	} else if (span_starts(l->rest, "(")) {
 		lexer_next(l);
@@ -344,10 +337,10 @@ static void read_word(struct shell *sh, struct lexer *l,
 
 	if (!c->argv.n && lexer_at(l, "then do else elif ! time -p"))
 		return;
-	add_text(&sh->action->text, buf_span(&l->word.text));
+	add_model_text(&sh->action->text, buf_span(&l->word.text));
 	if (!c->argv.n && read_prefix(sh, l, s))
 		return;
-	substitute(sh, &l->word, &c->spliced);
+	read_substitutions(sh, &l->word, &c->spliced);
 	add_arguments(sh, &c->argv, &l->word, ARGUMENTS_MAX);
 }
 
@@ -358,10 +351,11 @@ static void read_redirection(struct shell *sh, const struct lexer *l,
 	struct span text = buf_span(&l->word.text);
 	struct flow unread = { 0 };
 
-	substitute(sh, &l->word, l->token <= TOKEN_HERE ? &c->in : &unread);
+	read_substitutions(sh, &l->word,
+			   l->token <= TOKEN_HERE ? &c->in : &unread);
 	flow_release(&unread);
 	if (l->token == TOKEN_HERE) {
-		add_text(&sh->action->text, text);
+		add_model_text(&sh->action->text, text);
 		buf_add(&c->document, text);
 	} else if (l->token == TOKEN_READ) {
 		if (!flow_add_file(&c->in, sh->env.cwd, text.p))
@@ -373,14 +367,14 @@ static void read_redirection(struct shell *sh, const struct lexer *l,
 	}
 }
 
-static void describe(struct shell *sh, struct pipeline_stage *s)
+static void describe_stage(struct shell *sh, struct pipeline_stage *s)
 {
 	struct shell_command *c = &s->command;
 	const char *script;
 
 	c->action = sh->action;
 	c->cwd = sh->env.cwd;
-	if (s->relays)
+	if (s->is_while)
 		flow_add(&c->out, &c->in);
 	if (s->is_group || environment_change_dir(&sh->env, &c->argv))
 		return;
@@ -391,7 +385,7 @@ static void describe(struct shell *sh, struct pipeline_stage *s)
 		script = NULL;
 	}
 	if (script)
-		run(sh, span_of(script), &c->in, &c->out);
+		read_script(sh, span_of(script), &c->in, &c->out);
 	else
 		programs_describe(c);
 }
@@ -427,7 +421,7 @@ static void read_stage(struct shell *sh, struct lexer *l, struct flow *flow,
 			break;
 		}
 	}
-	describe(sh, &s);
+	describe_stage(sh, &s);
 	if (s.file)
 		flow_write(&c->out, sh->action, sh->env.cwd, s.file, !s.append);
 	else
@@ -481,7 +475,7 @@ void shell_describe(struct action *a, const char *cwd, struct span command)
 	sh.budget = BUDGET_BASE + BUDGET_FACTOR * command.n;
 	sh.reserve = sh.budget / 2;
 	environment_set_cwd(&sh.env, cwd ? path_absolute(NULL, cwd) : NULL);
-	run(&sh, command, &nothing, &out);
+	read_script(&sh, command, &nothing, &out);
 	a->cut |= !sh.budget;
 	/* The part that was not read may have shown anything. */
 	if (!sh.budget)

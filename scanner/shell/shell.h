@@ -10,7 +10,7 @@ void shell_describe(struct action *a, const char *cwd, struct span command);
 /* Adds text as one word that no shell will expand. */
 void shell_quote(struct buf *out, struct span text);
 
-/* Does it look like one file, and not a folder or a pattern to search? */
+/* Does the path look like one file, and not a folder or a pattern? */
 bool shell_names_file(const char *path);
 
 #endif
