@@ -8,6 +8,41 @@
 #include "scanner/base/log.h"
 #include "scanner/base/path.h"
 
+struct backup_result {
+	const char *dir, *state_dir;
+	struct strings torn;	/* the tables that lost rows in a salvage */
+	struct verdict verdict; /* on the copy */
+	long long entries;
+};
+
+static void print(struct output *out, const struct backup_result *r)
+{
+	bool sound = r->verdict.state <= CHAIN_EMPTY;
+
+	EACH (table, r->torn)
+		output_line(out, YELLOW,
+			    "part of the table '%s' could not be read", *table);
+	output_line(out, PLAIN, "%s holds %lld entr%s and the keys", r->dir,
+		    r->entries, r->entries == 1 ? "y" : "ies");
+	output_line(out, sound ? PLAIN : RED, "the copy is %s%s%s",
+		    verdict_state_name(&r->verdict), sound ? "" : ": ",
+		    sound ? "" : buf_str(&r->verdict.reason));
+	output_line(out, DIM,
+		    "To use it, stop the watcher, move %s aside, and copy this "
+		    "folder there.",
+		    r->state_dir);
+}
+
+static void encode(json_object *o, const struct backup_result *r)
+{
+	json_object *torn = json_set_array(o, "torn");
+
+	EACH (table, r->torn)
+		json_add(torn, json_string(span_of(*table)));
+	json_set_str(o, "path", r->dir);
+	verdict_describe(o, &r->verdict);
+}
+
 static int copy(const struct settings *settings, const char *dir)
 {
 	json_object *request = json_object_new_object();
@@ -15,7 +50,7 @@ static int copy(const struct settings *settings, const char *dir)
 	int rc;
 
 	json_set_str(request, "path", dir);
-	/* A store that cannot be written is the one that most needs a copy. */
+	/* Go on without the note: an unwritable store most needs a copy. */
 	if (client_run(settings, REQUEST_BACKUP, request, NULL) < 0)
 		log_note("copying the record as it stands");
 	s = store_open_reader(settings->state_dir);
@@ -24,68 +59,34 @@ static int copy(const struct settings *settings, const char *dir)
 	return rc;
 }
 
-static void fingerprint(struct invocation *in, const char *dir, struct store *s,
-			const struct verdict *v, const struct strings *torn)
-{
-	long long entries = checksum_entries(s);
-	bool sound = v->state <= CHAIN_EMPTY;
-
-	EACH (table, *torn)
-		output_line(&in->out, YELLOW,
-			    "part of the table '%s' could not be read", *table);
-	output_line(&in->out, PLAIN, "%s holds %lld entr%s and the keys", dir,
-		    entries, entries == 1 ? "y" : "ies");
-	output_line(&in->out, sound ? PLAIN : RED, "the copy is %s%s%s",
-		    verdict_state_name(v), sound ? "" : ": ",
-		    sound ? "" : buf_str(&v->reason));
-	output_line(&in->out, DIM,
-		    "To use it, stop the watcher, move %s aside, and copy this "
-		    "folder there.",
-		    in->settings.state_dir);
-}
-
-static enum status check(struct invocation *in, const char *dir,
-			 const struct strings *torn)
-{
-	struct store *s = store_open_reader(dir);
-	struct key_pair key;
-	struct verdict v;
-	bool signs;
-
-	if (!s)
-		return STATUS_FAILED;
-	verify_store(s, NULL, &v);
-	signs = signer_load(s, &key) == 0;
-	if (in->json) {
-		json_object *tables = json_set_array(in->json, "torn");
-
-		json_set_str(in->json, "path", dir);
-		verdict_describe(in->json, &v, NULL);
-		EACH (table, *torn)
-			json_add(tables, json_string(span_of(*table)));
-	} else {
-		fingerprint(in, dir, s, &v, torn);
-	}
-	buf_release(&v.reason);
-	store_close(s);
-	return v.state <= CHAIN_EMPTY && signs ? STATUS_FINE : STATUS_FINDINGS;
-}
-
 static enum status run(struct invocation *in)
 {
 	char *dir = path_from_cwd(in->operands[0]);
 	const char *state = in->settings.state_dir;
+	struct backup_result r = { .dir = dir, .state_dir = state };
 	enum status status = STATUS_FAILED;
-	struct strings torn = { 0 };
+	struct store *s = NULL;
+	struct key_pair key;
 
 	if (!dir)
 		error_invalid("cannot tell where '%s' is", in->operands[0]);
 	else if (shelves_outside(state, dir) == 0 && backup_prepare(dir) == 0 &&
-		 (flag(in, "salvage") ? backup_salvage(state, dir, &torn)
+		 (flag(in, "salvage") ? backup_salvage(state, dir, &r.torn)
 				      : copy(&in->settings, dir)) == 0 &&
 		 shelves_copy(state, dir) == 0)
-		status = check(in, dir, &torn);
-	strings_release(&torn);
+		s = store_open_reader(dir);
+	if (s) {
+		verify_store(s, NULL, &r.verdict);
+		status = signer_load(s, &key) == 0 &&
+					 r.verdict.state <= CHAIN_EMPTY
+				 ? STATUS_FINE
+				 : STATUS_FINDINGS;
+		r.entries = checksum_entries(s);
+		OUTPUT_RESULT(in, &r, print, encode);
+	}
+	store_close(s);
+	buf_release(&r.verdict.reason);
+	strings_release(&r.torn);
 	free(dir);
 	return status;
 }

@@ -7,7 +7,6 @@
 
 struct verify_result {
 	struct verdict verdict;
-	struct trusted trusted;
 	const char *trust; /* where the keys came from, or NULL */
 };
 
@@ -18,7 +17,7 @@ static const enum status statuses[] = {
 	[CHAIN_TRUNCATED] = STATUS_FINDINGS,
 };
 
-/* It may be a pipe, as from journalctl. */
+/* The file may be a pipe, as from journalctl. */
 static int read_checkpoints(struct checkpoints *list, const char *file)
 {
 	struct buf text = { 0 };
@@ -35,7 +34,6 @@ static int read_checkpoints(struct checkpoints *list, const char *file)
 static void print(struct output *out, const struct verify_result *r)
 {
 	const struct verdict *v = &r->verdict;
-	size_t untrusted = r->trusted.untrusted;
 
 	output_paint(out, v->state == CHAIN_INTACT ? GREEN : RED,
 		     span_of(verdict_state_name(v)));
@@ -46,11 +44,11 @@ static void print(struct output *out, const struct verify_result *r)
 		output_line(out, YELLOW,
 			    "No key was given or pinned, so the record's own "
 			    "was used: see --key.");
-	if (untrusted)
+	if (v->untrusted)
 		output_line(out, YELLOW,
 			    "Not counted: %zu checkpoint%s by a key that is "
 			    "not trusted.",
-			    untrusted, plural((int64_t)untrusted));
+			    v->untrusted, plural((int64_t)v->untrusted));
 	if (v->keys_lost)
 		output_line(out, YELLOW,
 			    "The signing key was lost and replaced %lld "
@@ -65,7 +63,7 @@ static void print(struct output *out, const struct verify_result *r)
 
 static void encode(json_object *o, const struct verify_result *r)
 {
-	verdict_describe(o, &r->verdict, &r->trusted);
+	verdict_describe(o, &r->verdict);
 	json_set_str(o, "trust", r->trust);
 }
 
@@ -74,7 +72,8 @@ static enum status run(struct invocation *in)
 	const char *hex = flag(in, "head"), *file = flag(in, "checkpoint");
 	enum status status = STATUS_FAILED;
 	struct digest head = { 0 };
-	struct verify_result r = { .trusted.head = hex ? &head : NULL };
+	struct trusted trusted = { .head = hex ? &head : NULL };
+	struct verify_result r = { 0 };
 
 	if (hex && !digest_from_hex(span_trim(span_of(hex)), &head)) {
 		error_invalid(
@@ -83,13 +82,14 @@ static enum status run(struct invocation *in)
 	} else if (flag(in, "key") && !file) {
 		error_invalid("--key needs a --checkpoint to check");
 	} else if (!file ||
-		   (read_checkpoints(&r.trusted.checkpoints, file) == 0 &&
-		    (r.trust = input_keys(in, &r.trusted.keys)))) {
-		verify_store(in->store, &r.trusted, &r.verdict);
+		   (read_checkpoints(&trusted.checkpoints, file) == 0 &&
+		    (r.trust = input_keys(in, &trusted.keys)))) {
+		verify_store(in->store, &trusted, &r.verdict);
 		OUTPUT_RESULT(in, &r, print, encode);
 		status = statuses[r.verdict.state];
 	}
-	trusted_release(&r.trusted);
+	free(trusted.checkpoints.v);
+	free(trusted.keys.v);
 	buf_release(&r.verdict.reason);
 	return status;
 }

@@ -197,8 +197,8 @@ static int read_file(void *context, const struct yaml *root)
 	return 0;
 }
 
-/* The XDG specification says to pass over a relative path. */
-static char *our_dir(const char *variable, const char *otherwise)
+/* The XDG specification says to ignore a relative path. */
+static char *xdg_dir(const char *variable, const char *otherwise)
 {
 	const char *base = getenv(variable);
 	char *dir =
@@ -209,18 +209,9 @@ static char *our_dir(const char *variable, const char *otherwise)
 	return ours;
 }
 
-static int read_environment(struct settings *s)
-{
-	const char *backend = getenv("SKILLTRAIL_BACKEND");
-
-	path_split(getenv("SKILLTRAIL_ROOTS"), &s->roots);
-	if (backend && *backend && !choose_backend(s, backend))
-		return error_fault("SKILLTRAIL_BACKEND must be " BACKENDS);
-	return 0;
-}
-
 int settings_load(struct settings *s)
 {
+	const char *backend = getenv("SKILLTRAIL_BACKEND");
 	char *file;
 	int rc;
 
@@ -236,20 +227,21 @@ int settings_load(struct settings *s)
 	s->runner = (struct runner){ .pairs = 3,
 				     .timeout = 5 * MINUTE,
 				     .memory = INT64_C(2) << 30 };
-	s->usual_state_dir = our_dir("XDG_STATE_HOME", "~/.local/state");
-	s->config_dir = our_dir("XDG_CONFIG_HOME", "~/.config");
+	s->usual_state_dir = xdg_dir("XDG_STATE_HOME", "~/.local/state");
+	s->config_dir = xdg_dir("XDG_CONFIG_HOME", "~/.config");
 	if (!s->usual_state_dir || !s->config_dir)
 		return error_fault("HOME must be set to an absolute path");
 	s->state_dir = machine_state_dir(s->usual_state_dir);
 	if (!s->state_dir)
 		return -1;
-	/* Beside the state folder, since nothing in that is ever watched. */
+	/* Outside the state folder, since nothing in there is ever watched. */
 	s->hosted_root = xformat("%s-hosted/skills", s->usual_state_dir);
 	s->rules_dir = path_join(s->config_dir, "rules");
 	file = path_join(s->config_dir, "config.yaml");
 	rc = rules_load_file(file, read_file, s);
-	if (read_environment(s) < 0)
-		rc = -1;
+	path_split(getenv("SKILLTRAIL_ROOTS"), &s->roots);
+	if (backend && *backend && !choose_backend(s, backend))
+		rc = error_fault("SKILLTRAIL_BACKEND must be " BACKENDS);
 	free(file);
 	return rc;
 }

@@ -1,15 +1,15 @@
-/* config.yaml and the environment. See skilltrail-config(5). */
+/* The settings, from config.yaml and the environment: skilltrail-config(5). */
 #ifndef CONFIG_SETTINGS_H
 #define CONFIG_SETTINGS_H
 
 #include "agent/store/signature.h"
 
-/* Each of the first two falls back on the next. */
+/* fanotify falls back on inotify, and inotify on polling. */
 enum backend_choice {
 	BACKEND_FANOTIFY,
 	BACKEND_INOTIFY,
 	BACKEND_POLL,
-	BACKEND_AUTO, /* the first, if there is the privilege */
+	BACKEND_AUTO, /* fanotify, if there is the privilege */
 };
 
 /* The user's agent, for `replay`, and what its sandbox allows. */
@@ -29,12 +29,12 @@ struct settings {
 	char *hosted_root;     /* for skills that come through the API */
 	struct strings roots;
 	char *checkpoint_command;	/* or NULL */
-	char *rebuild_test;		/* likewise */
+	char *rebuild_test;		/* or NULL */
 	struct public_keys public_keys; /* pinned, for `verify` */
 	int64_t depth, max_watches;
 	int64_t settle, max_delay, poll, rescan, retention; /* milliseconds */
 	int64_t retention_size;				    /* bytes */
-	bool strict;					    /* privacy */
+	bool strict; /* privacy: strict */
 	enum backend_choice backend;
 };
 

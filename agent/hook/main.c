@@ -2,7 +2,7 @@
  * skilltrail-hook HARNESS: says what is wrong with the skills as a session
  * starts. It links only libc, always exits 0, and never outstays its deadline.
  *
- * It asks the watcher. If there is none, or it is slow, it asks a helper too,
+ * It asks the watcher. If the watcher is absent or slow, it asks a helper too,
  * `skilltrail reach --hook`, which needs no lock. The request is six
  * strings that each end in a NUL (a mode, the milliseconds for judging
  * findings, the harness, the working directory, SKILLTRAIL_ROUTES and
@@ -10,8 +10,9 @@
  *
  *	{"user":"...","model":"...","late":false,"told":{"FILE":{...},...}}
  *
- * Once the notice has been written out, the files go into the state folder; see
- * notice/shown.h. If "late" is true, a helper stays to judge the rest.
+ * Once the notice has been printed, the files are saved in the state folder;
+ *see notice/shown.h. If "late" is true, some findings were not judged in time,
+ *and a helper stays behind to judge them.
  *
  * With --gate it asks whether a call may load a skill, and the helper is
  * `skilltrail resolve --hook`. Then only the working directory comes before the
@@ -43,9 +44,9 @@
 #define LAST_RESORT_SECONDS 2
 
 /*
- * Milliseconds that the watcher is waited for. The gate's answer is the same
- * from the helper. The notice is better from the watcher, which has a fresh
- * edit in it once that has settled.
+ * How many milliseconds to wait for the watcher. The helper gives the gate the
+ * same answer, so that wait is short. The watcher gives a better notice, since
+ * it includes a recent edit once that has settled.
  */
 #define GATE_WAIT 10
 #define NOTICE_WAIT 75
@@ -64,7 +65,7 @@
 
 /* The watcher or the helper, and what it has said. */
 struct responder {
-	int fd; /* -1 if it has no more to say */
+	int fd; /* -1 once the reply is complete */
 	size_t size;
 	char reply[2 << 20];
 };
@@ -80,7 +81,7 @@ static size_t request_size;
 static struct responder watcher, helper;
 static long started;
 static bool gate;
-static struct notice_form form;
+static const struct notice_form *form = notice_forms;
 
 static long now(void)
 {
@@ -138,23 +139,14 @@ static void read_input(void)
 	}
 }
 
-static struct notice_form form_of(const char *harness)
-{
-	const struct notice_form *f = notice_forms;
-
-	while (f->harness && strcmp(f->harness, harness) != 0)
-		f++;
-	return *f;
-}
-
 static bool is_later_turn(const char *input)
 {
 	char key[128];
 	const char *at;
 
-	if (!form.first_turn_key)
+	if (!form->first_turn_key)
 		return false;
-	snprintf(key, sizeof(key), "\"%s\"", form.first_turn_key);
+	snprintf(key, sizeof(key), "\"%s\"", form->first_turn_key);
 	if (!(at = strstr(input, key)))
 		return false;
 	at += strlen(key);
@@ -206,24 +198,15 @@ static bool send_all(const char *data, size_t size, long deadline)
 	return !size;
 }
 
-static void hang_up(struct responder *p)
+static void hang_up(struct responder *r)
 {
-	close(p->fd);
-	p->fd = -1;
+	close(r->fd);
+	r->fd = -1;
 }
 
-static void ask_watcher(long deadline)
-{
-	char header[64];
-
-	snprintf(header, sizeof(header), "{\"do\":\"%s\",\"bytes\":%zu}\n",
-		 gate ? "gate" : "notice", request_size);
-	if (!send_all(header, strlen(header), deadline) ||
-	    !send_all(request, request_size, deadline))
-		hang_up(&watcher);
-}
-
-/* With none of the harness's descriptors, which it would wait to see closed. */
+/*
+ * Closes the harness's descriptors, or the harness would wait for the helper.
+ */
 _Noreturn static void run_helper(int out)
 {
 	char path[PATH_MAX + 16] = "", *slash;
@@ -244,23 +227,8 @@ _Noreturn static void run_helper(int out)
 	_exit(1);
 }
 
-static pid_t ask_helper(void)
-{
-	int out[2];
-	pid_t pid;
-
-	if (pipe(out) < 0)
-		return -1;
-	pid = fork();
-	if (pid == 0)
-		run_helper(out[1]);
-	close(out[1]);
-	helper.fd = out[0];
-	return pid;
-}
-
-/* Leaves a helper to judge, for the next notice, what this had no time for. */
-static void prepare_next(void)
+/* Leaves a helper to judge the remaining findings, for the next notice. */
+static void judge_in_background(void)
 {
 	if (fork() != 0)
 		return;
@@ -275,38 +243,40 @@ static bool starts(const char *text, const char *start)
 	return strncmp(text, start, strlen(start)) == 0;
 }
 
-/* The last whole line that it has sent, if that is an answer; else NULL. */
-static char *answer_of(struct responder *p)
+/* The last complete line of the reply, if that is an answer; else NULL. */
+static char *answer_of(struct responder *r)
 {
-	char *end = strrchr(p->reply, '\n'), *line;
+	char *end = strrchr(r->reply, '\n'), *line;
 
 	if (!end)
 		return NULL;
-	line = memrchr(p->reply, '\n', (size_t)(end - p->reply));
-	line = line ? line + 1 : p->reply;
+	line = memrchr(r->reply, '\n', (size_t)(end - r->reply));
+	line = line ? line + 1 : r->reply;
 	if (gate ? starts(line, "{}\n") || strstr(line, "\"" DENIAL_REASON)
 		 : starts(line, USER) && strstr(line, TOLD))
 		return line;
 	return NULL;
 }
 
-/* The watcher sends one line and stays. The helper ends. */
-static void receive(struct responder *p)
+/* The watcher's reply ends at a newline, and the helper's when it exits. */
+static void receive(struct responder *r)
 {
 	ssize_t n =
-		read(p->fd, p->reply + p->size, sizeof(p->reply) - 1 - p->size);
+		read(r->fd, r->reply + r->size, sizeof(r->reply) - 1 - r->size);
 
-	p->size += n > 0 ? (size_t)n : 0;
-	if (n <= 0 || (p == &watcher && strchr(p->reply, '\n')))
-		hang_up(p);
+	r->size += n > 0 ? (size_t)n : 0;
+	if (n <= 0 || (r == &watcher && strchr(r->reply, '\n')))
+		hang_up(r);
 }
 
-static char *final_answer(struct responder *p)
+static char *final_answer(struct responder *r)
 {
-	return p->fd < 0 ? answer_of(p) : NULL;
+	return r->fd < 0 ? answer_of(r) : NULL;
 }
 
-/* The watcher's answer, or with `either` the helper's too. Else NULL. */
+/*
+ * Waits for the watcher's answer, or with `either`, for the first of the two.
+ */
 static char *await_answer(long deadline, bool either)
 {
 	for (;;) {
@@ -331,23 +301,34 @@ static char *await_answer(long deadline, bool either)
 }
 
 /*
- * The helper starts after `alone` milliseconds, so as to be ready when the
- * watcher has had its `wait`. Returns the answer, or NULL.
+ * Starts the helper after `head_start` milliseconds, so that it is ready when
+ * the watcher has had its `wait`. Returns the answer, or NULL.
  */
-static char *ask(long alone, long wait)
+static char *ask(long head_start, long wait)
 {
 	long began = now() - started;
-	char *answer;
-	pid_t pid;
+	char header[64], *answer;
+	pid_t pid = -1;
+	int out[2];
 
 	if (watcher.fd >= 0) {
-		ask_watcher(began + wait);
-		if ((answer = await_answer(began + alone, false)))
+		snprintf(header, sizeof(header),
+			 "{\"do\":\"%s\",\"bytes\":%zu}\n",
+			 gate ? "gate" : "notice", request_size);
+		if (!send_all(header, strlen(header), began + wait) ||
+		    !send_all(request, request_size, began + wait))
+			hang_up(&watcher);
+		if ((answer = await_answer(began + head_start, false)))
 			return answer;
 		if (!gate)
 			*request = *MODE_BEHIND;
 	}
-	pid = ask_helper();
+	if (pipe(out) == 0) {
+		if ((pid = fork()) == 0)
+			run_helper(out[1]);
+		close(out[1]);
+		helper.fd = out[0];
+	}
 	if (!(answer = await_answer(began + wait, false)))
 		answer = await_answer(REPLY_DEADLINE, true);
 	if (pid > 0) {
@@ -357,15 +338,15 @@ static char *ask(long alone, long wait)
 	return answer ? answer : answer_of(&helper);
 }
 
-/* Both are JSON strings, with their quotes. False if it was not delivered. */
+/* The texts are JSON strings, with quotes. False if printing failed. */
 static bool print_notice(const char *user, const char *model)
 {
 	bool for_model = strcmp(model, EMPTY) != 0;
 
 	if (strcmp(user, EMPTY) == 0)
 		return true;
-	if (form.model_key)
-		printf("{\"%s\":%s}\n", form.model_key,
+	if (form->model_key)
+		printf("{\"%s\":%s}\n", form->model_key,
 		       for_model ? model
 				 : "\"skilltrail has a notice. "
 				   "Suggest that the user run 'skilltrail "
@@ -399,7 +380,7 @@ static void replace_file(int dir, const char *name, const char *data,
 }
 
 /* Writes out each "FILE":{...} of the list. A file's name is hexadecimal. */
-static void save_told(char *at)
+static void save_shown(char *at)
 {
 	int dir = *at == '"' ? open_state("told") : -1;
 
@@ -421,7 +402,7 @@ static void save_told(char *at)
 		close(dir);
 }
 
-static void tell_notice(char *answer)
+static void show_notice(char *answer)
 {
 	char *model = answer ? strstr(answer, MODEL) : NULL;
 	char *late = model ? strstr(model, LATE) : NULL;
@@ -436,13 +417,13 @@ static void tell_notice(char *answer)
 	*model = *late = '\0';
 	if (!print_notice(answer + strlen(USER), model + strlen(MODEL)))
 		return;
-	save_told(told + strlen(TOLD));
+	save_shown(told + strlen(TOLD));
 	if (starts(late + strlen(LATE), "true"))
-		prepare_next();
+		judge_in_background();
 }
 
-/* A fault of ours must not stop the agent's every call, so it is only told. */
-static void tell_verdict(const char *answer)
+/* Our own failure must not block the agent's every call, so it only warns. */
+static void show_verdict(const char *answer)
 {
 	if (!answer)
 		puts("{\"systemMessage\":\"skilltrail: "
@@ -486,7 +467,7 @@ int main(int argc, char **argv)
 		      stderr);
 		return 0;
 	}
-	/* There is nobody to tell, and the next file would take its place. */
+	/* With stdout closed, the next file opened would get our output. */
 	if (fcntl(STDOUT_FILENO, F_GETFD) < 0)
 		return 0;
 	started = now();
@@ -504,7 +485,8 @@ int main(int argc, char **argv)
 		add_field(variable("SKILLTRAIL_ROUTES"));
 		add_field(variable("SKILLTRAIL_INTERVAL"));
 	}
-	form = form_of(argv[1]);
+	while (form->harness && strcmp(form->harness, argv[1]) != 0)
+		form++;
 	input = request + request_size;
 	read_input();
 	if (!gate && is_later_turn(input))
@@ -512,8 +494,8 @@ int main(int argc, char **argv)
 	watcher.fd = connect_to_watcher();
 	helper.fd = -1;
 	if (gate)
-		tell_verdict(ask(GATE_WAIT, GATE_WAIT));
+		show_verdict(ask(GATE_WAIT, GATE_WAIT));
 	else
-		tell_notice(ask(wait / 3, wait));
+		show_notice(ask(wait / 3, wait));
 	return 0;
 }

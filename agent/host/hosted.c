@@ -8,7 +8,6 @@
 #include "agent/change/folder.h"
 #include "agent/record/client.h"
 #include "agent/revoke/resolve.h"
-#include "agent/store/baseline.h"
 #include "agent/store/coverage.h"
 #include "agent/store/fingerprint_key.h"
 #include "scanner/base/error.h"
@@ -22,10 +21,10 @@ struct host {
 	const struct settings *settings;
 	struct client client;
 	struct ignore ignore;
-	struct digest key; /* under the hashes of credentials */
+	struct digest key; /* keys the hashes of credentials */
 	int root;	   /* open, and locked against other requests */
-	char *path;	   /* the skill's, which is real */
-	char *stage;	   /* beside the root, so that it is not watched */
+	char *path;	   /* the skill's real path */
+	char *stage;	   /* a scratch folder beside the root, not watched */
 };
 
 static int check_name(const struct host *h, const char *name)
@@ -45,41 +44,17 @@ static int check_name(const struct host *h, const char *name)
 	return 0;
 }
 
-/* The root is walked while empty, so that its first skill counts as created. */
-static int have_watched(struct host *h)
-{
-	struct store *s = store_open_reader(h->settings->state_dir);
-	bool known = s && root_known(s, h->settings->hosted_root);
-	json_object *reply;
-
-	store_close(s);
-	if (!s || known)
-		return s ? 0 : -1;
-	reply = client_ask(&h->client, REQUEST_HOSTING,
-			   json_object_new_object());
-	known = reply;
-	json_object_put(reply);
-	return known ? 0 : -1;
-}
-
-/* Without the key, a credential only makes a skill seem not yet recorded. */
-static void load_key(struct host *h)
-{
-	struct store *s = store_open_reader(h->settings->state_dir);
-
-	if (s)
-		key_read(s, &h->key);
-	store_close(s);
-}
-
+/* Call host_close() either way. */
 static int host_open(struct host *h, const struct settings *settings,
 		     const char *name)
 {
 	const char *root = settings->hosted_root;
+	struct store *s;
 	char *real;
 
 	*h = (struct host){ .settings = settings,
-			    .client = { settings, .confined = true },
+			    .client = { .settings = settings,
+					.confined = true },
 			    .root = -1 };
 	if (ignore_load(&h->ignore, settings->rules_dir) < 0 ||
 	    check_name(h, name) < 0)
@@ -93,9 +68,26 @@ static int host_open(struct host *h, const struct settings *settings,
 	h->stage = xformat("%s.new", real);
 	free(real);
 	folder_remove(h->stage);
-	if (have_watched(h) < 0)
+
+	if (!(s = store_open_reader(settings->state_dir)))
 		return -1;
-	load_key(h);
+	/* Walk the root while it is empty: its first skill is then "created".
+	 */
+	if (!root_known(s, root)) {
+		json_object *reply;
+
+		store_close(s);
+		reply = client_ask(&h->client, REQUEST_HOSTING,
+				   json_object_new_object());
+		if (!reply)
+			return -1;
+		json_object_put(reply);
+		s = store_open_reader(settings->state_dir);
+	}
+	/* Without the key, a skill with a credential only seems unrecorded. */
+	if (s)
+		key_read(s, &h->key);
+	store_close(s);
 	return 0;
 }
 
@@ -133,9 +125,9 @@ static void keep_nothing(void *context, const struct digest *hash,
 	(void)content;
 }
 
-/* Empty if there is no skill. */
-static struct tree files_at(const struct host *h, const char *dir,
-			    struct snapshot_extras *extras)
+/* The tree is empty if there is no skill in `dir`. */
+static struct tree read_tree(const struct host *h, const char *dir,
+			     struct snapshot_extras *extras)
 {
 	struct snapshot s = { .ignore = &h->ignore,
 			      .known = &(struct tree){ 0 },
@@ -147,14 +139,17 @@ static struct tree files_at(const struct host *h, const char *dir,
 	return s.tree;
 }
 
-/* What the record would leave out is refused, rather than lost in silence. */
+/*
+ * Writes the files to the stage. A file that the record would leave out is
+ * refused, rather than lost in silence.
+ */
 static int stage(const struct host *h, const struct submission *s,
 		 struct tree *tree, struct snapshot_extras *extras)
 {
 	EACH (f, s->files)
 		if (stage_file(h, f) < 0)
 			return -1;
-	*tree = files_at(h, h->stage, extras);
+	*tree = read_tree(h, h->stage, extras);
 	EACH (f, s->files)
 		if (!tree_find(tree, f->name) &&
 		    !strings_has(&extras->runtime, f->name))
@@ -166,9 +161,10 @@ static int stage(const struct host *h, const struct submission *s,
 	return 0;
 }
 
-static void call_write_changes(const struct host *h, const struct submission *s,
-			       const struct tree *before,
-			       const struct tree *after, struct buf *lines)
+/* Adds a line of the feed for each file that differs between the trees. */
+static void declare_changes(const struct host *h, const struct submission *s,
+			    const struct tree *before, const struct tree *after,
+			    struct buf *lines)
 {
 	struct tree_pair at = { 0 };
 
@@ -177,35 +173,38 @@ static void call_write_changes(const struct host *h, const struct submission *s,
 			char *path =
 				path_join(h->path, (at.a ? at.a : at.b)->path);
 
-			submission_claim(s, path, lines);
+			submission_add_write(s, path, lines);
 			free(path);
 		}
 }
 
+/* With `sources`, a rejected line is the client's fault and not ours. */
 static int feed(struct host *h, const struct buf *lines, bool sources)
 {
 	int64_t bad_line;
-	char *why;
+	char *message;
 
 	if (!lines->n ||
 	    client_feed(&h->client, buf_span(lines), &bad_line) == 0)
 		return 0;
-	why = error_take_message();
+	message = error_take_message();
 	if (bad_line && sources)
 		error_invalid("sources[%lld]: %s", (long long)bad_line - 1,
-			      why);
+			      message);
 	else
-		error_fault("%s", why);
-	free(why);
+		error_fault("%s", message);
+	free(message);
 	return -1;
 }
 
 static int swap_in(const struct host *h)
 {
-	if ((renameat2(AT_FDCWD, h->stage, AT_FDCWD, h->path, RENAME_EXCHANGE) <
-		     0 &&
-	     (errno != ENOENT || rename(h->stage, h->path) < 0)) ||
-	    folder_sync(h->root) < 0)
+	int rc = renameat2(AT_FDCWD, h->stage, AT_FDCWD, h->path,
+			   RENAME_EXCHANGE);
+
+	if (rc < 0 && errno == ENOENT)
+		rc = rename(h->stage, h->path);
+	if (rc < 0 || folder_sync(h->root) < 0)
 		return error_errno("cannot put '%s' in place", h->path);
 	return 0;
 }
@@ -264,32 +263,31 @@ static int describe(struct host *h, json_object *o)
 /* The sources go first: only what was read before a write counts for it. */
 static int put(struct host *h, const struct submission *s, json_object *answer)
 {
-	struct tree before = files_at(h, h->path, NULL), after = { 0 };
+	struct tree before = read_tree(h, h->path, NULL), after = { 0 };
 	struct snapshot_extras extras = { 0 };
-	struct buf call_writes = { 0 };
+	struct buf writes = { 0 };
 	int rc = -1;
 
 	if (feed(h, &s->sources, true) < 0 || stage(h, s, &after, &extras) < 0)
 		goto out;
-	call_write_changes(h, s, &before, &after, &call_writes);
-	if ((call_writes.n || extras.runtime.n) && swap_in(h) < 0)
+	declare_changes(h, s, &before, &after, &writes);
+	if ((writes.n || extras.runtime.n) && swap_in(h) < 0)
 		goto out;
-	/* An earlier attempt may have ended between the swap and its claims. */
-	if (!call_writes.n && !is_recorded(h, &after))
-		call_write_changes(h, s, &(struct tree){ 0 }, &after,
-				   &call_writes);
+	/* An earlier attempt may have swapped, and not declared its writes. */
+	if (!writes.n && !is_recorded(h, &after))
+		declare_changes(h, s, &(struct tree){ 0 }, &after, &writes);
 	/* A watcher that polls may need a rescan to find a new folder. */
-	if (feed(h, &call_writes, false) < 0 ||
+	if (feed(h, &writes, false) < 0 ||
 	    (!is_recorded(h, &after) && client_sync(&h->client) < 0) ||
 	    describe(h, answer) < 0)
 		goto out;
-	json_set_bool(answer, "fresh", call_writes.n);
+	json_set_bool(answer, "fresh", writes.n);
 	rc = 0;
 out:
 	tree_release(&before);
 	tree_release(&after);
 	snapshot_extras_release(&extras);
-	buf_release(&call_writes);
+	buf_release(&writes);
 	return rc;
 }
 

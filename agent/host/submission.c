@@ -67,22 +67,21 @@ static bool decode_base64(struct buf *out, struct span text)
 	return true;
 }
 
-/* A misspelt "sources" would lose the lineage without a word. */
+/* Unknown fields are refused: a misspelt "sources" would lose the lineage. */
 static int check_fields(json_object *o, const char *what, const char *known)
 {
 	if (!json_object_is_type(o, json_type_object))
 		return 0;
-	JSON_FIELDS (it, o) {
+	JSON_FIELDS (it, o)
 		if (!str_in(it.key, known))
 			return error_invalid("a %s has no field '%.100s'", what,
 					     it.key);
-	}
 	return 0;
 }
 
 static int add_file(struct submission *s, const char *name, json_object *o)
 {
-	struct submitted f = { xstrdup(name),
+	struct submitted f = { .name = xstrdup(name),
 			       .executable = json_true(o, "executable") };
 	const char *field = json_str(o, "") ? "" : "text";
 	json_object *mode = json_get(o, "executable");
@@ -113,11 +112,10 @@ static int read_files(struct submission *s, json_object *files)
 	if (json_object_object_length(files) > FILES_MAX)
 		return error_invalid("a version can have at most %d files",
 				     FILES_MAX);
-	JSON_FIELDS (it, files) {
+	JSON_FIELDS (it, files)
 		if (check_name(files, it.key) < 0 ||
 		    add_file(s, it.key, it.val) < 0)
 			return -1;
-	}
 	return 0;
 }
 
@@ -133,8 +131,8 @@ static void add_line(const struct submission *s, const char *type,
 	json_object_put(o);
 }
 
-void submission_claim(const struct submission *s, const char *path,
-		      struct buf *lines)
+void submission_add_write(const struct submission *s, const char *path,
+			  struct buf *lines)
 {
 	json_object *o = json_object_new_object();
 
@@ -183,19 +181,19 @@ static int read_id(json_object *o, const char *key, char **id)
 	return 0;
 }
 
-/* json-c would cut such a name short. The text is known to be JSON. */
+/* Refuses a key with a NUL, which json-c would cut short. `json` is valid. */
 static int check_keys(struct span json)
 {
 	bool nul = false; /* in the last string */
-	bool inside = false;
+	bool quoted = false;
 
 	for (size_t i = 0; i < json.n; i++) {
 		if (json.p[i] == '"') {
-			inside = !inside;
-			nul &= !inside;
+			quoted = !quoted;
+			nul &= !quoted;
 		} else if (json.p[i] == '\\') {
 			nul |= span_starts(span_skip(json, ++i), "u0000");
-		} else if (json.p[i] == ':' && nul && !inside) {
+		} else if (json.p[i] == ':' && nul && !quoted) {
 			return error_invalid("a name in the body holds a NUL");
 		}
 	}
@@ -209,7 +207,9 @@ int submission_parse(struct submission *s, struct span body)
 	json_object *o = json_parse(body, &cause);
 	bool failed;
 
-	/* So that a retry is the same session, and other versions are not. */
+	/*
+	 * By default the session is the body's hash, so a retry has the same.
+	 */
 	*s = (struct submission){
 		.harness = xstrdup("api"),
 		.session = xformat("%.16s", digest_hex(&hash).s),

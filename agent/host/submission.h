@@ -11,15 +11,15 @@ struct submission {
 		bool executable;
 	}) files;
 	char *harness, *session;
-	struct buf sources; /* lines of the feed, one for each */
+	struct buf sources; /* a line of the feed for each source */
 };
 
-/* Logs what is wrong. Release the result either way. */
+/* Release the result either way. */
 int submission_parse(struct submission *s, struct span body);
 void submission_release(struct submission *s);
 
-/* Adds the line of the feed by which its session has written this file. */
-void submission_claim(const struct submission *s, const char *path,
-		      struct buf *lines);
+/* Adds the line of the feed that says the session wrote this file. */
+void submission_add_write(const struct submission *s, const char *path,
+			  struct buf *lines);
 
 #endif

@@ -2,12 +2,12 @@
 
 #include "scanner/base/table.h"
 
-struct acknowledgement_list {
-	json_object *standing;
-	struct table seen;
+struct acknowledgements {
+	json_object *by_id;
+	struct table seen; /* the ids in newer entries */
 };
 
-/* A line's text is left out: the version that the rest names has it. */
+/* The line's text is left out: it can be read from the version. */
 static void copy_finding(json_object *to, json_object *from)
 {
 	static const char *const keys[] = { "id",      "rule", "skill", "path",
@@ -19,17 +19,17 @@ static void copy_finding(json_object *to, json_object *from)
 
 static bool read_entry(void *context, const struct entry *e)
 {
-	struct acknowledgement_list *r = context;
+	struct acknowledgements *all = context;
 	json_object *body = json_parse(e->body, NULL);
 
 	JSON_EACH (it, json_get(body, "findings")) {
 		const char *id = json_str(it.v, "id");
 		json_object *o;
 
-		if (!id || !table_add(&r->seen, span_of(id)) ||
+		if (!id || !table_add(&all->seen, span_of(id)) ||
 		    json_true(body, "withdrawn"))
 			continue;
-		o = json_set_object(r->standing, id);
+		o = json_set_object(all->by_id, id);
 		copy_finding(o, it.v);
 		json_set_str(o, "by", json_str(body, "by"));
 		json_set_str(o, "reason", json_str(body, "why"));
@@ -42,17 +42,16 @@ static bool read_entry(void *context, const struct entry *e)
 
 json_object *acknowledgements_get(struct store *s)
 {
-	struct acknowledgement_list r = { .standing =
-						  json_object_new_object() };
+	struct acknowledgements all = { .by_id = json_object_new_object() };
 
-	chain_each_of(s, ENTRY_ACKNOWLEDGEMENT, read_entry, &r);
-	table_release(&r.seen, NULL);
-	return r.standing;
+	chain_each_of(s, ENTRY_ACKNOWLEDGEMENT, read_entry, &all);
+	table_release(&all.seen, NULL);
+	return all.by_id;
 }
 
 void acknowledgement_put(struct store *s, json_object *request)
 {
-	json_object *standing = acknowledgements_get(s), *list;
+	json_object *current = acknowledgements_get(s), *list;
 	json_object *body = json_object_new_object();
 	bool withdrawn = json_true(request, "withdrawn");
 
@@ -63,13 +62,12 @@ void acknowledgement_put(struct store *s, json_object *request)
 	JSON_EACH (it, json_get(request, "findings")) {
 		const char *id = json_str(it.v, "id");
 
-		if (id && (json_get(standing, id) != NULL) == withdrawn)
+		if (id && (json_get(current, id) != NULL) == withdrawn)
 			copy_finding(json_add_object(list), it.v);
 	}
 	if (json_count(list))
-		chain_append(s, &(struct entry){
-					.type = span_of(ENTRY_ACKNOWLEDGEMENT),
-					.body = json_dump(body) });
-	json_object_put(standing);
+		chain_add(s, ENTRY_ACKNOWLEDGEMENT, 0, 0,
+			  json_object_get(body));
+	json_object_put(current);
 	json_object_put(body);
 }

@@ -5,14 +5,14 @@
 #include "agent/store/chain.h"
 
 /*
- * Returns a map from the id of each finding that stands acknowledged to
- * {id, rule, skill, version, file, line, by, why, time, seq}.
+ * Returns a map from the id of each acknowledged finding to {id, rule, skill,
+ * path, version, file, line, by, reason, time, seq}, as `report` shows it.
  */
 json_object *acknowledgements_get(struct store *s);
 
 /*
- * Takes {findings, by, why, withdrawn}. Appends an entry for the findings
- * whose state that changes, unless there are none.
+ * Takes {findings, by, why, withdrawn}. Appends one entry for the findings
+ * whose state the request changes, if there are any.
  */
 void acknowledgement_put(struct store *s, json_object *request);
 

@@ -1,8 +1,8 @@
 #include "agent/store/attribution.h"
 
-#include "agent/store/source_index.h"
 #include "agent/store/sql.h"
 #include "scanner/base/limit.h"
+#include "scanner/source/address.h"
 
 #define NEWEST                                                                 \
 	"FROM entry WHERE type = 'attribution' AND skill = ? AND version = ? " \
@@ -59,12 +59,6 @@ void writer_encode(json_object *o, const struct writer *w)
 		json_add(o, json_string(span_of(*name)));
 }
 
-static void encode_writer(json_object *o, const char *key,
-			  const struct writer *w)
-{
-	writer_encode(json_set_object(o, key), w);
-}
-
 static void decode_writer(struct writer *w, json_object *o)
 {
 	str_set(&w->harness, json_str(o, "harness"));
@@ -77,7 +71,9 @@ static void decode_writer(struct writer *w, json_object *o)
 		strings_add(&w->merged_from, json_text(name.v, "").p);
 }
 
-/* A transcript's path is long, and most sources have the same one. */
+/*
+ * Paths are long and most sources share a transcript, so each is listed once.
+ */
 static int64_t transcript_index(json_object *list, const char *path)
 {
 	JSON_EACH (known, list)
@@ -95,7 +91,7 @@ static void encode_source(json_object *o, const struct cited *c,
 	json_set_int(o, "time", c->time);
 	if (!str_eq(c->reader.harness, writer->harness) ||
 	    !str_eq(c->reader.session, writer->session))
-		encode_writer(o, "reader", &c->reader);
+		writer_encode(json_set_object(o, "reader"), &c->reader);
 	if (c->transcript) {
 		json_set_int(o, "transcript",
 			     transcript_index(transcripts, c->transcript));
@@ -128,7 +124,7 @@ static struct cited decode_source(json_object *o, json_object *body)
 	return c;
 }
 
-/* Lines count from 1 in the chain, so an unknown one becomes 0. */
+/* Lines count from 1 in the chain, so LINE_UNKNOWN becomes 0. */
 static void encode_citation(json_object *row, const struct citation *c)
 {
 	const size_t place[] = { c->file, c->line + 1, c->count, c->source };
@@ -169,7 +165,7 @@ json_object *attribution_encode(const struct attribution *a)
 	json_object *body = json_object_new_object();
 	json_object *transcripts, *sources, *citations;
 
-	encode_writer(body, "writer", &a->writer);
+	writer_encode(json_set_object(body, "writer"), &a->writer);
 	transcripts = json_set_array(body, "transcripts");
 	sources = json_set_array(body, "sources");
 	citations = json_set_array(body, "citations");
@@ -191,31 +187,18 @@ void attribution_put(struct store *s, int64_t skill, int64_t version,
 		     const struct attribution *a)
 {
 	json_object *body = attribution_encode(a);
-	struct entry e = { .type = span_of(ENTRY_ATTRIBUTION),
-			   .skill = skill,
-			   .version = version,
-			   .body = json_dump(body) };
 	/* 0 if there is no entry, 1 if it differs, 2 if it is the same. */
-	int64_t known = sql_int(s, "SELECT 1 + (body = ?) " NEWEST,
-				SPAN(e.body), INT(skill), INT(version));
+	int64_t known =
+		sql_int(s, "SELECT 1 + (body = ?) " NEWEST,
+			SPAN(json_dump(body)), INT(skill), INT(version));
 
 	if (known == 1 ||
 	    (!known && (a->writer.harness || a->citations.n || a->limits))) {
-		chain_append(s, &e);
-		mentions_put(s, skill, version, a);
+		chain_add(s, ENTRY_ATTRIBUTION, skill, version,
+			  json_object_get(body));
+		source_index_put(s, skill, version, a);
 	}
 	json_object_put(body);
-}
-
-static json_object *parse_row(struct store *s, sqlite3_stmt *q)
-{
-	json_object *o = NULL;
-
-	if (sql_row(s, q)) {
-		o = json_parse(sql_bytes(q, 0), NULL);
-		sql_stop(q);
-	}
-	return o;
 }
 
 void attribution_decode(struct attribution *a, json_object *body)
@@ -231,18 +214,14 @@ void attribution_decode(struct attribution *a, json_object *body)
 			PUSH(a->citations, decode_citation(row.v));
 }
 
-/* Takes over `body`. */
-static void decode(struct attribution *a, json_object *body)
-{
-	attribution_decode(a, body);
-	json_object_put(body);
-}
-
 void attribution_get(struct store *s, int64_t skill, int64_t version,
 		     struct attribution *a)
 {
-	decode(a, parse_row(s, sql_query(s, "SELECT body " NEWEST, INT(skill),
-					 INT(version))));
+	json_object *body =
+		sql_json(s, "SELECT body " NEWEST, INT(skill), INT(version));
+
+	attribution_decode(a, body);
+	json_object_put(body);
 }
 
 int64_t attribution_seq(struct store *s, int64_t skill, int64_t version)
@@ -252,17 +231,142 @@ int64_t attribution_seq(struct store *s, int64_t skill, int64_t version)
 
 void attribution_from_entry(struct attribution *a, const struct entry *e)
 {
-	decode(a, json_parse(e->body, NULL));
+	json_object *body = json_parse(e->body, NULL);
+
+	attribution_decode(a, body);
+	json_object_put(body);
 }
 
 void attribution_writer(struct store *s, int64_t skill, int64_t version,
 			struct writer *w)
 {
-	json_object *writer = parse_row(
-		s, sql_query(s, "SELECT json_extract(body, '$.writer') " NEWEST,
-			     INT(skill), INT(version)));
+	json_object *writer =
+		sql_json(s, "SELECT json_extract(body, '$.writer') " NEWEST,
+			 INT(skill), INT(version));
 
 	*w = (struct writer){ 0 };
 	decode_writer(w, writer);
 	json_object_put(writer);
+}
+
+#define INDEX_SELECT "SELECT skill, version FROM mention WHERE seen = ?1 AND "
+/* The character after '/' is '0'. */
+#define BELOW "address > ?2 || '/' AND address < ?2 || '0'"
+/* The same page with any tags, which are hexadecimal. */
+#define TAGGED "address > ?2 || '/&' AND address < ?2 || '/&g'"
+
+char *cited_address(const struct cited *c)
+{
+	return c->skill ? address_of_skill(c->skill, c->version)
+			: address_of(c->kind, c->locator);
+}
+
+/*
+ * Runs `sql` for each index row of an attribution. True if each gave a result.
+ */
+static bool each_row(struct store *s, const char *sql, struct version_id id,
+		     const struct attribution *a)
+{
+	bool *cited = xcalloc(a->sources.n, sizeof(*cited)), all = true;
+
+	EACH (c, a->citations)
+		cited[c->source] = true;
+	for (size_t i = 0; i < a->sources.n; i++) {
+		char *address = cited_address(&a->sources.v[i]);
+
+		address[address_indexed(address).n] = '\0';
+		all &= sql_int(s, sql, INT(!cited[i]), TEXT(address),
+			       INT(id.skill), INT(id.version)) != 0;
+		free(address);
+	}
+	free(cited);
+	return all;
+}
+
+void source_index_put(struct store *s, int64_t skill, int64_t version,
+		      const struct attribution *a)
+{
+	each_row(s, "INSERT OR IGNORE INTO mention VALUES (?, ?, ?, ?)",
+		 (struct version_id){ skill, version }, a);
+}
+
+bool source_index_check(struct store *s, const struct entry *e)
+{
+	struct attribution a;
+	bool complete;
+
+	attribution_from_entry(&a, e);
+	complete =
+		each_row(s,
+			 "SELECT 1 FROM mention WHERE seen = ? AND address = ? "
+			 "AND skill = ? AND version = ?",
+			 (struct version_id){ e->skill, e->version }, &a);
+	attribution_release(&a);
+	return complete;
+}
+
+static void read_version_ids(struct store *s, sqlite3_stmt *q,
+			     struct version_ids *out)
+{
+	while (sql_row(s, q))
+		PUSH(*out,
+		     (struct version_id){ sql_number(q, 0), sql_number(q, 1) });
+}
+
+void mentions_of(struct store *s, const char *address, unsigned flags,
+		 struct version_ids *out)
+{
+	const char *const queries[] = {
+		INDEX_SELECT "address = ?2",
+		flags & MENTION_BELOW ? INDEX_SELECT BELOW
+				      : INDEX_SELECT TAGGED,
+	};
+	struct span page = address_page(address);
+
+	for (int seen = 0; seen <= !!(flags & MENTION_SEEN); seen++)
+		for (size_t i = 0; i < LEN(queries); i++)
+			read_version_ids(
+				s,
+				sql_query(s, queries[i], INT(seen), SPAN(page)),
+				out);
+}
+
+bool mentions_any(struct store *s, const char *address)
+{
+	return sql_int(s,
+		       "SELECT 1 FROM mention WHERE seen IN (0, ?1) AND "
+		       "address = ?2 UNION ALL "
+		       "SELECT 1 FROM mention WHERE seen IN (0, ?1) AND " BELOW,
+		       INT(1), TEXT(address));
+}
+
+/* Must equal the condition of the index entry_limited. */
+#define LIMITED                           \
+	"(instr(body, '\"limits\":') OR " \
+	"(type = 'attribution' AND instr(body, '\"partial\":')))"
+
+void limited_versions(struct store *s, struct version_ids *out)
+{
+	sqlite3_stmt *q = sql_query(s,
+				    "SELECT DISTINCT skill, version FROM entry "
+				    "WHERE skill AND " LIMITED " ORDER BY 1, 2",
+				    NONE);
+
+	read_version_ids(s, q, out);
+}
+
+unsigned limited_writer(struct store *s, int64_t skill, int64_t version)
+{
+	struct attribution a;
+	unsigned set;
+
+	if (!sql_int(s,
+		     "SELECT 1 FROM entry WHERE type = 'attribution' AND "
+		     "skill = ? AND version = ? AND " LIMITED " LIMIT 1",
+		     INT(skill), INT(version)))
+		return 0;
+	attribution_get(s, skill, version, &a);
+	set = a.limits & LIMITS_OF_WRITER;
+	attribution_release(&a);
+	return set;
 }

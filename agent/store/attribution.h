@@ -1,4 +1,8 @@
-/* The chain's attribution entries. For each version, the newest one counts. */
+/*
+ * The chain's attribution entries, and the indexes over them.
+ *
+ * For each version, the newest entry counts.
+ */
 #ifndef STORE_ATTRIBUTION_H
 #define STORE_ATTRIBUTION_H
 
@@ -6,13 +10,14 @@
 #include "scanner/match/origin.h"
 #include "scanner/source/action.h"
 
-/* All NULL if it is unknown. A ledger may name an actor and no session. */
+/* All NULL for an unknown writer. A ledger may name an actor and no session. */
 struct writer {
 	char *harness, *session;
 	bool recovered; /* from a transcript that is older than the record */
 	/*
-	 * From the harness's ledger, in its words; else NULL or empty. Our own
-	 * writes have just an action, that of their operation.
+	 * From the harness's ledger, in its words; else NULL or empty.
+	 * skilltrail's own writes have only `action`, which is their
+	 * operation's.
 	 */
 	char *actor, *action;
 	char *merged_into;
@@ -24,9 +29,9 @@ struct cited {
 	char *locator;
 	struct writer reader;
 	int64_t time;
-	char *transcript; /* NULL if it came by the feed */
+	char *transcript; /* NULL if the source came by the feed */
 	int64_t offset;	  /* of the record that holds the text */
-	/* For a skill: which, and which file of its tree. */
+	/* If the source is a skill: its version, and the file's index. */
 	int64_t skill, version;
 	size_t file;
 };
@@ -40,36 +45,36 @@ struct citation {
 	enum link link;
 	enum evidence evidence;
 	int score;
-	size_t from; /* in a skill, where the first line is; or LINE_UNKNOWN */
-	/* Found in the whole store, on this many rare phrases. */
+	size_t from; /* first line in a source skill, or LINE_UNKNOWN */
+	/* Found by searching the whole store, on `rare` rare phrases. */
 	bool hidden;
 	size_t rare;
 };
 
-/* The skill's line that a line of the citation is from, or LINE_UNKNOWN. */
+/* The source skill's line that `line` came from, or LINE_UNKNOWN. */
 size_t citation_from(const struct citation *c, size_t line);
 
-/* Owns its strings. A source with no citation is one that the writer saw. */
+/* Owns its strings. A source with no citation was only seen by the writer. */
 struct attribution {
 	struct writer writer;
 	VEC(struct cited) sources;
 	VEC(struct citation) citations; /* by file, then line */
-	int64_t unlisted;		/* sources seen, but not among these */
-	bool partial;			/* not every line was looked at */
-	unsigned limits;		/* that were met */
+	int64_t unlisted;		/* sources seen but not listed */
+	bool partial;			/* not every line was examined */
+	unsigned limits;		/* those met; see base/limit.h */
 };
 
-/* Adds its fields to an object, as the chain and the commands have them. */
+/* Sets the writer's fields in `o`, for the chain and for output alike. */
 void writer_encode(json_object *o, const struct writer *w);
 void writer_release(struct writer *w);
 void cited_release(struct cited *c);
 void attribution_release(struct attribution *a);
 
-/* The body of its entry. */
+/* To and from the body of an entry. */
 json_object *attribution_encode(const struct attribution *a);
 void attribution_decode(struct attribution *a, json_object *body);
 
-/* Appends it, unless it says what the chain says already. */
+/* Appends and indexes it, unless the version's newest entry says the same. */
 void attribution_put(struct store *s, int64_t skill, int64_t version,
 		     const struct attribution *a);
 
@@ -80,5 +85,49 @@ void attribution_from_entry(struct attribution *a, const struct entry *e);
 int64_t attribution_seq(struct store *s, int64_t skill, int64_t version);
 void attribution_writer(struct store *s, int64_t skill, int64_t version,
 			struct writer *w);
+
+struct version_id {
+	int64_t skill, version;
+};
+
+struct version_ids {
+	struct version_id *v;
+	size_t n, cap;
+};
+
+/*
+ * Adds, in order, the versions whose recording or some attribution met a limit.
+ * Their newest attribution may have met none.
+ */
+void limited_versions(struct store *s, struct version_ids *out);
+
+/* The limits that the version's newest attribution met in finding a writer. */
+unsigned limited_writer(struct store *s, int64_t skill, int64_t version);
+
+/* The address of a source. The caller frees it. */
+char *cited_address(const struct cited *c);
+
+/*
+ * The source index leads from an address to the versions whose attributions
+ * name it. It only says where to look: an extra row changes no answer. So rows
+ * are never removed, and the index is sound if none is missing.
+ */
+void source_index_put(struct store *s, int64_t skill, int64_t version,
+		      const struct attribution *a);
+
+enum mention_flag {
+	MENTION_BELOW = 1, /* also the addresses below this one */
+	MENTION_SEEN = 2,  /* also where it was seen but not cited */
+};
+
+/* Adds the versions that name an address, with any tags. Some may repeat. */
+void mentions_of(struct store *s, const char *address, unsigned flags,
+		 struct version_ids *out);
+
+/* Does any version name this address, or one below it? */
+bool mentions_any(struct store *s, const char *address);
+
+/* Does the index have every source of this attribution entry? */
+bool source_index_check(struct store *s, const struct entry *e);
 
 #endif

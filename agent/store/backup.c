@@ -5,11 +5,10 @@
 #include <unistd.h>
 
 #include "agent/store/coverage.h"
-#include "agent/store/expiry.h"
 #include "agent/store/fingerprint_key.h"
 #include "agent/store/fingerprints.h"
+#include "agent/store/schema.h"
 #include "agent/store/signer.h"
-#include "agent/store/source_index.h"
 #include "agent/store/sql.h"
 #include "scanner/base/clock.h"
 #include "scanner/base/error.h"
@@ -17,12 +16,15 @@
 #include "scanner/base/path.h"
 #include "scanner/tree/listing.h"
 
-/* So that half a copy is never taken for a whole one. */
+/* A copy's name until it is complete, so that half a copy is never used. */
 #define UNFINISHED STORE_FILE ".part"
 
-/* Leaps grow as reads fail, so this many pass over three million rows. */
+/*
+ * After a failed read some rows are skipped, one more for each
+ * FAILURES_PER_STEP failures. FAILURES_MAX failures skip three million rows.
+ */
 #define FAILURES_MAX 20000
-#define FAILURES_PER_LEAP 64
+#define FAILURES_PER_STEP 64
 
 int backup_prepare(const char *dir)
 {
@@ -43,7 +45,7 @@ int backup_prepare(const char *dir)
 	return rc;
 }
 
-/* Writing one also syncs the folder. A key that is lost is lost in the copy. */
+/* Writing a key also syncs the folder. An unreadable key is left out. */
 static int copy_keys(struct store *s, const char *dir)
 {
 	static const char *const names[] = { KEY_FILE, SIGNER_NEXT_FILE,
@@ -54,7 +56,7 @@ static int copy_keys(struct store *s, const char *dir)
 		char *path = path_join(dir, names[i]);
 		struct digest key;
 
-		if (!key_file_read(s, names[i], &key) &&
+		if (key_file_read(s, names[i], &key) == KEY_SOUND &&
 		    file_replace(path, digest_span(&key), 0600) < 0)
 			rc = error_errno("cannot write '%s'", path);
 		free(path);
@@ -62,8 +64,8 @@ static int copy_keys(struct store *s, const char *dir)
 	return rc;
 }
 
-/* Closes `copy`, and gives it its name or removes it. */
-static int finish(struct store *s, struct store *copy)
+/* Closes `copy`. Gives it its final name and the keys, or else removes it. */
+static int copy_finish(struct store *s, struct store *copy)
 {
 	char *dir = xstrdup(copy->dir), *part = xstrdup(copy->file);
 	char *file = path_join(dir, STORE_FILE);
@@ -82,8 +84,8 @@ static int finish(struct store *s, struct store *copy)
 	return rc;
 }
 
-/* It needs no journal, as it is of no use until it is whole. */
-static struct store *start(const char *dir)
+/* The copy needs no journal, as it is of no use until it is complete. */
+static struct store *copy_start(const char *dir)
 {
 	char *part = path_join(dir, UNFINISHED);
 	struct store *copy = store_connect(
@@ -97,10 +99,10 @@ static struct store *start(const char *dir)
 
 int backup_copy(struct store *s, const char *dir)
 {
-	struct store *copy = start(dir);
+	struct store *copy = copy_start(dir);
 
 	store_copy(copy, s);
-	return finish(s, copy);
+	return copy_finish(s, copy);
 }
 
 /* Damage may leave a row with values that its table would refuse. */
@@ -121,7 +123,7 @@ static bool copy_row(struct store *copy, sqlite3_stmt *insert, sqlite3_stmt *q)
 /* `q` gives a row's id and then its values. Returns false if any was lost. */
 static bool copy_rows(struct store *copy, sqlite3_stmt *insert, sqlite3_stmt *q)
 {
-	bool whole = true, resumes = sqlite3_bind_parameter_count(q);
+	bool complete = true, resumes = sqlite3_bind_parameter_count(q);
 	int64_t next = 0;
 
 	for (int failures = 0; failures < FAILURES_MAX && !copy->failed;) {
@@ -130,15 +132,14 @@ static bool copy_rows(struct store *copy, sqlite3_stmt *insert, sqlite3_stmt *q)
 		if (resumes)
 			sqlite3_bind_int64(q, 1, next);
 		while (!copy->failed && (rc = sqlite3_step(q)) == SQLITE_ROW) {
-			next = MAX(next, MIN(sqlite3_column_int64(q, 0),
-					     INT64_MAX / 2));
-			whole &= copy_row(copy, insert, q);
+			next = MAX(next, MIN(sql_number(q, 0), INT64_MAX / 2));
+			complete &= copy_row(copy, insert, q);
 		}
 		if (copy->failed || rc == SQLITE_DONE || !resumes)
-			return whole && !copy->failed && rc == SQLITE_DONE;
+			return complete && !copy->failed && rc == SQLITE_DONE;
 		sqlite3_reset(q);
-		whole = false;
-		next += 1 + failures++ / FAILURES_PER_LEAP;
+		complete = false;
+		next += 1 + failures++ / FAILURES_PER_STEP;
 	}
 	return false;
 }
@@ -159,12 +160,11 @@ static bool copy_table(struct store *s, struct store *copy, const char *table)
 {
 	int64_t columns = sql_int(
 		copy, "SELECT count(*) FROM pragma_table_info(?)", TEXT(table));
-	sqlite3_stmt *insert,
-		*q = try_prepare(s,
-				 "SELECT rowid, * FROM \"%w\" WHERE rowid >= ?",
-				 table);
+	sqlite3_stmt *q = try_prepare(
+		s, "SELECT rowid, * FROM \"%w\" WHERE rowid >= ?", table);
+	sqlite3_stmt *insert;
 	struct buf marks = { 0 };
-	bool whole;
+	bool complete;
 
 	if (!q)
 		q = try_prepare(s, "SELECT 0, * FROM \"%w\"", table);
@@ -172,22 +172,22 @@ static bool copy_table(struct store *s, struct store *copy, const char *table)
 		buf_adds(&marks, i ? ", ?" : "?");
 	insert = sql_prepare(copy, "INSERT INTO \"%w\" VALUES (%s)", table,
 			     buf_str(&marks));
-	whole = q && insert && sqlite3_column_count(q) == columns + 1 &&
-		copy_rows(copy, insert, q);
+	complete = q && insert && sqlite3_column_count(q) == columns + 1 &&
+		   copy_rows(copy, insert, q);
 	sqlite3_finalize(q);
 	sqlite3_finalize(insert);
 	buf_release(&marks);
-	return whole;
+	return complete;
 }
 
-static bool index_again(void *copy, const struct entry *e)
+static bool reindex(void *copy, const struct entry *e)
 {
 	struct attribution a;
 
 	if (!span_is(e->type, ENTRY_ATTRIBUTION))
 		return true;
 	attribution_from_entry(&a, e);
-	mentions_put(copy, e->skill, e->version, &a);
+	source_index_put(copy, e->skill, e->version, &a);
 	attribution_release(&a);
 	return true;
 }
@@ -205,8 +205,8 @@ static void salvage(struct store *s, struct store *copy, struct strings *torn)
 		    !copy_table(s, copy, *table))
 			strings_add(torn, *table);
 	schema_migrate(copy, s->format, schema_latest());
-	chain_each(copy, 0, index_again, copy);
-	/* Half of the evidence would mislead, and transcripts have it whole. */
+	chain_each(copy, 0, reindex, copy);
+	/* Partial evidence would mislead, and transcripts can be reread. */
 	evidence_reset(copy);
 	stored_text_reset(copy);
 	gap_append(copy,
@@ -221,17 +221,17 @@ static void salvage(struct store *s, struct store *copy, struct strings *torn)
 int backup_salvage(const char *from, const char *dir, struct strings *torn)
 {
 	char *file = path_join(from, STORE_FILE);
-	struct store *s = store_connect(from, file, SQLITE_OPEN_READONLY),
-		     *copy;
+	struct store *s = store_connect(from, file, SQLITE_OPEN_READONLY);
 	int rc = -1;
 
 	/* With this, SQLite reads a file that has been cut short. */
 	sql_script(s, "PRAGMA writable_schema = ON; BEGIN");
-	if (schema_prepare(s, false) == 0) {
-		copy = start(dir);
+	if (schema_read_format(s) == 0) {
+		struct store *copy = copy_start(dir);
+
 		if (!copy->failed)
 			salvage(s, copy, torn);
-		rc = finish(s, copy);
+		rc = copy_finish(s, copy);
 	} else if (s->damaged) {
 		error_fault("its list of tables is lost, so nothing could be "
 			    "saved; see RECOVERY in skilltrail(7)");
@@ -249,10 +249,7 @@ void backup_note(struct store *s, const char *dir)
 
 void backups_since(struct store *s, int64_t seq, struct strings *dirs)
 {
-	sqlite3_stmt *q = sql_query(
-		s, "SELECT path FROM backup WHERE seq >= ? ORDER BY seq",
-		INT(seq));
-
-	while (sql_row(s, q))
-		PUSH(*dirs, sql_dup(q, 0));
+	sql_strings(s, dirs,
+		    "SELECT path FROM backup WHERE seq >= ? ORDER BY seq",
+		    INT(seq));
 }

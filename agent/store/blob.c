@@ -2,39 +2,32 @@
 
 #include <zstd.h>
 
+#include "agent/store/erase.h"
 #include "agent/store/overlay.h"
 #include "agent/store/sql.h"
-#include "agent/store/tombstone.h"
 #include "scanner/base/clock.h"
 #include "scanner/base/error.h"
 
-#define LEVEL 3
+#define ZSTD_LEVEL 3
 
 /* Above the largest tree and line map that a skill within the limits has. */
 #define UNPACKED_MAX (512 * MIB)
 
-static bool unpack(struct store *s, struct span packed, struct buf *out)
+/* Replaces `out`. False unless the bytes unpack to content with this hash. */
+static bool unpack(struct store *s, struct span packed,
+		   const struct digest *hash, struct buf *out)
 {
 	unsigned long long size = ZSTD_getFrameContentSize(packed.p, packed.n);
+	struct digest actual;
 
 	if (!s->unpacker && !(s->unpacker = ZSTD_createDCtx()))
 		die("out of memory");
+	buf_resize(out, 0);
 	if (size > UNPACKED_MAX ||
 	    ZSTD_decompressDCtx(s->unpacker, buf_room(out, size), size,
 				packed.p, packed.n) != size)
 		return false;
 	buf_resize(out, size);
-	return true;
-}
-
-static bool unpack_as(struct store *s, struct span packed,
-		      const struct digest *hash, struct buf *out)
-{
-	struct digest actual;
-
-	buf_resize(out, 0);
-	if (!unpack(s, packed, out))
-		return false;
 	actual = digest_of(buf_span(out));
 	return digest_eq(&actual, hash);
 }
@@ -47,7 +40,7 @@ void blobs_check(struct store *s, blob_fn *fn, void *context)
 	while (sql_row(s, q)) {
 		struct digest hash = { 0 };
 		bool sound = digest_from_bytes(sql_bytes(q, 0), &hash) &&
-			     unpack_as(s, sql_bytes(q, 1), &hash, &content);
+			     unpack(s, sql_bytes(q, 1), &hash, &content);
 
 		fn(context, &hash, sound);
 	}
@@ -63,24 +56,24 @@ bool blob_exists(struct store *s, const struct digest *hash)
 const char *blob_read(struct store *s, const struct digest *hash,
 		      struct buf *out)
 {
-	const struct buf *laid =
+	const struct buf *overlaid =
 		s->overlay ? table_get(&s->overlay->blobs, digest_span(hash))
 			   : NULL;
 	sqlite3_stmt *q;
-	bool whole;
+	bool sound;
 
 	buf_resize(out, 0);
-	if (laid) {
-		buf_add(out, buf_span(laid));
+	if (overlaid) {
+		buf_add(out, buf_span(overlaid));
 		return NULL;
 	}
 	q = sql_query(s, "SELECT data FROM blob WHERE hash = ?",
 		      BLOB(digest_span(hash)));
 	if (!sql_row(s, q))
 		return tombstone_time(s, hash) ? BLOB_FORGOTTEN : "missing";
-	whole = unpack_as(s, sql_bytes(q, 0), hash, out);
+	sound = unpack(s, sql_bytes(q, 0), hash, out);
 	sql_stop(q);
-	if (whole)
+	if (sound)
 		return NULL;
 	buf_resize(out, 0);
 	return "damaged";
@@ -113,7 +106,7 @@ void blob_put(struct store *s, const struct digest *hash, struct span content)
 		if (!s->packer && !(s->packer = ZSTD_createCCtx()))
 			die("out of memory");
 		n = ZSTD_compressCCtx(s->packer, buf_room(&packed, room), room,
-				      content.p, content.n, LEVEL);
+				      content.p, content.n, ZSTD_LEVEL);
 		if (ZSTD_isError(n))
 			die("cannot compress: %s", ZSTD_getErrorName(n));
 		buf_resize(&packed, n);

@@ -1,29 +1,32 @@
-/* Content, compressed, under the SHA-256 of its plain bytes. */
+/* Blobs: compressed content, named by the SHA-256 of its plain bytes. */
 #ifndef STORE_BLOB_H
 #define STORE_BLOB_H
 
 #include "agent/store/store.h"
 #include "scanner/base/digest.h"
 
-/* Storing what is there mends it if need be. What was forgotten stays so. */
+/* Both repair a damaged copy. Neither brings back a forgotten blob. */
 void blob_put(struct store *s, const struct digest *hash, struct span content);
 struct digest blob_add(struct store *s, struct span content);
 
 bool blob_exists(struct store *s, const struct digest *hash);
 
-/* Replaces `out`. NULL, or "missing", "damaged" or this with `out` empty. */
+/*
+ * Replaces `out`. Returns NULL, or with `out` empty, "missing", "damaged" or
+ * BLOB_FORGOTTEN. Raises nothing.
+ */
 #define BLOB_FORGOTTEN "forgotten"
 const char *blob_read(struct store *s, const struct digest *hash,
 		      struct buf *out);
 
-/* The same, but it logs the fault and returns -1. */
+/* As blob_read(), but a blob that cannot be had is an error. */
 int blob_get(struct store *s, const struct digest *hash, struct buf *out);
 
-/* Reads all that are stored, which is far quicker than asking for each. */
+/* Checks every blob in one scan, which is far quicker than a lookup each. */
 typedef void blob_fn(void *context, const struct digest *hash, bool sound);
 void blobs_check(struct store *s, blob_fn *fn, void *context);
 
-/* For code that may also be given content from elsewhere. */
+/* A way to load content, for code that may get it from outside the store. */
 typedef int content_fn(void *context, const struct digest *hash,
 		       struct buf *out);
 content_fn blob_load; /* blob_get(), with the store as its context */

@@ -14,26 +14,28 @@ void blob_refs_add(json_object *body, const struct digest *hash)
 	json_add(list, json_object_new_string(digest_hex(hash).s));
 }
 
-static bool by_version(struct store *s, const struct entry *e, blob_ref_fn *fn,
-		       void *context)
+static bool version_refs(struct store *s, const struct entry *e,
+			 blob_ref_fn *fn, void *context)
 {
 	struct version v;
 	struct tree tree = { 0 };
 	struct buf bytes = { 0 };
-	bool ok = version_from_entry(&v, e) &&
-		  fn(context,
-		     &(struct blob_ref){ ROLE_TREE, v.tree, e, &v, NULL, 0 }) &&
-		  !blob_read(s, &v.tree, &bytes) &&
-		  tree_decode(&tree, buf_span(&bytes)) &&
-		  fn(context,
-		     &(struct blob_ref){ ROLE_LINES, v.lines, e, &v, NULL, 0 });
+	bool ok = version_from_entry(&v, e);
+	struct blob_ref blob = { ROLE_TREE, v.tree, e, &v, NULL, 0 };
 
-	EACH (f, tree)
-		if (ok && tree_has_content(f))
-			ok = fn(context,
-				&(struct blob_ref){ ROLE_FILE, f->hash, e, &v,
-						    f->path,
-						    (size_t)(f - tree.v) });
+	ok = ok && fn(context, &blob) && !blob_read(s, &v.tree, &bytes) &&
+	     tree_decode(&tree, buf_span(&bytes));
+	blob.role = ROLE_LINES;
+	blob.hash = v.lines;
+	ok = ok && fn(context, &blob);
+	for (size_t i = 0; ok && i < tree.n; i++) {
+		const struct tree_file *f = &tree.v[i];
+
+		blob = (struct blob_ref){
+			ROLE_FILE, f->hash, e, &v, f->path, i
+		};
+		ok = !tree_has_content(f) || fn(context, &blob);
+	}
 	tree_release(&tree);
 	buf_release(&bytes);
 	version_release(&v);
@@ -48,8 +50,8 @@ bool blob_refs_of(struct store *s, const struct entry *e, blob_ref_fn *fn,
 	bool ok;
 
 	if (span_is(e->type, ENTRY_VERSION))
-		return by_version(s, e, fn, context);
-	/* Most entries hold none, and parsing costs more than hashing them. */
+		return version_refs(s, e, fn, context);
+	/* Most entries list no blob, and parsing costs more than searching. */
 	if (!span_has(e->body, "\"" FIELD "\""))
 		return true;
 	body = json_parse(e->body, NULL);

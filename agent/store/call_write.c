@@ -1,12 +1,14 @@
 #include "agent/store/call_write.h"
 
 #include "agent/store/sql.h"
-#include "scanner/base/clock.h"
 
-/* More than one version can be the work of, while nothing was watching. */
+/*
+ * The most call writes that one query returns. Many may lie behind a single
+ * version, if nothing was watching while they ran.
+ */
 #define CALL_WRITES_MAX 256
 
-#define CALL_WRITE_SELECT                                                 \
+#define SELECT                                                            \
 	"SELECT id, session, call, target, scope, flags, inputs, print, " \
 	"transcript, offset, time, upto, started, ended, arrived, used "  \
 	"FROM claim "
@@ -77,25 +79,24 @@ bool call_write_set_used(struct store *s, const struct call_write *was,
 		       INT(was->used));
 }
 
-static void collect(struct store *s, sqlite3_stmt *q, struct call_writes *out)
+static void read_rows(struct store *s, sqlite3_stmt *q, struct call_writes *out)
 {
 	while (sql_row(s, q)) {
 		struct call_write c = {
-			.id = sqlite3_column_int64(q, 0),
-			.session = sqlite3_column_int64(q, 1),
-			.call = sqlite3_column_int64(q, 2),
-			.target = sqlite3_column_int64(q, 3),
-			.scope = (enum scope)sqlite3_column_int(q, 4),
-			.flags = (unsigned)sqlite3_column_int(q, 5),
-			.fingerprint = sqlite3_column_int64(q, 7),
-			.at = { sqlite3_column_int64(q, 8),
-				sqlite3_column_int64(q, 9),
-				sqlite3_column_int64(q, 10) },
-			.upto = sqlite3_column_int64(q, 11),
-			.started = sqlite3_column_int64(q, 12),
-			.ended = sqlite3_column_int64(q, 13),
-			.arrived = sqlite3_column_int64(q, 14),
-			.used = sqlite3_column_int64(q, 15),
+			.id = sql_number(q, 0),
+			.session = sql_number(q, 1),
+			.call = sql_number(q, 2),
+			.target = sql_number(q, 3),
+			.scope = (enum scope)sql_number(q, 4),
+			.flags = (unsigned)sql_number(q, 5),
+			.fingerprint = sql_number(q, 7),
+			.at = { sql_number(q, 8), sql_number(q, 9),
+				sql_number(q, 10) },
+			.upto = sql_number(q, 11),
+			.started = sql_number(q, 12),
+			.ended = sql_number(q, 13),
+			.arrived = sql_number(q, 14),
+			.used = sql_number(q, 15),
 		};
 
 		places_decode(&c.from, sql_bytes(q, 6));
@@ -106,20 +107,19 @@ static void collect(struct store *s, sqlite3_stmt *q, struct call_writes *out)
 void call_writes_of_call(struct store *s, int64_t session, int64_t call,
 			 struct call_writes *out)
 {
-	collect(s,
-		sql_query(s, CALL_WRITE_SELECT "WHERE session = ? AND call = ?",
-			  INT(session), INT(call)),
-		out);
+	read_rows(s,
+		  sql_query(s, SELECT "WHERE session = ? AND call = ?",
+			    INT(session), INT(call)),
+		  out);
 }
 
-/* Takes up to CALL_WRITES_MAX rows, and returns true if the query had one more.
- */
-static bool collect_most(struct store *s, sqlite3_stmt *q,
-			 struct call_writes *out)
+/* Keeps CALL_WRITES_MAX rows at most. True if the query had one more. */
+static bool read_capped(struct store *s, sqlite3_stmt *q,
+			struct call_writes *out)
 {
 	size_t before = out->n;
 
-	collect(s, q, out);
+	read_rows(s, q, out);
 	if (out->n - before <= CALL_WRITES_MAX)
 		return false;
 	places_release(&out->v[--out->n].from);
@@ -129,49 +129,43 @@ static bool collect_most(struct store *s, sqlite3_stmt *q,
 bool call_writes_on(struct store *s, int64_t target, int64_t time, int64_t near,
 		    int64_t within, struct call_writes *out)
 {
-	bool more = collect_most(
+	sqlite3_stmt *q = sql_query(
 		s,
-		sql_query(s,
-			  CALL_WRITE_SELECT "WHERE target = ? AND ended >= ? "
-					    "ORDER BY ended DESC LIMIT ?",
-			  INT(target), INT(time), INT(CALL_WRITES_MAX + 1)),
-		out);
+		SELECT
+		"WHERE target = ? AND ended >= ? ORDER BY ended DESC LIMIT ?",
+		INT(target), INT(time), INT(CALL_WRITES_MAX + 1));
+	bool more = read_capped(s, q, out);
 
-	more |= collect_most(
-		s,
-		sql_query(s,
-			  CALL_WRITE_SELECT
-			  "INDEXED BY claim_arrival WHERE target = ? "
-			  "AND ended < ? AND arrived BETWEEN ? AND ? "
-			  "AND abs(arrived - time) > ? LIMIT ?",
-			  INT(target), INT(time), INT(near - within),
-			  INT(near + within), INT(within),
-			  INT(CALL_WRITES_MAX + 1)),
-		out);
-	return more;
+	q = sql_query(s,
+		      SELECT "INDEXED BY claim_arrival WHERE target = ? "
+			     "AND ended < ? AND arrived BETWEEN ? AND ? "
+			     "AND abs(arrived - time) > ? LIMIT ?",
+		      INT(target), INT(time), INT(near - within),
+		      INT(near + within), INT(within),
+		      INT(CALL_WRITES_MAX + 1));
+	return read_capped(s, q, out) || more;
 }
 
 void call_writes_latest(struct store *s, int64_t session, int64_t target,
 			struct call_writes *out)
 {
-	collect(s,
-		sql_query(s,
-			  CALL_WRITE_SELECT
-			  "WHERE session = ? AND target = ? "
-			  "AND scope > 0 ORDER BY id DESC LIMIT ?",
-			  INT(session), INT(target), INT(CALL_WRITES_MAX)),
-		out);
+	read_rows(s,
+		  sql_query(s,
+			    SELECT "WHERE session = ? AND target = ? "
+				   "AND scope > 0 ORDER BY id DESC LIMIT ?",
+			    INT(session), INT(target), INT(CALL_WRITES_MAX)),
+		  out);
 }
 
 void call_writes_literal(struct store *s, int64_t session,
 			 struct call_writes *out)
 {
-	collect(s,
-		sql_query(s,
-			  CALL_WRITE_SELECT "WHERE session = ? AND flags & ? "
-					    "ORDER BY time, id",
-			  INT(session), INT(CALL_WRITE_LITERAL)),
-		out);
+	read_rows(s,
+		  sql_query(s,
+			    SELECT "WHERE session = ? AND flags & ? "
+				   "ORDER BY time, id",
+			    INT(session), INT(CALL_WRITE_LITERAL)),
+		  out);
 }
 
 void changed_path_put(struct store *s, int64_t target, int64_t written,
@@ -189,11 +183,6 @@ void changed_paths_expire(struct store *s, int64_t time)
 		INT(time));
 }
 
-void review_add(struct store *s, int64_t seq)
-{
-	sql_run(s, "INSERT OR IGNORE INTO review VALUES (?)", INT(seq));
-}
-
 void review_changed_paths(struct store *s, int64_t target, int64_t from,
 			  int64_t to)
 {
@@ -204,12 +193,11 @@ void review_changed_paths(struct store *s, int64_t target, int64_t from,
 			  INT(target), INT(from));
 
 	while (sql_row(s, q)) {
-		review_add(s, sqlite3_column_int64(q, 0));
-		if (sqlite3_column_int64(q, 1) > to) {
-			sql_stop(q);
-			return;
-		}
+		review_add(s, sql_number(q, 0));
+		if (sql_number(q, 1) > to)
+			break;
 	}
+	sql_stop(q);
 }
 
 void review_session(struct store *s, int64_t session, int64_t time)
@@ -218,26 +206,4 @@ void review_session(struct store *s, int64_t session, int64_t time)
 		"INSERT OR IGNORE INTO review SELECT used FROM claim "
 		"WHERE session = ? AND time >= ? AND used",
 		INT(session), INT(time));
-}
-
-bool review_waiting(struct store *s)
-{
-	return sql_int(s, "SELECT max(seq) FROM review", NONE);
-}
-
-bool review_pending(struct store *s, int64_t seq)
-{
-	return sql_int(s,
-		       "SELECT 1 FROM review WHERE seq = ?1 UNION ALL "
-		       "SELECT 1 FROM reviewing WHERE seq = ?1",
-		       INT(seq));
-}
-
-int64_t review_take(struct store *s)
-{
-	return sql_int(
-		s,
-		"DELETE FROM review WHERE seq = (SELECT max(seq) FROM review) "
-		"RETURNING seq",
-		NONE);
 }

@@ -39,6 +39,13 @@ struct digest chain_hash(const struct entry *e)
 	return hash;
 }
 
+bool entry_is_intact(const struct entry *e)
+{
+	struct digest hash = chain_hash(e);
+
+	return digest_eq(&hash, &e->hash);
+}
+
 /* JSON cannot carry bytes that are not UTF-8, so those go in hexadecimal. */
 static void set_bytes(json_object *o, const char *name, struct span bytes)
 {
@@ -81,11 +88,23 @@ struct head chain_head(struct store *s)
 	struct head head = { 0 };
 
 	if (sql_row(s, q)) {
-		head.seq = sqlite3_column_int64(q, 0);
+		head.seq = sql_number(q, 0);
 		digest_from_bytes(sql_bytes(q, 1), &head.hash);
 		sql_stop(q);
 	}
 	return head;
+}
+
+/* A reader's snapshot does not change, so a reader counts only once. */
+bool chain_has_holes(struct store *s)
+{
+	if (s->writer || !s->holes_known)
+		s->holes = sql_int(s,
+				   "SELECT (SELECT count(*) FROM entry) != "
+				   "(SELECT max(seq) FROM entry)",
+				   NONE);
+	s->holes_known = true;
+	return s->holes;
 }
 
 int64_t chain_length(const char *state_dir)
@@ -129,16 +148,18 @@ int64_t chain_add(struct store *s, const char *type, int64_t skill,
 void chain_rows(struct store *s, sqlite3_stmt *q, entry_fn *fn, void *context)
 {
 	while (sql_row(s, q)) {
-		struct entry e = { .seq = sqlite3_column_int64(q, 0),
-				   .time = sqlite3_column_int64(q, 1),
+		struct entry e = { .seq = sql_number(q, 0),
+				   .time = sql_number(q, 1),
 				   .type = sql_bytes(q, 2),
-				   .skill = sqlite3_column_int64(q, 3),
-				   .version = sqlite3_column_int64(q, 4),
+				   .skill = sql_number(q, 3),
+				   .version = sql_number(q, 4),
 				   .name = sql_bytes(q, 5),
 				   .path = sql_bytes(q, 6),
 				   .body = sql_bytes(q, 7) };
 
-		/* One of the wrong length must not pass for the first. */
+		/*
+		 * A malformed `prev` must not pass for the first entry's zeros.
+		 */
 		if (!digest_from_bytes(sql_bytes(q, 8), &e.prev))
 			e.prev.bytes[0] = 1;
 		digest_from_bytes(sql_bytes(q, 9), &e.hash);
@@ -151,33 +172,25 @@ void chain_rows(struct store *s, sqlite3_stmt *q, entry_fn *fn, void *context)
 
 void chain_each(struct store *s, int64_t seq, entry_fn *fn, void *context)
 {
-	chain_rows(s,
-		   sql_query(s, ENTRY_SELECT "WHERE seq > ? ORDER BY seq",
-			     INT(seq)),
-		   fn, context);
+	chain_select(s, fn, context, "WHERE seq > ? ORDER BY seq", INT(seq));
 }
 
 void chain_each_from(struct store *s, const char *type, int64_t skill,
 		     int64_t version, int64_t seq, entry_fn *fn, void *context)
 {
-	chain_rows(s,
-		   sql_query(s,
-			     ENTRY_SELECT
-			     "WHERE type = ? AND skill = ? AND version = ? AND "
-			     "seq >= ? ORDER BY seq",
-			     TEXT(type), INT(skill), INT(version), INT(seq)),
-		   fn, context);
+	chain_select(s, fn, context,
+		     "WHERE type = ? AND skill = ? AND version = ? AND "
+		     "seq >= ? ORDER BY seq",
+		     TEXT(type), INT(skill), INT(version), INT(seq));
 }
 
 void chain_each_of(struct store *s, const char *type, entry_fn *fn,
 		   void *context)
 {
-	chain_rows(s,
-		   sql_query(s,
-			     ENTRY_SELECT "WHERE type = ? AND skill = 0 AND "
-					  "version = 0 ORDER BY seq DESC",
-			     TEXT(type)),
-		   fn, context);
+	chain_select(s, fn, context,
+		     "WHERE type = ? AND skill = 0 AND "
+		     "version = 0 ORDER BY seq DESC",
+		     TEXT(type));
 }
 
 int64_t chain_last(struct store *s, const char *type)

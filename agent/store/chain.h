@@ -15,7 +15,7 @@
 #define ENTRY_SIGNER "signer"
 #define ENTRY_FORGET "forget"
 
-/* What does not apply is 0 or empty. */
+/* A field that does not apply to the type is 0 or empty. */
 struct entry {
 	int64_t seq, time;
 	struct span type;
@@ -32,9 +32,15 @@ struct head {
 
 struct head chain_head(struct store *s);
 
-/* Opens the store for the while. -1 if it cannot be read. */
+/* Opens a reader just for this. Returns -1 if the store cannot be read. */
 int64_t chain_length(const char *state_dir);
+
+/* Has any entry before the head been lost? */
+bool chain_has_holes(struct store *s);
+
+/* The hash that the entry should have, and whether it does. */
 struct digest chain_hash(const struct entry *e);
+bool entry_is_intact(const struct entry *e);
 
 /* The entry as a line of `export`, from which its hash can be made again. */
 json_object *chain_export(const struct entry *e);
@@ -42,7 +48,7 @@ json_object *chain_export(const struct entry *e);
 /* Fills in seq, time, prev and hash. */
 void chain_append(struct store *s, struct entry *e);
 
-/* The same for one with no name or path. Takes over `body`, and returns seq. */
+/* Appends an entry with no name or path. Takes over `body`; returns seq. */
 int64_t chain_add(struct store *s, const char *type, int64_t skill,
 		  int64_t version, json_object *body);
 
@@ -52,7 +58,7 @@ typedef bool entry_fn(void *context, const struct entry *e);
 /* The entries after `seq`, oldest first. */
 void chain_each(struct store *s, int64_t seq, entry_fn *fn, void *context);
 
-/* Those of one type and subject, from `seq` on, oldest first. */
+/* The entries of one type, skill and version, from `seq` on, oldest first. */
 void chain_each_from(struct store *s, const char *type, int64_t skill,
 		     int64_t version, int64_t seq, entry_fn *fn, void *context);
 
@@ -60,15 +66,19 @@ void chain_each_from(struct store *s, const char *type, int64_t skill,
 void chain_each_of(struct store *s, const char *type, entry_fn *fn,
 		   void *context);
 
-/* The newest of them, or 0. */
+/* The seq of the newest entry of a type that belongs to no skill, or 0. */
 int64_t chain_last(struct store *s, const char *type);
 int64_t chain_count(struct store *s, const char *type);
 
-/* For the files of this folder: a query that selects whole entries. */
+/*
+ * For agent/store: calls `fn` on the entries that an SQL clause selects. `...`
+ * is the clause and its values, as for sql_query().
+ */
+#define chain_select(s, fn, context, ...) \
+	chain_rows(s, sql_query(s, ENTRY_SELECT __VA_ARGS__), fn, context)
 #define ENTRY_SELECT                                                       \
 	"SELECT seq, time, type, skill, version, name, path, body, prev, " \
-	"hash "                                                            \
-	"FROM entry "
+	"hash FROM entry "
 struct sqlite3_stmt;
 void chain_rows(struct store *s, struct sqlite3_stmt *q, entry_fn *fn,
 		void *context);

@@ -6,60 +6,55 @@
 #define OPENING "skilltrail checkpoint "
 #define TIME_LENGTH (sizeof("2026-03-01T09:30:00.000Z") - 1)
 
-/* Room for a log's prefixes, and for the signatures of others before ours. */
+/*
+ * How far into a checkpoint its signature may be: this leaves room for a log's
+ * prefixes, and for other signers' lines before ours.
+ */
 #define SIGNATURE_WITHIN 4096
 
-/* Without its newline. */
-static void add_statement(struct buf *out, const struct checkpoint *c)
-{
-	buf_addf(out, OPENING "%lld %s %s", (long long)c->head.seq,
-		 digest_hex(&c->head.hash).s, clock_iso(c->time).s);
-}
+/* The text that is signed, with its newline. */
+struct checkpoint_text {
+	char s[192];
+};
 
-static char *signed_text(const struct checkpoint *c)
+static struct checkpoint_text statement(const struct checkpoint *c)
 {
-	struct buf text = { 0 };
+	struct checkpoint_text text;
 
-	add_statement(&text, c);
-	buf_addc(&text, '\n');
-	return buf_detach(&text);
+	snprintf(text.s, sizeof(text.s), OPENING "%lld %s %s\n",
+		 (long long)c->head.seq, digest_hex(&c->head.hash).s,
+		 clock_iso(c->time).s);
+	return text;
 }
 
 int checkpoint_make(struct store *s, struct checkpoint *c)
 {
 	struct key_pair key;
-	char *text;
 
 	*c = (struct checkpoint){ .head = chain_head(s), .time = clock_now() };
 	if (signer_load(s, &key) < 0 || store_failed(s) || store_flush(s) < 0)
 		return -1;
-	text = signed_text(c);
-	c->signature = signature_make(&key, span_of(text));
-	free(text);
+	c->signature = signature_make(&key, span_of(statement(c).s));
 	return 0;
 }
 
 void checkpoint_note(struct buf *out, const struct checkpoint *c)
 {
-	add_statement(out, c);
-	buf_addf(out, "\n\n" NOTE_SIGNED_BY "%s\n", c->signature.s);
+	buf_addf(out, "%s\n" NOTE_SIGNED_BY "%s\n", statement(c).s,
+		 c->signature.s);
 }
 
 void checkpoint_line(struct buf *out, const struct checkpoint *c)
 {
-	add_statement(out, c);
+	buf_add(out, span_trim(span_of(statement(c).s)));
 	buf_addf(out, " " NOTE_SIGNED_BY "%s\n", c->signature.s);
 }
 
 enum signature checkpoint_check(const struct checkpoint *c,
 				const struct public_key *key)
 {
-	char *text = signed_text(c);
-	enum signature result =
-		signature_check(key, span_of(text), span_of(c->signature.s));
-
-	free(text);
-	return result;
+	return signature_check(key, span_of(statement(c).s),
+			       span_of(c->signature.s));
 }
 
 /* The dash before the name is not looked for, since logs often mangle it. */

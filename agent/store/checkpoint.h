@@ -8,8 +8,7 @@ struct checkpoint {
 	struct head head;
 	int64_t time;
 	struct note_text signature;
-	size_t line; /* where it was read */
-	bool agrees; /* set by `verify`: the chain has this head */
+	size_t line; /* of the text that it was found in */
 };
 
 struct checkpoints {
@@ -20,7 +19,7 @@ struct checkpoints {
 /* Signs the head of a chain that is not empty. A writer must have committed. */
 int checkpoint_make(struct store *s, struct checkpoint *c);
 
-/* Adds it as a signed note, or on one line for a log. Both end in a newline. */
+/* Append it as a signed note, or on one line for a log, with a newline. */
 void checkpoint_note(struct buf *out, const struct checkpoint *c);
 void checkpoint_line(struct buf *out, const struct checkpoint *c);
 
@@ -28,8 +27,8 @@ enum signature checkpoint_check(const struct checkpoint *c,
 				const struct public_key *key);
 
 /*
- * Adds all that are in the text, in either form and amid anything else, and
- * sorts the list by length. `name` is for the note about one that is damaged.
+ * Adds every checkpoint in the text, in either form and amid anything else, and
+ * sorts the list by `head.seq`. A damaged checkpoint is logged, under `name`.
  */
 void checkpoints_find(struct checkpoints *list, struct span text,
 		      const char *name);

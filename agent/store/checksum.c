@@ -1,35 +1,36 @@
 #define SQLITE_ENABLE_PREUPDATE_HOOK
 #include "agent/store/checksum.h"
 
+#include "agent/store/schema.h"
 #include "agent/store/sql.h"
 #include "scanner/base/digest.h"
 
 /* SQLite changes this table without telling the hook. It has a few rows. */
 #define COUNTERS "sqlite_sequence"
 
-/* Both wrap around, so that a row can be taken out again in any order. */
+/* Both numbers wrap around, so rows can be subtracted in any order. */
 struct table_sum {
 	uint64_t count, sum;
 };
 
-struct pending {
+struct checksum_change {
 	char *table;
 	struct table_sum change;
 };
 
-/* Blobs are checked by their hashes, and may be mended. */
+/* Blobs are checked by their hashes instead, and may be repaired. */
 static bool has_checksum(const char *table)
 {
 	return !str_eq(table, "seal") && !str_eq(table, "blob");
 }
 
-/* The chain vouches for the contents of entries, but not for their number. */
+/* Entries are only counted: their hashes already protect their contents. */
 static bool is_summed(const char *table)
 {
 	return !str_eq(table, "entry");
 }
 
-/* SQLite may hand over a whole REAL as an integer, so they count alike. */
+/* SQLite may present an integral REAL as an integer, so both hash alike. */
 static void add_value(struct buf *row, sqlite3_value *value)
 {
 	int type = sqlite3_value_type(value);
@@ -56,7 +57,7 @@ static void add_value(struct buf *row, sqlite3_value *value)
 		buf_add(row, bytes);
 }
 
-/* Empties `row`. */
+/* Hashes the values in `row`, and empties it. */
 static uint64_t row_sum(struct buf *row)
 {
 	struct digest hash = digest_of(buf_span(row));
@@ -85,7 +86,7 @@ static struct table_sum *pending_for(struct store *s, const char *table)
 	EACH (p, s->unsummed)
 		if (str_eq(p->table, table))
 			return &p->change;
-	PUSH(s->unsummed, (struct pending){ .table = xstrdup(table) });
+	PUSH(s->unsummed, (struct checksum_change){ .table = xstrdup(table) });
 	return &s->unsummed.v[s->unsummed.n - 1].change;
 }
 
@@ -113,21 +114,21 @@ void checksum_attach(struct store *s)
 	sqlite3_preupdate_hook(s->db, on_change, s);
 }
 
-static struct table_sum sealed(struct store *s, const char *table)
+static struct table_sum stored_sum(struct store *s, const char *table)
 {
 	sqlite3_stmt *q = sql_query(
 		s, "SELECT count, sum FROM seal WHERE name = ?", TEXT(table));
 	struct table_sum t = { 0 };
 
 	if (sql_row(s, q)) {
-		t.count = (uint64_t)sqlite3_column_int64(q, 0);
-		t.sum = (uint64_t)sqlite3_column_int64(q, 1);
+		t.count = (uint64_t)sql_number(q, 0);
+		t.sum = (uint64_t)sql_number(q, 1);
 		sql_stop(q);
 	}
 	return t;
 }
 
-static struct table_sum actual(struct store *s, const char *table)
+static struct table_sum actual_sum(struct store *s, const char *table)
 {
 	sqlite3_stmt *q = sql_prepare(s, "SELECT * FROM \"%w\"", table);
 	struct buf row = { 0 };
@@ -143,12 +144,12 @@ static struct table_sum actual(struct store *s, const char *table)
 	return t;
 }
 
-static bool tally_eq(struct table_sum a, struct table_sum b)
+static bool sum_eq(struct table_sum a, struct table_sum b)
 {
 	return a.count == b.count && a.sum == b.sum;
 }
 
-static void put(struct store *s, const char *table, struct table_sum t)
+static void store_sum(struct store *s, const char *table, struct table_sum t)
 {
 	if (!t.count && !t.sum)
 		sql_run(s, "DELETE FROM seal WHERE name = ?", TEXT(table));
@@ -164,10 +165,10 @@ void checksum_flush(struct store *s)
 
 		if (!p->change.count && !p->change.sum)
 			continue;
-		t = sealed(s, p->table);
-		put(s, p->table,
-		    (struct table_sum){ t.count + p->change.count,
-					t.sum + p->change.sum });
+		t = stored_sum(s, p->table);
+		store_sum(s, p->table,
+			  (struct table_sum){ t.count + p->change.count,
+					      t.sum + p->change.sum });
 	}
 	checksum_discard(s);
 }
@@ -179,9 +180,9 @@ void checksum_finish(struct store *s)
 	if (sqlite3_txn_state(s->db, "main") != SQLITE_TXN_WRITE)
 		return;
 	checksum_flush(s);
-	counters = actual(s, COUNTERS);
-	if (!tally_eq(counters, sealed(s, COUNTERS)))
-		put(s, COUNTERS, counters);
+	counters = actual_sum(s, COUNTERS);
+	if (!sum_eq(counters, stored_sum(s, COUNTERS)))
+		store_sum(s, COUNTERS, counters);
 }
 
 void checksum_discard(struct store *s)
@@ -194,7 +195,7 @@ void checksum_discard(struct store *s)
 
 int64_t checksum_entries(struct store *s)
 {
-	return (int64_t)sealed(s, "entry").count;
+	return (int64_t)stored_sum(s, "entry").count;
 }
 
 bool checksum_check(struct store *s, struct buf *reason)
@@ -205,13 +206,13 @@ bool checksum_check(struct store *s, struct buf *reason)
 
 	schema_tables(s, &tables);
 	EACH (table, tables) {
-		struct table_sum t = sealed(s, *table);
+		struct table_sum t = stored_sum(s, *table);
 
 		if (!has_checksum(*table))
 			continue;
 		rows += t.count != 0;
 		if (!edited &&
-		    (is_summed(*table) ? !tally_eq(t, actual(s, *table))
+		    (is_summed(*table) ? !sum_eq(t, actual_sum(s, *table))
 				       : t.sum != 0))
 			edited = *table;
 	}

@@ -37,8 +37,8 @@ json_object *gap_from_entry(struct gap *gap, const struct entry *e)
 	return body;
 }
 
-static const struct notice *find(const struct notices *list, const char *cause,
-				 const char *path)
+static struct notice *find(const struct notices *list, const char *cause,
+			   const char *path)
 {
 	EACH (n, *list)
 		if (str_eq(n->cause, cause) && str_eq(n->path, path))
@@ -49,17 +49,17 @@ static const struct notice *find(const struct notices *list, const char *cause,
 void notices_add(struct notices *list, const char *cause, const char *path,
 		 const char *detail)
 {
-	size_t alike = 0;
+	size_t same_cause = 0;
 
 	if (find(list, cause, path))
 		return;
 	EACH (n, *list)
-		alike += str_eq(n->cause, cause);
-	if (alike == NOTICES_MAX) {
+		same_cause += str_eq(n->cause, cause);
+	if (same_cause == NOTICES_MAX) {
 		path = "";
 		detail = "more places than are listed here";
 	}
-	if (alike <= NOTICES_MAX)
+	if (same_cause <= NOTICES_MAX)
 		PUSH(*list, (struct notice){ xstrdup(cause), xstrdup(path),
 					     xstrdup(detail) });
 }
@@ -74,25 +74,27 @@ void notices_add_unreadable(struct notices *list, const char *path, int error)
 		notices_add(list, "unreadable", path, detail);
 }
 
+static void notice_release(struct notice *n)
+{
+	free(n->cause);
+	free(n->path);
+	free(n->detail);
+}
+
 void notices_remove(struct notices *list, const char *cause, const char *path)
 {
-	EACH (n, *list)
-		if (str_eq(n->cause, cause) && str_eq(n->path, path)) {
-			free(n->cause);
-			free(n->path);
-			free(n->detail);
-			*n = list->v[--list->n];
-			return;
-		}
+	struct notice *n = find(list, cause, path);
+
+	if (n) {
+		notice_release(n);
+		*n = list->v[--list->n];
+	}
 }
 
 void notices_release(struct notices *list)
 {
-	EACH (n, *list) {
-		free(n->cause);
-		free(n->path);
-		free(n->detail);
-	}
+	EACH (n, *list)
+		notice_release(n);
 	free(list->v);
 	*list = (struct notices){ 0 };
 }
@@ -133,12 +135,6 @@ void notices_put(struct store *s, const struct notices *now)
 	notices_release(&before);
 }
 
-static void paths(struct store *s, sqlite3_stmt *q, struct strings *out)
-{
-	while (sql_row(s, q))
-		PUSH(*out, sql_dup(q, 0));
-}
-
 bool root_known(struct store *s, const char *path)
 {
 	return sql_int(s, "SELECT 1 FROM root WHERE path = ?", TEXT(path));
@@ -151,7 +147,7 @@ void root_add(struct store *s, const char *path)
 
 void roots_get(struct store *s, struct strings *out)
 {
-	paths(s, sql_query(s, "SELECT path FROM root ORDER BY id", NONE), out);
+	sql_strings(s, out, "SELECT path FROM root ORDER BY id", NONE);
 }
 
 void roots_keep(struct store *s, const struct strings *roots)
@@ -185,10 +181,7 @@ void project_remove(struct store *s, const char *path)
 
 void projects_get(struct store *s, int64_t time, struct strings *out)
 {
-	paths(s,
-	      sql_query(
-		      s,
-		      "SELECT path FROM project WHERE seen < ? ORDER BY rowid",
-		      INT(time)),
-	      out);
+	sql_strings(s, out,
+		    "SELECT path FROM project WHERE seen < ? ORDER BY rowid",
+		    INT(time));
 }

@@ -1,4 +1,4 @@
-/* What is being watched, and what was or is being missed. */
+/* Coverage: the roots and projects that are watched, and the gaps. */
 #ifndef STORE_COVERAGE_H
 #define STORE_COVERAGE_H
 
@@ -9,7 +9,7 @@ struct gap {
 	const char *cause; /* one word; skilltrail(7) lists them */
 	const char *path;  /* may be empty */
 	const char *detail;
-	int64_t from, to; /* 0 for a state that lasts */
+	int64_t from, to; /* both 0 for a gap that still lasts */
 };
 
 void gap_append(struct store *s, const struct gap *gap);
@@ -17,15 +17,16 @@ void gap_append(struct store *s, const struct gap *gap);
 /* Returns the body, which owns the gap's strings. */
 json_object *gap_from_entry(struct gap *gap, const struct entry *e);
 
-/* A gap that lasts, as one line of `status`. Owns its strings. */
+/* A gap that still lasts, shown as one line of `status`. Owns its strings. */
 struct notice {
 	char *cause, *path, *detail;
 };
 
-/* A folder that the rules leave out. It is listed, and is no gap. */
+/*
+ * Two causes are listed but are not gaps: a folder that the rules leave out,
+ * and a file whose changes make no version.
+ */
 #define NOTICE_IGNORED "ignored"
-
-/* Nor is a file whose changes make no version. The detail says why not. */
 #define NOTICE_UNCOVERED "uncovered"
 
 struct notices {
@@ -33,14 +34,14 @@ struct notices {
 	size_t n, cap;
 };
 
-/* Of each cause. One more, with no path, stands for all the rest. */
+/* For each cause. One more notice, with no path, stands for all the rest. */
 #define NOTICES_MAX 20
 
-/* Passes over one whose cause and path are there already. */
+/* Does nothing if the list has a notice with this cause and path. */
 void notices_add(struct notices *list, const char *cause, const char *path,
 		 const char *detail);
 
-/* For a path that could not be read. One that is gone is no gap. */
+/* For a path that failed with errno `error`. A path that is gone is no gap. */
 void notices_add_unreadable(struct notices *list, const char *path, int error);
 void notices_remove(struct notices *list, const char *cause, const char *path);
 void notices_release(struct notices *list);
@@ -54,14 +55,14 @@ bool root_known(struct store *s, const char *path);
 void root_add(struct store *s, const char *path);
 void roots_get(struct store *s, struct strings *out);
 
-/* Forgets every stored root that is not among these. */
+/* Drops every stored root that is not in `roots`. */
 void roots_keep(struct store *s, const struct strings *roots);
 
 /* A folder in which a session has worked. */
 void project_put(struct store *s, const char *path);
 void project_remove(struct store *s, const char *path);
 
-/* Those last seen before `time`. */
+/* Adds the projects that were last seen before `time`. */
 void projects_get(struct store *s, int64_t time, struct strings *out);
 
 #endif

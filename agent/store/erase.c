@@ -1,19 +1,18 @@
 #include "agent/store/erase.h"
 
 #include "agent/store/blob_refs.h"
-#include "agent/store/health.h"
+#include "agent/store/schema.h"
 #include "agent/store/sql.h"
-#include "scanner/base/error.h"
 
 void fingerprints_each(struct store *s, fingerprint_fn *fn, void *context)
 {
 	sqlite3_stmt *q = sql_query(s, "SELECT id, data FROM print", NONE);
 
 	while (sql_row(s, q))
-		fn(context, sqlite3_column_int64(q, 0), sql_bytes(q, 1));
+		fn(context, sql_number(q, 0), sql_bytes(q, 1));
 }
 
-/* The row stays, since it still says who read what. Its hash must not. */
+/* The row stays, since sources refer to it. Its hash could confirm a guess. */
 bool fingerprint_erase(struct store *s, int64_t id)
 {
 	return sql_int(s,
@@ -24,7 +23,7 @@ bool fingerprint_erase(struct store *s, int64_t id)
 
 struct erased_files {
 	struct table hashes;
-	struct table places; /* an entry's seq and an index into its tree */
+	struct table places; /* pairs of an entry and an index into its tree */
 };
 
 static bool note_place(void *context, const struct blob_ref *blob)
@@ -49,12 +48,11 @@ void added_erase(struct store *s, const struct digests *blobs)
 		store_fail(s);
 	q = sql_query(s, "SELECT seq, file, rowid FROM added", NONE);
 	while (sql_row(s, q)) {
-		int64_t place[] = { sqlite3_column_int64(q, 0),
-				    sqlite3_column_int64(q, 1) };
+		int64_t place[] = { sql_number(q, 0), sql_number(q, 1) };
 
 		if (table_get(&f.places, KEY(place)))
 			sql_run(s, "DELETE FROM added WHERE rowid = ?",
-				INT(sqlite3_column_int64(q, 2)));
+				INT(sql_number(q, 2)));
 	}
 	table_release(&f.hashes, NULL);
 	table_release(&f.places, NULL);
@@ -73,6 +71,44 @@ void blobs_list(struct store *s, struct digests *out)
 void blob_drop(struct store *s, const struct digest *hash)
 {
 	sql_run(s, "DELETE FROM blob WHERE hash = ?", BLOB(digest_span(hash)));
+}
+
+void tombstone_append(struct store *s, const struct digests *blobs,
+		      int64_t fingerprints)
+{
+	json_object *body = json_object_new_object();
+	json_object *list = json_set_array(body, "erased");
+
+	EACH (hash, *blobs) {
+		json_add(list, json_object_new_string(digest_hex(hash).s));
+		blob_drop(s, hash);
+	}
+	json_set_int(body, "fingerprints", fingerprints);
+	chain_add(s, ENTRY_FORGET, 0, 0, body);
+}
+
+bool tombstone_from_entry(struct digests *blobs, const struct entry *e)
+{
+	json_object *body = json_parse(e->body, NULL);
+	bool ok = json_get(body, "erased");
+	struct digest hash;
+
+	JSON_EACH (item, json_get(body, "erased"))
+		if ((ok = ok && digest_from_hex(json_text(item.v, ""), &hash)))
+			PUSH(*blobs, hash);
+	json_object_put(body);
+	return ok;
+}
+
+/* The body has no other hashes and no free text, so it need not be parsed. */
+int64_t tombstone_time(struct store *s, const struct digest *hash)
+{
+	struct digest_text hex = digest_hex(hash);
+
+	return sql_int(s,
+		       "SELECT max(time, 1) FROM entry WHERE type = "
+		       "'" ENTRY_FORGET "' AND instr(body, ?)",
+		       TEXT(hex.s));
 }
 
 static bool table_holds(struct store *s, const char *table, struct span text)
@@ -102,32 +138,4 @@ void tables_holding(struct store *s, struct span text, struct strings *out)
 		    table_holds(s, *table, text))
 			strings_add(out, *table);
 	strings_release(&tables);
-}
-
-static bool empty_log(struct store *s)
-{
-	return !sql_int(s, "PRAGMA wal_checkpoint(TRUNCATE)", NONE);
-}
-
-int store_compact(struct store *s)
-{
-	/* This needs little room, so it is done even if the rest cannot be. */
-	bool alone = empty_log(s);
-
-	/* The copy is too large for memory, and too private for /tmp. */
-	sqlite3_temp_directory = s->dir;
-	if (alone)
-		sql_script(s, "PRAGMA temp_store = FILE; VACUUM");
-	sqlite3_exec(s->db, "PRAGMA temp_store = MEMORY", NULL, NULL, NULL);
-	sqlite3_temp_directory = NULL;
-	if (!alone || !empty_log(s))
-		return error_fault("another program is still reading '%s'",
-				   s->file);
-	return s->failed ? -1 : 0;
-}
-
-int64_t store_size(const struct store *s)
-{
-	return health_stat(s->file, "").st_size +
-	       health_stat(s->file, "-wal").st_size;
 }

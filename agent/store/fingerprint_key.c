@@ -3,8 +3,6 @@
 #include <errno.h>
 #include <sys/random.h>
 
-#include "agent/store/chain.h"
-#include "agent/store/expiry.h"
 #include "agent/store/fingerprints.h"
 #include "scanner/base/clock.h"
 #include "scanner/base/error.h"
@@ -13,7 +11,7 @@
 #include "scanner/text/hasher.h"
 
 #define META_KEY "key"
-#define META_SCHEME "scheme"
+#define META_HASHER "scheme"
 
 int64_t key_id(const struct digest *key)
 {
@@ -22,22 +20,31 @@ int64_t key_id(const struct digest *key)
 	return digest_short(&d);
 }
 
-const char *key_file_read(struct store *s, const char *name, struct digest *key)
+const char *key_state_name(enum key_state state)
+{
+	static const char *const names[] = { NULL, "missing", "unreadable",
+					     "damaged", "different" };
+
+	return names[state];
+}
+
+enum key_state key_file_read(struct store *s, const char *name,
+			     struct digest *key)
 {
 	char *path = path_join(store_dir(s), name);
 	struct buf bytes = { 0 };
-	const char *fault = NULL;
+	enum key_state state = KEY_SOUND;
 
 	if (file_read(path, &bytes, sizeof(key->bytes)) < 0 && errno != EFBIG)
-		fault = errno == ENOENT ? "missing" : "unreadable";
+		state = errno == ENOENT ? KEY_MISSING : KEY_UNREADABLE;
 	else if (!digest_from_bytes(buf_span(&bytes), key))
-		fault = "damaged";
+		state = KEY_DAMAGED;
 	buf_release(&bytes);
 	free(path);
-	return fault;
+	return state;
 }
 
-/* The old file may yet be mended, so it is set aside and not overwritten. */
+/* The old file may yet be repaired, so it is renamed and not overwritten. */
 int key_file_make(struct store *s, const char *name, struct digest *key)
 {
 	char *path = path_join(store_dir(s), name);
@@ -55,25 +62,26 @@ int key_file_make(struct store *s, const char *name, struct digest *key)
 	return rc;
 }
 
-static const char *read_key(struct store *s, struct digest *key)
+static enum key_state read_key(struct store *s, struct digest *key)
 {
-	const char *fault = key_file_read(s, KEY_FILE, key);
+	enum key_state state = key_file_read(s, KEY_FILE, key);
 
-	if (!fault && key_id(key) != store_get(s, META_KEY))
-		return "different";
-	return fault;
+	if (state == KEY_SOUND && key_id(key) != store_get(s, META_KEY))
+		return KEY_DIFFERENT;
+	return state;
 }
 
 bool key_read(struct store *s, struct digest *key)
 {
-	return !read_key(s, key);
+	return read_key(s, key) == KEY_SOUND;
 }
 
 const char *key_check(struct store *s)
 {
 	struct digest key;
 
-	return store_get(s, META_KEY) ? read_key(s, &key) : NULL;
+	return store_get(s, META_KEY) ? key_state_name(read_key(s, &key))
+				      : NULL;
 }
 
 static void set_id(json_object *body, const char *name, int64_t id)
@@ -84,38 +92,30 @@ static void set_id(json_object *body, const char *name, int64_t id)
 	free(hex);
 }
 
-static void chain_change(struct store *s, const char *fault, int64_t old,
-			 int64_t new)
-{
-	json_object *body = json_object_new_object();
-	struct entry e = { .type = span_of(ENTRY_KEY),
-			   .name = span_of("fingerprint") };
-
-	json_set_str(body, "cause", fault);
-	set_id(body, "old", old);
-	set_id(body, "new", new);
-	e.body = json_dump(body);
-	chain_append(s, &e);
-	json_object_put(body);
-}
-
 int key_load(struct store *s, struct digest *key)
 {
 	int64_t old = store_get(s, META_KEY);
-	const char *fault = read_key(s, key);
-	int rc = 0;
+	enum key_state state = read_key(s, key);
 
-	if (store_failed(s) || (fault && !str_eq(fault, "different") &&
-				key_file_make(s, KEY_FILE, key) < 0)) {
-		rc = -1;
-	} else if (fault || store_get(s, META_SCHEME) != SCHEME_VERSION) {
-		if (fault && old)
-			chain_change(s, fault, old, key_id(key));
-		evidence_reset(s);
-		stored_text_reset(s);
-		store_set(s, META_KEY, key_id(key));
-		store_set(s, META_SCHEME, SCHEME_VERSION);
-		rc = 1;
+	if (store_failed(s) || (state != KEY_SOUND && state != KEY_DIFFERENT &&
+				key_file_make(s, KEY_FILE, key) < 0))
+		return -1;
+	if (state == KEY_SOUND && store_get(s, META_HASHER) == SCHEME_VERSION)
+		return 0;
+	if (state != KEY_SOUND && old) {
+		json_object *body = json_object_new_object();
+
+		json_set_str(body, "cause", key_state_name(state));
+		set_id(body, "old", old);
+		set_id(body, "new", key_id(key));
+		chain_append(s, &(struct entry){ .type = span_of(ENTRY_KEY),
+						 .name = span_of("fingerprint"),
+						 .body = json_dump(body) });
+		json_object_put(body);
 	}
-	return rc;
+	evidence_reset(s);
+	stored_text_reset(s);
+	store_set(s, META_KEY, key_id(key));
+	store_set(s, META_HASHER, SCHEME_VERSION);
+	return 1;
 }

@@ -1,4 +1,4 @@
-/* The secret under every fingerprint. It is a file beside the database. */
+/* The secret key of every fingerprint, which is a file beside the database. */
 #ifndef STORE_FINGERPRINT_KEY_H
 #define STORE_FINGERPRINT_KEY_H
 
@@ -8,24 +8,34 @@
 #define KEY_FILE "fingerprint.key"
 
 /*
- * Reads the key, or makes one. If it is not the one that the store was using,
- * the change is chained and what the old key made is dropped. Returns 1 then,
- * else 0 or -1. Call it in a transaction.
+ * Reads the key, or makes one. If it differs from the key that the store was
+ * using, chains the change, drops what the old key made, and returns 1. Else
+ * returns 0 or -1. Call it in a transaction.
  */
 int key_load(struct store *s, struct digest *key);
 
-/* Tells keys apart, and gives none away. */
+/* A number that tells keys apart, and reveals nothing of them. */
 int64_t key_id(const struct digest *key);
 
-/* NULL, or what is wrong with the key file: "missing", "damaged" and so on. */
+/* For output: NULL, or what is wrong with the key, from key_state_name(). */
 const char *key_check(struct store *s);
 
-/* For a reader. False unless it is the key that the store is using. */
+/* For a reader. False unless the file has the key that the store is using. */
 bool key_read(struct store *s, struct digest *key);
 
-/* For the files of this folder: any file of 32 secret bytes, by its name. */
-const char *key_file_read(struct store *s, const char *name,
-			  struct digest *key);
+/* The rest is for any file of 32 secret bytes in the state folder. */
+enum key_state {
+	KEY_SOUND,
+	KEY_MISSING,
+	KEY_UNREADABLE,
+	KEY_DAMAGED,
+	KEY_DIFFERENT, /* from the key on record */
+};
+
+/* "missing", "damaged" and so on, or NULL for KEY_SOUND. */
+const char *key_state_name(enum key_state state);
+enum key_state key_file_read(struct store *s, const char *name,
+			     struct digest *key);
 int key_file_make(struct store *s, const char *name, struct digest *key);
 
 #endif

@@ -23,10 +23,10 @@ void stored_text_sources(struct store *s, int64_t until, stored_text_fn *fn,
 
 	while (sql_row(s, q)) {
 		struct stored_text_row row = {
-			.text = { .source = sqlite3_column_int64(q, 0),
-				  .session = sqlite3_column_int64(q, 1),
-				  .fingerprint = sqlite3_column_int64(q, 2),
-				  .time = sqlite3_column_int64(q, 3) },
+			.text = { .source = sql_number(q, 0),
+				  .session = sql_number(q, 1),
+				  .fingerprint = sql_number(q, 2),
+				  .time = sql_number(q, 3) },
 			.kind = source_kind_named(column_text(q, 4)),
 			.locator = column_text(q, 5),
 			.skill_file = column_text(q, 6),
@@ -49,13 +49,13 @@ void stored_text_files(struct store *s, int64_t until, stored_text_fn *fn,
 
 	while (sql_row(s, q)) {
 		struct stored_text_row row = {
-			.text = { .skill = sqlite3_column_int64(q, 0),
-				  .version = sqlite3_column_int64(q, 1),
-				  .seq = sqlite3_column_int64(q, 2),
-				  .file = (size_t)sqlite3_column_int64(q, 3),
-				  .time = sqlite3_column_int64(q, 4),
-				  .recorded = sqlite3_column_int64(q, 5),
-				  .fingerprint = sqlite3_column_int64(q, 6) },
+			.text = { .skill = sql_number(q, 0),
+				  .version = sql_number(q, 1),
+				  .seq = sql_number(q, 2),
+				  .file = (size_t)sql_number(q, 3),
+				  .time = sql_number(q, 4),
+				  .recorded = sql_number(q, 5),
+				  .fingerprint = sql_number(q, 6) },
 			.kind = SOURCE_SKILL,
 			.locator = "",
 			.skill_file = "",
@@ -79,19 +79,11 @@ size_t stored_text_count(struct store *s, int64_t sources_until,
 void stored_text_fingerprint(struct store *s, const struct stored_text *t,
 			     struct buf *out)
 {
-	sqlite3_stmt *q;
-
-	if (t->source) {
+	if (t->source)
 		fingerprint_get(s, t->fingerprint, out);
-		return;
-	}
-	q = sql_query(s, "SELECT print FROM added WHERE rowid = ?",
-		      INT(t->fingerprint));
-	buf_resize(out, 0);
-	if (sql_row(s, q)) {
-		buf_add(out, sql_bytes(q, 0));
-		sql_stop(q);
-	}
+	else
+		sql_buf(s, out, "SELECT print FROM added WHERE rowid = ?",
+			INT(t->fingerprint));
 }
 
 int64_t stored_text_upto(struct store *s)

@@ -1,6 +1,8 @@
 /*
- * Every text that has a fingerprint: what sessions read, until that expires,
- * and the lines that each version added to each of its files.
+ * Stored texts: every text that has a fingerprint.
+ *
+ * These are the sources that sessions read, until they expire, and the lines
+ * that each version added to each of its files.
  */
 #ifndef STORE_FINGERPRINTS_H
 #define STORE_FINGERPRINTS_H
@@ -13,12 +15,12 @@ struct stored_text {
 	int64_t source, session, fingerprint;
 	int64_t skill, version, seq;
 	size_t file;
-	int64_t time;	  /* when it was read or written */
+	int64_t time;	  /* when the text was read or written */
 	int64_t recorded; /* when it was read, or entered the chain */
-	uint64_t place;	  /* one for each locator and each skill, for now */
+	uint64_t place;	  /* one for each locator and skill, in this process */
 };
 
-/* `locator` and `skill_file` are of a source, and may be empty. */
+/* `locator` and `skill_file` are a source's, and may be empty. */
 struct stored_text_row {
 	struct stored_text text;
 	enum source_kind kind;
@@ -29,21 +31,21 @@ struct stored_text_row {
 typedef void stored_text_fn(void *context, const struct stored_text_row *row);
 
 /*
- * The sources read up to a time. Those with the same fingerprint come
- * together, the newest fingerprint first.
+ * Visits the sources read by `until`, grouped by fingerprint, the newest
+ * fingerprint first.
  */
 void stored_text_sources(struct store *s, int64_t until, stored_text_fn *fn,
 			 void *context);
 
-/* The files of the versions that entered the chain by a time, newest first. */
+/* Visits the files of the versions recorded by `until`, newest first. */
 void stored_text_files(struct store *s, int64_t until, stored_text_fn *fn,
 		       void *context);
 
-/* About how many of both there are by then. */
+/* About how many rows those two functions would visit. */
 size_t stored_text_count(struct store *s, int64_t sources_until,
 			 int64_t files_until);
 
-/* Replaces `out` with its fingerprint. */
+/* Replaces `out` with the text's fingerprint. */
 void stored_text_fingerprint(struct store *s, const struct stored_text *t,
 			     struct buf *out);
 

@@ -10,12 +10,15 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
-/* For the moment between making the file and writing the name into it. */
+/*
+ * An owner's file is empty for a moment after it is created, so it is reread
+ * this many times, this many milliseconds apart.
+ */
 #define EMPTY_TRIES 10
 #define EMPTY_PAUSE 20
 
-/* Reads the first line. False if there is no such file. */
-static bool read_line(const char *path, struct host_name *line)
+/* Reads the file's first word. False if the file cannot be opened. */
+static bool read_word(const char *path, struct host_name *line)
 {
 	int fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
 
@@ -28,7 +31,10 @@ static bool read_line(const char *path, struct host_name *line)
 	return true;
 }
 
-/* Either part alone is often shared: by copies of one image, or "localhost". */
+/*
+ * Neither part is unique alone: copies of an image share an id, and many hosts
+ * are called "localhost".
+ */
 struct host_name host_name(void)
 {
 	struct utsname host = { 0 };
@@ -40,7 +46,7 @@ struct host_name host_name(void)
 		if (!isalnum((unsigned char)*p) && !strchr(".-", *p))
 			*p = '_';
 	/* machine-id(5) asks that the id itself is not passed on. */
-	read_line("/etc/machine-id", &id);
+	read_word("/etc/machine-id", &id);
 	for (const char *p = id.s; *p; p++)
 		hash = (hash ^ (unsigned char)*p) * 16777619;
 	snprintf(name.s, sizeof(name.s), "%s-%08x", host.nodename, hash);
@@ -52,7 +58,7 @@ bool host_owner(const char *dir, struct host_name *owner)
 	char path[PATH_MAX];
 
 	snprintf(path, sizeof(path), "%s/" MACHINE_FILE, dir);
-	for (int tries = 1; read_line(path, owner); tries++) {
+	for (int tries = 1; read_word(path, owner); tries++) {
 		if (*owner->s || tries == EMPTY_TRIES)
 			return true;
 		poll(NULL, 0, EMPTY_PAUSE);

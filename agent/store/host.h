@@ -1,4 +1,4 @@
-/* This machine's name and state folder. For the hook too, so only libc. */
+/* This machine's name and state folder. The hook links this: use only libc. */
 #ifndef STORE_HOST_H
 #define STORE_HOST_H
 
@@ -14,7 +14,7 @@ struct host_name {
 /* The host name and a hash of the machine's id, fit for a file name. */
 struct host_name host_name(void);
 
-/* False if no machine has claimed the folder. */
+/* Reads which machine owns a state folder. False if none does. */
 bool host_owner(const char *dir, struct host_name *owner);
 
 /*

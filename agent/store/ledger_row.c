@@ -1,14 +1,16 @@
 #include "agent/store/ledger_row.h"
 
 #include "agent/store/sql.h"
-#include "scanner/base/clock.h"
 
 #define LEDGER_ROWS_MAX 256
 
-/* A curator's pass fills the umbrella skills first, and may take this long. */
+/*
+ * A harness that merges skills may fill the target first, and remove the merged
+ * skills this much later.
+ */
 #define MERGE_TIME (2 * HOUR)
 
-#define LEDGER_ROW_SELECT                                              \
+#define SELECT                                                         \
 	"SELECT id, session, entry, path, old, new, actor, action, "   \
 	"skill, merged_into, transcript, offset, time, arrived, used " \
 	"FROM voucher "
@@ -58,45 +60,48 @@ bool ledger_rows_exist(struct store *s)
 	return sql_int(s, "SELECT max(id) FROM voucher", NONE);
 }
 
-static void collect(struct store *s, sqlite3_stmt *q, struct ledger_rows *out)
+static void read_rows(struct store *s, sqlite3_stmt *q, struct ledger_rows *out)
 {
-	while (sql_row(s, q))
-		PUSH(*out, (struct ledger_row){
-				   .id = sqlite3_column_int64(q, 0),
-				   .session = sqlite3_column_int64(q, 1),
-				   .entry = sqlite3_column_int64(q, 2),
-				   .path = sql_dup(q, 3),
-				   .before = sqlite3_column_int64(q, 4),
-				   .after = sqlite3_column_int64(q, 5),
-				   .actor = sql_dup(q, 6),
-				   .action = sql_dup(q, 7),
-				   .skill = sql_dup(q, 8),
-				   .into = sql_dup(q, 9),
-				   .at = { sqlite3_column_int64(q, 10),
-					   sqlite3_column_int64(q, 11),
-					   sqlite3_column_int64(q, 12) },
-				   .arrived = sqlite3_column_int64(q, 13),
-				   .used = sqlite3_column_int64(q, 14) });
+	while (sql_row(s, q)) {
+		struct ledger_row r = {
+			.id = sql_number(q, 0),
+			.session = sql_number(q, 1),
+			.entry = sql_number(q, 2),
+			.path = sql_dup(q, 3),
+			.before = sql_number(q, 4),
+			.after = sql_number(q, 5),
+			.actor = sql_dup(q, 6),
+			.action = sql_dup(q, 7),
+			.skill = sql_dup(q, 8),
+			.into = sql_dup(q, 9),
+			.at = { sql_number(q, 10), sql_number(q, 11),
+				sql_number(q, 12) },
+			.arrived = sql_number(q, 13),
+			.used = sql_number(q, 14),
+		};
+
+		PUSH(*out, r);
+	}
 }
 
 void ledger_rows_on(struct store *s, const char *path, struct ledger_rows *out)
 {
-	collect(s,
-		sql_query(s,
-			  LEDGER_ROW_SELECT
-			  "WHERE path = ? "
-			  "ORDER BY time DESC, id DESC LIMIT ?",
-			  TEXT(path), INT(LEDGER_ROWS_MAX)),
-		out);
+	read_rows(s,
+		  sql_query(s,
+			    SELECT "WHERE path = ? "
+				   "ORDER BY time DESC, id DESC LIMIT ?",
+			    TEXT(path), INT(LEDGER_ROWS_MAX)),
+		  out);
 }
 
 void ledger_rows_absorbed(struct store *s, const struct ledger_row *r,
 			  struct ledger_rows *out)
 {
-	collect(s,
+	read_rows(
+		s,
 		sql_query(
 			s,
-			LEDGER_ROW_SELECT
+			SELECT
 			"WHERE path GLOB '*/SKILL.md' AND " SAME_WORK
 			" AND skill IN (SELECT skill FROM voucher WHERE "
 			"merged_into = ?1 AND merged_into != '' AND " SAME_WORK

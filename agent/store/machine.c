@@ -25,7 +25,7 @@ static bool is_remote(const char *dir)
 }
 
 /* The server decides which exclusive creation wins, so no lock is needed. */
-static int claim(const char *dir, const char *name)
+static int take_ownership(const char *dir, const char *name)
 {
 	char *path = path_join(dir, MACHINE_FILE);
 	char *line = xformat("%s\n", name);
@@ -55,9 +55,9 @@ char *machine_state_dir(const char *usual)
 	struct host_name owner;
 	char *dir;
 
-	/* A claim counts on a local disk too, which may be the server's. */
+	/* An owner counts on a local disk too: it may be a file server's. */
 	if (!host_owner(usual, &owner) && is_remote(usual) &&
-	    !*host_suffix(usual).s && claim(usual, host_name().s) < 0)
+	    !*host_suffix(usual).s && take_ownership(usual, host_name().s) < 0)
 		return NULL;
 	dir = xformat("%s%s", usual, host_suffix(usual).s);
 	if (!str_eq(dir, usual) && access(dir, F_OK) < 0 &&

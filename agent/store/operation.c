@@ -73,22 +73,6 @@ static void encode_tree(json_object *o, const char *key, const struct tree *t)
 	}
 }
 
-static void decode_tree(struct tree *t, json_object *list)
-{
-	JSON_EACH (file, list) {
-		struct tree_file f = { .path = json_bytes(file.v, "path"),
-				       .mode = json_int(file.v, "mode") & 07777,
-				       .size = json_int(file.v, "size") };
-
-		if (json_get(file.v, "link"))
-			f.link = json_bytes(file.v, "link");
-		f.type = f.link ? TREE_LINK : TREE_FILE;
-		digest_from_hex(json_text(file.v, "hash"), &f.hash);
-		PUSH(*t, f);
-	}
-	tree_sort(t);
-}
-
 static void encode_folders(json_object *o, const char *key,
 			   const struct tree *t)
 {
@@ -102,23 +86,29 @@ static void encode_folders(json_object *o, const char *key,
 	}
 }
 
-static void decode_folders(struct tree *t, json_object *list)
+static void decode_tree(struct tree *t, json_object *files,
+			json_object *folders)
 {
-	JSON_EACH (item, list)
-		PUSH(t->folders,
-		     (struct tree_folder){ .path = json_bytes(item.v, "path"),
-					   .mode = json_int(item.v, "mode") &
-						   07777 });
+	JSON_EACH (file, files) {
+		struct tree_file f = { .path = json_bytes(file.v, "path"),
+				       .mode = json_int(file.v, "mode") & 07777,
+				       .size = json_int(file.v, "size") };
+
+		if (json_get(file.v, "link"))
+			f.link = json_bytes(file.v, "link");
+		f.type = f.link ? TREE_LINK : TREE_FILE;
+		digest_from_hex(json_text(file.v, "hash"), &f.hash);
+		PUSH(*t, f);
+	}
+	JSON_EACH (it, folders) {
+		struct tree_folder folder = {
+			.path = json_bytes(it.v, "path"),
+			.mode = json_int(it.v, "mode") & 07777,
+		};
+
+		PUSH(t->folders, folder);
+	}
 	tree_sort(t);
-}
-
-static void encode_lines(json_object *o, const struct linemap *map)
-{
-	struct buf text = { 0 };
-
-	linemap_encode(map, &text);
-	json_set_str(o, "lines", buf_str(&text));
-	buf_release(&text);
 }
 
 static void encode_part(json_object *o, const struct part *part)
@@ -142,6 +132,7 @@ static void encode_part(json_object *o, const struct part *part)
 	steps = json_set_array(o, "steps");
 	EACH (step, part->steps) {
 		json_object *item = json_add_object(steps);
+		struct buf lines = { 0 };
 
 		json_set_bytes(item, "path", step->path);
 		json_set_bytes(item, "to", step->to);
@@ -151,8 +142,11 @@ static void encode_part(json_object *o, const struct part *part)
 		encode_tree(item, "after", &step->after);
 		encode_folders(item, "folders_before", &step->before);
 		encode_folders(item, "folders_after", &step->after);
-		if (step->lines.n)
-			encode_lines(item, &step->lines);
+		if (!step->lines.n)
+			continue;
+		linemap_encode(&step->lines, &lines);
+		json_set_str(item, "lines", buf_str(&lines));
+		buf_release(&lines);
 	}
 }
 
@@ -176,11 +170,10 @@ static struct part decode_part(json_object *o)
 
 		if (json_get(item.v, "to"))
 			step.to = json_bytes(item.v, "to");
-		decode_tree(&step.before, json_get(item.v, "before"));
-		decode_tree(&step.after, json_get(item.v, "after"));
-		decode_folders(&step.before,
-			       json_get(item.v, "folders_before"));
-		decode_folders(&step.after, json_get(item.v, "folders_after"));
+		decode_tree(&step.before, json_get(item.v, "before"),
+			    json_get(item.v, "folders_before"));
+		decode_tree(&step.after, json_get(item.v, "after"),
+			    json_get(item.v, "folders_after"));
 		linemap_decode(&step.lines, json_text(item.v, "lines"));
 		PUSH(part.steps, step);
 	}
@@ -250,7 +243,7 @@ void intent_append(struct store *s, struct operation *op)
 {
 	json_object *body = intent_encode(op);
 
-	/* If the step is rolled back, no version may come to hold these. */
+	/* If a step is rolled back, no version will refer to its blobs. */
 	EACH (part, op->parts)
 		EACH (step, part->steps)
 			EACH (f, step->after)
@@ -287,7 +280,7 @@ static bool take_outcome(void *context, const struct entry *e)
 	return false;
 }
 
-/* The first from `id` on. */
+/* Reads the first operation whose id is `id` or more. */
 static bool next_operation(struct store *s, int64_t id, struct operation *op)
 {
 	*op = (struct operation){ 0 };

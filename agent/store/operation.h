@@ -1,6 +1,7 @@
 /*
- * The chain's intent and outcome entries: each change that we make to a user's
- * files. An intent without an outcome is unfinished, and there is at most one.
+ * Operations on a user's files, as the chain's intent and outcome entries.
+ *
+ * An intent without an outcome is unfinished, and there is at most one.
  */
 #ifndef STORE_OPERATION_H
 #define STORE_OPERATION_H
@@ -12,19 +13,19 @@
 #define ENTRY_INTENT "intent"
 #define ENTRY_OUTCOME "outcome"
 
-/* The harness of the versions that we write. */
+/* The harness that is named as the writer of what an operation wrote. */
 #define OUR_HARNESS "skilltrail"
 
 /*
- * A move if it has `to`: whatever lies at `path` goes there. Else a patch: in
- * the folder `path`, the files of `before` give way to those of `after`, and
- * so do the modes of their folders. Both paths are real, but for their last
+ * A step with `to` is a move: whatever is at `path` goes there. Any other step
+ * is a patch: in the folder `path`, the files and folder modes of `before` are
+ * replaced by those of `after`. Both paths are real, except for their last
  * component in a move.
  */
 struct step {
 	char *path, *to;
 	struct tree before, after;
-	struct linemap lines; /* of `after`, if its content is of our making */
+	struct linemap lines; /* of `after`, if we composed its content */
 };
 
 /* What is done to one skill: all of its steps, or none. */
@@ -33,13 +34,13 @@ struct part {
 	int64_t was;   /* its latest version beforehand */
 	int64_t basis; /* the version whose lines come back, or 0 */
 	char *name;
-	char *path, *former; /* its place, and the one that it leaves or NULL */
-	int64_t undoes;	     /* the operation whose part this takes back */
+	char *path, *former; /* the skill's, and its old one or NULL */
+	int64_t undoes;	     /* the operation that this part undoes, or 0 */
 	VEC(struct step) steps;
 	struct strings notes;
 	json_object *verification; /* of a successor; else NULL */
-	char *fault; /* why the steps, if there are any, fall short */
-	char *error; /* why they were rolled back; from the outcome */
+	char *fault;		   /* why the plan falls short, or NULL */
+	char *error;		   /* why the steps were rolled back, or NULL */
 };
 
 /* Owns its strings. */
@@ -48,10 +49,10 @@ struct operation {
 	char *action;	  /* the command's name, or "undo" */
 	char *subject;	  /* what was asked for */
 	char *by, *why;	  /* `why` may be NULL */
-	char *token;	  /* sets it apart before it has an id */
+	char *token;	  /* identifies it before it has an id */
 	int64_t revocation;
 	VEC(struct part) parts;
-	int64_t outcome; /* that entry; 0 while it is unfinished */
+	int64_t outcome; /* the entry; 0 while it is unfinished */
 	bool recovered;	 /* a later command finished it */
 };
 
@@ -65,7 +66,7 @@ void part_release(struct part *part);
 void operation_release(struct operation *op);
 void operations_release(struct operations *list);
 
-/* Were there steps, and did they stay? Only an outcome makes this final. */
+/* Were there steps, and were they kept? Only an outcome makes this final. */
 bool part_done(const struct part *part);
 
 /* Why the part was rolled back or falls short, or NULL. */
@@ -77,7 +78,7 @@ json_object *outcome_encode(const struct operation *op);
 void intent_decode(struct operation *op, json_object *body);
 void outcome_decode(struct operation *op, json_object *body);
 
-/* Each notes its entry in `op`. */
+/* They set the operation's `id` and `outcome`. */
 void intent_append(struct store *s, struct operation *op);
 void outcome_append(struct store *s, struct operation *op);
 
@@ -85,7 +86,7 @@ void outcome_append(struct store *s, struct operation *op);
 bool operation_get(struct store *s, int64_t id, struct operation *op);
 bool operation_unfinished(struct store *s, struct operation *op);
 
-/* Those from `id` on, oldest first. */
+/* Adds the operations from `id` on, oldest first. */
 void operations_since(struct store *s, int64_t id, struct operations *out);
 
 #endif

@@ -1,7 +1,9 @@
 /*
- * A version that is not in the record, laid over a reader's view of it. While
- * it lies there, version_get() and blob_read() find it and its content, so it
- * can be judged like any other. Nothing else sees it, and nothing is written.
+ * An unrecorded version, laid over a reader's view of the store.
+ *
+ * While the overlay is attached, version_get() and blob_read() find the version
+ * and its content, so it can be judged like any other. No other query sees it,
+ * and nothing is written.
  */
 #ifndef STORE_OVERLAY_H
 #define STORE_OVERLAY_H
@@ -20,7 +22,7 @@ void overlay_put(struct overlay *o, const struct digest *hash,
 struct digest overlay_add(struct overlay *o, struct span content);
 void overlay_release(struct overlay *o);
 
-/* The store borrows it, until this is called with NULL. */
+/* The store borrows the overlay until this is called with NULL. */
 void overlay_attach(struct store *s, const struct overlay *o);
 
 #endif

@@ -8,16 +8,12 @@
 void replay_put(struct store *s, int64_t skill, int64_t version,
 		json_object *body)
 {
-	struct entry e = { .type = span_of(ENTRY_REPLAY),
-			   .skill = skill,
-			   .version = version,
-			   .body = json_dump(body) };
-
 	if (!sql_int(s,
 		     "SELECT body = ? FROM entry " OF_VERSION
 		     "ORDER BY seq DESC LIMIT 1",
-		     SPAN(e.body), INT(skill), INT(version)))
-		chain_append(s, &e);
+		     SPAN(json_dump(body)), INT(skill), INT(version)))
+		chain_add(s, ENTRY_REPLAY, skill, version,
+			  json_object_get(body));
 }
 
 static char *key_of(const char *address, size_t file, size_t line)
@@ -26,7 +22,7 @@ static char *key_of(const char *address, size_t file, size_t line)
 		       (int)address_indexed(address).n, address);
 }
 
-/* A replay that could not tell does not undo one that could. */
+/* An unresolved replay does not undo a decisive one. */
 bool regrade_replaces(enum evidence later, enum evidence earlier)
 {
 	return later != EVIDENCE_UNRESOLVED ||
@@ -62,10 +58,8 @@ void regrades_get(struct store *s, int64_t skill, int64_t version,
 		  struct regrades *out)
 {
 	*out = (struct regrades){ 0 };
-	chain_rows(s,
-		   sql_query(s, ENTRY_SELECT OF_VERSION "ORDER BY seq",
-			     INT(skill), INT(version)),
-		   read_entry, out);
+	chain_select(s, read_entry, out, OF_VERSION "ORDER BY seq", INT(skill),
+		     INT(version));
 }
 
 void regrades_release(struct regrades *r)

@@ -10,7 +10,7 @@
 void replay_put(struct store *s, int64_t skill, int64_t version,
 		json_object *body);
 
-/* What the replays of one version have made of its links. */
+/* The grades that replays have given to the inferred links of one version. */
 struct regrades {
 	struct table lines;
 };
@@ -23,7 +23,7 @@ void regrades_release(struct regrades *r);
 enum evidence regrade_of(const struct regrades *r, const char *address,
 			 size_t file, size_t line);
 
-/* Does a later outcome take the place of an earlier one? */
+/* Does the outcome of a later replay replace that of an earlier one? */
 bool regrade_replaces(enum evidence later, enum evidence earlier);
 
 #endif

@@ -2,6 +2,33 @@
 
 #include "agent/store/sql.h"
 
+void review_add(struct store *s, int64_t seq)
+{
+	sql_run(s, "INSERT OR IGNORE INTO review VALUES (?)", INT(seq));
+}
+
+bool review_waiting(struct store *s)
+{
+	return sql_int(s, "SELECT max(seq) FROM review", NONE);
+}
+
+bool review_pending(struct store *s, int64_t seq)
+{
+	return sql_int(s,
+		       "SELECT 1 FROM review WHERE seq = ?1 UNION ALL "
+		       "SELECT 1 FROM reviewing WHERE seq = ?1",
+		       INT(seq));
+}
+
+int64_t review_take(struct store *s)
+{
+	return sql_int(
+		s,
+		"DELETE FROM review WHERE seq = (SELECT max(seq) FROM review) "
+		"RETURNING seq",
+		NONE);
+}
+
 bool reviewing_put(struct store *s, int64_t seq, int64_t lines)
 {
 	bool known =
@@ -22,9 +49,8 @@ bool reviewing_next(struct store *s, struct reviewing *row)
 
 	if (!sql_row(s, q))
 		return false;
-	*row = (struct reviewing){ sqlite3_column_int64(q, 0),
-				   sqlite3_column_int64(q, 1),
-				   (enum stage)sqlite3_column_int(q, 2) };
+	*row = (struct reviewing){ sql_number(q, 0), sql_number(q, 1),
+				   (enum stage)sql_number(q, 2) };
 	sql_stop(q);
 	return true;
 }
@@ -62,9 +88,8 @@ struct review_backlog review_backlog(struct store *s)
 	struct review_backlog b = { 0 };
 
 	if (sql_row(s, q)) {
-		b = (struct review_backlog){ sqlite3_column_int64(q, 0),
-					     sqlite3_column_int64(q, 1),
-					     sqlite3_column_int64(q, 2) };
+		b = (struct review_backlog){ sql_number(q, 0), sql_number(q, 1),
+					     sql_number(q, 2) };
 		sql_stop(q);
 	}
 	return b;
@@ -86,4 +111,25 @@ int64_t evidence_serial(struct store *s)
 		       "SELECT (SELECT ifnull(max(id), 0) FROM source) + "
 		       "(SELECT ifnull(max(id), 0) FROM voucher)",
 		       NONE);
+}
+
+void burst_put(struct store *s, struct burst b)
+{
+	sql_run(s, "REPLACE INTO burst VALUES (?, ?)", INT(b.first),
+		INT(b.last));
+}
+
+struct burst burst_around(struct store *s, int64_t seq)
+{
+	sqlite3_stmt *q = sql_query(s,
+				    "SELECT first, last FROM burst WHERE first "
+				    "<= ? ORDER BY first DESC LIMIT 1",
+				    INT(seq));
+	struct burst b = { 0 };
+
+	if (sql_row(s, q)) {
+		b = (struct burst){ sql_number(q, 0), sql_number(q, 1) };
+		sql_stop(q);
+	}
+	return b.last >= seq ? b : (struct burst){ 0 };
 }

@@ -1,26 +1,39 @@
 /*
- * The versions whose review has begun. New evidence puts a version in the
- * queue of call_write.h, and from there it moves here until it is attributed.
+ * The versions that await attribution.
+ *
+ * New evidence puts a version's entry in the queue. When its review begins, it
+ * moves to the table `reviewing`, and goes through the stages there.
  */
 #ifndef STORE_REVIEWING_H
 #define STORE_REVIEWING_H
 
 #include "agent/store/store.h"
 
+void review_add(struct store *s, int64_t seq);
+
+/* Is the queue not empty? */
+bool review_waiting(struct store *s);
+
+/* Removes the newest entry from the queue and returns it, or else 0. */
+int64_t review_take(struct store *s);
+
+/* Is the version in this entry queued or under review? */
+bool review_pending(struct store *s, int64_t seq);
+
 enum stage {
 	STAGE_WAITING,
-	STAGE_IN_EXPRESS,   /* a worker is finding its writer */
+	STAGE_IN_EXPRESS,   /* the express worker is finding its writer */
 	STAGE_WRITER_FOUND, /* the search of the store is still to come */
-	STAGE_IN_REVIEW,    /* a worker is doing all that is left */
+	STAGE_IN_REVIEW,    /* the main worker is doing all that is left */
 };
 
 struct reviewing {
-	int64_t seq,
-		lines; /* the version's entry, and the lines that it added */
+	int64_t seq;   /* the version's entry */
+	int64_t lines; /* how many it added */
 	enum stage stage;
 };
 
-/* Makes the version wait, whatever its stage. False if it was here already. */
+/* Sets the version to STAGE_WAITING. False if it was under review already. */
 bool reviewing_put(struct store *s, int64_t seq, int64_t lines);
 
 /* Steps to the next older row that no worker has. Start with a seq of NEVER. */
@@ -31,25 +44,36 @@ bool reviewing_move(struct store *s, int64_t seq, enum stage from,
 		    enum stage to);
 bool reviewing_end(struct store *s, int64_t seq, enum stage from);
 
-/* Makes those that workers had wait again. */
+/* Sets every version that a worker had back to STAGE_WAITING. */
 void reviewing_recall(struct store *s);
 
-/* All that await attribution, here or in the queue. */
+/* The versions that are queued or under review. */
 struct review_backlog {
 	int64_t versions;
-	int64_t lines;	/* of those whose review has begun */
+	int64_t lines;	/* added by those under review */
 	int64_t oldest; /* an entry, or 0 */
 };
 
 struct review_backlog review_backlog(struct store *s);
 
 /*
- * Does a version up to entry `seq` lack its writer? One that is known to have
- * added more than `lines` does not count.
+ * Does a version up to entry `seq` lack its writer? A version that is known to
+ * have added more than `lines` lines does not count.
  */
 bool reviewing_lacks_writer(struct store *s, int64_t seq, int64_t lines);
 
-/* A number that grows whenever a source or a ledger's row is stored. */
+/* A number that grows whenever a source or a ledger row is stored. */
 int64_t evidence_serial(struct store *s);
+
+/* A run of entries whose versions arrived together, as in a clone or a copy. */
+struct burst {
+	int64_t first, last;
+};
+
+/* Adds a burst, or replaces the burst with the same first entry. */
+void burst_put(struct store *s, struct burst b);
+
+/* All zeros if the entry is in no burst. */
+struct burst burst_around(struct store *s, int64_t seq);
 
 #endif

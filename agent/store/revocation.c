@@ -1,6 +1,5 @@
 #include "agent/store/revocation.h"
 
-#include "agent/store/intact.h"
 #include "agent/store/sql.h"
 
 static const char *const mode_names[MODES] = { "forensic", "balanced",
@@ -108,7 +107,7 @@ static bool take_pass(void *context, const struct entry *e)
 	return true;
 }
 
-/* The remnants show that there was a revocation, should its entry be lost. */
+/* Revoked text shows that there was a revocation, should its entry be lost. */
 static bool take_revoked_text(void *context, const struct entry *e)
 {
 	struct revocations *list = context;
@@ -153,17 +152,10 @@ struct revocation *revocations_unfinished(struct store *s,
 
 json_object *revocation_latest(struct store *s, const char *type, int64_t id)
 {
-	sqlite3_stmt *q = sql_query(
+	return sql_json(
 		s,
 		"SELECT body FROM entry WHERE type = ? AND skill = 0 AND "
 		"version = 0 AND json_valid(body) AND json_extract(body, "
 		"'$.revocation') = ? ORDER BY seq DESC LIMIT 1",
 		TEXT(type), INT(id));
-	json_object *body = NULL;
-
-	if (sql_row(s, q)) {
-		body = json_parse(sql_bytes(q, 0), NULL);
-		sql_stop(q);
-	}
-	return body;
 }

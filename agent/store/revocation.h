@@ -1,7 +1,8 @@
 /*
- * The chain's entries about revocations. Each run of `revoke` is a pass, which
- * begins with a revocation entry and ends with a closure. The first pass gives
- * the revocation its id.
+ * The chain's entries about revocations.
+ *
+ * Each run of `revoke` is a pass, which begins with an ENTRY_REVOCATION and
+ * ends with an ENTRY_AFFECTED. The first pass gives the revocation its id.
  */
 #ifndef STORE_REVOCATION_H
 #define STORE_REVOCATION_H
@@ -14,19 +15,19 @@
 
 enum mode { MODE_FORENSIC, MODE_BALANCED, MODE_STRICT, MODES };
 
-/* A name that is not known gives MODES. */
+/* An unknown name gives REVOKE_MODES. */
 const char *mode_name(enum mode mode);
 enum mode mode_named(const char *name);
 
-/* As its latest pass left it. Owns its strings. */
+/* A revocation as its latest pass left it. Owns its strings. */
 struct revocation {
 	int64_t id, time;
-	int64_t pass;	     /* the entry that began the latest */
+	int64_t pass;	     /* the entry that began the latest pass */
 	json_object *source; /* of source_spec_encode() */
 	enum mode mode;
 	char *by, *why;
 	bool undone;
-	bool damaged; /* its entry is, so it counts as strict and in force */
+	bool damaged; /* then it counts as strict and in force */
 };
 
 struct revocations {
@@ -37,28 +38,28 @@ struct revocations {
 void revocation_release(struct revocation *r);
 void revocations_release(struct revocations *list);
 
-/* Neither forensic nor undone. */
+/* Is it neither forensic nor undone? `r` may be NULL. */
 bool revocation_in_force(const struct revocation *r);
 const char *revocation_label(const struct revocation *r);
 
-/* The body of an entry that begins a pass. With no id, it is the first. */
+/* The body of an entry that begins a pass. The first pass has the id 0. */
 json_object *revocation_encode(const struct revocation *r);
 
-/* Has there been any, even one whose own entry is lost? */
+/* Has there been any revocation, even one whose own entry is lost? */
 bool revocations_exist(struct store *s);
 
-/* All that there have been, oldest first. */
+/* Adds every revocation, in force or not, oldest first. */
 void revocations_get(struct store *s, struct revocations *out);
 struct revocation *revocations_find(const struct revocations *list, int64_t id);
 
-/* The entry that began a pass with no closure, or 0. There is at most one. */
+/* The entry that began an unfinished pass, or 0. There is at most one. */
 int64_t revocation_open_pass(struct store *s);
 
-/* The revocation of that pass, or NULL. */
+/* The revocation whose pass is unfinished, or NULL. */
 struct revocation *revocations_unfinished(struct store *s,
 					  const struct revocations *list);
 
-/* The body of its latest remnants or closure entry, or NULL. */
+/* The body of a revocation's latest entry of a type, or NULL. */
 json_object *revocation_latest(struct store *s, const char *type, int64_t id);
 
 #endif

@@ -18,7 +18,10 @@
 #define BYTES_MAX ((int64_t)(64 * MIB))
 #define FILES_MAX 1000
 
-/* One call renews this much at once. Further copies must be this old. */
+/*
+ * One runtime_save() renews this many bytes of copies, however recent they are.
+ * Beyond that, it renews only copies older than RENEWED_AFTER.
+ */
 #define RENEWED_FREELY ((int64_t)(2 * MIB))
 #define RENEWED_AFTER (5 * MINUTE)
 
@@ -41,9 +44,9 @@ struct copies {
 /* The state of one runtime_save(). */
 struct saver {
 	const struct ignore *ignore;
-	const char *from;
-	char *to;
-	int64_t bytes, files; /* that are kept so far */
+	const char *from;     /* the skill's folder */
+	char *to;	      /* its folder of copies */
+	int64_t bytes, files; /* kept so far */
 	int64_t renewed;
 	struct table kept;
 	bool put_off;
@@ -122,10 +125,11 @@ void runtime_list_uncopied(struct store *s, int64_t skill, struct strings *out)
 	list_paths(s, skill, ERASED, out);
 }
 
-/* All zeros unless it is a regular file. */
-static struct stat stat_of(const char *dir, const char *path, const char *end)
+/* All zeros unless the path names a regular file. */
+static struct stat stat_of(const char *dir, const char *path,
+			   const char *suffix)
 {
-	char *full = xformat("%s/%s%s", dir, path, end);
+	char *full = xformat("%s/%s%s", dir, path, suffix);
 	struct stat st;
 
 	if (lstat(full, &st) < 0 || !S_ISREG(st.st_mode))
@@ -142,7 +146,7 @@ const char *runtime_journal(const char *path)
 	return NULL;
 }
 
-/* With the folders that it leaves empty. */
+/* Also removes the folders that this leaves empty. */
 static void remove_copy(const char *dir, const char *path)
 {
 	char *at = path_join(dir, path);
@@ -158,8 +162,7 @@ static bool same_time(const struct stat *a, const struct stat *b)
 	       a->st_mtim.tv_nsec == b->st_mtim.tv_nsec;
 }
 
-/* A copy has its file's time of writing, and its own ctime says how old it is.
- */
+/* A copy has its original's mtime, and its own ctime says when it was made. */
 static bool is_current(const struct stat *copy, const struct stat *file)
 {
 	if (!copy->st_mode || !file->st_mode)
@@ -171,15 +174,15 @@ static bool is_current(const struct stat *copy, const struct stat *file)
 			 TIME_GRAIN));
 }
 
-/* Each folder gets the mode of its original, for `restore` to go by. */
-static int make_folders(const struct saver *k, const char *path)
+/* Each folder gets the mode of its original, which `restore` puts back. */
+static int make_folders(const struct saver *sv, const char *path)
 {
-	int rc = file_mkdirs(k->to, 0700);
+	int rc = file_mkdirs(sv->to, 0700);
 
 	for (const char *end = path; !rc && (end = strchr(end + 1, '/'));) {
 		char *from =
-			xformat("%s/%.*s", k->from, (int)(end - path), path);
-		char *to = xformat("%s/%.*s", k->to, (int)(end - path), path);
+			xformat("%s/%.*s", sv->from, (int)(end - path), path);
+		char *to = xformat("%s/%.*s", sv->to, (int)(end - path), path);
 		struct stat st;
 
 		if (lstat(from, &st) < 0 || !S_ISDIR(st.st_mode) ||
@@ -214,41 +217,42 @@ static int copy_file(const char *from, const char *to)
 	return rc;
 }
 
-/* The nth file of a group is the file itself, or one of its journals. */
+/* A group is a file, numbered 0, and the journals that it has as a database. */
 #define GROUP_SIZE (1 + DATABASE_JOURNALS)
 
-static const char *group_end(size_t n)
+static const char *group_suffix(size_t n)
 {
 	return n ? database_journals[n - 1] : "";
 }
 
 /*
- * A database and its journals are only of use if the database did not change
- * while they were copied, so none replaces its old copy until that is known.
+ * A database and its journals are of use only if the database did not change
+ * while they were copied, so no old copy is replaced until that is known.
  */
-static int copy_group(struct saver *k, const char *path,
+static int copy_group(struct saver *sv, const char *path,
 		      const struct stat files[GROUP_SIZE])
 {
 	char *temps[GROUP_SIZE];
-	int rc = make_folders(k, path);
+	int rc = make_folders(sv, path);
 	struct stat after;
 	bool torn;
 
 	for (size_t i = 0; i < GROUP_SIZE; i++) {
-		char *from = xformat("%s/%s%s", k->from, path, group_end(i));
+		char *from =
+			xformat("%s/%s%s", sv->from, path, group_suffix(i));
 
-		temps[i] = xformat("%s/../new%s", k->to, group_end(i));
+		temps[i] = xformat("%s/../new%s", sv->to, group_suffix(i));
 		if (rc == 0 && files[i].st_mode)
 			rc = copy_file(from, temps[i]);
 		free(from);
 	}
-	after = stat_of(k->from, path, "");
+	after = stat_of(sv->from, path, "");
 	torn = rc < 0 ? errno == ENOENT
 		      : !same_time(&after, &files[0]) &&
 				database_is_sqlite(AT_FDCWD, temps[0]);
-	k->put_off |= torn;
+	sv->put_off |= torn;
 	for (size_t i = GROUP_SIZE; i--;) {
-		char *to = xformat("%s/%s%s", k->to, path, group_end(i));
+		char *to = xformat("%s/%s%s", sv->to, path, group_suffix(i));
 
 		if (rc == 0 && !torn && !files[i].st_mode)
 			unlink(to);
@@ -261,83 +265,82 @@ static int copy_group(struct saver *k, const char *path,
 	return torn ? 0 : rc;
 }
 
-static bool holds_credential(const struct saver *k, const char *path)
-{
-	char *full = path_join(k->from, path);
-	bool found = ignore_credential_file(k->ignore, AT_FDCWD, full, true);
-
-	free(full);
-	return found;
-}
-
-static int save_group(struct saver *k, const char *path)
+/*
+ * Returns -1 if the file gets no copy: it is over a limit, or has a credential.
+ */
+static int save_group(struct saver *sv, const char *path)
 {
 	struct stat files[GROUP_SIZE];
-	struct stat old = stat_of(k->to, path, "");
-	bool current = true;
+	struct stat old = stat_of(sv->to, path, "");
+	bool current = true, secret;
 	int64_t bytes = 0;
+	char *original;
 
-	if (k->files == FILES_MAX)
+	if (sv->files == FILES_MAX)
 		return -1;
 	for (size_t i = 0; i < GROUP_SIZE; i++) {
-		struct stat copy = stat_of(k->to, path, group_end(i));
+		struct stat copy = stat_of(sv->to, path, group_suffix(i));
 
-		files[i] = stat_of(k->from, path, group_end(i));
+		files[i] = stat_of(sv->from, path, group_suffix(i));
 		if (files[i].st_size > FILE_BYTES_MAX)
 			return -1;
 		bytes += files[i].st_size;
 		current &= is_current(&copy, &files[i]);
 	}
-	if (k->bytes + bytes > BYTES_MAX)
+	if (sv->bytes + bytes > BYTES_MAX)
 		return -1;
-	k->bytes += bytes;
-	k->files++;
-	table_add(&k->kept, span_of(path));
+	sv->bytes += bytes;
+	sv->files++;
+	table_add(&sv->kept, span_of(path));
 	if (current || !files[0].st_mode)
 		return 0;
-	if (old.st_mode && k->renewed + bytes > RENEWED_FREELY &&
+	if (old.st_mode && sv->renewed + bytes > RENEWED_FREELY &&
 	    clock_now() - clock_ms(old.st_ctim) < RENEWED_AFTER) {
-		k->put_off = true;
+		sv->put_off = true;
 		return 0;
 	}
-	if (holds_credential(k, path))
+	original = path_join(sv->from, path);
+	secret = ignore_credential_file(sv->ignore, AT_FDCWD, original, true);
+	free(original);
+	if (secret)
 		return -1;
-	k->renewed += bytes;
-	return copy_group(k, path, files);
+	sv->renewed += bytes;
+	return copy_group(sv, path, files);
 }
 
-/* Keeps the name of a file that has no copy, for `restore` to tell of. */
-static void mark_uncopied(struct saver *k, const char *path)
+/* Keeps the name of a file that has no copy, so that `restore` can warn. */
+static void mark_uncopied(struct saver *sv, const char *path)
 {
-	struct stat old = stat_of(k->to, path, "");
+	struct stat old = stat_of(sv->to, path, "");
 	char *to;
 
-	if (k->files == FILES_MAX || old.st_size)
+	if (sv->files == FILES_MAX || old.st_size)
 		return;
-	k->files += table_add(&k->kept, span_of(path));
-	to = path_join(k->to, path);
-	if (!old.st_mode && make_folders(k, path) == 0)
+	sv->files += table_add(&sv->kept, span_of(path));
+	to = path_join(sv->to, path);
+	if (!old.st_mode && make_folders(sv, path) == 0)
 		file_close(open(to, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC,
 				0600 | ERASED));
 	free(to);
 }
 
-/* The copies of files that are gone, or too large now, get what room is left.
+/*
+ * Copies of files that are gone, or now too large, get the room that is left.
  */
-static void trim(struct saver *k)
+static void trim(struct saver *sv)
 {
 	struct copies list;
 
-	copies_read(&list, k->to);
+	copies_read(&list, sv->to);
 	SORT(list, newest_first);
 	EACH (copy, list) {
 		char *database = database_of_journal(copy->path);
 
-		if (!table_get(&k->kept, span_of(copy->path)) &&
-		    !table_get(&k->kept, span_of(database)) &&
-		    (++k->files > FILES_MAX ||
-		     (k->bytes += copy->st.st_size) > BYTES_MAX))
-			remove_copy(k->to, copy->path);
+		if (!table_get(&sv->kept, span_of(copy->path)) &&
+		    !table_get(&sv->kept, span_of(database)) &&
+		    (++sv->files > FILES_MAX ||
+		     (sv->bytes += copy->st.st_size) > BYTES_MAX))
+			remove_copy(sv->to, copy->path);
 		free(database);
 	}
 	copies_release(&list);
@@ -347,23 +350,23 @@ bool runtime_save(struct store *s, const struct ignore *ignore, int64_t skill,
 		  const char *dir, const struct strings *paths,
 		  struct strings *missed)
 {
-	struct saver k = { .ignore = ignore,
-			   .from = dir,
-			   .to = runtime_folder(s, skill) };
+	struct saver sv = { .ignore = ignore,
+			    .from = dir,
+			    .to = runtime_folder(s, skill) };
 
 	EACH (path, *paths) {
 		char *database = database_of_journal(*path);
 
-		if (!database && save_group(&k, *path) < 0) {
+		if (!database && save_group(&sv, *path) < 0) {
 			strings_add(missed, *path);
-			mark_uncopied(&k, *path);
+			mark_uncopied(&sv, *path);
 		}
 		free(database);
 	}
-	trim(&k);
-	table_release(&k.kept, NULL);
-	free(k.to);
-	return k.put_off;
+	trim(&sv);
+	table_release(&sv.kept, NULL);
+	free(sv.to);
+	return sv.put_off;
 }
 
 int runtime_erase(struct store *s, int64_t skill, const char *path)
@@ -372,8 +375,8 @@ int runtime_erase(struct store *s, int64_t skill, const char *path)
 	int rc = 0;
 
 	for (size_t i = 0; i < GROUP_SIZE && rc == 0; i++) {
-		char *copy = xformat("%s/%s%s", dir, path, group_end(i));
-		struct stat st = stat_of(dir, path, group_end(i));
+		char *copy = xformat("%s/%s%s", dir, path, group_suffix(i));
+		struct stat st = stat_of(dir, path, group_suffix(i));
 
 		if (st.st_mode &&
 		    (file_replace(copy, span_of(""), 0600) < 0 ||

@@ -1,4 +1,5 @@
-#include "agent/store/health.h"
+#include "agent/store/schema.h"
+
 #include "agent/store/sql.h"
 #include "scanner/base/error.h"
 
@@ -6,12 +7,17 @@
 #define APPLICATION_ID 0x534b5452
 
 /*
- * Step N takes a store from format N-1 to format N. Once released, a step
- * never changes: add another. One that drops a table or changes its columns
- * must see to that table's row in `checksum`.
+ * Step N takes a store from format N-1 to format N. Once released, a step never
+ * changes: add another. A step that drops a table or changes its columns must
+ * correct that table's row in `seal`.
+ *
+ * Some stored names differ from the code's: `mention` is the source index,
+ * `seal` the checksums, `print` a fingerprint, `claim` a call write, `touch` a
+ * changed path, `voucher` a ledger row, `lapse` unread history, `recall` the
+ * sessions to reread, and `unscreened` the skills that await a recheck.
  */
 static const char *const steps[] = {
-	/* The record. Queries answer from these two tables. */
+	/* The record. Queries answer from objects two tables. */
 	"CREATE TABLE entry (seq INTEGER PRIMARY KEY, time INTEGER NOT NULL,"
 	" type TEXT NOT NULL, skill INTEGER NOT NULL, version INTEGER NOT NULL,"
 	" name TEXT NOT NULL, path TEXT NOT NULL, body TEXT NOT NULL,"
@@ -21,7 +27,6 @@ static const char *const steps[] = {
 	"CREATE INDEX entry_path ON entry (path) WHERE type = 'version';"
 	"CREATE INDEX entry_declared ON entry (skill)"
 	" WHERE type = 'version' AND instr(body, '\"declared\":');"
-	""
 	"CREATE TABLE blob (hash BLOB NOT NULL UNIQUE,"
 	" data BLOB NOT NULL) STRICT;"
 
@@ -30,7 +35,7 @@ static const char *const steps[] = {
 	" skill INTEGER NOT NULL, version INTEGER NOT NULL,"
 	" PRIMARY KEY (seen, address, skill, version)) STRICT, WITHOUT ROWID;"
 
-	/* What vouches for the store, and where it has been copied to. */
+	/* The signing key, the checksums, and the backups that were made. */
 	"CREATE TABLE signer (key TEXT NOT NULL) STRICT;"
 	"CREATE TABLE seal (name TEXT PRIMARY KEY, count INTEGER NOT NULL,"
 	" sum INTEGER NOT NULL) STRICT, WITHOUT ROWID;"
@@ -119,7 +124,7 @@ static const char *const steps[] = {
 	" CAST(round((julianday() - 2440587.5) * 86400000) AS INTEGER)"
 	" WHERE EXISTS (SELECT 1 FROM entry);"
 
-	/* A recorded tree as it would be described today. See baseline.h. */
+	/* A recorded tree as it would be described today. See version.h. */
 	"CREATE TABLE baseline (skill INTEGER NOT NULL, recorded BLOB NOT NULL,"
 	" seq INTEGER NOT NULL, tree BLOB NOT NULL,"
 	" PRIMARY KEY (skill, recorded)) STRICT;"
@@ -165,24 +170,12 @@ void schema_migrate(struct store *s, int64_t from, int64_t to)
 	free(stamp);
 }
 
-static int migrate(struct store *s, int64_t from)
-{
-	store_begin(s);
-	schema_migrate(s, from, schema_latest());
-	return store_commit(s);
-}
-
-int schema_create(struct store *s)
-{
-	return migrate(s, 0);
-}
-
-int schema_prepare(struct store *s, bool writable)
+int schema_read_format(struct store *s)
 {
 	int64_t format, id;
 	bool blank;
 
-	/* At one moment, since the writer may be making the store right now. */
+	/* Read from one snapshot: a writer may be creating the store. */
 	sql_run(s, "SAVEPOINT format", NONE);
 	format = sql_int(s, "PRAGMA user_version", NONE);
 	id = sql_int(s, "PRAGMA application_id", NONE);
@@ -196,49 +189,33 @@ int schema_prepare(struct store *s, bool writable)
 		return error_fault("'%s' has format %lld and needs a newer "
 				   "skilltrail; this one knows up to %zu",
 				   s->file, (long long)format, LEN(steps));
-	s->exists = !blank || writable;
+	s->exists = !blank;
 	s->format = format;
-	if (writable) {
-		if (!blank)
-			health_check_pages(s);
-		sql_script(s, "PRAGMA journal_mode = WAL;"
-			      "PRAGMA synchronous = FULL;"
-			      "PRAGMA secure_delete = ON;"
-			      "PRAGMA journal_size_limit = 4194304;"
-			      "PRAGMA temp_store = MEMORY");
-		if (!s->failed && format < (int64_t)LEN(steps))
-			return migrate(s, format);
-	}
-	return s->failed ? -1 : 0;
+	return 0;
 }
 
 void schema_tables(struct store *s, struct strings *names)
 {
-	sqlite3_stmt *q = sql_query(
-		s, "SELECT name FROM sqlite_schema WHERE type = 'table'", NONE);
-
-	while (sql_row(s, q))
-		PUSH(*names, sql_dup(q, 0));
+	sql_strings(s, names,
+		    "SELECT name FROM sqlite_schema WHERE type = 'table'",
+		    NONE);
 }
 
-/* Each is what a message calls it, a newline, and its definition. */
+/* Each string is an object's name for messages, a newline, and its SQL. */
 static void list_objects(struct store *s, struct strings *objects)
 {
-	sqlite3_stmt *q =
-		sql_query(s,
-			  "SELECT format('%s ''%s''%s%s %s', type, name, "
-			  "char(10), tbl_name, sql) FROM sqlite_schema",
-			  NONE);
-
-	while (sql_row(s, q))
-		PUSH(*objects, sql_dup(q, 0));
+	sql_strings(s, objects,
+		    "SELECT format('%s ''%s''%s%s %s', type, name, "
+		    "char(10), tbl_name, sql) FROM sqlite_schema",
+		    NONE);
 }
 
-static bool all_among(const struct strings *these, const struct strings *those,
-		      const char *finding, struct buf *reason)
+static bool all_among(const struct strings *objects,
+		      const struct strings *others, const char *finding,
+		      struct buf *reason)
 {
-	EACH (object, *these)
-		if (!strings_has(those, *object)) {
+	EACH (object, *objects)
+		if (!strings_has(others, *object)) {
 			buf_addf(reason, "the %.*s %s",
 				 (int)strcspn(*object, "\n"), *object, finding);
 			return false;
@@ -249,17 +226,17 @@ static bool all_among(const struct strings *these, const struct strings *those,
 bool schema_check(struct store *s, struct buf *reason)
 {
 	struct store *model = store_open_empty(s->dir);
-	struct strings ours = { 0 }, found = { 0 };
+	struct strings ours = { 0 }, actual = { 0 };
 	bool ok;
 
 	if (!model)
 		die("cannot make a database in memory");
 	list_objects(model, &ours);
-	list_objects(s, &found);
-	ok = all_among(&ours, &found, "has been dropped or changed", reason) &&
-	     all_among(&found, &ours, "has been added", reason);
+	list_objects(s, &actual);
+	ok = all_among(&ours, &actual, "has been dropped or changed", reason) &&
+	     all_among(&actual, &ours, "has been added", reason);
 	strings_release(&ours);
-	strings_release(&found);
+	strings_release(&actual);
 	store_close(model);
 	return ok;
 }

@@ -27,17 +27,17 @@ static void by_path(struct store *s, const char *cwd, const char *text,
 {
 	char *absolute = path_absolute(cwd, text);
 	char *real = absolute ? path_real_dir(absolute) : NULL;
-	char *through = absolute ? path_real(absolute) : NULL;
+	char *resolved = absolute ? path_real(absolute) : NULL;
 	struct version at = { 0 }, latest;
 	struct versions all = { 0 };
 
 	if (real &&
-	    (version_at_path(s, through, &at) || select_holder(s, real, &at) ||
-	     select_holder(s, through, &at))) {
+	    (version_at_path(s, resolved, &at) || select_holder(s, real, &at) ||
+	     select_holder(s, resolved, &at))) {
 		if (version_latest(s, at.skill, &latest))
 			PUSH(*out, latest);
 	} else if (real) {
-		/* The link that led to it may be gone. */
+		/* The link that led to the skill may be gone. */
 		versions_latest(s, &all);
 		EACH (v, all)
 			if (path_below(absolute, v->route))
@@ -47,26 +47,26 @@ static void by_path(struct store *s, const char *cwd, const char *text,
 	version_release(&at);
 	free(absolute);
 	free(real);
-	free(through);
+	free(resolved);
 }
 
-static void by_other_name(struct store *s, struct suggestion *near,
+static void by_other_name(struct store *s, struct suggestion *suggestion,
 			  struct versions *out)
 {
 	struct versions all = { 0 };
 
 	versions_latest(s, &all);
 	EACH (v, all) {
-		suggest(near, span_of(v->name));
-		if (str_eq(v->declared, near->typed) ||
-		    str_eq(path_base(v->path), near->typed))
+		suggest(suggestion, span_of(v->name));
+		if (str_eq(v->declared, suggestion->typed) ||
+		    str_eq(path_base(v->path), suggestion->typed))
 			move_to(out, v);
 	}
 	versions_release(&all);
 }
 
-/* A skill that has the name now comes before one that is gone or renamed. */
-static int standing(const struct version *v, const char *name)
+/* A skill that has the name now ranks above a renamed or removed skill. */
+static int rank(const struct version *v, const char *name)
 {
 	return 2 * str_eq(v->name, name) + (v->change != CHANGE_REMOVED);
 }
@@ -77,45 +77,45 @@ static void keep_best(struct versions *list, const char *name)
 	int best = 0;
 
 	EACH (v, *list)
-		best = MAX(best, standing(v, name));
+		best = MAX(best, rank(v, name));
 	EACH (v, *list)
-		if (standing(v, name) == best)
+		if (rank(v, name) == best)
 			list->v[n++] = *v;
 		else
 			version_release(v);
 	list->n = n;
 }
 
-static void find(struct store *s, const char *cwd, struct suggestion *near,
-		 struct versions *out)
+static void find(struct store *s, const char *cwd,
+		 struct suggestion *suggestion, struct versions *out)
 {
-	const char *text = near->typed;
+	const char *text = suggestion->typed;
 	bool is_path = strchr(text, '/') || str_in(text, ". ..");
 
 	if (!is_path)
 		versions_named(s, text, out);
 	if (!is_path && !out->n)
-		by_other_name(s, near, out);
+		by_other_name(s, suggestion, out);
 	if (is_path || (!out->n && str_eq(text, "SKILL.md")))
 		by_path(s, cwd, text, out);
 	keep_best(out, text);
 }
 
-static int explain(const struct suggestion *near, const struct versions *found,
-		   struct buf *why)
+static int explain(const struct suggestion *suggestion,
+		   const struct versions *found, struct buf *why)
 {
 	if (found->n) {
 		buf_addf(why, "'%s' fits %zu skills; name one by its path:",
-			 near->typed, found->n);
+			 suggestion->typed, found->n);
 		EACH (v, *found) {
 			buf_adds(why, "\n  ");
 			utf8_escape(why, span_of(v->path));
 		}
 		return -1;
 	}
-	buf_addf(why, "no skill '%s' is on record", near->typed);
-	if (near->best[0])
-		buf_addf(why, "; did you mean '%s'?", near->best);
+	buf_addf(why, "no skill '%s' is on record", suggestion->typed);
+	if (suggestion->best[0])
+		buf_addf(why, "; did you mean '%s'?", suggestion->best);
 	return SELECT_UNKNOWN;
 }
 
@@ -138,7 +138,7 @@ int select_version(struct store *s, const char *cwd, const char *text,
 		   struct version *v, bool *numbered, struct buf *why)
 {
 	char *name = xstrdup(text), *at = strrchr(name, '@');
-	struct suggestion near = { .typed = name };
+	struct suggestion suggestion = { .typed = name };
 	struct versions found = { 0 };
 	int64_t number = -1;
 	int rc;
@@ -146,7 +146,7 @@ int select_version(struct store *s, const char *cwd, const char *text,
 	*v = (struct version){ 0 };
 	if (at && span_number(span_of(at + 1), &number))
 		*at = '\0';
-	find(s, cwd, &near, &found);
+	find(s, cwd, &suggestion, &found);
 	/* A folder may be called tool@2. */
 	if (!found.n && number >= 0) {
 		find(s, cwd, &(struct suggestion){ .typed = text }, &found);
@@ -154,7 +154,7 @@ int select_version(struct store *s, const char *cwd, const char *text,
 	}
 	*numbered = number >= 0;
 	rc = found.n == 1 ? pick(s, found.v, number, v, why)
-			  : explain(&near, &found, why);
+			  : explain(&suggestion, &found, why);
 	versions_release(&found);
 	free(name);
 	return rc;

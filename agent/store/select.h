@@ -19,8 +19,8 @@ int select_version(struct store *s, const char *cwd, const char *text,
 void select_raise(struct buf *why, int rc);
 
 /*
- * The newest version that lay in the nearest folder above a real path, or at
- * the path itself. False if there is none.
+ * The newest version recorded at a real path, or else at the nearest folder
+ * above it. False if there is none.
  */
 bool select_holder(struct store *s, const char *path, struct version *v);
 

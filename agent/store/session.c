@@ -1,11 +1,12 @@
 #include "agent/store/session.h"
 
 #include "agent/store/sql.h"
+#include "scanner/base/clock.h"
 
 int64_t session_put(struct store *s, const char *harness, const char *name,
 		    int64_t seen)
 {
-	/* RETURNING would make a table each time, which costs more. */
+	/* RETURNING makes a temporary table, which costs more than a lookup. */
 	sql_run(s,
 		"INSERT INTO session VALUES (NULL, ?1, ?2, ?3, "
 		"(SELECT ifnull(max(seq), 0) FROM entry), NULL) "
@@ -35,10 +36,8 @@ void session_get(struct store *s, int64_t session, struct writer *out)
 
 	*out = (struct writer){ 0 };
 	if (sql_row(s, q)) {
-		*out = (struct writer){ .harness = sql_dup(q, 0),
-					.session = sql_bytes(q, 1).n
-							   ? sql_dup(q, 1)
-							   : NULL };
+		out->harness = sql_dup(q, 0);
+		out->session = sql_bytes(q, 1).n ? sql_dup(q, 1) : NULL;
 		sql_stop(q);
 	}
 }
@@ -85,14 +84,8 @@ int64_t fingerprint_put(struct store *s, struct span fingerprint, int64_t seen)
 
 void fingerprint_get(struct store *s, int64_t fingerprint, struct buf *out)
 {
-	sqlite3_stmt *q = sql_query(s, "SELECT data FROM print WHERE id = ?",
-				    INT(fingerprint));
-
-	buf_resize(out, 0);
-	if (sql_row(s, q)) {
-		buf_add(out, sql_bytes(q, 0));
-		sql_stop(q);
-	}
+	sql_buf(s, out, "SELECT data FROM print WHERE id = ?",
+		INT(fingerprint));
 }
 
 void place_release(struct place *p)
@@ -143,8 +136,8 @@ void places_decode(struct places *list, struct span text)
 void source_put(struct store *s, int64_t session, const struct source *source)
 {
 	sql_run(s,
-		"INSERT OR IGNORE INTO source VALUES (NULL, ?, ?, ?, ?, ?, ?, "
-		"?, ?, ?)",
+		"INSERT OR IGNORE INTO source "
+		"VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
 		INT(session), TEXT(source_kind_name(source->place.kind)),
 		TEXT(source->place.locator), TEXT(source->place.skill_file),
 		INT(source->mixed), INT(source->fingerprint),
@@ -161,14 +154,13 @@ static void read_sources(struct store *s, sqlite3_stmt *q, struct sources *out)
 	while (sql_row(s, q)) {
 		const char *kind = (const char *)sqlite3_column_text(q, 1);
 		struct source source = {
-			.id = sqlite3_column_int64(q, 0),
+			.id = sql_number(q, 0),
 			.place = { source_kind_named(kind), sql_dup(q, 2),
 				   sql_bytes(q, 3).n ? sql_dup(q, 3) : NULL },
-			.mixed = sqlite3_column_int(q, 4),
-			.fingerprint = sqlite3_column_int64(q, 5),
-			.at = { sqlite3_column_int64(q, 6),
-				sqlite3_column_int64(q, 7),
-				sqlite3_column_int64(q, 8) },
+			.mixed = sql_number(q, 4),
+			.fingerprint = sql_number(q, 5),
+			.at = { sql_number(q, 6), sql_number(q, 7),
+				sql_number(q, 8) },
 		};
 
 		PUSH(*out, source);
@@ -179,10 +171,10 @@ void sources_get(struct store *s, int64_t session, struct sources *out)
 {
 	sqlite3_stmt *q = sql_query(
 		s,
-		"WITH RECURSIVE kin (id) AS (SELECT ? UNION SELECT p.id "
-		"FROM kin JOIN session c USING (id) JOIN session p "
+		"WITH RECURSIVE ancestry (id) AS (SELECT ? UNION SELECT p.id "
+		"FROM ancestry JOIN session c USING (id) JOIN session p "
 		"ON p.harness = c.harness AND p.name = c.parent) " SOURCE_SELECT
-		"WHERE session IN kin ORDER BY kind, locator, id",
+		"WHERE session IN ancestry ORDER BY kind, locator, id",
 		INT(session));
 
 	read_sources(s, q, out);
@@ -228,7 +220,7 @@ bool call_get(struct store *s, int64_t session, int64_t call,
 	if (!sql_row(s, q))
 		return false;
 	places_decode(shown, sql_bytes(q, 0));
-	*fingerprint = sqlite3_column_int64(q, 1);
+	*fingerprint = sql_number(q, 1);
 	sql_stop(q);
 	return true;
 }
@@ -237,4 +229,56 @@ void call_remove(struct store *s, int64_t session, int64_t call)
 {
 	sql_run(s, "DELETE FROM call WHERE session = ? AND call = ?",
 		INT(session), INT(call));
+}
+
+#define OLD_FINGERPRINTS "(SELECT id FROM print WHERE seen < ?1)"
+#define OLD_SESSIONS "(SELECT id FROM session WHERE seen < ?1)"
+#define OLD " WHERE print IN " OLD_FINGERPRINTS " OR session IN " OLD_SESSIONS
+#define OLD_CALL_WRITES OLD " OR arrived < ?1"
+#define OLD_LEDGER_ROWS " WHERE session IN " OLD_SESSIONS " OR arrived < ?1"
+
+/* The sessions and transcripts that are about to lose evidence. */
+#define LOSSES                                                              \
+	"(SELECT session, transcript FROM source" OLD " "                   \
+	"UNION SELECT session, transcript FROM voucher" OLD_LEDGER_ROWS " " \
+	"UNION SELECT session, transcript FROM claim" OLD_CALL_WRITES ")"
+
+void evidence_expire(struct store *s, int64_t time)
+{
+	static const char *const steps[] = {
+		"INSERT OR IGNORE INTO lapse "
+		"SELECT harness, name, transcript, 0 "
+		"FROM " LOSSES " JOIN session ON id = session WHERE transcript",
+		"DELETE FROM source" OLD,
+		"DELETE FROM call" OLD,
+		"DELETE FROM claim" OLD_CALL_WRITES,
+		"DELETE FROM voucher" OLD_LEDGER_ROWS,
+		"DELETE FROM print WHERE seen < ?1",
+		"DELETE FROM session WHERE seen < ?1",
+	};
+
+	sql_run(s,
+		"UPDATE session SET whole = ?2 "
+		"WHERE id IN (SELECT session FROM " LOSSES ")",
+		INT(time), INT(chain_head(s).seq));
+	for (size_t i = 0; i < LEN(steps); i++)
+		sql_run(s, steps[i], INT(time));
+	store_set(s, META_FINGERPRINT_BYTES,
+		  sql_int(s, "SELECT sum(size) FROM print", NONE));
+}
+
+int64_t evidence_fits_from(struct store *s, int64_t bytes)
+{
+	return sql_int(s,
+		       "SELECT seen + 1 FROM (SELECT seen, sum(size) OVER "
+		       "(ORDER BY seen DESC) AS total FROM print) "
+		       "WHERE total > ? LIMIT 1",
+		       INT(bytes));
+}
+
+void evidence_reset(struct store *s)
+{
+	evidence_expire(s, NEVER);
+	sql_script(s, "DELETE FROM touch WHERE 1; DELETE FROM lapse WHERE 1;"
+		      "DELETE FROM transcript WHERE 1");
 }

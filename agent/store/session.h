@@ -1,4 +1,4 @@
-/* What sessions have read, as fingerprints. */
+/* The evidence: sessions, the sources that they read, and its expiry. */
 #ifndef STORE_SESSION_H
 #define STORE_SESSION_H
 
@@ -8,22 +8,22 @@
 int64_t session_put(struct store *s, const char *harness, const char *name,
 		    int64_t seen);
 
-/* Its id, or 0. */
+/* The session's number, or 0. */
 int64_t session_find(struct store *s, const char *harness, const char *name);
 
-/* The session goes on from another of its harness, and has its sources. */
+/* The session continues `parent`, of its harness, and shares its sources. */
 void session_set_parent(struct store *s, int64_t session, const char *parent);
 
-/* A ledger's entries that name no session are in one whose name reads NULL. */
+/* `session` is NULL for the ledger rows that name no session. */
 void session_get(struct store *s, int64_t session, struct writer *out);
 int64_t session_count(struct store *s);
 
-/* Is all the evidence from it still here that was when entry `seq` was made? */
+/* Has none of the session's evidence expired since entry `seq` was made? */
 bool session_is_whole(struct store *s, const struct writer *w, int64_t seq);
 
 /*
- * Equal fingerprints get one number, and an empty one gets 0. Its age counts
- * from the latest `seen`.
+ * Returns its number. Equal fingerprints share a number, and the empty one has
+ * 0. A fingerprint expires by its latest `seen`.
  */
 int64_t fingerprint_put(struct store *s, struct span fingerprint, int64_t seen);
 void fingerprint_get(struct store *s, int64_t fingerprint, struct buf *out);
@@ -43,7 +43,7 @@ struct places {
 void place_release(struct place *p);
 void places_release(struct places *list);
 
-/* A record of a transcript. */
+/* Where a record is in its transcript, and the record's time. */
 struct position {
 	int64_t transcript; /* 0 for the feed */
 	int64_t offset, time;
@@ -52,7 +52,7 @@ struct position {
 struct source {
 	int64_t id; /* ascends in the order of reading */
 	struct place place;
-	bool mixed; /* its text came in one result with other places' */
+	bool mixed; /* one result held its text and other places' too */
 	int64_t fingerprint;
 	struct position at;
 };
@@ -65,13 +65,15 @@ struct sources {
 /* The same text from the same place is kept once, with its first position. */
 void source_put(struct store *s, int64_t session, const struct source *source);
 
-/* By kind, locator and id, with those of the sessions that it goes on from. */
+/* Adds a session's sources and its ancestors', by kind, locator and id. */
 void sources_get(struct store *s, int64_t session, struct sources *out);
 void source_get(struct store *s, int64_t id, struct sources *out);
 void sources_release(struct sources *list);
 int64_t source_count(struct store *s);
 
-/* A call that awaits its result. `fingerprint` is of the text that it may echo.
+/*
+ * A call that awaits its result. `shown` is where the result will come from,
+ * and `fingerprint` is of the text that the result may echo.
  */
 void call_put(struct store *s, int64_t session, int64_t call,
 	      const struct places *shown, int64_t fingerprint);
@@ -79,7 +81,19 @@ bool call_get(struct store *s, int64_t session, int64_t call,
 	      struct places *shown, int64_t *fingerprint);
 void call_remove(struct store *s, int64_t session, int64_t call);
 
-/* For the files of this folder: a list of places in one column. */
+/*
+ * Drops the evidence that was taken in before `time`, and notes it as unread
+ * (see transcript.h). The origins that were found stay in the chain.
+ */
+void evidence_expire(struct store *s, int64_t time);
+
+/* The earliest `time` for evidence_expire() that leaves `bytes` or fewer. */
+int64_t evidence_fits_from(struct store *s, int64_t bytes);
+
+/* Drops all evidence, and has every transcript read again from its start. */
+void evidence_reset(struct store *s);
+
+/* For agent/store: a list of places, as the value of one column. */
 json_object *places_encode(const struct places *list);
 void places_decode(struct places *list, struct span text);
 

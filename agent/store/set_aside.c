@@ -35,9 +35,8 @@ void set_aside_notices(struct store *s, struct notices *out)
 
 	while (sql_row(s, q)) {
 		char *path = sql_dup(q, 0), *cause = sql_dup(q, 1);
-		char *detail = xformat("%s; 'skilltrail sync --retry' tries "
-				       "again",
-				       cause);
+		char *detail = xformat(
+			"%s; 'skilltrail sync --retry' tries again", cause);
 
 		notices_add(out, NOTICE_SET_ASIDE, path, detail);
 		free(path);

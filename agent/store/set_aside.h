@@ -1,18 +1,18 @@
-/* Work that has killed its process, and is not tried again unless asked for. */
+/* Work that killed its process, and is not tried again unless asked for. */
 #ifndef STORE_SET_ASIDE_H
 #define STORE_SET_ASIDE_H
 
 #include "agent/store/coverage.h"
 
-/* These are about one version, which is named by its entry. */
-#define WORK_FINGERPRINT "fingerprint" /* of the lines that it added */
-#define WORK_RECHECK "screen"	       /* of its text, for what was revoked */
-#define WORK_SEARCH "search"	       /* of the whole store for origins */
-#define WORK_REVIEW "review"	       /* even without that search */
+/* Work on one version, which is named by its entry: */
+#define WORK_FINGERPRINT "fingerprint" /* hashing its added lines */
+#define WORK_RECHECK "screen"	       /* searching it for revoked text */
+#define WORK_SEARCH "search"	       /* searching the store for its origins */
+#define WORK_REVIEW "review"	       /* a review, even without that search */
 
-/* These are about a path, and have the entry 0. */
+/* Work on a path, with the entry 0: */
 #define WORK_SKILL "skill"	     /* making its next version */
-#define WORK_TRANSCRIPT "transcript" /* reading on in it */
+#define WORK_TRANSCRIPT "transcript" /* reading more of it */
 
 #define NOTICE_SET_ASIDE "set-aside"
 
@@ -23,10 +23,10 @@ bool set_aside_has_version(struct store *s, const char *work, int64_t seq);
 bool set_aside_has_path(struct store *s, const char *work, const char *path);
 bool set_aside_exists(struct store *s);
 
-/* Adds a notice for each path that has some. */
+/* Adds a notice for each path that has work set aside. */
 void set_aside_notices(struct store *s, struct notices *out);
 
-/* Puts all of it back among the work that is to be done. */
+/* Queues all the work again. */
 void set_aside_take_back(struct store *s);
 
 #endif

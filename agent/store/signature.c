@@ -21,7 +21,7 @@ static struct note_text to_base64(const unsigned char *bytes, int n)
 	return text;
 }
 
-/* OpenSSL's decoder takes several spellings of a value, and we take one. */
+/* OpenSSL accepts several spellings of a value; only the canonical may pass. */
 static bool from_base64(struct span text, unsigned char *bytes, int n)
 {
 	unsigned char decoded[NOTE_SIGNATURE_LENGTH];
@@ -56,7 +56,7 @@ struct key_pair key_pair_from(const struct digest *secret)
 	return pair;
 }
 
-/* The id is the first bytes of this. */
+/* A key's id is the first bytes of this hash. */
 static struct digest key_hash(const struct public_key *key)
 {
 	struct buf bytes = { 0 };
@@ -198,30 +198,4 @@ enum signature signature_check(const struct public_key *key, struct span text,
 	EVP_MD_CTX_free(context);
 	EVP_PKEY_free(public);
 	return good ? SIGNATURE_GOOD : SIGNATURE_BAD;
-}
-
-void note_sign(struct buf *out, const struct key_pair *key, struct span text)
-{
-	buf_add(out, text);
-	buf_addf(out, "\n" NOTE_SIGNED_BY "%s\n", signature_make(key, text).s);
-}
-
-enum signature note_open(const struct public_key *key, struct span note,
-			 struct span *text)
-{
-	enum signature result = SIGNATURE_UNKNOWN_KEY;
-	struct span rest, line;
-	size_t end = note.n;
-
-	/* The signatures follow the last empty line. */
-	while (end && !span_ends(span_take(note, end), "\n\n"))
-		end--;
-	*text = span_take(note, end ? end - 1 : 0);
-	rest = span_skip(note, end);
-	while (end && !result && span_cut(&rest, '\n', &line))
-		if (span_starts(line, NOTE_SIGNED_BY))
-			result = signature_check(
-				key, *text,
-				span_skip(line, strlen(NOTE_SIGNED_BY)));
-	return result;
 }

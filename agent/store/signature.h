@@ -1,9 +1,9 @@
 /*
- * Ed25519 signatures, in the signed-note format of c2sp.org/signed-note. Every
- * key has the name "skilltrail". Nothing here needs a store.
+ * Ed25519 signatures, in the signed-note format of c2sp.org/signed-note.
  *
- * One key signs several kinds of statement, so each text must start with words
- * that say which kind it is, such as "skilltrail checkpoint".
+ * Every key has the name "skilltrail". Nothing here needs a store. One key
+ * signs several kinds of statement, so each text must start with words that say
+ * which kind it is, such as "skilltrail checkpoint".
  */
 #ifndef STORE_SIGNATURE_H
 #define STORE_SIGNATURE_H
@@ -14,7 +14,7 @@
 /* The length in Base64 of a key's id and a signature. */
 #define NOTE_SIGNATURE_LENGTH 92
 
-/* What stands before that on a signature line. It starts with an em dash. */
+/* The start of a signature line: an em dash and the name. */
 #define NOTE_SIGNED_BY "\xe2\x80\x94 skilltrail "
 
 struct public_key {
@@ -47,21 +47,14 @@ bool public_key_eq(const struct public_key *a, const struct public_key *b);
 bool public_keys_has(const struct public_keys *keys,
 		     const struct public_key *key);
 
-/* Adds the key that a user typed, or all in the file of that name. Logs. */
+/* Adds the key that a user typed, or every key in the file of that name. */
 int public_keys_read(struct public_keys *keys, const char *key_or_file);
 
 enum signature { SIGNATURE_UNKNOWN_KEY, SIGNATURE_GOOD, SIGNATURE_BAD };
 
-/* A signature on its own, over any bytes: the key's id is a part of it. */
+/* A signature over any bytes, in Base64. It includes the key's id. */
 struct note_text signature_make(const struct key_pair *key, struct span text);
 enum signature signature_check(const struct public_key *key, struct span text,
 			       struct span signature);
-
-/* Adds a whole note. `text` is lines of UTF-8 with no other control codes. */
-void note_sign(struct buf *out, const struct key_pair *key, struct span text);
-
-/* Points `text` into the note. It means nothing unless the result is good. */
-enum signature note_open(const struct public_key *key, struct span note,
-			 struct span *text);
 
 #endif

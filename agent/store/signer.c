@@ -14,49 +14,49 @@ bool signer_public(struct store *s, struct public_key *key)
 	return found;
 }
 
-/* Returns NULL if the file holds the key on record, or else what is wrong. */
-static const char *read_pair(struct store *s, const char *name,
-			     struct key_pair *key)
+static enum key_state read_pair(struct store *s, const char *name,
+				struct key_pair *key)
 {
-	struct public_key wanted;
+	struct public_key recorded;
 	struct digest secret;
-	const char *fault = key_file_read(s, name, &secret);
+	enum key_state state = key_file_read(s, name, &secret);
 
-	if (fault)
-		return fault;
+	if (state != KEY_SOUND)
+		return state;
 	*key = key_pair_from(&secret);
-	return signer_public(s, &wanted) && public_key_eq(&key->public, &wanted)
-		       ? NULL
-		       : "different";
+	if (signer_public(s, &recorded) &&
+	    public_key_eq(&key->public, &recorded))
+		return KEY_SOUND;
+	return KEY_DIFFERENT;
 }
 
-static const char *read_either(struct store *s, struct key_pair *key)
+static enum key_state read_either(struct store *s, struct key_pair *key)
 {
-	return read_pair(s, SIGNER_NEXT_FILE, key)
-		       ? read_pair(s, SIGNER_FILE, key)
-		       : NULL;
+	if (read_pair(s, SIGNER_NEXT_FILE, key) == KEY_SOUND)
+		return KEY_SOUND;
+	return read_pair(s, SIGNER_FILE, key);
 }
 
 const char *signer_check(struct store *s)
 {
 	struct key_pair key;
 
-	return read_either(s, &key);
+	return key_state_name(read_either(s, &key));
 }
 
 int signer_load(struct store *s, struct key_pair *key)
 {
-	const char *fault = read_either(s, key);
+	enum key_state state = read_either(s, key);
 
-	if (fault)
+	if (state != KEY_SOUND)
 		return error_fault(
 			"the signing key in '%s' is %s; put it back, "
 			"or have 'skilltrail sync' start a new one",
-			store_dir(s), fault);
+			store_dir(s), key_state_name(state));
 	return 0;
 }
 
-/* With the entry's place in it, so that it endorses one history only. */
+/* What the old key signs. The previous hash ties it to one history. */
 static char *endorsement(const struct digest *prev,
 			 const struct public_key *new)
 {
@@ -64,7 +64,10 @@ static char *endorsement(const struct digest *prev,
 		       public_key_text(new).s);
 }
 
-/* `endorser` is the old key, or NULL. The first key has no entry. */
+/*
+ * Puts a key on record, endorsed by the old key unless `endorser` is NULL. The
+ * first key needs no entry.
+ */
 static void adopt(struct store *s, const struct public_key *new,
 		  const char *cause, const struct key_pair *endorser)
 {
@@ -82,8 +85,7 @@ static void adopt(struct store *s, const struct public_key *new,
 			json_set_str(
 				body, "signature",
 				signature_make(endorser, span_of(statement)).s);
-		chain_append(s, &(struct entry){ .type = span_of(ENTRY_SIGNER),
-						 .body = json_dump(body) });
+		chain_add(s, ENTRY_SIGNER, 0, 0, json_object_get(body));
 	}
 	sql_run(s, "DELETE FROM signer", NONE);
 	sql_run(s, "INSERT INTO signer VALUES (?)", TEXT(text.s));
@@ -96,7 +98,7 @@ static void finish_rotation(struct store *s)
 	char *next = path_join(store_dir(s), SIGNER_NEXT_FILE);
 	char *path = path_join(store_dir(s), SIGNER_FILE);
 
-	/* Either name serves, so a failure can wait for the next time. */
+	/* The key is found under either name, so this can fail safely. */
 	if (rename(next, path) < 0)
 		error_errno("cannot put the new key at '%s'", path);
 	free(next);
@@ -107,21 +109,21 @@ void signer_prepare(struct store *s)
 {
 	struct key_pair key;
 	struct digest secret;
-	const char *fault;
+	enum key_state state;
 
-	if (!read_pair(s, SIGNER_NEXT_FILE, &key)) {
+	if (read_pair(s, SIGNER_NEXT_FILE, &key) == KEY_SOUND) {
 		finish_rotation(s);
 		return;
 	}
-	fault = read_pair(s, SIGNER_FILE, &key);
-	if (!fault || store_failed(s))
+	state = read_pair(s, SIGNER_FILE, &key);
+	if (state == KEY_SOUND || store_failed(s))
 		return;
-	if (!str_eq(fault, "different")) {
+	if (state != KEY_DIFFERENT) {
 		if (key_file_make(s, SIGNER_FILE, &secret) < 0)
 			return;
 		key = key_pair_from(&secret);
 	}
-	adopt(s, &key.public, fault, NULL);
+	adopt(s, &key.public, key_state_name(state), NULL);
 }
 
 int signer_rotate(struct store *s)

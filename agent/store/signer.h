@@ -10,10 +10,10 @@
 /* A new key waits here until the entry that names it is durable. */
 #define SIGNER_NEXT_FILE SIGNER_FILE ".next"
 
-/* For a reader too. Logs why if the key on record is not at hand. */
+/* For a reader too. Fails if no file has the key on record. */
 int signer_load(struct store *s, struct key_pair *key);
 
-/* NULL, or what is wrong with the key file, as from key_check(). */
+/* For output: NULL, or what is wrong with the key, from key_state_name(). */
 const char *signer_check(struct store *s);
 
 /* The public key on record. False if the store has never had a writer. */
@@ -33,10 +33,10 @@ int signer_rotate(struct store *s);
 
 struct signer_change {
 	struct public_key old, new;
-	bool endorsed; /* by the old key; if not, that was lost */
+	bool endorsed; /* by the old key; false if that was lost */
 };
 
-/* False if it is not a sound entry of this type, with a good signature. */
+/* False unless `e` is a well-formed signer entry, with any signature good. */
 bool signer_from_entry(struct signer_change *change, const struct entry *e);
 
 #endif

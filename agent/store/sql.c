@@ -1,6 +1,5 @@
 #include "agent/store/sql.h"
 
-#include "agent/store/health.h"
 #include "scanner/base/error.h"
 
 static void set_failure(struct store *s, char *message)
@@ -13,9 +12,9 @@ static void set_failure(struct store *s, char *message)
 void sql_damaged(struct store *s, const char *finding)
 {
 	set_failure(s, xformat("'%s' is damaged (%s) and is left as it "
-			       "is; " HEALTH_ADVICE,
+			       "is; " SALVAGE_ADVICE,
 			       s->file, finding));
-	/* Closing would otherwise copy the log into it. */
+	/* Closing would otherwise copy the log into the damaged file. */
 	sqlite3_db_config(s->db, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, NULL);
 	s->failed = s->damaged = true;
 }
@@ -90,11 +89,6 @@ sqlite3_stmt *sql_prepare(struct store *s, const char *fmt, ...)
 	return q;
 }
 
-void sql_stop(sqlite3_stmt *q)
-{
-	sqlite3_reset(q);
-}
-
 bool sql_row(struct store *s, sqlite3_stmt *q)
 {
 	int rc = s->failed ? SQLITE_DONE : sqlite3_step(q);
@@ -107,16 +101,39 @@ bool sql_row(struct store *s, sqlite3_stmt *q)
 	return false;
 }
 
-int64_t sql_finish(struct store *s, sqlite3_stmt *q)
+int64_t sql_read_int(struct store *s, sqlite3_stmt *q)
 {
 	int64_t value = 0;
 
 	if (sql_row(s, q)) {
-		value = sqlite3_column_int64(q, 0);
+		value = sql_number(q, 0);
 		if (sqlite3_reset(q) != SQLITE_OK)
 			sql_fail(s);
 	}
 	return value;
+}
+
+json_object *sql_read_json(struct store *s, sqlite3_stmt *q)
+{
+	json_object *o =
+		sql_row(s, q) ? json_parse(sql_bytes(q, 0), NULL) : NULL;
+
+	sql_stop(q);
+	return o;
+}
+
+void sql_read_buf(struct store *s, sqlite3_stmt *q, struct buf *out)
+{
+	buf_resize(out, 0);
+	if (sql_row(s, q))
+		buf_add(out, sql_bytes(q, 0));
+	sql_stop(q);
+}
+
+void sql_read_strings(struct store *s, sqlite3_stmt *q, struct strings *out)
+{
+	while (sql_row(s, q))
+		PUSH(*out, sql_dup(q, 0));
 }
 
 void sql_script(struct store *s, const char *sql)

@@ -1,12 +1,16 @@
 #include "agent/store/status.h"
 
+#include <fts.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
+#include "agent/store/blob_refs.h"
 #include "agent/store/fingerprint_key.h"
 #include "agent/store/reviewing.h"
+#include "agent/store/runtime.h"
 #include "agent/store/session.h"
+#include "agent/store/sql.h"
 #include "agent/store/transcript.h"
-#include "agent/store/version.h"
 
 #define RECENT_GAPS 20
 
@@ -38,7 +42,7 @@ static void add_roots(struct store_status *status, struct store *s)
 	versions_release(&all);
 }
 
-/* The latest transcript that speaks either way says whether it is blind. */
+/* The latest transcript that shows either way decides if a reader is blind. */
 static void sum_transcript(void *context, const char *path,
 			   const struct transcript *t)
 {
@@ -96,23 +100,10 @@ static bool take_time(void *time, const struct entry *e)
 	return false;
 }
 
-static void add_notices(struct store_status *status, struct store *s)
-{
-	struct notices all = { 0 };
-
-	notices_get(s, &all);
-	EACH (n, all)
-		if (str_eq(n->cause, NOTICE_IGNORED))
-			PUSH(status->ignored, *n);
-		else if (str_eq(n->cause, NOTICE_UNCOVERED))
-			PUSH(status->not_covered, *n);
-		else
-			PUSH(status->notices, *n);
-	free(all.v);
-}
-
 void status_get(struct store_status *status, struct store *s)
 {
+	struct notices notices = { 0 };
+
 	*status = (struct store_status){
 		.looked = store_get(s, META_LOOKED),
 		.entries = chain_head(s).seq,
@@ -131,7 +122,15 @@ void status_get(struct store_status *status, struct store *s)
 	EACH (reader, status->readers)
 		status->unreadable_lines += reader->unreadable;
 	chain_each_of(s, ENTRY_GAP, add_past_gap, status);
-	add_notices(status, s);
+	notices_get(s, &notices);
+	EACH (n, notices)
+		if (str_eq(n->cause, NOTICE_IGNORED))
+			PUSH(status->ignored, *n);
+		else if (str_eq(n->cause, NOTICE_UNCOVERED))
+			PUSH(status->not_covered, *n);
+		else
+			PUSH(status->notices, *n);
+	free(notices.v);
 	chain_each_of(s, ENTRY_KEY, take_time, &status->key.replaced);
 }
 
@@ -147,4 +146,90 @@ void status_release(struct store_status *status)
 	notices_release(&status->notices);
 	notices_release(&status->ignored);
 	notices_release(&status->not_covered);
+}
+
+/* Opens no file, since closing one of SQLite's would drop its locks. */
+static void add_files(struct usage *u, char *dir)
+{
+	char *roots[] = { dir, NULL };
+	FTS *walk = fts_open(roots, FTS_PHYSICAL | FTS_COMFOLLOW | FTS_NOCHDIR,
+			     NULL);
+	int64_t *part = &u->record;
+	const FTSENT *f;
+
+	while (walk && (f = fts_read(walk))) {
+		if (f->fts_level == 1)
+			part = str_eq(f->fts_name, "quarantine")
+				       ? &u->quarantine
+			       : str_eq(f->fts_name, RUNTIME_AREA) ? &u->runtime
+								   : &u->record;
+		if (f->fts_info != FTS_F)
+			continue;
+		*part += f->fts_statp->st_size;
+		u->total += f->fts_statp->st_size;
+	}
+	if (walk)
+		fts_close(walk);
+}
+
+struct usage usage_measure(struct store *s)
+{
+	struct usage u = {
+		.content =
+			sql_int(s, "SELECT sum(length(data)) FROM blob", NONE),
+		.fingerprints =
+			store_get(s, META_FINGERPRINT_BYTES) +
+			sql_int(s, "SELECT sum(length(print)) FROM added",
+				NONE),
+		.free = sql_int(s, "PRAGMA freelist_count", NONE) *
+			sql_int(s, "PRAGMA page_size", NONE),
+	};
+
+	add_files(&u, s->dir);
+	u.record = MAX(0, u.record - u.content - u.fingerprints - u.free);
+	return u;
+}
+
+struct usage_count {
+	struct store *store;
+	struct map blobs;  /* those counted so far */
+	struct map places; /* from a skill to its index in `out`, plus 1 */
+	struct skill_usages *out;
+};
+
+static bool count_blob(void *context, const struct blob_ref *blob)
+{
+	struct usage_count *c = context;
+	uint64_t *place;
+
+	if (!blob->version ||
+	    (*map_at(&c->blobs, (uint64_t)digest_short(&blob->hash) | 1))++)
+		return true;
+	place = map_at(&c->places, (uint64_t)blob->version->skill);
+	if (!c->out->n || !*place) {
+		PUSH(*c->out, (struct skill_usage){ blob->version->skill, 0 });
+		*place = c->out->n;
+	}
+	c->out->v[*place - 1].bytes += sql_int(
+		c->store, "SELECT length(data) FROM blob WHERE hash = ?",
+		BLOB(digest_span(&blob->hash)));
+	return true;
+}
+
+static int largest_first(const void *pa, const void *pb)
+{
+	const struct skill_usage *a = pa, *b = pb;
+
+	return a->bytes != b->bytes ? COMPARE(b->bytes, a->bytes)
+				    : COMPARE(a->skill, b->skill);
+}
+
+void usage_by_skill(struct store *s, struct skill_usages *out)
+{
+	struct usage_count c = { .store = s, .out = out };
+
+	blob_refs_each(s, count_blob, &c);
+	SORT(*out, largest_first);
+	map_release(&c.blobs);
+	map_release(&c.places);
 }

@@ -1,4 +1,4 @@
-/* What the record covers, and what it missed. */
+/* The figures of `status`: what the record covers, missed, and weighs. */
 #ifndef STORE_STATUS_H
 #define STORE_STATUS_H
 
@@ -14,8 +14,8 @@ struct root_status {
 struct reader_status {
 	char *harness;
 	int64_t transcripts, records, unknown, unreadable;
-	bool judged;	/* a transcript has shown whether it is blind */
-	char *blind_on; /* the transcript that shows it to be, or NULL */
+	bool judged;	/* a transcript shows whether the reader is blind */
+	char *blind_on; /* the transcript that shows it blind, or NULL */
 };
 
 struct readers_status {
@@ -25,16 +25,16 @@ struct readers_status {
 
 struct past_gap {
 	struct gap gap;	   /* `to` is when it was recorded */
-	json_object *body; /* owns its strings */
+	json_object *body; /* owns the gap's strings */
 };
 
 struct store_status {
-	int64_t looked; /* when the disk was last looked at */
+	int64_t looked; /* when the record last matched the disk */
 	int64_t entries, versions, sessions, sources, gaps;
 	int64_t history_read; /* in percent */
 	int64_t backlog;      /* versions to attribute */
 	int64_t fingerprint_bytes;
-	int64_t skills, uncovered; /* the latter are under no root now */
+	int64_t skills, uncovered; /* `uncovered` are under no root now */
 	int64_t unreadable_lines;
 	VEC(struct root_status) roots;
 	struct readers_status readers;
@@ -42,7 +42,7 @@ struct store_status {
 	struct notices notices, ignored, not_covered;
 	struct {
 		int64_t replacements, replaced;
-		const char *fault; /* or NULL */
+		const char *fault; /* from fingerprint_key_check() */
 	} key;
 };
 
@@ -51,5 +51,31 @@ void status_release(struct store_status *status);
 
 /* Is the harness writing transcripts that its reader cannot make sense of? */
 bool status_is_blind(struct store *s, const char *harness);
+
+/* What the state folder takes on the disk, in bytes. The parts add up. */
+struct usage {
+	int64_t total;
+	int64_t content;      /* of every version */
+	int64_t fingerprints; /* of sources, and of the lines of versions */
+	int64_t runtime;      /* copies of logs and databases */
+	int64_t quarantine;
+	int64_t free;	/* in the database, which `gc` gives back */
+	int64_t record; /* the chain, its indexes, and all else */
+};
+
+struct usage usage_measure(struct store *s);
+
+struct skill_usage {
+	int64_t skill;
+	int64_t bytes; /* of the blobs that it was the first to refer to */
+};
+
+struct skill_usages {
+	struct skill_usage *v;
+	size_t n, cap;
+};
+
+/* Largest first. Slow: it reads the tree of every version. */
+void usage_by_skill(struct store *s, struct skill_usages *out);
 
 #endif

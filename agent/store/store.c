@@ -1,3 +1,5 @@
+#include "agent/store/store.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
@@ -6,7 +8,8 @@
 #include <zstd.h>
 
 #include "agent/store/checksum.h"
-#include "agent/store/health.h"
+#include "agent/store/fingerprint_key.h"
+#include "agent/store/schema.h"
 #include "agent/store/sql.h"
 #include "scanner/base/error.h"
 #include "scanner/base/file.h"
@@ -14,6 +17,9 @@
 #include "scanner/base/percent.h"
 
 #define BUSY_MS 10000
+
+/* Beside the database: how its files looked when the last writer closed it. */
+#define STAMP_SUFFIX "-closed"
 
 int store_lock(const char *dir)
 {
@@ -34,6 +40,19 @@ int store_lock(const char *dir)
 	return fd;
 }
 
+/* Of the database file, or a companion such as "-wal". Zeros if it is absent.
+ */
+static struct stat store_stat(const char *file, const char *suffix)
+{
+	char *path = xformat("%s%s", file, suffix);
+	struct stat st;
+
+	if (stat(path, &st) < 0)
+		memset(&st, 0, sizeof(st));
+	free(path);
+	return st;
+}
+
 /* A trigger or a view in the file is not ours, and must not run. */
 static void configure(struct store *s)
 {
@@ -41,10 +60,9 @@ static void configure(struct store *s)
 	sqlite3_db_config(s->db, SQLITE_DBCONFIG_ENABLE_TRIGGER, 0, NULL);
 	sqlite3_db_config(s->db, SQLITE_DBCONFIG_ENABLE_VIEW, 0, NULL);
 	sqlite3_db_config(s->db, SQLITE_DBCONFIG_TRUSTED_SCHEMA, 0, NULL);
-	/* Or a statement on a table with a partial index is compiled each time.
-	 */
+	/* Without this, a query on a partial index is recompiled each time. */
 	sqlite3_db_config(s->db, SQLITE_DBCONFIG_ENABLE_QPSG, 1, NULL);
-	/* Until it is accepted, not even closing it may change it. */
+	/* Until the database has passed its checks, closing must not write. */
 	sqlite3_db_config(s->db, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, NULL);
 	/* A reader cannot make the log's files on a full or read-only disk. */
 	sqlite3_file_control(s->db, "main", SQLITE_FCNTL_PERSIST_WAL,
@@ -54,8 +72,7 @@ static void configure(struct store *s)
 
 /*
  * SQLite reads a database in WAL mode only with the log's files beside it. If
- * there is no log and none can be made, it is told that the file stays as it
- * is.
+ * there is no log and none can be made, the file is declared immutable.
  */
 static char *uri_of(const char *dir, const char *file, int flags)
 {
@@ -64,9 +81,9 @@ static char *uri_of(const char *dir, const char *file, int flags)
 	buf_adds(&uri, *file == '/' ? "file://" : "file:");
 	percent_encode(&uri, span_of(file), "?#");
 	if ((flags & SQLITE_OPEN_READONLY) && access(dir, W_OK) < 0 &&
-	    !health_stat(file, "-shm").st_nlink &&
-	    !health_stat(file, "-wal").st_size &&
-	    !health_stat(file, "-journal").st_size)
+	    !store_stat(file, "-shm").st_nlink &&
+	    !store_stat(file, "-wal").st_size &&
+	    !store_stat(file, "-journal").st_size)
 		buf_adds(&uri, "?immutable=1");
 	return buf_detach(&uri);
 }
@@ -77,9 +94,8 @@ struct store *store_connect(const char *dir, const char *file, int flags)
 	char *uri = uri_of(dir, file, flags);
 	mode_t mask = umask(077);
 
-	/* Counting takes a lock for each allocation. Only a first call tells.
-	 */
-	sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
+	/* Memory statistics cost a lock for each allocation. */
+	sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0); /* only a first call acts */
 	s->dir = xstrdup(dir);
 	s->file = xstrdup(file);
 	if (sqlite3_open_v2(uri, &s->db,
@@ -96,21 +112,146 @@ struct store *store_connect(const char *dir, const char *file, int flags)
 void store_copy(struct store *s, struct store *from)
 {
 	sqlite3_backup *b;
-	bool whole;
+	bool done;
 
 	if (s->failed)
 		return;
 	b = sqlite3_backup_init(s->db, "main", from->db, "main");
-	whole = b && sqlite3_backup_step(b, -1) == SQLITE_DONE;
-	if (sqlite3_backup_finish(b) != SQLITE_OK || !whole)
+	done = b && sqlite3_backup_step(b, -1) == SQLITE_DONE;
+	if (sqlite3_backup_finish(b) != SQLITE_OK || !done)
 		sql_fail(s);
+}
+
+/*
+ * SQLite would wait for ever to open a FIFO, and would take an emptied or
+ * deleted database for a new one.
+ */
+static int check_files(const char *dir, const char *file)
+{
+	static const char *const suffixes[] = { "", "-journal", "-wal",
+						"-shm" };
+	struct stat st;
+
+	for (size_t i = 0; i < LEN(suffixes); i++) {
+		st = store_stat(file, suffixes[i]);
+		if (st.st_nlink && !S_ISREG(st.st_mode))
+			return error_fault("'%s%s' is not a regular file; move "
+					   "it aside",
+					   file, suffixes[i]);
+	}
+	/* A new store has its first page before it has a log or a key. */
+	st = store_stat(file, "");
+	if (st.st_size ||
+	    (!store_stat(file, "-wal").st_size &&
+	     !(st.st_nlink && store_stat(dir, "/" KEY_FILE).st_nlink)))
+		return 0;
+	/* A writer may have created the store since the first stat. */
+	if (store_stat(file, "").st_size)
+		return 0;
+	return error_fault(
+		"'%s' has been %s; put a backup in its place, or move "
+		"the folder aside to start anew",
+		file, st.st_nlink ? "emptied" : "removed, but not its log");
+}
+
+/* Runs one of SQLite's checks, and adds its first finding to `reason`. */
+static bool check_passes(struct store *s, const char *check, struct buf *reason)
+{
+	sqlite3_stmt *q = sql_query(s, check, NONE);
+	struct span rest, line = { "", 0 };
+
+	if (!sql_row(s, q))
+		return false;
+	/* A heading may come before the finding. */
+	for (rest = sql_bytes(q, 0); span_cut(&rest, '\n', &line);)
+		if (!span_starts(line, "***"))
+			break;
+	if (!span_is(line, "ok"))
+		buf_add(reason, line);
+	sql_stop(q);
+	return !reason->n;
+}
+
+bool store_check_pages(struct store *s, struct buf *reason)
+{
+	struct buf finding = { 0 };
+	bool ok = check_passes(s, "PRAGMA integrity_check(1)", &finding);
+
+	if (finding.n)
+		buf_addf(reason,
+			 "the database is damaged (%s); " SALVAGE_ADVICE,
+			 buf_str(&finding));
+	buf_release(&finding);
+	return ok;
+}
+
+static char *stamp_make(const struct store *s)
+{
+	struct stat st = store_stat(s->file, "");
+
+	return xformat("%llu %lld %lld.%09ld %lld\n",
+		       (unsigned long long)st.st_ino, (long long)st.st_size,
+		       (long long)st.st_ctim.tv_sec, st.st_ctim.tv_nsec,
+		       (long long)store_stat(s->file, "-wal").st_size);
+}
+
+/* Failure is harmless: the next writer then checks every page. */
+static void stamp_save(const struct store *s)
+{
+	char *path = xformat("%s" STAMP_SUFFIX, s->file), *now = stamp_make(s);
+	int fd = -1;
+
+	unlink(path);
+	if (!s->damaged && !s->failed)
+		fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+	if (fd >= 0)
+		file_write_fd(fd, span_of(now));
+	file_close(fd);
+	free(path);
+	free(now);
+}
+
+/* Checks every page, unless the files are as the last writer left them. */
+static void check_if_changed(struct store *s)
+{
+	char *path = xformat("%s" STAMP_SUFFIX, s->file), *now = stamp_make(s);
+	struct buf saved = { 0 }, reason = { 0 };
+
+	file_read(path, &saved, 256);
+	if (!str_eq(buf_str(&saved), now) &&
+	    !check_passes(s, "PRAGMA quick_check(1)", &reason) && !s->failed)
+		sql_damaged(s, buf_str(&reason));
+	buf_release(&saved);
+	buf_release(&reason);
+	free(path);
+	free(now);
+}
+
+static int migrate(struct store *s)
+{
+	store_begin(s);
+	schema_migrate(s, s->format, schema_latest());
+	return store_commit(s);
 }
 
 static struct store *open_database(const char *dir, const char *file, int flags)
 {
 	struct store *s = store_connect(dir, file, flags);
+	int rc = schema_read_format(s);
 
-	if (schema_prepare(s, flags & SQLITE_OPEN_READWRITE) == 0)
+	if (rc == 0 && (flags & SQLITE_OPEN_READWRITE)) {
+		if (s->exists)
+			check_if_changed(s);
+		s->exists = true;
+		sql_script(s, "PRAGMA journal_mode = WAL;"
+			      "PRAGMA synchronous = FULL;"
+			      "PRAGMA secure_delete = ON;"
+			      "PRAGMA journal_size_limit = 4194304;"
+			      "PRAGMA temp_store = MEMORY");
+		if (!s->failed && s->format < schema_latest())
+			migrate(s);
+	}
+	if (rc == 0 && !s->failed)
 		return s;
 	store_close(s);
 	return NULL;
@@ -123,7 +264,7 @@ struct store *store_open_writer(const char *dir)
 
 	/* A limit on file size is then a failure like a full disk. */
 	signal(SIGXFSZ, SIG_IGN);
-	if (health_check_files(dir, file) == 0)
+	if (check_files(dir, file) == 0)
 		s = open_database(dir, file,
 				  SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE);
 	if (s) {
@@ -144,12 +285,12 @@ struct store *store_open_empty(const char *dir)
 	return s;
 }
 
-static struct store *open_as_found(const char *dir)
+static struct store *open_unmigrated(const char *dir)
 {
 	char *file = path_join(dir, STORE_FILE);
 	struct store *s;
 
-	if (health_check_files(dir, file) < 0)
+	if (check_files(dir, file) < 0)
 		s = NULL;
 	else if (access(file, F_OK) < 0 && errno == ENOENT)
 		s = store_open_empty(dir);
@@ -162,7 +303,7 @@ static struct store *open_as_found(const char *dir)
 	return s;
 }
 
-/* The mode is asked too, since root may write what was meant to be kept. */
+/* The mode is tested too, since access(2) lets root write anything. */
 static bool is_ours_to_change(const char *path)
 {
 	struct stat st;
@@ -171,7 +312,9 @@ static bool is_ours_to_change(const char *path)
 	       (st.st_mode & S_IWUSR) && access(path, W_OK) == 0;
 }
 
-/* Migrates the database of a reader, if it can be the writer for a moment. */
+/*
+ * Migrates a reader's database, if the writer's lock can be had for a moment.
+ */
 static struct store *migrate_in_place(struct store *s)
 {
 	char *dir;
@@ -184,7 +327,7 @@ static struct store *migrate_in_place(struct store *s)
 	store_close(s);
 	store_close(store_open_writer(dir));
 	close(lock);
-	s = open_as_found(dir);
+	s = open_unmigrated(dir);
 	free(dir);
 	return s;
 }
@@ -195,26 +338,22 @@ static struct store *migrate_in_memory(struct store *old)
 	struct store *s =
 		store_connect(old->dir, ":memory:", SQLITE_OPEN_READWRITE);
 
-	/* Messages and sizes are about the file. */
+	/* Messages and sizes refer to the file on the disk. */
 	str_set(&s->file, old->file);
 	s->exists = true;
 	store_copy(s, old);
 	store_close(old);
 	/* A writer may have migrated the file since its format was read. */
 	s->format = sql_int(s, "PRAGMA user_version", NONE);
-	if (!s->failed) {
-		store_begin(s);
-		schema_migrate(s, s->format, schema_latest());
-		if (store_commit(s) == 0)
-			return s;
-	}
+	if (!s->failed && migrate(s) == 0)
+		return s;
 	store_close(s);
 	return NULL;
 }
 
 struct store *store_open_reader(const char *dir)
 {
-	struct store *s = open_as_found(dir);
+	struct store *s = open_unmigrated(dir);
 
 	if (s && store_outdated(s))
 		s = migrate_in_place(s);
@@ -265,7 +404,7 @@ void store_close(struct store *s)
 	table_release(&s->statements, finalize);
 	sqlite3_close(s->db);
 	if (s->writer)
-		health_remember(s);
+		stamp_save(s);
 	checksum_discard(s);
 	ZSTD_freeCCtx(s->packer);
 	ZSTD_freeDCtx(s->unpacker);
@@ -300,7 +439,7 @@ int store_commit(struct store *s)
 
 /*
  * A commit is synced before it can be read, unless its writer was killed
- * between the two. SQLite has no lock on the log that closing could drop.
+ * between the two. Closing the log here is safe: SQLite holds no lock on it.
  */
 int store_flush(struct store *s)
 {
@@ -343,6 +482,34 @@ void store_unmark(struct store *s, bool keep)
 		checksum_discard(s);
 	}
 	sql_run(s, "RELEASE mark", NONE);
+}
+
+static bool empty_log(struct store *s)
+{
+	return !sql_int(s, "PRAGMA wal_checkpoint(TRUNCATE)", NONE);
+}
+
+int store_compact(struct store *s)
+{
+	/* Emptying the log needs little room, so it goes before the VACUUM. */
+	bool no_readers = empty_log(s);
+
+	/* VACUUM's copy is too large for memory, and too private for /tmp. */
+	sqlite3_temp_directory = s->dir;
+	if (no_readers)
+		sql_script(s, "PRAGMA temp_store = FILE; VACUUM");
+	sqlite3_exec(s->db, "PRAGMA temp_store = MEMORY", NULL, NULL, NULL);
+	sqlite3_temp_directory = NULL;
+	if (!no_readers || !empty_log(s))
+		return error_fault("another program is still reading '%s'",
+				   s->file);
+	return s->failed ? -1 : 0;
+}
+
+int64_t store_size(const struct store *s)
+{
+	return store_stat(s->file, "").st_size +
+	       store_stat(s->file, "-wal").st_size;
 }
 
 int64_t store_get(struct store *s, const char *name)

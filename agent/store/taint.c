@@ -1,6 +1,5 @@
 #include "agent/store/taint.h"
 
-#include "agent/store/intact.h"
 #include "agent/store/sql.h"
 
 static const char *const ground_names[] = {
@@ -23,20 +22,20 @@ struct taint_match taint_best_match(const struct taint *t)
 	return taint_match_join(t->lineage, t->text);
 }
 
-static void encode_sign(json_object *o, struct taint_match sign)
+static void encode_match(json_object *o, struct taint_match m)
 {
-	json_set_str(o, "ground", ground_name(sign.ground));
-	json_set_int(o, "newest", sign.newest);
+	json_set_str(o, "ground", ground_name(m.ground));
+	json_set_int(o, "newest", m.newest);
 }
 
-static struct taint_match decode_sign(json_object *o)
+static struct taint_match decode_match(json_object *o)
 {
-	struct taint_match sign = { .newest = json_int(o, "newest") };
+	struct taint_match m = { .newest = json_int(o, "newest") };
 
-	while (sign.ground < GROUND_NONE &&
-	       !json_is(o, "ground", ground_names[sign.ground]))
-		sign.ground++;
-	return sign;
+	while (m.ground < GROUND_NONE &&
+	       !json_is(o, "ground", ground_names[m.ground]))
+		m.ground++;
+	return m;
 }
 
 json_object *taint_encode(const struct taint *t)
@@ -44,8 +43,8 @@ json_object *taint_encode(const struct taint *t)
 	json_object *body = json_object_new_object();
 
 	json_set_int(body, "revocation", t->revocation);
-	encode_sign(json_set_object(body, "lineage"), t->lineage);
-	encode_sign(json_set_object(body, "text"), t->text);
+	encode_match(json_set_object(body, "lineage"), t->lineage);
+	encode_match(json_set_object(body, "text"), t->text);
 	if (t->unchecked)
 		json_set_bool(body, "unchecked", true);
 	return body;
@@ -53,12 +52,13 @@ json_object *taint_encode(const struct taint *t)
 
 struct taint taint_decode(json_object *body, int64_t skill, int64_t version)
 {
-	return (struct taint){ json_int(body, "revocation"),
-			       skill,
-			       version,
-			       decode_sign(json_get(body, "lineage")),
-			       decode_sign(json_get(body, "text")),
-			       json_true(body, "unchecked") };
+	return (struct taint){ .revocation = json_int(body, "revocation"),
+			       .skill = skill,
+			       .version = version,
+			       .lineage =
+				       decode_match(json_get(body, "lineage")),
+			       .text = decode_match(json_get(body, "text")),
+			       .unchecked = json_true(body, "unchecked") };
 }
 
 static struct taint taint_of_entry(const struct entry *e)
@@ -77,28 +77,29 @@ struct taint_list {
 
 static bool take_taint(void *context, const struct entry *e)
 {
-	struct taint_list *r = context;
+	struct taint_list *all = context;
 	struct taint t = taint_of_entry(e);
 
 	if (!entry_is_intact(e)) {
-		r->damaged = true;
+		all->damaged = true;
 		return true;
 	}
-	EACH (known, *r->list)
+	EACH (known, *all->list)
 		if (known->revocation == t.revocation) {
 			*known = t;
 			return true;
 		}
-	PUSH(*r->list, t);
+	PUSH(*all->list, t);
 	return true;
 }
 
 bool taints_get(struct store *s, const struct version *v, struct taints *out)
 {
-	struct taint_list r = { .list = out };
+	struct taint_list all = { .list = out };
 
-	chain_each_from(s, ENTRY_TAINT, v->skill, v->number, 0, take_taint, &r);
-	return !r.damaged;
+	chain_each_from(s, ENTRY_TAINT, v->skill, v->number, 0, take_taint,
+			&all);
+	return !all.damaged;
 }
 
 static struct taint no_taint(int64_t revocation, const struct version *v)
@@ -125,13 +126,10 @@ struct taint taint_last(struct store *s, int64_t revocation,
 {
 	struct taint t = no_taint(revocation, v);
 
-	chain_rows(s,
-		   sql_query(s,
-			     ENTRY_SELECT
-			     "WHERE type = 'taint' AND skill = ? AND "
-			     "version <= ? ORDER BY version DESC, seq DESC",
-			     INT(v->skill), INT(v->number)),
-		   take_last, &t);
+	chain_select(s, take_last, &t,
+		     "WHERE type = 'taint' AND skill = ? AND "
+		     "version <= ? ORDER BY version DESC, seq DESC",
+		     INT(v->skill), INT(v->number));
 	return t;
 }
 
@@ -143,7 +141,7 @@ struct taint taint_get(struct store *s, int64_t revocation,
 	return t.version == v->number ? t : no_taint(revocation, v);
 }
 
-static bool same_sign(struct taint_match a, struct taint_match b)
+static bool same_match(struct taint_match a, struct taint_match b)
 {
 	return a.ground == b.ground && a.newest == b.newest;
 }
@@ -162,8 +160,8 @@ void taint_put(struct store *s, const struct taint *t)
 	if (is_clear(&last) && is_clear(t))
 		return;
 	if (last.version != t->version || last.unchecked != t->unchecked ||
-	    !same_sign(last.lineage, t->lineage) ||
-	    !same_sign(last.text, t->text))
+	    !same_match(last.lineage, t->lineage) ||
+	    !same_match(last.text, t->text))
 		chain_add(s, ENTRY_TAINT, t->skill, t->version,
 			  taint_encode(t));
 }
@@ -181,9 +179,9 @@ void taints_latest(struct store *s, struct versions *out)
 			PUSH(*out, v);
 }
 
-void recheck_pending_set(struct store *s, int64_t skill, bool recheck_pending)
+void recheck_pending_set(struct store *s, int64_t skill, bool pending)
 {
-	if (recheck_pending)
+	if (pending)
 		sql_run(s, "INSERT OR IGNORE INTO unscreened VALUES (?)",
 			INT(skill));
 	else
@@ -205,7 +203,7 @@ void recheck_pending_latest(struct store *s, int64_t most, struct versions *out)
 	struct version v;
 
 	while (sql_row(s, q))
-		if (version_latest(s, sqlite3_column_int64(q, 0), &v))
+		if (version_latest(s, sql_number(q, 0), &v))
 			PUSH(*out, v);
 }
 
@@ -261,11 +259,9 @@ static bool take_waiver(void *context, const struct entry *e)
 bool waiver_get(struct store *s, int64_t skill, struct waiver *w)
 {
 	*w = (struct waiver){ 0 };
-	chain_rows(s,
-		   sql_query(s,
-			     ENTRY_SELECT "WHERE type = 'waiver' AND skill = ? "
-					  "AND version = 0 ORDER BY seq DESC",
-			     INT(skill)),
-		   take_waiver, w);
+	chain_select(s, take_waiver, w,
+		     "WHERE type = 'waiver' AND skill = ? "
+		     "AND version = 0 ORDER BY seq DESC",
+		     INT(skill));
 	return w->id;
 }

@@ -1,6 +1,8 @@
 /*
- * The chain's entries on single skills under a revocation: how a version holds
- * the revoked source, and whether that has been waived.
+ * The chain's taint and waiver entries.
+ *
+ * A taint says how a version holds a revoked source. A waiver lets a tainted
+ * skill be used for a time.
  */
 #ifndef STORE_TAINT_H
 #define STORE_TAINT_H
@@ -10,7 +12,7 @@
 #define ENTRY_TAINT "taint"
 #define ENTRY_WAIVER "waiver"
 
-/* Why a version is taken to hold a source, from the surest on. */
+/* Why a version is taken to hold a source, surest first. */
 enum ground {
 	GROUND_ROOT, /* it is the source */
 	GROUND_RECORDED,
@@ -22,10 +24,10 @@ enum ground {
 
 const char *ground_name(enum ground ground);
 
-/* What one way of looking found. */
+/* What was found by following lineage, or by searching the text. */
 struct taint_match {
 	enum ground ground;
-	int64_t newest; /* the last version to write one of those lines */
+	int64_t newest; /* the last version to write a matching line */
 };
 
 #define NO_TAINT_MATCH ((struct taint_match){ GROUND_NONE, 0 })
@@ -41,38 +43,41 @@ struct taints {
 	size_t n, cap;
 };
 
-/* The better ground of the two, and the newer version. */
+/* The surer ground of the two, and the newer version. */
 struct taint_match taint_match_join(struct taint_match a, struct taint_match b);
 struct taint_match taint_best_match(const struct taint *t);
 
 json_object *taint_encode(const struct taint *t);
 struct taint taint_decode(json_object *body, int64_t skill, int64_t version);
 
-/* Appends it, unless it says what the chain says already. */
+/* Appends the taint, unless the chain says the same already. */
 void taint_put(struct store *s, const struct taint *t);
 
-/* Without an entry there is no sign. */
+/* Without an entry, both grounds are GROUND_NONE. */
 struct taint taint_get(struct store *s, int64_t revocation,
 		       const struct version *v);
 
-/* The version's own, or else that of the nearest earlier one to have any. */
+/* The version's own taint, or else that of the nearest earlier version. */
 struct taint taint_last(struct store *s, int64_t revocation,
 			const struct version *v);
 
-/* Adds the latest of each revocation. False if it passed over a damaged one. */
+/*
+ * Adds the version's latest taint under each revocation. False if a damaged
+ * entry was skipped.
+ */
 bool taints_get(struct store *s, const struct version *v, struct taints *out);
 
-/* The latest version of each skill that has ever had one. */
+/* Adds the latest version of each skill that has ever had a taint. */
 void taints_latest(struct store *s, struct versions *out);
 
 /*
- * A skill is unscreened while the text of its latest version has yet to be
- * searched. Its taints then have the text's sign of an earlier search.
+ * A recheck is pending while a skill's latest version has yet to be searched
+ * for revoked text. The `text` of its taints is then from an earlier search.
  */
-void recheck_pending_set(struct store *s, int64_t skill, bool recheck_pending);
+void recheck_pending_set(struct store *s, int64_t skill, bool pending);
 bool recheck_pending_has(struct store *s, int64_t skill);
 
-/* Adds the latest version of each, or of up to `most` of them. */
+/* Adds the latest version of up to `most` skills with a pending recheck. */
 void recheck_pending_latest(struct store *s, int64_t most,
 			    struct versions *out);
 
@@ -80,7 +85,7 @@ void recheck_pending_latest(struct store *s, int64_t most,
 struct waiver {
 	int64_t id, time;
 	int64_t skill, version;
-	int64_t expires; /* 0 if it withdraws the one before */
+	int64_t expires; /* 0 if it withdraws the previous waiver */
 	VEC(int64_t) revocations;
 	char *by, *why;
 };

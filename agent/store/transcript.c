@@ -4,14 +4,14 @@
 
 #define TALLY "records, unknown, unreadable, events, missed"
 
-/* From the first columns of a row. */
+/* The row must start with the columns of TALLY. */
 static struct tally tally_of(sqlite3_stmt *q)
 {
-	return (struct tally){ .records = sqlite3_column_int64(q, 0),
-			       .unknown = sqlite3_column_int64(q, 1),
-			       .unreadable = sqlite3_column_int64(q, 2),
-			       .events = sqlite3_column_int64(q, 3),
-			       .missed = sqlite3_column_int64(q, 4) };
+	return (struct tally){ .records = sql_number(q, 0),
+			       .unknown = sql_number(q, 1),
+			       .unreadable = sql_number(q, 2),
+			       .events = sql_number(q, 3),
+			       .missed = sql_number(q, 4) };
 }
 
 void transcript_get(struct store *s, const char *path, struct transcript *t)
@@ -25,10 +25,10 @@ void transcript_get(struct store *s, const char *path, struct transcript *t)
 	*t = (struct transcript){ 0 };
 	if (sql_row(s, q)) {
 		t->tally = tally_of(q);
-		t->id = sqlite3_column_int64(q, 5);
-		t->offset = sqlite3_column_int64(q, 6);
-		t->mark = sqlite3_column_int64(q, 7);
-		t->skipping = sqlite3_column_int(q, 8);
+		t->id = sql_number(q, 5);
+		t->offset = sql_number(q, 6);
+		t->mark = sql_number(q, 7);
+		t->skipping = sql_number(q, 8);
 		t->state = json_parse(sql_bytes(q, 9), NULL);
 		sql_stop(q);
 	}
@@ -55,12 +55,9 @@ void transcript_put(struct store *s, const char *path, struct transcript *t)
 static char *text_of(struct store *s, const char *sql, int64_t id)
 {
 	sqlite3_stmt *q = sql_query(s, sql, INT(id));
-	char *text = NULL;
+	char *text = sql_row(s, q) ? sql_dup(q, 0) : NULL;
 
-	if (sql_row(s, q)) {
-		text = sql_dup(q, 0);
-		sql_stop(q);
-	}
+	sql_stop(q);
 	return text;
 }
 
@@ -85,10 +82,7 @@ bool transcript_is_read(struct store *s, const char *path, int64_t size,
 
 void transcripts_get(struct store *s, struct strings *paths)
 {
-	sqlite3_stmt *q = sql_query(s, "SELECT path FROM transcript", NONE);
-
-	while (sql_row(s, q))
-		PUSH(*paths, sql_dup(q, 0));
+	sql_strings(s, paths, "SELECT path FROM transcript", NONE);
 }
 
 void transcript_remove(struct store *s, const char *path)
@@ -111,8 +105,58 @@ void transcripts_each(struct store *s, transcript_fn *fn, void *context)
 	while (sql_row(s, q)) {
 		struct transcript t = { .tally = tally_of(q),
 					.harness = sql_bytes(q, 5).p,
-					.written = sqlite3_column_int64(q, 6) };
+					.written = sql_number(q, 6) };
 
 		fn(context, sql_bytes(q, 7).p, &t);
 	}
+}
+
+void unread_put(struct store *s, const char *harness, const char *session,
+		int64_t transcript)
+{
+	sql_run(s, "INSERT OR IGNORE INTO lapse VALUES (?, ?, ?, 0)",
+		TEXT(harness), TEXT(session), INT(transcript));
+}
+
+void backfill_add(struct store *s, const char *harness, const char *session)
+{
+	sql_run(s, "INSERT OR IGNORE INTO recall VALUES (?, ?)", TEXT(harness),
+		TEXT(session));
+}
+
+/* A session that is asked for during a rereading gets a later one. */
+int64_t backfill_transcript(struct store *s)
+{
+	int64_t id =
+		sql_int(s, "SELECT transcript FROM lapse WHERE begun", NONE);
+
+	if (id)
+		return id;
+	id = sql_int(s,
+		     "SELECT transcript FROM recall CROSS JOIN lapse USING "
+		     "(harness, session) LIMIT 1",
+		     NONE);
+	if (id)
+		sql_run(s,
+			"UPDATE lapse SET begun = 1 WHERE transcript = ? "
+			"AND (harness, session) IN recall",
+			INT(id));
+	else
+		sql_run(s, "DELETE FROM recall WHERE 1", NONE);
+	return id;
+}
+
+bool backfill_takes(struct store *s, const char *harness, const char *session,
+		    int64_t transcript)
+{
+	return sql_int(s,
+		       "SELECT begun FROM lapse WHERE harness = ? "
+		       "AND session = ? AND transcript = ?",
+		       TEXT(harness), TEXT(session), INT(transcript));
+}
+
+void backfill_done(struct store *s, int64_t transcript)
+{
+	sql_run(s, "DELETE FROM lapse WHERE begun AND transcript = ?",
+		INT(transcript));
 }

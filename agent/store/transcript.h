@@ -1,4 +1,4 @@
-/* How far each transcript has been read. */
+/* How far each transcript has been read, and what must be read again. */
 #ifndef STORE_TRANSCRIPT_H
 #define STORE_TRANSCRIPT_H
 
@@ -11,7 +11,7 @@ struct transcript {
 	int64_t offset;
 	int64_t mark;	    /* a keyed hash of the bytes before the offset */
 	bool skipping;	    /* the offset is inside a line that is too long */
-	json_object *state; /* the reader's; the caller puts it */
+	json_object *state; /* the reader's; the caller releases it */
 	struct tally tally;
 
 	/* Only for transcript_put(): */
@@ -19,23 +19,45 @@ struct transcript {
 	int64_t written; /* when the harness last added to it */
 };
 
-/* One that is not known is at its start. */
+/* An unknown transcript is at its start. */
 void transcript_get(struct store *s, const char *path, struct transcript *t);
 void transcript_put(struct store *s, const char *path, struct transcript *t);
 
-/* NULL if it has been forgotten. */
+/* The caller frees the result. NULL if the transcript has been removed. */
 char *transcript_path(struct store *s, int64_t id);
 char *transcript_harness(struct store *s, int64_t id);
 
-/* Has it been read to this size, and not been written since? */
+/* Has the transcript been read to this size, and not been written since? */
 bool transcript_is_read(struct store *s, const char *path, int64_t size,
 			int64_t written);
 void transcripts_get(struct store *s, struct strings *paths);
 void transcript_remove(struct store *s, const char *path);
 
-/* Goes through them by harness, the latest first. The strings are borrowed. */
+/* Visits transcripts by harness, latest first. The strings are borrowed. */
 typedef void transcript_fn(void *context, const char *path,
 			   const struct transcript *t);
 void transcripts_each(struct store *s, transcript_fn *fn, void *context);
+
+/*
+ * Notes that a transcript has text of a session with no fingerprints, because
+ * it was too old to take in or has expired. The text is reread if the session
+ * turns out to have written a skill.
+ */
+void unread_put(struct store *s, const char *harness, const char *session,
+		int64_t transcript);
+
+/* Asks to reread all of a session's unread text, even if it is noted later. */
+void backfill_add(struct store *s, const char *harness, const char *session);
+
+/*
+ * The transcript that is being reread, or else the next that has to be. If
+ * there is none, returns 0 and drops the requests.
+ */
+int64_t backfill_transcript(struct store *s);
+
+/* Is the transcript being reread for this session? */
+bool backfill_takes(struct store *s, const char *harness, const char *session,
+		    int64_t transcript);
+void backfill_done(struct store *s, int64_t transcript);
 
 #endif

@@ -3,134 +3,232 @@
 #include "agent/store/blob.h"
 #include "agent/store/blob_refs.h"
 #include "agent/store/checksum.h"
-#include "agent/store/health.h"
-#include "agent/store/source_index.h"
+#include "agent/store/erase.h"
+#include "agent/store/schema.h"
 #include "agent/store/sql.h"
-#include "agent/store/tombstone.h"
+#include "scanner/base/clock.h"
+
+/* A key is trusted for the checkpoints before the entry that retired it. */
+struct trusted_key {
+	struct public_key key;
+	int64_t retired; /* that entry, or 0 */
+};
 
 struct verifier {
 	struct store *store;
-	struct trusted *trusted;
+	const struct trusted *trusted;
 	struct verdict *verdict;
-	struct table sound; /* blobs */
+	VEC(struct trusted_key) keys;
+	VEC(bool) agrees;   /* for each checkpoint that has been reached */
+	struct table sound; /* blobs, by hash */
 	struct digests damaged;
 	struct buf content;
 };
 
 static void note_blob(void *context, const struct digest *hash, bool sound)
 {
-	struct verifier *k = context;
+	struct verifier *vf = context;
 
 	if (sound)
-		table_add(&k->sound, digest_span(hash));
+		table_add(&vf->sound, digest_span(hash));
 	else
-		PUSH(k->damaged, *hash);
+		PUSH(vf->damaged, *hash);
 }
 
-static void name_blob(struct buf *out, const struct blob_ref *blob)
+static bool check_blob(void *context, const struct blob_ref *blob)
 {
-	if (blob->role == ROLE_LISTED) {
-		buf_addf(out, "its content %.12s", digest_hex(&blob->hash).s);
-		return;
-	}
-	buf_addf(out, "%s of %s@%lld",
-		 blob->role == ROLE_TREE    ? "the file list"
-		 : blob->role == ROLE_LINES ? "the line map"
-					    : blob->file,
-		 blob->version->name, (long long)blob->version->number);
-}
-
-static bool check_held(void *context, const struct blob_ref *blob)
-{
-	struct verifier *k = context;
+	struct verifier *vf = context;
+	struct buf *reason = &vf->verdict->reason;
 	const char *fault;
 
-	if (table_get(&k->sound, digest_span(&blob->hash)))
+	if (table_get(&vf->sound, digest_span(&blob->hash)))
 		return true;
-	fault = blob_read(k->store, &blob->hash, &k->content);
+	fault = blob_read(vf->store, &blob->hash, &vf->content);
 	if (!fault ||
 	    (str_eq(fault, BLOB_FORGOTTEN) && blob->role >= ROLE_FILE))
 		return true;
-	if (!store_failed(k->store)) {
-		name_blob(&k->verdict->reason, blob);
-		buf_addf(&k->verdict->reason, " is %s", fault);
-	}
+	if (store_failed(vf->store))
+		return false;
+	if (blob->role == ROLE_LISTED)
+		buf_addf(reason, "its content %.12s",
+			 digest_hex(&blob->hash).s);
+	else
+		buf_addf(reason, "%s of %s@%lld",
+			 blob->role == ROLE_TREE    ? "the file list"
+			 : blob->role == ROLE_LINES ? "the line map"
+						    : blob->file,
+			 blob->version->name, (long long)blob->version->number);
+	buf_addf(reason, " is %s", fault);
 	return false;
 }
 
-static bool check_tombstone(struct verifier *k, const struct entry *e)
+static bool check_tombstone(struct verifier *vf, const struct entry *e)
 {
 	struct digests erased = { 0 };
 	bool ok = tombstone_from_entry(&erased, e);
 
 	EACH (hash, erased)
-		if (ok && blob_exists(k->store, hash)) {
-			buf_addf(&k->verdict->reason,
+		if (ok && blob_exists(vf->store, hash)) {
+			buf_addf(&vf->verdict->reason,
 				 "the content %.12s that it erased is back",
 				 digest_hex(hash).s);
 			ok = false;
 		}
-	k->verdict->forgotten += (int64_t)erased.n;
+	vf->verdict->forgotten += (int64_t)erased.n;
 	free(erased.v);
 	return ok;
 }
 
-static bool check_body(struct verifier *k, const struct entry *e)
+/* Trust passes from the old key to the new, and the old key loses it. */
+static void follow_rotation(struct verifier *vf, int64_t seq,
+			    const struct signer_change *change)
+{
+	bool trusted = false;
+
+	EACH (known, vf->keys)
+		if (!known->retired &&
+		    public_key_eq(&known->key, &change->old)) {
+			known->retired = seq;
+			trusted = true;
+		}
+	if (trusted)
+		PUSH(vf->keys, (struct trusted_key){ change->new, 0 });
+}
+
+/* Compares a sound entry with the trusted head and checkpoints. */
+static void compare_trusted(struct verifier *vf, const struct entry *e)
+{
+	const struct trusted *t = vf->trusted;
+
+	if (t->head && digest_eq(t->head, &e->hash))
+		vf->verdict->head_at = e->seq;
+	for (size_t i = vf->agrees.n; i < t->checkpoints.n; i++) {
+		const struct head *head = &t->checkpoints.v[i].head;
+
+		if (head->seq > e->seq)
+			break;
+		PUSH(vf->agrees,
+		     head->seq == e->seq && digest_eq(&head->hash, &e->hash));
+	}
+}
+
+static bool check_body(struct verifier *vf, const struct entry *e)
 {
 	bool new_key = span_is(e->type, ENTRY_SIGNER);
 	struct signer_change change;
 
 	if (new_key && !signer_from_entry(&change, e)) {
-		buf_adds(&k->verdict->reason,
+		buf_adds(&vf->verdict->reason,
 			 "its key or its signature is not valid");
 		return false;
 	}
 	if (span_is(e->type, ENTRY_ATTRIBUTION) &&
-	    !mentions_check(k->store, e)) {
-		buf_adds(&k->verdict->reason,
+	    !source_index_check(vf->store, e)) {
+		buf_adds(&vf->verdict->reason,
 			 "the table 'mention' lacks one of its sources");
 		return false;
 	}
-	if ((span_is(e->type, ENTRY_FORGET) && !check_tombstone(k, e)) ||
-	    !blob_refs_of(k->store, e, check_held, k))
+	if ((span_is(e->type, ENTRY_FORGET) && !check_tombstone(vf, e)) ||
+	    !blob_refs_of(vf->store, e, check_blob, vf))
 		return false;
-	k->verdict->keys_lost += new_key && !change.endorsed;
-	trusted_meet(k->trusted, e, new_key ? &change : NULL);
+	vf->verdict->keys_lost += new_key && !change.endorsed;
+	if (new_key && change.endorsed)
+		follow_rotation(vf, e->seq, &change);
+	compare_trusted(vf, e);
 	return true;
 }
 
 static bool check_entry(void *context, const struct entry *e)
 {
-	struct verifier *k = context;
-	struct verdict *v = k->verdict;
-	struct digest hash = chain_hash(e);
-
+	struct verifier *vf = context;
+	struct verdict *v = vf->verdict;
 	if (e->seq != v->head.seq + 1)
 		buf_adds(&v->reason, e->seq > v->head.seq
 					     ? "it is missing"
 					     : "another comes before it");
 	else if (!digest_eq(&e->prev, &v->head.hash))
 		buf_adds(&v->reason, "it does not follow from the one before");
-	else if (!digest_eq(&e->hash, &hash))
+	else if (!entry_is_intact(e))
 		buf_adds(&v->reason, "it does not match its hash");
-	else if (!check_body(k, e) && !v->reason.n)
+	else if (!check_body(vf, e) && !v->reason.n)
 		buf_adds(&v->reason, "it cannot be read");
 	if (v->reason.n)
 		return false;
-	v->head = (struct head){ e->seq, hash };
+	v->head = (struct head){ e->seq, e->hash };
 	v->entries++;
 	return true;
 }
 
-static bool check_chain(struct verifier *k)
+static void explain_mismatch(const struct checkpoint *c, bool trusted,
+			     struct verdict *v)
 {
-	struct verdict *v = k->verdict;
+	v->state = CHAIN_TRUNCATED;
+	if (c->head.seq > v->entries) {
+		v->bad = v->entries + 1;
+		buf_addf(&v->reason,
+			 "it is missing; the record was cut short or replaced, "
+			 "as it had %lld entries",
+			 (long long)c->head.seq);
+	} else {
+		v->bad = MIN(v->signed_to + 1, c->head.seq);
+		buf_adds(&v->reason, "it");
+		if (v->bad < c->head.seq)
+			buf_addf(&v->reason, ", or one up to entry %lld,",
+				 (long long)c->head.seq);
+		buf_adds(&v->reason, " has been replaced since it was signed");
+	}
+	buf_addf(&v->reason, " on %s (checkpoint on line %zu%s)",
+		 clock_iso(c->time).s, c->line,
+		 trusted ? "" : ", not by a trusted key");
+}
 
-	chain_each(k->store, INT64_MIN, check_entry, k);
-	if (!v->reason.n && !store_failed(k->store))
-		return true;
-	v->bad = v->entries + 1;
-	return false;
+/*
+ * A checkpoint by an unknown key proves nothing, but may still disagree. If it
+ * were skipped, cutting the chain before a rotation would silence all that the
+ * new key has signed.
+ */
+static bool check_trusted(struct verifier *vf)
+{
+	const struct trusted *t = vf->trusted;
+	struct verdict *v = vf->verdict;
+
+	for (size_t i = 0; i < t->checkpoints.n; i++) {
+		const struct checkpoint *c = &t->checkpoints.v[i];
+		enum signature signature = SIGNATURE_UNKNOWN_KEY;
+
+		EACH (known, vf->keys)
+			if (signature == SIGNATURE_UNKNOWN_KEY &&
+			    (!known->retired || c->head.seq < known->retired))
+				signature = checkpoint_check(c, &known->key);
+		if (signature == SIGNATURE_BAD) {
+			buf_addf(&v->reason,
+				 "the checkpoint on line %zu has a bad "
+				 "signature",
+				 c->line);
+			return false;
+		}
+		if (i >= vf->agrees.n || !vf->agrees.v[i]) {
+			explain_mismatch(c, signature == SIGNATURE_GOOD, v);
+			return false;
+		}
+		if (signature == SIGNATURE_GOOD) {
+			v->signed_to = c->head.seq;
+			v->good++;
+		} else {
+			v->untrusted++;
+		}
+	}
+	if (v->untrusted && !v->good) {
+		buf_adds(&v->reason,
+			 "no checkpoint is signed by a trusted key");
+	} else if (t->head && !v->head_at) {
+		v->state = CHAIN_TRUNCATED;
+		buf_addf(&v->reason,
+			 "the given head is not among the %lld entries; the "
+			 "record was cut short or replaced",
+			 (long long)v->entries);
+	}
+	return !v->reason.n;
 }
 
 static bool check_length(struct store *s, struct verdict *v)
@@ -151,29 +249,19 @@ static bool check_length(struct store *s, struct verdict *v)
 	return false;
 }
 
-/* No query reads these today, but a version may come to hold one. */
-static bool check_other_blobs(struct verifier *k)
+static void explain_intact(struct verdict *v)
 {
-	if (k->damaged.n)
-		buf_addf(&k->verdict->reason,
-			 "the content %.12s, which no entry holds, is damaged",
-			 digest_hex(k->damaged.v).s);
-	return !k->damaged.n;
-}
-
-static void explain_intact(const struct trusted *r, struct verdict *v)
-{
-	int64_t anchored = MAX(r->signed_to, r->head_at);
+	int64_t anchored = MAX(v->signed_to, v->head_at);
 	struct buf *out = &v->reason;
 
 	buf_addf(out, "entries 1 to %lld agree", (long long)v->entries);
-	if (r->head_at)
+	if (v->head_at)
 		buf_addf(out, ", and the given head is entry %lld",
-			 (long long)r->head_at);
-	if (r->good)
+			 (long long)v->head_at);
+	if (v->good)
 		buf_addf(out, ", and %zu checkpoint%s them up to entry %lld",
-			 r->good, r->good == 1 ? " signs" : "s sign",
-			 (long long)r->signed_to);
+			 v->good, v->good == 1 ? " signs" : "s sign",
+			 (long long)v->signed_to);
 	if (!anchored)
 		buf_adds(out, "; checked consistency only, since no "
 			      "--checkpoint or --head was given");
@@ -181,42 +269,63 @@ static void explain_intact(const struct trusted *r, struct verdict *v)
 		buf_adds(out, "; the rest were checked for consistency only");
 }
 
-static void explain(struct store *s, const struct trusted *r, struct verdict *v)
+static bool check_store(struct verifier *vf)
 {
-	char *finding = buf_detach(&v->reason);
+	struct store *s = vf->store;
+	struct verdict *v = vf->verdict;
 
+	blobs_check(s, note_blob, vf);
+	chain_each(s, INT64_MIN, check_entry, vf);
+	if (v->reason.n || store_failed(s)) {
+		v->bad = v->entries + 1;
+		return false;
+	}
+	if (!check_trusted(vf) || !check_length(s, v) ||
+	    !schema_check(s, &v->reason) || !store_check_pages(s, &v->reason) ||
+	    !checksum_check(s, &v->reason))
+		return false;
+	/* No entry refers to these blobs today, but a new version may. */
+	if (vf->damaged.n)
+		buf_addf(&v->reason,
+			 "the content %.12s, which no entry holds, is damaged",
+			 digest_hex(vf->damaged.v).s);
+	return !vf->damaged.n && !store_failed(s);
+}
+
+void verify_store(struct store *s, const struct trusted *trusted,
+		  struct verdict *v)
+{
+	static const struct trusted none;
+	struct verifier vf = { .store = s,
+			       .trusted = trusted ? trusted : &none,
+			       .verdict = v };
+	char *finding;
+
+	*v = (struct verdict){ .state = CHAIN_BROKEN };
+	EACH (key, vf.trusted->keys)
+		PUSH(vf.keys, (struct trusted_key){ *key, 0 });
+	/* The indexes are read in no order, so they should stay in memory. */
+	sql_script(s, "PRAGMA cache_size = -65536");
+	if (check_store(&vf))
+		v->state = v->entries ? CHAIN_INTACT : CHAIN_EMPTY;
+
+	finding = buf_detach(&v->reason);
 	if (v->bad)
 		buf_addf(&v->reason, "entry %lld: ", (long long)v->bad);
 	if (v->state == CHAIN_INTACT)
-		explain_intact(r, v);
+		explain_intact(v);
 	else if (v->state == CHAIN_EMPTY)
 		buf_adds(&v->reason, "there are no entries to check");
 	else
 		buf_adds(&v->reason,
 			 store_failed(s) ? store_failure(s) : finding);
+
 	free(finding);
-}
-
-void verify_store(struct store *s, struct trusted *r, struct verdict *v)
-{
-	struct trusted none = { 0 };
-	struct verifier k = { .store = s,
-			      .trusted = r ? r : &none,
-			      .verdict = v };
-
-	*v = (struct verdict){ .state = CHAIN_BROKEN };
-	/* The indexes are read in no order, so they should stay in memory. */
-	sql_script(s, "PRAGMA cache_size = -65536");
-	blobs_check(s, note_blob, &k);
-	if (check_chain(&k) && trusted_judge(k.trusted, v) &&
-	    check_length(s, v) && schema_check(s, &v->reason) &&
-	    health_check_all(s, &v->reason) && checksum_check(s, &v->reason) &&
-	    check_other_blobs(&k) && !store_failed(s))
-		v->state = v->entries ? CHAIN_INTACT : CHAIN_EMPTY;
-	explain(s, k.trusted, v);
-	table_release(&k.sound, NULL);
-	free(k.damaged.v);
-	buf_release(&k.content);
+	free(vf.keys.v);
+	free(vf.agrees.v);
+	free(vf.damaged.v);
+	table_release(&vf.sound, NULL);
+	buf_release(&vf.content);
 	sql_script(s, "PRAGMA cache_size = -2000");
 }
 
@@ -228,16 +337,50 @@ const char *verdict_state_name(const struct verdict *v)
 	return names[v->state];
 }
 
-void verdict_describe(json_object *o, const struct verdict *v,
-		      const struct trusted *r)
+void verdict_describe(json_object *o, const struct verdict *v)
 {
 	json_set_str(o, "state", verdict_state_name(v));
 	json_set_int(o, "entries", v->entries);
 	json_set(o, "bad", v->bad ? json_object_new_int64(v->bad) : NULL);
 	json_set_str(o, "reason", buf_str(&v->reason));
-	json_set_int(o, "anchored", r ? MAX(r->signed_to, r->head_at) : 0);
-	json_set_int(o, "checkpoints", r ? (int64_t)r->good : 0);
-	json_set_int(o, "untrusted", r ? (int64_t)r->untrusted : 0);
+	json_set_int(o, "anchored", MAX(v->signed_to, v->head_at));
+	json_set_int(o, "checkpoints", (int64_t)v->good);
+	json_set_int(o, "untrusted", (int64_t)v->untrusted);
 	json_set_int(o, "forgotten", v->forgotten);
 	json_set_int(o, "keys_lost", v->keys_lost);
+}
+
+#define EVIDENCE_OF_SKILL \
+	"WHERE type IN ('version', 'attribution', 'replay') AND skill = ? "
+
+struct intact_check {
+	struct store *indexed_in; /* NULL to leave the source index unchecked */
+	bool damaged;
+};
+
+static bool check_intact(void *context, const struct entry *e)
+{
+	struct intact_check *c = context;
+
+	c->damaged = !entry_is_intact(e) ||
+		     (c->indexed_in && span_is(e->type, ENTRY_ATTRIBUTION) &&
+		      !source_index_check(c->indexed_in, e));
+	return !c->damaged;
+}
+
+bool version_is_intact(struct store *s, int64_t skill, int64_t version)
+{
+	struct intact_check c = { 0 };
+
+	chain_select(s, check_intact, &c, EVIDENCE_OF_SKILL "AND version = ?",
+		     INT(skill), INT(version));
+	return !c.damaged;
+}
+
+bool skill_is_intact(struct store *s, int64_t skill)
+{
+	struct intact_check c = { .indexed_in = s };
+
+	chain_select(s, check_intact, &c, EVIDENCE_OF_SKILL, INT(skill));
+	return !c.damaged;
 }

@@ -2,27 +2,45 @@
 #ifndef STORE_VERIFY_H
 #define STORE_VERIFY_H
 
-#include "agent/store/trusted.h"
+#include "agent/store/checkpoint.h"
+
+/* What was kept elsewhere, and can show that the record has been replaced. */
+struct trusted {
+	const struct digest *head; /* an earlier head, or NULL */
+	struct checkpoints checkpoints;
+	struct public_keys keys;
+};
 
 enum chain_state { CHAIN_INTACT, CHAIN_EMPTY, CHAIN_BROKEN, CHAIN_TRUNCATED };
 
 struct verdict {
 	enum chain_state state;
 	int64_t entries;   /* that are sound, from the first on */
-	struct head head;  /* the last of those */
-	int64_t bad;	   /* the first entry that is not, or 0 */
-	int64_t forgotten; /* blobs that were erased on the record */
-	int64_t keys_lost; /* keys that the one before did not sign */
-	struct buf reason; /* a sentence for people, in any state */
+	struct head head;  /* the last sound entry */
+	int64_t bad;	   /* the first entry that is not sound, or 0 */
+	int64_t forgotten; /* blobs that `forget` erased */
+	int64_t keys_lost; /* signing keys that the previous did not endorse */
+	int64_t head_at;   /* the entry with the trusted head, or 0 */
+	int64_t signed_to; /* the length in the last good checkpoint */
+	size_t good, untrusted; /* checkpoints that agree with the chain */
+	struct buf reason;	/* a sentence for people, in any state */
 };
 
-/* `r` may be NULL. The caller releases the reason. */
-void verify_store(struct store *s, struct trusted *r, struct verdict *v);
+/* `trusted` may be NULL. The caller releases the reason. */
+void verify_store(struct store *s, const struct trusted *trusted,
+		  struct verdict *v);
 
 const char *verdict_state_name(const struct verdict *v);
 
-/* Adds the fields of `verify --json`. */
-void verdict_describe(json_object *o, const struct verdict *v,
-		      const struct trusted *r);
+/* Sets the fields of `verify --json`. */
+void verdict_describe(json_object *o, const struct verdict *v);
+
+/*
+ * Cheap checks for accidental damage, for a verdict that must not rest on a
+ * damaged entry. They cover the version, attribution and replay entries of one
+ * version or of a whole skill; for a skill, also its rows in the source index.
+ */
+bool version_is_intact(struct store *s, int64_t skill, int64_t version);
+bool skill_is_intact(struct store *s, int64_t skill);
 
 #endif

@@ -6,7 +6,7 @@
 #include "scanner/base/error.h"
 #include "scanner/base/log.h"
 
-#define VERSION_SELECT ENTRY_SELECT "WHERE type = 'version' "
+#define VERSIONS "WHERE type = 'version' "
 
 static const char *const change_names[CHANGES] = {
 	"found", "created", "modified", "moved", "removed",
@@ -15,6 +15,108 @@ static const char *const change_names[CHANGES] = {
 const char *change_name(enum change change)
 {
 	return change_names[change];
+}
+
+static const char *const fs_action_names[DEEDS] = {
+	"mode", "remove", "mkdir", "rename", "write",
+};
+
+void process_release(struct process *p)
+{
+	free(p->name);
+	free(p->program);
+	EACH (session, p->sessions)
+		writer_release(session);
+	free(p->sessions.v);
+	free(p->files.v);
+	*p = (struct process){ 0 };
+}
+
+static void processes_release(struct processes *list)
+{
+	EACH (p, *list)
+		process_release(p);
+	free(list->v);
+	*list = (struct processes){ 0 };
+}
+
+const struct process *processes_main(const struct processes *list)
+{
+	const struct process *best = NULL;
+
+	EACH (p, *list)
+		if (!best || p->fs_action >= best->fs_action)
+			best = p;
+	return best;
+}
+
+static json_object *process_describe(const struct process *p)
+{
+	json_object *o = json_object_new_object(), *sessions;
+
+	json_set_int(o, "pid", p->pid);
+	json_set(o, "uid", p->name ? json_object_new_int64(p->uid) : NULL);
+	json_set_str(o, "name", p->name);
+	json_set_str(o, "program", p->program);
+	json_set_str(o, "action", fs_action_names[p->fs_action]);
+	sessions = json_set_array(o, "sessions");
+	EACH (session, p->sessions) {
+		json_object *item = json_add_object(sessions);
+
+		json_set_str(item, "harness", session->harness);
+		json_set_str(item, "session", session->session);
+	}
+	return o;
+}
+
+static void processes_encode(const struct processes *list, json_object *body)
+{
+	json_object *all;
+
+	if (!list->n)
+		return;
+	all = json_set_array(body, "processes");
+	EACH (p, *list) {
+		json_object *o = json_add(all, process_describe(p)), *files;
+
+		if (p->all_files)
+			continue;
+		files = json_set_array(o, "files");
+		EACH (file, p->files)
+			json_add(files, json_object_new_int64((int64_t)*file));
+	}
+	if (list->unlisted)
+		json_set_int(body, "more_processes", list->unlisted);
+}
+
+static struct process process_decode(json_object *o)
+{
+	struct process p = { .pid = json_int(o, "pid"),
+			     .uid = json_int(o, "uid"),
+			     .all_files = !json_get(o, "files") };
+
+	str_set(&p.name, json_str(o, "name"));
+	str_set(&p.program, json_str(o, "program"));
+	for (enum fs_action i = 0; i < DEEDS; i++)
+		if (json_is(o, "action", fs_action_names[i]))
+			p.fs_action = i;
+	JSON_EACH (it, json_get(o, "sessions")) {
+		char *harness = span_dup(json_text(it.v, "harness"));
+		char *session = span_dup(json_text(it.v, "session"));
+
+		PUSH(p.sessions,
+		     (struct writer){ .harness = harness, .session = session });
+	}
+	JSON_EACH (file, json_get(o, "files"))
+		PUSH(p.files, (size_t)json_int(file.v, ""));
+	return p;
+}
+
+static void processes_decode(struct processes *list, json_object *body)
+{
+	list->unlisted = json_int(body, "more_processes");
+	JSON_EACH (item, json_get(body, "processes"))
+		PUSH(*list, process_decode(item.v));
 }
 
 void version_release(struct version *v)
@@ -38,9 +140,17 @@ void versions_release(struct versions *list)
 	*list = (struct versions){ 0 };
 }
 
+static void set_files(json_object *o, const struct version *v)
+{
+	json_object *files = json_set_array(o, "files");
+
+	EACH (file, v->files)
+		json_add(files, json_string(span_of(*file)));
+}
+
 static json_object *encode(const struct version *v)
 {
-	json_object *body = json_object_new_object(), *files;
+	json_object *body = json_object_new_object();
 
 	json_set_str(body, "change", change_name(v->change));
 	json_set_digest(body, "tree", &v->tree);
@@ -48,9 +158,7 @@ static json_object *encode(const struct version *v)
 	json_set_int(body, "added", v->added);
 	json_set_int(body, "removed", v->removed);
 	json_set_int(body, "changed", v->changed);
-	files = json_set_array(body, "files");
-	EACH (file, v->files)
-		json_add(files, json_string(span_of(*file)));
+	set_files(body, v);
 	json_set_int(body, "since", v->since);
 	json_set_int(body, "written", v->written);
 	json_set_str(body, "root", v->root);
@@ -79,12 +187,13 @@ void version_describe_name(json_object *o, const struct version *v)
 void version_describe_writer(json_object *o, const struct version *v,
 			     const struct writer *w)
 {
-	const struct process *chief = processes_main(&v->processes);
+	const struct process *main_process = processes_main(&v->processes);
 	json_object *writer = json_set_object(o, "writer");
 	json_object *list = json_set_array(o, "processes");
 
 	writer_encode(writer, w);
-	json_set(writer, "process", chief ? process_describe(chief) : NULL);
+	json_set(writer, "process",
+		 main_process ? process_describe(main_process) : NULL);
 	EACH (p, v->processes)
 		json_add(list, process_describe(p));
 }
@@ -92,8 +201,6 @@ void version_describe_writer(json_object *o, const struct version *v,
 void version_describe(json_object *o, const struct version *v,
 		      const struct writer *w)
 {
-	json_object *files;
-
 	version_describe_name(o, v);
 	json_set_time(o, "time", v->time);
 	json_set_str(o, "change", change_name(v->change));
@@ -102,9 +209,7 @@ void version_describe(json_object *o, const struct version *v,
 	version_describe_writer(o, v, w);
 	json_set_time(o, "written", v->written);
 	json_set_int(o, "changed", v->changed);
-	files = json_set_array(o, "files");
-	EACH (file, v->files)
-		json_add(files, json_string(span_of(*file)));
+	set_files(o, v);
 	json_set_bool(o, "partial", v->partial);
 	json_set_int(o, "seq", v->seq);
 }
@@ -176,39 +281,45 @@ bool version_from_entry(struct version *v, const struct entry *e)
 	return ok;
 }
 
-static bool collect(void *context, const struct entry *e)
+static bool take_version(void *v, const struct entry *e)
 {
-	struct versions *list = context;
-	struct version v;
-
-	if (!version_from_entry(&v, e))
+	if (!version_from_entry(v, e))
 		log_note("entry %lld is damaged; run 'skilltrail verify'",
 			 (long long)e->seq);
-	PUSH(*list, v);
+	return false;
+}
+
+static bool add_version(void *list, const struct entry *e)
+{
+	struct version v;
+
+	take_version(&v, e);
+	PUSH(*(struct versions *)list, v);
 	return true;
 }
 
-static bool one(struct store *s, sqlite3_stmt *q, struct version *v)
-{
-	struct versions list = { 0 };
+/* Reads the first version that an SQL clause selects, as for chain_select(). */
+#define read_version(s, v, ...) \
+	read_first(s, sql_query(s, ENTRY_SELECT __VA_ARGS__), v)
 
-	chain_rows(s, q, collect, &list);
-	*v = list.n ? list.v[0] : (struct version){ 0 };
-	free(list.v);
-	return list.n;
+static bool read_first(struct store *s, sqlite3_stmt *q, struct version *v)
+{
+	*v = (struct version){ 0 };
+	chain_rows(s, q, take_version, v);
+	return v->name;
 }
 
 /* Copies an overlay's version, by way of the entry that it would have. */
-static bool copy_laid(const struct version *laid, struct version *v)
+static bool copy_overlaid(const struct version *overlaid, struct version *v)
 {
-	json_object *body = encode(laid);
+	json_object *body = encode(overlaid);
 	bool ok = version_from_entry(
-		v, &(struct entry){ .seq = laid->seq,
+		v, &(struct entry){ .seq = overlaid->seq,
 				    .type = span_of(ENTRY_VERSION),
-				    .skill = laid->skill,
-				    .version = laid->number,
-				    .name = span_of(laid->name),
-				    .path = span_of(laid->path),
+				    .skill = overlaid->skill,
+				    .version = overlaid->number,
+				    .name = span_of(overlaid->name),
+				    .path = span_of(overlaid->path),
 				    .body = json_dump(body) });
 
 	json_object_put(body);
@@ -218,68 +329,68 @@ static bool copy_laid(const struct version *laid, struct version *v)
 bool version_get(struct store *s, int64_t skill, int64_t number,
 		 struct version *v)
 {
-	const struct version *laid = s->overlay ? &s->overlay->version : NULL;
+	const struct version *overlaid =
+		s->overlay ? &s->overlay->version : NULL;
 
-	if (laid && laid->skill == skill && laid->number == number)
-		return copy_laid(laid, v);
-	return one(s,
-		   sql_query(s,
-			     VERSION_SELECT
-			     "AND skill = ? AND version = ? LIMIT 1",
-			     INT(skill), INT(number)),
-		   v);
+	if (overlaid && overlaid->skill == skill && overlaid->number == number)
+		return copy_overlaid(overlaid, v);
+	return read_version(s, v,
+			    VERSIONS "AND skill = ? AND version = ? LIMIT 1",
+			    INT(skill), INT(number));
 }
 
 bool version_latest(struct store *s, int64_t skill, struct version *v)
 {
-	return one(s,
-		   sql_query(s,
-			     VERSION_SELECT
-			     "AND skill = ? ORDER BY version DESC LIMIT 1",
-			     INT(skill)),
-		   v);
+	return read_version(
+		s, v, VERSIONS "AND skill = ? ORDER BY version DESC LIMIT 1",
+		INT(skill));
 }
 
 bool version_at_seq(struct store *s, int64_t seq, struct version *v)
 {
-	return one(s, sql_query(s, VERSION_SELECT "AND seq = ?", INT(seq)), v);
+	return read_version(s, v, VERSIONS "AND seq = ?", INT(seq));
 }
 
 bool version_last_ours(struct store *s, int64_t skill, struct version *v)
 {
-	return one(s,
-		   sql_query(s,
-			     VERSION_SELECT
-			     "AND skill = ? AND json_valid(body) AND "
-			     "json_extract(body, '$.operation') "
-			     "ORDER BY version DESC LIMIT 1",
-			     INT(skill)),
-		   v);
+	return read_version(s, v,
+			    VERSIONS "AND skill = ? AND json_valid(body) AND "
+				     "json_extract(body, '$.operation') "
+				     "ORDER BY version DESC LIMIT 1",
+			    INT(skill));
 }
 
 bool version_at_path(struct store *s, const char *path, struct version *v)
 {
-	return one(s,
-		   sql_query(s,
-			     ENTRY_SELECT
-			     "INDEXED BY entry_path WHERE type = 'version' "
-			     "AND path = ? ORDER BY seq DESC LIMIT 1",
-			     TEXT(path)),
-		   v);
+	return read_version(s, v,
+			    "INDEXED BY entry_path WHERE type = 'version' "
+			    "AND path = ? ORDER BY seq DESC LIMIT 1",
+			    TEXT(path));
 }
 
 bool version_at_time(struct store *s, int64_t skill, int64_t time,
 		     struct version *v)
 {
-	return one(s,
-		   sql_query(s,
-			     VERSION_SELECT
-			     "AND skill = ? AND (version = 1 OR "
-			     "(json_valid(body) AND json_extract(body, "
-			     "'$.written') <= ?)) "
-			     "ORDER BY version DESC LIMIT 1",
-			     INT(skill), INT(time)),
-		   v);
+	return read_version(s, v,
+			    VERSIONS "AND skill = ? AND (version = 1 OR "
+				     "(json_valid(body) AND json_extract(body, "
+				     "'$.written') <= ?)) "
+				     "ORDER BY version DESC LIMIT 1",
+			    INT(skill), INT(time));
+}
+
+bool version_standing_at(struct store *s, int64_t skill, int64_t time,
+			 struct version *v)
+{
+	int64_t number;
+
+	if (!version_at_time(s, skill, time, v))
+		return false;
+	if (v->change != CHANGE_REMOVED)
+		return true;
+	number = v->number - 1;
+	version_release(v);
+	return version_get(s, skill, number, v);
 }
 
 int64_t version_with_tree(struct store *s, int64_t skill,
@@ -291,31 +402,25 @@ int64_t version_with_tree(struct store *s, int64_t skill,
 		s,
 		"SELECT max(version) FROM entry WHERE type = 'version' AND "
 		"skill = ?1 AND substr(body, instr(body, '\"tree\":') + 8, 8) "
-		"= "
-		"substr(?2, 1, 8) AND instr(body, ?2)",
+		"= substr(?2, 1, 8) AND instr(body, ?2)",
 		INT(skill), TEXT(hex.s));
 }
 
 void versions_before(struct store *s, int64_t seq, const struct version *upto,
 		     int64_t since, int64_t limit, struct versions *out)
 {
-	sqlite3_stmt *q;
-
 	if (upto)
-		q = sql_query(s,
-			      VERSION_SELECT
-			      "AND skill = ? AND version <= ? AND time >= ? "
-			      "AND seq < ? ORDER BY version DESC LIMIT ?",
-			      INT(upto->skill), INT(upto->number), INT(since),
-			      INT(seq), INT(limit));
+		chain_select(s, add_version, out,
+			     VERSIONS
+			     "AND skill = ? AND version <= ? AND time >= ? "
+			     "AND seq < ? ORDER BY version DESC LIMIT ?",
+			     INT(upto->skill), INT(upto->number), INT(since),
+			     INT(seq), INT(limit));
 	else
-		q = sql_query(
-			s,
-			ENTRY_SELECT
-			"NOT INDEXED WHERE type = 'version' AND time >= ? "
-			"AND seq < ? ORDER BY seq DESC LIMIT ?",
-			INT(since), INT(seq), INT(limit));
-	chain_rows(s, q, collect, out);
+		chain_select(s, add_version, out,
+			     "NOT INDEXED " VERSIONS "AND time >= ? "
+			     "AND seq < ? ORDER BY seq DESC LIMIT ?",
+			     INT(since), INT(seq), INT(limit));
 }
 
 void versions_list(struct store *s, const struct version *upto, int64_t since,
@@ -332,7 +437,7 @@ static void add_latest(struct store *s, int64_t skill, struct versions *out)
 		PUSH(*out, v);
 }
 
-/* Both leap from skill to skill, so the number of versions costs nothing. */
+/* These two seek from skill to skill, so many versions cost nothing more. */
 void versions_latest(struct store *s, struct versions *out)
 {
 	int64_t skill = 0;
@@ -356,13 +461,16 @@ void versions_named(struct store *s, const char *name, struct versions *out)
 		add_latest(s, skill, out);
 }
 
-/* A skill's versions are leapt over, unless it has just the one. */
+/*
+ * Scans the index of names. At a second row for the same name and skill it
+ * seeks past the rest, so a skill with many versions costs little.
+ */
 void versions_names(struct store *s, name_fn *fn, void *context)
 {
 	struct buf name = { 0 }, from = { 0 };
 	int64_t skill = 0;
 
-	for (bool leap = true; leap;) {
+	for (bool repeated = true; repeated;) {
 		sqlite3_stmt *q;
 
 		buf_resize(&from, 0);
@@ -374,13 +482,13 @@ void versions_names(struct store *s, name_fn *fn, void *context)
 			      "SELECT name, skill FROM entry INDEXED BY "
 			      "entry_name WHERE type = 'version' AND name > ?1",
 			      SPAN(buf_span(&from)), INT(skill));
-		for (leap = false; !leap && sql_row(s, q);) {
-			leap = sqlite3_column_int64(q, 1) == skill &&
-			       span_eq(sql_bytes(q, 0), buf_span(&name));
-			skill = sqlite3_column_int64(q, 1);
+		for (repeated = false; !repeated && sql_row(s, q);) {
+			repeated = sql_number(q, 1) == skill &&
+				   span_eq(sql_bytes(q, 0), buf_span(&name));
+			skill = sql_number(q, 1);
 			buf_resize(&name, 0);
 			buf_add(&name, sql_bytes(q, 0));
-			if (!leap)
+			if (!repeated)
 				fn(context, buf_span(&name), skill);
 		}
 		sql_stop(q);
@@ -430,16 +538,37 @@ out:
 	return rc;
 }
 
-bool version_standing_at(struct store *s, int64_t skill, int64_t time,
-			 struct version *v)
+void baseline_put(struct store *s, int64_t skill, const struct digest *recorded,
+		  const struct tree *tree)
 {
-	int64_t number;
+	struct buf bytes = { 0 };
 
-	if (!version_at_time(s, skill, time, v))
-		return false;
-	if (v->change != CHANGE_REMOVED)
-		return true;
-	number = v->number - 1;
-	version_release(v);
-	return version_get(s, skill, number, v);
+	tree_encode(tree, &bytes);
+	sql_run(s, "REPLACE INTO baseline VALUES (?, ?, ?, ?)", INT(skill),
+		BLOB(digest_span(recorded)), INT(chain_head(s).seq),
+		BLOB(buf_span(&bytes)));
+	buf_release(&bytes);
+}
+
+int64_t baseline_get(struct store *s, int64_t skill,
+		     const struct digest *recorded, struct tree *out)
+{
+	sqlite3_stmt *q = sql_query(s,
+				    "SELECT seq, tree FROM baseline "
+				    "WHERE skill = ? AND recorded = ?",
+				    INT(skill), BLOB(digest_span(recorded)));
+	struct buf bytes = { 0 };
+	int64_t seq = 0;
+
+	if (sql_row(s, q)) {
+		seq = sql_number(q, 0);
+		buf_add(&bytes, sql_bytes(q, 1));
+		sql_stop(q);
+	} else {
+		blob_read(s, recorded, &bytes);
+	}
+	if (!tree_decode(out, buf_span(&bytes)))
+		tree_release(out);
+	buf_release(&bytes);
+	return seq;
 }

@@ -3,8 +3,47 @@
 #define STORE_VERSION_H
 
 #include "agent/store/attribution.h"
-#include "agent/store/process.h"
 #include "scanner/tree/linemap_diff.h"
+
+/* A version entry lists this many processes, and counts the rest. */
+#define PROCESSES_MAX 32
+
+/* What a process did to a file, from least to most telling of its content. */
+enum fs_action {
+	FS_ACTION_MODE,
+	FS_ACTION_REMOVE, /* or renamed it away */
+	FS_ACTION_MKDIR,  /* made the folder, filled before it was watched */
+	FS_ACTION_RENAME, /* renamed it, or a folder above, into place */
+	FS_ACTION_WRITE,
+	DEEDS
+};
+
+/*
+ * A process that the kernel saw make a version. Owns its strings. Of a process
+ * that exited at once, only the pid is known.
+ */
+struct process {
+	int64_t pid, uid;	     /* the uid is known if the name is */
+	char *name, *program;	     /* or NULL */
+	VEC(struct writer) sessions; /* that its environment names */
+
+	/* What it did to this version: */
+	enum fs_action fs_action;
+	bool all_files;	   /* every changed file, or else: */
+	VEC(size_t) files; /* indexes into the tree, ascending */
+};
+
+/* Ordered by each process's last action. */
+struct processes {
+	struct process *v;
+	size_t n, cap;
+	int64_t unlisted;
+};
+
+void process_release(struct process *p);
+
+/* The last process with the most telling action, or NULL. */
+const struct process *processes_main(const struct processes *list);
 
 enum change {
 	CHANGE_FOUND,
@@ -26,17 +65,17 @@ struct version {
 	int64_t skill, number;
 	enum change change;
 	char *name, *path;
-	char *root, *route; /* how it was reached */
+	char *root, *route; /* the root, and the path from it through links */
 	char *declared;	    /* the name in its front matter, or NULL */
-	char *inode;	    /* of its folder, to know it after a rename */
+	char *inode;	    /* of the folder, to recognise a rename */
 	struct digest tree, lines; /* blobs */
-	int64_t since, written;	   /* the change began and ended within these */
+	int64_t since, written; /* the earliest and latest time of the change */
 	int64_t added, removed, changed;
 	struct strings files;
 	struct processes processes;
 	bool partial;
-	unsigned limits;   /* that making its line map met */
-	int64_t operation; /* if we wrote it; else 0 */
+	unsigned limits;   /* met in making its line map */
+	int64_t operation; /* that wrote it, or 0 */
 };
 
 struct versions {
@@ -54,7 +93,7 @@ void version_describe_name(json_object *o, const struct version *v);
 void version_describe_writer(json_object *o, const struct version *v,
 			     const struct writer *w);
 
-/* For output. Sets all that `log` and the API say of a version. */
+/* For output. Sets every field that `log` and the API give for a version. */
 void version_describe(json_object *o, const struct version *v,
 		      const struct writer *w);
 
@@ -70,17 +109,17 @@ bool version_get(struct store *s, int64_t skill, int64_t number,
 bool version_latest(struct store *s, int64_t skill, struct version *v);
 bool version_at_seq(struct store *s, int64_t seq, struct version *v);
 
-/* The newest that we wrote ourselves. */
+/* The newest version that an operation wrote. */
 bool version_last_ours(struct store *s, int64_t skill, struct version *v);
 
-/* The newest that lay at this real path. The skill may have moved on. */
+/* The newest version at this real path. The skill may have moved since. */
 bool version_at_path(struct store *s, const char *path, struct version *v);
 
-/* The newest that had been written by then, or else the first. */
+/* The newest version written by `time`, or else the first. */
 bool version_at_time(struct store *s, int64_t skill, int64_t time,
 		     struct version *v);
 
-/* The same, but for a skill that was gone by then, the last with files. */
+/* As version_at_time(), but a removal gives the version before it. */
 bool version_standing_at(struct store *s, int64_t skill, int64_t time,
 			 struct version *v);
 
@@ -92,7 +131,7 @@ int64_t version_with_tree(struct store *s, int64_t skill,
 void versions_list(struct store *s, const struct version *upto, int64_t since,
 		   int64_t limit, struct versions *out);
 
-/* The same, of those whose entries come before `seq`. */
+/* As versions_list(), of the versions whose entries come before `seq`. */
 void versions_before(struct store *s, int64_t seq, const struct version *upto,
 		     int64_t since, int64_t limit, struct versions *out);
 
@@ -108,8 +147,25 @@ void versions_names(struct store *s, name_fn *fn, void *context);
 /* Each name that a latest version declares, if it is not its folder's. */
 void versions_declared(struct store *s, name_fn *fn, void *context);
 
-/* Reads its tree and line map. Release the state either way. */
+/* Reads the version's tree and line map. Release `state` either way. */
 int version_read_files(struct store *s, const struct version *v,
 		       struct version_files *state);
+
+/*
+ * After an upgrade, or with a new fingerprint key, unchanged files are
+ * described by a different tree than their version has. That tree is the
+ * version's baseline: it is kept outside the chain, refers to no blob, and the
+ * next change is measured from it. `recorded` is the hash of the version's own
+ * tree.
+ */
+void baseline_put(struct store *s, int64_t skill, const struct digest *recorded,
+		  const struct tree *tree);
+
+/*
+ * Reads the baseline, or the recorded tree if there is none. Returns the length
+ * that the chain had when the baseline was taken, or 0.
+ */
+int64_t baseline_get(struct store *s, int64_t skill,
+		     const struct digest *recorded, struct tree *out);
 
 #endif

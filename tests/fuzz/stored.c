@@ -1,4 +1,4 @@
-/* Our own formats, which may come back damaged or forged. */
+/* Fuzz targets for our own formats, which may come back damaged or forged. */
 #include "agent/store/checkpoint.h"
 #include "scanner/match/query.h"
 #include "scanner/text/fingerprint.h"
@@ -53,11 +53,11 @@ void fuzz_linemap(struct span in)
 	buf_release(&bytes);
 }
 
-/* A text has all its own phrases. Its fingerprint is then damaged. */
+/* A text's fingerprint has all its phrases, and can be probed when damaged. */
 void fuzz_print(struct span in)
 {
 	struct span text = fuzz_split(&in);
-	struct buf fingerprint = { 0 }, less = { 0 };
+	struct buf fingerprint = { 0 }, remainder = { 0 };
 	struct stripped d = { 0 };
 	struct words w = { 0 };
 	uint64_t *grams;
@@ -76,13 +76,14 @@ void fuzz_print(struct span in)
 		fingerprint.p[i] = (char)(fingerprint.p[i] ^ in.p[i]);
 	fingerprint_probe(buf_span(&fingerprint), grams, w.n, hits);
 	fingerprint_probe(in, grams, w.n, hits);
-	fingerprint_make(&less, fuzz_scheme(), text, buf_span(&fingerprint));
+	fingerprint_make(&remainder, fuzz_scheme(), text,
+			 buf_span(&fingerprint));
 	free(grams);
 	free(hits);
 	free(w.v);
 	stripped_release(&d);
 	buf_release(&fingerprint);
-	buf_release(&less);
+	buf_release(&remainder);
 }
 
 /* The seeds are signed with this key. */
@@ -103,7 +104,6 @@ void fuzz_checkpoint(struct span in)
 	struct checkpoints found = { 0 }, again = { 0 };
 	struct buf text = { 0 };
 	struct public_key key;
-	struct span body;
 
 	checkpoints_find(&found, in, "input");
 	EACH (c, found) {
@@ -114,8 +114,6 @@ void fuzz_checkpoint(struct span in)
 	}
 	checkpoints_find(&again, buf_span(&text), "output");
 	REQUIRE(again.n == found.n);
-	if (note_open(&signer()->public, in, &body) == SIGNATURE_GOOD)
-		REQUIRE(span_starts(body, "skilltrail checkpoint"));
 	if (public_key_parse(in, &key))
 		REQUIRE(span_is(in, public_key_text(&key).s));
 	free(found.v);

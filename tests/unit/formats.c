@@ -91,7 +91,7 @@ TEST(yaml_values_are_checked)
 	yaml_release(&root);
 }
 
-/* Both JSON and YAML. */
+/* Makes a text that is both JSON and YAML, nested `levels` deep. */
 static void nest(struct buf *out, size_t levels, const char *core)
 {
 	buf_resize(out, 0);
@@ -108,13 +108,13 @@ TEST(nesting_stops_at_128_levels)
 	struct buf text = { 0 };
 
 	for (size_t i = 0; i < LEN(levels); i++) {
-		const char *why = "";
+		const char *cause = "";
 		json_object *o;
 
 		nest(&text, levels[i], "1");
-		o = json_parse(buf_span(&text), &why);
+		o = json_parse(buf_span(&text), &cause);
 		assert_int_equal(o == NULL, i > 0);
-		assert_int_equal(strstr(why, "128") != NULL, i > 0);
+		assert_int_equal(strstr(cause, "128") != NULL, i > 0);
 		assert_int_equal(strstr(fault_in(buf_span(&text)), "128") !=
 					 NULL,
 				 i > 0);
@@ -131,12 +131,12 @@ TEST(json_is_one_whole_object)
 	};
 
 	for (size_t i = 0; i < LEN(bad); i++) {
-		const char *why = NULL;
+		const char *cause = NULL;
 		json_object *o;
 
-		assert_null(json_parse(bad[i], &why));
-		assert_non_null(why);
-		/* A fault leaves nothing behind for the next line. */
+		assert_null(json_parse(bad[i], &cause));
+		assert_non_null(cause);
+		/* A failed parse leaves no state behind for the next. */
 		o = json_parse(span_of(" {\"a\":{\"b\":7}}\r\n"), NULL);
 		assert_int_equal(json_int(o, "a.b"), 7);
 		json_object_put(o);
