@@ -12,6 +12,13 @@
 
 #define HOLDERS_SHOWN 4
 
+struct forget_result {
+	struct forget_plan plan;
+	bool by_name; /* a skill was named, not a secret */
+	bool done;
+};
+
+/* In the order of enum remains_in. */
 static const struct {
 	const char *where, *label, *advice;
 } places[] = {
@@ -40,11 +47,11 @@ static int read_secret(struct buf *secret)
 	return rc;
 }
 
-static int plan(struct invocation *in, struct span secret, json_object *answer,
-		json_object *request)
+static int make_plan(struct forget_plan *plan, const struct invocation *in,
+		     struct span secret)
 {
 	struct store *s = store_open_reader(in->settings.state_dir);
-	struct forgetting what = { .secret = secret };
+	struct forget_target target = { .secret = secret };
 	struct version v = { 0 };
 	bool numbered = false;
 	char *file = NULL;
@@ -53,136 +60,177 @@ static int plan(struct invocation *in, struct span secret, json_object *answer,
 	if (s && in->count)
 		rc = operand_choose(s, in->operands[0], &v, &numbered);
 	if (rc == 0 && in->count) {
-		file = operand_named_file(&v, in->operands, in->count);
-		what = (struct forgetting){ secret, v.skill,
-					    numbered ? v.number : 0, file };
+		target.file = file =
+			operand_named_file(&v, in->operands, in->count);
+		target.skill = v.skill;
+		target.version = numbered ? v.number : 0;
 	}
 	if (rc == 0)
-		rc = forget_plan(s, &what, answer, request);
+		rc = forget_plan(plan, s, &target);
 	free(file);
 	version_release(&v);
 	store_close(s);
 	return rc;
 }
 
-static void add_holders(struct buf *out, json_object *holders)
+static void add_holders(struct buf *out, const struct forget_blob *b)
 {
-	const char *last = NULL;
+	for (size_t i = 0; i < MIN(b->holders.n, HOLDERS_SHOWN); i++) {
+		const struct blob_holder *h = &b->holders.v[i];
 
-	JSON_EACH (h, holders) {
-		const char *file = json_str(h.v, "file");
-
-		if (h.i == HOLDERS_SHOWN) {
-			buf_addf(out, " and %zu more",
-				 json_count(holders) - h.i);
-			return;
-		}
-		buf_adds(out, h.i ? ", " : "");
-		if (file && !str_eq(file, last))
-			buf_addf(out, "%s of ", file);
-		if (file)
-			buf_addf(out, "%s@%lld", json_text(h.v, "skill").p,
-				 (long long)json_int(h.v, "version"));
+		buf_adds(out, i ? ", " : "");
+		if (h->file && !(i && str_eq(h->file, h[-1].file)))
+			buf_addf(out, "%s of ", h->file);
+		if (h->file)
+			buf_addf(out, "%s@%lld", h->skill,
+				 (long long)h->version);
 		else
 			buf_addf(out, "content of entry %lld",
-				 (long long)json_int(h.v, "seq"));
-		last = file;
+				 (long long)h->seq);
 	}
-	if (!out->n)
+	if (b->holders.n > HOLDERS_SHOWN)
+		buf_addf(out, " and %zu more", b->holders.n - HOLDERS_SHOWN);
+	if (!b->holders.n)
 		buf_adds(out, "content that no entry holds");
 }
 
-static void print_files(struct output *out, json_object *files,
-			enum colour colour, const char *verb)
+/* Prints the blobs that have this action. False if there are none. */
+static bool print_blobs(struct output *out, const struct forget_plan *plan,
+			enum forget_action action, const char *verb)
 {
-	JSON_EACH (f, files) {
+	bool any = false;
+
+	EACH (b, plan->blobs) {
 		struct buf text = { 0 };
 
-		add_holders(&text, json_get(f.v, "holders"));
-		output_line(out, colour, "%s %s", verb, buf_str(&text));
+		if ((*b)->action != action)
+			continue;
+		add_holders(&text, *b);
+		output_line(out, action == FORGET_KEEP ? YELLOW : PLAIN,
+			    "%s %s", verb, buf_str(&text));
 		buf_release(&text);
+		any = true;
 	}
+	return any;
 }
 
-static void print_remains(struct output *out, json_object *remains)
+static void print(struct output *out, const struct forget_result *r)
 {
+	const struct forget_plan *plan = &r->plan;
+	const char *verb = r->done ? "erased" : "would erase";
+	long long fingerprints = (long long)plan->fingerprints.n;
+	bool any = print_blobs(out, plan, FORGET_ERASE, verb) || fingerprints ||
+		   plan->copies.n;
 	struct grid g = { .indent = 2 };
 
-	if (json_count(remains))
-		output_line(out, BOLD, "It is still in:");
-	JSON_EACH (r, remains)
-		for (size_t i = 0; i < LEN(places); i++) {
-			struct buf place = { 0 };
-
-			if (!json_is(r.v, "where", places[i].where))
-				continue;
-			path_abbreviate(&place, json_text(r.v, "place").p);
-			grid_cell(&g, RED, "%s", places[i].label);
-			grid_cell(&g, PLAIN, "%s: %s", buf_str(&place),
-				  places[i].advice);
-			grid_end_row(&g);
-			buf_release(&place);
-		}
-	grid_print(&g, out);
-}
-
-static void fingerprint(struct output *out, json_object *o, bool by_name,
-			bool done)
-{
-	const char *verb = done ? "erased" : "would erase";
-	long long fingerprints = json_int(o, "fingerprints");
-	bool any = fingerprints || json_count(json_get(o, "files")) ||
-		   json_count(json_get(o, "runtime"));
-
-	print_files(out, json_get(o, "files"), PLAIN, verb);
-	JSON_EACH (copy, json_get(o, "runtime"))
+	EACH (copy, plan->copies)
 		output_line(out, PLAIN, "%s the copy of %s of %s", verb,
-			    json_text(copy.v, "file").p,
-			    json_text(copy.v, "skill").p);
+			    copy->file, copy->name);
 	if (fingerprints)
 		output_line(out, PLAIN, "%s %lld fingerprint%s", verb,
 			    fingerprints, plural(fingerprints));
-	print_files(out, json_get(o, "kept"), YELLOW,
-		    done ? "kept" : "would keep");
-	if (json_count(json_get(o, "kept")))
+	if (print_blobs(out, plan, FORGET_KEEP,
+			r->done ? "kept" : "would keep"))
 		output_line(out, YELLOW,
 			    "Other versions have what is kept. Name the file "
 			    "to erase it from all.");
-	if (any && by_name)
+	if (any && r->by_name)
 		output_line(out, DIM,
 			    "Other files may have the same lines; --secret "
 			    "finds a text in all.");
 	if (!any)
 		output_line(out, PLAIN, "There is nothing to erase.");
-	print_remains(out, json_get(o, "remains"));
-	if (any && !done)
+	if (plan->remains.n)
+		output_line(out, BOLD, "It is still in:");
+	EACH (it, plan->remains) {
+		struct buf place = { 0 };
+
+		path_abbreviate(&place, it->place);
+		grid_cell(&g, RED, "%s", places[it->where].label);
+		grid_cell(&g, PLAIN, "%s: %s", buf_str(&place),
+			  places[it->where].advice);
+		grid_end_row(&g);
+		buf_release(&place);
+	}
+	grid_print(&g, out);
+	if (any && !r->done)
 		output_line(out, BOLD,
 			    "Run again with --yes to erase it. That cannot be "
 			    "undone.");
 }
 
-static int forget(struct invocation *in, struct span secret, json_object *o)
+static void encode_blob(json_object *o, const struct forget_blob *b)
 {
-	struct client client = { .settings = &in->settings };
-	json_object *request = json_object_new_object(), *reply = NULL;
-	int rc = client_sync(&client) < 0 ? -1 : plan(in, secret, o, request);
+	json_object *holders;
 
-	/* Even with nothing to erase, this finishes what was interrupted. */
-	if (rc == 0 && flag(in, "yes"))
-		rc = client_run(&in->settings, REQUEST_FORGET,
-				json_object_get(request), &reply);
-	json_set_bool(o, "preview", !reply);
-	if (rc == 0 && !in->json)
-		fingerprint(&in->out, o, in->count, reply);
-	json_object_put(request);
-	json_object_put(reply);
-	return rc;
+	json_set_digest(o, "sha256", &b->hash);
+	holders = json_set_array(o, "holders");
+	EACH (h, b->holders) {
+		json_object *item = json_add_object(holders);
+
+		json_set_int(item, "seq", h->seq);
+		json_set_str(item, "skill", h->skill);
+		json_set(item, "version",
+			 h->skill ? json_object_new_int64(h->version) : NULL);
+		json_set_str(item, "file", h->file);
+	}
+}
+
+static void encode_copies(json_object *list, const struct forget_plan *plan)
+{
+	EACH (copy, plan->copies) {
+		json_object *item = json_add_object(list);
+
+		json_set_int(item, "id", copy->skill);
+		json_set_str(item, "skill", copy->name);
+		json_set_bytes(item, "file", copy->file);
+	}
+}
+
+static void encode(json_object *o, const struct forget_result *r)
+{
+	json_object *files = json_set_array(o, "files");
+	json_object *kept = json_set_array(o, "kept"), *remains;
+
+	EACH (b, r->plan.blobs)
+		if ((*b)->action == FORGET_ERASE)
+			encode_blob(json_add_object(files), *b);
+		else if ((*b)->action == FORGET_KEEP)
+			encode_blob(json_add_object(kept), *b);
+	encode_copies(json_set_array(o, "runtime"), &r->plan);
+	json_set_int(o, "fingerprints", (int64_t)r->plan.fingerprints.n);
+	remains = json_set_array(o, "remains");
+	EACH (it, r->plan.remains) {
+		json_object *item = json_add_object(remains);
+
+		json_set_str(item, "where", places[it->where].where);
+		json_set_str(item, "place", it->place);
+	}
+	json_set_bool(o, "preview", !r->done);
+}
+
+static int erase(const struct settings *settings,
+		 const struct forget_plan *plan)
+{
+	json_object *request = json_object_new_object();
+	json_object *fingerprints = json_set_array(request, "prints");
+	json_object *blobs = json_set_array(request, "blobs");
+
+	EACH (id, plan->fingerprints)
+		json_add(fingerprints, json_object_new_int64(*id));
+	EACH (b, plan->blobs)
+		if ((*b)->action == FORGET_ERASE)
+			json_add(blobs, json_object_new_string(
+						digest_hex(&(*b)->hash).s));
+	encode_copies(json_set_array(request, "runtime"), plan);
+	return client_run(settings, REQUEST_FORGET, request, NULL);
 }
 
 static enum status run(struct invocation *in)
 {
-	json_object *o =
-		in->json ? json_object_get(in->json) : json_object_new_object();
+	struct forget_result r = { .by_name = in->count,
+				   .done = flag(in, "yes") };
+	struct client client = { .settings = &in->settings };
 	struct buf secret = { 0 };
 	int rc = -1;
 
@@ -190,9 +238,15 @@ static enum status run(struct invocation *in)
 		error_invalid(
 			"give either a skill, or --secret with the secret on "
 			"standard input");
-	else if (in->count || read_secret(&secret) == 0)
-		rc = forget(in, buf_span(&secret), o);
-	json_object_put(o);
+	else if ((in->count || read_secret(&secret) == 0) &&
+		 client_sync(&client) >= 0)
+		rc = make_plan(&r.plan, in, buf_span(&secret));
+	/* Even with nothing to erase, this finishes what was interrupted. */
+	if (rc == 0 && r.done)
+		rc = erase(&in->settings, &r.plan);
+	if (rc == 0)
+		OUTPUT_RESULT(in, &r, print, encode);
+	forget_plan_release(&r.plan);
 	buf_release(&secret);
 	return rc < 0 ? STATUS_FAILED : STATUS_FINE;
 }

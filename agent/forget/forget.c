@@ -1,7 +1,9 @@
 #include "agent/forget/forget.h"
 
-#include "agent/forget/copies.h"
+#include <fts.h>
+
 #include "agent/search/search.h"
+#include "agent/store/backup.h"
 #include "agent/store/blob.h"
 #include "agent/store/blob_refs.h"
 #include "agent/store/erase.h"
@@ -15,61 +17,88 @@
 #include "scanner/text/plain.h"
 #include "scanner/tree/snapshot.h"
 
-/* Anything shorter is in most files by chance. */
+/* A shorter secret is in most files by chance. */
 #define SECRET_LEAST 4
 
-/* A blob that was asked for. */
-struct choice {
-	struct digest hash;
-	json_object *holders;
-	int64_t since;	/* the first entry that holds it */
-	bool shared;	/* with a version that was not asked for */
-	bool structure; /* a tree or a line map, which the record needs */
-};
+#define FILE_MAX (256 * MIB)
 
 struct forget_planner {
 	struct store *store;
-	const struct forgetting *what;
-	struct needle needle;
-	struct table chosen; /* by hash */
-	VEC(struct choice *) choices;
-	struct table going; /* the hashes of those that go, or have gone */
-	struct table files; /* the hashes of all versions' files */
-	struct digests all, listed;
-	/* The lines whose fingerprints go, and one phrase of each. */
+	const struct forget_target *target;
+	struct forget_plan *plan;
+	struct buf secret;   /* without white space; empty for a skill */
+	struct table chosen; /* the plan's blobs, by hash */
+	struct table erased; /* the hashes to erase, or erased before */
+	struct table files;  /* the hashes of all versions' files */
+	struct digests all,
+		listed; /* stored blobs, and those with ROLE_LISTED */
+	/* The lines whose fingerprints are erased, and one phrase of each. */
 	struct hasher hasher;
 	struct buf lines;
 	VEC(size_t) line_ends;
 	struct phrase_search samples;
-	struct buf content;
-	json_object *remains, *fingerprints, *copies;
+	struct buf content; /* scratch */
 };
+
+static void strip_spaces(struct buf *out, struct span text)
+{
+	char *to = buf_room(out, text.n);
+	size_t n = 0;
+
+	for (size_t i = 0; i < text.n; i++)
+		if (!is_space(text.p[i]))
+			to[n++] = text.p[i];
+	buf_resize(out, n);
+}
+
+/* White space does not count, so that a wrapped or indented key is found. */
+static bool has_secret(const struct forget_planner *p, struct span content)
+{
+	struct buf scratch = { 0 }, text = { 0 };
+	bool found;
+
+	if (!p->secret.n)
+		return false;
+	strip_spaces(&text, plain_decode(content, &scratch));
+	found = memmem(text.p, text.n, p->secret.p, p->secret.n);
+	buf_release(&scratch);
+	buf_release(&text);
+	return found;
+}
+
+static void add_remainder(struct forget_planner *p, enum remains_in where,
+			  const char *place)
+{
+	PUSH(p->plan->remains,
+	     (struct forget_remainder){ where, xstrdup(place) });
+}
 
 static void choose(struct forget_planner *p, const struct digest *hash)
 {
-	struct choice *c;
+	struct forget_blob *b;
 
 	if (table_get(&p->chosen, digest_span(hash)))
 		return;
-	c = xcalloc(1, sizeof(*c));
-	*c = (struct choice){ *hash, json_object_new_array(), 0, false, false };
-	table_put(&p->chosen, digest_span(hash), c);
-	PUSH(p->choices, c);
+	b = xcalloc(1, sizeof(*b));
+	b->hash = *hash;
+	table_put(&p->chosen, digest_span(hash), b);
+	PUSH(p->plan->blobs, b);
 }
 
-static bool is_asked_for(const struct forgetting *what,
+static bool is_asked_for(const struct forget_target *target,
 			 const struct blob_ref *blob)
 {
-	return blob->role == ROLE_FILE && blob->version->skill == what->skill &&
-	       (!what->version || blob->version->number == what->version) &&
-	       (!what->file || str_eq(blob->file, what->file));
+	return blob->role == ROLE_FILE &&
+	       blob->version->skill == target->skill &&
+	       (!target->version || blob->version->number == target->version) &&
+	       (!target->file || str_eq(blob->file, target->file));
 }
 
 static bool choose_by_name(void *context, const struct blob_ref *blob)
 {
 	struct forget_planner *p = context;
 
-	if (is_asked_for(p->what, blob))
+	if (is_asked_for(p->target, blob))
 		choose(p, &blob->hash);
 	if (blob->role == ROLE_FILE)
 		table_add(&p->files, digest_span(&blob->hash));
@@ -78,97 +107,84 @@ static bool choose_by_name(void *context, const struct blob_ref *blob)
 	return true;
 }
 
-static void choose_by_secret(struct forget_planner *p)
+/* No version refers to the copies of runtime data, so they are listed apart. */
+static void choose_copies(struct forget_planner *p, const struct version *v)
 {
-	EACH (hash, p->all)
-		if (blob_get(p->store, hash, &p->content) < 0)
-			remains_add(p->remains, "unread", digest_hex(hash).s);
-		else if (needle_in(&p->needle, buf_span(&p->content)))
-			choose(p, hash);
-}
-
-static bool copy_goes(struct forget_planner *p, int64_t skill, const char *name)
-{
-	char *dir, *path;
-
-	if (p->what->skill)
-		return p->what->file ? str_eq(name, p->what->file)
-				     : !p->what->version;
-	dir = runtime_folder(p->store, skill);
-	path = path_join(dir, name);
-	buf_resize(&p->content, 0);
-	if (file_read(path, &p->content, SNAPSHOT_FILE_MAX) < 0)
-		remains_add(p->remains, "unread", path);
-	free(path);
-	free(dir);
-	return needle_in(&p->needle, buf_span(&p->content));
-}
-
-/* The copies of runtime data, which no version holds. */
-static void choose_copies(struct forget_planner *p,
-			  const struct version *latest)
-{
+	const struct forget_target *t = p->target;
+	char *dir = runtime_folder(p->store, v->skill);
 	struct strings names = { 0 };
 
-	runtime_list(p->store, latest->skill, &names);
+	runtime_list(p->store, v->skill, &names);
 	EACH (name, names) {
-		json_object *o;
+		char *copy = path_join(dir, *name),
+		     *live = path_join(v->path, *name);
+		bool chosen = t->file ? str_eq(*name, t->file) : !t->version;
 		struct stat st;
-		char *live;
 
-		if (!copy_goes(p, latest->skill, *name))
-			continue;
-		o = json_add_object(p->copies);
-		json_set_int(o, "id", latest->skill);
-		json_set_str(o, "skill", latest->name);
-		json_set_bytes(o, "file", *name);
-		live = path_join(latest->path, *name);
-		if (file_lstat(live, &st) == 0)
-			remains_add(p->remains, "live", live);
+		if (!t->skill) {
+			buf_resize(&p->content, 0);
+			if (file_read(copy, &p->content, SNAPSHOT_FILE_MAX) < 0)
+				add_remainder(p, REMAINS_UNKNOWN, copy);
+			chosen = has_secret(p, buf_span(&p->content));
+		}
+		if (chosen)
+			PUSH(p->plan->copies,
+			     (struct forget_copy){ v->skill, xstrdup(v->name),
+						   xstrdup(*name) });
+		if (chosen && file_lstat(live, &st) == 0)
+			add_remainder(p, REMAINS_IN_SKILL, live);
+		free(copy);
 		free(live);
 	}
 	strings_release(&names);
+	free(dir);
 }
 
 static bool note_holder(void *context, const struct blob_ref *blob)
 {
 	struct forget_planner *p = context;
-	struct choice *c = table_get(&p->chosen, digest_span(&blob->hash));
+	struct forget_blob *b = table_get(&p->chosen, digest_span(&blob->hash));
 	const struct version *v = blob->version;
-	json_object *o;
+	struct blob_holder h = { blob->entry->seq, v ? v->number : 0, NULL,
+				 NULL };
 
-	if (!c)
+	if (!b)
 		return true;
-	c->since = c->since ? c->since : blob->entry->seq;
-	c->structure |= blob->role < ROLE_FILE;
-	c->shared |= v && p->what->skill && !p->what->file &&
-		     !is_asked_for(p->what, blob);
-	o = json_add_object(c->holders);
-	json_set_int(o, "seq", blob->entry->seq);
-	json_set_str(o, "skill", v ? v->name : NULL);
-	json_set(o, "version", v ? json_object_new_int64(v->number) : NULL);
-	json_set_str(o, "file", blob->file);
+	b->structure |= blob->role < ROLE_FILE;
+	b->shared |= v && p->target->skill && !p->target->file &&
+		     !is_asked_for(p->target, blob);
+	str_set(&h.skill, v ? v->name : NULL);
+	str_set(&h.file, blob->file);
+	PUSH(b->holders, h);
 	return true;
 }
 
+static void holders_clear(struct forget_blob *b)
+{
+	EACH (h, b->holders) {
+		free(h->skill);
+		free(h->file);
+	}
+	b->holders.n = 0;
+}
+
+/* Finds who refers to each chosen blob, and so which blobs can be erased. */
 static int find_holders(struct forget_planner *p)
 {
 	struct digest empty = digest_of(span_of(""));
-	int rc;
 
-	EACH (c, p->choices) {
-		json_object_put((*c)->holders);
-		(*c)->holders = json_object_new_array();
-	}
-	rc = blob_refs_each(p->store, note_holder, p);
-	EACH (it, p->choices) {
-		struct choice *c = *it;
+	EACH (b, p->plan->blobs)
+		holders_clear(*b);
+	if (blob_refs_each(p->store, note_holder, p) < 0)
+		return -1;
+	EACH (it, p->plan->blobs) {
+		struct forget_blob *b = *it;
 
-		c->structure |= digest_eq(&c->hash, &empty);
-		if (!c->shared && !c->structure)
-			table_add(&p->going, digest_span(&c->hash));
+		b->structure |= digest_eq(&b->hash, &empty);
+		if (!b->shared && !b->structure)
+			table_add(&p->erased, digest_span(&b->hash));
 	}
-	return rc;
+	return 0;
 }
 
 /* A query takes many times the size of its text, so only the text is kept. */
@@ -186,7 +202,10 @@ static void add_lost_line(struct forget_planner *p, struct span line)
 	query_release(&q);
 }
 
-/* Has the fingerprint the whole of a line whose sample was found in it? */
+/*
+ * Of the lost lines whose samples it has, does the fingerprint have a whole
+ * one?
+ */
 static bool has_lost_line(struct forget_planner *p, struct span fingerprint)
 {
 	struct matches matches = { 0 };
@@ -210,24 +229,29 @@ static bool has_lost_line(struct forget_planner *p, struct span fingerprint)
 }
 
 /*
- * A line is lost if it is in a file that goes and in none that stays. Each step
- * of finding those, and of acting on them, is a pass over some of the blobs.
+ * A line is lost if it is in a file that is erased and in none that stays.
+ * Finding the lost lines and acting on them takes four passes over the blobs.
  */
-enum forget_pass { MARK, UNMARK, CHOOSE_COPIES, TRACE };
+enum forget_pass {
+	MARK,	       /* mark the lines of the erased blobs */
+	UNMARK,	       /* unmark the lines of the files that stay */
+	CHOOSE_LISTED, /* choose the listed blobs that have a lost line */
+	COLLECT,       /* give each lost line to add_lost_line(), once */
+};
 
 static bool is_in_pass(const struct forget_planner *p,
 		       const struct digest *hash, enum forget_pass pass)
 {
 	bool file = table_get(&p->files, digest_span(hash));
-	bool goes = table_get(&p->going, digest_span(hash));
+	bool erased = table_get(&p->erased, digest_span(hash));
 
-	if (pass == CHOOSE_COPIES)
+	if (pass == CHOOSE_LISTED)
 		return !file;
-	return pass == UNMARK ? file && !goes : goes;
+	return pass == UNMARK ? file && !erased : erased;
 }
 
-/* `lost` has 1 for each line that is marked, by its hash. */
-static void pass_over(struct forget_planner *p, const struct digest *hash,
+/* `lost` maps the hash of each marked line to 1. */
+static void scan_blob(struct forget_planner *p, const struct digest *hash,
 		      enum forget_pass pass, struct map *lost)
 {
 	struct buf scratch = { 0 };
@@ -242,24 +266,24 @@ static void pass_over(struct forget_planner *p, const struct digest *hash,
 		if (pass == MARK ? text.n < match_rules[MATCH_FORGET].bytes
 				 : !map_get(lost, key))
 			continue;
-		if (pass == CHOOSE_COPIES)
+		if (pass == CHOOSE_LISTED)
 			choose(p, hash);
 		else
 			*map_at(lost, key) = pass == MARK;
-		if (pass == TRACE)
+		if (pass == COLLECT)
 			add_lost_line(p, text);
 	}
 	buf_release(&scratch);
 }
 
-static void follow_lost_lines(struct forget_planner *p)
+static void find_lost_lines(struct forget_planner *p)
 {
 	struct map lost = { 0 };
 
-	for (enum forget_pass pass = MARK; pass <= TRACE; pass++)
-		EACH (hash, *(pass == CHOOSE_COPIES ? &p->listed : &p->all))
+	for (enum forget_pass pass = MARK; pass <= COLLECT; pass++)
+		EACH (hash, *(pass == CHOOSE_LISTED ? &p->listed : &p->all))
 			if (is_in_pass(p, hash, pass))
-				pass_over(p, hash, pass, &lost);
+				scan_blob(p, hash, pass, &lost);
 	map_release(&lost);
 }
 
@@ -269,14 +293,13 @@ static void check_fingerprint(void *context, const struct stored_text *text,
 	struct forget_planner *p = context;
 
 	if (has_lost_line(p, fingerprint))
-		json_add(p->fingerprints,
-			 json_object_new_int64(text->fingerprint));
+		PUSH(p->plan->fingerprints, text->fingerprint);
 }
 
-/* An entry, such as a revocation, may hold a fingerprint as a blob. */
+/* Searches sessions' fingerprints, and those that entries list as blobs. */
 static int find_fingerprints(struct forget_planner *p)
 {
-	struct span rest = p->what->secret, line;
+	struct span rest = p->target->secret, line;
 	struct digest key;
 
 	if (!key_read(p->store, &key))
@@ -284,11 +307,11 @@ static int find_fingerprints(struct forget_planner *p)
 			"the fingerprint key has just been lost; try "
 			"again");
 	hasher_init(&p->hasher, &key);
-	if (p->what->skill)
-		follow_lost_lines(p);
+	if (p->target->skill)
+		find_lost_lines(p);
 	while (span_line(&rest, &line))
 		if (line.n >=
-		    MIN(match_rules[MATCH_FORGET].bytes, p->what->secret.n))
+		    MIN(match_rules[MATCH_FORGET].bytes, p->target->secret.n))
 			add_lost_line(p, line);
 	search_sessions(&p->samples, p->store, check_fingerprint, p);
 	EACH (hash, p->listed)
@@ -304,100 +327,184 @@ static int find_fingerprints(struct forget_planner *p)
 	return 0;
 }
 
-static void describe(struct forget_planner *p, json_object *answer,
-		     json_object *request)
+static void search_file(struct forget_planner *p, enum remains_in where,
+			const char *path)
 {
-	json_object *files = json_set_array(answer, "files");
-	json_object *kept = json_set_array(answer, "kept");
-	json_object *blobs = json_set_array(request, "blobs");
-	int64_t since = json_count(p->fingerprints) || json_count(p->copies)
-				? 0
-				: NEVER;
+	struct digest hash;
 
-	EACH (it, p->choices) {
-		const struct choice *c = *it;
-		struct digest_text hex = digest_hex(&c->hash);
-		bool goes = table_get(&p->going, digest_span(&c->hash));
-		json_object *o;
-
-		if (c->structure && p->needle.secret.n)
-			remains_add(p->remains, "file-list", hex.s);
-		if (goes)
-			since = MIN(since, c->since);
-		if (c->structure || !blob_exists(p->store, &c->hash))
-			continue;
-		o = json_add_object(goes ? files : kept);
-		json_set_str(o, "sha256", hex.s);
-		json_set(o, "holders", json_object_get(c->holders));
-		if (goes)
-			json_add(blobs, json_object_new_string(hex.s));
+	buf_resize(&p->content, 0);
+	if (file_read(path, &p->content, FILE_MAX) < 0) {
+		add_remainder(p, REMAINS_UNKNOWN, path);
+		return;
 	}
-	json_set(answer, "runtime", json_object_get(p->copies));
-	json_set_int(answer, "fingerprints",
-		     (int64_t)json_count(p->fingerprints));
-	remains_find(p->remains, p->store, &p->needle);
-	remains_in_backups(p->remains, p->store, since);
+	hash = digest_of(buf_span(&p->content));
+	if (table_get(&p->erased, digest_span(&hash)) ||
+	    has_secret(p, buf_span(&p->content)))
+		add_remainder(p, where, path);
 }
 
-static int plan(struct forget_planner *p)
+/* Reads the disk, since the stored content may have been forgotten before. */
+static void search_skill(struct forget_planner *p, const struct version *v)
 {
-	const struct forgetting *what = p->what;
-	struct versions all = { 0 };
+	struct tree tree;
 
-	if (!what->skill && p->needle.secret.n < SECRET_LEAST)
+	baseline_get(p->store, v->skill, &v->tree, &tree);
+	EACH (f, tree) {
+		char *path = path_join(v->path, f->path);
+
+		if (table_get(&p->erased, digest_span(&f->hash)))
+			add_remainder(p, REMAINS_IN_SKILL, path);
+		else if (p->secret.n &&
+			 (tree_has_content(f) || f->type == TREE_LARGE))
+			search_file(p, REMAINS_IN_SKILL, path);
+		free(path);
+	}
+	tree_release(&tree);
+}
+
+/* Skips the top level: closing one of SQLite's files would drop its locks. */
+static void search_state_dir(struct forget_planner *p)
+{
+	char *top[] = { xstrdup(store_dir(p->store)), NULL };
+	FTS *walk =
+		fts_open(top, FTS_PHYSICAL | FTS_COMFOLLOW | FTS_NOCHDIR, NULL);
+	FTSENT *e;
+
+	while (walk && (e = fts_read(walk)))
+		if (e->fts_level == 1 && str_eq(e->fts_name, RUNTIME_AREA))
+			fts_set(walk, e, FTS_SKIP); /* see choose_copies() */
+		else if (e->fts_info == FTS_F && e->fts_level > 1)
+			search_file(p, REMAINS_IN_QUARANTINE, e->fts_path);
+		else if (e->fts_info == FTS_DNR)
+			add_remainder(p, REMAINS_UNKNOWN, e->fts_path);
+	if (walk)
+		fts_close(walk);
+	free(top[0]);
+}
+
+static bool search_entry(void *context, const struct entry *e)
+{
+	struct forget_planner *p = context;
+	char place[32];
+
+	if (has_secret(p, e->name) || has_secret(p, e->path) ||
+	    has_secret(p, e->body)) {
+		snprintf(place, sizeof(place), "entry %lld", (long long)e->seq);
+		add_remainder(p, REMAINS_IN_ENTRY, place);
+	}
+	return true;
+}
+
+/* Sets each blob's action, and finds where the content will remain. */
+static void finish_plan(struct forget_planner *p, const struct versions *latest)
+{
+	struct forget_plan *plan = p->plan;
+	struct strings tables = { 0 }, backups = { 0 };
+	/* A backup made after this entry has some of what is erased. */
+	int64_t since = plan->fingerprints.n || plan->copies.n ? 0 : NEVER;
+
+	EACH (it, plan->blobs) {
+		struct forget_blob *b = *it;
+		bool erased = table_get(&p->erased, digest_span(&b->hash));
+
+		if (b->structure && p->secret.n)
+			add_remainder(p, REMAINS_IN_TREE,
+				      digest_hex(&b->hash).s);
+		if (erased)
+			since = MIN(since,
+				    b->holders.n ? b->holders.v->seq : 0);
+		if (!b->structure && blob_exists(p->store, &b->hash))
+			b->action = erased ? FORGET_ERASE : FORGET_KEEP;
+	}
+	EACH (v, *latest)
+		search_skill(p, v);
+	search_state_dir(p);
+	if (p->secret.n) {
+		chain_each(p->store, 0, search_entry, p);
+		tables_holding(p->store, buf_span(&p->secret), &tables);
+	}
+	EACH (table, tables)
+		add_remainder(p, REMAINS_IN_TABLE, *table);
+	backups_since(p->store, since, &backups);
+	EACH (dir, backups)
+		add_remainder(p, REMAINS_IN_BACKUP, *dir);
+	strings_release(&tables);
+	strings_release(&backups);
+}
+
+static int make_plan(struct forget_planner *p, const struct versions *latest)
+{
+	const struct forget_target *t = p->target;
+
+	if (!t->skill && p->secret.n < SECRET_LEAST)
 		return error_invalid(
 			"the secret must have at least %d characters",
 			SECRET_LEAST);
 	blobs_list(p->store, &p->all);
 	if (blob_refs_each(p->store, choose_by_name, p) < 0)
 		return -1;
-	versions_latest(p->store, &all);
-	EACH (latest, all)
-		if (!what->skill || what->skill == latest->skill)
-			choose_copies(p, latest);
-	versions_release(&all);
-	if (what->file && !p->choices.n && !json_count(p->copies))
+	EACH (v, *latest)
+		if (!t->skill || t->skill == v->skill)
+			choose_copies(p, v);
+	if (t->file && !p->plan->blobs.n && !p->plan->copies.n)
 		return error_invalid(
 			"no content of '%s' was stored; 'skilltrail "
 			"show --files' lists a version's files",
-			what->file);
-	if (!what->skill)
-		choose_by_secret(p);
-	/* The second time is for the blobs that were made from the rest. */
-	if (find_holders(p) < 0 || find_fingerprints(p) < 0)
+			t->file);
+	if (!t->skill) {
+		EACH (hash, p->all)
+			if (blob_get(p->store, hash, &p->content) < 0)
+				add_remainder(p, REMAINS_UNKNOWN,
+					      digest_hex(hash).s);
+			else if (has_secret(p, buf_span(&p->content)))
+				choose(p, hash);
+	}
+	/* find_fingerprints() may choose more blobs, which need holders. */
+	if (find_holders(p) < 0 || find_fingerprints(p) < 0 ||
+	    (p->listed.n && find_holders(p) < 0))
 		return -1;
-	return p->listed.n ? find_holders(p) : 0;
+	finish_plan(p, latest);
+	return 0;
 }
 
-int forget_plan(struct store *s, const struct forgetting *what,
-		json_object *answer, json_object *request)
+int forget_plan(struct forget_plan *plan, struct store *s,
+		const struct forget_target *target)
 {
-	struct forget_planner p = {
-		.store = s,
-		.what = what,
-		.needle.hashes = &p.going,
-		.remains = json_object_new_array(),
-		.fingerprints = json_set_array(request, "prints"),
-		.copies = json_set_array(request, "runtime")
-	};
+	struct forget_planner p = { .store = s,
+				    .target = target,
+				    .plan = plan };
+	struct versions latest = { 0 };
 	int rc;
 
-	needle_set_secret(&p.needle, what->secret);
-	rc = plan(&p);
-	if (rc == 0)
-		describe(&p, answer, request);
-	json_set(answer, "remains", p.remains);
-	EACH (c, p.choices) {
-		json_object_put((*c)->holders);
-		free(*c);
-	}
-	free(p.choices.v);
+	strip_spaces(&p.secret, target->secret);
+	versions_latest(s, &latest);
+	rc = make_plan(&p, &latest);
+	versions_release(&latest);
 	free(p.all.v);
 	free(p.listed.v);
 	table_release(&p.chosen, NULL);
-	table_release(&p.going, NULL);
+	table_release(&p.erased, NULL);
 	table_release(&p.files, NULL);
-	buf_release(&p.needle.secret);
+	buf_release(&p.secret);
 	buf_release(&p.content);
 	return store_failed(s) ? -1 : rc;
+}
+
+void forget_plan_release(struct forget_plan *plan)
+{
+	EACH (b, plan->blobs) {
+		holders_clear(*b);
+		free((*b)->holders.v);
+		free(*b);
+	}
+	EACH (copy, plan->copies) {
+		free(copy->name);
+		free(copy->file);
+	}
+	EACH (r, plan->remains)
+		free(r->place);
+	free(plan->blobs.v);
+	free(plan->copies.v);
+	free(plan->fingerprints.v);
+	free(plan->remains.v);
 }

@@ -153,6 +153,13 @@ test_forget_erases_a_copy_and_backup_takes_one() {
 	expect "$(ls "$SKILL")" SKILL.md
 }
 
+test_forget_prints_the_name_of_a_copy_as_it_is() {
+	make_skill "$SKILL"
+	echo text >"$SKILL/100%.log"
+	run 0 forget demo 100%.log
+	expect_in "$OUT" 'would erase the copy of 100%.log of demo'
+}
+
 test_gc_drops_old_copies_of_files_that_are_gone() {
 	make_skill "$SKILL"
 	touch -d '40 days ago' "$SKILL"/{gone,here}.log
