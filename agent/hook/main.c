@@ -3,16 +3,16 @@
  * starts. It links only libc, always exits 0, and never outstays its deadline.
  *
  * It asks the watcher. If the watcher is absent or slow, it asks a helper too,
- * `skilltrail reach --hook`, which needs no lock. The request is six
- * strings that each end in a NUL (a mode, the milliseconds for judging
- * findings, the harness, the working directory, SKILLTRAIL_ROUTES and
- * SKILLTRAIL_INTERVAL), and then the harness's own JSON. The reply is one line:
+ * `skilltrail reach --hook`, which needs no lock. The request is six strings
+ * that each end in a NUL (a mode, the milliseconds for judging findings, the
+ * harness, the working directory, SKILLTRAIL_ROUTES and SKILLTRAIL_INTERVAL),
+ * and then the harness's own JSON. The reply is one line:
  *
  *	{"user":"...","model":"...","late":false,"told":{"FILE":{...},...}}
  *
- * Once the notice has been printed, the files are saved in the state folder;
- *see notice/shown.h. If "late" is true, some findings were not judged in time,
- *and a helper stays behind to judge them.
+ * Once the notice has been printed, the files are saved in the state folder:
+ * see notice/shown.h. If "late" is true, some findings were not judged in time,
+ * and a helper stays behind to judge them.
  *
  * With --gate it asks whether a call may load a skill, and the helper is
  * `skilltrail resolve --hook`. Then only the working directory comes before the
@@ -204,9 +204,7 @@ static void hang_up(struct responder *r)
 	r->fd = -1;
 }
 
-/*
- * Closes the harness's descriptors, or the harness would wait for the helper.
- */
+/* Closes the harness's descriptors, or the harness would wait for it to end. */
 _Noreturn static void run_helper(int out)
 {
 	char path[PATH_MAX + 16] = "", *slash;
@@ -274,9 +272,7 @@ static char *final_answer(struct responder *r)
 	return r->fd < 0 ? answer_of(r) : NULL;
 }
 
-/*
- * Waits for the watcher's answer, or with `either`, for the first of the two.
- */
+/* Waits for the watcher's answer, or with `either`, the helper's too. */
 static char *await_answer(long deadline, bool either)
 {
 	for (;;) {

@@ -71,8 +71,7 @@ static int host_open(struct host *h, const struct settings *settings,
 
 	if (!(s = store_open_reader(settings->state_dir)))
 		return -1;
-	/* Walk the root while it is empty: its first skill is then "created".
-	 */
+	/* Have the root walked while empty, so a first skill is "created". */
 	if (!root_known(s, root)) {
 		json_object *reply;
 

@@ -207,9 +207,7 @@ int submission_parse(struct submission *s, struct span body)
 	json_object *o = json_parse(body, &cause);
 	bool failed;
 
-	/*
-	 * By default the session is the body's hash, so a retry has the same.
-	 */
+	/* The default session is the body's hash, which a retry shares. */
 	*s = (struct submission){
 		.harness = xstrdup("api"),
 		.session = xformat("%.16s", digest_hex(&hash).s),

@@ -71,9 +71,7 @@ static void decode_writer(struct writer *w, json_object *o)
 		strings_add(&w->merged_from, json_text(name.v, "").p);
 }
 
-/*
- * Paths are long and most sources share a transcript, so each is listed once.
- */
+/* Most sources share a transcript, so each long path is listed once. */
 static int64_t transcript_index(json_object *list, const char *path)
 {
 	JSON_EACH (known, list)
@@ -261,9 +259,7 @@ char *cited_address(const struct cited *c)
 			: address_of(c->kind, c->locator);
 }
 
-/*
- * Runs `sql` for each index row of an attribution. True if each gave a result.
- */
+/* Runs `sql` on each index row of an attribution. True if all gave a result. */
 static bool each_row(struct store *s, const char *sql, struct version_id id,
 		     const struct attribution *a)
 {

@@ -45,30 +45,13 @@ int backup_prepare(const char *dir)
 	return rc;
 }
 
-/* Writing a key also syncs the folder. An unreadable key is left out. */
-static int copy_keys(struct store *s, const char *dir)
-{
-	static const char *const names[] = { KEY_FILE, SIGNER_NEXT_FILE,
-					     SIGNER_FILE };
-	int rc = 0;
-
-	for (size_t i = 0; i < LEN(names) && rc == 0; i++) {
-		char *path = path_join(dir, names[i]);
-		struct digest key;
-
-		if (key_file_read(s, names[i], &key) == KEY_SOUND &&
-		    file_replace(path, digest_span(&key), 0600) < 0)
-			rc = error_errno("cannot write '%s'", path);
-		free(path);
-	}
-	return rc;
-}
-
 /* Closes `copy`. Gives it its final name and the keys, or else removes it. */
-static int copy_finish(struct store *s, struct store *copy)
+static int copy_finish(struct store *s, struct store *copy, const char *dir)
 {
-	char *dir = xstrdup(copy->dir), *part = xstrdup(copy->file);
-	char *file = path_join(dir, STORE_FILE);
+	static const char *const keys[] = { KEY_FILE, SIGNER_NEXT_FILE,
+					    SIGNER_FILE };
+	char *part = path_join(dir, UNFINISHED),
+	     *file = path_join(dir, STORE_FILE);
 	int rc = copy->failed ? -1 : 0;
 
 	store_close(copy);
@@ -76,9 +59,18 @@ static int copy_finish(struct store *s, struct store *copy)
 		rc = error_errno("cannot make '%s'", file);
 	if (rc < 0)
 		unlink(part);
-	else if ((rc = copy_keys(s, dir)) < 0)
-		unlink(file);
-	free(dir);
+	/* Writing a key also syncs the folder. A lost key is left out. */
+	for (size_t i = 0; i < LEN(keys) && rc == 0; i++) {
+		char *path = path_join(dir, keys[i]);
+		struct digest key;
+
+		if (key_file_read(s, keys[i], &key) == KEY_SOUND &&
+		    file_replace(path, digest_span(&key), 0600) < 0) {
+			rc = error_errno("cannot write '%s'", path);
+			unlink(file);
+		}
+		free(path);
+	}
 	free(part);
 	free(file);
 	return rc;
@@ -102,7 +94,7 @@ int backup_copy(struct store *s, const char *dir)
 	struct store *copy = copy_start(dir);
 
 	store_copy(copy, s);
-	return copy_finish(s, copy);
+	return copy_finish(s, copy, dir);
 }
 
 /* Damage may leave a row with values that its table would refuse. */
@@ -231,7 +223,7 @@ int backup_salvage(const char *from, const char *dir, struct strings *torn)
 
 		if (!copy->failed)
 			salvage(s, copy, torn);
-		rc = copy_finish(s, copy);
+		rc = copy_finish(s, copy, dir);
 	} else if (s->damaged) {
 		error_fault("its list of tables is lost, so nothing could be "
 			    "saved; see RECOVERY in skilltrail(7)");

@@ -64,8 +64,8 @@ void call_writes_end(struct store *s, int64_t session, int64_t call,
 void call_writes_remove(struct store *s, int64_t session, int64_t call)
 {
 	sql_run(s,
-		"DELETE FROM claim WHERE session = ? AND call = ? AND ended = "
-		"?",
+		"DELETE FROM claim WHERE session = ? AND call = ? "
+		"AND ended = ?",
 		INT(session), INT(call), INT(NEVER));
 }
 
@@ -78,6 +78,10 @@ bool call_write_set_used(struct store *s, const struct call_write *was,
 		       INT(seq), INT(was->id), INT(was->call), INT(was->ended),
 		       INT(was->used));
 }
+
+/* Adds the rows that an SQL clause selects, given as to sql_query(). */
+#define select_rows(s, out, ...) \
+	read_rows(s, sql_query(s, SELECT __VA_ARGS__), out)
 
 static void read_rows(struct store *s, sqlite3_stmt *q, struct call_writes *out)
 {
@@ -107,65 +111,56 @@ static void read_rows(struct store *s, sqlite3_stmt *q, struct call_writes *out)
 void call_writes_of_call(struct store *s, int64_t session, int64_t call,
 			 struct call_writes *out)
 {
-	read_rows(s,
-		  sql_query(s, SELECT "WHERE session = ? AND call = ?",
-			    INT(session), INT(call)),
-		  out);
+	select_rows(s, out, "WHERE session = ? AND call = ?", INT(session),
+		    INT(call));
 }
 
-/* Keeps CALL_WRITES_MAX rows at most. True if the query had one more. */
-static bool read_capped(struct store *s, sqlite3_stmt *q,
-			struct call_writes *out)
+/* Keeps CALL_WRITES_MAX of the rows from `start` on. True if there was more. */
+static bool cap(struct call_writes *list, size_t start)
 {
-	size_t before = out->n;
-
-	read_rows(s, q, out);
-	if (out->n - before <= CALL_WRITES_MAX)
+	if (list->n - start <= CALL_WRITES_MAX)
 		return false;
-	places_release(&out->v[--out->n].from);
+	places_release(&list->v[--list->n].from);
 	return true;
 }
 
 bool call_writes_on(struct store *s, int64_t target, int64_t time, int64_t near,
 		    int64_t within, struct call_writes *out)
 {
-	sqlite3_stmt *q = sql_query(
-		s,
-		SELECT
-		"WHERE target = ? AND ended >= ? ORDER BY ended DESC LIMIT ?",
-		INT(target), INT(time), INT(CALL_WRITES_MAX + 1));
-	bool more = read_capped(s, q, out);
+	size_t start = out->n;
+	bool more;
 
-	q = sql_query(s,
-		      SELECT "INDEXED BY claim_arrival WHERE target = ? "
-			     "AND ended < ? AND arrived BETWEEN ? AND ? "
-			     "AND abs(arrived - time) > ? LIMIT ?",
-		      INT(target), INT(time), INT(near - within),
-		      INT(near + within), INT(within),
-		      INT(CALL_WRITES_MAX + 1));
-	return read_capped(s, q, out) || more;
+	select_rows(s, out,
+		    "WHERE target = ? AND ended >= ? "
+		    "ORDER BY ended DESC LIMIT ?",
+		    INT(target), INT(time), INT(CALL_WRITES_MAX + 1));
+	more = cap(out, start);
+	start = out->n;
+	select_rows(s, out,
+		    "INDEXED BY claim_arrival WHERE target = ? "
+		    "AND ended < ? AND arrived BETWEEN ? AND ? "
+		    "AND abs(arrived - time) > ? LIMIT ?",
+		    INT(target), INT(time), INT(near - within),
+		    INT(near + within), INT(within), INT(CALL_WRITES_MAX + 1));
+	return cap(out, start) || more;
 }
 
 void call_writes_latest(struct store *s, int64_t session, int64_t target,
 			struct call_writes *out)
 {
-	read_rows(s,
-		  sql_query(s,
-			    SELECT "WHERE session = ? AND target = ? "
-				   "AND scope > 0 ORDER BY id DESC LIMIT ?",
-			    INT(session), INT(target), INT(CALL_WRITES_MAX)),
-		  out);
+	select_rows(s, out,
+		    "WHERE session = ? AND target = ? "
+		    "AND scope > 0 ORDER BY id DESC LIMIT ?",
+		    INT(session), INT(target), INT(CALL_WRITES_MAX));
 }
 
 void call_writes_literal(struct store *s, int64_t session,
 			 struct call_writes *out)
 {
-	read_rows(s,
-		  sql_query(s,
-			    SELECT "WHERE session = ? AND flags & ? "
-				   "ORDER BY time, id",
-			    INT(session), INT(CALL_WRITE_LITERAL)),
-		  out);
+	select_rows(s, out,
+		    "WHERE session = ? AND flags & ? "
+		    "ORDER BY time, id",
+		    INT(session), INT(CALL_WRITE_LITERAL));
 }
 
 void changed_path_put(struct store *s, int64_t target, int64_t written,

@@ -157,9 +157,7 @@ void chain_rows(struct store *s, sqlite3_stmt *q, entry_fn *fn, void *context)
 				   .path = sql_bytes(q, 6),
 				   .body = sql_bytes(q, 7) };
 
-		/*
-		 * A malformed `prev` must not pass for the first entry's zeros.
-		 */
+		/* A malformed hash must not pass for the first `prev`, 0. */
 		if (!digest_from_bytes(sql_bytes(q, 8), &e.prev))
 			e.prev.bytes[0] = 1;
 		digest_from_bytes(sql_bytes(q, 9), &e.hash);

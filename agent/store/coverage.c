@@ -118,8 +118,8 @@ void notices_put(struct store *s, const struct notices *now)
 	EACH (n, before)
 		if (!find(now, n->cause, n->path))
 			sql_run(s,
-				"DELETE FROM notice WHERE cause = ? AND path = "
-				"?",
+				"DELETE FROM notice "
+				"WHERE cause = ? AND path = ?",
 				TEXT(n->cause), TEXT(n->path));
 	EACH (n, *now) {
 		const struct notice *old = find(&before, n->cause, n->path);

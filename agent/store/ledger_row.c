@@ -60,6 +60,10 @@ bool ledger_rows_exist(struct store *s)
 	return sql_int(s, "SELECT max(id) FROM voucher", NONE);
 }
 
+/* Adds the rows that an SQL clause selects, given as to sql_query(). */
+#define select_rows(s, out, ...) \
+	read_rows(s, sql_query(s, SELECT __VA_ARGS__), out)
+
 static void read_rows(struct store *s, sqlite3_stmt *q, struct ledger_rows *out)
 {
 	while (sql_row(s, q)) {
@@ -86,28 +90,21 @@ static void read_rows(struct store *s, sqlite3_stmt *q, struct ledger_rows *out)
 
 void ledger_rows_on(struct store *s, const char *path, struct ledger_rows *out)
 {
-	read_rows(s,
-		  sql_query(s,
-			    SELECT "WHERE path = ? "
-				   "ORDER BY time DESC, id DESC LIMIT ?",
-			    TEXT(path), INT(LEDGER_ROWS_MAX)),
-		  out);
+	select_rows(s, out,
+		    "WHERE path = ? "
+		    "ORDER BY time DESC, id DESC LIMIT ?",
+		    TEXT(path), INT(LEDGER_ROWS_MAX));
 }
 
 void ledger_rows_absorbed(struct store *s, const struct ledger_row *r,
 			  struct ledger_rows *out)
 {
-	read_rows(
-		s,
-		sql_query(
-			s,
-			SELECT
-			"WHERE path GLOB '*/SKILL.md' AND " SAME_WORK
-			" AND skill IN (SELECT skill FROM voucher WHERE "
-			"merged_into = ?1 AND merged_into != '' AND " SAME_WORK
-			") ORDER BY skill, merged_into = '', id LIMIT ?7",
-			TEXT(r->skill), WORK_OF(r), INT(LEDGER_ROWS_MAX)),
-		out);
+	select_rows(s, out,
+		    "WHERE path GLOB '*/SKILL.md' AND " SAME_WORK
+		    " AND skill IN (SELECT skill FROM voucher WHERE "
+		    "merged_into = ?1 AND merged_into != '' AND " SAME_WORK
+		    ") ORDER BY skill, merged_into = '', id LIMIT ?7",
+		    TEXT(r->skill), WORK_OF(r), INT(LEDGER_ROWS_MAX));
 }
 
 void review_merge(struct store *s, const struct ledger_row *r)

@@ -121,10 +121,11 @@ void burst_put(struct store *s, struct burst b)
 
 struct burst burst_around(struct store *s, int64_t seq)
 {
-	sqlite3_stmt *q = sql_query(s,
-				    "SELECT first, last FROM burst WHERE first "
-				    "<= ? ORDER BY first DESC LIMIT 1",
-				    INT(seq));
+	sqlite3_stmt *q =
+		sql_query(s,
+			  "SELECT first, last FROM burst "
+			  "WHERE first <= ? ORDER BY first DESC LIMIT 1",
+			  INT(seq));
 	struct burst b = { 0 };
 
 	if (sql_row(s, q)) {

@@ -63,22 +63,22 @@ char *runtime_folder(struct store *s, int64_t skill)
 	return dir;
 }
 
-static void copies_read(struct copies *list, const char *dir)
+static void copies_read(struct copies *list, char *dir)
 {
-	char *top[] = { xstrdup(dir), NULL };
+	char *top[] = { dir, NULL };
 	FTS *walk = fts_open(top, FTS_PHYSICAL | FTS_NOCHDIR, NULL);
 	const FTSENT *e;
 
 	*list = (struct copies){ 0 };
 	while (walk && (e = fts_read(walk)))
-		if (e->fts_info == FTS_F && e->fts_level)
+		if (e->fts_info == FTS_F && e->fts_level) {
+			char *path = xstrdup(path_below(e->fts_path, dir));
+
 			PUSH(*list,
-			     (struct runtime_copy){
-				     xstrdup(path_below(e->fts_path, dir)),
-				     *e->fts_statp });
+			     (struct runtime_copy){ path, *e->fts_statp });
+		}
 	if (walk)
 		fts_close(walk);
-	free(top[0]);
 }
 
 static void copies_release(struct copies *list)
@@ -265,9 +265,7 @@ static int copy_group(struct saver *sv, const char *path,
 	return torn ? 0 : rc;
 }
 
-/*
- * Returns -1 if the file gets no copy: it is over a limit, or has a credential.
- */
+/* Returns -1 if the file gets no copy, as when too large or a credential. */
 static int save_group(struct saver *sv, const char *path)
 {
 	struct stat files[GROUP_SIZE];
@@ -324,9 +322,7 @@ static void mark_uncopied(struct saver *sv, const char *path)
 	free(to);
 }
 
-/*
- * Copies of files that are gone, or now too large, get the room that is left.
- */
+/* Copies of files that are gone or now too large get the room that is left. */
 static void trim(struct saver *sv)
 {
 	struct copies list;

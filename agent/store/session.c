@@ -68,8 +68,8 @@ int64_t fingerprint_put(struct store *s, struct span fingerprint, int64_t seen)
 		     INT(digest_short(&hash)));
 	if (id) {
 		sql_run(s,
-			"UPDATE print SET seen = ?1 WHERE id = ?2 AND seen < "
-			"?1",
+			"UPDATE print SET seen = ?1 "
+			"WHERE id = ?2 AND seen < ?1",
 			INT(seen), INT(id));
 		return id;
 	}

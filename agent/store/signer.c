@@ -93,18 +93,6 @@ static void adopt(struct store *s, const struct public_key *new,
 	json_object_put(body);
 }
 
-static void finish_rotation(struct store *s)
-{
-	char *next = path_join(store_dir(s), SIGNER_NEXT_FILE);
-	char *path = path_join(store_dir(s), SIGNER_FILE);
-
-	/* The key is found under either name, so this can fail safely. */
-	if (rename(next, path) < 0)
-		error_errno("cannot put the new key at '%s'", path);
-	free(next);
-	free(path);
-}
-
 void signer_prepare(struct store *s)
 {
 	struct key_pair key;
@@ -112,7 +100,14 @@ void signer_prepare(struct store *s)
 	enum key_state state;
 
 	if (read_pair(s, SIGNER_NEXT_FILE, &key) == KEY_SOUND) {
-		finish_rotation(s);
+		char *next = path_join(store_dir(s), SIGNER_NEXT_FILE);
+		char *path = path_join(store_dir(s), SIGNER_FILE);
+
+		/* Failure is safe: the key is found under either name. */
+		if (rename(next, path) < 0)
+			error_errno("cannot put the new key at '%s'", path);
+		free(next);
+		free(path);
 		return;
 	}
 	state = read_pair(s, SIGNER_FILE, &key);

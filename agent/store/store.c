@@ -40,8 +40,7 @@ int store_lock(const char *dir)
 	return fd;
 }
 
-/* Of the database file, or a companion such as "-wal". Zeros if it is absent.
- */
+/* Of the database file, or a companion such as "-wal". Zeros if absent. */
 static struct stat store_stat(const char *file, const char *suffix)
 {
 	char *path = xformat("%s%s", file, suffix);
@@ -312,9 +311,7 @@ static bool is_ours_to_change(const char *path)
 	       (st.st_mode & S_IWUSR) && access(path, W_OK) == 0;
 }
 
-/*
- * Migrates a reader's database, if the writer's lock can be had for a moment.
- */
+/* Migrates a reader's database, if the writer's lock is free. */
 static struct store *migrate_in_place(struct store *s)
 {
 	char *dir;

@@ -32,14 +32,6 @@ void process_release(struct process *p)
 	*p = (struct process){ 0 };
 }
 
-static void processes_release(struct processes *list)
-{
-	EACH (p, *list)
-		process_release(p);
-	free(list->v);
-	*list = (struct processes){ 0 };
-}
-
 const struct process *processes_main(const struct processes *list)
 {
 	const struct process *best = NULL;
@@ -112,13 +104,6 @@ static struct process process_decode(json_object *o)
 	return p;
 }
 
-static void processes_decode(struct processes *list, json_object *body)
-{
-	list->unlisted = json_int(body, "more_processes");
-	JSON_EACH (item, json_get(body, "processes"))
-		PUSH(*list, process_decode(item.v));
-}
-
 void version_release(struct version *v)
 {
 	free(v->name);
@@ -128,7 +113,9 @@ void version_release(struct version *v)
 	free(v->declared);
 	free(v->inode);
 	strings_release(&v->files);
-	processes_release(&v->processes);
+	EACH (p, v->processes)
+		process_release(p);
+	free(v->processes.v);
 	*v = (struct version){ 0 };
 }
 
@@ -214,52 +201,32 @@ void version_describe(json_object *o, const struct version *v,
 	json_set_int(o, "seq", v->seq);
 }
 
+/* The entry borrows from the version and from `body`. */
+static struct entry entry_of(const struct version *v, json_object *body)
+{
+	return (struct entry){ .seq = v->seq,
+			       .type = span_of(ENTRY_VERSION),
+			       .skill = v->skill,
+			       .version = v->number,
+			       .name = span_of(v->name),
+			       .path = span_of(v->path),
+			       .body = json_dump(body) };
+}
+
 void version_append(struct store *s, struct version *v)
 {
 	json_object *body = encode(v);
-	struct entry e = { .type = span_of(ENTRY_VERSION),
-			   .version = v->number,
-			   .name = span_of(v->name),
-			   .path = span_of(v->path),
-			   .body = json_dump(body) };
+	struct entry e;
 
 	if (!v->skill)
-		v->skill = 1 + sql_int(s,
-				       "SELECT max(skill) FROM entry "
-				       "WHERE type = 'version'",
-				       NONE);
-	e.skill = v->skill;
+		v->skill =
+			1 + sql_int(s, "SELECT max(skill) FROM entry " VERSIONS,
+				    NONE);
+	e = entry_of(v, body);
 	chain_append(s, &e);
 	v->seq = e.seq;
 	v->time = e.time;
 	json_object_put(body);
-}
-
-static bool decode(struct version *v, json_object *body)
-{
-	const char *route = json_str(body, "route");
-
-	v->root = span_dup(json_text(body, "root"));
-	v->route = xstrdup(route ? route : v->path);
-	str_set(&v->declared, json_str(body, "declared"));
-	str_set(&v->inode, json_str(body, "inode"));
-	v->since = json_int(body, "since");
-	v->written = json_int(body, "written");
-	v->added = json_int(body, "added");
-	v->removed = json_int(body, "removed");
-	v->changed = json_int(body, "changed");
-	v->operation = json_int(body, "operation");
-	v->partial = json_true(body, "partial");
-	v->limits = limits_decode(body);
-	JSON_EACH (file, json_get(body, "files"))
-		PUSH(v->files, span_dup(json_text(file.v, "")));
-	processes_decode(&v->processes, body);
-	while (v->change < CHANGE_REMOVED &&
-	       !json_is(body, "change", change_name(v->change)))
-		v->change++;
-	return json_is(body, "change", change_name(v->change)) &&
-	       digest_from_hex(json_text(body, "tree"), &v->tree) &&
-	       digest_from_hex(json_text(body, "lines"), &v->lines);
 }
 
 bool version_from_entry(struct version *v, const struct entry *e)
@@ -273,10 +240,34 @@ bool version_from_entry(struct version *v, const struct entry *e)
 			       .number = e->version };
 	if (!span_is(e->type, ENTRY_VERSION))
 		return false;
+	body = json_parse(e->body, NULL);
 	v->name = span_dup(e->name);
 	v->path = span_dup(e->path);
-	body = json_parse(e->body, NULL);
-	ok = decode(v, body);
+	v->root = span_dup(json_text(body, "root"));
+	str_set(&v->route, json_str(body, "route"));
+	if (!v->route)
+		v->route = xstrdup(v->path);
+	str_set(&v->declared, json_str(body, "declared"));
+	str_set(&v->inode, json_str(body, "inode"));
+	v->since = json_int(body, "since");
+	v->written = json_int(body, "written");
+	v->added = json_int(body, "added");
+	v->removed = json_int(body, "removed");
+	v->changed = json_int(body, "changed");
+	v->operation = json_int(body, "operation");
+	v->partial = json_true(body, "partial");
+	v->limits = limits_decode(body);
+	JSON_EACH (file, json_get(body, "files"))
+		PUSH(v->files, span_dup(json_text(file.v, "")));
+	JSON_EACH (item, json_get(body, "processes"))
+		PUSH(v->processes, process_decode(item.v));
+	v->processes.unlisted = json_int(body, "more_processes");
+	while (v->change < CHANGE_REMOVED &&
+	       !json_is(body, "change", change_name(v->change)))
+		v->change++;
+	ok = json_is(body, "change", change_name(v->change)) &&
+	     digest_from_hex(json_text(body, "tree"), &v->tree) &&
+	     digest_from_hex(json_text(body, "lines"), &v->lines);
 	json_object_put(body);
 	return ok;
 }
@@ -309,31 +300,20 @@ static bool read_first(struct store *s, sqlite3_stmt *q, struct version *v)
 	return v->name;
 }
 
-/* Copies an overlay's version, by way of the entry that it would have. */
-static bool copy_overlaid(const struct version *overlaid, struct version *v)
-{
-	json_object *body = encode(overlaid);
-	bool ok = version_from_entry(
-		v, &(struct entry){ .seq = overlaid->seq,
-				    .type = span_of(ENTRY_VERSION),
-				    .skill = overlaid->skill,
-				    .version = overlaid->number,
-				    .name = span_of(overlaid->name),
-				    .path = span_of(overlaid->path),
-				    .body = json_dump(body) });
-
-	json_object_put(body);
-	return ok;
-}
-
 bool version_get(struct store *s, int64_t skill, int64_t number,
 		 struct version *v)
 {
-	const struct version *overlaid =
-		s->overlay ? &s->overlay->version : NULL;
+	const struct overlay *o = s->overlay;
 
-	if (overlaid && overlaid->skill == skill && overlaid->number == number)
-		return copy_overlaid(overlaid, v);
+	if (o && o->version.skill == skill && o->version.number == number) {
+		/* Copy it by way of the entry that it would have. */
+		json_object *body = encode(&o->version);
+		struct entry e = entry_of(&o->version, body);
+		bool ok = version_from_entry(v, &e);
+
+		json_object_put(body);
+		return ok;
+	}
 	return read_version(s, v,
 			    VERSIONS "AND skill = ? AND version = ? LIMIT 1",
 			    INT(skill), INT(number));
