@@ -9,8 +9,8 @@
 #define BURST_SKILLS 3
 
 /* The longest wait for the next skill, and for the next in one folder. */
-#define BURST_LULL SECOND
-#define FOLDER_LULL (10 * SECOND)
+#define BURST_GAP SECOND
+#define FOLDER_GAP (10 * SECOND)
 
 void bursts_init(struct bursts *b, struct store *s)
 {
@@ -35,24 +35,20 @@ void bursts_end(struct bursts *b)
 	*b = (struct bursts){ .seen = b->seen };
 }
 
-/* The folder directly below the root that is the skill, or holds it. */
-static char *top_folder(const struct version *v)
-{
-	const char *below = path_below(v->route, v->root);
-
-	return below ? xformat("%s/%.*s", v->root, (int)strcspn(below, "/"),
-			       below)
-		     : NULL;
-}
-
 static void add_version(struct bursts *b, struct store *s,
 			const struct version *v, int64_t now)
 {
-	char *folder = v->change == CHANGE_CREATED ? top_folder(v) : NULL;
+	const char *below = v->change == CHANGE_CREATED
+				    ? path_below(v->route, v->root)
+				    : NULL;
+	/* The folder directly in the root that is the skill, or holds it. */
+	char *folder = below ? xformat("%s/%.*s", v->root,
+				       (int)strcspn(below, "/"), below)
+			     : NULL;
 	bool one_folder = folder && str_eq(folder, b->folder) &&
-			  now - b->joined <= FOLDER_LULL;
+			  now - b->joined <= FOLDER_GAP;
 
-	if (!one_folder && (b->paused || now - b->joined > BURST_LULL))
+	if (!one_folder && (b->paused || now - b->joined > BURST_GAP))
 		bursts_end(b);
 	b->paused = false;
 	if (folder)
@@ -67,7 +63,7 @@ static void add_version(struct bursts *b, struct store *s,
 	b->stored |= b->skills.n >= (one_folder ? 2 : BURST_SKILLS);
 	if (!b->stored)
 		return;
-	/* The first few may have been reviewed before this was known. */
+	/* Reviews from before the run was known as a burst are repeated. */
 	EACH (seq, b->firsts)
 		review_add(s, *seq);
 	b->firsts.n = 0;

@@ -7,32 +7,38 @@
 #include "scanner/base/path.h"
 #include "scanner/text/plain.h"
 
-struct listed_source {
+/* A source that has been looked up, and may or may not be in the result yet. */
+struct cited_source {
 	struct cited cited;
 	size_t index; /* among the result's sources, counted from 1; or 0 */
 	/* For a skill: */
 	struct digest content;
 	struct nearest lines;
-	struct line_numbers numbers; /* of those lines, in the file */
+	struct line_numbers numbers; /* in the file, of each of `lines` */
 	bool indexed;
-	bool cut;    /* the file goes on past those lines */
-	bool stored; /* it stands for just the lines that its version added */
+	bool cut;    /* the file goes on past `lines` */
+	bool stored; /* `lines` has only those that its version added */
 };
 
-static void listing_free(void *value)
+static void cited_source_free(void *value)
 {
-	struct listed_source *l = value;
+	struct cited_source *src = value;
 
-	if (!l->index)
-		cited_release(&l->cited);
-	nearest_release(&l->lines);
-	free(l->numbers.v);
-	free(l);
+	if (!src->index)
+		cited_release(&src->cited);
+	nearest_release(&src->lines);
+	free(src->numbers.v);
+	free(src);
+}
+
+void citer_init(struct citer *c, struct recorder *r, const struct delta *d)
+{
+	*c = (struct citer){ .recorder = r, .delta = d };
 }
 
 void citer_release(struct citer *c)
 {
-	table_release(&c->listed, listing_free);
+	table_release(&c->sources, cited_source_free);
 	attribution_release(&c->result);
 	free(c->unlisted);
 }
@@ -58,140 +64,134 @@ bool cite_is_self(struct citer *c, const struct place *place)
 	return self;
 }
 
-static void set_skill(struct listed_source *l, const struct version *v,
+static void set_skill(struct cited_source *src, const struct version *v,
 		      const struct tree *tree, const struct tree_file *f)
 {
-	free(l->cited.locator);
-	l->cited.locator = xformat("%s@%lld", v->name, (long long)v->number);
-	l->cited.kind = SOURCE_SKILL;
-	l->cited.skill = v->skill;
-	l->cited.version = v->number;
-	l->cited.file = (size_t)(f - tree->v);
+	free(src->cited.locator);
+	src->cited.locator = xformat("%s@%lld", v->name, (long long)v->number);
+	src->cited.kind = SOURCE_SKILL;
+	src->cited.skill = v->skill;
+	src->cited.version = v->number;
+	src->cited.file = (size_t)(f - tree->v);
 	if (tree_has_content(f))
-		l->content = f->hash;
+		src->content = f->hash;
 }
 
-/* Makes it a recorded skill's file as of `time`, if it is one. */
-static void resolve_skill(struct store *s, struct listed_source *l,
-			  const char *path, const char *if_folder, int64_t time)
-{
-	struct version holder = { 0 }, v = { 0 };
-	struct version_files state = { 0 };
-	const struct tree_file *f = NULL;
-
-	if (select_holder(s, path, &holder) &&
-	    version_standing_at(s, holder.skill, time, &v) &&
-	    version_read_files(s, &v, &state) == 0) {
-		const char *name = path_below(path, holder.path);
-
-		f = tree_find(&state.tree, name && *name ? name : if_folder);
-	}
-	if (f)
-		set_skill(l, &v, &state.tree, f);
-	version_files_release(&state);
-	version_release(&holder);
-	version_release(&v);
-}
-
-/* `file` is the one being written, for a source that is a whole folder. */
-static struct listed_source *listing_of(struct citer *c, int64_t session,
-					const struct source *source,
-					const char *file, int64_t time)
+/*
+ * Finds or makes the entry for a source. One in a recorded skill becomes that
+ * skill's file as of `time`; `file` is used if the source is the whole folder.
+ */
+static struct cited_source *get_source(struct citer *c, int64_t session,
+				       const struct source *source,
+				       const char *file, int64_t time)
 {
 	struct store *s = c->recorder->store;
 	const struct place *p = &source->place;
 	char *key = xformat("%lld %d %lld %s//%s", (long long)session, p->kind,
 			    p->skill_file ? (long long)time : 0, p->locator,
 			    p->skill_file ? file : "");
-	struct listed_source *l = table_get(&c->listed, span_of(key));
+	struct cited_source *src = table_get(&c->sources, span_of(key));
+	struct version holder = { 0 }, v = { 0 };
+	struct version_files files = { 0 };
 
-	if (!l) {
-		l = xcalloc(1, sizeof(*l));
-		l->cited = (struct cited){ .kind = p->kind,
-					   .locator = xstrdup(p->locator),
-					   .time = source->at.time,
-					   .transcript = transcript_path(
-						   s, source->at.transcript),
-					   .offset = source->at.offset };
-		session_get(s, session, &l->cited.reader);
-		if (p->skill_file)
-			resolve_skill(s, l, p->skill_file, file, time);
-		table_put(&c->listed, span_of(key), l);
+	if (src)
+		goto out;
+	src = xcalloc(1, sizeof(*src));
+	src->cited = (struct cited){ .kind = p->kind,
+				     .locator = xstrdup(p->locator),
+				     .time = source->at.time,
+				     .transcript = transcript_path(
+					     s, source->at.transcript),
+				     .offset = source->at.offset };
+	session_get(s, session, &src->cited.reader);
+	table_put(&c->sources, span_of(key), src);
+	if (p->skill_file && select_holder(s, p->skill_file, &holder) &&
+	    version_standing_at(s, holder.skill, time, &v) &&
+	    version_read_files(s, &v, &files) == 0) {
+		const char *name = path_below(p->skill_file, holder.path);
+		const struct tree_file *f =
+			tree_find(&files.tree, name && *name ? name : file);
+
+		if (f)
+			set_skill(src, &v, &files.tree, f);
 	}
+	version_files_release(&files);
+	version_release(&holder);
+	version_release(&v);
+out:
 	free(key);
-	return l;
+	return src;
 }
 
-/* NULL if the record is damaged there. */
-static struct listed_source *listing_of_stored(struct citer *c,
-					       struct stored_file at)
+/* Finds or makes the entry for a stored file. NULL if the record is damaged. */
+static struct cited_source *get_stored(struct citer *c, struct stored_file at)
 {
-	struct listed_source *l = table_get(&c->listed, KEY(at));
+	struct cited_source *src = table_get(&c->sources, KEY(at));
 	struct store *s = c->recorder->store;
-	struct version_files state = { 0 };
+	struct version_files files = { 0 };
 	struct version v = { 0 };
 
-	if (!l && version_get(s, at.skill, at.version, &v) &&
-	    version_read_files(s, &v, &state) == 0 && at.file < state.tree.n) {
-		l = xcalloc(1, sizeof(*l));
-		l->cited.time = v.written;
-		l->stored = true;
-		set_skill(l, &v, &state.tree, &state.tree.v[at.file]);
-		table_put(&c->listed, KEY(at), l);
+	if (!src && version_get(s, at.skill, at.version, &v) &&
+	    version_read_files(s, &v, &files) == 0 && at.file < files.tree.n) {
+		src = xcalloc(1, sizeof(*src));
+		src->cited.time = v.written;
+		src->stored = true;
+		set_skill(src, &v, &files.tree, &files.tree.v[at.file]);
+		table_put(&c->sources, KEY(at), src);
 	}
-	version_files_release(&state);
+	version_files_release(&files);
 	version_release(&v);
-	return l;
+	return src;
 }
 
-/* The result takes over the strings. */
-static size_t list(struct citer *c, struct listed_source *l)
+/* Returns the source's index in the result, which takes over its strings. */
+static size_t list_source(struct citer *c, struct cited_source *src)
 {
-	if (!l->index) {
-		PUSH(c->result.sources, l->cited);
-		l->index = c->result.sources.n;
+	if (!src->index) {
+		PUSH(c->result.sources, src->cited);
+		src->index = c->result.sources.n;
 	}
-	return l->index - 1;
+	return src->index - 1;
 }
 
 static void drop_lines(void *context, void *value)
 {
-	struct listed_source *l = value;
+	struct cited_source *src = value;
 
 	(void)context;
-	nearest_release(&l->lines);
-	free(l->numbers.v);
-	l->lines = (struct nearest){ 0 };
-	l->numbers = (struct line_numbers){ 0 };
-	l->indexed = false;
+	nearest_release(&src->lines);
+	free(src->numbers.v);
+	src->lines = (struct nearest){ 0 };
+	src->numbers = (struct line_numbers){ 0 };
+	src->indexed = false;
 }
 
 void cite_drop_lines(struct citer *c)
 {
-	table_each(&c->listed, drop_lines, NULL);
+	table_each(&c->sources, drop_lines, NULL);
 	c->indexed = 0;
 }
 
-static void index_lines(struct citer *c, struct listed_source *l)
+static void index_lines(struct citer *c, struct cited_source *src)
 {
 	struct store *s = c->recorder->store;
 	size_t budget = ADDED_TEXT_MAX, size = 0;
-	struct version_files state = { 0 };
+	struct version_files files = { 0 };
 	struct version v = { 0 };
 	struct added a = { 0 };
 
-	if (!l->stored) {
+	if (!src->stored) {
 		struct span rest, line;
 
-		blob_read(s, &l->content, &a.content);
+		blob_read(s, &src->content, &a.content);
 		plain_text(buf_span(&a.content), &a.converted, &a.text);
-		l->cut = a.text.n > budget;
+		src->cut = a.text.n > budget;
 		rest = span_take(a.text, budget);
 		for (size_t i = 0; span_line(&rest, &line); i++)
 			PUSH(a, (struct added_line){ i, line, false });
-	} else if (version_get(s, l->cited.skill, l->cited.version, &v) &&
-		   version_read_files(s, &v, &state) == 0) {
-		added_read(&a, s, &state, l->cited.file, &budget);
+	} else if (version_get(s, src->cited.skill, src->cited.version, &v) &&
+		   version_read_files(s, &v, &files) == 0) {
+		added_read(&a, s, &files, src->cited.file, &budget);
 	}
 	EACH (line, a)
 		size += line->text.n + 1;
@@ -200,42 +200,43 @@ static void index_lines(struct citer *c, struct listed_source *l)
 		cite_drop_lines(c);
 	c->indexed += size;
 
-	nearest_init(&l->lines, &c->recorder->hasher);
+	nearest_init(&src->lines, &c->recorder->hasher);
 	EACH (line, a) {
-		nearest_add(&l->lines, line->text);
-		PUSH(l->numbers, line->line);
+		nearest_add(&src->lines, line->text);
+		PUSH(src->numbers, line->line);
 	}
-	nearest_finish(&l->lines);
-	l->indexed = true;
+	nearest_finish(&src->lines);
+	src->indexed = true;
 	added_release(&a);
-	version_files_release(&state);
+	version_files_release(&files);
 	version_release(&v);
 }
 
 /* Fills `out` with the skill's lines that a line of the delta is made from. */
-static bool find_lines(struct citer *c, struct listed_source *l, size_t line,
+static bool find_lines(struct citer *c, struct cited_source *src, size_t line,
 		       struct line_numbers *out)
 {
-	if (!l || !l->cited.skill)
+	if (!src || !src->cited.skill)
 		return false;
-	if (!l->indexed)
-		index_lines(c, l);
-	nearest_parts(&l->lines, span_of(c->delta->lines.v[line].text),
+	if (!src->indexed)
+		index_lines(c, src);
+	nearest_parts(&src->lines, span_of(c->delta->lines.v[line].text),
 		      &c->recorder->anchors, out);
-	EACH (found, *out)
-		*found = l->numbers.v[*found];
+	EACH (number, *out)
+		*number = src->numbers.v[*number];
 	return out->n;
 }
 
-/* One for each line that it is from, or else one that names no line. */
-static void add_citations(struct citer *c, size_t line, struct listed_source *l,
+/* Adds a citation for each of the source's lines, or one that names no line. */
+static void add_citations(struct citer *c, size_t line,
+			  struct cited_source *src,
 			  const struct line_numbers *from,
 			  struct citation grades)
 {
 	grades.file = c->delta->lines.v[line].file;
 	grades.line = c->delta->lines.v[line].line;
 	grades.count = 1;
-	grades.source = list(c, l);
+	grades.source = list_source(c, src);
 	for (size_t i = 0; i < MAX(from->n, 1); i++) {
 		grades.from = from->n ? from->v[i] : LINE_UNKNOWN;
 		PUSH(c->result.citations, grades);
@@ -248,54 +249,56 @@ void cite_line(struct citer *c, size_t line, int64_t session,
 	const struct delta_line *at = &c->delta->lines.v[line];
 	const char *file = c->delta->after.tree.v[at->file].path;
 	struct line_numbers from = { 0 };
-	struct listed_source *l;
+	struct cited_source *src;
 
 	if (cite_is_unlisted(c, &source->place)) {
 		c->result.limits |= LIMIT_CALL_SOURCES;
 		return;
 	}
-	l = listing_of(c, session, source, file, source->at.time);
-	if (l->cited.skill && !find_lines(c, l, line, &from)) {
-		/* By another clock, the time may point to the wrong version. */
-		struct listed_source *later = listing_of(
+	src = get_source(c, session, source, file, source->at.time);
+	if (src->cited.skill && !find_lines(c, src, line, &from)) {
+		/* A time by another clock may point to the wrong version. */
+		struct cited_source *later = get_source(
 			c, session, source, file, c->delta->version.written);
 
 		if (find_lines(c, later, line, &from))
-			l = later;
-		else if (l->cut)
+			src = later;
+		else if (src->cut)
 			c->result.limits |= LIMIT_SOURCE_TEXT;
 		else if (source->mixed)
 			return;
 	}
-	/* Here the stored skill shows which part of a mixed result it was. */
+	/*
+	 * Which part of a mixed result it was, only a skill's lines can show.
+	 */
 	if (source->mixed && !from.n)
 		grades.evidence = EVIDENCE_INFERRED;
-	add_citations(c, line, l, &from, grades);
+	add_citations(c, line, src, &from, grades);
 	free(from.v);
 }
 
 void cite_locate(struct citer *c, size_t line, struct stored_file file,
 		 struct line_numbers *out)
 {
-	find_lines(c, listing_of_stored(c, file), line, out);
+	find_lines(c, get_stored(c, file), line, out);
 }
 
 void cite_stored(struct citer *c, size_t line, struct stored_file file,
 		 struct citation grades)
 {
-	struct listed_source *l = listing_of_stored(c, file);
+	struct cited_source *src = get_stored(c, file);
 	struct line_numbers from = { 0 };
 
-	if (find_lines(c, l, line, &from))
-		add_citations(c, line, l, &from, grades);
+	if (find_lines(c, src, line, &from))
+		add_citations(c, line, src, &from, grades);
 	free(from.v);
 }
 
 void cite_seen(struct citer *c, int64_t session, const struct source *source)
 {
 	if (!cite_is_unlisted(c, &source->place))
-		list(c, listing_of(c, session, source, SKILL_FILE,
-				   source->at.time));
+		list_source(c, get_source(c, session, source, SKILL_FILE,
+					  source->at.time));
 }
 
 static int by_source(const void *pa, const void *pb)
@@ -323,21 +326,6 @@ static int by_line(const void *pa, const void *pb)
 		       : by_source(a, b);
 }
 
-static bool continues(const struct citation *a, const struct citation *b)
-{
-	return a->line + a->count == b->line && a->link == b->link &&
-	       a->evidence == b->evidence && a->score == b->score &&
-	       a->hidden == b->hidden && a->rare == b->rare &&
-	       b->from == citation_from(a, b->line);
-}
-
-static bool repeats(const struct citation *a, const struct citation *b)
-{
-	return b->line < a->line + a->count &&
-	       (b->from == LINE_UNKNOWN ||
-		b->from == citation_from(a, b->line));
-}
-
 void cite_finish(struct citer *c)
 {
 	struct attribution *a = &c->result;
@@ -348,10 +336,18 @@ void cite_finish(struct citer *c)
 		struct citation *last = n ? &a->citations.v[n - 1] : NULL;
 		bool same = last && last->file == next->file &&
 			    last->source == next->source;
+		size_t end = same ? last->line + last->count : 0;
+		bool in_step =
+			same && next->from == citation_from(last, next->line);
 
-		if (same && continues(last, next))
+		/* Lengthen the last citation, or drop a repeat of it. */
+		if (in_step && next->line == end && last->link == next->link &&
+		    last->evidence == next->evidence &&
+		    last->score == next->score &&
+		    last->hidden == next->hidden && last->rare == next->rare)
 			last->count++;
-		else if (!same || !repeats(last, next))
+		else if (next->line >= end ||
+			 (!in_step && next->from != LINE_UNKNOWN))
 			a->citations.v[n++] = *next;
 	}
 	a->citations.n = n;

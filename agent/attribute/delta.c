@@ -7,11 +7,10 @@ static void add_path(struct delta *d, const struct recorder *r,
 		     const char *path, size_t file, bool above)
 {
 	PUSH(d->paths,
-	     (struct delta_path){ recorder_hash(r, "path", span_of(path)), file,
-				  above });
+	     (struct delta_path){ recorder_path_key(r, path), file, above });
 }
 
-/* Takes over `path`. Stops at a folder that `seen` has already. */
+/* Adds a path and its parents, up to one that is in `seen`. Frees `path`. */
 static void add_upwards(struct delta *d, const struct recorder *r, char *path,
 			size_t file, struct table *seen)
 {
@@ -20,20 +19,6 @@ static void add_upwards(struct delta *d, const struct recorder *r, char *path,
 		path_up(path);
 	}
 	free(path);
-}
-
-/* A call may name what a link leads to, or a file in that folder. */
-static void add_target(struct delta *d, const struct recorder *r,
-		       const char *link, struct table *seen)
-{
-	char *real = path_aim(link);
-	struct link_target t;
-
-	target_list(&t, &r->ignore, real);
-	for (size_t i = 1; i < t.parts.n && !t.fault; i++)
-		add_path(d, r, t.parts.v[i].path, d->files.n, false);
-	target_release(&t);
-	add_upwards(d, r, real, d->files.n, seen);
 }
 
 static void add_file(struct delta *d, const struct recorder *r,
@@ -46,33 +31,25 @@ static void add_file(struct delta *d, const struct recorder *r,
 
 	if (at.b && d->after.map.v[at.j - 1].written)
 		f.written = d->after.map.v[at.j - 1].written;
-	if (at.b && at.b->type == TREE_LINKED_FILE)
+	if (at.b && at.b->type == TREE_LINKED_FILE) {
 		add_upwards(d, r, path_real(path), d->files.n, seen);
-	else if (at.a && at.b && at.b->link && str_eq(at.a->link, at.b->link))
-		add_target(d, r, path, seen);
+	} else if (at.a && at.b && at.b->link &&
+		   str_eq(at.a->link, at.b->link)) {
+		/* A call may name the link's target, or a file in that. */
+		char *real = path_aim(path);
+		struct link_target t;
+
+		target_list(&t, &r->ignore, real);
+		for (size_t i = 1; i < t.parts.n && !t.fault; i++)
+			add_path(d, r, t.parts.v[i].path, d->files.n, false);
+		target_release(&t);
+		add_upwards(d, r, real, d->files.n, seen);
+	}
 	do
 		add_path(d, r, path, d->files.n, false);
 	while (path_up(path) && strlen(path) > strlen(v->path));
 	PUSH(d->files, f);
 	free(path);
-}
-
-static void add_files(struct delta *d, const struct recorder *r,
-		      const struct tree *before, struct table *seen)
-{
-	for (int round = 0; round < 2; round++) {
-		struct tree_pair at = { 0 };
-
-		while (tree_next_pair(&at, before, &d->after.tree))
-			if (!tree_same_file(at.a, at.b) &&
-			    str_eq((at.b ? at.b : at.a)->path, SKILL_FILE) ==
-				    !round)
-				add_file(d, r, at, seen);
-	}
-	/* A move changes no file, and still has a writer. */
-	if (!d->files.n)
-		PUSH(d->files,
-		     (struct delta_file){ .written = d->version.written });
 }
 
 int delta_load(struct delta *d, struct recorder *r, int64_t seq)
@@ -93,28 +70,22 @@ int delta_load(struct delta *d, struct recorder *r, int64_t seq)
 		add_upwards(d, r, path_real_dir(v->route), DELTA_ALL, &seen);
 	if (d->previous.path)
 		add_upwards(d, r, xstrdup(d->previous.path), DELTA_ALL, &seen);
-	add_files(d, r, &before.tree, &seen);
+	/* SKILL.md in the first round, and the other files in the second. */
+	for (int round = 0; round < 2; round++) {
+		struct tree_pair at = { 0 };
+
+		while (tree_next_pair(&at, &before.tree, &d->after.tree))
+			if (!tree_same_file(at.a, at.b) &&
+			    str_eq((at.b ? at.b : at.a)->path, SKILL_FILE) ==
+				    !round)
+				add_file(d, r, at, &seen);
+	}
+	/* A move changes no file, and still has a writer. */
+	if (!d->files.n)
+		PUSH(d->files, (struct delta_file){ .written = v->written });
 	table_release(&seen, NULL);
 	version_files_release(&before);
 	return 0;
-}
-
-static void read_lines(struct delta *d, struct store *s,
-		       const struct tree_file *f, size_t *budget)
-{
-	size_t file = (size_t)(f - d->after.tree.v), front_matter;
-	struct added added;
-
-	added_read(&added, s, &d->after, file, budget);
-	front_matter = added_front_matter(&added, f);
-	EACH (a, added) {
-		query_add(&d->query, a->text, a->follows);
-		PUSH(d->lines,
-		     (struct delta_line){ file, a->line, span_dup(a->text),
-					  a->line < front_matter });
-	}
-	d->partial |= added.partial;
-	added_release(&added);
 }
 
 void delta_read_lines(struct delta *d, struct recorder *r)
@@ -124,9 +95,23 @@ void delta_read_lines(struct delta *d, struct recorder *r)
 	if (d->lines_read)
 		return;
 	EACH (f, d->files) {
-		f->first = d->lines.n;
-		if (f->file)
-			read_lines(d, r->store, f->file, &budget);
+		size_t file, front_matter;
+		struct added added;
+
+		f->first = f->end = d->lines.n;
+		if (!f->file)
+			continue;
+		file = (size_t)(f->file - d->after.tree.v);
+		added_read(&added, r->store, &d->after, file, &budget);
+		front_matter = added_front_matter(&added, f->file);
+		EACH (a, added) {
+			query_add(&d->query, a->text, a->follows);
+			PUSH(d->lines, (struct delta_line){
+					       file, a->line, span_dup(a->text),
+					       a->line < front_matter });
+		}
+		d->partial |= added.partial;
+		added_release(&added);
 		f->end = d->lines.n;
 	}
 	query_finish(&d->query);
@@ -144,16 +129,6 @@ void delta_release(struct delta *d)
 	free(d->files.v);
 	free(d->paths.v);
 	query_release(&d->query);
-}
-
-size_t delta_size(const struct delta *d)
-{
-	size_t size = 0;
-
-	EACH (f, d->files)
-		if (f->file && tree_has_content(f->file))
-			size += (size_t)f->file->size;
-	return MIN(size, ADDED_TEXT_MAX);
 }
 
 bool delta_is_new(const struct delta *d)

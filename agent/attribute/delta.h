@@ -9,17 +9,17 @@
 struct delta_file {
 	const struct tree_file *file; /* NULL if it is gone */
 	int64_t written;
-	size_t first, end; /* its lines */
+	size_t first, end; /* its range of the delta's lines */
 };
 
 /* A path that a call would have named, as a keyed hash. */
 struct delta_path {
 	int64_t key;
-	size_t file; /* or DELTA_ALL */
+	size_t file; /* an index into the delta's files, or DELTA_ALL */
 	bool above;  /* a folder that holds the skill */
 };
 
-#define DELTA_ALL SIZE_MAX
+#define DELTA_ALL SIZE_MAX /* the path bears on every file */
 
 struct delta_line {
 	size_t file, line; /* as in struct line_id */
@@ -28,30 +28,31 @@ struct delta_line {
 };
 
 struct delta {
-	struct version version, previous;
+	struct version version;
+	struct version previous; /* all zeros for a first version */
 	struct version_files after;
 	VEC(struct delta_file) files; /* never empty; SKILL.md comes first */
-	VEC(struct delta_path) paths;
+	VEC(struct delta_path) paths; /* DELTA_ALL first, then by file */
 
-	/* After delta_read_lines(), which may be repeated. The draft has the
-	 * same lines. */
+	/*
+	 * The added lines, once delta_read_lines() has run; `query` has them
+	 * too.
+	 */
 	VEC(struct delta_line) lines;
 	struct query query;
-	bool partial, lines_read;
+	bool partial; /* the added text went past ADDED_TEXT_MAX */
+	bool lines_read;
 };
 
-/* Release it either way. */
+/* Loads the version in entry `seq`. Release `d` even if this fails. */
 int delta_load(struct delta *d, struct recorder *r, int64_t seq);
-void delta_read_lines(struct delta *d, struct recorder *r);
+void delta_read_lines(struct delta *d, struct recorder *r); /* idempotent */
 void delta_release(struct delta *d);
-
-/* The most text that delta_read_lines() can take in, in bytes. */
-size_t delta_size(const struct delta *d);
 
 /* Is this the skill's first version? */
 bool delta_is_new(const struct delta *d);
 
-/* Has an added line anything that a fingerprint would hold? */
+/* Does an added line have anything that a fingerprint would hold? */
 bool delta_has_words(const struct delta *d, size_t line);
 
 #endif

@@ -3,25 +3,26 @@
 #include "agent/store/select.h"
 #include "scanner/base/clock.h"
 
-/* Phrases times texts in one pass, and the phrases of one version. */
+/* The most phrases times texts in one pass, and the phrases of one version. */
 #define LOOKUPS_MAX ((size_t)16 << 20)
 #define PHRASES_MIN 24
 #define PHRASES_MAX 16384
 #define COPY_PHRASES_MAX (4 * PHRASES_MAX)
 
-/* The added lines from which a version is too much to have been composed. */
+/* A version that adds this many lines was not composed here. */
 #define BULK_LINES 1000
 
-/* Files written further apart than this only came to light together. */
-#define TOGETHER MINUTE
+/* Files of a burst written further apart than this were only found together. */
+#define BURST_SPREAD MINUTE
 
+/* The most texts that one version is matched with. */
 #define CANDIDATES_MAX 128
 
-/* For a line that was not looked up, and can only be part of a larger copy. */
+/* Matches of a line without probes, which can only be part of a larger copy. */
 #define UNPROBED_MATCHES_MAX (2 * MATCHES_MAX)
 
 /* A copy of this percentage of a line leaves nothing for weaker links. */
-#define WHOLE_LINE 80
+#define FULL_COPY 80
 
 /* Was the text there before the version wrote a file at that time? */
 static bool is_earlier(const struct origin_query *q,
@@ -33,11 +34,13 @@ static bool is_earlier(const struct origin_query *q,
 		return text->version < v->number;
 	if (text->skill && text->seq >= q->burst.first &&
 	    text->seq <= q->burst.last &&
-	    llabs(text->time - written) <= TOGETHER)
+	    llabs(text->time - written) <= BURST_SPREAD)
 		return false;
 	if (text->recorded <= written && text->seq < v->seq)
 		return true;
-	/* Of skills that are first seen together, none is known to be older. */
+	/*
+	 * Among skills that are first seen together, none is known to be older.
+	 */
 	return text->skill && v->change != CHANGE_FOUND && text->time < written;
 }
 
@@ -52,24 +55,18 @@ static bool precedes_any(const struct origin_search *os,
 	return false;
 }
 
-/* The stored versions stand for a skill, however often it was read. */
-static bool is_recorded_skill(struct store *s,
-			      const struct stored_text_row *row)
-{
-	struct version holder = { 0 };
-	bool found =
-		*row->skill_file && select_holder(s, row->skill_file, &holder);
-
-	version_release(&holder);
-	return found;
-}
-
 static bool is_wanted(void *context, const struct stored_text_row *row)
 {
 	const struct origin_search *os = context;
+	struct version holder = { 0 };
+	bool wanted = precedes_any(os, &row->text);
 
-	return precedes_any(os, &row->text) &&
-	       !is_recorded_skill(os->recorder->store, row);
+	/* A recorded skill is searched by its versions, not by its readings. */
+	if (wanted && *row->skill_file)
+		wanted = !select_holder(os->recorder->store, row->skill_file,
+					&holder);
+	version_release(&holder);
+	return wanted;
 }
 
 static void note_text(void *context, const struct stored_text *text,
@@ -77,7 +74,7 @@ static void note_text(void *context, const struct stored_text *text,
 {
 	struct origin_search *os = context;
 	struct holder holder = { os->texts.n, text->place };
-	bool held = false;
+	bool keep = false;
 
 	(void)fingerprint;
 	EACH (i, os->search.found) {
@@ -88,33 +85,13 @@ static void note_text(void *context, const struct stored_text *text,
 			continue;
 		if (!prefilter_note(&os->prefilter, *i, holder))
 			search_drop(&os->search, *i);
-		held = true;
+		keep = true;
 	}
-	if (held)
+	if (keep)
 		PUSH(os->texts, *text);
 }
 
-static void find_open_lines(struct origin_query *q)
-{
-	const struct delta *d = q->delta;
-	struct table cited = { 0 };
-
-	EACH (c, q->citer->result.citations)
-		for (size_t i = 0; i < MIN(c->count, d->lines.n); i++) {
-			const size_t key[] = { c->file, c->line + i };
-
-			table_add(&cited, KEY(key));
-		}
-	q->open = xcalloc(d->lines.n, sizeof(*q->open));
-	for (size_t i = 0; i < d->lines.n; i++) {
-		const size_t key[] = { d->lines.v[i].file, d->lines.v[i].line };
-
-		q->open[i] = !d->lines.v[i].front_matter &&
-			     table_add(&cited, KEY(key));
-	}
-	table_release(&cited, NULL);
-}
-
+/* Replaces `out` with the phrases of the lines that have no origin yet. */
 static void open_phrases(const struct origin_query *q, bool copies,
 			 struct phrases *out)
 {
@@ -130,54 +107,68 @@ static void open_phrases(const struct origin_query *q, bool copies,
 	out->n = n;
 }
 
-static void add_origin_query(struct origin_search *os, struct origin_query *q,
-			     size_t most)
+/* Adds up to about `most` probes for the query's unexplained lines. */
+static void add_probes(struct origin_search *os, struct origin_query *q,
+		       size_t most)
 {
 	bool copies = pairs_are_crowded(os->prefilter.texts);
+	struct delta *d = q->delta;
 	struct phrases phrases = { 0 };
+	struct table cited = { 0 };
 
-	if (q->copies_only && !q->delta->lines_read)
-		q->delta->query.rules = NULL;
-	delta_read_lines(q->delta, os->recorder);
-	find_open_lines(q);
+	/* A search for copies needs no anchors. */
+	if (q->copies_only && !d->lines_read)
+		d->query.rules = NULL;
+	delta_read_lines(d, os->recorder);
+	EACH (c, q->citer->result.citations)
+		for (size_t i = 0; i < MIN(c->count, d->lines.n); i++) {
+			const size_t key[] = { c->file, c->line + i };
+
+			table_add(&cited, KEY(key));
+		}
+	q->open = xcalloc(d->lines.n, sizeof(*q->open));
+	for (size_t i = 0; i < d->lines.n; i++) {
+		const size_t key[] = { d->lines.v[i].file, d->lines.v[i].line };
+
+		q->open[i] = !d->lines.v[i].front_matter &&
+			     table_add(&cited, KEY(key));
+	}
+	table_release(&cited, NULL);
 	open_phrases(q, copies, &phrases);
 	/* Runs must not crowd out the pairs, which show rewording as well. */
 	if (copies && !q->copies_only && phrases.n > most)
 		open_phrases(q, false, &phrases);
 	q->probes.first = os->prefilter.probes.n;
-	prefilter_add(&os->prefilter, (size_t)(q - os->queries.v),
-		      &q->delta->query, &phrases, most);
+	prefilter_add(&os->prefilter, (size_t)(q - os->queries.v), &d->query,
+		      &phrases, most);
 	q->probes.end = os->prefilter.probes.n;
 	if (q->probes.end - q->probes.first < phrases.n)
 		q->citer->result.limits |= LIMIT_LOOKUPS;
-	if (q->delta->partial)
+	if (d->partial)
 		q->citer->result.limits |= LIMIT_ADDED_TEXT;
 	free(phrases.v);
 }
 
-void origin_search_init(struct origin_search *os, struct recorder *r)
-{
-	*os = (struct origin_search){ .recorder = r };
-}
-
-/*
- * What comes in bulk was written elsewhere. It is like many texts here by
- * chance, and weighing each likeness would cost many times its recording.
- */
 void origin_search_add(struct origin_search *os, struct delta *delta,
 		       struct citer *citer)
 {
 	const struct version *v = &delta->version;
 	struct origin_query q = { .delta = delta,
 				  .citer = citer,
-				  .burst = burst_around(os->recorder->store,
+				  .burst = burst_around(citer->recorder->store,
 							v->seq) };
 
-	/* A folder may get a second version while it is still filling. */
+	/*
+	 * Text that comes in bulk was written elsewhere. It resembles many
+	 * texts here by chance, and scoring each would cost many times its
+	 * recording. A folder in a burst may get a second version while it is
+	 * still filling.
+	 */
 	q.copies_only =
 		v->added >= BULK_LINES ||
 		(q.burst.first &&
 		 (delta_is_new(delta) || delta->previous.seq >= q.burst.first));
+	os->recorder = citer->recorder;
 	PUSH(os->queries, q);
 }
 
@@ -190,9 +181,9 @@ static void count_text(void *context, const struct stored_text_row *row)
 
 void origin_search_run(struct origin_search *os)
 {
-	struct store *s = os->recorder->store;
-	struct search_scope scope = { s, .wants = is_wanted, .context = os };
+	struct search_scope scope = { .wants = is_wanted, .context = os };
 	bool in_burst = false;
+	struct store *s;
 	size_t most;
 
 	EACH (q, os->queries) {
@@ -208,6 +199,7 @@ void origin_search_run(struct origin_search *os)
 	}
 	if (!scope.files_until)
 		return;
+	s = scope.store = os->recorder->store;
 	/* A burst's own files may be all that there is to search. */
 	prefilter_init(&os->prefilter,
 		       stored_text_count(s, scope.sources_until,
@@ -219,10 +211,10 @@ void origin_search_run(struct origin_search *os)
 	most = LOOKUPS_MAX / os->prefilter.texts / os->queries.n;
 	EACH (q, os->queries)
 		if (q->delta->version.added)
-			add_origin_query(os, q,
-					 MIN(q->copies_only ? COPY_PHRASES_MAX
-							    : PHRASES_MAX,
-					     MAX(PHRASES_MIN, most)));
+			add_probes(os, q,
+				   MIN(q->copies_only ? COPY_PHRASES_MAX
+						      : PHRASES_MAX,
+				       MAX(PHRASES_MIN, most)));
 	EACH (probe, os->prefilter.probes)
 		search_add(&os->search, probe->value);
 	if (os->prefilter.probes.n)
@@ -239,52 +231,50 @@ void origin_search_release(struct origin_search *os)
 	prefilter_release(&os->prefilter);
 }
 
+/* A stored text that has enough of some line's probes to be matched. */
 struct candidate_text {
 	const struct stored_text *text;
 	double weight; /* of the votes for its best line */
-	struct match_source probed;
+	struct match_source source;
 	bool copied; /* a sentence of it has been copied */
 };
 
 /* A match of a line with a candidate. */
 struct candidate_match {
 	struct match match;
-	struct candidate_text *with;
+	struct candidate_text *candidate;
 	struct rarity rare;
-	bool probed;	  /* some phrases of the line were looked up */
-	bool has_origins; /* see choose_to_trace() */
+	bool has_probes; /* some phrases of the line were looked up */
+	/* The skill's line that it matches has origins itself. */
+	bool has_origins;
 };
 
-struct hidden_search {
+/* The state of origin_search_cite(). */
+struct origin_matcher {
 	const struct origin_search *os;
 	const struct origin_query *q;
 	const struct authorship *authors;
-	struct lineage *lineage;
 	struct range *probes; /* of each line */
 	uint8_t *unprobed;    /* counts the matches of lines without probes */
 	VEC(struct candidate_text) candidates;
-	VEC(struct candidate_match) found;    /* by line */
-	VEC(struct candidate_match *) chosen; /* for the next step */
-	const struct candidate_text *group;   /* that the matcher has in hand */
+	VEC(struct candidate_match) matches;  /* by line */
+	VEC(struct candidate_match *) chosen; /* by the last each_line() */
+	/* The candidates that are being matched now. */
+	const struct candidate_text *group;
 };
-
-static const struct version *version_of(const struct hidden_search *h)
-{
-	return &h->q->delta->version;
-}
 
 static enum match_purpose purpose_of(const struct origin_query *q)
 {
 	return q->copies_only ? MATCH_BULK : MATCH_HIDDEN;
 }
 
-static bool is_self(const struct hidden_search *h,
+static bool is_self(const struct origin_matcher *om,
 		    const struct candidate_text *c)
 {
-	return c->text->skill == version_of(h)->skill;
+	return c->text->skill == om->q->delta->version.skill;
 }
 
-/* What one text has of the last line that it has any phrase of. */
+/* One text's votes for the latest line that it has any probe of. */
 struct text_votes {
 	size_t line, votes;
 	double weight;
@@ -292,16 +282,16 @@ struct text_votes {
 };
 
 /* The texts that have enough of a line's phrases become candidates. */
-static void add_candidates(struct hidden_search *h)
+static void add_candidates(struct origin_matcher *om)
 {
-	const struct prefilter *prefilter = &h->os->prefilter;
-	size_t needed = h->q->copies_only ? COPY_PHRASES
-					  : rarity_floor(prefilter->texts);
-	struct text_votes *all = xcalloc(h->os->texts.n, sizeof(*all));
+	const struct prefilter *prefilter = &om->os->prefilter;
+	size_t needed = om->q->copies_only ? COPY_PHRASES
+					   : rarity_floor(prefilter->texts);
+	struct text_votes *all = xcalloc(om->os->texts.n, sizeof(*all));
 
-	for (size_t i = h->q->probes.first; i < h->q->probes.end; i++) {
+	for (size_t i = om->q->probes.first; i < om->q->probes.end; i++) {
 		const struct probe *p = &prefilter->probes.v[i];
-		struct range *line = &h->probes[p->phrase.line];
+		struct range *line = &om->probes[p->phrase.line];
 
 		*line = (struct range){ line->end ? line->first : i, i + 1 };
 		EACH (holder, p->holders) {
@@ -317,12 +307,12 @@ static void add_candidates(struct hidden_search *h)
 			if (++t->votes < needed)
 				continue;
 			if (!t->candidate) {
-				PUSH(h->candidates,
+				PUSH(om->candidates,
 				     (struct candidate_text){ 0 });
-				t->candidate = h->candidates.n;
+				t->candidate = om->candidates.n;
 			}
-			c = &h->candidates.v[t->candidate - 1];
-			c->text = &h->os->texts.v[holder->text];
+			c = &om->candidates.v[t->candidate - 1];
+			c->text = &om->os->texts.v[holder->text];
 			c->weight = MAX(c->weight, t->weight);
 		}
 	}
@@ -349,25 +339,27 @@ static int by_place(const void *pa, const void *pb)
 				    : COMPARE(a->time, b->time);
 }
 
-static void choose_candidates(struct hidden_search *h)
+static void choose_candidates(struct origin_matcher *om)
 {
-	const struct delta *d = h->q->delta;
+	const struct delta *d = om->q->delta;
 	struct buf fingerprint = { 0 };
 
-	add_candidates(h);
-	SORT(h->candidates, by_weight);
-	if (h->candidates.n > CANDIDATES_MAX)
-		h->q->citer->result.limits |= LIMIT_LOOKUPS;
-	h->candidates.n = MIN(h->candidates.n, CANDIDATES_MAX);
-	SORT(h->candidates, by_place);
-	EACH (c, h->candidates) {
-		stored_text_fingerprint(h->os->recorder->store, c->text,
+	add_candidates(om);
+	SORT(om->candidates, by_weight);
+	if (om->candidates.n > CANDIDATES_MAX)
+		om->q->citer->result.limits |= LIMIT_LOOKUPS;
+	om->candidates.n = MIN(om->candidates.n, CANDIDATES_MAX);
+	SORT(om->candidates, by_place);
+	EACH (c, om->candidates) {
+		stored_text_fingerprint(om->os->recorder->store, c->text,
 					&fingerprint);
-		c->probed = match_source_of(&d->query, buf_span(&fingerprint));
-		/* The writer is not known to have seen any of them, so no kind
-		 * explains another: all count as pages. */
-		c->probed.kind = SOURCE_WEB;
-		c->probed.place = c->text->place;
+		c->source = match_source_of(&d->query, buf_span(&fingerprint));
+		/*
+		 * The writer is not known to have seen any candidate, so no
+		 * kind explains another, and all count as pages.
+		 */
+		c->source.kind = SOURCE_WEB;
+		c->source.place = c->text->place;
 	}
 	buf_release(&fingerprint);
 }
@@ -375,44 +367,44 @@ static void choose_candidates(struct hidden_search *h)
 /* The sources of the line's own session have been matched already. */
 static bool may_be_origin(void *context, size_t line, size_t source)
 {
-	const struct hidden_search *h = context;
-	const struct stored_text *text = h->group[source].text;
-	const struct delta *d = h->q->delta;
+	const struct origin_matcher *om = context;
+	const struct stored_text *text = om->group[source].text;
+	const struct delta *d = om->q->delta;
 	const struct call_write *call_write =
-		h->authors->lines ? h->authors->lines[line].call_write : NULL;
+		om->authors->lines ? om->authors->lines[line].call_write : NULL;
 	int64_t written = d->after.map.v[d->lines.v[line].file].written;
 
-	return h->q->open[line] &&
+	return om->q->open[line] &&
 	       !(call_write && call_write->session == text->session) &&
-	       is_earlier(h->q, text, written ? written : d->version.written);
+	       is_earlier(om->q, text, written ? written : d->version.written);
 }
 
-static void match_group(struct hidden_search *h, struct candidate_text *group,
+static void match_group(struct origin_matcher *om, struct candidate_text *group,
 			size_t n)
 {
 	struct match_source *sources = xcalloc(n, sizeof(*sources));
 	struct matches matches = { 0 };
 
 	for (size_t i = 0; i < n; i++)
-		sources[i] = group[i].probed;
-	h->group = group;
-	match_lines(&matches, purpose_of(h->q), &h->q->delta->query, sources, n,
-		    may_be_origin, h);
+		sources[i] = group[i].source;
+	om->group = group;
+	match_lines(&matches, purpose_of(om->q), &om->q->delta->query, sources,
+		    n, may_be_origin, om);
 	EACH (m, matches) {
 		struct candidate_match cm = { .match = *m,
-					      .with = &group[m->source],
-					      .probed =
-						      h->probes[m->line].end };
+					      .candidate = &group[m->source],
+					      .has_probes =
+						      om->probes[m->line].end };
 
-		if (m->link != LINK_STRONG && !cm.probed)
+		if (!cm.has_probes &&
+		    (m->link != LINK_STRONG ||
+		     om->unprobed[m->line] == UNPROBED_MATCHES_MAX))
 			continue;
-		if (!cm.probed && h->unprobed[m->line] == UNPROBED_MATCHES_MAX)
-			continue;
-		h->unprobed[m->line] += !cm.probed;
-		PUSH(h->found, cm);
+		om->unprobed[m->line] += !cm.has_probes;
+		PUSH(om->matches, cm);
 	}
 	if (matches.cut)
-		h->q->citer->result.limits |= LIMIT_ORIGINS;
+		om->q->citer->result.limits |= LIMIT_ORIGINS;
 	free(matches.v);
 	free(sources);
 }
@@ -427,24 +419,7 @@ static int by_merit(const void *pa, const void *pb)
 		return COMPARE(a->match.link, b->match.link);
 	if (a->match.score != b->match.score)
 		return COMPARE(b->match.score, a->match.score);
-	return COMPARE(a->with->text->time, b->with->text->time);
-}
-
-/*
- * Skills copy from each other, so each is matched alone: together they would
- * make the text that has spread the most look like boilerplate.
- */
-static void match_candidates(struct hidden_search *h)
-{
-	size_t n = 0;
-
-	while (n < h->candidates.n && !h->candidates.v[n].text->skill)
-		n++;
-	if (n)
-		match_group(h, h->candidates.v, n);
-	for (; n < h->candidates.n; n++)
-		match_group(h, &h->candidates.v[n], 1);
-	SORT(h->found, by_merit);
+	return COMPARE(a->candidate->text->time, b->candidate->text->time);
 }
 
 static struct stored_file file_of(const struct stored_text *text)
@@ -452,54 +427,37 @@ static struct stored_file file_of(const struct stored_text *text)
 	return (struct stored_file){ text->skill, text->version, text->file };
 }
 
-/* Does the skill's line that the match points to have origins of its own? */
-static bool has_origins(struct hidden_search *h,
-			const struct candidate_match *cm)
-{
-	const struct stored_text *text = cm->with->text;
-	struct line_numbers from = { 0 };
-	bool found = false;
-
-	cite_locate(h->q->citer, cm->match.line, file_of(text), &from);
-	for (size_t i = 0; i < from.n && !found; i++)
-		found = lineage_has_origins(h->lineage, text->skill,
-					    (struct line_id){ text->version,
-							      text->file,
-							      from.v[i] });
-	free(from.v);
-	return found;
-}
-
-/* A phrase that the skill had before is no sign of a new origin. */
-static bool was_there(const struct hidden_search *h, const struct probe *p)
-{
-	EACH (holder, p->holders)
-		if (h->os->texts.v[holder->text].skill == version_of(h)->skill)
-			return true;
-	return false;
-}
-
-/* `copies` of the places took the line from another, and do not count. */
-static struct rarity rarity_of(const struct hidden_search *h,
+/*
+ * Counts the rare phrases that a match rests on. `copies` of the places that
+ * have a phrase took the line from another, and do not count against it.
+ */
+static struct rarity rarity_of(const struct origin_matcher *om,
 			       const struct candidate_match *cm, size_t copies)
 {
-	struct range probes = h->probes[cm->match.line];
-	const struct candidate_text *c = cm->with;
-	const struct match_rule *rule = &match_rules[purpose_of(h->q)];
+	struct range probes = om->probes[cm->match.line];
+	const struct candidate_text *c = cm->candidate;
+	const struct match_rule *rule = &match_rules[purpose_of(om->q)];
 	size_t places = cm->match.sentence ? rule->rare_copy : rule->rare;
 	struct rarity r = { 0 };
 	size_t runs = 0;
 
 	for (size_t i = probes.first; i < probes.end; i++) {
-		const struct probe *p = &h->os->prefilter.probes.v[i];
+		const struct probe *p = &om->os->prefilter.probes.v[i];
+		bool counts = phrase_is_hit(p->phrase, c->source.hits) &&
+			      prefilter_is_rare(&om->os->prefilter, p,
+						places + copies);
 
-		if (phrase_is_hit(p->phrase, c->probed.hits) &&
-		    prefilter_is_rare(&h->os->prefilter, p, places + copies) &&
-		    (is_self(h, c) || !was_there(h, p))) {
-			runs += p->phrase.of_copy;
-			r.phrases += !p->phrase.of_copy;
-			r.anchor |= p->phrase.of_anchor;
-		}
+		/* A phrase that the skill had before is no sign of a new
+		 * origin. */
+		if (counts && !is_self(om, c))
+			EACH (holder, p->holders)
+				counts &= om->os->texts.v[holder->text].skill !=
+					  om->q->delta->version.skill;
+		if (!counts)
+			continue;
+		runs += p->phrase.of_copy;
+		r.phrases += !p->phrase.of_copy;
+		r.anchor |= p->phrase.of_anchor;
 	}
 	if (cm->match.sentence)
 		r.phrases = MAX(r.phrases, runs);
@@ -507,10 +465,11 @@ static struct rarity rarity_of(const struct hidden_search *h,
 }
 
 /*
- * Chooses those of one line's matches whose origins bear on the verdict: on how
- * many places have the line by copying it, or on what the skill itself had.
+ * Chooses the matches of one line for which `has_origins` must be found out:
+ * those with the skill's own past, and all with skills if the rarity depends on
+ * how many of them are mere copies.
  */
-static void choose_to_trace(struct hidden_search *h,
+static void choose_to_trace(struct origin_matcher *om,
 			    struct candidate_match *first,
 			    struct candidate_match *end)
 {
@@ -519,92 +478,74 @@ static void choose_to_trace(struct hidden_search *h,
 
 	for (const struct candidate_match *cm = first;
 	     n > 1 && cm < end && !matters; cm++) {
-		struct rarity least = rarity_of(h, cm, 0);
-		struct rarity most = rarity_of(h, cm, n);
+		struct rarity least = rarity_of(om, cm, 0);
+		struct rarity most = rarity_of(om, cm, n);
 
 		matters = least.phrases != most.phrases ||
 			  least.anchor != most.anchor;
 	}
 	for (struct candidate_match *cm = first; cm < end; cm++)
-		if (cm->with->text->skill && (matters || is_self(h, cm->with)))
-			PUSH(h->chosen, cm);
+		if (cm->candidate->text->skill &&
+		    (matters || is_self(om, cm->candidate)))
+			PUSH(om->chosen, cm);
 }
 
 /* Counts the rare phrases of one line's matches, from `first` to `end`. */
-static void count_rare(struct hidden_search *h, struct candidate_match *first,
+static void count_rare(struct origin_matcher *om, struct candidate_match *first,
 		       struct candidate_match *end)
 {
 	struct map copies = { 0 };
 
 	for (struct candidate_match *cm = first; cm < end; cm++)
 		if (end - first > 1 && cm->has_origins)
-			*map_at(&copies, (uint64_t)cm->with->text->skill) = 1;
+			*map_at(&copies, (uint64_t)cm->candidate->text->skill) =
+				1;
 	for (struct candidate_match *cm = first; cm < end; cm++) {
-		cm->rare = rarity_of(h, cm, copies.n);
-		cm->with->copied |=
+		cm->rare = rarity_of(om, cm, copies.n);
+		cm->candidate->copied |=
 			cm->match.sentence &&
-			rarity_suffices(cm->rare, true, h->os->prefilter.texts);
+			rarity_suffices(cm->rare, true,
+					om->os->prefilter.texts);
 	}
 	map_release(&copies);
 }
 
-/* Once a text is known to have been copied, its short lines count too. */
-static bool is_convincing(struct hidden_search *h,
-			  const struct candidate_match *cm)
-{
-	enum link link = cm->match.link;
-
-	/* A skill's own past is searched alone, and only to keep origins. */
-	if (is_self(h, cm->with))
-		return (link == LINK_STRONG ||
-			rarity_suffices(cm->rare, false, 1)) &&
-		       cm->has_origins;
-	if (link == LINK_STRONG && cm->with->copied)
-		return cm->rare.phrases || !cm->probed;
-	return rarity_suffices(cm->rare, cm->match.sentence,
-			       h->os->prefilter.texts);
-}
-
-static void cite_match(struct hidden_search *h,
-		       const struct candidate_match *cm)
-{
-	const struct stored_text *text = cm->with->text;
-	struct citation grades = { .link = cm->match.link,
-				   .evidence = EVIDENCE_INFERRED,
-				   .score = cm->match.score,
-				   .hidden = true,
-				   .rare = cm->rare.phrases };
-	struct sources found = { 0 };
-
-	if (text->skill)
-		cite_stored(h->q->citer, cm->match.line, file_of(text), grades);
-	else
-		source_get(h->os->recorder->store, text->source, &found);
-	EACH (source, found)
-		cite_line(h->q->citer, cm->match.line, text->session, source,
-			  grades);
-	sources_release(&found);
-}
-
-static void choose_to_cite(struct hidden_search *h,
+static void choose_to_cite(struct origin_matcher *om,
 			   struct candidate_match *first,
 			   struct candidate_match *end)
 {
-	bool whole = false;
+	bool fully_copied = false;
 	size_t cited = 0;
 
 	for (struct candidate_match *cm = first; cm < end; cm++) {
-		bool strong = cm->match.link == LINK_STRONG;
+		bool strong = cm->match.link == LINK_STRONG, convincing;
 
-		if ((whole && !strong) || !is_convincing(h, cm))
+		if (fully_copied && !strong)
+			continue;
+		/*
+		 * The skill's own past is searched alone, and only to keep
+		 * origins. Once another text is known to have been copied, its
+		 * short lines count too.
+		 */
+		if (is_self(om, cm->candidate))
+			convincing = (strong ||
+				      rarity_suffices(cm->rare, false, 1)) &&
+				     cm->has_origins;
+		else if (strong && cm->candidate->copied)
+			convincing = cm->rare.phrases || !cm->has_probes;
+		else
+			convincing =
+				rarity_suffices(cm->rare, cm->match.sentence,
+						om->os->prefilter.texts);
+		if (!convincing)
 			continue;
 		if (cited == MATCHES_MAX) {
-			h->q->citer->result.limits |= LIMIT_ORIGINS;
+			om->q->citer->result.limits |= LIMIT_ORIGINS;
 			break;
 		}
-		PUSH(h->chosen, cm);
+		PUSH(om->chosen, cm);
 		cited++;
-		whole |= strong && cm->match.score >= WHOLE_LINE;
+		fully_copied |= strong && cm->match.score >= FULL_COPY;
 	}
 }
 
@@ -613,24 +554,28 @@ static int by_candidate(const void *pa, const void *pb)
 	const struct candidate_match *a = *(struct candidate_match *const *)pa;
 	const struct candidate_match *b = *(struct candidate_match *const *)pb;
 
-	return a->with != b->with ? COMPARE(a->with, b->with) : COMPARE(a, b);
+	return a->candidate != b->candidate
+		       ? COMPARE(a->candidate, b->candidate)
+		       : COMPARE(a, b);
 }
 
-/* Gives `step` the matches of each line. What it chooses ends up by candidate.
+/*
+ * Calls `step` on the matches of each line, and sorts om->chosen by candidate.
  */
-static void each_line(struct hidden_search *h,
-		      void (*step)(struct hidden_search *,
+static void each_line(struct origin_matcher *om,
+		      void (*step)(struct origin_matcher *,
 				   struct candidate_match *,
 				   struct candidate_match *))
 {
-	h->chosen.n = 0;
-	for (size_t first = 0, end = 0; first < h->found.n; first = end) {
-		while (end < h->found.n && h->found.v[end].match.line ==
-						   h->found.v[first].match.line)
+	om->chosen.n = 0;
+	for (size_t first = 0, end = 0; first < om->matches.n; first = end) {
+		while (end < om->matches.n &&
+		       om->matches.v[end].match.line ==
+			       om->matches.v[first].match.line)
 			end++;
-		step(h, h->found.v + first, h->found.v + end);
+		step(om, om->matches.v + first, om->matches.v + end);
 	}
-	SORT(h->chosen, by_candidate);
+	SORT(om->chosen, by_candidate);
 }
 
 void origin_search_cite(const struct origin_search *os,
@@ -638,28 +583,71 @@ void origin_search_cite(const struct origin_search *os,
 			const struct authorship *authors,
 			struct lineage *lineage)
 {
-	struct hidden_search h = { os, q, authors, .lineage = lineage };
+	struct origin_matcher om = { .os = os, .q = q, .authors = authors };
+	struct candidate_text *candidates;
+	size_t n = 0;
 
 	if (q->probes.first == q->probes.end)
 		return;
-	h.probes = xcalloc(q->delta->lines.n, sizeof(*h.probes));
-	h.unprobed = xcalloc(q->delta->lines.n, sizeof(*h.unprobed));
-	choose_candidates(&h);
-	match_candidates(&h);
+	om.probes = xcalloc(q->delta->lines.n, sizeof(*om.probes));
+	om.unprobed = xcalloc(q->delta->lines.n, sizeof(*om.unprobed));
+	choose_candidates(&om);
 
-	each_line(&h, choose_to_trace);
-	EACH (cm, h.chosen)
-		(*cm)->has_origins = has_origins(&h, *cm);
-	each_line(&h, count_rare);
-	each_line(&h, choose_to_cite);
-	EACH (cm, h.chosen)
-		cite_match(&h, *cm);
+	/*
+	 * Sources are matched together, and each skill alone. Skills copy from
+	 * each other, so together they would make the text that has spread the
+	 * most look like boilerplate.
+	 */
+	candidates = om.candidates.v;
+	while (n < om.candidates.n && !candidates[n].text->skill)
+		n++;
+	if (n)
+		match_group(&om, candidates, n);
+	for (; n < om.candidates.n; n++)
+		match_group(&om, &candidates[n], 1);
+	SORT(om.matches, by_merit);
 
-	EACH (c, h.candidates)
-		free(c->probed.hits);
-	free(h.candidates.v);
-	free(h.found.v);
-	free(h.chosen.v);
-	free(h.probes);
-	free(h.unprobed);
+	each_line(&om, choose_to_trace);
+	EACH (it, om.chosen) {
+		struct candidate_match *cm = *it;
+		struct stored_file at = file_of(cm->candidate->text);
+		struct line_numbers from = { 0 };
+
+		cite_locate(q->citer, cm->match.line, at, &from);
+		for (size_t i = 0; i < from.n && !cm->has_origins; i++)
+			cm->has_origins = lineage_has_origins(
+				lineage, at.skill,
+				(struct line_id){ at.version, at.file,
+						  from.v[i] });
+		free(from.v);
+	}
+	each_line(&om, count_rare);
+	each_line(&om, choose_to_cite);
+	EACH (it, om.chosen) {
+		const struct match *m = &(*it)->match;
+		const struct stored_text *text = (*it)->candidate->text;
+		struct citation grades = { .link = m->link,
+					   .evidence = EVIDENCE_INFERRED,
+					   .score = m->score,
+					   .hidden = true,
+					   .rare = (*it)->rare.phrases };
+		struct sources sources = { 0 };
+
+		if (text->skill)
+			cite_stored(q->citer, m->line, file_of(text), grades);
+		else
+			source_get(os->recorder->store, text->source, &sources);
+		EACH (source, sources)
+			cite_line(q->citer, m->line, text->session, source,
+				  grades);
+		sources_release(&sources);
+	}
+
+	EACH (c, om.candidates)
+		free(c->source.hits);
+	free(om.candidates.v);
+	free(om.matches.v);
+	free(om.chosen.v);
+	free(om.probes);
+	free(om.unprobed);
 }

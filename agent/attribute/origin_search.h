@@ -1,7 +1,9 @@
 /*
- * Hidden lineage: origins that no writer is known to have read. One pass over
- * the store serves several versions, for the lines that nothing has explained.
- * A match counts only if it rests on phrases that are rare in the whole store.
+ * Searches the whole store for origins that no writer is known to have read.
+ *
+ * One pass over the store serves several versions, for the lines that nothing
+ * else has explained. A match counts only if it rests on phrases that are rare
+ * in the whole store.
  */
 #ifndef ATTRIBUTE_ORIGIN_SEARCH_H
 #define ATTRIBUTE_ORIGIN_SEARCH_H
@@ -13,32 +15,36 @@
 #include "agent/store/burst.h"
 #include "scanner/match/prefilter.h"
 
-/* One version's part. */
+/* One version's part in the search. */
 struct origin_query {
 	struct delta *delta;
 	struct citer *citer;
 	struct burst burst; /* that the version arrived in, if any */
 	bool copies_only;   /* it is not searched for reworded lines */
-	/* The pass fills in these: */
+	/* Filled in by origin_search_run(): */
 	bool *open;	     /* for each line: has it no origin yet? */
 	struct range probes; /* of the prefilter */
 };
 
+/* All zeros is empty. */
 struct origin_search {
-	struct recorder *recorder;
+	struct recorder *recorder; /* that of the queries' citers */
 	VEC(struct origin_query) queries;
 
 	struct prefilter prefilter;
-	struct phrase_search search;   /* for the probes, by the same numbers */
+	/* Its phrases are numbered as the probes are. */
+	struct phrase_search search;
 	VEC(struct stored_text) texts; /* as the probes' holders number them */
 };
 
-void origin_search_init(struct origin_search *os, struct recorder *r);
 void origin_search_add(struct origin_search *os, struct delta *delta,
 		       struct citer *citer);
 void origin_search_run(struct origin_search *os);
 
-/* Adds `inferred` citations. `lineage` should know the earlier versions'. */
+/*
+ * Adds a query's `inferred` citations, after origin_search_run(). `lineage`
+ * should know the attributions of the earlier versions.
+ */
 void origin_search_cite(const struct origin_search *os,
 			const struct origin_query *q,
 			const struct authorship *authors,

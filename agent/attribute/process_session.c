@@ -2,49 +2,39 @@
 
 #include <unistd.h>
 
-#include "agent/attribute/timing.h"
 #include "agent/store/unread.h"
 
-/* When a session first and last read something before the write. */
-struct reading_span {
-	int64_t session, first, last;
-};
-
-static struct reading_span span_before(struct store *s, int64_t session,
-				       int64_t time)
-{
-	struct reading_span span = { session, NEVER, 0 };
-	struct sources sources = { 0 };
-
-	sources_get(s, session, &sources);
-	EACH (source, sources)
-		if (source->at.time <= time) {
-			span.first = MIN(span.first, source->at.time);
-			span.last = MAX(span.last, source->at.time);
-		}
-	sources_release(&sources);
-	return span;
-}
-
 /*
- * An agent that another started has both their variables, in no telling order.
- * The inner one began later and has been at work since. If no session fits
- * that, none is named.
+ * An agent that another started has both their variables, in no known order.
+ * The inner one began reading later, and was also the last to read before
+ * `time`. Returns 0 if no session fits that.
  */
 static int64_t innermost(struct store *s, const int64_t *sessions, size_t n,
 			 int64_t time)
 {
-	struct reading_span newest = { 0 }, latest = { 0 };
+	int64_t newest = 0, newest_time = 0, latest = 0, latest_time = 0;
 
 	for (size_t i = 0; i < n; i++) {
-		struct reading_span span = span_before(s, sessions[i], time);
+		struct sources sources = { 0 };
+		int64_t first = NEVER, last = 0;
 
-		if (span.last && span.first > newest.first)
-			newest = span;
-		if (span.last > latest.last)
-			latest = span;
+		sources_get(s, sessions[i], &sources);
+		EACH (source, sources)
+			if (source->at.time <= time) {
+				first = MIN(first, source->at.time);
+				last = MAX(last, source->at.time);
+			}
+		sources_release(&sources);
+		if (last && first > newest_time) {
+			newest = sessions[i];
+			newest_time = first;
+		}
+		if (last > latest_time) {
+			latest = sessions[i];
+			latest_time = last;
+		}
 	}
-	return newest.session == latest.session ? newest.session : 0;
+	return newest == latest ? newest : 0;
 }
 
 void process_session_begin(struct recorder *r, const struct version *v,
@@ -59,7 +49,7 @@ void process_session_begin(struct recorder *r, const struct version *v,
 
 			changed_path_put(s, recorder_session_key(r, session),
 					 v->written, v->seq);
-			/* Once, or what is recalled would ask for itself. */
+			/* Only once, as a backfill queues a new review. */
 			if (first && !attribution_seq(s, v->skill, v->number))
 				backfill_add(s, name->harness, name->session);
 		}
@@ -69,31 +59,28 @@ static struct process_session process_session_of(struct recorder *r,
 						 const struct version *v,
 						 const struct process *p)
 {
-	/* It is in no transcript, so time alone says what came before it. */
-	struct process_session tie = {
-		.call_write = { .id = INT64_MAX,
-				.at = { .transcript = -1,
-					.time = v->written + CLOCK_TICK },
-				.started = v->written,
-				.ended = v->written }
+	/* The write is in no transcript, so only its time can order it. */
+	struct process_session session = {
+		.write = { .id = INT64_MAX,
+			   .at = { .transcript = -1,
+				   .time = v->written + CLOCK_TICK },
+			   .started = v->written,
+			   .ended = v->written }
 	};
 	VEC(int64_t) named = { 0 };
 
-	EACH (name, p->sessions) {
-		int64_t session =
-			session_find(r->store, name->harness, name->session);
-
-		PUSH(named, session);
-	}
-	tie.call_write.session = named.n == 1
-					 ? named.v[0]
-					 : innermost(r->store, named.v, named.n,
-						     tie.call_write.at.time);
-	/* After a time with no look, some of the lines may be older. */
-	tie.doubtful = named.n > 1 || p->fs_action == FS_ACTION_MKDIR ||
-		       v->written - v->since > MINUTE;
+	EACH (name, p->sessions)
+		PUSH(named,
+		     session_find(r->store, name->harness, name->session));
+	session.write.session = named.n == 1
+					? named.v[0]
+					: innermost(r->store, named.v, named.n,
+						    session.write.at.time);
+	/* After a long time without a scan, some of the lines may be older. */
+	session.doubtful = named.n > 1 || p->fs_action == FS_ACTION_MKDIR ||
+			   v->written - v->since > MINUTE;
 	free(named.v);
-	return tie;
+	return session;
 }
 
 static int by_value(const void *a, const void *b)
@@ -108,85 +95,72 @@ static bool had_part(const struct process *p, size_t file)
 		bsearch(&file, p->files.v, p->files.n, sizeof(file), by_value));
 }
 
-/* It had gone, or was ending, before its environment could be read. */
-static bool was_missed(const struct process *p)
-{
-	return !p->program && !p->sessions.n &&
-	       (!p->name || p->uid == geteuid());
-}
-
 /*
- * The tie that all who had a part in a file agree on, if there is one. One that
- * was missed only casts doubt: in "cat >file" a shell may open the file, and be
- * seen, while cat writes and is gone.
+ * The session that all the processes with a part in a file agree on, if any. A
+ * process that ended before its environment could be read only casts doubt: in
+ * "cat >file" a shell may open the file, and be seen, while cat writes and is
+ * gone.
  */
-static struct line_author author_of(const struct process_sessions *ties,
+static struct line_author author_of(const struct process_sessions *ps,
 				    const struct processes *all, size_t file)
 {
 	struct line_author author = { 0 };
 
 	for (size_t i = 0; i < all->n; i++) {
-		const struct process_session *tie = &ties->v[i];
+		const struct process_session *session = &ps->v[i];
+		const struct process *p = &all->v[i];
 
-		if (!had_part(&all->v[i], file))
+		if (!had_part(p, file))
 			continue;
-		if (was_missed(&all->v[i])) {
+		if (!p->program && !p->sessions.n &&
+		    (!p->name || p->uid == geteuid())) {
 			author.doubtful = true;
 			continue;
 		}
-		if (!tie->call_write.session ||
+		if (!session->write.session ||
 		    (author.call_write &&
-		     author.call_write->session != tie->call_write.session))
+		     author.call_write->session != session->write.session))
 			return (struct line_author){ 0 };
-		author.call_write = &tie->call_write;
-		author.doubtful |= tie->doubtful;
+		author.call_write = &session->write;
+		author.doubtful |= session->doubtful;
 	}
 	return author;
 }
 
-static void fill(struct authorship *a, const struct delta_file *f,
-		 struct line_author author)
-{
-	for (size_t i = f->first; i < f->end; i++)
-		if (a->lines[i].call_write &&
-		    a->lines[i].call_write->session !=
-			    author.call_write->session)
-			return;
-	for (size_t i = f->first; i < f->end; i++)
-		if (!a->lines[i].call_write)
-			a->lines[i] = author;
-	if (!a->last)
-		a->last = author.call_write;
-}
-
-void process_sessions_find(struct process_sessions *ties, struct authorship *a,
+void process_sessions_find(struct process_sessions *ps, struct authorship *a,
 			   struct recorder *r, struct delta *d)
 {
 	const struct processes *all = &d->version.processes;
-	const struct process *chief = processes_main(all);
+	const struct process *main_process = processes_main(all);
 	bool any = false;
 
-	if (all->n > LEN(ties->v))
+	if (all->n > LEN(ps->v))
 		return;
 	for (size_t i = 0; i < all->n; i++) {
-		ties->v[i] = process_session_of(r, &d->version, &all->v[i]);
-		any |= ties->v[i].call_write.session != 0;
+		ps->v[i] = process_session_of(r, &d->version, &all->v[i]);
+		any |= ps->v[i].write.session != 0;
 	}
 	if (!any)
 		return;
-	if (!a->last && ties->v[chief - all->v].call_write.session)
-		a->last = &ties->v[chief - all->v].call_write;
-	if (!a->lines) {
-		delta_read_lines(d, r);
-		a->lines = xcalloc(d->lines.n, sizeof(*a->lines));
-	}
+	if (!a->last && ps->v[main_process - all->v].write.session)
+		a->last = &ps->v[main_process - all->v].write;
+	authorship_read_lines(a, r, d);
 	EACH (f, d->files) {
 		struct line_author author = { 0 };
 
 		if (f->file && !all->unlisted)
-			author = author_of(ties, all,
+			author = author_of(ps, all,
 					   (size_t)(f->file - d->after.tree.v));
-		if (author.call_write)
-			fill(a, f, author);
+		/* Leave a file alone if another session's call has a line. */
+		for (size_t i = f->first; i < f->end && author.call_write; i++)
+			if (a->lines[i].call_write &&
+			    a->lines[i].call_write->session !=
+				    author.call_write->session)
+				author.call_write = NULL;
+		for (size_t i = f->first; i < f->end && author.call_write; i++)
+			if (!a->lines[i].call_write)
+				a->lines[i] = author;
+		if (!a->last)
+			a->last = author.call_write;
 	}
 }

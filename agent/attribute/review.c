@@ -10,7 +10,7 @@
 #include "scanner/match/match.h"
 #include "scanner/text/fingerprint.h"
 
-/* Of the sources that a session merely saw, an entry lists the latest. */
+/* An entry lists this many of the sources that a session only saw. */
 #define SEEN_MAX 100
 
 /* A batch holds the words of its versions, and ends after so many bytes. */
@@ -27,37 +27,40 @@ struct review {
 	json_object *uses;
 	uint8_t *own; /* the phrases that the skill had before */
 
-	/* For the session in hand: */
+	/* For the current session: */
 	int64_t session;
-	VEC(const struct source *) read;
-	VEC(struct match_source) texts;
+	VEC(const struct source *) read; /* its sources from before the write */
+	VEC(struct match_source) texts;	 /* one for each of `read` */
 	struct call_writes literal;
-	/* For each line, the first call to spell it out. */
-	const struct call_write **spelled;
+	/* For each line, the first of `literal` that has it in its text. */
+	const struct call_write **first_literal;
 };
 
-/* A transcript is in order, whatever its clock did. A feed need not be. */
+/*
+ * Was the source read before the call? A transcript is in order, whatever its
+ * clock did. A feed need not be.
+ */
 static bool read_before(const struct source *s, const struct call_write *c)
 {
 	if (s->at.transcript != c->at.transcript)
 		return s->at.time <= c->at.time;
 	if (s->id <= c->upto)
 		return s->at.transcript || s->at.time <= c->at.time;
-	/* History that is read again is stored after what came later. */
+	/* A backfilled source is stored after what came later. */
 	return s->at.offset < c->at.offset && s->at.time <= c->at.time;
 }
 
 /*
- * Finds the first call that spelled out each line. The model may have put the
- * line in some other file, and then have read its own words there.
+ * Finds the first call that had each line in its own text. The model may have
+ * put the line in some other file, and then have read its own words there.
  */
-static void find_spelled(struct review *rv)
+static void find_literal_calls(struct review *rv)
 {
 	const struct query *query = &rv->delta.query;
 	struct buf fingerprint = { 0 };
 	struct matches matches = { 0 };
 
-	rv->spelled =
+	rv->first_literal =
 		xcalloc(query->lines.n, sizeof(const struct call_write *));
 	call_writes_literal(rv->r->store, rv->session, &rv->literal);
 	EACH (c, rv->literal) {
@@ -69,22 +72,12 @@ static void find_spelled(struct review *rv)
 		text = match_source_of(query, buf_span(&fingerprint));
 		match_lines(&matches, MATCH_CALL, query, &text, 1, NULL, NULL);
 		EACH (m, matches)
-			if (!rv->spelled[m->line])
-				rv->spelled[m->line] = c;
+			if (!rv->first_literal[m->line])
+				rv->first_literal[m->line] = c;
 		free(text.hits);
 	}
 	free(matches.v);
 	buf_release(&fingerprint);
-}
-
-/*
- * May the source only repeat what the model wrote? A skill is a source even
- * then, since its lines have origins of their own.
- */
-static bool may_echo(const struct source *s)
-{
-	return s->place.kind == SOURCE_TOOL ||
-	       (s->place.kind == SOURCE_FILE && !s->place.skill_file);
 }
 
 static bool may_be_origin(void *context, size_t line, size_t source)
@@ -92,12 +85,19 @@ static bool may_be_origin(void *context, size_t line, size_t source)
 	const struct review *rv = context;
 	const struct call_write *c = rv->authors.lines[line].call_write;
 	const struct source *s = rv->read.v[source];
+	/*
+	 * A tool or a file may only repeat what the model wrote. A skill is a
+	 * source even then, since its lines have origins of their own.
+	 */
+	bool may_echo = s->place.kind == SOURCE_TOOL ||
+			(s->place.kind == SOURCE_FILE && !s->place.skill_file);
 
 	return c && c->session == rv->session && read_before(s, c) &&
-	       (!rv->spelled[line] || !may_echo(s) ||
-		read_before(s, rv->spelled[line]));
+	       (!rv->first_literal[line] || !may_echo ||
+		read_before(s, rv->first_literal[line]));
 }
 
+/* The hits of the added lines in the skill's previous version. */
 static const uint8_t *own_phrases(struct review *rv)
 {
 	struct buf text = { 0 }, content = { 0 };
@@ -126,65 +126,47 @@ static const uint8_t *own_phrases(struct review *rv)
 	return rv->own;
 }
 
-static void add_source(struct review *rv, const struct source *s, size_t place)
-{
-	const struct query *query = &rv->delta.query;
-	struct buf fingerprint = { 0 };
-	struct match_source m;
-
-	if (!merge_get_fingerprint(&rv->ledger.merge, s, &fingerprint))
-		fingerprint_get(rv->r->store, s->fingerprint, &fingerprint);
-	m = match_source_of(query, buf_span(&fingerprint));
-	m.kind = s->place.kind;
-	m.place = place;
-	/* The output of git diff or grep -r may be the skill itself. */
-	if (s->mixed || s->place.kind == SOURCE_TOOL) {
-		const uint8_t *own = own_phrases(rv);
-
-		for (size_t i = 0; i < query->words.n; i++)
-			m.hits[i] &= (uint8_t)~own[i];
-	}
-	PUSH(rv->read, s);
-	PUSH(rv->texts, m);
-	buf_release(&fingerprint);
-}
-
+/* Fills in rv->read and rv->texts with what was read before the call `last`. */
 static void add_sources(struct review *rv, const struct sources *sources,
 			const struct call_write *last)
 {
+	const struct query *query = &rv->delta.query;
+	struct buf fingerprint = { 0 };
 	size_t place = 0;
 	bool self = false;
 
 	EACH (s, *sources) {
+		struct match_source m;
+
 		if (s == sources->v || s->place.kind != s[-1].place.kind ||
 		    !str_eq(s->place.locator, s[-1].place.locator)) {
 			place++;
 			self = cite_is_self(&rv->citer, &s->place);
 		}
-		if (!self && read_before(s, last))
-			add_source(rv, s, place);
+		if (self || !read_before(s, last))
+			continue;
+		ledger_get_fingerprint(&rv->ledger, rv->r->store, s,
+				       &fingerprint);
+		m = match_source_of(query, buf_span(&fingerprint));
+		m.kind = s->place.kind;
+		m.place = place;
+		/* The output of git diff or grep -r may be the skill itself. */
+		if (s->mixed || s->place.kind == SOURCE_TOOL) {
+			const uint8_t *own = own_phrases(rv);
+
+			for (size_t i = 0; i < query->words.n; i++)
+				m.hits[i] &= (uint8_t)~own[i];
+		}
+		PUSH(rv->read, s);
+		PUSH(rv->texts, m);
 	}
+	buf_release(&fingerprint);
 }
 
 static int latest_first(const void *a, const void *b)
 {
 	return COMPARE((*(const struct source *const *)b)->id,
 		       (*(const struct source *const *)a)->id);
-}
-
-static void cite_context(struct review *rv)
-{
-	size_t n = 0;
-
-	for (size_t i = 0; i < rv->read.n; i++)
-		if (i + 1 == rv->read.n ||
-		    rv->texts.v[i].place != rv->texts.v[i + 1].place)
-			rv->read.v[n++] = rv->read.v[i];
-	rv->read.n = n;
-	SORT(rv->read, latest_first);
-	for (size_t i = 0; i < MIN(n, SEEN_MAX); i++)
-		cite_seen(&rv->citer, rv->session, rv->read.v[i]);
-	rv->citer.result.unlisted += (int64_t)(n - MIN(n, SEEN_MAX));
 }
 
 static int by_source(const void *pa, const void *pb)
@@ -195,36 +177,32 @@ static int by_source(const void *pa, const void *pb)
 				      : COMPARE(a->line, b->line);
 }
 
-/* A result with too many sources may have its text from one that is missing. */
-static unsigned limits_of_matches(struct review *rv,
-				  const struct matches *matches)
-{
-	unsigned limits = matches->cut ? LIMIT_ORIGINS : 0;
-
-	EACH (s, rv->read)
-		if (cite_is_unlisted(&rv->citer, &(*s)->place))
-			EACH (m, *matches)
-				if (rv->read.v[m->source]->fingerprint ==
-				    (*s)->fingerprint)
-					return limits | LIMIT_CALL_SOURCES;
-	return limits;
-}
-
-/* `last` is the session's latest call with a part in the version. */
+/* Cites what a session read. `last` is its latest call in the version. */
 static void cite_session(struct review *rv, const struct call_write *last)
 {
+	struct attribution *a = &rv->citer.result;
 	struct sources sources = { 0 };
 	struct matches matches = { 0 };
+	size_t seen = 0;
 
 	rv->session = last->session;
 	sources_get(rv->r->store, rv->session, &sources);
 	ledger_add_sources(&rv->ledger, rv->r->store, rv->session, &sources);
 	add_sources(rv, &sources, last);
-	find_spelled(rv);
+	find_literal_calls(rv);
 	match_lines(&matches, MATCH_SESSION, &rv->delta.query, rv->texts.v,
 		    rv->texts.n, may_be_origin, rv);
-	rv->citer.result.limits |= limits_of_matches(rv, &matches);
-	/* The citer keeps the lines of only a few skills at hand. */
+	if (matches.cut)
+		a->limits |= LIMIT_ORIGINS;
+	/* A result with too many sources may have its text from an unlisted
+	 * one. */
+	EACH (s, rv->read)
+		if (cite_is_unlisted(&rv->citer, &(*s)->place))
+			EACH (m, matches)
+				if (rv->read.v[m->source]->fingerprint ==
+				    (*s)->fingerprint)
+					a->limits |= LIMIT_CALL_SOURCES;
+	/* The citer keeps only a few skills' lines indexed at a time. */
 	SORT(matches, by_source);
 	EACH (m, matches) {
 		bool recorded = m->link != LINK_SIMILAR &&
@@ -238,34 +216,25 @@ static void cite_session(struct review *rv, const struct call_write *last)
 						       : EVIDENCE_INFERRED,
 				  .score = m->score });
 	}
-	cite_context(rv);
+
+	/* List the places that were seen, each by its last reading. */
+	for (size_t i = 0; i < rv->read.n; i++)
+		if (i + 1 == rv->read.n ||
+		    rv->texts.v[i].place != rv->texts.v[i + 1].place)
+			rv->read.v[seen++] = rv->read.v[i];
+	rv->read.n = seen;
+	SORT(rv->read, latest_first);
+	for (size_t i = 0; i < MIN(seen, SEEN_MAX); i++)
+		cite_seen(&rv->citer, rv->session, rv->read.v[i]);
+	a->unlisted += (int64_t)(seen - MIN(seen, SEEN_MAX));
+
 	EACH (m, rv->texts)
 		free(m->hits);
 	rv->texts.n = rv->read.n = 0;
 	free(matches.v);
-	free(rv->spelled);
+	free(rv->first_literal);
 	call_writes_release(&rv->literal);
 	sources_release(&sources);
-}
-
-static void cite_sessions(struct review *rv)
-{
-	VEC(const struct call_write *) lasts = { 0 };
-
-	for (size_t i = 0; i < rv->delta.lines.n; i++) {
-		const struct call_write *c = rv->authors.lines[i].call_write;
-		size_t at = 0;
-
-		while (c && at < lasts.n && lasts.v[at]->session != c->session)
-			at++;
-		if (c && at == lasts.n)
-			PUSH(lasts, c);
-		else if (c && c->id > lasts.v[at]->id)
-			lasts.v[at] = c;
-	}
-	EACH (last, lasts)
-		cite_session(rv, *last);
-	free(lasts.v);
 }
 
 static void cite_pipes(struct review *rv, size_t line)
@@ -291,45 +260,31 @@ static void cite_pipes(struct review *rv, size_t line)
 	}
 }
 
-static void mark_recovered(struct review *rv)
-{
-	const struct call_write *last = rv->authors.last;
-	struct attribution *a = &rv->citer.result;
-
-	a->writer.recovered = rv->delta.version.change == CHANGE_FOUND &&
-			      last->at.transcript &&
-			      last->arrived < rv->r->born;
-	EACH (source, a->sources)
-		source->reader.recovered = a->writer.recovered;
-}
-
 static bool has_expired(struct store *s, const struct writer *w, int64_t seq)
 {
 	return w->harness && !session_is_whole(s, w, seq);
 }
 
-static bool same_source(const struct cited *a, const struct cited *b)
-{
-	return a->kind == b->kind && a->skill == b->skill &&
-	       a->file == b->file && str_eq(a->locator, b->locator) &&
-	       str_eq(a->reader.session, b->reader.session);
-}
-
-/* Moves the source over, unless it is there, and returns where it is. */
+/*
+ * Moves a source into the attribution, unless it is there. Returns its index.
+ */
 static size_t move_source(struct attribution *a, struct cited *source)
 {
-	for (size_t i = 0; i < a->sources.n; i++)
-		if (same_source(&a->sources.v[i], source))
-			return i;
+	EACH (s, a->sources)
+		if (s->kind == source->kind && s->skill == source->skill &&
+		    s->file == source->file &&
+		    str_eq(s->locator, source->locator) &&
+		    str_eq(s->reader.session, source->reader.session))
+			return (size_t)(s - a->sources.v);
 	PUSH(a->sources, *source);
 	*source = (struct cited){ 0 };
 	return a->sources.n - 1;
 }
 
 /*
- * Origins outlive their evidence. Adds to a new attribution what the one in the
- * chain has from sessions that have expired since, and with `hidden` what a
- * search of the whole store found. The citations are left out of order.
+ * Origins outlive their evidence. Copies into a new attribution what the
+ * chained one has from sessions that have since expired, and with `hidden` also
+ * what a search of the whole store found. Leaves the citations unsorted.
  */
 static void keep_origins(struct store *s, const struct version *v, bool hidden,
 			 struct attribution *a)
@@ -407,68 +362,78 @@ void review_begin(struct recorder *r, int64_t seq)
 	delta_release(&d);
 }
 
-/* Finds the writer, and the origins among what it read. NULL on damage. */
+/* Cites the origins of the lines, once their authors are known. */
+static void cite_authors(struct review *rv)
+{
+	const struct call_write *last = rv->authors.last;
+	struct attribution *a = &rv->citer.result;
+	VEC(const struct call_write *) lasts = { 0 }; /* of each session */
+
+	session_get(rv->r->store, last->session, &a->writer);
+	a->partial = rv->delta.partial;
+	for (size_t i = 0; i < rv->delta.lines.n; i++) {
+		const struct call_write *c = rv->authors.lines[i].call_write;
+		size_t at = 0;
+
+		cite_pipes(rv, i);
+		while (c && at < lasts.n && lasts.v[at]->session != c->session)
+			at++;
+		if (c && at == lasts.n)
+			PUSH(lasts, c);
+		else if (c && c->id > lasts.v[at]->id)
+			lasts.v[at] = c;
+	}
+	EACH (c, lasts)
+		cite_session(rv, *c);
+	free(lasts.v);
+	ledger_describe(&rv->ledger, a);
+	a->writer.recovered = rv->delta.version.change == CHANGE_FOUND &&
+			      last->at.transcript &&
+			      last->arrived < rv->r->born;
+	EACH (source, a->sources)
+		source->reader.recovered = a->writer.recovered;
+}
+
+/*
+ * Finds the writer, and origins in what it read. NULL if the record is damaged.
+ */
 static struct review *review_start(struct recorder *r, struct review_item item)
 {
 	struct review *rv = xcalloc(1, sizeof(*rv));
-	const struct delta *d = &rv->delta;
+	struct attribution *a = &rv->citer.result;
+	struct delta *d = &rv->delta;
 
 	rv->r = r;
 	rv->search = item.search;
-	rv->citer = (struct citer){ .recorder = r, .delta = d };
-	if (delta_load(&rv->delta, r, item.seq) < 0) {
+	citer_init(&rv->citer, r, d);
+	if (delta_load(d, r, item.seq) < 0) {
 		review_free(rv);
 		return NULL;
 	}
 	if (d->version.operation) {
-		own_writes_writer(r, &d->version, &rv->citer.result.writer);
+		own_writes_writer(r, &d->version, &a->writer);
 	} else {
-		writer_find(&rv->authors, r, &rv->delta);
-		ledger_find(&rv->ledger, &rv->authors, r, &rv->delta);
-		process_sessions_find(&rv->processes, &rv->authors, r,
-				      &rv->delta);
+		writer_find(&rv->authors, r, d);
+		ledger_find(&rv->ledger, &rv->authors, r, d);
+		process_sessions_find(&rv->processes, &rv->authors, r, d);
 	}
-	rv->citer.result.limits = authorship_limits(&rv->authors, d);
-	if (rv->authors.last) {
-		session_get(r->store, rv->authors.last->session,
-			    &rv->citer.result.writer);
-		rv->citer.result.partial = d->partial;
-		for (size_t i = 0; i < d->lines.n; i++)
-			cite_pipes(rv, i);
-		cite_sessions(rv);
-		ledger_describe(&rv->ledger, &rv->citer.result);
-		mark_recovered(rv);
-	}
-	keep_origins(r->store, &d->version, !item.search, &rv->citer.result);
+	a->limits = authorship_limits(&rv->authors, d);
+	if (rv->authors.last)
+		cite_authors(rv);
+	keep_origins(r->store, &d->version, !item.search, a);
 	cite_drop_lines(&rv->citer);
 	rv->uses = uses_take(r->uses);
 	return rv;
-}
-
-/* Later versions of the batch see the result through the lineage. */
-static void review_finish(struct review *rv, struct lineage *lineage,
-			  review_fn *fn, void *context)
-{
-	const struct version *v = &rv->delta.version;
-	struct review_result result = { v->seq, v->skill, v->number,
-					.uses = rv->uses };
-
-	cite_finish(&rv->citer);
-	result.attribution = attribution_encode(&rv->citer.result);
-	fn(context, &result);
-	lineage_amend(lineage, v->skill, v->number, result.attribution);
-	review_free(rv);
 }
 
 void review_batch(struct recorder *r, const struct review_items *items,
 		  review_fn *fn, void *context)
 {
 	struct lineage lineage = { .store = r->store };
-	struct origin_search origin_search;
+	struct origin_search os = { 0 };
 	VEC(struct review *) batch = { 0 };
-	size_t bytes = 0, origin_query;
+	size_t bytes = 0, query;
 
-	origin_search_init(&origin_search, r);
 	for (size_t i = 0; i < items->n && bytes < BATCH_BYTES; i++) {
 		struct review *rv = review_start(r, items->v[i]);
 
@@ -479,22 +444,32 @@ void review_batch(struct recorder *r, const struct review_items *items,
 		}
 		PUSH(batch, rv);
 		if (rv->search)
-			origin_search_add(&origin_search, &rv->delta,
-					  &rv->citer);
-		bytes += delta_size(&rv->delta);
+			origin_search_add(&os, &rv->delta, &rv->citer);
+		EACH (f, rv->delta.files)
+			if (f->file && tree_has_content(f->file))
+				bytes += (size_t)f->file->size;
 	}
-	origin_search_run(&origin_search);
+	origin_search_run(&os);
 	/* The oldest first, since a line's origins bear on its copies. */
-	origin_query = origin_search.queries.n;
+	query = os.queries.n;
 	for (size_t i = batch.n; i--;) {
-		if (batch.v[i]->search)
-			origin_search_cite(
-				&origin_search,
-				&origin_search.queries.v[--origin_query],
-				&batch.v[i]->authors, &lineage);
-		review_finish(batch.v[i], &lineage, fn, context);
+		struct review *rv = batch.v[i];
+		const struct version *v = &rv->delta.version;
+		struct review_result result = { v->seq, v->skill, v->number,
+						.uses = rv->uses };
+
+		if (rv->search)
+			origin_search_cite(&os, &os.queries.v[--query],
+					   &rv->authors, &lineage);
+		cite_finish(&rv->citer);
+		result.attribution = attribution_encode(&rv->citer.result);
+		fn(context, &result);
+		/* Later versions of the batch see it through the lineage. */
+		lineage_amend(&lineage, v->skill, v->number,
+			      result.attribution);
+		review_free(rv);
 	}
-	origin_search_release(&origin_search);
+	origin_search_release(&os);
 	lineage_release(&lineage);
 	free(batch.v);
 }

@@ -5,14 +5,14 @@
 #include "agent/record/recorder.h"
 
 /*
- * In the writer: notes the paths that the version in this entry changed, so
- * that evidence which comes later finds it, and has it wait for a worker.
+ * In the engine: has the version in entry `seq` wait for a worker, and stores
+ * the paths that it changed, so that evidence which comes later finds it.
  */
 void review_begin(struct recorder *r, int64_t seq);
 
 struct review_item {
 	int64_t seq;
-	bool search; /* the whole store, for lines that nothing explains */
+	bool search; /* also search the whole store for unexplained lines */
 };
 
 struct review_items {
@@ -30,8 +30,8 @@ struct review_result {
 typedef void review_fn(void *context, const struct review_result *result);
 
 /*
- * Only reads the store. Reviews the items, which are newest first, as far as
- * memory allows, and gives the results oldest first.
+ * In a worker: reviews the items, which are newest first, as far as memory
+ * allows. Gives the results to `fn`, oldest first.
  */
 void review_batch(struct recorder *r, const struct review_items *items,
 		  review_fn *fn, void *context);

@@ -26,7 +26,7 @@
 #define ADMIT_FOR 10	 /* in one turn */
 #define BEHIND_AFTER 100 /* of work without a break */
 #define QUERY_PATIENCE SECOND
-#define LINGER 500 /* of an idle worker, for the next write */
+#define LINGER 500 /* of an idle worker, in case another write follows */
 #define RETRY (5 * SECOND)
 
 #define BACKLOG_NICENESS 10
@@ -41,16 +41,11 @@ int reviewer_open(struct reviewer *rv, struct recorder *r, bool may_overtake)
 	return rv->poller < 0 ? error_errno("cannot wait for events") : 0;
 }
 
-static void lane_clear(struct lane *lane)
-{
-	task_release(&lane->task);
-	lane->sent = false;
-}
-
 static void lane_stop(struct lane *lane)
 {
 	worker_stop(&lane->worker, lane->sent);
-	lane_clear(lane);
+	task_release(&lane->task);
+	lane->sent = false;
 }
 
 void reviewer_close(struct reviewer *rv)
@@ -59,7 +54,7 @@ void reviewer_close(struct reviewer *rv)
 		return;
 	lane_stop(&rv->main);
 	lane_stop(&rv->express);
-	map_release(&rv->strikes);
+	map_release(&rv->deaths);
 	free(rv->fault);
 	file_close(rv->poller);
 }
@@ -79,6 +74,7 @@ void reviewer_cancel(struct reviewer *rv)
 	rv->due = 0;
 }
 
+/* Stops all work for a while, when the cause is not one version's. */
 static void stall(struct reviewer *rv, const char *cause)
 {
 	free(rv->fault);
@@ -86,6 +82,7 @@ static void stall(struct reviewer *rv, const char *cause)
 	rv->retry_at = clock_steady() + RETRY;
 }
 
+/* Gives up on a task's only version, which has killed two workers. */
 static void set_aside(struct reviewer *rv, const struct review_task *t,
 		      int status)
 {
@@ -117,82 +114,80 @@ static void set_aside(struct reviewer *rv, const struct review_task *t,
 			WIFSIGNALED(status) ? strsignal(WTERMSIG(status))
 					    : "out of memory, or a fault");
 	set_aside_put(s, work, v.path, item->seq, cause);
-	*map_at(&rv->strikes, (uint64_t)item->seq) = 0;
+	*map_at(&rv->deaths, (uint64_t)item->seq) = 0;
 	version_release(&v);
 	free(cause);
 }
 
-/*
- * Each version of the task is tried again alone, and is set aside if that kills
- * a worker too. What the express worker dies on is left to the main one.
- */
-static void note_death(struct reviewer *rv, const struct review_task *t,
-		       int status)
-{
-	struct store *s = rv->recorder->store;
-
-	EACH (item, t->versions)
-		if (t->kind == TASK_EXPRESS)
-			reviewing_move(s, item->seq, STAGE_IN_EXPRESS,
-				       STAGE_WRITER_FOUND);
-		else if ((*map_at(&rv->strikes, (uint64_t)item->seq))++)
-			set_aside(rv, t, status);
-	task_withdraw(t, s);
-}
-
+/* Acts on the worker's reply or its death, if either has come. */
 static void collect(struct reviewer *rv, struct lane *lane)
 {
+	struct store *s = rv->recorder->store;
+	struct review_task *t = &lane->task;
 	struct message reply = { 0 };
 	int rc = lane->worker.pid ? worker_receive(&lane->worker, &reply) : 0;
 
 	if (!rc)
 		return;
 	if (rc < 0) {
-		note_death(rv, &lane->task, worker_stop(&lane->worker, false));
+		int status = worker_stop(&lane->worker, false);
+
+		/*
+		 * Each version is tried again alone, and is set aside if that
+		 * kills a worker too. What the express worker dies on is left
+		 * to the main one.
+		 */
+		EACH (item, t->versions)
+			if (t->kind == TASK_EXPRESS)
+				reviewing_move(s, item->seq, STAGE_IN_EXPRESS,
+					       STAGE_WRITER_FOUND);
+			else if ((*map_at(&rv->deaths, (uint64_t)item->seq))++)
+				set_aside(rv, t, status);
 	} else if (json_get(reply.head, "error")) {
 		stall(rv, json_text(reply.head, "error").p);
-		task_withdraw(&lane->task, rv->recorder->store);
 	} else {
-		task_store(&lane->task, rv->recorder, &reply);
+		task_store(t, rv->recorder, &reply);
 		str_set(&rv->fault, NULL);
-		if (lane->task.versions.n == 1)
-			*map_at(&rv->strikes,
-				(uint64_t)lane->task.versions.v[0].seq) = 0;
+		if (t->versions.n == 1)
+			*map_at(&rv->deaths, (uint64_t)t->versions.v[0].seq) =
+				0;
 	}
+	/* The versions that are not done wait again. */
+	if (t->kind >= TASK_EXPRESS)
+		EACH (item, t->versions)
+			reviewing_move(s, item->seq,
+				       t->kind == TASK_EXPRESS
+					       ? STAGE_IN_EXPRESS
+					       : STAGE_IN_REVIEW,
+				       STAGE_WAITING);
 	message_release(&reply);
-	lane_clear(lane);
+	task_release(t);
+	lane->sent = false;
 }
 
-static void admit_queued(struct reviewer *rv)
-{
-	struct store *s = rv->recorder->store;
-	int64_t until = clock_steady() + ADMIT_FOR, seq;
-
-	while (clock_steady() < until && (seq = review_take(s))) {
-		if (!set_aside_has_version(s, WORK_REVIEW, seq))
-			review_begin(rv->recorder, seq);
-		rv->admitted = clock_steady();
-	}
-}
-
-/* Returns false if the task is full. A suspect version goes alone. */
+/* May this version join the task? One that has killed a worker goes alone. */
 static bool has_room(const struct reviewer *rv, const struct review_task *t,
 		     int64_t seq)
 {
 	return !t->versions.n ||
 	       (t->versions.n < BATCH_VERSIONS &&
-		!map_get(&rv->strikes, (uint64_t)seq) &&
-		!map_get(&rv->strikes, (uint64_t)t->versions.v[0].seq));
+		!map_get(&rv->deaths, (uint64_t)seq) &&
+		!map_get(&rv->deaths, (uint64_t)t->versions.v[0].seq));
 }
 
-static void choose_recheck_pending(const struct reviewer *rv,
-				   struct review_task *t)
+/*
+ * Chooses the work that goes before reviews: rechecks, or else fingerprints,
+ * since a search needs those of all earlier versions.
+ */
+static void choose_preliminaries(const struct reviewer *rv,
+				 struct review_task *t)
 {
 	struct store *s = rv->recorder->store;
-	struct versions recheck_pending = { 0 };
+	struct versions pending = { 0 };
+	int64_t seq;
 
-	recheck_pending_latest(s, RECHECK_VERSIONS, &recheck_pending);
-	EACH (v, recheck_pending) {
+	recheck_pending_latest(s, RECHECK_VERSIONS, &pending);
+	EACH (v, pending) {
 		if (set_aside_has_version(s, WORK_RECHECK, v->seq)) {
 			recheck_finish(s, v, false);
 		} else if (has_room(rv, t, v->seq)) {
@@ -201,15 +196,10 @@ static void choose_recheck_pending(const struct reviewer *rv,
 			     (struct review_item){ .seq = v->seq });
 		}
 	}
-	versions_release(&recheck_pending);
-}
-
-static void choose_fingerprints(const struct reviewer *rv,
-				struct review_task *t)
-{
-	struct store *s = rv->recorder->store;
-	int64_t seq = stored_text_upto(s);
-
+	versions_release(&pending);
+	if (t->kind)
+		return;
+	seq = stored_text_upto(s);
 	while ((seq = stored_text_next_version(s, seq)) &&
 	       has_room(rv, t, seq)) {
 		t->kind = TASK_FINGERPRINT;
@@ -217,6 +207,9 @@ static void choose_fingerprints(const struct reviewer *rv,
 	}
 }
 
+/*
+ * While the main worker is `behind`, small new changes are for the express one.
+ */
 static void choose_reviews(const struct reviewer *rv, struct review_task *t,
 			   enum task_kind kind, bool behind)
 {
@@ -253,25 +246,27 @@ static bool is_behind(const struct reviewer *rv, int64_t now)
 
 void reviewer_step(struct reviewer *rv, bool admit)
 {
-	int64_t now = clock_steady();
+	struct store *s = rv->recorder->store;
+	int64_t now = clock_steady(), until, seq;
 	bool behind;
 
 	collect(rv, &rv->main);
 	collect(rv, &rv->express);
 	/* What has just been chained may call for a search. */
-	recheck_news(rv->recorder->store);
-	if (admit)
-		admit_queued(rv);
+	recheck_news(s);
+	until = clock_steady() + ADMIT_FOR;
+	while (admit && clock_steady() < until && (seq = review_take(s))) {
+		if (!set_aside_has_version(s, WORK_REVIEW, seq))
+			review_begin(rv->recorder, seq);
+		rv->last_admitted = clock_steady();
+	}
 	if (rv->fault && now < rv->retry_at) {
 		rv->due = rv->retry_at;
 		return;
 	}
 
 	if (!rv->main.task.kind)
-		choose_recheck_pending(rv, &rv->main.task);
-	/* A search needs the fingerprints of all earlier versions. */
-	if (!rv->main.task.kind)
-		choose_fingerprints(rv, &rv->main.task);
+		choose_preliminaries(rv, &rv->main.task);
 	behind = is_behind(rv, now);
 	if (!rv->main.task.kind)
 		choose_reviews(rv, &rv->main.task, TASK_REVIEW, behind);
@@ -332,13 +327,13 @@ bool reviewer_passed(const struct reviewer *rv, int64_t seq)
 	int64_t oldest = review_backlog(s).oldest;
 	bool passed = (!unfingerprinted || unfingerprinted > seq) &&
 		      (!oldest || oldest > seq);
-	struct versions recheck_pending = { 0 };
+	struct versions pending = { 0 };
 
 	if (passed)
-		recheck_pending_latest(s, INT64_MAX, &recheck_pending);
-	EACH (v, recheck_pending)
+		recheck_pending_latest(s, INT64_MAX, &pending);
+	EACH (v, pending)
 		passed &= v->seq > seq;
-	versions_release(&recheck_pending);
+	versions_release(&pending);
 	return passed;
 }
 
@@ -350,11 +345,5 @@ int64_t reviewer_worth_waiting(const struct reviewer *rv, int64_t seq)
 	    (review_backlog(s).lines > SMALL_LINES &&
 	     !reviewing_lacks_writer(s, seq, SMALL_LINES)))
 		return 0;
-	return rv->admitted + QUERY_PATIENCE;
-}
-
-void reviewer_notices(const struct reviewer *rv, struct notices *out)
-{
-	if (rv->fault)
-		notices_add(out, "stalled", "", rv->fault);
+	return rv->last_admitted + QUERY_PATIENCE;
 }

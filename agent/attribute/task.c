@@ -7,7 +7,7 @@
 #include "agent/store/reviewing.h"
 #include "scanner/base/error.h"
 
-/* The writer stores a reply in one turn, which this many bytes keep short. */
+/* The engine stores a reply in one turn, which this many bytes keep short. */
 #define FINGERPRINTS_MAX MIB
 
 void task_release(struct review_task *t)
@@ -16,7 +16,7 @@ void task_release(struct review_task *t)
 	*t = (struct review_task){ 0 };
 }
 
-/* The rules and the key go along, since their files may have changed. */
+/* The rules and the key are sent too, since their files may have changed. */
 void task_encode(struct review_task *t, const struct recorder *r,
 		 struct message *m)
 {
@@ -70,23 +70,6 @@ static void make_taints(struct store *s, const struct review_items *items,
 	versions_release(&versions);
 }
 
-static void store_taints(const struct review_task *t, struct store *s,
-			 json_object *taints)
-{
-	struct versions versions = { 0 };
-
-	JSON_EACH (it, taints) {
-		struct taint found = taint_decode(it.v, json_int(it.v, "skill"),
-						  json_int(it.v, "version"));
-
-		recheck_store(s, &found);
-	}
-	get_versions(s, &t->versions, &versions);
-	EACH (v, versions)
-		recheck_finish(s, v, true);
-	versions_release(&versions);
-}
-
 static void add_fingerprint(void *context, const struct version *v, size_t file,
 			    int64_t written, struct span fingerprint)
 {
@@ -98,20 +81,6 @@ static void add_fingerprint(void *context, const struct version *v, size_t file,
 	json_set_int(o, "written", written);
 	json_set_int(o, "size", (int64_t)fingerprint.n);
 	buf_add(&reply->bytes, fingerprint);
-}
-
-static void make_fingerprints(struct recorder *r,
-			      const struct review_items *versions,
-			      struct message *reply)
-{
-	json_set_array(reply->head, "files");
-	EACH (item, *versions) {
-		added_fingerprint(r->store, &r->hasher, item->seq,
-				  add_fingerprint, reply);
-		json_set_int(reply->head, "upto", item->seq);
-		if (reply->bytes.n >= FINGERPRINTS_MAX)
-			break;
-	}
 }
 
 static void store_fingerprints(const struct review_task *t, struct store *s,
@@ -151,18 +120,10 @@ static void add_review(void *context, const struct review_result *result)
 	json_set(o, "attribution", json_object_get(result->attribution));
 }
 
-static bool finish_stage(const struct review_task *t, struct store *s,
-			 int64_t seq)
-{
-	return t->kind == TASK_EXPRESS
-		       ? reviewing_move(s, seq, STAGE_IN_EXPRESS,
-					STAGE_WRITER_FOUND)
-		       : reviewing_end(s, seq, STAGE_IN_REVIEW);
-}
-
 /*
- * A late source queues the versions that its session is known to explain. One
- * that came while the worker was finding that out has missed them.
+ * A late source queues the versions that its session is known to explain. A
+ * source that came while the worker was finding those out has missed them, so
+ * they are queued here.
  */
 static void store_reviews(const struct review_task *t, struct store *s,
 			  json_object *reviews)
@@ -179,9 +140,16 @@ static void store_reviews(const struct review_task *t, struct store *s,
 	}
 	JSON_EACH (it, reviews) {
 		json_object *body = json_get(it.v, "attribution");
+		int64_t seq = json_int(it.v, "seq");
+		/* False if new evidence has made the version wait again. */
+		bool current =
+			t->kind == TASK_EXPRESS
+				? reviewing_move(s, seq, STAGE_IN_EXPRESS,
+						 STAGE_WRITER_FOUND)
+				: reviewing_end(s, seq, STAGE_IN_REVIEW);
 		struct attribution a;
 
-		if (!finish_stage(t, s, json_int(it.v, "seq")) || !body)
+		if (!current || !body)
 			continue;
 		attribution_decode(&a, body);
 		attribution_put(s, json_int(it.v, "skill"),
@@ -190,34 +158,35 @@ static void store_reviews(const struct review_task *t, struct store *s,
 	}
 }
 
-void task_withdraw(const struct review_task *t, struct store *s)
-{
-	if (t->kind < TASK_EXPRESS)
-		return;
-	EACH (item, t->versions)
-		reviewing_move(s, item->seq,
-			       t->kind == TASK_EXPRESS ? STAGE_IN_EXPRESS
-						       : STAGE_IN_REVIEW,
-			       STAGE_WAITING);
-}
-
 void task_store(const struct review_task *t, struct recorder *r,
 		const struct message *reply)
 {
-	if (!digest_eq(&t->key, &r->key)) {
-		task_withdraw(t, r->store);
+	struct versions versions = { 0 };
+
+	if (!digest_eq(&t->key, &r->key))
 		return;
-	}
-	if (t->kind == TASK_RECHECK)
-		store_taints(t, r->store, json_get(reply->head, "taints"));
-	else if (t->kind == TASK_FINGERPRINT)
+	if (t->kind == TASK_FINGERPRINT) {
 		store_fingerprints(t, r->store, reply);
-	else
+	} else if (t->kind == TASK_RECHECK) {
+		JSON_EACH (it, json_get(reply->head, "taints")) {
+			struct taint taint =
+				taint_decode(it.v, json_int(it.v, "skill"),
+					     json_int(it.v, "version"));
+
+			recheck_store(r->store, &taint);
+		}
+		get_versions(r->store, &t->versions, &versions);
+		EACH (v, versions)
+			recheck_finish(r->store, v, true);
+		versions_release(&versions);
+	} else {
 		store_reviews(t, r->store, json_get(reply->head, "reviews"));
-	task_withdraw(t, r->store);
+	}
 }
 
-/* The worker's recorder has only what a review looks at. */
+/*
+ * In the worker: does one task, with a recorder that has only what tasks use.
+ */
 static void answer(void *context, const struct message *request,
 		   struct message *reply)
 {
@@ -245,7 +214,14 @@ static void answer(void *context, const struct message *request,
 	if (r.store && json_int(o, "kind") == TASK_RECHECK) {
 		make_taints(r.store, &versions, reply);
 	} else if (r.store && json_int(o, "kind") == TASK_FINGERPRINT) {
-		make_fingerprints(&r, &versions, reply);
+		json_set_array(reply->head, "files");
+		EACH (item, versions) {
+			added_fingerprint(r.store, &r.hasher, item->seq,
+					  add_fingerprint, reply);
+			json_set_int(reply->head, "upto", item->seq);
+			if (reply->bytes.n >= FINGERPRINTS_MAX)
+				break;
+		}
 	} else if (r.store) {
 		json_set_array(reply->head, "reviews");
 		review_batch(&r, &versions, add_review, reply);

@@ -24,7 +24,7 @@ static json_object *add_change(struct uses *u, const char *what, int64_t id,
 void uses_set_call_write(struct uses *u, const struct call_write *c,
 			 int64_t seq)
 {
-	json_object *o = add_change(u, "claim", c->id, seq);
+	json_object *o = add_change(u, "call_write", c->id, seq);
 
 	json_set_int(o, "call", c->call);
 	json_set_int(o, "ended", c->ended);
@@ -32,13 +32,13 @@ void uses_set_call_write(struct uses *u, const struct call_write *c,
 	*map_at(&u->call_writes, (uint64_t)c->id) = (uint64_t)seq + 1;
 }
 
-void uses_set_ledger_row(struct uses *u, const struct ledger_row *v,
+void uses_set_ledger_row(struct uses *u, const struct ledger_row *row,
 			 int64_t seq)
 {
-	if (v->used == seq)
+	if (row->used == seq)
 		return;
-	add_change(u, "voucher", v->id, seq);
-	*map_at(&u->ledger_rows, (uint64_t)v->id) = (uint64_t)seq + 1;
+	add_change(u, "ledger_row", row->id, seq);
+	*map_at(&u->ledger_rows, (uint64_t)row->id) = (uint64_t)seq + 1;
 }
 
 void uses_review_again(struct uses *u, int64_t seq)
@@ -62,8 +62,8 @@ void uses_amend_call_writes(const struct uses *u, struct call_writes *list)
 
 void uses_amend_ledger_rows(const struct uses *u, struct ledger_rows *list)
 {
-	EACH (v, *list)
-		amend(&u->ledger_rows, v->id, &v->used);
+	EACH (row, *list)
+		amend(&u->ledger_rows, row->id, &row->used);
 }
 
 json_object *uses_take(struct uses *u)
@@ -85,9 +85,9 @@ bool uses_store(struct store *s, json_object *changes)
 					  .ended = json_int(it.v, "ended"),
 					  .used = json_int(it.v, "used") };
 
-		if (json_is(it.v, "what", "claim"))
+		if (json_is(it.v, "what", "call_write"))
 			current &= call_write_set_used(s, &was, seq);
-		else if (json_is(it.v, "what", "voucher"))
+		else if (json_is(it.v, "what", "ledger_row"))
 			ledger_row_set_used(s, id, seq);
 		else
 			review_add(s, seq);

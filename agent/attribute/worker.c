@@ -32,7 +32,7 @@ static void send_message(int fd, const struct message *m)
 	struct frame frame = { head.n, m->bytes.n };
 	struct span parts[] = { KEY(frame), head, buf_span(&m->bytes) };
 
-	/* If the other end has gone, the next read tells. */
+	/* If the other end has gone, the next read shows it. */
 	for (size_t i = 0; i < LEN(parts); i++)
 		while (parts[i].n) {
 			ssize_t n =
@@ -44,71 +44,60 @@ static void send_message(int fd, const struct message *m)
 		}
 }
 
-/* Moves a message out of `in`, if all of one has come. */
-static bool take_message(struct buf *in, struct message *m)
-{
-	struct span rest = span_skip(buf_span(in), sizeof(struct frame));
-	struct frame frame;
-
-	if (in->n < sizeof(frame))
-		return false;
-	memcpy(&frame, in->p, sizeof(frame));
-	if (rest.n < frame.head + frame.bytes)
-		return false;
-	*m = (struct message){ .head = json_parse(span_take(rest, frame.head),
-						  NULL) };
-	buf_add(&m->bytes, span_skip(rest, frame.head));
-	buf_release(in);
-	return true;
-}
-
 static int receive_message(int fd, int flags, struct buf *in, struct message *m)
 {
-	while (!take_message(in, m)) {
-		ssize_t n = recv(fd, buf_room(in, CHUNK), CHUNK, flags);
+	struct frame frame = { 0 };
+	struct span rest;
 
+	for (;;) {
+		ssize_t n;
+
+		if (in->n >= sizeof(frame))
+			memcpy(&frame, in->p, sizeof(frame));
+		if (in->n >= sizeof(frame) + frame.head + frame.bytes)
+			break;
+		n = recv(fd, buf_room(in, CHUNK), CHUNK, flags);
 		if (n < 0 && errno == EAGAIN)
 			return 0;
 		if (n == 0 || (n < 0 && errno != EINTR))
 			return -1;
 		buf_resize(in, in->n + (size_t)MAX(n, 0));
 	}
+	rest = span_skip(buf_span(in), sizeof(frame));
+	*m = (struct message){ .head = json_parse(span_take(rest, frame.head),
+						  NULL) };
+	buf_add(&m->bytes, span_skip(rest, frame.head));
+	buf_release(in);
 	return 1;
 }
 
-/* A signal to the whole group is for the parent, which then ends the worker. */
-static pid_t spawn(int socket)
+static int start(struct review_worker *w, int poller)
 {
+	struct epoll_event event = { .events = EPOLLIN };
 	struct child c;
 	sigset_t blocked;
+	int fds[2], rc = -1;
 
+	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, fds) < 0)
+		return -1;
+	/* A signal to the group is for the parent, which then ends the worker.
+	 */
 	sigemptyset(&blocked);
 	sigaddset(&blocked, SIGHUP);
 	sigaddset(&blocked, SIGINT);
 	sigaddset(&blocked, SIGTERM);
 	child_init(&c, ARGV(WORKER_NAME));
 	c.program = "/proc/self/exe";
-	c.in = c.out = socket;
+	c.in = c.out = fds[1];
 	c.blocked = &blocked;
-	return child_start(&c) < 0 ? -1 : c.pid;
-}
-
-static int start(struct review_worker *w, int poller)
-{
-	struct epoll_event event = { .events = EPOLLIN };
-	pid_t pid = -1;
-	int fds[2];
-
-	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, fds) < 0)
-		return -1;
 	if (epoll_ctl(poller, EPOLL_CTL_ADD, fds[0], &event) == 0)
-		pid = spawn(fds[1]);
+		rc = child_start(&c);
 	file_close(fds[1]);
-	if (pid < 0)
+	if (rc < 0)
 		file_close(fds[0]);
 	else
-		*w = (struct review_worker){ pid, fds[0], poller, { 0 } };
-	return pid < 0 ? -1 : 0;
+		*w = (struct review_worker){ c.pid, fds[0], poller, { 0 } };
+	return rc;
 }
 
 int worker_send(struct review_worker *w, int poller, const struct message *m)
@@ -132,7 +121,7 @@ int worker_stop(struct review_worker *w, bool kill_it)
 		return 0;
 	if (kill_it)
 		kill(w->pid, SIGKILL);
-	/* Closing would not do while a child that was just forked has it. */
+	/* close(2) is not enough while a newly forked child has a copy. */
 	epoll_ctl(w->poller, EPOLL_CTL_DEL, w->fd, NULL);
 	shutdown(w->fd, SHUT_RDWR);
 	close(w->fd);
@@ -142,24 +131,18 @@ int worker_stop(struct review_worker *w, bool kill_it)
 	return status;
 }
 
-/* Where memory runs out, the kernel should take the worker and no other. */
-static void volunteer(void)
-{
-	int fd = open("/proc/self/oom_score_adj", O_WRONLY | O_CLOEXEC);
-
-	if (fd >= 0)
-		file_write_fd(fd, span_of("1000"));
-	file_close(fd);
-}
-
 void worker_serve(worker_fn *fn, void *context)
 {
+	int oom = open("/proc/self/oom_score_adj", O_WRONLY | O_CLOEXEC);
 	struct message request;
 	struct buf in = { 0 };
 
 	prctl(PR_SET_NAME, WORKER_NAME);
 	prctl(PR_SET_PDEATHSIG, SIGKILL);
-	volunteer();
+	/* If memory runs out, the kernel should kill the worker first. */
+	if (oom >= 0)
+		file_write_fd(oom, span_of("1000"));
+	file_close(oom);
 	while (receive_message(STDIN_FILENO, 0, &in, &request) > 0) {
 		struct message reply = { json_object_new_object(), { 0 } };
 

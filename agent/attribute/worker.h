@@ -1,6 +1,8 @@
 /*
- * A child process that answers one request at a time. It is this program run
- * again, since a forked one must not use its parent's SQLite.
+ * A worker: a child process that answers one request at a time.
+ *
+ * It is this program run again, since a forked child must not use its parent's
+ * SQLite.
  */
 #ifndef ATTRIBUTE_WORKER_H
 #define ATTRIBUTE_WORKER_H
@@ -33,10 +35,13 @@ struct review_worker {
  */
 int worker_send(struct review_worker *w, int poller, const struct message *m);
 
-/* Never waits. Returns 1 with the reply, 0 if there is none yet, or -1. */
+/*
+ * Never waits. Returns 1 with a reply, 0 if none has come, -1 if the worker
+ * died.
+ */
 int worker_receive(struct review_worker *w, struct message *m);
 
-/* Ends it, at once if `kill_it`. Returns its status as wait(2) gives it. */
+/* Ends the worker, at once if `kill_it`. Returns its status from wait(2). */
 int worker_stop(struct review_worker *w, bool kill_it);
 
 /* In the worker: answers requests until the parent hangs up. */

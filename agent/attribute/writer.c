@@ -1,11 +1,44 @@
 #include "agent/attribute/writer.h"
 
-#include "agent/attribute/indirect_writes.h"
+#include "agent/attribute/timing.h"
 #include "agent/attribute/uses.h"
 #include "scanner/match/match.h"
+#include "scanner/text/fingerprint.h"
 
-/* The percentage of a line in a call's text if it has been edited since. */
-#define RESEMBLES 50
+/* A call's text needs this percentage of a line that has been edited since. */
+#define EDITED_SHARE 50
+
+/* The size of the fingerprint of a word or two, which has no phrase. */
+#define TINY_TEXT 12
+
+/* A call write on one of the delta's paths. */
+struct candidate {
+	const struct call_write *write;
+	const struct delta_path *path;
+	uint8_t *hits; /* in the call's text; NULL until they are needed */
+	bool tiny;     /* that text is no larger than TINY_TEXT */
+	bool chosen;   /* it has a part in the version */
+	/* For the current file: */
+	struct timing timing;
+	bool shares; /* its text has a part of some added line */
+};
+
+/* The state of writer_find(). */
+struct finder {
+	struct recorder *r;
+	const struct delta *d;
+	struct authorship *a;
+	VEC(struct candidate) all;
+	VEC(struct candidate *) here; /* those on the current file */
+};
+
+void authorship_read_lines(struct authorship *a, struct recorder *r,
+			   struct delta *d)
+{
+	delta_read_lines(d, r);
+	if (!a->lines)
+		a->lines = xcalloc(d->lines.n, sizeof(*a->lines));
+}
 
 void authorship_release(struct authorship *a)
 {
@@ -16,7 +49,7 @@ void authorship_release(struct authorship *a)
 
 unsigned authorship_limits(const struct authorship *a, const struct delta *d)
 {
-	unsigned open = a->last ? 0 : LIMITS_OF_WRITER;
+	unsigned relevant = a->last ? 0 : LIMITS_OF_WRITER;
 
 	for (size_t i = 0; a->limits && a->lines && i < d->lines.n; i++) {
 		const struct call_write *c = a->lines[i].call_write;
@@ -24,189 +57,436 @@ unsigned authorship_limits(const struct authorship *a, const struct delta *d)
 		if (!delta_has_words(d, i))
 			continue;
 		if (!c)
-			open = LIMITS_OF_WRITER;
+			relevant = LIMITS_OF_WRITER;
 		else if (!(c->flags &
 			   (CALL_WRITE_LITERAL | CALL_WRITE_DECLARED)))
-			open |= LIMIT_CALLS | LIMIT_COMMAND;
+			relevant |= LIMIT_CALLS | LIMIT_COMMAND;
 	}
-	return a->limits & open;
+	return a->limits & relevant;
 }
 
-/* A program named a folder above. That counts only for text that it has. */
-static bool is_vague(const struct candidate *k)
+/* Fills in f->all, in the order of the delta's paths. */
+static void gather_candidates(struct finder *f)
 {
-	return k->path->above && k->call_write->scope == SCOPE_NAMED;
+	const struct delta *d = f->d;
+	VEC(const struct delta_path *) paths = { 0 };
+	int64_t first = d->version.written;
+
+	EACH (file, d->files)
+		first = MIN(first, file->written);
+	EACH (path, d->paths) {
+		if (call_writes_on(
+			    f->r->store, path->key,
+			    (path->above ? first
+					 : MIN(first, d->previous.written)) -
+				    CLOCK_TICK,
+			    d->version.written, ARRIVAL, &f->a->call_writes))
+			f->a->limits |= LIMIT_CALLS;
+		while (paths.n < f->a->call_writes.n)
+			PUSH(paths, path);
+	}
+	uses_amend_call_writes(f->r->uses, &f->a->call_writes);
+	for (size_t i = 0; i < paths.n; i++) {
+		const struct call_write *c = &f->a->call_writes.v[i];
+
+		/* A write to a folder above must be able to reach this skill.
+		 */
+		if (paths.v[i]->above &&
+		    (((c->flags & CALL_WRITE_GUESS) && !delta_is_new(d)) ||
+		     (c->scope == SCOPE_PATH &&
+		      !(c->flags & CALL_WRITE_DECLARED)) ||
+		     (c->started - CLOCK_TICK > d->version.written &&
+		      !call_write_is_off_clock(c))))
+			continue;
+		PUSH(f->all,
+		     (struct candidate){ .write = c, .path = paths.v[i] });
+	}
+	free(paths.v);
 }
 
-/* Those that ran in this version's time come first, and then the earliest. */
+/* How much of an added line is in the call's own text. */
+static struct share candidate_share(struct finder *f, struct candidate *cand,
+				    size_t line)
+{
+	if (!cand->hits) {
+		struct buf fingerprint = { 0 };
+
+		fingerprint_get(f->r->store, cand->write->fingerprint,
+				&fingerprint);
+		cand->hits = query_probe(&f->d->query, buf_span(&fingerprint));
+		cand->tiny =
+			fingerprint_count(buf_span(&fingerprint)) <= TINY_TEXT;
+		buf_release(&fingerprint);
+	}
+	return query_share(&f->d->query, f->d->query.lines.v[line], cand->hits);
+}
+
+/* Is a share enough to say that the call's text has a part of the line? */
+static bool candidate_has_part(const struct candidate *cand, struct share share)
+{
+	return share.phrases || (cand->tiny && share.hits);
+}
+
+/* A forked session repeats its parent's calls, which are no rivals. */
+static bool are_rivals(const struct call_write *a, const struct call_write *b)
+{
+	return a->session != b->session &&
+	       (a->call != b->call || a->started != b->started);
+}
+
+static void candidate_choose(struct finder *f, struct candidate *cand)
+{
+	cand->chosen = true;
+	if (!f->a->last || cand->write->started >= f->a->last->started)
+		f->a->last = cand->write;
+}
+
+/* Did a program only name a folder above? Then only its own text counts. */
+static bool is_vague(const struct candidate *cand)
+{
+	return cand->path->above && cand->write->scope == SCOPE_NAMED;
+}
+
+/* Calls that ran at about this version's time go first, then the earliest. */
 static bool goes_before(const struct candidate *a, const struct candidate *b)
 {
-	if (!a->fit.timing != !b->fit.timing)
-		return a->fit.timing;
-	return a->call_write->started < b->call_write->started;
+	if (!a->timing.grade != !b->timing.grade)
+		return a->timing.grade;
+	return a->write->started < b->write->started;
 }
 
-/* The call whose own text the line is, or NULL. */
-static struct candidate *find_speller(struct finder *f, size_t line)
+/* The call that has the line in its own text, or NULL. */
+static struct candidate *find_literal(struct finder *f, size_t line)
 {
 	struct candidate *best = NULL;
-	size_t most = RESEMBLES;
+	size_t most = EDITED_SHARE;
 
 	EACH (it, f->here) {
-		struct candidate *k = *it;
+		struct candidate *cand = *it;
 		struct share share;
 		size_t percent;
 
-		if (!k->call_write->fingerprint ||
-		    (k->path->above && !is_vague(k)) ||
-		    (!k->fit.may_spell && !k->fit.timing))
+		if (!cand->write->fingerprint ||
+		    (cand->path->above && !is_vague(cand)) ||
+		    (!cand->timing.text_counts && !cand->timing.grade))
 			continue;
-		share = candidate_share(f, k, line);
-		k->shares |= candidate_has_part(k, share);
+		share = candidate_share(f, cand, line);
+		cand->shares |= candidate_has_part(cand, share);
 		percent = MIN(share.hits * 100 / share.grams,
 			      match_rules[MATCH_CALL].share);
 		/* A word of a URL or a path may be a heading, by chance. */
-		if (!(k->call_write->flags & CALL_WRITE_LITERAL) &&
+		if (!(cand->write->flags & CALL_WRITE_LITERAL) &&
 		    share.phrases < 2)
 			continue;
 		if (percent < match_rules[MATCH_CALL].share &&
-		    (!k->fit.timing || !share.phrases || is_vague(k)))
+		    (!cand->timing.grade || !share.phrases || is_vague(cand)))
 			continue;
 		if (percent > most ||
-		    (percent == most && (!best || goes_before(k, best)))) {
-			best = k;
+		    (percent == most && (!best || goes_before(cand, best)))) {
+			best = cand;
 			most = percent;
 		}
 	}
 	return best;
 }
 
-/* Could it have made a change that it does not spell out? */
-static bool could_write(const struct candidate *k, bool wordy)
+/* Could the call have made a change that is not in its text? */
+static bool could_write(const struct candidate *cand, bool has_words)
 {
-	const struct call_write *c = k->call_write;
+	const struct call_write *c = cand->write;
 
-	if (is_vague(k) || (wordy && (c->flags & CALL_WRITE_TEXTLESS)))
+	if (is_vague(cand) || (has_words && (c->flags & CALL_WRITE_TEXTLESS)))
 		return false;
-	if (k->shares)
+	if (cand->shares)
 		return true;
 	if (!(c->flags & CALL_WRITE_LITERAL))
-		return !k->fit.belated || !wordy || c->from.n;
-	/* Until it has a result, it may be waiting for approval. */
-	return (!wordy || !c->fingerprint) && c->ended != NEVER;
+		return !cand->timing.late || !has_words || c->from.n;
+	/* A call with no result yet may be waiting for approval. */
+	return (!has_words || !c->fingerprint) && c->ended != NEVER;
 }
 
-static int rank(const struct finder *f, const struct candidate *k)
+static int rank(const struct finder *f, const struct candidate *cand)
 {
-	return (int)k->fit.timing * 8 +
-	       (int)timing_aim(k->call_write, k->path) * 2 +
-	       (k->call_write->used == f->d->version.seq);
+	return (int)cand->timing.grade * 8 +
+	       (int)timing_proximity(cand->write, cand->path) * 2 +
+	       (cand->write->used == f->d->version.seq);
 }
 
 /* The call that best fits the time of the write, unless two sessions tie. */
-static struct candidate *find_runner(struct finder *f, bool wordy)
+static struct candidate *find_running(struct finder *f, bool has_words)
 {
 	struct candidate *best = NULL;
 	bool tied = false;
 
 	EACH (it, f->here) {
-		struct candidate *k = *it;
-		int order = best ? COMPARE(rank(f, k), rank(f, best)) : 1;
+		struct candidate *cand = *it;
+		int order = best ? COMPARE(rank(f, cand), rank(f, best)) : 1;
 
-		if (!could_write(k, wordy) || k->fit.timing < TIMING_PROBABLE ||
-		    order < 0)
+		if (!could_write(cand, has_words) ||
+		    cand->timing.grade < TIMING_PROBABLE || order < 0)
 			continue;
-		tied = !order &&
-		       (tied || call_writes_are_rivals(k->call_write,
-						       best->call_write));
-		if (order > 0 ||
-		    k->call_write->started > best->call_write->started)
-			best = k;
+		tied = !order && (tied || are_rivals(cand->write, best->write));
+		if (order > 0 || cand->write->started > best->write->started)
+			best = cand;
 	}
 	return tied ? NULL : best;
 }
 
-static void assign_file(struct finder *f, const struct delta_file *file)
+/* Did the call write to the skill at about this time, with unknown text? */
+static bool is_opaque(const struct candidate *cand)
 {
-	size_t wordy = 0, spelled = 0;
-	struct candidate *runner;
+	return cand->timing.grade &&
+	       timing_proximity(cand->write, cand->path) == PROXIMITY_DIRECT &&
+	       !(cand->write->flags &
+		 (CALL_WRITE_LITERAL | CALL_WRITE_TEXTLESS));
+}
+
+/* When the last call that replaced the current file's content began, or 0. */
+static int64_t last_replaced(const struct finder *f)
+{
+	int64_t time = 0;
+
+	EACH (cand, f->here)
+		if ((*cand)->timing.grade &&
+		    ((*cand)->write->flags & CALL_WRITE_WHOLE))
+			time = MAX(time, (*cand)->write->started);
+	return time;
+}
+
+static bool only_appends(const struct call_write *c)
+{
+	return c->from.n && c->scope == SCOPE_PATH &&
+	       !(c->flags & CALL_WRITE_WHOLE);
+}
+
+/*
+ * Might another session have written the lines that are in no call's text? A
+ * call with a pipe might have, even if its own text has some of them.
+ */
+static bool is_contested(const struct finder *f,
+			 const struct call_write *running)
+{
+	int64_t rival = 0;
+
+	EACH (it, f->here) {
+		const struct candidate *cand = *it;
+		const struct call_write *c = cand->write;
+		bool is_rival = c->session != running->session &&
+				is_opaque(cand) && (!cand->shares || c->from.n);
+
+		EACH (other, f->here)
+			if (is_rival &&
+			    (*other)->write->session == running->session)
+				is_rival = are_rivals((*other)->write, c);
+		if (is_rival)
+			rival = MAX(rival, c->ended);
+	}
+	return rival > last_replaced(f) &&
+	       !(running->flags & CALL_WRITE_DECLARED);
+}
+
+/*
+ * Is `c` among the pipes from `first` on? One copy may write a file and its
+ * folder.
+ */
+static bool repeats_pipe(const struct finder *f, size_t first,
+			 const struct call_write *c)
+{
+	for (size_t i = first; i < f->a->pipes.n; i++) {
+		const struct call_write *other = f->a->pipes.v[i];
+
+		if (other->call == c->call && other->from.n == 1 &&
+		    c->from.n == 1 &&
+		    str_eq(other->from.v->locator, c->from.v->locator))
+			return true;
+	}
+	return false;
+}
+
+/*
+ * The author of the lines that are in no call's text: of those that end the
+ * added lines if `at_end`, or else of those further up. They fall to the
+ * running call if some call of its session could have made them unseen, and may
+ * have come through any of that session's pipes.
+ */
+static struct line_author
+indirect_author(struct finder *f, struct candidate *running, bool at_end)
+{
+	struct line_author author = { .first_pipe = f->a->pipes.n };
+	bool saw_creation = f->d->version.change != CHANGE_FOUND;
+	bool replaced = false, unwatched = false, loose;
+	size_t origins = 0;
+
+	EACH (it, f->here) {
+		struct candidate *cand = *it;
+		const struct call_write *c = cand->write;
+		/* Did it have a part in this version, and not in another? */
+		bool alongside = is_opaque(cand) &&
+				 (cand->timing.grade == TIMING_COVERS ||
+				  (!cand->timing.takes_over &&
+				   c->started <= running->write->started));
+
+		if (c->session != running->write->session ||
+		    (!cand->timing.grade && !cand->chosen))
+			continue;
+		saw_creation |= (c->flags &
+				 (CALL_WRITE_WHOLE | CALL_WRITE_DECLARED)) != 0;
+		saw_creation |= c->scope == SCOPE_TREE && c->from.n &&
+				cand->timing.grade == TIMING_COVERS;
+		replaced |= (c->flags & CALL_WRITE_WHOLE) != 0;
+		if ((c->flags & CALL_WRITE_LITERAL) ||
+		    (cand != running && !alongside) ||
+		    (!at_end && only_appends(c)))
+			continue;
+		candidate_choose(f, cand);
+		author.call_write = running->write;
+		/* Others may have appended earlier, since the last scan. */
+		unwatched |= only_appends(c) &&
+			     c->started - f->d->version.since > MINUTE;
+		if (repeats_pipe(f, author.first_pipe, c))
+			continue;
+		origins += c->from.n ? c->from.n : !cand->shares;
+		if (c->from.n)
+			PUSH(f->a->pipes, c);
+	}
+	author.doubtful = !saw_creation;
+	author.end_pipe = saw_creation ? f->a->pipes.n : author.first_pipe;
+	/* In a folder above the skill, anyone may have been editing. */
+	loose = (running->write->flags & CALL_WRITE_GUESS) ||
+		(running->path->above &&
+		 !(running->write->flags & CALL_WRITE_FOLDER) &&
+		 !delta_is_new(f->d));
+	author.pipe_is_sure =
+		origins == 1 && (replaced || !unwatched) && !loose;
+	return author;
+}
+
+/*
+ * Assigns the file's lines that are in no call's text. `some_literal` says that
+ * other lines of the file are.
+ */
+static void assign_indirect(struct finder *f, const struct delta_file *file,
+			    struct candidate *running, bool some_literal)
+{
+	bool contested = is_contested(f, running->write), known[2] = { 0 };
+	const struct delta_line *added = f->d->lines.v;
+	struct line_author author[2];
 
 	for (size_t i = file->first; i < file->end; i++) {
-		struct candidate *k = NULL;
+		struct line_author *line = &f->a->lines[i];
+		bool at_end = added[file->end - 1].line - added[i].line ==
+			      file->end - 1 - i;
+
+		if (line->call_write ||
+		    (some_literal && !delta_has_words(f->d, i)))
+			continue;
+		if (!known[at_end])
+			author[at_end] = indirect_author(f, running, at_end);
+		known[at_end] = true;
+		if (author[at_end].call_write && !contested)
+			*line = author[at_end];
+		else if (candidate_has_part(running,
+					    candidate_share(f, running, i)))
+			*line = (struct line_author){
+				.call_write = running->write,
+				.doubtful = author[at_end].doubtful
+			};
+		else
+			continue;
+		candidate_choose(f, running);
+	}
+}
+
+/*
+ * A skill that existed before recording began may have been built up over many
+ * writes. A line that is in no call's text may have come through any pipe since
+ * the file was last replaced, but not from an append after a line below it.
+ */
+static void assign_past(struct finder *f, const struct delta_file *file)
+{
+	int64_t replaced = last_replaced(f);
+	int64_t below = NEVER; /* when the earliest line below was written */
+	struct line_author past = { .doubtful = true };
+	bool known = false;
+
+	for (size_t i = file->end; i-- > file->first;) {
+		struct line_author *line = &f->a->lines[i];
+
+		if (line->call_write && line->call_write->started < below) {
+			below = line->call_write->started;
+			known = false;
+		}
+		if (line->call_write || !delta_has_words(f->d, i))
+			continue;
+		if (!known) {
+			past.call_write = NULL;
+			past.first_pipe = f->a->pipes.n;
+			EACH (it, f->here) {
+				const struct call_write *c = (*it)->write;
+
+				if (!is_opaque(*it) || !c->from.n ||
+				    c->ended == NEVER ||
+				    c->started < replaced ||
+				    (only_appends(c) && c->started > below))
+					continue;
+				candidate_choose(f, *it);
+				past.call_write = c;
+				PUSH(f->a->pipes, c);
+			}
+			past.end_pipe = f->a->pipes.n;
+			known = true;
+		}
+		*line = past;
+	}
+}
+
+static void assign_file(struct finder *f, const struct delta_file *file)
+{
+	size_t with_words = 0, literal = 0;
+	struct candidate *running;
+
+	for (size_t i = file->first; i < file->end; i++) {
+		struct candidate *cand = NULL;
 
 		if (delta_has_words(f->d, i)) {
-			wordy++;
-			k = find_speller(f, i);
+			with_words++;
+			cand = find_literal(f, i);
 		}
-		if (k) {
-			candidate_choose(f, k);
-			f->a->lines[i].call_write = k->call_write;
-			spelled++;
+		if (cand) {
+			candidate_choose(f, cand);
+			f->a->lines[i].call_write = cand->write;
+			literal++;
 		}
 	}
-	runner = find_runner(f, wordy);
-	if (spelled && spelled == wordy)
+	running = find_running(f, with_words);
+	if (literal && literal == with_words)
 		return;
-	if (runner && (!wordy || !runner->call_write->fingerprint))
-		candidate_choose(f, runner);
-	if (runner)
-		indirect_writes_assign(f, file, runner, spelled);
+	if (running && (!with_words || !running->write->fingerprint))
+		candidate_choose(f, running);
+	if (running)
+		assign_indirect(f, file, running, literal);
 	if (f->d->version.change == CHANGE_FOUND)
-		indirect_writes_assign_past(f, file);
+		assign_past(f, file);
 }
 
-static unsigned limits_of_call(const struct candidate *k, int64_t written)
+/* The limits that may keep a call from being chosen for a file. */
+static unsigned limits_of_call(const struct candidate *cand, int64_t written)
 {
-	const struct call_write *c = k->call_write;
-	bool overdue = written > c->started + CALL_MAX && written <= c->ended;
+	const struct call_write *c = cand->write;
 
-	/* What a call spells out counts however long it has been running. */
-	if (overdue)
-		return !k->fit.timing && !c->used &&
-				       timing_aim(c, k->path) == AIM_DIRECT &&
-				       !(c->flags & (CALL_WRITE_LITERAL |
-						     CALL_WRITE_TEXTLESS))
-			       ? LIMIT_CALL_TIME
-			       : 0;
-	return c->flags & CALL_WRITE_CUT &&
-			       (k->fit.timing ||
-				(written >= c->started - CLOCK_TICK &&
-				 written - CLOCK_TICK <= c->ended))
-		       ? LIMIT_COMMAND
-		       : 0;
-}
-
-static void add_here(struct finder *f, struct candidate *k, size_t file)
-{
-	k->shares = false;
-	k->fit = timing_fit(k->call_write, k->path, f->d,
-			    f->d->files.v[file].written);
-	f->a->limits |= limits_of_call(k, f->d->files.v[file].written);
-	PUSH(f->here, k);
-}
-
-/* The candidates are in the order of the paths: those for all, then by file. */
-static void assign_files(struct finder *f)
-{
-	const struct delta *d = f->d;
-	size_t common = 0, next;
-
-	while (common < f->all.n && f->all.v[common].path->file == DELTA_ALL)
-		common++;
-	next = common;
-	for (size_t file = 0; file < d->files.n; file++) {
-		f->here.n = 0;
-		for (size_t i = 0; i < common; i++)
-			add_here(f, &f->all.v[i], file);
-		while (next < f->all.n && f->all.v[next].path->file == file)
-			add_here(f, &f->all.v[next++], file);
-		assign_file(f, &d->files.v[file]);
+	if (written > c->started + CALL_MAX && written <= c->ended) {
+		/* A call's own text counts however long it has been running. */
+		if (cand->timing.grade || c->used ||
+		    timing_proximity(c, cand->path) != PROXIMITY_DIRECT ||
+		    (c->flags & (CALL_WRITE_LITERAL | CALL_WRITE_TEXTLESS)))
+			return 0;
+		return LIMIT_CALL_TIME;
 	}
-}
-
-static bool same_call(const struct call_write *a, const struct call_write *b)
-{
-	return a->session == b->session && a->call == b->call;
+	if ((c->flags & CALL_WRITE_CUT) &&
+	    (cand->timing.grade || (written >= c->started - CLOCK_TICK &&
+				    written - CLOCK_TICK <= c->ended)))
+		return LIMIT_COMMAND;
+	return 0;
 }
 
 /* A call that has explained one version does not go on to explain the next. */
@@ -215,21 +495,22 @@ static void mark_used(struct finder *f)
 	int64_t seq = f->d->version.seq;
 	struct table chosen = { 0 };
 
-	EACH (k, f->all)
-		if (k->chosen)
-			table_put(&chosen, KEY(k->call_write->call), k);
-	EACH (k, f->all) {
-		const struct candidate *twin =
-			table_get(&chosen, KEY(k->call_write->call));
-		bool used = k->chosen || (twin && same_call(twin->call_write,
-							    k->call_write));
+	EACH (cand, f->all)
+		if (cand->chosen)
+			table_put(&chosen, KEY(cand->write->call), cand);
+	EACH (cand, f->all) {
+		const struct candidate *same =
+			table_get(&chosen, KEY(cand->write->call));
+		bool used =
+			cand->chosen ||
+			(same && same->write->session == cand->write->session);
 
-		if (used && k->fit.takes_over)
-			uses_review_again(f->r->uses, k->call_write->used);
-		if (used ? (!k->call_write->used || k->fit.takes_over) &&
-				    !k->path->above
-			 : k->call_write->used == seq)
-			uses_set_call_write(f->r->uses, k->call_write,
+		if (used && cand->timing.takes_over)
+			uses_review_again(f->r->uses, cand->write->used);
+		if (used ? (!cand->write->used || cand->timing.takes_over) &&
+				    !cand->path->above
+			 : cand->write->used == seq)
+			uses_set_call_write(f->r->uses, cand->write,
 					    used ? seq : 0);
 	}
 	table_release(&chosen, NULL);
@@ -238,17 +519,38 @@ static void mark_used(struct finder *f)
 void writer_find(struct authorship *a, struct recorder *r, struct delta *d)
 {
 	struct finder f = { .r = r, .d = d, .a = a };
+	size_t common = 0, next;
 
 	*a = (struct authorship){ 0 };
-	candidates_gather(&f);
+	gather_candidates(&f);
 	if (!f.all.n)
 		return;
-	delta_read_lines(d, r);
-	a->lines = xcalloc(d->lines.n, sizeof(*a->lines));
-	assign_files(&f);
+	authorship_read_lines(a, r, d);
+	/* The candidates for all files come first, and then each file's own. */
+	while (common < f.all.n && f.all.v[common].path->file == DELTA_ALL)
+		common++;
+	next = common;
+	for (size_t i = 0; i < d->files.n; i++) {
+		int64_t written = d->files.v[i].written;
+
+		f.here.n = 0;
+		for (size_t j = 0; j < common; j++)
+			PUSH(f.here, &f.all.v[j]);
+		while (next < f.all.n && f.all.v[next].path->file == i)
+			PUSH(f.here, &f.all.v[next++]);
+		EACH (it, f.here) {
+			struct candidate *cand = *it;
+
+			cand->shares = false;
+			cand->timing = timing_judge(cand->write, cand->path, d,
+						    written);
+			a->limits |= limits_of_call(cand, written);
+		}
+		assign_file(&f, &d->files.v[i]);
+	}
 	mark_used(&f);
-	EACH (k, f.all)
-		free(k->hits);
+	EACH (cand, f.all)
+		free(cand->hits);
 	free(f.all.v);
 	free(f.here.v);
 }

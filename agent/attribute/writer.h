@@ -1,7 +1,10 @@
 /*
- * Decides which tool call wrote each added line. A call must name the path,
- * and either spell out the text or have been running at the time. Where two
- * sessions fit equally well, neither is blamed.
+ * Decides which tool call wrote each added line.
+ *
+ * A call must name the path, and either have the line in its own text or have
+ * been running at the time. Where two sessions fit equally well, neither is
+ * blamed. A "pipe" is a call write that fills its path from other places, so
+ * that the text was never in the session.
  */
 #ifndef ATTRIBUTE_WRITER_H
 #define ATTRIBUTE_WRITER_H
@@ -12,24 +15,31 @@
 struct line_author {
 	const struct call_write *call_write; /* NULL if no call wrote it */
 	bool doubtful; /* the line may be older than the call */
-	/* The calls that may have piped it in, unseen: a range of `pipes`. */
+	/* The calls that may have piped the line in: a range of `pipes`. */
 	size_t first_pipe, end_pipe;
-	bool pipe_is_sure;
+	bool pipe_is_sure; /* only one place can have supplied the line */
 };
 
 struct authorship {
-	struct call_writes call_writes;
-	const struct call_write
-		*last; /* the writer's; NULL if that is unknown */
-	struct line_author *lines;
+	struct call_writes call_writes; /* all that were considered */
+	const struct call_write *last;	/* the writer's, or NULL if unknown */
+	struct line_author *lines;	/* one for each added line, or NULL */
 	VEC(const struct call_write *) pipes;
 	unsigned limits; /* that kept some call from being considered */
 };
 
-/* Reads the delta's lines if there is a call to compare them with. */
+/*
+ * Fills in `a`. Reads the delta's lines if there is a call to compare them
+ * with.
+ */
 void writer_find(struct authorship *a, struct recorder *r, struct delta *d);
 
-/* Those of its limits that may have changed it, once it is complete. */
+/* Reads the delta's lines and allocates a->lines, unless that has been done. */
+void authorship_read_lines(struct authorship *a, struct recorder *r,
+			   struct delta *d);
+
+/* The limits met that may have changed the result. Call it once `a` is final.
+ */
 unsigned authorship_limits(const struct authorship *a, const struct delta *d);
 void authorship_release(struct authorship *a);
 

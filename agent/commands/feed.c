@@ -19,13 +19,13 @@ struct input_file {
 	const char *name;
 	int fd;
 	struct buf pending;
-	size_t whole;  /* how much of that is whole lines */
-	int64_t lines; /* before it */
+	size_t complete; /* how much of `pending` is complete lines */
+	int64_t lines;	 /* sent so far */
 };
 
 static int send_lines(struct input_file *f)
 {
-	struct span batch = span_take(buf_span(&f->pending), f->whole), line;
+	struct span batch = span_take(buf_span(&f->pending), f->complete), line;
 	int64_t bad_line;
 	int rc;
 
@@ -35,21 +35,22 @@ static int send_lines(struct input_file *f)
 		batch = utf8_unmarked(batch);
 	rc = client_feed(&f->client, batch, &bad_line);
 	if (bad_line) {
-		char *why = error_take_message();
+		char *cause = error_take_message();
 
 		error_invalid("%s:%lld: %s", f->name,
-			      (long long)f->lines + bad_line, why);
-		free(why);
+			      (long long)f->lines + bad_line, cause);
+		free(cause);
 	}
 	while (span_line(&batch, &line))
 		f->lines++;
-	memmove(f->pending.p, f->pending.p + f->whole, f->pending.n - f->whole);
-	buf_resize(&f->pending, f->pending.n - f->whole);
-	f->whole = 0;
+	memmove(f->pending.p, f->pending.p + f->complete,
+		f->pending.n - f->complete);
+	buf_resize(&f->pending, f->pending.n - f->complete);
+	f->complete = 0;
 	return rc;
 }
 
-/* As PowerShell writes it. Such a file is converted whole, not as it comes. */
+/* PowerShell writes UTF-16. Such a file is converted whole, not as it comes. */
 static int convert_utf16(struct input_file *f)
 {
 	struct buf converted = { 0 };
@@ -60,7 +61,7 @@ static int convert_utf16(struct input_file *f)
 		     utf16_marked(buf_span(&f->pending)));
 	buf_release(&f->pending);
 	f->pending = converted;
-	f->whole = converted.n;
+	f->complete = converted.n;
 	return 0;
 }
 
@@ -76,7 +77,7 @@ static int read_more(struct input_file *f)
 			       ? 1
 			       : error_errno("cannot read '%s'", f->name);
 	fresh.n = (size_t)n;
-	if (f->pending.n - f->whole + span_find(fresh, "\n") >
+	if (f->pending.n - f->complete + span_find(fresh, "\n") >
 	    SESSION_LINE_MAX) {
 		if (send_lines(f) == 0)
 			error_invalid(
@@ -89,7 +90,7 @@ static int read_more(struct input_file *f)
 		return convert_utf16(f);
 	end = memrchr(fresh.p, '\n', fresh.n);
 	if (end || !n)
-		f->whole =
+		f->complete =
 			end ? (size_t)(end + 1 - f->pending.p) : f->pending.n;
 	return n > 0;
 }
@@ -102,13 +103,23 @@ static int pump(struct input_file *f)
 	while ((more = read_more(f)) > 0) {
 		bool paused = poll(&input, 1, PAUSE) == 0;
 
-		if ((paused || f->whole >= BATCH) && send_lines(f) < 0)
+		if ((paused || f->complete >= BATCH) && send_lines(f) < 0)
 			return -1;
 		/* An agent may keep the pipe open for days. */
 		if (paused && client_rest(&f->client) < 0)
 			return -1;
 	}
 	return more < 0 ? -1 : send_lines(f);
+}
+
+static void print_nothing(struct output *out, const struct input_file *f)
+{
+	(void)out, (void)f;
+}
+
+static void encode(json_object *o, const struct input_file *f)
+{
+	json_set_int(o, "lines", f->lines);
 }
 
 static enum status run(struct invocation *in)
@@ -125,8 +136,7 @@ static enum status run(struct invocation *in)
 	rc = f.fd < 0 ? error_errno("cannot read '%s'", f.name) : pump(&f);
 	if (client_rest(&f.client) < 0)
 		rc = -1;
-	if (in->json)
-		json_set_int(in->json, "lines", f.lines);
+	OUTPUT_RESULT(in, &f, print_nothing, encode);
 	buf_release(&f.pending);
 	file_close(f.fd);
 	return rc < 0 ? STATUS_FAILED : STATUS_FINE;

@@ -10,18 +10,22 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "agent/daemon/delivery.h"
 #include "agent/store/checkpoint.h"
 #include "scanner/base/clock.h"
 #include "scanner/base/error.h"
 #include "scanner/base/file.h"
+#include "scanner/base/json.h"
 #include "scanner/base/log.h"
 #include "scanner/base/path.h"
 #include "scanner/os/child.h"
 
 #define LOCK_FILE "delivery.lock"
+#define DELIVERY_FILE "delivery.json"
+#define DELIVERY_MAX 65536
 
-/* How long the command may take; and once the watcher has stopped, in all. */
+/*
+ * How long the command may take, and the sender once the watcher has stopped.
+ */
 #define TIMEOUT MINUTE
 #define GRACE (5 * SECOND)
 
@@ -29,8 +33,8 @@
 #define RETRY_MIN (2 * SECOND)
 #define RETRY_MAX MINUTE
 
-#define LOOK_EVERY 50
-#define OUTPUT_KEPT 300
+#define CHECK_EVERY 50	/* milliseconds, whether the command has ended */
+#define OUTPUT_KEPT 300 /* bytes, for the message about a failure */
 
 struct sender {
 	const struct settings *settings;
@@ -40,8 +44,72 @@ struct sender {
 	int64_t stop_at; /* by the steady clock */
 };
 
-/* Waits for the watcher, or for `other`. Returns whether that can be read. */
-static bool await(struct sender *s, int other, int64_t timeout)
+/* Only a hash of the command is stored, since it may hold a password. */
+static struct digest_text command_digest(const struct settings *s)
+{
+	struct digest hash = digest_of(span_of(s->checkpoint_command));
+
+	return digest_hex(&hash);
+}
+
+void delivery_read(struct delivery *d, const struct settings *s)
+{
+	char *path = path_join(s->state_dir, DELIVERY_FILE);
+	struct buf text = { 0 };
+	json_object *o = NULL;
+
+	*d = (struct delivery){ 0 };
+	if (file_read(path, &text, DELIVERY_MAX) == 0)
+		o = json_parse(buf_span(&text), NULL);
+	if (span_is(json_text(o, "command"), command_digest(s).s)) {
+		d->head.seq = json_int(o, "seq");
+		digest_from_hex(json_text(o, "hash"), &d->head.hash);
+		d->time = json_int(o, "time");
+		d->tried = json_int(o, "tried");
+		if (json_text(o, "failure").n)
+			d->failure = span_dup(json_text(o, "failure"));
+		d->failing_since = json_int(o, "failing_since");
+		d->offline = json_true(o, "offline");
+	}
+	json_object_put(o);
+	buf_release(&text);
+	free(path);
+}
+
+static void delivery_write(const struct delivery *d, const struct settings *s)
+{
+	char *path = path_join(s->state_dir, DELIVERY_FILE);
+	json_object *o = json_object_new_object();
+
+	json_set_str(o, "command", command_digest(s).s);
+	json_set_int(o, "seq", d->head.seq);
+	json_set_str(o, "hash", digest_hex(&d->head.hash).s);
+	json_set_int(o, "time", d->time);
+	json_set_int(o, "tried", d->tried);
+	json_set_str(o, "failure", d->failure);
+	json_set_int(o, "failing_since", d->failing_since);
+	json_set_bool(o, "offline", d->offline);
+	if (file_replace(path, json_dump(o), 0600) < 0)
+		error_errno("cannot write '%s'", path);
+	json_object_put(o);
+	free(path);
+}
+
+void delivery_release(struct delivery *d)
+{
+	free(d->failure);
+	*d = (struct delivery){ 0 };
+}
+
+bool delivery_covers(const struct delivery *d, const struct head *head)
+{
+	return !head->seq || digest_eq(&d->head.hash, &head->hash);
+}
+
+/*
+ * Waits for the watcher, or for `other`. Returns whether `other` is readable.
+ */
+static bool wait_for(struct sender *s, int other, int64_t timeout)
 {
 	struct pollfd fds[] = { { .fd = s->watcher, .events = POLLIN },
 				{ .fd = other, .events = POLLIN } };
@@ -59,7 +127,7 @@ static bool await(struct sender *s, int other, int64_t timeout)
 }
 
 /* Passes on what the command has printed, and keeps the end of it. */
-static void relay(int *output, struct buf *tail)
+static void forward_output(int *output, struct buf *tail)
 {
 	char bytes[65536];
 	ssize_t n = read(*output, bytes, sizeof(bytes));
@@ -104,12 +172,12 @@ static char *run_command(struct sender *s, struct span note, struct buf *tail)
 			failure = xformat(
 				"was ended after %lld seconds",
 				(long long)((clock_steady() - began) / SECOND));
-		} else if (await(s, c.out, LOOK_EVERY)) {
-			relay(&c.out, tail);
+		} else if (wait_for(s, c.out, CHECK_EVERY)) {
+			forward_output(&c.out, tail);
 		}
 	}
-	if (await(s, c.out, 0))
-		relay(&c.out, tail);
+	if (wait_for(s, c.out, 0))
+		forward_output(&c.out, tail);
 	file_close(c.out);
 	if (!failure && status)
 		failure = xformat("ended with %s %d",
@@ -119,69 +187,52 @@ static char *run_command(struct sender *s, struct span note, struct buf *tail)
 	return failure;
 }
 
-/* As under a unit that has RestrictAddressFamilies=AF_UNIX. */
-static bool network_forbidden(void)
-{
-	int fd = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
-
-	file_close(fd);
-	return fd < 0 && errno == EAFNOSUPPORT;
-}
-
-/* Returns 1 with a checkpoint, 0 if the head has been delivered, or -1. */
-static int next_checkpoint(const struct sender *s, struct checkpoint *c)
-{
-	struct store *store = store_open_reader(s->settings->state_dir);
-	struct head head;
-	int rc;
-
-	if (!store)
-		return -1;
-	head = chain_head(store);
-	if (store_failed(store))
-		rc = -1;
-	else if (delivery_covers(&s->delivery, &head))
-		rc = 0;
-	else
-		rc = checkpoint_make(store, c) < 0 ? -1 : 1;
-	store_close(store);
-	return rc;
-}
-
 /* Returns whether the head is now delivered. */
 static bool deliver(struct sender *s)
 {
 	struct delivery *d = &s->delivery;
 	struct buf note = { 0 }, tail = { 0 };
+	struct store *store = store_open_reader(s->settings->state_dir);
+	bool covered = false, made = false;
 	struct checkpoint c;
-	int rc = next_checkpoint(s, &c);
 	char *failure;
 
-	if (rc >= 0)
+	if (store) {
+		struct head head = chain_head(store);
+
+		covered = !store_failed(store) && delivery_covers(d, &head);
+		made = !store_failed(store) && !covered &&
+		       checkpoint_make(store, &c) >= 0;
+		store_close(store);
+	}
+	if (covered || made)
 		error_log();
-	if (rc == 0)
+	if (covered)
 		return true;
-	if (rc < 0) {
+	if (made) {
+		checkpoint_note(&note, &c);
+		failure = run_command(s, buf_span(&note), &tail);
+	} else {
 		char *cause = error_take_message();
 
 		failure = xformat("was not run: %s", cause);
 		free(cause);
-	} else {
-		checkpoint_note(&note, &c);
-		failure = run_command(s, buf_span(&note), &tail);
 	}
 	if (failure) {
-		struct span said = span_trim(buf_span(&tail));
+		struct span output = span_trim(buf_span(&tail));
+		int probe = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
 
+		/* As under a unit that has RestrictAddressFamilies=AF_UNIX. */
+		d->offline = probe < 0 && errno == EAFNOSUPPORT;
+		file_close(probe);
 		for (size_t i = 0; i < tail.n; i++)
 			if (is_one_of(tail.p[i], "\r\n") || !tail.p[i])
 				tail.p[i] = ' ';
 		if (!d->failure)
 			d->failing_since = clock_now();
 		free(d->failure);
-		d->failure = xformat("%s%s%.*s", failure, said.n ? ": " : "",
-				     (int)said.n, said.p);
-		d->offline = network_forbidden();
+		d->failure = xformat("%s%s%.*s", failure, output.n ? ": " : "",
+				     (int)output.n, output.p);
 	} else {
 		delivery_release(d);
 		*d = (struct delivery){ .head = c.head, .time = clock_now() };
@@ -210,9 +261,9 @@ static void serve(struct sender *s)
 	int64_t retry_at = NEVER, pause = RETRY_MIN;
 	int lock;
 
-	/* A watcher that fails to start never wakes it. */
+	/* A watcher that fails to start never wakes the sender. */
 	while (!s->woken && s->watcher >= 0)
-		await(s, -1, -1);
+		wait_for(s, -1, -1);
 	if (!s->woken)
 		return;
 	/* The previous watcher's sender may still be delivering. */
@@ -226,7 +277,7 @@ static void serve(struct sender *s)
 		int64_t left = retry_at - clock_steady();
 
 		if (!s->woken && !last && left > 0) {
-			await(s, -1, retry_at == NEVER ? -1 : left);
+			wait_for(s, -1, retry_at == NEVER ? -1 : left);
 			continue;
 		}
 		s->woken = false;
@@ -239,13 +290,13 @@ static void serve(struct sender *s)
 		}
 		if (last)
 			break;
-		/* Any command that outlived being killed. */
+		/* Reap any command that was slow to die when killed. */
 		while (waitpid(-1, NULL, WNOHANG) > 0)
 			continue;
 	}
 }
 
-/* It ends with the watcher, and not by the signals that are meant for that. */
+/* The sender ends when its socket closes, and ignores the watcher's signals. */
 static _Noreturn void become_sender(const struct settings *settings, int socket)
 {
 	static const int ignored[] = { SIGHUP, SIGINT, SIGPIPE, SIGTERM,
@@ -312,9 +363,9 @@ void checkpoint_sender_close(struct checkpoint_sender *c)
 bool checkpoint_sender_running(const char *state_dir)
 {
 	int lock = open_lock(state_dir, O_RDONLY);
-	bool held = lock >= 0 && flock(lock, LOCK_SH | LOCK_NB) < 0 &&
-		    errno == EWOULDBLOCK;
+	bool locked = lock >= 0 && flock(lock, LOCK_SH | LOCK_NB) < 0 &&
+		      errno == EWOULDBLOCK;
 
 	file_close(lock);
-	return held;
+	return locked;
 }

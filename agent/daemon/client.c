@@ -13,11 +13,13 @@
 #include "scanner/base/log.h"
 #include "scanner/base/progress.h"
 
-#define PATIENCE (10 * SECOND)
-#define TELL_AFTER (3 * SECOND)
-#define LOOK_IN 250
+/* Milliseconds. */
+#define QUERY_TIMEOUT (10 * SECOND)
+#define NOTE_AFTER (3 * SECOND)
+#define PROGRESS_EVERY 250
 #define LOCK_PAUSE 10
-#define TRIES 3
+
+#define TRIES 3 /* of a watcher that hangs up */
 
 static bool send_all(int fd, struct span data)
 {
@@ -31,38 +33,17 @@ static bool send_all(int fd, struct span data)
 	return true;
 }
 
-static int64_t history_unread(const char *state_dir)
-{
-	struct store *s = store_open_reader(state_dir);
-	int64_t unread = s ? store_get(s, META_UNREAD) : 0;
-
-	store_close(s);
-	return unread;
-}
-
-/* Returns once there is a reply, and tells of a wait that is long. */
-static void await(struct pollfd *reply, const char *state_dir)
-{
-	int64_t tell_at = clock_steady() + TELL_AFTER;
-
-	while (poll(reply, 1, LOOK_IN) == 0) {
-		progress_show(READING_HISTORY,
-			      100 - (int)history_unread(state_dir));
-		if (clock_steady() >= tell_at) {
-			log_note("waiting for the watcher to catch up");
-			tell_at = NEVER;
-		}
-	}
-	progress_clear();
-}
-
-/* Returns the reply, or NULL if the watcher went away or the time ran out. */
+/*
+ * Returns the reply, or NULL if the watcher went away or the time ran out. With
+ * a negative `timeout` it waits for ever, and shows the watcher's progress.
+ */
 static json_object *ask(int fd, const char *state_dir, enum request_kind kind,
-			struct span body, int64_t patience)
+			struct span body, int64_t timeout)
 {
 	struct pollfd reply = { .fd = fd, .events = POLLIN };
 	json_object *o = json_object_new_object();
 	char *cwd = getcwd(NULL, 0);
+	int64_t note_at;
 	struct buf line = { 0 };
 	bool open;
 
@@ -72,10 +53,21 @@ static json_object *ask(int fd, const char *state_dir, enum request_kind kind,
 	open = send_all(fd, json_dump(o)) && send_all(fd, span_of("\n")) &&
 	       send_all(fd, body);
 	json_object_put(o);
-	if (open && patience < 0)
-		await(&reply, state_dir);
+	note_at = clock_steady() + NOTE_AFTER;
+	while (open && timeout < 0 && poll(&reply, 1, PROGRESS_EVERY) == 0) {
+		struct store *s = store_open_reader(state_dir);
+		int64_t unread = s ? store_get(s, META_UNREAD) : 0;
+
+		store_close(s);
+		progress_show(READING_HISTORY, 100 - (int)unread);
+		if (clock_steady() >= note_at) {
+			log_note("waiting for the watcher to catch up");
+			note_at = NEVER;
+		}
+	}
+	progress_clear();
 	while (open && !span_ends(buf_span(&line), "\n") &&
-	       poll(&reply, 1, (int)patience) > 0) {
+	       poll(&reply, 1, (int)timeout) > 0) {
 		ssize_t n = read(fd, buf_room(&line, 4096), 4096);
 
 		open = n > 0;
@@ -93,7 +85,7 @@ struct watcher client_wait(const struct settings *settings)
 	json_object *reply =
 		fd < 0 ? NULL
 		       : ask(fd, settings->state_dir, REQUEST_WAIT, span_of(""),
-			     PATIENCE + settings->max_delay);
+			     QUERY_TIMEOUT + settings->max_delay);
 	struct watcher w = { .running = fd >= 0,
 			     .answered = reply && !json_get(reply, "error"),
 			     .pid = json_int(reply, "pid"),
@@ -111,7 +103,7 @@ struct watcher client_wait(const struct settings *settings)
 	return w;
 }
 
-static void let_go(struct client *c)
+static void unlock(struct client *c)
 {
 	engine_close(c->engine);
 	free(c->engine);
@@ -120,13 +112,14 @@ static void let_go(struct client *c)
 }
 
 /*
- * Returns the watcher's reply. Without one, c->engine is ours to use, unless
- * that is NULL too. A request can be repeated without harm.
+ * Returns the watcher's reply. If there is no watcher, takes the lock and opens
+ * c->engine instead. If both are NULL, it has failed. A request may be sent
+ * more than once, which does no harm.
  */
 static json_object *delegate(struct client *c, enum request_kind kind,
 			     struct span body)
 {
-	int64_t tell_at = clock_steady() + TELL_AFTER;
+	int64_t note_at = clock_steady() + NOTE_AFTER;
 
 	for (int tries = 0; !c->engine;) {
 		int fd = socket_connect(c->settings->state_dir);
@@ -145,13 +138,13 @@ static json_object *delegate(struct client *c, enum request_kind kind,
 		if (c->lock >= 0) {
 			c->engine = xmalloc(sizeof(*c->engine));
 			if (engine_open(c->engine, c->settings, false) < 0)
-				let_go(c);
+				unlock(c);
 		}
 		if (c->lock != STORE_BUSY)
 			break;
-		if (clock_steady() >= tell_at) {
+		if (clock_steady() >= note_at) {
 			log_note("waiting for another skilltrail to finish");
-			tell_at = NEVER;
+			note_at = NEVER;
 		}
 		poll(NULL, 0, LOCK_PAUSE);
 	}
@@ -184,30 +177,25 @@ static int submit(struct client *c, struct daemon_request *r)
 	return rc;
 }
 
-/* The watcher has its own environment, and read the settings at its start. */
-static void tell_uncovered(const struct settings *settings)
-{
-	struct store *s = settings->roots.n
-				  ? store_open_reader(settings->state_dir)
-				  : NULL;
-
-	EACH (root, settings->roots)
-		if (s && !root_known(s, *root))
-			log_note("the watcher does not cover '%s'; restart it "
-				 "with that root",
-				 *root);
-	store_close(s);
-}
-
 int client_sync(struct client *c)
 {
 	struct daemon_request r = { .kind = REQUEST_SYNC, .body = span_of("") };
 	int rc = submit(c, &r);
 
-	if (c->engine)
-		let_go(c);
-	else if (rc == 0)
-		tell_uncovered(c->settings);
+	if (c->engine) {
+		unlock(c);
+	} else if (rc == 0 && c->settings->roots.n) {
+		struct store *s = store_open_reader(c->settings->state_dir);
+
+		/* The watcher has its own environment and older settings. */
+		EACH (root, c->settings->roots)
+			if (s && !root_known(s, *root))
+				log_note("the watcher does not cover '%s'; "
+					 "restart it "
+					 "with that root",
+					 *root);
+		store_close(s);
+	}
 	json_object_put(r.result);
 	return rc;
 }
@@ -240,10 +228,13 @@ int client_rest(struct client *c)
 
 	if (!c->engine)
 		return 0;
-	/* A walk has marked its roots as seen, so their skills must be. */
+	/*
+	 * A walk has marked its roots as seen, so their skills must be
+	 * recorded.
+	 */
 	if (c->engine->loaded && c->engine->tracker.walks)
 		rc = engine_finish(c->engine);
-	let_go(c);
+	unlock(c);
 	return rc;
 }
 

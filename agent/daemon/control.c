@@ -54,7 +54,7 @@ static void hang_up(struct control *c, struct control_peer *peer)
 		if (c->peers.v[i] == peer)
 			c->peers.v[i] = c->peers.v[--c->peers.n];
 	engine_clear_barrier(c->engine, &peer->request.barrier);
-	/* Closing would not do while a child that was just forked has it. */
+	/* close(2) is not enough while a newly forked child has a copy. */
 	epoll_ctl(c->poller, EPOLL_CTL_DEL, peer->fd, NULL);
 	close(peer->fd);
 	buf_release(&peer->in);
@@ -75,44 +75,7 @@ void control_close(struct control *c)
 	file_close(c->poller);
 }
 
-/*
- * Of the peers that we are waiting for, the one that has been still the
- * longest. If they are all waiting for us, the newest.
- */
-static struct control_peer *most_stalled(const struct control *c,
-					 struct control_peer *newest)
-{
-	struct control_peer *found = NULL;
-
-	EACH (peer, c->peers)
-		if (!(*peer)->waiting &&
-		    (!found || (*peer)->active < found->active))
-			found = *peer;
-	return found ? found : newest;
-}
-
-static bool receive(struct control *c, struct control_peer *peer);
-
-/* The request is most often there already. */
-static void admit(struct control *c)
-{
-	int fd = socket_accept(c->listener);
-	struct control_peer *peer;
-
-	if (fd < 0)
-		return;
-	peer = xcalloc(1, sizeof(*peer));
-	peer->fd = fd;
-	peer->active = clock_steady();
-	PUSH(c->peers, peer);
-	if (listen_to(c, fd, peer) < 0 || !receive(c, peer))
-		hang_up(c, peer);
-	else if (c->peers.n > PEERS_MAX)
-		hang_up(c, most_stalled(c, peer));
-}
-
-/* Ends the peer's request, which has failed with the pending error if rc < 0.
- */
+/* Queues the reply to a request. If rc < 0, it has the pending error. */
 static void reply(const struct control *c, struct control_peer *peer, int rc)
 {
 	const struct daemon_request *r = &peer->request;
@@ -135,7 +98,7 @@ static void reply(const struct control *c, struct control_peer *peer, int rc)
 
 		error_encode(o, &error);
 		json_set_int(o, "line", r->bad_line);
-		/* A turn logs the failure of a barrier. */
+		/* Log a fault, unless the turn that failed the barrier has. */
 		if (error.kind == ERROR_FAULT &&
 		    r->barrier.state != BARRIER_FAILED)
 			error_raise(&error);
@@ -151,8 +114,44 @@ static void reply(const struct control *c, struct control_peer *peer, int rc)
 	buf_release(&peer->in);
 }
 
-static void serve(struct control *c, struct control_peer *peer)
+/*
+ * Reads from the peer, and begins its request once that is complete. Returns
+ * false if the peer has gone, or does not keep to the protocol.
+ */
+static bool receive(struct control *c, struct control_peer *peer)
 {
+	for (;;) {
+		/* A request borrows `in`, which must not move until it ends. */
+		bool busy = peer->waiting || peer->out.n;
+		size_t bytes;
+		char extra;
+		ssize_t n = busy ? read(peer->fd, &extra, 1)
+				 : read(peer->fd, buf_room(&peer->in, CHUNK),
+					CHUNK);
+
+		if (n <= 0 || busy)
+			return n < 0 && (errno == EAGAIN || errno == EINTR);
+		buf_resize(&peer->in, peer->in.n + (size_t)n);
+		if (!peer->header) {
+			struct buf *in = &peer->in;
+			size_t end = span_find(buf_span(in), "\n");
+
+			if (end == in->n && end > HEADER_MAX)
+				return false;
+			if (end == in->n)
+				continue;
+			peer->header =
+				json_parse(span_take(buf_span(in), end), NULL);
+			memmove(in->p, in->p + end + 1, in->n - end - 1);
+			buf_resize(in, in->n - end - 1);
+		}
+		bytes = (size_t)json_int(peer->header, "bytes");
+		if (!peer->header || bytes > BODY_MAX)
+			return false;
+		if (peer->in.n >= bytes)
+			break;
+	}
+
 	peer->request = (struct daemon_request){
 		.kind = request_named(json_str(peer->header, "do")),
 		.body = buf_span(&peer->in),
@@ -165,42 +164,33 @@ static void serve(struct control *c, struct control_peer *peer)
 	else if (peer->request.barrier.state == BARRIER_PASSED)
 		reply(c, peer, request_finish(c->engine, &peer->request));
 	error_log();
+	return true;
 }
 
-static bool take_header(struct control_peer *peer)
+static void admit(struct control *c)
 {
-	size_t end = span_find(buf_span(&peer->in), "\n");
+	int fd = socket_accept(c->listener);
+	struct control_peer *peer, *stalled = NULL;
 
-	if (end == peer->in.n)
-		return end <= HEADER_MAX;
-	peer->header = json_parse(span_take(buf_span(&peer->in), end), NULL);
-	memmove(peer->in.p, peer->in.p + end + 1, peer->in.n - end - 1);
-	buf_resize(&peer->in, peer->in.n - end - 1);
-	return peer->header &&
-	       (size_t)json_int(peer->header, "bytes") <= BODY_MAX;
-}
-
-/* Returns false if the peer has gone, or does not keep to the protocol. */
-static bool receive(struct control *c, struct control_peer *peer)
-{
-	for (;;) {
-		/* A request borrows `in`, which must not move until it ends. */
-		bool busy = peer->waiting || peer->out.n;
-		char extra;
-		ssize_t n = busy ? read(peer->fd, &extra, 1)
-				 : read(peer->fd, buf_room(&peer->in, CHUNK),
-					CHUNK);
-
-		if (n <= 0 || busy)
-			return n < 0 && (errno == EAGAIN || errno == EINTR);
-		buf_resize(&peer->in, peer->in.n + (size_t)n);
-		if (!peer->header && !take_header(peer))
-			return false;
-		if (peer->header &&
-		    peer->in.n >= (size_t)json_int(peer->header, "bytes")) {
-			serve(c, peer);
-			return true;
-		}
+	if (fd < 0)
+		return;
+	peer = xcalloc(1, sizeof(*peer));
+	peer->fd = fd;
+	peer->active = clock_steady();
+	PUSH(c->peers, peer);
+	/* The request is most often there already. */
+	if (listen_to(c, fd, peer) < 0 || !receive(c, peer)) {
+		hang_up(c, peer);
+	} else if (c->peers.n > PEERS_MAX) {
+		/*
+		 * Drop the peer that has kept us waiting the longest, or the
+		 * new one if they are all waiting for us.
+		 */
+		EACH (it, c->peers)
+			if (!(*it)->waiting &&
+			    (!stalled || (*it)->active < stalled->active))
+				stalled = *it;
+		hang_up(c, stalled ? stalled : peer);
 	}
 }
 
@@ -208,20 +198,20 @@ void control_read(struct control *c)
 {
 	struct epoll_event ready[16];
 	int n = epoll_wait(c->poller, ready, LEN(ready), 0);
-	bool knocked = false;
+	bool connecting = false;
 
 	for (int i = 0; i < n; i++) {
 		struct control_peer *peer = ready[i].data.ptr;
 
-		knocked |= !peer;
+		connecting |= !peer;
 		if (!peer)
 			continue;
 		peer->active = clock_steady();
 		if (!receive(c, peer))
 			hang_up(c, peer);
 	}
-	/* Last, since it may hang up on one of those. */
-	if (knocked)
+	/* Last, since it may hang up on a peer that is in `ready`. */
+	if (connecting)
 		admit(c);
 }
 

@@ -1,4 +1,4 @@
-/* The watcher's side of its socket. No client can make it wait. */
+/* The watcher's side of its socket. No client can make the watcher wait. */
 #ifndef DAEMON_CONTROL_H
 #define DAEMON_CONTROL_H
 
@@ -14,7 +14,7 @@ struct control {
 	struct reach_cache reach_cache;
 };
 
-/* Close it either way. */
+/* Close `c` even if this fails. */
 int control_open(struct control *c, struct engine *e, const char *state_dir);
 void control_close(struct control *c);
 

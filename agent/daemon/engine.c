@@ -1,6 +1,5 @@
 #include "agent/daemon/engine.h"
 
-#include <malloc.h>
 #include <poll.h>
 #include <signal.h>
 
@@ -14,19 +13,13 @@
 #include "scanner/base/error.h"
 #include "scanner/base/progress.h"
 
-#define LOG_PAUSE 20 /* milliseconds */
-#define RETRY (5 * SECOND)
-#define BACKLOG_PATIENCE (2 * SECOND)
-#define HOOK_PATIENCE 50
-#define LOOK_FOR 20 /* at skills, in one turn */
-#define LAPSE (2 * SECOND)
-
-void engine_rest(void)
-{
-#ifdef __GLIBC__
-	malloc_trim(0);
-#endif
-}
+/* Milliseconds. */
+#define LOG_PAUSE 20	   /* for events about files that make no version */
+#define RETRY (5 * SECOND) /* after a failed commit */
+#define HISTORY_WAIT (2 * SECOND)
+#define HOOK_WAIT 50
+#define SCAN_FOR 20		/* in one turn */
+#define UNREAD_MAX (2 * SECOND) /* that events may lie unread without a gap */
 
 int engine_open(struct engine *e, const struct settings *settings,
 		bool watching)
@@ -47,7 +40,7 @@ void engine_close(struct engine *e)
 	reviewer_close(&e->reviewer);
 	bursts_release(&e->bursts);
 	tracker_release(&e->tracker);
-	transcript_watch_release(&e->transcript_watch);
+	transcript_watch_release(&e->transcripts);
 	watches_close(&e->watches);
 	recorder_close(&e->recorder);
 	free(e->barriers.v);
@@ -61,24 +54,32 @@ static void add_gap(struct engine *e, const char *cause, const char *detail,
 		   &(struct gap){ cause, "", detail, from, clock_now() });
 }
 
-/* Whoever has never run a watcher does not expect one. */
-static void tell_stop(struct engine *e)
+/* Chains the time without a watcher as a gap, if one has ever been run. */
+static void note_stop(struct engine *e)
 {
 	if (store_get(e->recorder.store, META_WATCHED))
 		add_gap(e, "stopped",
-			"the watcher was not recording; rescanned", e->looked);
-	e->shown_stop = true;
+			"the watcher was not recording; rescanned",
+			e->last_scan);
+	e->stop_noted = true;
 }
 
-static void load(struct engine *e)
+void engine_begin(struct engine *e)
 {
 	const struct mirror_owner *owner =
 		e->watching ? &e->watches.owner : NULL;
 	struct store *s = e->recorder.store;
 	uint64_t tick = e->tracker.mirror.tick;
 
+	e->now = (struct turn_clock){ e->now.turn + 1, clock_steady(),
+				      clock_now(), e->barriers.n > 0, NEVER };
+	store_begin(s);
+	if (e->loaded)
+		return;
+
+	/* At first, and after a failed commit, start again from the store. */
 	tracker_release(&e->tracker);
-	transcript_watch_release(&e->transcript_watch);
+	transcript_watch_release(&e->transcripts);
 	bursts_release(&e->bursts);
 	crash_recover(s);
 	recorder_load(&e->recorder);
@@ -86,24 +87,15 @@ static void load(struct engine *e)
 	bursts_init(&e->bursts, s);
 	tracker_init(&e->tracker, &e->recorder, owner);
 	e->tracker.mirror.tick += tick;
-	transcript_watch_init(&e->transcript_watch, &e->recorder, owner);
-	e->looked = store_get(s, META_LOOKED);
+	transcript_watch_init(&e->transcripts, &e->recorder, owner);
+	e->last_scan = store_get(s, META_LOOKED);
 	e->recorded = 0;
-	e->shown_stop = false;
+	e->stop_noted = false;
 	if (e->watching) {
-		tell_stop(e);
+		note_stop(e);
 		store_set(s, META_WATCHED, e->now.wall);
 	}
 	e->loaded = true;
-}
-
-void engine_begin(struct engine *e)
-{
-	e->now = (struct turn_clock){ e->now.turn + 1, clock_steady(),
-				      clock_now(), e->barriers.n > 0, NEVER };
-	store_begin(e->recorder.store);
-	if (!e->loaded)
-		load(e);
 }
 
 static void rescan(struct engine *e, enum cause cause)
@@ -111,41 +103,20 @@ static void rescan(struct engine *e, enum cause cause)
 	const struct settings *settings = e->recorder.settings;
 
 	recorder_check_key(&e->recorder);
-	if (watches_shed(&e->watches))
+	if (watches_reset(&e->watches))
 		cause = CAUSE_GAP;
 	mirror_forget(&e->tracker.mirror, e->tracker.mirror.root);
-	mirror_forget(&e->transcript_watch.mirror,
-		      e->transcript_watch.mirror.root);
-	notices_release(&e->transcript_watch.obstacles);
+	mirror_forget(&e->transcripts.mirror, e->transcripts.mirror.root);
+	notices_release(&e->transcripts.obstacles);
 	tracker_walk(&e->tracker, &e->now, cause);
 	e->catching_up = true;
 	e->next_rescan = e->now.steady + settings->rescan;
 	e->next_poll = e->now.steady + settings->poll;
 }
 
-static void poll_now(struct engine *e)
-{
-	mirror_forget_polled(&e->tracker.mirror);
-	mirror_forget_polled(&e->transcript_watch.mirror);
-	if (e->tracker.mirror.changed)
-		tracker_walk(&e->tracker, &e->now, CAUSE_GAP);
-	tracker_poll(&e->tracker, &e->now);
-	e->next_poll = e->now.steady + e->recorder.settings->poll;
-}
-
 static bool needs_polling(const struct engine *e)
 {
 	return e->watching && (e->watches.polled || e->tracker.polled);
-}
-
-/* Takes a SIGCONT that came in the middle of a turn. The watcher blocks it. */
-static bool was_continued(void)
-{
-	sigset_t set;
-
-	sigemptyset(&set);
-	sigaddset(&set, SIGCONT);
-	return sigtimedwait(&set, NULL, &(struct timespec){ 0 }) == SIGCONT;
 }
 
 /*
@@ -156,8 +127,12 @@ static bool read_events(struct engine *e)
 {
 	int64_t now = clock_steady(), unread_for;
 	bool complete = watches_drain(&e->watches, &e->tracker);
+	sigset_t cont;
 
-	while (was_continued()) {
+	/* Take any SIGCONT that came in mid-turn. The watcher blocks it. */
+	sigemptyset(&cont);
+	sigaddset(&cont, SIGCONT);
+	while (sigtimedwait(&cont, NULL, &(struct timespec){ 0 }) == SIGCONT) {
 		e->paused = true;
 		now = clock_steady();
 		complete &= watches_drain(&e->watches, &e->tracker);
@@ -165,7 +140,7 @@ static bool read_events(struct engine *e)
 	unread_for = now - (e->paused ? e->drained : MAX(e->drained, e->woken));
 	if (complete && e->tracker.had_event &&
 	    (e->paused ||
-	     unread_for > MAX(LAPSE, e->recorder.settings->max_delay)))
+	     unread_for > MAX(UNREAD_MAX, e->recorder.settings->max_delay)))
 		add_gap(e, "lapse",
 			e->paused
 				? "the watcher was paused while skills changed"
@@ -176,12 +151,12 @@ static bool read_events(struct engine *e)
 	return complete;
 }
 
-void engine_look_around(struct engine *e)
+void engine_check_disk(struct engine *e)
 {
 	if (!read_events(e)) {
 		add_gap(e, "overflow", "events lost; rescanned",
 			store_get(e->recorder.store, META_LOOKED));
-		tracker_distrust(&e->tracker);
+		tracker_events_lost(&e->tracker);
 		rescan(e, CAUSE_GAP);
 	} else if (!e->tracker.walks) {
 		rescan(e, CAUSE_GAP);
@@ -189,26 +164,16 @@ void engine_look_around(struct engine *e)
 		tracker_walk(&e->tracker, &e->now,
 			     e->watching ? CAUSE_EVENTS : CAUSE_GAP);
 	}
-	if (e->now.steady >= e->next_rescan)
+	if (e->now.steady >= e->next_rescan) {
 		rescan(e, e->watches.fd >= 0 ? CAUSE_CHECK : CAUSE_GAP);
-	else if (needs_polling(e) && e->now.steady >= e->next_poll)
-		poll_now(e);
-}
-
-static void put_notices(struct engine *e)
-{
-	const struct mirror *mirrors[] = { &e->tracker.mirror,
-					   &e->transcript_watch.mirror };
-	struct notices all = { 0 };
-
-	watches_notices(&e->watches, mirrors, LEN(mirrors), &all);
-	tracker_notices(&e->tracker, &all);
-	EACH (n, e->transcript_watch.obstacles)
-		notices_add(&all, n->cause, n->path, n->detail);
-	reviewer_notices(&e->reviewer, &all);
-	set_aside_notices(e->recorder.store, &all);
-	notices_put(e->recorder.store, &all);
-	notices_release(&all);
+	} else if (needs_polling(e) && e->now.steady >= e->next_poll) {
+		mirror_forget_polled(&e->tracker.mirror);
+		mirror_forget_polled(&e->transcripts.mirror);
+		if (e->tracker.mirror.changed)
+			tracker_walk(&e->tracker, &e->now, CAUSE_GAP);
+		tracker_poll(&e->tracker, &e->now);
+		e->next_poll = e->now.steady + e->recorder.settings->poll;
+	}
 }
 
 /* Keeps a copy of the pending error, for those who wait at a barrier. */
@@ -219,63 +184,52 @@ static void note_failure(struct engine *e)
 	error_raise(&e->failure);
 }
 
-static void end_barriers(struct engine *e, bool failed)
-{
-	size_t n = 0;
-
-	EACH (b, e->barriers) {
-		if (failed)
-			(*b)->state = BARRIER_FAILED;
-		if ((*b)->state == BARRIER_WAITING)
-			e->barriers.v[n++] = *b;
-	}
-	e->barriers.n = n;
-}
-
-/* Evidence stays until all that it bears on has been worked out. */
-static void expire(struct engine *e)
-{
-	if (review_backlog(e->recorder.store).versions)
-		return;
-	if (e->transcript_watch.walked &&
-	    !history_left(&e->transcript_watch.backlog) &&
-	    !e->tracker.unsettled && retention_is_due(&e->recorder))
-		retention_apply(&e->recorder);
-	else if (!e->transcript_watch.backlog.recall.id)
-		retention_trim(&e->recorder);
-}
-
 int engine_commit(struct engine *e)
 {
 	struct store *s = e->recorder.store;
 	bool recorded = e->tracker.recorded != e->recorded;
+	size_t waiting = 0;
 
-	if (recorded && !e->shown_stop)
-		tell_stop(e);
+	if (recorded && !e->stop_noted)
+		note_stop(e);
 	if ((recorded || e->catching_up) && !e->tracker.unsettled) {
 		store_set(s, META_LOOKED, e->now.wall);
 		e->catching_up = false;
 	}
 	e->recorded = e->tracker.recorded;
 	bursts_update(&e->bursts, s, e->now.steady);
-	if (e->declared && !e->tracker.unsettled)
+	if (e->change_ended && !e->tracker.unsettled)
 		bursts_end(&e->bursts);
 	/* A feed or a job may have left work, and has had no turn. */
-	if (e->declared)
+	if (e->change_ended)
 		e->reviewer.due = 0;
-	e->declared = false;
-	expire(e);
+	e->change_ended = false;
+	/* Evidence stays until every version that it bears on is attributed. */
+	if (!review_backlog(s).versions) {
+		if (e->transcripts.walked &&
+		    !transcript_watch_unread(&e->transcripts) &&
+		    !e->tracker.unsettled && retention_is_due(&e->recorder))
+			retention_apply(&e->recorder);
+		else if (!e->transcripts.backfill.id)
+			retention_trim(&e->recorder);
+	}
 	recheck_news(s);
 	e->loaded = store_commit(s) == 0;
 	e->next_try = e->now.steady + RETRY;
-	if (!e->loaded)
+	if (!e->loaded) {
 		note_failure(e);
-	end_barriers(e, !e->loaded);
-	if (e->loaded)
-		reviewer_send(&e->reviewer);
-	else
+		EACH (b, e->barriers)
+			(*b)->state = BARRIER_FAILED;
+		e->barriers.n = 0;
 		reviewer_halt(&e->reviewer);
-	return e->loaded ? 0 : -1;
+		return -1;
+	}
+	EACH (b, e->barriers)
+		if ((*b)->state == BARRIER_WAITING)
+			e->barriers.v[waiting++] = *b;
+	e->barriers.n = waiting;
+	reviewer_send(&e->reviewer);
+	return 0;
 }
 
 /*
@@ -291,9 +245,9 @@ static bool advance_barriers(struct engine *e)
 		struct barrier *b = *it;
 
 		if (!b->sessions_read && !e->watches.backlog &&
-		    transcript_watch_passed(&e->transcript_watch, b->turn) &&
-		    (!history_left(&e->transcript_watch.backlog) ||
-		     e->now.steady >= b->patience)) {
+		    transcript_watch_passed(&e->transcripts, b->turn) &&
+		    (!transcript_watch_unread(&e->transcripts) ||
+		     e->now.steady >= b->history_until)) {
 			b->sessions_read = true;
 			b->turn = e->now.turn;
 		}
@@ -302,7 +256,7 @@ static bool advance_barriers(struct engine *e)
 		     tracker_passed(&e->tracker, b->turn))) {
 			b->recorded = true;
 			b->head = chain_head(e->recorder.store).seq;
-			e->declared |= b->upto == UPTO_ALL;
+			e->change_ended |= b->upto == UPTO_ALL;
 		}
 		awaited |= b->recorded && b->upto != UPTO_SKILLS;
 	}
@@ -319,10 +273,10 @@ static void pass_barriers(struct engine *e)
 		if (!b->recorded)
 			continue;
 		if (b->upto < UPTO_REVIEWS)
-			b->review_patience =
-				MIN(b->review_patience,
+			b->review_until =
+				MIN(b->review_until,
 				    reviewer_worth_waiting(rv, b->head));
-		if (clock_steady() >= b->review_patience ||
+		if (clock_steady() >= b->review_until ||
 		    reviewer_passed(rv, b->head)) {
 			b->state = BARRIER_PASSED;
 		} else if (rv->fault && clock_steady() < rv->retry_at) {
@@ -335,16 +289,43 @@ static void pass_barriers(struct engine *e)
 	}
 }
 
-/*
- * A review waits for a quiet moment, unless it is `awaited`: a skill that is
- * still settling may be the source, or the write that a call was really about.
- */
-static void review(struct engine *e, bool awaited)
+int engine_turn(struct engine *e)
 {
 	struct store *s = e->recorder.store;
-	bool admit = awaited || !e->tracker.unsettled ||
-		     e->now.steady >= e->review_by;
+	bool admit;
+	int unread;
 
+	/* Until the retry, drop events: its rescan makes up for them. */
+	if (!e->loaded && e->now.turn && !e->barriers.n &&
+	    clock_steady() < e->next_try) {
+		watches_drain(&e->watches, &e->tracker);
+		return 0;
+	}
+	engine_begin(e);
+	engine_check_disk(e);
+
+	transcript_watch_read(&e->transcripts, e->now.turn, e->barriers.n);
+	unread = transcript_watch_unread(&e->transcripts);
+	if (unread != store_get(s, META_UNREAD))
+		store_set(s, META_UNREAD, unread);
+	progress_show(READING_HISTORY, 100 - unread);
+
+	if (e->recorder.roots.changed)
+		tracker_walk(&e->tracker, &e->now, CAUSE_GAP);
+	/* A result just read may be of a write since the last drain. */
+	engine_check_disk(e);
+	watches_sweep(&e->watches);
+	if (e->watching)
+		e->now.until = clock_steady() + SCAN_FOR;
+	tracker_settle(&e->tracker, &e->now);
+
+	/*
+	 * Unless a barrier waits for it, a review waits for a quiet moment: a
+	 * skill that is still settling may be the source, or the write that a
+	 * call was really about.
+	 */
+	admit = advance_barriers(e) || !e->tracker.unsettled ||
+		e->now.steady >= e->review_by;
 	bursts_update(&e->bursts, s, e->now.steady);
 	reviewer_step(&e->reviewer, admit);
 	if (!review_waiting(s))
@@ -353,49 +334,24 @@ static void review(struct engine *e, bool awaited)
 		e->review_by = e->now.steady;
 	else if (e->review_by == NEVER)
 		e->review_by = e->now.steady + e->recorder.settings->max_delay;
-}
-
-static void read_sessions(struct engine *e)
-{
-	struct store *s = e->recorder.store;
-	int left;
-
-	if (e->transcript_watch.mirror.changed)
-		transcript_watch_walk(&e->transcript_watch, e->now.turn);
-	if (e->barriers.n)
-		revisits_hurry(&e->transcript_watch.revisits);
-	transcript_watch_revisit(&e->transcript_watch, e->now.turn);
-	transcript_watch_read(&e->transcript_watch);
-	left = history_left(&e->transcript_watch.backlog);
-	if (left != store_get(s, META_UNREAD))
-		store_set(s, META_UNREAD, left);
-	progress_show(READING_HISTORY, 100 - left);
-}
-
-int engine_turn(struct engine *e)
-{
-	/* The rescan of the next try makes up for these events. */
-	if (!e->loaded && e->now.turn && !e->barriers.n &&
-	    clock_steady() < e->next_try) {
-		watches_drain(&e->watches, &e->tracker);
-		return 0;
-	}
-	engine_begin(e);
-	engine_look_around(e);
-	read_sessions(e);
-	if (e->recorder.roots.changed)
-		tracker_walk(&e->tracker, &e->now, CAUSE_GAP);
-	/* A result just read may be of a write since the last drain. */
-	engine_look_around(e);
-	watches_sweep(&e->watches);
-	if (e->watching)
-		e->now.until = clock_steady() + LOOK_FOR;
-	tracker_settle(&e->tracker, &e->now);
-	review(e, advance_barriers(e));
 	pass_barriers(e);
-	/* Until every skill has been looked at, its troubles are not known. */
-	if (!e->catching_up || !e->tracker.unsettled)
-		put_notices(e);
+
+	/* The notices are not complete until every skill has been scanned. */
+	if (!e->catching_up || !e->tracker.unsettled) {
+		const struct mirror *mirrors[] = { &e->tracker.mirror,
+						   &e->transcripts.mirror };
+		struct notices all = { 0 };
+
+		watches_notices(&e->watches, mirrors, LEN(mirrors), &all);
+		tracker_notices(&e->tracker, &all);
+		EACH (n, e->transcripts.obstacles)
+			notices_add(&all, n->cause, n->path, n->detail);
+		if (e->reviewer.fault)
+			notices_add(&all, "stalled", "", e->reviewer.fault);
+		set_aside_notices(s, &all);
+		notices_put(s, &all);
+		notices_release(&all);
+	}
 	return engine_commit(e);
 }
 
@@ -411,33 +367,32 @@ int engine_timeout(const struct engine *e)
 	int64_t due = MIN(e->review_by, e->watching ? e->next_rescan : NEVER);
 
 	due = MIN(due, tracker_due(&e->tracker, e->barriers.n));
-	due = MIN(due, revisits_due(&e->transcript_watch.revisits));
+	due = MIN(due, transcript_watch_due(&e->transcripts));
 	due = MIN(due, e->reviewer.due);
 	EACH (b, e->barriers)
 		if ((*b)->recorded)
-			due = MIN(due, (*b)->review_patience);
+			due = MIN(due, (*b)->review_until);
 	if (needs_polling(e))
 		due = MIN(due, e->next_poll);
-	if (e->transcript_watch.waiting.n ||
-	    e->transcript_watch.mirror.changed ||
-	    history_left(&e->transcript_watch.backlog) || e->watches.backlog)
+	if (e->watches.backlog)
 		due = 0;
 	if (!e->loaded)
 		due = e->next_try;
 	return (int)MAX(0, MIN(due - clock_steady(), HOUR));
 }
 
-void engine_set_barrier(struct engine *e, struct barrier *b, enum extent upto)
+void engine_set_barrier(struct engine *e, struct barrier *b,
+			enum barrier_extent upto)
 {
 	int64_t now = clock_steady();
 
 	*b = (struct barrier){
 		.upto = upto,
 		.turn = e->now.turn + 1,
-		.patience = upto == UPTO_ALL ? NEVER : now + BACKLOG_PATIENCE,
-		.review_patience = upto == UPTO_SKILLS ? 0
-				   : upto == UPTO_NEWS ? now + HOOK_PATIENCE
-						       : NEVER,
+		.history_until = upto == UPTO_ALL ? NEVER : now + HISTORY_WAIT,
+		.review_until = upto == UPTO_SKILLS   ? 0
+				: upto == UPTO_NOTICE ? now + HOOK_WAIT
+						      : NEVER,
 		.sessions_read = upto != UPTO_SESSIONS && upto != UPTO_ALL,
 	};
 	PUSH(e->barriers, b);
@@ -460,8 +415,7 @@ void engine_wait(struct engine *e, int fd, int timeout)
 				{ .fd = e->reviewer.poller, .events = POLLIN },
 				{ .fd = fd, .events = POLLIN } };
 
-	/* Events gather for a moment, or each line of a log gets a turn.
-	 */
+	/* Let events gather for a moment, or each line of a log gets a turn. */
 	if (e->tracker.mirror.stirred && !e->tracker.unsettled &&
 	    !e->barriers.n && timeout >= LOG_PAUSE) {
 		poll(fds + 1, LEN(fds) - 1, LOG_PAUSE);

@@ -21,55 +21,65 @@ struct feeding {
 	struct event event;
 	char *cwd;
 	bool confined;
-	struct buf *why;
 };
 
-/* Records the skill that holds the file, as it is now. */
-static bool record_now(struct engine *e, const char *path)
+/*
+ * Records the skill that holds the file, as it is now. Returns 1, 0 if there is
+ * no such skill, or -1 if the store has failed.
+ */
+static int record_now(struct engine *e, const char *path)
 {
-	char *real = path_real(path), *inside = path_real_dir(path);
+	char *real = path_real(path), *real_dir = path_real_dir(path);
 	const struct skill *linked;
-	bool found;
+	bool in_skill;
 
-	engine_look_around(e);
-	/* Without events, the mirror may not have heard of a new skill. */
+	engine_check_disk(e);
+	/* Without events, the mirror may not know of a new skill. */
 	mirror_refresh(&e->tracker.mirror, path);
-	mirror_refresh(&e->tracker.mirror, inside);
+	mirror_refresh(&e->tracker.mirror, real_dir);
 	if (e->tracker.mirror.changed)
 		tracker_walk(&e->tracker, &e->now, CAUSE_GAP);
 	linked = table_get(&e->recorder.targets, span_of(real));
-	found = tracker_now(&e->tracker, &e->now,
-			    linked ? linked->latest.path : inside) ||
-		tracker_now(&e->tracker, &e->now, real);
+	in_skill =
+		tracker_record_now(&e->tracker, &e->now,
+				   linked ? linked->latest.path : real_dir) ||
+		tracker_record_now(&e->tracker, &e->now, real);
 	free(real);
-	free(inside);
-	return found;
+	free(real_dir);
+	if (store_failed(e->recorder.store))
+		return -1;
+	/* Whatever else went wrong in recording is no fault of the line. */
+	error_log();
+	return in_skill;
 }
 
-/* After record_now(). The refusal does not tell whether the file exists. */
-static bool may_touch(const struct feeding *f, const char *path)
+/*
+ * Refuses a confined feed an unwatched path, without showing whether the file
+ * exists. Call it after record_now().
+ */
+static int check_allowed(const struct feeding *f, const char *path)
 {
 	const struct engine *e = f->engine;
 	char *real;
 	bool watched;
 
 	if (!f->confined)
-		return true;
+		return 0;
 	real = path[0] == '/' ? path_real(path) : NULL;
-	watched = real && (tracker_holds(&e->tracker, real) ||
+	watched = real && (table_get_nearest(&e->tracker.by_path, real) ||
 			   table_get(&e->recorder.targets, span_of(real)) ||
 			   roots_hold_real(&e->recorder.roots, real));
-	if (!watched)
-		buf_addf(f->why, "'%s' is in no watched skill or root", path);
 	free(real);
-	return watched;
+	return watched ? 0
+		       : error_invalid("'%s' is in no watched skill or root",
+				       path);
 }
 
 /* When the skill that held a path was removed, or 0 if it was not. */
 static int64_t time_removed(struct engine *e, const char *path)
 {
 	char *real = path_real_dir(path);
-	int64_t time = tracker_left(&e->tracker, real);
+	int64_t time = tracker_vanished_at(&e->tracker, real);
 	struct version v = { 0 };
 
 	if (!time && select_holder(e->recorder.store, real, &v) &&
@@ -80,42 +90,38 @@ static int64_t time_removed(struct engine *e, const char *path)
 	return time;
 }
 
-static int take_write(struct feeding *f)
+static int feed_write(struct feeding *f)
 {
 	struct roots *roots = &f->engine->recorder.roots;
 	char *path = path_absolute(f->cwd, f->line.locator);
+	int in_skill, rc = -1;
 	int64_t removed;
-	bool found, there;
-	int rc = -1;
+	bool exists;
 
-	if (!path) {
-		buf_adds(f->why, "\"path\" must be absolute");
-		return -1;
-	}
+	if (!path)
+		return error_invalid("\"path\" must be absolute");
 	roots_learn_dir(roots, f->event.cwd);
 	if (!f->confined)
 		roots_learn_file(roots, path);
-	found = record_now(f->engine, path);
-	if (!may_touch(f, path)) {
-		free(path);
-		return -1;
-	}
-	there = access(path, F_OK) == 0;
-	removed = there ? 0 : time_removed(f->engine, path);
+	in_skill = record_now(f->engine, path);
+	if (in_skill < 0 || check_allowed(f, path) < 0)
+		goto out;
+	exists = access(path, F_OK) == 0;
+	removed = exists ? 0 : time_removed(f->engine, path);
 	/* A file may be written before its folder gets a SKILL.md. */
-	if (found || removed || (there && roots_hold(roots, path))) {
+	if (in_skill || removed || (exists && roots_hold(roots, path))) {
 		ingest_write(&f->ingest, &f->event, path, removed);
 		rc = 0;
 	} else if (access(path, F_OK) < 0) {
-		buf_addf(f->why, "cannot find '%s': %s", path, strerror(errno));
+		error_invalid("cannot find '%s': %s", path, strerror(errno));
 	} else {
-		buf_addf(f->why,
-			 "'%s' is in no watched skill; add its root to the "
-			 "settings or to SKILLTRAIL_ROOTS%s",
-			 path,
-			 f->engine->watching ? ", and restart the watcher"
-					     : "");
+		error_invalid(
+			"'%s' is in no watched skill; add its root to the "
+			"settings or to SKILLTRAIL_ROOTS%s",
+			path,
+			f->engine->watching ? ", and restart the watcher" : "");
 	}
+out:
 	free(path);
 	return rc;
 }
@@ -144,102 +150,90 @@ static char *skill_path(struct feeding *f)
 	return file;
 }
 
-static char *locator_of(struct feeding *f)
+static int feed_source(struct feeding *f)
 {
-	char *path = NULL;
-
-	if (f->line.kind == SOURCE_SKILL)
-		path = skill_path(f);
-	else if (f->line.kind == SOURCE_FILE && f->line.cwd &&
-		 !url_is(f->line.locator))
-		path = path_absolute(f->cwd, f->line.locator);
-	return path ? path : xstrdup(f->line.locator);
-}
-
-static int take_source(struct feeding *f)
-{
+	const struct feed_line *line = &f->line;
 	struct buf bytes = { 0 }, converted = { 0 };
-	char *locator = locator_of(f);
-	int rc = 0;
+	char *locator = NULL;
+	int rc = -1;
 
-	f->event.source = (struct input){ f->line.kind, locator };
-	f->event.text = f->line.text;
-	if (f->line.kind == SOURCE_SKILL && locator[0] == '/')
-		record_now(f->engine, locator);
-	if (!f->line.has_text && !may_touch(f, locator)) {
-		free(locator);
-		return -1;
-	}
-	if (!f->line.has_text) {
-		rc = file_read(locator, &bytes, SNAPSHOT_FILE_MAX);
+	if (line->kind == SOURCE_SKILL)
+		locator = skill_path(f);
+	else if (line->kind == SOURCE_FILE && line->cwd &&
+		 !url_is(line->locator))
+		locator = path_absolute(f->cwd, line->locator);
+	if (!locator)
+		locator = xstrdup(line->locator);
+	if (line->kind == SOURCE_SKILL && locator[0] == '/' &&
+	    record_now(f->engine, locator) < 0)
+		goto out;
+	f->event.source = (struct input){ line->kind, locator };
+	f->event.text = line->text;
+	if (!line->has_text) {
+		if (check_allowed(f, locator) < 0)
+			goto out;
+		if (file_read(locator, &bytes, SNAPSHOT_FILE_MAX) < 0) {
+			error_invalid("cannot read the skill '%s': %s", locator,
+				      strerror(errno));
+			goto out;
+		}
 		f->event.text = plain_decode(buf_span(&bytes), &converted);
 	}
-	if (rc == 0)
-		ingest_event(&f->ingest, &f->event);
-	else
-		buf_addf(f->why, "cannot read the skill '%s': %s", locator,
-			 strerror(errno));
+	ingest_event(&f->ingest, &f->event);
+	rc = 0;
+out:
 	buf_release(&bytes);
 	buf_release(&converted);
 	free(locator);
 	return rc;
 }
 
-static int take_line(struct engine *e, struct span line,
-		     const struct feed_input *input, struct buf *why,
-		     bool *wrote)
-{
-	struct feeding f = { .engine = e,
-			     .confined = input->confined,
-			     .why = why };
-	int rc = feed_parse(&f.line, line, why);
-
-	if (rc == 0) {
-		int64_t now = clock_now();
-
-		f.cwd = path_absolute(input->cwd,
-				      f.line.cwd ? f.line.cwd : ".");
-		f.ingest = (struct ingest){ .recorder = &e->recorder,
-					    .harness = f.line.harness,
-					    .arrived = now };
-		f.event = (struct event){
-			.session = f.line.session,
-			.cwd = f.line.cwd && !f.confined ? f.cwd : NULL,
-			.time = f.line.time ? f.line.time : now
-		};
-		rc = f.line.is_write ? take_write(&f) : take_source(&f);
-		*wrote |= f.line.is_write;
-	}
-	ingest_release(&f.ingest);
-	json_object_put(f.line.record);
-	free(f.cwd);
-	return rc;
-}
-
 int feeder_run(struct engine *e, struct feed_input input, int64_t *bad_line)
 {
-	struct buf why = { 0 };
+	struct store *s = e->recorder.store;
+	struct error refusal = { 0 };
 	struct span line;
 	int64_t number = 0;
 	bool wrote = false;
 	int rc = 0;
 
 	engine_begin(e);
-	while (rc == 0 && span_line(&input.lines, &line)) {
+	while (rc == 0 && !store_failed(s) && span_line(&input.lines, &line)) {
+		struct feeding f = { .engine = e, .confined = input.confined };
+		int64_t now = clock_now();
+
 		number++;
-		if (span_trim(line).n)
-			rc = take_line(e, line, &input, &why, &wrote);
+		if (!span_trim(line).n)
+			continue;
+		/* An error from earlier work is no fault of this line. */
+		error_log();
+		rc = feed_line_parse(&f.line, line);
+		if (rc == 0) {
+			f.cwd = path_absolute(input.cwd,
+					      f.line.cwd ? f.line.cwd : ".");
+			f.event.session = f.line.session;
+			f.event.cwd = f.line.cwd && !f.confined ? f.cwd : NULL;
+			f.event.time = f.line.time ? f.line.time : now;
+			ingest_init(&f.ingest, &e->recorder, f.line.harness,
+				    now);
+			rc = f.line.is_write ? feed_write(&f) : feed_source(&f);
+			wrote |= f.line.is_write;
+			ingest_release(&f.ingest);
+		}
+		json_object_put(f.line.record);
+		free(f.cwd);
 	}
-	e->declared |= wrote;
+	if (rc < 0 && !store_failed(s))
+		refusal = error_take();
+	e->change_ended |= wrote;
 	*bad_line = 0;
 	if (engine_commit(e) < 0) {
 		rc = -1;
 	} else if (rc < 0) {
-		/* What else went wrong on the way is no fault of this line. */
 		error_log();
-		error_invalid("%s", buf_str(&why));
+		error_raise(&refusal);
 		*bad_line = number;
 	}
-	buf_release(&why);
+	error_release(&refusal);
 	return rc < 0 ? -1 : wrote;
 }

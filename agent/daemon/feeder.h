@@ -7,14 +7,14 @@
 struct feed_input {
 	struct span lines; /* whole ones */
 	const char *cwd;   /* for relative paths; may be NULL */
-	/* It may add no root, and name no file to us that is not watched. */
+	/* The feed may add no root, and have no unwatched file read. */
 	bool confined;
 };
 
 /*
- * Takes the lines in one transaction, and returns 1 if one was a write. It
- * stops at a bad line and keeps those before. If it fails, `bad_line` is the
- * number of that line, from 1, or 0 if the store failed.
+ * Ingests the lines in one transaction, and returns 1 if one was a write. It
+ * stops at a bad line, and keeps the lines before. On failure, `bad_line` is
+ * the number of that line, from 1, or 0 if the store failed.
  */
 int feeder_run(struct engine *e, struct feed_input input, int64_t *bad_line);
 

@@ -19,7 +19,7 @@
 
 /*
  * A change is shown after a pause, so that its line can name a writer whose
- * record comes late, and so that a burst is seen whole.
+ * record comes late, and so that a burst is shown in one piece.
  */
 #define SHOW_PAUSE 750
 #define SHOW_WITHIN (5 * SECOND)
@@ -27,7 +27,7 @@
 #define LOCK_PAUSE 20
 
 /* Milliseconds of work after which there may be memory to give back. */
-#define REST_AFTER 20
+#define TRIM_AFTER 20
 
 struct loop {
 	const struct loop_output *output;
@@ -37,9 +37,9 @@ struct loop {
 	struct barrier start;
 	bool ready;
 	int lock, signals, poller;
-	int64_t shown, head;	  /* entries */
+	int64_t shown, head;	  /* the last entry shown, and the last seen */
 	int64_t show_at, show_by; /* by the steady clock */
-	int64_t worked;		  /* since memory was last given back */
+	int64_t worked; /* milliseconds, since memory was last given back */
 };
 
 /* A command that holds the lock will be done soon. A watcher will not. */
@@ -78,21 +78,6 @@ static int catch_signals(void)
 	return signalfd(-1, &set, SFD_NONBLOCK | SFD_CLOEXEC);
 }
 
-static int listen_to_all(struct loop *l)
-{
-	int fds[] = { l->signals, l->control.poller };
-
-	l->poller = epoll_create1(EPOLL_CLOEXEC);
-	for (size_t i = 0; i < LEN(fds); i++) {
-		struct epoll_event event = { .events = EPOLLIN,
-					     .data.fd = fds[i] };
-
-		if (epoll_ctl(l->poller, EPOLL_CTL_ADD, fds[i], &event) < 0)
-			return error_errno("cannot wait for events");
-	}
-	return 0;
-}
-
 /* Signs, shows and sends off what is new, once its time has come. */
 static void publish(struct loop *l, bool now)
 {
@@ -124,7 +109,10 @@ static int turn(struct loop *l)
 	bool started;
 	int rc;
 
-	/* Another writer could take a new lock, or we write for nobody. */
+	/*
+	 * Stop, or another engine could take a new lock while we write for
+	 * nobody.
+	 */
 	if ((fstat(l->lock, &lock) == 0 && !lock.st_nlink) ||
 	    store_removed(l->engine.recorder.store))
 		return error_fault("the store in '%s' has been removed",
@@ -149,16 +137,6 @@ static int turn(struct loop *l)
 	return 0;
 }
 
-/* Not after every turn, since it takes longer than answering a hook. */
-static void rest(struct loop *l, int64_t began, int64_t timeout)
-{
-	l->worked += clock_steady() - began;
-	if (l->worked >= REST_AFTER && timeout >= SECOND) {
-		engine_rest();
-		l->worked = 0;
-	}
-}
-
 /* Returns false once the watcher has been told to stop. */
 static bool read_signals(struct loop *l)
 {
@@ -175,8 +153,15 @@ static bool read_signals(struct loop *l)
 
 static int run(struct loop *l)
 {
-	int rc;
+	int fds[] = { l->signals, l->control.poller }, rc;
 
+	l->poller = epoll_create1(EPOLL_CLOEXEC);
+	for (size_t i = 0; i < LEN(fds); i++) {
+		struct epoll_event event = { .events = EPOLLIN };
+
+		if (epoll_ctl(l->poller, EPOLL_CTL_ADD, fds[i], &event) < 0)
+			return error_errno("cannot wait for events");
+	}
 	l->shown = l->head = chain_head(l->engine.recorder.store).seq;
 	engine_set_barrier(&l->engine, &l->start, UPTO_SESSIONS);
 	while (read_signals(l)) {
@@ -188,7 +173,13 @@ static int run(struct loop *l)
 		if (l->engine.loaded)
 			timeout = MIN(timeout,
 				      MAX(0, l->show_at - clock_steady()));
-		rest(l, began, timeout);
+		/* Trimming takes longer than answering a hook, so it is rare.
+		 */
+		l->worked += clock_steady() - began;
+		if (l->worked >= TRIM_AFTER && timeout >= SECOND) {
+			recorder_trim_memory();
+			l->worked = 0;
+		}
 		engine_wait(&l->engine, l->poller, (int)timeout);
 	}
 	rc = engine_finish(&l->engine);
@@ -215,8 +206,7 @@ int loop_run(const struct settings *settings, const struct loop_output *output)
 	l.signals = catch_signals();
 	/* Listen before anything slow, so that commands wait for us. */
 	if (control_open(&l.control, &l.engine, settings->state_dir) == 0 &&
-	    engine_open(&l.engine, settings, true) == 0 &&
-	    listen_to_all(&l) == 0)
+	    engine_open(&l.engine, settings, true) == 0)
 		rc = run(&l);
 	control_close(&l.control);
 	engine_close(&l.engine);

@@ -1,4 +1,4 @@
-/* The watcher. */
+/* The watcher's main loop. */
 #ifndef DAEMON_LOOP_H
 #define DAEMON_LOOP_H
 
@@ -6,14 +6,15 @@
 #include "agent/store/checkpoint.h"
 
 struct loop_output {
-	/* The entries after `seq` are new. `checkpoint` covers them, or is
-	 * NULL. */
+	/*
+	 * Shows the entries after `seq`. `checkpoint` covers them, or is NULL.
+	 */
 	void (*entries)(void *context, struct store *s, int64_t seq,
 			const struct checkpoint *checkpoint);
-	/* All that was on the disk at the start has been recorded. */
+	/* Says that all that was on the disk at the start has been recorded. */
 	void (*ready)(size_t skills);
 	void *context;
-	bool checkpoints; /* are wanted */
+	bool checkpoints; /* `entries` wants them */
 };
 
 /* Gives up the network, and runs until a signal asks it to stop. */

@@ -29,7 +29,7 @@
 /* How long the copy of runtime data outlasts the last write to a lost file. */
 #define COPY_LIFETIME (30 * DAY)
 
-/* Leaves the barrier to be set only if a write awaits its attribution. */
+/* Only a write needs the barrier, to wait for its attribution. */
 static int begin_feed(struct engine *e, struct daemon_request *r)
 {
 	struct feed_input input = { r->body, r->cwd,
@@ -43,12 +43,13 @@ static int begin_feed(struct engine *e, struct daemon_request *r)
 }
 
 /*
- * For an agent whose transcripts are not read, only its hooks tell where it
- * works. Takes over `cwd`, which may be NULL.
+ * An agent whose transcripts are not read shows where it works only through its
+ * hooks. Frees `cwd`, which may be NULL.
  */
 static void learn_project(struct engine *e, char *cwd)
 {
-	if (cwd && (!e->loaded || !roots_visited(&e->recorder.roots, cwd))) {
+	if (cwd && (!e->loaded ||
+		    !table_get(&e->recorder.roots.visited, span_of(cwd)))) {
 		engine_begin(e);
 		roots_learn_dir(&e->recorder.roots, cwd);
 		engine_commit(e);
@@ -87,17 +88,6 @@ static int answer_gate(struct engine *e, struct daemon_request *r)
 	return r->reply ? 0 : error_invalid("it cannot be checked");
 }
 
-static void keep_contents(struct store *s, json_object *list)
-{
-	struct buf content = { 0 };
-
-	JSON_EACH (item, list) {
-		json_unescape(&content, json_text(item.v, ""));
-		blob_add(s, buf_span(&content));
-	}
-	buf_release(&content);
-}
-
 static int run_intent(struct engine *e, json_object *args, json_object *result)
 {
 	struct recorder *r = &e->recorder;
@@ -109,7 +99,13 @@ static int run_intent(struct engine *e, json_object *args, json_object *result)
 			"sync' takes it up",
 			(long long)op->id);
 	if (!op->id) {
-		keep_contents(r->store, json_get(args, "contents"));
+		struct buf content = { 0 };
+
+		JSON_EACH (item, json_get(args, "contents")) {
+			json_unescape(&content, json_text(item.v, ""));
+			blob_add(r->store, buf_span(&content));
+		}
+		buf_release(&content);
 		if (json_get(args, "waiver"))
 			waiver_append(r->store, json_object_get(json_get(
 							args, "waiver")));
@@ -120,29 +116,24 @@ static int run_intent(struct engine *e, json_object *args, json_object *result)
 	return 0;
 }
 
-/* The versions share a transaction with the outcome, so none is left out. */
-static void conclude(struct engine *e, json_object *body)
-{
-	struct operation *op = e->recorder.operation;
-
-	outcome_decode(op, body);
-	outcome_append(e->recorder.store, op);
-	EACH (part, op->parts) {
-		tracker_hasten(&e->tracker, &e->now, part->path);
-		if (part->former)
-			tracker_hasten(&e->tracker, &e->now, part->former);
-	}
-	tracker_settle(&e->tracker, &e->now);
-	operation_release(op);
-}
-
 static int run_outcome(struct engine *e, json_object *args, json_object *result)
 {
 	int64_t id = json_int(args, "operation");
-	struct operation op;
+	struct operation *open = e->recorder.operation, op;
 
-	if (id && id == e->recorder.operation->id)
-		conclude(e, args);
+	/* The versions share the outcome's transaction, so none is left out. */
+	if (id && id == open->id) {
+		outcome_decode(open, args);
+		outcome_append(e->recorder.store, open);
+		EACH (part, open->parts) {
+			tracker_make_due(&e->tracker, &e->now, part->path);
+			if (part->former)
+				tracker_make_due(&e->tracker, &e->now,
+						 part->former);
+		}
+		tracker_settle(&e->tracker, &e->now);
+		operation_release(open);
+	}
 	if (!operation_get(e->recorder.store, id, &op))
 		return error_invalid("there is no operation %lld",
 				     (long long)id);
@@ -151,7 +142,9 @@ static int run_outcome(struct engine *e, json_object *args, json_object *result)
 	return 0;
 }
 
-/* A pass that is under way can only be this very one, asked for again. */
+/*
+ * While a revocation is unfinished, only that very one may be asked for again.
+ */
 static int run_revocation(struct store *s, json_object *args,
 			  json_object *result)
 {
@@ -201,27 +194,19 @@ static int run_closure(struct store *s, json_object *args, json_object *result)
 	return 0;
 }
 
-static int compact(struct store *s)
-{
-	char *cause;
-
-	if (store_compact(s) == 0)
-		return 0;
-	cause = error_take_message();
-	error_fault("what was deleted may be on the disk until 'skilltrail gc' "
-		    "succeeds: %s",
-		    cause);
-	free(cause);
-	return -1;
-}
-
 /* Ends the job's transaction, and begins another for the rest of it. */
 static int commit_so_far(struct engine *e, bool then_compact)
 {
 	int rc = engine_commit(e);
 
-	if (rc == 0 && then_compact)
-		rc = compact(e->recorder.store);
+	if (rc == 0 && then_compact && store_compact(e->recorder.store) != 0) {
+		char *cause = error_take_message();
+
+		rc = error_fault("what was deleted may be on the disk until "
+				 "'skilltrail gc' succeeds: %s",
+				 cause);
+		free(cause);
+	}
 	engine_begin(e);
 	return rc;
 }
@@ -243,20 +228,6 @@ static int run_rotate(struct engine *e, json_object *args, json_object *result)
 	return 0;
 }
 
-static int erase_copy(struct store *s, json_object *item)
-{
-	char *file = json_bytes(item, "file");
-	int64_t skill = json_int(item, "id");
-	struct strings copies = { 0 };
-	int rc;
-
-	runtime_list(s, skill, &copies);
-	rc = strings_has(&copies, file) ? runtime_erase(s, skill, file) : 0;
-	strings_release(&copies);
-	free(file);
-	return rc;
-}
-
 static int run_forget(struct engine *e, json_object *args, json_object *result)
 {
 	struct store *s = e->recorder.store;
@@ -270,9 +241,20 @@ static int run_forget(struct engine *e, json_object *args, json_object *result)
 			"operation %lld is unfinished, and may need "
 			"this content; 'skilltrail sync' takes it up",
 			(long long)e->recorder.operation->id);
-	JSON_EACH (item, json_get(args, "runtime"))
-		if (erase_copy(s, item.v) < 0)
+	JSON_EACH (item, json_get(args, "runtime")) {
+		char *file = json_bytes(item.v, "file");
+		int64_t skill = json_int(item.v, "id");
+		struct strings copies = { 0 };
+		int rc;
+
+		runtime_list(s, skill, &copies);
+		rc = strings_has(&copies, file) ? runtime_erase(s, skill, file)
+						: 0;
+		strings_release(&copies);
+		free(file);
+		if (rc < 0)
 			return -1;
+	}
 	/* A tombstone must not cover for a blob that somebody else removed. */
 	JSON_EACH (item, json_get(args, "blobs"))
 		if (digest_from_hex(json_text(item.v, ""), &hash) &&
@@ -288,66 +270,57 @@ static int run_forget(struct engine *e, json_object *args, json_object *result)
 	return commit_so_far(e, true);
 }
 
-static bool note_held(void *held, const struct blob_ref *blob)
+static bool note_referenced(void *referenced, const struct blob_ref *blob)
 {
-	table_add(held, digest_span(&blob->hash));
+	table_add(referenced, digest_span(&blob->hash));
 	return true;
 }
 
-/* What a damaged or missing entry held may be somebody's only copy. */
-static bool chain_is_whole(struct store *s)
+static int64_t drop_unused_blobs(struct store *s)
 {
-	struct verdict v;
+	struct digests all = { 0 }, unused = { 0 };
+	struct table referenced = { 0 };
 
-	verify_store(s, NULL, &v);
-	buf_release(&v.reason);
-	return !v.bad;
-}
-
-static int64_t drop_unheld(struct store *s)
-{
-	struct digests all = { 0 }, unheld = { 0 };
-	struct table held = { 0 };
-
-	if (blob_refs_each(s, note_held, &held) == 0)
+	if (blob_refs_each(s, note_referenced, &referenced) == 0)
 		blobs_list(s, &all);
 	EACH (hash, all)
-		if (!table_get(&held, digest_span(hash)))
-			PUSH(unheld, *hash);
-	if (unheld.n && !chain_is_whole(s))
-		unheld.n = 0;
-	EACH (hash, unheld)
+		if (!table_get(&referenced, digest_span(hash)))
+			PUSH(unused, *hash);
+	/* What a damaged or missing entry referred to may be an only copy. */
+	if (unused.n) {
+		struct verdict v;
+
+		verify_store(s, NULL, &v);
+		buf_release(&v.reason);
+		if (v.bad)
+			unused.n = 0;
+	}
+	EACH (hash, unused)
 		blob_drop(s, hash);
-	table_release(&held, NULL);
+	table_release(&referenced, NULL);
 	free(all.v);
-	free(unheld.v);
-	return (int64_t)unheld.n;
-}
-
-/* A removed skill keeps its copies, as it keeps its versions. */
-static int64_t drop_copies(struct store *s)
-{
-	struct versions all = { 0 };
-	int64_t count = 0;
-
-	versions_latest(s, &all);
-	EACH (v, all)
-		if (v->change != CHANGE_REMOVED)
-			count += runtime_expire(s, v->skill, v->path,
-						clock_now() - COPY_LIFETIME);
-	versions_release(&all);
-	return count;
+	free(unused.v);
+	return (int64_t)unused.n;
 }
 
 static int run_gc(struct engine *e, json_object *args, json_object *result)
 {
 	struct store *s = e->recorder.store;
-	int64_t sources = source_count(s);
+	int64_t sources = source_count(s), copies = 0;
+	struct versions all = { 0 };
 
 	(void)args;
 	json_set_int(result, "before", store_size(s));
-	json_set_int(result, "blobs", drop_unheld(s));
-	json_set_int(result, "runtime", drop_copies(s));
+	json_set_int(result, "blobs", drop_unused_blobs(s));
+	/* A removed skill keeps its runtime copies, as it keeps its versions.
+	 */
+	versions_latest(s, &all);
+	EACH (v, all)
+		if (v->change != CHANGE_REMOVED)
+			copies += runtime_expire(s, v->skill, v->path,
+						 clock_now() - COPY_LIFETIME);
+	versions_release(&all);
+	json_set_int(result, "runtime", copies);
 	retention_apply(&e->recorder);
 	json_set_int(result, "sources", sources - source_count(s));
 	if (commit_so_far(e, true) < 0)
@@ -400,7 +373,7 @@ static int run_hosting(struct engine *e, json_object *args, json_object *result)
 	(void)args;
 	(void)result;
 	roots_add(&e->recorder.roots, e->recorder.settings->hosted_root);
-	engine_look_around(e);
+	engine_check_disk(e);
 	return 0;
 }
 
@@ -418,7 +391,7 @@ static int run_retry(struct store *s, json_object *args, json_object *result)
  */
 static const struct request_type {
 	const char *name;
-	enum extent waits_for;
+	enum barrier_extent waits_for;
 	bool despite_failure; /* it is answered even if its wait has failed */
 	/* Before and after the wait; each may be NULL. */
 	int (*begin)(struct engine *e, struct daemon_request *r);
@@ -429,15 +402,15 @@ static const struct request_type {
 	int (*engine_job)(struct engine *e, json_object *args,
 			  json_object *result);
 } types[REQUEST_KINDS] = {
-	[REQUEST_WAIT] = { "wait", UPTO_SESSIONS },
-	[REQUEST_SYNC] = { "sync", UPTO_ALL },
-	[REQUEST_FEED] = { "feed", UPTO_FED, true, begin_feed },
+	[REQUEST_WAIT] = { "wait", .waits_for = UPTO_SESSIONS },
+	[REQUEST_SYNC] = { "sync", .waits_for = UPTO_ALL },
+	[REQUEST_FEED] = { "feed", UPTO_FED, true, .begin = begin_feed },
 	[REQUEST_FEED_CONFINED] = { "feed-confined", UPTO_FED, true,
-				    begin_feed },
-	[REQUEST_NOTICE] = { "notice", UPTO_NEWS, true, begin_notice,
-			     answer_notice },
-	[REQUEST_GATE] = { "gate", UPTO_SKILLS, false, begin_gate,
-			   answer_gate },
+				    .begin = begin_feed },
+	[REQUEST_NOTICE] = { "notice", UPTO_NOTICE, true, .begin = begin_notice,
+			     .answer = answer_notice },
+	[REQUEST_GATE] = { "gate", UPTO_SKILLS, .begin = begin_gate,
+			   .answer = answer_gate },
 	[REQUEST_ACCESS] = { "access", UPTO_SKILLS, .store_job = run_access },
 	[REQUEST_ACKNOWLEDGE] = { "acknowledge", UPTO_ALL,
 				  .store_job = run_acknowledge },
@@ -485,12 +458,18 @@ int request_begin(struct engine *e, struct daemon_request *r)
 	return 0;
 }
 
-static int run_job(struct engine *e, const struct request_type *type,
-		   struct daemon_request *r)
+int request_finish(struct engine *e, struct daemon_request *r)
 {
-	json_object *args = json_parse(r->body, NULL), *result;
+	const struct request_type *type = &types[r->kind];
+	json_object *args, *result;
 	int rc;
 
+	if (r->barrier.state == BARRIER_FAILED && !type->despite_failure)
+		return error_raise(&e->failure);
+	if (!type->store_job && !type->engine_job)
+		return type->answer ? type->answer(e, r) : 0;
+
+	args = json_parse(r->body, NULL);
 	if (!args)
 		return error_fault(NOT_KNOWN);
 	result = json_object_new_object();
@@ -500,22 +479,11 @@ static int run_job(struct engine *e, const struct request_type *type,
 		reviewer_cancel(&e->reviewer);
 	rc = type->store_job ? type->store_job(e->recorder.store, args, result)
 			     : type->engine_job(e, args, result);
-	e->declared = true;
+	e->change_ended = true;
 	if (engine_commit(e) == 0 && rc == 0)
 		r->result = result;
 	else
 		json_object_put(result);
 	json_object_put(args);
 	return r->result ? 0 : -1;
-}
-
-int request_finish(struct engine *e, struct daemon_request *r)
-{
-	const struct request_type *type = &types[r->kind];
-
-	if (r->barrier.state == BARRIER_FAILED && !type->despite_failure)
-		return error_raise(&e->failure);
-	if (type->store_job || type->engine_job)
-		return run_job(e, type, r);
-	return type->answer ? type->answer(e, r) : 0;
 }

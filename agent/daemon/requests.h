@@ -1,11 +1,12 @@
 /*
- * What can be asked of the one writer. The watcher, and a command that finds no
- * watcher, both begin a request, take turns until its barrier has been passed,
- * and finish it.
+ * What can be asked of the engine.
+ *
+ * The watcher, and a command that finds no watcher, both begin a request, take
+ * turns until its barrier has been passed, and finish it.
  *
  * A handler may run in the watcher, so it takes no path from the working
  * directory or the environment, and writes in no skill. If the watcher dies
- * before it answers, the request is made again: that must do no harm.
+ * before it answers, the request is made again, and that must do no harm.
  */
 #ifndef DAEMON_REQUESTS_H
 #define DAEMON_REQUESTS_H
@@ -20,13 +21,13 @@ struct daemon_request {
 	const char *cwd;		 /* of whoever asks; may be NULL */
 	struct reach_cache *reach_cache; /* for a notice */
 	struct barrier barrier;
-	int64_t bad_line;    /* of a feed */
-	json_object *result; /* of a job; the caller's to put */
-	json_object
-		*reply; /* likewise: for a hook, in place of the usual one */
+	int64_t bad_line; /* of a feed */
+	/* The caller puts both. */
+	json_object *result; /* of a job */
+	json_object *reply;  /* for a hook, in place of the usual reply */
 };
 
-/* As on the socket. A name that is not known gives REQUEST_KINDS. */
+/* The names on the socket. One that is not known gives REQUEST_KINDS. */
 const char *request_name(enum request_kind kind);
 enum request_kind request_named(const char *name);
 

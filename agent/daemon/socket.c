@@ -11,7 +11,7 @@
 
 #define SOCKET_FILE "control"
 
-/* By way of the folder's descriptor, since its path may not fit an address. */
+/* Goes through the folder's descriptor, since its path may not fit sun_path. */
 static int attach(const char *state_dir, bool listening)
 {
 	struct sockaddr_un address = { .sun_family = AF_UNIX };

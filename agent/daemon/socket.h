@@ -1,6 +1,8 @@
 /*
- * The watcher's socket. A request is one line of JSON,
- * and then `bytes` bytes of body. The reply is one line of JSON.
+ * The watcher's socket.
+ *
+ * A request is one line of JSON, and then `bytes` bytes of body. The reply is
+ * one line of JSON.
  *
  *	{"do":"wait"}	for what events have reported
  *	{"do":"sync"}	for that, and for a rescan
@@ -15,10 +17,11 @@
 #ifndef DAEMON_SOCKET_H
 #define DAEMON_SOCKET_H
 
-/* For the holder of the lock. Each returns a descriptor, or -1 with errno. */
-int socket_listen(const char *state_dir);
-int socket_accept(int listener);
+/* Each returns a descriptor, or -1 with errno set. */
+int socket_listen(const char *state_dir); /* for the holder of the lock */
+int socket_accept(int listener);	  /* only from this user or root */
 int socket_connect(const char *state_dir);
+
 void socket_remove(const char *state_dir);
 
 #endif

@@ -8,9 +8,9 @@ bool compare_is_runtime(const struct ignore *ignore, const char *dir,
 }
 
 /*
- * Format 1 kept credentials and runtime data as content, and knew nothing of
- * links' targets or of files with ignored names. For those, the time of their
- * last change has to do.
+ * Format 1 kept credentials and runtime data as content, and recorded neither
+ * links' targets nor files with ignored names. A target or such a file counts
+ * as unchanged if it was last written before the upgrade.
  */
 static bool same_as_format_1(const struct comparison *c,
 			     const struct tree_file *old,
@@ -34,7 +34,7 @@ static bool same_file(const struct comparison *c, const struct tree_file *old,
 		return same_as_format_1(c, old, now);
 	if (tree_same_file(old, now))
 		return true;
-	/* Hashes under two keys cannot be compared, so its time has to do. */
+	/* Hashes under two keys cannot be compared, so go by the time. */
 	return old && now && now->written <= c->other_key &&
 	       (tree_is_credential(now) || now->type == TREE_LINK) &&
 	       old->type == now->type && old->mode == now->mode &&

@@ -12,7 +12,7 @@
 
 #define NOTE_FILE "crash"
 
-/* Growth that makes work a suspect, and how often it is looked for. */
+/* The growth at which a note is written, and how often it is measured. */
 #define GROWTH_KIB (64 * 1024L)
 #define SAMPLE_MICROSECONDS 10000
 
@@ -22,7 +22,7 @@ static const int faults[] = { SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT };
 static struct {
 	char file[PATH_MAX], note[2 * PATH_MAX];
 	size_t length;
-	long peak; /* of memory, when the work began */
+	long peak; /* of memory in KiB, when the work began */
 	volatile sig_atomic_t working, noted;
 	struct sigaction before[LEN(faults)];
 	bool handling;
@@ -65,27 +65,23 @@ static void on_fault(int number)
 	raise(number);
 }
 
-static void handle_deaths(void)
-{
-	struct sigaction action = { .sa_handler = on_fault };
-
-	for (size_t i = 0; i < LEN(faults); i++)
-		sigaction(faults[i], &action, &state.before[i]);
-	action = (struct sigaction){ .sa_handler = on_sample,
-				     .sa_flags = SA_RESTART };
-	sigaction(SIGVTALRM, &action, NULL);
-	/* That is how die() ends the process. */
-	atexit(leave_note);
-	state.handling = true;
-}
-
 void crash_recover(struct store *s)
 {
 	struct buf note = { 0 };
 	struct span path, work;
 
-	if (!state.handling)
-		handle_deaths();
+	if (!state.handling) {
+		struct sigaction fault = { .sa_handler = on_fault };
+		struct sigaction sample = { .sa_handler = on_sample,
+					    .sa_flags = SA_RESTART };
+
+		for (size_t i = 0; i < LEN(faults); i++)
+			sigaction(faults[i], &fault, &state.before[i]);
+		sigaction(SIGVTALRM, &sample, NULL);
+		/* die() ends the process through exit(). */
+		atexit(leave_note);
+		state.handling = true;
+	}
 	snprintf(state.file, sizeof(state.file), "%s/" NOTE_FILE, store_dir(s));
 	if (file_read(state.file, &note, sizeof(state.note)) == 0) {
 		path = buf_span(&note);
@@ -105,7 +101,7 @@ void crash_recover(struct store *s)
 	buf_release(&note);
 }
 
-/* The timer counts only time spent computing, so it ends no system call. */
+/* The timer counts only time spent computing, so it interrupts no call. */
 static void set_timer(long microseconds)
 {
 	struct timeval every = { .tv_usec = microseconds };

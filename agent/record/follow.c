@@ -15,10 +15,9 @@
 struct follower {
 	struct cursor cursor;
 	struct ingest ingest;
-	struct reading reading;
 };
 
-/* Tells a transcript that has grown from one that has been replaced. */
+/* The mark tells a transcript that has grown from one that was replaced. */
 static int mark_at(const struct recorder *r, struct cursor *c, int64_t offset,
 		   int64_t *mark)
 {
@@ -31,19 +30,7 @@ static int mark_at(const struct recorder *r, struct cursor *c, int64_t offset,
 	return rc;
 }
 
-static void note_too_long(struct follower *f)
-{
-	char *detail = xformat("skipped a record of over 64 MiB at offset %lld",
-			       (long long)f->cursor.at);
-	int64_t now = clock_now();
-
-	gap_append(
-		f->ingest.recorder->store,
-		&(struct gap){ "long-line", f->cursor.path, detail, now, now });
-	free(detail);
-}
-
-static void take_event(void *context, const struct event *event)
+static void on_event(void *context, const struct event *event)
 {
 	struct follower *f = context;
 
@@ -51,54 +38,55 @@ static void take_event(void *context, const struct event *event)
 	ingest_event(&f->ingest, event);
 }
 
-static int read_on(struct follower *f, size_t budget)
-{
-	do {
-		enum cursor_result step = cursor_step(&f->cursor, &f->reading);
-
-		if (step == STEP_FAILED || step == STEP_END)
-			return step == STEP_END ? 0 : -1;
-		if (step == STEP_TOO_LONG && !f->ingest.recalling)
-			note_too_long(f);
-		if (step == STEP_JUNK)
-			tally_unreadable(&f->reading.tally);
-	} while (f->cursor.spent < budget);
-	return 1;
-}
-
-/* Reads from `t` on and moves it along. The intake has its first three set. */
+/*
+ * Reads on from `t`, and moves `t` along. The caller has opened the cursor and
+ * initialised the ingest. Returns as follow_transcript() does.
+ */
 static int advance(struct follower *f, struct transcript *t, size_t *spent,
 		   size_t budget)
 {
 	struct cursor *c = &f->cursor;
 	struct ingest *in = &f->ingest;
-	int rc;
+	struct store *s = in->recorder->store;
+	struct reading reading = { .transcript = c->path,
+				   .state = t->state,
+				   .emit = on_event,
+				   .context = f,
+				   .tally = t->tally };
+	enum cursor_result step;
 
-	if (!crash_begin(in->recorder->store, WORK_TRANSCRIPT, c->path))
+	if (!crash_begin(s, WORK_TRANSCRIPT, c->path))
 		return 0;
 	c->next = t->offset;
 	c->skipping = t->skipping;
 	in->at.transcript = t->id;
-	in->arrived = c->written;
 	in->same_clock = llabs(cursor_last_time(c) - c->written) <= CLOCK_SKEW;
 	in->horizon = retention_horizon(in->recorder);
-	f->reading = (struct reading){ .transcript = c->path,
-				       .state = t->state,
-				       .emit = take_event,
-				       .context = f,
-				       .tally = t->tally };
-	rc = read_on(f, budget - MIN(*spent, budget));
+	do {
+		step = cursor_step(c, &reading);
+		if (step == STEP_JUNK)
+			tally_unreadable(&reading.tally);
+		if (step == STEP_TOO_LONG && !in->backfilling) {
+			char *detail = xformat("skipped a record of over 64 "
+					       "MiB at offset %lld",
+					       (long long)c->at);
+			int64_t now = clock_now();
+
+			gap_append(s, &(struct gap){ "long-line", c->path,
+						     detail, now, now });
+			free(detail);
+		}
+	} while (step > STEP_END && *spent + c->spent < budget);
 	*spent += c->spent;
-	t->tally = f->reading.tally;
+	t->tally = reading.tally;
 	t->offset = c->next;
 	t->skipping = c->skipping;
 	ingest_release(in);
 	crash_end();
-	return rc;
+	return step == STEP_FAILED ? -1 : step != STEP_END;
 }
 
-/* Goes back to the start. */
-static void rewind_to(struct transcript *t, int64_t id)
+static void start_over(struct transcript *t, int64_t id)
 {
 	json_object_put(t->state);
 	*t = (struct transcript){ .id = id, .state = json_object_new_object() };
@@ -107,7 +95,7 @@ static void rewind_to(struct transcript *t, int64_t id)
 int follow_transcript(struct recorder *r, const struct profile *profile,
 		      const char *path, size_t *spent, size_t budget)
 {
-	struct follower f = { .ingest = { r, profile->name } };
+	struct follower f;
 	struct transcript t = { 0 };
 	struct cursor *c = &f.cursor;
 	int rc = cursor_open(c, profile, path);
@@ -120,11 +108,12 @@ int follow_transcript(struct recorder *r, const struct profile *profile,
 	if ((rc = mark_at(r, c, t.offset, &mark)) < 0)
 		goto out;
 	if (!t.id || t.mark != mark) {
-		rewind_to(&t, 0);
+		start_over(&t, 0);
 		transcript_put(r->store, path, &t);
 	} else if (t.offset == c->end) {
 		goto out;
 	}
+	ingest_init(&f.ingest, r, profile->name, c->written);
 	rc = advance(&f, &t, spent, budget);
 	t.harness = profile->name;
 	t.written = c->written;
@@ -136,38 +125,36 @@ out:
 	return rc;
 }
 
-/* True if it has more. One that cannot be read any longer has none. */
-static bool recall(struct recorder *r, struct transcript *at, size_t *spent,
-		   size_t budget)
-{
-	struct follower f = { .ingest = { r, .recalling = true } };
-	char *path = transcript_path(r->store, at->id);
-	char *harness = transcript_harness(r->store, at->id);
-	const struct profile *profile = profile_named(&r->profiles, harness);
-	bool more;
-
-	*spent += OPEN_COST;
-	f.ingest.harness = harness;
-	more = path && profile && cursor_open(&f.cursor, profile, path) == 0 &&
-	       advance(&f, at, spent, budget) > 0;
-	cursor_close(&f.cursor);
-	free(harness);
-	free(path);
-	return more;
-}
-
-bool follow_recalls(struct recorder *r, struct transcript *at, size_t *spent,
-		    size_t budget)
+bool follow_backfill(struct recorder *r, struct transcript *at, size_t *spent,
+		     size_t budget)
 {
 	int64_t id;
 
 	while ((id = backfill_transcript(r->store)) && *spent < budget) {
+		char *path = transcript_path(r->store, id);
+		char *harness = transcript_harness(r->store, id);
+		const struct profile *profile =
+			profile_named(&r->profiles, harness);
+		struct follower f = { 0 };
+		bool more = false;
+
 		if (id != at->id)
-			rewind_to(at, id);
-		if (recall(r, at, spent, budget))
-			continue;
-		backfill_done(r->store, id);
-		at->id = 0;
+			start_over(at, id);
+		*spent += OPEN_COST;
+		if (path && profile &&
+		    cursor_open(&f.cursor, profile, path) == 0) {
+			ingest_init(&f.ingest, r, harness, f.cursor.written);
+			f.ingest.backfilling = true;
+			more = advance(&f, at, spent, budget) > 0;
+		}
+		cursor_close(&f.cursor);
+		free(harness);
+		free(path);
+		/* A transcript that can no longer be read is done with too. */
+		if (!more) {
+			backfill_done(r->store, id);
+			at->id = 0;
+		}
 	}
 	return id;
 }

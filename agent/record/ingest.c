@@ -1,10 +1,10 @@
 #include "agent/record/ingest.h"
 
+#include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "agent/record/locator.h"
-#include "agent/record/scratch_files.h"
 #include "agent/store/call_write.h"
 #include "agent/store/ledger_row.h"
 #include "agent/store/unread.h"
@@ -12,16 +12,27 @@
 #include "scanner/text/fingerprint.h"
 
 /* An argument this long is prose, not a path, a URL or a pattern. */
-#define SENTENCE_WORDS 5
+#define PROSE_WORDS 5
 
-/* Its age moves with every record, and is stored just once. */
+/* The most places that one result or one write is traced back to. */
+#define TRACED_MAX 64
+
+void ingest_init(struct ingest *in, struct recorder *r, const char *harness,
+		 int64_t arrived)
+{
+	*in = (struct ingest){ .recorder = r,
+			       .harness = harness,
+			       .arrived = arrived };
+}
+
+/* `seen` changes with every record, so it is stored only on leaving. */
 static void leave_session(struct ingest *in)
 {
-	if (in->session && in->aged)
+	if (in->session && in->seen_dirty)
 		session_put(in->recorder->store, in->harness, in->session_name,
 			    in->seen);
 	in->session = 0;
-	in->aged = false;
+	in->seen_dirty = false;
 }
 
 void ingest_release(struct ingest *in)
@@ -30,27 +41,34 @@ void ingest_release(struct ingest *in)
 	free(in->session_name);
 }
 
-/* Of many records read in one go, only the last arrived just now. */
+/*
+ * When the record arrived, by our clock. Of many records that are read in one
+ * go, only the last arrived at `in->arrived`.
+ */
 static int64_t arrival(const struct ingest *in)
 {
 	return in->same_clock && in->at.time ? in->at.time : in->arrived;
 }
 
-/* The files of history may have been copied, so their stamps say more. */
-static int64_t age(const struct ingest *in)
+/*
+ * The time from which the event's evidence ages. A transcript from before
+ * recording began may have been copied, so there the record's own time counts.
+ */
+static int64_t event_time(const struct ingest *in)
 {
 	return in->at.time && in->arrived < in->recorder->born
 		       ? MIN(in->at.time, in->arrived)
 		       : arrival(in);
 }
 
+/* Makes the event's session the current one, without storing it. */
 static void note_event(struct ingest *in, const struct event *e)
 {
 	if (!str_eq(in->session_name, e->session)) {
 		leave_session(in);
 		str_set(&in->session_name, e->session);
-		in->lapsed = false;
-		in->wanted = in->recalling &&
+		in->unread = false;
+		in->wanted = in->backfilling &&
 			     backfill_takes(in->recorder->store, in->harness,
 					    e->session, in->at.transcript);
 	}
@@ -58,12 +76,13 @@ static void note_event(struct ingest *in, const struct event *e)
 	roots_learn_dir(&in->recorder->roots, e->cwd);
 }
 
+/* Stores the current session if it is new, and notes that it is active. */
 static void enter_session(struct ingest *in, const struct event *e)
 {
-	if (in->session && age(in) <= in->seen)
+	if (in->session && event_time(in) <= in->seen)
 		return;
-	in->seen = age(in);
-	in->aged = in->session;
+	in->seen = event_time(in);
+	in->seen_dirty = in->session;
 	if (!in->session)
 		in->session = session_put(in->recorder->store, in->harness,
 					  in->session_name, in->seen);
@@ -71,52 +90,10 @@ static void enter_session(struct ingest *in, const struct event *e)
 		session_set_parent(in->recorder->store, in->session, e->parent);
 }
 
-static void backfill_session(struct ingest *in, const struct event *e)
-{
-	if (in->recalling)
-		return;
-	backfill_add(in->recorder->store, in->harness, e->session);
-	if (e->parent)
-		backfill_add(in->recorder->store, in->harness, e->parent);
-}
-
-/* Whatever the call's age, its project counts and its session's past too. */
-static void note_targets(struct ingest *in, const struct event *e)
-{
-	bool near = false;
-
-	EACH (t, e->action->targets) {
-		/* An installer need not say where it puts skills. */
-		near |= t->from.n && !t->guess && str_eq(t->path, "/");
-		if (!may_be_skill(in->recorder, t->path))
-			continue;
-		if (t->scope != SCOPE_NAMED)
-			roots_learn_file(&in->recorder->roots, t->path);
-		near = true;
-	}
-	if (near)
-		backfill_session(in, e);
-}
-
-static bool is_taken(struct ingest *in)
-{
-	if (in->recalling)
-		return in->wanted;
-	if (age(in) >= in->horizon)
-		return true;
-	if (!in->lapsed)
-		unread_put(in->recorder->store, in->harness, in->session_name,
-			   in->at.transcript);
-	in->lapsed = true;
-	return false;
-}
-
-static int64_t path_key(const struct ingest *in, const char *path)
-{
-	return recorder_hash(in->recorder, "path", span_of(path));
-}
-
-/* Returns its number. Phrases in the stored print `minus` are left out. */
+/*
+ * Returns the id of the text's fingerprint. Phrases that are in the stored
+ * fingerprint `minus` are left out, unless `minus` is 0.
+ */
 static int64_t store_fingerprint(const struct ingest *in, struct span text,
 				 int64_t minus)
 {
@@ -127,7 +104,7 @@ static int64_t store_fingerprint(const struct ingest *in, struct span text,
 	if (minus)
 		fingerprint_get(r->store, minus, &echo);
 	fingerprint_make(&fingerprint, &r->hasher, text, buf_span(&echo));
-	id = fingerprint_put(r->store, buf_span(&fingerprint), age(in));
+	id = fingerprint_put(r->store, buf_span(&fingerprint), event_time(in));
 	buf_release(&fingerprint);
 	buf_release(&echo);
 	return id;
@@ -143,35 +120,25 @@ static bool is_credential(const struct ingest *in, const char *path,
 	       may_be_skill(r, path);
 }
 
-/* Is the text nothing but what credential files in skills hold? */
-static bool shows_credentials(const struct ingest *in,
-			      const struct places *places, struct span text)
-{
-	EACH (place, *places)
-		if (!is_credential(in, place->skill_file, text))
-			return false;
-	return true;
-}
-
-static bool writes_credential(const struct ingest *in, const struct action *a)
-{
-	EACH (t, a->targets)
-		if (t->scope == SCOPE_PATH &&
-		    is_credential(in, t->path, buf_span(&a->text)))
-			return true;
-	return false;
-}
-
-static void add_sources(struct ingest *in, const struct places *places,
-			struct span text, int64_t minus)
+/*
+ * Stores a text as read from each of the places, less the phrases in `minus`.
+ * The content of a skill's credential files is not stored.
+ */
+static void store_sources(struct ingest *in, const struct places *places,
+			  struct span text, int64_t minus)
 {
 	struct source source = { .mixed = places->n > 1, .at = in->at };
 	struct buf with_url = { 0 };
+	bool only_credentials = true;
 
-	if (!places->n || !span_trim(text).n ||
-	    shows_credentials(in, places, text))
+	if (!span_trim(text).n)
 		return;
-	/* A line that cites a page by its URL has that from the page. */
+	EACH (place, *places)
+		only_credentials = only_credentials &&
+				   is_credential(in, place->skill_file, text);
+	if (!places->n || only_credentials)
+		return;
+	/* Add the URL, so that a line which cites the page matches it. */
 	if (places->n == 1 && places->v[0].kind == SOURCE_WEB) {
 		buf_add(&with_url, text);
 		buf_addf(&with_url, "\n%c%s", '\0', places->v[0].locator);
@@ -183,28 +150,130 @@ static void add_sources(struct ingest *in, const struct places *places,
 		if (source.fingerprint)
 			source_put(in->recorder->store, in->session, &source);
 	}
-	/* A subagent's write may have been read before its parent's source. */
+	/* A subagent's write may be ingested before its parent's source. */
 	if (in->at.transcript) {
 		review_session(in->recorder->store, in->session, in->at.time);
 		review_ledger_rows(in->recorder->store, in->session,
 				   in->at.time);
 	}
-	/* So may a write that only a process's environment ties to it. */
+	/* A write that only a process ties to the session may be too. */
 	review_changed_paths(in->recorder->store,
 			     recorder_session_key(in->recorder, in->session),
 			     in->at.time - CLOCK_TICK, NEVER);
 	buf_release(&with_url);
 }
 
-static void take_source(struct ingest *in, const struct event *e)
-{
-	struct places places = { 0 };
+/* The state of tracing one file back through the calls that wrote it. */
+struct scratch_trace {
+	const struct ingest *in;
+	bool shown; /* the file is being read by the model, not copied */
+	struct places *out;
+	char *file;
+	bool replaced; /* the trace is over: a call made all of the file */
+	bool piped;    /* a call filled it from other places */
+	int64_t own; /* the fingerprint of the model's text that replaced it */
+};
 
-	PUSH(places, place_of(in->recorder, &e->source));
-	add_sources(in, &places, e->text, 0);
-	places_release(&places);
+/* Takes over `place`, and drops it if it is a repeat. */
+static void add_place(struct places *list, struct place *place)
+{
+	EACH (p, *list)
+		if (p->kind == place->kind &&
+		    str_eq(p->locator, place->locator)) {
+			place_release(place);
+			return;
+		}
+	PUSH(*list, *place);
 }
 
+/*
+ * Did this call, which filled a folder above the file, make the file? A folder
+ * that an archive was unpacked into may have other files too, so the file's
+ * birth time decides. A file that is gone counts if it is only being copied.
+ */
+static bool made_file(const struct scratch_trace *t, const struct call_write *c)
+{
+	struct statx st;
+	struct statx_timestamp stamp;
+	int64_t born;
+
+	if (c->scope != SCOPE_TREE || !c->from.n)
+		return false;
+	/* For what was read, a file's own name says more than a folder's. */
+	if (t->shown && c->from.v->kind != SOURCE_WEB)
+		return false;
+	if (c->flags & CALL_WRITE_FOLDER)
+		return true;
+	if (call_write_is_off_clock(c) ||
+	    statx(AT_FDCWD, t->file, 0, STATX_BTIME | STATX_CTIME, &st) < 0)
+		return !t->shown;
+	stamp = st.stx_mask & STATX_BTIME ? st.stx_btime : st.stx_ctime;
+	born = clock_ms((struct timespec){ stamp.tv_sec, stamp.tv_nsec });
+	return born >= c->started - CLOCK_TICK && born - CLOCK_TICK <= c->ended;
+}
+
+/* Goes back through the session's calls on the file, or on a folder above. */
+static void trace_path(struct scratch_trace *t, const char *path, bool above)
+{
+	const struct ingest *in = t->in;
+	struct call_writes made = { 0 };
+
+	call_writes_latest(in->recorder->store, in->session,
+			   recorder_path_key(in->recorder, path), &made);
+	for (size_t i = 0; i < made.n && !t->replaced; i++) {
+		struct call_write *c = &made.v[i];
+
+		/* In a backfill, later calls are stored already. */
+		if ((c->at.transcript == in->at.transcript && in->at.time &&
+		     c->at.time > in->at.time) ||
+		    (above && !made_file(t, c)))
+			continue;
+		t->replaced = above || (c->flags & CALL_WRITE_WHOLE) ||
+			      made_file(t, c);
+		if (t->replaced && !c->from.n)
+			t->own = c->fingerprint;
+		t->piped |= c->from.n > 0;
+		while (c->from.n && t->out->n < TRACED_MAX)
+			add_place(t->out, &c->from.v[--c->from.n]);
+	}
+	call_writes_release(&made);
+}
+
+/*
+ * Adds the place that an input stands for. A scratch file, which the session
+ * made itself, stands for the places that it was filled from. If the model
+ * wrote the file, `own` becomes the fingerprint of the model's text, and the
+ * file is added only if it is being `shown`.
+ */
+static void trace_input(const struct ingest *in, const struct input *input,
+			bool shown, struct places *out, int64_t *own)
+{
+	struct place place = place_of(in->recorder, input);
+	struct scratch_trace t = { .in = in, .shown = shown, .out = out };
+
+	/* A skill in a root is a source, with origins of its own. */
+	if (input->kind == SOURCE_FILE &&
+	    !(place.skill_file &&
+	      (shown || roots_hold(&in->recorder->roots, input->locator)))) {
+		char *dir = path_real(input->locator);
+
+		t.file = xstrdup(dir);
+		trace_path(&t, dir, false);
+		/* Stop short of "/", which stands for an unknown path. */
+		while (!t.replaced && path_up(dir) && dir[1])
+			trace_path(&t, dir, true);
+		free(t.file);
+		free(dir);
+	}
+	if (t.replaced && !t.piped && !place.skill_file)
+		*own = t.own;
+	if (!t.replaced || (!t.piped && (shown || place.skill_file)))
+		add_place(out, &place);
+	else
+		place_release(&place);
+}
+
+/* Queues the versions that the call write may explain. */
 static void queue_reviews(struct store *s, const struct call_write *c)
 {
 	review_changed_paths(s, c->target, c->started - LATE_RECORD,
@@ -215,7 +284,7 @@ static void queue_reviews(struct store *s, const struct call_write *c)
 				     c->arrived + ARRIVAL);
 }
 
-/* A link can be written through, or replaced: both paths are claimed. */
+/* A link can be replaced or written through, so both paths are stored. */
 static void put_call_write(struct ingest *in, struct call_write *c,
 			   const char *path, bool approved)
 {
@@ -224,7 +293,7 @@ static void put_call_write(struct ingest *in, struct call_write *c,
 	for (size_t i = 0; i < LEN(paths); i++) {
 		if (i && str_eq(paths[i], paths[0]))
 			continue;
-		c->target = path_key(in, paths[i]);
+		c->target = recorder_path_key(in->recorder, paths[i]);
 		call_write_put(in->recorder->store, c, approved);
 		queue_reviews(in->recorder->store, c);
 	}
@@ -232,17 +301,11 @@ static void put_call_write(struct ingest *in, struct call_write *c,
 	free(paths[1]);
 }
 
-/* What any target of a path gives its claim, and what all of them must. */
-static unsigned merge_flags(unsigned flags, const struct target *t)
-{
-	flags |= (t->whole ? CALL_WRITE_WHOLE : 0) |
-		 (t->folder ? CALL_WRITE_FOLDER : 0);
-	return flags & ~(unsigned)((t->literal ? 0 : CALL_WRITE_LITERAL) |
-				   (t->textless ? 0 : CALL_WRITE_TEXTLESS) |
-				   (t->guess ? 0 : CALL_WRITE_GUESS));
-}
-
-/* One claim for all that a call does to the path of `first`. */
+/*
+ * Merges all the action's targets with the path of `first` into one call write.
+ * WHOLE and FOLDER hold if any target has them; LITERAL, TEXTLESS and GUESS
+ * only if all do.
+ */
 static void merge_targets(struct ingest *in, const struct action *a,
 			  const struct target *first, struct call_write *c)
 {
@@ -253,14 +316,19 @@ static void merge_targets(struct ingest *in, const struct action *a,
 		    (t->scope == SCOPE_NAMED && t != first))
 			continue;
 		c->scope = MAX(c->scope, t->scope);
-		c->flags = merge_flags(c->flags, t);
+		c->flags |= (t->whole ? CALL_WRITE_WHOLE : 0) |
+			    (t->folder ? CALL_WRITE_FOLDER : 0);
+		c->flags &=
+			~(unsigned)((t->literal ? 0 : CALL_WRITE_LITERAL) |
+				    (t->textless ? 0 : CALL_WRITE_TEXTLESS) |
+				    (t->guess ? 0 : CALL_WRITE_GUESS));
 		EACH (input, t->from)
-			scratch_files_trace(in, input, false, &c->from,
-					    &c->fingerprint);
+			trace_input(in, input, false, &c->from,
+				    &c->fingerprint);
 	}
 }
 
-/* Does some target say what goes there, as after "rm -r" a copy does? */
+/* Does the action copy or pipe into the path, as "cp" after "rm -r" does? */
 static bool is_filled(const struct action *a, const char *path)
 {
 	EACH (t, a->targets)
@@ -269,9 +337,11 @@ static bool is_filled(const struct action *a, const char *path)
 	return false;
 }
 
-static void take_targets(struct ingest *in, const struct event *e, int64_t call,
-			 int64_t *fingerprint)
+/* Returns the fingerprint of the call's text, or 0 if no target needed it. */
+static int64_t store_targets(struct ingest *in, const struct event *e,
+			     int64_t call)
 {
+	int64_t fingerprint = 0;
 	struct table done = { 0 };
 	bool anywhere = is_filled(e->action, "/");
 	struct call_write blank = { .session = in->session,
@@ -284,38 +354,45 @@ static void take_targets(struct ingest *in, const struct event *e, int64_t call,
 
 	EACH (t, e->action->targets) {
 		struct call_write c = blank;
-		bool near = may_be_skill(in->recorder, t->path);
+		bool in_skill = may_be_skill(in->recorder, t->path);
 
-		/* A claim must wait for those on the files that fill it. */
+		/*
+		 * Wait for the target that fills the path: its inputs may be
+		 * files that the targets in between write.
+		 */
 		if (t->scope == SCOPE_TREE && !t->from.n &&
 		    is_filled(e->action, t->path))
 			continue;
-		if ((!near && t->scope == SCOPE_NAMED) ||
+		if ((!in_skill && t->scope == SCOPE_NAMED) ||
 		    !table_add(&done, span_of(t->path)))
 			continue;
-		if (!*fingerprint && (near || t->whole || t->literal) &&
+		if (!fingerprint && (in_skill || t->whole || t->literal) &&
 		    !is_credential(in, t->path, buf_span(&e->action->text)))
-			*fingerprint = store_fingerprint(
+			fingerprint = store_fingerprint(
 				in, buf_span(&e->action->text), 0);
-		c.fingerprint = *fingerprint;
+		c.fingerprint = fingerprint;
 		merge_targets(in, e->action, t, &c);
 		put_call_write(in, &c, t->path, e->approved);
-		/* A script may build its path from parts, and this be one. */
+		/*
+		 * A missing path may be only a part of one that a script
+		 * builds.
+		 */
 		if (c.scope == SCOPE_NAMED && !anywhere &&
 		    access(t->path, F_OK) < 0)
 			put_call_write(in, &c, "/", e->approved);
 		places_release(&c.from);
 	}
-	/* The part that was not read may name any path. */
+	/* The part of the command that was not parsed may name any path. */
 	if (e->action->cut) {
 		blank.flags = CALL_WRITE_CUT;
 		put_call_write(in, &blank, "/", e->approved);
 	}
 	table_release(&done, NULL);
+	return fingerprint;
 }
 
-/* The fingerprint of the arguments that are prose, as those of echo may be. */
-static int64_t sentences(const struct ingest *in, struct span text)
+/* Fingerprints the arguments that are prose, as those of echo may be. */
+static int64_t store_prose(const struct ingest *in, struct span text)
 {
 	struct buf prose = { 0 };
 	struct span line;
@@ -326,7 +403,7 @@ static int64_t sentences(const struct ingest *in, struct span text)
 
 		for (size_t i = 1; i < line.n; i++)
 			words += line.p[i] == ' ' && line.p[i - 1] != ' ';
-		if (words >= SENTENCE_WORDS)
+		if (words >= PROSE_WORDS)
 			buf_add(&prose, line);
 	}
 	fingerprint = prose.n ? store_fingerprint(in, buf_span(&prose), 0) : 0;
@@ -334,42 +411,71 @@ static int64_t sentences(const struct ingest *in, struct span text)
 	return fingerprint;
 }
 
-static void take_call(struct ingest *in, const struct event *e, int64_t call)
+/*
+ * Stores the call's writes, and where its result will come from. `own` is the
+ * model's own text, which is left out of the result in case the tool echoes it.
+ */
+static void store_call(struct ingest *in, const struct event *e, int64_t call)
 {
 	const struct action *a = e->action;
+	struct span text = buf_span(&a->text);
 	struct places shown = { 0 };
-	int64_t fingerprint = 0, own = 0;
-	bool tool = false;
+	int64_t fingerprint = store_targets(in, e, call), own = 0;
+	bool tool = false, credential = false;
 
-	take_targets(in, e, call, &fingerprint);
 	EACH (input, a->shown) {
-		scratch_files_trace(in, input, true, &shown, &own);
+		trace_input(in, input, true, &shown, &own);
 		tool |= input->kind != SOURCE_WEB && input->kind != SOURCE_FILE;
 	}
 	if (a->cut)
-		scratch_files_trace(in, &input_unlisted, true, &shown, &own);
+		trace_input(in, &input_unlisted, true, &shown, &own);
+	EACH (t, a->targets)
+		credential = credential || (t->scope == SCOPE_PATH &&
+					    is_credential(in, t->path, text));
 	/* A page or a file that has the words searched for is no echo. */
-	if (writes_credential(in, a))
-		own = own ? own : fingerprint;
+	if (!own && (credential || (tool && fingerprint)))
+		own = fingerprint;
 	else if (!own && tool)
-		own = fingerprint
-			      ? fingerprint
-			      : store_fingerprint(in, buf_span(&a->text), 0);
+		own = store_fingerprint(in, text, 0);
 	else if (!own && shown.n)
-		own = sentences(in, buf_span(&a->text));
+		own = store_prose(in, text);
 	if (shown.n || a->targets.n)
 		call_put(in->recorder->store, in->session, call, &shown, own);
 	places_release(&shown);
 }
 
-static void end_call_writes(struct ingest *in, const struct event *e,
-			    int64_t call)
+static void store_result(struct ingest *in, const struct event *e, int64_t call)
 {
 	struct store *s = in->recorder->store;
-	struct call_writes call_writes = { 0 };
+	struct call_writes writes = { 0 };
+	struct places shown = { 0 };
+	int64_t own;
 
-	call_writes_of_call(s, in->session, call, &call_writes);
-	EACH (c, call_writes) {
+	if (!call_get(s, in->session, call, &shown, &own))
+		return;
+	if (e->outcome != OUTCOME_REFUSED)
+		store_sources(in, &shown, e->text, own);
+	/* The output file of a background command is a scratch file too. */
+	if (e->output && e->output[0] == '/') {
+		struct call_write c = { .session = in->session,
+					.call = call,
+					.scope = SCOPE_PATH,
+					.flags = CALL_WRITE_WHOLE,
+					.from = shown,
+					.fingerprint = own,
+					.at = in->at,
+					.started = e->time,
+					.ended = e->time,
+					.arrived = arrival(in) };
+
+		put_call_write(in, &c, e->output, false);
+	}
+	places_release(&shown);
+	if (e->outcome == OUTCOME_RUNNING)
+		return;
+
+	call_writes_of_call(s, in->session, call, &writes);
+	EACH (c, writes) {
 		if (c->ended != NEVER)
 			continue;
 		if (c->used)
@@ -378,148 +484,135 @@ static void end_call_writes(struct ingest *in, const struct event *e,
 		c->arrived = arrival(in);
 		queue_reviews(s, c);
 	}
-	if (call_writes.n && e->outcome == OUTCOME_DONE)
+	if (writes.n && e->outcome == OUTCOME_DONE)
 		call_writes_end(s, in->session, call, e->time, arrival(in));
-	else if (call_writes.n)
+	else if (writes.n)
 		call_writes_remove(s, in->session, call);
-	call_writes_release(&call_writes);
-}
-
-/* The file that a command in the background fills is a relay as well. */
-static void call_write_output(struct ingest *in, const struct event *e,
-			      int64_t call, const struct places *shown,
-			      int64_t own)
-{
-	struct call_write c = { .session = in->session,
-				.call = call,
-				.scope = SCOPE_PATH,
-				.flags = CALL_WRITE_WHOLE,
-				.from = *shown,
-				.fingerprint = own,
-				.at = in->at,
-				.started = e->time,
-				.ended = e->time,
-				.arrived = arrival(in) };
-
-	put_call_write(in, &c, e->output, false);
-}
-
-static void take_result(struct ingest *in, const struct event *e, int64_t call)
-{
-	struct store *s = in->recorder->store;
-	struct places shown = { 0 };
-	int64_t own;
-
-	if (!call_get(s, in->session, call, &shown, &own))
-		return;
-	if (e->outcome != OUTCOME_REFUSED)
-		add_sources(in, &shown, e->text, own);
-	if (e->output && e->output[0] == '/')
-		call_write_output(in, e, call, &shown, own);
-	if (e->outcome != OUTCOME_RUNNING) {
-		end_call_writes(in, e, call);
-		call_remove(s, in->session, call);
-	}
-	places_release(&shown);
-}
-
-static int64_t call_key(const struct ingest *in, const struct event *e)
-{
-	return recorder_hash(in->recorder, "call", span_of(e->call));
+	call_writes_release(&writes);
+	call_remove(s, in->session, call);
 }
 
 static void queue_ledger_reviews(const struct recorder *r,
-				 const struct ledger_row *t, const char *path)
+				 const struct ledger_row *row, const char *path)
 {
-	int64_t key = recorder_hash(r, "path", span_of(path));
+	int64_t key = recorder_path_key(r, path);
 
-	review_changed_paths(r->store, key, t->at.time - LEDGER_LAG,
-			     t->at.time);
-	review_changed_paths(r->store, key, t->arrived - LEDGER_LAG,
-			     t->arrived);
+	review_changed_paths(r->store, key, row->at.time - LEDGER_LAG,
+			     row->at.time);
+	review_changed_paths(r->store, key, row->arrived - LEDGER_LAG,
+			     row->arrived);
 }
 
-static void take_mutation(const struct ingest *in,
-			  const struct mutation *mutation, int64_t entry,
-			  int64_t arrived)
+static void store_mutation(const struct ingest *in,
+			   const struct mutation *mutation, int64_t entry)
 {
-	struct ledger_row t = { .session = in->session,
-				.entry = entry,
-				.actor = (char *)mutation->actor,
-				.action = (char *)mutation->action,
-				.skill = (char *)mutation->skill,
-				.into = (char *)mutation->into,
-				.at = in->at,
-				.arrived = arrived };
+	struct ledger_row row = { .session = in->session,
+				  .entry = entry,
+				  .actor = (char *)mutation->actor,
+				  .action = (char *)mutation->action,
+				  .skill = (char *)mutation->skill,
+				  .into = (char *)mutation->into,
+				  .at = in->at,
+				  .arrived = arrival(in) };
 
 	EACH (f, mutation->files) {
-		t.path = path_real_dir(f->path);
-		t.before = f->before;
-		t.after = f->after;
-		if (ledger_row_put(in->recorder->store, &t)) {
-			queue_ledger_reviews(in->recorder, &t, t.path);
-			/* A move touches the folder, and no file in it. */
-			if (str_eq(path_base(t.path), SKILL_FILE) &&
-			    path_up(t.path))
-				queue_ledger_reviews(in->recorder, &t, t.path);
+		row.path = path_real_dir(f->path);
+		row.before = f->before;
+		row.after = f->after;
+		if (ledger_row_put(in->recorder->store, &row)) {
+			queue_ledger_reviews(in->recorder, &row, row.path);
+			/* A move changes the folder, and no file in it. */
+			if (str_eq(path_base(row.path), SKILL_FILE) &&
+			    path_up(row.path))
+				queue_ledger_reviews(in->recorder, &row,
+						     row.path);
 		}
-		free(t.path);
+		free(row.path);
 	}
 	if (*mutation->into)
-		review_merge(in->recorder->store, &t);
+		review_merge(in->recorder->store, &row);
 }
 
-void ingest_event(void *context, const struct event *e)
+/*
+ * Learns roots from the paths that a call writes. Returns true if the call may
+ * write to a skill.
+ */
+static bool learn_targets(struct recorder *r, const struct action *a)
 {
-	struct ingest *in = context;
+	bool in_skill = false;
+
+	EACH (t, a->targets) {
+		/* An installer need not say where it puts skills. */
+		in_skill |= t->from.n && !t->guess && str_eq(t->path, "/");
+		if (!may_be_skill(r, t->path))
+			continue;
+		if (t->scope != SCOPE_NAMED)
+			roots_learn_file(&r->roots, t->path);
+		in_skill = true;
+	}
+	return in_skill;
+}
+
+void ingest_event(struct ingest *in, const struct event *e)
+{
+	struct store *s = in->recorder->store;
+	bool writes_skill = e->type == EVENT_MUTATION;
+	int64_t call;
 
 	note_event(in, e);
 	if (e->type == EVENT_CALL)
-		note_targets(in, e);
-	else if (e->type == EVENT_MUTATION)
-		backfill_session(in, e);
-	if (!is_taken(in))
+		writes_skill = learn_targets(in->recorder, e->action);
+	/* All that a skill's writer has read is wanted, however old. */
+	if (writes_skill && !in->backfilling) {
+		backfill_add(s, in->harness, e->session);
+		if (e->parent)
+			backfill_add(s, in->harness, e->parent);
+	}
+	if (in->backfilling && !in->wanted)
 		return;
+	if (!in->backfilling && event_time(in) < in->horizon) {
+		if (!in->unread)
+			unread_put(s, in->harness, in->session_name,
+				   in->at.transcript);
+		in->unread = true;
+		return;
+	}
+
 	enter_session(in, e);
-	if (e->type == EVENT_SOURCE)
-		take_source(in, e);
-	else if (e->type == EVENT_CALL)
-		take_call(in, e, call_key(in, e));
+	if (e->type == EVENT_SOURCE) {
+		struct places places = { 0 };
+
+		PUSH(places, place_of(in->recorder, &e->source));
+		store_sources(in, &places, e->text, 0);
+		places_release(&places);
+		return;
+	}
+	call = recorder_hash(in->recorder, "call", span_of(e->call));
+	if (e->type == EVENT_CALL)
+		store_call(in, e, call);
 	else if (e->type == EVENT_MUTATION)
-		take_mutation(in, e->mutation, call_key(in, e), arrival(in));
+		store_mutation(in, e->mutation, call);
 	else
-		take_result(in, e, call_key(in, e));
-}
-
-/* When it was written, or else when it left the nearest folder that exists. */
-static struct timespec last_change(const char *path)
-{
-	char *at = xstrdup(path);
-	struct stat st = { 0 };
-
-	while (stat(at, &st) < 0 && path_up(at))
-		continue;
-	free(at);
-	return st.st_ctim;
+		store_result(in, e, call);
 }
 
 void ingest_write(struct ingest *in, const struct event *e, const char *path,
 		  int64_t removed)
 {
-	struct timespec written =
-		removed ? (struct timespec){ removed / SECOND,
-					     removed % SECOND * 1000000 }
-			: last_change(path);
+	struct timespec written = { removed / SECOND,
+				    removed % SECOND * 1000000 };
 	struct call_write c = { .scope = SCOPE_PATH,
 				.flags = CALL_WRITE_DECLARED,
-				.started = clock_ms(written),
 				.arrived = in->arrived };
 
+	if (!removed)
+		written = stat_nearest(path, stat).st_ctim;
 	note_event(in, e);
 	enter_session(in, e);
 	c.session = in->session;
 	c.call = recorder_hash(in->recorder, "write", KEY(written));
 	c.at = in->at;
+	c.started = clock_ms(written);
 	c.ended = MAX(c.started, in->arrived);
 	put_call_write(in, &c, path, false);
 }

@@ -6,35 +6,39 @@
 #include "agent/store/session.h"
 #include "scanner/harness/reader.h"
 
-/* Set what applies of the first group, and zero the rest. */
 struct ingest {
 	struct recorder *recorder;
 	const char *harness;
-	struct position at; /* of the record that the events come from */
-	int64_t arrived;    /* when the file was last written, by our clock */
-	bool same_clock;    /* its stamps are known to go by that clock */
-	int64_t horizon;    /* older text is passed over, as a lapse */
-	bool recalling; /* take the sessions asked for, whatever their age */
+	int64_t arrived; /* when the events were written, by our clock */
 
+	/* Set by the reader of a transcript, and left zero for the feed. */
+	struct position at; /* of the record that the events come from */
+	bool same_clock;  /* the records' times are known to go by our clock */
+	int64_t horizon;  /* older text is skipped, and noted as unread */
+	bool backfilling; /* take only the sessions asked for, at any age */
+
+	/* The session of the latest event. */
 	char *session_name;
-	bool wanted;	 /* by the recall */
-	bool lapsed;	 /* and that is noted */
-	int64_t session; /* 0 until something of it is stored */
-	int64_t seen;	 /* the session's latest age */
-	bool aged;	 /* and that is not stored yet */
+	bool wanted;	 /* the backfill has asked for it */
+	bool unread;	 /* unread_put() has been called for it */
+	int64_t session; /* its id; 0 until something of it is stored */
+	int64_t seen;	 /* the time of its latest event */
+	bool seen_dirty; /* `seen` is newer than the stored value */
 };
 
-/* For struct reading: the context is the intake. */
-void ingest_event(void *context, const struct event *event);
+/* Borrows `harness`. */
+void ingest_init(struct ingest *in, struct recorder *r, const char *harness,
+		 int64_t arrived);
+void ingest_event(struct ingest *in, const struct event *event);
 
 /*
- * The session says that it made the latest change to this file. `removed` is
- * when the whole skill went, or 0.
+ * Stores a session's statement that it made the latest change to this file.
+ * `removed` is when the whole skill was removed, or 0.
  */
 void ingest_write(struct ingest *in, const struct event *event,
 		  const char *path, int64_t removed);
 
-/* Stores what is left to store. */
+/* Also stores when the last session was last seen. */
 void ingest_release(struct ingest *in);
 
 #endif

@@ -6,33 +6,25 @@
 
 #define TOOL_NAME_MAX 128
 
-static bool is_in_skill(const struct recorder *r, const char *real)
-{
-	char *dir = xstrdup(real);
-	bool found = table_get(&r->targets, span_of(real));
-
-	do
-		found = found || table_get(&r->skills, span_of(dir));
-	while (!found && path_up(dir));
-	free(dir);
-	return found;
-}
-
 bool may_be_skill(const struct recorder *r, const char *path)
 {
 	char *real;
-	bool found;
+	bool in_skill;
 
 	if (str_eq(path_base(path), SKILL_FILE) ||
 	    roots_resemble(&r->roots, path) || roots_hold(&r->roots, path))
 		return true;
 	real = path_real(path);
-	found = is_in_skill(r, real);
+	in_skill = table_get(&r->targets, span_of(real)) ||
+		   table_get_nearest(&r->skills, real);
 	free(real);
-	return found;
+	return in_skill;
 }
 
-/* A SKILL.md that is a link belongs to the skill, by either of its paths. */
+/*
+ * The path by which a file is known as a part of its skill. A SKILL.md that is
+ * a link belongs to the skill, whether it is named by the link or the target.
+ */
 static char *skill_file_of(const struct recorder *r, const char *path)
 {
 	char *real = path_real(path);
@@ -45,7 +37,7 @@ static char *skill_file_of(const struct recorder *r, const char *path)
 		      : path_real_dir(path);
 }
 
-/* What follows a tool's name is its arguments. NAME=value may come first. */
+/* A command's first word, without its arguments or any leading NAME=value. */
 static char *tool_name(const char *command)
 {
 	struct span rest = span_of(command), word = { 0 };

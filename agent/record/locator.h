@@ -5,6 +5,7 @@
 #include "agent/record/recorder.h"
 #include "agent/store/session.h"
 
+/* The caller releases the result. */
 struct place place_of(const struct recorder *r, const struct input *in);
 
 /* Could a change to this absolute path be a change to a skill? */

@@ -3,21 +3,13 @@
 #include "agent/store/baseline.h"
 #include "scanner/base/path.h"
 
-/* We make links, and have no say in what they lead to. */
+/* An operation makes links, and has no say in what they lead to. */
 static bool has_file(const struct tree *t, const struct tree_file *f)
 {
 	const struct tree_file *known = tree_find(t, f->path);
 
 	return tree_same_file(known, f) || (known && known->type == TREE_LINK &&
 					    str_eq(known->link, f->link));
-}
-
-static bool writes_file(const struct part *part, const struct tree_file *f)
-{
-	EACH (step, part->steps)
-		if (has_file(&step->after, f))
-			return true;
-	return false;
 }
 
 static void load_tree(struct store *s, int64_t skill, int64_t number,
@@ -32,8 +24,9 @@ static void load_tree(struct store *s, int64_t skill, int64_t number,
 }
 
 /*
- * Has anyone else had a hand in it? The folder of a removed skill may hold
- * leftovers that no version knows, so there only the SKILL.md can tell.
+ * Is every file of the tree one that the skill had, or that the operation
+ * wrote? The folder of a removed skill may hold leftovers that no version
+ * knows, so there only the SKILL.md counts.
  */
 static bool is_explained(struct store *s, const struct part *part,
 			 const struct tree *tree)
@@ -43,10 +36,14 @@ static bool is_explained(struct store *s, const struct part *part,
 
 	load_tree(s, part->skill, part->was, &was);
 	load_tree(s, part->skill, part->basis, &basis);
-	EACH (f, *tree)
-		if (was.n || str_eq(f->path, SKILL_FILE))
-			explained &= has_file(&was, f) || has_file(&basis, f) ||
-				     writes_file(part, f);
+	EACH (f, *tree) {
+		bool known = (!was.n && !str_eq(f->path, SKILL_FILE)) ||
+			     has_file(&was, f) || has_file(&basis, f);
+
+		EACH (step, part->steps)
+			known = known || has_file(&step->after, f);
+		explained &= known;
+	}
 	tree_release(&was);
 	tree_release(&basis);
 	return explained;
@@ -62,13 +59,6 @@ const struct part *own_writes_part(const struct recorder *r, const char *path,
 	return NULL;
 }
 
-static void take_lines(struct file_map *to, const struct file_map *from)
-{
-	to->n = 0;
-	EACH (run, *from)
-		file_map_add(to, run->birth, run->count, run->from);
-}
-
 void own_writes_lines(const struct part *part, struct version_files *after)
 {
 	EACH (step, part->steps)
@@ -76,17 +66,24 @@ void own_writes_lines(const struct part *part, struct version_files *after)
 			const struct tree_file *made = &step->after.v[i];
 			const struct tree_file *f =
 				tree_find(&after->tree, made->path);
+			struct file_map *map;
 
-			if (tree_same_file(f, made))
-				take_lines(&after->map.v[f - after->tree.v],
-					   &step->lines.v[i]);
+			if (!tree_same_file(f, made))
+				continue;
+			map = &after->map.v[f - after->tree.v];
+			map->n = 0;
+			EACH (run, step->lines.v[i])
+				file_map_add(map, run->birth, run->count,
+					     run->from);
 		}
 }
 
 void own_writes_writer(struct recorder *r, const struct version *v,
 		       struct writer *w)
 {
-	/* An intent can be large, and have thousands of versions. */
+	/*
+	 * Cached, since an intent can be large and have thousands of versions.
+	 */
 	if (r->reviewed.id != v->operation) {
 		struct operation op;
 

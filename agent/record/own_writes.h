@@ -1,6 +1,8 @@
 /*
- * Tells our own writes from others'. While an operation is unfinished, what it
- * has done so far is held back, so that each skill gets one version at its end.
+ * Tells skilltrail's own writes from others'.
+ *
+ * While an operation is unfinished, what it has done so far is not recorded, so
+ * that each skill gets one version at the operation's end.
  */
 #ifndef RECORD_OWN_WRITES_H
 #define RECORD_OWN_WRITES_H
@@ -16,11 +18,14 @@
 const struct part *own_writes_part(const struct recorder *r, const char *path,
 				   const struct tree *tree);
 
-/* For a version that has an operation. */
+/* Fills in the writer of a version that an operation made. */
 void own_writes_writer(struct recorder *r, const struct version *v,
 		       struct writer *w);
 
-/* Where we made a file of earlier lines, we know its map better than a diff. */
+/*
+ * Replaces the diffed line map of each file that the operation built from
+ * earlier lines with the map in its plan, which is exact.
+ */
 void own_writes_lines(const struct part *part, struct version_files *after);
 
 #endif

@@ -1,46 +1,201 @@
 #include "agent/record/process_writes.h"
 
-#include "agent/record/procfs.h"
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
 #include "scanner/base/clock.h"
+#include "scanner/base/file.h"
 #include "scanner/base/path.h"
 
-/* Notes between two quiet moments. Past this, writers go unknown. */
-#define NOTES_MAX 200000
+/* Marks between two quiet moments. Past this many, writers go unknown. */
+#define MARKS_MAX 200000
 
-/* A pid cannot come round again this soon after its process was there. */
+/* A pid is not reused this soon after its process was last seen. */
 #define PID_SAFE SECOND
 
-#define ONLY(fs_action) (1U << (fs_action))
+/* Sets of enum fs_action. */
+#define ONLY(action) (1U << (action))
+#define ADDING \
+	(ONLY(FS_ACTION_MKDIR) | ONLY(FS_ACTION_RENAME) | ONLY(FS_ACTION_WRITE))
 
-struct actor {
+#define SESSION_ID_MAX 128
+#define VARIABLE_MAX 256 /* room for a variable's name and a session's id */
+#define FIELD_STARTED 19 /* in /proc/PID/stat, from 0 after the name */
+#define PROC_HEAD 1024	 /* bytes that are needed of "stat" and "status" */
+
+struct seen_process {
 	struct process process;
-	int64_t started; /* as procfs_identify() gives it */
-	int64_t looked;	 /* by the steady clock */
+	int64_t started; /* in ticks since boot; -1 if it was gone at once */
+	int64_t checked; /* when /proc was last read, by the steady clock */
 };
 
 struct marks {
 	VEC(struct mark {
-		size_t actor;
-		enum fs_action fs_action;
+		size_t process;
+		enum fs_action action;
 		uint64_t serial;
 	}) all;
 };
 
-/* An actor's share of the version in hand. */
+/* One process's share of a version. */
 struct process_part {
 	struct process process;
-	uint64_t serial;
-	size_t changes, last_change;
+	uint64_t serial;    /* of its last mark */
+	size_t changes;	    /* that it is credited with */
+	size_t last_change; /* the number of the latest of them */
 };
 
-struct telling {
+/* The state of process_writes_credit(). */
+struct crediting {
 	const struct process_writes *w;
 	uint64_t after;
 	VEC(struct process_part) parts;
-	struct map by_actor; /* both counted from 1 */
-	size_t changes;	     /* so far, with the one in hand */
-	size_t file;	     /* its place in the tree, or SIZE_MAX */
+	struct map
+		by_process; /* index of a process to that of its part, from 1 */
+	size_t changes;	    /* so far, with the current one */
+	size_t file; /* the current change's index in the new tree, or SIZE_MAX
+		      */
 };
+
+/* In a /proc from another pid namespace, our pids mean other processes. */
+static bool is_our_proc(void)
+{
+	static int ours = -1;
+
+	if (ours < 0) {
+		char *self = file_link(AT_FDCWD, "/proc/self");
+		int64_t pid;
+
+		ours = span_number(span_of(self), &pid) && pid == getpid();
+		free(self);
+	}
+	return ours;
+}
+
+/*
+ * Opens /proc/PID. A pid is not reused while its process exists, so if the
+ * pidfd's process is still there afterwards, the directory is that process's.
+ */
+static int open_process(int64_t pid, int pidfd)
+{
+	char path[32];
+	int dir;
+
+	if (pidfd < 0 || !is_our_proc())
+		return -1;
+	snprintf(path, sizeof(path), "/proc/%lld", (long long)pid);
+	dir = open(path, O_PATH | O_DIRECTORY | O_CLOEXEC);
+	if (syscall(SYS_pidfd_send_signal, pidfd, 0, NULL, 0) == 0 ||
+	    errno == EPERM)
+		return dir;
+	file_close(dir);
+	return -1;
+}
+
+/* Adds a session if NAME=VALUE is a harness's session variable. */
+static void note_variable(struct process *p, struct span variable,
+			  const struct profiles *harnesses)
+{
+	struct span name, id = variable;
+
+	if (!span_cut(&id, '=', &name) || !id.n || id.n > SESSION_ID_MAX)
+		return;
+	for (size_t i = 0; i < id.n; i++)
+		if (!is_alnum(id.p[i]) && !is_one_of(id.p[i], "-_.:"))
+			return;
+	EACH (h, *harnesses)
+		if (h->session_variable && span_is(name, h->session_variable) &&
+		    p->sessions.n < harnesses->n)
+			PUSH(p->sessions,
+			     (struct writer){ .harness = xstrdup(h->name),
+					      .session = span_dup(id) });
+}
+
+/* An environment holds secrets, so it is read on the stack and then wiped. */
+static void read_sessions(struct process *p, int fd,
+			  const struct profiles *harnesses)
+{
+	char block[8192], variable[VARIABLE_MAX];
+	size_t n = 0;
+	ssize_t got;
+
+	while ((got = read(fd, block, sizeof(block))) > 0)
+		for (ssize_t i = 0; i < got; i++) {
+			if (block[i] && n < sizeof(variable))
+				variable[n++] = block[i];
+			if (block[i])
+				continue;
+			if (n < sizeof(variable))
+				note_variable(p, (struct span){ variable, n },
+					      harnesses);
+			n = 0;
+		}
+	explicit_bzero(block, sizeof(block));
+	explicit_bzero(variable, sizeof(variable));
+}
+
+static struct span read_head(int dir, const char *name, char head[PROC_HEAD])
+{
+	int fd = openat(dir, name, O_RDONLY | O_CLOEXEC);
+	ssize_t n = fd < 0 ? 0 : read(fd, head, PROC_HEAD);
+
+	file_close(fd);
+	return (struct span){ head, (size_t)MAX(n, 0) };
+}
+
+/*
+ * Sets the name and returns the start time, or -1. The file has the form "PID
+ * (NAME) FIELD...", where the name may hold any byte.
+ */
+static int64_t read_name(struct process *p, int dir)
+{
+	char head[PROC_HEAD];
+	struct span line = read_head(dir, "stat", head), rest, field = { 0 };
+	const char *end = memrchr(line.p, ')', line.n);
+	int64_t started;
+
+	if (!end)
+		return -1;
+	rest = span_skip(line, (size_t)(end - line.p) + 2);
+	for (int i = 0; i <= FIELD_STARTED; i++)
+		if (!span_cut(&rest, ' ', &field))
+			return -1;
+	if (!span_number(field, &started))
+		return -1;
+	line.n = (size_t)(end - line.p);
+	p->name = span_dup(span_skip(line, span_find(line, "(") + 1));
+	return started;
+}
+
+/*
+ * Fills in what /proc has on p->pid, provided that it is still the process that
+ * `pidfd` stands for. Returns its start time in ticks since boot, or -1 if it
+ * has gone. The files are read in the order in which an ending process loses
+ * them.
+ */
+static int64_t identify(struct process *p, int pidfd,
+			const struct profiles *harnesses)
+{
+	int dir = open_process(p->pid, pidfd), environment;
+	int64_t started = -1;
+	char head[PROC_HEAD];
+
+	if (dir < 0)
+		return -1;
+	environment = openat(dir, "environ", O_RDONLY | O_CLOEXEC);
+	p->program = file_link(dir, "exe");
+	if (environment >= 0)
+		read_sessions(p, environment, harnesses);
+	if (span_number(span_between(read_head(dir, "status", head), "\nUid:\t",
+				     "\t"),
+			&p->uid))
+		started = read_name(p, dir);
+	file_close(environment);
+	close(dir);
+	return started;
+}
 
 static void marks_free(void *value)
 {
@@ -50,32 +205,52 @@ static void marks_free(void *value)
 	free(marks);
 }
 
+void process_writes_init(struct process_writes *w,
+			 const struct profiles *harnesses)
+{
+	*w = (struct process_writes){ .harnesses = harnesses };
+}
+
 void process_writes_forget(struct process_writes *w)
 {
 	table_release(&w->marks, marks_free);
-	EACH (actor, w->actors)
-		process_release(&actor->process);
-	free(w->actors.v);
+	EACH (seen, w->processes)
+		process_release(&seen->process);
+	free(w->processes.v);
 	map_release(&w->by_pid);
 	*w = (struct process_writes){ .harnesses = w->harnesses,
 				      .serial = w->serial,
 				      .forgotten = w->serial };
 }
 
-void process_writes_expire(struct process_writes *w, int64_t before)
+/* Returns the process's index in w->processes, and adds it if it is new. */
+static size_t find_process(struct process_writes *w, int64_t pid, int pidfd)
 {
-	if (w->began < before)
-		process_writes_forget(w);
-}
+	uint64_t *index = map_at(&w->by_pid, (uint64_t)pid);
+	struct seen_process *known =
+		*index ? &w->processes.v[*index - 1] : NULL;
+	struct seen_process seen = { .process.pid = pid,
+				     .checked = clock_steady() };
+	struct process *old, *new = &seen.process;
 
-/*
- * In "tool >file" a shell opens the file and then becomes the tool, so a later
- * look is the better one, unless the process was ending by then.
- */
-static void update(struct actor *known, struct actor *seen)
-{
-	struct process *old = &known->process, *new = &seen->process;
-
+	/* One check a millisecond is enough for a process that copies a tree.
+	 */
+	if (known && known->checked == seen.checked)
+		return *index - 1;
+	seen.started = identify(new, pidfd, w->harnesses);
+	if (!known ||
+	    (seen.started < 0 ? seen.checked - known->checked >= PID_SAFE
+			      : seen.started != known->started)) {
+		PUSH(w->processes, seen);
+		*index = w->processes.n;
+		return *index - 1;
+	}
+	/*
+	 * In "tool >file" a shell opens the file and then becomes the tool. So
+	 * the later name is the better one, unless the process was ending by
+	 * then.
+	 */
+	old = &known->process;
 	if (new->name && (new->program || !old->program)) {
 		str_set(&old->name, new->name);
 		str_set(&old->program, new->program);
@@ -85,57 +260,38 @@ static void update(struct actor *known, struct actor *seen)
 		old->sessions = new->sessions;
 		memset(&new->sessions, 0, sizeof(new->sessions));
 	}
-	known->looked = seen->looked;
+	known->checked = seen.checked;
 	process_release(new);
-}
-
-static size_t find_actor(struct process_writes *w, int64_t pid, int pidfd)
-{
-	uint64_t *index = map_at(&w->by_pid, (uint64_t)pid);
-	struct actor *known = *index ? &w->actors.v[*index - 1] : NULL;
-	struct actor seen = { .process.pid = pid, .looked = clock_steady() };
-
-	/* One look a millisecond is enough for a process that copies a tree. */
-	if (known && known->looked == seen.looked)
-		return *index - 1;
-	seen.started = procfs_identify(&seen.process, pidfd, w->harnesses);
-	if (known && (seen.started < 0 ? seen.looked - known->looked < PID_SAFE
-				       : seen.started == known->started)) {
-		update(known, &seen);
-	} else {
-		PUSH(w->actors, seen);
-		*index = w->actors.n;
-	}
 	return *index - 1;
 }
 
 void process_writes_note(struct process_writes *w, const char *path,
-			 enum fs_action fs_action, int64_t pid, int pidfd)
+			 enum fs_action action, int64_t pid, int pidfd)
 {
 	struct marks *marks;
 	struct mark *last;
-	size_t actor;
+	size_t process;
 
-	if (w->serial - w->forgotten >= NOTES_MAX)
+	if (w->serial - w->forgotten >= MARKS_MAX)
 		process_writes_forget(w);
 	if (!w->marks.n)
 		w->began = clock_steady();
-	actor = find_actor(w, pid, pidfd);
+	process = find_process(w, pid, pidfd);
 	marks = table_get(&w->marks, span_of(path));
 	if (!marks) {
 		marks = xcalloc(1, sizeof(*marks));
 		table_put(&w->marks, span_of(path), marks);
 	}
 	last = marks->all.n ? &marks->all.v[marks->all.n - 1] : NULL;
-	if (last && last->actor == actor && last->fs_action == fs_action)
+	if (last && last->process == process && last->action == action)
 		marks->all.n--;
-	PUSH(marks->all, (struct mark){ actor, fs_action, ++w->serial });
+	PUSH(marks->all, (struct mark){ process, action, ++w->serial });
 }
 
-static struct process_part *part_of(struct telling *t, size_t actor)
+static struct process_part *part_of(struct crediting *c, size_t process)
 {
-	const struct process *from = &t->w->actors.v[actor].process;
-	uint64_t *index = map_at(&t->by_actor, actor + 1);
+	const struct process *from = &c->w->processes.v[process].process;
+	uint64_t *index = map_at(&c->by_process, process + 1);
 	struct process p = { .pid = from->pid, .uid = from->uid };
 
 	if (!*index) {
@@ -145,75 +301,60 @@ static struct process_part *part_of(struct telling *t, size_t actor)
 			PUSH(p.sessions,
 			     (struct writer){ .harness = xstrdup(s->harness),
 					      .session = xstrdup(s->session) });
-		PUSH(t->parts, (struct process_part){ .process = p });
-		*index = t->parts.n;
+		PUSH(c->parts, (struct process_part){ .process = p });
+		*index = c->parts.n;
 	}
-	return &t->parts.v[*index - 1];
+	return &c->parts.v[*index - 1];
 }
 
-/* Gives the change in hand to each who did one of these deeds at the path. */
-static bool credit(struct telling *t, const char *path, unsigned deeds)
+/*
+ * Credits the current change to each process that did one of the actions at the
+ * path. Returns false if there is none.
+ */
+static bool credit(struct crediting *c, const char *path, unsigned actions)
 {
-	const struct marks *marks = table_get(&t->w->marks, span_of(path));
+	const struct marks *marks = table_get(&c->w->marks, span_of(path));
 	bool any = false;
 
 	for (size_t i = 0; marks && i < marks->all.n; i++) {
 		const struct mark *m = &marks->all.v[i];
 		struct process_part *part;
 
-		if (m->serial <= t->after || !(deeds & ONLY(m->fs_action)))
+		if (m->serial <= c->after || !(actions & ONLY(m->action)))
 			continue;
 		any = true;
-		part = part_of(t, m->actor);
+		part = part_of(c, m->process);
 		part->serial = MAX(part->serial, m->serial);
 		part->process.fs_action =
-			MAX(part->process.fs_action, m->fs_action);
-		if (part->last_change == t->changes)
+			MAX(part->process.fs_action, m->action);
+		if (part->last_change == c->changes)
 			continue;
-		part->last_change = t->changes;
+		part->last_change = c->changes;
 		part->changes++;
-		if (t->file != SIZE_MAX)
-			PUSH(part->process.files, t->file);
+		if (c->file != SIZE_MAX)
+			PUSH(part->process.files, c->file);
 	}
 	return any;
 }
 
-/* The same at the nearest place on the way to it. Takes over `path`. */
-static bool credit_nearest(struct telling *t, char *path, unsigned deeds)
+/* Calls credit() on the path and upwards until it succeeds. Frees `path`. */
+static bool credit_nearest(struct crediting *c, char *path, unsigned actions)
 {
 	bool any;
 
-	while (!(any = credit(t, path, deeds)) && path_up(path))
+	while (!(any = credit(c, path, actions)) && path_up(path))
 		continue;
 	free(path);
 	return any;
 }
 
 /* A file also changes when a link on the way to it does. */
-static void credit_file(struct telling *t, const struct version *v,
-			const char *name, unsigned deeds)
+static void credit_file(struct crediting *c, const struct version *v,
+			const char *name, unsigned actions)
 {
-	if (!credit_nearest(t, path_join(v->path, name), deeds) &&
+	if (!credit_nearest(c, path_join(v->path, name), actions) &&
 	    !str_eq(v->route, v->path))
-		credit_nearest(t, path_real_dir(v->route), deeds);
-}
-
-static void credit_change(struct telling *t, const struct version *v,
-			  struct tree_pair at)
-{
-	unsigned deeds = ONLY(FS_ACTION_MKDIR) | ONLY(FS_ACTION_RENAME) |
-			 ONLY(FS_ACTION_WRITE);
-	char *path = path_join(v->path, at.b->path);
-	char *real = at.b->type == TREE_LINKED_FILE ? path_real(path) : NULL;
-	bool same_text = at.a && digest_eq(&at.a->hash, &at.b->hash) &&
-			 str_eq(at.a->link, at.b->link);
-
-	if (!(same_text &&
-	      credit(t, real ? real : path, ONLY(FS_ACTION_MODE))) &&
-	    !(real && credit(t, real, deeds)))
-		credit_file(t, v, at.b->path, deeds);
-	free(real);
-	free(path);
+		credit_nearest(c, path_real_dir(v->route), actions);
 }
 
 static int by_serial(const void *a, const void *b)
@@ -222,42 +363,53 @@ static int by_serial(const void *a, const void *b)
 		       ((const struct process_part *)b)->serial);
 }
 
-void process_writes_tell(const struct process_writes *w, uint64_t after,
-			 struct version *v, const struct version *previous,
-			 const struct tree *before, const struct tree *now)
+void process_writes_credit(const struct process_writes *w, uint64_t after,
+			   struct version *v, const struct version *previous,
+			   const struct tree *before, const struct tree *now)
 {
-	struct telling t = { .w = w, .after = after };
+	struct crediting c = { .w = w, .after = after };
 	struct tree_pair at = { 0 };
 
 	while (w->marks.n && tree_next_pair(&at, before, now)) {
+		char *path, *real;
+		bool mode_only;
+
 		if (tree_same_file(at.a, at.b))
 			continue;
-		t.changes++;
-		t.file = at.b ? at.j - 1 : SIZE_MAX;
-		if (at.b)
-			credit_change(&t, v, at);
-		else
-			credit_file(&t, previous, at.a->path,
+		c.changes++;
+		c.file = at.b ? at.j - 1 : SIZE_MAX;
+		if (!at.b) {
+			credit_file(&c, previous, at.a->path,
 				    ONLY(FS_ACTION_REMOVE) |
 					    ONLY(FS_ACTION_RENAME));
+			continue;
+		}
+		path = path_join(v->path, at.b->path);
+		real = at.b->type == TREE_LINKED_FILE ? path_real(path) : NULL;
+		mode_only = at.a && digest_eq(&at.a->hash, &at.b->hash) &&
+			    str_eq(at.a->link, at.b->link);
+		if (!(mode_only &&
+		      credit(&c, real ? real : path, ONLY(FS_ACTION_MODE))) &&
+		    !(real && credit(&c, real, ADDING)))
+			credit_file(&c, v, at.b->path, ADDING);
+		free(real);
+		free(path);
 	}
 	if (v->change == CHANGE_MOVED) {
-		t.changes++;
-		t.file = SIZE_MAX;
-		credit_nearest(&t, path_real_dir(v->route),
-			       ONLY(FS_ACTION_RENAME) | ONLY(FS_ACTION_MKDIR) |
-				       ONLY(FS_ACTION_WRITE));
+		c.changes++;
+		c.file = SIZE_MAX;
+		credit_nearest(&c, path_real_dir(v->route), ADDING);
 	}
-	SORT(t.parts, by_serial);
-	EACH (part, t.parts) {
-		part->process.all_files = part->changes == t.changes;
-		if (t.parts.v + t.parts.n - part <= PROCESSES_MAX) {
+	SORT(c.parts, by_serial);
+	EACH (part, c.parts) {
+		part->process.all_files = part->changes == c.changes;
+		if (c.parts.v + c.parts.n - part <= PROCESSES_MAX) {
 			PUSH(v->processes, part->process);
 		} else {
 			v->processes.unlisted++;
 			process_release(&part->process);
 		}
 	}
-	free(t.parts.v);
-	map_release(&t.by_actor);
+	free(c.parts.v);
+	map_release(&c.by_process);
 }

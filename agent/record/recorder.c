@@ -26,6 +26,13 @@ void recorder_keep_memory(void)
 #endif
 }
 
+void recorder_trim_memory(void)
+{
+#ifdef __GLIBC__
+	malloc_trim(0);
+#endif
+}
+
 int recorder_open(struct recorder *r, const struct settings *settings)
 {
 	const char *dir = settings->rules_dir;
@@ -36,7 +43,9 @@ int recorder_open(struct recorder *r, const struct settings *settings)
 	    anchors_load(&r->anchors, dir) == 0 &&
 	    profiles_load(&r->profiles, dir) == 0)
 		r->store = store_open_writer(settings->state_dir);
-	/* Closing a copy of the database's descriptor would drop its locks. */
+	/*
+	 * Never read the store as a skill: close(2) would drop SQLite's locks.
+	 */
 	r->ignore.own = path_real(settings->state_dir);
 	return r->store ? 0 : -1;
 }
@@ -64,14 +73,12 @@ void recorder_close(struct recorder *r)
 	profiles_release(&r->profiles);
 }
 
-bool recorder_check_key(struct recorder *r)
+void recorder_check_key(struct recorder *r)
 {
-	bool changed = key_load(r->store, &r->key) > 0;
-
+	key_load(r->store, &r->key);
 	signer_prepare(r->store);
 	hasher_release(&r->hasher);
 	hasher_init(&r->hasher, &r->key);
-	return changed;
 }
 
 void recorder_load(struct recorder *r)
@@ -106,6 +113,11 @@ int64_t recorder_hash(const struct recorder *r, const char *label,
 	struct digest d = digest_keyed(&r->key, label, text);
 
 	return digest_short(&d);
+}
+
+int64_t recorder_path_key(const struct recorder *r, const char *path)
+{
+	return recorder_hash(r, "path", span_of(path));
 }
 
 int64_t recorder_session_key(const struct recorder *r, int64_t session)

@@ -1,4 +1,4 @@
-/* The one writer: what every step of the recording pipeline works with. */
+/* The store, rules and known skills that every step of recording works with. */
 #ifndef RECORD_RECORDER_H
 #define RECORD_RECORDER_H
 
@@ -12,8 +12,9 @@
 /* A skill that is on the disk, as far as the record knows. */
 struct skill {
 	struct version latest;
-	struct tree known; /* the last reading, for its stamps */
-	char *target;	   /* the real path of a SKILL.md that is a link */
+	/* As last read; files with the same stamps are not reread. */
+	struct tree known;
+	char *target; /* the real path of a SKILL.md that is a link */
 };
 
 struct recorder {
@@ -24,43 +25,48 @@ struct recorder {
 	struct store *store;
 
 	/* What recorder_load() reads from the store: */
-	int64_t born; /* what was written before is history */
+	int64_t born; /* when the store was made; older writes are history */
 	struct digest key;
 	struct hasher hasher;
 	struct roots roots;
-	struct table skills;   /* by real path; it owns them */
-	struct table targets;  /* the same, by target */
-	struct table vanished; /* those that are missing, by clues to a move */
+	struct table skills;   /* of struct skill, by real path; it owns them */
+	struct table targets;  /* those that have a `target`, by that path */
+	struct table vanished; /* those that are missing, by move_key() */
 	struct operation *operation; /* the unfinished one; see own_writes.h */
 	struct {
 		int64_t id;
 		char *action;
 	} reviewed; /* the last operation that own_writes_writer() looked up */
-	struct uses *uses; /* in a worker */
+	struct uses *uses; /* set only in a worker */
 };
 
 /*
- * Each text takes a few times its size in memory, for a moment. Handing that
- * back every time would cost a fifth of the work, so this has the process keep
- * it.
+ * Has malloc keep freed memory. Each text briefly takes a few times its size,
+ * and handing that back to the system every time would cost a fifth of the
+ * work.
  */
 void recorder_keep_memory(void);
 
-/* For the holder of the lock. Close it either way. */
+/* Hands the free memory back, before a long wait. */
+void recorder_trim_memory(void);
+
+/* The caller holds the store's lock. Close `r` even if this fails. */
 int recorder_open(struct recorder *r, const struct settings *settings);
 void recorder_close(struct recorder *r);
 
-/* In a transaction: at the start, and after one has failed. */
+/* Call it in the first transaction, and again after one has failed. */
 void recorder_load(struct recorder *r);
 
-/* Replaces a key that has been lost. True if transcripts must be read again. */
-bool recorder_check_key(struct recorder *r);
+/* Loads the fingerprint and signing keys, and replaces any that is lost. */
+void recorder_check_key(struct recorder *r);
 
-/* A path or an id in a form that can only be compared. */
+/* A keyed hash, so that a path or an id is stored only in a form to compare. */
 int64_t recorder_hash(const struct recorder *r, const char *label,
 		      struct span text);
 
-/* The key under which a session has changed paths, as if it were a path. */
+int64_t recorder_path_key(const struct recorder *r, const char *path);
+
+/* Stands for a session among the changed paths that its processes wrote. */
 int64_t recorder_session_key(const struct recorder *r, int64_t session);
 
 void skill_free(void *skill);

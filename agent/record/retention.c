@@ -30,25 +30,19 @@ void retention_trim(struct recorder *r)
 	store_set(r->store, META_TRIMMED, from);
 }
 
-static void forget_gone_transcripts(struct store *s)
-{
-	struct strings paths = { 0 };
-
-	transcripts_get(s, &paths);
-	EACH (path, paths)
-		if (access(*path, F_OK) < 0 && errno == ENOENT)
-			transcript_remove(s, *path);
-	strings_release(&paths);
-}
-
 void retention_apply(struct recorder *r)
 {
 	int64_t now = clock_now(), cutoff = now - r->settings->retention;
+	struct strings paths = { 0 };
 
 	evidence_expire(r->store, cutoff);
 	retention_trim(r);
 	changed_paths_expire(r->store, cutoff);
-	forget_gone_transcripts(r->store);
+	transcripts_get(r->store, &paths);
+	EACH (path, paths)
+		if (access(*path, F_OK) < 0 && errno == ENOENT)
+			transcript_remove(r->store, *path);
+	strings_release(&paths);
 	roots_expire(r->store, cutoff);
 	store_set(r->store, META_EXPIRED, now);
 }

@@ -10,10 +10,10 @@ int64_t retention_horizon(const struct recorder *r);
 /* Drops the oldest fingerprints, if they take more room than they may. */
 void retention_trim(struct recorder *r);
 
-/* That, and what is past its time or belongs to something that is gone. */
+/* Trims, and drops what has expired or belongs to a file that is gone. */
 void retention_apply(struct recorder *r);
 
-/* Has enough time passed for that to be worth doing? */
+/* Has enough time passed to call retention_apply() again? */
 bool retention_is_due(const struct recorder *r);
 
 #endif

@@ -1,7 +1,6 @@
 #include "agent/record/roots.h"
 
 #include <errno.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "agent/store/coverage.h"
@@ -62,7 +61,7 @@ void roots_release(struct roots *r)
 	table_release(&r->visited, NULL);
 }
 
-static bool learn(struct roots *r, const char *dir)
+static bool learn_project(struct roots *r, const char *dir)
 {
 	struct stat st;
 
@@ -73,42 +72,33 @@ static bool learn(struct roots *r, const char *dir)
 	return true;
 }
 
-static bool is_repository(const char *dir)
+/*
+ * Shortens `dir` to its parent. Returns false at the top of a repository, or if
+ * the parent is the home directory, above it, or shared as /tmp is.
+ */
+static bool up_within_project(char *dir)
 {
 	char *git = path_join(dir, ".git");
 	struct stat st;
-	bool found = lstat(git, &st) == 0;
+	bool top = lstat(git, &st) == 0;
 
 	free(git);
-	return found;
-}
-
-/* The home directory and what is above it, or a place for all, as /tmp is. */
-static bool is_above_projects(const char *dir)
-{
-	struct stat st;
-
-	return path_below(path_home() ? path_home() : "/", dir) ||
-	       (stat(dir, &st) == 0 && (st.st_mode & S_ISVTX));
-}
-
-bool roots_visited(const struct roots *r, const char *dir)
-{
-	return table_get(&r->visited, span_of(dir));
+	return !top && path_up(dir) &&
+	       !path_below(path_home() ? path_home() : "/", dir) &&
+	       !(stat(dir, &st) == 0 && (st.st_mode & S_ISVTX));
 }
 
 void roots_learn_dir(struct roots *r, const char *dir)
 {
 	char *at;
 
-	if (!dir || dir[0] != '/' || roots_visited(r, dir))
+	if (!dir || dir[0] != '/' || table_get(&r->visited, span_of(dir)))
 		return;
 	at = path_absolute(NULL, dir);
-	if (learn(r, at)) {
+	if (learn_project(r, at)) {
 		table_add(&r->visited, span_of(dir));
-		while (!is_repository(at) && path_up(at) &&
-		       !is_above_projects(at))
-			learn(r, at);
+		while (up_within_project(at))
+			learn_project(r, at);
 	}
 	free(at);
 }
@@ -123,7 +113,7 @@ void roots_learn_file(struct roots *r, const char *path)
 		char *dir = span_dup(span_take(span_of(path), at));
 
 		if (at && path[at])
-			learn(r, dir);
+			learn_project(r, dir);
 		free(dir);
 		free(part);
 	}
@@ -138,15 +128,32 @@ void roots_walked(struct roots *r)
 	r->changed = false;
 }
 
-bool roots_hold(const struct roots *r, const char *path)
+void *table_get_nearest(const struct table *t, const char *path)
 {
 	char *dir = xstrdup(path);
-	bool found;
+	void *value;
 
-	while (!(found = table_get(&r->known, span_of(dir))) && path_up(dir))
+	while (!(value = table_get(t, span_of(dir))) && path_up(dir))
 		continue;
 	free(dir);
-	return found;
+	return value;
+}
+
+struct stat stat_nearest(const char *path,
+			 int (*fn)(const char *, struct stat *))
+{
+	char *at = xstrdup(path);
+	struct stat st = { 0 };
+
+	while (fn(at, &st) < 0 && path_up(at))
+		continue;
+	free(at);
+	return st;
+}
+
+bool roots_hold(const struct roots *r, const char *path)
+{
+	return table_get_nearest(&r->known, path);
 }
 
 bool roots_resemble(const struct roots *r, const char *path)
@@ -162,15 +169,15 @@ bool roots_resemble(const struct roots *r, const char *path)
 
 bool roots_hold_real(const struct roots *r, const char *real)
 {
-	bool found = false;
+	bool below = false;
 
-	for (size_t i = 0; i < r->paths.n && !found; i++) {
+	for (size_t i = 0; i < r->paths.n && !below; i++) {
 		char *root = path_real(r->paths.v[i]);
 
-		found = path_below(real, root);
+		below = path_below(real, root);
 		free(root);
 	}
-	return found;
+	return below;
 }
 
 void roots_expire(struct store *s, int64_t time)

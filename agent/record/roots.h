@@ -3,16 +3,18 @@
 #define RECORD_ROOTS_H
 
 #include "agent/config/settings.h"
+
 #include "agent/store/store.h"
 #include "scanner/base/table.h"
 #include "scanner/harness/profile.h"
+#include <sys/stat.h>
 
 struct roots {
 	struct strings paths;
-	struct table known;    /* the same */
-	struct table unwalked; /* those whose skills have never been seen */
-	struct table visited;  /* working directories already learned from */
-	struct strings patterns;
+	struct table known;	 /* the paths, as a set */
+	struct table unwalked;	 /* the paths that have never been walked */
+	struct table visited;	 /* working directories already learned from */
+	struct strings patterns; /* roots relative to a project */
 	struct store *store;
 	bool changed; /* since roots_walked() */
 };
@@ -24,14 +26,13 @@ void roots_release(struct roots *r);
 
 void roots_add(struct roots *r, const char *path);
 
-/* A session works here: adds its project, and those above it. */
+/* Adds the roots of a session's working directory and of its parents. */
 void roots_learn_dir(struct roots *r, const char *dir);
-bool roots_visited(const struct roots *r, const char *dir); /* learnt so */
 
-/* A session writes here: adds its project, if it is in a project root. */
+/* If the path has a project's root in it, adds the roots of that project. */
 void roots_learn_file(struct roots *r, const char *path);
 
-/* From now on, a skill that turns up in one of these roots is a new one. */
+/* Marks all roots as walked, so that a skill that appears later is new. */
 void roots_walked(struct roots *r);
 
 /* Is the absolute path in a root, as it is spelled? */
@@ -45,5 +46,12 @@ bool roots_hold_real(const struct roots *r, const char *real);
 
 /* Forgets projects that are gone and were last seen before `time`. */
 void roots_expire(struct store *s, int64_t time);
+
+/* The value of the path or of its nearest parent in the table, or NULL. */
+void *table_get_nearest(const struct table *t, const char *path);
+
+/* Calls stat(2) or lstat(2) on the path, or its nearest parent that exists. */
+struct stat stat_nearest(const char *path,
+			 int (*fn)(const char *, struct stat *));
 
 #endif

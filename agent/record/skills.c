@@ -18,32 +18,21 @@ bool route_leads_to(const char *route, const char *path)
 {
 	char *file = path_join(route, SKILL_FILE), *real = path_real(route);
 	struct stat st;
-	bool there =
+	bool leads =
 		stat(file, &st) == 0
 			? S_ISREG(st.st_mode) && str_eq(real, path)
 			: errno != ENOENT && errno != ENOTDIR && errno != ELOOP;
 
 	free(file);
 	free(real);
-	return there;
+	return leads;
 }
 
-/* With the time of its birth, since a freed inode is soon used again. */
-static char *inode_of(const char *path)
-{
-	struct statx st;
+/* A moved skill has the same inode, the same route, or the same files. */
+#define MOVE_KEYS 3
 
-	if (statx(AT_FDCWD, path, 0, STATX_INO | STATX_BTIME, &st) < 0 ||
-	    !(st.stx_mask & STATX_BTIME))
-		return NULL;
-	return xformat("%llu:%lld.%u", (unsigned long long)st.stx_ino,
-		       (long long)st.stx_btime.tv_sec, st.stx_btime.tv_nsec);
-}
-
-/* The same folder, the same way to it, or the same files. Best first. */
-#define CLUES 3
-
-static struct span clue(const struct version *v, int i)
+/* The keys of a skill in the table of vanished ones, from the surest. */
+static struct span move_key(const struct version *v, int i)
 {
 	return i == 0	? span_of(v->inode)
 	       : i == 1 ? span_of(v->route)
@@ -54,26 +43,14 @@ void skills_set_vanished(struct recorder *r, const char *path, bool vanished)
 {
 	struct skill *skill = table_get(&r->skills, span_of(path));
 
-	for (int i = 0; skill && i < CLUES; i++) {
-		struct span key = clue(&skill->latest, i);
+	for (int i = 0; skill && i < MOVE_KEYS; i++) {
+		struct span key = move_key(&skill->latest, i);
 
 		if (vanished && key.n)
 			table_put(&r->vanished, key, skill);
 		else if (table_get(&r->vanished, key) == skill)
 			table_remove(&r->vanished, key);
 	}
-}
-
-static struct skill *find_moved(struct recorder *r, const struct version *v)
-{
-	for (int i = 0; i < CLUES; i++) {
-		struct skill *skill = table_get(&r->vanished, clue(v, i));
-
-		if (skill &&
-		    !route_leads_to(skill->latest.route, skill->latest.path))
-			return skill;
-	}
-	return NULL;
 }
 
 static void set_target(struct recorder *r, struct skill *skill, char *target)
@@ -95,20 +72,7 @@ static void untrack(struct recorder *r, struct skill *skill)
 	skill_free(skill);
 }
 
-static void remember_tree(struct recorder *r, struct skill *skill,
-			  struct tree *tree)
-{
-	const struct tree_file *main = tree_find(tree, SKILL_FILE);
-	char *path = path_join(skill->latest.path, SKILL_FILE);
-
-	set_target(r, skill, main && main->link ? path_real(path) : NULL);
-	tree_release(&skill->known);
-	skill->known = *tree;
-	*tree = (struct tree){ 0 };
-	free(path);
-}
-
-void skills_distrust(struct recorder *r, const char *path)
+void skills_forget_stamps(struct recorder *r, const char *path)
 {
 	struct skill *skill = table_get(&r->skills, span_of(path));
 
@@ -122,43 +86,29 @@ static void keep_content(void *store, const struct digest *hash,
 	blob_put(store, hash, content);
 }
 
-/* Content that is lost costs some origins, and must not stop the recording. */
+/* Content that is lost costs some origins, but must not stop the recording. */
 static void load_content(void *store, const struct digest *hash,
 			 struct buf *out)
 {
 	blob_get(store, hash, out);
 }
 
-static void load_earlier(struct store *s, const struct version *v,
-			 const struct version *previous, int64_t basis,
-			 struct version_files *earlier)
-{
-	int64_t number =
-		basis ? basis : version_with_tree(s, v->skill, &v->tree);
-	struct version old;
-
-	if (!number && previous->change == CHANGE_REMOVED)
-		number = previous->number - 1;
-	if (number && number != previous->number &&
-	    version_get(s, v->skill, number, &old)) {
-		version_read_files(s, &old, earlier);
-		version_release(&old);
-	}
-}
-
-/* Sets up the comparison of what is on the disk with a version. */
+/*
+ * Sets up the comparison of the tree `now` with a version. Fills `old` with the
+ * version's baseline, which the caller releases.
+ */
 static void compare_with(struct comparison *c, struct recorder *r,
 			 const struct version *v, struct tree *old,
 			 const struct tree *now)
 {
-	int64_t taken = baseline_get(r->store, v->skill, &v->tree, old);
+	int64_t baseline_seq = baseline_get(r->store, v->skill, &v->tree, old);
 
 	*c = (struct comparison){
 		.ignore = &r->ignore, .dir = v->path, .old = old, .now = now
 	};
 	if (old->n && !old->folders.n)
 		c->upgraded = store_get(r->store, META_UPGRADED);
-	else if (chain_last(r->store, ENTRY_KEY) > MAX(taken, v->seq))
+	else if (chain_last(r->store, ENTRY_KEY) > MAX(baseline_seq, v->seq))
 		c->other_key =
 			MAX(v->written, store_get(r->store, META_LOOKED));
 }
@@ -169,64 +119,86 @@ static void count_change(struct version *v, const char *path, const char *end)
 		PUSH(v->files, xformat("%s%s", path, end));
 }
 
-/* Leaves out what is only described differently from the last version. */
-static void count_changes(struct version *v, const struct linemap_diff *c,
-			  const struct comparison *since)
+/*
+ * Counts the changed lines and files, but no file that is only described
+ * differently from the previous version.
+ */
+static void count_changes(struct recorder *r, struct version *v,
+			  const struct version *previous,
+			  const struct tree *tree,
+			  const struct linemap_diff *diff)
 {
-	EACH (change, c->changes) {
-		if (since->now->n && compare_file(since, change->path))
+	struct comparison c;
+	struct tree baseline;
+
+	compare_with(&c, r, previous, &baseline, tree);
+	EACH (change, diff->changes) {
+		if (tree->n && compare_file(&c, change->path))
 			continue;
 		v->added += (int64_t)change->added;
 		v->removed += (int64_t)change->removed;
 		count_change(v, change->path, "");
 	}
 	/* A tree of format 1 cannot show that a link's target has changed. */
-	EACH (f, c->before->tree)
+	EACH (f, diff->before->tree)
 		if (tree_lacks_target(f) &&
-		    tree_same_file(f, tree_find(since->now, f->path)) &&
-		    !compare_file(since, f->path))
+		    tree_same_file(f, tree_find(tree, f->path)) &&
+		    !compare_file(&c, f->path))
 			count_change(v, f->path, "");
-	EACH (folder, since->now->folders)
-		if (!compare_folder(since, folder))
+	EACH (folder, tree->folders)
+		if (!compare_folder(&c, folder))
 			count_change(v, folder->path, "/");
+	tree_release(&baseline);
 }
 
-/* `previous` is all zeros for a skill's first version. `ours` may be NULL. */
+/*
+ * Makes the version's line map, chains the version and queues its review.
+ * `previous` is all zeros for a skill's first version. `ours` may be NULL.
+ */
 static void append(struct recorder *r, struct version *v,
 		   const struct version *previous, const struct tree *tree,
-		   const struct sighting *at, const struct part *ours)
+		   const struct skill_scan *scan, const struct part *ours)
 {
 	int64_t basis =
 		ours && ours->skill == previous->skill ? ours->basis : 0;
 	struct version_files before = { 0 }, earlier = { 0 },
 			     after = { .tree = *tree };
-	struct linemap_diff carry = { .hasher = &r->hasher,
-				      .load = load_content,
-				      .context = r->store,
-				      .before = &before,
-				      .earlier = &earlier,
-				      .restoring = basis };
-	struct comparison since;
-	struct tree baseline;
+	struct linemap_diff diff = { .hasher = &r->hasher,
+				     .load = load_content,
+				     .context = r->store,
+				     .before = &before,
+				     .earlier = &earlier,
+				     .restoring = basis };
 	struct buf bytes = { 0 };
 
 	v->skill = previous->skill;
 	v->operation = ours ? r->operation->id : 0;
 	after.version = v->number = previous->number + 1;
 	if (previous->skill) {
+		int64_t number = basis;
+		struct version old;
+
 		version_read_files(r->store, previous, &before);
-		load_earlier(r->store, v, previous, basis, &earlier);
+		/* Lines may come back from a version before the previous. */
+		if (!number)
+			number =
+				version_with_tree(r->store, v->skill, &v->tree);
+		if (!number && previous->change == CHANGE_REMOVED)
+			number = previous->number - 1;
+		if (number && number != previous->number &&
+		    version_get(r->store, v->skill, number, &old)) {
+			version_read_files(r->store, &old, &earlier);
+			version_release(&old);
+		}
 	}
-	linemap_diff(&carry, &after);
-	v->limits = carry.limits;
+	linemap_diff(&diff, &after);
+	v->limits = diff.limits;
 	if (basis)
 		own_writes_lines(ours, &after);
-	compare_with(&since, r, previous, &baseline, tree);
-	count_changes(v, &carry, &since);
-	tree_release(&baseline);
+	count_changes(r, v, previous, tree, &diff);
 	if (v->change != CHANGE_FOUND)
-		process_writes_tell(at->process_writes, at->heard, v, previous,
-				    &before.tree, tree);
+		process_writes_credit(scan->process_writes, scan->last_mark, v,
+				      previous, &before.tree, tree);
 	tree_encode(tree, &bytes);
 	v->tree = blob_add(r->store, buf_span(&bytes));
 	buf_resize(&bytes, 0);
@@ -234,100 +206,97 @@ static void append(struct recorder *r, struct version *v,
 	v->lines = blob_add(r->store, buf_span(&bytes));
 	version_append(r->store, v);
 	review_add(r->store, v->seq);
-	/* A number comes again after a transaction has failed. */
+	/* A skill's number is reused after a failed transaction. */
 	if (!previous->skill)
 		runtime_clear(r->store, v->skill);
 	buf_release(&bytes);
-	free(carry.changes.v);
+	free(diff.changes.v);
 	linemap_release(&after.map);
 	version_files_release(&before);
 	version_files_release(&earlier);
 }
 
-/* A skill keeps its name when a second link comes to lead to it. */
-static void locate(struct version *v, const struct sighting *at,
-		   const struct skill *skill)
+/*
+ * Decides which skill a folder that is not known at its path is. Returns the
+ * skill if it has moved here. Otherwise, if the folder brings back a removed
+ * skill, fills in `removed` with the version that removed it.
+ */
+static struct skill *identify(struct recorder *r, const struct version *v,
+			      const struct part *ours, struct version *removed)
 {
-	const struct version *old = skill ? &skill->latest : NULL;
-	bool stays = old && !str_eq(old->route, at->route) &&
-		     route_leads_to(old->route, at->path);
+	struct version latest = { 0 };
+	struct skill *skill = NULL;
 
-	v->path = xstrdup(at->path);
-	v->route = xstrdup(stays ? old->route : at->route);
-	v->root = xstrdup(stays ? old->root : at->root);
-	v->name = xstrdup(stays ? old->name : path_base(at->route));
+	/* An operation says which skill it has put in place. */
+	if (ours) {
+		if (version_latest(r->store, ours->skill, removed) &&
+		    removed->change != CHANGE_REMOVED) {
+			if (str_eq(removed->path, ours->former))
+				skill = table_get(&r->skills,
+						  span_of(removed->path));
+			version_release(removed);
+		}
+		return skill;
+	}
+	for (int i = 0; i < MOVE_KEYS; i++) {
+		skill = table_get(&r->vanished, move_key(v, i));
+		if (skill &&
+		    !route_leads_to(skill->latest.route, skill->latest.path))
+			return skill;
+	}
+	/* A skill that was removed here counts if it has no later version. */
+	if (version_at_path(r->store, v->path, removed) &&
+	    (!version_latest(r->store, removed->skill, &latest) ||
+	     latest.seq != removed->seq))
+		version_release(removed);
+	version_release(&latest);
+	return NULL;
 }
 
-static void describe(struct recorder *r, struct version *v,
-		     const struct snapshot *shot, const struct sighting *at)
+/*
+ * Records the snapshot as a version, of the skill `old` if that is not NULL.
+ * Takes over `v`, frees `old`, and returns the skill that replaces it.
+ */
+static struct skill *record(struct recorder *r, struct version *v,
+			    struct skill *old, const struct snapshot *shot,
+			    const struct skill_scan *scan,
+			    const struct part *ours)
 {
+	struct skill *skill = xcalloc(1, sizeof(*skill));
+	struct version removed = { 0 };
+	const struct version *previous;
 	struct buf text = { 0 };
+	struct statx st;
 
-	v->inode = inode_of(at->path);
+	/* The birth time is added, since a freed inode is soon used again. */
+	if (statx(AT_FDCWD, scan->path, 0, STATX_INO | STATX_BTIME, &st) == 0 &&
+	    (st.stx_mask & STATX_BTIME))
+		v->inode = xformat(
+			"%llu:%lld.%u", (unsigned long long)st.stx_ino,
+			(long long)st.stx_btime.tv_sec, st.stx_btime.tv_nsec);
 	v->partial = shot->partial;
-	v->since = at->since;
 	v->written = MAX(shot->file_written, shot->folder_written);
 	blob_read(r->store, &tree_find(&shot->tree, SKILL_FILE)->hash, &text);
 	v->declared = frontmatter_name(buf_span(&text));
 	buf_release(&text);
-}
 
-/* The removal that ended a skill at this path, if nothing has come since. */
-static void find_removed(struct store *s, const char *path, struct version *v)
-{
-	struct version latest = { 0 };
+	if (!old)
+		old = identify(r, v, ours, &removed);
+	previous = old ? &old->latest : &removed;
+	/* A link that is pointed at other content is an edit, and no move. */
+	if (!old)
+		v->change = scan->new_root && !removed.skill ? CHANGE_FOUND
+							     : CHANGE_CREATED;
+	else if ((str_eq(previous->path, v->path) &&
+		  str_eq(previous->name, v->name)) ||
+		 (str_eq(previous->route, v->route) &&
+		  !digest_eq(&previous->tree, &v->tree)))
+		v->change = CHANGE_MODIFIED;
+	else
+		v->change = CHANGE_MOVED;
+	v->since = v->change == CHANGE_FOUND ? 0 : scan->since;
+	append(r, v, previous, &shot->tree, scan, ours);
 
-	if (version_at_path(s, path, v) &&
-	    (!version_latest(s, v->skill, &latest) || latest.seq != v->seq))
-		version_release(v);
-	version_release(&latest);
-}
-
-/* Of a skill that we have put in place, we know which it is. */
-static struct skill *find_ours(struct recorder *r, const struct part *ours,
-			       struct version *removed)
-{
-	struct skill *skill = NULL;
-
-	if (version_latest(r->store, ours->skill, removed) &&
-	    removed->change != CHANGE_REMOVED) {
-		if (str_eq(removed->path, ours->former))
-			skill = table_get(&r->skills, span_of(removed->path));
-		version_release(removed);
-	}
-	return skill;
-}
-
-/* A link pointed at other content is, to whoever uses the link, an edit. */
-static bool has_moved(const struct version *old, const struct version *v)
-{
-	if (str_eq(old->route, v->route) && !digest_eq(&old->tree, &v->tree))
-		return false;
-	return !str_eq(old->path, v->path) || !str_eq(old->name, v->name);
-}
-
-/* Takes over `v`, and returns the skill that it is now the latest of. */
-static struct skill *record(struct recorder *r, struct version *v,
-			    struct skill *old, const struct tree *tree,
-			    const struct sighting *at, const struct part *ours)
-{
-	struct skill *skill = xcalloc(1, sizeof(*skill));
-	struct version removed = { 0 };
-
-	if (!old && ours)
-		old = find_ours(r, ours, &removed);
-	else if (!old && !(old = find_moved(r, v)))
-		find_removed(r->store, v->path, &removed);
-	if (!old) {
-		v->change = at->first_sight && !removed.skill ? CHANGE_FOUND
-							      : CHANGE_CREATED;
-	} else {
-		v->change = has_moved(&old->latest, v) ? CHANGE_MOVED
-						       : CHANGE_MODIFIED;
-	}
-	if (v->change == CHANGE_FOUND)
-		v->since = 0;
-	append(r, v, old ? &old->latest : &removed, tree, at, ours);
 	if (old)
 		untrack(r, old);
 	version_release(&removed);
@@ -337,93 +306,104 @@ static struct skill *record(struct recorder *r, struct version *v,
 	return skill;
 }
 
-/* When the folder, or the link to it, was last made, renamed or changed. */
-static int64_t time_placed(const char *route)
+/* Is a file still being saved? A time in the future is by another clock. */
+static bool is_recent(int64_t written, const struct skill_scan *scan)
 {
-	struct stat st;
-
-	return lstat(route, &st) == 0 ? clock_ms(st.st_ctim) : 0;
-}
-
-/* A time in the future comes from another clock, and says nothing. */
-static bool is_recent(int64_t written, const struct sighting *at)
-{
-	return written > at->quiet_from && written < clock_now() + SECOND;
-}
-
-static enum look judge(const struct snapshot *shot, const struct sighting *at)
-{
-	if (is_recent(shot->file_written, at) ||
-	    (at->folders_too && is_recent(shot->folder_edited, at)))
-		return LOOK_BUSY;
-	if (at->wait_for_text && !tree_find(&shot->tree, SKILL_FILE)->size)
-		return LOOK_EMPTY;
-	return LOOK_RECORDED;
+	return written > scan->quiet_from && written < clock_now() + SECOND;
 }
 
 /*
- * Are the files as the latest version has them, though their tree is another?
- * Sets `stale` if the baseline does not say so yet.
+ * Fills in where the version lies, and its tree's hash. Returns SCAN_RECORDED
+ * if it is to be recorded. Sets `redescribed` if the files are unchanged though
+ * the hash is not the latest version's, and `stale` if the baseline has yet to
+ * say so.
  */
-static bool is_redescribed(struct recorder *r, const struct skill *skill,
-			   const struct tree *now, bool *stale)
+static enum scan_status classify(struct recorder *r, struct version *v,
+				 const struct skill *skill,
+				 const struct snapshot *shot,
+				 const struct skill_scan *scan,
+				 bool *redescribed, bool *stale)
 {
-	struct digest hash = tree_digest(now), baseline;
-	struct comparison c;
-	struct tree old;
-	bool same;
+	const struct version *old = skill ? &skill->latest : NULL;
+	/* A skill keeps its name when a second link comes to lead to it. */
+	bool stays = old && !str_eq(old->route, scan->route) &&
+		     route_leads_to(old->route, scan->path);
 
-	compare_with(&c, r, &skill->latest, &old, now);
-	same = compare_trees(&c);
-	baseline = tree_digest(&old);
-	*stale = same && !digest_eq(&hash, &baseline);
-	tree_release(&old);
-	return same;
+	v->path = xstrdup(scan->path);
+	v->route = xstrdup(stays ? old->route : scan->route);
+	v->root = xstrdup(stays ? old->root : scan->root);
+	v->name = xstrdup(stays ? old->name : path_base(scan->route));
+	v->tree = tree_digest(&shot->tree);
+	if (old && str_eq(old->name, v->name)) {
+		struct comparison c;
+		struct tree baseline;
+		struct digest hash;
+
+		if (digest_eq(&old->tree, &v->tree))
+			return SCAN_SAME;
+		compare_with(&c, r, old, &baseline, &shot->tree);
+		*redescribed = compare_trees(&c);
+		hash = tree_digest(&baseline);
+		*stale = *redescribed && !digest_eq(&hash, &v->tree);
+		tree_release(&baseline);
+		if (*redescribed)
+			return SCAN_SAME;
+	}
+	if (is_recent(shot->file_written, scan) ||
+	    (scan->folders_too && is_recent(shot->folder_edited, scan)))
+		return SCAN_BUSY;
+	if (scan->wait_for_text && !tree_find(&shot->tree, SKILL_FILE)->size)
+		return SCAN_EMPTY;
+	return SCAN_RECORDED;
 }
 
-/* A baseline holds no blob, so such a file must be read for its version. */
-static void distrust_unrecorded(struct recorder *r, struct skill *skill)
+/*
+ * Takes over the tree as the skill's last reading. For the flags, see
+ * classify().
+ */
+static void remember_tree(struct recorder *r, struct skill *skill,
+			  struct tree *tree, bool redescribed, bool stale)
 {
-	struct version_files state;
+	const struct tree_file *main = tree_find(tree, SKILL_FILE);
+	char *path = path_join(skill->latest.path, SKILL_FILE);
+	struct version_files recorded;
 
-	version_read_files(r->store, &skill->latest, &state);
+	set_target(r, skill, main && main->link ? path_real(path) : NULL);
+	free(path);
+	tree_release(&skill->known);
+	skill->known = *tree;
+	*tree = (struct tree){ 0 };
+	if (stale)
+		baseline_put(r->store, skill->latest.skill, &skill->latest.tree,
+			     &skill->known);
+	if (!redescribed)
+		return;
+	/*
+	 * A baseline holds no blob, so a file that is in no version must be
+	 * read again for the next one.
+	 */
+	version_read_files(r->store, &skill->latest, &recorded);
 	EACH (f, skill->known)
 		if (tree_has_content(f) &&
-		    !tree_same_file(f, tree_find(&state.tree, f->path)))
+		    !tree_same_file(f, tree_find(&recorded.tree, f->path)))
 			f->stamp = 0;
-	version_files_release(&state);
+	version_files_release(&recorded);
 }
 
-static void save_runtime(struct recorder *r, const struct skill *skill,
-			 struct look_result *result)
-{
-	struct snapshot_extras *extras = &result->extras;
-	struct strings missed = { 0 };
-
-	result->put_off =
-		runtime_save(r->store, &r->ignore, skill->latest.skill,
-			     skill->latest.path, &extras->runtime, &missed);
-	EACH (path, missed)
-		PUSH(extras->uncovered,
-		     (struct uncovered){
-			     xstrdup(*path),
-			     "runtime data that is too large to keep a copy "
-			     "of, holds a key, or cannot be copied" });
-	strings_release(&missed);
-}
-
-struct look_result skills_look(struct recorder *r, const struct sighting *at)
+struct scan_result skills_scan(struct recorder *r,
+			       const struct skill_scan *scan)
 {
 	static const struct tree nothing;
-	struct skill *skill = table_get(&r->skills, span_of(at->path));
-	struct look_result result = { .look = LOOK_FAILED };
+	struct skill *skill = table_get(&r->skills, span_of(scan->path));
+	struct scan_result result = { .status = SCAN_FAILED };
 	struct snapshot shot = { .ignore = &r->ignore,
 				 .known = skill ? &skill->known : &nothing,
 				 .keep = keep_content,
 				 .context = r->store,
 				 .key = &r->key,
 				 .extras = &result.extras };
-	bool redescribed = false, stale = false;
+	bool redescribed = false, stale = false, current;
+	struct strings missed = { 0 };
 	const struct part *ours = NULL;
 	struct version v = { 0 };
 
@@ -432,56 +412,58 @@ struct look_result skills_look(struct recorder *r, const struct sighting *at)
 			     &skill->known);
 	/* Content is stored as it is read, and taken back if it is not kept. */
 	store_mark(r->store);
-	if (snapshot_take(&shot, at->path) < 0) {
+	if (snapshot_take(&shot, scan->path) < 0) {
 		result.error = errno;
 	} else {
-		int64_t placed = time_placed(at->route);
-		bool same = false;
+		struct stat st;
+		/* When the folder, or the link to it, was made or renamed. */
+		int64_t placed =
+			lstat(scan->route, &st) == 0 ? clock_ms(st.st_ctim) : 0;
 
 		shot.folder_written = MAX(shot.folder_written, placed);
 		if (!result.extras.runtime.n)
 			shot.folder_edited = MAX(shot.folder_edited, placed);
-		locate(&v, at, skill);
-		v.tree = tree_digest(&shot.tree);
-		if (skill && str_eq(skill->latest.name, v.name))
-			same = digest_eq(&skill->latest.tree, &v.tree) ||
-			       (redescribed = is_redescribed(
-					r, skill, &shot.tree, &stale));
-		result.look = same ? LOOK_SAME : judge(&shot, at);
-		ours = own_writes_part(r, at->path, &shot.tree);
+		result.status = classify(r, &v, skill, &shot, scan,
+					 &redescribed, &stale);
+		ours = own_writes_part(r, scan->path, &shot.tree);
 	}
 	if (ours && !r->operation->outcome)
-		result.look = LOOK_HELD;
-	if (result.look == LOOK_RECORDED) {
-		describe(r, &v, &shot, at);
-		skill = record(r, &v, skill, &shot.tree, at, ours);
-	}
-	store_unmark(r->store, result.look <= LOOK_RECORDED && !redescribed);
-	if (skill && result.look <= LOOK_RECORDED) {
-		remember_tree(r, skill, &shot.tree);
-		if (stale)
-			baseline_put(r->store, skill->latest.skill,
-				     &skill->latest.tree, &skill->known);
-		if (redescribed)
-			distrust_unrecorded(r, skill);
+		result.status = SCAN_OURS;
+	if (result.status == SCAN_RECORDED)
+		skill = record(r, &v, skill, &shot, scan, ours);
+	current = result.status == SCAN_SAME || result.status == SCAN_RECORDED;
+	store_unmark(r->store, current && !redescribed);
+
+	if (skill && current) {
+		remember_tree(r, skill, &shot.tree, redescribed, stale);
 		if (result.extras.runtime.n)
-			save_runtime(r, skill, &result);
+			result.copy_pending = runtime_save(
+				r->store, &r->ignore, skill->latest.skill,
+				skill->latest.path, &result.extras.runtime,
+				&missed);
 	}
+	EACH (path, missed)
+		PUSH(result.extras.uncovered,
+		     (struct uncovered){
+			     xstrdup(*path),
+			     "runtime data that is too large to keep a copy "
+			     "of, holds a key, or cannot be copied" });
 	result.partial = shot.partial;
 	result.hard_linked = shot.hard_linked;
+	strings_release(&missed);
 	version_release(&v);
 	tree_release(&shot.tree);
 	return result;
 }
 
-bool skills_remove(struct recorder *r, const struct sighting *at,
+bool skills_remove(struct recorder *r, const struct skill_scan *scan,
 		   int64_t written)
 {
 	static const struct tree nothing;
-	struct skill *skill = table_get(&r->skills, span_of(at->path));
-	const struct part *ours = own_writes_part(r, at->path, &nothing);
+	struct skill *skill = table_get(&r->skills, span_of(scan->path));
+	const struct part *ours = own_writes_part(r, scan->path, &nothing);
 	struct version v = { .change = CHANGE_REMOVED,
-			     .since = at->since,
+			     .since = scan->since,
 			     .written = written };
 
 	if (!skill)
@@ -493,7 +475,7 @@ bool skills_remove(struct recorder *r, const struct sighting *at,
 	str_set(&v.root, skill->latest.root);
 	str_set(&v.route, skill->latest.route);
 	str_set(&v.declared, skill->latest.declared);
-	append(r, &v, &skill->latest, &nothing, at, ours);
+	append(r, &v, &skill->latest, &nothing, scan, ours);
 	untrack(r, skill);
 	version_release(&v);
 	return true;

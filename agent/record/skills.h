@@ -6,47 +6,48 @@
 #include "agent/record/recorder.h"
 #include "scanner/tree/snapshot.h"
 
-/* A reason to look at a directory. */
-struct sighting {
+/* A request to read one skill's folder, and to record it if it has changed. */
+struct skill_scan {
 	const char *path, *route, *root;
 	const struct process_writes *process_writes;
-	uint64_t heard;	    /* its serial at the last look */
-	bool first_sight;   /* its root had never been walked */
+	/* The serial of `process_writes` at the last scan. */
+	uint64_t last_mark;
+	bool new_root;	    /* its root had never been walked before */
 	int64_t since;	    /* any change began after this */
 	int64_t quiet_from; /* a file changed after this is still being saved */
-	bool folders_too;   /* and so is a folder */
+	bool folders_too;   /* `quiet_from` applies to folders as well */
 	bool wait_for_text; /* an empty SKILL.md is still being saved */
 };
 
-enum look {
-	LOOK_SAME,
-	LOOK_RECORDED,
-	LOOK_HELD,   /* we are changing it; see own_writes.h */
-	LOOK_BUSY,   /* look again soon */
-	LOOK_EMPTY,  /* see wait_for_text */
-	LOOK_FAILED, /* with `error` */
+enum scan_status {
+	SCAN_SAME,
+	SCAN_RECORDED,
+	SCAN_OURS,   /* an operation is changing it; see own_writes.h */
+	SCAN_BUSY,   /* it is still being saved, so scan it again soon */
+	SCAN_EMPTY,  /* see wait_for_text */
+	SCAN_FAILED, /* with `error` */
 };
 
-struct look_result {
-	enum look look;
+struct scan_result {
+	enum scan_status status;
 	int error;
 	bool partial, hard_linked;
-	bool put_off; /* some runtime data is yet to be copied */
+	bool copy_pending; /* some runtime data is yet to be copied */
 	struct snapshot_extras extras; /* the caller's to release */
 };
 
-/* A skill that has vanished and turns up here is recorded as moved. */
-struct look_result skills_look(struct recorder *r, const struct sighting *at);
+/* A skill that has vanished and appears at this path is recorded as moved. */
+struct scan_result skills_scan(struct recorder *r, const struct skill_scan *at);
 
 /* Says whether the skill at this path is missing, and so may have moved. */
 void skills_set_vanished(struct recorder *r, const char *path, bool vanished);
 
-/* Returns false if the removal is ours, and is held back for now. */
-bool skills_remove(struct recorder *r, const struct sighting *at,
+/* Records a removal. Returns false if an unfinished operation made it. */
+bool skills_remove(struct recorder *r, const struct skill_scan *at,
 		   int64_t written);
 
-/* Forgets the stamps, so that every file is read again. */
-void skills_distrust(struct recorder *r, const char *path);
+/* Has the next scan of the skill read every file again. */
+void skills_forget_stamps(struct recorder *r, const char *path);
 
 /* Does the route still lead to a skill at `path`, for all we can tell? */
 bool route_leads_to(const char *route, const char *path);

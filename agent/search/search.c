@@ -63,7 +63,7 @@ struct store_scan {
 	struct phrase_search *search;
 	const struct search_scope *scope;
 	search_fn *fn;
-	struct stored_text last; /* whose fingerprint is in hand */
+	struct stored_text last; /* the text that `fingerprint` is of */
 	struct buf fingerprint;
 };
 

@@ -10,14 +10,14 @@
 /* All zeros is empty. */
 struct phrase_search {
 	VEC(uint64_t) phrases; /* as from words_grams(); 0 is in no text */
-	/* The numbers of the phrases that the text in hand holds, ascending. */
+	/* The numbers of the phrases that the current text holds, ascending. */
 	VEC(size_t) found;
 
 	/* The phrases that are not 0, packed for fingerprint_probe(). */
 	VEC(size_t) numbers;
 	VEC(uint64_t) packed;
 	uint8_t *hits;
-	bool stale;
+	bool stale; /* they must be packed again */
 };
 
 void search_release(struct phrase_search *s);
@@ -34,13 +34,15 @@ bool search_fingerprint(struct phrase_search *s, struct span fingerprint);
 struct search_scope {
 	struct store *store;
 	int64_t sources_until; /* what sessions read by this time; 0 for none */
-	int64_t files_until;   /* what versions added by this time; likewise */
+	int64_t files_until; /* what versions added by this time; 0 for none */
 	/* Is the text worth reading? The row is borrowed. */
 	bool (*wants)(void *context, const struct stored_text_row *row);
 	void *context; /* also for the search_fn */
 };
 
-/* Takes a text that holds the phrases in `found`. Both are borrowed. */
+/*
+ * Is given a text, whose phrases are in `found`. Both arguments are borrowed.
+ */
 typedef void search_fn(void *context, const struct stored_text *text,
 		       struct span fingerprint);
 
@@ -52,8 +54,8 @@ void search_texts(struct phrase_search *s, const struct search_scope *scope,
 		  search_fn *fn);
 
 /*
- * The same for every fingerprint from a session, those of tool calls too. Of
- * the text, only `fingerprint` is set.
+ * As search_texts(), for every fingerprint from a session, those of tool calls
+ * too. Only `fingerprint` is set in each text.
  */
 void search_sessions(struct phrase_search *s, struct store *store,
 		     search_fn *fn, void *context);

@@ -14,11 +14,11 @@ int cursor_open(struct cursor *c, const struct profile *profile,
 		return -1;
 	}
 	if (c->kind->rows.n)
-		c->format = &format_rows;
+		c->format = &format_sqlite_rows;
 	else if (span_ends(span_of(path), ".json"))
-		c->format = &format_whole;
+		c->format = &format_json_file;
 	else
-		c->format = &format_lines;
+		c->format = &format_json_lines;
 	return c->format->open(c);
 }
 

@@ -1,7 +1,8 @@
 /*
- * Goes through a transcript: a sequence of JSON records, each at a position.
- * They are the lines of a file, by byte offset, or the rows of a database.
- * Nothing here involves our store.
+ * Steps through a transcript: a sequence of JSON records, each at a position.
+ *
+ * The records are the lines of a file, by byte offset, the messages of one JSON
+ * object, or the rows of a database. Nothing here involves our store.
  */
 #ifndef TRANSCRIPT_CURSOR_H
 #define TRANSCRIPT_CURSOR_H
@@ -12,32 +13,32 @@
 struct cursor {
 	const char *path;
 	const struct transcript_kind *kind;
-	int64_t written; /* when it last changed, by our clock */
+	int64_t written; /* when the file last changed, by our clock */
 	int64_t end;	 /* past the last record, when it was opened */
-	int64_t at;	 /* the position of the record in hand */
+	int64_t at;	 /* the position of the current record */
 	size_t spent;	 /* bytes gone through */
 
-	/* Both start as zero. To go on elsewhere, set them before any step. */
+	/* Both start as zero. To resume, set them before the first step. */
 	int64_t next;
 	bool skipping; /* `next` is inside a line that is too long */
 
-	const struct format *format;
-	void *own; /* the medium's */
+	const struct transcript_format *format;
+	void *data; /* the format's own state */
 };
 
 enum cursor_result {
 	STEP_FAILED = -1, /* errno is set */
-	STEP_END,	  /* there is no whole record to come, for now */
+	STEP_END,	  /* there is no complete record to come, for now */
 	STEP_RECORD,
-	STEP_JUNK,     /* what is at `at` is not a JSON object */
-	STEP_TOO_LONG, /* what is at `at` is over SESSION_LINE_MAX */
-	STEP_NOTHING,  /* it moved on, past something that is no record */
+	STEP_JUNK,     /* the record at `at` is not a JSON object */
+	STEP_TOO_LONG, /* the record at `at` is over SESSION_LINE_MAX */
+	STEP_NOTHING,  /* the cursor moved past something that is no record */
 };
 
 /*
- * Borrows both arguments. Returns -1 with errno set: to EINVAL if the harness
- * has no transcripts, and for a database as sqlite_ro_read() does. Close it
- * either way.
+ * Borrows `profile` and `path`. Returns -1 with errno set: to EINVAL if the
+ * harness has no such transcripts, and for a database as sqlite_ro_read() does.
+ * Close the cursor even if this fails.
  */
 int cursor_open(struct cursor *c, const struct profile *profile,
 		const char *path);
@@ -52,12 +53,12 @@ enum cursor_result cursor_step(struct cursor *c, struct reading *r);
 
 /*
  * Adds bytes that stand for what comes just before `position`. While they stay
- * the same, the transcript has only grown. They are session text. Returns -1
- * with errno set.
+ * the same, the transcript has only grown. They are session text, and must not
+ * be stored. Returns -1 with errno set.
  */
 int cursor_mark(struct cursor *c, int64_t position, struct buf *out);
 
-/* The stamp of the last of the records to come, or 0. */
+/* The time in the last record that is still to come, or 0. */
 int64_t cursor_last_time(struct cursor *c);
 
 #endif

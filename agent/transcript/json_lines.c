@@ -18,7 +18,7 @@ struct read_window {
 
 static int lines_open(struct cursor *c)
 {
-	struct read_window *w = c->own = xcalloc(1, sizeof(*w));
+	struct read_window *w = c->data = xcalloc(1, sizeof(*w));
 	struct stat st;
 
 	w->fd = file_open(AT_FDCWD, c->path, 0, &st);
@@ -31,7 +31,7 @@ static int lines_open(struct cursor *c)
 
 static void lines_close(struct cursor *c)
 {
-	struct read_window *w = c->own;
+	struct read_window *w = c->data;
 
 	file_close(w->fd);
 	buf_release(&w->bytes);
@@ -46,10 +46,10 @@ static ssize_t add_bytes(int fd, int64_t offset, size_t want, struct buf *out)
 	return n;
 }
 
-/* Finds the next line, or as much of it as there is or as may be held. */
+/* Finds the next line, or as much of it as has been written or may be held. */
 static int peek(struct cursor *c, struct span *line)
 {
-	struct read_window *w = c->own;
+	struct read_window *w = c->data;
 	size_t searched = 0;
 
 	for (;;) {
@@ -79,17 +79,9 @@ static json_object *parse(struct span line)
 	return json_parse(utf8_unmarked(line), NULL);
 }
 
-static bool is_escaped(struct span line, size_t at)
-{
-	size_t n = 0;
-
-	while (n < at && line.p[at - n - 1] == '\\')
-		n++;
-	return n % 2;
-}
-
 /*
- * A harness that died within a record appends the next to the same line. That
+ * The length of the torn record at the start of a line that does not parse. A
+ * harness that died within a record appends the next one to the same line. That
  * is the object which ends the line, unless it is only a value in the first.
  */
 static size_t junk_length(struct span line)
@@ -101,7 +93,12 @@ static size_t junk_length(struct span line)
 	if (!span_ends(span_trim(line), "}"))
 		return line.n;
 	while (--at) {
-		if (line.p[at] == '"' && !is_escaped(line, at))
+		size_t backslashes = 0;
+
+		while (line.p[at] == '"' && backslashes < at &&
+		       line.p[at - backslashes - 1] == '\\')
+			backslashes++;
+		if (line.p[at] == '"' && backslashes % 2 == 0)
 			quoted = !quoted;
 		else if (!quoted && line.p[at] == '}')
 			depth++;
@@ -114,20 +111,20 @@ static size_t junk_length(struct span line)
 
 static enum cursor_result lines_step(struct cursor *c, json_object **record)
 {
-	struct read_window *w = c->own;
+	struct read_window *w = c->data;
 	enum cursor_result step = STEP_NOTHING;
 	struct span line;
-	bool whole;
+	bool complete;
 
 	if (peek(c, &line) < 0)
 		return STEP_FAILED;
 	if (!line.n)
 		return STEP_END;
-	whole = span_ends(line, "\n");
-	if (c->skipping || line.n - whole > SESSION_LINE_MAX) {
+	complete = span_ends(line, "\n");
+	if (c->skipping || line.n - complete > SESSION_LINE_MAX) {
 		step = c->skipping ? STEP_NOTHING : STEP_TOO_LONG;
-		c->skipping = !whole;
-	} else if (!whole) {
+		c->skipping = !complete;
+	} else if (!complete) {
 		/* A complete last record need not wait for its newline. */
 		if (!span_ends(span_trim(line), "}") ||
 		    !(*record = parse(line)))
@@ -149,7 +146,7 @@ static enum cursor_result lines_step(struct cursor *c, json_object **record)
 static int add_before(struct cursor *c, int64_t position, size_t most,
 		      struct buf *out)
 {
-	const struct read_window *w = c->own;
+	const struct read_window *w = c->data;
 	int64_t from = MAX(position - (int64_t)most, 0);
 
 	return add_bytes(w->fd, from, (size_t)(position - from), out) < 0 ? -1
@@ -173,6 +170,6 @@ static int64_t lines_last_time(struct cursor *c)
 	return time;
 }
 
-const struct format format_lines = {
+const struct transcript_format format_json_lines = {
 	lines_open, lines_close, lines_step, lines_mark, lines_last_time,
 };

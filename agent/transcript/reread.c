@@ -6,7 +6,8 @@
 
 struct rereader {
 	struct cursor cursor;
-	struct table calls; /* by id: where each one's result comes from */
+	/* Of struct inputs, by call id: where its result comes from. */
+	struct table calls;
 	passage_fn *fn;
 	void *context;
 	bool stopped;
@@ -18,26 +19,20 @@ static void inputs_free(void *value)
 	free(value);
 }
 
-static void note_call(struct rereader *r, const struct event *e)
-{
-	struct inputs *shown = table_get(&r->calls, span_of(e->call));
-
-	if (!shown) {
-		shown = xcalloc(1, sizeof(*shown));
-		table_put(&r->calls, span_of(e->call), shown);
-	}
-	inputs_add_all(shown, &e->action->shown);
-}
-
-static void take_event(void *context, const struct event *e)
+static void on_event(void *context, const struct event *e)
 {
 	struct rereader *r = context;
 	struct passage p = { e->session, r->cursor.at, e->time,
 			     .text = e->text };
-	const struct inputs *shown;
+	struct inputs *shown;
 
 	if (e->type == EVENT_CALL) {
-		note_call(r, e);
+		shown = table_get(&r->calls, span_of(e->call));
+		if (!shown) {
+			shown = xcalloc(1, sizeof(*shown));
+			table_put(&r->calls, span_of(e->call), shown);
+		}
+		inputs_add_all(shown, &e->action->shown);
 		p.action = e->action;
 	} else if (e->type == EVENT_SOURCE) {
 		p.from = &e->source;
@@ -57,7 +52,7 @@ int reread(const struct profile *profile, const char *path, passage_fn *fn,
 	struct rereader r = { .fn = fn, .context = context };
 	struct reading reading = { .transcript = path,
 				   .state = json_object_new_object(),
-				   .emit = take_event,
+				   .emit = on_event,
 				   .context = &r };
 	enum cursor_result step = cursor_open(&r.cursor, profile, path) < 0
 					  ? STEP_FAILED

@@ -10,14 +10,17 @@ struct passage {
 	int64_t position, time;	     /* of its record */
 	const struct action *action; /* of a call; else NULL */
 	struct span text;
-	const struct input *from; /* one or more, as the session spelled them */
+	/* The text's `count` sources, as the session named them. */
+	const struct input *from;
 	size_t count;
 };
 
 /* Return false to stop. */
 typedef bool passage_fn(void *context, const struct passage *p);
 
-/* From the start, with each result joined to its call. Else -1 with errno. */
+/*
+ * Reads from the start, and joins each result to its call. -1 with errno set.
+ */
 int reread(const struct profile *profile, const char *path, passage_fn *fn,
 	   void *context);
 

@@ -7,11 +7,11 @@
 #include "scanner/base/buf.h"
 #include "scanner/base/percent.h"
 
-#define PATIENCE_MS 200
+#define BUSY_TIMEOUT_MS 200
 #define TRIES 3
 
-/* One of SQLite's own ways to reach files, less the power to change them. */
-struct guarded {
+/* A copy of one of SQLite's VFSs that cannot change files. */
+struct readonly_vfs {
 	sqlite3_vfs vfs;
 	sqlite3_vfs *real;
 };
@@ -20,7 +20,7 @@ struct guarded {
 static int open_to_read(sqlite3_vfs *vfs, const char *name, sqlite3_file *file,
 			int flags, int *granted)
 {
-	sqlite3_vfs *real = ((struct guarded *)vfs)->real;
+	sqlite3_vfs *real = ((struct readonly_vfs *)vfs)->real;
 
 	if (!(flags & SQLITE_OPEN_DELETEONCLOSE))
 		flags = (flags &
@@ -35,7 +35,7 @@ static int keep_file(sqlite3_vfs *vfs, const char *name, int sync)
 	return SQLITE_OK;
 }
 
-/* As root, SQLite hands the log to its owner at every open: a file event. */
+/* As root, SQLite calls fchown() on the log at every open: a file event. */
 static int chown_if_needed(int fd, uid_t user, gid_t group)
 {
 	struct stat st;
@@ -45,47 +45,41 @@ static int chown_if_needed(int fd, uid_t user, gid_t group)
 	return fchown(fd, user, group);
 }
 
-static const char *guard(bool locks)
+static const char *readonly_vfs_name(bool locks)
 {
-	static struct guarded both[2];
-	struct guarded *g = &both[locks];
+	static struct readonly_vfs both[2];
+	struct readonly_vfs *ro = &both[locks];
 
-	if (!g->real) {
-		g->real = sqlite3_vfs_find(locks ? "unix" : "unix-none");
-		g->real->xSetSystemCall(g->real, "fchown",
-					(sqlite3_syscall_ptr)chown_if_needed);
-		g->vfs = *g->real;
-		g->vfs.zName = locks ? "guarded" : "guarded-none";
-		g->vfs.xOpen = open_to_read;
-		g->vfs.xDelete = keep_file;
-		sqlite3_vfs_register(&g->vfs, 0);
+	if (!ro->real) {
+		ro->real = sqlite3_vfs_find(locks ? "unix" : "unix-none");
+		ro->real->xSetSystemCall(ro->real, "fchown",
+					 (sqlite3_syscall_ptr)chown_if_needed);
+		ro->vfs = *ro->real;
+		ro->vfs.zName = locks ? "guarded" : "guarded-none";
+		ro->vfs.xOpen = open_to_read;
+		ro->vfs.xDelete = keep_file;
+		sqlite3_vfs_register(&ro->vfs, 0);
 	}
-	return g->vfs.zName;
+	return ro->vfs.zName;
 }
 
-static char *uri_of(const char *path, const char *option)
+static int run_read(const char *path, const char *option, bool locks,
+		    sqlite_ro_fn *fn, void *context)
 {
 	struct buf uri = { 0 };
+	sqlite3 *db = NULL;
+	int rc;
 
 	buf_adds(&uri, path[0] == '/' ? "file://" : "file:");
 	percent_encode(&uri, span_of(path), "?#");
 	buf_addf(&uri, "?%s", option);
-	return buf_detach(&uri);
-}
-
-static int visit(const char *path, const char *option, bool locks,
-		 sqlite_ro_fn *fn, void *context)
-{
-	char *uri = uri_of(path, option);
-	sqlite3 *db = NULL;
-	int rc = sqlite3_open_v2(
-		uri, &db, SQLITE_OPEN_READONLY | SQLITE_OPEN_URI, guard(locks));
-
+	rc = sqlite3_open_v2(uri.p, &db, SQLITE_OPEN_READONLY | SQLITE_OPEN_URI,
+			     readonly_vfs_name(locks));
 	if (rc == SQLITE_OK) {
 		sqlite3_db_config(db, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1,
 				  NULL);
 		sqlite3_db_config(db, SQLITE_DBCONFIG_TRUSTED_SCHEMA, 0, NULL);
-		sqlite3_busy_timeout(db, PATIENCE_MS);
+		sqlite3_busy_timeout(db, BUSY_TIMEOUT_MS);
 		/* In this mode the log's index is kept in our own memory. */
 		if (!locks)
 			sqlite3_exec(db, "PRAGMA locking_mode = EXCLUSIVE",
@@ -97,32 +91,25 @@ static int visit(const char *path, const char *option, bool locks,
 	if (rc == SQLITE_OK)
 		rc = fn(db, context);
 	sqlite3_close(db);
-	free(uri);
+	buf_release(&uri);
 	return rc;
 }
 
 static bool has_side_file(const char *path, const char *suffix)
 {
 	char *name = xformat("%s%s", path, suffix);
-	bool found = access(name, F_OK) == 0;
+	bool exists = access(name, F_OK) == 0;
 
 	free(name);
-	return found;
-}
-
-static bool same_state(const struct stat *a, const struct stat *b)
-{
-	return a->st_ino == b->st_ino && a->st_size == b->st_size &&
-	       a->st_ctim.tv_sec == b->st_ctim.tv_sec &&
-	       a->st_ctim.tv_nsec == b->st_ctim.tv_nsec;
+	return exists;
 }
 
 /*
  * A database in WAL mode has no index file while nobody has it open, and its
- * locks live in that file. So it is read without locks, and the reading counts
- * only if nobody came meanwhile.
+ * locks live in that file. So it is read without locks, and the result counts
+ * only if nobody opened it meanwhile.
  */
-static int visit_at_rest(const char *path, sqlite_ro_fn *fn, void *context)
+static int run_read_at_rest(const char *path, sqlite_ro_fn *fn, void *context)
 {
 	bool logged = has_side_file(path, "-wal");
 	struct stat before, after;
@@ -130,9 +117,12 @@ static int visit_at_rest(const char *path, sqlite_ro_fn *fn, void *context)
 
 	if (stat(path, &before) < 0 || (logged && has_side_file(path, "-shm")))
 		return SQLITE_CANTOPEN;
-	rc = visit(path, logged ? "mode=ro" : "immutable=1", false, fn,
-		   context);
-	if (stat(path, &after) < 0 || !same_state(&before, &after) ||
+	rc = run_read(path, logged ? "mode=ro" : "immutable=1", false, fn,
+		      context);
+	if (stat(path, &after) < 0 || before.st_ino != after.st_ino ||
+	    before.st_size != after.st_size ||
+	    before.st_ctim.tv_sec != after.st_ctim.tv_sec ||
+	    before.st_ctim.tv_nsec != after.st_ctim.tv_nsec ||
 	    logged != has_side_file(path, "-wal"))
 		return SQLITE_IOERR;
 	return rc;
@@ -142,12 +132,12 @@ int sqlite_ro_read(const char *path, sqlite_ro_fn *fn, void *context)
 {
 	int rc = SQLITE_IOERR;
 
-	/* The owner may come or go, or checkpoint, just as we look. */
+	/* The owner may open, close or checkpoint it just as we read. */
 	for (int i = 0;
 	     i < TRIES && (rc == SQLITE_IOERR || rc == SQLITE_CANTOPEN); i++) {
-		rc = visit(path, "readonly_shm=1", true, fn, context);
+		rc = run_read(path, "readonly_shm=1", true, fn, context);
 		if (rc == SQLITE_CANTOPEN)
-			rc = visit_at_rest(path, fn, context);
+			rc = run_read_at_rest(path, fn, context);
 	}
 	switch (rc) {
 	case SQLITE_OK:

@@ -1,6 +1,8 @@
 /*
- * Looks into another program's SQLite database. It never writes, creates or
- * deletes any of that database's files, so a look raises no file event.
+ * Reads another program's SQLite database.
+ *
+ * It never writes, creates or deletes any of that database's files, so reading
+ * raises no file event.
  */
 #ifndef TRANSCRIPT_SQLITE_RO_H
 #define TRANSCRIPT_SQLITE_RO_H

@@ -14,9 +14,9 @@
 #define LAYOUT_SPAN INT64_C(1000000000000)
 
 #define BATCH_BYTES (256 * (size_t)1024)
-#define ROW_COST 128
-#define FAR_BEHIND 1000
-#define UNTIMED_MAX 100
+#define ROW_COST 128	/* bytes that a row counts for, besides its text */
+#define FAR_BEHIND 1000 /* rows; see rows_last_time() */
+#define UNTIMED_MAX 100 /* rows that are searched for a time */
 
 /* A layout that lags the one before by this much is no longer written. */
 #define ABANDONED HOUR
@@ -32,26 +32,26 @@ struct row {
 	size_t size;
 };
 
-/* The rows of one layout. */
-struct era {
+/* The rows that one of the profile's queries gives. */
+struct row_layout {
 	const char *query;
-	int64_t base;
+	int64_t base;  /* what is added to its rows' own positions */
 	int64_t began; /* the time of its first row */
 	struct row last;
 };
 
-struct rows {
-	VEC(struct era) layouts; /* those that have rows */
-	bool alien;		 /* it has tables, and no query fits them */
+struct database {
+	VEC(struct row_layout) layouts; /* those that have rows */
+	bool unknown; /* it has tables, and no query fits them */
 	VEC(struct row) batch;
-	size_t taken;
+	size_t next; /* the index in `batch` of the row for the next step */
 };
 
 /* A search for the row before a position. */
-struct lookup {
-	struct rows *rows;
+struct row_lookup {
+	struct database *database;
 	int64_t position;
-	struct row found;
+	struct row row;
 };
 
 static void row_release(struct row *row)
@@ -69,43 +69,18 @@ static struct span text_at(sqlite3_stmt *q, int column)
 			      (size_t)sqlite3_column_bytes(q, column) };
 }
 
-/* The first three columns are ours, and the rest make the record. */
-static void copy_record(struct row *row, sqlite3_stmt *q)
-{
-	row->record = json_object_new_object();
-	row->size = ROW_COST;
-	for (int i = 3; i < sqlite3_column_count(q); i++) {
-		const char *name = sqlite3_column_name(q, i);
-		int type = sqlite3_column_type(q, i);
-
-		if (type == SQLITE_INTEGER) {
-			json_set_int(row->record, name,
-				     sqlite3_column_int64(q, i));
-		} else if (type == SQLITE_TEXT) {
-			struct span text = text_at(q, i);
-
-			row->size += text.n;
-			if (row->size <= SESSION_LINE_MAX)
-				json_set(row->record, name, json_string(text));
-		}
-	}
-	row->unfinished = json_int(row->record, "unfinished");
-	if (row->size > SESSION_LINE_MAX) {
-		json_object_put(row->record);
-		row->record = NULL;
-	}
-}
-
-static int start(sqlite3 *db, const struct era *l, const char *where,
-		 int64_t position, bool whole, sqlite3_stmt **q)
+static int prepare(sqlite3 *db, const struct row_layout *layout,
+		   const char *where, int64_t position, bool with_record,
+		   sqlite3_stmt **q)
 {
 	char *sql = xformat("SELECT position, time, mark%s FROM (%s) WHERE %s",
-			    whole ? ", *" : "", l->query, where);
+			    with_record ? ", *" : "", layout->query, where);
 	int rc = sqlite3_prepare_v2(db, sql, -1, q, NULL);
 
 	free(sql);
-	return rc == SQLITE_OK ? sqlite3_bind_int64(*q, 1, position - l->base)
-			       : rc;
+	return rc == SQLITE_OK
+		       ? sqlite3_bind_int64(*q, 1, position - layout->base)
+		       : rc;
 }
 
 static int64_t time_at(sqlite3_stmt *q)
@@ -113,29 +88,29 @@ static int64_t time_at(sqlite3_stmt *q)
 	return MAX(0, MIN(sqlite3_column_int64(q, 1), NEVER / 2));
 }
 
-static struct row row_at(sqlite3_stmt *q, const struct era *l)
+static struct row row_at(sqlite3_stmt *q, const struct row_layout *layout)
 {
-	int64_t own = sqlite3_column_int64(q, 0);
+	int64_t data = sqlite3_column_int64(q, 0);
 
-	return (struct row){ .position = l->base +
-					 MAX(0, MIN(own, LAYOUT_SPAN - 2)),
+	return (struct row){ .position = layout->base +
+					 MAX(0, MIN(data, LAYOUT_SPAN - 2)),
 			     .time = time_at(q),
 			     .mark = span_dup(text_at(q, 2)) };
 }
 
 /*
- * Replaces `out` with the nearest row, which has no mark if there is none. If
- * it has no time, it gets that of the next that has.
+ * Replaces `out` with the nearest row, or with one whose mark is NULL if there
+ * is none. A row with no time gets that of the next row that has one.
  */
-static int find(sqlite3 *db, const struct era *l, const char *where,
+static int find(sqlite3 *db, const struct row_layout *layout, const char *where,
 		int64_t position, struct row *out)
 {
 	sqlite3_stmt *q = NULL;
-	int rc = start(db, l, where, position, false, &q);
+	int rc = prepare(db, layout, where, position, false, &q);
 
 	row_release(out);
 	if (rc == SQLITE_OK && (rc = sqlite3_step(q)) == SQLITE_ROW)
-		*out = row_at(q, l);
+		*out = row_at(q, layout);
 	for (int i = 0; i < UNTIMED_MAX && rc == SQLITE_ROW && !out->time; i++)
 		if ((rc = sqlite3_step(q)) == SQLITE_ROW)
 			out->time = time_at(q);
@@ -143,15 +118,15 @@ static int find(sqlite3 *db, const struct era *l, const char *where,
 	return rc == SQLITE_ROW || rc == SQLITE_DONE ? SQLITE_OK : rc;
 }
 
-static struct era *newest(const struct rows *r)
+static struct row_layout *newest(const struct database *d)
 {
-	return r->layouts.n ? &r->layouts.v[r->layouts.n - 1] : NULL;
+	return d->layouts.n ? &d->layouts.v[d->layouts.n - 1] : NULL;
 }
 
-static void drop_layouts(struct rows *r)
+static void drop_layouts(struct database *d)
 {
-	while (r->layouts.n)
-		row_release(&r->layouts.v[--r->layouts.n].last);
+	while (d->layouts.n)
+		row_release(&d->layouts.v[--d->layouts.n].last);
 }
 
 static int note_table(void *context, int n, char **values, char **names)
@@ -161,42 +136,43 @@ static int note_table(void *context, int n, char **values, char **names)
 	return 0;
 }
 
-static int tracker(sqlite3 *db, void *context)
+static int find_layouts(sqlite3 *db, void *context)
 {
 	struct cursor *c = context;
-	struct rows *r = c->own;
+	struct database *d = c->data;
 	int rc;
 
-	drop_layouts(r);
+	drop_layouts(d);
 	rc = sqlite3_exec(db, "SELECT 1 FROM sqlite_schema LIMIT 1", note_table,
-			  &r->alien, NULL);
+			  &d->unknown, NULL);
 	for (size_t i = 0; i < c->kind->rows.n && rc == SQLITE_OK; i++) {
-		struct era l = { .query = c->kind->rows.v[i],
-				 .base = (int64_t)i * LAYOUT_SPAN };
+		struct row_layout layout = { .query = c->kind->rows.v[i],
+					     .base = (int64_t)i * LAYOUT_SPAN };
 
-		rc = find(db, &l, FROM, l.base, &l.last);
+		rc = find(db, &layout, FROM, layout.base, &layout.last);
+		/* The database lacks this layout's tables. */
 		if (rc == SQLITE_ERROR) {
 			rc = SQLITE_OK;
 			continue;
 		}
-		r->alien = false;
-		l.began = l.last.time;
+		d->unknown = false;
+		layout.began = layout.last.time;
 		if (rc == SQLITE_OK)
-			rc = find(db, &l, BEFORE, l.base + LAYOUT_SPAN - 1,
-				  &l.last);
-		if (l.last.mark &&
-		    (!newest(r) || !l.last.time ||
-		     l.last.time + ABANDONED > newest(r)->last.time))
-			PUSH(r->layouts, l);
+			rc = find(db, &layout, BEFORE,
+				  layout.base + LAYOUT_SPAN - 1, &layout.last);
+		if (layout.last.mark &&
+		    (!newest(d) || !layout.last.time ||
+		     layout.last.time + ABANDONED > newest(d)->last.time))
+			PUSH(d->layouts, layout);
 		else
-			row_release(&l.last);
+			row_release(&layout.last);
 	}
 	return rc;
 }
 
 static int rows_open(struct cursor *c)
 {
-	struct rows *r = c->own = xcalloc(1, sizeof(*r));
+	struct database *d = c->data = xcalloc(1, sizeof(*d));
 	char *log = xformat("%s-wal", c->path);
 	struct stat st;
 
@@ -209,43 +185,37 @@ static int rows_open(struct cursor *c)
 		errno = EBADMSG;
 		return -1;
 	}
-	if (sqlite_ro_read(c->path, tracker, c) < 0)
+	if (sqlite_ro_read(c->path, find_layouts, c) < 0)
 		return -1;
 	c->written = MAX(c->written, clock_ms(st.st_mtim));
-	c->end = newest(r) ? newest(r)->last.position + 1 : r->alien;
+	c->end = newest(d) ? newest(d)->last.position + 1 : d->unknown;
 	return 0;
 }
 
-static void drop_batch(struct rows *r)
+static void drop_batch(struct database *d)
 {
-	while (r->batch.n)
-		row_release(&r->batch.v[--r->batch.n]);
-	r->taken = 0;
+	while (d->batch.n)
+		row_release(&d->batch.v[--d->batch.n]);
+	d->next = 0;
 }
 
 static void rows_close(struct cursor *c)
 {
-	struct rows *r = c->own;
+	struct database *d = c->data;
 
-	drop_layouts(r);
-	drop_batch(r);
-	free(r->layouts.v);
-	free(r->batch.v);
-	free(r);
+	drop_layouts(d);
+	drop_batch(d);
+	free(d->layouts.v);
+	free(d->batch.v);
+	free(d);
 }
 
-/* A harness may keep up the old tables beside the new. */
-static bool is_superseded(const struct rows *r, const struct era *l,
-			  const struct row *row)
+static int fetch_from(sqlite3 *db, struct cursor *c,
+		      const struct row_layout *layout)
 {
-	return l != newest(r) && l[1].began && row->time >= l[1].began;
-}
-
-static int fetch_from(sqlite3 *db, struct cursor *c, const struct era *l)
-{
-	struct rows *r = c->own;
+	struct database *d = c->data;
 	sqlite3_stmt *q = NULL;
-	int rc = start(db, l, FROM, c->next, true, &q);
+	int rc = prepare(db, layout, FROM, c->next, true, &q);
 
 	for (size_t size = 0; rc == SQLITE_OK && size < BATCH_BYTES;) {
 		struct row row;
@@ -253,15 +223,38 @@ static int fetch_from(sqlite3 *db, struct cursor *c, const struct era *l)
 		if ((rc = sqlite3_step(q)) != SQLITE_ROW)
 			break;
 		rc = SQLITE_OK;
-		row = row_at(q, l);
-		if (is_superseded(r, l, &row)) {
+		row = row_at(q, layout);
+		/* A harness may keep up the old tables beside the new. */
+		if (layout != newest(d) && layout[1].began &&
+		    row.time >= layout[1].began) {
 			row_release(&row);
 			break;
 		}
-		copy_record(&row, q);
-		row.unfinished &= l == newest(r);
+		row.record = json_object_new_object();
+		row.size = ROW_COST;
+		/* The first three columns are ours, and the rest the record. */
+		for (int i = 3; i < sqlite3_column_count(q); i++) {
+			const char *name = sqlite3_column_name(q, i);
+			int type = sqlite3_column_type(q, i);
+
+			if (type == SQLITE_INTEGER)
+				json_set_int(row.record, name,
+					     sqlite3_column_int64(q, i));
+			if (type != SQLITE_TEXT)
+				continue;
+			row.size += text_at(q, i).n;
+			if (row.size <= SESSION_LINE_MAX)
+				json_set(row.record, name,
+					 json_string(text_at(q, i)));
+		}
+		row.unfinished = layout == newest(d) &&
+				 json_int(row.record, "unfinished");
+		if (row.size > SESSION_LINE_MAX) {
+			json_object_put(row.record);
+			row.record = NULL;
+		}
 		size += row.size;
-		PUSH(r->batch, row);
+		PUSH(d->batch, row);
 	}
 	sqlite3_finalize(q);
 	return rc == SQLITE_DONE ? SQLITE_OK : rc;
@@ -270,37 +263,37 @@ static int fetch_from(sqlite3 *db, struct cursor *c, const struct era *l)
 static int fetch(sqlite3 *db, void *context)
 {
 	struct cursor *c = context;
-	struct rows *r = c->own;
+	struct database *d = c->data;
 	int rc = SQLITE_OK;
 
-	drop_batch(r);
-	EACH (l, r->layouts)
-		if (rc == SQLITE_OK && !r->batch.n &&
-		    c->next <= l->last.position)
-			rc = fetch_from(db, c, l);
+	drop_batch(d);
+	EACH (layout, d->layouts)
+		if (rc == SQLITE_OK && !d->batch.n &&
+		    c->next <= layout->last.position)
+			rc = fetch_from(db, c, layout);
 	return rc;
 }
 
 static enum cursor_result rows_step(struct cursor *c, json_object **record)
 {
-	struct rows *r = c->own;
+	struct database *d = c->data;
 	struct row *row;
 
 	if (c->next >= c->end)
 		return STEP_END;
-	if (r->alien) {
+	if (d->unknown) {
 		c->at = c->next++;
 		return STEP_JUNK;
 	}
-	if (r->taken == r->batch.n && sqlite_ro_read(c->path, fetch, c) < 0) {
-		drop_batch(r);
+	if (d->next == d->batch.n && sqlite_ro_read(c->path, fetch, c) < 0) {
+		drop_batch(d);
 		return STEP_FAILED;
 	}
-	row = r->taken < r->batch.n ? &r->batch.v[r->taken] : NULL;
+	row = d->next < d->batch.n ? &d->batch.v[d->next] : NULL;
 	/* Like half a line, a row that is still being filled in waits. */
 	if (!row || row->unfinished)
 		return STEP_END;
-	r->taken++;
+	d->next++;
 	c->at = row->position;
 	c->next = row->position + 1;
 	c->spent += row->size;
@@ -311,51 +304,54 @@ static enum cursor_result rows_step(struct cursor *c, json_object **record)
 
 static int find_before(sqlite3 *db, void *context)
 {
-	struct lookup *s = context;
+	struct row_lookup *lookup = context;
 
-	EACH (l, s->rows->layouts)
-		if (l->base / LAYOUT_SPAN == s->position / LAYOUT_SPAN)
-			return find(db, l, BEFORE, s->position, &s->found);
+	EACH (layout, lookup->database->layouts)
+		if (layout->base / LAYOUT_SPAN ==
+		    lookup->position / LAYOUT_SPAN)
+			return find(db, layout, BEFORE, lookup->position,
+				    &lookup->row);
 	return SQLITE_OK;
 }
 
 /* Row numbers are used again after a delete, and may change in a vacuum. */
 static int rows_mark(struct cursor *c, int64_t position, struct buf *out)
 {
-	struct rows *r = c->own;
-	struct lookup s = { .rows = r, .position = position };
-	const struct row *row = &s.found;
+	struct database *d = c->data;
+	struct row_lookup lookup = { .database = d, .position = position };
+	const struct row *row = &lookup.row;
 	int rc = 0;
 
-	if (r->taken && r->batch.v[r->taken - 1].position + 1 == position)
-		row = &r->batch.v[r->taken - 1];
-	else if (newest(r) && position == c->end)
-		row = &newest(r)->last;
+	if (d->next && d->batch.v[d->next - 1].position + 1 == position)
+		row = &d->batch.v[d->next - 1];
+	else if (newest(d) && position == c->end)
+		row = &newest(d)->last;
 	else if (position)
-		rc = sqlite_ro_read(c->path, find_before, &s);
+		rc = sqlite_ro_read(c->path, find_before, &lookup);
 	if (row->mark)
 		buf_addf(out, "%lld %s", (long long)row->position, row->mark);
-	else if (r->alien)
+	else if (d->unknown)
 		buf_adds(out, "alien");
-	row_release(&s.found);
+	row_release(&lookup.row);
 	return rc;
 }
 
 /*
- * A database is also written when it gains no record. So many rows did not all
- * arrive with that write, and are taken at their word if they are older.
+ * A database is also written when it gains no record. If many rows are unread,
+ * they did not all arrive with that write, so an older last row is no sign of
+ * another clock: the time of the write is given instead.
  */
 static int64_t rows_last_time(struct cursor *c)
 {
-	const struct era *l = newest(c->own);
+	const struct row_layout *layout = newest(c->data);
 
-	if (!l || c->next >= c->end)
+	if (!layout || c->next >= c->end)
 		return 0;
-	if (l->last.position - MAX(c->next, l->base) > FAR_BEHIND)
-		return MAX(l->last.time, c->written);
-	return l->last.time;
+	if (layout->last.position - MAX(c->next, layout->base) > FAR_BEHIND)
+		return MAX(layout->last.time, c->written);
+	return layout->last.time;
 }
 
-const struct format format_rows = {
+const struct transcript_format format_sqlite_rows = {
 	rows_open, rows_close, rows_step, rows_mark, rows_last_time,
 };

@@ -1,4 +1,6 @@
-/* A source of events about directories. */
+/*
+ * The interface to inotify and fanotify, which report changes in directories.
+ */
 #ifndef WATCH_BACKEND_H
 #define WATCH_BACKEND_H
 
@@ -22,10 +24,9 @@ struct fs_event {
 	int watch;
 	char name[NAME_MAX + 1];
 	bool folder; /* the name is, or was, a directory's */
-	int pid;     /* 0 if it is not known; otherwise: */
+	int pid;     /* 0 if unknown; the next two need a pid */
 	int pidfd; /* borrowed until the next event; negative if it has gone */
-	enum fs_action
-		fs_action; /* DEEDS if the event is no change in itself */
+	enum fs_action action; /* DEEDS if the event is no change in itself */
 };
 
 struct backend {
@@ -35,9 +36,12 @@ struct backend {
 	/* Returns a number above 0, the same for the same directory; or -1. */
 	int (*add)(int fd, const char *path, enum interest interest);
 	void (*remove)(int fd, int watch);
-	/* Ends every watch, if some could not be removed. May be NULL. */
-	bool (*shed)(int fd);
-	/* Never waits. Events may be ready though `fd` is not. */
+	/*
+	 * Ends all watches if some could not be removed, and says if so. May be
+	 * NULL.
+	 */
+	bool (*reset)(int fd);
+	/* Never waits. Events may be ready even when `fd` is not readable. */
 	bool (*next)(int fd, struct fs_event *event);
 	void (*close)(int fd);
 	/* Puts an errno from open or add in words that name the remedy. */

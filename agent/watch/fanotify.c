@@ -1,7 +1,9 @@
 /*
- * The same events as inotify's, each with its process. Only the watched
- * directories are marked, never a mount, so nothing else is heard of. An event
- * names its directory by a file handle, which a table turns into a number.
+ * The fanotify back end: the same events as inotify's, each with its process.
+ *
+ * Only the watched directories are marked, never a mount, so nothing else is
+ * reported. An event names its directory by a file handle, which a table turns
+ * into a number.
  */
 #include <errno.h>
 #include <fcntl.h>
@@ -21,7 +23,7 @@
 #define CONTENT (FAN_MODIFY | FAN_CLOSE_WRITE)
 
 /* As the kernel reports it: a file system's id, then a struct file_handle. */
-struct id {
+struct dir_id {
 	fsid_t fs;
 	struct {
 		unsigned size;
@@ -30,23 +32,23 @@ struct id {
 	} handle;
 };
 
-#define ID_HEAD offsetof(struct id, handle.bytes)
+#define ID_HEAD offsetof(struct dir_id, handle.bytes)
 
-struct dir {
-	struct id id;
+struct marked_dir {
+	struct dir_id id;
 	int number;
 	bool marked;
 	char *path; /* where it last was */
 };
 
 /*
- * The kernel merges what one process does to one name, and the order is lost.
- * This is the usual one.
+ * The kernel merges what one process does to one name into one event, and loses
+ * the order. An event is split into these steps, in their usual order.
  */
 static const struct {
 	uint64_t mask;
 	enum fs_change change;
-	enum fs_action fs_action;
+	enum fs_action action;
 } steps[] = {
 	{ FAN_DELETE | FAN_MOVED_FROM, FS_REPLACED, FS_ACTION_REMOVE },
 	{ FAN_MOVED_TO, FS_REPLACED, FS_ACTION_RENAME },
@@ -64,23 +66,23 @@ static struct {
 	/* Each event in the block holds a pidfd, so the block is small. */
 	char block[4096];
 	struct span unread;
-	struct fs_event event; /* the one in hand */
-	uint64_t mask;	       /* what is left to tell of it */
+	struct fs_event event; /* the current one */
+	uint64_t mask;	       /* its steps that are yet to be reported */
 } group = { .event.pidfd = -1 };
 
-static struct span id_span(const struct id *id)
+static struct span id_span(const struct dir_id *id)
 {
 	return (struct span){ (const char *)id, ID_HEAD + id->handle.size };
 }
 
 /* Returns a descriptor, so that the id and the mark are of one directory. */
-static int open_dir(const char *path, struct id *id)
+static int open_dir(const char *path, struct dir_id *id)
 {
 	int fd = open(path, O_PATH | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
 	struct statfs fs;
 	int mount;
 
-	*id = (struct id){ .handle.size = MAX_HANDLE_SZ };
+	*id = (struct dir_id){ .handle.size = MAX_HANDLE_SZ };
 	if (fd < 0 || fstatfs(fd, &fs) < 0 ||
 	    name_to_handle_at(fd, "", (struct file_handle *)&id->handle, &mount,
 			      AT_EMPTY_PATH) < 0) {
@@ -91,25 +93,9 @@ static int open_dir(const char *path, struct id *id)
 	return fd;
 }
 
-static struct dir *dir_of(const struct id *id)
-{
-	struct dir *dir = table_get(&group.by_id, id_span(id));
-
-	if (dir)
-		return dir;
-	dir = xcalloc(1, sizeof(*dir));
-	dir->id = *id;
-	do
-		dir->number = group.numbered = group.numbered % INT_MAX + 1;
-	while (table_get(&group.by_number, KEY(dir->number)));
-	table_put(&group.by_id, id_span(id), dir);
-	table_put(&group.by_number, KEY(dir->number), dir);
-	return dir;
-}
-
 static void dir_free(void *value)
 {
-	struct dir *dir = value;
+	struct marked_dir *dir = value;
 
 	free(dir->path);
 	free(dir);
@@ -122,9 +108,9 @@ static void dir_free(void *value)
 static int add(int fd, const char *path, enum interest interest)
 {
 	uint64_t mask = NAMES | (interest == INTEREST_CONTENT ? CONTENT : 0);
-	struct id id;
+	struct dir_id id;
 	int at = open_dir(path, &id), rc;
-	struct dir *dir;
+	struct marked_dir *dir;
 
 	if (at < 0)
 		return -1;
@@ -132,32 +118,39 @@ static int add(int fd, const char *path, enum interest interest)
 	file_close(at);
 	if (rc < 0 && errno != EACCES)
 		return -1;
-	dir = dir_of(&id);
+	dir = table_get(&group.by_id, id_span(&id));
+	if (!dir) {
+		dir = xcalloc(1, sizeof(*dir));
+		dir->id = id;
+		do
+			dir->number = group.numbered =
+				group.numbered % INT_MAX + 1;
+		while (table_get(&group.by_number, KEY(dir->number)));
+		table_put(&group.by_id, id_span(&id), dir);
+		table_put(&group.by_number, KEY(dir->number), dir);
+	}
 	dir->marked |= rc == 0;
 	str_set(&dir->path, path);
 	return dir->number;
 }
 
-/* A mark can only be taken off by way of a path. */
-static bool unmark(int fd, const struct dir *dir)
-{
-	struct id id;
-	int at = open_dir(dir->path, &id);
-	bool done = at >= 0 && span_eq(id_span(&id), id_span(&dir->id)) &&
-		    fanotify_mark(fd, FAN_MARK_REMOVE, NAMES | CONTENT, at,
-				  ".") == 0;
-
-	file_close(at);
-	return done;
-}
-
 static void remove_watch(int fd, int number)
 {
-	struct dir *dir = table_get(&group.by_number, KEY(number));
+	struct marked_dir *dir = table_get(&group.by_number, KEY(number));
 
 	if (!dir)
 		return;
-	group.strays |= dir->marked && !unmark(fd, dir);
+	/* A mark can only be taken off by way of a path. */
+	if (dir->marked) {
+		struct dir_id id;
+		int at = open_dir(dir->path, &id);
+
+		group.strays |= at < 0 ||
+				!span_eq(id_span(&id), id_span(&dir->id)) ||
+				fanotify_mark(fd, FAN_MARK_REMOVE,
+					      NAMES | CONTENT, at, ".") != 0;
+		file_close(at);
+	}
 	table_remove(&group.by_id, id_span(&dir->id));
 	table_remove(&group.by_number, KEY(number));
 	dir_free(dir);
@@ -166,10 +159,10 @@ static void remove_watch(int fd, int number)
 static void note_unmarked(void *context, void *dir)
 {
 	(void)context;
-	((struct dir *)dir)->marked = false;
+	((struct marked_dir *)dir)->marked = false;
 }
 
-static bool shed(int fd)
+static bool reset(int fd)
 {
 	if (!group.strays ||
 	    fanotify_mark(fd, FAN_MARK_FLUSH, 0, AT_FDCWD, NULL) < 0)
@@ -179,11 +172,11 @@ static bool shed(int fd)
 	return true;
 }
 
-/* An id and then a name. */
-static void take_place(struct span place)
+/* Sets the current event's directory and name, from an id and then a name. */
+static void parse_place(struct span place)
 {
-	struct id id = { 0 };
-	struct dir *dir;
+	struct dir_id id = { 0 };
+	struct marked_dir *dir;
 
 	memcpy(&id, place.p, MIN(place.n, ID_HEAD));
 	dir = table_get(&group.by_id, span_take(place, id_span(&id).n));
@@ -197,28 +190,12 @@ static void take_place(struct span place)
 		 (int)place.n, place.p);
 }
 
-static void take_details(struct span rest)
-{
-	struct fanotify_event_info_header info;
-
-	while (rest.n >= sizeof(info)) {
-		struct span body;
-
-		memcpy(&info, rest.p, sizeof(info));
-		body = span_skip(span_take(rest, info.len), sizeof(info));
-		if (info.info_type == FAN_EVENT_INFO_TYPE_DFID_NAME)
-			take_place(body);
-		else if (info.info_type == FAN_EVENT_INFO_TYPE_PIDFD &&
-			 body.n >= sizeof(int))
-			memcpy(&group.event.pidfd, body.p, sizeof(int));
-		rest = span_skip(rest, MAX(info.len, sizeof(info)));
-	}
-}
-
-/* Puts down the event in hand, and takes the next that has been read. */
-static bool take_event(void)
+/* Closes the current event, and parses the next one in the block, if any. */
+static bool next_event(void)
 {
 	struct fanotify_event_metadata head;
+	struct fanotify_event_info_header info;
+	struct span rest;
 
 	file_close(group.event.pidfd);
 	group.event = (struct fs_event){ .pidfd = -1 };
@@ -229,18 +206,30 @@ static bool take_event(void)
 	memcpy(&head, group.unread.p, sizeof(head));
 	group.mask = head.mask;
 	group.event.pid = head.pid;
-	take_details(span_skip(span_take(group.unread, head.event_len),
-			       head.metadata_len));
+	rest = span_skip(span_take(group.unread, head.event_len),
+			 head.metadata_len);
+	while (rest.n >= sizeof(info)) {
+		struct span body;
+
+		memcpy(&info, rest.p, sizeof(info));
+		body = span_skip(span_take(rest, info.len), sizeof(info));
+		if (info.info_type == FAN_EVENT_INFO_TYPE_DFID_NAME)
+			parse_place(body);
+		else if (info.info_type == FAN_EVENT_INFO_TYPE_PIDFD &&
+			 body.n >= sizeof(int))
+			memcpy(&group.event.pidfd, body.p, sizeof(int));
+		rest = span_skip(rest, MAX(info.len, sizeof(info)));
+	}
 	group.unread =
 		span_skip(group.unread, MAX(head.event_len, sizeof(head)));
 	return true;
 }
 
-/* Tells the next part of the event in hand, if any is left. */
-static bool tell(struct fs_event *event)
+/* Reports the next step of the current event, if any is left. */
+static bool next_step(struct fs_event *event)
 {
 	*event = group.event;
-	event->fs_action = DEEDS;
+	event->action = DEEDS;
 	event->folder = group.mask & FAN_ONDIR;
 	if (group.mask & FAN_Q_OVERFLOW ||
 	    (group.mask && str_eq(event->name, "."))) {
@@ -253,9 +242,9 @@ static bool tell(struct fs_event *event)
 			continue;
 		group.mask &= ~steps[i].mask;
 		event->change = steps[i].change;
-		event->fs_action = steps[i].fs_action;
+		event->action = steps[i].action;
 		if (event->change == FS_CREATED && event->folder)
-			event->fs_action = FS_ACTION_MKDIR;
+			event->action = FS_ACTION_MKDIR;
 		return true;
 	}
 	return false;
@@ -263,10 +252,10 @@ static bool tell(struct fs_event *event)
 
 static bool next(int fd, struct fs_event *event)
 {
-	while (!tell(event)) {
+	while (!next_step(event)) {
 		ssize_t n;
 
-		if (take_event())
+		if (next_event())
 			continue;
 		n = read(fd, group.block, sizeof(group.block));
 		if (n <= 0)
@@ -278,7 +267,7 @@ static bool next(int fd, struct fs_event *event)
 
 static void close_group(int fd)
 {
-	while (take_event())
+	while (next_event())
 		continue;
 	table_release(&group.by_number, NULL);
 	table_release(&group.by_id, dir_free);
@@ -312,7 +301,7 @@ const struct backend fanotify_backend = {
 	.open = privilege_fanotify,
 	.add = add,
 	.remove = remove_watch,
-	.shed = shed,
+	.reset = reset,
 	.next = next,
 	.close = close_group,
 	.explain = explain,

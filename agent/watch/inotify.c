@@ -1,3 +1,4 @@
+/* The inotify back end. */
 #include <errno.h>
 
 #include "agent/watch/backend.h"
@@ -40,7 +41,9 @@ static bool next(int fd, struct fs_event *event)
 {
 	const struct inotify_event *e;
 
-	/* A change to a directory's own mode is also told to its parent. */
+	/*
+	 * Skip a change to a directory's own mode: its parent reports it too.
+	 */
 	do
 		e = queue_next(fd);
 	while (e && !e->len && (e->mask & IN_ATTRIB));

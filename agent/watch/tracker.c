@@ -5,51 +5,89 @@
 
 #include "agent/record/crash.h"
 #include "agent/record/skills.h"
-#include "agent/watch/tracked_dir.h"
 #include "scanner/base/clock.h"
 #include "scanner/base/path.h"
 #include "scanner/tree/walk.h"
 
-/* How long a change to what is passed over waits for a look. */
-#define REVISIT_DELAY (5 * SECOND)
+/*
+ * Some files of a skill make no version: runtime data, temporary files and
+ * dependencies. A change to those waits this long for a scan.
+ */
+#define RESCAN_DELAY (5 * SECOND)
+
+/* A directory that is a skill, or was one at the last scan. */
+struct tracked_dir {
+	char *path, *route, *root;
+	bool present;  /* the last walk found it */
+	bool new_root; /* it was found in a root's first walk, and is unrecorded
+			*/
+	uint64_t walk; /* the last walk that found it */
+	uint64_t state, tick; /* as that walk gave them */
+	uint64_t asked;	      /* the turn of the last tracker_record_now() */
+
+	/* For the files that make no version: */
+	int64_t rescan_at; /* by the steady clock; or 0 */
+	bool ignored_changed;
+
+	/* While it is unsettled: */
+	uint64_t turn; /* in which it became so; 0 while it is settled */
+	int64_t began,
+		quiet; /* by the steady clock: since when, and until when */
+	int64_t since, vanished_at; /* by the wall clock */
+	bool reported;		    /* an event has reported the change */
+	bool unexpected;	    /* a routine check found the change */
+	bool writing;		    /* a file is open for writing */
+	bool empty;		    /* its SKILL.md is */
+	bool deferred; /* it was due in a turn that had no time for it */
+
+	/* As of the last scan: */
+	int64_t scanned_at; /* by the wall clock */
+	uint64_t scanned_tick;
+	uint64_t last_mark; /* the serial of the tracker's process_writes */
+	bool polled, hard_linked, partial;
+	bool silent; /* it has changed without an event */
+	bool ours;   /* an unfinished operation has taken it away */
+	int error;
+	struct snapshot_extras extras;
+};
 
 /* The context of one walk. */
 struct tracker_walk {
-	struct tracker *s;
+	struct tracker *tracker;
 	const struct turn_clock *now;
 	enum cause cause;
 };
 
-static struct tracked_dir *tracked_dir_new(struct tracker *s, const char *path)
+static struct tracked_dir *tracked_dir_new(struct tracker *t, const char *path)
 {
-	struct tracked_dir *tracked_dir = xcalloc(1, sizeof(*tracked_dir));
+	struct tracked_dir *d = xcalloc(1, sizeof(*d));
 
-	tracked_dir->path = xstrdup(path);
-	tracked_dir->looked = store_get(s->recorder->store, META_LOOKED);
-	table_put(&s->by_path, span_of(path), tracked_dir);
-	PUSH(s->dirs, tracked_dir);
-	return tracked_dir;
+	d->path = xstrdup(path);
+	d->scanned_at = store_get(t->recorder->store, META_LOOKED);
+	table_put(&t->by_path, span_of(path), d);
+	PUSH(t->dirs, d);
+	return d;
 }
 
 static void tracked_dir_free(void *value)
 {
-	struct tracked_dir *tracked_dir = value;
+	struct tracked_dir *d = value;
 
-	free(tracked_dir->path);
-	free(tracked_dir->route);
-	free(tracked_dir->root);
-	snapshot_extras_release(&tracked_dir->extras);
-	free(tracked_dir);
+	free(d->path);
+	free(d->route);
+	free(d->root);
+	snapshot_extras_release(&d->extras);
+	free(d);
 }
 
 static void add_recorded(void *context, void *value)
 {
 	const struct version *v = &((const struct skill *)value)->latest;
-	struct tracked_dir *tracked_dir = tracked_dir_new(context, v->path);
+	struct tracked_dir *d = tracked_dir_new(context, v->path);
 
-	tracked_dir->route = xstrdup(v->route);
-	tracked_dir->root = xstrdup(v->root);
-	tracked_dir->present = true;
+	d->route = xstrdup(v->route);
+	d->root = xstrdup(v->root);
+	d->present = true;
 }
 
 static int by_path(const void *a, const void *b)
@@ -58,214 +96,207 @@ static int by_path(const void *a, const void *b)
 		      (*(struct tracked_dir *const *)b)->path);
 }
 
-void tracker_init(struct tracker *s, struct recorder *r,
+void tracker_init(struct tracker *t, struct recorder *r,
 		  const struct mirror_owner *owner)
 {
-	*s = (struct tracker){ .recorder = r,
-			       .process_writes.harnesses = &r->profiles,
-			       .revisit = NEVER };
-	mirror_init(&s->mirror, &r->ignore, owner);
-	s->mirror.epoch = 1;
-	table_each(&r->skills, add_recorded, s);
-	SORT(s->dirs, by_path);
+	*t = (struct tracker){ .recorder = r, .rescan_at = NEVER };
+	process_writes_init(&t->process_writes, &r->profiles);
+	mirror_init(&t->mirror, &r->ignore, owner);
+	t->mirror.epoch = 1;
+	table_each(&r->skills, add_recorded, t);
+	SORT(t->dirs, by_path);
 }
 
-void tracker_release(struct tracker *s)
+void tracker_release(struct tracker *t)
 {
-	mirror_release(&s->mirror);
-	process_writes_forget(&s->process_writes);
-	table_release(&s->by_path, tracked_dir_free);
-	notices_release(&s->obstacles);
-	notices_release(&s->notices);
-	free(s->dirs.v);
-	*s = (struct tracker){ 0 };
+	mirror_release(&t->mirror);
+	process_writes_forget(&t->process_writes);
+	table_release(&t->by_path, tracked_dir_free);
+	notices_release(&t->obstacles);
+	notices_release(&t->notices);
+	free(t->dirs.v);
+	*t = (struct tracker){ 0 };
 }
 
-static void unsettle(const struct tracker_walk *p,
-		     struct tracked_dir *tracked_dir)
+/* Notes that the skill has changed, and is to be scanned once it is quiet. */
+static void unsettle(struct tracker *t, struct tracked_dir *d,
+		     const struct turn_clock *now, enum cause cause)
 {
-	bool reported = p->cause == CAUSE_EVENTS;
+	int64_t settle = t->recorder->settings->settle;
+	bool reported = cause == CAUSE_EVENTS;
 
-	if (!tracked_dir->turn) {
-		p->s->noticed = false;
-		p->s->unsettled++;
-		tracked_dir->turn = p->now->turn;
-		tracked_dir->began = tracked_dir->quiet = p->now->steady;
-		tracked_dir->since =
-			reported ? p->now->wall -
-					   p->s->recorder->settings->settle
-				 : tracked_dir->looked;
-		tracked_dir->reported = tracked_dir->empty = false;
-		tracked_dir->unexpected = p->cause == CAUSE_CHECK;
+	if (!d->turn) {
+		t->notices_valid = false;
+		t->unsettled++;
+		d->turn = now->turn;
+		d->began = d->quiet = now->steady;
+		d->since = reported ? now->wall - settle : d->scanned_at;
+		d->reported = d->empty = false;
+		d->unexpected = cause == CAUSE_CHECK;
 	}
 	if (reported) {
-		tracked_dir->reported = true;
-		tracked_dir->quiet =
-			p->now->steady + p->s->recorder->settings->settle;
+		d->reported = true;
+		d->quiet = now->steady + settle;
 	}
 }
 
-static void revisit_by(struct tracker *s, struct tracked_dir *tracked_dir,
-		       int64_t time)
+static void rescan_by(struct tracker *t, struct tracked_dir *d, int64_t time)
 {
-	if (!tracked_dir->revisit || time < tracked_dir->revisit)
-		tracked_dir->revisit = time;
-	s->revisit = MIN(s->revisit, time);
+	if (!d->rescan_at || time < d->rescan_at)
+		d->rescan_at = time;
+	t->rescan_at = MIN(t->rescan_at, time);
 }
 
 static void on_found(void *context, const struct found *walked)
 {
-	struct found whole = *walked, *found = &whole;
-	const struct tracker_walk *p = context;
-	struct tracker *s = p->s;
-	char *path = node_path(found->dir);
-	struct tracked_dir *tracked_dir = table_get(&s->by_path, span_of(path));
+	struct found skill = *walked;
+	const struct tracker_walk *w = context;
+	struct tracker *t = w->tracker;
+	char *path = node_path(skill.dir);
+	struct tracked_dir *d = table_get(&t->by_path, span_of(path));
 
-	if (!tracked_dir) {
-		tracked_dir = tracked_dir_new(s, path);
-		tracked_dir->first_sight = table_get(
-			&s->recorder->roots.unwalked, span_of(found->root));
+	if (!d) {
+		d = tracked_dir_new(t, path);
+		d->new_root = table_get(&t->recorder->roots.unwalked,
+					span_of(skill.root));
 	}
-	EACH (followed, tracked_dir->extras.followed)
-		found_add(found, &s->mirror, *followed);
-	if (found->stirred) {
-		tracked_dir->stirred = s->stirred = true;
-		revisit_by(s, tracked_dir, p->now->steady + REVISIT_DELAY);
+	EACH (followed, d->extras.followed)
+		found_add(&skill, &t->mirror, *followed);
+	if (skill.stirred) {
+		d->ignored_changed = t->ignored_changed = true;
+		rescan_by(t, d, w->now->steady + RESCAN_DELAY);
 	}
-	if (found->state != tracked_dir->state || !tracked_dir->present ||
-	    !str_eq(tracked_dir->route, found->route)) {
-		str_set(&tracked_dir->route, found->route);
-		str_set(&tracked_dir->root, found->root);
+	if (skill.state != d->state || !d->present ||
+	    !str_eq(d->route, skill.route)) {
+		str_set(&d->route, skill.route);
+		str_set(&d->root, skill.root);
 		/* A mirror that was just read afresh knows of no open files. */
-		if (p->cause == CAUSE_EVENTS)
-			tracked_dir->writing =
-				found->writing > tracked_dir->saved;
-		tracked_dir->empty = false;
-		unsettle(p, tracked_dir);
+		if (w->cause == CAUSE_EVENTS)
+			d->writing = skill.writing > d->scanned_tick;
+		d->empty = false;
+		unsettle(t, d, w->now, w->cause);
 	}
-	if (!tracked_dir->present)
-		skills_set_vanished(s->recorder, path, false);
-	tracked_dir->present = true;
-	tracked_dir->held = false;
-	tracked_dir->polled = found->polled;
-	tracked_dir->tick = found->tick;
-	tracked_dir->state = found->state;
-	tracked_dir->walk = s->walks;
+	if (!d->present)
+		skills_set_vanished(t->recorder, path, false);
+	d->present = true;
+	d->ours = false;
+	d->polled = skill.polled;
+	d->tick = skill.tick;
+	d->state = skill.state;
+	d->walk = t->walks;
 	free(path);
 }
 
-static void on_blocked(void *context, const char *route, enum obstacle why,
+static void on_blocked(void *context, const char *route, enum obstacle obstacle,
 		       int error)
 {
-	const struct tracker_walk *p = context;
+	struct tracker *t = ((const struct tracker_walk *)context)->tracker;
+	char *detail = NULL;
 
-	tracker_note_obstacle(p->s, route, why, error);
+	if (obstacle == OBSTACLE_IGNORED)
+		notices_add(&t->obstacles, NOTICE_IGNORED, route, "");
+	else if (obstacle == OBSTACLE_UNREADABLE)
+		notices_add(&t->obstacles, "unreadable", route,
+			    strerror(error));
+	else if (obstacle == OBSTACLE_TOO_DEEP)
+		detail = xformat("deeper than the limit of %lld levels; see "
+				 "the depth setting",
+				 (long long)t->recorder->settings->depth);
+	else
+		detail = xformat("only the first %d folders are walked",
+				 WALK_FOLDERS_MAX);
+	if (detail)
+		notices_add(&t->obstacles, "not-walked", route, detail);
+	free(detail);
 }
 
-/* The nearest thing at or above a path that is still there. */
-static struct stat nearest(const char *path)
+/* When a missing skill went: the last change to what is left of its route. */
+static int64_t time_vanished(const struct tracked_dir *d)
 {
-	char *at = xstrdup(path);
-	struct stat st = { 0 };
-
-	while (lstat(at, &st) < 0 && path_up(at))
-		continue;
-	free(at);
-	return st;
-}
-
-/* A link keeps its time when what it leads to goes. */
-static int64_t time_left(const struct tracked_dir *tracked_dir)
-{
-	char *route = path_real_dir(tracked_dir->route);
-	struct stat st = nearest(route);
+	char *route = path_real_dir(d->route);
+	struct stat st = stat_nearest(route, lstat);
 	int64_t time = clock_ms(st.st_ctim);
 
+	/* A link keeps its time when its target goes. */
 	if (S_ISLNK(st.st_mode)) {
 		char *target = path_aim(route);
 
-		time = MAX(time, clock_ms(nearest(target).st_ctim));
+		time = MAX(time, clock_ms(stat_nearest(target, lstat).st_ctim));
 		free(target);
 	}
 	free(route);
 	return time;
 }
 
-static void on_missing(const struct tracker_walk *p,
-		       struct tracked_dir *tracked_dir)
-{
-	if (tracked_dir->present) {
-		tracked_dir->left = time_left(tracked_dir);
-		skills_set_vanished(p->s->recorder, tracked_dir->path, true);
-	}
-	tracked_dir->present = tracked_dir->writing = false;
-	unsettle(p, tracked_dir);
-}
-
-void tracker_walk(struct tracker *s, const struct turn_clock *now,
+void tracker_walk(struct tracker *t, const struct turn_clock *now,
 		  enum cause cause)
 {
-	struct roots *roots = &s->recorder->roots;
-	struct tracker_walk p = { s, now, cause };
-	struct walk w = { &s->mirror, (int)s->recorder->settings->depth,
-			  on_found, on_blocked, &p };
+	struct roots *roots = &t->recorder->roots;
+	struct tracker_walk context = { t, now, cause };
+	struct walk w = { &t->mirror, (int)t->recorder->settings->depth,
+			  on_found, on_blocked, &context };
 
-	s->walks++;
-	s->noticed = false;
-	notices_release(&s->obstacles);
+	t->walks++;
+	t->notices_valid = false;
+	notices_release(&t->obstacles);
 	walk_roots(&w, &roots->paths);
-	EACH (tracked_dir, s->dirs)
-		if ((*tracked_dir)->walk != s->walks &&
-		    ((*tracked_dir)->present || cause != CAUSE_EVENTS))
-			on_missing(&p, *tracked_dir);
+	EACH (it, t->dirs) {
+		struct tracked_dir *d = *it;
+
+		if (d->walk == t->walks ||
+		    (!d->present && cause == CAUSE_EVENTS))
+			continue;
+		if (d->present) {
+			d->vanished_at = time_vanished(d);
+			skills_set_vanished(t->recorder, d->path, true);
+		}
+		d->present = d->writing = false;
+		unsettle(t, d, now, cause);
+	}
 	roots_walked(roots);
-	s->mirror.changed = false;
+	t->mirror.changed = false;
 }
 
-void tracker_distrust(struct tracker *s)
+void tracker_events_lost(struct tracker *t)
 {
-	/* Those whom we did hear of may not have been the last to write. */
-	process_writes_forget(&s->process_writes);
-	EACH (tracked_dir, s->dirs)
-		skills_distrust(s->recorder, (*tracked_dir)->path);
+	/* The processes that we did see may not have been the last to write. */
+	process_writes_forget(&t->process_writes);
+	EACH (d, t->dirs)
+		skills_forget_stamps(t->recorder, (*d)->path);
 }
 
-void tracker_poll(struct tracker *s, const struct turn_clock *now)
+void tracker_poll(struct tracker *t, const struct turn_clock *now)
 {
-	EACH (tracked_dir, s->dirs)
-		if ((*tracked_dir)->hard_linked || (*tracked_dir)->silent)
-			unsettle(&(struct tracker_walk){ s, now, CAUSE_GAP },
-				 *tracked_dir);
+	EACH (d, t->dirs)
+		if ((*d)->hard_linked || (*d)->silent)
+			unsettle(t, *d, now, CAUSE_GAP);
 }
 
 /*
- * A skill that is missing or empty is most often on its way back, so it gets
- * the longest delay unless someone is waiting. One with a file open always
- * does.
+ * When an unsettled skill is to be scanned. One that is missing or empty is
+ * most often on its way back, so it gets the longest delay unless someone is
+ * waiting. One with a file open for writing always gets the longest.
  */
-static int64_t tracked_dir_due(const struct tracker *s,
-			       const struct tracked_dir *tracked_dir,
-			       bool hurried)
+static int64_t due_at(const struct tracker *t, const struct tracked_dir *d,
+		      bool hurried)
 {
-	int64_t deadline =
-		tracked_dir->began + s->recorder->settings->max_delay;
+	int64_t deadline = d->began + t->recorder->settings->max_delay;
 
-	if (tracked_dir->writing ||
-	    (!hurried && (!tracked_dir->present || tracked_dir->empty)))
+	if (d->writing || (!hurried && (!d->present || d->empty)))
 		return deadline;
-	return MIN(tracked_dir->quiet, deadline);
+	return MIN(d->quiet, deadline);
 }
 
-static void settle(struct tracker *s, struct tracked_dir *tracked_dir,
-		   const struct turn_clock *now)
+static void mark_settled(struct tracker *t, struct tracked_dir *d,
+			 const struct turn_clock *now)
 {
-	s->noticed = false;
-	s->unsettled -= tracked_dir->turn != 0;
-	tracked_dir->turn = 0;
-	tracked_dir->saved = tracked_dir->tick;
-	tracked_dir->heard = s->process_writes.serial;
-	tracked_dir->looked = now->wall;
-	tracked_dir->writing = tracked_dir->deferred = false;
+	t->notices_valid = false;
+	t->unsettled -= d->turn != 0;
+	d->turn = 0;
+	d->scanned_tick = d->tick;
+	d->last_mark = t->process_writes.serial;
+	d->scanned_at = now->wall;
+	d->writing = d->deferred = false;
 }
 
 static bool same_strings(const struct strings *a, const struct strings *b)
@@ -277,276 +308,314 @@ static bool same_strings(const struct strings *a, const struct strings *b)
 	return n == a->n && n == b->n;
 }
 
-/* Takes over the result's extras. */
-static void note_extras(struct tracker *s, struct tracked_dir *tracked_dir,
-			const struct turn_clock *now,
-			struct look_result *result)
+/* With `forced`, records the skill even if it seems to be still being saved. */
+static void scan_dir(struct tracker *t, struct tracked_dir *d,
+		     const struct turn_clock *now, bool forced)
 {
-	const struct snapshot_extras *extras = &result->extras;
-	bool installing = extras->dependencies && result->look == LOOK_RECORDED;
+	/* Any write that is older than this has had its event read. */
+	int64_t margin = t->recorder->settings->settle / 2;
+	struct skill_scan scan = { .path = d->path,
+				   .route = d->route,
+				   .root = d->root,
+				   .process_writes = &t->process_writes,
+				   .last_mark = d->last_mark,
+				   .new_root = d->new_root,
+				   .since = d->turn ? d->since : d->scanned_at,
+				   .quiet_from =
+					   forced ? NEVER : now->wall - margin,
+				   .folders_too = !d->reported,
+				   .wait_for_text = !forced && !now->hurried };
+	struct scan_result result = { .status = SCAN_FAILED };
+	struct snapshot_extras *extras = &result.extras;
+	bool recorded, same_followed;
 
-	/* The next walk watches these, and then there is one more look. */
-	if (s->mirror.owner &&
-	    !same_strings(&tracked_dir->extras.followed, &extras->followed))
-		s->mirror.changed = true;
-	if (result->put_off || installing)
-		revisit_by(s, tracked_dir, now->steady + REVISIT_DELAY);
-	if (extras->expires)
-		revisit_by(s, tracked_dir,
-			   now->steady +
-				   MAX(extras->expires - now->wall, SECOND));
-	snapshot_extras_release(&tracked_dir->extras);
-	tracked_dir->extras = *extras;
-}
-
-static void note_result(struct tracker *s, struct tracked_dir *tracked_dir,
-			struct look_result result)
-{
-	/* No event is expected of what is passed over. */
-	tracked_dir->unexpected &= !tracked_dir->stirred &&
-				   !tracked_dir->extras.expires &&
-				   !result.extras.dependencies &&
-				   same_strings(&tracked_dir->extras.followed,
-						&result.extras.followed);
-	s->polled -= tracked_dir->hard_linked || tracked_dir->silent;
-	tracked_dir->silent |=
-		result.look == LOOK_RECORDED && tracked_dir->unexpected &&
-		!tracked_dir->reported && !tracked_dir->polled &&
-		!tracked_dir->hard_linked && !tracked_dir->first_sight;
-	tracked_dir->hard_linked = result.hard_linked;
-	s->polled += tracked_dir->hard_linked || tracked_dir->silent;
-	tracked_dir->partial = result.partial;
-	tracked_dir->error = result.error == ENOENT ? 0 : result.error;
-	tracked_dir->first_sight &= result.look == LOOK_FAILED;
-	s->recorded += result.look == LOOK_RECORDED;
-}
-
-static void look(struct tracker *s, struct tracked_dir *tracked_dir,
-		 const struct turn_clock *now, bool forced)
-{
-	/* Any write before this has had its event read. */
-	int64_t margin = s->recorder->settings->settle / 2;
-	struct sighting at = { .path = tracked_dir->path,
-			       .route = tracked_dir->route,
-			       .root = tracked_dir->root,
-			       .process_writes = &s->process_writes,
-			       .heard = tracked_dir->heard,
-			       .first_sight = tracked_dir->first_sight,
-			       .since = tracked_dir->turn ? tracked_dir->since
-							  : tracked_dir->looked,
-			       .quiet_from =
-				       forced ? NEVER : now->wall - margin,
-			       .folders_too = !tracked_dir->reported,
-			       .wait_for_text = !forced && !now->hurried };
-	struct look_result result = { .look = LOOK_FAILED };
-
-	if (crash_begin(s->recorder->store, WORK_SKILL, tracked_dir->path)) {
-		result = skills_look(s->recorder, &at);
+	if (crash_begin(t->recorder->store, WORK_SKILL, d->path)) {
+		result = skills_scan(t->recorder, &scan);
 		crash_end();
 	}
-	tracked_dir->empty = result.look == LOOK_EMPTY;
-	if (result.look == LOOK_BUSY)
-		tracked_dir->quiet = now->steady + margin;
-	if (result.look == LOOK_BUSY || result.look == LOOK_EMPTY) {
-		snapshot_extras_release(&result.extras);
+	d->empty = result.status == SCAN_EMPTY;
+	if (result.status == SCAN_BUSY)
+		d->quiet = now->steady + margin;
+	if (result.status == SCAN_BUSY || result.status == SCAN_EMPTY) {
+		snapshot_extras_release(extras);
 		return;
 	}
-	note_result(s, tracked_dir, result);
-	note_extras(s, tracked_dir, now, &result);
-	settle(s, tracked_dir, now);
+	recorded = result.status == SCAN_RECORDED;
+	same_followed = same_strings(&d->extras.followed, &extras->followed);
+
+	/* No event is expected for the files that the walk passes over. */
+	d->unexpected &= !d->ignored_changed && !d->extras.expires &&
+			 !extras->dependencies && same_followed;
+	t->polled -= d->hard_linked || d->silent;
+	d->silent |= recorded && d->unexpected && !d->reported && !d->polled &&
+		     !d->hard_linked && !d->new_root;
+	d->hard_linked = result.hard_linked;
+	t->polled += d->hard_linked || d->silent;
+	d->partial = result.partial;
+	d->error = result.error == ENOENT ? 0 : result.error;
+	d->new_root &= result.status == SCAN_FAILED;
+	t->recorded += recorded;
+
+	/* The next walk watches the followed paths, and causes one more scan.
+	 */
+	if (t->mirror.owner && !same_followed)
+		t->mirror.changed = true;
+	if (result.copy_pending || (extras->dependencies && recorded))
+		rescan_by(t, d, now->steady + RESCAN_DELAY);
+	if (extras->expires)
+		rescan_by(t, d,
+			  now->steady +
+				  MAX(extras->expires - now->wall, SECOND));
+	snapshot_extras_release(&d->extras);
+	d->extras = *extras;
+	mark_settled(t, d, now);
 }
 
-/* Returns false if the skill is only out of our reach, or is being changed. */
-static bool drop(struct tracker *s, struct tracked_dir *tracked_dir,
-		 const struct turn_clock *now)
+/*
+ * Records a missing skill as removed, and frees `d`. Returns false, and does
+ * neither, if the skill is only out of the walk's reach or an operation has it.
+ */
+static bool remove_dir(struct tracker *t, struct tracked_dir *d,
+		       const struct turn_clock *now)
 {
-	bool tracked =
-		table_get(&s->recorder->skills, span_of(tracked_dir->path));
-	struct sighting at = { .path = tracked_dir->path,
-			       .process_writes = &s->process_writes,
-			       .heard = tracked_dir->heard,
-			       .since = tracked_dir->since };
+	bool tracked = table_get(&t->recorder->skills, span_of(d->path));
+	struct skill_scan scan = { .path = d->path,
+				   .process_writes = &t->process_writes,
+				   .last_mark = d->last_mark,
+				   .since = d->since };
 
-	settle(s, tracked_dir, now);
-	if (tracked && route_leads_to(tracked_dir->route, tracked_dir->path))
+	mark_settled(t, d, now);
+	if (tracked && route_leads_to(d->route, d->path))
 		return false;
-	tracked_dir->held = !skills_remove(s->recorder, &at, tracked_dir->left);
-	if (tracked_dir->held)
+	d->ours = !skills_remove(t->recorder, &scan, d->vanished_at);
+	if (d->ours)
 		return false;
-	s->recorded += tracked;
-	s->polled -= tracked_dir->hard_linked || tracked_dir->silent;
-	table_remove(&s->by_path, span_of(tracked_dir->path));
-	tracked_dir_free(tracked_dir);
+	t->recorded += tracked;
+	t->polled -= d->hard_linked || d->silent;
+	table_remove(&t->by_path, span_of(d->path));
+	tracked_dir_free(d);
 	return true;
 }
 
 /*
- * A pack has more skills than one turn has time for. Those that are deferred
- * then come after any that has settled since. Returns whether some are left.
+ * Scans the skills that are present and due. A pack has more skills than one
+ * turn has time for, so some are deferred; those then come after any that has
+ * become due since. Returns whether some are left.
  */
-static bool look_at_due(struct tracker *s, const struct turn_clock *now)
+static bool scan_due(struct tracker *t, const struct turn_clock *now)
 {
-	int64_t max_delay = s->recorder->settings->max_delay;
+	int64_t max_delay = t->recorder->settings->max_delay;
 	bool left = false;
 
 	for (int deferred = 0; deferred < 2; deferred++) {
 		bool first = true;
 
-		EACH (it, s->dirs) {
-			struct tracked_dir *tracked_dir = *it;
+		EACH (it, t->dirs) {
+			struct tracked_dir *d = *it;
 
-			if (!tracked_dir->turn || !tracked_dir->present ||
-			    tracked_dir->deferred != deferred ||
-			    tracked_dir_due(s, tracked_dir, now->hurried) >
-				    now->steady)
+			if (!d->turn || !d->present ||
+			    d->deferred != deferred ||
+			    due_at(t, d, now->hurried) > now->steady)
 				continue;
 			if (first || clock_steady() < now->until)
-				look(s, tracked_dir, now,
-				     now->steady >=
-					     tracked_dir->began + max_delay);
+				scan_dir(t, d, now,
+					 now->steady >= d->began + max_delay);
 			else
-				left = tracked_dir->deferred = true;
+				left = d->deferred = true;
 			first = false;
 		}
 	}
 	return left;
 }
 
-static void settle_due(struct tracker *s, const struct turn_clock *now)
+/*
+ * A missing skill waits while a new one is arriving, since it may have moved.
+ */
+static void remove_due(struct tracker *t, const struct turn_clock *now)
 {
 	bool arriving = false;
 	size_t n = 0;
 
-	if (look_at_due(s, now))
-		return;
-	EACH (it, s->dirs)
+	EACH (it, t->dirs)
 		arriving |=
 			(*it)->turn && (*it)->present &&
-			!table_get(&s->recorder->skills, span_of((*it)->path));
-	/* What is missing may be what is arriving somewhere else. */
-	EACH (it, s->dirs) {
-		struct tracked_dir *tracked_dir = *it;
-		bool due = tracked_dir->turn && !tracked_dir->present &&
-			   tracked_dir_due(s, tracked_dir,
-					   now->hurried && !arriving) <=
-				   now->steady;
+			!table_get(&t->recorder->skills, span_of((*it)->path));
+	EACH (it, t->dirs) {
+		struct tracked_dir *d = *it;
+		bool missing = d->turn && !d->present;
+		bool due = missing && due_at(t, d, now->hurried && !arriving) <=
+					      now->steady;
 
-		if (tracked_dir->turn && !tracked_dir->present && !due &&
-		    arriving)
-			tracked_dir->quiet =
-				now->steady + s->recorder->settings->settle / 2;
-		if (!due || !drop(s, tracked_dir, now))
-			s->dirs.v[n++] = tracked_dir;
+		if (missing && !due && arriving)
+			d->quiet =
+				now->steady + t->recorder->settings->settle / 2;
+		if (!due || !remove_dir(t, d, now))
+			t->dirs.v[n++] = d;
 	}
-	s->dirs.n = n;
+	t->dirs.n = n;
 }
 
-/* Someone who is waiting may have just made a log executable, say. */
-static void revisit_due(struct tracker *s, const struct turn_clock *now)
+void tracker_settle(struct tracker *t, const struct turn_clock *now)
 {
-	s->mirror.epoch++;
-	s->revisit = NEVER;
-	s->stirred = false;
-	EACH (it, s->dirs) {
-		struct tracked_dir *tracked_dir = *it;
+	/* Someone who is waiting may have just made a log executable, say. */
+	if (t->rescan_at <= now->steady ||
+	    (t->ignored_changed && now->hurried)) {
+		t->mirror.epoch++;
+		t->rescan_at = NEVER;
+		t->ignored_changed = false;
+		EACH (it, t->dirs) {
+			struct tracked_dir *d = *it;
 
-		if (tracked_dir->revisit &&
-		    (tracked_dir->revisit <= now->steady ||
-		     (tracked_dir->stirred && now->hurried))) {
-			tracked_dir->revisit = tracked_dir->stirred = 0;
-			if (tracked_dir->present)
-				unsettle(&(struct tracker_walk){ s, now,
-								 CAUSE_GAP },
-					 tracked_dir);
+			if (d->rescan_at &&
+			    (d->rescan_at <= now->steady ||
+			     (d->ignored_changed && now->hurried))) {
+				d->rescan_at = 0;
+				d->ignored_changed = false;
+				if (d->present)
+					unsettle(t, d, now, CAUSE_GAP);
+			}
+			t->ignored_changed |= d->ignored_changed;
+			if (d->rescan_at)
+				t->rescan_at = MIN(t->rescan_at, d->rescan_at);
 		}
-		s->stirred |= tracked_dir->stirred;
-		if (tracked_dir->revisit)
-			s->revisit = MIN(s->revisit, tracked_dir->revisit);
 	}
+	if (t->unsettled && !scan_due(t, now))
+		remove_due(t, now);
+	/* If changes never all settle at once, the marks go when they are
+	 * stale. */
+	if (!t->unsettled ||
+	    t->process_writes.began <
+		    now->steady - MINUTE - t->recorder->settings->max_delay)
+		process_writes_forget(&t->process_writes);
 }
 
-void tracker_settle(struct tracker *s, const struct turn_clock *now)
+void tracker_make_due(struct tracker *t, const struct turn_clock *now,
+		      const char *path)
 {
-	if (s->revisit <= now->steady || (s->stirred && now->hurried))
-		revisit_due(s, now);
-	if (s->unsettled)
-		settle_due(s, now);
-	if (s->unsettled)
-		process_writes_expire(&s->process_writes,
-				      now->steady - MINUTE -
-					      s->recorder->settings->max_delay);
-	else
-		process_writes_forget(&s->process_writes);
-}
+	struct tracked_dir *d = table_get(&t->by_path, span_of(path));
 
-void tracker_hasten(struct tracker *s, const struct turn_clock *now,
-		    const char *path)
-{
-	struct tracked_dir *tracked_dir = table_get(&s->by_path, span_of(path));
-
-	if (!tracked_dir)
+	if (!d)
 		return;
-	unsettle(&(struct tracker_walk){ s, now, CAUSE_GAP }, tracked_dir);
-	tracked_dir->began = now->steady - s->recorder->settings->max_delay;
+	unsettle(t, d, now, CAUSE_GAP);
+	d->began = now->steady - t->recorder->settings->max_delay;
 }
 
-int64_t tracker_due(const struct tracker *s, bool hurried)
+int64_t tracker_due(const struct tracker *t, bool hurried)
 {
-	int64_t due = s->mirror.changed ? 0 : s->revisit;
+	int64_t due = t->mirror.changed ? 0 : t->rescan_at;
 
-	for (size_t i = 0; i < s->dirs.n && s->unsettled; i++)
-		if (s->dirs.v[i]->turn)
-			due = MIN(due,
-				  tracked_dir_due(s, s->dirs.v[i], hurried));
+	for (size_t i = 0; i < t->dirs.n && t->unsettled; i++)
+		if (t->dirs.v[i]->turn)
+			due = MIN(due, due_at(t, t->dirs.v[i], hurried));
 	return due;
 }
 
-bool tracker_passed(const struct tracker *s, uint64_t turn)
+bool tracker_passed(const struct tracker *t, uint64_t turn)
 {
-	for (size_t i = 0; i < s->dirs.n && s->unsettled; i++)
-		if (s->dirs.v[i]->turn && s->dirs.v[i]->turn <= turn)
+	for (size_t i = 0; i < t->dirs.n && t->unsettled; i++)
+		if (t->dirs.v[i]->turn && t->dirs.v[i]->turn <= turn)
 			return false;
 	return true;
 }
 
-static struct tracked_dir *tracked_dir_holding(const struct tracker *s,
-					       const char *path)
+int64_t tracker_vanished_at(const struct tracker *t, const char *path)
 {
-	char *dir = xstrdup(path);
-	struct tracked_dir *tracked_dir;
+	const struct tracked_dir *d = table_get_nearest(&t->by_path, path);
 
-	while (!(tracked_dir = table_get(&s->by_path, span_of(dir))) &&
-	       path_up(dir))
-		continue;
-	free(dir);
-	return tracked_dir;
+	return d && !d->present ? d->vanished_at : 0;
 }
 
-bool tracker_holds(const struct tracker *s, const char *path)
+bool tracker_record_now(struct tracker *t, const struct turn_clock *now,
+			const char *path)
 {
-	return tracked_dir_holding(s, path);
-}
+	struct tracked_dir *d = table_get_nearest(&t->by_path, path);
 
-int64_t tracker_left(const struct tracker *s, const char *path)
-{
-	const struct tracked_dir *tracked_dir = tracked_dir_holding(s, path);
-
-	return tracked_dir && !tracked_dir->present ? tracked_dir->left : 0;
-}
-
-bool tracker_now(struct tracker *s, const struct turn_clock *now,
-		 const char *path)
-{
-	struct tracked_dir *tracked_dir = tracked_dir_holding(s, path);
-
-	if (!tracked_dir)
+	if (!d)
 		return false;
-	/* One look serves all the writes of a batch: they came before it. */
-	if (tracked_dir->asked == now->turn && !tracked_dir->turn)
+	/* One scan serves all the writes of a batch, which came before it. */
+	if (d->asked == now->turn && !d->turn)
 		return true;
-	tracked_dir->asked = now->turn;
-	tracked_dir->reported = true;
-	if (tracked_dir->present)
-		look(s, tracked_dir, now, true);
+	d->asked = now->turn;
+	d->reported = true;
+	if (d->present)
+		scan_dir(t, d, now, true);
 	return true;
+}
+
+static void add_uncovered(struct notices *out, const struct tracked_dir *d,
+			  const char *below, const char *reason)
+{
+	char *path = path_join(d->route, below);
+
+	notices_add(out, NOTICE_UNCOVERED, path, reason);
+	free(path);
+}
+
+/* Is the skill still on the disk but not found, with no obstacle to blame? */
+static bool is_out_of_reach(const struct tracker *t,
+			    const struct tracked_dir *d)
+{
+	if (d->present || d->turn || d->ours ||
+	    !table_get(&t->recorder->roots.known, span_of(d->root)))
+		return false;
+	EACH (n, t->obstacles)
+		if (!str_eq(n->cause, NOTICE_IGNORED) &&
+		    path_below(d->route, n->path))
+			return false;
+	return true;
+}
+
+static void gather_notices(const struct tracker *t, struct notices *out)
+{
+	EACH (n, t->obstacles)
+		notices_add(out, n->cause, n->path, n->detail);
+	EACH (it, t->dirs) {
+		const struct tracked_dir *d = *it;
+
+		if (is_out_of_reach(t, d))
+			notices_add(out, "not-walked", d->route,
+				    "the skill is still there, but the search "
+				    "no longer reaches it");
+		if (!d->present)
+			continue;
+		EACH (u, d->extras.uncovered)
+			add_uncovered(out, d, u->path, u->reason);
+		if (d->error)
+			notices_add(out, "unreadable", d->route,
+				    strerror(d->error));
+		else if (d->partial)
+			notices_add(out, "partial", d->route,
+				    "over 10,000 files or 32 levels, or a part "
+				    "cannot be read");
+		if (d->hard_linked && t->mirror.owner)
+			notices_add(out, "polling", d->root,
+				    "changes may not be reported here: files "
+				    "have hard links");
+		else if (d->silent)
+			notices_add(out, "polling", d->root,
+				    "changes may not be reported here: one "
+				    "came without an event");
+	}
+	/* Last, so that a large cache does not crowd a link out of the list. */
+	EACH (it, t->dirs) {
+		const struct strings *paths = &(*it)->extras.runtime;
+
+		for (size_t i = 0;
+		     (*it)->present && i < paths->n && i <= NOTICES_MAX; i++)
+			add_uncovered(
+				out, *it, paths->v[i],
+				"runtime data: a recent copy is kept, and "
+				"no versions");
+	}
+}
+
+void tracker_notices(struct tracker *t, struct notices *out)
+{
+	if (!t->notices_valid) {
+		notices_release(&t->notices);
+		gather_notices(t, &t->notices);
+		t->notices_valid = true;
+	}
+	EACH (n, t->notices)
+		notices_add(out, n->cause, n->path, n->detail);
 }

@@ -11,72 +11,71 @@
 struct turn_clock {
 	uint64_t turn;
 	int64_t steady, wall;
-	bool hurried;  /* someone is waiting for the record */
-	int64_t until; /* when looks should make way for the next turn */
+	bool hurried; /* someone is waiting for the record */
+	/* By the steady clock, when scans should give way to the next turn. */
+	int64_t until;
 };
 
 /* Why a walk may find things changed. */
 enum cause {
 	CAUSE_EVENTS,
-	CAUSE_CHECK, /* nothing should have: a change now was a silent one */
-	CAUSE_GAP,   /* we were not looking, or could not */
+	CAUSE_CHECK, /* a routine check, so any change came without an event */
+	CAUSE_GAP,   /* we were not watching, or could not */
 };
 
 struct tracker {
 	struct recorder *recorder;
 	struct mirror mirror;
 	struct process_writes process_writes;
-	struct table by_path;
+	struct table by_path; /* it owns the dirs */
 	VEC(struct tracked_dir *) dirs;
-	struct notices obstacles;
-	struct notices notices; /* all of them, if `noticed` */
-	bool noticed;
+	struct notices obstacles; /* that the last walk met */
+	struct notices notices;	  /* the result of tracker_notices(), cached */
+	bool notices_valid;
 	bool had_event; /* in a root or a skill, since the owner cleared this */
 	uint64_t walks;
-	int64_t revisit;	  /* the earliest of any spot's, or NEVER */
-	bool stirred;		  /* any spot is */
-	size_t unsettled, polled; /* spots */
-	size_t recorded;	  /* versions, ever */
+	int64_t rescan_at;	  /* the earliest of any dir's, or NEVER */
+	bool ignored_changed;	  /* in any dir */
+	size_t unsettled, polled; /* counts of dirs */
+	size_t recorded;	  /* versions, since tracker_init() */
 };
 
-/* After recorder_load(). */
-void tracker_init(struct tracker *s, struct recorder *r,
+/* Call it after recorder_load(). */
+void tracker_init(struct tracker *t, struct recorder *r,
 		  const struct mirror_owner *owner);
-void tracker_release(struct tracker *s);
+void tracker_release(struct tracker *t);
 
-/* Walks the mirror, and notes which skills have to be looked at. */
-void tracker_walk(struct tracker *s, const struct turn_clock *now,
+/* Walks the mirror, and marks the skills that have changed as unsettled. */
+void tracker_walk(struct tracker *t, const struct turn_clock *now,
 		  enum cause cause);
 
-/* After events were lost: the next look at each skill reads every file. */
-void tracker_distrust(struct tracker *s);
+/* After events were lost: has the next scan of each skill read every file. */
+void tracker_events_lost(struct tracker *t);
 
-/* Asks for a look at each skill whose changes may go unreported. */
-void tracker_poll(struct tracker *s, const struct turn_clock *now);
+/* Asks for a scan of each skill whose changes may go unreported. */
+void tracker_poll(struct tracker *t, const struct turn_clock *now);
 
-/* Records those whose time has come. */
-void tracker_settle(struct tracker *s, const struct turn_clock *now);
+/* Scans and records the unsettled skills that are due. */
+void tracker_settle(struct tracker *t, const struct turn_clock *now);
 
-/* Makes the time come now for the skill that is or was at a real path. */
-void tracker_hasten(struct tracker *s, const struct turn_clock *now,
-		    const char *path);
+/* Makes the skill that is or was at a real path due now. */
+void tracker_make_due(struct tracker *t, const struct turn_clock *now,
+		      const char *path);
 
-/* When the next one's will, by the steady clock; or NEVER. */
-int64_t tracker_due(const struct tracker *s, bool hurried);
+/* When the next skill is due, by the steady clock; or NEVER. */
+int64_t tracker_due(const struct tracker *t, bool hurried);
 
 /* Has every change noticed by this turn been dealt with? */
-bool tracker_passed(const struct tracker *s, uint64_t turn);
+bool tracker_passed(const struct tracker *t, uint64_t turn);
 
 /* Records the skill that holds a real path, at once. False if there is none. */
-bool tracker_now(struct tracker *s, const struct turn_clock *now,
-		 const char *path);
+bool tracker_record_now(struct tracker *t, const struct turn_clock *now,
+			const char *path);
 
-/* Is the real path in a skill? */
-bool tracker_holds(const struct tracker *s, const char *path);
+/* When the skill at a real path vanished, if that is unrecorded; else 0. */
+int64_t tracker_vanished_at(const struct tracker *t, const char *path);
 
-/* When that skill vanished, if its removal is yet to be recorded; else 0. */
-int64_t tracker_left(const struct tracker *s, const char *path);
-
-void tracker_notices(struct tracker *s, struct notices *out);
+/* Adds what the tracker could not cover. */
+void tracker_notices(struct tracker *t, struct notices *out);
 
 #endif

@@ -3,70 +3,146 @@
 #include <errno.h>
 #include <fnmatch.h>
 
-/* Bytes in one turn of the loop. */
+#include "scanner/base/clock.h"
+
+/* Bytes that are read in one turn. */
 #define BUDGET (2 * MIB)
+
+/* The delay between two polls of a database grows from the first to the last.
+ */
+#define POLL_DELAY_FIRST 50
+#define POLL_DELAY_LAST (10 * SECOND)
+
+/*
+ * A database that has been written is read a few times, ever further apart. A
+ * commit goes to the log first, and is then made visible through shared memory,
+ * which raises no event, so any one read may come too early. The first read
+ * also waits a moment, to serve for a whole burst of commits.
+ */
+struct db_poll {
+	char *path;
+	const struct profile *profile;
+	int64_t due, delay; /* by the steady clock */
+};
+
+struct history_file {
+	char *path;
+	const struct profile *profile;
+	int64_t written, size; /* when it was queued */
+	int64_t left;
+};
 
 void transcript_watch_init(struct transcript_watch *t, struct recorder *r,
 			   const struct mirror_owner *owner)
 {
 	static const struct ignore nothing;
 
-	*t = (struct transcript_watch){ .recorder = r,
-					.backlog = { r, &t->obstacles } };
+	*t = (struct transcript_watch){ .recorder = r };
 	mirror_init(&t->mirror, &nothing, owner);
 }
 
 void transcript_watch_release(struct transcript_watch *t)
 {
 	mirror_release(&t->mirror);
-	EACH (tail, t->waiting)
-		free(tail->path);
-	free(t->waiting.v);
-	history_release(&t->backlog);
-	revisits_release(&t->revisits);
+	EACH (live, t->live)
+		free(live->path);
+	free(t->live.v);
+	EACH (poll, t->db_polls)
+		free(poll->path);
+	free(t->db_polls.v);
+	EACH (file, t->history) {
+		free((*file)->path);
+		free(*file);
+	}
+	free(t->history.v);
+	table_release(&t->history_by_path, NULL);
+	json_object_put(t->backfill.state);
 	notices_release(&t->obstacles);
 	*t = (struct transcript_watch){ 0 };
 }
 
-/* A database is read in order, so its new rows wait for its history. */
-static void add(struct transcript_watch *t, const struct profile *profile,
-		const char *path, uint64_t turn)
+/*
+ * Queues a transcript: with the history in the first walk, and later as live.
+ */
+static void enqueue(struct transcript_watch *t, const struct profile *profile,
+		    const char *path, uint64_t turn)
 {
-	bool database = profile_transcript(profile, path)->rows.n;
+	struct history_file *file =
+		table_get(&t->history_by_path, span_of(path));
+	struct stat st = { 0 };
 
-	if (!t->walked)
-		history_add(&t->backlog, profile, path);
-	else if (database ? !table_get(&t->backlog.by_path, span_of(path))
-			  : !history_holds(&t->backlog, path))
-		PUSH(t->waiting, (struct tail){ xstrdup(path), profile, turn });
+	if (t->walked) {
+		/*
+		 * A transcript that is still in the history stays there if it
+		 * is unchanged. So does a database, which is read in order.
+		 */
+		if (!file ||
+		    (!profile_transcript(profile, path)->rows.n &&
+		     (stat(path, &st) < 0 || st.st_size != file->size ||
+		      clock_ms(st.st_mtim) != file->written)))
+			PUSH(t->live, (struct live_transcript){
+					      xstrdup(path), profile, turn });
+		return;
+	}
+	if (file || (stat(path, &st) == 0 &&
+		     transcript_is_read(t->recorder->store, path, st.st_size,
+					clock_ms(st.st_mtim))))
+		return;
+	file = xmalloc(sizeof(*file));
+	*file = (struct history_file){ xstrdup(path), profile,
+				       clock_ms(st.st_mtim), st.st_size,
+				       st.st_size };
+	PUSH(t->history, file);
+	table_put(&t->history_by_path, span_of(path), file);
+	t->history_total += file->size;
+	t->history_left += file->size;
+	t->history_sorted = false;
 }
 
-/* A database's commits go to the log beside it. */
-static bool has_changed(const struct transcript_watch *t,
-			const struct transcript_kind *kind,
-			const struct node *file)
+static struct db_poll *find_poll(const struct transcript_watch *t,
+				 const char *path)
 {
-	const struct node *log = NULL;
+	EACH (poll, t->db_polls)
+		if (str_eq(poll->path, path))
+			return poll;
+	return NULL;
+}
 
-	if (kind->rows.n) {
+/* Queues a file, or starts polling it, if it is a transcript that has changed.
+ */
+static void check_file(struct transcript_watch *t,
+		       const struct profile *profile,
+		       const struct transcript_kind *kind, struct node *file,
+		       uint64_t turn)
+{
+	bool database = kind->rows.n, changed = file->tick > t->tick;
+	char *path;
+
+	/* A database's commits go to the log beside it. */
+	if (database) {
 		char *name = xformat("%s-wal", file->name);
+		const struct node *log = node_child(file->parent, name);
 
-		log = node_child(file->parent, name);
+		changed |= log && log->tick > t->tick;
 		free(name);
 	}
-	return file->tick > t->tick || (log && log->tick > t->tick);
-}
+	if (!changed || fnmatch(kind->files, file->name, 0) != 0)
+		return;
+	path = node_path(file);
+	if (database) {
+		struct db_poll *poll = find_poll(t, path);
 
-static void found(struct transcript_watch *t, const struct profile *profile,
-		  const struct transcript_kind *kind, struct node *file,
-		  uint64_t turn)
-{
-	char *path = node_path(file);
-
-	if (kind->rows.n)
-		revisit_soon(&t->revisits, profile, path);
-	if (!kind->rows.n || !t->walked)
-		add(t, profile, path, turn);
+		if (!poll) {
+			PUSH(t->db_polls,
+			     (struct db_poll){ xstrdup(path), profile, NEVER,
+					       0 });
+			poll = &t->db_polls.v[t->db_polls.n - 1];
+		}
+		poll->delay = POLL_DELAY_FIRST;
+		poll->due = MIN(poll->due, clock_steady() + poll->delay);
+	}
+	if (!database || !t->walked)
+		enqueue(t, profile, path, turn);
 	free(path);
 }
 
@@ -93,10 +169,8 @@ static void walk(struct transcript_watch *t, const struct profile *profile,
 			     child->parent == dir ? depth - 1
 						  : MIN(depth - 1, 2),
 			     turn);
-		else if (child->type == NODE_FILE &&
-			 has_changed(t, kind, child) &&
-			 fnmatch(kind->files, child->name, 0) == 0)
-			found(t, profile, kind, child, turn);
+		else if (child->type == NODE_FILE)
+			check_file(t, profile, kind, child, turn);
 	}
 }
 
@@ -130,50 +204,116 @@ static void walk_kind(struct transcript_watch *t, const struct profile *profile,
 	free(path);
 }
 
-void transcript_watch_walk(struct transcript_watch *t, uint64_t turn)
+static int oldest_first(const void *a, const void *b)
 {
-	EACH (profile, t->recorder->profiles)
-		EACH (kind, profile->transcripts)
-			if (kind->folder)
-				walk_kind(t, profile, kind, kind->folder, turn);
-	t->walked = true;
-	t->tick = t->mirror.tick;
-	t->mirror.changed = false;
+	return COMPARE((*(struct history_file *const *)a)->written,
+		       (*(struct history_file *const *)b)->written);
 }
 
-void transcript_watch_revisit(struct transcript_watch *t, uint64_t turn)
+static void read_history(struct transcript_watch *t, size_t spent)
 {
-	const struct db_poll *it;
+	if (!t->history_sorted)
+		SORT(t->history, oldest_first);
+	t->history_sorted = true;
+	while (t->history.n && spent < BUDGET) {
+		struct history_file *file = t->history.v[t->history.n - 1];
+		size_t before = spent;
+		int rc = follow_transcript(t->recorder, file->profile,
+					   file->path, &spent, BUDGET);
+		int64_t done =
+			rc > 0 ? MIN(file->left, (int64_t)(spent - before))
+			       : file->left;
 
-	while ((it = revisit_take(&t->revisits)))
-		add(t, it->profile, it->path, turn);
+		if (rc < 0)
+			notices_add_unreadable(&t->obstacles, file->path,
+					       errno);
+		file->left -= done;
+		t->history_left -= done;
+		if (rc > 0)
+			continue;
+		table_remove(&t->history_by_path, span_of(file->path));
+		free(file->path);
+		free(file);
+		t->history.n--;
+	}
+	/* Only at the end is it known which sessions wrote skills, and where.
+	 */
+	t->backfilling =
+		t->history.n ||
+		follow_backfill(t->recorder, &t->backfill, &spent, BUDGET);
 }
 
-void transcript_watch_read(struct transcript_watch *t)
+void transcript_watch_read(struct transcript_watch *t, uint64_t turn,
+			   bool hurried)
 {
 	size_t spent = 0;
 
-	while (spent < BUDGET && t->waiting.n) {
-		struct tail *tail = &t->waiting.v[t->waiting.n - 1];
-		int rc = follow_transcript(t->recorder, tail->profile,
-					   tail->path, &spent, BUDGET);
+	if (t->mirror.changed) {
+		EACH (profile, t->recorder->profiles)
+			EACH (kind, profile->transcripts)
+				if (kind->folder)
+					walk_kind(t, profile, kind,
+						  kind->folder, turn);
+		t->walked = true;
+		t->tick = t->mirror.tick;
+		t->mirror.changed = false;
+	}
+	EACH (poll, t->db_polls) {
+		int64_t now = clock_steady();
 
-		if (rc < 0 && errno == EBUSY)
-			revisit_again(&t->revisits, tail->path);
+		if (poll->due == NEVER || (!hurried && poll->due > now))
+			continue;
+		/* A hurried poll is an extra one, and keeps the delay. */
+		if (!hurried)
+			poll->delay = MIN(poll->delay * 4, POLL_DELAY_LAST);
+		poll->due = poll->delay < POLL_DELAY_LAST ? now + poll->delay
+							  : NEVER;
+		enqueue(t, poll->profile, poll->path, turn);
+	}
+	while (spent < BUDGET && t->live.n) {
+		struct live_transcript *live = &t->live.v[t->live.n - 1];
+		int rc = follow_transcript(t->recorder, live->profile,
+					   live->path, &spent, BUDGET);
+		struct db_poll *locked = rc < 0 && errno == EBUSY
+						 ? find_poll(t, live->path)
+						 : NULL;
+
+		/* The poll of a locked database must not be its last. */
+		if (locked)
+			locked->due = MIN(locked->due,
+					  clock_steady() + POLL_DELAY_LAST);
 		if (rc < 0)
-			notices_add_unreadable(&t->obstacles, tail->path,
+			notices_add_unreadable(&t->obstacles, live->path,
 					       errno);
 		else
-			notices_remove(&t->obstacles, "unreadable", tail->path);
+			notices_remove(&t->obstacles, "unreadable", live->path);
 		if (rc <= 0) {
-			free(tail->path);
-			t->waiting.n--;
+			free(live->path);
+			t->live.n--;
 		}
 	}
-	history_read(&t->backlog, &spent, BUDGET);
+	read_history(t, spent);
+}
+
+int transcript_watch_unread(const struct transcript_watch *t)
+{
+	if (!t->history.n && !t->backfilling)
+		return 0;
+	return (int)MAX(1, t->history_left * 100 / MAX(1, t->history_total));
+}
+
+int64_t transcript_watch_due(const struct transcript_watch *t)
+{
+	int64_t due = NEVER;
+
+	if (t->live.n || t->mirror.changed || transcript_watch_unread(t))
+		return 0;
+	EACH (poll, t->db_polls)
+		due = MIN(due, poll->due);
+	return due;
 }
 
 bool transcript_watch_passed(const struct transcript_watch *t, uint64_t turn)
 {
-	return !t->waiting.n || t->waiting.v[0].turn > turn;
+	return !t->live.n || t->live.v[0].turn > turn;
 }

@@ -9,12 +9,12 @@
 #include "scanner/os/mount.h"
 #include "scanner/tree/snapshot.h"
 
-/* More than the kernel's queue holds, yet an end, so a storm starves nobody. */
+/* Events in one drain: more than a queue holds, but a storm must end a turn. */
 #define DRAIN_MAX 200000
 
 /* One directory can be in two mirrors, or in one twice by a bind mount. */
 struct watch {
-	VEC(struct user {
+	VEC(struct watch_user {
 		struct mirror *mirror;
 		struct node *dir;
 	}) users;
@@ -53,7 +53,9 @@ static size_t count_watches(const struct watches *w)
 	return n;
 }
 
-/* What is gone or closed to us is its parent's to report. */
+/*
+ * A directory that is gone or closed to us is for its parent's watch to report.
+ */
 static bool is_absent(int error)
 {
 	return error == ENOENT || error == ENOTDIR || error == EACCES;
@@ -105,25 +107,10 @@ static void watch(void *context, struct mirror *m, struct node *dir)
 	unwatch(w, dir);
 	entry = add(w, dir, path);
 	if (entry)
-		PUSH(entry->users, (struct user){ m, dir });
+		PUSH(entry->users, (struct watch_user){ m, dir });
 	dir->polled = entry ? mount_remote(path) != NULL : !is_absent(errno);
 	w->polled += dir->polled;
 	free(path);
-}
-
-static void channel_open(struct watches *w, struct channel *c)
-{
-	struct epoll_event event = { .events = EPOLLIN };
-
-	c->fd = c->backend->open();
-	if (c->fd >= 0 && w->fd < 0)
-		w->fd = epoll_create1(EPOLL_CLOEXEC);
-	if (c->fd >= 0 && epoll_ctl(w->fd, EPOLL_CTL_ADD, c->fd, &event) == 0)
-		return;
-	c->error = errno;
-	if (c->fd >= 0)
-		c->backend->close(c->fd);
-	c->fd = -1;
 }
 
 void watches_open(struct watches *w, enum backend_choice choice, int64_t limit)
@@ -131,14 +118,29 @@ void watches_open(struct watches *w, enum backend_choice choice, int64_t limit)
 	*w = (struct watches){
 		.owner = { watch, unwatch, w },
 		.choice = choice,
-		.channels = { [BACKEND_FANOTIFY] = { &fanotify_backend, -1 },
-			      [BACKEND_INOTIFY] = { &inotify_backend, -1 } },
+		.channels = { [BACKEND_FANOTIFY] = { &fanotify_backend,
+						     .fd = -1 },
+			      [BACKEND_INOTIFY] = { &inotify_backend,
+						    .fd = -1 } },
 		.fd = -1,
 		.limit = limit,
 	};
 	for (size_t i = choice == BACKEND_AUTO ? 0 : choice;
-	     i < LEN(w->channels); i++)
-		channel_open(w, &w->channels[i]);
+	     i < LEN(w->channels); i++) {
+		struct epoll_event event = { .events = EPOLLIN };
+		struct channel *c = &w->channels[i];
+
+		c->fd = c->backend->open();
+		if (c->fd >= 0 && w->fd < 0)
+			w->fd = epoll_create1(EPOLL_CLOEXEC);
+		if (c->fd >= 0 &&
+		    epoll_ctl(w->fd, EPOLL_CTL_ADD, c->fd, &event) == 0)
+			continue;
+		c->error = errno;
+		if (c->fd >= 0)
+			c->backend->close(c->fd);
+		c->fd = -1;
+	}
 }
 
 void watches_close(struct watches *w)
@@ -156,64 +158,36 @@ void watches_close(struct watches *w)
 	file_close(w->fd);
 }
 
-static void channel_sweep(struct channel *c)
-{
-	EACH (number, c->idle) {
-		struct watch *entry = table_get(&c->table, KEY(*number));
-
-		if (!entry || entry->users.n)
-			continue;
-		c->backend->remove(c->fd, *number);
-		table_remove(&c->table, KEY(*number));
-		watch_free(entry);
-	}
-	c->idle.n = 0;
-}
-
 void watches_sweep(struct watches *w)
 {
-	for (size_t i = 0; i < LEN(w->channels); i++)
-		channel_sweep(&w->channels[i]);
+	for (size_t i = 0; i < LEN(w->channels); i++) {
+		struct channel *c = &w->channels[i];
+
+		EACH (number, c->idle) {
+			struct watch *entry =
+				table_get(&c->table, KEY(*number));
+
+			if (!entry || entry->users.n)
+				continue;
+			c->backend->remove(c->fd, *number);
+			table_remove(&c->table, KEY(*number));
+			watch_free(entry);
+		}
+		c->idle.n = 0;
+	}
 }
 
-bool watches_shed(struct watches *w)
+bool watches_reset(struct watches *w)
 {
 	bool any = false;
 
 	for (size_t i = 0; i < LEN(w->channels); i++) {
 		const struct channel *c = &w->channels[i];
 
-		any |= c->fd >= 0 && c->backend->shed &&
-		       c->backend->shed(c->fd);
+		any |= c->fd >= 0 && c->backend->reset &&
+		       c->backend->reset(c->fd);
 	}
 	return any;
-}
-
-/* A file that was just opened for writing. A new hard link has content. */
-static bool is_empty(const struct node *file)
-{
-	char *path = node_path(file);
-	struct stat st;
-	bool empty = lstat(path, &st) == 0 && !st.st_size && st.st_nlink == 1;
-
-	free(path);
-	return empty;
-}
-
-static void apply(struct user user, const struct fs_event *e)
-{
-	struct node *node;
-
-	if (e->change == FS_GONE) {
-		mirror_gone(user.mirror, user.dir);
-		return;
-	}
-	node = e->change <= FS_REPLACED
-		       ? mirror_replaced(user.mirror, user.dir, e->name)
-		       : mirror_written(user.mirror, user.dir, e->name);
-	if (node && node->type == NODE_FILE && e->change != FS_TOUCHED)
-		node->writing = e->change == FS_WRITING ||
-				(e->change == FS_CREATED && is_empty(node));
 }
 
 /* Is the directory listed only for the sake of a "*" in a root's pattern? */
@@ -243,10 +217,10 @@ static bool is_above_roots(const struct roots *roots, const struct node *dir)
  * Is an event in a listed directory about something that a version could hold?
  * It goes by the name, since the thing itself may be gone again.
  */
-static bool names_content(const struct tracker *skills, const struct node *dir,
+static bool names_content(const struct tracker *tracker, const struct node *dir,
 			  const struct fs_event *e)
 {
-	const struct ignore *ignore = skills->mirror.ignore;
+	const struct ignore *ignore = tracker->mirror.ignore;
 
 	if (node_child(dir, VENV_FILE) && !node_child(dir, SKILL_FILE))
 		return false;
@@ -257,63 +231,82 @@ static bool names_content(const struct tracker *skills, const struct node *dir,
 		       !strings_match(&ignore->runtime_folders, e->name);
 	return !ignore_file(ignore, e->name) &&
 	       !ignore_runtime(ignore, e->name, dir->runtime) &&
-	       !is_above_roots(&skills->recorder->roots, dir);
+	       !is_above_roots(&tracker->recorder->roots, dir);
 }
 
-static void hear(struct tracker *skills, struct user user,
-		 const struct fs_event *e)
+/* Was a new file just opened for writing? A new hard link has content. */
+static bool is_just_opened(const struct node *file)
+{
+	char *path = node_path(file);
+	struct stat st;
+	bool empty = lstat(path, &st) == 0 && !st.st_size && st.st_nlink == 1;
+
+	free(path);
+	return empty;
+}
+
+static void apply_event(struct tracker *tracker, struct watch_user user,
+			const struct fs_event *e)
 {
 	struct mirror *m = user.mirror;
 	bool changed = m->changed, listed = user.dir->listed, matters;
+	struct node *node = NULL;
 	char *dir, *path;
 
-	if (m == &skills->mirror && listed && !skills->had_event)
-		skills->had_event = names_content(skills, user.dir, e);
+	if (m == &tracker->mirror && listed && !tracker->had_event)
+		tracker->had_event = names_content(tracker, user.dir, e);
 	m->changed = false;
-	apply(user, e);
+	if (e->change == FS_GONE)
+		mirror_gone(m, user.dir);
+	else if (e->change <= FS_REPLACED)
+		node = mirror_replaced(m, user.dir, e->name);
+	else
+		node = mirror_written(m, user.dir, e->name);
+	if (node && node->type == NODE_FILE && e->change != FS_TOUCHED)
+		node->writing =
+			e->change == FS_WRITING ||
+			(e->change == FS_CREATED && is_just_opened(node));
 	matters = m->changed;
 	m->changed |= changed;
-	if (!matters || m != &skills->mirror)
+	if (!matters || m != &tracker->mirror)
 		return;
-	/* Elsewhere, the mirror has only the names on the way to a skill. */
-	skills->had_event |= !listed;
-	if (e->pid <= 0 || e->fs_action == DEEDS)
+	/* An unlisted directory has only the names on the way to a skill. */
+	tracker->had_event |= !listed;
+	if (e->pid <= 0 || e->action == DEEDS)
 		return;
 	dir = node_path(user.dir);
 	path = path_join(dir, e->name);
-	process_writes_note(&skills->process_writes, path, e->fs_action, e->pid,
+	process_writes_note(&tracker->process_writes, path, e->action, e->pid,
 			    e->pidfd);
 	free(path);
 	free(dir);
 }
 
-/* Returns false if it stopped early. Sets `lost` if the kernel dropped any. */
-static bool channel_drain(struct channel *c, struct tracker *skills, bool *lost)
-{
-	struct fs_event e;
-
-	for (size_t count = 0; count < DRAIN_MAX; count++) {
-		const struct watch *entry;
-
-		if (c->fd < 0 || !c->backend->next(c->fd, &e))
-			return true;
-		entry = table_get(&c->table, KEY(e.watch));
-		*lost |= e.change == FS_LOST;
-		/* From the end, since applying an event may remove users. */
-		for (size_t i = entry ? entry->users.n : 0; i > 0; i--)
-			if (i <= entry->users.n)
-				hear(skills, entry->users.v[i - 1], &e);
-	}
-	return false;
-}
-
-bool watches_drain(struct watches *w, struct tracker *skills)
+bool watches_drain(struct watches *w, struct tracker *tracker)
 {
 	bool lost = false;
 
 	w->backlog = false;
-	for (size_t i = 0; i < LEN(w->channels); i++)
-		w->backlog |= !channel_drain(&w->channels[i], skills, &lost);
+	for (size_t i = 0; i < LEN(w->channels); i++) {
+		struct channel *c = &w->channels[i];
+		struct fs_event e;
+		size_t count = 0;
+
+		for (; count < DRAIN_MAX && c->fd >= 0 &&
+		       c->backend->next(c->fd, &e);
+		     count++) {
+			const struct watch *entry =
+				table_get(&c->table, KEY(e.watch));
+
+			lost |= e.change == FS_LOST;
+			/* From the end, since an event may remove users. */
+			for (size_t j = entry ? entry->users.n : 0; j > 0; j--)
+				if (j <= entry->users.n)
+					apply_event(tracker,
+						    entry->users.v[j - 1], &e);
+		}
+		w->backlog |= count == DRAIN_MAX;
+	}
 	return !lost;
 }
 
@@ -341,22 +334,25 @@ char *watches_explain(const struct watches *w)
 		       best->backend->explain(best->error));
 }
 
-/* Returns how many directories have no watch. */
-static size_t find_polled(const struct node *dir, bool told,
+/*
+ * Adds a notice for the top of each tree that is polled although watched.
+ * Returns how many directories are polled because they have no watch.
+ */
+static size_t find_polled(const struct node *dir, bool reported,
 			  struct notices *out)
 {
 	size_t unwatched = dir->polled && !dir->watch;
 
-	if (dir->polled && dir->watch && !told) {
+	if (dir->polled && dir->watch && !reported) {
 		char *path = node_path(dir);
 
 		notices_add(out, "polling", path,
 			    "changes may not be reported on this file system");
 		free(path);
-		told = true;
+		reported = true;
 	}
 	EACH (child, dir->children)
-		unwatched += find_polled(*child, told, out);
+		unwatched += find_polled(*child, reported, out);
 	return unwatched;
 }
 

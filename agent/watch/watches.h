@@ -1,6 +1,8 @@
 /*
- * The watch table: keeps mirrors up to date from the kernel's events. Each
- * directory goes to the best back end that will take it, or else is polled.
+ * Keeps the mirrors up to date from the kernel's events.
+ *
+ * Each directory goes to the best back end that will take it, or else is
+ * polled.
  */
 #ifndef WATCH_WATCHES_H
 #define WATCH_WATCHES_H
@@ -17,32 +19,33 @@ struct channel {
 	int fd;	   /* or -1 */
 	int error; /* why it did not start, or last refused a directory */
 	struct table table; /* of struct watch, by number */
-	VEC(int) idle;	    /* may have no directory left */
+	VEC(int) idle;	    /* watches that may have no user left */
 };
 
 struct watches {
 	struct mirror_owner owner; /* for mirror_init() */
 	enum backend_choice choice;
 	struct channel channels[BACKEND_POLL]; /* by choice, so best first */
-	int fd; /* ready when one of them is; -1 if everything is polled */
-	int64_t limit;
+	int fd; /* readable when a channel is; -1 if everything is polled */
+	int64_t limit; /* on the number of watches */
 	size_t polled; /* directories */
 	bool backlog;  /* the last drain stopped early */
-	bool refused; /* the last directory to go unwatched was by the kernel */
+	/* The kernel, and not `limit`, refused the last directory. */
+	bool refused;
 };
 
 /* Starts the chosen back end and those that it falls back on. */
 void watches_open(struct watches *w, enum backend_choice choice, int64_t limit);
 
-/* After the mirrors have been released. It may be all zeros. */
+/* Call it after the mirrors have been released. `w` may be all zeros. */
 void watches_close(struct watches *w);
 
 /*
  * Applies the waiting events. For those in a root or a skill, it sets
- * skills->had_event and notes the process; no other process is looked at.
+ * tracker->had_event and notes the process; no other process is looked up.
  * Returns false if some events were lost.
  */
-bool watches_drain(struct watches *w, struct tracker *skills);
+bool watches_drain(struct watches *w, struct tracker *tracker);
 
 /*
  * Ends the watches that no mirror wants any more. Call it after walking, so a
@@ -51,10 +54,11 @@ bool watches_drain(struct watches *w, struct tracker *skills);
 void watches_sweep(struct watches *w);
 
 /*
- * Call it just before every mirror is forgotten and walked again. Returns true
- * if it ended watches, so that changes until then raise no event.
+ * Ends all of a back end's watches if it could not remove some. Call it just
+ * before every mirror is forgotten and walked again. Returns true if it ended
+ * any, so that changes until the walk raise no event.
  */
-bool watches_shed(struct watches *w);
+bool watches_reset(struct watches *w);
 
 /* The best back end that runs. */
 const char *watches_backend(const struct watches *w);

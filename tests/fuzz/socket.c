@@ -39,7 +39,7 @@ static json_object *converse(struct span request)
 	REQUIRE(fd >= 0 && file_write_fd(fd, request) == 0);
 	control_read(&control);
 	control_read(&control);
-	/* One that is still incomplete is then seen to end. */
+	/* End the input, so that an incomplete request is hung up on. */
 	if (!engine.barriers.n)
 		shutdown(fd, SHUT_WR);
 	do {
