@@ -555,7 +555,7 @@ bool diff_unified(struct buf *out, struct span a, struct span b)
 	struct hunk h = { 0 };
 	size_t i = 0, j = 0;
 	struct diff d;
-	bool rough;
+	bool approximate;
 
 	diff_find(&d, a, b);
 	while (diff_next(&walk, &d, a, b)) {
@@ -583,8 +583,8 @@ bool diff_unified(struct buf *out, struct span a, struct span b)
 		i += text_lines(walk.removed) + same;
 		j += text_lines(walk.added) + same;
 	}
-	rough = d.rough;
+	approximate = d.rough;
 	buf_release(&h.rows);
 	diff_release(&d);
-	return rough;
+	return approximate;
 }

@@ -15,22 +15,22 @@ size_t file_map_lines(const struct file_map *f)
 	return f->n ? f->v[f->n - 1].first + f->v[f->n - 1].count : 0;
 }
 
-static bool continues(const struct line_run *run, enum birth birth,
+static bool continues(const struct line_run *run, enum birth change,
 		      struct line_id from)
 {
-	return run->birth == birth &&
-	       (birth == BIRTH_NEW ||
+	return run->birth == change &&
+	       (change == BIRTH_NEW ||
 		(run->from.version == from.version &&
 		 run->from.file == from.file &&
 		 run->from.line + run->count == from.line));
 }
 
-void file_map_add(struct file_map *f, enum birth birth, size_t count,
+void file_map_add(struct file_map *f, enum birth change, size_t count,
 		  struct line_id from)
 {
-	struct line_run run = { birth, file_map_lines(f), count, from };
+	struct line_run run = { change, file_map_lines(f), count, from };
 
-	if (f->n && continues(&f->v[f->n - 1], birth, from))
+	if (f->n && continues(&f->v[f->n - 1], change, from))
 		f->v[f->n - 1].count += count;
 	else if (count)
 		PUSH(*f, run);

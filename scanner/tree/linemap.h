@@ -44,7 +44,7 @@ void linemap_encode(const struct linemap *m, struct buf *out);
 bool linemap_decode(struct linemap *m, struct span bytes);
 
 /* Adds lines at the end. */
-void file_map_add(struct file_map *f, enum birth birth, size_t count,
+void file_map_add(struct file_map *f, enum birth change, size_t count,
 		  struct line_id from);
 size_t file_map_lines(const struct file_map *f);
 

@@ -38,7 +38,7 @@ struct walk_state {
 
 /* The state of the walk through one skill. */
 struct skill_walk {
-	struct found found;
+	struct found skill;
 	size_t root, entries;
 };
 
@@ -82,16 +82,16 @@ static struct node *skill_file(const struct walk *w, struct node *dir)
 	return file && file->type == NODE_FILE ? file : NULL;
 }
 
-static void add_node(struct found *found, const struct node *node)
+static void add_node(struct found *skill, const struct node *node)
 {
-	found->tick = MAX(found->tick, node->tick);
-	found->state = (found->state ^ node->tick) * STATE_MIX;
+	skill->tick = MAX(skill->tick, node->tick);
+	skill->state = (skill->state ^ node->tick) * STATE_MIX;
 	if (node->writing)
-		found->writing = MAX(found->writing, node->tick);
-	found->polled |= node->polled;
+		skill->writing = MAX(skill->writing, node->tick);
+	skill->polled |= node->polled;
 }
 
-void found_add(struct found *found, struct mirror *m, const char *path)
+void found_add(struct found *skill, struct mirror *m, const char *path)
 {
 	struct node *node = mirror_resolve(m, m->root, path);
 
@@ -101,8 +101,8 @@ void found_add(struct found *found, struct mirror *m, const char *path)
 		mirror_list(m, node);
 	else
 		mirror_follow(m, node);
-	add_node(found, node);
-	found->polled |= node->parent->polled;
+	add_node(skill, node);
+	skill->polled |= node->parent->polled;
 }
 
 /* Folders come and go in a cache, and must not keep the skill from settling. */
@@ -115,17 +115,16 @@ static bool is_runtime_folder(const struct walk *w, struct node *node)
 	       !skill_file(w, node);
 }
 
-static void walk_skill_dir(struct walk_state *state, struct skill_walk *skill,
+static void walk_skill_dir(struct walk_state *state, struct skill_walk *sw,
 			   struct node *dir, const char *route, int depth)
 {
 	const struct walk *w = state->w;
 
 	if (!dir->runtime)
-		add_node(&skill->found, dir);
-	skill->found.polled |= dir->polled;
-	skill->found.stirred |=
-		dir->stirred && dir->stirred == w->mirror->epoch;
-	skill->entries += dir->children.n;
+		add_node(&sw->skill, dir);
+	sw->skill.polled |= dir->polled;
+	sw->skill.stirred |= dir->stirred && dir->stirred == w->mirror->epoch;
+	sw->entries += dir->children.n;
 	/* Following a link may add to the children, so no pointer is kept. */
 	for (size_t i = 0; i < dir->children.n; i++) {
 		struct node *child = dir->children.v[i], *target = child;
@@ -137,10 +136,10 @@ static void walk_skill_dir(struct walk_state *state, struct skill_walk *skill,
 			continue;
 		mirror_set_runtime(child, is_runtime_folder(w, child));
 		if (!child->runtime)
-			add_node(&skill->found, child);
+			add_node(&sw->skill, child);
 		if ((child->type != NODE_DIR && child->type != NODE_LINK) ||
 		    depth >= SNAPSHOT_DEPTH_MAX ||
-		    skill->entries > 2 * SNAPSHOT_FILES_MAX)
+		    sw->entries > 2 * SNAPSHOT_FILES_MAX)
 			continue;
 		if (child->type == NODE_LINK)
 			target = mirror_resolve(w->mirror, dir, child->name);
@@ -152,11 +151,11 @@ static void walk_skill_dir(struct walk_state *state, struct skill_walk *skill,
 		if (skill_file(w, target))
 			PUSH(state->now.linked,
 			     (struct walk_place){ target, xstrdup(below),
-						  skill->root });
+						  sw->root });
 		else if (target == child && node_child(child, VENV_FILE))
 			w->blocked(w->context, below, OBSTACLE_IGNORED, 0);
 		else if (target == child)
-			walk_skill_dir(state, skill, child, below, depth + 1);
+			walk_skill_dir(state, sw, child, below, depth + 1);
 		free(below);
 	}
 }
@@ -164,17 +163,17 @@ static void walk_skill_dir(struct walk_state *state, struct skill_walk *skill,
 static void visit_skill(struct walk_state *state, const struct walk_place *at,
 			struct node *file)
 {
-	struct skill_walk skill = { .root = at->root };
+	struct skill_walk sw = { .root = at->root };
 
-	skill.found = (struct found){ .root = state->roots->v[at->root],
-				      .route = at->route,
-				      .dir = at->dir,
-				      .file = file };
+	sw.skill = (struct found){ .root = state->roots->v[at->root],
+				   .route = at->route,
+				   .dir = at->dir,
+				   .file = file };
 	mirror_follow(state->w->mirror, file);
-	add_node(&skill.found, file);
-	skill.found.polled |= file->parent->polled;
-	walk_skill_dir(state, &skill, at->dir, at->route, 0);
-	state->w->found(state->w->context, &skill.found);
+	add_node(&sw.skill, file);
+	sw.skill.polled |= file->parent->polled;
+	walk_skill_dir(state, &sw, at->dir, at->route, 0);
+	state->w->found(state->w->context, &sw.skill);
 }
 
 static void visit_folder(struct walk_state *state, const struct walk_place *at,

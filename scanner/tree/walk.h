@@ -25,7 +25,7 @@ struct found {
 };
 
 /* Counts a file or a folder that the walk skipped as a part of the skill. */
-void found_add(struct found *found, struct mirror *m, const char *path);
+void found_add(struct found *skill, struct mirror *m, const char *path);
 
 enum obstacle {
 	OBSTACLE_UNREADABLE,

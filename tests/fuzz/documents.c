@@ -61,10 +61,10 @@ static void check_escaping(struct span in)
 
 void fuzz_json(struct span in)
 {
-	const char *why = NULL;
-	json_object *o = json_parse(in, &why);
+	const char *problem = NULL;
+	json_object *o = json_parse(in, &problem);
 
-	REQUIRE(o || why);
+	REQUIRE(o || problem);
 	json_object_put(o);
 	check_document(document_json(in));
 	check_escaping(in);

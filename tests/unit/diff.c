@@ -156,15 +156,15 @@ TEST(lines_that_one_side_lacks_do_not_count_against_the_cap)
 	assert_int_equal(check_diff(&a, &b), 10000);
 }
 
-static bool is_rough(const struct buf *a, const struct buf *b)
+static bool is_approximate(const struct buf *a, const struct buf *b)
 {
 	struct diff d;
-	bool rough;
+	bool approximate;
 
 	diff_find(&d, buf_span(a), buf_span(b));
-	rough = d.rough;
+	approximate = d.rough;
 	diff_release(&d);
-	return rough;
+	return approximate;
 }
 
 TEST(a_diff_that_may_not_be_the_shortest_says_so_and_applies)
@@ -173,7 +173,7 @@ TEST(a_diff_that_may_not_be_the_shortest_says_so_and_applies)
 
 	random_text(&a, "ab", 100000);
 	random_text(&b, "ab", 100000);
-	assert_true(is_rough(&a, &b));
+	assert_true(is_approximate(&a, &b));
 	assert_true(check_diff(&a, &b) > 2);
 }
 
@@ -199,7 +199,7 @@ TEST(edits_all_over_a_long_text_are_found_exactly)
 			if (line % 70 == 0)
 				buf_adds(pick(2) ? &a : &b, "x");
 		}
-		assert_false(distinct && is_rough(&a, &b));
+		assert_false(distinct && is_approximate(&a, &b));
 		assert_true(check_diff(&a, &b) >= 300000 - 300000 / 70 - 1);
 	}
 }
@@ -215,7 +215,7 @@ TEST(a_long_insertion_hides_no_line_behind_it)
 		buf_addf(&b, "old %d\n", line);
 	}
 	buf_adds(&b, "last\n");
-	assert_false(is_rough(&a, &b));
+	assert_false(is_approximate(&a, &b));
 	assert_int_equal(check_diff(&a, &b), 100000);
 }
 
