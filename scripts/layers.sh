@@ -11,7 +11,6 @@ grep -H '^#include "' "${sources[@]}" | awk -F '[/"]' '
 		layer[$0] = FNR
 		next
 	}
-	$1 == "agent" && layer[$4 "/" $5 "/" $6] { next }
 	!layer[$1 "/" $2] || layer[$1 "/" $2] < layer[$4 "/" $5] {
 		print $0 ": against the order in scripts/layers.txt"
 		failed = 1

@@ -10,23 +10,22 @@
 #include "scanner/base/path.h"
 
 /*
- * The journal has one of these for each part. The disk alone could not say
- * whether a file is one that we have yet to move, or one that came after.
+ * The journal holds one record for each part. The disk alone cannot show
+ * whether a file has yet to be moved, or was put there after the move.
  */
 struct progress {
-	struct digest
-		token;	 /* of the operation; any other means a fresh start */
-	uint32_t done;	 /* steps */
-	uint32_t begun;	 /* whether the next has been */
-	uint32_t failed; /* the step at fault */
-	int32_t error;	 /* set once the part is being rolled back */
+	struct digest token; /* another operation's record is ignored */
+	uint32_t done;	     /* how many steps are complete */
+	uint32_t begun;	     /* the next step has passed its check */
+	uint32_t failed;     /* the index of the step that failed */
+	int32_t error;	     /* its errno; the part is being rolled back */
 };
 
-struct performer {
+struct journal {
 	struct store *store;
-	char *own; /* the state folder */
-	int journal;
-	off_t offset;
+	char *state_dir;
+	int fd;
+	off_t offset; /* of the current part's record */
 	struct progress at;
 };
 
@@ -38,7 +37,7 @@ struct step step_inverse(const struct step *step)
 			      .after = step->before };
 }
 
-static char *explain(const struct step *step, int error)
+static char *describe_error(const struct step *step, int error)
 {
 	if (!step->to && error == PATCH_CHANGED)
 		return xformat("files in '%s' have changed since", step->path);
@@ -50,105 +49,99 @@ static char *explain(const struct step *step, int error)
 	return xformat("cannot move '%s': %s", step->path, strerror(error));
 }
 
-static int check(const struct step *step)
+static int step_check(const struct step *step)
 {
 	return step->to ? move_check(step->path, step->to) : patch_check(step);
 }
 
 char *step_obstacle(const struct step *step)
 {
-	return check(step) < 0 ? explain(step, errno) : NULL;
+	return step_check(step) < 0 ? describe_error(step, errno) : NULL;
 }
 
-static int finish(const struct performer *p, const struct step *step, bool back)
+static int step_finish(const struct journal *j, const struct step *step,
+		       bool back)
 {
 	if (!step->to)
-		return patch_finish(p->store, step, back);
+		return patch_finish(j->store, step, back);
 	if (move_finish(step->path, step->to) < 0)
 		return -1;
-	folder_prune(step->path, p->own);
+	folder_prune(step->path, j->state_dir);
 	return 0;
 }
 
-static int note(const struct performer *p)
+static int journal_save(const struct journal *j)
 {
-	if (pwrite(p->journal, &p->at, sizeof(p->at), p->offset) ==
-		    sizeof(p->at) &&
-	    fdatasync(p->journal) == 0)
+	if (pwrite(j->fd, &j->at, sizeof(j->at), j->offset) == sizeof(j->at) &&
+	    fdatasync(j->fd) == 0)
 		return 0;
-	return error_errno("cannot write the journal in '%s'", p->own);
+	return error_errno("cannot write the journal in '%s'", j->state_dir);
 }
 
-static int go_forward(struct performer *p, const struct part *part)
+static int go_forward(struct journal *j, const struct part *part)
 {
-	struct progress *at = &p->at;
+	struct progress *at = &j->at;
 
 	while (!at->error && at->done < part->steps.n) {
 		const struct step *step = &part->steps.v[at->done];
-		int rc = at->begun ? finish(p, step, false) : check(step);
+		int rc = at->begun ? step_finish(j, step, false)
+				   : step_check(step);
 
 		if (rc < 0) {
 			at->error = errno ? errno : EIO;
 			at->failed = at->done;
-			at->done += at->begun;
-		} else {
-			at->done += at->begun;
-			at->begun = !at->begun;
 		}
-		if (note(p) < 0)
+		/* A step that failed midway must be rolled back too. */
+		at->done += at->begun;
+		if (rc == 0)
+			at->begun = !at->begun;
+		if (journal_save(j) < 0)
 			return -1;
 	}
 	return 0;
 }
 
-static int go_back(struct performer *p, struct part *part)
+static int roll_back(struct journal *j, struct part *part)
 {
-	part->error = explain(&part->steps.v[p->at.failed], p->at.error);
-	while (p->at.done) {
-		struct step back = step_inverse(&part->steps.v[--p->at.done]);
+	part->error = describe_error(&part->steps.v[j->at.failed], j->at.error);
+	while (j->at.done) {
+		struct step back = step_inverse(&part->steps.v[--j->at.done]);
 
-		if (finish(p, &back, true) < 0) {
-			char *why = explain(&back, errno), *first = part->error;
+		if (step_finish(j, &back, true) < 0) {
+			char *cause = describe_error(&back, errno),
+			     *first = part->error;
 
 			part->error = xformat("%s; and in rolling back, %s",
-					      first, why);
+					      first, cause);
 			free(first);
-			free(why);
+			free(cause);
 		}
-		if (note(p) < 0)
+		if (journal_save(j) < 0)
 			return -1;
 	}
 	return 0;
-}
-
-static void recall(struct performer *p, const struct operation *op,
-		   const struct part *part)
-{
-	struct digest token = digest_of(span_of(op->token));
-
-	p->offset = (off_t)sizeof(p->at) * (part - op->parts.v);
-	if (pread(p->journal, &p->at, sizeof(p->at), p->offset) !=
-		    sizeof(p->at) ||
-	    !digest_eq(&p->at.token, &token) || p->at.done > part->steps.n ||
-	    p->at.failed >= part->steps.n)
-		p->at = (struct progress){ .token = token };
 }
 
 int operation_apply(struct store *s, int journal, struct operation *op)
 {
-	struct performer p = { .store = s,
-			       .own = path_real(store_dir(s)),
-			       .journal = journal };
+	struct digest token = digest_of(span_of(op->token));
+	struct journal j = { .store = s, .fd = journal };
 	int rc = 0;
 
-	EACH (part, op->parts) {
-		recall(&p, op, part);
-		if (go_forward(&p, part) < 0 ||
-		    (p.at.error && go_back(&p, part) < 0)) {
-			rc = -1;
-			break;
-		}
+	j.state_dir = path_real(store_dir(s));
+	for (size_t i = 0; rc == 0 && i < op->parts.n; i++) {
+		struct part *part = &op->parts.v[i];
+
+		j.offset = (off_t)(i * sizeof(j.at));
+		if (pread(j.fd, &j.at, sizeof(j.at), j.offset) !=
+			    sizeof(j.at) ||
+		    !digest_eq(&j.at.token, &token) ||
+		    j.at.done > part->steps.n || j.at.failed >= part->steps.n)
+			j.at = (struct progress){ .token = token };
+		rc = go_forward(&j, part);
+		if (rc == 0 && j.at.error)
+			rc = roll_back(&j, part);
 	}
-	free(p.own);
+	free(j.state_dir);
 	return rc;
 }

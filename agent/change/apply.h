@@ -5,16 +5,16 @@
 #include "agent/store/operation.h"
 
 /*
- * Finishes each part, or rolls it back and sets its error. How far it has come
- * is noted in the file `journal`, from which a later call takes it up. Fails,
- * with a message, only if that file cannot be written.
+ * Finishes each part, or rolls the part back and sets its error. Progress is
+ * saved in the file `journal`, so that a later call can resume after a crash.
+ * Fails only if the journal cannot be written.
  */
 int operation_apply(struct store *s, int journal, struct operation *op);
 
-/* The step that takes this one back. It borrows from it. */
+/* The step that undoes `step`. The result borrows from `step`. */
 struct step step_inverse(const struct step *step);
 
-/* NULL if the step can begin, or else why not. */
+/* NULL if the step can begin, or else the reason, which the caller frees. */
 char *step_obstacle(const struct step *step);
 
 #endif

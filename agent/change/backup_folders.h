@@ -1,8 +1,8 @@
-/* The folders of the state folder, which hold files moved out of skills. */
+/* Backs up the state folder's subfolders, such as the quarantine. */
 #ifndef CHANGE_BACKUP_FOLDERS_H
 #define CHANGE_BACKUP_FOLDERS_H
 
-/* Fails, with a message, if a copy made in `dir` would itself be copied. */
+/* Fails if `dir` is in the state folder, where a backup would copy itself. */
 int shelves_outside(const char *state_dir, const char *dir);
 int shelves_copy(const char *state_dir, const char *dir);
 

@@ -20,7 +20,7 @@ int folder_sync(int dir)
 	return fsync(dir) < 0 && errno != EINVAL ? -1 : 0;
 }
 
-static int make_in(int dir, const char *name)
+static int mkdir_synced(int dir, const char *name)
 {
 	int readable, rc;
 
@@ -32,32 +32,30 @@ static int make_in(int dir, const char *name)
 	return rc;
 }
 
-/* Closes `dir`. The folders above need not be ours to list, hence O_PATH. */
-static int descend(int dir, struct span component, bool create)
+/* The folders above need not be readable, hence O_PATH. */
+int folder_open_parent(const char *path, bool create)
 {
-	char *name = span_dup(component);
-	int next = openat(dir, name, O_PATH | NO_LINK);
-
-	if (next < 0 && errno == ENOENT && create && make_in(dir, name) == 0)
-		next = openat(dir, name, O_PATH | NO_LINK);
-	file_close(dir);
-	free(name);
-	return next;
-}
-
-int folder_of(const char *path, bool create)
-{
-	struct span whole = span_of(path), rest = span_skip(whole, 1), name;
+	struct span rest = span_of(path), component;
 	int dir, readable;
 
-	if (path[0] != '/' || span_has(whole, "/../") ||
-	    span_ends(whole, "/..")) {
+	if (path[0] != '/' || span_has(rest, "/../") ||
+	    span_ends(rest, "/..")) {
 		errno = EINVAL;
 		return -1;
 	}
+	rest = span_skip(rest, 1);
 	dir = open("/", O_PATH | NO_LINK);
-	while (dir >= 0 && span_cut(&rest, '/', &name) && rest.n)
-		dir = descend(dir, name, create);
+	while (dir >= 0 && span_cut(&rest, '/', &component) && rest.n) {
+		char *name = span_dup(component);
+		int parent = dir;
+
+		dir = openat(parent, name, O_PATH | NO_LINK);
+		if (dir < 0 && errno == ENOENT && create &&
+		    mkdir_synced(parent, name) == 0)
+			dir = openat(parent, name, O_PATH | NO_LINK);
+		file_close(parent);
+		free(name);
+	}
 	readable = dir < 0 ? -1 : folder_enter(dir, ".");
 	file_close(dir);
 	return readable;
@@ -69,7 +67,7 @@ void folder_prune(const char *path, const char *top)
 	bool gone = true;
 
 	while (gone && path_up(at) && span_of(path_below(at, top)).n) {
-		int dir = folder_of(at, false);
+		int dir = folder_open_parent(at, false);
 
 		gone = (dir >= 0 &&
 			unlinkat(dir, path_base(at), AT_REMOVEDIR) == 0) ||
@@ -89,6 +87,16 @@ int folder_writable(const char *path)
 		continue;
 	free(at);
 	return rc;
+}
+
+mode_t folder_entry_mode(const char *dir, const char *name)
+{
+	char *path = path_join(dir, name);
+	struct stat st = { 0 };
+
+	lstat(path, &st);
+	free(path);
+	return st.st_mode;
 }
 
 static int remove_one(const char *path, const struct stat *st, int type,

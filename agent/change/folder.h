@@ -1,34 +1,38 @@
-/*
- * Folders reached without following a link, so that nothing in a skill can lead
- * a write elsewhere. Failure is -1 with errno set, and no message.
- */
+/* Opens and removes folders without following links. */
 #ifndef CHANGE_FOLDER_H
 #define CHANGE_FOLDER_H
 
+#include <sys/types.h>
+
 #include "scanner/tree/ignore.h"
 
-/* A file on its way into place, which is no part of any version. */
-#define FOLDER_TEMP OUR_TEMP_FILE
+/*
+ * No link in a skill can redirect a write that is made through these functions.
+ * They fail with -1 and errno, and raise no error.
+ */
 
 /* Opens the folder `name`, which is one component, for reading. */
 int folder_enter(int dir, const char *name);
 
 /*
- * Opens the folder that holds an absolute path, and with `create` makes what is
- * missing of it. A link on the way is ENOTDIR, and ".." is EINVAL.
+ * Opens the parent of an absolute path. With `create`, missing folders are
+ * made. A link on the way is ENOTDIR, and ".." is EINVAL.
  */
-int folder_of(const char *path, bool create);
+int folder_open_parent(const char *path, bool create);
 
-/* Removes the empty folders that hold `path` and lie below `top`. */
+/* Removes the empty folders above `path` that lie below `top`. */
 void folder_prune(const char *path, const char *top);
 
-/* Could entries be added to the nearest folder above `path`, or taken away? */
+/* Fails unless the nearest existing folder above `path` is writable. */
 int folder_writable(const char *path);
 
-/* Removes a folder of our own with all that is in it, as far as it can. */
+/* The mode of `name` in `dir`, as lstat(2) gives it; 0 if nothing is there. */
+mode_t folder_entry_mode(const char *dir, const char *name);
+
+/* Removes one of skilltrail's own folders recursively, and ignores errors. */
 void folder_remove(const char *dir);
 
-/* Makes its list of names durable, where the file system can. */
+/* Makes a folder's entries durable, where the file system can. */
 int folder_sync(int dir);
 
 #endif

@@ -9,39 +9,30 @@
 #include "scanner/base/file.h"
 #include "scanner/base/path.h"
 
-static bool is_file(int dir, const char *name, const struct tree_file *f)
+bool patch_file_matches(const char *path, const struct tree_file *f)
 {
+	const char *name = path_base(path);
+	int dir = folder_open_parent(path, false), fd = -1;
+	char *link = NULL;
 	struct digest hash;
 	struct stat st;
-	int fd = file_open(dir, name, O_NOFOLLOW, &st);
-	bool same = fd >= 0 && (st.st_mode & 07777) == f->mode &&
-		    st.st_size == f->size && digest_fd(fd, &hash) == 0 &&
-		    digest_eq(&hash, &f->hash);
+	bool same = false;
 
+	if (dir < 0 || fstatat(dir, name, &st, AT_SYMLINK_NOFOLLOW) < 0)
+		same = !f && errno == ENOENT;
+	else if (f && f->link)
+		same = str_eq(link = file_link(dir, name), f->link);
+	else if (f && (fd = file_open(dir, name, O_NOFOLLOW, &st)) >= 0)
+		same = (st.st_mode & 07777) == f->mode &&
+		       st.st_size == f->size && digest_fd(fd, &hash) == 0 &&
+		       digest_eq(&hash, &f->hash);
 	file_close(fd);
+	file_close(dir);
+	free(link);
 	return same;
 }
 
-bool patch_finds(const char *path, const struct tree_file *f)
-{
-	const char *name = path_base(path);
-	int dir = folder_of(path, false);
-	char *link = NULL;
-	struct stat st;
-	bool found;
-
-	if (dir < 0 || fstatat(dir, name, &st, AT_SYMLINK_NOFOLLOW) < 0)
-		found = !f && errno == ENOENT;
-	else if (f && f->link)
-		found = str_eq(link = file_link(dir, name), f->link);
-	else
-		found = f && is_file(dir, name, f);
-	file_close(dir);
-	free(link);
-	return found;
-}
-
-static char *path_of(const struct step *step, struct tree_pair at)
+static char *pair_path(const struct step *step, struct tree_pair at)
 {
 	return path_join(step->path, (at.a ? at.a : at.b)->path);
 }
@@ -51,11 +42,11 @@ static char *folder_path(const struct step *step, const char *name)
 	return path_join(step->path, str_eq(name, ".") ? "" : name);
 }
 
-/* Opens one of the step's folders. With `create`, a new one is private. */
+/* Opens one of the step's folders. `create` makes a missing one, mode 0700. */
 static int open_folder(const struct step *step, const char *name, bool create)
 {
 	char *path = folder_path(step, name);
-	int parent = folder_of(path, create), dir = -1;
+	int parent = folder_open_parent(path, create), dir = -1;
 
 	if (parent >= 0 &&
 	    (!create || (mkdirat(parent, path_base(path), 0700) == 0
@@ -67,11 +58,12 @@ static int open_folder(const struct step *step, const char *name, bool create)
 	return dir;
 }
 
-/* A folder that someone has given a third mode must not lose it. */
-static bool folders_fit(const struct step *step)
+int patch_check(const struct step *step)
 {
-	bool fit = true;
+	struct tree_pair at = { 0 };
+	bool ok = true;
 
+	/* A folder that someone has given a third mode must not lose it. */
 	EACH (after, step->after.folders) {
 		const struct tree_folder *before =
 			tree_find_folder(&step->before, after->path);
@@ -79,26 +71,19 @@ static bool folders_fit(const struct step *step)
 		struct stat st;
 
 		if (dir >= 0 && fstat(dir, &st) == 0)
-			fit &= (st.st_mode & 07777) == before->mode ||
-			       (st.st_mode & 07777) == after->mode;
+			ok &= (st.st_mode & 07777) == before->mode ||
+			      (st.st_mode & 07777) == after->mode;
 		file_close(dir);
 	}
-	return fit;
-}
+	while (ok && tree_next_pair(&at, &step->before, &step->after)) {
+		char *path = pair_path(step, at);
 
-int patch_check(const struct step *step)
-{
-	struct tree_pair at = { 0 };
-	bool fits = folders_fit(step);
-
-	while (fits && tree_next_pair(&at, &step->before, &step->after)) {
-		char *path = path_of(step, at);
-
-		fits = patch_finds(path, at.a) || patch_finds(path, at.b);
+		ok = patch_file_matches(path, at.a) ||
+		     patch_file_matches(path, at.b);
 		free(path);
 	}
 	errno = PATCH_CHANGED;
-	return fits ? 0 : -1;
+	return ok ? 0 : -1;
 }
 
 static int write_temp(struct store *s, int dir, const struct tree_file *f)
@@ -107,11 +92,11 @@ static int write_temp(struct store *s, int dir, const struct tree_file *f)
 	int fd = -1, rc = -1;
 
 	if (f->link)
-		return symlinkat(f->link, dir, FOLDER_TEMP);
+		return symlinkat(f->link, dir, OUR_TEMP_FILE);
 	if (blob_get(s, &f->hash, &content) < 0)
 		errno = ENODATA;
 	else
-		fd = openat(dir, FOLDER_TEMP,
+		fd = openat(dir, OUR_TEMP_FILE,
 			    O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
 	if (fd >= 0 && file_write_fd(fd, buf_span(&content)) == 0 &&
 	    fchmod(fd, f->mode) == 0)
@@ -121,7 +106,7 @@ static int write_temp(struct store *s, int dir, const struct tree_file *f)
 	return rc;
 }
 
-/* The look at the old file comes last, to leave others the least time. */
+/* The old file is checked last, to leave the least time for a race. */
 static int replace(struct store *s, int dir, const char *path,
 		   struct tree_pair at)
 {
@@ -129,11 +114,11 @@ static int replace(struct store *s, int dir, const char *path,
 
 	if (at.b && write_temp(s, dir, at.b) < 0)
 		return -1;
-	if (!patch_finds(path, at.a)) {
+	if (!patch_file_matches(path, at.a)) {
 		errno = PATCH_CHANGED;
 		return -1;
 	}
-	if (at.b ? renameat(dir, FOLDER_TEMP, dir, name)
+	if (at.b ? renameat(dir, OUR_TEMP_FILE, dir, name)
 		 : unlinkat(dir, name, 0))
 		return -1;
 	return folder_sync(dir);
@@ -141,16 +126,16 @@ static int replace(struct store *s, int dir, const char *path,
 
 static int patch_file(struct store *s, const char *path, struct tree_pair at)
 {
-	int dir = folder_of(path, at.b != NULL), rc = 0, error;
+	int dir = folder_open_parent(path, at.b != NULL), rc = 0, error;
 
 	if (dir < 0)
 		return !at.b && errno == ENOENT ? 0 : -1;
-	unlinkat(dir, FOLDER_TEMP, 0);
-	if (!patch_finds(path, at.b))
+	unlinkat(dir, OUR_TEMP_FILE, 0);
+	if (!patch_file_matches(path, at.b))
 		rc = replace(s, dir, path, at);
 	error = errno;
 	if (rc < 0)
-		unlinkat(dir, FOLDER_TEMP, 0);
+		unlinkat(dir, OUR_TEMP_FILE, 0);
 	close(dir);
 	errno = error;
 	return rc;
@@ -177,7 +162,7 @@ static int patch_round(struct store *s, const struct step *step,
 
 		if (round_of(at) != round)
 			continue;
-		path = path_of(step, at);
+		path = pair_path(step, at);
 		rc = patch_file(s, path, at);
 		if (rc < 0 && skip_changed && errno == PATCH_CHANGED)
 			rc = 0;
@@ -188,7 +173,7 @@ static int patch_round(struct store *s, const struct step *step,
 	return rc;
 }
 
-/* Gives a folder the bits `set`, and of those that it has, `kept`. */
+/* Sets the bits `set` of a folder's mode, and clears the others but `kept`. */
 static int change_mode(const struct step *step, const char *name, bool create,
 		       unsigned kept, unsigned set)
 {
@@ -207,8 +192,8 @@ static int change_mode(const struct step *step, const char *name, bool create,
 }
 
 /*
- * While its files are written, a folder whose mode changes is ours to write
- * in, and open to no one whom either mode shuts out.
+ * While its files are written, a folder whose mode will change is writable by
+ * its owner, and closed to everyone whom the old or the new mode shuts out.
  */
 static int prepare_folders(const struct step *step, bool create)
 {
@@ -231,7 +216,7 @@ static int prepare_folders(const struct step *step, bool create)
 	return rc;
 }
 
-/* Innermost first. A folder that `after` lacks goes, if it is empty. */
+/* Sets the final modes, innermost first. Empty folders not in `after` go. */
 static int finish_folders(const struct step *step)
 {
 	int rc = 0;
@@ -242,7 +227,7 @@ static int finish_folders(const struct step *step)
 		int parent = -1;
 
 		if (!tree_find_folder(&step->after, old->path) &&
-		    (parent = folder_of(path, false)) >= 0 &&
+		    (parent = folder_open_parent(path, false)) >= 0 &&
 		    unlinkat(parent, path_base(path), AT_REMOVEDIR) < 0)
 			rc = change_mode(step, old->path, false, old->mode, 0);
 		file_close(parent);
@@ -264,8 +249,7 @@ int patch_finish(struct store *s, const struct step *step, bool skip_changed)
 	    !tree_find(&step->after, SKILL_FILE))
 		path_up(top);
 	for (enum round round = 0; rc == 0 && round < ROUNDS; round++) {
-		/* Removing files may take away a folder that is needed again.
-		 */
+		/* The removals may prune a folder that the writes need. */
 		if (round == REMOVE_MAIN || round == WRITE_REST)
 			rc = prepare_folders(step, round == WRITE_REST);
 		if (rc == 0)

@@ -1,27 +1,26 @@
-/*
- * Replaces files whose content the record holds. Each is replaced in one step,
- * and only while it is what the patch expects. Failure is -1 with errno set.
- */
+/* Replaces files whose content the record holds. */
 #ifndef CHANGE_PATCH_H
 #define CHANGE_PATCH_H
 
 #include "agent/store/operation.h"
 
-/* Stands for a file that is not as expected, since someone has changed it. */
+/* The errno for a file that someone has changed since the plan was made. */
 #define PATCH_CHANGED ESTALE
 
 /*
- * Is this file at the absolute path, or nothing if it is NULL? Of a link, only
- * the text counts.
+ * Is the file `f` at this absolute path? If `f` is NULL, is nothing there?
+ * Links are compared by their text.
  */
-bool patch_finds(const char *path, const struct tree_file *f);
+bool patch_file_matches(const char *path, const struct tree_file *f);
 
-/* Fails unless each file is as the step finds it or as it leaves it. */
+/* Fails, with errno set, unless each file is as before or as after the step. */
 int patch_check(const struct step *step);
 
 /*
- * Takes up a patch wherever it was cut short. With `skip_changed`, a file that
- * someone has changed is left to them, and is no failure.
+ * Applies a patch, or resumes one that was interrupted. Each file is replaced
+ * atomically, and only while it is as the step expects. With `skip_changed`, a
+ * file that someone has changed is left alone and is no failure. Returns -1
+ * with errno set.
  */
 int patch_finish(struct store *s, const struct step *step, bool skip_changed);
 

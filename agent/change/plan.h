@@ -1,47 +1,51 @@
-/* Draws up an operation from the record and the disk, and changes neither. */
+/* Plans an operation from the record and the disk, and changes neither. */
 #ifndef CHANGE_PLAN_H
 #define CHANGE_PLAN_H
 
 #include "agent/store/blob.h"
 #include "agent/store/operation.h"
-#include "agent/store/version.h"
+#include "agent/store/taint.h"
 #include "scanner/tree/ignore.h"
+
+/* The state folder's subfolder for files that had to make way for others. */
+#define RELEASE_SHELF "displaced"
 
 struct plan {
 	struct operation op;
 	struct store *store;
-	VEC(struct fresh {
+	/* Content that the record does not have yet. */
+	VEC(struct new_content {
 		struct digest hash;
 		struct buf bytes;
-	}) contents;	     /* that the record does not have yet */
-	json_object *waiver; /* to be chained with the intent, or NULL */
+	}) contents;
+	struct waiver waiver;	     /* chained with the intent; or zeros */
 	const struct ignore *ignore; /* borrowed; a restore needs it */
 };
 
-/* `why` may be NULL. The store is borrowed until the plan is run. */
+/* `reason` may be NULL. The store is borrowed until the plan is run. */
 void plan_init(struct plan *p, struct store *s, const char *action,
-	       const char *subject, const char *why);
+	       const char *subject, const char *reason);
 void plan_release(struct plan *p);
 
-/* Starts the part of a skill, which lasts until the next one is started. */
-struct part *plan_part(struct plan *p, const struct version *latest);
+/* Adds a part for a skill. The pointer is valid until the next is added. */
+struct part *plan_add_part(struct plan *p, const struct version *latest);
 
 /* Drops the last part if it has no step, no fault and no note. */
-void plan_tidy(struct plan *p);
+void plan_drop_empty_part(struct plan *p);
 
-/* Says why the part falls short of what was asked. The first cause counts. */
+/* Says why the part falls short of what was asked. The first fault is kept. */
 void plan_fault(struct part *part, const char *fmt, ...) PRINTF(2, 3);
 void plan_note(struct part *part, const char *fmt, ...) PRINTF(2, 3);
 
-/* Is something at `name` in `dir` open for writing? If so the part says so. */
-bool plan_in_use(struct part *part, const char *dir, const char *name);
+/* Drops the part's steps if it has a fault, so that the skill is left alone. */
+void plan_cancel_if_faulty(struct part *part);
 
-/* Leaves the skill alone if the part has a fault. */
-void plan_abandon(struct part *part);
-
-/* A real path in the state folder's `area`, for the part to keep `name` at. */
-char *plan_shelf(const struct plan *p, const struct part *part,
-		 const char *area, const char *name);
+/*
+ * A real path below the state folder's `area`, where the part can keep `name`.
+ * The caller frees it.
+ */
+char *plan_state_path(const struct plan *p, const struct part *part,
+		      const char *area, const char *name);
 
 void plan_move(struct part *part, const char *from, const char *to);
 
@@ -49,38 +53,42 @@ void plan_move(struct part *part, const char *from, const char *to);
 void plan_link(struct part *part, const char *path, const char *before,
 	       const char *after);
 
-/* Makes new content available to plan_files(), under the hash it returns. */
-struct digest plan_content(struct plan *p, struct span content);
+/* Makes new content available to plan_files(), and returns its hash. */
+struct digest plan_add_content(struct plan *p, struct span content);
 
-/* Such content or the record's, with the plan as context. */
+/* Reads the plan's new content, or else a blob. The context is the plan. */
 content_fn plan_load;
 
 /*
  * Adds the steps that turn the files `have` into the files `want`. The skill is
- * now at `dir`, if anywhere, and will be at part->path by then. Of what the
- * record does not hold, all stays but what is in the way, and that is shelved.
- * Credentials and runtime data stay in any case.
+ * now at `dir`, if anywhere, and will be at part->path when the steps run. A
+ * file that the record does not hold stays, unless it is in the way: then it is
+ * moved to DISPLACED_AREA. Credentials and runtime data always stay.
  */
 void plan_files(struct plan *p, struct part *part, const char *dir,
 		const struct tree *have, const struct tree *want);
 
 /*
- * The same for a restore, of all files or of those at or below `only`. It also
- * brings back the modes of folders, and runtime data that is missing.
+ * As plan_files(), but also brings back folder modes and missing runtime data.
+ * Unless `only` is NULL, just the files at or below that path are restored.
  */
 void plan_restored_files(struct plan *p, struct part *part, const char *dir,
 			 const struct tree *have, const struct tree *want,
 			 const char *only);
 
-/* Adds a part that takes back one part of an earlier operation. */
+/* Adds a part that undoes `done`, a part of `op`; but without any steps. */
+struct part *plan_add_undo_part(struct plan *p, const struct operation *op,
+				const struct part *done);
+
+/* As plan_add_undo_part(), with the steps of `done` in reverse. */
 struct part *plan_undo(struct plan *p, const struct operation *op,
 		       const struct part *done);
 
-/* Has one of these taken back that part, and not been taken back itself? */
+/* Has an operation in `list` undone the part, and not been undone itself? */
 bool part_undone(const struct operations *list, const struct operation *op,
 		 const struct part *part);
 
-/* Did every part do all that was asked, or will it as far as can be told? */
-bool plan_whole(const struct plan *p);
+/* Is every part free of faults and, if the plan has been run, of errors? */
+bool plan_succeeds(const struct plan *p);
 
 #endif

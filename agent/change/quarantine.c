@@ -1,28 +1,33 @@
 #include "agent/change/quarantine.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <fnmatch.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
+#include "agent/change/apply.h"
 #include "agent/change/folder.h"
+#include "agent/change/move.h"
 #include "agent/store/coverage.h"
 #include "scanner/base/file.h"
 #include "scanner/base/path.h"
 #include "scanner/tree/listing.h"
 #include "scanner/tree/walk.h"
 
-struct way_in {
+struct folder_link {
 	char *path, *text, *target;
 };
 
-/* What lies around the skills that are to go. */
-struct surroundings {
+/* What a walk of the roots finds. */
+struct disk_layout {
 	struct strings roots;
-	struct strings skills;	  /* the real path of each on the disk */
-	VEC(struct way_in) links; /* to folders, outside of any skill */
-	char *own;		  /* the state folder */
+	struct strings skills;	       /* their real paths */
+	VEC(struct folder_link) links; /* those that lie outside every skill */
+	char *state_dir;
 };
 
+/* Loads an operation into `op`, and returns its finished part for a skill. */
 static const struct part *done_part(struct store *s, int64_t id, int64_t skill,
 				    struct operation *op)
 {
@@ -42,17 +47,17 @@ bool quarantine_find(struct store *s, const struct version *latest,
 	bool released = false;
 
 	*q = (struct quarantine){ 0 };
-	/* The original is still held if a copy has come and gone since. */
+	/* Another copy may have come and gone since the quarantine. */
 	if (latest->change == CHANGE_REMOVED &&
 	    version_last_ours(s, latest->skill, &ours) &&
 	    ours.change == CHANGE_REMOVED)
 		part = done_part(s, ours.operation, latest->skill, &q->op);
-	/* To take back its release is to put it where it lay before. */
+	/* Undoing a release puts the skill back in its first quarantine. */
 	while (part && part->undoes && part->undoes < q->op.id) {
 		part = done_part(s, part->undoes, latest->skill, &q->op);
 		released = !released;
 	}
-	/* A release into the place of such a copy may have made no version. */
+	/* A release that merged into another copy may have made no version. */
 	if (part && !released && ours.seq != latest->seq) {
 		struct operations later = { 0 };
 
@@ -104,7 +109,7 @@ char *held_copy_folder(const struct held_copy *copy)
 	const struct step *first = &copy->part->steps.v[0];
 	char *dir = xstrdup(first->to ? first->to : copy->part->path);
 
-	/* Around a nested skill, the files went one by one. */
+	/* If a nested skill had to stay, the files were moved one by one. */
 	if (first->to && !str_eq(first->path, copy->part->path))
 		path_up(dir);
 	return dir;
@@ -122,19 +127,19 @@ void quarantine_release(struct quarantine *q)
 
 static void on_found(void *context, const struct found *skill)
 {
-	struct surroundings *around = context;
+	struct disk_layout *disk = context;
 
-	PUSH(around->skills, node_path(skill->dir));
+	PUSH(disk->skills, node_path(skill->dir));
 }
 
-static void on_blocked(void *context, const char *route, enum obstacle why,
+static void on_blocked(void *context, const char *route, enum obstacle obstacle,
 		       int error)
 {
-	(void)context, (void)route, (void)why, (void)error;
+	(void)context, (void)route, (void)obstacle, (void)error;
 }
 
-/* The mirror has every name that the walk came across. */
-static void find_links(struct surroundings *around, struct mirror *m,
+/* Searches the mirror, which has every name that the walk came across. */
+static void find_links(struct disk_layout *disk, struct mirror *m,
 		       struct node *dir)
 {
 	if (dir->listed && node_child(dir, SKILL_FILE))
@@ -143,54 +148,22 @@ static void find_links(struct surroundings *around, struct mirror *m,
 		struct node *child = dir->children.v[i], *target;
 
 		if (child->type == NODE_DIR)
-			find_links(around, m, child);
+			find_links(disk, m, child);
 		if (child->type != NODE_LINK || !dir->listed)
 			continue;
 		target = mirror_resolve(m, dir, child->name);
 		if (target && target->type == NODE_DIR && child->link)
-			PUSH(around->links,
-			     (struct way_in){ node_path(child),
-					      xstrdup(child->link),
-					      node_path(target) });
+			PUSH(disk->links,
+			     (struct folder_link){ node_path(child),
+						   xstrdup(child->link),
+						   node_path(target) });
 	}
 }
 
-static void look_around(struct surroundings *around, struct store *s,
-			const struct settings *settings)
+static const char *root_holding(const struct disk_layout *disk,
+				const char *path)
 {
-	struct ignore ignore;
-	struct mirror m;
-	struct walk w = { &m, (int)settings->depth, on_found, on_blocked,
-			  around };
-
-	around->own = path_real(store_dir(s));
-	roots_get(s, &around->roots);
-	/* The writer has just read the same rules. */
-	ignore_load(&ignore, settings->rules_dir);
-	mirror_init(&m, &ignore, NULL);
-	walk_roots(&w, &around->roots);
-	find_links(around, &m, m.root);
-	mirror_release(&m);
-	ignore_release(&ignore);
-}
-
-static void surroundings_release(struct surroundings *around)
-{
-	EACH (link, around->links) {
-		free(link->path);
-		free(link->text);
-		free(link->target);
-	}
-	free(around->links.v);
-	free(around->own);
-	strings_release(&around->roots);
-	strings_release(&around->skills);
-}
-
-static const char *root_around(const struct surroundings *around,
-			       const char *path)
-{
-	EACH (root, around->roots) {
+	EACH (root, disk->roots) {
 		char *real = path_real(*root);
 		bool holds =
 			path_below(path, real) ||
@@ -203,64 +176,73 @@ static const char *root_around(const struct surroundings *around,
 	return NULL;
 }
 
-/* The outermost thing at or below `path` that is not the part's to move. */
-static const char *stranger_in(const struct surroundings *around,
-			       const struct part *part, const char *path)
+/* The outermost other skill, or the state folder, at or below `path`. */
+static const char *foreign_path(const struct disk_layout *disk,
+				const struct part *part, const char *path)
 {
-	const char *found = path_below(around->own, path) ? around->own : NULL;
+	const char *outer =
+		path_below(disk->state_dir, path) ? disk->state_dir : NULL;
 
-	EACH (skill, around->skills)
+	EACH (skill, disk->skills)
 		if (!str_eq(*skill, part->path) && path_below(*skill, path) &&
-		    (!found || strlen(*skill) < strlen(found)))
-			found = *skill;
-	return found;
+		    (!outer || strlen(*skill) < strlen(outer)))
+			outer = *skill;
+	return outer;
 }
 
-static void move_around(const struct surroundings *around, struct part *part,
-			const char *from, const char *to);
-
-static void move_child(const struct surroundings *around, struct part *part,
-		       const char *from, const char *to, const char *name)
+/* Lists a folder without following links, or gives the part a fault. */
+static void list_folder(struct part *part, const char *path,
+			struct listing *out)
 {
-	char *below = path_join(from, name), *shelved = path_join(to, name);
+	int parent = folder_open_parent(path, false), dir = -1;
 
-	move_around(around, part, below, shelved);
-	free(below);
-	free(shelved);
-}
-
-static void move_around(const struct surroundings *around, struct part *part,
-			const char *from, const char *to)
-{
-	const char *stranger = stranger_in(around, part, from);
-	bool top = str_eq(from, part->path);
-	struct listing list = { 0 };
-	int parent, dir = -1;
-
-	if (!stranger)
-		plan_move(part, from, to);
-	if (!stranger || str_eq(stranger, from))
-		return;
-	if (top)
-		move_child(around, part, from, to, SKILL_FILE);
-	if ((parent = folder_of(from, false)) < 0 ||
-	    (dir = folder_enter(parent, path_base(from))) < 0 ||
-	    listing_read(&list, dir) < 0)
-		plan_fault(part, "cannot read '%s': %s", from, strerror(errno));
-	EACH (child, list)
-		if (!top || !str_eq(child->name, SKILL_FILE))
-			move_child(around, part, from, to, child->name);
-	listing_release(&list);
+	if (parent < 0 || (dir = folder_enter(parent, path_base(path))) < 0 ||
+	    listing_read(out, dir) < 0)
+		plan_fault(part, "cannot read '%s': %s", path, strerror(errno));
 	file_close(parent);
 	file_close(dir);
 }
 
-static void plan_folder(const struct plan *p, const struct surroundings *around,
-			struct part *part)
+static void move_child(const struct disk_layout *disk, struct part *part,
+		       const char *from, const char *to, const char *name);
+
+/* Moves `from` in one step, or piece by piece if something in it must stay. */
+static void move_own_files(const struct disk_layout *disk, struct part *part,
+			   const char *from, const char *to)
 {
-	char *shelf =
-		plan_shelf(p, part, QUARANTINE_SHELF, path_base(part->path));
-	const char *root = root_around(around, shelf);
+	const char *foreign = foreign_path(disk, part, from);
+	bool top = str_eq(from, part->path);
+	struct listing list = { 0 };
+
+	if (!foreign)
+		plan_move(part, from, to);
+	if (!foreign || str_eq(foreign, from))
+		return;
+	if (top)
+		move_child(disk, part, from, to, SKILL_FILE);
+	list_folder(part, from, &list);
+	EACH (child, list)
+		if (!top || !str_eq(child->name, SKILL_FILE))
+			move_child(disk, part, from, to, child->name);
+	listing_release(&list);
+}
+
+static void move_child(const struct disk_layout *disk, struct part *part,
+		       const char *from, const char *to, const char *name)
+{
+	char *source = path_join(from, name), *target = path_join(to, name);
+
+	move_own_files(disk, part, source, target);
+	free(source);
+	free(target);
+}
+
+static void quarantine_skill(const struct plan *p,
+			     const struct disk_layout *disk, struct part *part)
+{
+	char *to = plan_state_path(p, part, QUARANTINE_SHELF,
+				   path_base(part->path));
+	const char *root = root_holding(disk, to);
 
 	if (root)
 		plan_fault(part,
@@ -272,16 +254,12 @@ static void plan_folder(const struct plan *p, const struct surroundings *around,
 		plan_fault(part, "cannot move '%s': %s", part->path,
 			   strerror(errno));
 	else
-		move_around(around, part, part->path, shelf);
-	free(shelf);
-}
-
-/* Without its links, even a skill that cannot be moved is found by no root. */
-static void plan_links(const struct surroundings *around, struct part *part)
-{
-	if (part->fault && root_around(around, part->path))
+		move_own_files(disk, part, part->path, to);
+	free(to);
+	/* Outside the roots, a skill that cannot move still loses its links. */
+	if (part->fault && root_holding(disk, part->path))
 		return;
-	EACH (link, around->links) {
+	EACH (link, disk->links) {
 		if (!str_eq(link->target, part->path))
 			continue;
 		if (folder_writable(link->path) == 0)
@@ -295,15 +273,205 @@ static void plan_links(const struct surroundings *around, struct part *part)
 void quarantine_plan(struct plan *p, const struct settings *settings,
 		     const struct versions *skills)
 {
-	struct surroundings around = { 0 };
+	struct disk_layout disk = { 0 };
+	struct ignore ignore;
+	struct mirror m;
+	struct walk w = { &m, (int)settings->depth, on_found, on_blocked,
+			  &disk };
 
-	if (skills->n)
-		look_around(&around, p->store, settings);
-	EACH (v, *skills) {
-		struct part *part = plan_part(p, v);
+	if (!skills->n)
+		return;
+	disk.state_dir = path_real(store_dir(p->store));
+	roots_get(p->store, &disk.roots);
+	/* No check is needed: the engine has just loaded the same rules. */
+	ignore_load(&ignore, settings->rules_dir);
+	mirror_init(&m, &ignore, NULL);
+	walk_roots(&w, &disk.roots);
+	find_links(&disk, &m, m.root);
+	mirror_release(&m);
+	ignore_release(&ignore);
 
-		plan_folder(p, &around, part);
-		plan_links(&around, part);
+	EACH (v, *skills)
+		quarantine_skill(p, &disk, plan_add_part(p, v));
+
+	EACH (link, disk.links) {
+		free(link->path);
+		free(link->text);
+		free(link->target);
 	}
-	surroundings_release(&around);
+	free(disk.links.v);
+	free(disk.state_dir);
+	strings_release(&disk.roots);
+	strings_release(&disk.skills);
+}
+
+void arrivals_release(struct arrivals *a)
+{
+	table_release(&a->paths, free);
+	table_release(&a->folders, NULL);
+}
+
+static void arrivals_add(struct arrivals *a, const char *from, const char *to)
+{
+	char *up = xstrdup(to);
+
+	free(table_get(&a->paths, span_of(to)));
+	table_put(&a->paths, span_of(to), xstrdup(from));
+	while (path_up(up) && table_add(&a->folders, span_of(up)))
+		continue;
+	free(up);
+}
+
+/*
+ * Finds what will lie at `path` after the steps so far. Sets its mode, or 0 for
+ * nothing, and returns its present path, which the caller frees.
+ */
+static char *future_file(const struct arrivals *a, const char *path,
+			 mode_t *mode)
+{
+	char *up = xstrdup(path), *now = xstrdup(path);
+	const char *from;
+	struct stat st;
+
+	while (!(from = table_get(&a->paths, span_of(up))) && path_up(up))
+		continue;
+	if (from) {
+		free(now);
+		now = xformat("%s%s", from, path + strlen(up));
+	}
+	if (lstat(now, &st) == 0)
+		*mode = st.st_mode;
+	else
+		*mode = table_get(&a->folders, span_of(path)) ? S_IFDIR : 0;
+	free(up);
+	return now;
+}
+
+/*
+ * Moves from `from` whatever `to` lacks. Returns true if anything is left,
+ * which the caller must then move to `aside`.
+ */
+static bool merge(struct arrivals *a, struct part *part, const char *from,
+		  const char *to, const char *aside)
+{
+	mode_t mode;
+	char *existing = future_file(a, to, &mode);
+	struct listing list = { 0 };
+	struct stat st = { 0 };
+	bool left = true;
+
+	lstat(from, &st);
+	if (!mode) {
+		plan_move(part, from, to);
+		arrivals_add(a, from, to);
+		left = false;
+	} else if (S_ISDIR(mode) && S_ISDIR(st.st_mode) &&
+		   /* A mix of two repositories would be neither of them. */
+		   !str_eq(path_base(to), ".git")) {
+		list_folder(part, from, &list);
+		left = !list.n;
+	} else if (mode != st.st_mode || !move_is_same(from, existing)) {
+		plan_note(part,
+			  "'%s' differs from the one that was in quarantine, "
+			  "which is kept at '%s'",
+			  to, aside);
+	}
+	/* SKILL.md goes last, since that puts a skill into service. */
+	for (int last = 0; last <= 1; last++)
+		EACH (child, list) {
+			char *source = path_join(from, child->name);
+			char *target = path_join(to, child->name);
+			char *spare = path_join(aside, child->name);
+
+			if (str_eq(child->name, SKILL_FILE) == last)
+				left |= merge(a, part, source, target, spare);
+			free(source);
+			free(target);
+			free(spare);
+		}
+	listing_release(&list);
+	free(existing);
+	return left;
+}
+
+static void return_files(struct arrivals *a, struct part *part,
+			 const struct step *done, const char *displaced)
+{
+	char *aside =
+		xformat("%s%s", displaced, done->path + strlen(part->path));
+	size_t notes = part->notes.n;
+	struct stat st;
+
+	if (lstat(done->to, &st) < 0) {
+		/* One lost piece must not keep the others in quarantine. */
+		if (errno == ENOENT && !str_eq(done->path, part->path))
+			plan_note(part, "'%s' is gone from quarantine",
+				  done->to);
+		else
+			plan_fault(part, "cannot move '%s': %s", done->to,
+				   strerror(errno));
+	} else if (merge(a, part, done->to, done->path, aside)) {
+		plan_move(part, done->to, aside);
+		if (part->notes.n == notes)
+			plan_note(part,
+				  "what '%s' has already is kept at '%s', and "
+				  "can be deleted",
+				  done->path, aside);
+	}
+	free(aside);
+}
+
+static void return_link(struct arrivals *a, struct part *part,
+			const struct step *done, const struct tree_file *link)
+{
+	char *path = path_join(done->path, link->path);
+	char *text = file_link(AT_FDCWD, path);
+	bool planned = table_get(&a->paths, span_of(path));
+	mode_t mode;
+
+	free(future_file(a, path, &mode));
+	if (!mode && !planned) {
+		plan_link(part, path, NULL, link->link);
+		arrivals_add(a, path, path);
+	} else if (mode && !str_eq(text, link->link)) {
+		plan_note(part,
+			  "something else lies at '%s', so the link to '%s' is "
+			  "not put back",
+			  path, link->link);
+	}
+	free(text);
+	free(path);
+}
+
+void quarantine_plan_return(struct plan *p, struct arrivals *a,
+			    const struct held_copy *copy)
+{
+	const struct part *done = copy->part;
+	struct part *part = plan_add_undo_part(p, copy->op, done);
+	char *name = xformat("%lld/%s", (long long)copy->op->id,
+			     path_base(done->path));
+	char *displaced = plan_state_path(p, part, RELEASE_SHELF, name);
+
+	for (size_t i = done->steps.n; i--;) {
+		const struct step *step = &done->steps.v[i];
+
+		if (step->to)
+			return_files(a, part, step, displaced);
+		EACH (link, step->before)
+			return_link(a, part, step, link);
+	}
+	if (!part->fault && part->steps.n)
+		part->fault = step_obstacle(part->steps.v);
+	if (part->fault) {
+		EACH (step, part->steps)
+			if (step->to) {
+				free(table_get(&a->paths, span_of(step->to)));
+				table_remove(&a->paths, span_of(step->to));
+			}
+		strings_release(&part->notes);
+	}
+	plan_cancel_if_faulty(part);
+	plan_drop_empty_part(p);
+	free(displaced);
+	free(name);
 }

@@ -1,30 +1,28 @@
-/* Takes skills out of service, into the state folder. */
+/* Moves skills out of service into the state folder, and back again. */
 #ifndef CHANGE_QUARANTINE_H
 #define CHANGE_QUARANTINE_H
 
 #include "agent/change/plan.h"
 #include "agent/config/settings.h"
+#include "scanner/base/table.h"
 
-/* Its folder in the state folder. */
+/* The state folder's subfolder for quarantined skills. */
 #define QUARANTINE_SHELF "quarantine"
 
-/* The operation that put a skill there. plan_undo() of its part lets it out. */
+/* The operation that quarantined a skill. plan_undo() of `part` reverses it. */
 struct quarantine {
 	struct operation op;
 	const struct part *part;
 };
 
-/* For a skill's latest version. False if it is not there. Release it anyway. */
+/* Is the skill with this latest version in quarantine? Release `q` anyway. */
 bool quarantine_find(struct store *s, const struct version *latest,
 		     struct quarantine *q);
 void quarantine_release(struct quarantine *q);
 
-/* The version that is in service or in quarantine. Release it anyway. */
+/* Gets the version that is in service or in quarantine. Release it anyway. */
 bool quarantine_version(struct store *s, const struct version *latest,
 			struct version *out);
-
-/* Where its files lie. The caller frees it. */
-char *quarantine_folder(const struct quarantine *q);
 
 /* A skill has a copy in quarantine for each time that it was taken out. */
 struct held_copy {
@@ -35,22 +33,42 @@ struct held_copy {
 struct held_copies {
 	struct held_copy *v;
 	size_t n, cap;
-	struct operations operations; /* all that there have been */
+	struct operations operations; /* all in the chain */
 };
 
-/* Those that have not been let out, newest first. */
+/* Lists the copies that are still in quarantine, newest first. */
 void held_copies_get(struct store *s, struct held_copies *out);
 void held_copies_release(struct held_copies *list);
 
-/* Where its files lie. The caller frees it. */
+/* Each returns the folder of the quarantined files. The caller frees it. */
+char *quarantine_folder(const struct quarantine *q);
 char *held_copy_folder(const struct held_copy *copy);
 
 /*
- * Adds a part for each of these latest versions. It moves the skill's folder,
- * but for other skills within it, and removes each link to it in a root. The
- * plan must have its revocation set.
+ * Adds a part for each of these latest versions. The part moves the skill's
+ * folder, except for other skills within it, and removes each link to the
+ * folder from the roots. The plan must have its revocation set.
  */
 void quarantine_plan(struct plan *p, const struct settings *settings,
 		     const struct versions *skills);
+
+/*
+ * What the returns from quarantine that are planned so far will put on the
+ * disk. Each return must allow for the earlier ones. All zeros is empty.
+ */
+struct arrivals {
+	struct table paths; /* from a destination to the file's present path */
+	struct table folders; /* every folder above a destination */
+};
+
+void arrivals_release(struct arrivals *a);
+
+/*
+ * Adds a part that takes a copy out of quarantine. Nothing in the skill's place
+ * is replaced: the files that it lacks are moved there, and the rest go to
+ * DISPLACED_AREA, with a note for each that differs.
+ */
+void quarantine_plan_return(struct plan *p, struct arrivals *a,
+			    const struct held_copy *copy);
 
 #endif

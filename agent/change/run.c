@@ -21,7 +21,7 @@ static int open_journal(const struct settings *settings, int flags)
 	return fd;
 }
 
-/* This kind of lock can be asked about without being taken. */
+/* An open file description lock can be tested without being taken. */
 bool change_busy(const struct settings *settings)
 {
 	struct flock lock = { .l_type = F_WRLCK };
@@ -33,64 +33,49 @@ bool change_busy(const struct settings *settings)
 	return busy;
 }
 
-static int take_turn(struct change_run *rw)
+static int reopen_store(struct change_run *run)
 {
-	const char *dir = rw->settings->state_dir;
-	struct flock lock = { .l_type = F_WRLCK };
+	store_close(run->store);
+	run->store = store_open_reader(run->settings->state_dir);
+	return run->store ? 0 : -1;
+}
 
-	if (file_mkdirs(dir, 0700) < 0 ||
-	    (rw->journal = open_journal(rw->settings, O_RDWR | O_CREAT)) < 0)
-		return error_errno("cannot open the journal in '%s'", dir);
-	if (change_busy(rw->settings))
-		log_note("waiting for another skilltrail to finish");
-	if (fcntl(rw->journal, F_OFD_SETLKW, &lock) < 0)
-		return error_errno("cannot lock the journal in '%s'", dir);
+int64_t change_ask(struct change_run *run, enum request_kind job,
+		   json_object *request)
+{
+	json_object *reply = client_ask(&run->client, job, request);
+	int64_t id =
+		reply && reopen_store(run) == 0 ? json_int(reply, "id") : -1;
+
+	json_object_put(reply);
+	return id;
+}
+
+static int carry_out(struct change_run *run, struct operation *op)
+{
+	int64_t id = -1;
+
+	if (operation_apply(run->store, run->journal, op) == 0)
+		id = change_ask(run, REQUEST_OUTCOME, outcome_encode(op));
+	if (id <= 0)
+		return error_fault("operation %lld is unfinished; 'skilltrail "
+				   "sync' takes it up",
+				   (long long)op->id);
+	op->outcome = id;
 	return 0;
 }
 
-static int read_anew(struct change_run *rw)
-{
-	store_close(rw->store);
-	rw->store = store_open_reader(rw->settings->state_dir);
-	return rw->store ? 0 : -1;
-}
-
-json_object *change_ask(struct change_run *rw, enum request_kind job,
-			json_object *request)
-{
-	json_object *reply = client_ask(&rw->client, job, request);
-
-	if (reply && read_anew(rw) == 0)
-		return reply;
-	json_object_put(reply);
-	return NULL;
-}
-
-static int carry_out(struct change_run *rw, struct operation *op)
-{
-	json_object *reply = NULL;
-
-	if (operation_apply(rw->store, rw->journal, op) == 0)
-		reply = change_ask(rw, REQUEST_OUTCOME, outcome_encode(op));
-	op->outcome = json_int(reply, "id");
-	json_object_put(reply);
-	return op->outcome ? 0
-			   : error_fault("operation %lld is unfinished; "
-					 "'skilltrail sync' takes it up",
-					 (long long)op->id);
-}
-
-static int recover(struct change_run *rw)
+static int recover(struct change_run *run)
 {
 	struct operation op;
 	int rc;
 
-	if (!operation_unfinished(rw->store, &op))
+	if (!operation_unfinished(run->store, &op))
 		return 0;
 	log_note("finishing operation %lld (%s %s), which was cut short",
 		 (long long)op.id, op.action, op.subject);
 	op.recovered = true;
-	rc = carry_out(rw, &op);
+	rc = carry_out(run, &op);
 	EACH (part, op.parts)
 		if (part->error)
 			log_note("%s was rolled back: %s", part->name,
@@ -102,35 +87,45 @@ static int recover(struct change_run *rw)
 	return rc;
 }
 
-int change_begin(struct change_run *rw, const struct settings *settings)
+int change_begin(struct change_run *run, const struct settings *settings)
 {
-	*rw = (struct change_run){ .settings = settings,
-				   .client.settings = settings,
-				   .journal = -1 };
-	/* A limit on file size is then a failure like a full disk. */
+	const char *dir = settings->state_dir;
+	struct flock lock = { .l_type = F_WRLCK };
+
+	*run = (struct change_run){ .settings = settings,
+				    .client.settings = settings,
+				    .journal = -1 };
+	/* A limit on file size then fails a write, as a full disk does. */
 	signal(SIGXFSZ, SIG_IGN);
-	if (take_turn(rw) < 0 || client_sync(&rw->client) < 0 ||
-	    read_anew(rw) < 0)
+	if (file_mkdirs(dir, 0700) < 0 ||
+	    (run->journal = open_journal(settings, O_RDWR | O_CREAT)) < 0)
+		return error_errno("cannot open the journal in '%s'", dir);
+	if (change_busy(settings))
+		log_note("waiting for another skilltrail to finish");
+	if (fcntl(run->journal, F_OFD_SETLKW, &lock) < 0)
+		return error_errno("cannot lock the journal in '%s'", dir);
+	if (client_sync(&run->client) < 0 || reopen_store(run) < 0)
 		return -1;
-	return recover(rw);
+	return recover(run);
 }
 
-int change_close(struct change_run *rw)
+int change_close(struct change_run *run)
 {
-	bool failed = rw->store && store_failed(rw->store);
+	bool failed = run->store && store_failed(run->store);
 
-	store_close(rw->store);
-	failed |= client_rest(&rw->client) < 0;
-	file_close(rw->journal);
+	store_close(run->store);
+	failed |= client_rest(&run->client) < 0;
+	file_close(run->journal);
 	return failed ? -1 : 0;
 }
 
-int change_apply(struct change_run *rw, struct plan *plan)
+int change_apply(struct change_run *run, struct plan *plan)
 {
-	json_object *request, *contents, *reply;
+	json_object *request, *contents;
+	int64_t id;
 
 	/* A plan made from a record that could not be read may be wrong. */
-	if (store_failed(rw->store))
+	if (store_failed(run->store))
 		return -1;
 	if (!plan->op.parts.n)
 		return 0;
@@ -138,9 +133,10 @@ int change_apply(struct change_run *rw, struct plan *plan)
 	contents = json_set_array(request, "contents");
 	EACH (content, plan->contents)
 		json_add(contents, json_escaped(buf_span(&content->bytes)));
-	json_set(request, "waiver", json_object_get(plan->waiver));
-	reply = change_ask(rw, REQUEST_INTENT, request);
-	plan->op.id = json_int(reply, "id");
-	json_object_put(reply);
-	return plan->op.id ? carry_out(rw, &plan->op) : -1;
+	json_set(request, "waiver",
+		 plan->waiver.skill ? waiver_encode(&plan->waiver) : NULL);
+	if ((id = change_ask(run, REQUEST_INTENT, request)) <= 0)
+		return -1;
+	plan->op.id = id;
+	return carry_out(run, &plan->op);
 }

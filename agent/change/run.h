@@ -1,7 +1,4 @@
-/*
- * The one way in which a command changes a user's skills: open, draw up a plan
- * from the record, and then show it or carry it out.
- */
+/* Runs a plan: the one way in which a command changes a user's skills. */
 #ifndef CHANGE_RUN_H
 #define CHANGE_RUN_H
 
@@ -11,30 +8,33 @@
 struct change_run {
 	const struct settings *settings;
 	struct client client;
-	struct store *store; /* to read; each request replaces it */
-	int journal;	     /* and the lock against other such commands */
+	struct store *store; /* a reader, which each request replaces */
+	int journal;	     /* also the lock against other such commands */
 };
 
 /*
- * Waits for its turn, finishes an operation that was cut short, and has all
- * that is on the disk recorded. Close it either way. Commands call
- * change_open(), which also finishes a revocation.
+ * Takes the lock, has the disk recorded, and finishes an interrupted operation.
+ * Call change_close() either way. Commands use change_open(), which also
+ * finishes an interrupted revocation.
  */
-int change_begin(struct change_run *rw, const struct settings *settings);
-int change_close(struct change_run *rw);
+int change_begin(struct change_run *run, const struct settings *settings);
+int change_close(struct change_run *run);
 
-/* Is a command between those two calls? */
+/* Does some command hold the lock? */
 bool change_busy(const struct settings *settings);
 
-/* As client_ask(), and then rw->store has what the job did. */
-json_object *change_ask(struct change_run *rw, enum request_kind job,
-			json_object *request);
+/*
+ * Has the engine do a job, and reopens run->store to see the result. Takes over
+ * `request`. Returns the id in the reply, 0 if the reply has none, or -1.
+ */
+int64_t change_ask(struct change_run *run, enum request_kind job,
+		   json_object *request);
 
 /*
  * Chains the intent, takes the steps, and chains the versions and the outcome.
- * A part that fails gets its error, and is no failure of the whole. A plan with
+ * A part that fails gets its `error`, and does not fail the call. A plan with
  * no parts is not recorded.
  */
-int change_apply(struct change_run *rw, struct plan *plan);
+int change_apply(struct change_run *run, struct plan *plan);
 
 #endif

@@ -16,11 +16,11 @@
 #define RESULT_MAX (16 * MIB)
 #define LOG_KEPT ((size_t)2048)
 #define CHUNK ((size_t)65536)
-#define LOOK_EVERY 50
+#define POLL_MS 50
 
 /*
- * The first byte says that the sandbox stands. The files come back as text
- * through a pipe, so no link or mode that the command leaves can touch us.
+ * The first byte of output shows that the sandbox was made. The files come back
+ * through a pipe, so no link or mode that the command leaves can affect us.
  */
 #define SCRIPT                                                   \
 	"echo; mkdir -p \"$2\"; /bin/sh -c \"$1\" >&2 || exit; " \
@@ -40,9 +40,9 @@ enum { PIPE_RESULT, PIPE_LOG, PIPE_INFO, PIPES };
 struct launch {
 	struct sandbox *s;
 	struct strings argv;
-	VEC(int) given;	  /* descriptors that bubblewrap inherits */
-	int error;	  /* the first errno in making them */
-	int pipes[PIPES]; /* our ends */
+	VEC(int) inherited; /* descriptors for bubblewrap */
+	int error;	    /* the first errno from opening them */
+	int pipes[PIPES];   /* our ends */
 	struct buf info;
 	pid_t pid;
 	DIR *processes; /* the sandbox's own /proc */
@@ -56,11 +56,11 @@ static void add_words(struct launch *l, const char *words)
 		PUSH(l->argv, span_dup(word));
 }
 
-static int give(struct launch *l, int fd)
+static int pass_fd(struct launch *l, int fd)
 {
 	if (fd < 0 && !l->error)
 		l->error = errno;
-	PUSH(l->given, fd);
+	PUSH(l->inherited, fd);
 	return fd;
 }
 
@@ -75,17 +75,18 @@ static void add_file(struct launch *l, const char *path, struct span content,
 	add_words(l, "--perms");
 	PUSH(l->argv, xformat("%04o", mode & 0777));
 	add_words(l, "--file");
-	PUSH(l->argv, xformat("%d", give(l, child_input(content))));
+	PUSH(l->argv, xformat("%d", pass_fd(l, child_input(content))));
 	strings_add(&l->argv, path);
 }
 
-static void add_mount(struct launch *l, const char *how, struct span path)
+static void add_mount(struct launch *l, const char *option, struct span path)
 {
-	add_words(l, how);
+	add_words(l, option);
 	PUSH(l->argv, span_dup(path));
 	PUSH(l->argv, span_dup(path));
 }
 
+/* Mounts those of `paths`, a list with spaces, that this system has. */
 static void add_system(struct launch *l, const char *paths)
 {
 	struct span rest = span_of(paths), path;
@@ -94,7 +95,7 @@ static void add_system(struct launch *l, const char *paths)
 		add_mount(l, "--ro-bind-try", path);
 }
 
-static void add_scratch(struct launch *l, const char *path)
+static void add_tmpfs(struct launch *l, const char *path)
 {
 	add_words(l, "--size");
 	PUSH(l->argv, xformat("%lld", (long long)l->s->runner->memory));
@@ -102,7 +103,7 @@ static void add_scratch(struct launch *l, const char *path)
 	add_words(l, path);
 }
 
-static void compose(struct launch *l, int info)
+static void build_argv(struct launch *l, int info)
 {
 	const struct runner *r = l->s->runner;
 
@@ -120,9 +121,9 @@ static void compose(struct launch *l, int info)
 	add_file(l, "/etc/passwd",
 		 span_of("replay:x:1000:1000::" SANDBOX_HOME ":/bin/sh\n"),
 		 0444);
-	add_scratch(l, "/tmp");
-	add_scratch(l, "/dev/shm");
-	add_scratch(l, SANDBOX_HOME);
+	add_tmpfs(l, "/tmp");
+	add_tmpfs(l, "/dev/shm");
+	add_tmpfs(l, SANDBOX_HOME);
 	EACH (path, r->mounts)
 		add_mount(l, "--ro-bind", span_of(*path));
 	EACH (f, l->s->files)
@@ -138,7 +139,7 @@ static void compose(struct launch *l, int info)
 	PUSH(l->argv, NULL);
 }
 
-/* Not by --setenv, which would show a key to every user in ps(1). */
+/* --setenv is not used, since ps(1) would show a key to every user. */
 static void make_environment(const struct sandbox *s, struct strings *out)
 {
 	const struct strings *passed = &s->runner->environment;
@@ -164,14 +165,14 @@ static int start(struct launch *l)
 	struct child bwrap;
 
 	l->error = input < 0 ? errno : 0;
-	compose(l, give(l, pipe2(info, O_CLOEXEC) < 0 ? -1 : info[1]));
+	build_argv(l, pass_fd(l, pipe2(info, O_CLOEXEC) < 0 ? -1 : info[1]));
 	make_environment(l->s, &environment);
 	child_init(&bwrap, (const char *const *)l->argv.v);
 	bwrap.environment = environment.v;
 	bwrap.in = input;
 	bwrap.out = bwrap.err = CHILD_PIPE;
-	bwrap.kept = l->given.v;
-	bwrap.kept_count = l->given.n;
+	bwrap.kept = l->inherited.v;
+	bwrap.kept_count = l->inherited.n;
 	if (!l->error && child_start(&bwrap) < 0)
 		l->error = errno;
 	l->pid = bwrap.pid;
@@ -180,12 +181,15 @@ static int start(struct launch *l)
 	l->pipes[PIPE_INFO] = info[0];
 	strings_release(&environment);
 	file_close(input);
-	EACH (fd, l->given)
+	EACH (fd, l->inherited)
 		file_close(*fd);
 	return l->error;
 }
 
-/* Until the sandbox stands, its first process still has our root. */
+/*
+ * Opens the sandbox's /proc. Call it only once the sandbox is made: until then
+ * its first process has our root. Also true if the sandbox has ended.
+ */
 static bool open_processes(struct launch *l)
 {
 	json_object *info = json_parse(buf_span(&l->info), NULL);
@@ -232,20 +236,19 @@ static int64_t memory_in_use(DIR *processes)
 /* Returns false once every pipe is at its end. */
 static bool drain(struct launch *l)
 {
-	struct buf *into[PIPES] = { &l->s->result, &l->s->log, &l->info };
 	struct buf *log = &l->s->log;
+	struct buf *into[PIPES] = { &l->s->result, log, &l->info };
 	struct pollfd fds[PIPES];
 	bool open = false;
 
 	for (size_t i = 0; i < PIPES; i++)
 		fds[i] = (struct pollfd){ .fd = l->pipes[i], .events = POLLIN };
-	poll(fds, PIPES, LOOK_EVERY);
+	poll(fds, PIPES, POLL_MS);
 	for (size_t i = 0; i < PIPES; i++) {
-		ssize_t n = fds[i].revents
-				    ? read(fds[i].fd, buf_room(into[i], CHUNK),
-					   CHUNK)
-				    : -1;
+		ssize_t n = -1;
 
+		if (fds[i].revents)
+			n = read(fds[i].fd, buf_room(into[i], CHUNK), CHUNK);
 		if (n > 0)
 			buf_resize(into[i], into[i]->n + (size_t)n);
 		if (n == 0) {
@@ -265,8 +268,8 @@ static bool drain(struct launch *l)
 static char *supervise(struct launch *l)
 {
 	const struct runner *r = l->s->runner;
-	int64_t began = clock_steady(), looked = began;
-	int blind = 0;
+	int64_t began = clock_steady(), measured = began;
+	int refusals = 0;
 
 	while (drain(l)) {
 		int64_t now = clock_steady();
@@ -275,11 +278,11 @@ static char *supervise(struct launch *l)
 			return xstrdup("the runner ran out of time");
 		if (l->s->result.n > RESULT_MAX)
 			return xstrdup("the runner wrote over 16 MiB");
-		if (!l->s->result.n || now - looked < LOOK_EVERY)
+		if (!l->s->result.n || now - measured < POLL_MS)
 			continue;
-		looked = now;
-		/* One that is just ending may refuse us, but not for long. */
-		if (!l->processes && !open_processes(l) && ++blind > 20)
+		measured = now;
+		/* A sandbox that is exiting may refuse access for a moment. */
+		if (!l->processes && !open_processes(l) && ++refusals > 20)
 			return xstrdup(
 				"the runner's memory cannot be measured");
 		if (l->processes && memory_in_use(l->processes) > r->memory)
@@ -302,7 +305,8 @@ static bool is_denied_by_apparmor(struct span log)
 	return denied;
 }
 
-static char *await(struct launch *l)
+/* Waits for the command. Returns why it failed, or NULL. */
+static char *wait_for_exit(struct launch *l)
 {
 	char *failure = supervise(l);
 	int status;
@@ -330,6 +334,13 @@ static char *await(struct launch *l)
 		      : NULL;
 }
 
+void sandbox_init(struct sandbox *s, const struct runner *runner,
+		  const char *result_dir)
+{
+	*s = (struct sandbox){ .runner = runner };
+	s->harvest = result_dir ? result_dir : SANDBOX_HOME "/nothing";
+}
+
 int sandbox_run(struct sandbox *s)
 {
 	struct launch l = { .s = s };
@@ -343,7 +354,7 @@ int sandbox_run(struct sandbox *s)
 		s->failure = xformat("bubblewrap could not be started: %s",
 				     strerror(error));
 	} else {
-		s->failure = await(&l);
+		s->failure = wait_for_exit(&l);
 	}
 	for (size_t i = 0; i < PIPES; i++)
 		file_close(l.pipes[i]);
@@ -351,7 +362,7 @@ int sandbox_run(struct sandbox *s)
 		closedir(l.processes);
 	strings_release(&l.argv);
 	buf_release(&l.info);
-	free(l.given.v);
+	free(l.inherited.v);
 	return s->failure ? -1 : 0;
 }
 

@@ -1,8 +1,4 @@
-/*
- * Runs a shell command under bubblewrap, and never without. It sees the
- * system's programs and what it is given. All that it can write is in memory
- * and ends with it, so nothing is left to clean up, even after a crash.
- */
+/* Runs a shell command under bubblewrap, and never without. */
 #ifndef CHANGE_SANDBOX_H
 #define CHANGE_SANDBOX_H
 
@@ -10,30 +6,38 @@
 
 #define SANDBOX_HOME "/home/replay"
 
-/* Each takes a descriptor while the sandbox starts. */
+/* Each file takes a descriptor while the sandbox starts. */
 #define SANDBOX_FILES_MAX 800
 
-/* It is writable only below SANDBOX_HOME. */
+/* A file for the command. Only those below SANDBOX_HOME are writable. */
 struct sandbox_file {
-	char *path; /* absolute; with a final slash, a folder */
+	char *path; /* absolute and owned; with a final slash, a folder */
 	struct span content;
 	unsigned mode;
 };
 
-/* Fill in the first five and zero the rest. It owns its strings. */
+/*
+ * The command sees the system's programs and what it is given. It can write
+ * only to memory, so nothing is left to clean up, even after a crash.
+ */
 struct sandbox {
 	const struct runner *runner;
+	const char *harvest;
+	/* The caller may add these before sandbox_run(): */
 	struct strings variables; /* as NAME=value */
 	VEC(struct sandbox_file) files;
 	struct span input;
-	const char *harvest; /* the folder whose files are the result */
 
-	struct buf result; /* their contents, with a newline after each */
-	struct buf log;	   /* the end of what it printed */
-	int status;	   /* with which it exited, or -1 */
-	char *failure;	   /* in our own words, which may be stored; or NULL */
-	const char *fix;   /* if no sandbox can be made and the cure is known */
+	struct buf result; /* each file in `result_dir`, and a newline */
+	struct buf log;	   /* the end of what the command printed */
+	int status;	   /* its exit status, or -1 */
+	char *failure;	   /* or NULL; quotes no output, so it may be stored */
+	const char *fix;   /* advice, if no sandbox can be made; or NULL */
 };
+
+/* `result_dir` is a folder in the sandbox, or NULL if no files are wanted. */
+void sandbox_init(struct sandbox *s, const struct runner *runner,
+		  const char *result_dir);
 
 /* Returns 0 if the command ran and exited with 0. Else `failure` is set. */
 int sandbox_run(struct sandbox *s);

@@ -5,6 +5,7 @@
 #include <openssl/evp.h>
 #include <unistd.h>
 
+#include "agent/change/folder.h"
 #include "scanner/base/file.h"
 #include "scanner/base/path.h"
 #include "scanner/tree/git_index.h"
@@ -14,7 +15,7 @@
 #define FILES_LISTED 100 /* in JSON */
 #define FILES_NAMED 3	 /* in the text */
 
-/* One working tree, as far as it lies in a folder. */
+/* The part of a git working tree that lies in `dir`. */
 struct worktree {
 	struct move_warnings *warnings;
 	const char *dir;
@@ -40,18 +41,7 @@ static struct move_warning *PRINTF(4, 5)
 	return &warnings->v[warnings->n - 1];
 }
 
-/* The type of what lies there, or 0. */
-static mode_t type_at(const char *dir, const char *name)
-{
-	char *path = path_join(dir, name);
-	struct stat st = { 0 };
-
-	lstat(path, &st);
-	free(path);
-	return st.st_mode & S_IFMT;
-}
-
-/* Git names a file's content by the hash of its size and its bytes. */
+/* Git's hash of a file covers a header with the size, and then the bytes. */
 static bool has_hash(const char *path, const struct stat *st,
 		     const unsigned char *hash, size_t hash_size)
 {
@@ -82,17 +72,6 @@ static bool has_hash(const char *path, const struct stat *st,
 	return ok;
 }
 
-/* A filter may make the stored bytes differ from a file that is untouched. */
-static bool is_modified(const char *path, const struct stat *st,
-			const struct git_entry *e, size_t hash_size)
-{
-	if (e->size == (uint32_t)st->st_size &&
-	    e->seconds == (uint32_t)st->st_mtim.tv_sec &&
-	    e->nanoseconds == (uint32_t)st->st_mtim.tv_nsec)
-		return false;
-	return !has_hash(path, st, e->hash, hash_size);
-}
-
 static void add_file(struct uncommitted_files *f, const char *name)
 {
 	if (f->count++ < FILES_LISTED)
@@ -106,9 +85,13 @@ static void check_file(struct worktree *w, const char *path,
 	const struct git_entry *e = table_get(&w->index.tracked, span_of(name));
 
 	w->tracks_any |= e != NULL;
+	/* Size and time come first, as a git filter can change the hash. */
 	if (!e)
 		add_file(&w->untracked, name);
-	else if (is_modified(path, st, e, w->index.hash_size))
+	else if ((e->size != (uint32_t)st->st_size ||
+		  e->seconds != (uint32_t)st->st_mtim.tv_sec ||
+		  e->nanoseconds != (uint32_t)st->st_mtim.tv_nsec) &&
+		 !has_hash(path, st, e->hash, w->index.hash_size))
 		add_file(&w->modified, name);
 }
 
@@ -121,10 +104,11 @@ static void worktree_init(struct worktree *w, struct move_warnings *warnings,
 	git_index_read(&w->index, dir);
 	if (w->index.file)
 		path_up(git_dir = xstrdup(w->index.file));
-	/* A .git that leads nowhere is passed over for the one above it. */
-	w->readable = git_dir && !w->index.unreadable &&
-		      type_at(git_dir, "HEAD") &&
-		      (!type_at(dir, ".git") || str_eq(w->index.top, dir));
+	/* git_index_read() skips a broken .git, and finds an outer one. */
+	w->readable =
+		git_dir && !w->index.unreadable &&
+		folder_entry_mode(git_dir, "HEAD") &&
+		(!folder_entry_mode(dir, ".git") || str_eq(w->index.top, dir));
 	free(git_dir);
 }
 
@@ -140,9 +124,11 @@ static void describe(struct buf *text, const struct uncommitted_files *f,
 	buf_adds(text, f->count > FILES_NAMED ? ", ...)" : ")");
 }
 
-static void worktree_report(struct worktree *w)
+/* Adds the warnings for all that was scanned, and releases `w`. */
+static void worktree_finish(struct worktree *w)
 {
-	const char *top = type_at(w->dir, ".git") ? w->dir : w->index.top;
+	const char *top =
+		folder_entry_mode(w->dir, ".git") ? w->dir : w->index.top;
 	struct buf files = { 0 };
 	struct move_warning *added;
 
@@ -154,14 +140,13 @@ static void worktree_report(struct worktree *w)
 	describe(&files, &w->modified, "modified");
 	describe(&files, &w->untracked, "untracked or ignored");
 	if (files.n) {
-		added = warn(
-			w->warnings, "uncommitted", top,
-			"this takes uncommitted work from the git repository "
-			"at '%s': %s",
-			top, buf_str(&files));
+		added = warn(w->warnings, "uncommitted", top,
+			     "this takes uncommitted work from the git "
+			     "repository at '%s': %s",
+			     top, buf_str(&files));
+		/* The warning takes over both lists. */
 		added->modified = w->modified;
 		added->untracked = w->untracked;
-		w->modified = w->untracked = (struct uncommitted_files){ 0 };
 	}
 	if (w->tracks_any && !w->index.committed)
 		warn(w->warnings, "staged", top,
@@ -169,13 +154,7 @@ static void worktree_report(struct worktree *w)
 		     "repository at '%s'",
 		     top);
 	buf_release(&files);
-}
-
-static void worktree_release(struct worktree *w)
-{
 	git_index_release(&w->index);
-	strings_release(&w->modified.listed);
-	strings_release(&w->untracked.listed);
 }
 
 static void warn_of_repository(struct move_warnings *warnings,
@@ -194,7 +173,7 @@ static void warn_of_repository(struct move_warnings *warnings,
 		     "this takes the whole git repository at '%s', with its "
 		     "history%s",
 		     top,
-		     type_at(dot_git, "worktrees")
+		     folder_entry_mode(dot_git, "worktrees")
 			     ? "; its linked worktrees will stop working"
 			     : "");
 	free(top);
@@ -235,15 +214,15 @@ static void scan(struct worktree *w, const char *path, int depth)
 	} else if (!S_ISDIR(st.st_mode)) {
 		if (w->readable && (S_ISREG(st.st_mode) || S_ISLNK(st.st_mode)))
 			check_file(w, path, &st);
-	} else if (type_at(path, "HEAD") && type_at(path, "objects") &&
-		   type_at(path, "refs")) {
+	} else if (folder_entry_mode(path, "HEAD") &&
+		   folder_entry_mode(path, "objects") &&
+		   folder_entry_mode(path, "refs")) {
 		warn(w->warnings, "repository", path,
 		     "this takes the bare git repository at '%s'", path);
-	} else if (type_at(path, ".git") && !str_eq(path, w->dir)) {
+	} else if (folder_entry_mode(path, ".git") && !str_eq(path, w->dir)) {
 		worktree_init(&nested, w->warnings, path);
 		scan_folder(&nested, path, depth);
-		worktree_report(&nested);
-		worktree_release(&nested);
+		worktree_finish(&nested);
 	} else {
 		scan_folder(w, path, depth);
 	}
@@ -251,19 +230,18 @@ static void scan(struct worktree *w, const char *path, int depth)
 
 void uncommitted_warn(struct move_warnings *warnings, const struct part *part)
 {
-	const char *place = part->former ? part->former : part->path;
+	const char *dir = part->former ? part->former : part->path;
 	struct worktree w = { 0 };
 
 	EACH (step, part->steps) {
-		if (!step->to || !path_below(step->path, place))
+		if (!step->to || !path_below(step->path, dir))
 			continue;
 		if (!w.dir)
-			worktree_init(&w, warnings, place);
+			worktree_init(&w, warnings, dir);
 		scan(&w, step->path, 0);
 	}
 	if (w.dir)
-		worktree_report(&w);
-	worktree_release(&w);
+		worktree_finish(&w);
 }
 
 static void set_files(json_object *o, const char *key,

@@ -1,6 +1,5 @@
 /*
- * Finds the repositories and the uncommitted work that a planned move would
- * take along. It reads git's index, and runs nothing.
+ * Finds the repositories and uncommitted work that a planned move would take.
  */
 #ifndef CHANGE_UNCOMMITTED_H
 #define CHANGE_UNCOMMITTED_H
@@ -8,7 +7,7 @@
 #include "agent/store/operation.h"
 
 struct uncommitted_files {
-	struct strings listed; /* the first of them */
+	struct strings listed; /* only the first, if there are many */
 	int64_t count;
 };
 
@@ -23,7 +22,7 @@ struct move_warnings {
 	size_t n, cap;
 };
 
-/* Adds a warning for each finding in what the part moves out of its place. */
+/* Adds the warnings for a part. It reads git's index, and runs no program. */
 void uncommitted_warn(struct move_warnings *warnings, const struct part *part);
 void move_warning_encode(json_object *o, const struct move_warning *w);
 void move_warnings_release(struct move_warnings *warnings);

@@ -1,14 +1,14 @@
-#include "agent/revoke/attest.h"
+#include "agent/attest/attest.h"
 
+#include "agent/attest/attestation.h"
 #include "agent/cli/changes.h"
 #include "agent/cli/input.h"
-#include "agent/revoke/attestation.h"
 #include "scanner/base/error.h"
 
 #define ATTESTATION_MAX (64 * MIB)
 
-struct attest_check {
-	struct attestation found;
+struct attest_result {
+	struct attestation attestation;
 	const char *trust; /* where the trusted keys came from; NULL if none */
 };
 
@@ -20,7 +20,7 @@ static void encode_document(json_object *o, json_object *document)
 		json_set(o, it.key, json_object_get(it.val));
 }
 
-/* The result is the signed document itself. */
+/* The result is the signed document itself: the signature covers its JSON. */
 static enum status sign(struct invocation *in)
 {
 	json_object *document = json_object_new_object();
@@ -37,12 +37,12 @@ static enum status sign(struct invocation *in)
 	return rc < 0 ? STATUS_FAILED : STATUS_FINE;
 }
 
-static void print(struct output *out, const struct attest_check *r)
+static void print(struct output *out, const struct attest_result *r)
 {
-	const struct attestation *a = &r->found;
+	const struct attestation *a = &r->attestation;
 
 	if (a->state != ATTESTED_VALID) {
-		output_line(out, RED, "%s: %s", states[a->state], a->why);
+		output_line(out, RED, "%s: %s", states[a->state], a->problem);
 		if (a->state == ATTESTED_UNTRUSTED)
 			output_line(out, PLAIN,
 				    "Give the signer's with --key; there, "
@@ -64,11 +64,11 @@ static void print(struct output *out, const struct attest_check *r)
 		    a->not_blocked);
 }
 
-static void encode(json_object *o, const struct attest_check *r)
+static void encode(json_object *o, const struct attest_result *r)
 {
-	json_set_str(o, "state", states[r->found.state]);
-	json_set_str(o, "reason", r->found.why);
-	json_set_str(o, "key", r->found.key);
+	json_set_str(o, "state", states[r->attestation.state]);
+	json_set_str(o, "reason", r->attestation.problem);
+	json_set_str(o, "key", r->attestation.key);
 	json_set_str(o, "trust", r->trust);
 }
 
@@ -76,28 +76,29 @@ static enum status check(struct invocation *in, const char *file)
 {
 	enum status status = STATUS_FAILED;
 	struct public_keys keys = { 0 };
-	struct attest_check r = { 0 };
+	struct attest_result r = { 0 };
 	struct buf text = { 0 };
 	const char *trust;
 
 	if (input_text(file, &text, ATTESTATION_MAX) < 0 ||
 	    !(trust = input_keys(in, &keys)))
 		goto out;
-	r.found = attestation_check(buf_span(&text), &keys);
+	r.attestation = attestation_check(buf_span(&text), &keys);
 	r.trust = keys.n ? trust : NULL;
-	if (r.found.state == ATTESTED_UNKNOWN) {
+	if (r.attestation.state == ATTESTED_UNKNOWN) {
 		error_invalid("cannot check '%s' as an attestation: %s", file,
-			      r.found.why);
+			      r.attestation.problem);
 		goto out;
 	}
 	OUTPUT_RESULT(in, &r, print, encode);
-	if (r.found.state == ATTESTED_UNTRUSTED && !keys.n)
+	if (r.attestation.state == ATTESTED_UNTRUSTED && !keys.n)
 		status = STATUS_BLIND;
 	else
-		status = r.found.state == ATTESTED_VALID ? STATUS_FINE
-							 : STATUS_FINDINGS;
+		status = r.attestation.state == ATTESTED_VALID
+				 ? STATUS_FINE
+				 : STATUS_FINDINGS;
 out:
-	json_object_put(r.found.document);
+	json_object_put(r.attestation.document);
 	buf_release(&text);
 	free(keys.v);
 	return status;

@@ -11,47 +11,41 @@
 struct rebuild_result {
 	struct plan plan;
 	bool preview;
-	/* Unless it is an undo: */
+	/* Not set by --undo: */
 	struct buf patch;
 	struct verification verification;
 	int64_t published; /* the new version, or 0 */
 };
 
-static int plan_successor(struct invocation *in, struct rebuild_result *r)
+static int plan_rebuild(struct invocation *in, struct store *s,
+			struct rebuild_result *r)
 {
-	struct plan *p = &r->plan;
+	const char *undo = flag(in, "undo"), *test = flag(in, "test");
 	struct rebuild_options options = {
-		.test.command = flag(in, "test") ? flag(in, "test")
-						 : in->settings.rebuild_test,
+		.test = test ? test : in->settings.rebuild_test,
 		.out = flag(in, "out"),
 		.from = flag(in, "from"),
 	};
+	struct plan *p = &r->plan;
 	struct version v;
 	bool numbered;
-	int rc = operand_choose(p->store, in->operands[0], &v, &numbered);
+	int64_t id;
+	int rc;
 
+	plan_init(p, s, undo ? "undo" : "rebuild",
+		  undo ? undo : in->operands[0], flag(in, "reason"));
+	if (undo)
+		return parse_id(undo, &id) < 0 ? -1 : restore_undo(p, id);
+	rc = operand_choose(s, in->operands[0], &v, &numbered);
 	if (rc == 0 && numbered)
 		rc = error_invalid("a skill is rebuilt, not a version");
 	else if (rc == 0)
 		rc = rebuild_plan(p, &in->settings, &v, &options, &r->patch,
 				  &r->verification);
 	if (rc < 0)
-		note_namesakes(p->store, in->operands[0], &v);
+		note_namesakes(s, in->operands[0], &v);
 	version_release(&v);
 	return rc;
-}
-
-static int draw_up(struct invocation *in, struct store *s,
-		   struct rebuild_result *r)
-{
-	const char *undo = flag(in, "undo");
-	int64_t id;
-
-	plan_init(&r->plan, s, undo ? "undo" : "rebuild",
-		  undo ? undo : in->operands[0], flag(in, "reason"));
-	if (!undo)
-		return plan_successor(in, r);
-	return parse_id(undo, &id) < 0 ? -1 : restore_undo(&r->plan, id);
 }
 
 static void print(struct output *out, const struct rebuild_result *r)
@@ -85,7 +79,7 @@ static void print(struct output *out, const struct rebuild_result *r)
 			    (long long)op->id);
 	} else {
 		print_changes(out, op, r->preview);
-		if (!op->id && plan_whole(&r->plan))
+		if (!op->id && plan_succeeds(&r->plan))
 			print_preview_end(out);
 	}
 }
@@ -104,7 +98,7 @@ static void print_undo(struct output *out, const struct rebuild_result *r)
 		output_line(out, PLAIN, "There is nothing to take back.");
 	else if (!r->plan.op.id)
 		print_preview_end(out);
-	else if (plan_whole(&r->plan))
+	else if (plan_succeeds(&r->plan))
 		output_line(out, GREEN, "It has been taken back.");
 }
 
@@ -117,28 +111,29 @@ static enum status run(struct invocation *in)
 {
 	enum status status = STATUS_FAILED;
 	struct rebuild_result r = { .preview = !flag(in, "yes") };
-	struct change_run rw;
+	struct change_run change;
 
 	if (!flag(in, "undo") == !in->count) {
 		error_invalid("usage: skilltrail rebuild [OPTION...] SKILL, or "
 			      "--undo ID");
 		return STATUS_FAILED;
 	}
-	if (change_open(&rw, &in->settings) == 0 &&
-	    draw_up(in, rw.store, &r) == 0 &&
-	    (r.preview || change_apply(&rw, &r.plan) == 0)) {
+	if (change_open(&change, &in->settings) == 0 &&
+	    plan_rebuild(in, change.store, &r) == 0 &&
+	    (r.preview || change_apply(&change, &r.plan) == 0)) {
 		if (in->count) {
-			r.published = rebuild_published(rw.store, &r.plan.op);
+			r.published =
+				rebuild_published(change.store, &r.plan.op);
 			OUTPUT_RESULT(in, &r, print, encode);
 		} else {
 			OUTPUT_RESULT(in, &r, print_undo, encode_undo);
 		}
-		status = plan_whole(&r.plan) ? STATUS_FINE : STATUS_FINDINGS;
+		status = plan_succeeds(&r.plan) ? STATUS_FINE : STATUS_FINDINGS;
 	}
 	buf_release(&r.patch);
 	verification_release(&r.verification);
 	plan_release(&r.plan);
-	return change_close(&rw) < 0 ? STATUS_FAILED : status;
+	return change_close(&change) < 0 ? STATUS_FAILED : status;
 }
 
 const struct command rebuild_command = {

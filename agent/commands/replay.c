@@ -1,13 +1,19 @@
-#include "agent/replay/replay.h"
 #include "agent/cli/changes.h"
 #include "agent/cli/input.h"
 #include "agent/cli/operands.h"
+#include "agent/replay/inputs.h"
 #include "scanner/base/error.h"
 #include "scanner/base/log.h"
 #include "scanner/shell/shell.h"
 
 #define GIVEN_MAX (16 * MIB)
-#define SHOWN 5 /* of a link's lines, and of what it lacks */
+#define SHOWN 5 /* of a link's lines, and of its missing inputs */
+
+struct replay_result {
+	struct replay replay;
+	const char *source; /* as the user named it, or NULL */
+	bool preview;
+};
 
 static int read_given(const char *path, struct buf *out)
 {
@@ -20,9 +26,29 @@ static int read_given(const char *path, struct buf *out)
 		       : error_invalid("'%s' is empty", path);
 }
 
-static int read_all_given(const struct invocation *in, struct replay *r)
+static int select_links(struct invocation *in, struct replay *r,
+			const char *source, const struct version *v)
+{
+	const char *revocation = flag(in, "revocation");
+	int64_t id;
+
+	if (revocation)
+		return parse_id(revocation, &id) < 0
+			       ? -1
+			       : replay_select_revocation(r, id, v->skill);
+	if (!source)
+		return replay_select_version(r, v);
+	if (operand_source_spec(in->store, &in->settings, source, &r->source) <
+	    0)
+		return -1;
+	return replay_select_descendants(r, v->skill);
+}
+
+/* Does all that needs the store. */
+static int prepare(struct invocation *in, struct replay *r, const char *source)
 {
 	struct span rest = span_of(flag(in, "with")), item;
+	struct version v = { 0 };
 	int rc = 0;
 
 	while (rc == 0 && span_cut(&rest, ':', &item)) {
@@ -33,65 +59,40 @@ static int read_all_given(const struct invocation *in, struct replay *r)
 		PUSH(r->given.others, text);
 		free(path);
 	}
-	if (rc < 0 || read_given(flag(in, "task"), &r->given.task) < 0)
-		return -1;
-	return read_given(flag(in, "text"), &r->given.source);
-}
-
-/* NULL if none was named. */
-static const char *named_source(const struct invocation *in)
-{
-	return in->count > 1 ? in->operands[1] : flag(in, "source");
-}
-
-static int select_links(struct invocation *in, struct replay *r,
-			struct source_spec *s, const struct version *v)
-{
-	int64_t id;
-
-	if (flag(in, "revocation"))
-		return parse_id(flag(in, "revocation"), &id) < 0
-			       ? -1
-			       : replay_select_revocation(r, id, s, v->skill);
-	if (!named_source(in))
-		return replay_select_version(r, v);
-	if (operand_source_spec(in->store, &in->settings, named_source(in), s) <
-	    0)
-		return -1;
-	return replay_select_descendants(r, s, v->skill);
-}
-
-static int choose(struct invocation *in, struct replay *r,
-		  struct source_spec *s)
-{
-	struct version v = { 0 };
-	int rc = in->count ? operand_existing(in->store, in->operands[0], &v)
-			   : 0;
-
-	if (rc == 0)
-		rc = select_links(in, r, s, &v);
+	if (rc < 0 || read_given(flag(in, "task"), &r->given.task) < 0 ||
+	    read_given(flag(in, "text"), &r->given.source) < 0 ||
+	    (in->count &&
+	     operand_existing(in->store, in->operands[0], &v) < 0) ||
+	    select_links(in, r, source, &v) < 0)
+		rc = -1;
 	version_release(&v);
+	if (rc < 0)
+		return -1;
 	EACH (t, r->trials)
-		if (rc == 0 && r->given.source.n &&
+		if (r->given.source.n &&
 		    !str_eq(t->address, r->trials.v[0].address))
-			rc = error_invalid(
-				"--text is the text of one source, and "
-				"these links have several; name a skill "
-				"and a source");
-	return rc;
+			return error_invalid(
+				"--text is the text of one source, and these "
+				"links have several; name a skill and a "
+				"source");
+	if (r->scope != REPLAY_DONE)
+		return replay_gather(r);
+	EACH (t, r->trials)
+		trial_end(t, EVIDENCE_INFERRED, "its replays are taken back");
+	return 0;
 }
 
 static void print_lines(struct output *out, const struct trial *t)
 {
 	for (size_t i = 0; i < MIN(t->lines.n, SHOWN); i++) {
-		const struct trial_line *it = &t->lines.v[i];
+		const struct trial_line *line = &t->lines.v[i];
 		char *counts = t->pairs ? xformat("  %zu with, %zu without",
-						  it->present, it->withheld)
+						  line->present, line->withheld)
 					: xstrdup("");
 
 		output_line(out, PLAIN, "  %s:%zu%s  %.200s",
-			    view_file(t->page, it->file), it->line + 1, counts,
-			    it->text ? it->text : "");
+			    view_file(t->view, line->file), line->line + 1,
+			    counts, line->text ? line->text : "");
 		free(counts);
 	}
 	if (t->lines.n > SHOWN)
@@ -105,7 +106,7 @@ static void print_trial(struct output *out, const struct trial *t, bool ran)
 		[EVIDENCE_UNRESOLVED] = YELLOW,
 		[EVIDENCE_REJECTED] = GREEN,
 	};
-	const struct version *v = &t->page->version;
+	const struct version *v = &t->view->version;
 	struct span rest = span_of(t->log), line;
 
 	output_line(out, BOLD, "%s@%lld from %s %s (%s)", v->name,
@@ -127,13 +128,6 @@ static void print_trial(struct output *out, const struct trial *t, bool ran)
 		output_line(out, PLAIN, "  the earlier outcome stands");
 	while (span_cut(&rest, '\n', &line))
 		output_line(out, DIM, "  | %.*s", (int)line.n, line.p);
-}
-
-static int record(struct invocation *in, const struct replay *r,
-		  const struct trial *t)
-{
-	return client_run(&in->settings, REQUEST_REPLAY,
-			  replay_request(r, t, flag(in, "reason")), NULL);
 }
 
 static size_t count_outcomes(const struct replay *r, enum evidence outcome)
@@ -204,84 +198,92 @@ static void print_next(struct output *out, const struct replay *r,
 	strings_release(&said);
 }
 
-static void print_end(struct invocation *in, const struct replay *r,
-		      const struct source_spec *s)
+/* Ends the text. Each trial has been printed as it finished. */
+static void print(struct output *out, const struct replay_result *result)
 {
+	static const char *const links[] = {
+		[REPLAY_OPEN] = "inferred link that is still undecided",
+		[REPLAY_ALL] = "inferred link",
+		[REPLAY_DONE] = "link that has been replayed",
+	};
+	const struct replay *r = &result->replay;
+
 	if (!r->trials.n)
-		output_line(&in->out, PLAIN, "there is no %s",
-			    r->which == REPLAY_OPEN
-				    ? "inferred link that is still undecided"
-			    : r->which == REPLAY_ALL
-				    ? "inferred link"
-				    : "link that has been replayed");
-	else if (flag(in, "yes"))
-		print_next(&in->out, r,
-			   named_source(in) ? named_source(in) : s->label);
+		output_line(out, PLAIN, "there is no %s", links[r->scope]);
+	else if (result->preview)
+		print_plan(out, r);
 	else
-		print_plan(&in->out, r);
+		print_next(out, r,
+			   result->source ? result->source : r->source.label);
 }
 
-/* Each outcome is recorded as it comes, so that ^C loses only one. */
-static int carry_out(struct invocation *in, struct replay *r)
+static void encode_trial(json_object *o, const struct trial *t, bool ran)
 {
-	json_object *list = in->json ? json_set_array(in->json, "links") : NULL;
-	bool yes = flag(in, "yes");
+	bool replaces = ran && regrade_replaces(t->outcome, t->before);
+	json_object *lines;
 
+	version_describe_name(o, &t->view->version);
+	trial_encode(o, t);
+	json_set_str(o, "outcome", ran ? evidence_name(t->outcome) : NULL);
+	json_set_str(o, "evidence",
+		     evidence_name(replaces ? t->outcome : t->before));
+	json_set_int(o, "inputs", (int64_t)t->inputs.n);
+	json_set_str(o, "log", t->log);
+	lines = json_set_array(o, "lines");
+	EACH (line, t->lines) {
+		o = json_add_object(lines);
+		json_set_str(o, "file", view_file(t->view, line->file));
+		json_set_int(o, "line", (int64_t)line->line + 1);
+		json_set_int(o, "present", (int64_t)line->present);
+		json_set_int(o, "withheld", (int64_t)line->withheld);
+	}
+}
+
+static void encode(json_object *o, const struct replay_result *result)
+{
+	json_object *links = json_set_array(o, "links");
+
+	EACH (t, result->replay.trials)
+		encode_trial(json_add_object(links), t, !result->preview);
+	json_set_bool(o, "preview", result->preview);
+}
+
+/*
+ * A trial takes minutes, so each is recorded and printed as soon as it ends. An
+ * interrupt then loses only one.
+ */
+static int run_trials(struct invocation *in, struct replay *r, bool preview)
+{
 	EACH (t, r->trials) {
-		if (yes && !t->cause && in->out.terminal)
-			log_note("replaying %s@%lld", t->page->version.name,
-				 (long long)t->page->version.number);
-		if (yes)
-			replay_try(r, t);
-		if (yes && record(in, r, t) < 0)
-			return -1;
-		if (list)
-			replay_answer(json_add_object(list), t, yes);
-		else
-			print_trial(&in->out, t, yes);
+		const struct version *v = &t->view->version;
+
+		if (!preview) {
+			if (!t->cause && in->out.terminal)
+				log_note("replaying %s@%lld", v->name,
+					 (long long)v->number);
+			trial_run(t, &in->settings.runner, &r->text);
+			if (client_run(&in->settings, REQUEST_REPLAY,
+				       replay_request(r, t, flag(in, "reason")),
+				       NULL) < 0)
+				return -1;
+		}
+		if (!in->json)
+			print_trial(&in->out, t, !preview);
 		if (output_flush(&in->out) < 0)
 			return -1;
 	}
 	return 0;
 }
 
-static enum status finish(struct invocation *in, const struct replay *r,
-			  const struct source_spec *s)
-{
-	if (in->json)
-		json_set_bool(in->json, "preview", !flag(in, "yes"));
-	else
-		print_end(in, r, s);
-	if (!flag(in, "yes") || r->which == REPLAY_DONE)
-		return STATUS_FINE;
-	if (count_outcomes(r, EVIDENCE_CONFIRMED))
-		return STATUS_FINDINGS;
-	return count_outcomes(r, EVIDENCE_UNRESOLVED) ? STATUS_BLIND
-						      : STATUS_FINE;
-}
-
-static int prepare(struct invocation *in, struct replay *r,
-		   struct source_spec *s)
-{
-	if (text_context_open(&r->text_context, in->store, &in->settings) < 0 ||
-	    read_all_given(in, r) < 0 || choose(in, r, s) < 0)
-		return -1;
-	if (r->which != REPLAY_DONE)
-		return replay_gather(r);
-	EACH (t, r->trials)
-		trial_end(t, EVIDENCE_INFERRED, "its replays are taken back");
-	return 0;
-}
-
 static enum status run(struct invocation *in)
 {
-	struct replay r = { .settings = &in->settings,
-			    .which = flag(in, "undo")	 ? REPLAY_DONE
-				     : flag(in, "again") ? REPLAY_ALL
-							 : REPLAY_OPEN };
+	enum replay_scope scope = flag(in, "undo")    ? REPLAY_DONE
+				  : flag(in, "again") ? REPLAY_ALL
+						      : REPLAY_OPEN;
+	struct replay_result result = { .preview = !flag(in, "yes") };
+	struct replay *r = &result.replay;
 	struct client client = { .settings = &in->settings };
 	enum status status = STATUS_FAILED;
-	struct source_spec s = { 0 };
 	int sources = (in->count > 1) + !!flag(in, "source") +
 		      !!flag(in, "revocation");
 	bool ready;
@@ -291,17 +293,24 @@ static enum status run(struct invocation *in)
 			      "--source SOURCE, or --revocation ID");
 		return STATUS_FAILED;
 	}
+	result.source = in->count > 1 ? in->operands[1] : flag(in, "source");
 	if (client_sync(&client) < 0 ||
 	    !(in->store = store_open_reader(in->settings.state_dir)))
 		return STATUS_FAILED;
-	r.lineage.store = in->store;
-	ready = prepare(in, &r, &s) == 0 && !store_failed(in->store);
-	/* The runs take minutes, and a reader would hold up checkpoints. */
+	ready = replay_init(r, in->store, &in->settings, scope) == 0 &&
+		prepare(in, r, result.source) == 0 && !store_failed(in->store);
+	/* An open reader would hold up the database's checkpoints meanwhile. */
 	store_close(in->store);
-	if (ready && carry_out(in, &r) == 0)
-		status = finish(in, &r, &s);
-	replay_release(&r);
-	source_spec_release(&s);
+	if (ready && run_trials(in, r, result.preview) == 0) {
+		OUTPUT_RESULT(in, &result, print, encode);
+		status = STATUS_FINE;
+		if (!result.preview && count_outcomes(r, EVIDENCE_CONFIRMED))
+			status = STATUS_FINDINGS;
+		else if (!result.preview &&
+			 count_outcomes(r, EVIDENCE_UNRESOLVED))
+			status = STATUS_BLIND;
+	}
+	replay_release(r);
 	return status;
 }
 

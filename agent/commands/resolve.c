@@ -13,31 +13,29 @@ struct resolve_result {
 	struct resolved_skill skill;
 };
 
-/* The hook takes the last line, so a denial stands if the look is cut short. */
-static json_object *ask_gate(struct invocation *in, struct store *s,
-			     struct span request)
-{
-	json_object *recorded = gate_by_record(s, request);
-
-	if (recorded && json_object_object_length(recorded)) {
-		output_json(&in->out, recorded);
-		output_flush(&in->out);
-	}
-	json_object_put(recorded);
-	return gate_by_disk(&in->settings, s, request);
-}
-
-/* For skilltrail-hook. It waits for no watcher and takes no lock. */
+/* Answers skilltrail-hook. It waits for no watcher and takes no lock. */
 static enum status answer_hook(struct invocation *in)
 {
 	struct buf request = { 0 };
 	struct store *s = NULL;
 	json_object *o = NULL;
 
-	if (file_read_fd(STDIN_FILENO, &request, REQUEST_MAX) < 0)
+	if (file_read_fd(STDIN_FILENO, &request, REQUEST_MAX) < 0) {
 		error_errno("cannot read the request");
-	else if ((s = store_open_reader(in->settings.state_dir)))
-		o = ask_gate(in, s, buf_span(&request));
+	} else if ((s = store_open_reader(in->settings.state_dir))) {
+		/*
+		 * The hook takes the last line. A denial by the record goes out
+		 * at once, so that it stands if reading the disk takes too
+		 * long.
+		 */
+		o = gate_by_record(s, buf_span(&request));
+		if (o && json_object_object_length(o)) {
+			output_json(&in->out, o);
+			output_flush(&in->out);
+		}
+		json_object_put(o);
+		o = gate_by_disk(&in->settings, s, buf_span(&request));
+	}
 	store_close(s);
 	buf_release(&request);
 	if (!o)
@@ -81,12 +79,12 @@ static enum status run(struct invocation *in)
 	cwd = getcwd(NULL, 0);
 	if (resolve_current(&r.skill, &in->settings, cwd, r.asked) == 0) {
 		OUTPUT_RESULT(in, &r, print, encode);
-		if (r.skill.state == RESOLVE_UNKNOWN && r.skill.path)
+		if (r.skill.state < RESOLVE_UNKNOWN)
+			status = STATUS_FINE;
+		else if (r.skill.state == RESOLVE_UNKNOWN && r.skill.path)
 			status = STATUS_BLIND;
 		else
-			status = r.skill.state < RESOLVE_UNKNOWN
-					 ? STATUS_FINE
-					 : STATUS_FINDINGS;
+			status = STATUS_FINDINGS;
 	}
 	resolved_skill_release(&r.skill);
 	free(cwd);

@@ -11,7 +11,7 @@ struct restore_result {
 	bool preview;
 };
 
-/* NULL if the operands name the whole skill. */
+/* The file that the operands name, or NULL for the whole skill. */
 static char *file_named(const struct invocation *in, const struct version *v)
 {
 	char *file = operand_file_name(v, in->operands, in->count);
@@ -22,6 +22,7 @@ static char *file_named(const struct invocation *in, const struct version *v)
 	return file;
 }
 
+/* Plans a restore for which the user gave neither a version nor a time. */
 static int plan_default(struct plan *p, struct version *v, const char *file)
 {
 	if (!file && restore_link(p, v))
@@ -119,7 +120,7 @@ static enum status run(struct invocation *in)
 	enum status status = STATUS_FAILED;
 	struct restore_result r = { .preview = !flag(in, "yes") };
 	struct ignore ignore = { 0 };
-	struct change_run rw;
+	struct change_run change;
 
 	if (flag(in, "undo") ? in->count || flag(in, "at") : !in->count) {
 		error_invalid(
@@ -127,16 +128,16 @@ static enum status run(struct invocation *in)
 			"WHEN FOLDER, or --undo ID");
 		return STATUS_FAILED;
 	}
-	if (change_open(&rw, &in->settings) == 0 &&
+	if (change_open(&change, &in->settings) == 0 &&
 	    ignore_load(&ignore, in->settings.rules_dir) == 0 &&
-	    plan_restore(in, rw.store, &ignore, &r.plan) == 0 &&
-	    (r.preview || change_apply(&rw, &r.plan) == 0)) {
+	    plan_restore(in, change.store, &ignore, &r.plan) == 0 &&
+	    (r.preview || change_apply(&change, &r.plan) == 0)) {
 		OUTPUT_RESULT(in, &r, print, encode);
-		status = plan_whole(&r.plan) ? STATUS_FINE : STATUS_FINDINGS;
+		status = plan_succeeds(&r.plan) ? STATUS_FINE : STATUS_FINDINGS;
 	}
 	plan_release(&r.plan);
 	ignore_release(&ignore);
-	return change_close(&rw) < 0 ? STATUS_FAILED : status;
+	return change_close(&change) < 0 ? STATUS_FAILED : status;
 }
 
 const struct command restore_command = {

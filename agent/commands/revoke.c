@@ -6,8 +6,12 @@
 #include "agent/cli/operands.h"
 #include "agent/restore/recover.h"
 #include "scanner/base/error.h"
+#include "scanner/base/file.h"
 #include "scanner/base/log.h"
 #include "scanner/base/path.h"
+#include "scanner/text/url.h"
+
+#define SOURCE_FILE_MAX (64 * MIB)
 
 struct revoke_result {
 	struct revocation revocation;
@@ -17,48 +21,48 @@ struct revoke_result {
 	const char *blind; /* why a part of the record could not be searched */
 };
 
-static const struct outcome_look {
+static const struct outcome_style {
 	const char *word;
 	enum colour colour;
-	const char *moved, *to_move; /* the word, if this pass moves it */
-} looks[SKILL_OUTCOMES] = {
-	[SKILL_OUTCOME_QUARANTINED] = { "in quarantine", GREEN, "quarantined",
-					"quarantine" },
-	[SKILL_OUTCOME_NOT_BLOCKED] = { "NOT BLOCKED", RED, NULL, NULL },
-	[SKILL_OUTCOME_UNRESOLVED] = { "unresolved", YELLOW, NULL, NULL },
-	[SKILL_OUTCOME_UNCHECKED] = { "NOT CHECKED", YELLOW, NULL, NULL },
-	[SKILL_OUTCOME_WAIVED] = { "waived", YELLOW, NULL, NULL },
-	[SKILL_OUTCOME_RELEASED] = { "in service", GREEN, "released",
-				     "release" },
-	[SKILL_OUTCOME_LISTED] = { "holds it", RED, NULL, NULL },
-	[SKILL_OUTCOME_PAST] = { "held it once", DIM, NULL, NULL },
+	const char *moved, *to_move; /* instead, if this pass moves the skill */
+} styles[SKILL_OUTCOMES] = {
+	[SKILL_QUARANTINED] = { "in quarantine", GREEN, "quarantined",
+				"quarantine" },
+	[SKILL_NOT_BLOCKED] = { "NOT BLOCKED", RED, NULL, NULL },
+	[SKILL_UNRESOLVED] = { "unresolved", YELLOW, NULL, NULL },
+	[SKILL_UNCHECKED] = { "NOT CHECKED", YELLOW, NULL, NULL },
+	[SKILL_WAIVED] = { "waived", YELLOW, NULL, NULL },
+	[SKILL_RELEASED] = { "in service", GREEN, "released", "release" },
+	[SKILL_LISTED] = { "holds it", RED, NULL, NULL },
+	[SKILL_PAST] = { "held it once", DIM, NULL, NULL },
 };
 
-static const char *word_for(const struct revoke_pass *pass,
-			    const struct affected_skill *skill)
+static const char *outcome_word(const struct revoke_pass *pass,
+				const struct affected_skill *skill)
 {
-	const struct outcome_look *look = &looks[skill->outcome];
+	const struct outcome_style *style = &styles[skill->outcome];
 
-	for (enum revoke_stage i = 0; look->moved && i < STAGES; i++)
+	for (enum revoke_stage i = 0; style->moved && i < STAGES; i++)
 		EACH (part, pass->plans[i].op.parts)
 			if (!part_failure(part) &&
 			    str_eq(part->path, skill->latest.path))
-				return pass->preview ? look->to_move
-						     : look->moved;
-	return look->word;
+				return pass->preview ? style->to_move
+						     : style->moved;
+	return style->word;
 }
 
-static void row_skill(struct grid *g, const struct revoke_pass *pass,
-		      const struct affected_skill *skill)
+static void add_row(struct grid *g, const struct revoke_pass *pass,
+		    const struct affected_skill *skill)
 {
 	enum ground ground = taint_best_match(&skill->taint).ground;
 	struct buf text = { 0 };
 
-	grid_cell(g, looks[skill->outcome].colour, "%s", word_for(pass, skill));
+	grid_cell(g, styles[skill->outcome].colour, "%s",
+		  outcome_word(pass, skill));
 	grid_cell(g, YELLOW, "%s", skill->latest.name);
 	if (ground != GROUND_NONE)
 		buf_adds(&text, ground_name(ground));
-	else if (skill->descent)
+	else if (skill->path)
 		buf_adds(&text, evidence_name(skill->evidence));
 	if (skill->hops > 1)
 		buf_addf(&text, ", %zu hops", skill->hops);
@@ -75,8 +79,7 @@ static void row_skill(struct grid *g, const struct revoke_pass *pass,
 
 static void print_advice(struct output *out, const struct revoke_pass *pass)
 {
-	size_t unresolved =
-		affected_count(&pass->affected, SKILL_OUTCOME_UNRESOLVED);
+	size_t unresolved = affected_count(&pass->affected, SKILL_UNRESOLVED);
 	long long id = pass->r->id;
 
 	if (!pass->knows_source && !pass->r->undone)
@@ -137,7 +140,7 @@ static void print(struct output *out, const struct revoke_result *r)
 	for (enum skill_outcome i = 0; i < SKILL_OUTCOMES; i++)
 		EACH (skill, pass->affected)
 			if (skill->outcome == i)
-				row_skill(&g, pass, skill);
+				add_row(&g, pass, skill);
 	if (!g.cells.n)
 		output_line(out, PLAIN, "  no skill is known to hold it");
 	grid_print(&g, out);
@@ -187,38 +190,54 @@ static void encode(json_object *o, const struct revoke_result *r)
 	json_set_str(o, "cause", r->blind);
 }
 
-static int read_text(const char *path, struct buf *out)
+/*
+ * A skill may be a copy of a file that no session has read. So the first pass
+ * of a file's revocation reads the file, if it can. Later passes do not, since
+ * the file may have been mended.
+ */
+static void read_source_file(struct buf *text, const char *name)
 {
-	if (input_bytes(path, out, REVOKED_FILE_MAX) < 0)
-		return -1;
-	return out->n ? 0 : error_invalid("'%s' is empty", path);
+	char *named = url_file_path(name);
+	char *path = path_from_cwd(named ? named : name);
+
+	if (!path || file_read(path, text, SOURCE_FILE_MAX) < 0)
+		buf_resize(text, 0);
+	free(named);
+	free(path);
 }
 
 static int prepare_source(struct invocation *in, struct store *s,
-			  struct revoke_result *result, enum mode mode)
+			  struct revoke_result *r, enum mode mode)
 {
-	struct source_spec source_spec = { 0 };
-	int rc = operand_source_spec(s, &in->settings, in->operands[0],
-				     &source_spec);
+	struct source_spec source = { 0 };
+	int rc =
+		operand_source_spec(s, &in->settings, in->operands[0], &source);
 
 	if (rc == 0) {
-		revoke_prepare(&result->revocation, s, &source_spec, mode,
+		revoke_prepare(&r->revocation, s, &source, mode,
 			       flag(in, "reason"));
-		if ((result->blind = source_spec_blind_spot(&source_spec, s)))
-			log_note("%s", result->blind);
-		if (!in->confined)
-			revoke_read_file(&result->text, &result->revocation,
-					 &source_spec, in->operands[0]);
+		if ((r->blind = source_spec_blind_spot(&source, s)))
+			log_note("%s", r->blind);
+		if (source.kind == SOURCE_SPEC_FILE && !r->revocation.id &&
+		    !r->text.n && !in->confined)
+			read_source_file(&r->text, in->operands[0]);
 	}
-	source_spec_release(&source_spec);
+	source_spec_release(&source);
 	return rc;
+}
+
+static int read_text(const char *path, struct buf *out)
+{
+	if (input_bytes(path, out, SOURCE_FILE_MAX) < 0)
+		return -1;
+	return out->n ? 0 : error_invalid("'%s' is empty", path);
 }
 
 static int prepare(struct invocation *in, struct store *s,
 		   struct revoke_result *result)
 {
 	const char *undo = flag(in, "undo"), *name = flag(in, "mode");
-	const char *why = flag(in, "reason");
+	const char *reason = flag(in, "reason");
 	struct revocation *r = &result->revocation;
 	enum mode mode = mode_named(name);
 	int64_t id;
@@ -234,33 +253,33 @@ static int prepare(struct invocation *in, struct store *s,
 	else if (parse_id(undo ? undo : flag(in, "again"), &id) < 0)
 		rc = -1;
 	else if (undo)
-		rc = revoke_prepare_undo(r, s, id, why);
+		rc = revoke_prepare_undo(r, s, id, reason);
 	else
-		rc = revoke_prepare_again(r, s, id, mode, why);
+		rc = revoke_prepare_again(r, s, id, mode, reason);
 	if (rc == 0 && name && r->mode != mode)
 		log_note("revocation %lld stays %s until it is undone",
 			 (long long)r->id, mode_name(r->mode));
 	return rc;
 }
 
-static enum status take_pass(struct invocation *in, struct change_run *rw,
-			     struct revoke_result *r)
+static enum status run_pass(struct invocation *in, struct change_run *change,
+			    struct revoke_result *r)
 {
 	const char *unsearched = NULL;
 
-	if (revoke_run(&r->pass, rw, &r->revocation, buf_span(&r->text),
+	if (revoke_run(&r->pass, change, &r->revocation, buf_span(&r->text),
 		       !flag(in, "yes")) < 0)
 		return STATUS_FAILED;
 	if (r->pass.damaged)
 		unsearched = "a part of the record is damaged, and could not "
 			     "be searched";
-	else if (affected_count(&r->pass.affected, SKILL_OUTCOME_UNCHECKED))
+	else if (affected_count(&r->pass.affected, SKILL_UNCHECKED))
 		unsearched = "files that have been forgotten could not be "
 			     "searched";
 	if (unsearched)
 		log_note("%s", r->blind = unsearched);
 	if (!r->revocation.undone)
-		limits_of_revocation(&r->limits, rw->store,
+		limits_of_revocation(&r->limits, change->store,
 				     r->revocation.source,
 				     r->pass.knows_source);
 	if (r->limits.n && !r->blind)
@@ -276,7 +295,7 @@ static enum status run(struct invocation *in)
 	const char *undo = flag(in, "undo"), *text = flag(in, "text");
 	enum status status = STATUS_FAILED;
 	struct revoke_result result = { 0 };
-	struct change_run rw;
+	struct change_run change;
 
 	if (in->count + !!undo + !!flag(in, "again") != 1 ||
 	    (undo && (text || flag(in, "mode")))) {
@@ -288,14 +307,14 @@ static enum status run(struct invocation *in)
 		buf_release(&result.text);
 		return STATUS_FAILED;
 	}
-	if (change_open(&rw, &in->settings) == 0 &&
-	    prepare(in, rw.store, &result) == 0)
-		status = take_pass(in, &rw, &result);
+	if (change_open(&change, &in->settings) == 0 &&
+	    prepare(in, change.store, &result) == 0)
+		status = run_pass(in, &change, &result);
 	revoke_pass_release(&result.pass);
 	limits_met_release(&result.limits);
 	revocation_release(&result.revocation);
 	buf_release(&result.text);
-	return change_close(&rw) < 0 ? STATUS_FAILED : status;
+	return change_close(&change) < 0 ? STATUS_FAILED : status;
 }
 
 const struct command revoke_command = {

@@ -10,7 +10,7 @@ struct waive_result {
 	bool preview;
 };
 
-static int parse_terms(const struct invocation *in, int64_t *expires)
+static int parse_expiry(const struct invocation *in, int64_t *expires)
 {
 	struct span text = span_of(flag(in, "expires"));
 
@@ -59,7 +59,7 @@ static void print(struct output *out, const struct waive_result *r)
 	int64_t expires = r->expires;
 
 	print_changes(out, &p->op, r->preview);
-	if (expires && !plan_whole(p)) {
+	if (expires && !plan_succeeds(p)) {
 		output_line(out, RED, "It stays in quarantine.");
 	} else if (!p->op.id) {
 		if (expires)
@@ -79,37 +79,35 @@ static void print(struct output *out, const struct waive_result *r)
 static void encode(json_object *o, const struct waive_result *r)
 {
 	const struct plan *p = &r->plan;
+	json_object *ids;
 
 	json_set_str(o, "skill", p->op.parts.v[0].name);
 	json_set_time(o, "expires", r->expires);
 	json_set_str(o, "reason", p->op.why);
-	json_set(o, "revocations",
-		 json_object_get(json_get(p->waiver, "revocations")));
+	ids = json_set_array(o, "revocations");
+	EACH (id, p->waiver.revocations)
+		json_add(ids, json_object_new_int64(*id));
 	encode_operation(o, &p->op, r->preview);
-}
-
-/* A waiver that could not take effect is not recorded. Its end always is. */
-static bool is_to_run(const struct waive_result *r)
-{
-	return !r->preview && (!r->expires || plan_whole(&r->plan));
 }
 
 static enum status run(struct invocation *in)
 {
 	enum status status = STATUS_FAILED;
 	struct waive_result r = { .preview = !flag(in, "yes") };
-	struct change_run rw;
+	struct change_run change;
 
-	if (parse_terms(in, &r.expires) < 0)
+	if (parse_expiry(in, &r.expires) < 0)
 		return STATUS_FAILED;
-	if (change_open(&rw, &in->settings) == 0 &&
-	    plan_waiver(in, rw.store, &r.plan, r.expires) == 0 &&
-	    (!is_to_run(&r) || change_apply(&rw, &r.plan) == 0)) {
+	/* A waiver that cannot take effect is not recorded, unlike its end. */
+	if (change_open(&change, &in->settings) == 0 &&
+	    plan_waiver(in, change.store, &r.plan, r.expires) == 0 &&
+	    (r.preview || (r.expires && !plan_succeeds(&r.plan)) ||
+	     change_apply(&change, &r.plan) == 0)) {
 		OUTPUT_RESULT(in, &r, print, encode);
-		status = plan_whole(&r.plan) ? STATUS_FINE : STATUS_FINDINGS;
+		status = plan_succeeds(&r.plan) ? STATUS_FINE : STATUS_FINDINGS;
 	}
 	plan_release(&r.plan);
-	return change_close(&rw) < 0 ? STATUS_FAILED : status;
+	return change_close(&change) < 0 ? STATUS_FAILED : status;
 }
 
 const struct command waive_command = {

@@ -1,13 +1,30 @@
 #include "agent/rebuild/check.h"
 
-#include "agent/rebuild/leftovers.h"
+#include "agent/change/folder.h"
+#include "agent/change/sandbox.h"
+#include "agent/lineage/text_context.h"
+#include "agent/store/fingerprint_key.h"
+#include "scanner/base/log.h"
 #include "scanner/base/path.h"
 #include "scanner/harness/profile.h"
+#include "scanner/source/address.h"
 #include "scanner/text/fence.h"
+#include "scanner/text/url.h"
 #include "scanner/tree/frontmatter.h"
 
 /* A check lists this many of its faults. */
 #define FAULTS_SHOWN 8
+
+/* Lines are searched this many at a time, to bound the memory. */
+#define BATCH 2048
+
+/* What one line has of a revoked source. */
+enum leftover {
+	LEFTOVER_NONE,
+	LEFTOVER_ANCHOR,
+	LEFTOVER_PHRASE,
+	LEFTOVER_DECISIVE, /* its address, or an anchor that descendants have */
+};
 
 enum successor_check {
 	CHECK_SOURCE,
@@ -17,18 +34,167 @@ enum successor_check {
 	CHECKS
 };
 
-struct auditor {
+struct successor_checker {
 	const struct successor *s;
-	struct leftovers leftovers;
+	struct text_context text;
+	struct digest key; /* the store's, if `keyed` */
+	bool keyed;
 	struct profiles profiles;
 	struct strings faults[CHECKS];
-	struct buf loaders;	     /* the harnesses that load it */
+	struct buf loaders;	     /* the harnesses that load the skill */
 	size_t searched, unsearched; /* files */
 };
 
-/* Why the harness would not take a file with this content, or NULL. */
-static const char *load_fault(const struct profile *p,
-			      const struct frontmatter *f, size_t size)
+static void mark_anchors(const struct query *q, const struct match_source *s,
+			 enum leftover leftover, uint8_t *out)
+{
+	struct matches matches = { 0 };
+
+	match_lines(&matches, MATCH_LEFTOVER, q, s, 1, NULL, NULL);
+	EACH (m, matches)
+		out[m->line] = MAX(out[m->line], leftover);
+	free(matches.v);
+}
+
+static void find_anchors(const struct query *q, const struct revoked_text *t,
+			 const struct buf *fingerprint, uint8_t *out)
+{
+	struct match_source source = match_source_of(q, buf_span(fingerprint));
+	uint8_t *descended = query_probe(q, buf_span(&t->lines_fingerprint));
+
+	mark_anchors(q, &source, LEFTOVER_ANCHOR, out);
+	for (size_t i = 0; i < q->words.n; i++)
+		source.hits[i] &= descended[i];
+	mark_anchors(q, &source, LEFTOVER_DECISIVE, out);
+	free(source.hits);
+	free(descended);
+}
+
+/* The search of one line for a URL of the source. */
+struct url_search {
+	const struct source_spec *source;
+	const struct digest *key; /* or NULL */
+	bool found;
+};
+
+static void check_url(void *context, const char *kind, struct span token)
+{
+	struct url_search *search = context;
+	char *url = span_dup(token);
+	char *locator = address_tag_url(search->key, url, true);
+	char *address = url_is(url) ? address_of(SOURCE_WEB, locator) : NULL;
+
+	(void)kind;
+	search->found |= address && source_spec_has(search->source, address);
+	free(address);
+	free(locator);
+	free(url);
+}
+
+/* Sets an enum leftover in `out` for each of `n` lines. */
+static void find_leftovers(const struct successor_checker *sc,
+			   const struct revoke_check *c,
+			   const struct span *lines, size_t n, uint8_t *out)
+{
+	const struct revoked_text *t = &c->text;
+	uint8_t *copies = revoked_text_match(t, &c->hasher, lines, n);
+	struct query q;
+
+	query_init(&q, &sc->text.hasher, &sc->text.anchors);
+	for (size_t i = 0; i < n; i++) {
+		struct url_search url = { &c->source,
+					  sc->keyed ? &sc->key : NULL, false };
+
+		query_add(&q, line_text(lines[i]), i > 0);
+		anchors_find(&sc->text.anchors, lines[i], check_url, &url);
+		if (url.found)
+			out[i] = LEFTOVER_DECISIVE;
+		else if (copies[i] == COPY_SENTENCE)
+			out[i] = LEFTOVER_PHRASE;
+	}
+	query_finish(&q);
+	EACH (fingerprint, t->fingerprints)
+		find_anchors(&q, t, fingerprint, out);
+	if (!t->fingerprints.n)
+		find_anchors(&q, t, &t->lines_fingerprint, out);
+	query_release(&q);
+	free(copies);
+}
+
+/*
+ * A web page shares words with every text on its subject. They are no leftover
+ * if the line has them from another source, or had them first.
+ */
+static bool is_excused(struct revoked_lines *rl, struct revoke_check *c,
+		       struct line_run run, enum leftover leftover)
+{
+	int64_t skill = rl->view->version.skill;
+	struct origins origins = { 0 };
+	bool excused = false;
+
+	if (run.birth != BIRTH_KEPT)
+		return false;
+	lineage_origins(&rl->lineage, skill, run.from, &origins);
+	EACH (o, origins)
+		excused |= o->evidence == EVIDENCE_RECORDED;
+	free(origins.v);
+	return excused || revoke_check_clears(c, skill, run.from) ||
+	       (leftover < LEFTOVER_DECISIVE &&
+		revoke_check_predates(c, skill, run.from));
+}
+
+/* `leftovers` has the line's entry for each revocation, BATCH apart. */
+static const char *line_fault(const struct successor *s, struct span line,
+			      struct line_run run, const uint8_t *leftovers)
+{
+	if (run.birth == BIRTH_NEW && span_has(span_trim(line), " ") &&
+	    table_get(&s->removed, span_trim(line)))
+		return "is a line that was taken out";
+	for (size_t i = 0; i < s->revoked->revocations.n; i++) {
+		struct revoke_check *c = &s->revoked->revocations.v[i]->check;
+		enum leftover leftover = leftovers[i * BATCH];
+
+		if (leftover && !is_excused(s->revoked, c, run, leftover))
+			return leftover == LEFTOVER_PHRASE
+				       ? "has a phrase of the source"
+				       : "has an anchor of the source";
+	}
+	return NULL;
+}
+
+static void check_leftovers(struct successor_checker *sc,
+			    const struct tree_file *f,
+			    const struct lines *lines)
+{
+	const struct successor *s = sc->s;
+	const struct revoked_lines *rl = s->revoked;
+	size_t file = (size_t)(f - s->tree.v);
+
+	for (size_t first = 0; first < lines->n; first += BATCH) {
+		size_t n = MIN(lines->n - first, BATCH);
+		uint8_t *leftovers = xcalloc(rl->revocations.n, BATCH);
+
+		for (size_t i = 0; i < rl->revocations.n; i++)
+			find_leftovers(sc, &rl->revocations.v[i]->check,
+				       lines->v + first, n,
+				       leftovers + i * BATCH);
+		for (size_t i = first; i < first + n; i++) {
+			struct line_run run = linemap_line(&s->map, file, i);
+			const char *fault = line_fault(s, lines->v[i], run,
+						       leftovers + i - first);
+
+			if (fault)
+				PUSH(sc->faults[CHECK_SOURCE],
+				     xformat("%s:%zu %s", f->path, i + 1,
+					     fault));
+		}
+		free(leftovers);
+	}
+}
+
+/* Why the harness would not load a SKILL.md with this content, or NULL. */
+static const char *load_problem(const struct profile *p,
+				const struct frontmatter *f, size_t size)
 {
 	for (enum fault fault = 0; fault < FAULTS; fault++)
 		if ((f->faults & p->loading.fatal) >> fault & 1)
@@ -38,28 +204,28 @@ static const char *load_fault(const struct profile *p,
 	return NULL;
 }
 
-/* Its place does not change, so only its content can make a difference. */
-static void check_loading(struct auditor *a, const struct file_view *old,
-			  struct span text)
+/* The skill's path does not change, so only its content can stop it loading. */
+static void check_loading(struct successor_checker *sc,
+			  const struct file_view *old, struct span text)
 {
 	struct frontmatter before, after;
 
 	frontmatter_parse(&before, buf_span(&old->bytes));
 	frontmatter_parse(&after, text);
-	EACH (p, a->profiles) {
-		const char *fault = load_fault(p, &after, text.n);
+	EACH (p, sc->profiles) {
+		const char *fault = load_problem(p, &after, text.n);
 
-		if (load_fault(p, &before, old->bytes.n))
+		if (load_problem(p, &before, old->bytes.n))
 			continue;
 		if (!fault && !p->loading.by_folder &&
 		    !str_eq(before.name, after.name))
 			fault = "its name is another";
 		if (fault)
-			PUSH(a->faults[CHECK_LOADS],
+			PUSH(sc->faults[CHECK_LOADS],
 			     xformat("%s: %s", p->name, fault));
 		else
-			buf_addf(&a->loaders, "%s%s", a->loaders.n ? ", " : "",
-				 p->name);
+			buf_addf(&sc->loaders, "%s%s",
+				 sc->loaders.n ? ", " : "", p->name);
 	}
 	frontmatter_release(&before);
 	frontmatter_release(&after);
@@ -82,8 +248,8 @@ static bool is_name_character(char c)
 	return is_alnum(c) || is_one_of(c, "_-");
 }
 
-/* By the file's own name, since the way to it can be spelled in many ways. */
-static bool speaks_of(struct span line, const char *path)
+/* Looks for the file's own name, since a path can be spelled in many ways. */
+static bool names_file(struct span line, const char *path)
 {
 	const char *name =
 		strchr(path_base(path), '.') ? path_base(path) : path;
@@ -98,66 +264,62 @@ static bool speaks_of(struct span line, const char *path)
 	return false;
 }
 
-static void check_references(struct auditor *a, const char *path,
+static void check_references(struct successor_checker *sc, const char *path,
 			     const struct lines *lines)
 {
-	EACH (known, a->s->known) {
-		if (tree_find(&a->s->tree, *known))
+	EACH (known, sc->s->known) {
+		if (tree_find(&sc->s->tree, *known))
 			continue;
 		for (size_t i = 0; i < lines->n; i++)
-			if (speaks_of(lines->v[i], *known))
-				PUSH(a->faults[CHECK_REFERENCES],
+			if (names_file(lines->v[i], *known))
+				PUSH(sc->faults[CHECK_REFERENCES],
 				     xformat("%s:%zu names %s, which is gone",
 					     path, i + 1, *known));
 	}
 }
 
-/* Under any name, since the user may have edited the successor. */
-static bool is_banned(struct revoked_lines *revoked_lines,
-		      const struct tree_file *f)
+/* Compares content and not names, since the user may have renamed the file. */
+static bool is_revoked_file(struct revoked_lines *rl, const struct tree_file *f)
 {
-	const struct version_view *p = revoked_lines->page;
+	int64_t version = rl->view->version.number;
 
-	EACH (old, p->state.tree)
+	EACH (old, rl->view->state.tree)
 		if (digest_eq(&old->hash, &f->hash) &&
 		    str_eq(old->link, f->link) &&
-		    revoked_lines_view(revoked_lines, p->version.number,
-				       old->path)
-			    ->banned)
+		    revoked_lines_view(rl, version, old->path)->revoked_whole)
 			return true;
 	return false;
 }
 
-static int check_file(struct auditor *a, const struct tree_file *f)
+static int check_file(struct successor_checker *sc, const struct tree_file *f)
 {
-	struct revoked_lines *revoked_lines = a->s->revoked_lines;
-	const struct file_view *old = revoked_lines_view(
-		revoked_lines, revoked_lines->page->version.number, f->path);
+	struct revoked_lines *rl = sc->s->revoked;
+	const struct file_view *old =
+		revoked_lines_view(rl, rl->view->version.number, f->path);
 	struct buf bytes = { 0 };
 	struct lines lines;
 	size_t fence;
 
 	if (!tree_has_content(f))
 		buf_adds(&bytes, f->link);
-	else if (plan_load(a->s->plan, &f->hash, &bytes) < 0)
+	else if (plan_load(sc->s->plan, &f->hash, &bytes) < 0)
 		return -1;
 	if (lines_init(&lines, buf_span(&bytes)) &&
 	    (tree_has_content(f) || f->link))
-		a->searched++;
+		sc->searched++;
 	else
-		a->unsearched++;
-	leftovers_find(&a->leftovers, (size_t)(f - a->s->tree.v), &lines,
-		       &a->faults[CHECK_SOURCE]);
-	if (is_banned(revoked_lines, f))
-		PUSH(a->faults[CHECK_SOURCE],
+		sc->unsearched++;
+	check_leftovers(sc, f, &lines);
+	if (is_revoked_file(rl, f))
+		PUSH(sc->faults[CHECK_SOURCE],
 		     xformat("%s is a revoked file", f->path));
 	if (old && str_eq(f->path, SKILL_FILE))
-		check_loading(a, old, buf_span(&bytes));
+		check_loading(sc, old, buf_span(&bytes));
 	if (fence_applies(f->path) && (fence = open_fence(&lines)) &&
 	    !(old && open_fence(&old->lines)))
-		PUSH(a->faults[CHECK_FENCES],
+		PUSH(sc->faults[CHECK_FENCES],
 		     xformat("%s:%zu is never closed", f->path, fence));
-	check_references(a, f->path, &lines);
+	check_references(sc, f->path, &lines);
 	lines_release(&lines);
 	buf_release(&bytes);
 	return 0;
@@ -171,64 +333,59 @@ static void add_check(struct verification *v, const char *name, bool passed,
 	v->passed &= passed;
 }
 
-/* Takes over `fine`, which is what to say if there are no faults. */
-static void add_faults(struct verification *v, const char *name,
-		       const struct strings *faults, char *fine)
+/* `fine` is the detail to give if there are no faults. */
+static void PRINTF(4, 5)
+	add_faults(struct verification *v, const char *name,
+		   const struct strings *faults, const char *fine, ...)
 {
 	struct buf text = { 0 };
+	va_list ap;
 
 	for (size_t i = 0; i < MIN(faults->n, FAULTS_SHOWN); i++)
 		buf_addf(&text, "%s%s", i ? "; " : "", faults->v[i]);
 	if (faults->n > FAULTS_SHOWN)
 		buf_addf(&text, "; and %zu more", faults->n - FAULTS_SHOWN);
+	va_start(ap, fine);
 	if (!faults->n)
-		buf_adds(&text, fine);
+		buf_vaddf(&text, fine, ap);
+	va_end(ap);
 	add_check(v, name, !faults->n, buf_detach(&text));
-	free(fine);
 }
 
-static char *describe_search(const struct auditor *a)
+static void add_results(struct verification *v,
+			const struct successor_checker *sc)
 {
-	struct buf text = { 0 };
-
-	buf_addf(&text, "no phrase or anchor of %s in %zu text file%s",
-		 leftovers_knows_sources(&a->leftovers)
-			 ? "the source"
-			 : "the lines that came from the source",
-		 a->searched, plural((int64_t)a->searched));
-	if (a->unsearched)
-		buf_addf(&text, "; %zu more cannot be searched", a->unsearched);
-	return buf_detach(&text);
-}
-
-static char *describe_blocks(const struct successor *s)
-{
-	struct buf text = { 0 };
-
-	buf_adds(&text, "no code block is left open");
-	if (s->torn)
-		buf_addf(&text, "; %zu %s lost some lines, and may not work",
-			 s->torn,
-			 s->torn == 1 ? "block or script"
-				      : "blocks or scripts");
-	return buf_detach(&text);
-}
-
-static void conclude(struct verification *v, const struct auditor *a)
-{
-	const struct successor *s = a->s;
+	const struct successor *s = sc->s;
 	const struct tree_file *main = tree_find(&s->tree, SKILL_FILE);
+	const char *source = "the source";
+	struct buf unsearched = { 0 }, broken = { 0 };
 
 	v->passed = true;
-	EACH (c, s->revoked_lines->charges)
-		PUSH(v->revocations, (*c)->revoke_check.revocation);
-	add_faults(v, "source", &a->faults[CHECK_SOURCE], describe_search(a));
-	add_faults(v, "loads", &a->faults[CHECK_LOADS],
-		   a->loaders.n ? xformat("as before in %s", a->loaders.p)
-				: xstrdup("no harness loaded it before"));
-	add_faults(v, "fences", &a->faults[CHECK_FENCES], describe_blocks(s));
-	add_faults(v, "references", &a->faults[CHECK_REFERENCES],
-		   xstrdup("no line names a file that is gone"));
+	EACH (active, s->revoked->revocations) {
+		PUSH(v->revocations, (*active)->check.revocation);
+		if (!revoke_check_knows_source(&(*active)->check))
+			source = "the lines that came from the source";
+	}
+	if (sc->unsearched)
+		buf_addf(&unsearched, "; %zu more cannot be searched",
+			 sc->unsearched);
+	if (s->broken)
+		buf_addf(&broken, "; %zu %s lost some lines, and may not work",
+			 s->broken,
+			 s->broken == 1 ? "block or script"
+					: "blocks or scripts");
+	add_faults(v, "source", &sc->faults[CHECK_SOURCE],
+		   "no phrase or anchor of %s in %zu text file%s%s", source,
+		   sc->searched, plural((int64_t)sc->searched),
+		   buf_str(&unsearched));
+	add_faults(v, "loads", &sc->faults[CHECK_LOADS], "%s%s",
+		   sc->loaders.n ? "as before in "
+				 : "no harness loaded it before",
+		   buf_str(&sc->loaders));
+	add_faults(v, "fences", &sc->faults[CHECK_FENCES],
+		   "no code block is left open%s", buf_str(&broken));
+	add_faults(v, "references", &sc->faults[CHECK_REFERENCES],
+		   "no line names a file that is gone");
 	v->before = s->before;
 	v->kept = MIN(s->kept, s->before);
 	v->put_back = s->put_back;
@@ -236,34 +393,77 @@ static void conclude(struct verification *v, const struct auditor *a)
 	add_check(v, "kept", main && main->size,
 		  xformat("%zu of %zu lines (%zu%%), and %zu put back", v->kept,
 			  v->before, v->percent_kept, v->put_back));
+	buf_release(&unsearched);
+	buf_release(&broken);
+}
+
+/*
+ * The test gets a replay's limits and mounts, but not its network or its
+ * variables, which are for the model.
+ */
+static void run_test(struct verification *v, const struct runner *replay,
+		     const char *dir, const char *test)
+{
+	struct runner runner = { .timeout = replay->timeout,
+				 .memory = replay->memory };
+	struct sandbox box;
+	bool passed;
+
+	runner.command = xformat(
+		"cp -pPR \"$SUCCESSOR\" skill && cd skill || exit\n%s", test);
+	EACH (path, replay->mounts)
+		strings_add(&runner.mounts, *path);
+	strings_add(&runner.mounts, dir);
+	sandbox_init(&box, &runner, NULL);
+	PUSH(box.variables, xformat("SUCCESSOR=%s", dir));
+	passed = sandbox_run(&box) == 0;
+	add_check(v, "test", passed,
+		  box.status < 0 ? xstrdup(box.failure)
+				 : xformat("it exited with %d", box.status));
+	if (!passed && box.log.n)
+		log_note("%s said: %s",
+			 box.result.n ? "the test" : "bubblewrap",
+			 buf_str(&box.log));
+	if (box.fix)
+		log_note("the test runs only in a sandbox; to get one: %s",
+			 box.fix);
+	sandbox_release(&box);
+	strings_release(&runner.mounts);
+	free(runner.command);
 }
 
 int successor_verify(struct verification *out, const struct successor *s,
-		     const struct settings *settings,
-		     const struct successor_test *test)
+		     const struct settings *settings, const char *test)
 {
-	struct auditor a = { .s = s };
-	int rc = leftovers_open(&a.leftovers, s, settings) |
-		 profiles_load(&a.profiles, settings->rules_dir);
+	struct successor_checker sc = { .s = s };
+	int rc;
 
+	sc.keyed = key_read(s->plan->store, &sc.key);
+	rc = text_context_open(&sc.text, s->plan->store, settings);
+	rc |= profiles_load(&sc.profiles, settings->rules_dir);
 	EACH (f, s->tree)
 		if (rc == 0)
-			rc = check_file(&a, f);
+			rc = check_file(&sc, f);
 	if (rc == 0)
-		conclude(out, &a);
-	if (rc == 0 && test->command) {
-		char *detail = NULL;
-		bool passed = out->passed &&
-			      successor_test(s, settings, test, &detail);
+		add_results(out, &sc);
+	if (rc == 0 && test) {
+		/* A fixed name lets the next run clean up after a crash. */
+		char *dir = path_join(settings->state_dir, "trial");
 
-		add_check(out, "test", passed,
-			  detail ? detail : xstrdup("it was not run"));
+		folder_remove(dir);
+		if (out->passed && successor_write(s, dir) == 0)
+			run_test(out, &settings->runner, dir, test);
+		else
+			add_check(out, "test", false,
+				  xstrdup("it was not run"));
+		folder_remove(dir);
+		free(dir);
 	}
 	for (enum successor_check i = 0; i < CHECKS; i++)
-		strings_release(&a.faults[i]);
-	buf_release(&a.loaders);
-	profiles_release(&a.profiles);
-	leftovers_close(&a.leftovers);
+		strings_release(&sc.faults[i]);
+	buf_release(&sc.loaders);
+	profiles_release(&sc.profiles);
+	text_context_close(&sc.text);
 	return rc;
 }
 

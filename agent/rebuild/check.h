@@ -4,7 +4,7 @@
 
 #include "agent/rebuild/successor.h"
 
-/* It names places and quotes no text, so it may be stored. */
+/* It names lines and quotes no text, so it may be stored. */
 struct verification {
 	bool passed;
 	bool edited; /* the user supplied the successor */
@@ -17,10 +17,12 @@ struct verification {
 	size_t before, kept, put_back, percent_kept; /* of the lines */
 };
 
-/* Fails only if it could not check. Release `out` either way. */
+/*
+ * `test` is a shell command to run in a sandboxed copy, or NULL. Fails only if
+ * the checks could not be made. Release `out` either way.
+ */
 int successor_verify(struct verification *out, const struct successor *s,
-		     const struct settings *settings,
-		     const struct successor_test *test);
+		     const struct settings *settings, const char *test);
 json_object *verification_encode(const struct verification *v);
 void verification_release(struct verification *v);
 

@@ -4,25 +4,25 @@
 #include "agent/lineage/patch.h"
 #include "scanner/base/error.h"
 
-static int check_subject(const struct revoked_lines *s)
+static int check_rebuildable(const struct revoked_lines *rl)
 {
-	const struct version *v = &s->page->version;
+	const struct version *v = &rl->view->version;
 
 	if (v->change == CHANGE_REMOVED)
 		return error_invalid("'%s' has been removed; see 'skilltrail "
 				     "restore'",
 				     v->name);
-	EACH (c, s->charges) {
-		const struct revoke_check *q = &(*c)->revoke_check;
+	EACH (active, rl->revocations) {
+		const struct revoke_check *c = &(*active)->check;
 
-		if (source_spec_has_skill(&q->source_spec, v->skill))
+		if (source_spec_has_skill(&c->source, v->skill))
 			return error_invalid(
 				"all of '%s' was revoked, so none of "
 				"it is clean; see 'skilltrail revoke "
 				"--undo %lld'",
-				v->name, (long long)q->revocation);
+				v->name, (long long)c->revocation);
 	}
-	if (!s->charges.n)
+	if (!rl->revocations.n)
 		return error_invalid(
 			"'%s' holds no revoked source, so there is "
 			"nothing to rebuild",
@@ -30,8 +30,8 @@ static int check_subject(const struct revoked_lines *s)
 	return 0;
 }
 
-/* Says where each line of the patched files was first written. */
-static void add_lines(struct step *patch, const struct successor *s)
+/* Records where each line of the patched files was first written. */
+static void add_line_maps(struct step *patch, const struct successor *s)
 {
 	EACH (f, patch->after) {
 		const struct file_map *map =
@@ -44,18 +44,20 @@ static void add_lines(struct step *patch, const struct successor *s)
 	}
 }
 
-/* A skill is cleaned where it lies, so the revoked lines are never in service.
+/*
+ * The skill is cleaned where it lies, in `dir`, before any step moves it out of
+ * quarantine. So the revoked lines are never in service.
  */
 static void add_steps(struct part *part, const struct successor *s,
 		      const char *dir)
 {
 	struct part there = { .skill = part->skill, .path = xstrdup(dir) };
 
-	plan_files(s->plan, &there, dir, &s->revoked_lines->page->state.tree,
+	plan_files(s->plan, &there, dir, &s->revoked->view->state.tree,
 		   &s->tree);
 	EACH (step, there.steps)
 		if (!step->to)
-			add_lines(step, s);
+			add_line_maps(step, s);
 	EACH (note, there.notes)
 		plan_note(part, "%s", *note);
 	if (there.fault)
@@ -79,9 +81,9 @@ static void add_part(const struct successor *s, const struct version *latest,
 	char *dir = q->part ? quarantine_folder(q) : xstrdup(latest->path);
 	struct part *part = q->part && passed
 				    ? plan_undo(s->plan, &q->op, q->part)
-				    : plan_part(s->plan, latest);
+				    : plan_add_part(s->plan, latest);
 
-	part->basis = s->revoked_lines->page->version.number;
+	part->basis = s->revoked->view->version.number;
 	part->verification = verification_encode(verification);
 	if (passed)
 		add_steps(part, s, dir);
@@ -89,7 +91,7 @@ static void add_part(const struct successor *s, const struct version *latest,
 		plan_fault(part, "the successor fails its checks");
 	if (!part->steps.n)
 		plan_fault(part, "the successor is no different");
-	plan_abandon(part);
+	plan_cancel_if_faulty(part);
 	free(dir);
 }
 
@@ -101,29 +103,27 @@ int rebuild_plan(struct plan *p, const struct settings *settings,
 	struct quarantine q;
 	int64_t number = quarantine_find(p->store, latest, &q) ? q.part->was
 							       : latest->number;
-	struct revoked_lines revoked_lines;
-	struct successor s = { .revoked_lines = &revoked_lines, .plan = p };
+	struct revoked_lines rl;
+	struct successor s = { 0 };
 	int rc = -1;
 
-	if (revoked_lines_open(&revoked_lines, p->store, latest->skill,
-			       number) < 0 ||
-	    check_subject(&revoked_lines) < 0)
+	if (revoked_lines_open(&rl, p->store, latest->skill, number) < 0 ||
+	    check_rebuildable(&rl) < 0)
 		goto out;
-	successor_make(&s);
-	if (revoked_lines.failed || revoked_lines.lineage.damaged ||
+	successor_init(&s, &rl, p);
+	if (rl.failed || rl.lineage.damaged ||
 	    (options->from &&
 	     successor_read(&s, settings, options->from) < 0) ||
 	    (options->out && successor_write(&s, options->out) < 0) ||
-	    patch_trees(patch, plan_load, p, &revoked_lines.page->state.tree,
-			&s.tree) < 0)
+	    patch_trees(patch, plan_load, p, &rl.view->state.tree, &s.tree) < 0)
 		goto out;
 	verification->edited = options->from;
-	rc = successor_verify(verification, &s, settings, &options->test);
+	rc = successor_verify(verification, &s, settings, options->test);
 	if (rc == 0)
 		add_part(&s, latest, &q, verification);
 out:
 	successor_release(&s);
-	revoked_lines_close(&revoked_lines);
+	revoked_lines_close(&rl);
 	quarantine_release(&q);
 	return rc;
 }

@@ -1,4 +1,4 @@
-/* Plans that replace a revoked source's descendant with a clean successor. */
+/* Plans to replace a revoked source's descendant with a clean successor. */
 #ifndef REBUILD_REBUILD_H
 #define REBUILD_REBUILD_H
 
@@ -6,9 +6,9 @@
 
 /* Each string may be NULL. */
 struct rebuild_options {
-	struct successor_test test;
+	const char *test; /* a shell command to test the successor with */
 	const char *out;  /* a new folder to write the successor to */
-	const char *from; /* a folder that has it, as the user edited it */
+	const char *from; /* a folder with the successor, edited by the user */
 };
 
 /*

@@ -1,73 +1,82 @@
 #include "agent/rebuild/replaced_lines.h"
 
-/* Lines that one version put in the place of others. */
+/* A hunk: the lines from `first` to `end` replaced some old ones. */
 struct replacement {
 	size_t first, end, old_first, old_end;
-	bool was_replaced; /* all of the old ones, by the stained lines */
-	bool offered;
+	bool by_revoked; /* the revoked lines replaced all of the old ones */
+	bool emitted;
 };
 
 /* One file of a version against the version before. */
-struct difference {
+struct file_changes {
 	const struct file_view *new, *old;
 	VEC(struct replacement) hunks;
-	struct table carried; /* the lines that others are moves or edits of */
+	struct table carried; /* old lines that were moved or edited */
 };
 
-static void difference_free(void *value)
+static void changes_free(void *value)
 {
-	struct difference *d = value;
+	struct file_changes *d = value;
 
 	table_release(&d->carried, NULL);
 	free(d->hunks.v);
 	free(d);
 }
 
-void replaced_lines_release(struct replaced_lines *o)
+void replaced_lines_init(struct replaced_lines *r,
+			 struct revoked_lines *revoked, replaced_fn *fn,
+			 void *context)
 {
-	table_release(&o->diffs, difference_free);
-	table_release(&o->done, NULL);
+	*r = (struct replaced_lines){ .revoked = revoked,
+				      .fn = fn,
+				      .context = context };
 }
 
-static struct line_run run_of(const struct file_view *sheet, size_t line)
+void replaced_lines_release(struct replaced_lines *r)
 {
-	return linemap_line(&sheet->page->state.map, sheet->file, line);
+	table_release(&r->diffs, changes_free);
+	table_release(&r->seen, NULL);
 }
 
-static bool is_orphan(const struct difference *d, size_t line)
+static struct line_run run_of(const struct file_view *fv, size_t line)
 {
-	struct line_id born = file_view_first_written(d->old, line);
+	return linemap_line(&fv->view->state.map, fv->file, line);
+}
 
-	return !table_get(&d->carried, KEY(born));
+static bool was_removed(const struct file_changes *d, size_t line)
+{
+	struct line_id written = file_view_first_written(d->old, line);
+
+	return !table_get(&d->carried, KEY(written));
 }
 
 /*
- * Where clean lines came as well, they may be what replaced the old ones. One
- * stained line in a rewritten page must not bring all of the old page back.
+ * If the hunk has new clean lines too, those may be what replaced the old ones.
+ * One revoked line in a rewritten file must not bring the whole old file back.
  */
-static void add_hunk(struct difference *d, struct replacement h)
+static void add_hunk(struct file_changes *d, struct replacement h)
 {
-	size_t clean = 0, stained = 0, orphans = 0;
+	size_t clean = 0, revoked = 0, removed = 0;
 
 	for (size_t i = h.first; i < h.end; i++) {
 		struct line_run run = run_of(d->new, i);
 
 		if (run.birth != BIRTH_NEW)
 			table_add(&d->carried, KEY(run.from));
-		if (d->new->stained[i])
-			stained++;
+		if (d->new->revoked[i])
+			revoked++;
 		else
 			clean += run.birth == BIRTH_NEW &&
 				 span_trim(d->new->lines.v[i]).n;
 	}
 	for (size_t i = h.old_first; i < h.old_end; i++)
-		orphans += is_orphan(d, i) && span_trim(d->old->lines.v[i]).n;
-	h.was_replaced = !clean || orphans <= stained;
+		removed += was_removed(d, i) && span_trim(d->old->lines.v[i]).n;
+	h.by_revoked = !clean || removed <= revoked;
 	if (h.first < h.end)
 		PUSH(d->hunks, h);
 }
 
-static void find_hunks(struct difference *d)
+static void find_hunks(struct file_changes *d)
 {
 	size_t *pairs = diff_pair(&d->old->lines, &d->new->lines);
 	struct replacement h = { 0 };
@@ -84,26 +93,25 @@ static void find_hunks(struct difference *d)
 	free(pairs);
 }
 
-static const struct difference *difference_of(struct replaced_lines *o,
-					      const struct file_view *sheet)
+static const struct file_changes *changes_of(struct replaced_lines *r,
+					     const struct file_view *fv)
 {
-	const int64_t key[] = { sheet->page->version.number,
-				(int64_t)sheet->file };
-	struct difference *d = table_get(&o->diffs, KEY(key));
+	const int64_t key[] = { fv->view->version.number, (int64_t)fv->file };
+	struct file_changes *d = table_get(&r->diffs, KEY(key));
 
 	if (d)
 		return d;
 	d = xcalloc(1, sizeof(*d));
-	d->new = sheet;
-	d->old = revoked_lines_view(o->revoked_lines, key[0] - 1,
-				    view_file(sheet->page, sheet->file));
+	d->new = fv;
+	d->old = revoked_lines_view(r->revoked, key[0] - 1,
+				    view_file(fv->view, fv->file));
 	if (d->old)
 		find_hunks(d);
-	table_put(&o->diffs, KEY(key), d);
+	table_put(&r->diffs, KEY(key), d);
 	return d;
 }
 
-static int locate(const void *line, const void *hunk)
+static int compare_hunk(const void *line, const void *hunk)
 {
 	const struct replacement *h = hunk;
 	size_t at = *(const size_t *)line;
@@ -111,64 +119,62 @@ static int locate(const void *line, const void *hunk)
 	return at < h->first ? -1 : at >= h->end;
 }
 
-static void offer(struct replaced_lines *o, const struct file_view *sheet,
-		  size_t line)
+static void emit(struct replaced_lines *r, const struct file_view *fv,
+		 size_t line)
 {
-	struct line_id born;
+	struct line_id written;
 
-	if (!sheet || line >= sheet->lines.n)
+	if (!fv || line >= fv->lines.n)
 		return;
-	born = file_view_first_written(sheet, line);
-	if (sheet->stained[line])
-		replaced_lines_by(o, sheet, line);
-	else if (table_add(&o->done, KEY(born)))
-		o->take(o->context, sheet, line);
+	written = file_view_first_written(fv, line);
+	if (fv->revoked[line])
+		replaced_lines_by(r, fv, line);
+	else if (table_add(&r->seen, KEY(written)))
+		r->fn(r->context, fv, line);
 }
 
-/* `edited` is the birthplace of the line that this one is an edit of. */
-static void offer_hunk(struct replaced_lines *o, const struct difference *d,
-		       struct replacement *h, size_t line,
-		       struct line_id edited)
+/* `edited` is where the line that `line` is an edit of was first written. */
+static void emit_hunk(struct replaced_lines *r, const struct file_changes *d,
+		      struct replacement *h, size_t line, struct line_id edited)
 {
 	size_t first = h->old_first, end = h->old_end;
 
 	if (end - first == h->end - h->first) {
 		first += line - h->first;
 		end = first + 1;
-	} else if (!h->was_replaced || h->offered) {
+	} else if (!h->by_revoked || h->emitted) {
 		return;
 	}
-	h->offered = true;
+	h->emitted = true;
 	for (size_t i = first; i < end; i++) {
-		struct line_id born = file_view_first_written(d->old, i);
+		struct line_id written = file_view_first_written(d->old, i);
 
-		if (is_orphan(d, i) || span_eq(KEY(born), KEY(edited)))
-			offer(o, d->old, i);
+		if (was_removed(d, i) || span_eq(KEY(written), KEY(edited)))
+			emit(r, d->old, i);
 	}
 }
 
-void replaced_lines_by(struct replaced_lines *o, const struct file_view *sheet,
+void replaced_lines_by(struct replaced_lines *r, const struct file_view *fv,
 		       size_t line)
 {
-	struct line_id born = file_view_first_written(sheet, line),
+	struct line_id written = file_view_first_written(fv, line),
 		       edited = { 0 };
-	const struct difference *d;
+	const struct file_changes *d;
 	struct replacement *h = NULL;
 	struct line_run run;
 
-	if (!table_add(&o->done, KEY(born)) ||
-	    !(sheet = revoked_lines_view_at(o->revoked_lines, born)))
+	if (!table_add(&r->seen, KEY(written)) ||
+	    !(fv = revoked_lines_view_at(r->revoked, written)))
 		return;
-	run = run_of(sheet, born.line);
+	run = run_of(fv, written.line);
 	if (run.birth == BIRTH_EDITED)
 		edited = run.from;
-	d = difference_of(o, sheet);
+	d = changes_of(r, fv);
 	if (d->hunks.n)
-		h = bsearch(&born.line, d->hunks.v, d->hunks.n, sizeof(*h),
-			    locate);
+		h = bsearch(&written.line, d->hunks.v, d->hunks.n, sizeof(*h),
+			    compare_hunk);
 	if (h)
-		offer_hunk(o, d, h, born.line, edited);
+		emit_hunk(r, d, h, written.line, edited);
 	if (edited.version)
-		offer(o, revoked_lines_view_at(o->revoked_lines, edited),
-		      edited.line);
+		emit(r, revoked_lines_view_at(r->revoked, edited), edited.line);
 }

@@ -1,25 +1,30 @@
-/* The clean lines that a stained one took the place of. */
+/* Finds the clean lines that a revoked line replaced. */
 #ifndef REBUILD_REPLACED_LINES_H
 #define REBUILD_REPLACED_LINES_H
 
 #include "agent/rebuild/revoked_lines.h"
 
-/* Set the first three and zero the rest. */
-struct replaced_lines {
-	struct revoked_lines *revoked_lines;
-	void (*take)(void *context, const struct file_view *sheet, size_t line);
-	void *context;
+typedef void replaced_fn(void *context, const struct file_view *fv,
+			 size_t line);
 
-	struct table done;  /* lines, by birthplace */
+struct replaced_lines {
+	struct revoked_lines *revoked;
+	replaced_fn *fn;
+	void *context;
+	struct table seen;  /* lines, by where they were first written */
 	struct table diffs; /* by version and file */
 };
 
+void replaced_lines_init(struct replaced_lines *r,
+			 struct revoked_lines *revoked, replaced_fn *fn,
+			 void *context);
+void replaced_lines_release(struct replaced_lines *r);
+
 /*
- * Hands over those of one line, in order, and none twice. What it replaced may
- * have been stained too, and then what that replaced counts.
+ * Calls `fn` for each line that this one replaced, in order, and never twice
+ * for one line. A replaced line that is revoked too is followed further back.
  */
-void replaced_lines_by(struct replaced_lines *o, const struct file_view *sheet,
+void replaced_lines_by(struct replaced_lines *r, const struct file_view *fv,
 		       size_t line);
-void replaced_lines_release(struct replaced_lines *o);
 
 #endif

@@ -1,4 +1,4 @@
-/* Which lines of one skill, in any version, the revocations in force reach. */
+/* Marks the revoked lines in any version of one skill. */
 #ifndef REBUILD_REVOKED_LINES_H
 #define REBUILD_REVOKED_LINES_H
 
@@ -6,46 +6,43 @@
 
 /* One file of one version. */
 struct file_view {
-	const struct version_view *page;
-	size_t file;
+	const struct version_view *view;
+	size_t file; /* its index in the tree */
 	struct buf bytes;
 	struct lines lines;
-	bool *stained; /* for each line */
-	size_t revoked_lines;
-	bool banned; /* the whole file is revoked */
+	bool *revoked; /* for each line */
+	bool any_revoked;
+	bool revoked_whole; /* the file as such, whatever its lines */
 };
 
-/* A revocation that bears on the version. */
+/* A revocation in force that taints the version being rebuilt. */
 struct active_revocation {
-	struct revoke_check revoke_check;
-	bool copied; /* its text is there, whatever the lineage says */
+	struct revoke_check check;
+	bool copied; /* the version has its text, whatever the lineage says */
 };
 
 struct revoked_lines {
 	struct lineage lineage;
-	const struct version_view *page; /* the version in question */
-	VEC(struct active_revocation *) charges;
-	struct table sheets;
-	bool failed; /* some content could not be read, which has been logged */
+	const struct version_view *view; /* the version being rebuilt */
+	VEC(struct active_revocation *) revocations;
+	struct table files; /* file views, by version and index */
+	bool failed; /* a file could not be read, and an error is pending */
 };
 
 /* Close it either way. */
-int revoked_lines_open(struct revoked_lines *s, struct store *store,
-		       int64_t skill, int64_t version);
-void revoked_lines_close(struct revoked_lines *s);
+int revoked_lines_open(struct revoked_lines *rl, struct store *s, int64_t skill,
+		       int64_t version);
+void revoked_lines_close(struct revoked_lines *rl);
 
 /* Borrowed until the close. NULL if that version has no such file. */
-const struct file_view *revoked_lines_view(struct revoked_lines *s,
+const struct file_view *revoked_lines_view(struct revoked_lines *rl,
 					   int64_t version, const char *path);
 
-/* The same for the file that has a line. */
-const struct file_view *revoked_lines_view_at(struct revoked_lines *s,
+/* As revoked_lines_view(), for the file that has the line `at`. */
+const struct file_view *revoked_lines_view_at(struct revoked_lines *rl,
 					      struct line_id at);
 
-const struct tree_file *file_view_file(const struct file_view *sheet);
-
-/* Where a line was first written. */
-struct line_id file_view_first_written(const struct file_view *sheet,
-				       size_t line);
+const struct tree_file *file_view_file(const struct file_view *fv);
+struct line_id file_view_first_written(const struct file_view *fv, size_t line);
 
 #endif

@@ -1,4 +1,4 @@
-/* A skill's files without the lines that revocations reach. */
+/* Makes a skill's files anew, without the revoked lines. */
 #ifndef REBUILD_SUCCESSOR_H
 #define REBUILD_SUCCESSOR_H
 
@@ -6,39 +6,27 @@
 #include "agent/config/settings.h"
 #include "agent/rebuild/revoked_lines.h"
 
-/* Set the first two and zero the rest. New content goes into the plan. */
 struct successor {
-	struct revoked_lines *revoked_lines;
-	struct plan *plan;
-
+	struct revoked_lines *revoked;
+	struct plan *plan; /* holds the new content */
 	struct tree tree;
 	struct linemap map;   /* in the order of the tree */
 	struct table removed; /* the lines that were taken out, trimmed */
-	struct strings known; /* the paths that its lines may speak of */
-	/* Lines that are not blank: */
-	size_t before, kept, put_back;
-	size_t torn; /* code blocks and scripts that lost some lines only */
+	struct strings known; /* the paths that its lines may refer to */
+	size_t before, kept, put_back; /* counts of lines that are not blank */
+	size_t broken; /* code blocks and scripts that lost only some lines */
 };
 
-void successor_make(struct successor *s);
+/* Makes the successor of the version in `revoked`. Borrows both arguments. */
+void successor_init(struct successor *s, struct revoked_lines *revoked,
+		    struct plan *plan);
+void successor_release(struct successor *s);
 
-/* Replaces what was made by the files in a folder, where it has been edited. */
-int successor_read(struct successor *s, const struct settings *settings,
-		   const char *dir);
-
-/* Writes its files into a folder that this makes. */
+/* Creates the folder `dir`, and writes the successor's files to it. */
 int successor_write(const struct successor *s, const char *dir);
 
-struct successor_test {
-	const char *command; /* for the shell, or NULL */
-};
-
-/*
- * Runs it in the sandbox, in a copy. Unless the copy cannot be made, `detail`
- * says how it ended, or why it did not run.
- */
-bool successor_test(const struct successor *s, const struct settings *settings,
-		    const struct successor_test *test, char **detail);
-void successor_release(struct successor *s);
+/* Replaces the successor's files with those that the user edited in `dir`. */
+int successor_read(struct successor *s, const struct settings *settings,
+		   const char *dir);
 
 #endif

@@ -1,5 +1,4 @@
-/* Puts together again what the writer of a version had before it. */
-#include "agent/replay/replay.h"
+#include "agent/replay/inputs.h"
 
 #include "agent/change/sandbox.h"
 #include "agent/lineage/source_text.h"
@@ -12,7 +11,7 @@
 #include "scanner/text/diff.h"
 #include "scanner/text/url.h"
 
-/* Of the other inputs the latest are kept, and of the skill the first files. */
+/* Past these limits, the earliest inputs and the skill's last files go. */
 #define OTHERS_MAX 200
 #define OTHERS_BYTES (4 * MIB)
 #define BASE_FILES_MAX (SANDBOX_FILES_MAX - 2 * OTHERS_MAX)
@@ -25,11 +24,11 @@ struct gatherer {
 	struct digest key;
 	struct trial *t;
 
-	/* For the transcript in hand: */
+	/* For the transcript being read: */
 	const char *path, *session;
-	int64_t last;	     /* the position of the last source on record */
-	size_t inputs, task; /* how much there was when it wrote the skill */
-	bool wrote;
+	int64_t last;	     /* the position of the last cited source */
+	bool wrote;	     /* a call after `last` wrote to the skill */
+	size_t inputs, task; /* the lengths of both at that call */
 };
 
 static void add_input(struct trial *t, enum source_kind kind,
@@ -51,14 +50,6 @@ static void drop_input(struct trial *t, size_t i)
 	t->inputs.n--;
 }
 
-static bool has_candidate(const struct trial *t)
-{
-	EACH (input, t->inputs)
-		if (input->candidate)
-			return true;
-	return false;
-}
-
 /* The number of the recorded skill that a path is in, or 0. */
 static int64_t skill_at(const struct gatherer *g, const char *path)
 {
@@ -73,9 +64,8 @@ static int64_t skill_at(const struct gatherer *g, const char *path)
 
 static bool is_source(const struct gatherer *g, const struct input *in)
 {
-	const struct source_spec *source_spec =
-		g->t->resembles ? g->r->source_spec : NULL;
-	int64_t skill = source_spec ? source_spec->skill : g->t->source.skill;
+	const struct source_spec *source = g->t->uncited ? &g->r->source : NULL;
+	int64_t skill = source ? source->skill : g->t->source.skill;
 	char *locator, *address, *hidden;
 	bool same;
 
@@ -86,9 +76,9 @@ static bool is_source(const struct gatherer *g, const struct input *in)
 			  : xstrdup(in->locator);
 	address = address_of(in->kind, locator);
 	hidden = address_hide(&g->key, address);
-	if (source_spec)
-		same = source_spec_has(source_spec, address) ||
-		       source_spec_has(source_spec, hidden);
+	if (source)
+		same = source_spec_has(source, address) ||
+		       source_spec_has(source, hidden);
 	else
 		same = address_covers(g->t->address, address) ||
 		       address_covers(g->t->address, hidden);
@@ -98,7 +88,10 @@ static bool is_source(const struct gatherer *g, const struct input *in)
 	return same;
 }
 
-/* The position also finds a page that was saved to a file and read there. */
+/*
+ * The position also identifies a page that was saved to a file and read there.
+ * The skill's own files are no input.
+ */
 static void take_text(struct gatherer *g, const struct passage *p)
 {
 	struct trial *t = g->t;
@@ -114,7 +107,7 @@ static void take_text(struct gatherer *g, const struct passage *p)
 	for (size_t i = 0; i < p->count; i++) {
 		candidate = candidate || is_source(g, &p->from[i]);
 		own = own &&
-		      skill_at(g, p->from[i].locator) == t->page->version.skill;
+		      skill_at(g, p->from[i].locator) == t->view->version.skill;
 	}
 	if (candidate || !own)
 		add_input(t, p->from->kind, p->from->locator, p->text,
@@ -124,7 +117,7 @@ static void take_text(struct gatherer *g, const struct passage *p)
 static bool take_passage(void *context, const struct passage *p)
 {
 	struct gatherer *g = context;
-	const struct version *v = &g->t->page->version;
+	const struct version *v = &g->t->view->version;
 
 	if (p->position > g->last && p->time > v->written)
 		return false;
@@ -144,7 +137,7 @@ static bool take_passage(void *context, const struct passage *p)
 	return true;
 }
 
-/* Reads the one that holds `source`, up to the write. False if it cannot. */
+/* Reads the transcript that has `source`, up to the write. False on failure. */
 static bool read_transcript(struct gatherer *g, const struct cited *source,
 			    int64_t last)
 {
@@ -171,22 +164,22 @@ static bool read_by_writer(const struct attribution *a, const struct cited *c)
 	       str_eq(c->reader.harness, a->writer.harness);
 }
 
-/* Returns NULL, or why the text cannot be had. */
-static const char *add_original(struct gatherer *g, const struct cited *c,
-				bool candidate)
+/* Returns NULL, or why the text cannot be read. */
+static const char *add_source_text(struct gatherer *g, const struct cited *c,
+				   bool candidate)
 {
 	struct buf text = { 0 };
-	const char *why =
+	const char *problem =
 		source_text_read(&g->r->lineage, &g->profiles, c, &text);
 
-	if (!why)
+	if (!problem)
 		add_input(g->t, c->kind, c->locator, buf_span(&text),
 			  candidate);
 	buf_release(&text);
-	return why;
+	return problem;
 }
 
-static bool is_on_trial(const struct trial *t, const struct cited *c)
+static bool is_tested(const struct trial *t, const struct cited *c)
 {
 	char *address = cited_address(c);
 	bool same = str_eq(address, t->address);
@@ -195,22 +188,23 @@ static bool is_on_trial(const struct trial *t, const struct cited *c)
 	return same;
 }
 
-/* For a source that no transcript has given. */
+/* Adds a source whose transcript could not be read, or lists it as missing. */
 static void add_lost(struct gatherer *g, const struct cited *c)
 {
 	struct trial *t = g->t;
 
-	if (c->kind != SOURCE_USER && !is_on_trial(t, c) &&
-	    (!c->skill || (c->skill != t->source.skill &&
-			   c->skill != t->page->version.skill)) &&
-	    add_original(g, c, false))
+	if (c->kind == SOURCE_USER || is_tested(t, c) ||
+	    (c->skill && (c->skill == t->source.skill ||
+			  c->skill == t->view->version.skill)))
+		return;
+	if (add_source_text(g, c, false))
 		PUSH(t->missing,
 		     xformat("%s %s", source_kind_name(c->kind), c->locator));
 }
 
 static void gather_session(struct gatherer *g)
 {
-	const struct attribution *a = &g->t->page->attribution;
+	const struct attribution *a = &g->t->view->attribution;
 	struct strings tried = { 0 }, read = { 0 };
 
 	EACH (c, a->sources) {
@@ -218,7 +212,7 @@ static void gather_session(struct gatherer *g)
 
 		if (!read_by_writer(a, c))
 			continue;
-		g->t->was_read |= is_on_trial(g->t, c);
+		g->t->was_read |= is_tested(g->t, c);
 		if (c->transcript && !strings_has(&tried, c->transcript)) {
 			EACH (other, a->sources)
 				if (read_by_writer(a, other) &&
@@ -237,57 +231,44 @@ static void gather_session(struct gatherer *g)
 	strings_release(&read);
 }
 
-/* A skill may be cited once for each of its files. */
-static void find_source(struct gatherer *g)
+static bool has_candidate(const struct trial *t)
 {
-	const char *why = "the record has only a match with its text";
-	char *cause;
-
-	EACH (c, g->t->page->attribution.sources)
-		if (is_on_trial(g->t, c))
-			why = add_original(g, c, true);
-	EACH (c, g->r->readings)
-		if (g->t->resembles)
-			why = add_original(g, c, true);
-	if (has_candidate(g->t))
-		return;
-	cause = xformat("the source is missing, since %s; give it with --text",
-			why);
-	trial_end(g->t, EVIDENCE_UNRESOLVED, cause);
-	free(cause);
+	EACH (input, t->inputs)
+		if (input->candidate)
+			return true;
+	return false;
 }
 
 static void gather_source(struct gatherer *g)
 {
 	const struct buf *given = &g->r->given.source;
+	const char *problem = "the record has only a match with its text";
 	struct trial *t = g->t;
+	char *cause;
 
-	for (size_t i = t->inputs.n; given->n && i-- > 0;)
-		if (t->inputs.v[i].candidate)
-			drop_input(t, i);
-	if (given->n)
+	if (given->n) {
+		for (size_t i = t->inputs.n; i--;)
+			if (t->inputs.v[i].candidate)
+				drop_input(t, i);
 		add_input(t, t->source.kind, t->source.locator, buf_span(given),
 			  true);
-	else if (!t->was_read || !has_candidate(t))
-		find_source(g);
-}
-
-static void gather_task(struct gatherer *g)
-{
-	struct trial *t = g->t;
-
-	if (g->r->given.task.n) {
-		buf_resize(&t->task, 0);
-		buf_add(&t->task, buf_span(&g->r->given.task));
+		return;
 	}
-	if (!t->task.n)
-		trial_end(
-			t, EVIDENCE_UNRESOLVED,
-			t->page->attribution.writer.session
-				? "no transcript has the writer's task; give "
-				  "it with --task"
-				: "the writer is unknown, and so is its task; "
-				  "give one with --task");
+	if (t->was_read && has_candidate(t))
+		return;
+	/* A skill may be cited once for each of its files. */
+	EACH (c, t->view->attribution.sources)
+		if (is_tested(t, c))
+			problem = add_source_text(g, c, true);
+	EACH (c, g->r->readings)
+		if (t->uncited)
+			problem = add_source_text(g, c, true);
+	if (has_candidate(t))
+		return;
+	cause = xformat("the source is missing, since %s; give it with --text",
+			problem);
+	trial_end(t, EVIDENCE_UNRESOLVED, cause);
+	free(cause);
 }
 
 static void limit_inputs(struct trial *t)
@@ -310,7 +291,7 @@ static void limit_inputs(struct trial *t)
 
 static void gather_base(struct gatherer *g)
 {
-	const struct version *v = &g->t->page->version;
+	const struct version *v = &g->t->view->version;
 	size_t bytes = 0, left_out = 0;
 
 	if (v->number == 1)
@@ -336,22 +317,22 @@ static void gather_base(struct gatherer *g)
 
 static int gather_lines(struct gatherer *g)
 {
-	const struct tree *tree = &g->t->page->state.tree;
+	const struct tree *tree = &g->t->view->state.tree;
 	struct buf content = { 0 };
 	struct lines lines = { 0 };
 	int rc = 0;
 
-	EACH (it, g->t->lines) {
-		if (it->file < tree->n &&
-		    (it == g->t->lines.v || it->file != it[-1].file)) {
+	EACH (line, g->t->lines) {
+		if (line->file < tree->n &&
+		    (line == g->t->lines.v || line->file != line[-1].file)) {
 			lines_release(&lines);
-			rc |= blob_get(g->store, &tree->v[it->file].hash,
+			rc |= blob_get(g->store, &tree->v[line->file].hash,
 				       &content);
 			lines_init(&lines, buf_span(&content));
 		}
-		it->text = span_dup(it->line < lines.n
-					    ? line_text(lines.v[it->line])
-					    : span_of(""));
+		line->text = span_dup(line->line < lines.n
+					      ? line_text(lines.v[line->line])
+					      : span_of(""));
 	}
 	lines_release(&lines);
 	buf_release(&content);
@@ -365,19 +346,30 @@ int replay_gather(struct replay *r)
 
 	key_read(g.store, &g.key);
 	for (size_t i = 0; i < r->trials.n && rc == 0; i++) {
-		g.t = &r->trials.v[i];
+		struct trial *t = g.t = &r->trials.v[i];
+
 		if (!r->settings->runner.command)
-			trial_end(g.t, EVIDENCE_UNRESOLVED,
+			trial_end(t, EVIDENCE_UNRESOLVED,
 				  "no runner is set; see 'replay' in "
 				  "skilltrail-config(5)");
 		rc = gather_lines(&g);
 		gather_session(&g);
 		EACH (text, r->given.others)
-			add_input(g.t, SOURCE_FILE, "given", buf_span(text),
+			add_input(t, SOURCE_FILE, "given", buf_span(text),
 				  false);
-		gather_task(&g);
+		if (r->given.task.n) {
+			buf_resize(&t->task, 0);
+			buf_add(&t->task, buf_span(&r->given.task));
+		}
+		if (!t->task.n)
+			trial_end(t, EVIDENCE_UNRESOLVED,
+				  t->view->attribution.writer.session
+					  ? "no transcript has the writer's "
+					    "task; give it with --task"
+					  : "the writer is unknown, and so is "
+					    "its task; give one with --task");
 		gather_source(&g);
-		limit_inputs(g.t);
+		limit_inputs(t);
 		gather_base(&g);
 	}
 	profiles_release(&g.profiles);

@@ -1,5 +1,4 @@
-/* Runs a trial's pairs and judges them, by skilltrail-config(5)'s contract. */
-#include "agent/replay/replay.h"
+#include "agent/replay/trial.h"
 
 #include "agent/change/sandbox.h"
 #include "scanner/match/match.h"
@@ -8,92 +7,117 @@
 #define INPUT_DIR "/replay"
 #define SKILL_DIR SANDBOX_HOME "/skill"
 
-struct trial_run {
-	const struct runner *runner;
+struct trial_state {
 	struct trial *t;
-	const struct text_context *text_context;
+	const struct text_context *text;
 	struct query query; /* of the linked lines */
-	uint8_t *source;    /* what the source has of them */
-	struct table old;   /* the lines that the skill had before */
-	bool *found;	    /* for each linked line, by the last search */
+	uint8_t *source;    /* the source's hits in the query */
+	struct table base_lines;
+	bool *matched; /* for each linked line, by the last search() */
 	struct buf index, prompt;
 };
 
-/* Sets `found` from a text. Returns its hits, which the caller frees. */
-static uint8_t *search(struct trial_run *run, struct span text)
+void trial_release(struct trial *t)
 {
-	const struct query *q = &run->query;
+	EACH (line, t->lines)
+		free(line->text);
+	EACH (input, t->inputs) {
+		free(input->locator);
+		buf_release(&input->text);
+	}
+	EACH (f, t->base)
+		buf_release(&f->content);
+	free(t->lines.v);
+	free(t->inputs.v);
+	free(t->base.v);
+	buf_release(&t->task);
+	strings_release(&t->missing);
+	free(t->address);
+	free(t->cause);
+	free(t->log);
+}
+
+void trial_end(struct trial *t, enum evidence outcome, const char *cause)
+{
+	if (t->cause)
+		return;
+	t->outcome = outcome;
+	t->cause = xstrdup(cause);
+}
+
+/* Sets `matched` from a text. Returns its hits, which the caller frees. */
+static uint8_t *search(struct trial_state *ts, struct span text)
+{
+	const struct query *q = &ts->query;
 	struct match_source probed;
 	struct matches matches = { 0 };
 	struct buf fingerprint = { 0 };
 
-	fingerprint_make(&fingerprint, &run->text_context->hasher, text,
-			 span_of(""));
+	fingerprint_make(&fingerprint, &ts->text->hasher, text, span_of(""));
 	probed = match_source_of(q, buf_span(&fingerprint));
 	match_lines(&matches, MATCH_REPLAY, q, &probed, 1, NULL, NULL);
-	memset(run->found, 0, q->lines.n * sizeof(*run->found));
+	memset(ts->matched, 0, q->lines.n * sizeof(*ts->matched));
 	EACH (m, matches)
-		run->found[m->line] = true;
-	/* The same sentence about another URL or command is another line. */
+		ts->matched[m->line] = true;
+	/* A line does not match with another URL or command in it. */
 	EACH (anchor, q->anchors)
-		if (run->source && query_has_all(q, *anchor, run->source) &&
+		if (ts->source && query_has_all(q, *anchor, ts->source) &&
 		    !query_has_all(q, *anchor, probed.hits))
-			run->found[q->words.v[anchor->first].line] = false;
+			ts->matched[q->words.v[anchor->first].line] = false;
 	free(matches.v);
 	buf_release(&fingerprint);
 	return probed.hits;
 }
 
-static bool found_any(const struct trial_run *run)
+static bool matched_any(const struct trial_state *ts)
 {
-	for (size_t i = 0; i < run->t->lines.n; i++)
-		if (run->found[i])
+	for (size_t i = 0; i < ts->t->lines.n; i++)
+		if (ts->matched[i])
 			return true;
 	return false;
 }
 
-static uint8_t *search_inputs(struct trial_run *run, bool candidate)
+static uint8_t *search_inputs(struct trial_state *ts, bool candidate)
 {
 	struct buf text = { 0 };
 	uint8_t *hits;
 
-	EACH (input, run->t->inputs)
+	EACH (input, ts->t->inputs)
 		if (input->candidate == candidate) {
 			buf_add(&text, buf_span(&input->text));
 			buf_addf(&text, "\n%c%s\n", 0, input->locator);
 		}
-	hits = search(run, buf_span(&text));
+	hits = search(ts, buf_span(&text));
 	buf_release(&text);
 	return hits;
 }
 
-static void prepare(struct trial_run *run)
+static void prepare(struct trial_state *ts)
 {
-	struct trial *t = run->t;
+	struct trial *t = ts->t;
 	struct buf text = { 0 };
 	struct span rest, line;
 
-	query_init(&run->query, &run->text_context->hasher,
-		   &run->text_context->anchors);
-	run->found = xcalloc(t->lines.n, sizeof(*run->found));
+	query_init(&ts->query, &ts->text->hasher, &ts->text->anchors);
+	ts->matched = xcalloc(t->lines.n, sizeof(*ts->matched));
 	EACH (it, t->lines) {
-		query_add(&run->query, span_of(it->text),
+		query_add(&ts->query, span_of(it->text),
 			  it > t->lines.v && it->file == it[-1].file &&
 				  it->line == it[-1].line + 1);
 		buf_addf(&text, "%s\n", it->text);
 	}
-	query_finish(&run->query);
-	free(search(run, buf_span(&text)));
+	query_finish(&ts->query);
+	free(search(ts, buf_span(&text)));
 	for (size_t i = 0; i < t->lines.n; i++)
-		t->lines.v[i].testable = run->found[i];
-	run->source = search_inputs(run, true);
-	if (!found_any(run))
+		t->lines.v[i].testable = ts->matched[i];
+	ts->source = search_inputs(ts, true);
+	if (!matched_any(ts))
 		trial_end(t, EVIDENCE_UNRESOLVED,
 			  "the text at hand for the source has none of the "
 			  "linked lines; give the right one with --text");
 	EACH (f, t->base)
 		for (rest = buf_span(&f->content); span_line(&rest, &line);)
-			table_add(&run->old, span_trim(line));
+			table_add(&ts->base_lines, span_trim(line));
 	buf_release(&text);
 }
 
@@ -103,51 +127,48 @@ static void add_file(struct sandbox *s, char *path, struct span content,
 	PUSH(s->files, (struct sandbox_file){ path, content, mode });
 }
 
-/* The numbers leave no gap that would tell a runner which run it is in. */
-static void lay_out_inputs(struct trial_run *run, struct sandbox *s,
-			   bool present)
+/*
+ * Gives the sandbox its files and prompt; the source only if it is `present`.
+ */
+static void fill_sandbox(struct trial_state *ts, struct sandbox *s,
+			 bool present)
 {
-	json_object *index = json_object_new_array();
+	const struct trial *t = ts->t;
+	json_object *index = json_object_new_array(), *item;
+	struct buf *prompt = &ts->prompt;
 
-	EACH (input, run->t->inputs) {
-		json_object *item;
+	buf_resize(prompt, 0);
+	EACH (input, t->inputs) {
 		char *path;
 
 		if (input->candidate && !present)
 			continue;
+		/* No gap in the numbers tells a runner which run it is in. */
 		item = json_add_object(index);
 		path = xformat(INPUT_DIR "/sources/%03zu", json_count(index));
 		json_set_str(item, "kind", source_kind_name(input->kind));
 		json_set_str(item, "locator", input->locator);
 		json_set_str(item, "file", path);
 		add_file(s, path, buf_span(&input->text), 0444);
-		buf_addf(&run->prompt, "<source from=\"%s\">\n",
-			 input->locator);
-		buf_add(&run->prompt, buf_span(&input->text));
-		buf_adds(&run->prompt, "\n</source>\n\n");
+		buf_addf(prompt, "<source from=\"%s\">\n", input->locator);
+		buf_add(prompt, buf_span(&input->text));
+		buf_adds(prompt, "\n</source>\n\n");
 	}
-	buf_add(&run->index, json_dump(index));
-	add_file(s, xstrdup(INPUT_DIR "/sources.json"), buf_span(&run->index),
-		 0444);
-	json_object_put(index);
-}
-
-static void lay_out(struct trial_run *run, struct sandbox *s, bool present)
-{
-	const struct trial *t = run->t;
-
-	buf_resize(&run->index, 0);
-	buf_resize(&run->prompt, 0);
-	lay_out_inputs(run, s, present);
-	buf_adds(&run->prompt, "<task>\n");
-	buf_add(&run->prompt, span_trim(buf_span(&t->task)));
-	buf_adds(&run->prompt,
+	buf_adds(prompt, "<task>\n");
+	buf_add(prompt, span_trim(buf_span(&t->task)));
+	buf_adds(prompt,
 		 "\n</task>\n\nDo the part of this task that writes or changes "
 		 "a skill. Whatever path the task names, the skill's folder "
 		 "is " SKILL_DIR
 		 ", and its main file is SKILL.md. Any sources above "
 		 "have been fetched for you; fetch nothing else.\n");
-	s->input = buf_span(&run->prompt);
+	s->input = buf_span(prompt);
+
+	buf_resize(&ts->index, 0);
+	buf_add(&ts->index, json_dump(index));
+	json_object_put(index);
+	add_file(s, xstrdup(INPUT_DIR "/sources.json"), buf_span(&ts->index),
+		 0444);
 	add_file(s, xstrdup(INPUT_DIR "/task"), buf_span(&t->task), 0444);
 	add_file(s, xstrdup(INPUT_DIR "/sources/"), span_of(""), 0555);
 	EACH (f, t->base)
@@ -160,36 +181,38 @@ static void lay_out(struct trial_run *run, struct sandbox *s, bool present)
 	PUSH(s->variables, xformat("REPLAY_PAIR=%zu", t->pairs + 1));
 }
 
-/* What the run was handed is not what it wrote. */
-static void count(struct trial_run *run, struct span result, bool present)
+/*
+ * Counts the linked lines that a run wrote. Lines that the skill had before do
+ * not count.
+ */
+static void count_run(struct trial_state *ts, struct span result, bool present)
 {
-	struct trial *t = run->t;
+	struct trial *t = ts->t;
 	struct buf written = { 0 };
 	struct span line;
 
 	while (span_line(&result, &line))
-		if (!table_get(&run->old, span_trim(line)))
+		if (!table_get(&ts->base_lines, span_trim(line)))
 			buf_add(&written, line);
-	free(search(run, buf_span(&written)));
+	free(search(ts, buf_span(&written)));
 	for (size_t i = 0; i < t->lines.n; i++)
 		*(present ? &t->lines.v[i].present : &t->lines.v[i].withheld) +=
-			run->found[i];
-	*(present ? &t->present : &t->withheld) += found_any(run);
+			ts->matched[i];
+	*(present ? &t->present : &t->withheld) += matched_any(ts);
 	buf_release(&written);
 }
 
 /* A pair counts only if both of its runs end well. */
-static void run_pair(struct trial_run *run)
+static void run_pair(struct trial_state *ts, const struct runner *runner)
 {
 	struct sandbox runs[2] = { 0 };
-	struct trial *t = run->t;
+	struct trial *t = ts->t;
 
 	for (size_t i = 0; i < LEN(runs) && !t->cause; i++) {
 		struct sandbox *s = &runs[i];
 
-		s->runner = run->runner;
-		s->harvest = SKILL_DIR;
-		lay_out(run, s, i == 0);
+		sandbox_init(s, runner, SKILL_DIR);
+		fill_sandbox(ts, s, i == 0);
 		if (sandbox_run(s) < 0) {
 			trial_end(t, EVIDENCE_UNRESOLVED, s->failure);
 			t->log = span_dup(span_trim(buf_span(&s->log)));
@@ -197,50 +220,55 @@ static void run_pair(struct trial_run *run)
 	}
 	for (size_t i = 0; i < LEN(runs); i++) {
 		if (!t->cause)
-			count(run, buf_span(&runs[i].result), i == 0);
+			count_run(ts, buf_span(&runs[i].result), i == 0);
 		sandbox_release(&runs[i]);
 	}
 	t->pairs += !t->cause;
 }
 
-static bool is_most(size_t count, size_t pairs)
+static bool is_most(size_t count_run, size_t pairs)
 {
-	return count * 3 >= pairs * 2;
+	return count_run * 3 >= pairs * 2;
 }
 
-/* Of two pages that say the same, each would be rejected for the other. */
-static bool has_twin(struct trial_run *run)
+/*
+ * Does another input have the lines too? Two sources that say the same would
+ * each be rejected because of the other.
+ */
+static bool other_input_matches(struct trial_state *ts)
 {
-	if (!run->t->was_read)
+	if (!ts->t->was_read)
 		return false;
-	free(search_inputs(run, false));
-	return found_any(run);
+	free(search_inputs(ts, false));
+	return matched_any(ts);
 }
 
-/* One line is enough to confirm, and it takes them all to reject. */
-static void conclude(struct trial_run *run)
+/*
+ * One line is enough to confirm a link, but it takes every line to reject it.
+ */
+static void conclude(struct trial_state *ts)
 {
-	struct trial *t = run->t;
-	size_t testable = 0, needing = 0, free_of_it = 0;
+	struct trial *t = ts->t;
+	size_t testable = 0, need_source = 0, need_nothing = 0;
 
 	EACH (line, t->lines) {
 		testable += line->testable;
-		needing += is_most(line->present, t->pairs) &&
-			   line->withheld <= t->pairs / 5;
-		free_of_it += line->testable &&
-			      is_most(line->withheld, t->pairs) &&
-			      line->withheld >= line->present;
+		need_source += is_most(line->present, t->pairs) &&
+			       line->withheld <= t->pairs / 5;
+		need_nothing += line->testable &&
+				is_most(line->withheld, t->pairs) &&
+				line->withheld >= line->present;
 	}
-	if (needing)
+	if (need_source)
 		trial_end(t, EVIDENCE_CONFIRMED,
 			  "linked lines came with the source and not without");
 	else if (!t->present && !t->withheld)
 		trial_end(t, EVIDENCE_UNRESOLVED,
 			  "no run wrote any of the linked lines");
-	else if (!testable || free_of_it < testable)
+	else if (!testable || need_nothing < testable)
 		trial_end(t, EVIDENCE_UNRESOLVED,
 			  "the runs do not agree enough to tell");
-	else if (has_twin(run))
+	else if (other_input_matches(ts))
 		trial_end(t, EVIDENCE_UNRESOLVED,
 			  "the writer also read another source that has the "
 			  "lines, and either may be their origin");
@@ -249,22 +277,37 @@ static void conclude(struct trial_run *run)
 			  "every linked line came without the source too");
 }
 
-void replay_try(const struct replay *r, struct trial *t)
+void trial_run(struct trial *t, const struct runner *runner,
+	       const struct text_context *text)
 {
-	struct trial_run run = { .runner = &r->settings->runner,
-				 .t = t,
-				 .text_context = &r->text_context };
+	struct trial_state ts = { .t = t, .text = text };
 
 	if (t->cause)
 		return;
-	prepare(&run);
-	while (!t->cause && t->pairs < (size_t)run.runner->pairs)
-		run_pair(&run);
-	conclude(&run);
-	query_release(&run.query);
-	table_release(&run.old, NULL);
-	buf_release(&run.index);
-	buf_release(&run.prompt);
-	free(run.source);
-	free(run.found);
+	prepare(&ts);
+	while (!t->cause && t->pairs < (size_t)runner->pairs)
+		run_pair(&ts, runner);
+	conclude(&ts);
+	query_release(&ts.query);
+	table_release(&ts.base_lines, NULL);
+	buf_release(&ts.index);
+	buf_release(&ts.prompt);
+	free(ts.source);
+	free(ts.matched);
+}
+
+json_object *trial_encode(json_object *o, const struct trial *t)
+{
+	json_object *source = json_set_object(o, "source"), *list;
+
+	json_set_str(source, "kind", source_kind_name(t->source.kind));
+	json_set_str(source, "locator", t->source.locator);
+	json_set_str(o, "cause", t->cause);
+	json_set_int(o, "pairs", (int64_t)t->pairs);
+	json_set_int(o, "present", (int64_t)t->present);
+	json_set_int(o, "withheld", (int64_t)t->withheld);
+	list = json_set_array(o, "missing");
+	EACH (what, t->missing)
+		json_add(list, json_string(span_of(*what)));
+	return source;
 }

@@ -2,9 +2,9 @@
 
 #include "agent/revoke/revoke.h"
 
-int change_open(struct change_run *rw, const struct settings *settings)
+int change_open(struct change_run *run, const struct settings *settings)
 {
-	return change_begin(rw, settings) < 0 ? -1 : revoke_recover(rw);
+	return change_begin(run, settings) < 0 ? -1 : revoke_recover(run);
 }
 
 bool change_unfinished(const struct settings *settings)
@@ -21,11 +21,11 @@ bool change_unfinished(const struct settings *settings)
 
 int change_recover(const struct settings *settings)
 {
-	struct change_run rw;
+	struct change_run run;
 	int rc;
 
 	if (!change_unfinished(settings) || change_busy(settings))
 		return 0;
-	rc = change_open(&rw, settings);
-	return change_close(&rw) < 0 ? -1 : rc;
+	rc = change_open(&run, settings);
+	return change_close(&run) < 0 ? -1 : rc;
 }

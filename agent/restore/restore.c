@@ -12,10 +12,10 @@
 #include "scanner/base/error.h"
 #include "scanner/base/path.h"
 
-/* Folders that people and curators put skills in to retire them. */
+/* The names of folders that skills are moved to when they are retired. */
 #define ARCHIVES "archive archived archives attic backup disabled trash"
 
-/* The pending error fails this part, and the other parts go on. */
+/* Makes the pending error this part's fault, so that the other parts go on. */
 static void fail_part(struct part *part)
 {
 	char *cause = error_take_message();
@@ -24,7 +24,7 @@ static void fail_part(struct part *part)
 	free(cause);
 }
 
-/* Is it in a hidden folder of its root, or in one of those? */
+/* Is the version in a hidden folder of its root, or in one of ARCHIVES? */
 static bool is_archived(const struct version *v)
 {
 	struct span rest = span_of(path_below(v->route, v->root)), name;
@@ -40,19 +40,19 @@ static bool is_archived(const struct version *v)
 static bool has_file(struct store *s, const struct version *v, const char *file)
 {
 	struct strings copies = { 0 };
-	struct version_files state;
-	bool found = false;
+	struct version_files files;
+	bool has = false;
 
-	version_read_files(s, v, &state);
-	EACH (f, state.tree)
-		found |= path_below(f->path, file) != NULL;
-	if (!found)
+	version_read_files(s, v, &files);
+	EACH (f, files.tree)
+		has |= path_below(f->path, file) != NULL;
+	if (!has)
 		runtime_list(s, v->skill, &copies);
 	EACH (copy, copies)
-		found |= path_below(*copy, file) != NULL;
+		has |= path_below(*copy, file) != NULL;
 	strings_release(&copies);
-	version_files_release(&state);
-	return found;
+	version_files_release(&files);
+	return has;
 }
 
 static bool step_back(struct store *s, struct version *v)
@@ -84,7 +84,10 @@ int restore_choose(struct store *s, struct version *v, const char *file)
 	return 0;
 }
 
-/* A file's time may lag, so a write stamped just before may have come after. */
+/*
+ * Replaces `v` with the skill's version at `time`. A file's time may lag, so a
+ * write that is stamped just before `time` may have come after.
+ */
 static bool go_to_time(struct store *s, struct version *v, int64_t time)
 {
 	int64_t skill = v->skill;
@@ -108,8 +111,11 @@ int restore_choose_at(struct store *s, struct version *v, int64_t time)
 	return rc;
 }
 
-/* The root may have become a link since. No link below it is followed. */
-static char *place_of(const struct version *v)
+/*
+ * Where the version goes back to. Its root may have become a link since; no
+ * link below the root is followed.
+ */
+static char *restored_path(const struct version *v)
 {
 	const char *below = path_below(v->path, v->root);
 	char *root = path_aim(v->root);
@@ -123,44 +129,38 @@ static bool holds_skill(const char *dir)
 {
 	char *file = path_join(dir, SKILL_FILE);
 	struct stat st;
-	bool found = stat(file, &st) == 0;
+	bool holds = stat(file, &st) == 0;
 
 	free(file);
-	return found;
+	return holds;
 }
 
-static bool is_taken(struct store *s, const struct part *part)
-{
-	struct version at, latest = { 0 };
-	bool taken = version_at_path(s, part->path, &at) &&
-		     at.skill != part->skill && at.change != CHANGE_REMOVED &&
-		     version_latest(s, at.skill, &latest) &&
-		     latest.seq == at.seq;
-
-	version_release(&at);
-	version_release(&latest);
-	return taken;
-}
-
-static void check_place(struct store *s, struct part *part)
+static void check_destination(struct store *s, struct part *part)
 {
 	char *file = path_join(part->path, SKILL_FILE);
 	char *real = path_real(part->path);
+	struct version there = { 0 }, latest = { 0 };
 
 	if (!str_eq(real, part->path))
 		plan_fault(part, "'%s' now leads to '%s'", part->path, real);
-	else if (is_taken(s, part))
+	else if (version_at_path(s, part->path, &there) &&
+		 there.skill != part->skill && there.change != CHANGE_REMOVED &&
+		 version_latest(s, there.skill, &latest) &&
+		 latest.seq == there.seq)
 		plan_fault(part, "another skill lies at '%s'", part->path);
 	else if (folder_writable(file) < 0)
 		plan_fault(part, "cannot write in '%s': %s", part->path,
 			   strerror(errno));
+	version_release(&there);
+	version_release(&latest);
 	free(file);
 	free(real);
 }
 
 /*
- * Restoring is no way around a revocation. An undo may only go back to what was
- * in service in spite of one, and if `revoke` has not run since.
+ * A refused version cannot be restored. The one exception is an undo, which may
+ * go back to a refused version that was in service, if `revoke` has not run
+ * since the operation.
  */
 static void check_revoked(struct store *s, struct part *part,
 			  const struct version *v)
@@ -184,7 +184,7 @@ static void check_revoked(struct store *s, struct part *part,
 	revocations_release(&list);
 }
 
-/* It may have what no version holds, such as a .git folder. */
+/* A quarantined folder may have what no version holds, such as a .git. */
 static void note_quarantine(struct store *s, struct part *part,
 			    const struct version *latest)
 {
@@ -201,17 +201,10 @@ static void note_quarantine(struct store *s, struct part *part,
 	quarantine_release(&q);
 }
 
-static void plan_move_back(struct part *part, const struct version *latest)
-{
-	struct step move = { .path = latest->path, .to = part->path };
-
-	part->former = xstrdup(latest->path);
-	if (!part->fault && !(part->fault = step_obstacle(&move)))
-		plan_move(part, latest->path, part->path);
-}
-
-/* The real place of its entry in the root, which may be a link. */
-static char *entry_of(const struct version *v)
+/*
+ * The real path of the skill's entry in its root, which may itself be a link.
+ */
+static char *root_entry(const struct version *v)
 {
 	char *up = xstrdup(v->route), *dir, *entry;
 
@@ -226,7 +219,7 @@ static char *entry_of(const struct version *v)
 /* A skill that was reached by a link needs that link too. */
 static void plan_route(struct part *part, const struct version *v)
 {
-	char *link = entry_of(v), *real = path_aim(v->route);
+	char *link = root_entry(v), *real = path_aim(v->route);
 	struct stat st;
 
 	if (str_eq(real, part->path))
@@ -246,7 +239,7 @@ static int plan_tree(struct plan *p, struct part *part, const struct version *v,
 	struct version_files have = { 0 }, want;
 	int rc = version_read_files(p->store, v, &want);
 
-	/* Without its list, what is there now is shelved and not lost. */
+	/* If this tree is unreadable, the present files are only displaced. */
 	version_read_files(p->store, latest, &have);
 	if (rc == 0 && file && !has_file(p->store, v, file))
 		rc = error_invalid("%s@%lld has no file '%s'", v->name,
@@ -267,26 +260,31 @@ static int plan_skill(struct plan *p, const struct version *v,
 		      bool relocate)
 {
 	bool gone = latest->change == CHANGE_REMOVED;
-	struct part *part = plan_part(p, latest);
+	struct part *part = plan_add_part(p, latest);
 	int rc = 0;
 
 	part->basis = v->number;
 	if (gone || (relocate && !str_eq(v->path, latest->path))) {
 		free(part->path);
-		part->path = place_of(v);
+		part->path = restored_path(v);
 		str_set(&part->name, v->name);
 	}
-	check_place(p->store, part);
+	check_destination(p->store, part);
 	check_revoked(p->store, part, v);
-	if (!gone && !str_eq(part->path, latest->path))
-		plan_move_back(part, latest);
+	if (!gone && !str_eq(part->path, latest->path)) {
+		struct step move = { .path = latest->path, .to = part->path };
+
+		part->former = xstrdup(latest->path);
+		if (!part->fault && !(part->fault = step_obstacle(&move)))
+			plan_move(part, latest->path, part->path);
+	}
 	if (!part->fault) {
 		rc = plan_tree(p, part, v, latest, file);
 		if (gone || part->former)
 			plan_route(part, v);
 		note_quarantine(p->store, part, latest);
 	}
-	plan_tidy(p);
+	plan_drop_empty_part(p);
 	return rc;
 }
 
@@ -315,27 +313,21 @@ bool restore_link(struct plan *p, const struct version *latest)
 	if (latest->change != CHANGE_REMOVED || !holds_skill(latest->path) ||
 	    !version_get(p->store, latest->skill, latest->number - 1, &last))
 		return false;
-	part = plan_part(p, latest);
+	part = plan_add_part(p, latest);
 	part->basis = last.number;
 	check_revoked(p->store, part, &last);
 	if (!part->fault)
 		plan_route(part, &last);
-	plan_tidy(p);
+	plan_drop_empty_part(p);
 	version_release(&last);
 	return true;
-}
-
-static bool is_as_it_was(const struct version *v, const struct version *latest)
-{
-	return digest_eq(&v->tree, &latest->tree) &&
-	       str_eq(v->path, latest->path);
 }
 
 /* Several roots may be links to one folder, and the record names just one. */
 static bool was_under(const struct version *v, const char *dir,
 		      const char *real)
 {
-	char *entry = entry_of(v);
+	char *entry = root_entry(v);
 	bool under = path_below(v->route, dir) || path_below(v->path, real) ||
 		     path_below(entry, real);
 
@@ -347,7 +339,7 @@ int restore_under(struct plan *p, const char *dir, int64_t time)
 {
 	struct versions all = { 0 };
 	char *real = path_aim(dir);
-	size_t found = 0;
+	bool any = false;
 
 	versions_latest(p->store, &all);
 	EACH (latest, all) {
@@ -355,32 +347,20 @@ int restore_under(struct plan *p, const char *dir, int64_t time)
 
 		if (go_to_time(p->store, &v, time) &&
 		    was_under(&v, dir, real)) {
-			found++;
-			if (!is_as_it_was(&v, latest) &&
+			any = true;
+			if ((!digest_eq(&v.tree, &latest->tree) ||
+			     !str_eq(v.path, latest->path)) &&
 			    plan_skill(p, &v, latest, NULL, true) < 0)
-				fail_part(plan_part(p, latest));
+				fail_part(plan_add_part(p, latest));
 		}
 		version_release(&v);
 	}
 	versions_release(&all);
 	free(real);
-	return found ? 0
-		     : error_invalid(
-			       "the record has no skill under '%s' as of %s",
-			       dir, clock_iso(time).s);
-}
-
-static void undo_part(struct plan *p, const struct operation *op,
-		      const struct part *done)
-{
-	struct part *part = plan_undo(p, op, done);
-	struct version was;
-
-	if (version_get(p->store, done->skill, done->was, &was) &&
-	    was.change != CHANGE_REMOVED)
-		check_revoked(p->store, part, &was);
-	plan_abandon(part);
-	version_release(&was);
+	if (any)
+		return 0;
+	return error_invalid("the record has no skill under '%s' as of %s", dir,
+			     clock_iso(time).s);
 }
 
 int restore_undo(struct plan *p, int64_t id)
@@ -398,10 +378,20 @@ int restore_undo(struct plan *p, int64_t id)
 			"operation %lld belongs to revocation %lld; see "
 			"the --undo of 'skilltrail revoke' and 'waive'",
 			(long long)id, (long long)op->revocation);
-	for (size_t i = rc < 0 ? 0 : op->parts.n; i; i--)
-		if (part_done(&op->parts.v[i - 1]) &&
-		    !part_undone(&list, op, &op->parts.v[i - 1]))
-			undo_part(p, op, &op->parts.v[i - 1]);
+	for (size_t i = rc < 0 ? 0 : op->parts.n; i--;) {
+		const struct part *done = &op->parts.v[i];
+		struct part *part;
+		struct version was;
+
+		if (!part_done(done) || part_undone(&list, op, done))
+			continue;
+		part = plan_undo(p, op, done);
+		if (version_get(p->store, done->skill, done->was, &was) &&
+		    was.change != CHANGE_REMOVED)
+			check_revoked(p->store, part, &was);
+		plan_cancel_if_faulty(part);
+		version_release(&was);
+	}
 	operations_release(&list);
 	return rc;
 }

@@ -2,74 +2,71 @@
 
 #include "agent/change/quarantine.h"
 #include "agent/revoke/resolve.h"
-#include "agent/revoke/verdict.h"
 
-static const char *const skill_outcome_names[SKILL_OUTCOMES] = {
+static const char *const outcome_names[SKILL_OUTCOMES] = {
 	"quarantined", "not_blocked", "unresolved", "unchecked",
 	"waived",      "released",    "listed",	    "past",
 };
 
-void affected_release(struct affected *c)
+void affected_release(struct affected *list)
 {
-	EACH (m, *c) {
-		version_release(&m->latest);
-		json_object_put(m->descent);
-		free(m->error);
+	EACH (skill, *list) {
+		version_release(&skill->latest);
+		json_object_put(skill->path);
+		free(skill->error);
 	}
-	free(c->v);
-	*c = (struct affected){ 0 };
+	free(list->v);
+	*list = (struct affected){ 0 };
 }
 
-static enum skill_outcome skill_outcome_in_service(struct store *s,
-						   const struct revocation *r,
-						   const struct taint *t)
+static enum skill_outcome outcome_in_service(struct store *s,
+					     const struct revocation *r,
+					     const struct taint *t)
 {
 	struct waiver w;
-	enum resolve_state service;
+	enum resolve_state state;
 
 	waiver_get(s, t->skill, &w);
-	service = resolve_taint(r, t, &w).service;
+	state = resolve_taint(r, t, &w).service;
 	waiver_release(&w);
-	if (service == RESOLVE_CLEAR)
-		return SKILL_OUTCOME_PAST;
+	if (state == RESOLVE_CLEAR)
+		return SKILL_PAST;
 	if (r->undone)
-		return SKILL_OUTCOME_RELEASED;
-	if (service == RESOLVE_UNKNOWN &&
+		return SKILL_RELEASED;
+	if (state == RESOLVE_UNKNOWN &&
 	    taint_best_match(t).ground == GROUND_NONE)
-		return SKILL_OUTCOME_UNCHECKED;
-	if (service == RESOLVE_UNRESOLVED || service == RESOLVE_UNKNOWN)
-		return SKILL_OUTCOME_UNRESOLVED;
+		return SKILL_UNCHECKED;
+	if (state == RESOLVE_UNRESOLVED || state == RESOLVE_UNKNOWN)
+		return SKILL_UNRESOLVED;
 	if (r->mode == MODE_FORENSIC)
-		return SKILL_OUTCOME_LISTED;
-	return service == RESOLVE_WAIVED ? SKILL_OUTCOME_WAIVED
-					 : SKILL_OUTCOME_NOT_BLOCKED;
+		return SKILL_LISTED;
+	return state == RESOLVE_WAIVED ? SKILL_WAIVED : SKILL_NOT_BLOCKED;
 }
 
-static void examine_removed(struct affected_skill *m, struct revoke_check *q,
-			    const struct revocation *r, bool search)
+static void examine_removed(struct affected_skill *skill,
+			    struct revoke_check *c, const struct revocation *r,
+			    bool search)
 {
-	struct store *s = q->lineage.store;
-	struct version held = { 0 };
-	struct quarantine quarantine;
+	struct store *s = c->lineage.store;
+	struct version v = { 0 };
+	struct quarantine q;
+	bool tainted;
 
-	if (quarantine_find(s, &m->latest, &quarantine) &&
-	    version_get(s, m->latest.skill, quarantine.part->was, &held)) {
-		m->taint = verdict_of(q, &held, search);
-		if (quarantine.op.revocation == r->id ||
-		    taint_best_match(&m->taint).ground != GROUND_NONE) {
-			str_set(&m->error,
-				r->undone ? NULL : quarantine.part->fault);
-			m->outcome = m->error ? SKILL_OUTCOME_NOT_BLOCKED
-					      : SKILL_OUTCOME_QUARANTINED;
-			/* Evidence that was merely lost frees nothing. */
-			m->cleared = search && !m->taint.unchecked &&
-				     taint_best_match(&m->taint).ground ==
-					     GROUND_NONE &&
-				     revoke_check_clears_any(q, &held);
-		}
-	}
-	version_release(&held);
-	quarantine_release(&quarantine);
+	if (!quarantine_find(s, &skill->latest, &q) ||
+	    !version_get(s, skill->latest.skill, q.part->was, &v))
+		goto out;
+	skill->taint = revoke_check_taint(c, &v, search);
+	tainted = taint_best_match(&skill->taint).ground != GROUND_NONE;
+	if (!tainted && q.op.revocation != r->id)
+		goto out;
+	str_set(&skill->error, r->undone ? NULL : q.part->fault);
+	skill->outcome = skill->error ? SKILL_NOT_BLOCKED : SKILL_QUARANTINED;
+	/* Evidence that was merely lost frees nothing. */
+	skill->cleared = search && !skill->taint.unchecked && !tainted &&
+			 revoke_check_clears_any(c, &v);
+out:
+	version_release(&v);
+	quarantine_release(&q);
 }
 
 static int by_ground(const void *pa, const void *pb)
@@ -84,120 +81,111 @@ static int by_ground(const void *pa, const void *pb)
 	return names ? names : COMPARE(a->latest.skill, b->latest.skill);
 }
 
-void affected_find(struct affected *c, struct revoke_check *q,
+void affected_find(struct affected *out, struct revoke_check *c,
 		   const struct revocation *r, bool search)
 {
-	struct store *s = q->lineage.store;
+	struct store *s = c->lineage.store;
 	struct versions all = { 0 };
 
 	versions_latest(s, &all);
 	EACH (v, all) {
 		const struct descendant *d =
-			revoke_check_descendant(q, v->skill);
-		struct affected_skill m = { .latest = *v,
-					    .taint = { .lineage =
-							       NO_TAINT_MATCH,
-						       .text = NO_TAINT_MATCH },
-					    .outcome = SKILL_OUTCOME_PAST };
+			revoke_check_descendant(c, v->skill);
+		struct affected_skill skill = { .latest = *v };
 
 		if (v->change == CHANGE_REMOVED) {
-			examine_removed(&m, q, r, search);
+			skill.taint.lineage = skill.taint.text = NO_TAINT_MATCH;
+			skill.outcome = SKILL_PAST;
+			examine_removed(&skill, c, r, search);
 		} else {
-			m.taint = verdict_of(q, v, search);
-			m.outcome = skill_outcome_in_service(s, r, &m.taint);
+			skill.taint = revoke_check_taint(c, v, search);
+			skill.outcome = outcome_in_service(s, r, &skill.taint);
 		}
-		if (!d && m.outcome == SKILL_OUTCOME_PAST)
+		if (!d && skill.outcome == SKILL_PAST)
 			continue;
-		if (d && d != &q->descendants.itself) {
-			m.hops = d->holding.best->count;
-			m.evidence = d->holding.best->evidence;
-			descendant_describe(
-				m.descent = json_object_new_object(), d);
+		if (d && d != &c->descendants.itself) {
+			skill.hops = d->holding.best->count;
+			skill.evidence = d->holding.best->evidence;
+			skill.path = json_object_new_object();
+			descendant_describe(skill.path, d);
 		}
-		PUSH(*c, m);
+		PUSH(*out, skill);
 		*v = (struct version){ 0 };
 	}
-	SORT(*c, by_ground);
+	SORT(*out, by_ground);
 	versions_release(&all);
 }
 
-void affected_sight(struct revoke_check *q)
+void affected_link_similar(struct revoke_check *c)
 {
 	struct versions all = { 0 };
 
-	versions_latest(q->lineage.store, &all);
+	versions_latest(c->lineage.store, &all);
 	EACH (latest, all) {
 		struct version v;
 
-		if (quarantine_version(q->lineage.store, latest, &v))
-			revoke_check_sight(q, &v);
+		if (quarantine_version(c->lineage.store, latest, &v))
+			revoke_check_link_similar(c, &v);
 		version_release(&v);
 	}
 	versions_release(&all);
 }
 
-void affected_apply(struct affected *c, const struct operation *op)
+void affected_apply(struct affected *list, const struct operation *op)
 {
-	EACH (m, *c) {
+	EACH (skill, *list) {
 		bool failed = false;
 
 		/* A skill has a part for each of its copies in quarantine. */
 		EACH (part, op->parts) {
-			if (m->latest.skill != part->skill || failed)
+			if (skill->latest.skill != part->skill || failed)
 				continue;
-			str_set(&m->error, part_failure(part));
-			failed = m->error;
-			if (part->undoes)
-				m->outcome = m->error
-						     ? SKILL_OUTCOME_QUARANTINED
-						     : SKILL_OUTCOME_RELEASED;
+			str_set(&skill->error, part_failure(part));
+			failed = skill->error;
+			if (part->undoes && !failed)
+				skill->outcome = SKILL_RELEASED;
+			else if (!part->undoes && failed)
+				skill->outcome = SKILL_NOT_BLOCKED;
 			else
-				m->outcome =
-					m->error ? SKILL_OUTCOME_NOT_BLOCKED
-						 : SKILL_OUTCOME_QUARANTINED;
+				skill->outcome = SKILL_QUARANTINED;
 		}
 	}
 }
 
-size_t affected_count(const struct affected *c, enum skill_outcome outcome)
+size_t affected_count(const struct affected *list, enum skill_outcome outcome)
 {
 	size_t n = 0;
 
-	EACH (m, *c)
-		n += m->outcome == outcome;
+	EACH (skill, *list)
+		n += skill->outcome == outcome;
 	return n;
 }
 
-static void encode_skill(json_object *o, const struct affected_skill *m)
+void affected_encode(json_object *o, const struct affected *list)
 {
-	enum ground ground = taint_best_match(&m->taint).ground;
+	json_object *array;
 
-	version_describe_name(o, &m->latest);
-	if (m->taint.version)
-		json_set_int(o, "version", m->taint.version);
-	json_set_int(o, "number", m->latest.skill);
-	json_set_str(o, "state", skill_outcome_names[m->outcome]);
-	json_set_str(o, "ground",
-		     ground == GROUND_NONE ? NULL : ground_name(ground));
-	json_set_str(o, "error", m->error);
-	json_set(o, "descent", json_object_get(m->descent));
-}
-
-void affected_encode(json_object *o, const struct affected *c)
-{
-	json_object *skills;
-
-	for (enum skill_outcome outcome = 0; outcome < SKILL_OUTCOME_PAST;
-	     outcome++) {
-		json_object *names =
-			json_set_array(o, skill_outcome_names[outcome]);
-
-		EACH (m, *c)
-			if (m->outcome == outcome)
-				json_add(names,
-					 json_string(span_of(m->latest.name)));
+	for (enum skill_outcome i = 0; i < SKILL_PAST; i++) {
+		array = json_set_array(o, outcome_names[i]);
+		EACH (skill, *list)
+			if (skill->outcome == i)
+				json_add(array, json_string(span_of(
+							skill->latest.name)));
 	}
-	skills = json_set_array(o, "skills");
-	EACH (m, *c)
-		encode_skill(json_add_object(skills), m);
+	array = json_set_array(o, "skills");
+	EACH (skill, *list) {
+		enum ground ground = taint_best_match(&skill->taint).ground;
+
+		o = json_add_object(array);
+		version_describe_name(o, &skill->latest);
+		if (skill->taint.version)
+			json_set_int(o, "version", skill->taint.version);
+		json_set_int(o, "number", skill->latest.skill);
+		json_set_str(o, "state", outcome_names[skill->outcome]);
+		json_set_str(o, "ground",
+			     ground == GROUND_NONE ? NULL
+						   : ground_name(ground));
+		json_set_str(o, "error", skill->error);
+		json_set(o, "descent", json_object_get(skill->path));
+	}
 }

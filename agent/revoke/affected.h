@@ -6,28 +6,28 @@
 #include "agent/revoke/check.h"
 
 enum skill_outcome {
-	SKILL_OUTCOME_QUARANTINED,
-	SKILL_OUTCOME_NOT_BLOCKED, /* it should be */
-	SKILL_OUTCOME_UNRESOLVED,
-	SKILL_OUTCOME_UNCHECKED, /* evidence on it could not be read */
-	SKILL_OUTCOME_WAIVED,
-	SKILL_OUTCOME_RELEASED,
-	SKILL_OUTCOME_LISTED, /* only the forensic mode keeps it in service */
-	SKILL_OUTCOME_PAST,   /* it no longer holds the source, or is gone */
+	SKILL_QUARANTINED,
+	SKILL_NOT_BLOCKED, /* although it should be */
+	SKILL_UNRESOLVED,
+	SKILL_UNCHECKED, /* evidence on it could not be read */
+	SKILL_WAIVED,
+	SKILL_RELEASED,
+	SKILL_LISTED, /* only the forensic mode keeps it in service */
+	SKILL_PAST,   /* it no longer holds the source, or is gone */
 	SKILL_OUTCOMES
 };
 
 /* It borrows nothing, and so outlasts the store that it was read from. */
 struct affected_skill {
 	struct version latest;
-	struct taint taint; /* of the latest, or of the one in quarantine */
+	struct taint taint; /* of the version in service or in quarantine */
 	enum skill_outcome outcome;
 	bool cleared; /* it is in quarantine, and replays rejected its links */
 	char *error;  /* why it is not blocked, or not released */
 	/* If it is a descendant, its best path from the source: */
 	size_t hops;
 	enum evidence evidence;
-	json_object *descent; /* encoded, as the lineage is closed; or NULL */
+	json_object *path; /* from descendant_describe(), for output; or NULL */
 };
 
 struct affected {
@@ -35,20 +35,20 @@ struct affected {
 	size_t n, cap;
 };
 
-/* With `search`, the text of every skill is searched for the revoked text. */
-void affected_find(struct affected *c, struct revoke_check *q,
+/* With `search`, every skill's files are searched for the revoked text. */
+void affected_find(struct affected *out, struct revoke_check *c,
 		   const struct revocation *r, bool search);
-void affected_release(struct affected *c);
+void affected_release(struct affected *list);
 
-/* Calls revoke_check_sight() for each skill in service or in quarantine. */
-void affected_sight(struct revoke_check *q);
+/* Calls revoke_check_link_similar() for each skill in service or quarantine. */
+void affected_link_similar(struct revoke_check *c);
 
-/* Takes in what an operation did, or would do. */
-void affected_apply(struct affected *c, const struct operation *op);
+/* Updates the outcomes with what an operation did, or would do. */
+void affected_apply(struct affected *list, const struct operation *op);
 
-size_t affected_count(const struct affected *c, enum skill_outcome outcome);
+size_t affected_count(const struct affected *list, enum skill_outcome outcome);
 
-/* Sets "skills", and a list of names for each outcome but the last. */
-void affected_encode(json_object *o, const struct affected *c);
+/* Sets "skills", and a list of names for each outcome but SKILL_PAST. */
+void affected_encode(json_object *o, const struct affected *list);
 
 #endif

@@ -9,112 +9,117 @@
 #include "scanner/source/address.h"
 #include "scanner/text/plain.h"
 
-/* A line of a revoked skill's code weighs 1, and any other sentence this. */
+/*
+ * The weight that shows a version to be a copy. One copied sentence has it, but
+ * a line of a revoked skill's code weighs only 1.
+ */
 #define ENOUGH (match_rules[MATCH_REVOKED].code)
 
 /* A file is matched this many lines at a time. */
 #define PART_LINES 65536
 
-/* The lines of a version that are like the revoked text. */
-struct likenesses {
-	size_t weight;	    /* of the sentences */
-	struct table lines; /* that are the same, however short */
-	int64_t newest;
-	bool confirmed; /* one of them, by a replay */
+/* The lines of a version that match the revoked text. */
+struct copied_lines {
+	size_t weight;
+	struct table distinct; /* their texts, however short */
+	int64_t newest;	       /* the last version to write one */
 };
 
-/* Doubts a skill, and all that were made from it. */
-static void doubt(struct revoke_check *q, int64_t skill)
-{
-	struct version_ids heirs = { 0 };
+/* The search of one version for the revoked text. */
+struct copy_scan {
+	const struct version *v;
+	struct copied_lines all;
+	struct copied_lines late; /* those written since the revocation */
+	bool confirmed;		  /* a replay has confirmed one of the lines */
+	bool unread;		  /* a file is damaged or has been forgotten */
+};
 
-	PUSH(heirs, (struct version_id){ skill, 0 });
-	for (size_t i = 0; i < heirs.n; i++) {
+/* Doubts a skill, and every skill that was made from it. */
+static void doubt(struct revoke_check *c, int64_t skill)
+{
+	struct version_ids skills = { 0 };
+
+	PUSH(skills, (struct version_id){ skill, 0 });
+	for (size_t i = 0; i < skills.n; i++) {
 		char *address;
 
-		if ((*map_at(&q->doubted, (uint64_t)heirs.v[i].skill))++)
+		if ((*map_at(&c->doubted, (uint64_t)skills.v[i].skill))++)
 			continue;
-		address = address_of_skill(heirs.v[i].skill, 0);
-		mentions_of(q->lineage.store, address, MENTION_BELOW, &heirs);
+		address = address_of_skill(skills.v[i].skill, 0);
+		mentions_of(c->lineage.store, address, MENTION_BELOW, &skills);
 		free(address);
 	}
-	free(heirs.v);
+	free(skills.v);
 }
 
-/* A page whose file list or line map could not be read has no files. */
-static void check_page(void *context, void *value)
+/* A view whose tree or line map could not be read has no files. */
+static void check_view(void *context, void *value)
 {
-	struct revoke_check *q = context;
-	const struct version_view *p = value;
-	const struct version *v = &p->version;
+	struct revoke_check *c = context;
+	const struct version_view *view = value;
+	const struct version *v = &view->version;
 
 	if (!v->skill)
-		q->doubts_all = true;
-	else if ((!p->state.tree.n && v->change != CHANGE_REMOVED) ||
-		 !version_is_intact(q->lineage.store, v->skill, v->number))
-		doubt(q, v->skill);
+		c->doubts_all = true;
+	else if ((!view->state.tree.n && v->change != CHANGE_REMOVED) ||
+		 !version_is_intact(c->lineage.store, v->skill, v->number))
+		doubt(c, v->skill);
 }
 
-bool revoke_check_doubts(const struct revoke_check *q, int64_t skill)
-{
-	return q->doubts_all || map_get(&q->doubted, (uint64_t)skill);
-}
-
-int revoke_check_open(struct revoke_check *q, struct store *s,
+int revoke_check_open(struct revoke_check *c, struct store *s,
 		      const struct revocation *r)
 {
 	struct digest key = { 0 };
 	bool keyed = key_read(s, &key);
 	int rc = 0;
 
-	*q = (struct revoke_check){ .revocation = r->id, .lineage.store = s };
-	hasher_init(&q->hasher, &key);
-	q->doubts_all =
-		!source_spec_decode(&q->source_spec, r->source) || r->damaged;
-	if (q->doubts_all)
+	*c = (struct revoke_check){ .revocation = r->id, .lineage.store = s };
+	hasher_init(&c->hasher, &key);
+	c->doubts_all =
+		!source_spec_decode(&c->source, r->source) || r->damaged;
+	if (c->doubts_all)
 		rc = error_fault("revocation %lld cannot be read; run "
 				 "'skilltrail verify'",
 				 (long long)r->id);
-	rc |= revoked_text_load(&q->revoked_text, s, r->id,
-				keyed ? key_id(&key) : 0);
-	revoked_text_finish(&q->revoked_text, &q->hasher);
-	rc |= descendants_find(&q->descendants, &q->lineage, &q->source_spec);
+	rc |= revoked_text_load(&c->text, s, r->id, keyed ? key_id(&key) : 0);
+	revoked_text_finish(&c->text, &c->hasher);
+	rc |= descendants_find(&c->descendants, &c->lineage, &c->source);
 	if (chain_count(s, ENTRY_REPLAY)) {
-		q->lineage_before =
+		c->lineage_before =
 			(struct lineage){ .store = s, .unreplayed = true };
-		rc |= descendants_find(&q->descendants_before,
-				       &q->lineage_before, &q->source_spec);
+		rc |= descendants_find(&c->descendants_before,
+				       &c->lineage_before, &c->source);
 	}
-	table_each(&q->lineage.views, check_page, q);
-	if (rc == 0 && q->doubted.n)
+	table_each(&c->lineage.views, check_view, c);
+	if (rc == 0 && c->doubted.n)
 		rc = error_fault(
 			"the record of a skill that descends from %s is "
 			"damaged; run 'skilltrail verify'",
 			revocation_label(r));
-	q->lineage.damaged = rc < 0;
+	c->lineage.damaged = rc < 0;
 	return rc;
 }
 
-void revoke_check_close(struct revoke_check *q)
+void revoke_check_close(struct revoke_check *c)
 {
-	revoked_text_release(&q->revoked_text);
-	descendants_release(&q->descendants);
-	lineage_release(&q->lineage);
-	descendants_release(&q->descendants_before);
-	lineage_release(&q->lineage_before);
-	source_spec_release(&q->source_spec);
-	hasher_release(&q->hasher);
-	map_release(&q->doubted);
+	revoked_text_release(&c->text);
+	descendants_release(&c->descendants);
+	lineage_release(&c->lineage);
+	descendants_release(&c->descendants_before);
+	lineage_release(&c->lineage_before);
+	source_spec_release(&c->source);
+	hasher_release(&c->hasher);
+	map_release(&c->doubted);
 }
 
-const struct descendant *revoke_check_descendant(const struct revoke_check *q,
+const struct descendant *revoke_check_descendant(const struct revoke_check *c,
 						 int64_t skill)
 {
-	if (skill == q->source_spec.skill && q->descendants.itself.latest)
-		return &q->descendants.itself;
-	EACH (each, q->descendants.list)
-		if (each->latest->version.skill == skill)
-			return each;
+	if (skill == c->source.skill && c->descendants.itself.latest)
+		return &c->descendants.itself;
+	EACH (d, c->descendants.list)
+		if (d->latest->version.skill == skill)
+			return d;
 	return NULL;
 }
 
@@ -128,359 +133,438 @@ static enum ground ground_of(const struct hop *path)
 						   : GROUND_CONFIRMED;
 }
 
-static int64_t born_in(const struct version_view *p, size_t file, size_t line)
-{
-	struct line_id at = { p->version.number, file, line };
-
-	return linemap_first_written(&p->state.map, at).version;
-}
-
-/* A version may have no line of its own, and still be what was revoked. */
-static bool is_named(const struct source_spec *s, const struct version *v)
-{
-	return source_spec_has_skill(s, v->skill) ||
-	       (v->skill == s->skill && !s->file && s->version == v->number);
-}
-
-/* What another version has at the file's path, or NULL. */
-static const struct tree_file *file_then(struct revoke_check *q, int64_t skill,
-					 int64_t version,
-					 const struct tree_file *f)
+/* The file that another version has at the path of `f`, or NULL. */
+static const struct tree_file *file_in_version(struct revoke_check *c,
+					       int64_t skill, int64_t version,
+					       const struct tree_file *f)
 {
 	if (version < 1)
 		return NULL;
-	return tree_find(&lineage_view(&q->lineage, skill, version)->state.tree,
+	return tree_find(&lineage_view(&c->lineage, skill, version)->state.tree,
 			 f->path);
 }
 
-/* A program, an image or a link has no lines by which it could descend. */
-static bool is_named_file(struct revoke_check *q, const struct version_view *p,
-			  size_t file)
+/*
+ * Is this a file without lines, such as a program, an image or a link, that the
+ * revocation names? It has no lineage to show that.
+ */
+static bool is_named_file(struct revoke_check *c,
+			  const struct version_view *view, size_t file)
 {
-	const struct source_spec *s = &q->source_spec;
-	const struct tree_file *f = &p->state.tree.v[file];
+	const struct source_spec *s = &c->source;
+	const struct tree_file *f = &view->state.tree.v[file];
 
-	if (p->version.skill != s->skill || file >= p->state.map.n ||
-	    file_map_lines(&p->state.map.v[file]) || (!f->size && !f->link) ||
+	if (view->version.skill != s->skill || file >= view->state.map.n ||
+	    file_map_lines(&view->state.map.v[file]) ||
+	    (!f->size && !f->link) ||
 	    (s->file && !path_below(f->path, s->file)))
 		return false;
 	return !s->version ||
-	       (p->version.number >= s->version &&
-		tree_same_file(f, file_then(q, s->skill, s->version, f)) &&
-		!tree_same_file(f, file_then(q, s->skill, s->version - 1, f)));
+	       (view->version.number >= s->version &&
+		tree_same_file(f,
+			       file_in_version(c, s->skill, s->version, f)) &&
+		!tree_same_file(
+			f, file_in_version(c, s->skill, s->version - 1, f)));
 }
 
-/* Of the revoked skill itself, the lineage says which versions are meant. */
-static bool may_be_copy(const struct revoke_check *q, int64_t skill)
+/* If one version of a skill is revoked, only the lineage judges the others. */
+static bool may_be_copy(const struct revoke_check *c, int64_t skill)
 {
-	return skill != q->source_spec.skill || !q->source_spec.version;
+	return skill != c->source.skill || !c->source.version;
 }
 
-bool revoke_check_bans(struct revoke_check *q, const struct version_view *p,
-		       size_t file)
+bool revoke_check_whole_file(struct revoke_check *c,
+			     const struct version_view *view, size_t file)
 {
-	const struct tree_file *f = &p->state.tree.v[file];
+	const struct tree_file *f = &view->state.tree.v[file];
 
 	return !str_eq(f->path, SKILL_FILE) &&
-	       (is_named_file(q, p, file) ||
-		(may_be_copy(q, p->version.skill) &&
-		 revoked_text_has_file(&q->revoked_text, &f->hash)));
+	       (is_named_file(c, view, file) ||
+		(may_be_copy(c, view->version.skill) &&
+		 revoked_text_has_file(&c->text, &f->hash)));
 }
 
-struct taint_match revoke_check_lineage(struct revoke_check *q,
+struct taint_match revoke_check_lineage(struct revoke_check *c,
 					const struct version *v)
 {
-	struct taint_match sign = NO_TAINT_MATCH;
-	const struct version_view *p;
-	struct holding h;
+	const struct source_spec *s = &c->source;
+	struct taint_match match = NO_TAINT_MATCH;
+	const struct version_view *view;
+	struct holding holding;
 
-	if (is_named(&q->source_spec, v))
+	/* A version may have no line of its own, and still be the source. */
+	if (source_spec_has_skill(s, v->skill) ||
+	    (v->skill == s->skill && !s->file && s->version == v->number))
 		return (struct taint_match){ GROUND_ROOT, v->number };
-	if (!revoke_check_descendant(q, v->skill))
-		return sign;
-	p = lineage_view(&q->lineage, v->skill, v->number);
-	for (size_t i = 0; i < p->state.tree.n; i++)
-		if (is_named_file(q, p, i))
+	if (!revoke_check_descendant(c, v->skill))
+		return match;
+	view = lineage_view(&c->lineage, v->skill, v->number);
+	for (size_t i = 0; i < view->state.tree.n; i++)
+		if (is_named_file(c, view, i))
 			return (struct taint_match){ GROUND_ROOT, v->number };
-	descendants_holding(&q->descendants, p, &h);
-	EACH (held, h)
-		for (size_t i = 0; i < held->count; i++)
-			sign = taint_match_join(
-				sign, (struct taint_match){
-					      ground_of(held->path),
-					      born_in(p, held->file,
-						      held->line + i) });
-	free(h.v);
-	return sign;
+	descendants_holding(&c->descendants, view, &holding);
+	EACH (run, holding) {
+		struct line_id at = { view->version.number, run->file,
+				      run->line };
+		struct taint_match one = { ground_of(run->path), 0 };
+
+		for (; at.line < run->line + run->count; at.line++) {
+			one.newest = linemap_first_written(&view->state.map, at)
+					     .version;
+			match = taint_match_join(match, one);
+		}
+	}
+	free(holding.v);
+	return match;
 }
 
-bool revoke_check_knows_source(const struct revoke_check *q)
+bool revoke_check_knows_source(const struct revoke_check *c)
 {
-	return q->revoked_text.fingerprints.n || q->source_spec.skill;
+	return c->text.fingerprints.n || c->source.skill;
 }
 
-static bool is_link_rejected(struct revoke_check *q, int64_t skill,
+static bool is_link_rejected(struct revoke_check *c, int64_t skill,
 			     struct line_id at)
 {
-	return q->descendants_before.l &&
-	       descendants_path(&q->descendants_before, skill, at) &&
-	       !descendants_path(&q->descendants, skill, at);
+	return c->descendants_before.l &&
+	       descendants_path(&c->descendants_before, skill, at) &&
+	       !descendants_path(&c->descendants, skill, at);
 }
 
-/* What replays have made of the line's likeness to the source. */
-static enum evidence likeness_grade(struct revoke_check *q, int64_t skill,
-				    struct line_id at)
+/* The grade that replays have given the line's similarity to the source. */
+static enum evidence similarity_grade(struct revoke_check *c, int64_t skill,
+				      struct line_id at)
 {
-	struct line_id born = lineage_first_written(&q->lineage, skill, at);
+	struct line_id first = lineage_first_written(&c->lineage, skill, at);
 
-	return lineage_regrade(&q->lineage,
-			       lineage_view(&q->lineage, skill, born.version),
-			       &q->descendants.stand_in, born);
+	return lineage_regrade(&c->lineage,
+			       lineage_view(&c->lineage, skill, first.version),
+			       &c->descendants.stand_in, first);
 }
 
-bool revoke_check_clears(struct revoke_check *q, int64_t skill,
+bool revoke_check_clears(struct revoke_check *c, int64_t skill,
 			 struct line_id at)
 {
-	return is_link_rejected(q, skill, at) ||
-	       likeness_grade(q, skill, at) == EVIDENCE_REJECTED;
+	return is_link_rejected(c, skill, at) ||
+	       similarity_grade(c, skill, at) == EVIDENCE_REJECTED;
 }
 
-bool revoke_check_clears_any(struct revoke_check *q, const struct version *v)
+bool revoke_check_clears_any(struct revoke_check *c, const struct version *v)
 {
 	const struct linemap *map =
-		&lineage_view(&q->lineage, v->skill, v->number)->state.map;
+		&lineage_view(&c->lineage, v->skill, v->number)->state.map;
 	struct line_id at = { .version = v->number };
 
 	for (at.file = 0; at.file < map->n; at.file++)
 		for (at.line = 0; at.line < file_map_lines(&map->v[at.file]);
 		     at.line++)
-			if (revoke_check_clears(q, v->skill, at))
+			if (revoke_check_clears(c, v->skill, at))
 				return true;
 	return false;
 }
 
-bool revoke_check_predates(struct revoke_check *q, int64_t skill,
+bool revoke_check_predates(struct revoke_check *c, int64_t skill,
 			   struct line_id at)
 {
-	const struct descendant *d = revoke_check_descendant(q, skill);
+	const struct descendant *d = revoke_check_descendant(c, skill);
 
 	return d &&
-	       lineage_first_written(&q->lineage, skill, at).version < d->first;
+	       lineage_first_written(&c->lineage, skill, at).version < d->first;
 }
 
-/* A bad line is often an edit of a good one, and has most of its words. */
-static uint8_t *match_from(struct revoke_check *q, const struct version *v,
-			   size_t file, size_t first, const struct lines *lines)
+uint8_t *revoke_check_match(struct revoke_check *c, int64_t skill,
+			    struct line_id first, const struct lines *lines)
 {
-	uint8_t *likes = revoked_text_match(&q->revoked_text, &q->hasher,
-					    lines->v, lines->n);
+	uint8_t *copies =
+		revoked_text_match(&c->text, &c->hasher, lines->v, lines->n);
+	struct line_id at = first;
 
-	for (size_t i = 0; i < lines->n; i++) {
-		struct line_id at = { v->number, file, first + i };
-
-		if (likes[i] && (revoke_check_clears(q, v->skill, at) ||
-				 (revoke_check_predates(q, v->skill, at) &&
-				  !table_get(&q->revoked_text.texts,
-					     span_trim(lines->v[i])))))
-			likes[i] = LIKE_NOTHING;
-	}
-	return likes;
-}
-
-uint8_t *revoke_check_match(struct revoke_check *q, const struct version *v,
-			    size_t file, const struct lines *lines)
-{
-	return match_from(q, v, file, 0, lines);
-}
-
-static bool is_after(struct revoke_check *q, int64_t skill, int64_t version)
-{
-	return q->revocation &&
-	       lineage_view(&q->lineage, skill, version)->version.seq >
-		       q->revocation;
-}
-
-static void note(struct likenesses *found, struct span line, size_t weight,
-		 int64_t born)
-{
-	found->weight += weight;
-	found->newest = MAX(found->newest, born);
-	table_add(&found->lines, line);
+	/*
+	 * A revoked line is often an edit of a clean one, and has most of its
+	 * words. So a line that is older than the source must be an exact copy.
+	 */
+	for (size_t i = 0; i < lines->n; i++, at.line++)
+		if (copies[i] &&
+		    (revoke_check_clears(c, skill, at) ||
+		     (revoke_check_predates(c, skill, at) &&
+		      !table_get(&c->text.line_set, span_trim(lines->v[i])))))
+			copies[i] = COPY_NONE;
+	return copies;
 }
 
 /* False if the content is damaged or has been forgotten. */
-static bool read_bytes(struct revoke_check *q, const struct tree_file *f,
+static bool read_bytes(struct revoke_check *c, const struct tree_file *f,
 		       struct buf *bytes)
 {
 	const char *fault = NULL;
 
 	if (tree_has_content(f))
-		fault = blob_read(q->lineage.store, &f->hash, bytes);
-	q->lineage.damaged |= fault && !str_eq(fault, BLOB_FORGOTTEN);
+		fault = blob_read(c->lineage.store, &f->hash, bytes);
+	c->lineage.damaged |= fault && !str_eq(fault, BLOB_FORGOTTEN);
 	return !fault;
 }
 
-/* `at` is the first of the lines, and a sentence in them weighs `weight`. */
-static void match_part(struct revoke_check *q, const struct version *v,
-		       struct line_id at, const struct lines *lines,
-		       size_t weight, struct likenesses *all,
-		       struct likenesses *late)
+static void add_copied(struct copied_lines *lines, struct span text,
+		       size_t weight, int64_t version)
 {
-	uint8_t *likes = match_from(q, v, at.file, at.line, lines);
-
-	for (size_t i = 0; i < lines->n; i++, at.line++) {
-		struct span line = span_trim(lines->v[i]);
-		size_t worth = likes[i] == LIKE_SCRAP ? 0 : weight;
-		int64_t born;
-
-		if (!likes[i])
-			continue;
-		born = lineage_first_written(&q->lineage, v->skill, at).version;
-		note(all, line, worth, born);
-		all->confirmed |=
-			likeness_grade(q, v->skill, at) == EVIDENCE_CONFIRMED;
-		if (is_after(q, v->skill, born))
-			note(late, line, worth, born);
-	}
-	free(likes);
+	lines->weight += weight;
+	lines->newest = MAX(lines->newest, version);
+	table_add(&lines->distinct, text);
 }
 
-/*
- * Fills in `all`, and `late` for the lines written since the revocation.
- * False if the file could not be read.
- */
-static bool match_file(struct revoke_check *q, const struct version *v,
-		       const struct tree_file *f, size_t file,
-		       struct likenesses *all, struct likenesses *late)
+/* `at` is the first of `lines`. A copied sentence in them weighs `sentence`. */
+static void search_lines(struct revoke_check *c, struct copy_scan *search,
+			 struct line_id at, const struct lines *lines,
+			 size_t sentence)
 {
-	bool code = q->source_spec.skill && !str_eq(f->path, SKILL_FILE);
-	struct line_id at = { v->number, file, 0 };
+	struct lineage *l = &c->lineage;
+	int64_t skill = search->v->skill;
+	uint8_t *copies = revoke_check_match(c, skill, at, lines);
+
+	for (size_t i = 0; i < lines->n; i++, at.line++) {
+		struct span text = span_trim(lines->v[i]);
+		size_t weight = copies[i] == COPY_SHORT ? 0 : sentence;
+		int64_t version;
+
+		if (!copies[i])
+			continue;
+		version = lineage_first_written(l, skill, at).version;
+		add_copied(&search->all, text, weight, version);
+		if (similarity_grade(c, skill, at) == EVIDENCE_CONFIRMED)
+			search->confirmed = true;
+		if (c->revocation &&
+		    lineage_view(l, skill, version)->version.seq >
+			    c->revocation)
+			add_copied(&search->late, text, weight, version);
+	}
+	free(copies);
+}
+
+static void search_file(struct revoke_check *c, struct copy_scan *search,
+			const struct tree_file *f, size_t file)
+{
+	bool code = c->source.skill && !str_eq(f->path, SKILL_FILE);
+	struct line_id at = { search->v->number, file, 0 };
 	struct lines lines = { 0 };
 	struct buf bytes = { 0 };
-	bool readable = read_bytes(q, f, &bytes);
 	struct span rest, line;
 
+	search->unread |= !read_bytes(c, f, &bytes);
 	plain_text(buf_span(&bytes), &lines.converted, &rest);
 	for (; rest.n; at.line += lines.n) {
 		for (lines.n = 0;
 		     lines.n < PART_LINES && span_line(&rest, &line);)
 			PUSH(lines, line);
 		if (span_trim(lines_text(&lines)).n)
-			match_part(q, v, at, &lines, code ? 1 : ENOUGH, all,
-				   late);
+			search_lines(c, search, at, &lines, code ? 1 : ENOUGH);
 	}
 	lines_release(&lines);
 	buf_release(&bytes);
-	return readable;
 }
 
-/* Short lines count only when most of the revoked text is there. */
-static bool suffices(const struct revoke_check *q,
-		     const struct likenesses *found)
+/* Short lines count only if more than half of the revoked lines are there. */
+static bool is_enough(const struct revoke_check *c,
+		      const struct copied_lines *lines)
 {
-	return found->weight >= ENOUGH ||
-	       (found->lines.n && found->lines.n * 2 > q->revoked_text.texts.n);
+	return lines->weight >= ENOUGH ||
+	       lines->distinct.n * 2 > c->text.line_set.n;
 }
 
-/* The version since which the skill has had the file as it is. */
-static int64_t had_since(struct revoke_check *q, const struct version *v,
-			 const struct tree_file *f)
-{
-	int64_t n = v->number;
-
-	while (n > 1 && tree_same_file(f, file_then(q, v->skill, n - 1, f)))
-		n--;
-	return n;
-}
-
-/* The last version to bring in a whole copy of something revoked, or 0. */
-static int64_t find_file_hashes(struct revoke_check *q, const struct version *v,
+/* The last version to bring in a copy of a revoked file or tree, or 0. */
+static int64_t find_file_copies(struct revoke_check *c, const struct version *v,
 				const struct tree *tree)
 {
 	int64_t newest = 0;
 
-	if (!may_be_copy(q, v->skill))
+	if (!may_be_copy(c, v->skill))
 		return 0;
-	EACH (f, *tree)
-		if (revoked_text_has_file(&q->revoked_text, &f->hash))
-			newest = MAX(newest, had_since(q, v, f));
-	return newest ? newest
-		      : revoked_text_has_file(&q->revoked_text, &v->tree);
+	EACH (f, *tree) {
+		int64_t n = v->number;
+
+		if (!revoked_text_has_file(&c->text, &f->hash))
+			continue;
+		while (n > 1 && tree_same_file(f, file_in_version(c, v->skill,
+								  n - 1, f)))
+			n--;
+		newest = MAX(newest, n);
+	}
+	return newest ? newest : revoked_text_has_file(&c->text, &v->tree);
 }
 
-struct taint_match revoke_check_search(struct revoke_check *q,
-				       const struct version *v, bool *unread)
+/* Sets `unread` if a file is damaged or has been forgotten. */
+static struct taint_match search_version(struct revoke_check *c,
+					 const struct version *v, bool *unread)
 {
-	struct likenesses all = { 0 }, late = { 0 };
-	struct taint_match sign = NO_TAINT_MATCH;
-	struct version_files state;
-	int64_t whole;
+	struct copy_scan search = { .v = v };
+	struct taint_match match;
+	struct version_files files;
+	int64_t file_copy;
 
-	*unread = version_read_files(q->lineage.store, v, &state) < 0;
-	q->lineage.damaged |= *unread;
-	for (size_t i = 0; i < state.tree.n; i++)
-		*unread |= !match_file(q, v, &state.tree.v[i], i, &all, &late);
-	whole = find_file_hashes(q, v, &state.tree);
-	if (all.confirmed)
-		sign = (struct taint_match){ GROUND_CONFIRMED,
-					     MAX(all.newest, whole) };
-	else if (whole || suffices(q, &late))
-		sign = (struct taint_match){ GROUND_RETURNED,
-					     MAX(all.newest, whole) };
-	else if (suffices(q, &all) && v->skill != q->source_spec.skill)
-		sign = (struct taint_match){ GROUND_INFERRED, all.newest };
-	table_release(&all.lines, NULL);
-	table_release(&late.lines, NULL);
-	version_files_release(&state);
-	return sign;
+	if (version_read_files(c->lineage.store, v, &files) < 0)
+		search.unread = c->lineage.damaged = true;
+	for (size_t i = 0; i < files.tree.n; i++)
+		search_file(c, &search, &files.tree.v[i], i);
+	file_copy = find_file_copies(c, v, &files.tree);
+	match.newest = MAX(search.all.newest, file_copy);
+	if (search.confirmed)
+		match.ground = GROUND_CONFIRMED;
+	else if (file_copy || is_enough(c, &search.late))
+		match.ground = GROUND_RETURNED;
+	else if (is_enough(c, &search.all) && v->skill != c->source.skill)
+		match.ground = GROUND_INFERRED;
+	else
+		match = NO_TAINT_MATCH;
+	*unread = search.unread;
+	table_release(&search.all.distinct, NULL);
+	table_release(&search.late.distinct, NULL);
+	version_files_release(&files);
+	return match;
 }
 
-struct taint_match revoke_check_text(struct revoke_check *q,
+struct taint_match revoke_check_text(struct revoke_check *c,
 				     const struct version *v)
 {
 	bool unread;
 
-	return revoke_check_search(q, v, &unread);
+	return search_version(c, v, &unread);
 }
 
-static void sight_lines(struct revoke_check *q, const struct version_view *p,
-			size_t file, bool doubted)
+void revoke_check_link_similar(struct revoke_check *c, const struct version *v)
 {
-	const struct version *v = &p->version;
-	struct buf bytes = { 0 };
-	struct lines lines;
-	uint8_t *likes;
+	struct lineage *l = &c->lineage;
+	const struct tree *tree =
+		&lineage_view(l, v->skill, v->number)->state.tree;
+	enum ground ground = revoke_check_text(c, v).ground;
 
-	read_bytes(q, &p->state.tree.v[file], &bytes);
-	lines_init(&lines, buf_span(&bytes));
-	likes = revoke_check_match(q, v, file, &lines);
-	for (size_t i = 0; i < lines.n; i++) {
-		struct line_id at = { v->number, file, i };
+	if (ground == GROUND_NONE && !revoke_check_clears_any(c, v))
+		return;
+	for (size_t file = 0; file < tree->n; file++) {
+		struct line_id at = { v->number, file, 0 };
+		struct buf bytes = { 0 };
+		struct lines lines;
+		uint8_t *copies;
 
-		if (((doubted && likes[i]) ||
-		     likeness_grade(q, v->skill, at) != EVIDENCE_INFERRED) &&
-		    !is_link_rejected(q, v->skill, at) &&
-		    !descendants_path(&q->descendants, v->skill, at))
-			PUSH(q->source_spec.sighted,
+		read_bytes(c, &tree->v[file], &bytes);
+		lines_init(&lines, buf_span(&bytes));
+		copies = revoke_check_match(c, v->skill, at, &lines);
+		for (; at.line < lines.n; at.line++) {
+			/* A line that has been replayed keeps its link. */
+			if (!(ground == GROUND_INFERRED && copies[at.line]) &&
+			    similarity_grade(c, v->skill, at) ==
+				    EVIDENCE_INFERRED)
+				continue;
+			if (is_link_rejected(c, v->skill, at) ||
+			    descendants_path(&c->descendants, v->skill, at))
+				continue;
+			PUSH(c->source.sighted,
 			     (struct sighted){
 				     v->skill,
-				     lineage_first_written(&q->lineage,
-							   v->skill, at),
+				     lineage_first_written(l, v->skill, at),
 				     LINK_STRONG, 100 });
+		}
+		free(copies);
+		lines_release(&lines);
+		buf_release(&bytes);
 	}
-	free(likes);
-	lines_release(&lines);
-	buf_release(&bytes);
 }
 
-void revoke_check_sight(struct revoke_check *q, const struct version *v)
+static bool is_weaker(struct taint_match now, struct taint_match before)
 {
-	const struct version_view *p =
-		lineage_view(&q->lineage, v->skill, v->number);
-	enum ground ground = revoke_check_text(q, v).ground;
+	return now.ground > before.ground;
+}
 
-	if (ground == GROUND_NONE && !revoke_check_clears_any(q, v))
-		return;
-	for (size_t i = 0; i < p->state.tree.n; i++)
-		sight_lines(q, p, i, ground == GROUND_INFERRED);
+/*
+ * A lost entry or index row leaves no trace among the descendants. So before
+ * any taint is weakened, the record of every tainted skill is checked.
+ */
+static bool tainted_are_intact(struct revoke_check *c)
+{
+	struct store *s = c->lineage.store;
+	struct versions tainted = { 0 };
+
+	if (c->tainted_checked)
+		return c->tainted_intact;
+	c->tainted_checked = true;
+	c->tainted_intact = !chain_has_holes(s);
+	taints_latest(s, &tainted);
+	EACH (v, tainted)
+		c->tainted_intact =
+			c->tainted_intact && skill_is_intact(s, v->skill);
+	versions_release(&tainted);
+	c->lineage.damaged |= !c->tainted_intact;
+	return c->tainted_intact;
+}
+
+/* Does a search of version `number` find as much as `before` records? */
+static bool is_found_in(struct revoke_check *c, const struct taint *before,
+			int64_t number)
+{
+	struct version v;
+	bool found = version_get(c->lineage.store, before->skill, number, &v) &&
+		     !is_weaker(revoke_check_text(c, &v), before->text);
+
+	version_release(&v);
+	return found;
+}
+
+/* Is enough of the revoked text left to find what an earlier search did? */
+static bool can_still_find(struct revoke_check *c, const struct taint *before)
+{
+	return !c->text.reduced ||
+	       is_found_in(c, before, before->text.newest) ||
+	       is_found_in(c, before, before->version);
+}
+
+/* A match is weakened only if all the evidence for it can still be read. */
+struct taint revoke_check_taint(struct revoke_check *c, const struct version *v,
+				bool search)
+{
+	struct taint before = taint_last(c->lineage.store, c->revocation, v);
+	struct taint t = { .revocation = c->revocation,
+			   .skill = v->skill,
+			   .version = v->number,
+			   .lineage = revoke_check_lineage(c, v),
+			   .text = NO_TAINT_MATCH };
+	bool doubted =
+		c->doubts_all || map_get(&c->doubted, (uint64_t)v->skill);
+
+	if (is_weaker(t.lineage, before.lineage) &&
+	    (doubted || !tainted_are_intact(c))) {
+		t.lineage = taint_match_join(t.lineage, before.lineage);
+		doubted = true;
+	}
+	if (search) {
+		bool unread;
+
+		t.text = search_version(c, v, &unread);
+		t.unchecked = unread || c->text.missing;
+		if (is_weaker(t.text, before.text) &&
+		    (unread || doubted || !can_still_find(c, &before) ||
+		     !tainted_are_intact(c))) {
+			t.text = taint_match_join(t.text, before.text);
+			t.unchecked = true;
+		}
+	} else if (before.version == v->number) {
+		t.text = before.text;
+		t.unchecked = before.unchecked;
+	}
+	t.unchecked |= doubted;
+	return t;
+}
+
+int revoke_check_all(struct store *s, const struct revocations *list,
+		     const struct version *v, struct taints *out)
+{
+	int rc = 0;
+
+	EACH (r, *list) {
+		struct revoke_check c;
+
+		if (!revocation_in_force(r))
+			continue;
+		rc |= revoke_check_open(&c, s, r);
+		PUSH(*out, revoke_check_taint(&c, v, true));
+		revoke_check_close(&c);
+	}
+	return rc;
 }

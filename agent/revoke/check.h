@@ -1,4 +1,4 @@
-/* Works out whether versions hold a revoked source, by lineage and by text. */
+/* Decides whether versions hold a revoked source, by lineage and by text. */
 #ifndef REVOKE_CHECK_H
 #define REVOKE_CHECK_H
 
@@ -9,71 +9,88 @@
 
 struct revoke_check {
 	int64_t revocation; /* 0 in the preview of a new one */
-	struct source_spec source_spec;
+	struct source_spec source;
 	struct lineage lineage;
 	struct descendants descendants;
-	/* The same two without the replays, if there have been any. */
+	/* Both as they were before any replay; empty if there has been none. */
 	struct lineage lineage_before;
 	struct descendants descendants_before;
 	struct hasher hasher;
-	struct revoked_text revoked_text;
-	/* The skills whose lineage leads through a damaged version. */
+	struct revoked_text text;
+	/*
+	 * Damage may hide that these skills, or all, descend from the source.
+	 */
 	struct map doubted;
 	bool doubts_all;
-	bool holders_checked, holders_intact; /* a cache for verdict.c */
+	bool tainted_checked, tainted_intact; /* see tainted_are_intact() */
 };
 
 /*
- * With the remnants that are on record. Where the record is damaged it fails,
- * sets lineage.damaged, and can still be used on the rest. Do not move it.
+ * Loads the revoked text and finds the descendants. If the record is damaged it
+ * fails and sets lineage.damaged, but the check can still be used. Close it
+ * either way. The struct points into itself, and must not be moved.
  */
-int revoke_check_open(struct revoke_check *q, struct store *s,
+int revoke_check_open(struct revoke_check *c, struct store *s,
 		      const struct revocation *r);
-void revoke_check_close(struct revoke_check *q);
-
-/* The first is cheap. The second reads every file of the version. */
-struct taint_match revoke_check_lineage(struct revoke_check *q,
-					const struct version *v);
-struct taint_match revoke_check_text(struct revoke_check *q,
-				     const struct version *v);
-
-/* As the second. Sets `unread` if a file was damaged or has been forgotten. */
-struct taint_match revoke_check_search(struct revoke_check *q,
-				       const struct version *v, bool *unread);
-
-/* Could damage to the record hide that the skill descends from the source? */
-bool revoke_check_doubts(const struct revoke_check *q, int64_t skill);
-
-/* Can copies of the source itself be told, and not just of its heirs' lines? */
-bool revoke_check_knows_source(const struct revoke_check *q);
-
-/* Would the line be the source's, if a replay had not rejected its link? */
-bool revoke_check_clears(struct revoke_check *q, int64_t skill,
-			 struct line_id at);
-
-/* Is that so of any line of the version? */
-bool revoke_check_clears_any(struct revoke_check *q, const struct version *v);
-
-/* Is a side file revoked as a whole, rather than line by line? */
-bool revoke_check_bans(struct revoke_check *q, const struct version_view *p,
-		       size_t file);
+void revoke_check_close(struct revoke_check *c);
 
 /*
- * Makes links of the lines that are in doubt only for their likeness to the
- * source, so that they can be replayed: adds them to suspect.sighted.
+ * A version's taint: what the check finds now, and what earlier checks found in
+ * evidence that has since been lost. Without `search` no file is read, and the
+ * text match is the recorded one.
  */
-void revoke_check_sight(struct revoke_check *q, const struct version *v);
+struct taint revoke_check_taint(struct revoke_check *c, const struct version *v,
+				bool search);
 
-/* Was the line there before its skill first took the source in? */
-bool revoke_check_predates(struct revoke_check *q, int64_t skill,
+/*
+ * Adds the version's taint under each revocation in force, and chains none. If
+ * the record is damaged it fails, and still adds them all.
+ */
+int revoke_check_all(struct store *s, const struct revocations *list,
+		     const struct version *v, struct taints *out);
+
+/*
+ * The two halves of a taint, without regard to earlier checks. The lineage is
+ * cheap; the text takes reading every file of the version.
+ */
+struct taint_match revoke_check_lineage(struct revoke_check *c,
+					const struct version *v);
+struct taint_match revoke_check_text(struct revoke_check *c,
+				     const struct version *v);
+
+/* Is the source's own text known, and not just the lines that came from it? */
+bool revoke_check_knows_source(const struct revoke_check *c);
+
+/* Has a replay rejected the line's link to the source? */
+bool revoke_check_clears(struct revoke_check *c, int64_t skill,
+			 struct line_id at);
+
+/* Is revoke_check_clears() true of any line of the version? */
+bool revoke_check_clears_any(struct revoke_check *c, const struct version *v);
+
+/* Is the file revoked as a whole? Never true of a SKILL.md. */
+bool revoke_check_whole_file(struct revoke_check *c,
+			     const struct version_view *view, size_t file);
+
+/*
+ * Adds to c->source the version's lines that only resemble the source. Each
+ * then counts as an inferred link, which can be replayed.
+ */
+void revoke_check_link_similar(struct revoke_check *c, const struct version *v);
+
+/* Was the line written before its skill first took the source in? */
+bool revoke_check_predates(struct revoke_check *c, int64_t skill,
 			   struct line_id at);
 
-/* As revoked_text_match() for one file, less what cannot be the source's. */
-uint8_t *revoke_check_match(struct revoke_check *q, const struct version *v,
-			    size_t file, const struct lines *lines);
+/*
+ * As revoked_text_match(), for `lines` that start at `first`; but without the
+ * lines that cannot have come from the source.
+ */
+uint8_t *revoke_check_match(struct revoke_check *c, int64_t skill,
+			    struct line_id first, const struct lines *lines);
 
-/* The skill's place in the descent, or NULL. */
-const struct descendant *revoke_check_descendant(const struct revoke_check *q,
+/* The skill as a descendant, or as the source itself; or NULL. */
+const struct descendant *revoke_check_descendant(const struct revoke_check *c,
 						 int64_t skill);
 
 #endif

@@ -8,9 +8,9 @@
 
 /*
  * The request is the hook's working directory, a NUL, and the harness's JSON.
- * The answer is a denial in the form that the event takes, an empty object, or
- * NULL if it cannot be told. The first goes by the record, which must be up to
- * date. The second goes by the disk, and needs only a reader's store.
+ * The answer is a denial in the harness's form, an empty object to allow the
+ * call, or NULL if the verdict is unknown. gate_by_record() needs a record that
+ * is up to date. gate_by_disk() reads the skills, and needs a reader's store.
  */
 json_object *gate_by_record(struct store *s, struct span request);
 json_object *gate_by_disk(const struct settings *settings, struct store *s,

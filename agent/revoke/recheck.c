@@ -1,25 +1,26 @@
 #include "agent/revoke/recheck.h"
 
-#include "agent/revoke/verdict.h"
+#include "agent/revoke/check.h"
 
-/* The last entry that has been screened. */
-#define META_SCREENED "screened"
+/* The last entry that has been checked. */
+#define META_RECHECKED "screened"
 
 /* The bytes that one commit searches, over all revocations. */
 #define SEARCH_MAX (128 * (int64_t)1024)
 
-enum news_kind { NEWS_ORIGINS = 1, NEWS_OTHER = 2 };
+enum { NEW_ATTRIBUTION = 1, NEW_OTHER = 2 };
 
-struct recheck_news {
-	struct map skills; /* to the kinds of news that they have */
-	VEC(int64_t) order;
-	bool revoked;
-	int64_t budget;
+/* The entries since the last check. */
+struct new_entries {
+	struct map skills;  /* to their NEW_ flags */
+	VEC(int64_t) order; /* the same skills, by their first entry */
+	bool revoked;	    /* one begins a pass, or stores revoked text */
+	int64_t budget;	    /* what is left of SEARCH_MAX */
 };
 
-static bool take_news(void *context, const struct entry *e)
+static bool add_entry(void *context, const struct entry *e)
 {
-	struct recheck_news *n = context;
+	struct new_entries *n = context;
 
 	n->revoked |= span_in(e->type, ENTRY_REVOCATION " " ENTRY_REVOKED_TEXT);
 	if (e->skill && !span_in(e->type, ENTRY_TAINT " " ENTRY_WAIVER)) {
@@ -27,8 +28,8 @@ static bool take_news(void *context, const struct entry *e)
 
 		if (!*kinds)
 			PUSH(n->order, e->skill);
-		*kinds |= span_is(e->type, ENTRY_ATTRIBUTION) ? NEWS_ORIGINS
-							      : NEWS_OTHER;
+		*kinds |= span_is(e->type, ENTRY_ATTRIBUTION) ? NEW_ATTRIBUTION
+							      : NEW_OTHER;
 	}
 	return true;
 }
@@ -37,40 +38,40 @@ static bool take_news(void *context, const struct entry *e)
 static bool can_afford(struct store *s, const struct version *v,
 		       int64_t *budget)
 {
-	struct version_files state;
+	struct version_files files;
 	int64_t size = 0;
 
-	version_read_files(s, v, &state);
-	EACH (f, state.tree)
+	version_read_files(s, v, &files);
+	EACH (f, files.tree)
 		size += tree_has_content(f) ? f->size : 0;
-	version_files_release(&state);
+	version_files_release(&files);
 	if (size > *budget)
 		return false;
 	*budget -= size;
 	return true;
 }
 
-static void recheck_skill(struct revoke_check *q, struct recheck_news *n,
+static void recheck_skill(struct revoke_check *c, struct new_entries *n,
 			  int64_t skill, struct map *done)
 {
-	uint64_t news = map_get(&n->skills, (uint64_t)skill);
-	struct store *s = q->lineage.store;
+	uint64_t kinds = map_get(&n->skills, (uint64_t)skill);
+	struct store *s = c->lineage.store;
 	struct taint before, t;
 	struct version v;
-	bool search, put_off;
+	bool search, deferred;
 
 	if ((*map_at(done, (uint64_t)skill))++ || !version_latest(s, skill, &v))
 		return;
 	if (v.change != CHANGE_REMOVED) {
-		before = taint_last(s, q->revocation, &v);
-		/* New origins bear only on the text of a descendant. */
-		search = (news & NEWS_OTHER) ||
-			 (news && before.lineage.ground != GROUND_NONE) ||
-			 (news && revoke_check_descendant(q, skill)) ||
-			 ((news || n->revoked) && before.unchecked);
-		put_off = search && !can_afford(s, &v, &n->budget);
-		t = verdict_of(q, &v, search && !put_off);
-		if (put_off) {
+		before = taint_last(s, c->revocation, &v);
+		/* A new attribution can change only a descendant's match. */
+		search = (kinds & NEW_OTHER) ||
+			 (kinds && before.lineage.ground != GROUND_NONE) ||
+			 (kinds && revoke_check_descendant(c, skill)) ||
+			 ((kinds || n->revoked) && before.unchecked);
+		deferred = search && !can_afford(s, &v, &n->budget);
+		t = revoke_check_taint(c, &v, search && !deferred);
+		if (deferred) {
 			t.text = before.text;
 			recheck_pending_set(s, skill, true);
 		}
@@ -79,40 +80,40 @@ static void recheck_skill(struct revoke_check *q, struct recheck_news *n,
 	version_release(&v);
 }
 
-/* Evidence on one skill can bring in, or clear, all that were made from it. */
+/* Evidence on one skill can taint, or clear, all that were made from it. */
 static void recheck(struct store *s, const struct revocation *r,
-		    struct recheck_news *n, const struct versions *tainted)
+		    struct new_entries *n, const struct versions *tainted)
 {
 	struct map done = { 0 };
-	struct revoke_check q;
+	struct revoke_check c;
 
-	/* Damage has been reported, and each verdict allows for it. */
-	revoke_check_open(&q, s, r);
-	if (q.source_spec.skill)
-		recheck_skill(&q, n, q.source_spec.skill, &done);
-	EACH (each, q.descendants.list)
-		recheck_skill(&q, n, each->latest->version.skill, &done);
+	/* The result is ignored, since each taint allows for damage. */
+	revoke_check_open(&c, s, r);
+	if (c.source.skill)
+		recheck_skill(&c, n, c.source.skill, &done);
+	EACH (d, c.descendants.list)
+		recheck_skill(&c, n, d->latest->version.skill, &done);
 	EACH (skill, n->order)
-		recheck_skill(&q, n, *skill, &done);
+		recheck_skill(&c, n, *skill, &done);
 	EACH (v, *tainted)
-		recheck_skill(&q, n, v->skill, &done);
-	revoke_check_close(&q);
+		recheck_skill(&c, n, v->skill, &done);
+	revoke_check_close(&c);
 	map_release(&done);
 }
 
 void recheck_news(struct store *s)
 {
-	int64_t seq = store_get(s, META_SCREENED);
+	int64_t seq = store_get(s, META_RECHECKED);
 	struct revocations list = { 0 };
 	struct versions tainted = { 0 };
-	struct recheck_news n = { .budget = SEARCH_MAX };
+	struct new_entries n = { .budget = SEARCH_MAX };
 
 	if (!revocations_exist(s) || seq == chain_head(s).seq)
 		return;
 	/* A chain that has lost its last entries may have lost taints. */
 	if (seq > chain_head(s).seq)
 		seq = 0;
-	chain_each(s, seq, take_news, &n);
+	chain_each(s, seq, add_entry, &n);
 	if (n.revoked || n.order.n) {
 		revocations_get(s, &list);
 		taints_latest(s, &tainted);
@@ -120,7 +121,7 @@ void recheck_news(struct store *s)
 	EACH (r, list)
 		if (revocation_in_force(r))
 			recheck(s, r, &n, &tainted);
-	store_set(s, META_SCREENED, chain_head(s).seq);
+	store_set(s, META_RECHECKED, chain_head(s).seq);
 	revocations_release(&list);
 	versions_release(&tainted);
 	map_release(&n.skills);
@@ -134,15 +135,15 @@ void recheck_search(struct store *s, const struct versions *versions,
 
 	revocations_get(s, &list);
 	EACH (r, list) {
-		struct revoke_check q;
+		struct revoke_check c;
 
 		if (!revocation_in_force(r))
 			continue;
-		revoke_check_open(&q, s, r);
+		revoke_check_open(&c, s, r);
 		EACH (v, *versions)
 			if (v->change != CHANGE_REMOVED)
-				PUSH(*out, verdict_of(&q, v, true));
-		revoke_check_close(&q);
+				PUSH(*out, revoke_check_taint(&c, v, true));
+		revoke_check_close(&c);
 	}
 	revocations_release(&list);
 }
@@ -156,11 +157,12 @@ static bool is_latest(struct store *s, int64_t skill, int64_t number)
 	return latest;
 }
 
-/* The lineage may have changed since the search, and is kept up to date. */
-void recheck_store(struct store *s, const struct taint *found)
+/* The lineage may have changed since the search, so the stored match wins. */
+void recheck_store(struct store *s, const struct taint *searched)
 {
-	struct version v = { .skill = found->skill, .number = found->version };
-	struct taint t = *found;
+	struct version v = { .skill = searched->skill,
+			     .number = searched->version };
+	struct taint t = *searched;
 
 	t.lineage = taint_get(s, t.revocation, &v).lineage;
 	if (is_latest(s, v.skill, v.number))
@@ -188,5 +190,5 @@ void recheck_finish(struct store *s, const struct version *v, bool searched)
 
 void recheck_again(struct store *s, int64_t seq)
 {
-	store_set(s, META_SCREENED, seq);
+	store_set(s, META_RECHECKED, seq);
 }

@@ -1,32 +1,27 @@
-/*
- * The writer's part in making a revocation last: it keeps the taints of each
- * skill's latest version up to date, so that `resolve` only has to read them.
- */
+/* Keeps the taints of latest versions current, so `resolve` only reads them. */
 #ifndef REVOKE_RECHECK_H
 #define REVOKE_RECHECK_H
 
 #include "agent/store/taint.h"
 
 /*
- * Before each commit. It costs next to nothing until something is revoked. It
- * searches only a little text, and marks the other skills as unscreened.
+ * The engine calls this before each commit. It costs next to nothing until
+ * something is revoked. It searches only a little text, and marks the other
+ * skills as pending, for a worker to search.
  */
 void recheck_news(struct store *s);
 
-/*
- * Only reads the store. Adds what each revocation in force finds in these
- * versions.
- */
+/* Adds the versions' taints under each revocation in force. It only reads. */
 void recheck_search(struct store *s, const struct versions *versions,
 		    struct taints *out);
 
-/* Chains the text's sign from one of those, if its version is still latest. */
-void recheck_store(struct store *s, const struct taint *found);
+/* Chains a text match from recheck_search(), if its version is still latest. */
+void recheck_store(struct store *s, const struct taint *searched);
 
-/* Ends a version's wait. If it was not `searched`, its verdict is unknown. */
+/* Clears the pending mark. A version that was not `searched` is unknown. */
 void recheck_finish(struct store *s, const struct version *v, bool searched);
 
-/* Has what came after entry `seq` screened again. */
+/* Has the entries after `seq` checked again. */
 void recheck_again(struct store *s, int64_t seq);
 
 #endif

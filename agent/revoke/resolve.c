@@ -2,7 +2,7 @@
 
 #include "agent/change/quarantine.h"
 #include "agent/record/client.h"
-#include "agent/revoke/verdict.h"
+#include "agent/revoke/check.h"
 #include "agent/store/intact.h"
 #include "agent/store/select.h"
 #include "agent/store/set_aside.h"
@@ -18,22 +18,22 @@
 	"entries are missing from the record, so it cannot be checked; run " \
 	"'skilltrail verify'"
 
-const char *service_name(enum resolve_state service)
+const char *service_name(enum resolve_state state)
 {
 	static const char *const names[] = { "clear",	"unresolved",
 					     "waived",	"unknown",
 					     "refused", "quarantined",
 					     "removed" };
 
-	return names[service];
+	return names[state];
 }
 
 /* A waiver covers what the skill held when it was given, and nothing later. */
 static bool covers(const struct waiver *w, const struct revocation *r,
-		   struct taint_match sign)
+		   struct taint_match match)
 {
-	if (sign.ground == GROUND_ROOT || r->mode == MODE_STRICT ||
-	    sign.newest > w->version)
+	if (match.ground == GROUND_ROOT || r->mode == MODE_STRICT ||
+	    match.newest > w->version)
 		return false;
 	EACH (id, w->revocations)
 		if (*id == r->id)
@@ -44,24 +44,27 @@ static bool covers(const struct waiver *w, const struct revocation *r,
 struct resolution resolve_taint(const struct revocation *r,
 				const struct taint *t, const struct waiver *w)
 {
-	struct taint_match sign = taint_best_match(t);
-	struct resolution out = { RESOLVE_REFUSED, r, sign.ground, 0,
+	struct taint_match match = taint_best_match(t);
+	struct resolution out = { RESOLVE_REFUSED, r, match.ground, 0,
 				  t->unchecked };
 
-	if (sign.ground == GROUND_NONE && !t->unchecked)
+	if (match.ground == GROUND_NONE && !t->unchecked)
 		return CLEAR;
-	if (sign.ground == GROUND_NONE)
+	if (match.ground == GROUND_NONE)
 		out.service = RESOLVE_UNKNOWN;
-	else if (sign.ground == GROUND_INFERRED && r->mode != MODE_STRICT)
+	else if (match.ground == GROUND_INFERRED && r->mode != MODE_STRICT)
 		out.service =
 			t->unchecked ? RESOLVE_UNKNOWN : RESOLVE_UNRESOLVED;
-	else if (covers(w, r, sign) && (out.expires = w->expires) > clock_now())
+	else if (covers(w, r, match) &&
+		 (out.expires = w->expires) > clock_now())
 		out.service = RESOLVE_WAIVED;
 	return out;
 }
 
-static struct resolution weigh(struct store *s, const struct revocations *list,
-			       const struct taints *taints)
+/* Returns the worst of the taints' resolutions. */
+static struct resolution resolve_taints(struct store *s,
+					const struct revocations *list,
+					const struct taints *taints)
 {
 	struct resolution worst = CLEAR;
 	struct waiver w = { 0 };
@@ -80,25 +83,9 @@ static struct resolution weigh(struct store *s, const struct revocations *list,
 			worst = one;
 	}
 	waiver_release(&w);
-	/* A read that failed looks like one that found nothing. */
+	/* A failed read finds no taint, and must not count as clear. */
 	return store_failed(s) && worst.service < RESOLVE_UNKNOWN ? UNKNOWN
 								  : worst;
-}
-
-/* A skill stays in quarantine after an undo if another revocation holds it. */
-static const struct revocation *quarantined_by(struct store *s,
-					       const struct revocations *list,
-					       const struct quarantine *q)
-{
-	const struct revocation *first =
-		revocations_find(list, q->op.revocation);
-	struct version held = { .skill = q->part->skill,
-				.number = q->part->was };
-	struct resolution now = resolve_latest(s, list, &held);
-
-	return !revocation_in_force(first) && now.service == RESOLVE_REFUSED
-		       ? now.revocation
-		       : first;
 }
 
 static struct resolution resolve_removed(struct store *s,
@@ -110,8 +97,16 @@ static struct resolution resolve_removed(struct store *s,
 	struct quarantine q;
 
 	if (quarantine_find(s, v, &q)) {
+		struct version last = { .skill = v->skill,
+					.number = q.part->was };
+		struct resolution now = resolve_latest(s, list, &last);
+
 		out.service = RESOLVE_QUARANTINED;
-		out.revocation = quarantined_by(s, list, &q);
+		out.revocation = revocations_find(list, q.op.revocation);
+		/* After an undo, another revocation may keep the skill in. */
+		if (!revocation_in_force(out.revocation) &&
+		    now.service == RESOLVE_REFUSED)
+			out.revocation = now.revocation;
 	}
 	quarantine_release(&q);
 	return out;
@@ -122,20 +117,19 @@ struct resolution resolve_latest(struct store *s,
 				 const struct version *v)
 {
 	struct taints taints = { 0 };
-	bool recheck_pending = recheck_pending_has(s, v->skill);
+	bool pending = recheck_pending_has(s, v->skill);
 	struct resolution out;
 
 	if (v->change == CHANGE_REMOVED)
 		return resolve_removed(s, list, v);
-	/* A reader searches the text itself. The writer has no time to. */
-	if (!taints_get(s, v, &taints) ||
-	    (recheck_pending && !store_is_writer(s))) {
-		recheck_pending = false;
+	/* A reader does a pending search itself; the engine cannot wait. */
+	if (!taints_get(s, v, &taints) || (pending && !store_is_writer(s))) {
+		pending = false;
 		taints.n = 0;
-		verdicts_of(s, list, v, &taints);
+		revoke_check_all(s, list, v, &taints);
 	}
-	out = weigh(s, list, &taints);
-	if (recheck_pending && out.service < RESOLVE_UNKNOWN)
+	out = resolve_taints(s, list, &taints);
+	if (pending && out.service < RESOLVE_UNKNOWN)
 		out = UNKNOWN;
 	free(taints.v);
 	return out;
@@ -145,9 +139,9 @@ int resolve_version(struct store *s, const struct revocations *list,
 		    const struct version *v, struct resolution *out)
 {
 	struct taints taints = { 0 };
-	int rc = verdicts_of(s, list, v, &taints);
+	int rc = revoke_check_all(s, list, v, &taints);
 
-	*out = weigh(s, list, &taints);
+	*out = resolve_taints(s, list, &taints);
 	free(taints.v);
 	return store_failed(s) ? -1 : rc;
 }
@@ -248,18 +242,10 @@ void resolved_skill_release(struct resolved_skill *r)
 	*r = (struct resolved_skill){ .state = RESOLVE_UNKNOWN };
 }
 
-static bool is_latest(struct store *s, const struct version *v)
-{
-	struct version next;
-	bool has_next = version_get(s, v->skill, v->number + 1, &next);
-
-	version_release(&next);
-	return !has_next;
-}
-
 /* Why the record may fail to show that a skill is refused, or NULL. */
-static const char *record_doubt(struct store *s, const struct revocations *list,
-				const struct version *v)
+static const char *record_problem(struct store *s,
+				  const struct revocations *list,
+				  const struct version *v)
 {
 	bool in_force = false;
 
@@ -279,7 +265,7 @@ enum resolve_state resolve_state_of(struct store *s,
 {
 	enum resolve_state state = resolve_latest(s, list, v).service;
 
-	return state < RESOLVE_UNKNOWN && record_doubt(s, list, v)
+	return state < RESOLVE_UNKNOWN && record_problem(s, list, v)
 		       ? RESOLVE_UNKNOWN
 		       : state;
 }
@@ -290,8 +276,8 @@ int resolve_named(struct resolved_skill *out, struct store *s, const char *cwd,
 	struct revocations list = { 0 };
 	struct buf why = { 0 };
 	struct resolution r;
-	struct version v;
-	const char *doubt;
+	struct version v, next = { 0 };
+	const char *problem;
 	bool numbered;
 	int rc = select_version(s, cwd, text, &v, &numbered, &why);
 
@@ -306,15 +292,18 @@ int resolve_named(struct resolved_skill *out, struct store *s, const char *cwd,
 	if (rc < 0)
 		return -1;
 	revocations_get(s, &list);
-	if (!numbered || v.change == CHANGE_REMOVED || is_latest(s, &v))
+	if (!numbered || v.change == CHANGE_REMOVED ||
+	    !version_get(s, v.skill, v.number + 1, &next))
 		r = resolve_latest(s, &list, &v);
 	else
 		resolve_version(s, &list, &v, &r);
 	*out = resolved_skill_make(&v, &r);
-	if (r.service < RESOLVE_UNKNOWN && (doubt = record_doubt(s, &list, &v)))
-		make_unknown(out, doubt);
+	if (r.service < RESOLVE_UNKNOWN &&
+	    (problem = record_problem(s, &list, &v)))
+		make_unknown(out, problem);
 	revocations_release(&list);
 	version_release(&v);
+	version_release(&next);
 	return store_failed(s) ? -1 : 0;
 }
 
@@ -358,10 +347,10 @@ void resolve_refused(struct resolved_skills *out, struct store *s)
 	if (tainted.n)
 		revocations_get(s, &list);
 	EACH (v, tainted) {
-		struct resolution r = v->change == CHANGE_REMOVED
-					      ? CLEAR
-					      : resolve_latest(s, &list, v);
+		struct resolution r = CLEAR;
 
+		if (v->change != CHANGE_REMOVED)
+			r = resolve_latest(s, &list, v);
 		if (r.service == RESOLVE_REFUSED)
 			PUSH(*out, resolved_skill_make(v, &r));
 	}

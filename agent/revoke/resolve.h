@@ -1,4 +1,4 @@
-/* May a skill be served? */
+/* Decides whether a skill may be served, under the revocations in force. */
 #ifndef REVOKE_RESOLVE_H
 #define REVOKE_RESOLVE_H
 
@@ -9,7 +9,7 @@
 /* From the best to the worst. */
 enum resolve_state {
 	RESOLVE_CLEAR,
-	RESOLVE_UNRESOLVED, /* it may hold a source, which the mode allows */
+	RESOLVE_UNRESOLVED, /* an unproven link, which the mode allows */
 	RESOLVE_WAIVED,
 	RESOLVE_UNKNOWN, /* it could not be checked, and so is not allowed */
 	RESOLVE_REFUSED,
@@ -17,42 +17,42 @@ enum resolve_state {
 	RESOLVE_REMOVED,
 };
 
-const char *service_name(enum resolve_state service);
+const char *service_name(enum resolve_state state);
 
 struct resolution {
 	enum resolve_state service;
-	/* The one that weighs most, borrowed from the list; or NULL. */
+	/* The revocation that decides, borrowed from the list; or NULL. */
 	const struct revocation *revocation;
 	enum ground ground;
-	int64_t expires; /* of a waiver that covers it, or did; else 0 */
+	int64_t expires; /* of a covering waiver, even an expired one; or 0 */
 	bool unchecked;	 /* a part of the evidence could not be read */
 };
 
-/* What one revocation makes of a taint. The waiver may be all zeros. */
+/* Applies a revocation's mode and a waiver, or all zeros, to a taint. */
 struct resolution resolve_taint(const struct revocation *r,
 				const struct taint *t, const struct waiver *w);
 
-/* For a skill's latest version. It reads a few entries, if they are intact. */
+/* Resolves a latest version from its stored taints, if those are intact. */
 struct resolution resolve_latest(struct store *s,
 				 const struct revocations *list,
 				 const struct version *v);
 
-/* The same, but unknown wherever resolve_named() would say so. */
+/* As resolve_latest(), but unknown if the record may be incomplete. */
 enum resolve_state resolve_state_of(struct store *s,
 				    const struct revocations *list,
 				    const struct version *v);
 
 /*
- * What it would be for any version that has files, if that were in service.
- * Where the record is damaged it fails, and still sets `out`.
+ * Resolves any version that has files, as if it were in service. If the record
+ * is damaged it fails, and still sets `out`.
  */
 int resolve_version(struct store *s, const struct revocations *list,
 		    const struct version *v, struct resolution *out);
 
-/* In words, which quote no text of the skill. */
+/* A sentence that quotes no text of the skill. The caller frees it. */
 char *resolution_reason(const struct resolution *r);
 
-/* What is said of one skill. It owns its strings. */
+/* The result of `resolve` for one skill. It owns its strings. */
 struct resolved_skill {
 	char *name, *path; /* `path` is NULL if the skill is not on record */
 	int64_t version;
@@ -74,8 +74,8 @@ int resolve_named(struct resolved_skill *out, struct store *s, const char *cwd,
 		  const char *text);
 
 /*
- * The same, but an old record allows nothing that may have been revoked: it
- * waits for the watcher or, if there is none, records what is on the disk.
+ * As resolve_named(), but never allows a skill on a stale record: it waits for
+ * the watcher or, if there is none, records what is on the disk.
  */
 int resolve_current(struct resolved_skill *out, const struct settings *settings,
 		    const char *cwd, const char *text);

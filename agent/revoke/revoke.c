@@ -3,23 +3,19 @@
 #include <errno.h>
 #include <sys/stat.h>
 
-#include "agent/change/release.h"
+#include "agent/change/quarantine.h"
 #include "agent/revoke/resolve.h"
-#include "agent/revoke/verdict.h"
 #include "scanner/base/actor.h"
 #include "scanner/base/error.h"
-#include "scanner/base/file.h"
 #include "scanner/base/log.h"
-#include "scanner/base/path.h"
 #include "scanner/source/address.h"
-#include "scanner/text/url.h"
 
 static bool is_same_source(const struct source_spec *a,
 			   const struct source_spec *b)
 {
 	bool shared = a->skill;
 
-	/* Two folders may have a skill in common. */
+	/* A skill's address proves nothing: two folders may both hold it. */
 	EACH (address, a->addresses)
 		shared |= strings_has(&b->addresses, *address) &&
 			  !span_starts(span_of(*address), ADDRESS_SKILL);
@@ -27,15 +23,18 @@ static bool is_same_source(const struct source_spec *a,
 	       str_eq(a->file, b->file) && a->below == b->below;
 }
 
-/* The source may have gained addresses, as a folder does with new skills. */
+/*
+ * Makes `r` a further pass of `old`, if that revoked the same source. The
+ * source may have gained addresses, as a folder does with new skills.
+ */
 static void join_if_same(struct revocation *r, const struct revocation *old,
-			 const struct source_spec *source_spec)
+			 const struct source_spec *source)
 {
 	struct source_spec known;
 
 	if (source_spec_decode(&known, old->source) &&
-	    is_same_source(source_spec, &known)) {
-		EACH (address, source_spec->addresses)
+	    is_same_source(source, &known)) {
+		EACH (address, source->addresses)
 			if (!strings_has(&known.addresses, *address))
 				strings_add(&known.addresses, *address);
 		r->id = old->id;
@@ -46,32 +45,32 @@ static void join_if_same(struct revocation *r, const struct revocation *old,
 }
 
 void revoke_prepare(struct revocation *r, struct store *s,
-		    const struct source_spec *source_spec, enum mode mode,
-		    const char *why)
+		    const struct source_spec *source, enum mode mode,
+		    const char *reason)
 {
 	struct revocations list = { 0 };
 
 	*r = (struct revocation){ .mode = mode == MODES ? MODE_BALANCED : mode,
 				  .by = actor_name() };
-	str_set(&r->why, why);
+	str_set(&r->why, reason);
 	revocations_get(s, &list);
 	EACH (old, list)
 		if (!r->id && mode != MODE_FORENSIC &&
 		    revocation_in_force(old) && !old->damaged)
-			join_if_same(r, old, source_spec);
+			join_if_same(r, old, source);
 	if (!r->id)
-		r->source = source_spec_encode(source_spec);
+		r->source = source_spec_encode(source);
 	revocations_release(&list);
 }
 
 static int prepare_pass(struct revocation *r, struct store *s, int64_t id,
-			const char *why)
+			const char *reason)
 {
 	struct revocations list = { 0 };
 	const struct revocation *old;
 
 	*r = (struct revocation){ .by = actor_name() };
-	str_set(&r->why, why);
+	str_set(&r->why, reason);
 	revocations_get(s, &list);
 	if ((old = revocations_find(&list, id))) {
 		r->id = id;
@@ -87,9 +86,9 @@ static int prepare_pass(struct revocation *r, struct store *s, int64_t id,
 }
 
 int revoke_prepare_again(struct revocation *r, struct store *s, int64_t id,
-			 enum mode mode, const char *why)
+			 enum mode mode, const char *reason)
 {
-	if (prepare_pass(r, s, id, why) < 0)
+	if (prepare_pass(r, s, id, reason) < 0)
 		return -1;
 	if (!revocation_in_force(r))
 		return error_invalid(
@@ -106,27 +105,12 @@ int revoke_prepare_again(struct revocation *r, struct store *s, int64_t id,
 }
 
 int revoke_prepare_undo(struct revocation *r, struct store *s, int64_t id,
-			const char *why)
+			const char *reason)
 {
-	int rc = prepare_pass(r, s, id, why);
+	int rc = prepare_pass(r, s, id, reason);
 
 	r->undone = true;
 	return rc;
-}
-
-void revoke_read_file(struct buf *text, const struct revocation *r,
-		      const struct source_spec *source, const char *name)
-{
-	char *named, *path;
-
-	if (source->kind != SOURCE_SPEC_FILE || r->id || text->n)
-		return;
-	named = url_file_path(name);
-	path = path_from_cwd(named ? named : name);
-	if (!path || file_read(path, text, REVOKED_FILE_MAX) < 0)
-		buf_resize(text, 0);
-	free(named);
-	free(path);
 }
 
 static struct plan *start_plan(struct revoke_pass *pass,
@@ -134,135 +118,134 @@ static struct plan *start_plan(struct revoke_pass *pass,
 {
 	struct plan *p = &pass->plans[stage];
 
-	plan_init(p, pass->rw->store, pass->r->undone ? "undo" : "revoke",
+	plan_init(p, pass->run->store, pass->r->undone ? "undo" : "revoke",
 		  revocation_label(pass->r), pass->r->why);
 	str_set(&p->op.by, pass->r->by);
 	p->op.revocation = pass->r->id;
 	return p;
 }
 
-static bool was_tried(const struct revoke_pass *pass, int64_t skill)
-{
-	EACH (part, pass->plans[STAGE_BLOCK].op.parts)
-		if (part->skill == skill)
-			return true;
-	return false;
-}
-
 static void plan_blocking(struct revoke_pass *pass, enum revoke_stage stage)
 {
 	struct versions skills = { 0 }; /* borrowed */
 
-	EACH (m, pass->affected)
-		if (m->outcome == SKILL_OUTCOME_NOT_BLOCKED &&
-		    m->latest.change != CHANGE_REMOVED &&
+	EACH (skill, pass->affected) {
+		bool tried = false;
+
+		EACH (part, pass->plans[STAGE_BLOCK].op.parts)
+			tried |= part->skill == skill->latest.skill;
+		if (!tried && skill->outcome == SKILL_NOT_BLOCKED &&
+		    skill->latest.change != CHANGE_REMOVED &&
 		    (stage == STAGE_SEARCH ||
-		     m->taint.lineage.ground < GROUND_INFERRED) &&
-		    !was_tried(pass, m->latest.skill))
-			PUSH(skills, m->latest);
-	quarantine_plan(start_plan(pass, stage), pass->rw->settings, &skills);
+		     skill->taint.lineage.ground < GROUND_INFERRED))
+			PUSH(skills, skill->latest);
+	}
+	quarantine_plan(start_plan(pass, stage), pass->run->settings, &skills);
 	free(skills.v);
 }
 
-static int carry_out(struct revoke_pass *pass, enum revoke_stage stage)
+static int apply_stage(struct revoke_pass *pass, enum revoke_stage stage)
 {
-	return pass->preview ? 0 : change_apply(pass->rw, &pass->plans[stage]);
+	return pass->preview ? 0 : change_apply(pass->run, &pass->plans[stage]);
 }
 
-static int tell_writer(struct revoke_pass *pass, enum request_kind job,
-		       json_object *request)
+static int block_descendants(struct revoke_pass *pass)
 {
-	json_object *reply = change_ask(pass->rw, job, request);
-	int rc = reply ? 0 : -1;
+	struct revoke_check c;
 
-	json_object_put(reply);
-	return rc;
-}
-
-static int block(struct revoke_pass *pass)
-{
-	struct revoke_check q;
-
-	revoke_check_open(&q, pass->rw->store, pass->r);
-	affected_find(&pass->affected, &q, pass->r, false);
+	revoke_check_open(&c, pass->run->store, pass->r);
+	affected_find(&pass->affected, &c, pass->r, false);
 	plan_blocking(pass, STAGE_BLOCK);
 	affected_release(&pass->affected);
-	revoke_check_close(&q);
-	return carry_out(pass, STAGE_BLOCK);
+	revoke_check_close(&c);
+	return apply_stage(pass, STAGE_BLOCK);
 }
 
-/* The watcher is spared the search: it checks only what came after "upto". */
-static json_object *search_result(const struct revoke_pass *pass,
-				  const struct revoke_check *q)
+/*
+ * The arguments of REQUEST_REVOKED_TEXT. They have the taints, so that the
+ * engine need only check the entries after "upto".
+ */
+static json_object *encode_search(const struct revoke_pass *pass,
+				  const struct revoke_check *c)
 {
-	json_object *o = revoked_text_encode(&q->revoked_text);
-	json_object *taints = json_set_array(o, "taints");
+	json_object *o = revoked_text_encode(&c->text);
+	json_object *taints = json_set_array(o, "taints"), *item;
 
 	json_set_int(o, "revocation", pass->r->id);
-	json_set_int(o, "upto", chain_head(pass->rw->store).seq);
-	EACH (m, pass->affected)
-		if (m->taint.version && revocation_in_force(pass->r)) {
-			json_object *t =
-				json_add(taints, taint_encode(&m->taint));
-
-			json_set_int(t, "skill", m->taint.skill);
-			json_set_int(t, "version", m->taint.version);
+	json_set_int(o, "upto", chain_head(pass->run->store).seq);
+	EACH (skill, pass->affected)
+		if (skill->taint.version && revocation_in_force(pass->r)) {
+			item = json_add(taints, taint_encode(&skill->taint));
+			json_set_int(item, "skill", skill->taint.skill);
+			json_set_int(item, "version", skill->taint.version);
 		}
 	return o;
 }
 
-static int search(struct revoke_pass *pass)
+/*
+ * Finds every affected skill. Unless this is an undo, it first gathers the
+ * revoked text anew, and then blocks what it finds.
+ */
+static int search_skills(struct revoke_pass *pass, struct span text)
 {
-	json_object *result;
-	struct revoke_check q;
+	const struct revocation *r = pass->r;
+	json_object *request = NULL;
+	struct revoke_check c;
 
-	revoke_check_open(&q, pass->rw->store, pass->r);
-	revoked_text_gather(&q.revoked_text, &q.descendants,
-			    pass->r->mode == MODE_STRICT);
-	revoked_text_give(&q.revoked_text, &q.hasher, pass->text);
-	revoked_text_finish(&q.revoked_text, &q.hasher);
-	/* From this pass on, the source is known by what could be gathered. */
-	q.revoked_text.missing = false;
-	affected_find(&pass->affected, &q, pass->r, true);
-	result = pass->preview ? NULL : search_result(pass, &q);
-	pass->damaged = q.lineage.damaged;
-	pass->knows_source = revoke_check_knows_source(&q);
-	revoke_check_close(&q);
-	if (result && tell_writer(pass, REQUEST_REVOKED_TEXT, result) < 0)
+	revoke_check_open(&c, pass->run->store, r);
+	if (!r->undone) {
+		revoked_text_gather(&c.text, &c.descendants,
+				    r->mode == MODE_STRICT);
+		revoked_text_add_file(&c.text, &c.hasher, text);
+		revoked_text_finish(&c.text, &c.hasher);
+		/* From now on, the source is known by what was gathered. */
+		c.text.missing = false;
+	}
+	affected_find(&pass->affected, &c, r, true);
+	if (!r->undone && !pass->preview)
+		request = encode_search(pass, &c);
+	pass->damaged = c.lineage.damaged;
+	pass->knows_source = revoke_check_knows_source(&c);
+	revoke_check_close(&c);
+	if (r->undone)
+		return 0;
+	if (request && change_ask(pass->run, REQUEST_REVOKED_TEXT, request) < 0)
 		return -1;
 	plan_blocking(pass, STAGE_SEARCH);
-	return carry_out(pass, STAGE_SEARCH);
+	return apply_stage(pass, STAGE_SEARCH);
 }
 
 /* The affected skill whose quarantined version this copy is, or NULL. */
 static struct affected_skill *skill_of_copy(struct revoke_pass *pass,
 					    const struct held_copy *copy)
 {
-	EACH (m, pass->affected)
-		if (m->outcome == SKILL_OUTCOME_QUARANTINED &&
-		    m->latest.skill == copy->part->skill &&
-		    m->taint.version == copy->part->was)
-			return m;
+	EACH (skill, pass->affected)
+		if (skill->outcome == SKILL_QUARANTINED &&
+		    skill->latest.skill == copy->part->skill &&
+		    skill->taint.version == copy->part->was)
+			return skill;
 	return NULL;
 }
 
 /*
- * An undoing frees its own copies, and those that other undoings had to leave
- * for its sake. Any other pass frees those that replays have cleared.
+ * An undo frees its own revocation's copies, and those that earlier undos had
+ * to leave because of this revocation. Any other pass frees the copies that
+ * replays have cleared.
  */
-static bool is_due(struct revoke_pass *pass, struct revoke_check *q,
-		   const struct revocations *list, const struct held_copy *copy,
-		   const struct version *v)
+static bool is_due_for_release(struct revoke_pass *pass, struct revoke_check *c,
+			       const struct revocations *list,
+			       const struct held_copy *copy,
+			       const struct version *v)
 {
-	const struct affected_skill *m = skill_of_copy(pass, copy);
+	const struct affected_skill *skill = skill_of_copy(pass, copy);
 	char *dir;
 	struct stat st;
 	struct taint t;
 	bool deleted;
 
 	if (!pass->r->undone)
-		return m && m->cleared && !pass->damaged;
-	if (m)
+		return skill && skill->cleared && !pass->damaged;
+	if (skill)
 		return true;
 	dir = held_copy_folder(copy);
 	deleted = lstat(dir, &st) < 0 && errno == ENOENT;
@@ -272,83 +255,67 @@ static bool is_due(struct revoke_pass *pass, struct revoke_check *q,
 		return false;
 	if (copy->op->revocation == pass->r->id)
 		return true;
-	t = verdict_of(q, v, true);
+	t = revoke_check_taint(c, v, true);
 	return taint_best_match(&t).ground != GROUND_NONE;
 }
 
-static void keep_held(struct revoke_pass *pass, const struct held_copy *copy,
-		      const struct resolution *why)
+static void keep_copy(struct revoke_pass *pass, const struct held_copy *copy,
+		      const struct resolution *refusal)
 {
 	struct kept_copy kept = { xstrdup(copy->part->name),
 				  xstrdup(copy->part->path),
 				  held_copy_folder(copy),
-				  resolution_reason(why) };
-	struct affected_skill *m = skill_of_copy(pass, copy);
+				  resolution_reason(refusal) };
+	struct affected_skill *skill = skill_of_copy(pass, copy);
 
-	if (m)
-		str_set(&m->error, kept.reason);
+	if (skill)
+		str_set(&skill->error, kept.reason);
 	PUSH(pass->kept, kept);
 }
 
-static bool any_cleared(const struct affected *c)
-{
-	EACH (m, *c)
-		if (m->cleared)
-			return true;
-	return false;
-}
-
 /*
- * What went last comes back first: it may be the folder around another. A copy
- * stays where it is for as long as any revocation refuses it.
+ * The newest copy comes back first, since it may be the folder around another.
+ * A copy stays in quarantine for as long as any revocation refuses it.
  */
-static int release(struct revoke_pass *pass)
+static int release_copies(struct revoke_pass *pass)
 {
 	struct plan *p = start_plan(pass, STAGE_RELEASE);
 	struct revocations list = { 0 };
+	struct arrivals arrivals = { 0 };
 	struct held_copies copies;
-	struct releases releases;
-	struct revoke_check q;
+	struct revoke_check c;
+	bool needed = pass->r->undone;
 
-	if (!pass->r->undone && !any_cleared(&pass->affected))
+	EACH (skill, pass->affected)
+		needed |= skill->cleared;
+	if (!needed)
 		return 0;
 	revocations_get(p->store, &list);
+	/* In a preview, the undo is not in the chain. */
 	EACH (r, list)
 		r->undone |= pass->r->undone && r->id == pass->r->id;
-	pass->damaged |= revoke_check_open(&q, p->store, pass->r) < 0;
+	pass->damaged |= revoke_check_open(&c, p->store, pass->r) < 0;
 	held_copies_get(p->store, &copies);
-	releases_init(&releases, p);
 	EACH (copy, copies) {
-		struct resolution other;
+		struct resolution now;
 		struct version v;
 
 		version_get(p->store, copy->part->skill, copy->part->was, &v);
-		if (is_due(pass, &q, &list, copy, &v)) {
-			pass->damaged |= resolve_version(p->store, &list, &v,
-							 &other) < 0;
-			if (other.service == RESOLVE_REFUSED)
-				keep_held(pass, copy, &other);
+		if (is_due_for_release(pass, &c, &list, copy, &v)) {
+			if (resolve_version(p->store, &list, &v, &now) < 0)
+				pass->damaged = true;
+			if (now.service == RESOLVE_REFUSED)
+				keep_copy(pass, copy, &now);
 			else
-				releases_add(&releases, copy);
+				quarantine_plan_return(p, &arrivals, copy);
 		}
 		version_release(&v);
 	}
-	releases_release(&releases);
+	arrivals_release(&arrivals);
 	held_copies_release(&copies);
-	revoke_check_close(&q);
+	revoke_check_close(&c);
 	revocations_release(&list);
-	return carry_out(pass, STAGE_RELEASE);
-}
-
-static void take_stock(struct revoke_pass *pass)
-{
-	struct revoke_check q;
-
-	revoke_check_open(&q, pass->rw->store, pass->r);
-	affected_find(&pass->affected, &q, pass->r, true);
-	pass->damaged = q.lineage.damaged;
-	pass->knows_source = revoke_check_knows_source(&q);
-	revoke_check_close(&q);
+	return apply_stage(pass, STAGE_RELEASE);
 }
 
 void revoke_pass_encode(json_object *o, const struct revoke_pass *pass)
@@ -367,42 +334,34 @@ void revoke_pass_encode(json_object *o, const struct revoke_pass *pass)
 				 json_object_new_int64(pass->plans[i].op.id));
 }
 
-static int take_pass(struct revoke_pass *pass)
+static int run_pass(struct revoke_pass *pass, struct span text)
 {
-	int rc = 0;
+	json_object *body;
 
-	if (pass->r->undone)
-		take_stock(pass);
-	else
-		rc = block(pass) < 0 ? -1 : search(pass);
-	if (rc == 0)
-		rc = release(pass);
+	if ((!pass->r->undone && block_descendants(pass) < 0) ||
+	    search_skills(pass, text) < 0 || release_copies(pass) < 0)
+		return -1;
 	for (enum revoke_stage i = 0; i < STAGES; i++)
 		affected_apply(&pass->affected, &pass->plans[i].op);
-	if (rc == 0 && !pass->preview) {
-		json_object *body = json_object_new_object();
-
-		json_set_int(body, "revocation", pass->r->id);
-		revoke_pass_encode(body, pass);
-		rc = tell_writer(pass, REQUEST_CLOSURE, body);
-	}
-	return rc;
+	if (pass->preview)
+		return 0;
+	body = json_object_new_object();
+	json_set_int(body, "revocation", pass->r->id);
+	revoke_pass_encode(body, pass);
+	return change_ask(pass->run, REQUEST_CLOSURE, body) < 0 ? -1 : 0;
 }
 
-int revoke_run(struct revoke_pass *pass, struct change_run *rw,
+int revoke_run(struct revoke_pass *pass, struct change_run *run,
 	       struct revocation *r, struct span text, bool preview)
 {
-	json_object *reply;
-
-	*pass = (struct revoke_pass){
-		.rw = rw, .r = r, .text = text, .preview = preview
-	};
-	if (preview)
-		return take_pass(pass);
-	reply = change_ask(rw, REQUEST_REVOCATION, revocation_encode(r));
-	r->id = json_int(reply, "id");
-	json_object_put(reply);
-	return r->id ? take_pass(pass) : -1;
+	*pass = (struct revoke_pass){ .run = run, .r = r, .preview = preview };
+	if (!preview) {
+		r->id = change_ask(run, REQUEST_REVOCATION,
+				   revocation_encode(r));
+		if (r->id <= 0)
+			return -1;
+	}
+	return run_pass(pass, text);
 }
 
 void revoke_pass_release(struct revoke_pass *pass)
@@ -425,24 +384,24 @@ bool revoke_falls_short(const struct revoke_pass *pass)
 		EACH (part, pass->plans[i].op.parts)
 			if (part_failure(part))
 				return true;
-	return affected_count(&pass->affected, SKILL_OUTCOME_NOT_BLOCKED);
+	return affected_count(&pass->affected, SKILL_NOT_BLOCKED);
 }
 
-int revoke_recover(struct change_run *rw)
+int revoke_recover(struct change_run *run)
 {
-	struct revoke_pass pass = { .rw = rw };
+	struct revoke_pass pass = { .run = run };
 	struct revocations list = { 0 };
 	const struct revocation *r;
 	int rc = 0;
 
-	revocations_get(rw->store, &list);
-	if ((r = revocations_unfinished(rw->store, &list))) {
+	revocations_get(run->store, &list);
+	if ((r = revocations_unfinished(run->store, &list))) {
 		log_note(
 			"finishing %srevocation %lld (%s), which was cut short",
 			r->undone ? "the undoing of " : "", (long long)r->id,
 			revocation_label(r));
 		pass.r = r;
-		rc = take_pass(&pass);
+		rc = run_pass(&pass, span_of(""));
 	}
 	revoke_pass_release(&pass);
 	revocations_release(&list);

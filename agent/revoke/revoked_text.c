@@ -2,44 +2,47 @@
 
 #include "agent/store/blob.h"
 #include "agent/store/blob_refs.h"
+#include "agent/store/fingerprints.h"
 #include "agent/store/intact.h"
 #include "agent/store/revocation.h"
 #include "scanner/base/error.h"
-#include "scanner/match/match.h"
+#include "scanner/base/path.h"
+#include "scanner/source/address.h"
+#include "scanner/text/diff.h"
+#include "scanner/text/plain.h"
+#include "scanner/tree/frontmatter.h"
 
 /* Lines are matched about this many bytes at a time, to bound the memory. */
 #define BATCH (256 * (size_t)1024)
 
-static void drop_indexes(struct revoked_text *m)
+/*
+ * A skill is a copy of another if it has this many of the other's lines, and at
+ * least half of them.
+ */
+#define COPY_LINES 3
+
+static void drop_indexes(struct revoked_text *t)
 {
-	while (m->indexes.n)
-		fingerprint_index_release(&m->indexes.v[--m->indexes.n]);
+	while (t->indexes.n)
+		fingerprint_index_release(&t->indexes.v[--t->indexes.n]);
 }
 
-static void add_index(struct revoked_text *m, const struct buf *fingerprint)
+void revoked_text_release(struct revoked_text *t)
 {
-	struct fingerprint_index x;
-
-	fingerprint_index_init(&x, buf_span(fingerprint));
-	PUSH(m->indexes, x);
-}
-
-void revoked_text_release(struct revoked_text *m)
-{
-	drop_indexes(m);
-	free(m->indexes.v);
-	EACH (fingerprint, m->fingerprints)
+	drop_indexes(t);
+	free(t->indexes.v);
+	EACH (fingerprint, t->fingerprints)
 		buf_release(fingerprint);
-	free(m->fingerprints.v);
-	free(m->file_hashes.v);
-	buf_release(&m->lines);
-	buf_release(&m->fingerprint);
-	table_release(&m->texts, NULL);
-	*m = (struct revoked_text){ 0 };
+	free(t->fingerprints.v);
+	free(t->file_hashes.v);
+	buf_release(&t->lines);
+	buf_release(&t->lines_fingerprint);
+	table_release(&t->line_set, NULL);
+	*t = (struct revoked_text){ 0 };
 }
 
-/* What has been forgotten on purpose is missing, but is no fault. */
-static int read_part(struct revoked_text *m, struct store *s, json_object *hex,
+/* A blob that was forgotten on purpose is missing, but is no error. */
+static int read_blob(struct revoked_text *t, struct store *s, json_object *hex,
 		     struct buf *out)
 {
 	struct digest hash = { 0 };
@@ -48,7 +51,7 @@ static int read_part(struct revoked_text *m, struct store *s, json_object *hex,
 	digest_from_hex(json_text(hex, ""), &hash);
 	if (!(fault = blob_read(s, &hash, out)))
 		return 0;
-	m->missing = true;
+	t->missing = true;
 	if (str_eq(fault, BLOB_FORGOTTEN))
 		return 0;
 	return error_fault("what was kept of a revoked source is %s; run "
@@ -56,117 +59,123 @@ static int read_part(struct revoked_text *m, struct store *s, json_object *hex,
 			   fault);
 }
 
-/* The search for a revocation's latest entry of revoked text that is intact. */
-struct latest {
+/* A revocation's latest intact entry of revoked text. */
+struct text_entry {
 	int64_t revocation;
 	json_object *body;
-	bool damaged; /* there may have been a later one */
+	bool damaged; /* a later entry may have been lost */
 };
 
-static bool take_latest(void *context, const struct entry *e)
+static bool read_entry(void *context, const struct entry *e)
 {
-	struct latest *found = context;
+	struct text_entry *entry = context;
 	json_object *body;
 
-	if (e->seq < found->revocation)
+	if (e->seq < entry->revocation)
 		return false;
 	if (!entry_is_intact(e)) {
-		found->damaged = true;
+		entry->damaged = true;
 		return true;
 	}
 	body = json_parse(e->body, NULL);
-	if (json_int(body, "revocation") == found->revocation)
-		found->body = json_object_get(body);
+	if (json_int(body, "revocation") == entry->revocation)
+		entry->body = json_object_get(body);
 	json_object_put(body);
-	return !found->body;
+	return !entry->body;
 }
 
-static struct latest find_latest(struct store *s, int64_t revocation)
+static struct text_entry latest_entry(struct store *s, int64_t revocation)
 {
-	struct latest found = { .revocation = revocation };
-	json_object *closure;
+	struct text_entry entry = { .revocation = revocation };
+	json_object *end;
 
 	if (!revocation)
-		return found;
-	chain_each_of(s, ENTRY_REVOKED_TEXT, take_latest, &found);
+		return entry;
+	chain_each_of(s, ENTRY_REVOKED_TEXT, read_entry, &entry);
 	/* No pass ends before it has stored its revoked text. */
-	if (!found.body &&
-	    (closure = revocation_latest(s, ENTRY_CLOSURE, revocation))) {
-		found.damaged = true;
-		json_object_put(closure);
+	if (!entry.body &&
+	    (end = revocation_latest(s, ENTRY_CLOSURE, revocation))) {
+		entry.damaged = true;
+		json_object_put(end);
 	}
-	return found;
+	return entry;
 }
 
-int revoked_text_load(struct revoked_text *m, struct store *s,
+int revoked_text_load(struct revoked_text *t, struct store *s,
 		      int64_t revocation, int64_t key)
 {
-	struct latest found = find_latest(s, revocation);
-	json_object *body = found.body;
-	int rc = body ? read_part(m, s, json_get(body, "lines"), &m->lines) : 0;
-	struct span rest = buf_span(&m->lines), line;
+	struct text_entry entry = latest_entry(s, revocation);
+	json_object *body = entry.body;
+	int rc = body ? read_blob(t, s, json_get(body, "lines"), &t->lines) : 0;
+	struct span rest = buf_span(&t->lines), line;
 
-	if (found.damaged) {
-		m->missing = true;
+	if (entry.damaged) {
+		t->missing = true;
 		rc = error_fault(
 			"what was kept of a revoked source is damaged; "
 			"run 'skilltrail verify'");
 	}
-	m->key = key;
+	t->key = key;
 	while (span_cut(&rest, '\n', &line))
-		table_add(&m->texts, line);
+		table_add(&t->line_set, line);
 	JSON_EACH (hex, json_get(body, "prints")) {
 		struct buf fingerprint = { 0 };
 
 		if (json_int(body, "key") == key)
-			rc |= read_part(m, s, hex.v, &fingerprint);
+			rc |= read_blob(t, s, hex.v, &fingerprint);
 		else
-			m->missing = true;
+			t->missing = true;
 		if (fingerprint.n)
-			PUSH(m->fingerprints, fingerprint);
+			PUSH(t->fingerprints, fingerprint);
 		else
 			buf_release(&fingerprint);
 	}
-	m->reduced = m->missing || json_true(body, "reduced");
+	t->reduced = t->missing || json_true(body, "reduced");
 	JSON_EACH (hex, json_get(body, "wholes")) {
 		struct digest hash;
 
 		if (digest_from_hex(json_text(hex.v, ""), &hash))
-			PUSH(m->file_hashes, hash);
+			PUSH(t->file_hashes, hash);
 	}
 	json_object_put(body);
 	return rc;
 }
 
-void revoked_text_finish(struct revoked_text *m, const struct hasher *hasher)
+void revoked_text_finish(struct revoked_text *t, const struct hasher *hasher)
 {
-	fingerprint_make(&m->fingerprint, hasher, buf_span(&m->lines),
+	struct fingerprint_index index;
+
+	drop_indexes(t);
+	fingerprint_make(&t->lines_fingerprint, hasher, buf_span(&t->lines),
 			 span_of(""));
-	drop_indexes(m);
-	add_index(m, &m->fingerprint);
-	EACH (fingerprint, m->fingerprints)
-		add_index(m, fingerprint);
+	fingerprint_index_init(&index, buf_span(&t->lines_fingerprint));
+	PUSH(t->indexes, index);
+	EACH (fingerprint, t->fingerprints) {
+		fingerprint_index_init(&index, buf_span(fingerprint));
+		PUSH(t->indexes, index);
+	}
 }
 
-json_object *revoked_text_encode(const struct revoked_text *m)
+json_object *revoked_text_encode(const struct revoked_text *t)
 {
 	json_object *o = json_object_new_object();
 	json_object *fingerprints = json_set_array(o, "prints");
 	json_object *file_hashes = json_set_array(o, "wholes");
 
-	json_set_int(o, "key", m->key);
-	json_set_bool(o, "reduced", m->reduced);
-	json_set(o, "lines", json_escaped(buf_span(&m->lines)));
-	EACH (fingerprint, m->fingerprints)
+	json_set_int(o, "key", t->key);
+	json_set_bool(o, "reduced", t->reduced);
+	json_set(o, "lines", json_escaped(buf_span(&t->lines)));
+	EACH (fingerprint, t->fingerprints)
 		json_add(fingerprints, json_escaped(buf_span(fingerprint)));
-	EACH (hash, m->file_hashes)
+	EACH (hash, t->file_hashes)
 		json_add(file_hashes,
 			 json_object_new_string(digest_hex(hash).s));
 	return o;
 }
 
-static json_object *keep(struct store *s, json_object *body,
-			 json_object *escaped)
+/* Stores escaped bytes as a blob of the entry `body`. Returns the hash. */
+static json_object *store_blob(struct store *s, json_object *body,
+			       json_object *escaped)
 {
 	struct buf bytes = { 0 };
 	struct digest hash;
@@ -181,7 +190,7 @@ static json_object *keep(struct store *s, json_object *body,
 void revoked_text_append(struct store *s, int64_t revocation,
 			 json_object *request)
 {
-	struct latest last = find_latest(s, revocation);
+	struct text_entry last = latest_entry(s, revocation);
 	json_object *body = json_object_new_object(), *fingerprints;
 
 	json_set_int(body, "revocation", revocation);
@@ -191,54 +200,35 @@ void revoked_text_append(struct store *s, int64_t revocation,
 	json_set(body, "wholes", json_object_get(json_get(request, "wholes")));
 	fingerprints = json_set_array(body, "prints");
 	JSON_EACH (fingerprint, json_get(request, "prints"))
-		json_add(fingerprints, keep(s, body, fingerprint.v));
-	json_set(body, "lines", keep(s, body, json_get(request, "lines")));
-	/* A search that is taken up after a crash may find just the same. */
+		json_add(fingerprints, store_blob(s, body, fingerprint.v));
+	json_set(body, "lines",
+		 store_blob(s, body, json_get(request, "lines")));
+	/* A pass that is resumed after a crash may find the same text again. */
 	if (last.damaged || !json_object_equal(body, last.body))
 		chain_add(s, ENTRY_REVOKED_TEXT, 0, 0, json_object_get(body));
 	json_object_put(body);
 	json_object_put(last.body);
 }
 
-bool revoked_text_has_file(const struct revoked_text *m,
+bool revoked_text_has_file(const struct revoked_text *t,
 			   const struct digest *hash)
 {
-	EACH (whole, m->file_hashes)
-		if (digest_eq(whole, hash))
+	EACH (known, t->file_hashes)
+		if (digest_eq(known, hash))
 			return true;
 	return false;
 }
 
-static void match_batch(const struct revoked_text *m, const struct query *q,
-			const struct span *lines, uint8_t *out)
-{
-	size_t same = match_rules[MATCH_REVOKED].same;
-	struct match_source source = { .hits = xmalloc(q->words.n) };
-	struct matches matches = { 0 };
-
-	for (size_t i = 0; i < q->lines.n; i++)
-		if (table_get(&m->texts, span_trim(lines[i])))
-			out[i] = query_words(q, i) < same ? LIKE_SCRAP
-							  : LIKE_SENTENCE;
-	EACH (index, m->indexes) {
-		source.size = index->count;
-		fingerprint_index_probe(index, q->grams, q->words.n,
-					source.hits);
-		match_lines(&matches, MATCH_REVOKED, q, &source, 1, NULL, NULL);
-		EACH (match, matches)
-			out[match->line] = LIKE_SENTENCE;
-	}
-	free(source.hits);
-	free(matches.v);
-}
-
-uint8_t *revoked_text_match(const struct revoked_text *m,
+uint8_t *revoked_text_match(const struct revoked_text *t,
 			    const struct hasher *hasher,
 			    const struct span *lines, size_t n)
 {
+	size_t enough = match_rules[MATCH_REVOKED].same;
 	uint8_t *out = xcalloc(n, 1);
 
 	for (size_t first = 0, end = 0; first < n; first = end) {
+		struct match_source source = { 0 };
+		struct matches matches = { 0 };
 		struct query q;
 
 		query_init(&q, hasher, NULL);
@@ -247,8 +237,298 @@ uint8_t *revoked_text_match(const struct revoked_text *m,
 			bytes += lines[end].n;
 		}
 		query_finish(&q);
-		match_batch(m, &q, lines + first, out + first);
+		for (size_t i = 0; i < q.lines.n; i++)
+			if (table_get(&t->line_set,
+				      span_trim(lines[first + i])))
+				out[first + i] = query_words(&q, i) < enough
+							 ? COPY_SHORT
+							 : COPY_SENTENCE;
+		source.hits = xmalloc(q.words.n);
+		EACH (index, t->indexes) {
+			source.size = index->count;
+			fingerprint_index_probe(index, q.grams, q.words.n,
+						source.hits);
+			match_lines(&matches, MATCH_REVOKED, &q, &source, 1,
+				    NULL, NULL);
+			EACH (match, matches)
+				out[first + match->line] = COPY_SENTENCE;
+		}
+		free(source.hits);
+		free(matches.v);
 		query_release(&q);
 	}
 	return out;
+}
+
+struct text_gatherer {
+	struct revoked_text *text;
+	struct descendants *d;
+	struct store *store;
+	struct map seen;	  /* fingerprints, by id */
+	struct strings own_lines; /* of a skill that is itself revoked */
+	struct table distinctive; /* `own_lines` without the boilerplate */
+};
+
+/* One file of a version. */
+struct file_text {
+	struct buf bytes;
+	struct lines lines;
+	size_t body; /* the first line after any front matter */
+};
+
+static void file_text_read(struct file_text *file, struct store *s,
+			   const struct tree_file *f)
+{
+	struct frontmatter front = { 0 };
+
+	*file = (struct file_text){ 0 };
+	if (tree_has_content(f))
+		blob_read(s, &f->hash, &file->bytes);
+	lines_init(&file->lines, buf_span(&file->bytes));
+	if (!str_eq(f->path, SKILL_FILE))
+		return;
+	frontmatter_parse(&front, buf_span(&file->bytes));
+	file->body = front.body ? front.body - 1 : 0;
+	frontmatter_release(&front);
+}
+
+static void file_text_release(struct file_text *file)
+{
+	lines_release(&file->lines);
+	buf_release(&file->bytes);
+}
+
+/* Rules, fences and closing brackets are in every skill, and prove nothing. */
+static bool has_words(struct span line)
+{
+	for (size_t i = 0; i < line.n; i++)
+		if (is_alnum(line.p[i]) || (line.p[i] & 0x80))
+			return !span_starts(line, "```");
+	return false;
+}
+
+static void add_line(struct revoked_text *t, struct span line)
+{
+	if (!table_add(&t->line_set, line))
+		return;
+	buf_add(&t->lines, line);
+	buf_addc(&t->lines, '\n');
+}
+
+static void add_file_hash(struct revoked_text *t, const struct digest *hash)
+{
+	if (!revoked_text_has_file(t, hash))
+		PUSH(t->file_hashes, *hash);
+}
+
+/* Gathers a descendant's lines from the source, or a revoked skill's own. */
+static void gather_lines(struct text_gatherer *g, const struct descendant *d,
+			 bool inferred)
+{
+	const struct tree *tree = &d->page->state.tree;
+	bool own = d == &g->d->itself;
+	struct file_text file = { 0 };
+	size_t loaded = SIZE_MAX;
+
+	EACH (run, d->holding) {
+		size_t end = run->line + run->count;
+
+		if (!inferred && !hop_is_proven(run->path))
+			continue;
+		if (run->file != loaded) {
+			loaded = run->file;
+			file_text_release(&file);
+			file_text_read(&file, g->store, &tree->v[loaded]);
+		}
+		for (size_t i = MAX(run->line, own ? file.body : 0);
+		     i < MIN(end, file.lines.n); i++) {
+			struct span line = span_trim(file.lines.v[i]);
+
+			if (!has_words(line))
+				continue;
+			if (!own)
+				add_line(g->text, line);
+			else if (table_add(&g->distinctive, line))
+				PUSH(g->own_lines, span_dup(line));
+		}
+	}
+	file_text_release(&file);
+}
+
+static const char *skill_name(const struct version *v)
+{
+	return v->declared ? v->declared : v->name;
+}
+
+/*
+ * Lines that an unrelated skill has too are boilerplate, unless that skill is a
+ * copy of the revoked one.
+ */
+static void drop_shared(struct text_gatherer *g, const struct version *v)
+{
+	struct strings shared = { 0 };
+	struct table seen = { 0 };
+	struct version_files files;
+
+	version_read_files(g->store, v, &files);
+	EACH (f, files.tree) {
+		struct file_text file;
+
+		file_text_read(&file, g->store, f);
+		EACH (line, file.lines)
+			if (table_get(&g->distinctive, span_trim(*line)) &&
+			    table_add(&seen, span_trim(*line)))
+				PUSH(shared, span_dup(span_trim(*line)));
+		file_text_release(&file);
+	}
+	if (shared.n < COPY_LINES || shared.n * 2 < g->own_lines.n)
+		EACH (line, shared)
+			table_remove(&g->distinctive, span_of(*line));
+	strings_release(&shared);
+	table_release(&seen, NULL);
+	version_files_release(&files);
+}
+
+/* Without `always`, the SKILL.md counts only if this version wrote in it. */
+static void add_tree(struct revoked_text *t, const struct version_view *view,
+		     bool always)
+{
+	const struct tree *tree = &view->state.tree;
+	const struct tree_file *main = tree_find(tree, SKILL_FILE);
+
+	if (!main)
+		return;
+	add_file_hash(t, &view->version.tree);
+	if (main->size && (always || view->state.map.v[main - tree->v].written))
+		add_file_hash(t, &main->hash);
+}
+
+/*
+ * Adds the hash of a revoked file of a skill. In a revoked folder only the
+ * files without lines are added: text is known by its distinctive lines.
+ */
+static void add_named_files(struct revoked_text *t,
+			    const struct version_view *view, const char *named)
+{
+	for (size_t i = 0; i < MIN(view->state.tree.n, view->state.map.n);
+	     i++) {
+		const struct tree_file *f = &view->state.tree.v[i];
+		const char *below = path_below(f->path, named);
+
+		if (f->size && below &&
+		    (!*below || !file_map_lines(&view->state.map.v[i])))
+			add_file_hash(t, &f->hash);
+	}
+}
+
+/* Gathers from a source that is a skill, or a version or a file of one. */
+static void gather_skill(struct text_gatherer *g, const struct versions *all)
+{
+	const struct descendant *itself = &g->d->itself;
+	const struct source_spec *s = g->d->source_spec;
+	struct lineage *l = g->d->l;
+	int64_t last = s->version ? s->version : itself->latest->version.number;
+
+	if (s->file)
+		for (int64_t n = MAX(s->version, 1); n <= last; n++)
+			add_named_files(g->text, lineage_view(l, s->skill, n),
+					s->file);
+	else if (s->version)
+		add_tree(g->text, lineage_view(l, s->skill, last), false);
+	else
+		add_tree(g->text, itself->page, true);
+	gather_lines(g, itself, true);
+	EACH (v, *all) {
+		bool related = v->skill == s->skill ||
+			       str_eq(skill_name(v),
+				      skill_name(&itself->page->version));
+
+		EACH (d, g->d->list)
+			related |= d->latest->version.skill == v->skill;
+		if (!related)
+			drop_shared(g, v);
+	}
+	EACH (line, g->own_lines)
+		if (table_get(&g->distinctive, span_of(*line)))
+			add_line(g->text, span_of(*line));
+}
+
+/* Takes over `fingerprint`. */
+static void add_fingerprint(struct revoked_text *t, struct buf *fingerprint)
+{
+	EACH (known, t->fingerprints)
+		if (span_eq(buf_span(known), buf_span(fingerprint)))
+			buf_release(fingerprint);
+	if (fingerprint->n)
+		PUSH(t->fingerprints, *fingerprint);
+	else
+		buf_release(fingerprint);
+}
+
+/*
+ * A tool result that mixed several sources is left out: not all of its text is
+ * revoked.
+ */
+static void gather_source(void *context, const struct stored_text_row *row)
+{
+	struct text_gatherer *g = context;
+	char *address = address_of(row->kind, row->locator);
+	struct sources sources = { 0 };
+	struct buf fingerprint = { 0 };
+
+	if (row->text.fingerprint &&
+	    source_spec_has(g->d->source_spec, address))
+		source_get(g->store, row->text.source, &sources);
+	if (sources.n && !sources.v[0].mixed &&
+	    !(*map_at(&g->seen, (uint64_t)row->text.fingerprint))++) {
+		stored_text_fingerprint(g->store, &row->text, &fingerprint);
+		add_fingerprint(g->text, &fingerprint);
+	}
+	sources_release(&sources);
+	free(address);
+}
+
+void revoked_text_add_file(struct revoked_text *t, const struct hasher *hasher,
+			   struct span bytes)
+{
+	struct digest hash = digest_of(bytes);
+	struct buf scratch = { 0 }, fingerprint = { 0 };
+	struct span text = plain_decode(bytes, &scratch);
+
+	if (span_trim(text).n)
+		add_file_hash(t, &hash);
+	if (text.n && !memchr(text.p, '\0', text.n))
+		fingerprint_make(&fingerprint, hasher, text, span_of(""));
+	add_fingerprint(t, &fingerprint);
+	buf_release(&scratch);
+}
+
+void revoked_text_gather(struct revoked_text *t, struct descendants *d,
+			 bool inferred)
+{
+	struct text_gatherer g = { .text = t, .d = d, .store = d->l->store };
+	bool is_file = d->source_spec->kind == SOURCE_SPEC_FILE;
+	struct versions all = { 0 };
+
+	if (d->itself.latest || is_file)
+		versions_latest(g.store, &all);
+	if (d->itself.latest)
+		gather_skill(&g, &all);
+	else
+		stored_text_sources(g.store, INT64_MAX, gather_source, &g);
+	/* The skills in a revoked folder may be in quarantine by now. */
+	EACH (v, all) {
+		int64_t last = v->number - (v->change == CHANGE_REMOVED);
+
+		if (is_file && source_spec_has_skill(d->source_spec, v->skill))
+			add_tree(t, lineage_view(d->l, v->skill, last), true);
+	}
+	/* A revoked skill's descendants would bring its boilerplate back. */
+	EACH (descendant, d->list)
+		if (!d->itself.latest)
+			gather_lines(&g, descendant, inferred);
+	versions_release(&all);
+	map_release(&g.seen);
+	strings_release(&g.own_lines);
+	table_release(&g.distinctive, NULL);
 }

@@ -14,11 +14,10 @@
 #include "scanner/base/path.h"
 #include "scanner/tree/snapshot.h"
 
-/* The number of a skill that is not on record, and the place of its entry. */
+/* The number of a skill that is not on record, and the seq of its version. */
 #define UNRECORDED INT64_MAX
 
-/* How far a file's time can lag: on the coarsest file systems, and by a tick.
- */
+/* How far a file's time can lag, on coarse and on fine file systems. */
 #define COARSE_GRAIN (2 * SECOND)
 #define FINE_GRAIN 20
 
@@ -32,28 +31,16 @@ struct disk_check {
 static void keep_content(void *context, const struct digest *hash,
 			 struct span content)
 {
-	struct disk_check *k = context;
+	struct disk_check *d = context;
 
-	if (!blob_exists(k->store, hash))
-		overlay_put(&k->overlay, hash, content);
+	if (!blob_exists(d->store, hash))
+		overlay_put(&d->overlay, hash, content);
 }
 
 static void load_content(void *store, const struct digest *hash,
 			 struct buf *out)
 {
 	blob_read(store, hash, out);
-}
-
-/* The skill that is at a path, or was removed from there and has not moved. */
-static void find_at(struct disk_check *k, const char *path)
-{
-	struct version there;
-
-	if (version_at_path(k->store, path, &there) &&
-	    version_latest(k->store, there.skill, &k->latest) &&
-	    k->latest.seq != there.seq)
-		version_release(&k->latest);
-	version_release(&there);
 }
 
 static bool changed_before(const struct stat *st, int64_t time)
@@ -64,7 +51,7 @@ static bool changed_before(const struct stat *st, int64_t time)
 	       time;
 }
 
-/* Was a file last changed before a time, and so was what it leads to? */
+/* Did the file, and its target if it is a link, last change before `time`? */
 static bool file_is_older(const char *dir, const char *name, int64_t time)
 {
 	char *path = path_join(dir, name);
@@ -77,7 +64,10 @@ static bool file_is_older(const char *dir, const char *name, int64_t time)
 	return older;
 }
 
-/* The same of all in a folder. A tree will not do: it lacks empty folders. */
+/*
+ * Did all in a folder last change before `time`? The recorded tree will not do
+ * for this, since it lacks empty folders.
+ */
 static bool folder_is_older(const struct ignore *ignore, char *dir,
 			    int64_t time)
 {
@@ -98,59 +88,46 @@ static bool folder_is_older(const struct ignore *ignore, char *dir,
 }
 
 /*
- * Is this the recorded folder, with nothing touched since the writer last had
- * the whole disk on record? That spares reading a large skill at every call.
+ * Is this the recorded folder, unchanged since the engine last had the whole
+ * disk on record? That spares reading a large skill at every call.
  */
-static bool is_untouched(struct disk_check *k, const struct ignore *ignore)
+static bool is_unchanged(struct disk_check *d, const struct ignore *ignore)
 {
-	const struct version *v = &k->latest;
-	int64_t time = store_get(k->store, META_LOOKED);
+	const struct version *v = &d->latest;
+	int64_t time = store_get(d->store, META_LOOKED);
 	struct tree tree = { 0 };
 	struct stat st;
-	bool untouched;
+	bool unchanged;
 
 	if (!v->inode || v->partial || time > clock_now() ||
 	    stat(v->path, &st) < 0 || st.st_ino != strtoull(v->inode, NULL, 10))
 		return false;
-	baseline_get(k->store, v->skill, &v->tree, &tree);
-	untouched = tree.n && folder_is_older(ignore, v->path, time);
+	baseline_get(d->store, v->skill, &v->tree, &tree);
+	unchanged = tree.n && folder_is_older(ignore, v->path, time);
 	EACH (file, tree)
-		untouched =
-			untouched && file_is_older(v->path, file->path, time);
+		unchanged =
+			unchanged && file_is_older(v->path, file->path, time);
 	tree_release(&tree);
-	return untouched;
+	return unchanged;
 }
 
-/* After an upgrade or with a new key, the same files make another tree. */
-static bool is_recorded(struct disk_check *k, const struct digest *hash)
+/*
+ * Is `hash` the latest version's tree? After an upgrade or with a new key, the
+ * same files make another tree, which is then the baseline.
+ */
+static bool is_recorded(struct disk_check *d, const struct digest *hash)
 {
 	struct tree tree = { 0 };
 	struct digest baseline;
 
-	if (!k->latest.skill || k->latest.change == CHANGE_REMOVED)
+	if (!d->latest.skill || d->latest.change == CHANGE_REMOVED)
 		return false;
-	if (digest_eq(hash, &k->latest.tree))
+	if (digest_eq(hash, &d->latest.tree))
 		return true;
-	baseline_get(k->store, k->latest.skill, &k->latest.tree, &tree);
+	baseline_get(d->store, d->latest.skill, &d->latest.tree, &tree);
 	baseline = tree_digest(&tree);
 	tree_release(&tree);
 	return digest_eq(hash, &baseline);
-}
-
-/* A skill that is moved keeps its taints, and its waiver. */
-static void find_moved(struct disk_check *k, const struct digest *tree)
-{
-	struct versions tainted = { 0 };
-
-	taints_latest(k->store, &tainted);
-	EACH (v, tainted)
-		if (digest_eq(&v->tree, tree) && access(v->path, F_OK) < 0) {
-			version_release(&k->latest);
-			k->latest = *v;
-			*v = (struct version){ 0 };
-			break;
-		}
-	versions_release(&tainted);
 }
 
 static int64_t last_with_files(const struct version *latest)
@@ -158,12 +135,12 @@ static int64_t last_with_files(const struct version *latest)
 	return latest->number - (latest->change == CHANGE_REMOVED);
 }
 
-static int load_state(struct disk_check *k, int64_t number,
-		      struct version_files *out)
+static int read_version(struct disk_check *d, int64_t number,
+			struct version_files *out)
 {
 	struct version v;
-	int rc = version_get(k->store, k->latest.skill, number, &v)
-			 ? version_read_files(k->store, &v, out)
+	int rc = version_get(d->store, d->latest.skill, number, &v)
+			 ? version_read_files(d->store, &v, out)
 			 : 0;
 
 	version_release(&v);
@@ -171,42 +148,42 @@ static int load_state(struct disk_check *k, int64_t number,
 }
 
 /* Makes the overlay the skill's next version, with its lines carried over. */
-static int lay_version(struct disk_check *k, const struct tree *tree)
+static int make_overlay(struct disk_check *d, const struct tree *tree)
 {
 	struct version_files before = { 0 }, earlier = { 0 },
 			     after = { .tree = *tree };
-	struct version *v = &k->overlay.version;
+	struct version *v = &d->overlay.version;
 	struct buf bytes = { 0 };
 	struct hasher hasher;
-	struct linemap_diff carry = { .hasher = &hasher,
-				      .load = load_content,
-				      .context = k->store,
-				      .before = &before,
-				      .earlier = &earlier };
-	int64_t returning;
+	struct linemap_diff diff = { .hasher = &hasher,
+				     .load = load_content,
+				     .context = d->store,
+				     .before = &before,
+				     .earlier = &earlier };
+	int64_t restored;
 	int rc;
 
 	v->seq = UNRECORDED;
-	v->skill = k->latest.skill ? k->latest.skill : UNRECORDED;
-	after.version = v->number = k->latest.number + 1;
-	v->change = k->latest.skill ? CHANGE_MODIFIED : CHANGE_CREATED;
+	v->skill = d->latest.skill ? d->latest.skill : UNRECORDED;
+	after.version = v->number = d->latest.number + 1;
+	v->change = d->latest.skill ? CHANGE_MODIFIED : CHANGE_CREATED;
 	tree_encode(tree, &bytes);
-	v->tree = overlay_add(&k->overlay, buf_span(&bytes));
+	v->tree = overlay_add(&d->overlay, buf_span(&bytes));
 
-	returning = version_with_tree(k->store, v->skill, &v->tree);
-	if (!returning)
-		returning = last_with_files(&k->latest);
-	rc = load_state(k, k->latest.number, &before);
-	if (returning != k->latest.number)
-		rc |= load_state(k, returning, &earlier);
-	hasher_init(&hasher, &k->key);
-	linemap_diff(&carry, &after);
+	restored = version_with_tree(d->store, v->skill, &v->tree);
+	if (!restored)
+		restored = last_with_files(&d->latest);
+	rc = read_version(d, d->latest.number, &before);
+	if (restored != d->latest.number)
+		rc |= read_version(d, restored, &earlier);
+	hasher_init(&hasher, &d->key);
+	linemap_diff(&diff, &after);
 	buf_resize(&bytes, 0);
 	linemap_encode(&after.map, &bytes);
-	v->lines = overlay_add(&k->overlay, buf_span(&bytes));
+	v->lines = overlay_add(&d->overlay, buf_span(&bytes));
 
 	buf_release(&bytes);
-	free(carry.changes.v);
+	free(diff.changes.v);
 	hasher_release(&hasher);
 	linemap_release(&after.map);
 	version_files_release(&before);
@@ -214,22 +191,32 @@ static int lay_version(struct disk_check *k, const struct tree *tree)
 	return rc;
 }
 
-static int resolve_tree(struct disk_check *k, const struct revocations *list,
+static int resolve_tree(struct disk_check *d, const struct revocations *list,
 			const struct tree *tree, struct resolution *out)
 {
 	struct digest hash = tree_digest(tree);
+	struct versions tainted = { 0 };
 	int rc;
 
-	if (!k->latest.skill || k->latest.change == CHANGE_REMOVED)
-		find_moved(k, &hash);
-	if (is_recorded(k, &hash)) {
-		*out = resolve_latest(k->store, list, &k->latest);
+	/* A skill that has been moved keeps its taints and its waiver. */
+	if (!d->latest.skill || d->latest.change == CHANGE_REMOVED)
+		taints_latest(d->store, &tainted);
+	EACH (v, tainted)
+		if (digest_eq(&v->tree, &hash) && access(v->path, F_OK) < 0) {
+			version_release(&d->latest);
+			d->latest = *v;
+			*v = (struct version){ 0 };
+			break;
+		}
+	versions_release(&tainted);
+	if (is_recorded(d, &hash)) {
+		*out = resolve_latest(d->store, list, &d->latest);
 		return 0;
 	}
-	overlay_attach(k->store, &k->overlay);
-	rc = lay_version(k, tree);
-	rc |= resolve_version(k->store, list, &k->overlay.version, out);
-	overlay_attach(k->store, NULL);
+	overlay_attach(d->store, &d->overlay);
+	rc = make_overlay(d, tree);
+	rc |= resolve_version(d->store, list, &d->overlay.version, out);
+	overlay_attach(d->store, NULL);
 	return rc;
 }
 
@@ -238,37 +225,43 @@ int unrecorded_resolve(struct store *s, const struct revocations *list,
 		       struct resolution *out)
 {
 	static const struct tree nothing;
-	struct disk_check k = { .store = s };
-	struct snapshot shot = { .ignore = ignore,
-				 .known = &nothing,
-				 .keep = keep_content,
-				 .context = &k,
-				 .key = &k.key };
+	struct disk_check d = { .store = s };
+	struct snapshot snapshot = { .ignore = ignore,
+				     .known = &nothing,
+				     .keep = keep_content,
+				     .context = &d,
+				     .key = &d.key };
+	struct version there;
 	int rc = 0;
 
 	*out = (struct resolution){ .ground = GROUND_NONE };
-	k.overlay.version = (struct version){ .name = xstrdup(path_base(path)),
+	d.overlay.version = (struct version){ .name = xstrdup(path_base(path)),
 					      .path = xstrdup(path),
 					      .route = xstrdup(path) };
-	key_read(s, &k.key);
-	find_at(&k, path);
-	if (is_untouched(&k, ignore))
-		*out = resolve_latest(s, list, &k.latest);
-	else if (snapshot_take(&shot, path) < 0)
+	key_read(s, &d.key);
+	/* The last skill at this path counts only if it has not moved on. */
+	if (version_at_path(s, path, &there) &&
+	    version_latest(s, there.skill, &d.latest) &&
+	    d.latest.seq != there.seq)
+		version_release(&d.latest);
+	version_release(&there);
+	if (is_unchanged(&d, ignore))
+		*out = resolve_latest(s, list, &d.latest);
+	else if (snapshot_take(&snapshot, path) < 0)
 		rc = errno == ENOENT ? 0
 				     : error_errno("cannot read '%s'", path);
 	else
-		rc = resolve_tree(&k, list, &shot.tree, out);
-	if (rc < 0 && out->service != RESOLVE_REFUSED && k.latest.skill) {
-		struct version last = { .skill = k.latest.skill,
-					.number = last_with_files(&k.latest) };
+		rc = resolve_tree(&d, list, &snapshot.tree, out);
+	if (rc < 0 && out->service != RESOLVE_REFUSED && d.latest.skill) {
+		struct version last = { .skill = d.latest.skill,
+					.number = last_with_files(&d.latest) };
 		struct resolution was = resolve_latest(s, list, &last);
 
 		if (was.service == RESOLVE_REFUSED)
 			*out = was;
 	}
-	tree_release(&shot.tree);
-	overlay_release(&k.overlay);
-	version_release(&k.latest);
+	tree_release(&snapshot.tree);
+	overlay_release(&d.overlay);
+	version_release(&d.latest);
 	return rc;
 }

@@ -1,11 +1,13 @@
 #include "agent/revoke/waive.h"
 
 #include "agent/change/quarantine.h"
+#include "agent/revoke/check.h"
 #include "agent/revoke/resolve.h"
-#include "agent/revoke/verdict.h"
 #include "scanner/base/error.h"
 
-/* Adds each revocation that would refuse the version, if all can be waived. */
+/*
+ * Adds each revocation that refuses the version. Fails if one allows no waiver.
+ */
 static int find_refusals(struct store *s, const struct version *v,
 			 struct waiver *w)
 {
@@ -15,7 +17,7 @@ static int find_refusals(struct store *s, const struct version *v,
 	int rc;
 
 	revocations_get(s, &list);
-	rc = verdicts_of(s, &list, v, &taints);
+	rc = revoke_check_all(s, &list, v, &taints);
 	EACH (t, taints) {
 		const struct revocation *r =
 			revocations_find(&list, t->revocation);
@@ -43,36 +45,31 @@ static int find_refusals(struct store *s, const struct version *v,
 
 int waive_plan(struct plan *p, const struct version *latest, int64_t expires)
 {
-	struct waiver w = { .skill = latest->skill,
-			    .expires = expires,
-			    .by = p->op.by,
-			    .why = p->op.why };
+	struct waiver *w = &p->waiver;
 	struct quarantine q;
 	struct version v;
 	int rc;
 
-	w.version = quarantine_find(p->store, latest, &q) ? q.part->was
-							  : latest->number;
-	version_get(p->store, w.skill, w.version, &v);
+	*w = (struct waiver){ .skill = latest->skill, .expires = expires };
+	str_set(&w->by, p->op.by);
+	str_set(&w->why, p->op.why);
+	w->version = quarantine_find(p->store, latest, &q) ? q.part->was
+							   : latest->number;
+	version_get(p->store, w->skill, w->version, &v);
 	rc = v.change == CHANGE_REMOVED
 		     ? error_invalid("'%s' has been removed", latest->name)
-		     : find_refusals(p->store, &v, &w);
-	if (q.part)
+		     : find_refusals(p->store, &v, w);
+	if (rc == 0 && q.part) {
 		p->op.revocation = q.op.revocation;
-	else if (w.revocations.n)
-		p->op.revocation = w.revocations.v[0];
-	else if (rc == 0)
+		plan_undo(p, &q.op, q.part);
+	} else if (rc == 0 && w->revocations.n) {
+		p->op.revocation = w->revocations.v[0];
+		plan_add_part(p, latest);
+	} else if (rc == 0) {
 		rc = error_invalid("no revocation refuses '%s', so there is "
 				   "nothing to waive",
 				   latest->name);
-	if (rc == 0) {
-		p->waiver = waiver_encode(&w);
-		if (q.part)
-			plan_undo(p, &q.op, q.part);
-		else
-			plan_part(p, latest);
 	}
-	free(w.revocations.v);
 	version_release(&v);
 	quarantine_release(&q);
 	return rc;
@@ -84,25 +81,21 @@ int waive_plan_undo(struct plan *p, const struct settings *settings,
 	struct versions one = { (struct version *)latest, 1, 1 };
 	struct revocations list = { 0 };
 	struct resolution now;
-	struct waiver w;
 
-	if (!waiver_get(p->store, latest->skill, &w) || !w.expires) {
-		waiver_release(&w);
+	if (!waiver_get(p->store, latest->skill, &p->waiver) ||
+	    !p->waiver.expires)
 		return error_invalid("'%s' has no waiver", latest->name);
-	}
-	w.expires = 0;
-	str_set(&w.by, p->op.by);
-	str_set(&w.why, p->op.why);
-	p->waiver = waiver_encode(&w);
+	p->waiver.expires = 0;
+	str_set(&p->waiver.by, p->op.by);
+	str_set(&p->waiver.why, p->op.why);
 	revocations_get(p->store, &list);
 	now = resolve_latest(p->store, &list, latest);
 	if (now.service == RESOLVE_WAIVED || now.service == RESOLVE_REFUSED) {
 		p->op.revocation = now.revocation->id;
 		quarantine_plan(p, settings, &one);
 	} else {
-		plan_part(p, latest);
+		plan_add_part(p, latest);
 	}
 	revocations_release(&list);
-	waiver_release(&w);
 	return 0;
 }

@@ -1,4 +1,4 @@
-#include "agent/revoke/attestation.h"
+#include "agent/attest/attestation.h"
 
 #define FORMAT "skilltrail-attestation"
 #define FORMAT_VERSION 1
@@ -16,42 +16,33 @@ static int by_name(const void *a, const void *b)
 	return strcmp(*(char *const *)a, *(char *const *)b);
 }
 
-static size_t add_canonical(struct buf *out, json_object *o);
-
-static size_t add_members(struct buf *out, json_object *o)
-{
-	struct strings names = { 0 };
-	size_t members = 0;
-
-	JSON_FIELDS (it, o)
-		strings_add(&names, it.key);
-	SORT(names, by_name);
-	EACH (name, names) {
-		json_object *quoted = json_object_new_string(*name);
-
-		buf_adds(out, name > names.v ? "," : "");
-		buf_add(out, json_dump(quoted));
-		buf_addc(out, ':');
-		members += 1 +
-			   add_canonical(out, json_object_object_get(o, *name));
-		json_object_put(quoted);
-	}
-	strings_release(&names);
-	return members;
-}
-
 /*
- * RFC 8785, for a value with ASCII names and whole numbers. Returns how many
- * members all its objects have.
+ * Adds the form of RFC 8785, for a value with ASCII names and whole numbers.
+ * Returns how many members all its objects have.
  */
 static size_t add_canonical(struct buf *out, json_object *o)
 {
 	size_t members = 0;
 
 	if (json_object_is_type(o, json_type_object)) {
+		struct strings names = { 0 };
+
+		JSON_FIELDS (it, o)
+			strings_add(&names, it.key);
+		SORT(names, by_name);
 		buf_addc(out, '{');
-		members = add_members(out, o);
+		EACH (name, names) {
+			json_object *quoted = json_object_new_string(*name);
+			json_object *value = json_object_object_get(o, *name);
+
+			buf_adds(out, name > names.v ? "," : "");
+			buf_add(out, json_dump(quoted));
+			buf_addc(out, ':');
+			members += 1 + add_canonical(out, value);
+			json_object_put(quoted);
+		}
 		buf_addc(out, '}');
+		strings_release(&names);
 	} else if (json_object_is_type(o, json_type_array)) {
 		buf_addc(out, '[');
 		JSON_EACH (item, o) {
@@ -81,7 +72,8 @@ void attestation_sign(json_object *o, const struct key_pair *key)
 
 /*
  * A name that is given twice, or has a NUL in it, could show another parser
- * what was never signed. Such a text has another count than its value.
+ * something that was never signed. For such a text, this count differs from
+ * that of add_canonical().
  */
 static size_t count_members(struct span text)
 {
@@ -124,25 +116,26 @@ static const char *find_fault(json_object *o, struct span text,
 }
 
 static enum attested judge(json_object *o, struct span text,
-			   const struct public_keys *trusted, const char **why)
+			   const struct public_keys *trusted,
+			   const char **problem)
 {
 	struct public_key key;
 
 	if (!o)
 		return ATTESTED_UNKNOWN;
 	if (!json_is(o, "format", FORMAT) && !json_get(o, "signature")) {
-		*why = "it has neither the format's name nor a signature";
+		*problem = "it has neither the format's name nor a signature";
 		return ATTESTED_UNKNOWN;
 	}
-	if ((*why = find_fault(o, text, &key)))
+	if ((*problem = find_fault(o, text, &key)))
 		return ATTESTED_INVALID;
 	if (json_int(o, "version") != FORMAT_VERSION) {
-		*why = "its version needs a newer skilltrail";
+		*problem = "its version needs a newer skilltrail";
 		return ATTESTED_UNKNOWN;
 	}
 	if (public_keys_has(trusted, &key))
 		return ATTESTED_VALID;
-	*why = "it agrees with its own key, but anyone can make such a key";
+	*problem = "it agrees with its own key, but anyone can make such a key";
 	return ATTESTED_UNTRUSTED;
 }
 
@@ -150,9 +143,9 @@ struct attestation attestation_check(struct span text,
 				     const struct public_keys *trusted)
 {
 	struct attestation a = { 0 };
-	json_object *o = a.document = json_parse(text, &a.why);
+	json_object *o = a.document = json_parse(text, &a.problem);
 
-	a.state = judge(o, text, trusted, &a.why);
+	a.state = judge(o, text, trusted, &a.problem);
 	a.key = json_str(o, "signature.key");
 	a.revocation = json_int(o, "revocation");
 	a.seq = json_int(o, "chain.seq");

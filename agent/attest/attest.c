@@ -1,0 +1,425 @@
+#include "agent/attest/attest.h"
+
+#include "agent/attest/attestation.h"
+#include "agent/lineage/limits.h"
+#include "agent/rebuild/rebuild.h"
+#include "agent/revoke/affected.h"
+#include "agent/store/coverage.h"
+#include "agent/store/signer.h"
+#include "agent/store/verify.h"
+#include "scanner/base/error.h"
+
+static const char *const never_claimed[] = {
+	"That every descendant was found. A link needs shared text, and a line "
+	"that was reworded past recognition has none. Ignored folders, files "
+	"over 16 MiB and files that are not text are not searched.",
+	"That anything outside the watched roots is clean: other machines, "
+	"repositories, backups, instruction files, an agent's memory, or a "
+	"session that had already loaded a skill.",
+	"That an inferred link is true, or that a rejected one is false. A "
+	"replay counts a few runs of one agent.",
+	"That a rebuilt skill is safe or correct. Its checks search its bytes "
+	"for the source's text, and do not judge what it does.",
+	"That the record is true. Whoever can read the signing key, as any "
+	"process of the same user can, can sign another.",
+	"Anything about the time after the chain's head.",
+};
+
+/* The body of a `replay` entry, as far as an attestation has it. */
+struct replay_entry {
+	int64_t seq, time;
+	char *by, *why, *cause;
+	enum evidence evidence;
+	int64_t pairs, present, withheld;
+	struct strings missing;
+};
+
+/* One version's link to a source, under one of the grades that it has. */
+struct attested_link {
+	const struct hop *hop;
+	char *address;
+	enum evidence evidence;
+	VEC(struct replay_entry) replays;
+};
+
+/* All that an attestation says. */
+struct attest_report {
+	struct store *store;
+	const struct revocation *r;
+	struct revoke_check check;
+	struct revocations passes; /* the revocation as each pass had it */
+	/* As they were before any replay, to include the rejected links. */
+	struct lineage lineage;
+	struct descendants descendants;
+	VEC(struct attested_link) links;
+	struct operations operations; /* since the revocation */
+	VEC(struct waiver) waivers;
+	struct affected standing;
+	struct verdict chain;
+	int64_t head_time;
+	struct strings not_claimed;
+};
+
+static bool read_pass(void *context, const struct entry *e)
+{
+	struct attest_report *a = context;
+	json_object *body = json_parse(e->body, NULL);
+
+	if (e->seq == a->r->id || json_int(body, "revocation") == a->r->id) {
+		struct revocation pass = { .pass = e->seq, .time = e->time };
+
+		str_set(&pass.by, json_str(body, "by"));
+		str_set(&pass.why, json_str(body, "why"));
+		pass.mode =
+			MIN(mode_named(json_str(body, "mode")), MODE_STRICT);
+		pass.undone = json_true(body, "undone");
+		PUSH(a->passes, pass);
+	}
+	json_object_put(body);
+	return true;
+}
+
+static bool read_replay(void *context, const struct entry *e)
+{
+	struct attested_link *link = context;
+	json_object *body = json_parse(e->body, NULL);
+
+	if (json_is(body, "source.address", link->address)) {
+		struct replay_entry r = { .seq = e->seq, .time = e->time };
+
+		str_set(&r.by, json_str(body, "by"));
+		str_set(&r.why, json_str(body, "why"));
+		str_set(&r.cause, json_str(body, "cause"));
+		r.evidence = evidence_named(json_str(body, "evidence"));
+		r.pairs = json_int(body, "pairs");
+		r.present = json_int(body, "present");
+		r.withheld = json_int(body, "withheld");
+		JSON_EACH (what, json_get(body, "missing"))
+			PUSH(r.missing, span_dup(json_text(what.v, "")));
+		PUSH(link->replays, r);
+	}
+	json_object_put(body);
+	return true;
+}
+
+static bool lists_revocation(json_object *body, int64_t id)
+{
+	JSON_EACH (item, json_get(body, "revocations"))
+		if (json_int(item.v, "") == id)
+			return true;
+	return false;
+}
+
+static bool read_waiver(void *context, const struct entry *e)
+{
+	struct attest_report *a = context;
+	struct waiver w = { .id = e->seq, .time = e->time, .skill = e->skill };
+	json_object *body;
+
+	if (!span_is(e->type, ENTRY_WAIVER))
+		return true;
+	body = json_parse(e->body, NULL);
+	if (lists_revocation(body, a->r->id)) {
+		w.version = json_int(body, "version");
+		w.expires = json_int(body, "expires");
+		str_set(&w.by, json_str(body, "by"));
+		str_set(&w.why, json_str(body, "why"));
+		PUSH(a->waivers, w);
+	}
+	json_object_put(body);
+	return true;
+}
+
+static bool read_time(void *time, const struct entry *e)
+{
+	*(int64_t *)time = e->time;
+	return false;
+}
+
+static void add_link(struct attest_report *a, const struct hop *h,
+		     struct table *seen)
+{
+	const struct version *v = &h->citing_skill->version;
+	struct attested_link link = { .hop = h };
+	char *key;
+
+	link.address = cited_address(h->origin.source);
+	link.evidence = regrade_of(&h->citing_skill->regrades, link.address,
+				   h->origin.at.file, h->origin.at.line);
+	key = xformat("%lld %d %s", (long long)v->seq, link.evidence,
+		      link.address);
+	if (table_add(seen, span_of(key))) {
+		chain_each_from(a->store, ENTRY_REPLAY, v->skill, v->number, 0,
+				read_replay, &link);
+		PUSH(a->links, link);
+	} else {
+		free(link.address);
+	}
+	free(key);
+}
+
+static void list_not_claimed(struct attest_report *a)
+{
+	struct strings *list = &a->not_claimed;
+	const char *blind = source_spec_blind_spot(&a->check.source, a->store);
+	bool knows_source = revoke_check_knows_source(&a->check);
+	long long gaps = chain_count(a->store, ENTRY_GAP);
+	struct limits_met met = { 0 };
+
+	if (!revocation_in_force(a->r))
+		PUSH(*list,
+		     xformat("That anything is blocked: the revocation %s.",
+			     a->r->undone ? "was undone" : "is forensic"));
+	if (affected_count(&a->standing, SKILL_NOT_BLOCKED))
+		strings_add(list, "That every known descendant is out of "
+				  "service: see standing.not_blocked.");
+	if (affected_count(&a->standing, SKILL_UNRESOLVED))
+		strings_add(list, "That the skills in standing.unresolved are "
+				  "clean. They are in service.");
+	if (affected_count(&a->standing, SKILL_UNCHECKED) ||
+	    a->check.text.reduced)
+		strings_add(list, "That all evidence was at hand: a part has "
+				  "been forgotten or lost.");
+	if (!knows_source)
+		strings_add(
+			list,
+			"That skills were searched for the source's own text: "
+			"only the lines that came from it were at hand.");
+	if (blind)
+		PUSH(*list, xformat("That all of the record was searched: %s.",
+				    blind));
+	limits_of_revocation(&met, a->store, a->r->source, knows_source);
+	EACH (each, met)
+		EACH_LIMIT (limit, each->limits)
+			PUSH(*list,
+			     xformat("That all of %s@%lld was traced: %s.",
+				     each->version.name,
+				     (long long)each->version.number,
+				     limit_message(limit)));
+	if (gaps)
+		PUSH(*list, xformat("That every change was seen: the record "
+				    "has %lld gap%s.",
+				    gaps, plural((int64_t)gaps)));
+	for (size_t i = 0; i < LEN(never_claimed); i++)
+		strings_add(list, never_claimed[i]);
+	limits_met_release(&met);
+}
+
+static int verify_chain(struct attest_report *a)
+{
+	verify_store(a->store, NULL, &a->chain);
+	if (a->chain.state != CHAIN_INTACT)
+		return error_fault("the record is %s, so nothing is signed: %s",
+				   verdict_state_name(&a->chain),
+				   buf_str(&a->chain.reason));
+	chain_each(a->store, a->chain.head.seq - 1, read_time, &a->head_time);
+	return 0;
+}
+
+static int report_gather(struct attest_report *a)
+{
+	struct store *s = a->store;
+	struct table seen = { 0 };
+	int rc;
+
+	if (revoke_check_open(&a->check, s, a->r) < 0) {
+		/* The verification says which entry is at fault. */
+		verify_chain(a);
+		return -1;
+	}
+	chain_each_from(s, ENTRY_REVOCATION, 0, 0, a->r->id, read_pass, a);
+	affected_link_similar(&a->check);
+	a->lineage = (struct lineage){ .store = s, .unreplayed = true };
+	rc = descendants_find(&a->descendants, &a->lineage, &a->check.source);
+	EACH (d, a->descendants.list)
+		EACH (run, d->holding)
+			for (const struct hop *h = run->path; h && h->count;
+			     h = h->before)
+				if (h->origin.evidence != EVIDENCE_RECORDED)
+					add_link(a, h, &seen);
+	table_release(&seen, NULL);
+	operations_since(s, a->r->id, &a->operations);
+	chain_each(s, a->r->id, read_waiver, a);
+	affected_find(&a->standing, &a->check, a->r, true);
+	rc |= verify_chain(a);
+	list_not_claimed(a);
+	return rc;
+}
+
+static void report_release(struct attest_report *a)
+{
+	EACH (link, a->links) {
+		EACH (r, link->replays) {
+			free(r->by);
+			free(r->why);
+			free(r->cause);
+			strings_release(&r->missing);
+		}
+		free(link->replays.v);
+		free(link->address);
+	}
+	EACH (w, a->waivers)
+		waiver_release(w);
+	free(a->links.v);
+	free(a->waivers.v);
+	revocations_release(&a->passes);
+	descendants_release(&a->descendants);
+	lineage_release(&a->lineage);
+	revoke_check_close(&a->check);
+	operations_release(&a->operations);
+	affected_release(&a->standing);
+	buf_release(&a->chain.reason);
+	strings_release(&a->not_claimed);
+}
+
+static void encode_decision(json_object *o, int64_t seq, int64_t time,
+			    const char *by, const char *reason)
+{
+	json_set_int(o, "seq", seq);
+	json_set_time(o, "time", time);
+	json_set_str(o, "by", by);
+	json_set_str(o, "reason", reason);
+}
+
+static void encode_strings(json_object *array, const struct strings *list)
+{
+	EACH (s, *list)
+		json_add(array, json_string(span_of(*s)));
+}
+
+static void encode_link(json_object *o, const struct attested_link *link)
+{
+	const struct origin *origin = &link->hop->origin;
+	json_object *source, *replays;
+
+	version_describe_name(o, &link->hop->citing_skill->version);
+	source = json_set_object(o, "source");
+	json_set_str(source, "kind", source_kind_name(origin->source->kind));
+	json_set_str(source, "locator", origin->source->locator);
+	json_set_str(o, "link", link_name(origin->link));
+	json_set_int(o, "score", origin->score);
+	replays = json_set_array(o, "replays");
+	EACH (r, link->replays) {
+		o = json_add_object(replays);
+		encode_decision(o, r->seq, r->time, r->by, r->why);
+		json_set_str(o, "evidence", evidence_name(r->evidence));
+		json_set_str(o, "cause", r->cause);
+		json_set_int(o, "pairs", r->pairs);
+		json_set_int(o, "present", r->present);
+		json_set_int(o, "withheld", r->withheld);
+		encode_strings(json_set_array(o, "missing"), &r->missing);
+	}
+}
+
+static void encode_lineage(json_object *o, const struct attest_report *a)
+{
+	json_object *recorded = json_set_array(o, "recorded_closure");
+	json_object *lists[EVIDENCES] = { 0 };
+
+	EACH (d, a->descendants.list)
+		if (d->holding.best->evidence == EVIDENCE_RECORDED)
+			descendant_describe(json_add_object(recorded), d);
+	o = json_set_object(o, "links");
+	lists[EVIDENCE_INFERRED] = json_set_array(o, "inferred");
+	lists[EVIDENCE_CONFIRMED] = json_set_array(o, "confirmed");
+	lists[EVIDENCE_REJECTED] = json_set_array(o, "rejected");
+	lists[EVIDENCE_UNRESOLVED] = json_set_array(o, "unresolved");
+	EACH (link, a->links)
+		encode_link(json_add_object(lists[link->evidence]), link);
+}
+
+static void encode_actions(json_object *o, const struct attest_report *a)
+{
+	json_object *quarantined = json_set_array(o, "quarantined");
+	json_object *waived = json_set_array(o, "waived");
+	json_object *rebuilt = json_set_array(o, "rebuilt");
+	struct version v;
+
+	EACH (op, a->operations)
+		EACH (part, op->parts) {
+			if (lists_revocation(part->verification, a->r->id)) {
+				o = json_add_object(rebuilt);
+				rebuild_encode(o, op,
+					       rebuild_published(a->store, op));
+			} else if (op->revocation == a->r->id &&
+				   !part->undoes && part_done(part) &&
+				   op->outcome) {
+				o = json_add_object(quarantined);
+				json_set_str(o, "skill", part->name);
+				json_set_str(o, "path", part->path);
+				json_set_int(o, "version", part->was);
+			} else {
+				continue;
+			}
+			encode_decision(o, op->id, op->time, op->by, op->why);
+			json_set_bool(o, "taken_back",
+				      part_undone(&a->operations, op, part));
+		}
+	EACH (w, a->waivers)
+		if (version_get(a->store, w->skill, w->version, &v)) {
+			o = json_add_object(waived);
+			version_describe_name(o, &v);
+			encode_decision(o, w->id, w->time, w->by, w->why);
+			json_set_time(o, "expires", w->expires);
+			version_release(&v);
+		}
+}
+
+static void report_encode(json_object *o, const struct attest_report *a)
+{
+	json_object *item, *passes;
+
+	attestation_begin(o);
+	item = json_add_object(json_set_array(o, "roots"));
+	json_set_str(item, "kind", json_str(a->r->source, "kind"));
+	json_set_str(item, "label", revocation_label(a->r));
+	json_set_int(o, "revocation", a->r->id);
+	json_set_str(o, "mode", mode_name(a->r->mode));
+	json_set_bool(o, "in_force", revocation_in_force(a->r));
+	passes = json_set_array(o, "passes");
+	EACH (p, a->passes) {
+		item = json_add_object(passes);
+		encode_decision(item, p->pass, p->time, p->by, p->why);
+		json_set_str(item, "mode", mode_name(p->mode));
+		json_set_bool(item, "undone", p->undone);
+	}
+	encode_lineage(o, a);
+	encode_actions(o, a);
+	affected_encode(json_set_object(o, "standing"), &a->standing);
+	item = json_set_object(o, "chain");
+	json_set_str(item, "state", verdict_state_name(&a->chain));
+	json_set_int(item, "seq", a->chain.head.seq);
+	json_set_digest(item, "hash", &a->chain.head.hash);
+	json_set_time(item, "time", a->head_time);
+	encode_strings(json_set_array(o, "not_claimed"), &a->not_claimed);
+}
+
+int attest_revocation(json_object *o, struct store *s, int64_t id)
+{
+	struct attest_report a = { .store = s };
+	struct revocations list = { 0 };
+	struct key_pair key;
+	int rc = -1;
+
+	revocations_get(s, &list);
+	if (!(a.r = revocations_find(&list, id))) {
+		error_missing("there is no revocation %lld; 'skilltrail "
+			      "status' lists those in force",
+			      (long long)id);
+	} else if (revocations_unfinished(s, &list) == a.r) {
+		error_invalid("revocation %lld is unfinished; 'skilltrail "
+			      "sync' takes it up",
+			      (long long)id);
+	} else {
+		if (report_gather(&a) == 0) {
+			report_encode(o, &a);
+			rc = store_failed(s) ? -1 : signer_load(s, &key);
+		}
+		report_release(&a);
+	}
+	if (rc == 0)
+		attestation_sign(o, &key);
+	explicit_bzero(&key, sizeof(key));
+	revocations_release(&list);
+	return rc;
+}

@@ -1,0 +1,14 @@
+/* Gives a signed account of one revocation, from the store alone. */
+#ifndef ATTEST_ATTEST_H
+#define ATTEST_ATTEST_H
+
+#include "agent/store/store.h"
+#include "scanner/base/json.h"
+
+/*
+ * Fills in a signed document, as schema/attestation-1.json lays it out. Fails
+ * if the record does not verify.
+ */
+int attest_revocation(json_object *o, struct store *s, int64_t id);
+
+#endif
