@@ -46,7 +46,7 @@ struct citation {
 	enum evidence evidence;
 	int score;
 	size_t from; /* first line in a source skill, or LINE_UNKNOWN */
-	/* Found by searching the whole store, on `rare` rare phrases. */
+	/* Found by searching the whole store, on this many rare phrases. */
 	bool hidden;
 	size_t rare;
 };

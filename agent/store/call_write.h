@@ -68,10 +68,10 @@ bool call_write_is_off_clock(const struct call_write *c);
 void call_writes_release(struct call_writes *list);
 
 /*
- * Storing a call write again keeps `upto`, what the model had read when it
- * composed the call. A repeat with an earlier stamp shows that the first record
- * overtook others, and extends `upto` to what was read by that stamp. The first
- * start is kept, unless the call is only now `approved`.
+ * Storing a call write again keeps `last_source`, what the model had read when
+ * it composed the call. A repeat with an earlier stamp shows that the first
+ * record overtook others, and extends `last_source` to what was read by that
+ * stamp. The first start is kept, unless the call is only now `approved`.
  */
 void call_write_put(struct store *s, const struct call_write *c, bool approved);
 void call_writes_end(struct store *s, int64_t session, int64_t call,
