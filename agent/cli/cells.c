@@ -16,7 +16,7 @@ void format_writer(struct buf *out, const struct writer *w)
 		buf_adds(out, "writer unknown");
 		return;
 	}
-	/* The first block of a time-ordered UUID is shared for a minute. */
+	/* Time-ordered UUIDs share their first block for about a minute. */
 	if (id.n == UUID_LENGTH && id.p[8] == '-' && id.p[13] == '-')
 		id.n = id.p[14] == '7' ? 13 : 8;
 	buf_adds(out, w->harness);
@@ -55,26 +55,7 @@ void cell_writer(struct grid *g, const struct writer *w)
 	struct buf text = { 0 };
 
 	format_writer(&text, w);
-	grid_text(g, w->harness ? CYAN : DIM, buf_span(&text));
-	buf_release(&text);
-}
-
-/* The host and the last part say the most. */
-static void cell_shortened(struct grid *g, enum colour colour, struct span text,
-			   size_t width)
-{
-	size_t head = width * 3 / 5, tail;
-
-	if (!width || text.n <= width) {
-		grid_text(g, colour, text);
-		return;
-	}
-	tail = text.n - (width - head - 3);
-	while (head && utf8_continues(text.p[head]))
-		head--;
-	while (tail < text.n && utf8_continues(text.p[tail]))
-		tail++;
-	grid_cell(g, colour, "%.*s...%s", (int)head, text.p, text.p + tail);
+	grid_buf(g, w->harness ? CYAN : DIM, &text);
 }
 
 void cells_source(struct grid *g, const struct cited *source, enum link link,
@@ -86,17 +67,30 @@ void cells_source(struct grid *g, const struct cited *source, enum link link,
 		[SOURCE_TOOL] = CYAN,  [SOURCE_AGENT] = CYAN,
 	};
 	enum colour colour = link == LINK_CONTEXT ? DIM : colours[source->kind];
-	/* The two weaker links are inferred, unless a replay says more. */
-	bool doubt = evidence != (link <= LINK_ANCHOR ? EVIDENCE_RECORDED
-						      : EVIDENCE_INFERRED);
+	/* The evidence is named only where it is not the link's usual one. */
+	bool unusual = evidence != (link <= LINK_ANCHOR ? EVIDENCE_RECORDED
+							: EVIDENCE_INFERRED);
 	struct buf locator = { 0 };
 
 	path_abbreviate(&locator, source->locator);
 	grid_cell(g, colour, "%s", source_kind_name(source->kind));
-	cell_shortened(g, colour, buf_span(&locator), width);
+	if (width && locator.n > width) {
+		/* The middle goes, since a locator's two ends say the most. */
+		size_t head = width * 3 / 5;
+		size_t tail = locator.n - (width - head - 3);
+
+		while (head && utf8_continues(locator.p[head]))
+			head--;
+		while (tail < locator.n && utf8_continues(locator.p[tail]))
+			tail++;
+		grid_cell(g, colour, "%.*s...%s", (int)head, locator.p,
+			  locator.p + tail);
+	} else {
+		grid_text(g, colour, buf_span(&locator));
+	}
 	grid_cell(g, evidence == EVIDENCE_RECORDED ? PLAIN : DIM, "%s%s%s",
-		  link_name(link), doubt ? ", " : "",
-		  doubt ? evidence_name(evidence) : "");
+		  link_name(link), unusual ? ", " : "",
+		  unusual ? evidence_name(evidence) : "");
 	buf_release(&locator);
 }
 

@@ -5,26 +5,24 @@
 #include "agent/cli/grid.h"
 #include "agent/lineage/limits.h"
 #include "agent/store/coverage.h"
-#include "agent/store/version.h"
 
-/* Adds "claude-code 1a2b3c4d" or "writer unknown". */
+/* Adds the harness and a short session id, or "writer unknown". */
 void format_writer(struct buf *out, const struct writer *w);
 
-/* "GAP", "POLLING" and so on, and then "PATH: what happened". */
+/* The label is "GAP", "POLLING" or such; the text is "PATH: what happened". */
 const char *gap_label(const struct gap *gap);
 void format_gap(struct buf *out, const struct gap *gap);
 
 void cell_writer(struct grid *g, const struct writer *w);
 
-/* Three cells: kind, locator and grades. A `width` above 0 shortens the
- * locator. */
+/* Adds kind, locator and grades. A `width` above 0 limits the locator. */
 void cells_source(struct grid *g, const struct cited *source, enum link link,
 		  enum evidence evidence, size_t width);
 
 /* The version and line that a hop leads to. */
 void cell_citing_skill(struct grid *g, const struct hop *hop);
 
-/* A line for each limit and version. Of many alike, it counts the rest. */
+/* Prints a line for each limit and version, and counts those past the third. */
 void print_limits(struct output *out, const struct limits_met *m);
 
 #endif

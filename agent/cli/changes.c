@@ -2,7 +2,6 @@
 
 #include "agent/change/uncommitted.h"
 #include "agent/cli/grid.h"
-#include "scanner/base/error.h"
 #include "scanner/base/log.h"
 #include "scanner/base/path.h"
 
@@ -11,7 +10,7 @@ struct path_action {
 	char *path, *to;
 };
 
-/* One part of an operation, as the user is told of it. */
+/* One part of an operation, as it is listed. */
 struct listed_part {
 	int64_t version;
 	VEC(struct path_action) actions;

@@ -15,8 +15,8 @@
 	}
 
 /*
- * For each skill, what is or would be done to which path. A preview also warns
- * of the uncommitted work that it would move. `list` is a JSON array.
+ * Both list what is or would be done to each path of each skill. A preview also
+ * warns of the uncommitted work that it would move. `list` is a JSON array.
  */
 void print_changes(struct output *out, const struct operation *op,
 		   bool preview);
@@ -30,13 +30,13 @@ void encode_operation(json_object *o, const struct operation *op, bool preview);
 void print_preview_end(struct output *out);
 
 /*
- * A name means the skill that is in service. This points to the others that it
- * may have been meant for, which are gone or in quarantine.
+ * A name means the skill that is in service. This notes the other skills of
+ * that name, which are gone or in quarantine, in case one of them was meant.
  */
 void note_namesakes(struct store *s, const char *name,
 		    const struct version *chosen);
 
-/* The number of an operation or a revocation. Says what is wrong with it. */
+/* Parses the number of an operation or a revocation. */
 int parse_id(const char *text, int64_t *id);
 
 #endif

@@ -1,4 +1,4 @@
-/* What a command is, and what it is given. */
+/* What a command is, what it is given, and how it is run. */
 #ifndef CLI_COMMAND_H
 #define CLI_COMMAND_H
 
@@ -22,9 +22,9 @@ enum { FLAG_JSON = FLAGS_MAX, FLAG_COLOR, FLAG_NO_PAGER, FLAG_HELP, FLAGS_ALL };
 struct flag {
 	const char *name;
 	/*
-	 * What the help calls its value, or NULL if it takes none. Completion
-	 * goes by this too: see complete.c. If it ends in ",..." the flag may
-	 * be repeated; a command can have one such.
+	 * What the help calls the flag's value, or NULL if it takes none.
+	 * complete.c goes by this name too. If the name ends in ",..." the flag
+	 * may be repeated; a command can have one such flag.
 	 */
 	const char *value;
 	const char *help;
@@ -41,7 +41,7 @@ struct command {
 	struct flag flags[FLAGS_MAX];
 	bool reports; /* takes --json */
 	bool queries; /* reads the record, once the watcher has caught up */
-	bool bare;    /* loads the settings itself, and outlives bad ones */
+	bool bare;    /* loads the settings itself, and survives bad ones */
 };
 
 struct invocation {
@@ -50,7 +50,7 @@ struct invocation {
 	size_t count;
 	const char *values[FLAGS_MAX];
 	struct buf joined; /* the values of a repeated flag */
-	bool confined;	   /* asked through the API, so kept within the roots */
+	bool confined;	   /* run by the API, so kept within the roots */
 	struct settings settings;
 	struct output out;
 	json_object *json; /* with --json, the object to fill in */
@@ -71,11 +71,37 @@ struct invocation {
 
 /* `i` is below FLAGS_ALL. Returns NULL if the command has no such flag. */
 const struct flag *flag_at(const struct command *c, int i);
+
 /* The flag's value, "" if it takes none, or NULL if it was not given. */
 const char *flag(const struct invocation *in, const char *name);
 
+/*
+ * Parses the arguments and runs the command. `in` has its command and output
+ * set, and argv[0] is the command's name. The caller prints and releases what
+ * is left in `in`.
+ */
+enum status invoke(struct invocation *in, int argc, char **argv);
+
+/* Runs the command, once `in` has its operands, flags and settings. */
+enum status invoke_ready(struct invocation *in);
+
+/* Prints what `COMMAND --help` does. */
+void command_help(const struct command *c, struct output *out);
+
 /* Waits for the watcher and opens the store, as is done for each query. */
 int query_begin(struct invocation *in);
+
+/* The commands for one task. */
+struct command_group {
+	const char *title;
+	const struct command *commands[12]; /* ended by NULL */
+};
+
+/* In commands/table.c, in the order of the help. The last has no title. */
+extern const struct command_group command_groups[];
+
+/* Fails with NULL if there is no command of that name. */
+const struct command *command_find(const char *name);
 
 extern const struct command acknowledge_command;
 extern const struct command attest_command;

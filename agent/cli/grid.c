@@ -16,6 +16,12 @@ void grid_text(struct grid *g, enum colour colour, struct span text)
 	PUSH(g->cells, (struct cell){ buf_detach(&safe), width, colour });
 }
 
+void grid_buf(struct grid *g, enum colour colour, struct buf *text)
+{
+	grid_text(g, colour, buf_span(text));
+	buf_release(text);
+}
+
 void grid_cell(struct grid *g, enum colour colour, const char *fmt, ...)
 {
 	struct buf text = { 0 };
@@ -24,8 +30,7 @@ void grid_cell(struct grid *g, enum colour colour, const char *fmt, ...)
 	va_start(ap, fmt);
 	buf_vaddf(&text, fmt, ap);
 	va_end(ap);
-	grid_text(g, colour, buf_span(&text));
-	buf_release(&text);
+	grid_buf(g, colour, &text);
 }
 
 void grid_end_row(struct grid *g)
@@ -33,22 +38,16 @@ void grid_end_row(struct grid *g)
 	PUSH(g->cells, (struct cell){ 0 });
 }
 
-static void measure(const struct grid *g, size_t *widths)
+void grid_print(struct grid *g, struct output *out)
 {
-	size_t column = 0;
+	size_t widths[GRID_COLUMNS] = { 0 }, column = 0, padding = g->indent;
 
 	EACH (cell, g->cells) {
 		if (cell->text && cell[1].text && column < GRID_COLUMNS)
 			widths[column] = MAX(widths[column], cell->width);
 		column = cell->text ? column + 1 : 0;
 	}
-}
-
-void grid_print(struct grid *g, struct output *out)
-{
-	size_t widths[GRID_COLUMNS] = { 0 }, column = 0, owed = g->indent;
-
-	measure(g, widths);
+	column = 0;
 	EACH (cell, g->cells) {
 		size_t width = column < GRID_COLUMNS ? widths[column] : 0;
 		size_t slack = width - MIN(width, cell->width);
@@ -57,17 +56,17 @@ void grid_print(struct grid *g, struct output *out)
 		if (!cell->text) {
 			buf_addc(&out->text, '\n');
 			column = 0;
-			owed = g->indent;
+			padding = g->indent;
 			continue;
 		}
-		/* Spaces wait for text, so no line ends in them. */
-		owed += right ? slack : 0;
+		/* Padding waits for text, so that no line ends in spaces. */
+		padding += right ? slack : 0;
 		if (*cell->text) {
-			buf_addf(&out->text, "%*s", (int)owed, "");
+			buf_addf(&out->text, "%*s", (int)padding, "");
 			output_paint(out, cell->colour, span_of(cell->text));
-			owed = 0;
+			padding = 0;
 		}
-		owed += (right ? 0 : slack) + (width ? GUTTER : 0);
+		padding += (right ? 0 : slack) + (width ? GUTTER : 0);
 		column++;
 		free(cell->text);
 	}

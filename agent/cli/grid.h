@@ -16,13 +16,17 @@ struct grid {
 	size_t indent;
 };
 
-/* Both escape the text. The last cell of a row does not widen its column. */
+/* Each escapes its text. The last cell of a row does not widen its column. */
 void grid_cell(struct grid *g, enum colour colour, const char *fmt, ...)
 	PRINTF(3, 4);
 void grid_text(struct grid *g, enum colour colour, struct span text);
+
+/* As grid_text(), and leaves `text` released and empty. */
+void grid_buf(struct grid *g, enum colour colour, struct buf *text);
+
 void grid_end_row(struct grid *g);
 
-/* Prints the grid, and releases it. */
+/* Prints the grid, and leaves it released and all zeros. */
 void grid_print(struct grid *g, struct output *out);
 
 #endif

@@ -1,13 +1,15 @@
 #include "agent/cli/operands.h"
 
+#include <fcntl.h>
 #include <unistd.h>
 
 #include "agent/store/select.h"
-#include "scanner/base/clock.h"
-#include "scanner/base/error.h"
+#include "agent/store/signer.h"
+#include "scanner/base/file.h"
 #include "scanner/base/log.h"
 #include "scanner/base/path.h"
 #include "scanner/base/suggest.h"
+#include "scanner/base/utf8.h"
 
 int operand_choose(struct store *s, const char *text, struct version *v,
 		   bool *numbered)
@@ -50,31 +52,27 @@ int operand_existing(struct store *s, const char *text, struct version *v)
 	return rc;
 }
 
-static void no_such_file(const struct version *v, const struct tree *tree,
-			 const char *name)
-{
-	struct suggestion near = { .typed = name };
-
-	EACH (f, *tree)
-		suggest(&near, span_of(f->path));
-	if (near.best[0])
-		error_missing("%s@%lld has no file '%s'; did you mean '%s'?",
-			      v->name, (long long)v->number, name, near.best);
-	else
-		error_missing(
-			"%s@%lld has no file '%s'; 'skilltrail show --files' "
-			"lists them",
-			v->name, (long long)v->number, name);
-}
-
 const struct tree_file *operand_file(const struct version *v,
 				     const struct tree *tree, const char *name)
 {
 	const struct tree_file *f = tree_find(tree, name);
 
-	if (!f)
-		no_such_file(v, tree, name);
-	else if (f->type == TREE_LINK)
+	if (!f) {
+		struct suggestion near = { .typed = name };
+
+		EACH (other, *tree)
+			suggest(&near, span_of(other->path));
+		if (near.best[0])
+			error_missing(
+				"%s@%lld has no file '%s'; did you mean '%s'?",
+				v->name, (long long)v->number, name, near.best);
+		else
+			error_missing("%s@%lld has no file '%s'; 'skilltrail "
+				      "show --files' lists them",
+				      v->name, (long long)v->number, name);
+		return NULL;
+	}
+	if (f->type == TREE_LINK)
 		error_invalid(
 			"'%s' is a link to '%s', and has no content of its own",
 			name, f->link);
@@ -128,10 +126,8 @@ int operand_source_spec(struct store *s, const struct settings *settings,
 			const char *text, struct source_spec *out)
 {
 	char *cwd = getcwd(NULL, 0);
-	struct buf why = { 0 };
-	int rc = source_spec_parse(out, s, settings, cwd, text, &why);
+	int rc = source_spec_parse(out, s, settings, cwd, text);
 
-	select_raise(&why, rc);
 	free(cwd);
 	return rc;
 }
@@ -156,4 +152,48 @@ int operand_time(const char *option, const char *text, int64_t *time)
 				     "2026-03-01T09:30, not '%s'",
 				     option, text);
 	return 0;
+}
+
+int input_bytes(const char *file, struct buf *out, size_t max)
+{
+	int fd = str_eq(file, "-") ? dup(STDIN_FILENO)
+				   : open(file, O_RDONLY | O_CLOEXEC);
+	int rc = 0;
+
+	if (fd < 0 || file_read_fd(fd, out, max) < 0)
+		rc = error_errno("cannot read '%s'", file);
+	file_close(fd);
+	return rc;
+}
+
+int input_text(const char *file, struct buf *out, size_t max)
+{
+	struct buf bytes = { 0 };
+	int rc = input_bytes(file, &bytes, max);
+	struct span text = buf_span(&bytes);
+
+	if (rc == 0 && (rc = utf8_require(&text, file)) == 0)
+		buf_add(out, text);
+	buf_release(&bytes);
+	return rc;
+}
+
+const char *input_keys(struct invocation *in, struct public_keys *keys)
+{
+	struct store *s;
+
+	if (flag(in, "key"))
+		return public_keys_read(keys, flag(in, "key")) < 0 ? NULL
+								   : "given";
+	EACH (key, in->settings.public_keys)
+		PUSH(*keys, *key);
+	if (keys->n)
+		return "pinned";
+	s = in->store ? in->store : store_open_reader(in->settings.state_dir);
+	if (!s)
+		return NULL;
+	signer_history(s, keys);
+	if (s != in->store)
+		store_close(s);
+	return "own";
 }

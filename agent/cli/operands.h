@@ -1,34 +1,50 @@
-/* The skill, version and file that a command's operands name. */
+/* Reads what arguments name: skills, files, sources, times and keys. */
 #ifndef CLI_OPERANDS_H
 #define CLI_OPERANDS_H
 
+#include "agent/cli/command.h"
 #include "agent/lineage/source_spec.h"
-#include "agent/store/version.h"
 
-/* Each says what is wrong. Without @N, this gives the latest version. */
+/* Without @N, both give the latest version. `numbered` says if @N was given. */
 int operand_version(struct store *s, const char *text, struct version *v);
 int operand_choose(struct store *s, const char *text, struct version *v,
 		   bool *numbered);
 
-/* And this gives the latest that has files, as after a removal. */
+/* As operand_version(), but skips back over a final removal. */
 int operand_existing(struct store *s, const char *text, struct version *v);
 
-/* A file with stored content. */
+/* Fails with NULL unless the tree has the file, with stored content. */
 const struct tree_file *operand_file(const struct version *v,
 				     const struct tree *tree, const char *name);
 
-/* The operand after the skill, or else the file that the skill's path names. */
+/*
+ * The operand after the skill, or else the file that the skill's path names, or
+ * else NULL. The caller frees the result.
+ */
 char *operand_named_file(const struct version *v, char **operands,
 			 size_t count);
 
-/* The same, with SKILL.md in the place of NULL. */
+/* As operand_named_file(), with SKILL.md in the place of NULL. */
 char *operand_file_name(const struct version *v, char **operands, size_t count);
 
-/* A SOURCE operand. Release the result either way. */
+/* Parses a SOURCE operand. Release the result even on failure. */
 int operand_source_spec(struct store *s, const struct settings *settings,
 			const char *text, struct source_spec *out);
 
 /* The value of an option that takes an age or a date. */
 int operand_time(const char *option, const char *text, int64_t *time);
+
+#define FLAG_KEY                                                              \
+	{                                                                     \
+		"key", "KEY", "trust this public key, or those in this file", \
+			0                                                     \
+	}
+
+/* Both read a file, a pipe or "-". input_text() refuses UTF-16. */
+int input_bytes(const char *file, struct buf *out, size_t max);
+int input_text(const char *file, struct buf *out, size_t max);
+
+/* Adds the keys to trust. Returns "given", "pinned" or "own", or NULL. */
+const char *input_keys(struct invocation *in, struct public_keys *keys);
 
 #endif

@@ -17,7 +17,7 @@
 /* The shell's status for a program that it cannot find or run. */
 #define NOT_RUN 126
 
-/* Milliseconds, and as much as can be written without blocking. */
+/* output_offer() waits so many milliseconds for room for so many bytes. */
 #define OFFER_WAIT 50
 #define OFFER_BYTES 256
 
@@ -54,7 +54,7 @@ static bool fills_screen(struct span text)
 }
 
 /* Returns false if the text has not been shown. */
-static bool page(struct span text)
+static bool run_pager(struct span text)
 {
 	const char *pager = getenv("SKILLTRAIL_PAGER");
 	const char *argv[] = { "sh", "-c", NULL, NULL };
@@ -69,7 +69,7 @@ static bool page(struct span text)
 	shell.in = CHILD_PIPE;
 	if (!*argv[2] || child_start(&shell) < 0)
 		return false;
-	/* The reader may quit early, and ^C is the pager's to act on. */
+	/* The pager may quit early, and ^C is for the pager to act on. */
 	signal(SIGPIPE, SIG_IGN);
 	signal(SIGINT, SIG_IGN);
 	file_write_fd(shell.in, text);
@@ -82,7 +82,7 @@ int output_flush(struct output *out)
 {
 	struct span text = buf_span(&out->text);
 	bool paged = out->terminal && out->may_page && fills_screen(text) &&
-		     page(text);
+		     run_pager(text);
 	int rc = 0;
 
 	if (!paged && file_write_fd(STDOUT_FILENO, text) < 0 && errno != EPIPE)
@@ -103,7 +103,7 @@ void output_offer(struct output *out)
 
 		rest = span_skip(rest, n < 0 ? rest.n : (size_t)n);
 	}
-	/* The record has what is dropped. */
+	/* Past 1 MiB, all but the present line is dropped; `log` has it. */
 	buf_add(&kept, span_take(rest, rest.n > MIB ? span_find(rest, "\n") + 1
 						    : rest.n));
 	buf_release(&out->text);
@@ -136,7 +136,7 @@ void output_line(struct output *out, enum colour colour, const char *fmt, ...)
 	buf_release(&safe);
 }
 
-/* A pipe may feed patch(1), or may end at a terminal after all. */
+/* A pipe may feed patch(1), so only terminal commands are escaped there. */
 void output_file_line(struct output *out, enum colour colour, struct span line)
 {
 	struct span text = line_text(line);

@@ -5,7 +5,7 @@
 #include "scanner/base/clock.h"
 #include "scanner/base/json.h"
 
-/* As terminals number them. */
+/* The values are SGR codes. */
 enum colour {
 	PLAIN = 0,
 	BOLD = 1,
@@ -25,19 +25,19 @@ struct output {
 
 void output_init(struct output *out);
 
-/* By the value of --color, which may be NULL. */
+/* Applies the value of --color, which may be NULL. */
 int output_set_colour(struct output *out, const char *when);
 
 /* Writes and empties the text. */
 int output_flush(struct output *out);
 
 /*
- * Writes what a reader will take, and keeps the rest for the next time. A
- * stopped terminal or a full pipe must not stop the recording.
+ * Writes as much as the reader takes without blocking, and keeps the rest for
+ * the next call. A stopped terminal or a full pipe must not stop the recording.
  */
 void output_offer(struct output *out);
 
-/* Adds text that is safe to show as it is. */
+/* Adds text without escaping it. The caller knows that it is safe. */
 void output_paint(struct output *out, enum colour colour, struct span text);
 
 /* Escapes the result, so the arguments may come from anywhere. */

@@ -6,7 +6,7 @@
 #include "scanner/base/path.h"
 #include "scanner/shell/shell.h"
 
-/* This many skills, changed alike with no long pause, are one event. */
+/* A burst is this many skills, changed alike with no longer pause. */
 #define BURST 10
 #define BURST_PAUSE (3 * SECOND)
 
@@ -37,18 +37,6 @@ static enum colour colour_of(enum change change)
 					  : PLAIN;
 }
 
-static void add_merges(struct buf *out, const struct writer *w)
-{
-	if (w->merged_into)
-		buf_addf(out, ", merged into %s", w->merged_into);
-	EACH (name, w->merged_from)
-		buf_addf(out, "%s%s",
-			 name == w->merged_from.v ? ", merged from " : " and ",
-			 *name);
-	if (str_eq(w->action, "archive"))
-		buf_adds(out, ", archived");
-}
-
 static void cell_detail(struct grid *g, const struct version *v,
 			const struct writer *w)
 {
@@ -64,13 +52,19 @@ static void cell_detail(struct grid *g, const struct version *v,
 		buf_adds(&text, v->change == CHANGE_MOVED ? "to " : "");
 		path_abbreviate(&text, v->path);
 	}
-	add_merges(&text, w);
+	if (w->merged_into)
+		buf_addf(&text, ", merged into %s", w->merged_into);
+	EACH (name, w->merged_from)
+		buf_addf(&text, "%s%s",
+			 name == w->merged_from.v ? ", merged from " : " and ",
+			 *name);
+	if (str_eq(w->action, "archive"))
+		buf_adds(&text, ", archived");
 	buf_adds(&text, v->partial ? " (partial)" : "");
-	grid_text(g, PLAIN, buf_span(&text));
-	buf_release(&text);
+	grid_buf(g, PLAIN, &text);
 }
 
-/* After the session, as in "codex 019a (python3, pid 4312, and 1 more)". */
+/* The session and the process, as in "HARNESS 019a (python3, pid 4312)". */
 static void cell_writers(struct grid *g, const struct writer *w,
 			 const struct processes *all)
 {
@@ -90,8 +84,7 @@ static void cell_writers(struct grid *g, const struct writer *w,
 				 (long long)all->n - 1 + all->unlisted);
 		buf_addc(&text, ')');
 	}
-	grid_text(g, w->harness ? CYAN : DIM, buf_span(&text));
-	buf_release(&text);
+	grid_buf(g, w->harness ? CYAN : DIM, &text);
 }
 
 static void row_version(struct grid *g, const struct logged_version *item)
@@ -108,16 +101,6 @@ static void row_version(struct grid *g, const struct logged_version *item)
 	grid_end_row(g);
 }
 
-static void rows_limits(struct grid *g, const struct version *v, unsigned set)
-{
-	EACH_LIMIT (limit, set) {
-		grid_cell(g, DIM, "%s", "");
-		grid_cell(g, YELLOW, "LIMIT %s@%lld: %s", v->name,
-			  (long long)v->number, limit_message(limit));
-		grid_end_row(g);
-	}
-}
-
 static void row_burst(struct grid *g, const struct version *v, size_t n,
 		      const struct writer *w)
 {
@@ -131,35 +114,21 @@ static void row_burst(struct grid *g, const struct version *v, size_t n,
 		format_writer(&text, w);
 	}
 	grid_cell(g, DIM, "%s", output_time(v->time).s);
-	grid_text(g, colour_of(v->change), buf_span(&text));
+	grid_buf(g, colour_of(v->change), &text);
 	grid_end_row(g);
-	buf_release(&text);
-}
-
-static void row_way_back(struct grid *g, const char *root, int64_t began)
-{
-	struct span whole = span_of(root);
-	struct buf quoted = { 0 };
-
-	shell_quote(&quoted, span_take(whole, span_find(whole, "/*")));
-	grid_cell(g, DIM, "%s", "");
-	grid_cell(g, PLAIN, "to bring them back: skilltrail restore --at %s %s",
-		  clock_iso(began - 1).s, buf_str(&quoted));
-	grid_end_row(g);
-	buf_release(&quoted);
 }
 
 /* The versions of a burst need not be next to each other. */
-struct version_group {
-	int64_t time;  /* of the last */
+struct log_burst {
+	int64_t time;  /* of the version added last */
 	int64_t began; /* the earliest write */
 	struct map skills;
 	size_t n;
 };
 
-/* A burst lies at the index of its first version. */
-static void find_bursts(const struct version_log *l,
-			struct version_group *bursts, struct version_group **of)
+/* Points of[i] to version i's burst, stored at its first version's index. */
+static void find_bursts(const struct version_log *l, struct log_burst *bursts,
+			struct log_burst **of)
 {
 	struct table open = { 0 };
 
@@ -168,7 +137,7 @@ static void find_bursts(const struct version_log *l,
 		const char *session = l->v[i].writer.session;
 		char *key = xformat("%d %s %s", v->change, v->root,
 				    session ? session : "");
-		struct version_group *b = table_get(&open, span_of(key));
+		struct log_burst *b = table_get(&open, span_of(key));
 
 		if (!b || llabs(v->time - b->time) > BURST_PAUSE ||
 		    map_get(&b->skills, (uint64_t)v->skill)) {
@@ -186,9 +155,8 @@ static void find_bursts(const struct version_log *l,
 
 void version_log_print(struct output *out, const struct version_log *l)
 {
-	struct version_group *bursts = xcalloc(l->n, sizeof(*bursts));
-	struct version_group **of =
-		xcalloc(l->n, sizeof(struct version_group *));
+	struct log_burst *bursts = xcalloc(l->n, sizeof(*bursts));
+	struct log_burst **of = xcalloc(l->n, sizeof(struct log_burst *));
 	struct grid g = { 0 };
 
 	if (!l->all)
@@ -200,10 +168,27 @@ void version_log_print(struct output *out, const struct version_log *l)
 			row_version(&g, &l->v[i]);
 		else if (of[i] == &bursts[i])
 			row_burst(&g, v, of[i]->n, &l->v[i].writer);
-		rows_limits(&g, v, l->v[i].limits);
+		EACH_LIMIT (limit, l->v[i].limits) {
+			grid_cell(&g, DIM, "%s", "");
+			grid_cell(&g, YELLOW, "LIMIT %s@%lld: %s", v->name,
+				  (long long)v->number, limit_message(limit));
+			grid_end_row(&g);
+		}
 		if (bursts[i].n >= BURST && !v->operation &&
-		    v->change == CHANGE_REMOVED)
-			row_way_back(&g, v->root, bursts[i].began);
+		    v->change == CHANGE_REMOVED) {
+			struct span root = span_of(v->root);
+			struct buf text = { 0 };
+
+			buf_addf(&text,
+				 "to bring them back: skilltrail restore --at "
+				 "%s ",
+				 clock_iso(bursts[i].began - 1).s);
+			shell_quote(&text,
+				    span_take(root, span_find(root, "/*")));
+			grid_cell(&g, DIM, "%s", "");
+			grid_buf(&g, PLAIN, &text);
+			grid_end_row(&g);
+		}
 		map_release(&bursts[i].skills);
 	}
 	grid_print(&g, out);
@@ -211,13 +196,13 @@ void version_log_print(struct output *out, const struct version_log *l)
 	free(of);
 }
 
-void version_log_describe(json_object *o, const struct version_log *l)
+void version_log_encode(json_object *o, const struct version_log *l)
 {
 	json_object *list = json_set_array(o, "versions");
 
 	EACH (item, *l) {
 		o = json_add_object(list);
 		version_describe(o, item->version, &item->writer);
-		answer_limits(o, item->version, item->limits);
+		limits_describe(o, item->version, item->limits);
 	}
 }

@@ -2,62 +2,60 @@
 #include "agent/cli/cells.h"
 #include "agent/cli/command.h"
 #include "agent/cli/operands.h"
-#include "agent/lineage/why.h"
 #include "scanner/base/log.h"
 #include "scanner/text/mask.h"
 
-/* On a terminal. `trace` and --json have them whole. */
+/* The width of a locator on a terminal. `trace` and --json do not cut it. */
 #define LOCATOR_WIDTH 36
 
 #define TEXT_COLUMN 5
 
-struct blamed_file {
-	struct lineage *l;
+struct blame_result {
+	struct lineage *lineage;
 	const struct version_view *view;
 	const struct tree_file *file;
 	struct blame blame;
 	struct explainer *explainer; /* with --why; else NULL */
 };
 
-/* Goes in the column of the text, and empties `text`. */
+/* Adds a row with only a remark, under the line's text. Empties `text`. */
 static void row_remark(struct grid *g, struct buf *text)
 {
 	for (int i = 0; i < TEXT_COLUMN; i++)
 		grid_text(g, PLAIN, span_of(""));
-	grid_text(g, DIM, buf_span(text));
+	grid_buf(g, DIM, text);
 	grid_end_row(g);
-	buf_resize(text, 0);
 }
 
-static void rows_why(struct grid *g, struct explainer *e, struct span line,
-		     const struct origin *o)
+static void rows_explanation(struct grid *g, struct explainer *e,
+			     struct span line, const struct origin *o)
 {
 	struct buf text = { 0 };
-	struct why w;
+	struct explanation x;
 
-	why_find(&w, e, line, o);
-	if (w.shared.n || o->hidden)
+	explain_origin(&x, e, line, o);
+	if (x.shared.n || o->hidden)
 		buf_addf(&text, "  shares %d%%", o->score);
 	if (o->hidden)
 		buf_addf(&text, ", with %zu phrase%s rare in the whole store",
 			 o->rare, plural((int64_t)o->rare));
-	EACH (part, w.shared)
-		buf_addf(&text, "%s \"%s\"", part == w.shared.v ? ":" : ",",
+	EACH (part, x.shared)
+		buf_addf(&text, "%s \"%s\"", part == x.shared.v ? ":" : ",",
 			 *part);
 	if (text.n)
 		row_remark(g, &text);
-	if (w.missing)
-		buf_addf(&text, "  no quotation: %s", w.missing);
+	if (x.missing)
+		buf_addf(&text, "  no quotation: %s", x.missing);
 	else
-		buf_addf(&text, "  > %s", buf_str(&w.passage));
-	if (!w.repeated)
+		buf_addf(&text, "  > %s", buf_str(&x.passage));
+	if (!x.repeated)
 		row_remark(g, &text);
-	why_release(&w);
+	explanation_release(&x);
 	buf_release(&text);
 }
 
-static void rows_line(struct grid *g, const struct blamed *line, size_t number,
-		      size_t width, struct explainer *e)
+static void rows_line(struct grid *g, const struct blamed_line *line,
+		      size_t number, size_t width, struct explainer *e)
 {
 	size_t i = 0;
 
@@ -81,7 +79,7 @@ static void rows_line(struct grid *g, const struct blamed *line, size_t number,
 		grid_text(g, PLAIN, i ? span_of("") : line->text);
 		grid_end_row(g);
 		if (o && e && o->link != LINK_CONTEXT)
-			rows_why(g, e, line->text, o);
+			rows_explanation(g, e, line->text, o);
 	} while (++i < line->origins.n);
 }
 
@@ -90,63 +88,58 @@ static int ascending(const void *a, const void *b)
 	return COMPARE(*(const int64_t *)a, *(const int64_t *)b);
 }
 
-/* Who wrote each of the versions that the lines name, and when. */
-static void print_versions(struct output *out, struct lineage *l, int64_t skill,
-			   const struct blame *b)
+static void print(struct output *out, const struct blame_result *r)
 {
+	struct grid g = { .right = 1 << 4 };
 	VEC(int64_t) numbers = { 0 };
-	struct grid g = { 0 };
 
-	EACH (line, b->lines)
-		PUSH(numbers, line->version);
+	for (size_t i = 0; i < r->blame.lines.n; i++) {
+		rows_line(&g, &r->blame.lines.v[i], i + 1,
+			  out->terminal ? LOCATOR_WIDTH : 0, r->explainer);
+		PUSH(numbers, r->blame.lines.v[i].version);
+	}
+	grid_print(&g, out);
+
+	/* Then who wrote each of the versions that the lines name, and when. */
 	SORT(numbers, ascending);
 	EACH (number, numbers) {
-		const struct version_view *p = lineage_view(l, skill, *number);
+		const struct version_view *view = lineage_view(
+			r->lineage, r->view->version.skill, *number);
 
 		if (number > numbers.v && *number == number[-1])
 			continue;
 		grid_cell(&g, YELLOW, "@%lld", (long long)*number);
-		grid_cell(&g, DIM, "%s", output_time(p->version.time).s);
-		grid_cell(&g, PLAIN, "%s", change_name(p->version.change));
-		cell_writer(&g, &p->attribution.writer);
+		grid_cell(&g, DIM, "%s", output_time(view->version.time).s);
+		grid_cell(&g, PLAIN, "%s", change_name(view->version.change));
+		cell_writer(&g, &view->attribution.writer);
 		grid_end_row(&g);
 	}
 	buf_adds(&out->text, numbers.n ? "\n" : "");
 	grid_print(&g, out);
+	print_limits(out, &r->blame.limits);
 	free(numbers.v);
 }
 
-static void print(struct output *out, const struct blamed_file *r)
-{
-	struct grid g = { .right = 1 << 4 };
-
-	for (size_t i = 0; i < r->blame.lines.n; i++)
-		rows_line(&g, &r->blame.lines.v[i], i + 1,
-			  out->terminal ? LOCATOR_WIDTH : 0, r->explainer);
-	grid_print(&g, out);
-	print_versions(out, r->l, r->view->version.skill, &r->blame);
-	print_limits(out, &r->blame.limits);
-}
-
-static void encode_why(json_object *o, struct explainer *e, struct span line,
-		       const struct origin *origin)
+static void encode_explanation(json_object *o, struct explainer *e,
+			       struct span line, const struct origin *origin)
 {
 	json_object *shared;
-	struct why w;
+	struct explanation x;
 
-	why_find(&w, e, line, origin);
+	explain_origin(&x, e, line, origin);
 	o = json_set_object(o, "why");
 	shared = json_set_array(o, "shared");
-	EACH (part, w.shared)
+	EACH (part, x.shared)
 		json_add(shared, json_string(span_of(*part)));
-	json_set_str(o, "passage", w.missing ? NULL : buf_str(&w.passage));
-	json_set_str(o, "missing", w.missing);
+	json_set_str(o, "passage", x.missing ? NULL : buf_str(&x.passage));
+	json_set_str(o, "missing", x.missing);
 	json_set_str(o, "transcript", origin->source->transcript);
-	why_release(&w);
+	explanation_release(&x);
 }
 
-static void encode(json_object *o, const struct blamed_file *r)
+static void encode(json_object *o, const struct blame_result *r)
 {
+	int64_t skill = r->view->version.skill;
 	const struct blame *b = &r->blame;
 	json_object *lines;
 	bool partial = false;
@@ -156,8 +149,7 @@ static void encode(json_object *o, const struct blamed_file *r)
 	lines = json_set_array(o, "lines");
 	EACH (line, b->lines) {
 		const struct attribution *a =
-			&lineage_view(r->l, r->view->version.skill,
-				      line->version)
+			&lineage_view(r->lineage, skill, line->version)
 				 ->attribution;
 		json_object *item = json_add_object(lines), *origins;
 
@@ -171,15 +163,18 @@ static void encode(json_object *o, const struct blamed_file *r)
 			json_object *added = origin_describe(origins, origin);
 
 			if (r->explainer)
-				encode_why(added, r->explainer, line->text,
-					   origin);
+				encode_explanation(added, r->explainer,
+						   line->text, origin);
 		}
 	}
 	json_set_bool(o, "partial", partial);
 	answer_limits_met(o, &b->limits);
 }
 
-/* All at once, since a private key spans lines. They then borrow `masked`. */
+/*
+ * Masks the file as a whole, since a private key spans lines. The lines then
+ * borrow from `masked`.
+ */
 static void mask_lines(struct blame *b, struct buf *masked)
 {
 	struct buf text = { 0 };
@@ -198,9 +193,9 @@ static void mask_lines(struct blame *b, struct buf *masked)
 
 static enum status run(struct invocation *in)
 {
-	struct lineage l = { .store = in->store, .weak = flag(in, "weak") };
+	struct lineage l;
 	struct explainer explainer = { 0 };
-	struct blamed_file r = { .l = &l };
+	struct blame_result r = { .lineage = &l };
 	struct buf masked = { 0 };
 	struct version v;
 	char *name;
@@ -208,6 +203,8 @@ static enum status run(struct invocation *in)
 
 	if (operand_existing(in->store, in->operands[0], &v) < 0)
 		return STATUS_FAILED;
+	lineage_init(&l, in->store);
+	l.weak = flag(in, "weak");
 	r.view = lineage_view(&l, v.skill, v.number);
 	name = operand_file_name(&v, in->operands, in->count);
 	if (!l.damaged)

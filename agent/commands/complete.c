@@ -1,18 +1,17 @@
 /*
- * What the shells' completions ask. What fits a place follows from its name in
- * the help: SKILL, SOURCE, HARNESS, RULE, FILE, DIR, or choices such as a|b.
+ * Answers the shells' completion scripts. What fits an operand or a flag's
+ * value follows from its name in the help: SKILL, SOURCE, HARNESS, RULE, FILE,
+ * DIR, or choices such as a|b.
  */
 #include <signal.h>
 #include <unistd.h>
 
-#include "agent/cli/table.h"
-#include "agent/store/version.h"
-#include "scanner/base/error.h"
+#include "agent/cli/command.h"
 #include "scanner/base/utf8.h"
 #include "scanner/harness/profile.h"
 #include "scanner/rule/rulebook.h"
 
-#define PATIENCE_SECONDS 2
+#define TIMEOUT_SECONDS 2
 #define VERSIONS_MAX 200
 
 struct completion {
@@ -23,41 +22,22 @@ struct completion {
 	bool files;
 };
 
-/* A word that a terminal would obey is left out, and is typed as a path. */
-static void offer(struct completion *k, struct span word, const char *help)
+/* Adds a word if it fits. A word with control characters is left out. */
+static void offer(struct completion *c, struct span word, const char *help)
 {
 	struct buf shown = { 0 };
 
 	utf8_escape(&shown, word);
-	if (span_starts(word, k->typed) && span_eq(word, buf_span(&shown)) &&
+	if (span_starts(word, c->typed) && span_eq(word, buf_span(&shown)) &&
 	    !span_has(word, "\t")) {
-		buf_add(&k->lines, k->lead);
-		buf_addf(&k->lines, "%s%s%s\n", buf_str(&shown),
+		buf_add(&c->lines, c->lead);
+		buf_addf(&c->lines, "%s%s%s\n", buf_str(&shown),
 			 *help ? "\t" : "", help);
 	}
 	buf_release(&shown);
 }
 
-static void offer_commands(struct completion *k)
-{
-	for (const struct command_group *g = command_groups; g->title; g++)
-		for (const struct command *const *c = g->commands; *c; c++)
-			offer(k, span_of((*c)->name), (*c)->summary);
-}
-
-static void offer_flags(struct completion *k, const struct command *c)
-{
-	for (int i = 0; i < FLAGS_ALL; i++) {
-		const struct flag *f = flag_at(c, i);
-		char *word = f ? xformat("--%s", f->name) : NULL;
-
-		if (f)
-			offer(k, span_of(word), f->help);
-		free(word);
-	}
-}
-
-static void offer_versions(struct completion *k, struct store *s,
+static void offer_versions(struct completion *c, struct store *s,
 			   const char *name)
 {
 	struct versions all = { 0 };
@@ -69,7 +49,7 @@ static void offer_versions(struct completion *k, struct store *s,
 	for (int64_t n = latest; n > MAX(latest - VERSIONS_MAX, 0); n--) {
 		char *word = xformat("%s@%lld", name, (long long)n);
 
-		offer(k, span_of(word), "");
+		offer(c, span_of(word), "");
 		free(word);
 	}
 	versions_release(&all);
@@ -84,72 +64,62 @@ static void add_name(void *context, struct span name, int64_t skill)
 		PUSH(*names, span_dup(name));
 }
 
-/* From the record as it stands: the watcher is not asked. */
-static void offer_skills(struct completion *k, bool numbered)
+/* Reads the record as it stands, without waiting for the watcher. */
+static void offer_skills(struct completion *c, bool numbered)
 {
-	struct store *s = store_open_reader(k->in->settings.state_dir);
-	struct span typed = span_of(k->typed);
+	struct store *s = store_open_reader(c->in->settings.state_dir);
+	struct span typed = span_of(c->typed);
 	struct span stem = span_take(typed, span_find_last(typed, "@"));
 	struct strings names = { 0 };
 
 	if (s)
 		versions_names(s, add_name, &names);
 	EACH (name, names) {
-		/* It would be taken for a flag. */
-		if (**name == '-' && *k->typed != '-')
+		/* Such a name would be taken for a flag. */
+		if (**name == '-' && *c->typed != '-')
 			continue;
-		offer(k, span_of(*name), "");
+		offer(c, span_of(*name), "");
 		if (numbered && stem.n < typed.n && span_is(stem, *name))
-			offer_versions(k, s, *name);
+			offer_versions(c, s, *name);
 	}
-	k->files = !k->lines.n;
+	c->files = !c->lines.n;
 	strings_release(&names);
 	store_close(s);
 }
 
-static void offer_harnesses(struct completion *k)
+static void offer_for(struct completion *c, struct span place)
 {
-	struct profiles all;
-
-	profiles_load(&all, k->in->settings.rules_dir);
-	EACH (p, all)
-		offer(k, span_of(p->name), "");
-	profiles_release(&all);
-}
-
-static void offer_rules(struct completion *k)
-{
+	const char *rules_dir = c->in->settings.rules_dir;
+	struct profiles profiles;
 	struct rulebook book;
-
-	rulebook_load(&book, k->in->settings.rules_dir);
-	EACH (r, book.rules)
-		offer(k, span_of(r->name), "");
-	rulebook_release(&book);
-}
-
-static void offer_for(struct completion *k, struct span place)
-{
 	struct span choice;
 
-	if (span_has(place, "SKILL") || span_has(place, "SOURCE"))
-		offer_skills(k, !span_is(place, "SKILL"));
-	else if (span_is(place, "HARNESS"))
-		offer_harnesses(k);
-	else if (span_is(place, "RULE"))
-		offer_rules(k);
-	else if (span_has(place, "FILE") || span_has(place, "DIR") ||
-		 span_is(place, "KEY"))
-		k->files = true;
-	else if (span_has(place, "|"))
+	if (span_has(place, "SKILL") || span_has(place, "SOURCE")) {
+		offer_skills(c, !span_is(place, "SKILL"));
+	} else if (span_is(place, "HARNESS")) {
+		profiles_load(&profiles, rules_dir);
+		EACH (p, profiles)
+			offer(c, span_of(p->name), "");
+		profiles_release(&profiles);
+	} else if (span_is(place, "RULE")) {
+		rulebook_load(&book, rules_dir);
+		EACH (r, book.rules)
+			offer(c, span_of(r->name), "");
+		rulebook_release(&book);
+	} else if (span_has(place, "FILE") || span_has(place, "DIR") ||
+		   span_is(place, "KEY")) {
+		c->files = true;
+	} else if (span_has(place, "|")) {
 		while (span_cut(&place, '|', &choice))
-			offer(k, choice, "");
+			offer(c, choice, "");
+	}
 }
 
 /* The name of the value that this flag takes, or NULL. */
-static const char *value_of(const struct command *c, struct span word)
+static const char *value_of(const struct command *cmd, struct span word)
 {
 	for (int i = 0; i < FLAGS_ALL; i++) {
-		const struct flag *f = flag_at(c, i);
+		const struct flag *f = flag_at(cmd, i);
 
 		if (f && (span_starts(word, "--")
 				  ? span_is(span_skip(word, 2), f->name)
@@ -159,9 +129,9 @@ static const char *value_of(const struct command *c, struct span word)
 	return NULL;
 }
 
-static struct span operand_at(const struct command *c, size_t index)
+static struct span operand_at(const struct command *cmd, size_t index)
 {
-	struct span rest = span_of(c->operands), name;
+	struct span rest = span_of(cmd->operands), name;
 
 	while (span_cut(&rest, ' ', &name))
 		if (!index-- || span_has(name, "..."))
@@ -170,10 +140,10 @@ static struct span operand_at(const struct command *c, size_t index)
 }
 
 /* `words` are those between the command and the one being typed. */
-static void offer_in(struct completion *k, const struct command *c,
+static void offer_in(struct completion *c, const struct command *cmd,
 		     char **words, size_t count)
 {
-	struct span typed = span_of(k->typed);
+	struct span typed = span_of(c->typed);
 	size_t operands = 0, equals = span_find(typed, "=");
 	const char *value = NULL;
 	bool flags = true;
@@ -186,31 +156,42 @@ static void offer_in(struct completion *k, const struct command *c,
 		else if (str_eq(words[i], "--"))
 			flags = false;
 		else
-			value = value_of(c, span_of(words[i]));
+			value = value_of(cmd, span_of(words[i]));
 	if (value) {
-		offer_for(k, span_of(value));
+		offer_for(c, span_of(value));
 	} else if (flags && span_starts(typed, "--") && equals < typed.n) {
-		k->lead = span_take(typed, equals + 1);
-		k->typed += k->lead.n;
-		offer_for(k, span_of(value_of(c, span_take(typed, equals))));
-	} else if (flags && (*k->typed == '-' || operands >= c->max)) {
-		offer_flags(k, c);
+		c->lead = span_take(typed, equals + 1);
+		c->typed += c->lead.n;
+		offer_for(c, span_of(value_of(cmd, span_take(typed, equals))));
+	} else if (flags && (*c->typed == '-' || operands >= cmd->max)) {
+		for (int i = 0; i < FLAGS_ALL; i++) {
+			const struct flag *f = flag_at(cmd, i);
+			char *word = f ? xformat("--%s", f->name) : NULL;
+
+			if (f)
+				offer(c, span_of(word), f->help);
+			free(word);
+		}
 	} else {
-		offer_for(k, operand_at(c, operands));
+		offer_for(c, operand_at(cmd, operands));
 	}
 }
 
-static void offer_all(struct completion *k, char **words, size_t count)
+static void offer_all(struct completion *c, char **words, size_t count)
 {
-	const struct command *c = count ? command_find(words[0]) : NULL;
+	const struct command *cmd = count ? command_find(words[0]) : NULL;
 
-	if (!count && *k->typed == '-') {
-		offer(k, span_of("--help"), "list the commands");
-		offer(k, span_of("--version"), "print the version");
+	if (!count && *c->typed == '-') {
+		offer(c, span_of("--help"), "list the commands");
+		offer(c, span_of("--version"), "print the version");
 	} else if (!count || (count == 1 && str_eq(words[0], "help"))) {
-		offer_commands(k);
-	} else if (c) {
-		offer_in(k, c, words + 1, count - 1);
+		for (const struct command_group *g = command_groups; g->title;
+		     g++)
+			for (const struct command *const *it = g->commands; *it;
+			     it++)
+				offer(c, span_of((*it)->name), (*it)->summary);
+	} else if (cmd) {
+		offer_in(c, cmd, words + 1, count - 1);
 	}
 }
 
@@ -222,21 +203,21 @@ static void give_up(int signal)
 
 static enum status run(struct invocation *in)
 {
-	struct completion k = { .in = in,
+	struct completion c = { .in = in,
 				.lead = span_of(""),
 				.typed = in->operands[in->count - 1] };
 
 	/* A locked store or a dead mount must not hold the prompt. */
 	signal(SIGALRM, give_up);
-	alarm(PATIENCE_SECONDS);
+	alarm(TIMEOUT_SECONDS);
 	settings_load(&in->settings);
 	if (in->settings.rules_dir)
-		offer_all(&k, in->operands, in->count - 1);
+		offer_all(&c, in->operands, in->count - 1);
 	alarm(0);
 	error_clear();
-	buf_adds(&in->out.text, k.files ? "files\n" : "words\n");
-	buf_add(&in->out.text, buf_span(&k.lines));
-	buf_release(&k.lines);
+	buf_adds(&in->out.text, c.files ? "files\n" : "words\n");
+	buf_add(&in->out.text, buf_span(&c.lines));
+	buf_release(&c.lines);
 	return STATUS_FINE;
 }
 

@@ -2,20 +2,18 @@
 #include "agent/cli/command.h"
 #include "agent/cli/operands.h"
 #include "agent/lineage/version_search.h"
-#include "scanner/base/error.h"
 #include "scanner/base/log.h"
 #include "scanner/base/path.h"
 #include "scanner/text/url.h"
 
-/* `--json` has them all. */
+/* Ranges of lines that are printed for a skill. `--json` has them all. */
 #define RANGES_MAX 8
 
 struct descendants_result {
-	struct descendants found;
+	struct descendants descendants;
 	struct limits_met limits;
-	const char *blind; /* why some may be missing, or NULL */
-	/* If a URL has none: its host, and how many skills descend from that.
-	 */
+	const char *blind; /* why descendants may be missing, or NULL */
+	/* For a URL without descendants: its host, and the host's count. */
 	struct buf host;
 	size_t of_host;
 };
@@ -43,9 +41,8 @@ static void cell_lines(struct grid *g, const struct descendant *d)
 			buf_addf(&text, "-%zu", last);
 	}
 	if (at < end)
-		buf_addf(&text, " ... (%zu lines)", d->holding.lines);
-	grid_text(g, PLAIN, buf_span(&text));
-	buf_release(&text);
+		buf_addf(&text, " ... (%zu lines)", d->holding.total);
+	grid_buf(g, PLAIN, &text);
 }
 
 static void print_one(struct output *out, const struct descendant *d)
@@ -82,7 +79,7 @@ static void print_one(struct output *out, const struct descendant *d)
 
 static void print(struct output *out, const struct descendants_result *r)
 {
-	const struct descendants *d = &r->found;
+	const struct descendants *d = &r->descendants;
 	const struct source_spec *s = d->source_spec;
 	size_t now = 0;
 
@@ -112,13 +109,13 @@ static void print(struct output *out, const struct descendants_result *r)
 
 static void encode(json_object *o, const struct descendants_result *r)
 {
-	const struct source_spec *s = r->found.source_spec;
+	const struct source_spec *s = r->descendants.source_spec;
 	json_object *source = json_set_object(o, "source");
 	json_object *list = json_set_array(o, "descendants");
 
 	json_set_str(source, "kind", source_spec_kind_name(s->kind));
 	json_set_str(source, "label", s->label);
-	EACH (each, r->found.list)
+	EACH (each, r->descendants.list)
 		descendant_describe(json_add_object(list), each);
 	answer_limits_met(o, &r->limits);
 	json_set_bool(o, "blind", r->blind);
@@ -126,93 +123,83 @@ static void encode(json_object *o, const struct descendants_result *r)
 }
 
 /* "None" must not pass for an all-clear if the page is known by another URL. */
-static void ask_host(struct invocation *in, struct descendants_result *r)
+static void count_for_host(struct invocation *in, struct descendants_result *r)
 {
 	char *url = url_redact(in->operands[0]);
 	char *host = url_is(url) ? strstr(url, "://") + strlen("://") : url;
 	struct descendants d = { 0 };
 	struct source_spec s = { 0 };
-	struct buf why = { 0 };
+	struct error pending = error_take();
 
 	host[strcspn(host, "/?")] = '\0';
-	if (source_spec_parse(&s, in->store, &in->settings, "/", host, &why) ==
-		    0 &&
-	    s.kind == SOURCE_SPEC_HOST &&
-	    descendants_find(&d, r->found.l, &s) == 0)
+	/* A host that does not parse is no error: there is just no hint. */
+	if (source_spec_parse(&s, in->store, &in->settings, "/", host) < 0 &&
+	    !store_failed(in->store))
+		error_clear();
+	if (pending.kind)
+		error_raise(&pending);
+	if (s.kind == SOURCE_SPEC_HOST &&
+	    descendants_find(&d, r->descendants.l, &s) == 0)
 		r->of_host = d.list.n;
 	buf_adds(&r->host, host);
 	descendants_release(&d);
 	source_spec_release(&s);
-	buf_release(&why);
+	error_release(&pending);
 	free(url);
 }
 
-static int search(struct invocation *in, struct source_spec *s)
+/* Fills in `s` from the operand, and from any search that was asked for. */
+static int read_source(struct invocation *in, struct source_spec *s,
+		       struct text_context *context)
 {
 	const char *text = flag(in, "text");
-	struct text_context text_context;
-	int rc = text_context_open(&text_context, in->store, &in->settings);
 
-	if (rc == 0 && flag(in, "search") && in->count &&
-	    !version_search_stored(s, in->store, &text_context, NULL) && !text)
+	if (!in->count && !text)
+		return error_invalid("name a URL, host, file or skill, or give "
+				     "--text FILE");
+	if ((in->count && operand_source_spec(in->store, &in->settings,
+					      in->operands[0], s) < 0) ||
+	    text_context_open(context, in->store, &in->settings) < 0)
+		return -1;
+	if (flag(in, "search") && in->count &&
+	    !version_search_stored(s, in->store, context, NULL) && !text)
 		log_note(
 			"no fingerprint of %s is retained, so there is nothing "
 			"to search for; give its text with --text",
 			s->label);
-	if (rc == 0 && text)
-		rc = version_search_file(s, in->store, &text_context, text);
-	text_context_close(&text_context);
-	return rc;
-}
-
-static int identify(struct invocation *in, struct source_spec *s)
-{
-	if (!in->count && !flag(in, "text"))
-		return error_invalid("name a URL, host, file or skill, or give "
-				     "--text FILE");
-	if (in->count && operand_source_spec(in->store, &in->settings,
-					     in->operands[0], s) < 0)
-		return -1;
-	return flag(in, "text") || flag(in, "search") ? search(in, s) : 0;
-}
-
-static int find_limits(struct invocation *in, struct descendants *d,
-		       struct limits_met *limits)
-{
-	struct text_context text_context;
-	int rc = text_context_open(&text_context, in->store, &in->settings);
-
-	if (rc == 0)
-		limits_of_descendants(limits, d, &text_context);
-	text_context_close(&text_context);
-	return rc;
+	return text ? version_search_file(s, in->store, context, text) : 0;
 }
 
 static enum status run(struct invocation *in)
 {
-	struct lineage l = { .store = in->store, .weak = flag(in, "weak") };
 	enum status status = STATUS_FAILED;
-	struct source_spec s = { 0 };
+	struct text_context context = { 0 };
 	struct descendants_result r = { 0 };
+	struct source_spec s = { 0 };
+	struct lineage l;
 
-	if (identify(in, &s) < 0 || descendants_find(&r.found, &l, &s) < 0 ||
-	    find_limits(in, &r.found, &r.limits) < 0)
+	lineage_init(&l, in->store);
+	l.weak = flag(in, "weak");
+	if (read_source(in, &s, &context) < 0 ||
+	    descendants_find(&r.descendants, &l, &s) < 0)
 		goto out;
+	limits_of_descendants(&r.limits, &r.descendants, &context);
 	r.blind = source_spec_blind_spot(&s, in->store);
 	if (r.blind)
 		log_note("%s", r.blind);
 	else if (r.limits.n)
 		r.blind = LIMITS_CAUSE;
-	/* That is a second search, for a hint that only the text has. */
-	if (!r.found.list.n && s.kind == SOURCE_SPEC_URL && !in->json)
-		ask_host(in, &r);
+	/* The hint costs a second search, and only the text output has it. */
+	if (!r.descendants.list.n && s.kind == SOURCE_SPEC_URL && !in->json)
+		count_for_host(in, &r);
 	OUTPUT_RESULT(in, &r, print, encode);
-	status = r.blind && !r.found.list.n ? STATUS_BLIND : STATUS_FINE;
+	status = r.blind && !r.descendants.list.n ? STATUS_BLIND : STATUS_FINE;
 out:
 	buf_release(&r.host);
 	limits_met_release(&r.limits);
-	descendants_release(&r.found);
+	descendants_release(&r.descendants);
 	lineage_release(&l);
+	text_context_close(&context);
 	source_spec_release(&s);
 	return status;
 }

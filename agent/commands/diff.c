@@ -3,7 +3,6 @@
 #include "agent/lineage/limits.h"
 #include "agent/lineage/patch.h"
 #include "agent/record/compare.h"
-#include "agent/store/blob.h"
 #include "scanner/base/log.h"
 #include "scanner/text/mask.h"
 
@@ -30,7 +29,7 @@ static void encode(json_object *o, const struct diff_result *r)
 	else
 		json_set(o, "against", NULL);
 	json_set(o, "diff", json_string(buf_span(&r->patch)));
-	answer_limits(o, &r->to, (unsigned)r->limits);
+	limits_describe(o, &r->to, (unsigned)r->limits);
 }
 
 static int choose(struct invocation *in, struct version *from,
@@ -48,8 +47,8 @@ static int choose(struct invocation *in, struct version *from,
 }
 
 /*
- * Format 1 has runtime data and later trees have none, which is no change to
- * the skill. So a later tree is given those files, as they were.
+ * A tree of format 1 lists runtime data and later trees do not, which is no
+ * change to the skill. So the later tree is given those files unchanged.
  */
 static int add_runtime(struct invocation *in, const struct tree *old,
 		       struct tree *later, const char *dir)

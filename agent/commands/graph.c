@@ -1,7 +1,6 @@
 #include "agent/lineage/graph.h"
 #include "agent/cli/command.h"
 #include "agent/cli/operands.h"
-#include "scanner/base/error.h"
 #include "scanner/base/log.h"
 #include "scanner/base/path.h"
 #include "scanner/base/utf8.h"
@@ -9,14 +8,14 @@
 /* Deeper branches start again at the margin. */
 #define DEPTH_MAX 24
 
-#define WHOLE_SKILLS                                                       \
+#define CHAINED_EDGES_NOTE                                                 \
 	"two edges in a row may carry different lines; 'skilltrail graph " \
 	"SOURCE' follows one source's"
 
 struct graph_result {
 	struct graph graph;
 	const char *format;
-	bool whole; /* no source was named */
+	bool everything; /* no source was named */
 };
 
 struct drawing {
@@ -26,6 +25,11 @@ struct drawing {
 	VEC(size_t) roots;
 	struct buf margin;
 };
+
+static bool is_doubtful(const struct edge *e)
+{
+	return e->evidence > EVIDENCE_CONFIRMED;
+}
 
 /* Adds a node's label with what else must be said of it, unescaped. */
 static void vertex_caption(const struct vertex *n, struct buf *out)
@@ -52,9 +56,9 @@ static void draw(struct drawing *d, size_t node, const struct edge *by,
 	if (has_branches && (again || depth == DEPTH_MAX))
 		buf_adds(&text, again ? "  (see above)" : "  (see below)");
 	output_line(d->out,
-		    !by					? BOLD
-		    : by->evidence > EVIDENCE_CONFIRMED ? DIM
-							: PLAIN,
+		    !by		      ? BOLD
+		    : is_doubtful(by) ? DIM
+				      : PLAIN,
 		    "%s", buf_str(&text));
 	buf_release(&text);
 	if (again || depth == DEPTH_MAX) {
@@ -104,102 +108,79 @@ static void draw_tree(const struct graph *g, struct output *out)
 	buf_release(&d.margin);
 }
 
-/* Replaces `out` with the caption, as valid UTF-8 on one line. */
-static struct span printable(const struct vertex *n, struct buf *out)
+/* A node's caption, as valid UTF-8 on one line. The caller frees it. */
+static char *escaped_caption(const struct vertex *n)
 {
-	struct buf caption = { 0 };
+	struct buf caption = { 0 }, escaped = { 0 };
 
 	vertex_caption(n, &caption);
-	buf_resize(out, 0);
-	utf8_escape(out, buf_span(&caption));
+	utf8_escape(&escaped, buf_span(&caption));
 	buf_release(&caption);
-	return buf_span(out);
-}
-
-static bool is_doubtful(const struct edge *e)
-{
-	return e->evidence > EVIDENCE_CONFIRMED;
-}
-
-/* Graphviz expands both backslash escapes and entities in a label. */
-static void add_dot_text(struct buf *out, struct span text)
-{
-	for (size_t i = 0; i < text.n; i++) {
-		if (is_one_of(text.p[i], "\"\\"))
-			buf_addc(out, '\\');
-		buf_addc(out, text.p[i]);
-		if (text.p[i] == '&')
-			buf_adds(out, "amp;");
-	}
+	return buf_detach(&escaped);
 }
 
 static void write_dot(const struct graph *g, struct buf *out)
 {
-	struct buf scratch = { 0 };
-
 	buf_adds(out, "digraph lineage {\n\trankdir=LR;\n");
 	EACH (n, g->nodes) {
+		char *caption = escaped_caption(n);
+
 		buf_addf(out, "\tn%td [shape=%s, label=\"", n - g->nodes.v,
 			 n->path ? "box" : "ellipse");
-		add_dot_text(out, printable(n, &scratch));
+		/* Graphviz expands backslashes and entities in a label. */
+		for (const char *c = caption; *c; c++) {
+			if (is_one_of(*c, "\"\\"))
+				buf_addc(out, '\\');
+			buf_addc(out, *c);
+			if (*c == '&')
+				buf_adds(out, "amp;");
+		}
 		buf_adds(out, "\"];\n");
+		free(caption);
 	}
 	EACH (e, g->edges)
 		buf_addf(out, "\tn%zu -> n%zu [label=\"%s, %s\"%s];\n", e->from,
 			 e->to, link_name(e->link), evidence_name(e->evidence),
 			 is_doubtful(e) ? ", style=dashed" : "");
 	buf_adds(out, "}\n");
-	buf_release(&scratch);
 }
 
 /*
  * Mermaid reads HTML, Markdown, mathematics and icons out of a label, so all
- * but the plainest characters go as entities.
+ * but the plainest characters are written as entities.
  */
-static void add_mermaid_text(struct buf *out, struct span text)
-{
-	while (text.n) {
-		int32_t c;
-		size_t n = utf8_next(text, &c);
-
-		if (c < 0x80 && (is_alnum(c) || is_one_of(c, " ,-./=?@") ||
-				 span_starts(text, "://")))
-			buf_addc(out, (char)c);
-		else
-			buf_addf(out, "#%d;", (int)c);
-		text = span_skip(text, n);
-	}
-}
-
 static void write_mermaid(const struct graph *g, struct buf *out)
 {
-	struct buf scratch = { 0 };
-
 	buf_adds(out, "flowchart LR\n");
 	EACH (n, g->nodes) {
+		char *caption = escaped_caption(n);
+
 		buf_addf(out, "\tn%td%s\"", n - g->nodes.v,
 			 n->path ? "[" : "([");
-		add_mermaid_text(out, printable(n, &scratch));
+		for (struct span text = span_of(caption); text.n;) {
+			int32_t c;
+			size_t length = utf8_next(text, &c);
+
+			if (c < 0x80 &&
+			    (is_alnum(c) || is_one_of(c, " ,-./=?@") ||
+			     span_starts(text, "://")))
+				buf_addc(out, (char)c);
+			else
+				buf_addf(out, "#%d;", (int)c);
+			text = span_skip(text, length);
+		}
 		buf_addf(out, "\"%s\n", n->path ? "]" : "])");
+		free(caption);
 	}
 	EACH (e, g->edges)
 		buf_addf(out, "\tn%zu %s|\"%s, %s\"| n%zu\n", e->from,
 			 is_doubtful(e) ? "-.->" : "-->", link_name(e->link),
 			 evidence_name(e->evidence), e->to);
-	buf_release(&scratch);
-}
-
-static bool has_edges_in_a_row(const struct graph *g)
-{
-	EACH (n, g->nodes)
-		if (n->has_origin && n->end > n->first)
-			return true;
-	return false;
 }
 
 static void print(struct output *out, const struct graph_result *r)
 {
-	bool tree = str_eq(r->format, "tree");
+	bool tree = str_eq(r->format, "tree"), chained = false;
 
 	if (tree)
 		draw_tree(&r->graph, out);
@@ -207,12 +188,14 @@ static void print(struct output *out, const struct graph_result *r)
 		write_dot(&r->graph, &out->text);
 	else
 		write_mermaid(&r->graph, &out->text);
-	if (!r->whole || !has_edges_in_a_row(&r->graph))
+	EACH (n, r->graph.nodes)
+		chained |= n->has_origin && n->end > n->first;
+	if (!r->everything || !chained)
 		return;
 	if (tree)
-		output_line(out, DIM, WHOLE_SKILLS);
+		output_line(out, DIM, CHAINED_EDGES_NOTE);
 	else
-		log_note(WHOLE_SKILLS);
+		log_note(CHAINED_EDGES_NOTE);
 }
 
 static void encode(json_object *o, const struct graph_result *r)
@@ -241,8 +224,8 @@ static void encode(json_object *o, const struct graph_result *r)
 	}
 }
 
-/* For a skill, both where its lines came from and where they went. */
-static int gather(struct invocation *in, struct graph *g)
+/* For a skill, adds both where its lines came from and where they went. */
+static int build_graph(struct invocation *in, struct graph *g)
 {
 	struct source_spec s = { 0 };
 	int rc;
@@ -269,19 +252,21 @@ static int gather(struct invocation *in, struct graph *g)
 
 static enum status run(struct invocation *in)
 {
-	struct lineage l = { .store = in->store, .weak = flag(in, "weak") };
+	struct lineage l;
 	const char *format = flag(in, "format");
 	struct graph_result r = { .format = format ? format : "tree",
-				  .whole = !in->count };
+				  .everything = !in->count };
 	int rc;
 
+	lineage_init(&l, in->store);
+	l.weak = flag(in, "weak");
 	graph_init(&r.graph, &l);
 	if (!str_in(r.format, "tree dot mermaid"))
 		rc = error_invalid(
 			"--format takes tree, dot or mermaid, not '%s'",
 			format);
 	else
-		rc = gather(in, &r.graph);
+		rc = build_graph(in, &r.graph);
 	graph_finish(&r.graph);
 	if (rc == 0)
 		OUTPUT_RESULT(in, &r, print, encode);

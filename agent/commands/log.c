@@ -2,7 +2,6 @@
 #include "agent/cli/command.h"
 #include "agent/cli/operands.h"
 #include "agent/cli/version_log.h"
-#include "scanner/base/error.h"
 
 static int read_number(const struct invocation *in, const char *name,
 		       int64_t *value)
@@ -31,7 +30,7 @@ static enum status run(struct invocation *in)
 	versions_before(in->store, before, in->count ? &upto : NULL, since,
 			limit, &list);
 	version_log_init(&result, in->store, &list, flag(in, "all"));
-	OUTPUT_RESULT(in, &result, version_log_print, version_log_describe);
+	OUTPUT_RESULT(in, &result, version_log_print, version_log_encode);
 	version_log_release(&result);
 	versions_release(&list);
 	version_release(&upto);

@@ -1,19 +1,34 @@
 #include "agent/attribute/task.h"
-#include "agent/cli/help.h"
-#include "agent/cli/invoke.h"
-#include "agent/cli/table.h"
-#include "scanner/base/error.h"
+#include "agent/cli/command.h"
 #include "scanner/os/inotify_queue.h"
 #include "scanner/os/privilege.h"
 
 #define VERSION "0.1.0"
+
+static void list_commands(struct output *out)
+{
+	buf_adds(&out->text,
+		 "usage: skilltrail COMMAND [OPTION...] [ARGUMENT...]\n\n"
+		 "Records every change to your agents' skills, and where "
+		 "each line came from.\n");
+	for (const struct command_group *g = command_groups; g->title; g++) {
+		buf_addc(&out->text, '\n');
+		output_line(out, BOLD, "%s:", g->title);
+		for (const struct command *const *c = g->commands; *c; c++)
+			output_line(out, PLAIN, "  %-11s  %s", (*c)->name,
+				    (*c)->summary);
+	}
+	buf_adds(&out->text,
+		 "\nStart with 'skilltrail setup'. For more, see 'skilltrail "
+		 "COMMAND --help'\nand 'man skilltrail'.\n");
+}
 
 static enum status dispatch(struct invocation *in, int argc, char **argv)
 {
 	bool help = argc > 1 && str_in(argv[1], "help --help -h");
 
 	if (argc < 2 || (help && argc == 2)) {
-		help_list(&in->out);
+		list_commands(&in->out);
 		return help ? STATUS_FINE : STATUS_FAILED;
 	}
 	if (str_in(argv[1], "version --version")) {
@@ -27,7 +42,7 @@ static enum status dispatch(struct invocation *in, int argc, char **argv)
 		return STATUS_FAILED;
 	if (!help)
 		return invoke(in, argc - 1, argv + 1);
-	help_describe(in->command, &in->out);
+	command_help(in->command, &in->out);
 	return STATUS_FINE;
 }
 

@@ -4,23 +4,21 @@
 #include "agent/cli/grid.h"
 #include "agent/cli/operands.h"
 #include "agent/report/report.h"
-#include "scanner/base/error.h"
 #include "scanner/base/log.h"
 
-/* Of each rule in each skill, unless the skill was named. */
+/* Findings of level note that are shown for each skill, unless it was named. */
 #define NOTES_SHOWN 3
 
-static void print_finding(struct output *out, const struct report *r,
-			  const struct finding *f)
+static void print_finding(struct output *out, const struct finding *f)
 {
 	static const enum colour colours[LEVELS] = { RED, YELLOW, CYAN };
-	json_object *seen = report_acknowledgement(r, f);
+	json_object *ack = f->acknowledgement;
 	struct buf text = { 0 };
 
 	buf_adds(&out->text, "  ");
 	output_paint(out, DIM, span_take(span_of(f->id), 8));
 	buf_addf(&text, f->line ? "%s:%zu" : "%s", f->file, f->line);
-	output_line(out, seen ? DIM : colours[f->rule->level], "  %s  %s",
+	output_line(out, ack ? DIM : colours[f->rule->level], "  %s  %s",
 		    f->rule->name, buf_str(&text));
 	if (f->text) {
 		struct span line = span_trim(span_of(f->text));
@@ -28,41 +26,39 @@ static void print_finding(struct output *out, const struct report *r,
 		output_line(out, PLAIN, "      | %.*s", (int)line.n, line.p);
 	}
 	buf_resize(&text, 0);
-	report_describe(&text, f);
+	finding_format(&text, f);
 	if (text.n)
 		output_line(out, PLAIN, "      %s", buf_str(&text));
-	if (seen)
+	if (ack)
 		output_line(out, DIM, "      acknowledged by %s: %s",
-			    json_text(seen, "by").p,
-			    json_text(seen, "reason").p);
+			    json_text(ack, "by").p, json_text(ack, "reason").p);
 	buf_release(&text);
 }
 
-/* Returns the first finding of the next skill. */
-static const struct finding *
-print_skill(struct output *out, const struct report *r, const struct finding *f)
+static void print(struct output *out, const struct report *r)
 {
-	const struct finding *end = r->findings.list.v + r->findings.list.n;
-	const struct version *v = f->skill;
-	size_t notes = 0;
-
-	output_line(out, BOLD, "%s@%lld", v->name, (long long)v->number);
-	for (; f < end && f->skill == v; f++)
-		if (r->named || r->all || f->rule->level != LEVEL_NOTE ||
-		    notes++ < NOTES_SHOWN)
-			print_finding(out, r, f);
-	if (notes > NOTES_SHOWN)
-		output_line(out, DIM, "  and %zu more note%s",
-			    notes - NOTES_SHOWN,
-			    plural((int64_t)(notes - NOTES_SHOWN)));
-	buf_addc(&out->text, '\n');
-	return f;
-}
-
-static void print_totals(struct output *out, const struct report *r)
-{
+	const struct findings *all = &r->findings;
 	struct grid g = { .indent = 2, .right = 1 };
 
+	if (!r->skills.n)
+		return;
+	for (size_t i = 0; i < all->list.n;) {
+		const struct version *v = all->list.v[i].skill;
+		size_t notes = 0;
+
+		output_line(out, BOLD, "%s@%lld", v->name,
+			    (long long)v->number);
+		for (; i < all->list.n && all->list.v[i].skill == v; i++)
+			if (r->named || r->all ||
+			    all->list.v[i].rule->level != LEVEL_NOTE ||
+			    notes++ < NOTES_SHOWN)
+				print_finding(out, &all->list.v[i]);
+		if (notes > NOTES_SHOWN)
+			output_line(out, DIM, "  and %zu more note%s",
+				    notes - NOTES_SHOWN,
+				    plural((int64_t)(notes - NOTES_SHOWN)));
+		buf_addc(&out->text, '\n');
+	}
 	output_line(out, r->open ? BOLD : PLAIN,
 		    "%zu open finding%s in %zu skill%s; %zu acknowledged",
 		    r->open, plural((int64_t)r->open), r->skills.n,
@@ -70,8 +66,8 @@ static void print_totals(struct output *out, const struct report *r)
 	EACH (rule, r->book.rules) {
 		size_t n = 0;
 
-		EACH (f, r->findings.list)
-			n += f->rule == rule && !report_acknowledgement(r, f);
+		EACH (f, all->list)
+			n += f->rule == rule && !f->acknowledgement;
 		if (!n)
 			continue;
 		grid_cell(&g, PLAIN, "%zu", n);
@@ -81,19 +77,8 @@ static void print_totals(struct output *out, const struct report *r)
 		grid_end_row(&g);
 	}
 	grid_print(&g, out);
-	EACH (what, r->findings.unexamined)
+	EACH (what, all->unexamined)
 		output_line(out, RED, "not examined: %s", *what);
-}
-
-static void print(struct output *out, const struct report *r)
-{
-	const struct finding *f = r->findings.list.v;
-
-	if (!r->skills.n)
-		return;
-	while (f && f < r->findings.list.v + r->findings.list.n)
-		f = print_skill(out, r, f);
-	print_totals(out, r);
 	if (r->open && !r->named && !r->all)
 		output_line(
 			out, DIM,
@@ -104,21 +89,12 @@ static void print(struct output *out, const struct report *r)
 			    "one.");
 }
 
-static void print_sarif(struct invocation *in, const struct report *r)
-{
-	char *cwd = getcwd(NULL, 0);
-	json_object *log = report_sarif(r, cwd);
-
-	in->out.may_page = false;
-	output_json(&in->out, log);
-	json_object_put(log);
-	free(cwd);
-}
-
 static int read_arguments(struct invocation *in, struct report *r)
 {
 	const char *level = flag(in, "level");
 
+	r->rule = flag(in, "rule");
+	r->all = flag(in, "all");
 	if (in->json && flag(in, "sarif"))
 		return error_invalid("--json and --sarif do not go together");
 	while (level && !str_eq(level, level_name(r->level)))
@@ -139,20 +115,24 @@ static int read_arguments(struct invocation *in, struct report *r)
 
 static enum status run(struct invocation *in)
 {
-	struct report r = { .store = in->store,
-			    .rules_dir = in->settings.rules_dir,
-			    .rule = flag(in, "rule"),
-			    .level = LEVEL_NOTE,
-			    .all = flag(in, "all") };
 	enum status status = STATUS_FAILED;
+	struct report r;
 
+	report_init(&r, in->store, in->settings.rules_dir);
 	if (read_arguments(in, &r) < 0 || report_make(&r) < 0 ||
 	    store_failed(in->store))
 		goto out;
-	if (flag(in, "sarif"))
-		print_sarif(in, &r);
-	else
-		OUTPUT_RESULT(in, &r, print, report_json);
+	if (flag(in, "sarif")) {
+		char *cwd = getcwd(NULL, 0);
+		json_object *log = report_sarif(&r, cwd);
+
+		in->out.may_page = false;
+		output_json(&in->out, log);
+		json_object_put(log);
+		free(cwd);
+	} else {
+		OUTPUT_RESULT(in, &r, print, report_encode);
+	}
 	if (!r.skills.n)
 		log_note("BLIND: no skill is in the record");
 	status = r.open					  ? STATUS_FINDINGS

@@ -2,7 +2,6 @@
 #include <unistd.h>
 
 #include "agent/cli/command.h"
-#include "scanner/base/error.h"
 #include "scanner/base/file.h"
 #include "scanner/base/path.h"
 

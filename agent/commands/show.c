@@ -3,10 +3,10 @@
 #include "agent/cli/operands.h"
 #include "agent/store/blob.h"
 
-struct shown {
+struct show_result {
 	struct version version;
-	struct version_files state;
-	const struct tree_file *file; /* NULL to list them all */
+	struct version_files files;
+	const struct tree_file *file; /* NULL to list all the files */
 	struct buf content;
 };
 
@@ -21,7 +21,7 @@ static const char *type_name(const struct tree_file *f)
 					: "file";
 }
 
-static void describe_file(json_object *o, const struct tree_file *f)
+static void encode_file(json_object *o, const struct tree_file *f)
 {
 	struct digest_text hash = digest_hex(&f->hash);
 	char mode[16];
@@ -42,24 +42,33 @@ static void describe_file(json_object *o, const struct tree_file *f)
 								   : NULL);
 }
 
-static void encode(json_object *o, const struct shown *s)
+static void encode(json_object *o, const struct show_result *s)
 {
 	version_describe_name(o, &s->version);
 	if (s->file) {
-		describe_file(o, s->file);
+		encode_file(o, s->file);
 		json_set(o, "text", json_string(buf_span(&s->content)));
 		return;
 	}
 	o = json_set_array(o, "files");
-	EACH (f, s->state.tree)
-		describe_file(json_add_object(o), f);
+	EACH (f, s->files.tree)
+		encode_file(json_add_object(o), f);
 }
 
-static void print_files(struct output *out, const struct tree *tree)
+static void print(struct output *out, const struct show_result *s)
 {
+	struct span rest = buf_span(&s->content), line;
 	struct grid g = { .right = 1 << 2 };
 
-	EACH (f, *tree) {
+	if (s->file) {
+		if (!out->terminal)
+			buf_add(&out->text, rest);
+		else
+			while (span_line(&rest, &line))
+				output_file_line(out, PLAIN, line);
+		return;
+	}
+	EACH (f, s->files.tree) {
 		grid_cell(&g, DIM, "%04o", f->mode);
 		grid_cell(&g, DIM, "%s", type_name(f));
 		grid_cell(&g, PLAIN, "%lld", (long long)f->size);
@@ -70,43 +79,30 @@ static void print_files(struct output *out, const struct tree *tree)
 	grid_print(&g, out);
 }
 
-static void print(struct output *out, const struct shown *s)
-{
-	struct span rest = buf_span(&s->content), line;
-
-	if (!s->file)
-		print_files(out, &s->state.tree);
-	else if (!out->terminal)
-		buf_add(&out->text, rest);
-	else
-		while (span_line(&rest, &line))
-			output_file_line(out, PLAIN, line);
-}
-
-static int find(struct invocation *in, struct shown *s)
+static int find(struct invocation *in, struct show_result *s)
 {
 	char *name;
 
 	if (operand_existing(in->store, in->operands[0], &s->version) < 0 ||
-	    version_read_files(in->store, &s->version, &s->state) < 0)
+	    version_read_files(in->store, &s->version, &s->files) < 0)
 		return -1;
 	if (flag(in, "files"))
 		return 0;
 	name = operand_file_name(&s->version, in->operands, in->count);
-	s->file = operand_file(&s->version, &s->state.tree, name);
+	s->file = operand_file(&s->version, &s->files.tree, name);
 	free(name);
 	return s->file ? blob_get(in->store, &s->file->hash, &s->content) : -1;
 }
 
 static enum status run(struct invocation *in)
 {
-	struct shown s = { 0 };
+	struct show_result s = { 0 };
 	int rc = find(in, &s);
 
 	if (rc == 0)
 		OUTPUT_RESULT(in, &s, print, encode);
 	buf_release(&s.content);
-	version_files_release(&s.state);
+	version_files_release(&s.files);
 	version_release(&s.version);
 	return rc < 0 ? STATUS_FAILED : STATUS_FINE;
 }

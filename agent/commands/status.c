@@ -52,25 +52,7 @@ static void add_count(struct buf *line, long long n, const char *noun)
 	buf_addf(line, "%s%lld %s%s", line->n ? ", " : "", n, noun, plural(n));
 }
 
-static void print_counts(struct output *out, const struct status_result *r)
-{
-	long long backlog = r->store.backlog;
-	struct buf line = { 0 };
-
-	add_count(&line, r->store.skills, "skill");
-	add_count(&line, r->store.versions, "version");
-	add_count(&line, r->store.sessions, "session");
-	add_count(&line, r->store.sources, "source");
-	add_count(&line, r->store.gaps, "gap");
-	buf_adds(&line, " in ");
-	path_abbreviate(&line, r->state_dir);
-	output_line(out, PLAIN, "%s", buf_str(&line));
-	if (backlog)
-		output_line(out, YELLOW, "Backlog: %lld version%s to attribute",
-			    backlog, plural(backlog));
-	buf_release(&line);
-}
-
+/* Prints a grid under its title, unless it is empty, and empties it. */
 static void print_section(struct output *out, const char *title, struct grid *g)
 {
 	if (g->cells.n)
@@ -84,8 +66,7 @@ static void cell_path(struct grid *g, enum colour colour, const char *path)
 	struct buf text = { 0 };
 
 	path_abbreviate(&text, path);
-	grid_text(g, colour, buf_span(&text));
-	buf_release(&text);
+	grid_buf(g, colour, &text);
 }
 
 static void cell_count(struct grid *g, enum colour colour, long long n,
@@ -118,22 +99,6 @@ static void print_roots(struct output *out, const struct status_result *r)
 		grid_end_row(&g);
 	}
 	print_section(out, "Roots:", &g);
-}
-
-static void print_readers(struct output *out, const struct store_status *s)
-{
-	struct grid g = { 0 };
-
-	EACH (reader, s->readers) {
-		grid_cell(&g, PLAIN, "%s", reader->harness);
-		cell_count(&g, PLAIN, reader->transcripts, "transcript");
-		cell_count(&g, PLAIN, reader->records, "record");
-		if (reader->unknown)
-			grid_cell(&g, DIM, "%lld unknown, passed over",
-				  (long long)reader->unknown);
-		grid_end_row(&g);
-	}
-	print_section(out, "Sessions:", &g);
 }
 
 static void cell_size(struct grid *g, int64_t bytes)
@@ -178,42 +143,10 @@ static void print_size(struct output *out, const struct status_result *r)
 	print_section(out, "Most content:", &g);
 }
 
-static void print_revocations(struct output *out,
-			      const struct revocations *list)
-{
-	struct grid g = { 0 };
-
-	EACH (r, *list) {
-		grid_cell(&g, YELLOW, "%lld", (long long)r->id);
-		grid_cell(&g, DIM, "%s", output_time(r->time).s);
-		grid_cell(&g, PLAIN, "%s", mode_name(r->mode));
-		grid_text(&g, PLAIN, span_of(revocation_label(r)));
-		grid_end_row(&g);
-	}
-	print_section(out, "Revocations:", &g);
-}
-
-/* The notice that stands for all those not listed has no path. */
+/* The entry that counts the folders that are not listed has no path. */
 static const char *ignored_name(const struct notice *n)
 {
 	return *n->path ? n->path : n->detail;
-}
-
-static void print_left_out(struct output *out, const struct store_status *s)
-{
-	struct grid g = { 0 };
-
-	EACH (n, s->ignored) {
-		cell_path(&g, DIM, ignored_name(n));
-		grid_end_row(&g);
-	}
-	print_section(out, "Ignored folders:", &g);
-	EACH (n, s->not_covered) {
-		cell_path(&g, PLAIN, n->path);
-		grid_cell(&g, DIM, "%s", n->detail);
-		grid_end_row(&g);
-	}
-	print_section(out, "Not covered:", &g);
 }
 
 static void row_gap(struct grid *g, const struct gap *gap)
@@ -224,28 +157,17 @@ static void row_gap(struct grid *g, const struct gap *gap)
 		grid_cell(g, DIM, "%s", output_time(gap->to).s);
 	format_gap(&text, gap);
 	grid_cell(g, RED, "%s", gap_label(gap));
-	grid_text(g, PLAIN, buf_span(&text));
+	grid_buf(g, PLAIN, &text);
 	grid_end_row(g);
-	buf_release(&text);
 }
 
+/* Frees `text`. */
 static void add_warning(struct grid *g, const char *label, char *text)
 {
 	grid_cell(g, RED, "%s", label);
 	grid_text(g, PLAIN, span_of(text));
 	grid_end_row(g);
 	free(text);
-}
-
-static void warn_blind(struct grid *g, const struct reader_status *reader)
-{
-	struct buf text = { 0 };
-
-	buf_addf(&text, "the %s reader is blind: it cannot make sense of ",
-		 reader->harness);
-	path_abbreviate(&text, reader->blind_on);
-	buf_adds(&text, "; a newer skilltrail may");
-	add_warning(g, "BLIND", buf_detach(&text));
 }
 
 static void print_warnings(struct output *out, const struct store_status *s,
@@ -257,9 +179,18 @@ static void print_warnings(struct output *out, const struct store_status *s,
 	EACH (n, s->notices)
 		row_gap(&g,
 			&(struct gap){ n->cause, n->path, n->detail, 0, 0 });
-	EACH (reader, s->readers)
-		if (reader->blind_on)
-			warn_blind(&g, reader);
+	EACH (reader, s->readers) {
+		struct buf text = { 0 };
+
+		if (!reader->blind_on)
+			continue;
+		buf_addf(&text,
+			 "the %s reader is blind: it cannot make sense of ",
+			 reader->harness);
+		path_abbreviate(&text, reader->blind_on);
+		buf_adds(&text, "; a newer skilltrail may");
+		add_warning(&g, "BLIND", buf_detach(&text));
+	}
 	EACH (skill, r->refused)
 		add_warning(&g, "REVOKED",
 			    xformat("%s is still in service: %s", skill->name,
@@ -297,15 +228,57 @@ static void print_warnings(struct output *out, const struct store_status *s,
 static void print(struct output *out, const struct status_result *r)
 {
 	const struct store_status *s = &r->store;
+	long long backlog = s->backlog;
+	struct buf line = { 0 };
 	struct grid g = { 0 };
 
 	print_watcher(out, r->watcher);
-	print_counts(out, r);
+	add_count(&line, s->skills, "skill");
+	add_count(&line, s->versions, "version");
+	add_count(&line, s->sessions, "session");
+	add_count(&line, s->sources, "source");
+	add_count(&line, s->gaps, "gap");
+	buf_adds(&line, " in ");
+	path_abbreviate(&line, r->state_dir);
+	output_line(out, PLAIN, "%s", buf_str(&line));
+	buf_release(&line);
+	if (backlog)
+		output_line(out, YELLOW, "Backlog: %lld version%s to attribute",
+			    backlog, plural(backlog));
 	print_roots(out, r);
-	print_readers(out, s);
+
+	EACH (reader, s->readers) {
+		grid_cell(&g, PLAIN, "%s", reader->harness);
+		cell_count(&g, PLAIN, reader->transcripts, "transcript");
+		cell_count(&g, PLAIN, reader->records, "record");
+		if (reader->unknown)
+			grid_cell(&g, DIM, "%lld unknown, passed over",
+				  (long long)reader->unknown);
+		grid_end_row(&g);
+	}
+	print_section(out, "Sessions:", &g);
 	print_size(out, r);
-	print_left_out(out, s);
-	print_revocations(out, &r->revocations.in_force);
+
+	EACH (n, s->ignored) {
+		cell_path(&g, DIM, ignored_name(n));
+		grid_end_row(&g);
+	}
+	print_section(out, "Ignored folders:", &g);
+	EACH (n, s->not_covered) {
+		cell_path(&g, PLAIN, n->path);
+		grid_cell(&g, DIM, "%s", n->detail);
+		grid_end_row(&g);
+	}
+	print_section(out, "Not covered:", &g);
+
+	EACH (it, r->revocations.in_force) {
+		grid_cell(&g, YELLOW, "%lld", (long long)it->id);
+		grid_cell(&g, DIM, "%s", output_time(it->time).s);
+		grid_cell(&g, PLAIN, "%s", mode_name(it->mode));
+		grid_text(&g, PLAIN, span_of(revocation_label(it)));
+		grid_end_row(&g);
+	}
+	print_section(out, "Revocations:", &g);
 	print_warnings(out, s, &r->revocations);
 	for (size_t i = 0; i < s->recent_gaps.n; i++)
 		if (r->all || i < GAPS_SHOWN)
@@ -427,31 +400,25 @@ static void encode(json_object *o, const struct status_result *r)
 	revocation_status_encode(o, &r->revocations);
 }
 
-static void find_largest(struct status_result *r, struct store *s)
-{
-	struct skill_usages skills = { 0 };
-
-	usage_by_skill(s, &skills);
-	for (size_t i = 0; i < MIN(skills.n, LARGEST_SKILLS); i++) {
-		struct large_skill skill = { .bytes = skills.v[i].bytes };
-
-		version_latest(s, skills.v[i].skill, &skill.latest);
-		PUSH(r->largest, skill);
-	}
-	free(skills.v);
-}
-
 static enum status run(struct invocation *in)
 {
 	struct status_result r = { .watcher = &in->watcher,
 				   .state_dir = store_dir(in->store),
 				   .all = flag(in, "all") };
+	struct skill_usages skills = { 0 };
 
 	status_get(&r.store, in->store);
 	r.size = usage_measure(in->store);
 	r.has_largest = r.all || r.store.versions <= FEW_VERSIONS;
 	if (r.has_largest)
-		find_largest(&r, in->store);
+		usage_by_skill(in->store, &skills);
+	for (size_t i = 0; i < MIN(skills.n, LARGEST_SKILLS); i++) {
+		struct large_skill skill = { .bytes = skills.v[i].bytes };
+
+		version_latest(in->store, skills.v[i].skill, &skill.latest);
+		PUSH(r.largest, skill);
+	}
+	free(skills.v);
 	revocation_status_get(&r.revocations, in->store);
 	OUTPUT_RESULT(in, &r, print, encode);
 	revocation_status_release(&r.revocations);

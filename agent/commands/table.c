@@ -1,6 +1,5 @@
-#include "agent/cli/table.h"
-
-#include "scanner/base/error.h"
+/* Every command, in the groups that the help shows. */
+#include "agent/cli/command.h"
 #include "scanner/base/suggest.h"
 
 /* clang-format off */

@@ -3,15 +3,16 @@
 #include "agent/cli/command.h"
 #include "agent/cli/operands.h"
 
+/* The skills that are named at each end of a long route. */
 #define ROUTE_END 4
 
-struct traced_version {
+struct trace_result {
 	const struct version_view *view;
 	struct trace trace;
 	bool weak;
 };
 
-/* The skills between, from the nearest. A long way loses its middle. */
+/* Names the skills between the version and the source, the nearest first. */
 static void cell_route(struct grid *g, const struct hop *path)
 {
 	const struct hop **hops = hop_list(path);
@@ -24,12 +25,11 @@ static void cell_route(struct grid *g, const struct hop *path)
 				 hops[i]->origin.source->locator);
 		else if (i == ROUTE_END)
 			buf_adds(&text, " <- ...");
-	grid_text(g, DIM, buf_span(&text));
-	buf_release(&text);
+	grid_buf(g, DIM, &text);
 	free(hops);
 }
 
-static void print(struct output *out, const struct traced_version *r)
+static void print(struct output *out, const struct trace_result *r)
 {
 	const struct trace *t = &r->trace;
 	const struct version *v = &r->view->version;
@@ -40,13 +40,13 @@ static void print(struct output *out, const struct traced_version *r)
 	output_line(out, BOLD, "%s@%lld, %s %s, %s", v->name,
 		    (long long)v->number, change_name(v->change),
 		    output_time(v->time).s, buf_str(&writer));
-	EACH (traced, *t) {
-		const struct hop *path = traced->path;
+	EACH (source, *t) {
+		const struct hop *path = source->path;
 
 		cells_source(&g, path->origin.source, path->link,
 			     path->evidence, 0);
-		grid_cell(&g, PLAIN, "%zu line%s", traced->lines,
-			  plural((int64_t)traced->lines));
+		grid_cell(&g, PLAIN, "%zu line%s", source->lines,
+			  plural((int64_t)source->lines));
 		cell_route(&g, path);
 		grid_end_row(&g);
 	}
@@ -61,7 +61,7 @@ static void print(struct output *out, const struct traced_version *r)
 	buf_release(&writer);
 }
 
-static void encode(json_object *o, const struct traced_version *r)
+static void encode(json_object *o, const struct trace_result *r)
 {
 	json_object *sources;
 
@@ -69,12 +69,12 @@ static void encode(json_object *o, const struct traced_version *r)
 	version_describe_writer(o, &r->view->version,
 				&r->view->attribution.writer);
 	sources = json_set_array(o, "sources");
-	EACH (traced, r->trace) {
-		const struct hop *path = traced->path, *via = path->before;
+	EACH (source, r->trace) {
+		const struct hop *path = source->path, *via = path->before;
 		json_object *item = cited_describe(sources, path->origin.source,
 						   path->link, path->evidence);
 
-		json_set_int(item, "lines", (int64_t)traced->lines);
+		json_set_int(item, "lines", (int64_t)source->lines);
 		json_set_int(item, "hops", (int64_t)path->count);
 		json_set_str(item, "via",
 			     via ? via->origin.source->locator : NULL);
@@ -85,13 +85,15 @@ static void encode(json_object *o, const struct traced_version *r)
 
 static enum status run(struct invocation *in)
 {
-	struct lineage l = { .store = in->store, .weak = flag(in, "weak") };
-	struct traced_version r = { .weak = l.weak };
+	struct trace_result r = { .weak = flag(in, "weak") };
+	struct lineage l;
 	struct version v;
 	int rc;
 
 	if (operand_existing(in->store, in->operands[0], &v) < 0)
 		return STATUS_FAILED;
+	lineage_init(&l, in->store);
+	l.weak = r.weak;
 	r.view = lineage_view(&l, v.skill, v.number);
 	rc = trace_version(&r.trace, &l, r.view);
 	if (rc == 0)

@@ -14,39 +14,39 @@ static bool adds_lines(const struct file_map *f)
 	return false;
 }
 
-static void take_line(struct added *a, size_t line, struct span whole,
-		      size_t *budget)
+static void add_line(struct added *a, size_t line, struct span text,
+		     size_t *budget)
 {
 	bool follows = a->n && a->v[a->n - 1].line + 1 == line;
 
-	a->partial |= whole.n > *budget;
+	a->partial |= text.n > *budget;
 	if (*budget)
 		PUSH(*a, (struct added_line){
-				 line, span_take(line_text(whole), *budget),
+				 line, span_take(line_text(text), *budget),
 				 follows });
-	*budget -= MIN(*budget, whole.n);
+	*budget -= MIN(*budget, text.n);
 }
 
 void added_read(struct added *a, struct store *s,
-		const struct version_files *state, size_t file, size_t *budget)
+		const struct version_files *files, size_t file, size_t *budget)
 {
 	struct span rest, line;
 
 	*a = (struct added){ 0 };
-	if (file >= state->map.n || !adds_lines(&state->map.v[file]))
+	if (file >= files->map.n || !adds_lines(&files->map.v[file]))
 		return;
 	a->partial = !*budget;
 	if (a->partial ||
-	    blob_get(s, &state->tree.v[file].hash, &a->content) < 0)
+	    blob_get(s, &files->tree.v[file].hash, &a->content) < 0)
 		return;
 	plain_text(buf_span(&a->content), &a->converted, &a->text);
 	rest = a->text;
-	EACH (run, state->map.v[file])
+	EACH (run, files->map.v[file])
 		for (size_t i = 0;
 		     i < run->count && !a->partial && span_line(&rest, &line);
 		     i++)
 			if (run->birth != BIRTH_KEPT)
-				take_line(a, run->first + i, line, budget);
+				add_line(a, run->first + i, line, budget);
 }
 
 void added_release(struct added *a)
@@ -74,53 +74,44 @@ size_t added_front_matter(const struct added *a, const struct tree_file *f)
 	return 0;
 }
 
-static void fingerprint_file(struct store *s, const struct hasher *hasher,
-			     const struct version_files *state, size_t file,
-			     size_t *budget, struct buf *fingerprint)
-{
-	struct buf text = { 0 };
-	struct added a;
-
-	added_read(&a, s, state, file, budget);
-	EACH (line, a) {
-		if (text.n && !line->follows)
-			buf_addc(&text, '\0');
-		buf_add(&text, line->text);
-		buf_addc(&text, '\n');
-	}
-	buf_resize(fingerprint, 0);
-	if (text.n)
-		fingerprint_make(fingerprint, hasher, buf_span(&text),
-				 span_of(""));
-	added_release(&a);
-	buf_release(&text);
-}
-
 void added_fingerprint(struct store *s, const struct hasher *hasher,
 		       int64_t seq, added_fn *fn, void *context)
 {
 	size_t budget = ADDED_TEXT_MAX;
-	struct version_files state = { 0 };
-	struct buf fingerprint = { 0 };
+	struct version_files files = { 0 };
+	struct buf text = { 0 }, fingerprint = { 0 };
 	struct version v;
 
 	if (version_at_seq(s, seq, &v))
-		version_read_files(s, &v, &state);
-	/* The SKILL.md has the first claim on the budget. */
+		version_read_files(s, &v, &files);
+	/* SKILL.md goes first, so that other files cannot use up its budget. */
 	for (int round = 0; round < 2; round++)
-		for (size_t i = 0; i < MIN(state.tree.n, state.map.n); i++) {
-			int64_t written = state.map.v[i].written;
+		for (size_t i = 0; i < MIN(files.tree.n, files.map.n); i++) {
+			int64_t written = files.map.v[i].written;
+			struct added a;
 
-			if (str_eq(state.tree.v[i].path, SKILL_FILE) == round)
+			if (str_eq(files.tree.v[i].path, SKILL_FILE) == round)
 				continue;
-			fingerprint_file(s, hasher, &state, i, &budget,
-					 &fingerprint);
+			added_read(&a, s, &files, i, &budget);
+			buf_resize(&text, 0);
+			EACH (line, a) {
+				if (text.n && !line->follows)
+					buf_addc(&text, '\0');
+				buf_add(&text, line->text);
+				buf_addc(&text, '\n');
+			}
+			added_release(&a);
+			buf_resize(&fingerprint, 0);
+			if (text.n)
+				fingerprint_make(&fingerprint, hasher,
+						 buf_span(&text), span_of(""));
 			if (fingerprint.n)
 				fn(context, &v, i,
 				   written ? written : v.written,
 				   buf_span(&fingerprint));
 		}
+	buf_release(&text);
 	buf_release(&fingerprint);
-	version_files_release(&state);
+	version_files_release(&files);
 	version_release(&v);
 }

@@ -1,17 +1,17 @@
-/* The lines that a version wrote, and their fingerprints. */
+/* The lines that a version added, and their fingerprints. */
 #ifndef LINEAGE_ADDED_H
 #define LINEAGE_ADDED_H
 
 #include "agent/store/version.h"
 #include "scanner/text/diff.h"
 
-/* Added text past this much, in one version, is not looked at. */
+/* Added text past this much, in one version, is not examined. */
 #define ADDED_TEXT_MAX MIB
 
 struct added_line {
 	size_t line;
 	struct span text; /* without its line end */
-	bool follows;	  /* the one before it in this list */
+	bool follows;	  /* the previous line of the file was added too */
 };
 
 struct added {
@@ -19,18 +19,18 @@ struct added {
 	size_t n, cap;
 	bool partial; /* the budget ran out */
 	struct buf content, converted;
-	struct span text; /* all of the file's */
+	struct span text; /* the whole file */
 };
 
-/* Those of one file, as far as `budget` bytes go, which it lessens. */
+/* Reads one file's added lines, and takes their bytes from `budget`. */
 void added_read(struct added *a, struct store *s,
-		const struct version_files *state, size_t file, size_t *budget);
+		const struct version_files *files, size_t file, size_t *budget);
 void added_release(struct added *a);
 
 /* The number of lines that front matter takes, if the file is a SKILL.md. */
 size_t added_front_matter(const struct added *a, const struct tree_file *f);
 
-/* Gives the fingerprint of what the version in an entry added to each file. */
+/* Calls `fn` with the fingerprint of what entry `seq` added to each file. */
 typedef void added_fn(void *context, const struct version *v, size_t file,
 		      int64_t written, struct span fingerprint);
 void added_fingerprint(struct store *s, const struct hasher *hasher,

@@ -1,35 +1,36 @@
 #include "agent/lineage/blame.h"
 
 #include "agent/store/blob.h"
+#include "agent/store/fingerprints.h"
 #include "scanner/base/error.h"
 #include "scanner/base/utf8.h"
+#include "scanner/match/overlap.h"
+#include "scanner/text/fingerprint.h"
+#include "scanner/text/mask.h"
 
-static bool same_skill(const struct cited *a, const struct cited *b)
-{
-	return a->skill && a->skill == b->skill && a->version == b->version;
-}
-
-/* A line that joins several lines of a skill has that skill once. */
+/* A line that joins several lines of one skill lists that skill only once. */
 static void drop_repeats(struct origins *list)
 {
 	size_t n = 0;
 
 	EACH (o, *list) {
-		size_t i = 0;
+		const struct cited *s = o->source;
+		bool repeat = false;
 
-		while (i < n && !same_skill(list->v[i].source, o->source))
-			i++;
-		if (i == n)
+		for (size_t i = 0; s->skill && i < n && !repeat; i++)
+			repeat = list->v[i].source->skill == s->skill &&
+				 list->v[i].source->version == s->version;
+		if (!repeat)
 			list->v[n++] = *o;
 	}
 	list->n = n;
 }
 
 int blame_file(struct blame *b, struct lineage *l,
-	       const struct version_view *page, const struct tree_file *file)
+	       const struct version_view *view, const struct tree_file *file)
 {
-	struct line_id at = { page->version.number,
-			      (size_t)(file - page->state.tree.v), 0 };
+	struct line_id at = { view->version.number,
+			      (size_t)(file - view->state.tree.v), 0 };
 
 	*b = (struct blame){ 0 };
 	if (blob_get(l->store, &file->hash, &b->content) < 0)
@@ -38,15 +39,16 @@ int blame_file(struct blame *b, struct lineage *l,
 		return error_invalid("'%s' is not text, and has no lines",
 				     file->path);
 	for (; at.line < b->split.n; at.line++) {
-		struct blamed line = { .text = line_text(b->split.v[at.line]) };
+		struct blamed_line line = { .text = line_text(
+						    b->split.v[at.line]) };
 
 		if (!at.line)
 			line.text = utf8_unmarked(line.text);
-		line.version = lineage_origins(l, page->version.skill, at,
+		line.version = lineage_origins(l, view->version.skill, at,
 					       &line.origins);
 		drop_repeats(&line.origins);
 		if (span_trim(line.text).n)
-			limits_of_line(&b->limits, l, page->version.skill, at,
+			limits_of_line(&b->limits, l, view->version.skill, at,
 				       false);
 		PUSH(b->lines, line);
 	}
@@ -61,4 +63,105 @@ void blame_release(struct blame *b)
 	limits_met_release(&b->limits);
 	lines_release(&b->split);
 	buf_release(&b->content);
+}
+
+struct quoted_source {
+	const struct cited *source;
+	struct store *store;
+	const char *missing; /* NULL, or why the text is unavailable */
+	struct quotable quotable;
+	struct buf fingerprint;
+	bool explained; /* for some line already */
+};
+
+static void quoted_source_free(void *value)
+{
+	struct quoted_source *q = value;
+
+	quotable_release(&q->quotable);
+	buf_release(&q->fingerprint);
+	free(q);
+}
+
+int explainer_open(struct explainer *e, struct lineage *l,
+		   const struct settings *settings)
+{
+	*e = (struct explainer){ .lineage = l };
+	if (text_context_open(&e->context, l->store, settings) < 0)
+		return -1;
+	return profiles_load(&e->profiles, settings->rules_dir);
+}
+
+void explainer_close(struct explainer *e)
+{
+	table_release(&e->sources, quoted_source_free);
+	profiles_release(&e->profiles);
+	text_context_close(&e->context);
+}
+
+static void load_fingerprint(void *context, const struct stored_text_row *row)
+{
+	struct quoted_source *q = context;
+
+	if (row->text.time == q->source->time &&
+	    str_eq(row->locator, q->source->locator))
+		stored_text_fingerprint(q->store, &row->text, &q->fingerprint);
+}
+
+static struct quoted_source *load_source(struct explainer *e,
+					 const struct cited *source)
+{
+	uintptr_t key = (uintptr_t)source;
+	struct quoted_source *q = table_get(&e->sources, KEY(key));
+	struct buf text = { 0 };
+
+	if (q)
+		return q;
+	q = xmalloc(sizeof(*q));
+	*q = (struct quoted_source){ source, .store = e->lineage->store };
+	q->missing = source_text_read(e->lineage, &e->profiles, source, &text);
+	quotable_init(&q->quotable, &e->context.hasher, buf_span(&text));
+	/* A line that holds a page's URL shares that URL with the page. */
+	if (source->kind == SOURCE_WEB)
+		buf_addf(&text, "\n%c%s", '\0', source->locator);
+	if (!q->missing)
+		fingerprint_make(&q->fingerprint, &e->context.hasher,
+				 buf_span(&text), span_of(""));
+	else if (e->context.keyed)
+		stored_text_sources(q->store, source->time, load_fingerprint,
+				    q);
+	table_put(&e->sources, KEY(key), q);
+	buf_release(&text);
+	return q;
+}
+
+void explain_origin(struct explanation *out, struct explainer *e,
+		    struct span line, const struct origin *origin)
+{
+	struct buf passage = { 0 };
+	struct quoted_source *q;
+
+	*out = (struct explanation){
+		.missing = "the writer merely had it in view"
+	};
+	if (origin->link == LINK_CONTEXT)
+		return;
+	q = load_source(e, origin->source);
+	overlap_find(&e->context.hasher, &e->context.anchors, line,
+		     buf_span(&q->fingerprint), origin->link, &out->shared);
+	quotable_find(&q->quotable, &e->context.anchors, line, &passage);
+	mask_secrets(&out->passage, buf_span(&passage));
+	buf_release(&passage);
+	out->missing = q->missing;
+	out->repeated = q->missing && q->explained;
+	q->explained = true;
+	if (!out->missing && !out->passage.n)
+		out->missing =
+			"no one passage of the source is close to the line";
+}
+
+void explanation_release(struct explanation *x)
+{
+	strings_release(&x->shared);
+	buf_release(&x->passage);
 }

@@ -1,27 +1,52 @@
-/* The origins of every line of one file. */
+/* The origins of every line of one file, and the grounds for each origin. */
 #ifndef LINEAGE_BLAME_H
 #define LINEAGE_BLAME_H
 
 #include "agent/lineage/limits.h"
 #include "scanner/text/diff.h"
 
-struct blamed {
+struct blamed_line {
 	struct span text; /* without its line end */
-	int64_t version;
+	int64_t version;  /* that wrote the line */
 	struct origins origins;
 };
 
-/* It borrows from the lineage. */
+/* Borrows from the lineage. */
 struct blame {
-	VEC(struct blamed) lines;
+	VEC(struct blamed_line) lines;
 	struct buf content;
 	struct lines split;
 	struct limits_met limits;
 };
 
-/* `file` is of the page's tree. Release the result either way. */
+/* `file` is in the view's tree. Release the result even on failure. */
 int blame_file(struct blame *b, struct lineage *l,
-	       const struct version_view *page, const struct tree_file *file);
+	       const struct version_view *view, const struct tree_file *file);
 void blame_release(struct blame *b);
+
+/* For --why. Reads each source once, however many lines cite it. */
+struct explainer {
+	struct lineage *lineage;
+	struct text_context context;
+	struct profiles profiles;
+	struct table sources;
+};
+
+/* Close the explainer even if opening fails. */
+int explainer_open(struct explainer *e, struct lineage *l,
+		   const struct settings *settings);
+void explainer_close(struct explainer *e);
+
+struct explanation {
+	/* Known only if the source has a text or a fingerprint. */
+	struct strings shared;
+	struct buf passage;
+	const char *missing; /* NULL, or why there is no passage */
+	bool repeated;	     /* an earlier line got the same `missing` */
+};
+
+void explain_origin(struct explanation *out, struct explainer *e,
+		    struct span line, const struct origin *origin);
+void explanation_release(struct explanation *x);
 
 #endif

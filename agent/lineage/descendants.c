@@ -3,24 +3,29 @@
 #include "scanner/base/path.h"
 #include "scanner/source/address.h"
 
+#define LINE_KEY(skill, at)                                                   \
+	{                                                                     \
+		(skill), (at).version, (int64_t)(at).file, (int64_t)(at).line \
+	}
+
 /* A skill in which some line descends. */
 struct citing_skill {
 	int64_t skill;
-	int64_t first, last; /* of the versions that took it in */
-	const struct hop *ever;
+	int64_t first, last; /* of the versions that cite a descending line */
+	const struct hop *best;
 	bool queued;
 };
 
-struct spread {
+/* The state of the search, from the source outward. */
+struct descendants_walk {
 	struct descendants *d;
 	VEC(struct citing_skill *) queue;
-	struct table
-		file_hashes; /* the best path of a version, within one round */
-	struct table other_paths; /* those that have been kept */
+	struct table version_lines; /* cached during examine_citers() */
+	struct table other_paths;   /* the keys of d->other_paths */
 	struct origins origins;
 };
 
-/* The path of the lines of a skill that is itself the suspect. */
+/* The empty path, which the source's own lines have. */
 static const struct hop at_source;
 
 static const struct hop *better(const struct hop *a, const struct hop *b)
@@ -28,66 +33,33 @@ static const struct hop *better(const struct hop *a, const struct hop *b)
 	return !a || (b && hop_compare(b, a) < 0) ? b : a;
 }
 
-static bool in_source_spec_file(const struct descendants *d, int64_t version,
-				size_t file)
+/* Is this file of a version a part of the source? */
+static bool is_source_file(const struct descendants *d, int64_t skill,
+			   int64_t version, size_t file)
 {
 	const struct source_spec *s = d->source_spec;
 	const struct tree *tree;
 
+	if (skill != s->skill || (s->version && version != s->version))
+		return false;
 	if (!s->file)
 		return true;
-	tree = &lineage_view(d->l, s->skill, version)->state.tree;
+	tree = &lineage_view(d->l, skill, version)->state.tree;
 	return file < tree->n && path_below(tree->v[file].path, s->file);
 }
 
-static bool is_source_spec_line(const struct descendants *d, int64_t skill,
-				int64_t version, size_t file)
-{
-	const struct source_spec *s = d->source_spec;
-
-	return skill == s->skill && (!s->version || version == s->version) &&
-	       in_source_spec_file(d, version, file);
-}
-
-static bool is_source_spec(const struct descendants *d,
-			   const struct cited *source)
+static bool is_source(const struct descendants *d, const struct cited *source)
 {
 	char *address;
-	bool found;
+	bool has;
 
 	if (source->skill && d->source_spec->skill)
-		return is_source_spec_line(d, source->skill, source->version,
-					   source->file);
+		return is_source_file(d, source->skill, source->version,
+				      source->file);
 	address = cited_address(source);
-	found = source_spec_has(d->source_spec, address);
+	has = source_spec_has(d->source_spec, address);
 	free(address);
-	return found;
-}
-
-#define LINE_KEY(skill, at)                                                   \
-	{                                                                     \
-		(skill), (at).version, (int64_t)(at).file, (int64_t)(at).line \
-	}
-
-static struct hop *keep(struct descendants *d, struct hop hop)
-{
-	struct hop *kept = xmalloc(sizeof(*kept));
-
-	*kept = hop;
-	PUSH(d->hops, kept);
-	return kept;
-}
-
-static const struct hop *inherit(struct descendants *d, const struct hop *path,
-				 const struct ancestor *f)
-{
-	struct origin o;
-
-	if (!path || f->link == LINK_STRONG)
-		return path;
-	o = path->origin;
-	origin_inherit(&o, f);
-	return keep(d, hop_make(path->before, path->citing_skill, o));
+	return has;
 }
 
 const struct hop *descendants_path(struct descendants *d, int64_t skill,
@@ -96,118 +68,122 @@ const struct hop *descendants_path(struct descendants *d, int64_t skill,
 	const struct hop *best = NULL;
 
 	lineage_ancestors(d->l, skill, at, &d->ancestors);
-	EACH (f, d->ancestors) {
-		const int64_t key[] = LINE_KEY(skill, f->at);
+	EACH (a, d->ancestors) {
+		const int64_t key[] = LINE_KEY(skill, a->at);
+		const struct hop *path = table_get(&d->paths, KEY(key));
 
-		if (is_source_spec_line(d, skill, f->at.version, f->at.file))
+		if (is_source_file(d, skill, a->at.version, a->at.file))
 			return &at_source;
-		best = better(best,
-			      inherit(d, table_get(&d->paths, KEY(key)), f));
+		if (path && a->link != LINK_STRONG) {
+			struct origin o = path->origin;
+
+			origin_inherit(&o, a);
+			path = hop_pool_add(
+				&d->hops,
+				hop_make(path->before, path->citing_skill, o));
+		}
+		best = better(best, path);
 	}
 	return best;
 }
 
-static bool alike(const struct hop *a, const struct hop *b)
-{
-	return !hop_compare(a, b) && a->origin.source == b->origin.source &&
-	       a->origin.link == b->origin.link;
-}
-
-static void hold(struct holding *h, struct line_id at, const struct hop *path)
+static void add_line(struct holding *h, struct line_id at,
+		     const struct hop *path)
 {
 	struct held *last = h->n ? &h->v[h->n - 1] : NULL;
 
 	if (last && last->file == at.file &&
-	    last->line + last->count == at.line && alike(last->path, path))
+	    last->line + last->count == at.line &&
+	    !hop_compare(last->path, path) &&
+	    last->path->origin.source == path->origin.source &&
+	    last->path->origin.link == path->origin.link)
 		last->count++;
 	else
 		PUSH(*h, (struct held){ at.file, at.line, 1, path });
-	h->lines++;
+	h->total++;
 	h->best = better(h->best, path);
 }
 
-void descendants_holding(struct descendants *d, const struct version_view *page,
+void descendants_holding(struct descendants *d, const struct version_view *view,
 			 struct holding *out)
 {
-	const struct linemap *map = &page->state.map;
-	struct line_id at = { .version = page->version.number };
+	const struct linemap *map = &view->state.map;
+	struct line_id at = { .version = view->version.number };
 
 	*out = (struct holding){ 0 };
 	for (at.file = 0; at.file < map->n; at.file++)
 		for (at.line = 0; at.line < file_map_lines(&map->v[at.file]);
 		     at.line++) {
 			const struct hop *path =
-				descendants_path(d, page->version.skill, at);
+				descendants_path(d, view->version.skill, at);
 
 			if (path)
-				hold(out, at, path);
+				add_line(out, at, path);
 		}
 }
 
-static const struct hop *path_of_whole(struct spread *k,
-				       const struct cited *source)
+/* The best path to any line of the version that `source` names. */
+static const struct hop *path_to_version(struct descendants_walk *w,
+					 const struct cited *source)
 {
 	const int64_t key[] = { source->skill, source->version };
-	struct holding *h = table_get(&k->file_hashes, KEY(key));
+	struct holding *h = table_get(&w->version_lines, KEY(key));
 
 	if (!h) {
 		h = xmalloc(sizeof(*h));
-		descendants_holding(k->d, lineage_view(k->d->l, key[0], key[1]),
+		descendants_holding(w->d, lineage_view(w->d->l, key[0], key[1]),
 				    h);
 		free(h->v);
-		table_put(&k->file_hashes, KEY(key), h);
+		table_put(&w->version_lines, KEY(key), h);
 	}
 	return h->best;
 }
 
-static struct citing_skill *enqueue(struct spread *k, int64_t skill,
+static struct citing_skill *enqueue(struct descendants_walk *w, int64_t skill,
 				    int64_t version)
 {
-	struct citing_skill *t = table_get(&k->d->citing_skills, KEY(skill));
+	struct citing_skill *c = table_get(&w->d->citing_skills, KEY(skill));
 
-	if (!t) {
-		t = xmalloc(sizeof(*t));
-		*t = (struct citing_skill){ .skill = skill, .first = version };
-		table_put(&k->d->citing_skills, KEY(skill), t);
+	if (!c) {
+		c = xmalloc(sizeof(*c));
+		*c = (struct citing_skill){ .skill = skill, .first = version };
+		table_put(&w->d->citing_skills, KEY(skill), c);
 	}
-	t->first = MIN(t->first, version);
-	t->last = MAX(t->last, version);
-	if (!t->queued)
-		PUSH(k->queue, t);
-	t->queued = true;
-	return t;
+	c->first = MIN(c->first, version);
+	c->last = MAX(c->last, version);
+	if (!c->queued)
+		PUSH(w->queue, c);
+	c->queued = true;
+	return c;
 }
 
-/* One for each source that a version cites, and each grade. */
-static void keep_other_path(struct spread *k, struct hop hop)
-{
-	const uintptr_t key[] = { (uintptr_t)hop.citing_skill,
-				  (uintptr_t)hop.origin.source, hop.origin.link,
-				  hop.origin.evidence };
-
-	if (table_add(&k->other_paths, KEY(key)))
-		PUSH(k->d->other_paths, hop);
-}
-
-/* A path goes further only if it is the best yet for its line. */
-static void offer(struct spread *k, int64_t skill, struct hop hop)
+/*
+ * A path is followed further only if it is the best yet for its line. Of the
+ * others, one is kept for each citing version, source and grade.
+ */
+static void add_path(struct descendants_walk *w, int64_t skill, struct hop hop)
 {
 	const int64_t key[] = LINE_KEY(skill, hop.origin.at);
-	const struct hop *known = table_get(&k->d->paths, KEY(key));
-	struct citing_skill *t;
-	struct hop *kept;
+	const struct hop *path = table_get(&w->d->paths, KEY(key));
+	struct citing_skill *c;
 
-	if (known && hop_compare(&hop, known) >= 0) {
-		keep_other_path(k, hop);
+	if (path && hop_compare(&hop, path) >= 0) {
+		const uintptr_t other[] = { (uintptr_t)hop.citing_skill,
+					    (uintptr_t)hop.origin.source,
+					    hop.origin.link,
+					    hop.origin.evidence };
+
+		if (table_add(&w->other_paths, KEY(other)))
+			PUSH(w->d->other_paths, hop);
 		return;
 	}
-	kept = keep(k->d, hop);
-	table_put(&k->d->paths, KEY(key), kept);
-	t = enqueue(k, skill, hop.origin.at.version);
-	t->ever = better(t->ever, kept);
+	path = hop_pool_add(&w->d->hops, hop);
+	table_put(&w->d->paths, KEY(key), (void *)path);
+	c = enqueue(w, skill, hop.origin.at.version);
+	c->best = better(c->best, path);
 }
 
-static void follow(struct spread *k, const struct version_view *p,
+static void follow(struct descendants_walk *w, const struct version_view *view,
 		   struct origin o)
 {
 	const struct cited *s = o.source;
@@ -215,47 +191,51 @@ static void follow(struct spread *k, const struct version_view *p,
 
 	if (o.evidence == EVIDENCE_REJECTED)
 		return;
-	if (is_source_spec(k->d, s)) {
+	if (is_source(w->d, s)) {
 		before = &at_source;
-	} else if (!table_get(&k->d->citing_skills, KEY(s->skill))) {
+	} else if (!table_get(&w->d->citing_skills, KEY(s->skill))) {
 		return;
 	} else if (o.from != LINE_UNKNOWN) {
 		before = descendants_path(
-			k->d, s->skill,
+			w->d, s->skill,
 			(struct line_id){ s->version, s->file, o.from });
-	} else if (k->d->l->weak) {
-		/* With no line to go by, all that it holds was just in view. */
-		before = path_of_whole(k, s);
+	} else if (w->d->l->weak) {
+		/* With no line cited, all that the skill holds is context. */
+		before = path_to_version(w, s);
 		o.link = LINK_CONTEXT;
 		o.evidence = MAX(o.evidence, EVIDENCE_INFERRED);
 	}
 	if (before)
-		offer(k, p->version.skill,
-		      hop_make(before == &at_source ? NULL : before, p, o));
+		add_path(w, view->version.skill,
+			 hop_make(before == &at_source ? NULL : before, view,
+				  o));
 }
 
-static void examine(struct spread *k, const struct version_view *p)
+/* Follows the citations of every line that a version wrote. */
+static void examine(struct descendants_walk *w, const struct version_view *view)
 {
-	const struct linemap *map = &p->state.map;
-	struct line_id at = { .version = p->version.number };
+	const struct linemap *map = &view->state.map;
+	struct line_id at = { .version = view->version.number };
 
-	k->origins.n = 0;
 	for (at.file = 0; at.file < map->n; at.file++)
 		EACH (run, map->v[at.file])
 			for (at.line = run->first;
 			     run->birth != BIRTH_KEPT &&
 			     at.line < run->first + run->count;
-			     at.line++, k->origins.n = 0) {
-				lineage_cited(k->d->l, p->version.skill, at,
-					      &k->origins);
-				EACH (o, k->origins)
-					follow(k, p, *o);
+			     at.line++) {
+				w->origins.n = 0;
+				lineage_cited(w->d->l, view->version.skill, at,
+					      &w->origins);
+				EACH (o, w->origins)
+					follow(w, view, *o);
 			}
 }
 
-static void examine_mentions(struct spread *k, const char *address, bool below)
+/* Examines each version that cites an address, or with `below` one under it. */
+static void examine_citers(struct descendants_walk *w, const char *address,
+			   bool below)
 {
-	struct lineage *l = k->d->l;
+	struct lineage *l = w->d->l;
 	struct version_ids ids = { 0 };
 	struct table done = { 0 };
 
@@ -264,85 +244,43 @@ static void examine_mentions(struct spread *k, const char *address, bool below)
 		    &ids);
 	EACH (id, ids)
 		if (table_add(&done, KEY(*id)))
-			examine(k, lineage_view(l, id->skill, id->version));
-	table_release(&k->file_hashes, free);
+			examine(w, lineage_view(l, id->skill, id->version));
+	table_release(&w->version_lines, free);
 	table_release(&done, NULL);
 	free(ids.v);
 }
 
-static void take_sighted(struct spread *k, const struct sighted *line)
-{
-	struct descendants *d = k->d;
-	const struct version_view *p =
-		lineage_view(d->l, line->skill, line->at.version);
-	struct origin o = { .source = &d->stand_in,
-			    .link = line->link,
-			    .evidence = lineage_regrade(d->l, p, &d->stand_in,
-							line->at),
-			    .score = line->score,
-			    .from = LINE_UNKNOWN,
-			    .at = line->at,
-			    .hidden = true };
-
-	if (o.evidence != EVIDENCE_REJECTED)
-		offer(k, line->skill, hop_make(NULL, p, o));
-}
-
-/* A skill is looked at again whenever one of its lines gets a better path. */
-static void spread(struct descendants *d)
-{
-	const struct source_spec *s = d->source_spec;
-	struct spread k = { .d = d };
-
-	if (s->skill)
-		enqueue(&k, s->skill, MAX(s->version, 1));
-	EACH (address, s->addresses)
-		examine_mentions(&k, *address, s->below);
-	EACH (line, s->sighted)
-		take_sighted(&k, line);
-	for (size_t i = 0; i < k.queue.n; i++) {
-		char *address = address_of_skill(k.queue.v[i]->skill, 0);
-
-		k.queue.v[i]->queued = false;
-		examine_mentions(&k, address, true);
-		free(address);
-	}
-	free(k.queue.v);
-	free(k.origins.v);
-	table_release(&k.other_paths, NULL);
-}
-
-/* Bisects between a version that holds it and a later one that does not. */
+/* Bisects between a version that holds the source and a later one without. */
 static void find_last_holder(struct descendants *d, struct descendant *out,
 			     int64_t holds, int64_t lacks)
 {
 	int64_t skill = out->latest->version.skill;
 
-	/* A removed skill most often held it to the end. */
-	for (int64_t try = lacks - 1; lacks - holds > 1;
-	     try = holds + (lacks - holds) / 2) {
+	/* A removed skill most often held the source to the end. */
+	for (int64_t number = lacks - 1; lacks - holds > 1;
+	     number = holds + (lacks - holds) / 2) {
 		struct holding h;
 
-		descendants_holding(d, lineage_view(d->l, skill, try), &h);
-		*(h.n ? &holds : &lacks) = try;
+		descendants_holding(d, lineage_view(d->l, skill, number), &h);
+		*(h.n ? &holds : &lacks) = number;
 		free(h.v);
 	}
 	out->page = lineage_view(d->l, skill, holds);
 	descendants_holding(d, out->page, &out->holding);
 }
 
-static void conclude(void *context, void *value)
+static void add_descendant(void *context, void *value)
 {
 	struct descendants *d = context;
-	const struct citing_skill *t = value;
-	struct descendant out = { .first = t->first, .ever = t->ever };
+	const struct citing_skill *c = value;
+	struct descendant out = { .first = c->first, .ever = c->best };
 
-	out.page = out.latest = lineage_latest(d->l, t->skill);
+	out.page = out.latest = lineage_latest(d->l, c->skill);
 	descendants_holding(d, out.page, &out.holding);
 	out.now = out.holding.n;
 	if (!out.now)
-		find_last_holder(d, &out, t->last, out.latest->version.number);
-	if (t->skill == d->source_spec->skill) {
+		find_last_holder(d, &out, c->last, out.latest->version.number);
+	if (c->skill == d->source_spec->skill) {
 		out.ever = &at_source;
 		d->itself = out;
 	} else if (out.holding.n) {
@@ -350,7 +288,7 @@ static void conclude(void *context, void *value)
 	}
 }
 
-static int by_order(const void *pa, const void *pb)
+static int surest_first(const void *pa, const void *pb)
 {
 	const struct descendant *a = pa, *b = pb;
 	const struct hop *x = a->holding.best, *y = b->holding.best;
@@ -368,7 +306,7 @@ static int by_order(const void *pa, const void *pb)
 }
 
 int descendants_find(struct descendants *d, struct lineage *l,
-		     const struct source_spec *source_spec)
+		     const struct source_spec *spec)
 {
 	static const enum source_kind kinds[SOURCE_SPEC_KINDS] = {
 		[SOURCE_SPEC_URL] = SOURCE_WEB,
@@ -378,15 +316,42 @@ int descendants_find(struct descendants *d, struct lineage *l,
 		[SOURCE_SPEC_TOOL] = SOURCE_TOOL,
 		[SOURCE_SPEC_TEXT] = SOURCE_FILE,
 	};
+	struct descendants_walk w = { .d = d };
 
-	*d = (struct descendants){ .l = l,
-				   .source_spec = source_spec,
-				   .stand_in = {
-					   .kind = kinds[source_spec->kind],
-					   .locator = source_spec->label } };
-	spread(d);
-	table_each(&d->citing_skills, conclude, d);
-	SORT(d->list, by_order);
+	*d = (struct descendants){ .l = l, .source_spec = spec };
+	d->stand_in.kind = kinds[spec->kind];
+	d->stand_in.locator = spec->label;
+	if (spec->skill)
+		enqueue(&w, spec->skill, MAX(spec->version, 1));
+	EACH (address, spec->addresses)
+		examine_citers(&w, *address, spec->below);
+	EACH (line, spec->sighted) {
+		const struct version_view *view =
+			lineage_view(l, line->skill, line->at.version);
+		struct origin o = { .source = &d->stand_in,
+				    .link = line->link,
+				    .score = line->score,
+				    .from = LINE_UNKNOWN,
+				    .at = line->at,
+				    .hidden = true };
+
+		o.evidence = lineage_regrade(l, view, o.source, o.at);
+		if (o.evidence != EVIDENCE_REJECTED)
+			add_path(&w, line->skill, hop_make(NULL, view, o));
+	}
+	/* A skill is queued again whenever a line of it gets a better path. */
+	for (size_t i = 0; i < w.queue.n; i++) {
+		char *address = address_of_skill(w.queue.v[i]->skill, 0);
+
+		w.queue.v[i]->queued = false;
+		examine_citers(&w, address, true);
+		free(address);
+	}
+	free(w.queue.v);
+	free(w.origins.v);
+	table_release(&w.other_paths, NULL);
+	table_each(&d->citing_skills, add_descendant, d);
+	SORT(d->list, surest_first);
 	return l->damaged ? -1 : 0;
 }
 
@@ -394,11 +359,9 @@ void descendants_release(struct descendants *d)
 {
 	EACH (each, d->list)
 		free(each->holding.v);
-	EACH (hop, d->hops)
-		free(*hop);
+	hop_pool_release(&d->hops);
 	free(d->itself.holding.v);
 	free(d->list.v);
-	free(d->hops.v);
 	free(d->ancestors.v);
 	table_release(&d->paths, NULL);
 	table_release(&d->citing_skills, free);
@@ -424,15 +387,15 @@ void descendant_describe(json_object *o, const struct descendant *d)
 	json_set_int(o, "latest", d->latest->version.number);
 	json_set_bool(o, "removed",
 		      d->latest->version.change == CHANGE_REMOVED);
-	json_set_int(o, "lines", (int64_t)d->holding.lines);
+	json_set_int(o, "lines", (int64_t)d->holding.total);
 	ranges = json_set_array(o, "ranges");
-	EACH (held, d->holding) {
+	EACH (range, d->holding) {
 		json_object *item = json_add_object(ranges);
 
-		json_set_str(item, "file", view_file(d->page, held->file));
-		json_set_int(item, "line", (int64_t)held->line + 1);
-		json_set_int(item, "count", (int64_t)held->count);
-		add_grades(item, held->path);
+		json_set_str(item, "file", view_file(d->page, range->file));
+		json_set_int(item, "line", (int64_t)range->line + 1);
+		json_set_int(item, "count", (int64_t)range->count);
+		add_grades(item, range->path);
 	}
 	hop_describe_route(o, d->holding.best);
 }

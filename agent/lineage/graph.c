@@ -3,7 +3,7 @@
 #include "agent/lineage/trace.h"
 #include "scanner/source/address.h"
 
-/* Takes over `address`. A new node is all zeros. */
+/* Finds or adds a node, and frees `address`. A new node is all zeros. */
 static size_t node_at(struct graph *g, char *address)
 {
 	uint64_t *index =
@@ -20,42 +20,34 @@ static size_t node_at(struct graph *g, char *address)
 static size_t skill_node(struct graph *g, int64_t skill)
 {
 	size_t i = node_at(g, address_of_skill(skill, 0));
+	struct vertex *n = &g->nodes.v[i];
 	struct version v = { 0 };
 
-	if (!g->nodes.v[i].label) {
+	if (!n->label) {
 		version_latest(g->l->store, skill, &v);
-		g->nodes.v[i] = (struct vertex){ SOURCE_SKILL,
-						 span_dup(span_of(v.name)),
-						 span_dup(span_of(v.path)),
-						 .removed = v.change ==
-							    CHANGE_REMOVED };
+		n->kind = SOURCE_SKILL;
+		n->label = span_dup(span_of(v.name));
+		n->path = span_dup(span_of(v.path));
+		n->removed = v.change == CHANGE_REMOVED;
 	}
 	version_release(&v);
 	return i;
 }
 
-static size_t source_node(struct graph *g, const struct cited *source)
-{
-	size_t i;
-
-	if (source->skill)
-		return skill_node(g, source->skill);
-	i = node_at(g, cited_address(source));
-	if (!g->nodes.v[i].label)
-		g->nodes.v[i] =
-			(struct vertex){ .kind = source->kind,
-					 .label = xstrdup(source->locator) };
-	return i;
-}
-
 static void add_hop(struct graph *g, const struct hop *hop)
 {
-	struct edge e = { .from = source_node(g, hop->origin.source),
-			  .link = hop->origin.link,
-			  .evidence = hop->origin.evidence },
-		    *known;
+	const struct cited *source = hop->origin.source;
+	struct edge e = { .link = hop->origin.link,
+			  .evidence = hop->origin.evidence };
+	struct edge *known;
 	uint64_t *index;
 
+	e.from = source->skill ? skill_node(g, source->skill)
+			       : node_at(g, cited_address(source));
+	if (!g->nodes.v[e.from].label) {
+		g->nodes.v[e.from].kind = source->kind;
+		g->nodes.v[e.from].label = xstrdup(source->locator);
+	}
 	e.to = skill_node(g, hop->citing_skill->version.skill);
 	index = map_at(&g->edge_index, ((uint64_t)e.from << 32) + e.to + 1);
 	if (!*index) {
@@ -68,10 +60,10 @@ static void add_hop(struct graph *g, const struct hop *hop)
 		*known = e;
 }
 
-int graph_add_origins(struct graph *g, const struct version_view *page)
+int graph_add_origins(struct graph *g, const struct version_view *view)
 {
 	struct trace t;
-	int rc = trace_version(&t, g->l, page);
+	int rc = trace_version(&t, g->l, view);
 
 	EACH (hop, t.hops)
 		add_hop(g, *hop);
@@ -93,11 +85,10 @@ int graph_add_all(struct graph *g)
 	return rc;
 }
 
-int graph_add_descendants(struct graph *g,
-			  const struct source_spec *source_spec)
+int graph_add_descendants(struct graph *g, const struct source_spec *spec)
 {
 	struct descendants d;
-	int rc = descendants_find(&d, g->l, source_spec);
+	int rc = descendants_find(&d, g->l, spec);
 
 	EACH (hop, d.hops)
 		add_hop(g, *hop);
@@ -120,21 +111,6 @@ static int by_ends(const void *pa, const void *pb)
 				  : COMPARE(a->to, b->to);
 }
 
-/* Two skills of one name are told apart by their paths. */
-static void tell_apart(struct graph *g)
-{
-	struct map names = { 0 };
-
-	EACH (n, g->nodes)
-		if (n->path)
-			++*map_at(&names, hash_bytes(span_of(n->label)) | 1);
-	EACH (n, g->nodes)
-		if (n->path &&
-		    map_get(&names, hash_bytes(span_of(n->label)) | 1) > 1)
-			str_set(&n->label, n->path);
-	map_release(&names);
-}
-
 void graph_init(struct graph *g, struct lineage *l)
 {
 	*g = (struct graph){ .l = l };
@@ -142,6 +118,8 @@ void graph_init(struct graph *g, struct lineage *l)
 
 void graph_finish(struct graph *g)
 {
+	struct map names = { 0 };
+
 	SORT(g->edges, by_ends);
 	for (size_t i = 0; i < g->edges.n; i++) {
 		struct vertex *from = &g->nodes.v[g->edges.v[i].from];
@@ -151,7 +129,15 @@ void graph_finish(struct graph *g)
 		from->end = i + 1;
 		g->nodes.v[g->edges.v[i].to].has_origin = true;
 	}
-	tell_apart(g);
+	/* Skills that share a name are labelled with their paths. */
+	EACH (n, g->nodes)
+		if (n->path)
+			++*map_at(&names, hash_bytes(span_of(n->label)) | 1);
+	EACH (n, g->nodes)
+		if (n->path &&
+		    map_get(&names, hash_bytes(span_of(n->label)) | 1) > 1)
+			str_set(&n->label, n->path);
+	map_release(&names);
 }
 
 void graph_release(struct graph *g)

@@ -9,12 +9,12 @@ struct vertex {
 	char *label; /* a locator, or the name that a skill has now */
 	char *path;  /* of a recorded skill; else NULL */
 	bool removed;
-	bool once; /* it no longer holds the source that was asked for */
-	size_t first, end; /* the edges from it */
-	bool has_origin;   /* an edge leads to it */
+	bool once;	   /* the skill no longer holds the named source */
+	size_t first, end; /* the range of its outgoing edges */
+	bool has_origin;   /* it has an incoming edge */
 };
 
-/* The grades are those of its best line. */
+/* An edge has the grades of the best of the lines that it stands for. */
 struct edge {
 	size_t from, to;
 	enum link link;
@@ -25,23 +25,21 @@ struct graph {
 	struct lineage *l;
 	VEC(struct vertex) nodes;
 	VEC(struct edge) edges;
-	struct map node_index, edge_index; /* each counted from 1 */
+	struct map node_index, edge_index; /* indexes plus 1 */
 };
 
 void graph_init(struct graph *g, struct lineage *l);
 
-/* Each returns -1 if the record is damaged. This adds all that skills hold now.
- */
+/* Adds the origins of every skill. All three return -1 on a damaged record. */
 int graph_add_all(struct graph *g);
 
-/* Where the lines of a version come from. */
-int graph_add_origins(struct graph *g, const struct version_view *page);
+/* Adds the edges by which the lines of a version came. */
+int graph_add_origins(struct graph *g, const struct version_view *view);
 
-/* Where the lines of a source went. */
-int graph_add_descendants(struct graph *g,
-			  const struct source_spec *source_spec);
+/* Adds the edges by which the lines of a source spread. */
+int graph_add_descendants(struct graph *g, const struct source_spec *spec);
 
-/* Call it once, after adding and before reading. */
+/* Call this once, after adding to the graph and before reading it. */
 void graph_finish(struct graph *g);
 void graph_release(struct graph *g);
 

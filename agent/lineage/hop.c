@@ -1,5 +1,21 @@
 #include "agent/lineage/hop.h"
 
+const struct hop *hop_pool_add(struct hop_pool *pool, struct hop hop)
+{
+	struct hop *copy = xmalloc(sizeof(*copy));
+
+	*copy = hop;
+	PUSH(*pool, copy);
+	return copy;
+}
+
+void hop_pool_release(struct hop_pool *pool)
+{
+	EACH (hop, *pool)
+		free(*hop);
+	free(pool->v);
+}
+
 struct hop hop_make(const struct hop *before,
 		    const struct version_view *citing_skill,
 		    struct origin origin)
@@ -74,15 +90,14 @@ void hop_describe_route(json_object *o, const struct hop *path)
 
 	for (size_t i = 0; i < path->count; i++) {
 		const struct origin *from = &hops[i]->origin;
-		const struct version_view *citing_skill = hops[i]->citing_skill;
+		const struct version_view *view = hops[i]->citing_skill;
 		json_object *item = origin_describe(route, from);
 
-		version_describe_name(item, &citing_skill->version);
-		json_set_str(item, "file",
-			     view_file(citing_skill, from->at.file));
+		version_describe_name(item, &view->version);
+		json_set_str(item, "file", view_file(view, from->at.file));
 		json_set_int(item, "line", (int64_t)from->at.line + 1);
 		writer_encode(json_set_object(item, "writer"),
-			      &citing_skill->attribution.writer);
+			      &view->attribution.writer);
 	}
 	free(hops);
 }

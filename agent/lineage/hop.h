@@ -4,28 +4,38 @@
 
 #include "agent/lineage/lineage.h"
 
-/* A path is its last hop, and is as good as its worst. */
+/* A path is represented by its last hop. Its grades are its worst hop's. */
 struct hop {
-	const struct hop *before; /* NULL for the first */
+	const struct hop *before; /* NULL for the first hop */
 	const struct version_view *citing_skill;
-	struct origin origin; /* what that skill cites, and for which line */
+	/* what `citing_skill` cites, and for which line */
+	struct origin origin;
 	/* Of the whole path: */
 	size_t count;
 	enum link link;
 	enum evidence evidence;
 };
 
+/* Owns hops, so that paths can point to them. All zeros is empty. */
+struct hop_pool {
+	struct hop **v;
+	size_t n, cap;
+};
+
+const struct hop *hop_pool_add(struct hop_pool *pool, struct hop hop);
+void hop_pool_release(struct hop_pool *pool);
+
 struct hop hop_make(const struct hop *before,
 		    const struct version_view *citing_skill,
 		    struct origin origin);
 
-/* The better comes first: by evidence, then by link, then the shorter. */
+/* Orders the better path first: by evidence, then by link, then by length. */
 int hop_compare(const struct hop *a, const struct hop *b);
 
 /* Is every link of the path recorded, or confirmed by a replay? */
 bool hop_is_proven(const struct hop *path);
 
-/* The hops from the first on. The caller frees the array. */
+/* The hops of a path, in order. The caller frees the array. */
 const struct hop **hop_list(const struct hop *path);
 
 /* For output. Each adds an object to the list, and returns it. */
@@ -33,7 +43,7 @@ json_object *cited_describe(json_object *list, const struct cited *source,
 			    enum link link, enum evidence evidence);
 json_object *origin_describe(json_object *list, const struct origin *origin);
 
-/* Sets "route" to the hops from the first on. */
+/* Sets "route" to the hops of a path, in order. */
 void hop_describe_route(json_object *o, const struct hop *path);
 
 #endif

@@ -6,10 +6,10 @@
 #include "scanner/base/clock.h"
 #include "scanner/base/path.h"
 
-/* After one of these, any source at all may have gone unnoticed. */
+/* A version that met one of these limits may have missed any source. */
 #define LIMITS_OF_CALLS (LIMITS_OF_WRITER | LIMIT_CALL_SOURCES)
 
-/* After these, some lines have not been compared with all sources. */
+/* With these limits, some lines were not compared with all sources. */
 #define LIMITS_OF_SEARCH (LIMIT_LOOKUPS | LIMIT_ADDED_TEXT)
 
 void limits_met_release(struct limits_met *m)
@@ -22,10 +22,10 @@ void limits_met_release(struct limits_met *m)
 	*m = (struct limits_met){ 0 };
 }
 
-static void add(struct limits_met *m, struct store *s, struct version_id id,
-		unsigned set)
+static void add_limits(struct limits_met *m, struct store *s,
+		       struct version_id id, unsigned set)
 {
-	struct limited new = { .limits = set };
+	struct version_limits new = { .limits = set };
 
 	for (size_t i = m->n; set && i--;)
 		if (m->v[i].version.skill == id.skill &&
@@ -44,30 +44,31 @@ unsigned limits_of_listing(struct store *s, const struct version *v)
 }
 
 /* Of the limits of the version that wrote a line, those that bear on it. */
-static unsigned bearing_on(const struct version_view *p, struct line_id at,
-			   const struct origins *cited, bool onward)
+static unsigned limits_on_line(const struct version_view *view,
+			       struct line_id at, const struct origins *cited,
+			       bool onward)
 {
-	unsigned set = p->attribution.limits;
-	bool any = false, seen = false, loose = false;
+	unsigned set = view->attribution.limits;
+	bool any = false, in_session = false, no_line = false;
 
 	EACH (o, *cited) {
 		if (o->link == LINK_CONTEXT)
 			continue;
 		any = true;
-		seen |= !o->hidden;
-		loose |= o->source->skill && o->from == LINE_UNKNOWN;
+		in_session |= !o->hidden;
+		no_line |= o->source->skill && o->from == LINE_UNKNOWN;
 	}
-	if (linemap_line(&p->state.map, at.file, at.line).birth == BIRTH_NEW)
-		set |= p->version.limits & LIMITS_OF_CARRYING;
+	if (linemap_line(&view->state.map, at.file, at.line).birth == BIRTH_NEW)
+		set |= view->version.limits & LIMITS_OF_CARRYING;
 	if (!any)
 		set &= ~(unsigned)LIMIT_ORIGINS;
-	if (seen)
+	if (in_session)
 		set &= ~(unsigned)(LIMIT_LOOKUPS | LIMIT_CALL_TIME);
-	if (!onward || !loose)
+	if (!onward || !no_line)
 		set &= ~(unsigned)LIMIT_SOURCE_TEXT;
-	/* A SKILL.md is looked at first. */
-	if (any || (str_eq(view_file(p, at.file), SKILL_FILE) &&
-		    (size_t)p->state.tree.v[at.file].size <= ADDED_TEXT_MAX))
+	/* A SKILL.md is examined first, so it has the whole budget. */
+	if (any || (str_eq(view_file(view, at.file), SKILL_FILE) &&
+		    (size_t)view->state.tree.v[at.file].size <= ADDED_TEXT_MAX))
 		set &= ~(unsigned)LIMIT_ADDED_TEXT;
 	return set;
 }
@@ -76,20 +77,21 @@ void limits_of_line(struct limits_met *m, struct lineage *l, int64_t skill,
 		    struct line_id at, bool onward)
 {
 	lineage_ancestors(l, skill, at, &m->ancestors);
-	EACH (f, m->ancestors) {
-		const struct version_view *p =
-			lineage_view(l, skill, f->at.version);
+	EACH (a, m->ancestors) {
+		const struct version_view *view =
+			lineage_view(l, skill, a->at.version);
 
-		if (!p->version.limits && !p->attribution.limits)
+		if (!view->version.limits && !view->attribution.limits)
 			continue;
 		m->origins.n = 0;
-		lineage_cited(l, skill, f->at, &m->origins);
-		add(m, l->store, (struct version_id){ skill, f->at.version },
-		    bearing_on(p, f->at, &m->origins, onward));
+		lineage_cited(l, skill, a->at, &m->origins);
+		add_limits(m, l->store,
+			   (struct version_id){ skill, a->at.version },
+			   limits_on_line(view, a->at, &m->origins, onward));
 	}
 }
 
-/* The skill's place in the descent, or NULL if none of its lines descend. */
+/* The skill's entry among the descendants, or NULL if no line descends. */
 static const struct descendant *descendant_of(const struct descendants *d,
 					      int64_t skill)
 {
@@ -106,14 +108,26 @@ static bool is_proven(const struct descendant *d)
 	return d && d->now && hop_is_proven(d->holding.best);
 }
 
-/* The limits that matter because the version's writer had the source, or a
- * skill that holds it, in view. */
-static unsigned by_view(const struct descendants *d,
-			const struct attribution *a)
+/*
+ * Of the limits that a version met, returns those in `more` and those that may
+ * have cut a recorded path. If the source's text is known, a search for the
+ * text makes up for missed calls, though it proves less.
+ */
+static unsigned limits_on_paths(const struct descendants *d,
+				const struct version *v, bool text_known,
+				unsigned more)
 {
-	unsigned set = a->unlisted ? LIMIT_ORIGINS | LIMIT_ADDED_TEXT : 0;
+	const struct descendant *holder = descendant_of(d, v->skill);
+	struct attribution a;
+	unsigned set = more;
 
-	EACH (source, a->sources) {
+	if (source_spec_has_skill(d->source_spec, v->skill))
+		return 0;
+	attribution_get(d->l->store, v->skill, v->number, &a);
+	/* These matter if the writer saw the source or a descendant. */
+	if (a.unlisted)
+		set |= LIMIT_ORIGINS | LIMIT_ADDED_TEXT;
+	EACH (source, a.sources) {
 		char *address = cited_address(source);
 
 		if (source_spec_has(d->source_spec, address))
@@ -123,26 +137,7 @@ static unsigned by_view(const struct descendants *d,
 			       LIMIT_SOURCE_TEXT;
 		free(address);
 	}
-	return set;
-}
-
-/*
- * The limits that a version met, of `more` and of those that may have cut a
- * recorded path. Where the source's text is `known`, a search for it stands in
- * for the calls that were missed, though it proves less.
- */
-static unsigned on_paths(const struct descendants *d, const struct version *v,
-			 bool known, unsigned more)
-{
-	const struct descendant *holder = descendant_of(d, v->skill);
-	struct attribution a;
-	unsigned set;
-
-	if (source_spec_has_skill(d->source_spec, v->skill))
-		return 0;
-	attribution_get(d->l->store, v->skill, v->number, &a);
-	set = more | by_view(d, &a);
-	if (holder ? !is_proven(holder) : !known)
+	if (holder ? !is_proven(holder) : !text_known)
 		set |= LIMITS_OF_CALLS;
 	set &= a.limits;
 	if (holder && v->number > holder->first)
@@ -153,35 +148,35 @@ static unsigned on_paths(const struct descendants *d, const struct version *v,
 
 /* Would a search of all the version's lines find one that has no path yet? */
 static bool search_finds_more(struct descendants *d,
-			      const struct text_context *text_context,
+			      const struct text_context *context,
 			      const struct version *v)
 {
 	struct source_spec s = *d->source_spec;
 	bool more = false;
 
 	memset(&s.sighted, 0, sizeof(s.sighted));
-	version_search_stored(&s, d->l->store, text_context, v);
+	version_search_stored(&s, d->l->store, context, v);
 	EACH (line, s.sighted)
 		more = more || !descendants_path(d, line->skill, line->at);
 	free(s.sighted.v);
 	return more;
 }
 
-/* The limits that a search can rule out. It takes 1 MiB of each file. */
+/* The limits that a search can rule out. A search reads 1 MiB of each file. */
 static unsigned searchable(struct lineage *l, const struct version *v)
 {
-	const struct version_files *state =
+	const struct version_files *files =
 		&lineage_view(l, v->skill, v->number)->state;
 
-	for (size_t i = 0; i < MIN(state->tree.n, state->map.n); i++)
-		if ((size_t)state->tree.v[i].size > ADDED_TEXT_MAX &&
-		    state->map.v[i].written && state->map.v[i].n)
+	for (size_t i = 0; i < MIN(files->tree.n, files->map.n); i++)
+		if ((size_t)files->tree.v[i].size > ADDED_TEXT_MAX &&
+		    files->map.v[i].written && files->map.v[i].n)
 			return LIMIT_LOOKUPS;
 	return LIMITS_OF_SEARCH;
 }
 
 void limits_of_descendants(struct limits_met *m, struct descendants *d,
-			   const struct text_context *text_context)
+			   const struct text_context *context)
 {
 	bool given = d->source_spec->kind == SOURCE_SPEC_TEXT;
 	struct store *s = d->l->store;
@@ -189,38 +184,39 @@ void limits_of_descendants(struct limits_met *m, struct descendants *d,
 	int64_t since;
 
 	limited_versions(s, &ids);
-	since = ids.n ? version_search_since(d->source_spec, s, text_context)
+	since = ids.n ? version_search_since(d->source_spec, s, context)
 		      : NEVER;
 	EACH (id, ids) {
-		bool known = given || since != NEVER;
-		unsigned set, doubted;
+		bool text_known = given || since != NEVER;
+		unsigned set, unsure;
 		struct version v;
 
 		if (!version_get(s, id->skill, id->version, &v))
 			continue;
-		set = on_paths(d, &v, known,
-			       given || since < v.written ? LIMITS_OF_SEARCH
-							  : 0);
-		doubted = known && set ? set & searchable(d->l, &v) : 0;
-		if (doubted && !search_finds_more(d, text_context, &v))
-			set &= ~doubted;
-		add(m, s, *id, set);
+		set = limits_on_paths(
+			d, &v, text_known,
+			given || since < v.written ? LIMITS_OF_SEARCH : 0);
+		unsure = text_known && set ? set & searchable(d->l, &v) : 0;
+		if (unsure && !search_finds_more(d, context, &v))
+			set &= ~unsure;
+		add_limits(m, s, *id, set);
 		version_release(&v);
 	}
 	free(ids.v);
 }
 
 void limits_of_revocation(struct limits_met *m, struct store *s,
-			  json_object *source, bool known)
+			  json_object *source, bool text_known)
 {
-	struct lineage l = { .store = s };
 	struct version_ids ids = { 0 };
-	struct source_spec source_spec = { 0 };
+	struct source_spec spec = { 0 };
 	struct descendants d = { 0 };
+	struct lineage l;
 
+	lineage_init(&l, s);
 	limited_versions(s, &ids);
-	if (ids.n && source_spec_decode(&source_spec, source))
-		descendants_find(&d, &l, &source_spec);
+	if (ids.n && source_spec_decode(&spec, source))
+		descendants_find(&d, &l, &spec);
 	for (size_t i = 0; d.l && i < ids.n; i++) {
 		struct version_id id = ids.v[i];
 		struct version latest = { 0 }, v = { 0 };
@@ -229,17 +225,18 @@ void limits_of_revocation(struct limits_met *m, struct store *s,
 		    version_latest(s, id.skill, &latest) &&
 		    latest.change != CHANGE_REMOVED &&
 		    version_get(s, id.skill, id.version, &v))
-			add(m, s, id, on_paths(&d, &v, known, 0));
+			add_limits(m, s, id,
+				   limits_on_paths(&d, &v, text_known, 0));
 		version_release(&latest);
 		version_release(&v);
 	}
 	descendants_release(&d);
-	source_spec_release(&source_spec);
+	source_spec_release(&spec);
 	lineage_release(&l);
 	free(ids.v);
 }
 
-void answer_limits(json_object *o, const struct version *v, unsigned set)
+void limits_describe(json_object *o, const struct version *v, unsigned set)
 {
 	json_object *list = json_get(o, "limits");
 
@@ -261,5 +258,5 @@ void answer_limits_met(json_object *o, const struct limits_met *m)
 	if (!json_get(o, "limits"))
 		json_set_array(o, "limits");
 	EACH (each, *m)
-		answer_limits(o, &each->version, each->limits);
+		limits_describe(o, &each->version, each->limits);
 }

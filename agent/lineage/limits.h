@@ -3,50 +3,50 @@
 #define LINEAGE_LIMITS_H
 
 #include "agent/lineage/descendants.h"
-#include "agent/lineage/text_context.h"
+#include "agent/lineage/source_text.h"
 #include "scanner/base/limit.h"
 
-/* Why an answer that lists limits is blind. */
+/* The "cause" of an answer that is blind because it lists limits. */
 #define LIMITS_CAUSE "a limit was met, so a skill that holds it may be missing"
 
-struct limited {
+struct version_limits {
 	struct version version;
 	unsigned limits;
 };
 
 /* All zeros is empty. */
 struct limits_met {
-	struct limited *v;
+	struct version_limits *v;
 	size_t n, cap;
-	struct ancestors ancestors;
-	struct origins origins;
+	struct ancestors ancestors; /* scratch space, */
+	struct origins origins;	    /* for limits_of_line() */
 };
 
 void limits_met_release(struct limits_met *m);
 
-/* Those that bear on a version's counts of lines, and on its writer. */
+/* The limits that bear on a version's counts of lines, and on its writer. */
 unsigned limits_of_listing(struct store *s, const struct version *v);
 
 /*
- * Adds those that bear on a line's origins. With `onward`, also on what lies
- * behind the skills among them.
+ * Adds the limits that bear on a line's origins. With `onward`, also those that
+ * bear on following the line into the skills that it cites.
  */
 void limits_of_line(struct limits_met *m, struct lineage *l, int64_t skill,
 		    struct line_id at, bool onward);
 
-/* Adds those that may hide a descendant, or lines of one. */
+/* Adds the limits that may hide a descendant, or some of its lines. */
 void limits_of_descendants(struct limits_met *m, struct descendants *d,
-			   const struct text_context *text_context);
+			   const struct text_context *context);
 
 /*
- * Adds those that may keep a skill in service. All that is in service has been
- * searched for the source's text, if that is `known`.
+ * Adds the limits that may have left a skill in service despite a revocation.
+ * With `text_known`, the skills in service were searched for the source's text.
  */
 void limits_of_revocation(struct limits_met *m, struct store *s,
-			  json_object *source, bool known);
+			  json_object *source, bool text_known);
 
-/* Both add to the list `limits` of an answer, which they make if need be. */
-void answer_limits(json_object *o, const struct version *v, unsigned set);
+/* Both add to the array "limits" of `o`, which they create if need be. */
+void limits_describe(json_object *o, const struct version *v, unsigned set);
 void answer_limits_met(json_object *o, const struct limits_met *m);
 
 #endif

@@ -2,25 +2,25 @@
 
 #include "agent/store/source_index.h"
 
-/* The size at which lineage_has_origins() lets go of the pages. */
-#define PAGES_MAX 200000
+/* The size at which lineage_has_origins() drops the cached views. */
+#define CACHE_SIZE_MAX 200000
 
 static void view_free(void *value)
 {
-	struct version_view *p = value;
+	struct version_view *view = value;
 
-	version_release(&p->version);
-	version_files_release(&p->state);
-	attribution_release(&p->attribution);
-	regrades_release(&p->regrades);
-	map_release(&p->by_line);
-	free(p->links.v);
-	free(p);
+	version_release(&view->version);
+	version_files_release(&view->state);
+	attribution_release(&view->attribution);
+	regrades_release(&view->regrades);
+	map_release(&view->by_line);
+	free(view->links.v);
+	free(view);
 }
 
-const char *view_file(const struct version_view *p, size_t file)
+const char *view_file(const struct version_view *view, size_t file)
 {
-	return file < p->state.tree.n ? p->state.tree.v[file].path : "";
+	return file < view->state.tree.n ? view->state.tree.v[file].path : "";
 }
 
 static void drop_views(struct lineage *l)
@@ -32,6 +32,11 @@ static void drop_views(struct lineage *l)
 static void body_free(void *body)
 {
 	json_object_put(body);
+}
+
+void lineage_init(struct lineage *l, struct store *s)
+{
+	*l = (struct lineage){ .store = s };
 }
 
 void lineage_release(struct lineage *l)
@@ -56,63 +61,57 @@ static uint64_t line_key(size_t file, size_t line)
 	return ((uint64_t)file << 32) + line + 1;
 }
 
-static void index_citations(struct version_view *p)
-{
-	EACH (c, p->attribution.citations) {
-		size_t lines =
-			c->file < p->state.map.n
-				? file_map_lines(&p->state.map.v[c->file])
-				: 0;
-
-		for (size_t i = c->line; i < lines && i - c->line < c->count;
-		     i++) {
-			uint64_t *first =
-				map_at(&p->by_line, line_key(c->file, i));
-
-			PUSH(p->links, (struct view_link){ c, *first });
-			*first = p->links.n;
-		}
-	}
-}
-
 const struct version_view *lineage_view(struct lineage *l, int64_t skill,
 					int64_t version)
 {
 	const int64_t key[] = { skill, version };
-	struct version_view *p = table_get(&l->views, KEY(key));
+	struct version_view *view = table_get(&l->views, KEY(key));
 	json_object *amended;
 
-	if (p)
-		return p;
-	p = xcalloc(1, sizeof(*p));
-	if (!version_get(l->store, skill, version, &p->version) ||
-	    version_read_files(l->store, &p->version, &p->state) < 0)
+	if (view)
+		return view;
+	view = xcalloc(1, sizeof(*view));
+	if (!version_get(l->store, skill, version, &view->version) ||
+	    version_read_files(l->store, &view->version, &view->state) < 0)
 		l->damaged = true;
 	if ((amended = table_get(&l->amended, KEY(key))))
-		attribution_decode(&p->attribution, amended);
+		attribution_decode(&view->attribution, amended);
 	else
-		attribution_get(l->store, skill, version, &p->attribution);
-	regrades_get(l->store, skill, version, &p->regrades);
-	index_citations(p);
-	l->size += 1 + p->attribution.sources.n + p->links.n;
-	EACH (file, p->state.map)
+		attribution_get(l->store, skill, version, &view->attribution);
+	regrades_get(l->store, skill, version, &view->regrades);
+	EACH (c, view->attribution.citations) {
+		const struct linemap *map = &view->state.map;
+		size_t lines =
+			c->file < map->n ? file_map_lines(&map->v[c->file]) : 0;
+
+		for (size_t i = c->line; i < lines && i - c->line < c->count;
+		     i++) {
+			uint64_t *first =
+				map_at(&view->by_line, line_key(c->file, i));
+
+			PUSH(view->links, (struct view_link){ c, *first });
+			*first = view->links.n;
+		}
+	}
+	l->size += 1 + view->attribution.sources.n + view->links.n;
+	EACH (file, view->state.map)
 		l->size += 1 + file->n;
-	table_put(&l->views, KEY(key), p);
-	return p;
+	table_put(&l->views, KEY(key), view);
+	return view;
 }
 
 const struct version_view *lineage_latest(struct lineage *l, int64_t skill)
 {
-	const struct version_view *p;
+	const struct version_view *view;
 	struct version v;
 
 	version_latest(l->store, skill, &v);
-	p = lineage_view(l, skill, v.number);
+	view = lineage_view(l, skill, v.number);
 	version_release(&v);
-	return p;
+	return view;
 }
 
-static int by_merit(const void *pa, const void *pb)
+static int best_first(const void *pa, const void *pb)
 {
 	const struct origin *a = pa, *b = pb;
 
@@ -125,13 +124,14 @@ static int by_merit(const void *pa, const void *pb)
 		return COMPARE(a->evidence, b->evidence);
 	if (a->score != b->score)
 		return COMPARE(b->score, a->score);
-	/* Of two that have the text, the later may be quoting the earlier. */
+	/* Of two sources with the text, the later may quote the earlier. */
 	if (a->source->time != b->source->time)
 		return COMPARE(a->source->time, b->source->time);
 	return strcmp(a->source->locator, b->source->locator);
 }
 
-static void add(struct origins *out, struct origin origin)
+/* Adds an origin, or keeps the better of two that name the same source. */
+static void add_origin(struct origins *out, struct origin origin)
 {
 	EACH (known, *out)
 		if (known->source->kind == origin.source->kind &&
@@ -141,7 +141,7 @@ static void add(struct origins *out, struct origin origin)
 		     (known->source->file == origin.source->file &&
 		      known->from == origin.from)) &&
 		    str_eq(known->source->locator, origin.source->locator)) {
-			if (by_merit(&origin, known) < 0)
+			if (best_first(&origin, known) < 0)
 				*known = origin;
 			return;
 		}
@@ -149,16 +149,16 @@ static void add(struct origins *out, struct origin origin)
 }
 
 enum evidence lineage_regrade(const struct lineage *l,
-			      const struct version_view *p,
+			      const struct version_view *view,
 			      const struct cited *source, struct line_id at)
 {
 	enum evidence evidence;
 	char *address;
 
-	if (l->unreplayed || !p->regrades.lines.n)
+	if (l->unreplayed || !view->regrades.lines.n)
 		return EVIDENCE_INFERRED;
 	address = cited_address(source);
-	evidence = regrade_of(&p->regrades, address, at.file, at.line);
+	evidence = regrade_of(&view->regrades, address, at.file, at.line);
 	free(address);
 	return evidence;
 }
@@ -166,23 +166,26 @@ enum evidence lineage_regrade(const struct lineage *l,
 void lineage_cited(struct lineage *l, int64_t skill, struct line_id at,
 		   struct origins *out)
 {
-	const struct version_view *p = lineage_view(l, skill, at.version);
-	const struct attribution *a = &p->attribution;
+	const struct version_view *view = lineage_view(l, skill, at.version);
+	const struct attribution *a = &view->attribution;
 
-	for (size_t i = map_get(&p->by_line, line_key(at.file, at.line)); i;
-	     i = p->links.v[i - 1].next) {
-		const struct citation *c = p->links.v[i - 1].citation;
+	for (size_t i = map_get(&view->by_line, line_key(at.file, at.line)); i;
+	     i = view->links.v[i - 1].next) {
+		const struct citation *c = view->links.v[i - 1].citation;
 		const struct cited *source = &a->sources.v[c->source];
-		enum evidence evidence =
-			c->evidence == EVIDENCE_INFERRED
-				? lineage_regrade(l, p, source, at)
-				: c->evidence;
+		struct origin o = { .source = source,
+				    .link = c->link,
+				    .evidence = c->evidence,
+				    .score = c->score,
+				    .from = citation_from(c, at.line),
+				    .at = at,
+				    .hidden = c->hidden,
+				    .rare = c->rare };
 
+		if (o.evidence == EVIDENCE_INFERRED)
+			o.evidence = lineage_regrade(l, view, source, at);
 		if (source->skill != skill)
-			PUSH(*out, (struct origin){ source, c->link, evidence,
-						    c->score,
-						    citation_from(c, at.line),
-						    at, c->hidden, c->rare });
+			PUSH(*out, o);
 	}
 	for (size_t i = 0; l->weak && i < a->sources.n; i++)
 		if (a->sources.v[i].skill != skill)
@@ -211,36 +214,43 @@ bool lineage_step_back(struct lineage *l, int64_t skill, struct line_id *at)
 	return true;
 }
 
-static void add_ancestor(struct ancestors *out, struct ancestor f)
+static void add_ancestor(struct ancestors *out, struct ancestor a)
 {
 	EACH (known, *out)
-		if (known->at.version == f.at.version &&
-		    known->at.file == f.at.file &&
-		    known->at.line == f.at.line && known->link <= f.link)
+		if (known->at.version == a.at.version &&
+		    known->at.file == a.at.file &&
+		    known->at.line == a.at.line && known->link <= a.link)
 			return;
-	PUSH(*out, f);
+	PUSH(*out, a);
 }
 
-/* A line may cite earlier lines of its own skill, which a diff cannot pair. */
-static void add_self_cited(struct lineage *l, int64_t skill, struct ancestor f,
-			   struct ancestors *out)
+/*
+ * Adds the lines that `line` was made from directly. Besides being an edit, it
+ * may cite earlier lines of its own skill, which a diff could not pair.
+ */
+static void add_parents(struct lineage *l, int64_t skill, struct ancestor line,
+			struct ancestors *out)
 {
-	const struct version_view *p = lineage_view(l, skill, f.at.version);
+	const struct version_view *view =
+		lineage_view(l, skill, line.at.version);
 
-	for (size_t i = map_get(&p->by_line, line_key(f.at.file, f.at.line)); i;
-	     i = p->links.v[i - 1].next) {
-		const struct citation *c = p->links.v[i - 1].citation;
-		const struct cited *s = &p->attribution.sources.v[c->source];
+	for (size_t i = map_get(&view->by_line,
+				line_key(line.at.file, line.at.line));
+	     i; i = view->links.v[i - 1].next) {
+		const struct citation *c = view->links.v[i - 1].citation;
+		const struct cited *s = &view->attribution.sources.v[c->source];
 		struct line_id from = { s->version, s->file,
-					citation_from(c, f.at.line) };
+					citation_from(c, line.at.line) };
 
-		if (s->skill != skill || s->version >= f.at.version ||
+		if (s->skill != skill || s->version >= line.at.version ||
 		    c->from == LINE_UNKNOWN)
 			continue;
 		from = lineage_first_written(l, skill, from);
-		add_ancestor(out,
-			     (struct ancestor){ from, MAX(f.link, c->link) });
+		add_ancestor(out, (struct ancestor){ from,
+						     MAX(line.link, c->link) });
 	}
+	if (lineage_step_back(l, skill, &line.at))
+		add_ancestor(out, line);
 }
 
 void lineage_ancestors(struct lineage *l, int64_t skill, struct line_id at,
@@ -249,13 +259,8 @@ void lineage_ancestors(struct lineage *l, int64_t skill, struct line_id at,
 	out->n = 0;
 	PUSH(*out, (struct ancestor){ lineage_first_written(l, skill, at),
 				      LINK_STRONG });
-	for (size_t i = 0; i < out->n; i++) {
-		struct ancestor f = out->v[i];
-
-		add_self_cited(l, skill, f, out);
-		if (lineage_step_back(l, skill, &f.at))
-			add_ancestor(out, f);
-	}
+	for (size_t i = 0; i < out->n; i++)
+		add_parents(l, skill, out->v[i], out);
 }
 
 bool lineage_has_origins(struct lineage *l, int64_t skill, struct line_id at)
@@ -266,13 +271,9 @@ bool lineage_has_origins(struct lineage *l, int64_t skill, struct line_id at)
 	PUSH(walk, (struct ancestor){ lineage_first_written(l, skill, at),
 				      LINK_STRONG });
 	for (size_t i = 0; i < walk.n && !cited.n; i++) {
-		struct ancestor f = walk.v[i];
-
-		lineage_cited(l, skill, f.at, &cited);
-		add_self_cited(l, skill, f, &walk);
-		if (lineage_step_back(l, skill, &f.at))
-			add_ancestor(&walk, f);
-		if (l->size > PAGES_MAX)
+		lineage_cited(l, skill, walk.v[i].at, &cited);
+		add_parents(l, skill, walk.v[i], &walk);
+		if (l->size > CACHE_SIZE_MAX)
 			drop_views(l);
 	}
 	free(walk.v);
@@ -280,10 +281,10 @@ bool lineage_has_origins(struct lineage *l, int64_t skill, struct line_id at)
 	return cited.n;
 }
 
-void origin_inherit(struct origin *o, const struct ancestor *f)
+void origin_inherit(struct origin *o, const struct ancestor *ancestor)
 {
-	o->link = MAX(o->link, f->link);
-	if (f->link != LINK_STRONG)
+	o->link = MAX(o->link, ancestor->link);
+	if (ancestor->link != LINK_STRONG)
 		o->evidence = MAX(o->evidence, EVIDENCE_INFERRED);
 }
 
@@ -295,15 +296,15 @@ int64_t lineage_origins(struct lineage *l, int64_t skill, struct line_id at,
 
 	lineage_ancestors(l, skill, at, &ancestors);
 	out->n = 0;
-	EACH (f, ancestors) {
+	EACH (ancestor, ancestors) {
 		cited.n = 0;
-		lineage_cited(l, skill, f->at, &cited);
+		lineage_cited(l, skill, ancestor->at, &cited);
 		EACH (origin, cited) {
-			origin_inherit(origin, f);
-			add(out, *origin);
+			origin_inherit(origin, ancestor);
+			add_origin(out, *origin);
 		}
 	}
-	SORT(*out, by_merit);
+	SORT(*out, best_first);
 	at = ancestors.v[0].at;
 	free(ancestors.v);
 	free(cited.v);

@@ -1,4 +1,4 @@
-/* The origins of single lines, read from the chain and kept for reuse. */
+/* The origins of single lines, read from the chain and cached by version. */
 #ifndef LINEAGE_LINEAGE_H
 #define LINEAGE_LINEAGE_H
 
@@ -12,7 +12,7 @@ struct version_view {
 	struct version_files state;
 	struct attribution attribution;
 	struct regrades regrades;
-	/* The citations of each line, as lists through `links`. */
+	/* Each line's citations: a linked list in `links`, counted from 1. */
 	struct map by_line;
 	VEC(struct view_link {
 		const struct citation *citation;
@@ -20,30 +20,32 @@ struct version_view {
 	}) links;
 };
 
-/* The path of a file of its tree, or "" if there is no such file. */
-const char *view_file(const struct version_view *p, size_t file);
+/* The path of a file in the version's tree, or "" if there is no such file. */
+const char *view_file(const struct version_view *view, size_t file);
 
-/* Set the first three and zero the rest. */
 struct lineage {
 	struct store *store;
+	/* Options, which may be set after lineage_init(): */
 	bool weak;	 /* include what the writer merely saw */
 	bool unreplayed; /* give the evidence as it was before any replay */
+
 	struct table views;
-	size_t size;	      /* of the pages, in files, runs and citations */
+	size_t size;	      /* of the views, in files, runs and citations */
 	struct table amended; /* see lineage_amend() */
 	bool damaged;	      /* a part of the record could not be read */
 };
 
+void lineage_init(struct lineage *l, struct store *s);
 void lineage_release(struct lineage *l);
 
 /*
  * Takes over the body of an attribution that is not in the chain yet, and uses
- * it in place of the one that is. What was borrowed from the lineage is void.
+ * it in place of the chained one. Invalidates every view and origin.
  */
 void lineage_amend(struct lineage *l, int64_t skill, int64_t version,
 		   json_object *attribution);
 
-/* Borrowed from the lineage. What cannot be read is empty. */
+/* The lineage owns the view. Unreadable parts are empty, and set `damaged`. */
 const struct version_view *lineage_view(struct lineage *l, int64_t skill,
 					int64_t version);
 const struct version_view *lineage_latest(struct lineage *l, int64_t skill);
@@ -53,10 +55,10 @@ struct origin {
 	enum link link;
 	enum evidence evidence;
 	int score;
-	size_t from;	   /* the line of a skill, or LINE_UNKNOWN */
-	struct line_id at; /* the line that took it in */
-	bool hidden;	   /* this and the next are as in struct citation */
-	size_t rare;
+	size_t from;	   /* the line in a source skill, or LINE_UNKNOWN */
+	struct line_id at; /* the line that cites the source */
+	bool hidden;	   /* found by a search of the whole store, */
+	size_t rare;	   /* on this many rare phrases */
 };
 
 struct origins {
@@ -66,34 +68,33 @@ struct origins {
 
 /*
  * Replaces `out` with the line's origins, best first, and returns the version
- * that wrote the line. A skill comes once for each of its lines.
+ * that wrote the line. A source skill is listed once for each of its lines.
  */
 int64_t lineage_origins(struct lineage *l, int64_t skill, struct line_id at,
 			struct origins *out);
 
 /*
- * Has the line any? This takes bounded memory however long the line's history
- * is, and so what was borrowed from the lineage is void.
+ * Does the line have any origin? To bound memory however long the line's
+ * history is, this may invalidate every view and origin.
  */
 bool lineage_has_origins(struct lineage *l, int64_t skill, struct line_id at);
 
-/* The parts of that walk. First, where a line was written. */
 struct line_id lineage_first_written(struct lineage *l, int64_t skill,
 				     struct line_id at);
 
-/* What replays have made of an inferred link to a line that `p` wrote. */
+/* The evidence, after replays, of an inferred link to a line `view` wrote. */
 enum evidence lineage_regrade(const struct lineage *l,
-			      const struct version_view *p,
+			      const struct version_view *view,
 			      const struct cited *source, struct line_id at);
 
-/* Adds what the version that wrote a line cites for it. */
+/* Adds the sources that version `at.version` cites for a line that it wrote. */
 void lineage_cited(struct lineage *l, int64_t skill, struct line_id at,
 		   struct origins *out);
 
-/* Moves from a birthplace to the line that it is an edit of, if it is one. */
+/* If line `at` is an edit of an earlier line, moves `at` to that line. */
 bool lineage_step_back(struct lineage *l, int64_t skill, struct line_id *at);
 
-/* A line of the same skill that another was edited, copied or reworded from. */
+/* An earlier line of a skill that a later one was edited or copied from. */
 struct ancestor {
 	struct line_id at;
 	enum link link; /* the worst on the way; an edit counts as `strong` */
@@ -104,11 +105,11 @@ struct ancestors {
 	size_t n, cap;
 };
 
-/* Replaces `out` with the line's birthplace, and then all its forebears. */
+/* Replaces `out` with the line as first written, and then all its ancestors. */
 void lineage_ancestors(struct lineage *l, int64_t skill, struct line_id at,
 		       struct ancestors *out);
 
-/* Grades a forebear's origin as one of the later line. */
-void origin_inherit(struct origin *o, const struct ancestor *f);
+/* Lowers the grades of an ancestor's origin to what the later line inherits. */
+void origin_inherit(struct origin *o, const struct ancestor *ancestor);
 
 #endif

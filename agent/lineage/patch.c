@@ -7,7 +7,7 @@
 
 /* One side of one file. */
 struct side {
-	const struct tree_file *file; /* NULL if it is not there */
+	const struct tree_file *file; /* NULL if this side lacks the file */
 	struct buf content, converted;
 	struct span text;
 	bool is_text;
@@ -37,7 +37,7 @@ static void side_release(struct side *side)
 	buf_release(&side->content);
 }
 
-/* In C's quotes if it has anything that could pass for a part of the patch. */
+/* Adds a path, in C's quotes if it could pass for a part of the patch. */
 static void add_name(struct buf *out, const char *before, char side,
 		     const char *path)
 {
@@ -67,14 +67,18 @@ static unsigned git_mode(const struct tree_file *f)
 	return f->type == TREE_LINK ? 0120000 : 0100000 | f->mode;
 }
 
+/* The target of a SKILL.md that is a link and was read through it, or NULL. */
 static const char *read_through(const struct tree_file *f)
 {
 	return f && f->type == TREE_LINKED_FILE ? f->link : NULL;
 }
 
-static void add_header(struct buf *out, const struct tree_file *a,
-		       const struct tree_file *b, const char *path)
+static void add_file(struct buf *out, const struct side *before,
+		     const struct side *after, struct span hunks)
 {
+	const struct tree_file *a = before->file, *b = after->file;
+	const char *from = a ? a->path : NULL, *to = b ? b->path : NULL;
+
 	if (!str_eq(read_through(a), read_through(b)) && b) {
 		buf_adds(out, read_through(b)
 				      ? "# SKILL.md is now a link to "
@@ -82,8 +86,8 @@ static void add_header(struct buf *out, const struct tree_file *a,
 		utf8_escape(out, span_of(read_through(b)));
 		buf_addc(out, '\n');
 	}
-	add_name(out, "diff --git ", 'a', path);
-	add_name(out, " ", 'b', path);
+	add_name(out, "diff --git ", 'a', a ? from : to);
+	add_name(out, " ", 'b', a ? from : to);
 	if (!a || !b)
 		buf_addf(out, "\n%s file mode %06o", a ? "deleted" : "new",
 			 git_mode(a ? a : b));
@@ -91,21 +95,13 @@ static void add_header(struct buf *out, const struct tree_file *a,
 		buf_addf(out, "\nold mode %06o\nnew mode %06o", git_mode(a),
 			 git_mode(b));
 	buf_addc(out, '\n');
-}
-
-static void add_body(struct buf *out, const struct side *a,
-		     const struct side *b, struct span hunks)
-{
-	const char *from = a->file ? a->file->path : NULL,
-		   *to = b->file ? b->file->path : NULL;
-
 	if (hunks.n) {
 		add_name(out, "--- ", 'a', from);
 		add_name(out, "\n+++ ", 'b', to);
 		buf_addc(out, '\n');
 		buf_add(out, hunks);
-	} else if (from && to ? !digest_eq(&a->file->hash, &b->file->hash)
-			      : !a->is_text || !b->is_text) {
+	} else if (a && b ? !digest_eq(&a->hash, &b->hash)
+			  : !before->is_text || !after->is_text) {
 		add_name(out, "Binary files ", 'a', from);
 		add_name(out, " and ", 'b', to);
 		buf_adds(out, " differ\n");
@@ -119,7 +115,7 @@ static void add_remark(struct buf *out, const char *path, const char *remark)
 	buf_addf(out, ": %s\n", remark);
 }
 
-/* A change of which the record has a hash, and no content to show. */
+/* Describes a change that the record has only a hash of; else returns NULL. */
 static const char *remark_on(const struct tree_file *a,
 			     const struct tree_file *b)
 {
@@ -138,9 +134,12 @@ static const char *remark_on(const struct tree_file *a,
 	return NULL;
 }
 
-static void add_folder_modes(struct buf *out, const struct tree *a,
-			     const struct tree *b)
+int patch_trees(struct buf *out, content_fn *load, void *context,
+		const struct tree *a, const struct tree *b)
 {
+	struct tree_pair at = { 0 };
+	int rc = 0, limits = 0;
+
 	EACH (new, b->folders) {
 		const struct tree_folder *old = tree_find_folder(a, new->path);
 		char remark[64];
@@ -151,15 +150,6 @@ static void add_folder_modes(struct buf *out, const struct tree *a,
 			 new->mode, old->mode);
 		add_remark(out, new->path, remark);
 	}
-}
-
-int patch_trees(struct buf *out, content_fn *load, void *context,
-		const struct tree *a, const struct tree *b)
-{
-	struct tree_pair at = { 0 };
-	int rc = 0, limits = 0;
-
-	add_folder_modes(out, a, b);
 	while (rc == 0 && tree_next_pair(&at, a, b)) {
 		const char *remark = remark_on(at.a, at.b);
 		struct side before, after;
@@ -180,8 +170,7 @@ int patch_trees(struct buf *out, content_fn *load, void *context,
 			buf_addf(out, "# %s\n", limit_message(LIMIT_DIFF));
 			limits = LIMIT_DIFF;
 		}
-		add_header(out, at.a, at.b, (at.a ? at.a : at.b)->path);
-		add_body(out, &before, &after, buf_span(&hunks));
+		add_file(out, &before, &after, buf_span(&hunks));
 		buf_release(&hunks);
 		side_release(&before);
 		side_release(&after);

@@ -5,6 +5,7 @@
 
 #include "agent/store/fingerprint_key.h"
 #include "agent/store/select.h"
+#include "scanner/base/error.h"
 #include "scanner/base/path.h"
 #include "scanner/source/address.h"
 #include "scanner/text/url.h"
@@ -42,9 +43,9 @@ static void add_once(struct strings *list, const char *text)
 }
 
 /*
- * Takes over `address`. The setting may have changed, so the record may have
- * either form. Under strict privacy the plain one is kept only if it is on
- * record already.
+ * Frees `address`. The privacy setting may have changed, so the record may have
+ * the plain form or the keyed one. Under strict privacy the plain form is added
+ * only if it is on record already.
  */
 static void add_address(struct spec_parser *p, char *address)
 {
@@ -66,20 +67,20 @@ static bool is_on_record(const struct spec_parser *p, enum source_kind kind,
 			 const char *locator)
 {
 	char *address = address_of(kind, locator), *hidden;
-	bool found;
+	bool known;
 
 	address[address_indexed(address).n] = '\0';
 	hidden = p->keyed ? address_hide(&p->key, address) : NULL;
-	found = mentions_any(p->store, address) ||
+	known = mentions_any(p->store, address) ||
 		(hidden && mentions_any(p->store, hidden));
 	free(address);
 	free(hidden);
-	return found;
+	return known;
 }
 
-/* Call it once the addresses are there. */
-static void name(struct spec_parser *p, enum source_spec_kind kind,
-		 const char *label)
+/* Call this after adding the addresses: a strict label is the first of them. */
+static void set_label(struct spec_parser *p, enum source_spec_kind kind,
+		      const char *label)
 {
 	struct source_spec *s = p->s;
 
@@ -89,14 +90,14 @@ static void name(struct spec_parser *p, enum source_spec_kind kind,
 	str_set(&s->label, label);
 }
 
-static void take_web(struct spec_parser *p, const char *text)
+static void parse_web(struct spec_parser *p, const char *text)
 {
 	bool host = !strpbrk(text, "/?#");
 	bool star = span_ends(span_of(text), "/*");
 	const struct digest *key = p->keyed ? &p->key : NULL;
 	char *url = address_tag_url(key, text, true), *address;
 
-	/* A token that no session used is the user's own way to the page. */
+	/* A token that no session used is the user's own, and is ignored. */
 	if (!is_on_record(p, SOURCE_WEB, url)) {
 		free(url);
 		url = address_tag_url(key, text, false);
@@ -107,70 +108,57 @@ static void take_web(struct spec_parser *p, const char *text)
 	/* A host without a port stands for every port, and its subdomains. */
 	if (star || (host && span_ends(span_of(address), "/:")))
 		*strrchr(address, '/') = '\0';
-	/* Without tags, it stands for the page with any values. */
+	/* An address without tags stands for the page with any values. */
 	address[address_indexed(address).n] = '\0';
 	p->s->below = host || star;
 	add_address(p, address);
-	name(p, host ? SOURCE_SPEC_HOST : SOURCE_SPEC_URL, url);
+	set_label(p, host ? SOURCE_SPEC_HOST : SOURCE_SPEC_URL, url);
 	free(url);
 }
 
-static void add_skills_in(struct spec_parser *p, const char *dir,
-			  const char *real)
-{
-	struct versions all = { 0 };
-
-	versions_latest(p->store, &all);
-	EACH (v, all)
-		if (path_below(v->path, real) || path_below(v->route, dir))
-			PUSH(p->s->addresses, address_of_skill(v->skill, 0));
-	versions_release(&all);
-}
-
-/* A session may have read it through a link, or by its real path. */
-static void take_file(struct spec_parser *p, const char *path)
+/* A session may have read the file through a link, or by its real path. */
+static void parse_file(struct spec_parser *p, const char *path)
 {
 	char *spellings[] = { xstrdup(path), path_real_dir(path),
 			      path_real(path) };
+	struct versions all = { 0 };
 	struct stat st;
 
 	for (size_t i = 0; i < LEN(spellings); i++)
 		add_address(p, address_of(SOURCE_FILE, spellings[i]));
 	p->s->below = true;
-	name(p, SOURCE_SPEC_FILE, path);
+	set_label(p, SOURCE_SPEC_FILE, path);
 	if (stat(path, &st) < 0 || S_ISDIR(st.st_mode))
-		add_skills_in(p, path, spellings[2]);
+		versions_latest(p->store, &all);
+	EACH (v, all)
+		if (path_below(v->path, spellings[2]) ||
+		    path_below(v->route, path))
+			PUSH(p->s->addresses, address_of_skill(v->skill, 0));
+	versions_release(&all);
 	for (size_t i = 0; i < LEN(spellings); i++)
 		free(spellings[i]);
 }
 
-/* Which of a skill's side files, or folders, a path names; else NULL. */
-static char *side_file(const struct version *v, const char *path, bool numbered)
-{
-	char *real = path ? path_real_dir(path) : xstrdup(""), *file = NULL;
-	const char *below;
-
-	if (numbered && strrchr(real, '@'))
-		*strrchr(real, '@') = '\0';
-	below = path_below(real, v->path);
-	if (below && *below && !str_eq(below, SKILL_FILE))
-		file = xstrdup(below);
-	free(real);
-	return file;
-}
-
-static void take_skill(struct spec_parser *p, const struct version *v,
-		       bool numbered, const char *path)
+/* `path` is NULL if the skill was given by name. It may name a side file. */
+static void parse_skill(struct spec_parser *p, const struct version *v,
+			bool numbered, const char *path)
 {
 	struct source_spec *s = p->s;
+	char *real = path ? path_real_dir(path) : xstrdup("");
 	struct buf label = { 0 };
+	const char *file;
 
 	s->kind = SOURCE_SPEC_SKILL;
 	s->skill = v->skill;
 	s->version = numbered ? v->number : 0;
-	s->file = side_file(v, path, numbered);
+	if (numbered && strrchr(real, '@'))
+		*strrchr(real, '@') = '\0';
+	file = path_below(real, v->path);
+	if (file && *file && !str_eq(file, SKILL_FILE))
+		s->file = xstrdup(file);
+	free(real);
 	s->below = true;
-	/* It may have been read before it was on record as a skill. */
+	/* A session may have read the skill before it was recorded as one. */
 	if (!numbered && !s->file)
 		add_address(p, address_of(SOURCE_FILE, v->path));
 	buf_adds(&label, v->name);
@@ -197,30 +185,9 @@ static bool is_file(const struct spec_parser *p, const char *path)
 	       (access(path, F_OK) == 0 || is_on_record(p, SOURCE_FILE, path));
 }
 
-/* For what is no skill. False if it is nothing else either. */
-static bool take_other(struct spec_parser *p, const char *text,
-		       const char *path)
-{
-	bool file = is_file(p, path);
-
-	/* A mirror of a site is often a folder that is named after it. */
-	if (looks_like_host(text) &&
-	    (!file || is_on_record(p, SOURCE_WEB, text))) {
-		take_web(p, text);
-	} else if (is_on_record(p, SOURCE_TOOL, text) && !strchr(text, '/')) {
-		add_address(p, address_of(SOURCE_TOOL, text));
-		name(p, SOURCE_SPEC_TOOL, text);
-	} else if (file || (path && strchr(text, '/'))) {
-		take_file(p, path);
-	} else {
-		return false;
-	}
-	return true;
-}
-
 /*
- * Failing to find a skill takes a look at every one, for the sake of a
- * suggestion. This spares what is plainly something else.
+ * A failed lookup of a skill reads every skill, to suggest a name. This test
+ * spares that cost for text that plainly names something else.
  */
 static bool is_no_skill(const struct spec_parser *p, const char *text,
 			const char *path)
@@ -245,33 +212,57 @@ static bool is_no_skill(const struct spec_parser *p, const char *text,
 	return none;
 }
 
-static int take_local(struct spec_parser *p, const char *text, struct buf *why)
+/* Parses text that names no skill. False if it names nothing else either. */
+static bool parse_other(struct spec_parser *p, const char *text,
+			const char *path)
+{
+	bool file = is_file(p, path);
+
+	/* A folder that mirrors a web site is often named after the host. */
+	if (looks_like_host(text) &&
+	    (!file || is_on_record(p, SOURCE_WEB, text))) {
+		parse_web(p, text);
+	} else if (is_on_record(p, SOURCE_TOOL, text) && !strchr(text, '/')) {
+		add_address(p, address_of(SOURCE_TOOL, text));
+		set_label(p, SOURCE_SPEC_TOOL, text);
+	} else if (file || (path && strchr(text, '/'))) {
+		parse_file(p, path);
+	} else {
+		return false;
+	}
+	return true;
+}
+
+static int parse_local(struct spec_parser *p, const char *text)
 {
 	char *path = path_absolute(p->cwd, text);
 	bool is_path = strchr(text, '/'), numbered = false;
 	struct version v = { 0 };
+	struct buf why = { 0 };
 	int rc = SELECT_UNKNOWN;
 
 	/* In a skill's own folder, any relative path would name the skill. */
 	if (is_path && looks_like_host(text) && !is_file(p, path)) {
-		take_web(p, text);
+		parse_web(p, text);
 		free(path);
 		return 0;
 	}
 	if (!is_no_skill(p, text, path))
-		rc = select_version(p->store, p->cwd, text, &v, &numbered, why);
+		rc = select_version(p->store, p->cwd, text, &v, &numbered,
+				    &why);
 	if (rc == 0)
-		take_skill(p, &v, numbered, is_path ? path : NULL);
-	else if (rc == SELECT_UNKNOWN && take_other(p, text, path))
+		parse_skill(p, &v, numbered, is_path ? path : NULL);
+	else if (rc == SELECT_UNKNOWN && parse_other(p, text, path))
 		rc = 0;
 	if (rc == 0)
-		buf_resize(why, 0);
+		buf_resize(&why, 0);
+	select_raise(&why, rc);
 	version_release(&v);
 	free(path);
 	return rc;
 }
 
-/* USER@HOST:PATH, as Git spells a repository. NULL for anything else. */
+/* Makes a URL of Git's USER@HOST:PATH. NULL for any other text. */
 static char *remote_url(const char *text)
 {
 	size_t at = strcspn(text, "@/:"), n;
@@ -288,7 +279,7 @@ static char *remote_url(const char *text)
 
 int source_spec_parse(struct source_spec *s, struct store *store,
 		      const struct settings *settings, const char *cwd,
-		      const char *text, struct buf *why)
+		      const char *text)
 {
 	struct spec_parser p = { s, store, cwd, .strict = settings->strict };
 	char *path = url_file_path(text), *remote = remote_url(text);
@@ -297,8 +288,7 @@ int source_spec_parse(struct source_spec *s, struct store *store,
 	*s = (struct source_spec){ 0 };
 	p.keyed = key_read(store, &p.key);
 	if (!span_trim(span_of(text)).n || (path && *path != '/')) {
-		buf_adds(why, "name a URL, a host, a file or a skill");
-		rc = -1;
+		rc = error_invalid("name a URL, a host, a file or a skill");
 	} else if (span_starts(span_of(text), ADDRESS_KEYED)) {
 		s->kind = span_has(span_of(text), ":web/") ? SOURCE_SPEC_URL
 			  : span_has(span_of(text), ":tool/")
@@ -307,9 +297,9 @@ int source_spec_parse(struct source_spec *s, struct store *store,
 		s->label = xstrdup(text);
 		strings_add(&s->addresses, text);
 	} else if (remote || (!path && url_is(text))) {
-		take_web(&p, remote ? remote : text);
+		parse_web(&p, remote ? remote : text);
 	} else {
-		rc = take_local(&p, path ? path : text, why);
+		rc = parse_local(&p, path ? path : text);
 	}
 	free(remote);
 	free(path);
@@ -357,29 +347,6 @@ const char *source_spec_blind_spot(const struct source_spec *s,
 	return NULL;
 }
 
-static void encode_sighted(json_object *row, const struct sighted *line)
-{
-	const int64_t numbers[] = { line->skill, line->at.version,
-				    (int64_t)line->at.file,
-				    (int64_t)line->at.line + 1, line->score };
-
-	for (size_t i = 0; i < LEN(numbers); i++)
-		json_add(row, json_object_new_int64(numbers[i]));
-	json_add(row, json_object_new_string(link_name(line->link)));
-}
-
-static struct sighted decode_sighted(json_object *row)
-{
-	int64_t n[5];
-
-	for (size_t i = 0; i < LEN(n); i++)
-		n[i] = json_int(json_at(row, i), "");
-	return (struct sighted){ n[0],
-				 { n[1], (size_t)n[2], (size_t)n[3] - 1 },
-				 link_named(json_str(json_at(row, 5), "")),
-				 (int)n[4] };
-}
-
 json_object *source_spec_encode(const struct source_spec *s)
 {
 	json_object *o = json_object_new_object(), *list;
@@ -397,8 +364,16 @@ json_object *source_spec_encode(const struct source_spec *s)
 	}
 	if (s->sighted.n)
 		list = json_set_array(o, "sighted");
-	EACH (line, s->sighted)
-		encode_sighted(json_add(list, json_object_new_array()), line);
+	EACH (line, s->sighted) {
+		json_object *row = json_add(list, json_object_new_array());
+		const int64_t n[] = { line->skill, line->at.version,
+				      (int64_t)line->at.file,
+				      (int64_t)line->at.line + 1, line->score };
+
+		for (size_t i = 0; i < LEN(n); i++)
+			json_add(row, json_object_new_int64(n[i]));
+		json_add(row, json_object_new_string(link_name(line->link)));
+	}
 	return o;
 }
 
@@ -411,8 +386,16 @@ bool source_spec_decode(struct source_spec *s, json_object *o)
 	str_set(&s->file, json_str(o, "file"));
 	JSON_EACH (address, json_get(o, "addresses"))
 		PUSH(s->addresses, span_dup(json_text(address.v, "")));
-	JSON_EACH (row, json_get(o, "sighted"))
-		PUSH(s->sighted, decode_sighted(row.v));
+	JSON_EACH (row, json_get(o, "sighted")) {
+		enum link link = link_named(json_str(json_at(row.v, 5), ""));
+		struct line_id at;
+		int64_t n[5];
+
+		for (size_t i = 0; i < LEN(n); i++)
+			n[i] = json_int(json_at(row.v, i), "");
+		at = (struct line_id){ n[1], (size_t)n[2], (size_t)n[3] - 1 };
+		PUSH(s->sighted, (struct sighted){ n[0], at, link, (int)n[4] });
+	}
 	while (s->kind < SOURCE_SPEC_TEXT &&
 	       !json_is(o, "kind", kind_names[s->kind]))
 		s->kind++;

@@ -18,47 +18,46 @@ enum source_spec_kind {
 
 const char *source_spec_kind_name(enum source_spec_kind kind);
 
-/* A line that a search found to match, where no attribution need say so. */
+/* A line that a search matched, whether or not an attribution cites it. */
 struct sighted {
 	int64_t skill;
-	struct line_id at; /* where it was written */
+	struct line_id at; /* where the line was first written */
 	enum link link;
 	int score;
 };
 
-/* Owns its strings, which are all fit to store under the privacy setting. */
+/* Owns its strings, all of which the privacy setting allows to be stored. */
 struct source_spec {
 	enum source_spec_kind kind;
 	char *label;
 	struct strings addresses; /* plain and keyed; a folder's skills too */
-	bool below;		  /* and all that start with one of them */
-	/* For a skill: which, and a version or 0, and a file or NULL. */
+	bool below;		  /* it also stands for addresses under those */
+	/* For a skill: its number, a version or 0, and a file or NULL. */
 	int64_t skill, version;
 	char *file;
 	VEC(struct sighted) sighted;
 };
 
 /*
- * Takes a URL, a host, a file or folder, a tool's name, or a skill with or
- * without @N. Paths are from `cwd`. Fails as select_version() does.
- * Release the suspect either way.
+ * Parses a URL, a host, a file or folder, a tool's name, or a skill with or
+ * without @N. Paths are relative to `cwd`. Release `s` even on failure.
  */
 int source_spec_parse(struct source_spec *s, struct store *store,
 		      const struct settings *settings, const char *cwd,
-		      const char *text, struct buf *why);
+		      const char *text);
 void source_spec_release(struct source_spec *s);
 
-/* As an object for a chain entry. Decoding is false if it is not one. */
+/* The form in a chain entry. Decoding is false if the kind is unknown. */
 json_object *source_spec_encode(const struct source_spec *s);
 bool source_spec_decode(struct source_spec *s, json_object *o);
 
-/* Is a source at this address the suspect, or a part of it? */
+/* Does the spec cover the source at this address? */
 bool source_spec_has(const struct source_spec *s, const char *address);
 
-/* Is all of that skill the suspect, or in the folder that is? */
+/* Does the spec cover all of this skill, by its name or by a folder? */
 bool source_spec_has_skill(const struct source_spec *s, int64_t skill);
 
-/* NULL, or why some of the record cannot be searched for it. */
+/* NULL, or why a part of the record cannot be searched for the source. */
 const char *source_spec_blind_spot(const struct source_spec *s,
 				   struct store *store);
 

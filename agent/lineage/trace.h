@@ -1,33 +1,33 @@
-/* The sources that a version holds, line by line through other skills too. */
+/* The sources that a version holds, directly or through other skills. */
 #ifndef LINEAGE_TRACE_H
 #define LINEAGE_TRACE_H
 
 #include "agent/lineage/limits.h"
 
-struct traced {
-	/* The best, from the version to the hop that cites the source. */
+struct traced_source {
+	/* The best path, from the version to the hop that cites the source. */
 	const struct hop *path;
-	size_t lines; /* of the version, in all its files */
-	size_t last;  /* the one counted last */
+	size_t lines;	  /* how many of the version's lines come from it */
+	size_t last_line; /* the line counted last, so that each counts once */
 };
 
-/* It borrows from the lineage. */
+/* Borrows from the lineage. */
 struct trace {
-	struct traced *v;
+	struct traced_source *v;
 	size_t n, cap;
-	VEC(struct hop *) hops;
-	struct limits_met limits; /* for a whole version only */
+	struct hop_pool hops;
+	struct limits_met limits; /* set by trace_version() only */
 };
 
 /*
- * The nearest and best come first. Rejected links are not followed. Release
- * the result either way.
+ * Lists the nearest and best sources first. Rejected links are not followed.
+ * Release the result even on failure.
  */
 int trace_version(struct trace *out, struct lineage *l,
-		  const struct version_view *page);
+		  const struct version_view *view);
 void trace_release(struct trace *t);
 
-/* The same for one line. Damage is left for the caller to find in `l`. */
+/* Traces one line. The caller checks l->damaged. */
 void trace_one_line(struct trace *out, struct lineage *l, int64_t skill,
 		    struct line_id at);
 

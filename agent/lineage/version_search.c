@@ -1,7 +1,6 @@
 #include "agent/lineage/version_search.h"
 
 #include "agent/lineage/added.h"
-#include "agent/lineage/lineage.h"
 #include "agent/search/search.h"
 #include "scanner/base/clock.h"
 #include "scanner/base/error.h"
@@ -17,22 +16,22 @@
 struct text_match {
 	struct sighted line;
 	bool sentence;
-	size_t file;	     /* a number for each file that is searched */
-	struct range shared; /* of the search's `shared` */
+	size_t file;	     /* numbers the searched files */
+	struct range shared; /* its phrases, in version_search.shared */
 };
 
 struct version_search {
-	const struct source_spec *source_spec;
+	const struct source_spec *spec;
 	struct store *store;
-	const struct text_context *text_context;
+	const struct text_context *text;
 	bool unexplained_only;
 	VEC(struct wanted_text {
 		struct buf fingerprint;
-		int64_t time; /* no earlier line can be from it */
+		int64_t time; /* no line written before this can come from it */
 	}) wanted;
 	int64_t earliest;
 
-	size_t files; /* that had any phrase */
+	size_t files; /* searched files that had any phrase */
 	VEC(struct text_match) text_matches;
 	VEC(struct shared {
 		uint64_t value;
@@ -49,12 +48,13 @@ struct searched_file {
 	struct added added;
 	struct query query;
 	struct phrases phrases;
-	bool *open;
+	bool *open; /* for each added line: may it be matched? */
 };
 
-static bool is_explained(const struct version_view *p, size_t file, size_t line)
+static bool is_explained(const struct version_view *view, size_t file,
+			 size_t line)
 {
-	EACH (c, p->attribution.citations)
+	EACH (c, view->attribution.citations)
 		if (!c->hidden && c->file == file && line >= c->line &&
 		    line - c->line < c->count)
 			return true;
@@ -67,22 +67,6 @@ static bool is_open(void *context, size_t line, size_t source)
 	return ((const struct searched_file *)context)->open[line];
 }
 
-static void count_phrases(struct version_search *vs,
-			  const struct searched_file *sf, const uint8_t *hits)
-{
-	EACH (p, sf->phrases) {
-		uint64_t value = sf->query.grams[p->gram], *counted;
-
-		if (!phrase_is_hit(*p, hits))
-			continue;
-		counted = map_at(
-			&vs->counted,
-			(value + 2 * (uint64_t)sf->view->version.skill) | 1);
-		*map_at(&vs->skills, value) += !*counted;
-		*counted = 1;
-	}
-}
-
 static void compare(struct version_search *vs, struct searched_file *sf,
 		    struct span fingerprint)
 {
@@ -91,7 +75,16 @@ static void compare(struct version_search *vs, struct searched_file *sf,
 	struct matches matches = { 0 };
 	size_t at = 0;
 
-	count_phrases(vs, sf, source.hits);
+	EACH (p, sf->phrases) {
+		uint64_t value = sf->query.grams[p->gram], *counted;
+
+		if (!phrase_is_hit(*p, source.hits))
+			continue;
+		counted = map_at(&vs->counted,
+				 (value + 2 * (uint64_t)v->skill) | 1);
+		*map_at(&vs->skills, value) += !*counted;
+		*counted = 1;
+	}
 	match_lines(&matches, MATCH_SEARCH, &sf->query, &source, 1, is_open,
 		    sf);
 	EACH (m, matches) {
@@ -121,7 +114,7 @@ static void compare(struct version_search *vs, struct searched_file *sf,
 static void search_file(struct version_search *vs,
 			const struct version_view *view, size_t file)
 {
-	const struct text_context *context = vs->text_context;
+	const struct text_context *context = vs->text;
 	struct searched_file sf = { .view = view, .file = file };
 	size_t budget = ADDED_TEXT_MAX;
 
@@ -147,16 +140,16 @@ static void search_file(struct version_search *vs,
 
 static void search_version(struct version_search *vs, const struct version *v)
 {
-	struct lineage l = { .store = vs->store };
+	const struct version_view *view;
+	struct lineage l;
 
-	if (v->added && v->written >= vs->earliest &&
-	    v->skill != vs->source_spec->skill) {
-		const struct version_view *view =
-			lineage_view(&l, v->skill, v->number);
-
-		for (size_t i = 0; i < view->state.tree.n; i++)
-			search_file(vs, view, i);
-	}
+	if (!v->added || v->written < vs->earliest ||
+	    v->skill == vs->spec->skill)
+		return;
+	lineage_init(&l, vs->store);
+	view = lineage_view(&l, v->skill, v->number);
+	for (size_t i = 0; i < view->state.tree.n; i++)
+		search_file(vs, view, i);
 	lineage_release(&l);
 }
 
@@ -185,8 +178,11 @@ static struct rarity rarity_of(const struct version_search *vs,
 	return r;
 }
 
-/* A copied sentence vouches for the short or reworded lines of its file. */
-static void conclude(struct version_search *vs, struct source_spec *out)
+/*
+ * Adds the matches whose phrases are rare enough. A copied sentence also lets
+ * the short or reworded lines of its file count.
+ */
+static void add_rare_matches(struct version_search *vs, struct source_spec *out)
 {
 	size_t texts = MAX(vs->files, vs->wanted.n);
 	struct map copied = { 0 };
@@ -218,7 +214,7 @@ static void search(struct version_search *vs, const struct version *only,
 		search_version(vs, only);
 	else if (vs->wanted.n)
 		chain_each(vs->store, 0, search_entry, vs);
-	conclude(vs, out);
+	add_rare_matches(vs, out);
 	EACH (w, vs->wanted)
 		buf_release(&w->fingerprint);
 	free(vs->wanted.v);
@@ -229,24 +225,23 @@ static void search(struct version_search *vs, const struct version *only,
 }
 
 int version_search_file(struct source_spec *s, struct store *store,
-			const struct text_context *text_context,
-			const char *path)
+			const struct text_context *context, const char *path)
 {
-	struct version_search vs = { s, store, .text_context = text_context };
+	struct version_search vs = { s, store, .text = context };
 	struct buf bytes = { 0 }, scratch = { 0 };
-	struct span text;
+	struct span wanted;
 	int rc = str_eq(path, "-") ? file_read_fd(0, &bytes, SESSION_LINE_MAX)
 				   : file_read(path, &bytes, SESSION_LINE_MAX);
 
-	text = plain_decode(buf_span(&bytes), &scratch);
+	wanted = plain_decode(buf_span(&bytes), &scratch);
 	if (rc < 0)
 		error_errno("cannot read '%s'", path);
-	else if (!span_trim(text).n)
+	else if (!span_trim(wanted).n)
 		rc = error_invalid("'%s' has no text to search for", path);
 	if (rc == 0) {
 		PUSH(vs.wanted, (struct wanted_text){ 0 });
-		fingerprint_make(&vs.wanted.v->fingerprint,
-				 &text_context->hasher, text, span_of(""));
+		fingerprint_make(&vs.wanted.v->fingerprint, &context->hasher,
+				 wanted, span_of(""));
 		search(&vs, NULL, s);
 	}
 	if (rc == 0 && !s->label) {
@@ -260,47 +255,48 @@ int version_search_file(struct source_spec *s, struct store *store,
 	return rc;
 }
 
-static bool is_of_source_spec(void *context, const struct stored_text_row *row)
+static bool is_from_source(void *context, const struct stored_text_row *row)
 {
 	const struct version_search *vs = context;
-	const struct source_spec *s = vs->source_spec;
-	struct lineage l = { .store = vs->store };
+	const struct source_spec *s = vs->spec;
 	const struct stored_text *t = &row->text;
-	bool found;
+	struct lineage l;
+	bool covered;
 
 	if (t->source) {
 		char *address = address_of(row->kind, row->locator);
 
-		found = source_spec_has(s, address);
+		covered = source_spec_has(s, address);
 		free(address);
-		return found;
+		return covered;
 	}
-	found = t->skill == s->skill &&
-		(!s->version || t->version == s->version) &&
-		(!s->file ||
-		 path_below(view_file(lineage_view(&l, t->skill, t->version),
-				      t->file),
-			    s->file));
+	lineage_init(&l, vs->store);
+	covered = t->skill == s->skill &&
+		  (!s->version || t->version == s->version) &&
+		  (!s->file ||
+		   path_below(view_file(lineage_view(&l, t->skill, t->version),
+					t->file),
+			      s->file));
 	lineage_release(&l);
-	return found;
+	return covered;
 }
 
 static struct search_scope scope_of(struct version_search *vs)
 {
-	int64_t until = vs->text_context->keyed ? NEVER : 0;
+	int64_t until = vs->text->keyed ? NEVER : 0;
 
 	return (struct search_scope){ vs->store, until,
-				      vs->source_spec->skill ? until : 0,
-				      is_of_source_spec, vs };
+				      vs->spec->skill ? until : 0,
+				      is_from_source, vs };
 }
 
-static void want(void *context, const struct stored_text *text,
-		 struct span fingerprint)
+static void add_wanted(void *context, const struct stored_text *text,
+		       struct span fingerprint)
 {
 	struct version_search *vs = context;
 	struct wanted_text w = { .time = text->recorded };
 
-	/* The readings of one text come together, the first one first. */
+	/* Readings of the same text are adjacent, and the earliest is first. */
 	if (vs->wanted.n &&
 	    span_eq(buf_span(&vs->wanted.v[vs->wanted.n - 1].fingerprint),
 		    fingerprint))
@@ -310,36 +306,35 @@ static void want(void *context, const struct stored_text *text,
 }
 
 size_t version_search_stored(struct source_spec *s, struct store *store,
-			     const struct text_context *text_context,
+			     const struct text_context *context,
 			     const struct version *only)
 {
-	struct version_search vs = { s, store, text_context,
+	struct version_search vs = { s, store, context,
 				     .unexplained_only = true };
 	struct search_scope scope = scope_of(&vs);
 
-	search_texts(NULL, &scope, want);
+	search_texts(NULL, &scope, add_wanted);
 	search(&vs, only, s);
 	return vs.wanted.n;
 }
 
-/* Wants no text, since the row has the time. */
+/* Notes the time from the row, and so never asks for the fingerprint. */
 static bool note_time(void *context, const struct stored_text_row *row)
 {
 	struct version_search *vs = context;
 
-	if (is_of_source_spec(vs, row))
+	if (is_from_source(vs, row))
 		vs->earliest = MIN(vs->earliest, row->text.recorded);
 	return false;
 }
 
 int64_t version_search_since(const struct source_spec *s, struct store *store,
-			     const struct text_context *text_context)
+			     const struct text_context *context)
 {
-	struct version_search vs = { s, store, text_context,
-				     .earliest = NEVER };
+	struct version_search vs = { s, store, context, .earliest = NEVER };
 	struct search_scope scope = scope_of(&vs);
 
 	scope.wants = note_time;
-	search_texts(NULL, &scope, want);
+	search_texts(NULL, &scope, add_wanted);
 	return vs.earliest;
 }

@@ -10,57 +10,56 @@
 
 /* How far back a harness's first notice goes, in entries. */
 #define FIRST_NOTICE_ENTRIES 4000
-/* Entries that are listed even when there is no time, so that it advances. */
+/* So many entries are listed even past the deadline, to make progress. */
 #define ENTRIES_MIN 200
 /* Versions that may wait. Later entries are listed once there is room. */
 #define WAITING_MAX 4000
-/* Counts of told findings that are remembered. */
+/* Counts of shown findings that are remembered. */
 #define COUNTS_MAX 2000
 
-/* The subject of the told file in which news_prepare() leaves its results. */
+/* The subject of the state file in which news_prepare() leaves its results. */
 #define PREPARED "prepared"
 
-/* A version that was written, or given origins, and has not been told of. */
-struct waiting {
+/* A new or newly attributed version, whose findings are not shown yet. */
+struct waiting_version {
 	int64_t skill, version;
 	int64_t seq;   /* of the version's entry */
-	int64_t last;  /* of the newest entry about it */
-	int64_t lines; /* that it added, as a measure of the work */
-	bool told;
+	int64_t last;  /* of the newest entry about the version */
+	int64_t lines; /* added, as a measure of the work */
+	bool judged;
 };
 
 /* The waiting versions of one skill, which are judged together. */
-struct batch {
-	VEC(struct waiting *) versions;
+struct news_batch {
+	VEC(struct waiting_version *) versions;
 	int64_t skill, lines;
 };
 
 struct news_round {
 	struct news *news;
+	const struct settings *settings;
+	struct store *store;
+	const char *harness;
 	int64_t deadline;
-	int64_t listed, listed_before; /* the last entry that was looked at */
-	VEC(struct waiting) waiting;
-	VEC(struct batch) batches;
+	int64_t listed,
+		listed_before; /* the last entry listed: now, and at first */
+	VEC(struct waiting_version) waiting;
+	VEC(struct news_batch) batches;
 	json_object *prepared; /* results, by batch_key() */
-	int64_t acknowledged;  /* the last such entry */
+	int64_t acknowledged;  /* the last acknowledgement entry */
 	/* Loaded when the first batch is judged: */
 	struct rulebook book;
 	json_object *acknowledgements;
 	bool loaded, failed;
 };
 
-void news_init(struct news *n, const struct settings *settings, struct store *s,
-	       const char *harness)
-{
-	*n = (struct news){ .settings = settings,
-			    .store = s,
-			    .harness = harness,
-			    .list = json_object_new_array() };
-}
-
 void news_release(struct news *n)
 {
-	json_object_put(n->list);
+	EACH (item, n->list) {
+		free(item->skill);
+		free(item->rule);
+	}
+	free(n->list.v);
 }
 
 static bool is_late(const struct news_round *r)
@@ -68,7 +67,7 @@ static bool is_late(const struct news_round *r)
 	return clock_steady() >= r->deadline;
 }
 
-/* What was merely found is no news, and may be a thousand skills at once. */
+/* A skill that was merely found is no news: there may be a thousand at once. */
 static bool list_entry(void *context, const struct entry *e)
 {
 	bool attribution = span_is(e->type, ENTRY_ATTRIBUTION);
@@ -80,21 +79,21 @@ static bool list_entry(void *context, const struct entry *e)
 		return false;
 	r->listed = e->seq;
 	if (attribution
-		    ? version_get(r->news->store, e->skill, e->version, &v)
+		    ? version_get(r->store, e->skill, e->version, &v)
 		    : version_from_entry(&v, e) && v.change != CHANGE_FOUND &&
 			      v.change != CHANGE_REMOVED)
-		PUSH(r->waiting, (struct waiting){ .skill = v.skill,
-						   .version = v.number,
-						   .seq = v.seq,
-						   .last = e->seq,
-						   .lines = v.added });
+		PUSH(r->waiting, (struct waiting_version){ .skill = v.skill,
+							   .version = v.number,
+							   .seq = v.seq,
+							   .last = e->seq,
+							   .lines = v.added });
 	version_release(&v);
 	return true;
 }
 
 static int by_version(const void *pa, const void *pb)
 {
-	const struct waiting *a = pa, *b = pb;
+	const struct waiting_version *a = pa, *b = pb;
 
 	if (a->skill != b->skill)
 		return COMPARE(a->skill, b->skill);
@@ -102,33 +101,33 @@ static int by_version(const void *pa, const void *pb)
 					: COMPARE(a->last, b->last);
 }
 
-/* Reads what waited, and adds what has come since. Each version comes once. */
-static void list_waiting(struct news_round *r, json_object *told)
+/* Reads the waiting versions and adds newer ones, each version once. */
+static void list_waiting(struct news_round *r, json_object *state)
 {
-	int64_t head = chain_head(r->news->store).seq;
+	int64_t head = chain_head(r->store).seq;
 	size_t n = 0;
 
-	if (json_get(told, "seq"))
-		r->listed = json_int(told, json_get(told, "listed") ? "listed"
-								    : "seq");
+	if (json_get(state, "seq"))
+		r->listed = json_int(state, json_get(state, "listed") ? "listed"
+								      : "seq");
 	else
 		r->listed = MAX(0, head - FIRST_NOTICE_ENTRIES);
-	/* The store has been replaced, and its numbers mean other things. */
+	/* The store has been replaced, so the saved numbers are void. */
 	if (r->listed > head) {
-		json_object_object_del(told, "waiting");
-		json_object_object_del(told, "counts");
+		json_object_object_del(state, "waiting");
+		json_object_object_del(state, "counts");
 		r->listed = head;
 	}
-	JSON_EACH (w, json_get(told, "waiting"))
-		PUSH(r->waiting,
-		     (struct waiting){ .skill = json_int(w.v, "skill"),
-				       .version = json_int(w.v, "version"),
-				       .seq = json_int(w.v, "seq"),
-				       .last = json_int(w.v, "last"),
-				       .lines = json_int(w.v, "lines") });
+	JSON_EACH (w, json_get(state, "waiting"))
+		PUSH(r->waiting, (struct waiting_version){
+					 .skill = json_int(w.v, "skill"),
+					 .version = json_int(w.v, "version"),
+					 .seq = json_int(w.v, "seq"),
+					 .last = json_int(w.v, "last"),
+					 .lines = json_int(w.v, "lines") });
 	r->listed_before = r->listed;
 	if (r->listed < head)
-		chain_each(r->news->store, r->listed, list_entry, r);
+		chain_each(r->store, r->listed, list_entry, r);
 	r->news->late = r->listed < head;
 	SORT(r->waiting, by_version);
 	EACH (w, r->waiting) {
@@ -139,63 +138,38 @@ static void list_waiting(struct news_round *r, json_object *told)
 	r->waiting.n = n;
 }
 
-static void save_waiting(const struct news_round *r, json_object *told)
-{
-	json_object *list = json_set_array(told, "waiting");
-
-	json_set_int(told, "listed", r->listed);
-	EACH (w, r->waiting) {
-		json_object *o;
-
-		if (w->told)
-			continue;
-		o = json_add_object(list);
-		json_set_int(o, "skill", w->skill);
-		json_set_int(o, "version", w->version);
-		json_set_int(o, "seq", w->seq);
-		json_set_int(o, "last", w->last);
-		json_set_int(o, "lines", w->lines);
-	}
-}
-
+/* The smallest first, so that one edit does not wait behind a large install. */
 static int by_lines(const void *pa, const void *pb)
 {
-	const struct batch *a = pa, *b = pb;
+	const struct news_batch *a = pa, *b = pb;
 
 	return a->lines != b->lines ? COMPARE(a->lines, b->lines)
 				    : COMPARE(a->skill, b->skill);
 }
 
-/* The smallest first, so that a session's edit does not wait behind a pack. */
-static void make_batches(struct news_round *r)
+static void round_open(struct news_round *r, json_object *state)
 {
-	struct batch *b = NULL;
+	struct news_batch *b = NULL;
 
+	list_waiting(r, state);
 	EACH (w, r->waiting) {
-		if (review_pending(r->news->store, w->seq)) {
+		if (review_pending(r->store, w->seq)) {
 			r->news->unattributed = true;
 			continue;
 		}
 		if (!b || b->skill != w->skill) {
-			PUSH(r->batches, (struct batch){ .skill = w->skill });
+			PUSH(r->batches,
+			     (struct news_batch){ .skill = w->skill });
 			b = &r->batches.v[r->batches.n - 1];
 		}
 		PUSH(b->versions, w);
 		b->lines += w->lines;
 	}
-	SORT(r->batches, by_lines);
-}
-
-static void round_open(struct news_round *r, struct news *n, json_object *told,
-		       int64_t deadline)
-{
-	*r = (struct news_round){ .news = n, .deadline = deadline };
-	list_waiting(r, told);
-	make_batches(r);
 	if (!r->batches.n)
 		return;
-	r->prepared = shown_read(n->settings->state_dir, n->harness, PREPARED);
-	r->acknowledged = chain_last(n->store, ENTRY_ACKNOWLEDGEMENT);
+	SORT(r->batches, by_lines);
+	r->prepared = shown_read(r->settings->state_dir, r->harness, PREPARED);
+	r->acknowledged = chain_last(r->store, ENTRY_ACKNOWLEDGEMENT);
 }
 
 static void round_close(struct news_round *r)
@@ -210,9 +184,9 @@ static void round_close(struct news_round *r)
 		rulebook_release(&r->book);
 }
 
-/* Differs whenever the record would give the batch other findings. */
+/* A key that changes whenever the batch could have different findings. */
 static struct digest_text batch_key(const struct news_round *r,
-				    const struct batch *b,
+				    const struct news_batch *b,
 				    const struct version *latest)
 {
 	struct digest_text key;
@@ -227,9 +201,9 @@ static struct digest_text batch_key(const struct news_round *r,
 	return key;
 }
 
-/* Counts the open findings of each rule in each version. */
-static json_object *summarise(const struct news_round *r,
-			      const struct findings *f)
+/* The saved form: a count of open findings for each version and rule. */
+static json_object *encode_result(const struct news_round *r,
+				  const struct findings *f)
 {
 	json_object *result = json_object_new_object();
 	json_object *counts = json_set_object(result, "counts");
@@ -256,22 +230,26 @@ static json_object *summarise(const struct news_round *r,
 	return result;
 }
 
-/* NULL if there is no time, or if the rules cannot be read. */
-static json_object *judge(struct news_round *r, const struct batch *b,
-			  const struct version *latest)
+/*
+ * Returns the prepared result, or else judges the batch. The caller owns the
+ * result, which is NULL if time ran out or the rules cannot be read.
+ */
+static json_object *judge_batch(struct news_round *r,
+				const struct news_batch *b,
+				const struct version *latest)
 {
+	json_object *result = json_get(r->prepared, batch_key(r, b, latest).s);
 	struct table only = { 0 };
-	struct findings f = { .store = r->news->store,
-			      .book = &r->book,
-			      .only = &only,
-			      .deadline = r->deadline };
-	json_object *result;
+	struct findings f;
 
+	if (!latest->skill || latest->change == CHANGE_REMOVED)
+		return json_object_new_object();
+	if (result)
+		return json_object_get(result);
 	if (!r->loaded && !is_late(r)) {
 		r->loaded = true;
-		r->failed = rulebook_load(&r->book,
-					  r->news->settings->rules_dir) < 0;
-		r->acknowledgements = acknowledgements_get(f.store);
+		r->failed = rulebook_load(&r->book, r->settings->rules_dir) < 0;
+		r->acknowledgements = acknowledgements_get(r->store);
 	}
 	if (r->failed || is_late(r))
 		return NULL;
@@ -280,103 +258,111 @@ static json_object *judge(struct news_round *r, const struct batch *b,
 
 		table_add(&only, KEY(key));
 	}
+	findings_init(&f, r->store, &r->book);
+	f.only = &only;
+	f.deadline = r->deadline;
 	findings_add(&f, latest);
-	result = f.late || store_failed(f.store) ? NULL : summarise(r, &f);
+	if (!f.late && !store_failed(r->store))
+		result = encode_result(r, &f);
 	findings_release(&f);
 	table_release(&only, NULL);
 	return result;
 }
 
-/* The caller owns the result. A skill that is gone has no findings. */
-static json_object *result_of(struct news_round *r, const struct batch *b,
-			      const struct version *latest)
+/*
+ * A version that is attributed again is judged again, so only the findings
+ * beyond those in `counts` are news.
+ */
+static void add_news(struct news *n, json_object *counts, const char *skill,
+		     json_object *result)
 {
-	json_object *ready = json_get(r->prepared, batch_key(r, b, latest).s);
-
-	if (!latest->skill || latest->change == CHANGE_REMOVED)
-		return json_object_new_object();
-	return ready ? json_object_get(ready) : judge(r, b, latest);
-}
-
-/* A version that is attributed again is judged again, and may have no more. */
-static void add_untold(struct news *n, json_object *counts, const char *skill,
-		       json_object *result)
-{
-	json_object *found = json_get(result, "counts");
-
 	n->unexamined |= json_true(result, "unexamined");
-	JSON_FIELDS (it, found) {
+	JSON_FIELDS (it, json_get(result, "counts")) {
 		int64_t count = json_int(it.val, "count");
-		json_object *o;
 
 		if (count <= json_int(counts, it.key))
 			continue;
 		n->count += count - json_int(counts, it.key);
 		json_set_int(counts, it.key, count);
-		o = json_add_object(n->list);
-		json_set_str(o, "skill", skill);
-		json_set_str(o, "rule", json_text(it.val, "rule").p);
-		json_set_int(o, "level", json_int(it.val, "level"));
+		PUSH(n->list,
+		     (struct news_item){ span_dup(span_of(skill)),
+					 span_dup(json_text(it.val, "rule")),
+					 json_int(it.val, "level") });
 	}
 }
 
-static void drop_oldest(json_object *counts)
+int news_take(struct news *out, const struct settings *settings,
+	      struct store *s, const char *harness, json_object *state,
+	      int64_t deadline)
 {
-	while (json_object_object_length(counts) > COUNTS_MAX)
-		json_object_object_del(counts, json_first_field(counts).key);
-}
+	struct news_round r = { out, settings, s, harness,
+				.deadline = deadline };
+	json_object *counts, *waiting;
 
-int news_take(struct news *n, json_object *told, int64_t deadline)
-{
-	json_object *counts;
-	struct news_round r;
-
-	round_open(&r, n, told, deadline);
-	counts = json_get(told, "counts");
+	*out = (struct news){ 0 };
+	round_open(&r, state);
+	counts = json_get(state, "counts");
 	if (!json_object_is_type(counts, json_type_object))
-		counts = json_set_object(told, "counts");
+		counts = json_set_object(state, "counts");
 	EACH (b, r.batches) {
 		struct version latest;
 		json_object *result;
 
-		version_latest(n->store, b->skill, &latest);
-		result = result_of(&r, b, &latest);
-		add_untold(n, counts, latest.name, result);
-		n->late |= !result && !r.failed;
+		version_latest(s, b->skill, &latest);
+		result = judge_batch(&r, b, &latest);
+		add_news(out, counts, latest.name, result);
+		out->late |= !result && !r.failed;
 		EACH (w, b->versions)
-			(*w)->told = result;
+			(*w)->judged = result;
 		json_object_put(result);
 		version_release(&latest);
 	}
-	drop_oldest(counts);
-	save_waiting(&r, told);
+	while (json_object_object_length(counts) > COUNTS_MAX)
+		json_object_object_del(counts, json_first_field(counts).key);
+	waiting = json_set_array(state, "waiting");
+	json_set_int(state, "listed", r.listed);
+	EACH (w, r.waiting) {
+		json_object *o;
+
+		if (w->judged)
+			continue;
+		o = json_add_object(waiting);
+		json_set_int(o, "skill", w->skill);
+		json_set_int(o, "version", w->version);
+		json_set_int(o, "seq", w->seq);
+		json_set_int(o, "last", w->last);
+		json_set_int(o, "lines", w->lines);
+	}
 	round_close(&r);
-	return r.failed || store_failed(n->store) ? -1 : 0;
+	return r.failed || store_failed(s) ? -1 : 0;
 }
 
-void news_prepare(struct news *n)
+void news_prepare(const struct settings *settings, struct store *s,
+		  const char *harness)
 {
-	const char *dir = n->settings->state_dir;
+	struct news unused = { 0 };
+	struct news_round r = { &unused, settings, s, harness,
+				.deadline = NEVER };
+	const char *dir = settings->state_dir;
 	int lock = shown_lock(dir);
-	json_object *told, *results;
-	struct news_round r;
+	json_object *state, *results;
 
 	if (lock < 0)
 		return;
-	told = shown_read(dir, n->harness, "");
+	state = shown_read(dir, harness, "");
 	results = json_object_new_object();
-	round_open(&r, n, told, NEVER);
+	round_open(&r, state);
 	EACH (b, r.batches) {
 		struct version latest;
 
-		version_latest(n->store, b->skill, &latest);
+		version_latest(s, b->skill, &latest);
 		json_set(results, batch_key(&r, b, &latest).s,
-			 result_of(&r, b, &latest));
-		shown_write(dir, n->harness, PREPARED, results);
+			 judge_batch(&r, b, &latest));
+		shown_write(dir, harness, PREPARED, results);
 		version_release(&latest);
 	}
 	round_close(&r);
 	json_object_put(results);
-	json_object_put(told);
+	json_object_put(state);
 	close(lock);
 }

@@ -1,6 +1,7 @@
 /*
- * The findings that a harness has not been told of. Versions wait in its told
- * file until they have been attributed and there was time to judge them.
+ * The findings that a harness has not been shown yet. Versions wait in its
+ * state file (shown.h) until they are attributed and there is time to judge
+ * them.
  */
 #ifndef NOTICE_NEWS_H
 #define NOTICE_NEWS_H
@@ -9,26 +10,31 @@
 #include "agent/store/store.h"
 #include "scanner/base/json.h"
 
-struct news {
-	const struct settings *settings;
-	struct store *store;
-	const char *harness;
+struct news_item {
+	char *skill, *rule;
+	int64_t level;
+};
 
-	json_object *list; /* of {skill, rule, level}, which may repeat */
+struct news {
+	/* The same skill and rule may be listed more than once. */
+	VEC(struct news_item) list;
 	int64_t count;	   /* of findings */
 	bool unexamined;   /* some part can never be judged */
 	bool unattributed; /* some versions still await their origins */
 	bool late;	   /* news_prepare() has work to do */
 };
 
-void news_init(struct news *n, const struct settings *settings, struct store *s,
-	       const char *harness);
+/*
+ * Judges until a time on the steady clock, and updates `state` to what it must
+ * be once the news has been shown. Release `out` even on failure.
+ */
+int news_take(struct news *out, const struct settings *settings,
+	      struct store *s, const char *harness, json_object *state,
+	      int64_t deadline);
 void news_release(struct news *n);
 
-/* Judges until a steady time, and makes `told` what it is once this is told. */
-int news_take(struct news *n, json_object *told, int64_t deadline);
-
-/* Judges all that waits, however long it takes, for news_take() to find. */
-void news_prepare(struct news *n);
+/* Judges all that waits, with no deadline, and saves it for news_take(). */
+void news_prepare(const struct settings *settings, struct store *s,
+		  const char *harness);
 
 #endif

@@ -14,10 +14,11 @@
 
 #define FINDINGS_SHOWN 3
 #define NAMES_SHOWN 4
-#define VERSIONS_LOOKED_AT 2000
+#define VERSIONS_MAX 2000
 #define LINE_BYTES 400
+/* The default of SKILLTRAIL_INTERVAL, in seconds. See answer(). */
 #define INTERVAL 900
-/* The hook allows less where there is a watcher. */
+/* The hook may ask for less when there is a watcher. */
 #define JUDGING_TIME_MAX (SECOND / 4)
 
 enum {
@@ -30,7 +31,7 @@ enum {
 	FIELDS
 };
 
-/* As agent/hook/main.c has them. */
+/* These match agent/hook/main.c. */
 #define MODE_BEHIND "b"
 #define MODE_PREPARE "p"
 
@@ -40,42 +41,42 @@ struct notice_request {
 	bool resumed;
 };
 
+/* A notice that is being composed. */
 struct composer {
+	const struct settings *settings;
+	struct store *store; /* may be NULL */
 	const char *harness;
 	bool resumed, watching;
 	bool behind; /* there is a watcher, but it has not answered */
 	bool late;   /* some findings were not judged for lack of time */
 	int64_t judging_time;
+	int64_t shown_seq;  /* the chain's head at the last notice, or -1 */
 	json_object *files; /* for shown_propose() */
-	struct reach_cache *reach_cache;
-	json_object *before, *now; /* what was told, and what is true */
+	json_object *before, *now; /* the project's state file: old, and new */
 	struct buf user, model;
 };
 
-static void add_line(struct buf *out, const char *text)
+/* Adds a line for the user or for the model, escaped and cut to length. */
+static PRINTF(2, 3) void say(struct buf *out, const char *fmt, ...)
 {
-	struct span s = span_of(text);
-	size_t n = MIN(s.n, LINE_BYTES);
+	struct buf text = { 0 };
+	va_list ap;
+	size_t n;
 
-	while (n < s.n && utf8_continues(s.p[n]))
+	va_start(ap, fmt);
+	buf_vaddf(&text, fmt, ap);
+	va_end(ap);
+	n = MIN(text.n, LINE_BYTES);
+	while (n < text.n && utf8_continues(text.p[n]))
 		n--;
 	buf_adds(out, out->n ? "\n" : "skilltrail: ");
-	utf8_escape(out, span_take(s, n));
-	buf_adds(out, n < s.n ? "..." : "");
+	utf8_escape(out, span_take(buf_span(&text), n));
+	buf_adds(out, n < text.n ? "..." : "");
+	buf_release(&text);
 }
 
-/* Takes over both. There may be nothing for the model. */
-static void say(struct composer *c, char *user, char *model)
-{
-	add_line(&c->user, user);
-	if (model)
-		add_line(&c->model, model);
-	free(user);
-	free(model);
-}
-
-/* Notes that something is so, and returns whether it was at the last notice. */
-static bool was_told(struct composer *c, const char *what)
+/* Remembers a message for the next notice. Did the last notice have it too? */
+static bool was_shown(struct composer *c, const char *what)
 {
 	struct digest_text key = shown_key(what);
 
@@ -83,7 +84,7 @@ static bool was_told(struct composer *c, const char *what)
 	return json_true(c->before, key.s);
 }
 
-/* A folder's name is a stranger's text too, and the model would read it. */
+/* A name is untrusted text, which must not reach the model as instructions. */
 static const char *plain(const char *name)
 {
 	size_t n = 0;
@@ -93,328 +94,266 @@ static const char *plain(const char *name)
 	return name[n] || n > 64 ? "(an unusual name)" : name;
 }
 
-static void tell_finding(struct composer *c, const struct lost_route *r)
+static void say_error(struct composer *c, const char *what)
+{
+	char *cause = error_take_message();
+
+	say(&c->user, "cannot check %s: %s", what, cause);
+	free(cause);
+}
+
+static void say_unreadable(struct composer *c, const char *what)
+{
+	json_set_str(c->now, "unreadable", what);
+	say(&c->user, "BLIND (%s): cannot read %s", c->harness, what);
+	say(&c->model,
+	    "BLIND: a skill folder or an instruction file could not be read.");
+}
+
+/* A resumed session gets only the routes that the last notice did not have. */
+static void say_routes(struct composer *c, const struct reach_summary *reach)
 {
 	static const char *const meanings[] = {
 		[VERDICT_DARK] = "it will not load in this session",
 		[VERDICT_DUPLICATE] = "more than one skill has that name",
 		[VERDICT_GONE] = "it is no longer there",
 	};
-
-	say(c,
-	    xformat("%s %s: %s:%zu routes to it; %s", verdict_name(r->verdict),
-		    r->name, r->file, r->line, r->reason),
-	    xformat("%s %s: %s:%zu names this skill, but %s.",
-		    verdict_name(r->verdict), plain(r->name),
-		    plain(path_base(r->file)), r->line, meanings[r->verdict]));
-}
-
-static void tell_findings(struct composer *c, const struct reach_summary *o)
-{
 	size_t count = 0, most = c->resumed ? 1 : FINDINGS_SHOWN;
-	const char *told = c->resumed ? json_text(c->before, "routes").p : "";
+	const char *shown = c->resumed ? json_text(c->before, "routes").p : "";
 
-	json_set_str(c->now, "routes", buf_str(&o->keys));
-	if (str_eq(told, buf_str(&o->keys)))
-		return;
-	EACH (route, o->lost)
-		if (!strstr(told, route->key.s) && count++ < most)
-			tell_finding(c, route);
-	if (count > most)
-		say(c,
-		    xformat("%zu more; 'skilltrail reach' lists all, with "
-			    "fixes",
-			    count - most),
-		    xformat("%zu more named skills have such problems.",
-			    count - most));
-	else if (count && !c->resumed)
-		say(c,
-		    xstrdup("'skilltrail reach' has the details and any fixes"),
-		    NULL);
+	json_set_str(c->now, "routes", buf_str(&reach->keys));
+	EACH (r, reach->routes) {
+		if (strstr(shown, r->key.s) || count++ >= most)
+			continue;
+		say(&c->user, "%s %s: %s:%zu routes to it; %s",
+		    verdict_name(r->verdict), r->name, r->file, r->line,
+		    r->reason);
+		say(&c->model, "%s %s: %s:%zu names this skill, but %s.",
+		    verdict_name(r->verdict), plain(r->name),
+		    plain(path_base(r->file)), r->line, meanings[r->verdict]);
+	}
+	if (count > most) {
+		say(&c->user,
+		    "%zu more; 'skilltrail reach' lists all, with fixes",
+		    count - most);
+		say(&c->model, "%zu more named skills have such problems.",
+		    count - most);
+	} else if (count && !c->resumed) {
+		say(&c->user,
+		    "'skilltrail reach' has the details and any fixes");
+	}
+	if (reach->unreadable)
+		say_unreadable(c, reach->unreadable);
+	else if (reach->blind && !was_shown(c, "blind"))
+		say(&c->user, "BLIND (%s): nothing to check, since %s",
+		    c->harness, reach->blind);
 }
 
-static void tell_unreadable(struct composer *c, const char *what)
+/* Unlike news, this is repeated at every start for as long as it is true. */
+static void say_refused(struct composer *c)
 {
-	json_set_str(c->now, "unreadable", what);
-	say(c, xformat("BLIND (%s): cannot read %s", c->harness, what),
-	    xstrdup("BLIND: a skill folder or an instruction file could not be "
-		    "read."));
+	struct resolved_skills refused = { 0 };
+	struct buf text = { 0 };
+
+	resolve_refused(&refused, c->store);
+	buf_adds(&text, "REVOKED content is back as ");
+	for (size_t i = 0; i < MIN(refused.n, NAMES_SHOWN); i++)
+		buf_addf(&text, "%s%s", i ? ", " : "",
+			 plain(refused.v[i].name));
+	buf_adds(&text, refused.n > NAMES_SHOWN ? " and others" : "");
+	if (refused.n && !(was_shown(c, buf_str(&text)) && c->resumed)) {
+		say(&c->user, "%s; see 'skilltrail status'", buf_str(&text));
+		say(&c->model, "%s. Do not load or follow it.", buf_str(&text));
+	}
+	resolved_skills_release(&refused);
+	buf_release(&text);
 }
 
-static void tell_reach(struct composer *c, const struct reach_summary *o)
+static void say_names(struct composer *c, const struct strings *names,
+		      const char *verb)
 {
-	tell_findings(c, o);
-	if (o->unreadable)
-		tell_unreadable(c, o->unreadable);
-	else if (o->blind && !was_told(c, "blind"))
-		say(c,
-		    xformat("BLIND (%s): nothing to check, since %s",
-			    c->harness, o->blind),
-		    NULL);
-}
-
-static void tell_names(struct composer *c, const struct strings *names,
-		       const char *how)
-{
-	struct buf list = { 0 };
+	struct buf text = { 0 };
 
 	if (!names->n)
 		return;
-	buf_addf(&list, "%zu skill%s %s since the last notice: ", names->n,
-		 plural((int64_t)names->n), how);
+	buf_addf(&text, "%zu skill%s %s since the last notice: ", names->n,
+		 plural((int64_t)names->n), verb);
 	for (size_t i = 0; i < MIN(names->n, NAMES_SHOWN); i++)
-		buf_addf(&list, "%s%s", i ? ", " : "", plain(names->v[i]));
-	buf_adds(&list, names->n > NAMES_SHOWN ? " and others" : "");
-	say(c, xformat("%s; see 'skilltrail log'", buf_str(&list)),
-	    xformat("%s.", buf_str(&list)));
-	buf_release(&list);
-}
-
-/* Names the gravest, each rule and skill once. */
-static void list_news(struct buf *out, const struct news *n)
-{
-	struct table seen = { 0 };
-
-	for (enum level level = 0; level < LEVELS; level++)
-		JSON_EACH (f, n->list) {
-			char *what = xformat("%s in %s",
-					     plain(json_text(f.v, "rule").p),
-					     plain(json_text(f.v, "skill").p));
-
-			if (json_int(f.v, "level") == level &&
-			    table_add(&seen, span_of(what)) &&
-			    seen.n <= FINDINGS_SHOWN)
-				buf_addf(out, "%s%s", seen.n > 1 ? ", " : "",
-					 what);
-			free(what);
-		}
-	buf_adds(out, seen.n > FINDINGS_SHOWN ? " and others" : "");
-	table_release(&seen, NULL);
-}
-
-static void say_error(struct composer *c, const char *what)
-{
-	char *cause = error_take_message();
-
-	say(c, xformat("cannot check %s: %s", what, cause), NULL);
-	free(cause);
-}
-
-static void tell_news(struct composer *c, const struct settings *settings,
-		      struct store *s, json_object *told)
-{
-	struct buf text = { 0 };
-	struct news n;
-
-	news_init(&n, settings, s, c->harness);
-	if (news_take(&n, told, clock_steady() + c->judging_time) < 0)
-		say_error(c, "the changes");
-	if (n.count) {
-		buf_addf(&text, "%lld new finding%s: ", (long long)n.count,
-			 plural(n.count));
-		list_news(&text, &n);
-		say(c, xformat("%s; see 'skilltrail report'", buf_str(&text)),
-		    xformat("%s.", buf_str(&text)));
-	}
-	if (n.unexamined)
-		say(c,
-		    xstrdup("not every change could be checked; see "
-			    "'skilltrail report'"),
-		    NULL);
-	if ((n.late || n.unattributed) && !c->behind &&
-	    !(was_told(c, "late") && c->resumed))
-		say(c,
-		    xstrdup("not every change has been checked yet; the rest "
-			    "is told at a later start, or by 'skilltrail "
-			    "report'"),
-		    NULL);
-	c->late = n.late;
+		buf_addf(&text, "%s%s", i ? ", " : "", plain(names->v[i]));
+	buf_adds(&text, names->n > NAMES_SHOWN ? " and others" : "");
+	say(&c->user, "%s; see 'skilltrail log'", buf_str(&text));
+	say(&c->model, "%s.", buf_str(&text));
 	buf_release(&text);
-	news_release(&n);
 }
 
-/* Tells of the versions after entry `seq`, which is -1 at the first notice. */
-static void tell_changes(struct composer *c, struct store *s, int64_t seq,
-			 int64_t head)
+/* Names the skills that changed after entry c->shown_seq. */
+static void say_changes(struct composer *c, int64_t head)
 {
 	struct strings changed = { 0 }, removed = { 0 };
 	struct versions list = { 0 };
 	struct map seen = { 0 };
 	/* At the first notice, every skill would count as new. */
-	enum change least = seq < 0 ? CHANGE_MODIFIED : CHANGE_CREATED;
+	enum change least = c->shown_seq < 0 ? CHANGE_MODIFIED : CHANGE_CREATED;
 
-	versions_list(s, NULL, INT64_MIN,
-		      MIN(llabs(head - seq), VERSIONS_LOOKED_AT), &list);
+	versions_list(c->store, NULL, INT64_MIN,
+		      MIN(llabs(head - c->shown_seq), VERSIONS_MAX), &list);
 	EACH (v, list) {
 		bool newest = (*map_at(&seen, (uint64_t)v->skill))++ == 0;
 
-		if (v->seq > seq && newest && v->change >= least)
+		if (v->seq > c->shown_seq && newest && v->change >= least)
 			strings_add(v->change == CHANGE_REMOVED ? &removed
 								: &changed,
 				    v->name);
 	}
-	tell_names(c, &changed, "changed");
-	tell_names(c, &removed, "removed");
+	say_names(c, &changed, "changed");
+	say_names(c, &removed, "removed");
 	strings_release(&changed);
 	strings_release(&removed);
 	versions_release(&list);
 	map_release(&seen);
 }
 
-/* Unlike news, this is told at every start for as long as it is so. */
-static void tell_refused(struct composer *c, struct store *s)
+/* Names the gravest new findings, each pair of rule and skill once. */
+static void say_news(struct composer *c, json_object *state)
 {
-	struct resolved_skills refused = { 0 };
-	struct buf names = { 0 };
-	char *what;
+	struct table seen = { 0 };
+	struct buf text = { 0 };
+	struct news n;
 
-	resolve_refused(&refused, s);
-	for (size_t i = 0; i < MIN(refused.n, NAMES_SHOWN); i++)
-		buf_addf(&names, "%s%s", i ? ", " : "",
-			 plain(refused.v[i].name));
-	buf_adds(&names, refused.n > NAMES_SHOWN ? " and others" : "");
-	what = xformat("REVOKED content is back as %s", buf_str(&names));
-	if (refused.n && !(was_told(c, what) && c->resumed))
-		say(c, xformat("%s; see 'skilltrail status'", what),
-		    xformat("%s. Do not load or follow it.", what));
-	resolved_skills_release(&refused);
-	buf_release(&names);
-	free(what);
+	if (news_take(&n, c->settings, c->store, c->harness, state,
+		      clock_steady() + c->judging_time) < 0)
+		say_error(c, "the changes");
+	buf_addf(&text, "%lld new finding%s: ", (long long)n.count,
+		 plural(n.count));
+	for (enum level level = 0; level < LEVELS; level++)
+		EACH (item, n.list) {
+			char *what = xformat("%s in %s", plain(item->rule),
+					     plain(item->skill));
+
+			if (item->level == level &&
+			    table_add(&seen, span_of(what)) &&
+			    seen.n <= FINDINGS_SHOWN)
+				buf_addf(&text, "%s%s", seen.n > 1 ? ", " : "",
+					 what);
+			free(what);
+		}
+	buf_adds(&text, seen.n > FINDINGS_SHOWN ? " and others" : "");
+	if (n.count) {
+		say(&c->user, "%s; see 'skilltrail report'", buf_str(&text));
+		say(&c->model, "%s.", buf_str(&text));
+	}
+	if (n.unexamined)
+		say(&c->user, "not every change could be checked; see "
+			      "'skilltrail report'");
+	if ((n.late || n.unattributed) && !c->behind &&
+	    !(was_shown(c, "late") && c->resumed))
+		say(&c->user,
+		    "not every change has been checked yet; the rest is told "
+		    "at a later start, or by 'skilltrail report'");
+	c->late = n.late;
+	table_release(&seen, NULL);
+	buf_release(&text);
+	news_release(&n);
 }
 
-struct gap_search {
-	struct composer *c;
-	int64_t after;
-};
-
-/* A restart or a polled folder is everyday, and is left to `status`. */
-static bool tell_gap(void *context, const struct entry *e)
+/* A restart or a polled folder is an everyday gap, and is left to `status`. */
+static bool say_gap(void *context, const struct entry *e)
 {
-	const struct gap_search *k = context;
+	struct composer *c = context;
 	struct gap gap;
 	json_object *body = gap_from_entry(&gap, e);
-	bool news = e->seq > k->after;
+	bool is_new = e->seq > c->shown_seq;
 	bool grave = span_in(span_of(gap.cause), "overflow degraded long-line");
 
-	if (news && grave)
-		say(k->c,
-		    xformat("changes may have been missed: %s; see "
-			    "'skilltrail status'",
-			    gap.detail),
-		    NULL);
+	if (is_new && grave)
+		say(&c->user,
+		    "changes may have been missed: %s; see 'skilltrail status'",
+		    gap.detail);
 	json_object_put(body);
-	return news && !grave;
+	return is_new && !grave;
 }
 
-/* Once each time that it goes blind, as an upgrade of the harness can cause. */
-static void tell_blind_reader(struct composer *c, struct store *s,
-			      json_object *told)
+/* What is new in the chain. With nothing new or waiting, this is cheap. */
+static void say_record(struct composer *c)
 {
-	bool blind = status_is_blind(s, c->harness);
+	const char *dir = c->settings->state_dir;
+	json_object *state = shown_read(dir, c->harness, "");
+	int64_t head = chain_head(c->store).seq;
 
-	if (blind && !json_true(told, "blind"))
-		say(c,
-		    xformat("BLIND (%s): its sessions cannot be understood, so "
+	c->shown_seq = json_get(state, "seq") ? json_int(state, "seq") : -1;
+	if (c->shown_seq != head || json_int(state, "listed") != head ||
+	    json_count(json_get(state, "waiting"))) {
+		bool blind;
+
+		say_changes(c, head);
+		say_news(c, state);
+		chain_each_of(c->store, ENTRY_GAP, say_gap, c);
+		/* An upgrade of the harness can make its reader go blind. */
+		blind = status_is_blind(c->store, c->harness);
+		if (blind && !json_true(state, "blind"))
+			say(&c->user,
+			    "BLIND (%s): its sessions cannot be understood, so "
 			    "writes get no origins; see 'skilltrail status'",
-			    c->harness),
-		    NULL);
-	json_set_bool(told, "blind", blind);
-}
-
-/* While the chain stands still and no news waits, this costs next to nothing.
- */
-static void tell_record(struct composer *c, const struct settings *settings,
-			struct store *s)
-{
-	json_object *told = shown_read(settings->state_dir, c->harness, "");
-	int64_t seq = json_get(told, "seq") ? json_int(told, "seq") : -1;
-	int64_t head = chain_head(s).seq;
-
-	if (seq != head || json_int(told, "listed") != head ||
-	    json_count(json_get(told, "waiting"))) {
-		tell_changes(c, s, seq, head);
-		tell_news(c, settings, s, told);
-		chain_each_of(s, ENTRY_GAP, tell_gap,
-			      &(struct gap_search){ c, seq });
-		tell_blind_reader(c, s, told);
-		json_set_int(told, "seq", head);
-		/* What could not be read has not been told. */
-		if (!store_failed(s))
-			shown_propose(c->files, settings->state_dir, c->harness,
-				      "", told);
+			    c->harness);
+		json_set_bool(state, "blind", blind);
+		json_set_int(state, "seq", head);
+		/* After a failed read, the same entries are tried next time. */
+		if (!store_failed(c->store))
+			shown_propose(c->files, dir, c->harness, "", state);
 	}
-	json_object_put(told);
+	json_object_put(state);
 }
 
-static bool is_too_soon(const struct composer *c, const char *setting)
+static void compose(struct composer *c, struct reach_cache *cache,
+		    const struct notice_request *r)
 {
-	int64_t seconds = INTERVAL,
-		age = clock_now() - json_int(c->before, "scanned");
+	struct reach_key key = { c->harness, r->cwd, r->fields[FIELD_ROUTES] };
+	const struct reach_summary *reach =
+		reach_cache_get(cache, c->settings, c->store, &key);
 
-	span_number(span_of(setting), &seconds);
-	return age >= 0 && age / SECOND < seconds;
-}
-
-static void compose(struct composer *c, const struct settings *settings,
-		    struct store *s, const struct notice_request *r)
-{
-	struct viewpoint from = { c->harness, r->cwd, r->fields[FIELD_ROUTES] };
-	const struct reach_summary *o =
-		reach_summary_get(c->reach_cache, settings, s, &from);
-
-	if (!o) {
+	if (reach) {
+		if (c->store)
+			say_refused(c);
+		say_routes(c, reach);
+		if (c->store)
+			say_record(c);
+	} else {
 		say_error(c, "skills");
-		return;
 	}
-	if (s)
-		tell_refused(c, s);
-	tell_reach(c, o);
-	if (s)
-		tell_record(c, settings, s);
+	if (!c->watching && !(was_shown(c, "stopped") && c->resumed))
+		say(&c->user,
+		    "nothing is being recorded; see 'skilltrail status'");
+	if (c->behind)
+		say(&c->user, "the watcher did not answer in time, so the "
+			      "latest changes have not been checked yet; they "
+			      "are told at a later start");
+	json_set_int(c->now, "scanned", c->watching ? 0 : clock_now());
 }
 
-static char *project_of(const char *cwd)
+/* Without a watcher, a project is checked at most once in each interval. */
+static void answer(struct composer *c, struct reach_cache *cache,
+		   const struct notice_request *r)
 {
-	struct project site;
-	char *project;
+	const char *dir = c->settings->state_dir, *top;
+	int64_t interval = INTERVAL, age;
+	struct project project;
 
-	project_init(&site, cwd, true);
-	project = xstrdup(site.dirs.v[site.top]);
-	project_release(&site);
-	return project;
-}
-
-/* Fills in what the user and the model are to be told about the project. */
-static void answer(struct composer *c, const struct settings *settings,
-		   struct store *s, const struct notice_request *r)
-{
-	char *project = project_of(r->cwd);
-
-	c->before = shown_read(settings->state_dir, c->harness, project);
+	project_init(&project, r->cwd, true);
+	top = project.dirs.v[project.top];
+	c->before = shown_read(dir, c->harness, top);
 	c->now = json_object_new_object();
-	if (c->watching || !is_too_soon(c, r->fields[FIELD_INTERVAL])) {
-		compose(c, settings, s, r);
-		if (!c->watching && !(was_told(c, "stopped") && c->resumed))
-			say(c,
-			    xstrdup("nothing is being recorded; see "
-				    "'skilltrail status'"),
-			    NULL);
-		if (c->behind)
-			say(c,
-			    xstrdup("the watcher did not answer in time, so "
-				    "the latest changes have not been checked "
-				    "yet; they are told at a later start"),
-			    NULL);
-		json_set_int(c->now, "scanned", c->watching ? 0 : clock_now());
+	span_number(span_of(r->fields[FIELD_INTERVAL]), &interval);
+	age = clock_now() - json_int(c->before, "scanned");
+	if (c->watching || age < 0 || age / SECOND >= interval) {
+		compose(c, cache, r);
 		if (!json_object_equal(c->before, c->now))
-			shown_propose(c->files, settings->state_dir, c->harness,
-				      project, c->now);
+			shown_propose(c->files, dir, c->harness, top, c->now);
 	} else if (json_str(c->before, "unreadable")) {
-		tell_unreadable(c, json_str(c->before, "unreadable"));
+		say_unreadable(c, json_str(c->before, "unreadable"));
 	}
 	json_object_put(c->before);
 	json_object_put(c->now);
-	free(project);
+	project_release(&project);
 }
 
 static void request_parse(struct notice_request *r, struct span text)
@@ -454,22 +393,13 @@ char *notice_cwd(struct span request)
 	return cwd;
 }
 
-static void prepare(const struct settings *settings, struct store *s,
-		    const char *harness)
-{
-	struct news n;
-
-	news_init(&n, settings, s, harness);
-	news_prepare(&n);
-	news_release(&n);
-}
-
 json_object *notice_answer(const struct settings *settings, struct store *s,
-			   struct reach_cache *reach_cache, struct span request,
+			   struct reach_cache *cache, struct span request,
 			   bool watching)
 {
 	json_object *reply = json_object_new_object();
-	struct composer c = { .reach_cache = reach_cache,
+	struct composer c = { .settings = settings,
+			      .store = s,
 			      .judging_time = JUDGING_TIME_MAX,
 			      .files = json_object_new_object() };
 	struct notice_request r;
@@ -484,9 +414,9 @@ json_object *notice_answer(const struct settings *settings, struct store *s,
 			    &c.judging_time);
 	c.judging_time = MIN(c.judging_time, JUDGING_TIME_MAX);
 	if (watching || !str_eq(r.fields[FIELD_MODE], MODE_PREPARE))
-		answer(&c, settings, s, &r);
+		answer(&c, cache, &r);
 	else if (s)
-		prepare(settings, s, c.harness);
+		news_prepare(settings, s, c.harness);
 	json_set_str(reply, "user", buf_str(&c.user));
 	json_set_str(reply, "model", buf_str(&c.model));
 	json_set_bool(reply, "late", c.late);

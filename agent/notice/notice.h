@@ -1,4 +1,4 @@
-/* What to say when a session starts. */
+/* The notice: what the user and the model are told when a session starts. */
 #ifndef NOTICE_NOTICE_H
 #define NOTICE_NOTICE_H
 
@@ -10,7 +10,7 @@
  * lays them out. The store may be NULL.
  */
 json_object *notice_answer(const struct settings *settings, struct store *s,
-			   struct reach_cache *reach_cache, struct span request,
+			   struct reach_cache *cache, struct span request,
 			   bool watching);
 
 /* The directory in which the session starts. The caller frees it. */

@@ -7,64 +7,48 @@
 #include "scanner/base/file_deps.h"
 #include "scanner/base/path.h"
 
-#define KEPT_MAX 8
+#define CACHED_MAX 8
 /* The hook waits 1.5 s, and the watcher records nothing meanwhile. */
 #define WALK_TIME (SECOND / 2)
 
-struct kept {
-	struct reach_summary reach_summary;
+struct cached_reach {
+	struct reach_summary summary;
 	char *harness, *cwd, *routes;
-	bool lasting; /* another try would not have found more */
+	bool complete; /* false if a retry might find more */
 	struct head head;
-	struct file_deps file_deps;
-	uint64_t tick; /* the mirror's, when every track last held; or 0 */
-	VEC(const struct file_dep *)
-	unheard; /* by the mirror, as it was then */
+	struct file_deps deps;
+	uint64_t tick; /* the mirror's, when all deps last held; or 0 */
+	/* The deps that the mirror did not watch at `tick`. */
+	VEC(const struct file_dep *) unwatched;
 };
 
-static void kept_free(struct kept *k)
+static void cached_reach_free(struct cached_reach *c)
 {
-	EACH (route, k->reach_summary.lost) {
+	EACH (route, c->summary.routes) {
 		free(route->name);
 		free(route->reason);
 		free(route->file);
 	}
-	free(k->reach_summary.lost.v);
-	buf_release(&k->reach_summary.keys);
-	free(k->reach_summary.unreadable);
-	free(k->harness);
-	free(k->cwd);
-	free(k->routes);
-	file_deps_release(&k->file_deps);
-	free(k->unheard.v);
-	free(k);
+	free(c->summary.routes.v);
+	buf_release(&c->summary.keys);
+	free(c->summary.unreadable);
+	free(c->harness);
+	free(c->cwd);
+	free(c->routes);
+	file_deps_release(&c->deps);
+	free(c->unwatched.v);
+	free(c);
 }
 
-void reach_cache_release(struct reach_cache *all)
+void reach_cache_release(struct reach_cache *cache)
 {
-	EACH (k, all->list)
-		kept_free(*k);
-	free(all->list.v);
+	EACH (c, cache->list)
+		cached_reach_free(*c);
+	free(cache->list.v);
 }
 
-static void add_lost(struct reach_summary *o, const struct reach_context *q,
-		     const struct route *route, const char *what)
-{
-	const struct route_verdict *r = route->verdict;
-	struct lost_route lost = { .verdict = r->kind,
-				   .name = xstrdup(r->name),
-				   .line = route->line,
-				   .key = shown_key(what) };
-	struct buf file = { 0 };
-
-	reach_context_path(q, &file, route->file);
-	lost.file = buf_detach(&file);
-	str_set(&lost.reason, r->reason);
-	PUSH(o->lost, lost);
-	buf_addf(&o->keys, "%s ", lost.key.s);
-}
-
-static void summarise(struct reach_summary *o, const struct reach_context *q,
+static void summarise(struct reach_summary *out,
+		      const struct reach_context *context,
 		      const struct reach_report *report)
 {
 	struct buf unreadable = { 0 };
@@ -75,8 +59,19 @@ static void summarise(struct reach_summary *o, const struct reach_context *q,
 		char *what = xformat("%d %s", r->kind, r->name);
 
 		if (r->kind != VERDICT_REACHABLE &&
-		    table_add(&seen, span_of(what)))
-			add_lost(o, q, route, what);
+		    table_add(&seen, span_of(what))) {
+			struct broken_route broken = { .verdict = r->kind,
+						       .name = xstrdup(r->name),
+						       .line = route->line,
+						       .key = shown_key(what) };
+			struct buf file = { 0 };
+
+			reach_context_path(context, &file, route->file);
+			broken.file = buf_detach(&file);
+			str_set(&broken.reason, r->reason);
+			PUSH(out->routes, broken);
+			buf_addf(&out->keys, "%s ", broken.key.s);
+		}
 		free(what);
 	}
 	if (report->unreadable.n)
@@ -84,123 +79,105 @@ static void summarise(struct reach_summary *o, const struct reach_context *q,
 	if (report->unreadable.n > 1)
 		buf_addf(&unreadable, " (and %zu more)",
 			 report->unreadable.n - 1);
-	o->unreadable = unreadable.p;
-	o->blind = report->routes.n ? NULL : report->blind;
+	out->unreadable = unreadable.p;
+	out->blind = report->routes.n ? NULL : report->blind;
 	table_release(&seen, NULL);
 }
 
-static int judge(struct kept *k, const struct settings *settings,
-		 struct store *s)
-{
-	struct reach_report report;
-	struct reach_context q;
-	int harness = reach_context_load(&q, settings) < 0
-			      ? -1
-			      : reach_context_harness(&q, k->harness);
-
-	if (harness >= 0) {
-		q.options.deadline = clock_steady() + WALK_TIME;
-		reach_context_open(&q, s, k->cwd, k->routes, false);
-		reach_judge(&q.reach, (size_t)harness, &report);
-		summarise(&k->reach_summary, &q, &report);
-		k->lasting = s && !store_failed(s) && !report.unreadable.n &&
-			     !q.reach.inventory.late;
-		reach_report_release(&report);
-	}
-	reach_context_close(&q);
-	return harness;
-}
-
-static bool all_tracks_hold(struct kept *k, const struct mirror *m)
-{
-	k->unheard.n = 0;
-	EACH (t, k->file_deps.tracks) {
-		if (!file_dep_holds(t))
-			return false;
-		if (!m || t->shared ||
-		    !mirror_hears(m, t->path, t->aspect == DEPENDS_ON_CONTENT))
-			PUSH(k->unheard, t);
-	}
-	k->tick = m ? m->tick : 0;
-	return true;
-}
-
-static bool is_current(struct kept *k, const struct mirror *m, struct store *s)
+static bool is_current(struct cached_reach *c, const struct mirror *m,
+		       struct store *s)
 {
 	struct head head;
 
-	if (!s || !k->lasting || k->file_deps.doubtful)
+	if (!s || !c->complete || c->deps.doubtful)
 		return false;
 	head = chain_head(s);
-	if (!digest_eq(&head.hash, &k->head.hash))
+	if (!digest_eq(&head.hash, &c->head.hash))
 		return false;
-	if (!m || m->tick != k->tick)
-		return all_tracks_hold(k, m);
-	EACH (t, k->unheard)
-		if (!file_dep_holds(*t))
+	if (m && m->tick == c->tick) {
+		EACH (dep, c->unwatched)
+			if (!file_dep_holds(*dep))
+				return false;
+		return true;
+	}
+	c->unwatched.n = 0;
+	EACH (dep, c->deps.tracks) {
+		if (!file_dep_holds(dep))
 			return false;
+		if (!m || dep->shared ||
+		    !mirror_hears(m, dep->path,
+				  dep->aspect == DEPENDS_ON_CONTENT))
+			PUSH(c->unwatched, dep);
+	}
+	c->tick = m ? m->tick : 0;
 	return true;
 }
 
-static struct kept *look(const struct reach_cache *all,
-			 const struct settings *settings, struct store *s,
-			 const struct viewpoint *from)
+static struct cached_reach *compute(const struct reach_cache *cache,
+				    const struct settings *settings,
+				    struct store *s,
+				    const struct reach_key *key)
 {
-	struct kept *k = xcalloc(1, sizeof(*k));
-	int rc;
+	struct cached_reach *c = xcalloc(1, sizeof(*c));
+	struct reach_report report;
+	struct reach_context context;
+	int harness = -1;
 
-	k->harness = xstrdup(from->harness);
-	k->cwd = xstrdup(from->cwd);
-	k->routes = xstrdup(from->routes);
+	c->harness = xstrdup(key->harness);
+	c->cwd = xstrdup(key->cwd);
+	c->routes = xstrdup(key->routes);
 	if (s)
-		k->head = chain_head(s);
-	if (all->keep)
-		file_deps_begin(&k->file_deps);
-	/* No mirror hears of the way to it. */
+		c->head = chain_head(s);
+	if (cache->keep)
+		file_deps_begin(&c->deps);
+	/* The mirror does not watch the path that leads to the home folder. */
 	file_deps_note(path_home() ? path_home() : "/", DEPENDS_ON_TARGET);
-	rc = judge(k, settings, s);
+	if (reach_context_load(&context, settings) == 0)
+		harness = reach_context_harness(&context, c->harness);
+	if (harness >= 0) {
+		context.options.deadline = clock_steady() + WALK_TIME;
+		reach_context_open(&context, s, c->cwd, c->routes, false);
+		reach_judge(&context.reach, (size_t)harness, &report);
+		summarise(&c->summary, &context, &report);
+		c->complete = s && !store_failed(s) && !report.unreadable.n &&
+			      !context.reach.inventory.late;
+		reach_report_release(&report);
+	}
+	reach_context_close(&context);
 	file_deps_end();
-	if (rc >= 0)
-		return k;
-	kept_free(k);
+	if (harness >= 0)
+		return c;
+	cached_reach_free(c);
 	return NULL;
 }
 
-/* Takes it off the list. */
-static struct kept *take(struct reach_cache *all, const struct viewpoint *from)
+const struct reach_summary *reach_cache_get(struct reach_cache *cache,
+					    const struct settings *settings,
+					    struct store *s,
+					    const struct reach_key *key)
 {
-	struct kept *found = NULL;
+	struct cached_reach *c = NULL;
 	size_t n = 0;
 
-	EACH (k, all->list)
-		if (str_eq((*k)->harness, from->harness) &&
-		    str_eq((*k)->cwd, from->cwd) &&
-		    str_eq((*k)->routes, from->routes))
-			found = *k;
+	EACH (it, cache->list)
+		if (str_eq((*it)->harness, key->harness) &&
+		    str_eq((*it)->cwd, key->cwd) &&
+		    str_eq((*it)->routes, key->routes))
+			c = *it;
 		else
-			all->list.v[n++] = *k;
-	all->list.n = n;
-	return found;
-}
-
-const struct reach_summary *reach_summary_get(struct reach_cache *all,
-					      const struct settings *settings,
-					      struct store *s,
-					      const struct viewpoint *from)
-{
-	struct kept *k = take(all, from);
-
-	if (k && !is_current(k, all->mirror, s)) {
-		kept_free(k);
-		k = NULL;
+			cache->list.v[n++] = *it;
+	cache->list.n = n;
+	if (c && !is_current(c, cache->mirror, s)) {
+		cached_reach_free(c);
+		c = NULL;
 	}
-	if (!k && !(k = look(all, settings, s, from)))
+	if (!c && !(c = compute(cache, settings, s, key)))
 		return NULL;
-	if (all->list.n == KEPT_MAX)
-		kept_free(all->list.v[--all->list.n]);
-	PUSH(all->list, k);
-	memmove(all->list.v + 1, all->list.v,
-		(all->list.n - 1) * sizeof(struct kept *));
-	all->list.v[0] = k;
-	return &k->reach_summary;
+	if (cache->list.n == CACHED_MAX)
+		cached_reach_free(cache->list.v[--cache->list.n]);
+	PUSH(cache->list, c);
+	memmove(cache->list.v + 1, cache->list.v,
+		(cache->list.n - 1) * sizeof(struct cached_reach *));
+	cache->list.v[0] = c;
+	return &c->summary;
 }

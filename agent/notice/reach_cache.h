@@ -1,6 +1,6 @@
 /*
- * What `reach` finds for a session, as much of it as the notice tells. The
- * watcher keeps it until the chain or something in its footprint changes.
+ * What `reach` finds for a session, as far as the notice needs it. The watcher
+ * caches a result until the chain or one of its file deps changes.
  */
 #ifndef NOTICE_REACH_CACHE_H
 #define NOTICE_REACH_CACHE_H
@@ -10,13 +10,13 @@
 #include "scanner/base/digest.h"
 #include "scanner/reach/reach.h"
 
-struct viewpoint {
+struct reach_key {
 	const char *harness, *cwd;
 	const char *routes; /* as in SKILLTRAIL_ROUTES */
 };
 
 /* The first route to a name that has a verdict other than REACHABLE. */
-struct lost_route {
+struct broken_route {
 	enum reach_verdict verdict;
 	char *name, *reason;
 	char *file; /* as seen from the working directory */
@@ -25,29 +25,28 @@ struct lost_route {
 };
 
 struct reach_summary {
-	VEC(struct lost_route) lost;
-	struct buf keys;   /* of all those */
-	char *unreadable;  /* or NULL */
+	VEC(struct broken_route) routes;
+	struct buf keys;   /* of the routes, each followed by a space */
+	char *unreadable;  /* what could not be read, or NULL */
 	const char *blind; /* why there is no route at all, or NULL */
 };
 
 /* All zeros is empty. */
 struct reach_cache {
-	bool keep; /* will be asked again */
-	/* If set, is up to date, and spares a look at whatever it hears of. */
+	bool keep; /* it will be asked again, so file deps are worth noting */
+	/* If set, it is up to date, and files that it watches need no stat. */
 	const struct mirror *mirror;
-	VEC(struct kept *) list; /* the most recently used first */
+	VEC(struct cached_reach *) list; /* the most recently used first */
 };
 
 /*
- * Borrowed until the next call. NULL, with the cause logged, if the rules
+ * The result is borrowed until the next call. Fails with NULL if the rules
  * cannot be read or lack the harness. The store may be NULL.
  */
-const struct reach_summary *reach_summary_get(struct reach_cache *all,
-					      const struct settings *settings,
-					      struct store *s,
-					      const struct viewpoint *from);
-
-void reach_cache_release(struct reach_cache *all);
+const struct reach_summary *reach_cache_get(struct reach_cache *cache,
+					    const struct settings *settings,
+					    struct store *s,
+					    const struct reach_key *key);
+void reach_cache_release(struct reach_cache *cache);
 
 #endif

@@ -3,64 +3,45 @@
 #include <errno.h>
 
 #include "agent/change/quarantine.h"
-#include "agent/lineage/heirs.h"
-#include "agent/store/version.h"
+#include "agent/lineage/descendants.h"
 #include "scanner/base/clock.h"
 #include "scanner/base/error.h"
 #include "scanner/base/path.h"
+#include "scanner/source/address.h"
 
-static departed_fn departed;
+#define DESCENDANTS_NAMED 3
 
-int reach_context_load(struct reach_context *q, const struct settings *settings)
-{
-	const char *dir = settings->rules_dir;
-	int rc = -1;
-
-	*q = (struct reach_context){ .options = { .profiles = &q->profiles,
-						  .keywords = &q->keywords,
-						  .ignore = &q->ignore,
-						  .more_roots =
-							  &settings->roots,
-						  .more_routes = &q->routes,
-						  .departed = departed,
-						  .context = q } };
-	if (profiles_load(&q->profiles, dir) == 0 &&
-	    keywords_load(&q->keywords, dir) == 0)
-		rc = ignore_load(&q->ignore, dir);
-	return rc;
-}
-
-struct name {
+struct known_name {
 	VEC(int64_t) skills;
-	bool asked;
-	char *story;
+	bool asked; /* `fate` has been computed */
+	char *fate; /* from describe_fate() */
 };
 
 static void name_free(void *value)
 {
-	struct name *name = value;
+	struct known_name *name = value;
 
 	free(name->skills.v);
-	free(name->story);
+	free(name->fate);
 	free(name);
 }
 
 static void add_name(void *context, struct span text, int64_t skill)
 {
-	struct reach_context *q = context;
-	struct name *name = table_get(&q->names, text);
+	struct reach_context *c = context;
+	struct known_name *name = table_get(&c->names, text);
 
 	if (!name) {
 		name = xcalloc(1, sizeof(*name));
-		table_put(&q->names, text, name);
+		table_put(&c->names, text, name);
 	}
 	PUSH(name->skills, skill);
 }
 
-/* What cannot be looked at is not known to be gone. */
-static bool is_still_there(struct reach_context *q, const struct version *v)
+/* A skill that cannot be read is not known to be gone, and counts as there. */
+static bool is_still_there(struct reach_context *c, const struct version *v)
 {
-	struct mirror *m = inventory_mirror(&q->reach.inventory);
+	struct mirror *m = inventory_mirror(&c->reach.inventory);
 	struct node *dir = mirror_resolve(m, m->root, v->route);
 	struct node *file = dir ? mirror_resolve(m, dir, SKILL_FILE) : NULL;
 	char *real;
@@ -74,63 +55,124 @@ static bool is_still_there(struct reach_context *q, const struct version *v)
 	return there;
 }
 
-/* What became of a skill that once had the name, unless it still has it. */
-static char *story_of(struct reach_context *q, const char *name,
-		      const struct version *v)
+static int most_lines_first(const void *pa, const void *pb)
 {
-	struct store *s = q->store;
-	struct quarantine jail;
+	const struct descendant *a = pa, *b = pb;
+
+	if (a->now != b->now)
+		return COMPARE(b->now, a->now);
+	if (a->holding.total != b->holding.total)
+		return COMPARE(b->holding.total, a->holding.total);
+	return strcmp(a->latest->version.name, b->latest->version.name);
+}
+
+/* Adds a clause such as "its text is now in ops-all", or returns false. */
+static bool format_descendants(struct buf *out, struct store *s, int64_t skill)
+{
+	struct source_spec spec = { .kind = SOURCE_SPEC_SKILL, .skill = skill };
+	char *address = address_of_skill(skill, 0);
+	struct descendants d = { 0 };
+	bool copied = false;
+	struct lineage l;
+	size_t n = 0;
+
+	lineage_init(&l, s);
+	/* Most skills are cited nowhere, and cost only one index lookup. */
+	if (mentions_any(s, address) && descendants_find(&d, &l, &spec) == 0) {
+		SORT(d.list, most_lines_first);
+		for (; n < d.list.n && d.list.v[n].now; n++)
+			copied |= d.list.v[n].holding.best->link == LINK_STRONG;
+	}
+	if (n)
+		buf_adds(out, copied ? "its text is now in "
+				     : "its text seems to live on in ");
+	for (size_t i = 0; i < MIN(n, DESCENDANTS_NAMED); i++)
+		buf_addf(out, "%s%s", i ? ", " : "",
+			 d.list.v[i].latest->version.name);
+	if (n > DESCENDANTS_NAMED)
+		buf_addf(out, " and %zu more", n - DESCENDANTS_NAMED);
+	descendants_release(&d);
+	lineage_release(&l);
+	free(address);
+	return n;
+}
+
+/* What became of a skill that once had the name. NULL if nothing did. */
+static char *describe_fate(struct reach_context *c, const char *name,
+			   const struct version *v)
+{
+	struct store *s = c->store;
+	struct quarantine q;
 	struct clock_text when = clock_local(v->time, "%Y-%m-%d %H:%M");
 	bool removed = v->change == CHANGE_REMOVED;
-	struct buf story = { 0 };
+	struct buf fate = { 0 };
 
-	if (quarantine_find(s, v, &jail)) {
-		path_abbreviate(&story, v->route);
-		buf_addf(&story,
+	if (quarantine_find(s, v, &q)) {
+		path_abbreviate(&fate, v->route);
+		buf_addf(&fate,
 			 " was put in quarantine on %s by revocation %lld; see "
 			 "'skilltrail resolve' and 'skilltrail waive'",
-			 when.s, (long long)jail.op.revocation);
-	} else if (removed || !is_still_there(q, v)) {
-		path_abbreviate(&story, v->route);
-		buf_adds(&story,
+			 when.s, (long long)q.op.revocation);
+	} else if (removed || !is_still_there(c, v)) {
+		path_abbreviate(&fate, v->route);
+		buf_adds(&fate,
 			 removed ? " was removed on " : " has been removed");
-		buf_addf(&story, "%s; ", removed ? when.s : "");
-		if (heirs_tell(&story, s, v->skill))
-			buf_adds(&story, "; ");
-		buf_adds(&story, "'skilltrail restore' can bring it back");
+		buf_addf(&fate, "%s; ", removed ? when.s : "");
+		if (format_descendants(&fate, s, v->skill))
+			buf_adds(&fate, "; ");
+		buf_adds(&fate, "'skilltrail restore' can bring it back");
 	} else if (!str_eq(name, v->name) && !str_eq(name, v->declared)) {
-		buf_adds(&story, "it has been renamed to ");
-		path_abbreviate(&story, v->route);
+		buf_adds(&fate, "it has been renamed to ");
+		path_abbreviate(&fate, v->route);
 	} else if (v->change == CHANGE_MOVED) {
-		/* As when a curator merges it into another and archives it. */
-		heirs_tell(&story, s, v->skill);
+		/* It may have been merged into another, and then archived. */
+		format_descendants(&fate, s, v->skill);
 	}
-	quarantine_release(&jail);
-	return story.p;
+	quarantine_release(&q);
+	return fate.p;
 }
 
 static const char *departed(void *context, const char *text)
 {
-	struct reach_context *q = context;
-	struct name *name = table_get(&q->names, span_of(text));
+	struct reach_context *c = context;
+	struct known_name *name = table_get(&c->names, span_of(text));
 
 	if (!name || name->asked)
-		return name ? name->story : NULL;
+		return name ? name->fate : NULL;
 	name->asked = true;
 	EACH (skill, name->skills) {
 		struct version v = { 0 };
 
-		/* A skill that lay in another project is nothing to this one.
-		 */
-		if (!name->story && version_latest(q->store, *skill, &v) &&
-		    reach_has_root(&q->reach, v.root))
-			name->story = story_of(q, text, &v);
+		/* Skills of other projects are ignored. */
+		if (!name->fate && version_latest(c->store, *skill, &v) &&
+		    reach_has_root(&c->reach, v.root))
+			name->fate = describe_fate(c, text, &v);
 		version_release(&v);
 	}
-	return name->story;
+	return name->fate;
 }
 
-void reach_context_open(struct reach_context *q, struct store *s,
+int reach_context_load(struct reach_context *c, const struct settings *settings)
+{
+	const char *dir = settings->rules_dir;
+
+	*c = (struct reach_context){ 0 };
+	c->options = (struct reach_options){
+		.profiles = &c->profiles,
+		.keywords = &c->keywords,
+		.ignore = &c->ignore,
+		.more_roots = &settings->roots,
+		.more_routes = &c->routes,
+		.departed = departed,
+		.context = c,
+	};
+	if (profiles_load(&c->profiles, dir) < 0 ||
+	    keywords_load(&c->keywords, dir) < 0)
+		return -1;
+	return ignore_load(&c->ignore, dir);
+}
+
+void reach_context_open(struct reach_context *c, struct store *s,
 			const char *cwd, const char *routes,
 			bool repository_only)
 {
@@ -141,35 +183,35 @@ void reach_context_open(struct reach_context *q, struct store *s,
 		     *path = *given ? path_absolute(cwd, given) : NULL;
 
 		if (path)
-			PUSH(q->routes, path);
+			PUSH(c->routes, path);
 		free(given);
 	}
-	q->store = s;
+	c->store = s;
 	if (s && !repository_only) {
-		versions_names(s, add_name, q);
-		versions_declared(s, add_name, q);
+		versions_names(s, add_name, c);
+		versions_declared(s, add_name, c);
 	}
-	reach_open(&q->reach, &q->options, cwd, repository_only);
+	reach_open(&c->reach, &c->options, cwd, repository_only);
 }
 
-void reach_context_close(struct reach_context *q)
+void reach_context_close(struct reach_context *c)
 {
-	reach_close(&q->reach);
-	table_release(&q->names, name_free);
-	strings_release(&q->routes);
-	ignore_release(&q->ignore);
-	keywords_release(&q->keywords);
-	profiles_release(&q->profiles);
+	reach_close(&c->reach);
+	table_release(&c->names, name_free);
+	strings_release(&c->routes);
+	ignore_release(&c->ignore);
+	keywords_release(&c->keywords);
+	profiles_release(&c->profiles);
 }
 
-int reach_context_harness(const struct reach_context *q, const char *name)
+int reach_context_harness(const struct reach_context *c, const char *name)
 {
 	struct buf known = { 0 };
 
-	for (size_t i = 0; i < q->profiles.n; i++)
-		if (str_eq(q->profiles.v[i].name, name))
+	for (size_t i = 0; i < c->profiles.n; i++)
+		if (str_eq(c->profiles.v[i].name, name))
 			return (int)i;
-	EACH (p, q->profiles)
+	EACH (p, c->profiles)
 		buf_addf(&known, "%s%s", known.n ? ", " : "", p->name);
 	error_invalid("there is no harness '%s'; there are %s", name,
 		      buf_str(&known));
@@ -177,10 +219,10 @@ int reach_context_harness(const struct reach_context *q, const char *name)
 	return -1;
 }
 
-void reach_context_path(const struct reach_context *q, struct buf *out,
+void reach_context_path(const struct reach_context *c, struct buf *out,
 			const char *path)
 {
-	const char *cwd = q->reach.project.dirs.v[0];
+	const char *cwd = c->reach.project.dirs.v[0];
 	const char *below = cwd[1] ? path_below(path, cwd) : NULL;
 
 	if (below)

@@ -1,4 +1,4 @@
-/* A look at what harnesses can reach, with the rules and the record at hand. */
+/* Sets up `reach` with the rules, and with what the record knows of skills. */
 #ifndef NOTICE_REACH_CONTEXT_H
 #define NOTICE_REACH_CONTEXT_H
 
@@ -7,7 +7,7 @@
 #include "scanner/reach/reach.h"
 
 struct reach_context {
-	struct reach_options options; /* may be changed before it is opened */
+	struct reach_options options; /* may be changed before opening */
 	struct reach reach;
 	struct profiles profiles;
 	struct keywords keywords;
@@ -17,21 +17,21 @@ struct reach_context {
 	struct table names; /* that skills in the record have had */
 };
 
-/* Reads the rules. Close it either way, and do not move it. */
-int reach_context_load(struct reach_context *q,
+/* Reads the rules. Close the context even on failure, and do not move it. */
+int reach_context_load(struct reach_context *c,
 		       const struct settings *settings);
 
-/* `routes` is as in SKILLTRAIL_ROUTES. It and the store may be NULL. */
-void reach_context_open(struct reach_context *q, struct store *s,
+/* `routes` is as in SKILLTRAIL_ROUTES. Both it and the store may be NULL. */
+void reach_context_open(struct reach_context *c, struct store *s,
 			const char *cwd, const char *routes,
 			bool repository_only);
-void reach_context_close(struct reach_context *q);
+void reach_context_close(struct reach_context *c);
 
-/* The index of its profile, or -1 after saying that there is none. */
-int reach_context_harness(const struct reach_context *q, const char *name);
+/* The index of the harness's profile. Fails if there is none. */
+int reach_context_harness(const struct reach_context *c, const char *name);
 
 /* Adds a file's path as seen from the working directory. */
-void reach_context_path(const struct reach_context *q, struct buf *out,
+void reach_context_path(const struct reach_context *c, struct buf *out,
 			const char *path);
 
 #endif

@@ -3,7 +3,6 @@
 #include <fcntl.h>
 #include <sys/file.h>
 
-#include "scanner/base/digest.h"
 #include "scanner/base/file.h"
 #include "scanner/base/path.h"
 
@@ -31,21 +30,21 @@ json_object *shown_read(const char *state_dir, const char *harness,
 {
 	char *path = file_for(state_dir, harness, subject);
 	struct buf text = { 0 };
-	json_object *told;
+	json_object *state;
 
 	file_read(path, &text, 2 * MIB);
-	told = json_parse(buf_span(&text), NULL);
+	state = json_parse(buf_span(&text), NULL);
 	buf_release(&text);
 	free(path);
-	return told ? told : json_object_new_object();
+	return state ? state : json_object_new_object();
 }
 
 void shown_propose(json_object *files, const char *state_dir,
-		   const char *harness, const char *subject, json_object *told)
+		   const char *harness, const char *subject, json_object *state)
 {
 	char *path = file_for(state_dir, harness, subject);
 
-	json_set(files, path_base(path), json_object_get(told));
+	json_set(files, path_base(path), json_object_get(state));
 	path_up(path);
 	file_mkdirs(path, 0700);
 	free(path);
@@ -64,10 +63,10 @@ int shown_lock(const char *state_dir)
 }
 
 void shown_write(const char *state_dir, const char *harness,
-		 const char *subject, json_object *told)
+		 const char *subject, json_object *state)
 {
 	char *path = file_for(state_dir, harness, subject);
 
-	file_replace(path, json_dump(told), 0600);
+	file_replace(path, json_dump(state), 0600);
 	free(path);
 }

@@ -1,27 +1,30 @@
 /*
- * What a harness has been told already. These are small files beside the
- * database, since a hook must not wait for the writer's lock. Only the hook
- * knows that a notice was delivered, so it is the one to write them.
+ * What the notice has shown to each harness already.
+ *
+ * The state is in small files in told/, beside the database, since a hook must
+ * not wait for the writer's lock. Only the hook knows that a notice was
+ * delivered, so the hook writes them.
  */
 #ifndef NOTICE_SHOWN_H
 #define NOTICE_SHOWN_H
 
 #include "scanner/base/json.h"
 
-/* Never NULL. `subject` is a project, or "" for what holds in every one. */
+/* Never NULL. `subject` is a project, or "" for the state common to all. */
 json_object *shown_read(const char *state_dir, const char *harness,
 			const char *subject);
 
-/* Adds a file to those that the hook is to write once it has told the rest. */
+/* Adds a file to `files`, which the hook writes after showing the notice. */
 void shown_propose(json_object *files, const char *state_dir,
-		   const char *harness, const char *subject, json_object *told);
+		   const char *harness, const char *subject,
+		   json_object *state);
 
-/* For work that is done ahead: one process at a time. A descriptor, or -1. */
+/* Lets one process at a time prepare news. Returns a descriptor, or -1. */
 int shown_lock(const char *state_dir);
 void shown_write(const char *state_dir, const char *harness,
-		 const char *subject, json_object *told);
+		 const char *subject, json_object *state);
 
-/* A short name for something that is told, of a fixed length. */
+/* A short hash, by which a message is remembered. */
 struct digest_text shown_key(const char *what);
 
 #endif

@@ -8,9 +8,9 @@
 /* Fills in one element of "harnesses". */
 void verdicts_json(json_object *o, const struct reach_report *report);
 
-/* A log with no results yet. */
+/* A SARIF log with the rules of `reach`, and no results yet. */
 json_object *verdicts_sarif_new(void);
-void verdicts_sarif_add(json_object *log, const struct project *site,
+void verdicts_sarif_add(json_object *log, const struct project *project,
 			const struct reach_report *report);
 
 #endif

@@ -1,8 +1,16 @@
 #include "agent/report/report.h"
 
 #include "agent/store/acknowledgement.h"
-#include "scanner/base/clock.h"
 #include "scanner/base/error.h"
+#include "scanner/base/path.h"
+#include "scanner/rule/sarif.h"
+
+void report_init(struct report *r, struct store *s, const char *rules_dir)
+{
+	*r = (struct report){ .store = s,
+			      .rules_dir = rules_dir,
+			      .level = LEVEL_NOTE };
+}
 
 static int load_rules(struct report *r)
 {
@@ -35,54 +43,42 @@ static int by_name(const void *pa, const void *pb)
 	return order ? order : strcmp(a->path, b->path);
 }
 
-static int judge(struct report *r)
+int report_make(struct report *r)
 {
 	struct findings *f = &r->findings;
 	size_t n = 0;
 
+	r->named = r->skills.n > 0;
+	if (!r->named) {
+		versions_latest(r->store, &r->skills);
+		EACH (v, r->skills)
+			if (v->change == CHANGE_REMOVED)
+				version_release(v);
+			else
+				r->skills.v[n++] = *v;
+		r->skills.n = n;
+	}
 	if (load_rules(r) < 0)
 		return -1;
-	*f = (struct findings){ .store = r->store,
-				.book = &r->book,
-				.deadline = NEVER };
+	findings_init(f, r->store, &r->book);
 	SORT(r->skills, by_name);
-	for (size_t i = 0; i < r->skills.n; i++)
-		findings_add(f, &r->skills.v[i]);
+	EACH (v, r->skills)
+		findings_add(f, v);
 	r->acknowledgements = acknowledgements_get(r->store);
+	n = 0;
 	EACH (it, f->list) {
-		bool open = !report_acknowledgement(r, it);
-
-		r->open += open;
-		r->acknowledged += !open;
-		if (open || r->all)
+		it->acknowledgement = json_get(r->acknowledgements, it->id);
+		if (it->acknowledgement)
+			r->acknowledged++;
+		else
+			r->open++;
+		if (!it->acknowledgement || r->all)
 			f->list.v[n++] = *it;
 		else
 			finding_release(it);
 	}
 	f->list.n = n;
 	return 0;
-}
-
-static void drop_removed(struct versions *list)
-{
-	size_t n = 0;
-
-	EACH (v, *list)
-		if (v->change == CHANGE_REMOVED)
-			version_release(v);
-		else
-			list->v[n++] = *v;
-	list->n = n;
-}
-
-int report_make(struct report *r)
-{
-	r->named = r->skills.n > 0;
-	if (!r->named) {
-		versions_latest(r->store, &r->skills);
-		drop_removed(&r->skills);
-	}
-	return judge(r);
 }
 
 void report_release(struct report *r)
@@ -93,8 +89,99 @@ void report_release(struct report *r)
 	json_object_put(r->acknowledgements);
 }
 
-json_object *report_acknowledgement(const struct report *r,
-				    const struct finding *f)
+void finding_format(struct buf *out, const struct finding *f)
 {
-	return json_get(r->acknowledgements, f->id);
+	if (f->origin.locator) {
+		buf_addf(out, "from %s ", source_kind_name(f->origin.kind));
+		path_abbreviate(out, f->origin.locator);
+		if (f->origin.via)
+			buf_addf(out, " through %s", f->origin.via);
+		buf_addf(out, " (%s, %s)%s", link_name(f->origin.link),
+			 evidence_name(f->origin.evidence),
+			 f->detail ? "; " : "");
+	}
+	buf_adds(out, f->detail ? f->detail : "");
+}
+
+static void encode_finding(json_object *o, const struct finding *f)
+{
+	json_object *origin =
+		f->origin.locator ? json_object_new_object() : NULL;
+
+	json_set_str(o, "id", f->id);
+	json_set_str(o, "rule", f->rule->name);
+	json_set_str(o, "level", level_name(f->rule->level));
+	json_set_str(o, "summary", f->rule->summary);
+	version_describe_name(o, f->skill);
+	json_set_str(o, "file", f->file);
+	json_set_int(o, "line", (int64_t)f->line);
+	json_set_str(o, "text", f->text);
+	json_set_str(o, "detail", f->detail);
+	json_set_bool(o, "undecided", f->undecided);
+	json_set_int(o, "first", f->written);
+	writer_encode(json_set_object(o, "writer"), &f->writer);
+	json_set(o, "origin", origin);
+	if (origin) {
+		json_set_str(origin, "kind", source_kind_name(f->origin.kind));
+		json_set_str(origin, "locator", f->origin.locator);
+		json_set_str(origin, "link", link_name(f->origin.link));
+		json_set_str(origin, "evidence",
+			     evidence_name(f->origin.evidence));
+		json_set_str(origin, "via", f->origin.via);
+	}
+	json_set(o, "acknowledgement", json_object_get(f->acknowledgement));
+}
+
+void report_encode(json_object *o, const struct report *r)
+{
+	json_object *list = json_set_array(o, "findings");
+
+	EACH (f, r->findings.list)
+		encode_finding(json_add_object(list), f);
+	json_set_int(o, "skills", (int64_t)r->skills.n);
+	json_set_int(o, "acknowledged", (int64_t)r->acknowledged);
+	list = json_set_array(o, "unexamined");
+	EACH (what, r->findings.unexamined)
+		json_add(list, json_string(span_of(*what)));
+}
+
+json_object *report_sarif(const struct report *r, const char *base)
+{
+	json_object *log = sarif_new();
+
+	EACH (rule, r->book.rules)
+		sarif_add_rule(log, rule->name, rule->summary);
+	EACH (f, r->findings.list) {
+		char *path = path_join(f->skill->path, f->file);
+		struct sarif_result result = {
+			.rule = f->rule->name,
+			.level = level_name(f->rule->level),
+			.path = path,
+			.base = base,
+			.line = (int64_t)f->line,
+		};
+		struct buf message = { 0 };
+		json_object *o;
+
+		buf_addf(&message, "%s: %s%s", f->skill->name, f->rule->summary,
+			 f->origin.locator || f->detail ? "; " : "");
+		finding_format(&message, f);
+		result.message = buf_str(&message);
+		o = sarif_add_result(log, &result);
+		json_set_str(json_set_object(o, "partialFingerprints"),
+			     "skilltrail/v1", f->id);
+		if (f->acknowledgement) {
+			o = json_add_object(json_set_array(o, "suppressions"));
+			json_set_str(o, "kind", "external");
+			json_set_str(o, "justification",
+				     json_str(f->acknowledgement, "reason"));
+		}
+		buf_release(&message);
+		free(path);
+	}
+	EACH (what, r->findings.unexamined)
+		sarif_add_failure(log, *what);
+	if (!r->skills.n)
+		sarif_add_failure(log, "no skill is in the record");
+	return log;
 }

@@ -1,39 +1,35 @@
-/* The answers of `report` and `acknowledge`. */
+/* The findings in a set of skills, and their forms as text, JSON and SARIF. */
 #ifndef REPORT_REPORT_H
 #define REPORT_REPORT_H
 
 #include "agent/report/findings.h"
 
-/* Set the first five and zero the rest. */
 struct report {
 	struct store *store;
 	const char *rules_dir;
-	const char *rule; /* the only one to apply, or NULL */
-	enum level level; /* the mildest to apply */
-	bool all;	  /* list acknowledged findings too */
+	/* Options, which may be set after report_init(): */
+	struct versions skills; /* to judge; if none, all that exist */
+	const char *rule;	/* the only rule to apply, or NULL */
+	enum level level;	/* the mildest to apply */
+	bool all;		/* list acknowledged findings too */
 
-	struct versions skills; /* the caller may add those to judge */
-	bool named;		/* it did */
+	bool named; /* the caller chose the skills */
 	struct rulebook book;
 	struct findings findings;
 	json_object *acknowledgements;
-	size_t open, acknowledged; /* counts */
+	size_t open, acknowledged; /* counts of findings */
 };
 
-/* Judges the given skills, or else all that exist. */
+void report_init(struct report *r, struct store *s, const char *rules_dir);
 int report_make(struct report *r);
 void report_release(struct report *r);
 
-/* NULL if the finding is open. */
-json_object *report_acknowledgement(const struct report *r,
-				    const struct finding *f);
+/* Adds a finding's origin and detail in words, if it has any. */
+void finding_format(struct buf *out, const struct finding *f);
 
-/* Adds its origin and detail in words, if it has any. */
-void report_describe(struct buf *out, const struct finding *f);
+void report_encode(json_object *o, const struct report *r);
 
-void report_json(json_object *o, const struct report *r);
-
-/* Paths below `base`, unless that is NULL, are given from there. */
+/* Paths below `base`, unless that is NULL, are given relative to it. */
 json_object *report_sarif(const struct report *r, const char *base);
 
 #endif

@@ -21,7 +21,7 @@ static bool is_loopback(const char *host)
 	return false;
 }
 
-int guard_site(const char *host, const char *origin, struct reply *refusal)
+int guard_origin(const char *host, const char *origin, struct reply *refusal)
 {
 	if (!host || !is_loopback(host))
 		return reply_refuse(refusal, 403,
@@ -60,16 +60,23 @@ static int check_scope(const struct request *r, unsigned scopes,
 			    access_scope_name(r->route->scope));
 }
 
-static int check_stored(struct store *s, const struct digest *hash,
-			struct request *r, struct reply *refusal)
+/* Only hashes are compared, so timing reveals nothing about a token. */
+int guard_key(const struct server *server, struct store *s, struct request *r,
+	      struct reply *refusal)
 {
+	struct digest hash = digest_of(span_of(r->token));
 	struct api_keys keys = { 0 };
 	const struct api_key *key;
+	struct store *own = NULL;
 	int rc;
 
+	if (digest_eq(&hash, &server->link))
+		return check_scope(r, 1U << ACCESS_READ, refusal);
+	if (!s)
+		s = own = store_open_reader(server->state_dir);
 	if (s)
 		api_keys_get(s, &keys);
-	key = api_key_hashed(&keys, hash);
+	key = api_key_hashed(&keys, &hash);
 	if (!s || store_failed(s)) {
 		rc = reply_refuse(refusal, 503,
 				  "keys cannot be checked, as the store cannot "
@@ -82,22 +89,6 @@ static int check_stored(struct store *s, const struct digest *hash,
 		rc = check_scope(r, key->scopes, refusal);
 	}
 	api_keys_release(&keys);
-	return rc;
-}
-
-/* Only hashes are compared, so the time that it takes tells of no token. */
-int guard_key(const struct server *server, struct store *s, struct request *r,
-	      struct reply *refusal)
-{
-	struct digest hash = digest_of(span_of(r->token));
-	struct store *own = NULL;
-	int rc;
-
-	if (digest_eq(&hash, &server->link))
-		return check_scope(r, 1U << ACCESS_READ, refusal);
-	if (!s)
-		s = own = store_open_reader(server->state_dir);
-	rc = check_stored(s, &hash, r, refusal);
 	store_close(own);
 	return rc;
 }

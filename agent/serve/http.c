@@ -2,15 +2,18 @@
 
 #include <signal.h>
 
-#include "agent/serve/files.h"
 #include "agent/serve/guard.h"
 #include "agent/serve/peers.h"
 #include "agent/serve/routes.h"
 #include "agent/serve/stream.h"
 #include "agent/serve/worker.h"
+#include "scanner/base/path.h"
+#include "scanner/base/rules.h"
 
 #define BODIES_MAX (256 * MIB)
 #define RETRY_KEY_MAX 255
+#define OPENAPI "openapi.json"
+#define STOPPING "the server is stopping"
 
 /* Reads and writes each have this many, so neither holds up the other. */
 #define WORKERS_MAX 16
@@ -30,6 +33,35 @@ struct http_exchange {
 	const char *file_type; /* NULL unless a file is asked for */
 	size_t received;
 };
+
+/* The dashboard and OPENAPI, from scripts/embed.sh. The last has no name. */
+extern const struct rule_file builtin_pages[];
+
+/* Sets the exchange's file and its type, if a file is served at this path. */
+static void find_file(struct http_exchange *x, const char *path)
+{
+	static const char *const types[][2] = {
+		{ ".html", "text/html; charset=utf-8" },
+		{ ".js", "text/javascript; charset=utf-8" },
+		{ ".css", "text/css; charset=utf-8" },
+		{ ".svg", "image/svg+xml" },
+		{ ".json", "application/json" },
+	};
+	const char *name = str_eq(path, "/")	       ? "index.html"
+			   : str_eq(path, API OPENAPI) ? OPENAPI
+						       : path + (*path == '/');
+	const struct rule_file *f = builtin_pages;
+
+	while (f->name && !str_eq(path_base(f->name), name))
+		f++;
+	if (!f->name)
+		return;
+	x->file = (struct span){ (const char *)f->bytes, f->size };
+	x->file_type = "application/octet-stream";
+	for (size_t i = 0; i < LEN(types); i++)
+		if (span_ends(span_of(name), types[i][0]))
+			x->file_type = types[i][1];
+}
 
 static const char *header(const struct http_exchange *x, const char *name)
 {
@@ -73,19 +105,16 @@ static enum MHD_Result send_response(const struct http_exchange *x,
 }
 
 /* The bytes must last as long as the exchange. */
-static enum MHD_Result send_bytes(const struct http_exchange *x, unsigned code,
-				  const char *type, struct span bytes)
+static struct MHD_Response *response_of(struct span bytes)
 {
-	return send_response(
-		x, code, type,
-		MHD_create_response_from_buffer(bytes.n, (void *)bytes.p,
-						MHD_RESPMEM_PERSISTENT));
+	return MHD_create_response_from_buffer(bytes.n, (void *)bytes.p,
+					       MHD_RESPMEM_PERSISTENT);
 }
 
 static enum MHD_Result send_reply(const struct http_exchange *x)
 {
-	return send_bytes(x, x->reply.code, "application/json",
-			  buf_span(&x->reply.body));
+	return send_response(x, x->reply.code, "application/json",
+			     response_of(buf_span(&x->reply.body)));
 }
 
 static enum MHD_Result take_argument(void *context, enum MHD_ValueKind kind,
@@ -106,29 +135,21 @@ static int refuse_size(struct http_exchange *x)
 			    "the body is over the limit of 16 MiB");
 }
 
-static int admit_file(struct http_exchange *x, const char *method)
-{
-	if (str_eq(method, "GET"))
-		return 0;
-	reply_header(&x->reply, "Allow", "GET, HEAD");
-	return reply_refuse(&x->reply, 405, "this is a file, and takes GET");
-}
-
 static int admit_call(struct server *server, struct http_exchange *x,
 		      const char *method, const char *path)
 {
 	const char *retry_key = header(x, "Idempotency-Key");
 	struct request *r = &x->request;
-	struct reply lost = { 0 };
+	struct reply no_route = { 0 };
 
-	/* A stranger is told nothing of the routes, so the key comes first. */
-	route_find(r, method, path, &lost);
+	/* A client without a key learns nothing, not even of a 404. */
+	route_find(r, method, path, &no_route);
 	if (guard_token(r, header(x, "Authorization"), &x->reply) < 0 ||
 	    guard_key(server, NULL, r, &x->reply) < 0) {
-		reply_release(&lost);
+		reply_release(&no_route);
 		return -1;
 	}
-	x->reply = lost;
+	x->reply = no_route;
 	if (x->reply.code)
 		return -1;
 	if (retry_key && (!*retry_key || strlen(retry_key) > RETRY_KEY_MAX))
@@ -141,20 +162,25 @@ static int admit_call(struct server *server, struct http_exchange *x,
 	return x->reply.code ? -1 : 0;
 }
 
-/* Decides on the headers alone, so that no stranger's body is ever read. */
+/* Decides on the headers alone, so that no body is read without a valid key. */
 static int admit(struct server *server, struct http_exchange *x,
 		 const char *method, const char *path)
 {
 	int64_t length = 0;
 
-	/* The library leaves the body out. */
+	/* For HEAD, libmicrohttpd leaves the body out. */
 	if (str_eq(method, "HEAD"))
 		method = "GET";
-	if (guard_site(header(x, "Host"), header(x, "Origin"), &x->reply) < 0)
+	if (guard_origin(header(x, "Host"), header(x, "Origin"), &x->reply) < 0)
 		return -1;
-	x->file_type = files_find(path, &x->file);
-	if (x->file_type)
-		return admit_file(x, method);
+	find_file(x, path);
+	if (x->file_type && str_eq(method, "GET"))
+		return 0;
+	if (x->file_type) {
+		reply_header(&x->reply, "Allow", "GET, HEAD");
+		return reply_refuse(&x->reply, 405,
+				    "this is a file, and takes GET");
+	}
 	if (!span_starts(span_of(path), API))
 		return reply_refuse(&x->reply, 404,
 				    "there is no such file; the API is "
@@ -199,7 +225,8 @@ static enum MHD_Result answer(struct server *server, struct http_exchange *x)
 	if (x->reply.code)
 		return send_reply(x);
 	if (x->file_type)
-		return send_bytes(x, 200, x->file_type, x->file);
+		return send_response(x, 200, x->file_type,
+				     response_of(x->file));
 	if (x->request.route->command) {
 		PUSH(server->calls, x);
 		MHD_suspend_connection(x->connection);
@@ -219,13 +246,13 @@ enum MHD_Result http_step(void *server, struct MHD_Connection *c,
 	struct http_exchange *x = *slot;
 
 	(void)version;
-	peer_touch(c);
+	peer_mark_active(c);
 	if (!x) {
 		*slot = x = xcalloc(1, sizeof(*x));
 		x->connection = c;
 		if (admit(server, x, method, path) == 0)
 			return MHD_YES;
-		peer_see_out(c);
+		peer_drain_on_close(c);
 		return send_reply(x);
 	}
 	*size = 0;
@@ -248,25 +275,8 @@ void http_end(void *server, struct MHD_Connection *c, void **slot,
 	*slot = NULL;
 }
 
-static void refuse_late(struct http_exchange *x)
-{
-	reply_refuse(&x->reply, 503, "the server is stopping");
-}
-
-/* The key may have been revoked while the body came, or in the queue. */
-static void start(struct server *server, struct http_exchange *x)
-{
-	struct request *r = &x->request;
-
-	if (server->stopping)
-		refuse_late(x);
-	else if (guard_key(server, NULL, r, &x->reply) == 0)
-		worker_start(&x->worker, r, &x->reply);
-	drop_body(server, x);
-}
-
-/* Returns false once the worker has ended. A stop waits only for writes. */
-static bool is_at_work(const struct server *server, struct http_exchange *x)
+/* Reaps the worker if it has ended. A stopping server waits only for writes. */
+static bool is_running(const struct server *server, struct http_exchange *x)
 {
 	bool dropped = server->stopping && !route_writes(x->request.route);
 
@@ -275,16 +285,16 @@ static bool is_at_work(const struct server *server, struct http_exchange *x)
 	if (!worker_reap(&x->worker, &x->reply))
 		return true;
 	if (dropped && x->reply.code == 500)
-		refuse_late(x);
+		reply_refuse(&x->reply, 503, STOPPING);
 	return false;
 }
 
-void exchanges_tend(struct server *server)
+void http_poll_workers(struct server *server)
 {
 	size_t running[2] = { 0 }, n = 0;
 
 	EACH (it, server->calls)
-		if ((*it)->worker.pid && is_at_work(server, *it))
+		if ((*it)->worker.pid && is_running(server, *it))
 			running[route_writes((*it)->request.route)]++;
 	EACH (it, server->calls) {
 		struct http_exchange *x = *it;
@@ -292,7 +302,14 @@ void exchanges_tend(struct server *server)
 
 		if (!x->reply.code && !x->worker.pid &&
 		    (running[writes] < WORKERS_MAX || server->stopping)) {
-			start(server, x);
+			/* The key may have been revoked during the wait. */
+			if (server->stopping)
+				reply_refuse(&x->reply, 503, STOPPING);
+			else if (guard_key(server, NULL, &x->request,
+					   &x->reply) == 0)
+				worker_start(&x->worker, &x->request,
+					     &x->reply);
+			drop_body(server, x);
 			running[writes] += x->worker.pid != 0;
 		}
 		server->pending |= x->reply.code != 0;

@@ -1,4 +1,4 @@
-/* One request, from its headers to its answer. */
+/* One HTTP request, from its headers to its answer. */
 #ifndef SERVE_HTTP_H
 #define SERVE_HTTP_H
 
@@ -12,7 +12,7 @@ enum MHD_Result http_step(void *server, struct MHD_Connection *c,
 void http_end(void *server, struct MHD_Connection *c, void **slot,
 	      enum MHD_RequestTerminationCode code);
 
-/* Passes on the answers of workers, and starts others in their place. */
-void exchanges_tend(struct server *server);
+/* Passes on the answers of finished workers, and starts waiting requests. */
+void http_poll_workers(struct server *server);
 
 #endif

@@ -19,6 +19,7 @@
 #define PORT 7483
 #define IDLE_SECONDS 30
 #define HEADERS_BYTES (64 * (size_t)1024)
+/* Milliseconds between turns, while something needs polling. */
 #define TICK 200
 
 static int parse_port(int argc, char **argv, int64_t *port)
@@ -33,7 +34,7 @@ static int parse_port(int argc, char **argv, int64_t *port)
 	return 0;
 }
 
-/* Sets `port` to the one that was picked. */
+/* Sets `port` to the port in use, which the kernel picks if it was 0. */
 static int listen_on(int64_t *port)
 {
 	struct sockaddr_in at = { .sin_family = AF_INET,
@@ -61,16 +62,15 @@ static int catch_signals(void)
 	sigset_t set;
 	int fd;
 
-	/* Ignored, as a parent may have left it, it would never come. */
+	/* If the parent left SIGCHLD ignored, it would never arrive. */
 	signal(SIGCHLD, SIG_DFL);
 	sigemptyset(&set);
 	sigaddset(&set, SIGCHLD);
 	sigaddset(&set, SIGINT);
 	sigaddset(&set, SIGTERM);
-	/* Blocked and not ignored, which the workers' children would inherit.
-	 */
+	/* Not ignored, since the workers' children would inherit that. */
 	sigaddset(&set, SIGPIPE);
-	/* Under nohup it is ignored, and blocking it would undo that. */
+	/* Under nohup SIGHUP is ignored, and blocking it would undo that. */
 	if (sigaction(SIGHUP, NULL, &hangup) == 0 &&
 	    hangup.sa_handler != SIG_IGN)
 		sigaddset(&set, SIGHUP);
@@ -87,19 +87,6 @@ static size_t keep_escapes(void *context, struct MHD_Connection *c, char *text)
 	return strlen(text);
 }
 
-static struct MHD_Daemon *start(struct server *server, int listener)
-{
-	return MHD_start_daemon(
-		MHD_USE_EPOLL | MHD_ALLOW_SUSPEND_RESUME, 0, NULL, NULL,
-		http_step, server, MHD_OPTION_LISTEN_SOCKET, listener,
-		MHD_OPTION_CONNECTION_LIMIT, (unsigned)PEERS_MAX,
-		MHD_OPTION_CONNECTION_TIMEOUT, (unsigned)IDLE_SECONDS,
-		MHD_OPTION_CONNECTION_MEMORY_LIMIT, HEADERS_BYTES,
-		MHD_OPTION_UNESCAPE_CALLBACK, keep_escapes, NULL,
-		MHD_OPTION_NOTIFY_CONNECTION, peers_notify, server,
-		MHD_OPTION_NOTIFY_COMPLETED, http_end, server, MHD_OPTION_END);
-}
-
 static void read_signals(struct server *server, int fd)
 {
 	struct signalfd_siginfo info;
@@ -107,7 +94,7 @@ static void read_signals(struct server *server, int fd)
 	while (read(fd, &info, sizeof(info)) == sizeof(info)) {
 		if (info.ssi_signo == SIGCHLD || info.ssi_signo == SIGPIPE)
 			continue;
-		/* The workers have sessions of their own, and go on. */
+		/* The workers have their own sessions, and outlive us. */
 		if (server->stopping)
 			_exit(2);
 		server->stopping = true;
@@ -116,7 +103,7 @@ static void read_signals(struct server *server, int fd)
 	}
 }
 
-static int patience(struct MHD_Daemon *daemon, bool ticking)
+static int poll_timeout(struct MHD_Daemon *daemon, bool ticking)
 {
 	MHD_UNSIGNED_LONG_LONG due;
 
@@ -136,36 +123,45 @@ static void loop(struct server *server, struct MHD_Daemon *daemon, int signals)
 
 	do {
 		size_t draining = peers_drain(server, ready + 2);
-		bool ticking =
-			peers_thin(server) || draining || server->streams.n;
+		bool ticking = peers_close_idle(server) || draining ||
+			       server->streams.n;
 
 		poll(ready, 2 + draining,
-		     server->pending ? 0 : patience(daemon, ticking));
+		     server->pending ? 0 : poll_timeout(daemon, ticking));
 		server->pending = false;
 		read_signals(server, signals);
 		MHD_run(daemon);
-		exchanges_tend(server);
+		http_poll_workers(server);
 		error_log();
-		streams_tend(server);
+		streams_poll(server);
 	} while (!server->stopping || server->calls.n);
-	/* For the last answers. A request that it takes in gets a refusal. */
+	/* Sends the last answers. Any new request is refused. */
 	MHD_run(daemon);
-	exchanges_tend(server);
+	http_poll_workers(server);
 	error_log();
 }
 
 static int serve(const struct settings *settings, int64_t port)
 {
 	struct server server = { .state_dir = settings->state_dir };
-	int signals = catch_signals();
-	int listener = signals < 0 ? -1 : listen_on(&port);
-	struct MHD_Daemon *daemon =
-		listener < 0 ? NULL : start(&server, listener);
+	struct MHD_Daemon *daemon;
+	int signals, listener;
 	char *token;
 
+	if ((signals = catch_signals()) < 0 ||
+	    (listener = listen_on(&port)) < 0)
+		return -1;
+	daemon = MHD_start_daemon(
+		MHD_USE_EPOLL | MHD_ALLOW_SUSPEND_RESUME, 0, NULL, NULL,
+		http_step, &server, MHD_OPTION_LISTEN_SOCKET, listener,
+		MHD_OPTION_CONNECTION_LIMIT, (unsigned)PEERS_MAX,
+		MHD_OPTION_CONNECTION_TIMEOUT, (unsigned)IDLE_SECONDS,
+		MHD_OPTION_CONNECTION_MEMORY_LIMIT, HEADERS_BYTES,
+		MHD_OPTION_UNESCAPE_CALLBACK, keep_escapes, NULL,
+		MHD_OPTION_NOTIFY_CONNECTION, peers_notify, &server,
+		MHD_OPTION_NOTIFY_COMPLETED, http_end, &server, MHD_OPTION_END);
 	if (!daemon)
-		return listener < 0 ? -1
-				    : error_errno("cannot start the server");
+		return error_errno("cannot start the server");
 	token = access_token_make();
 	server.link = digest_of(span_of(token));
 	if (isatty(STDERR_FILENO))
@@ -191,7 +187,7 @@ int main(int argc, char **argv)
 
 	if (str_eq(argv[0], WORKER_NAME))
 		return task_main();
-	/* A worker gives the low descriptors a meaning, so none may be free. */
+	/* A worker redirects descriptors 0 and 1, so 0 to 2 must be taken. */
 	for (int fd = 0; fd <= STDERR_FILENO; fd++)
 		if (fcntl(fd, F_GETFD) < 0 && open("/dev/null", O_RDWR) < 0)
 			return 2;

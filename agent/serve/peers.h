@@ -1,4 +1,4 @@
-/* Open connections. When there are many, the idle ones make room. */
+/* Open connections. When there are many, the idle ones are closed. */
 #ifndef SERVE_PEERS_H
 #define SERVE_PEERS_H
 
@@ -13,20 +13,21 @@
 void peers_notify(void *context, struct MHD_Connection *c, void **slot,
 		  enum MHD_ConnectionNotificationCode code);
 
-/* It has just sent or been sent something that counts. */
-void peer_touch(struct MHD_Connection *c);
-bool peer_has_left(struct MHD_Connection *c);
+/* Notes progress on a request or a stream, so the connection is not idle. */
+void peer_mark_active(struct MHD_Connection *c);
+bool peer_has_closed(struct MHD_Connection *c);
 
 /*
- * It is answered before its body has come. To close on it would reset the
- * connection, and a client that reads only after sending would lose the answer.
+ * For a request that is refused before its body has come. Closing at once would
+ * reset the connection, and a client that reads only after sending would lose
+ * the answer.
  */
-void peer_see_out(struct MHD_Connection *c);
+void peer_drain_on_close(struct MHD_Connection *c);
 
-/* Discards what those are still sending. Returns how many are put in `wait`. */
+/* Discards what refused clients still send. Returns the count put in `wait`. */
 size_t peers_drain(struct server *server, struct pollfd wait[DRAINING_MAX]);
 
-/* Returns true if it should be called again soon. */
-bool peers_thin(struct server *server);
+/* Returns true while there are many connections: call it again soon. */
+bool peers_close_idle(struct server *server);
 
 #endif

@@ -72,9 +72,9 @@ bool reply_unpack(struct reply *r, struct span bytes)
 	struct span line;
 	json_object *o =
 		span_line(&bytes, &line) ? json_parse(line, NULL) : NULL;
-	bool whole = o && json_int(o, "bytes") == (int64_t)bytes.n;
+	bool complete = o && json_int(o, "bytes") == (int64_t)bytes.n;
 
-	if (whole) {
+	if (complete) {
 		reply_release(r);
 		r->code = (unsigned)json_int(o, "code");
 		JSON_EACH (it, json_get(o, "headers"))
@@ -82,7 +82,7 @@ bool reply_unpack(struct reply *r, struct span bytes)
 		buf_add(&r->body, bytes);
 	}
 	json_object_put(o);
-	return whole;
+	return complete;
 }
 
 int reply_error(struct reply *r)

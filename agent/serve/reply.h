@@ -5,7 +5,7 @@
 #include "scanner/base/json.h"
 
 struct reply {
-	unsigned code; /* of HTTP */
+	unsigned code; /* the HTTP status */
 	struct buf body;
 	struct strings headers; /* each "Name: value" */
 };
@@ -20,6 +20,7 @@ int reply_refuse(struct reply *r, unsigned code, const char *fmt, ...)
 /* What is not printable ASCII in the value is percent-encoded. */
 void reply_header(struct reply *r, const char *name, const char *value);
 
+/* The form in which a reply leaves a worker, or is kept for a retry. */
 void reply_pack(const struct reply *r, struct buf *out);
 
 /* False, with the reply untouched, if the bytes are not all there. */

@@ -25,8 +25,8 @@ const char *request_get(const struct request *r, const char *name)
 	return NULL;
 }
 
-static int add(struct request *r, const char *name, struct span value,
-	       struct reply *refusal)
+static int add_argument(struct request *r, const char *name, struct span value,
+			struct reply *refusal)
 {
 	const struct parameter *p = route_parameter(r->route, name);
 
@@ -53,7 +53,7 @@ int request_add(struct request *r, struct span name, struct span value,
 	int rc;
 
 	if (percent_decode(&key, name) && percent_decode(&text, value))
-		rc = add(r, buf_str(&key), buf_span(&text), refusal);
+		rc = add_argument(r, buf_str(&key), buf_span(&text), refusal);
 	else
 		rc = reply_refuse(refusal, 400,
 				  "a %% in the URL lacks its two digits");
@@ -62,7 +62,7 @@ int request_add(struct request *r, struct span name, struct span value,
 	return rc;
 }
 
-/* As it would be written in a query. False if it cannot be. */
+/* Adds a JSON value as a query would spell it. False if it has no such form. */
 static bool flatten(struct buf *out, const struct parameter *p,
 		    json_object *value)
 {
@@ -101,7 +101,7 @@ int request_add_body(struct request *r, struct reply *refusal)
 		if (rc < 0 || !it.val)
 			continue;
 		rc = flatten(&text, route_parameter(r->route, it.key), it.val)
-			     ? add(r, it.key, buf_span(&text), refusal)
+			     ? add_argument(r, it.key, buf_span(&text), refusal)
 			     : reply_refuse(refusal, 400,
 					    "'%.100s' has the wrong type",
 					    it.key);

@@ -1,4 +1,4 @@
-/* A request that has been let in, with nothing of HTTP's framing left. */
+/* An API request, with nothing of HTTP's framing left. */
 #ifndef SERVE_REQUEST_H
 #define SERVE_REQUEST_H
 
@@ -15,13 +15,13 @@ struct request {
 	}) arguments;
 	struct buf body;
 	char *token;
-	int64_t key;	 /* its id; 0 for the key in the link */
-	char *retry_key; /* or NULL */
+	int64_t key;	 /* the API key's id; 0 for the link's token */
+	char *retry_key; /* the Idempotency-Key, or NULL */
 };
 
 void request_release(struct request *r);
 
-/* NULL if it was not given. */
+/* NULL if the argument was not given. */
 const char *request_get(const struct request *r, const char *name);
 
 /*
@@ -36,7 +36,7 @@ int request_add_body(struct request *r, struct reply *refusal);
 int request_number(const struct request *r, const char *name, int64_t *value,
 		   struct reply *refusal);
 
-/* The same for two requests if they ask for the same. */
+/* Equal for two requests that ask for the same thing. */
 struct digest request_digest(const struct request *r);
 
 #endif

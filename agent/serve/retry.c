@@ -27,7 +27,7 @@
 #define NONCE 12
 #define TAG 16
 
-/* Adds `text` to `out`, changed either way. The tag is made, or checked. */
+/* Adds `text` to `out`, encrypted or decrypted. The tag is made, or checked. */
 static bool cipher(const struct digest *secret, const void *nonce, void *tag,
 		   bool encrypt, struct span text, struct buf *out)
 {
@@ -51,7 +51,7 @@ static bool cipher(const struct digest *secret, const void *nonce, void *tag,
 	return ok;
 }
 
-static int store_secretly(const struct retry *retry, struct span plain)
+static int write_encrypted(const struct retry *retry, struct span plain)
 {
 	char nonce[NONCE], tag[TAG];
 	struct buf file = { 0 };
@@ -85,46 +85,48 @@ static int load(const struct retry *retry, struct buf *plain)
 		errno = EBADMSG;
 		rc = -1;
 	}
-	if (rc < 0)
-		rc = errno == ENOENT ? 0
-				     : error_errno("cannot read the earlier "
-						   "answer '%s'",
-						   retry->path);
+	if (rc < 0 && errno == ENOENT)
+		rc = 0;
+	else if (rc < 0)
+		error_errno("cannot read the earlier answer '%s'", retry->path);
 	buf_release(&file);
 	return rc;
 }
 
-/* Is all as the request left it, on the disk too? Then it would do no more. */
-static bool is_current(const struct retry *retry, json_object *label)
+/*
+ * An answer without an Idempotency-Key is repeated only if it is recent, and
+ * neither the chain nor the skills on the disk have changed since.
+ */
+static bool is_current(const struct retry *retry, json_object *header)
 {
 	struct client client = { .settings = retry->settings };
 
-	return llabs(clock_now() - json_int(label, "time")) < UNNAMED_KEPT &&
+	return llabs(clock_now() - json_int(header, "time")) < UNNAMED_KEPT &&
 	       client_sync(&client) == 0 &&
 	       chain_length(retry->settings->state_dir) ==
-		       json_int(label, "seq");
+		       json_int(header, "seq");
 }
 
-static void recall(const struct retry *retry, struct span kept,
-		   struct reply *reply)
+static void replay_answer(const struct retry *retry, struct span kept,
+			  struct reply *reply)
 {
 	struct span line;
-	json_object *label =
+	json_object *header =
 		span_line(&kept, &line) ? json_parse(line, NULL) : NULL;
 
-	if (!label)
+	if (!header)
 		return;
-	if (!json_is(label, "asked", digest_hex(&retry->asked).s))
+	if (!json_is(header, "asked", digest_hex(&retry->asked).s))
 		reply_refuse(reply, 422,
 			     "this Idempotency-Key was used for another "
 			     "request");
-	else if ((retry->named || is_current(retry, label)) &&
+	else if ((retry->named || is_current(retry, header)) &&
 		 reply_unpack(reply, kept))
 		reply_header(reply, "Idempotent-Replayed", "true");
-	json_object_put(label);
+	json_object_put(header);
 }
 
-/* The time of the lock file says when this was last done. */
+/* Deletes old answers. The lock file's time says when that was last done. */
 static void sweep(const struct retry *retry)
 {
 	int64_t now = clock_now();
@@ -144,31 +146,13 @@ static void sweep(const struct retry *retry)
 	closedir(dir);
 }
 
-/* Each answer has a byte of the one lock file, so that no other has to wait. */
-static int take_lock(struct retry *retry, const struct digest *name)
-{
-	struct flock byte = { .l_type = F_WRLCK,
-			      .l_start = (off_t)((uint64_t)digest_short(name) >>
-						 2),
-			      .l_len = 1 };
-	char *path = path_join(retry->dir, LOCK);
-	int rc = 0;
-
-	if (file_mkdirs(retry->dir, 0700) < 0 ||
-	    (retry->lock = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0600)) <
-		    0 ||
-	    fcntl(retry->lock, F_OFD_SETLKW, &byte) < 0)
-		rc = error_errno("cannot lock '%s'", path);
-	free(path);
-	return rc;
-}
-
 int retry_open(struct retry *retry, const struct settings *settings,
 	       const struct request *r, struct reply *reply)
 {
-	/* The chain has the token's plain hash, so that would be no secret. */
-	char *salted = xformat("answers %s", r->token);
+	/* Salted, because the token's plain hash is in the chain. */
+	char *salted = xformat("answers %s", r->token), *lock;
 	struct digest base = digest_of(span_of(salted)), name;
+	struct flock byte = { .l_type = F_WRLCK, .l_len = 1 };
 	struct buf kept = { 0 };
 	int rc;
 
@@ -177,39 +161,47 @@ int retry_open(struct retry *retry, const struct settings *settings,
 				 .named = r->retry_key,
 				 .dir = path_join(settings->state_dir, FOLDER),
 				 .lock = -1 };
-	name = retry->named
-		       ? digest_keyed(&base, "named", span_of(r->retry_key))
-		       : digest_keyed(&base, "unnamed",
-				      digest_span(&retry->asked));
+	if (retry->named)
+		name = digest_keyed(&base, "named", span_of(r->retry_key));
+	else
+		name = digest_keyed(&base, "unnamed",
+				    digest_span(&retry->asked));
 	retry->secret = digest_keyed(&base, "secret", digest_span(&name));
 	retry->path = path_join(retry->dir, digest_hex(&name).s);
-	rc = take_lock(retry, &name);
-	if (rc == 0) {
+	/* Each answer locks its own byte, so unrelated requests never wait. */
+	byte.l_start = (off_t)((uint64_t)digest_short(&name) >> 2);
+	lock = path_join(retry->dir, LOCK);
+	if (file_mkdirs(retry->dir, 0700) == 0)
+		retry->lock = open(lock, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
+	if (retry->lock < 0 || fcntl(retry->lock, F_OFD_SETLKW, &byte) < 0) {
+		rc = error_errno("cannot lock '%s'", lock);
+	} else {
 		sweep(retry);
 		rc = load(retry, &kept);
 	}
 	if (rc == 0)
-		recall(retry, buf_span(&kept), reply);
+		replay_answer(retry, buf_span(&kept), reply);
 	buf_release(&kept);
 	free(salted);
+	free(lock);
 	return rc;
 }
 
 void retry_keep(const struct retry *retry, const struct reply *reply)
 {
-	json_object *label = json_object_new_object();
+	json_object *header = json_object_new_object();
 	struct buf plain = { 0 };
 
-	json_set_digest(label, "asked", &retry->asked);
-	json_set_int(label, "time", clock_now());
-	json_set_int(label, "seq", chain_length(retry->settings->state_dir));
-	buf_add(&plain, json_dump(label));
+	json_set_digest(header, "asked", &retry->asked);
+	json_set_int(header, "time", clock_now());
+	json_set_int(header, "seq", chain_length(retry->settings->state_dir));
+	buf_add(&plain, json_dump(header));
 	buf_addc(&plain, '\n');
 	reply_pack(reply, &plain);
-	if (store_secretly(retry, buf_span(&plain)) < 0)
+	if (write_encrypted(retry, buf_span(&plain)) < 0)
 		log_note("this answer cannot be kept for a retry: %s",
 			 strerror(errno));
-	json_object_put(label);
+	json_object_put(header);
 	buf_release(&plain);
 }
 

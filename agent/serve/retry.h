@@ -11,15 +11,16 @@
 
 struct retry {
 	const struct settings *settings;
-	struct digest asked, secret;
-	bool named; /* by an Idempotency-Key */
+	struct digest asked;  /* request_digest() */
+	struct digest secret; /* the key of the file */
+	bool named;	      /* the request has an Idempotency-Key */
 	char *dir, *path;
 	int lock;
 };
 
 /*
  * Waits for any attempt that is under way. Then fills in `reply` if there is an
- * earlier answer, or a reason to refuse. Close it either way.
+ * earlier answer, or a reason to refuse. Call retry_close() even on failure.
  */
 int retry_open(struct retry *retry, const struct settings *settings,
 	       const struct request *r, struct reply *reply);

@@ -1,5 +1,114 @@
 #include "agent/serve/routes.h"
 
+#include <unistd.h>
+
+#include "agent/host/hosted.h"
+#include "agent/revoke/resolve.h"
+#include "scanner/base/file.h"
+
+/* First, the commands that only the API has. They have no text output. */
+
+static enum status list_routes(struct invocation *in)
+{
+	json_object *list = json_set_array(in->json, "routes");
+
+	for (const struct api_route *r = routes; r->method; r++) {
+		json_object *o = json_add_object(list), *names;
+		char *path = xformat("/%s", r->path);
+
+		json_set_str(o, "method", r->method);
+		json_set_str(o, "path", path);
+		json_set_str(o, "scope", access_scope_name(r->scope));
+		names = json_set_array(o, "parameters");
+		for (const struct parameter *p = r->parameters; p->name; p++)
+			json_add(names, json_object_new_string(p->name));
+		free(path);
+	}
+	return STATUS_FINE;
+}
+
+static const struct command index_command = { .name = "routes",
+					      .run = list_routes };
+
+struct skills_result {
+	struct skill_row {
+		const struct version *latest;
+		struct writer writer;
+		enum resolve_state state;
+	} * v;
+	size_t n, cap;
+};
+
+static void encode_skills(json_object *o, const struct skills_result *r)
+{
+	json_object *list = json_set_array(o, "skills");
+
+	EACH (skill, *r) {
+		o = json_add_object(list);
+		version_describe(o, skill->latest, &skill->writer);
+		json_set_str(o, "state", service_name(skill->state));
+	}
+}
+
+/* In the order of recording, so that a new skill moves no page's start. */
+static enum status list_skills(struct invocation *in)
+{
+	struct revocations revocations = { 0 };
+	struct skills_result r = { 0 };
+	struct versions all = { 0 };
+
+	revocations_get(in->store, &revocations);
+	versions_latest(in->store, &all);
+	EACH (v, all) {
+		struct skill_row skill = { .latest = v };
+
+		skill.state = resolve_state_of(in->store, &revocations, v);
+		attribution_writer(in->store, v->skill, v->number,
+				   &skill.writer);
+		PUSH(r, skill);
+	}
+	encode_skills(in->json, &r);
+	EACH (skill, r)
+		writer_release(&skill->writer);
+	free(r.v);
+	versions_release(&all);
+	revocations_release(&revocations);
+	return STATUS_FINE;
+}
+
+static const struct command skills_command = { .name = "skills",
+					       .run = list_skills,
+					       .queries = true };
+
+/* Records a version of a skill that is not on this disk. */
+static enum status submit(struct invocation *in)
+{
+	struct submission s = { 0 };
+	struct buf body = { 0 };
+	int rc = file_read_fd(STDIN_FILENO, &body, BODY_MAX) < 0
+			 ? error_errno("cannot read the body")
+			 : submission_parse(&s, buf_span(&body));
+
+	if (rc == 0)
+		rc = hosted_put(&in->settings, in->operands[0], &s, in->json);
+	submission_release(&s);
+	buf_release(&body);
+	return rc < 0 ? STATUS_FAILED : STATUS_FINE;
+}
+
+static const struct command submit_command = { .name = "submit",
+					       .run = submit };
+
+static enum status withdraw(struct invocation *in)
+{
+	return hosted_remove(&in->settings, in->operands[0], in->json) < 0
+		       ? STATUS_FAILED
+		       : STATUS_FINE;
+}
+
+static const struct command withdraw_command = { .name = "withdraw",
+						 .run = withdraw };
+
 /* clang-format off */
 #define NEEDED(name) { name, USE_OPERAND, true, NULL }
 #define OPERAND(name) { name, USE_OPERAND, false, NULL }
@@ -102,8 +211,8 @@ const struct api_route routes[] = {
 /* clang-format on */
 
 /* A route has at most one {NAME}. Both spans stay empty if it has none. */
-static bool fits(const struct api_route *route, const char *path,
-		 struct span *name, struct span *value)
+static bool route_matches(const struct api_route *route, const char *path,
+			  struct span *name, struct span *value)
 {
 	struct span pattern = span_of(route->path), rest = span_of(path);
 	struct span want, have;
@@ -129,7 +238,7 @@ int route_find(struct request *r, const char *method, const char *path,
 	struct span name, value;
 
 	for (const struct api_route *route = routes; route->method; route++) {
-		if (!fits(route, path, &name, &value))
+		if (!route_matches(route, path, &name, &value))
 			continue;
 		if (str_eq(route->method, method)) {
 			buf_release(&allowed);

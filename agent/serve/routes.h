@@ -13,20 +13,20 @@
 #define PARAMETERS_MAX 10
 
 /* What becomes of a parameter's value. */
-enum use {
-	USE_OPERAND, /* the next one */
-	USE_VERSION, /* the @N of the operand before */
-	USE_AGAINST, /* a first operand: a skill, or a version of the other */
+enum parameter_use {
+	USE_OPERAND, /* the next operand */
+	USE_VERSION, /* the @N of the first operand */
+	USE_AGAINST, /* a skill or version to compare with */
 	USE_FLAG,
 	USE_LIST,    /* a flag, whose items a body may give as an array */
 	USE_TEXT,    /* the content of the file that the flag would name */
 	USE_PREVIEW, /* the opposite of --yes */
-	USE_OWN,     /* the server reads it */
+	USE_OWN,     /* the server reads it, not the command */
 };
 
 struct parameter {
 	const char *name;
-	enum use use;
+	enum parameter_use use;
 	bool required;
 	const char *flag;
 };
@@ -41,9 +41,9 @@ struct api_route {
 	struct parameter parameters[PARAMETERS_MAX];
 	enum access_scope scope;
 	bool by_seq;	 /* the command does the paging, as `log` can */
-	bool reads_body; /* as its standard input */
+	bool reads_body; /* the body is the standard input */
 	bool repeats;	 /* run twice, it would do its work twice */
-	bool recovers;	 /* the command would finish what was cut short */
+	bool recovers;	 /* the command would resume an unfinished change */
 };
 
 /* The last has no method. */
@@ -53,13 +53,9 @@ extern const struct api_route routes[];
 int route_find(struct request *r, const char *method, const char *path,
 	       struct reply *refusal);
 
-/* NULL if it has no such parameter. */
+/* NULL if the route has no such parameter. */
 const struct parameter *route_parameter(const struct api_route *route,
 					const char *name);
 bool route_writes(const struct api_route *route);
-
-/* The commands that only the API has. */
-extern const struct command index_command, skills_command, submit_command,
-	withdraw_command;
 
 #endif

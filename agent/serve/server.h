@@ -14,12 +14,12 @@ struct server {
 		int fd;
 		int64_t until; /* by the steady clock */
 	}) draining;
-	/* Waiting or at work, oldest first. */
+	/* Requests that wait for a worker or have one, oldest first. */
 	VEC(struct http_exchange *) calls;
 	VEC(struct stream *) streams;
 	size_t buffered; /* bytes of bodies */
-	int64_t looked;	 /* at the chain, for the streams */
-	bool pending; /* the library has work that its poller does not show */
+	int64_t polled;	 /* when streams_poll() last read the chain */
+	bool pending;	 /* libmicrohttpd has work that epoll does not show */
 	bool stopping;
 };
 

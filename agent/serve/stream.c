@@ -4,12 +4,11 @@
 #include "agent/serve/guard.h"
 #include "agent/serve/peers.h"
 #include "agent/store/version.h"
-#include "scanner/base/clock.h"
 #include "scanner/base/error.h"
 
 #define STREAMS_MAX 64
 #define BATCH (32 * (size_t)1024)
-#define LOOK_EVERY 100
+#define POLL_INTERVAL 100
 #define HEARTBEAT (15 * SECOND)
 
 struct stream {
@@ -20,8 +19,8 @@ struct stream {
 	int64_t seq;	     /* of the last event in `out` */
 	struct output out;
 	size_t sent;
-	int64_t spoke; /* by the steady clock */
-	bool asleep, ended;
+	int64_t last_sent; /* by the steady clock */
+	bool suspended, ended;
 };
 
 static bool add_event(void *context, const struct entry *e)
@@ -68,14 +67,15 @@ static void fill(struct stream *s)
 	if (refusal.code)
 		buf_addf(&s->out.text, "event: error\ndata: %s\n",
 			 buf_str(&refusal.body));
-	else if (!s->out.text.n && clock_steady() - s->spoke >= HEARTBEAT)
+	else if (!s->out.text.n && clock_steady() - s->last_sent >= HEARTBEAT)
 		buf_adds(&s->out.text, ": still here\n\n");
 	s->ended = refusal.code;
 	reply_release(&refusal);
 	store_close(s->store);
 }
 
-static ssize_t give(void *context, uint64_t position, char *to, size_t room)
+static ssize_t read_events(void *context, uint64_t position, char *to,
+			   size_t room)
 {
 	struct stream *s = context;
 	struct buf *text = &s->out.text;
@@ -93,18 +93,18 @@ static ssize_t give(void *context, uint64_t position, char *to, size_t room)
 	if (n) {
 		memcpy(to, text->p + s->sent, n);
 		s->sent += n;
-		s->spoke = clock_steady();
-		peer_touch(s->connection);
+		s->last_sent = clock_steady();
+		peer_mark_active(s->connection);
 	} else if (s->ended) {
 		return MHD_CONTENT_READER_END_OF_STREAM;
 	} else {
-		s->asleep = true;
+		s->suspended = true;
 		MHD_suspend_connection(s->connection);
 	}
 	return (ssize_t)n;
 }
 
-static void discard(void *context)
+static void stream_free(void *context)
 {
 	struct stream *s = context;
 	struct server *server = s->server;
@@ -117,71 +117,63 @@ static void discard(void *context)
 	free(s);
 }
 
-static int find_start(const struct server *server, struct MHD_Connection *c,
-		      const struct request *r, int64_t *seq,
-		      struct reply *refusal)
-{
-	const char *last = MHD_lookup_connection_value(c, MHD_HEADER_KIND,
-						       "Last-Event-ID");
-	int64_t head = *seq = chain_length(server->state_dir);
-
-	if (head < 0)
-		return reply_error(refusal);
-	if (request_number(r, "after", seq, refusal) < 0)
-		return -1;
-	if (last && *last && !span_number(span_of(last), seq))
-		return reply_refuse(refusal, 400,
-				    "Last-Event-ID takes a number");
-	if (*seq > head)
-		return reply_refuse(refusal, 409,
-				    "the chain ends at entry %lld, before %lld",
-				    (long long)head, (long long)*seq);
-	return 0;
-}
-
 struct MHD_Response *stream_open(struct server *server,
 				 struct MHD_Connection *c, struct request *r,
 				 struct reply *refusal)
 {
+	const char *last = MHD_lookup_connection_value(c, MHD_HEADER_KIND,
+						       "Last-Event-ID");
 	struct MHD_Response *response;
 	struct stream *s;
-	int64_t seq;
+	int64_t head, seq;
 
 	if (server->streams.n >= STREAMS_MAX) {
 		reply_refuse(refusal, 503, "%d streams are open already",
 			     STREAMS_MAX);
 		return NULL;
 	}
-	if (find_start(server, c, r, &seq, refusal) < 0)
+	seq = head = chain_length(server->state_dir);
+	if (head < 0)
+		reply_error(refusal);
+	else if (request_number(r, "after", &seq, refusal) < 0)
+		return NULL;
+	else if (last && *last && !span_number(span_of(last), &seq))
+		reply_refuse(refusal, 400, "Last-Event-ID takes a number");
+	else if (seq > head)
+		reply_refuse(refusal, 409,
+			     "the chain ends at entry %lld, before %lld",
+			     (long long)head, (long long)seq);
+	if (refusal->code)
 		return NULL;
 	s = xmalloc(sizeof(*s));
 	*s = (struct stream){ server, c, r, .seq = seq };
 	buf_addf(&s->out.text, ": after %lld\n\n", (long long)seq);
 	PUSH(server->streams, s);
-	response = MHD_create_response_from_callback(MHD_SIZE_UNKNOWN, BATCH,
-						     give, s, discard);
+	response = MHD_create_response_from_callback(
+		MHD_SIZE_UNKNOWN, BATCH, read_events, s, stream_free);
 	if (!response)
 		die("out of memory");
 	return response;
 }
 
-void streams_tend(struct server *server)
+void streams_poll(struct server *server)
 {
 	int64_t now = clock_steady(), head;
 
 	if (!server->streams.n ||
-	    (!server->stopping && now - server->looked < LOOK_EVERY))
+	    (!server->stopping && now - server->polled < POLL_INTERVAL))
 		return;
-	server->looked = now;
+	server->polled = now;
 	head = chain_length(server->state_dir);
 	EACH (it, server->streams) {
 		struct stream *s = *it;
 
-		if (!s->asleep)
+		if (!s->suspended)
 			continue;
-		s->ended = server->stopping || peer_has_left(s->connection);
-		if (s->ended || s->seq != head || now - s->spoke >= HEARTBEAT) {
-			s->asleep = false;
+		s->ended = server->stopping || peer_has_closed(s->connection);
+		if (s->ended || s->seq != head ||
+		    now - s->last_sent >= HEARTBEAT) {
+			s->suspended = false;
 			server->pending = true;
 			MHD_resume_connection(s->connection);
 		}

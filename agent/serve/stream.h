@@ -4,12 +4,12 @@
 
 #include "agent/serve/server.h"
 
-/* NULL with the refusal. The request must outlast the sending. */
+/* Returns NULL with the refusal. The request must outlive the stream. */
 struct MHD_Response *stream_open(struct server *server,
 				 struct MHD_Connection *c, struct request *r,
 				 struct reply *refusal);
 
-/* Wakes those that have something to send, or to end. Call it often. */
-void streams_tend(struct server *server);
+/* Resumes the streams that have events to send, or must end. Call it often. */
+void streams_poll(struct server *server);
 
 #endif

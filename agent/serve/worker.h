@@ -1,6 +1,6 @@
 /*
- * A process for each request, so that a slow one delays no other and one that
- * dies takes none with it. The caller must have no store open, since SQLite's
+ * Runs a request's command in a child process, so that a slow or crashing
+ * request affects no other. The caller must have no store open, since SQLite's
  * state must not cross a fork.
  */
 #ifndef SERVE_WORKER_H
@@ -11,13 +11,13 @@
 #include "agent/serve/request.h"
 
 struct worker {
-	pid_t pid;  /* 0 unless it is running */
-	int answer; /* a file in memory */
+	pid_t pid;  /* 0 unless the worker is running */
+	int answer; /* a file in memory, for the packed reply */
 };
 
 int worker_start(struct worker *w, struct request *r, struct reply *refusal);
 
-/* If it has ended, fills in the reply and returns true. */
+/* If the worker has ended, fills in the reply and returns true. */
 bool worker_reap(struct worker *w, struct reply *reply);
 
 #endif
