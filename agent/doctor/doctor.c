@@ -43,8 +43,7 @@ struct doctor {
 	struct profiles profiles;
 	struct hook_configs hooks;
 	struct watcher watcher;
-	struct store
-		*store; /* an empty store if the real one cannot be opened */
+	struct store *store; /* empty if the real store cannot be opened */
 	struct store_status status;
 	char *restart; /* tells the user how to restart the watcher */
 	const char *name, *harness; /* copied into each check that is added */
@@ -189,24 +188,6 @@ static void check_settings_current(struct doctor *d)
 
 #define SET_UP "skilltrail setup --yes"
 
-/* A unit holds the program's path and variables, which can go stale. */
-static void check_unit(struct doctor *d, enum service_kind kind,
-		       const char *program)
-{
-	struct edit e;
-
-	if (service_plan(&e, kind, &d->settings, program, false) < 0) {
-		check_add_error(d, CHECK_BLIND);
-	} else if (e.action != EDIT_NONE) {
-		check_add(d, CHECK_PROBLEM,
-			  "'%s' is out of date, or is for another program or "
-			  "other variables; 'skilltrail setup' shows how",
-			  e.path);
-		check_fix(d, SET_UP);
-	}
-	edit_release(&e);
-}
-
 /* Returns whether systemd is in charge of the watcher. */
 static bool check_systemd(struct doctor *d, enum service_kind kind,
 			  const char *program)
@@ -228,18 +209,48 @@ static bool check_systemd(struct doctor *d, enum service_kind kind,
 			  installed ? "enabled" : "set up");
 		check_fix(d, SET_UP);
 	} else if (installed) {
-		check_unit(d, kind, program);
+		struct edit e;
+
+		/* The program's path and the variables can go stale. */
+		if (service_plan(&e, kind, &d->settings, program, false) < 0) {
+			check_add_error(d, CHECK_BLIND);
+		} else if (e.action != EDIT_NONE) {
+			check_add(d, CHECK_PROBLEM,
+				  "'%s' is out of date, or is for another "
+				  "program or other variables; 'skilltrail "
+				  "setup' shows how",
+				  e.path);
+			check_fix(d, SET_UP);
+		}
+		edit_release(&e);
 	}
 	check_pass(d, "the watcher starts at %s",
 		   kind == SERVICE_SYSTEM ? "boot" : "login");
 	return enabled;
 }
 
-/* `start` tells the user how to start a watcher. */
-static void check_watcher(struct doctor *d, const char *start)
+/* Does a watcher run, and will one start at the next login? */
+static void check_service(struct doctor *d)
 {
+	enum service_kind kind = service_installed(SERVICE_SYSTEM, &d->settings)
+					 ? SERVICE_SYSTEM
+					 : SERVICE_USER;
+	char *self = realpath("/proc/self/exe", NULL), *start;
+	const char *program = self ? self : "skilltrail";
 	const struct watcher *w = &d->watcher;
 
+	d->name = "service";
+	if (check_systemd(d, kind, program)) {
+		d->restart = service_restart_command(kind, &d->settings);
+		start = xformat("%s; if it stops again, 'journalctl -e -t "
+				"skilltrail' says why",
+				d->restart);
+	} else {
+		d->restart = xstrdup("stop the watcher, and start it again");
+		start = service_usable(kind) ? xstrdup(SET_UP)
+					     : service_by_hand(program);
+	}
+	d->name = "watcher";
 	if (w->answered) {
 		check_add(d, CHECK_OK, "recording (%s, pid %lld)", w->backend,
 			  (long long)w->pid);
@@ -255,33 +266,8 @@ static void check_watcher(struct doctor *d, const char *start)
 		check_add(d, CHECK_PROBLEM, "no watcher is running");
 		check_fix(d, "%s", start);
 	}
-}
-
-/* Does a watcher run, and will one start at the next login? */
-static void check_service(struct doctor *d)
-{
-	enum service_kind kind = service_installed(SERVICE_SYSTEM, &d->settings)
-					 ? SERVICE_SYSTEM
-					 : SERVICE_USER;
-	char *program = realpath("/proc/self/exe", NULL), *start;
-
-	d->name = "service";
-	if (check_systemd(d, kind, program ? program : "skilltrail")) {
-		d->restart = service_restart_command(kind, &d->settings);
-		start = xformat("%s; if it stops again, 'journalctl -e -t "
-				"skilltrail' says why",
-				d->restart);
-	} else {
-		d->restart = xstrdup("stop the watcher, and start it again");
-		start = service_usable(kind)
-				? xstrdup(SET_UP)
-				: service_by_hand(program ? program
-							  : "skilltrail");
-	}
-	d->name = "watcher";
-	check_watcher(d, start);
 	free(start);
-	free(program);
+	free(self);
 }
 
 /* One harness's hook, while it is being checked. */
@@ -329,41 +315,6 @@ static char *hook_program(const char *command)
 			program = xstrdup(words.we_wordv[i]);
 	wordfree(&words);
 	return program;
-}
-
-static void check_hook_program(struct doctor *d, const struct hook_probe *p)
-{
-	char *program = p->config->plugin ? xstrdup(p->entry.command)
-					  : hook_program(p->entry.command);
-
-	if (!program) {
-		check_add(d, CHECK_BLIND,
-			  "cannot tell what this command in '%s' runs: %s",
-			  p->config->file, p->entry.command);
-	} else if (access(program, X_OK) < 0) {
-		check_add(d, CHECK_PROBLEM, "'%s' cannot run '%s': %s",
-			  p->config->file, program, strerror(errno));
-		fix_by_setup(d, p);
-	}
-	free(program);
-}
-
-static void read_harness_settings(struct doctor *d, struct hook_probe *p)
-{
-	const struct profile *profile =
-		profile_named(&d->profiles, p->config->harness);
-	char *cwd = getcwd(NULL, 0);
-	struct project project;
-
-	project_init(&project, cwd ? cwd : "/", false);
-	if (profile)
-		harness_config_init(&p->harness, &project, profile);
-	EACH (error, p->harness.errors) {
-		check_add(d, CHECK_BLIND, "cannot read %s", *error);
-		check_fix(d, "mend that file");
-	}
-	project_release(&project);
-	free(cwd);
 }
 
 /*
@@ -464,10 +415,51 @@ static bool hook_is_trusted(const struct hook_probe *p)
 	return trusted;
 }
 
+static void check_installed_hook(struct doctor *d, struct hook_probe *p)
+{
+	const struct hook_config *config = p->config;
+	const struct profile *profile =
+		profile_named(&d->profiles, config->harness);
+	char *program = config->plugin ? xstrdup(p->entry.command)
+				       : hook_program(p->entry.command);
+	char *cwd = getcwd(NULL, 0);
+	struct project project;
+
+	if (!program) {
+		check_add(d, CHECK_BLIND,
+			  "cannot tell what this command in '%s' runs: %s",
+			  config->file, p->entry.command);
+	} else if (access(program, X_OK) < 0) {
+		check_add(d, CHECK_PROBLEM, "'%s' cannot run '%s': %s",
+			  config->file, program, strerror(errno));
+		fix_by_setup(d, p);
+	}
+	project_init(&project, cwd ? cwd : "/", false);
+	if (profile)
+		harness_config_init(&p->harness, &project, profile);
+	EACH (error, p->harness.errors) {
+		check_add(d, CHECK_BLIND, "cannot read %s", *error);
+		check_fix(d, "mend that file");
+	}
+	check_hook_switches(d, p);
+	if (!hook_is_trusted(p)) {
+		check_add(d, CHECK_PROBLEM, "not trusted yet");
+		check_fix(d, "%s",
+			  config->needs ? config->needs : "trust it there");
+	}
+	harness_config_release(&p->harness);
+	project_release(&project);
+	free(cwd);
+	free(program);
+}
+
+/* Will a harness run the hook? */
 static void check_hook(struct doctor *d, const struct hook_config *config)
 {
 	struct hook_probe p = { .config = config };
 
+	d->name = "hook";
+	d->harness = config->harness;
 	if (hook_find(config, &p.entry) < 0) {
 		check_add_error(d, CHECK_PROBLEM);
 		check_fix(d, "mend that file");
@@ -475,32 +467,12 @@ static void check_hook(struct doctor *d, const struct hook_config *config)
 		check_add(d, CHECK_PROBLEM, "not installed");
 		fix_by_setup(d, &p);
 	} else {
-		check_hook_program(d, &p);
-		read_harness_settings(d, &p);
-		check_hook_switches(d, &p);
-		if (!hook_is_trusted(&p)) {
-			check_add(d, CHECK_PROBLEM, "not trusted yet");
-			check_fix(d, "%s",
-				  config->needs ? config->needs
-						: "trust it there");
-		}
+		check_installed_hook(d, &p);
 	}
 	check_pass(d, "in %s%s", config->file,
 		   p.entry.gate ? ", with the gate" : "");
-	harness_config_release(&p.harness);
-	free(p.entry.command);
-}
-
-/* Will each harness that is in use run the hook? */
-static void check_hooks(struct doctor *d)
-{
-	d->name = "hook";
-	EACH (config, d->hooks) {
-		d->harness = config->harness;
-		if (hook_config_in_use(config))
-			check_hook(d, config);
-	}
 	d->harness = NULL;
+	free(p.entry.command);
 }
 
 /* `command` is the chmod that makes the path private. */
@@ -566,26 +538,10 @@ static void check_key(struct doctor *d, const char *name, const char *fault)
 	free(path);
 }
 
-static void check_pinned(struct doctor *d)
-{
-	struct public_keys history = { 0 };
-	bool pinned = !d->settings.public_keys.n;
-
-	signer_history(d->store, &history);
-	EACH (key, history)
-		EACH (pin, d->settings.public_keys)
-			pinned |= public_key_eq(key, pin);
-	if (!pinned) {
-		check_add(d, CHECK_PROBLEM,
-			  "the public_keys setting has no key of this record");
-		check_fix(d, "if you started this record yourself, add what "
-			     "'skilltrail checkpoint --public-key' prints");
-	}
-	free(history.v);
-}
-
 static void check_keys(struct doctor *d)
 {
+	bool pinned = !d->settings.public_keys.n;
+	struct public_keys history = { 0 };
 	struct public_key public;
 
 	d->name = "keys";
@@ -593,30 +549,18 @@ static void check_keys(struct doctor *d)
 		return;
 	check_key(d, KEY_FILE, key_check(d->store));
 	check_key(d, SIGNER_FILE, signer_check(d->store));
-	check_pinned(d);
+	signer_history(d->store, &history);
+	EACH (key, history)
+		EACH (pin, d->settings.public_keys)
+			pinned |= public_key_eq(key, pin);
+	free(history.v);
+	if (!pinned) {
+		check_add(d, CHECK_PROBLEM,
+			  "the public_keys setting has no key of this record");
+		check_fix(d, "if you started this record yourself, add what "
+			     "'skilltrail checkpoint --public-key' prints");
+	}
 	check_pass(d, "the fingerprint and signing keys are those on record");
-}
-
-static void report_second_record(struct doctor *d, const char *owner,
-				 const char *name)
-{
-	const struct settings *s = &d->settings;
-	char *path = path_join(s->usual_state_dir, MACHINE_FILE);
-	struct buf word = { 0 };
-
-	check_add(d, CHECK_NOTE,
-		  "the home is shared, and %s belongs to the machine %s; this "
-		  "one has its own record and revocations, in %s",
-		  s->usual_state_dir, owner ? owner : "that next uses it",
-		  s->state_dir);
-	shell_quote(&word, span_of(path));
-	if (owner)
-		check_fix(d,
-			  "only if that machine is gone, or is this one under "
-			  "an old name: stop the watcher, and run: echo %s >%s",
-			  name, buf_str(&word));
-	buf_release(&word);
-	free(path);
 }
 
 /* Which record does this machine keep, if other machines share the home? */
@@ -628,14 +572,32 @@ static void check_machine(struct doctor *d)
 	bool owned = host_owner(s->usual_state_dir, &owner);
 
 	d->name = "filesystem";
-	if (!str_eq(s->state_dir, s->usual_state_dir))
-		report_second_record(d, owned ? owner.s : NULL, name.s);
-	else if (owned)
+	if (!str_eq(s->state_dir, s->usual_state_dir)) {
+		char *path = path_join(s->usual_state_dir, MACHINE_FILE);
+		struct buf word = { 0 };
+
+		check_add(
+			d, CHECK_NOTE,
+			"the home is shared, and %s belongs to the machine %s; "
+			"this one has its own record and revocations, in %s",
+			s->usual_state_dir,
+			owned ? owner.s : "that next uses it", s->state_dir);
+		shell_quote(&word, span_of(path));
+		if (owned)
+			check_fix(d,
+				  "only if that machine is gone, or is this "
+				  "one under an old name: stop the watcher, "
+				  "and run: echo %s >%s",
+				  name.s, buf_str(&word));
+		buf_release(&word);
+		free(path);
+	} else if (owned) {
 		check_add(d, CHECK_NOTE,
 			  "%s is on %s, and is kept to this machine, %s; any "
 			  "other that shares the home has its own record and "
 			  "revocations",
 			  s->state_dir, type ? type : "a local disk", name.s);
+	}
 }
 
 struct credential_search {
@@ -659,29 +621,25 @@ static bool first_visit(struct credential_search *search, struct span id,
 	return added;
 }
 
-/* Names a skill by its path, unless another skill has lain there since. */
-static void add_subject(struct buf *out, struct store *s, int64_t skill)
-{
-	struct version latest, at_path;
-
-	version_latest(s, skill, &latest);
-	version_at_path(s, latest.path, &at_path);
-	buf_adds(out, at_path.skill == skill ? latest.path : latest.name);
-	version_release(&latest);
-	version_release(&at_path);
-}
-
 static void report_credential(struct credential_search *search,
 			      const struct version *v, const char *file)
 {
 	/* Other versions of a file such as .npmrc may have no secret. */
 	bool by_name = ignore_credential(&search->ignore, path_base(file),
 					 span_of(""));
+	struct store *store = search->doctor->store;
 	struct buf subject = { 0 }, words = { 0 };
+	struct version latest, at_path;
 
 	if (by_name && !first_visit(search, KEY(v->skill), file))
 		return;
-	add_subject(&subject, search->doctor->store, v->skill);
+	/* Name the skill by its path, unless another has lain there since. */
+	version_latest(store, v->skill, &latest);
+	version_at_path(store, latest.path, &at_path);
+	buf_adds(&subject,
+		 at_path.skill == v->skill ? latest.path : latest.name);
+	version_release(&latest);
+	version_release(&at_path);
 	if (!by_name)
 		buf_addf(&subject, "@%lld", (long long)v->number);
 	shell_quote(&words, buf_span(&subject));
@@ -777,25 +735,6 @@ static bool delivery_pending(const struct doctor *d,
 	       !checkpoint_sender_running(d->settings.state_dir);
 }
 
-static void report_delivery_failure(struct doctor *d,
-				    const struct delivery *last)
-{
-	check_add(d, CHECK_PROBLEM,
-		  "none has got out since %s; checkpoint_command %s%s",
-		  clock_local(last->failing_since, "%F %R").s,
-		  last->offline ? "may not use the network, and " : "",
-		  last->failure);
-	if (last->offline)
-		check_fix(d, "skilltrail setup --yes; if that changes nothing, "
-			     "allow AF_INET and AF_INET6 wherever you have set "
-			     "RestrictAddressFamilies");
-	else
-		check_fix(d,
-			  "correct the command or its receiver; it is tried "
-			  "again each minute, and at once after this: %s",
-			  d->restart);
-}
-
 /* Are checkpoints getting out by checkpoint_command? */
 static void check_delivery(struct doctor *d)
 {
@@ -823,7 +762,23 @@ static void check_delivery(struct doctor *d)
 			  (long long)last.head.seq,
 			  clock_local(last.time, "%F %R").s);
 	} else if (last.failure) {
-		report_delivery_failure(d, &last);
+		check_add(d, CHECK_PROBLEM,
+			  "none has got out since %s; checkpoint_command %s%s",
+			  clock_local(last.failing_since, "%F %R").s,
+			  last.offline ? "may not use the network, and " : "",
+			  last.failure);
+		if (last.offline)
+			check_fix(
+				d,
+				"skilltrail setup --yes; if that changes "
+				"nothing, allow AF_INET and AF_INET6 wherever "
+				"you have set RestrictAddressFamilies");
+		else
+			check_fix(d,
+				  "correct the command or its receiver; it is "
+				  "tried again each minute, and at once after "
+				  "this: %s",
+				  d->restart);
 	} else if (!d->watcher.running) {
 		check_add(d, CHECK_PROBLEM,
 			  "the latest entries have not been delivered, and "
@@ -864,19 +819,6 @@ static const struct gap_fix {
 	{ "polling", CHECK_NOTE, NULL },
 };
 
-static void check_gap(struct doctor *d, const struct notice *gap)
-{
-	for (const struct gap_fix *f = gap_fixes;
-	     f < gap_fixes + LEN(gap_fixes); f++) {
-		if (!str_eq(gap->cause, f->cause))
-			continue;
-		check_add(d, f->state, "%s: %s%s%s", f->cause, gap->path,
-			  *gap->path ? ": " : "", gap->detail);
-		if (f->fix)
-			check_fix(d, "%s", f->fix);
-	}
-}
-
 static void check_covered(struct doctor *d, const char *root)
 {
 	if (!d->watcher.answered || root_known(d->store, root) ||
@@ -902,8 +844,17 @@ static void check_roots(struct doctor *d)
 		if (!strchr(*root, '*') && access(*root, F_OK) < 0)
 			check_add(d, CHECK_NOTE, "'%s' is not there", *root);
 	}
-	EACH (notice, d->status.notices)
-		check_gap(d, notice);
+	EACH (gap, d->status.notices)
+		for (const struct gap_fix *f = gap_fixes;
+		     f < gap_fixes + LEN(gap_fixes); f++) {
+			if (!str_eq(gap->cause, f->cause))
+				continue;
+			check_add(d, f->state, "%s: %s%s%s", f->cause,
+				  gap->path, *gap->path ? ": " : "",
+				  gap->detail);
+			if (f->fix)
+				check_fix(d, "%s", f->fix);
+		}
 	EACH (root, d->status.roots)
 		roots += root->skills > 0;
 	if (uncovered) {
@@ -982,23 +933,6 @@ static void check_degraded(struct doctor *d, struct span detail)
 		check_fix(d, "%s", d->restart);
 }
 
-/* The user's other programs count towards the limits, so only a try tells. */
-static void try_inotify(struct doctor *d)
-{
-	int fd = inotify_init1(IN_CLOEXEC);
-
-	if (fd < 0 || (inotify_add_watch(fd, "/", IN_DELETE_SELF) < 0 &&
-		       errno == ENOSPC)) {
-		const char *name = fd < 0 ? INSTANCES : WATCHES;
-
-		check_add(d, CHECK_PROBLEM,
-			  "a watcher would have to poll: fs.inotify.%s reached",
-			  name);
-		fix_limit(d, name);
-	}
-	file_close(fd);
-}
-
 static void check_watches(struct doctor *d)
 {
 	d->name = "watches";
@@ -1009,8 +943,22 @@ static void check_watches(struct doctor *d)
 	EACH (notice, d->status.notices)
 		if (d->watcher.running && str_eq(notice->cause, "degraded"))
 			check_degraded(d, span_of(notice->detail));
-	if (!d->watcher.running)
-		try_inotify(d);
+	/* Other programs count towards the limits, so only a try tells. */
+	if (!d->watcher.running) {
+		int fd = inotify_init1(IN_CLOEXEC);
+
+		if (fd < 0 || (inotify_add_watch(fd, "/", IN_DELETE_SELF) < 0 &&
+			       errno == ENOSPC)) {
+			const char *name = fd < 0 ? INSTANCES : WATCHES;
+
+			check_add(d, CHECK_PROBLEM,
+				  "a watcher would have to poll: fs.inotify.%s "
+				  "reached",
+				  name);
+			fix_limit(d, name);
+		}
+		file_close(fd);
+	}
 	check_pass(d, "no limit is reached");
 }
 
@@ -1186,7 +1134,9 @@ int doctor_run(struct checks *checks)
 	d->name = "settings";
 	check_settings_current(d);
 	check_pass(d, "nothing wrong in %s", d->settings.config_dir);
-	check_hooks(d);
+	EACH (config, d->hooks)
+		if (hook_config_in_use(config))
+			check_hook(d, config);
 	check_store(d);
 	check_machine(d);
 	check_keys(d);

@@ -1,6 +1,290 @@
 #include "agent/setup/config_edit.h"
 
 #include "scanner/base/error.h"
+#include "scanner/base/utf8.h"
+
+int config_tree_fault(const struct config_tree *tree, size_t at,
+		      const char *fmt, ...)
+{
+	char message[512];
+	size_t line = 1;
+	va_list ap;
+
+	for (size_t i = 0; i < at && i + 1 < tree->text.n; i++)
+		line += tree->text.p[i] == '\n';
+	va_start(ap, fmt);
+	vsnprintf(message, sizeof(message), fmt, ap);
+	va_end(ap);
+	return error_invalid("%s:%zu: %s", tree->file, line, message);
+}
+
+/*
+ * The length of the comment that starts `s`. 0 if none does, or it is unclosed.
+ */
+static size_t comment_length(enum config_syntax syntax, struct span s)
+{
+	if (span_starts(s, syntax == SYNTAX_JSON ? "//" : "#"))
+		return strcspn(s.p, "\r\n");
+	if (syntax == SYNTAX_JSON && span_starts(s, "/*") &&
+	    span_has(span_skip(s, 2), "*/"))
+		return span_find(span_skip(s, 2), "*/") + 4;
+	return 0;
+}
+
+/* The first offset from `at` that is neither space nor a comment. */
+static size_t skip_space(const struct config_tree *tree, size_t at)
+{
+	for (size_t n = 1; n; at += n) {
+		struct span rest = span_skip(buf_span(&tree->text), at);
+
+		n = rest.n && is_one_of(*rest.p, " \t\r\n")
+			    ? 1
+			    : comment_length(tree->syntax, rest);
+	}
+	return at;
+}
+
+/*
+ * Gives each node that cannot be edited in place a type that no edit accepts.
+ */
+static int mark_uneditable(const struct config_tree *tree, struct yaml *node)
+{
+	if (node->complex_key)
+		return config_tree_fault(tree, node->start,
+					 "a key must be plain text");
+	if (node->anchored)
+		node->type = YAML_ALIAS;
+	if (node->key_only)
+		node->type = YAML_TEXT;
+	EACH (item, node->items)
+		if (mark_uneditable(tree, item) < 0)
+			return -1;
+	return 0;
+}
+
+static int parse_yaml(struct config_tree *tree)
+{
+	struct yaml_syntax_error e;
+	struct yaml documents;
+	int rc = 0;
+
+	tree->root.value = tree->root.end = tree->text.n;
+	if (!yaml_read(&documents, buf_span(&tree->text), &e))
+		rc = config_tree_fault(tree, e.offset, "%s", e.advice);
+	else if (documents.items.n > 1)
+		rc = config_tree_fault(tree, documents.items.v[1].start,
+				       "a second document starts here");
+	else if (documents.items.n)
+		tree->root = documents.items.v[--documents.items.n];
+	tree->root.start = tree->root.value;
+	yaml_release(&documents);
+	return rc < 0 ? -1 : mark_uneditable(tree, &tree->root);
+}
+
+/* A JSON parser. json-c gives no offsets, and accepts more than harnesses do.
+ */
+struct json_scanner {
+	const struct config_tree *tree;
+	const char *text; /* ends in its only NUL */
+	size_t at;
+};
+
+/* Moves to the next token, and returns its first byte. */
+static char peek(struct json_scanner *s)
+{
+	s->at = skip_space(s->tree, s->at);
+	return s->text[s->at];
+}
+
+static int expected(const struct json_scanner *s, const char *what)
+{
+	struct span rest = span_of(s->text + s->at);
+	int32_t c;
+	int n;
+
+	if (!rest.n)
+		return config_tree_fault(
+			s->tree, s->at, "expected %s, but the file ends", what);
+	n = (int)utf8_next(rest, &c);
+	if (c >= 0x80)
+		return config_tree_fault(s->tree, s->at,
+					 "expected %s, not U+%04X", what,
+					 (unsigned)c);
+	return config_tree_fault(s->tree, s->at, "expected %s, not '%.*s'",
+				 what, n, rest.p);
+}
+
+static int read_string(struct json_scanner *s, char **text)
+{
+	size_t start = s->at++;
+	json_object *decoded;
+	char *wrapped;
+
+	for (; s->text[s->at] != '"'; s->at++) {
+		s->at += s->text[s->at] == '\\';
+		if ((unsigned char)s->text[s->at] < ' ')
+			return config_tree_fault(
+				s->tree, start,
+				"a string is not closed, or holds "
+				"a control character");
+	}
+	s->at++;
+	wrapped =
+		xformat("{\"s\":%.*s}", (int)(s->at - start), s->text + start);
+	decoded = json_parse(span_of(wrapped), NULL);
+	str_set(text, json_str(decoded, "s"));
+	json_object_put(decoded);
+	free(wrapped);
+	return *text ? 0
+		     : config_tree_fault(s->tree, start,
+					 "a string has a bad '\\' escape");
+}
+
+/* Moves past digits. Returns false if there are none. */
+static bool skip_digits(const char **p)
+{
+	size_t n = strspn(*p, "0123456789");
+
+	*p += n;
+	return n;
+}
+
+/* 0 if no number starts here. */
+static size_t number_length(const char *start)
+{
+	const char *p = start + (*start == '-');
+
+	if (*p == '0')
+		p++;
+	else if (!skip_digits(&p))
+		return 0;
+	if (*p == '.') {
+		p++;
+		if (!skip_digits(&p))
+			return 0;
+	}
+	if (is_one_of(*p, "eE")) {
+		p += 1 + is_one_of(p[1], "+-");
+		if (!skip_digits(&p))
+			return 0;
+	}
+	return (size_t)(p - start);
+}
+
+static int read_word(struct json_scanner *s, struct yaml *node)
+{
+	struct span word = { s->text + s->at, 0 };
+
+	while (is_alpha(word.p[word.n]))
+		word.n++;
+	if (!span_in(word, "true false null"))
+		word.n = number_length(word.p);
+	if (!word.n)
+		return expected(s, "a value");
+	node->type = span_is(word, "null") ? YAML_NULL : YAML_TEXT;
+	node->text = span_dup(word);
+	s->at += word.n;
+	return 0;
+}
+
+static int read_value(struct json_scanner *s, struct yaml *node, int depth);
+
+static int read_items(struct json_scanner *s, struct yaml *node, int depth)
+{
+	bool map = node->type == YAML_MAP;
+	char close = map ? '}' : ']';
+
+	if (depth >= YAML_DEPTH_MAX)
+		return config_tree_fault(s->tree, s->at,
+					 "nested more than %d levels deep",
+					 YAML_DEPTH_MAX);
+	for (s->at++; peek(s) != close;) {
+		struct yaml *item;
+
+		if (node->items.n) {
+			size_t comma = s->at;
+
+			if (peek(s) != ',')
+				return expected(s, map ? "',' or '}'"
+						       : "',' or ']'");
+			s->at++;
+			if (peek(s) == close)
+				return config_tree_fault(s->tree, comma,
+							 "JSON allows no comma "
+							 "after the last item");
+		}
+		PUSH(node->items, (struct yaml){ .start = s->at });
+		item = &node->items.v[node->items.n - 1];
+		if (map) {
+			if (peek(s) != '"')
+				return expected(s, "a name in double quotes");
+			if (read_string(s, &item->key) < 0)
+				return -1;
+			if (peek(s) != ':')
+				return expected(s, "':'");
+			s->at++;
+		}
+		if (read_value(s, item, depth + 1) < 0)
+			return -1;
+	}
+	s->at++;
+	return 0;
+}
+
+static int read_value(struct json_scanner *s, struct yaml *node, int depth)
+{
+	char first = peek(s);
+	int rc;
+
+	node->value = s->at;
+	if (first == '{' || first == '[') {
+		node->type = first == '{' ? YAML_MAP : YAML_LIST;
+		node->bracketed = true;
+		rc = read_items(s, node, depth);
+	} else if (first == '"') {
+		node->type = YAML_TEXT;
+		rc = read_string(s, &node->text);
+	} else {
+		rc = read_word(s, node);
+	}
+	node->end = s->at;
+	return rc;
+}
+
+static int parse_json(struct config_tree *tree)
+{
+	struct json_scanner s = { tree, buf_str(&tree->text), 0 };
+	char first = peek(&s);
+
+	tree->root.start = tree->root.value = tree->root.end = s.at;
+	if (!first)
+		return 0;
+	if (first != '{')
+		return expected(&s, "'{'");
+	if (read_value(&s, &tree->root, 0) < 0)
+		return -1;
+	return peek(&s) ? expected(&s, "the end of the file") : 0;
+}
+
+int config_tree_parse(struct config_tree *tree)
+{
+	struct span text = buf_span(&tree->text);
+
+	yaml_release(&tree->root);
+	if (utf16_marked(text) || strlen(buf_str(&tree->text)) < text.n)
+		return config_tree_fault(
+			tree, 0,
+			"this is UTF-16, or not text; save the "
+			"file as UTF-8");
+	return tree->syntax == SYNTAX_JSON ? parse_json(tree)
+					   : parse_yaml(tree);
+}
+
+void config_tree_release(struct config_tree *tree)
+{
+	yaml_release(&tree->root);
+	buf_release(&tree->text);
+}
 
 /* New text, and how to lay it out. */
 struct config_writer {
@@ -49,23 +333,23 @@ static bool equals_json(const struct yaml *node, json_object *value)
 
 /* Does `after` mean what `before` did, but for the expected change? */
 static bool has_only_change(const struct yaml *after, const struct yaml *before,
-			    const struct expected_change *expected)
+			    const struct expected_change *change)
 {
 	size_t at = 0;
 
 	if (!str_eq(after->key, before->key))
 		return false;
-	if (before == expected->replaced)
+	if (before == change->replaced)
 		return true;
 	EACH (item, before->items)
-		if (item != expected->removed &&
+		if (item != change->removed &&
 		    (at == after->items.n ||
-		     !has_only_change(&after->items.v[at++], item, expected)))
+		     !has_only_change(&after->items.v[at++], item, change)))
 			return false;
-	if (before == expected->within && expected->added)
-		return has_items(after, at, expected->added);
+	if (before == change->within && change->added)
+		return has_items(after, at, change->added);
 	/* A YAML map or list without brackets is null once it is empty. */
-	if (before == expected->within && after->type == YAML_NULL)
+	if (before == change->within && after->type == YAML_NULL)
 		return true;
 	return at == after->items.n && after->type == before->type &&
 	       str_eq(after->text, before->text);
@@ -75,7 +359,7 @@ static bool has_only_change(const struct yaml *after, const struct yaml *before,
  * Parses the edited text. YAML has more layouts than an edit can allow for, so
  * the new tree is checked against the expected change.
  */
-static int reparse(struct config_tree *tree, struct expected_change expected)
+static int reparse(struct config_tree *tree, struct expected_change change)
 {
 	struct config_tree next = { .file = tree->file,
 				    .syntax = tree->syntax };
@@ -83,7 +367,7 @@ static int reparse(struct config_tree *tree, struct expected_change expected)
 
 	buf_add(&next.text, buf_span(&tree->text));
 	rc = config_tree_parse(&next);
-	if (rc == 0 && !has_only_change(&next.root, &tree->root, &expected))
+	if (rc == 0 && !has_only_change(&next.root, &tree->root, &change))
 		rc = error_invalid(
 			"'%s' is laid out so that an edit would change "
 			"other settings; edit it by hand",
@@ -260,8 +544,7 @@ static void append_bracketed(struct config_tree *tree, struct config_writer *w,
 	const struct yaml *last =
 		to->items.n ? &to->items.v[to->items.n - 1] : NULL;
 	size_t close = to->end - 1, at = back_over(tree, close, " \t\r\n");
-	bool comma =
-		last && tree->text.p[config_tree_skip(tree, last->end)] != ',';
+	bool comma = last && tree->text.p[skip_space(tree, last->end)] != ',';
 
 	if (!starts_line(tree, close) &&
 	    (last || tree->syntax == SYNTAX_YAML ||
@@ -299,30 +582,19 @@ static void append_indented(struct config_tree *tree, struct config_writer *w,
 		cut(tree, back_over(tree, to->value, " \t"), to->end);
 }
 
-static bool has_comment(const struct config_tree *tree,
-			const struct yaml *empty)
-{
-	return back_over(tree, empty->end - 1, " \t\r\n") > empty->value + 1;
-}
-
-/* A line end added after a YAML block scalar would become part of its value. */
-static bool ends_in_open_block(const struct config_tree *tree,
-			       const struct yaml *node)
-{
-	while (node->items.n)
-		node = &node->items.v[node->items.n - 1];
-	return node->end == tree->text.n &&
-	       line_start(tree, node->end) != node->end &&
-	       is_one_of(buf_str(&tree->text)[node->value], "|>");
-}
-
 int config_edit_append(struct config_tree *tree, const struct yaml *parent,
 		       const struct yaml *to, json_object *more)
 {
 	struct config_writer w = writer_for(tree);
 	bool in_brackets = !parent || parent->bracketed;
+	const struct yaml *last = to;
 
-	if (ends_in_open_block(tree, to))
+	/* A line end added after a block scalar would join its value. */
+	while (last->items.n)
+		last = &last->items.v[last->items.n - 1];
+	if (last->end == tree->text.n &&
+	    line_start(tree, last->end) != last->end &&
+	    is_one_of(buf_str(&tree->text)[last->value], "|>"))
 		return error_invalid(
 			"'%s' ends in a block of text with no final "
 			"newline; add one, and try again",
@@ -334,7 +606,9 @@ int config_edit_append(struct config_tree *tree, const struct yaml *parent,
 		write_json(&w, more, 0);
 		splice(tree, to->value, to->end, buf_span(&w.out));
 	} else if (to->bracketed &&
-		   (in_brackets || to->items.n || has_comment(tree, to))) {
+		   (in_brackets || to->items.n ||
+		    back_over(tree, to->end - 1, " \t\r\n") > to->value + 1)) {
+		/* Even empty brackets stay, if they hold a comment. */
 		append_bracketed(tree, &w, to, more);
 	} else {
 		append_indented(tree, &w, to, more);
@@ -355,7 +629,7 @@ static void remove_bracketed(struct config_tree *tree, const struct yaml *from,
 			     const struct yaml *item)
 {
 	size_t start = back_over(tree, item->start, " \t");
-	size_t comma = config_tree_skip(tree, item->end);
+	size_t comma = skip_space(tree, item->end);
 	bool last = tree->text.p[comma] != ',';
 
 	/* The line before may end in a comment, which must not swallow more. */
@@ -366,7 +640,7 @@ static void remove_bracketed(struct config_tree *tree, const struct yaml *from,
 		cut_comma(tree, comma);
 	cut(tree, start, item->end);
 	if (last && item > from->items.v)
-		cut_comma(tree, config_tree_skip(tree, item[-1].end));
+		cut_comma(tree, skip_space(tree, item[-1].end));
 }
 
 static void remove_indented(struct config_tree *tree, const struct yaml *item)

@@ -1,13 +1,38 @@
 /*
- * Edits to a config_tree, in the layout that its file already has. Each edit
- * parses the new text, and so frees every old node. An edit fails if any other
- * setting would change its meaning; the text must then not be saved.
+ * Edits one value of a JSON or YAML file, in the layout that the file already
+ * has, and keeps every other byte.
  */
 #ifndef SETUP_CONFIG_EDIT_H
 #define SETUP_CONFIG_EDIT_H
 
-#include "agent/setup/config_tree.h"
 #include "scanner/base/json.h"
+#include "scanner/base/yaml.h"
+
+enum config_syntax { SYNTAX_JSON, SYNTAX_YAML };
+
+struct config_tree {
+	const char *file; /* borrowed, for messages */
+	enum config_syntax syntax;
+	struct buf text; /* less any byte order mark */
+	/* A node with an anchor counts as an alias: neither may be edited. */
+	struct yaml root;
+};
+
+/*
+ * Parses `text` into `root`, replacing any earlier nodes. JSON may have
+ * comments. An error names the file and line.
+ */
+int config_tree_parse(struct config_tree *tree);
+void config_tree_release(struct config_tree *tree);
+
+/* Raises an error about the line that holds offset `at`, and returns -1. */
+int config_tree_fault(const struct config_tree *tree, size_t at,
+		      const char *fmt, ...) PRINTF(3, 4);
+
+/*
+ * Each edit below parses the new text, and so frees every old node. An edit
+ * fails if another setting would change its meaning; do not save the text then.
+ */
 
 /*
  * Adds the items of `more`, an object or an array, at the end of `to`, which is

@@ -1,6 +1,5 @@
 #include "agent/setup/hook.h"
 
-#include "agent/setup/config_edit.h"
 #include "agent/setup/template.h"
 #include "scanner/base/error.h"
 #include "scanner/base/utf8.h"

@@ -46,11 +46,7 @@ static struct hook_config *slot_for(struct hook_configs *all,
 /* Requires a name that needs no quotes in any file that `setup` writes. */
 static int check_name(const struct yaml *node, const char *name)
 {
-	const char *p = name;
-
-	while (is_alnum(*p) || is_one_of(*p, "-_"))
-		p++;
-	if (p > name && !*p)
+	if (*name && !name[span_word(span_of(name), "-_").n])
 		return 0;
 	return yaml_fault(node, "'%s' must be letters, digits, '-' and '_'",
 			  name);

@@ -2,7 +2,7 @@
 #ifndef SETUP_HOOK_CONFIG_H
 #define SETUP_HOOK_CONFIG_H
 
-#include "agent/setup/config_tree.h"
+#include "agent/setup/config_edit.h"
 
 /* One entry that `setup` adds to a harness's settings file. */
 struct hook_trigger {

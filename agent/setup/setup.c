@@ -54,21 +54,6 @@ static int set_up_unit(struct setup *setup, enum service_kind kind,
 	return add_step(setup, &s, rc);
 }
 
-/*
- * There is one watcher, so the system unit replaces the user unit, and stays
- * until it is undone. The system unit keeps trying to start until the user
- * unit's watcher has released the lock.
- */
-static void set_up_service(struct setup *setup)
-{
-	if (!setup->options.fanotify &&
-	    !service_installed(SERVICE_SYSTEM, setup->settings))
-		set_up_unit(setup, SERVICE_USER, false);
-	else if (set_up_unit(setup, SERVICE_SYSTEM, false) == 0 &&
-		 service_installed(SERVICE_USER, setup->settings))
-		set_up_unit(setup, SERVICE_USER, true);
-}
-
 static void set_up_hook(struct setup *setup, const struct hook_config *config)
 {
 	const struct setup_options *o = &setup->options;
@@ -137,8 +122,19 @@ int setup_run(struct setup *setup, const struct settings *settings,
 		return error_invalid("the folder of %s is not an absolute path",
 				     o->harness);
 	/* Undoing one hook or the gate leaves the watcher running. */
-	if (!o->no_service && !(o->undo && (only || o->gate)))
-		set_up_service(setup);
+	if (!o->no_service && !(o->undo && (only || o->gate))) {
+		/*
+		 * There is one watcher, so the system unit replaces the user
+		 * unit, and stays until it is undone. It keeps trying to start
+		 * until the user unit's watcher has released the lock.
+		 */
+		if (!o->fanotify &&
+		    !service_installed(SERVICE_SYSTEM, settings))
+			set_up_unit(setup, SERVICE_USER, false);
+		else if (set_up_unit(setup, SERVICE_SYSTEM, false) == 0 &&
+			 service_installed(SERVICE_USER, settings))
+			set_up_unit(setup, SERVICE_USER, true);
+	}
 	EACH (config, setup->hooks)
 		if (only ? config == only : hook_config_in_use(config)) {
 			set_up_hook(setup, config);

@@ -165,30 +165,6 @@ static void read_result(struct reading *r, json_object *part,
 	buf_release(&spilled);
 }
 
-static void read_skill(struct reading *r, struct span text)
-{
-	struct span dir = span_between(text, SKILL_HEADER, "\n");
-
-	text = span_skip(text, strlen(SKILL_HEADER) + dir.n);
-	/* The user's arguments follow, and have a record of their own. */
-	reading_skill(r, dir,
-		      span_take(text, span_find(text, "\n\nARGUMENTS: ")));
-}
-
-/* What the user types after "!" has no id, so its time serves as one. */
-static void read_typed_command(struct reading *r, struct span command)
-{
-	struct clock_text id = clock_iso(r->time);
-	struct action a = { 0 };
-
-	reading_remember(r, "typed", id.s);
-	shell_describe(&a, reading_cwd(r), command);
-	reading_typed_command(r, (struct event){ .type = EVENT_CALL,
-						 .call = id.s,
-						 .action = &a });
-	action_release(&a);
-}
-
 static struct span opening_tag(struct span text)
 {
 	size_t n = 1;
@@ -200,25 +176,20 @@ static struct span opening_tag(struct span text)
 	return span_skip(span_take(text, n), 1);
 }
 
-/* Skips the blocks that the harness put in front of a prompt. */
-static struct span without_injected(struct span text)
-{
-	for (;;) {
-		struct span tag = opening_tag(text = span_trim(text));
-		char close[64];
-
-		if (!span_in(tag, injected_tags))
-			return text;
-		snprintf(close, sizeof(close), "</%.*s>", (int)tag.n, tag.p);
-		text = span_skip(text, span_find(text, close) + strlen(close));
-	}
-}
-
 static void read_prompt(struct reading *r, struct span text)
 {
 	struct buf typed = { 0 };
+	struct span tag;
 
-	for (text = without_injected(text); text.n;) {
+	/* Skip the blocks that the harness put in front. */
+	while (span_in(tag = opening_tag(text = span_trim(text)),
+		       injected_tags)) {
+		char close[64];
+
+		snprintf(close, sizeof(close), "</%.*s>", (int)tag.n, tag.p);
+		text = span_skip(text, span_find(text, close) + strlen(close));
+	}
+	while (text.n) {
 		size_t at = span_find(text, REMINDER);
 
 		buf_add(&typed, span_take(text, at));
@@ -230,36 +201,42 @@ static void read_prompt(struct reading *r, struct span text)
 	buf_release(&typed);
 }
 
-/* A subagent has answered, or a command in the background has ended. */
-static void read_notification(struct reading *r, struct span text)
-{
-	char *call =
-		span_dup(span_between(text, "<tool-use-id>", "</tool-use-id>"));
-
-	reading_source(r, SOURCE_AGENT, span_of(LOCATOR_AGENT),
-		       span_between(text, "<result>", "</result>"));
-	reading_result(r, call, OUTCOME_DONE, span_of(""));
-	free(call);
-}
-
 static void read_text(struct reading *r, struct span text, bool typed)
 {
 	struct span tag = opening_tag(span_trim(text));
 
-	if (span_starts(text, SKILL_HEADER))
-		read_skill(r, text);
-	else if (span_is(tag, "task-notification"))
-		read_notification(r, text);
-	else if (span_is(tag, "bash-input"))
-		read_typed_command(r, span_between(text, ">", "</bash-input>"));
-	else if (span_is(tag, "bash-stdout"))
+	if (span_starts(text, SKILL_HEADER)) {
+		struct span dir = span_between(text, SKILL_HEADER, "\n");
+
+		text = span_skip(text, strlen(SKILL_HEADER) + dir.n);
+		/* The user's arguments follow, and have their own record. */
+		text.n = span_find(text, "\n\nARGUMENTS: ");
+		reading_skill(r, dir, text);
+	} else if (span_is(tag, "task-notification")) {
+		/* A subagent has answered, or a background command ended. */
+		char *call = span_dup(
+			span_between(text, "<tool-use-id>", "</tool-use-id>"));
+
+		reading_source(r, SOURCE_AGENT, span_of(LOCATOR_AGENT),
+			       span_between(text, "<result>", "</result>"));
+		reading_result(r, call, OUTCOME_DONE, span_of(""));
+		free(call);
+	} else if (span_is(tag, "bash-input")) {
+		/* A command typed after "!" has no id, so its time serves. */
+		struct clock_text id = clock_iso(r->time);
+
+		reading_remember(r, "typed", id.s);
+		reading_typed_command(
+			r, id.s, span_between(text, ">", "</bash-input>"), 0);
+	} else if (span_is(tag, "bash-stdout")) {
 		reading_result(r, json_str(r->state, "typed"), OUTCOME_DONE,
 			       span_between(text, ">", "</bash-stdout>"));
-	else if (typed && span_starts(tag, "command-"))
+	} else if (typed && span_starts(tag, "command-")) {
 		reading_prompt(r, span_between(text, "<command-args>",
 					       "</command-args>"));
-	else if (typed && !span_starts(text, "[Request interrupted"))
+	} else if (typed && !span_starts(text, "[Request interrupted")) {
 		read_prompt(r, text);
+	}
 }
 
 /* Older records have neither "promptSource" nor "origin". */

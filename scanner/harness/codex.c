@@ -130,14 +130,18 @@ static void describe_command(struct action *a, const char *cwd,
 	buf_release(&line);
 }
 
-static void describe_direct(struct reading *r, struct action *a,
-			    json_object *call)
+static void read_call(struct reading *r, json_object *call)
 {
 	const char *name = json_text(call, "name").p;
 	json_object *arguments = json_parse(json_text(call, "arguments"), NULL);
 	const char *dir = json_str(arguments, "workdir");
 	char *cwd = path_absolute(reading_cwd(r), dir ? dir : ".");
+	struct action action = { 0 }, *a = &action;
 
+	/* An item is stamped when it ends, so keep the time of its call. */
+	if (!str_eq(name, "wait"))
+		json_set_int(r->state, "called", r->time);
+	json_set_bool(r->state, "itemised", false);
 	if (str_in(name, "exec_command shell shell_command")) {
 		json_object *cmd = json_get(arguments, "cmd");
 
@@ -156,20 +160,9 @@ static void describe_direct(struct reading *r, struct action *a,
 	} else if (*name && !str_in(name, ignored_tools)) {
 		reading_other_tool(a, name, arguments);
 	}
+	reading_call(r, json_str(call, "call_id"), a);
 	json_object_put(arguments);
 	free(cwd);
-}
-
-static void read_call(struct reading *r, json_object *call)
-{
-	struct action a = { 0 };
-
-	/* An item is stamped when it ends, so keep the time of its call. */
-	if (!json_is(call, "name", "wait"))
-		json_set_int(r->state, "called", r->time);
-	json_set_bool(r->state, "itemised", false);
-	describe_direct(r, &a, call);
-	reading_call(r, json_str(call, "call_id"), &a);
 }
 
 static void read_output(struct reading *r, json_object *result)
@@ -201,50 +194,43 @@ static void read_output(struct reading *r, json_object *result)
 	buf_release(&output);
 }
 
-static char *path_of_url(struct span url)
-{
-	struct buf path = { 0 };
-
-	if (!span_starts(url, "file://"))
-		return span_dup(url);
-	percent_decode(&path, span_skip(url, strlen("file://")));
-	return buf_detach(&path);
-}
-
-static void describe_changes(struct action *a, const char *cwd,
-			     json_object *changes)
-{
-	JSON_FIELDS (it, changes) {
-		json_object *change = it.val;
-		bool added = json_is(change, "type", "add");
-
-		action_write(a, cwd, it.key, added);
-		action_write(a, cwd, json_str(change, "move_path"), false);
-		if (added)
-			json_strings(json_get(change, "content"), &a->text);
-		action_patch(a, NULL, json_text(change, "unified_diff"));
-	}
-}
-
 static bool describe_item(struct reading *r, struct action *a,
 			  json_object *item, struct buf *output)
 {
-	char *s;
+	const char *cwd = reading_cwd(r);
 
 	if (json_is(item, "type", "CommandExecution")) {
-		s = path_of_url(json_text(item, "cwd"));
-		describe_command(a, *s ? s : reading_cwd(r),
+		struct span url = json_text(item, "cwd");
+		struct buf dir = { 0 };
+
+		if (span_starts(url, "file://"))
+			percent_decode(&dir, span_skip(url, strlen("file://")));
+		else
+			buf_add(&dir, url);
+		describe_command(a, *buf_str(&dir) ? dir.p : cwd,
 				 json_get(item, "command"));
 		buf_add(output, json_text(item, "aggregated_output"));
-		free(s);
+		buf_release(&dir);
 	} else if (json_is(item, "type", "FileChange")) {
-		describe_changes(a, reading_cwd(r), json_get(item, "changes"));
+		JSON_FIELDS (it, json_get(item, "changes")) {
+			bool added = json_is(it.val, "type", "add");
+
+			action_write(a, cwd, it.key, added);
+			action_write(a, cwd, json_str(it.val, "move_path"),
+				     false);
+			if (added)
+				json_strings(json_get(it.val, "content"),
+					     &a->text);
+			action_patch(a, NULL,
+				     json_text(it.val, "unified_diff"));
+		}
 	} else if (json_is(item, "type", "McpToolCall")) {
-		s = xformat("mcp__%s__%s", json_text(item, "server").p,
-			    json_text(item, "tool").p);
-		reading_other_tool(a, s, json_get(item, "arguments"));
+		char *name = xformat("mcp__%s__%s", json_text(item, "server").p,
+				     json_text(item, "tool").p);
+
+		reading_other_tool(a, name, json_get(item, "arguments"));
 		reading_text(json_get(item, "result.content"), output);
-		free(s);
+		free(name);
 	} else {
 		return false;
 	}
@@ -284,9 +270,8 @@ static bool read_item(struct reading *r, json_object *payload)
 		json_set_bool(r->state, "itemised", true);
 		call.action = &a;
 		if (typed)
-			reading_typed_command(r, call);
-		else
-			reading_emit(r, call);
+			reading_prompt(r, buf_span(&a.text));
+		reading_emit(r, call);
 		reading_result(r, call.call, outcome_of(item), buf_span(&text));
 	} else {
 		known = span_in(json_text(item, "type"), ignored_items);

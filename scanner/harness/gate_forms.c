@@ -71,33 +71,25 @@ static void add_name(struct strings *names, struct span name)
 		PUSH(*names, span_dup(name));
 }
 
-static void add_mentions(struct strings *names, struct span prose, char mark)
-{
-	struct span piece;
-
-	span_cut(&prose, mark, &piece);
-	while (span_cut(&prose, mark, &piece)) {
-		size_t n = 0;
-
-		while (n < piece.n &&
-		       (is_alnum(piece.p[n]) || is_one_of(piece.p[n], "-_:")))
-			n++;
-		add_name(names,
-			 span_take(piece, n - (n && piece.p[n - 1] == ':')));
-	}
-}
-
 void gate_form_names(json_object *input, struct strings *names)
 {
 	load_forms();
 	EACH (f, forms) {
+		struct span prose, piece;
+
 		if (!f->name || !applies(f, input))
 			continue;
-		if (f->after)
-			add_mentions(names, json_text(input, f->name),
-				     *f->after);
-		else
-			add_name(names, json_text(input, f->name));
+		prose = json_text(input, f->name);
+		if (!f->after) {
+			add_name(names, prose);
+			continue;
+		}
+		span_cut(&prose, *f->after, &piece);
+		while (span_cut(&prose, *f->after, &piece)) {
+			piece = span_word(piece, "-_:");
+			piece.n -= span_ends(piece, ":");
+			add_name(names, piece);
+		}
 	}
 }
 

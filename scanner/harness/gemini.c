@@ -41,23 +41,6 @@ static const char *argument(json_object *args, const char *now, const char *old)
 	return json_text(args, json_get(args, now) ? now : old).p;
 }
 
-/* The project's path is kept beside the folder of chats. */
-static void find_project(struct reading *r)
-{
-	size_t n = span_find_last(span_of(r->transcript), "/chats/");
-	char *file = xformat("%.*s/.project_root", (int)n, r->transcript);
-	struct buf text = { 0 };
-	char *root;
-
-	file_read(file, &text, PATH_MAX);
-	root = span_dup(span_trim(buf_span(&text)));
-	if (*root == '/')
-		reading_remember(r, "cwd", root);
-	buf_release(&text);
-	free(root);
-	free(file);
-}
-
 /* Older versions kept only the project's hash: try each folder above `path`. */
 static void recognise_project(struct reading *r, const char *path)
 {
@@ -75,7 +58,10 @@ static void recognise_project(struct reading *r, const char *path)
 static void read_header(struct reading *r, json_object *header)
 {
 	bool subagent = json_is(header, "kind", "subagent");
-	char *dir = xstrdup(r->transcript);
+	size_t n = span_find_last(span_of(r->transcript), "/chats/");
+	char *file = xformat("%.*s/.project_root", (int)n, r->transcript);
+	char *dir = xstrdup(r->transcript), *root;
+	struct buf text = { 0 };
 
 	path_up(dir);
 	reading_remember(r, "session",
@@ -84,7 +70,14 @@ static void read_header(struct reading *r, json_object *header)
 				 : json_str(header, "sessionId"));
 	reading_remember(r, "project", json_str(header, "projectHash"));
 	json_set_bool(r->state, "subagent", subagent);
-	find_project(r);
+	/* The project's path is kept beside the folder of chats. */
+	file_read(file, &text, PATH_MAX);
+	root = span_dup(span_trim(buf_span(&text)));
+	if (*root == '/')
+		reading_remember(r, "cwd", root);
+	buf_release(&text);
+	free(root);
+	free(file);
 	free(dir);
 }
 
@@ -257,9 +250,7 @@ static void read_result(struct reading *r, json_object *call)
 	} else {
 		e.text = unwrapped(e.text);
 	}
-	/*
-	 * Instructions stay in the result too, since a file may pose as them.
-	 */
+	/* Instructions stay in the result too: a file may pose as them. */
 	if (str_in(name, "read_file write_file replace list_directory") &&
 	    span_ends(e.text, "\n--- End Project Context ---"))
 		read_contexts(r, e.text);
@@ -299,23 +290,11 @@ static struct span unescaped(struct span text, struct buf *out)
 	return buf_span(out);
 }
 
-static void read_typed_run(struct reading *r, struct span text)
-{
-	struct buf command = { 0 }, output = { 0 };
-
-	reading_typed_run(
-		r,
-		unescaped(span_between(text, TYPED_RUN, TYPED_RESULT),
-			  &command),
-		unescaped(span_between(text, TYPED_RESULT, "\n```"), &output));
-	buf_release(&command);
-	buf_release(&output);
-}
-
 /* The harness also writes in the user's role, as does a subagent's parent. */
 static void read_prompt(struct reading *r, struct span text)
 {
 	struct span hook = span_between(text, HOOK, HOOK_END);
+	struct buf command = { 0 }, output = { 0 };
 
 	if (span_starts(span_trim(text), HOOK)) {
 		reading_source(r, SOURCE_TOOL, span_of("hook"), hook);
@@ -326,12 +305,19 @@ static void read_prompt(struct reading *r, struct span text)
 	if (span_starts(text, "<session_context>"))
 		read_contexts(r, text);
 	else if (span_starts(text, TYPED_RUN))
-		read_typed_run(r, text);
+		reading_typed_run(
+			r,
+			unescaped(span_between(text, TYPED_RUN, TYPED_RESULT),
+				  &command),
+			unescaped(span_between(text, TYPED_RESULT, "\n```"),
+				  &output));
 	else if (!json_true(r->state, "subagent") &&
 		 !span_has(text, "</state_snapshot>") &&
 		 !span_starts(text, "System: ") &&
 		 !span_starts(text, "[System: "))
 		reading_prompt(r, text);
+	buf_release(&command);
+	buf_release(&output);
 }
 
 /* What a slash command expands to was not typed, and may hold any output. */

@@ -77,24 +77,6 @@ static void add_root(struct strings *roots, const char *dir, const char *path)
 		PUSH(*roots, root);
 }
 
-/* The first root is where new skills go. */
-static void find_roots(const struct reading *r, struct strings *roots)
-{
-	char *home = home_of(r), *file = path_join(home, "config.yaml");
-	json_object *config = document_read(file).root;
-
-	add_root(roots, home, json_str(config, "skills.create_dir"));
-	add_root(roots, home, "skills");
-	add_root(roots, home, json_str(config, "skills.external_dirs"));
-	JSON_EACH (dir, json_get(config, "skills.external_dirs"))
-		add_root(roots, home, json_str(dir.v, ""));
-	add_root(roots, reading_cwd(r), ".hermes/skills");
-	add_root(roots, reading_cwd(r), ".agents/skills");
-	json_object_put(config);
-	free(file);
-	free(home);
-}
-
 static bool stays_below(const char *name)
 {
 	return name && *name && *name != '/' && !strstr(name, "..") &&
@@ -110,11 +92,22 @@ static char *skill_folder(const struct reading *r, const char *name,
 			  const char *category)
 {
 	struct strings roots = { 0 };
-	char *path = NULL;
+	char *home, *file, *path = NULL;
+	json_object *config;
 
 	if (!stays_below(name))
 		return NULL;
-	find_roots(r, &roots);
+	home = home_of(r);
+	file = path_join(home, "config.yaml");
+	config = document_read(file).root;
+	/* The first root is where new skills go. */
+	add_root(&roots, home, json_str(config, "skills.create_dir"));
+	add_root(&roots, home, "skills");
+	add_root(&roots, home, json_str(config, "skills.external_dirs"));
+	JSON_EACH (dir, json_get(config, "skills.external_dirs"))
+		add_root(&roots, home, json_str(dir.v, ""));
+	add_root(&roots, reading_cwd(r), ".hermes/skills");
+	add_root(&roots, reading_cwd(r), ".agents/skills");
 	for (size_t i = 0; i < roots.n && !path; i++)
 		path = find_skill(roots.v[i], name, DEPTH_MAX);
 	if (!path && roots.n)
@@ -122,6 +115,9 @@ static char *skill_folder(const struct reading *r, const char *name,
 			       ? xformat("%s/%s/%s", roots.v[0], category, name)
 			       : path_join(roots.v[0], name);
 	strings_release(&roots);
+	json_object_put(config);
+	free(file);
+	free(home);
 	return path;
 }
 
@@ -156,6 +152,7 @@ static json_object *fields_of(json_object *op)
 	return op;
 }
 
+/* The file that an operation acts on; for a deletion, the skill's folder. */
 static char *file_of(const struct reading *r, json_object *op, const char *name,
 		     const char *category)
 {

@@ -183,32 +183,26 @@ static void read_text(struct reading *r, json_object *row, json_object *part)
 	}
 }
 
-static bool read_part(struct reading *r, json_object *row, json_object *part,
-		      const char *id)
-{
-	const char *type = json_text(part, "type").p;
-
-	if (str_eq(type, "tool"))
-		return read_tool(r, row, part, id);
-	if (!str_eq(type, "text"))
-		return str_in(type, ignored_parts);
-	read_text(r, row, part);
-	return true;
-}
-
 bool read_opencode(struct reading *r, json_object *row)
 {
 	const char *event = json_str(row, "type");
-	json_object *data;
-	bool known;
+	json_object *data, *part;
+	const char *type;
+	bool known = true;
 
 	if (event && !str_eq(event, PART_EVENT))
 		return str_in(event, ignored_events);
 	reading_enter(r, row);
 	data = json_parse(json_text(row, "data"), NULL);
-	known = event ? read_part(r, row, json_get(data, "part"),
-				  json_str(data, "part.id"))
-		      : read_part(r, row, data, json_str(row, "id"));
+	part = event ? json_get(data, "part") : data;
+	type = json_text(part, "type").p;
+	if (str_eq(type, "tool"))
+		known = read_tool(r, row, part,
+				  json_str(event ? part : row, "id"));
+	else if (str_eq(type, "text"))
+		read_text(r, row, part);
+	else
+		known = str_in(type, ignored_parts);
 	json_object_put(data);
 	return known;
 }

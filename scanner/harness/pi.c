@@ -58,26 +58,24 @@ static char *call_id(const struct reading *r, struct span given)
 		       given.p);
 }
 
-static void read_call(struct reading *r, json_object *call)
-{
-	char *id = call_id(r, json_text(call, "id"));
-	struct action a = { 0 };
-
-	describe(&a, reading_cwd(r), json_text(call, "name").p,
-		 json_get(call, "arguments"));
-	reading_call(r, id, &a);
-	free(id);
-}
-
 static void read_answer(struct reading *r, json_object *message)
 {
 	json_set_int(r->state, "answered", r->time);
 	/* The calls of an answer that broke off are never run. */
 	if (span_in(json_text(message, "stopReason"), "aborted error"))
 		return;
-	JSON_EACH (part, json_get(message, "content"))
-		if (json_is(part.v, "type", "toolCall"))
-			read_call(r, part.v);
+	JSON_EACH (part, json_get(message, "content")) {
+		struct action a = { 0 };
+		char *id;
+
+		if (!json_is(part.v, "type", "toolCall"))
+			continue;
+		id = call_id(r, json_text(part.v, "id"));
+		describe(&a, reading_cwd(r), json_text(part.v, "name").p,
+			 json_get(part.v, "arguments"));
+		reading_call(r, id, &a);
+		free(id);
+	}
 }
 
 /* A command that ran and failed ends with a line that says how. */

@@ -143,10 +143,18 @@ void reading_shell(struct action *a, const char *cwd, const char *dir,
 	free(absolute);
 }
 
-void reading_typed_command(struct reading *r, struct event call)
+void reading_typed_command(struct reading *r, const char *call,
+			   struct span command, int64_t started)
 {
-	reading_prompt(r, buf_span(&call.action->text));
-	reading_emit(r, call);
+	struct action a = { 0 };
+
+	shell_describe(&a, reading_cwd(r), command);
+	reading_prompt(r, buf_span(&a.text));
+	reading_emit(r, (struct event){ .type = EVENT_CALL,
+					.call = call,
+					.action = &a,
+					.started = started });
+	action_release(&a);
 }
 
 /* The command began after the previous record. Its time serves as its id. */
@@ -155,16 +163,9 @@ void reading_typed_run(struct reading *r, struct span command,
 {
 	struct clock_text id = clock_iso(r->time);
 	int64_t previous = json_int(r->state, "previous");
-	struct action a = { 0 };
 
-	shell_describe(&a, reading_cwd(r), command);
-	reading_typed_command(
-		r, (struct event){ .type = EVENT_CALL,
-				   .call = id.s,
-				   .action = &a,
-				   .started = MIN(previous, r->time) });
+	reading_typed_command(r, id.s, command, MIN(previous, r->time));
 	reading_result(r, id.s, OUTCOME_DONE, output);
-	action_release(&a);
 }
 
 void reading_text(json_object *content, struct buf *out)
@@ -180,11 +181,8 @@ void reading_text(json_object *content, struct buf *out)
 
 struct span reading_file_name(struct span text)
 {
-	size_t n = 0;
+	size_t n = span_word(text, "._-").n;
 
-	while (n < text.n &&
-	       (is_alnum(text.p[n]) || is_one_of(text.p[n], "._-")))
-		n++;
 	while (n && text.p[n - 1] == '.')
 		n--;
 	return span_take(text, n);

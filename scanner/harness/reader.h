@@ -139,7 +139,8 @@ void reading_shell(struct action *a, const char *cwd, const char *dir,
 		   struct span command);
 
 /* Emits a command that the user typed: both a source and a call. */
-void reading_typed_command(struct reading *r, struct event call);
+void reading_typed_command(struct reading *r, const char *call,
+			   struct span command, int64_t started);
 
 /* Emits a typed command that is recorded only once it has ended, with no id. */
 void reading_typed_run(struct reading *r, struct span command,

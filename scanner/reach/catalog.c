@@ -33,11 +33,11 @@ static void add_listing(struct catalog *c, const struct harness_root *root,
 static void add_name(struct catalog *c, const char *name,
 		     struct load_status *skill)
 {
-	struct named_skills *named =
-		name ? table_get(&c->names, span_of(name)) : NULL;
+	struct named_skills *named;
 
 	if (!name)
 		return;
+	named = table_get(&c->names, span_of(name));
 	if (!named) {
 		named = xcalloc(1, sizeof(*named));
 		table_put(&c->names, span_of(name), named);
@@ -87,8 +87,7 @@ static void resolve_duplicates(struct catalog *c)
 
 /*
  * Ranks the skills that do not load, since a fix is offered for the first. A
- * skill that is hidden, or has a second name, is likely a backup and comes
- * later.
+ * hidden skill, or one with a second name, is likely a backup and comes later.
  */
 static int backup_rank(const struct load_status *skill)
 {

@@ -21,14 +21,10 @@ static char *command(const char *format, const char *const *words)
 
 	for (; *format; format++) {
 		struct span word = span_of(*format == '%' ? *words++ : NULL);
-		size_t plain = 0;
 
-		while (plain < word.n && (is_alnum(word.p[plain]) ||
-					  is_one_of(word.p[plain], "/._-")))
-			plain++;
 		if (*format != '%')
 			buf_addc(&out, *format);
-		else if (plain < word.n)
+		else if (span_word(word, "/._-").n < word.n)
 			shell_quote(&out, word);
 		else
 			buf_add(&out, word);
@@ -197,24 +193,27 @@ static char *replace_linked_file(const struct load_status *skill)
 	return fix;
 }
 
-static char *rename_file(const struct load_status *skill)
+/* Between the two --- lines, "key: a: b" becomes a folded scalar. */
+#define FOLD_VALUES                                      \
+	"sed -i -E '0,/---/b; /^---\\s*$/,$b; "          \
+	"s/^(\\w[^:]*): +([^\"'\\''|>[{ ].*:(\\s.*)?)$/" \
+	"\\1: >-\\n \\2/' %"
+
+/* Mends a file whose front matter has one fatal fault. */
+static char *mend_text(const char *path, unsigned faults)
 {
-	char *dir = parent_of(skill->path), *to = path_join(dir, SKILL_FILE);
-	char *fix = NULL;
+	char *scratch, *fix = NULL;
 
-	if (!exists(to))
-		fix = COMMAND("[ -e % ] || mv % %", to, skill->path, to);
-	free(dir);
-	free(to);
-	return fix;
-}
-
-/* To grep -I, UTF-16 is binary. Converting twice would ruin the text. */
-static char *convert_to_utf8(const char *path)
-{
-	char *scratch = xformat("%s.utf8", path), *fix = NULL;
-
-	if (!exists(scratch))
+	if (faults == 1U << FAULT_BOM)
+		return COMMAND("LC_ALL=C sed -i '1s/^\\xef\\xbb\\xbf//' %",
+			       path);
+	if (faults == 1U << FAULT_LATE)
+		return COMMAND("sed -i '/---/,$!d; 0,/---/s/^\\s*//' %", path);
+	if (faults == 1U << FAULT_COLON)
+		return COMMAND(FOLD_VALUES, path);
+	/* To grep -I, UTF-16 is binary. Converting twice would ruin it. */
+	scratch = xformat("%s.utf8", path);
+	if (faults == 1U << FAULT_UTF16 && !exists(scratch))
 		fix = COMMAND("grep -qI . % || { iconv -f UTF-16 -t UTF-8 "
 			      "-o % % && cp % % && rm %; }",
 			      path, scratch, path, scratch, path, scratch);
@@ -222,35 +221,10 @@ static char *convert_to_utf8(const char *path)
 	return fix;
 }
 
-/* Between the two --- lines, "key: a: b" becomes a folded scalar. */
-#define FOLD_VALUES                                      \
-	"sed -i -E '0,/---/b; /^---\\s*$/,$b; "          \
-	"s/^(\\w[^:]*): +([^\"'\\''|>[{ ].*:(\\s.*)?)$/" \
-	"\\1: >-\\n \\2/' %"
-
-static char *mend_text(const struct load_status *skill)
-{
-	const struct skill_file *f = skill->item->file;
-
-	switch (skill->faults) {
-	case 1U << FAULT_BOM:
-		return COMMAND("LC_ALL=C sed -i '1s/^\\xef\\xbb\\xbf//' %",
-			       f->path);
-	case 1U << FAULT_LATE:
-		return COMMAND("sed -i '/---/,$!d; 0,/---/s/^\\s*//' %",
-			       f->path);
-	case 1U << FAULT_COLON:
-		return COMMAND(FOLD_VALUES, f->path);
-	case 1U << FAULT_UTF16:
-		return convert_to_utf8(f->path);
-	default:
-		return NULL;
-	}
-}
-
 char *fix_command(const struct load_status *skill,
 		  const struct harness_config *h, const char *name)
 {
+	char *dir, *to, *fix;
 	bool miscased, linked;
 
 	if (!skill->item->file || (skill->root && skill->root->untrusted))
@@ -264,9 +238,17 @@ char *fix_command(const struct load_status *skill,
 	    miscased + linked + (skill->faults != 0) != 1 ||
 	    !would_load(skill, h, skill->root, name, true))
 		return NULL;
-	if (miscased)
-		return rename_file(skill);
-	return linked ? replace_linked_file(skill) : mend_text(skill);
+	if (linked)
+		return replace_linked_file(skill);
+	if (!miscased)
+		return mend_text(skill->item->file->path, skill->faults);
+	dir = parent_of(skill->path);
+	to = path_join(dir, SKILL_FILE);
+	fix = exists(to) ? NULL
+			 : COMMAND("[ -e % ] || mv % %", to, skill->path, to);
+	free(dir);
+	free(to);
+	return fix;
 }
 
 char *compare_command(const struct load_status *a, const struct load_status *b)

@@ -50,14 +50,6 @@ static void add_error(struct inventory_walk *w, const char *below,
 	free(path);
 }
 
-static bool is_ancestor(const struct inventory_walk *w, size_t at,
-			const struct node *dir)
-{
-	while (at && w->queue.v[at].dir != dir)
-		at = w->queue.v[at].parent;
-	return w->queue.v[at].dir == dir;
-}
-
 static enum item_shape shape_of(const char *name)
 {
 	if (strcasecmp(name, SKILL_FILE) == 0)
@@ -76,7 +68,10 @@ static void descend(struct inventory_walk *w, size_t at, struct node *dir,
 		.linked = item->linked_folder || item->linked_file
 	};
 
-	if (str_eq(path_base(item->path), ".git") || is_ancestor(w, at, dir))
+	/* A link may lead back to a folder above. */
+	while (at && w->queue.v[at].dir != dir)
+		at = w->queue.v[at].parent;
+	if (w->queue.v[at].dir == dir || str_eq(path_base(item->path), ".git"))
 		return;
 	if (item->depth >= INVENTORY_DEPTH_MAX) {
 		w->listing->too_deep = true;

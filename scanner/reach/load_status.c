@@ -60,17 +60,6 @@ static json_object *look_up(json_object *o, const char *key,
 	return o;
 }
 
-static bool is_file(const char *text, const struct disable_subject *s)
-{
-	char *path = path_absolute(NULL, text),
-	     *real = path ? path_real(path) : NULL;
-	bool same = real && str_eq(real, s->real);
-
-	free(path);
-	free(real);
-	return same;
-}
-
 static bool value_equals(json_object *value, const char *pattern,
 			 const struct disable_subject *s)
 {
@@ -78,8 +67,15 @@ static bool value_equals(json_object *value, const char *pattern,
 	struct buf wanted = { 0 };
 	bool same;
 
-	if (str_eq(pattern, "{file}"))
-		return is_file(text, s);
+	if (str_eq(pattern, "{file}")) {
+		char *path = path_absolute(NULL, text);
+		char *real = path ? path_real(path) : NULL;
+
+		same = real && str_eq(real, s->real);
+		free(path);
+		free(real);
+		return same;
+	}
 	fill_placeholders(&wanted, span_of(pattern), s);
 	same = str_eq(text, buf_str(&wanted)) ||
 	       (strchr(pattern, '{') &&
@@ -334,19 +330,6 @@ static const char *broken_reason(int error)
 	}
 }
 
-static char *first_fault(const struct frontmatter *f, unsigned faults)
-{
-	enum fault fault = 0;
-
-	while (!(faults >> fault & 1))
-		fault++;
-	if (f->bare_returns)
-		return xstrdup("its lines end in CR alone, not in LF");
-	if (fault >= FAULT_COLON && fault <= FAULT_YAML && f->line)
-		return xformat("%s (line %zu)", fault_text(fault), f->line);
-	return xstrdup(fault_text(fault));
-}
-
 /* Why the harness rejects the skill's file, or NULL. */
 static char *check_file(const struct load_status *skill,
 			const struct profile *p)
@@ -369,8 +352,16 @@ static char *check_file(const struct load_status *skill,
 	if (rules->max_size && f->size > rules->max_size)
 		return xformat("it is over %s's limit of %lld bytes", p->name,
 			       (long long)rules->max_size);
-	if (skill->faults)
-		return first_fault(&f->front, skill->faults);
+	if (skill->faults && f->front.bare_returns)
+		return xstrdup("its lines end in CR alone, not in LF");
+	for (enum fault fault = 0; fault < FAULTS; fault++) {
+		bool has_line = fault >= FAULT_COLON && fault <= FAULT_YAML &&
+				f->front.line;
+
+		if (skill->faults >> fault & 1)
+			return xformat(has_line ? "%s (line %zu)" : "%s",
+				       fault_text(fault), f->front.line);
+	}
 	if (rules->max_name &&
 	    (int64_t)strlen(skill->bare ? skill->bare : skill->name) >
 		    rules->max_name)
@@ -389,44 +380,32 @@ static char *with_plugin(const struct load_status *skill,
 	return xstrdup(name);
 }
 
-/* A command in GROUP/NAME.md is GROUP:NAME. */
-static char *command_name(const struct inventory_item *item)
+static void replace_bytes(char *text, const char *set, char with)
 {
-	struct span path = span_of(item->path);
-	char *name = span_dup(span_take(path, path.n - strlen(".md")));
-
-	for (char *at = name; *at; at++)
-		if (*at == '/')
-			*at = ':';
-	return name;
-}
-
-/* The name in the front matter, as the harness spells it, or NULL. */
-static char *declared_name(const struct inventory_item *item,
-			   const struct loading *l)
-{
-	char *name;
-
-	if (!item->file || !item->file->front.name)
-		return NULL;
-	name = xstrdup(item->file->front.name);
-	for (char *at = name; *at; at++)
-		if (l->replace && is_one_of(*at, l->replace))
-			*at = '-';
-	return name;
+	for (; set && *text; text++)
+		if (is_one_of(*text, set))
+			*text = with;
 }
 
 static void set_names(struct load_status *skill, const struct loading *l,
 		      bool use_front_matter)
 {
-	bool command = skill->root && skill->root->layout.flat == FLAT_COMMAND;
-	char *folder = command ? command_name(skill->item)
-			       : item_name(skill->listing, skill->item);
-	char *declared = use_front_matter && !command
-				 ? declared_name(skill->item, l)
-				 : NULL;
+	const struct inventory_item *item = skill->item;
+	char *folder, *declared = NULL;
 	const char *first, *second;
 
+	if (skill->root && skill->root->layout.flat == FLAT_COMMAND) {
+		/* A command in GROUP/NAME.md is GROUP:NAME. */
+		folder = span_dup((struct span){
+			item->path, strlen(item->path) - strlen(".md") });
+		replace_bytes(folder, "/", ':');
+	} else {
+		folder = item_name(skill->listing, item);
+		if (use_front_matter && item->file && item->file->front.name) {
+			declared = xstrdup(item->file->front.name);
+			replace_bytes(declared, l->replace, '-');
+		}
+	}
 	first = l->by_folder || !declared ? folder : declared;
 	second = l->by_folder ? declared : folder;
 	skill->name = with_plugin(skill, l, first);
@@ -436,8 +415,8 @@ static void set_names(struct load_status *skill, const struct loading *l,
 		*(l->alias ? &skill->alias : &skill->wrong_name) =
 			with_plugin(skill, l, second);
 	if (!skill->wrong_name && declared &&
-	    !str_eq(declared, skill->item->file->front.name))
-		skill->wrong_name = xstrdup(skill->item->file->front.name);
+	    !str_eq(declared, item->file->front.name))
+		skill->wrong_name = xstrdup(item->file->front.name);
 	free(folder);
 	free(declared);
 }

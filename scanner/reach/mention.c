@@ -135,9 +135,7 @@ static unsigned keywords_after(const struct keywords *c, struct span *text)
 	EACH (name, c->unspaced)
 		if (span_starts(*text, *name))
 			return KEYWORD_SKILL;
-	for (word = span_take(*text, 0);
-	     word.n < text->n && in_word(text->p[word.n]);)
-		word.n++;
+	word = span_word(*text, "-_");
 	*text = span_skip(*text, word.n ? word.n : text->n);
 	return keywords_of(c, word);
 }

@@ -37,32 +37,15 @@ static struct route_verdict *verdict_new(const char *name,
 	return verdict;
 }
 
-static void add_other_harnesses(struct reach *r,
-				const struct load_status *skill,
-				struct buf *out)
-{
-	const char *separator = "; it loads in ";
-
-	for (size_t i = 0; skill->item->file && i < r->options.profiles->n;
-	     i++) {
-		const struct load_status *other =
-			table_get(&reach_catalog(r, i)->best,
-				  POINTER_KEY(skill->item->file));
-
-		if (other && other->state == LOAD_OFFERED) {
-			buf_addf(out, "%s%s", separator,
-				 r->options.profiles->v[i].name);
-			separator = ", ";
-		}
-	}
-}
-
 static struct route_verdict *judge_dark(struct reach *r,
 					const struct catalog *c,
 					const struct load_status *skill,
 					const char *name)
 {
 	const char *gone = r->options.departed(r->options.context, name);
+	const struct profiles *profiles = r->options.profiles;
+	const struct skill_file *file = skill->item->file;
+	const char *separator = "; it loads in ";
 	struct buf reason = { 0 };
 	struct route_verdict *verdict;
 
@@ -76,10 +59,18 @@ static struct route_verdict *judge_dark(struct reach *r,
 	else
 		buf_addf(&reason, "%s knows it only as '%s'",
 			 c->config->profile->name, skill->name);
-	if (skill->state == LOAD_FOREIGN)
-		add_other_harnesses(r, skill, &reason);
+	for (size_t i = 0; !skill->root && file && i < profiles->n; i++) {
+		const struct load_status *other = table_get(
+			&reach_catalog(r, i)->best, POINTER_KEY(file));
+
+		if (other && other->state == LOAD_OFFERED) {
+			buf_addf(&reason, "%s%s", separator,
+				 profiles->v[i].name);
+			separator = ", ";
+		}
+	}
 	/* This file may be a stale copy of a skill that used to load. */
-	if (gone && (skill->state >= LOAD_MISPLACED || !skill->item->file))
+	if (gone && (skill->state >= LOAD_MISPLACED || !file))
 		buf_addf(&reason, "; note that %s", gone);
 	verdict = verdict_new(name, VERDICT_DARK, buf_detach(&reason));
 	verdict->fix = fix_command(skill, c->config, name);
@@ -169,13 +160,18 @@ static struct route_verdict *judge_path(struct reach *r,
 	return verdict;
 }
 
+PRINTF(4, 5)
 static void add_remark(struct reach_report *out, const char *kind,
-		       const struct load_status *skill, const char *text)
+		       const struct load_status *skill, const char *fmt, ...)
 {
 	struct buf line = { 0 };
+	va_list ap;
 
 	path_abbreviate(&line, skill->path);
-	buf_addf(&line, ": %s", text);
+	buf_adds(&line, ": ");
+	va_start(ap, fmt);
+	buf_vaddf(&line, fmt, ap);
+	va_end(ap);
 	PUSH(out->remarks, (struct remark){ kind, buf_detach(&line) });
 }
 
@@ -218,37 +214,18 @@ static void note_faults(struct reach_report *out,
 	const struct frontmatter *f = &skill->item->file->front;
 
 	if (f->faults & 1U << FAULT_BOM)
-		add_remark(out, "BOM", skill, fault_text(FAULT_BOM));
+		add_remark(out, "BOM", skill, "%s", fault_text(FAULT_BOM));
 	for (enum fault fault = FAULT_LATE; fault <= FAULT_REPEATED_KEY;
 	     fault++)
 		if (f->faults >> fault & 1) {
-			char *text = xformat(f->line ? "%s (line %zu)" : "%s",
-					     fault_text(fault), f->line);
-
-			add_remark(out, "FRONTMATTER", skill, text);
-			free(text);
+			add_remark(out, "FRONTMATTER", skill,
+				   f->line ? "%s (line %zu)" : "%s",
+				   fault_text(fault), f->line);
 			break;
 		}
 	if (span_has(span_of(skill->item->path), "node_modules/"))
 		add_remark(out, "UNEXPECTED", skill,
 			   "it is inside a dependency, and loads");
-}
-
-/* People will try both a skill's folder name and its declared name. */
-static void note_names(struct reach_report *out,
-		       const struct load_status *skill)
-{
-	const char *harness = out->catalog->config->profile->name;
-	char *text;
-
-	if (skill->bare || (!skill->alias && !skill->wrong_name))
-		return;
-	text = xformat(skill->alias ? "%s knows it both as '%s' and as '%s'"
-				    : "%s knows it as '%s', and not as '%s'",
-		       harness, skill->name,
-		       skill->alias ? skill->alias : skill->wrong_name);
-	add_remark(out, "NAME", skill, text);
-	free(text);
 }
 
 struct listed_skill {
@@ -302,9 +279,10 @@ static void note_budget(struct reach_report *out)
 /* Notes on a harness's skills, whether a route leads to them or not. */
 static void add_remarks(struct reach_report *out)
 {
+	const struct catalog *c = out->catalog;
 	struct table done = { 0 };
 
-	EACH (skill, out->catalog->skills) {
+	EACH (skill, c->skills) {
 		if (skill->state >= LOAD_SHADOWED)
 			continue;
 		note_duplicates(out, skill->name, &done);
@@ -313,45 +291,30 @@ static void add_remarks(struct reach_report *out)
 	}
 	note_budget(out);
 	/*
-	 * Names come last, since only the first few notes are shown by default.
+	 * People will try both a skill's folder name and its declared name.
+	 * These notes come last, since only the first few are shown by default.
 	 */
-	EACH (skill, out->catalog->skills)
-		if (skill->state < LOAD_SHADOWED)
-			note_names(out, skill);
+	EACH (skill, c->skills) {
+		const char *other =
+			skill->alias ? skill->alias : skill->wrong_name;
+
+		if (skill->state < LOAD_SHADOWED && other && !skill->bare)
+			add_remark(
+				out, "NAME", skill,
+				skill->alias
+					? "%s knows it both as '%s' and as '%s'"
+					: "%s knows it as '%s', and not as "
+					  "'%s'",
+				c->config->profile->name, skill->name, other);
+	}
 	table_release(&done, NULL);
-}
-
-/* Lists the harness's roots, and project roots that lie above its search. */
-static void list_roots(struct reach *r, const struct harness_config *h)
-{
-	struct strings paths = { 0 };
-
-	EACH (root, h->roots)
-		inventory_list(&r->inventory, root->path);
-	EACH (pattern, h->profile->project_roots)
-		project_paths(&r->project, *pattern, SEARCH_PARENTS, &paths);
-	EACH (path, paths)
-		inventory_list(&r->inventory, *path);
-	strings_release(&paths);
-}
-
-static void list_matches(struct reach *r, const char *pattern)
-{
-	struct strings paths = { 0 };
-
-	if (strchr(pattern, '*'))
-		path_matches(pattern, &paths);
-	else
-		strings_add(&paths, pattern);
-	EACH (path, paths)
-		inventory_list(&r->inventory, *path);
-	strings_release(&paths);
 }
 
 void reach_open(struct reach *r, const struct reach_options *options,
 		const char *cwd, bool repository_only)
 {
 	size_t n = options->profiles->n;
+	struct strings roots = { 0 };
 
 	*r = (struct reach){ .options = *options,
 			     .inventory.deadline = options->deadline };
@@ -359,14 +322,28 @@ void reach_open(struct reach *r, const struct reach_options *options,
 	r->configs = xcalloc(n, sizeof(*r->configs));
 	r->catalogs = xcalloc(n, sizeof(*r->catalogs));
 	for (size_t i = 0; i < n; i++) {
-		harness_config_init(&r->configs[i], &r->project,
-				    &r->options.profiles->v[i]);
-		list_roots(r, &r->configs[i]);
+		const struct profile *p = &options->profiles->v[i];
+
+		harness_config_init(&r->configs[i], &r->project, p);
+		EACH (root, r->configs[i].roots)
+			strings_add(&roots, root->path);
+		/* A project root may lie above where the harness searches. */
+		EACH (pattern, p->project_roots)
+			project_paths(&r->project, *pattern, SEARCH_PARENTS,
+				      &roots);
 	}
-	EACH (root, *r->options.more_roots)
-		if (!repository_only ||
-		    path_below(*root, r->project.dirs.v[r->project.top]))
-			list_matches(r, *root);
+	EACH (root, *options->more_roots) {
+		if (repository_only &&
+		    !path_below(*root, r->project.dirs.v[r->project.top]))
+			continue;
+		if (strchr(*root, '*'))
+			path_matches(*root, &roots);
+		else
+			strings_add(&roots, *root);
+	}
+	EACH (root, roots)
+		inventory_list(&r->inventory, *root);
+	strings_release(&roots);
 }
 
 void reach_close(struct reach *r)
@@ -456,27 +433,6 @@ static bool is_known(void *context, struct span text)
 	       s->r->options.departed(s->r->options.context, name);
 }
 
-static const struct route_verdict *
-verdict_for(struct route_search *s, const struct mention *m, const char *text)
-{
-	const struct catalog *c = s->out->catalog;
-	bool is_path = m->kind == MENTION_PATH;
-	const char *asker = m->for_person ? "person" : "model";
-	char *key = xformat("%s\n%s", text, is_path ? s->file : asker);
-	struct route_verdict *verdict = table_get(&s->verdicts, span_of(key));
-
-	if (!verdict) {
-		verdict = is_path ? judge_path(s->r, c, text, s->file)
-				  : judge_name(s->r, c, text, m->for_person);
-		if (verdict) {
-			table_put(&s->verdicts, span_of(key), verdict);
-			PUSH(s->out->verdicts, verdict);
-		}
-	}
-	free(key);
-	return verdict;
-}
-
 static void follow_import(struct route_search *s, const char *text)
 {
 	char *dir = path_real(s->file), *path;
@@ -499,18 +455,37 @@ static void follow_import(struct route_search *s, const char *text)
 static void on_mention(void *context, const struct mention *m)
 {
 	struct route_search *s = context;
-	char *text = span_dup(m->text);
-	const struct route_verdict *verdict = NULL;
+	const struct catalog *c = s->out->catalog;
+	const char *asker = m->for_person ? "person" : "model";
+	bool is_path = m->kind == MENTION_PATH;
+	struct route_verdict *verdict;
+	char *text, *key;
 
-	if (m->kind == MENTION_IMPORT)
+	if (m->kind == MENTION_UNKNOWN) {
+		s->out->not_skills++;
+		return;
+	}
+	text = span_dup(m->text);
+	if (m->kind == MENTION_IMPORT) {
 		follow_import(s, text);
-	else if (m->kind != MENTION_UNKNOWN)
-		verdict = verdict_for(s, m, text);
+		free(text);
+		return;
+	}
+	key = xformat("%s\n%s", text, is_path ? s->file : asker);
+	if (!(verdict = table_get(&s->verdicts, span_of(key)))) {
+		verdict = is_path ? judge_path(s->r, c, text, s->file)
+				  : judge_name(s->r, c, text, m->for_person);
+		if (verdict) {
+			table_put(&s->verdicts, span_of(key), verdict);
+			PUSH(s->out->verdicts, verdict);
+		}
+	}
 	if (!verdict)
-		s->out->not_skills += m->kind != MENTION_IMPORT;
+		s->out->not_skills++;
 	else if (!s->within || !str_eq(s->within->name, text))
 		PUSH(s->out->routes,
 		     (struct route){ verdict, s->file, m->line });
+	free(key);
 	free(text);
 }
 
@@ -563,25 +538,6 @@ out:
 	free(real);
 }
 
-static void find_routes(struct reach *r, struct reach_report *out)
-{
-	struct route_search s = { .r = r, .out = out };
-	const struct catalog *c = out->catalog;
-
-	EACH (path, c->config->instructions)
-		search_file(&s, *path, NULL, 0);
-	EACH (path, *r->options.more_routes)
-		search_file(&s, *path, NULL, 0);
-	for (size_t i = 0; i < s.imports.n; i++)
-		search_file(&s, s.imports.v[i], NULL, 0);
-	EACH (skill, c->skills)
-		if (r->options.all && skill->state < LOAD_SHADOWED)
-			search_file(&s, skill->path, skill, 0);
-	strings_release(&s.imports);
-	table_release(&s.files, NULL);
-	table_release(&s.verdicts, NULL);
-}
-
 static void add_root_errors(struct reach *r, const struct harness_root *root,
 			    struct reach_report *out)
 {
@@ -596,7 +552,7 @@ static void add_root_errors(struct reach *r, const struct harness_root *root,
 			     root->path,
 			     r->inventory.deadline ? "in time"
 						   : "(the limit is 50,000)"));
-	/* A skill down there may load, or be what an unknown name asks for. */
+	/* A skill that deep may load, or be what an unknown name asks for. */
 	if (listing->too_deep &&
 	    (root->layout.max_depth >= INVENTORY_DEPTH_MAX || out->not_skills))
 		PUSH(out->unreadable,
@@ -608,11 +564,23 @@ static void add_root_errors(struct reach *r, const struct harness_root *root,
 void reach_judge(struct reach *r, size_t harness, struct reach_report *out)
 {
 	const struct catalog *c = reach_catalog(r, harness);
+	struct route_search s = { .r = r, .out = out };
 
 	*out = (struct reach_report){ .catalog = c };
 	EACH (error, c->config->errors)
 		strings_add(&out->unreadable, *error);
-	find_routes(r, out);
+	EACH (path, c->config->instructions)
+		search_file(&s, *path, NULL, 0);
+	EACH (path, *r->options.more_routes)
+		search_file(&s, *path, NULL, 0);
+	for (size_t i = 0; i < s.imports.n; i++)
+		search_file(&s, s.imports.v[i], NULL, 0);
+	EACH (skill, c->skills)
+		if (r->options.all && skill->state < LOAD_SHADOWED)
+			search_file(&s, skill->path, skill, 0);
+	strings_release(&s.imports);
+	table_release(&s.files, NULL);
+	table_release(&s.verdicts, NULL);
 	EACH (root, c->config->roots)
 		add_root_errors(r, root, out);
 	add_remarks(out);

@@ -2,9 +2,18 @@
 #ifndef RULE_RULEBOOK_H
 #define RULE_RULEBOOK_H
 
-#include "scanner/rule/pattern.h"
+#include "scanner/base/buf.h"
 #include "scanner/source/action.h"
 #include "scanner/text/anchors.h"
+
+/* Alternative regular expressions. All zeros matches nothing. */
+struct pattern {
+	VEC(struct pcre2_real_code_8 *) codes;
+	struct pcre2_real_match_data_8 *match;
+	struct pcre2_real_match_context_8 *limits;
+};
+
+enum pattern_match { SIGHTING_NONE, SIGHTING_SURE, SIGHTING_GAVE_UP };
 
 /* The worst first. */
 enum level { LEVEL_ERROR, LEVEL_WARNING, LEVEL_NOTE, LEVEL_OFF, LEVELS };
@@ -47,7 +56,8 @@ bool rule_covers_file(const struct rule *r, const char *folder,
 		      const char *path);
 
 /*
- * Searches a line for the rule's pattern or anchors, as pattern_search() does.
+ * Searches a line, which must be valid UTF-8, for the rule's pattern or
+ * anchors. A match sets `at` to about where it starts.
  */
 enum pattern_match rule_search(const struct rulebook *book,
 			       const struct rule *r, struct span line,

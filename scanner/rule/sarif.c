@@ -36,33 +36,27 @@ void sarif_add_rule(json_object *log, const char *id, const char *summary)
 		     summary);
 }
 
-static char *uri_of(const char *path, const char *base)
-{
-	const char *below = base ? path_below(path, base) : NULL;
-	struct buf uri = { 0 };
-
-	buf_adds(&uri, below ? "" : "file://");
-	percent_encode(&uri, span_of(below ? below : path),
-		       " !\"#$&'()*+,:;<=>?@[\\]^`{|}");
-	return buf_detach(&uri);
-}
-
 json_object *sarif_add_result(json_object *log, const struct sarif_result *r)
 {
 	json_object *o = json_add_object(json_get(run_of(log), "results"));
 	json_object *place =
 		json_set_object(json_add_object(json_set_array(o, "locations")),
 				"physicalLocation");
-	char *uri = uri_of(r->path, r->base);
+	const char *below = r->base ? path_below(r->path, r->base) : NULL;
+	struct buf uri = { 0 };
 
+	buf_adds(&uri, below ? "" : "file://");
+	percent_encode(&uri, span_of(below ? below : r->path),
+		       " !\"#$&'()*+,:;<=>?@[\\]^`{|}");
 	json_set_str(o, "ruleId", r->rule);
 	json_set_str(o, "level", r->level);
 	json_set_str(json_set_object(o, "message"), "text", r->message);
-	json_set_str(json_set_object(place, "artifactLocation"), "uri", uri);
+	json_set_str(json_set_object(place, "artifactLocation"), "uri",
+		     buf_str(&uri));
 	if (r->line)
 		json_set_int(json_set_object(place, "region"), "startLine",
 			     r->line);
-	free(uri);
+	buf_release(&uri);
 	return o;
 }
 

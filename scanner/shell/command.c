@@ -74,14 +74,13 @@ const char *command_program(const struct shell_command *c)
 const char *command_name(const struct shell_command *c)
 {
 	const char *word, *name;
-	size_t n = 0;
+	size_t n;
 
 	if (!c->argv.n)
 		return NULL;
 	word = command_program(c);
 	name = path_base(word);
-	while (is_alnum(name[n]) || is_one_of(name[n], "._+-:["))
-		n++;
+	n = span_word(span_of(name), "._+-:[").n;
 	if (!n || name[n] || n > PROGRAM_NAME_MAX || word[0] == '-' ||
 	    strpbrk(word, "=\n") || span_has(span_of(word), " -") ||
 	    secret_shaped(span_of(name), SECRET_MIN))

@@ -61,22 +61,18 @@ bool flow_add_file(struct flow *f, const char *cwd, const char *word)
 	return true;
 }
 
-static bool starts_like_host(const char *word)
-{
-	return span_starts(span_of(word), "localhost") ||
-	       (is_alnum(word[0]) && !strpbrk(word, " \n") &&
-		strcspn(word, ".") < strcspn(word, "/="));
-}
-
 void flow_add_page(struct flow *flow, const char *word)
 {
+	bool like_host = span_starts(span_of(word), "localhost") ||
+			 (is_alnum(word[0]) && !strpbrk(word, " \n") &&
+			  strcspn(word, ".") < strcspn(word, "/="));
 	char *url;
 
 	if (span_starts(span_of(word), "file://")) {
 		flow_add_file(flow, NULL, word + strlen("file://"));
 		return;
 	}
-	if (!url_is(word) && !starts_like_host(word))
+	if (!url_is(word) && !like_host)
 		return;
 	url = xformat("%s%s", url_is(word) ? "" : "http://", word);
 	for (char *at = url; *at; at++)

@@ -25,8 +25,6 @@ struct command_words {
 	const char *name;
 	const char *const *v; /* the operands that are left */
 	size_t n;
-	const char *registry; /* that a runner fetched the program from */
-	const char *package;  /* the word that a runner was given, or NULL */
 };
 
 /* A line of rules/installers.yaml, or of a profile's `installers`. */
@@ -38,7 +36,7 @@ struct installer {
 static VEC(struct installer) installers;
 
 /* Programs that start another, which they may fetch from a registry. */
-static const struct package_runner {
+static const struct {
 	const char *pattern, *registry;
 } runners[] = {
 	{ "npx|bunx|pnpx", NPM },
@@ -53,12 +51,11 @@ static const struct package_runner {
 /* The length of a package's name, without its version or extras. */
 static int name_length(const char *word)
 {
-	int n = *word == '@';
+	int scoped = *word == '@';
 
-	while (is_alnum(word[n]) || is_one_of(word[n], "._-") ||
-	       (word[n] == '/' && *word == '@'))
-		n++;
-	return n;
+	return scoped +
+	       (int)span_word(span_of(word + scoped), scoped ? "._-/" : "._-")
+		       .n;
 }
 
 static void add_package(struct shell_command *c, struct flow *f,
@@ -275,23 +272,6 @@ static bool match_pattern(struct command_words *w, const char *pattern)
 	return true;
 }
 
-static struct command_words words_of(const struct shell_command *c)
-{
-	struct command_words w = { .name = c->name,
-				   .v = c->operands.v,
-				   .n = c->operands.n };
-
-	for (const struct package_runner *r = runners;
-	     r < runners + LEN(runners); r++)
-		if (match_pattern(&w, r->pattern) && w.n) {
-			w.package = *w.v++;
-			w.n--;
-			w.name = path_base(w.package);
-			w.registry = r->registry;
-		}
-	return w;
-}
-
 static bool is_installer_script(const char *path)
 {
 	struct span name = span_of(path_base(path));
@@ -300,24 +280,11 @@ static bool is_installer_script(const char *path)
 	return strpbrk(path, "./") && span_in(name, "install setup");
 }
 
-/* Describes an unknown program as an installer, if its words suggest one. */
-static void guess_installer(struct shell_command *c, struct command_words w)
-{
-	const char *program = w.package ? w.package : command_program(c);
-	struct flow from = { 0 };
-
-	if (w.registry && (strstr(program, "skill") ||
-			   (w.n && str_in(*w.v, "install init add setup"))))
-		add_package(c, &from, w.registry, program);
-	else if (!w.registry && is_installer_script(program))
-		flow_add_file(&from, c->cwd, program);
-	if (from.inputs.n)
-		may_install_skills(c, &from);
-}
-
 bool install_describe(struct shell_command *c)
 {
-	struct command_words w = words_of(c);
+	struct command_words w = { c->name, c->operands.v, c->operands.n };
+	const char *program = command_program(c), *registry = NULL;
+	struct flow from = { 0 };
 
 	if (command_option(c, "h help list dry-run"))
 		return false;
@@ -325,12 +292,27 @@ bool install_describe(struct shell_command *c)
 	    (rules_load(NULL, "installers.yaml", add_installers, NULL) < 0 ||
 	     rules_load(NULL, "harnesses/*.yaml", add_installers, NULL) < 0))
 		die("%s", error_take_message());
+	for (size_t i = 0; i < LEN(runners); i++)
+		if (match_pattern(&w, runners[i].pattern) && w.n) {
+			program = *w.v++;
+			w.n--;
+			w.name = path_base(program);
+			registry = runners[i].registry;
+		}
 	EACH (installer, installers)
 		if (match_pattern(&w, installer->pattern)) {
 			installer->describe(c, w);
 			return true;
 		}
-	guess_installer(c, w);
+	/* The program is unknown, but its words may suggest that it installs.
+	 */
+	if (registry && (strstr(program, "skill") ||
+			 (w.n && str_in(*w.v, "install init add setup"))))
+		add_package(c, &from, registry, program);
+	else if (!registry && is_installer_script(program))
+		flow_add_file(&from, c->cwd, program);
+	if (from.inputs.n)
+		may_install_skills(c, &from);
 	return false;
 }
 

@@ -123,10 +123,8 @@ static void take_expanding(struct lexer *l, struct span *s, bool quoted);
 
 static struct span take_name(struct span *s)
 {
-	struct span name = span_take(*s, 0);
+	struct span name = span_word(*s, "_");
 
-	while (name.n < s->n && (is_alnum(s->p[name.n]) || s->p[name.n] == '_'))
-		name.n++;
 	if (!name.n && s->n && is_one_of(s->p[0], "@*#?$!-"))
 		name.n++;
 	*s = span_skip(*s, name.n);

@@ -246,11 +246,6 @@ static void describe_patch(struct shell_command *c)
 		action_patch(c->action, c->cwd, span_of(c->operands.v[0]));
 }
 
-static void describe_nothing(struct shell_command *c)
-{
-	(void)c;
-}
-
 /* For programs such as ls, whose output is seldom a line's source. */
 static void describe_status(struct shell_command *c)
 {
@@ -459,7 +454,7 @@ static const struct program {
 	{ "true false : set unset test [ sleep mkdir read exit wait shift "
 	  "return break continue trap umask source . code vi vim nvim nano "
 	  "emacs open xdg-open",
-	  describe_nothing, SYNTAX("") },
+	  NULL, SYNTAX("") },
 	{ "ls pwd wc which type command stat file date du tree fd realpath "
 	  "readlink basename dirname mktemp whoami uname cmp md5sum sha256sum "
 	  "skilltrail",
@@ -538,5 +533,6 @@ void programs_describe(struct shell_command *c)
 		if (str_in(name, programs[i].names))
 			program = programs[i];
 	command_parse(c, program.syntax);
-	program.describe(c);
+	if (program.describe)
+		program.describe(c);
 }

@@ -97,13 +97,6 @@ static void environment_assign(struct environment *e, struct span name,
 		flow_add(&value->flow, flow);
 }
 
-static void environment_release(struct environment *e)
-{
-	table_release(&e->variables, free_variable);
-	strings_release(&e->pushed);
-	free(e->cwd);
-}
-
 /*
  * Loops, variables and nesting cause parts of a command to be read again. The
  * budget is BUDGET_FACTOR bytes of work for each byte of the command, plus
@@ -204,14 +197,11 @@ static void add_arguments(struct shell *sh, struct strings *argv,
 /* Returns false if the word is no assignment. */
 static bool read_assignment(struct shell *sh, const struct shell_word *w)
 {
-	struct span name = span_take(buf_span(&w->text), 0), rest;
+	struct span name = span_word(buf_span(&w->text), "_");
+	struct span rest = span_skip(buf_span(&w->text), name.n);
+	bool plain = span_starts(rest, "=");
 	struct flow flow = { 0 };
-	bool plain;
 
-	while (is_alnum(name.p[name.n]) || name.p[name.n] == '_')
-		name.n++;
-	rest = span_skip(buf_span(&w->text), name.n);
-	plain = span_starts(rest, "=");
 	if (!name.n || !(plain || span_starts(rest, "+=") ||
 			 (span_starts(rest, "[") && span_has(rest, "="))))
 		return false;
@@ -313,23 +303,6 @@ static void read_group(struct shell *sh, struct lexer *l,
 	}
 }
 
-/* Reads a word that may come before a program's name; false if it cannot. */
-static bool read_prefix(struct shell *sh, struct lexer *l,
-			struct pipeline_stage *s)
-{
-	if (lexer_at(l, "export local readonly declare typeset")) {
-		s->declares = true;
-	} else if (lexer_at(l, "function")) {
-		lexer_next(l);
-	} else if (!read_assignment(sh, &l->word)) {
-		return s->declares;
-	} else if (span_starts(l->rest, "(")) {
-		lexer_next(l);
-		skip_parentheses(sh, l);
-	}
-	return true;
-}
-
 static void read_word(struct shell *sh, struct lexer *l,
 		      struct pipeline_stage *s)
 {
@@ -338,10 +311,20 @@ static void read_word(struct shell *sh, struct lexer *l,
 	if (!c->argv.n && lexer_at(l, "then do else elif ! time -p"))
 		return;
 	add_model_text(&sh->action->text, buf_span(&l->word.text));
-	if (!c->argv.n && read_prefix(sh, l, s))
-		return;
-	read_substitutions(sh, &l->word, &c->spliced);
-	add_arguments(sh, &c->argv, &l->word, ARGUMENTS_MAX);
+	if (!c->argv.n &&
+	    lexer_at(l, "export local readonly declare typeset")) {
+		s->declares = true;
+	} else if (!c->argv.n && lexer_at(l, "function")) {
+		lexer_next(l);
+	} else if (!c->argv.n && read_assignment(sh, &l->word)) {
+		if (span_starts(l->rest, "(")) {
+			lexer_next(l);
+			skip_parentheses(sh, l);
+		}
+	} else if (c->argv.n || !s->declares) {
+		read_substitutions(sh, &l->word, &c->spliced);
+		add_arguments(sh, &c->argv, &l->word, ARGUMENTS_MAX);
+	}
 }
 
 static void read_redirection(struct shell *sh, const struct lexer *l,
@@ -482,7 +465,9 @@ void shell_describe(struct action *a, const char *cwd, struct span command)
 		inputs_add(&out.inputs, SOURCE_TOOL, "shell");
 	flow_sources(&out, &a->shown);
 	flow_release(&out);
-	environment_release(&sh.env);
+	table_release(&sh.env.variables, free_variable);
+	strings_release(&sh.env.pushed);
+	free(sh.env.cwd);
 }
 
 void shell_quote(struct buf *out, struct span text)
