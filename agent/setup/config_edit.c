@@ -18,9 +18,7 @@ int config_tree_fault(const struct config_tree *tree, size_t at,
 	return error_invalid("%s:%zu: %s", tree->file, line, message);
 }
 
-/*
- * The length of the comment that starts `s`. 0 if none does, or it is unclosed.
- */
+/* The length of the comment that starts `s`; 0 for none or an unclosed one. */
 static size_t comment_length(enum config_syntax syntax, struct span s)
 {
 	if (span_starts(s, syntax == SYNTAX_JSON ? "//" : "#"))
@@ -44,9 +42,7 @@ static size_t skip_space(const struct config_tree *tree, size_t at)
 	return at;
 }
 
-/*
- * Gives each node that cannot be edited in place a type that no edit accepts.
- */
+/* Gives a node that is unsafe to edit a type that no edit accepts. */
 static int mark_uneditable(const struct config_tree *tree, struct yaml *node)
 {
 	if (node->complex_key)

@@ -25,9 +25,7 @@ struct hook_config {
 	char *needs;   /* what is left for the user to do, or NULL */
 	char *plugin;  /* the template for `file`; NULL for a settings file */
 	char *ungated; /* what the gate cannot deny, or NULL */
-	/*
-	 * For a settings file: the start of a session, then the gate's events.
-	 */
+	/* In a settings file: the session's start, then the gate's events. */
 	VEC(struct hook_trigger) triggers;
 	VEC(struct hook_switch) switches;
 	/* If either is given, one must show that the user trusts the hook. */

@@ -59,9 +59,7 @@ bool service_usable(enum service_kind kind)
 	return systemctl_ask(kind, "show-environment", NULL);
 }
 
-/*
- * Quotes as systemd.syntax(7) says. A character in `doubled` is written twice.
- */
+/* Quotes by systemd.syntax(7). A character in `doubled` is written twice. */
 static void add_quoted(struct buf *out, const char *text, const char *doubled)
 {
 	buf_addc(out, '"');

@@ -302,9 +302,7 @@ static struct span unwrap(struct span text)
 				       : span_find(text, "\n"));
 }
 
-/*
- * Hermes appends to a result the AGENTS.md of each folder that the call used.
- */
+/* Hermes appends to a result the AGENTS.md of each folder that a call used. */
 static void read_hints(struct reading *r, struct span rest)
 {
 	while (span_starts(rest, HINT)) {

@@ -40,8 +40,7 @@ struct inventory_item {
 
 struct root_listing {
 	char *root;
-	VEC(struct inventory_item)
-	items; /* the shallowest first, then by name */
+	VEC(struct inventory_item) items; /* by depth, then by name */
 	struct strings errors;
 	int cut;       /* the depth from which folders were left out, or 0 */
 	bool too_deep; /* some folders lay below INVENTORY_DEPTH_MAX */
@@ -53,9 +52,7 @@ struct inventory {
 	VEC(struct root_listing *) listings;
 	struct table by_root, files;
 	struct buf scratch;
-	/*
-	 * By clock_steady(), or 0. Past the deadline, walks go one folder deep.
-	 */
+	/* By clock_steady(), or 0. After it, walks go one folder deep. */
 	int64_t deadline;
 	bool late; /* the deadline caused something to be left out */
 };

@@ -186,7 +186,7 @@ static void emit(const struct prose_reader *r, enum mention_kind kind,
 	struct mention m = { kind, text, r->number,
 			     r->keywords & KEYWORD_PERSON };
 
-	r->m->found(r->m->context, &m);
+	r->m->report(r->m->context, &m);
 }
 
 /* The words on both sides of a token, past "the" and the like. */

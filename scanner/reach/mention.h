@@ -34,7 +34,7 @@ struct mention {
 struct mentions {
 	const struct keywords *keywords;
 	bool (*is_known)(void *context, struct span name);
-	void (*found)(void *context, const struct mention *m);
+	void (*report)(void *context, const struct mention *m);
 	void *context;
 };
 

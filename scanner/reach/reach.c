@@ -506,7 +506,7 @@ static void search_file(struct route_search *s, const char *path,
 {
 	struct mentions m = { .keywords = s->r->options.keywords,
 			      .is_known = is_known,
-			      .found = on_mention,
+			      .report = on_mention,
 			      .context = s };
 	const struct route_search outer = *s;
 	struct buf bytes = { 0 }, scratch = { 0 };

@@ -378,9 +378,7 @@ static void target_arguments(struct shell_command *c)
 	target_skill_paths(c, buf_span(&c->document));
 }
 
-/*
- * In a pipe, an unknown program is taken to reshape its input, as pandoc does.
- */
+/* In a pipe, an unknown program is taken to reshape its input, like pandoc. */
 static void describe_unknown(struct shell_command *c)
 {
 	target_arguments(c);

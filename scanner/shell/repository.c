@@ -134,9 +134,7 @@ static char *work_tree_top(const char *dir)
 	return top;
 }
 
-/*
- * The folder that the file `dir`/`name` names after `prefix`, or `otherwise`.
- */
+/* The folder named after `prefix` in the file `dir`/`name`, or `otherwise`. */
 static char *folder_named_in(const char *dir, const char *name,
 			     const char *prefix, const char *otherwise)
 {

@@ -48,9 +48,7 @@ struct span address_indexed(const char *address);
  */
 bool address_covers(const char *named, const char *address);
 
-/*
- * A recorded skill's address. Version 0 gives the prefix of all its versions.
- */
+/* A recorded skill's address. Version 0 gives the prefix of all versions. */
 char *address_of_skill(int64_t skill, int64_t version);
 
 /*
