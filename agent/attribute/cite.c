@@ -268,9 +268,7 @@ void cite_line(struct citer *c, size_t line, int64_t session,
 		else if (source->mixed)
 			return;
 	}
-	/*
-	 * Which part of a mixed result it was, only a skill's lines can show.
-	 */
+	/* In a mixed result, only a skill's own lines show the true source. */
 	if (source->mixed && !from.n)
 		grades.evidence = EVIDENCE_INFERRED;
 	add_citations(c, line, src, &from, grades);

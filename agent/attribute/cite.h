@@ -31,10 +31,7 @@ bool cite_is_self(struct citer *c, const struct place *place);
 /* Does the place stand for a call's sources past INPUTS_MAX? */
 bool cite_is_unlisted(struct citer *c, const struct place *place);
 
-/*
- * Ties line `line` of the delta to a source, with the link, evidence and score
- * in `grades`.
- */
+/* Ties a line of the delta to a source, with the grades in `grades`. */
 void cite_line(struct citer *c, size_t line, int64_t session,
 	       const struct source *source, struct citation grades);
 

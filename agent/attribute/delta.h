@@ -34,10 +34,7 @@ struct delta {
 	VEC(struct delta_file) files; /* never empty; SKILL.md comes first */
 	VEC(struct delta_path) paths; /* DELTA_ALL first, then by file */
 
-	/*
-	 * The added lines, once delta_read_lines() has run; `query` has them
-	 * too.
-	 */
+	/* The added lines, after delta_read_lines(). `query` has them too. */
 	VEC(struct delta_line) lines;
 	struct query query;
 	bool partial; /* the added text went past ADDED_TEXT_MAX */

@@ -219,8 +219,9 @@ void ledger_find(struct ledger *l, struct authorship *a, struct recorder *r,
 		choose_writer(l, a, d);
 	if (l->last && d->lines.n)
 		ledger_rows_absorbed(r->store, l->last, &merged);
-	/* Try each of a skill's places: it may be on record only in the
-	 * archive. */
+	/*
+	 * A skill has a row for each place, and may be on record at only one.
+	 */
 	EACH (row, merged) {
 		struct merged_skill *m;
 

@@ -38,9 +38,7 @@ static bool is_earlier(const struct origin_query *q,
 		return false;
 	if (text->recorded <= written && text->seq < v->seq)
 		return true;
-	/*
-	 * Among skills that are first seen together, none is known to be older.
-	 */
+	/* Of skills first seen together, none is known to be older. */
 	return text->skill && v->change != CHANGE_FOUND && text->time < written;
 }
 
@@ -447,8 +445,7 @@ static struct rarity rarity_of(const struct origin_matcher *om,
 			      prefilter_is_rare(&om->os->prefilter, p,
 						places + copies);
 
-		/* A phrase that the skill had before is no sign of a new
-		 * origin. */
+		/* A phrase that the skill had before shows no new origin. */
 		if (counts && !is_self(om, c))
 			EACH (holder, p->holders)
 				counts &= om->os->texts.v[holder->text].skill !=
@@ -559,9 +556,7 @@ static int by_candidate(const void *pa, const void *pb)
 		       : COMPARE(a, b);
 }
 
-/*
- * Calls `step` on the matches of each line, and sorts om->chosen by candidate.
- */
+/* Calls `step` on each line's matches, and sorts om->chosen by candidate. */
 static void each_line(struct origin_matcher *om,
 		      void (*step)(struct origin_matcher *,
 				   struct candidate_match *,

@@ -194,8 +194,7 @@ static void cite_session(struct review *rv, const struct call_write *last)
 		    rv->texts.n, may_be_origin, rv);
 	if (matches.cut)
 		a->limits |= LIMIT_ORIGINS;
-	/* A result with too many sources may have its text from an unlisted
-	 * one. */
+	/* A result's text may be from a source that had no room in the list. */
 	EACH (s, rv->read)
 		if (cite_is_unlisted(&rv->citer, &(*s)->place))
 			EACH (m, matches)
@@ -265,9 +264,7 @@ static bool has_expired(struct store *s, const struct writer *w, int64_t seq)
 	return w->harness && !session_is_whole(s, w, seq);
 }
 
-/*
- * Moves a source into the attribution, unless it is there. Returns its index.
- */
+/* Moves a source into `a`, unless it is there. Returns its index. */
 static size_t move_source(struct attribution *a, struct cited *source)
 {
 	EACH (s, a->sources)
@@ -394,9 +391,7 @@ static void cite_authors(struct review *rv)
 		source->reader.recovered = a->writer.recovered;
 }
 
-/*
- * Finds the writer, and origins in what it read. NULL if the record is damaged.
- */
+/* Finds the writer, and origins in what it read. NULL on damage. */
 static struct review *review_start(struct recorder *r, struct review_item item)
 {
 	struct review *rv = xcalloc(1, sizeof(*rv));

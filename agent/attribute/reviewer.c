@@ -207,9 +207,7 @@ static void choose_preliminaries(const struct reviewer *rv,
 	}
 }
 
-/*
- * While the main worker is `behind`, small new changes are for the express one.
- */
+/* While the main worker is `behind`, small new changes go express. */
 static void choose_reviews(const struct reviewer *rv, struct review_task *t,
 			   enum task_kind kind, bool behind)
 {

@@ -184,9 +184,7 @@ void task_store(const struct review_task *t, struct recorder *r,
 	}
 }
 
-/*
- * In the worker: does one task, with a recorder that has only what tasks use.
- */
+/* In the worker: does one task. Its recorder has only what tasks use. */
 static void answer(void *context, const struct message *request,
 		   struct message *reply)
 {

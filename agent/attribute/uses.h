@@ -20,9 +20,7 @@ struct uses {
 
 void uses_release(struct uses *u);
 
-/*
- * Each says that the write or row explains entry `seq`, or none if that is 0.
- */
+/* Each sets the entry that the write or row explains; 0 is none. */
 void uses_set_call_write(struct uses *u, const struct call_write *c,
 			 int64_t seq);
 void uses_set_ledger_row(struct uses *u, const struct ledger_row *row,

@@ -80,8 +80,7 @@ static int start(struct review_worker *w, int poller)
 
 	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, fds) < 0)
 		return -1;
-	/* A signal to the group is for the parent, which then ends the worker.
-	 */
+	/* A signal to the group is for the parent, which ends the worker. */
 	sigemptyset(&blocked);
 	sigaddset(&blocked, SIGHUP);
 	sigaddset(&blocked, SIGINT);

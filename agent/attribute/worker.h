@@ -35,10 +35,7 @@ struct review_worker {
  */
 int worker_send(struct review_worker *w, int poller, const struct message *m);
 
-/*
- * Never waits. Returns 1 with a reply, 0 if none has come, -1 if the worker
- * died.
- */
+/* Never waits. Returns 1 with a reply, 0 for none yet, -1 if it died. */
 int worker_receive(struct review_worker *w, struct message *m);
 
 /* Ends the worker, at once if `kill_it`. Returns its status from wait(2). */

@@ -89,8 +89,7 @@ static void gather_candidates(struct finder *f)
 	for (size_t i = 0; i < paths.n; i++) {
 		const struct call_write *c = &f->a->call_writes.v[i];
 
-		/* A write to a folder above must be able to reach this skill.
-		 */
+		/* A write to a folder above must reach this skill. */
 		if (paths.v[i]->above &&
 		    (((c->flags & CALL_WRITE_GUESS) && !delta_is_new(d)) ||
 		     (c->scope == SCOPE_PATH &&
@@ -285,10 +284,7 @@ static bool is_contested(const struct finder *f,
 	       !(running->flags & CALL_WRITE_DECLARED);
 }
 
-/*
- * Is `c` among the pipes from `first` on? One copy may write a file and its
- * folder.
- */
+/* Is `c` a pipe from `first` on? A copy may write a file and its folder. */
 static bool repeats_pipe(const struct finder *f, size_t first,
 			 const struct call_write *c)
 {

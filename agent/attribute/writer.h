@@ -28,18 +28,14 @@ struct authorship {
 	unsigned limits; /* that kept some call from being considered */
 };
 
-/*
- * Fills in `a`. Reads the delta's lines if there is a call to compare them
- * with.
- */
+/* Fills in `a`. Reads the delta's lines only if some call may fit. */
 void writer_find(struct authorship *a, struct recorder *r, struct delta *d);
 
 /* Reads the delta's lines and allocates a->lines, unless that has been done. */
 void authorship_read_lines(struct authorship *a, struct recorder *r,
 			   struct delta *d);
 
-/* The limits met that may have changed the result. Call it once `a` is final.
- */
+/* The limits that may have changed the result. Call it once `a` is final. */
 unsigned authorship_limits(const struct authorship *a, const struct delta *d);
 void authorship_release(struct authorship *a);
 

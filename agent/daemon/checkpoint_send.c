@@ -23,9 +23,7 @@
 #define DELIVERY_FILE "delivery.json"
 #define DELIVERY_MAX 65536
 
-/*
- * How long the command may take, and the sender once the watcher has stopped.
- */
+/* Limits on one command, and on the sender once the watcher has stopped. */
 #define TIMEOUT MINUTE
 #define GRACE (5 * SECOND)
 
@@ -106,9 +104,7 @@ bool delivery_covers(const struct delivery *d, const struct head *head)
 	return !head->seq || digest_eq(&d->head.hash, &head->hash);
 }
 
-/*
- * Waits for the watcher, or for `other`. Returns whether `other` is readable.
- */
+/* Waits for the watcher or `other`. Returns whether `other` is readable. */
 static bool wait_for(struct sender *s, int other, int64_t timeout)
 {
 	struct pollfd fds[] = { { .fd = s->watcher, .events = POLLIN },

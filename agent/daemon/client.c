@@ -228,10 +228,7 @@ int client_rest(struct client *c)
 
 	if (!c->engine)
 		return 0;
-	/*
-	 * A walk has marked its roots as seen, so their skills must be
-	 * recorded.
-	 */
+	/* A walk marks its roots as seen, so their skills must be recorded. */
 	if (c->engine->loaded && c->engine->tracker.walks)
 		rc = engine_finish(c->engine);
 	unlock(c);

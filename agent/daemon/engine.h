@@ -72,9 +72,7 @@ int engine_open(struct engine *e, const struct settings *settings,
 		bool watching);
 void engine_close(struct engine *e);
 
-/*
- * Returns -1 if the store failed. A later turn tries again, and loses nothing.
- */
+/* Returns -1 if the store failed. A later turn retries, and loses nothing. */
 int engine_turn(struct engine *e);
 
 /* Waits up to `timeout` ms for an event, a worker, or `fd` to be readable. */

@@ -20,7 +20,7 @@ struct feeding {
 	struct ingest ingest;
 	struct event event;
 	char *cwd;
-	bool confined;
+	bool confined; /* it may add no root, and have no unwatched file read */
 };
 
 /*
@@ -188,18 +188,20 @@ out:
 	return rc;
 }
 
-int feeder_run(struct engine *e, struct feed_input input, int64_t *bad_line)
+int feeder_run(struct engine *e, struct daemon_request *r)
 {
 	struct store *s = e->recorder.store;
 	struct error refusal = { 0 };
-	struct span line;
+	struct span rest = r->body, line;
 	int64_t number = 0;
 	bool wrote = false;
 	int rc = 0;
 
 	engine_begin(e);
-	while (rc == 0 && !store_failed(s) && span_line(&input.lines, &line)) {
-		struct feeding f = { .engine = e, .confined = input.confined };
+	while (rc == 0 && !store_failed(s) && span_line(&rest, &line)) {
+		struct feeding f = { .engine = e,
+				     .confined =
+					     r->kind == REQUEST_FEED_CONFINED };
 		int64_t now = clock_now();
 
 		number++;
@@ -209,7 +211,7 @@ int feeder_run(struct engine *e, struct feed_input input, int64_t *bad_line)
 		error_log();
 		rc = feed_line_parse(&f.line, line);
 		if (rc == 0) {
-			f.cwd = path_absolute(input.cwd,
+			f.cwd = path_absolute(r->cwd,
 					      f.line.cwd ? f.line.cwd : ".");
 			f.event.session = f.line.session;
 			f.event.cwd = f.line.cwd && !f.confined ? f.cwd : NULL;
@@ -226,13 +228,13 @@ int feeder_run(struct engine *e, struct feed_input input, int64_t *bad_line)
 	if (rc < 0 && !store_failed(s))
 		refusal = error_take();
 	e->change_ended |= wrote;
-	*bad_line = 0;
+	r->bad_line = 0;
 	if (engine_commit(e) < 0) {
 		rc = -1;
 	} else if (rc < 0) {
 		error_log();
 		error_raise(&refusal);
-		*bad_line = number;
+		r->bad_line = number;
 	}
 	error_release(&refusal);
 	return rc < 0 ? -1 : wrote;

@@ -2,20 +2,13 @@
 #ifndef DAEMON_FEEDER_H
 #define DAEMON_FEEDER_H
 
-#include "agent/daemon/engine.h"
-
-struct feed_input {
-	struct span lines; /* whole ones */
-	const char *cwd;   /* for relative paths; may be NULL */
-	/* The feed may add no root, and have no unwatched file read. */
-	bool confined;
-};
+#include "agent/daemon/requests.h"
 
 /*
- * Ingests the lines in one transaction, and returns 1 if one was a write. It
- * stops at a bad line, and keeps the lines before. On failure, `bad_line` is
- * the number of that line, from 1, or 0 if the store failed.
+ * Ingests the lines of a request in one transaction, and returns 1 if one was a
+ * write. It stops at a bad line, and keeps the lines before. On failure,
+ * r->bad_line is the number of that line, from 1, or 0 if the store failed.
  */
-int feeder_run(struct engine *e, struct feed_input input, int64_t *bad_line);
+int feeder_run(struct engine *e, struct daemon_request *r);
 
 #endif

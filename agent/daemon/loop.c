@@ -109,10 +109,7 @@ static int turn(struct loop *l)
 	bool started;
 	int rc;
 
-	/*
-	 * Stop, or another engine could take a new lock while we write for
-	 * nobody.
-	 */
+	/* Otherwise a second engine could take a new lock. */
 	if ((fstat(l->lock, &lock) == 0 && !lock.st_nlink) ||
 	    store_removed(l->engine.recorder.store))
 		return error_fault("the store in '%s' has been removed",
@@ -173,8 +170,7 @@ static int run(struct loop *l)
 		if (l->engine.loaded)
 			timeout = MIN(timeout,
 				      MAX(0, l->show_at - clock_steady()));
-		/* Trimming takes longer than answering a hook, so it is rare.
-		 */
+		/* Trim seldom: it takes longer than answering a hook. */
 		l->worked += clock_steady() - began;
 		if (l->worked >= TRIM_AFTER && timeout >= SECOND) {
 			recorder_trim_memory();

@@ -6,9 +6,7 @@
 #include "agent/store/checkpoint.h"
 
 struct loop_output {
-	/*
-	 * Shows the entries after `seq`. `checkpoint` covers them, or is NULL.
-	 */
+	/* Shows the entries after `seq`. Any `checkpoint` covers them. */
 	void (*entries)(void *context, struct store *s, int64_t seq,
 			const struct checkpoint *checkpoint);
 	/* Says that all that was on the disk at the start has been recorded. */

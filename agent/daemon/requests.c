@@ -29,14 +29,19 @@
 /* How long the copy of runtime data outlasts the last write to a lost file. */
 #define COPY_LIFETIME (30 * DAY)
 
+/* What a job's function is given. It fills in `result`. */
+struct job {
+	struct engine *engine;
+	struct store *store; /* the engine's */
+	json_object *args, *result;
+};
+
 /* Only a write needs the barrier, to wait for its attribution. */
 static int begin_feed(struct engine *e, struct daemon_request *r)
 {
-	struct feed_input input = { r->body, r->cwd,
-				    r->kind == REQUEST_FEED_CONFINED };
-	int wrote = feeder_run(e, input, &r->bad_line);
+	int wrote = feeder_run(e, r);
 
-	/* Without a watcher, client_rest() has the whole feed attributed. */
+	/* Without a watcher, client_unlock() has the feed attributed. */
 	if (!wrote || !e->watching)
 		r->barrier.state = BARRIER_PASSED;
 	return MIN(wrote, 0);
@@ -88,12 +93,12 @@ static int answer_gate(struct engine *e, struct daemon_request *r)
 	return r->reply ? 0 : error_invalid("it cannot be checked");
 }
 
-static int run_intent(struct engine *e, json_object *args, json_object *result)
+static int run_intent(const struct job *j)
 {
-	struct recorder *r = &e->recorder;
+	struct recorder *r = &j->engine->recorder;
 	struct operation *op = r->operation;
 
-	if (op->id && !json_is(args, "token", op->token))
+	if (op->id && !json_is(j->args, "token", op->token))
 		return error_invalid(
 			"operation %lld is unfinished; 'skilltrail "
 			"sync' takes it up",
@@ -101,67 +106,66 @@ static int run_intent(struct engine *e, json_object *args, json_object *result)
 	if (!op->id) {
 		struct buf content = { 0 };
 
-		JSON_EACH (item, json_get(args, "contents")) {
+		JSON_EACH (item, json_get(j->args, "contents")) {
 			json_unescape(&content, json_text(item.v, ""));
 			blob_add(r->store, buf_span(&content));
 		}
 		buf_release(&content);
-		if (json_get(args, "waiver"))
+		if (json_get(j->args, "waiver"))
 			waiver_append(r->store, json_object_get(json_get(
-							args, "waiver")));
-		intent_decode(op, args);
+							j->args, "waiver")));
+		intent_decode(op, j->args);
 		intent_append(r->store, op);
 	}
-	json_set_int(result, "id", op->id);
+	json_set_int(j->result, "id", op->id);
 	return 0;
 }
 
-static int run_outcome(struct engine *e, json_object *args, json_object *result)
+static int run_outcome(const struct job *j)
 {
-	int64_t id = json_int(args, "operation");
-	struct operation *open = e->recorder.operation, op;
+	int64_t id = json_int(j->args, "operation");
+	struct engine *e = j->engine;
+	struct operation *op = e->recorder.operation, done;
 
 	/* The versions share the outcome's transaction, so none is left out. */
-	if (id && id == open->id) {
-		outcome_decode(open, args);
-		outcome_append(e->recorder.store, open);
-		EACH (part, open->parts) {
+	if (id && id == op->id) {
+		outcome_decode(op, j->args);
+		outcome_append(j->store, op);
+		EACH (part, op->parts) {
 			tracker_make_due(&e->tracker, &e->now, part->path);
 			if (part->former)
 				tracker_make_due(&e->tracker, &e->now,
 						 part->former);
 		}
 		tracker_settle(&e->tracker, &e->now);
-		operation_release(open);
+		operation_release(op);
 	}
-	if (!operation_get(e->recorder.store, id, &op))
+	if (!operation_get(j->store, id, &done))
 		return error_invalid("there is no operation %lld",
 				     (long long)id);
-	json_set_int(result, "id", op.outcome);
-	operation_release(&op);
+	json_set_int(j->result, "id", done.outcome);
+	operation_release(&done);
 	return 0;
 }
 
-/*
- * While a revocation is unfinished, only that very one may be asked for again.
- */
-static int run_revocation(struct store *s, json_object *args,
-			  json_object *result)
+/* While a revocation is unfinished, only that one may be asked for again. */
+static int run_revocation(const struct job *j)
 {
-	int64_t id = json_int(args, "revocation"), seq;
+	int64_t id = json_int(j->args, "revocation"), seq;
 	struct revocations list = { 0 };
 	const struct revocation *open;
 	int rc = 0;
 
-	revocations_get(s, &list);
-	open = revocations_unfinished(s, &list);
+	revocations_get(j->store, &list);
+	open = revocations_unfinished(j->store, &list);
 	if (!open) {
-		seq = chain_add(s, ENTRY_REVOCATION, 0, 0,
-				json_object_get(args));
-		recheck_again(s, seq - 1);
-		json_set_int(result, "id", id ? id : seq);
-	} else if (json_object_equal(open->source, json_get(args, "source"))) {
-		json_set_int(result, "id", open->id);
+		seq = chain_add(j->store, ENTRY_REVOCATION, 0, 0,
+				json_object_get(j->args));
+		recheck_again(j->store, seq - 1);
+		json_set_int(j->result, "id", id ? id : seq);
+	} else if (json_object_equal(open->source,
+				     json_get(j->args, "source"))) {
+		json_set_int(j->result, "id", open->id);
 	} else {
 		rc = error_invalid("revocation %lld is unfinished; 'skilltrail "
 				   "sync' takes it up",
@@ -171,26 +175,24 @@ static int run_revocation(struct store *s, json_object *args,
 	return rc;
 }
 
-static int run_revoked_text(struct store *s, json_object *args,
-			    json_object *result)
+static int run_revoked_text(const struct job *j)
 {
-	(void)result;
-	revoked_text_append(s, json_int(args, "revocation"), args);
-	JSON_EACH (item, json_get(args, "taints")) {
+	revoked_text_append(j->store, json_int(j->args, "revocation"), j->args);
+	JSON_EACH (item, json_get(j->args, "taints")) {
 		struct taint t = taint_decode(item.v, json_int(item.v, "skill"),
 					      json_int(item.v, "version"));
 
-		taint_put(s, &t);
+		taint_put(j->store, &t);
 	}
-	recheck_again(s, json_int(args, "upto"));
+	recheck_again(j->store, json_int(j->args, "upto"));
 	return 0;
 }
 
-static int run_closure(struct store *s, json_object *args, json_object *result)
+static int run_affected(const struct job *j)
 {
-	(void)result;
-	if (revocation_open_pass(s))
-		chain_add(s, ENTRY_CLOSURE, 0, 0, json_object_get(args));
+	if (revocation_open_pass(j->store))
+		chain_add(j->store, ENTRY_CLOSURE, 0, 0,
+			  json_object_get(j->args));
 	return 0;
 }
 
@@ -211,37 +213,36 @@ static int commit_so_far(struct engine *e, bool then_compact)
 	return rc;
 }
 
-static int run_rotate(struct engine *e, json_object *args, json_object *result)
+static int run_rotate(const struct job *j)
 {
-	struct store *s = e->recorder.store;
+	struct store *s = j->store;
 	struct public_key key = { 0 };
 
 	if (signer_public(s, &key) &&
-	    json_is(args, "old", public_key_text(&key).s)) {
-		if (signer_rotate(s) < 0 || commit_so_far(e, false) < 0)
+	    json_is(j->args, "old", public_key_text(&key).s)) {
+		if (signer_rotate(s) < 0 || commit_so_far(j->engine, false) < 0)
 			return -1;
 		signer_prepare(s);
 		signer_public(s, &key);
 	}
-	json_set_str(result, "old", json_str(args, "old"));
-	json_set_str(result, "new", public_key_text(&key).s);
+	json_set_str(j->result, "old", json_str(j->args, "old"));
+	json_set_str(j->result, "new", public_key_text(&key).s);
 	return 0;
 }
 
-static int run_forget(struct engine *e, json_object *args, json_object *result)
+static int run_forget(const struct job *j)
 {
-	struct store *s = e->recorder.store;
+	struct store *s = j->store;
 	struct digests blobs = { 0 };
 	struct digest hash;
 	int64_t fingerprints = 0;
 
-	(void)result;
-	if (e->recorder.operation->id)
+	if (j->engine->recorder.operation->id)
 		return error_invalid(
 			"operation %lld is unfinished, and may need "
 			"this content; 'skilltrail sync' takes it up",
-			(long long)e->recorder.operation->id);
-	JSON_EACH (item, json_get(args, "runtime")) {
+			(long long)j->engine->recorder.operation->id);
+	JSON_EACH (item, json_get(j->args, "runtime")) {
 		char *file = json_bytes(item.v, "file");
 		int64_t skill = json_int(item.v, "id");
 		struct strings copies = { 0 };
@@ -256,18 +257,18 @@ static int run_forget(struct engine *e, json_object *args, json_object *result)
 			return -1;
 	}
 	/* A tombstone must not cover for a blob that somebody else removed. */
-	JSON_EACH (item, json_get(args, "blobs"))
+	JSON_EACH (item, json_get(j->args, "blobs"))
 		if (digest_from_hex(json_text(item.v, ""), &hash) &&
 		    blob_exists(s, &hash))
 			PUSH(blobs, hash);
-	JSON_EACH (id, json_get(args, "prints"))
+	JSON_EACH (id, json_get(j->args, "prints"))
 		fingerprints += fingerprint_erase(s, json_int(id.v, ""));
 	if (blobs.n)
 		added_erase(s, &blobs);
 	if (blobs.n || fingerprints)
 		tombstone_append(s, &blobs, fingerprints);
 	free(blobs.v);
-	return commit_so_far(e, true);
+	return commit_so_far(j->engine, true);
 }
 
 static bool note_referenced(void *referenced, const struct blob_ref *blob)
@@ -303,85 +304,76 @@ static int64_t drop_unused_blobs(struct store *s)
 	return (int64_t)unused.n;
 }
 
-static int run_gc(struct engine *e, json_object *args, json_object *result)
+static int run_gc(const struct job *j)
 {
-	struct store *s = e->recorder.store;
+	struct store *s = j->store;
 	int64_t sources = source_count(s), copies = 0;
 	struct versions all = { 0 };
 
-	(void)args;
-	json_set_int(result, "before", store_size(s));
-	json_set_int(result, "blobs", drop_unused_blobs(s));
-	/* A removed skill keeps its runtime copies, as it keeps its versions.
-	 */
+	json_set_int(j->result, "before", store_size(s));
+	json_set_int(j->result, "blobs", drop_unused_blobs(s));
+	/* A removed skill keeps its runtime copies, like its versions. */
 	versions_latest(s, &all);
 	EACH (v, all)
 		if (v->change != CHANGE_REMOVED)
 			copies += runtime_expire(s, v->skill, v->path,
 						 clock_now() - COPY_LIFETIME);
 	versions_release(&all);
-	json_set_int(result, "runtime", copies);
-	retention_apply(&e->recorder);
-	json_set_int(result, "sources", sources - source_count(s));
-	if (commit_so_far(e, true) < 0)
+	json_set_int(j->result, "runtime", copies);
+	retention_apply(&j->engine->recorder);
+	json_set_int(j->result, "sources", sources - source_count(s));
+	if (commit_so_far(j->engine, true) < 0)
 		return -1;
-	json_set_int(result, "after", store_size(s));
+	json_set_int(j->result, "after", store_size(s));
 	return 0;
 }
 
-static int run_backup(struct store *s, json_object *args, json_object *result)
+static int run_backup(const struct job *j)
 {
-	(void)result;
-	backup_note(s, json_text(args, "path").p);
+	backup_note(j->store, json_text(j->args, "path").p);
 	return 0;
 }
 
-static int run_access(struct store *s, json_object *args, json_object *result)
+static int run_api_key(const struct job *j)
 {
-	int64_t id = access_put(s, args);
+	int64_t id = access_put(j->store, j->args);
 
-	json_set_int(result, "id", id);
+	json_set_int(j->result, "id", id);
 	return id ? 0 : error_invalid("there is no such key");
 }
 
-static int run_replay(struct store *s, json_object *args, json_object *result)
+static int run_replay(const struct job *j)
 {
-	json_object *body = json_get(args, "body");
+	json_object *body = json_get(j->args, "body");
 	struct version v;
-	bool known = version_get(s, json_int(args, "skill"),
-				 json_int(args, "version"), &v);
+	bool known = version_get(j->store, json_int(j->args, "skill"),
+				 json_int(j->args, "version"), &v);
 
-	(void)result;
 	known = known && json_str(body, "source.address");
 	if (known)
-		replay_put(s, v.skill, v.number, body);
+		replay_put(j->store, v.skill, v.number, body);
 	version_release(&v);
 	return known ? 0
 		     : error_invalid("the replayed link is not in the record");
 }
 
-static int run_acknowledge(struct store *s, json_object *args,
-			   json_object *result)
+static int run_acknowledge(const struct job *j)
 {
-	(void)result;
-	acknowledgement_put(s, args);
+	acknowledgement_put(j->store, j->args);
 	return 0;
 }
 
-static int run_hosting(struct engine *e, json_object *args, json_object *result)
+static int run_hosting(const struct job *j)
 {
-	(void)args;
-	(void)result;
-	roots_add(&e->recorder.roots, e->recorder.settings->hosted_root);
-	engine_check_disk(e);
+	roots_add(&j->engine->recorder.roots,
+		  j->engine->recorder.settings->hosted_root);
+	engine_check_disk(j->engine);
 	return 0;
 }
 
-static int run_retry(struct store *s, json_object *args, json_object *result)
+static int run_retry(const struct job *j)
 {
-	(void)args;
-	(void)result;
-	set_aside_take_back(s);
+	set_aside_take_back(j->store);
 	return 0;
 }
 
@@ -396,11 +388,7 @@ static const struct request_type {
 	/* Before and after the wait; each may be NULL. */
 	int (*begin)(struct engine *e, struct daemon_request *r);
 	int (*answer)(struct engine *e, struct daemon_request *r);
-	/* A job has one of these. */
-	int (*store_job)(struct store *s, json_object *args,
-			 json_object *result);
-	int (*engine_job)(struct engine *e, json_object *args,
-			  json_object *result);
+	int (*job)(const struct job *j); /* in place of `answer` */
 } types[REQUEST_KINDS] = {
 	[REQUEST_WAIT] = { "wait", .waits_for = UPTO_SESSIONS },
 	[REQUEST_SYNC] = { "sync", .waits_for = UPTO_ALL },
@@ -411,24 +399,23 @@ static const struct request_type {
 			     .answer = answer_notice },
 	[REQUEST_GATE] = { "gate", UPTO_SKILLS, .begin = begin_gate,
 			   .answer = answer_gate },
-	[REQUEST_ACCESS] = { "access", UPTO_SKILLS, .store_job = run_access },
+	[REQUEST_ACCESS] = { "access", UPTO_SKILLS, .job = run_api_key },
 	[REQUEST_ACKNOWLEDGE] = { "acknowledge", UPTO_ALL,
-				  .store_job = run_acknowledge },
-	[REQUEST_BACKUP] = { "backup", UPTO_ALL, .store_job = run_backup },
-	[REQUEST_CLOSURE] = { "closure", UPTO_ALL, .store_job = run_closure },
-	[REQUEST_FORGET] = { "forget", UPTO_ALL, .engine_job = run_forget },
-	[REQUEST_GC] = { "gc", UPTO_ALL, .engine_job = run_gc },
-	[REQUEST_HOSTING] = { "hosting", UPTO_SKILLS,
-			      .engine_job = run_hosting },
-	[REQUEST_INTENT] = { "intent", UPTO_ALL, .engine_job = run_intent },
-	[REQUEST_OUTCOME] = { "outcome", UPTO_ALL, .engine_job = run_outcome },
-	[REQUEST_REPLAY] = { "replay", UPTO_ALL, .store_job = run_replay },
-	[REQUEST_RETRY] = { "retry", UPTO_SKILLS, .store_job = run_retry },
+				  .job = run_acknowledge },
+	[REQUEST_BACKUP] = { "backup", UPTO_ALL, .job = run_backup },
+	[REQUEST_CLOSURE] = { "closure", UPTO_ALL, .job = run_affected },
+	[REQUEST_FORGET] = { "forget", UPTO_ALL, .job = run_forget },
+	[REQUEST_GC] = { "gc", UPTO_ALL, .job = run_gc },
+	[REQUEST_HOSTING] = { "hosting", UPTO_SKILLS, .job = run_hosting },
+	[REQUEST_INTENT] = { "intent", UPTO_ALL, .job = run_intent },
+	[REQUEST_OUTCOME] = { "outcome", UPTO_ALL, .job = run_outcome },
+	[REQUEST_REPLAY] = { "replay", UPTO_ALL, .job = run_replay },
+	[REQUEST_RETRY] = { "retry", UPTO_SKILLS, .job = run_retry },
 	[REQUEST_REVOCATION] = { "revocation", UPTO_ALL,
-				 .store_job = run_revocation },
+				 .job = run_revocation },
 	[REQUEST_REVOKED_TEXT] = { "remnants", UPTO_ALL,
-				   .store_job = run_revoked_text },
-	[REQUEST_ROTATE] = { "rotate", UPTO_ALL, .engine_job = run_rotate },
+				   .job = run_revoked_text },
+	[REQUEST_ROTATE] = { "rotate", UPTO_ALL, .job = run_rotate },
 };
 
 const char *request_name(enum request_kind kind)
@@ -461,29 +448,28 @@ int request_begin(struct engine *e, struct daemon_request *r)
 int request_finish(struct engine *e, struct daemon_request *r)
 {
 	const struct request_type *type = &types[r->kind];
-	json_object *args, *result;
+	struct job job = { .engine = e, .store = e->recorder.store };
 	int rc;
 
 	if (r->barrier.state == BARRIER_FAILED && !type->despite_failure)
 		return error_raise(&e->failure);
-	if (!type->store_job && !type->engine_job)
+	if (!type->job)
 		return type->answer ? type->answer(e, r) : 0;
 
-	args = json_parse(r->body, NULL);
-	if (!args)
+	job.args = json_parse(r->body, NULL);
+	if (!job.args)
 		return error_fault(NOT_KNOWN);
-	result = json_object_new_object();
+	job.result = json_object_new_object();
 	engine_begin(e);
 	/* A worker could hand back what the job erases, or hold up `gc`. */
 	if (type->waits_for == UPTO_ALL)
 		reviewer_cancel(&e->reviewer);
-	rc = type->store_job ? type->store_job(e->recorder.store, args, result)
-			     : type->engine_job(e, args, result);
+	rc = type->job(&job);
 	e->change_ended = true;
 	if (engine_commit(e) == 0 && rc == 0)
-		r->result = result;
+		r->result = job.result;
 	else
-		json_object_put(result);
-	json_object_put(args);
+		json_object_put(job.result);
+	json_object_put(job.args);
 	return r->result ? 0 : -1;
 }

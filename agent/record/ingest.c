@@ -373,10 +373,7 @@ static int64_t store_targets(struct ingest *in, const struct event *e,
 		c.fingerprint = fingerprint;
 		merge_targets(in, e->action, t, &c);
 		put_call_write(in, &c, t->path, e->approved);
-		/*
-		 * A missing path may be only a part of one that a script
-		 * builds.
-		 */
+		/* A script may build its path from parts, such as this. */
 		if (c.scope == SCOPE_NAMED && !anywhere &&
 		    access(t->path, F_OK) < 0)
 			put_call_write(in, &c, "/", e->approved);

@@ -81,9 +81,7 @@ void own_writes_lines(const struct part *part, struct version_files *after)
 void own_writes_writer(struct recorder *r, const struct version *v,
 		       struct writer *w)
 {
-	/*
-	 * Cached, since an intent can be large and have thousands of versions.
-	 */
+	/* Cached: an intent can be large, and have thousands of versions. */
 	if (r->reviewed.id != v->operation) {
 		struct operation op;
 

@@ -52,11 +52,9 @@ struct crediting {
 	const struct process_writes *w;
 	uint64_t after;
 	VEC(struct process_part) parts;
-	struct map
-		by_process; /* index of a process to that of its part, from 1 */
-	size_t changes;	    /* so far, with the current one */
-	size_t file; /* the current change's index in the new tree, or SIZE_MAX
-		      */
+	struct map by_process; /* its part's index; both count from 1 */
+	size_t changes;	       /* so far, with the current one */
+	size_t file; /* the changed file in the new tree, or SIZE_MAX */
 };
 
 /* In a /proc from another pid namespace, our pids mean other processes. */
@@ -233,8 +231,7 @@ static size_t find_process(struct process_writes *w, int64_t pid, int pidfd)
 				     .checked = clock_steady() };
 	struct process *old, *new = &seen.process;
 
-	/* One check a millisecond is enough for a process that copies a tree.
-	 */
+	/* One check a millisecond is enough, as when a tree is copied. */
 	if (known && known->checked == seen.checked)
 		return *index - 1;
 	seen.started = identify(new, pidfd, w->harnesses);

@@ -72,14 +72,6 @@ static void untrack(struct recorder *r, struct skill *skill)
 	skill_free(skill);
 }
 
-void skills_forget_stamps(struct recorder *r, const char *path)
-{
-	struct skill *skill = table_get(&r->skills, span_of(path));
-
-	for (size_t i = 0; skill && i < skill->known.n; i++)
-		skill->known.v[i].stamp = 0;
-}
-
 static void keep_content(void *store, const struct digest *hash,
 			 struct span content)
 {
@@ -357,10 +349,7 @@ static enum scan_status classify(struct recorder *r, struct version *v,
 	return SCAN_RECORDED;
 }
 
-/*
- * Takes over the tree as the skill's last reading. For the flags, see
- * classify().
- */
+/* Takes over the tree as the skill's last reading. See classify(). */
 static void remember_tree(struct recorder *r, struct skill *skill,
 			  struct tree *tree, bool redescribed, bool stale)
 {

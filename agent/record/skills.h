@@ -46,9 +46,6 @@ void skills_set_vanished(struct recorder *r, const char *path, bool vanished);
 bool skills_remove(struct recorder *r, const struct skill_scan *at,
 		   int64_t written);
 
-/* Has the next scan of the skill read every file again. */
-void skills_forget_stamps(struct recorder *r, const char *path);
-
 /* Does the route still lead to a skill at `path`, for all we can tell? */
 bool route_leads_to(const char *route, const char *path);
 

@@ -40,9 +40,7 @@ struct search_scope {
 	void *context; /* also for the search_fn */
 };
 
-/*
- * Is given a text, whose phrases are in `found`. Both arguments are borrowed.
- */
+/* Is given a text, whose phrases are in `found`. It borrows both. */
 typedef void search_fn(void *context, const struct stored_text *text,
 		       struct span fingerprint);
 

@@ -2,8 +2,6 @@
 
 #include <errno.h>
 
-#include "agent/transcript/format.h"
-
 int cursor_open(struct cursor *c, const struct profile *profile,
 		const char *path)
 {

@@ -61,4 +61,17 @@ int cursor_mark(struct cursor *c, int64_t position, struct buf *out);
 /* The time in the last record that is still to come, or 0. */
 int64_t cursor_last_time(struct cursor *c);
 
+/* For the formats. Each function does the work of its cursor_ counterpart. */
+struct transcript_format {
+	int (*open)(struct cursor *c);
+	void (*close)(struct cursor *c);
+	/* With STEP_RECORD, the caller must put the record. */
+	enum cursor_result (*step)(struct cursor *c, json_object **record);
+	int (*mark)(struct cursor *c, int64_t position, struct buf *out);
+	int64_t (*last_time)(struct cursor *c);
+};
+
+extern const struct transcript_format format_json_file, format_json_lines,
+	format_sqlite_rows;
+
 #endif

@@ -5,7 +5,7 @@
 #include <errno.h>
 #include <fcntl.h>
 
-#include "agent/transcript/format.h"
+#include "agent/transcript/cursor.h"
 #include "scanner/base/clock.h"
 #include "scanner/base/file.h"
 #include "scanner/base/utf8.h"
@@ -27,8 +27,7 @@ static int open_file(struct cursor *c)
 		return -1;
 	if (file_read_fd(fd, &bytes, SESSION_LINE_MAX) == 0) {
 		struct span text = span_trim(utf8_unmarked(buf_span(&bytes)));
-		/* An object that is still open may be on its way to the disk.
-		 */
+		/* An unclosed object may be on its way to the disk. */
 		bool unfinished = !text.n || (span_starts(text, "{") &&
 					      !span_ends(text, "\n}"));
 

@@ -2,7 +2,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#include "agent/transcript/format.h"
+#include "agent/transcript/cursor.h"
 #include "scanner/base/clock.h"
 #include "scanner/base/file.h"
 #include "scanner/base/utf8.h"
@@ -38,9 +38,12 @@ static void lines_close(struct cursor *c)
 	free(w);
 }
 
-static ssize_t add_bytes(int fd, int64_t offset, size_t want, struct buf *out)
+/* Adds up to `want` bytes from an offset, and returns as pread(2) does. */
+static ssize_t read_at(const struct cursor *c, int64_t offset, size_t want,
+		       struct buf *out)
 {
-	ssize_t n = pread(fd, buf_room(out, want), want, offset);
+	const struct read_window *w = c->data;
+	ssize_t n = pread(w->fd, buf_room(out, want), want, offset);
 
 	buf_resize(out, out->n + (size_t)MAX(n, 0));
 	return n;
@@ -66,8 +69,7 @@ static int peek(struct cursor *c, struct span *line)
 			memmove(w->bytes.p, rest.p, rest.n);
 		buf_resize(&w->bytes, searched = rest.n);
 		w->used = 0;
-		n = add_bytes(w->fd, c->next + (int64_t)rest.n, CHUNK,
-			      &w->bytes);
+		n = read_at(c, c->next + (int64_t)rest.n, CHUNK, &w->bytes);
 		*line = buf_span(&w->bytes);
 		if (n <= 0)
 			return (int)n;
@@ -143,28 +145,19 @@ static enum cursor_result lines_step(struct cursor *c, json_object **record)
 	return step;
 }
 
-static int add_before(struct cursor *c, int64_t position, size_t most,
-		      struct buf *out)
-{
-	const struct read_window *w = c->data;
-	int64_t from = MAX(position - (int64_t)most, 0);
-
-	return add_bytes(w->fd, from, (size_t)(position - from), out) < 0 ? -1
-									  : 0;
-}
-
 static int lines_mark(struct cursor *c, int64_t position, struct buf *out)
 {
-	return add_before(c, position, MARK_BYTES, out);
+	int64_t n = MIN(position, MARK_BYTES);
+
+	return read_at(c, position - n, (size_t)n, out) < 0 ? -1 : 0;
 }
 
 static int64_t lines_last_time(struct cursor *c)
 {
 	struct buf tail = { 0 };
-	int64_t time;
+	int64_t n = MIN(MAX(c->end - c->next, 0), (int64_t)CHUNK), time;
 
-	add_before(c, c->end, MIN((size_t)MAX(c->end - c->next, 0), CHUNK),
-		   &tail);
+	read_at(c, c->end - n, (size_t)n, &tail);
 	time = reader_last_time(buf_span(&tail));
 	buf_release(&tail);
 	return time;

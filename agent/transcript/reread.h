@@ -18,9 +18,7 @@ struct passage {
 /* Return false to stop. */
 typedef bool passage_fn(void *context, const struct passage *p);
 
-/*
- * Reads from the start, and joins each result to its call. -1 with errno set.
- */
+/* Joins each result to its call. Returns -1 with errno set. */
 int reread(const struct profile *profile, const char *path, passage_fn *fn,
 	   void *context);
 

@@ -7,7 +7,7 @@
 #include <errno.h>
 #include <sys/stat.h>
 
-#include "agent/transcript/format.h"
+#include "agent/transcript/cursor.h"
 #include "agent/transcript/sqlite_ro.h"
 #include "scanner/base/clock.h"
 

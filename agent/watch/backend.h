@@ -1,6 +1,4 @@
-/*
- * The interface to inotify and fanotify, which report changes in directories.
- */
+/* The interface to inotify and fanotify, which report on directories. */
 #ifndef WATCH_BACKEND_H
 #define WATCH_BACKEND_H
 
@@ -36,10 +34,7 @@ struct backend {
 	/* Returns a number above 0, the same for the same directory; or -1. */
 	int (*add)(int fd, const char *path, enum interest interest);
 	void (*remove)(int fd, int watch);
-	/*
-	 * Ends all watches if some could not be removed, and says if so. May be
-	 * NULL.
-	 */
+	/* Ends all watches if some could not be removed. May be NULL. */
 	bool (*reset)(int fd);
 	/* Never waits. Events may be ready even when `fd` is not readable. */
 	bool (*next)(int fd, struct fs_event *event);

@@ -41,9 +41,7 @@ static bool next(int fd, struct fs_event *event)
 {
 	const struct inotify_event *e;
 
-	/*
-	 * Skip a change to a directory's own mode: its parent reports it too.
-	 */
+	/* Skip a change to a directory's mode: its parent reports it too. */
 	do
 		e = queue_next(fd);
 	while (e && !e->len && (e->mask & IN_ATTRIB));

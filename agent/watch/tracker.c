@@ -10,8 +10,9 @@
 #include "scanner/tree/walk.h"
 
 /*
- * Some files of a skill make no version: runtime data, temporary files and
- * dependencies. A change to those waits this long for a scan.
+ * The walk skips the files of a skill that make no version: runtime data,
+ * temporary files and dependencies. A change to those waits this long for a
+ * scan.
  */
 #define RESCAN_DELAY (5 * SECOND)
 
@@ -19,25 +20,24 @@
 struct tracked_dir {
 	char *path, *route, *root;
 	bool present;  /* the last walk found it */
-	bool new_root; /* it was found in a root's first walk, and is unrecorded
-			*/
+	bool new_root; /* its root's first walk found it; until it is read */
 	uint64_t walk; /* the last walk that found it */
 	uint64_t state, tick; /* as that walk gave them */
 	uint64_t asked;	      /* the turn of the last tracker_record_now() */
 
-	/* For the files that make no version: */
-	int64_t rescan_at; /* by the steady clock; or 0 */
-	bool ignored_changed;
+	/* For the files that the walk skips: */
+	int64_t rescan_at;    /* by the steady clock; or 0 */
+	bool skipped_changed; /* one of them has changed */
 
 	/* While it is unsettled: */
 	uint64_t turn; /* in which it became so; 0 while it is settled */
-	int64_t began,
-		quiet; /* by the steady clock: since when, and until when */
+	int64_t began; /* when it became so, by the steady clock */
+	int64_t quiet; /* when it will count as quiet, by the steady clock */
 	int64_t since, vanished_at; /* by the wall clock */
 	bool reported;		    /* an event has reported the change */
 	bool unexpected;	    /* a routine check found the change */
 	bool writing;		    /* a file is open for writing */
-	bool empty;		    /* its SKILL.md is */
+	bool empty;		    /* its SKILL.md is empty */
 	bool deferred; /* it was due in a turn that had no time for it */
 
 	/* As of the last scan: */
@@ -163,7 +163,7 @@ static void on_found(void *context, const struct found *walked)
 	EACH (followed, d->extras.followed)
 		found_add(&skill, &t->mirror, *followed);
 	if (skill.stirred) {
-		d->ignored_changed = t->ignored_changed = true;
+		d->skipped_changed = t->skipped_changed = true;
 		rescan_by(t, d, w->now->steady + RESCAN_DELAY);
 	}
 	if (skill.state != d->state || !d->present ||
@@ -261,8 +261,13 @@ void tracker_events_lost(struct tracker *t)
 {
 	/* The processes that we did see may not have been the last to write. */
 	process_writes_forget(&t->process_writes);
-	EACH (d, t->dirs)
-		skills_forget_stamps(t->recorder, (*d)->path);
+	EACH (d, t->dirs) {
+		struct skill *skill =
+			table_get(&t->recorder->skills, span_of((*d)->path));
+
+		for (size_t i = 0; skill && i < skill->known.n; i++)
+			skill->known.v[i].stamp = 0;
+	}
 }
 
 void tracker_poll(struct tracker *t, const struct turn_clock *now)
@@ -343,8 +348,8 @@ static void scan_dir(struct tracker *t, struct tracked_dir *d,
 	recorded = result.status == SCAN_RECORDED;
 	same_followed = same_strings(&d->extras.followed, &extras->followed);
 
-	/* No event is expected for the files that the walk passes over. */
-	d->unexpected &= !d->ignored_changed && !d->extras.expires &&
+	/* No event is expected for the files that the walk skips. */
+	d->unexpected &= !d->skipped_changed && !d->extras.expires &&
 			 !extras->dependencies && same_followed;
 	t->polled -= d->hard_linked || d->silent;
 	d->silent |= recorded && d->unexpected && !d->reported && !d->polled &&
@@ -356,8 +361,7 @@ static void scan_dir(struct tracker *t, struct tracked_dir *d,
 	d->new_root &= result.status == SCAN_FAILED;
 	t->recorded += recorded;
 
-	/* The next walk watches the followed paths, and causes one more scan.
-	 */
+	/* The next walk watches the followed paths, and causes a scan. */
 	if (t->mirror.owner && !same_followed)
 		t->mirror.changed = true;
 	if (result.copy_pending || (extras->dependencies && recorded))
@@ -428,9 +432,7 @@ static bool scan_due(struct tracker *t, const struct turn_clock *now)
 	return left;
 }
 
-/*
- * A missing skill waits while a new one is arriving, since it may have moved.
- */
+/* A missing skill waits while a new one arrives, since it may have moved. */
 static void remove_due(struct tracker *t, const struct turn_clock *now)
 {
 	bool arriving = false;
@@ -459,30 +461,29 @@ void tracker_settle(struct tracker *t, const struct turn_clock *now)
 {
 	/* Someone who is waiting may have just made a log executable, say. */
 	if (t->rescan_at <= now->steady ||
-	    (t->ignored_changed && now->hurried)) {
+	    (t->skipped_changed && now->hurried)) {
 		t->mirror.epoch++;
 		t->rescan_at = NEVER;
-		t->ignored_changed = false;
+		t->skipped_changed = false;
 		EACH (it, t->dirs) {
 			struct tracked_dir *d = *it;
 
 			if (d->rescan_at &&
 			    (d->rescan_at <= now->steady ||
-			     (d->ignored_changed && now->hurried))) {
+			     (d->skipped_changed && now->hurried))) {
 				d->rescan_at = 0;
-				d->ignored_changed = false;
+				d->skipped_changed = false;
 				if (d->present)
 					unsettle(t, d, now, CAUSE_GAP);
 			}
-			t->ignored_changed |= d->ignored_changed;
+			t->skipped_changed |= d->skipped_changed;
 			if (d->rescan_at)
 				t->rescan_at = MIN(t->rescan_at, d->rescan_at);
 		}
 	}
 	if (t->unsettled && !scan_due(t, now))
 		remove_due(t, now);
-	/* If changes never all settle at once, the marks go when they are
-	 * stale. */
+	/* If changes never all settle at once, old marks must still go. */
 	if (!t->unsettled ||
 	    t->process_writes.began <
 		    now->steady - MINUTE - t->recorder->settings->max_delay)

@@ -35,7 +35,7 @@ struct tracker {
 	bool had_event; /* in a root or a skill, since the owner cleared this */
 	uint64_t walks;
 	int64_t rescan_at;	  /* the earliest of any dir's, or NEVER */
-	bool ignored_changed;	  /* in any dir */
+	bool skipped_changed;	  /* in any dir */
 	size_t unsettled, polled; /* counts of dirs */
 	size_t recorded;	  /* versions, since tracker_init() */
 };

@@ -8,8 +8,7 @@
 /* Bytes that are read in one turn. */
 #define BUDGET (2 * MIB)
 
-/* The delay between two polls of a database grows from the first to the last.
- */
+/* The delay between two polls of a database grows between these. */
 #define POLL_DELAY_FIRST 50
 #define POLL_DELAY_LAST (10 * SECOND)
 
@@ -61,9 +60,7 @@ void transcript_watch_release(struct transcript_watch *t)
 	*t = (struct transcript_watch){ 0 };
 }
 
-/*
- * Queues a transcript: with the history in the first walk, and later as live.
- */
+/* Queues a transcript: as history in the first walk, and later as live. */
 static void enqueue(struct transcript_watch *t, const struct profile *profile,
 		    const char *path, uint64_t turn)
 {
@@ -108,8 +105,7 @@ static struct db_poll *find_poll(const struct transcript_watch *t,
 	return NULL;
 }
 
-/* Queues a file, or starts polling it, if it is a transcript that has changed.
- */
+/* Queues a file, or starts polling it, if it is a changed transcript. */
 static void check_file(struct transcript_watch *t,
 		       const struct profile *profile,
 		       const struct transcript_kind *kind, struct node *file,
@@ -236,8 +232,7 @@ static void read_history(struct transcript_watch *t, size_t spent)
 		free(file);
 		t->history.n--;
 	}
-	/* Only at the end is it known which sessions wrote skills, and where.
-	 */
+	/* Which sessions wrote skills is known only at the end. */
 	t->backfilling =
 		t->history.n ||
 		follow_backfill(t->recorder, &t->backfill, &spent, BUDGET);

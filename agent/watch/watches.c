@@ -53,9 +53,7 @@ static size_t count_watches(const struct watches *w)
 	return n;
 }
 
-/*
- * A directory that is gone or closed to us is for its parent's watch to report.
- */
+/* The parent's watch reports on a directory that is gone or closed to us. */
 static bool is_absent(int error)
 {
 	return error == ENOENT || error == ENOTDIR || error == EACCES;
