@@ -229,7 +229,8 @@ static int report_gather(struct attest_report *a)
 	}
 	chain_each_from(s, ENTRY_REVOCATION, 0, 0, a->r->id, read_pass, a);
 	affected_link_similar(&a->check);
-	a->lineage = (struct lineage){ .store = s, .unreplayed = true };
+	lineage_init(&a->lineage, s);
+	a->lineage.unreplayed = true;
 	rc = descendants_find(&a->descendants, &a->lineage, &a->check.source);
 	EACH (d, a->descendants.list)
 		EACH (run, d->holding)

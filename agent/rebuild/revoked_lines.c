@@ -34,7 +34,8 @@ int revoked_lines_open(struct revoked_lines *rl, struct store *s, int64_t skill,
 	struct revocations list = { 0 };
 	int rc = 0;
 
-	*rl = (struct revoked_lines){ .lineage.store = s };
+	*rl = (struct revoked_lines){ 0 };
+	lineage_init(&rl->lineage, s);
 	rl->view = lineage_view(&rl->lineage, skill, version);
 	revocations_get(s, &list);
 	EACH (r, list)

@@ -12,7 +12,7 @@ int replay_init(struct replay *r, struct store *s,
 		const struct settings *settings, enum replay_scope scope)
 {
 	*r = (struct replay){ .settings = settings, .scope = scope };
-	r->lineage.store = s;
+	lineage_init(&r->lineage, s);
 	return text_context_open(&r->text, s, settings);
 }
 

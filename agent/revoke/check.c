@@ -73,7 +73,8 @@ int revoke_check_open(struct revoke_check *c, struct store *s,
 	bool keyed = key_read(s, &key);
 	int rc = 0;
 
-	*c = (struct revoke_check){ .revocation = r->id, .lineage.store = s };
+	*c = (struct revoke_check){ .revocation = r->id };
+	lineage_init(&c->lineage, s);
 	hasher_init(&c->hasher, &key);
 	c->doubts_all =
 		!source_spec_decode(&c->source, r->source) || r->damaged;
@@ -85,8 +86,8 @@ int revoke_check_open(struct revoke_check *c, struct store *s,
 	revoked_text_finish(&c->text, &c->hasher);
 	rc |= descendants_find(&c->descendants, &c->lineage, &c->source);
 	if (chain_count(s, ENTRY_REPLAY)) {
-		c->lineage_before =
-			(struct lineage){ .store = s, .unreplayed = true };
+		lineage_init(&c->lineage_before, s);
+		c->lineage_before.unreplayed = true;
 		rc |= descendants_find(&c->descendants_before,
 				       &c->lineage_before, &c->source);
 	}
