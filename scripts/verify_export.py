@@ -38,17 +38,17 @@ def read_key(text: str) -> tuple[bytes, Ed25519PublicKey]:
     """Return the id and the key."""
     match = KEY.fullmatch(text)
     typed = base64.b64decode(match[2]) if match else b""
-    key_id = hashlib.sha256(b"skilltrail\n" + typed).digest()[:4]
-    if not match or typed[0] != 1 or key_id.hex() != match[1]:
+    fingerprint_key_id = hashlib.sha256(b"skilltrail\n" + typed).digest()[:4]
+    if not match or typed[0] != 1 or fingerprint_key_id.hex() != match[1]:
         raise ValueError(f"{text!a} is not a public key")
-    return key_id, Ed25519PublicKey.from_public_bytes(typed[1:])
+    return fingerprint_key_id, Ed25519PublicKey.from_public_bytes(typed[1:])
 
 
 def signed_by(key: str, line: str, signature: str) -> Optional[bool]:
     """Is the signature good? None if it has another key's id."""
-    key_id, public = read_key(key)
+    fingerprint_key_id, public = read_key(key)
     raw = base64.b64decode(signature, validate=True)
-    if raw[:4] != key_id:
+    if raw[:4] != fingerprint_key_id:
         return None
     try:
         public.verify(raw[4:], f"{line}\n".encode())

@@ -55,7 +55,7 @@ struct attest_report {
 	struct operations operations; /* since the revocation */
 	VEC(struct waiver) waivers;
 	struct affected standing;
-	struct verdict chain;
+	struct chain_verdict chain;
 	int64_t head_time;
 	struct strings not_claimed;
 };
@@ -70,8 +70,8 @@ static bool read_pass(void *context, const struct entry *e)
 
 		str_set(&pass.by, json_str(body, "by"));
 		str_set(&pass.why, json_str(body, "why"));
-		pass.mode =
-			MIN(mode_named(json_str(body, "mode")), MODE_STRICT);
+		pass.mode = MIN(revoke_mode_named(json_str(body, "mode")),
+				MODE_STRICT);
 		pass.undone = json_true(body, "undone");
 		PUSH(a->passes, pass);
 	}
@@ -210,7 +210,7 @@ static int verify_chain(struct attest_report *a)
 	verify_store(a->store, NULL, &a->chain);
 	if (a->chain.state != CHAIN_INTACT)
 		return error_fault("the record is %s, so nothing is signed: %s",
-				   verdict_state_name(&a->chain),
+				   chain_verdict_name(&a->chain),
 				   buf_str(&a->chain.reason));
 	chain_each(a->store, a->chain.head.seq - 1, read_time, &a->head_time);
 	return 0;
@@ -348,7 +348,7 @@ static void encode_actions(json_object *o, const struct attest_report *a)
 				o = json_add_object(quarantined);
 				json_set_str(o, "skill", part->name);
 				json_set_str(o, "path", part->path);
-				json_set_int(o, "version", part->was);
+				json_set_int(o, "version", part->prior_version);
 			} else {
 				continue;
 			}
@@ -375,20 +375,20 @@ static void report_encode(json_object *o, const struct attest_report *a)
 	json_set_str(item, "kind", json_str(a->r->source, "kind"));
 	json_set_str(item, "label", revocation_label(a->r));
 	json_set_int(o, "revocation", a->r->id);
-	json_set_str(o, "mode", mode_name(a->r->mode));
+	json_set_str(o, "mode", revoke_mode_name(a->r->mode));
 	json_set_bool(o, "in_force", revocation_in_force(a->r));
 	passes = json_set_array(o, "passes");
 	EACH (p, a->passes) {
 		item = json_add_object(passes);
 		encode_decision(item, p->pass, p->time, p->by, p->why);
-		json_set_str(item, "mode", mode_name(p->mode));
+		json_set_str(item, "mode", revoke_mode_name(p->mode));
 		json_set_bool(item, "undone", p->undone);
 	}
 	encode_lineage(o, a);
 	encode_actions(o, a);
 	affected_encode(json_set_object(o, "standing"), &a->standing);
 	item = json_set_object(o, "chain");
-	json_set_str(item, "state", verdict_state_name(&a->chain));
+	json_set_str(item, "state", chain_verdict_name(&a->chain));
 	json_set_int(item, "seq", a->chain.head.seq);
 	json_set_digest(item, "hash", &a->chain.head.hash);
 	json_set_time(item, "time", a->head_time);

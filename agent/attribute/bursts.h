@@ -7,7 +7,7 @@
 #ifndef ATTRIBUTE_BURSTS_H
 #define ATTRIBUTE_BURSTS_H
 
-#include "agent/store/burst.h"
+#include "agent/store/review_queue.h"
 #include "scanner/base/table.h"
 
 struct bursts {

@@ -55,10 +55,10 @@ bool cite_is_unlisted(struct citer *c, const struct place *place)
 bool cite_is_self(struct citer *c, const struct place *place)
 {
 	struct version holder = { 0 };
-	bool self =
-		place->skill_file &&
-		select_holder(c->recorder->store, place->skill_file, &holder) &&
-		holder.skill == c->delta->version.skill;
+	bool self = place->skill_file &&
+		    select_enclosing(c->recorder->store, place->skill_file,
+				     &holder) &&
+		    holder.skill == c->delta->version.skill;
 
 	version_release(&holder);
 	return self;
@@ -105,8 +105,8 @@ static struct cited_source *get_source(struct citer *c, int64_t session,
 				     .offset = source->at.offset };
 	session_get(s, session, &src->cited.reader);
 	table_put(&c->sources, span_of(key), src);
-	if (p->skill_file && select_holder(s, p->skill_file, &holder) &&
-	    version_standing_at(s, holder.skill, time, &v) &&
+	if (p->skill_file && select_enclosing(s, p->skill_file, &holder) &&
+	    version_live_at(s, holder.skill, time, &v) &&
 	    version_read_files(s, &v, &files) == 0) {
 		const char *name = path_below(p->skill_file, holder.path);
 		const struct tree_file *f =
@@ -342,7 +342,8 @@ void cite_finish(struct citer *c)
 		if (in_step && next->line == end && last->link == next->link &&
 		    last->evidence == next->evidence &&
 		    last->score == next->score &&
-		    last->hidden == next->hidden && last->rare == next->rare)
+		    last->hidden == next->hidden &&
+		    last->rare_phrases == next->rare_phrases)
 			last->count++;
 		else if (next->line >= end ||
 			 (!in_step && next->from != LINE_UNKNOWN))

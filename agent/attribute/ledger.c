@@ -73,7 +73,7 @@ static void assign_file(struct ledger *l, struct authorship *a,
 	struct call_write *call_write;
 	bool complete;
 
-	ledger_rows_on(r->store, c->path, &l->rows);
+	ledger_rows_on_path(r->store, c->path, &l->rows);
 	uses_amend_ledger_rows(r->uses, &l->rows);
 	complete = trace_back(l, first, d, c);
 	if (l->matched.n == from)
@@ -133,9 +133,9 @@ static int64_t add_merged_skill(struct ledger *l, struct recorder *r,
 	struct version_files files = { 0 };
 	int64_t room = ADDED_TEXT_MAX, skill = 0;
 
-	if (select_holder(r->store, row->path, &holder) &&
+	if (select_enclosing(r->store, row->path, &holder) &&
 	    str_eq(path_below(row->path, holder.path), SKILL_FILE) &&
-	    version_standing_at(r->store, holder.skill, time, &v) &&
+	    version_live_at(r->store, holder.skill, time, &v) &&
 	    version_read_files(r->store, &v, &files) == 0)
 		skill = v.skill;
 	EACH (f, files.tree) {
@@ -218,7 +218,7 @@ void ledger_find(struct ledger *l, struct authorship *a, struct recorder *r,
 	if (l->call_writes.n)
 		choose_writer(l, a, d);
 	if (l->last && d->lines.n)
-		ledger_rows_absorbed(r->store, l->last, &merged);
+		ledger_rows_merged_into(r->store, l->last, &merged);
 	/*
 	 * A skill has a row for each place, and may be on record at only one.
 	 */
@@ -294,8 +294,8 @@ void ledger_describe(const struct ledger *l, struct attribution *a)
 	str_set(&w->actor, l->last->actor);
 	str_set(&w->action, *l->last->action ? l->last->action : NULL);
 	EACH (i, l->matched)
-		if (*l->rows.v[*i].into)
-			str_set(&w->merged_into, l->rows.v[*i].into);
+		if (*l->rows.v[*i].merged_into)
+			str_set(&w->merged_into, l->rows.v[*i].merged_into);
 	/*
 	 * A merge may fill a skill in several versions, each from other skills.
 	 * So name those whose lines are cited, or all if none is.

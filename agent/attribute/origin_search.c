@@ -61,8 +61,8 @@ static bool is_wanted(void *context, const struct stored_text_row *row)
 
 	/* A recorded skill is searched by its versions, not by its readings. */
 	if (wanted && *row->skill_file)
-		wanted = !select_holder(os->recorder->store, row->skill_file,
-					&holder);
+		wanted = !select_enclosing(os->recorder->store, row->skill_file,
+					   &holder);
 	version_release(&holder);
 	return wanted;
 }
@@ -153,8 +153,8 @@ void origin_search_add(struct origin_search *os, struct delta *delta,
 	const struct version *v = &delta->version;
 	struct origin_query q = { .delta = delta,
 				  .citer = citer,
-				  .burst = burst_around(citer->recorder->store,
-							v->seq) };
+				  .burst = burst_containing(
+					  citer->recorder->store, v->seq) };
 
 	/*
 	 * Text that comes in bulk was written elsewhere. It resembles many
@@ -625,7 +625,8 @@ void origin_search_cite(const struct origin_search *os,
 					   .evidence = EVIDENCE_INFERRED,
 					   .score = m->score,
 					   .hidden = true,
-					   .rare = (*it)->rare.phrases };
+					   .rare_phrases =
+						   (*it)->rare.phrases };
 		struct sources sources = { 0 };
 
 		if (text->skill)

@@ -12,7 +12,7 @@
 #include "agent/attribute/writer.h"
 #include "agent/lineage/lineage.h"
 #include "agent/search/search.h"
-#include "agent/store/burst.h"
+#include "agent/store/review_queue.h"
 #include "scanner/match/prefilter.h"
 
 /* One version's part in the search. */

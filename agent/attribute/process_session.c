@@ -2,7 +2,7 @@
 
 #include <unistd.h>
 
-#include "agent/store/unread.h"
+#include "agent/store/transcript.h"
 
 /*
  * An agent that another started has both their variables, in no known order.
@@ -51,7 +51,7 @@ void process_session_begin(struct recorder *r, const struct version *v,
 					 v->written, v->seq);
 			/* Only once, as a backfill queues a new review. */
 			if (first && !attribution_seq(s, v->skill, v->number))
-				backfill_add(s, name->harness, name->session);
+				reread_request(s, name->harness, name->session);
 		}
 }
 

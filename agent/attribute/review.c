@@ -6,7 +6,7 @@
 #include "agent/attribute/uses.h"
 #include "agent/record/own_writes.h"
 #include "agent/store/blob.h"
-#include "agent/store/reviewing.h"
+#include "agent/store/review_queue.h"
 #include "scanner/match/match.h"
 #include "scanner/text/fingerprint.h"
 
@@ -44,7 +44,7 @@ static bool read_before(const struct source *s, const struct call_write *c)
 {
 	if (s->at.transcript != c->at.transcript)
 		return s->at.time <= c->at.time;
-	if (s->id <= c->upto)
+	if (s->id <= c->last_source)
 		return s->at.transcript || s->at.time <= c->at.time;
 	/* A backfilled source is stored after what came later. */
 	return s->at.offset < c->at.offset && s->at.time <= c->at.time;
@@ -261,7 +261,7 @@ static void cite_pipes(struct review *rv, size_t line)
 
 static bool has_expired(struct store *s, const struct writer *w, int64_t seq)
 {
-	return w->harness && !session_is_whole(s, w, seq);
+	return w->harness && !session_is_complete(s, w, seq);
 }
 
 /* Moves a source into `a`, unless it is there. Returns its index. */

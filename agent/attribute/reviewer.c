@@ -7,9 +7,9 @@
 
 #include "agent/revoke/recheck.h"
 #include "agent/store/call_write.h"
-#include "agent/store/fingerprints.h"
-#include "agent/store/reviewing.h"
+#include "agent/store/review_queue.h"
 #include "agent/store/set_aside.h"
+#include "agent/store/stored_text.h"
 #include "scanner/base/clock.h"
 #include "scanner/base/error.h"
 #include "scanner/base/file.h"
@@ -70,7 +70,7 @@ void reviewer_halt(struct reviewer *rv)
 void reviewer_cancel(struct reviewer *rv)
 {
 	reviewer_halt(rv);
-	reviewing_recall(rv->recorder->store);
+	reviewing_requeue(rv->recorder->store);
 	rv->due = 0;
 }
 
@@ -100,7 +100,7 @@ static void set_aside(struct reviewer *rv, const struct review_task *t,
 	} else if (t->kind == TASK_FINGERPRINT) {
 		work = WORK_FINGERPRINT;
 		doing = "fingerprinting";
-		stored_text_set_upto(s, item->seq);
+		stored_text_set_last_seq(s, item->seq);
 	} else if (item->search) {
 		work = WORK_SEARCH;
 		doing = "searching the store for the origins of";
@@ -199,7 +199,7 @@ static void choose_preliminaries(const struct reviewer *rv,
 	versions_release(&pending);
 	if (t->kind)
 		return;
-	seq = stored_text_upto(s);
+	seq = stored_text_last_seq(s);
 	while ((seq = stored_text_next_version(s, seq)) &&
 	       has_room(rv, t, seq)) {
 		t->kind = TASK_FINGERPRINT;
@@ -321,7 +321,7 @@ bool reviewer_passed(const struct reviewer *rv, int64_t seq)
 {
 	struct store *s = rv->recorder->store;
 	int64_t unfingerprinted =
-		stored_text_next_version(s, stored_text_upto(s));
+		stored_text_next_version(s, stored_text_last_seq(s));
 	int64_t oldest = review_backlog(s).oldest;
 	bool passed = (!unfingerprinted || unfingerprinted > seq) &&
 		      (!oldest || oldest > seq);

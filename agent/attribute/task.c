@@ -3,8 +3,8 @@
 #include "agent/attribute/uses.h"
 #include "agent/lineage/added.h"
 #include "agent/revoke/recheck.h"
-#include "agent/store/fingerprints.h"
-#include "agent/store/reviewing.h"
+#include "agent/store/review_queue.h"
+#include "agent/store/stored_text.h"
 #include "scanner/base/error.h"
 
 /* The engine stores a reply in one turn, which this many bytes keep short. */
@@ -89,7 +89,7 @@ static void store_fingerprints(const struct review_task *t, struct store *s,
 	struct span bytes = buf_span(&reply->bytes);
 	struct version v = { 0 };
 
-	if (stored_text_next_version(s, stored_text_upto(s)) !=
+	if (stored_text_next_version(s, stored_text_last_seq(s)) !=
 	    t->versions.v[0].seq)
 		return;
 	JSON_EACH (it, json_get(reply->head, "files")) {
@@ -104,7 +104,7 @@ static void store_fingerprints(const struct review_task *t, struct store *s,
 				     span_take(bytes, size));
 		bytes = span_skip(bytes, size);
 	}
-	stored_text_set_upto(s, json_int(reply->head, "upto"));
+	stored_text_set_last_seq(s, json_int(reply->head, "upto"));
 	version_release(&v);
 }
 

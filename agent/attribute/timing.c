@@ -52,7 +52,7 @@ struct timing timing_judge(const struct call_write *c,
 	bool declared = c->flags & CALL_WRITE_DECLARED;
 	bool running = ran_at(c, written) || ran_at(c, d->version.written);
 	bool arrived = call_write_is_off_clock(c) &&
-		       llabs(d->version.written - c->arrived) <= ARRIVAL;
+		       llabs(d->version.written - c->arrived) <= ARRIVAL_SLACK;
 	struct timing timing = { .grade = TIMING_NONE };
 	bool fresh;
 

@@ -75,12 +75,13 @@ static void gather_candidates(struct finder *f)
 	EACH (file, d->files)
 		first = MIN(first, file->written);
 	EACH (path, d->paths) {
-		if (call_writes_on(
+		if (call_writes_on_path(
 			    f->r->store, path->key,
 			    (path->above ? first
 					 : MIN(first, d->previous.written)) -
 				    CLOCK_TICK,
-			    d->version.written, ARRIVAL, &f->a->call_writes))
+			    d->version.written, ARRIVAL_SLACK,
+			    &f->a->call_writes))
 			f->a->limits |= LIMIT_CALLS;
 		while (paths.n < f->a->call_writes.n)
 			PUSH(paths, path);
@@ -247,7 +248,7 @@ static int64_t last_replaced(const struct finder *f)
 
 	EACH (cand, f->here)
 		if ((*cand)->timing.grade &&
-		    ((*cand)->write->flags & CALL_WRITE_WHOLE))
+		    ((*cand)->write->flags & CALL_WRITE_REPLACES))
 			time = MAX(time, (*cand)->write->started);
 	return time;
 }
@@ -255,7 +256,7 @@ static int64_t last_replaced(const struct finder *f)
 static bool only_appends(const struct call_write *c)
 {
 	return c->from.n && c->scope == SCOPE_PATH &&
-	       !(c->flags & CALL_WRITE_WHOLE);
+	       !(c->flags & CALL_WRITE_REPLACES);
 }
 
 /*
@@ -325,11 +326,11 @@ indirect_author(struct finder *f, struct candidate *running, bool at_end)
 		if (c->session != running->write->session ||
 		    (!cand->timing.grade && !cand->chosen))
 			continue;
-		saw_creation |= (c->flags &
-				 (CALL_WRITE_WHOLE | CALL_WRITE_DECLARED)) != 0;
+		saw_creation |= (c->flags & (CALL_WRITE_REPLACES |
+					     CALL_WRITE_DECLARED)) != 0;
 		saw_creation |= c->scope == SCOPE_TREE && c->from.n &&
 				cand->timing.grade == TIMING_COVERS;
-		replaced |= (c->flags & CALL_WRITE_WHOLE) != 0;
+		replaced |= (c->flags & CALL_WRITE_REPLACES) != 0;
 		if ((c->flags & CALL_WRITE_LITERAL) ||
 		    (cand != running && !alongside) ||
 		    (!at_end && only_appends(c)))

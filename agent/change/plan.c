@@ -6,9 +6,9 @@
 #include "agent/change/apply.h"
 #include "agent/change/folder.h"
 #include "agent/change/patch.h"
-#include "agent/store/baseline.h"
+#include "agent/store/erase.h"
 #include "agent/store/runtime.h"
-#include "agent/store/tombstone.h"
+#include "agent/store/version.h"
 #include "scanner/base/actor.h"
 #include "scanner/base/clock.h"
 #include "scanner/base/file.h"
@@ -45,7 +45,7 @@ void plan_release(struct plan *p)
 struct part *plan_add_part(struct plan *p, const struct version *latest)
 {
 	PUSH(p->op.parts, (struct part){ .skill = latest->skill,
-					 .was = latest->number,
+					 .prior_version = latest->number,
 					 .name = xstrdup(latest->name),
 					 .path = xstrdup(latest->path) });
 	return &p->op.parts.v[p->op.parts.n - 1];
@@ -185,11 +185,11 @@ struct part *plan_add_undo_part(struct plan *p, const struct operation *op,
 						   .number = latest.number,
 						   .name = done->name,
 						   .path = done->path });
-	if (done->former) {
-		part->former = part->path;
-		part->path = xstrdup(done->former);
+	if (done->former_path) {
+		part->former_path = part->path;
+		part->path = xstrdup(done->former_path);
 	}
-	part->basis = done->was;
+	part->basis = done->prior_version;
 	part->undoes = op->id;
 	version_release(&latest);
 	return part;

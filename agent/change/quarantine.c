@@ -49,7 +49,7 @@ bool quarantine_find(struct store *s, const struct version *latest,
 	*q = (struct quarantine){ 0 };
 	/* Another copy may have come and gone since the quarantine. */
 	if (latest->change == CHANGE_REMOVED &&
-	    version_last_ours(s, latest->skill, &ours) &&
+	    version_last_by_operation(s, latest->skill, &ours) &&
 	    ours.change == CHANGE_REMOVED)
 		part = done_part(s, ours.operation, latest->skill, &q->op);
 	/* Undoing a release puts the skill back in its first quarantine. */
@@ -75,8 +75,8 @@ bool quarantine_version(struct store *s, const struct version *latest,
 			struct version *out)
 {
 	struct quarantine q;
-	int64_t number =
-		quarantine_find(s, latest, &q) ? q.part->was : latest->number;
+	int64_t number = quarantine_find(s, latest, &q) ? q.part->prior_version
+							: latest->number;
 
 	quarantine_release(&q);
 	return version_get(s, latest->skill, number, out) &&

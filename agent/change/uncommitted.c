@@ -230,7 +230,7 @@ static void scan(struct worktree *w, const char *path, int depth)
 
 void uncommitted_warn(struct move_warnings *warnings, const struct part *part)
 {
-	const char *dir = part->former ? part->former : part->path;
+	const char *dir = part->former_path ? part->former_path : part->path;
 	struct worktree w = { 0 };
 
 	EACH (step, part->steps) {

@@ -58,7 +58,7 @@ static void list_step(struct listed_part *l, const struct step *step)
 static struct listed_part list_part(const struct part *part, bool preview)
 {
 	struct listed_part l = { .version = part->basis ? part->basis
-							: part->was };
+							: part->prior_version };
 
 	if (part->error)
 		return l;

@@ -2,7 +2,7 @@
 
 #include <getopt.h>
 
-#include "agent/store/reviewing.h"
+#include "agent/store/review_queue.h"
 #include "agent/store/set_aside.h"
 #include "scanner/base/log.h"
 #include "scanner/base/suggest.h"
@@ -76,7 +76,7 @@ int query_begin(struct invocation *in)
 	if (!in->store)
 		return -1;
 	if (!in->watcher.answered) {
-		int64_t looked = store_get(in->store, META_LOOKED);
+		int64_t looked = store_get(in->store, META_LAST_SCAN);
 
 		if (!looked)
 			log_note("nothing has been recorded yet; "
@@ -110,8 +110,9 @@ static int bad_flag(const struct command *c, const char *argument,
 		    bool lacks_value)
 {
 	char letter[] = { '-', (char)optopt, '\0' };
-	struct suggestion near = { .typed = argument + strspn(argument, "-") };
+	struct suggestion near;
 
+	suggestion_init(&near, argument + strspn(argument, "-"));
 	if (lacks_value)
 		return error_invalid("'%s' needs a value", argument);
 	for (int i = 0; i < FLAGS_ALL; i++)

@@ -15,10 +15,10 @@ int operand_choose(struct store *s, const char *text, struct version *v,
 		   bool *numbered)
 {
 	char *cwd = getcwd(NULL, 0);
-	struct buf why = { 0 };
-	int rc = select_version(s, cwd, text, v, numbered, &why);
+	int rc = select_version(s, cwd, text, v, numbered);
 
-	select_raise(&why, rc);
+	if (rc < 0)
+		rc = select_raise(s, cwd, text);
 	free(cwd);
 	return rc;
 }
@@ -58,8 +58,9 @@ const struct tree_file *operand_file(const struct version *v,
 	const struct tree_file *f = tree_find(tree, name);
 
 	if (!f) {
-		struct suggestion near = { .typed = name };
+		struct suggestion near;
 
+		suggestion_init(&near, name);
 		EACH (other, *tree)
 			suggest(&near, span_of(other->path));
 		if (near.best[0])

@@ -10,8 +10,8 @@
 
 struct backup_result {
 	const char *dir, *state_dir;
-	struct strings torn;	/* the tables that lost rows in a salvage */
-	struct verdict verdict; /* on the copy */
+	struct strings torn; /* the tables that lost rows in a salvage */
+	struct chain_verdict verdict; /* on the copy */
 	long long entries;
 };
 
@@ -25,7 +25,7 @@ static void print(struct output *out, const struct backup_result *r)
 	output_line(out, PLAIN, "%s holds %lld entr%s and the keys", r->dir,
 		    r->entries, r->entries == 1 ? "y" : "ies");
 	output_line(out, sound ? PLAIN : RED, "the copy is %s%s%s",
-		    verdict_state_name(&r->verdict), sound ? "" : ": ",
+		    chain_verdict_name(&r->verdict), sound ? "" : ": ",
 		    sound ? "" : buf_str(&r->verdict.reason));
 	output_line(out, DIM,
 		    "To use it, stop the watcher, move %s aside, and copy this "
@@ -40,7 +40,7 @@ static void encode(json_object *o, const struct backup_result *r)
 	EACH (table, r->torn)
 		json_add(torn, json_string(span_of(*table)));
 	json_set_str(o, "path", r->dir);
-	verdict_describe(o, &r->verdict);
+	chain_verdict_describe(o, &r->verdict);
 }
 
 static int copy(const struct settings *settings, const char *dir)

@@ -12,9 +12,9 @@ static int add_scopes(unsigned *scopes, const char *list)
 	struct span rest = span_of(list), name;
 
 	while (span_cut(&rest, ',', &name)) {
-		enum access_scope scope = access_scope_named(name);
+		enum api_scope scope = api_scope_named(name);
 
-		if (scope == ACCESS_SCOPES)
+		if (scope == API_SCOPES)
 			return error_invalid("there is no scope '%.*s'; there "
 					     "are " SCOPES,
 					     (int)name.n, name.p);
@@ -53,7 +53,7 @@ static void encode_new(json_object *o, const struct new_key *key)
 {
 	json_set_int(o, "id", key->id);
 	json_set_str(o, "token", key->token);
-	json_set(o, "scopes", access_scopes_encode(key->scopes));
+	json_set(o, "scopes", api_scopes_encode(key->scopes));
 	json_set_str(o, "name", key->name);
 }
 
@@ -72,8 +72,9 @@ static int create(struct invocation *in)
 	if (span_of(key.name).n > LABEL_MAX)
 		return error_invalid("--name is longer than %d bytes",
 				     LABEL_MAX);
-	key.token = access_token_make();
-	key.id = record(in, access_grant(key.token, key.scopes, key.name));
+	key.token = api_token_make();
+	key.id = record(in,
+			api_key_encode_grant(key.token, key.scopes, key.name));
 	if (key.id)
 		OUTPUT_RESULT(in, &key, print_new, encode_new);
 	free(key.token);
@@ -105,10 +106,10 @@ static void print_list(struct output *out, const struct api_keys *keys)
 	EACH (key, *keys) {
 		struct buf scopes = { 0 };
 
-		for (enum access_scope i = ACCESS_READ; i < ACCESS_SCOPES; i++)
+		for (enum api_scope i = API_SCOPE_READ; i < API_SCOPES; i++)
 			if (key->scopes & 1U << i)
 				buf_addf(&scopes, "%s%s", scopes.n ? "," : "",
-					 access_scope_name(i));
+					 api_scope_name(i));
 		grid_cell(&g, YELLOW, "%lld", (long long)key->id);
 		grid_cell(&g, DIM, "%s", output_time(key->created).s);
 		grid_cell(&g, key->revoked ? RED : GREEN,
@@ -131,7 +132,7 @@ static void encode_list(json_object *o, const struct api_keys *keys)
 
 		json_set_int(item, "id", key->id);
 		json_set_str(item, "name", key->name);
-		json_set(item, "scopes", access_scopes_encode(key->scopes));
+		json_set(item, "scopes", api_scopes_encode(key->scopes));
 		json_set_str(item, "by", key->by);
 		json_set_time(item, "created", key->created);
 		json_set_time(item, "revoked", key->revoked);
@@ -157,7 +158,7 @@ static const struct api_key *find_key(const struct invocation *in,
 
 	if (read_keys(in, keys) < 0)
 		return NULL;
-	if (!(key = api_key_numbered(keys, id)))
+	if (!(key = api_key_by_id(keys, id)))
 		error_missing("there is no key %lld", (long long)id);
 	return key;
 }
@@ -168,7 +169,7 @@ static int revoke_key(struct invocation *in, struct api_keys *keys)
 	int64_t id;
 
 	if (parse_id(in->operands[1], &id) < 0 || !find_key(in, keys, id) ||
-	    !record(in, access_withdrawal(id)) ||
+	    !record(in, api_key_encode_revocation(id)) ||
 	    !(key = find_key(in, keys, id)))
 		return -1;
 	OUTPUT_RESULT(in, key, print_revoked, encode_revoked);

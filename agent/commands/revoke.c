@@ -136,7 +136,7 @@ static void print(struct output *out, const struct revoke_result *r)
 
 	output_line(out, BOLD, "%s %s (%s)",
 		    json_text(pass->r->source, "kind").p,
-		    revocation_label(pass->r), mode_name(pass->r->mode));
+		    revocation_label(pass->r), revoke_mode_name(pass->r->mode));
 	for (enum skill_outcome i = 0; i < SKILL_OUTCOMES; i++)
 		EACH (skill, pass->affected)
 			if (skill->outcome == i)
@@ -207,7 +207,7 @@ static void read_source_file(struct buf *text, const char *name)
 }
 
 static int prepare_source(struct invocation *in, struct store *s,
-			  struct revoke_result *r, enum mode mode)
+			  struct revoke_result *r, enum revoke_mode mode)
 {
 	struct source_spec source = { 0 };
 	int rc =
@@ -239,11 +239,11 @@ static int prepare(struct invocation *in, struct store *s,
 	const char *undo = flag(in, "undo"), *name = flag(in, "mode");
 	const char *reason = flag(in, "reason");
 	struct revocation *r = &result->revocation;
-	enum mode mode = mode_named(name);
+	enum revoke_mode mode = revoke_mode_named(name);
 	int64_t id;
 	int rc;
 
-	if (name && mode == MODES)
+	if (name && mode == REVOKE_MODES)
 		return error_invalid(
 			"--mode takes forensic, balanced or strict, "
 			"not '%s'",
@@ -258,7 +258,7 @@ static int prepare(struct invocation *in, struct store *s,
 		rc = revoke_prepare_again(r, s, id, mode, reason);
 	if (rc == 0 && name && r->mode != mode)
 		log_note("revocation %lld stays %s until it is undone",
-			 (long long)r->id, mode_name(r->mode));
+			 (long long)r->id, revoke_mode_name(r->mode));
 	return rc;
 }
 

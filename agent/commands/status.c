@@ -2,7 +2,6 @@
 #include "agent/cli/cells.h"
 #include "agent/cli/command.h"
 #include "agent/revoke/resolve.h"
-#include "agent/store/usage.h"
 #include "scanner/base/path.h"
 
 #define GAPS_SHOWN 5
@@ -22,7 +21,7 @@ struct status_result {
 	bool all;
 	struct store_status store;
 	struct revocation_status revocations;
-	struct usage size;
+	struct disk_usage size;
 	bool has_largest;
 	VEC(struct large_skill) largest;
 };
@@ -274,7 +273,7 @@ static void print(struct output *out, const struct status_result *r)
 	EACH (it, r->revocations.in_force) {
 		grid_cell(&g, YELLOW, "%lld", (long long)it->id);
 		grid_cell(&g, DIM, "%s", output_time(it->time).s);
-		grid_cell(&g, PLAIN, "%s", mode_name(it->mode));
+		grid_cell(&g, PLAIN, "%s", revoke_mode_name(it->mode));
 		grid_text(&g, PLAIN, span_of(revocation_label(it)));
 		grid_end_row(&g);
 	}
@@ -379,7 +378,7 @@ static void encode(json_object *o, const struct status_result *r)
 	json_set_str(o, "backend_note", or_null(w->backend_note));
 	json_set(o, "pid", w->pid ? json_object_new_int64(w->pid) : NULL);
 	json_set_str(o, "home", path_home());
-	json_set_time(o, "looked", s->looked);
+	json_set_time(o, "looked", s->last_scan);
 	json_set_str(o, "store", r->state_dir);
 	json_set_int(o, "entries", s->entries);
 	json_set_int(o, "versions", s->versions);
@@ -408,10 +407,10 @@ static enum status run(struct invocation *in)
 	struct skill_usages skills = { 0 };
 
 	status_get(&r.store, in->store);
-	r.size = usage_measure(in->store);
+	r.size = disk_usage_measure(in->store);
 	r.has_largest = r.all || r.store.versions <= FEW_VERSIONS;
 	if (r.has_largest)
-		usage_by_skill(in->store, &skills);
+		disk_usage_by_skill(in->store, &skills);
 	for (size_t i = 0; i < MIN(skills.n, LARGEST_SKILLS); i++) {
 		struct large_skill skill = { .bytes = skills.v[i].bytes };
 

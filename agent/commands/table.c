@@ -60,8 +60,9 @@ const struct command_group command_groups[] = {
 
 const struct command *command_find(const char *name)
 {
-	struct suggestion near = { .typed = name };
+	struct suggestion near;
 
+	suggestion_init(&near, name);
 	for (const struct command_group *g = command_groups; g->title; g++)
 		for (const struct command *const *c = g->commands; *c; c++) {
 			if (str_eq(name, (*c)->name))

@@ -6,7 +6,7 @@
 #define CHECKPOINTS_MAX (1024 * MIB)
 
 struct verify_result {
-	struct verdict verdict;
+	struct chain_verdict verdict;
 	const char *trust; /* where the keys came from, or NULL */
 };
 
@@ -33,10 +33,10 @@ static int read_checkpoints(struct checkpoints *list, const char *file)
 
 static void print(struct output *out, const struct verify_result *r)
 {
-	const struct verdict *v = &r->verdict;
+	const struct chain_verdict *v = &r->verdict;
 
 	output_paint(out, v->state == CHAIN_INTACT ? GREEN : RED,
-		     span_of(verdict_state_name(v)));
+		     span_of(chain_verdict_name(v)));
 	output_line(out, PLAIN, ": %s", buf_str(&v->reason));
 	if (v->state != CHAIN_INTACT)
 		return;
@@ -63,7 +63,7 @@ static void print(struct output *out, const struct verify_result *r)
 
 static void encode(json_object *o, const struct verify_result *r)
 {
-	verdict_describe(o, &r->verdict);
+	chain_verdict_describe(o, &r->verdict);
 	json_set_str(o, "trust", r->trust);
 }
 

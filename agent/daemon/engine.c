@@ -7,7 +7,7 @@
 #include "agent/record/retention.h"
 #include "agent/revoke/recheck.h"
 #include "agent/store/call_write.h"
-#include "agent/store/reviewing.h"
+#include "agent/store/review_queue.h"
 #include "agent/store/set_aside.h"
 #include "scanner/base/clock.h"
 #include "scanner/base/error.h"
@@ -88,7 +88,7 @@ void engine_begin(struct engine *e)
 	tracker_init(&e->tracker, &e->recorder, owner);
 	e->tracker.mirror.tick += tick;
 	transcript_watch_init(&e->transcripts, &e->recorder, owner);
-	e->last_scan = store_get(s, META_LOOKED);
+	e->last_scan = store_get(s, META_LAST_SCAN);
 	e->recorded = 0;
 	e->stop_noted = false;
 	if (e->watching) {
@@ -155,7 +155,7 @@ void engine_check_disk(struct engine *e)
 {
 	if (!read_events(e)) {
 		add_gap(e, "overflow", "events lost; rescanned",
-			store_get(e->recorder.store, META_LOOKED));
+			store_get(e->recorder.store, META_LAST_SCAN));
 		tracker_events_lost(&e->tracker);
 		rescan(e, CAUSE_GAP);
 	} else if (!e->tracker.walks) {
@@ -193,7 +193,7 @@ int engine_commit(struct engine *e)
 	if (recorded && !e->stop_noted)
 		note_stop(e);
 	if ((recorded || e->catching_up) && !e->tracker.unsettled) {
-		store_set(s, META_LOOKED, e->now.wall);
+		store_set(s, META_LAST_SCAN, e->now.wall);
 		e->catching_up = false;
 	}
 	e->recorded = e->tracker.recorded;

@@ -57,7 +57,7 @@ struct engine {
 	bool paused;	   /* by a signal, since events were last read */
 	size_t recorded;   /* versions, as of the last commit */
 	int64_t started;
-	int64_t last_scan; /* META_LOOKED, when the engine was loaded */
+	int64_t last_scan; /* META_LAST_SCAN, when the engine was loaded */
 	/* By the steady clock: */
 	int64_t next_poll, next_rescan, next_try, review_by;
 	int64_t drained; /* when events were last read */

@@ -82,7 +82,7 @@ static int64_t time_removed(struct engine *e, const char *path)
 	int64_t time = tracker_vanished_at(&e->tracker, real);
 	struct version v = { 0 };
 
-	if (!time && select_holder(e->recorder.store, real, &v) &&
+	if (!time && select_enclosing(e->recorder.store, real, &v) &&
 	    v.change == CHANGE_REMOVED)
 		time = v.written;
 	version_release(&v);
@@ -130,7 +130,6 @@ out:
 static char *skill_path(struct feeding *f)
 {
 	char *path = path_absolute(f->cwd, f->line.locator), *file;
-	struct buf ignored = { 0 };
 	struct version v = { 0 };
 	struct stat st;
 	/* The server's directory means nothing to its clients. */
@@ -139,10 +138,9 @@ static char *skill_path(struct feeding *f)
 	if (!strchr(f->line.locator, '/') &&
 	    (!placed || access(path, F_OK) < 0) &&
 	    select_version(f->engine->recorder.store, f->cwd, f->line.locator,
-			   &v, &numbered, &ignored) == 0)
+			   &v, &numbered) == 0)
 		str_set(&path, v.path);
 	version_release(&v);
-	buf_release(&ignored);
 	if (!path || stat(path, &st) < 0 || !S_ISDIR(st.st_mode))
 		return path;
 	file = path_join(path, SKILL_FILE);

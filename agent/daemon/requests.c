@@ -133,9 +133,9 @@ static int run_outcome(const struct job *j)
 		outcome_append(j->store, op);
 		EACH (part, op->parts) {
 			tracker_make_due(&e->tracker, &e->now, part->path);
-			if (part->former)
+			if (part->former_path)
 				tracker_make_due(&e->tracker, &e->now,
-						 part->former);
+						 part->former_path);
 		}
 		tracker_settle(&e->tracker, &e->now);
 		operation_release(op);
@@ -191,7 +191,7 @@ static int run_revoked_text(const struct job *j)
 static int run_affected(const struct job *j)
 {
 	if (revocation_open_pass(j->store))
-		chain_add(j->store, ENTRY_CLOSURE, 0, 0,
+		chain_add(j->store, ENTRY_AFFECTED, 0, 0,
 			  json_object_get(j->args));
 	return 0;
 }
@@ -264,7 +264,7 @@ static int run_forget(const struct job *j)
 	JSON_EACH (id, json_get(j->args, "prints"))
 		fingerprints += fingerprint_erase(s, json_int(id.v, ""));
 	if (blobs.n)
-		added_erase(s, &blobs);
+		stored_text_erase_files(s, &blobs);
 	if (blobs.n || fingerprints)
 		tombstone_append(s, &blobs, fingerprints);
 	free(blobs.v);
@@ -289,7 +289,7 @@ static int64_t drop_unused_blobs(struct store *s)
 			PUSH(unused, *hash);
 	/* What a damaged or missing entry referred to may be an only copy. */
 	if (unused.n) {
-		struct verdict v;
+		struct chain_verdict v;
 
 		verify_store(s, NULL, &v);
 		buf_release(&v.reason);
@@ -336,7 +336,7 @@ static int run_backup(const struct job *j)
 
 static int run_api_key(const struct job *j)
 {
-	int64_t id = access_put(j->store, j->args);
+	int64_t id = api_key_put(j->store, j->args);
 
 	json_set_int(j->result, "id", id);
 	return id ? 0 : error_invalid("there is no such key");
@@ -373,7 +373,7 @@ static int run_hosting(const struct job *j)
 
 static int run_retry(const struct job *j)
 {
-	set_aside_take_back(j->store);
+	set_aside_retry(j->store);
 	return 0;
 }
 

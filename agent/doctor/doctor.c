@@ -19,7 +19,7 @@
 #include "agent/setup/service.h"
 #include "agent/store/blob.h"
 #include "agent/store/fingerprint_key.h"
-#include "agent/store/host.h"
+#include "agent/store/machine_name.h"
 #include "agent/store/signer.h"
 #include "agent/store/status.h"
 #include "agent/store/version.h"
@@ -547,7 +547,7 @@ static void check_keys(struct doctor *d)
 	d->name = "keys";
 	if (!signer_public(d->store, &public))
 		return;
-	check_key(d, KEY_FILE, key_check(d->store));
+	check_key(d, FINGERPRINT_KEY_FILE, fingerprint_key_check(d->store));
 	check_key(d, SIGNER_FILE, signer_check(d->store));
 	signer_history(d->store, &history);
 	EACH (key, history)
@@ -568,8 +568,8 @@ static void check_machine(struct doctor *d)
 {
 	const struct settings *s = &d->settings;
 	const char *type = mount_remote(s->state_dir);
-	struct host_name name = host_name(), owner;
-	bool owned = host_owner(s->usual_state_dir, &owner);
+	struct machine_name name = machine_name(), owner;
+	bool owned = machine_owner(s->usual_state_dir, &owner);
 
 	d->name = "filesystem";
 	if (!str_eq(s->state_dir, s->usual_state_dir)) {
@@ -657,14 +657,14 @@ static void report_credential(struct credential_search *search,
 static void search_file(struct credential_search *search,
 			const struct version *v, const struct tree_file *f)
 {
-	const char *fault;
+	enum blob_fault fault;
 
 	if (f->type != TREE_FILE || !f->size ||
 	    !first_visit(search, digest_span(&f->hash), f->path))
 		return;
 	fault = blob_read(search->doctor->store, &f->hash, &search->content);
 	if (fault)
-		search->unread |= !str_eq(fault, BLOB_FORGOTTEN);
+		search->unread |= fault != BLOB_FORGOTTEN;
 	else if (ignore_credential(&search->ignore, path_base(f->path),
 				   buf_span(&search->content)))
 		report_credential(search, v, f->path);
@@ -975,7 +975,8 @@ static void check_copy(struct doctor *d, const struct revocations *list,
 	struct version v = { 0 };
 
 	if (!revocation_in_force(r) &&
-	    version_get(d->store, copy->part->skill, copy->part->was, &v))
+	    version_get(d->store, copy->part->skill, copy->part->prior_version,
+			&v))
 		resolve_version(d->store, list, &v, &now);
 	if (now.service == RESOLVE_REFUSED)
 		r = now.revocation;

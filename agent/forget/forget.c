@@ -302,7 +302,7 @@ static int find_fingerprints(struct forget_planner *p)
 	struct span rest = p->target->secret, line;
 	struct digest key;
 
-	if (!key_read(p->store, &key))
+	if (!fingerprint_key_read(p->store, &key))
 		return error_fault(
 			"the fingerprint key has just been lost; try "
 			"again");

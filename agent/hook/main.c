@@ -35,7 +35,7 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "agent/store/host.h"
+#include "agent/store/machine_name.h"
 #include "scanner/harness/hook_forms.h"
 
 /* Milliseconds from the start. */
@@ -161,7 +161,7 @@ static int open_state(const char *below)
 	snprintf(usual, sizeof(usual), "%s%s/skilltrail",
 		 *state == '/' ? state : variable("HOME"),
 		 *state == '/' ? "" : "/.local/state");
-	snprintf(path, sizeof(path), "%s%s/%s", usual, host_suffix(usual).s,
+	snprintf(path, sizeof(path), "%s%s/%s", usual, machine_suffix(usual).s,
 		 below);
 	return open(path, O_PATH | O_DIRECTORY | O_CLOEXEC);
 }

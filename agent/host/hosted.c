@@ -85,7 +85,7 @@ static int host_open(struct host *h, const struct settings *settings,
 	}
 	/* Without the key, a skill with a credential only seems unrecorded. */
 	if (s)
-		key_read(s, &h->key);
+		fingerprint_key_read(s, &h->key);
 	store_close(s);
 	return 0;
 }
@@ -116,25 +116,16 @@ static int stage_file(const struct host *h, const struct submitted *f)
 	return rc;
 }
 
-static void keep_nothing(void *context, const struct digest *hash,
-			 struct span content)
-{
-	(void)context;
-	(void)hash;
-	(void)content;
-}
-
 /* The tree is empty if there is no skill in `dir`. */
 static struct tree read_tree(const struct host *h, const char *dir,
 			     struct snapshot_extras *extras)
 {
-	struct snapshot s = { .ignore = &h->ignore,
-			      .known = &(struct tree){ 0 },
-			      .keep = keep_nothing,
-			      .key = &h->key,
-			      .extras = extras };
+	struct snapshot_options options = { .ignore = &h->ignore,
+					    .key = &h->key,
+					    .extras = extras };
+	struct snapshot s = { 0 };
 
-	snapshot_take(&s, dir);
+	snapshot_take(&s, &options, dir);
 	return s.tree;
 }
 

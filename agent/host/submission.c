@@ -143,18 +143,20 @@ void submission_add_write(const struct submission *s, const char *path,
 static int add_source(struct submission *s, json_object *source, size_t index)
 {
 	size_t start = s->sources.n;
-	struct buf why = { 0 };
 	struct feed_line line;
 	int rc;
 
 	if (!json_object_is_type(source, json_type_object))
 		return error_invalid("sources[%zu] is not an object", index);
 	add_line(s, "source", json_object_get(source), &s->sources);
-	rc = feed_parse(&line, span_skip(buf_span(&s->sources), start), &why);
-	if (rc < 0)
-		error_invalid("sources[%zu]: %s", index, buf_str(&why));
+	rc = feed_line_parse(&line, span_skip(buf_span(&s->sources), start));
+	if (rc < 0) {
+		char *message = error_take_message();
+
+		error_invalid("sources[%zu]: %s", index, message);
+		free(message);
+	}
 	json_object_put(line.record);
-	buf_release(&why);
 	return rc;
 }
 

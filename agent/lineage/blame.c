@@ -1,7 +1,7 @@
 #include "agent/lineage/blame.h"
 
 #include "agent/store/blob.h"
-#include "agent/store/fingerprints.h"
+#include "agent/store/stored_text.h"
 #include "scanner/base/error.h"
 #include "scanner/base/utf8.h"
 #include "scanner/match/overlap.h"

@@ -239,9 +239,10 @@ static void examine_citers(struct descendants_walk *w, const char *address,
 	struct version_ids ids = { 0 };
 	struct table done = { 0 };
 
-	mentions_of(l->store, address,
-		    (below ? MENTION_BELOW : 0) | (l->weak ? MENTION_SEEN : 0),
-		    &ids);
+	source_index_find(l->store, address,
+			  (below ? SOURCE_INDEX_BELOW : 0) |
+				  (l->weak ? SOURCE_INDEX_SEEN : 0),
+			  &ids);
 	EACH (id, ids)
 		if (table_add(&done, KEY(*id)))
 			examine(w, lineage_view(l, id->skill, id->version));

@@ -2,7 +2,7 @@
 
 #include "agent/lineage/added.h"
 #include "agent/lineage/version_search.h"
-#include "agent/store/limited.h"
+#include "agent/store/attribution.h"
 #include "scanner/base/clock.h"
 #include "scanner/base/path.h"
 
@@ -40,7 +40,7 @@ static void add_limits(struct limits_met *m, struct store *s,
 unsigned limits_of_listing(struct store *s, const struct version *v)
 {
 	return (v->limits & LIMIT_DIFF) |
-	       limited_writer(s, v->skill, v->number);
+	       attribution_writer_limits(s, v->skill, v->number);
 }
 
 /* Of the limits of the version that wrote a line, those that bear on it. */
@@ -183,7 +183,7 @@ void limits_of_descendants(struct limits_met *m, struct descendants *d,
 	struct version_ids ids = { 0 };
 	int64_t since;
 
-	limited_versions(s, &ids);
+	versions_with_limits(s, &ids);
 	since = ids.n ? version_search_since(d->source_spec, s, context)
 		      : NEVER;
 	EACH (id, ids) {
@@ -214,7 +214,7 @@ void limits_of_revocation(struct limits_met *m, struct store *s,
 	struct lineage l;
 
 	lineage_init(&l, s);
-	limited_versions(s, &ids);
+	versions_with_limits(s, &ids);
 	if (ids.n && source_spec_decode(&spec, source))
 		descendants_find(&d, &l, &spec);
 	for (size_t i = 0; d.l && i < ids.n; i++) {

@@ -1,6 +1,6 @@
 #include "agent/lineage/lineage.h"
 
-#include "agent/store/source_index.h"
+#include "agent/store/attribution.h"
 
 /* The size at which lineage_has_origins() drops the cached views. */
 #define CACHE_SIZE_MAX 200000
@@ -180,7 +180,7 @@ void lineage_cited(struct lineage *l, int64_t skill, struct line_id at,
 				    .from = citation_from(c, at.line),
 				    .at = at,
 				    .hidden = c->hidden,
-				    .rare = c->rare };
+				    .rare = c->rare_phrases };
 
 		if (o.evidence == EVIDENCE_INFERRED)
 			o.evidence = lineage_regrade(l, view, source, at);

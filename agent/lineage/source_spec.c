@@ -57,7 +57,7 @@ static void add_address(struct spec_parser *p, char *address)
 		add_once(&p->s->addresses, hidden);
 		free(hidden);
 	}
-	if (!p->strict || mentions_any(p->store, page))
+	if (!p->strict || source_index_has(p->store, page))
 		add_once(&p->s->addresses, address);
 	free(page);
 	free(address);
@@ -71,8 +71,8 @@ static bool is_on_record(const struct spec_parser *p, enum source_kind kind,
 
 	address[address_indexed(address).n] = '\0';
 	hidden = p->keyed ? address_hide(&p->key, address) : NULL;
-	known = mentions_any(p->store, address) ||
-		(hidden && mentions_any(p->store, hidden));
+	known = source_index_has(p->store, address) ||
+		(hidden && source_index_has(p->store, hidden));
 	free(address);
 	free(hidden);
 	return known;
@@ -202,7 +202,7 @@ static bool is_no_skill(const struct spec_parser *p, const char *text,
 		none = false;
 	else if (strchr(text, '/'))
 		none = real && is_on_record(p, SOURCE_FILE, path) &&
-		       !select_holder(p->store, real, &holder);
+		       !select_enclosing(p->store, real, &holder);
 	else
 		none = looks_like_host(text) ||
 		       is_on_record(p, SOURCE_TOOL, text);
@@ -238,7 +238,6 @@ static int parse_local(struct spec_parser *p, const char *text)
 	char *path = path_absolute(p->cwd, text);
 	bool is_path = strchr(text, '/'), numbered = false;
 	struct version v = { 0 };
-	struct buf why = { 0 };
 	int rc = SELECT_UNKNOWN;
 
 	/* In a skill's own folder, any relative path would name the skill. */
@@ -248,15 +247,13 @@ static int parse_local(struct spec_parser *p, const char *text)
 		return 0;
 	}
 	if (!is_no_skill(p, text, path))
-		rc = select_version(p->store, p->cwd, text, &v, &numbered,
-				    &why);
+		rc = select_version(p->store, p->cwd, text, &v, &numbered);
 	if (rc == 0)
 		parse_skill(p, &v, numbered, is_path ? path : NULL);
 	else if (rc == SELECT_UNKNOWN && parse_other(p, text, path))
 		rc = 0;
-	if (rc == 0)
-		buf_resize(&why, 0);
-	select_raise(&why, rc);
+	else
+		rc = select_raise(p->store, p->cwd, text);
 	version_release(&v);
 	free(path);
 	return rc;
@@ -286,7 +283,7 @@ int source_spec_parse(struct source_spec *s, struct store *store,
 	int rc = 0;
 
 	*s = (struct source_spec){ 0 };
-	p.keyed = key_read(store, &p.key);
+	p.keyed = fingerprint_key_read(store, &p.key);
 	if (!span_trim(span_of(text)).n || (path && *path != '/')) {
 		rc = error_invalid("name a URL, a host, a file or a skill");
 	} else if (span_starts(span_of(text), ADDRESS_KEYED)) {
@@ -333,11 +330,11 @@ const char *source_spec_blind_spot(const struct source_spec *s,
 			    : s->kind == SOURCE_SPEC_TOOL ? ADDRESS_KEYED "tool"
 							  : NULL;
 
-	if (!keyed || !mentions_any(store, keyed) ||
+	if (!keyed || !source_index_has(store, keyed) ||
 	    (s->addresses.n == 1 && str_eq(s->label, s->addresses.v[0]) &&
-	     mentions_any(store, s->label)))
+	     source_index_has(store, s->label)))
 		return NULL;
-	if (key_check(store))
+	if (fingerprint_key_check(store))
 		return "the key cannot be read, so sources that were recorded "
 		       "under strict privacy cannot be looked up";
 	if (chain_count(store, ENTRY_KEY))

@@ -3,7 +3,7 @@
 #define LINEAGE_SOURCE_SPEC_H
 
 #include "agent/config/settings.h"
-#include "agent/store/source_index.h"
+#include "agent/store/attribution.h"
 #include "scanner/tree/linemap.h"
 
 enum source_spec_kind {

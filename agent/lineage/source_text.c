@@ -89,7 +89,7 @@ int text_context_open(struct text_context *c, struct store *s,
 	struct digest key = { 0 };
 
 	/* Without the key, texts that are at hand can still be compared. */
-	*c = (struct text_context){ .keyed = key_read(s, &key) };
+	*c = (struct text_context){ .keyed = fingerprint_key_read(s, &key) };
 	hasher_init(&c->hasher, &key);
 	return anchors_load(&c->anchors, settings->rules_dir);
 }

@@ -193,7 +193,8 @@ static void say_changes(struct composer *c, int64_t head)
 	struct versions list = { 0 };
 	struct map seen = { 0 };
 	/* At the first notice, every skill would count as new. */
-	enum change least = c->shown_seq < 0 ? CHANGE_MODIFIED : CHANGE_CREATED;
+	enum version_change least =
+		c->shown_seq < 0 ? CHANGE_MODIFIED : CHANGE_CREATED;
 
 	versions_list(c->store, NULL, INT64_MIN,
 		      MIN(llabs(head - c->shown_seq), VERSIONS_MAX), &list);
@@ -287,7 +288,7 @@ static void say_record(struct composer *c)
 
 		say_changes(c, head);
 		say_news(c, state);
-		chain_each_of(c->store, ENTRY_GAP, say_gap, c);
+		chain_each_newest(c->store, ENTRY_GAP, say_gap, c);
 		/* An upgrade of the harness can make its reader go blind. */
 		blind = status_is_blind(c->store, c->harness);
 		if (blind && !json_true(state, "blind"))

@@ -78,7 +78,8 @@ static bool format_descendants(struct buf *out, struct store *s, int64_t skill)
 
 	lineage_init(&l, s);
 	/* Most skills are cited nowhere, and cost only one index lookup. */
-	if (mentions_any(s, address) && descendants_find(&d, &l, &spec) == 0) {
+	if (source_index_has(s, address) &&
+	    descendants_find(&d, &l, &spec) == 0) {
 		SORT(d.list, most_lines_first);
 		for (; n < d.list.n && d.list.v[n].now; n++)
 			copied |= d.list.v[n].holding.best->link == LINK_STRONG;

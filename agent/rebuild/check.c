@@ -438,7 +438,7 @@ int successor_verify(struct verification *out, const struct successor *s,
 	struct successor_checker sc = { .s = s };
 	int rc;
 
-	sc.keyed = key_read(s->plan->store, &sc.key);
+	sc.keyed = fingerprint_key_read(s->plan->store, &sc.key);
 	rc = text_context_open(&sc.text, s->plan->store, settings);
 	rc |= profiles_load(&sc.profiles, settings->rules_dir);
 	EACH (f, s->tree)

@@ -101,8 +101,9 @@ int rebuild_plan(struct plan *p, const struct settings *settings,
 		 struct verification *verification)
 {
 	struct quarantine q;
-	int64_t number = quarantine_find(p->store, latest, &q) ? q.part->was
-							       : latest->number;
+	int64_t number = quarantine_find(p->store, latest, &q)
+				 ? q.part->prior_version
+				 : latest->number;
 	struct revoked_lines rl;
 	struct successor s = { 0 };
 	int rc = -1;
@@ -132,11 +133,12 @@ int64_t rebuild_published(struct store *s, const struct operation *op)
 {
 	const struct part *part = &op->parts.v[0];
 	struct version next = { 0 };
-	bool published = op->outcome && part_done(part) &&
-			 version_get(s, part->skill, part->was + 1, &next);
+	bool published =
+		op->outcome && part_done(part) &&
+		version_get(s, part->skill, part->prior_version + 1, &next);
 
 	version_release(&next);
-	return published ? part->was + 1 : 0;
+	return published ? part->prior_version + 1 : 0;
 }
 
 void rebuild_encode(json_object *o, const struct operation *op,

@@ -381,16 +381,15 @@ static void keep_unwritten(struct tree *edited, const struct tree *made)
 int successor_read(struct successor *s, const struct settings *settings,
 		   const char *dir)
 {
-	static const struct tree nothing;
 	struct ignore ignore;
-	struct snapshot snapshot = { .ignore = &ignore,
-				     .known = &nothing,
-				     .keep = keep_content,
-				     .context = s->plan };
+	struct snapshot_options options = { .ignore = &ignore,
+					    .keep = keep_content,
+					    .context = s->plan };
+	struct snapshot snapshot = { 0 };
 	struct linemap map = { 0 };
 	int rc = ignore_load(&ignore, settings->rules_dir);
 
-	if (rc == 0 && snapshot_take(&snapshot, dir) < 0)
+	if (rc == 0 && snapshot_take(&snapshot, &options, dir) < 0)
 		rc = error_errno("cannot read a SKILL.md in '%s'", dir);
 	else if (rc == 0 && snapshot.partial)
 		rc = error_fault("cannot read all of '%s'", dir);

@@ -18,7 +18,7 @@ enum request_kind {
 	REQUEST_NOTICE,
 	REQUEST_GATE,
 	/* The rest are jobs, each with its arguments and any result. */
-	REQUEST_ACCESS,	     /* as for access_put(); gives {id} */
+	REQUEST_ACCESS,	     /* as for api_key_put(); gives {id} */
 	REQUEST_ACKNOWLEDGE, /* as for acknowledgement_put() */
 	REQUEST_BACKUP,	     /* {path}, where a copy is about to be made */
 	REQUEST_CLOSURE,     /* the entry's body */

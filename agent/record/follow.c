@@ -5,7 +5,7 @@
 #include "agent/record/retention.h"
 #include "agent/store/call_write.h"
 #include "agent/store/coverage.h"
-#include "agent/store/unread.h"
+#include "agent/store/transcript.h"
 #include "agent/transcript/cursor.h"
 #include "scanner/base/clock.h"
 
@@ -130,7 +130,7 @@ bool follow_backfill(struct recorder *r, struct transcript *at, size_t *spent,
 {
 	int64_t id;
 
-	while ((id = backfill_transcript(r->store)) && *spent < budget) {
+	while ((id = reread_next_transcript(r->store)) && *spent < budget) {
 		char *path = transcript_path(r->store, id);
 		char *harness = transcript_harness(r->store, id);
 		const struct profile *profile =
@@ -152,7 +152,7 @@ bool follow_backfill(struct recorder *r, struct transcript *at, size_t *spent,
 		free(path);
 		/* A transcript that can no longer be read is done with too. */
 		if (!more) {
-			backfill_done(r->store, id);
+			reread_done(r->store, id);
 			at->id = 0;
 		}
 	}

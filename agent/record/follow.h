@@ -18,7 +18,7 @@ int follow_transcript(struct recorder *r, const struct profile *profile,
 		      const char *path, size_t *spent, size_t budget);
 
 /*
- * Reads the sessions that backfill_add() asked for, and returns true if there
+ * Reads the sessions that reread_request() asked for, and returns true if there
  * is more. `at` keeps the place between calls: it starts as zeros, and the
  * caller puts `at->state` in the end.
  */

@@ -7,7 +7,7 @@
 #include "agent/record/locator.h"
 #include "agent/store/call_write.h"
 #include "agent/store/ledger_row.h"
-#include "agent/store/unread.h"
+#include "agent/store/transcript.h"
 #include "scanner/base/path.h"
 #include "scanner/text/fingerprint.h"
 
@@ -69,8 +69,8 @@ static void note_event(struct ingest *in, const struct event *e)
 		str_set(&in->session_name, e->session);
 		in->unread = false;
 		in->wanted = in->backfilling &&
-			     backfill_takes(in->recorder->store, in->harness,
-					    e->session, in->at.transcript);
+			     reread_includes(in->recorder->store, in->harness,
+					     e->session, in->at.transcript);
 	}
 	in->at.time = e->time;
 	roots_learn_dir(&in->recorder->roots, e->cwd);
@@ -228,7 +228,7 @@ static void trace_path(struct scratch_trace *t, const char *path, bool above)
 		     c->at.time > in->at.time) ||
 		    (above && !made_file(t, c)))
 			continue;
-		t->replaced = above || (c->flags & CALL_WRITE_WHOLE) ||
+		t->replaced = above || (c->flags & CALL_WRITE_REPLACES) ||
 			      made_file(t, c);
 		if (t->replaced && !c->from.n)
 			t->own = c->fingerprint;
@@ -280,8 +280,8 @@ static void queue_reviews(struct store *s, const struct call_write *c)
 			     c->ended == NEVER ? c->started + CALL_MAX
 					       : c->ended);
 	if (call_write_is_off_clock(c))
-		review_changed_paths(s, c->target, c->arrived - ARRIVAL,
-				     c->arrived + ARRIVAL);
+		review_changed_paths(s, c->target, c->arrived - ARRIVAL_SLACK,
+				     c->arrived + ARRIVAL_SLACK);
 }
 
 /* A link can be replaced or written through, so both paths are stored. */
@@ -316,7 +316,7 @@ static void merge_targets(struct ingest *in, const struct action *a,
 		    (t->scope == SCOPE_NAMED && t != first))
 			continue;
 		c->scope = MAX(c->scope, t->scope);
-		c->flags |= (t->whole ? CALL_WRITE_WHOLE : 0) |
+		c->flags |= (t->whole ? CALL_WRITE_REPLACES : 0) |
 			    (t->folder ? CALL_WRITE_FOLDER : 0);
 		c->flags &=
 			~(unsigned)((t->literal ? 0 : CALL_WRITE_LITERAL) |
@@ -457,7 +457,7 @@ static void store_result(struct ingest *in, const struct event *e, int64_t call)
 		struct call_write c = { .session = in->session,
 					.call = call,
 					.scope = SCOPE_PATH,
-					.flags = CALL_WRITE_WHOLE,
+					.flags = CALL_WRITE_REPLACES,
 					.from = shown,
 					.fingerprint = own,
 					.at = in->at,
@@ -508,7 +508,7 @@ static void store_mutation(const struct ingest *in,
 				  .actor = (char *)mutation->actor,
 				  .action = (char *)mutation->action,
 				  .skill = (char *)mutation->skill,
-				  .into = (char *)mutation->into,
+				  .merged_into = (char *)mutation->into,
 				  .at = in->at,
 				  .arrived = arrival(in) };
 
@@ -561,9 +561,9 @@ void ingest_event(struct ingest *in, const struct event *e)
 		writes_skill = learn_targets(in->recorder, e->action);
 	/* All that a skill's writer has read is wanted, however old. */
 	if (writes_skill && !in->backfilling) {
-		backfill_add(s, in->harness, e->session);
+		reread_request(s, in->harness, e->session);
 		if (e->parent)
-			backfill_add(s, in->harness, e->parent);
+			reread_request(s, in->harness, e->parent);
 	}
 	if (in->backfilling && !in->wanted)
 		return;

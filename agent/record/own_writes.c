@@ -1,6 +1,6 @@
 #include "agent/record/own_writes.h"
 
-#include "agent/store/baseline.h"
+#include "agent/store/version.h"
 #include "scanner/base/path.h"
 
 /* An operation makes links, and has no say in what they lead to. */
@@ -34,7 +34,7 @@ static bool is_explained(struct store *s, const struct part *part,
 	struct tree was, basis;
 	bool explained = true;
 
-	load_tree(s, part->skill, part->was, &was);
+	load_tree(s, part->skill, part->prior_version, &was);
 	load_tree(s, part->skill, part->basis, &basis);
 	EACH (f, *tree) {
 		bool known = (!was.n && !str_eq(f->path, SKILL_FILE)) ||
@@ -53,8 +53,8 @@ const struct part *own_writes_part(const struct recorder *r, const char *path,
 				   const struct tree *tree)
 {
 	EACH (part, r->operation->parts)
-		if (part_done(part) &&
-		    (str_eq(part->path, path) || str_eq(part->former, path)))
+		if (part_done(part) && (str_eq(part->path, path) ||
+					str_eq(part->former_path, path)))
 			return is_explained(r->store, part, tree) ? part : NULL;
 	return NULL;
 }

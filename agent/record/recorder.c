@@ -73,7 +73,7 @@ void recorder_close(struct recorder *r)
 
 void recorder_check_key(struct recorder *r)
 {
-	key_load(r->store, &r->key);
+	fingerprint_key_load(r->store, &r->key);
 	signer_prepare(r->store);
 	hasher_release(&r->hasher);
 	hasher_init(&r->hasher, &r->key);
@@ -84,9 +84,9 @@ void recorder_load(struct recorder *r)
 	struct versions all = { 0 };
 
 	unload(r);
-	if (!store_get(r->store, META_BORN))
-		store_set(r->store, META_BORN, clock_now());
-	r->born = store_get(r->store, META_BORN);
+	if (!store_get(r->store, META_CREATED))
+		store_set(r->store, META_CREATED, clock_now());
+	r->born = store_get(r->store, META_CREATED);
 	recorder_check_key(r);
 	roots_load(&r->roots, r->store, r->settings, &r->profiles);
 	operation_unfinished(r->store, r->operation);

@@ -4,7 +4,7 @@
 #include <unistd.h>
 
 #include "agent/store/call_write.h"
-#include "agent/store/expiry.h"
+#include "agent/store/session.h"
 #include "agent/store/transcript.h"
 #include "scanner/base/clock.h"
 
@@ -25,7 +25,7 @@ void retention_trim(struct recorder *r)
 
 	if (store_get(r->store, META_FINGERPRINT_BYTES) <= budget)
 		return;
-	from = evidence_fits_from(r->store, budget / 100 * TRIM_TO);
+	from = evidence_cutoff(r->store, budget / 100 * TRIM_TO);
 	evidence_expire(r->store, from);
 	store_set(r->store, META_TRIMMED, from);
 }

@@ -6,10 +6,10 @@
 
 #include "agent/record/compare.h"
 #include "agent/record/own_writes.h"
-#include "agent/store/baseline.h"
 #include "agent/store/blob.h"
 #include "agent/store/call_write.h"
 #include "agent/store/runtime.h"
+#include "agent/store/version.h"
 #include "scanner/base/clock.h"
 #include "scanner/base/path.h"
 #include "scanner/tree/frontmatter.h"
@@ -102,7 +102,7 @@ static void compare_with(struct comparison *c, struct recorder *r,
 		c->upgraded = store_get(r->store, META_UPGRADED);
 	else if (chain_last(r->store, ENTRY_KEY) > MAX(baseline_seq, v->seq))
 		c->other_key =
-			MAX(v->written, store_get(r->store, META_LOOKED));
+			MAX(v->written, store_get(r->store, META_LAST_SCAN));
 }
 
 static void count_change(struct version *v, const char *path, const char *end)
@@ -223,7 +223,7 @@ static struct skill *identify(struct recorder *r, const struct version *v,
 	if (ours) {
 		if (version_latest(r->store, ours->skill, removed) &&
 		    removed->change != CHANGE_REMOVED) {
-			if (str_eq(removed->path, ours->former))
+			if (str_eq(removed->path, ours->former_path))
 				skill = table_get(&r->skills,
 						  span_of(removed->path));
 			version_release(removed);
@@ -382,15 +382,16 @@ static void remember_tree(struct recorder *r, struct skill *skill,
 struct scan_result skills_scan(struct recorder *r,
 			       const struct skill_scan *scan)
 {
-	static const struct tree nothing;
 	struct skill *skill = table_get(&r->skills, span_of(scan->path));
 	struct scan_result result = { .status = SCAN_FAILED };
-	struct snapshot shot = { .ignore = &r->ignore,
-				 .known = skill ? &skill->known : &nothing,
-				 .keep = keep_content,
-				 .context = r->store,
-				 .key = &r->key,
-				 .extras = &result.extras };
+	struct snapshot_options options = { .ignore = &r->ignore,
+					    .known = skill ? &skill->known
+							   : NULL,
+					    .keep = keep_content,
+					    .context = r->store,
+					    .key = &r->key,
+					    .extras = &result.extras };
+	struct snapshot shot = { 0 };
 	bool redescribed = false, stale = false, current;
 	struct strings missed = { 0 };
 	const struct part *ours = NULL;
@@ -400,8 +401,8 @@ struct scan_result skills_scan(struct recorder *r,
 		baseline_get(r->store, skill->latest.skill, &skill->latest.tree,
 			     &skill->known);
 	/* Content is stored as it is read, and taken back if it is not kept. */
-	store_mark(r->store);
-	if (snapshot_take(&shot, scan->path) < 0) {
+	store_savepoint(r->store);
+	if (snapshot_take(&shot, &options, scan->path) < 0) {
 		result.error = errno;
 	} else {
 		struct stat st;
@@ -421,7 +422,7 @@ struct scan_result skills_scan(struct recorder *r,
 	if (result.status == SCAN_RECORDED)
 		skill = record(r, &v, skill, &shot, scan, ours);
 	current = result.status == SCAN_SAME || result.status == SCAN_RECORDED;
-	store_unmark(r->store, current && !redescribed);
+	store_savepoint_end(r->store, current && !redescribed);
 
 	if (skill && current) {
 		remember_tree(r, skill, &shot.tree, redescribed, stale);

@@ -55,7 +55,8 @@ static int64_t skill_at(const struct gatherer *g, const char *path)
 {
 	char *real = path[0] == '/' ? path_real_dir(path) : NULL;
 	struct version v = { 0 };
-	int64_t skill = real && select_holder(g->store, real, &v) ? v.skill : 0;
+	int64_t skill =
+		real && select_enclosing(g->store, real, &v) ? v.skill : 0;
 
 	version_release(&v);
 	free(real);
@@ -344,7 +345,7 @@ int replay_gather(struct replay *r)
 	struct gatherer g = { .r = r, .store = r->lineage.store };
 	int rc = profiles_load(&g.profiles, r->settings->rules_dir);
 
-	key_read(g.store, &g.key);
+	fingerprint_key_read(g.store, &g.key);
 	for (size_t i = 0; i < r->trials.n && rc == 0; i++) {
 		struct trial *t = g.t = &r->trials.v[i];
 

@@ -137,9 +137,10 @@ static void text_free(void *value)
 static struct judged_text *text_load(struct judge *j, const struct tree_file *f)
 {
 	struct judged_text *t = xcalloc(1, sizeof(*t));
-	const char *fault = blob_read(j->lineage.store, &f->hash, &t->bytes);
+	enum blob_fault fault =
+		blob_read(j->lineage.store, &f->hash, &t->bytes);
 
-	t->forgotten = str_eq(fault, BLOB_FORGOTTEN);
+	t->forgotten = fault == BLOB_FORGOTTEN;
 	j->lineage.damaged |= fault && !t->forgotten;
 	t->is_text = lines_init(&t->lines, buf_span(&t->bytes));
 	return t;
@@ -593,9 +594,10 @@ static void judge_writing(struct judge *j, const struct rule *r,
 		return;
 	f = add_change_finding(j, r, v, file, "");
 	f->line = left->count ? left->line + 1 : 0;
-	f->detail = xformat("%s in version %lld, +%lld -%lld",
-			    change_name(v->change), (long long)v->number,
-			    (long long)v->added, (long long)v->removed);
+	f->detail =
+		xformat("%s in version %lld, +%lld -%lld",
+			version_change_name(v->change), (long long)v->number,
+			(long long)v->added, (long long)v->removed);
 }
 
 /* Applies a rule about changes to each version whose change still stands. */

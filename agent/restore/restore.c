@@ -246,7 +246,8 @@ static int plan_tree(struct plan *p, struct part *part, const struct version *v,
 				   (long long)v->number, file);
 	if (rc == 0)
 		plan_restored_files(p, part,
-				    part->former ? part->former : part->path,
+				    part->former_path ? part->former_path
+						      : part->path,
 				    &have.tree, &want.tree, file);
 	if (v->partial && !file && part->steps.n)
 		plan_note(part, "this version was recorded only in part");
@@ -274,13 +275,13 @@ static int plan_skill(struct plan *p, const struct version *v,
 	if (!gone && !str_eq(part->path, latest->path)) {
 		struct step move = { .path = latest->path, .to = part->path };
 
-		part->former = xstrdup(latest->path);
+		part->former_path = xstrdup(latest->path);
 		if (!part->fault && !(part->fault = step_obstacle(&move)))
 			plan_move(part, latest->path, part->path);
 	}
 	if (!part->fault) {
 		rc = plan_tree(p, part, v, latest, file);
-		if (gone || part->former)
+		if (gone || part->former_path)
 			plan_route(part, v);
 		note_quarantine(p->store, part, latest);
 	}
@@ -386,7 +387,8 @@ int restore_undo(struct plan *p, int64_t id)
 		if (!part_done(done) || part_undone(&list, op, done))
 			continue;
 		part = plan_undo(p, op, done);
-		if (version_get(p->store, done->skill, done->was, &was) &&
+		if (version_get(p->store, done->skill, done->prior_version,
+				&was) &&
 		    was.change != CHANGE_REMOVED)
 			check_revoked(p->store, part, &was);
 		plan_cancel_if_faulty(part);

@@ -53,7 +53,7 @@ static void examine_removed(struct affected_skill *skill,
 	bool tainted;
 
 	if (!quarantine_find(s, &skill->latest, &q) ||
-	    !version_get(s, skill->latest.skill, q.part->was, &v))
+	    !version_get(s, skill->latest.skill, q.part->prior_version, &v))
 		goto out;
 	skill->taint = revoke_check_taint(c, &v, search);
 	tainted = taint_best_match(&skill->taint).ground != GROUND_NONE;

@@ -1,9 +1,9 @@
 #include "agent/revoke/check.h"
 
+#include "agent/store/attribution.h"
 #include "agent/store/blob.h"
 #include "agent/store/fingerprint_key.h"
-#include "agent/store/intact.h"
-#include "agent/store/source_index.h"
+#include "agent/store/verify.h"
 #include "scanner/base/error.h"
 #include "scanner/base/path.h"
 #include "scanner/source/address.h"
@@ -46,7 +46,8 @@ static void doubt(struct revoke_check *c, int64_t skill)
 		if ((*map_at(&c->doubted, (uint64_t)skills.v[i].skill))++)
 			continue;
 		address = address_of_skill(skills.v[i].skill, 0);
-		mentions_of(c->lineage.store, address, MENTION_BELOW, &skills);
+		source_index_find(c->lineage.store, address, SOURCE_INDEX_BELOW,
+				  &skills);
 		free(address);
 	}
 	free(skills.v);
@@ -70,7 +71,7 @@ int revoke_check_open(struct revoke_check *c, struct store *s,
 		      const struct revocation *r)
 {
 	struct digest key = { 0 };
-	bool keyed = key_read(s, &key);
+	bool keyed = fingerprint_key_read(s, &key);
 	int rc = 0;
 
 	*c = (struct revoke_check){ .revocation = r->id };
@@ -82,7 +83,8 @@ int revoke_check_open(struct revoke_check *c, struct store *s,
 		rc = error_fault("revocation %lld cannot be read; run "
 				 "'skilltrail verify'",
 				 (long long)r->id);
-	rc |= revoked_text_load(&c->text, s, r->id, keyed ? key_id(&key) : 0);
+	rc |= revoked_text_load(&c->text, s, r->id,
+				keyed ? fingerprint_key_id(&key) : 0);
 	revoked_text_finish(&c->text, &c->hasher);
 	rc |= descendants_find(&c->descendants, &c->lineage, &c->source);
 	if (chain_count(s, ENTRY_REPLAY)) {
@@ -297,11 +299,11 @@ uint8_t *revoke_check_match(struct revoke_check *c, int64_t skill,
 static bool read_bytes(struct revoke_check *c, const struct tree_file *f,
 		       struct buf *bytes)
 {
-	const char *fault = NULL;
+	enum blob_fault fault = BLOB_SOUND;
 
 	if (tree_has_content(f))
 		fault = blob_read(c->lineage.store, &f->hash, bytes);
-	c->lineage.damaged |= fault && !str_eq(fault, BLOB_FORGOTTEN);
+	c->lineage.damaged |= fault && fault != BLOB_FORGOTTEN;
 	return !fault;
 }
 

@@ -4,8 +4,8 @@
 
 #include "agent/revoke/unrecorded.h"
 #include "agent/store/coverage.h"
-#include "agent/store/intact.h"
 #include "agent/store/set_aside.h"
+#include "agent/store/verify.h"
 #include "scanner/base/file.h"
 #include "scanner/base/path.h"
 #include "scanner/harness/gate_forms.h"

@@ -3,9 +3,9 @@
 #include "agent/change/quarantine.h"
 #include "agent/record/client.h"
 #include "agent/revoke/check.h"
-#include "agent/store/intact.h"
 #include "agent/store/select.h"
 #include "agent/store/set_aside.h"
+#include "agent/store/verify.h"
 #include "scanner/base/clock.h"
 #include "scanner/base/error.h"
 
@@ -98,7 +98,7 @@ static struct resolution resolve_removed(struct store *s,
 
 	if (quarantine_find(s, v, &q)) {
 		struct version last = { .skill = v->skill,
-					.number = q.part->was };
+					.number = q.part->prior_version };
 		struct resolution now = resolve_latest(s, list, &last);
 
 		out.service = RESOLVE_QUARANTINED;
@@ -274,23 +274,23 @@ int resolve_named(struct resolved_skill *out, struct store *s, const char *cwd,
 		  const char *text)
 {
 	struct revocations list = { 0 };
-	struct buf why = { 0 };
 	struct resolution r;
 	struct version v, next = { 0 };
 	const char *problem;
 	bool numbered;
-	int rc = select_version(s, cwd, text, &v, &numbered, &why);
+	int rc = select_version(s, cwd, text, &v, &numbered);
 
 	*out = (struct resolved_skill){ .state = RESOLVE_UNKNOWN };
 	if (rc == SELECT_UNKNOWN) {
+		char *message = select_unknown_message(s, text);
+
 		out->name = xstrdup(text);
-		make_unknown(out, buf_str(&why));
-		buf_release(&why);
+		make_unknown(out, message);
+		free(message);
 		return 0;
 	}
-	select_raise(&why, rc);
 	if (rc < 0)
-		return -1;
+		return select_raise(s, cwd, text);
 	revocations_get(s, &list);
 	if (!numbered || v.change == CHANGE_REMOVED ||
 	    !version_get(s, v.skill, v.number + 1, &next))
@@ -402,7 +402,7 @@ void revocation_status_encode(json_object *o,
 		item = json_add_object(list);
 		json_set_int(item, "id", r->id);
 		json_set_str(item, "source", revocation_label(r));
-		json_set_str(item, "mode", mode_name(r->mode));
+		json_set_str(item, "mode", revoke_mode_name(r->mode));
 		json_set_time(item, "time", r->time);
 	}
 	list = json_set_array(o, "refused");

@@ -45,12 +45,13 @@ static void join_if_same(struct revocation *r, const struct revocation *old,
 }
 
 void revoke_prepare(struct revocation *r, struct store *s,
-		    const struct source_spec *source, enum mode mode,
+		    const struct source_spec *source, enum revoke_mode mode,
 		    const char *reason)
 {
 	struct revocations list = { 0 };
 
-	*r = (struct revocation){ .mode = mode == MODES ? MODE_BALANCED : mode,
+	*r = (struct revocation){ .mode = mode == REVOKE_MODES ? MODE_BALANCED
+							       : mode,
 				  .by = actor_name() };
 	str_set(&r->why, reason);
 	revocations_get(s, &list);
@@ -86,7 +87,7 @@ static int prepare_pass(struct revocation *r, struct store *s, int64_t id,
 }
 
 int revoke_prepare_again(struct revocation *r, struct store *s, int64_t id,
-			 enum mode mode, const char *reason)
+			 enum revoke_mode mode, const char *reason)
 {
 	if (prepare_pass(r, s, id, reason) < 0)
 		return -1;
@@ -99,7 +100,7 @@ int revoke_prepare_again(struct revocation *r, struct store *s, int64_t id,
 		return error_invalid("the entry of revocation %lld is damaged; "
 				     "revoke its source anew, and then undo it",
 				     (long long)id);
-	if (mode != MODES)
+	if (mode != REVOKE_MODES)
 		r->mode = MAX(r->mode, mode);
 	return 0;
 }
@@ -222,7 +223,7 @@ static struct affected_skill *skill_of_copy(struct revoke_pass *pass,
 	EACH (skill, pass->affected)
 		if (skill->outcome == SKILL_QUARANTINED &&
 		    skill->latest.skill == copy->part->skill &&
-		    skill->taint.version == copy->part->was)
+		    skill->taint.version == copy->part->prior_version)
 			return skill;
 	return NULL;
 }
@@ -300,7 +301,8 @@ static int release_copies(struct revoke_pass *pass)
 		struct resolution now;
 		struct version v;
 
-		version_get(p->store, copy->part->skill, copy->part->was, &v);
+		version_get(p->store, copy->part->skill,
+			    copy->part->prior_version, &v);
 		if (is_due_for_release(pass, &c, &list, copy, &v)) {
 			if (resolve_version(p->store, &list, &v, &now) < 0)
 				pass->damaged = true;
@@ -322,7 +324,7 @@ void revoke_pass_encode(json_object *o, const struct revoke_pass *pass)
 {
 	json_object *operations;
 
-	json_set_str(o, "mode", mode_name(pass->r->mode));
+	json_set_str(o, "mode", revoke_mode_name(pass->r->mode));
 	json_set_bool(o, "undone", pass->r->undone);
 	json_set_bool(o, "damaged", pass->damaged);
 	json_set_bool(o, "fingerprinted", pass->knows_source);

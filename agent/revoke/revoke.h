@@ -9,14 +9,14 @@
 
 /*
  * Each fills in `r` for a pass. A source that is revoked already gets a further
- * pass of the same revocation, and never in a weaker mode. `mode` is MODES if
- * none was asked for.
+ * pass of the same revocation, and never in a weaker mode. `mode` is
+ * REVOKE_MODES if none was asked for.
  */
 void revoke_prepare(struct revocation *r, struct store *s,
-		    const struct source_spec *source, enum mode mode,
+		    const struct source_spec *source, enum revoke_mode mode,
 		    const char *reason);
 int revoke_prepare_again(struct revocation *r, struct store *s, int64_t id,
-			 enum mode mode, const char *reason);
+			 enum revoke_mode mode, const char *reason);
 int revoke_prepare_undo(struct revocation *r, struct store *s, int64_t id,
 			const char *reason);
 

@@ -2,9 +2,9 @@
 
 #include "agent/store/blob.h"
 #include "agent/store/blob_refs.h"
-#include "agent/store/fingerprints.h"
-#include "agent/store/intact.h"
 #include "agent/store/revocation.h"
+#include "agent/store/stored_text.h"
+#include "agent/store/verify.h"
 #include "scanner/base/error.h"
 #include "scanner/base/path.h"
 #include "scanner/source/address.h"
@@ -46,17 +46,17 @@ static int read_blob(struct revoked_text *t, struct store *s, json_object *hex,
 		     struct buf *out)
 {
 	struct digest hash = { 0 };
-	const char *fault;
+	enum blob_fault fault;
 
 	digest_from_hex(json_text(hex, ""), &hash);
 	if (!(fault = blob_read(s, &hash, out)))
 		return 0;
 	t->missing = true;
-	if (str_eq(fault, BLOB_FORGOTTEN))
+	if (fault == BLOB_FORGOTTEN)
 		return 0;
 	return error_fault("what was kept of a revoked source is %s; run "
 			   "'skilltrail verify'",
-			   fault);
+			   blob_fault_name(fault));
 }
 
 /* A revocation's latest intact entry of revoked text. */
@@ -91,10 +91,10 @@ static struct text_entry latest_entry(struct store *s, int64_t revocation)
 
 	if (!revocation)
 		return entry;
-	chain_each_of(s, ENTRY_REVOKED_TEXT, read_entry, &entry);
+	chain_each_newest(s, ENTRY_REVOKED_TEXT, read_entry, &entry);
 	/* No pass ends before it has stored its revoked text. */
 	if (!entry.body &&
-	    (end = revocation_latest(s, ENTRY_CLOSURE, revocation))) {
+	    (end = revocation_latest(s, ENTRY_AFFECTED, revocation))) {
 		entry.damaged = true;
 		json_object_put(end);
 	}

@@ -5,10 +5,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "agent/store/baseline.h"
 #include "agent/store/blob.h"
 #include "agent/store/fingerprint_key.h"
 #include "agent/store/overlay.h"
+#include "agent/store/version.h"
 #include "scanner/base/clock.h"
 #include "scanner/base/error.h"
 #include "scanner/base/path.h"
@@ -94,7 +94,7 @@ static bool folder_is_older(const struct ignore *ignore, char *dir,
 static bool is_unchanged(struct disk_check *d, const struct ignore *ignore)
 {
 	const struct version *v = &d->latest;
-	int64_t time = store_get(d->store, META_LOOKED);
+	int64_t time = store_get(d->store, META_LAST_SCAN);
 	struct tree tree = { 0 };
 	struct stat st;
 	bool unchanged;
@@ -224,13 +224,12 @@ int unrecorded_resolve(struct store *s, const struct revocations *list,
 		       const struct ignore *ignore, const char *path,
 		       struct resolution *out)
 {
-	static const struct tree nothing;
 	struct disk_check d = { .store = s };
-	struct snapshot snapshot = { .ignore = ignore,
-				     .known = &nothing,
-				     .keep = keep_content,
-				     .context = &d,
-				     .key = &d.key };
+	struct snapshot_options options = { .ignore = ignore,
+					    .keep = keep_content,
+					    .context = &d,
+					    .key = &d.key };
+	struct snapshot snapshot = { 0 };
 	struct version there;
 	int rc = 0;
 
@@ -238,7 +237,7 @@ int unrecorded_resolve(struct store *s, const struct revocations *list,
 	d.overlay.version = (struct version){ .name = xstrdup(path_base(path)),
 					      .path = xstrdup(path),
 					      .route = xstrdup(path) };
-	key_read(s, &d.key);
+	fingerprint_key_read(s, &d.key);
 	/* The last skill at this path counts only if it has not moved on. */
 	if (version_at_path(s, path, &there) &&
 	    version_latest(s, there.skill, &d.latest) &&
@@ -247,7 +246,7 @@ int unrecorded_resolve(struct store *s, const struct revocations *list,
 	version_release(&there);
 	if (is_unchanged(&d, ignore))
 		*out = resolve_latest(s, list, &d.latest);
-	else if (snapshot_take(&snapshot, path) < 0)
+	else if (snapshot_take(&snapshot, &options, path) < 0)
 		rc = errno == ENOENT ? 0
 				     : error_errno("cannot read '%s'", path);
 	else

@@ -53,8 +53,9 @@ int waive_plan(struct plan *p, const struct version *latest, int64_t expires)
 	*w = (struct waiver){ .skill = latest->skill, .expires = expires };
 	str_set(&w->by, p->op.by);
 	str_set(&w->why, p->op.why);
-	w->version = quarantine_find(p->store, latest, &q) ? q.part->was
-							   : latest->number;
+	w->version = quarantine_find(p->store, latest, &q)
+			     ? q.part->prior_version
+			     : latest->number;
 	version_get(p->store, w->skill, w->version, &v);
 	rc = v.change == CHANGE_REMOVED
 		     ? error_invalid("'%s' has been removed", latest->name)

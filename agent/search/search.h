@@ -5,7 +5,7 @@
 #ifndef SEARCH_SEARCH_H
 #define SEARCH_SEARCH_H
 
-#include "agent/store/fingerprints.h"
+#include "agent/store/stored_text.h"
 
 /* All zeros is empty. */
 struct phrase_search {
@@ -46,7 +46,7 @@ typedef void search_fn(void *context, const struct stored_text *text,
 
 /*
  * Calls `fn` for each text in the scope that holds any of the phrases, or for
- * every one if `s` is NULL. The order is that of agent/store/fingerprints.h.
+ * every one if `s` is NULL. The order is that of agent/store/stored_text.h.
  */
 void search_texts(struct phrase_search *s, const struct search_scope *scope,
 		  search_fn *fn);

@@ -54,10 +54,10 @@ int guard_token(struct request *r, const char *header, struct reply *refusal)
 static int check_scope(const struct request *r, unsigned scopes,
 		       struct reply *refusal)
 {
-	if (!r->route || access_allows(scopes, r->route->scope))
+	if (!r->route || api_scopes_allow(scopes, r->route->scope))
 		return 0;
 	return reply_refuse(refusal, 403, "the key lacks the scope '%s'",
-			    access_scope_name(r->route->scope));
+			    api_scope_name(r->route->scope));
 }
 
 /* Only hashes are compared, so timing reveals nothing about a token. */
@@ -71,12 +71,12 @@ int guard_key(const struct server *server, struct store *s, struct request *r,
 	int rc;
 
 	if (digest_eq(&hash, &server->link))
-		return check_scope(r, 1U << ACCESS_READ, refusal);
+		return check_scope(r, 1U << API_SCOPE_READ, refusal);
 	if (!s)
 		s = own = store_open_reader(server->state_dir);
 	if (s)
 		api_keys_get(s, &keys);
-	key = api_key_hashed(&keys, &hash);
+	key = api_key_by_hash(&keys, &hash);
 	if (!s || store_failed(s)) {
 		rc = reply_refuse(refusal, 503,
 				  "keys cannot be checked, as the store cannot "

@@ -162,7 +162,7 @@ static int serve(const struct settings *settings, int64_t port)
 		MHD_OPTION_NOTIFY_COMPLETED, http_end, &server, MHD_OPTION_END);
 	if (!daemon)
 		return error_errno("cannot start the server");
-	token = access_token_make();
+	token = api_token_make();
 	server.link = digest_of(span_of(token));
 	if (isatty(STDERR_FILENO))
 		log_note("this link opens the dashboard, with read access, "

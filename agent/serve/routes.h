@@ -39,7 +39,7 @@ struct api_route {
 	const char *with;	       /* a flag that is always given */
 	const char *list;	       /* the array that is paged */
 	struct parameter parameters[PARAMETERS_MAX];
-	enum access_scope scope;
+	enum api_scope scope;
 	bool by_seq;	 /* the command does the paging, as `log` can */
 	bool reads_body; /* the body is the standard input */
 	bool repeats;	 /* run twice, it would do its work twice */

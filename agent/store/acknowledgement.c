@@ -44,7 +44,7 @@ json_object *acknowledgements_get(struct store *s)
 {
 	struct acknowledgements all = { .by_id = json_object_new_object() };
 
-	chain_each_of(s, ENTRY_ACKNOWLEDGEMENT, read_entry, &all);
+	chain_each_newest(s, ENTRY_ACKNOWLEDGEMENT, read_entry, &all);
 	table_release(&all.seen, NULL);
 	return all.by_id;
 }

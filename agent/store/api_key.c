@@ -6,34 +6,34 @@
 #include "scanner/base/actor.h"
 #include "scanner/base/error.h"
 
-static const char *const scope_names[ACCESS_SCOPES] = {
+static const char *const scope_names[API_SCOPES] = {
 	"read", "ingest", "replay", "revoke", "waive", "admin",
 };
 
-const char *access_scope_name(enum access_scope scope)
+const char *api_scope_name(enum api_scope scope)
 {
 	return scope_names[scope];
 }
 
-enum access_scope access_scope_named(struct span name)
+enum api_scope api_scope_named(struct span name)
 {
-	enum access_scope scope = ACCESS_READ;
+	enum api_scope scope = API_SCOPE_READ;
 
-	while (scope < ACCESS_SCOPES && !span_is(name, scope_names[scope]))
+	while (scope < API_SCOPES && !span_is(name, scope_names[scope]))
 		scope++;
 	return scope;
 }
 
-bool access_allows(unsigned scopes, enum access_scope scope)
+bool api_scopes_allow(unsigned scopes, enum api_scope scope)
 {
-	return scopes & (1U << scope | 1U << ACCESS_ADMIN);
+	return scopes & (1U << scope | 1U << API_SCOPE_ADMIN);
 }
 
-json_object *access_scopes_encode(unsigned scopes)
+json_object *api_scopes_encode(unsigned scopes)
 {
 	json_object *list = json_object_new_array();
 
-	for (size_t i = 0; i < ACCESS_SCOPES; i++)
+	for (size_t i = 0; i < API_SCOPES; i++)
 		if (scopes & 1U << i)
 			json_add(list, json_object_new_string(scope_names[i]));
 	return list;
@@ -44,14 +44,14 @@ static bool read_entry(void *context, const struct entry *e)
 	struct api_keys *list = context;
 	json_object *body = json_parse(e->body, NULL);
 	struct api_key key = { .id = e->seq, .created = e->time };
-	struct api_key *old = api_key_numbered(list, json_int(body, "revokes"));
+	struct api_key *old = api_key_by_id(list, json_int(body, "revokes"));
 
 	if (old) {
 		old->revoked = e->time;
 	} else if (digest_from_hex(json_text(body, "hash"), &key.hash)) {
 		JSON_EACH (it, json_get(body, "scopes"))
-			key.scopes |=
-				1U << access_scope_named(json_text(it.v, ""));
+			key.scopes |= 1U
+				      << api_scope_named(json_text(it.v, ""));
 		str_set(&key.name, json_str(body, "name"));
 		str_set(&key.by, json_str(body, "by"));
 		PUSH(*list, key);
@@ -75,7 +75,7 @@ void api_keys_release(struct api_keys *list)
 	*list = (struct api_keys){ 0 };
 }
 
-struct api_key *api_key_numbered(const struct api_keys *list, int64_t id)
+struct api_key *api_key_by_id(const struct api_keys *list, int64_t id)
 {
 	EACH (key, *list)
 		if (key->id == id)
@@ -83,8 +83,8 @@ struct api_key *api_key_numbered(const struct api_keys *list, int64_t id)
 	return NULL;
 }
 
-struct api_key *api_key_hashed(const struct api_keys *list,
-			       const struct digest *hash)
+struct api_key *api_key_by_hash(const struct api_keys *list,
+				const struct digest *hash)
 {
 	EACH (key, *list)
 		if (digest_eq(&key->hash, hash))
@@ -92,7 +92,7 @@ struct api_key *api_key_hashed(const struct api_keys *list,
 	return NULL;
 }
 
-char *access_token_make(void)
+char *api_token_make(void)
 {
 	struct digest secret;
 
@@ -111,18 +111,19 @@ static json_object *new_body(void)
 	return body;
 }
 
-json_object *access_grant(const char *token, unsigned scopes, const char *name)
+json_object *api_key_encode_grant(const char *token, unsigned scopes,
+				  const char *name)
 {
 	struct digest hash = digest_of(span_of(token));
 	json_object *body = new_body();
 
 	json_set_digest(body, "hash", &hash);
-	json_set(body, "scopes", access_scopes_encode(scopes));
+	json_set(body, "scopes", api_scopes_encode(scopes));
 	json_set_str(body, "name", name);
 	return body;
 }
 
-json_object *access_withdrawal(int64_t id)
+json_object *api_key_encode_revocation(int64_t id)
 {
 	json_object *body = new_body();
 
@@ -130,7 +131,7 @@ json_object *access_withdrawal(int64_t id)
 	return body;
 }
 
-int64_t access_put(struct store *s, json_object *body)
+int64_t api_key_put(struct store *s, json_object *body)
 {
 	struct api_keys list = { 0 };
 	const struct api_key *key;
@@ -139,8 +140,8 @@ int64_t access_put(struct store *s, json_object *body)
 	int64_t id;
 
 	api_keys_get(s, &list);
-	key = grant ? api_key_hashed(&list, &hash)
-		    : api_key_numbered(&list, json_int(body, "revokes"));
+	key = grant ? api_key_by_hash(&list, &hash)
+		    : api_key_by_id(&list, json_int(body, "revokes"));
 	id = key ? key->id : 0;
 	if (grant && !key)
 		id = chain_add(s, ENTRY_ACCESS, 0, 0, json_object_get(body));

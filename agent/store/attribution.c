@@ -134,7 +134,7 @@ static void encode_citation(json_object *row, const struct citation *c)
 	json_add(row, json_object_new_int(c->score));
 	json_add(row, json_object_new_int64((int64_t)(c->from + 1)));
 	if (c->hidden)
-		json_add(row, json_object_new_int64((int64_t)c->rare));
+		json_add(row, json_object_new_int64((int64_t)c->rare_phrases));
 }
 
 static size_t cell(json_object *row, size_t i)
@@ -154,7 +154,7 @@ static struct citation decode_citation(json_object *row)
 		.score = (int)cell(row, 6),
 		.from = cell(row, 7) - 1,
 		.hidden = json_count(row) > 8,
-		.rare = cell(row, 8),
+		.rare_phrases = cell(row, 8),
 	};
 }
 
@@ -309,17 +309,17 @@ static void read_version_ids(struct store *s, sqlite3_stmt *q,
 		     (struct version_id){ sql_number(q, 0), sql_number(q, 1) });
 }
 
-void mentions_of(struct store *s, const char *address, unsigned flags,
-		 struct version_ids *out)
+void source_index_find(struct store *s, const char *address, unsigned flags,
+		       struct version_ids *out)
 {
 	const char *const queries[] = {
 		INDEX_SELECT "address = ?2",
-		flags & MENTION_BELOW ? INDEX_SELECT BELOW
-				      : INDEX_SELECT TAGGED,
+		flags & SOURCE_INDEX_BELOW ? INDEX_SELECT BELOW
+					   : INDEX_SELECT TAGGED,
 	};
 	struct span page = address_page(address);
 
-	for (int seen = 0; seen <= !!(flags & MENTION_SEEN); seen++)
+	for (int seen = 0; seen <= !!(flags & SOURCE_INDEX_SEEN); seen++)
 		for (size_t i = 0; i < LEN(queries); i++)
 			read_version_ids(
 				s,
@@ -327,7 +327,7 @@ void mentions_of(struct store *s, const char *address, unsigned flags,
 				out);
 }
 
-bool mentions_any(struct store *s, const char *address)
+bool source_index_has(struct store *s, const char *address)
 {
 	return sql_int(s,
 		       "SELECT 1 FROM mention WHERE seen IN (0, ?1) AND "
@@ -341,7 +341,7 @@ bool mentions_any(struct store *s, const char *address)
 	"(instr(body, '\"limits\":') OR " \
 	"(type = 'attribution' AND instr(body, '\"partial\":')))"
 
-void limited_versions(struct store *s, struct version_ids *out)
+void versions_with_limits(struct store *s, struct version_ids *out)
 {
 	sqlite3_stmt *q = sql_query(s,
 				    "SELECT DISTINCT skill, version FROM entry "
@@ -351,7 +351,8 @@ void limited_versions(struct store *s, struct version_ids *out)
 	read_version_ids(s, q, out);
 }
 
-unsigned limited_writer(struct store *s, int64_t skill, int64_t version)
+unsigned attribution_writer_limits(struct store *s, int64_t skill,
+				   int64_t version)
 {
 	struct attribution a;
 	unsigned set;

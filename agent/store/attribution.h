@@ -48,7 +48,7 @@ struct citation {
 	size_t from; /* first line in a source skill, or LINE_UNKNOWN */
 	/* Found by searching the whole store, on this many rare phrases. */
 	bool hidden;
-	size_t rare;
+	size_t rare_phrases;
 };
 
 /* The source skill's line that `line` came from, or LINE_UNKNOWN. */
@@ -99,10 +99,11 @@ struct version_ids {
  * Adds, in order, the versions whose recording or some attribution met a limit.
  * Their newest attribution may have met none.
  */
-void limited_versions(struct store *s, struct version_ids *out);
+void versions_with_limits(struct store *s, struct version_ids *out);
 
 /* The limits that the version's newest attribution met in finding a writer. */
-unsigned limited_writer(struct store *s, int64_t skill, int64_t version);
+unsigned attribution_writer_limits(struct store *s, int64_t skill,
+				   int64_t version);
 
 /* The address of a source. The caller frees it. */
 char *cited_address(const struct cited *c);
@@ -115,17 +116,17 @@ char *cited_address(const struct cited *c);
 void source_index_put(struct store *s, int64_t skill, int64_t version,
 		      const struct attribution *a);
 
-enum mention_flag {
-	MENTION_BELOW = 1, /* also the addresses below this one */
-	MENTION_SEEN = 2,  /* also where it was seen but not cited */
+enum source_index_flag {
+	SOURCE_INDEX_BELOW = 1, /* also the addresses below this one */
+	SOURCE_INDEX_SEEN = 2,	/* also where it was seen but not cited */
 };
 
 /* Adds the versions that name an address, with any tags. Some may repeat. */
-void mentions_of(struct store *s, const char *address, unsigned flags,
-		 struct version_ids *out);
+void source_index_find(struct store *s, const char *address, unsigned flags,
+		       struct version_ids *out);
 
 /* Does any version name this address, or one below it? */
-bool mentions_any(struct store *s, const char *address);
+bool source_index_has(struct store *s, const char *address);
 
 /* Does the index have every source of this attribution entry? */
 bool source_index_check(struct store *s, const struct entry *e);

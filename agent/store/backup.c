@@ -6,10 +6,10 @@
 
 #include "agent/store/coverage.h"
 #include "agent/store/fingerprint_key.h"
-#include "agent/store/fingerprints.h"
 #include "agent/store/schema.h"
 #include "agent/store/signer.h"
 #include "agent/store/sql.h"
+#include "agent/store/stored_text.h"
 #include "scanner/base/clock.h"
 #include "scanner/base/error.h"
 #include "scanner/base/file.h"
@@ -48,8 +48,8 @@ int backup_prepare(const char *dir)
 /* Closes `copy`. Gives it its final name and the keys, or else removes it. */
 static int copy_finish(struct store *s, struct store *copy, const char *dir)
 {
-	static const char *const keys[] = { KEY_FILE, SIGNER_NEXT_FILE,
-					    SIGNER_FILE };
+	static const char *const keys[] = { FINGERPRINT_KEY_FILE,
+					    SIGNER_NEXT_FILE, SIGNER_FILE };
 	char *part = path_join(dir, UNFINISHED),
 	     *file = path_join(dir, STORE_FILE);
 	int rc = copy->failed ? -1 : 0;

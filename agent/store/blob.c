@@ -53,8 +53,16 @@ bool blob_exists(struct store *s, const struct digest *hash)
 		       BLOB(digest_span(hash)));
 }
 
-const char *blob_read(struct store *s, const struct digest *hash,
-		      struct buf *out)
+const char *blob_fault_name(enum blob_fault fault)
+{
+	static const char *const names[] = { "sound", "missing", "damaged",
+					     "forgotten" };
+
+	return names[fault];
+}
+
+enum blob_fault blob_read(struct store *s, const struct digest *hash,
+			  struct buf *out)
 {
 	const struct buf *overlaid =
 		s->overlay ? table_get(&s->overlay->blobs, digest_span(hash))
@@ -65,27 +73,27 @@ const char *blob_read(struct store *s, const struct digest *hash,
 	buf_resize(out, 0);
 	if (overlaid) {
 		buf_add(out, buf_span(overlaid));
-		return NULL;
+		return BLOB_SOUND;
 	}
 	q = sql_query(s, "SELECT data FROM blob WHERE hash = ?",
 		      BLOB(digest_span(hash)));
 	if (!sql_row(s, q))
-		return tombstone_time(s, hash) ? BLOB_FORGOTTEN : "missing";
+		return tombstone_time(s, hash) ? BLOB_FORGOTTEN : BLOB_MISSING;
 	sound = unpack(s, sql_bytes(q, 0), hash, out);
 	sql_stop(q);
 	if (sound)
-		return NULL;
+		return BLOB_SOUND;
 	buf_resize(out, 0);
-	return "damaged";
+	return BLOB_DAMAGED;
 }
 
 int blob_get(struct store *s, const struct digest *hash, struct buf *out)
 {
-	const char *fault = blob_read(s, hash, out);
+	enum blob_fault fault = blob_read(s, hash, out);
 
 	if (!fault || s->failed)
 		return fault ? -1 : 0;
-	if (str_eq(fault, BLOB_FORGOTTEN))
+	if (fault == BLOB_FORGOTTEN)
 		return error_invalid(
 			"stored content %.12s was forgotten on %s, by "
 			"'skilltrail forget'",
@@ -93,16 +101,16 @@ int blob_get(struct store *s, const struct digest *hash, struct buf *out)
 			clock_local(tombstone_time(s, hash), "%Y-%m-%d").s);
 	return error_fault(
 		"stored content %.12s is %s; run 'skilltrail verify'",
-		digest_hex(hash).s, fault);
+		digest_hex(hash).s, blob_fault_name(fault));
 }
 
 void blob_put(struct store *s, const struct digest *hash, struct span content)
 {
 	size_t room = ZSTD_compressBound(content.n), n;
 	struct buf packed = { 0 };
-	const char *fault = blob_read(s, hash, &packed);
+	enum blob_fault fault = blob_read(s, hash, &packed);
 
-	if (fault && !str_eq(fault, BLOB_FORGOTTEN)) {
+	if (fault && fault != BLOB_FORGOTTEN) {
 		if (!s->packer && !(s->packer = ZSTD_createCCtx()))
 			die("out of memory");
 		n = ZSTD_compressCCtx(s->packer, buf_room(&packed, room), room,

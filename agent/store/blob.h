@@ -11,13 +11,12 @@ struct digest blob_add(struct store *s, struct span content);
 
 bool blob_exists(struct store *s, const struct digest *hash);
 
-/*
- * Replaces `out`. Returns NULL, or with `out` empty, "missing", "damaged" or
- * BLOB_FORGOTTEN. Raises nothing.
- */
-#define BLOB_FORGOTTEN "forgotten"
-const char *blob_read(struct store *s, const struct digest *hash,
-		      struct buf *out);
+enum blob_fault { BLOB_SOUND, BLOB_MISSING, BLOB_DAMAGED, BLOB_FORGOTTEN };
+const char *blob_fault_name(enum blob_fault fault);
+
+/* Replaces `out`, which is left empty after a fault. Raises nothing. */
+enum blob_fault blob_read(struct store *s, const struct digest *hash,
+			  struct buf *out);
 
 /* As blob_read(), but a blob that cannot be had is an error. */
 int blob_get(struct store *s, const struct digest *hash, struct buf *out);

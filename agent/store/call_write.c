@@ -96,7 +96,7 @@ static void read_rows(struct store *s, sqlite3_stmt *q, struct call_writes *out)
 			.fingerprint = sql_number(q, 7),
 			.at = { sql_number(q, 8), sql_number(q, 9),
 				sql_number(q, 10) },
-			.upto = sql_number(q, 11),
+			.last_source = sql_number(q, 11),
 			.started = sql_number(q, 12),
 			.ended = sql_number(q, 13),
 			.arrived = sql_number(q, 14),
@@ -124,8 +124,8 @@ static bool cap(struct call_writes *list, size_t start)
 	return true;
 }
 
-bool call_writes_on(struct store *s, int64_t target, int64_t time, int64_t near,
-		    int64_t within, struct call_writes *out)
+bool call_writes_on_path(struct store *s, int64_t target, int64_t time,
+			 int64_t near, int64_t within, struct call_writes *out)
 {
 	size_t start = out->n;
 	bool more;

@@ -8,7 +8,7 @@
 #ifndef STORE_CALL_WRITE_H
 #define STORE_CALL_WRITE_H
 
-#include "agent/store/reviewing.h"
+#include "agent/store/review_queue.h"
 #include "agent/store/session.h"
 #include "scanner/base/clock.h"
 
@@ -31,13 +31,13 @@
  * A transcript written in a container or a virtual machine may use another
  * clock. Its records are then timed by their arrival, give or take this.
  */
-#define ARRIVAL (2 * SECOND)
+#define ARRIVAL_SLACK (2 * SECOND)
 
 /* A record that arrives further than this from its stamp uses another clock. */
 #define CLOCK_SKEW MINUTE
 
 enum call_write_flag {
-	CALL_WRITE_WHOLE = 1,	 /* it replaces the file's content */
+	CALL_WRITE_REPLACES = 1, /* it replaces the file's content */
 	CALL_WRITE_LITERAL = 2,	 /* it adds only what the call spells out */
 	CALL_WRITE_DECLARED = 4, /* the feed reported this finished write */
 	CALL_WRITE_TEXTLESS = 8, /* it adds no text, as with rm and chmod */
@@ -52,8 +52,8 @@ struct call_write {
 	unsigned flags;
 	struct places from;  /* what was piped or copied into the path */
 	int64_t fingerprint; /* of the call's own text */
-	struct position at;
-	int64_t upto;		/* the last source read before the call */
+	struct transcript_position at;
+	int64_t last_source;	/* the last source read before the call */
 	int64_t started, ended; /* `ended` is NEVER while the call runs */
 	int64_t arrived; /* when its transcript was written, by our clock */
 	int64_t used;	 /* the entry of a version that it explains */
@@ -90,8 +90,8 @@ void call_writes_of_call(struct store *s, int64_t session, int64_t call,
  * The newest writes to a path that ended after `time`, or that use another
  * clock and arrived `within` of `near`. Returns true if some were left out.
  */
-bool call_writes_on(struct store *s, int64_t target, int64_t time, int64_t near,
-		    int64_t within, struct call_writes *out);
+bool call_writes_on_path(struct store *s, int64_t target, int64_t time,
+			 int64_t near, int64_t within, struct call_writes *out);
 
 /* The session's writes to a path, newest first. */
 void call_writes_latest(struct store *s, int64_t session, int64_t target,

@@ -182,8 +182,8 @@ void chain_each_from(struct store *s, const char *type, int64_t skill,
 		     TEXT(type), INT(skill), INT(version), INT(seq));
 }
 
-void chain_each_of(struct store *s, const char *type, entry_fn *fn,
-		   void *context)
+void chain_each_newest(struct store *s, const char *type, entry_fn *fn,
+		       void *context)
 {
 	chain_select(s, fn, context,
 		     "WHERE type = ? AND skill = 0 AND "

@@ -63,8 +63,8 @@ void chain_each_from(struct store *s, const char *type, int64_t skill,
 		     int64_t version, int64_t seq, entry_fn *fn, void *context);
 
 /* The entries of a type that belongs to no skill, newest first. */
-void chain_each_of(struct store *s, const char *type, entry_fn *fn,
-		   void *context);
+void chain_each_newest(struct store *s, const char *type, entry_fn *fn,
+		       void *context);
 
 /* The seq of the newest entry of a type that belongs to no skill, or 0. */
 int64_t chain_last(struct store *s, const char *type);

@@ -50,8 +50,8 @@ void checkpoint_line(struct buf *out, const struct checkpoint *c)
 	buf_addf(out, " " NOTE_SIGNED_BY "%s\n", c->signature.s);
 }
 
-enum signature checkpoint_check(const struct checkpoint *c,
-				const struct public_key *key)
+enum signature_status checkpoint_check(const struct checkpoint *c,
+				       const struct public_key *key)
 {
 	return signature_check(key, span_of(statement(c).s),
 			       span_of(c->signature.s));

@@ -23,8 +23,8 @@ int checkpoint_make(struct store *s, struct checkpoint *c);
 void checkpoint_note(struct buf *out, const struct checkpoint *c);
 void checkpoint_line(struct buf *out, const struct checkpoint *c);
 
-enum signature checkpoint_check(const struct checkpoint *c,
-				const struct public_key *key);
+enum signature_status checkpoint_check(const struct checkpoint *c,
+				       const struct public_key *key);
 
 /*
  * Adds every checkpoint in the text, in either form and amid anything else, and

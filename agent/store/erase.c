@@ -37,7 +37,7 @@ static bool note_place(void *context, const struct blob_ref *blob)
 	return true;
 }
 
-void added_erase(struct store *s, const struct digests *blobs)
+void stored_text_erase_files(struct store *s, const struct digests *blobs)
 {
 	struct erased_files f = { 0 };
 	sqlite3_stmt *q;

@@ -17,7 +17,7 @@ void fingerprints_each(struct store *s, fingerprint_fn *fn, void *context);
 bool fingerprint_erase(struct store *s, int64_t id);
 
 /* Drops the fingerprints of the lines that versions added to these blobs. */
-void added_erase(struct store *s, const struct digests *blobs);
+void stored_text_erase_files(struct store *s, const struct digests *blobs);
 
 /* Adds the hash of every blob. */
 void blobs_list(struct store *s, struct digests *out);

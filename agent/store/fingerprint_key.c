@@ -3,7 +3,7 @@
 #include <errno.h>
 #include <sys/random.h>
 
-#include "agent/store/fingerprints.h"
+#include "agent/store/stored_text.h"
 #include "scanner/base/clock.h"
 #include "scanner/base/error.h"
 #include "scanner/base/file.h"
@@ -13,7 +13,7 @@
 #define META_KEY "key"
 #define META_HASHER "scheme"
 
-int64_t key_id(const struct digest *key)
+int64_t fingerprint_key_id(const struct digest *key)
 {
 	struct digest d = digest_keyed(key, "id", span_of(""));
 
@@ -64,19 +64,20 @@ int key_file_make(struct store *s, const char *name, struct digest *key)
 
 static enum key_state read_key(struct store *s, struct digest *key)
 {
-	enum key_state state = key_file_read(s, KEY_FILE, key);
+	enum key_state state = key_file_read(s, FINGERPRINT_KEY_FILE, key);
 
-	if (state == KEY_SOUND && key_id(key) != store_get(s, META_KEY))
+	if (state == KEY_SOUND &&
+	    fingerprint_key_id(key) != store_get(s, META_KEY))
 		return KEY_DIFFERENT;
 	return state;
 }
 
-bool key_read(struct store *s, struct digest *key)
+bool fingerprint_key_read(struct store *s, struct digest *key)
 {
 	return read_key(s, key) == KEY_SOUND;
 }
 
-const char *key_check(struct store *s)
+const char *fingerprint_key_check(struct store *s)
 {
 	struct digest key;
 
@@ -92,13 +93,14 @@ static void set_id(json_object *body, const char *name, int64_t id)
 	free(hex);
 }
 
-int key_load(struct store *s, struct digest *key)
+int fingerprint_key_load(struct store *s, struct digest *key)
 {
 	int64_t old = store_get(s, META_KEY);
 	enum key_state state = read_key(s, key);
 
-	if (store_failed(s) || (state != KEY_SOUND && state != KEY_DIFFERENT &&
-				key_file_make(s, KEY_FILE, key) < 0))
+	if (store_failed(s) ||
+	    (state != KEY_SOUND && state != KEY_DIFFERENT &&
+	     key_file_make(s, FINGERPRINT_KEY_FILE, key) < 0))
 		return -1;
 	if (state == KEY_SOUND && store_get(s, META_HASHER) == SCHEME_VERSION)
 		return 0;
@@ -107,7 +109,7 @@ int key_load(struct store *s, struct digest *key)
 
 		json_set_str(body, "cause", key_state_name(state));
 		set_id(body, "old", old);
-		set_id(body, "new", key_id(key));
+		set_id(body, "new", fingerprint_key_id(key));
 		chain_append(s, &(struct entry){ .type = span_of(ENTRY_KEY),
 						 .name = span_of("fingerprint"),
 						 .body = json_dump(body) });
@@ -115,7 +117,7 @@ int key_load(struct store *s, struct digest *key)
 	}
 	evidence_reset(s);
 	stored_text_reset(s);
-	store_set(s, META_KEY, key_id(key));
+	store_set(s, META_KEY, fingerprint_key_id(key));
 	store_set(s, META_HASHER, SCHEME_VERSION);
 	return 1;
 }

@@ -5,23 +5,23 @@
 #include "agent/store/store.h"
 #include "scanner/base/digest.h"
 
-#define KEY_FILE "fingerprint.key"
+#define FINGERPRINT_KEY_FILE "fingerprint.key"
 
 /*
  * Reads the key, or makes one. If it differs from the key that the store was
  * using, chains the change, drops what the old key made, and returns 1. Else
  * returns 0 or -1. Call it in a transaction.
  */
-int key_load(struct store *s, struct digest *key);
+int fingerprint_key_load(struct store *s, struct digest *key);
 
 /* A number that tells keys apart, and reveals nothing of them. */
-int64_t key_id(const struct digest *key);
+int64_t fingerprint_key_id(const struct digest *key);
 
 /* For output: NULL, or what is wrong with the key, from key_state_name(). */
-const char *key_check(struct store *s);
+const char *fingerprint_key_check(struct store *s);
 
 /* For a reader. False unless the file has the key that the store is using. */
-bool key_read(struct store *s, struct digest *key);
+bool fingerprint_key_read(struct store *s, struct digest *key);
 
 /* The rest is for any file of 32 secret bytes in the state folder. */
 enum key_state {

@@ -31,7 +31,7 @@ void ledger_rows_release(struct ledger_rows *list)
 		free(r->actor);
 		free(r->action);
 		free(r->skill);
-		free(r->into);
+		free(r->merged_into);
 	}
 	free(list->v);
 	*list = (struct ledger_rows){ 0 };
@@ -44,7 +44,7 @@ bool ledger_row_put(struct store *s, const struct ledger_row *r)
 		       "?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 0) RETURNING id",
 		       INT(r->session), INT(r->entry), TEXT(r->path),
 		       INT(r->before), INT(r->after), TEXT(r->actor),
-		       TEXT(r->action), TEXT(r->skill), TEXT(r->into),
+		       TEXT(r->action), TEXT(r->skill), TEXT(r->merged_into),
 		       INT(r->at.transcript), INT(r->at.offset),
 		       INT(r->at.time), INT(r->arrived));
 }
@@ -77,7 +77,7 @@ static void read_rows(struct store *s, sqlite3_stmt *q, struct ledger_rows *out)
 			.actor = sql_dup(q, 6),
 			.action = sql_dup(q, 7),
 			.skill = sql_dup(q, 8),
-			.into = sql_dup(q, 9),
+			.merged_into = sql_dup(q, 9),
 			.at = { sql_number(q, 10), sql_number(q, 11),
 				sql_number(q, 12) },
 			.arrived = sql_number(q, 13),
@@ -88,7 +88,8 @@ static void read_rows(struct store *s, sqlite3_stmt *q, struct ledger_rows *out)
 	}
 }
 
-void ledger_rows_on(struct store *s, const char *path, struct ledger_rows *out)
+void ledger_rows_on_path(struct store *s, const char *path,
+			 struct ledger_rows *out)
 {
 	select_rows(s, out,
 		    "WHERE path = ? "
@@ -96,8 +97,8 @@ void ledger_rows_on(struct store *s, const char *path, struct ledger_rows *out)
 		    TEXT(path), INT(LEDGER_ROWS_MAX));
 }
 
-void ledger_rows_absorbed(struct store *s, const struct ledger_row *r,
-			  struct ledger_rows *out)
+void ledger_rows_merged_into(struct store *s, const struct ledger_row *r,
+			     struct ledger_rows *out)
 {
 	select_rows(s, out,
 		    "WHERE path GLOB '*/SKILL.md' AND " SAME_WORK
@@ -112,7 +113,7 @@ void review_merge(struct store *s, const struct ledger_row *r)
 	sql_run(s,
 		"INSERT OR IGNORE INTO review SELECT used FROM voucher "
 		"WHERE used AND skill = ?1 AND " SAME_WORK,
-		TEXT(r->into), WORK_OF(r));
+		TEXT(r->merged_into), WORK_OF(r));
 }
 
 void review_ledger_rows(struct store *s, int64_t session, int64_t time)

@@ -16,8 +16,8 @@ struct ledger_row {
 	char *path;	       /* with links resolved */
 	int64_t before, after; /* hashes; 0 if there was no such file */
 	char *actor, *action, *skill;
-	char *into; /* the skill that this one was merged into, or "" */
-	struct position at;
+	char *merged_into; /* the skill that this one was merged into, or "" */
+	struct transcript_position at;
 	int64_t arrived;
 	int64_t used; /* the entry of the version that it explains */
 };
@@ -41,14 +41,15 @@ void ledger_row_set_used(struct store *s, int64_t id, int64_t seq);
 bool ledger_rows_exist(struct store *s);
 
 /* Adds the newest rows on a path, newest first. */
-void ledger_rows_on(struct store *s, const char *path, struct ledger_rows *out);
+void ledger_rows_on_path(struct store *s, const char *path,
+			 struct ledger_rows *out);
 
 /*
  * Adds the rows on the SKILL.md of each skill that was merged into the skill of
  * `r`, in the same piece of work.
  */
-void ledger_rows_absorbed(struct store *s, const struct ledger_row *r,
-			  struct ledger_rows *out);
+void ledger_rows_merged_into(struct store *s, const struct ledger_row *r,
+			     struct ledger_rows *out);
 
 /* Queues for review the versions of the skill that `r` was merged into. */
 void review_merge(struct store *s, const struct ledger_row *r);

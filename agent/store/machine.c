@@ -4,7 +4,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#include "agent/store/host.h"
+#include "agent/store/machine_name.h"
 #include "scanner/base/error.h"
 #include "scanner/base/file.h"
 #include "scanner/base/log.h"
@@ -52,16 +52,17 @@ static int take_ownership(const char *dir, const char *name)
 
 char *machine_state_dir(const char *usual)
 {
-	struct host_name owner;
+	struct machine_name owner;
 	char *dir;
 
 	/* An owner counts on a local disk too: it may be a file server's. */
-	if (!host_owner(usual, &owner) && is_remote(usual) &&
-	    !*host_suffix(usual).s && take_ownership(usual, host_name().s) < 0)
+	if (!machine_owner(usual, &owner) && is_remote(usual) &&
+	    !*machine_suffix(usual).s &&
+	    take_ownership(usual, machine_name().s) < 0)
 		return NULL;
-	dir = xformat("%s%s", usual, host_suffix(usual).s);
+	dir = xformat("%s%s", usual, machine_suffix(usual).s);
 	if (!str_eq(dir, usual) && access(dir, F_OK) < 0 &&
-	    host_owner(usual, &owner))
+	    machine_owner(usual, &owner))
 		log_note("'%s' belongs to the machine '%s', so this one keeps "
 			 "a record of its own; see 'skilltrail doctor'",
 			 usual, owner.s);

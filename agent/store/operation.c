@@ -20,7 +20,7 @@ void part_release(struct part *part)
 	json_object_put(part->verification);
 	free(part->name);
 	free(part->path);
-	free(part->former);
+	free(part->former_path);
 	free(part->fault);
 	free(part->error);
 }
@@ -118,8 +118,8 @@ static void encode_part(json_object *o, const struct part *part)
 	json_set_int(o, "skill", part->skill);
 	json_set_bytes(o, "name", part->name);
 	json_set_bytes(o, "path", part->path);
-	json_set_bytes(o, "former", part->former);
-	json_set_int(o, "was", part->was);
+	json_set_bytes(o, "former", part->former_path);
+	json_set_int(o, "was", part->prior_version);
 	json_set_int(o, "basis", part->basis);
 	json_set_int(o, "undoes", part->undoes);
 	json_set_str(o, "fault", part->fault);
@@ -153,14 +153,14 @@ static void encode_part(json_object *o, const struct part *part)
 static struct part decode_part(json_object *o)
 {
 	struct part part = { .skill = json_int(o, "skill"),
-			     .was = json_int(o, "was"),
+			     .prior_version = json_int(o, "was"),
 			     .basis = json_int(o, "basis"),
 			     .undoes = json_int(o, "undoes"),
 			     .name = json_bytes(o, "name"),
 			     .path = json_bytes(o, "path") };
 
 	if (json_get(o, "former"))
-		part.former = json_bytes(o, "former");
+		part.former_path = json_bytes(o, "former");
 	str_set(&part.fault, json_str(o, "fault"));
 	part.verification = json_object_get(json_get(o, "verification"));
 	JSON_EACH (note, json_get(o, "notes"))

@@ -31,11 +31,11 @@ struct step {
 /* What is done to one skill: all of its steps, or none. */
 struct part {
 	int64_t skill;
-	int64_t was;   /* its latest version beforehand */
-	int64_t basis; /* the version whose lines come back, or 0 */
+	int64_t prior_version; /* its latest version beforehand */
+	int64_t basis;	       /* the version whose lines come back, or 0 */
 	char *name;
-	char *path, *former; /* the skill's, and its old one or NULL */
-	int64_t undoes;	     /* the operation that this part undoes, or 0 */
+	char *path, *former_path; /* the skill's, and its old one or NULL */
+	int64_t undoes; /* the operation that this part undoes, or 0 */
 	VEC(struct step) steps;
 	struct strings notes;
 	json_object *verification; /* of a successor; else NULL */

@@ -2,19 +2,19 @@
 
 #include "agent/store/sql.h"
 
-static const char *const mode_names[MODES] = { "forensic", "balanced",
-					       "strict" };
+static const char *const mode_names[REVOKE_MODES] = { "forensic", "balanced",
+						      "strict" };
 
-const char *mode_name(enum mode mode)
+const char *revoke_mode_name(enum revoke_mode mode)
 {
 	return mode_names[mode];
 }
 
-enum mode mode_named(const char *name)
+enum revoke_mode revoke_mode_named(const char *name)
 {
-	enum mode mode = 0;
+	enum revoke_mode mode = 0;
 
-	while (mode < MODES && !str_eq(name, mode_names[mode]))
+	while (mode < REVOKE_MODES && !str_eq(name, mode_names[mode]))
 		mode++;
 	return mode;
 }
@@ -51,7 +51,7 @@ json_object *revocation_encode(const struct revocation *r)
 
 	json_set_int(body, "revocation", r->id);
 	json_set(body, "source", json_object_get(r->source));
-	json_set_str(body, "mode", mode_name(r->mode));
+	json_set_str(body, "mode", revoke_mode_name(r->mode));
 	json_set_bool(body, "undone", r->undone);
 	json_set_str(body, "by", r->by);
 	json_set_str(body, "why", r->why);
@@ -99,7 +99,8 @@ static bool take_pass(void *context, const struct entry *e)
 	if (intact) {
 		json_object_put(r->source);
 		r->source = json_object_get(json_get(body, "source"));
-		r->mode = MIN(mode_named(json_str(body, "mode")), MODE_STRICT);
+		r->mode = MIN(revoke_mode_named(json_str(body, "mode")),
+			      MODE_STRICT);
 		str_set(&r->by, json_text(body, "by").p);
 		str_set(&r->why, json_str(body, "why"));
 	}
@@ -136,7 +137,7 @@ int64_t revocation_open_pass(struct store *s)
 {
 	int64_t pass = chain_last(s, ENTRY_REVOCATION);
 
-	return pass > chain_last(s, ENTRY_CLOSURE) ? pass : 0;
+	return pass > chain_last(s, ENTRY_AFFECTED) ? pass : 0;
 }
 
 struct revocation *revocations_unfinished(struct store *s,

@@ -11,20 +11,20 @@
 
 #define ENTRY_REVOCATION "revocation"
 #define ENTRY_REVOKED_TEXT "remnants"
-#define ENTRY_CLOSURE "closure"
+#define ENTRY_AFFECTED "closure"
 
-enum mode { MODE_FORENSIC, MODE_BALANCED, MODE_STRICT, MODES };
+enum revoke_mode { MODE_FORENSIC, MODE_BALANCED, MODE_STRICT, REVOKE_MODES };
 
 /* An unknown name gives REVOKE_MODES. */
-const char *mode_name(enum mode mode);
-enum mode mode_named(const char *name);
+const char *revoke_mode_name(enum revoke_mode mode);
+enum revoke_mode revoke_mode_named(const char *name);
 
 /* A revocation as its latest pass left it. Owns its strings. */
 struct revocation {
 	int64_t id, time;
 	int64_t pass;	     /* the entry that began the latest pass */
 	json_object *source; /* of source_spec_encode() */
-	enum mode mode;
+	enum revoke_mode mode;
 	char *by, *why;
 	bool undone;
 	bool damaged; /* then it counts as strict and in force */

@@ -5,7 +5,7 @@
 #include "scanner/base/suggest.h"
 #include "scanner/base/utf8.h"
 
-bool select_holder(struct store *s, const char *path, struct version *v)
+bool select_enclosing(struct store *s, const char *path, struct version *v)
 {
 	char *dir = xstrdup(path);
 	bool found;
@@ -31,9 +31,9 @@ static void by_path(struct store *s, const char *cwd, const char *text,
 	struct version at = { 0 }, latest;
 	struct versions all = { 0 };
 
-	if (real &&
-	    (version_at_path(s, resolved, &at) || select_holder(s, real, &at) ||
-	     select_holder(s, resolved, &at))) {
+	if (real && (version_at_path(s, resolved, &at) ||
+		     select_enclosing(s, real, &at) ||
+		     select_enclosing(s, resolved, &at))) {
 		if (version_latest(s, at.skill, &latest))
 			PUSH(*out, latest);
 	} else if (real) {
@@ -50,18 +50,16 @@ static void by_path(struct store *s, const char *cwd, const char *text,
 	free(resolved);
 }
 
-static void by_other_name(struct store *s, struct suggestion *suggestion,
+static void by_other_name(struct store *s, const char *name,
 			  struct versions *out)
 {
 	struct versions all = { 0 };
 
 	versions_latest(s, &all);
-	EACH (v, all) {
-		suggest(suggestion, span_of(v->name));
-		if (str_eq(v->declared, suggestion->typed) ||
-		    str_eq(path_base(v->path), suggestion->typed))
+	EACH (v, all)
+		if (str_eq(v->declared, name) ||
+		    str_eq(path_base(v->path), name))
 			move_to(out, v);
-	}
 	versions_release(&all);
 }
 
@@ -86,86 +84,118 @@ static void keep_best(struct versions *list, const char *name)
 	list->n = n;
 }
 
-static void find(struct store *s, const char *cwd,
-		 struct suggestion *suggestion, struct versions *out)
+static bool is_path(const char *text)
 {
-	const char *text = suggestion->typed;
-	bool is_path = strchr(text, '/') || str_in(text, ". ..");
+	return strchr(text, '/') || str_in(text, ". ..");
+}
 
-	if (!is_path)
+static void find(struct store *s, const char *cwd, const char *text,
+		 struct versions *out)
+{
+	if (!is_path(text))
 		versions_named(s, text, out);
-	if (!is_path && !out->n)
-		by_other_name(s, suggestion, out);
-	if (is_path || (!out->n && str_eq(text, "SKILL.md")))
+	if (!is_path(text) && !out->n)
+		by_other_name(s, text, out);
+	if (is_path(text) || (!out->n && str_eq(text, SKILL_FILE)))
 		by_path(s, cwd, text, out);
 	keep_best(out, text);
 }
 
-static int explain(const struct suggestion *suggestion,
-		   const struct versions *found, struct buf *why)
+/* Returns the text without its @N, and sets `number` to N or else to -1. */
+static char *split_number(const char *text, int64_t *number)
 {
-	if (found->n) {
-		buf_addf(why, "'%s' fits %zu skills; name one by its path:",
-			 suggestion->typed, found->n);
-		EACH (v, *found) {
-			buf_adds(why, "\n  ");
-			utf8_escape(why, span_of(v->path));
-		}
-		return -1;
-	}
-	buf_addf(why, "no skill '%s' is on record", suggestion->typed);
-	if (suggestion->best[0])
-		buf_addf(why, "; did you mean '%s'?", suggestion->best);
-	return SELECT_UNKNOWN;
+	char *name = xstrdup(text), *at = strrchr(name, '@');
+
+	if (at && span_number(span_of(at + 1), number))
+		*at = '\0';
+	else
+		*number = -1;
+	return name;
 }
 
-static int pick(struct store *s, struct version *latest, int64_t number,
-		struct version *v, struct buf *why)
+/* Adds the latest version of each skill that fits. Returns N, or -1. */
+static int64_t find_numbered(struct store *s, const char *cwd, const char *text,
+			     struct versions *out)
 {
-	if (number < 0) {
-		*v = *latest;
-		*latest = (struct version){ 0 };
-		return 0;
-	}
-	if (version_get(s, latest->skill, number, v))
-		return 0;
-	buf_addf(why, "'%s' has no version %lld; the latest is %lld",
-		 latest->name, (long long)number, (long long)latest->number);
-	return SELECT_NO_VERSION;
+	int64_t number;
+	char *name = split_number(text, &number);
+
+	find(s, cwd, name, out);
+	free(name);
+	if (out->n || number < 0)
+		return number;
+	/* A folder may be called tool@2. */
+	find(s, cwd, text, out);
+	return -1;
 }
 
 int select_version(struct store *s, const char *cwd, const char *text,
-		   struct version *v, bool *numbered, struct buf *why)
+		   struct version *v, bool *numbered)
 {
-	char *name = xstrdup(text), *at = strrchr(name, '@');
-	struct suggestion suggestion = { .typed = name };
-	struct versions found = { 0 };
-	int64_t number = -1;
-	int rc;
+	struct versions skills = { 0 };
+	int64_t number = find_numbered(s, cwd, text, &skills);
+	int rc = skills.n ? -1 : SELECT_UNKNOWN;
 
 	*v = (struct version){ 0 };
-	if (at && span_number(span_of(at + 1), &number))
-		*at = '\0';
-	find(s, cwd, &suggestion, &found);
-	/* A folder may be called tool@2. */
-	if (!found.n && number >= 0) {
-		find(s, cwd, &(struct suggestion){ .typed = text }, &found);
-		number = -1;
-	}
 	*numbered = number >= 0;
-	rc = found.n == 1 ? pick(s, found.v, number, v, why)
-			  : explain(&suggestion, &found, why);
-	versions_release(&found);
-	free(name);
+	if (skills.n == 1 && !*numbered) {
+		*v = skills.v[--skills.n];
+		rc = 0;
+	} else if (skills.n == 1 &&
+		   version_get(s, skills.v->skill, number, v)) {
+		rc = 0;
+	}
+	versions_release(&skills);
 	return rc;
 }
 
-void select_raise(struct buf *why, int rc)
+char *select_unknown_message(struct store *s, const char *text)
 {
-	struct span rest = buf_span(why), line;
+	struct versions all = { 0 };
+	struct suggestion closest;
+	struct buf message = { 0 };
+	int64_t number;
+	char *name = split_number(text, &number);
 
-	while (span_cut(&rest, '\n', &line))
-		(rc < -1 ? error_missing : error_invalid)("%.*s", (int)line.n,
-							  line.p);
-	buf_release(why);
+	suggestion_init(&closest, name);
+	if (!is_path(name))
+		versions_latest(s, &all);
+	EACH (v, all)
+		suggest(&closest, span_of(v->name));
+	buf_addf(&message, "no skill '%s' is on record", name);
+	if (*closest.best)
+		buf_addf(&message, "; did you mean '%s'?", closest.best);
+	versions_release(&all);
+	free(name);
+	return buf_detach(&message);
+}
+
+int select_raise(struct store *s, const char *cwd, const char *text)
+{
+	struct versions skills = { 0 };
+	int64_t number = find_numbered(s, cwd, text, &skills);
+	char *words = NULL;
+
+	if (!skills.n) {
+		words = select_unknown_message(s, text);
+		error_missing("%s", words);
+	} else if (skills.n == 1) {
+		error_missing("'%s' has no version %lld; the latest is %lld",
+			      skills.v->name, (long long)number,
+			      (long long)skills.v->number);
+	} else {
+		words = split_number(text, &number);
+		error_invalid("'%s' fits %zu skills; name one by its path:",
+			      words, skills.n);
+		EACH (v, skills) {
+			struct buf path = { 0 };
+
+			utf8_escape(&path, span_of(v->path));
+			error_invalid("  %s", buf_str(&path));
+			buf_release(&path);
+		}
+	}
+	free(words);
+	versions_release(&skills);
+	return -1;
 }

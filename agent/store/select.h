@@ -6,22 +6,24 @@
 
 /*
  * Takes NAME or a path from `cwd`, with or without @N; without, the latest.
- * Sets `numbered` to say which. Returns -1 with what is wrong in `why`, which
- * may take several lines; or likewise SELECT_UNKNOWN, if no skill fits at all,
- * or SELECT_NO_VERSION.
+ * Sets `numbered` to say which. Returns 0, SELECT_UNKNOWN if no skill fits, or
+ * -1 if several fit or there is no such version. It raises nothing, since many
+ * callers have another way to go on.
  */
 #define SELECT_UNKNOWN (-2)
-#define SELECT_NO_VERSION (-3)
 int select_version(struct store *s, const char *cwd, const char *text,
-		   struct version *v, bool *numbered, struct buf *why);
+		   struct version *v, bool *numbered);
 
-/* Raises what is in `why`, if anything, as the error for `rc`. Releases it. */
-void select_raise(struct buf *why, int rc);
+/* After select_version() has failed: raises the error, and returns -1. */
+int select_raise(struct store *s, const char *cwd, const char *text);
+
+/* The message for SELECT_UNKNOWN, with any suggestion. The caller frees it. */
+char *select_unknown_message(struct store *s, const char *text);
 
 /*
  * The newest version recorded at a real path, or else at the nearest folder
  * above it. False if there is none.
  */
-bool select_holder(struct store *s, const char *path, struct version *v);
+bool select_enclosing(struct store *s, const char *path, struct version *v);
 
 #endif

@@ -48,7 +48,7 @@ int64_t session_count(struct store *s)
 		       NONE);
 }
 
-bool session_is_whole(struct store *s, const struct writer *w, int64_t seq)
+bool session_is_complete(struct store *s, const struct writer *w, int64_t seq)
 {
 	return sql_int(s,
 		       "SELECT whole < ? FROM session "
@@ -267,7 +267,7 @@ void evidence_expire(struct store *s, int64_t time)
 		  sql_int(s, "SELECT sum(size) FROM print", NONE));
 }
 
-int64_t evidence_fits_from(struct store *s, int64_t bytes)
+int64_t evidence_cutoff(struct store *s, int64_t bytes)
 {
 	return sql_int(s,
 		       "SELECT seen + 1 FROM (SELECT seen, sum(size) OVER "

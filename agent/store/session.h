@@ -19,7 +19,7 @@ void session_get(struct store *s, int64_t session, struct writer *out);
 int64_t session_count(struct store *s);
 
 /* Has none of the session's evidence expired since entry `seq` was made? */
-bool session_is_whole(struct store *s, const struct writer *w, int64_t seq);
+bool session_is_complete(struct store *s, const struct writer *w, int64_t seq);
 
 /*
  * Returns its number. Equal fingerprints share a number, and the empty one has
@@ -44,7 +44,7 @@ void place_release(struct place *p);
 void places_release(struct places *list);
 
 /* Where a record is in its transcript, and the record's time. */
-struct position {
+struct transcript_position {
 	int64_t transcript; /* 0 for the feed */
 	int64_t offset, time;
 };
@@ -54,7 +54,7 @@ struct source {
 	struct place place;
 	bool mixed; /* one result held its text and other places' too */
 	int64_t fingerprint;
-	struct position at;
+	struct transcript_position at;
 };
 
 struct sources {
@@ -88,7 +88,7 @@ void call_remove(struct store *s, int64_t session, int64_t call);
 void evidence_expire(struct store *s, int64_t time);
 
 /* The earliest `time` for evidence_expire() that leaves `bytes` or fewer. */
-int64_t evidence_fits_from(struct store *s, int64_t bytes);
+int64_t evidence_cutoff(struct store *s, int64_t bytes);
 
 /* Drops all evidence, and has every transcript read again from its start. */
 void evidence_reset(struct store *s);

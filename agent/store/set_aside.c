@@ -1,7 +1,7 @@
 #include "agent/store/set_aside.h"
 
-#include "agent/store/fingerprints.h"
 #include "agent/store/sql.h"
+#include "agent/store/stored_text.h"
 
 void set_aside_put(struct store *s, const char *work, const char *path,
 		   int64_t seq, const char *cause)
@@ -45,7 +45,7 @@ void set_aside_notices(struct store *s, struct notices *out)
 	}
 }
 
-void set_aside_take_back(struct store *s)
+void set_aside_retry(struct store *s)
 {
 	if (sql_int(s, "SELECT 1 FROM set_aside WHERE work = ?",
 		    TEXT(WORK_FINGERPRINT)))

@@ -27,6 +27,6 @@ bool set_aside_exists(struct store *s);
 void set_aside_notices(struct store *s, struct notices *out);
 
 /* Queues all the work again. */
-void set_aside_take_back(struct store *s);
+void set_aside_retry(struct store *s);
 
 #endif

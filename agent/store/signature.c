@@ -175,8 +175,8 @@ struct note_text signature_make(const struct key_pair *key, struct span text)
 	return to_base64(bytes, sizeof(bytes));
 }
 
-enum signature signature_check(const struct public_key *key, struct span text,
-			       struct span signature)
+enum signature_status signature_check(const struct public_key *key,
+				      struct span text, struct span signature)
 {
 	unsigned char bytes[ID_SIZE + SIGNATURE_SIZE];
 	struct digest hash = key_hash(key);

@@ -50,11 +50,11 @@ bool public_keys_has(const struct public_keys *keys,
 /* Adds the key that a user typed, or every key in the file of that name. */
 int public_keys_read(struct public_keys *keys, const char *key_or_file);
 
-enum signature { SIGNATURE_UNKNOWN_KEY, SIGNATURE_GOOD, SIGNATURE_BAD };
+enum signature_status { SIGNATURE_UNKNOWN_KEY, SIGNATURE_GOOD, SIGNATURE_BAD };
 
 /* A signature over any bytes, in Base64. It includes the key's id. */
 struct note_text signature_make(const struct key_pair *key, struct span text);
-enum signature signature_check(const struct public_key *key, struct span text,
-			       struct span signature);
+enum signature_status signature_check(const struct public_key *key,
+				      struct span text, struct span signature);
 
 #endif

@@ -170,5 +170,5 @@ void signer_history(struct store *s, struct public_keys *keys)
 
 	if (signer_public(s, &key))
 		PUSH(*keys, key);
-	chain_each_of(s, ENTRY_SIGNER, add_old_key, keys);
+	chain_each_newest(s, ENTRY_SIGNER, add_old_key, keys);
 }

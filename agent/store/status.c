@@ -6,7 +6,7 @@
 
 #include "agent/store/blob_refs.h"
 #include "agent/store/fingerprint_key.h"
-#include "agent/store/reviewing.h"
+#include "agent/store/review_queue.h"
 #include "agent/store/runtime.h"
 #include "agent/store/session.h"
 #include "agent/store/sql.h"
@@ -105,7 +105,7 @@ void status_get(struct store_status *status, struct store *s)
 	struct notices notices = { 0 };
 
 	*status = (struct store_status){
-		.looked = store_get(s, META_LOOKED),
+		.last_scan = store_get(s, META_LAST_SCAN),
 		.entries = chain_head(s).seq,
 		.versions = chain_count(s, ENTRY_VERSION),
 		.sessions = session_count(s),
@@ -115,13 +115,13 @@ void status_get(struct store_status *status, struct store *s)
 		.backlog = review_backlog(s).versions,
 		.fingerprint_bytes = store_get(s, META_FINGERPRINT_BYTES),
 		.key.replacements = chain_count(s, ENTRY_KEY),
-		.key.fault = key_check(s),
+		.key.fault = fingerprint_key_check(s),
 	};
 	add_roots(status, s);
 	transcripts_each(s, sum_transcript, &status->readers);
 	EACH (reader, status->readers)
 		status->unreadable_lines += reader->unreadable;
-	chain_each_of(s, ENTRY_GAP, add_past_gap, status);
+	chain_each_newest(s, ENTRY_GAP, add_past_gap, status);
 	notices_get(s, &notices);
 	EACH (n, notices)
 		if (str_eq(n->cause, NOTICE_IGNORED))
@@ -131,7 +131,7 @@ void status_get(struct store_status *status, struct store *s)
 		else
 			PUSH(status->notices, *n);
 	free(notices.v);
-	chain_each_of(s, ENTRY_KEY, take_time, &status->key.replaced);
+	chain_each_newest(s, ENTRY_KEY, take_time, &status->key.replaced);
 }
 
 void status_release(struct store_status *status)
@@ -149,7 +149,7 @@ void status_release(struct store_status *status)
 }
 
 /* Opens no file, since closing one of SQLite's would drop its locks. */
-static void add_files(struct usage *u, char *dir)
+static void add_files(struct disk_usage *u, char *dir)
 {
 	char *roots[] = { dir, NULL };
 	FTS *walk = fts_open(roots, FTS_PHYSICAL | FTS_COMFOLLOW | FTS_NOCHDIR,
@@ -172,9 +172,9 @@ static void add_files(struct usage *u, char *dir)
 		fts_close(walk);
 }
 
-struct usage usage_measure(struct store *s)
+struct disk_usage disk_usage_measure(struct store *s)
 {
-	struct usage u = {
+	struct disk_usage u = {
 		.content =
 			sql_int(s, "SELECT sum(length(data)) FROM blob", NONE),
 		.fingerprints =
@@ -224,7 +224,7 @@ static int largest_first(const void *pa, const void *pb)
 				    : COMPARE(a->skill, b->skill);
 }
 
-void usage_by_skill(struct store *s, struct skill_usages *out)
+void disk_usage_by_skill(struct store *s, struct skill_usages *out)
 {
 	struct usage_count c = { .store = s, .out = out };
 

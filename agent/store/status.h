@@ -29,7 +29,7 @@ struct past_gap {
 };
 
 struct store_status {
-	int64_t looked; /* when the record last matched the disk */
+	int64_t last_scan; /* when the record last matched the disk */
 	int64_t entries, versions, sessions, sources, gaps;
 	int64_t history_read; /* in percent */
 	int64_t backlog;      /* versions to attribute */
@@ -53,7 +53,7 @@ void status_release(struct store_status *status);
 bool status_is_blind(struct store *s, const char *harness);
 
 /* What the state folder takes on the disk, in bytes. The parts add up. */
-struct usage {
+struct disk_usage {
 	int64_t total;
 	int64_t content;      /* of every version */
 	int64_t fingerprints; /* of sources, and of the lines of versions */
@@ -63,7 +63,7 @@ struct usage {
 	int64_t record; /* the chain, its indexes, and all else */
 };
 
-struct usage usage_measure(struct store *s);
+struct disk_usage disk_usage_measure(struct store *s);
 
 struct skill_usage {
 	int64_t skill;
@@ -76,6 +76,6 @@ struct skill_usages {
 };
 
 /* Largest first. Slow: it reads the tree of every version. */
-void usage_by_skill(struct store *s, struct skill_usages *out);
+void disk_usage_by_skill(struct store *s, struct skill_usages *out);
 
 #endif

@@ -142,7 +142,8 @@ static int check_files(const char *dir, const char *file)
 	st = store_stat(file, "");
 	if (st.st_size ||
 	    (!store_stat(file, "-wal").st_size &&
-	     !(st.st_nlink && store_stat(dir, "/" KEY_FILE).st_nlink)))
+	     !(st.st_nlink &&
+	       store_stat(dir, "/" FINGERPRINT_KEY_FILE).st_nlink)))
 		return 0;
 	/* A writer may have created the store since the first stat. */
 	if (store_stat(file, "").st_size)
@@ -466,13 +467,13 @@ void store_fail(struct store *s)
 	s->failed = true;
 }
 
-void store_mark(struct store *s)
+void store_savepoint(struct store *s)
 {
 	checksum_flush(s);
 	sql_run(s, "SAVEPOINT mark", NONE);
 }
 
-void store_unmark(struct store *s, bool keep)
+void store_savepoint_end(struct store *s, bool keep)
 {
 	if (!keep) {
 		sql_run(s, "ROLLBACK TO mark", NONE);

@@ -55,8 +55,8 @@ int store_flush(struct store *s);
 void store_fail(struct store *s);
 
 /* Within a transaction: what follows the savepoint is kept or rolled back. */
-void store_mark(struct store *s);
-void store_unmark(struct store *s, bool keep);
+void store_savepoint(struct store *s);
+void store_savepoint_end(struct store *s, bool keep);
 
 /*
  * Between transactions: writes the database anew and empties its log, so that
@@ -71,10 +71,10 @@ int64_t store_size(const struct store *s);
 int64_t store_get(struct store *s, const char *name);
 void store_set(struct store *s, const char *name, int64_t value);
 
-#define META_LOOKED "looked"	 /* when the record last matched the disk */
+#define META_LAST_SCAN "looked"	 /* when the record last matched the disk */
 #define META_EXPIRED "expired"	 /* when old evidence was last dropped */
 #define META_TRIMMED "trimmed"	 /* older evidence was dropped to make room */
-#define META_BORN "born"	 /* when recording began */
+#define META_CREATED "born"	 /* when recording began */
 #define META_UNREAD "unread"	 /* percentage of older history still to read */
 #define META_WATCHED "watched"	 /* when a watcher last started */
 #define META_UPGRADED "upgraded" /* when the store left format 1 */

@@ -118,14 +118,14 @@ void unread_put(struct store *s, const char *harness, const char *session,
 		TEXT(harness), TEXT(session), INT(transcript));
 }
 
-void backfill_add(struct store *s, const char *harness, const char *session)
+void reread_request(struct store *s, const char *harness, const char *session)
 {
 	sql_run(s, "INSERT OR IGNORE INTO recall VALUES (?, ?)", TEXT(harness),
 		TEXT(session));
 }
 
 /* A session that is asked for during a rereading gets a later one. */
-int64_t backfill_transcript(struct store *s)
+int64_t reread_next_transcript(struct store *s)
 {
 	int64_t id =
 		sql_int(s, "SELECT transcript FROM lapse WHERE begun", NONE);
@@ -146,8 +146,8 @@ int64_t backfill_transcript(struct store *s)
 	return id;
 }
 
-bool backfill_takes(struct store *s, const char *harness, const char *session,
-		    int64_t transcript)
+bool reread_includes(struct store *s, const char *harness, const char *session,
+		     int64_t transcript)
 {
 	return sql_int(s,
 		       "SELECT begun FROM lapse WHERE harness = ? "
@@ -155,7 +155,7 @@ bool backfill_takes(struct store *s, const char *harness, const char *session,
 		       TEXT(harness), TEXT(session), INT(transcript));
 }
 
-void backfill_done(struct store *s, int64_t transcript)
+void reread_done(struct store *s, int64_t transcript)
 {
 	sql_run(s, "DELETE FROM lapse WHERE begun AND transcript = ?",
 		INT(transcript));

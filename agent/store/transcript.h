@@ -47,17 +47,17 @@ void unread_put(struct store *s, const char *harness, const char *session,
 		int64_t transcript);
 
 /* Asks to reread all of a session's unread text, even if it is noted later. */
-void backfill_add(struct store *s, const char *harness, const char *session);
+void reread_request(struct store *s, const char *harness, const char *session);
 
 /*
  * The transcript that is being reread, or else the next that has to be. If
  * there is none, returns 0 and drops the requests.
  */
-int64_t backfill_transcript(struct store *s);
+int64_t reread_next_transcript(struct store *s);
 
 /* Is the transcript being reread for this session? */
-bool backfill_takes(struct store *s, const char *harness, const char *session,
-		    int64_t transcript);
-void backfill_done(struct store *s, int64_t transcript);
+bool reread_includes(struct store *s, const char *harness, const char *session,
+		     int64_t transcript);
+void reread_done(struct store *s, int64_t transcript);
 
 #endif

@@ -17,7 +17,7 @@ struct trusted_key {
 struct verifier {
 	struct store *store;
 	const struct trusted *trusted;
-	struct verdict *verdict;
+	struct chain_verdict *verdict;
 	VEC(struct trusted_key) keys;
 	VEC(bool) agrees;   /* for each checkpoint that has been reached */
 	struct table sound; /* blobs, by hash */
@@ -39,13 +39,12 @@ static bool check_blob(void *context, const struct blob_ref *blob)
 {
 	struct verifier *vf = context;
 	struct buf *reason = &vf->verdict->reason;
-	const char *fault;
+	enum blob_fault fault;
 
 	if (table_get(&vf->sound, digest_span(&blob->hash)))
 		return true;
 	fault = blob_read(vf->store, &blob->hash, &vf->content);
-	if (!fault ||
-	    (str_eq(fault, BLOB_FORGOTTEN) && blob->role >= ROLE_FILE))
+	if (!fault || (fault == BLOB_FORGOTTEN && blob->role >= ROLE_FILE))
 		return true;
 	if (store_failed(vf->store))
 		return false;
@@ -58,7 +57,7 @@ static bool check_blob(void *context, const struct blob_ref *blob)
 			 : blob->role == ROLE_LINES ? "the line map"
 						    : blob->file,
 			 blob->version->name, (long long)blob->version->number);
-	buf_addf(reason, " is %s", fault);
+	buf_addf(reason, " is %s", blob_fault_name(fault));
 	return false;
 }
 
@@ -141,7 +140,7 @@ static bool check_body(struct verifier *vf, const struct entry *e)
 static bool check_entry(void *context, const struct entry *e)
 {
 	struct verifier *vf = context;
-	struct verdict *v = vf->verdict;
+	struct chain_verdict *v = vf->verdict;
 	if (e->seq != v->head.seq + 1)
 		buf_adds(&v->reason, e->seq > v->head.seq
 					     ? "it is missing"
@@ -160,7 +159,7 @@ static bool check_entry(void *context, const struct entry *e)
 }
 
 static void explain_mismatch(const struct checkpoint *c, bool trusted,
-			     struct verdict *v)
+			     struct chain_verdict *v)
 {
 	v->state = CHAIN_TRUNCATED;
 	if (c->head.seq > v->entries) {
@@ -190,11 +189,11 @@ static void explain_mismatch(const struct checkpoint *c, bool trusted,
 static bool check_trusted(struct verifier *vf)
 {
 	const struct trusted *t = vf->trusted;
-	struct verdict *v = vf->verdict;
+	struct chain_verdict *v = vf->verdict;
 
 	for (size_t i = 0; i < t->checkpoints.n; i++) {
 		const struct checkpoint *c = &t->checkpoints.v[i];
-		enum signature signature = SIGNATURE_UNKNOWN_KEY;
+		enum signature_status signature = SIGNATURE_UNKNOWN_KEY;
 
 		EACH (known, vf->keys)
 			if (signature == SIGNATURE_UNKNOWN_KEY &&
@@ -231,7 +230,7 @@ static bool check_trusted(struct verifier *vf)
 	return !v->reason.n;
 }
 
-static bool check_length(struct store *s, struct verdict *v)
+static bool check_length(struct store *s, struct chain_verdict *v)
 {
 	int64_t appended = checksum_entries(s);
 
@@ -249,7 +248,7 @@ static bool check_length(struct store *s, struct verdict *v)
 	return false;
 }
 
-static void explain_intact(struct verdict *v)
+static void explain_intact(struct chain_verdict *v)
 {
 	int64_t anchored = MAX(v->signed_to, v->head_at);
 	struct buf *out = &v->reason;
@@ -272,7 +271,7 @@ static void explain_intact(struct verdict *v)
 static bool check_store(struct verifier *vf)
 {
 	struct store *s = vf->store;
-	struct verdict *v = vf->verdict;
+	struct chain_verdict *v = vf->verdict;
 
 	blobs_check(s, note_blob, vf);
 	chain_each(s, INT64_MIN, check_entry, vf);
@@ -293,7 +292,7 @@ static bool check_store(struct verifier *vf)
 }
 
 void verify_store(struct store *s, const struct trusted *trusted,
-		  struct verdict *v)
+		  struct chain_verdict *v)
 {
 	static const struct trusted none;
 	struct verifier vf = { .store = s,
@@ -301,7 +300,7 @@ void verify_store(struct store *s, const struct trusted *trusted,
 			       .verdict = v };
 	char *finding;
 
-	*v = (struct verdict){ .state = CHAIN_BROKEN };
+	*v = (struct chain_verdict){ .state = CHAIN_BROKEN };
 	EACH (key, vf.trusted->keys)
 		PUSH(vf.keys, (struct trusted_key){ *key, 0 });
 	/* The indexes are read in no order, so they should stay in memory. */
@@ -329,7 +328,7 @@ void verify_store(struct store *s, const struct trusted *trusted,
 	sql_script(s, "PRAGMA cache_size = -2000");
 }
 
-const char *verdict_state_name(const struct verdict *v)
+const char *chain_verdict_name(const struct chain_verdict *v)
 {
 	static const char *const names[] = { "INTACT", "EMPTY", "BROKEN",
 					     "TRUNCATED" };
@@ -337,9 +336,9 @@ const char *verdict_state_name(const struct verdict *v)
 	return names[v->state];
 }
 
-void verdict_describe(json_object *o, const struct verdict *v)
+void chain_verdict_describe(json_object *o, const struct chain_verdict *v)
 {
-	json_set_str(o, "state", verdict_state_name(v));
+	json_set_str(o, "state", chain_verdict_name(v));
 	json_set_int(o, "entries", v->entries);
 	json_set(o, "bad", v->bad ? json_object_new_int64(v->bad) : NULL);
 	json_set_str(o, "reason", buf_str(&v->reason));

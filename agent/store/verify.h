@@ -13,7 +13,7 @@ struct trusted {
 
 enum chain_state { CHAIN_INTACT, CHAIN_EMPTY, CHAIN_BROKEN, CHAIN_TRUNCATED };
 
-struct verdict {
+struct chain_verdict {
 	enum chain_state state;
 	int64_t entries;   /* that are sound, from the first on */
 	struct head head;  /* the last sound entry */
@@ -28,12 +28,12 @@ struct verdict {
 
 /* `trusted` may be NULL. The caller releases the reason. */
 void verify_store(struct store *s, const struct trusted *trusted,
-		  struct verdict *v);
+		  struct chain_verdict *v);
 
-const char *verdict_state_name(const struct verdict *v);
+const char *chain_verdict_name(const struct chain_verdict *v);
 
 /* Sets the fields of `verify --json`. */
-void verdict_describe(json_object *o, const struct verdict *v);
+void chain_verdict_describe(json_object *o, const struct chain_verdict *v);
 
 /*
  * Cheap checks for accidental damage, for a verdict that must not rest on a

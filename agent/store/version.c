@@ -12,12 +12,12 @@ static const char *const change_names[CHANGES] = {
 	"found", "created", "modified", "moved", "removed",
 };
 
-const char *change_name(enum change change)
+const char *version_change_name(enum version_change change)
 {
 	return change_names[change];
 }
 
-static const char *const fs_action_names[DEEDS] = {
+static const char *const fs_action_names[FS_ACTION_NONE] = {
 	"mode", "remove", "mkdir", "rename", "write",
 };
 
@@ -89,7 +89,7 @@ static struct process process_decode(json_object *o)
 
 	str_set(&p.name, json_str(o, "name"));
 	str_set(&p.program, json_str(o, "program"));
-	for (enum fs_action i = 0; i < DEEDS; i++)
+	for (enum fs_action i = 0; i < FS_ACTION_NONE; i++)
 		if (json_is(o, "action", fs_action_names[i]))
 			p.fs_action = i;
 	JSON_EACH (it, json_get(o, "sessions")) {
@@ -139,7 +139,7 @@ static json_object *encode(const struct version *v)
 {
 	json_object *body = json_object_new_object();
 
-	json_set_str(body, "change", change_name(v->change));
+	json_set_str(body, "change", version_change_name(v->change));
 	json_set_digest(body, "tree", &v->tree);
 	json_set_digest(body, "lines", &v->lines);
 	json_set_int(body, "added", v->added);
@@ -190,7 +190,7 @@ void version_describe(json_object *o, const struct version *v,
 {
 	version_describe_name(o, v);
 	json_set_time(o, "time", v->time);
-	json_set_str(o, "change", change_name(v->change));
+	json_set_str(o, "change", version_change_name(v->change));
 	json_set_int(o, "added", v->added);
 	json_set_int(o, "removed", v->removed);
 	version_describe_writer(o, v, w);
@@ -263,9 +263,9 @@ bool version_from_entry(struct version *v, const struct entry *e)
 		PUSH(v->processes, process_decode(item.v));
 	v->processes.unlisted = json_int(body, "more_processes");
 	while (v->change < CHANGE_REMOVED &&
-	       !json_is(body, "change", change_name(v->change)))
+	       !json_is(body, "change", version_change_name(v->change)))
 		v->change++;
-	ok = json_is(body, "change", change_name(v->change)) &&
+	ok = json_is(body, "change", version_change_name(v->change)) &&
 	     digest_from_hex(json_text(body, "tree"), &v->tree) &&
 	     digest_from_hex(json_text(body, "lines"), &v->lines);
 	json_object_put(body);
@@ -331,7 +331,8 @@ bool version_at_seq(struct store *s, int64_t seq, struct version *v)
 	return read_version(s, v, VERSIONS "AND seq = ?", INT(seq));
 }
 
-bool version_last_ours(struct store *s, int64_t skill, struct version *v)
+bool version_last_by_operation(struct store *s, int64_t skill,
+			       struct version *v)
 {
 	return read_version(s, v,
 			    VERSIONS "AND skill = ? AND json_valid(body) AND "
@@ -359,8 +360,8 @@ bool version_at_time(struct store *s, int64_t skill, int64_t time,
 			    INT(skill), INT(time));
 }
 
-bool version_standing_at(struct store *s, int64_t skill, int64_t time,
-			 struct version *v)
+bool version_live_at(struct store *s, int64_t skill, int64_t time,
+		     struct version *v)
 {
 	int64_t number;
 

@@ -15,7 +15,7 @@ enum fs_action {
 	FS_ACTION_MKDIR,  /* made the folder, filled before it was watched */
 	FS_ACTION_RENAME, /* renamed it, or a folder above, into place */
 	FS_ACTION_WRITE,
-	DEEDS
+	FS_ACTION_NONE
 };
 
 /*
@@ -45,7 +45,7 @@ void process_release(struct process *p);
 /* The last process with the most telling action, or NULL. */
 const struct process *processes_main(const struct processes *list);
 
-enum change {
+enum version_change {
 	CHANGE_FOUND,
 	CHANGE_CREATED,
 	CHANGE_MODIFIED,
@@ -54,7 +54,7 @@ enum change {
 	CHANGES
 };
 
-const char *change_name(enum change change);
+const char *version_change_name(enum version_change change);
 
 /* The entry names this many of the files that changed, and counts them all. */
 #define VERSION_FILES_NAMED 4
@@ -63,7 +63,7 @@ const char *change_name(enum change change);
 struct version {
 	int64_t seq, time;
 	int64_t skill, number;
-	enum change change;
+	enum version_change change;
 	char *name, *path;
 	char *root, *route;	   /* `route` is the path through links */
 	char *declared;		   /* the name in its front matter, or NULL */
@@ -110,7 +110,8 @@ bool version_latest(struct store *s, int64_t skill, struct version *v);
 bool version_at_seq(struct store *s, int64_t seq, struct version *v);
 
 /* The newest version that an operation wrote. */
-bool version_last_ours(struct store *s, int64_t skill, struct version *v);
+bool version_last_by_operation(struct store *s, int64_t skill,
+			       struct version *v);
 
 /* The newest version at this real path. The skill may have moved since. */
 bool version_at_path(struct store *s, const char *path, struct version *v);
@@ -120,8 +121,8 @@ bool version_at_time(struct store *s, int64_t skill, int64_t time,
 		     struct version *v);
 
 /* As version_at_time(), but a removal gives the version before it. */
-bool version_standing_at(struct store *s, int64_t skill, int64_t time,
-			 struct version *v);
+bool version_live_at(struct store *s, int64_t skill, int64_t time,
+		     struct version *v);
 
 /* The number of the newest version with these files, or 0. */
 int64_t version_with_tree(struct store *s, int64_t skill,

@@ -55,7 +55,7 @@ static const struct {
 	{ FAN_CREATE, FS_CREATED, FS_ACTION_WRITE },
 	{ FAN_MODIFY, FS_WRITING, FS_ACTION_WRITE },
 	{ FAN_ATTRIB, FS_TOUCHED, FS_ACTION_MODE },
-	{ FAN_CLOSE_WRITE, FS_CLOSED, DEEDS },
+	{ FAN_CLOSE_WRITE, FS_CLOSED, FS_ACTION_NONE },
 };
 
 static struct {
@@ -229,7 +229,7 @@ static bool next_event(void)
 static bool next_step(struct fs_event *event)
 {
 	*event = group.event;
-	event->action = DEEDS;
+	event->action = FS_ACTION_NONE;
 	event->folder = group.mask & FAN_ONDIR;
 	if (group.mask & FAN_Q_OVERFLOW ||
 	    (group.mask && str_eq(event->name, "."))) {

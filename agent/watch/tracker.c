@@ -63,7 +63,7 @@ static struct tracked_dir *tracked_dir_new(struct tracker *t, const char *path)
 	struct tracked_dir *d = xcalloc(1, sizeof(*d));
 
 	d->path = xstrdup(path);
-	d->scanned_at = store_get(t->recorder->store, META_LOOKED);
+	d->scanned_at = store_get(t->recorder->store, META_LAST_SCAN);
 	table_put(&t->by_path, span_of(path), d);
 	PUSH(t->dirs, d);
 	return d;

@@ -270,7 +270,7 @@ static void apply_event(struct tracker *tracker, struct watch_user user,
 		return;
 	/* An unlisted directory has only the names on the way to a skill. */
 	tracker->had_event |= !listed;
-	if (e->pid <= 0 || e->action == DEEDS)
+	if (e->pid <= 0 || e->action == FS_ACTION_NONE)
 		return;
 	dir = node_path(user.dir);
 	path = path_join(dir, e->name);

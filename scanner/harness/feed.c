@@ -96,15 +96,3 @@ int feed_line_parse(struct feed_line *f, struct span line)
 	return f->is_write ? read_field(f, "path", LOCATOR_MAX, &f->locator)
 			   : read_source(f);
 }
-
-int feed_parse(struct feed_line *f, struct span line, struct buf *why)
-{
-	char *message;
-
-	if (feed_line_parse(f, line) == 0)
-		return 0;
-	message = error_take_message();
-	buf_adds(why, message);
-	free(message);
-	return -1;
-}

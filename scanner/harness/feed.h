@@ -21,7 +21,4 @@ struct feed_line {
 /* Call json_object_put() on `record`, whether or not this fails. */
 int feed_line_parse(struct feed_line *f, struct span line);
 
-/* As feed_line_parse(), but moves the error's message to `why`. */
-int feed_parse(struct feed_line *f, struct span line, struct buf *why);
-
 #endif

@@ -170,27 +170,18 @@ static int match_rank(const struct load_status *skill, const struct loading *l,
 	return l->plugins.bare && str_eq(skill->bare, name);
 }
 
-static void keep_nothing(void *context, const struct digest *hash,
-			 struct span content)
-{
-	(void)context;
-	(void)hash;
-	(void)content;
-}
-
 /* A hash of the names and content of all the skill's files; 0 on failure. */
 static uint64_t content_hash(const struct load_status *skill,
 			     const struct ignore *ignore)
 {
-	static const struct tree nothing;
-	struct snapshot shot = { .ignore = ignore,
-				 .known = &nothing,
-				 .keep = keep_nothing };
+	struct snapshot_options options = { .ignore = ignore };
+	struct snapshot shot = { 0 };
 	char *dir = path_real_dir(skill->path);
 	uint64_t hash = 0;
 
 	path_up(dir);
-	if (skill->item->shape == SHAPE_SKILL && snapshot_take(&shot, dir) == 0)
+	if (skill->item->shape == SHAPE_SKILL &&
+	    snapshot_take(&shot, &options, dir) == 0)
 		EACH (f, shot.tree)
 			hash = hash * 31 + (hash_bytes(span_of(f->path)) ^
 					    (uint64_t)digest_short(&f->hash));

@@ -42,6 +42,7 @@ struct folder {
 /* The state of one snapshot_take(). */
 struct scan {
 	struct snapshot *shot;
+	const struct snapshot_options *options;
 	const struct ignore *ignore;
 	const struct tree *known;
 	struct snapshot_extras *extras;
@@ -171,8 +172,8 @@ static void keep(struct scan *s, struct tree_file *f, enum tree_type type,
 	f->type = type;
 	f->size = (int64_t)content.n;
 	f->hash = type == TREE_MASKED ? digest_of(content) : f->plain;
-	if (s->shot->keep)
-		s->shot->keep(s->shot->context, &f->hash, content);
+	if (s->options->keep)
+		s->options->keep(s->options->context, &f->hash, content);
 }
 
 static void keep_hash_only(const struct scan *s, struct tree_file *f)
@@ -692,20 +693,24 @@ static int by_string(const void *a, const void *b)
 	return strcmp(*(char *const *)a, *(char *const *)b);
 }
 
-int snapshot_take(struct snapshot *shot, const char *path)
+int snapshot_take(struct snapshot *shot, const struct snapshot_options *options,
+		  const char *path)
 {
 	const struct tree no_files = { 0 };
 	struct snapshot_extras unasked = { 0 };
-	struct scan s = { .shot = shot,
-			  .ignore = shot->ignore,
-			  .known = shot->known ? shot->known : &no_files,
-			  .extras = shot->extras ? shot->extras : &unasked,
-			  .path = path[0] == '/' ? path_real_dir(path)
-						 : xstrdup(path) };
+	struct scan s = {
+		.shot = shot,
+		.options = options,
+		.ignore = options->ignore,
+		.known = options->known ? options->known : &no_files,
+		.extras = options->extras ? options->extras : &unasked,
+		.path = path[0] == '/' ? path_real_dir(path) : xstrdup(path)
+	};
 	int rc, error;
 
-	if (shot->key)
-		s.key = *shot->key;
+	*shot = (struct snapshot){ 0 };
+	if (options->key)
+		s.key = *options->key;
 	note_dep(&s, "", DEPENDS_ON_CONTENT);
 	s.fd = open(path, OPEN_DIR);
 	rc = s.fd < 0 ? -1 : add_file(&s, s.fd, SKILL_FILE, SKILL_FILE, false);

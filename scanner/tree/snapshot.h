@@ -28,8 +28,7 @@ struct snapshot_extras {
 
 void snapshot_extras_release(struct snapshot_extras *extras);
 
-struct snapshot {
-	/* Set by the caller: */
+struct snapshot_options {
 	const struct ignore *ignore;
 	/* An earlier tree, or NULL. Files with its stamps are not read. */
 	const struct tree *known;
@@ -40,7 +39,9 @@ struct snapshot {
 	/* Keys the hashes of credentials. If NULL, those must not be stored. */
 	const struct digest *key;
 	struct snapshot_extras *extras; /* may be NULL */
+};
 
+struct snapshot {
 	struct tree tree;
 	int64_t file_written;	/* the latest change to a file */
 	int64_t folder_written; /* the latest change to a folder */
@@ -53,6 +54,7 @@ struct snapshot {
  * Leaves out skills within this one. Returns -1 with errno set if there is no
  * SKILL.md to read. Release the tree even on failure.
  */
-int snapshot_take(struct snapshot *shot, const char *path);
+int snapshot_take(struct snapshot *shot, const struct snapshot_options *options,
+		  const char *path);
 
 #endif

@@ -12,7 +12,7 @@ enum waiver_case { NO_WAIVER, VALID, EXPIRED, OLDER, FOR_ANOTHER };
 
 struct row {
 	const char *want;
-	enum mode mode;
+	enum revoke_mode mode;
 	enum ground lineage, text;
 	enum waiver_case waiver;
 	bool unchecked;

@@ -80,8 +80,8 @@ TEST(a_call_fits_a_write_by_its_times)
 		{ "a Write, of a newer one", "none text", -100, 100, LITERAL, PROXIMITY_DIRECT, SEQ + 1, 0 },
 		{ "a command, of a newer one", "covers text", -100, 100, 0, PROXIMITY_DIRECT, SEQ + 1, 0 },
 		{ "used, and over", "none", -200, -100, 0, PROXIMITY_DIRECT, SEQ - 1, 0 },
-		{ "another clock", "probable text", 0, ARRIVAL, 0, PROXIMITY_DIRECT, 0, DAY },
-		{ "another clock, arrived late", "none late", 0, ARRIVAL + 1, 0, PROXIMITY_DIRECT, 0, DAY },
+		{ "another clock", "probable text", 0, ARRIVAL_SLACK, 0, PROXIMITY_DIRECT, 0, DAY },
+		{ "another clock, arrived late", "none late", 0, ARRIVAL_SLACK + 1, 0, PROXIMITY_DIRECT, 0, DAY },
 	};
 	/* clang-format on */
 	int wrong = 0;

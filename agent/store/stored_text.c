@@ -1,4 +1,4 @@
-#include "agent/store/fingerprints.h"
+#include "agent/store/stored_text.h"
 
 #include "agent/store/sql.h"
 
@@ -86,12 +86,12 @@ void stored_text_fingerprint(struct store *s, const struct stored_text *t,
 			INT(t->fingerprint));
 }
 
-int64_t stored_text_upto(struct store *s)
+int64_t stored_text_last_seq(struct store *s)
 {
 	return store_get(s, META_ADDED);
 }
 
-void stored_text_set_upto(struct store *s, int64_t seq)
+void stored_text_set_last_seq(struct store *s, int64_t seq)
 {
 	store_set(s, META_ADDED, seq);
 }
@@ -115,5 +115,5 @@ void stored_text_put_file(struct store *s, const struct version *v, size_t file,
 void stored_text_reset(struct store *s)
 {
 	sql_run(s, "DELETE FROM added", NONE);
-	stored_text_set_upto(s, 0);
+	stored_text_set_last_seq(s, 0);
 }

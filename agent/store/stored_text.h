@@ -4,8 +4,8 @@
  * These are the sources that sessions read, until they expire, and the lines
  * that each version added to each of its files.
  */
-#ifndef STORE_FINGERPRINTS_H
-#define STORE_FINGERPRINTS_H
+#ifndef STORE_STORED_TEXT_H
+#define STORE_STORED_TEXT_H
 
 #include "agent/store/session.h"
 #include "agent/store/version.h"
@@ -50,8 +50,8 @@ void stored_text_fingerprint(struct store *s, const struct stored_text *t,
 			     struct buf *out);
 
 /* The entry up to which all versions have their fingerprints. */
-int64_t stored_text_upto(struct store *s);
-void stored_text_set_upto(struct store *s, int64_t seq);
+int64_t stored_text_last_seq(struct store *s);
+void stored_text_set_last_seq(struct store *s, int64_t seq);
 
 /* The entry of the first version after `seq`, or 0. */
 int64_t stored_text_next_version(struct store *s, int64_t seq);

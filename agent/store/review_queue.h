@@ -4,8 +4,8 @@
  * New evidence puts a version's entry in the queue. When its review begins, it
  * moves to the table `reviewing`, and goes through the stages there.
  */
-#ifndef STORE_REVIEWING_H
-#define STORE_REVIEWING_H
+#ifndef STORE_REVIEW_QUEUE_H
+#define STORE_REVIEW_QUEUE_H
 
 #include "agent/store/store.h"
 
@@ -20,7 +20,7 @@ int64_t review_take(struct store *s);
 /* Is the version in this entry queued or under review? */
 bool review_pending(struct store *s, int64_t seq);
 
-enum stage {
+enum review_stage {
 	STAGE_WAITING,
 	STAGE_IN_EXPRESS,   /* the express worker is finding its writer */
 	STAGE_WRITER_FOUND, /* the search of the store is still to come */
@@ -30,7 +30,7 @@ enum stage {
 struct reviewing {
 	int64_t seq;   /* the version's entry */
 	int64_t lines; /* how many it added */
-	enum stage stage;
+	enum review_stage stage;
 };
 
 /* Sets the version to STAGE_WAITING. False if it was under review already. */
@@ -40,12 +40,12 @@ bool reviewing_put(struct store *s, int64_t seq, int64_t lines);
 bool reviewing_next(struct store *s, struct reviewing *row);
 
 /* Both do nothing, and return false, unless the version is at stage `from`. */
-bool reviewing_move(struct store *s, int64_t seq, enum stage from,
-		    enum stage to);
-bool reviewing_end(struct store *s, int64_t seq, enum stage from);
+bool reviewing_move(struct store *s, int64_t seq, enum review_stage from,
+		    enum review_stage to);
+bool reviewing_end(struct store *s, int64_t seq, enum review_stage from);
 
 /* Sets every version that a worker had back to STAGE_WAITING. */
-void reviewing_recall(struct store *s);
+void reviewing_requeue(struct store *s);
 
 /* The versions that are queued or under review. */
 struct review_backlog {
@@ -74,6 +74,6 @@ struct burst {
 void burst_put(struct store *s, struct burst b);
 
 /* All zeros if the entry is in no burst. */
-struct burst burst_around(struct store *s, int64_t seq);
+struct burst burst_containing(struct store *s, int64_t seq);
 
 #endif

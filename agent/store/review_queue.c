@@ -1,4 +1,4 @@
-#include "agent/store/reviewing.h"
+#include "agent/store/review_queue.h"
 
 #include "agent/store/sql.h"
 
@@ -50,27 +50,27 @@ bool reviewing_next(struct store *s, struct reviewing *row)
 	if (!sql_row(s, q))
 		return false;
 	*row = (struct reviewing){ sql_number(q, 0), sql_number(q, 1),
-				   (enum stage)sql_number(q, 2) };
+				   (enum review_stage)sql_number(q, 2) };
 	sql_stop(q);
 	return true;
 }
 
-bool reviewing_move(struct store *s, int64_t seq, enum stage from,
-		    enum stage to)
+bool reviewing_move(struct store *s, int64_t seq, enum review_stage from,
+		    enum review_stage to)
 {
 	sql_run(s, "UPDATE reviewing SET stage = ? WHERE seq = ? AND stage = ?",
 		INT(to), INT(seq), INT(from));
 	return !s->failed && sqlite3_changes(s->db);
 }
 
-bool reviewing_end(struct store *s, int64_t seq, enum stage from)
+bool reviewing_end(struct store *s, int64_t seq, enum review_stage from)
 {
 	sql_run(s, "DELETE FROM reviewing WHERE seq = ? AND stage = ?",
 		INT(seq), INT(from));
 	return !s->failed && sqlite3_changes(s->db);
 }
 
-void reviewing_recall(struct store *s)
+void reviewing_requeue(struct store *s)
 {
 	sql_run(s, "UPDATE reviewing SET stage = ? WHERE stage IN (?, ?)",
 		INT(STAGE_WAITING), INT(STAGE_IN_EXPRESS),
@@ -119,7 +119,7 @@ void burst_put(struct store *s, struct burst b)
 		INT(b.last));
 }
 
-struct burst burst_around(struct store *s, int64_t seq)
+struct burst burst_containing(struct store *s, int64_t seq)
 {
 	sqlite3_stmt *q =
 		sql_query(s,

@@ -1,4 +1,4 @@
-#include "agent/store/host.h"
+#include "agent/store/machine_name.h"
 
 #include <ctype.h>
 #include <fcntl.h>
@@ -18,11 +18,11 @@
 #define EMPTY_PAUSE 20
 
 /* Reads the file's first word. False if the file cannot be opened. */
-static bool read_word(const char *path, struct host_name *line)
+static bool read_word(const char *path, struct machine_name *line)
 {
 	int fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
 
-	*line = (struct host_name){ 0 };
+	*line = (struct machine_name){ 0 };
 	if (fd < 0)
 		return false;
 	if (read(fd, line->s, sizeof(line->s) - 1) > 0)
@@ -35,10 +35,10 @@ static bool read_word(const char *path, struct host_name *line)
  * Neither part is unique alone: copies of an image share an id, and many hosts
  * are called "localhost".
  */
-struct host_name host_name(void)
+struct machine_name machine_name(void)
 {
 	struct utsname host = { 0 };
-	struct host_name id, name;
+	struct machine_name id, name;
 	uint32_t hash = 2166136261; /* FNV-1a */
 
 	uname(&host);
@@ -53,7 +53,7 @@ struct host_name host_name(void)
 	return name;
 }
 
-bool host_owner(const char *dir, struct host_name *owner)
+bool machine_owner(const char *dir, struct machine_name *owner)
 {
 	char path[PATH_MAX];
 
@@ -66,15 +66,15 @@ bool host_owner(const char *dir, struct host_name *owner)
 	return false;
 }
 
-struct host_name host_suffix(const char *usual)
+struct machine_name machine_suffix(const char *usual)
 {
-	struct host_name name = host_name(), owner, suffix;
+	struct machine_name name = machine_name(), owner, suffix;
 	char own[PATH_MAX];
 
 	snprintf(suffix.s, sizeof(suffix.s), "@%.78s", name.s);
 	snprintf(own, sizeof(own), "%s%s", usual, suffix.s);
-	if (host_owner(usual, &owner) ? strcmp(owner.s, name.s) == 0
-				      : access(own, F_OK) < 0)
+	if (machine_owner(usual, &owner) ? strcmp(owner.s, name.s) == 0
+					 : access(own, F_OK) < 0)
 		*suffix.s = '\0';
 	return suffix;
 }

@@ -1,1 +1,0 @@
-#include "agent/store/reviewing.h"

@@ -1,1 +1,0 @@
-#include "agent/store/transcript.h"
