@@ -161,7 +161,7 @@ static void add_link(struct attest_report *a, const struct hop *h,
 static void list_not_claimed(struct attest_report *a)
 {
 	struct strings *list = &a->not_claimed;
-	const char *blind = source_spec_blind_spot(&a->check.source, a->store);
+	const char *blind = source_spec_blind_cause(&a->check.source, a->store);
 	bool knows_source = revoke_check_knows_source(&a->check);
 	long long gaps = chain_count(a->store, ENTRY_GAP);
 	struct limits_met met = { 0 };
@@ -233,7 +233,7 @@ static int report_gather(struct attest_report *a)
 	a->lineage.unreplayed = true;
 	rc = descendants_find(&a->descendants, &a->lineage, &a->check.source);
 	EACH (d, a->descendants.list)
-		EACH (run, d->holding)
+		EACH (run, d->lines)
 			for (const struct hop *h = run->path; h && h->count;
 			     h = h->before)
 				if (h->origin.evidence != EVIDENCE_RECORDED)
@@ -318,7 +318,7 @@ static void encode_lineage(json_object *o, const struct attest_report *a)
 	json_object *lists[EVIDENCES] = { 0 };
 
 	EACH (d, a->descendants.list)
-		if (d->holding.best->evidence == EVIDENCE_RECORDED)
+		if (d->lines.best->evidence == EVIDENCE_RECORDED)
 			descendant_describe(json_add_object(recorded), d);
 	o = json_set_object(o, "links");
 	lists[EVIDENCE_INFERRED] = json_set_array(o, "inferred");

@@ -178,7 +178,7 @@ static void index_lines(struct citer *c, struct cited_source *src)
 	size_t budget = ADDED_TEXT_MAX, size = 0;
 	struct version_files files = { 0 };
 	struct version v = { 0 };
-	struct added a = { 0 };
+	struct added_lines a = { 0 };
 
 	if (!src->stored) {
 		struct span rest, line;

@@ -36,11 +36,11 @@ static void add_file(struct delta *d, const struct recorder *r,
 	} else if (at.a && at.b && at.b->link &&
 		   str_eq(at.a->link, at.b->link)) {
 		/* A call may name the link's target, or a file in that. */
-		char *real = path_aim(path);
+		char *real = path_real_dangling(path);
 		struct link_target t;
 
 		target_list(&t, &r->ignore, real);
-		for (size_t i = 1; i < t.parts.n && !t.fault; i++)
+		for (size_t i = 1; i < t.parts.n && !t.problem; i++)
 			add_path(d, r, t.parts.v[i].path, d->files.n, false);
 		target_release(&t);
 		add_upwards(d, r, real, d->files.n, seen);
@@ -96,7 +96,7 @@ void delta_read_lines(struct delta *d, struct recorder *r)
 		return;
 	EACH (f, d->files) {
 		size_t file, front_matter;
-		struct added added;
+		struct added_lines added;
 
 		f->first = f->end = d->lines.n;
 		if (!f->file)

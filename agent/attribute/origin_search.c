@@ -71,13 +71,13 @@ static void note_text(void *context, const struct stored_text *text,
 		      struct span fingerprint)
 {
 	struct origin_search *os = context;
-	struct holder holder = { os->texts.n, text->place };
+	struct probe_hit holder = { os->texts.n, text->place };
 	bool keep = false;
 
 	(void)fingerprint;
-	EACH (i, os->search.found) {
+	EACH (i, os->search.matched) {
 		const struct origin_query *q =
-			&os->queries.v[os->prefilter.probes.v[*i].owner];
+			&os->queries.v[os->prefilter.probes.v[*i].query];
 
 		if (!is_earlier(q, text, q->delta->version.written))
 			continue;
@@ -292,7 +292,7 @@ static void add_candidates(struct origin_matcher *om)
 		struct range *line = &om->probes[p->phrase.line];
 
 		*line = (struct range){ line->end ? line->first : i, i + 1 };
-		EACH (holder, p->holders) {
+		EACH (holder, p->hits) {
 			struct text_votes *t = &all[holder->text];
 			struct candidate_text *c;
 
@@ -401,7 +401,7 @@ static void match_group(struct origin_matcher *om, struct candidate_text *group,
 		om->unprobed[m->line] += !cm.has_probes;
 		PUSH(om->matches, cm);
 	}
-	if (matches.cut)
+	if (matches.truncated)
 		om->q->citer->result.limits |= LIMIT_ORIGINS;
 	free(matches.v);
 	free(sources);
@@ -447,7 +447,7 @@ static struct rarity rarity_of(const struct origin_matcher *om,
 
 		/* A phrase that the skill had before shows no new origin. */
 		if (counts && !is_self(om, c))
-			EACH (holder, p->holders)
+			EACH (holder, p->hits)
 				counts &= om->os->texts.v[holder->text].skill !=
 					  om->q->delta->version.skill;
 		if (!counts)

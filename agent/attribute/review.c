@@ -192,7 +192,7 @@ static void cite_session(struct review *rv, const struct call_write *last)
 	find_literal_calls(rv);
 	match_lines(&matches, MATCH_SESSION, &rv->delta.query, rv->texts.v,
 		    rv->texts.n, may_be_origin, rv);
-	if (matches.cut)
+	if (matches.truncated)
 		a->limits |= LIMIT_ORIGINS;
 	/* A result's text may be from a source that had no room in the list. */
 	EACH (s, rv->read)

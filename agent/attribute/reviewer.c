@@ -251,7 +251,7 @@ void reviewer_step(struct reviewer *rv, bool admit)
 	collect(rv, &rv->main);
 	collect(rv, &rv->express);
 	/* What has just been chained may call for a search. */
-	recheck_news(s);
+	recheck_new_entries(s);
 	until = clock_steady() + ADMIT_FOR;
 	while (admit && clock_steady() < until && (seq = review_take(s))) {
 		if (!set_aside_has_version(s, WORK_REVIEW, seq))

@@ -173,7 +173,7 @@ void task_store(const struct review_task *t, struct recorder *r,
 				taint_decode(it.v, json_int(it.v, "skill"),
 					     json_int(it.v, "version"));
 
-			recheck_store(r->store, &taint);
+			recheck_put_taint(r->store, &taint);
 		}
 		get_versions(r->store, &t->versions, &versions);
 		EACH (v, versions)

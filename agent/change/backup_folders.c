@@ -9,7 +9,7 @@
 #include "scanner/base/path.h"
 #include "scanner/tree/listing.h"
 
-int shelves_outside(const char *state_dir, const char *dir)
+int backup_folders_check(const char *state_dir, const char *dir)
 {
 	char *state = path_real(state_dir), *real = path_real(dir);
 	int rc = 0;
@@ -22,7 +22,7 @@ int shelves_outside(const char *state_dir, const char *dir)
 	return rc;
 }
 
-int shelves_copy(const char *state_dir, const char *dir)
+int backup_folders_copy(const char *state_dir, const char *dir)
 {
 	char *state = path_real(state_dir), *real = path_real(dir);
 	int fd = open(state, O_RDONLY | O_DIRECTORY | O_CLOEXEC), rc = 0;

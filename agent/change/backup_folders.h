@@ -3,7 +3,7 @@
 #define CHANGE_BACKUP_FOLDERS_H
 
 /* Fails if `dir` is in the state folder, where a backup would copy itself. */
-int shelves_outside(const char *state_dir, const char *dir);
-int shelves_copy(const char *state_dir, const char *dir);
+int backup_folders_check(const char *state_dir, const char *dir);
+int backup_folders_copy(const char *state_dir, const char *dir);
 
 #endif

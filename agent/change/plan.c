@@ -14,7 +14,7 @@
 #include "scanner/base/file.h"
 #include "scanner/base/path.h"
 #include "scanner/base/table.h"
-#include "scanner/os/in_use.h"
+#include "scanner/os/filesystem.h"
 #include "scanner/tree/database.h"
 #include "scanner/tree/snapshot.h"
 
@@ -148,7 +148,8 @@ int plan_load(void *plan, const struct digest *hash, struct buf *out)
 /* Is `name` in `dir` open for writing? If so, the part gets a fault. */
 static bool check_in_use(struct part *part, const char *dir, const char *name)
 {
-	char *path = path_join(dir, name), *file = in_use_find(path);
+	char *path = path_join(dir, name),
+	     *file = filesystem_find_open_for_write(path);
 	bool in_use = file;
 
 	if (in_use) {
@@ -302,7 +303,7 @@ static bool is_displaced(const struct file_planner *fp, const char *name)
 static void displace(struct file_planner *fp, const char *name)
 {
 	char *from = path_join(fp->part->path, name);
-	char *to = plan_state_path(fp->plan, fp->part, RELEASE_SHELF, name);
+	char *to = plan_state_path(fp->plan, fp->part, DISPLACED_AREA, name);
 
 	plan_move(fp->part, from, to);
 	strings_add(&fp->displaced, name);

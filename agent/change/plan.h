@@ -8,7 +8,7 @@
 #include "scanner/tree/ignore.h"
 
 /* The state folder's subfolder for files that had to make way for others. */
-#define RELEASE_SHELF "displaced"
+#define DISPLACED_AREA "displaced"
 
 struct plan {
 	struct operation op;

@@ -83,9 +83,9 @@ bool quarantine_version(struct store *s, const struct version *latest,
 	       out->change != CHANGE_REMOVED;
 }
 
-void held_copies_get(struct store *s, struct held_copies *out)
+void quarantined_copies_get(struct store *s, struct quarantined_copies *out)
 {
-	*out = (struct held_copies){ 0 };
+	*out = (struct quarantined_copies){ 0 };
 	operations_since(s, 0, &out->operations);
 	for (size_t i = out->operations.n; i; i--) {
 		const struct operation *op = &out->operations.v[i - 1];
@@ -94,17 +94,18 @@ void held_copies_get(struct store *s, struct held_copies *out)
 			if (op->revocation && !part->undoes &&
 			    part_done(part) &&
 			    !part_undone(&out->operations, op, part))
-				PUSH(*out, (struct held_copy){ op, part });
+				PUSH(*out,
+				     (struct quarantined_copy){ op, part });
 	}
 }
 
-void held_copies_release(struct held_copies *list)
+void quarantined_copies_release(struct quarantined_copies *list)
 {
 	operations_release(&list->operations);
 	free(list->v);
 }
 
-char *held_copy_folder(const struct held_copy *copy)
+char *quarantined_copy_folder(const struct quarantined_copy *copy)
 {
 	const struct step *first = &copy->part->steps.v[0];
 	char *dir = xstrdup(first->to ? first->to : copy->part->path);
@@ -117,7 +118,8 @@ char *held_copy_folder(const struct held_copy *copy)
 
 char *quarantine_folder(const struct quarantine *q)
 {
-	return held_copy_folder(&(struct held_copy){ &q->op, q->part });
+	return quarantined_copy_folder(
+		&(struct quarantined_copy){ &q->op, q->part });
 }
 
 void quarantine_release(struct quarantine *q)
@@ -125,7 +127,7 @@ void quarantine_release(struct quarantine *q)
 	operation_release(&q->op);
 }
 
-static void on_found(void *context, const struct found *skill)
+static void on_found(void *context, const struct found_skill *skill)
 {
 	struct disk_layout *disk = context;
 
@@ -240,7 +242,7 @@ static void move_child(const struct disk_layout *disk, struct part *part,
 static void quarantine_skill(const struct plan *p,
 			     const struct disk_layout *disk, struct part *part)
 {
-	char *to = plan_state_path(p, part, QUARANTINE_SHELF,
+	char *to = plan_state_path(p, part, QUARANTINE_AREA,
 				   path_base(part->path));
 	const char *root = root_holding(disk, to);
 
@@ -444,13 +446,13 @@ static void return_link(struct arrivals *a, struct part *part,
 }
 
 void quarantine_plan_return(struct plan *p, struct arrivals *a,
-			    const struct held_copy *copy)
+			    const struct quarantined_copy *copy)
 {
 	const struct part *done = copy->part;
 	struct part *part = plan_add_undo_part(p, copy->op, done);
 	char *name = xformat("%lld/%s", (long long)copy->op->id,
 			     path_base(done->path));
-	char *displaced = plan_state_path(p, part, RELEASE_SHELF, name);
+	char *displaced = plan_state_path(p, part, DISPLACED_AREA, name);
 
 	for (size_t i = done->steps.n; i--;) {
 		const struct step *step = &done->steps.v[i];

@@ -7,7 +7,7 @@
 #include "scanner/base/table.h"
 
 /* The state folder's subfolder for quarantined skills. */
-#define QUARANTINE_SHELF "quarantine"
+#define QUARANTINE_AREA "quarantine"
 
 /* The operation that quarantined a skill. plan_undo() of `part` reverses it. */
 struct quarantine {
@@ -25,24 +25,24 @@ bool quarantine_version(struct store *s, const struct version *latest,
 			struct version *out);
 
 /* A skill has a copy in quarantine for each time that it was taken out. */
-struct held_copy {
+struct quarantined_copy {
 	const struct operation *op;
 	const struct part *part;
 };
 
-struct held_copies {
-	struct held_copy *v;
+struct quarantined_copies {
+	struct quarantined_copy *v;
 	size_t n, cap;
 	struct operations operations; /* all in the chain */
 };
 
 /* Lists the copies that are still in quarantine, newest first. */
-void held_copies_get(struct store *s, struct held_copies *out);
-void held_copies_release(struct held_copies *list);
+void quarantined_copies_get(struct store *s, struct quarantined_copies *out);
+void quarantined_copies_release(struct quarantined_copies *list);
 
 /* Each returns the folder of the quarantined files. The caller frees it. */
 char *quarantine_folder(const struct quarantine *q);
-char *held_copy_folder(const struct held_copy *copy);
+char *quarantined_copy_folder(const struct quarantined_copy *copy);
 
 /*
  * Adds a part for each of these latest versions. The part moves the skill's
@@ -69,6 +69,6 @@ void arrivals_release(struct arrivals *a);
  * DISPLACED_AREA, with a note for each that differs.
  */
 void quarantine_plan_return(struct plan *p, struct arrivals *a,
-			    const struct held_copy *copy);
+			    const struct quarantined_copy *copy);
 
 #endif

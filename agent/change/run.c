@@ -114,7 +114,7 @@ int change_close(struct change_run *run)
 	bool failed = run->store && store_failed(run->store);
 
 	store_close(run->store);
-	failed |= client_rest(&run->client) < 0;
+	failed |= client_unlock(&run->client) < 0;
 	file_close(run->journal);
 	return failed ? -1 : 0;
 }

@@ -135,7 +135,7 @@ static void build_argv(struct launch *l, int info)
 	strings_add(&l->argv, SCRIPT);
 	add_words(l, "sh");
 	strings_add(&l->argv, r->command);
-	strings_add(&l->argv, l->s->harvest);
+	strings_add(&l->argv, l->s->result_dir);
 	PUSH(l->argv, NULL);
 }
 
@@ -338,7 +338,7 @@ void sandbox_init(struct sandbox *s, const struct runner *runner,
 		  const char *result_dir)
 {
 	*s = (struct sandbox){ .runner = runner };
-	s->harvest = result_dir ? result_dir : SANDBOX_HOME "/nothing";
+	s->result_dir = result_dir ? result_dir : SANDBOX_HOME "/nothing";
 }
 
 int sandbox_run(struct sandbox *s)

@@ -22,7 +22,7 @@ struct sandbox_file {
  */
 struct sandbox {
 	const struct runner *runner;
-	const char *harvest;
+	const char *result_dir;
 	/* The caller may add these before sandbox_run(): */
 	struct strings variables; /* as NAME=value */
 	VEC(struct sandbox_file) files;

@@ -163,7 +163,7 @@ void print_preview_end(struct output *out)
 	output_line(out, BOLD, "Nothing has been changed. Add --yes to do it.");
 }
 
-void note_namesakes(struct store *s, const char *name,
+void note_same_name(struct store *s, const char *name,
 		    const struct version *chosen)
 {
 	struct versions named = { 0 };

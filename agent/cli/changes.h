@@ -33,7 +33,7 @@ void print_preview_end(struct output *out);
  * A name means the skill that is in service. This notes the other skills of
  * that name, which are gone or in quarantine, in case one of them was meant.
  */
-void note_namesakes(struct store *s, const char *name,
+void note_same_name(struct store *s, const char *name,
 		    const struct version *chosen);
 
 /* Parses the number of an operation or a revocation. */

@@ -145,7 +145,7 @@ void output_file_line(struct output *out, enum colour colour, struct span line)
 	if (out->terminal)
 		utf8_escape(&safe, text);
 	else
-		utf8_defuse(&safe, text);
+		utf8_escape_controls(&safe, text);
 	output_paint(out, colour, buf_span(&safe));
 	buf_add(&out->text, span_skip(line, text.n));
 	buf_release(&safe);

@@ -2,7 +2,7 @@
 
 #include "agent/attest/attestation.h"
 #include "agent/cli/changes.h"
-#include "agent/cli/input.h"
+#include "agent/cli/operands.h"
 #include "scanner/base/error.h"
 
 #define ATTESTATION_MAX (64 * MIB)

@@ -70,10 +70,11 @@ static enum status run(struct invocation *in)
 
 	if (!dir)
 		error_invalid("cannot tell where '%s' is", in->operands[0]);
-	else if (shelves_outside(state, dir) == 0 && backup_prepare(dir) == 0 &&
+	else if (backup_folders_check(state, dir) == 0 &&
+		 backup_prepare(dir) == 0 &&
 		 (flag(in, "salvage") ? backup_salvage(state, dir, &r.torn)
 				      : copy(&in->settings, dir)) == 0 &&
-		 shelves_copy(state, dir) == 0)
+		 backup_folders_copy(state, dir) == 0)
 		s = store_open_reader(dir);
 	if (s) {
 		verify_store(s, NULL, &r.verdict);

@@ -169,7 +169,7 @@ static void encode(json_object *o, const struct blame_result *r)
 		}
 	}
 	json_set_bool(o, "partial", partial);
-	answer_limits_met(o, &b->limits);
+	limits_met_describe(o, &b->limits);
 }
 
 /*
@@ -209,7 +209,7 @@ static enum status run(struct invocation *in)
 	r.view = lineage_view(&l, v.skill, v.number);
 	name = operand_file_name(&v, in->operands, in->count);
 	if (!l.damaged)
-		r.file = operand_file(&v, &r.view->state.tree, name);
+		r.file = operand_file(&v, &r.view->files.tree, name);
 	rc = r.file ? blame_file(&r.blame, &l, r.view, r.file) : -1;
 	if (rc == 0 && r.blame.lines.n == 1 &&
 	    span_has(span_trim(r.blame.lines.v[0].text), "\r"))

@@ -31,9 +31,9 @@ static int judge_file(const char *name, struct conformance *c)
 	else if (rc < 0)
 		error_errno("cannot read '%s'", piped ? "stdin" : name);
 	rest = buf_span(&bytes);
-	if (utf16_marked(rest))
-		utf16_decode(&scratch, rest, utf16_marked(rest));
-	rest = utf8_unmarked(scratch.n ? buf_span(&scratch) : rest);
+	if (utf16_bom_encoding(rest))
+		utf16_decode(&scratch, rest, utf16_bom_encoding(rest));
+	rest = utf8_skip_bom(scratch.n ? buf_span(&scratch) : rest);
 	if (rc == 0)
 		conformance_judge(c, rest);
 	buf_release(&bytes);

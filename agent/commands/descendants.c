@@ -21,7 +21,7 @@ struct descendants_result {
 /* As in "SKILL.md:5-7,12 run.sh:3". */
 static void cell_lines(struct grid *g, const struct descendant *d)
 {
-	const struct held *at = d->holding.v, *end = at + d->holding.n;
+	const struct descendant_range *at = d->lines.v, *end = at + d->lines.n;
 	struct buf text = { 0 };
 	size_t file = SIZE_MAX;
 
@@ -32,7 +32,7 @@ static void cell_lines(struct grid *g, const struct descendant *d)
 			buf_addc(&text, ',');
 		else
 			buf_addf(&text, "%s%s:", ranges ? " " : "",
-				 d->page->state.tree.v[at->file].path);
+				 d->view->files.tree.v[at->file].path);
 		for (file = at->file;
 		     at < end && at->file == file && at->line == last; at++)
 			last += at->count;
@@ -41,14 +41,14 @@ static void cell_lines(struct grid *g, const struct descendant *d)
 			buf_addf(&text, "-%zu", last);
 	}
 	if (at < end)
-		buf_addf(&text, " ... (%zu lines)", d->holding.total);
+		buf_addf(&text, " ... (%zu lines)", d->lines.total);
 	grid_buf(g, PLAIN, &text);
 }
 
 static void print_one(struct output *out, const struct descendant *d)
 {
-	const struct version *v = &d->page->version;
-	const struct hop *path = d->holding.best, **hops = hop_list(path);
+	const struct version *v = &d->view->version;
+	const struct hop *path = d->lines.best, **hops = hop_list(path);
 	struct grid head = { 0 }, g = { .indent = 4 };
 	struct buf place = { 0 };
 
@@ -80,7 +80,7 @@ static void print_one(struct output *out, const struct descendant *d)
 static void print(struct output *out, const struct descendants_result *r)
 {
 	const struct descendants *d = &r->descendants;
-	const struct source_spec *s = d->source_spec;
+	const struct source_spec *s = d->spec;
 	size_t now = 0;
 
 	EACH (each, d->list) {
@@ -109,7 +109,7 @@ static void print(struct output *out, const struct descendants_result *r)
 
 static void encode(json_object *o, const struct descendants_result *r)
 {
-	const struct source_spec *s = r->descendants.source_spec;
+	const struct source_spec *s = r->descendants.spec;
 	json_object *source = json_set_object(o, "source");
 	json_object *list = json_set_array(o, "descendants");
 
@@ -117,7 +117,7 @@ static void encode(json_object *o, const struct descendants_result *r)
 	json_set_str(source, "label", s->label);
 	EACH (each, r->descendants.list)
 		descendant_describe(json_add_object(list), each);
-	answer_limits_met(o, &r->limits);
+	limits_met_describe(o, &r->limits);
 	json_set_bool(o, "blind", r->blind);
 	json_set_str(o, "cause", r->blind);
 }
@@ -139,7 +139,7 @@ static void count_for_host(struct invocation *in, struct descendants_result *r)
 	if (pending.kind)
 		error_raise(&pending);
 	if (s.kind == SOURCE_SPEC_HOST &&
-	    descendants_find(&d, r->descendants.l, &s) == 0)
+	    descendants_find(&d, r->descendants.lineage, &s) == 0)
 		r->of_host = d.list.n;
 	buf_adds(&r->host, host);
 	descendants_release(&d);
@@ -184,7 +184,7 @@ static enum status run(struct invocation *in)
 	    descendants_find(&r.descendants, &l, &s) < 0)
 		goto out;
 	limits_of_descendants(&r.limits, &r.descendants, &context);
-	r.blind = source_spec_blind_spot(&s, in->store);
+	r.blind = source_spec_blind_cause(&s, in->store);
 	if (r.blind)
 		log_note("%s", r.blind);
 	else if (r.limits.n)

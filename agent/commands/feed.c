@@ -32,7 +32,7 @@ static int send_lines(struct input_file *f)
 	if (!batch.n)
 		return 0;
 	if (!f->lines)
-		batch = utf8_unmarked(batch);
+		batch = utf8_skip_bom(batch);
 	rc = client_feed(&f->client, batch, &bad_line);
 	if (bad_line) {
 		char *cause = error_take_message();
@@ -58,7 +58,7 @@ static int convert_utf16(struct input_file *f)
 	if (file_read_fd(f->fd, &f->pending, SESSION_LINE_MAX) < 0)
 		return error_errno("cannot read '%s' as UTF-16", f->name);
 	utf16_decode(&converted, buf_span(&f->pending),
-		     utf16_marked(buf_span(&f->pending)));
+		     utf16_bom_encoding(buf_span(&f->pending)));
 	buf_release(&f->pending);
 	f->pending = converted;
 	f->complete = converted.n;
@@ -86,7 +86,7 @@ static int read_more(struct input_file *f)
 		return -1;
 	}
 	buf_resize(&f->pending, f->pending.n + fresh.n);
-	if (!f->lines && utf16_marked(buf_span(&f->pending)))
+	if (!f->lines && utf16_bom_encoding(buf_span(&f->pending)))
 		return convert_utf16(f);
 	end = memrchr(fresh.p, '\n', fresh.n);
 	if (end || !n)
@@ -106,7 +106,7 @@ static int pump(struct input_file *f)
 		if ((paused || f->complete >= BATCH) && send_lines(f) < 0)
 			return -1;
 		/* An agent may keep the pipe open for days. */
-		if (paused && client_rest(&f->client) < 0)
+		if (paused && client_unlock(&f->client) < 0)
 			return -1;
 	}
 	return more < 0 ? -1 : send_lines(f);
@@ -134,7 +134,7 @@ static enum status run(struct invocation *in)
 		f.fd = open(f.name, O_RDONLY | O_CLOEXEC);
 	}
 	rc = f.fd < 0 ? error_errno("cannot read '%s'", f.name) : pump(&f);
-	if (client_rest(&f.client) < 0)
+	if (client_unlock(&f.client) < 0)
 		rc = -1;
 	OUTPUT_RESULT(in, &f, print_nothing, encode);
 	buf_release(&f.pending);

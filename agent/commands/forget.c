@@ -40,9 +40,9 @@ static int read_secret(struct buf *secret)
 		buf_add(&bytes, span_of(getpass("Secret: ")));
 	else if (file_read_fd(STDIN_FILENO, &bytes, MIB) < 0)
 		rc = error_errno("cannot read the secret, of at most 1 MiB");
-	else if (utf16_marked(buf_span(&bytes)))
+	else if (utf16_bom_encoding(buf_span(&bytes)))
 		rc = error_invalid("the secret is in UTF-16; give it in UTF-8");
-	buf_add(secret, span_trim(utf8_unmarked(buf_span(&bytes))));
+	buf_add(secret, span_trim(utf8_skip_bom(buf_span(&bytes))));
 	buf_release(&bytes);
 	return rc;
 }

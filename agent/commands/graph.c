@@ -244,8 +244,8 @@ static int build_graph(struct invocation *in, struct graph *g)
 	}
 	if (rc == 0)
 		rc = graph_add_descendants(g, &s);
-	if (rc == 0 && source_spec_blind_spot(&s, in->store))
-		log_note("%s", source_spec_blind_spot(&s, in->store));
+	if (rc == 0 && source_spec_blind_cause(&s, in->store))
+		log_note("%s", source_spec_blind_cause(&s, in->store));
 	source_spec_release(&s);
 	return rc;
 }

@@ -29,7 +29,7 @@ static int64_t record(const struct invocation *in, json_object *body)
 	json_object *reply = NULL;
 	int64_t id;
 
-	client_run(&in->settings, REQUEST_ACCESS, body, &reply);
+	client_run(&in->settings, REQUEST_API_KEY, body, &reply);
 	id = json_int(reply, "id");
 	json_object_put(reply);
 	return id;

@@ -34,7 +34,7 @@ static enum status dispatch(struct invocation *in, int argc, char **argv)
 	if (str_in(argv[1], "version --version")) {
 		buf_addf(&in->out.text,
 			 "skilltrail " VERSION " (events read by %s)\n",
-			 queue_reader);
+			 inotify_queue_reader);
 		return STATUS_FINE;
 	}
 	in->command = command_find(argv[help ? 2 : 1]);

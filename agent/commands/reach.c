@@ -166,7 +166,7 @@ static void encode(json_object *o, const struct reach_result *r)
 	json_set_str(o, "directory", r->cwd);
 	o = json_set_array(o, "harnesses");
 	EACH (report, r->reports)
-		verdicts_json(json_add_object(o), report);
+		verdicts_encode(json_add_object(o), report);
 }
 
 static void print_sarif(struct output *out, const struct reach_result *r)

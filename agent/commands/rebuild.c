@@ -43,7 +43,7 @@ static int plan_rebuild(struct invocation *in, struct store *s,
 		rc = rebuild_plan(p, &in->settings, &v, &options, &r->patch,
 				  &r->verification);
 	if (rc < 0)
-		note_namesakes(s, in->operands[0], &v);
+		note_same_name(s, in->operands[0], &v);
 	version_release(&v);
 	return rc;
 }

@@ -1,5 +1,4 @@
 #include "agent/cli/changes.h"
-#include "agent/cli/input.h"
 #include "agent/cli/operands.h"
 #include "agent/replay/inputs.h"
 #include "scanner/base/error.h"

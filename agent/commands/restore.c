@@ -55,7 +55,7 @@ static int plan_skill(struct invocation *in, struct plan *p, int64_t time)
 	else
 		rc = restore_version(p, &v, file);
 	if (!p->op.parts.n)
-		note_namesakes(p->store, in->operands[0], &v);
+		note_same_name(p->store, in->operands[0], &v);
 	version_release(&v);
 	free(file);
 	return rc;

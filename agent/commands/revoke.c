@@ -2,7 +2,6 @@
 #include "agent/cli/cells.h"
 #include "agent/cli/changes.h"
 #include "agent/cli/grid.h"
-#include "agent/cli/input.h"
 #include "agent/cli/operands.h"
 #include "agent/restore/recover.h"
 #include "scanner/base/error.h"
@@ -185,7 +184,7 @@ static void encode(json_object *o, const struct revoke_result *r)
 	list = json_set_array(o, "changes");
 	for (enum revoke_stage i = 0; i < STAGES; i++)
 		encode_changes(list, &pass->plans[i].op, pass->preview);
-	answer_limits_met(o, &r->limits);
+	limits_met_describe(o, &r->limits);
 	json_set_bool(o, "blind", r->blind);
 	json_set_str(o, "cause", r->blind);
 }
@@ -216,7 +215,7 @@ static int prepare_source(struct invocation *in, struct store *s,
 	if (rc == 0) {
 		revoke_prepare(&r->revocation, s, &source, mode,
 			       flag(in, "reason"));
-		if ((r->blind = source_spec_blind_spot(&source, s)))
+		if ((r->blind = source_spec_blind_cause(&source, s)))
 			log_note("%s", r->blind);
 		if (source.kind == SOURCE_SPEC_FILE && !r->revocation.id &&
 		    !r->text.n && !in->confined)

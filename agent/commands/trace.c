@@ -80,7 +80,7 @@ static void encode(json_object *o, const struct trace_result *r)
 			     via ? via->origin.source->locator : NULL);
 		hop_describe_route(item, path);
 	}
-	answer_limits_met(o, &r->trace.limits);
+	limits_met_describe(o, &r->trace.limits);
 }
 
 static enum status run(struct invocation *in)

@@ -1,6 +1,6 @@
 #include "agent/store/verify.h"
 
-#include "agent/cli/input.h"
+#include "agent/cli/operands.h"
 #include "scanner/base/error.h"
 
 #define CHECKPOINTS_MAX (1024 * MIB)

@@ -48,7 +48,7 @@ static int plan_waiver(struct invocation *in, struct store *s, struct plan *p,
 		rc = expires ? waive_plan(p, &v, expires)
 			     : waive_plan_undo(p, &in->settings, &v);
 	if (rc < 0)
-		note_namesakes(s, in->operands[0], &v);
+		note_same_name(s, in->operands[0], &v);
 	version_release(&v);
 	return rc;
 }

@@ -239,7 +239,7 @@ int settings_load(struct settings *s)
 	s->rules_dir = path_join(s->config_dir, "rules");
 	file = path_join(s->config_dir, "config.yaml");
 	rc = rules_load_file(file, read_file, s);
-	path_split(getenv("SKILLTRAIL_ROOTS"), &s->roots);
+	path_split_list(getenv("SKILLTRAIL_ROOTS"), &s->roots);
 	if (backend && *backend && !choose_backend(s, backend))
 		rc = error_fault("SKILLTRAIL_BACKEND must be " BACKENDS);
 	free(file);

@@ -11,7 +11,6 @@
 #include "scanner/base/error.h"
 #include "scanner/base/file.h"
 #include "scanner/base/log.h"
-#include "scanner/base/progress.h"
 
 /* Milliseconds. */
 #define QUERY_TIMEOUT (10 * SECOND)
@@ -222,7 +221,7 @@ json_object *client_ask(struct client *c, enum request_kind job,
 	return r.result;
 }
 
-int client_rest(struct client *c)
+int client_unlock(struct client *c)
 {
 	int rc = 0;
 
@@ -240,7 +239,7 @@ int client_run(const struct settings *settings, enum request_kind job,
 {
 	struct client client = { .settings = settings };
 	json_object *o = client_ask(&client, job, args);
-	int rc = client_rest(&client) < 0 || !o ? -1 : 0;
+	int rc = client_unlock(&client) < 0 || !o ? -1 : 0;
 
 	if (rc == 0 && result)
 		*result = o;

@@ -11,7 +11,7 @@
 #include "agent/store/set_aside.h"
 #include "scanner/base/clock.h"
 #include "scanner/base/error.h"
-#include "scanner/base/progress.h"
+#include "scanner/base/log.h"
 
 /* Milliseconds. */
 #define LOG_PAUSE 20	   /* for events about files that make no version */
@@ -213,7 +213,7 @@ int engine_commit(struct engine *e)
 		else if (!e->transcripts.backfill.id)
 			retention_trim(&e->recorder);
 	}
-	recheck_news(s);
+	recheck_new_entries(s);
 	e->loaded = store_commit(s) == 0;
 	e->next_try = e->now.steady + RETRY;
 	if (!e->loaded) {
@@ -416,12 +416,12 @@ void engine_wait(struct engine *e, int fd, int timeout)
 				{ .fd = fd, .events = POLLIN } };
 
 	/* Let events gather for a moment, or each line of a log gets a turn. */
-	if (e->tracker.mirror.stirred && !e->tracker.unsettled &&
+	if (e->tracker.mirror.skipped_changed && !e->tracker.unsettled &&
 	    !e->barriers.n && timeout >= LOG_PAUSE) {
 		poll(fds + 1, LEN(fds) - 1, LOG_PAUSE);
 		timeout -= LOG_PAUSE;
 	}
-	e->tracker.mirror.stirred = false;
+	e->tracker.mirror.skipped_changed = false;
 	if (!poll(fds, LEN(fds), 0) && poll(fds, LEN(fds), timeout) >= 0)
 		e->woken = clock_steady();
 }

@@ -14,8 +14,7 @@
 #include "scanner/base/error.h"
 #include "scanner/base/file.h"
 #include "scanner/base/log.h"
-#include "scanner/base/progress.h"
-#include "scanner/os/confine.h"
+#include "scanner/os/privilege.h"
 
 /*
  * A change is shown after a pause, so that its line can name a writer whose

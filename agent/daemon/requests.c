@@ -161,7 +161,7 @@ static int run_revocation(const struct job *j)
 	if (!open) {
 		seq = chain_add(j->store, ENTRY_REVOCATION, 0, 0,
 				json_object_get(j->args));
-		recheck_again(j->store, seq - 1);
+		recheck_after(j->store, seq - 1);
 		json_set_int(j->result, "id", id ? id : seq);
 	} else if (json_object_equal(open->source,
 				     json_get(j->args, "source"))) {
@@ -184,7 +184,7 @@ static int run_revoked_text(const struct job *j)
 
 		taint_put(j->store, &t);
 	}
-	recheck_again(j->store, json_int(j->args, "upto"));
+	recheck_after(j->store, json_int(j->args, "upto"));
 	return 0;
 }
 
@@ -399,11 +399,11 @@ static const struct request_type {
 			     .answer = answer_notice },
 	[REQUEST_GATE] = { "gate", UPTO_SKILLS, .begin = begin_gate,
 			   .answer = answer_gate },
-	[REQUEST_ACCESS] = { "access", UPTO_SKILLS, .job = run_api_key },
+	[REQUEST_API_KEY] = { "access", UPTO_SKILLS, .job = run_api_key },
 	[REQUEST_ACKNOWLEDGE] = { "acknowledge", UPTO_ALL,
 				  .job = run_acknowledge },
 	[REQUEST_BACKUP] = { "backup", UPTO_ALL, .job = run_backup },
-	[REQUEST_CLOSURE] = { "closure", UPTO_ALL, .job = run_affected },
+	[REQUEST_AFFECTED] = { "closure", UPTO_ALL, .job = run_affected },
 	[REQUEST_FORGET] = { "forget", UPTO_ALL, .job = run_forget },
 	[REQUEST_GC] = { "gc", UPTO_ALL, .job = run_gc },
 	[REQUEST_HOSTING] = { "hosting", UPTO_SKILLS, .job = run_hosting },

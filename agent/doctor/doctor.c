@@ -9,10 +9,8 @@
 #include <wordexp.h>
 
 #include "agent/change/quarantine.h"
-#include "agent/change/release.h"
 #include "agent/change/sandbox.h"
 #include "agent/daemon/checkpoint_send.h"
-#include "agent/daemon/delivery.h"
 #include "agent/record/client.h"
 #include "agent/revoke/resolve.h"
 #include "agent/setup/hook.h"
@@ -28,7 +26,7 @@
 #include "scanner/base/file.h"
 #include "scanner/base/path.h"
 #include "scanner/base/table.h"
-#include "scanner/os/mount.h"
+#include "scanner/os/filesystem.h"
 #include "scanner/reach/harness_config.h"
 #include "scanner/reach/mention.h"
 #include "scanner/rule/rulebook.h"
@@ -172,7 +170,7 @@ static void check_settings_current(struct doctor *d)
 	for (size_t i = 0; i < LEN(names); i++) {
 		char *pattern = path_join(d->settings.config_dir, names[i]);
 
-		path_glob(pattern, &files);
+		path_glob_last(pattern, &files);
 		free(pattern);
 	}
 	EACH (file, files)
@@ -567,7 +565,7 @@ static void check_keys(struct doctor *d)
 static void check_machine(struct doctor *d)
 {
 	const struct settings *s = &d->settings;
-	const char *type = mount_remote(s->state_dir);
+	const char *type = filesystem_remote_type(s->state_dir);
 	struct machine_name name = machine_name(), owner;
 	bool owned = machine_owner(s->usual_state_dir, &owner);
 
@@ -966,7 +964,7 @@ static void check_watches(struct doctor *d)
 #define COPY_DEPTH 3
 
 static void check_copy(struct doctor *d, const struct revocations *list,
-		       const struct held_copy *copy, const char *dir)
+		       const struct quarantined_copy *copy, const char *dir)
 {
 	const struct revocation *r =
 		revocations_find(list, copy->op->revocation);
@@ -978,7 +976,7 @@ static void check_copy(struct doctor *d, const struct revocations *list,
 	    version_get(d->store, copy->part->skill, copy->part->prior_version,
 			&v))
 		resolve_version(d->store, list, &v, &now);
-	if (now.service == RESOLVE_REFUSED)
+	if (now.state == RESOLVE_REFUSED)
 		r = now.revocation;
 	if (revocation_in_force(r)) {
 		id = r->id;
@@ -1001,7 +999,7 @@ static void check_quarantine_folder(struct doctor *d,
 				    const struct table *known, const char *path,
 				    int depth)
 {
-	const struct held_copy *copy = table_get(known, span_of(path));
+	const struct quarantined_copy *copy = table_get(known, span_of(path));
 	struct listing names = { 0 };
 	int dir = -1;
 
@@ -1058,18 +1056,18 @@ static void check_set_aside(struct doctor *d, const struct operation *op,
 static void check_quarantine(struct doctor *d)
 {
 	char *state_dir = path_real(d->settings.state_dir);
-	char *quarantine = path_join(state_dir, QUARANTINE_SHELF);
-	char *aside = path_join(state_dir, RELEASE_SHELF);
+	char *quarantine = path_join(state_dir, QUARANTINE_AREA);
+	char *aside = path_join(state_dir, DISPLACED_AREA);
 	struct revocations list = { 0 };
 	struct table known = { 0 };
 	size_t before = d->checks->n;
-	struct held_copies copies;
+	struct quarantined_copies copies;
 
 	d->name = "quarantine";
 	revocations_get(d->store, &list);
-	held_copies_get(d->store, &copies);
+	quarantined_copies_get(d->store, &copies);
 	EACH (copy, copies) {
-		char *dir = held_copy_folder(copy);
+		char *dir = quarantined_copy_folder(copy);
 
 		table_put(&known, span_of(dir), copy);
 		free(dir);
@@ -1080,7 +1078,7 @@ static void check_quarantine(struct doctor *d)
 	if (d->checks->n == before)
 		check_pass(d, "nothing is held");
 	table_release(&known, NULL);
-	held_copies_release(&copies);
+	quarantined_copies_release(&copies);
 	revocations_release(&list);
 	free(aside);
 	free(quarantine);
@@ -1096,7 +1094,7 @@ static void check_sandbox(struct doctor *d)
 				 .memory = configured->memory,
 				 .mounts = configured->mounts };
 	struct sandbox box = { .runner = &runner,
-			       .harvest = SANDBOX_HOME "/nothing" };
+			       .result_dir = SANDBOX_HOME "/nothing" };
 	bool needed = configured->command || d->settings.rebuild_test;
 
 	d->name = "sandbox";

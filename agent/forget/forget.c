@@ -210,8 +210,8 @@ static bool has_lost_line(struct forget_planner *p, struct span fingerprint)
 {
 	struct matches matches = { 0 };
 
-	for (size_t i = 0; i < p->samples.found.n && !matches.n; i++) {
-		size_t line = p->samples.found.v[i];
+	for (size_t i = 0; i < p->samples.matched.n && !matches.n; i++) {
+		size_t line = p->samples.matched.v[i];
 		size_t start = line ? p->line_ends.v[line - 1] : 0;
 		struct span text = { p->lines.p + start,
 				     p->line_ends.v[line] - start };
@@ -263,7 +263,7 @@ static void scan_blob(struct forget_planner *p, const struct digest *hash,
 		struct span text = span_trim(line);
 		uint64_t key = hash_bytes(text) | 1;
 
-		if (pass == MARK ? text.n < match_rules[MATCH_FORGET].bytes
+		if (pass == MARK ? text.n < match_rules[MATCH_FORGET].min_bytes
 				 : !map_get(lost, key))
 			continue;
 		if (pass == CHOOSE_LISTED)
@@ -310,8 +310,8 @@ static int find_fingerprints(struct forget_planner *p)
 	if (p->target->skill)
 		find_lost_lines(p);
 	while (span_line(&rest, &line))
-		if (line.n >=
-		    MIN(match_rules[MATCH_FORGET].bytes, p->target->secret.n))
+		if (line.n >= MIN(match_rules[MATCH_FORGET].min_bytes,
+				  p->target->secret.n))
 			add_lost_line(p, line);
 	search_sessions(&p->samples, p->store, check_fingerprint, p);
 	EACH (hash, p->listed)

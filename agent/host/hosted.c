@@ -92,7 +92,7 @@ static int host_open(struct host *h, const struct settings *settings,
 
 static void host_close(struct host *h)
 {
-	client_rest(&h->client);
+	client_unlock(&h->client);
 	if (h->stage)
 		folder_remove(h->stage);
 	file_close(h->root);
@@ -225,7 +225,7 @@ static bool is_recorded(const struct host *h, const struct tree *tree)
 
 static int describe(struct host *h, json_object *o)
 {
-	struct store *s = client_rest(&h->client) < 0
+	struct store *s = client_unlock(&h->client) < 0
 				  ? NULL
 				  : store_open_reader(h->settings->state_dir);
 	struct version v = { 0 };

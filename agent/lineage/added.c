@@ -9,12 +9,12 @@
 static bool adds_lines(const struct file_map *f)
 {
 	EACH (run, *f)
-		if (run->birth != BIRTH_KEPT)
+		if (run->change != LINE_KEPT)
 			return true;
 	return false;
 }
 
-static void add_line(struct added *a, size_t line, struct span text,
+static void add_line(struct added_lines *a, size_t line, struct span text,
 		     size_t *budget)
 {
 	bool follows = a->n && a->v[a->n - 1].line + 1 == line;
@@ -27,12 +27,12 @@ static void add_line(struct added *a, size_t line, struct span text,
 	*budget -= MIN(*budget, text.n);
 }
 
-void added_read(struct added *a, struct store *s,
+void added_read(struct added_lines *a, struct store *s,
 		const struct version_files *files, size_t file, size_t *budget)
 {
 	struct span rest, line;
 
-	*a = (struct added){ 0 };
+	*a = (struct added_lines){ 0 };
 	if (file >= files->map.n || !adds_lines(&files->map.v[file]))
 		return;
 	a->partial = !*budget;
@@ -45,11 +45,11 @@ void added_read(struct added *a, struct store *s,
 		for (size_t i = 0;
 		     i < run->count && !a->partial && span_line(&rest, &line);
 		     i++)
-			if (run->birth != BIRTH_KEPT)
+			if (run->change != LINE_KEPT)
 				add_line(a, run->first + i, line, budget);
 }
 
-void added_release(struct added *a)
+void added_release(struct added_lines *a)
 {
 	free(a->v);
 	buf_release(&a->converted);
@@ -58,10 +58,11 @@ void added_release(struct added *a)
 
 static bool is_fence(struct span line)
 {
-	return span_is(span_trim(utf8_unmarked(line)), "---");
+	return span_is(span_trim(utf8_skip_bom(line)), "---");
 }
 
-size_t added_front_matter(const struct added *a, const struct tree_file *f)
+size_t added_front_matter(const struct added_lines *a,
+			  const struct tree_file *f)
 {
 	struct span rest = a->text, line;
 
@@ -88,7 +89,7 @@ void added_fingerprint(struct store *s, const struct hasher *hasher,
 	for (int round = 0; round < 2; round++)
 		for (size_t i = 0; i < MIN(files.tree.n, files.map.n); i++) {
 			int64_t written = files.map.v[i].written;
-			struct added a;
+			struct added_lines a;
 
 			if (str_eq(files.tree.v[i].path, SKILL_FILE) == round)
 				continue;

@@ -14,7 +14,7 @@ struct added_line {
 	bool follows;	  /* the previous line of the file was added too */
 };
 
-struct added {
+struct added_lines {
 	struct added_line *v;
 	size_t n, cap;
 	bool partial; /* the budget ran out */
@@ -23,12 +23,13 @@ struct added {
 };
 
 /* Reads one file's added lines, and takes their bytes from `budget`. */
-void added_read(struct added *a, struct store *s,
+void added_read(struct added_lines *a, struct store *s,
 		const struct version_files *files, size_t file, size_t *budget);
-void added_release(struct added *a);
+void added_release(struct added_lines *a);
 
 /* The number of lines that front matter takes, if the file is a SKILL.md. */
-size_t added_front_matter(const struct added *a, const struct tree_file *f);
+size_t added_front_matter(const struct added_lines *a,
+			  const struct tree_file *f);
 
 /* Calls `fn` with the fingerprint of what entry `seq` added to each file. */
 typedef void added_fn(void *context, const struct version *v, size_t file,

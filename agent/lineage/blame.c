@@ -30,7 +30,7 @@ int blame_file(struct blame *b, struct lineage *l,
 	       const struct version_view *view, const struct tree_file *file)
 {
 	struct line_id at = { view->version.number,
-			      (size_t)(file - view->state.tree.v), 0 };
+			      (size_t)(file - view->files.tree.v), 0 };
 
 	*b = (struct blame){ 0 };
 	if (blob_get(l->store, &file->hash, &b->content) < 0)
@@ -43,7 +43,7 @@ int blame_file(struct blame *b, struct lineage *l,
 						    b->split.v[at.line]) };
 
 		if (!at.line)
-			line.text = utf8_unmarked(line.text);
+			line.text = utf8_skip_bom(line.text);
 		line.version = lineage_origins(l, view->version.skill, at,
 					       &line.origins);
 		drop_repeats(&line.origins);

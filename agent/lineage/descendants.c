@@ -37,14 +37,14 @@ static const struct hop *better(const struct hop *a, const struct hop *b)
 static bool is_source_file(const struct descendants *d, int64_t skill,
 			   int64_t version, size_t file)
 {
-	const struct source_spec *s = d->source_spec;
+	const struct source_spec *s = d->spec;
 	const struct tree *tree;
 
 	if (skill != s->skill || (s->version && version != s->version))
 		return false;
 	if (!s->file)
 		return true;
-	tree = &lineage_view(d->l, skill, version)->state.tree;
+	tree = &lineage_view(d->lineage, skill, version)->files.tree;
 	return file < tree->n && path_below(tree->v[file].path, s->file);
 }
 
@@ -53,11 +53,11 @@ static bool is_source(const struct descendants *d, const struct cited *source)
 	char *address;
 	bool has;
 
-	if (source->skill && d->source_spec->skill)
+	if (source->skill && d->spec->skill)
 		return is_source_file(d, source->skill, source->version,
 				      source->file);
 	address = cited_address(source);
-	has = source_spec_has(d->source_spec, address);
+	has = source_spec_has(d->spec, address);
 	free(address);
 	return has;
 }
@@ -67,7 +67,7 @@ const struct hop *descendants_path(struct descendants *d, int64_t skill,
 {
 	const struct hop *best = NULL;
 
-	lineage_ancestors(d->l, skill, at, &d->ancestors);
+	lineage_ancestors(d->lineage, skill, at, &d->ancestors);
 	EACH (a, d->ancestors) {
 		const int64_t key[] = LINE_KEY(skill, a->at);
 		const struct hop *path = table_get(&d->paths, KEY(key));
@@ -87,10 +87,10 @@ const struct hop *descendants_path(struct descendants *d, int64_t skill,
 	return best;
 }
 
-static void add_line(struct holding *h, struct line_id at,
+static void add_line(struct descendant_lines *h, struct line_id at,
 		     const struct hop *path)
 {
-	struct held *last = h->n ? &h->v[h->n - 1] : NULL;
+	struct descendant_range *last = h->n ? &h->v[h->n - 1] : NULL;
 
 	if (last && last->file == at.file &&
 	    last->line + last->count == at.line &&
@@ -99,18 +99,19 @@ static void add_line(struct holding *h, struct line_id at,
 	    last->path->origin.link == path->origin.link)
 		last->count++;
 	else
-		PUSH(*h, (struct held){ at.file, at.line, 1, path });
+		PUSH(*h,
+		     (struct descendant_range){ at.file, at.line, 1, path });
 	h->total++;
 	h->best = better(h->best, path);
 }
 
-void descendants_holding(struct descendants *d, const struct version_view *view,
-			 struct holding *out)
+void descendants_lines(struct descendants *d, const struct version_view *view,
+		       struct descendant_lines *out)
 {
-	const struct linemap *map = &view->state.map;
+	const struct linemap *map = &view->files.map;
 	struct line_id at = { .version = view->version.number };
 
-	*out = (struct holding){ 0 };
+	*out = (struct descendant_lines){ 0 };
 	for (at.file = 0; at.file < map->n; at.file++)
 		for (at.line = 0; at.line < file_map_lines(&map->v[at.file]);
 		     at.line++) {
@@ -127,12 +128,12 @@ static const struct hop *path_to_version(struct descendants_walk *w,
 					 const struct cited *source)
 {
 	const int64_t key[] = { source->skill, source->version };
-	struct holding *h = table_get(&w->version_lines, KEY(key));
+	struct descendant_lines *h = table_get(&w->version_lines, KEY(key));
 
 	if (!h) {
 		h = xmalloc(sizeof(*h));
-		descendants_holding(w->d, lineage_view(w->d->l, key[0], key[1]),
-				    h);
+		descendants_lines(
+			w->d, lineage_view(w->d->lineage, key[0], key[1]), h);
 		free(h->v);
 		table_put(&w->version_lines, KEY(key), h);
 	}
@@ -199,7 +200,7 @@ static void follow(struct descendants_walk *w, const struct version_view *view,
 		before = descendants_path(
 			w->d, s->skill,
 			(struct line_id){ s->version, s->file, o.from });
-	} else if (w->d->l->weak) {
+	} else if (w->d->lineage->weak) {
 		/* With no line cited, all that the skill holds is context. */
 		before = path_to_version(w, s);
 		o.link = LINK_CONTEXT;
@@ -214,17 +215,18 @@ static void follow(struct descendants_walk *w, const struct version_view *view,
 /* Follows the citations of every line that a version wrote. */
 static void examine(struct descendants_walk *w, const struct version_view *view)
 {
-	const struct linemap *map = &view->state.map;
+	const struct linemap *map = &view->files.map;
 	struct line_id at = { .version = view->version.number };
 
 	for (at.file = 0; at.file < map->n; at.file++)
 		EACH (run, map->v[at.file])
 			for (at.line = run->first;
-			     run->birth != BIRTH_KEPT &&
+			     run->change != LINE_KEPT &&
 			     at.line < run->first + run->count;
 			     at.line++) {
 				w->origins.n = 0;
-				lineage_cited(w->d->l, view->version.skill, at,
+				lineage_cited(w->d->lineage,
+					      view->version.skill, at,
 					      &w->origins);
 				EACH (o, w->origins)
 					follow(w, view, *o);
@@ -235,7 +237,7 @@ static void examine(struct descendants_walk *w, const struct version_view *view)
 static void examine_citers(struct descendants_walk *w, const char *address,
 			   bool below)
 {
-	struct lineage *l = w->d->l;
+	struct lineage *l = w->d->lineage;
 	struct version_ids ids = { 0 };
 	struct table done = { 0 };
 
@@ -260,31 +262,32 @@ static void find_last_holder(struct descendants *d, struct descendant *out,
 	/* A removed skill most often held the source to the end. */
 	for (int64_t number = lacks - 1; lacks - holds > 1;
 	     number = holds + (lacks - holds) / 2) {
-		struct holding h;
+		struct descendant_lines h;
 
-		descendants_holding(d, lineage_view(d->l, skill, number), &h);
+		descendants_lines(d, lineage_view(d->lineage, skill, number),
+				  &h);
 		*(h.n ? &holds : &lacks) = number;
 		free(h.v);
 	}
-	out->page = lineage_view(d->l, skill, holds);
-	descendants_holding(d, out->page, &out->holding);
+	out->view = lineage_view(d->lineage, skill, holds);
+	descendants_lines(d, out->view, &out->lines);
 }
 
 static void add_descendant(void *context, void *value)
 {
 	struct descendants *d = context;
 	const struct citing_skill *c = value;
-	struct descendant out = { .first = c->first, .ever = c->best };
+	struct descendant out = { .first = c->first, .best_ever = c->best };
 
-	out.page = out.latest = lineage_latest(d->l, c->skill);
-	descendants_holding(d, out.page, &out.holding);
-	out.now = out.holding.n;
+	out.view = out.latest = lineage_latest(d->lineage, c->skill);
+	descendants_lines(d, out.view, &out.lines);
+	out.now = out.lines.n;
 	if (!out.now)
 		find_last_holder(d, &out, c->last, out.latest->version.number);
-	if (c->skill == d->source_spec->skill) {
-		out.ever = &at_source;
+	if (c->skill == d->spec->skill) {
+		out.best_ever = &at_source;
 		d->itself = out;
-	} else if (out.holding.n) {
+	} else if (out.lines.n) {
 		PUSH(d->list, out);
 	}
 }
@@ -292,7 +295,7 @@ static void add_descendant(void *context, void *value)
 static int surest_first(const void *pa, const void *pb)
 {
 	const struct descendant *a = pa, *b = pb;
-	const struct hop *x = a->holding.best, *y = b->holding.best;
+	const struct hop *x = a->lines.best, *y = b->lines.best;
 	int names = strcmp(a->latest->version.name, b->latest->version.name);
 
 	if (a->now != b->now)
@@ -319,17 +322,17 @@ int descendants_find(struct descendants *d, struct lineage *l,
 	};
 	struct descendants_walk w = { .d = d };
 
-	*d = (struct descendants){ .l = l, .source_spec = spec };
-	d->stand_in.kind = kinds[spec->kind];
-	d->stand_in.locator = spec->label;
+	*d = (struct descendants){ .lineage = l, .spec = spec };
+	d->match_source.kind = kinds[spec->kind];
+	d->match_source.locator = spec->label;
 	if (spec->skill)
 		enqueue(&w, spec->skill, MAX(spec->version, 1));
 	EACH (address, spec->addresses)
 		examine_citers(&w, *address, spec->below);
-	EACH (line, spec->sighted) {
+	EACH (line, spec->matches) {
 		const struct version_view *view =
 			lineage_view(l, line->skill, line->at.version);
-		struct origin o = { .source = &d->stand_in,
+		struct origin o = { .source = &d->match_source,
 				    .link = line->link,
 				    .score = line->score,
 				    .from = LINE_UNKNOWN,
@@ -359,9 +362,9 @@ int descendants_find(struct descendants *d, struct lineage *l,
 void descendants_release(struct descendants *d)
 {
 	EACH (each, d->list)
-		free(each->holding.v);
+		free(each->lines.v);
 	hop_pool_release(&d->hops);
-	free(d->itself.holding.v);
+	free(d->itself.lines.v);
 	free(d->list.v);
 	free(d->ancestors.v);
 	table_release(&d->paths, NULL);
@@ -381,22 +384,22 @@ void descendant_describe(json_object *o, const struct descendant *d)
 	json_object *ranges;
 
 	version_describe_name(o, &d->latest->version);
-	json_set_int(o, "version", d->page->version.number);
+	json_set_int(o, "version", d->view->version.number);
 	json_set_str(o, "holds", d->now ? "now" : "once");
-	add_grades(o, d->holding.best);
+	add_grades(o, d->lines.best);
 	json_set_int(o, "first", d->first);
 	json_set_int(o, "latest", d->latest->version.number);
 	json_set_bool(o, "removed",
 		      d->latest->version.change == CHANGE_REMOVED);
-	json_set_int(o, "lines", (int64_t)d->holding.total);
+	json_set_int(o, "lines", (int64_t)d->lines.total);
 	ranges = json_set_array(o, "ranges");
-	EACH (range, d->holding) {
+	EACH (range, d->lines) {
 		json_object *item = json_add_object(ranges);
 
-		json_set_str(item, "file", view_file(d->page, range->file));
+		json_set_str(item, "file", view_file(d->view, range->file));
 		json_set_int(item, "line", (int64_t)range->line + 1);
 		json_set_int(item, "count", (int64_t)range->count);
 		add_grades(item, range->path);
 	}
-	hop_describe_route(o, d->holding.best);
+	hop_describe_route(o, d->lines.best);
 }

@@ -6,14 +6,14 @@
 #include "agent/lineage/source_spec.h"
 
 /* Adjacent lines of one file that descend by paths of the same grades. */
-struct held {
+struct descendant_range {
 	size_t file, line, count;
 	const struct hop *path; /* to the first line */
 };
 
 /* The lines of one version that descend from the source. */
-struct holding {
-	struct held *v;
+struct descendant_lines {
+	struct descendant_range *v;
 	size_t n, cap;
 	size_t total;		/* of the ranges' counts */
 	const struct hop *best; /* NULL if no line descends */
@@ -23,10 +23,10 @@ struct descendant {
 	const struct version_view *latest; /* which may be a removal */
 	bool now;			   /* `latest` holds the source */
 	/* `latest` if `now`, or else a version that last held the source. */
-	const struct version_view *page;
-	struct holding holding; /* of `view` */
-	int64_t first;		/* the version that first cited the source */
-	const struct hop *ever; /* the best path that any version had */
+	const struct version_view *view;
+	struct descendant_lines lines; /* of `view` */
+	int64_t first; /* the version that first cited the source */
+	const struct hop *best_ever; /* the best path that any version had */
 };
 
 /* Borrows from the lineage and the source_spec. */
@@ -36,9 +36,9 @@ struct descendants {
 	/* The source itself, if it is a skill; else `itself.latest` is NULL. */
 	struct descendant itself;
 
-	struct lineage *l;
-	const struct source_spec *source_spec;
-	struct cited stand_in;	    /* what the lines in spec->matches cite */
+	struct lineage *lineage;
+	const struct source_spec *spec;
+	struct cited match_source;  /* what the lines in spec->matches cite */
 	struct table paths;	    /* the best path to each citing line */
 	struct table citing_skills; /* by the skill's number */
 	struct hop_pool hops;
@@ -61,8 +61,8 @@ const struct hop *descendants_path(struct descendants *d, int64_t skill,
 				   struct line_id at);
 
 /* Finds the descending lines of any version. The caller frees out->v. */
-void descendants_holding(struct descendants *d, const struct version_view *view,
-			 struct holding *out);
+void descendants_lines(struct descendants *d, const struct version_view *view,
+		       struct descendant_lines *out);
 
 /* For output and for attestations. */
 void descendant_describe(json_object *o, const struct descendant *d);

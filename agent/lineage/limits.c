@@ -58,8 +58,8 @@ static unsigned limits_on_line(const struct version_view *view,
 		in_session |= !o->hidden;
 		no_line |= o->source->skill && o->from == LINE_UNKNOWN;
 	}
-	if (linemap_line(&view->state.map, at.file, at.line).birth == BIRTH_NEW)
-		set |= view->version.limits & LIMITS_OF_CARRYING;
+	if (linemap_line(&view->files.map, at.file, at.line).change == LINE_NEW)
+		set |= view->version.limits & LIMITS_OF_LINE_MAP;
 	if (!any)
 		set &= ~(unsigned)LIMIT_ORIGINS;
 	if (in_session)
@@ -68,7 +68,7 @@ static unsigned limits_on_line(const struct version_view *view,
 		set &= ~(unsigned)LIMIT_SOURCE_TEXT;
 	/* A SKILL.md is examined first, so it has the whole budget. */
 	if (any || (str_eq(view_file(view, at.file), SKILL_FILE) &&
-		    (size_t)view->state.tree.v[at.file].size <= ADDED_TEXT_MAX))
+		    (size_t)view->files.tree.v[at.file].size <= ADDED_TEXT_MAX))
 		set &= ~(unsigned)LIMIT_ADDED_TEXT;
 	return set;
 }
@@ -95,7 +95,7 @@ void limits_of_line(struct limits_met *m, struct lineage *l, int64_t skill,
 static const struct descendant *descendant_of(const struct descendants *d,
 					      int64_t skill)
 {
-	if (d->itself.latest && skill == d->source_spec->skill)
+	if (d->itself.latest && skill == d->spec->skill)
 		return &d->itself;
 	EACH (each, d->list)
 		if (each->latest->version.skill == skill)
@@ -105,7 +105,7 @@ static const struct descendant *descendant_of(const struct descendants *d,
 
 static bool is_proven(const struct descendant *d)
 {
-	return d && d->now && hop_is_proven(d->holding.best);
+	return d && d->now && hop_is_proven(d->lines.best);
 }
 
 /*
@@ -121,16 +121,16 @@ static unsigned limits_on_paths(const struct descendants *d,
 	struct attribution a;
 	unsigned set = more;
 
-	if (source_spec_has_skill(d->source_spec, v->skill))
+	if (source_spec_has_skill(d->spec, v->skill))
 		return 0;
-	attribution_get(d->l->store, v->skill, v->number, &a);
+	attribution_get(d->lineage->store, v->skill, v->number, &a);
 	/* These matter if the writer saw the source or a descendant. */
 	if (a.unlisted)
 		set |= LIMIT_ORIGINS | LIMIT_ADDED_TEXT;
 	EACH (source, a.sources) {
 		char *address = cited_address(source);
 
-		if (source_spec_has(d->source_spec, address))
+		if (source_spec_has(d->spec, address))
 			set |= LIMIT_ORIGINS | LIMIT_ADDED_TEXT;
 		if (source->skill && descendant_of(d, source->skill))
 			set |= LIMIT_ORIGINS | LIMIT_ADDED_TEXT |
@@ -141,7 +141,7 @@ static unsigned limits_on_paths(const struct descendants *d,
 		set |= LIMITS_OF_CALLS;
 	set &= a.limits;
 	if (holder && v->number > holder->first)
-		set |= v->limits & LIMITS_OF_CARRYING;
+		set |= v->limits & LIMITS_OF_LINE_MAP;
 	attribution_release(&a);
 	return set;
 }
@@ -151,14 +151,14 @@ static bool search_finds_more(struct descendants *d,
 			      const struct text_context *context,
 			      const struct version *v)
 {
-	struct source_spec s = *d->source_spec;
+	struct source_spec s = *d->spec;
 	bool more = false;
 
-	memset(&s.sighted, 0, sizeof(s.sighted));
-	version_search_stored(&s, d->l->store, context, v);
-	EACH (line, s.sighted)
+	memset(&s.matches, 0, sizeof(s.matches));
+	version_search_stored(&s, d->lineage->store, context, v);
+	EACH (line, s.matches)
 		more = more || !descendants_path(d, line->skill, line->at);
-	free(s.sighted.v);
+	free(s.matches.v);
 	return more;
 }
 
@@ -166,7 +166,7 @@ static bool search_finds_more(struct descendants *d,
 static unsigned searchable(struct lineage *l, const struct version *v)
 {
 	const struct version_files *files =
-		&lineage_view(l, v->skill, v->number)->state;
+		&lineage_view(l, v->skill, v->number)->files;
 
 	for (size_t i = 0; i < MIN(files->tree.n, files->map.n); i++)
 		if ((size_t)files->tree.v[i].size > ADDED_TEXT_MAX &&
@@ -178,14 +178,13 @@ static unsigned searchable(struct lineage *l, const struct version *v)
 void limits_of_descendants(struct limits_met *m, struct descendants *d,
 			   const struct text_context *context)
 {
-	bool given = d->source_spec->kind == SOURCE_SPEC_TEXT;
-	struct store *s = d->l->store;
+	bool given = d->spec->kind == SOURCE_SPEC_TEXT;
+	struct store *s = d->lineage->store;
 	struct version_ids ids = { 0 };
 	int64_t since;
 
 	versions_with_limits(s, &ids);
-	since = ids.n ? version_search_since(d->source_spec, s, context)
-		      : NEVER;
+	since = ids.n ? version_search_since(d->spec, s, context) : NEVER;
 	EACH (id, ids) {
 		bool text_known = given || since != NEVER;
 		unsigned set, unsure;
@@ -196,7 +195,8 @@ void limits_of_descendants(struct limits_met *m, struct descendants *d,
 		set = limits_on_paths(
 			d, &v, text_known,
 			given || since < v.written ? LIMITS_OF_SEARCH : 0);
-		unsure = text_known && set ? set & searchable(d->l, &v) : 0;
+		unsure = text_known && set ? set & searchable(d->lineage, &v)
+					   : 0;
 		if (unsure && !search_finds_more(d, context, &v))
 			set &= ~unsure;
 		add_limits(m, s, *id, set);
@@ -217,7 +217,7 @@ void limits_of_revocation(struct limits_met *m, struct store *s,
 	versions_with_limits(s, &ids);
 	if (ids.n && source_spec_decode(&spec, source))
 		descendants_find(&d, &l, &spec);
-	for (size_t i = 0; d.l && i < ids.n; i++) {
+	for (size_t i = 0; d.lineage && i < ids.n; i++) {
 		struct version_id id = ids.v[i];
 		struct version latest = { 0 }, v = { 0 };
 
@@ -253,7 +253,7 @@ void limits_describe(json_object *o, const struct version *v, unsigned set)
 	}
 }
 
-void answer_limits_met(json_object *o, const struct limits_met *m)
+void limits_met_describe(json_object *o, const struct limits_met *m)
 {
 	if (!json_get(o, "limits"))
 		json_set_array(o, "limits");

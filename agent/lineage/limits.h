@@ -47,6 +47,6 @@ void limits_of_revocation(struct limits_met *m, struct store *s,
 
 /* Both add to the array "limits" of `o`, which they create if need be. */
 void limits_describe(json_object *o, const struct version *v, unsigned set);
-void answer_limits_met(json_object *o, const struct limits_met *m);
+void limits_met_describe(json_object *o, const struct limits_met *m);
 
 #endif

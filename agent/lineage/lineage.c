@@ -10,7 +10,7 @@ static void view_free(void *value)
 	struct version_view *view = value;
 
 	version_release(&view->version);
-	version_files_release(&view->state);
+	version_files_release(&view->files);
 	attribution_release(&view->attribution);
 	regrades_release(&view->regrades);
 	map_release(&view->by_line);
@@ -20,7 +20,7 @@ static void view_free(void *value)
 
 const char *view_file(const struct version_view *view, size_t file)
 {
-	return file < view->state.tree.n ? view->state.tree.v[file].path : "";
+	return file < view->files.tree.n ? view->files.tree.v[file].path : "";
 }
 
 static void drop_views(struct lineage *l)
@@ -72,7 +72,7 @@ const struct version_view *lineage_view(struct lineage *l, int64_t skill,
 		return view;
 	view = xcalloc(1, sizeof(*view));
 	if (!version_get(l->store, skill, version, &view->version) ||
-	    version_read_files(l->store, &view->version, &view->state) < 0)
+	    version_read_files(l->store, &view->version, &view->files) < 0)
 		l->damaged = true;
 	if ((amended = table_get(&l->amended, KEY(key))))
 		attribution_decode(&view->attribution, amended);
@@ -80,7 +80,7 @@ const struct version_view *lineage_view(struct lineage *l, int64_t skill,
 		attribution_get(l->store, skill, version, &view->attribution);
 	regrades_get(l->store, skill, version, &view->regrades);
 	EACH (c, view->attribution.citations) {
-		const struct linemap *map = &view->state.map;
+		const struct linemap *map = &view->files.map;
 		size_t lines =
 			c->file < map->n ? file_map_lines(&map->v[c->file]) : 0;
 
@@ -94,7 +94,7 @@ const struct version_view *lineage_view(struct lineage *l, int64_t skill,
 		}
 	}
 	l->size += 1 + view->attribution.sources.n + view->links.n;
-	EACH (file, view->state.map)
+	EACH (file, view->files.map)
 		l->size += 1 + file->n;
 	table_put(&l->views, KEY(key), view);
 	return view;
@@ -199,16 +199,16 @@ struct line_id lineage_first_written(struct lineage *l, int64_t skill,
 				     struct line_id at)
 {
 	return linemap_first_written(
-		&lineage_view(l, skill, at.version)->state.map, at);
+		&lineage_view(l, skill, at.version)->files.map, at);
 }
 
 bool lineage_step_back(struct lineage *l, int64_t skill, struct line_id *at)
 {
 	struct line_run run =
-		linemap_line(&lineage_view(l, skill, at->version)->state.map,
+		linemap_line(&lineage_view(l, skill, at->version)->files.map,
 			     at->file, at->line);
 
-	if (run.birth != BIRTH_EDITED || run.from.version >= at->version)
+	if (run.change != LINE_EDITED || run.from.version >= at->version)
 		return false;
 	*at = run.from;
 	return true;

@@ -9,7 +9,7 @@
 /* All that the record says about one version. */
 struct version_view {
 	struct version version;
-	struct version_files state;
+	struct version_files files;
 	struct attribution attribution;
 	struct regrades regrades;
 	/* Each line's citations: a linked list in `links`, counted from 1. */

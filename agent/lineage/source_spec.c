@@ -31,7 +31,7 @@ void source_spec_release(struct source_spec *s)
 {
 	free(s->label);
 	free(s->file);
-	free(s->sighted.v);
+	free(s->matches.v);
 	strings_release(&s->addresses);
 	*s = (struct source_spec){ 0 };
 }
@@ -322,8 +322,8 @@ bool source_spec_has_skill(const struct source_spec *s, int64_t skill)
 	return has;
 }
 
-const char *source_spec_blind_spot(const struct source_spec *s,
-				   struct store *store)
+const char *source_spec_blind_cause(const struct source_spec *s,
+				    struct store *store)
 {
 	const char *keyed = s->kind <= SOURCE_SPEC_HOST	  ? ADDRESS_KEYED "web"
 			    : s->kind == SOURCE_SPEC_FILE ? ADDRESS_KEYED "file"
@@ -359,9 +359,9 @@ json_object *source_spec_encode(const struct source_spec *s)
 		json_set_int(o, "version", s->version);
 		json_set_str(o, "file", s->file);
 	}
-	if (s->sighted.n)
+	if (s->matches.n)
 		list = json_set_array(o, "sighted");
-	EACH (line, s->sighted) {
+	EACH (line, s->matches) {
 		json_object *row = json_add(list, json_object_new_array());
 		const int64_t n[] = { line->skill, line->at.version,
 				      (int64_t)line->at.file,
@@ -391,7 +391,8 @@ bool source_spec_decode(struct source_spec *s, json_object *o)
 		for (size_t i = 0; i < LEN(n); i++)
 			n[i] = json_int(json_at(row.v, i), "");
 		at = (struct line_id){ n[1], (size_t)n[2], (size_t)n[3] - 1 };
-		PUSH(s->sighted, (struct sighted){ n[0], at, link, (int)n[4] });
+		PUSH(s->matches,
+		     (struct matched_line){ n[0], at, link, (int)n[4] });
 	}
 	while (s->kind < SOURCE_SPEC_TEXT &&
 	       !json_is(o, "kind", kind_names[s->kind]))

@@ -19,7 +19,7 @@ enum source_spec_kind {
 const char *source_spec_kind_name(enum source_spec_kind kind);
 
 /* A line that a search matched, whether or not an attribution cites it. */
-struct sighted {
+struct matched_line {
 	int64_t skill;
 	struct line_id at; /* where the line was first written */
 	enum link link;
@@ -35,7 +35,7 @@ struct source_spec {
 	/* For a skill: its number, a version or 0, and a file or NULL. */
 	int64_t skill, version;
 	char *file;
-	VEC(struct sighted) sighted;
+	VEC(struct matched_line) matches;
 };
 
 /*
@@ -58,7 +58,7 @@ bool source_spec_has(const struct source_spec *s, const char *address);
 bool source_spec_has_skill(const struct source_spec *s, int64_t skill);
 
 /* NULL, or why a part of the record cannot be searched for the source. */
-const char *source_spec_blind_spot(const struct source_spec *s,
-				   struct store *store);
+const char *source_spec_blind_cause(const struct source_spec *s,
+				    struct store *store);
 
 #endif

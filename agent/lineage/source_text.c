@@ -56,7 +56,7 @@ const char *source_text_read(struct lineage *l, const struct profiles *profiles,
 	if (source->skill) {
 		const struct tree *tree =
 			&lineage_view(l, source->skill, source->version)
-				 ->state.tree;
+				 ->files.tree;
 
 		if (source->file >= tree->n ||
 		    !tree_has_content(&tree->v[source->file]) ||

@@ -104,7 +104,7 @@ static void follow_line(struct tracer *t, struct trace_step step)
 static void follow_version(struct tracer *t, struct trace_step step)
 {
 	const struct linemap *map =
-		&lineage_view(t->l, step.skill, step.at.version)->state.map;
+		&lineage_view(t->l, step.skill, step.at.version)->files.map;
 	struct origin weak = step.path->origin;
 
 	weak.link = LINK_CONTEXT;
@@ -143,7 +143,7 @@ static void finish(struct tracer *t)
 int trace_version(struct trace *out, struct lineage *l,
 		  const struct version_view *view)
 {
-	const struct linemap *map = &view->state.map;
+	const struct linemap *map = &view->files.map;
 	struct line_id at = { .version = view->version.number };
 	struct tracer t = { .l = l, .out = out, .notes_limits = true };
 

@@ -14,7 +14,7 @@
 
 /* A match, which counts if its phrases turn out to be rare. */
 struct text_match {
-	struct sighted line;
+	struct matched_line line;
 	bool sentence;
 	size_t file;	     /* numbers the searched files */
 	struct range shared; /* its phrases, in version_search.shared */
@@ -45,7 +45,7 @@ struct version_search {
 struct searched_file {
 	const struct version_view *view;
 	size_t file;
-	struct added added;
+	struct added_lines added;
 	struct query query;
 	struct phrases phrases;
 	bool *open; /* for each added line: may it be matched? */
@@ -119,7 +119,7 @@ static void search_file(struct version_search *vs,
 	size_t budget = ADDED_TEXT_MAX;
 
 	query_init(&sf.query, &context->hasher, &context->anchors);
-	added_read(&sf.added, vs->store, &view->state, file, &budget);
+	added_read(&sf.added, vs->store, &view->files, file, &budget);
 	sf.open = xcalloc(sf.added.n, sizeof(*sf.open));
 	EACH (a, sf.added) {
 		sf.open[a - sf.added.v] = !vs->unexplained_only ||
@@ -130,7 +130,7 @@ static void search_file(struct version_search *vs,
 	phrases_of(&sf.query, false, &sf.phrases);
 	vs->files += sf.phrases.n > 0;
 	EACH (w, vs->wanted)
-		if (sf.phrases.n && w->time <= view->state.map.v[file].written)
+		if (sf.phrases.n && w->time <= view->files.map.v[file].written)
 			compare(vs, &sf, buf_span(&w->fingerprint));
 	free(sf.open);
 	free(sf.phrases.v);
@@ -148,7 +148,7 @@ static void search_version(struct version_search *vs, const struct version *v)
 		return;
 	lineage_init(&l, vs->store);
 	view = lineage_view(&l, v->skill, v->number);
-	for (size_t i = 0; i < view->state.tree.n; i++)
+	for (size_t i = 0; i < view->files.tree.n; i++)
 		search_file(vs, view, i);
 	lineage_release(&l);
 }
@@ -198,7 +198,7 @@ static void add_rare_matches(struct version_search *vs, struct source_spec *out)
 		    (map_get(&copied, tm->file) &&
 		     (r.phrases || (tm->line.link == LINK_STRONG &&
 				    tm->shared.first == tm->shared.end))))
-			PUSH(out->sighted, tm->line);
+			PUSH(out->matches, tm->line);
 	}
 	map_release(&copied);
 }

@@ -89,24 +89,24 @@ static bool is_current(struct cached_reach *c, const struct mirror *m,
 {
 	struct head head;
 
-	if (!s || !c->complete || c->deps.doubtful)
+	if (!s || !c->complete || c->deps.too_recent)
 		return false;
 	head = chain_head(s);
 	if (!digest_eq(&head.hash, &c->head.hash))
 		return false;
 	if (m && m->tick == c->tick) {
 		EACH (dep, c->unwatched)
-			if (!file_dep_holds(*dep))
+			if (!file_dep_is_current(*dep))
 				return false;
 		return true;
 	}
 	c->unwatched.n = 0;
-	EACH (dep, c->deps.tracks) {
-		if (!file_dep_holds(dep))
+	EACH (dep, c->deps.list) {
+		if (!file_dep_is_current(dep))
 			return false;
-		if (!m || dep->shared ||
-		    !mirror_hears(m, dep->path,
-				  dep->aspect == DEPENDS_ON_CONTENT))
+		if (!m || dep->hard_linked ||
+		    !mirror_is_watching(m, dep->path,
+					dep->kind == DEPENDS_ON_CONTENT))
 			PUSH(c->unwatched, dep);
 	}
 	c->tick = m ? m->tick : 0;

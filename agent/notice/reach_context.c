@@ -61,8 +61,8 @@ static int most_lines_first(const void *pa, const void *pb)
 
 	if (a->now != b->now)
 		return COMPARE(b->now, a->now);
-	if (a->holding.total != b->holding.total)
-		return COMPARE(b->holding.total, a->holding.total);
+	if (a->lines.total != b->lines.total)
+		return COMPARE(b->lines.total, a->lines.total);
 	return strcmp(a->latest->version.name, b->latest->version.name);
 }
 
@@ -82,7 +82,7 @@ static bool format_descendants(struct buf *out, struct store *s, int64_t skill)
 	    descendants_find(&d, &l, &spec) == 0) {
 		SORT(d.list, most_lines_first);
 		for (; n < d.list.n && d.list.v[n].now; n++)
-			copied |= d.list.v[n].holding.best->link == LINK_STRONG;
+			copied |= d.list.v[n].lines.best->link == LINK_STRONG;
 	}
 	if (n)
 		buf_adds(out, copied ? "its text is now in "

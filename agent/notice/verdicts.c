@@ -1,6 +1,6 @@
 #include "agent/notice/verdicts.h"
 
-void verdicts_json(json_object *o, const struct reach_report *report)
+void verdicts_encode(json_object *o, const struct reach_report *report)
 {
 	const struct profile *p = report->catalog->config->profile;
 	json_object *list, *item;

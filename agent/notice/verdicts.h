@@ -6,7 +6,7 @@
 #include "scanner/rule/sarif.h"
 
 /* Fills in one element of "harnesses". */
-void verdicts_json(json_object *o, const struct reach_report *report);
+void verdicts_encode(json_object *o, const struct reach_report *report);
 
 /* A SARIF log with the rules of `reach`, and no results yet. */
 json_object *verdicts_sarif_new(void);

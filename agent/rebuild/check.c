@@ -2,7 +2,7 @@
 
 #include "agent/change/folder.h"
 #include "agent/change/sandbox.h"
-#include "agent/lineage/text_context.h"
+#include "agent/lineage/source_text.h"
 #include "agent/store/fingerprint_key.h"
 #include "scanner/base/log.h"
 #include "scanner/base/path.h"
@@ -132,7 +132,7 @@ static bool is_excused(struct revoked_lines *rl, struct revoke_check *c,
 	struct origins origins = { 0 };
 	bool excused = false;
 
-	if (run.birth != BIRTH_KEPT)
+	if (run.change != LINE_KEPT)
 		return false;
 	lineage_origins(&rl->lineage, skill, run.from, &origins);
 	EACH (o, origins)
@@ -147,7 +147,7 @@ static bool is_excused(struct revoked_lines *rl, struct revoke_check *c,
 static const char *line_fault(const struct successor *s, struct span line,
 			      struct line_run run, const uint8_t *leftovers)
 {
-	if (run.birth == BIRTH_NEW && span_has(span_trim(line), " ") &&
+	if (run.change == LINE_NEW && span_has(span_trim(line), " ") &&
 	    table_get(&s->removed, span_trim(line)))
 		return "is a line that was taken out";
 	for (size_t i = 0; i < s->revoked->revocations.n; i++) {
@@ -196,9 +196,9 @@ static void check_leftovers(struct successor_checker *sc,
 static const char *load_problem(const struct profile *p,
 				const struct frontmatter *f, size_t size)
 {
-	for (enum fault fault = 0; fault < FAULTS; fault++)
+	for (enum frontmatter_fault fault = 0; fault < FAULTS; fault++)
 		if ((f->faults & p->loading.fatal) >> fault & 1)
-			return fault_text(fault);
+			return frontmatter_fault_text(fault);
 	if (p->loading.max_size && (int64_t)size > p->loading.max_size)
 		return "it is too large";
 	return NULL;
@@ -283,7 +283,7 @@ static bool is_revoked_file(struct revoked_lines *rl, const struct tree_file *f)
 {
 	int64_t version = rl->view->version.number;
 
-	EACH (old, rl->view->state.tree)
+	EACH (old, rl->view->files.tree)
 		if (digest_eq(&old->hash, &f->hash) &&
 		    str_eq(old->link, f->link) &&
 		    revoked_lines_view(rl, version, old->path)->revoked_whole)

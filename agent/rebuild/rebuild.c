@@ -39,7 +39,7 @@ static void add_line_maps(struct step *patch, const struct successor *s)
 		struct file_map copy = { 0 };
 
 		EACH (run, *map)
-			file_map_add(&copy, run->birth, run->count, run->from);
+			file_map_add(&copy, run->change, run->count, run->from);
 		PUSH(patch->lines, copy);
 	}
 }
@@ -53,7 +53,7 @@ static void add_steps(struct part *part, const struct successor *s,
 {
 	struct part there = { .skill = part->skill, .path = xstrdup(dir) };
 
-	plan_files(s->plan, &there, dir, &s->revoked->view->state.tree,
+	plan_files(s->plan, &there, dir, &s->revoked->view->files.tree,
 		   &s->tree);
 	EACH (step, there.steps)
 		if (!step->to)
@@ -116,7 +116,7 @@ int rebuild_plan(struct plan *p, const struct settings *settings,
 	    (options->from &&
 	     successor_read(&s, settings, options->from) < 0) ||
 	    (options->out && successor_write(&s, options->out) < 0) ||
-	    patch_trees(patch, plan_load, p, &rl.view->state.tree, &s.tree) < 0)
+	    patch_trees(patch, plan_load, p, &rl.view->files.tree, &s.tree) < 0)
 		goto out;
 	verification->edited = options->from;
 	rc = successor_verify(verification, &s, settings, options->test);

@@ -40,7 +40,7 @@ void replaced_lines_release(struct replaced_lines *r)
 
 static struct line_run run_of(const struct file_view *fv, size_t line)
 {
-	return linemap_line(&fv->view->state.map, fv->file, line);
+	return linemap_line(&fv->view->files.map, fv->file, line);
 }
 
 static bool was_removed(const struct file_changes *d, size_t line)
@@ -61,12 +61,12 @@ static void add_hunk(struct file_changes *d, struct replacement h)
 	for (size_t i = h.first; i < h.end; i++) {
 		struct line_run run = run_of(d->new, i);
 
-		if (run.birth != BIRTH_NEW)
+		if (run.change != LINE_NEW)
 			table_add(&d->carried, KEY(run.from));
 		if (d->new->revoked[i])
 			revoked++;
 		else
-			clean += run.birth == BIRTH_NEW &&
+			clean += run.change == LINE_NEW &&
 				 span_trim(d->new->lines.v[i]).n;
 	}
 	for (size_t i = h.old_first; i < h.old_end; i++)
@@ -167,7 +167,7 @@ void replaced_lines_by(struct replaced_lines *r, const struct file_view *fv,
 	    !(fv = revoked_lines_view_at(r->revoked, written)))
 		return;
 	run = run_of(fv, written.line);
-	if (run.birth == BIRTH_EDITED)
+	if (run.change == LINE_EDITED)
 		edited = run.from;
 	d = changes_of(r, fv);
 	if (d->hunks.n)

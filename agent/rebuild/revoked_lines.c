@@ -95,9 +95,9 @@ const struct file_view *revoked_lines_view_at(struct revoked_lines *rl,
 	if (fv)
 		return fv;
 	view = lineage_view(&rl->lineage, rl->view->version.skill, at.version);
-	if (at.file >= view->state.tree.n)
+	if (at.file >= view->files.tree.n)
 		return NULL;
-	f = &view->state.tree.v[at.file];
+	f = &view->files.tree.v[at.file];
 	fv = xcalloc(1, sizeof(*fv));
 	*fv = (struct file_view){ .view = view, .file = at.file };
 	/* An older version may have been forgotten, and then has no lines. */
@@ -124,20 +124,20 @@ const struct file_view *revoked_lines_view(struct revoked_lines *rl,
 	if (version < 1)
 		return NULL;
 	view = lineage_view(&rl->lineage, rl->view->version.skill, version);
-	if (!(f = tree_find(&view->state.tree, path)))
+	if (!(f = tree_find(&view->files.tree, path)))
 		return NULL;
-	at.file = (size_t)(f - view->state.tree.v);
+	at.file = (size_t)(f - view->files.tree.v);
 	return revoked_lines_view_at(rl, at);
 }
 
 const struct tree_file *file_view_file(const struct file_view *fv)
 {
-	return &fv->view->state.tree.v[fv->file];
+	return &fv->view->files.tree.v[fv->file];
 }
 
 struct line_id file_view_first_written(const struct file_view *fv, size_t line)
 {
 	struct line_id at = { fv->view->version.number, fv->file, line };
 
-	return linemap_first_written(&fv->view->state.map, at);
+	return linemap_first_written(&fv->view->files.map, at);
 }

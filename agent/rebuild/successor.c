@@ -47,8 +47,8 @@ static void add_line(struct cleaner *c, struct output_line line)
 		return;
 	c->after_cut = false;
 	/* The byte order mark is added again when the file is encoded. */
-	if (span_starts(line.text, UTF8_MARK))
-		line.text = span_skip(line.text, strlen(UTF8_MARK));
+	if (span_starts(line.text, UTF8_BOM))
+		line.text = span_skip(line.text, strlen(UTF8_BOM));
 	PUSH(c->out, line);
 }
 
@@ -72,8 +72,8 @@ static void put_back(void *context, const struct file_view *fv, size_t i)
 		return;
 	add_line(c, (struct output_line){ text, file_view_first_written(fv, i),
 					  true });
-	EACH (f, fv->view->state.tree)
-		if (!tree_find(&c->s->revoked->view->state.tree, f->path) &&
+	EACH (f, fv->view->files.tree)
+		if (!tree_find(&c->s->revoked->view->files.tree, f->path) &&
 		    !strings_has(&c->s->known, f->path))
 			strings_add(&c->s->known, f->path);
 }
@@ -180,8 +180,8 @@ static void clean_file(struct successor *s, const struct file_view *fv)
 		if (text.n && text.p[text.n - 1] != '\n')
 			buf_addc(&text, '\n');
 		buf_add(&text, line->text);
-		file_map_add(&map, line->from.version ? BIRTH_KEPT : BIRTH_NEW,
-			     1, line->from);
+		file_map_add(&map, line->from.version ? LINE_KEPT : LINE_NEW, 1,
+			     line->from);
 		if (!is_blank(line->text))
 			++*(line->put_back ? &s->put_back : &s->kept);
 	}
@@ -238,7 +238,7 @@ void successor_init(struct successor *s, struct revoked_lines *revoked,
 		    struct plan *plan)
 {
 	const struct version *v = &revoked->view->version;
-	const struct tree *tree = &revoked->view->state.tree;
+	const struct tree *tree = &revoked->view->files.tree;
 	const struct file_view *fv;
 	/* The versions that were revoked by name, or wrote a revoked line. */
 	struct map tainted = { 0 };
@@ -340,12 +340,12 @@ static struct file_map map_edited(struct successor *s,
 	lines_init(&new, buf_span(&new_bytes));
 	pairs = diff_pair(&old, &new);
 	for (size_t i = 0; i < new.n; i++) {
-		struct line_run run = { .birth = BIRTH_NEW };
+		struct line_run run = { .change = LINE_NEW };
 
 		if (pairs[i] != DIFF_NONE)
 			run = linemap_line(&s->map, (size_t)(made - s->tree.v),
 					   pairs[i]);
-		file_map_add(&map, run.birth, 1, run.from);
+		file_map_add(&map, run.change, 1, run.from);
 		s->kept += pairs[i] != DIFF_NONE && span_trim(new.v[i]).n;
 	}
 	free(pairs);

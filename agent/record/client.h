@@ -18,10 +18,10 @@ enum request_kind {
 	REQUEST_NOTICE,
 	REQUEST_GATE,
 	/* The rest are jobs, each with its arguments and any result. */
-	REQUEST_ACCESS,	     /* as for api_key_put(); gives {id} */
+	REQUEST_API_KEY,     /* as for api_key_put(); gives {id} */
 	REQUEST_ACKNOWLEDGE, /* as for acknowledgement_put() */
 	REQUEST_BACKUP,	     /* {path}, where a copy is about to be made */
-	REQUEST_CLOSURE,     /* the entry's body */
+	REQUEST_AFFECTED,    /* the entry's body */
 	REQUEST_FORGET,	     /* from forget_plan() */
 	REQUEST_GC,	    /* gives {sources, blobs, runtime, before, after} */
 	REQUEST_HOSTING,    /* has the root of hosted skills watched */
@@ -60,7 +60,7 @@ json_object *client_ask(struct client *c, enum request_kind job,
 			json_object *args);
 
 /* Ends a series of feeds and jobs, and releases the lock until the next. */
-int client_rest(struct client *c);
+int client_unlock(struct client *c);
 
 /* Runs one job and unlocks. `result` may be NULL; it is set only on success. */
 int client_run(const struct settings *settings, enum request_kind job,

@@ -19,10 +19,10 @@ static bool same_as_format_1(const struct comparison *c,
 	if (!now)
 		return compare_is_runtime(c->ignore, c->dir, old);
 	if (!old)
-		return now->excepted && now->written <= c->upgraded;
+		return now->ignored_name && now->written <= c->upgraded;
 	if (tree_is_credential(now))
 		return old->mode == now->mode &&
-		       digest_eq(&old->hash, &now->plain);
+		       digest_eq(&old->hash, &now->unkeyed_hash);
 	return tree_same_file(old, now) &&
 	       (now->type != TREE_LINK || now->written <= c->upgraded);
 }
@@ -54,7 +54,7 @@ bool compare_folder(const struct comparison *c, const struct tree_folder *now)
 	const struct tree_folder *old = tree_find_folder(c->old, now->path);
 
 	if (c->upgraded)
-		return now->touched <= c->upgraded;
+		return now->metadata_changed <= c->upgraded;
 	return !old || old->mode == now->mode;
 }
 

@@ -310,13 +310,13 @@ static void merge_targets(struct ingest *in, const struct action *a,
 			  const struct target *first, struct call_write *c)
 {
 	c->flags = CALL_WRITE_LITERAL | CALL_WRITE_TEXTLESS | CALL_WRITE_GUESS |
-		   (a->cut ? CALL_WRITE_CUT : 0);
+		   (a->truncated ? CALL_WRITE_CUT : 0);
 	EACH (t, a->targets) {
 		if (!str_eq(t->path, first->path) ||
 		    (t->scope == SCOPE_NAMED && t != first))
 			continue;
 		c->scope = MAX(c->scope, t->scope);
-		c->flags |= (t->whole ? CALL_WRITE_REPLACES : 0) |
+		c->flags |= (t->replaces ? CALL_WRITE_REPLACES : 0) |
 			    (t->folder ? CALL_WRITE_FOLDER : 0);
 		c->flags &=
 			~(unsigned)((t->literal ? 0 : CALL_WRITE_LITERAL) |
@@ -366,7 +366,7 @@ static int64_t store_targets(struct ingest *in, const struct event *e,
 		if ((!in_skill && t->scope == SCOPE_NAMED) ||
 		    !table_add(&done, span_of(t->path)))
 			continue;
-		if (!fingerprint && (in_skill || t->whole || t->literal) &&
+		if (!fingerprint && (in_skill || t->replaces || t->literal) &&
 		    !is_credential(in, t->path, buf_span(&e->action->text)))
 			fingerprint = store_fingerprint(
 				in, buf_span(&e->action->text), 0);
@@ -380,7 +380,7 @@ static int64_t store_targets(struct ingest *in, const struct event *e,
 		places_release(&c.from);
 	}
 	/* The part of the command that was not parsed may name any path. */
-	if (e->action->cut) {
+	if (e->action->truncated) {
 		blank.flags = CALL_WRITE_CUT;
 		put_call_write(in, &blank, "/", e->approved);
 	}
@@ -420,11 +420,11 @@ static void store_call(struct ingest *in, const struct event *e, int64_t call)
 	int64_t fingerprint = store_targets(in, e, call), own = 0;
 	bool tool = false, credential = false;
 
-	EACH (input, a->shown) {
+	EACH (input, a->sources) {
 		trace_input(in, input, true, &shown, &own);
 		tool |= input->kind != SOURCE_WEB && input->kind != SOURCE_FILE;
 	}
-	if (a->cut)
+	if (a->truncated)
 		trace_input(in, &input_unlisted, true, &shown, &own);
 	EACH (t, a->targets)
 		credential = credential || (t->scope == SCOPE_PATH &&

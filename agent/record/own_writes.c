@@ -73,7 +73,7 @@ void own_writes_lines(const struct part *part, struct version_files *after)
 			map = &after->map.v[f - after->tree.v];
 			map->n = 0;
 			EACH (run, step->lines.v[i])
-				file_map_add(map, run->birth, run->count,
+				file_map_add(map, run->change, run->count,
 					     run->from);
 		}
 }

@@ -44,7 +44,7 @@ int recorder_open(struct recorder *r, const struct settings *settings)
 	    profiles_load(&r->profiles, dir) == 0)
 		r->store = store_open_writer(settings->state_dir);
 	/* Never read the store as a skill: close(2) would drop its locks. */
-	r->ignore.own = path_real(settings->state_dir);
+	r->ignore.state_dir = path_real(settings->state_dir);
 	return r->store ? 0 : -1;
 }
 

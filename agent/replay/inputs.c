@@ -298,7 +298,7 @@ static void gather_base(struct gatherer *g)
 	if (v->number == 1)
 		return;
 	EACH (f, lineage_view(&g->r->lineage, v->skill, v->number - 1)
-			 ->state.tree) {
+			 ->files.tree) {
 		struct trial_file kept = { .file = f };
 
 		if (!tree_has_content(f) || g->t->base.n == BASE_FILES_MAX ||
@@ -318,7 +318,7 @@ static void gather_base(struct gatherer *g)
 
 static int gather_lines(struct gatherer *g)
 {
-	const struct tree *tree = &g->t->view->state.tree;
+	const struct tree *tree = &g->t->view->files.tree;
 	struct buf content = { 0 };
 	struct lines lines = { 0 };
 	int rc = 0;

@@ -61,7 +61,7 @@ static void find_lines(struct trial *t, const struct descendants *d)
 {
 	const struct attribution *a = &t->view->attribution;
 	const struct version *v = &t->view->version;
-	char *uncited = d ? cited_address(&d->stand_in) : NULL;
+	char *uncited = d ? cited_address(&d->match_source) : NULL;
 	size_t n = 0;
 
 	EACH (c, a->citations) {
@@ -74,7 +74,7 @@ static void find_lines(struct trial *t, const struct descendants *d)
 		free(address);
 	}
 	if (d && str_eq(uncited, t->address))
-		EACH (m, d->source_spec->sighted)
+		EACH (m, d->spec->matches)
 			if (m->skill == v->skill && m->at.version == v->number)
 				add_line(t, m->at.file, m->at.line);
 	SORT(t->lines, by_position);
@@ -141,7 +141,7 @@ static void add_link(struct replay *r, const struct version_view *view,
 	find_lines(&t, d);
 	t.quarantined = is_quarantined(r, view->version.skill);
 	t.revocation = revocation_on(r, view->version.skill);
-	t.uncited = d && o->source == &d->stand_in;
+	t.uncited = d && o->source == &d->match_source;
 	PUSH(r->trials, t);
 }
 
@@ -149,7 +149,7 @@ int replay_select_version(struct replay *r, const struct version *v)
 {
 	struct lineage *l = &r->lineage;
 	const struct linemap *map =
-		&lineage_view(l, v->skill, v->number)->state.map;
+		&lineage_view(l, v->skill, v->number)->files.map;
 	struct line_id at = { .version = v->number };
 	struct origins origins = { 0 };
 
@@ -175,11 +175,11 @@ int replay_select_version(struct replay *r, const struct version *v)
 static void find_readings(struct replay *r, const struct descendants *d)
 {
 	const struct source_spec *s = &r->source;
-	const struct version_view *view = d->itself.page;
+	const struct version_view *view = d->itself.view;
 
 	if (s->version)
 		view = lineage_view(&r->lineage, s->skill, s->version);
-	for (size_t i = 0; view && i < view->state.tree.n; i++)
+	for (size_t i = 0; view && i < view->files.tree.n; i++)
 		if (path_below(view_file(view, i),
 			       s->file ? s->file : SKILL_FILE))
 			PUSH(r->readings,
@@ -213,10 +213,10 @@ int replay_select_descendants(struct replay *r, int64_t skill)
 		int64_t id = each->latest->version.skill;
 
 		if (skill ? id != skill
-			  : hop_is_proven(each->holding.best) ||
+			  : hop_is_proven(each->lines.best) ||
 				    (!each->now && !is_quarantined(r, id)))
 			continue;
-		EACH (run, each->holding)
+		EACH (run, each->lines)
 			for (const struct hop *h = run->path; h && h->count;
 			     h = h->before)
 				add_link(r, h->citing_skill, &h->origin, &d);

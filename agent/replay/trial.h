@@ -3,7 +3,7 @@
 #define REPLAY_TRIAL_H
 
 #include "agent/lineage/lineage.h"
-#include "agent/lineage/text_context.h"
+#include "agent/lineage/source_text.h"
 
 struct trial_line {
 	size_t file, line; /* as in struct line_id */

@@ -149,7 +149,7 @@ static struct judged_text *text_load(struct judge *j, const struct tree_file *f)
 static struct line_id first_written(const struct judge *j, size_t line)
 {
 	return linemap_first_written(
-		&j->view->state.map,
+		&j->view->files.map,
 		(struct line_id){ j->skill->number, j->file, line });
 }
 
@@ -161,7 +161,7 @@ static int64_t first_version(struct judge *j, size_t line)
 	int64_t first = at.version;
 
 	while (lineage_step_back(&j->lineage, j->skill->skill, &at)) {
-		const struct tree *tree = &view_of(j, at.version)->state.tree;
+		const struct tree *tree = &view_of(j, at.version)->files.tree;
 		struct span earlier = span_of("");
 
 		if (at.file < tree->n && tree_has_content(&tree->v[at.file])) {
@@ -263,7 +263,7 @@ static char *excerpt(struct span text, size_t at)
 static struct finding *judge_origin(struct judge *j, const struct rule *rule)
 {
 	const struct version_view *view = written_in(j, true);
-	bool excused = merely_found(view) && !rule->found;
+	bool excused = merely_found(view) && !rule->judges_existing;
 	bool fits = !excused && (!rule->origins || rule->origins & ORIGIN_NONE);
 	const struct hop *source = NULL;
 	struct finding *f = NULL;
@@ -280,7 +280,7 @@ static struct finding *judge_origin(struct judge *j, const struct rule *rule)
 	if ((fits || source) && writer_fits(rule, &view->attribution.writer) &&
 	    judge_wants(j, view->version.number))
 		f = judge_add(j, rule, view,
-			      j->view->state.tree.v[j->file].path,
+			      j->view->files.tree.v[j->file].path,
 			      span_trim(buf_span(&j->statement.text)));
 	if (f && source) {
 		f->origin.locator = xstrdup(source->origin.source->locator);
@@ -311,21 +311,22 @@ static void judge_statement(struct judge *j)
 		struct finding *f;
 		size_t at = 0;
 
-		if (!rule_is_about_lines(rule) || (uncited && !rule->found) ||
+		if (!rule_is_about_lines(rule) ||
+		    (uncited && !rule->judges_existing) ||
 		    j->rules[i].findings >= FINDINGS_MAX ||
 		    !j->rules[i].covered)
 			continue;
 		result = rule_search(book, rule, text, &at);
-		if (result == SIGHTING_NONE && j->statement.as_run.n) {
+		if (result == PATTERN_NO_MATCH && j->statement.as_run.n) {
 			text = buf_span(&j->statement.as_run);
 			result = rule_search(book, rule, text, &at);
 		}
-		j->rules[i].matched |= result != SIGHTING_NONE;
-		if (result == SIGHTING_NONE || !(f = judge_origin(j, rule)))
+		j->rules[i].matched |= result != PATTERN_NO_MATCH;
+		if (result == PATTERN_NO_MATCH || !(f = judge_origin(j, rule)))
 			continue;
 		f->line = j->statement.first + 1;
 		f->text = excerpt(text, at);
-		f->undecided = result == SIGHTING_GAVE_UP;
+		f->undecided = result == PATTERN_GAVE_UP;
 		if (f->undecided)
 			f->detail = xstrdup("the pattern gave up on this line");
 		if (++j->rules[i].findings == FINDINGS_MAX)
@@ -345,7 +346,7 @@ static bool next_statement(struct statement *s, const struct lines *lines)
 		struct span line = line_text(lines->v[s->end]);
 
 		if (!s->end++)
-			line = utf8_unmarked(line);
+			line = utf8_skip_bom(line);
 		goes_on = span_ends(line, "\\");
 		utf8_repair(&s->text, span_take(line, line.n - goes_on));
 	}
@@ -367,7 +368,7 @@ static const struct version_view *file_written_in(struct judge *j,
 		const struct version_view *before =
 			view_of(j, view->version.number - 1);
 
-		if (!tree_same_file(f, tree_find(&before->state.tree, f->path)))
+		if (!tree_same_file(f, tree_find(&before->files.tree, f->path)))
 			break;
 		view = before;
 	}
@@ -402,11 +403,11 @@ static void judge_bytes(struct judge *j, const struct tree_file *file)
 			    !rule->pattern.codes.n || !j->rules[i].covered ||
 			    j->rules[i].matched ||
 			    rule_search(book, rule, buf_span(&ascii), &at) !=
-				    SIGHTING_SURE)
+				    PATTERN_MATCHED)
 				continue;
 			j->rules[i].matched = true;
 			view = file_written_in(j, file);
-			if ((merely_found(view) && !rule->found) ||
+			if ((merely_found(view) && !rule->judges_existing) ||
 			    !writer_fits(rule, &view->attribution.writer) ||
 			    !judge_wants(j, view->version.number))
 				continue;
@@ -438,7 +439,7 @@ static void judge_file(struct judge *j, const struct tree_file *f)
 	while (!judge_is_late(j) &&
 	       next_statement(&j->statement, &j->text->lines))
 		judge_statement(j);
-	if (!j->text->is_text || utf16_marked(buf_span(&j->text->bytes)))
+	if (!j->text->is_text || utf16_bom_encoding(buf_span(&j->text->bytes)))
 		judge_bytes(j, f);
 	text_free(j->text);
 	table_release(&j->earlier_texts, text_free);
@@ -446,10 +447,10 @@ static void judge_file(struct judge *j, const struct tree_file *f)
 
 static bool has_wanted_lines(const struct judge *j)
 {
-	const struct file_map *map = &j->view->state.map.v[j->file];
+	const struct file_map *map = &j->view->files.map.v[j->file];
 
 	EACH (run, *map)
-		if (judge_wants(j, run->birth == BIRTH_KEPT ? run->from.version
+		if (judge_wants(j, run->change == LINE_KEPT ? run->from.version
 							    : j->skill->number))
 			return true;
 	/* A file without lines is wanted with the version that changed it. */
@@ -460,7 +461,7 @@ static bool has_wanted_lines(const struct judge *j)
 /* Applies the rules that join a line's text to where it came from. */
 static void judge_lines(struct judge *j)
 {
-	const struct tree *tree = &j->view->state.tree;
+	const struct tree *tree = &j->view->files.tree;
 
 	j->rules = xcalloc(j->out->book->rules.n, sizeof(*j->rules));
 	for (j->file = 0; j->file < tree->n && !judge_is_late(j); j->file++) {
@@ -481,9 +482,9 @@ static void judge_lines(struct judge *j)
 
 static size_t lines_of(const struct version_view *view, const char *path)
 {
-	const struct tree_file *f = tree_find(&view->state.tree, path);
+	const struct tree_file *f = tree_find(&view->files.tree, path);
 
-	return f ? file_map_lines(&view->state.map.v[f - view->state.tree.v])
+	return f ? file_map_lines(&view->files.map.v[f - view->files.tree.v])
 		 : 0;
 }
 
@@ -503,24 +504,24 @@ static struct finding *add_change_finding(struct judge *j, const struct rule *r,
 static size_t count_moved(const struct version_view *before, size_t file,
 			  const struct version_view *after)
 {
-	const char *path = before->state.tree.v[file].path;
+	const char *path = before->files.tree.v[file].path;
 	struct line_id at = { before->version.number, file, 0 };
 	size_t lines = lines_of(before, path), moved = 0;
 	struct table had = { 0 };
 
 	for (; at.line < lines; at.line++) {
 		struct line_id born =
-			linemap_first_written(&before->state.map, at);
+			linemap_first_written(&before->files.map, at);
 
 		table_add(&had, KEY(born));
 	}
-	for (size_t i = 0; i < after->state.map.n; i++) {
-		if (str_eq(after->state.tree.v[i].path, path))
+	for (size_t i = 0; i < after->files.map.n; i++) {
+		if (str_eq(after->files.tree.v[i].path, path))
 			continue;
-		EACH (run, after->state.map.v[i]) {
+		EACH (run, after->files.map.v[i]) {
 			at = run->from;
 			for (size_t k = 0;
-			     run->birth != BIRTH_NEW && k < run->count;
+			     run->change != LINE_NEW && k < run->count;
 			     k++, at.line++)
 				moved += table_get(&had, KEY(at)) != NULL;
 		}
@@ -541,8 +542,8 @@ static void judge_deletions(struct judge *j, const struct rule *r,
 	const struct version_view *before = view_of(j, v->number - 1);
 	const struct version_view *after = view_of(j, v->number);
 
-	for (size_t i = 0; i < before->state.tree.n && !judge_is_late(j); i++) {
-		const char *path = before->state.tree.v[i].path;
+	for (size_t i = 0; i < before->files.tree.n && !judge_is_late(j); i++) {
+		const char *path = before->files.tree.v[i].path;
 		size_t had = lines_of(before, path),
 		       left = lines_of(after, path);
 
@@ -563,13 +564,13 @@ static struct survivors *find_surviving(const struct judge *j,
 {
 	int64_t newest = j->skill->number;
 	struct survivors *all = xcalloc((size_t)newest + 1, sizeof(*all));
-	const struct version_files *s = &j->view->state;
+	const struct version_files *s = &j->view->files;
 
 	for (size_t i = 0; i < s->map.n; i++) {
 		if (!rule_covers_file(r, j->skill->route, s->tree.v[i].path))
 			continue;
 		EACH (run, s->map.v[i]) {
-			int64_t n = run->birth == BIRTH_KEPT ? run->from.version
+			int64_t n = run->change == LINE_KEPT ? run->from.version
 							     : newest;
 			struct survivors *it =
 				&all[n > 0 && n <= newest ? n : 0];
@@ -589,7 +590,7 @@ static void judge_writing(struct judge *j, const struct rule *r,
 	struct finding *f;
 
 	if (left->count)
-		file = j->view->state.tree.v[left->file].path;
+		file = j->view->files.tree.v[left->file].path;
 	else if (!rule_covers_file(r, j->skill->route, file))
 		return;
 	f = add_change_finding(j, r, v, file, "");

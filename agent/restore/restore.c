@@ -118,7 +118,7 @@ int restore_choose_at(struct store *s, struct version *v, int64_t time)
 static char *restored_path(const struct version *v)
 {
 	const char *below = path_below(v->path, v->root);
-	char *root = path_aim(v->root);
+	char *root = path_real_dangling(v->root);
 	char *place = below ? path_join(root, below) : xstrdup(v->path);
 
 	free(root);
@@ -171,7 +171,7 @@ static void check_revoked(struct store *s, struct part *part,
 	revocations_get(s, &list);
 	if (resolve_version(s, &list, v, &r) < 0) {
 		fail_part(part);
-	} else if (r.service == RESOLVE_REFUSED) {
+	} else if (r.state == RESOLVE_REFUSED) {
 		char *reason = resolution_reason(&r);
 
 		if (part->undoes > chain_last(s, ENTRY_REVOCATION))
@@ -209,7 +209,7 @@ static char *root_entry(const struct version *v)
 	char *up = xstrdup(v->route), *dir, *entry;
 
 	path_up(up);
-	dir = path_aim(up);
+	dir = path_real_dangling(up);
 	entry = path_join(dir, path_base(v->route));
 	free(dir);
 	free(up);
@@ -219,7 +219,7 @@ static char *root_entry(const struct version *v)
 /* A skill that was reached by a link needs that link too. */
 static void plan_route(struct part *part, const struct version *v)
 {
-	char *link = root_entry(v), *real = path_aim(v->route);
+	char *link = root_entry(v), *real = path_real_dangling(v->route);
 	struct stat st;
 
 	if (str_eq(real, part->path))
@@ -339,7 +339,7 @@ static bool was_under(const struct version *v, const char *dir,
 int restore_under(struct plan *p, const char *dir, int64_t time)
 {
 	struct versions all = { 0 };
-	char *real = path_aim(dir);
+	char *real = path_real_dangling(dir);
 	bool any = false;
 
 	versions_latest(p->store, &all);

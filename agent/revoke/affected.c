@@ -27,7 +27,7 @@ static enum skill_outcome outcome_in_service(struct store *s,
 	enum resolve_state state;
 
 	waiver_get(s, t->skill, &w);
-	state = resolve_taint(r, t, &w).service;
+	state = resolve_taint(r, t, &w).state;
 	waiver_release(&w);
 	if (state == RESOLVE_CLEAR)
 		return SKILL_PAST;
@@ -104,8 +104,8 @@ void affected_find(struct affected *out, struct revoke_check *c,
 		if (!d && skill.outcome == SKILL_PAST)
 			continue;
 		if (d && d != &c->descendants.itself) {
-			skill.hops = d->holding.best->count;
-			skill.evidence = d->holding.best->evidence;
+			skill.hops = d->lines.best->count;
+			skill.evidence = d->lines.best->evidence;
 			skill.path = json_object_new_object();
 			descendant_describe(skill.path, d);
 		}

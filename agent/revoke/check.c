@@ -13,7 +13,7 @@
  * The weight that shows a version to be a copy. One copied sentence has it, but
  * a line of a revoked skill's code weighs only 1.
  */
-#define ENOUGH (match_rules[MATCH_REVOKED].code)
+#define ENOUGH (match_rules[MATCH_REVOKED].code_lines)
 
 /* A file is matched this many lines at a time. */
 #define PART_LINES 65536
@@ -62,7 +62,7 @@ static void check_view(void *context, void *value)
 
 	if (!v->skill)
 		c->doubts_all = true;
-	else if ((!view->state.tree.n && v->change != CHANGE_REMOVED) ||
+	else if ((!view->files.tree.n && v->change != CHANGE_REMOVED) ||
 		 !version_is_intact(c->lineage.store, v->skill, v->number))
 		doubt(c, v->skill);
 }
@@ -143,7 +143,7 @@ static const struct tree_file *file_in_version(struct revoke_check *c,
 {
 	if (version < 1)
 		return NULL;
-	return tree_find(&lineage_view(&c->lineage, skill, version)->state.tree,
+	return tree_find(&lineage_view(&c->lineage, skill, version)->files.tree,
 			 f->path);
 }
 
@@ -155,10 +155,10 @@ static bool is_named_file(struct revoke_check *c,
 			  const struct version_view *view, size_t file)
 {
 	const struct source_spec *s = &c->source;
-	const struct tree_file *f = &view->state.tree.v[file];
+	const struct tree_file *f = &view->files.tree.v[file];
 
-	if (view->version.skill != s->skill || file >= view->state.map.n ||
-	    file_map_lines(&view->state.map.v[file]) ||
+	if (view->version.skill != s->skill || file >= view->files.map.n ||
+	    file_map_lines(&view->files.map.v[file]) ||
 	    (!f->size && !f->link) ||
 	    (s->file && !path_below(f->path, s->file)))
 		return false;
@@ -179,7 +179,7 @@ static bool may_be_copy(const struct revoke_check *c, int64_t skill)
 bool revoke_check_whole_file(struct revoke_check *c,
 			     const struct version_view *view, size_t file)
 {
-	const struct tree_file *f = &view->state.tree.v[file];
+	const struct tree_file *f = &view->files.tree.v[file];
 
 	return !str_eq(f->path, SKILL_FILE) &&
 	       (is_named_file(c, view, file) ||
@@ -193,7 +193,7 @@ struct taint_match revoke_check_lineage(struct revoke_check *c,
 	const struct source_spec *s = &c->source;
 	struct taint_match match = NO_TAINT_MATCH;
 	const struct version_view *view;
-	struct holding holding;
+	struct descendant_lines holding;
 
 	/* A version may have no line of its own, and still be the source. */
 	if (source_spec_has_skill(s, v->skill) ||
@@ -202,17 +202,17 @@ struct taint_match revoke_check_lineage(struct revoke_check *c,
 	if (!revoke_check_descendant(c, v->skill))
 		return match;
 	view = lineage_view(&c->lineage, v->skill, v->number);
-	for (size_t i = 0; i < view->state.tree.n; i++)
+	for (size_t i = 0; i < view->files.tree.n; i++)
 		if (is_named_file(c, view, i))
 			return (struct taint_match){ GROUND_ROOT, v->number };
-	descendants_holding(&c->descendants, view, &holding);
+	descendants_lines(&c->descendants, view, &holding);
 	EACH (run, holding) {
 		struct line_id at = { view->version.number, run->file,
 				      run->line };
 		struct taint_match one = { ground_of(run->path), 0 };
 
 		for (; at.line < run->line + run->count; at.line++) {
-			one.newest = linemap_first_written(&view->state.map, at)
+			one.newest = linemap_first_written(&view->files.map, at)
 					     .version;
 			match = taint_match_join(match, one);
 		}
@@ -229,7 +229,7 @@ bool revoke_check_knows_source(const struct revoke_check *c)
 static bool is_link_rejected(struct revoke_check *c, int64_t skill,
 			     struct line_id at)
 {
-	return c->descendants_before.l &&
+	return c->descendants_before.lineage &&
 	       descendants_path(&c->descendants_before, skill, at) &&
 	       !descendants_path(&c->descendants, skill, at);
 }
@@ -242,7 +242,7 @@ static enum evidence similarity_grade(struct revoke_check *c, int64_t skill,
 
 	return lineage_regrade(&c->lineage,
 			       lineage_view(&c->lineage, skill, first.version),
-			       &c->descendants.stand_in, first);
+			       &c->descendants.match_source, first);
 }
 
 bool revoke_check_clears(struct revoke_check *c, int64_t skill,
@@ -255,7 +255,7 @@ bool revoke_check_clears(struct revoke_check *c, int64_t skill,
 bool revoke_check_clears_any(struct revoke_check *c, const struct version *v)
 {
 	const struct linemap *map =
-		&lineage_view(&c->lineage, v->skill, v->number)->state.map;
+		&lineage_view(&c->lineage, v->skill, v->number)->files.map;
 	struct line_id at = { .version = v->number };
 
 	for (at.file = 0; at.file < map->n; at.file++)
@@ -436,7 +436,7 @@ void revoke_check_link_similar(struct revoke_check *c, const struct version *v)
 {
 	struct lineage *l = &c->lineage;
 	const struct tree *tree =
-		&lineage_view(l, v->skill, v->number)->state.tree;
+		&lineage_view(l, v->skill, v->number)->files.tree;
 	enum ground ground = revoke_check_text(c, v).ground;
 
 	if (ground == GROUND_NONE && !revoke_check_clears_any(c, v))
@@ -459,8 +459,8 @@ void revoke_check_link_similar(struct revoke_check *c, const struct version *v)
 			if (is_link_rejected(c, v->skill, at) ||
 			    descendants_path(&c->descendants, v->skill, at))
 				continue;
-			PUSH(c->source.sighted,
-			     (struct sighted){
+			PUSH(c->source.matches,
+			     (struct matched_line){
 				     v->skill,
 				     lineage_first_written(l, v->skill, at),
 				     LINK_STRONG, 100 });

@@ -83,7 +83,7 @@ static void add_files_read(struct gate *g, struct span text)
 	struct action action = { 0 };
 
 	shell_describe(&action, g->cwd, text);
-	EACH (input, action.shown)
+	EACH (input, action.sources)
 		if (input->kind == SOURCE_FILE || input->kind == SOURCE_SKILL)
 			add_path(g, span_of(input->locator));
 	EACH (target, action.targets)
@@ -171,8 +171,8 @@ static json_object *gate_finish(struct gate *g)
 
 static void add_resolution(struct gate *g, struct resolution r)
 {
-	g->unknown |= r.service == RESOLVE_UNKNOWN;
-	if (r.service == RESOLVE_REFUSED && !g->refused_by)
+	g->unknown |= r.state == RESOLVE_UNKNOWN;
+	if (r.state == RESOLVE_REFUSED && !g->refused_by)
 		g->refused_by = r.revocation->id;
 }
 
@@ -268,7 +268,7 @@ static void judge_folder(struct gate *g, const char *path)
 	add_resolution(g, r);
 }
 
-static void on_found(void *context, const struct found *skill)
+static void on_found(void *context, const struct found_skill *skill)
 {
 	struct gate *g = context;
 	struct version v = { .path = node_path(skill->dir),
@@ -364,7 +364,7 @@ static void search_disk(struct gate *g, const struct settings *settings)
 
 	g->unknown |= ignore_load(&g->ignore, settings->rules_dir) < 0;
 	/* Closing a second descriptor of the database would drop its locks. */
-	g->ignore.own = path_real(settings->state_dir);
+	g->ignore.state_dir = path_real(settings->state_dir);
 	roots_get(g->store, &roots);
 	g->unknown |= add_new_roots(&roots, settings, g->cwd) < 0;
 	add_aliases(g, &roots);

@@ -101,7 +101,7 @@ static void recheck(struct store *s, const struct revocation *r,
 	map_release(&done);
 }
 
-void recheck_news(struct store *s)
+void recheck_new_entries(struct store *s)
 {
 	int64_t seq = store_get(s, META_RECHECKED);
 	struct revocations list = { 0 };
@@ -158,7 +158,7 @@ static bool is_latest(struct store *s, int64_t skill, int64_t number)
 }
 
 /* The lineage may have changed since the search, so the stored match wins. */
-void recheck_store(struct store *s, const struct taint *searched)
+void recheck_put_taint(struct store *s, const struct taint *searched)
 {
 	struct version v = { .skill = searched->skill,
 			     .number = searched->version };
@@ -188,7 +188,7 @@ void recheck_finish(struct store *s, const struct version *v, bool searched)
 	revocations_release(&list);
 }
 
-void recheck_again(struct store *s, int64_t seq)
+void recheck_after(struct store *s, int64_t seq)
 {
 	store_set(s, META_RECHECKED, seq);
 }

@@ -9,19 +9,19 @@
  * something is revoked. It searches only a little text, and marks the other
  * skills as pending, for a worker to search.
  */
-void recheck_news(struct store *s);
+void recheck_new_entries(struct store *s);
 
 /* Adds the versions' taints under each revocation in force. It only reads. */
 void recheck_search(struct store *s, const struct versions *versions,
 		    struct taints *out);
 
 /* Chains a text match from recheck_search(), if its version is still latest. */
-void recheck_store(struct store *s, const struct taint *searched);
+void recheck_put_taint(struct store *s, const struct taint *searched);
 
 /* Clears the pending mark. A version that was not `searched` is unknown. */
 void recheck_finish(struct store *s, const struct version *v, bool searched);
 
 /* Has the entries after `seq` checked again. */
-void recheck_again(struct store *s, int64_t seq);
+void recheck_after(struct store *s, int64_t seq);
 
 #endif

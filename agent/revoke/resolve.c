@@ -10,15 +10,14 @@
 #include "scanner/base/error.h"
 
 #define CLEAR ((struct resolution){ .ground = GROUND_NONE })
-#define UNKNOWN                                           \
-	((struct resolution){ .service = RESOLVE_UNKNOWN, \
-			      .ground = GROUND_NONE })
+#define UNKNOWN \
+	((struct resolution){ .state = RESOLVE_UNKNOWN, .ground = GROUND_NONE })
 
 #define ENTRIES_MISSING                                                      \
 	"entries are missing from the record, so it cannot be checked; run " \
 	"'skilltrail verify'"
 
-const char *service_name(enum resolve_state state)
+const char *resolve_state_name(enum resolve_state state)
 {
 	static const char *const names[] = { "clear",	"unresolved",
 					     "waived",	"unknown",
@@ -51,13 +50,12 @@ struct resolution resolve_taint(const struct revocation *r,
 	if (match.ground == GROUND_NONE && !t->unchecked)
 		return CLEAR;
 	if (match.ground == GROUND_NONE)
-		out.service = RESOLVE_UNKNOWN;
+		out.state = RESOLVE_UNKNOWN;
 	else if (match.ground == GROUND_INFERRED && r->mode != MODE_STRICT)
-		out.service =
-			t->unchecked ? RESOLVE_UNKNOWN : RESOLVE_UNRESOLVED;
+		out.state = t->unchecked ? RESOLVE_UNKNOWN : RESOLVE_UNRESOLVED;
 	else if (covers(w, r, match) &&
 		 (out.expires = w->expires) > clock_now())
-		out.service = RESOLVE_WAIVED;
+		out.state = RESOLVE_WAIVED;
 	return out;
 }
 
@@ -78,21 +76,21 @@ static struct resolution resolve_taints(struct store *s,
 						? resolve_taint(r, t, &w)
 						: CLEAR;
 
-		if (one.service > worst.service ||
-		    (one.service == worst.service && one.ground < worst.ground))
+		if (one.state > worst.state ||
+		    (one.state == worst.state && one.ground < worst.ground))
 			worst = one;
 	}
 	waiver_release(&w);
 	/* A failed read finds no taint, and must not count as clear. */
-	return store_failed(s) && worst.service < RESOLVE_UNKNOWN ? UNKNOWN
-								  : worst;
+	return store_failed(s) && worst.state < RESOLVE_UNKNOWN ? UNKNOWN
+								: worst;
 }
 
 static struct resolution resolve_removed(struct store *s,
 					 const struct revocations *list,
 					 const struct version *v)
 {
-	struct resolution out = { .service = RESOLVE_REMOVED,
+	struct resolution out = { .state = RESOLVE_REMOVED,
 				  .ground = GROUND_NONE };
 	struct quarantine q;
 
@@ -101,11 +99,11 @@ static struct resolution resolve_removed(struct store *s,
 					.number = q.part->prior_version };
 		struct resolution now = resolve_latest(s, list, &last);
 
-		out.service = RESOLVE_QUARANTINED;
+		out.state = RESOLVE_QUARANTINED;
 		out.revocation = revocations_find(list, q.op.revocation);
 		/* After an undo, another revocation may keep the skill in. */
 		if (!revocation_in_force(out.revocation) &&
-		    now.service == RESOLVE_REFUSED)
+		    now.state == RESOLVE_REFUSED)
 			out.revocation = now.revocation;
 	}
 	quarantine_release(&q);
@@ -129,7 +127,7 @@ struct resolution resolve_latest(struct store *s,
 		revoke_check_all(s, list, v, &taints);
 	}
 	out = resolve_taints(s, list, &taints);
-	if (pending && out.service < RESOLVE_UNKNOWN)
+	if (pending && out.state < RESOLVE_UNKNOWN)
 		out = UNKNOWN;
 	free(taints.v);
 	return out;
@@ -158,9 +156,9 @@ char *resolution_reason(const struct resolution *r)
 	};
 	struct buf text = { 0 };
 
-	if (r->service == RESOLVE_UNKNOWN && !r->revocation)
+	if (r->state == RESOLVE_UNKNOWN && !r->revocation)
 		return xstrdup(ENTRIES_MISSING);
-	if (r->service == RESOLVE_UNKNOWN)
+	if (r->state == RESOLVE_UNKNOWN)
 		return xformat(
 			"it could not be checked against %s, which was "
 			"revoked: evidence is damaged, forgotten, or under "
@@ -169,7 +167,7 @@ char *resolution_reason(const struct resolution *r)
 			revocation_label(r->revocation),
 			(long long)r->revocation->id);
 	if (!r->revocation)
-		return xstrdup(r->service == RESOLVE_CLEAR
+		return xstrdup(r->state == RESOLVE_CLEAR
 				       ? "no revocation applies to it"
 				       : "it has been removed");
 	buf_addf(&text, "%s %s, which was revoked (revocation %lld)",
@@ -180,14 +178,14 @@ char *resolution_reason(const struct resolution *r)
 			 "; that has been undone, and 'skilltrail revoke "
 			 "--undo %lld' brings it back",
 			 (long long)r->revocation->id);
-	if (r->service == RESOLVE_UNRESOLVED)
+	if (r->state == RESOLVE_UNRESOLVED)
 		buf_adds(&text, ", but that is not proven");
 	if (r->unchecked)
 		buf_adds(&text,
 			 "; a part of the evidence can no longer be read");
 	if (r->expires)
 		buf_addf(&text, "; its waiver %s on %s",
-			 r->service == RESOLVE_WAIVED ? "expires" : "expired",
+			 r->state == RESOLVE_WAIVED ? "expires" : "expired",
 			 clock_local(r->expires, "%Y-%m-%d %H:%M").s);
 	return buf_detach(&text);
 }
@@ -199,7 +197,7 @@ static struct resolved_skill resolved_skill_make(const struct version *v,
 		.name = xstrdup(v->name),
 		.path = xstrdup(v->path),
 		.version = v->number,
-		.state = r->service,
+		.state = r->state,
 		.reason = resolution_reason(r),
 		.revocation = r->revocation ? r->revocation->id : 0,
 		.expires = r->expires,
@@ -225,7 +223,7 @@ void resolved_skill_encode(json_object *o, const struct resolved_skill *r)
 	if (r->path)
 		json_set_bool(o, "blind",
 			      r->state == RESOLVE_UNKNOWN && !r->stale);
-	json_set_str(o, "state", service_name(r->state));
+	json_set_str(o, "state", resolve_state_name(r->state));
 	json_set_str(o, "reason", r->reason);
 	json_set(o, "revocation",
 		 r->revocation ? json_object_new_int64(r->revocation) : NULL);
@@ -263,7 +261,7 @@ enum resolve_state resolve_state_of(struct store *s,
 				    const struct revocations *list,
 				    const struct version *v)
 {
-	enum resolve_state state = resolve_latest(s, list, v).service;
+	enum resolve_state state = resolve_latest(s, list, v).state;
 
 	return state < RESOLVE_UNKNOWN && record_problem(s, list, v)
 		       ? RESOLVE_UNKNOWN
@@ -298,7 +296,7 @@ int resolve_named(struct resolved_skill *out, struct store *s, const char *cwd,
 	else
 		resolve_version(s, &list, &v, &r);
 	*out = resolved_skill_make(&v, &r);
-	if (r.service < RESOLVE_UNKNOWN &&
+	if (r.state < RESOLVE_UNKNOWN &&
 	    (problem = record_problem(s, &list, &v)))
 		make_unknown(out, problem);
 	revocations_release(&list);
@@ -351,7 +349,7 @@ void resolve_refused(struct resolved_skills *out, struct store *s)
 
 		if (v->change != CHANGE_REMOVED)
 			r = resolve_latest(s, &list, v);
-		if (r.service == RESOLVE_REFUSED)
+		if (r.state == RESOLVE_REFUSED)
 			PUSH(*out, resolved_skill_make(v, &r));
 	}
 	versions_release(&tainted);

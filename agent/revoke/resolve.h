@@ -17,10 +17,10 @@ enum resolve_state {
 	RESOLVE_REMOVED,
 };
 
-const char *service_name(enum resolve_state state);
+const char *resolve_state_name(enum resolve_state state);
 
 struct resolution {
-	enum resolve_state service;
+	enum resolve_state state;
 	/* The revocation that decides, borrowed from the list; or NULL. */
 	const struct revocation *revocation;
 	enum ground ground;

@@ -218,7 +218,7 @@ static int search_skills(struct revoke_pass *pass, struct span text)
 
 /* The affected skill whose quarantined version this copy is, or NULL. */
 static struct affected_skill *skill_of_copy(struct revoke_pass *pass,
-					    const struct held_copy *copy)
+					    const struct quarantined_copy *copy)
 {
 	EACH (skill, pass->affected)
 		if (skill->outcome == SKILL_QUARANTINED &&
@@ -235,7 +235,7 @@ static struct affected_skill *skill_of_copy(struct revoke_pass *pass,
  */
 static bool is_due_for_release(struct revoke_pass *pass, struct revoke_check *c,
 			       const struct revocations *list,
-			       const struct held_copy *copy,
+			       const struct quarantined_copy *copy,
 			       const struct version *v)
 {
 	const struct affected_skill *skill = skill_of_copy(pass, copy);
@@ -248,7 +248,7 @@ static bool is_due_for_release(struct revoke_pass *pass, struct revoke_check *c,
 		return skill && skill->cleared && !pass->damaged;
 	if (skill)
 		return true;
-	dir = held_copy_folder(copy);
+	dir = quarantined_copy_folder(copy);
 	deleted = lstat(dir, &st) < 0 && errno == ENOENT;
 	free(dir);
 	if (deleted ||
@@ -260,12 +260,13 @@ static bool is_due_for_release(struct revoke_pass *pass, struct revoke_check *c,
 	return taint_best_match(&t).ground != GROUND_NONE;
 }
 
-static void keep_copy(struct revoke_pass *pass, const struct held_copy *copy,
+static void keep_copy(struct revoke_pass *pass,
+		      const struct quarantined_copy *copy,
 		      const struct resolution *refusal)
 {
 	struct kept_copy kept = { xstrdup(copy->part->name),
 				  xstrdup(copy->part->path),
-				  held_copy_folder(copy),
+				  quarantined_copy_folder(copy),
 				  resolution_reason(refusal) };
 	struct affected_skill *skill = skill_of_copy(pass, copy);
 
@@ -283,7 +284,7 @@ static int release_copies(struct revoke_pass *pass)
 	struct plan *p = start_plan(pass, STAGE_RELEASE);
 	struct revocations list = { 0 };
 	struct arrivals arrivals = { 0 };
-	struct held_copies copies;
+	struct quarantined_copies copies;
 	struct revoke_check c;
 	bool needed = pass->r->undone;
 
@@ -296,7 +297,7 @@ static int release_copies(struct revoke_pass *pass)
 	EACH (r, list)
 		r->undone |= pass->r->undone && r->id == pass->r->id;
 	pass->damaged |= revoke_check_open(&c, p->store, pass->r) < 0;
-	held_copies_get(p->store, &copies);
+	quarantined_copies_get(p->store, &copies);
 	EACH (copy, copies) {
 		struct resolution now;
 		struct version v;
@@ -306,7 +307,7 @@ static int release_copies(struct revoke_pass *pass)
 		if (is_due_for_release(pass, &c, &list, copy, &v)) {
 			if (resolve_version(p->store, &list, &v, &now) < 0)
 				pass->damaged = true;
-			if (now.service == RESOLVE_REFUSED)
+			if (now.state == RESOLVE_REFUSED)
 				keep_copy(pass, copy, &now);
 			else
 				quarantine_plan_return(p, &arrivals, copy);
@@ -314,7 +315,7 @@ static int release_copies(struct revoke_pass *pass)
 		version_release(&v);
 	}
 	arrivals_release(&arrivals);
-	held_copies_release(&copies);
+	quarantined_copies_release(&copies);
 	revoke_check_close(&c);
 	revocations_release(&list);
 	return apply_stage(pass, STAGE_RELEASE);
@@ -350,7 +351,7 @@ static int run_pass(struct revoke_pass *pass, struct span text)
 	body = json_object_new_object();
 	json_set_int(body, "revocation", pass->r->id);
 	revoke_pass_encode(body, pass);
-	return change_ask(pass->run, REQUEST_CLOSURE, body) < 0 ? -1 : 0;
+	return change_ask(pass->run, REQUEST_AFFECTED, body) < 0 ? -1 : 0;
 }
 
 int revoke_run(struct revoke_pass *pass, struct change_run *run,

@@ -223,7 +223,7 @@ uint8_t *revoked_text_match(const struct revoked_text *t,
 			    const struct hasher *hasher,
 			    const struct span *lines, size_t n)
 {
-	size_t enough = match_rules[MATCH_REVOKED].same;
+	size_t enough = match_rules[MATCH_REVOKED].identical_words;
 	uint8_t *out = xcalloc(n, 1);
 
 	for (size_t first = 0, end = 0; first < n; first = end) {
@@ -325,12 +325,12 @@ static void add_file_hash(struct revoked_text *t, const struct digest *hash)
 static void gather_lines(struct text_gatherer *g, const struct descendant *d,
 			 bool inferred)
 {
-	const struct tree *tree = &d->page->state.tree;
+	const struct tree *tree = &d->view->files.tree;
 	bool own = d == &g->d->itself;
 	struct file_text file = { 0 };
 	size_t loaded = SIZE_MAX;
 
-	EACH (run, d->holding) {
+	EACH (run, d->lines) {
 		size_t end = run->line + run->count;
 
 		if (!inferred && !hop_is_proven(run->path))
@@ -393,13 +393,13 @@ static void drop_shared(struct text_gatherer *g, const struct version *v)
 static void add_tree(struct revoked_text *t, const struct version_view *view,
 		     bool always)
 {
-	const struct tree *tree = &view->state.tree;
+	const struct tree *tree = &view->files.tree;
 	const struct tree_file *main = tree_find(tree, SKILL_FILE);
 
 	if (!main)
 		return;
 	add_file_hash(t, &view->version.tree);
-	if (main->size && (always || view->state.map.v[main - tree->v].written))
+	if (main->size && (always || view->files.map.v[main - tree->v].written))
 		add_file_hash(t, &main->hash);
 }
 
@@ -410,13 +410,13 @@ static void add_tree(struct revoked_text *t, const struct version_view *view,
 static void add_named_files(struct revoked_text *t,
 			    const struct version_view *view, const char *named)
 {
-	for (size_t i = 0; i < MIN(view->state.tree.n, view->state.map.n);
+	for (size_t i = 0; i < MIN(view->files.tree.n, view->files.map.n);
 	     i++) {
-		const struct tree_file *f = &view->state.tree.v[i];
+		const struct tree_file *f = &view->files.tree.v[i];
 		const char *below = path_below(f->path, named);
 
 		if (f->size && below &&
-		    (!*below || !file_map_lines(&view->state.map.v[i])))
+		    (!*below || !file_map_lines(&view->files.map.v[i])))
 			add_file_hash(t, &f->hash);
 	}
 }
@@ -425,8 +425,8 @@ static void add_named_files(struct revoked_text *t,
 static void gather_skill(struct text_gatherer *g, const struct versions *all)
 {
 	const struct descendant *itself = &g->d->itself;
-	const struct source_spec *s = g->d->source_spec;
-	struct lineage *l = g->d->l;
+	const struct source_spec *s = g->d->spec;
+	struct lineage *l = g->d->lineage;
 	int64_t last = s->version ? s->version : itself->latest->version.number;
 
 	if (s->file)
@@ -436,12 +436,12 @@ static void gather_skill(struct text_gatherer *g, const struct versions *all)
 	else if (s->version)
 		add_tree(g->text, lineage_view(l, s->skill, last), false);
 	else
-		add_tree(g->text, itself->page, true);
+		add_tree(g->text, itself->view, true);
 	gather_lines(g, itself, true);
 	EACH (v, *all) {
 		bool related = v->skill == s->skill ||
 			       str_eq(skill_name(v),
-				      skill_name(&itself->page->version));
+				      skill_name(&itself->view->version));
 
 		EACH (d, g->d->list)
 			related |= d->latest->version.skill == v->skill;
@@ -476,8 +476,7 @@ static void gather_source(void *context, const struct stored_text_row *row)
 	struct sources sources = { 0 };
 	struct buf fingerprint = { 0 };
 
-	if (row->text.fingerprint &&
-	    source_spec_has(g->d->source_spec, address))
+	if (row->text.fingerprint && source_spec_has(g->d->spec, address))
 		source_get(g->store, row->text.source, &sources);
 	if (sources.n && !sources.v[0].mixed &&
 	    !(*map_at(&g->seen, (uint64_t)row->text.fingerprint))++) {
@@ -506,8 +505,10 @@ void revoked_text_add_file(struct revoked_text *t, const struct hasher *hasher,
 void revoked_text_gather(struct revoked_text *t, struct descendants *d,
 			 bool inferred)
 {
-	struct text_gatherer g = { .text = t, .d = d, .store = d->l->store };
-	bool is_file = d->source_spec->kind == SOURCE_SPEC_FILE;
+	struct text_gatherer g = { .text = t,
+				   .d = d,
+				   .store = d->lineage->store };
+	bool is_file = d->spec->kind == SOURCE_SPEC_FILE;
 	struct versions all = { 0 };
 
 	if (d->itself.latest || is_file)
@@ -520,8 +521,9 @@ void revoked_text_gather(struct revoked_text *t, struct descendants *d,
 	EACH (v, all) {
 		int64_t last = v->number - (v->change == CHANGE_REMOVED);
 
-		if (is_file && source_spec_has_skill(d->source_spec, v->skill))
-			add_tree(t, lineage_view(d->l, v->skill, last), true);
+		if (is_file && source_spec_has_skill(d->spec, v->skill))
+			add_tree(t, lineage_view(d->lineage, v->skill, last),
+				 true);
 	}
 	/* A revoked skill's descendants would bring its boilerplate back. */
 	EACH (descendant, d->list)

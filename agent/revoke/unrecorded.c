@@ -251,12 +251,12 @@ int unrecorded_resolve(struct store *s, const struct revocations *list,
 				     : error_errno("cannot read '%s'", path);
 	else
 		rc = resolve_tree(&d, list, &snapshot.tree, out);
-	if (rc < 0 && out->service != RESOLVE_REFUSED && d.latest.skill) {
+	if (rc < 0 && out->state != RESOLVE_REFUSED && d.latest.skill) {
 		struct version last = { .skill = d.latest.skill,
 					.number = last_with_files(&d.latest) };
 		struct resolution was = resolve_latest(s, list, &last);
 
-		if (was.service == RESOLVE_REFUSED)
+		if (was.state == RESOLVE_REFUSED)
 			*out = was;
 	}
 	tree_release(&snapshot.tree);

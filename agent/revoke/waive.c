@@ -23,7 +23,7 @@ static int find_refusals(struct store *s, const struct version *v,
 			revocations_find(&list, t->revocation);
 		struct resolution alone = resolve_taint(r, t, &none);
 
-		if (rc < 0 || alone.service != RESOLVE_REFUSED)
+		if (rc < 0 || alone.state != RESOLVE_REFUSED)
 			continue;
 		if (alone.ground == GROUND_ROOT)
 			rc = error_invalid(
@@ -91,7 +91,7 @@ int waive_plan_undo(struct plan *p, const struct settings *settings,
 	str_set(&p->waiver.why, p->op.why);
 	revocations_get(p->store, &list);
 	now = resolve_latest(p->store, &list, latest);
-	if (now.service == RESOLVE_WAIVED || now.service == RESOLVE_REFUSED) {
+	if (now.state == RESOLVE_WAIVED || now.state == RESOLVE_REFUSED) {
 		p->op.revocation = now.revocation->id;
 		quarantine_plan(p, settings, &one);
 	} else {

@@ -6,7 +6,7 @@
 void search_release(struct phrase_search *s)
 {
 	free(s->phrases.v);
-	free(s->found.v);
+	free(s->matched.v);
 	free(s->numbers.v);
 	free(s->packed.v);
 	free(s->hits);
@@ -48,15 +48,15 @@ bool search_fingerprint(struct phrase_search *s, struct span fingerprint)
 
 	if (s->stale)
 		pack(s);
-	s->found.n = 0;
+	s->matched.n = 0;
 	words = s->packed.n / GRAMS;
 	if (words)
 		fingerprint_probe(fingerprint, s->packed.v, words, s->hits);
 	for (size_t i = 0; i < words; i++)
 		for (unsigned bits = s->hits[i]; bits; bits &= bits - 1)
-			PUSH(s->found,
+			PUSH(s->matched,
 			     s->numbers.v[i * GRAMS + __builtin_ctz(bits)]);
-	return s->found.n;
+	return s->matched.n;
 }
 
 struct store_scan {
@@ -84,7 +84,7 @@ static void scan_row(void *context, const struct stored_text_row *row)
 					   buf_span(&scan->fingerprint));
 		scan->last = *text;
 	}
-	if (!scan->search || scan->search->found.n)
+	if (!scan->search || scan->search->matched.n)
 		scan->fn(scope->context, text, buf_span(&scan->fingerprint));
 }
 

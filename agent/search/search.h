@@ -11,7 +11,7 @@
 struct phrase_search {
 	VEC(uint64_t) phrases; /* as from words_grams(); 0 is in no text */
 	/* The numbers of the phrases that the current text holds, ascending. */
-	VEC(size_t) found;
+	VEC(size_t) matched;
 
 	/* The phrases that are not 0, packed for fingerprint_probe(). */
 	VEC(size_t) numbers;

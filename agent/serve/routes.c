@@ -46,7 +46,7 @@ static void encode_skills(json_object *o, const struct skills_result *r)
 	EACH (skill, *r) {
 		o = json_add_object(list);
 		version_describe(o, skill->latest, &skill->writer);
-		json_set_str(o, "state", service_name(skill->state));
+		json_set_str(o, "state", resolve_state_name(skill->state));
 	}
 }
 

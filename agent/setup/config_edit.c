@@ -267,7 +267,7 @@ int config_tree_parse(struct config_tree *tree)
 	struct span text = buf_span(&tree->text);
 
 	yaml_release(&tree->root);
-	if (utf16_marked(text) || strlen(buf_str(&tree->text)) < text.n)
+	if (utf16_bom_encoding(text) || strlen(buf_str(&tree->text)) < text.n)
 		return config_tree_fault(
 			tree, 0,
 			"this is UTF-16, or not text; save the "

@@ -112,7 +112,7 @@ static int load_settings(struct config_tree *tree,
 {
 	*tree = (struct config_tree){ .file = file,
 				      .syntax = config->triggers.v[0].syntax };
-	buf_add(&tree->text, utf8_unmarked(bytes));
+	buf_add(&tree->text, utf8_skip_bom(bytes));
 	if (config_tree_parse(tree) < 0)
 		return -1;
 	if (tree->root.type != YAML_MAP && tree->root.type != YAML_NULL)

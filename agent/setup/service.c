@@ -121,7 +121,7 @@ static int add_environment(struct buf *out, const char *rules_dir)
 	EACH (name, names)
 		add_variable(out, *name, getenv(*name));
 	/* The service starts in another directory, so roots go in absolute. */
-	path_split(getenv("SKILLTRAIL_ROOTS"), &roots);
+	path_split_list(getenv("SKILLTRAIL_ROOTS"), &roots);
 	EACH (root, roots)
 		buf_addf(&list, "%s%s", list.n ? ":" : "", *root);
 	add_variable(out, "SKILLTRAIL_ROOTS", buf_str(&list));

@@ -102,7 +102,7 @@ int fingerprint_key_load(struct store *s, struct digest *key)
 	    (state != KEY_SOUND && state != KEY_DIFFERENT &&
 	     key_file_make(s, FINGERPRINT_KEY_FILE, key) < 0))
 		return -1;
-	if (state == KEY_SOUND && store_get(s, META_HASHER) == SCHEME_VERSION)
+	if (state == KEY_SOUND && store_get(s, META_HASHER) == HASHER_VERSION)
 		return 0;
 	if (state != KEY_SOUND && old) {
 		json_object *body = json_object_new_object();
@@ -118,6 +118,6 @@ int fingerprint_key_load(struct store *s, struct digest *key)
 	evidence_reset(s);
 	stored_text_reset(s);
 	store_set(s, META_KEY, fingerprint_key_id(key));
-	store_set(s, META_HASHER, SCHEME_VERSION);
+	store_set(s, META_HASHER, HASHER_VERSION);
 	return 1;
 }

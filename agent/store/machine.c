@@ -9,7 +9,7 @@
 #include "scanner/base/file.h"
 #include "scanner/base/log.h"
 #include "scanner/base/path.h"
-#include "scanner/os/mount.h"
+#include "scanner/os/filesystem.h"
 
 /* The folder need not exist yet. */
 static bool is_remote(const char *dir)
@@ -19,7 +19,7 @@ static bool is_remote(const char *dir)
 
 	while (access(at, F_OK) < 0 && path_up(at))
 		continue;
-	remote = mount_remote(at);
+	remote = filesystem_remote_type(at);
 	free(at);
 	return remote;
 }

@@ -26,7 +26,7 @@ static int open_file(struct cursor *c)
 	if (fd < 0)
 		return -1;
 	if (file_read_fd(fd, &bytes, SESSION_LINE_MAX) == 0) {
-		struct span text = span_trim(utf8_unmarked(buf_span(&bytes)));
+		struct span text = span_trim(utf8_skip_bom(buf_span(&bytes)));
 		/* An unclosed object may be on its way to the disk. */
 		bool unfinished = !text.n || (span_starts(text, "{") &&
 					      !span_ends(text, "\n}"));

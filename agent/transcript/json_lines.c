@@ -78,7 +78,7 @@ static int peek(struct cursor *c, struct span *line)
 
 static json_object *parse(struct span line)
 {
-	return json_parse(utf8_unmarked(line), NULL);
+	return json_parse(utf8_skip_bom(line), NULL);
 }
 
 /*

@@ -32,7 +32,7 @@ static void on_event(void *context, const struct event *e)
 			shown = xcalloc(1, sizeof(*shown));
 			table_put(&r->calls, span_of(e->call), shown);
 		}
-		inputs_add_all(shown, &e->action->shown);
+		inputs_add_all(shown, &e->action->sources);
 		p.action = e->action;
 	} else if (e->type == EVENT_SOURCE) {
 		p.from = &e->source;

@@ -43,7 +43,7 @@ static bool next(int fd, struct fs_event *event)
 
 	/* Skip a change to a directory's mode: its parent reports it too. */
 	do
-		e = queue_next(fd);
+		e = inotify_queue_next(fd);
 	while (e && !e->len && (e->mask & IN_ATTRIB));
 	if (!e)
 		return false;
@@ -63,10 +63,10 @@ static const char *explain(int error)
 
 const struct backend inotify_backend = {
 	.name = "inotify",
-	.open = queue_open,
+	.open = inotify_queue_open,
 	.add = add,
 	.remove = remove_watch,
 	.next = next,
-	.close = queue_close,
+	.close = inotify_queue_close,
 	.explain = explain,
 };

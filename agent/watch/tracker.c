@@ -147,9 +147,9 @@ static void rescan_by(struct tracker *t, struct tracked_dir *d, int64_t time)
 	t->rescan_at = MIN(t->rescan_at, time);
 }
 
-static void on_found(void *context, const struct found *walked)
+static void on_found(void *context, const struct found_skill *walked)
 {
-	struct found skill = *walked;
+	struct found_skill skill = *walked;
 	const struct tracker_walk *w = context;
 	struct tracker *t = w->tracker;
 	char *path = node_path(skill.dir);
@@ -161,8 +161,8 @@ static void on_found(void *context, const struct found *walked)
 					span_of(skill.root));
 	}
 	EACH (followed, d->extras.followed)
-		found_add(&skill, &t->mirror, *followed);
-	if (skill.stirred) {
+		found_skill_add_path(&skill, &t->mirror, *followed);
+	if (skill.skipped_changed) {
 		d->skipped_changed = t->skipped_changed = true;
 		rescan_by(t, d, w->now->steady + RESCAN_DELAY);
 	}
@@ -219,7 +219,7 @@ static int64_t time_vanished(const struct tracked_dir *d)
 
 	/* A link keeps its time when its target goes. */
 	if (S_ISLNK(st.st_mode)) {
-		char *target = path_aim(route);
+		char *target = path_real_dangling(route);
 
 		time = MAX(time, clock_ms(stat_nearest(target, lstat).st_ctim));
 		free(target);

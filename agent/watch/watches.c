@@ -6,7 +6,7 @@
 
 #include "scanner/base/file.h"
 #include "scanner/base/path.h"
-#include "scanner/os/mount.h"
+#include "scanner/os/filesystem.h"
 #include "scanner/tree/snapshot.h"
 
 /* Events in one drain: more than a queue holds, but a storm must end a turn. */
@@ -106,7 +106,8 @@ static void watch(void *context, struct mirror *m, struct node *dir)
 	entry = add(w, dir, path);
 	if (entry)
 		PUSH(entry->users, (struct watch_user){ m, dir });
-	dir->polled = entry ? mount_remote(path) != NULL : !is_absent(errno);
+	dir->polled = entry ? filesystem_remote_type(path) != NULL
+			    : !is_absent(errno);
 	w->polled += dir->polled;
 	free(path);
 }

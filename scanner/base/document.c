@@ -62,10 +62,10 @@ struct document document_yaml(struct span text, const char *watched)
 		    each->type != YAML_ALIAS)
 			root = each;
 	if (e.problem)
-		d = (struct document){ .why = e.problem,
+		d = (struct document){ .problem = e.problem,
 				       .line = e.context_line };
 	else if (root && root->type != YAML_MAP)
-		d.why = "it is not a map of keys to values";
+		d.problem = "it is not a map of keys to values";
 	else
 		d.root = root ? from_yaml(&d, root, watched)
 			      : json_object_new_object();
@@ -82,7 +82,8 @@ struct document document_json(struct span text)
 	for (text = span_trim(text); span_starts(text, "//");
 	     text = span_trim(text))
 		span_line(&text, &line);
-	d.root = text.n ? json_parse(text, &d.why) : json_object_new_object();
+	d.root = text.n ? json_parse(text, &d.problem)
+			: json_object_new_object();
 	return d;
 }
 
@@ -94,15 +95,15 @@ struct document document_read(const char *path)
 
 	if (file_read(path, &bytes, DOCUMENT_MAX) < 0 && errno != ENOENT &&
 	    errno != ENOTDIR)
-		d.why = strerror(errno);
-	else if (utf16_marked(buf_span(&bytes)))
-		d.why = "it is UTF-16, not UTF-8";
+		d.problem = strerror(errno);
+	else if (utf16_bom_encoding(buf_span(&bytes)))
+		d.problem = "it is UTF-16, not UTF-8";
 	else if (span_ends(name, ".toml"))
-		d = document_toml(utf8_unmarked(buf_span(&bytes)));
+		d = document_toml(utf8_skip_bom(buf_span(&bytes)));
 	else if (span_ends(name, ".yaml") || span_ends(name, ".yml"))
-		d = document_yaml(utf8_unmarked(buf_span(&bytes)), NULL);
+		d = document_yaml(utf8_skip_bom(buf_span(&bytes)), NULL);
 	else
-		d = document_json(utf8_unmarked(buf_span(&bytes)));
+		d = document_json(utf8_skip_bom(buf_span(&bytes)));
 	buf_release(&bytes);
 	return d;
 }
@@ -320,7 +321,7 @@ struct document document_toml(struct span text)
 	if (!p.failed)
 		return d;
 	json_object_put(d.root);
-	d = (struct document){ .why = "bad TOML", .line = 1 };
+	d = (struct document){ .problem = "bad TOML", .line = 1 };
 	for (size_t i = 0; i < start; i++)
 		d.line += text.p[i] == '\n';
 	return d;

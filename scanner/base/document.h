@@ -8,9 +8,9 @@
 #include "scanner/base/json.h"
 
 struct document {
-	json_object *root; /* NULL if the text could not be read */
-	const char *why;   /* without a root: the cause, as a constant */
-	size_t line;	   /* without a root: the line at fault, or 0 */
+	json_object *root;   /* NULL if the text could not be read */
+	const char *problem; /* without a root: the cause, as a constant */
+	size_t line;	     /* without a root: the line at fault, or 0 */
 	/* Set for YAML only. A repeated key has its last value. */
 	bool repeats_key;     /* some map, at any depth, has a key twice */
 	bool repeats_watched; /* the top map has a `watched` key twice */

@@ -29,9 +29,9 @@ void file_deps_end(void)
 
 void file_deps_release(struct file_deps *deps)
 {
-	EACH (dep, deps->tracks)
+	EACH (dep, deps->list)
 		free(dep->path);
-	free(deps->tracks.v);
+	free(deps->list.v);
 	*deps = (struct file_deps){ 0 };
 }
 
@@ -51,12 +51,12 @@ static bool take_stamp(struct file_dep *dep)
 {
 	/* A network file system would otherwise answer from its cache. */
 	int flags = AT_STATX_FORCE_SYNC |
-		    (dep->aspect == DEPENDS_ON_NAME ? AT_SYMLINK_NOFOLLOW : 0);
+		    (dep->kind == DEPENDS_ON_NAME ? AT_SYMLINK_NOFOLLOW : 0);
 	struct statx st;
 	int64_t age;
 	bool timed;
 
-	if (dep->aspect == DEPENDS_ON_REAL) {
+	if (dep->kind == DEPENDS_ON_REAL) {
 		char *real = path_real(dep->path);
 
 		dep->stamp = hash_bytes(span_of(real));
@@ -68,9 +68,9 @@ static bool take_stamp(struct file_dep *dep)
 		return true;
 	}
 
-	dep->shared = !S_ISDIR(st.stx_mode) && st.stx_nlink > 1;
+	dep->hard_linked = !S_ISDIR(st.stx_mode) && st.stx_nlink > 1;
 	/* A link's times count: a new link may reuse the old inode. */
-	timed = dep->aspect == DEPENDS_ON_CONTENT || S_ISLNK(st.stx_mode);
+	timed = dep->kind == DEPENDS_ON_CONTENT || S_ISLNK(st.stx_mode);
 	dep->stamp = stamp_of(&st, timed);
 	age = clock_now() -
 	      (st.stx_ctime.tv_sec * SECOND + st.stx_ctime.tv_nsec / 1000000);
@@ -80,17 +80,17 @@ static bool take_stamp(struct file_dep *dep)
 
 void file_deps_note(const char *path, enum dep_kind kind)
 {
-	struct file_dep dep = { .aspect = kind };
+	struct file_dep dep = { .kind = kind };
 
 	/* The table also stops the recursion through path_real(). */
 	if (!current || !table_add(&noted[kind], span_of(path)))
 		return;
 	dep.path = xstrdup(path);
-	current->doubtful |= !take_stamp(&dep);
-	PUSH(current->tracks, dep);
+	current->too_recent |= !take_stamp(&dep);
+	PUSH(current->list, dep);
 }
 
-bool file_dep_holds(const struct file_dep *dep)
+bool file_dep_is_current(const struct file_dep *dep)
 {
 	struct file_dep now = *dep;
 

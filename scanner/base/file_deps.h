@@ -19,14 +19,15 @@ enum dep_kind {
 struct file_dep {
 	char *path;
 	uint64_t stamp; /* a hash of all that the kind covers */
-	enum dep_kind aspect;
-	bool shared; /* the file may be written through another hard link */
+	enum dep_kind kind;
+	bool hard_linked; /* the file may be written through another hard link
+			   */
 };
 
 struct file_deps {
-	VEC(struct file_dep) tracks;
+	VEC(struct file_dep) list;
 	/* Some file is so new that a change might not alter its timestamps. */
-	bool doubtful;
+	bool too_recent;
 };
 
 /* From begin to end, notes go to `deps`. At other times they cost nothing. */
@@ -38,6 +39,6 @@ void file_deps_release(struct file_deps *deps);
 void file_deps_note(const char *path, enum dep_kind kind);
 
 /* Does the path still have the stamp that was noted? */
-bool file_dep_holds(const struct file_dep *dep);
+bool file_dep_is_current(const struct file_dep *dep);
 
 #endif

@@ -132,7 +132,7 @@ json_object *json_string(struct span text)
 	struct buf valid = { 0 };
 	json_object *o;
 
-	if (text.n && utf8_valid(text) == text.n)
+	if (text.n && utf8_valid_length(text) == text.n)
 		return json_object_new_string_len(text.p, (int)text.n);
 	utf8_repair(&valid, text);
 	o = json_object_new_string_len(buf_str(&valid), (int)valid.n);

@@ -26,7 +26,7 @@ enum limit {
 	LIMIT_END = 1 << 11
 };
 
-#define LIMITS_OF_CARRYING (LIMIT_CHANGED_LINES | LIMIT_LINE_MAP)
+#define LIMITS_OF_LINE_MAP (LIMIT_CHANGED_LINES | LIMIT_LINE_MAP)
 #define LIMITS_OF_WRITER (LIMIT_CALL_TIME | LIMIT_CALLS | LIMIT_COMMAND)
 
 #define EACH_LIMIT(it, set)                                 \

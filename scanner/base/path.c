@@ -96,7 +96,7 @@ char *path_from_cwd(const char *path)
 	return absolute;
 }
 
-void path_split(const char *list, struct strings *out)
+void path_split_list(const char *list, struct strings *out)
 {
 	struct span rest = span_of(list), item;
 
@@ -182,7 +182,7 @@ static char *follow_dangling(const char *path)
 	return next;
 }
 
-char *path_aim(const char *path)
+char *path_real_dangling(const char *path)
 {
 	char *real = path_real(path), *next;
 
@@ -223,7 +223,7 @@ out:
 	return path;
 }
 
-void path_glob(const char *pattern, struct strings *out)
+void path_glob_last(const char *pattern, struct strings *out)
 {
 	char *dir = xstrdup(pattern);
 	struct dirent **names = NULL;
@@ -263,7 +263,7 @@ static void close_dir(void *dir)
 	closedir(dir);
 }
 
-void path_matches(const char *pattern, struct strings *out)
+void path_glob_any(const char *pattern, struct strings *out)
 {
 	glob_t matches = { .gl_opendir = open_dir,
 			   .gl_readdir = read_dir,

@@ -33,7 +33,7 @@ char *path_absolute(const char *dir, const char *path);
 char *path_from_cwd(const char *path);
 
 /* Adds path_from_cwd() of each path in a colon-separated list, or NULL. */
-void path_split(const char *list, struct strings *out);
+void path_split_list(const char *list, struct strings *out);
 
 /* Resolves the links in an absolute path, as far as the path exists. */
 char *path_real(const char *path);
@@ -42,7 +42,7 @@ char *path_real(const char *path);
 char *path_real_dir(const char *path);
 
 /* As path_real(), but also follows links whose targets do not exist. */
-char *path_aim(const char *path);
+char *path_real_dangling(const char *path);
 
 /*
  * Replaces each ${NAME} and ${NAME:-default} from the environment, then makes
@@ -55,10 +55,10 @@ char *path_expand(const char *dir, const char *pattern);
  * the order of versionsort(3). A path without a '*' is added unless it is known
  * not to exist.
  */
-void path_glob(const char *pattern, struct strings *out);
+void path_glob_last(const char *pattern, struct strings *out);
 
 /* Adds the paths that glob(3) finds, with wildcards in any component. */
-void path_matches(const char *pattern, struct strings *out);
+void path_glob_any(const char *pattern, struct strings *out);
 
 /* Adds the path with ~ for the home directory. */
 void path_abbreviate(struct buf *out, const char *path);

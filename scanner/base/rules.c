@@ -54,7 +54,7 @@ int rules_load(const char *user_dir, const char *pattern, rules_fn *fn,
 		buf_addf(&escaped, "%s%c", is_one_of(*c, "*?[\\") ? "\\" : "",
 			 *c);
 	buf_addf(&escaped, "/%s", pattern);
-	path_matches(buf_str(&escaped), &paths);
+	path_glob_any(buf_str(&escaped), &paths);
 	for (size_t i = 0; i < paths.n && rc == 0; i++)
 		rc = rules_load_file(paths.v[i], fn, context);
 	strings_release(&paths);

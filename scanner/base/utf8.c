@@ -32,7 +32,7 @@ void utf8_add(struct buf *out, int32_t c)
 	buf_resize(out, out->n + (size_t)utf8proc_encode_char(c, at));
 }
 
-size_t utf8_valid(struct span s)
+size_t utf8_valid_length(struct span s)
 {
 	size_t i = 0;
 
@@ -60,7 +60,7 @@ size_t utf8_valid(struct span s)
 void utf8_repair(struct buf *out, struct span s)
 {
 	while (s.n) {
-		size_t n = utf8_valid(s);
+		size_t n = utf8_valid_length(s);
 
 		buf_add(out, span_take(s, n));
 		if (n < s.n)
@@ -69,20 +69,20 @@ void utf8_repair(struct buf *out, struct span s)
 	}
 }
 
-struct span utf8_unmarked(struct span s)
+struct span utf8_skip_bom(struct span s)
 {
-	return span_skip(s, span_starts(s, UTF8_MARK) ? strlen(UTF8_MARK) : 0);
+	return span_skip(s, span_starts(s, UTF8_BOM) ? strlen(UTF8_BOM) : 0);
 }
 
 int utf8_require(struct span *text, const char *file)
 {
-	if (utf16_marked(*text))
+	if (utf16_bom_encoding(*text))
 		return error_invalid("'%s' is UTF-16; save it as UTF-8", file);
-	*text = utf8_unmarked(*text);
+	*text = utf8_skip_bom(*text);
 	return 0;
 }
 
-const char *utf16_marked(struct span bytes)
+const char *utf16_bom_encoding(struct span bytes)
 {
 	return span_starts(bytes, "\xff\xfe")	? "UTF-16LE"
 	       : span_starts(bytes, "\xfe\xff") ? "UTF-16BE"
@@ -171,7 +171,7 @@ void utf8_escape(struct buf *out, struct span s)
 	}
 }
 
-void utf8_defuse(struct buf *out, struct span s)
+void utf8_escape_controls(struct buf *out, struct span s)
 {
 	while (s.n) {
 		int32_t c;

@@ -4,7 +4,7 @@
 
 #include "scanner/base/buf.h"
 
-#define UTF8_MARK "\xef\xbb\xbf" /* the byte order mark */
+#define UTF8_BOM "\xef\xbb\xbf" /* the byte order mark */
 
 /*
  * Reads one character from a span that is not empty, and returns its length.
@@ -19,7 +19,7 @@ static inline bool utf8_continues(char byte)
 }
 
 /* Returns `s` without the byte order mark, if it starts with one. */
-struct span utf8_unmarked(struct span s);
+struct span utf8_skip_bom(struct span s);
 
 /*
  * Removes any UTF-8 byte order mark from `text`, the content of `file`. Raises
@@ -28,14 +28,14 @@ struct span utf8_unmarked(struct span s);
 int utf8_require(struct span *text, const char *file);
 
 /* "UTF-16LE" or "UTF-16BE" if the bytes start with that mark, or else NULL. */
-const char *utf16_marked(struct span bytes);
+const char *utf16_bom_encoding(struct span bytes);
 
 /* Convert UTF-16 to UTF-8, and back, and append. Bad input becomes U+FFFD. */
 void utf16_decode(struct buf *out, struct span bytes, const char *encoding);
 void utf16_encode(struct buf *out, struct span text, const char *encoding);
 
 /* How many bytes at the start are valid UTF-8. */
-size_t utf8_valid(struct span s);
+size_t utf8_valid_length(struct span s);
 
 /* Both append, with U+FFFD in place of whatever is not a character. */
 void utf8_add(struct buf *out, int32_t c);
@@ -45,7 +45,7 @@ void utf8_repair(struct buf *out, struct span s);
 void utf8_escape(struct buf *out, struct span s);
 
 /* Appends `s`, escaping only controls other than tab and line ends. */
-void utf8_defuse(struct buf *out, struct span s);
+void utf8_escape_controls(struct buf *out, struct span s);
 
 /* The number of columns that `s` takes on a terminal. */
 size_t utf8_width(struct span s);

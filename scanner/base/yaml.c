@@ -61,7 +61,8 @@ static bool advance(struct yaml_reader *r)
 			e->line += r->text.p[i] == '\n';
 		snprintf(e->advice, sizeof(e->advice),
 			 "%s; save the file as UTF-8",
-			 utf16_marked(r->text) ? "this is UTF-16" : e->problem);
+			 utf16_bom_encoding(r->text) ? "this is UTF-16"
+						     : e->problem);
 		return false;
 	}
 	e->offset = offset(r, p->problem_mark);
@@ -239,7 +240,7 @@ int yaml_parse(struct yaml *root, const char *file, struct span bytes)
 	int rc = 0;
 
 	*root = (struct yaml){ .file = file, .line = 1 };
-	if (!yaml_read(&documents, utf8_unmarked(bytes), &e)) {
+	if (!yaml_read(&documents, utf8_skip_bom(bytes), &e)) {
 		root->line = e.line;
 		rc = e.context && e.context_line != e.line
 			     ? yaml_fault(root, "%s %s from line %zu", e.advice,

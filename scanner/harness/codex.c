@@ -153,10 +153,10 @@ static void read_call(struct reading *r, json_object *call)
 		action_patch(a, cwd,
 			     json_text(arguments ? arguments : call, "input"));
 	} else if (str_in(name, "exec wait")) {
-		inputs_add(&a->shown, SOURCE_TOOL, "exec");
+		inputs_add(&a->sources, SOURCE_TOOL, "exec");
 		buf_add(&a->text, json_text(call, "input"));
 	} else if (str_eq(name, "wait_agent")) {
-		inputs_add(&a->shown, SOURCE_AGENT, LOCATOR_AGENT);
+		inputs_add(&a->sources, SOURCE_AGENT, LOCATOR_AGENT);
 	} else if (*name && !str_in(name, ignored_tools)) {
 		reading_other_tool(a, name, arguments);
 	}

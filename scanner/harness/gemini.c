@@ -98,12 +98,12 @@ static void describe_fetch(struct action *a, struct span text)
 		    span_starts(url, "https://")) {
 			char *page = span_dup(url);
 
-			inputs_add(&a->shown, SOURCE_WEB, page);
+			inputs_add(&a->sources, SOURCE_WEB, page);
 			free(page);
 		}
 	}
-	if (!a->shown.n)
-		inputs_add(&a->shown, SOURCE_TOOL, "web_fetch");
+	if (!a->sources.n)
+		inputs_add(&a->sources, SOURCE_TOOL, "web_fetch");
 }
 
 static void describe(struct reading *r, struct action *a, const char *name,

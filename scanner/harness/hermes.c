@@ -60,7 +60,7 @@ static char *find_skill(const char *dir, const char *name, int depth)
 	str_set(&path, NULL);
 	pattern = path_join(dir, "*");
 	if (depth)
-		path_glob(pattern, &below);
+		path_glob_last(pattern, &below);
 	for (size_t i = 0; i < below.n && !path; i++)
 		if (!is_skill(below.v[i]))
 			path = find_skill(below.v[i], name, depth - 1);
@@ -209,7 +209,7 @@ static void describe(struct action *a, const struct reading *r,
 	} else if (str_eq(tool, "skill_view")) {
 		char *file = file_of(r, args, json_str(args, "name"), NULL);
 
-		inputs_add(&a->shown, SOURCE_SKILL, file);
+		inputs_add(&a->sources, SOURCE_SKILL, file);
 		free(file);
 	} else if (str_eq(tool, "terminal")) {
 		reading_shell(a, cwd, json_str(args, "workdir"),
@@ -227,7 +227,8 @@ static void describe(struct action *a, const struct reading *r,
 		action_patch(a, cwd, json_text(args, "patch"));
 	} else if (str_eq(tool, "web_extract")) {
 		JSON_EACH (url, json_get(args, "urls"))
-			inputs_add(&a->shown, SOURCE_WEB, json_str(url.v, ""));
+			inputs_add(&a->sources, SOURCE_WEB,
+				   json_str(url.v, ""));
 	} else {
 		reading_tool(a, &tools, tool, args, cwd, path);
 	}
@@ -325,7 +326,7 @@ static void read_page(struct reading *r, const char *call, json_object *page)
 	char *cached = cache_file(r, text);
 	struct action a = { 0 };
 
-	inputs_add(&a.shown, SOURCE_WEB, json_str(page, "url"));
+	inputs_add(&a.sources, SOURCE_WEB, json_str(page, "url"));
 	reading_call(r, id, &a);
 	reading_emit(r, (struct event){ .type = EVENT_RESULT,
 					.call = id,

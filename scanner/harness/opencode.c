@@ -59,7 +59,7 @@ static void describe(struct action *a, const char *cwd, const char *tool,
 	} else if (str_eq(tool, "skill")) {
 		char *file = skill_file_in(json_text(state, "metadata.dir"));
 
-		inputs_add(&a->shown, SOURCE_SKILL, file);
+		inputs_add(&a->sources, SOURCE_SKILL, file);
 		free(file);
 	} else {
 		reading_tool(a, &tools, tool, input, cwd, path);
@@ -114,7 +114,7 @@ static void drop_targets(struct action *a)
 {
 	struct action targets = { .targets = a->targets };
 
-	*a = (struct action){ .shown = a->shown, .text = a->text };
+	*a = (struct action){ .sources = a->sources, .text = a->text };
 	action_release(&targets);
 }
 

@@ -31,8 +31,8 @@ static int read_faults(const struct yaml *map, const char *key, unsigned *value)
 	int rc = read_list(map, key, &names);
 
 	EACH (name, names)
-		if (fault_named(*name) < FAULTS)
-			*value |= 1U << fault_named(*name);
+		if (frontmatter_fault_named(*name) < FAULTS)
+			*value |= 1U << frontmatter_fault_named(*name);
 		else
 			rc = yaml_fault(yaml_get(map, key),
 					"there is no fault '%s'", *name);

@@ -74,7 +74,7 @@ struct loading {
 	bool alias;	/* the folder's and the declared name both work */
 	char *replace;	/* characters of a name that become '-' */
 	int64_t max_name, max_size, budget, max_description;
-	unsigned fatal, disregard; /* a bit for each enum fault */
+	unsigned fatal, disregard; /* a bit for each enum frontmatter_fault */
 	enum duplicates duplicates;
 	bool project_overrides;
 	struct strings bundled, settings;

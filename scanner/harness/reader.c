@@ -201,12 +201,12 @@ void reading_tool(struct action *a, const struct tool_names *tools,
 		   (grep && shell_names_file(path))) {
 		action_show_file(a, cwd, path);
 	} else if (grep || str_in(name, tools->search)) {
-		inputs_add(&a->shown, SOURCE_TOOL, name);
+		inputs_add(&a->sources, SOURCE_TOOL, name);
 	} else if (str_in(name, tools->subagent)) {
-		inputs_add(&a->shown, SOURCE_AGENT, LOCATOR_AGENT);
+		inputs_add(&a->sources, SOURCE_AGENT, LOCATOR_AGENT);
 		json_strings(arguments, &a->text);
 	} else if (str_in(name, tools->question)) {
-		inputs_add(&a->shown, SOURCE_USER, LOCATOR_USER);
+		inputs_add(&a->sources, SOURCE_USER, LOCATOR_USER);
 		json_strings(arguments, &a->text);
 	} else if (!str_in(name, tools->ignored)) {
 		reading_other_tool(a, name, arguments);
@@ -221,7 +221,7 @@ void reading_other_tool(struct action *a, const char *name,
 	struct span url = json_text(arguments, "url");
 	bool web = span_starts(url, "http://") || span_starts(url, "https://");
 
-	inputs_add(&a->shown, web ? SOURCE_WEB : SOURCE_TOOL,
+	inputs_add(&a->sources, web ? SOURCE_WEB : SOURCE_TOOL,
 		   web ? url.p : name);
 	for (size_t i = 0; i < LEN(path_keys); i++)
 		action_target(a, NULL, json_str(arguments, path_keys[i]),

@@ -261,7 +261,7 @@ static void assign_lines(struct matcher *m, struct matches *out)
 		if (ls->link == LINK_CONTEXT)
 			continue;
 		if (out->n - first == MATCHES_MAX) {
-			out->cut = true;
+			out->truncated = true;
 			continue;
 		}
 		line_score_assign(ls, &p, &assigned);
@@ -356,7 +356,7 @@ void match_lines(struct matches *out, enum match_purpose purpose,
 			     .context = context };
 
 	out->n = 0;
-	out->cut = false;
+	out->truncated = false;
 	if (!q->words.n)
 		return;
 	if (m.rule->method == BY_SCORE)

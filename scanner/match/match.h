@@ -39,10 +39,11 @@ struct match_rule {
 
 	/* match_lines() ignores the rest; its callers apply them. */
 	size_t rare; /* a phrase counts if at most so many places have it */
-	size_t rare_copy; /* `rare`, for a phrase of a copied sentence */
-	size_t same;	  /* the words that a byte-identical line needs */
-	size_t code;  /* the shared lines that a revoked skill's code needs */
-	size_t bytes; /* a shorter line is not looked for */
+	size_t rare_copy;	/* `rare`, for a phrase of a copied sentence */
+	size_t identical_words; /* the words that a byte-identical line needs */
+	size_t code_lines; /* the shared lines that a revoked skill's code needs
+			    */
+	size_t min_bytes;  /* a shorter line is not looked for */
 };
 
 extern const struct match_rule match_rules[MATCH_PURPOSES];
@@ -77,7 +78,7 @@ struct match {
 struct matches {
 	struct match *v;
 	size_t n, cap;
-	bool cut; /* some line had more than MATCHES_MAX */
+	bool truncated; /* some line had more than MATCHES_MAX */
 };
 
 /* May this source be an origin of this line? */

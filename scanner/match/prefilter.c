@@ -170,20 +170,20 @@ static bool is_common(const struct prefilter *filter, const struct probe *p)
 }
 
 bool prefilter_note(struct prefilter *filter, size_t probe,
-		    struct holder holder)
+		    struct probe_hit holder)
 {
 	struct probe *p = &filter->probes.v[probe];
 	bool known = false;
 
 	if (is_common(filter, p))
 		return false;
-	EACH (h, p->holders)
+	EACH (h, p->hits)
 		known |= h->place == holder.place;
 	p->places += !known;
-	if (!known || p->holders.n < HOLDERS_MAX)
-		PUSH(p->holders, holder);
+	if (!known || p->hits.n < HOLDERS_MAX)
+		PUSH(p->hits, holder);
 	if (is_common(filter, p))
-		p->holders.n = 0;
+		p->hits.n = 0;
 	return !is_common(filter, p);
 }
 
@@ -197,6 +197,6 @@ bool prefilter_is_rare(const struct prefilter *filter, const struct probe *p,
 void prefilter_release(struct prefilter *filter)
 {
 	EACH (p, filter->probes)
-		free(p->holders.v);
+		free(p->hits.v);
 	free(filter->probes.v);
 }

@@ -56,7 +56,7 @@ bool rarity_suffices(struct rarity r, bool sentence, size_t texts);
 size_t rarity_floor(size_t texts);
 
 /* A text that holds a probe's phrase. */
-struct holder {
+struct probe_hit {
 	size_t text;	/* as the caller numbers them */
 	uint64_t place; /* the same for two readings of one page */
 };
@@ -64,9 +64,9 @@ struct holder {
 /* A phrase that is looked up. */
 struct probe {
 	struct phrase phrase;
-	size_t owner; /* the caller's number for its query */
+	size_t query; /* the caller's number for its query */
 	uint64_t value;
-	VEC(struct holder) holders; /* none, once it has proved common */
+	VEC(struct probe_hit) hits; /* none, once it has proved common */
 	size_t places;
 };
 
@@ -85,7 +85,7 @@ void prefilter_add(struct prefilter *filter, size_t owner,
 
 /* Records that a text has a probe. False once the probe has proved common. */
 bool prefilter_note(struct prefilter *filter, size_t probe,
-		    struct holder holder);
+		    struct probe_hit holder);
 
 /* Do at most so many places have the probe, allowing for wrong hits? */
 bool prefilter_is_rare(const struct prefilter *filter, const struct probe *p,

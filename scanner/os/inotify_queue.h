@@ -5,13 +5,13 @@
 #include <sys/inotify.h>
 
 /* The implementation's name, for --version: the licence depends on it. */
-extern const char queue_reader[];
+extern const char inotify_queue_reader[];
 
 /* Opens the process's one inotify descriptor. Returns -1 with errno set. */
-int queue_open(void);
+int inotify_queue_open(void);
 
 /* The next event, borrowed until the next call; NULL if none is waiting. */
-const struct inotify_event *queue_next(int fd);
-void queue_close(int fd);
+const struct inotify_event *inotify_queue_next(int fd);
+void inotify_queue_close(int fd);
 
 #endif

@@ -2,14 +2,14 @@
 
 #include "scanner/os/inotify_queue.h"
 
-const char queue_reader[] = "read(2)";
+const char inotify_queue_reader[] = "read(2)";
 
-int queue_open(void)
+int inotify_queue_open(void)
 {
 	return inotify_init1(IN_NONBLOCK | IN_CLOEXEC);
 }
 
-const struct inotify_event *queue_next(int fd)
+const struct inotify_event *inotify_queue_next(int fd)
 {
 	static _Alignas(struct inotify_event) char block[65536];
 	static ssize_t at, size;
@@ -26,7 +26,7 @@ const struct inotify_event *queue_next(int fd)
 	return event;
 }
 
-void queue_close(int fd)
+void inotify_queue_close(int fd)
 {
 	close(fd);
 }

@@ -12,7 +12,7 @@
 #include "scanner/base/file.h"
 #include "scanner/os/inotify_queue.h"
 
-const char queue_reader[] = "libinotifytools";
+const char inotify_queue_reader[] = "libinotifytools";
 
 static bool is_inotify(int fd)
 {
@@ -26,7 +26,7 @@ static bool is_inotify(int fd)
 }
 
 /* The library hides its descriptor, which will be the lowest that is free. */
-int queue_open(void)
+int inotify_queue_open(void)
 {
 	int fd = open("/", O_PATH | O_CLOEXEC);
 
@@ -46,7 +46,7 @@ int queue_open(void)
 	return fcntl(fd, F_SETFD, FD_CLOEXEC) < 0 ? -1 : fd;
 }
 
-const struct inotify_event *queue_next(int fd)
+const struct inotify_event *inotify_queue_next(int fd)
 {
 	const struct inotify_event *event;
 
@@ -60,7 +60,7 @@ const struct inotify_event *queue_next(int fd)
 	return event;
 }
 
-void queue_close(int fd)
+void inotify_queue_close(int fd)
 {
 	(void)fd;
 	inotifytools_cleanup();

@@ -10,9 +10,9 @@ static json_object *read_document(struct harness_config *h, const char *path)
 	struct document d = document_read(path);
 
 	if (!d.root && d.line)
-		PUSH(h->errors, xformat("%s:%zu: %s", path, d.line, d.why));
+		PUSH(h->errors, xformat("%s:%zu: %s", path, d.line, d.problem));
 	else if (!d.root)
-		PUSH(h->errors, xformat("%s: %s", path, d.why));
+		PUSH(h->errors, xformat("%s: %s", path, d.problem));
 	return d.root;
 }
 
@@ -141,7 +141,7 @@ static bool add_instructions(struct harness_config *h, const char *dir,
 
 		if (path && !(h->profile->loading.instructions.first_only &&
 			      h->instructions.n > before))
-			path_glob(path, &h->instructions);
+			path_glob_last(path, &h->instructions);
 		free(path);
 	}
 	return h->instructions.n > before;
@@ -214,7 +214,7 @@ static void add_plugin_folders(struct harness_config *h, const char *pattern,
 	}
 	at = (int)(part.p - pattern) - 1;
 	any = xformat("%.*s*", at, pattern);
-	path_glob(any, &paths);
+	path_glob_last(any, &paths);
 	if (paths.n && span_is(part, "version"))
 		first = paths.n - 1;
 	for (size_t i = first; i < paths.n; i++) {

@@ -354,13 +354,14 @@ static char *check_file(const struct load_status *skill,
 			       (long long)rules->max_size);
 	if (skill->faults && f->front.bare_returns)
 		return xstrdup("its lines end in CR alone, not in LF");
-	for (enum fault fault = 0; fault < FAULTS; fault++) {
+	for (enum frontmatter_fault fault = 0; fault < FAULTS; fault++) {
 		bool has_line = fault >= FAULT_COLON && fault <= FAULT_YAML &&
 				f->front.line;
 
 		if (skill->faults >> fault & 1)
 			return xformat(has_line ? "%s (line %zu)" : "%s",
-				       fault_text(fault), f->front.line);
+				       frontmatter_fault_text(fault),
+				       f->front.line);
 	}
 	if (rules->max_name &&
 	    (int64_t)strlen(skill->bare ? skill->bare : skill->name) >

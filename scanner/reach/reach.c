@@ -214,13 +214,14 @@ static void note_faults(struct reach_report *out,
 	const struct frontmatter *f = &skill->item->file->front;
 
 	if (f->faults & 1U << FAULT_BOM)
-		add_remark(out, "BOM", skill, "%s", fault_text(FAULT_BOM));
-	for (enum fault fault = FAULT_LATE; fault <= FAULT_REPEATED_KEY;
-	     fault++)
+		add_remark(out, "BOM", skill, "%s",
+			   frontmatter_fault_text(FAULT_BOM));
+	for (enum frontmatter_fault fault = FAULT_LATE;
+	     fault <= FAULT_REPEATED_KEY; fault++)
 		if (f->faults >> fault & 1) {
 			add_remark(out, "FRONTMATTER", skill,
 				   f->line ? "%s (line %zu)" : "%s",
-				   fault_text(fault), f->line);
+				   frontmatter_fault_text(fault), f->line);
 			break;
 		}
 	if (span_has(span_of(skill->item->path), "node_modules/"))
@@ -337,7 +338,7 @@ void reach_open(struct reach *r, const struct reach_options *options,
 		    !path_below(*root, r->project.dirs.v[r->project.top]))
 			continue;
 		if (strchr(*root, '*'))
-			path_matches(*root, &roots);
+			path_glob_any(*root, &roots);
 		else
 			strings_add(&roots, *root);
 	}

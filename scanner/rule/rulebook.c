@@ -106,24 +106,24 @@ static enum pattern_match search_code(const struct pattern *p,
 			p->match, p->limits);
 		if (rc >= 0) {
 			*at = pcre2_get_ovector_pointer(p->match)[0];
-			return SIGHTING_SURE;
+			return PATTERN_MATCHED;
 		}
 		if (rc != PCRE2_ERROR_NOMATCH)
-			return SIGHTING_GAVE_UP;
+			return PATTERN_GAVE_UP;
 		if (end == line.n)
-			return SIGHTING_NONE;
+			return PATTERN_NO_MATCH;
 	}
 }
 
 static enum pattern_match pattern_search(const struct pattern *p,
 					 struct span line, size_t *at)
 {
-	enum pattern_match result = SIGHTING_NONE;
+	enum pattern_match result = PATTERN_NO_MATCH;
 
 	EACH (code, p->codes) {
 		enum pattern_match one = search_code(p, *code, line, at);
 
-		if (one == SIGHTING_SURE)
+		if (one == PATTERN_MATCHED)
 			return one;
 		result = MAX(result, one);
 	}
@@ -224,8 +224,8 @@ static int check_rule(const struct rule *r, const struct yaml *node)
 				  r->name);
 	if (rule_is_about_lines(r))
 		return 0;
-	if (r->origins || r->trusted.n || r->unless.codes.n || r->found ||
-	    (!r->deleted && r->writer == WRITER_ANY))
+	if (r->origins || r->trusted.n || r->unless.codes.n ||
+	    r->judges_existing || (!r->deleted && r->writer == WRITER_ANY))
 		return yaml_fault(node, "'%s' has no pattern", r->name);
 	return 0;
 }
@@ -241,7 +241,7 @@ static int read_rule(struct rulebook *book, const struct yaml *node)
 	    yaml_copy(node, "summary", &r->summary) < 0 ||
 	    yaml_choice(node, "level", "error warning note off", &level) < 0 ||
 	    yaml_choice(node, "writer", "any known unknown", &writer) < 0 ||
-	    yaml_flag(node, "found", &r->found) < 0 ||
+	    yaml_flag(node, "found", &r->judges_existing) < 0 ||
 	    read_origins(r, yaml_get(node, "origin")) < 0 ||
 	    read_anchors(book, r, yaml_get(node, "anchors")) < 0 ||
 	    pattern_add(&r->pattern, yaml_get(node, "pattern")) < 0 ||
@@ -332,14 +332,14 @@ enum pattern_match rule_search(const struct rulebook *book,
 	struct anchor_search w = { .kinds = &r->anchors };
 	size_t ignored;
 
-	if (result != SIGHTING_SURE && r->anchors.n)
+	if (result != PATTERN_MATCHED && r->anchors.n)
 		anchors_find(&book->anchors, line, note_anchor, &w);
 	if (w.first) {
 		*at = (size_t)(w.first - line.p);
-		result = SIGHTING_SURE;
+		result = PATTERN_MATCHED;
 	}
-	if (result != SIGHTING_NONE &&
-	    pattern_search(&r->unless, line, &ignored) == SIGHTING_SURE)
-		return SIGHTING_NONE;
+	if (result != PATTERN_NO_MATCH &&
+	    pattern_search(&r->unless, line, &ignored) == PATTERN_MATCHED)
+		return PATTERN_NO_MATCH;
 	return result;
 }

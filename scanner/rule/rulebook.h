@@ -13,7 +13,7 @@ struct pattern {
 	struct pcre2_real_match_context_8 *limits;
 };
 
-enum pattern_match { SIGHTING_NONE, SIGHTING_SURE, SIGHTING_GAVE_UP };
+enum pattern_match { PATTERN_NO_MATCH, PATTERN_MATCHED, PATTERN_GAVE_UP };
 
 /* The worst first. */
 enum level { LEVEL_ERROR, LEVEL_WARNING, LEVEL_NOTE, LEVEL_OFF, LEVELS };
@@ -33,7 +33,8 @@ struct rule {
 	struct strings anchors;
 	unsigned origins; /* a bit for each kind of source; 0 for any */
 	struct strings trusted;
-	bool found; /* also judge lines that existed before recording */
+	bool judges_existing; /* also judge lines that existed before recording
+			       */
 	/* Any other rule is about changes. */
 	int64_t deleted; /* a percentage, or 0 */
 };

@@ -141,6 +141,6 @@ void flow_write(const struct flow *f, struct action *a, const char *cwd,
 	if (!t)
 		return;
 	flow_sources(f, &t->from);
-	t->whole = replaces && t->scope == SCOPE_PATH;
+	t->replaces = replaces && t->scope == SCOPE_PATH;
 	t->literal = !t->from.n;
 }

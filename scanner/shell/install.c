@@ -186,7 +186,7 @@ static void from_npm(struct shell_command *c, struct command_words w)
 		    span_starts(span_of(one.inputs.v->locator), NPM))
 			t = install_into(c, &one, dir);
 		if (t)
-			t->whole = t->folder = true;
+			t->replaces = t->folder = true;
 		flow_release(&one);
 		free(dir);
 	}

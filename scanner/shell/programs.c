@@ -135,7 +135,7 @@ static void copy_to(struct shell_command *c, const char *from, const char *to)
 		flow_add_tree(&flow, c->cwd, from);
 	t = flow_fill(&flow, c->action, c->cwd, to);
 	if (t)
-		t->whole = path && t->from.n;
+		t->replaces = path && t->from.n;
 	flow_release(&flow);
 	free(path);
 }

@@ -111,7 +111,7 @@ void repository_clone(struct shell_command *c, const char *cwd,
 	command_as_source(c, &from.incidental);
 	t = flow_fill(&from, c->action, cwd, path || dir ? name : ".");
 	if (t && path)
-		t->whole = t->folder = true;
+		t->replaces = t->folder = true;
 	flow_release(&from);
 	free(path);
 	free(name);

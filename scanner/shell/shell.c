@@ -135,7 +135,7 @@ static void read_script(struct shell *sh, struct span text,
 	struct lexer l = { .rest = text,
 			   .variables = &sh->env.variables,
 			   .budget = &sh->budget,
-			   .cut = &sh->action->cut };
+			   .cut = &sh->action->truncated };
 	char *cwd = environment_copy_cwd(&sh->env);
 
 	do {
@@ -190,7 +190,7 @@ static void add_arguments(struct shell *sh, struct strings *argv,
 			PUSH(*argv, span_dup(word));
 	if (argv->n > max) {
 		free(argv->v[--argv->n]);
-		sh->action->cut = true;
+		sh->action->truncated = true;
 	}
 }
 
@@ -247,7 +247,7 @@ static void read_for(struct shell *sh, struct lexer *l, struct shell_command *c)
 	start = *l;
 	for (size_t i = 0; i < values.n; i++) {
 		if (i && sh->budget <= sh->reserve) {
-			sh->action->cut = true;
+			sh->action->truncated = true;
 			break;
 		}
 		environment_assign(&sh->env, span_of(name),
@@ -424,7 +424,7 @@ static void read_list(struct shell *sh, struct lexer *l, const struct flow *in,
 		      struct flow *out)
 {
 	if (++sh->depth > SHELL_DEPTH_MAX) {
-		sh->action->cut = true;
+		sh->action->truncated = true;
 		l->rest = span_skip(l->rest, l->rest.n);
 		lexer_next(l);
 	}
@@ -459,11 +459,11 @@ void shell_describe(struct action *a, const char *cwd, struct span command)
 	sh.reserve = sh.budget / 2;
 	environment_set_cwd(&sh.env, cwd ? path_absolute(NULL, cwd) : NULL);
 	read_script(&sh, command, &nothing, &out);
-	a->cut |= !sh.budget;
+	a->truncated |= !sh.budget;
 	/* The part that was not read may have shown anything. */
 	if (!sh.budget)
 		inputs_add(&out.inputs, SOURCE_TOOL, "shell");
-	flow_sources(&out, &a->shown);
+	flow_sources(&out, &a->sources);
 	flow_release(&out);
 	table_release(&sh.env.variables, free_variable);
 	strings_release(&sh.env.pushed);

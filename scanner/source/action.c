@@ -64,7 +64,7 @@ struct target *action_target(struct action *a, const char *cwd,
 
 	if (!path || !*path || strlen(path) >= PATH_MAX)
 		return NULL;
-	a->cut |= a->targets.n == TARGETS_MAX;
+	a->truncated |= a->targets.n == TARGETS_MAX;
 	if (a->targets.n == TARGETS_MAX || !(t.path = path_absolute(cwd, path)))
 		return NULL;
 	PUSH(a->targets, t);
@@ -77,7 +77,7 @@ void action_write(struct action *a, const char *cwd, const char *path,
 	struct target *t = action_target(a, cwd, path, SCOPE_PATH);
 
 	if (t) {
-		t->whole = replaces;
+		t->replaces = replaces;
 		t->literal = true;
 	}
 }
@@ -128,7 +128,7 @@ void action_show_file(struct action *a, const char *cwd, const char *path)
 {
 	char *absolute = path && *path ? path_absolute(cwd, path) : NULL;
 
-	inputs_add(&a->shown, SOURCE_FILE, absolute);
+	inputs_add(&a->sources, SOURCE_FILE, absolute);
 	free(absolute);
 }
 
@@ -139,7 +139,7 @@ void action_release(struct action *a)
 		inputs_release(&t->from);
 	}
 	free(a->targets.v);
-	inputs_release(&a->shown);
+	inputs_release(&a->sources);
 	buf_release(&a->text);
 	*a = (struct action){ 0 };
 }

@@ -59,7 +59,7 @@ enum scope {
 struct target {
 	char *path;
 	enum scope scope;
-	bool whole;	    /* the call replaces all of the content */
+	bool replaces;	    /* the call replaces all of the content */
 	bool literal;	    /* the call adds only text that it spells out */
 	bool textless;	    /* the call adds no text, as with rm or chmod */
 	bool folder;	    /* the call makes this folder and all in it */
@@ -68,10 +68,10 @@ struct target {
 };
 
 struct action {
-	struct inputs shown; /* the sources of the call's result */
+	struct inputs sources; /* the sources of the call's result */
 	VEC(struct target) targets;
 	struct buf text; /* the arguments, which the model wrote */
-	bool cut;	 /* a limit was met: the call may do more */
+	bool truncated;	 /* a limit was met: the call may do more */
 };
 
 /*

@@ -43,7 +43,7 @@ char *address_tag_url(const struct digest *key, const char *url, bool tokens)
 
 		buf_addf(&out, FRAGMENT "%.*s", KEY_ID_LENGTH,
 			 digest_hex(&d).s);
-		url_add_steps(&page, url);
+		url_add_address(&page, url);
 		SORT(values, by_text);
 		for (size_t i = 0; i < MIN(values.n, TAGS_MAX); i++) {
 			char *text =
@@ -85,7 +85,7 @@ char *address_of(enum source_kind kind, const char *locator)
 		buf_add(&out, name);
 	} else if (!path && (kind == SOURCE_WEB || url_is(locator))) {
 		buf_adds(&out, "web");
-		url_add_steps(&out, locator);
+		url_add_address(&out, locator);
 		add_tags(&out, locator);
 	} else {
 		if (path || kind == SOURCE_SKILL)

@@ -477,7 +477,7 @@ void diff_find(struct diff *d, struct span a, struct span b)
 	last = (struct diff_run){ df.a.n - tail, df.b.n - tail, tail };
 	if (!extend(d, last))
 		PUSH(*d, last);
-	d->rough = (!exact || d->n >= RUNS_MAX) && may_be_longer(&df);
+	d->approximate = (!exact || d->n >= RUNS_MAX) && may_be_longer(&df);
 }
 
 void diff_release(struct diff *d)
@@ -583,7 +583,7 @@ bool diff_unified(struct buf *out, struct span a, struct span b)
 		i += text_lines(walk.removed) + same;
 		j += text_lines(walk.added) + same;
 	}
-	approximate = d.rough;
+	approximate = d.approximate;
 	buf_release(&h.rows);
 	diff_release(&d);
 	return approximate;

@@ -35,7 +35,7 @@ struct diff_run {
 struct diff {
 	struct diff_run *v;
 	size_t n, cap;
-	bool rough; /* a shorter edit may exist */
+	bool approximate; /* a shorter edit may exist */
 };
 
 /*

@@ -12,7 +12,7 @@
 #include "scanner/base/table.h"
 
 /* Raise this whenever the same text would get another fingerprint. */
-#define SCHEME_VERSION 2
+#define HASHER_VERSION 2
 
 struct hasher {
 	uint64_t point;

@@ -66,12 +66,12 @@ static size_t byte_text_start(struct span line, bool big)
 
 struct span plain_decode(struct span bytes, struct buf *scratch)
 {
-	const char *encoding = utf16_marked(bytes);
+	const char *encoding = utf16_bom_encoding(bytes);
 	bool big = str_eq(encoding, "UTF-16BE");
 	size_t pending = 2; /* the start of the UTF-16 not yet converted */
 
 	if (!encoding)
-		return utf8_unmarked(bytes);
+		return utf8_skip_bom(bytes);
 	buf_resize(scratch, 0);
 	for (size_t at = pending, end; at < bytes.n; at = end) {
 		end = at + utf16_line(span_skip(bytes, at), big);
@@ -90,13 +90,13 @@ struct span plain_decode(struct span bytes, struct buf *scratch)
 
 void plain_encode(struct buf *out, struct span text, struct span model)
 {
-	const char *encoding = utf16_marked(model);
+	const char *encoding = utf16_bom_encoding(model);
 	bool big = str_eq(encoding, "UTF-16BE");
 	struct span first = span_skip(model, 2);
 
 	buf_add(out,
 		span_take(model,
-			  encoding ? 2 : model.n - utf8_unmarked(model).n));
+			  encoding ? 2 : model.n - utf8_skip_bom(model).n));
 	if (encoding)
 		first.n = utf16_line(first, big);
 	if (encoding && (!first.n || byte_text_start(first, big)))

@@ -418,7 +418,7 @@ static void add_address_query(struct buf *out, struct span query)
 	buf_release(&one);
 }
 
-void url_add_steps(struct buf *out, const char *url)
+void url_add_address(struct buf *out, const char *url)
 {
 	char *redacted = url_redact(url);
 	struct span rest = span_of(redacted + scheme_length(redacted));

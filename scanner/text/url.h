@@ -30,7 +30,7 @@ bool url_removed_values(const char *url, bool tokens, struct strings *out);
  * order. The scheme, "www", a last ".git" or "index.html", secrets and tracking
  * parameters play no part.
  */
-void url_add_steps(struct buf *out, const char *url);
+void url_add_address(struct buf *out, const char *url);
 
 /* The path that a file: URL names, or NULL for any other URL. */
 char *url_file_path(const char *url);

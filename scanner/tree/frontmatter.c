@@ -31,21 +31,22 @@ static const struct {
 	{ "odd-description", "its description is not a string" },
 };
 
-enum fault fault_named(const char *name)
+enum frontmatter_fault frontmatter_fault_named(const char *name)
 {
-	enum fault fault = 0;
+	enum frontmatter_fault fault = 0;
 
 	while (fault < FAULTS && !str_eq(name, faults[fault].name))
 		fault++;
 	return fault;
 }
 
-const char *fault_text(enum fault fault)
+const char *frontmatter_fault_text(enum frontmatter_fault fault)
 {
 	return faults[fault].text;
 }
 
-static void fault_if(struct frontmatter *f, enum fault fault, bool condition)
+static void fault_if(struct frontmatter *f, enum frontmatter_fault fault,
+		     bool condition)
 {
 	f->faults |= (unsigned)condition << fault;
 }
@@ -62,7 +63,8 @@ static bool split_pair(struct span line, struct span *key, struct span *value)
  * Replaces `out` with the block, quoting the values that a lenient harness
  * would. Returns the number of the first line that was changed.
  */
-static size_t repair(struct buf *out, struct span block, enum fault fault)
+static size_t repair(struct buf *out, struct span block,
+		     enum frontmatter_fault fault)
 {
 	struct span line, key, value;
 	size_t first = 0;
@@ -120,8 +122,8 @@ static void read_block(struct frontmatter *f, struct span block, size_t first)
 	utf8_repair(&valid, span_take(block, BLOCK_MAX));
 	d = document_yaml(buf_span(&valid), FIELDS);
 	line = d.line;
-	for (enum fault fault = FAULT_COLON; !d.root && fault < FAULT_YAML;
-	     fault++) {
+	for (enum frontmatter_fault fault = FAULT_COLON;
+	     !d.root && fault < FAULT_YAML; fault++) {
 		size_t changed = repair(&repaired, buf_span(&valid), fault);
 
 		d = document_yaml(buf_span(&repaired), FIELDS);
@@ -166,7 +168,7 @@ void frontmatter_parse(struct frontmatter *f, struct span bytes)
 	*f = (struct frontmatter){ .body = 1 };
 	fault_if(f, FAULT_UTF16, scratch.n);
 	fault_if(f, FAULT_BOM, !scratch.n && rest.n < bytes.n);
-	fault_if(f, FAULT_ENCODING, utf8_valid(rest) < rest.n);
+	fault_if(f, FAULT_ENCODING, utf8_valid_length(rest) < rest.n);
 	while (!span_trim(line).n && span_line(&rest, &line))
 		number++;
 	if (!span_is(span_trim(line), "---")) {

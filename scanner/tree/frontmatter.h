@@ -5,7 +5,7 @@
 #include "scanner/base/json.h"
 
 /* What can be wrong with the file. Each harness tolerates some of these. */
-enum fault {
+enum frontmatter_fault {
 	FAULT_UTF16,
 	FAULT_ENCODING,
 	FAULT_BOM,
@@ -26,8 +26,8 @@ enum fault {
 };
 
 /* The fault that a profile calls `name`, or FAULTS; and a fault in words. */
-enum fault fault_named(const char *name);
-const char *fault_text(enum fault fault);
+enum frontmatter_fault frontmatter_fault_named(const char *name);
+const char *frontmatter_fault_text(enum frontmatter_fault fault);
 
 struct frontmatter {
 	unsigned faults;     /* a bit for each kind of fault */

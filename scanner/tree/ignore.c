@@ -49,7 +49,7 @@ int ignore_load(struct ignore *ignore, const char *user_dir)
 
 void ignore_release(struct ignore *ignore)
 {
-	free(ignore->own);
+	free(ignore->state_dir);
 	credential_rules_release(&ignore->credentials);
 	for (size_t n = 0; nth_list(ignore, n); n++)
 		strings_release(nth_list(ignore, n));

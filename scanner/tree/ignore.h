@@ -17,7 +17,7 @@ struct ignore {
 	struct strings runtime, runtime_folders;
 	struct strings sources, instructions;
 	struct credential_rules credentials;
-	char *own; /* the real path of the state folder, or NULL */
+	char *state_dir; /* the real path of the state folder, or NULL */
 };
 
 /* Also loads rules/credentials.yaml. Release `ignore` even on failure. */

@@ -15,17 +15,17 @@ size_t file_map_lines(const struct file_map *f)
 	return f->n ? f->v[f->n - 1].first + f->v[f->n - 1].count : 0;
 }
 
-static bool continues(const struct line_run *run, enum birth change,
+static bool continues(const struct line_run *run, enum line_change change,
 		      struct line_id from)
 {
-	return run->birth == change &&
-	       (change == BIRTH_NEW ||
+	return run->change == change &&
+	       (change == LINE_NEW ||
 		(run->from.version == from.version &&
 		 run->from.file == from.file &&
 		 run->from.line + run->count == from.line));
 }
 
-void file_map_add(struct file_map *f, enum birth change, size_t count,
+void file_map_add(struct file_map *f, enum line_change change, size_t count,
 		  struct line_id from)
 {
 	struct line_run run = { change, file_map_lines(f), count, from };
@@ -46,8 +46,8 @@ static void thin_file(struct file_map *f, size_t length, size_t excess)
 		struct line_run run = f->v[i];
 
 		if (run.count <= length && i - f->n < excess)
-			run.birth = BIRTH_NEW;
-		file_map_add(f, run.birth, run.count, run.from);
+			run.change = LINE_NEW;
+		file_map_add(f, run.change, run.count, run.from);
 	}
 	f->cap = 0;
 	f->v = grow(f->v, &f->cap, f->n, sizeof(*f->v));
@@ -103,11 +103,11 @@ size_t linemap_run_rest(const struct linemap *m, size_t file, size_t line)
 
 struct line_run linemap_line(const struct linemap *m, size_t file, size_t line)
 {
-	struct line_run one = { .birth = BIRTH_NEW, .first = line, .count = 1 };
+	struct line_run one = { .change = LINE_NEW, .first = line, .count = 1 };
 	const struct line_run *run = run_of(m, file, line);
 
 	if (run) {
-		one.birth = run->birth;
+		one.change = run->change;
 		one.from = run->from;
 		one.from.line += line - run->first;
 	}
@@ -122,7 +122,7 @@ struct line_id linemap_first_written(const struct linemap *m, struct line_id at)
 	if (lines && at.line >= lines)
 		at.line = lines - 1;
 	one = linemap_line(m, at.file, at.line);
-	return one.birth == BIRTH_KEPT ? one.from : at;
+	return one.change == LINE_KEPT ? one.from : at;
 }
 
 void linemap_encode(const struct linemap *m, struct buf *out)
@@ -130,8 +130,8 @@ void linemap_encode(const struct linemap *m, struct buf *out)
 	EACH (f, *m) {
 		buf_addf(out, "%" PRId64, f->written);
 		EACH (run, *f) {
-			buf_addf(out, " %c%zu", run->birth, run->count);
-			if (run->birth != BIRTH_NEW)
+			buf_addf(out, " %c%zu", run->change, run->count);
+			if (run->change != LINE_NEW)
 				buf_addf(out, ":%" PRId64 ":%zu:%zu",
 					 run->from.version, run->from.file,
 					 run->from.line + 1);
@@ -151,9 +151,9 @@ static bool decode_run(struct file_map *f, struct span text)
 	while (span_cut(&rest, ':', &field))
 		if (n == LEN(v) || !span_number(field, &v[n++]))
 			return false;
-	if (n != (text.p[0] == BIRTH_NEW ? 1 : LEN(v)) || !v[3])
+	if (n != (text.p[0] == LINE_NEW ? 1 : LEN(v)) || !v[3])
 		return false;
-	file_map_add(f, (enum birth)text.p[0], (size_t)v[0],
+	file_map_add(f, (enum line_change)text.p[0], (size_t)v[0],
 		     (struct line_id){ v[1], (size_t)v[2], (size_t)v[3] - 1 });
 	return true;
 }

@@ -14,15 +14,15 @@ struct line_id {
 	size_t file, line;
 };
 
-enum birth {
-	BIRTH_NEW = '+',
-	BIRTH_KEPT = '=',   /* the same line as `from` */
-	BIRTH_EDITED = '~', /* a new line that inherits from `from` */
+enum line_change {
+	LINE_NEW = '+',
+	LINE_KEPT = '=',   /* the same line as `from` */
+	LINE_EDITED = '~', /* a new line that inherits from `from` */
 };
 
 /* Consecutive lines, which were also consecutive where they come from. */
 struct line_run {
-	enum birth birth;
+	enum line_change change;
 	size_t first, count;
 	struct line_id from;
 };
@@ -44,7 +44,7 @@ void linemap_encode(const struct linemap *m, struct buf *out);
 bool linemap_decode(struct linemap *m, struct span bytes);
 
 /* Adds lines at the end. */
-void file_map_add(struct file_map *f, enum birth change, size_t count,
+void file_map_add(struct file_map *f, enum line_change change, size_t count,
 		  struct line_id from);
 size_t file_map_lines(const struct file_map *f);
 

@@ -39,7 +39,7 @@ struct pool_line {
 	uint64_t hash;
 	struct line_id id;
 	uint32_t offset, length; /* in the pool's text, if that had room */
-	enum birth birth;	 /* what an added line with this text becomes */
+	enum line_change change; /* what an added line with this text becomes */
 	uint32_t next_same : 31; /* the next with this text, plus 1 */
 	bool unread : 1;	 /* its text did not fit in the pool */
 };
@@ -113,7 +113,7 @@ static struct pool_line *pool_add(struct pool *p, const struct tree_file *f,
 	struct pool_line s = { .offset = (uint32_t)p->text.n };
 	size_t cost;
 
-	line = span_trim(utf8_unmarked(line));
+	line = span_trim(utf8_skip_bom(line));
 	p->offered |= line.n > 0;
 	if (line.n <= SHORT_LINE ? p->short_lines == POOL_SHORT_LINES
 				 : p->n - p->short_lines >=
@@ -163,7 +163,7 @@ static void keep_lines(struct file_map *to, const struct version_files *old,
 	for (size_t end = line + count, n; line < end; line += n) {
 		n = MIN(MAX(linemap_run_rest(&old->map, file, line), 1),
 			end - line);
-		file_map_add(to, BIRTH_KEPT, n, first_written(old, f, line));
+		file_map_add(to, LINE_KEPT, n, first_written(old, f, line));
 	}
 }
 
@@ -188,7 +188,7 @@ static void pool_removed(struct mapper *m, const struct version_files *old,
 			continue;
 		s->id = first_written(old, f, first);
 		/* Lines that come back are written anew, with their origins. */
-		s->birth = old == m->diff->before ? BIRTH_KEPT : BIRTH_EDITED;
+		s->change = old == m->diff->before ? LINE_KEPT : LINE_EDITED;
 	}
 }
 
@@ -256,7 +256,7 @@ static void diff_file(struct mapper *m, struct tree_pair at,
 		if (may_move && !restored)
 			pool_added(m, here, w.added);
 		if (!restored)
-			file_map_add(to, BIRTH_NEW, added, here);
+			file_map_add(to, LINE_NEW, added, here);
 		if (!restored && same)
 			keep_lines(to, diff->before, at.a, old + removed, same);
 		change.removed += removed;
@@ -266,7 +266,7 @@ static void diff_file(struct mapper *m, struct tree_pair at,
 	}
 	if (restored)
 		keep_file(to, diff->earlier, restored);
-	if (runs.rough)
+	if (runs.approximate)
 		m->diff->limits |= LIMIT_DIFF;
 	PUSH(m->diff->changes, change);
 	diff_release(&runs);
@@ -312,7 +312,7 @@ static void map_file(struct mapper *m, struct tree_pair at)
 /* The removed line that an added line was made from. */
 struct source_line {
 	const struct pool_line *line; /* NULL if there is none */
-	enum birth birth;
+	enum line_change change;
 };
 
 /* Pairs added and removed lines with the same text, in their order. */
@@ -334,7 +334,7 @@ static void find_moves(struct mapper *m, struct source_line *sources)
 
 		if (!s)
 			continue;
-		sources[i] = (struct source_line){ s, s->birth };
+		sources[i] = (struct source_line){ s, s->change };
 		*map_at(&texts, s->hash) = s->next_same;
 	}
 	map_release(&texts);
@@ -377,7 +377,7 @@ static void find_edits(const struct mapper *m, struct source_line *sources,
 		    near.line < candidates.n)
 			sources[i] =
 				(struct source_line){ candidates.v[near.line],
-						      BIRTH_EDITED };
+						      LINE_EDITED };
 	}
 	nearest_release(&nearest);
 	free(candidates.v);
@@ -419,13 +419,13 @@ static size_t apply_to_file(struct mapper *m, const struct source_line *sources,
 		     i++) {
 			if (!sources[i].line)
 				continue;
-			file_map_add(&to, BIRTH_NEW,
+			file_map_add(&to, LINE_NEW,
 				     m->added.v[i].id.line - line, run->from);
-			file_map_add(&to, sources[i].birth, 1,
+			file_map_add(&to, sources[i].change, 1,
 				     sources[i].line->id);
 			line = m->added.v[i].id.line + 1;
 		}
-		file_map_add(&to, run->birth, end - line, run->from);
+		file_map_add(&to, run->change, end - line, run->from);
 	}
 	free(from->v);
 	*from = to;

@@ -8,8 +8,8 @@
 
 static int by_name(const void *a, const void *b)
 {
-	return strcmp(((const struct listed *)a)->name,
-		      ((const struct listed *)b)->name);
+	return strcmp(((const struct listing_entry *)a)->name,
+		      ((const struct listing_entry *)b)->name);
 }
 
 int listing_read(struct listing *list, int dir)
@@ -33,8 +33,8 @@ int listing_read(struct listing *list, int dir)
 					continue;
 				type = IFTODT(st.st_mode);
 			}
-			PUSH(*list,
-			     (struct listed){ xstrdup(e->d_name), type });
+			PUSH(*list, (struct listing_entry){ xstrdup(e->d_name),
+							    type });
 		}
 	SORT(*list, by_name);
 	return (int)n;

@@ -4,13 +4,13 @@
 
 #include "scanner/base/base.h"
 
-struct listed {
+struct listing_entry {
 	char *name;
 	unsigned char type; /* DT_DIR and so on, never DT_UNKNOWN */
 };
 
 struct listing {
-	struct listed *v;
+	struct listing_entry *v;
 	size_t n, cap;
 };
 

@@ -12,7 +12,7 @@
 
 static bool is_state_dir(const struct mirror *m, const struct node *dir)
 {
-	const char *own = m->ignore->own;
+	const char *own = m->ignore->state_dir;
 	char *path;
 	bool is;
 
@@ -320,7 +320,7 @@ static const struct node *resolve_cached(const struct mirror *m,
 	return node;
 }
 
-bool mirror_hears(const struct mirror *m, const char *path, bool content)
+bool mirror_is_watching(const struct mirror *m, const char *path, bool content)
 {
 	int links = 0;
 	const struct node *node =
@@ -349,9 +349,9 @@ static void note_change(struct mirror *m, struct node *node)
 static void note_skipped_change(struct mirror *m, struct node *dir)
 {
 	m->tick++; /* for mirror_is_watching() */
-	m->stirred = true;
-	m->changed |= dir->stirred != m->epoch;
-	dir->stirred = m->epoch;
+	m->skipped_changed = true;
+	m->changed |= dir->skipped_epoch != m->epoch;
+	dir->skipped_epoch = m->epoch;
 }
 
 /* A skipped file has a node only if some link leads to it. */

@@ -24,7 +24,7 @@ struct node {
 	/* The device and inode of a directory that has been listed. */
 	uint64_t id[2];
 	/* The last epoch in which a skipped file in this directory changed. */
-	uint64_t stirred;
+	uint64_t skipped_epoch;
 	int error; /* the errno of a failure to read it */
 	/* The owner sets the next four. `watch` is its number for the watch. */
 	int watch;
@@ -60,7 +60,7 @@ struct mirror {
 	 */
 	uint64_t epoch;
 	/* A skipped file has changed. The owner clears this. */
-	bool stirred;
+	bool skipped_changed;
 };
 
 void mirror_init(struct mirror *m, const struct ignore *ignore,
@@ -88,7 +88,7 @@ struct node *node_child(const struct node *dir, const char *name);
  * or, with `content`, if the file that it leads to changed? The path to the
  * home directory is assumed not to change. Reads nothing from the disk.
  */
-bool mirror_hears(const struct mirror *m, const char *path, bool content);
+bool mirror_is_watching(const struct mirror *m, const char *path, bool content);
 
 /* Asks the owner to report writes to a file that no listing includes. */
 void mirror_follow(struct mirror *m, struct node *file);

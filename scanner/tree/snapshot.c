@@ -13,7 +13,7 @@
 #include "scanner/text/plain.h"
 #include "scanner/tree/git_index.h"
 #include "scanner/tree/listing.h"
-#include "scanner/tree/named.h"
+#include "scanner/tree/named_files.h"
 #include "scanner/tree/target.h"
 
 /* The coarsest timestamps in use, which a quick write may not alter. */
@@ -171,7 +171,7 @@ static void keep(struct scan *s, struct tree_file *f, enum tree_type type,
 {
 	f->type = type;
 	f->size = (int64_t)content.n;
-	f->hash = type == TREE_MASKED ? digest_of(content) : f->plain;
+	f->hash = type == TREE_MASKED ? digest_of(content) : f->unkeyed_hash;
 	if (s->options->keep)
 		s->options->keep(s->options->context, &f->hash, content);
 }
@@ -179,7 +179,8 @@ static void keep(struct scan *s, struct tree_file *f, enum tree_type type,
 static void keep_hash_only(const struct scan *s, struct tree_file *f)
 {
 	f->type = TREE_CREDENTIAL;
-	f->hash = digest_keyed(&s->key, "credential", digest_span(&f->plain));
+	f->hash = digest_keyed(&s->key, "credential",
+			       digest_span(&f->unkeyed_hash));
 }
 
 /*
@@ -222,8 +223,8 @@ static int read_content(struct scan *s, struct tree_file *f, int fd,
 	if ((size_t)st->st_size > SNAPSHOT_FILE_MAX) {
 		f->type = TREE_LARGE;
 		f->size = st->st_size;
-		rc = digest_fd(fd, &f->plain);
-		f->hash = f->plain;
+		rc = digest_fd(fd, &f->unkeyed_hash);
+		f->hash = f->unkeyed_hash;
 		if (ignore_credential(s->ignore, name, span_of("")))
 			keep_hash_only(s, f);
 		return rc;
@@ -231,7 +232,7 @@ static int read_content(struct scan *s, struct tree_file *f, int fd,
 	rc = file_read_fd(fd, &content, SNAPSHOT_FILE_MAX);
 	if (rc == 0) {
 		f->size = (int64_t)content.n;
-		f->plain = digest_of(buf_span(&content));
+		f->unkeyed_hash = digest_of(buf_span(&content));
 		match = ignore_credential(s->ignore, name, buf_span(&content));
 		if (match)
 			take_credential(s, f, buf_span(&content), match);
@@ -267,7 +268,7 @@ static int read_file(struct scan *s, struct tree_file *f, int dir,
 	    !ignore_credential_name(s->ignore, name)) {
 		f->type = known->type;
 		f->size = known->size;
-		f->hash = f->plain = known->hash;
+		f->hash = f->unkeyed_hash = known->hash;
 		return 0;
 	}
 	fd = file_open(dir, name, f->link ? 0 : O_NOFOLLOW, &st);
@@ -324,30 +325,31 @@ static bool needs_hash(struct scan *s, const struct tree_file *f,
 /* Sets a link's hash to that of the file or folder that it leads to. */
 static void read_target(struct scan *s, struct tree_file *f)
 {
-	char *link = path_join(s->path, f->path), *real = path_aim(link);
+	char *link = path_join(s->path, f->path),
+	     *real = path_real_dangling(link);
 	const struct tree_file *known;
 	struct link_target t = { 0 };
 
 	if (path_below(s->path, real) && !str_eq(s->path, real)) {
-		t.fault = "it leads to a folder that holds the skill";
+		t.problem = "it leads to a folder that holds the skill";
 	} else if (needs_hash(s, f, real)) {
 		target_list(&t, s->ignore, real);
-		if (!t.fault)
+		if (!t.problem)
 			add_followed(s, f->path);
 	}
-	for (size_t i = 1; i < t.parts.n && !t.fault; i++)
+	for (size_t i = 1; i < t.parts.n && !t.problem; i++)
 		strings_add(&s->extras->followed, t.parts.v[i].path);
-	if (!t.fault)
+	if (!t.problem)
 		f->written = MAX(f->written, t.written);
-	f->stamp = t.fault ? 0 : stamp_of(s, t.stamp, f->written);
+	f->stamp = t.problem ? 0 : stamp_of(s, t.stamp, f->written);
 	known = unchanged_file(s, f);
 	f->hash = known ? known->hash
 			: target_hash(&t, s->ignore, &s->key,
 				      ignore_credential_name(
 					      s->ignore, path_base(f->path)));
-	if (t.fault) {
+	if (t.problem) {
 		f->stamp = 0;
-		add_uncovered(s, f->path, t.fault);
+		add_uncovered(s, f->path, t.problem);
 	}
 	target_release(&t);
 	free(real);
@@ -358,7 +360,7 @@ static void read_target(struct scan *s, struct tree_file *f)
 static int add_file(struct scan *s, int dir, const char *name, const char *path,
 		    bool excepted)
 {
-	struct tree_file f = { .type = TREE_UNREAD, .excepted = excepted };
+	struct tree_file f = { .type = TREE_UNREAD, .ignored_name = excepted };
 	bool is_main = str_eq(path, SKILL_FILE);
 	struct snapshot *shot = s->shot;
 	struct stat st;
@@ -678,14 +680,15 @@ static void add_entries(struct scan *s, const struct folder *in)
 		shot->folder_edited = MAX(shot->folder_edited, changed);
 	if (in->depth && shot->tree.n == files)
 		return;
-	tree_add_folder(&shot->tree,
-			&(struct tree_folder){
-				.path = (char *)(in->depth ? in->path : "."),
-				.mode = st.st_mode & 07777,
-				.ignored = ignored,
-				.touched = changed != clock_ms(st.st_mtim)
-						   ? changed
-						   : 0 });
+	tree_add_folder(
+		&shot->tree,
+		&(struct tree_folder){
+			.path = (char *)(in->depth ? in->path : "."),
+			.mode = st.st_mode & 07777,
+			.ignored = ignored,
+			.metadata_changed = changed != clock_ms(st.st_mtim)
+						    ? changed
+						    : 0 });
 }
 
 static int by_string(const void *a, const void *b)
@@ -716,8 +719,9 @@ int snapshot_take(struct snapshot *shot, const struct snapshot_options *options,
 	rc = s.fd < 0 ? -1 : add_file(&s, s.fd, SKILL_FILE, SKILL_FILE, false);
 	error = errno;
 	if (rc == 0) {
-		s.state_dir = s.ignore->own ? path_below(s.ignore->own, s.path)
-					    : NULL;
+		s.state_dir = s.ignore->state_dir
+				      ? path_below(s.ignore->state_dir, s.path)
+				      : NULL;
 		add_entries(&s, &(struct folder){ .fd = s.fd, .path = "" });
 		tree_sort(&shot->tree);
 		SORT(s.extras->runtime, by_string);

@@ -20,7 +20,7 @@ bool target_is_off_limits(const struct ignore *ignore, const char *path)
 {
 	return path_below(path, "/proc") || path_below(path, "/sys") ||
 	       path_below(path, "/dev") ||
-	       (ignore->own && path_below(path, ignore->own));
+	       (ignore->state_dir && path_below(path, ignore->state_dir));
 }
 
 static bool has_entry(const char *dir, const char *name)
@@ -50,7 +50,7 @@ static void add_part(struct link_target *t, const char *path, size_t top,
 		t->stamp = hash_bytes(KEY(facts));
 	}
 	if (t->parts.n > TARGET_FILES_MAX || t->bytes > TARGET_BYTES_MAX)
-		t->fault = "it leads to over 2,000 files or 256 MiB";
+		t->problem = "it leads to over 2,000 files or 256 MiB";
 }
 
 static bool is_left_out(const struct ignore *ignore, const char *top,
@@ -77,9 +77,9 @@ static void add_folder(struct link_target *t, const struct ignore *ignore,
 	struct listing list = { 0 };
 
 	if (dir < 0 || listing_read(&list, dir) < 0)
-		t->fault = UNREADABLE;
+		t->problem = UNREADABLE;
 	file_close(dir);
-	for (size_t i = 0; i < list.n && !t->fault; i++) {
+	for (size_t i = 0; i < list.n && !t->problem; i++) {
 		char *below = path_join(path, list.v[i].name);
 		char *real = path_real(below);
 		struct stat st;
@@ -105,7 +105,8 @@ void target_list(struct link_target *t, const struct ignore *ignore,
 
 	*t = (struct link_target){ 0 };
 	if (target_is_off_limits(ignore, path)) {
-		t->fault = "it leads to the system's files or to skilltrail's";
+		t->problem =
+			"it leads to the system's files or to skilltrail's";
 	} else if (file_stat(path, &st) < 0) {
 		return;
 	} else if (S_ISREG(st.st_mode)) {
@@ -136,7 +137,7 @@ static struct digest hash_file(struct link_target *t,
 	if (fd >= 0)
 		file_read_fd(fd, &head, CREDENTIAL_SEARCHED);
 	if (fd < 0 || lseek(fd, 0, SEEK_SET) < 0 || digest_fd(fd, &hash) < 0)
-		t->fault = UNREADABLE;
+		t->problem = UNREADABLE;
 	else if (secret ||
 		 ignore_credential(ignore, path_base(path), buf_span(&head)))
 		hash = digest_keyed(key, "credential", digest_span(&hash));
@@ -151,9 +152,9 @@ struct digest target_hash(struct link_target *t, const struct ignore *ignore,
 	struct buf list = { 0 };
 	struct digest hash;
 
-	if (!t->fault && t->parts.n && S_ISREG(t->parts.v[0].mode))
+	if (!t->problem && t->parts.n && S_ISREG(t->parts.v[0].mode))
 		return hash_file(t, ignore, t->parts.v[0].path, key, secret);
-	for (size_t i = 0, n = t->fault ? 0 : t->parts.n; i < n; i++) {
+	for (size_t i = 0, n = t->problem ? 0 : t->parts.n; i < n; i++) {
 		const struct target_part *part = &t->parts.v[i];
 
 		if (!S_ISREG(part->mode))

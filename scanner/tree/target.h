@@ -13,9 +13,9 @@ struct link_target {
 		unsigned mode;
 	}) parts;
 	int64_t bytes;
-	int64_t written;   /* when a file last changed */
-	uint64_t stamp;	   /* changes whenever the hash may have */
-	const char *fault; /* why it is not followed, or NULL */
+	int64_t written;     /* when a file last changed */
+	uint64_t stamp;	     /* changes whenever the hash may have */
+	const char *problem; /* why it is not followed, or NULL */
 };
 
 /*

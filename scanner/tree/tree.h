@@ -26,8 +26,8 @@ struct tree_file {
 	int64_t written; /* when the inode last changed */
 	/* Changes whenever the file may have; 0 if it is too new to tell. */
 	uint64_t stamp;
-	struct digest plain; /* the unkeyed hash; never stored */
-	bool excepted;	     /* recorded despite an ignored name or folder */
+	struct digest unkeyed_hash; /* the unkeyed hash; never stored */
+	bool ignored_name; /* recorded despite an ignored name or folder */
 };
 
 /* A folder that holds some file of the tree. */
@@ -36,7 +36,7 @@ struct tree_folder {
 	unsigned mode;
 	bool ignored; /* the tree has only a few of its files */
 	/* From the disk only: when its metadata last changed, or 0. */
-	int64_t touched;
+	int64_t metadata_changed;
 };
 
 /* Both lists are sorted by path. A tree of format 1 has no folders. */

@@ -38,7 +38,7 @@ struct walk_state {
 
 /* The state of the walk through one skill. */
 struct skill_walk {
-	struct found skill;
+	struct found_skill skill;
 	size_t root, entries;
 };
 
@@ -46,7 +46,7 @@ struct skill_walk {
 static void cannot_read(const struct walk *w, const char *route, int error)
 {
 	if (error != ENOENT && error != ENOTDIR && error != ELOOP)
-		w->blocked(w->context, route, OBSTACLE_UNREADABLE, error);
+		w->on_obstacle(w->context, route, OBSTACLE_UNREADABLE, error);
 }
 
 /* Reports an ignored folder, but not the likes of .git and __pycache__. */
@@ -59,7 +59,7 @@ static void report_ignored(const struct walk *w, const char *parent,
 	    (is_one_of(node->name[0], "._") && !strstr(node->name, "env")))
 		return;
 	route = path_join(parent, node->name);
-	w->blocked(w->context, route, OBSTACLE_IGNORED, 0);
+	w->on_obstacle(w->context, route, OBSTACLE_IGNORED, 0);
 	free(route);
 }
 
@@ -82,7 +82,7 @@ static struct node *skill_file(const struct walk *w, struct node *dir)
 	return file && file->type == NODE_FILE ? file : NULL;
 }
 
-static void add_node(struct found *skill, const struct node *node)
+static void add_node(struct found_skill *skill, const struct node *node)
 {
 	skill->tick = MAX(skill->tick, node->tick);
 	skill->state = (skill->state ^ node->tick) * STATE_MIX;
@@ -91,7 +91,8 @@ static void add_node(struct found *skill, const struct node *node)
 	skill->polled |= node->polled;
 }
 
-void found_add(struct found *skill, struct mirror *m, const char *path)
+void found_skill_add_path(struct found_skill *skill, struct mirror *m,
+			  const char *path)
 {
 	struct node *node = mirror_resolve(m, m->root, path);
 
@@ -123,7 +124,8 @@ static void walk_skill_dir(struct walk_state *state, struct skill_walk *sw,
 	if (!dir->runtime)
 		add_node(&sw->skill, dir);
 	sw->skill.polled |= dir->polled;
-	sw->skill.stirred |= dir->stirred && dir->stirred == w->mirror->epoch;
+	sw->skill.skipped_changed |=
+		dir->skipped_epoch && dir->skipped_epoch == w->mirror->epoch;
 	sw->entries += dir->children.n;
 	/* Following a link may add to the children, so no pointer is kept. */
 	for (size_t i = 0; i < dir->children.n; i++) {
@@ -153,7 +155,7 @@ static void walk_skill_dir(struct walk_state *state, struct skill_walk *sw,
 			     (struct walk_place){ target, xstrdup(below),
 						  sw->root });
 		else if (target == child && node_child(child, VENV_FILE))
-			w->blocked(w->context, below, OBSTACLE_IGNORED, 0);
+			w->on_obstacle(w->context, below, OBSTACLE_IGNORED, 0);
 		else if (target == child)
 			walk_skill_dir(state, sw, child, below, depth + 1);
 		free(below);
@@ -165,15 +167,15 @@ static void visit_skill(struct walk_state *state, const struct walk_place *at,
 {
 	struct skill_walk sw = { .root = at->root };
 
-	sw.skill = (struct found){ .root = state->roots->v[at->root],
-				   .route = at->route,
-				   .dir = at->dir,
-				   .file = file };
+	sw.skill = (struct found_skill){ .root = state->roots->v[at->root],
+					 .route = at->route,
+					 .dir = at->dir,
+					 .file = file };
 	mirror_follow(state->w->mirror, file);
 	add_node(&sw.skill, file);
 	sw.skill.polled |= file->parent->polled;
 	walk_skill_dir(state, &sw, at->dir, at->route, 0);
-	state->w->found(state->w->context, &sw.skill);
+	state->w->on_skill(state->w->context, &sw.skill);
 }
 
 static void visit_folder(struct walk_state *state, const struct walk_place *at,
@@ -193,8 +195,8 @@ static void visit_folder(struct walk_state *state, const struct walk_place *at,
 			next.dir = resolve_dir(state->w, at->dir, child->name,
 					       next.route);
 		if (next.dir && depth >= state->w->depth) {
-			state->w->blocked(state->w->context, next.route,
-					  OBSTACLE_TOO_DEEP, 0);
+			state->w->on_obstacle(state->w->context, next.route,
+					      OBSTACLE_TOO_DEEP, 0);
 			next.dir = NULL;
 		}
 		if (!next.dir)
@@ -224,10 +226,10 @@ static void visit(struct walk_state *state, const struct walk_place *at,
 	if (file)
 		visit_skill(state, at, file);
 	else if (++state->folders[at->root] > WALK_FOLDERS_MAX)
-		w->blocked(w->context, state->roots->v[at->root],
-			   OBSTACLE_TOO_MANY, 0);
+		w->on_obstacle(w->context, state->roots->v[at->root],
+			       OBSTACLE_TOO_MANY, 0);
 	else if (node_child(at->dir, VENV_FILE))
-		w->blocked(w->context, at->route, OBSTACLE_IGNORED, 0);
+		w->on_obstacle(w->context, at->route, OBSTACLE_IGNORED, 0);
 	else
 		visit_folder(state, at, depth);
 }

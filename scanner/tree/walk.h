@@ -8,7 +8,7 @@
 #define WALK_FOLDERS_MAX 20000
 
 /* A skill that a walk found. Its pointers last only for the callback. */
-struct found {
+struct found_skill {
 	const char *root;
 	const char *route; /* the shortest path from a root, links and all */
 	const struct node *dir;
@@ -19,13 +19,14 @@ struct found {
 	 * turned to an older file.
 	 */
 	uint64_t state;
-	uint64_t writing; /* the last tick of a file that is still open */
-	bool polled;	  /* some change may go unreported */
-	bool stirred;	  /* a skipped file changed in this epoch */
+	uint64_t writing;     /* the last tick of a file that is still open */
+	bool polled;	      /* some change may go unreported */
+	bool skipped_changed; /* a skipped file changed in this epoch */
 };
 
 /* Counts a file or a folder that the walk skipped as a part of the skill. */
-void found_add(struct found *skill, struct mirror *m, const char *path);
+void found_skill_add_path(struct found_skill *skill, struct mirror *m,
+			  const char *path);
 
 enum obstacle {
 	OBSTACLE_UNREADABLE,
@@ -37,10 +38,10 @@ enum obstacle {
 struct walk {
 	struct mirror *mirror;
 	int depth;
-	void (*found)(void *context, const struct found *skill);
+	void (*on_skill)(void *context, const struct found_skill *skill);
 	/* Nothing is known about what lies below `route`. */
-	void (*blocked)(void *context, const char *route,
-			enum obstacle obstacle, int error);
+	void (*on_obstacle)(void *context, const char *route,
+			    enum obstacle obstacle, int error);
 	void *context;
 };
 

@@ -1,7 +1,7 @@
 /* What is read to decide the class of a file in a skill. */
 #include "scanner/tree/credential.h"
 #include "scanner/tree/git_index.h"
-#include "scanner/tree/named.h"
+#include "scanner/tree/named_files.h"
 #include "tests/fuzz/fuzz.h"
 
 void fuzz_classes(struct span in)

@@ -21,7 +21,7 @@ void fuzz_frontmatter(struct span in)
 
 static void check_document(struct document d)
 {
-	REQUIRE(!d.root != !d.why);
+	REQUIRE(!d.root != !d.problem);
 	json_object_put(d.root);
 }
 

@@ -14,7 +14,7 @@ static const struct target_entry {
 	{ "config-edit", fuzz_config_edit },
 	{ "diff", fuzz_diff },
 	{ "feed", fuzz_feed },
-	{ "fingerprint", fuzz_print },
+	{ "fingerprint", fuzz_fingerprint },
 	{ "frontmatter", fuzz_frontmatter },
 	{ "gemini", fuzz_gemini },
 	{ "git-index", fuzz_git_index },
@@ -22,7 +22,7 @@ static const struct target_entry {
 	{ "hermes-ledger", fuzz_hermes_ledger },
 	{ "json", fuzz_json },
 	{ "linemap", fuzz_linemap },
-	{ "markup", fuzz_decode },
+	{ "markup", fuzz_markup },
 	{ "opencode", fuzz_opencode },
 	{ "pi", fuzz_pi },
 	{ "routes", fuzz_routes },
@@ -68,7 +68,7 @@ void fuzz_fail(const char *file, int line, const char *what)
 	abort();
 }
 
-const struct hasher *fuzz_scheme(void)
+const struct hasher *fuzz_hasher(void)
 {
 	static const struct digest key = { { 1 } };
 	static struct hasher hasher;

@@ -17,8 +17,8 @@ typedef void target_fn(struct span in);
 target_fn fuzz_claude_code, fuzz_codex, fuzz_gemini, fuzz_pi, fuzz_opencode;
 target_fn fuzz_hermes, fuzz_hermes_ledger, fuzz_feed, fuzz_shell;
 target_fn fuzz_frontmatter, fuzz_yaml, fuzz_json, fuzz_toml, fuzz_config_edit;
-target_fn fuzz_routes, fuzz_decode, fuzz_anchors, fuzz_url, fuzz_diff;
-target_fn fuzz_tree, fuzz_linemap, fuzz_print, fuzz_checkpoint;
+target_fn fuzz_routes, fuzz_markup, fuzz_anchors, fuzz_url, fuzz_diff;
+target_fn fuzz_tree, fuzz_linemap, fuzz_fingerprint, fuzz_checkpoint;
 target_fn fuzz_classes, fuzz_git_index;
 target_fn fuzz_socket, fuzz_submission;
 
@@ -27,7 +27,7 @@ int LLVMFuzzerInitialize(int *argc, char ***argv);
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
 /* Under a fixed key. */
-const struct hasher *fuzz_scheme(void);
+const struct hasher *fuzz_hasher(void);
 
 /* Moves what precedes the first form feed out of `in`, for a second input. */
 struct span fuzz_split(struct span *in);

@@ -28,7 +28,7 @@ static void check_inputs(const struct inputs *list)
 
 static void check_action(const struct action *a)
 {
-	check_inputs(&a->shown);
+	check_inputs(&a->sources);
 	EACH (t, a->targets) {
 		REQUIRE(t->path[0] == '/');
 		check_inputs(&t->from);

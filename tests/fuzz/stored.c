@@ -54,7 +54,7 @@ void fuzz_linemap(struct span in)
 }
 
 /* A text's fingerprint has all its phrases, and can be probed when damaged. */
-void fuzz_print(struct span in)
+void fuzz_fingerprint(struct span in)
 {
 	struct span text = fuzz_split(&in);
 	struct buf fingerprint = { 0 }, remainder = { 0 };
@@ -63,10 +63,10 @@ void fuzz_print(struct span in)
 	uint64_t *grams;
 	uint8_t *hits;
 
-	fingerprint_make(&fingerprint, fuzz_scheme(), text, span_of(""));
+	fingerprint_make(&fingerprint, fuzz_hasher(), text, span_of(""));
 	strip_markup(&d, text);
-	words_add(&w, fuzz_scheme(), buf_span(&d.text), 0);
-	grams = words_grams(&w, fuzz_scheme());
+	words_add(&w, fuzz_hasher(), buf_span(&d.text), 0);
+	grams = words_grams(&w, fuzz_hasher());
 	hits = xcalloc(w.n + 1, 1);
 	fingerprint_probe(buf_span(&fingerprint), grams, w.n, hits);
 	for (size_t i = 0; i < w.n * GRAMS; i++)
@@ -76,7 +76,7 @@ void fuzz_print(struct span in)
 		fingerprint.p[i] = (char)(fingerprint.p[i] ^ in.p[i]);
 	fingerprint_probe(buf_span(&fingerprint), grams, w.n, hits);
 	fingerprint_probe(in, grams, w.n, hits);
-	fingerprint_make(&remainder, fuzz_scheme(), text,
+	fingerprint_make(&remainder, fuzz_hasher(), text,
 			 buf_span(&fingerprint));
 	free(grams);
 	free(hits);

@@ -36,7 +36,7 @@ static bool commands_a_terminal(struct span s)
 	return span_has(s, "\033") || span_has(s, "\xc2\x9b");
 }
 
-void fuzz_decode(struct span in)
+void fuzz_markup(struct span in)
 {
 	struct buf out = { 0 }, scratch = { 0 };
 	struct stripped d = { 0 };
@@ -48,7 +48,7 @@ void fuzz_decode(struct span in)
 	buf_resize(&out, 0);
 	utf8_escape(&out, in);
 	REQUIRE(!span_has(buf_span(&out), "\n") && is_utf8(buf_span(&out)));
-	utf8_defuse(&out, in);
+	utf8_escape_controls(&out, in);
 	REQUIRE(!commands_a_terminal(buf_span(&out)));
 	stripped_release(&d);
 	buf_release(&out);
@@ -92,8 +92,8 @@ static void try_url(const char *url, bool has_password)
 	REQUIRE(!has_password || !strstr(once, PASSWORD));
 	REQUIRE(str_eq(once, twice));
 	/* A query by the URL as it was typed must find the stored one. */
-	url_add_steps(&typed, url);
-	url_add_steps(&stored, once);
+	url_add_address(&typed, url);
+	url_add_address(&stored, once);
 	REQUIRE(span_eq(buf_span(&typed), buf_span(&stored)));
 	buf_release(&typed);
 	buf_release(&stored);

@@ -106,7 +106,7 @@ TEST(text_is_made_safe_to_show)
 		    "\\u{9b}\\u{200b}\\u{3164}\\u{e0041}");
 	expect_text(utf8_escape, BYTES("\xc0\xaf\xed\xa0\x80\xe2\x82"),
 		    "\\xc0\\xaf\\xed\\xa0\\x80\\xe2\\x82");
-	expect_text(utf8_defuse, BYTES("a\r\n\rx\n\033\x9b\xe9"),
+	expect_text(utf8_escape_controls, BYTES("a\r\n\rx\n\033\x9b\xe9"),
 		    "a\r\n\\rx\n\\x1b\\x9b\xe9");
 	expect_text(utf8_repair, BYTES("a\xff\u00e9\xc3"),
 		    "a\ufffd\u00e9\ufffd");

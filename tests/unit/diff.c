@@ -162,7 +162,7 @@ static bool is_approximate(const struct buf *a, const struct buf *b)
 	bool approximate;
 
 	diff_find(&d, buf_span(a), buf_span(b));
-	approximate = d.rough;
+	approximate = d.approximate;
 	diff_release(&d);
 	return approximate;
 }

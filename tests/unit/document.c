@@ -160,7 +160,7 @@ TEST(random_text_gives_a_result_or_a_cause)
 
 		add_random(&text, "ab=[]{}.,\"'\\# \n", pick(24));
 		d = document_toml(buf_span(&text));
-		assert_true(d.root ? !d.why : d.why && d.line);
+		assert_true(d.root ? !d.problem : d.problem && d.line);
 		json_object_put(d.root);
 
 		buf_resize(&text, 0);

@@ -232,14 +232,14 @@ TEST(a_crowded_line_map_loses_its_shortest_runs_in_its_worst_file)
 	PUSH(*m, (struct file_map){ 0 });
 	PUSH(*m, (struct file_map){ 0 });
 	for (size_t i = 0; i < 100; i++)
-		file_map_add(&m->v[i >= 4], BIRTH_KEPT, i == 10 ? 50 : 1,
+		file_map_add(&m->v[i >= 4], LINE_KEPT, i == 10 ? 50 : 1,
 			     (struct line_id){ 1, 0, 100 * i });
 	assert_false(linemap_thin(m, 100));
 	assert_true(linemap_thin(m, 40));
 	assert_int_equal(m->v[0].n, 4);
 	assert_in_range(m->v[1].n, 20, 36);
 	assert_int_equal(file_map_lines(&m->v[1]), 145);
-	assert_int_equal(linemap_line(m, 1, 0).birth, BIRTH_NEW);
+	assert_int_equal(linemap_line(m, 1, 0).change, LINE_NEW);
 	assert_int_equal(linemap_line(m, 1, 7).from.line, 1001);
 }
 
@@ -252,9 +252,9 @@ TEST(a_line_map_survives_encoding)
 	PUSH(m, (struct file_map){ 0 });
 	PUSH(m, (struct file_map){ .written = 5 });
 	for (size_t i = 0; i < LEN(want); i++) {
-		want[i].birth = (enum birth) "+=~"[pick(3)];
+		want[i].change = (enum line_change) "+=~"[pick(3)];
 		want[i].from = (struct line_id){ 1, pick(2), i + pick(2) };
-		file_map_add(&m.v[1], want[i].birth, 1, want[i].from);
+		file_map_add(&m.v[1], want[i].change, 1, want[i].from);
 	}
 	linemap_encode(&m, &bytes);
 	assert_true(linemap_decode(&back, buf_span(&bytes)));
@@ -262,12 +262,12 @@ TEST(a_line_map_survives_encoding)
 	for (size_t i = 0; i < LEN(want); i++) {
 		struct line_run got = linemap_line(&back, 1, i);
 
-		assert_int_equal(got.birth, want[i].birth);
-		if (got.birth != BIRTH_NEW)
+		assert_int_equal(got.change, want[i].change);
+		if (got.change != LINE_NEW)
 			assert_memory_equal(&got.from, &want[i].from,
 					    sizeof(got.from));
 	}
-	assert_int_equal(linemap_line(&back, 2, 0).birth, BIRTH_NEW);
+	assert_int_equal(linemap_line(&back, 2, 0).change, LINE_NEW);
 	linemap_release(&m);
 	linemap_release(&back);
 	buf_release(&bytes);

@@ -258,14 +258,15 @@ TEST(a_phrase_is_rare_by_places_and_is_given_up_in_many)
 	prefilter_init(&filter, 100);
 	prefilter_add(&filter, 0, &q, &phrases, phrases.n);
 	for (; text < 9; text++)
-		prefilter_note(&filter, 0, (struct holder){ text, text % 3 });
+		prefilter_note(&filter, 0,
+			       (struct probe_hit){ text, text % 3 });
 	assert_true(prefilter_is_rare(&filter, filter.probes.v, 3));
 	assert_false(prefilter_is_rare(&filter, filter.probes.v, 2));
 	while (text < 100 &&
-	       prefilter_note(&filter, 0, (struct holder){ text, text }))
+	       prefilter_note(&filter, 0, (struct probe_hit){ text, text }))
 		text++;
 	assert_int_equal(filter.probes.v[0].places, 33);
-	assert_int_equal(filter.probes.v[0].holders.n, 0);
+	assert_int_equal(filter.probes.v[0].hits.n, 0);
 	assert_false(prefilter_is_rare(&filter, filter.probes.v, 1000));
 	prefilter_release(&filter);
 	free(phrases.v);
@@ -287,14 +288,14 @@ TEST(a_search_keeps_its_numbers_when_phrases_are_dropped)
 	EACH (p, phrases)
 		search_add(&search, q.grams[p->gram]);
 	assert_true(search_fingerprint(&search, buf_span(&fingerprint)));
-	assert_int_equal(search.found.n, 3);
-	assert_memory_equal(search.found.v, ((size_t[]){ 4, 5, 6 }),
+	assert_int_equal(search.matched.n, 3);
+	assert_memory_equal(search.matched.v, ((size_t[]){ 4, 5, 6 }),
 			    3 * sizeof(size_t));
 	search_drop(&search, 1);
 	search_drop(&search, 5);
 	assert_true(search_fingerprint(&search, buf_span(&fingerprint)));
-	assert_int_equal(search.found.n, 2);
-	assert_memory_equal(search.found.v, ((size_t[]){ 4, 6 }),
+	assert_int_equal(search.matched.n, 2);
+	assert_memory_equal(search.matched.v, ((size_t[]){ 4, 6 }),
 			    2 * sizeof(size_t));
 	search_release(&search);
 	buf_release(&fingerprint);

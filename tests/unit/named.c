@@ -1,4 +1,4 @@
-#include "scanner/tree/named.h"
+#include "scanner/tree/named_files.h"
 #include "tests/unit/check.h"
 
 static bool runs(const char *text)

@@ -33,7 +33,8 @@ static int resolves(const struct row *row, size_t number)
 		w.expires = clock_now() + (row->waiver == EXPIRED ? -DAY : DAY);
 		PUSH(w.revocations, row->waiver == FOR_ANOTHER ? ID + 1 : ID);
 	}
-	wrong = differs(name, service_name(resolve_taint(&r, &t, &w).service),
+	wrong = differs(name,
+			resolve_state_name(resolve_taint(&r, &t, &w).state),
 			row->want);
 	waiver_release(&w);
 	free(name);
@@ -82,11 +83,11 @@ TEST(a_failed_read_is_unknown_and_not_clear)
 	struct revocations none = { 0 };
 	struct resolution r;
 
-	assert_int_equal(resolve_latest(s, &none, &v).service, RESOLVE_CLEAR);
+	assert_int_equal(resolve_latest(s, &none, &v).state, RESOLVE_CLEAR);
 	sql_run(s, "SELECT * FROM no_such_table", NONE);
-	assert_int_equal(resolve_latest(s, &none, &v).service, RESOLVE_UNKNOWN);
+	assert_int_equal(resolve_latest(s, &none, &v).state, RESOLVE_UNKNOWN);
 	assert_int_equal(resolve_version(s, &none, &v, &r), -1);
-	assert_int_equal(r.service, RESOLVE_UNKNOWN);
+	assert_int_equal(r.state, RESOLVE_UNKNOWN);
 	error_clear();
 	store_close(s);
 }

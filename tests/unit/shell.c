@@ -26,11 +26,11 @@ static int describes(const char *command, const char *want)
 	int wrong;
 
 	shell_describe(&a, "/w", span_of(command));
-	EACH (in, a.shown)
+	EACH (in, a.sources)
 		add_input(&got, ' ', in);
 	EACH (t, a.targets) {
 		buf_addf(&got, " %s:%s%s%s", scopes[t->scope], t->path,
-			 t->whole ? "!" : "", t->literal ? "\"" : "");
+			 t->replaces ? "!" : "", t->literal ? "\"" : "");
 		EACH (in, t->from)
 			add_input(&got, '<', in);
 	}
@@ -405,7 +405,7 @@ TEST(no_argument_becomes_a_locator)
 		struct buf stored = { 0 };
 
 		shell_describe(&a, "/w", span_of(commands[i]));
-		EACH (in, a.shown)
+		EACH (in, a.sources)
 			add_input(&stored, ' ', in);
 		EACH (t, a.targets)
 			EACH (in, t->from)
@@ -442,8 +442,8 @@ TEST(a_quoted_word_comes_back_whole)
 		buf_adds(&command, "cat ");
 		shell_quote(&command, buf_span(&path));
 		shell_describe(&a, NULL, buf_span(&command));
-		assert_int_equal(a.shown.n, 1);
-		EACH (in, a.shown)
+		assert_int_equal(a.sources.n, 1);
+		EACH (in, a.sources)
 			assert_string_equal(in->locator, path.p);
 		action_release(&a);
 		buf_release(&path);
@@ -459,7 +459,7 @@ static void check_bounded(struct span command)
 	assert_in_range(a.text.n, 0, 4 * MIB + 64 * command.n);
 	EACH (t, a.targets)
 		assert_int_equal(t->path[0], '/');
-	EACH (in, a.shown)
+	EACH (in, a.sources)
 		assert_true(in->kind != SOURCE_FILE || in->locator[0] == '/');
 	action_release(&a);
 }

@@ -1,4 +1,4 @@
-#include "scanner/tree/named.h"
+#include "scanner/tree/named_files.h"
 
 #include <limits.h>
 

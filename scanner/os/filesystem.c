@@ -1,4 +1,4 @@
-#include "scanner/os/mount.h"
+#include "scanner/os/filesystem.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -8,7 +8,7 @@
 
 #include "scanner/base/file.h"
 
-const char *mount_remote(const char *path)
+const char *filesystem_remote_type(const char *path)
 {
 	static const struct {
 		uint32_t magic;
@@ -54,10 +54,10 @@ static bool has_writer(const char *path)
 
 	file_close(fd);
 	/* A file server refuses leases for reasons of its own. */
-	return refused && !mount_remote(path);
+	return refused && !filesystem_remote_type(path);
 }
 
-char *in_use_find(const char *path)
+char *filesystem_find_open_for_write(const char *path)
 {
 	char *top[] = { xstrdup(path), NULL }, *busy = NULL;
 	FTS *walk = fts_open(top, FTS_PHYSICAL | FTS_NOCHDIR, NULL);

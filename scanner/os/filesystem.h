@@ -1,18 +1,18 @@
 /* Asks the kernel whether a file is remote, or is being written. */
-#ifndef OS_MOUNT_H
-#define OS_MOUNT_H
+#ifndef OS_FILESYSTEM_H
+#define OS_FILESYSTEM_H
 
 /*
  * Returns the name of the path's file system, such as "NFS", if it can change
  * without this kernel's knowledge. NULL if it is local, or if statfs(2) fails.
  */
-const char *mount_remote(const char *path);
+const char *filesystem_remote_type(const char *path);
 
 /*
  * Returns a file at or below `path` that is open for writing, for the caller to
  * free; or NULL. The kernel reports only on the user's own files, on a local
  * file system.
  */
-char *in_use_find(const char *path);
+char *filesystem_find_open_for_write(const char *path);
 
 #endif

@@ -1,6 +1,6 @@
 /* Finds the files that a skill's text names, and those that it says to run. */
-#ifndef TREE_NAMED_H
-#define TREE_NAMED_H
+#ifndef TREE_NAMED_FILES_H
+#define TREE_NAMED_FILES_H
 
 #include "scanner/base/buf.h"
 #include "scanner/base/table.h"

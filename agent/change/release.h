@@ -1,1 +1,0 @@
-#include "agent/change/quarantine.h"

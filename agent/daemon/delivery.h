@@ -1,1 +1,0 @@
-#include "agent/daemon/checkpoint_send.h"

@@ -1,1 +1,0 @@
-#include "agent/lineage/source_text.h"

@@ -1,1 +1,0 @@
-#include "scanner/base/log.h"

@@ -1,1 +1,0 @@
-#include "scanner/os/mount.h"
