@@ -25,21 +25,12 @@ static const char *const never_claimed[] = {
 	"Anything about the time after the chain's head.",
 };
 
-/* The body of a `replay` entry, as far as an attestation has it. */
-struct replay_entry {
-	int64_t seq, time;
-	char *by, *why, *cause;
-	enum evidence evidence;
-	int64_t pairs, present, withheld;
-	struct strings missing;
-};
-
 /* One version's link to a source, under one of the grades that it has. */
 struct attested_link {
 	const struct hop *hop;
 	char *address;
 	enum evidence evidence;
-	VEC(struct replay_entry) replays;
+	struct replay_entries replays;
 };
 
 /* All that an attestation says. */
@@ -53,54 +44,12 @@ struct attest_report {
 	struct descendants descendants;
 	VEC(struct attested_link) links;
 	struct operations operations; /* since the revocation */
-	VEC(struct waiver) waivers;
+	struct waivers waivers;
 	struct affected standing;
 	struct chain_verdict chain;
 	int64_t head_time;
 	struct strings not_claimed;
 };
-
-static bool read_pass(void *context, const struct entry *e)
-{
-	struct attest_report *a = context;
-	json_object *body = json_parse(e->body, NULL);
-
-	if (e->seq == a->r->id || json_int(body, "revocation") == a->r->id) {
-		struct revocation pass = { .pass = e->seq, .time = e->time };
-
-		str_set(&pass.by, json_str(body, "by"));
-		str_set(&pass.why, json_str(body, "why"));
-		pass.mode = MIN(revoke_mode_named(json_str(body, "mode")),
-				MODE_STRICT);
-		pass.undone = json_true(body, "undone");
-		PUSH(a->passes, pass);
-	}
-	json_object_put(body);
-	return true;
-}
-
-static bool read_replay(void *context, const struct entry *e)
-{
-	struct attested_link *link = context;
-	json_object *body = json_parse(e->body, NULL);
-
-	if (json_is(body, "source.address", link->address)) {
-		struct replay_entry r = { .seq = e->seq, .time = e->time };
-
-		str_set(&r.by, json_str(body, "by"));
-		str_set(&r.why, json_str(body, "why"));
-		str_set(&r.cause, json_str(body, "cause"));
-		r.evidence = evidence_named(json_str(body, "evidence"));
-		r.pairs = json_int(body, "pairs");
-		r.present = json_int(body, "present");
-		r.withheld = json_int(body, "withheld");
-		JSON_EACH (what, json_get(body, "missing"))
-			PUSH(r.missing, span_dup(json_text(what.v, "")));
-		PUSH(link->replays, r);
-	}
-	json_object_put(body);
-	return true;
-}
 
 static bool lists_revocation(json_object *body, int64_t id)
 {
@@ -108,26 +57,6 @@ static bool lists_revocation(json_object *body, int64_t id)
 		if (json_int(item.v, "") == id)
 			return true;
 	return false;
-}
-
-static bool read_waiver(void *context, const struct entry *e)
-{
-	struct attest_report *a = context;
-	struct waiver w = { .id = e->seq, .time = e->time, .skill = e->skill };
-	json_object *body;
-
-	if (!span_is(e->type, ENTRY_WAIVER))
-		return true;
-	body = json_parse(e->body, NULL);
-	if (lists_revocation(body, a->r->id)) {
-		w.version = json_int(body, "version");
-		w.expires = json_int(body, "expires");
-		str_set(&w.by, json_str(body, "by"));
-		str_set(&w.why, json_str(body, "why"));
-		PUSH(a->waivers, w);
-	}
-	json_object_put(body);
-	return true;
 }
 
 static bool read_time(void *time, const struct entry *e)
@@ -149,8 +78,8 @@ static void add_link(struct attest_report *a, const struct hop *h,
 	key = xformat("%lld %d %s", (long long)v->seq, link.evidence,
 		      link.address);
 	if (table_add(seen, span_of(key))) {
-		chain_each_from(a->store, ENTRY_REPLAY, v->skill, v->number, 0,
-				read_replay, &link);
+		replay_entries_get(a->store, v->skill, v->number, link.address,
+				   &link.replays);
 		PUSH(a->links, link);
 	} else {
 		free(link.address);
@@ -227,7 +156,7 @@ static int report_gather(struct attest_report *a)
 		verify_chain(a);
 		return -1;
 	}
-	chain_each_from(s, ENTRY_REVOCATION, 0, 0, a->r->id, read_pass, a);
+	revocation_passes(s, a->r->id, &a->passes);
 	affected_link_similar(&a->check);
 	lineage_init(&a->lineage, s);
 	a->lineage.unreplayed = true;
@@ -240,7 +169,7 @@ static int report_gather(struct attest_report *a)
 					add_link(a, h, &seen);
 	table_release(&seen, NULL);
 	operations_since(s, a->r->id, &a->operations);
-	chain_each(s, a->r->id, read_waiver, a);
+	waivers_of_revocation(s, a->r->id, &a->waivers);
 	affected_find(&a->standing, &a->check, a->r, true);
 	rc |= verify_chain(a);
 	list_not_claimed(a);
@@ -250,13 +179,7 @@ static int report_gather(struct attest_report *a)
 static void report_release(struct attest_report *a)
 {
 	EACH (link, a->links) {
-		EACH (r, link->replays) {
-			free(r->by);
-			free(r->why);
-			free(r->cause);
-			strings_release(&r->missing);
-		}
-		free(link->replays.v);
+		replay_entries_release(&link->replays);
 		free(link->address);
 	}
 	EACH (w, a->waivers)
@@ -282,12 +205,6 @@ static void encode_decision(json_object *o, int64_t seq, int64_t time,
 	json_set_str(o, "reason", reason);
 }
 
-static void encode_strings(json_object *array, const struct strings *list)
-{
-	EACH (s, *list)
-		json_add(array, json_string(span_of(*s)));
-}
-
 static void encode_link(json_object *o, const struct attested_link *link)
 {
 	const struct origin *origin = &link->hop->origin;
@@ -308,7 +225,7 @@ static void encode_link(json_object *o, const struct attested_link *link)
 		json_set_int(o, "pairs", r->pairs);
 		json_set_int(o, "present", r->present);
 		json_set_int(o, "withheld", r->withheld);
-		encode_strings(json_set_array(o, "missing"), &r->missing);
+		json_set_strings(o, "missing", &r->missing);
 	}
 }
 
@@ -372,7 +289,7 @@ static void report_encode(json_object *o, const struct attest_report *a)
 
 	attestation_begin(o);
 	item = json_add_object(json_set_array(o, "roots"));
-	json_set_str(item, "kind", json_str(a->r->source, "kind"));
+	json_set_str(item, "kind", revocation_kind(a->r));
 	json_set_str(item, "label", revocation_label(a->r));
 	json_set_int(o, "revocation", a->r->id);
 	json_set_str(o, "mode", revoke_mode_name(a->r->mode));
@@ -392,7 +309,7 @@ static void report_encode(json_object *o, const struct attest_report *a)
 	json_set_int(item, "seq", a->chain.head.seq);
 	json_set_digest(item, "hash", &a->chain.head.hash);
 	json_set_time(item, "time", a->head_time);
-	encode_strings(json_set_array(o, "not_claimed"), &a->not_claimed);
+	json_set_strings(o, "not_claimed", &a->not_claimed);
 }
 
 int attest_revocation(json_object *o, struct store *s, int64_t id)

@@ -11,11 +11,6 @@ void attestation_begin(json_object *o)
 	json_set_int(o, "version", FORMAT_VERSION);
 }
 
-static int by_name(const void *a, const void *b)
-{
-	return strcmp(*(char *const *)a, *(char *const *)b);
-}
-
 /*
  * Adds the form of RFC 8785, for a value with ASCII names and whole numbers.
  * Returns how many members all its objects have.
@@ -29,7 +24,7 @@ static size_t add_canonical(struct buf *out, json_object *o)
 
 		JSON_FIELDS (it, o)
 			strings_add(&names, it.key);
-		SORT(names, by_name);
+		strings_sort(&names);
 		buf_addc(out, '{');
 		EACH (name, names) {
 			json_object *quoted = json_object_new_string(*name);

@@ -424,11 +424,12 @@ static struct review *review_start(struct recorder *r, struct review_item item)
 void review_batch(struct recorder *r, const struct review_items *items,
 		  review_fn *fn, void *context)
 {
-	struct lineage lineage = { .store = r->store };
+	struct lineage lineage;
 	struct origin_search os = { 0 };
 	VEC(struct review *) batch = { 0 };
 	size_t bytes = 0, query;
 
+	lineage_init(&lineage, r->store);
 	for (size_t i = 0; i < items->n && bytes < BATCH_BYTES; i++) {
 		struct review *rv = review_start(r, items->v[i]);
 

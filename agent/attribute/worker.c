@@ -34,14 +34,8 @@ static void send_message(int fd, const struct message *m)
 
 	/* If the other end has gone, the next read shows it. */
 	for (size_t i = 0; i < LEN(parts); i++)
-		while (parts[i].n) {
-			ssize_t n =
-				send(fd, parts[i].p, parts[i].n, MSG_NOSIGNAL);
-
-			if (n < 0 && errno != EINTR)
-				return;
-			parts[i] = span_skip(parts[i], (size_t)MAX(n, 0));
-		}
+		if (!file_send(fd, parts[i]))
+			return;
 }
 
 static int receive_message(int fd, int flags, struct buf *in, struct message *m)

@@ -134,12 +134,6 @@ static void on_found(void *context, const struct found_skill *skill)
 	PUSH(disk->skills, node_path(skill->dir));
 }
 
-static void on_blocked(void *context, const char *route, enum obstacle obstacle,
-		       int error)
-{
-	(void)context, (void)route, (void)obstacle, (void)error;
-}
-
 /* Searches the mirror, which has every name that the walk came across. */
 static void find_links(struct disk_layout *disk, struct mirror *m,
 		       struct node *dir)
@@ -278,8 +272,7 @@ void quarantine_plan(struct plan *p, const struct settings *settings,
 	struct disk_layout disk = { 0 };
 	struct ignore ignore;
 	struct mirror m;
-	struct walk w = { &m, (int)settings->depth, on_found, on_blocked,
-			  &disk };
+	struct walk w = { &m, (int)settings->depth, on_found, NULL, &disk };
 
 	if (!skills->n)
 		return;

@@ -247,13 +247,9 @@ void uncommitted_warn(struct move_warnings *warnings, const struct part *part)
 static void set_files(json_object *o, const char *key,
 		      const struct uncommitted_files *f)
 {
-	json_object *names;
-
 	o = json_set_object(o, key);
 	json_set_int(o, "count", f->count);
-	names = json_set_array(o, "files");
-	EACH (name, f->listed)
-		json_add(names, json_string(span_of(*name)));
+	json_set_strings(o, "files", &f->listed);
 }
 
 void move_warning_encode(json_object *o, const struct move_warning *w)

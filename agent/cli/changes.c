@@ -141,9 +141,7 @@ void encode_changes(json_object *list, const struct operation *op, bool preview)
 			json_set_str(item, "path", action->path);
 			json_set_str(item, "to", action->to);
 		}
-		array = json_set_array(o, "notes");
-		EACH (note, l.notes)
-			json_add(array, json_string(span_of(*note)));
+		json_set_strings(o, "notes", &l.notes);
 		array = json_set_array(o, "warnings");
 		EACH (warning, l.warnings)
 			move_warning_encode(json_add_object(array), warning);

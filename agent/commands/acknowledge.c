@@ -2,20 +2,10 @@
 #include "agent/cli/grid.h"
 #include "agent/cli/operands.h"
 #include "agent/report/report.h"
-#include "agent/store/acknowledgement.h"
-#include "scanner/base/actor.h"
 #include "scanner/base/log.h"
 #include "scanner/base/utf8.h"
 
 #define PREFIX_MIN 4
-
-/* What an acknowledgement records of a finding. Borrows from the report. */
-struct finding_ref {
-	const char *id, *rule, *skill, *path;
-	int64_t version;
-	const char *file;
-	int64_t line;
-};
 
 struct acknowledge_result {
 	bool undo;
@@ -37,17 +27,9 @@ static int list_open(struct acknowledge_result *a, struct report *r)
 /* No rule is run, so an acknowledged finding need not exist any more. */
 static void list_acknowledged(struct acknowledge_result *a, struct report *r)
 {
-	r->acknowledgements = acknowledgements_get(r->store);
-	JSON_FIELDS (it, r->acknowledgements) {
-		struct finding_ref f = {
-			.id = it.key,
-			.rule = json_str(it.val, "rule"),
-			.skill = json_str(it.val, "skill"),
-			.path = json_str(it.val, "path"),
-			.version = json_int(it.val, "version"),
-			.file = json_str(it.val, "file"),
-			.line = json_int(it.val, "line"),
-		};
+	acknowledgements_get(r->store, &r->acknowledgements);
+	EACH (it, r->acknowledgements) {
+		struct finding_ref f = it->finding;
 		bool wanted = !r->skills.n;
 
 		EACH (v, r->skills)
@@ -112,30 +94,6 @@ static int choose(struct invocation *in, struct acknowledge_result *a,
 	return 0;
 }
 
-static int record(struct invocation *in, const struct acknowledge_result *a)
-{
-	json_object *request = json_object_new_object();
-	json_object *list = json_set_array(request, "findings");
-	char *actor = actor_name();
-
-	EACH (f, a->chosen) {
-		json_object *o = json_add_object(list);
-
-		json_set_str(o, "id", f->id);
-		json_set_str(o, "rule", f->rule);
-		json_set_str(o, "skill", f->skill);
-		json_set_str(o, "path", f->path);
-		json_set_int(o, "version", f->version);
-		json_set_str(o, "file", f->file);
-		json_set_int(o, "line", f->line);
-	}
-	json_set_str(request, "by", actor);
-	json_set_str(request, "why", flag(in, "reason"));
-	json_set_bool(request, "withdrawn", a->undo);
-	free(actor);
-	return client_run(&in->settings, REQUEST_ACKNOWLEDGE, request, NULL);
-}
-
 static const char *verb(const struct acknowledge_result *a)
 {
 	return a->undo ? "reopened" : "acknowledged";
@@ -166,7 +124,7 @@ static void encode(json_object *o, const struct acknowledge_result *a)
 	json_object *ids = json_set_array(o, verb(a));
 
 	EACH (f, a->chosen)
-		json_add(ids, json_string(span_of(f->id)));
+		json_add_str(ids, f->id);
 }
 
 static enum status run(struct invocation *in)
@@ -179,7 +137,11 @@ static enum status run(struct invocation *in)
 	r.rule = flag(in, "rule");
 	rc = choose(in, &a, &r);
 	if (rc == 0 && a.chosen.n)
-		rc = record(in, &a);
+		rc = client_run(&in->settings, REQUEST_ACKNOWLEDGE,
+				acknowledgement_encode(a.chosen.v, a.chosen.n,
+						       flag(in, "reason"),
+						       a.undo),
+				NULL);
 	else if (rc == 0)
 		log_note("there is no such finding, so nothing has changed");
 	if (rc == 0)

@@ -35,10 +35,7 @@ static void print(struct output *out, const struct backup_result *r)
 
 static void encode(json_object *o, const struct backup_result *r)
 {
-	json_object *torn = json_set_array(o, "torn");
-
-	EACH (table, r->torn)
-		json_add(torn, json_string(span_of(*table)));
+	json_set_strings(o, "torn", &r->torn);
 	json_set_str(o, "path", r->dir);
 	chain_verdict_describe(o, &r->verdict);
 }

@@ -124,14 +124,11 @@ static void print(struct output *out, const struct blame_result *r)
 static void encode_explanation(json_object *o, struct explainer *e,
 			       struct span line, const struct origin *origin)
 {
-	json_object *shared;
 	struct explanation x;
 
 	explain_origin(&x, e, line, origin);
 	o = json_set_object(o, "why");
-	shared = json_set_array(o, "shared");
-	EACH (part, x.shared)
-		json_add(shared, json_string(span_of(*part)));
+	json_set_strings(o, "shared", &x.shared);
 	json_set_str(o, "passage", x.missing ? NULL : buf_str(&x.passage));
 	json_set_str(o, "missing", x.missing);
 	json_set_str(o, "transcript", origin->source->transcript);

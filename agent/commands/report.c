@@ -12,7 +12,7 @@
 static void print_finding(struct output *out, const struct finding *f)
 {
 	static const enum colour colours[LEVELS] = { RED, YELLOW, CYAN };
-	json_object *ack = f->acknowledgement;
+	const struct acknowledgement *ack = f->acknowledgement;
 	struct buf text = { 0 };
 
 	buf_adds(&out->text, "  ");
@@ -31,7 +31,7 @@ static void print_finding(struct output *out, const struct finding *f)
 		output_line(out, PLAIN, "      %s", buf_str(&text));
 	if (ack)
 		output_line(out, DIM, "      acknowledged by %s: %s",
-			    json_text(ack, "by").p, json_text(ack, "reason").p);
+			    span_of(ack->by).p, span_of(ack->why).p);
 	buf_release(&text);
 }
 

@@ -134,7 +134,7 @@ static void print(struct output *out, const struct revoke_result *r)
 	size_t parts = 0;
 
 	output_line(out, BOLD, "%s %s (%s)",
-		    json_text(pass->r->source, "kind").p,
+		    span_of(revocation_kind(pass->r)).p,
 		    revocation_label(pass->r), revoke_mode_name(pass->r->mode));
 	for (enum skill_outcome i = 0; i < SKILL_OUTCOMES; i++)
 		EACH (skill, pass->affected)
@@ -170,7 +170,7 @@ static void encode(json_object *o, const struct revoke_result *r)
 		 pass->r->id ? json_object_new_int64(pass->r->id) : NULL);
 	json_set_bool(o, "preview", pass->preview);
 	item = json_set_object(o, "source");
-	json_set_str(item, "kind", json_str(pass->r->source, "kind"));
+	json_set_str(item, "kind", revocation_kind(pass->r));
 	json_set_str(item, "label", revocation_label(pass->r));
 	revoke_pass_encode(o, pass);
 	list = json_set_array(o, "held");

@@ -336,7 +336,7 @@ static void encode_coverage(json_object *o, const struct store_status *s)
 		encode_gap(list, n->cause, n->path, n->detail);
 	list = json_set_array(o, "ignored");
 	EACH (n, s->ignored)
-		json_add(list, json_string(span_of(ignored_name(n))));
+		json_add_str(list, ignored_name(n));
 	list = json_set_array(o, "not_covered");
 	EACH (n, s->not_covered) {
 		item = json_add_object(list);

@@ -20,18 +20,6 @@
 
 #define TRIES 3 /* of a watcher that hangs up */
 
-static bool send_all(int fd, struct span data)
-{
-	while (data.n) {
-		ssize_t n = send(fd, data.p, data.n, MSG_NOSIGNAL);
-
-		if (n < 0 && errno != EINTR)
-			return false;
-		data = span_skip(data, (size_t)MAX(n, 0));
-	}
-	return true;
-}
-
 /*
  * Returns the reply, or NULL if the watcher went away or the time ran out. With
  * a negative `timeout` it waits for ever, and shows the watcher's progress.
@@ -49,8 +37,8 @@ static json_object *ask(int fd, const char *state_dir, enum request_kind kind,
 	json_set_str(o, "do", request_name(kind));
 	json_set_int(o, "bytes", (int64_t)body.n);
 	json_set_str(o, "cwd", cwd);
-	open = send_all(fd, json_dump(o)) && send_all(fd, span_of("\n")) &&
-	       send_all(fd, body);
+	open = file_send(fd, json_dump(o)) && file_send(fd, span_of("\n")) &&
+	       file_send(fd, body);
 	json_object_put(o);
 	note_at = clock_steady() + NOTE_AFTER;
 	while (open && timeout < 0 && poll(&reply, 1, PROGRESS_EVERY) == 0) {

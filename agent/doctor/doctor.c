@@ -1093,11 +1093,11 @@ static void check_sandbox(struct doctor *d)
 				 .timeout = 10 * SECOND,
 				 .memory = configured->memory,
 				 .mounts = configured->mounts };
-	struct sandbox box = { .runner = &runner,
-			       .result_dir = SANDBOX_HOME "/nothing" };
+	struct sandbox box;
 	bool needed = configured->command || d->settings.rebuild_test;
 
 	d->name = "sandbox";
+	sandbox_init(&box, &runner, NULL);
 	if (sandbox_run(&box) == 0) {
 		check_add(d, CHECK_OK, "bubblewrap can make one");
 	} else {

@@ -36,12 +36,6 @@ void source_spec_release(struct source_spec *s)
 	*s = (struct source_spec){ 0 };
 }
 
-static void add_once(struct strings *list, const char *text)
-{
-	if (!strings_has(list, text))
-		strings_add(list, text);
-}
-
 /*
  * Frees `address`. The privacy setting may have changed, so the record may have
  * the plain form or the keyed one. Under strict privacy the plain form is added
@@ -54,11 +48,11 @@ static void add_address(struct spec_parser *p, char *address)
 	if (p->keyed) {
 		char *hidden = address_hide(&p->key, address);
 
-		add_once(&p->s->addresses, hidden);
+		strings_add_once(&p->s->addresses, hidden);
 		free(hidden);
 	}
 	if (!p->strict || source_index_has(p->store, page))
-		add_once(&p->s->addresses, address);
+		strings_add_once(&p->s->addresses, address);
 	free(page);
 	free(address);
 }
@@ -346,13 +340,11 @@ const char *source_spec_blind_cause(const struct source_spec *s,
 
 json_object *source_spec_encode(const struct source_spec *s)
 {
-	json_object *o = json_object_new_object(), *list;
+	json_object *o = json_object_new_object(), *list = NULL;
 
 	json_set_str(o, "kind", source_spec_kind_name(s->kind));
 	json_set_str(o, "label", s->label);
-	list = json_set_array(o, "addresses");
-	EACH (address, s->addresses)
-		json_add(list, json_string(span_of(*address)));
+	json_set_strings(o, "addresses", &s->addresses);
 	json_set_bool(o, "below", s->below);
 	if (s->skill) {
 		json_set_int(o, "skill", s->skill);

@@ -49,7 +49,7 @@ struct news_round {
 	int64_t acknowledged;  /* the last acknowledgement entry */
 	/* Loaded when the first batch is judged: */
 	struct rulebook book;
-	json_object *acknowledgements;
+	struct acknowledgements acknowledgements;
 	bool loaded, failed;
 };
 
@@ -179,7 +179,7 @@ static void round_close(struct news_round *r)
 	free(r->batches.v);
 	free(r->waiting.v);
 	json_object_put(r->prepared);
-	json_object_put(r->acknowledgements);
+	acknowledgements_release(&r->acknowledgements);
 	if (r->loaded)
 		rulebook_release(&r->book);
 }
@@ -214,7 +214,7 @@ static json_object *encode_result(const struct news_round *r,
 		json_object *o;
 		char *what;
 
-		if (json_get(r->acknowledgements, it->id))
+		if (acknowledgement_find(&r->acknowledgements, it->id))
 			continue;
 		what = xformat("%lld %lld %s", (long long)it->skill->skill,
 			       (long long)it->written, it->rule->name);
@@ -249,7 +249,7 @@ static json_object *judge_batch(struct news_round *r,
 	if (!r->loaded && !is_late(r)) {
 		r->loaded = true;
 		r->failed = rulebook_load(&r->book, r->settings->rules_dir) < 0;
-		r->acknowledgements = acknowledgements_get(r->store);
+		acknowledgements_get(r->store, &r->acknowledgements);
 	}
 	if (r->failed || is_late(r))
 		return NULL;

@@ -9,6 +9,7 @@
 #include "scanner/base/error.h"
 #include "scanner/base/path.h"
 #include "scanner/base/utf8.h"
+#include "scanner/harness/gate_forms.h"
 #include "scanner/reach/project.h"
 #include "scanner/rule/rulebook.h"
 
@@ -369,7 +370,7 @@ static void request_parse(struct notice_request *r, struct span text)
 		r->fields[i] = span_dup(field);
 	}
 	input = json_parse(text, NULL);
-	given = path_absolute(r->fields[FIELD_CWD], json_text(input, "cwd").p);
+	given = path_absolute(r->fields[FIELD_CWD], hook_input_cwd(input));
 	r->cwd = path_real(given ? given : "/");
 	r->resumed = span_in(json_text(input, "source"), "resume compact");
 	json_object_put(input);

@@ -9,9 +9,7 @@ void verdicts_encode(json_object *o, const struct reach_report *report)
 	json_set_str(o, "checked", p->checked);
 	json_set_bool(o, "blind", report->blind);
 	json_set_str(o, "cause", report->blind);
-	list = json_set_array(o, "unreadable");
-	EACH (what, report->unreadable)
-		json_add(list, json_string(span_of(*what)));
+	json_set_strings(o, "unreadable", &report->unreadable);
 	list = json_set_array(o, "skills");
 	EACH (skill, report->catalog->skills) {
 		if (!catalog_is_best(report->catalog, skill))

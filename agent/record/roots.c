@@ -38,8 +38,7 @@ void roots_load(struct roots *r, struct store *s,
 		EACH (path, profile->roots)
 			roots_add(r, *path);
 		EACH (pattern, profile->project_roots)
-			if (!strings_has(&r->patterns, *pattern))
-				strings_add(&r->patterns, *pattern);
+			strings_add_once(&r->patterns, *pattern);
 	}
 	EACH (path, settings->roots)
 		roots_add(r, *path);

@@ -271,11 +271,11 @@ json_object *replay_request(const struct replay *r, const struct trial *t,
 	json_set_str(trial_encode(body, t), "address", t->address);
 	list = json_set_array(body, "given");
 	if (r->given.task.n)
-		json_add(list, json_string(span_of("task")));
+		json_add_str(list, "task");
 	if (r->given.source.n)
-		json_add(list, json_string(span_of("source")));
+		json_add_str(list, "source");
 	if (r->given.others.n)
-		json_add(list, json_string(span_of("others")));
+		json_add_str(list, "others");
 	json_set_str(body, "runner",
 		     runner->command ? digest_hex(&hash).s : NULL);
 	json_set_bool(body, "network", runner->network);

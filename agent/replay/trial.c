@@ -298,7 +298,7 @@ void trial_run(struct trial *t, const struct runner *runner,
 
 json_object *trial_encode(json_object *o, const struct trial *t)
 {
-	json_object *source = json_set_object(o, "source"), *list;
+	json_object *source = json_set_object(o, "source");
 
 	json_set_str(source, "kind", source_kind_name(t->source.kind));
 	json_set_str(source, "locator", t->source.locator);
@@ -306,8 +306,6 @@ json_object *trial_encode(json_object *o, const struct trial *t)
 	json_set_int(o, "pairs", (int64_t)t->pairs);
 	json_set_int(o, "present", (int64_t)t->present);
 	json_set_int(o, "withheld", (int64_t)t->withheld);
-	list = json_set_array(o, "missing");
-	EACH (what, t->missing)
-		json_add(list, json_string(span_of(*what)));
+	json_set_strings(o, "missing", &t->missing);
 	return source;
 }

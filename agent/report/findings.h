@@ -9,6 +9,7 @@
 #define REPORT_FINDINGS_H
 
 #include "agent/lineage/lineage.h"
+#include "agent/store/acknowledgement.h"
 #include "scanner/rule/rulebook.h"
 
 /* Owns its strings. */
@@ -31,7 +32,7 @@ struct finding {
 		enum evidence evidence;
 	} origin;
 	/* Set by report_make(), and borrowed from the report. NULL if open. */
-	json_object *acknowledgement;
+	const struct acknowledgement *acknowledgement;
 };
 
 struct findings {

@@ -1,6 +1,5 @@
 #include "agent/report/report.h"
 
-#include "agent/store/acknowledgement.h"
 #include "scanner/base/error.h"
 #include "scanner/base/path.h"
 #include "scanner/rule/sarif.h"
@@ -64,10 +63,11 @@ int report_make(struct report *r)
 	SORT(r->skills, by_name);
 	EACH (v, r->skills)
 		findings_add(f, v);
-	r->acknowledgements = acknowledgements_get(r->store);
+	acknowledgements_get(r->store, &r->acknowledgements);
 	n = 0;
 	EACH (it, f->list) {
-		it->acknowledgement = json_get(r->acknowledgements, it->id);
+		it->acknowledgement =
+			acknowledgement_find(&r->acknowledgements, it->id);
 		if (it->acknowledgement)
 			r->acknowledged++;
 		else
@@ -86,7 +86,7 @@ void report_release(struct report *r)
 	findings_release(&r->findings);
 	rulebook_release(&r->book);
 	versions_release(&r->skills);
-	json_object_put(r->acknowledgements);
+	acknowledgements_release(&r->acknowledgements);
 }
 
 void finding_format(struct buf *out, const struct finding *f)
@@ -129,7 +129,11 @@ static void encode_finding(json_object *o, const struct finding *f)
 			     evidence_name(f->origin.evidence));
 		json_set_str(origin, "via", f->origin.via);
 	}
-	json_set(o, "acknowledgement", json_object_get(f->acknowledgement));
+	if (f->acknowledgement)
+		acknowledgement_describe(json_set_object(o, "acknowledgement"),
+					 f->acknowledgement);
+	else
+		json_set(o, "acknowledgement", NULL);
 }
 
 void report_encode(json_object *o, const struct report *r)
@@ -140,9 +144,7 @@ void report_encode(json_object *o, const struct report *r)
 		encode_finding(json_add_object(list), f);
 	json_set_int(o, "skills", (int64_t)r->skills.n);
 	json_set_int(o, "acknowledged", (int64_t)r->acknowledged);
-	list = json_set_array(o, "unexamined");
-	EACH (what, r->findings.unexamined)
-		json_add(list, json_string(span_of(*what)));
+	json_set_strings(o, "unexamined", &r->findings.unexamined);
 }
 
 json_object *report_sarif(const struct report *r, const char *base)
@@ -174,7 +176,7 @@ json_object *report_sarif(const struct report *r, const char *base)
 			o = json_add_object(json_set_array(o, "suppressions"));
 			json_set_str(o, "kind", "external");
 			json_set_str(o, "justification",
-				     json_str(f->acknowledgement, "reason"));
+				     f->acknowledgement->why);
 		}
 		buf_release(&message);
 		free(path);

@@ -16,7 +16,7 @@ struct report {
 	bool named; /* the caller chose the skills */
 	struct rulebook book;
 	struct findings findings;
-	json_object *acknowledgements;
+	struct acknowledgements acknowledgements;
 	size_t open, acknowledged; /* counts of findings */
 };
 

@@ -169,8 +169,7 @@ void affected_encode(json_object *o, const struct affected *list)
 		array = json_set_array(o, outcome_names[i]);
 		EACH (skill, *list)
 			if (skill->outcome == i)
-				json_add(array, json_string(span_of(
-							skill->latest.name)));
+				json_add_str(array, skill->latest.name);
 	}
 	array = json_set_array(o, "skills");
 	EACH (skill, *list) {

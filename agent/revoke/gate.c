@@ -102,7 +102,7 @@ static void add_names_and_paths(struct gate *g)
 	struct span rest, line;
 
 	gate_form_names(g->input, &g->names);
-	json_strings(json_get(g->input, "tool_input"), &text);
+	gate_form_arguments(g->input, &text);
 	rest = buf_span(&text);
 	add_files_read(g, rest);
 	while (span_cut(&rest, '\n', &line)) {
@@ -128,7 +128,7 @@ static void gate_init(struct gate *g, struct store *s, struct span request)
 	span_cut(&request, '\0', &field);
 	cwd = span_dup(field);
 	*g = (struct gate){ .store = s, .input = json_parse(request, NULL) };
-	g->cwd = path_absolute(cwd, json_text(g->input, "cwd").p);
+	g->cwd = path_absolute(cwd, hook_input_cwd(g->input));
 	free(cwd);
 }
 
@@ -290,13 +290,6 @@ static void on_found(void *context, const struct found_skill *skill)
 	version_release(&v);
 }
 
-/* What the walk cannot enter, the watcher does not record either. */
-static void on_blocked(void *context, const char *route, enum obstacle obstacle,
-		       int error)
-{
-	(void)context, (void)route, (void)obstacle, (void)error;
-}
-
 /* Most calls name no skill and no path in one, and are spared the walk. */
 static bool may_load_skill(const struct gate *g)
 {
@@ -316,12 +309,6 @@ static bool may_load_skill(const struct gate *g)
 	return may;
 }
 
-static void add_root(struct strings *roots, const char *root)
-{
-	if (!strings_has(roots, root))
-		strings_add(roots, root);
-}
-
 /* Adds the roots that the engine may not have walked yet. */
 static int add_new_roots(struct strings *roots, const struct settings *settings,
 			 const char *cwd)
@@ -331,16 +318,16 @@ static int add_new_roots(struct strings *roots, const struct settings *settings,
 	char *dir = xstrdup(cwd ? cwd : "/");
 
 	EACH (root, settings->roots)
-		add_root(roots, *root);
+		strings_add_once(roots, *root);
 	EACH (profile, profiles)
 		EACH (root, profile->roots)
-			add_root(roots, *root);
+			strings_add_once(roots, *root);
 	do {
 		EACH (profile, profiles)
 			EACH (pattern, profile->project_roots) {
 				char *root = path_join(dir, *pattern);
 
-				add_root(roots, root);
+				strings_add_once(roots, root);
 				free(root);
 			}
 	} while (path_up(dir));
@@ -359,8 +346,7 @@ static void search_disk(struct gate *g, const struct settings *settings)
 	struct versions tainted = { 0 };
 	struct strings roots = { 0 };
 	struct mirror mirror;
-	struct walk walk = { &mirror, (int)settings->depth, on_found,
-			     on_blocked, g };
+	struct walk walk = { &mirror, (int)settings->depth, on_found, NULL, g };
 
 	g->unknown |= ignore_load(&g->ignore, settings->rules_dir) < 0;
 	/* Closing a second descriptor of the database would drop its locks. */

@@ -35,8 +35,7 @@ static void join_if_same(struct revocation *r, const struct revocation *old,
 	if (source_spec_decode(&known, old->source) &&
 	    is_same_source(source, &known)) {
 		EACH (address, source->addresses)
-			if (!strings_has(&known.addresses, *address))
-				strings_add(&known.addresses, *address);
+			strings_add_once(&known.addresses, *address);
 		r->id = old->id;
 		r->mode = MAX(r->mode, old->mode);
 		r->source = source_spec_encode(&known);

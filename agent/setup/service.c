@@ -99,8 +99,7 @@ static int gather_names(void *names, const struct yaml *node)
 
 		rest = span_skip(rest, span_find(rest, "${") + 2);
 		name = span_dup(span_take(rest, strcspn(rest.p, ":}")));
-		if (!strings_has(names, name))
-			strings_add(names, name);
+		strings_add_once(names, name);
 		free(name);
 	}
 	EACH (item, node->items)

@@ -54,9 +54,7 @@ void writer_encode(json_object *o, const struct writer *w)
 	if (w->merged_into)
 		json_set_str(o, "merged_into", w->merged_into);
 	if (w->merged_from.n)
-		o = json_set_array(o, "merged_from");
-	EACH (name, w->merged_from)
-		json_add(o, json_string(span_of(*name)));
+		json_set_strings(o, "merged_from", &w->merged_from);
 }
 
 static void decode_writer(struct writer *w, json_object *o)
@@ -77,7 +75,7 @@ static int64_t transcript_index(json_object *list, const char *path)
 	JSON_EACH (known, list)
 		if (json_is(known.v, "", path))
 			return (int64_t)known.i;
-	json_add(list, json_string(span_of(path)));
+	json_add_str(list, path);
 	return (int64_t)json_count(list) - 1;
 }
 

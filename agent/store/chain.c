@@ -18,7 +18,7 @@ static void add_number(struct buf *out, int64_t number)
 	add_field(out, span_of(text));
 }
 
-struct digest chain_hash(const struct entry *e)
+static struct digest chain_hash(const struct entry *e)
 {
 	struct digest_text prev = digest_hex(&e->prev);
 	struct buf bytes = { 0 };

@@ -38,8 +38,7 @@ int64_t chain_length(const char *state_dir);
 /* Has any entry before the head been lost? */
 bool chain_has_holes(struct store *s);
 
-/* The hash that the entry should have, and whether it does. */
-struct digest chain_hash(const struct entry *e);
+/* Does the entry have the hash that its fields give? */
 bool entry_is_intact(const struct entry *e);
 
 /* The entry as a line of `export`, from which its hash can be made again. */

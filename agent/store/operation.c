@@ -113,7 +113,7 @@ static void decode_tree(struct tree *t, json_object *files,
 
 static void encode_part(json_object *o, const struct part *part)
 {
-	json_object *steps, *notes;
+	json_object *steps;
 
 	json_set_int(o, "skill", part->skill);
 	json_set_bytes(o, "name", part->name);
@@ -126,9 +126,7 @@ static void encode_part(json_object *o, const struct part *part)
 	if (part->verification)
 		json_set(o, "verification",
 			 json_object_get(part->verification));
-	notes = json_set_array(o, "notes");
-	EACH (note, part->notes)
-		json_add(notes, json_string(span_of(*note)));
+	json_set_strings(o, "notes", &part->notes);
 	steps = json_set_array(o, "steps");
 	EACH (step, part->steps) {
 		json_object *item = json_add_object(steps);

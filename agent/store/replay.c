@@ -16,6 +16,49 @@ void replay_put(struct store *s, int64_t skill, int64_t version,
 			  json_object_get(body));
 }
 
+static bool add_entry(void *context, const struct entry *e)
+{
+	struct replay_entries *list = context;
+	json_object *body = json_parse(e->body, NULL);
+	struct replay_entry r = {
+		.seq = e->seq,
+		.time = e->time,
+		.evidence = evidence_named(json_str(body, "evidence")),
+		.pairs = json_int(body, "pairs"),
+		.present = json_int(body, "present"),
+		.withheld = json_int(body, "withheld"),
+	};
+
+	str_set(&r.by, json_str(body, "by"));
+	str_set(&r.why, json_str(body, "why"));
+	str_set(&r.cause, json_str(body, "cause"));
+	JSON_EACH (what, json_get(body, "missing"))
+		strings_add(&r.missing, json_text(what.v, "").p);
+	PUSH(*list, r);
+	json_object_put(body);
+	return true;
+}
+
+void replay_entries_get(struct store *s, int64_t skill, int64_t version,
+			const char *address, struct replay_entries *out)
+{
+	chain_select(s, add_entry, out,
+		     OF_VERSION "AND json_valid(body) AND json_extract(body, "
+				"'$.source.address') = ? ORDER BY seq",
+		     INT(skill), INT(version), TEXT(address));
+}
+
+void replay_entries_release(struct replay_entries *list)
+{
+	EACH (r, *list) {
+		free(r->by);
+		free(r->why);
+		free(r->cause);
+		strings_release(&r->missing);
+	}
+	free(list->v);
+}
+
 static char *key_of(const char *address, size_t file, size_t line)
 {
 	return xformat("%zu %zu %.*s", file, line,

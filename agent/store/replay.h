@@ -10,6 +10,25 @@
 void replay_put(struct store *s, int64_t skill, int64_t version,
 		json_object *body);
 
+/* The outcome of one replay, as its entry has it. Owns its strings. */
+struct replay_entry {
+	int64_t seq, time;
+	char *by, *why, *cause;
+	enum evidence evidence;
+	int64_t pairs, present, withheld;
+	struct strings missing;
+};
+
+struct replay_entries {
+	struct replay_entry *v;
+	size_t n, cap;
+};
+
+/* Adds the replays of a version's link to an address, oldest first. */
+void replay_entries_get(struct store *s, int64_t skill, int64_t version,
+			const char *address, struct replay_entries *out);
+void replay_entries_release(struct replay_entries *list);
+
 /* The grades that replays have given to the inferred links of one version. */
 struct regrades {
 	struct table lines;

@@ -45,6 +45,11 @@ const char *revocation_label(const struct revocation *r)
 	return json_text(r->source, "label").p;
 }
 
+const char *revocation_kind(const struct revocation *r)
+{
+	return json_str(r->source, "kind");
+}
+
 json_object *revocation_encode(const struct revocation *r)
 {
 	json_object *body = json_object_new_object();
@@ -81,6 +86,16 @@ static struct revocation *add_damaged(struct revocations *list, int64_t id,
 	return &list->v[list->n - 1];
 }
 
+static void decode_pass(struct revocation *r, json_object *body)
+{
+	json_object_put(r->source);
+	r->source = json_object_get(json_get(body, "source"));
+	r->mode = MIN(revoke_mode_named(json_str(body, "mode")), MODE_STRICT);
+	r->undone = json_true(body, "undone");
+	str_set(&r->by, json_text(body, "by").p);
+	str_set(&r->why, json_str(body, "why"));
+}
+
 /* Nothing that a damaged entry says may weaken a revocation. */
 static bool take_pass(void *context, const struct entry *e)
 {
@@ -94,16 +109,10 @@ static bool take_pass(void *context, const struct entry *e)
 		r = add_damaged(list, intact && id ? id : e->seq, e->time);
 	r->pass = e->seq;
 	r->damaged = !intact;
-	r->undone = intact && json_true(body, "undone");
+	r->undone = false;
 	r->mode = MODE_STRICT;
-	if (intact) {
-		json_object_put(r->source);
-		r->source = json_object_get(json_get(body, "source"));
-		r->mode = MIN(revoke_mode_named(json_str(body, "mode")),
-			      MODE_STRICT);
-		str_set(&r->by, json_text(body, "by").p);
-		str_set(&r->why, json_str(body, "why"));
-	}
+	if (intact)
+		decode_pass(r, body);
 	json_object_put(body);
 	return true;
 }
@@ -131,6 +140,27 @@ void revocations_get(struct store *s, struct revocations *out)
 {
 	chain_each_from(s, ENTRY_REVOCATION, 0, 0, 0, take_pass, out);
 	chain_each_from(s, ENTRY_REVOKED_TEXT, 0, 0, 0, take_revoked_text, out);
+}
+
+static bool add_pass(void *context, const struct entry *e)
+{
+	struct revocations *list = context;
+	struct revocation r = { .pass = e->seq, .time = e->time };
+	json_object *body = json_parse(e->body, NULL);
+
+	decode_pass(&r, body);
+	PUSH(*list, r);
+	json_object_put(body);
+	return true;
+}
+
+void revocation_passes(struct store *s, int64_t id, struct revocations *out)
+{
+	chain_select(s, add_pass, out,
+		     "WHERE type = 'revocation' AND skill = 0 AND version = 0 "
+		     "AND (seq = ?1 OR json_valid(body) AND json_extract(body, "
+		     "'$.revocation') = ?1) ORDER BY seq",
+		     INT(id));
 }
 
 int64_t revocation_open_pass(struct store *s)

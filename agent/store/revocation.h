@@ -40,7 +40,10 @@ void revocations_release(struct revocations *list);
 
 /* Is it neither forensic nor undone? `r` may be NULL. */
 bool revocation_in_force(const struct revocation *r);
+
+/* Of the revoked source, for output. The kind is NULL if `r` is damaged. */
 const char *revocation_label(const struct revocation *r);
+const char *revocation_kind(const struct revocation *r);
 
 /* The body of an entry that begins a pass. The first pass has the id 0. */
 json_object *revocation_encode(const struct revocation *r);
@@ -51,6 +54,9 @@ bool revocations_exist(struct store *s);
 /* Adds every revocation, in force or not, oldest first. */
 void revocations_get(struct store *s, struct revocations *out);
 struct revocation *revocations_find(const struct revocations *list, int64_t id);
+
+/* Adds the revocation as each of its passes had it, with the pass's time. */
+void revocation_passes(struct store *s, int64_t id, struct revocations *out);
 
 /* The entry that began an unfinished pass, or 0. There is at most one. */
 int64_t revocation_open_pass(struct store *s);

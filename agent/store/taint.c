@@ -247,9 +247,9 @@ static bool take_waiver(void *context, const struct entry *e)
 			      .time = e->time,
 			      .skill = e->skill,
 			      .version = json_int(body, "version"),
-			      .expires = json_int(body, "expires"),
-			      .by = span_dup(json_text(body, "by")),
-			      .why = span_dup(json_text(body, "why")) };
+			      .expires = json_int(body, "expires") };
+	str_set(&w->by, json_str(body, "by"));
+	str_set(&w->why, json_str(body, "why"));
 	JSON_EACH (id, json_get(body, "revocations"))
 		PUSH(w->revocations, json_int(id.v, ""));
 	json_object_put(body);
@@ -264,4 +264,24 @@ bool waiver_get(struct store *s, int64_t skill, struct waiver *w)
 		     "AND version = 0 ORDER BY seq DESC",
 		     INT(skill));
 	return w->id;
+}
+
+static bool add_waiver(void *context, const struct entry *e)
+{
+	struct waivers *list = context;
+	struct waiver w = { 0 };
+
+	take_waiver(&w, e);
+	if (w.id)
+		PUSH(*list, w);
+	return true;
+}
+
+void waivers_of_revocation(struct store *s, int64_t id, struct waivers *out)
+{
+	chain_select(s, add_waiver, out,
+		     "WHERE type = 'waiver' AND json_valid(body) AND ? IN "
+		     "(SELECT value FROM json_each(body, '$.revocations')) "
+		     "ORDER BY seq",
+		     INT(id));
 }

@@ -90,6 +90,11 @@ struct waiver {
 	char *by, *why;
 };
 
+struct waivers {
+	struct waiver *v;
+	size_t n, cap;
+};
+
 void waiver_release(struct waiver *w);
 json_object *waiver_encode(const struct waiver *w);
 
@@ -98,5 +103,8 @@ void waiver_append(struct store *s, json_object *body);
 
 /* False, with `w` zeroed, if there is none or the latest is damaged. */
 bool waiver_get(struct store *s, int64_t skill, struct waiver *w);
+
+/* Adds every intact waiver that names the revocation, oldest first. */
+void waivers_of_revocation(struct store *s, int64_t id, struct waivers *out);
 
 #endif

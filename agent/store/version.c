@@ -129,10 +129,7 @@ void versions_release(struct versions *list)
 
 static void set_files(json_object *o, const struct version *v)
 {
-	json_object *files = json_set_array(o, "files");
-
-	EACH (file, v->files)
-		json_add(files, json_string(span_of(*file)));
+	json_set_strings(o, "files", &v->files);
 }
 
 static json_object *encode(const struct version *v)

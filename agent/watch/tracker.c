@@ -187,8 +187,8 @@ static void on_found(void *context, const struct found_skill *walked)
 	free(path);
 }
 
-static void on_blocked(void *context, const char *route, enum obstacle obstacle,
-		       int error)
+static void on_obstacle(void *context, const char *route,
+			enum obstacle obstacle, int error)
 {
 	struct tracker *t = ((const struct tracker_walk *)context)->tracker;
 	char *detail = NULL;
@@ -234,7 +234,7 @@ void tracker_walk(struct tracker *t, const struct turn_clock *now,
 	struct roots *roots = &t->recorder->roots;
 	struct tracker_walk context = { t, now, cause };
 	struct walk w = { &t->mirror, (int)t->recorder->settings->depth,
-			  on_found, on_blocked, &context };
+			  on_found, on_obstacle, &context };
 
 	t->walks++;
 	t->notices_valid = false;

@@ -72,6 +72,8 @@ loading:
     project: [CLAUDE.md, .claude/CLAUDE.md, CLAUDE.local.md, .claude/rules/*.md]
     fallback: [AGENTS.md]
     search: all
+# How prose writes a call of the Skill tool, up to the skill's name.
+calls: [Skill(, 'Skill("', "Skill('", 'skill: "']
 hook:
   file: settings.json
   kind: json

@@ -104,6 +104,22 @@ void strings_add(struct strings *list, const char *s)
 	PUSH(*list, xstrdup(s));
 }
 
+void strings_add_once(struct strings *list, const char *s)
+{
+	if (!strings_has(list, s))
+		strings_add(list, s);
+}
+
+static int by_bytes(const void *a, const void *b)
+{
+	return strcmp(*(char *const *)a, *(char *const *)b);
+}
+
+void strings_sort(struct strings *list)
+{
+	SORT(*list, by_bytes);
+}
+
 bool strings_has(const struct strings *list, const char *s)
 {
 	EACH (item, *list)

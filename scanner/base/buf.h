@@ -41,6 +41,8 @@ struct strings {
 
 void strings_release(struct strings *list);
 void strings_add(struct strings *list, const char *s);
+void strings_add_once(struct strings *list, const char *s);
+void strings_sort(struct strings *list);
 bool strings_has(const struct strings *list, const char *s);
 
 /* Does `name` match one of these fnmatch(3) patterns? */

@@ -34,8 +34,7 @@ static int add_line(enum error_kind kind, const char *line)
 	pending_kind = MAX(pending_kind, kind);
 	if (pending.n == LINES_MAX)
 		free(pending.v[--pending.n]);
-	if (!strings_has(&pending, line))
-		strings_add(&pending, line);
+	strings_add_once(&pending, line);
 	errno = saved;
 	return -1;
 }

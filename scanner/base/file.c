@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <sys/socket.h>
 #include <unistd.h>
 
 #include "scanner/base/file_deps.h"
@@ -96,6 +97,18 @@ int file_write_fd(int fd, struct span data)
 			data = span_skip(data, (size_t)n);
 	}
 	return 0;
+}
+
+bool file_send(int fd, struct span data)
+{
+	while (data.n) {
+		ssize_t n = send(fd, data.p, data.n, MSG_NOSIGNAL);
+
+		if (n < 0 && errno != EINTR)
+			return false;
+		data = span_skip(data, (size_t)MAX(n, 0));
+	}
+	return true;
 }
 
 int file_replace(const char *path, struct span data, mode_t mode)

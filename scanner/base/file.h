@@ -25,6 +25,9 @@ char *file_link(int dir, const char *name);
 
 int file_write_fd(int fd, struct span data);
 
+/* Sends all of `data` on a socket. False, with no SIGPIPE, if the peer left. */
+bool file_send(int fd, struct span data);
+
 /* Replaces the file atomically, and syncs it and its directory. */
 int file_replace(const char *path, struct span data, mode_t mode);
 

@@ -191,6 +191,19 @@ json_object *json_set_array(json_object *o, const char *key)
 	return json_set(o, key, json_object_new_array());
 }
 
+void json_add_str(json_object *array, const char *s)
+{
+	json_add(array, json_string(span_of(s)));
+}
+
+void json_set_strings(json_object *o, const char *key,
+		      const struct strings *list)
+{
+	o = json_set_array(o, key);
+	EACH (s, *list)
+		json_add_str(o, *s);
+}
+
 void json_set_digest(json_object *o, const char *key, const struct digest *d)
 {
 	json_set_str(o, key, digest_hex(d).s);

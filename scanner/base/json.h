@@ -67,6 +67,9 @@ void json_set_str(json_object *o, const char *key, const char *s); /* or null */
 void json_set_int(json_object *o, const char *key, int64_t value);
 void json_set_bool(json_object *o, const char *key, bool value);
 void json_set_time(json_object *o, const char *key, int64_t time); /* 0: null */
+void json_set_strings(json_object *o, const char *key,
+		      const struct strings *list);
+void json_add_str(json_object *array, const char *s);
 void json_set_digest(json_object *o, const char *key, const struct digest *d);
 
 /*

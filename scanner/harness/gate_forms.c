@@ -93,6 +93,16 @@ void gate_form_names(json_object *input, struct strings *names)
 	}
 }
 
+void gate_form_arguments(json_object *input, struct buf *lines)
+{
+	json_strings(json_get(input, "tool_input"), lines);
+}
+
+const char *hook_input_cwd(json_object *input)
+{
+	return json_text(input, "cwd").p;
+}
+
 json_object *gate_form_denial(json_object *input, const char *reason)
 {
 	const char *form = USUAL_DENIAL, *at;

@@ -11,6 +11,12 @@
 /* Adds the skills that a hook's input asks for by name. */
 void gate_form_names(json_object *input, struct strings *names);
 
+/* Adds every string among the arguments of the call, each on its own line. */
+void gate_form_arguments(json_object *input, struct buf *lines);
+
+/* The session's folder, which may be relative to the hook's own, or "". */
+const char *hook_input_cwd(json_object *input);
+
 /* The answer that denies the load. `reason` must need no escaping in JSON. */
 json_object *gate_form_denial(json_object *input, const char *reason);
 

@@ -363,9 +363,10 @@ static int add_profile(void *context, const struct yaml *root)
 
 	/* The last four keys are read where they are used: see profile.h. */
 	if (yaml_check_keys(root, "name checked home session_variable roots "
-				  "loading transcripts "
+				  "loading transcripts calls "
 				  "hook notice gate installers") < 0 ||
-	    yaml_text(root, "name", &name) < 0)
+	    yaml_text(root, "name", &name) < 0 ||
+	    read_list(root, "calls", &all->calls) < 0)
 		return -1;
 	if ((p = profile_named(all, name))) {
 		profile_release(p);
@@ -414,6 +415,7 @@ void profiles_release(struct profiles *all)
 	EACH (p, *all)
 		profile_release(p);
 	free(all->v);
+	strings_release(&all->calls);
 	*all = (struct profiles){ 0 };
 }
 

@@ -111,6 +111,8 @@ struct profile {
 struct profiles {
 	struct profile *v;
 	size_t n, cap;
+	/* Every profile's `calls`, since harnesses read each other's files. */
+	struct strings calls;
 };
 
 /* A user's profile replaces the built-in one. Release the list either way. */

@@ -25,8 +25,7 @@ static void add_once(struct strings *out, struct span text)
 {
 	char *copy = span_dup(text);
 
-	if (!strings_has(out, copy))
-		strings_add(out, copy);
+	strings_add_once(out, copy);
 	free(copy);
 }
 

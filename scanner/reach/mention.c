@@ -314,17 +314,28 @@ static bool is_skill_path(struct span s)
 					     !span_has(span_skip(s, at), "."));
 }
 
-/* Skill(name), unless it is a permission; or a call alone in a code block. */
+/* In a list of permissions a call is quoted, or follows "deny". */
+static bool is_permission(const struct strings *calls, struct span before)
+{
+	bool found = span_has(before, "deny");
+
+	EACH (call, *calls) {
+		char *quoted = xformat("\"%s", *call);
+
+		found |= span_has(before, quoted);
+		free(quoted);
+	}
+	return found;
+}
+
+/* A call in a harness's notation, or /name or $name alone in a code block. */
 static bool is_call(const struct prose_reader *r, const struct prose_token *t)
 {
 	struct span head = span_trim(t->before);
 
-	if (span_ends(t->before, "Skill(") ||
-	    span_ends(t->before, "Skill(\"") ||
-	    span_ends(t->before, "Skill('") ||
-	    span_ends(t->before, "skill: \""))
-		return !span_has(t->before, "\"Skill(") &&
-		       !span_has(t->before, "deny");
+	EACH (call, *r->m->calls)
+		if (span_ends(t->before, *call))
+			return !is_permission(r->m->calls, t->before);
 	return r->fence.n && is_one_of(t->sigil, "/$") &&
 	       (!head.n || span_is(head, ">")) &&
 	       (!t->after.n || is_space(t->after.p[0]));

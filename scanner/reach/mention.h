@@ -33,6 +33,7 @@ struct mention {
 /* What mentions_find() goes by, and where it reports each mention. */
 struct mentions {
 	const struct keywords *keywords;
+	const struct strings *calls; /* as in struct profiles */
 	bool (*is_known)(void *context, struct span name);
 	void (*report)(void *context, const struct mention *m);
 	void *context;

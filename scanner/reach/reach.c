@@ -37,6 +37,14 @@ static struct route_verdict *verdict_new(const char *name,
 	return verdict;
 }
 
+static const struct catalog *catalog_of(struct reach *r, size_t harness)
+{
+	if (!r->catalogs[harness].config)
+		catalog_init(&r->catalogs[harness], &r->configs[harness],
+			     &r->inventory, r->options.ignore);
+	return &r->catalogs[harness];
+}
+
 static struct route_verdict *judge_dark(struct reach *r,
 					const struct catalog *c,
 					const struct load_status *skill,
@@ -60,8 +68,8 @@ static struct route_verdict *judge_dark(struct reach *r,
 		buf_addf(&reason, "%s knows it only as '%s'",
 			 c->config->profile->name, skill->name);
 	for (size_t i = 0; !skill->root && file && i < profiles->n; i++) {
-		const struct load_status *other = table_get(
-			&reach_catalog(r, i)->best, POINTER_KEY(file));
+		const struct load_status *other =
+			table_get(&catalog_of(r, i)->best, POINTER_KEY(file));
 
 		if (other && other->state == LOAD_OFFERED) {
 			buf_addf(&reason, "%s%s", separator,
@@ -367,14 +375,6 @@ bool reach_has_root(const struct reach *r, const char *root)
 	return table_get(&r->inventory.by_root, span_of(root));
 }
 
-const struct catalog *reach_catalog(struct reach *r, size_t harness)
-{
-	if (!r->catalogs[harness].config)
-		catalog_init(&r->catalogs[harness], &r->configs[harness],
-			     &r->inventory, r->options.ignore);
-	return &r->catalogs[harness];
-}
-
 static bool has_home(const struct reach *r, size_t harness)
 {
 	const char *home = r->options.profiles->v[harness].home;
@@ -506,6 +506,7 @@ static void search_file(struct route_search *s, const char *path,
 			const struct load_status *within, int depth)
 {
 	struct mentions m = { .keywords = s->r->options.keywords,
+			      .calls = &s->r->options.profiles->calls,
 			      .is_known = is_known,
 			      .report = on_mention,
 			      .context = s };
@@ -564,7 +565,7 @@ static void add_root_errors(struct reach *r, const struct harness_root *root,
 
 void reach_judge(struct reach *r, size_t harness, struct reach_report *out)
 {
-	const struct catalog *c = reach_catalog(r, harness);
+	const struct catalog *c = catalog_of(r, harness);
 	struct route_search s = { .r = r, .out = out };
 
 	*out = (struct reach_report){ .catalog = c };

@@ -82,7 +82,6 @@ bool reach_has_root(const struct reach *r, const char *root);
 
 /* `harness` is an index into the profiles. */
 bool reach_in_use(struct reach *r, size_t harness);
-const struct catalog *reach_catalog(struct reach *r, size_t harness);
 void reach_judge(struct reach *r, size_t harness, struct reach_report *out);
 void reach_report_release(struct reach_report *report);
 

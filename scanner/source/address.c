@@ -25,11 +25,6 @@ static struct span tags_of_url(const char *url)
 	return span_take(tags, valid ? tags.n : 0);
 }
 
-static int by_text(const void *a, const void *b)
-{
-	return strcmp(*(char *const *)a, *(char *const *)b);
-}
-
 char *address_tag_url(const struct digest *key, const char *url, bool tokens)
 {
 	char *redacted = url_redact(url);
@@ -44,7 +39,7 @@ char *address_tag_url(const struct digest *key, const char *url, bool tokens)
 		buf_addf(&out, FRAGMENT "%.*s", KEY_ID_LENGTH,
 			 digest_hex(&d).s);
 		url_add_address(&page, url);
-		SORT(values, by_text);
+		strings_sort(&values);
 		for (size_t i = 0; i < MIN(values.n, TAGS_MAX); i++) {
 			char *text =
 				xformat("%s %s", buf_str(&page), values.v[i]);

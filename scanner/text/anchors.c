@@ -102,14 +102,6 @@ int anchors_load(struct anchors *a, const char *user_dir)
 	return rules_load(user_dir, "anchors.yaml", add_file, a);
 }
 
-static void encode_list(json_object *o, const char *key,
-			const struct strings *list)
-{
-	o = json_set_array(o, key);
-	EACH (text, *list)
-		json_add(o, json_string(span_of(*text)));
-}
-
 json_object *anchors_encode(const struct anchors *a)
 {
 	json_object *kinds = json_object_new_array();
@@ -119,8 +111,8 @@ json_object *anchors_encode(const struct anchors *a)
 
 		json_set_str(o, "name", kind->name);
 		json_set_bool(o, "weak", kind->weak);
-		encode_list(o, "patterns", &kind->texts);
-		encode_list(o, "everyday", &kind->everyday);
+		json_set_strings(o, "patterns", &kind->texts);
+		json_set_strings(o, "everyday", &kind->everyday);
 	}
 	return kinds;
 }

@@ -394,11 +394,6 @@ static bool is_incidental(struct span parameter)
 	       span_ends(parameter, "=REDACTED") || is_tracking(name);
 }
 
-static int by_text(const void *a, const void *b)
-{
-	return strcmp(*(char *const *)a, *(char *const *)b);
-}
-
 static void add_address_query(struct buf *out, struct span query)
 {
 	struct strings kept = { 0 };
@@ -411,7 +406,7 @@ static void add_address_query(struct buf *out, struct span query)
 		if (!is_incidental(buf_span(&one)))
 			strings_add(&kept, buf_str(&one));
 	}
-	SORT(kept, by_text);
+	strings_sort(&kept);
 	EACH (each, kept)
 		buf_addf(out, "%s%s", each == kept.v ? "/?" : "&", *each);
 	strings_release(&kept);

@@ -691,11 +691,6 @@ static void add_entries(struct scan *s, const struct folder *in)
 						    : 0 });
 }
 
-static int by_string(const void *a, const void *b)
-{
-	return strcmp(*(char *const *)a, *(char *const *)b);
-}
-
 int snapshot_take(struct snapshot *shot, const struct snapshot_options *options,
 		  const char *path)
 {
@@ -724,7 +719,7 @@ int snapshot_take(struct snapshot *shot, const struct snapshot_options *options,
 				      : NULL;
 		add_entries(&s, &(struct folder){ .fd = s.fd, .path = "" });
 		tree_sort(&shot->tree);
-		SORT(s.extras->runtime, by_string);
+		strings_sort(&s.extras->runtime);
 	}
 	if (s.dependency_names > DEPENDENCY_NAMES_MAX ||
 	    s.dependency_files > DEPENDENCY_FILES_MAX)

@@ -42,11 +42,18 @@ struct skill_walk {
 	size_t root, entries;
 };
 
+static void report(const struct walk *w, const char *route,
+		   enum obstacle obstacle, int error)
+{
+	if (w->on_obstacle)
+		w->on_obstacle(w->context, route, obstacle, error);
+}
+
 /* A path that leads nowhere is no obstacle, since nothing can be there. */
 static void cannot_read(const struct walk *w, const char *route, int error)
 {
 	if (error != ENOENT && error != ENOTDIR && error != ELOOP)
-		w->on_obstacle(w->context, route, OBSTACLE_UNREADABLE, error);
+		report(w, route, OBSTACLE_UNREADABLE, error);
 }
 
 /* Reports an ignored folder, but not the likes of .git and __pycache__. */
@@ -59,7 +66,7 @@ static void report_ignored(const struct walk *w, const char *parent,
 	    (is_one_of(node->name[0], "._") && !strstr(node->name, "env")))
 		return;
 	route = path_join(parent, node->name);
-	w->on_obstacle(w->context, route, OBSTACLE_IGNORED, 0);
+	report(w, route, OBSTACLE_IGNORED, 0);
 	free(route);
 }
 
@@ -155,7 +162,7 @@ static void walk_skill_dir(struct walk_state *state, struct skill_walk *sw,
 			     (struct walk_place){ target, xstrdup(below),
 						  sw->root });
 		else if (target == child && node_child(child, VENV_FILE))
-			w->on_obstacle(w->context, below, OBSTACLE_IGNORED, 0);
+			report(w, below, OBSTACLE_IGNORED, 0);
 		else if (target == child)
 			walk_skill_dir(state, sw, child, below, depth + 1);
 		free(below);
@@ -195,8 +202,7 @@ static void visit_folder(struct walk_state *state, const struct walk_place *at,
 			next.dir = resolve_dir(state->w, at->dir, child->name,
 					       next.route);
 		if (next.dir && depth >= state->w->depth) {
-			state->w->on_obstacle(state->w->context, next.route,
-					      OBSTACLE_TOO_DEEP, 0);
+			report(state->w, next.route, OBSTACLE_TOO_DEEP, 0);
 			next.dir = NULL;
 		}
 		if (!next.dir)
@@ -226,10 +232,9 @@ static void visit(struct walk_state *state, const struct walk_place *at,
 	if (file)
 		visit_skill(state, at, file);
 	else if (++state->folders[at->root] > WALK_FOLDERS_MAX)
-		w->on_obstacle(w->context, state->roots->v[at->root],
-			       OBSTACLE_TOO_MANY, 0);
+		report(w, state->roots->v[at->root], OBSTACLE_TOO_MANY, 0);
 	else if (node_child(at->dir, VENV_FILE))
-		w->on_obstacle(w->context, at->route, OBSTACLE_IGNORED, 0);
+		report(w, at->route, OBSTACLE_IGNORED, 0);
 	else
 		visit_folder(state, at, depth);
 }

@@ -41,7 +41,7 @@ struct walk {
 	void (*on_skill)(void *context, const struct found_skill *skill);
 	/* Nothing is known about what lies below `route`. */
 	void (*on_obstacle)(void *context, const char *route,
-			    enum obstacle obstacle, int error);
+			    enum obstacle obstacle, int error); /* or NULL */
 	void *context;
 };
 

@@ -1,5 +1,6 @@
 /* What pages, skills and instruction files say. */
 #include "scanner/base/utf8.h"
+#include "scanner/harness/profile.h"
 #include "scanner/reach/mention.h"
 #include "scanner/rule/rulebook.h"
 #include "scanner/text/diff.h"
@@ -25,8 +26,11 @@ static void check_mention(void *context, const struct mention *m)
 void fuzz_routes(struct span in)
 {
 	static struct keywords keywords;
-	struct mentions m = { &keywords, is_known, check_mention, &in };
+	static struct profiles profiles;
+	struct mentions m = { &keywords, &profiles.calls, is_known,
+			      check_mention, &in };
 
+	REQUIRE(profiles.n || profiles_load(&profiles, NULL) == 0);
 	REQUIRE(keywords.words.n || keywords_load(&keywords, NULL) == 0);
 	mentions_find(&m, in, 1);
 }
