@@ -39,7 +39,7 @@ static void add_version(struct bursts *b, struct store *s,
 			const struct version *v, int64_t now)
 {
 	const char *below = v->change == CHANGE_CREATED
-				    ? path_below(v->route, v->root)
+				    ? path_below(v->logical_path, v->root)
 				    : NULL;
 	/* The folder directly in the root that is the skill, or holds it. */
 	char *folder = below ? xformat("%s/%.*s", v->root,

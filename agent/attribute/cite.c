@@ -54,13 +54,13 @@ bool cite_is_unlisted(struct citer *c, const struct place *place)
 
 bool cite_is_self(struct citer *c, const struct place *place)
 {
-	struct version holder = { 0 };
+	struct version enclosing = { 0 };
 	bool self = place->skill_file &&
 		    select_enclosing(c->recorder->store, place->skill_file,
-				     &holder) &&
-		    holder.skill == c->delta->version.skill;
+				     &enclosing) &&
+		    enclosing.skill == c->delta->version.skill;
 
-	version_release(&holder);
+	version_release(&enclosing);
 	return self;
 }
 
@@ -91,7 +91,7 @@ static struct cited_source *get_source(struct citer *c, int64_t session,
 			    p->skill_file ? (long long)time : 0, p->locator,
 			    p->skill_file ? file : "");
 	struct cited_source *src = table_get(&c->sources, span_of(key));
-	struct version holder = { 0 }, v = { 0 };
+	struct version enclosing = { 0 }, v = { 0 };
 	struct version_files files = { 0 };
 
 	if (src)
@@ -105,10 +105,10 @@ static struct cited_source *get_source(struct citer *c, int64_t session,
 				     .offset = source->at.offset };
 	session_get(s, session, &src->cited.reader);
 	table_put(&c->sources, span_of(key), src);
-	if (p->skill_file && select_enclosing(s, p->skill_file, &holder) &&
-	    version_live_at(s, holder.skill, time, &v) &&
+	if (p->skill_file && select_enclosing(s, p->skill_file, &enclosing) &&
+	    version_live_at(s, enclosing.skill, time, &v) &&
 	    version_read_files(s, &v, &files) == 0) {
-		const char *name = path_below(p->skill_file, holder.path);
+		const char *name = path_below(p->skill_file, enclosing.path);
 		const struct tree_file *f =
 			tree_find(&files.tree, name && *name ? name : file);
 
@@ -116,7 +116,7 @@ static struct cited_source *get_source(struct citer *c, int64_t session,
 			set_skill(src, &v, &files.tree, f);
 	}
 	version_files_release(&files);
-	version_release(&holder);
+	version_release(&enclosing);
 	version_release(&v);
 out:
 	free(key);

@@ -66,8 +66,9 @@ int delta_load(struct delta *d, struct recorder *r, int64_t seq)
 	if (version_get(r->store, v->skill, v->number - 1, &d->previous))
 		version_read_files(r->store, &d->previous, &before);
 	add_upwards(d, r, xstrdup(v->path), DELTA_ALL, &seen);
-	if (!str_eq(v->route, v->path))
-		add_upwards(d, r, path_real_dir(v->route), DELTA_ALL, &seen);
+	if (!str_eq(v->logical_path, v->path))
+		add_upwards(d, r, path_real_dir(v->logical_path), DELTA_ALL,
+			    &seen);
 	if (d->previous.path)
 		add_upwards(d, r, xstrdup(d->previous.path), DELTA_ALL, &seen);
 	/* SKILL.md in the first round, and the other files in the second. */

@@ -129,13 +129,13 @@ static int64_t add_merged_skill(struct ledger *l, struct recorder *r,
 {
 	struct source s = { .at = { row->at.transcript, row->at.offset,
 				    time } };
-	struct version holder = { 0 }, v = { 0 };
+	struct version enclosing = { 0 }, v = { 0 };
 	struct version_files files = { 0 };
 	int64_t room = ADDED_TEXT_MAX, skill = 0;
 
-	if (select_enclosing(r->store, row->path, &holder) &&
-	    str_eq(path_below(row->path, holder.path), SKILL_FILE) &&
-	    version_live_at(r->store, holder.skill, time, &v) &&
+	if (select_enclosing(r->store, row->path, &enclosing) &&
+	    str_eq(path_below(row->path, enclosing.path), SKILL_FILE) &&
+	    version_live_at(r->store, enclosing.skill, time, &v) &&
 	    version_read_files(r->store, &v, &files) == 0)
 		skill = v.skill;
 	EACH (f, files.tree) {
@@ -157,7 +157,7 @@ static int64_t add_merged_skill(struct ledger *l, struct recorder *r,
 		PUSH(l->fingerprints, fingerprint);
 		/* Negative, since a stored fingerprint has an id above 0. */
 		s.fingerprint = -(int64_t)l->fingerprints.n;
-		path = path_join(holder.path, f->path);
+		path = path_join(enclosing.path, f->path);
 		s.place = place_of(r, &(struct input){ SOURCE_SKILL, path });
 		str_set(&s.place.skill_file, path);
 		PUSH(l->files, s);
@@ -165,7 +165,7 @@ static int64_t add_merged_skill(struct ledger *l, struct recorder *r,
 	}
 	version_files_release(&files);
 	version_release(&v);
-	version_release(&holder);
+	version_release(&enclosing);
 	return skill;
 }
 

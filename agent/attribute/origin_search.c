@@ -56,14 +56,14 @@ static bool precedes_any(const struct origin_search *os,
 static bool is_wanted(void *context, const struct stored_text_row *row)
 {
 	const struct origin_search *os = context;
-	struct version holder = { 0 };
+	struct version enclosing = { 0 };
 	bool wanted = precedes_any(os, &row->text);
 
 	/* A recorded skill is searched by its versions, not by its readings. */
 	if (wanted && *row->skill_file)
 		wanted = !select_enclosing(os->recorder->store, row->skill_file,
-					   &holder);
-	version_release(&holder);
+					   &enclosing);
+	version_release(&enclosing);
 	return wanted;
 }
 
@@ -71,7 +71,7 @@ static void note_text(void *context, const struct stored_text *text,
 		      struct span fingerprint)
 {
 	struct origin_search *os = context;
-	struct probe_hit holder = { os->texts.n, text->place };
+	struct probe_hit hit = { os->texts.n, text->place };
 	bool keep = false;
 
 	(void)fingerprint;
@@ -81,7 +81,7 @@ static void note_text(void *context, const struct stored_text *text,
 
 		if (!is_earlier(q, text, q->delta->version.written))
 			continue;
-		if (!prefilter_note(&os->prefilter, *i, holder))
+		if (!prefilter_note(&os->prefilter, *i, hit))
 			search_drop(&os->search, *i);
 		keep = true;
 	}
@@ -292,8 +292,8 @@ static void add_candidates(struct origin_matcher *om)
 		struct range *line = &om->probes[p->phrase.line];
 
 		*line = (struct range){ line->end ? line->first : i, i + 1 };
-		EACH (holder, p->hits) {
-			struct text_votes *t = &all[holder->text];
+		EACH (hit, p->hits) {
+			struct text_votes *t = &all[hit->text];
 			struct candidate_text *c;
 
 			if (t->line != p->phrase.line)
@@ -310,7 +310,7 @@ static void add_candidates(struct origin_matcher *om)
 				t->candidate = om->candidates.n;
 			}
 			c = &om->candidates.v[t->candidate - 1];
-			c->text = &om->os->texts.v[holder->text];
+			c->text = &om->os->texts.v[hit->text];
 			c->weight = MAX(c->weight, t->weight);
 		}
 	}
@@ -447,8 +447,8 @@ static struct rarity rarity_of(const struct origin_matcher *om,
 
 		/* A phrase that the skill had before shows no new origin. */
 		if (counts && !is_self(om, c))
-			EACH (holder, p->hits)
-				counts &= om->os->texts.v[holder->text].skill !=
+			EACH (hit, p->hits)
+				counts &= om->os->texts.v[hit->text].skill !=
 					  om->q->delta->version.skill;
 		if (!counts)
 			continue;

@@ -34,7 +34,7 @@ struct origin_search {
 	struct prefilter prefilter;
 	/* Its phrases are numbered as the probes are. */
 	struct phrase_search search;
-	VEC(struct stored_text) texts; /* as the probes' holders number them */
+	VEC(struct stored_text) texts; /* as the probes' hits number them */
 };
 
 void origin_search_add(struct origin_search *os, struct delta *delta,

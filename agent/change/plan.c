@@ -256,7 +256,10 @@ struct file_planner {
 	const char *dir;
 	const char *only; /* the file or folder that is asked for, or NULL */
 	bool restoring;
-	/* `have` and `want` as they would be recorded today; see baseline.h. */
+	/*
+	 * `have` and `want` as they would be recorded today; see
+	 * store/version.h.
+	 */
 	struct tree now, then;
 	struct strings copies;	  /* of runtime data, in a restore */
 	struct strings displaced; /* what earlier steps move out of the way */

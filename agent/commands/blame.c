@@ -38,7 +38,7 @@ static void rows_explanation(struct grid *g, struct explainer *e,
 		buf_addf(&text, "  shares %d%%", o->score);
 	if (o->hidden)
 		buf_addf(&text, ", with %zu phrase%s rare in the whole store",
-			 o->rare, plural((int64_t)o->rare));
+			 o->rare_phrases, plural((int64_t)o->rare_phrases));
 	EACH (part, x.shared)
 		buf_addf(&text, "%s \"%s\"", part == x.shared.v ? ":" : ",",
 			 *part);

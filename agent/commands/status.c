@@ -143,7 +143,7 @@ static void print_size(struct output *out, const struct status_result *r)
 }
 
 /* The entry that counts the folders that are not listed has no path. */
-static const char *ignored_name(const struct notice *n)
+static const char *ignored_name(const struct coverage_note *n)
 {
 	return *n->path ? n->path : n->detail;
 }
@@ -175,7 +175,7 @@ static void print_warnings(struct output *out, const struct store_status *s,
 	long long uncovered = s->uncovered, lines = s->unreadable_lines;
 	struct grid g = { 0 };
 
-	EACH (n, s->notices)
+	EACH (n, s->coverage)
 		row_gap(&g,
 			&(struct gap){ n->cause, n->path, n->detail, 0, 0 });
 	EACH (reader, s->readers) {
@@ -332,7 +332,7 @@ static void encode_coverage(json_object *o, const struct store_status *s)
 		json_set_time(item, "from", gap->from);
 	}
 	list = json_set_array(o, "notices");
-	EACH (n, s->notices)
+	EACH (n, s->coverage)
 		encode_gap(list, n->cause, n->path, n->detail);
 	list = json_set_array(o, "ignored");
 	EACH (n, s->ignored)

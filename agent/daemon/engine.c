@@ -107,7 +107,7 @@ static void rescan(struct engine *e, enum cause cause)
 		cause = CAUSE_GAP;
 	mirror_forget(&e->tracker.mirror, e->tracker.mirror.root);
 	mirror_forget(&e->transcripts.mirror, e->transcripts.mirror.root);
-	notices_release(&e->transcripts.obstacles);
+	coverage_release(&e->transcripts.obstacles);
 	tracker_walk(&e->tracker, &e->now, cause);
 	e->catching_up = true;
 	e->next_rescan = e->now.steady + settings->rescan;
@@ -336,21 +336,24 @@ int engine_turn(struct engine *e)
 		e->review_by = e->now.steady + e->recorder.settings->max_delay;
 	pass_barriers(e);
 
-	/* The notices are not complete until every skill has been scanned. */
+	/*
+	 * The coverage notes are not complete until every skill has been
+	 * scanned.
+	 */
 	if (!e->catching_up || !e->tracker.unsettled) {
 		const struct mirror *mirrors[] = { &e->tracker.mirror,
 						   &e->transcripts.mirror };
-		struct notices all = { 0 };
+		struct coverage_notes all = { 0 };
 
-		watches_notices(&e->watches, mirrors, LEN(mirrors), &all);
-		tracker_notices(&e->tracker, &all);
+		watches_coverage(&e->watches, mirrors, LEN(mirrors), &all);
+		tracker_coverage(&e->tracker, &all);
 		EACH (n, e->transcripts.obstacles)
-			notices_add(&all, n->cause, n->path, n->detail);
+			coverage_add(&all, n->cause, n->path, n->detail);
 		if (e->reviewer.fault)
-			notices_add(&all, "stalled", "", e->reviewer.fault);
-		set_aside_notices(s, &all);
-		notices_put(s, &all);
-		notices_release(&all);
+			coverage_add(&all, "stalled", "", e->reviewer.fault);
+		set_aside_coverage(s, &all);
+		coverage_put(s, &all);
+		coverage_release(&all);
 	}
 	return engine_commit(e);
 }

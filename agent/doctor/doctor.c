@@ -842,7 +842,7 @@ static void check_roots(struct doctor *d)
 		if (!strchr(*root, '*') && access(*root, F_OK) < 0)
 			check_add(d, CHECK_NOTE, "'%s' is not there", *root);
 	}
-	EACH (gap, d->status.notices)
+	EACH (gap, d->status.coverage)
 		for (const struct gap_fix *f = gap_fixes;
 		     f < gap_fixes + LEN(gap_fixes); f++) {
 			if (!str_eq(gap->cause, f->cause))
@@ -938,9 +938,9 @@ static void check_watches(struct doctor *d)
 		check_add(d, CHECK_NOTE, "all is polled, as the settings ask");
 		return;
 	}
-	EACH (notice, d->status.notices)
-		if (d->watcher.running && str_eq(notice->cause, "degraded"))
-			check_degraded(d, span_of(notice->detail));
+	EACH (note, d->status.coverage)
+		if (d->watcher.running && str_eq(note->cause, "degraded"))
+			check_degraded(d, span_of(note->detail));
 	/* Other programs count towards the limits, so only a try tells. */
 	if (!d->watcher.running) {
 		int fd = inotify_init1(IN_CLOEXEC);

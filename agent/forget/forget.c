@@ -30,8 +30,8 @@ struct forget_planner {
 	struct table chosen; /* the plan's blobs, by hash */
 	struct table erased; /* the hashes to erase, or erased before */
 	struct table files;  /* the hashes of all versions' files */
-	struct digests all,
-		listed; /* stored blobs, and those with ROLE_LISTED */
+	/* Stored blobs, and those with ROLE_LISTED. */
+	struct digests all, listed;
 	/* The lines whose fingerprints are erased, and one phrase of each. */
 	struct hasher hasher;
 	struct buf lines;

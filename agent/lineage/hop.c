@@ -79,7 +79,7 @@ json_object *origin_describe(json_object *list, const struct origin *origin)
 	json_set_int(o, "score", origin->score);
 	json_set_bool(o, "hidden", origin->hidden);
 	if (origin->hidden)
-		json_set_int(o, "rare_phrases", (int64_t)origin->rare);
+		json_set_int(o, "rare_phrases", (int64_t)origin->rare_phrases);
 	return o;
 }
 

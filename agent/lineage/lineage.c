@@ -180,7 +180,7 @@ void lineage_cited(struct lineage *l, int64_t skill, struct line_id at,
 				    .from = citation_from(c, at.line),
 				    .at = at,
 				    .hidden = c->hidden,
-				    .rare = c->rare_phrases };
+				    .rare_phrases = c->rare_phrases };
 
 		if (o.evidence == EVIDENCE_INFERRED)
 			o.evidence = lineage_regrade(l, view, source, at);

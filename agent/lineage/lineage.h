@@ -55,10 +55,10 @@ struct origin {
 	enum link link;
 	enum evidence evidence;
 	int score;
-	size_t from;	   /* the line in a source skill, or LINE_UNKNOWN */
-	struct line_id at; /* the line that cites the source */
-	bool hidden;	   /* found by a search of the whole store, */
-	size_t rare;	   /* on this many rare phrases */
+	size_t from;	     /* the line in a source skill, or LINE_UNKNOWN */
+	struct line_id at;   /* the line that cites the source */
+	bool hidden;	     /* found by a search of the whole store, */
+	size_t rare_phrases; /* on this many rare phrases */
 };
 
 struct origins {

@@ -126,7 +126,7 @@ static void parse_file(struct spec_parser *p, const char *path)
 		versions_latest(p->store, &all);
 	EACH (v, all)
 		if (path_below(v->path, spellings[2]) ||
-		    path_below(v->route, path))
+		    path_below(v->logical_path, path))
 			PUSH(p->s->addresses, address_of_skill(v->skill, 0));
 	versions_release(&all);
 	for (size_t i = 0; i < LEN(spellings); i++)
@@ -188,7 +188,7 @@ static bool is_no_skill(const struct spec_parser *p, const char *text,
 {
 	char *real = path ? path_real(path) : NULL;
 	struct versions named = { 0 };
-	struct version holder = { 0 };
+	struct version enclosing = { 0 };
 	bool none;
 
 	versions_named(p->store, text, &named);
@@ -196,12 +196,12 @@ static bool is_no_skill(const struct spec_parser *p, const char *text,
 		none = false;
 	else if (strchr(text, '/'))
 		none = real && is_on_record(p, SOURCE_FILE, path) &&
-		       !select_enclosing(p->store, real, &holder);
+		       !select_enclosing(p->store, real, &enclosing);
 	else
 		none = looks_like_host(text) ||
 		       is_on_record(p, SOURCE_TOOL, text);
 	versions_release(&named);
-	version_release(&holder);
+	version_release(&enclosing);
 	free(real);
 	return none;
 }

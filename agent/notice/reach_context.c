@@ -13,8 +13,8 @@
 
 struct known_name {
 	VEC(int64_t) skills;
-	bool asked; /* `fate` has been computed */
-	char *fate; /* from describe_fate() */
+	bool asked;	 /* `departure` has been computed */
+	char *departure; /* from describe_departure() */
 };
 
 static void name_free(void *value)
@@ -22,7 +22,7 @@ static void name_free(void *value)
 	struct known_name *name = value;
 
 	free(name->skills.v);
-	free(name->fate);
+	free(name->departure);
 	free(name);
 }
 
@@ -42,7 +42,7 @@ static void add_name(void *context, struct span text, int64_t skill)
 static bool is_still_there(struct reach_context *c, const struct version *v)
 {
 	struct mirror *m = inventory_mirror(&c->reach.inventory);
-	struct node *dir = mirror_resolve(m, m->root, v->route);
+	struct node *dir = mirror_resolve(m, m->root, v->logical_path);
 	struct node *file = dir ? mirror_resolve(m, dir, SKILL_FILE) : NULL;
 	char *real;
 	bool there;
@@ -99,38 +99,38 @@ static bool format_descendants(struct buf *out, struct store *s, int64_t skill)
 }
 
 /* What became of a skill that once had the name. NULL if nothing did. */
-static char *describe_fate(struct reach_context *c, const char *name,
-			   const struct version *v)
+static char *describe_departure(struct reach_context *c, const char *name,
+				const struct version *v)
 {
 	struct store *s = c->store;
 	struct quarantine q;
 	struct clock_text when = clock_local(v->time, "%Y-%m-%d %H:%M");
 	bool removed = v->change == CHANGE_REMOVED;
-	struct buf fate = { 0 };
+	struct buf departure = { 0 };
 
 	if (quarantine_find(s, v, &q)) {
-		path_abbreviate(&fate, v->route);
-		buf_addf(&fate,
+		path_abbreviate(&departure, v->logical_path);
+		buf_addf(&departure,
 			 " was put in quarantine on %s by revocation %lld; see "
 			 "'skilltrail resolve' and 'skilltrail waive'",
 			 when.s, (long long)q.op.revocation);
 	} else if (removed || !is_still_there(c, v)) {
-		path_abbreviate(&fate, v->route);
-		buf_adds(&fate,
+		path_abbreviate(&departure, v->logical_path);
+		buf_adds(&departure,
 			 removed ? " was removed on " : " has been removed");
-		buf_addf(&fate, "%s; ", removed ? when.s : "");
-		if (format_descendants(&fate, s, v->skill))
-			buf_adds(&fate, "; ");
-		buf_adds(&fate, "'skilltrail restore' can bring it back");
+		buf_addf(&departure, "%s; ", removed ? when.s : "");
+		if (format_descendants(&departure, s, v->skill))
+			buf_adds(&departure, "; ");
+		buf_adds(&departure, "'skilltrail restore' can bring it back");
 	} else if (!str_eq(name, v->name) && !str_eq(name, v->declared)) {
-		buf_adds(&fate, "it has been renamed to ");
-		path_abbreviate(&fate, v->route);
+		buf_adds(&departure, "it has been renamed to ");
+		path_abbreviate(&departure, v->logical_path);
 	} else if (v->change == CHANGE_MOVED) {
 		/* It may have been merged into another, and then archived. */
-		format_descendants(&fate, s, v->skill);
+		format_descendants(&departure, s, v->skill);
 	}
 	quarantine_release(&q);
-	return fate.p;
+	return departure.p;
 }
 
 static const char *departed(void *context, const char *text)
@@ -139,18 +139,18 @@ static const char *departed(void *context, const char *text)
 	struct known_name *name = table_get(&c->names, span_of(text));
 
 	if (!name || name->asked)
-		return name ? name->fate : NULL;
+		return name ? name->departure : NULL;
 	name->asked = true;
 	EACH (skill, name->skills) {
 		struct version v = { 0 };
 
 		/* Skills of other projects are ignored. */
-		if (!name->fate && version_latest(c->store, *skill, &v) &&
+		if (!name->departure && version_latest(c->store, *skill, &v) &&
 		    reach_has_root(&c->reach, v.root))
-			name->fate = describe_fate(c, text, &v);
+			name->departure = describe_departure(c, text, &v);
 		version_release(&v);
 	}
-	return name->fate;
+	return name->departure;
 }
 
 int reach_context_load(struct reach_context *c, const struct settings *settings)

@@ -12,8 +12,8 @@ struct ingest {
 	int64_t arrived; /* when the events were written, by our clock */
 
 	/* Set by the reader of a transcript, and left zero for the feed. */
-	struct transcript_position
-		at;	  /* of the record that the events come from */
+	/* Of the record that the events come from. */
+	struct transcript_position at;
 	bool same_clock;  /* the records' times are known to go by our clock */
 	int64_t horizon;  /* older text is skipped, and noted as unread */
 	bool backfilling; /* take only the sessions asked for, at any age */

@@ -350,8 +350,8 @@ static void credit_file(struct crediting *c, const struct version *v,
 			const char *name, unsigned actions)
 {
 	if (!credit_nearest(c, path_join(v->path, name), actions) &&
-	    !str_eq(v->route, v->path))
-		credit_nearest(c, path_real_dir(v->route), actions);
+	    !str_eq(v->logical_path, v->path))
+		credit_nearest(c, path_real_dir(v->logical_path), actions);
 }
 
 static int by_serial(const void *a, const void *b)
@@ -395,7 +395,7 @@ void process_writes_credit(const struct process_writes *w, uint64_t after,
 	if (v->change == CHANGE_MOVED) {
 		c.changes++;
 		c.file = SIZE_MAX;
-		credit_nearest(&c, path_real_dir(v->route), ADDING);
+		credit_nearest(&c, path_real_dir(v->logical_path), ADDING);
 	}
 	SORT(c.parts, by_serial);
 	EACH (part, c.parts) {

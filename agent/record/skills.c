@@ -14,9 +14,10 @@
 #include "scanner/base/path.h"
 #include "scanner/tree/frontmatter.h"
 
-bool route_leads_to(const char *route, const char *path)
+bool logical_path_leads_to(const char *logical_path, const char *path)
 {
-	char *file = path_join(route, SKILL_FILE), *real = path_real(route);
+	char *file = path_join(logical_path, SKILL_FILE),
+	     *real = path_real(logical_path);
 	struct stat st;
 	bool leads =
 		stat(file, &st) == 0
@@ -28,14 +29,16 @@ bool route_leads_to(const char *route, const char *path)
 	return leads;
 }
 
-/* A moved skill has the same inode, the same route, or the same files. */
+/*
+ * A moved skill has the same inode, the same logical path, or the same files.
+ */
 #define MOVE_KEYS 3
 
 /* The keys of a skill in the table of vanished ones, from the surest. */
 static struct span move_key(const struct version *v, int i)
 {
 	return i == 0	? span_of(v->inode)
-	       : i == 1 ? span_of(v->route)
+	       : i == 1 ? span_of(v->logical_path)
 			: digest_span(&v->tree);
 }
 
@@ -232,8 +235,8 @@ static struct skill *identify(struct recorder *r, const struct version *v,
 	}
 	for (int i = 0; i < MOVE_KEYS; i++) {
 		skill = table_get(&r->vanished, move_key(v, i));
-		if (skill &&
-		    !route_leads_to(skill->latest.route, skill->latest.path))
+		if (skill && !logical_path_leads_to(skill->latest.logical_path,
+						    skill->latest.path))
 			return skill;
 	}
 	/* A skill that was removed here counts if it has no later version. */
@@ -281,7 +284,7 @@ static struct skill *record(struct recorder *r, struct version *v,
 							     : CHANGE_CREATED;
 	else if ((str_eq(previous->path, v->path) &&
 		  str_eq(previous->name, v->name)) ||
-		 (str_eq(previous->route, v->route) &&
+		 (str_eq(previous->logical_path, v->logical_path) &&
 		  !digest_eq(&previous->tree, &v->tree)))
 		v->change = CHANGE_MODIFIED;
 	else
@@ -318,13 +321,14 @@ static enum scan_status classify(struct recorder *r, struct version *v,
 {
 	const struct version *old = skill ? &skill->latest : NULL;
 	/* A skill keeps its name when a second link comes to lead to it. */
-	bool stays = old && !str_eq(old->route, scan->route) &&
-		     route_leads_to(old->route, scan->path);
+	bool stays = old && !str_eq(old->logical_path, scan->logical_path) &&
+		     logical_path_leads_to(old->logical_path, scan->path);
 
 	v->path = xstrdup(scan->path);
-	v->route = xstrdup(stays ? old->route : scan->route);
+	v->logical_path =
+		xstrdup(stays ? old->logical_path : scan->logical_path);
 	v->root = xstrdup(stays ? old->root : scan->root);
-	v->name = xstrdup(stays ? old->name : path_base(scan->route));
+	v->name = xstrdup(stays ? old->name : path_base(scan->logical_path));
 	v->tree = tree_digest(&shot->tree);
 	if (old && str_eq(old->name, v->name)) {
 		struct comparison c;
@@ -407,8 +411,9 @@ struct scan_result skills_scan(struct recorder *r,
 	} else {
 		struct stat st;
 		/* When the folder, or the link to it, was made or renamed. */
-		int64_t placed =
-			lstat(scan->route, &st) == 0 ? clock_ms(st.st_ctim) : 0;
+		int64_t placed = lstat(scan->logical_path, &st) == 0
+					 ? clock_ms(st.st_ctim)
+					 : 0;
 
 		shot.folder_written = MAX(shot.folder_written, placed);
 		if (!result.extras.runtime.n)
@@ -463,7 +468,7 @@ bool skills_remove(struct recorder *r, const struct skill_scan *scan,
 	str_set(&v.name, skill->latest.name);
 	str_set(&v.path, skill->latest.path);
 	str_set(&v.root, skill->latest.root);
-	str_set(&v.route, skill->latest.route);
+	str_set(&v.logical_path, skill->latest.logical_path);
 	str_set(&v.declared, skill->latest.declared);
 	append(r, &v, &skill->latest, &nothing, scan, ours);
 	untrack(r, skill);

@@ -8,7 +8,7 @@
 
 /* A request to read one skill's folder, and to record it if it has changed. */
 struct skill_scan {
-	const char *path, *route, *root;
+	const char *path, *logical_path, *root;
 	const struct process_writes *process_writes;
 	/* The serial of `process_writes` at the last scan. */
 	uint64_t last_mark;
@@ -46,7 +46,9 @@ void skills_set_vanished(struct recorder *r, const char *path, bool vanished);
 bool skills_remove(struct recorder *r, const struct skill_scan *at,
 		   int64_t written);
 
-/* Does the route still lead to a skill at `path`, for all we can tell? */
-bool route_leads_to(const char *route, const char *path);
+/*
+ * Does the logical path still lead to a skill at `path`, for all we can tell?
+ */
+bool logical_path_leads_to(const char *logical_path, const char *path);
 
 #endif

@@ -428,7 +428,7 @@ static void judge_file(struct judge *j, const struct tree_file *f)
 	j->text = text_load(j, f);
 	for (size_t i = 0; i < book->rules.n; i++) {
 		j->rules[i].covered = rule_covers_file(
-			&book->rules.v[i], j->skill->route, f->path);
+			&book->rules.v[i], j->skill->logical_path, f->path);
 		j->rules[i].matched = false;
 	}
 	if (j->text->forgotten)
@@ -547,7 +547,7 @@ static void judge_deletions(struct judge *j, const struct rule *r,
 		size_t had = lines_of(before, path),
 		       left = lines_of(after, path);
 
-		if (rule_covers_file(r, j->skill->route, path) &&
+		if (rule_covers_file(r, j->skill->logical_path, path) &&
 		    lost_enough(r, had, left) &&
 		    lost_enough(r, had, lines_of(j->view, path)) &&
 		    lost_enough(r, had, left + count_moved(before, i, after)))
@@ -567,7 +567,8 @@ static struct survivors *find_surviving(const struct judge *j,
 	const struct version_files *s = &j->view->files;
 
 	for (size_t i = 0; i < s->map.n; i++) {
-		if (!rule_covers_file(r, j->skill->route, s->tree.v[i].path))
+		if (!rule_covers_file(r, j->skill->logical_path,
+				      s->tree.v[i].path))
 			continue;
 		EACH (run, s->map.v[i]) {
 			int64_t n = run->change == LINE_KEPT ? run->from.version
@@ -591,7 +592,7 @@ static void judge_writing(struct judge *j, const struct rule *r,
 
 	if (left->count)
 		file = j->view->files.tree.v[left->file].path;
-	else if (!rule_covers_file(r, j->skill->route, file))
+	else if (!rule_covers_file(r, j->skill->logical_path, file))
 		return;
 	f = add_change_finding(j, r, v, file, "");
 	f->line = left->count ? left->line + 1 : 0;

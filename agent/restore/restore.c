@@ -27,7 +27,7 @@ static void fail_part(struct part *part)
 /* Is the version in a hidden folder of its root, or in one of ARCHIVES? */
 static bool is_archived(const struct version *v)
 {
-	struct span rest = span_of(path_below(v->route, v->root)), name;
+	struct span rest = span_of(path_below(v->logical_path, v->root)), name;
 
 	while (span_cut(&rest, '/', &name))
 		if (span_starts(name, ".") ||
@@ -206,20 +206,20 @@ static void note_quarantine(struct store *s, struct part *part,
  */
 static char *root_entry(const struct version *v)
 {
-	char *up = xstrdup(v->route), *dir, *entry;
+	char *up = xstrdup(v->logical_path), *dir, *entry;
 
 	path_up(up);
 	dir = path_real_dangling(up);
-	entry = path_join(dir, path_base(v->route));
+	entry = path_join(dir, path_base(v->logical_path));
 	free(dir);
 	free(up);
 	return entry;
 }
 
 /* A skill that was reached by a link needs that link too. */
-static void plan_route(struct part *part, const struct version *v)
+static void plan_logical_path(struct part *part, const struct version *v)
 {
-	char *link = root_entry(v), *real = path_real_dangling(v->route);
+	char *link = root_entry(v), *real = path_real_dangling(v->logical_path);
 	struct stat st;
 
 	if (str_eq(real, part->path))
@@ -227,7 +227,8 @@ static void plan_route(struct part *part, const struct version *v)
 	if (lstat(link, &st) < 0)
 		plan_link(part, link, NULL, part->path);
 	else if (!S_ISLNK(st.st_mode) || holds_skill(link))
-		plan_fault(part, "something else lies at '%s'", v->route);
+		plan_fault(part, "something else lies at '%s'",
+			   v->logical_path);
 out:
 	free(link);
 	free(real);
@@ -282,7 +283,7 @@ static int plan_skill(struct plan *p, const struct version *v,
 	if (!part->fault) {
 		rc = plan_tree(p, part, v, latest, file);
 		if (gone || part->former_path)
-			plan_route(part, v);
+			plan_logical_path(part, v);
 		note_quarantine(p->store, part, latest);
 	}
 	plan_drop_empty_part(p);
@@ -318,7 +319,7 @@ bool restore_link(struct plan *p, const struct version *latest)
 	part->basis = last.number;
 	check_revoked(p->store, part, &last);
 	if (!part->fault)
-		plan_route(part, &last);
+		plan_logical_path(part, &last);
 	plan_drop_empty_part(p);
 	version_release(&last);
 	return true;
@@ -329,8 +330,8 @@ static bool was_under(const struct version *v, const char *dir,
 		      const char *real)
 {
 	char *entry = root_entry(v);
-	bool under = path_below(v->route, dir) || path_below(v->path, real) ||
-		     path_below(entry, real);
+	bool under = path_below(v->logical_path, dir) ||
+		     path_below(v->path, real) || path_below(entry, real);
 
 	free(entry);
 	return under;

@@ -272,7 +272,7 @@ static void on_found(void *context, const struct found_skill *skill)
 {
 	struct gate *g = context;
 	struct version v = { .path = node_path(skill->dir),
-			     .name = xstrdup(path_base(skill->route)),
+			     .name = xstrdup(path_base(skill->logical_path)),
 			     .root = xstrdup(skill->root) };
 	char *file = path_join(v.path, SKILL_FILE);
 	struct buf text = { 0 };

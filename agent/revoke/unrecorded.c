@@ -236,7 +236,7 @@ int unrecorded_resolve(struct store *s, const struct revocations *list,
 	*out = (struct resolution){ .ground = GROUND_NONE };
 	d.overlay.version = (struct version){ .name = xstrdup(path_base(path)),
 					      .path = xstrdup(path),
-					      .route = xstrdup(path) };
+					      .logical_path = xstrdup(path) };
 	fingerprint_key_read(s, &d.key);
 	/* The last skill at this path counts only if it has not moved on. */
 	if (version_at_path(s, path, &there) &&

@@ -28,7 +28,7 @@ void search_add(struct phrase_search *s, uint64_t phrase);
 /* Stops looking for a phrase, from the next fingerprint on. */
 void search_drop(struct phrase_search *s, size_t number);
 
-/* Fills in `found` from one fingerprint, and says whether it holds any. */
+/* Fills in `matched` from one fingerprint, and says whether it holds any. */
 bool search_fingerprint(struct phrase_search *s, struct span fingerprint);
 
 struct search_scope {
@@ -40,7 +40,7 @@ struct search_scope {
 	void *context; /* also for the search_fn */
 };
 
-/* Is given a text, whose phrases are in `found`. It borrows both. */
+/* Is given a text, whose phrases are in `matched`. It borrows both. */
 typedef void search_fn(void *context, const struct stored_text *text,
 		       struct span fingerprint);
 

@@ -77,7 +77,8 @@ static int parse_yaml(struct config_tree *tree)
 	return rc < 0 ? -1 : mark_uneditable(tree, &tree->root);
 }
 
-/* A JSON parser. json-c gives no offsets, and accepts more than harnesses do.
+/*
+ * A JSON parser. json-c gives no offsets, and accepts more than harnesses do.
  */
 struct json_scanner {
 	const struct config_tree *tree;

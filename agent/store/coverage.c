@@ -37,8 +37,8 @@ json_object *gap_from_entry(struct gap *gap, const struct entry *e)
 	return body;
 }
 
-static struct notice *find(const struct notices *list, const char *cause,
-			   const char *path)
+static struct coverage_note *find(const struct coverage_notes *list,
+				  const char *cause, const char *path)
 {
 	EACH (n, *list)
 		if (str_eq(n->cause, cause) && str_eq(n->path, path))
@@ -46,8 +46,8 @@ static struct notice *find(const struct notices *list, const char *cause,
 	return NULL;
 }
 
-void notices_add(struct notices *list, const char *cause, const char *path,
-		 const char *detail)
+void coverage_add(struct coverage_notes *list, const char *cause,
+		  const char *path, const char *detail)
 {
 	size_t same_cause = 0;
 
@@ -55,66 +55,69 @@ void notices_add(struct notices *list, const char *cause, const char *path,
 		return;
 	EACH (n, *list)
 		same_cause += str_eq(n->cause, cause);
-	if (same_cause == NOTICES_MAX) {
+	if (same_cause == COVERAGE_NOTES_MAX) {
 		path = "";
 		detail = "more places than are listed here";
 	}
-	if (same_cause <= NOTICES_MAX)
-		PUSH(*list, (struct notice){ xstrdup(cause), xstrdup(path),
+	if (same_cause <= COVERAGE_NOTES_MAX)
+		PUSH(*list,
+		     (struct coverage_note){ xstrdup(cause), xstrdup(path),
 					     xstrdup(detail) });
 }
 
-void notices_add_unreadable(struct notices *list, const char *path, int error)
+void coverage_add_unreadable(struct coverage_notes *list, const char *path,
+			     int error)
 {
 	const char *detail = error == EBUSY	? "the database is locked"
 			     : error == EBADMSG ? "not a sound SQLite database"
 						: strerror(error);
 
 	if (error != ENOENT && error != ENOTDIR)
-		notices_add(list, "unreadable", path, detail);
+		coverage_add(list, "unreadable", path, detail);
 }
 
-static void notice_release(struct notice *n)
+static void coverage_note_release(struct coverage_note *n)
 {
 	free(n->cause);
 	free(n->path);
 	free(n->detail);
 }
 
-void notices_remove(struct notices *list, const char *cause, const char *path)
+void coverage_remove(struct coverage_notes *list, const char *cause,
+		     const char *path)
 {
-	struct notice *n = find(list, cause, path);
+	struct coverage_note *n = find(list, cause, path);
 
 	if (n) {
-		notice_release(n);
+		coverage_note_release(n);
 		*n = list->v[--list->n];
 	}
 }
 
-void notices_release(struct notices *list)
+void coverage_release(struct coverage_notes *list)
 {
 	EACH (n, *list)
-		notice_release(n);
+		coverage_note_release(n);
 	free(list->v);
-	*list = (struct notices){ 0 };
+	*list = (struct coverage_notes){ 0 };
 }
 
-void notices_get(struct store *s, struct notices *out)
+void coverage_get(struct store *s, struct coverage_notes *out)
 {
 	sqlite3_stmt *q = sql_query(
 		s, "SELECT cause, path, detail FROM notice ORDER BY 1, 2",
 		NONE);
 
 	while (sql_row(s, q))
-		PUSH(*out, (struct notice){ sql_dup(q, 0), sql_dup(q, 1),
-					    sql_dup(q, 2) });
+		PUSH(*out, (struct coverage_note){ sql_dup(q, 0), sql_dup(q, 1),
+						   sql_dup(q, 2) });
 }
 
-void notices_put(struct store *s, const struct notices *now)
+void coverage_put(struct store *s, const struct coverage_notes *now)
 {
-	struct notices before = { 0 };
+	struct coverage_notes before = { 0 };
 
-	notices_get(s, &before);
+	coverage_get(s, &before);
 	EACH (n, before)
 		if (!find(now, n->cause, n->path))
 			sql_run(s,
@@ -122,17 +125,18 @@ void notices_put(struct store *s, const struct notices *now)
 				"WHERE cause = ? AND path = ?",
 				TEXT(n->cause), TEXT(n->path));
 	EACH (n, *now) {
-		const struct notice *old = find(&before, n->cause, n->path);
+		const struct coverage_note *old =
+			find(&before, n->cause, n->path);
 
 		if (!old &&
-		    !str_in(n->cause, NOTICE_IGNORED " " NOTICE_UNCOVERED))
+		    !str_in(n->cause, COVERAGE_IGNORED " " COVERAGE_UNCOVERED))
 			gap_append(s, &(struct gap){ n->cause, n->path,
 						     n->detail, 0, 0 });
 		if (!old || !str_eq(old->detail, n->detail))
 			sql_run(s, "REPLACE INTO notice VALUES (?, ?, ?)",
 				TEXT(n->cause), TEXT(n->path), TEXT(n->detail));
 	}
-	notices_release(&before);
+	coverage_release(&before);
 }
 
 bool root_known(struct store *s, const char *path)

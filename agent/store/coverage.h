@@ -18,7 +18,7 @@ void gap_append(struct store *s, const struct gap *gap);
 json_object *gap_from_entry(struct gap *gap, const struct entry *e);
 
 /* A gap that still lasts, shown as one line of `status`. Owns its strings. */
-struct notice {
+struct coverage_note {
 	char *cause, *path, *detail;
 };
 
@@ -26,29 +26,31 @@ struct notice {
  * Two causes are listed but are not gaps: a folder that the rules leave out,
  * and a file whose changes make no version.
  */
-#define NOTICE_IGNORED "ignored"
-#define NOTICE_UNCOVERED "uncovered"
+#define COVERAGE_IGNORED "ignored"
+#define COVERAGE_UNCOVERED "uncovered"
 
-struct notices {
-	struct notice *v;
+struct coverage_notes {
+	struct coverage_note *v;
 	size_t n, cap;
 };
 
-/* For each cause. One more notice, with no path, stands for all the rest. */
-#define NOTICES_MAX 20
+/* For each cause. One more note, with no path, stands for all the rest. */
+#define COVERAGE_NOTES_MAX 20
 
-/* Does nothing if the list has a notice with this cause and path. */
-void notices_add(struct notices *list, const char *cause, const char *path,
-		 const char *detail);
+/* Does nothing if the list has a note with this cause and path. */
+void coverage_add(struct coverage_notes *list, const char *cause,
+		  const char *path, const char *detail);
 
 /* For a path that failed with errno `error`. A path that is gone is no gap. */
-void notices_add_unreadable(struct notices *list, const char *path, int error);
-void notices_remove(struct notices *list, const char *cause, const char *path);
-void notices_release(struct notices *list);
-void notices_get(struct store *s, struct notices *out);
+void coverage_add_unreadable(struct coverage_notes *list, const char *path,
+			     int error);
+void coverage_remove(struct coverage_notes *list, const char *cause,
+		     const char *path);
+void coverage_release(struct coverage_notes *list);
+void coverage_get(struct store *s, struct coverage_notes *out);
 
-/* Replaces the stored notices, and chains a gap for each that is new. */
-void notices_put(struct store *s, const struct notices *now);
+/* Replaces the stored notes, and chains a gap for each that is new. */
+void coverage_put(struct store *s, const struct coverage_notes *now);
 
 /* The roots that have been walked. */
 bool root_known(struct store *s, const char *path);

@@ -40,7 +40,7 @@ static void by_path(struct store *s, const char *cwd, const char *text,
 		/* The link that led to the skill may be gone. */
 		versions_latest(s, &all);
 		EACH (v, all)
-			if (path_below(absolute, v->route))
+			if (path_below(absolute, v->logical_path))
 				move_to(out, v);
 	}
 	versions_release(&all);

@@ -27,7 +27,7 @@ bool set_aside_exists(struct store *s)
 	return sql_int(s, "SELECT 1 FROM set_aside LIMIT 1", NONE);
 }
 
-void set_aside_notices(struct store *s, struct notices *out)
+void set_aside_coverage(struct store *s, struct coverage_notes *out)
 {
 	sqlite3_stmt *q = sql_query(
 		s, "SELECT path, cause FROM set_aside ORDER BY seq, path",
@@ -38,7 +38,7 @@ void set_aside_notices(struct store *s, struct notices *out)
 		char *detail = xformat(
 			"%s; 'skilltrail sync --retry' tries again", cause);
 
-		notices_add(out, NOTICE_SET_ASIDE, path, detail);
+		coverage_add(out, COVERAGE_SET_ASIDE, path, detail);
 		free(path);
 		free(cause);
 		free(detail);

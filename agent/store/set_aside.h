@@ -14,7 +14,7 @@
 #define WORK_SKILL "skill"	     /* making its next version */
 #define WORK_TRANSCRIPT "transcript" /* reading more of it */
 
-#define NOTICE_SET_ASIDE "set-aside"
+#define COVERAGE_SET_ASIDE "set-aside"
 
 /* `cause` is a clause for people, such as "reading it ran out of memory". */
 void set_aside_put(struct store *s, const char *work, const char *path,
@@ -23,8 +23,8 @@ bool set_aside_has_version(struct store *s, const char *work, int64_t seq);
 bool set_aside_has_path(struct store *s, const char *work, const char *path);
 bool set_aside_exists(struct store *s);
 
-/* Adds a notice for each path that has work set aside. */
-void set_aside_notices(struct store *s, struct notices *out);
+/* Adds a note for each path that has work set aside. */
+void set_aside_coverage(struct store *s, struct coverage_notes *out);
 
 /* Queues all the work again. */
 void set_aside_retry(struct store *s);

@@ -102,7 +102,7 @@ static bool take_time(void *time, const struct entry *e)
 
 void status_get(struct store_status *status, struct store *s)
 {
-	struct notices notices = { 0 };
+	struct coverage_notes coverage = { 0 };
 
 	*status = (struct store_status){
 		.last_scan = store_get(s, META_LAST_SCAN),
@@ -122,15 +122,15 @@ void status_get(struct store_status *status, struct store *s)
 	EACH (reader, status->readers)
 		status->unreadable_lines += reader->unreadable;
 	chain_each_newest(s, ENTRY_GAP, add_past_gap, status);
-	notices_get(s, &notices);
-	EACH (n, notices)
-		if (str_eq(n->cause, NOTICE_IGNORED))
+	coverage_get(s, &coverage);
+	EACH (n, coverage)
+		if (str_eq(n->cause, COVERAGE_IGNORED))
 			PUSH(status->ignored, *n);
-		else if (str_eq(n->cause, NOTICE_UNCOVERED))
+		else if (str_eq(n->cause, COVERAGE_UNCOVERED))
 			PUSH(status->not_covered, *n);
 		else
-			PUSH(status->notices, *n);
-	free(notices.v);
+			PUSH(status->coverage, *n);
+	free(coverage.v);
 	chain_each_newest(s, ENTRY_KEY, take_time, &status->key.replaced);
 }
 
@@ -143,9 +143,9 @@ void status_release(struct store_status *status)
 	EACH (past, status->recent_gaps)
 		json_object_put(past->body);
 	free(status->recent_gaps.v);
-	notices_release(&status->notices);
-	notices_release(&status->ignored);
-	notices_release(&status->not_covered);
+	coverage_release(&status->coverage);
+	coverage_release(&status->ignored);
+	coverage_release(&status->not_covered);
 }
 
 /* Opens no file, since closing one of SQLite's would drop its locks. */

@@ -39,7 +39,7 @@ struct store_status {
 	VEC(struct root_status) roots;
 	struct readers_status readers;
 	VEC(struct past_gap) recent_gaps; /* newest first */
-	struct notices notices, ignored, not_covered;
+	struct coverage_notes coverage, ignored, not_covered;
 	struct {
 		int64_t replacements, replaced;
 		const char *fault; /* from fingerprint_key_check() */

@@ -109,7 +109,7 @@ void version_release(struct version *v)
 	free(v->name);
 	free(v->path);
 	free(v->root);
-	free(v->route);
+	free(v->logical_path);
 	free(v->declared);
 	free(v->inode);
 	strings_release(&v->files);
@@ -146,8 +146,8 @@ static json_object *encode(const struct version *v)
 	json_set_int(body, "since", v->since);
 	json_set_int(body, "written", v->written);
 	json_set_str(body, "root", v->root);
-	if (!str_eq(v->route, v->path))
-		json_set_str(body, "route", v->route);
+	if (!str_eq(v->logical_path, v->path))
+		json_set_str(body, "route", v->logical_path);
 	if (v->declared && !str_eq(v->declared, v->name))
 		json_set_str(body, "declared", v->declared);
 	if (v->inode)
@@ -241,9 +241,9 @@ bool version_from_entry(struct version *v, const struct entry *e)
 	v->name = span_dup(e->name);
 	v->path = span_dup(e->path);
 	v->root = span_dup(json_text(body, "root"));
-	str_set(&v->route, json_str(body, "route"));
-	if (!v->route)
-		v->route = xstrdup(v->path);
+	str_set(&v->logical_path, json_str(body, "route"));
+	if (!v->logical_path)
+		v->logical_path = xstrdup(v->path);
 	str_set(&v->declared, json_str(body, "declared"));
 	str_set(&v->inode, json_str(body, "inode"));
 	v->since = json_int(body, "since");

@@ -65,9 +65,10 @@ struct version {
 	int64_t skill, number;
 	enum version_change change;
 	char *name, *path;
-	char *root, *route;	   /* `route` is the path through links */
-	char *declared;		   /* the name in its front matter, or NULL */
-	char *inode;		   /* of the folder, to recognise a rename */
+	char *root,
+		*logical_path; /* `logical_path` is the path through links */
+	char *declared;	       /* the name in its front matter, or NULL */
+	char *inode;	       /* of the folder, to recognise a rename */
 	struct digest tree, lines; /* blobs */
 	int64_t since, written; /* the earliest and latest time of the change */
 	int64_t added, removed, changed;

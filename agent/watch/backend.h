@@ -24,8 +24,8 @@ struct fs_event {
 	bool folder; /* the name is, or was, a directory's */
 	int pid;     /* 0 if unknown; the next two need a pid */
 	int pidfd; /* borrowed until the next event; negative if it has gone */
-	enum fs_action
-		action; /* FS_ACTION_NONE if the event is no change in itself */
+	/* FS_ACTION_NONE if the event is no change in itself. */
+	enum fs_action action;
 };
 
 struct backend {

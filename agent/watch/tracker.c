@@ -18,7 +18,7 @@
 
 /* A directory that is a skill, or was one at the last scan. */
 struct tracked_dir {
-	char *path, *route, *root;
+	char *path, *logical_path, *root;
 	bool present;  /* the last walk found it */
 	bool new_root; /* its root's first walk found it; until it is read */
 	uint64_t walk; /* the last walk that found it */
@@ -74,7 +74,7 @@ static void tracked_dir_free(void *value)
 	struct tracked_dir *d = value;
 
 	free(d->path);
-	free(d->route);
+	free(d->logical_path);
 	free(d->root);
 	snapshot_extras_release(&d->extras);
 	free(d);
@@ -85,7 +85,7 @@ static void add_recorded(void *context, void *value)
 	const struct version *v = &((const struct skill *)value)->latest;
 	struct tracked_dir *d = tracked_dir_new(context, v->path);
 
-	d->route = xstrdup(v->route);
+	d->logical_path = xstrdup(v->logical_path);
 	d->root = xstrdup(v->root);
 	d->present = true;
 }
@@ -112,8 +112,8 @@ void tracker_release(struct tracker *t)
 	mirror_release(&t->mirror);
 	process_writes_forget(&t->process_writes);
 	table_release(&t->by_path, tracked_dir_free);
-	notices_release(&t->obstacles);
-	notices_release(&t->notices);
+	coverage_release(&t->obstacles);
+	coverage_release(&t->coverage);
 	free(t->dirs.v);
 	*t = (struct tracker){ 0 };
 }
@@ -126,7 +126,7 @@ static void unsettle(struct tracker *t, struct tracked_dir *d,
 	bool reported = cause == CAUSE_EVENTS;
 
 	if (!d->turn) {
-		t->notices_valid = false;
+		t->coverage_valid = false;
 		t->unsettled++;
 		d->turn = now->turn;
 		d->began = d->quiet = now->steady;
@@ -167,8 +167,8 @@ static void on_found(void *context, const struct found_skill *walked)
 		rescan_by(t, d, w->now->steady + RESCAN_DELAY);
 	}
 	if (skill.state != d->state || !d->present ||
-	    !str_eq(d->route, skill.route)) {
-		str_set(&d->route, skill.route);
+	    !str_eq(d->logical_path, skill.logical_path)) {
+		str_set(&d->logical_path, skill.logical_path);
 		str_set(&d->root, skill.root);
 		/* A mirror that was just read afresh knows of no open files. */
 		if (w->cause == CAUSE_EVENTS)
@@ -187,17 +187,17 @@ static void on_found(void *context, const struct found_skill *walked)
 	free(path);
 }
 
-static void on_obstacle(void *context, const char *route,
+static void on_obstacle(void *context, const char *logical_path,
 			enum obstacle obstacle, int error)
 {
 	struct tracker *t = ((const struct tracker_walk *)context)->tracker;
 	char *detail = NULL;
 
 	if (obstacle == OBSTACLE_IGNORED)
-		notices_add(&t->obstacles, NOTICE_IGNORED, route, "");
+		coverage_add(&t->obstacles, COVERAGE_IGNORED, logical_path, "");
 	else if (obstacle == OBSTACLE_UNREADABLE)
-		notices_add(&t->obstacles, "unreadable", route,
-			    strerror(error));
+		coverage_add(&t->obstacles, "unreadable", logical_path,
+			     strerror(error));
 	else if (obstacle == OBSTACLE_TOO_DEEP)
 		detail = xformat("deeper than the limit of %lld levels; see "
 				 "the depth setting",
@@ -206,25 +206,28 @@ static void on_obstacle(void *context, const char *route,
 		detail = xformat("only the first %d folders are walked",
 				 WALK_FOLDERS_MAX);
 	if (detail)
-		notices_add(&t->obstacles, "not-walked", route, detail);
+		coverage_add(&t->obstacles, "not-walked", logical_path, detail);
 	free(detail);
 }
 
-/* When a missing skill went: the last change to what is left of its route. */
+/*
+ * When a missing skill went: the last change to what is left of its logical
+ * path.
+ */
 static int64_t time_vanished(const struct tracked_dir *d)
 {
-	char *route = path_real_dir(d->route);
-	struct stat st = stat_nearest(route, lstat);
+	char *logical_path = path_real_dir(d->logical_path);
+	struct stat st = stat_nearest(logical_path, lstat);
 	int64_t time = clock_ms(st.st_ctim);
 
 	/* A link keeps its time when its target goes. */
 	if (S_ISLNK(st.st_mode)) {
-		char *target = path_real_dangling(route);
+		char *target = path_real_dangling(logical_path);
 
 		time = MAX(time, clock_ms(stat_nearest(target, lstat).st_ctim));
 		free(target);
 	}
-	free(route);
+	free(logical_path);
 	return time;
 }
 
@@ -237,8 +240,8 @@ void tracker_walk(struct tracker *t, const struct turn_clock *now,
 			  on_found, on_obstacle, &context };
 
 	t->walks++;
-	t->notices_valid = false;
-	notices_release(&t->obstacles);
+	t->coverage_valid = false;
+	coverage_release(&t->obstacles);
 	walk_roots(&w, &roots->paths);
 	EACH (it, t->dirs) {
 		struct tracked_dir *d = *it;
@@ -295,7 +298,7 @@ static int64_t due_at(const struct tracker *t, const struct tracked_dir *d,
 static void mark_settled(struct tracker *t, struct tracked_dir *d,
 			 const struct turn_clock *now)
 {
-	t->notices_valid = false;
+	t->coverage_valid = false;
 	t->unsettled -= d->turn != 0;
 	d->turn = 0;
 	d->scanned_tick = d->tick;
@@ -320,7 +323,7 @@ static void scan_dir(struct tracker *t, struct tracked_dir *d,
 	/* Any write that is older than this has had its event read. */
 	int64_t margin = t->recorder->settings->settle / 2;
 	struct skill_scan scan = { .path = d->path,
-				   .route = d->route,
+				   .logical_path = d->logical_path,
 				   .root = d->root,
 				   .process_writes = &t->process_writes,
 				   .last_mark = d->last_mark,
@@ -389,7 +392,7 @@ static bool remove_dir(struct tracker *t, struct tracked_dir *d,
 				   .since = d->since };
 
 	mark_settled(t, d, now);
-	if (tracked && route_leads_to(d->route, d->path))
+	if (tracked && logical_path_leads_to(d->logical_path, d->path))
 		return false;
 	d->ours = !skills_remove(t->recorder, &scan, d->vanished_at);
 	if (d->ours)
@@ -543,12 +546,13 @@ bool tracker_record_now(struct tracker *t, const struct turn_clock *now,
 	return true;
 }
 
-static void add_uncovered(struct notices *out, const struct tracked_dir *d,
-			  const char *below, const char *reason)
+static void add_uncovered(struct coverage_notes *out,
+			  const struct tracked_dir *d, const char *below,
+			  const char *reason)
 {
-	char *path = path_join(d->route, below);
+	char *path = path_join(d->logical_path, below);
 
-	notices_add(out, NOTICE_UNCOVERED, path, reason);
+	coverage_add(out, COVERAGE_UNCOVERED, path, reason);
 	free(path);
 }
 
@@ -560,49 +564,51 @@ static bool is_out_of_reach(const struct tracker *t,
 	    !table_get(&t->recorder->roots.known, span_of(d->root)))
 		return false;
 	EACH (n, t->obstacles)
-		if (!str_eq(n->cause, NOTICE_IGNORED) &&
-		    path_below(d->route, n->path))
+		if (!str_eq(n->cause, COVERAGE_IGNORED) &&
+		    path_below(d->logical_path, n->path))
 			return false;
 	return true;
 }
 
-static void gather_notices(const struct tracker *t, struct notices *out)
+static void gather_coverage(const struct tracker *t, struct coverage_notes *out)
 {
 	EACH (n, t->obstacles)
-		notices_add(out, n->cause, n->path, n->detail);
+		coverage_add(out, n->cause, n->path, n->detail);
 	EACH (it, t->dirs) {
 		const struct tracked_dir *d = *it;
 
 		if (is_out_of_reach(t, d))
-			notices_add(out, "not-walked", d->route,
-				    "the skill is still there, but the search "
-				    "no longer reaches it");
+			coverage_add(out, "not-walked", d->logical_path,
+				     "the skill is still there, but the search "
+				     "no longer reaches it");
 		if (!d->present)
 			continue;
 		EACH (u, d->extras.uncovered)
 			add_uncovered(out, d, u->path, u->reason);
 		if (d->error)
-			notices_add(out, "unreadable", d->route,
-				    strerror(d->error));
+			coverage_add(out, "unreadable", d->logical_path,
+				     strerror(d->error));
 		else if (d->partial)
-			notices_add(out, "partial", d->route,
-				    "over 10,000 files or 32 levels, or a part "
-				    "cannot be read");
+			coverage_add(
+				out, "partial", d->logical_path,
+				"over 10,000 files or 32 levels, or a part "
+				"cannot be read");
 		if (d->hard_linked && t->mirror.owner)
-			notices_add(out, "polling", d->root,
-				    "changes may not be reported here: files "
-				    "have hard links");
+			coverage_add(out, "polling", d->root,
+				     "changes may not be reported here: files "
+				     "have hard links");
 		else if (d->silent)
-			notices_add(out, "polling", d->root,
-				    "changes may not be reported here: one "
-				    "came without an event");
+			coverage_add(out, "polling", d->root,
+				     "changes may not be reported here: one "
+				     "came without an event");
 	}
 	/* Last, so that a large cache does not crowd a link out of the list. */
 	EACH (it, t->dirs) {
 		const struct strings *paths = &(*it)->extras.runtime;
 
 		for (size_t i = 0;
-		     (*it)->present && i < paths->n && i <= NOTICES_MAX; i++)
+		     (*it)->present && i < paths->n && i <= COVERAGE_NOTES_MAX;
+		     i++)
 			add_uncovered(
 				out, *it, paths->v[i],
 				"runtime data: a recent copy is kept, and "
@@ -610,13 +616,13 @@ static void gather_notices(const struct tracker *t, struct notices *out)
 	}
 }
 
-void tracker_notices(struct tracker *t, struct notices *out)
+void tracker_coverage(struct tracker *t, struct coverage_notes *out)
 {
-	if (!t->notices_valid) {
-		notices_release(&t->notices);
-		gather_notices(t, &t->notices);
-		t->notices_valid = true;
+	if (!t->coverage_valid) {
+		coverage_release(&t->coverage);
+		gather_coverage(t, &t->coverage);
+		t->coverage_valid = true;
 	}
-	EACH (n, t->notices)
-		notices_add(out, n->cause, n->path, n->detail);
+	EACH (n, t->coverage)
+		coverage_add(out, n->cause, n->path, n->detail);
 }

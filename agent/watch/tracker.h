@@ -29,9 +29,10 @@ struct tracker {
 	struct process_writes process_writes;
 	struct table by_path; /* it owns the dirs */
 	VEC(struct tracked_dir *) dirs;
-	struct notices obstacles; /* that the last walk met */
-	struct notices notices;	  /* the result of tracker_notices(), cached */
-	bool notices_valid;
+	struct coverage_notes obstacles; /* that the last walk met */
+	/* The result of tracker_coverage(), cached. */
+	struct coverage_notes coverage;
+	bool coverage_valid;
 	bool had_event; /* in a root or a skill, since the owner cleared this */
 	uint64_t walks;
 	int64_t rescan_at;	  /* the earliest of any dir's, or NEVER */
@@ -76,6 +77,6 @@ bool tracker_record_now(struct tracker *t, const struct turn_clock *now,
 int64_t tracker_vanished_at(const struct tracker *t, const char *path);
 
 /* Adds what the tracker could not cover. */
-void tracker_notices(struct tracker *t, struct notices *out);
+void tracker_coverage(struct tracker *t, struct coverage_notes *out);
 
 #endif

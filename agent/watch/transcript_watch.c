@@ -56,7 +56,7 @@ void transcript_watch_release(struct transcript_watch *t)
 	free(t->history.v);
 	table_release(&t->history_by_path, NULL);
 	json_object_put(t->backfill.state);
-	notices_release(&t->obstacles);
+	coverage_release(&t->obstacles);
 	*t = (struct transcript_watch){ 0 };
 }
 
@@ -149,7 +149,7 @@ static void walk(struct transcript_watch *t, const struct profile *profile,
 	if (!mirror_list(&t->mirror, dir)) {
 		char *path = node_path(dir);
 
-		notices_add_unreadable(&t->obstacles, path, dir->error);
+		coverage_add_unreadable(&t->obstacles, path, dir->error);
 		free(path);
 	}
 	for (size_t i = 0; i < dir->children.n; i++) {
@@ -182,12 +182,13 @@ static void walk_kind(struct transcript_watch *t, const struct profile *profile,
 	struct node *dir = mirror_resolve(&t->mirror, t->mirror.root, path);
 
 	if (!dir) {
-		notices_add_unreadable(&t->obstacles, path, errno);
+		coverage_add_unreadable(&t->obstacles, path, errno);
 	} else if (dir->type == NODE_DIR && !rest) {
 		walk(t, profile, kind, dir, kind->depth, turn);
 	} else if (dir->type == NODE_DIR) {
 		if (!mirror_list(&t->mirror, dir))
-			notices_add_unreadable(&t->obstacles, path, dir->error);
+			coverage_add_unreadable(&t->obstacles, path,
+						dir->error);
 		for (size_t i = 0; i < dir->children.n; i++) {
 			char *one = xformat("%s/%s%s", path,
 					    dir->children.v[i]->name, rest + 2);
@@ -221,8 +222,8 @@ static void read_history(struct transcript_watch *t, size_t spent)
 			       : file->left;
 
 		if (rc < 0)
-			notices_add_unreadable(&t->obstacles, file->path,
-					       errno);
+			coverage_add_unreadable(&t->obstacles, file->path,
+						errno);
 		file->left -= done;
 		t->history_left -= done;
 		if (rc > 0)
@@ -278,10 +279,11 @@ void transcript_watch_read(struct transcript_watch *t, uint64_t turn,
 			locked->due = MIN(locked->due,
 					  clock_steady() + POLL_DELAY_LAST);
 		if (rc < 0)
-			notices_add_unreadable(&t->obstacles, live->path,
-					       errno);
+			coverage_add_unreadable(&t->obstacles, live->path,
+						errno);
 		else
-			notices_remove(&t->obstacles, "unreadable", live->path);
+			coverage_remove(&t->obstacles, "unreadable",
+					live->path);
 		if (rc <= 0) {
 			free(live->path);
 			t->live.n--;

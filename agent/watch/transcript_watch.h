@@ -17,7 +17,7 @@ struct transcript_watch {
 	struct mirror mirror;
 	bool walked;
 	uint64_t tick; /* the mirror's, at the last walk */
-	struct notices obstacles;
+	struct coverage_notes obstacles;
 
 	/* Those that have grown. The last in is read first. */
 	VEC(struct live_transcript {

@@ -334,19 +334,19 @@ char *watches_explain(const struct watches *w)
 }
 
 /*
- * Adds a notice for the top of each tree that is polled although watched.
+ * Adds a note for the top of each tree that is polled although watched.
  * Returns how many directories are polled because they have no watch.
  */
 static size_t find_polled(const struct node *dir, bool reported,
-			  struct notices *out)
+			  struct coverage_notes *out)
 {
 	size_t unwatched = dir->polled && !dir->watch;
 
 	if (dir->polled && dir->watch && !reported) {
 		char *path = node_path(dir);
 
-		notices_add(out, "polling", path,
-			    "changes may not be reported on this file system");
+		coverage_add(out, "polling", path,
+			     "changes may not be reported on this file system");
 		free(path);
 		reported = true;
 	}
@@ -355,9 +355,9 @@ static size_t find_polled(const struct node *dir, bool reported,
 	return unwatched;
 }
 
-void watches_notices(const struct watches *w,
-		     const struct mirror *const *mirrors, size_t n,
-		     struct notices *out)
+void watches_coverage(const struct watches *w,
+		      const struct mirror *const *mirrors, size_t n,
+		      struct coverage_notes *out)
 {
 	const struct channel *last = &w->channels[BACKEND_INOTIFY];
 	size_t unwatched = 0;
@@ -379,6 +379,6 @@ void watches_notices(const struct watches *w,
 		 w->channels[BACKEND_FANOTIFY].fd < 0)
 		detail = watches_explain(w);
 	if (detail)
-		notices_add(out, "degraded", "", detail);
+		coverage_add(out, "degraded", "", detail);
 	free(detail);
 }

@@ -67,8 +67,8 @@ const char *watches_backend(const struct watches *w);
 char *watches_explain(const struct watches *w);
 
 /* Adds what is being polled, and why. */
-void watches_notices(const struct watches *w,
-		     const struct mirror *const *mirrors, size_t n,
-		     struct notices *out);
+void watches_coverage(const struct watches *w,
+		      const struct mirror *const *mirrors, size_t n,
+		      struct coverage_notes *out);
 
 #endif

@@ -20,8 +20,8 @@ struct file_dep {
 	char *path;
 	uint64_t stamp; /* a hash of all that the kind covers */
 	enum dep_kind kind;
-	bool hard_linked; /* the file may be written through another hard link
-			   */
+	/* The file may be written through another hard link. */
+	bool hard_linked;
 };
 
 struct file_deps {

@@ -77,12 +77,12 @@ static void read_call(struct reading *r, json_object *call, const char *id,
 }
 
 /* Reads a long result from the file that the harness "spilled" it to. */
-static bool read_spilled(const struct reading *r, struct span notice,
+static bool read_spilled(const struct reading *r, struct span pointer,
 			 struct buf *out)
 {
 	struct span transcript = span_of(r->transcript);
 	struct span name =
-		reading_file_name(span_between(notice, SPILL_FOLDER, "\n"));
+		reading_file_name(span_between(pointer, SPILL_FOLDER, "\n"));
 	size_t folder = span_find(transcript, "/subagents/");
 	char *path;
 	int rc;

@@ -41,9 +41,9 @@ struct match_rule {
 	size_t rare; /* a phrase counts if at most so many places have it */
 	size_t rare_copy;	/* `rare`, for a phrase of a copied sentence */
 	size_t identical_words; /* the words that a byte-identical line needs */
-	size_t code_lines; /* the shared lines that a revoked skill's code needs
-			    */
-	size_t min_bytes;  /* a shorter line is not looked for */
+	/* The shared lines that a revoked skill's code needs. */
+	size_t code_lines;
+	size_t min_bytes; /* a shorter line is not looked for */
 };
 
 extern const struct match_rule match_rules[MATCH_PURPOSES];

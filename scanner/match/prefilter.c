@@ -170,7 +170,7 @@ static bool is_common(const struct prefilter *filter, const struct probe *p)
 }
 
 bool prefilter_note(struct prefilter *filter, size_t probe,
-		    struct probe_hit holder)
+		    struct probe_hit hit)
 {
 	struct probe *p = &filter->probes.v[probe];
 	bool known = false;
@@ -178,10 +178,10 @@ bool prefilter_note(struct prefilter *filter, size_t probe,
 	if (is_common(filter, p))
 		return false;
 	EACH (h, p->hits)
-		known |= h->place == holder.place;
+		known |= h->place == hit.place;
 	p->places += !known;
 	if (!known || p->hits.n < HOLDERS_MAX)
-		PUSH(p->hits, holder);
+		PUSH(p->hits, hit);
 	if (is_common(filter, p))
 		p->hits.n = 0;
 	return !is_common(filter, p);

@@ -85,7 +85,7 @@ void prefilter_add(struct prefilter *filter, size_t owner,
 
 /* Records that a text has a probe. False once the probe has proved common. */
 bool prefilter_note(struct prefilter *filter, size_t probe,
-		    struct probe_hit holder);
+		    struct probe_hit hit);
 
 /* Do at most so many places have the probe, allowing for wrong hits? */
 bool prefilter_is_rare(const struct prefilter *filter, const struct probe *p,

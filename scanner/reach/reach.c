@@ -494,11 +494,11 @@ static void on_mention(void *context, const struct mention *m)
 static struct span as_lines(struct buf *bytes, struct buf *scratch)
 {
 	struct span text = plain_decode(buf_span(bytes), scratch);
-	struct buf *holder = scratch->n ? scratch : bytes;
+	struct buf *owner = scratch->n ? scratch : bytes;
 
-	for (size_t i = 0; i + 1 < holder->n; i++)
-		if (holder->p[i] == '\r' && holder->p[i + 1] != '\n')
-			holder->p[i] = '\n';
+	for (size_t i = 0; i + 1 < owner->n; i++)
+		if (owner->p[i] == '\r' && owner->p[i + 1] != '\n')
+			owner->p[i] = '\n';
 	return text;
 }
 

@@ -33,8 +33,8 @@ struct rule {
 	struct strings anchors;
 	unsigned origins; /* a bit for each kind of source; 0 for any */
 	struct strings trusted;
-	bool judges_existing; /* also judge lines that existed before recording
-			       */
+	/* Also judge lines that existed before recording. */
+	bool judges_existing;
 	/* Any other rule is about changes. */
 	int64_t deleted; /* a percentage, or 0 */
 };

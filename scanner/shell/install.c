@@ -304,7 +304,8 @@ bool install_describe(struct shell_command *c)
 			installer->describe(c, w);
 			return true;
 		}
-	/* The program is unknown, but its words may suggest that it installs.
+	/*
+	 * The program is unknown, but its words may suggest that it installs.
 	 */
 	if (registry && (strstr(program, "skill") ||
 			 (w.n && str_in(*w.v, "install init add setup"))))

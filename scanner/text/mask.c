@@ -14,8 +14,8 @@
 /* What a value's name, or its position, says about the value. */
 enum secrecy {
 	NOT_SECRET,
-	SECRET_IF_RANDOM, /* as after "key" or "session", which mean many things
-			   */
+	/* As after "key" or "session", which mean many things. */
+	SECRET_IF_RANDOM,
 	SECRET,
 	PASSWORD, /* a secret that may be a short number, or several words */
 };

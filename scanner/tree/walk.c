@@ -11,7 +11,7 @@
 
 struct walk_place {
 	struct node *dir;
-	char *route;
+	char *logical_path;
 	size_t root;
 };
 
@@ -22,7 +22,8 @@ struct walk_places {
 
 /*
  * The walk goes a level at a time, and takes real directories before links, so
- * a skill is found by its shortest route and by its own name if it has one.
+ * a skill is found by its shortest logical path and by its own name if it has
+ * one.
  */
 struct walk_level {
 	struct walk_places real, linked;
@@ -42,41 +43,42 @@ struct skill_walk {
 	size_t root, entries;
 };
 
-static void report(const struct walk *w, const char *route,
+static void report(const struct walk *w, const char *logical_path,
 		   enum obstacle obstacle, int error)
 {
 	if (w->on_obstacle)
-		w->on_obstacle(w->context, route, obstacle, error);
+		w->on_obstacle(w->context, logical_path, obstacle, error);
 }
 
 /* A path that leads nowhere is no obstacle, since nothing can be there. */
-static void cannot_read(const struct walk *w, const char *route, int error)
+static void cannot_read(const struct walk *w, const char *logical_path,
+			int error)
 {
 	if (error != ENOENT && error != ENOTDIR && error != ELOOP)
-		report(w, route, OBSTACLE_UNREADABLE, error);
+		report(w, logical_path, OBSTACLE_UNREADABLE, error);
 }
 
 /* Reports an ignored folder, but not the likes of .git and __pycache__. */
 static void report_ignored(const struct walk *w, const char *parent,
 			   const struct node *node)
 {
-	char *route;
+	char *logical_path;
 
 	if (node->type != NODE_DIR ||
 	    (is_one_of(node->name[0], "._") && !strstr(node->name, "env")))
 		return;
-	route = path_join(parent, node->name);
-	report(w, route, OBSTACLE_IGNORED, 0);
-	free(route);
+	logical_path = path_join(parent, node->name);
+	report(w, logical_path, OBSTACLE_IGNORED, 0);
+	free(logical_path);
 }
 
 static struct node *resolve_dir(const struct walk *w, struct node *from,
-				const char *path, const char *route)
+				const char *path, const char *logical_path)
 {
 	struct node *node = mirror_resolve(w->mirror, from, path);
 
 	if (!node)
-		cannot_read(w, route, errno);
+		cannot_read(w, logical_path, errno);
 	return node && node->type == NODE_DIR ? node : NULL;
 }
 
@@ -124,7 +126,8 @@ static bool is_runtime_folder(const struct walk *w, struct node *node)
 }
 
 static void walk_skill_dir(struct walk_state *state, struct skill_walk *sw,
-			   struct node *dir, const char *route, int depth)
+			   struct node *dir, const char *logical_path,
+			   int depth)
 {
 	const struct walk *w = state->w;
 
@@ -140,7 +143,7 @@ static void walk_skill_dir(struct walk_state *state, struct skill_walk *sw,
 		char *below;
 
 		if (child->ignored)
-			report_ignored(w, route, child);
+			report_ignored(w, logical_path, child);
 		if (child->ignored || child->type == NODE_MISSING)
 			continue;
 		mirror_set_runtime(child, is_runtime_folder(w, child));
@@ -156,7 +159,7 @@ static void walk_skill_dir(struct walk_state *state, struct skill_walk *sw,
 			continue;
 		if (!target || target->type != NODE_DIR)
 			continue;
-		below = path_join(route, child->name);
+		below = path_join(logical_path, child->name);
 		if (skill_file(w, target))
 			PUSH(state->now.linked,
 			     (struct walk_place){ target, xstrdup(below),
@@ -175,13 +178,13 @@ static void visit_skill(struct walk_state *state, const struct walk_place *at,
 	struct skill_walk sw = { .root = at->root };
 
 	sw.skill = (struct found_skill){ .root = state->roots->v[at->root],
-					 .route = at->route,
+					 .logical_path = at->logical_path,
 					 .dir = at->dir,
 					 .file = file };
 	mirror_follow(state->w->mirror, file);
 	add_node(&sw.skill, file);
 	sw.skill.polled |= file->parent->polled;
-	walk_skill_dir(state, &sw, at->dir, at->route, 0);
+	walk_skill_dir(state, &sw, at->dir, at->logical_path, 0);
 	state->w->on_skill(state->w->context, &sw.skill);
 }
 
@@ -193,20 +196,21 @@ static void visit_folder(struct walk_state *state, const struct walk_place *at,
 		struct walk_place next = { child, NULL, at->root };
 
 		if (child->ignored)
-			report_ignored(state->w, at->route, child);
+			report_ignored(state->w, at->logical_path, child);
 		if (child->ignored ||
 		    (child->type != NODE_DIR && child->type != NODE_LINK))
 			continue;
-		next.route = path_join(at->route, child->name);
+		next.logical_path = path_join(at->logical_path, child->name);
 		if (child->type == NODE_LINK)
 			next.dir = resolve_dir(state->w, at->dir, child->name,
-					       next.route);
+					       next.logical_path);
 		if (next.dir && depth >= state->w->depth) {
-			report(state->w, next.route, OBSTACLE_TOO_DEEP, 0);
+			report(state->w, next.logical_path, OBSTACLE_TOO_DEEP,
+			       0);
 			next.dir = NULL;
 		}
 		if (!next.dir)
-			free(next.route);
+			free(next.logical_path);
 		else if (next.dir == child)
 			PUSH(state->next.real, next);
 		else
@@ -223,7 +227,7 @@ static void visit(struct walk_state *state, const struct walk_place *at,
 	if (state->folders[at->root] > WALK_FOLDERS_MAX)
 		return;
 	if (!mirror_list(w->mirror, at->dir)) {
-		cannot_read(w, at->route, at->dir->error);
+		cannot_read(w, at->logical_path, at->dir->error);
 		return;
 	}
 	if (!table_add(&state->seen, KEY(at->dir->id)))
@@ -234,7 +238,7 @@ static void visit(struct walk_state *state, const struct walk_place *at,
 	else if (++state->folders[at->root] > WALK_FOLDERS_MAX)
 		report(w, state->roots->v[at->root], OBSTACLE_TOO_MANY, 0);
 	else if (node_child(at->dir, VENV_FILE))
-		report(w, at->route, OBSTACLE_IGNORED, 0);
+		report(w, at->logical_path, OBSTACLE_IGNORED, 0);
 	else
 		visit_folder(state, at, depth);
 }
@@ -247,7 +251,7 @@ static void visit_all(struct walk_state *state, struct walk_places *places,
 		struct walk_place at = places->v[i];
 
 		visit(state, &at, depth);
-		free(at.route);
+		free(at.logical_path);
 	}
 	free(places->v);
 }

@@ -10,7 +10,8 @@
 /* A skill that a walk found. Its pointers last only for the callback. */
 struct found_skill {
 	const char *root;
-	const char *route; /* the shortest path from a root, links and all */
+	/* The shortest path from a root, links and all. */
+	const char *logical_path;
 	const struct node *dir;
 	const struct node *file; /* what SKILL.md is, or leads to */
 	uint64_t tick;		 /* the mirror's tick at the last change */
@@ -39,8 +40,8 @@ struct walk {
 	struct mirror *mirror;
 	int depth;
 	void (*on_skill)(void *context, const struct found_skill *skill);
-	/* Nothing is known about what lies below `route`. */
-	void (*on_obstacle)(void *context, const char *route,
+	/* Nothing is known about what lies below `logical_path`. */
+	void (*on_obstacle)(void *context, const char *logical_path,
 			    enum obstacle obstacle, int error); /* or NULL */
 	void *context;
 };
