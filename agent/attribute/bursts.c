@@ -9,8 +9,8 @@
 #define BURST_SKILLS 3
 
 /* The longest wait for the next skill, and for the next in one folder. */
-#define BURST_GAP SECOND
-#define FOLDER_GAP (10 * SECOND)
+#define BURST_WAIT SECOND
+#define FOLDER_WAIT (10 * SECOND)
 
 void bursts_init(struct bursts *b, struct store *s)
 {
@@ -46,9 +46,9 @@ static void add_version(struct bursts *b, struct store *s,
 				       (int)strcspn(below, "/"), below)
 			     : NULL;
 	bool one_folder = folder && str_eq(folder, b->folder) &&
-			  now - b->joined <= FOLDER_GAP;
+			  now - b->joined <= FOLDER_WAIT;
 
-	if (!one_folder && (b->paused || now - b->joined > BURST_GAP))
+	if (!one_folder && (b->paused || now - b->joined > BURST_WAIT))
 		bursts_end(b);
 	b->paused = false;
 	if (folder)

@@ -97,7 +97,7 @@ static bool may_be_origin(void *context, size_t line, size_t source)
 		read_before(s, rv->first_literal[line]));
 }
 
-/* The hits of the added lines in the skill's previous version. */
+/* Which phrases of the added lines the skill's previous version had. */
 static const uint8_t *own_phrases(struct review *rv)
 {
 	struct buf text = { 0 }, content = { 0 };

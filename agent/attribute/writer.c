@@ -311,7 +311,7 @@ indirect_author(struct finder *f, struct candidate *running, bool at_end)
 {
 	struct line_author author = { .first_pipe = f->a->pipes.n };
 	bool saw_creation = f->d->version.change != CHANGE_FOUND;
-	bool replaced = false, unwatched = false, loose;
+	bool replaced = false, others_appended = false, loose;
 	size_t origins = 0;
 
 	EACH (it, f->here) {
@@ -338,8 +338,8 @@ indirect_author(struct finder *f, struct candidate *running, bool at_end)
 		candidate_choose(f, cand);
 		author.call_write = running->write;
 		/* Others may have appended earlier, since the last scan. */
-		unwatched |= only_appends(c) &&
-			     c->started - f->d->version.since > MINUTE;
+		others_appended |= only_appends(c) &&
+				   c->started - f->d->version.since > MINUTE;
 		if (repeats_pipe(f, author.first_pipe, c))
 			continue;
 		origins += c->from.n ? c->from.n : !cand->shares;
@@ -354,7 +354,7 @@ indirect_author(struct finder *f, struct candidate *running, bool at_end)
 		 !(running->write->flags & CALL_WRITE_FOLDER) &&
 		 !delta_is_new(f->d));
 	author.pipe_is_sure =
-		origins == 1 && (replaced || !unwatched) && !loose;
+		origins == 1 && (replaced || !others_appended) && !loose;
 	return author;
 }
 

@@ -6,18 +6,18 @@
 #include "scanner/base/path.h"
 #include "scanner/shell/shell.h"
 
-/* A burst is this many skills, changed alike with no longer pause. */
-#define BURST 10
-#define BURST_PAUSE (3 * SECOND)
+/* So many skills, changed alike with no longer pause, share one row. */
+#define GROUP_MIN 10
+#define GROUP_PAUSE (3 * SECOND)
 
 void version_log_init(struct version_log *l, struct store *s,
 		      const struct versions *versions, bool all)
 {
 	*l = (struct version_log){ .all = all };
 	EACH (v, *versions) {
-		struct logged_version item = { .version = v };
+		struct logged_version item;
 
-		attribution_writer(s, v->skill, v->number, &item.writer);
+		version_summary_init(&item.summary, s, v);
 		item.limits = limits_of_listing(s, v);
 		PUSH(*l, item);
 	}
@@ -26,7 +26,7 @@ void version_log_init(struct version_log *l, struct store *s,
 void version_log_release(struct version_log *l)
 {
 	EACH (item, *l)
-		writer_release(&item->writer);
+		version_summary_release(&item->summary);
 	free(l->v);
 }
 
@@ -87,7 +87,7 @@ static void cell_writers(struct grid *g, const struct writer *w,
 	grid_buf(g, w->harness ? CYAN : DIM, &text);
 }
 
-static void row_version(struct grid *g, const struct logged_version *item)
+static void row_version(struct grid *g, const struct version_summary *item)
 {
 	const struct version *v = item->version;
 
@@ -102,7 +102,7 @@ static void row_version(struct grid *g, const struct logged_version *item)
 	grid_end_row(g);
 }
 
-static void row_burst(struct grid *g, const struct version *v, size_t n,
+static void row_group(struct grid *g, const struct version *v, size_t n,
 		      const struct writer *w)
 {
 	struct buf text = { 0 };
@@ -119,30 +119,30 @@ static void row_burst(struct grid *g, const struct version *v, size_t n,
 	grid_end_row(g);
 }
 
-/* The versions of a burst need not be next to each other. */
-struct log_burst {
+/* The versions of a group need not be next to each other. */
+struct log_group {
 	int64_t time;  /* of the version added last */
 	int64_t began; /* the earliest write */
 	struct map skills;
 	size_t n;
 };
 
-/* Points of[i] to version i's burst, stored at its first version's index. */
-static void find_bursts(const struct version_log *l, struct log_burst *bursts,
-			struct log_burst **of)
+/* Points of[i] to version i's group, stored at its first version's index. */
+static void find_groups(const struct version_log *l, struct log_group *groups,
+			struct log_group **of)
 {
 	struct table open = { 0 };
 
 	for (size_t i = 0; i < l->n; i++) {
-		const struct version *v = l->v[i].version;
-		const char *session = l->v[i].writer.session;
+		const struct version *v = l->v[i].summary.version;
+		const char *session = l->v[i].summary.writer.session;
 		char *key = xformat("%d %s %s", v->change, v->root,
 				    session ? session : "");
-		struct log_burst *b = table_get(&open, span_of(key));
+		struct log_group *b = table_get(&open, span_of(key));
 
-		if (!b || llabs(v->time - b->time) > BURST_PAUSE ||
+		if (!b || llabs(v->time - b->time) > GROUP_PAUSE ||
 		    map_get(&b->skills, (uint64_t)v->skill)) {
-			b = &bursts[i];
+			b = &groups[i];
 			table_put(&open, span_of(key), b);
 		}
 		*map_at(&b->skills, (uint64_t)v->skill) = 1;
@@ -156,26 +156,26 @@ static void find_bursts(const struct version_log *l, struct log_burst *bursts,
 
 void version_log_print(struct output *out, const struct version_log *l)
 {
-	struct log_burst *bursts = xcalloc(l->n, sizeof(*bursts));
-	struct log_burst **of = xcalloc(l->n, sizeof(struct log_burst *));
+	struct log_group *groups = xcalloc(l->n, sizeof(*groups));
+	struct log_group **of = xcalloc(l->n, sizeof(struct log_group *));
 	struct grid g = { 0 };
 
 	if (!l->all)
-		find_bursts(l, bursts, of);
+		find_groups(l, groups, of);
 	for (size_t i = 0; i < l->n; i++) {
-		const struct version *v = l->v[i].version;
+		const struct version *v = l->v[i].summary.version;
 
-		if (!of[i] || of[i]->n < BURST)
-			row_version(&g, &l->v[i]);
-		else if (of[i] == &bursts[i])
-			row_burst(&g, v, of[i]->n, &l->v[i].writer);
+		if (!of[i] || of[i]->n < GROUP_MIN)
+			row_version(&g, &l->v[i].summary);
+		else if (of[i] == &groups[i])
+			row_group(&g, v, of[i]->n, &l->v[i].summary.writer);
 		EACH_LIMIT (limit, l->v[i].limits) {
 			grid_cell(&g, DIM, "%s", "");
 			grid_cell(&g, YELLOW, "LIMIT %s@%lld: %s", v->name,
 				  (long long)v->number, limit_message(limit));
 			grid_end_row(&g);
 		}
-		if (bursts[i].n >= BURST && !v->operation &&
+		if (groups[i].n >= GROUP_MIN && !v->operation &&
 		    v->change == CHANGE_REMOVED) {
 			struct span root = span_of(v->root);
 			struct buf text = { 0 };
@@ -183,17 +183,17 @@ void version_log_print(struct output *out, const struct version_log *l)
 			buf_addf(&text,
 				 "to bring them back: skilltrail restore --at "
 				 "%s ",
-				 clock_iso(bursts[i].began - 1).s);
+				 clock_iso(groups[i].began - 1).s);
 			shell_quote(&text,
 				    span_take(root, span_find(root, "/*")));
 			grid_cell(&g, DIM, "%s", "");
 			grid_buf(&g, PLAIN, &text);
 			grid_end_row(&g);
 		}
-		map_release(&bursts[i].skills);
+		map_release(&groups[i].skills);
 	}
 	grid_print(&g, out);
-	free(bursts);
+	free(groups);
 	free(of);
 }
 
@@ -203,7 +203,7 @@ void version_log_encode(json_object *o, const struct version_log *l)
 
 	EACH (item, *l) {
 		o = json_add_object(list);
-		version_describe(o, item->version, &item->writer);
-		limits_describe(o, item->version, item->limits);
+		version_summary_encode(o, &item->summary);
+		limits_describe(o, item->summary.version, item->limits);
 	}
 }

@@ -1,26 +1,19 @@
-/*
- * Versions as `log`, `watch` and the API list them.
- *
- * A new field goes into struct logged_version, unless struct version has it.
- * Its text goes into row_version(), and its JSON into version_describe() of
- * store/version.c.
- */
+/* A list of versions, as `log` and `watch` print it. */
 #ifndef CLI_VERSION_LOG_H
 #define CLI_VERSION_LOG_H
 
 #include "agent/cli/output.h"
-#include "agent/store/version.h"
+#include "agent/lineage/version_summary.h"
 
 struct logged_version {
-	const struct version *version;
-	struct writer writer;
+	struct version_summary summary;
 	unsigned limits; /* from limits_of_listing() */
 };
 
 struct version_log {
 	struct logged_version *v;
 	size_t n, cap;
-	bool all; /* if false, the text has one row for each burst */
+	bool all; /* if false, the text has one row for each group */
 };
 
 /* The log borrows the versions. */

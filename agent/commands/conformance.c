@@ -99,7 +99,7 @@ static enum status run(struct invocation *in)
 {
 	const char *level = flag(in, "level");
 	enum grade wanted = level ? grade_named(level) : GRADE_CAPTURE;
-	struct conformance c;
+	struct conformance c = { 0 };
 
 	if (wanted == GRADES || wanted == GRADE_NONE) {
 		error_invalid("--level takes capture, lineage or replayable, "

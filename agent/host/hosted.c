@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "agent/change/folder.h"
+#include "agent/lineage/version_summary.h"
 #include "agent/record/client.h"
 #include "agent/revoke/resolve.h"
 #include "agent/store/coverage.h"
@@ -230,12 +231,12 @@ static int describe(struct host *h, json_object *o)
 				  : store_open_reader(h->settings->state_dir);
 	struct version v = { 0 };
 	struct resolved_skill resolved = { 0 };
-	struct writer w = { 0 };
+	struct version_summary summary = { 0 };
 	int rc = -1;
 
 	if (s && version_at_path(s, h->path, &v)) {
-		attribution_writer(s, v.skill, v.number, &w);
-		version_describe(o, &v, &w);
+		version_summary_init(&summary, s, &v);
+		version_summary_encode(o, &summary);
 		rc = resolve_named(&resolved, s, NULL, h->path);
 		resolved_skill_encode(json_set_object(o, "resolution"),
 				      &resolved);
@@ -243,7 +244,7 @@ static int describe(struct host *h, json_object *o)
 		error_fault("'%s' was not recorded; see 'skilltrail status'",
 			    h->path);
 	}
-	writer_release(&w);
+	version_summary_release(&summary);
 	resolved_skill_release(&resolved);
 	version_release(&v);
 	store_close(s);

@@ -88,10 +88,10 @@ static void add_file(struct buf *out, const struct side *before,
 	}
 	add_name(out, "diff --git ", 'a', a ? from : to);
 	add_name(out, " ", 'b', a ? from : to);
-	if (!a || !b)
+	if (!a != !b)
 		buf_addf(out, "\n%s file mode %06o", a ? "deleted" : "new",
 			 git_mode(a ? a : b));
-	else if (git_mode(a) != git_mode(b))
+	else if (a && git_mode(a) != git_mode(b))
 		buf_addf(out, "\nold mode %06o\nnew mode %06o", git_mode(a),
 			 git_mode(b));
 	buf_addc(out, '\n');

@@ -303,7 +303,7 @@ static void put_call_write(struct ingest *in, struct call_write *c,
 
 /*
  * Merges all the action's targets with the path of `first` into one call write.
- * WHOLE and FOLDER hold if any target has them; LITERAL, TEXTLESS and GUESS
+ * REPLACES and FOLDER hold if any target has them; LITERAL, TEXTLESS and GUESS
  * only if all do.
  */
 static void merge_targets(struct ingest *in, const struct action *a,
@@ -501,10 +501,11 @@ static void queue_ledger_reviews(const struct recorder *r,
 }
 
 static void store_mutation(const struct ingest *in,
-			   const struct mutation *mutation, int64_t entry)
+			   const struct mutation *mutation,
+			   int64_t ledger_entry)
 {
 	struct ledger_row row = { .session = in->session,
-				  .entry = entry,
+				  .entry = ledger_entry,
 				  .actor = (char *)mutation->actor,
 				  .action = (char *)mutation->action,
 				  .skill = (char *)mutation->skill,

@@ -353,7 +353,7 @@ static enum scan_status classify(struct recorder *r, struct version *v,
 	return SCAN_RECORDED;
 }
 
-/* Takes over the tree as the skill's last reading. See classify(). */
+/* Takes over the tree as the one last read from the disk. See classify(). */
 static void remember_tree(struct recorder *r, struct skill *skill,
 			  struct tree *tree, bool redescribed, bool stale)
 {

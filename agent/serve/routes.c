@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "agent/host/hosted.h"
+#include "agent/lineage/version_summary.h"
 #include "agent/revoke/resolve.h"
 #include "scanner/base/file.h"
 
@@ -32,8 +33,7 @@ static const struct command index_command = { .name = "routes",
 
 struct skills_result {
 	struct skill_row {
-		const struct version *latest;
-		struct writer writer;
+		struct version_summary latest;
 		enum resolve_state state;
 	} * v;
 	size_t n, cap;
@@ -45,7 +45,7 @@ static void encode_skills(json_object *o, const struct skills_result *r)
 
 	EACH (skill, *r) {
 		o = json_add_object(list);
-		version_describe(o, skill->latest, &skill->writer);
+		version_summary_encode(o, &skill->latest);
 		json_set_str(o, "state", resolve_state_name(skill->state));
 	}
 }
@@ -60,16 +60,15 @@ static enum status list_skills(struct invocation *in)
 	revocations_get(in->store, &revocations);
 	versions_latest(in->store, &all);
 	EACH (v, all) {
-		struct skill_row skill = { .latest = v };
+		struct skill_row skill;
 
 		skill.state = resolve_state_of(in->store, &revocations, v);
-		attribution_writer(in->store, v->skill, v->number,
-				   &skill.writer);
+		version_summary_init(&skill.latest, in->store, v);
 		PUSH(r, skill);
 	}
 	encode_skills(in->json, &r);
 	EACH (skill, r)
-		writer_release(&skill->writer);
+		version_summary_release(&skill->latest);
 	free(r.v);
 	versions_release(&all);
 	revocations_release(&revocations);

@@ -100,8 +100,11 @@ static int bind_version(struct args *a, const struct parameter *p,
 			const char *value, struct reply *refusal)
 {
 	bool is_number = span_number(span_of(value), &(int64_t){ 0 });
-	char *skill = a->operands.v[0];
+	char *skill;
 
+	if (!a->operands.n)
+		die("the parameter '%s' follows no skill", p->name);
+	skill = a->operands.v[0];
 	if (p->use == USE_VERSION && !is_number)
 		return reply_refuse(refusal, 400, "'%s' takes a number",
 				    p->name);

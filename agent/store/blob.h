@@ -14,7 +14,7 @@ bool blob_exists(struct store *s, const struct digest *hash);
 enum blob_fault { BLOB_SOUND, BLOB_MISSING, BLOB_DAMAGED, BLOB_FORGOTTEN };
 const char *blob_fault_name(enum blob_fault fault);
 
-/* Replaces `out`, which is left empty after a fault. Raises nothing. */
+/* Replaces `out`. A fault leaves it empty, and is not raised as an error. */
 enum blob_fault blob_read(struct store *s, const struct digest *hash,
 			  struct buf *out);
 

@@ -7,8 +7,8 @@
 /*
  * Takes NAME or a path from `cwd`, with or without @N; without, the latest.
  * Sets `numbered` to say which. Returns 0, SELECT_UNKNOWN if no skill fits, or
- * -1 if several fit or there is no such version. It raises nothing, since many
- * callers have another way to go on.
+ * -1 if several fit or there is no such version. Neither is raised as an error,
+ * since many callers have another way to go on.
  */
 #define SELECT_UNKNOWN (-2)
 int select_version(struct store *s, const char *cwd, const char *text,

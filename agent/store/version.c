@@ -127,11 +127,6 @@ void versions_release(struct versions *list)
 	*list = (struct versions){ 0 };
 }
 
-static void set_files(json_object *o, const struct version *v)
-{
-	json_set_strings(o, "files", &v->files);
-}
-
 static json_object *encode(const struct version *v)
 {
 	json_object *body = json_object_new_object();
@@ -142,7 +137,7 @@ static json_object *encode(const struct version *v)
 	json_set_int(body, "added", v->added);
 	json_set_int(body, "removed", v->removed);
 	json_set_int(body, "changed", v->changed);
-	set_files(body, v);
+	json_set_strings(body, "files", &v->files);
 	json_set_int(body, "since", v->since);
 	json_set_int(body, "written", v->written);
 	json_set_str(body, "root", v->root);
@@ -180,22 +175,6 @@ void version_describe_writer(json_object *o, const struct version *v,
 		 main_process ? process_describe(main_process) : NULL);
 	EACH (p, v->processes)
 		json_add(list, process_describe(p));
-}
-
-void version_describe(json_object *o, const struct version *v,
-		      const struct writer *w)
-{
-	version_describe_name(o, v);
-	json_set_time(o, "time", v->time);
-	json_set_str(o, "change", version_change_name(v->change));
-	json_set_int(o, "added", v->added);
-	json_set_int(o, "removed", v->removed);
-	version_describe_writer(o, v, w);
-	json_set_time(o, "written", v->written);
-	json_set_int(o, "changed", v->changed);
-	set_files(o, v);
-	json_set_bool(o, "partial", v->partial);
-	json_set_int(o, "seq", v->seq);
 }
 
 /* The entry borrows from the version and from `body`. */

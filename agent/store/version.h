@@ -94,10 +94,6 @@ void version_describe_name(json_object *o, const struct version *v);
 void version_describe_writer(json_object *o, const struct version *v,
 			     const struct writer *w);
 
-/* For output. Sets every field that `log` and the API give for a version. */
-void version_describe(json_object *o, const struct version *v,
-		      const struct writer *w);
-
 /* Fills in seq and time, and numbers the skill if that is 0. */
 void version_append(struct store *s, struct version *v);
 

@@ -43,10 +43,10 @@ struct tracked_dir {
 	/* As of the last scan: */
 	int64_t scanned_at; /* by the wall clock */
 	uint64_t scanned_tick;
-	uint64_t last_mark; /* the serial of the tracker's process_writes */
+	uint64_t last_mark; /* the last process write that the scan saw */
 	bool polled, hard_linked, partial;
-	bool silent; /* it has changed without an event */
-	bool ours;   /* an unfinished operation has taken it away */
+	bool silent;	   /* it has changed without an event */
+	bool in_operation; /* an unfinished operation has taken it away */
 	int error;
 	struct snapshot_extras extras;
 };
@@ -179,7 +179,7 @@ static void on_found(void *context, const struct found_skill *walked)
 	if (!d->present)
 		skills_set_vanished(t->recorder, path, false);
 	d->present = true;
-	d->ours = false;
+	d->in_operation = false;
 	d->polled = skill.polled;
 	d->tick = skill.tick;
 	d->state = skill.state;
@@ -394,8 +394,8 @@ static bool remove_dir(struct tracker *t, struct tracked_dir *d,
 	mark_settled(t, d, now);
 	if (tracked && logical_path_leads_to(d->logical_path, d->path))
 		return false;
-	d->ours = !skills_remove(t->recorder, &scan, d->vanished_at);
-	if (d->ours)
+	d->in_operation = !skills_remove(t->recorder, &scan, d->vanished_at);
+	if (d->in_operation)
 		return false;
 	t->recorded += tracked;
 	t->polled -= d->hard_linked || d->silent;
@@ -560,7 +560,7 @@ static void add_uncovered(struct coverage_notes *out,
 static bool is_out_of_reach(const struct tracker *t,
 			    const struct tracked_dir *d)
 {
-	if (d->present || d->turn || d->ours ||
+	if (d->present || d->turn || d->in_operation ||
 	    !table_get(&t->recorder->roots.known, span_of(d->root)))
 		return false;
 	EACH (n, t->obstacles)

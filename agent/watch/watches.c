@@ -100,14 +100,14 @@ static void watch(void *context, struct mirror *m, struct node *dir)
 {
 	struct watches *w = context;
 	char *path = node_path(dir);
-	struct watch *entry;
+	struct watch *watched;
 
 	unwatch(w, dir);
-	entry = add(w, dir, path);
-	if (entry)
-		PUSH(entry->users, (struct watch_user){ m, dir });
-	dir->polled = entry ? filesystem_remote_type(path) != NULL
-			    : !is_absent(errno);
+	watched = add(w, dir, path);
+	if (watched)
+		PUSH(watched->users, (struct watch_user){ m, dir });
+	dir->polled = watched ? filesystem_remote_type(path) != NULL
+			      : !is_absent(errno);
 	w->polled += dir->polled;
 	free(path);
 }
@@ -163,14 +163,14 @@ void watches_sweep(struct watches *w)
 		struct channel *c = &w->channels[i];
 
 		EACH (number, c->idle) {
-			struct watch *entry =
+			struct watch *watched =
 				table_get(&c->table, KEY(*number));
 
-			if (!entry || entry->users.n)
+			if (!watched || watched->users.n)
 				continue;
 			c->backend->remove(c->fd, *number);
 			table_remove(&c->table, KEY(*number));
-			watch_free(entry);
+			watch_free(watched);
 		}
 		c->idle.n = 0;
 	}
@@ -294,15 +294,17 @@ bool watches_drain(struct watches *w, struct tracker *tracker)
 		for (; count < DRAIN_MAX && c->fd >= 0 &&
 		       c->backend->next(c->fd, &e);
 		     count++) {
-			const struct watch *entry =
+			const struct watch *watched =
 				table_get(&c->table, KEY(e.watch));
 
 			lost |= e.change == FS_LOST;
 			/* From the end, since an event may remove users. */
-			for (size_t j = entry ? entry->users.n : 0; j > 0; j--)
-				if (j <= entry->users.n)
+			for (size_t j = watched ? watched->users.n : 0; j > 0;
+			     j--)
+				if (j <= watched->users.n)
 					apply_event(tracker,
-						    entry->users.v[j - 1], &e);
+						    watched->users.v[j - 1],
+						    &e);
 		}
 		w->backlog |= count == DRAIN_MAX;
 	}

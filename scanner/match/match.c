@@ -7,7 +7,10 @@
 
 /* clang-format off */
 const struct match_rule match_rules[MATCH_PURPOSES] = {
-/* share wrapped rare_copy code method weakest words rare same bytes */
+/*
+ * The columns are those of struct match_rule: method, weakest, share, words,
+ * wrapped, rare, rare_copy, identical_words, code_lines, min_bytes.
+ */
 /* The writer is known to have read the source, so any similarity counts. */
 [MATCH_SESSION]  = { BY_SCORE,  LINK_SIMILAR,   0, 0,  0, 0,  0, 0, 0,  0 },
 /* Quoting and escapes in a command cost a line some of its phrases. */

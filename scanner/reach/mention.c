@@ -314,7 +314,7 @@ static bool is_skill_path(struct span s)
 					     !span_has(span_skip(s, at), "."));
 }
 
-/* In a list of permissions a call is quoted, or follows "deny". */
+/* In a list of permissions a Tool(name) is quoted, or follows "deny". */
 static bool is_permission(const struct strings *calls, struct span before)
 {
 	bool found = span_has(before, "deny");
@@ -322,7 +322,8 @@ static bool is_permission(const struct strings *calls, struct span before)
 	EACH (call, *calls) {
 		char *quoted = xformat("\"%s", *call);
 
-		found |= span_has(before, quoted);
+		found |= span_ends(span_of(*call), "(") &&
+			 span_has(before, quoted);
 		free(quoted);
 	}
 	return found;

@@ -310,13 +310,13 @@ static void map_file(struct mapper *m, struct tree_pair at)
 }
 
 /* The removed line that an added line was made from. */
-struct source_line {
+struct predecessor {
 	const struct pool_line *line; /* NULL if there is none */
 	enum line_change change;
 };
 
 /* Pairs added and removed lines with the same text, in their order. */
-static void find_moves(struct mapper *m, struct source_line *sources)
+static void find_moves(struct mapper *m, struct predecessor *previous)
 {
 	struct map texts = { 0 };
 
@@ -334,21 +334,21 @@ static void find_moves(struct mapper *m, struct source_line *sources)
 
 		if (!s)
 			continue;
-		sources[i] = (struct source_line){ s, s->change };
+		previous[i] = (struct predecessor){ s, s->change };
 		*map_at(&texts, s->hash) = s->next_same;
 	}
 	map_release(&texts);
 }
 
 /* Finds the added lines that are edits of removed lines `first` to `end`. */
-static void find_edits(const struct mapper *m, struct source_line *sources,
+static void find_edits(const struct mapper *m, struct predecessor *previous,
 		       size_t first, size_t end)
 {
 	VEC(const struct pool_line *) candidates = { 0 };
 	struct nearest nearest;
 	size_t i = 0;
 
-	while (i < m->added.n && (sources[i].line || !m->added.v[i].length))
+	while (i < m->added.n && (previous[i].line || !m->added.v[i].length))
 		i++;
 	if (i == m->added.n || first == end)
 		return;
@@ -369,14 +369,14 @@ static void find_edits(const struct mapper *m, struct source_line *sources,
 		struct span text = pool_text(&m->added, &m->added.v[i]);
 		struct nearest_line near;
 
-		if (sources[i].line || !text.n)
+		if (previous[i].line || !text.n)
 			continue;
 		near = nearest_find(&nearest, text);
 		if (near.phrase && near.share >= EDIT_SHARE &&
 		    near.unique_share >= UNIQUE_SHARE &&
 		    near.line < candidates.n)
-			sources[i] =
-				(struct source_line){ candidates.v[near.line],
+			previous[i] =
+				(struct predecessor){ candidates.v[near.line],
 						      LINE_EDITED };
 	}
 	nearest_release(&nearest);
@@ -385,14 +385,14 @@ static void find_edits(const struct mapper *m, struct source_line *sources,
 
 /* Might a line that counts as new come from a removed one that did not fit? */
 static bool may_have_missed(const struct mapper *m,
-			    const struct source_line *sources)
+			    const struct predecessor *previous)
 {
 	if (!m->removed.offered)
 		return false;
 	for (size_t i = 0; i < m->added.n; i++) {
 		const struct pool_line *s = &m->added.v[i];
 
-		if (!sources[i].line &&
+		if (!previous[i].line &&
 		    (s->unread || (s->length && m->removed.refused) ||
 		     (s->length > SHORT_LINE && m->removed.unread)))
 			return true;
@@ -404,8 +404,8 @@ static bool may_have_missed(const struct mapper *m,
  * Applies the pairs to the map of the file that added line `i` is in. Returns
  * the index of the first added line of the next file.
  */
-static size_t apply_to_file(struct mapper *m, const struct source_line *sources,
-			    size_t i)
+static size_t apply_to_file(struct mapper *m,
+			    const struct predecessor *previous, size_t i)
 {
 	size_t file = m->added.v[i].id.file;
 	struct file_map *from = &m->after->map.v[file];
@@ -417,12 +417,12 @@ static size_t apply_to_file(struct mapper *m, const struct source_line *sources,
 		for (; i < m->added.n && m->added.v[i].id.file == file &&
 		       m->added.v[i].id.line < end;
 		     i++) {
-			if (!sources[i].line)
+			if (!previous[i].line)
 				continue;
 			file_map_add(&to, LINE_NEW,
 				     m->added.v[i].id.line - line, run->from);
-			file_map_add(&to, sources[i].change, 1,
-				     sources[i].line->id);
+			file_map_add(&to, previous[i].change, 1,
+				     previous[i].line->id);
 			line = m->added.v[i].id.line + 1;
 		}
 		file_map_add(&to, run->change, end - line, run->from);
@@ -457,17 +457,17 @@ void linemap_diff(struct linemap_diff *diff, struct version_files *after)
 		}
 
 	if (m.removed.n && m.added.n) {
-		struct source_line *sources =
-			xcalloc(m.added.n, sizeof(*sources));
+		struct predecessor *previous =
+			xcalloc(m.added.n, sizeof(*previous));
 
-		find_moves(&m, sources);
-		find_edits(&m, sources, 0, recent);
-		find_edits(&m, sources, recent, m.removed.n);
-		if (may_have_missed(&m, sources))
+		find_moves(&m, previous);
+		find_edits(&m, previous, 0, recent);
+		find_edits(&m, previous, recent, m.removed.n);
+		if (may_have_missed(&m, previous))
 			diff->limits |= LIMIT_CHANGED_LINES;
 		for (size_t i = 0; i < m.added.n;)
-			i = apply_to_file(&m, sources, i);
-		free(sources);
+			i = apply_to_file(&m, previous, i);
+		free(previous);
 	}
 	thin_map(&m);
 	table_release(&m.deleted, NULL);

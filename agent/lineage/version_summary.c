@@ -1,0 +1,31 @@
+#include "agent/lineage/version_summary.h"
+
+void version_summary_init(struct version_summary *summary, struct store *s,
+			  const struct version *v)
+{
+	*summary = (struct version_summary){ .version = v };
+	attribution_writer(s, v->skill, v->number, &summary->writer);
+}
+
+void version_summary_release(struct version_summary *summary)
+{
+	writer_release(&summary->writer);
+}
+
+void version_summary_encode(json_object *o,
+			    const struct version_summary *summary)
+{
+	const struct version *v = summary->version;
+
+	version_describe_name(o, v);
+	json_set_time(o, "time", v->time);
+	json_set_str(o, "change", version_change_name(v->change));
+	json_set_int(o, "added", v->added);
+	json_set_int(o, "removed", v->removed);
+	version_describe_writer(o, v, &summary->writer);
+	json_set_time(o, "written", v->written);
+	json_set_int(o, "changed", v->changed);
+	json_set_strings(o, "files", &v->files);
+	json_set_bool(o, "partial", v->partial);
+	json_set_int(o, "seq", v->seq);
+}
