@@ -4,7 +4,6 @@
 #include "agent/lineage/limits.h"
 #include "agent/rebuild/rebuild.h"
 #include "agent/revoke/affected.h"
-#include "agent/store/coverage.h"
 #include "agent/store/signer.h"
 #include "agent/store/verify.h"
 #include "scanner/base/error.h"

@@ -1,6 +1,5 @@
 #include "agent/attribute/bursts.h"
 
-#include "agent/store/call_write.h"
 #include "agent/store/version.h"
 #include "scanner/base/clock.h"
 #include "scanner/base/path.h"

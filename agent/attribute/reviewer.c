@@ -6,7 +6,6 @@
 #include <sys/wait.h>
 
 #include "agent/revoke/recheck.h"
-#include "agent/store/call_write.h"
 #include "agent/store/review_queue.h"
 #include "agent/store/set_aside.h"
 #include "agent/store/stored_text.h"
@@ -23,11 +22,11 @@
 #define SMALL_LINES 1000
 
 /* Milliseconds. */
-#define ADMIT_FOR 10	 /* in one turn */
-#define BEHIND_AFTER 100 /* of work without a break */
-#define QUERY_PATIENCE SECOND
-#define LINGER 500 /* of an idle worker, in case another write follows */
-#define RETRY (5 * SECOND)
+#define ADMIT_FOR 10	      /* a turn takes from the queue for this long */
+#define BEHIND_AFTER 100      /* a worker that is busy this long is behind */
+#define QUERY_PATIENCE SECOND /* a query waits this long for a review */
+#define LINGER 500	      /* an idle worker stays this long for more */
+#define RETRY (5 * SECOND)    /* the pause after a worker cannot start */
 
 #define BACKLOG_NICENESS 10
 

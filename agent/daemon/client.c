@@ -18,7 +18,8 @@
 #define PROGRESS_EVERY 250
 #define LOCK_PAUSE 10
 
-#define TRIES 3 /* of a watcher that hangs up */
+/* A request is sent this many times to a watcher that hangs up. */
+#define TRIES 3
 
 /*
  * Returns the reply, or NULL if the watcher went away or the time ran out. With

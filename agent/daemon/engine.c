@@ -6,7 +6,6 @@
 #include "agent/record/crash.h"
 #include "agent/record/retention.h"
 #include "agent/revoke/recheck.h"
-#include "agent/store/call_write.h"
 #include "agent/store/review_queue.h"
 #include "agent/store/set_aside.h"
 #include "scanner/base/clock.h"
@@ -14,12 +13,12 @@
 #include "scanner/base/log.h"
 
 /* Milliseconds. */
-#define LOG_PAUSE 20	   /* for events about files that make no version */
-#define RETRY (5 * SECOND) /* after a failed commit */
-#define HISTORY_WAIT (2 * SECOND)
-#define HOOK_WAIT 50
-#define SCAN_FOR 20		/* in one turn */
-#define UNREAD_MAX (2 * SECOND) /* that events may lie unread without a gap */
+#define LOG_PAUSE 20	   /* the pause after events that make no version */
+#define RETRY (5 * SECOND) /* the pause after a failed commit */
+#define HISTORY_WAIT (2 * SECOND) /* a query's wait for past sessions */
+#define HOOK_WAIT 50		  /* the hook's wait for a review */
+#define SCAN_FOR 20		  /* a turn scans skills for this long */
+#define UNREAD_MAX (2 * SECOND)	  /* events unread for longer are a gap */
 
 int engine_open(struct engine *e, const struct settings *settings,
 		bool watching)

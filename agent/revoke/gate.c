@@ -5,7 +5,6 @@
 #include "agent/revoke/unrecorded.h"
 #include "agent/store/coverage.h"
 #include "agent/store/set_aside.h"
-#include "agent/store/verify.h"
 #include "scanner/base/file.h"
 #include "scanner/base/path.h"
 #include "scanner/harness/gate_forms.h"
@@ -216,7 +215,7 @@ static bool would_load(const struct gate *g, const struct version *v)
 		loads |= str_eq(*name, v->name) || str_eq(*name, v->declared);
 	if (!loads || !in_other_project(g, v->root))
 		return loads;
-	/* Another project's skill is meant only if no other has its name. */
+	/* Another project's skill is meant only if its name is unique. */
 	versions_named(g->store, v->name, &named);
 	EACH (other, named)
 		if (other->skill != v->skill &&

@@ -5,9 +5,7 @@
 #include "agent/revoke/check.h"
 #include "agent/store/select.h"
 #include "agent/store/set_aside.h"
-#include "agent/store/verify.h"
 #include "scanner/base/clock.h"
-#include "scanner/base/error.h"
 
 #define CLEAR ((struct resolution){ .ground = GROUND_NONE })
 #define UNKNOWN \

@@ -4,7 +4,6 @@
 #include "agent/store/blob_refs.h"
 #include "agent/store/revocation.h"
 #include "agent/store/stored_text.h"
-#include "agent/store/verify.h"
 #include "scanner/base/error.h"
 #include "scanner/base/path.h"
 #include "scanner/source/address.h"

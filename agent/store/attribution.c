@@ -316,8 +316,9 @@ void source_index_find(struct store *s, const char *address, unsigned flags,
 					   : INDEX_SELECT TAGGED,
 	};
 	struct span page = address_page(address);
+	int passes = flags & SOURCE_INDEX_SEEN ? 2 : 1;
 
-	for (int seen = 0; seen <= !!(flags & SOURCE_INDEX_SEEN); seen++)
+	for (int seen = 0; seen < passes; seen++)
 		for (size_t i = 0; i < LEN(queries); i++)
 			read_version_ids(
 				s,

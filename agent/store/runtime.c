@@ -13,7 +13,7 @@
 #include "scanner/base/table.h"
 #include "scanner/tree/database.h"
 
-/* For one file, and for one skill. */
+/* The most that is copied of one file, and of one skill. */
 #define FILE_BYTES_MAX ((int64_t)(16 * MIB))
 #define BYTES_MAX ((int64_t)(64 * MIB))
 #define FILES_MAX 1000

@@ -7,7 +7,6 @@
 #include "scanner/base/file.h"
 #include "scanner/base/path.h"
 #include "scanner/os/filesystem.h"
-#include "scanner/tree/snapshot.h"
 
 /* Events in one drain: more than a queue holds, but a storm must end a turn. */
 #define DRAIN_MAX 200000

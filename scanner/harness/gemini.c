@@ -11,7 +11,6 @@
 #include "scanner/base/file.h"
 #include "scanner/base/path.h"
 #include "scanner/harness/reader.h"
-#include "scanner/shell/shell.h"
 
 #define CONTEXT "--- Context from: "
 #define CONTEXT_END "\n--- End of Context from: "

@@ -5,7 +5,6 @@
 #include "scanner/base/clock.h"
 #include "scanner/base/path.h"
 #include "scanner/harness/reader.h"
-#include "scanner/shell/shell.h"
 
 #define PART_EVENT "message.part.updated.1"
 #define SKILL_FOOTER "\nBase directory for this skill: "

@@ -1,7 +1,6 @@
 #include "scanner/match/overlap.h"
 
 #include "scanner/base/utf8.h"
-#include "scanner/text/fingerprint.h"
 
 /* The scripts that put no spaces between words start at this code point. */
 #define UNSPACED 0x2e80

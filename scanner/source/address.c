@@ -3,8 +3,8 @@
 #include "scanner/base/utf8.h"
 #include "scanner/text/url.h"
 
-/* Steps past this many are hashed as one, which bounds a keyed locator. */
-#define STEPS_MAX 16
+/* Parts past this many are hashed as one, which bounds a keyed locator. */
+#define PARTS_MAX 16
 
 #define FRAGMENT "#REDACTED-"
 #define KEY_ID_LENGTH 4
@@ -73,7 +73,7 @@ static void add_tags(struct buf *out, const char *url)
 char *address_of(enum source_kind kind, const char *locator)
 {
 	char *path = url_file_path(locator);
-	struct span name = span_of(path ? path : locator), step;
+	struct span name = span_of(path ? path : locator), part;
 	struct buf out = { 0 };
 
 	if (span_starts(name, ADDRESS_KEYED)) {
@@ -87,9 +87,9 @@ char *address_of(enum source_kind kind, const char *locator)
 			kind = SOURCE_FILE;
 		buf_adds(&out, source_kind_name(kind));
 		/* Repaired, as the locator is when it enters the chain. */
-		while (span_cut(&name, '/', &step)) {
-			buf_adds(&out, step.n ? "/" : "");
-			utf8_repair(&out, step);
+		while (span_cut(&name, '/', &part)) {
+			buf_adds(&out, part.n ? "/" : "");
+			utf8_repair(&out, part);
 		}
 	}
 	free(path);
@@ -108,7 +108,7 @@ struct span address_page(const char *address)
 {
 	struct span s = span_of(address);
 
-	/* In a URL's other steps, a leading '&' is escaped. */
+	/* In a URL's other parts, a leading '&' is escaped. */
 	if (span_starts(s, "web/") || span_starts(s, ADDRESS_KEYED "web/"))
 		s.n = span_find(s, ADDRESS_TAGS);
 	return s;
@@ -151,10 +151,10 @@ char *address_hide(const struct digest *key, const char *address)
 	struct buf out = { 0 };
 
 	buf_addf(&out, ADDRESS_KEYED "%.*s", (int)n, address);
-	for (int steps = 1; n < end; steps++) {
+	for (int parts = 1; n < end; parts++) {
 		struct digest d;
 
-		n = steps < STEPS_MAX ? n + 1 + strcspn(address + n + 1, "/")
+		n = parts < PARTS_MAX ? n + 1 + strcspn(address + n + 1, "/")
 				      : end;
 		d = digest_keyed(key, "locator", (struct span){ address, n });
 		buf_addf(&out, "/%.12s", digest_hex(&d).s);

@@ -8,8 +8,8 @@
  *	skill/12/3
  *	tool/git
  *
- * Pages whose URLs differ only in redacted values are told apart by a last step
- * of *tags*: "&", the key's id, and a keyed hash of each value. The step is "&"
+ * Pages whose URLs differ only in redacted values are told apart by a last part
+ * of *tags*: "&", the key's id, and a keyed hash of each value. The part is "&"
  * alone if there were such values and they are not known.
  *
  *	web/example/desk/:/view/&3f0c-9d41c07e55b2
@@ -52,8 +52,8 @@ bool address_covers(const char *named, const char *address);
 char *address_of_skill(int64_t skill, int64_t version);
 
 /*
- * Makes a keyed address: each step but the first and the tags is replaced by a
- * keyed hash of the address up to and including that step.
+ * Makes a keyed address: each part but the first and the tags is replaced by a
+ * keyed hash of the address up to and including that part.
  */
 char *address_hide(const struct digest *key, const char *address);
 

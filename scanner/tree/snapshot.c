@@ -423,7 +423,7 @@ static bool stays_ignored(struct scan *s, int dir, const char *name,
 	return true;
 }
 
-/* Is a file that looks like runtime data so? If it is, lists it as such. */
+/* Is a file that is named like runtime data really that? If so, lists it. */
 static bool stays_runtime(struct scan *s, int dir, const char *name,
 			  const char *path, const struct stat *st)
 {
