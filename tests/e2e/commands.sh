@@ -205,7 +205,7 @@ test_a_reader_that_stalls_does_not_stop_the_recording() {
 	skilltrail watch >pipe 2>/dev/null &
 	WATCHER=$!
 	make_skill "$ROOT/deploy"
-	until [ "$(ask .watching status)" = true ]; do
+	until [ "$(ask_verdict .watching status)" = true ]; do
 		kill -0 "$WATCHER"
 	done
 	echo more >>"$ROOT/deploy/SKILL.md"

@@ -76,7 +76,7 @@ test_of_watchers_that_start_at_once_one_stays() {
 		skilltrail watch >>"$WATCH_LOG" 2>&1 &
 		pids+=($!)
 	done
-	until WATCHER=$(ask '.pid // empty' status 2>/dev/null) && [ -n "$WATCHER" ]; do
+	until WATCHER=$(ask_verdict '.pid // empty' status 2>/dev/null) && [ -n "$WATCHER" ]; do
 		kill -0 "${pids[@]}" 2>/dev/null || fail 'no watcher stayed'
 	done
 	for pid in "${pids[@]}"; do
