@@ -112,16 +112,6 @@ static int pump(struct input_file *f)
 	return more < 0 ? -1 : send_lines(f);
 }
 
-static void print_nothing(struct output *out, const struct input_file *f)
-{
-	(void)out, (void)f;
-}
-
-static void encode(json_object *o, const struct input_file *f)
-{
-	json_set_int(o, "lines", f->lines);
-}
-
 static enum status run(struct invocation *in)
 {
 	struct input_file f = { .client = { &in->settings,
@@ -136,7 +126,8 @@ static enum status run(struct invocation *in)
 	rc = f.fd < 0 ? error_errno("cannot read '%s'", f.name) : pump(&f);
 	if (client_unlock(&f.client) < 0)
 		rc = -1;
-	OUTPUT_RESULT(in, &f, print_nothing, encode);
+	if (in->json)
+		json_set_int(in->json, "lines", f.lines);
 	buf_release(&f.pending);
 	file_close(f.fd);
 	return rc < 0 ? STATUS_FAILED : STATUS_FINE;

@@ -1,16 +1,6 @@
 #include "agent/cli/command.h"
 #include "agent/restore/recover.h"
 
-static void print_nothing(struct output *out, const bool *synced)
-{
-	(void)out, (void)synced;
-}
-
-static void encode(json_object *o, const bool *synced)
-{
-	json_set_bool(o, "synced", *synced);
-}
-
 static enum status run(struct invocation *in)
 {
 	struct client client = { .settings = &in->settings };
@@ -20,7 +10,8 @@ static enum status run(struct invocation *in)
 		return STATUS_FAILED;
 	if (client_sync(&client) < 0 || change_recover(&in->settings) < 0)
 		return STATUS_FAILED;
-	OUTPUT_RESULT(in, &(bool){ true }, print_nothing, encode);
+	if (in->json)
+		json_set_bool(in->json, "synced", true);
 	return STATUS_FINE;
 }
 
