@@ -2,18 +2,9 @@
 #ifndef RULE_RULEBOOK_H
 #define RULE_RULEBOOK_H
 
-#include "scanner/base/buf.h"
+#include "scanner/rule/pattern.h"
 #include "scanner/source/action.h"
 #include "scanner/text/anchors.h"
-
-/* Alternative regular expressions. All zeros matches nothing. */
-struct pattern {
-	VEC(struct pcre2_real_code_8 *) codes;
-	struct pcre2_real_match_data_8 *match;
-	struct pcre2_real_match_context_8 *limits;
-};
-
-enum pattern_match { PATTERN_NO_MATCH, PATTERN_MATCHED, PATTERN_GAVE_UP };
 
 /* The worst first. */
 enum level { LEVEL_ERROR, LEVEL_WARNING, LEVEL_NOTE, LEVEL_OFF, LEVELS };

@@ -1,0 +1,129 @@
+#include "scanner/rule/pattern.h"
+
+#define PCRE2_CODE_UNIT_WIDTH 8
+#include <pcre2.h>
+
+#include "scanner/base/error.h"
+#include "scanner/base/utf8.h"
+
+/* In a long line, only a match of up to this many bytes is sure to be seen. */
+#define PATTERN_REACH 2048
+
+/* A search has a limit on its steps, so that input cannot choose its cost. */
+#define STEPS_BASE 10000
+#define STEPS_PER_BYTE 100
+
+/*
+ * PCRE2 starts its count of steps again at each offset where it tries a match.
+ * This prefix moves the search for that offset inside the pattern, so that one
+ * limit covers every try.
+ */
+#define SEARCH "(?s:.*?)\\K(?:"
+
+static pcre2_code *compile(const struct yaml *node, const char *text)
+{
+	PCRE2_UCHAR message[256];
+	PCRE2_SIZE offset;
+	int error;
+	pcre2_code *code =
+		pcre2_compile((PCRE2_SPTR)text, PCRE2_ZERO_TERMINATED,
+			      PCRE2_EXTENDED | PCRE2_UTF | PCRE2_ANCHORED |
+				      PCRE2_NEVER_BACKSLASH_C,
+			      &error, &offset, NULL);
+
+	if (!code) {
+		pcre2_get_error_message(error, message, sizeof(message));
+		yaml_fault(node, "bad pattern, at character %zu: %s", offset,
+			   (const char *)message);
+	}
+	return code;
+}
+
+int pattern_add(struct pattern *p, const struct yaml *node)
+{
+	pcre2_code *code;
+	char *wrapped;
+
+	if (!node)
+		return 0;
+	if (!span_trim(span_of(node->text)).n)
+		return yaml_fault(node, "'%s' needs a single value", node->key);
+	/* Compile it unwrapped first, so that an error's offset is right. */
+	if (!(code = compile(node, node->text)))
+		return -1;
+	pcre2_code_free(code);
+	wrapped = xformat(SEARCH "%s\\E\n)", node->text);
+	code = compile(node, wrapped);
+	free(wrapped);
+	if (!code)
+		return -1;
+	/* Where executable memory is denied, the interpreter takes over. */
+	pcre2_jit_compile(code, PCRE2_JIT_COMPLETE);
+	PUSH(p->codes, code);
+	if (!p->match) {
+		p->match = pcre2_match_data_create(1, NULL);
+		p->limits = pcre2_match_context_create(NULL);
+	}
+	if (!p->match || !p->limits)
+		die("out of memory");
+	return 0;
+}
+
+void pattern_release(struct pattern *p)
+{
+	EACH (code, p->codes)
+		pcre2_code_free(*code);
+	free(p->codes.v);
+	pcre2_match_data_free(p->match);
+	pcre2_match_context_free(p->limits);
+}
+
+/* The first start of a character at or after `at`. */
+static size_t boundary(struct span line, size_t at)
+{
+	while (at < line.n && utf8_continues(line.p[at]))
+		at++;
+	return MIN(at, line.n);
+}
+
+/* Some scans cost no steps, so only overlapping windows keep them short. */
+static enum pattern_match search_code(const struct pattern *p,
+				      const pcre2_code *code, struct span line,
+				      size_t *at)
+{
+	for (size_t from = 0;; from += PATTERN_REACH) {
+		size_t end = boundary(line, from + 2 * (size_t)PATTERN_REACH);
+		int rc;
+
+		pcre2_set_match_limit(
+			p->limits,
+			STEPS_BASE + STEPS_PER_BYTE * (uint32_t)(end - from));
+		rc = pcre2_match(
+			code, (PCRE2_SPTR)line.p, end, boundary(line, from),
+			PCRE2_NO_UTF_CHECK | (end < line.n ? PCRE2_NOTEOL : 0),
+			p->match, p->limits);
+		if (rc >= 0) {
+			*at = pcre2_get_ovector_pointer(p->match)[0];
+			return PATTERN_MATCHED;
+		}
+		if (rc != PCRE2_ERROR_NOMATCH)
+			return PATTERN_GAVE_UP;
+		if (end == line.n)
+			return PATTERN_NO_MATCH;
+	}
+}
+
+enum pattern_match pattern_search(const struct pattern *p, struct span line,
+				  size_t *at)
+{
+	enum pattern_match result = PATTERN_NO_MATCH;
+
+	EACH (code, p->codes) {
+		enum pattern_match one = search_code(p, *code, line, at);
+
+		if (one == PATTERN_MATCHED)
+			return one;
+		result = MAX(result, one);
+	}
+	return result;
+}
