@@ -147,6 +147,17 @@ static const char *const steps[] = {
 	" WHERE (instr(body, '\"limits\":') OR"
 	" (type = 'attribution' AND instr(body, '\"partial\":')));"
 
+	/* The item that each copy holds, and a hash of where it belongs. */
+	"CREATE TABLE copy (skill INTEGER PRIMARY KEY, item INTEGER NOT NULL,"
+	" key INTEGER NOT NULL) STRICT;"
+	"CREATE INDEX copy_item ON copy (item);"
+	"CREATE INDEX copy_key ON copy (key) WHERE key;"
+
+	/* From a file's hash to the versions that brought those bytes. */
+	"CREATE TABLE holder (hash INTEGER NOT NULL, written INTEGER NOT NULL,"
+	" seq INTEGER NOT NULL, PRIMARY KEY (hash, written, seq))"
+	" STRICT, WITHOUT ROWID;"
+
 	/* Work that killed its process, and is not tried again unasked. */
 	"CREATE TABLE set_aside (work TEXT NOT NULL, path TEXT NOT NULL,"
 	" seq INTEGER NOT NULL, cause TEXT NOT NULL,"
