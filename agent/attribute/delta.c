@@ -63,7 +63,7 @@ int delta_load(struct delta *d, struct recorder *r, int64_t seq)
 	if (!version_at_seq(r->store, seq, &d->version) ||
 	    version_read_files(r->store, v, &d->after) < 0)
 		return -1;
-	if (version_get(r->store, v->skill, v->number - 1, &d->previous))
+	if (version_previous(r->store, v, &d->previous))
 		version_read_files(r->store, &d->previous, &before);
 	add_upwards(d, r, xstrdup(v->path), DELTA_ALL, &seen);
 	if (!str_eq(v->logical_path, v->path))

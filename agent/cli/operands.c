@@ -40,7 +40,7 @@ int operand_existing(struct store *s, const char *text, struct version *v)
 		return rc;
 	removal = *v;
 	*v = (struct version){ 0 };
-	if (numbered || !version_get(s, removal.skill, removal.number - 1, v))
+	if (numbered || !version_previous(s, &removal, v))
 		rc = error_invalid(
 			"%s@%lld is the skill's removal, and has no files",
 			removal.name, (long long)removal.number);

@@ -93,8 +93,7 @@ static void row_version(struct grid *g, const struct version_summary *item)
 
 	grid_cell(g, DIM, "%s", output_time(v->time).s);
 	grid_cell(g, YELLOW, "%s@%lld", v->name, (long long)v->number);
-	grid_cell(g, colour_of(v->change), "%s",
-		  version_change_name(v->change));
+	grid_cell(g, colour_of(v->change), "%s", version_change_name(v));
 	grid_cell(g, PLAIN, "+%lld -%lld", (long long)v->added,
 		  (long long)v->removed);
 	cell_writers(g, &item->writer, &v->processes);
@@ -107,7 +106,7 @@ static void row_group(struct grid *g, const struct version *v, size_t n,
 {
 	struct buf text = { 0 };
 
-	buf_addf(&text, "%zu skills %s %s ", n, version_change_name(v->change),
+	buf_addf(&text, "%zu skills %s %s ", n, version_change_name(v),
 		 v->change == CHANGE_REMOVED ? "from" : "in");
 	path_abbreviate(&text, v->root);
 	if (v->change != CHANGE_FOUND || w->harness) {

@@ -110,8 +110,7 @@ static void print(struct output *out, const struct blame_result *r)
 			continue;
 		grid_cell(&g, YELLOW, "@%lld", (long long)*number);
 		grid_cell(&g, DIM, "%s", output_time(view->version.time).s);
-		grid_cell(&g, PLAIN, "%s",
-			  version_change_name(view->version.change));
+		grid_cell(&g, PLAIN, "%s", version_change_name(&view->version));
 		cell_writer(&g, &view->attribution.writer);
 		grid_end_row(&g);
 	}

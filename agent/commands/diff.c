@@ -39,8 +39,7 @@ static int choose(struct invocation *in, struct version *from,
 		return -1;
 	if (in->count == 2)
 		return operand_version(in->store, in->operands[0], from);
-	if (version_get(in->store, to->skill, to->number - 1, from) &&
-	    to->change == CHANGE_MOVED)
+	if (version_parent(in->store, to, from) && to->change == CHANGE_MOVED)
 		log_note("%s@%lld moved from '%s' to '%s'", to->name,
 			 (long long)to->number, from->path, to->path);
 	return 0;

@@ -2,6 +2,7 @@
 #include "agent/cli/command.h"
 #include "agent/cli/operands.h"
 #include "agent/cli/version_log.h"
+#include "agent/store/copy.h"
 
 static int read_number(const struct invocation *in, const char *name,
 		       int64_t *value)
@@ -27,8 +28,10 @@ static enum status run(struct invocation *in)
 	    (in->count &&
 	     operand_version(in->store, in->operands[0], &upto) < 0))
 		return STATUS_FAILED;
-	versions_before(in->store, before, in->count ? &upto : NULL, since,
-			limit, &list);
+	if (in->count)
+		item_history(in->store, before, &upto, since, limit, &list);
+	else
+		versions_before(in->store, before, NULL, since, limit, &list);
 	version_log_init(&result, in->store, &list, flag(in, "all"));
 	OUTPUT_RESULT(in, &result, version_log_print, version_log_encode);
 	version_log_release(&result);

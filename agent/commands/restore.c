@@ -32,7 +32,7 @@ static int plan_default(struct plan *p, struct version *v, const char *file)
 		return -1;
 	if (!p->op.parts.n && v->change == CHANGE_MODIFIED)
 		log_note("the version before this one is %s@%lld", v->name,
-			 (long long)v->number - 1);
+			 (long long)v->previous);
 	return 0;
 }
 

@@ -38,7 +38,7 @@ static void print(struct output *out, const struct trace_result *r)
 
 	format_writer(&writer, &r->view->attribution.writer);
 	output_line(out, BOLD, "%s@%lld, %s %s, %s", v->name,
-		    (long long)v->number, version_change_name(v->change),
+		    (long long)v->number, version_change_name(v),
 		    output_time(v->time).s, buf_str(&writer));
 	EACH (source, *t) {
 		const struct hop *path = source->path;

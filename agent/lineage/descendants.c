@@ -253,6 +253,13 @@ static void examine_citers(struct descendants_walk *w, const char *address,
 	free(ids.v);
 }
 
+static const struct version_view *view_upto(struct descendants *d,
+					    int64_t skill, int64_t number)
+{
+	return lineage_view(d->lineage, skill,
+			    version_floor(d->lineage->store, skill, number));
+}
+
 /* Bisects between a version that holds the source and a later one without. */
 static void find_last_holder(struct descendants *d, struct descendant *out,
 			     int64_t holds, int64_t lacks)
@@ -264,12 +271,11 @@ static void find_last_holder(struct descendants *d, struct descendant *out,
 	     number = holds + (lacks - holds) / 2) {
 		struct descendant_lines h;
 
-		descendants_lines(d, lineage_view(d->lineage, skill, number),
-				  &h);
+		descendants_lines(d, view_upto(d, skill, number), &h);
 		*(h.n ? &holds : &lacks) = number;
 		free(h.v);
 	}
-	out->view = lineage_view(d->lineage, skill, holds);
+	out->view = view_upto(d, skill, holds);
 	descendants_lines(d, out->view, &out->lines);
 }
 
@@ -325,8 +331,14 @@ int descendants_find(struct descendants *d, struct lineage *l,
 	*d = (struct descendants){ .lineage = l, .spec = spec };
 	d->match_source.kind = kinds[spec->kind];
 	d->match_source.locator = spec->label;
-	if (spec->skill)
-		enqueue(&w, spec->skill, MAX(spec->version, 1));
+	if (spec->skill) {
+		struct version first;
+
+		version_next(l->store,
+			     &(struct version){ .skill = spec->skill }, &first);
+		enqueue(&w, spec->skill, MAX(spec->version, first.number));
+		version_release(&first);
+	}
 	EACH (address, spec->addresses)
 		examine_citers(&w, *address, spec->below);
 	EACH (line, spec->matches) {

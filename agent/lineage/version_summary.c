@@ -19,7 +19,7 @@ void version_summary_encode(json_object *o,
 
 	version_describe_name(o, v);
 	json_set_time(o, "time", v->time);
-	json_set_str(o, "change", version_change_name(v->change));
+	json_set_str(o, "change", version_change_name(v));
 	json_set_int(o, "added", v->added);
 	json_set_int(o, "removed", v->removed);
 	version_describe_writer(o, v, &summary->writer);

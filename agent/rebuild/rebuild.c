@@ -132,13 +132,16 @@ out:
 int64_t rebuild_published(struct store *s, const struct operation *op)
 {
 	const struct part *part = &op->parts.v[0];
+	struct version prior = { .skill = part->skill,
+				 .number = part->prior_version };
 	struct version next = { 0 };
-	bool published =
-		op->outcome && part_done(part) &&
-		version_get(s, part->skill, part->prior_version + 1, &next);
+	int64_t published;
 
+	if (op->outcome && part_done(part))
+		version_next(s, &prior, &next);
+	published = next.number;
 	version_release(&next);
-	return published ? part->prior_version + 1 : 0;
+	return published;
 }
 
 void rebuild_encode(json_object *o, const struct operation *op,

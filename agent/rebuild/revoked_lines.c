@@ -117,13 +117,15 @@ const struct file_view *revoked_lines_view_at(struct revoked_lines *rl,
 const struct file_view *revoked_lines_view(struct revoked_lines *rl,
 					   int64_t version, const char *path)
 {
-	struct line_id at = { .version = version };
+	int64_t skill = rl->view->version.skill;
+	struct line_id at = { .version = version_floor(rl->lineage.store, skill,
+						       version) };
 	const struct version_view *view;
 	const struct tree_file *f;
 
-	if (version < 1)
+	if (!at.version)
 		return NULL;
-	view = lineage_view(&rl->lineage, rl->view->version.skill, version);
+	view = lineage_view(&rl->lineage, skill, at.version);
 	if (!(f = tree_find(&view->files.tree, path)))
 		return NULL;
 	at.file = (size_t)(f - view->files.tree.v);

@@ -317,7 +317,8 @@ static void merge_targets(struct ingest *in, const struct action *a,
 			continue;
 		c->scope = MAX(c->scope, t->scope);
 		c->flags |= (t->replaces ? CALL_WRITE_REPLACES : 0) |
-			    (t->folder ? CALL_WRITE_FOLDER : 0);
+			    (t->folder ? CALL_WRITE_FOLDER : 0) |
+			    (t->checkout ? CALL_WRITE_CHECKOUT : 0);
 		c->flags &=
 			~(unsigned)((t->literal ? 0 : CALL_WRITE_LITERAL) |
 				    (t->textless ? 0 : CALL_WRITE_TEXTLESS) |

@@ -168,6 +168,7 @@ static void append(struct recorder *r, struct version *v,
 
 	v->skill = previous->skill;
 	v->operation = ours ? r->operation->id : 0;
+	v->previous = previous->number;
 	after.version = v->number = previous->number + 1;
 	if (previous->skill) {
 		int64_t number = basis;
@@ -179,7 +180,7 @@ static void append(struct recorder *r, struct version *v,
 			number =
 				version_with_tree(r->store, v->skill, &v->tree);
 		if (!number && previous->change == CHANGE_REMOVED)
-			number = previous->number - 1;
+			number = previous->previous;
 		if (number && number != previous->number &&
 		    version_get(r->store, v->skill, number, &old)) {
 			version_read_files(r->store, &old, &earlier);

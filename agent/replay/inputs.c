@@ -295,10 +295,10 @@ static void gather_base(struct gatherer *g)
 	const struct version *v = &g->t->view->version;
 	size_t bytes = 0, left_out = 0;
 
-	if (v->number == 1)
+	if (!v->previous)
 		return;
-	EACH (f, lineage_view(&g->r->lineage, v->skill, v->number - 1)
-			 ->files.tree) {
+	EACH (f,
+	      lineage_view(&g->r->lineage, v->skill, v->previous)->files.tree) {
 		struct trial_file kept = { .file = f };
 
 		if (!tree_has_content(f) || g->t->base.n == BASE_FILES_MAX ||

@@ -364,9 +364,9 @@ static const struct version_view *file_written_in(struct judge *j,
 {
 	const struct version_view *view = j->view;
 
-	while (view->version.number > 1) {
+	while (view->version.previous) {
 		const struct version_view *before =
-			view_of(j, view->version.number - 1);
+			view_of(j, view->version.previous);
 
 		if (!tree_same_file(f, tree_find(&before->files.tree, f->path)))
 			break;
@@ -539,7 +539,7 @@ static bool lost_enough(const struct rule *r, size_t had, size_t left)
 static void judge_deletions(struct judge *j, const struct rule *r,
 			    const struct version *v)
 {
-	const struct version_view *before = view_of(j, v->number - 1);
+	const struct version_view *before = view_of(j, v->previous);
 	const struct version_view *after = view_of(j, v->number);
 
 	for (size_t i = 0; i < before->files.tree.n && !judge_is_late(j); i++) {
@@ -596,10 +596,9 @@ static void judge_writing(struct judge *j, const struct rule *r,
 		return;
 	f = add_change_finding(j, r, v, file, "");
 	f->line = left->count ? left->line + 1 : 0;
-	f->detail =
-		xformat("%s in version %lld, +%lld -%lld",
-			version_change_name(v->change), (long long)v->number,
-			(long long)v->added, (long long)v->removed);
+	f->detail = xformat("%s in version %lld, +%lld -%lld",
+			    version_change_name(v), (long long)v->number,
+			    (long long)v->added, (long long)v->removed);
 }
 
 /* Applies a rule about changes to each version whose change still stands. */
@@ -614,10 +613,11 @@ static void judge_history(struct judge *j, const struct rule *r,
 		struct writer w;
 
 		if (v->change == CHANGE_FOUND || v->change == CHANGE_REMOVED ||
-		    !v->changed || v->number < 1 || judge_is_late(j))
+		    v->checkout || !v->changed || v->number < 1 ||
+		    judge_is_late(j))
 			continue;
 		/* A change that left no lines stands until the next one. */
-		stands = r->deleted ? v->removed >= DELETED_MIN
+		stands = r->deleted ? v->previous && v->removed >= DELETED_MIN
 				    : newest || surviving[v->number].count;
 		newest = false;
 		if (!stands || !judge_wants(j, v->number))

@@ -57,10 +57,10 @@ static bool has_file(struct store *s, const struct version *v, const char *file)
 
 static bool step_back(struct store *s, struct version *v)
 {
-	int64_t skill = v->skill, number = v->number;
+	int64_t skill = v->skill, number = v->previous;
 
 	version_release(v);
-	return version_get(s, skill, number - 1, v);
+	return version_get(s, skill, number, v);
 }
 
 int restore_choose(struct store *s, struct version *v, const char *file)
@@ -313,7 +313,7 @@ bool restore_link(struct plan *p, const struct version *latest)
 	struct part *part;
 
 	if (latest->change != CHANGE_REMOVED || !holds_skill(latest->path) ||
-	    !version_get(p->store, latest->skill, latest->number - 1, &last))
+	    !version_previous(p->store, latest, &last))
 		return false;
 	part = plan_add_part(p, latest);
 	part->basis = last.number;

@@ -147,6 +147,15 @@ static const struct tree_file *file_in_version(struct revoke_check *c,
 			 f->path);
 }
 
+static const struct tree_file *file_before(struct revoke_check *c,
+					   int64_t skill, int64_t version,
+					   const struct tree_file *f)
+{
+	return file_in_version(
+		c, skill, version_floor(c->lineage.store, skill, version - 1),
+		f);
+}
+
 /*
  * Is this a file without lines, such as a program, an image or a link, that the
  * revocation names? It has no lineage to show that.
@@ -166,8 +175,7 @@ static bool is_named_file(struct revoke_check *c,
 	       (view->version.number >= s->version &&
 		tree_same_file(f,
 			       file_in_version(c, s->skill, s->version, f)) &&
-		!tree_same_file(
-			f, file_in_version(c, s->skill, s->version - 1, f)));
+		!tree_same_file(f, file_before(c, s->skill, s->version, f)));
 }
 
 /* If one version of a skill is revoked, only the lineage judges the others. */
@@ -386,9 +394,8 @@ static int64_t find_file_copies(struct revoke_check *c, const struct version *v,
 
 		if (!revoked_text_has_file(&c->text, &f->hash))
 			continue;
-		while (n > 1 && tree_same_file(f, file_in_version(c, v->skill,
-								  n - 1, f)))
-			n--;
+		while (tree_same_file(f, file_before(c, v->skill, n, f)))
+			n = version_floor(c->lineage.store, v->skill, n - 1);
 		newest = MAX(newest, n);
 	}
 	return newest ? newest : revoked_text_has_file(&c->text, &v->tree);

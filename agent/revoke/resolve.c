@@ -289,7 +289,7 @@ int resolve_named(struct resolved_skill *out, struct store *s, const char *cwd,
 		return select_raise(s, cwd, text);
 	revocations_get(s, &list);
 	if (!numbered || v.change == CHANGE_REMOVED ||
-	    !version_get(s, v.skill, v.number + 1, &next))
+	    !version_next(s, &v, &next))
 		r = resolve_latest(s, &list, &v);
 	else
 		resolve_version(s, &list, &v, &r);

@@ -132,7 +132,8 @@ static bool is_recorded(struct disk_check *d, const struct digest *hash)
 
 static int64_t last_with_files(const struct version *latest)
 {
-	return latest->number - (latest->change == CHANGE_REMOVED);
+	return latest->change == CHANGE_REMOVED ? latest->previous
+						: latest->number;
 }
 
 static int read_version(struct disk_check *d, int64_t number,
@@ -165,7 +166,8 @@ static int make_overlay(struct disk_check *d, const struct tree *tree)
 
 	v->seq = UNRECORDED;
 	v->skill = d->latest.skill ? d->latest.skill : UNRECORDED;
-	after.version = v->number = d->latest.number + 1;
+	v->previous = d->latest.number;
+	after.version = v->number = v->previous + 1;
 	v->change = d->latest.skill ? CHANGE_MODIFIED : CHANGE_CREATED;
 	tree_encode(tree, &bytes);
 	v->tree = overlay_add(&d->overlay, buf_span(&bytes));

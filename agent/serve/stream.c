@@ -36,7 +36,7 @@ static bool add_event(void *context, const struct entry *e)
 	if (e->skill && version_get(s->store, e->skill, e->version, &v))
 		version_describe_name(o, &v);
 	if (v.seq == e->seq)
-		json_set_str(o, "change", version_change_name(v.change));
+		json_set_str(o, "change", version_change_name(&v));
 	buf_addf(&s->out.text, "id: %lld\ndata: ", (long long)e->seq);
 	output_json(&s->out, o);
 	buf_addc(&s->out.text, '\n');

@@ -12,9 +12,13 @@ static const char *const change_names[CHANGES] = {
 	"found", "created", "modified", "moved", "removed",
 };
 
-const char *version_change_name(enum version_change change)
+const char *version_change_name(const struct version *v)
 {
-	return change_names[change];
+	if (v->checkout)
+		return v->change == CHANGE_REMOVED ? "put-away" : "checked-out";
+	if (v->change == CHANGE_CREATED && v->basis.skill)
+		return change_names[CHANGE_MODIFIED];
+	return change_names[v->change];
 }
 
 static const char *const fs_action_names[FS_ACTION_NONE] = {
@@ -112,6 +116,8 @@ void version_release(struct version *v)
 	free(v->logical_path);
 	free(v->declared);
 	free(v->inode);
+	free(v->work_tree);
+	free(v->git_dir);
 	strings_release(&v->files);
 	EACH (p, v->processes)
 		process_release(p);
@@ -131,7 +137,7 @@ static json_object *encode(const struct version *v)
 {
 	json_object *body = json_object_new_object();
 
-	json_set_str(body, "change", version_change_name(v->change));
+	json_set_str(body, "change", change_names[v->change]);
 	json_set_digest(body, "tree", &v->tree);
 	json_set_digest(body, "lines", &v->lines);
 	json_set_int(body, "added", v->added);
@@ -147,6 +153,20 @@ static json_object *encode(const struct version *v)
 		json_set_str(body, "declared", v->declared);
 	if (v->inode)
 		json_set_str(body, "inode", v->inode);
+	if (v->previous != v->number - 1)
+		json_set_int(body, "previous", v->previous);
+	if (v->checkout)
+		json_set_bool(body, "checkout", true);
+	if (v->basis.skill) {
+		json_object *basis = json_set_object(body, "basis");
+
+		json_set_int(basis, "skill", v->basis.skill);
+		json_set_int(basis, "version", v->basis.version);
+	}
+	if (v->work_tree)
+		json_set_str(body, "work_tree", v->work_tree);
+	if (v->git_dir)
+		json_set_str(body, "git_dir", v->git_dir);
 	if (v->partial)
 		json_set_bool(body, "partial", true);
 	limits_encode(body, v->limits);
@@ -225,6 +245,13 @@ bool version_from_entry(struct version *v, const struct entry *e)
 		v->logical_path = xstrdup(v->path);
 	str_set(&v->declared, json_str(body, "declared"));
 	str_set(&v->inode, json_str(body, "inode"));
+	str_set(&v->work_tree, json_str(body, "work_tree"));
+	str_set(&v->git_dir, json_str(body, "git_dir"));
+	v->previous = json_get(body, "previous") ? json_int(body, "previous")
+						 : v->number - 1;
+	v->checkout = json_true(body, "checkout");
+	v->basis = (struct version_id){ json_int(body, "basis.skill"),
+					json_int(body, "basis.version") };
 	v->since = json_int(body, "since");
 	v->written = json_int(body, "written");
 	v->added = json_int(body, "added");
@@ -239,9 +266,9 @@ bool version_from_entry(struct version *v, const struct entry *e)
 		PUSH(v->processes, process_decode(item.v));
 	v->processes.unlisted = json_int(body, "more_processes");
 	while (v->change < CHANGE_REMOVED &&
-	       !json_is(body, "change", version_change_name(v->change)))
+	       !json_is(body, "change", change_names[v->change]))
 		v->change++;
-	ok = json_is(body, "change", version_change_name(v->change)) &&
+	ok = json_is(body, "change", change_names[v->change]) &&
 	     digest_from_hex(json_text(body, "tree"), &v->tree) &&
 	     digest_from_hex(json_text(body, "lines"), &v->lines);
 	json_object_put(body);
@@ -307,6 +334,35 @@ bool version_at_seq(struct store *s, int64_t seq, struct version *v)
 	return read_version(s, v, VERSIONS "AND seq = ?", INT(seq));
 }
 
+bool version_previous(struct store *s, const struct version *of,
+		      struct version *v)
+{
+	return version_get(s, of->skill, of->previous, v);
+}
+
+bool version_next(struct store *s, const struct version *of, struct version *v)
+{
+	return read_version(s, v,
+			    VERSIONS "AND skill = ? AND version > ? "
+				     "ORDER BY version LIMIT 1",
+			    INT(of->skill), INT(of->number));
+}
+
+bool version_parent(struct store *s, const struct version *of,
+		    struct version *v)
+{
+	return version_previous(s, of, v) ||
+	       version_get(s, of->basis.skill, of->basis.version, v);
+}
+
+int64_t version_floor(struct store *s, int64_t skill, int64_t number)
+{
+	return sql_int(s,
+		       "SELECT max(version) FROM entry " VERSIONS
+		       "AND skill = ? AND version <= ?",
+		       INT(skill), INT(number));
+}
+
 bool version_last_by_operation(struct store *s, int64_t skill,
 			       struct version *v)
 {
@@ -329,11 +385,11 @@ bool version_at_time(struct store *s, int64_t skill, int64_t time,
 		     struct version *v)
 {
 	return read_version(s, v,
-			    VERSIONS "AND skill = ? AND (version = 1 OR "
-				     "(json_valid(body) AND json_extract(body, "
-				     "'$.written') <= ?)) "
+			    VERSIONS "AND skill = ? AND json_valid(body) AND "
+				     "json_extract(body, '$.written') <= ? "
 				     "ORDER BY version DESC LIMIT 1",
-			    INT(skill), INT(time));
+			    INT(skill), INT(time)) ||
+	       version_next(s, &(struct version){ .skill = skill }, v);
 }
 
 bool version_live_at(struct store *s, int64_t skill, int64_t time,
@@ -345,7 +401,7 @@ bool version_live_at(struct store *s, int64_t skill, int64_t time,
 		return false;
 	if (v->change != CHANGE_REMOVED)
 		return true;
-	number = v->number - 1;
+	number = v->previous;
 	version_release(v);
 	return version_get(s, skill, number, v);
 }

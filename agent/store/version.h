@@ -54,16 +54,27 @@ enum version_change {
 	CHANGES
 };
 
-const char *version_change_name(enum version_change change);
-
 /* The entry names this many of the files that changed, and counts them all. */
 #define VERSION_FILES_NAMED 4
 
 /* Owns its strings. */
 struct version {
 	int64_t seq, time;
+	/* Numbers run through all copies, so one copy's may have holes. */
 	int64_t skill, number;
+	int64_t previous; /* the number before it in this copy, or 0 */
 	enum version_change change;
+	/* Known content came or went with a worktree, a branch or a plugin. */
+	bool checkout;
+	/*
+	 * For a checkout, the version that first had its files. For any other
+	 * first version of a further copy, the version that it is measured
+	 * from. Otherwise all zeros.
+	 */
+	struct version_id basis;
+	/* The git work tree around it, or NULL. */
+	char *work_tree;
+	char *git_dir; /* the repository, if that is a linked worktree */
 	char *name, *path;
 	char *root,
 		*logical_path; /* `logical_path` is the path through links */
@@ -83,6 +94,9 @@ struct versions {
 	struct version *v;
 	size_t n, cap;
 };
+
+/* The change, as output names it. */
+const char *version_change_name(const struct version *v);
 
 void version_release(struct version *v);
 void versions_release(struct versions *list);
@@ -105,6 +119,18 @@ bool version_get(struct store *s, int64_t skill, int64_t number,
 		 struct version *v);
 bool version_latest(struct store *s, int64_t skill, struct version *v);
 bool version_at_seq(struct store *s, int64_t seq, struct version *v);
+
+/* The versions of the same copy on either side of `of`. */
+bool version_previous(struct store *s, const struct version *of,
+		      struct version *v);
+bool version_next(struct store *s, const struct version *of, struct version *v);
+
+/* The version that `of` is measured from: the previous, or else its basis. */
+bool version_parent(struct store *s, const struct version *of,
+		    struct version *v);
+
+/* The highest number up to `number` that the copy has, or 0. */
+int64_t version_floor(struct store *s, int64_t skill, int64_t number);
 
 /* The newest version that an operation wrote. */
 bool version_last_by_operation(struct store *s, int64_t skill,

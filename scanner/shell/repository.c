@@ -112,6 +112,8 @@ void repository_clone(struct shell_command *c, const char *cwd,
 	t = flow_fill(&from, c->action, cwd, path || dir ? name : ".");
 	if (t && path)
 		t->replaces = t->folder = true;
+	if (t)
+		t->checkout = true;
 	flow_release(&from);
 	free(path);
 	free(name);
@@ -224,12 +226,16 @@ static void change_work_tree(struct shell_command *c, const char *dir,
 	bool pulls = str_eq(verb, "pull");
 	struct flow from = { 0 };
 	char *top = work_tree_top(dir);
+	struct target *t;
 
 	if (pulls && remote && strpbrk(remote, ":/"))
 		repository_add(&from, dir, remote, false);
 	else if (pulls)
 		add_named_remote(&from, top, remote);
-	flow_fill(&from, c->action, NULL, top);
+	t = flow_fill(&from, c->action, NULL, top);
+	/* These verbs do what the session itself spells out. */
+	if (t)
+		t->checkout = !str_in(verb, "apply clean mv rm");
 	flow_release(&from);
 	free(top);
 }

@@ -64,6 +64,7 @@ struct target {
 	bool textless;	    /* the call adds no text, as with rm or chmod */
 	bool folder;	    /* the call makes this folder and all in it */
 	bool guess;	    /* at most, the call puts a new skill below */
+	bool checkout;	    /* git brings the text, which others wrote */
 	struct inputs from; /* sources piped or copied into the path */
 };
 
