@@ -26,9 +26,9 @@ ifeq ($(filter $(INOTIFY),tools kernel),)
 $(error INOTIFY must be tools or kernel)
 endif
 
-PACKAGES = gcc libc6-dev libjson-c-dev libmicrohttpd-dev libpcre2-dev \
-	libsqlite3-dev libssl-dev libutf8proc-dev libyaml-dev libzstd-dev \
-	bubblewrap $(PACKAGES_$(INOTIFY))
+PACKAGES = gcc libc6-dev libgit2-dev libjson-c-dev libmicrohttpd-dev \
+	libpcre2-dev libsqlite3-dev libssl-dev libutf8proc-dev libyaml-dev \
+	libzstd-dev bubblewrap $(PACKAGES_$(INOTIFY))
 PACKAGES_tools = libinotifytools0-dev
 TEST_PACKAGES = curl libcmocka-dev libfaketime git jq patch openssl python3-cryptography \
 	python3-jsonschema sqlite3 strace fish zsh nodejs $(BROWSER_PACKAGES)

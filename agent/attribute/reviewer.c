@@ -294,7 +294,8 @@ static void send_task(struct reviewer *rv, struct lane *lane)
 	    (rv->fault && clock_steady() < rv->retry_at))
 		return;
 	task_encode(&lane->task, rv->recorder, &request);
-	lane->sent = worker_send(&lane->worker, rv->poller, &request) == 0;
+	lane->sent = worker_send(&lane->worker, WORKER_NAME, rv->poller,
+				 &request) == 0;
 	if (!lane->sent) {
 		char *cause =
 			xformat("cannot start a process: %s", strerror(errno));

@@ -12,7 +12,7 @@
 
 /* A worker and its current task. */
 struct lane {
-	struct review_worker worker;
+	struct worker_process worker;
 	struct review_task task;
 	bool sent;
 };

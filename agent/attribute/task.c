@@ -246,7 +246,7 @@ int task_main(void)
 	struct anchors anchors = { 0 };
 
 	recorder_keep_memory();
-	worker_serve(answer, &anchors);
+	worker_serve(WORKER_NAME, answer, &anchors);
 	anchors_release(&anchors);
 	return 0;
 }

@@ -7,8 +7,11 @@
 #define ATTRIBUTE_TASK_H
 
 #include "agent/attribute/review.h"
-#include "agent/attribute/worker.h"
 #include "agent/record/recorder.h"
+#include "scanner/os/worker.h"
+
+/* The program runs under this name as a worker. */
+#define WORKER_NAME "skilltrail-work"
 
 enum task_kind {
 	TASK_NONE,

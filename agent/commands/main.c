@@ -1,5 +1,6 @@
 #include "agent/attribute/task.h"
 #include "agent/cli/command.h"
+#include "scanner/git/client.h"
 #include "scanner/os/inotify_queue.h"
 #include "scanner/os/privilege.h"
 
@@ -52,6 +53,7 @@ int main(int argc, char **argv)
 	enum status status;
 
 	privilege_drop();
+	git_client_init(argv[0]);
 	if (str_eq(argv[0], WORKER_NAME))
 		return task_main();
 	output_init(&in.out);

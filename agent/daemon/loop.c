@@ -14,6 +14,7 @@
 #include "scanner/base/error.h"
 #include "scanner/base/file.h"
 #include "scanner/base/log.h"
+#include "scanner/git/client.h"
 #include "scanner/os/privilege.h"
 
 /*
@@ -161,11 +162,13 @@ static int run(struct loop *l)
 	l->shown = l->head = chain_head(l->engine.recorder.store).seq;
 	engine_set_barrier(&l->engine, &l->start, UPTO_SESSIONS);
 	while (read_signals(l)) {
-		int64_t began = clock_steady(), timeout;
+		int64_t began = clock_steady(), timeout, reader_due;
 
 		if (turn(l) < 0)
 			return -1;
 		timeout = engine_timeout(&l->engine);
+		reader_due = git_client_tidy();
+		timeout = MIN(timeout, reader_due);
 		if (l->engine.loaded)
 			timeout = MIN(timeout,
 				      MAX(0, l->show_at - clock_steady()));

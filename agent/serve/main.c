@@ -15,6 +15,7 @@
 #include "scanner/base/error.h"
 #include "scanner/base/file.h"
 #include "scanner/base/log.h"
+#include "scanner/git/client.h"
 
 #define PORT 7483
 #define IDLE_SECONDS 30
@@ -185,6 +186,7 @@ int main(int argc, char **argv)
 	int64_t port = PORT;
 	bool failed;
 
+	git_client_init(argv[0]);
 	if (str_eq(argv[0], WORKER_NAME))
 		return task_main();
 	/* A worker redirects descriptors 0 and 1, so 0 to 2 must be taken. */

@@ -84,34 +84,85 @@ int privilege_fanotify(void)
 #define UNLESS(test, value) BPF_JUMP(BPF_JMP | (test) | BPF_K, value, 1, 0)
 #define ALLOW BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW)
 #define FAIL(error) BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ERRNO | (error))
+#define REFUSE(call) IF(BPF_JEQ, call), FAIL(EPERM)
 
-int confine_to_unix_sockets(void)
-{
+/* io_uring can make a socket or open a file without the usual system call. */
+#define NATIVE_CALLS_ONLY                                                  \
+	LOAD(arch), UNLESS(BPF_JEQ, ARCHITECTURE), FAIL(ENOSYS), LOAD(nr), \
+		IF(BPF_JGE, FIRST_X32_CALL), FAIL(ENOSYS),                 \
+		IF(BPF_JEQ, SYS_io_uring_setup), FAIL(ENOSYS)
+
 #ifdef ARCHITECTURE
-	struct sock_filter steps[] = {
-		LOAD(arch),
-		UNLESS(BPF_JEQ, ARCHITECTURE),
-		FAIL(ENOSYS),
-		LOAD(nr),
-		IF(BPF_JGE, FIRST_X32_CALL),
-		FAIL(ENOSYS),
-		/* io_uring can make a socket without socket(2). */
-		IF(BPF_JEQ, SYS_io_uring_setup),
-		FAIL(ENOSYS),
-		UNLESS(BPF_JEQ, SYS_socket),
-		ALLOW,
-		LOAD(args[0]),
-		IF(BPF_JEQ, AF_UNIX),
-		ALLOW,
-		FAIL(EAFNOSUPPORT),
-	};
-	struct sock_fprog filter = { LEN(steps), steps };
+static int install(struct sock_filter *steps, unsigned short count)
+{
+	struct sock_fprog filter = { count, steps };
 
 	if (prctl(PR_SET_NO_NEW_PRIVS, 1L, 0L, 0L, 0L) < 0)
 		return -1;
 	return prctl(PR_SET_SECCOMP, (long)SECCOMP_MODE_FILTER, &filter);
+}
+
+int confine_to_unix_sockets(void)
+{
+	struct sock_filter steps[] = {
+		NATIVE_CALLS_ONLY,  UNLESS(BPF_JEQ, SYS_socket), ALLOW,
+		LOAD(args[0]),	    IF(BPF_JEQ, AF_UNIX),	 ALLOW,
+		FAIL(EAFNOSUPPORT),
+	};
+
+	return install(steps, LEN(steps));
+}
+
+int confine_to_reading(void)
+{
+	struct sock_filter steps[] = {
+		NATIVE_CALLS_ONLY,
+		REFUSE(SYS_execve),
+		REFUSE(SYS_execveat),
+		REFUSE(SYS_socket),
+		REFUSE(SYS_flock),
+		REFUSE(SYS_truncate),
+		REFUSE(SYS_openat2),
+		REFUSE(SYS_linkat),
+		REFUSE(SYS_mkdirat),
+		REFUSE(SYS_mknodat),
+		REFUSE(SYS_renameat2),
+		REFUSE(SYS_symlinkat),
+		REFUSE(SYS_unlinkat),
+#ifdef SYS_renameat
+		REFUSE(SYS_renameat),
+#endif
+#ifdef SYS_open
+		REFUSE(SYS_open),
+		REFUSE(SYS_creat),
+		REFUSE(SYS_link),
+		REFUSE(SYS_mkdir),
+		REFUSE(SYS_mknod),
+		REFUSE(SYS_rename),
+		REFUSE(SYS_rmdir),
+		REFUSE(SYS_symlink),
+		REFUSE(SYS_unlink),
+#endif
+		UNLESS(BPF_JEQ, SYS_openat),
+		ALLOW,
+		LOAD(args[2]),
+		IF(BPF_JSET, O_WRONLY | O_RDWR | O_CREAT | O_TRUNC),
+		FAIL(EPERM),
+		ALLOW,
+	};
+
+	return install(steps, LEN(steps));
+}
 #else
+int confine_to_unix_sockets(void)
+{
 	errno = ENOSYS;
 	return -1;
-#endif
 }
+
+int confine_to_reading(void)
+{
+	errno = ENOSYS;
+	return -1;
+}
+#endif

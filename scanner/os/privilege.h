@@ -20,4 +20,10 @@ int privilege_fanotify(void);
  */
 int confine_to_unix_sockets(void);
 
+/*
+ * From now on, this process cannot run a program, make a socket, take a lock,
+ * or create, open for writing, rename or remove a file. Fails as above.
+ */
+int confine_to_reading(void);
+
 #endif

@@ -1,13 +1,15 @@
-#include "agent/attribute/worker.h"
+#include "scanner/os/worker.h"
 
 #include <errno.h>
 #include <fcntl.h>
+#include <poll.h>
 #include <signal.h>
 #include <sys/epoll.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include "scanner/base/clock.h"
 #include "scanner/base/file.h"
 #include "scanner/base/table.h"
 #include "scanner/os/child.h"
@@ -65,7 +67,7 @@ static int receive_message(int fd, int flags, struct buf *in, struct message *m)
 	return 1;
 }
 
-static int start(struct review_worker *w, int poller)
+static int start(struct worker_process *w, const char *name, int poller)
 {
 	struct epoll_event event = { .events = EPOLLIN };
 	struct child c;
@@ -79,34 +81,48 @@ static int start(struct review_worker *w, int poller)
 	sigaddset(&blocked, SIGHUP);
 	sigaddset(&blocked, SIGINT);
 	sigaddset(&blocked, SIGTERM);
-	child_init(&c, ARGV(WORKER_NAME));
+	child_init(&c, ARGV(name));
 	c.program = "/proc/self/exe";
 	c.in = c.out = fds[1];
 	c.blocked = &blocked;
-	if (epoll_ctl(poller, EPOLL_CTL_ADD, fds[0], &event) == 0)
+	if (poller < 0 || epoll_ctl(poller, EPOLL_CTL_ADD, fds[0], &event) == 0)
 		rc = child_start(&c);
 	file_close(fds[1]);
 	if (rc < 0)
 		file_close(fds[0]);
 	else
-		*w = (struct review_worker){ c.pid, fds[0], poller, { 0 } };
+		*w = (struct worker_process){ c.pid, fds[0], poller, { 0 } };
 	return rc;
 }
 
-int worker_send(struct review_worker *w, int poller, const struct message *m)
+int worker_send(struct worker_process *w, const char *name, int poller,
+		const struct message *m)
 {
-	if (!w->pid && start(w, poller) < 0)
+	if (!w->pid && start(w, name, poller) < 0)
 		return -1;
 	send_message(w->fd, m);
 	return 0;
 }
 
-int worker_receive(struct review_worker *w, struct message *m)
+int worker_receive(struct worker_process *w, struct message *m)
 {
 	return receive_message(w->fd, MSG_DONTWAIT, &w->in, m);
 }
 
-int worker_stop(struct review_worker *w, bool kill_it)
+int worker_await(struct worker_process *w, struct message *m, int64_t timeout)
+{
+	struct pollfd reply = { w->fd, POLLIN, 0 };
+	int64_t deadline = clock_steady() + timeout;
+	int rc = 0;
+
+	for (; !rc && timeout > 0; timeout = deadline - clock_steady()) {
+		poll(&reply, 1, (int)timeout);
+		rc = worker_receive(w, m);
+	}
+	return rc;
+}
+
+int worker_stop(struct worker_process *w, bool kill_it)
 {
 	int status;
 
@@ -115,22 +131,23 @@ int worker_stop(struct review_worker *w, bool kill_it)
 	if (kill_it)
 		kill(w->pid, SIGKILL);
 	/* close(2) is not enough while a newly forked child has a copy. */
-	epoll_ctl(w->poller, EPOLL_CTL_DEL, w->fd, NULL);
+	if (w->poller >= 0)
+		epoll_ctl(w->poller, EPOLL_CTL_DEL, w->fd, NULL);
 	shutdown(w->fd, SHUT_RDWR);
 	close(w->fd);
 	status = child_wait(w->pid);
 	buf_release(&w->in);
-	*w = (struct review_worker){ 0 };
+	*w = (struct worker_process){ 0 };
 	return status;
 }
 
-void worker_serve(worker_fn *fn, void *context)
+void worker_serve(const char *name, worker_fn *fn, void *context)
 {
 	int oom = open("/proc/self/oom_score_adj", O_WRONLY | O_CLOEXEC);
 	struct message request;
 	struct buf in = { 0 };
 
-	prctl(PR_SET_NAME, WORKER_NAME);
+	prctl(PR_SET_NAME, name);
 	prctl(PR_SET_PDEATHSIG, SIGKILL);
 	/* If memory runs out, the kernel should kill the worker first. */
 	if (oom >= 0)

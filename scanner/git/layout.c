@@ -1,0 +1,150 @@
+#include "scanner/git/layout.h"
+
+#include <limits.h>
+
+#include "scanner/base/file.h"
+#include "scanner/base/path.h"
+#include "scanner/base/table.h"
+
+/* The path that follows `label` in a file such as ".git" or "HEAD", or NULL. */
+static char *path_named_in(const char *dir, const char *name, const char *label)
+{
+	char *file = path_join(dir, name), *path = NULL;
+	struct buf text = { 0 };
+
+	if (file_read(file, &text, PATH_MAX) == 0 &&
+	    span_starts(buf_span(&text), label))
+		path = span_dup(
+			span_trim(span_skip(buf_span(&text), strlen(label))));
+	buf_release(&text);
+	free(file);
+	return path;
+}
+
+static char *folder_named_in(const char *dir, const char *name,
+			     const char *label)
+{
+	char *given = path_named_in(dir, name, label), *whole, *real;
+
+	if (!given)
+		return NULL;
+	whole = *given == '/' ? xstrdup(given) : path_join(dir, given);
+	real = path_real(whole);
+	free(whole);
+	free(given);
+	return real;
+}
+
+static bool has(const char *dir, const char *name)
+{
+	char *path = path_join(dir, name);
+	struct stat st;
+	bool found = file_stat(path, &st) == 0;
+
+	free(path);
+	return found;
+}
+
+static char *common_folder(const char *own)
+{
+	char *common = folder_named_in(own, "commondir", "");
+
+	if (common)
+		return common;
+	/* A worktree that has been pruned still shows whose it was. */
+	common = xstrdup(own);
+	if (!has(own, "HEAD") && path_up(common) &&
+	    str_eq(path_base(common), "worktrees"))
+		path_up(common);
+	else
+		str_set(&common, own);
+	return common;
+}
+
+/* In a linked worktree or a submodule, ".git" is a file with a path. */
+static bool is_work_tree(const char *top, struct git_layout *out)
+{
+	char *dot_git = path_join(top, ".git"), *own = NULL;
+	struct stat st = { 0 };
+
+	if (file_stat(dot_git, &st) == 0 && S_ISREG(st.st_mode))
+		own = folder_named_in(top, ".git", "gitdir:");
+	/* Sandboxes leave an empty ".git", which git too passes over. */
+	else if (S_ISDIR(st.st_mode) &&
+		 (has(dot_git, "HEAD") || has(dot_git, "objects")))
+		own = path_real(dot_git);
+	if (own)
+		*out = (struct git_layout){ xstrdup(top), own,
+					    common_folder(own) };
+	free(dot_git);
+	return own;
+}
+
+bool git_layout_around(const char *path, struct git_layout *out)
+{
+	char *top = xstrdup(path);
+
+	*out = (struct git_layout){ 0 };
+	while (!is_work_tree(top, out) && path_up(top))
+		continue;
+	free(top);
+	return out->own;
+}
+
+bool git_layout_at(const char *path, struct git_layout *out)
+{
+	static const char *const suffixes[] = { "", ".git" };
+
+	*out = (struct git_layout){ 0 };
+	for (size_t i = 0; i < LEN(suffixes) && !out->own; i++) {
+		char *given = xformat("%s%s", path, suffixes[i]);
+		char *dir = path_real(given);
+
+		if (!is_work_tree(dir, out) && has(dir, "HEAD") &&
+		    has(dir, "objects"))
+			*out = (struct git_layout){ NULL, xstrdup(dir),
+						    xstrdup(dir) };
+		free(dir);
+		free(given);
+	}
+	return out->own;
+}
+
+void git_layout_release(struct git_layout *l)
+{
+	free(l->top);
+	free(l->own);
+	free(l->common);
+	*l = (struct git_layout){ 0 };
+}
+
+static uint64_t add_stamp(uint64_t stamp, const char *dir, const char *name)
+{
+	char *path = path_join(dir, name);
+	struct stat st;
+
+	if (file_stat(path, &st) == 0) {
+		const int64_t facts[] = { (int64_t)stamp, (int64_t)st.st_ino,
+					  st.st_size, st.st_ctim.tv_sec,
+					  st.st_ctim.tv_nsec };
+
+		stamp = hash_bytes(KEY(facts));
+	}
+	free(path);
+	return stamp;
+}
+
+uint64_t git_layout_stamp(const char *own, const char *common)
+{
+	char *branch = path_named_in(own, "HEAD", "ref:");
+	uint64_t stamp = add_stamp(0, own, "HEAD");
+
+	stamp = add_stamp(stamp, own, "logs/HEAD");
+	stamp = add_stamp(stamp, common, "config");
+	stamp = add_stamp(stamp, common, "shallow");
+	/* Without a reflog, only the branch shows a new commit. */
+	if (branch)
+		stamp = add_stamp(stamp, common, branch);
+	free(branch);
+	return stamp;
+}

@@ -1,0 +1,31 @@
+/*
+ * Where a repository's folders are; see gitrepository-layout(5). This needs no
+ * library, so it also serves for a repository that cannot be read.
+ */
+#ifndef GIT_LAYOUT_H
+#define GIT_LAYOUT_H
+
+#include "scanner/base/base.h"
+
+/* Owns its strings, which are real paths. */
+struct git_layout {
+	char *top;    /* the work tree, or NULL for a bare repository */
+	char *own;    /* the git folder that has this work tree's HEAD */
+	char *common; /* the git folder that all the work trees share */
+};
+
+/*
+ * Finds the innermost work tree that holds a real path, which need not exist.
+ * Each returns false, with `out` zeroed, if there is none.
+ */
+bool git_layout_around(const char *path, struct git_layout *out);
+
+/* Finds the repository that `git clone PATH` would read. */
+bool git_layout_at(const char *path, struct git_layout *out);
+
+void git_layout_release(struct git_layout *l);
+
+/* A hash that changes with HEAD, its reflog and the repository's config. */
+uint64_t git_layout_stamp(const char *own, const char *common);
+
+#endif

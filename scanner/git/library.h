@@ -1,0 +1,43 @@
+/*
+ * libgit2, as the reader calls it: git.commit_lookup() is git_commit_lookup().
+ *
+ * Linking it would cost every command 4 ms and 16 more shared objects, among
+ * them network code. The list below holds no function that writes or fetches.
+ */
+#ifndef GIT_LIBRARY_H
+#define GIT_LIBRARY_H
+
+#include <git2.h>
+
+#include "scanner/base/base.h"
+
+#define LIBRARY_FUNCTIONS(X)                                                             \
+	X(commit_free)                                                                   \
+	X(commit_lookup) X(commit_tree_id) X(config_foreach) X(config_free) X(           \
+		config_open_ondisk) X(config_parse_bool) X(libgit2_init) X(libgit2_opts) \
+		X(odb_exists) X(odb_free) X(odb_hash) X(oid_tostr_s) X(                  \
+			reference_free) X(reference_has_log) X(reference_lookup)         \
+			X(reference_name_to_id) X(reference_symbolic_target) X(          \
+				reflog_entry_byindex) X(reflog_entry_id_new)             \
+				X(reflog_entry_id_old) X(reflog_entry_message) X(        \
+					reflog_entrycount) X(reflog_free)                \
+					X(reflog_read) X(repository_config) X(           \
+						repository_free) X(repository_odb)       \
+						X(repository_open_ext) X(                \
+							tree_entry_byname)               \
+							X(tree_entry_id) X(              \
+								tree_entry_type)         \
+								X(tree_free) X(          \
+									tree_lookup)
+
+/* NOLINTNEXTLINE(bugprone-macro-parentheses) */
+#define LIBRARY_MEMBER(name) __typeof__(git_##name) *name;
+
+extern struct library {
+	LIBRARY_FUNCTIONS(LIBRARY_MEMBER)
+} git;
+
+/* Returns NULL, or a constant that says why the library cannot be used. */
+const char *library_load(void);
+
+#endif

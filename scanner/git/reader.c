@@ -1,0 +1,165 @@
+#include "scanner/git/reader.h"
+
+#include <signal.h>
+#include <sys/resource.h>
+#include <sys/time.h>
+
+#include "scanner/git/answer.h"
+#include "scanner/os/privilege.h"
+
+#define MEMORY_MAX (512 * MIB)
+
+/* Microseconds for which opening a repository may wait on a FIFO or a device.
+ */
+#define OPEN_PATIENCE 500000
+
+static const struct {
+	const char *name;
+	answer_fn *answer;
+} questions[] = {
+	{ "describe", answer_describe },
+	{ "has content", answer_has_content },
+	{ "switched", answer_switched },
+};
+
+static volatile sig_atomic_t interrupted;
+
+static void interrupt(int signal)
+{
+	(void)signal;
+	interrupted = true;
+}
+
+/* Returns NULL, or why no repository can be read. */
+static const char *prepare(void)
+{
+	struct sigaction action = { .sa_handler = interrupt };
+	const char *problem;
+
+	sigaction(SIGALRM, &action, NULL);
+	setrlimit(RLIMIT_CORE, &(struct rlimit){ 0, 0 });
+#ifndef __SANITIZE_ADDRESS__
+	/* Unlike RLIMIT_AS, this does not count the packs that are mapped. */
+	setrlimit(RLIMIT_DATA, &(struct rlimit){ MEMORY_MAX, MEMORY_MAX });
+#endif
+	problem = library_load();
+	/* Only a second line of defence, so a kernel without it will do. */
+	confine_to_reading();
+	return problem;
+}
+
+static void repo_close(struct open_repo *r)
+{
+	if (r->reflog)
+		git.reflog_free(r->reflog);
+	if (r->repo)
+		git.repository_free(r->repo);
+	free(r->own);
+	free(r->common);
+	*r = (struct open_repo){ 0 };
+}
+
+/*
+ * Returns false if a file blocked. The signal makes that open(2) fail long
+ * before the parent's deadline, which allows for a busy machine.
+ */
+static bool repo_open(struct open_repo *r, json_object *request)
+{
+	struct itimerval timer = { { 0, OPEN_PATIENCE }, { 0, OPEN_PATIENCE } };
+	struct open_repo wanted = { .own = json_bytes(request, "own"),
+				    .common = json_bytes(request, "common"),
+				    .stamp = json_int(request, "stamp") };
+
+	if (r->repo && str_eq(r->own, wanted.own) && r->stamp == wanted.stamp) {
+		repo_close(&wanted);
+		return true;
+	}
+	repo_close(r);
+	*r = wanted;
+	interrupted = false;
+	setitimer(ITIMER_REAL, &timer, NULL);
+	/* As bare, so that no work tree is looked at, nor its attributes. */
+	if (git.repository_open_ext(&r->repo, r->own,
+				    GIT_REPOSITORY_OPEN_NO_SEARCH |
+					    GIT_REPOSITORY_OPEN_NO_DOTGIT |
+					    GIT_REPOSITORY_OPEN_BARE,
+				    NULL) < 0)
+		r->repo = NULL;
+	setitimer(ITIMER_REAL, &(struct itimerval){ 0 }, NULL);
+	return r->repo || !interrupted;
+}
+
+git_reflog *repo_reflog(struct open_repo *r)
+{
+	/* git_reflog_read() would create a reflog that is missing. */
+	if (!r->reflog && git.reference_has_log(r->repo, "HEAD") == 1)
+		git.reflog_read(&r->reflog, r->repo, "HEAD");
+	return r->reflog;
+}
+
+bool repo_id_at(struct open_repo *r, const git_oid *commit, const char *path,
+		git_oid *id)
+{
+	struct span rest = span_of(path), part;
+	git_commit *c;
+
+	if (git.commit_lookup(&c, r->repo, commit) < 0)
+		return false;
+	*id = *git.commit_tree_id(c);
+	git.commit_free(c);
+	while (!id_is_zero(id) && span_cut(&rest, '/', &part)) {
+		const git_tree_entry *e;
+		git_tree *tree;
+		char *name;
+
+		if (git.tree_lookup(&tree, r->repo, id) < 0)
+			return false;
+		name = span_dup(part);
+		e = git.tree_entry_byname(tree, name);
+		if (e && (!rest.n || git.tree_entry_type(e) == GIT_OBJECT_TREE))
+			*id = *git.tree_entry_id(e);
+		else
+			*id = (git_oid){ 0 };
+		git.tree_free(tree);
+		free(name);
+	}
+	return true;
+}
+
+static void answer(void *context, const struct message *request,
+		   struct message *reply)
+{
+	static const char *unusable;
+	static bool prepared;
+	struct open_repo *r = context;
+
+	/* Not before now, since worker_serve() begins by writing to /proc. */
+	if (!prepared)
+		unusable = prepare();
+	prepared = true;
+	if (unusable) {
+		json_set_str(reply->head, "problem", unusable);
+		return;
+	}
+	if (!repo_open(r, request->head)) {
+		json_set_bool(reply->head, "blocked", true);
+		return;
+	}
+	for (size_t i = 0; i < LEN(questions); i++) {
+		if (!json_is(request->head, "question", questions[i].name))
+			continue;
+		if (r->repo || questions[i].answer == answer_describe)
+			questions[i].answer(r, request, reply);
+		else
+			json_set_str(reply->head, "problem",
+				     "it cannot be opened");
+	}
+}
+
+void reader_serve(void)
+{
+	struct open_repo r = { 0 };
+
+	worker_serve(READER_NAME, answer, &r);
+	repo_close(&r);
+}
