@@ -74,7 +74,8 @@ static bool collect(void *list, const struct entry *e)
 	struct versions *versions = list;
 	struct version v;
 
-	if (version_from_entry(&v, e) && v.change != CHANGE_FOUND && v.added)
+	if (version_from_entry(&v, e) && v.change != CHANGE_FOUND && v.added &&
+	    !v.checkout)
 		PUSH(*versions, v);
 	else
 		version_release(&v);

@@ -2,6 +2,7 @@
 
 #include "agent/record/locator.h"
 #include "agent/store/blob.h"
+#include "agent/store/copy.h"
 #include "agent/store/select.h"
 #include "agent/store/transcript.h"
 #include "scanner/base/path.h"
@@ -64,11 +65,16 @@ bool cite_is_self(struct citer *c, const struct place *place)
 	return self;
 }
 
+static char *locator_of(const struct version *v)
+{
+	return xformat("%s@%lld", v->name, (long long)v->number);
+}
+
 static void set_skill(struct cited_source *src, const struct version *v,
 		      const struct tree *tree, const struct tree_file *f)
 {
 	free(src->cited.locator);
-	src->cited.locator = xformat("%s@%lld", v->name, (long long)v->number);
+	src->cited.locator = locator_of(v);
 	src->cited.kind = SOURCE_SKILL;
 	src->cited.skill = v->skill;
 	src->cited.version = v->number;
@@ -147,7 +153,13 @@ static struct cited_source *get_stored(struct citer *c, struct stored_file at)
 /* Returns the source's index in the result, which takes over its strings. */
 static size_t list_source(struct citer *c, struct cited_source *src)
 {
+	struct store *s = c->recorder->store;
+
 	if (!src->index) {
+		if (src->cited.skill &&
+		    copy_item(s, src->cited.skill) ==
+			    copy_item(s, c->delta->version.skill))
+			src->cited.same = SAME_ITEM;
 		PUSH(c->result.sources, src->cited);
 		src->index = c->result.sources.n;
 	}
@@ -237,14 +249,20 @@ static void add_citations(struct citer *c, size_t line,
 	grades.line = c->delta->lines.v[line].line;
 	grades.count = 1;
 	grades.source = list_source(c, src);
+	/* Within an item, a line that is plainly copied is the same line. */
+	if (src->cited.same && from->n && grades.link == LINK_STRONG)
+		grades.evidence = EVIDENCE_RECORDED;
 	for (size_t i = 0; i < MAX(from->n, 1); i++) {
 		grades.from = from->n ? from->v[i] : LINE_UNKNOWN;
 		PUSH(c->result.citations, grades);
 	}
 }
 
-void cite_line(struct citer *c, size_t line, int64_t session,
-	       const struct source *source, struct citation grades)
+/* Returns the source that was cited, or NULL. */
+static struct cited_source *cite_source(struct citer *c, size_t line,
+					int64_t session,
+					const struct source *source,
+					struct citation grades)
 {
 	const struct delta_line *at = &c->delta->lines.v[line];
 	const char *file = c->delta->after.tree.v[at->file].path;
@@ -253,7 +271,7 @@ void cite_line(struct citer *c, size_t line, int64_t session,
 
 	if (cite_is_unlisted(c, &source->place)) {
 		c->result.limits |= LIMIT_CALL_SOURCES;
-		return;
+		return NULL;
 	}
 	src = get_source(c, session, source, file, source->at.time);
 	if (src->cited.skill && !find_lines(c, src, line, &from)) {
@@ -266,13 +284,72 @@ void cite_line(struct citer *c, size_t line, int64_t session,
 		else if (src->cut)
 			c->result.limits |= LIMIT_SOURCE_TEXT;
 		else if (source->mixed)
-			return;
+			return NULL;
 	}
 	/* In a mixed result, only a skill's own lines show the true source. */
 	if (source->mixed && !from.n)
 		grades.evidence = EVIDENCE_INFERRED;
 	add_citations(c, line, src, &from, grades);
 	free(from.v);
+	return src;
+}
+
+void cite_line(struct citer *c, size_t line, int64_t session,
+	       const struct source *source, struct citation grades)
+{
+	cite_source(c, line, session, source, grades);
+}
+
+void cite_pipe(struct citer *c, size_t line, const struct call_write *pipe,
+	       const struct place *from, struct citation grades)
+{
+	struct source source = { .place = *from, .at = pipe->at };
+	const struct cited_source *src =
+		cite_source(c, line, pipe->session, &source, grades);
+
+	if (src &&
+	    (pipe->scope != SCOPE_PATH || (pipe->flags & CALL_WRITE_FOLDER)))
+		c->result.sources.v[src->index - 1].bulk = true;
+}
+
+/* With a `file` of SIZE_MAX, the source stands for all unchanged files. */
+static size_t list_same(struct citer *c, const struct version *from,
+			size_t file, enum sameness same)
+{
+	const uint64_t key[] = { (uint64_t)from->seq, file, same, 0 };
+	struct cited_source *src = table_get(&c->sources, KEY(key));
+
+	if (!src) {
+		src = xcalloc(1, sizeof(*src));
+		src->cited = (struct cited){
+			.kind = SOURCE_SKILL,
+			.locator = locator_of(from),
+			.time = from->written,
+			.skill = from->skill,
+			.version = from->number,
+			.file = file == SIZE_MAX ? 0 : file,
+			.same = same,
+			.all_files = file == SIZE_MAX,
+		};
+		table_put(&c->sources, KEY(key), src);
+	}
+	return list_source(c, src);
+}
+
+void cite_same_files(struct citer *c, const struct version *from,
+		     enum sameness same)
+{
+	list_same(c, from, SIZE_MAX, same);
+}
+
+void cite_same_lines(struct citer *c, const struct version *from, size_t file,
+		     enum sameness same, struct citation where)
+{
+	where.source = list_same(c, from, file, same);
+	where.link = LINK_STRONG;
+	where.evidence = EVIDENCE_RECORDED;
+	where.score = 100;
+	PUSH(c->result.citations, where);
 }
 
 void cite_locate(struct citer *c, size_t line, struct stored_file file,
@@ -344,7 +421,7 @@ void cite_finish(struct citer *c)
 		    last->score == next->score &&
 		    last->hidden == next->hidden &&
 		    last->rare_phrases == next->rare_phrases)
-			last->count++;
+			last->count += next->count;
 		else if (next->line >= end ||
 			 (!in_step && next->from != LINE_UNKNOWN))
 			a->citations.v[n++] = *next;

@@ -4,7 +4,7 @@
 
 #include "agent/attribute/delta.h"
 #include "agent/store/attribution.h"
-#include "agent/store/session.h"
+#include "agent/store/call_write.h"
 #include "scanner/match/nearest.h"
 
 struct citer {
@@ -38,6 +38,18 @@ void cite_line(struct citer *c, size_t line, int64_t session,
 /* Ties the line to a stored file that no session is known to have read. */
 void cite_stored(struct citer *c, size_t line, struct stored_file file,
 		 struct citation grades);
+
+/* Ties each file that has not changed since an earlier version to that. */
+void cite_same_files(struct citer *c, const struct version *from,
+		     enum sameness same);
+
+/* Ties the lines that `where` gives to the very same in an earlier file. */
+void cite_same_lines(struct citer *c, const struct version *from, size_t file,
+		     enum sameness same, struct citation where);
+
+/* As cite_line(), for a call that piped the source into the line's file. */
+void cite_pipe(struct citer *c, size_t line, const struct call_write *pipe,
+	       const struct place *from, struct citation grades);
 
 /* Adds the lines of the stored file that the line seems to be made from. */
 void cite_locate(struct citer *c, size_t line, struct stored_file file,

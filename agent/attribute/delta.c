@@ -58,7 +58,7 @@ int delta_load(struct delta *d, struct recorder *r, int64_t seq)
 	struct version_files before = { 0 };
 	struct table seen = { 0 };
 
-	*d = (struct delta){ 0 };
+	*d = (struct delta){ .read_upto = SAME_ITEM };
 	query_init(&d->query, &r->hasher, &r->anchors);
 	if (!version_at_seq(r->store, seq, &d->version) ||
 	    version_read_files(r->store, v, &d->after) < 0)
@@ -72,7 +72,7 @@ int delta_load(struct delta *d, struct recorder *r, int64_t seq)
 	if (d->previous.path)
 		add_upwards(d, r, xstrdup(d->previous.path), DELTA_ALL, &seen);
 	/* SKILL.md in the first round, and the other files in the second. */
-	for (int round = 0; round < 2; round++) {
+	for (int round = 0; round < 2 && !v->checkout; round++) {
 		struct tree_pair at = { 0 };
 
 		while (tree_next_pair(&at, &before.tree, &d->after.tree))
@@ -81,7 +81,7 @@ int delta_load(struct delta *d, struct recorder *r, int64_t seq)
 				    !round)
 				add_file(d, r, at, &seen);
 	}
-	/* A move changes no file, and still has a writer. */
+	/* A move or a checkout writes no file, and still has a maker. */
 	if (!d->files.n)
 		PUSH(d->files, (struct delta_file){ .written = v->written });
 	table_release(&seen, NULL);
@@ -100,7 +100,7 @@ void delta_read_lines(struct delta *d, struct recorder *r)
 		struct added_lines added;
 
 		f->first = f->end = d->lines.n;
-		if (!f->file)
+		if (!f->file || f->same > d->read_upto)
 			continue;
 		file = (size_t)(f->file - d->after.tree.v);
 		added_read(&added, r->store, &d->after, file, &budget);

@@ -9,7 +9,8 @@
 struct delta_file {
 	const struct tree_file *file; /* NULL if it is gone */
 	int64_t written;
-	size_t first, end; /* its range of the delta's lines */
+	enum sameness same; /* if an earlier version had the whole file */
+	size_t first, end;  /* its range of the delta's lines */
 };
 
 /* A path that a call would have named, as a keyed hash. */
@@ -39,6 +40,8 @@ struct delta {
 	struct query query;
 	bool partial; /* the added text went past ADDED_TEXT_MAX */
 	bool lines_read;
+	/* Only files with at most this sameness have their lines read. */
+	enum sameness read_upto;
 };
 
 /* Loads the version in entry `seq`. Release `d` even if this fails. */

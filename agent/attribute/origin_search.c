@@ -105,11 +105,23 @@ static void open_phrases(const struct origin_query *q, bool copies,
 	out->n = n;
 }
 
+/*
+ * A known file needs no search. But one that a person copied from another skill
+ * has that skill as a source, unless the search shows it to be common.
+ */
+static enum sameness searched_upto(const struct origin_query *q)
+{
+	return q->copies_only || q->delta->version.change == CHANGE_FOUND
+		       ? SAME_NONE
+		       : SAME_FILE;
+}
+
 /* Adds up to about `most` probes for the query's unexplained lines. */
 static void add_probes(struct origin_search *os, struct origin_query *q,
 		       size_t most)
 {
 	bool copies = pairs_are_crowded(os->prefilter.texts);
+	const struct attribution *a = &q->citer->result;
 	struct delta *d = q->delta;
 	struct phrases phrases = { 0 };
 	struct table cited = { 0 };
@@ -117,20 +129,26 @@ static void add_probes(struct origin_search *os, struct origin_query *q,
 	/* A search for copies needs no anchors. */
 	if (q->copies_only && !d->lines_read)
 		d->query.rules = NULL;
+	d->read_upto = searched_upto(q);
 	delta_read_lines(d, os->recorder);
-	EACH (c, q->citer->result.citations)
-		for (size_t i = 0; i < MIN(c->count, d->lines.n); i++) {
+	EACH (c, a->citations)
+		for (size_t i = 0; a->sources.v[c->source].same != SAME_FILE &&
+				   i < MIN(c->count, d->lines.n);
+		     i++) {
 			const size_t key[] = { c->file, c->line + i };
 
 			table_add(&cited, KEY(key));
 		}
 	q->open = xcalloc(d->lines.n, sizeof(*q->open));
-	for (size_t i = 0; i < d->lines.n; i++) {
-		const size_t key[] = { d->lines.v[i].file, d->lines.v[i].line };
+	EACH (f, d->files)
+		for (size_t i = f->first; i < f->end && f->same <= d->read_upto;
+		     i++) {
+			const struct delta_line *line = &d->lines.v[i];
+			const size_t key[] = { line->file, line->line };
 
-		q->open[i] = !d->lines.v[i].front_matter &&
-			     table_add(&cited, KEY(key));
-	}
+			q->open[i] = !line->front_matter &&
+				     table_add(&cited, KEY(key));
+		}
 	table_release(&cited, NULL);
 	open_phrases(q, copies, &phrases);
 	/* Runs must not crowd out the pairs, which show rewording as well. */

@@ -69,6 +69,8 @@ static struct process_session process_session_of(struct recorder *r,
 	};
 	VEC(int64_t) named = { 0 };
 
+	if (str_eq(p->name, "git"))
+		session.write.flags = CALL_WRITE_CHECKOUT;
 	EACH (name, p->sessions)
 		PUSH(named,
 		     session_find(r->store, name->harness, name->session));

@@ -1,5 +1,7 @@
 #include "agent/attribute/review.h"
 
+#include "agent/attribute/brought.h"
+#include "agent/attribute/known.h"
 #include "agent/attribute/ledger.h"
 #include "agent/attribute/origin_search.h"
 #include "agent/attribute/process_session.h"
@@ -252,10 +254,7 @@ static void cite_pipes(struct review *rv, size_t line)
 
 		EACH (place, c->from)
 			if (!cite_is_self(&rv->citer, place))
-				cite_line(&rv->citer, line, c->session,
-					  &(struct source){ .place = *place,
-							    .at = c->at },
-					  grades);
+				cite_pipe(&rv->citer, line, c, place, grades);
 	}
 }
 
@@ -269,8 +268,8 @@ static size_t move_source(struct attribution *a, struct cited *source)
 {
 	EACH (s, a->sources)
 		if (s->kind == source->kind && s->skill == source->skill &&
-		    s->file == source->file &&
-		    str_eq(s->locator, source->locator) &&
+		    s->file == source->file && s->same == source->same &&
+		    !s->all_files && str_eq(s->locator, source->locator) &&
 		    str_eq(s->reader.session, source->reader.session))
 			return (size_t)(s - a->sources.v);
 	PUSH(a->sources, *source);
@@ -321,6 +320,14 @@ static void keep_origins(struct store *s, const struct version *v, bool hidden,
 		a->partial |= old.partial;
 		a->limits |= old.limits;
 	}
+	if (has_expired(s, &old.brought_by, seq)) {
+		writer_release(&a->brought_by);
+		free(a->brought.v);
+		a->brought_by = old.brought_by;
+		a->brought = old.brought;
+		old.brought_by = (struct writer){ 0 };
+		old.brought.v = NULL;
+	}
 	free(moved);
 	free(expired);
 	attribution_release(&old);
@@ -364,9 +371,14 @@ static void cite_authors(struct review *rv)
 {
 	const struct call_write *last = rv->authors.last;
 	struct attribution *a = &rv->citer.result;
+	bool recovered = rv->delta.version.change == CHANGE_FOUND &&
+			 last->at.transcript && last->arrived < rv->r->born;
 	VEC(const struct call_write *) lasts = { 0 }; /* of each session */
 
-	session_get(rv->r->store, last->session, &a->writer);
+	brought_split(&rv->authors, &rv->citer);
+	if (rv->authors.last)
+		session_get(rv->r->store, rv->authors.last->session,
+			    &a->writer);
 	a->partial = rv->delta.partial;
 	for (size_t i = 0; i < rv->delta.lines.n; i++) {
 		const struct call_write *c = rv->authors.lines[i].call_write;
@@ -384,11 +396,10 @@ static void cite_authors(struct review *rv)
 		cite_session(rv, *c);
 	free(lasts.v);
 	ledger_describe(&rv->ledger, a);
-	a->writer.recovered = rv->delta.version.change == CHANGE_FOUND &&
-			      last->at.transcript &&
-			      last->arrived < rv->r->born;
+	a->writer.recovered = recovered && a->writer.harness;
+	a->brought_by.recovered = recovered;
 	EACH (source, a->sources)
-		source->reader.recovered = a->writer.recovered;
+		source->reader.recovered = recovered && source->reader.harness;
 }
 
 /* Finds the writer, and origins in what it read. NULL on damage. */
@@ -405,6 +416,7 @@ static struct review *review_start(struct recorder *r, struct review_item item)
 		review_free(rv);
 		return NULL;
 	}
+	known_cite(&rv->citer, d);
 	if (d->version.operation) {
 		own_writes_writer(r, &d->version, &a->writer);
 	} else {

@@ -6,14 +6,6 @@
 #include "scanner/text/fingerprint.h"
 #include "scanner/text/plain.h"
 
-static bool adds_lines(const struct file_map *f)
-{
-	EACH (run, *f)
-		if (run->change != LINE_KEPT)
-			return true;
-	return false;
-}
-
 static void add_line(struct added_lines *a, size_t line, struct span text,
 		     size_t *budget)
 {
@@ -33,7 +25,7 @@ void added_read(struct added_lines *a, struct store *s,
 	struct span rest, line;
 
 	*a = (struct added_lines){ 0 };
-	if (file >= files->map.n || !adds_lines(&files->map.v[file]))
+	if (file >= files->map.n || !file_map_adds(&files->map.v[file]))
 		return;
 	a->partial = !*budget;
 	if (a->partial ||
@@ -79,19 +71,26 @@ void added_fingerprint(struct store *s, const struct hasher *hasher,
 		       int64_t seq, added_fn *fn, void *context)
 {
 	size_t budget = ADDED_TEXT_MAX;
-	struct version_files files = { 0 };
+	struct version_files files = { 0 }, known = { 0 };
 	struct buf text = { 0 }, fingerprint = { 0 };
-	struct version v;
+	struct version v, basis = { 0 };
 
-	if (version_at_seq(s, seq, &v))
+	/* Text that the item had already has its fingerprints there. */
+	if (version_at_seq(s, seq, &v) && !v.checkout)
 		version_read_files(s, &v, &files);
+	if (files.tree.n &&
+	    version_get(s, v.basis.skill, v.basis.version, &basis))
+		version_read_files(s, &basis, &known);
 	/* SKILL.md goes first, so that other files cannot use up its budget. */
 	for (int round = 0; round < 2; round++)
 		for (size_t i = 0; i < MIN(files.tree.n, files.map.n); i++) {
+			const struct tree_file *f = &files.tree.v[i];
 			int64_t written = files.map.v[i].written;
 			struct added_lines a;
 
-			if (str_eq(files.tree.v[i].path, SKILL_FILE) == round)
+			if (str_eq(f->path, SKILL_FILE) == round ||
+			    file_is_known(f, tree_find(&known.tree, f->path),
+					  SAME_ITEM))
 				continue;
 			added_read(&a, s, &files, i, &budget);
 			buf_resize(&text, 0);
@@ -114,5 +113,7 @@ void added_fingerprint(struct store *s, const struct hasher *hasher,
 	buf_release(&text);
 	buf_release(&fingerprint);
 	version_files_release(&files);
+	version_files_release(&known);
+	version_release(&basis);
 	version_release(&v);
 }

@@ -33,6 +33,7 @@ int blame_file(struct blame *b, struct lineage *l,
 			      (size_t)(file - view->files.tree.v), 0 };
 
 	*b = (struct blame){ 0 };
+	l->identical = true;
 	if (blob_get(l->store, &file->hash, &b->content) < 0)
 		return -1;
 	if (!lines_init(&b->split, buf_span(&b->content)))
@@ -44,8 +45,9 @@ int blame_file(struct blame *b, struct lineage *l,
 
 		if (!at.line)
 			line.text = utf8_skip_bom(line.text);
-		line.version = lineage_origins(l, view->version.skill, at,
-					       &line.origins);
+		line.version = lineage_first_written(l, view->version.skill, at)
+				       .version;
+		lineage_origins(l, view->version.skill, at, &line.origins);
 		drop_repeats(&line.origins);
 		if (span_trim(line.text).n)
 			limits_of_line(&b->limits, l, view->version.skill, at,

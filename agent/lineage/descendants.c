@@ -206,7 +206,8 @@ static void follow(struct descendants_walk *w, const struct version_view *view,
 		o.link = LINK_CONTEXT;
 		o.evidence = MAX(o.evidence, EVIDENCE_INFERRED);
 	}
-	if (before)
+	/* That two skills share a file does not make one the other's source. */
+	if (before && (s->same != SAME_FILE || !hop_is_bulk(before)))
 		add_path(w, view->version.skill,
 			 hop_make(before == &at_source ? NULL : before, view,
 				  o));
@@ -349,6 +350,7 @@ int descendants_find(struct descendants *d, struct lineage *l,
 				    .score = line->score,
 				    .from = LINE_UNKNOWN,
 				    .at = line->at,
+				    .skill = line->skill,
 				    .hidden = true };
 
 		o.evidence = lineage_regrade(l, view, o.source, o.at);

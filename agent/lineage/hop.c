@@ -45,6 +45,14 @@ bool hop_is_proven(const struct hop *path)
 	return path->evidence <= EVIDENCE_CONFIRMED;
 }
 
+bool hop_is_bulk(const struct hop *path)
+{
+	for (; path && path->count; path = path->before)
+		if (!path->origin.source->same && !path->origin.source->bulk)
+			return false;
+	return true;
+}
+
 const struct hop **hop_list(const struct hop *path)
 {
 	const struct hop **list =

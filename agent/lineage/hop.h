@@ -35,6 +35,9 @@ int hop_compare(const struct hop *a, const struct hop *b);
 /* Is every link of the path recorded, or confirmed by a replay? */
 bool hop_is_proven(const struct hop *path);
 
+/* Did the line come only with whole folders, from the source on? */
+bool hop_is_bulk(const struct hop *path);
+
 /* The hops of a path, in order. The caller frees the array. */
 const struct hop **hop_list(const struct hop *path);
 

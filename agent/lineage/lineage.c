@@ -61,6 +61,43 @@ static uint64_t line_key(size_t file, size_t line)
 	return ((uint64_t)file << 32) + line + 1;
 }
 
+/* Spells out a source that stands for all the files that have not changed. */
+static void cite_all_files(struct lineage *l, struct version_view *view,
+			   size_t index)
+{
+	struct attribution *a = &view->attribution;
+	struct cited source = a->sources.v[index];
+	struct version_files from = { 0 };
+	struct version v;
+
+	if (!version_get(l->store, source.skill, source.version, &v) ||
+	    version_read_files(l->store, &v, &from) < 0)
+		l->damaged = true;
+	source.all_files = false;
+	source.reader = (struct writer){ 0 };
+	source.transcript = NULL;
+	for (size_t i = 0; i < view->files.tree.n; i++) {
+		const struct tree_file *f = &view->files.tree.v[i];
+		const struct tree_file *same = tree_find(&from.tree, f->path);
+		const struct file_map *map = &view->files.map.v[i];
+
+		if (!file_map_adds(map) || !file_is_known(f, same, source.same))
+			continue;
+		source.locator = xstrdup(source.locator);
+		source.file = (size_t)(same - from.tree.v);
+		PUSH(a->citations,
+		     (struct citation){ .file = i,
+					.count = file_map_lines(map),
+					.source = a->sources.n,
+					.link = LINK_STRONG,
+					.evidence = EVIDENCE_RECORDED,
+					.score = 100 });
+		PUSH(a->sources, source);
+	}
+	version_files_release(&from);
+	version_release(&v);
+}
+
 const struct version_view *lineage_view(struct lineage *l, int64_t skill,
 					int64_t version)
 {
@@ -78,6 +115,9 @@ const struct version_view *lineage_view(struct lineage *l, int64_t skill,
 		attribution_decode(&view->attribution, amended);
 	else
 		attribution_get(l->store, skill, version, &view->attribution);
+	for (size_t i = 0; i < view->attribution.sources.n; i++)
+		if (view->attribution.sources.v[i].all_files)
+			cite_all_files(l, view, i);
 	regrades_get(l->store, skill, version, &view->regrades);
 	EACH (c, view->attribution.citations) {
 		const struct linemap *map = &view->files.map;
@@ -179,6 +219,7 @@ void lineage_cited(struct lineage *l, int64_t skill, struct line_id at,
 				    .score = c->score,
 				    .from = citation_from(c, at.line),
 				    .at = at,
+				    .skill = skill,
 				    .hidden = c->hidden,
 				    .rare_phrases = c->rare_phrases };
 
@@ -188,11 +229,14 @@ void lineage_cited(struct lineage *l, int64_t skill, struct line_id at,
 			PUSH(*out, o);
 	}
 	for (size_t i = 0; l->weak && i < a->sources.n; i++)
-		if (a->sources.v[i].skill != skill)
+		if (a->sources.v[i].skill != skill && !a->sources.v[i].same)
 			PUSH(*out,
-			     (struct origin){ &a->sources.v[i], LINK_CONTEXT,
-					      EVIDENCE_INFERRED, 0,
-					      LINE_UNKNOWN, at, false, 0 });
+			     (struct origin){ .source = &a->sources.v[i],
+					      .link = LINK_CONTEXT,
+					      .evidence = EVIDENCE_INFERRED,
+					      .from = LINE_UNKNOWN,
+					      .at = at,
+					      .skill = skill });
 }
 
 struct line_id lineage_first_written(struct lineage *l, int64_t skill,
@@ -288,25 +332,119 @@ void origin_inherit(struct origin *o, const struct ancestor *ancestor)
 		o->evidence = MAX(o->evidence, EVIDENCE_INFERRED);
 }
 
-int64_t lineage_origins(struct lineage *l, int64_t skill, struct line_id at,
-			struct origins *out)
+/* A place where the line that is asked about also stands. */
+struct same_line {
+	int64_t skill;
+	struct ancestor line;
+	enum sameness same; /* the least on the way there */
+};
+
+/* The state of lineage_origins(). */
+struct origin_walk {
+	VEC(struct same_line) queue;
+	struct table seen;
+	struct origins *out;
+};
+
+static void walk_to(struct origin_walk *w, struct same_line place)
 {
+	const int64_t key[] = { place.skill,
+				place.line.at.version,
+				(int64_t)place.line.at.file,
+				(int64_t)place.line.at.line,
+				place.line.link,
+				place.same };
+
+	if (table_add(&w->seen, KEY(key)))
+		PUSH(w->queue, place);
+}
+
+static void take_origin(const struct lineage *l, struct origin_walk *w,
+			enum sameness so_far, struct origin o)
+{
+	const struct cited *s = o.source;
+
+	if (s->same && o.from != LINE_UNKNOWN &&
+	    (s->same != SAME_SKILL || l->identical || so_far == SAME_FILE))
+		walk_to(w, (struct same_line){
+				   s->skill,
+				   { { s->version, s->file, o.from }, o.link },
+				   MIN(so_far, s->same) });
+	/* How a folder got here says nothing of one file's twin elsewhere. */
+	if (so_far == SAME_FILE ? !s->same && !s->bulk
+				: !s->same || s->same == SAME_SKILL)
+		add_origin(w->out, o);
+}
+
+void lineage_origins(struct lineage *l, int64_t skill, struct line_id at,
+		     struct origins *out)
+{
+	struct origin_walk w = { .out = out };
 	struct ancestors ancestors = { 0 };
 	struct origins cited = { 0 };
+	struct same_line place = { skill, { at, LINK_STRONG }, SAME_ITEM };
 
-	lineage_ancestors(l, skill, at, &ancestors);
 	out->n = 0;
-	EACH (ancestor, ancestors) {
-		cited.n = 0;
-		lineage_cited(l, skill, ancestor->at, &cited);
-		EACH (origin, cited) {
-			origin_inherit(origin, ancestor);
-			add_origin(out, *origin);
+	for (size_t next = 0;; place = w.queue.v[next++]) {
+		lineage_ancestors(l, place.skill, place.line.at, &ancestors);
+		EACH (ancestor, ancestors) {
+			cited.n = 0;
+			lineage_cited(l, place.skill, ancestor->at, &cited);
+			EACH (origin, cited) {
+				origin_inherit(origin, ancestor);
+				origin_inherit(origin, &place.line);
+				take_origin(l, &w, place.same, *origin);
+			}
 		}
+		if (next == w.queue.n)
+			break;
 	}
 	SORT(*out, best_first);
-	at = ancestors.v[0].at;
+	table_release(&w.seen, NULL);
+	free(w.queue.v);
 	free(ancestors.v);
 	free(cited.v);
-	return at.version;
+}
+
+/* Where a line that nobody wrote here stood before, in the same item. */
+static const struct version_view *came_from(struct lineage *l,
+					    const struct version_view *view,
+					    struct line_id *at)
+{
+	const struct attribution *a = &view->attribution;
+
+	if (a->writer.harness && !view->version.checkout &&
+	    !attribution_brought(a, at->file, at->line))
+		return NULL;
+	for (size_t i = map_get(&view->by_line, line_key(at->file, at->line));
+	     i; i = view->links.v[i - 1].next) {
+		const struct citation *c = view->links.v[i - 1].citation;
+		const struct cited *s = &a->sources.v[c->source];
+		struct line_id from = { s->version, s->file,
+					citation_from(c, at->line) };
+		const struct version_view *earlier;
+
+		if (s->same != SAME_ITEM || c->hidden ||
+		    c->link != LINK_STRONG || c->from == LINE_UNKNOWN)
+			continue;
+		from = lineage_first_written(l, s->skill, from);
+		earlier = lineage_view(l, s->skill, from.version);
+		if (version_precedes(&earlier->version, &view->version)) {
+			*at = from;
+			return earlier;
+		}
+	}
+	return NULL;
+}
+
+const struct version_view *lineage_written_in(struct lineage *l, int64_t skill,
+					      struct line_id *at)
+{
+	const struct version_view *view, *earlier;
+
+	*at = lineage_first_written(l, skill, *at);
+	view = lineage_view(l, skill, at->version);
+	while ((earlier = came_from(l, view, at)))
+		view = earlier;
+	return view;
 }

@@ -27,6 +27,7 @@ struct lineage {
 	struct store *store;
 	/* Options, which may be set after lineage_init(): */
 	bool weak;	 /* include what the writer merely saw */
+	bool identical;	 /* include the origins in an identical skill */
 	bool unreplayed; /* give the evidence as it was before any replay */
 
 	struct table views;
@@ -55,8 +56,10 @@ struct origin {
 	enum link link;
 	enum evidence evidence;
 	int score;
-	size_t from;	     /* the line in a source skill, or LINE_UNKNOWN */
-	struct line_id at;   /* the line that cites the source */
+	size_t from; /* the line in a source skill, or LINE_UNKNOWN */
+	/* The line that cites the source, and that line's skill. */
+	struct line_id at;
+	int64_t skill;
 	bool hidden;	     /* found by a search of the whole store, */
 	size_t rare_phrases; /* on this many rare phrases */
 };
@@ -67,11 +70,19 @@ struct origins {
 };
 
 /*
- * Replaces `out` with the line's origins, best first, and returns the version
- * that wrote the line. A source skill is listed once for each of its lines.
+ * Replaces `out` with the line's origins, best first. A source skill is listed
+ * once for each of its lines. A line that came from another copy, or in a known
+ * file, has the origins that it had there.
  */
-int64_t lineage_origins(struct lineage *l, int64_t skill, struct line_id at,
-			struct origins *out);
+void lineage_origins(struct lineage *l, int64_t skill, struct line_id at,
+		     struct origins *out);
+
+/*
+ * The version in which a line was written, in whichever copy of the item. Moves
+ * `at` to the line there.
+ */
+const struct version_view *lineage_written_in(struct lineage *l, int64_t skill,
+					      struct line_id *at);
 
 /*
  * Does the line have any origin? To bound memory however long the line's

@@ -89,8 +89,8 @@ static void follow_line(struct tracer *t, struct trace_step step)
 	lineage_origins(t->l, step.skill, step.at, &t->origins);
 	EACH (o, t->origins) {
 		struct hop next = hop_make(
-			step.path,
-			lineage_view(t->l, step.skill, o->at.version), *o);
+			step.path, lineage_view(t->l, o->skill, o->at.version),
+			*o);
 
 		if (o->evidence == EVIDENCE_REJECTED)
 			continue;

@@ -55,7 +55,9 @@ static bool is_explained(const struct version_view *view, size_t file,
 			 size_t line)
 {
 	EACH (c, view->attribution.citations)
-		if (!c->hidden && c->file == file && line >= c->line &&
+		if (!c->hidden &&
+		    !view->attribution.sources.v[c->source].same &&
+		    c->file == file && line >= c->line &&
 		    line - c->line < c->count)
 			return true;
 	return false;

@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 
 #include "agent/record/compare.h"
+#include "agent/record/copies.h"
 #include "agent/record/own_writes.h"
 #include "agent/store/blob.h"
 #include "agent/store/call_write.h"
@@ -146,12 +147,48 @@ static void count_changes(struct recorder *r, struct version *v,
 	tree_release(&baseline);
 }
 
+/* Counts the changes of a copy that has just arrived, against its basis. */
+static void count_from_basis(struct recorder *r, struct version *v,
+			     const struct tree *tree)
+{
+	struct version_files before = { 0 }, after = { .tree = *tree };
+	struct linemap_diff diff = { .hasher = &r->hasher,
+				     .load = load_content,
+				     .context = r->store,
+				     .before = &before };
+	struct version basis;
+
+	if (!v->checkout && version_parent(r->store, v, &basis)) {
+		version_read_files(r->store, &basis, &before);
+		linemap_diff(&diff, &after);
+		count_changes(r, v, &basis, tree, &diff);
+		version_release(&basis);
+	}
+	free(diff.changes.v);
+	linemap_release(&after.map);
+	version_files_release(&before);
+}
+
+/* A checkout has the number of the version that it holds, if it can. */
+static int64_t next_number(struct recorder *r, const struct version *v,
+			   int64_t item)
+{
+	if (v->checkout && v->basis.version > v->previous)
+		return v->basis.version;
+	if (!item || (v->checkout && v->change == CHANGE_REMOVED))
+		return v->previous + 1;
+	return item_next_number(r->store, item, &v->tree,
+				MAX(v->basis.version, v->previous));
+}
+
 /*
  * Makes the version's line map, chains the version and queues its review.
- * `previous` is all zeros for a skill's first version. `ours` may be NULL.
+ * `previous` is all zeros for a skill's first version. `place` is NULL for a
+ * removal, and `ours` may be NULL.
  */
 static void append(struct recorder *r, struct version *v,
 		   const struct version *previous, const struct tree *tree,
+		   const struct copy_place *place,
 		   const struct skill_scan *scan, const struct part *ours)
 {
 	int64_t basis =
@@ -166,10 +203,10 @@ static void append(struct recorder *r, struct version *v,
 				     .restoring = basis };
 	struct buf bytes = { 0 };
 
-	v->skill = previous->skill;
 	v->operation = ours ? r->operation->id : 0;
 	v->previous = previous->number;
-	after.version = v->number = previous->number + 1;
+	after.version = v->number = next_number(
+		r, v, place ? place->item : copy_item(r->store, v->skill));
 	if (previous->skill) {
 		int64_t number = basis;
 		struct version old;
@@ -191,7 +228,10 @@ static void append(struct recorder *r, struct version *v,
 	v->limits = diff.limits;
 	if (basis)
 		own_writes_lines(ours, &after);
-	count_changes(r, v, previous, tree, &diff);
+	if (v->basis.skill && v->change <= CHANGE_CREATED)
+		count_from_basis(r, v, tree);
+	else if (place || !v->checkout)
+		count_changes(r, v, previous, tree, &diff);
 	if (v->change != CHANGE_FOUND)
 		process_writes_credit(scan->process_writes, scan->last_mark, v,
 				      previous, &before.tree, tree);
@@ -202,6 +242,7 @@ static void append(struct recorder *r, struct version *v,
 	v->lines = blob_add(r->store, buf_span(&bytes));
 	version_append(r->store, v);
 	review_add(r->store, v->seq);
+	copies_note(r, v, place);
 	/* A skill's number is reused after a failed transaction. */
 	if (!previous->skill)
 		runtime_clear(r->store, v->skill);
@@ -218,6 +259,7 @@ static void append(struct recorder *r, struct version *v,
  * skill, fills in `removed` with the version that removed it.
  */
 static struct skill *identify(struct recorder *r, const struct version *v,
+			      const struct copy_place *place,
 			      const struct part *ours, struct version *removed)
 {
 	struct version latest = { 0 };
@@ -234,16 +276,24 @@ static struct skill *identify(struct recorder *r, const struct version *v,
 		}
 		return skill;
 	}
-	for (int i = 0; i < MOVE_KEYS; i++) {
+	/* Copies of an item have the same files, without having moved. */
+	for (int i = 0; i < MOVE_KEYS - (place->item != 0); i++) {
 		skill = table_get(&r->vanished, move_key(v, i));
 		if (skill && !logical_path_leads_to(skill->latest.logical_path,
 						    skill->latest.path))
 			return skill;
 	}
-	/* A skill that was removed here counts if it has no later version. */
+	/*
+	 * A skill that was removed here counts if it has no later version,
+	 * unless the folder now belongs to another repository. A worktree that
+	 * comes back is a new copy, and so can have the number of its files.
+	 */
 	if (version_at_path(r->store, v->path, removed) &&
 	    (!version_latest(r->store, removed->skill, &latest) ||
-	     latest.seq != removed->seq))
+	     latest.seq != removed->seq ||
+	     (removed->checkout && removed->git_dir) ||
+	     ((removed->checkout || place->item) &&
+	      copy_item(r->store, removed->skill) != place->item)))
 		version_release(removed);
 	version_release(&latest);
 	return NULL;
@@ -261,6 +311,7 @@ static struct skill *record(struct recorder *r, struct version *v,
 	struct skill *skill = xcalloc(1, sizeof(*skill));
 	struct version removed = { 0 };
 	const struct version *previous;
+	struct copy_place place;
 	struct buf text = { 0 };
 	struct statx st;
 
@@ -276,9 +327,13 @@ static struct skill *record(struct recorder *r, struct version *v,
 	v->declared = frontmatter_name(buf_span(&text));
 	buf_release(&text);
 
+	place = copies_place(r, v);
 	if (!old)
-		old = identify(r, v, ours, &removed);
+		old = identify(r, v, &place, ours, &removed);
 	previous = old ? &old->latest : &removed;
+	v->skill = previous->skill;
+	if (v->skill)
+		place.item = copy_item(r->store, v->skill);
 	/* A link that is pointed at other content is an edit, and no move. */
 	if (!old)
 		v->change = scan->new_root && !removed.skill ? CHANGE_FOUND
@@ -291,7 +346,9 @@ static struct skill *record(struct recorder *r, struct version *v,
 	else
 		v->change = CHANGE_MOVED;
 	v->since = v->change == CHANGE_FOUND ? 0 : scan->since;
-	append(r, v, previous, &shot->tree, scan, ours);
+	if (!ours)
+		copies_set_basis(r, v, previous, &shot->tree, &place);
+	append(r, v, previous, &shot->tree, &place, scan, ours);
 
 	if (old)
 		untrack(r, old);
@@ -471,7 +528,11 @@ bool skills_remove(struct recorder *r, const struct skill_scan *scan,
 	str_set(&v.root, skill->latest.root);
 	str_set(&v.logical_path, skill->latest.logical_path);
 	str_set(&v.declared, skill->latest.declared);
-	append(r, &v, &skill->latest, &nothing, scan, ours);
+	str_set(&v.work_tree, skill->latest.work_tree);
+	str_set(&v.git_dir, skill->latest.git_dir);
+	v.skill = skill->latest.skill;
+	v.checkout = !ours && copies_put_away(r, &skill->latest);
+	append(r, &v, &skill->latest, &nothing, NULL, scan, ours);
 	untrack(r, skill);
 	version_release(&v);
 	return true;

@@ -157,12 +157,11 @@ int replay_select_version(struct replay *r, const struct version *v)
 		for (at.line = 0; at.line < file_map_lines(&map->v[at.file]);
 		     at.line++) {
 			lineage_origins(l, v->skill, at, &origins);
-			EACH (o, origins) {
-				int64_t n = o->at.version;
-
-				add_link(r, lineage_view(l, v->skill, n), o,
-					 NULL);
-			}
+			EACH (o, origins)
+				add_link(r,
+					 lineage_view(l, o->skill,
+						      o->at.version),
+					 o, NULL);
 		}
 	free(origins.v);
 	return l->damaged ? -1 : 0;

@@ -429,7 +429,8 @@ static void gather_skill(struct text_gatherer *g, const struct versions *all)
 	int64_t last = s->version ? s->version : itself->latest->version.number;
 
 	if (s->file)
-		for (int64_t n = MAX(s->version, 1); n <= last; n++)
+		for (int64_t n = last; n >= MAX(s->version, 1);
+		     n = version_floor(g->store, s->skill, n - 1))
 			add_named_files(g->text, lineage_view(l, s->skill, n),
 					s->file);
 	else if (s->version)
@@ -518,7 +519,8 @@ void revoked_text_gather(struct revoked_text *t, struct descendants *d,
 		stored_text_sources(g.store, INT64_MAX, gather_source, &g);
 	/* The skills in a revoked folder may be in quarantine by now. */
 	EACH (v, all) {
-		int64_t last = v->number - (v->change == CHANGE_REMOVED);
+		int64_t last =
+			v->change == CHANGE_REMOVED ? v->previous : v->number;
 
 		if (is_file && source_spec_has_skill(d->spec, v->skill))
 			add_tree(t, lineage_view(d->lineage, v->skill, last),

@@ -8,6 +8,19 @@
 	"FROM entry WHERE type = 'attribution' AND skill = ? AND version = ? " \
 	"ORDER BY seq DESC LIMIT 1"
 
+/* Two skills may both have a smaller file by chance. */
+#define DISTINCT_FILE 32
+
+static const char *const sameness_names[] = { NULL, "file", "skill", "item" };
+
+bool file_is_known(const struct tree_file *f, const struct tree_file *earlier,
+		   enum sameness same)
+{
+	return tree_has_content(earlier) &&
+	       digest_eq(&f->hash, &earlier->hash) &&
+	       (same == SAME_ITEM || f->size >= DISTINCT_FILE);
+}
+
 size_t citation_from(const struct citation *c, size_t line)
 {
 	return c->from == LINE_UNKNOWN ? c->from : c->from + line - c->line;
@@ -34,11 +47,21 @@ void cited_release(struct cited *c)
 void attribution_release(struct attribution *a)
 {
 	writer_release(&a->writer);
+	writer_release(&a->brought_by);
+	free(a->brought.v);
 	EACH (c, a->sources)
 		cited_release(c);
 	free(a->sources.v);
 	free(a->citations.v);
 	*a = (struct attribution){ 0 };
+}
+
+bool attribution_brought(const struct attribution *a, size_t file, size_t line)
+{
+	EACH (r, a->brought)
+		if (r->file == file && line - r->line < r->count)
+			return true;
+	return a->brought_by.harness && !a->writer.harness;
 }
 
 void writer_encode(json_object *o, const struct writer *w)
@@ -98,6 +121,12 @@ static void encode_source(json_object *o, const struct cited *c,
 		json_set_int(o, "version", c->version);
 		json_set_int(o, "file", (int64_t)c->file);
 	}
+	if (c->same)
+		json_set_str(o, "same", sameness_names[c->same]);
+	if (c->all_files)
+		json_set_bool(o, "all_files", true);
+	if (c->bulk)
+		json_set_bool(o, "bulk", true);
 }
 
 static struct cited decode_source(json_object *o, json_object *body)
@@ -109,8 +138,13 @@ static struct cited decode_source(json_object *o, json_object *body)
 			   .offset = json_int(o, "offset"),
 			   .skill = json_int(o, "skill"),
 			   .version = json_int(o, "version"),
-			   .file = (size_t)json_int(o, "file") };
+			   .file = (size_t)json_int(o, "file"),
+			   .all_files = json_true(o, "all_files"),
+			   .bulk = json_true(o, "bulk") };
 
+	for (enum sameness i = SAME_FILE; i <= SAME_ITEM; i++)
+		if (json_is(o, "same", sameness_names[i]))
+			c.same = i;
 	decode_writer(&c.reader, reader ? reader : json_get(body, "writer"));
 	if (json_get(o, "transcript"))
 		str_set(&c.transcript,
@@ -120,13 +154,24 @@ static struct cited decode_source(json_object *o, json_object *body)
 	return c;
 }
 
-/* Lines count from 1 in the chain, so LINE_UNKNOWN becomes 0. */
-static void encode_citation(json_object *row, const struct citation *c)
+/* Adds a row that starts with the range. Lines count from 1 in the chain. */
+static json_object *add_row(json_object *list, struct line_range r)
 {
-	const size_t place[] = { c->file, c->line + 1, c->count, c->source };
+	const size_t cells[] = { r.file, r.line + 1, r.count };
+	json_object *row = json_add(list, json_object_new_array());
 
-	for (size_t i = 0; i < LEN(place); i++)
-		json_add(row, json_object_new_int64((int64_t)place[i]));
+	for (size_t i = 0; i < LEN(cells); i++)
+		json_add(row, json_object_new_int64((int64_t)cells[i]));
+	return row;
+}
+
+/* A `from` of LINE_UNKNOWN becomes 0. */
+static void encode_citation(json_object *list, const struct citation *c)
+{
+	json_object *row = add_row(
+		list, (struct line_range){ c->file, c->line, c->count });
+
+	json_add(row, json_object_new_int64((int64_t)c->source));
 	json_add(row, json_object_new_string(link_name(c->link)));
 	json_add(row, json_object_new_string(evidence_name(c->evidence)));
 	json_add(row, json_object_new_int(c->score));
@@ -169,8 +214,14 @@ json_object *attribution_encode(const struct attribution *a)
 		encode_source(json_add_object(sources), c, &a->writer,
 			      transcripts);
 	EACH (c, a->citations)
-		encode_citation(json_add(citations, json_object_new_array()),
-				c);
+		encode_citation(citations, c);
+	if (a->brought_by.harness)
+		writer_encode(json_set_object(body, "brought_by"),
+			      &a->brought_by);
+	if (a->brought.n)
+		json_set_array(body, "brought");
+	EACH (range, a->brought)
+		add_row(json_get(body, "brought"), *range);
 	if (a->unlisted)
 		json_set_int(body, "unlisted", a->unlisted);
 	if (a->partial)
@@ -189,7 +240,8 @@ void attribution_put(struct store *s, int64_t skill, int64_t version,
 			SPAN(json_dump(body)), INT(skill), INT(version));
 
 	if (known == 1 ||
-	    (!known && (a->writer.harness || a->citations.n || a->limits))) {
+	    (!known && (a->writer.harness || a->brought_by.harness ||
+			a->sources.n || a->limits))) {
 		chain_add(s, ENTRY_ATTRIBUTION, skill, version,
 			  json_object_get(body));
 		source_index_put(s, skill, version, a);
@@ -203,6 +255,11 @@ void attribution_decode(struct attribution *a, json_object *body)
 				   .partial = json_true(body, "partial") };
 	a->limits = limits_decode(body) | (a->partial ? LIMIT_ADDED_TEXT : 0);
 	decode_writer(&a->writer, json_get(body, "writer"));
+	decode_writer(&a->brought_by, json_get(body, "brought_by"));
+	JSON_EACH (row, json_get(body, "brought"))
+		PUSH(a->brought,
+		     (struct line_range){ cell(row.v, 0), cell(row.v, 1) - 1,
+					  cell(row.v, 2) });
 	JSON_EACH (source, json_get(body, "sources"))
 		PUSH(a->sources, decode_source(source.v, body));
 	JSON_EACH (row, json_get(body, "citations"))
@@ -233,16 +290,28 @@ void attribution_from_entry(struct attribution *a, const struct entry *e)
 	json_object_put(body);
 }
 
-void attribution_writer(struct store *s, int64_t skill, int64_t version,
-			struct writer *w)
+static void get_writer(struct store *s, const char *field, int64_t skill,
+		       int64_t version, struct writer *w)
 {
 	json_object *writer =
-		sql_json(s, "SELECT json_extract(body, '$.writer') " NEWEST,
+		sql_json(s, "SELECT json_extract(body, ?) " NEWEST, TEXT(field),
 			 INT(skill), INT(version));
 
 	*w = (struct writer){ 0 };
 	decode_writer(w, writer);
 	json_object_put(writer);
+}
+
+void attribution_writer(struct store *s, int64_t skill, int64_t version,
+			struct writer *w)
+{
+	get_writer(s, "$.writer", skill, version, w);
+}
+
+void attribution_brought_by(struct store *s, int64_t skill, int64_t version,
+			    struct writer *w)
+{
+	get_writer(s, "$.brought_by", skill, version, w);
 }
 
 #define INDEX_SELECT "SELECT skill, version FROM mention WHERE seen = ?1 AND "
@@ -269,8 +338,10 @@ static bool each_row(struct store *s, const char *sql, struct version_id id,
 		char *address = cited_address(&a->sources.v[i]);
 
 		address[address_indexed(address).n] = '\0';
-		all &= sql_int(s, sql, INT(!cited[i]), TEXT(address),
-			       INT(id.skill), INT(id.version)) != 0;
+		all &= sql_int(s, sql,
+			       INT(!cited[i] && !a->sources.v[i].all_files),
+			       TEXT(address), INT(id.skill),
+			       INT(id.version)) != 0;
 		free(address);
 	}
 	free(cited);

@@ -9,6 +9,7 @@
 #include "agent/store/chain.h"
 #include "scanner/match/origin.h"
 #include "scanner/source/action.h"
+#include "scanner/tree/tree.h"
 
 /* All NULL for an unknown writer. A ledger may name an actor and no session. */
 struct writer {
@@ -24,6 +25,22 @@ struct writer {
 	struct strings merged_from;
 };
 
+/*
+ * What a cited version has in common with the citing one, if the lines are the
+ * very same. They then keep the origins that they have there.
+ */
+enum sameness {
+	SAME_NONE,
+	SAME_FILE,  /* one file, as unrelated skills may share a licence */
+	SAME_SKILL, /* the SKILL.md */
+	SAME_ITEM,  /* the two are copies of one item */
+};
+
+/* Has `f` the bytes of `earlier`, and enough for that to tell? It may be NULL.
+ */
+bool file_is_known(const struct tree_file *f, const struct tree_file *earlier,
+		   enum sameness same);
+
 struct cited {
 	enum source_kind kind;
 	char *locator;
@@ -34,6 +51,11 @@ struct cited {
 	/* If the source is a skill: its version, and the file's index. */
 	int64_t skill, version;
 	size_t file;
+	enum sameness same;
+	/* It stands for a citation of each file that has not changed since. */
+	bool all_files;
+	/* It was poured into a folder, as by a clone or an installer. */
+	bool bulk;
 };
 
 #define LINE_UNKNOWN SIZE_MAX
@@ -54,9 +76,18 @@ struct citation {
 /* The source skill's line that `line` came from, or LINE_UNKNOWN. */
 size_t citation_from(const struct citation *c, size_t line);
 
+/* `count` lines of a file. */
+struct line_range {
+	size_t file, line, count;
+};
+
 /* Owns its strings. A source with no citation was only seen by the writer. */
 struct attribution {
 	struct writer writer;
+	/* The session that had git bring lines, which it did not write. */
+	struct writer brought_by;
+	/* Which lines those are, if the version also has a writer. */
+	VEC(struct line_range) brought;
 	VEC(struct cited) sources;
 	VEC(struct citation) citations; /* by file, then line */
 	int64_t unlisted;		/* sources seen but not listed */
@@ -69,6 +100,9 @@ void writer_encode(json_object *o, const struct writer *w);
 void writer_release(struct writer *w);
 void cited_release(struct cited *c);
 void attribution_release(struct attribution *a);
+
+/* Did `brought_by` bring this line, which the version added? */
+bool attribution_brought(const struct attribution *a, size_t file, size_t line);
 
 /* To and from the body of an entry. */
 json_object *attribution_encode(const struct attribution *a);
@@ -85,6 +119,8 @@ void attribution_from_entry(struct attribution *a, const struct entry *e);
 int64_t attribution_seq(struct store *s, int64_t skill, int64_t version);
 void attribution_writer(struct store *s, int64_t skill, int64_t version,
 			struct writer *w);
+void attribution_brought_by(struct store *s, int64_t skill, int64_t version,
+			    struct writer *w);
 
 struct version_id {
 	int64_t skill, version;

@@ -7,6 +7,8 @@
 	"INDEXED BY entry_subject WHERE type = 'version' AND skill IN " \
 	"(SELECT ?1 UNION SELECT skill FROM copy WHERE item = ?1) "
 #define IS_CHECKOUT "(instr(body, '\"checkout\":true') > 0)"
+#define IS_PUT_AWAY \
+	"(" IS_CHECKOUT " AND instr(body, '\"change\":\"removed\"'))"
 
 int64_t copy_item(struct store *s, int64_t skill)
 {
@@ -28,10 +30,12 @@ void copies_of(struct store *s, int64_t skill, struct versions *out)
 			PUSH(*out, v);
 }
 
-void copy_put(struct store *s, int64_t skill, int64_t item, int64_t key)
+void copy_put(struct store *s, int64_t skill, int64_t item,
+	      struct copy_keys keys)
 {
-	sql_run(s, "REPLACE INTO copy VALUES (?, ?, ?)", INT(skill), INT(item),
-		INT(key));
+	sql_run(s, "REPLACE INTO copy VALUES (?, ?, ?, ?, ?)", INT(skill),
+		INT(item), INT(keys.here), INT(keys.anywhere),
+		INT(keys.plugin));
 }
 
 bool copy_is_known(struct store *s, int64_t skill)
@@ -39,10 +43,40 @@ bool copy_is_known(struct store *s, int64_t skill)
 	return sql_int(s, "SELECT 1 FROM copy WHERE skill = ?", INT(skill));
 }
 
-int64_t item_with_key(struct store *s, int64_t key)
+bool copy_is_in_plugin(struct store *s, int64_t skill)
 {
-	return sql_int(s, "SELECT min(item) FROM copy WHERE key AND key = ?",
-		       INT(key));
+	return sql_int(s, "SELECT plugin FROM copy WHERE skill = ?",
+		       INT(skill));
+}
+
+int64_t item_with_keys(struct store *s, struct copy_keys keys)
+{
+	int64_t item = 0;
+
+	if (keys.here)
+		item = sql_int(s, "SELECT min(item) FROM copy WHERE here = ?",
+			       INT(keys.here));
+	if (!item && keys.anywhere)
+		item = sql_int(s,
+			       "SELECT min(item) FROM copy WHERE anywhere = ?",
+			       INT(keys.anywhere));
+	return item;
+}
+
+void copies_named(struct store *s, const char *name, int64_t limit,
+		  struct versions *out)
+{
+	int64_t skill = INT64_MAX;
+	struct version v;
+
+	while (limit-- &&
+	       (skill = sql_int(s,
+				"SELECT max(skill) FROM entry INDEXED BY "
+				"entry_name WHERE type = 'version' AND "
+				"name = ? AND skill < ?",
+				TEXT(name), INT(skill))))
+		if (version_latest(s, skill, &v))
+			PUSH(*out, v);
 }
 
 int64_t item_next_number(struct store *s, int64_t item,
@@ -52,7 +86,7 @@ int64_t item_next_number(struct store *s, int64_t item,
 	int64_t number;
 
 	item_version_with_tree(s, item, tree, &twin);
-	number = twin.change != CHANGE_REMOVED ? twin.number : 0;
+	number = twin.checkout ? 0 : twin.number;
 	version_release(&twin);
 	if (number > previous)
 		return number;
@@ -60,7 +94,7 @@ int64_t item_next_number(struct store *s, int64_t item,
 	number = sql_int(
 		s,
 		"SELECT max((SELECT version FROM entry WHERE type = 'version' "
-		"AND skill = c.skill AND NOT " IS_CHECKOUT
+		"AND skill = c.skill AND NOT " IS_PUT_AWAY
 		" ORDER BY version DESC LIMIT 1)) FROM (SELECT ?1 AS skill "
 		"UNION SELECT skill FROM copy WHERE item = ?1) AS c",
 		INT(item));
@@ -98,17 +132,23 @@ bool item_version_with_tree(struct store *s, int64_t item,
 		v);
 }
 
-bool item_step_back(struct store *s, int64_t item, struct version *v)
+void item_changes(struct store *s, const struct version *v, int64_t own,
+		  struct version_ids *out)
 {
-	int64_t seq = v->seq ? v->seq : INT64_MAX;
+	sqlite3_stmt *q = sql_query(
+		s,
+		"SELECT skill, version, seq FROM entry " OF_ITEM
+		"AND skill != ?2 AND NOT " IS_CHECKOUT " UNION ALL "
+		"SELECT * FROM (SELECT skill, version, seq FROM entry "
+		"INDEXED BY entry_subject WHERE type = 'version' AND "
+		"skill = ?2 AND version < ?3 AND NOT " IS_CHECKOUT
+		" ORDER BY version DESC LIMIT ?4) ORDER BY seq DESC",
+		INT(copy_item(s, v->skill)), INT(v->skill), INT(v->previous),
+		INT(own));
 
-	version_release(v);
-	return version_at_seq(s,
-			      sql_int(s,
-				      "SELECT max(seq) FROM entry " OF_ITEM
-				      "AND seq < ?2 AND NOT " IS_CHECKOUT,
-				      INT(item), INT(seq)),
-			      v);
+	while (sql_row(s, q))
+		PUSH(*out,
+		     (struct version_id){ sql_number(q, 0), sql_number(q, 1) });
 }
 
 void item_history(struct store *s, int64_t seq, const struct version *upto,

@@ -16,12 +16,24 @@ int64_t copy_item(struct store *s, int64_t skill);
 /* Adds the latest version of each copy of the skill, itself included. */
 void copies_of(struct store *s, int64_t skill, struct versions *out);
 
-/* `key` is a hash of where the copy belongs, or 0 if that is not known. */
-void copy_put(struct store *s, int64_t skill, int64_t item, int64_t key);
-bool copy_is_known(struct store *s, int64_t skill);
+/* Hashes of where a copy belongs. Both are 0 for a skill that stands alone. */
+struct copy_keys {
+	int64_t here;	  /* equal in all worktrees of one clone */
+	int64_t anywhere; /* equal in all clones */
+	bool plugin;	  /* they are of a plugin, and not of a repository */
+};
 
-/* The oldest item that has a copy with this key, or 0. */
-int64_t item_with_key(struct store *s, int64_t key);
+void copy_put(struct store *s, int64_t skill, int64_t item,
+	      struct copy_keys keys);
+bool copy_is_known(struct store *s, int64_t skill);
+bool copy_is_in_plugin(struct store *s, int64_t skill);
+
+/* The oldest item that has a copy with either key, or 0. */
+int64_t item_with_keys(struct store *s, struct copy_keys keys);
+
+/* Adds the latest versions of the newest skills to have had this name. */
+void copies_named(struct store *s, const char *name, int64_t limit,
+		  struct versions *out);
 
 /*
  * The number for a version of the item that has this tree and follows version
@@ -41,10 +53,11 @@ bool item_version_with_tree(struct store *s, int64_t item,
 			    const struct digest *tree, struct version *v);
 
 /*
- * Steps to the item's next older version that changed something, from `v` or,
- * if that is zeroed, from the newest. Releases the version that it leaves.
+ * Adds, newest first, the versions of the item that are no checkouts: all those
+ * of other copies, and up to `own` that came before the one that `v` follows.
  */
-bool item_step_back(struct store *s, int64_t item, struct version *v);
+void item_changes(struct store *s, const struct version *v, int64_t own,
+		  struct version_ids *out);
 
 /*
  * The history of an item, newest first, as seen from the copy that `upto`

@@ -178,6 +178,11 @@ void project_put(struct store *s, const char *path)
 		TEXT(path), INT(clock_now()));
 }
 
+bool project_known(struct store *s, const char *path)
+{
+	return sql_int(s, "SELECT 1 FROM project WHERE path = ?", TEXT(path));
+}
+
 void project_remove(struct store *s, const char *path)
 {
 	sql_run(s, "DELETE FROM project WHERE path = ?", TEXT(path));

@@ -62,6 +62,7 @@ void roots_keep(struct store *s, const struct strings *roots);
 
 /* A folder in which a session has worked. */
 void project_put(struct store *s, const char *path);
+bool project_known(struct store *s, const char *path);
 void project_remove(struct store *s, const char *path);
 
 /* Adds the projects that were last seen before `time`. */

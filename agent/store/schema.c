@@ -147,11 +147,13 @@ static const char *const steps[] = {
 	" WHERE (instr(body, '\"limits\":') OR"
 	" (type = 'attribution' AND instr(body, '\"partial\":')));"
 
-	/* The item that each copy holds, and a hash of where it belongs. */
+	/* The item that each copy holds, and hashes of where it belongs. */
 	"CREATE TABLE copy (skill INTEGER PRIMARY KEY, item INTEGER NOT NULL,"
-	" key INTEGER NOT NULL) STRICT;"
+	" here INTEGER NOT NULL, anywhere INTEGER NOT NULL,"
+	" plugin INTEGER NOT NULL) STRICT;"
 	"CREATE INDEX copy_item ON copy (item);"
-	"CREATE INDEX copy_key ON copy (key) WHERE key;"
+	"CREATE INDEX copy_here ON copy (here, item);"
+	"CREATE INDEX copy_anywhere ON copy (anywhere, item);"
 
 	/* From a file's hash to the versions that brought those bytes. */
 	"CREATE TABLE holder (hash INTEGER NOT NULL, written INTEGER NOT NULL,"

@@ -1,5 +1,7 @@
 #include "agent/store/select.h"
 
+#include "agent/store/copy.h"
+#include "agent/store/nearest_copy.h"
 #include "scanner/base/error.h"
 #include "scanner/base/path.h"
 #include "scanner/base/suggest.h"
@@ -84,6 +86,22 @@ static void keep_best(struct versions *list, const char *name)
 	list->n = n;
 }
 
+/* PLUGIN:NAME, where a folder above the skill has the plugin's name. */
+static void by_plugin(struct store *s, const char *text, struct versions *out)
+{
+	const char *name = strchr(text, ':') + 1;
+	char *folder = xformat("/%.*s/", (int)(name - 1 - text), text);
+	struct versions named = { 0 };
+
+	versions_named(s, name, &named);
+	by_other_name(s, name, &named);
+	EACH (v, named)
+		if (strstr(v->logical_path, folder))
+			move_to(out, v);
+	versions_release(&named);
+	free(folder);
+}
+
 static bool is_path(const char *text)
 {
 	return strchr(text, '/') || str_in(text, ". ..");
@@ -96,9 +114,15 @@ static void find(struct store *s, const char *cwd, const char *text,
 		versions_named(s, text, out);
 	if (!is_path(text) && !out->n)
 		by_other_name(s, text, out);
+	if (!is_path(text) && !out->n && strchr(text, ':'))
+		by_plugin(s, text, out);
 	if (is_path(text) || (!out->n && str_eq(text, SKILL_FILE)))
 		by_path(s, cwd, text, out);
+	if (out->n > 1)
+		nearest_copies(s, cwd, out);
 	keep_best(out, text);
+	if (out->n > 1)
+		nearest_loadable(s, cwd, out);
 }
 
 /* Returns the text without its @N, and sets `number` to N or else to -1. */
@@ -129,6 +153,14 @@ static int64_t find_numbered(struct store *s, const char *cwd, const char *text,
 	return -1;
 }
 
+/* A number that this copy has skipped, or not yet reached, is another's. */
+static bool get_numbered(struct store *s, int64_t skill, int64_t number,
+			 struct version *v)
+{
+	return version_get(s, skill, number, v) ||
+	       item_version_numbered(s, copy_item(s, skill), number, v);
+}
+
 int select_version(struct store *s, const char *cwd, const char *text,
 		   struct version *v, bool *numbered)
 {
@@ -142,7 +174,7 @@ int select_version(struct store *s, const char *cwd, const char *text,
 		*v = skills.v[--skills.n];
 		rc = 0;
 	} else if (skills.n == 1 &&
-		   version_get(s, skills.v->skill, number, v)) {
+		   get_numbered(s, skills.v->skill, number, v)) {
 		rc = 0;
 	}
 	versions_release(&skills);

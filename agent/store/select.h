@@ -5,7 +5,8 @@
 #include "agent/store/version.h"
 
 /*
- * Takes NAME or a path from `cwd`, with or without @N; without, the latest.
+ * Takes NAME, PLUGIN:NAME or a path from `cwd`, with or without @N; without,
+ * the latest. Of several copies, a name means the one that loads in `cwd`.
  * Sets `numbered` to say which. Returns 0, SELECT_UNKNOWN if no skill fits, or
  * -1 if several fit or there is no such version. Neither is raised as an error,
  * since many callers have another way to go on.

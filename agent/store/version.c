@@ -133,6 +133,12 @@ void versions_release(struct versions *list)
 	*list = (struct versions){ 0 };
 }
 
+bool version_precedes(const struct version *a, const struct version *b)
+{
+	return a->written != b->written ? a->written < b->written
+					: a->seq < b->seq;
+}
+
 static json_object *encode(const struct version *v)
 {
 	json_object *body = json_object_new_object();
@@ -351,8 +357,9 @@ bool version_next(struct store *s, const struct version *of, struct version *v)
 bool version_parent(struct store *s, const struct version *of,
 		    struct version *v)
 {
-	return version_previous(s, of, v) ||
-	       version_get(s, of->basis.skill, of->basis.version, v);
+	if (of->basis.skill && of->change <= CHANGE_CREATED)
+		return version_get(s, of->basis.skill, of->basis.version, v);
+	return version_previous(s, of, v);
 }
 
 int64_t version_floor(struct store *s, int64_t skill, int64_t number)

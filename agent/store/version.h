@@ -66,10 +66,9 @@ struct version {
 	enum version_change change;
 	/* Known content came or went with a worktree, a branch or a plugin. */
 	bool checkout;
-	/*
-	 * For a checkout, the version that first had its files. For any other
-	 * first version of a further copy, the version that it is measured
-	 * from. Otherwise all zeros.
+	/* For a checkout, a version that had its files. For any other arrival
+	 * of a further copy, the version that it is measured from. Otherwise
+	 * all zeros.
 	 */
 	struct version_id basis;
 	/* The git work tree around it, or NULL. */
@@ -101,6 +100,9 @@ const char *version_change_name(const struct version *v);
 void version_release(struct version *v);
 void versions_release(struct versions *list);
 
+/* Was `a` written first? Copies are not always recorded in that order. */
+bool version_precedes(const struct version *a, const struct version *b);
+
 /* For output. Sets "skill", "path" and "version". */
 void version_describe_name(json_object *o, const struct version *v);
 
@@ -125,7 +127,8 @@ bool version_previous(struct store *s, const struct version *of,
 		      struct version *v);
 bool version_next(struct store *s, const struct version *of, struct version *v);
 
-/* The version that `of` is measured from: the previous, or else its basis. */
+/* The version that `of` is measured from: a new copy's basis, or the previous.
+ */
 bool version_parent(struct store *s, const struct version *of,
 		    struct version *v);
 

@@ -8,6 +8,8 @@ roots:
     - ${CLAUDE_CONFIG_DIR:-~/.claude}/skills
   plugin:
     - ${CLAUDE_CONFIG_DIR:-~/.claude}/plugins/cache
+  versions:
+    - ${CLAUDE_CONFIG_DIR:-~/.claude}/plugins/cache/*/*/*
   project:
     - .claude/skills
 transcripts:

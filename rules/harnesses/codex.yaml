@@ -9,6 +9,8 @@ roots:
     - ${CODEX_HOME:-~/.codex}/skills
   plugin:
     - ${CODEX_HOME:-~/.codex}/plugins/cache
+  versions:
+    - ${CODEX_HOME:-~/.codex}/plugins/cache/*/*/*
   project:
     - .agents/skills
     - .codex/skills

@@ -69,6 +69,19 @@ static void add_components(struct buf *out, const char *path)
 	}
 }
 
+char *path_match_start(const char *pattern, const char *path)
+{
+	struct span wanted = span_of(pattern), rest = span_of(path);
+	struct span part, name = { path, 0 };
+
+	while (span_cut(&wanted, '/', &part))
+		if (!span_cut(&rest, '/', &name) ||
+		    !(span_is(part, "*") || span_eq(part, name)))
+			return NULL;
+	return span_dup(
+		(struct span){ path, (size_t)(name.p - path) + name.n });
+}
+
 char *path_absolute(const char *dir, const char *path)
 {
 	struct buf out = { 0 };

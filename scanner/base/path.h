@@ -23,6 +23,12 @@ bool path_up(char *path);
 const char *path_below(const char *path, const char *dir);
 
 /*
+ * The start of `path` that fits a pattern, in which a component that is just
+ * "*" stands for any name. NULL if none does.
+ */
+char *path_match_start(const char *pattern, const char *path);
+
+/*
  * Makes a path absolute: a relative one starts at `dir`, and a leading ~ at the
  * home directory. Drops extra slashes and "." components. Returns NULL if the
  * directory to start at is not known.

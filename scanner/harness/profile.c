@@ -237,6 +237,7 @@ static void profile_release(struct profile *p)
 	loading_release(&p->loading);
 	strings_release(&p->roots);
 	strings_release(&p->project_roots);
+	strings_release(&p->version_folders);
 	EACH (kind, p->transcripts) {
 		free(kind->reader);
 		free(kind->folder);
@@ -259,7 +260,7 @@ static int copy_required(const struct yaml *map, const char *key, char **to)
 }
 
 /* A root whose variable is not set does not exist here, which is no fault. */
-static int add_roots(struct profile *p, const struct yaml *list)
+static int add_roots(struct strings *roots, const struct yaml *list)
 {
 	struct strings patterns = { 0 };
 	int rc = yaml_strings(list, &patterns);
@@ -268,7 +269,7 @@ static int add_roots(struct profile *p, const struct yaml *list)
 		char *path = path_expand(NULL, *pattern);
 
 		if (path)
-			PUSH(p->roots, path);
+			PUSH(*roots, path);
 		else if (!is_one_of(**pattern, "$~"))
 			rc = yaml_fault(list, "'%s' is not an absolute path",
 					*pattern);
@@ -378,10 +379,12 @@ static int add_profile(void *context, const struct yaml *root)
 	if (yaml_copy(root, "checked", &p->checked) < 0 ||
 	    yaml_copy(root, "session_variable", &p->session_variable) < 0)
 		return -1;
-	if (roots && (yaml_check_keys(roots, "user plugin project") < 0 ||
-		      add_roots(p, yaml_get(roots, "user")) < 0 ||
-		      add_roots(p, yaml_get(roots, "plugin")) < 0 ||
-		      read_list(roots, "project", &p->project_roots) < 0))
+	if (roots &&
+	    (yaml_check_keys(roots, "user plugin versions project") < 0 ||
+	     add_roots(&p->roots, yaml_get(roots, "user")) < 0 ||
+	     add_roots(&p->roots, yaml_get(roots, "plugin")) < 0 ||
+	     add_roots(&p->version_folders, yaml_get(roots, "versions")) < 0 ||
+	     read_list(roots, "project", &p->project_roots) < 0))
 		return -1;
 	if ((yaml_get(root, "home") && yaml_text(root, "home", &home) < 0) ||
 	    loading_read(&p->loading, yaml_get(root, "loading")) < 0)

@@ -104,6 +104,8 @@ struct profile {
 	char *session_variable; /* gives tools the session's id; or NULL */
 	struct strings roots;	/* the user's and plugins', absolute */
 	struct strings project_roots; /* relative to a project */
+	/* Patterns for the folders that each hold one version of a plugin. */
+	struct strings version_folders;
 	struct loading loading;
 	VEC(struct transcript_kind) transcripts;
 };

@@ -15,6 +15,14 @@ size_t file_map_lines(const struct file_map *f)
 	return f->n ? f->v[f->n - 1].first + f->v[f->n - 1].count : 0;
 }
 
+bool file_map_adds(const struct file_map *f)
+{
+	EACH (run, *f)
+		if (run->change != LINE_KEPT)
+			return true;
+	return false;
+}
+
 static bool continues(const struct line_run *run, enum line_change change,
 		      struct line_id from)
 {

@@ -48,6 +48,9 @@ void file_map_add(struct file_map *f, enum line_change change, size_t count,
 		  struct line_id from);
 size_t file_map_lines(const struct file_map *f);
 
+/* Did the map's version write any of the file's lines? */
+bool file_map_adds(const struct file_map *f);
+
 /*
  * If the map has over `most` runs, brings it well below that and returns true.
  * The shortest runs of the file that has the most become new lines.

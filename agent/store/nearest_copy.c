@@ -1,0 +1,109 @@
+#include "agent/store/nearest_copy.h"
+
+#include "agent/store/copy.h"
+#include "agent/store/coverage.h"
+#include "scanner/base/path.h"
+#include "scanner/base/table.h"
+
+/* How near a skill is to the working directory. Higher is nearer. */
+enum { ELSEWHERE = -1, EVERYWHERE = 0 /* and up: its project's length */ };
+
+/* The project that has the skill's root. NULL for a root of the user's. */
+static char *project_of(struct store *s, const struct version *v)
+{
+	const char *home = path_home() ? path_home() : "/";
+	char *dir = xstrdup(v->root);
+
+	while (path_up(dir) && !path_below(home, dir))
+		if (project_known(s, dir))
+			return dir;
+	free(dir);
+	return NULL;
+}
+
+static int64_t nearness(struct store *s, const char *cwd,
+			const struct version *v)
+{
+	char *project = project_of(s, v), *real;
+	int64_t length;
+
+	if (!project)
+		return EVERYWHERE;
+	real = path_real(project);
+	length = cwd && path_below(cwd, real) ? (int64_t)strlen(real)
+					      : ELSEWHERE;
+	free(project);
+	free(real);
+	return length;
+}
+
+static bool is_live(const struct version *v)
+{
+	return v->change != CHANGE_REMOVED;
+}
+
+/* A copy that is here counts even if it has been deleted, as `restore` needs.
+ */
+static int compare_copies(struct store *s, const char *cwd,
+			  const struct version *a, const struct version *b)
+{
+	int64_t x = nearness(s, cwd, a), y = nearness(s, cwd, b);
+	bool a_away = !is_live(a) && a->checkout;
+	bool b_away = !is_live(b) && b->checkout;
+
+	if (a_away != b_away)
+		return COMPARE(b_away, a_away);
+	if (x != y)
+		return COMPARE(x, y);
+	if (copy_is_in_plugin(s, a->skill))
+		return COMPARE(a->skill, b->skill);
+	if (is_live(a) != is_live(b))
+		return COMPARE(is_live(a), is_live(b));
+	if (!a->git_dir != !b->git_dir)
+		return COMPARE(!a->git_dir, !b->git_dir);
+	return COMPARE(b->skill, a->skill);
+}
+
+void nearest_copies(struct store *s, const char *cwd, struct versions *list)
+{
+	struct map kept = { 0 }; /* from an item to its index, plus 1 */
+	size_t n = 0;
+
+	EACH (v, *list) {
+		uint64_t *at = map_at(&kept, (uint64_t)copy_item(s, v->skill));
+
+		if (!*at) {
+			list->v[n++] = *v;
+			*at = n;
+		} else if (compare_copies(s, cwd, v, &list->v[*at - 1]) > 0) {
+			version_release(&list->v[*at - 1]);
+			list->v[*at - 1] = *v;
+		} else {
+			version_release(v);
+		}
+	}
+	list->n = n;
+	map_release(&kept);
+}
+
+static int rank(struct store *s, const char *cwd, const struct version *v)
+{
+	if (nearness(s, cwd, v) == ELSEWHERE)
+		return 0;
+	return copy_is_in_plugin(s, v->skill) ? 1 : 2;
+}
+
+void nearest_loadable(struct store *s, const char *cwd, struct versions *list)
+{
+	size_t n = 0;
+	int best = 0;
+
+	EACH (v, *list)
+		best = MAX(best, rank(s, cwd, v));
+	EACH (v, *list)
+		if (rank(s, cwd, v) == best)
+			list->v[n++] = *v;
+		else
+			version_release(v);
+	list->n = n;
+}
