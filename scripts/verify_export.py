@@ -3,7 +3,7 @@
 
 This shares no code with skilltrail. It needs python3-cryptography. The exit
 status is 0 for INTACT, 1 for BROKEN or TRUNCATED, 2 for bad usage or a file
-that cannot be read, and 3 for EMPTY.
+that cannot be read, and 3 for EMPTY or UNKNOWN.
 """
 
 import argparse
@@ -12,13 +12,15 @@ import hashlib
 import json
 import re
 import sys
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Iterable, Optional
 
 from cryptography.exceptions import InvalidSignature
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PublicKey
 
-FIELDS = "prev seq time type skill version name path body".split()
+FIELDS = "seq time type skill version name path body".split()
+STRING = re.compile(rb'"(?:[^"\\]|\\.)*"', re.DOTALL)
 KEY = re.compile(r"skilltrail\+([0-9a-f]{8})\+([A-Za-z0-9+/]{44})")
 CHECKPOINT = re.compile(
     r"(skilltrail checkpoint (\d+) ([0-9a-f]{64}) \S{24})"
@@ -34,21 +36,38 @@ class Finding(Exception):
     """The record does not hold. The message starts with its state."""
 
 
+class Unknown(Exception):
+    """The export is too little to tell."""
+
+
+@dataclass
+class Chain:
+    """What has been read of an export."""
+
+    hashes: dict[int, str] = field(default_factory=lambda: {0: "0" * 64})
+    length: int = 0
+    salted: bool = False
+    digests_only: bool = False
+    # The hash of each rewritten entry's text: as it is, and as promised.
+    rewritten: dict[int, str] = field(default_factory=dict)
+    promised: dict[int, str] = field(default_factory=dict)
+
+
 def read_key(text: str) -> tuple[bytes, Ed25519PublicKey]:
     """Return the id and the key."""
     match = KEY.fullmatch(text)
     typed = base64.b64decode(match[2]) if match else b""
-    fingerprint_key_id = hashlib.sha256(b"skilltrail\n" + typed).digest()[:4]
-    if not match or typed[0] != 1 or fingerprint_key_id.hex() != match[1]:
+    key_id = hashlib.sha256(b"skilltrail\n" + typed).digest()[:4]
+    if not match or typed[0] != 1 or key_id.hex() != match[1]:
         raise ValueError(f"{text!a} is not a public key")
-    return fingerprint_key_id, Ed25519PublicKey.from_public_bytes(typed[1:])
+    return key_id, Ed25519PublicKey.from_public_bytes(typed[1:])
 
 
 def signed_by(key: str, line: str, signature: str) -> Optional[bool]:
     """Is the signature good? None if it has another key's id."""
-    fingerprint_key_id, public = read_key(key)
+    key_id, public = read_key(key)
     raw = base64.b64decode(signature, validate=True)
-    if raw[:4] != fingerprint_key_id:
+    if raw[:4] != key_id:
         return None
     try:
         public.verify(raw[4:], f"{line}\n".encode())
@@ -57,14 +76,61 @@ def signed_by(key: str, line: str, signature: str) -> Optional[bool]:
     return True
 
 
-def entry_hash(entry: dict[str, Any]) -> str:
-    digest = hashlib.sha256()
-    for field in FIELDS:
-        value = str(entry[field]).encode()
-        if f"{field}_hex" in entry:
-            value = bytes.fromhex(entry[f"{field}_hex"])
-        digest.update(b"%d:%s," % (len(value), value))
-    return digest.hexdigest()
+def hash_netstrings(*values: bytes) -> str:
+    joined = b"".join(b"%d:%s," % (len(value), value) for value in values)
+    return hashlib.sha256(joined).hexdigest()
+
+
+def fields_of(entry: dict[str, Any]) -> list[bytes]:
+    return [
+        bytes.fromhex(entry[f"{name}_hex"])
+        if f"{name}_hex" in entry
+        else str(entry[name]).encode()
+        for name in FIELDS
+    ]
+
+
+def outline(fields: list[bytes]) -> list[bytes]:
+    """Return the fields with "/" for all that `forget` may erase."""
+
+    def blank(string: re.Match[bytes]) -> bytes:
+        return b'"/"' if re.search(rb"[/.:]", string[0]) else string[0]
+
+    *fixed, name, path, body = fields
+    name = b"/" if b"/" in name else name
+    return [*fixed, name, b"/" if path else b"", STRING.sub(blank, body)]
+
+
+def link(prev: str, digest: str) -> str:
+    if not re.fullmatch("[0-9a-f]{64}", digest):
+        raise ValueError("its digest is malformed")
+    return hash_netstrings(prev.encode(), digest.encode())
+
+
+def entry_hash(entry: dict[str, Any], chain: Chain) -> str:
+    fields = fields_of(entry)
+    salt, original = entry.get("salt"), entry.get("original")
+    if not salt:
+        if chain.salted or original or entry.get("digest"):
+            raise ValueError("it has no salt")
+        return hash_netstrings(entry["prev"].encode(), *fields)
+    chain.salted = True
+    text = hash_netstrings(salt.encode(), *fields)
+    if original:
+        if entry["type"] in ("forget", "signer"):
+            raise ValueError("an entry of its type is never rewritten")
+        chain.rewritten[entry["seq"]] = text
+    digest = hash_netstrings((original or text).encode(), *outline(fields))
+    if digest != entry["digest"]:
+        raise ValueError("it does not match its digest")
+    return link(entry["prev"], digest)
+
+
+def follow_tombstone(entry: dict[str, Any], chain: Chain) -> None:
+    for seq, text in json.loads(entry["body"]).get("entries", []):
+        if not 0 < seq < entry["seq"]:
+            raise ValueError("it names no earlier entry")
+        chain.promised[seq] = text
 
 
 def follow_signer(entry: dict[str, Any], trust: Trust) -> None:
@@ -84,32 +150,52 @@ def follow_signer(entry: dict[str, Any], trust: Trust) -> None:
         trust.setdefault(new, None)
 
 
-def check_chain(lines: Iterable[bytes], trust: Trust) -> list[str]:
-    """Return the hash of each entry, at the index of its seq."""
-    hashes = ["0" * 64]
+def check_entry(entry: dict[str, Any], chain: Chain, trust: Trust) -> None:
+    if not chain.length:
+        chain.digests_only = "body" not in entry
+        if chain.digests_only and entry["digest"] is None and entry["seq"] > 0:
+            # The last entry of format 1, which has to be taken on trust.
+            chain.length = int(entry["seq"])
+            chain.hashes = {chain.length: entry["hash"]}
+            return
+    if entry["seq"] != chain.length + 1:
+        raise ValueError("it is missing or out of place")
+    if entry["prev"] != chain.hashes[chain.length]:
+        raise ValueError("it does not follow from the one before")
+    if chain.digests_only:
+        if entry["hash"] != link(entry["prev"], entry["digest"]):
+            raise ValueError("it does not match its hash")
+    elif entry["hash"] != entry_hash(entry, chain):
+        raise ValueError("it does not match its hash")
+    elif entry["type"] == "signer":
+        follow_signer(entry, trust)
+    elif entry["type"] == "forget":
+        follow_tombstone(entry, chain)
+    chain.length += 1
+    chain.hashes[chain.length] = entry["hash"]
+
+
+def check_chain(lines: Iterable[bytes], trust: Trust) -> Chain:
+    chain = Chain()
+    malformed = (ValueError, KeyError, TypeError, AttributeError, RecursionError)
     for line in filter(bytes.strip, lines):
         try:
-            entry = json.loads(line)
-            if entry["seq"] != len(hashes):
-                raise ValueError("it is missing or out of place")
-            if entry["prev"] != hashes[-1]:
-                raise ValueError("it does not follow from the one before")
-            if entry["hash"] != entry_hash(entry):
-                raise ValueError("it does not match its hash")
-            if entry["type"] == "signer":
-                follow_signer(entry, trust)
-        except (ValueError, KeyError, TypeError, RecursionError) as error:
-            raise Finding(f"BROKEN: entry {len(hashes)}: {error}") from error
-        hashes.append(entry["hash"])
-    return hashes
+            check_entry(json.loads(line), chain, trust)
+        except malformed as error:
+            raise Finding(f"BROKEN: entry {chain.length + 1}: {error}") from error
+    for seq in sorted({*chain.rewritten, *chain.promised}):
+        if chain.rewritten.get(seq) != chain.promised.get(seq):
+            raise Finding(f"BROKEN: entry {seq}: it is not as a tombstone left it")
+    return chain
 
 
-def check_checkpoints(text: str, hashes: list[str], trust: Trust) -> int:
+def check_checkpoints(text: str, chain: Chain, trust: Trust) -> int:
     """Return the last entry that a trusted key has signed for."""
     found = CHECKPOINT.findall(text)
     if not found:
         raise ValueError("there is no checkpoint in the file")
     signed = 0
+    first = min(chain.hashes)
     for line, digits, head, signature in found:
         length = int(digits)
         results = [
@@ -119,7 +205,12 @@ def check_checkpoints(text: str, hashes: list[str], trust: Trust) -> int:
         ]
         if False in results:
             raise Finding(f"BROKEN: bad signature on {line!a}")
-        if not 0 < length < len(hashes) or hashes[length] != head:
+        if 0 < length < first:
+            raise Unknown(
+                f"UNKNOWN: digests start at entry {first}, so only a full export"
+                f" shows that they follow from entry {length}"
+            )
+        if not length or chain.hashes.get(length) != head:
             raise Finding(f"TRUNCATED: entry {length} is not as it was signed")
         if True in results:
             signed = max(signed, length)
@@ -135,15 +226,19 @@ def verify(export: Path, checkpoint: Optional[Path], key: str) -> int:
     if checkpoint and not trust:
         raise ValueError("--checkpoint needs a public key from --key")
     with export.open("rb") as lines:
-        hashes = check_chain(lines, trust)
+        chain = check_chain(lines, trust)
     scope = "checked consistency only"
     if checkpoint:
         text = checkpoint.read_text(errors="replace")
-        scope = f"signed up to entry {check_checkpoints(text, hashes, trust)}"
-    if len(hashes) == 1:
+        scope = f"signed up to entry {check_checkpoints(text, chain, trust)}"
+    if not chain.length:
         print("EMPTY: there are no entries to check")
         return 3
-    print(f"INTACT: {len(hashes) - 1} entries, {scope}")
+    if chain.digests_only:
+        scope += f"; digests only, from entry {max(min(chain.hashes), 1)}"
+    if chain.rewritten:
+        scope += f"; {len(chain.rewritten)} rewritten by forget"
+    print(f"INTACT: {chain.length} entries, {scope}")
     return 0
 
 
@@ -158,6 +253,9 @@ def main() -> int:
     except Finding as finding:
         print(finding)
         return 1
+    except Unknown as unknown:
+        print(unknown)
+        return 3
     except (OSError, ValueError) as error:
         print(f"{parser.prog}: {error}", file=sys.stderr)
         return 2

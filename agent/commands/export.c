@@ -5,13 +5,14 @@
 
 struct exporter {
 	struct output *out;
+	bool digests;
 	int rc;
 };
 
 static bool add_entry(void *context, const struct entry *e)
 {
 	struct exporter *x = context;
-	json_object *o = chain_export(e);
+	json_object *o = x->digests ? chain_export_digest(e) : chain_export(e);
 
 	output_json(x->out, o);
 	json_object_put(o);
@@ -22,10 +23,13 @@ static bool add_entry(void *context, const struct entry *e)
 
 static enum status run(struct invocation *in)
 {
-	struct exporter x = { .out = &in->out };
+	struct exporter x = { .out = &in->out, .digests = flag(in, "digests") };
+	/* Of format 1, which has no digests, only the last hash is of use. */
+	int64_t after =
+		x.digests ? chain_last_unsalted(in->store) - 1 : INT64_MIN;
 
 	in->out.may_page = false;
-	chain_each(in->store, INT64_MIN, add_entry, &x);
+	chain_each(in->store, after, add_entry, &x);
 	return x.rc < 0 ? STATUS_FAILED : STATUS_FINE;
 }
 
@@ -34,5 +38,9 @@ const struct command export_command = {
 	.operands = "",
 	.summary = "write the chain as JSON Lines, for another verifier",
 	.run = run,
+	.flags = { { "digests", NULL,
+		     "write only hashes, which show that the chain grew by "
+		     "appending",
+		     0 } },
 	.queries = true,
 };

@@ -1,66 +1,60 @@
 #include "agent/store/chain.h"
 
+#include <sys/random.h>
+
+#include "agent/store/entry_hash.h"
 #include "agent/store/sql.h"
 #include "scanner/base/clock.h"
-
-static void add_field(struct buf *out, struct span field)
-{
-	buf_addf(out, "%zu:", field.n);
-	buf_add(out, field);
-	buf_addc(out, ',');
-}
-
-static void add_number(struct buf *out, int64_t number)
-{
-	char text[32];
-
-	snprintf(text, sizeof(text), "%lld", (long long)number);
-	add_field(out, span_of(text));
-}
-
-static struct digest chain_hash(const struct entry *e)
-{
-	struct digest_text prev = digest_hex(&e->prev);
-	struct buf bytes = { 0 };
-	struct digest hash;
-
-	buf_room(&bytes, 256 + e->name.n + e->path.n + e->body.n);
-	add_field(&bytes, span_of(prev.s));
-	add_number(&bytes, e->seq);
-	add_number(&bytes, e->time);
-	add_field(&bytes, e->type);
-	add_number(&bytes, e->skill);
-	add_number(&bytes, e->version);
-	add_field(&bytes, e->name);
-	add_field(&bytes, e->path);
-	add_field(&bytes, e->body);
-	hash = digest_of(buf_span(&bytes));
-	buf_release(&bytes);
-	return hash;
-}
+#include "scanner/base/error.h"
 
 bool entry_is_intact(const struct entry *e)
 {
-	struct digest hash = chain_hash(e);
+	struct digest hash = entry_hash(e);
 
+	if (e->salt.n ? e->salt.n != SALT_SIZE : e->original.n != 0)
+		return false;
 	return digest_eq(&hash, &e->hash);
+}
+
+/* Sets null if there are no bytes. */
+static void set_hex(json_object *o, const char *name, struct span bytes)
+{
+	struct buf hex = { 0 };
+
+	buf_add_hex(&hex, bytes);
+	json_set_str(o, name, bytes.n ? buf_str(&hex) : NULL);
+	buf_release(&hex);
 }
 
 /* JSON cannot carry bytes that are not UTF-8, so those go in hexadecimal. */
 static void set_bytes(json_object *o, const char *name, struct span bytes)
 {
 	json_object *text = json_set(o, name, json_string(bytes));
-	struct buf hex = { 0 };
 	char *field;
 
 	if (span_eq(json_text(text, ""), bytes))
 		return;
-	for (size_t i = 0; i < bytes.n; i++)
-		buf_addf(&hex, "%02x", (unsigned char)bytes.p[i]);
 	field = xformat("%s_hex", name);
-	json_set_str(o, field, buf_str(&hex));
+	set_hex(o, field, bytes);
 	free(field);
-	buf_release(&hex);
+}
+
+static void set_hashes(json_object *o, const struct entry *e)
+{
+	struct digest digest = entry_digest(e);
+
+	json_set_digest(o, "prev", &e->prev);
+	json_set_digest(o, "hash", &e->hash);
+	json_set_str(o, "digest", e->salt.n ? digest_hex(&digest).s : NULL);
+}
+
+json_object *chain_export_digest(const struct entry *e)
+{
+	json_object *o = json_object_new_object();
+
+	json_set_int(o, "seq", e->seq);
+	set_hashes(o, e);
+	return o;
 }
 
 json_object *chain_export(const struct entry *e)
@@ -75,8 +69,9 @@ json_object *chain_export(const struct entry *e)
 	set_bytes(o, "name", e->name);
 	set_bytes(o, "path", e->path);
 	set_bytes(o, "body", e->body);
-	json_set_str(o, "prev", digest_hex(&e->prev).s);
-	json_set_str(o, "hash", digest_hex(&e->hash).s);
+	set_hashes(o, e);
+	set_hex(o, "salt", e->salt);
+	set_hex(o, "original", e->original);
 	return o;
 }
 
@@ -93,6 +88,21 @@ struct head chain_head(struct store *s)
 		sql_stop(q);
 	}
 	return head;
+}
+
+bool chain_id(struct store *s, struct digest *id)
+{
+	sqlite3_stmt *q =
+		sql_query(s, "SELECT hash FROM entry WHERE seq = 1", NONE);
+	bool found = sql_row(s, q) && digest_from_bytes(sql_bytes(q, 0), id);
+
+	sql_stop(q);
+	return found;
+}
+
+int64_t chain_last_unsalted(struct store *s)
+{
+	return sql_int(s, "SELECT max(seq) FROM entry WHERE salt = x''", NONE);
 }
 
 /* A reader's snapshot does not change, so a reader counts only once. */
@@ -118,18 +128,35 @@ int64_t chain_length(const char *state_dir)
 	return seq;
 }
 
+static struct span make_salt(struct store *s, char salt[SALT_SIZE])
+{
+	if (getentropy(salt, SALT_SIZE) < 0) {
+		error_errno("cannot make a salt for an entry");
+		store_fail(s);
+		return span_of("");
+	}
+	return (struct span){ salt, SALT_SIZE };
+}
+
 void chain_append(struct store *s, struct entry *e)
 {
 	struct head head = chain_head(s);
+	struct entry salted;
+	char salt[SALT_SIZE];
 
 	e->seq = head.seq + 1;
 	e->time = clock_now();
 	e->prev = head.hash;
-	e->hash = chain_hash(e);
-	sql_run(s, "INSERT INTO entry VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+	salted = *e;
+	salted.salt = make_salt(s, salt);
+	e->hash = entry_hash(&salted);
+	sql_run(s,
+		"INSERT INTO entry "
+		"VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, x'')",
 		INT(e->seq), INT(e->time), SPAN(e->type), INT(e->skill),
 		INT(e->version), SPAN(e->name), SPAN(e->path), SPAN(e->body),
-		BLOB(digest_span(&e->prev)), BLOB(digest_span(&e->hash)));
+		BLOB(digest_span(&e->prev)), BLOB(digest_span(&e->hash)),
+		BLOB(salted.salt));
 }
 
 int64_t chain_add(struct store *s, const char *type, int64_t skill,
@@ -155,7 +182,9 @@ void chain_rows(struct store *s, sqlite3_stmt *q, entry_fn *fn, void *context)
 				   .version = sql_number(q, 4),
 				   .name = sql_bytes(q, 5),
 				   .path = sql_bytes(q, 6),
-				   .body = sql_bytes(q, 7) };
+				   .body = sql_bytes(q, 7),
+				   .salt = sql_bytes(q, 10),
+				   .original = sql_bytes(q, 11) };
 
 		/* A malformed hash must not pass for the first `prev`, 0. */
 		if (!digest_from_bytes(sql_bytes(q, 8), &e.prev))

@@ -23,6 +23,8 @@ struct entry {
 	struct span name, path;
 	struct span body; /* a JSON object */
 	struct digest prev, hash;
+	struct span salt;     /* empty in format 1 */
+	struct span original; /* empty unless rewritten; see entry_hash.h */
 };
 
 struct head {
@@ -31,6 +33,12 @@ struct head {
 };
 
 struct head chain_head(struct store *s);
+
+/* A chain's id is the hash of its first entry. False if there is none. */
+bool chain_id(struct store *s, struct digest *id);
+
+/* The last entry of format 1, or 0. It reads every later entry. */
+int64_t chain_last_unsalted(struct store *s);
 
 /* Opens a reader just for this. Returns -1 if the store cannot be read. */
 int64_t chain_length(const char *state_dir);
@@ -43,6 +51,9 @@ bool entry_is_intact(const struct entry *e);
 
 /* The entry as a line of `export`, from which its hash can be made again. */
 json_object *chain_export(const struct entry *e);
+
+/* The same, with nothing but its place in the chain and its hashes. */
+json_object *chain_export_digest(const struct entry *e);
 
 /* Fills in seq, time, prev and hash. */
 void chain_append(struct store *s, struct entry *e);
@@ -77,7 +88,7 @@ int64_t chain_count(struct store *s, const char *type);
 	chain_rows(s, sql_query(s, ENTRY_SELECT __VA_ARGS__), fn, context)
 #define ENTRY_SELECT                                                       \
 	"SELECT seq, time, type, skill, version, name, path, body, prev, " \
-	"hash FROM entry "
+	"hash, salt, original FROM entry "
 struct sqlite3_stmt;
 void chain_rows(struct store *s, struct sqlite3_stmt *q, entry_fn *fn,
 		void *context);

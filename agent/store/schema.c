@@ -17,7 +17,7 @@
  * sessions to reread, and `unscreened` the skills that await a recheck.
  */
 static const char *const steps[] = {
-	/* The record. Queries answer from objects two tables. */
+	/* The record. Queries answer from these two tables. */
 	"CREATE TABLE entry (seq INTEGER PRIMARY KEY, time INTEGER NOT NULL,"
 	" type TEXT NOT NULL, skill INTEGER NOT NULL, version INTEGER NOT NULL,"
 	" name TEXT NOT NULL, path TEXT NOT NULL, body TEXT NOT NULL,"
@@ -123,6 +123,10 @@ static const char *const steps[] = {
 	"INSERT INTO meta SELECT 'upgraded',"
 	" CAST(round((julianday() - 2440587.5) * 86400000) AS INTEGER)"
 	" WHERE EXISTS (SELECT 1 FROM entry);"
+
+	/* Both are empty in the entries of format 1. See entry_hash.h. */
+	"ALTER TABLE entry ADD COLUMN salt BLOB NOT NULL DEFAULT x'';"
+	"ALTER TABLE entry ADD COLUMN original BLOB NOT NULL DEFAULT x'';"
 
 	/* A recorded tree as it would be described today. See version.h. */
 	"CREATE TABLE baseline (skill INTEGER NOT NULL, recorded BLOB NOT NULL,"

@@ -23,6 +23,7 @@ struct verifier {
 	struct table sound; /* blobs, by hash */
 	struct digests damaged;
 	struct buf content;
+	bool salted; /* an entry of format 2 has been reached */
 };
 
 static void note_blob(void *context, const struct digest *hash, bool sound)
@@ -141,6 +142,7 @@ static bool check_entry(void *context, const struct entry *e)
 {
 	struct verifier *vf = context;
 	struct chain_verdict *v = vf->verdict;
+
 	if (e->seq != v->head.seq + 1)
 		buf_adds(&v->reason, e->seq > v->head.seq
 					     ? "it is missing"
@@ -149,12 +151,16 @@ static bool check_entry(void *context, const struct entry *e)
 		buf_adds(&v->reason, "it does not follow from the one before");
 	else if (!entry_is_intact(e))
 		buf_adds(&v->reason, "it does not match its hash");
+	else if (vf->salted && !e->salt.n)
+		buf_adds(&v->reason, "it has format 1, but follows format 2");
 	else if (!check_body(vf, e) && !v->reason.n)
 		buf_adds(&v->reason, "it cannot be read");
 	if (v->reason.n)
 		return false;
 	v->head = (struct head){ e->seq, e->hash };
-	v->entries++;
+	if (!v->entries++)
+		v->id = e->hash;
+	vf->salted = e->salt.n;
 	return true;
 }
 
@@ -339,6 +345,7 @@ const char *chain_verdict_name(const struct chain_verdict *v)
 void chain_verdict_describe(json_object *o, const struct chain_verdict *v)
 {
 	json_set_str(o, "state", chain_verdict_name(v));
+	json_set_str(o, "chain_id", v->entries ? digest_hex(&v->id).s : NULL);
 	json_set_int(o, "entries", v->entries);
 	json_set(o, "bad", v->bad ? json_object_new_int64(v->bad) : NULL);
 	json_set_str(o, "reason", buf_str(&v->reason));

@@ -16,6 +16,7 @@ enum chain_state { CHAIN_INTACT, CHAIN_EMPTY, CHAIN_BROKEN, CHAIN_TRUNCATED };
 struct chain_verdict {
 	enum chain_state state;
 	int64_t entries;   /* that are sound, from the first on */
+	struct digest id;  /* the chain's, if any entry is sound */
 	struct head head;  /* the last sound entry */
 	int64_t bad;	   /* the first entry that is not sound, or 0 */
 	int64_t forgotten; /* blobs that `forget` erased */

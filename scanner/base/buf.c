@@ -64,6 +64,18 @@ void buf_vaddf(struct buf *b, const char *fmt, va_list ap)
 	}
 }
 
+void buf_add_hex(struct buf *b, struct span bytes)
+{
+	static const char digits[] = "0123456789abcdef";
+	char *to = buf_room(b, bytes.n * 2);
+
+	for (size_t i = 0; i < bytes.n; i++) {
+		*to++ = digits[(unsigned char)bytes.p[i] >> 4];
+		*to++ = digits[bytes.p[i] & 15];
+	}
+	buf_resize(b, b->n + bytes.n * 2);
+}
+
 void buf_addf(struct buf *b, const char *fmt, ...)
 {
 	va_list ap;

@@ -23,6 +23,7 @@ void buf_resize(struct buf *b, size_t n);
 void buf_add(struct buf *b, struct span s);
 void buf_addc(struct buf *b, char c);
 void buf_adds(struct buf *b, const char *s);
+void buf_add_hex(struct buf *b, struct span bytes);
 void buf_addf(struct buf *b, const char *fmt, ...) PRINTF(2, 3);
 void buf_vaddf(struct buf *b, const char *fmt, va_list ap) PRINTF(2, 0);
 

@@ -223,7 +223,7 @@ test_a_removed_added_or_reordered_entry_is_named() {
 	expect_broken_at 2 'UPDATE entry SET seq = 9 WHERE seq = 2;
 		UPDATE entry SET seq = 2 WHERE seq = 3; UPDATE entry SET seq = 3 WHERE seq = 9'
 	expect_broken_at 5 'INSERT INTO entry SELECT 5, time, type, skill, 5, name, path,
-		body, hash, hash FROM entry WHERE seq = 4'
+		body, hash, hash, salt, original FROM entry WHERE seq = 4'
 	expect_broken_at 3 "UPDATE entry SET body = replace(body, 'modified', 'modifieD')
 		WHERE seq = 3"
 }
