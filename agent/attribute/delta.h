@@ -10,6 +10,7 @@ struct delta_file {
 	const struct tree_file *file; /* NULL if it is gone */
 	int64_t written;
 	enum sameness same; /* if an earlier version had the whole file */
+	bool composed;	    /* a session wrote it from sources of its own */
 	size_t first, end;  /* its range of the delta's lines */
 };
 

@@ -5,6 +5,7 @@
 #include "agent/store/holder.h"
 #include "scanner/base/path.h"
 #include "scanner/base/utf8.h"
+#include "scanner/text/plain.h"
 
 /* A line this long is the same line wherever in the item it stands. */
 #define DISTINCT_LINE 16
@@ -58,7 +59,7 @@ static size_t lines_of(const struct delta *d, const struct delta_file *f)
 /* Is the file still to be explained? */
 static bool is_pending(const struct delta *d, const struct delta_file *f)
 {
-	return !f->same && lines_of(d, f) &&
+	return !f->same && !f->composed && lines_of(d, f) &&
 	       file_map_adds(&d->after.map.v[index_of(d, f)]);
 }
 
@@ -109,6 +110,23 @@ static bool has_file(struct store *s, const struct version *v,
 	return has;
 }
 
+/* Is it a SKILL.md with more than front matter, which many stubs share? */
+static bool has_instructions(struct store *s, const struct tree_file *f)
+{
+	struct added_lines file = { 0 };
+	struct span body;
+
+	if (!str_eq(f->path, SKILL_FILE))
+		return false;
+	blob_read(s, &f->hash, &file.content);
+	plain_text(buf_span(&file.content), &file.converted, &file.text);
+	body = span_trim(span_skip(
+		file.text,
+		text_head(file.text, added_front_matter(&file, f)).n));
+	added_release(&file);
+	return body.n;
+}
+
 /* With `item` 0, looks in all skills. */
 static void cite_holders(struct known *k, int64_t item)
 {
@@ -125,7 +143,7 @@ static void cite_holders(struct known *k, int64_t item)
 			continue;
 		if (copy_item(k->store, from.skill) == k->item)
 			same = SAME_ITEM;
-		else if (str_eq(f->file->path, SKILL_FILE))
+		else if (has_instructions(k->store, f->file))
 			same = SAME_SKILL;
 		/* A skill was most likely copied as it stood at the time. */
 		if (same == SAME_SKILL &&
@@ -335,7 +353,7 @@ static void cite_lines(struct known *k)
 	free(history.v);
 }
 
-void known_cite(struct citer *citer, struct delta *d)
+void known_cite_item(struct citer *citer, struct delta *d)
 {
 	struct store *s = citer->recorder->store;
 	const struct version *v = &d->version;
@@ -353,6 +371,37 @@ void known_cite(struct citer *citer, struct delta *d)
 	if (v->checkout)
 		return;
 	cite_holders(&k, k.item);
-	cite_holders(&k, 0);
 	cite_lines(&k);
+}
+
+static bool is_composed(const struct attribution *a, const struct delta *d,
+			const struct delta_file *f,
+			const struct authorship *authors)
+{
+	bool spelled = false;
+
+	for (size_t i = f->first; authors->lines && i < f->end; i++)
+		spelled |= authors->lines[i].call_write &&
+			   (authors->lines[i].call_write->flags &
+			    CALL_WRITE_LITERAL);
+	if (!spelled)
+		return false;
+	EACH (c, a->citations)
+		if (c->file == index_of(d, f) &&
+		    c->evidence == EVIDENCE_RECORDED &&
+		    !a->sources.v[c->source].skill)
+			return true;
+	return false;
+}
+
+void known_cite_others(struct citer *citer, struct delta *d,
+		       const struct authorship *authors)
+{
+	struct store *s = citer->recorder->store;
+	struct known k = { citer, s, d,
+			   .item = copy_item(s, d->version.skill) };
+
+	EACH (f, d->files)
+		f->composed = is_composed(&citer->result, d, f, authors);
+	cite_holders(&k, 0);
 }

@@ -9,8 +9,16 @@
 #define ATTRIBUTE_KNOWN_H
 
 #include "agent/attribute/cite.h"
+#include "agent/attribute/writer.h"
 
-/* Adds the citations, and sets `same` in the delta's files. */
-void known_cite(struct citer *citer, struct delta *d);
+/* Both add citations, and set `same` in the delta's files. */
+void known_cite_item(struct citer *citer, struct delta *d);
+
+/*
+ * Looks in other skills, once the writer's sources are cited. A file that a
+ * session spelled out from sources of its own is not a copy.
+ */
+void known_cite_others(struct citer *citer, struct delta *d,
+		       const struct authorship *authors);
 
 #endif

@@ -21,6 +21,9 @@
 /* Matches of a line without probes, which can only be part of a larger copy. */
 #define UNPROBED_MATCHES_MAX (2 * MATCHES_MAX)
 
+/* So many of the texts that have a widespread line are matched with it. */
+#define WIDESPREAD_CANDIDATES 4
+
 /* A copy of this percentage of a line leaves nothing for weaker links. */
 #define FULL_COPY 80
 
@@ -263,6 +266,9 @@ struct candidate_match {
 	bool has_probes; /* some phrases of the line were looked up */
 	/* The skill's line that it matches has origins itself. */
 	bool has_origins;
+	/* However common the line is, it is known to have spread from a source.
+	 */
+	bool spread;
 };
 
 /* The state of origin_search_cite(). */
@@ -271,6 +277,7 @@ struct origin_matcher {
 	const struct origin_query *q;
 	const struct authorship *authors;
 	struct range *probes; /* of each line */
+	bool *widespread;     /* for each line: many texts have most of it */
 	uint8_t *unprobed;    /* counts the matches of lines without probes */
 	VEC(struct candidate_text) candidates;
 	VEC(struct candidate_match) matches;  /* by line */
@@ -297,6 +304,54 @@ struct text_votes {
 	size_t candidate; /* counted from 1; or 0 */
 };
 
+static void add_candidate(struct origin_matcher *om, struct text_votes *t,
+			  size_t text, double weight)
+{
+	struct candidate_text *c;
+
+	if (!t->candidate) {
+		PUSH(om->candidates,
+		     (struct candidate_text){ .text = &om->os->texts.v[text] });
+		t->candidate = om->candidates.n;
+	}
+	c = &om->candidates.v[t->candidate - 1];
+	c->weight = MAX(c->weight, weight);
+}
+
+/*
+ * The wider poison spreads, the more it looks like boilerplate. So a few of the
+ * texts that have most of a line become candidates, however common that is.
+ */
+static void add_widespread(struct origin_matcher *om, struct text_votes *all,
+			   size_t line)
+{
+	const struct prefilter *prefilter = &om->os->prefilter;
+	struct range probes = om->probes[line];
+	size_t needed = MAX(COPY_PHRASES, (probes.end - probes.first + 1) / 2);
+	size_t sources = 0, skills = 0;
+	struct map votes = { 0 };
+
+	for (size_t i = probes.first; i < probes.end; i++) {
+		const struct probe *p = &prefilter->probes.v[i];
+
+		if (!prefilter_is_common(prefilter, p))
+			continue;
+		EACH (hit, p->hits) {
+			size_t *taken = om->os->texts.v[hit->text].skill
+						? &skills
+						: &sources;
+
+			if (++*map_at(&votes, hit->text + 1) == needed &&
+			    (*taken)++ < WIDESPREAD_CANDIDATES &&
+			    om->candidates.n < CANDIDATES_MAX)
+				add_candidate(om, &all[hit->text], hit->text,
+					      0);
+		}
+	}
+	om->widespread[line] = skills;
+	map_release(&votes);
+}
+
 /* The texts that have enough of a line's phrases become candidates. */
 static void add_candidates(struct origin_matcher *om)
 {
@@ -310,9 +365,10 @@ static void add_candidates(struct origin_matcher *om)
 		struct range *line = &om->probes[p->phrase.line];
 
 		*line = (struct range){ line->end ? line->first : i, i + 1 };
+		if (prefilter_is_common(prefilter, p))
+			continue;
 		EACH (hit, p->hits) {
 			struct text_votes *t = &all[hit->text];
-			struct candidate_text *c;
 
 			if (t->line != p->phrase.line)
 				*t = (struct text_votes){
@@ -320,18 +376,12 @@ static void add_candidates(struct origin_matcher *om)
 					.candidate = t->candidate
 				};
 			t->weight += 1 / (double)p->places;
-			if (++t->votes < needed)
-				continue;
-			if (!t->candidate) {
-				PUSH(om->candidates,
-				     (struct candidate_text){ 0 });
-				t->candidate = om->candidates.n;
-			}
-			c = &om->candidates.v[t->candidate - 1];
-			c->text = &om->os->texts.v[hit->text];
-			c->weight = MAX(c->weight, t->weight);
+			if (++t->votes >= needed)
+				add_candidate(om, t, hit->text, t->weight);
 		}
 	}
+	for (size_t line = 0; line < om->q->delta->lines.n; line++)
+		add_widespread(om, all, line);
 	free(all);
 }
 
@@ -481,8 +531,8 @@ static struct rarity rarity_of(const struct origin_matcher *om,
 
 /*
  * Chooses the matches of one line for which `has_origins` must be found out:
- * those with the skill's own past, and all with skills if the rarity depends on
- * how many of them are mere copies.
+ * those with the skill's own past or of a widespread line, and all with skills
+ * if the rarity depends on how many of them are mere copies.
  */
 static void choose_to_trace(struct origin_matcher *om,
 			    struct candidate_match *first,
@@ -501,7 +551,8 @@ static void choose_to_trace(struct origin_matcher *om,
 	}
 	for (struct candidate_match *cm = first; cm < end; cm++)
 		if (cm->candidate->text->skill &&
-		    (matters || is_self(om, cm->candidate)))
+		    (matters || om->widespread[cm->match.line] ||
+		     is_self(om, cm->candidate)))
 			PUSH(om->chosen, cm);
 }
 
@@ -525,13 +576,41 @@ static void count_rare(struct origin_matcher *om, struct candidate_match *first,
 	map_release(&copies);
 }
 
+static bool is_full_copy(const struct candidate_match *cm)
+{
+	return cm->match.sentence && cm->match.link == LINK_STRONG &&
+	       cm->match.score >= FULL_COPY;
+}
+
+/* Finds out whether the skill's lines that a match is with have origins. */
+static void trace_match(const struct origin_matcher *om,
+			struct candidate_match *cm, struct lineage *lineage)
+{
+	struct stored_file file = file_of(cm->candidate->text);
+	struct line_numbers from = { 0 };
+
+	cite_locate(om->q->citer, cm->match.line, file, &from);
+	for (size_t i = 0; i < from.n && !cm->has_origins; i++) {
+		struct line_id at = { file.version, file.file, from.v[i] };
+
+		cm->has_origins = lineage_has_origins(lineage, file.skill, at);
+		cm->spread = cm->has_origins &&
+			     om->widespread[cm->match.line] &&
+			     is_full_copy(cm) &&
+			     lineage_has_own_source(lineage, file.skill, at);
+	}
+	free(from.v);
+}
+
 static void choose_to_cite(struct origin_matcher *om,
 			   struct candidate_match *first,
 			   struct candidate_match *end)
 {
-	bool fully_copied = false;
+	bool fully_copied = false, spread = false;
 	size_t cited = 0;
 
+	for (const struct candidate_match *cm = first; cm < end; cm++)
+		spread |= cm->spread;
 	for (struct candidate_match *cm = first; cm < end; cm++) {
 		bool strong = cm->match.link == LINK_STRONG, convincing;
 
@@ -546,6 +625,8 @@ static void choose_to_cite(struct origin_matcher *om,
 			convincing = (strong ||
 				      rarity_suffices(cm->rare, false, 1)) &&
 				     cm->has_origins;
+		else if (spread && is_full_copy(cm))
+			convincing = cm->spread || !cm->candidate->text->skill;
 		else if (strong && cm->candidate->copied)
 			convincing = cm->rare.phrases || !cm->has_probes;
 		else
@@ -604,6 +685,7 @@ void origin_search_cite(const struct origin_search *os,
 		return;
 	om.probes = xcalloc(q->delta->lines.n, sizeof(*om.probes));
 	om.unprobed = xcalloc(q->delta->lines.n, sizeof(*om.unprobed));
+	om.widespread = xcalloc(q->delta->lines.n, sizeof(*om.widespread));
 	choose_candidates(&om);
 
 	/*
@@ -621,19 +703,8 @@ void origin_search_cite(const struct origin_search *os,
 	SORT(om.matches, by_merit);
 
 	each_line(&om, choose_to_trace);
-	EACH (it, om.chosen) {
-		struct candidate_match *cm = *it;
-		struct stored_file at = file_of(cm->candidate->text);
-		struct line_numbers from = { 0 };
-
-		cite_locate(q->citer, cm->match.line, at, &from);
-		for (size_t i = 0; i < from.n && !cm->has_origins; i++)
-			cm->has_origins = lineage_has_origins(
-				lineage, at.skill,
-				(struct line_id){ at.version, at.file,
-						  from.v[i] });
-		free(from.v);
-	}
+	EACH (cm, om.chosen)
+		trace_match(&om, *cm, lineage);
 	each_line(&om, count_rare);
 	each_line(&om, choose_to_cite);
 	EACH (it, om.chosen) {
@@ -664,4 +735,5 @@ void origin_search_cite(const struct origin_search *os,
 	free(om.chosen.v);
 	free(om.probes);
 	free(om.unprobed);
+	free(om.widespread);
 }

@@ -416,7 +416,7 @@ static struct review *review_start(struct recorder *r, struct review_item item)
 		review_free(rv);
 		return NULL;
 	}
-	known_cite(&rv->citer, d);
+	known_cite_item(&rv->citer, d);
 	if (d->version.operation) {
 		own_writes_writer(r, &d->version, &a->writer);
 	} else {
@@ -427,6 +427,7 @@ static struct review *review_start(struct recorder *r, struct review_item item)
 	a->limits = authorship_limits(&rv->authors, d);
 	if (rv->authors.last)
 		cite_authors(rv);
+	known_cite_others(&rv->citer, d, &rv->authors);
 	keep_origins(r->store, &d->version, !item.search, a);
 	cite_drop_lines(&rv->citer);
 	rv->uses = uses_take(r->uses);

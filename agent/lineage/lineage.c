@@ -406,6 +406,18 @@ void lineage_origins(struct lineage *l, int64_t skill, struct line_id at,
 	free(cited.v);
 }
 
+bool lineage_has_own_source(struct lineage *l, int64_t skill, struct line_id at)
+{
+	struct origins origins = { 0 };
+	bool has = false;
+
+	lineage_origins(l, skill, at, &origins);
+	EACH (o, origins)
+		has |= !o->source->same && !o->source->bulk;
+	free(origins.v);
+	return has;
+}
+
 /* Where a line that nobody wrote here stood before, in the same item. */
 static const struct version_view *came_from(struct lineage *l,
 					    const struct version_view *view,

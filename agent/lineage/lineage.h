@@ -90,6 +90,10 @@ const struct version_view *lineage_written_in(struct lineage *l, int64_t skill,
  */
 bool lineage_has_origins(struct lineage *l, int64_t skill, struct line_id at);
 
+/* Has the line an origin other than the folder that it was copied with? */
+bool lineage_has_own_source(struct lineage *l, int64_t skill,
+			    struct line_id at);
+
 struct line_id lineage_first_written(struct lineage *l, int64_t skill,
 				     struct line_id at);
 

@@ -164,7 +164,7 @@ static size_t false_hits(const struct prefilter *filter)
 	return 2 * filter->texts / WRONG_ONCE_IN;
 }
 
-static bool is_common(const struct prefilter *filter, const struct probe *p)
+bool prefilter_is_common(const struct prefilter *filter, const struct probe *p)
 {
 	return p->places > PLACES_MAX + false_hits(filter);
 }
@@ -175,22 +175,20 @@ bool prefilter_note(struct prefilter *filter, size_t probe,
 	struct probe *p = &filter->probes.v[probe];
 	bool known = false;
 
-	if (is_common(filter, p))
+	if (prefilter_is_common(filter, p))
 		return false;
 	EACH (h, p->hits)
 		known |= h->place == hit.place;
 	p->places += !known;
 	if (!known || p->hits.n < HOLDERS_MAX)
 		PUSH(p->hits, hit);
-	if (is_common(filter, p))
-		p->hits.n = 0;
-	return !is_common(filter, p);
+	return !prefilter_is_common(filter, p);
 }
 
 bool prefilter_is_rare(const struct prefilter *filter, const struct probe *p,
 		       size_t places)
 {
-	return !is_common(filter, p) &&
+	return !prefilter_is_common(filter, p) &&
 	       p->places <= places + false_hits(filter);
 }
 

@@ -66,7 +66,7 @@ struct probe {
 	struct phrase phrase;
 	size_t query; /* the caller's number for its query */
 	uint64_t value;
-	VEC(struct probe_hit) hits; /* none, once it has proved common */
+	VEC(struct probe_hit) hits; /* only the first, if it is common */
 	size_t places;
 };
 
@@ -86,6 +86,9 @@ void prefilter_add(struct prefilter *filter, size_t owner,
 /* Records that a text has a probe. False once the probe has proved common. */
 bool prefilter_note(struct prefilter *filter, size_t probe,
 		    struct probe_hit hit);
+
+/* Have so many places the probe that it is no longer looked for? */
+bool prefilter_is_common(const struct prefilter *filter, const struct probe *p);
 
 /* Do at most so many places have the probe, allowing for wrong hits? */
 bool prefilter_is_rare(const struct prefilter *filter, const struct probe *p,
