@@ -1,6 +1,7 @@
 #include "agent/attest/attest.h"
 
 #include "agent/attest/attestation.h"
+#include "agent/attest/names.h"
 #include "agent/lineage/limits.h"
 #include "agent/rebuild/rebuild.h"
 #include "agent/revoke/affected.h"
@@ -282,7 +283,58 @@ static void encode_actions(json_object *o, const struct attest_report *a)
 		}
 }
 
-static void report_encode(json_object *o, const struct attest_report *a)
+struct version_list {
+	struct store *store;
+	json_object *array;
+	struct table seen;
+	int rc;
+};
+
+static void list_version(struct version_list *l, int64_t skill, int64_t number)
+{
+	struct version v;
+
+	if (version_get(l->store, skill, number, &v) &&
+	    table_add(&l->seen, KEY(v.seq))) {
+		json_object *o = json_add_object(l->array);
+
+		version_describe_name(o, &v);
+		l->rc |= name_version(o, l->store, &v);
+	}
+	version_release(&v);
+}
+
+/* Gives each version that the document numbers a name that holds elsewhere. */
+static int encode_versions(json_object *o, const struct attest_report *a)
+{
+	struct version_list l = { .store = a->store,
+				  .array = json_set_array(o, "versions") };
+
+	EACH (skill, a->standing) {
+		list_version(&l, skill->latest.skill, skill->taint.version);
+		list_version(&l, skill->latest.skill, skill->latest.number);
+	}
+	EACH (d, a->descendants.list)
+		list_version(&l, d->view->version.skill,
+			     d->view->version.number);
+	EACH (link, a->links) {
+		const struct version *v = &link->hop->citing_skill->version;
+
+		list_version(&l, v->skill, v->number);
+	}
+	EACH (op, a->operations)
+		EACH (part, op->parts)
+			if (op->revocation == a->r->id ||
+			    lists_revocation(part->verification, a->r->id))
+				list_version(&l, part->skill,
+					     part->prior_version);
+	EACH (w, a->waivers)
+		list_version(&l, w->skill, w->version);
+	table_release(&l.seen, NULL);
+	return l.rc;
+}
+
+static int report_encode(json_object *o, const struct attest_report *a)
 {
 	json_object *item, *passes;
 
@@ -290,7 +342,9 @@ static void report_encode(json_object *o, const struct attest_report *a)
 	item = json_add_object(json_set_array(o, "roots"));
 	json_set_str(item, "kind", revocation_kind(a->r));
 	json_set_str(item, "label", revocation_label(a->r));
+	name_source(item, a->r);
 	json_set_int(o, "revocation", a->r->id);
+	name_entry(o, "revocation_entry", a->store, a->r->id);
 	json_set_str(o, "mode", revoke_mode_name(a->r->mode));
 	json_set_bool(o, "in_force", revocation_in_force(a->r));
 	passes = json_set_array(o, "passes");
@@ -304,11 +358,13 @@ static void report_encode(json_object *o, const struct attest_report *a)
 	encode_actions(o, a);
 	affected_encode(json_set_object(o, "standing"), &a->standing);
 	item = json_set_object(o, "chain");
+	json_set_digest(item, "id", &a->chain.id);
 	json_set_str(item, "state", chain_verdict_name(&a->chain));
 	json_set_int(item, "seq", a->chain.head.seq);
 	json_set_digest(item, "hash", &a->chain.head.hash);
 	json_set_time(item, "time", a->head_time);
 	json_set_strings(o, "not_claimed", &a->not_claimed);
+	return encode_versions(o, a);
 }
 
 int attest_revocation(json_object *o, struct store *s, int64_t id)
@@ -328,10 +384,9 @@ int attest_revocation(json_object *o, struct store *s, int64_t id)
 			      "sync' takes it up",
 			      (long long)id);
 	} else {
-		if (report_gather(&a) == 0) {
-			report_encode(o, &a);
-			rc = store_failed(s) ? -1 : signer_load(s, &key);
-		}
+		if (report_gather(&a) == 0 && report_encode(o, &a) == 0 &&
+		    !store_failed(s))
+			rc = signer_load(s, &key);
 		report_release(&a);
 	}
 	if (rc == 0)

@@ -48,6 +48,11 @@ test_it_tells_the_whole_story_and_fits_its_schema() {
 	expect "$(doc '.waived[] | "\(.skill) \(.reason)"')" 'needed until Monday'
 	expect "$(doc '.rebuilt[] | "\(.skill) \(.published) \(.verification.passed)"')" 'mended true true'
 	expect "$(doc '.standing.unresolved[]')" hidden
+	expect "$(doc '.chain.id, .revocation_entry')" \
+		"$(sql "SELECT lower(hex(hash)) FROM entry WHERE seq IN (1, $ID)")"
+	expect "$(doc '.roots[0].addresses[]')" web/example/evil/:/tips
+	expect "$(doc '.versions[] | select(.skill == "hidden").content')" \
+		"$(cd "$ROOT/hidden" && sha256sum -z SKILL.md | sha256sum | cut -c -64)"
 	expect_in "$(doc '.not_claimed[]')" 'standing.unresolved are clean'
 	expect "$(doc .chain.hash)" "$(ask .hash head)"
 	expect_not_in "$(<"$DOC")" 'warm the cache'
