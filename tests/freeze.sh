@@ -72,6 +72,8 @@ tell_story() {
 	rm -r "$ROOT/older"
 	run 0 sync
 
+	skilltrail checkpoint --public-key >"$SAMPLE/key.txt"
+	skilltrail checkpoint >"$SAMPLE/checkpoint.txt"
 	run 0 acknowledge --skill child --reason 'Seen.'
 	run 1 replay hotfix --yes
 	run 0 revoke "$BAD" --yes --reason 'The page was poisoned.'
@@ -101,20 +103,14 @@ ask_everything() {
 	done
 }
 
-dump() {
-	local pragma
-	for pragma in application_id user_version; do
-		echo "PRAGMA $pragma = $(sqlite3 "$1" "PRAGMA $pragma");"
-	done
-	sqlite3 "$1" .dump
-}
-
 tell_story
 ask_everything >"$SAMPLE/answers.jsonl"
-skilltrail checkpoint --public-key >"$SAMPLE/key.txt"
-skilltrail checkpoint >"$SAMPLE/checkpoint.txt"
+skilltrail checkpoint --public-key >>"$SAMPLE/key.txt"
+skilltrail checkpoint >>"$SAMPLE/checkpoint.txt"
 skilltrail attest "$(ask '.revocations[0].id' status)" >"$SAMPLE/attestation.json"
-dump "$STATE/store.db" >"$SAMPLE/store.sql"
+for file in store.db store.db-wal; do
+	gzip -9n <"$STATE/$file" >"$SAMPLE/$file.gz"
+done
 mkdir "$SAMPLE/home"
 tar -c --exclude 'store.db*' --exclude lock .agents .claude .config .local |
 	tar -x -C "$SAMPLE/home"

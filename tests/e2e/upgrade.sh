@@ -5,20 +5,28 @@
 # shellcheck source=tests/serve.sh
 . "$TOP/tests/serve.sh"
 
-SAMPLE=$FIXTURES/format-1
+SAMPLE=$FIXTURES/format-1-released
 
 # No test may reach a real systemd.
 install -D /bin/false "$TMPDIR/bin/systemctl"
 PATH=$TMPDIR/bin:$PATH
+
+unpack() {
+	local file
+	rm -f "$STORE"*
+	for file in store.db store.db-wal; do
+		(umask 077 && gunzip <"$SAMPLE/$file.gz" >"$STATE/$file")
+	done
+}
 
 old_store() {
 	rm -rf "$STATE"
 	cp -R "$SAMPLE/home/." ~
 	chmod -R u+w,go=rX ~
 	chmod -R go= "$STATE"
-	sqlite3 "$STORE" <"$SAMPLE/store.sql"
-	sql 'PRAGMA journal_mode = WAL' >/dev/null
+	unpack
 	RECORD=$(record)
+	unpack
 }
 
 record() {
@@ -46,6 +54,48 @@ test_any_first_command_migrates_and_records_nothing() {
 		run 0 $command
 		expect_migrated
 	done
+}
+
+test_a_kill_at_any_write_of_the_migration_loses_nothing() {
+	local n=0 status shim formats='' mark=$TMPDIR/reached
+	shim=$(dirname "$(command -v skilltrail)")/tests/preload/fail.so
+	old_store
+	while :; do
+		n=$((n + 1)) status=0
+		unpack
+		rm -f "$mark"
+		LD_PRELOAD=$shim ASAN_OPTIONS=$ASAN_OPTIONS:verify_asan_link_order=0 FAIL_HOW=kill \
+			FAIL_AT=$n FAIL_BELOW=$STATE FAIL_MARK=$mark skilltrail head >/dev/null || status=$?
+		[ -e "$mark" ] || break
+		expect "$status" 137
+		formats+=$(sqlite3 -readonly "$STORE" 'PRAGMA user_version')
+		# The last checkpoint is of the head, so it covers every entry and blob.
+		run 0 verify --checkpoint "$SAMPLE/checkpoint.txt" --key "$SAMPLE/key.txt"
+		expect_not_in "$OUT" 'consistency only'
+	done 2> >(sed '/Killed/d; /no watcher/d' >&2)
+	expect_in "$formats" 12
+	expect_migrated
+}
+
+test_the_chain_keeps_its_id_and_grows_in_both_forms() {
+	local id last said check=("$TOP/scripts/verify_export.py" /dev/stdin --key "$SAMPLE/key.txt")
+	old_store
+	id=$(sql 'SELECT lower(hex(hash)) FROM entry WHERE seq = 1')
+	last=$(jq .chain.seq "$SAMPLE/attestation.json")
+	run 0 checkpoint --rotate
+	run 0 backup "$TMPDIR/copy" --json
+	expect "$(jq -r .chain_id <<<"$OUT") $(ask .chain_id head) $(ask .chain_id verify)" "$id $id $id"
+	skilltrail export | "${check[@]}" --checkpoint "$SAMPLE/checkpoint.txt"
+
+	# Digests follow from the last entry of format 1, and from no earlier one.
+	skilltrail export --digests >"$TMPDIR/digests"
+	expect "$(jq -c keys "$TMPDIR/digests" | uniq)" '["digest","hash","prev","seq"]'
+	said=$("${check[@]}" --checkpoint <(tail -n 3 "$SAMPLE/checkpoint.txt") <"$TMPDIR/digests")
+	expect_in "$said" "signed up to entry $last; digests only, from entry $last"
+	said=$("${check[@]}" --checkpoint "$SAMPLE/checkpoint.txt" <"$TMPDIR/digests" || echo "$?")
+	expect "${said%%:*} ${said: -1}" 'UNKNOWN 3'
+	said=$(jq -c 'if .digest then .digest = .prev else . end' "$TMPDIR/digests" | "${check[@]}" || true)
+	expect_in "$said" "BROKEN: entry $((last + 1)):"
 }
 
 test_doctor_finds_the_store_sound() {
@@ -100,6 +150,7 @@ test_a_read_only_store_answers_and_stays_as_it_is() {
 test_a_store_on_a_read_only_file_system_answers() {
 	local view=(bwrap --dev-bind / / --ro-bind "$STATE" "$STATE")
 	old_store
+	sql 'PRAGMA wal_checkpoint' >/dev/null
 	"${view[@]}" true 2>/dev/null || skip 'bubblewrap cannot mount here'
 	OUT=$("${view[@]}" skilltrail verify --json)
 	expect_in "$OUT" '"state":"INTACT"'
