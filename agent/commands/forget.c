@@ -5,16 +5,19 @@
 #include "agent/cli/command.h"
 #include "agent/cli/grid.h"
 #include "agent/cli/operands.h"
+#include "agent/forget/locator.h"
 #include "scanner/base/error.h"
 #include "scanner/base/file.h"
 #include "scanner/base/path.h"
 #include "scanner/base/utf8.h"
 
 #define HOLDERS_SHOWN 4
+#define LOCATORS_SHOWN 20
 
 struct forget_result {
 	struct forget_plan plan;
 	bool by_name; /* a skill was named, not a secret */
+	bool by_locator;
 	bool done;
 };
 
@@ -25,10 +28,21 @@ static const struct {
 	{ "live", "LIVE", "edit it, or its next version is stored with this" },
 	{ "quarantine", "QUARANTINE", "edit or remove it yourself" },
 	{ "backup", "BACKUP", "remove that copy, and make a new one" },
-	{ "chain", "CHAIN", "an entry cannot be changed" },
+	{ "chain", "CHAIN",
+	  "only a URL or a path can be erased from an entry, with --locator" },
 	{ "file-list", "CHAIN", "a list of file names cannot be erased" },
 	{ "table", "TABLE", "what came from sessions expires" },
 	{ "unread", "UNKNOWN", "it could not be read" },
+	{ "format-1", "CHAIN",
+	  "what was recorded in format 1 cannot be changed" },
+	{ "revocation", "REVOKED", "it needs this while it is in force" },
+	{ "in-use", "IN USE",
+	  "the record needs this path while that is there" },
+	{ "content", "CONTENT",
+	  "its text names it; --secret erases such files" },
+	{ "damaged", "CHAIN",
+	  "it does not match its hash; run 'skilltrail verify'" },
+	{ "again", "CHAIN", "it was recorded again from what is on the disk" },
 };
 
 static int read_secret(struct buf *secret)
@@ -59,6 +73,9 @@ static int make_plan(struct forget_plan *plan, const struct invocation *in,
 
 	if (s && in->count)
 		rc = operand_choose(s, in->operands[0], &v, &numbered);
+	if (s && rc < 0 && strpbrk(in->operands[0], "/."))
+		error_invalid("to erase a path or a host from the record, name "
+			      "it with --locator");
 	if (rc == 0 && in->count) {
 		target.file = file =
 			operand_named_file(&v, in->operands, in->count);
@@ -114,15 +131,50 @@ static bool print_blobs(struct output *out, const struct forget_plan *plan,
 	return any;
 }
 
+static bool has_locators(const struct forget_plan *plan)
+{
+	return plan->entries.n || plan->tables.n;
+}
+
+static void print_locators(struct output *out, const struct forget_plan *plan,
+			   const char *verb)
+{
+	struct buf line = { 0 };
+
+	for (size_t i = 0; i < MIN(plan->locators.n, LOCATORS_SHOWN); i++) {
+		path_abbreviate(&line, plan->locators.v[i]);
+		output_line(out, PLAIN, "%s %s", verb, buf_str(&line));
+		buf_resize(&line, 0);
+	}
+	if (plan->locators.n > LOCATORS_SHOWN)
+		output_line(out, PLAIN, "and %zu more",
+			    plan->locators.n - LOCATORS_SHOWN);
+	if (plan->entries.n)
+		buf_addf(&line, "%zu entr%s", plan->entries.n,
+			 plan->entries.n == 1 ? "y" : "ies");
+	if (plan->tables.n)
+		buf_addf(&line, "%s%zu table%s of working state",
+			 line.n ? " and " : "", plan->tables.n,
+			 plural((int64_t)plan->tables.n));
+	if (line.n)
+		output_line(out, PLAIN, "  from %s", buf_str(&line));
+	if (plan->more_below)
+		output_line(out, YELLOW,
+			    "Pages below that URL stay on record. End it with "
+			    "/* to erase them too.");
+	buf_release(&line);
+}
+
 static void print(struct output *out, const struct forget_result *r)
 {
 	const struct forget_plan *plan = &r->plan;
 	const char *verb = r->done ? "erased" : "would erase";
 	long long fingerprints = (long long)plan->fingerprints.n;
 	bool any = print_blobs(out, plan, FORGET_ERASE, verb) || fingerprints ||
-		   plan->copies.n;
+		   plan->copies.n || has_locators(plan);
 	struct grid g = { .indent = 2 };
 
+	print_locators(out, plan, verb);
 	EACH (copy, plan->copies)
 		output_line(out, PLAIN, "%s the copy of %s of %s", verb,
 			    copy->file, copy->name);
@@ -139,7 +191,10 @@ static void print(struct output *out, const struct forget_result *r)
 			    "Other files may have the same lines; --secret "
 			    "finds a text in all.");
 	if (!any)
-		output_line(out, PLAIN, "There is nothing to erase.");
+		output_line(out, PLAIN,
+			    plan->remains.n && r->by_locator
+				    ? "None of it can be erased."
+				    : "There is nothing to erase.");
 	if (plan->remains.n)
 		output_line(out, BOLD, "It is still in:");
 	EACH (it, plan->remains) {
@@ -190,7 +245,7 @@ static void encode_copies(json_object *list, const struct forget_plan *plan)
 static void encode(json_object *o, const struct forget_result *r)
 {
 	json_object *files = json_set_array(o, "files");
-	json_object *kept = json_set_array(o, "kept"), *remains;
+	json_object *kept = json_set_array(o, "kept"), *entries, *remains;
 
 	EACH (b, r->plan.blobs)
 		if ((*b)->action == FORGET_ERASE)
@@ -199,6 +254,11 @@ static void encode(json_object *o, const struct forget_result *r)
 			encode_blob(json_add_object(kept), *b);
 	encode_copies(json_set_array(o, "runtime"), &r->plan);
 	json_set_int(o, "fingerprints", (int64_t)r->plan.fingerprints.n);
+	json_set_strings(o, "locators", &r->plan.locators);
+	entries = json_set_array(o, "entries");
+	EACH (seq, r->plan.entries)
+		json_add(entries, json_object_new_int64(*seq));
+	json_set_strings(o, "tables", &r->plan.tables);
 	remains = json_set_array(o, "remains");
 	EACH (it, r->plan.remains) {
 		json_object *item = json_add_object(remains);
@@ -226,39 +286,99 @@ static int erase(const struct settings *settings,
 	return client_run(settings, REQUEST_FORGET, request, NULL);
 }
 
-static enum status run(struct invocation *in)
+static int forget_content(struct forget_result *r, struct invocation *in)
 {
-	struct forget_result r = { .by_name = in->count,
-				   .done = flag(in, "yes") };
 	struct client client = { .settings = &in->settings };
 	struct buf secret = { 0 };
 	int rc = -1;
 
-	if (!flag(in, "secret") == !in->count)
-		error_invalid(
-			"give either a skill, or --secret with the secret on "
-			"standard input");
-	else if ((in->count || read_secret(&secret) == 0) &&
-		 client_sync(&client) >= 0)
-		rc = make_plan(&r.plan, in, buf_span(&secret));
+	if ((in->count || read_secret(&secret) == 0) &&
+	    client_sync(&client) >= 0)
+		rc = make_plan(&r->plan, in, buf_span(&secret));
+	buf_release(&secret);
 	/* Even with nothing to erase, this finishes what was interrupted. */
-	if (rc == 0 && r.done)
-		rc = erase(&in->settings, &r.plan);
+	return rc == 0 && r->done ? erase(&in->settings, &r->plan) : rc;
+}
+
+typedef int survey_fn(struct forget_plan *plan, struct store *s,
+		      const struct locator_spec *spec);
+
+static int survey(struct forget_plan *plan, const struct settings *settings,
+		  const struct locator_spec *spec, survey_fn *fn)
+{
+	struct client client = { .settings = settings };
+	struct store *s = client_sync(&client) < 0
+				  ? NULL
+				  : store_open_reader(settings->state_dir);
+	int rc = -1;
+
+	if (s && store_outdated(s))
+		error_invalid("an older watcher is running; restart it first");
+	else if (s)
+		rc = fn(plan, s, spec);
+	store_close(s);
+	return rc;
+}
+
+/* What remains is looked up afresh, after a sync that could bring it back. */
+static int forget_named(struct forget_result *r,
+			const struct settings *settings, const char *text)
+{
+	struct locator_spec spec;
+	int rc = locator_spec_parse(&spec, text);
+
+	if (rc == 0)
+		rc = survey(&r->plan, settings, &spec, forget_plan_locator);
+	if (rc == 0 && r->done) {
+		json_object *request = json_object_new_object();
+
+		locator_spec_encode(json_set_object(request, "locator"), &spec);
+		rc = client_run(settings, REQUEST_FORGET, request, NULL);
+	}
+	if (rc == 0 && r->done)
+		rc = survey(&r->plan, settings, &spec, forget_recheck_locator);
+	locator_spec_release(&spec);
+	return rc;
+}
+
+static enum status run(struct invocation *in)
+{
+	const char *locator = flag(in, "locator");
+	struct forget_result r = { .done = flag(in, "yes") };
+	int targets = !!locator + !!flag(in, "secret") + !!in->count, rc;
+	bool remains;
+
+	if (in->count == 1 && locator_is_url(in->operands[0]))
+		locator = in->operands[0];
+	r.by_locator = locator;
+	r.by_name = in->count && !locator;
+	if (targets != 1)
+		rc = error_invalid("give either a skill, --locator with a URL "
+				   "or a path, or --secret with the secret on "
+				   "standard input");
+	else if (locator)
+		rc = forget_named(&r, &in->settings, locator);
+	else
+		rc = forget_content(&r, in);
 	if (rc == 0)
 		OUTPUT_RESULT(in, &r, print, encode);
+	remains = locator && r.plan.remains.n;
 	forget_plan_release(&r.plan);
-	buf_release(&secret);
-	return rc < 0 ? STATUS_FAILED : STATUS_FINE;
+	return rc < 0 ? STATUS_FAILED : remains ? STATUS_FINDINGS : STATUS_FINE;
 }
 
 const struct command forget_command = {
 	.name = "forget",
 	.operands = "[SKILL[@N] [FILE]]",
-	.summary = "erase stored content from the disk, on the record",
+	.summary = "erase stored content, a URL or a path, on the record",
 	.max = 2,
 	.run = run,
 	.flags = { { "secret", NULL,
 		     "erase every file that holds the text on standard input",
+		     0 },
+		   { "locator", "SOURCE",
+		     "erase this URL, host or path wherever the record names "
+		     "it",
 		     0 },
 		   { "yes", NULL,
 		     "erase it; without this, only say what would go", 'y' } },

@@ -59,6 +59,12 @@ static void print(struct output *out, const struct verify_result *r)
 			    "'skilltrail forget' has erased %lld stored "
 			    "file%s.",
 			    (long long)v->forgotten, plural(v->forgotten));
+	if (v->rewritten)
+		output_line(out, YELLOW,
+			    "'skilltrail forget' has erased URLs or paths from "
+			    "%lld entr%s.",
+			    (long long)v->rewritten,
+			    v->rewritten == 1 ? "y" : "ies");
 }
 
 static void encode(json_object *o, const struct verify_result *r)

@@ -1,6 +1,7 @@
 #include "agent/daemon/requests.h"
 
 #include "agent/daemon/feeder.h"
+#include "agent/forget/locator.h"
 #include "agent/notice/notice.h"
 #include "agent/record/retention.h"
 #include "agent/revoke/gate.h"
@@ -23,6 +24,7 @@
 #include "agent/store/verify.h"
 #include "scanner/base/clock.h"
 #include "scanner/base/error.h"
+#include "scanner/source/address.h"
 
 #define NOT_KNOWN "the watcher does not know this request; restart it"
 
@@ -93,6 +95,19 @@ static int answer_gate(struct engine *e, struct daemon_request *r)
 	return r->reply ? 0 : error_invalid("it cannot be checked");
 }
 
+/* Does any step start or end at a path that `forget` has erased? */
+static int check_steps(json_object *intent)
+{
+	JSON_EACH (part, json_get(intent, "parts"))
+		if (span_has(json_dump(json_get(part.v, "steps")),
+			     "\"" ADDRESS_FORGOTTEN "file/"))
+			return error_invalid(
+				"the path of '%s' was forgotten, so its files "
+				"have no place; 'skilltrail show' prints them",
+				json_text(part.v, "name").p);
+	return 0;
+}
+
 static int run_intent(const struct job *j)
 {
 	struct recorder *r = &j->engine->recorder;
@@ -106,6 +121,8 @@ static int run_intent(const struct job *j)
 	if (!op->id) {
 		struct buf content = { 0 };
 
+		if (check_steps(j->args) < 0)
+			return -1;
 		JSON_EACH (item, json_get(j->args, "contents")) {
 			json_unescape(&content, json_text(item.v, ""));
 			blob_add(r->store, buf_span(&content));
@@ -230,6 +247,21 @@ static int run_rotate(const struct job *j)
 	return 0;
 }
 
+static int run_forget_locator(const struct job *j)
+{
+	struct locator_spec spec;
+	int rc;
+
+	if (j->engine->recorder.operation->id || revocation_open_pass(j->store))
+		return error_invalid(
+			"an operation is unfinished, and may need "
+			"this locator; 'skilltrail sync' takes it up");
+	locator_spec_decode(&spec, json_get(j->args, "locator"));
+	rc = forget_locator(j->store, &spec);
+	locator_spec_release(&spec);
+	return rc < 0 ? -1 : commit_so_far(j->engine, true);
+}
+
 static int run_forget(const struct job *j)
 {
 	struct store *s = j->store;
@@ -237,6 +269,8 @@ static int run_forget(const struct job *j)
 	struct digest hash;
 	int64_t fingerprints = 0;
 
+	if (json_get(j->args, "locator"))
+		return run_forget_locator(j);
 	if (j->engine->recorder.operation->id)
 		return error_invalid(
 			"operation %lld is unfinished, and may need "

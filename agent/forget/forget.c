@@ -506,5 +506,8 @@ void forget_plan_release(struct forget_plan *plan)
 	free(plan->blobs.v);
 	free(plan->copies.v);
 	free(plan->fingerprints.v);
+	free(plan->entries.v);
+	strings_release(&plan->tables);
+	strings_release(&plan->locators);
 	free(plan->remains.v);
 }

@@ -2,6 +2,7 @@
 #ifndef FORGET_FORGET_H
 #define FORGET_FORGET_H
 
+#include "agent/store/rewrite.h"
 #include "agent/store/version.h"
 
 /* A secret, or else a skill, which may be narrowed to a version and a file. */
@@ -42,6 +43,13 @@ struct forget_remainder {
 		REMAINS_IN_TREE,
 		REMAINS_IN_TABLE,
 		REMAINS_UNKNOWN, /* the place could not be read */
+		/* Only for a locator: */
+		REMAINS_IN_FORMAT_1,
+		REMAINS_IN_REVOCATION,
+		REMAINS_IN_USE,
+		REMAINS_IN_CONTENT,
+		REMAINS_IN_DAMAGE,
+		REMAINS_RECORDED_AGAIN,
 	} where;
 	char *place;
 };
@@ -51,6 +59,10 @@ struct forget_plan {
 	VEC(struct forget_blob *) blobs;
 	VEC(struct forget_copy) copies;
 	VEC(int64_t) fingerprints;
+	/* For a locator: what holds it, and each way in which it is spelled. */
+	struct seqs entries;
+	struct strings tables, locators;
+	bool more_below; /* pages under it are on record, and stay */
 	VEC(struct forget_remainder) remains;
 };
 

@@ -6,6 +6,7 @@
 
 #include "agent/store/coverage.h"
 #include "agent/store/fingerprint_key.h"
+#include "agent/store/rewrite.h"
 #include "agent/store/schema.h"
 #include "agent/store/signer.h"
 #include "agent/store/sql.h"
@@ -172,18 +173,6 @@ static bool copy_table(struct store *s, struct store *copy, const char *table)
 	return complete;
 }
 
-static bool reindex(void *copy, const struct entry *e)
-{
-	struct attribution a;
-
-	if (!span_is(e->type, ENTRY_ATTRIBUTION))
-		return true;
-	attribution_from_entry(&a, e);
-	source_index_put(copy, e->skill, e->version, &a);
-	attribution_release(&a);
-	return true;
-}
-
 static void salvage(struct store *s, struct store *copy, struct strings *torn)
 {
 	struct strings tables = { 0 };
@@ -197,7 +186,7 @@ static void salvage(struct store *s, struct store *copy, struct strings *torn)
 		    !copy_table(s, copy, *table))
 			strings_add(torn, *table);
 	schema_migrate(copy, s->format, schema_latest());
-	chain_each(copy, 0, reindex, copy);
+	source_index_refill(copy);
 	/* Partial evidence would mislead, and transcripts can be reread. */
 	evidence_reset(copy);
 	stored_text_reset(copy);

@@ -1,11 +1,8 @@
 #include "agent/store/chain.h"
 
-#include <sys/random.h>
-
 #include "agent/store/entry_hash.h"
 #include "agent/store/sql.h"
 #include "scanner/base/clock.h"
-#include "scanner/base/error.h"
 
 bool entry_is_intact(const struct entry *e)
 {
@@ -128,16 +125,6 @@ int64_t chain_length(const char *state_dir)
 	return seq;
 }
 
-static struct span make_salt(struct store *s, char salt[SALT_SIZE])
-{
-	if (getentropy(salt, SALT_SIZE) < 0) {
-		error_errno("cannot make a salt for an entry");
-		store_fail(s);
-		return span_of("");
-	}
-	return (struct span){ salt, SALT_SIZE };
-}
-
 void chain_append(struct store *s, struct entry *e)
 {
 	struct head head = chain_head(s);
@@ -148,7 +135,7 @@ void chain_append(struct store *s, struct entry *e)
 	e->time = clock_now();
 	e->prev = head.hash;
 	salted = *e;
-	salted.salt = make_salt(s, salt);
+	salted.salt = entry_salt(s, salt);
 	e->hash = entry_hash(&salted);
 	sql_run(s,
 		"INSERT INTO entry "

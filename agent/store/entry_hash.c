@@ -1,5 +1,19 @@
 #include "agent/store/entry_hash.h"
 
+#include <sys/random.h>
+
+#include "scanner/base/error.h"
+
+struct span entry_salt(struct store *s, char salt[SALT_SIZE])
+{
+	if (getentropy(salt, SALT_SIZE) < 0) {
+		error_errno("cannot make a salt for an entry");
+		store_fail(s);
+		return span_of("");
+	}
+	return (struct span){ salt, SALT_SIZE };
+}
+
 static void add_field(struct buf *out, struct span field)
 {
 	buf_addf(out, "%zu:", field.n);

@@ -17,6 +17,9 @@
 
 #define SALT_SIZE 16
 
+/* Fills in `salt` and returns it. A failure fails the transaction. */
+struct span entry_salt(struct store *s, char salt[SALT_SIZE]);
+
 /* Of the entry as it now stands. */
 struct digest entry_text_hash(const struct entry *e);
 

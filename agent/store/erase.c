@@ -73,18 +73,23 @@ void blob_drop(struct store *s, const struct digest *hash)
 	sql_run(s, "DELETE FROM blob WHERE hash = ?", BLOB(digest_span(hash)));
 }
 
-void tombstone_append(struct store *s, const struct digests *blobs,
-		      int64_t fingerprints)
+json_object *tombstone_encode(const struct digests *blobs, int64_t fingerprints)
 {
 	json_object *body = json_object_new_object();
 	json_object *list = json_set_array(body, "erased");
 
-	EACH (hash, *blobs) {
-		json_add(list, json_object_new_string(digest_hex(hash).s));
-		blob_drop(s, hash);
-	}
+	EACH (hash, *blobs)
+		json_add_str(list, digest_hex(hash).s);
 	json_set_int(body, "fingerprints", fingerprints);
-	chain_add(s, ENTRY_FORGET, 0, 0, body);
+	return body;
+}
+
+void tombstone_append(struct store *s, const struct digests *blobs,
+		      int64_t fingerprints)
+{
+	EACH (hash, *blobs)
+		blob_drop(s, hash);
+	chain_add(s, ENTRY_FORGET, 0, 0, tombstone_encode(blobs, fingerprints));
 }
 
 bool tombstone_from_entry(struct digests *blobs, const struct entry *e)
@@ -100,14 +105,15 @@ bool tombstone_from_entry(struct digests *blobs, const struct entry *e)
 	return ok;
 }
 
-/* The body has no other hashes and no free text, so it need not be parsed. */
+/* A tombstone that erases no blob may list other hashes. None has free text. */
 int64_t tombstone_time(struct store *s, const struct digest *hash)
 {
 	struct digest_text hex = digest_hex(hash);
 
 	return sql_int(s,
 		       "SELECT max(time, 1) FROM entry WHERE type = "
-		       "'" ENTRY_FORGET "' AND instr(body, ?)",
+		       "'" ENTRY_FORGET "' AND instr(body, ?) AND "
+		       "NOT instr(body, '\"entries\":')",
 		       TEXT(hex.s));
 }
 

@@ -32,6 +32,10 @@ void blob_drop(struct store *s, const struct digest *hash);
 void tombstone_append(struct store *s, const struct digests *blobs,
 		      int64_t fingerprints);
 
+/* The body of a tombstone. */
+json_object *tombstone_encode(const struct digests *blobs,
+			      int64_t fingerprints);
+
 /* Adds the blobs that a tombstone names. False if it cannot be read. */
 bool tombstone_from_entry(struct digests *blobs, const struct entry *e);
 

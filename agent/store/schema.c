@@ -128,6 +128,11 @@ static const char *const steps[] = {
 	"ALTER TABLE entry ADD COLUMN salt BLOB NOT NULL DEFAULT x'';"
 	"ALTER TABLE entry ADD COLUMN original BLOB NOT NULL DEFAULT x'';"
 
+	/* The addresses that are not to be stored again. See forgotten.h. */
+	"CREATE TABLE forgotten (salt BLOB NOT NULL, hash BLOB NOT NULL,"
+	" length INTEGER NOT NULL, below INTEGER NOT NULL,"
+	" tombstone INTEGER NOT NULL) STRICT;"
+
 	/* A recorded tree as it would be described today. See version.h. */
 	"CREATE TABLE baseline (skill INTEGER NOT NULL, recorded BLOB NOT NULL,"
 	" seq INTEGER NOT NULL, tree BLOB NOT NULL,"

@@ -18,6 +18,10 @@ struct store {
 	bool writer;   /* the database passed its checks, and may be changed */
 	bool damaged;  /* every transaction fails from now on */
 	bool holes_known, holes; /* the cached result of chain_has_holes() */
+	/* What the tombstones up to an entry say; see rewrite.c. */
+	struct table rewritten;
+	int64_t rewritten_upto;
+	bool rewritten_known;
 	VEC(struct checksum_change) unsummed;
 	const struct overlay *overlay; /* or NULL; see overlay.h */
 	struct ZSTD_CCtx_s *packer;

@@ -400,6 +400,7 @@ void store_close(struct store *s)
 	if (!s)
 		return;
 	table_release(&s->statements, finalize);
+	table_release(&s->rewritten, free);
 	sqlite3_close(s->db);
 	if (s->writer)
 		stamp_save(s);
@@ -432,6 +433,8 @@ int store_commit(struct store *s)
 		return 0;
 	sqlite3_exec(s->db, "ROLLBACK", NULL, NULL, NULL);
 	checksum_discard(s);
+	table_release(&s->rewritten, free);
+	s->rewritten_upto = 0;
 	return -1;
 }
 

@@ -4,6 +4,7 @@
 #include "agent/store/blob_refs.h"
 #include "agent/store/checksum.h"
 #include "agent/store/erase.h"
+#include "agent/store/rewrite.h"
 #include "agent/store/schema.h"
 #include "agent/store/sql.h"
 #include "scanner/base/clock.h"
@@ -65,7 +66,8 @@ static bool check_blob(void *context, const struct blob_ref *blob)
 static bool check_tombstone(struct verifier *vf, const struct entry *e)
 {
 	struct digests erased = { 0 };
-	bool ok = tombstone_from_entry(&erased, e);
+	bool ok =
+		tombstone_from_entry(&erased, e) && rewrite_check_tombstone(e);
 
 	EACH (hash, erased)
 		if (ok && blob_exists(vf->store, hash)) {
@@ -151,6 +153,8 @@ static bool check_entry(void *context, const struct entry *e)
 		buf_adds(&v->reason, "it does not follow from the one before");
 	else if (!entry_is_intact(e))
 		buf_adds(&v->reason, "it does not match its hash");
+	else if (!rewrite_is_on_record(vf->store, e))
+		buf_adds(&v->reason, "it is not as a tombstone left it");
 	else if (vf->salted && !e->salt.n)
 		buf_adds(&v->reason, "it has format 1, but follows format 2");
 	else if (!check_body(vf, e) && !v->reason.n)
@@ -160,6 +164,7 @@ static bool check_entry(void *context, const struct entry *e)
 	v->head = (struct head){ e->seq, e->hash };
 	if (!v->entries++)
 		v->id = e->hash;
+	v->rewritten += e->original.n != 0;
 	vf->salted = e->salt.n;
 	return true;
 }
@@ -353,6 +358,7 @@ void chain_verdict_describe(json_object *o, const struct chain_verdict *v)
 	json_set_int(o, "checkpoints", (int64_t)v->good);
 	json_set_int(o, "untrusted", (int64_t)v->untrusted);
 	json_set_int(o, "forgotten", v->forgotten);
+	json_set_int(o, "rewritten", v->rewritten);
 	json_set_int(o, "keys_lost", v->keys_lost);
 }
 
@@ -360,7 +366,8 @@ void chain_verdict_describe(json_object *o, const struct chain_verdict *v)
 	"WHERE type IN ('version', 'attribution', 'replay') AND skill = ? "
 
 struct intact_check {
-	struct store *indexed_in; /* NULL to leave the source index unchecked */
+	struct store *store;
+	bool with_index; /* the source index is checked too */
 	bool damaged;
 };
 
@@ -369,14 +376,15 @@ static bool check_intact(void *context, const struct entry *e)
 	struct intact_check *c = context;
 
 	c->damaged = !entry_is_intact(e) ||
-		     (c->indexed_in && span_is(e->type, ENTRY_ATTRIBUTION) &&
-		      !source_index_check(c->indexed_in, e));
+		     !rewrite_is_on_record(c->store, e) ||
+		     (c->with_index && span_is(e->type, ENTRY_ATTRIBUTION) &&
+		      !source_index_check(c->store, e));
 	return !c->damaged;
 }
 
 bool version_is_intact(struct store *s, int64_t skill, int64_t version)
 {
-	struct intact_check c = { 0 };
+	struct intact_check c = { .store = s };
 
 	chain_select(s, check_intact, &c, EVIDENCE_OF_SKILL "AND version = ?",
 		     INT(skill), INT(version));
@@ -385,7 +393,7 @@ bool version_is_intact(struct store *s, int64_t skill, int64_t version)
 
 bool skill_is_intact(struct store *s, int64_t skill)
 {
-	struct intact_check c = { .indexed_in = s };
+	struct intact_check c = { .store = s, .with_index = true };
 
 	chain_select(s, check_intact, &c, EVIDENCE_OF_SKILL, INT(skill));
 	return !c.damaged;

@@ -20,6 +20,7 @@ struct chain_verdict {
 	struct head head;  /* the last sound entry */
 	int64_t bad;	   /* the first entry that is not sound, or 0 */
 	int64_t forgotten; /* blobs that `forget` erased */
+	int64_t rewritten; /* entries from which it erased a locator */
 	int64_t keys_lost; /* signing keys that the previous did not endorse */
 	int64_t head_at;   /* the entry with the trusted head, or 0 */
 	int64_t signed_to; /* the length in the last good checkpoint */

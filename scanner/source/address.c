@@ -78,6 +78,9 @@ char *address_of(enum source_kind kind, const char *locator)
 
 	if (span_starts(name, ADDRESS_KEYED)) {
 		buf_add(&out, name);
+	} else if (span_starts(name, ADDRESS_FORGOTTEN)) {
+		buf_adds(&out, ADDRESS_KEYED);
+		buf_add(&out, span_skip(name, strlen(ADDRESS_FORGOTTEN)));
 	} else if (!path && (kind == SOURCE_WEB || url_is(locator))) {
 		buf_adds(&out, "web");
 		url_add_address(&out, locator);
@@ -161,4 +164,14 @@ char *address_hide(const struct digest *key, const char *address)
 	}
 	buf_adds(&out, address + end);
 	return buf_detach(&out);
+}
+
+char *address_forget(const struct digest *key, const char *address)
+{
+	char *keyed = address_hide(key, address);
+	char *locator =
+		xformat(ADDRESS_FORGOTTEN "%s", keyed + strlen(ADDRESS_KEYED));
+
+	free(keyed);
+	return locator;
 }

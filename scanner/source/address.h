@@ -24,6 +24,7 @@
 
 #define ADDRESS_SKILL "skill/"
 #define ADDRESS_KEYED "keyed:"
+#define ADDRESS_FORGOTTEN "forgotten:"
 #define ADDRESS_TAGS "/&"
 
 /* The caller frees each `char *` here. A keyed locator is its own address. */
@@ -56,5 +57,11 @@ char *address_of_skill(int64_t skill, int64_t version);
  * keyed hash of the address up to and including that part.
  */
 char *address_hide(const struct digest *key, const char *address);
+
+/*
+ * The locator that stands for one that `forget` erased: its keyed address, with
+ * another prefix.
+ */
+char *address_forget(const struct digest *key, const char *address);
 
 #endif

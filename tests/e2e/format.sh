@@ -11,7 +11,12 @@ thaw() {
 	chmod -R u+w,go=rX ~
 	chmod -R go= "$STATE"/*.key
 	chmod 700 "$STATE"
-	sqlite3 "$STATE/store.db" <"$SAMPLE/store.sql"
+	if [ -e "$SAMPLE/store.sql" ]; then
+		sqlite3 "$STATE/store.db" <"$SAMPLE/store.sql"
+	else
+		gunzip <"$SAMPLE/store.db.gz" >"$STATE/store.db"
+		gunzip <"$SAMPLE/store.db-wal.gz" >"$STATE/store.db-wal"
+	fi
 }
 
 # From here on the scratch home is at the path that the sample was written at.
@@ -78,4 +83,30 @@ test_a_store_of_format_1_goes_on_recording() {
 	run 0 resolve child
 	[ -f "$ROOT/child/SKILL.md" ]
 	expect_anchored
+}
+
+test_the_released_store_answers_and_gives_back_its_quarantine() {
+	local versions
+	thaw 1-released
+	expect_answers "$SAMPLE/answers.jsonl"
+	versions=$(ask '.versions | length' log)
+	move_in
+	run 0 sync
+	expect "$(ask '.versions | length' log)" "$versions"
+	run 1 resolve child
+
+	# What format 1 recorded stays, and what came after it goes.
+	feed_source new web https://docs.example/ops "$TAG"
+	make_skill "$ROOT/later" "$TAG"
+	feed_write new /home/dev/.agents/skills/later/SKILL.md
+	run 1 forget https://docs.example/ops --yes --json
+	expect "$(jq -c '[(.entries | length), .remains[].where]' <<<"$OUT")" '[1,"format-1"]'
+	expect_in "$(origins later 5)" 'web forgotten:web/'
+	expect "$(ask '[.descendants[].skill] | sort | join(" ")' descendants https://docs.example/ops)" 'demo later'
+
+	run 0 revoke --undo "$(ask '.revocations[0].id' status)" --yes
+	run 0 resolve child
+	[ -f "$ROOT/child/SKILL.md" ]
+	expect_anchored
+	run 0 attest --verify "$SAMPLE/attestation.json" --key "$SAMPLE/key.txt"
 }

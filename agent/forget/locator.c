@@ -1,0 +1,530 @@
+#include "agent/forget/locator.h"
+
+#include "agent/lineage/source_spec.h"
+#include "agent/store/backup.h"
+#include "agent/store/blob.h"
+#include "agent/store/blob_refs.h"
+#include "agent/store/erase.h"
+#include "agent/store/fingerprint_key.h"
+#include "agent/store/forgotten.h"
+#include "agent/store/operation.h"
+#include "agent/store/revocation.h"
+#include "agent/store/select.h"
+#include "scanner/base/error.h"
+#include "scanner/base/file.h"
+#include "scanner/base/path.h"
+#include "scanner/text/plain.h"
+
+/* The fields that hold paths within a skill, which may look like hosts. */
+#define FIELDS_OF_FILES "path file files link"
+
+/* The watcher needs a path in these tables for as long as it is on the disk. */
+#define TABLES_OF_PLACES "root project transcript notice set_aside"
+
+/* Made from the attributions, and so never named in a plan. */
+#define SOURCE_INDEX "mention"
+
+#define ENTRIES_NAMED 5
+
+struct in_force {
+	int64_t id;
+	struct source_spec source;
+};
+
+struct survey {
+	struct store *store;
+	struct forget_plan *plan;
+	struct locator_finder finder;
+	struct rewriter rewriter;
+	struct digest key;
+	VEC(struct in_force) revocations;
+	int64_t blocked_by;    /* a revocation that would lose its source */
+	struct strings in_use; /* the folders that the record must find again */
+	struct seqs format_1, damaged;
+	int64_t first;	      /* the first entry that holds the locator */
+	struct strings *seen; /* takes each locator that is to be erased */
+	struct table listed;  /* the plan's locators */
+	bool indexed;	      /* the source index holds it */
+};
+
+static void add_remainder(struct survey *sv, enum remains_in where,
+			  const char *place)
+{
+	EACH (r, sv->plan->remains)
+		if (r->where == where && str_eq(r->place, place))
+			return;
+	PUSH(sv->plan->remains,
+	     (struct forget_remainder){ where, xstrdup(place) });
+}
+
+static void add_revocation(struct survey *sv, int64_t id)
+{
+	char *place = xformat("revocation %lld", (long long)id);
+
+	add_remainder(sv, REMAINS_IN_REVOCATION, place);
+	free(place);
+}
+
+static void add_entries(struct survey *sv, enum remains_in where,
+			const struct seqs *seqs)
+{
+	struct buf place = { 0 };
+
+	buf_adds(&place, seqs->n == 1 ? "entry" : "entries");
+	for (size_t i = 0; i < MIN(seqs->n, ENTRIES_NAMED); i++)
+		buf_addf(&place, "%s %lld", i ? "," : "",
+			 (long long)seqs->v[i]);
+	if (seqs->n > ENTRIES_NAMED)
+		buf_addf(&place, " and %zu more", seqs->n - ENTRIES_NAMED);
+	if (seqs->n)
+		add_remainder(sv, where, buf_str(&place));
+	buf_release(&place);
+}
+
+static bool is_planned(const struct survey *sv, int64_t seq)
+{
+	EACH (planned, sv->plan->entries)
+		if (*planned == seq)
+			return true;
+	return false;
+}
+
+/* A read of a skill's file leads to the skill by the path that it has. */
+static bool leads_to_kept_skill(struct survey *sv, const char *path)
+{
+	struct version v;
+	bool kept =
+		select_enclosing(sv->store, path, &v) && !is_planned(sv, v.seq);
+
+	if (kept)
+		add_remainder(sv, REMAINS_IN_USE, v.path);
+	version_release(&v);
+	return kept;
+}
+
+/* True, with a remainder, if the record would not work without this path. */
+static bool is_needed(struct survey *sv, const char *path)
+{
+	const struct rewriter *r = &sv->rewriter;
+	struct stat st;
+
+	if (str_eq(r->table, "backup") || (str_in(r->table, TABLES_OF_PLACES) &&
+					   file_lstat(path, &st) == 0)) {
+		add_remainder(sv, REMAINS_IN_USE, path);
+		return true;
+	}
+	if (span_is(r->field, "locator"))
+		return false;
+	EACH (dir, sv->in_use)
+		if (path_below(*dir, path) || path_below(path, *dir)) {
+			add_remainder(sv, REMAINS_IN_USE, *dir);
+			return true;
+		}
+	return span_is(r->field, "skill_file") && leads_to_kept_skill(sv, path);
+}
+
+/*
+ * A revocation knows its source by the keyed address too, unless the key has
+ * changed since. Without that, erasing would let its descendants go free.
+ */
+static void check_revocations(struct survey *sv, const char *plain,
+			      const char *address)
+{
+	char *keyed = address_hide(&sv->key, address);
+
+	EACH (r, sv->revocations)
+		if (source_spec_has(&r->source, plain) &&
+		    !source_spec_has(&r->source, keyed))
+			sv->blocked_by = r->id;
+	free(keyed);
+}
+
+static void add_stand_in(struct survey *sv, const struct locator_hit *hit,
+			 struct buf *out)
+{
+	char *text = span_dup(hit->text);
+	char *stand_in = hit->is_address
+				 ? address_hide(&sv->key, hit->address)
+				 : address_forget(&sv->key, hit->address);
+
+	check_revocations(sv, hit->is_address ? text : hit->address,
+			  hit->address);
+	if (sv->seen && !hit->is_address)
+		strings_add(sv->seen, text);
+	buf_adds(out, stand_in);
+	free(stand_in);
+	free(text);
+}
+
+static bool rewrite_text(const struct rewriter *r, struct span rest,
+			 struct buf *out)
+{
+	bool file_names = span_in(r->field, FIELDS_OF_FILES), changed = false;
+	struct survey *sv = r->context;
+	size_t start = out->n;
+	struct locator_hit hit;
+
+	while (locator_find(&sv->finder, rest, file_names, &hit)) {
+		size_t before = (size_t)(hit.text.p - rest.p);
+
+		buf_add(out, span_take(rest, before));
+		if (hit.path && is_needed(sv, hit.path)) {
+			buf_add(out, hit.text);
+		} else {
+			add_stand_in(sv, &hit, out);
+			changed = true;
+		}
+		rest = span_skip(rest, before + hit.text.n);
+		free(hit.address);
+		free(hit.path);
+	}
+	if (changed)
+		buf_add(out, rest);
+	else if (out->n > start)
+		buf_resize(out, start);
+	return changed;
+}
+
+static bool is_in_force(const struct survey *sv, int64_t id)
+{
+	EACH (r, sv->revocations)
+		if (r->id == id)
+			return true;
+	return false;
+}
+
+/* The revocation in force that is enforced or undone by this entry, or 0. */
+static int64_t revocation_needing(const struct survey *sv,
+				  const struct entry *e)
+{
+	json_object *body;
+	int64_t id;
+
+	if (!span_in(e->type, ENTRY_REVOCATION " " ENTRY_INTENT))
+		return 0;
+	body = json_parse(e->body, NULL);
+	id = json_int(body, "revocation");
+	json_object_put(body);
+	id = id ? id : e->seq;
+	return is_in_force(sv, id) ? id : 0;
+}
+
+/* A replay finds its link by the address that the attribution has. */
+static bool follows_format_1(const struct survey *sv, const struct entry *e)
+{
+	int64_t seq = span_is(e->type, ENTRY_REPLAY)
+			      ? attribution_seq(sv->store, e->skill, e->version)
+			      : 0;
+
+	EACH (kept, sv->format_1)
+		if (*kept == seq)
+			return true;
+	return false;
+}
+
+static void list_locators(struct survey *sv, const struct strings *seen)
+{
+	EACH (text, *seen)
+		if (table_add(&sv->listed, span_of(*text)))
+			strings_add(&sv->plan->locators, *text);
+}
+
+static bool survey_entry(void *context, const struct entry *e)
+{
+	struct survey *sv = context;
+	struct strings seen = { 0 };
+	int64_t revocation;
+
+	sv->seen = &seen;
+	if (rewrite_affects(&sv->rewriter, e)) {
+		sv->first = MIN(sv->first, e->seq);
+		if (!e->salt.n || follows_format_1(sv, e)) {
+			PUSH(sv->format_1, e->seq);
+		} else if ((revocation = revocation_needing(sv, e))) {
+			add_revocation(sv, revocation);
+		} else if (!entry_is_intact(e) ||
+			   !rewrite_is_on_record(sv->store, e)) {
+			/* A tombstone must not cover for someone's edit. */
+			PUSH(sv->damaged, e->seq);
+		} else {
+			PUSH(sv->plan->entries, e->seq);
+			list_locators(sv, &seen);
+		}
+	}
+	sv->seen = NULL;
+	strings_release(&seen);
+	return true;
+}
+
+static void survey_tables(struct survey *sv)
+{
+	struct strings tables = { 0 }, seen = { 0 };
+
+	sv->seen = &seen;
+	rewrite_find_tables(sv->store, &sv->rewriter, &tables);
+	sv->seen = NULL;
+	list_locators(sv, &seen);
+	EACH (table, tables)
+		if (str_eq(*table, SOURCE_INDEX))
+			sv->indexed = true;
+		else
+			strings_add(&sv->plan->tables, *table);
+	strings_release(&tables);
+	strings_release(&seen);
+}
+
+static void add_in_use(struct survey *sv, const char *dir)
+{
+	if (dir && locator_has_path(&sv->finder, dir))
+		strings_add_once(&sv->in_use, dir);
+}
+
+/* Those of the skills that are on the disk, or that an undo would put back. */
+static void find_folders_in_use(struct survey *sv)
+{
+	struct operations operations = { 0 };
+	struct versions latest = { 0 };
+
+	add_in_use(sv, store_dir(sv->store));
+	versions_latest(sv->store, &latest);
+	EACH (v, latest)
+		if (v->change != CHANGE_REMOVED) {
+			add_in_use(sv, v->path);
+			add_in_use(sv, v->logical_path);
+			add_in_use(sv, v->git_dir);
+		}
+	operations_since(sv->store, 0, &operations);
+	EACH (op, operations)
+		EACH (part, op->parts)
+			if (is_in_force(sv, op->revocation))
+				add_in_use(sv, part->path);
+	operations_release(&operations);
+	versions_release(&latest);
+}
+
+static void find_revocations(struct survey *sv)
+{
+	const struct locator_spec *spec = sv->finder.spec;
+	struct revocations all = { 0 };
+
+	revocations_get(sv->store, &all);
+	EACH (r, all) {
+		struct in_force one = { .id = r->id };
+
+		if (!revocation_in_force(r))
+			continue;
+		source_spec_decode(&one.source, r->source);
+		PUSH(sv->revocations, one);
+	}
+	revocations_release(&all);
+	if (spec->page)
+		check_revocations(sv, spec->page, spec->page);
+	EACH (address, sv->finder.files)
+		check_revocations(sv, *address, *address);
+}
+
+/* Finds what can be erased from entries and tables. Release `sv` either way. */
+static int survey_make(struct survey *sv, struct forget_plan *plan,
+		       struct store *s, const struct locator_spec *spec)
+{
+	*sv = (struct survey){ .store = s,
+			       .plan = plan,
+			       .rewriter = { .fn = rewrite_text,
+					     .context = sv },
+			       .first = INT64_MAX };
+	locator_finder_init(&sv->finder, spec);
+	if (!fingerprint_key_read(s, &sv->key))
+		return error_fault(
+			"the fingerprint key has just been lost; try again");
+	find_revocations(sv);
+	if (spec->paths.n)
+		find_folders_in_use(sv);
+	chain_each(s, 0, survey_entry, sv);
+	survey_tables(sv);
+	add_entries(sv, REMAINS_IN_FORMAT_1, &sv->format_1);
+	add_entries(sv, REMAINS_IN_DAMAGE, &sv->damaged);
+	plan->more_below = sv->finder.saw_below;
+	if (sv->blocked_by) {
+		add_revocation(sv, sv->blocked_by);
+		plan->entries.n = 0;
+		strings_release(&plan->tables);
+		strings_release(&plan->locators);
+	}
+	return store_failed(s) ? -1 : 0;
+}
+
+static void survey_release(struct survey *sv)
+{
+	EACH (r, sv->revocations)
+		source_spec_release(&r->source);
+	free(sv->revocations.v);
+	free(sv->format_1.v);
+	free(sv->damaged.v);
+	strings_release(&sv->in_use);
+	table_release(&sv->listed, NULL);
+	locator_finder_release(&sv->finder);
+}
+
+struct content_search {
+	struct survey *survey;
+	struct table holding; /* the blobs that hold it, until one is named */
+};
+
+static bool name_blob(void *context, const struct blob_ref *blob)
+{
+	struct content_search *c = context;
+	const struct version *v = blob->version;
+	char *place;
+
+	if (!table_get(&c->holding, digest_span(&blob->hash)))
+		return true;
+	table_remove(&c->holding, digest_span(&blob->hash));
+	place = v ? xformat("%s of %s@%lld", blob->file ? blob->file : "a link",
+			    v->name, (long long)v->number)
+		  : xformat("content of entry %lld",
+			    (long long)blob->entry->seq);
+	add_remainder(c->survey,
+		      blob->role == ROLE_TREE ? REMAINS_IN_TREE
+					      : REMAINS_IN_CONTENT,
+		      place);
+	free(place);
+	return true;
+}
+
+/* A skill's own text may name the locator. It is erased only when asked for. */
+static int search_content(struct survey *sv)
+{
+	struct content_search c = { .survey = sv };
+	struct buf content = { 0 }, scratch = { 0 };
+	struct digests all = { 0 };
+	struct locator_hit hit;
+	int rc = 0;
+
+	blobs_list(sv->store, &all);
+	EACH (hash, all) {
+		buf_resize(&scratch, 0);
+		if (blob_read(sv->store, hash, &content)) {
+			add_remainder(sv, REMAINS_UNKNOWN, digest_hex(hash).s);
+		} else if (locator_find(
+				   &sv->finder,
+				   plain_decode(buf_span(&content), &scratch),
+				   false, &hit)) {
+			table_add(&c.holding, digest_span(hash));
+			free(hit.address);
+			free(hit.path);
+		}
+	}
+	if (c.holding.n)
+		rc = blob_refs_each(sv->store, name_blob, &c);
+	if (c.holding.n)
+		add_remainder(sv, REMAINS_IN_CONTENT,
+			      "content that no entry holds");
+	table_release(&c.holding, NULL);
+	buf_release(&content);
+	buf_release(&scratch);
+	free(all.v);
+	return rc;
+}
+
+/* The tombstone of an earlier run, or 0. */
+static int64_t erased_before(const struct survey *sv)
+{
+	const char *page = sv->finder.spec->page;
+	int64_t latest = page ? forgotten_tombstone(sv->store, page) : 0;
+
+	EACH (address, sv->finder.files) {
+		int64_t seq = forgotten_tombstone(sv->store, *address);
+
+		latest = MAX(latest, seq);
+	}
+	return latest;
+}
+
+/*
+ * A backup may be on a disk that is not mounted, so the run that erases names
+ * each. Later runs name those that are still to be found.
+ */
+static void find_backups(struct survey *sv)
+{
+	struct strings holding = { 0 }, all = { 0 }, since_erased = { 0 };
+	struct stat st;
+
+	backups_since(sv->store, sv->plan->tables.n ? 0 : sv->first, &holding);
+	backups_since(sv->store, erased_before(sv), &since_erased);
+	backups_since(sv->store, 0, &all);
+	EACH (dir, all) {
+		char *file = path_join(*dir, STORE_FILE);
+
+		if (strings_has(&holding, *dir) ||
+		    (!strings_has(&since_erased, *dir) &&
+		     file_lstat(file, &st) == 0))
+			add_remainder(sv, REMAINS_IN_BACKUP, *dir);
+		free(file);
+	}
+	strings_release(&holding);
+	strings_release(&since_erased);
+	strings_release(&all);
+}
+
+int forget_plan_locator(struct forget_plan *plan, struct store *s,
+			const struct locator_spec *spec)
+{
+	struct survey sv;
+	int rc = survey_make(&sv, plan, s, spec);
+
+	if (rc == 0) {
+		rc = search_content(&sv);
+		find_backups(&sv);
+	}
+	survey_release(&sv);
+	return store_failed(s) ? -1 : rc;
+}
+
+int forget_recheck_locator(struct forget_plan *plan, struct store *s,
+			   const struct locator_spec *spec)
+{
+	struct forget_plan now = { 0 }, was = { .remains = plan->remains };
+	struct survey sv;
+	int rc = survey_make(&sv, &now, s, spec);
+
+	add_entries(&sv, REMAINS_RECORDED_AGAIN, &now.entries);
+	EACH (table, now.tables)
+		add_remainder(&sv, REMAINS_IN_TABLE, *table);
+	if (sv.indexed && !now.remains.n)
+		add_remainder(&sv, REMAINS_IN_TABLE, SOURCE_INDEX);
+	/* Erasing a locator changes neither stored content nor backups. */
+	EACH (r, was.remains)
+		if (r->where == REMAINS_IN_CONTENT ||
+		    r->where == REMAINS_IN_TREE ||
+		    r->where == REMAINS_IN_BACKUP ||
+		    r->where == REMAINS_UNKNOWN)
+			add_remainder(&sv, r->where, r->place);
+	plan->remains = now.remains;
+	now.remains = was.remains;
+	survey_release(&sv);
+	forget_plan_release(&now);
+	return rc;
+}
+
+int forget_locator(struct store *s, const struct locator_spec *spec)
+{
+	struct forget_plan plan = { 0 };
+	struct survey sv;
+	int rc = survey_make(&sv, &plan, s, spec);
+	int64_t tombstone = 0;
+
+	if (rc == 0 && !sv.blocked_by) {
+		if (plan.entries.n || plan.tables.n)
+			tombstone =
+				rewrite_store(s, &sv.rewriter, &plan.entries);
+		if (spec->page)
+			forgotten_add(s, spec->page, spec->below, tombstone);
+		EACH (address, sv.finder.files)
+			forgotten_add(s, *address, true, tombstone);
+		EACH (address, sv.finder.indirect)
+			forgotten_add(s, *address, false, tombstone);
+	}
+	survey_release(&sv);
+	forget_plan_release(&plan);
+	return store_failed(s) ? -1 : rc;
+}

@@ -1,0 +1,30 @@
+/*
+ * The locators that `forget` has erased, so that none is stored again.
+ *
+ * Each is known by a hash under a salt of its own, which outlasts the
+ * fingerprint key and is no part of an export.
+ */
+#ifndef STORE_FORGOTTEN_H
+#define STORE_FORGOTTEN_H
+
+#include "agent/store/store.h"
+#include "scanner/source/address.h"
+
+/*
+ * `below` also stands for the addresses under this one. `tombstone` is the
+ * entry that erased it, or 0.
+ */
+void forgotten_add(struct store *s, const char *address, bool below,
+		   int64_t tombstone);
+
+/* The latest tombstone that erased this address, or 0. */
+int64_t forgotten_tombstone(struct store *s, const char *address);
+
+/*
+ * If the locator has been forgotten, frees it, puts what stands for it in its
+ * place, and returns true. Call it on each URL or path that is to be stored.
+ */
+bool forgotten_mask(struct store *s, const struct digest *key,
+		    enum source_kind kind, char **locator);
+
+#endif

@@ -1,0 +1,204 @@
+# shellcheck shell=bash
+# Erasing a URL or a path from the record.
+# shellcheck source=tests/session.sh
+. "$TOP/tests/session.sh"
+# shellcheck source=tests/change.sh
+. "$TOP/tests/change.sh"
+
+PAGE=https://docs.example/zanzibar NOTES="$HOME/quokka plans/notes.md"
+
+# usage: learn SKILL KIND LOCATOR LINE
+learn() {
+	feed_source "$1" "$2" "$3" "$4"
+	make_skill "$ROOT/$1" "$4"
+	feed_write "$1" "$ROOT/$1/SKILL.md"
+}
+
+expect_gone() {
+	expect "$(search -rlia "$1" "$STATE")" ''
+	run 0 verify "${@:2}"
+}
+
+remains() {
+	jq -r '[.remains[].where] | unique | join(" ")' <<<"$OUT"
+}
+
+# usage: expect_both_say STATE [SQL]
+# Tries the edit on a copy of the state.
+expect_both_say() {
+	local said
+	cp -a "$STATE" "$TMPDIR/sound"
+	sql "${2:-}"
+	said=$(skilltrail export | "$TOP/scripts/verify_export.py" /dev/stdin || true)
+	expect "$2: $(ask_verdict .state verify) ${said%%:*}" "$2: $1 $1"
+	rm -r "$STATE" && mv "$TMPDIR/sound" "$STATE"
+}
+
+erase_a_page() {
+	local head
+	session claude-code one
+	fetch zanzibar "$PURGE"
+	fetch other "$ROTATE"
+	write "$FILE" "$PURGE" "$ROTATE"
+	run 0 sync
+	head=$(skilltrail head)
+	run 0 forget "$PAGE"
+	expect_in "$OUT" "would erase $PAGE"
+	expect "$(skilltrail head)" "$head"
+	run 0 forget --locator 'HTTP://www.Docs.example/zanzibar/?utm_source=x#top' --yes
+	expect_gone zanzibar --head "$head"
+	expect_in "$(origins demo 5)" 'web forgotten:web/'
+	expect "$(origins demo 6)" 'web https://docs.example/other strong recorded'
+
+	fetch zanzibar "$VACUUM"
+	edit "$FILE" "$VACUUM"
+	run 0 sync
+	expect "$(origins demo 7)" "$(origins demo 5)"
+	expect_gone zanzibar
+}
+
+test_a_page_is_erased_and_never_stored_again() {
+	local marker source
+	in_both_ways erase_a_page
+	marker=$(origins demo 5 | cut -d ' ' -f 2)
+	for source in "$PAGE" docs.example "$marker"; do
+		expect "$(ask '.descendants[].skill' descendants "$source")" demo
+	done
+	# With a new key, every transcript is read again.
+	stop_watcher
+	rm "$STATE/fingerprint.key"
+	run 0 sync
+	expect "$(sql "SELECT count(*) FROM source WHERE locator LIKE 'forgotten:%'")" 2
+	expect_gone zanzibar
+}
+
+test_a_path_goes_from_prose_and_a_url_from_within_another() {
+	learn one file "$NOTES" "$PURGE"
+	learn two file "$NOTES.bak" "$ROTATE"
+	learn three web "https://archive.example/2020/$PAGE" "$VACUUM"
+	learn four web "$PAGE/below" "$LABEL"
+	run 0 revoke "$NOTES" --mode forensic --yes --reason "See \"$NOTES\", and $PAGE."
+	run 0 forget --locator '~/quokka plans/notes.md' --yes
+	expect "$(origins two 5)" "file $NOTES.bak strong recorded"
+	run 0 forget --locator "quokka plans" --yes
+	run 0 forget "$PAGE" --yes
+	expect_in "$OUT" 'Pages below that URL stay'
+	expect_in "$(origins three 5)" forgotten:web/
+	run 0 forget "$PAGE/*" --yes
+	expect_gone 'quokka\|zanzibar'
+	expect_both_say INTACT ''
+	expect_in "$(sql "SELECT body ->> 'why' FROM entry WHERE type = 'revocation'")" '", and forgotten:web/'
+	run 2 forget --locator / --yes
+}
+
+test_what_cannot_be_erased_is_named() {
+	local id
+	learn one web "$PAGE" "$PURGE"
+	id=$(ask .id revoke "$PAGE" --yes)
+	skilltrail attest "$id" >"$TMPDIR/attestation"
+	run 0 backup "$TMPDIR/copy"
+	make_skill "$ROOT/two" "Read [this]($PAGE)."
+	run 1 forget "$PAGE" --yes --json
+	expect "$(remains)" 'backup content revocation'
+	run 1 resolve one
+	run 1 forget --locator "$ROOT/one" --yes --json
+	expect_in "$(remains)" in-use
+	run 0 revoke --undo "$id" --yes
+	[ -f "$ROOT/one/SKILL.md" ]
+
+	rm -r "$ROOT/two"
+	skilltrail forget --secret --yes <<<"$PAGE"
+	run 1 forget "$PAGE" --yes --json
+	expect "$(remains)" backup
+	rm -r "$TMPDIR/copy"
+	run 0 forget "$PAGE" --yes
+	expect_gone zanzibar
+	run 0 attest --verify "$TMPDIR/attestation"
+	run 0 revoke "$PAGE" --yes
+	[ ! -e "$ROOT/one" ]
+}
+
+test_a_revocation_under_an_older_key_keeps_its_descendants() {
+	learn one web "$PAGE" "$PURGE"
+	run 0 revoke docs.example --yes
+	rm "$STATE/fingerprint.key"
+	run 1 forget "$PAGE" --yes --json
+	expect "$(remains) $(jq -c .entries <<<"$OUT")" 'revocation []'
+}
+
+test_the_path_of_a_skill_goes_once_the_skill_has() {
+	local dir=$HOME/quokka/.claude/skills/tidy query
+	PROJECT=$HOME/quokka
+	session claude-code one
+	fetch zanzibar "$PURGE"
+	write "$dir/SKILL.md" "$PURGE"
+	run 0 sync
+	feed_source two skill "$dir/SKILL.md" "$PURGE"
+	make_skill "$ROOT/child" "$PURGE"
+	feed_write two "$ROOT/child/SKILL.md"
+	run 1 forget --locator ~/quokka --json
+	expect "$(remains)" in-use
+	rm -r ~/quokka
+	run 0 forget --locator ~/quokka --yes
+	expect_gone quokka
+	expect_in "$(ask '.versions[0].path' log tidy)" forgotten:file/
+	expect "$(ask '.descendants[] | select(.skill == "child").evidence' descendants "$PAGE")" recorded
+	run 1 restore tidy --yes
+	expect_in "$OUT" "cannot write in 'forgotten:"
+	for query in log status graph 'show tidy@1' 'blame tidy@1' 'trace child' gc sync; do
+		# shellcheck disable=SC2086
+		run 0 $query
+	done
+	expect "$(find ~ -name 'forgotten*')" ''
+	expect_gone quokka
+}
+
+test_an_erasure_hides_no_edit() {
+	local erased='original != x'\'\' seq edit
+	learn one web "$PAGE" "$PURGE"
+	learn two web https://docs.example/other "$ROTATE"
+	seq=$(sql "SELECT max(seq) FROM entry WHERE type = 'attribution'")
+	cp "$STORE" "$TMPDIR/before.db"
+	run 0 forget "$PAGE" --yes
+	for edit in "body = replace(body, 'recorded', 'inferred') WHERE $erased" \
+		"body = replace(body, 'forgotten:web/', 'https://innocent.example/') WHERE $erased" \
+		"salt = randomblob(16) WHERE $erased" \
+		"(body, salt, original) = (SELECT body, salt, x'' FROM old.entry o WHERE o.seq = entry.seq)
+			WHERE $erased" \
+		"original = x'$(text_hash "$seq")', body = replace(body, 'other', 'else') WHERE seq = $seq"; do
+		expect_both_say BROKEN "ATTACH '$TMPDIR/before.db' AS old; UPDATE main.entry SET $edit"
+	done
+	expect_both_say BROKEN "DELETE FROM entry WHERE type = 'forget';
+		UPDATE seal SET count = count - 1 WHERE name = 'entry'"
+
+	sql "UPDATE entry SET body = replace(body, 'recorded', 'inferred') WHERE seq = $seq"
+	run 1 forget https://docs.example/other --yes --json
+	expect "$(remains)" damaged
+}
+
+# usage: text_hash SEQ
+text_hash() {
+	local field all=''
+	for field in 'lower(hex(salt))' seq time type skill version name path body; do
+		all+=" || length(CAST($field AS BLOB)) || ':' || $field || ','"
+	done
+	sql "SELECT '' $all FROM entry WHERE seq = $1" | head -c -1 | sha256sum | cut -c -64
+}
+
+test_a_kill_leaves_a_sound_store_and_the_next_run_finishes() {
+	local n=1 shim mark=$TMPDIR/reached stride=${SOAK:+1}
+	shim=$(dirname "$(command -v skilltrail)")/tests/preload/fail.so
+	learn one web "$PAGE" "$PURGE"
+	cp -a "$STATE" "$TMPDIR/start"
+	for ((; ; n += ${stride:-23})); do
+		rm -rf "$STATE" "$mark" && cp -a "$TMPDIR/start" "$STATE"
+		LD_PRELOAD=$shim ASAN_OPTIONS=$ASAN_OPTIONS:verify_asan_link_order=0 FAIL_HOW=kill \
+			FAIL_AT=$n FAIL_BELOW=$STATE FAIL_MARK=$mark \
+			skilltrail forget "$PAGE" --yes >/dev/null || [ $? = 137 ]
+		[ -e "$mark" ] || break
+		run 0 verify
+		run 0 forget "$PAGE" --yes
+		expect_gone zanzibar
+	done 2> >(sed /Killed/d >&2)
+	[ "$n" -gt 50 ]
+}
