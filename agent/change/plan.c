@@ -5,6 +5,7 @@
 
 #include "agent/change/apply.h"
 #include "agent/change/folder.h"
+#include "agent/change/foresee.h"
 #include "agent/change/patch.h"
 #include "agent/store/erase.h"
 #include "agent/store/runtime.h"
@@ -51,14 +52,19 @@ struct part *plan_add_part(struct plan *p, const struct version *latest)
 	return &p->op.parts.v[p->op.parts.n - 1];
 }
 
+void plan_drop_part_if_empty(struct plan *p, size_t index)
+{
+	struct part *part = &p->op.parts.v[index];
+
+	if (part->steps.n || part->fault || part->notes.n)
+		return;
+	part_release(part);
+	memmove(part, part + 1, (--p->op.parts.n - index) * sizeof(*part));
+}
+
 void plan_drop_empty_part(struct plan *p)
 {
-	struct part *last = &p->op.parts.v[p->op.parts.n - 1];
-
-	if (last->steps.n || last->fault || last->notes.n)
-		return;
-	part_release(last);
-	p->op.parts.n--;
+	plan_drop_part_if_empty(p, p->op.parts.n - 1);
 }
 
 void plan_fault(struct part *part, const char *fmt, ...)
@@ -111,16 +117,25 @@ void plan_move(struct part *part, const char *from, const char *to)
 void plan_link(struct part *part, const char *path, const char *before,
 	       const char *after)
 {
-	struct tree_file link = { .path = (char *)path_base(path),
-				  .type = TREE_LINK };
+	struct tree_file link = { .type = TREE_LINK };
 	struct step step = { .path = xstrdup(path) };
 
-	path_up(step.path);
+	while (path_up(step.path) && !folder_entry_mode(step.path, ""))
+		continue;
+	link.path = (char *)path_below(path, step.path);
 	if ((link.link = (char *)before))
 		tree_add(&step.before, &link);
 	if ((link.link = (char *)after))
 		tree_add(&step.after, &link);
 	PUSH(part->steps, step);
+}
+
+void plan_note_link_taken(struct part *part, const char *path, const char *text)
+{
+	plan_note(part,
+		  "something else lies at '%s', so the link to '%s' is not put "
+		  "back",
+		  path, text);
 }
 
 struct digest plan_add_content(struct plan *p, struct span content)
@@ -196,6 +211,34 @@ struct part *plan_add_undo_part(struct plan *p, const struct operation *op,
 	return part;
 }
 
+/*
+ * Does the step change a link to the skill, where something else lies now? That
+ * gets a note, and must not keep the skill itself from being changed.
+ */
+static bool is_link_taken(struct part *part, const struct step *step)
+{
+	const struct tree *t = step->after.n ? &step->after : &step->before;
+	char *path, *obstacle = NULL;
+	bool taken;
+
+	if (step->to || t->n != 1 || !t->v->link ||
+	    str_eq(step->path, part->path) ||
+	    str_eq(step->path, part->former_path))
+		return false;
+	path = path_join(step->path, t->v->path);
+	/* The skill itself may have yet to move out of the way. */
+	if (!str_eq(path, part->former_path))
+		obstacle = step_obstacle(step);
+	taken = obstacle;
+	if (taken && step->after.n)
+		plan_note_link_taken(part, path, t->v->link);
+	else if (taken)
+		plan_note(part, "'%s' has changed since, and stays", path);
+	free(obstacle);
+	free(path);
+	return taken;
+}
+
 struct part *plan_undo(struct plan *p, const struct operation *op,
 		       const struct part *done)
 {
@@ -206,6 +249,8 @@ struct part *plan_undo(struct plan *p, const struct operation *op,
 		const struct step *step = &done->steps.v[i];
 		struct step back = step_inverse(step);
 
+		if (is_link_taken(part, &back))
+			continue;
 		EACH (f, back.before)
 			check_in_use(part, back.path, f->path);
 		if (part->fault)
@@ -346,27 +391,41 @@ static bool clear_way(struct file_planner *fp, const char *name)
 	return clear;
 }
 
+/* Will `path` lead to this content, after the steps that are planned? */
+static bool will_hold(const struct plan *p, const char *path,
+		      const struct digest *wanted)
+{
+	char *target = foresee_real_path(&p->op, path);
+	const struct tree_file *planned = foresee_file(&p->op, target);
+	struct buf content = { 0 };
+	bool holds = false;
+
+	if (planned) {
+		holds = digest_eq(&planned->hash, wanted);
+	} else if (file_read(target, &content, SNAPSHOT_FILE_MAX) == 0) {
+		struct digest hash = digest_of(buf_span(&content));
+
+		holds = digest_eq(&hash, wanted);
+	}
+	buf_release(&content);
+	free(target);
+	return holds;
+}
+
 /*
  * A link is never written through. So a SKILL.md that was a link becomes a
- * plain file, unless the link's target still has the wanted content.
+ * plain file, unless the link's target will have the wanted content.
  */
 static struct tree_file file_to_write(struct file_planner *fp,
 				      const struct tree_file *wanted)
 {
 	struct tree_file f = *wanted;
-	struct buf content = { 0 };
-	struct digest hash;
-	char *path, *target;
-	bool readable;
+	char *path;
 
 	if (f.type != TREE_LINKED_FILE)
 		return f;
 	path = path_absolute(fp->part->path, f.link);
-	target = path ? path_real(path) : NULL;
-	readable =
-		target && file_read(target, &content, SNAPSHOT_FILE_MAX) == 0;
-	hash = digest_of(buf_span(&content));
-	if (!readable || !digest_eq(&hash, &f.hash)) {
+	if (!path || !will_hold(fp->plan, path, &f.hash)) {
 		plan_note(fp->part,
 			  "%s becomes a file; '%s', which it was a link to, is "
 			  "left as it is",
@@ -374,9 +433,7 @@ static struct tree_file file_to_write(struct file_planner *fp,
 		f.type = TREE_FILE;
 		f.link = NULL;
 	}
-	buf_release(&content);
 	free(path);
-	free(target);
 	return f;
 }
 

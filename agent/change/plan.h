@@ -20,6 +20,7 @@ struct plan {
 	}) contents;
 	struct waiver waiver;	     /* chained with the intent; or zeros */
 	const struct ignore *ignore; /* borrowed; a restore needs it */
+	int64_t as_of;		     /* the time that a restore goes to, or 0 */
 };
 
 /* `reason` may be NULL. The store is borrowed until the plan is run. */
@@ -30,7 +31,8 @@ void plan_release(struct plan *p);
 /* Adds a part for a skill. The pointer is valid until the next is added. */
 struct part *plan_add_part(struct plan *p, const struct version *latest);
 
-/* Drops the last part if it has no step, no fault and no note. */
+/* Each drops a part, or the last, if it has no step, no fault and no note. */
+void plan_drop_part_if_empty(struct plan *p, size_t index);
 void plan_drop_empty_part(struct plan *p);
 
 /* Says why the part falls short of what was asked. The first fault is kept. */
@@ -49,9 +51,16 @@ char *plan_state_path(const struct plan *p, const struct part *part,
 
 void plan_move(struct part *part, const char *from, const char *to);
 
-/* Changes the text of the link at `path`. NULL stands for no link. */
+/*
+ * Changes the text of the link at `path`. NULL stands for no link. Missing
+ * folders above it are made, and an undo removes them if they are empty.
+ */
 void plan_link(struct part *part, const char *path, const char *before,
 	       const char *after);
+
+/* Says that a link cannot come back, since something else has its name. */
+void plan_note_link_taken(struct part *part, const char *path,
+			  const char *text);
 
 /* Makes new content available to plan_files(), and returns its hash. */
 struct digest plan_add_content(struct plan *p, struct span content);

@@ -429,10 +429,7 @@ static void return_link(struct arrivals *a, struct part *part,
 		plan_link(part, path, NULL, link->link);
 		arrivals_add(a, path, path);
 	} else if (mode && !str_eq(text, link->link)) {
-		plan_note(part,
-			  "something else lies at '%s', so the link to '%s' is "
-			  "not put back",
-			  path, link->link);
+		plan_note_link_taken(part, path, link->link);
 	}
 	free(text);
 	free(path);

@@ -103,6 +103,24 @@ void cell_citing_skill(struct grid *g, const struct hop *hop)
 		  hop->origin.at.line + 1);
 }
 
+void rows_links(struct grid *g, const struct version *v,
+		const struct link_history *changes)
+{
+	for (size_t i = changes->n; i--;) {
+		const struct link_change *c = &changes->v[i];
+		struct buf text = { 0 };
+
+		grid_cell(g, DIM, "%s", output_time(c->time).s);
+		grid_cell(g, YELLOW, "%s", v->name);
+		grid_cell(g, c->came ? GREEN : RED, "%s", link_change_name(c));
+		path_abbreviate(&text, c->link.path);
+		buf_adds(&text, " -> ");
+		path_abbreviate(&text, c->link.text);
+		grid_buf(g, PLAIN, &text);
+		grid_end_row(g);
+	}
+}
+
 void print_limits(struct output *out, const struct limits_met *m)
 {
 	EACH_LIMIT (limit, LIMIT_END - 1) {

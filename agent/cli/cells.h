@@ -5,6 +5,7 @@
 #include "agent/cli/grid.h"
 #include "agent/lineage/limits.h"
 #include "agent/store/coverage.h"
+#include "agent/store/link.h"
 
 /* Adds the harness and a short session id, or "writer unknown". */
 void format_writer(struct buf *out, const struct writer *w);
@@ -21,6 +22,10 @@ void cells_source(struct grid *g, const struct cited *source, enum link link,
 
 /* The version and line that a hop leads to. */
 void cell_citing_skill(struct grid *g, const struct hop *hop);
+
+/* Adds rows to a log, for the links that came and went during a version. */
+void rows_links(struct grid *g, const struct version *v,
+		const struct link_history *changes);
 
 /* Prints a line for each limit and version, and counts those past the third. */
 void print_limits(struct output *out, const struct limits_met *m);

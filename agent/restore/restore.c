@@ -1,15 +1,19 @@
 #include "agent/restore/restore.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <sys/stat.h>
 
 #include "agent/change/apply.h"
 #include "agent/change/folder.h"
+#include "agent/change/foresee.h"
 #include "agent/change/quarantine.h"
+#include "agent/restore/links.h"
 #include "agent/revoke/resolve.h"
 #include "agent/store/call_write.h"
 #include "agent/store/runtime.h"
 #include "scanner/base/error.h"
+#include "scanner/base/file.h"
 #include "scanner/base/path.h"
 
 /* The names of folders that skills are moved to when they are retired. */
@@ -216,10 +220,12 @@ static char *root_entry(const struct version *v)
 	return entry;
 }
 
-/* A skill that was reached by a link needs that link too. */
-static void plan_logical_path(struct part *part, const struct version *v)
+/* Makes a link where the skill was found, for want of a recorded one. */
+static void plan_logical_path(const struct plan *p, struct part *part,
+			      const struct version *v)
 {
-	char *link = root_entry(v), *real = path_real_dangling(v->logical_path);
+	char *link = root_entry(v);
+	char *real = foresee_real_path(&p->op, v->logical_path);
 	struct stat st;
 
 	if (str_eq(real, part->path))
@@ -232,6 +238,104 @@ static void plan_logical_path(struct part *part, const struct version *v)
 out:
 	free(link);
 	free(real);
+}
+
+/* The SKILL.md of a version. The caller frees its link, which may be NULL. */
+static char *read_main_file(struct store *s, const struct version *v,
+			    struct digest *hash)
+{
+	const struct tree_file *f;
+	char *link = NULL;
+	struct tree tree;
+
+	baseline_get(s, v->skill, &v->tree, &tree);
+	f = tree_find(&tree, SKILL_FILE);
+	*hash = f ? f->hash : (struct digest){ 0 };
+	str_set(&link, f ? f->link : NULL);
+	tree_release(&tree);
+	return link;
+}
+
+/* A wrapper is a skill whose SKILL.md is a link, most often to another's. */
+static bool is_wrapper(struct store *s, const struct version *v)
+{
+	struct digest hash;
+	char *link = read_main_file(s, v, &hash);
+	bool is = link;
+
+	free(link);
+	return is;
+}
+
+static bool is_planned(const struct plan *p, int64_t skill)
+{
+	EACH (part, p->op.parts)
+		if (part->skill == skill)
+			return true;
+	return false;
+}
+
+static int plan_skill(struct plan *p, const struct version *v,
+		      const struct version *latest, const char *file,
+		      bool relocate);
+
+/*
+ * If `file` is the missing SKILL.md of a removed skill, plans the return of
+ * that skill's last version in which the file had this hash and this link, or
+ * no link for NULL. Returns false if there is no such version.
+ */
+static bool plan_owner(struct plan *p, const char *file,
+		       const struct digest *hash, const char *link)
+{
+	struct version v = { 0 }, latest = { 0 };
+	char *dir = xstrdup(file);
+	bool found = false;
+
+	path_up(dir);
+	if (str_eq(path_base(file), SKILL_FILE) &&
+	    !folder_entry_mode(dir, SKILL_FILE) &&
+	    version_at_path(p->store, dir, &v))
+		version_latest(p->store, v.skill, &latest);
+	while (!found && latest.change == CHANGE_REMOVED &&
+	       step_back(p->store, &v)) {
+		struct digest had;
+		char *text = read_main_file(p->store, &v, &had);
+
+		found = digest_eq(&had, hash) && str_eq(v.path, dir) &&
+			(link ? str_eq(text, link) : !text);
+		free(text);
+	}
+	if (found && !is_planned(p, v.skill) &&
+	    plan_skill(p, &v, &latest, NULL, false) < 0)
+		fail_part(plan_add_part(p, &latest));
+	version_release(&v);
+	version_release(&latest);
+	free(dir);
+	return found;
+}
+
+/*
+ * Completes the plan's last part with the links that led to `v`, and adds a
+ * part for each wrapper around it that is gone.
+ */
+static void plan_links(struct plan *p, const struct version *v, bool returning)
+{
+	size_t index = p->op.parts.n - 1;
+	struct skill_links wanted, wrappers = { 0 };
+	bool recorded = links_wanted(p, v, &wanted);
+	bool leads = links_plan(p, &wanted, &wrappers);
+	struct digest hash;
+
+	if (returning && !leads && (!recorded || wanted.n))
+		plan_logical_path(p, &p->op.parts.v[index], v);
+	if (wrappers.n)
+		free(read_main_file(p->store, v, &hash));
+	EACH (link, wrappers)
+		if (!plan_owner(p, link->path, &hash, link->text))
+			plan_link(&p->op.parts.v[index], link->path, NULL,
+				  link->text);
+	skill_links_release(&wrappers);
+	skill_links_release(&wanted);
 }
 
 static int plan_tree(struct plan *p, struct part *part, const struct version *v,
@@ -263,6 +367,7 @@ static int plan_skill(struct plan *p, const struct version *v,
 {
 	bool gone = latest->change == CHANGE_REMOVED;
 	struct part *part = plan_add_part(p, latest);
+	size_t index = p->op.parts.n - 1;
 	int rc = 0;
 
 	part->basis = v->number;
@@ -282,18 +387,33 @@ static int plan_skill(struct plan *p, const struct version *v,
 	}
 	if (!part->fault) {
 		rc = plan_tree(p, part, v, latest, file);
-		if (gone || part->former_path)
-			plan_logical_path(part, v);
 		note_quarantine(p->store, part, latest);
+		if (gone || part->former_path || !file)
+			plan_links(p, v, gone || part->former_path);
 	}
-	plan_drop_empty_part(p);
+	plan_drop_part_if_empty(p, index);
 	return rc;
+}
+
+/* A wrapper stays a link if the skill that it wrapped can come back too. */
+static void plan_wrapped(struct plan *p, const struct version *v)
+{
+	struct digest hash;
+	char *link = read_main_file(p->store, v, &hash);
+	char *path = link ? path_absolute(v->path, link) : NULL;
+	char *target = path ? foresee_real_path(&p->op, path) : NULL;
+
+	if (target)
+		plan_owner(p, target, &hash, NULL);
+	free(target);
+	free(path);
+	free(link);
 }
 
 int restore_version(struct plan *p, const struct version *v, const char *file)
 {
 	struct version latest;
-	int rc;
+	int rc = 0;
 
 	if (v->change == CHANGE_REMOVED)
 		return error_invalid(
@@ -301,14 +421,19 @@ int restore_version(struct plan *p, const struct version *v, const char *file)
 			"files",
 			v->name, (long long)v->number);
 	version_latest(p->store, v->skill, &latest);
-	rc = plan_skill(p, v, &latest, file,
-			!file && is_archived(&latest) && !is_archived(v));
+	if (!file && latest.change == CHANGE_REMOVED)
+		plan_wrapped(p, v);
+	if (file || !is_planned(p, v->skill))
+		rc = plan_skill(p, v, &latest, file,
+				!file && is_archived(&latest) &&
+					!is_archived(v));
 	version_release(&latest);
 	return rc;
 }
 
 bool restore_link(struct plan *p, const struct version *latest)
 {
+	size_t index = p->op.parts.n;
 	struct version last;
 	struct part *part;
 
@@ -319,8 +444,8 @@ bool restore_link(struct plan *p, const struct version *latest)
 	part->basis = last.number;
 	check_revoked(p->store, part, &last);
 	if (!part->fault)
-		plan_logical_path(part, &last);
-	plan_drop_empty_part(p);
+		plan_links(p, &last, true);
+	plan_drop_part_if_empty(p, index);
 	version_release(&last);
 	return true;
 }
@@ -337,26 +462,64 @@ static bool was_under(const struct version *v, const char *dir,
 	return under;
 }
 
+/* Does the skill lack one of these links now? */
+static bool lacks_link(const struct skill_links *links)
+{
+	bool lacks = false;
+
+	EACH (link, *links) {
+		char *text = file_link(AT_FDCWD, link->path);
+
+		lacks |= !str_eq(text, link->text);
+		free(text);
+	}
+	return lacks;
+}
+
+static void plan_as_it_was(struct plan *p, const struct version *v)
+{
+	struct version latest;
+
+	version_latest(p->store, v->skill, &latest);
+	if (!is_planned(p, v->skill) &&
+	    plan_skill(p, v, &latest, NULL, true) < 0)
+		fail_part(plan_add_part(p, &latest));
+	version_release(&latest);
+}
+
 int restore_under(struct plan *p, const char *dir, int64_t time)
 {
-	struct versions all = { 0 };
+	struct versions all = { 0 }, differing = { 0 };
 	char *real = path_real_dangling(dir);
 	bool any = false;
 
+	p->as_of = time;
 	versions_latest(p->store, &all);
 	EACH (latest, all) {
 		struct version v = { .skill = latest->skill };
+		struct skill_links links = { 0 };
+		bool under = go_to_time(p->store, &v, time);
 
-		if (go_to_time(p->store, &v, time) &&
-		    was_under(&v, dir, real)) {
-			any = true;
-			if ((!digest_eq(&v.tree, &latest->tree) ||
-			     !str_eq(v.path, latest->path)) &&
-			    plan_skill(p, &v, latest, NULL, true) < 0)
-				fail_part(plan_add_part(p, latest));
+		if (under) {
+			links_wanted(p, &v, &links);
+			under = was_under(&v, dir, real) ||
+				(links.n && links_led_from(&links, dir, &v));
 		}
-		version_release(&v);
+		any |= under;
+		if (under &&
+		    (!digest_eq(&v.tree, &latest->tree) ||
+		     !str_eq(v.path, latest->path) || lacks_link(&links)))
+			PUSH(differing, v);
+		else
+			version_release(&v);
+		skill_links_release(&links);
 	}
+	/* A wrapper can be a link only once its target is in the plan. */
+	for (int wrappers = 0; wrappers <= 1; wrappers++)
+		EACH (v, differing)
+			if (is_wrapper(p->store, v) == wrappers)
+				plan_as_it_was(p, v);
+	versions_release(&differing);
 	versions_release(&all);
 	free(real);
 	if (any)

@@ -13,7 +13,10 @@ int restore_choose(struct store *s, struct version *v, const char *file);
 /* Replaces `v`, a skill's latest version, with its version at `time`. */
 int restore_choose_at(struct store *s, struct version *v, int64_t time);
 
-/* Restores a whole version or, unless `file` is NULL, that file or folder. */
+/*
+ * Restores a whole version with the links that led to it or, unless `file` is
+ * NULL, that file or folder.
+ */
 int restore_version(struct plan *p, const struct version *v, const char *file);
 
 /*
@@ -23,8 +26,9 @@ int restore_version(struct plan *p, const struct version *v, const char *file);
 bool restore_link(struct plan *p, const struct version *latest);
 
 /*
- * Restores each skill that was at or below an absolute path at `time`, as and
- * where it was. Skills that have come since stay.
+ * Restores each skill that was at or below an absolute path at `time`, or was
+ * linked from there, as and where it was. Skills and links that have come since
+ * stay.
  */
 int restore_under(struct plan *p, const char *dir, int64_t time);
 

@@ -5,6 +5,7 @@
 
 #include "agent/record/crash.h"
 #include "agent/record/skills.h"
+#include "agent/watch/relink.h"
 #include "scanner/base/clock.h"
 #include "scanner/base/path.h"
 #include "scanner/tree/walk.h"
@@ -24,6 +25,9 @@ struct tracked_dir {
 	uint64_t walk; /* the last walk that found it */
 	uint64_t state, tick; /* as that walk gave them */
 	uint64_t asked;	      /* the turn of the last tracker_record_now() */
+
+	struct skill_links links; /* that the last walk found */
+	int64_t linked_skill;	  /* for which they are recorded, or 0 */
 
 	/* For the files that the walk skips: */
 	int64_t rescan_at;    /* by the steady clock; or 0 */
@@ -76,6 +80,7 @@ static void tracked_dir_free(void *value)
 	free(d->path);
 	free(d->logical_path);
 	free(d->root);
+	skill_links_release(&d->links);
 	snapshot_extras_release(&d->extras);
 	free(d);
 }
@@ -187,6 +192,34 @@ static void on_found(void *context, const struct found_skill *walked)
 	free(path);
 }
 
+/* Links settle as files do, so one that is removed and made again is no news.
+ */
+static void on_links(void *context, const struct node *dir,
+		     struct skill_links *links, bool complete)
+{
+	const struct tracker_walk *w = context;
+	struct tracker *t = w->tracker;
+	char *path = node_path(dir);
+	struct tracked_dir *d = table_get(&t->by_path, span_of(path));
+
+	if (!skill_links_equal(links, &d->links)) {
+		d->linked_skill = 0;
+		unsettle(t, d, w->now, w->cause);
+	}
+	skill_links_release(&d->links);
+	d->links = *links;
+	if (!complete) {
+		char *detail = xformat("only %d of the links that lead to it "
+				       "are recorded",
+				       SKILL_LINKS_MAX);
+
+		coverage_add(&t->obstacles, COVERAGE_UNCOVERED, d->logical_path,
+			     detail);
+		free(detail);
+	}
+	free(path);
+}
+
 static void on_obstacle(void *context, const char *logical_path,
 			enum obstacle obstacle, int error)
 {
@@ -242,7 +275,7 @@ void tracker_walk(struct tracker *t, const struct turn_clock *now,
 	t->walks++;
 	t->coverage_valid = false;
 	coverage_release(&t->obstacles);
-	walk_roots(&w, &roots->paths);
+	walk_roots_and_links(&w, &roots->paths, on_links);
 	EACH (it, t->dirs) {
 		struct tracked_dir *d = *it;
 
@@ -316,6 +349,17 @@ static bool same_strings(const struct strings *a, const struct strings *b)
 	return n == a->n && n == b->n;
 }
 
+static void record_links(struct tracker *t, struct tracked_dir *d)
+{
+	const struct skill *skill =
+		table_get(&t->recorder->skills, span_of(d->path));
+
+	if (!skill || skill->latest.skill == d->linked_skill)
+		return;
+	relink_record(t->recorder->store, &skill->latest, &d->links);
+	d->linked_skill = skill->latest.skill;
+}
+
 /* With `forced`, records the skill even if it seems to be still being saved. */
 static void scan_dir(struct tracker *t, struct tracked_dir *d,
 		     const struct turn_clock *now, bool forced)
@@ -349,6 +393,8 @@ static void scan_dir(struct tracker *t, struct tracked_dir *d,
 		return;
 	}
 	recorded = result.status == SCAN_RECORDED;
+	if (result.status != SCAN_OURS)
+		record_links(t, d);
 	same_followed = same_strings(&d->extras.followed, &extras->followed);
 
 	/* No event is expected for the files that the walk skips. */

@@ -170,8 +170,9 @@ static struct node *stat_child(struct mirror *m, struct node *dir,
 	return child;
 }
 
+/* `trace`, unless it is NULL, gains the links that `links` counts. */
 static struct node *resolve(struct mirror *m, struct node *node,
-			    const char *path, int *links)
+			    const char *path, int *links, struct nodes *trace)
 {
 	struct span rest = span_of(path), part;
 
@@ -212,8 +213,11 @@ static struct node *resolve(struct mirror *m, struct node *node,
 			node->link = file_link(AT_FDCWD, link);
 			free(link);
 		}
-		node = node->link ? resolve(m, node->parent, node->link, links)
-				  : NULL;
+		if (!node->link)
+			return NULL;
+		if (trace)
+			PUSH(*trace, node);
+		node = resolve(m, node->parent, node->link, links, trace);
 	}
 	return node;
 }
@@ -221,9 +225,15 @@ static struct node *resolve(struct mirror *m, struct node *node,
 struct node *mirror_resolve(struct mirror *m, struct node *dir,
 			    const char *path)
 {
-	int links = 0;
+	return mirror_trace(m, dir, path, NULL);
+}
 
-	return resolve(m, dir, path, &links);
+struct node *mirror_trace(struct mirror *m, struct node *dir, const char *path,
+			  struct nodes *links)
+{
+	int count = 0;
+
+	return resolve(m, dir, path, &count, links);
 }
 
 void mirror_set_runtime(struct node *dir, bool runtime)

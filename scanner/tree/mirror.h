@@ -38,6 +38,11 @@ struct node {
 	char name[];
 };
 
+struct nodes {
+	struct node **v;
+	size_t n, cap;
+};
+
 struct mirror;
 
 struct mirror_owner {
@@ -73,6 +78,10 @@ char *node_path(const struct node *node);
 /* Looks up a path from `dir`, following links. NULL sets errno. */
 struct node *mirror_resolve(struct mirror *m, struct node *dir,
 			    const char *path);
+
+/* As mirror_resolve(), and adds each link that it follows to `links`. */
+struct node *mirror_trace(struct mirror *m, struct node *dir, const char *path,
+			  struct nodes *links);
 
 /* Fills in dir->children, less ignored files. False if dir->error is set. */
 bool mirror_list(struct mirror *m, struct node *dir);

@@ -35,6 +35,8 @@ struct walk_state {
 	struct walk_level now, next;
 	struct table seen;
 	size_t *folders; /* how many were visited, for each root */
+	struct link_map links;
+	struct nodes skills;
 };
 
 /* The state of the walk through one skill. */
@@ -72,14 +74,21 @@ static void report_ignored(const struct walk *w, const char *parent,
 	free(logical_path);
 }
 
-static struct node *resolve_dir(const struct walk *w, struct node *from,
+/* Looks up a folder that the walk will enter, and notes the links to it. */
+static struct node *resolve_dir(struct walk_state *state, struct node *from,
 				const char *path, const char *logical_path)
 {
-	struct node *node = mirror_resolve(w->mirror, from, path);
+	struct nodes links = { 0 };
+	struct node *node = mirror_trace(state->w->mirror, from, path, &links);
 
 	if (!node)
-		cannot_read(w, logical_path, errno);
-	return node && node->type == NODE_DIR ? node : NULL;
+		cannot_read(state->w, logical_path, errno);
+	else if (node->type != NODE_DIR)
+		node = NULL;
+	else
+		link_map_add(&state->links, node, &links);
+	free(links.v);
+	return node;
 }
 
 static struct node *skill_file(const struct walk *w, struct node *dir)
@@ -176,6 +185,14 @@ static void visit_skill(struct walk_state *state, const struct walk_place *at,
 			struct node *file)
 {
 	struct skill_walk sw = { .root = at->root };
+	struct nodes links = { 0 };
+
+	PUSH(state->skills, at->dir);
+	link_map_add_skill(&state->links, at->dir);
+	/* A folder whose SKILL.md is a link may stand in for another skill. */
+	mirror_trace(state->w->mirror, at->dir, SKILL_FILE, &links);
+	link_map_add(&state->links, file, &links);
+	free(links.v);
 
 	sw.skill = (struct found_skill){ .root = state->roots->v[at->root],
 					 .logical_path = at->logical_path,
@@ -202,7 +219,7 @@ static void visit_folder(struct walk_state *state, const struct walk_place *at,
 			continue;
 		next.logical_path = path_join(at->logical_path, child->name);
 		if (child->type == NODE_LINK)
-			next.dir = resolve_dir(state->w, at->dir, child->name,
+			next.dir = resolve_dir(state, at->dir, child->name,
 					       next.logical_path);
 		if (next.dir && depth >= state->w->depth) {
 			report(state->w, next.logical_path, OBSTACLE_TOO_DEEP,
@@ -265,7 +282,7 @@ static void add_root(struct walk_state *state, size_t root, const char *path)
 
 	star = MIN(star, span_find(pattern, "/*/"));
 	head = span_dup(span_take(pattern, star));
-	dir = resolve_dir(state->w, state->w->mirror->root, head, head);
+	dir = resolve_dir(state, state->w->mirror->root, head, head);
 	if (dir && star == pattern.n) {
 		char *real = node_path(dir);
 		struct walk_places *places = str_eq(real, head)
@@ -290,11 +307,28 @@ static void add_root(struct walk_state *state, size_t root, const char *path)
 	free(head);
 }
 
+static void report_links(const struct walk_state *state, links_fn *on_links)
+{
+	EACH (dir, state->skills) {
+		struct skill_links links;
+		bool complete = link_map_get(&state->links, *dir, &links);
+
+		on_links(state->w->context, *dir, &links, complete);
+	}
+}
+
 void walk_roots(const struct walk *w, const struct strings *roots)
+{
+	walk_roots_and_links(w, roots, NULL);
+}
+
+void walk_roots_and_links(const struct walk *w, const struct strings *roots,
+			  links_fn *on_links)
 {
 	struct walk_state state = { .w = w, .roots = roots };
 
 	state.folders = xcalloc(roots->n, sizeof(*state.folders));
+	link_map_init(&state.links, w->mirror);
 	for (size_t i = 0; i < roots->n; i++)
 		add_root(&state, i, roots->v[i]);
 	for (int depth = 0; state.now.real.n || state.now.linked.n; depth++) {
@@ -303,6 +337,10 @@ void walk_roots(const struct walk *w, const struct strings *roots)
 		state.now = state.next;
 		state.next = (struct walk_level){ 0 };
 	}
+	if (on_links)
+		report_links(&state, on_links);
+	link_map_release(&state.links);
+	free(state.skills.v);
 	table_release(&state.seen, NULL);
 	free(state.folders);
 }

@@ -2,7 +2,7 @@
 #ifndef TREE_WALK_H
 #define TREE_WALK_H
 
-#include "scanner/tree/mirror.h"
+#include "scanner/tree/links.h"
 
 /* The most folders outside skills below one root, in case a link leads to /. */
 #define WALK_FOLDERS_MAX 20000
@@ -52,5 +52,13 @@ struct walk {
  * followed only if it leads straight to another skill.
  */
 void walk_roots(const struct walk *w, const struct strings *roots);
+
+/* Takes over `links`, which are only some of the skill's if not `complete`. */
+typedef void links_fn(void *context, const struct node *dir,
+		      struct skill_links *links, bool complete);
+
+/* As walk_roots(), and then calls `on_links` for each skill that it found. */
+void walk_roots_and_links(const struct walk *w, const struct strings *roots,
+			  links_fn *on_links);
 
 #endif
