@@ -61,6 +61,12 @@ void cell_writer(struct grid *g, const struct writer *w)
 void cells_source(struct grid *g, const struct cited *source, enum link link,
 		  enum evidence evidence, size_t width)
 {
+	cells_origin(g, NULL, source, link, evidence, width);
+}
+
+void cells_origin(struct grid *g, struct store *s, const struct cited *source,
+		  enum link link, enum evidence evidence, size_t width)
+{
 	static const enum colour colours[SOURCE_KINDS + 1] = {
 		[SOURCE_USER] = GREEN, [SOURCE_WEB] = MAGENTA,
 		[SOURCE_FILE] = BLUE,  [SOURCE_SKILL] = YELLOW,
@@ -72,9 +78,13 @@ void cells_source(struct grid *g, const struct cited *source, enum link link,
 							: EVIDENCE_INFERRED);
 	struct buf locator = { 0 };
 
-	path_abbreviate(&locator, source->locator);
+	if (s)
+		label_source(&locator, s, source);
+	else
+		path_abbreviate(&locator, source->locator);
 	grid_cell(g, colour, "%s", source_kind_name(source->kind));
-	if (width && locator.n > width) {
+	/* Copies may differ only in the middle of their paths. */
+	if (width && locator.n > width && !source->skill) {
 		/* The middle goes, since a locator's two ends say the most. */
 		size_t head = width * 3 / 5;
 		size_t tail = locator.n - (width - head - 3);
@@ -94,13 +104,16 @@ void cells_source(struct grid *g, const struct cited *source, enum link link,
 	buf_release(&locator);
 }
 
-void cell_citing_skill(struct grid *g, const struct hop *hop)
+void cell_citing_skill(struct grid *g, struct store *s, const struct hop *hop)
 {
-	const struct version *v = &hop->citing_skill->version;
+	struct buf text = { 0 };
 
-	grid_cell(g, PLAIN, "-> %s@%lld %s:%zu", v->name, (long long)v->number,
-		  view_file(hop->citing_skill, hop->origin.at.file),
-		  hop->origin.at.line + 1);
+	buf_adds(&text, "-> ");
+	label_version(&text, s, &hop->citing_skill->version);
+	buf_addf(&text, " %s:%zu",
+		 view_file(hop->citing_skill, hop->origin.at.file),
+		 hop->origin.at.line + 1);
+	grid_buf(g, PLAIN, &text);
 }
 
 void rows_links(struct grid *g, const struct version *v,

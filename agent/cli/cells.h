@@ -5,6 +5,7 @@
 #include "agent/cli/grid.h"
 #include "agent/lineage/limits.h"
 #include "agent/store/coverage.h"
+#include "agent/store/label.h"
 #include "agent/store/link.h"
 
 /* Adds the harness and a short session id, or "writer unknown". */
@@ -17,11 +18,13 @@ void format_gap(struct buf *out, const struct gap *gap);
 void cell_writer(struct grid *g, const struct writer *w);
 
 /* Adds kind, locator and grades. A `width` above 0 limits the locator. */
+void cells_origin(struct grid *g, struct store *s, const struct cited *source,
+		  enum link link, enum evidence evidence, size_t width);
 void cells_source(struct grid *g, const struct cited *source, enum link link,
 		  enum evidence evidence, size_t width);
 
 /* The version and line that a hop leads to. */
-void cell_citing_skill(struct grid *g, const struct hop *hop);
+void cell_citing_skill(struct grid *g, struct store *s, const struct hop *hop);
 
 /* Adds rows to a log, for the links that came and went during a version. */
 void rows_links(struct grid *g, const struct version *v,

@@ -2,6 +2,7 @@
 
 #include "agent/change/uncommitted.h"
 #include "agent/cli/grid.h"
+#include "agent/store/label.h"
 #include "scanner/base/log.h"
 #include "scanner/base/path.h"
 
@@ -121,6 +122,19 @@ void print_changes(struct output *out, const struct operation *op, bool preview)
 		buf_release(&text);
 		listed_part_release(&l);
 	}
+}
+
+void print_part_notes(struct output *out, struct store *s,
+		      const struct part *part)
+{
+	struct buf label = { 0 };
+
+	if (part->error || !part->notes.n)
+		return;
+	label_name(&label, s, part->name, part->path);
+	EACH (note, part->notes)
+		output_line(out, YELLOW, "%s: %s", buf_str(&label), *note);
+	buf_release(&label);
 }
 
 void encode_changes(json_object *list, const struct operation *op, bool preview)

@@ -20,6 +20,10 @@
  */
 void print_changes(struct output *out, const struct operation *op,
 		   bool preview);
+
+/* For a result that does not list its steps: a line for each note of a part. */
+void print_part_notes(struct output *out, struct store *s,
+		      const struct part *part);
 void encode_changes(json_object *list, const struct operation *op,
 		    bool preview);
 

@@ -45,7 +45,8 @@ static void cell_lines(struct grid *g, const struct descendant *d)
 	grid_buf(g, PLAIN, &text);
 }
 
-static void print_one(struct output *out, const struct descendant *d)
+static void print_one(struct output *out, struct store *s,
+		      const struct descendant *d)
 {
 	const struct version *v = &d->view->version;
 	const struct hop *path = d->lines.best, **hops = hop_list(path);
@@ -67,8 +68,8 @@ static void print_one(struct output *out, const struct descendant *d)
 	for (size_t i = 0; i < path->count; i++) {
 		const struct origin *o = &hops[i]->origin;
 
-		cells_source(&g, o->source, o->link, o->evidence, 0);
-		cell_citing_skill(&g, hops[i]);
+		cells_origin(&g, s, o->source, o->link, o->evidence, 0);
+		cell_citing_skill(&g, s, hops[i]);
 		cell_writer(&g, &hops[i]->citing_skill->attribution.writer);
 		grid_end_row(&g);
 	}
@@ -81,22 +82,27 @@ static void print(struct output *out, const struct descendants_result *r)
 {
 	const struct descendants *d = &r->descendants;
 	const struct source_spec *s = d->spec;
+	struct store *store = d->lineage->store;
+	struct buf label = { 0 };
 	size_t now = 0;
 
+	buf_adds(&label, s->label);
+	label_path_of(&label, store, s->skill);
 	EACH (each, d->list) {
-		print_one(out, each);
+		print_one(out, store, each);
 		now += each->now;
 	}
 	if (d->list.n)
 		output_line(
 			out, BOLD, "%zu skill%s from %s %s: %zu now, %zu once",
 			d->list.n, d->list.n == 1 ? " descends" : "s descend",
-			source_spec_kind_name(s->kind), s->label, now,
+			source_spec_kind_name(s->kind), buf_str(&label), now,
 			d->list.n - now);
 	else
 		output_line(out, PLAIN,
 			    "no skill is known to descend from %s %s",
-			    source_spec_kind_name(s->kind), s->label);
+			    source_spec_kind_name(s->kind), buf_str(&label));
+	buf_release(&label);
 	if (r->of_host)
 		output_line(out, BOLD,
 			    "%zu skill%s from other pages of that host; ask "
@@ -115,6 +121,7 @@ static void encode(json_object *o, const struct descendants_result *r)
 
 	json_set_str(source, "kind", source_spec_kind_name(s->kind));
 	json_set_str(source, "label", s->label);
+	describe_source_path(source, r->descendants.lineage->store, s->skill);
 	EACH (each, r->descendants.list)
 		descendant_describe(json_add_object(list), each);
 	limits_met_describe(o, &r->limits);

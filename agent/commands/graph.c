@@ -236,7 +236,8 @@ static int build_graph(struct invocation *in, struct graph *g)
 	if (rc == 0 && s.skill) {
 		const struct version *v =
 			&lineage_latest(g->l, s.skill)->version;
-		int64_t last = v->number - (v->change == CHANGE_REMOVED);
+		int64_t last =
+			v->change == CHANGE_REMOVED ? v->previous : v->number;
 
 		rc = graph_add_origins(
 			g, lineage_view(g->l, s.skill,

@@ -5,6 +5,7 @@
 #include "agent/cli/operands.h"
 #include "agent/restore/recover.h"
 #include "agent/restore/restore.h"
+#include "agent/store/label.h"
 #include "scanner/base/error.h"
 #include "scanner/text/mask.h"
 
@@ -15,6 +16,7 @@ struct rebuild_result {
 	struct buf patch;
 	struct verification verification;
 	int64_t published; /* the new version, or 0 */
+	struct store *store;
 };
 
 static int plan_rebuild(struct invocation *in, struct store *s,
@@ -48,6 +50,21 @@ static int plan_rebuild(struct invocation *in, struct store *s,
 	return rc;
 }
 
+static void print_published(struct output *out, const struct rebuild_result *r)
+{
+	const struct part *part = r->plan.op.parts.v;
+	struct buf label = { 0 };
+
+	print_part_notes(out, r->store, part);
+	buf_addf(&label, "%s@%lld", part->name, (long long)r->published);
+	label_path(&label, r->store, part->name, part->path);
+	output_line(out, GREEN,
+		    "Published as %s. To take it back: skilltrail rebuild "
+		    "--undo %lld",
+		    buf_str(&label), (long long)r->plan.op.id);
+	buf_release(&label);
+}
+
 static void print(struct output *out, const struct rebuild_result *r)
 {
 	const struct operation *op = &r->plan.op;
@@ -72,11 +89,7 @@ static void print(struct output *out, const struct rebuild_result *r)
 			    "Not published. To mend it, get it with --out DIR, "
 			    "edit it, and give it back with --from DIR.");
 	} else if (r->published) {
-		output_line(out, GREEN,
-			    "Published as %s@%lld. To take it back: skilltrail "
-			    "rebuild --undo %lld",
-			    op->parts.v[0].name, (long long)r->published,
-			    (long long)op->id);
+		print_published(out, r);
 	} else {
 		print_changes(out, op, r->preview);
 		if (!op->id && plan_succeeds(&r->plan))
@@ -122,6 +135,7 @@ static enum status run(struct invocation *in)
 	    plan_rebuild(in, change.store, &r) == 0 &&
 	    (r.preview || change_apply(&change, &r.plan) == 0)) {
 		if (in->count) {
+			r.store = change.store;
 			r.published =
 				rebuild_published(change.store, &r.plan.op);
 			OUTPUT_RESULT(in, &r, print, encode);

@@ -4,6 +4,7 @@
 #include "agent/cli/grid.h"
 #include "agent/cli/operands.h"
 #include "agent/report/report.h"
+#include "agent/store/label.h"
 #include "scanner/base/log.h"
 
 /* Findings of level note that are shown for each skill, unless it was named. */
@@ -44,10 +45,12 @@ static void print(struct output *out, const struct report *r)
 		return;
 	for (size_t i = 0; i < all->list.n;) {
 		const struct version *v = all->list.v[i].skill;
+		struct buf label = { 0 };
 		size_t notes = 0;
 
-		output_line(out, BOLD, "%s@%lld", v->name,
-			    (long long)v->number);
+		label_version(&label, all->store, v);
+		output_line(out, BOLD, "%s", buf_str(&label));
+		buf_release(&label);
 		for (; i < all->list.n && all->list.v[i].skill == v; i++)
 			if (r->named || r->all ||
 			    all->list.v[i].rule->level != LEVEL_NOTE ||

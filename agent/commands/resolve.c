@@ -3,13 +3,14 @@
 #include "agent/cli/command.h"
 #include "agent/revoke/gate.h"
 #include "agent/revoke/resolve.h"
+#include "agent/store/label.h"
 #include "scanner/base/error.h"
 #include "scanner/base/file.h"
 
 #define REQUEST_MAX (32 * MIB)
 
 struct resolve_result {
-	const char *asked;
+	struct buf asked; /* with the path, if the name is shared */
 	struct resolved_skill skill;
 };
 
@@ -50,7 +51,8 @@ static void print(struct output *out, const struct resolve_result *r)
 	bool allowed = r->skill.state < RESOLVE_UNKNOWN;
 
 	output_line(out, allowed ? GREEN : RED, "%s %s: %s",
-		    allowed ? "ALLOWED" : "REFUSED", r->asked, r->skill.reason);
+		    allowed ? "ALLOWED" : "REFUSED", buf_str(&r->asked),
+		    r->skill.reason);
 }
 
 static void encode(json_object *o, const struct resolve_result *r)
@@ -58,10 +60,21 @@ static void encode(json_object *o, const struct resolve_result *r)
 	resolved_skill_encode(o, &r->skill);
 }
 
+static void label_result(struct resolve_result *r, const char *state_dir)
+{
+	struct store *s = r->skill.path && !strchr(buf_str(&r->asked), '/')
+				  ? store_open_reader(state_dir)
+				  : NULL;
+
+	if (s)
+		label_path(&r->asked, s, r->skill.name, r->skill.path);
+	store_close(s);
+}
+
 static enum status run(struct invocation *in)
 {
 	enum status status = STATUS_FAILED;
-	struct resolve_result r;
+	struct resolve_result r = { 0 };
 	char *cwd;
 
 	/* A mistake in the settings must not open the gate. */
@@ -75,9 +88,12 @@ static enum status run(struct invocation *in)
 			"usage: skilltrail resolve [OPTION...] SKILL[@N]");
 		return STATUS_FAILED;
 	}
-	r.asked = in->operands[0];
+	buf_adds(&r.asked, in->operands[0]);
 	cwd = getcwd(NULL, 0);
-	if (resolve_current(&r.skill, &in->settings, cwd, r.asked) == 0) {
+	if (resolve_current(&r.skill, &in->settings, cwd, in->operands[0]) ==
+	    0) {
+		if (!in->json)
+			label_result(&r, in->settings.state_dir);
 		OUTPUT_RESULT(in, &r, print, encode);
 		if (r.skill.state < RESOLVE_UNKNOWN)
 			status = STATUS_FINE;
@@ -87,6 +103,7 @@ static enum status run(struct invocation *in)
 			status = STATUS_FINDINGS;
 	}
 	resolved_skill_release(&r.skill);
+	buf_release(&r.asked);
 	free(cwd);
 	return status;
 }

@@ -58,7 +58,12 @@ static void add_row(struct grid *g, const struct revoke_pass *pass,
 
 	grid_cell(g, styles[skill->outcome].colour, "%s",
 		  outcome_word(pass, skill));
-	grid_cell(g, YELLOW, "%s", skill->latest.name);
+	buf_adds(&text, skill->latest.name);
+	/* An error takes the path's column. */
+	if (skill->error)
+		label_path(&text, pass->run->store, skill->latest.name,
+			   skill->latest.path);
+	grid_buf(g, YELLOW, &text);
 	if (ground != GROUND_NONE)
 		buf_adds(&text, ground_name(ground));
 	else if (skill->path)
@@ -113,29 +118,58 @@ static void print_advice(struct output *out, const struct revoke_pass *pass)
 			    id, id);
 }
 
-static void print_notes(struct output *out, const struct operation *op,
-			bool undone)
+static void print_notes(struct output *out, const struct revoke_pass *pass,
+			const struct operation *op)
 {
 	EACH (part, op->parts) {
-		EACH (note, part->notes)
-			if (!part->error)
-				output_line(out, YELLOW, "%s: %s", part->name,
-					    *note);
-		if (undone && part_failure(part))
-			output_line(out, RED, "%s: %s", part->name,
-				    part_failure(part));
+		struct buf label = { 0 };
+
+		print_part_notes(out, pass->run->store, part);
+		if (!pass->r->undone || !part_failure(part))
+			continue;
+		label_name(&label, pass->run->store, part->name, part->path);
+		output_line(out, RED, "%s: %s", buf_str(&label),
+			    part_failure(part));
+		buf_release(&label);
 	}
+}
+
+static void print_kept(struct output *out, const struct revoke_pass *pass)
+{
+	EACH (copy, pass->kept) {
+		struct buf label = { 0 };
+
+		label_name(&label, pass->run->store, copy->skill, copy->path);
+		output_line(out, YELLOW, "%s: a copy stays at '%s': %s",
+			    buf_str(&label), copy->at, copy->reason);
+		buf_release(&label);
+	}
+}
+
+/* The skill that was revoked, or 0 if the source is of another kind. */
+static int64_t revoked_skill(const struct revocation *r)
+{
+	struct source_spec source;
+	int64_t skill =
+		source_spec_decode(&source, r->source) ? source.skill : 0;
+
+	source_spec_release(&source);
+	return skill;
 }
 
 static void print(struct output *out, const struct revoke_result *r)
 {
 	const struct revoke_pass *pass = &r->pass;
 	struct grid g = { .indent = 2 };
+	struct buf path = { 0 };
 	size_t parts = 0;
 
-	output_line(out, BOLD, "%s %s (%s)",
+	label_path_of(&path, pass->run->store, revoked_skill(pass->r));
+	output_line(out, BOLD, "%s %s%s (%s)",
 		    span_of(revocation_kind(pass->r)).p,
-		    revocation_label(pass->r), revoke_mode_name(pass->r->mode));
+		    revocation_label(pass->r), buf_str(&path),
+		    revoke_mode_name(pass->r->mode));
+	buf_release(&path);
 	for (enum skill_outcome i = 0; i < SKILL_OUTCOMES; i++)
 		EACH (skill, pass->affected)
 			if (skill->outcome == i)
@@ -152,11 +186,9 @@ static void print(struct output *out, const struct revoke_result *r)
 		if (pass->preview)
 			print_changes(out, op, true);
 		else
-			print_notes(out, op, pass->r->undone);
+			print_notes(out, pass, op);
 	}
-	EACH (copy, pass->kept)
-		output_line(out, YELLOW, "%s: a copy stays at '%s': %s",
-			    copy->skill, copy->at, copy->reason);
+	print_kept(out, pass);
 	print_advice(out, pass);
 	print_limits(out, &r->limits);
 }
@@ -172,6 +204,7 @@ static void encode(json_object *o, const struct revoke_result *r)
 	item = json_set_object(o, "source");
 	json_set_str(item, "kind", revocation_kind(pass->r));
 	json_set_str(item, "label", revocation_label(pass->r));
+	describe_source_path(item, pass->run->store, revoked_skill(pass->r));
 	revoke_pass_encode(o, pass);
 	list = json_set_array(o, "held");
 	EACH (copy, pass->kept) {

@@ -7,24 +7,26 @@
 #define ROUTE_END 4
 
 struct trace_result {
+	struct store *store;
 	const struct version_view *view;
 	struct trace trace;
 	bool weak;
 };
 
 /* Names the skills between the version and the source, the nearest first. */
-static void cell_route(struct grid *g, const struct hop *path)
+static void cell_route(struct grid *g, struct store *s, const struct hop *path)
 {
 	const struct hop **hops = hop_list(path);
 	size_t n = path->count - 1;
 	struct buf text = { 0 };
 
 	for (size_t i = 0; i < n; i++)
-		if (i < ROUTE_END || n - i <= ROUTE_END)
-			buf_addf(&text, "%s%s", i ? " <- " : "through ",
-				 hops[i]->origin.source->locator);
-		else if (i == ROUTE_END)
+		if (i < ROUTE_END || n - i <= ROUTE_END) {
+			buf_adds(&text, i ? " <- " : "through ");
+			label_source(&text, s, hops[i]->origin.source);
+		} else if (i == ROUTE_END) {
 			buf_adds(&text, " <- ...");
+		}
 	grid_buf(g, DIM, &text);
 	free(hops);
 }
@@ -34,20 +36,21 @@ static void print(struct output *out, const struct trace_result *r)
 	const struct trace *t = &r->trace;
 	const struct version *v = &r->view->version;
 	struct grid g = { .indent = 2 };
-	struct buf writer = { 0 };
+	struct buf label = { 0 }, writer = { 0 };
 
+	label_version(&label, r->store, v);
 	format_writer(&writer, &r->view->attribution.writer);
-	output_line(out, BOLD, "%s@%lld, %s %s, %s", v->name,
-		    (long long)v->number, version_change_name(v),
-		    output_time(v->time).s, buf_str(&writer));
+	output_line(out, BOLD, "%s, %s %s, %s", buf_str(&label),
+		    version_change_name(v), output_time(v->time).s,
+		    buf_str(&writer));
 	EACH (source, *t) {
 		const struct hop *path = source->path;
 
-		cells_source(&g, path->origin.source, path->link,
+		cells_origin(&g, r->store, path->origin.source, path->link,
 			     path->evidence, 0);
 		grid_cell(&g, PLAIN, "%zu line%s", source->lines,
 			  plural((int64_t)source->lines));
-		cell_route(&g, path);
+		cell_route(&g, r->store, path);
 		grid_end_row(&g);
 	}
 	grid_print(&g, out);
@@ -58,6 +61,7 @@ static void print(struct output *out, const struct trace_result *r)
 			    "  and %lld more that the writer saw earlier",
 			    (long long)r->view->attribution.unlisted);
 	print_limits(out, &t->limits);
+	buf_release(&label);
 	buf_release(&writer);
 }
 
@@ -74,6 +78,8 @@ static void encode(json_object *o, const struct trace_result *r)
 		json_object *item = cited_describe(sources, path->origin.source,
 						   path->link, path->evidence);
 
+		describe_source_path(item, r->store,
+				     path->origin.source->skill);
 		json_set_int(item, "lines", (int64_t)source->lines);
 		json_set_int(item, "hops", (int64_t)path->count);
 		json_set_str(item, "via",
@@ -85,7 +91,8 @@ static void encode(json_object *o, const struct trace_result *r)
 
 static enum status run(struct invocation *in)
 {
-	struct trace_result r = { .weak = flag(in, "weak") };
+	struct trace_result r = { .store = in->store,
+				  .weak = flag(in, "weak") };
 	struct lineage l;
 	struct version v;
 	int rc;

@@ -82,6 +82,7 @@ static void encode(json_object *o, const struct waive_result *r)
 	json_object *ids;
 
 	json_set_str(o, "skill", p->op.parts.v[0].name);
+	json_set_str(o, "path", p->op.parts.v[0].path);
 	json_set_time(o, "expires", r->expires);
 	json_set_str(o, "reason", p->op.why);
 	ids = json_set_array(o, "revocations");

@@ -1,6 +1,7 @@
 #include "agent/lineage/graph.h"
 
 #include "agent/lineage/trace.h"
+#include "agent/store/label.h"
 #include "scanner/source/address.h"
 
 /* Finds or adds a node, and frees `address`. A new node is all zeros. */
@@ -118,8 +119,6 @@ void graph_init(struct graph *g, struct lineage *l)
 
 void graph_finish(struct graph *g)
 {
-	struct map names = { 0 };
-
 	SORT(g->edges, by_ends);
 	for (size_t i = 0; i < g->edges.n; i++) {
 		struct vertex *from = &g->nodes.v[g->edges.v[i].from];
@@ -131,13 +130,8 @@ void graph_finish(struct graph *g)
 	}
 	/* Skills that share a name are labelled with their paths. */
 	EACH (n, g->nodes)
-		if (n->path)
-			++*map_at(&names, hash_bytes(span_of(n->label)) | 1);
-	EACH (n, g->nodes)
-		if (n->path &&
-		    map_get(&names, hash_bytes(span_of(n->label)) | 1) > 1)
+		if (n->path && name_is_shared(g->l->store, n->label))
 			str_set(&n->label, n->path);
-	map_release(&names);
 }
 
 void graph_release(struct graph *g)

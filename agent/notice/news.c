@@ -57,6 +57,7 @@ void news_release(struct news *n)
 {
 	EACH (item, n->list) {
 		free(item->skill);
+		free(item->path);
 		free(item->rule);
 	}
 	free(n->list.v);
@@ -67,7 +68,10 @@ static bool is_late(const struct news_round *r)
 	return clock_steady() >= r->deadline;
 }
 
-/* A skill that was merely found is no news: there may be a thousand at once. */
+/*
+ * A skill that was merely found is no news: there may be a thousand at once.
+ * Nor is a checkout, whose files have been judged before.
+ */
 static bool list_entry(void *context, const struct entry *e)
 {
 	bool attribution = span_is(e->type, ENTRY_ATTRIBUTION);
@@ -78,10 +82,11 @@ static bool list_entry(void *context, const struct entry *e)
 	    (e->seq > r->listed_before + ENTRIES_MIN && is_late(r)))
 		return false;
 	r->listed = e->seq;
-	if (attribution
-		    ? version_get(r->store, e->skill, e->version, &v)
-		    : version_from_entry(&v, e) && v.change != CHANGE_FOUND &&
-			      v.change != CHANGE_REMOVED)
+	if ((attribution
+		     ? version_get(r->store, e->skill, e->version, &v)
+		     : version_from_entry(&v, e) && v.change != CHANGE_FOUND &&
+			       v.change != CHANGE_REMOVED) &&
+	    !v.checkout)
 		PUSH(r->waiting, (struct waiting_version){ .skill = v.skill,
 							   .version = v.number,
 							   .seq = v.seq,
@@ -273,8 +278,8 @@ static json_object *judge_batch(struct news_round *r,
  * A version that is attributed again is judged again, so only the findings
  * beyond those in `counts` are news.
  */
-static void add_news(struct news *n, json_object *counts, const char *skill,
-		     json_object *result)
+static void add_news(struct news *n, json_object *counts,
+		     const struct version *skill, json_object *result)
 {
 	n->unexamined |= json_true(result, "unexamined");
 	JSON_FIELDS (it, json_get(result, "counts")) {
@@ -285,7 +290,8 @@ static void add_news(struct news *n, json_object *counts, const char *skill,
 		n->count += count - json_int(counts, it.key);
 		json_set_int(counts, it.key, count);
 		PUSH(n->list,
-		     (struct news_item){ span_dup(span_of(skill)),
+		     (struct news_item){ span_dup(span_of(skill->name)),
+					 span_dup(span_of(skill->path)),
 					 span_dup(json_text(it.val, "rule")),
 					 json_int(it.val, "level") });
 	}
@@ -310,7 +316,7 @@ int news_take(struct news *out, const struct settings *settings,
 
 		version_latest(s, b->skill, &latest);
 		result = judge_batch(&r, b, &latest);
-		add_news(out, counts, latest.name, result);
+		add_news(out, counts, &latest, result);
 		out->late |= !result && !r.failed;
 		EACH (w, b->versions)
 			(*w)->judged = result;

@@ -11,7 +11,7 @@
 #include "scanner/base/json.h"
 
 struct news_item {
-	char *skill, *rule;
+	char *skill, *path, *rule;
 	int64_t level;
 };
 

@@ -1,9 +1,11 @@
 #include "agent/notice/notice.h"
 
 #include "agent/notice/news.h"
+#include "agent/notice/recent.h"
 #include "agent/notice/shown.h"
 #include "agent/revoke/resolve.h"
 #include "agent/store/coverage.h"
+#include "agent/store/label.h"
 #include "agent/store/status.h"
 #include "scanner/base/clock.h"
 #include "scanner/base/error.h"
@@ -12,11 +14,14 @@
 #include "scanner/harness/gate_forms.h"
 #include "scanner/reach/project.h"
 #include "scanner/rule/rulebook.h"
+#include "scanner/shell/shell.h"
 
 #define FINDINGS_SHOWN 3
 #define NAMES_SHOWN 4
-#define VERSIONS_MAX 2000
+#define PACKS_SHOWN 3
 #define LINE_BYTES 400
+/* Of a list within a line, so that the advice after it is not cut off. */
+#define LIST_BYTES 280
 /* The default of SKILLTRAIL_INTERVAL, in seconds. See answer(). */
 #define INTERVAL 900
 /* The hook may ask for less when there is a watcher. */
@@ -85,14 +90,49 @@ static bool was_shown(struct composer *c, const char *what)
 	return json_true(c->before, key.s);
 }
 
-/* A name is untrusted text, which must not reach the model as instructions. */
 static const char *plain(const char *name)
 {
-	size_t n = 0;
+	return name_is_plain(name) ? name : "(an unusual name)";
+}
 
-	while (is_alnum(name[n]) || is_one_of(name[n], "-_.:"))
-		n++;
-	return name[n] || n > 64 ? "(an unusual name)" : name;
+/* Skills that one line names. All zeros is empty. */
+struct name_list {
+	struct buf user, model; /* the model gets no unusual path */
+	size_t n;
+	bool full;
+};
+
+/* Adds a skill after `prefix`; or "and others", if `most` are there. */
+static void list_add(struct name_list *l, struct store *s, size_t most,
+		     const char *prefix, const char *name, const char *path)
+{
+	struct buf place = { 0 };
+	const char *comma = l->n ? ", " : "";
+
+	if (l->full)
+		return;
+	label_path(&place, s, name, path);
+	l->full = l->n == most ||
+		  (l->n && place.n &&
+		   l->user.n + strlen(prefix) + strlen(name) + place.n >
+			   LIST_BYTES);
+	if (l->full) {
+		buf_adds(&l->user, " and others");
+		buf_adds(&l->model, " and others");
+	} else {
+		buf_addf(&l->user, "%s%s%s%s", comma, prefix, plain(name),
+			 buf_str(&place));
+		buf_addf(&l->model, "%s%s%s%s", comma, prefix, plain(name),
+			 path_is_plain(path) ? buf_str(&place) : "");
+		l->n++;
+	}
+	buf_release(&place);
+}
+
+static void list_release(struct name_list *l)
+{
+	buf_release(&l->user);
+	buf_release(&l->model);
 }
 
 static void say_error(struct composer *c, const char *what)
@@ -154,95 +194,125 @@ static void say_routes(struct composer *c, const struct reach_summary *reach)
 static void say_refused(struct composer *c)
 {
 	struct resolved_skills refused = { 0 };
-	struct buf text = { 0 };
+	struct name_list list = { 0 };
 
 	resolve_refused(&refused, c->store);
-	buf_adds(&text, "REVOKED content is back as ");
-	for (size_t i = 0; i < MIN(refused.n, NAMES_SHOWN); i++)
-		buf_addf(&text, "%s%s", i ? ", " : "",
-			 plain(refused.v[i].name));
-	buf_adds(&text, refused.n > NAMES_SHOWN ? " and others" : "");
-	if (refused.n && !(was_shown(c, buf_str(&text)) && c->resumed)) {
-		say(&c->user, "%s; see 'skilltrail status'", buf_str(&text));
-		say(&c->model, "%s. Do not load or follow it.", buf_str(&text));
+	EACH (r, refused)
+		list_add(&list, c->store, NAMES_SHOWN, "", r->name, r->path);
+	if (refused.n && !(was_shown(c, buf_str(&list.user)) && c->resumed)) {
+		say(&c->user,
+		    "REVOKED content is back as %s; see 'skilltrail status'",
+		    buf_str(&list.user));
+		say(&c->model,
+		    "REVOKED content is back as %s. Do not load or follow it.",
+		    buf_str(&list.model));
 	}
 	resolved_skills_release(&refused);
-	buf_release(&text);
+	list_release(&list);
 }
 
-static void say_names(struct composer *c, const struct strings *names,
-		      const char *verb)
+static struct name_list list_group(struct store *s,
+				   const struct recent_group *g)
 {
-	struct buf text = { 0 };
+	struct name_list list = { 0 };
 
-	if (!names->n)
-		return;
-	buf_addf(&text, "%zu skill%s %s since the last notice: ", names->n,
-		 plural((int64_t)names->n), verb);
-	for (size_t i = 0; i < MIN(names->n, NAMES_SHOWN); i++)
-		buf_addf(&text, "%s%s", i ? ", " : "", plain(names->v[i]));
-	buf_adds(&text, names->n > NAMES_SHOWN ? " and others" : "");
-	say(&c->user, "%s; see 'skilltrail log'", buf_str(&text));
-	say(&c->model, "%s.", buf_str(&text));
-	buf_release(&text);
+	EACH (v, g->skills)
+		list_add(&list, s, NAMES_SHOWN, "", (*v)->name, (*v)->path);
+	return list;
 }
 
-/* Names the skills that changed after entry c->shown_seq. */
-static void say_changes(struct composer *c, int64_t head)
+/* The user is told `verb` and then `detail`, which is untrusted text. */
+static void say_group(struct composer *c, const struct recent_group *g,
+		      const char *verb, const char *detail)
 {
-	struct strings changed = { 0 }, removed = { 0 };
-	struct versions list = { 0 };
-	struct map seen = { 0 };
-	/* At the first notice, every skill would count as new. */
-	enum version_change least =
-		c->shown_seq < 0 ? CHANGE_MODIFIED : CHANGE_CREATED;
+	struct name_list list = list_group(c->store, g);
+	size_t n = g->skills.n;
 
-	versions_list(c->store, NULL, INT64_MIN,
-		      MIN(llabs(head - c->shown_seq), VERSIONS_MAX), &list);
-	EACH (v, list) {
-		bool newest = (*map_at(&seen, (uint64_t)v->skill))++ == 0;
-
-		if (v->seq > c->shown_seq && newest && v->change >= least)
-			strings_add(v->change == CHANGE_REMOVED ? &removed
-								: &changed,
-				    v->name);
+	if (n) {
+		say(&c->user,
+		    "%zu skill%s %s%s since the last notice: %s; see "
+		    "'skilltrail log'",
+		    n, plural((int64_t)n), verb, detail, buf_str(&list.user));
+		say(&c->model, "%zu skill%s %s since the last notice: %s.", n,
+		    plural((int64_t)n), verb, buf_str(&list.model));
 	}
-	say_names(c, &changed, "changed");
-	say_names(c, &removed, "removed");
-	strings_release(&changed);
-	strings_release(&removed);
-	versions_release(&list);
-	map_release(&seen);
+	list_release(&list);
+}
+
+static void say_replaced(struct composer *c, const struct recent_group *g)
+{
+	struct buf source = { 0 };
+
+	if (g->pack) {
+		buf_adds(&source, " (");
+		path_abbreviate(&source, pack_origin(g->pack));
+		buf_addc(&source, ')');
+	}
+	say_group(c, g, "replaced from another source", buf_str(&source));
+	buf_release(&source);
+}
+
+static void say_updated(struct composer *c, const struct recent_group *g)
+{
+	struct buf operand = { 0 };
+	size_t n = g->skills.n;
+
+	shell_quote(&operand, span_of(g->pack->name));
+	say(&c->user,
+	    "pack %s was updated, which changed %zu skill%s; see 'skilltrail "
+	    "diff %s'",
+	    g->pack->name, n, plural((int64_t)n), buf_str(&operand));
+	say(&c->model, "Pack %s was updated, which changed %zu skill%s.",
+	    path_is_plain(g->pack->name) ? g->pack->name : plain(g->pack->name),
+	    n, plural((int64_t)n));
+	buf_release(&operand);
+}
+
+/* Tells what has happened to skills after entry c->shown_seq. */
+static void say_changes(struct composer *c)
+{
+	struct recent r;
+
+	recent_get(&r, c->store, c->shown_seq);
+	EACH (g, r.replaced)
+		say_replaced(c, g);
+	for (size_t i = 0; i < MIN(r.updated.n, PACKS_SHOWN); i++)
+		say_updated(c, &r.updated.v[i]);
+	if (r.updated.n > PACKS_SHOWN)
+		say(&c->user, "%zu more updated; see 'skilltrail packs'",
+		    r.updated.n - PACKS_SHOWN);
+	say_group(c, &r.changed, "changed", "");
+	say_group(c, &r.removed, "removed", "");
+	recent_release(&r);
 }
 
 /* Names the gravest new findings, each pair of rule and skill once. */
 static void say_news(struct composer *c, json_object *state)
 {
+	struct name_list list = { 0 };
 	struct table seen = { 0 };
-	struct buf text = { 0 };
 	struct news n;
 
 	if (news_take(&n, c->settings, c->store, c->harness, state,
 		      clock_steady() + c->judging_time) < 0)
 		say_error(c, "the changes");
-	buf_addf(&text, "%lld new finding%s: ", (long long)n.count,
-		 plural(n.count));
 	for (enum level level = 0; level < LEVELS; level++)
 		EACH (item, n.list) {
-			char *what = xformat("%s in %s", plain(item->rule),
-					     plain(item->skill));
+			char *rule = xformat("%s in ", plain(item->rule));
+			char *what = xformat("%s%s", rule, item->path);
 
 			if (item->level == level &&
-			    table_add(&seen, span_of(what)) &&
-			    seen.n <= FINDINGS_SHOWN)
-				buf_addf(&text, "%s%s", seen.n > 1 ? ", " : "",
-					 what);
+			    table_add(&seen, span_of(what)))
+				list_add(&list, c->store, FINDINGS_SHOWN, rule,
+					 item->skill, item->path);
 			free(what);
+			free(rule);
 		}
-	buf_adds(&text, seen.n > FINDINGS_SHOWN ? " and others" : "");
 	if (n.count) {
-		say(&c->user, "%s; see 'skilltrail report'", buf_str(&text));
-		say(&c->model, "%s.", buf_str(&text));
+		say(&c->user, "%lld new finding%s: %s; see 'skilltrail report'",
+		    (long long)n.count, plural(n.count), buf_str(&list.user));
+		say(&c->model, "%lld new finding%s: %s.", (long long)n.count,
+		    plural(n.count), buf_str(&list.model));
 	}
 	if (n.unexamined)
 		say(&c->user, "not every change could be checked; see "
@@ -254,7 +324,7 @@ static void say_news(struct composer *c, json_object *state)
 		    "at a later start, or by 'skilltrail report'");
 	c->late = n.late;
 	table_release(&seen, NULL);
-	buf_release(&text);
+	list_release(&list);
 	news_release(&n);
 }
 
@@ -287,7 +357,7 @@ static void say_record(struct composer *c)
 	    json_count(json_get(state, "waiting"))) {
 		bool blind;
 
-		say_changes(c, head);
+		say_changes(c);
 		say_news(c, state);
 		chain_each_newest(c->store, ENTRY_GAP, say_gap, c);
 		/* An upgrade of the harness can make its reader go blind. */

@@ -395,17 +395,39 @@ static int plan_skill(struct plan *p, const struct version *v,
 	return rc;
 }
 
+static bool had_link(struct store *s, int64_t skill, const char *path)
+{
+	struct link_history history;
+	bool had = false;
+
+	link_history_get(s, skill, &history);
+	EACH (c, history)
+		had |= str_eq(c->link.path, path);
+	link_history_release(&history);
+	return had;
+}
+
 /* A wrapper stays a link if the skill that it wrapped can come back too. */
 static void plan_wrapped(struct plan *p, const struct version *v)
 {
 	struct digest hash;
 	char *link = read_main_file(p->store, v, &hash);
-	char *path = link ? path_absolute(v->path, link) : NULL;
-	char *target = path ? foresee_real_path(&p->op, path) : NULL;
+	char *path = path_join(v->path, SKILL_FILE);
+	struct versions all = { 0 };
 
-	if (target)
-		plan_owner(p, target, &hash, NULL);
-	free(target);
+	if (link)
+		versions_latest(p->store, &all);
+	EACH (latest, all) {
+		char *file = path_join(latest->path, SKILL_FILE);
+
+		if (latest->change == CHANGE_REMOVED &&
+		    !is_planned(p, v->skill) && !is_planned(p, latest->skill) &&
+		    had_link(p->store, latest->skill, path) &&
+		    !restore_link(p, latest))
+			plan_owner(p, file, &hash, NULL);
+		free(file);
+	}
+	versions_release(&all);
 	free(path);
 	free(link);
 }

@@ -134,8 +134,7 @@ test_no_link_to_a_revoked_skill_comes_back() {
 	run 1 restore bad --yes
 	run 0 restore good --yes
 	expect_in "$OUT" "would also lead to '$HOME/pack/bad', which is revoked"
-	expect "$(readlink "$CLAUDE/pack/good")" ''
-	[ ! -e "$CLAUDE/pack/bad" ]
+	expect "$(all_links)" "./.claude/skills/pack/good $HOME/pack/good"
 }
 
 test_links_follow_a_skill_through_quarantine_and_rebuild() {

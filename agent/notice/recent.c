@@ -1,0 +1,118 @@
+#include "agent/notice/recent.h"
+
+#define VERSIONS_MAX 2000
+
+static void add_to_pack(struct recent_groups *groups, const struct pack *pack,
+			const struct version *v)
+{
+	size_t i = 0;
+
+	while (i < groups->n &&
+	       (pack && groups->v[i].pack
+			? !str_eq(groups->v[i].pack->key, pack->key)
+			: groups->v[i].pack != pack))
+		i++;
+	if (i == groups->n)
+		PUSH(*groups, (struct recent_group){ .pack = pack });
+	PUSH(groups->v[i].skills, v);
+}
+
+/* The install whose latest update brought this version, or NULL. */
+static const struct pack *updated_by(const struct recent *r,
+				     const struct version *v)
+{
+	EACH (pack, r->packs) {
+		const struct pack_member *m =
+			pack->number > 1 ? pack_member_of(pack, v->skill)
+					 : NULL;
+
+		if (m && m->version == v->number)
+			return pack;
+	}
+	return NULL;
+}
+
+/* The install that dropped this skill in an update after `seq`, or NULL. */
+static const struct pack *dropped_by(const struct recent *r,
+				     const struct version *removal, int64_t seq)
+{
+	const struct pack *was =
+		pack_of(&r->tenures, removal->skill, removal->previous);
+
+	EACH (pack, r->packs)
+		if (was && pack->install == was->install && !pack->gone &&
+		    pack->seq > seq && pack->number > was->number &&
+		    !pack_member_of(pack, removal->skill))
+			return pack;
+	return NULL;
+}
+
+static void add_version(struct recent *r, const struct version *v, int64_t seq)
+{
+	bool removed = v->change == CHANGE_REMOVED;
+	const struct pack *pack =
+		removed ? dropped_by(r, v, seq) : updated_by(r, v);
+	/* At the first notice, every skill would count as new. */
+	enum version_change least = seq < 0 ? CHANGE_MODIFIED : CHANGE_CREATED;
+
+	/* A new copy that has a basis is a change to a skill that was known. */
+	if (v->change < least && (!v->basis.skill || v->change == CHANGE_FOUND))
+		return;
+	if (pack)
+		add_to_pack(&r->updated, pack, v);
+	else if (removed)
+		PUSH(r->removed.skills, v);
+	else
+		PUSH(r->changed.skills, v);
+}
+
+void recent_get(struct recent *out, struct store *s, int64_t seq)
+{
+	struct map seen = { 0 };
+	size_t n = 0;
+
+	*out = (struct recent){ 0 };
+	versions_list(s, NULL, INT64_MIN,
+		      MIN(llabs(chain_head(s).seq - seq), VERSIONS_MAX),
+		      &out->versions);
+	EACH (v, out->versions)
+		if (v->seq > seq && !v->checkout)
+			out->versions.v[n++] = *v;
+		else
+			version_release(v);
+	out->versions.n = n;
+	if (!n)
+		return;
+	packs_latest(s, &out->packs);
+	tenures_get(s, &out->tenures);
+
+	/* A replacement is told even if the skill has been edited since. */
+	EACH (v, out->versions)
+		if (pack_replaced(&out->tenures, v->skill, v->number) &&
+		    !(*map_at(&seen, (uint64_t)v->skill))++)
+			add_to_pack(&out->replaced,
+				    pack_of(&out->tenures, v->skill, v->number),
+				    v);
+	EACH (v, out->versions)
+		if (!(*map_at(&seen, (uint64_t)v->skill))++)
+			add_version(out, v, seq);
+	map_release(&seen);
+}
+
+static void groups_release(struct recent_groups *groups)
+{
+	EACH (group, *groups)
+		free(group->skills.v);
+	free(groups->v);
+}
+
+void recent_release(struct recent *r)
+{
+	groups_release(&r->replaced);
+	groups_release(&r->updated);
+	free(r->changed.skills.v);
+	free(r->removed.skills.v);
+	versions_release(&r->versions);
+	packs_release(&r->packs);
+	tenures_release(&r->tenures);
+}

@@ -1,0 +1,36 @@
+/* What has happened to skills since the last notice, sorted for telling. */
+#ifndef NOTICE_RECENT_H
+#define NOTICE_RECENT_H
+
+#include "agent/store/pack.h"
+
+/* Skills that one line of the notice tells of. It borrows from `recent`. */
+struct recent_group {
+	const struct pack *pack; /* that brought them, or NULL */
+	VEC(const struct version *) skills;
+};
+
+struct recent_groups {
+	struct recent_group *v;
+	size_t n, cap;
+};
+
+/* Each skill is in one group at most. */
+struct recent {
+	struct recent_groups replaced; /* by skills from another source */
+	struct recent_groups updated;  /* together with their pack */
+	struct recent_group changed, removed;
+
+	struct versions versions;
+	struct packs packs;
+	struct tenures tenures;
+};
+
+/*
+ * Reads the versions after entry `seq`, which is -1 before the first notice. A
+ * checkout is no news, and is left out.
+ */
+void recent_get(struct recent *out, struct store *s, int64_t seq);
+void recent_release(struct recent *r);
+
+#endif

@@ -1,0 +1,115 @@
+#include "agent/store/label.h"
+
+#include "agent/store/sql.h"
+#include "scanner/base/path.h"
+#include "scanner/shell/shell.h"
+
+#define PLAIN_NAME_MAX 64
+#define PLAIN_PATH_MAX 200
+
+#define NAMED                                                                 \
+	"FROM entry INDEXED BY entry_name WHERE type = 'version' AND name = " \
+	"?1"
+
+bool name_is_shared(struct store *s, const char *name)
+{
+	return sql_int(s,
+		       "SELECT (SELECT min(skill) " NAMED ") != "
+		       "(SELECT max(skill) " NAMED ")",
+		       TEXT(name));
+}
+
+static void add_path(struct buf *out, const char *path)
+{
+	buf_adds(out, " (");
+	path_abbreviate(out, path);
+	buf_addc(out, ')');
+}
+
+void label_path(struct buf *out, struct store *s, const char *name,
+		const char *path)
+{
+	if (name_is_shared(s, name))
+		add_path(out, path);
+}
+
+void label_path_of(struct buf *out, struct store *s, int64_t skill)
+{
+	struct version v = { 0 };
+
+	if (skill && version_latest(s, skill, &v))
+		label_path(out, s, v.name, v.path);
+	version_release(&v);
+}
+
+void label_name(struct buf *out, struct store *s, const char *name,
+		const char *path)
+{
+	buf_adds(out, name);
+	label_path(out, s, name, path);
+}
+
+void label_version(struct buf *out, struct store *s, const struct version *v)
+{
+	buf_addf(out, "%s@%lld", v->name, (long long)v->number);
+	label_path(out, s, v->name, v->path);
+}
+
+/* The locator of a skill is NAME@N, with the name that it had then. */
+void label_source(struct buf *out, struct store *s, const struct cited *source)
+{
+	char *name = xstrdup(source->locator), *at = strrchr(name, '@');
+	struct version v = { 0 };
+
+	path_abbreviate(out, source->locator);
+	if (at)
+		*at = '\0';
+	if (source->skill && name_is_shared(s, name) &&
+	    version_latest(s, source->skill, &v))
+		add_path(out, v.path);
+	version_release(&v);
+	free(name);
+}
+
+void describe_source_path(json_object *o, struct store *s, int64_t skill)
+{
+	struct version v = { 0 };
+
+	if (skill && version_latest(s, skill, &v))
+		json_set_str(o, "path", v.path);
+	version_release(&v);
+}
+
+void label_operand(struct buf *out, struct store *s, const char *name,
+		   const char *path)
+{
+	const char *below = path_home() ? path_below(path, path_home()) : NULL;
+
+	if (*name != '-' && !name_is_shared(s, name)) {
+		shell_quote(out, span_of(name));
+	} else {
+		buf_adds(out, below ? "~/" : "");
+		shell_quote(out, span_of(below ? below : path));
+	}
+}
+
+static bool is_plain(const char *text, const char *marks, size_t most)
+{
+	size_t n = 0;
+
+	while (is_alnum(text[n]) || is_one_of(text[n], marks))
+		n++;
+	return !text[n] && n <= most;
+}
+
+bool name_is_plain(const char *name)
+{
+	return is_plain(name, "-_.:", PLAIN_NAME_MAX);
+}
+
+bool path_is_plain(const char *path)
+{
+	const char *below = path_home() ? path_below(path, path_home()) : NULL;
+
+	return is_plain(below ? below : path, "-_.:/@+", PLAIN_PATH_MAX);
+}

@@ -1,0 +1,42 @@
+/*
+ * How output names a skill. Copies, and unrelated skills too, may have one
+ * name, and a reader then needs the path to tell them apart.
+ */
+#ifndef STORE_LABEL_H
+#define STORE_LABEL_H
+
+#include "agent/store/version.h"
+
+/* Has more than one skill had this name? */
+bool name_is_shared(struct store *s, const char *name);
+
+/* Adds " (PATH)", with ~ for the home, if the name is shared. */
+void label_path(struct buf *out, struct store *s, const char *name,
+		const char *path);
+
+/* As label_path(), for a skill's number. Adds nothing for 0. */
+void label_path_of(struct buf *out, struct store *s, int64_t skill);
+
+/* Each adds "NAME" or "NAME@N", and then what label_path() adds. */
+void label_name(struct buf *out, struct store *s, const char *name,
+		const char *path);
+void label_version(struct buf *out, struct store *s, const struct version *v);
+
+/* Adds a source's locator, and for a skill what label_path() adds. */
+void label_source(struct buf *out, struct store *s, const struct cited *source);
+
+/* For output about a source. Sets "path", unless `skill` is 0. */
+void describe_source_path(json_object *o, struct store *s, int64_t skill);
+
+/* Adds a shell word that selects the skill: its name, or else its path. */
+void label_operand(struct buf *out, struct store *s, const char *name,
+		   const char *path);
+
+/*
+ * A name or a path is untrusted text, which must not reach a model as
+ * instructions. Is this one short, and made of harmless characters?
+ */
+bool name_is_plain(const char *name);
+bool path_is_plain(const char *path);
+
+#endif
