@@ -14,7 +14,6 @@
 #include "scanner/harness/gate_forms.h"
 #include "scanner/reach/project.h"
 #include "scanner/rule/rulebook.h"
-#include "scanner/shell/shell.h"
 
 #define FINDINGS_SHOWN 3
 #define NAMES_SHOWN 4
@@ -252,12 +251,13 @@ static void say_replaced(struct composer *c, const struct recent_group *g)
 	buf_release(&source);
 }
 
-static void say_updated(struct composer *c, const struct recent_group *g)
+static void say_updated(struct composer *c, const struct recent *r,
+			const struct recent_group *g)
 {
 	struct buf operand = { 0 };
 	size_t n = g->skills.n;
 
-	shell_quote(&operand, span_of(g->pack->name));
+	recent_pack_operand(&operand, c->store, r, g->pack);
 	say(&c->user,
 	    "pack %s was updated, which changed %zu skill%s; see 'skilltrail "
 	    "diff %s'",
@@ -277,7 +277,7 @@ static void say_changes(struct composer *c)
 	EACH (g, r.replaced)
 		say_replaced(c, g);
 	for (size_t i = 0; i < MIN(r.updated.n, PACKS_SHOWN); i++)
-		say_updated(c, &r.updated.v[i]);
+		say_updated(c, &r, &r.updated.v[i]);
 	if (r.updated.n > PACKS_SHOWN)
 		say(&c->user, "%zu more updated; see 'skilltrail packs'",
 		    r.updated.n - PACKS_SHOWN);

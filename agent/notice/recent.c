@@ -1,5 +1,7 @@
 #include "agent/notice/recent.h"
 
+#include "scanner/shell/shell.h"
+
 #define VERSIONS_MAX 2000
 
 static void add_to_pack(struct recent_groups *groups, const struct pack *pack,
@@ -97,6 +99,25 @@ void recent_get(struct recent *out, struct store *s, int64_t seq)
 		if (!(*map_at(&seen, (uint64_t)v->skill))++)
 			add_version(out, v, seq);
 	map_release(&seen);
+}
+
+void recent_pack_operand(struct buf *out, struct store *s,
+			 const struct recent *r, const struct pack *pack)
+{
+	bool shared = *pack->name == '-';
+	struct versions skills = { 0 };
+	const char *word = pack->name;
+
+	EACH (other, r->packs)
+		shared |= other != pack && !other->gone && !other->worktree &&
+			  str_eq(other->name, pack->name);
+	if (shared)
+		word = pack->folder ? pack->folder : pack_origin(pack);
+	else
+		versions_named(s, word, &skills);
+	buf_adds(out, shared || skills.n ? "--pack " : "");
+	shell_quote(out, span_of(word));
+	versions_release(&skills);
 }
 
 static void groups_release(struct recent_groups *groups)

@@ -33,4 +33,8 @@ struct recent {
 void recent_get(struct recent *out, struct store *s, int64_t seq);
 void recent_release(struct recent *r);
 
+/* Adds the shell words by which `diff` selects this install of a pack. */
+void recent_pack_operand(struct buf *out, struct store *s,
+			 const struct recent *r, const struct pack *pack);
+
 #endif
