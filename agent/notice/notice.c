@@ -251,7 +251,7 @@ static void say_replaced(struct composer *c, const struct recent_group *g)
 	buf_release(&source);
 }
 
-static void say_updated(struct composer *c, const struct recent *r,
+static void say_updated(struct composer *c, const struct recent_changes *r,
 			const struct recent_group *g)
 {
 	struct buf operand = { 0 };
@@ -271,7 +271,7 @@ static void say_updated(struct composer *c, const struct recent *r,
 /* Tells what has happened to skills after entry c->shown_seq. */
 static void say_changes(struct composer *c)
 {
-	struct recent r;
+	struct recent_changes r;
 
 	recent_get(&r, c->store, c->shown_seq);
 	EACH (g, r.replaced)

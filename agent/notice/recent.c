@@ -20,7 +20,7 @@ static void add_to_pack(struct recent_groups *groups, const struct pack *pack,
 }
 
 /* The install whose latest update brought this version, or NULL. */
-static const struct pack *updated_by(const struct recent *r,
+static const struct pack *updated_by(const struct recent_changes *r,
 				     const struct version *v)
 {
 	EACH (pack, r->packs) {
@@ -35,7 +35,7 @@ static const struct pack *updated_by(const struct recent *r,
 }
 
 /* The install that dropped this skill in an update after `seq`, or NULL. */
-static const struct pack *dropped_by(const struct recent *r,
+static const struct pack *dropped_by(const struct recent_changes *r,
 				     const struct version *removal, int64_t seq)
 {
 	const struct pack *was =
@@ -49,7 +49,8 @@ static const struct pack *dropped_by(const struct recent *r,
 	return NULL;
 }
 
-static void add_version(struct recent *r, const struct version *v, int64_t seq)
+static void add_version(struct recent_changes *r, const struct version *v,
+			int64_t seq)
 {
 	bool removed = v->change == CHANGE_REMOVED;
 	const struct pack *pack =
@@ -68,12 +69,12 @@ static void add_version(struct recent *r, const struct version *v, int64_t seq)
 		PUSH(r->changed.skills, v);
 }
 
-void recent_get(struct recent *out, struct store *s, int64_t seq)
+void recent_get(struct recent_changes *out, struct store *s, int64_t seq)
 {
 	struct map seen = { 0 };
 	size_t n = 0;
 
-	*out = (struct recent){ 0 };
+	*out = (struct recent_changes){ 0 };
 	versions_list(s, NULL, INT64_MIN,
 		      MIN(llabs(chain_head(s).seq - seq), VERSIONS_MAX),
 		      &out->versions);
@@ -102,7 +103,8 @@ void recent_get(struct recent *out, struct store *s, int64_t seq)
 }
 
 void recent_pack_operand(struct buf *out, struct store *s,
-			 const struct recent *r, const struct pack *pack)
+			 const struct recent_changes *r,
+			 const struct pack *pack)
 {
 	bool shared = *pack->name == '-';
 	struct versions skills = { 0 };
@@ -127,7 +129,7 @@ static void groups_release(struct recent_groups *groups)
 	free(groups->v);
 }
 
-void recent_release(struct recent *r)
+void recent_release(struct recent_changes *r)
 {
 	groups_release(&r->replaced);
 	groups_release(&r->updated);

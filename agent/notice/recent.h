@@ -4,7 +4,7 @@
 
 #include "agent/store/pack.h"
 
-/* Skills that one line of the notice tells of. It borrows from `recent`. */
+/* Skills that one line of the notice tells of. It borrows from the changes. */
 struct recent_group {
 	const struct pack *pack; /* that brought them, or NULL */
 	VEC(const struct version *) skills;
@@ -16,7 +16,7 @@ struct recent_groups {
 };
 
 /* Each skill is in one group at most. */
-struct recent {
+struct recent_changes {
 	struct recent_groups replaced; /* by skills from another source */
 	struct recent_groups updated;  /* together with their pack */
 	struct recent_group changed, removed;
@@ -30,11 +30,12 @@ struct recent {
  * Reads the versions after entry `seq`, which is -1 before the first notice. A
  * checkout is no news, and is left out.
  */
-void recent_get(struct recent *out, struct store *s, int64_t seq);
-void recent_release(struct recent *r);
+void recent_get(struct recent_changes *out, struct store *s, int64_t seq);
+void recent_release(struct recent_changes *r);
 
 /* Adds the shell words by which `diff` selects this install of a pack. */
 void recent_pack_operand(struct buf *out, struct store *s,
-			 const struct recent *r, const struct pack *pack);
+			 const struct recent_changes *r,
+			 const struct pack *pack);
 
 #endif

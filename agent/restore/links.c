@@ -48,7 +48,7 @@ bool links_wanted(const struct plan *p, const struct version *v,
 }
 
 /* A wanted link, and what is to become of it. */
-struct candidate {
+struct wanted_link {
 	char *path; /* the folders above it may have become links since */
 	const char *text;
 	enum { PRESENT, MISSING, TAKEN, DROPPED } state;
@@ -59,7 +59,7 @@ struct link_planner {
 	struct plan *plan;
 	struct part *part;
 	size_t first_step; /* of the links */
-	VEC(struct candidate) links;
+	VEC(struct wanted_link) links;
 };
 
 /* Replaces the part's link steps with one for each missing link. */
@@ -74,11 +74,10 @@ static void set_steps(struct link_planner *lp)
 			plan_link(part, c->path, NULL, c->text);
 }
 
-static void add_candidate(struct link_planner *lp,
-			  const struct skill_link *link)
+static void add_link(struct link_planner *lp, const struct skill_link *link)
 {
 	const struct operation *op = &lp->plan->op;
-	struct candidate c = { .text = link->text, .state = TAKEN };
+	struct wanted_link c = { .text = link->text, .state = TAKEN };
 	char *up = xstrdup(link->path), *dir;
 	struct stat st;
 
@@ -101,14 +100,14 @@ static void add_candidate(struct link_planner *lp,
 }
 
 /* Will the path lead to the skill, or to a folder with another of its links? */
-static bool leads_on(const struct link_planner *lp, const struct candidate *c)
+static bool leads_on(const struct link_planner *lp, const struct wanted_link *c)
 {
 	char *target = foresee_real_path(&lp->plan->op, c->path);
 	char *file = path_join(lp->part->path, SKILL_FILE);
 	bool leads = path_below(file, target);
 
 	for (size_t i = 0; i < lp->links.n && !leads; i++) {
-		const struct candidate *other = &lp->links.v[i];
+		const struct wanted_link *other = &lp->links.v[i];
 
 		/* A real folder in a link's place holds no link of its own. */
 		leads = other != c && other->state <= MISSING &&
@@ -125,7 +124,7 @@ static bool leads_on(const struct link_planner *lp, const struct candidate *c)
  * of one that is refused, for the caller to free; or NULL.
  */
 static char *refused_behind(const struct link_planner *lp,
-			    const struct candidate *c)
+			    const struct wanted_link *c)
 {
 	struct store *s = lp->plan->store;
 	char *target = foresee_real_path(&lp->plan->op, c->path), *found = NULL;
@@ -208,7 +207,7 @@ bool links_plan(struct plan *p, const struct skill_links *wanted,
 	bool leads = false;
 
 	EACH (link, *wanted)
-		add_candidate(&lp, link);
+		add_link(&lp, link);
 	drop_refused(&lp);
 	while (drop_astray(&lp))
 		continue;
