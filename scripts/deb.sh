@@ -38,6 +38,10 @@ case $depends in *inotifytools*)
 	;;
 esac
 
+# libgit2 is loaded at run time, so dpkg-shlibdeps does not see it.
+release=$(sed -n 's/^# *define LIBGIT2_VER_M[AI][JN]OR *//p' /usr/include/git2/version.h | paste -sd .)
+depends="$depends, libgit2-$release"
+
 find usr -type f | LC_ALL=C sort | xargs md5sum >DEBIAN/md5sums
 cat >DEBIAN/control <<END
 Package: skilltrail

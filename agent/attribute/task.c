@@ -1,5 +1,6 @@
 #include "agent/attribute/task.h"
 
+#include "agent/attribute/commits.h"
 #include "agent/attribute/uses.h"
 #include "agent/lineage/added.h"
 #include "agent/revoke/recheck.h"
@@ -108,6 +109,18 @@ static void store_fingerprints(const struct review_task *t, struct store *s,
 	version_release(&v);
 }
 
+static void find_commits(const struct recorder *r,
+			 const struct review_items *items,
+			 struct message *reply)
+{
+	struct versions versions = { 0 };
+
+	get_versions(r->store, items, &versions);
+	json_set(reply->head, "commits",
+		 commits_find(r->store, &versions, r->settings->strict));
+	versions_release(&versions);
+}
+
 static void add_review(void *context, const struct review_result *result)
 {
 	struct message *reply = context;
@@ -180,6 +193,7 @@ void task_store(const struct review_task *t, struct recorder *r,
 			recheck_finish(r->store, v, true);
 		versions_release(&versions);
 	} else {
+		commits_store(r->store, json_get(reply->head, "commits"));
 		store_reviews(t, r->store, json_get(reply->head, "reviews"));
 	}
 }
@@ -221,6 +235,7 @@ static void answer(void *context, const struct message *request,
 				break;
 		}
 	} else if (r.store) {
+		find_commits(&r, &versions, reply);
 		json_set_array(reply->head, "reviews");
 		review_batch(&r, &versions, add_review, reply);
 	}

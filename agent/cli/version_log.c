@@ -38,7 +38,7 @@ static enum colour colour_of(enum version_change change)
 }
 
 static void cell_detail(struct grid *g, const struct version *v,
-			const struct writer *w)
+			const struct writer *w, const struct commit *c)
 {
 	struct buf text = { 0 };
 
@@ -52,6 +52,8 @@ static void cell_detail(struct grid *g, const struct version *v,
 		buf_adds(&text, v->change == CHANGE_MOVED ? "to " : "");
 		path_abbreviate(&text, v->path);
 	}
+	if (c->repository)
+		buf_addf(&text, ", from %s", c->repository);
 	if (w->merged_into)
 		buf_addf(&text, ", merged into %s", w->merged_into);
 	EACH (name, w->merged_from)
@@ -64,14 +66,25 @@ static void cell_detail(struct grid *g, const struct version *v,
 	grid_buf(g, PLAIN, &text);
 }
 
-/* The session and the process, as in "HARNESS 019a (python3, pid 4312)". */
-static void cell_writers(struct grid *g, const struct writer *w,
-			 const struct processes *all)
+void format_provenance(struct buf *out, const struct writer *w,
+		       const struct commit *c)
 {
+	if (w->harness || !c->id)
+		format_writer(out, w);
+	if (c->id) {
+		buf_adds(out, w->harness ? ", commit " : "commit ");
+		commit_format(out, c);
+	}
+}
+
+/* The session and the process, as in "HARNESS 019a (python3, pid 4312)". */
+static void cell_writers(struct grid *g, const struct version_summary *item)
+{
+	const struct processes *all = &item->version->processes;
 	const struct process *p = processes_main(all);
 	struct buf text = { 0 };
 
-	format_writer(&text, w);
+	format_provenance(&text, &item->writer, &item->commit);
 	if (p) {
 		buf_addf(&text, " (%s%s%spid %lld",
 			 p->fs_action == FS_ACTION_MKDIR ? "folder by " : "",
@@ -84,7 +97,8 @@ static void cell_writers(struct grid *g, const struct writer *w,
 				 (long long)all->n - 1 + all->unlisted);
 		buf_addc(&text, ')');
 	}
-	grid_buf(g, w->harness ? CYAN : DIM, &text);
+	grid_buf(g, item->writer.harness || item->commit.id ? CYAN : DIM,
+		 &text);
 }
 
 static void row_version(struct grid *g, const struct version_summary *item)
@@ -96,23 +110,27 @@ static void row_version(struct grid *g, const struct version_summary *item)
 	grid_cell(g, colour_of(v->change), "%s", version_change_name(v));
 	grid_cell(g, PLAIN, "+%lld -%lld", (long long)v->added,
 		  (long long)v->removed);
-	cell_writers(g, &item->writer, &v->processes);
-	cell_detail(g, v, &item->writer);
+	cell_writers(g, item);
+	cell_detail(g, v, &item->writer, &item->commit);
 	grid_end_row(g);
 }
 
-static void row_group(struct grid *g, const struct version *v, size_t n,
-		      const struct writer *w)
+static void row_group(struct grid *g, const struct version_summary *first,
+		      size_t n)
 {
+	const struct version *v = first->version;
+	const struct writer *w = &first->writer;
 	struct buf text = { 0 };
 
 	buf_addf(&text, "%zu skills %s %s ", n, version_change_name(v),
 		 v->change == CHANGE_REMOVED ? "from" : "in");
 	path_abbreviate(&text, v->root);
-	if (v->change != CHANGE_FOUND || w->harness) {
+	if (w->harness || (v->change != CHANGE_FOUND && !first->commit.id)) {
 		buf_adds(&text, ", ");
 		format_writer(&text, w);
 	}
+	if (first->commit.repository)
+		buf_addf(&text, ", from %s", first->commit.repository);
 	grid_cell(g, DIM, "%s", output_time(v->time).s);
 	grid_buf(g, colour_of(v->change), &text);
 	grid_end_row(g);
@@ -135,8 +153,10 @@ static void find_groups(const struct version_log *l, struct log_group *groups,
 	for (size_t i = 0; i < l->n; i++) {
 		const struct version *v = l->v[i].summary.version;
 		const char *session = l->v[i].summary.writer.session;
-		char *key = xformat("%d %s %s", v->change, v->root,
-				    session ? session : "");
+		const char *repository = l->v[i].summary.commit.repository;
+		char *key = xformat("%d %s %s %s", v->change, v->root,
+				    session ? session : "",
+				    repository ? repository : "");
 		struct log_group *b = table_get(&open, span_of(key));
 
 		if (!b || llabs(v->time - b->time) > GROUP_PAUSE ||
@@ -167,7 +187,7 @@ void version_log_print(struct output *out, const struct version_log *l)
 		if (!of[i] || of[i]->n < GROUP_MIN)
 			row_version(&g, &l->v[i].summary);
 		else if (of[i] == &groups[i])
-			row_group(&g, v, of[i]->n, &l->v[i].summary.writer);
+			row_group(&g, &l->v[i].summary, of[i]->n);
 		EACH_LIMIT (limit, l->v[i].limits) {
 			grid_cell(&g, DIM, "%s", "");
 			grid_cell(&g, YELLOW, "LIMIT %s@%lld: %s", v->name,

@@ -2,13 +2,14 @@
 #include "agent/cli/cells.h"
 #include "agent/cli/command.h"
 #include "agent/cli/operands.h"
+#include "agent/cli/version_log.h"
 #include "scanner/base/log.h"
 #include "scanner/text/mask.h"
 
 /* The width of a locator on a terminal. `trace` and --json do not cut it. */
 #define LOCATOR_WIDTH 36
 
-#define TEXT_COLUMN 5
+#define TEXT_COLUMN 6
 
 struct blame_result {
 	struct lineage *lineage;
@@ -54,6 +55,16 @@ static void rows_explanation(struct grid *g, struct explainer *e,
 	buf_release(&text);
 }
 
+/* A column without any text takes no room. */
+static void cell_commit(struct grid *g, const struct commit *c)
+{
+	struct buf text = { 0 };
+
+	if (c)
+		commit_format(&text, c);
+	grid_buf(g, CYAN, &text);
+}
+
 static void rows_line(struct grid *g, const struct blamed_line *line,
 		      size_t number, size_t width, struct explainer *e)
 {
@@ -65,6 +76,7 @@ static void rows_line(struct grid *g, const struct blamed_line *line,
 
 		grid_cell(g, YELLOW, i ? "%.0d" : "@%d",
 			  i ? 0 : (int)line->version);
+		cell_commit(g, i ? NULL : line->commit);
 		if (o) {
 			cells_source(g, o->source, o->link, o->evidence, width);
 		} else {
@@ -90,7 +102,7 @@ static int ascending(const void *a, const void *b)
 
 static void print(struct output *out, const struct blame_result *r)
 {
-	struct grid g = { .right = 1 << 4 };
+	struct grid g = { .right = 1 << (TEXT_COLUMN - 1) };
 	VEC(int64_t) numbers = { 0 };
 
 	for (size_t i = 0; i < r->blame.lines.n; i++) {
@@ -105,17 +117,34 @@ static void print(struct output *out, const struct blame_result *r)
 	EACH (number, numbers) {
 		const struct version_view *view = lineage_view(
 			r->lineage, r->view->version.skill, *number);
+		struct buf text = { 0 };
+		struct commit commit;
 
 		if (number > numbers.v && *number == number[-1])
 			continue;
 		grid_cell(&g, YELLOW, "@%lld", (long long)*number);
 		grid_cell(&g, DIM, "%s", output_time(view->version.time).s);
 		grid_cell(&g, PLAIN, "%s", version_change_name(&view->version));
-		cell_writer(&g, &view->attribution.writer);
+		commit_get(r->lineage->store, &view->version, &commit);
+		format_provenance(&text, &view->attribution.writer, &commit);
+		grid_buf(&g,
+			 view->attribution.writer.harness || commit.id ? CYAN
+								       : DIM,
+			 &text);
 		grid_end_row(&g);
+		commit_release(&commit);
 	}
 	buf_adds(&out->text, numbers.n ? "\n" : "");
 	grid_print(&g, out);
+	EACH (line, r->blame.lines)
+		if (line->commit) {
+			output_line(
+				out, DIM, "commits are of %s",
+				line->commit->repository
+					? line->commit->repository
+					: "a repository that was forgotten");
+			break;
+		}
 	print_limits(out, &r->blame.limits);
 	free(numbers.v);
 }
@@ -154,6 +183,7 @@ static void encode(json_object *o, const struct blame_result *r)
 		json_set(item, "text", json_string(line->text));
 		json_set_int(item, "version", line->version);
 		writer_encode(json_set_object(item, "writer"), &a->writer);
+		commit_describe(item, line->commit);
 		partial |= a->partial;
 		origins = json_set_array(item, "origins");
 		EACH (origin, line->origins) {
@@ -212,6 +242,9 @@ static enum status run(struct invocation *in)
 		log_note("the lines of '%s' end in CR alone, so they count as "
 			 "one",
 			 name);
+	if (rc == 0)
+		blame_commits(&r.blame, &l, r.view, r.file,
+			      in->settings.strict);
 	if (rc == 0 && flag(in, "mask"))
 		mask_lines(&r.blame, &masked);
 	if (rc == 0 && flag(in, "why")) {

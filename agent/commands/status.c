@@ -1,6 +1,7 @@
 #include "agent/store/status.h"
 #include "agent/cli/cells.h"
 #include "agent/cli/command.h"
+#include "agent/lineage/repositories.h"
 #include "agent/revoke/resolve.h"
 #include "scanner/base/path.h"
 
@@ -21,6 +22,7 @@ struct status_result {
 	bool all;
 	struct store_status store;
 	struct revocation_status revocations;
+	struct repository_problems repositories;
 	struct disk_usage size;
 	bool has_largest;
 	VEC(struct large_skill) largest;
@@ -269,6 +271,16 @@ static void print(struct output *out, const struct status_result *r)
 		grid_end_row(&g);
 	}
 	print_section(out, "Not covered:", &g);
+	EACH (p, r->repositories) {
+		cell_path(&g, PLAIN, p->path);
+		cell_count(&g, PLAIN, p->skills, "skill");
+		grid_cell(&g, YELLOW, "%s", p->problem);
+		grid_end_row(&g);
+	}
+	print_section(out,
+		      "Repositories that cannot be fully read (" REPOSITORY_LOSS
+		      "):",
+		      &g);
 
 	EACH (it, r->revocations.in_force) {
 		grid_cell(&g, YELLOW, "%lld", (long long)it->id);
@@ -345,6 +357,18 @@ static void encode_coverage(json_object *o, const struct store_status *s)
 	}
 }
 
+static void encode_repositories(json_object *list,
+				const struct repository_problems *problems)
+{
+	EACH (p, *problems) {
+		json_object *o = json_add_object(list);
+
+		json_set_str(o, "path", p->path);
+		json_set_str(o, "reason", p->problem);
+		json_set_int(o, "skills", p->skills);
+	}
+}
+
 static void encode_size(json_object *o, const struct status_result *r)
 {
 	json_object *list = r->has_largest ? json_object_new_array() : NULL;
@@ -391,6 +415,8 @@ static void encode(json_object *o, const struct status_result *r)
 	json_set_int(o, "skills", s->skills);
 	json_set_int(o, "uncovered", s->uncovered);
 	encode_coverage(o, s);
+	encode_repositories(json_set_array(o, "unreadable_repositories"),
+			    &r->repositories);
 	key = json_set_object(o, "key");
 	json_set_int(key, "replacements", s->key.replacements);
 	json_set_time(key, "replaced", s->key.replaced);
@@ -419,7 +445,9 @@ static enum status run(struct invocation *in)
 	}
 	free(skills.v);
 	revocation_status_get(&r.revocations, in->store);
+	repository_problems_get(in->store, &r.repositories);
 	OUTPUT_RESULT(in, &r, print, encode);
+	repository_problems_release(&r.repositories);
 	revocation_status_release(&r.revocations);
 	EACH (skill, r.largest)
 		version_release(&skill->latest);

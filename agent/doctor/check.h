@@ -40,6 +40,7 @@ void check_hook(struct doctor *d, const struct hook_config *config);
 void check_credentials(struct doctor *d);
 void check_delivery(struct doctor *d);
 void check_roots(struct doctor *d);
+void check_repositories(struct doctor *d);
 void check_readers(struct doctor *d);
 void check_watches(struct doctor *d);
 void check_quarantine(struct doctor *d);

@@ -6,6 +6,7 @@
 #include <sys/inotify.h>
 #include <unistd.h>
 
+#include "agent/lineage/repositories.h"
 #include "scanner/base/file.h"
 
 #define WATCHES "max_user_watches"
@@ -83,6 +84,19 @@ void check_roots(struct doctor *d)
 	}
 	check_pass(d, "%lld skill%s in %lld root%s", skills - uncovered,
 		   plural(skills - uncovered), roots, plural(roots));
+}
+
+void check_repositories(struct doctor *d)
+{
+	struct repository_problems problems;
+
+	d->name = "git";
+	repository_problems_get(d->store, &problems);
+	EACH (p, problems)
+		check_add(d, CHECK_NOTE,
+			  "cannot fully read '%s': %s; " REPOSITORY_LOSS,
+			  p->path, p->problem);
+	repository_problems_release(&problems);
 }
 
 void check_readers(struct doctor *d)

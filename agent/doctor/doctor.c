@@ -352,6 +352,7 @@ int doctor_run(struct checks *checks)
 	check_credentials(d);
 	check_delivery(d);
 	check_roots(d);
+	check_repositories(d);
 	check_readers(d);
 	check_watches(d);
 	check_quarantine(d);

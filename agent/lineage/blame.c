@@ -57,11 +57,18 @@ int blame_file(struct blame *b, struct lineage *l,
 	return l->damaged ? -1 : 0;
 }
 
+static void commit_free(void *commit)
+{
+	commit_release(commit);
+	free(commit);
+}
+
 void blame_release(struct blame *b)
 {
 	EACH (line, b->lines)
 		free(line->origins.v);
 	free(b->lines.v);
+	table_release(&b->commits, commit_free);
 	limits_met_release(&b->limits);
 	lines_release(&b->split);
 	buf_release(&b->content);

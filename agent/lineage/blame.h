@@ -3,12 +3,14 @@
 #define LINEAGE_BLAME_H
 
 #include "agent/lineage/limits.h"
+#include "agent/store/commit.h"
 #include "scanner/text/diff.h"
 
 struct blamed_line {
 	struct span text; /* without its line end */
 	int64_t version;  /* that wrote the line */
 	struct origins origins;
+	const struct commit *commit; /* that wrote the line, or NULL */
 };
 
 /* Borrows from the lineage. */
@@ -17,12 +19,18 @@ struct blame {
 	struct buf content;
 	struct lines split;
 	struct limits_met limits;
+	struct table commits; /* owns those of the lines */
 };
 
 /* `file` is in the view's tree. Release the result even on failure. */
 int blame_file(struct blame *b, struct lineage *l,
 	       const struct version_view *view, const struct tree_file *file);
 void blame_release(struct blame *b);
+
+/* After blame_file(): gives lines their commits. `strict` names no remote. */
+void blame_commits(struct blame *b, struct lineage *l,
+		   const struct version_view *view,
+		   const struct tree_file *file, bool strict);
 
 /* For --why. Reads each source once, however many lines cite it. */
 struct explainer {

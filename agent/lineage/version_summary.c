@@ -5,11 +5,13 @@ void version_summary_init(struct version_summary *summary, struct store *s,
 {
 	*summary = (struct version_summary){ .version = v };
 	attribution_writer(s, v->skill, v->number, &summary->writer);
+	commit_get(s, v, &summary->commit);
 }
 
 void version_summary_release(struct version_summary *summary)
 {
 	writer_release(&summary->writer);
+	commit_release(&summary->commit);
 }
 
 void version_summary_encode(json_object *o,
@@ -23,6 +25,7 @@ void version_summary_encode(json_object *o,
 	json_set_int(o, "added", v->added);
 	json_set_int(o, "removed", v->removed);
 	version_describe_writer(o, v, &summary->writer);
+	commit_describe(o, &summary->commit);
 	json_set_time(o, "written", v->written);
 	json_set_int(o, "changed", v->changed);
 	json_set_strings(o, "files", &v->files);

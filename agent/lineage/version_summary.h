@@ -2,11 +2,12 @@
 #ifndef LINEAGE_VERSION_SUMMARY_H
 #define LINEAGE_VERSION_SUMMARY_H
 
-#include "agent/store/version.h"
+#include "agent/store/commit.h"
 
 struct version_summary {
 	const struct version *version; /* borrowed */
 	struct writer writer;
+	struct commit commit;
 };
 
 void version_summary_init(struct version_summary *summary, struct store *s,

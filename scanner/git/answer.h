@@ -2,7 +2,7 @@
 #ifndef GIT_ANSWER_H
 #define GIT_ANSWER_H
 
-#include "scanner/git/library.h"
+#include "scanner/git/objects.h"
 #include "scanner/os/worker.h"
 
 /* It stays open while the questions are about it and its stamp is the same. */
@@ -16,27 +16,14 @@ struct open_repo {
 /* HEAD's reflog, newest first. NULL if there is none. */
 git_reflog *repo_reflog(struct open_repo *r);
 
-/*
- * Sets `id` to the object at `path` in a commit, or to zeros if there is none.
- * "" is the whole tree. Returns false if an object cannot be read.
- */
-bool repo_id_at(struct open_repo *r, const git_oid *commit, const char *path,
-		git_oid *id);
-
-static inline bool id_eq(const git_oid *a, const git_oid *b)
-{
-	return memcmp(a, b, sizeof(*a)) == 0;
-}
-
-static inline bool id_is_zero(const git_oid *id)
-{
-	return id_eq(id, &(git_oid){ 0 });
-}
+/* The ref of HEAD's branch, for the caller to free; or NULL. */
+char *repo_branch(const struct open_repo *r);
 
 typedef void answer_fn(struct open_repo *r, const struct message *request,
 		       struct message *reply);
 
 /* Only answer_describe() is called without a `repo`. */
-answer_fn answer_describe, answer_switched, answer_has_content;
+answer_fn answer_describe, answer_check, answer_switched, answer_has_content;
+answer_fn answer_commits, answer_blame;
 
 #endif

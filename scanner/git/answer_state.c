@@ -1,15 +1,19 @@
 /* In the reader: a repository's remotes, HEAD and health. */
 #include "scanner/git/answer.h"
 
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "scanner/base/path.h"
+#include "scanner/base/table.h"
 #include "scanner/git/remote.h"
 
 #define REMOTES_MAX 100
 
 /* How many moves of HEAD are searched for one that changed a folder. */
 #define MOVES_MAX 200
+
+#define COMMITS_CHECKED 50
 
 struct config_facts {
 	char *followed_key; /* "branch.NAME.remote" for HEAD's branch, or NULL
@@ -70,19 +74,14 @@ static int note_setting(const git_config_entry *e, void *context)
 	return 0;
 }
 
-static char *followed_key(git_repository *repo)
+static char *followed_key(const struct open_repo *r)
 {
-	git_reference *head;
-	struct span branch;
-	char *key = NULL;
+	char *branch = repo_branch(r), *key = NULL;
 
-	if (!repo || git.reference_lookup(&head, repo, "HEAD") < 0)
-		return NULL;
-	branch = span_of(git.reference_symbolic_target(head));
-	if (span_starts(branch, "refs/heads/"))
+	if (span_starts(span_of(branch), "refs/heads/"))
 		key = xformat("branch.%s.remote",
-			      branch.p + strlen("refs/heads/"));
-	git.reference_free(head);
+			      branch + strlen("refs/heads/"));
+	free(branch);
 	return key;
 }
 
@@ -112,7 +111,8 @@ static bool can_read(const char *dir, const char *name)
 /* Sets "head". Returns false if it, or its tree, is damaged. */
 static bool read_head(struct open_repo *r, json_object *reply)
 {
-	git_oid head, root;
+	struct commit_node node;
+	git_oid head;
 	git_tree *tree;
 	int rc = git.reference_name_to_id(&head, r->repo, "HEAD");
 
@@ -120,8 +120,8 @@ static bool read_head(struct open_repo *r, json_object *reply)
 	if (rc < 0)
 		return rc == GIT_ENOTFOUND;
 	json_set_str(reply, "head", git.oid_tostr_s(&head));
-	if (!repo_id_at(r, &head, "", &root) ||
-	    git.tree_lookup(&tree, r->repo, &root) < 0)
+	if (!node_read(r->repo, &head, &node) ||
+	    git.tree_lookup(&tree, r->repo, &node.tree) < 0)
 		return false;
 	git.tree_free(tree);
 	return true;
@@ -132,7 +132,7 @@ void answer_describe(struct open_repo *r, const struct message *request,
 		     struct message *reply)
 {
 	struct config_facts f = {
-		.followed_key = followed_key(r->repo),
+		.followed_key = followed_key(r),
 		.reply = reply->head,
 		.remotes = json_set_array(reply->head, "remotes"),
 	};
@@ -168,6 +168,17 @@ static bool is_checkout(const char *message)
 		 span_starts(text, "rebase: checkout ")));
 }
 
+static bool entry_in_commit(git_repository *repo, const git_oid *commit,
+			    const char *path, struct git_path_entry *out)
+{
+	struct commit_node node;
+
+	*out = (struct git_path_entry){ 0 };
+	return id_is_zero(commit) ||
+	       (node_read(repo, commit, &node) &&
+		entry_at(repo, &node.tree, span_of(path), out));
+}
+
 static bool last_move_was_checkout(struct open_repo *r, const char *folder)
 {
 	git_reflog *log = repo_reflog(r);
@@ -175,48 +186,96 @@ static bool last_move_was_checkout(struct open_repo *r, const char *folder)
 
 	for (size_t i = 0; i < n; i++) {
 		const git_reflog_entry *e = git.reflog_entry_byindex(log, i);
-		const git_oid *from = git.reflog_entry_id_old(e);
-		git_oid before = { 0 }, after;
+		struct git_path_entry before, after;
 
-		if ((!id_is_zero(from) &&
-		     !repo_id_at(r, from, folder, &before)) ||
-		    !repo_id_at(r, git.reflog_entry_id_new(e), folder, &after))
+		if (!entry_in_commit(r->repo, git.reflog_entry_id_old(e),
+				     folder, &before) ||
+		    !entry_in_commit(r->repo, git.reflog_entry_id_new(e),
+				     folder, &after))
 			return false;
-		if (!id_eq(&before, &after))
+		if (!entry_eq(&before, &after))
 			return is_checkout(git.reflog_entry_message(e));
 	}
 	return false;
+}
+
+static bool find_skill_file(git_repository *repo,
+			    const struct commit_node *node, const char *folder,
+			    struct git_path_entry *out)
+{
+	struct git_path_entry dir;
+
+	return entry_at(repo, &node->tree, span_of(folder), &dir) &&
+	       entry_below(repo, &dir, span_of(SKILL_FILE), out);
 }
 
 void answer_switched(struct open_repo *r, const struct message *request,
 		     struct message *reply)
 {
 	char *folder = json_bytes(request->head, "folder");
-	char *file = xformat("%s%s" SKILL_FILE, folder, *folder ? "/" : "");
-	git_oid head, id;
+	struct git_path_entry file;
+	struct commit_node head;
 
 	json_set_bool(reply->head, "yes",
-		      git.reference_name_to_id(&head, r->repo, "HEAD") == 0 &&
-			      repo_id_at(r, &head, file, &id) &&
-			      id_is_zero(&id) !=
+		      node_named(r->repo, "HEAD", &head) &&
+			      find_skill_file(r->repo, &head, folder, &file) &&
+			      !file.mode !=
 				      json_true(request->head, "on disk") &&
 			      last_move_was_checkout(r, folder));
-	free(file);
 	free(folder);
 }
 
 void answer_has_content(struct open_repo *r, const struct message *request,
 			struct message *reply)
 {
-	struct span bytes = buf_span(&request->bytes);
-	git_odb *odb;
-	git_oid id;
-
-	if (git.repository_odb(&odb, r->repo) < 0)
-		return;
 	json_set_bool(reply->head, "yes",
-		      git.odb_hash(&id, bytes.p, bytes.n, GIT_OBJECT_BLOB) ==
-				      0 &&
-			      git.odb_exists(odb, &id) == 1);
-	git.odb_free(odb);
+		      has_any_object(r->repo, json_get(request->head, "ids")));
+}
+
+/* Can the commit's SKILL.md files be read? `seen` has those that could. */
+static bool has_sound_skills(git_repository *repo,
+			     const struct commit_node *node,
+			     json_object *folders, struct table *seen)
+{
+	bool sound = true;
+
+	if (!table_add(seen, KEY(node->tree)))
+		return true;
+	JSON_EACH (it, folders) {
+		char *folder = json_bytes(it.v, "");
+		struct git_path_entry file;
+		git_blob *blob = NULL;
+
+		sound = sound && find_skill_file(repo, node, folder, &file) &&
+			(!S_ISREG(file.mode) ||
+			 !table_add(seen, KEY(file.id)) ||
+			 git.blob_lookup(&blob, repo, &file.id) == 0);
+		git.blob_free(blob);
+		free(folder);
+	}
+	return sound;
+}
+
+/* A sample: only `git fsck` would find all damage, and it takes minutes. */
+void answer_check(struct open_repo *r, const struct message *request,
+		  struct message *reply)
+{
+	json_object *folders = json_get(request->head, "folders");
+	struct commit_parents parents = { 0 };
+	struct table seen = { 0 };
+	bool sound = true;
+
+	parents.n = node_named(r->repo, "HEAD", &parents.v[0]);
+	for (int i = 0; sound && parents.n && i < COMMITS_CHECKED; i++) {
+		struct commit_node node = parents.v[0];
+
+		node_parents(r->repo, &node, &parents);
+		sound = !parents.incomplete &&
+			has_sound_skills(r->repo, &node, folders, &seen);
+	}
+	if (!sound)
+		json_set_str(
+			reply->head, "problem",
+			"it is damaged: a part of its history cannot be read");
+	table_release(&seen, NULL);
 }

@@ -17,6 +17,9 @@ static const struct {
 	const char *name;
 	answer_fn *answer;
 } questions[] = {
+	{ "blame", answer_blame },
+	{ "check", answer_check },
+	{ "commits", answer_commits },
 	{ "describe", answer_describe },
 	{ "has content", answer_has_content },
 	{ "switched", answer_switched },
@@ -97,33 +100,16 @@ git_reflog *repo_reflog(struct open_repo *r)
 	return r->reflog;
 }
 
-bool repo_id_at(struct open_repo *r, const git_oid *commit, const char *path,
-		git_oid *id)
+char *repo_branch(const struct open_repo *r)
 {
-	struct span rest = span_of(path), part;
-	git_commit *c;
+	git_reference *head;
+	char *branch = NULL;
 
-	if (git.commit_lookup(&c, r->repo, commit) < 0)
-		return false;
-	*id = *git.commit_tree_id(c);
-	git.commit_free(c);
-	while (!id_is_zero(id) && span_cut(&rest, '/', &part)) {
-		const git_tree_entry *e;
-		git_tree *tree;
-		char *name;
-
-		if (git.tree_lookup(&tree, r->repo, id) < 0)
-			return false;
-		name = span_dup(part);
-		e = git.tree_entry_byname(tree, name);
-		if (e && (!rest.n || git.tree_entry_type(e) == GIT_OBJECT_TREE))
-			*id = *git.tree_entry_id(e);
-		else
-			*id = (git_oid){ 0 };
-		git.tree_free(tree);
-		free(name);
-	}
-	return true;
+	if (!r->repo || git.reference_lookup(&head, r->repo, "HEAD") < 0)
+		return NULL;
+	str_set(&branch, git.reference_symbolic_target(head));
+	git.reference_free(head);
+	return branch;
 }
 
 static void answer(void *context, const struct message *request,

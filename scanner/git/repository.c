@@ -3,11 +3,12 @@
 #include "scanner/base/file.h"
 #include "scanner/base/path.h"
 #include "scanner/base/table.h"
+#include "scanner/git/blob_id.h"
 #include "scanner/git/client.h"
-#include "scanner/git/layout.h"
 #include "scanner/git/remote.h"
 
 #define CACHED_MAX 1024
+#define FOLDERS_CHECKED 20
 
 /* How many local clones of clones are followed. */
 #define HOPS_MAX 8
@@ -179,6 +180,30 @@ void git_repository_release(struct git_repository *r)
 	*r = (struct git_repository){ 0 };
 }
 
+char *git_remote_of(const struct git_layout *l)
+{
+	return branch_remote(l, describe(l));
+}
+
+char *git_problem_of(const struct git_layout *l, const struct strings *folders)
+{
+	struct message request, reply;
+	char *problem = NULL;
+	json_object *list;
+
+	str_set(&problem, json_str(describe(l), "problem"));
+	if (problem)
+		return problem;
+	request = git_question("check");
+	list = json_set_array(request.head, "folders");
+	for (size_t i = 0; i < MIN(folders->n, FOLDERS_CHECKED); i++)
+		json_add(list, json_escaped(span_of(folders->v[i])));
+	git_ask(l->own, l->common, &request, &reply);
+	str_set(&problem, json_str(reply.head, "problem"));
+	message_release(&reply);
+	return problem;
+}
+
 static bool answers_yes(const char *own, const char *common,
 			struct message *request)
 {
@@ -212,6 +237,6 @@ bool git_has_content(const char *common, struct span bytes)
 {
 	struct message request = git_question("has content");
 
-	buf_add(&request.bytes, bytes);
+	json_set(request.head, "ids", git_blob_ids(bytes));
 	return answers_yes(common, common, &request);
 }

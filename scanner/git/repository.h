@@ -5,7 +5,8 @@
 #ifndef GIT_REPOSITORY_H
 #define GIT_REPOSITORY_H
 
-#include "scanner/base/base.h"
+#include "scanner/base/buf.h"
+#include "scanner/git/layout.h"
 
 /* Owns its strings. */
 struct git_repository {
@@ -35,6 +36,15 @@ struct git_repository {
  */
 bool git_repository_of(const char *dir, struct git_repository *out);
 void git_repository_release(struct git_repository *r);
+
+/* Only the `remote` of that struct, for the caller to free. */
+char *git_remote_of(const struct git_layout *l);
+
+/*
+ * The same for its `problem`. This also reads the recent history of some of
+ * these skills' folders, which are within the work tree.
+ */
+char *git_problem_of(const struct git_layout *l, const struct strings *folders);
 
 /*
  * Did the skill in `dir` come, go or change by a checkout? By the reflog, the
