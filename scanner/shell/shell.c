@@ -113,6 +113,10 @@ struct shell {
 	size_t budget;
 	size_t reserve; /* of the budget, for what follows a loop */
 	int depth;
+	/* Only for shell_visit(): */
+	const struct shell_visitor *visitor;
+	struct span script;
+	size_t at; /* of the command that is being read */
 };
 
 /* One stage of a pipeline, while it is being read. */
@@ -303,6 +307,32 @@ static void read_group(struct shell *sh, struct lexer *l,
 	}
 }
 
+static void visit_function(const struct shell *sh, const char *name)
+{
+	if (sh->visitor)
+		sh->visitor->function(sh->visitor->context, name);
+}
+
+static void visit_command(struct shell *sh, const struct shell_command *c)
+{
+	bool truncated = sh->action->truncated;
+
+	if (!sh->visitor)
+		return;
+	if (c->argv.n)
+		sh->visitor->command(sh->visitor->context, c, sh->at);
+	action_release(sh->action);
+	*sh->action = (struct action){ .truncated = truncated };
+}
+
+/* Where the lexer's token ends in the script, unless it reads another text. */
+static size_t token_offset(const struct shell *sh, const struct lexer *l)
+{
+	size_t end = (uintptr_t)l->rest.p - (uintptr_t)sh->script.p;
+
+	return end && end <= sh->script.n ? end - 1 : sh->at;
+}
+
 static void read_word(struct shell *sh, struct lexer *l,
 		      struct pipeline_stage *s)
 {
@@ -316,6 +346,7 @@ static void read_word(struct shell *sh, struct lexer *l,
 		s->declares = true;
 	} else if (!c->argv.n && lexer_at(l, "function")) {
 		lexer_next(l);
+		visit_function(sh, buf_str(&l->word.text));
 	} else if (!c->argv.n && read_assignment(sh, &l->word)) {
 		if (span_starts(l->rest, "(")) {
 			lexer_next(l);
@@ -380,12 +411,15 @@ static void read_stage(struct shell *sh, struct lexer *l, struct flow *flow,
 	struct pipeline_stage s = { .command = { .in = *flow,
 						 .document = *document } };
 	struct shell_command *c = &s.command;
+	size_t at = sh->at;
 
 	*flow = (struct flow){ 0 };
 	*document = (struct buf){ 0 };
 	for (;; lexer_next(l)) {
 		bool first = !c->argv.n && !s.is_group;
 
+		if (first)
+			sh->at = at = token_offset(sh, l);
 		if (first &&
 		    (l->token == TOKEN_OPEN ||
 		     lexer_at(l, "{ [[ if for select while until case"))) {
@@ -393,8 +427,10 @@ static void read_stage(struct shell *sh, struct lexer *l, struct flow *flow,
 		} else if (l->token == TOKEN_OPEN) {
 			skip_parentheses(sh, l);
 			/* A function's body is read as if it ran here. */
-			if (c->argv.n == 1)
+			if (c->argv.n == 1) {
+				visit_function(sh, c->argv.v[0]);
 				strings_release(&c->argv);
+			}
 		} else if (l->token == TOKEN_WORD &&
 			   (c->argv.n || !lexer_at(l, "} fi done esac"))) {
 			read_word(sh, l, &s);
@@ -404,11 +440,13 @@ static void read_stage(struct shell *sh, struct lexer *l, struct flow *flow,
 			break;
 		}
 	}
+	sh->at = at;
 	describe_stage(sh, &s);
 	if (s.file)
 		flow_write(&c->out, sh->action, sh->env.cwd, s.file, !s.append);
 	else
 		flow_add(flow, &c->out);
+	visit_command(sh, c);
 	if (!s.file && c->argv.n == 1 && str_eq(c->argv.v[0], "cat")) {
 		*document = c->document;
 		c->document = (struct buf){ 0 };
@@ -450,24 +488,44 @@ static void read_list(struct shell *sh, struct lexer *l, const struct flow *in,
 	sh->depth--;
 }
 
+static void read_all(struct shell *sh, const char *cwd, struct span command)
+{
+	struct flow nothing = { 0 }, out = { 0 };
+
+	sh->budget = BUDGET_BASE + BUDGET_FACTOR * command.n;
+	sh->reserve = sh->budget / 2;
+	environment_set_cwd(&sh->env, cwd ? path_absolute(NULL, cwd) : NULL);
+	read_script(sh, command, &nothing, &out);
+	sh->action->truncated |= !sh->budget;
+	/* The part that was not read may have shown anything. */
+	if (!sh->budget)
+		inputs_add(&out.inputs, SOURCE_TOOL, "shell");
+	flow_sources(&out, &sh->action->sources);
+	flow_release(&out);
+	table_release(&sh->env.variables, free_variable);
+	strings_release(&sh->env.pushed);
+	free(sh->env.cwd);
+}
+
 void shell_describe(struct action *a, const char *cwd, struct span command)
 {
 	struct shell sh = { .action = a };
-	struct flow nothing = { 0 }, out = { 0 };
 
-	sh.budget = BUDGET_BASE + BUDGET_FACTOR * command.n;
-	sh.reserve = sh.budget / 2;
-	environment_set_cwd(&sh.env, cwd ? path_absolute(NULL, cwd) : NULL);
-	read_script(&sh, command, &nothing, &out);
-	a->truncated |= !sh.budget;
-	/* The part that was not read may have shown anything. */
-	if (!sh.budget)
-		inputs_add(&out.inputs, SOURCE_TOOL, "shell");
-	flow_sources(&out, &a->sources);
-	flow_release(&out);
-	table_release(&sh.env.variables, free_variable);
-	strings_release(&sh.env.pushed);
-	free(sh.env.cwd);
+	read_all(&sh, cwd, command);
+}
+
+bool shell_visit(const struct shell_visitor *visitor, struct span script)
+{
+	struct action a = { 0 };
+	struct shell sh = { .action = &a,
+			    .visitor = visitor,
+			    .script = script };
+	bool whole;
+
+	read_all(&sh, "/", script);
+	whole = !a.truncated;
+	action_release(&a);
+	return whole;
 }
 
 void shell_quote(struct buf *out, struct span text)

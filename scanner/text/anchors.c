@@ -196,8 +196,9 @@ static void find_in_piece(const struct anchors *a,
 	}
 }
 
-void anchors_find(const struct anchors *a, struct span line, anchor_fn *fn,
-		  void *context)
+/* Without a name, looks for every kind. */
+void anchors_find_kind(const struct anchors *a, const char *name,
+		       struct span line, anchor_fn *fn, void *context)
 {
 	while (line.n) {
 		struct span piece = span_take(line, PIECE);
@@ -205,10 +206,19 @@ void anchors_find(const struct anchors *a, struct span line, anchor_fn *fn,
 
 		if (piece.n < line.n && space && space > piece.p)
 			piece.n = (size_t)(space - piece.p);
-		EACH (kind, *a)
+		EACH (kind, *a) {
+			if (name && !str_eq(kind->name, name))
+				continue;
 			EACH (code, kind->patterns)
 				find_in_piece(a, kind, *code, piece, fn,
 					      context);
+		}
 		line = span_skip(line, piece.n);
 	}
+}
+
+void anchors_find(const struct anchors *a, struct span line, anchor_fn *fn,
+		  void *context)
+{
+	anchors_find_kind(a, NULL, line, fn, context);
 }

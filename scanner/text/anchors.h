@@ -28,4 +28,8 @@ typedef void anchor_fn(void *context, const char *kind, struct span token);
 void anchors_find(const struct anchors *a, struct span line, anchor_fn *fn,
 		  void *context);
 
+/* As anchors_find(), for the anchors of one kind. */
+void anchors_find_kind(const struct anchors *a, const char *name,
+		       struct span line, anchor_fn *fn, void *context);
+
 #endif
