@@ -1,7 +1,9 @@
 #include "agent/restore/restore.h"
 #include "agent/cli/changes.h"
 #include "agent/cli/operands.h"
+#include "agent/cli/pack_operand.h"
 #include "agent/restore/recover.h"
+#include "agent/restore/rollback.h"
 #include "scanner/base/error.h"
 #include "scanner/base/log.h"
 #include "scanner/base/path.h"
@@ -9,6 +11,9 @@
 struct restore_result {
 	struct plan plan;
 	bool preview;
+	/* Only for a pack: */
+	struct pack_operand pack;
+	struct rollback rollback;
 };
 
 /* The file that the operands name, or NULL for the whole skill. */
@@ -72,17 +77,35 @@ static int plan_folder(struct invocation *in, struct plan *p, int64_t time)
 	return rc;
 }
 
-static int plan_restore(struct invocation *in, struct store *s,
-			const struct ignore *ignore, struct plan *p)
+static int plan_pack(struct restore_result *r)
 {
+	r->rollback.revision = r->pack.revision;
+	if (!r->pack.numbered)
+		rollback_choose(&r->rollback, r->plan.store,
+				&r->pack.revisions);
+	return rollback_plan(&r->rollback, &r->plan, &r->pack.install,
+			     &r->pack.revisions);
+}
+
+static int plan_restore(struct invocation *in, struct store *s,
+			const struct ignore *ignore, struct restore_result *r)
+{
+	struct plan *p = &r->plan;
 	const char *undo = flag(in, "undo"), *at = flag(in, "at");
 	int64_t id, time = 0;
+	int rc;
 
 	plan_init(p, s, undo ? "undo" : "restore",
 		  undo ? undo : in->operands[0], flag(in, "reason"));
 	p->ignore = ignore;
 	if (undo)
 		return parse_id(undo, &id) < 0 ? -1 : restore_undo(p, id);
+	if (flag(in, "pack") && (at || in->count > 1))
+		return error_invalid("a pack is restored whole, to a revision: "
+				     "give PACK or PACK@REVISION");
+	if (!at && in->count == 1 &&
+	    (rc = operand_pack(in, s, in->operands[0], &r->pack)))
+		return rc < 0 ? -1 : plan_pack(r);
 	if (at && operand_time("--at", at, &time) < 0)
 		return -1;
 	if (at && in->count == 1 &&
@@ -98,7 +121,18 @@ static void print(struct output *out, const struct restore_result *r)
 
 	EACH (part, op->parts)
 		done += part_done(part);
+	if (r->rollback.revision) {
+		struct buf name = { 0 };
+
+		format_revision(&name, r->rollback.revision);
+		output_line(out, BOLD, "Back to %s, as it %s", buf_str(&name),
+			    r->rollback.as_left ? "last stood"
+						: "was installed");
+		buf_release(&name);
+	}
 	print_changes(out, op, r->preview);
+	EACH (note, r->rollback.notes)
+		output_line(out, DIM, "note: %s", *note);
 	if (!op->parts.n)
 		output_line(out, PLAIN, "Nothing to do: it is already so.");
 	else if (done && !op->id)
@@ -113,6 +147,11 @@ static void print(struct output *out, const struct restore_result *r)
 static void encode(json_object *o, const struct restore_result *r)
 {
 	encode_operation(o, &r->plan.op, r->preview);
+	if (!r->rollback.revision)
+		return;
+	encode_pack_name(o, r->rollback.revision);
+	encode_revision(json_set_object(o, "to"), r->rollback.revision);
+	json_set_strings(o, "notes", &r->rollback.notes);
 }
 
 static enum status run(struct invocation *in)
@@ -123,33 +162,37 @@ static enum status run(struct invocation *in)
 	struct change_run change;
 
 	if (flag(in, "undo") ? in->count || flag(in, "at") : !in->count) {
-		error_invalid(
-			"usage: skilltrail restore SKILL[@N] [FILE], or --at "
-			"WHEN FOLDER, or --undo ID");
+		error_invalid("usage: skilltrail restore SKILL[@N] [FILE], or "
+			      "PACK[@REVISION], or --at "
+			      "WHEN FOLDER, or --undo ID");
 		return STATUS_FAILED;
 	}
 	if (change_open(&change, &in->settings) == 0 &&
 	    ignore_load(&ignore, in->settings.rules_dir) == 0 &&
-	    plan_restore(in, change.store, &ignore, &r.plan) == 0 &&
+	    plan_restore(in, change.store, &ignore, &r) == 0 &&
 	    (r.preview || change_apply(&change, &r.plan) == 0)) {
 		OUTPUT_RESULT(in, &r, print, encode);
 		status = plan_succeeds(&r.plan) ? STATUS_FINE : STATUS_FINDINGS;
 	}
 	plan_release(&r.plan);
+	strings_release(&r.rollback.notes);
+	pack_operand_release(&r.pack);
 	ignore_release(&ignore);
 	return change_close(&change) < 0 ? STATUS_FAILED : status;
 }
 
 const struct command restore_command = {
 	.name = "restore",
-	.operands = "SKILL[@N] [FILE]",
-	.summary = "put back a skill, a file, or a whole root as it was",
+	.operands = "SKILL[@N]|PACK[@REVISION] [FILE]",
+	.summary = "put back a skill, a file, a pack or a root as it was",
 	.max = 2,
 	.run = run,
 	.flags = { FLAG_YES,
 		   { "at", "WHEN", "as it was then; SKILL may be a whole root",
 		     0 },
 		   { "undo", "ID", "take back an earlier restore", 0 },
-		   FLAG_REASON },
+		   FLAG_REASON,
+		   FLAG_PACK,
+		   FLAG_SKILL },
 	.reports = true,
 };

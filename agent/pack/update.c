@@ -1,0 +1,339 @@
+#include "agent/pack/update.h"
+
+#include "scanner/base/path.h"
+
+const char *skill_change_name(enum skill_change change)
+{
+	static const char *const names[] = { "added", "removed", "changed",
+					     "same" };
+
+	return names[change];
+}
+
+bool member_is_top(const struct pack_member *m)
+{
+	return !*m->path || str_eq(m->path, ".");
+}
+
+bool member_version(struct store *s, const struct pack *p,
+		    const struct pack_member *m, struct version *v)
+{
+	(void)p;
+	return version_get(s, m->skill, m->version ? m->version : m->first, v);
+}
+
+const struct pack_member *member_counterpart(const struct pack *from,
+					     const struct pack_member *m,
+					     const struct pack *to)
+{
+	const struct pack_member *same = pack_member_at(to, m->path);
+
+	if (same)
+		return same;
+	EACH (other, to->members)
+		if ((other->skill == m->skill ||
+		     str_eq(path_base(other->path), path_base(m->path))) &&
+		    !pack_member_at(from, other->path))
+			return other;
+	return NULL;
+}
+
+/* Takes over the versions. */
+static void add_skill(struct update *u, struct updated_skill skill)
+{
+	if (!skill.from.skill && !skill.to.skill)
+		return;
+	skill.change = !skill.from.skill ? SKILL_ADDED
+		       : !skill.to.skill ? SKILL_REMOVED
+		       : digest_eq(&skill.from.tree, &skill.to.tree) &&
+				       str_eq(skill.old->path, skill.new->path)
+			       ? SKILL_SAME
+			       : SKILL_CHANGED;
+	u->counts[skill.change]++;
+	PUSH(u->skills, skill);
+}
+
+static bool is_further_copy(const struct updated_skill *skill)
+{
+	return is_one_of(*(skill->new ? skill->new : skill->old)->path, "~/");
+}
+
+static bool changed_alike(const struct updated_skill *a,
+			  const struct updated_skill *b)
+{
+	return str_eq(updated_version(a)->name, updated_version(b)->name) &&
+	       digest_eq(&a->from.tree, &b->from.tree) &&
+	       digest_eq(&a->to.tree, &b->to.tree);
+}
+
+/* An installer may give each harness a copy, and that is still one change. */
+static void drop_repeats(struct update *u)
+{
+	for (size_t i = u->skills.n; i--;) {
+		struct updated_skill *skill = &u->skills.v[i];
+		bool repeats = false;
+
+		if (is_further_copy(skill))
+			EACH (other, u->skills)
+				repeats |= other != skill &&
+					   changed_alike(skill, other);
+		if (!repeats)
+			continue;
+		u->counts[skill->change]--;
+		version_release(&skill->from);
+		version_release(&skill->to);
+		memmove(skill, skill + 1, (--u->skills.n - i) * sizeof(*skill));
+	}
+}
+
+static bool is_listed(const struct update *u, const struct pack_member *new)
+{
+	EACH (skill, u->skills)
+		if (skill->new == new)
+			return true;
+	return false;
+}
+
+void update_init(struct update *u, struct store *s, const struct pack *from,
+		 const struct pack *to)
+{
+	*u = (struct update){ .from = from, .to = to };
+	for (size_t i = 0; from && i < from->members.n; i++) {
+		struct updated_skill skill = { .old = &from->members.v[i] };
+
+		skill.new = member_counterpart(from, skill.old, to);
+		if (is_listed(u, skill.new))
+			skill.new = NULL;
+		member_version(s, from, skill.old, &skill.from);
+		if (skill.new)
+			member_version(s, to, skill.new, &skill.to);
+		add_skill(u, skill);
+	}
+	EACH (m, to->members) {
+		struct updated_skill skill = { .new = m };
+
+		if (!is_listed(u, m) && member_version(s, to, m, &skill.to))
+			add_skill(u, skill);
+	}
+	drop_repeats(u);
+}
+
+void update_init_local(struct update *u, struct store *s,
+		       const struct pack *latest)
+{
+	*u = (struct update){ .from = latest, .to = latest };
+	EACH (m, latest->members) {
+		struct updated_skill skill = { .old = m, .new = m };
+
+		member_version(s, latest, m, &skill.from);
+		if (version_latest(s, m->skill, &skill.to) &&
+		    skill.to.change == CHANGE_REMOVED) {
+			version_release(&skill.to);
+			skill.to = (struct version){ 0 };
+			skill.new = NULL;
+		}
+		add_skill(u, skill);
+	}
+	drop_repeats(u);
+}
+
+static void dropped_edit_release(struct dropped_edit *edit)
+{
+	version_release(&edit->original);
+	version_release(&edit->edited);
+	version_release(&edit->now);
+	dropped_release(&edit->files);
+}
+
+/* A version of all zeros has no files. */
+static int read_files(struct store *s, const struct version *v,
+		      struct version_files *files)
+{
+	*files = (struct version_files){ 0 };
+	return v->skill ? version_read_files(s, v, files) : 0;
+}
+
+/*
+ * Adds what an update, which made `after` of `before`, undid of the edits that
+ * member `m` got during revision `p`.
+ */
+static int add_dropped(struct update *u, struct store *s, const struct pack *p,
+		       const struct pack_member *m, const struct pack *by,
+		       const struct version *before,
+		       const struct version *after)
+{
+	struct dropped_edit edit = { .by = by };
+	const struct version *versions[] = { &edit.original, &edit.edited,
+					     before, after };
+	struct version_files files[LEN(versions)] = { 0 };
+	int rc = 0;
+
+	if (pack_member_edited(s, m, p + 1, &edit.edited) &&
+	    member_version(s, p, m, &edit.original)) {
+		for (size_t i = 0; i < LEN(versions); i++)
+			rc |= read_files(s, versions[i], &files[i]);
+		if (rc == 0)
+			dropped_find(&edit.files, blob_load, s,
+				     &(struct edit_history){
+					     &files[0].tree, &files[1].tree,
+					     &files[2].tree, &files[3].tree });
+	}
+	for (size_t i = 0; i < LEN(versions); i++)
+		version_files_release(&files[i]);
+	if (edit.files.n)
+		PUSH(u->dropped, edit);
+	else
+		dropped_edit_release(&edit);
+	return rc;
+}
+
+/* The latest version at the member's place in the newest revision. */
+static void find_place(struct store *s, const struct packs *revisions,
+		       const struct pack *p, const struct pack_member *m,
+		       struct version *now)
+{
+	m = member_counterpart(p, m, &revisions->v[revisions->n - 1]);
+	if (m && version_latest(s, m->skill, now) &&
+	    now->change == CHANGE_REMOVED) {
+		version_release(now);
+		*now = (struct version){ 0 };
+	}
+}
+
+/*
+ * An edit that was merged into earlier updates can still be dropped by this
+ * one, so the search goes back to the revision that last installed the skill.
+ */
+static int add_member_dropped(struct update *u, struct store *s,
+			      const struct packs *revisions,
+			      const struct pack *p, const struct pack_member *m)
+{
+	const struct pack *by = p + 1, *at = p;
+	const struct pack_member *then = member_counterpart(p, m, by), *old = m;
+	struct version before = { 0 }, after = { 0 };
+	size_t start = u->dropped.n;
+	int rc = 0;
+
+	if (then && then->skill == m->skill && then->version == m->version &&
+	    m->version)
+		return 0;
+	if (pack_member_edited(s, m, by, &before)) {
+		if (then)
+			member_version(s, by, then, &after);
+		do
+			rc = add_dropped(u, s, at, old, by, &before, &after);
+		while (rc == 0 && !old->version && at-- > revisions->v &&
+		       (old = pack_member_of(at, m->skill)));
+	}
+	for (size_t i = start; i < u->dropped.n; i++)
+		find_place(s, revisions, p, m, &u->dropped.v[i].now);
+	version_release(&before);
+	version_release(&after);
+	return rc;
+}
+
+int update_find_dropped(struct update *u, struct store *s,
+			const struct packs *revisions)
+{
+	for (const struct pack *p = u->from; p && p < u->to; p++)
+		EACH (m, p->members)
+			if (add_member_dropped(u, s, revisions, p, m) < 0)
+				return -1;
+	return 0;
+}
+
+void update_release(struct update *u)
+{
+	EACH (skill, u->skills) {
+		version_release(&skill->from);
+		version_release(&skill->to);
+	}
+	EACH (edit, u->dropped)
+		dropped_edit_release(edit);
+	free(u->skills.v);
+	free(u->dropped.v);
+	*u = (struct update){ 0 };
+}
+
+const struct version *updated_version(const struct updated_skill *skill)
+{
+	return skill->to.skill ? &skill->to : &skill->from;
+}
+
+/* The member of the innermost skill that holds the path, or NULL. */
+static const struct pack_member *holder_of(const struct pack *p,
+					   const char *path)
+{
+	const struct pack_member *best = NULL;
+
+	EACH (m, p->members)
+		if (member_is_top(m)
+			    ? !best
+			    : path_below(path, m->path) &&
+				      (!best || member_is_top(best) ||
+				       path_below(m->path, best->path)))
+			best = m;
+	return best;
+}
+
+const struct updated_skill *update_skill_at(const struct update *u,
+					    const char *path)
+{
+	const struct pack_member *m = holder_of(u->to, path);
+
+	EACH (skill, u->skills)
+		if (m && skill->new == m)
+			return skill;
+	return NULL;
+}
+
+static char *path_in_pack(const struct pack_member *m, const char *path)
+{
+	if (member_is_top(m))
+		return xstrdup(path);
+	return str_eq(path, ".") ? xstrdup(m->path) : path_join(m->path, path);
+}
+
+/* A file that two skills have recorded is taken from the inner one. */
+static int add_files(struct tree *out, struct store *s, const struct pack *p,
+		     const struct pack_member *m, const struct version *v)
+{
+	struct version_files files;
+	int rc = read_files(s, v, &files);
+
+	EACH (f, files.tree) {
+		struct tree_file moved = *f;
+
+		moved.path = path_in_pack(m, f->path);
+		if (holder_of(p, moved.path) == m)
+			tree_add(out, &moved);
+		free(moved.path);
+	}
+	EACH (folder, files.tree.folders) {
+		struct tree_folder moved = *folder;
+
+		moved.path = path_in_pack(m, folder->path);
+		if (holder_of(p, moved.path) == m)
+			tree_add_folder(out, &moved);
+		free(moved.path);
+	}
+	version_files_release(&files);
+	return rc;
+}
+
+int update_read_trees(const struct update *u, struct store *s,
+		      struct tree *before, struct tree *after)
+{
+	int rc = 0;
+
+	*before = *after = (struct tree){ 0 };
+	EACH (skill, u->skills)
+		if (rc == 0 &&
+		    (add_files(before, s, u->from, skill->old, &skill->from) <
+			     0 ||
+		     add_files(after, s, u->to, skill->new, &skill->to) < 0))
+			rc = -1;
+	tree_sort(before);
+	tree_sort(after);
+	return rc;
+}

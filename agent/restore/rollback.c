@@ -1,0 +1,208 @@
+#include "agent/restore/rollback.h"
+
+#include <errno.h>
+
+#include "agent/change/folder.h"
+#include "agent/pack/update.h"
+#include "agent/restore/restore.h"
+#include "agent/revoke/resolve.h"
+#include "scanner/base/error.h"
+#include "scanner/base/path.h"
+
+void rollback_choose(struct rollback *r, struct store *s,
+		     const struct packs *revisions)
+{
+	const struct pack *newest = &revisions->v[revisions->n - 1];
+	bool changed = false;
+	struct update since;
+
+	update_init_local(&since, s, newest);
+	EACH (skill, since.skills)
+		changed |= skill->change == SKILL_REMOVED ||
+			   (skill->change == SKILL_CHANGED &&
+			    skill->to.seq > newest->seq);
+	r->as_left = !changed && revisions->n > 1;
+	r->revision = newest - r->as_left;
+	/* What was removed comes back as it was, like any other skill. */
+	r->as_left |=
+		since.counts[SKILL_REMOVED] && !since.counts[SKILL_CHANGED];
+	update_release(&since);
+}
+
+static void check_place(struct plan *p, struct part *part,
+			const struct version *v)
+{
+	char *real = path_real(part->path);
+	char *file = path_join(part->path, SKILL_FILE), *reason;
+	struct revocations list = { 0 };
+	struct resolution r;
+
+	revocations_get(p->store, &list);
+	if (resolve_version(p->store, &list, v, &r) < 0 ||
+	    r.state == RESOLVE_REFUSED) {
+		reason = resolution_reason(&r);
+		plan_fault(part, "version %lld cannot come back: %s",
+			   (long long)v->number, reason);
+		free(reason);
+	} else if (!str_eq(real, part->path)) {
+		plan_fault(part, "'%s' now leads to '%s'", part->path, real);
+	} else if (folder_writable(file) < 0) {
+		plan_fault(part, "cannot write in '%s': %s", part->path,
+			   strerror(errno));
+	}
+	revocations_release(&list);
+	free(real);
+	free(file);
+}
+
+/* Puts the files of `v` at `path`, which is not where they were recorded. */
+static int plan_elsewhere(struct plan *p, const struct version *v,
+			  const char *path)
+{
+	struct version_files have = { 0 }, want = { 0 };
+	struct version there, latest;
+	struct part *part;
+	int rc;
+
+	version_at_path(p->store, path, &there);
+	version_latest(p->store, there.skill ? there.skill : v->skill, &latest);
+	part = plan_add_part(p, &latest);
+	str_set(&part->path, path);
+	part->basis = v->number;
+	rc = version_read_files(p->store, v, &want);
+	if (rc == 0 && str_eq(latest.path, path))
+		rc = version_read_files(p->store, &latest, &have);
+	if (rc == 0)
+		check_place(p, part, v);
+	if (rc == 0 && !part->fault)
+		plan_files(p, part, path, &have.tree, &want.tree);
+	plan_drop_empty_part(p);
+	version_files_release(&have);
+	version_files_release(&want);
+	version_release(&there);
+	version_release(&latest);
+	return rc;
+}
+
+/* Where the member is to go, if that is not the place of its own skill. */
+static char *other_place(struct store *s, const struct pack *revision,
+			 const struct pack_member *m, const struct version *v,
+			 const struct pack *newest)
+{
+	const struct pack_member *now = pack_member_at(newest, m->path);
+	const char *below = NULL;
+	struct version latest;
+	char *path = NULL;
+
+	if (pack_member_of(newest, m->skill))
+		return NULL;
+	if (now && version_latest(s, now->skill, &latest)) {
+		path = xstrdup(latest.path);
+		version_release(&latest);
+		return path;
+	}
+	if (revision->folder && newest->folder &&
+	    !str_eq(revision->folder, newest->folder))
+		below = path_below(v->path, revision->folder);
+	if (!below)
+		return NULL;
+	return *below ? path_join(newest->folder, below)
+		      : xstrdup(newest->folder);
+}
+
+static int plan_member(const struct rollback *r, struct plan *p,
+		       const struct pack_member *m, const struct pack *newest)
+{
+	struct version v = { 0 };
+	char *place;
+	int rc;
+
+	if (r->as_left)
+		pack_member_edited(
+			p->store, m,
+			r->revision < newest ? r->revision + 1 : NULL, &v);
+	else
+		member_version(p->store, r->revision, m, &v);
+	if (!v.skill)
+		return error_fault("the record lacks a version of '%s'",
+				   m->path);
+	place = other_place(p->store, r->revision, m, &v, newest);
+	rc = place ? plan_elsewhere(p, &v, place)
+		   : restore_version(p, &v, NULL);
+	version_release(&v);
+	free(place);
+	return rc;
+}
+
+/* Removes the files that the record holds, and the folder if it is then empty.
+ */
+static int plan_removal(struct plan *p, const struct pack_member *m)
+{
+	struct version_files have = { 0 };
+	struct version latest;
+	struct part *part;
+	int rc = 0;
+
+	if (version_latest(p->store, m->skill, &latest) &&
+	    latest.change != CHANGE_REMOVED &&
+	    (rc = version_read_files(p->store, &latest, &have)) == 0) {
+		part = plan_add_part(p, &latest);
+		plan_files(p, part, latest.path, &have.tree,
+			   &(struct tree){ 0 });
+		EACH (step, part->steps)
+			while (step->after.folders.n)
+				free(step->after.folders
+					     .v[--step->after.folders.n]
+					     .path);
+		plan_note(part, "it came with a later revision");
+	}
+	version_files_release(&have);
+	version_release(&latest);
+	return rc;
+}
+
+static void note_what_stays(struct rollback *r, const struct pack *install,
+			    const struct pack *newest)
+{
+	struct buf text = { 0 };
+
+	if (install->record && (install->gone || r->revision != newest)) {
+		buf_adds(&text, "the installer's record, ");
+		path_abbreviate(&text, install->record);
+		buf_adds(&text,
+			 install->gone ? ", is left as it is, without this pack"
+				       : ", is left as it is, at the later "
+					 "revision");
+	} else if (!install->record && install->gone) {
+		buf_adds(&text, "the git repository is not on record, and does "
+				"not come back");
+	} else if (!install->record && r->revision != newest) {
+		buf_adds(&text, "git's HEAD and index are left as they are, so "
+				"git will list these changes as uncommitted");
+	}
+	if (text.n) {
+		PUSH(r->notes, buf_detach(&text));
+		strings_add(
+			&r->notes,
+			"files outside the pack's skills are left as they are");
+	}
+}
+
+int rollback_plan(struct rollback *r, struct plan *p,
+		  const struct pack *install, const struct packs *revisions)
+{
+	const struct pack *newest = &revisions->v[revisions->n - 1];
+
+	/* A skill that no revision installed is the user's own. */
+	EACH (m, newest->members)
+		if (m->version && !pack_member_at(r->revision, m->path) &&
+		    !pack_member_of(r->revision, m->skill) &&
+		    plan_removal(p, m) < 0)
+			return -1;
+	EACH (m, r->revision->members)
+		if (plan_member(r, p, m, newest) < 0)
+			return -1;
+	if (p->op.parts.n)
+		note_what_stays(r, install, newest);
+	return 0;
+}
