@@ -7,7 +7,7 @@
 enum { ORIGINAL, EDITED, BEFORE, AFTER, TIMES };
 
 /* One file at one time. */
-struct side {
+struct file_state {
 	const struct tree_file *file; /* or NULL */
 	struct buf bytes;
 	struct lines lines;
@@ -21,7 +21,7 @@ static uint64_t line_key(struct span line)
 }
 
 /* Returns false if the file exists and its lines are not known. */
-static bool side_read(struct side *side, content_fn *load, void *context)
+static bool side_read(struct file_state *side, content_fn *load, void *context)
 {
 	if (!side->file)
 		return true;
@@ -38,14 +38,14 @@ static bool side_read(struct side *side, content_fn *load, void *context)
 	return true;
 }
 
-static void side_release(struct side *side)
+static void side_release(struct file_state *side)
 {
 	lines_release(&side->lines);
 	buf_release(&side->bytes);
 	map_release(&side->counts);
 }
 
-static int64_t count(const struct side *side, struct span line)
+static int64_t count(const struct file_state *side, struct span line)
 {
 	return (int64_t)map_get(&side->counts, line_key(line));
 }
@@ -55,10 +55,10 @@ static int64_t count(const struct side *side, struct span line)
  * `returned`, the other way round. Counting them lets a line move. Pairing them
  * tells the edit's copy of a common line from the others.
  */
-static void add_lines(struct dropped_file *out, const struct side *sides,
+static void add_lines(struct dropped_file *out, const struct file_state *sides,
 		      bool returned)
 {
-	const struct side *has = &sides[returned ? ORIGINAL : EDITED];
+	const struct file_state *has = &sides[returned ? ORIGINAL : EDITED];
 	size_t *in_other = diff_pair(&sides[returned ? EDITED : ORIGINAL].lines,
 				     &has->lines);
 	size_t *in_after = diff_pair(&sides[AFTER].lines, &has->lines);
@@ -109,7 +109,7 @@ static const struct tree_file *successor(const struct edit_history *h,
 	return f;
 }
 
-static const char *remark_on(const struct side *sides, bool is_text)
+static const char *remark_on(const struct file_state *sides, bool is_text)
 {
 	const struct tree_file *original = sides[ORIGINAL].file;
 	const struct tree_file *before = sides[BEFORE].file;
@@ -132,10 +132,12 @@ static const char *remark_on(const struct side *sides, bool is_text)
 static void add_file(struct dropped_files *out, content_fn *load, void *context,
 		     const struct edit_history *h, const char *path)
 {
-	struct side sides[TIMES] = { { .file = tree_find(h->original, path) },
-				     { .file = tree_find(h->edited, path) },
-				     { .file = tree_find(h->before, path) },
-				     { .file = successor(h, path) } };
+	struct file_state sides[TIMES] = {
+		{ .file = tree_find(h->original, path) },
+		{ .file = tree_find(h->edited, path) },
+		{ .file = tree_find(h->before, path) },
+		{ .file = successor(h, path) }
+	};
 	struct dropped_file f = { 0 };
 	bool is_text = true;
 

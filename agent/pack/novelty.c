@@ -10,7 +10,7 @@
 
 #define EXCERPT 160
 
-struct comparison {
+struct novelty_search {
 	struct novelties *out;
 	const struct trait_rules *rules;
 	content_fn *load;
@@ -25,7 +25,7 @@ struct comparison {
 
 	struct map listed; /* from a trait's hash to its index, plus 1 */
 	/* For each trait that is listed: */
-	VEC(struct candidate {
+	VEC(struct unconfirmed {
 		uint64_t key;
 		char *word; /* a file that has the trait has this, or NULL */
 	}) candidates;
@@ -40,7 +40,7 @@ struct comparison {
 };
 
 /* Indentation and spacing make no line new. */
-static uint64_t line_hash(struct comparison *c, struct span line)
+static uint64_t line_hash(struct novelty_search *c, struct span line)
 {
 	char *to;
 	size_t n = 0;
@@ -91,7 +91,7 @@ static const char *inside_skill(const struct tree *t, const char *path)
 }
 
 /* Returns false if the record lacks content that the file has. */
-static bool read_file(struct comparison *c, const struct tree *t,
+static bool read_file(struct novelty_search *c, const struct tree *t,
 		      const struct tree_file *f)
 {
 	bool known = f->type != TREE_LARGE && f->type != TREE_UNREAD;
@@ -114,7 +114,7 @@ static bool read_file(struct comparison *c, const struct tree *t,
 	return known;
 }
 
-static enum trait_kind file_kind(const struct comparison *c)
+static enum trait_kind file_kind(const struct novelty_search *c)
 {
 	const struct tree_file *f = c->file;
 
@@ -125,13 +125,13 @@ static enum trait_kind file_kind(const struct comparison *c)
 
 static bool is_unsearched(void *context, struct span text)
 {
-	struct comparison *c = context;
+	struct novelty_search *c = context;
 
 	return !(*map_at(&c->searched_lines, line_hash(c, text)))++;
 }
 
 /* A rule is new on each line that it matches; anything else, only once. */
-static uint64_t trait_key(struct comparison *c, const struct trait *t)
+static uint64_t trait_key(struct novelty_search *c, const struct trait *t)
 {
 	uint64_t key = mix(t->kind, line_hash(c, t->subject));
 
@@ -140,14 +140,14 @@ static uint64_t trait_key(struct comparison *c, const struct trait *t)
 
 static void learn_trait(void *context, const struct trait *t)
 {
-	struct comparison *c = context;
+	struct novelty_search *c = context;
 
 	*map_at(&c->traits, trait_key(c, t)) = 1;
 	if (t->kind == TRAIT_FUNCTION)
 		*map_at(&c->own, hash_bytes(t->subject)) = 1;
 }
 
-static void learn_traits(struct comparison *c)
+static void learn_traits(struct novelty_search *c)
 {
 	struct trait_search search = { c->rules, is_unsearched, learn_trait, c,
 				       .names_only = true };
@@ -155,7 +155,7 @@ static void learn_traits(struct comparison *c)
 	traits_find(&search, c->file->path, c->text);
 }
 
-static void learn_file(struct comparison *c, const struct tree_file *f)
+static void learn_file(struct novelty_search *c, const struct tree_file *f)
 {
 	const struct tree_file *successor = tree_find(c->after, f->path);
 	struct buf line = { 0 };
@@ -180,7 +180,7 @@ static void learn_file(struct comparison *c, const struct tree_file *f)
 }
 
 /* Most of a pack is unchanged, and searching all of it would take seconds. */
-static void learn_if_useful(struct comparison *c, const struct tree_file *f)
+static void learn_if_useful(struct novelty_search *c, const struct tree_file *f)
 {
 	bool loaded = false;
 
@@ -206,7 +206,7 @@ static void novelty_release(struct novelty *n)
 
 static bool is_new_line(void *context, struct span text)
 {
-	struct comparison *c = context;
+	struct novelty_search *c = context;
 
 	return !map_get(&c->lines, line_hash(c, text));
 }
@@ -230,7 +230,7 @@ static char *word_of(const struct trait *t)
 
 static void note_trait(void *context, const struct trait *t)
 {
-	struct comparison *c = context;
+	struct novelty_search *c = context;
 	uint64_t key = trait_key(c, t), *index;
 	uint64_t place = mix(key, mix((uintptr_t)c->file, t->line));
 	struct novelty *n;
@@ -248,7 +248,7 @@ static void note_trait(void *context, const struct trait *t)
 		PUSH(*c->out,
 		     (struct novelty){ .kind = t->kind, .rank = t->rank });
 		*index = c->out->n;
-		PUSH(c->candidates, (struct candidate){ key, word_of(t) });
+		PUSH(c->candidates, (struct unconfirmed){ key, word_of(t) });
 	}
 	n = &c->out->v[*index - 1];
 	if (n->places++ &&
@@ -264,7 +264,7 @@ static void note_trait(void *context, const struct trait *t)
 }
 
 /* Lists the file if it is a script or a hook. `old` was at its path. */
-static void note_file(struct comparison *c, const struct tree_file *old)
+static void note_file(struct novelty_search *c, const struct tree_file *old)
 {
 	const struct tree_file *f = c->file;
 	struct novelty n = { .kind = file_kind(c),
@@ -304,10 +304,10 @@ static void note_file(struct comparison *c, const struct tree_file *old)
 	if (!n.changed)
 		*map_at(&c->own, hash_bytes(span_of(path_base(f->path)))) = 1;
 	PUSH(*c->out, n);
-	PUSH(c->candidates, (struct candidate){ 0 });
+	PUSH(c->candidates, (struct unconfirmed){ 0 });
 }
 
-static void judge_file(struct comparison *c, const struct tree_file *old,
+static void judge_file(struct novelty_search *c, const struct tree_file *old,
 		       const struct tree_file *f)
 {
 	struct trait_search search = { c->rules, is_new_line, note_trait, c,
@@ -321,19 +321,20 @@ static void judge_file(struct comparison *c, const struct tree_file *old,
 }
 
 /* A function is no program, and a new script has been listed as a script. */
-static bool is_own_program(const struct comparison *c, const struct novelty *n)
+static bool is_own_program(const struct novelty_search *c,
+			   const struct novelty *n)
 {
 	return n->kind == TRAIT_PROGRAM &&
 	       !strings_has(&c->rules->notable, n->subject) &&
 	       map_get(&c->own, hash_bytes(span_of(n->subject)));
 }
 
-static void drop_known(struct comparison *c)
+static void drop_known(struct novelty_search *c)
 {
 	size_t kept = 0;
 
 	for (size_t i = 0; i < c->out->n; i++) {
-		struct candidate *candidate = &c->candidates.v[i];
+		struct unconfirmed *candidate = &c->candidates.v[i];
 		struct novelty *n = &c->out->v[i];
 
 		if (candidate->word && (map_get(&c->traits, candidate->key) ||
@@ -368,12 +369,12 @@ void novelties_find(struct novelties *out, const struct trait_rules *rules,
 		    content_fn *load, void *context, const struct tree *before,
 		    const struct tree *after)
 {
-	struct comparison c = { .out = out,
-				.rules = rules,
-				.load = load,
-				.context = context,
-				.before = before,
-				.after = after };
+	struct novelty_search c = { .out = out,
+				    .rules = rules,
+				    .load = load,
+				    .context = context,
+				    .before = before,
+				    .after = after };
 	struct tree_pair at = { 0 };
 
 	*out = (struct novelties){ 0 };

@@ -16,8 +16,8 @@
 
 enum rank { RANK_NOTABLE, RANK_USUAL, RANK_EVERYDAY };
 
-/* A line of the file, or several that backslashes join. */
-struct statement {
+/* A statement: a line of the file, or several that backslashes join. */
+struct joined_line {
 	size_t line;
 	struct buf text; /* valid UTF-8, without NULs */
 };
@@ -25,16 +25,16 @@ struct statement {
 struct file_search {
 	const struct trait_search *search;
 	const struct trait_rules *rules;
-	VEC(struct statement) statements;
-	const struct statement *current;
+	VEC(struct joined_line) statements;
+	const struct joined_line *current;
 	bool is_prose, whole;
 	struct table downloads; /* base names of the files that were fetched */
 
 	/* The piece of shell that is being read: */
 	struct span code;
-	const struct statement *code_start; /* each of its lines is one */
-	size_t counted, newlines;	    /* so many are before that offset */
-	bool doubtful;			    /* it may be no command at all */
+	const struct joined_line *code_start; /* each of its lines is one */
+	size_t counted, newlines; /* so many are before that offset */
+	bool doubtful;		  /* it may be no command at all */
 };
 
 const char *trait_kind_name(enum trait_kind kind)
@@ -419,11 +419,11 @@ static void visit_function(void *context, const char *name)
 }
 
 /* Reads shell whose lines are the statements from `start` on. */
-static void search_code(struct file_search *f, const struct statement *start,
+static void search_code(struct file_search *f, const struct joined_line *start,
 			struct span code, bool doubtful)
 {
 	struct shell_visitor visitor = { visit_command, visit_function, f };
-	const struct statement *current = f->current;
+	const struct joined_line *current = f->current;
 
 	f->code = code;
 	f->current = f->code_start = start;
@@ -504,13 +504,14 @@ static struct span code_line(struct span line, size_t margin, bool *prompted)
 }
 
 /* Reads the statements from `first` to before `end` as one script. */
-static void search_script(struct file_search *f, const struct statement *first,
-			  const struct statement *end, size_t margin)
+static void search_script(struct file_search *f,
+			  const struct joined_line *first,
+			  const struct joined_line *end, size_t margin)
 {
 	struct buf code = { 0 };
 	bool prompted;
 
-	for (const struct statement *s = first; s < end; s++) {
+	for (const struct joined_line *s = first; s < end; s++) {
 		buf_adds(&code, s == first ? "" : "\n");
 		buf_add(&code,
 			code_line(buf_span(&s->text), margin, &prompted));
@@ -532,8 +533,8 @@ static void search_loose_line(struct file_search *f, size_t margin)
 
 static void search_markdown(struct file_search *f, const char *path)
 {
-	const struct statement *end = f->statements.v + f->statements.n;
-	const struct statement *script = NULL;
+	const struct joined_line *end = f->statements.v + f->statements.n;
+	const struct joined_line *script = NULL;
 	bool is_skill_file = str_eq(path_base(path), SKILL_FILE);
 	bool in_front = false, loose = false;
 	struct fence fence = { 0 };
@@ -618,7 +619,7 @@ bool traits_find(const struct trait_search *search, const char *path,
 	bool is_markdown = fence_applies(path);
 
 	for (size_t count = 0; text.n;) {
-		struct statement s = { .line = count + 1 };
+		struct joined_line s = { .line = count + 1 };
 
 		traits_next_line(&text, &s.text, &count);
 		PUSH(f.statements, s);
