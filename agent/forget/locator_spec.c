@@ -53,9 +53,10 @@ static void set_page(struct locator_spec *s, const char *text, const char *url)
 {
 	bool host = !strpbrk(text, "/?#@");
 	bool star = span_ends(span_of(text), "/*");
+	char *address = address_of(SOURCE_WEB, url);
 
-	s->page = address_of(SOURCE_WEB, url);
-	s->page[address_page(s->page).n] = '\0';
+	s->page = address_folded(address);
+	free(address);
 	if (star || (host && span_ends(span_of(s->page), "/:")))
 		*strrchr(s->page, '/') = '\0';
 	s->below = host || star;
@@ -191,7 +192,7 @@ static bool has_word(const struct locator_finder *f, struct span text)
 
 static bool has_address(struct locator_finder *f, const char *address)
 {
-	char *page = span_dup(address_page(address));
+	char *page = address_folded(address);
 	const char *under =
 		f->spec->page ? path_below(page, f->spec->page) : NULL;
 	bool has = (under && (!*under || f->spec->below)) ||
@@ -278,7 +279,7 @@ static void try_url(struct locator_finder *f, const char *url,
 	    !leads_to_page(f, url))
 		return;
 	hit->address = address_of(SOURCE_WEB, url);
-	PUSH(f->indirect, span_dup(address_page(hit->address)));
+	PUSH(f->indirect, address_folded(hit->address));
 }
 
 /* Is all of the text a locator or an address that the spec has? */

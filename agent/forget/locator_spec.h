@@ -5,7 +5,7 @@
 #include "scanner/base/json.h"
 
 struct locator_spec {
-	char *page; /* a web address without tags, or NULL */
+	char *page; /* of address_folded(), or NULL */
 	bool below; /* `page` also stands for the addresses under it */
 	/* Absolute. Each also stands for all that is under it. */
 	struct strings paths;

@@ -25,19 +25,21 @@ static bool row_covers(sqlite3_stmt *q, struct span page)
 static int64_t latest_tombstone(struct store *s, const char *address)
 {
 	sqlite3_stmt *q = sql_query(s, ROWS, NONE);
+	char *page = address_folded(address);
 	int64_t latest = -1;
 
 	while (sql_row(s, q))
-		if (row_covers(q, address_page(address)))
+		if (row_covers(q, span_of(page)))
 			latest = MAX(latest, sql_number(q, 4));
+	free(page);
 	return latest;
 }
 
 void forgotten_add(struct store *s, const char *address, bool below,
 		   int64_t tombstone)
 {
-	struct span page = address_page(address);
-	char *child = xformat("%.*s/", (int)page.n, page.p);
+	struct span page = span_of(address);
+	char *child = xformat("%s/", address);
 	bool known = latest_tombstone(s, below ? child : address) >= tombstone;
 	struct digest salt, hash;
 
@@ -58,6 +60,11 @@ int64_t forgotten_tombstone(struct store *s, const char *address)
 	return MAX(tombstone, 0);
 }
 
+bool forgotten_has(struct store *s, const char *address)
+{
+	return latest_tombstone(s, address) >= 0;
+}
+
 bool forgotten_mask(struct store *s, const struct digest *key,
 		    enum source_kind kind, char **locator)
 {
@@ -68,7 +75,7 @@ bool forgotten_mask(struct store *s, const struct digest *key,
 		return false;
 	/* A program may be named by its path. */
 	address = address_of(**locator == '/' ? SOURCE_FILE : kind, *locator);
-	forgotten = latest_tombstone(s, address) >= 0;
+	forgotten = forgotten_has(s, address);
 	if (forgotten) {
 		free(*locator);
 		*locator = address_forget(key, address);

@@ -11,11 +11,13 @@
 #include "scanner/source/address.h"
 
 /*
- * `below` also stands for the addresses under this one. `tombstone` is the
- * entry that erased it, or 0.
+ * Takes an address from address_folded(). With `below`, it also stands for the
+ * addresses under it. `tombstone` is the entry that erased it, or 0.
  */
 void forgotten_add(struct store *s, const char *address, bool below,
 		   int64_t tombstone);
+
+bool forgotten_has(struct store *s, const char *address);
 
 /* The latest tombstone that erased this address, or 0. */
 int64_t forgotten_tombstone(struct store *s, const char *address);

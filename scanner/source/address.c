@@ -117,6 +117,17 @@ struct span address_page(const char *address)
 	return s;
 }
 
+char *address_folded(const char *address)
+{
+	char *page = span_dup(address_page(address));
+
+	if (span_starts(span_of(page), "web/"))
+		for (char *p = page; *p; p++)
+			if (is_upper(*p))
+				*p |= 32;
+	return page;
+}
+
 static struct span tags_of(const char *address)
 {
 	return span_skip(span_of(address),

@@ -39,6 +39,12 @@ char *address_tag_url(const struct digest *key, const char *url, bool tokens);
 /* An address without its tags. */
 struct span address_page(const char *address);
 
+/*
+ * The same, in lower case if it is a URL's. Forges ignore the case of a
+ * repository's name, so `forget` has to.
+ */
+char *address_folded(const char *address);
+
 /* An address as indexes have it: tags that are not known are left off. */
 struct span address_indexed(const char *address);
 
