@@ -21,7 +21,7 @@ bool repository_locate(const struct version *v, struct git_layout *out)
 
 char *repository_name(const struct git_layout *l, bool strict)
 {
-	char *name = strict ? NULL : git_remote_of(l);
+	char *name = strict ? NULL : git_remote_of(l, NULL);
 
 	if (name)
 		return name;

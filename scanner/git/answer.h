@@ -16,9 +16,6 @@ struct open_repo {
 /* HEAD's reflog, newest first. NULL if there is none. */
 git_reflog *repo_reflog(struct open_repo *r);
 
-/* The ref of HEAD's branch, for the caller to free; or NULL. */
-char *repo_branch(const struct open_repo *r);
-
 typedef void answer_fn(struct open_repo *r, const struct message *request,
 		       struct message *reply);
 

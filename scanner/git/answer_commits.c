@@ -123,7 +123,7 @@ static void add_coming_tips(struct open_repo *r, struct tips *tips,
 {
 	const char *names[] = { "MERGE_HEAD", "CHERRY_PICK_HEAD", "FETCH_HEAD",
 				NULL };
-	char *branch = repo_branch(r);
+	char *branch = git_layout_branch(r->own);
 	git_buf upstream = { 0 };
 	struct commit_node node;
 

@@ -6,6 +6,7 @@
 
 #include "scanner/base/path.h"
 #include "scanner/base/table.h"
+#include "scanner/git/layout.h"
 #include "scanner/git/remote.h"
 
 #define REMOTES_MAX 100
@@ -76,7 +77,7 @@ static int note_setting(const git_config_entry *e, void *context)
 
 static char *followed_key(const struct open_repo *r)
 {
-	char *branch = repo_branch(r), *key = NULL;
+	char *branch = git_layout_branch(r->own), *key = NULL;
 
 	if (span_starts(span_of(branch), "refs/heads/"))
 		key = xformat("branch.%s.remote",

@@ -71,7 +71,8 @@ static bool is_work_tree(const char *top, struct git_layout *out)
 		own = folder_named_in(top, ".git", "gitdir:");
 	/* Sandboxes leave an empty ".git", which git too passes over. */
 	else if (S_ISDIR(st.st_mode) &&
-		 (has(dot_git, "HEAD") || has(dot_git, "objects")))
+		 (has(dot_git, "HEAD") || has(dot_git, "config") ||
+		  has(dot_git, "objects")))
 		own = path_real(dot_git);
 	if (own)
 		*out = (struct git_layout){ xstrdup(top), own,
@@ -118,6 +119,11 @@ void git_layout_release(struct git_layout *l)
 	*l = (struct git_layout){ 0 };
 }
 
+char *git_layout_branch(const char *own)
+{
+	return path_named_in(own, "HEAD", "ref:");
+}
+
 static uint64_t add_stamp(uint64_t stamp, const char *dir, const char *name)
 {
 	char *path = path_join(dir, name);
@@ -136,7 +142,7 @@ static uint64_t add_stamp(uint64_t stamp, const char *dir, const char *name)
 
 uint64_t git_layout_stamp(const char *own, const char *common)
 {
-	char *branch = path_named_in(own, "HEAD", "ref:");
+	char *branch = git_layout_branch(own);
 	uint64_t stamp = add_stamp(0, own, "HEAD");
 
 	stamp = add_stamp(stamp, own, "logs/HEAD");

@@ -25,6 +25,9 @@ bool git_layout_at(const char *path, struct git_layout *out);
 
 void git_layout_release(struct git_layout *l);
 
+/* The ref of the branch that HEAD names, for the caller to free; or NULL. */
+char *git_layout_branch(const char *own);
+
 /* A hash that changes with HEAD, its reflog and the repository's config. */
 uint64_t git_layout_stamp(const char *own, const char *common);
 

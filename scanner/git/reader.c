@@ -100,18 +100,6 @@ git_reflog *repo_reflog(struct open_repo *r)
 	return r->reflog;
 }
 
-char *repo_branch(const struct open_repo *r)
-{
-	git_reference *head;
-	char *branch = NULL;
-
-	if (!r->repo || git.reference_lookup(&head, r->repo, "HEAD") < 0)
-		return NULL;
-	str_set(&branch, git.reference_symbolic_target(head));
-	git.reference_free(head);
-	return branch;
-}
-
 static void answer(void *context, const struct message *request,
 		   struct message *reply)
 {

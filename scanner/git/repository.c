@@ -180,9 +180,10 @@ void git_repository_release(struct git_repository *r)
 	*r = (struct git_repository){ 0 };
 }
 
-char *git_remote_of(const struct git_layout *l)
+char *git_remote_of(const struct git_layout *l, const char *name)
 {
-	return branch_remote(l, describe(l));
+	return name ? remote_named(l, describe(l), name)
+		    : branch_remote(l, describe(l));
 }
 
 char *git_problem_of(const struct git_layout *l, const struct strings *folders)

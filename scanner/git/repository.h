@@ -37,11 +37,11 @@ struct git_repository {
 bool git_repository_of(const char *dir, struct git_repository *out);
 void git_repository_release(struct git_repository *r);
 
-/* Only the `remote` of that struct, for the caller to free. */
-char *git_remote_of(const struct git_layout *l);
+/* Only its `remote`, or unless `name` is NULL, that remote. Free the result. */
+char *git_remote_of(const struct git_layout *l, const char *name);
 
 /*
- * The same for its `problem`. This also reads the recent history of some of
+ * Only its `problem`, likewise. This also reads the recent history of some of
  * these skills' folders, which are within the work tree.
  */
 char *git_problem_of(const struct git_layout *l, const struct strings *folders);

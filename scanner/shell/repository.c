@@ -1,10 +1,9 @@
 #include "scanner/shell/repository.h"
 
-#include <limits.h>
 #include <unistd.h>
 
-#include "scanner/base/file.h"
 #include "scanner/base/path.h"
+#include "scanner/git/repository.h"
 #include "scanner/text/url.h"
 
 /* The options that come before the verb, and take a value. */
@@ -136,88 +135,21 @@ static char *work_tree_top(const char *dir)
 	return top;
 }
 
-/* The folder named after `prefix` in the file `dir`/`name`, or `otherwise`. */
-static char *folder_named_in(const char *dir, const char *name,
-			     const char *prefix, const char *otherwise)
-{
-	char *file = path_join(dir, name), *folder = NULL;
-	struct buf text = { 0 };
-
-	if (file_read(file, &text, PATH_MAX) == 0 &&
-	    span_starts(buf_span(&text), prefix)) {
-		char *given = span_dup(
-			span_trim(span_skip(buf_span(&text), strlen(prefix))));
-
-		folder = path_absolute(dir, given);
-		free(given);
-	}
-	buf_release(&text);
-	free(file);
-	return folder ? folder : xstrdup(otherwise);
-}
-
-/* The first value of `key` in [section "name"], or NULL. */
-static char *config_value(struct span config, const char *section,
-			  const char *name, const char *key)
-{
-	char *header = xformat("[%s \"%s\"]", section, name), *result = NULL;
-	bool in_section = false;
-	struct span line;
-
-	while (!result && span_line(&config, &line)) {
-		size_t equals;
-		struct span value;
-
-		line = span_trim(line);
-		equals = span_find(line, "=");
-		value = span_trim(span_skip(line, equals + 1));
-		if (span_starts(line, "["))
-			in_section = span_starts(line, header);
-		else if (in_section &&
-			 span_is(span_trim(span_take(line, equals)), key))
-			result = span_dup(
-				span_starts(value, "\"")
-					? span_between(value, "\"", "\"")
-					: value);
-	}
-	free(header);
-	return result;
-}
-
 /*
  * Adds the URL of a remote, which only the repository knows. Without a name it
- * is the remote that the branch follows. In a linked worktree or a submodule,
- * .git is a file that says where the repository is.
+ * is the remote that the branch follows.
  */
 static void add_named_remote(struct flow *f, const char *top, const char *name)
 {
-	char *dot_git = path_join(top, ".git");
-	char *own = folder_named_in(top, ".git", "gitdir:", dot_git);
-	char *common = folder_named_in(own, "commondir", "", own);
-	char *config_file = path_join(common, "config");
-	char *head_file = path_join(own, "HEAD");
-	struct buf config = { 0 }, head = { 0 };
-	char *branch, *followed, *url;
+	struct git_layout layout;
+	char *url = git_layout_around(top, &layout)
+			    ? git_remote_of(&layout, name)
+			    : NULL;
 
-	file_read(config_file, &config, MIB);
-	file_read(head_file, &head, PATH_MAX);
-	branch = span_dup(span_between(buf_span(&head), "refs/heads/", "\n"));
-	followed = config_value(buf_span(&config), "branch", branch, "remote");
-	if (!name)
-		name = followed ? followed : "origin";
-	url = config_value(buf_span(&config), "remote", name, "url");
-	if (url && *url)
+	if (url)
 		repository_add(f, top, url, false);
-	buf_release(&config);
-	buf_release(&head);
+	git_layout_release(&layout);
 	free(url);
-	free(followed);
-	free(branch);
-	free(head_file);
-	free(config_file);
-	free(common);
-	free(own);
-	free(dot_git);
 }
 
 static void change_work_tree(struct shell_command *c, const char *dir,

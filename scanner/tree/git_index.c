@@ -5,6 +5,7 @@
 
 #include "scanner/base/file.h"
 #include "scanner/base/path.h"
+#include "scanner/git/layout.h"
 
 #define INDEX_MAX (64 * MIB)
 #define HEADER_SIZE 12
@@ -150,56 +151,23 @@ bool git_index_parse(struct git_index *index, struct span bytes,
 	return ok && rest.n == hash_size;
 }
 
-/* The folder that a file such as ".git" or "commondir" names, or NULL. */
-static char *named_folder(const char *dir, const char *name, const char *label)
+static size_t hash_size_of(const char *common)
 {
-	char *path = path_join(dir, name), *folder = NULL;
-	struct buf text = { 0 };
-
-	if (file_read(path, &text, PATH_MAX) == 0 &&
-	    span_starts(buf_span(&text), label)) {
-		char *to = span_dup(
-			span_trim(span_skip(buf_span(&text), strlen(label))));
-
-		folder = to[0] == '/' ? xstrdup(to) : path_join(dir, to);
-		free(to);
-	}
-	buf_release(&text);
-	free(path);
-	return folder;
-}
-
-/* In a linked worktree or a submodule, ".git" is a file with a path. */
-static char *git_dir_of(const char *top)
-{
-	char *path = path_join(top, ".git");
-	struct stat st;
-
-	if (file_stat(path, &st) == 0 && S_ISDIR(st.st_mode))
-		return path;
-	free(path);
-	return named_folder(top, ".git", "gitdir:");
-}
-
-static size_t hash_size_of(const char *git_dir)
-{
-	char *common = named_folder(git_dir, "commondir", "");
-	char *path = path_join(common ? common : git_dir, "config");
+	char *path = path_join(common, "config");
 	struct buf config = { 0 };
 	bool sha256 = file_read(path, &config, MIB) == 0 &&
 		      strcasestr(buf_str(&config), "objectformat = sha256");
 
 	buf_release(&config);
 	free(path);
-	free(common);
 	return sha256 ? SHA256_SIZE : SHA1_SIZE;
 }
 
-static bool read_files(struct git_index *index, const char *git_dir,
+static bool read_files(struct git_index *index, const struct git_layout *l,
 		       const char *prefix)
 {
 	struct buf bytes = { 0 }, path = { 0 };
-	size_t hash_size = hash_size_of(git_dir);
+	size_t hash_size = hash_size_of(l->common);
 	struct span shared = { 0 };
 	bool ok;
 
@@ -210,7 +178,7 @@ static bool read_files(struct git_index *index, const char *git_dir,
 		ok = git_index_parse(index, buf_span(&bytes), hash_size, prefix,
 				     &shared);
 	if (ok && shared.n) {
-		buf_addf(&path, "%s/sharedindex.", git_dir);
+		buf_addf(&path, "%s/sharedindex.", l->own);
 		for (size_t i = 0; i < shared.n; i++)
 			buf_addf(&path, "%02x", (unsigned char)shared.p[i]);
 		buf_resize(&bytes, 0);
@@ -225,22 +193,19 @@ static bool read_files(struct git_index *index, const char *git_dir,
 
 void git_index_read(struct git_index *index, const char *dir)
 {
-	char *top = xstrdup(dir), *git_dir;
+	struct git_layout l;
 
 	*index = (struct git_index){ 0 };
-	while (!(git_dir = git_dir_of(top)) && path_up(top))
-		continue;
-	if (git_dir) {
-		const char *below = path_below(dir, top);
+	if (git_layout_around(dir, &l)) {
+		const char *below = path_below(dir, l.top);
 		char *prefix = xformat("%s%s", below, *below ? "/" : "");
 
-		index->top = xstrdup(top);
-		index->file = path_join(git_dir, "index");
-		index->unreadable = !read_files(index, git_dir, prefix);
+		index->top = xstrdup(l.top);
+		index->file = path_join(l.own, "index");
+		index->unreadable = !read_files(index, &l, prefix);
 		free(prefix);
 	}
-	free(git_dir);
-	free(top);
+	git_layout_release(&l);
 }
 
 void git_index_release(struct git_index *index)

@@ -1,4 +1,10 @@
-/* Which files git tracks, read from its index. Git itself is never run. */
+/*
+ * Which files git tracks, read from its index. Git itself is never run.
+ *
+ * libgit2 refuses an index that is split, sparse or of a SHA-256 repository.
+ * Every file there would count as tracked, and each write to a log would make a
+ * version.
+ */
 #ifndef TREE_GIT_INDEX_H
 #define TREE_GIT_INDEX_H
 

@@ -18,6 +18,7 @@ static const struct target_entry {
 	{ "frontmatter", fuzz_frontmatter },
 	{ "gemini", fuzz_gemini },
 	{ "git-index", fuzz_git_index },
+	{ "git-remote", fuzz_git_remote },
 	{ "hermes", fuzz_hermes },
 	{ "hermes-ledger", fuzz_hermes_ledger },
 	{ "json", fuzz_json },
