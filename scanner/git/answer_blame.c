@@ -132,44 +132,76 @@ static bool is_file(const struct git_path_entry *e)
 	       e->mode == GIT_FILEMODE_BLOB_EXECUTABLE;
 }
 
-/* Sets the parent's path and blob if it was renamed. False if that is unknown.
- */
-static bool find_rename(git_repository *repo, const struct suspect *s,
+/* Keeps the deleted files and one added one, so that only it is compared. */
+static int skip_others(const git_diff *diff, const git_diff_delta *delta,
+		       const char *pathspec, void *path)
+{
+	(void)diff;
+	(void)pathspec;
+	return delta->status != GIT_DELTA_DELETED &&
+	       !str_eq(delta->new_file.path, path);
+}
+
+static void take_old_file(struct suspect *parent, const git_diff_delta *d)
+{
+	str_set(&parent->path, d->old_file.path);
+	parent->blob = d->old_file.id;
+}
+
+/* As find_rename(), among the files that this diff deletes. */
+static bool pick_rename(git_diff *diff, git_odb *odb, const struct suspect *s,
 			struct suspect *parent)
 {
 	git_diff_find_options options = { .version =
 						  GIT_DIFF_FIND_OPTIONS_VERSION,
 					  .flags = GIT_DIFF_FIND_RENAMES };
-	git_tree *before = NULL, *after = NULL;
-	git_diff *diff = NULL;
-	git_odb *odb = NULL;
-	bool known =
-		git.repository_odb(&odb, repo) == 0 &&
-		git.tree_lookup(&before, repo, &parent->node.tree) == 0 &&
-		git.tree_lookup(&after, repo, &s->node.tree) == 0 &&
-		git.diff_tree_to_tree(&diff, repo, before, after, NULL) == 0 &&
-		git.diff_find_similar(diff, &options) == 0;
-	size_t n = known ? git.diff_num_deltas(diff) : 0;
+	bool known = true;
 
-	for (size_t i = 0; i < n && !parent->path; i++) {
+	for (size_t i = 0; i < git.diff_num_deltas(diff); i++) {
 		const git_diff_delta *d = git.diff_get_delta(diff, i);
 
-		if (d->status == GIT_DELTA_RENAMED &&
-		    str_eq(d->new_file.path, s->path)) {
-			parent->path = xstrdup(d->old_file.path);
-			parent->blob = d->old_file.id;
+		if (d->status != GIT_DELTA_DELETED ||
+		    d->old_file.mode == GIT_FILEMODE_COMMIT)
+			continue;
+		if (id_eq(&d->old_file.id, &s->blob)) {
+			take_old_file(parent, d);
+			return true;
 		}
 		/* A partial clone lacks the files that it would compare with.
 		 */
-		if (d->status == GIT_DELTA_DELETED && known &&
-		    d->old_file.mode != GIT_FILEMODE_COMMIT)
-			known = git.odb_exists(odb, &d->old_file.id) == 1;
+		known = known && git.odb_exists(odb, &d->old_file.id) == 1;
 	}
+	if (git.diff_find_similar(diff, &options) < 0)
+		return false;
+	for (size_t i = 0; i < git.diff_num_deltas(diff); i++)
+		if (git.diff_get_delta(diff, i)->status == GIT_DELTA_RENAMED)
+			take_old_file(parent, git.diff_get_delta(diff, i));
+	return known || parent->path;
+}
+
+/* Sets the parent's path and blob if it was renamed. False if that is unknown.
+ */
+static bool find_rename(git_repository *repo, const struct suspect *s,
+			struct suspect *parent)
+{
+	git_diff_options options = { .version = GIT_DIFF_OPTIONS_VERSION,
+				     .notify_cb = skip_others,
+				     .payload = s->path };
+	git_tree *before = NULL, *after = NULL;
+	git_diff *diff = NULL;
+	git_odb *odb = NULL;
+	bool known = git.repository_odb(&odb, repo) == 0 &&
+		     git.tree_lookup(&before, repo, &parent->node.tree) == 0 &&
+		     git.tree_lookup(&after, repo, &s->node.tree) == 0 &&
+		     git.diff_tree_to_tree(&diff, repo, before, after,
+					   &options) == 0 &&
+		     pick_rename(diff, odb, s, parent);
+
 	git.diff_free(diff);
 	git.tree_free(after);
 	git.tree_free(before);
 	git.odb_free(odb);
-	return known || parent->path;
+	return known;
 }
 
 /* If the parent has the very same file, it takes all the lines. */
