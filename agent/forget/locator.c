@@ -18,13 +18,16 @@
 /* The fields that hold paths within a skill, which may look like hosts. */
 #define FIELDS_OF_FILES "path file files link"
 
+#define FIELDS_OF_REPOSITORIES "repository source market_source replaced"
+
 /* The watcher needs a path in these tables for as long as it is on the disk. */
 #define TABLES_OF_PLACES "root project transcript notice set_aside"
 
 /* Made from the attributions, and so never named in a plan. */
 #define SOURCE_INDEX "mention"
 
-#define ENTRIES_NAMED 5
+/* So many entries or stored files are named, and the rest counted. */
+#define NAMED_MAX 5
 
 struct in_force {
 	int64_t id;
@@ -38,7 +41,8 @@ struct survey {
 	struct rewriter rewriter;
 	struct digest key;
 	VEC(struct in_force) revocations;
-	int64_t blocked_by;    /* a revocation that would lose its source */
+	int64_t revocation; /* in force, that needs the entry at hand; or 0 */
+	int64_t blocked_by; /* a revocation that would lose its source */
 	struct strings in_use; /* the folders that the record must find again */
 	struct seqs format_1, damaged;
 	int64_t first;	      /* the first entry that holds the locator */
@@ -71,11 +75,11 @@ static void add_entries(struct survey *sv, enum remains_in where,
 	struct buf place = { 0 };
 
 	buf_adds(&place, seqs->n == 1 ? "entry" : "entries");
-	for (size_t i = 0; i < MIN(seqs->n, ENTRIES_NAMED); i++)
+	for (size_t i = 0; i < MIN(seqs->n, NAMED_MAX); i++)
 		buf_addf(&place, "%s %lld", i ? "," : "",
 			 (long long)seqs->v[i]);
-	if (seqs->n > ENTRIES_NAMED)
-		buf_addf(&place, " and %zu more", seqs->n - ENTRIES_NAMED);
+	if (seqs->n > NAMED_MAX)
+		buf_addf(&place, " and %zu more", seqs->n - NAMED_MAX);
 	if (seqs->n)
 		add_remainder(sv, where, buf_str(&place));
 	buf_release(&place);
@@ -149,6 +153,9 @@ static void add_stand_in(struct survey *sv, const struct locator_hit *hit,
 
 	check_revocations(sv, hit->is_address ? text : hit->address,
 			  hit->address);
+	/* A revocation has a pack's key in one form only. */
+	if (sv->revocation && span_is(sv->rewriter.field, "packs"))
+		sv->blocked_by = sv->revocation;
 	if (sv->seen && !hit->is_address)
 		strings_add(sv->seen, text);
 	buf_adds(out, stand_in);
@@ -156,15 +163,39 @@ static void add_stand_in(struct survey *sv, const struct locator_hit *hit,
 	free(text);
 }
 
+static bool find(struct survey *sv, struct span text, struct locator_hit *hit)
+{
+	struct span field = sv->rewriter.field;
+
+	return (span_in(field, FIELDS_OF_REPOSITORIES) &&
+		locator_find_repository(&sv->finder, text, hit)) ||
+	       locator_find(&sv->finder, text, span_in(field, FIELDS_OF_FILES),
+			    hit);
+}
+
+/* A pack that is named OWNER/NAME would give its address away. */
+static bool rewrite_name(struct survey *sv, struct span text, struct buf *out)
+{
+	EACH (name, sv->finder.names)
+		if (span_is(text, *name)) {
+			buf_addf(out, FORGOTTEN_OWNER "/%s", path_base(*name));
+			return true;
+		}
+	return false;
+}
+
 static bool rewrite_text(const struct rewriter *r, struct span rest,
 			 struct buf *out)
 {
-	bool file_names = span_in(r->field, FIELDS_OF_FILES), changed = false;
 	struct survey *sv = r->context;
+	bool changed = false;
 	size_t start = out->n;
 	struct locator_hit hit;
 
-	while (locator_find(&sv->finder, rest, file_names, &hit)) {
+	if (span_is(r->field, "name") && span_has(rest, "/") &&
+	    rewrite_name(sv, rest, out))
+		return true;
+	while (find(sv, rest, &hit)) {
 		size_t before = (size_t)(hit.text.p - rest.p);
 
 		buf_add(out, span_take(rest, before));
@@ -233,15 +264,15 @@ static bool survey_entry(void *context, const struct entry *e)
 {
 	struct survey *sv = context;
 	struct strings seen = { 0 };
-	int64_t revocation;
 
 	sv->seen = &seen;
+	sv->revocation = revocation_needing(sv, e);
 	if (rewrite_affects(&sv->rewriter, e)) {
 		sv->first = MIN(sv->first, e->seq);
 		if (!e->salt.n || follows_format_1(sv, e)) {
 			PUSH(sv->format_1, e->seq);
-		} else if ((revocation = revocation_needing(sv, e))) {
-			add_revocation(sv, revocation);
+		} else if (sv->revocation) {
+			add_revocation(sv, sv->revocation);
 		} else if (!entry_is_intact(e) ||
 			   !rewrite_is_on_record(sv->store, e)) {
 			/* A tombstone must not cover for someone's edit. */
@@ -252,6 +283,7 @@ static bool survey_entry(void *context, const struct entry *e)
 		}
 	}
 	sv->seen = NULL;
+	sv->revocation = 0;
 	strings_release(&seen);
 	return true;
 }
@@ -368,6 +400,7 @@ static void survey_release(struct survey *sv)
 struct content_search {
 	struct survey *survey;
 	struct table holding; /* the blobs that hold it, until one is named */
+	size_t named;
 };
 
 static bool name_blob(void *context, const struct blob_ref *blob)
@@ -376,7 +409,8 @@ static bool name_blob(void *context, const struct blob_ref *blob)
 	const struct version *v = blob->version;
 	char *place;
 
-	if (!table_get(&c->holding, digest_span(&blob->hash)))
+	if (c->named == NAMED_MAX ||
+	    !table_get(&c->holding, digest_span(&blob->hash)))
 		return true;
 	table_remove(&c->holding, digest_span(&blob->hash));
 	place = v ? xformat("%s of %s@%lld", blob->file ? blob->file : "a link",
@@ -388,6 +422,7 @@ static bool name_blob(void *context, const struct blob_ref *blob)
 					      : REMAINS_IN_CONTENT,
 		      place);
 	free(place);
+	c->named++;
 	return true;
 }
 
@@ -416,9 +451,14 @@ static int search_content(struct survey *sv)
 	}
 	if (c.holding.n)
 		rc = blob_refs_each(sv->store, name_blob, &c);
-	if (c.holding.n)
-		add_remainder(sv, REMAINS_IN_CONTENT,
-			      "content that no entry holds");
+	if (c.holding.n) {
+		char *rest = xformat("%zu %sstored file%s", c.holding.n,
+				     c.named ? "more " : "",
+				     plural((int64_t)c.holding.n));
+
+		add_remainder(sv, REMAINS_IN_CONTENT, rest);
+		free(rest);
+	}
 	table_release(&c.holding, NULL);
 	buf_release(&content);
 	buf_release(&scratch);

@@ -7,6 +7,7 @@
 #include "scanner/base/file.h"
 #include "scanner/base/path.h"
 #include "scanner/base/percent.h"
+#include "scanner/pack/source.h"
 #include "scanner/source/address.h"
 #include "scanner/text/url.h"
 
@@ -15,7 +16,7 @@
 #define PUNCTUATION ".,;:!?"
 
 /* Longer than any locator that is stored, with its escapes. */
-#define LOCATOR_MAX (4 * PATH_MAX)
+#define LOCATOR_MAX ((size_t)4 * PATH_MAX)
 
 /* The URL that a text spells, with or without a scheme, or NULL. */
 static char *url_of(const char *text, bool bare)
@@ -174,6 +175,7 @@ void locator_finder_release(struct locator_finder *f)
 	strings_release(&f->words);
 	strings_release(&f->files);
 	strings_release(&f->indirect);
+	strings_release(&f->names);
 }
 
 /* A quick test, which most texts fail. */
@@ -356,4 +358,40 @@ bool locator_find(struct locator_finder *f, struct span text, bool file_names,
 			return true;
 	}
 	return false;
+}
+
+/* The address and the name that a repository has, whatever its spelling. */
+static void note_repository(struct locator_finder *f, const char *source,
+			    const char *address)
+{
+	char *key = pack_source_key(source), *page = address_folded(address);
+	const char *name = *key == '/' ? NULL : strchr(key, '/');
+
+	strings_add_once(&f->indirect, page);
+	if (name)
+		strings_add_once(&f->names, name + 1);
+	free(key);
+	free(page);
+}
+
+bool locator_find_repository(struct locator_finder *f, struct span text,
+			     struct locator_hit *hit)
+{
+	char *source = span_dup(text), *address = NULL;
+	bool saw_below = f->saw_below;
+
+	if (try_text(f, text, false, hit) && hit->is_address) {
+		free(source);
+		return true;
+	}
+	if (*source == '/' || locator_is_url(source))
+		address = pack_address(hit->path ? hit->path : source);
+	if (address && (hit->address || has_address(f, address))) {
+		note_repository(f, source, address);
+		str_set(&hit->address, address);
+		f->saw_below = saw_below;
+	}
+	free(address);
+	free(source);
+	return hit->address;
 }

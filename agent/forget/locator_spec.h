@@ -34,10 +34,12 @@ struct locator_hit {
 /* Finds hits in many texts. Borrows the spec. */
 struct locator_finder {
 	const struct locator_spec *spec;
-	struct strings words;	 /* every hit has one of these */
-	struct strings files;	 /* the addresses of the spec's paths */
-	struct strings indirect; /* of URLs with the spec's within them */
-	bool saw_below;		 /* a page under the spec's was passed over */
+	struct strings words; /* every hit has one of these */
+	struct strings files; /* the addresses of the spec's paths */
+	/* Further addresses: of URLs around the spec's, and of repositories. */
+	struct strings indirect;
+	struct strings names; /* OWNER/NAME of each repository that was hit */
+	bool saw_below;	      /* a page under the spec's was passed over */
 };
 
 void locator_finder_init(struct locator_finder *f,
@@ -50,6 +52,13 @@ void locator_finder_release(struct locator_finder *f);
  */
 bool locator_find(struct locator_finder *f, struct span text, bool file_names,
 		  struct locator_hit *hit);
+
+/*
+ * For a text that is all of a repository's URL or path. The hit has the address
+ * that pack_address() gives, which later searches find too.
+ */
+bool locator_find_repository(struct locator_finder *f, struct span text,
+			     struct locator_hit *hit);
 
 /* Does the spec stand for this absolute path? */
 bool locator_has_path(const struct locator_finder *f, const char *path);

@@ -1,6 +1,8 @@
 #include "agent/store/forgotten.h"
 
+#include "agent/store/fingerprint_key.h"
 #include "agent/store/sql.h"
+#include "scanner/pack/source.h"
 
 #define ROWS "SELECT salt, hash, length, below, tombstone FROM forgotten"
 
@@ -60,26 +62,43 @@ int64_t forgotten_tombstone(struct store *s, const char *address)
 	return MAX(tombstone, 0);
 }
 
-bool forgotten_has(struct store *s, const char *address)
+static bool any_forgotten(struct store *s)
 {
-	return latest_tombstone(s, address) >= 0;
+	return sql_int(s, "SELECT 1 FROM forgotten", NONE);
 }
 
-bool forgotten_mask(struct store *s, const struct digest *key,
-		    enum source_kind kind, char **locator)
+/* Frees `address`. */
+static bool mask(struct store *s, const struct digest *key, char *address,
+		 char **locator)
 {
-	char *address;
-	bool forgotten;
+	bool forgotten = latest_tombstone(s, address) >= 0;
 
-	if (!*locator || !sql_int(s, "SELECT 1 FROM forgotten", NONE))
-		return false;
-	/* A program may be named by its path. */
-	address = address_of(**locator == '/' ? SOURCE_FILE : kind, *locator);
-	forgotten = forgotten_has(s, address);
 	if (forgotten) {
 		free(*locator);
 		*locator = address_forget(key, address);
 	}
 	free(address);
 	return forgotten;
+}
+
+bool forgotten_mask(struct store *s, const struct digest *key,
+		    enum source_kind kind, char **locator)
+{
+	if (!*locator || !any_forgotten(s))
+		return false;
+	/* A program may be named by its path. */
+	kind = **locator == '/' ? SOURCE_FILE : kind;
+	return mask(s, key, address_of(kind, *locator), locator);
+}
+
+bool forgotten_mask_repository(struct store *s, char **source)
+{
+	struct digest key;
+
+	if (!*source || !any_forgotten(s))
+		return false;
+	/* A key that has just been lost is about to be replaced anyway. */
+	if (!fingerprint_key_read(s, &key))
+		sqlite3_randomness(sizeof(key.bytes), key.bytes);
+	return mask(s, &key, pack_address(*source), source);
 }

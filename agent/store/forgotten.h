@@ -10,14 +10,15 @@
 #include "agent/store/store.h"
 #include "scanner/source/address.h"
 
+/* In the name of a pack whose source was forgotten, this stands for OWNER. */
+#define FORGOTTEN_OWNER "forgotten"
+
 /*
  * Takes an address from address_folded(). With `below`, it also stands for the
  * addresses under it. `tombstone` is the entry that erased it, or 0.
  */
 void forgotten_add(struct store *s, const char *address, bool below,
 		   int64_t tombstone);
-
-bool forgotten_has(struct store *s, const char *address);
 
 /* The latest tombstone that erased this address, or 0. */
 int64_t forgotten_tombstone(struct store *s, const char *address);
@@ -28,5 +29,8 @@ int64_t forgotten_tombstone(struct store *s, const char *address);
  */
 bool forgotten_mask(struct store *s, const struct digest *key,
 		    enum source_kind kind, char **locator);
+
+/* The same for a repository's URL or path, which goes by pack_address(). */
+bool forgotten_mask_repository(struct store *s, char **source);
 
 #endif

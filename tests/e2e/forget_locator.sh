@@ -78,6 +78,7 @@ test_a_path_goes_from_prose_and_a_url_from_within_another() {
 	learn three web "https://archive.example/2020/$PAGE" "$VACUUM"
 	learn four web "$PAGE/below" "$LABEL"
 	run 0 revoke "$NOTES" --mode forensic --yes --reason "See \"$NOTES\", and $PAGE."
+	# shellcheck disable=SC2088 # as typed within quotes
 	run 0 forget --locator '~/quokka plans/notes.md' --yes
 	expect "$(origins two 5)" "file $NOTES.bak strong recorded"
 	run 0 forget --locator "quokka plans" --yes
