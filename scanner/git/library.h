@@ -22,9 +22,8 @@
 	X(diff_find_similar) X(diff_free) X(diff_get_delta) \
 	X(diff_num_deltas) X(diff_tree_to_tree) X(libgit2_init) \
 	X(libgit2_opts) X(odb_exists) X(odb_free) X(odb_read_header) \
-	X(oid_fromstrp) X(oid_tostr_s) X(reference_free) \
-	X(reference_has_log) X(reference_lookup) X(reference_name_to_id) \
-	X(reference_symbolic_target) X(reflog_entry_byindex) \
+	X(oid_fromstrp) X(oid_tostr_s) X(reference_has_log) \
+	X(reference_name_to_id) X(reflog_entry_byindex) \
 	X(reflog_entry_committer) X(reflog_entry_id_new) \
 	X(reflog_entry_id_old) X(reflog_entry_message) X(reflog_entrycount) \
 	X(reflog_free) X(reflog_read) X(repository_config) \

@@ -9,11 +9,10 @@
 
 #define MEMORY_MAX (512 * MIB)
 
-/* Microseconds for which opening a repository may wait on a FIFO or a device.
- */
-#define OPEN_PATIENCE 500000
+/* Microseconds for which an answer may wait on a FIFO or a device. */
+#define PATIENCE 500000
 
-static const struct {
+static const struct git_question {
 	const char *name;
 	answer_fn *answer;
 } questions[] = {
@@ -62,25 +61,18 @@ static void repo_close(struct open_repo *r)
 	*r = (struct open_repo){ 0 };
 }
 
-/*
- * Returns false if a file blocked. The signal makes that open(2) fail long
- * before the parent's deadline, which allows for a busy machine.
- */
-static bool repo_open(struct open_repo *r, json_object *request)
+static void repo_open(struct open_repo *r, json_object *request)
 {
-	struct itimerval timer = { { 0, OPEN_PATIENCE }, { 0, OPEN_PATIENCE } };
 	struct open_repo wanted = { .own = json_bytes(request, "own"),
 				    .common = json_bytes(request, "common"),
 				    .stamp = json_int(request, "stamp") };
 
 	if (r->repo && str_eq(r->own, wanted.own) && r->stamp == wanted.stamp) {
 		repo_close(&wanted);
-		return true;
+		return;
 	}
 	repo_close(r);
 	*r = wanted;
-	interrupted = false;
-	setitimer(ITIMER_REAL, &timer, NULL);
 	/* As bare, so that no work tree is looked at, nor its attributes. */
 	if (git.repository_open_ext(&r->repo, r->own,
 				    GIT_REPOSITORY_OPEN_NO_SEARCH |
@@ -88,8 +80,6 @@ static bool repo_open(struct open_repo *r, json_object *request)
 					    GIT_REPOSITORY_OPEN_BARE,
 				    NULL) < 0)
 		r->repo = NULL;
-	setitimer(ITIMER_REAL, &(struct itimerval){ 0 }, NULL);
-	return r->repo || !interrupted;
 }
 
 git_reflog *repo_reflog(struct open_repo *r)
@@ -98,6 +88,31 @@ git_reflog *repo_reflog(struct open_repo *r)
 	if (!r->reflog && git.reference_has_log(r->repo, "HEAD") == 1)
 		git.reflog_read(&r->reflog, r->repo, "HEAD");
 	return r->reflog;
+}
+
+static void interrupt_every(suseconds_t interval)
+{
+	struct itimerval timer = { { 0, interval }, { 0, interval } };
+
+	setitimer(ITIMER_REAL, &timer, NULL);
+}
+
+/*
+ * The signal makes an open(2) that blocks fail long before the parent's
+ * deadline, which has to allow for a busy machine.
+ */
+static void ask(struct open_repo *r, const struct git_question *q,
+		const struct message *request, struct message *reply)
+{
+	interrupted = false;
+	interrupt_every(PATIENCE);
+	repo_open(r, request->head);
+	if (r->repo || (q->answer == answer_describe && !interrupted))
+		q->answer(r, request, reply);
+	else
+		json_set_str(reply->head, "problem", "it cannot be opened");
+	interrupt_every(0);
+	json_set_bool(reply->head, "blocked", interrupted && !r->repo);
 }
 
 static void answer(void *context, const struct message *request,
@@ -115,19 +130,9 @@ static void answer(void *context, const struct message *request,
 		json_set_str(reply->head, "problem", unusable);
 		return;
 	}
-	if (!repo_open(r, request->head)) {
-		json_set_bool(reply->head, "blocked", true);
-		return;
-	}
-	for (size_t i = 0; i < LEN(questions); i++) {
-		if (!json_is(request->head, "question", questions[i].name))
-			continue;
-		if (r->repo || questions[i].answer == answer_describe)
-			questions[i].answer(r, request, reply);
-		else
-			json_set_str(reply->head, "problem",
-				     "it cannot be opened");
-	}
+	for (size_t i = 0; i < LEN(questions); i++)
+		if (json_is(request->head, "question", questions[i].name))
+			ask(r, &questions[i], request, reply);
 }
 
 void reader_serve(void)
