@@ -121,6 +121,7 @@ extern const struct command graph_command;
 extern const struct command head_command;
 extern const struct command key_command;
 extern const struct command log_command;
+extern const struct command packs_command;
 extern const struct command reach_command;
 extern const struct command rebuild_command;
 extern const struct command replay_command;

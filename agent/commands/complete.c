@@ -1,12 +1,13 @@
 /*
  * Answers the shells' completion scripts. What fits an operand or a flag's
- * value follows from its name in the help: SKILL, SOURCE, HARNESS, RULE, FILE,
- * DIR, or choices such as a|b.
+ * value follows from its name in the help: SKILL, PACK, SOURCE, HARNESS, RULE,
+ * FILE, DIR, or choices such as a|b.
  */
 #include <signal.h>
 #include <unistd.h>
 
 #include "agent/cli/command.h"
+#include "agent/store/pack.h"
 #include "scanner/base/utf8.h"
 #include "scanner/harness/profile.h"
 #include "scanner/rule/rulebook.h"
@@ -64,9 +65,52 @@ static void add_name(void *context, struct span name, int64_t skill)
 		PUSH(*names, span_dup(name));
 }
 
-/* Reads the record as it stands, without waiting for the watcher. */
-static void offer_skills(struct completion *c, bool numbered)
+static void offer_revisions(struct completion *c, struct store *s,
+			    const struct pack *p, const char *name)
 {
+	struct packs revisions = { 0 };
+
+	pack_revisions(s, p->install, &revisions);
+	for (size_t i = revisions.n; i-- && revisions.n - i <= VERSIONS_MAX;) {
+		const struct pack *r = &revisions.v[i];
+		char *word = r->revision ? xformat("%s@%s", name, r->revision)
+					 : xformat("%s@%lld", name,
+						   (long long)r->number);
+
+		offer(c, span_of(word), "");
+		free(word);
+	}
+	packs_release(&revisions);
+}
+
+/* `offered` has the names of the skills, and gains those of the packs. */
+static void offer_packs(struct completion *c, struct store *s,
+			struct strings *offered, struct span revisions_of)
+{
+	struct packs all = { 0 };
+
+	packs_latest(s, &all);
+	EACH (p, all) {
+		char *name = p->market && strings_has(offered, p->name)
+				     ? xformat("%s@%s", p->name, p->market)
+				     : xstrdup(p->name);
+
+		if (p->members.n && *name != '-' &&
+		    !strings_has(offered, name)) {
+			strings_add(offered, name);
+			offer(c, span_of(name), "pack");
+			if (span_is(revisions_of, name))
+				offer_revisions(c, s, p, name);
+		}
+		free(name);
+	}
+	packs_release(&all);
+}
+
+/* Reads the record as it stands, without waiting for the watcher. */
+static void offer_skills(struct completion *c, struct span place)
+{
+	bool numbered = !span_is(place, "SKILL");
 	struct store *s = store_open_reader(c->in->settings.state_dir);
 	struct span typed = span_of(c->typed);
 	struct span stem = span_take(typed, span_find_last(typed, "@"));
@@ -82,6 +126,11 @@ static void offer_skills(struct completion *c, bool numbered)
 		if (numbered && stem.n < typed.n && span_is(stem, *name))
 			offer_versions(c, s, *name);
 	}
+	if (s && (span_has(place, "PACK") || span_has(place, "SOURCE")))
+		offer_packs(c, s, &names,
+			    span_has(place, "PACK") && stem.n < typed.n
+				    ? stem
+				    : span_of(""));
 	c->files = !c->lines.n;
 	strings_release(&names);
 	store_close(s);
@@ -95,7 +144,7 @@ static void offer_for(struct completion *c, struct span place)
 	struct span choice;
 
 	if (span_has(place, "SKILL") || span_has(place, "SOURCE")) {
-		offer_skills(c, !span_is(place, "SKILL"));
+		offer_skills(c, place);
 	} else if (span_is(place, "HARNESS")) {
 		profiles_load(&profiles, rules_dir);
 		EACH (p, profiles)

@@ -17,6 +17,7 @@ const struct command_group command_groups[] = {
 		&show_command,
 		&diff_command,
 		&restore_command,
+		&packs_command,
 	} },
 	{ "Find where a line came from, and where it went", {
 		&blame_command,

@@ -29,7 +29,8 @@ int engine_open(struct engine *e, const struct settings *settings,
 	recorder_keep_memory();
 	watches_open(&e->watches, watching ? settings->backend : BACKEND_POLL,
 		     settings->max_watches);
-	if (recorder_open(&e->recorder, settings) < 0)
+	if (recorder_open(&e->recorder, settings) < 0 ||
+	    pack_upkeep_init(&e->packs, settings->rules_dir) < 0)
 		return -1;
 	return reviewer_open(&e->reviewer, &e->recorder, watching);
 }
@@ -37,6 +38,7 @@ int engine_open(struct engine *e, const struct settings *settings,
 void engine_close(struct engine *e)
 {
 	reviewer_close(&e->reviewer);
+	pack_upkeep_release(&e->packs);
 	bursts_release(&e->bursts);
 	tracker_release(&e->tracker);
 	transcript_watch_release(&e->transcripts);
@@ -84,11 +86,12 @@ void engine_begin(struct engine *e)
 	recorder_load(&e->recorder);
 	reviewer_cancel(&e->reviewer);
 	bursts_init(&e->bursts, s);
+	pack_upkeep_load(&e->packs, s);
 	tracker_init(&e->tracker, &e->recorder, owner);
 	e->tracker.mirror.tick += tick;
 	transcript_watch_init(&e->transcripts, &e->recorder, owner);
 	e->last_scan = store_get(s, META_LAST_SCAN);
-	e->recorded = 0;
+	e->recorded = e->surveyed = 0;
 	e->stop_noted = false;
 	if (e->watching) {
 		note_stop(e);
@@ -231,6 +234,43 @@ int engine_commit(struct engine *e)
 	return 0;
 }
 
+static void add_latest(void *list, void *skill)
+{
+	PUSH(*(struct versions *)list, ((struct skill *)skill)->latest);
+}
+
+static void survey_packs(struct engine *e)
+{
+	const struct recorder *r = &e->recorder;
+	struct versions skills = { 0 }; /* borrowed */
+
+	if (!pack_upkeep_needed(&e->packs, e->now.steady))
+		return;
+	table_each(&r->skills, add_latest, &skills);
+	pack_upkeep_survey(&e->packs, &skills,
+			   r->settings->strict ? &r->key : NULL);
+	free(skills.v);
+}
+
+static void update_packs(struct engine *e)
+{
+	if (e->surveyed != e->tracker.recorded)
+		pack_upkeep_changed(&e->packs, e->now.steady);
+	e->surveyed = e->tracker.recorded;
+	if (e->now.steady >= e->packs.due && !e->tracker.unsettled)
+		survey_packs(e);
+}
+
+/* A hook has no time for packs, unless skills have just changed. */
+static void bring_packs_to(struct engine *e, const struct barrier *b)
+{
+	if (b->upto >= UPTO_SESSIONS ||
+	    (b->upto != UPTO_FED && e->packs.due != NEVER))
+		survey_packs(e);
+	if (b->upto == UPTO_ALL)
+		pack_upkeep_end_revisions(&e->packs);
+}
+
 /*
  * Notes the barriers whose changes are all recorded, and returns whether one of
  * them waits for reviews. Sessions come first, since they can lead to new roots
@@ -253,6 +293,7 @@ static bool advance_barriers(struct engine *e)
 		if (!b->recorded && b->sessions_read &&
 		    (b->upto == UPTO_FED ||
 		     tracker_passed(&e->tracker, b->turn))) {
+			bring_packs_to(e, b);
 			b->recorded = true;
 			b->head = chain_head(e->recorder.store).seq;
 			e->change_ended |= b->upto == UPTO_ALL;
@@ -317,6 +358,7 @@ int engine_turn(struct engine *e)
 	if (e->watching)
 		e->now.until = clock_steady() + SCAN_FOR;
 	tracker_settle(&e->tracker, &e->now);
+	update_packs(e);
 
 	/*
 	 * Unless a barrier waits for it, a review waits for a quiet moment: a
@@ -348,6 +390,8 @@ int engine_turn(struct engine *e)
 		tracker_coverage(&e->tracker, &all);
 		EACH (n, e->transcripts.obstacles)
 			coverage_add(&all, n->cause, n->path, n->detail);
+		EACH (n, e->packs.faults)
+			coverage_add(&all, n->cause, n->path, n->detail);
 		if (e->reviewer.fault)
 			coverage_add(&all, "stalled", "", e->reviewer.fault);
 		set_aside_coverage(s, &all);
@@ -371,6 +415,8 @@ int engine_timeout(const struct engine *e)
 	due = MIN(due, tracker_due(&e->tracker, e->barriers.n));
 	due = MIN(due, transcript_watch_due(&e->transcripts));
 	due = MIN(due, e->reviewer.due);
+	if (!e->tracker.unsettled)
+		due = MIN(due, e->packs.due);
 	EACH (b, e->barriers)
 		if ((*b)->recorded)
 			due = MIN(due, (*b)->review_until);
@@ -400,8 +446,10 @@ void engine_set_barrier(struct engine *e, struct barrier *b,
 	PUSH(e->barriers, b);
 	if (upto != UPTO_FED)
 		e->next_poll = 0;
-	if (upto == UPTO_ALL)
+	if (upto == UPTO_ALL) {
 		e->next_rescan = e->reviewer.retry_at = 0;
+		e->packs.stale = true;
+	}
 }
 
 void engine_clear_barrier(struct engine *e, const struct barrier *b)

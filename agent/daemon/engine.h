@@ -9,6 +9,7 @@
 
 #include "agent/attribute/bursts.h"
 #include "agent/attribute/reviewer.h"
+#include "agent/pack/upkeep.h"
 #include "agent/watch/tracker.h"
 #include "agent/watch/transcript_watch.h"
 #include "agent/watch/watches.h"
@@ -46,6 +47,7 @@ struct engine {
 	struct transcript_watch transcripts;
 	struct bursts bursts;
 	struct reviewer reviewer;
+	struct pack_upkeep packs;
 	VEC(struct barrier *) barriers;
 	struct turn_clock now;
 	struct error failure; /* of the last barrier or commit that failed */
@@ -56,6 +58,7 @@ struct engine {
 	bool change_ended; /* a feed, a job or `sync` has ended a change */
 	bool paused;	   /* by a signal, since events were last read */
 	size_t recorded;   /* versions, as of the last commit */
+	size_t surveyed;   /* versions, as far as `packs` has been told */
 	int64_t started;
 	int64_t last_scan; /* META_LAST_SCAN, when the engine was loaded */
 	/* By the steady clock: */

@@ -129,6 +129,8 @@ const struct api_route routes[] = {
 	  .parameters = { OWN("after") } },
 	{ "GET", "skills", &skills_command, .scope = API_SCOPE_READ,
 	  .parameters = { PAGE }, .list = "skills" },
+	{ "GET", "packs", &packs_command, .scope = API_SCOPE_READ,
+	  .parameters = { PAGE }, .list = "packs" },
 	{ "GET", "log", &log_command, .scope = API_SCOPE_READ,
 	  .parameters = { FLAG("since"), PAGE },
 	  .list = "versions", .by_seq = true },

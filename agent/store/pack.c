@@ -25,6 +25,8 @@ static const struct {
 	{ "market_source", offsetof(struct pack, market_source) },
 };
 
+static const char *const awaited_names[] = { NULL, "arrival", "update" };
+
 /* The first few are never NULL. */
 #define TEXTS_REQUIRED 4
 
@@ -70,8 +72,10 @@ static void encode_members(json_object *body, const struct pack *p)
 			json_set_int(o, "first", m->first);
 		if (m->stamp)
 			json_set_bytes(o, "stamp", m->stamp);
+		if (m->altered)
+			json_set_bool(o, "altered", true);
 		if (m->awaited)
-			json_set_bool(o, "awaited", true);
+			json_set_str(o, "awaited", awaited_names[m->awaited]);
 		if (m->replaced)
 			json_set_bytes(o, "replaced", m->replaced);
 	}
@@ -165,11 +169,14 @@ static void decode_members(struct pack *p, json_object *body)
 			.skill = json_int(it.v, "skill"),
 			.version = json_int(it.v, "version"),
 			.first = json_int(it.v, "first"),
+			.altered = json_true(it.v, "altered"),
 			.stamp = optional_bytes(it.v, "stamp"),
-			.awaited = json_true(it.v, "awaited"),
 			.replaced = optional_bytes(it.v, "replaced"),
 		};
 
+		for (size_t i = 1; i < LEN(awaited_names); i++)
+			if (json_is(it.v, "awaited", awaited_names[i]))
+				m.awaited = (enum pack_awaited)i;
 		if (!m.path)
 			m.path = xstrdup("");
 		if (!m.first)
@@ -347,7 +354,7 @@ bool pack_member_edited(struct store *s, const struct pack_member *m,
 
 	if (!version_latest(s, m->skill, last))
 		return false;
-	while (last->number > MAX(m->version, m->first) &&
+	while (last->number > m->version &&
 	       (last->change == CHANGE_REMOVED ||
 		(then &&
 		 (then->version > m->version ? last->number >= then->version
@@ -355,38 +362,71 @@ bool pack_member_edited(struct store *s, const struct pack_member *m,
 	       step_back(s, last))
 		continue;
 	edited = !version_get(s, m->skill, m->version, &installed) ||
-		 !digest_eq(&installed.tree, &last->tree);
+		 m->altered || !digest_eq(&installed.tree, &last->tree);
 	version_release(&installed);
 	return edited;
 }
 
+bool packs_mention(struct store *s, const char *text)
+{
+	/* Only plain text stands in an entry as it is. */
+	for (const char *c = text; *c; c++)
+		if ((unsigned char)*c < ' ' || (*c & 0x80) ||
+		    is_one_of(*c, "\"\\%"))
+			return true;
+	return sql_int(
+		s, "SELECT 1 FROM entry " PACKS "AND instr(body, ?) LIMIT 1",
+		TEXT(text));
+}
+
+/* Is it yet to be known which version the tenure begins with? */
+static bool is_unsettled(const struct tenure *t)
+{
+	return !t->member || t->member->awaited == AWAITED_ARRIVAL;
+}
+
+/* The skill's tenure with this pack and source, unless that has ended. */
+static struct tenure *lasting_tenure(struct tenure *t, const struct pack *p)
+{
+	while (t && (t->last != INT64_MAX || !str_eq(t->pack->key, p->key) ||
+		     !str_eq(t->pack->source, p->source) ||
+		     !str_eq(t->pack->market_source, p->market_source)))
+		t = t->earlier;
+	return t;
+}
+
 /*
  * A skill stays with its pack until another pack installs other files there.
- * So when only the remote changes, the version belongs to both.
+ * So when only the remote changes, the version belongs to both. A leftover is
+ * given as a member with no path.
  */
 static void note_member(struct tenures *all, const struct pack *p,
 			const struct pack_member *m)
 {
-	struct tenure *newest = table_get(&all->by_skill, KEY(m->skill)), *t;
+	struct tenure *newest = table_get(&all->by_skill, KEY(m->skill));
+	struct tenure *t = lasting_tenure(newest, p);
 
-	if (newest && str_eq(newest->pack->key, p->key) &&
-	    (!m->replaced || m->first == newest->first)) {
-		t = newest;
-	} else {
+	if (!t || (m->replaced && m->first != t->first && !is_unsettled(t))) {
 		t = xmalloc(sizeof(*t));
 		*t = (struct tenure){ .skill = m->skill,
-				      .first = m->first,
+				      .first = 1,
 				      .last = INT64_MAX,
-				      .replaced = m->replaced,
 				      .earlier = newest };
 		PUSH(all->all, t);
 		table_put(&all->by_skill, KEY(m->skill), t);
 	}
 	t->pack = p;
-	t->installed = MAX(t->installed, MAX(m->version, m->first));
-	for (struct tenure *old = t->earlier; old && t->replaced;
+	if (!m->path)
+		return;
+	if (is_unsettled(t)) {
+		t->first = m->first;
+		t->replaced = m->replaced;
+	}
+	t->member = m;
+	for (struct tenure *old = newest; old && t->replaced;
 	     old = old->earlier)
-		old->last = MIN(old->last, t->first - 1);
+		if (old != t && old->first < t->first && old->member)
+			old->last = MIN(old->last, t->first - 1);
 }
 
 /* What is made anew in the place of a removed skill is not the pack's. */
@@ -399,10 +439,27 @@ static void end_at_removal(struct store *s, struct tenure *t)
 		"instr(body, '\"change\":\"removed\"') AND "
 		"NOT instr(body, '\"operation\":') AND "
 		"NOT instr(body, '\"checkout\":')",
-		INT(t->skill), INT(t->installed), INT(t->last));
+		INT(t->skill), INT(t->member->version), INT(t->last));
 
 	if (removed)
 		t->last = removed;
+}
+
+/* The skill that was replaced is not the pack's when it is put back. */
+static void end_at_return(struct store *s, struct tenure *t)
+{
+	struct version ousted;
+	int64_t back;
+
+	if (!version_get(s, t->skill, version_floor(s, t->skill, t->first - 1),
+			 &ousted))
+		return;
+	if (ousted.change == CHANGE_REMOVED)
+		step_back(s, &ousted);
+	back = version_with_tree(s, t->skill, &ousted.tree);
+	if (back > t->member->version)
+		t->last = MIN(t->last, back - 1);
+	version_release(&ousted);
 }
 
 void tenures_get(struct store *s, struct tenures *out)
@@ -423,18 +480,22 @@ void tenures_get(struct store *s, struct tenures *out)
 			note_member(out, p, m);
 		EACH (skill, p->leftovers)
 			note_member(out, p,
-				    &(struct pack_member){ .skill = *skill,
-							   .first = 1 });
+				    &(struct pack_member){ .skill = *skill });
 	}
 	free(states.v);
 	packs_latest(s, &now);
 	EACH (p, now)
 		EACH (m, p->members)
 			table_put(&listed, KEY(m->skill), p->key);
-	EACH (t, out->all)
-		if (!str_eq(table_get(&listed, KEY((*t)->skill)),
-			    (*t)->pack->key))
-			end_at_removal(s, *t);
+	EACH (it, out->all) {
+		struct tenure *t = *it;
+
+		if (t->member &&
+		    !str_eq(table_get(&listed, KEY(t->skill)), t->pack->key))
+			end_at_removal(s, t);
+		if (t->replaced)
+			end_at_return(s, t);
+	}
 	table_release(&listed, NULL);
 	packs_release(&now);
 }
@@ -456,11 +517,14 @@ void tenures_release(struct tenures *t)
 static const struct tenure *tenure_at(const struct tenures *all, int64_t skill,
 				      int64_t version)
 {
-	const struct tenure *t = table_get(&all->by_skill, KEY(skill));
+	const struct tenure *best = NULL;
 
-	while (t && (version < t->first || version > t->last))
-		t = t->earlier;
-	return t;
+	for (const struct tenure *t = table_get(&all->by_skill, KEY(skill)); t;
+	     t = t->earlier)
+		if (version >= t->first && version <= t->last &&
+		    (!best || (!best->member && t->member)))
+			best = t;
+	return best;
 }
 
 const struct pack *pack_of(const struct tenures *t, int64_t skill,
@@ -474,9 +538,18 @@ const struct pack *pack_of(const struct tenures *t, int64_t skill,
 const char *pack_replaced(const struct tenures *t, int64_t skill,
 			  int64_t version)
 {
-	const struct tenure *found = tenure_at(t, skill, version);
+	for (const struct tenure *each = table_get(&t->by_skill, KEY(skill));
+	     each; each = each->earlier)
+		if (each->first == version && each->replaced)
+			return each->replaced;
+	return NULL;
+}
 
-	return found && found->first == version ? found->replaced : NULL;
+bool packs_share_source(const struct pack *a, const struct pack *b)
+{
+	if (a->source && b->source && a->addresses.n && b->addresses.n)
+		return str_eq(a->addresses.v[0], b->addresses.v[0]);
+	return str_eq(a->key, b->key);
 }
 
 const char *pack_origin(const struct pack *p)

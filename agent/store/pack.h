@@ -17,15 +17,19 @@
 /* The `installer` of a pack that is known from its repository. */
 #define PACK_GIT "git"
 
+/* The record names files that have not come yet: a new skill's, or newer. */
+enum pack_awaited { AWAITED_NOTHING, AWAITED_ARRIVAL, AWAITED_UPDATE };
+
 /* Owns its strings. */
 struct pack_member {
 	char *path; /* in the pack; it pairs the members of two revisions */
 	int64_t skill;
-	/* What was installed; 0 if the skill was only seen with local edits. */
-	int64_t version;
+	int64_t version; /* that was installed */
+	bool altered;  /* what was installed was never seen without local edits
+			*/
 	int64_t first; /* the skill's first version that was the pack's */
 	char *stamp;   /* changes when the skill is installed again; or NULL */
-	bool awaited;  /* the record has changed, and the files have not yet */
+	enum pack_awaited awaited;
 	/* If `first` took another skill's place: its source, or "" for none. */
 	char *replaced;
 };
@@ -49,7 +53,11 @@ struct pack {
 	bool worktree; /* a linked one */
 	bool gone;     /* uninstalled; it then has no members */
 	VEC(struct pack_member) members; /* by path */
-	VEC(int64_t) leftovers;		 /* skills in other version folders */
+	/*
+	 * Other skills that it holds: those in a plugin's other version
+	 * folders, and those that a repository tracks and a record claims.
+	 */
+	VEC(int64_t) leftovers;
 	int64_t listed; /* the entry that lists the members and leftovers */
 };
 
@@ -107,13 +115,16 @@ const struct pack_member *pack_member_of(const struct pack *p, int64_t skill);
 bool pack_member_edited(struct store *s, const struct pack_member *m,
 			const struct pack *next, struct version *last);
 
+/* A quick test: might some pack ever have had this key, or address below? */
+bool packs_mention(struct store *s, const char *text);
+
 /* The versions of one skill that belong to a pack, local edits included. */
 struct tenure {
 	int64_t skill, first, last; /* `last` is INT64_MAX while it lasts */
 	const struct pack *pack;    /* the last state that listed the skill */
-	int64_t installed;	    /* the last version that was installed */
-	const char *replaced;	    /* as in struct pack_member */
-	struct tenure *earlier;	    /* of the same skill, or NULL */
+	const struct pack_member *member; /* as last listed; NULL if never */
+	const char *replaced;		  /* as in struct pack_member */
+	struct tenure *earlier;		  /* of the same skill, or NULL */
 };
 
 /* Which pack each version belongs to. Read it once for many questions. */
@@ -137,6 +148,9 @@ const struct pack *pack_of(const struct tenures *t, int64_t skill,
  */
 const char *pack_replaced(const struct tenures *t, int64_t skill,
 			  int64_t version);
+
+/* Do two packs have one source, however it is spelled? */
+bool packs_share_source(const struct pack *a, const struct pack *b);
 
 /* The source, or else the name. */
 const char *pack_origin(const struct pack *p);

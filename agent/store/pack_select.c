@@ -84,10 +84,10 @@ static void add_address(struct pack_query *q, const struct digest *key,
 }
 
 static void move_fitting(struct packs *all, const struct pack_query *q,
-			 bool gone, struct packs *out)
+			 bool empty, struct packs *out)
 {
 	EACH (p, *all)
-		if (p->key && p->gone == gone && fits(p, q)) {
+		if (p->key && !p->members.n == empty && fits(p, q)) {
 			PUSH(*out, *p);
 			*p = (struct pack){ 0 };
 		}

@@ -15,7 +15,7 @@ enum {
 
 /*
  * Adds the latest state of each install that `text` names in one of these
- * `ways`. Those that are gone are added only if no other fits.
+ * `ways`. Those that have no members are added only if no other fits.
  */
 void packs_named(struct store *s, const char *cwd, const char *text,
 		 unsigned ways, struct packs *out);
