@@ -4,14 +4,16 @@
 #include <unistd.h>
 
 #include "agent/store/fingerprint_key.h"
-#include "agent/store/select.h"
+#include "agent/store/pack_select.h"
 #include "scanner/base/error.h"
+#include "scanner/base/log.h"
 #include "scanner/base/path.h"
+#include "scanner/pack/source.h"
 #include "scanner/source/address.h"
 #include "scanner/text/url.h"
 
 static const char *const kind_names[SOURCE_SPEC_KINDS] = {
-	"url", "host", "file", "skill", "tool", "text",
+	"url", "host", "file", "skill", "tool", "pack", "text",
 };
 
 struct spec_parser {
@@ -32,6 +34,8 @@ void source_spec_release(struct source_spec *s)
 	free(s->label);
 	free(s->file);
 	free(s->matches.v);
+	free(s->holdings.v);
+	strings_release(&s->packs);
 	strings_release(&s->addresses);
 	*s = (struct source_spec){ 0 };
 }
@@ -84,6 +88,34 @@ static void set_label(struct spec_parser *p, enum source_spec_kind kind,
 	str_set(&s->label, label);
 }
 
+/*
+ * Has the spec stand for the packs from a URL, now or later. For one that is
+ * known, it also stands for what sessions read there, however that was spelled.
+ */
+static void add_packs_from(struct spec_parser *p, const char *url)
+{
+	char *address = pack_address(url);
+	struct packs known = { 0 };
+	bool plain = !p->strict;
+
+	packs_named(p->store, p->cwd, url, PACK_BY_SOURCE, &known);
+	EACH (pack, known)
+		plain |= strings_has(&pack->addresses, address);
+	if (known.n)
+		add_address(p, xstrdup(address));
+	if (p->keyed) {
+		char *hidden = address_hide(&p->key, address);
+
+		if (!strings_has(&p->s->addresses, hidden))
+			strings_add_once(&p->s->packs, hidden);
+		free(hidden);
+	}
+	if (plain && !strings_has(&p->s->addresses, address))
+		strings_add_once(&p->s->packs, address);
+	packs_release(&known);
+	free(address);
+}
+
 static void parse_web(struct spec_parser *p, const char *text)
 {
 	bool host = !strpbrk(text, "/?#");
@@ -106,6 +138,13 @@ static void parse_web(struct spec_parser *p, const char *text)
 	address[address_indexed(address).n] = '\0';
 	p->s->below = host || star;
 	add_address(p, address);
+	if (!host && !star) {
+		char *source = pack_source_url(text);
+
+		if (source && *source != '/')
+			add_packs_from(p, source);
+		free(source);
+	}
 	set_label(p, host ? SOURCE_SPEC_HOST : SOURCE_SPEC_URL, url);
 	free(url);
 }
@@ -145,6 +184,7 @@ static void parse_skill(struct spec_parser *p, const struct version *v,
 	s->kind = SOURCE_SPEC_SKILL;
 	s->skill = v->skill;
 	s->version = numbered ? v->number : 0;
+	s->copies = !numbered && !path;
 	if (numbered && strrchr(real, '@'))
 		*strrchr(real, '@') = '\0';
 	file = path_below(real, v->path);
@@ -227,18 +267,190 @@ static bool parse_other(struct spec_parser *p, const char *text,
 	return true;
 }
 
+static size_t count_skills(const struct packs *list)
+{
+	size_t most = 0;
+
+	EACH (pack, *list)
+		most = MAX(most, pack->members.n + pack->leftovers.n);
+	return most;
+}
+
+/* Is a skill of this name the top folder of one of these packs? */
+static bool is_on_top(struct store *store, const struct packs *list,
+		      const char *name)
+{
+	bool top = false;
+
+	EACH (pack, *list) {
+		const struct pack_member *m = pack_member_at(pack, "");
+		struct version v = { 0 };
+
+		top |= m && version_latest(store, m->skill, &v) &&
+		       (str_eq(v.name, name) || str_eq(v.declared, name));
+		version_release(&v);
+	}
+	return top;
+}
+
+static bool is_one_source(const struct packs *list)
+{
+	EACH (pack, *list)
+		if (!packs_share_source(pack, list->v) &&
+		    (!pack->market || !str_eq(pack->market, list->v->market) ||
+		     !str_eq(pack->name, list->v->name) ||
+		     (pack->source && list->v->source)))
+			return false;
+	return true;
+}
+
+/*
+ * A plugin's source may be a market that has other plugins too, and a project's
+ * folder has much that is no part of its skills. So neither stands for a pack.
+ */
+static int parse_packs(struct spec_parser *p, const struct packs *list,
+		       const char *text)
+{
+	struct source_spec *s = p->s;
+	const struct pack *first = list->v;
+
+	if (!is_one_source(list))
+		return packs_raise_ambiguous(list, text);
+	s->kind = SOURCE_SPEC_PACK;
+	s->below = true;
+	s->label = xformat("%s%s%s", first->name, first->market ? "@" : "",
+			   first->market ? first->market : "");
+	EACH (pack, *list) {
+		strings_add_once(&s->packs, pack->key);
+		if (pack->folder && (pack->record || pack_member_at(pack, "")))
+			add_address(p, address_of(SOURCE_FILE, pack->folder));
+		if (!pack->market && pack->source && pack->addresses.n &&
+		    span_has(span_take(span_of(pack->addresses.v[0]),
+				       strlen(ADDRESS_KEYED "web/")),
+			     "web/"))
+			strings_add_once(&s->addresses, pack->addresses.v[0]);
+	}
+	return 0;
+}
+
+/* Is there a skill at this real path, with other skills inside it? */
+static bool has_inner_skills(struct store *store, const char *real)
+{
+	struct versions all = { 0 };
+	struct version v;
+	bool has = false;
+
+	if (version_at_path(store, real, &v))
+		versions_latest(store, &all);
+	EACH (inner, all)
+		has |= path_below(inner->path, real) &&
+		       !str_eq(inner->path, real) &&
+		       (inner->change != CHANGE_REMOVED || inner->operation);
+	versions_release(&all);
+	version_release(&v);
+	return has;
+}
+
+/*
+ * Parses the folder of a pack, or that of a skill with others inside it. False
+ * for any other path, and for a pack that is just one skill.
+ */
+static bool parse_pack_folder(struct spec_parser *p, const char *path)
+{
+	char *real = path_real(path);
+	bool nested = has_inner_skills(p->store, real), found;
+	struct packs list = { 0 };
+
+	packs_named(p->store, p->cwd, path, PACK_BY_FOLDER, &list);
+	found = nested || count_skills(&list) > 1 ||
+		(list.n && !pack_member_at(list.v, ""));
+	if (found)
+		parse_file(p, path);
+	EACH (pack, list)
+		if (found)
+			strings_add_once(&p->s->packs, pack->key);
+	EACH (address, p->s->addresses)
+		if (nested && span_starts(span_of(*address), ADDRESS_SKILL))
+			strings_add(&p->s->packs, *address);
+	packs_release(&list);
+	free(real);
+	return found;
+}
+
+/* Parses OWNER/NAME. Returns SELECT_UNKNOWN if no pack has such a source. */
+static int parse_short_source(struct spec_parser *p, const char *text)
+{
+	char *url = pack_source_url(text);
+	struct packs list = { 0 };
+	int rc = 0;
+
+	if (url)
+		packs_named(p->store, p->cwd, url, PACK_BY_SOURCE, &list);
+	if (list.n) {
+		parse_web(p, url);
+	} else {
+		packs_named(p->store, p->cwd, text,
+			    PACK_BY_SOURCE | PACK_BY_NAME, &list);
+		rc = list.n ? parse_packs(p, &list, text) : SELECT_UNKNOWN;
+	}
+	packs_release(&list);
+	free(url);
+	return rc;
+}
+
+/*
+ * A skill outranks a pack of its name, unless it is that pack's top folder.
+ * Returns SELECT_UNKNOWN if the text is not taken for a pack.
+ */
+static int parse_pack_name(struct spec_parser *p, const char *text)
+{
+	struct versions skills = { 0 };
+	struct packs list = { 0 };
+	int rc = SELECT_UNKNOWN;
+
+	packs_named(p->store, p->cwd, text, PACK_BY_NAME, &list);
+	if (list.n)
+		versions_named(p->store, text, &skills);
+	if (list.n && (!skills.n || (count_skills(&list) > 1 &&
+				     is_on_top(p->store, &list, text))))
+		rc = parse_packs(p, &list, text);
+	else if (count_skills(&list) > 1)
+		log_note("'%s' is taken for the skill; its pack is '%s:%s'",
+			 text, list.v->installer, text);
+	versions_release(&skills);
+	packs_release(&list);
+	return rc;
+}
+
+/* Returns SELECT_UNKNOWN if the text names no pack. */
+static int parse_pack(struct spec_parser *p, const char *text, const char *path)
+{
+	if (!strchr(text, '/') && !str_in(text, ". .. ~"))
+		return is_on_record(p, SOURCE_WEB, text) ||
+				       is_on_record(p, SOURCE_TOOL, text)
+			       ? SELECT_UNKNOWN
+			       : parse_pack_name(p, text);
+	if (path && parse_pack_folder(p, path))
+		return 0;
+	return is_file(p, path) ? SELECT_UNKNOWN : parse_short_source(p, text);
+}
+
 static int parse_local(struct spec_parser *p, const char *text)
 {
 	char *path = path_absolute(p->cwd, text);
 	bool is_path = strchr(text, '/'), numbered = false;
 	struct version v = { 0 };
-	int rc = SELECT_UNKNOWN;
+	int rc;
 
 	/* In a skill's own folder, any relative path would name the skill. */
 	if (is_path && looks_like_host(text) && !is_file(p, path)) {
 		parse_web(p, text);
 		free(path);
 		return 0;
+	}
+	if ((rc = parse_pack(p, text, path)) != SELECT_UNKNOWN) {
+		free(path);
+		return rc;
 	}
 	if (!is_no_skill(p, text, path))
 		rc = select_version(p->store, p->cwd, text, &v, &numbered);
@@ -292,6 +504,8 @@ int source_spec_parse(struct source_spec *s, struct store *store,
 	} else {
 		rc = parse_local(&p, path ? path : text);
 	}
+	if (rc == 0)
+		source_spec_load(s, store);
 	free(remote);
 	free(path);
 	return rc;
@@ -306,14 +520,62 @@ bool source_spec_has(const struct source_spec *s, const char *address)
 	return false;
 }
 
+static bool has_pack(const void *spec, const struct pack *pack)
+{
+	const struct source_spec *s = spec;
+
+	/* What lies below a pack's address may be another pack's. */
+	EACH (address, pack->addresses)
+		if (strings_has(&s->packs, *address) ||
+		    (s->kind != SOURCE_SPEC_PACK &&
+		     source_spec_has(s, *address)) ||
+		    (address == pack->addresses.v && !pack->market &&
+		     strings_has(&s->addresses, *address)))
+			return true;
+	return strings_has(&s->packs, pack->key);
+}
+
+static bool may_have_packs(struct store *store, const struct strings *list)
+{
+	EACH (each, *list)
+		if (!span_starts(span_of(*each), ADDRESS_SKILL) &&
+		    packs_mention(store, *each))
+			return true;
+	return false;
+}
+
+void source_spec_load(struct source_spec *s, struct store *store)
+{
+	if (s->copies)
+		holdings_add_copies(&s->holdings, store, s->skill);
+	if (!s->skill && (may_have_packs(store, &s->packs) ||
+			  may_have_packs(store, &s->addresses)))
+		holdings_add_packs(&s->holdings, store, has_pack, s);
+	EACH (each, s->packs) {
+		struct span text = span_of(*each);
+		int64_t skill;
+
+		if (span_starts(text, ADDRESS_SKILL) &&
+		    span_number(span_skip(text, strlen(ADDRESS_SKILL)), &skill))
+			holdings_add_skill(&s->holdings, store, skill);
+	}
+	holdings_sort(&s->holdings);
+}
+
 bool source_spec_has_skill(const struct source_spec *s, int64_t skill)
+{
+	return source_spec_has_version(s, skill, INT64_MAX);
+}
+
+bool source_spec_has_version(const struct source_spec *s, int64_t skill,
+			     int64_t version)
 {
 	char *address = address_of_skill(skill, 0);
 	bool has = skill == s->skill ? !s->version && !s->file
 				     : source_spec_has(s, address);
 
 	free(address);
-	return has;
+	return has || holdings_have(&s->holdings, skill, version);
 }
 
 const char *source_spec_blind_cause(const struct source_spec *s,
@@ -351,6 +613,10 @@ json_object *source_spec_encode(const struct source_spec *s)
 		json_set_int(o, "version", s->version);
 		json_set_str(o, "file", s->file);
 	}
+	if (s->copies)
+		json_set_bool(o, "copies", true);
+	if (s->packs.n)
+		json_set_strings(o, "packs", &s->packs);
 	if (s->matches.n)
 		list = json_set_array(o, "sighted");
 	EACH (line, s->matches) {
@@ -370,11 +636,14 @@ bool source_spec_decode(struct source_spec *s, json_object *o)
 {
 	*s = (struct source_spec){ .label = span_dup(json_text(o, "label")),
 				   .below = json_true(o, "below"),
+				   .copies = json_true(o, "copies"),
 				   .skill = json_int(o, "skill"),
 				   .version = json_int(o, "version") };
 	str_set(&s->file, json_str(o, "file"));
 	JSON_EACH (address, json_get(o, "addresses"))
 		PUSH(s->addresses, span_dup(json_text(address.v, "")));
+	JSON_EACH (pack, json_get(o, "packs"))
+		PUSH(s->packs, span_dup(json_text(pack.v, "")));
 	JSON_EACH (row, json_get(o, "sighted")) {
 		enum link link = link_named(json_str(json_at(row.v, 5), ""));
 		struct line_id at;

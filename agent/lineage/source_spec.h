@@ -3,6 +3,7 @@
 #define LINEAGE_SOURCE_SPEC_H
 
 #include "agent/config/settings.h"
+#include "agent/lineage/holdings.h"
 #include "agent/store/attribution.h"
 #include "scanner/tree/linemap.h"
 
@@ -12,6 +13,7 @@ enum source_spec_kind {
 	SOURCE_SPEC_FILE, /* or a folder */
 	SOURCE_SPEC_SKILL,
 	SOURCE_SPEC_TOOL,
+	SOURCE_SPEC_PACK,
 	SOURCE_SPEC_TEXT, /* known by its content alone */
 	SOURCE_SPEC_KINDS
 };
@@ -35,12 +37,19 @@ struct source_spec {
 	/* For a skill: its number, a version or 0, and a file or NULL. */
 	int64_t skill, version;
 	char *file;
+	bool copies; /* it also stands for the skill's other copies */
+	/*
+	 * It stands for each pack whose source is at one of `addresses`, and
+	 * for these: a pack's key or its address, or the address of a skill.
+	 */
+	struct strings packs;
+	struct holdings holdings; /* see source_spec_load() */
 	VEC(struct matched_line) matches;
 };
 
 /*
- * Parses a URL, a host, a file or folder, a tool's name, or a skill with or
- * without @N. Paths are relative to `cwd`. Release `s` even on failure.
+ * Parses a URL, a host, a file or folder, a tool's name, a pack, or a skill
+ * with or without @N. Paths are relative to `cwd`. Release `s` even on failure.
  */
 int source_spec_parse(struct source_spec *s, struct store *store,
 		      const struct settings *settings, const char *cwd,
@@ -51,11 +60,18 @@ void source_spec_release(struct source_spec *s);
 json_object *source_spec_encode(const struct source_spec *s);
 bool source_spec_decode(struct source_spec *s, json_object *o);
 
+/* After decoding: looks up the holdings, as they are now. */
+void source_spec_load(struct source_spec *s, struct store *store);
+
 /* Does the spec cover the source at this address? */
 bool source_spec_has(const struct source_spec *s, const char *address);
 
-/* Does the spec cover all of this skill, by its name or by a folder? */
+/* Does the spec cover all of this skill, by name, folder or pack? */
 bool source_spec_has_skill(const struct source_spec *s, int64_t skill);
+
+/* The same of one version: a pack may have had the skill for only a time. */
+bool source_spec_has_version(const struct source_spec *s, int64_t skill,
+			     int64_t version);
 
 /* NULL, or why a part of the record cannot be searched for the source. */
 const char *source_spec_blind_cause(const struct source_spec *s,

@@ -19,8 +19,12 @@ static bool is_same_source(const struct source_spec *a,
 	EACH (address, a->addresses)
 		shared |= strings_has(&b->addresses, *address) &&
 			  !span_starts(span_of(*address), ADDRESS_SKILL);
+	EACH (pack, a->packs)
+		shared |= strings_has(&b->packs, *pack) &&
+			  !span_starts(span_of(*pack), ADDRESS_SKILL);
 	return shared && a->skill == b->skill && a->version == b->version &&
-	       str_eq(a->file, b->file) && a->below == b->below;
+	       str_eq(a->file, b->file) && a->below == b->below &&
+	       (a->kind == SOURCE_SPEC_PACK) == (b->kind == SOURCE_SPEC_PACK);
 }
 
 /*
@@ -36,6 +40,9 @@ static void join_if_same(struct revocation *r, const struct revocation *old,
 	    is_same_source(source, &known)) {
 		EACH (address, source->addresses)
 			strings_add_once(&known.addresses, *address);
+		EACH (pack, source->packs)
+			strings_add_once(&known.packs, *pack);
+		known.copies |= source->copies;
 		r->id = old->id;
 		r->mode = MAX(r->mode, old->mode);
 		r->source = source_spec_encode(&known);
