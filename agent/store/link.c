@@ -89,25 +89,28 @@ void links_at_time(const struct link_history *h, int64_t time,
 			apply(out, c);
 }
 
-void links_of_version(const struct link_history *h, const struct version *v,
-		      const struct version *next, struct skill_links *out)
+/* Is the change one of those that made the links of `v`? */
+static bool counts_for(const struct link_history *h,
+		       const struct link_change *c, const struct version *v,
+		       const struct version *next)
 {
 	int64_t end = MAX(next->written, next->since);
 
+	if (!next->seq || c->seq < v->seq)
+		return true;
+	if (c->seq < next->seq)
+		return c->came || c->written < end - LINK_GRACE;
+	/* The links of the first entry may be much older than it. */
+	return c->seq == h->v->seq && c->written < end;
+}
+
+void links_of_version(const struct link_history *h, const struct version *v,
+		      const struct version *next, struct skill_links *out)
+{
 	*out = (struct skill_links){ 0 };
-	if (v->change == CHANGE_REMOVED)
-		return;
-	EACH (c, *h) {
-		if (!next->seq || c->seq < v->seq)
+	EACH (c, *h)
+		if (v->change != CHANGE_REMOVED && counts_for(h, c, v, next))
 			apply(out, c);
-		else if (c->seq < next->seq) {
-			if (c->came || c->written < end - LINK_GRACE)
-				apply(out, c);
-		} else if (c->came && c->seq == h->v->seq && c->written < end) {
-			/* It may be much older than the record of links. */
-			apply(out, c);
-		}
-	}
 }
 
 void links_lost_last(const struct link_history *h, int64_t seq,

@@ -36,8 +36,12 @@ test_a_shared_name_comes_with_its_path() {
 	expect_in "$OUT" "-> $mixed SKILL.md:5"
 	run 0 graph "$PAGE"
 	expect_in "$OUT" '~/.agents/skills/mixed'
-	run 0 resolve mixed
-	expect_in "$OUT" 'ALLOWED mixed (~/.'
+	echo "$LABEL" >>"$CLAUDE/mixed/SKILL.md"
+	run 0 sync
+	run 0 log -n 1
+	expect_in "$OUT" 'SKILL.md in ~/.claude/skills/mixed'
+	run 0 blame child
+	expect_in "$OUT" "$mixed"
 	run 0 revoke "$ROOT/mixed"
 	expect_in "$OUT" '(~/.agents/skills/mixed) (balanced)'
 }
@@ -48,11 +52,14 @@ test_revoked_copies_are_named_by_their_paths() {
 	make_skill "$ROOT/demo" "$PURGE"
 	make_skill "$CLAUDE/demo" "$PURGE"
 	expect_in "$(notice)" 'back as demo (~/.agents/skills/demo), demo (~/.claude/skills/demo);'
+	expect_in "$(skilltrail-hook claude-code --gate <<<'{"hook_event_name": "PreToolUse",
+		"tool_name": "Read", "tool_input": {"file_path": "~/.claude/skills/demo/SKILL.md"}}')" \
+		"'skilltrail resolve ~/.claude/skills/demo'"
 }
 
 test_worktrees_and_branches_are_no_news() {
 	git init -qb main ~/app
-	cd ~/app
+	cd ~/app || exit
 	git commit -qm empty --allow-empty
 	git branch empty
 	make_skill .claude/skills/deploy "$PIPE"
@@ -63,6 +70,8 @@ test_worktrees_and_branches_are_no_news() {
 	git worktree add -q ~/tree -b tree
 	visit ~/tree
 	expect "$(notice)" ''
+	run 0 resolve deploy
+	expect_in "$OUT" 'ALLOWED deploy (~/app/.claude/skills/deploy)'
 	git worktree remove ~/tree
 	git checkout -q empty
 	expect "$(notice)" ''
@@ -70,4 +79,28 @@ test_worktrees_and_branches_are_no_news() {
 	expect "$(notice)" ''
 	echo "$TAG" >>.claude/skills/deploy/SKILL.md
 	expect_in "$(notice)" '1 skill changed since the last notice: deploy (~/app/.claude/skills/deploy)'
+}
+
+# usage: install_kit VERSION LINE
+install_kit() {
+	local dir=~/.claude/plugins/cache/shop/kit/$1
+	make_skill "$dir/skills/plan" "$PURGE" "$2"
+	make_skill "$dir/skills/ship" "$ROTATE"
+	json '"version":2,"plugins":{"kit@shop":[{"scope":"user","installPath":%s,"version":%s}]}' \
+		"$dir" "$1" >~/.claude/plugins/installed_plugins.json
+}
+
+test_an_update_and_a_replacement_are_called_that() {
+	make_skill "$ROOT/mine" "$VACUUM"
+	install_kit 1.0.0 "$TAG"
+	notice >/dev/null
+	install_kit 1.1.0 "$LABEL"
+	expect "$(notice)" "skilltrail: pack kit was updated, which changed 1 skill; see 'skilltrail diff kit'"
+	run 0 diff kit
+	rm -r ~/.claude/plugins/cache/shop/kit/1.0.0
+	expect "$(notice)" ''
+	make_skill "$ROOT/mine" 'Greet the customer.'
+	echo '{"version":3,"skills":{"mine":{"source":"o/p","sourceType":"git",
+		"sourceUrl":"https://git.example/o/p.git"}}}' >~/.agents/.skill-lock.json
+	expect_in "$(notice)" '1 skill replaced from another source (https://git.example/o/p'
 }
