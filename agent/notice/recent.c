@@ -1,6 +1,6 @@
 #include "agent/notice/recent.h"
 
-#include "scanner/shell/shell.h"
+#include "agent/store/label.h"
 
 #define VERSIONS_MAX 2000
 
@@ -118,7 +118,7 @@ void recent_pack_operand(struct buf *out, struct store *s,
 	else
 		versions_named(s, word, &skills);
 	buf_adds(out, shared || skills.n ? "--pack " : "");
-	shell_quote(out, span_of(word));
+	label_word(out, word);
 	versions_release(&skills);
 }
 

@@ -6,6 +6,8 @@
 
 #define PLAIN_NAME_MAX 64
 #define PLAIN_PATH_MAX 200
+#define NAME_MARKS "-_.:"
+#define PATH_MARKS NAME_MARKS "/@+"
 
 #define NAMED                                                                 \
 	"FROM entry INDEXED BY entry_name WHERE type = 'version' AND name = " \
@@ -80,19 +82,6 @@ void describe_source_path(json_object *o, struct store *s, int64_t skill)
 	version_release(&v);
 }
 
-void label_operand(struct buf *out, struct store *s, const char *name,
-		   const char *path)
-{
-	const char *below = path_home() ? path_below(path, path_home()) : NULL;
-
-	if (*name != '-' && !name_is_shared(s, name)) {
-		shell_quote(out, span_of(name));
-	} else {
-		buf_adds(out, below ? "~/" : "");
-		shell_quote(out, span_of(below ? below : path));
-	}
-}
-
 static bool is_plain(const char *text, const char *marks, size_t most)
 {
 	size_t n = 0;
@@ -102,14 +91,35 @@ static bool is_plain(const char *text, const char *marks, size_t most)
 	return !text[n] && n <= most;
 }
 
+void label_word(struct buf *out, const char *text)
+{
+	if (*text && is_plain(text, PATH_MARKS, SIZE_MAX))
+		buf_adds(out, text);
+	else
+		shell_quote(out, span_of(text));
+}
+
+void label_operand(struct buf *out, struct store *s, const char *name,
+		   const char *path)
+{
+	const char *below = path_home() ? path_below(path, path_home()) : NULL;
+
+	if (*name != '-' && !name_is_shared(s, name)) {
+		label_word(out, name);
+	} else {
+		buf_adds(out, below ? "~/" : "");
+		label_word(out, below ? below : path);
+	}
+}
+
 bool name_is_plain(const char *name)
 {
-	return is_plain(name, "-_.:", PLAIN_NAME_MAX);
+	return is_plain(name, NAME_MARKS, PLAIN_NAME_MAX);
 }
 
 bool path_is_plain(const char *path)
 {
 	const char *below = path_home() ? path_below(path, path_home()) : NULL;
 
-	return is_plain(below ? below : path, "-_.:/@+", PLAIN_PATH_MAX);
+	return is_plain(below ? below : path, PATH_MARKS, PLAIN_PATH_MAX);
 }

@@ -28,6 +28,9 @@ void label_source(struct buf *out, struct store *s, const struct cited *source);
 /* For output about a source. Sets "path", unless `skill` is 0. */
 void describe_source_path(json_object *o, struct store *s, int64_t skill);
 
+/* Adds text as a word of a command, in quotes unless it is plain. */
+void label_word(struct buf *out, const char *text);
+
 /* Adds a shell word that selects the skill: its name, or else its path. */
 void label_operand(struct buf *out, struct store *s, const char *name,
 		   const char *path);

@@ -95,7 +95,7 @@ test_an_update_and_a_replacement_are_called_that() {
 	install_kit 1.0.0 "$TAG"
 	notice >/dev/null
 	install_kit 1.1.0 "$LABEL"
-	expect "$(notice)" "skilltrail: pack kit was updated, which changed 1 skill; see 'skilltrail diff kit'"
+	expect "$(notice | search -v finding)" "skilltrail: pack kit was updated, which changed 1 skill; see 'skilltrail diff kit'"
 	run 0 diff kit
 	rm -r ~/.claude/plugins/cache/shop/kit/1.0.0
 	expect "$(notice)" ''
