@@ -203,3 +203,36 @@ test_a_kill_leaves_a_sound_store_and_the_next_run_finishes() {
 	done 2> >(sed /Killed/d >&2)
 	[ "$n" -gt 50 ]
 }
+
+test_a_pack_loses_its_address_and_can_still_be_revoked() {
+	local git=(git -C "$ROOT/kit" -c user.name=Dev -c user.email=dev@example.test) id head
+	make_skill "$ROOT/kit/a" "$PURGE"
+	make_skill "$ROOT/kit/b" "$ROTATE"
+	"${git[@]}" init -q
+	"${git[@]}" remote add origin git@forge.example:Zanzibar/Kit.git
+	"${git[@]}" add -A && "${git[@]}" commit -qm one
+	make_skill "$ROOT/locked" "$VACUUM"
+	echo '{"version":3,"skills":{"locked":{"skillFolderHash":"1",
+		"sourceUrl":"https://github.com/Quokka/tools/tree/main/x"}}}' >~/.agents/.skill-lock.json
+	id=$(ask .id revoke kit --yes)
+	run 1 forget https://forge.example/zanzibar/kit --yes --json
+	expect "$(remains) $(jq -c .entries <<<"$OUT")" 'revocation []'
+	run 0 revoke --undo "$id" --yes
+
+	run 0 forget https://forge.example/zanzibar/kit --yes
+	run 0 forget --locator github.com/quokka/tools --yes
+	head=$(skilltrail head)
+	touch ~/.agents/.skill-lock.json
+	run 0 sync
+	expect "$(skilltrail head)" "$head"
+	echo "$TAG" >>"$ROOT/kit/a/SKILL.md"
+	"${git[@]}" commit -qam two
+	run 0 sync
+	expect_gone 'zanzibar\|quokka'
+	expect "$(ask '[.packs[] | "\(.name) \(.source[:10])"] | sort | join(", ")' packs)" \
+		'forgotten/tools forgotten:, kit forgotten:'
+	expect "$(ask '[.versions[].git.repository | values] | unique[]' log a)" \
+		"$(ask '.packs[] | select(.name == "kit").source' packs)"
+	run 0 revoke git@forge.example:Zanzibar/Kit.git --yes
+	run 1 resolve b
+}
