@@ -83,6 +83,9 @@ int locator_spec_parse(struct locator_spec *s, const char *text)
 	struct stat st;
 	int rc = 0;
 
+	/* Installers take OWNER/NAME for a repository. */
+	if (!url && !file && strchr(text, '/') == strrchr(text, '/'))
+		url = pack_source_url(text);
 	*s = (struct locator_spec){ 0 };
 	str_set(&s->home, path_home());
 	if (span_starts(span_of(text), ADDRESS_KEYED) ||

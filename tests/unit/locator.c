@@ -21,6 +21,7 @@ TEST(a_locator_is_found_in_any_spelling_and_nowhere_else)
 		  "*" },
 		{ "https://h.example/team/kit", "git@h.example:Team/Kit.git",
 		  "*" },
+		{ "team/kit", "https://github.com/team/kit", "*" },
 		{ "/no/a b", "/no/a b/c", "*" },
 		{ "/no/a b", "cannot read '/no/a b/c': why", "/no/a b/c" },
 		{ "/no/a b", "file:///no/a%20b", "*" },
