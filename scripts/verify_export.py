@@ -27,6 +27,7 @@ CHECKPOINT = re.compile(
     r"(?:(?!skilltrail checkpoint ).)*? skilltrail ([A-Za-z0-9+/]{91}=)",
     re.DOTALL,
 )
+MALFORMED = ValueError, KeyError, TypeError, AttributeError, RecursionError
 
 # Each trusted key, with the entry that retired it, if one did.
 Trust = dict[str, Optional[int]]
@@ -177,15 +178,15 @@ def check_entry(entry: dict[str, Any], chain: Chain, trust: Trust) -> None:
 
 def check_chain(lines: Iterable[bytes], trust: Trust) -> Chain:
     chain = Chain()
-    malformed = (ValueError, KeyError, TypeError, AttributeError, RecursionError)
     for line in filter(bytes.strip, lines):
         try:
             check_entry(json.loads(line), chain, trust)
-        except malformed as error:
-            raise Finding(f"BROKEN: entry {chain.length + 1}: {error}") from error
+        except MALFORMED as error:
+            seq = chain.length + 1
+            raise Finding(f"BROKEN: entry {seq}: {error}") from error
     for seq in sorted({*chain.rewritten, *chain.promised}):
         if chain.rewritten.get(seq) != chain.promised.get(seq):
-            raise Finding(f"BROKEN: entry {seq}: it is not as a tombstone left it")
+            raise Finding(f"BROKEN: entry {seq}: a tombstone disagrees")
     return chain
 
 
@@ -207,8 +208,8 @@ def check_checkpoints(text: str, chain: Chain, trust: Trust) -> int:
             raise Finding(f"BROKEN: bad signature on {line!a}")
         if 0 < length < first:
             raise Unknown(
-                f"UNKNOWN: digests start at entry {first}, so only a full export"
-                f" shows that they follow from entry {length}"
+                f"UNKNOWN: digests start at entry {first}, so only a full"
+                f" export shows that they follow from entry {length}"
             )
         if not length or chain.hashes.get(length) != head:
             raise Finding(f"TRUNCATED: entry {length} is not as it was signed")
