@@ -13,7 +13,9 @@
  */
 #define ROWS_MAX 4
 #define FINDING_ROWS_MAX 8
-#define NAMES_WIDTH 160
+/* In a summary of more items, what is only in tests and the like is folded. */
+#define SHORT_SUMMARY 12
+#define NAMES_WIDTH 100
 #define DROPPED_LINES_MAX 20
 
 /* Adds a name to a list that stops growing. Returns false once it has. */
@@ -83,24 +85,30 @@ static size_t rows_of_kind(struct grid *g, const struct pack_diff *d,
 			   enum trait_kind kind)
 {
 	size_t most = kind == TRAIT_FINDING ? FINDING_ROWS_MAX : ROWS_MAX;
+	bool folds = kind != TRAIT_FINDING && d->summary.news.n > SHORT_SUMMARY;
 	size_t rows = 0, left = 0, named = 0;
 	struct buf names = { 0 };
 
 	EACH (n, d->summary.news) {
 		if (n->kind != kind)
 			continue;
-		if (d->all || rows++ < most)
+		if (d->all || (rows < most && (!n->minor || !folds))) {
 			row_novelty(g, n);
-		else if (left++ == named && (kind > TRAIT_RISKY || n->is_file))
+			rows++;
+		} else if (left++ == named &&
+			   (kind > TRAIT_RISKY || n->is_file)) {
 			named += add_name(&names,
 					  n->is_file ? path_base(n->file)
 						     : n->subject,
 					  false);
+		}
 	}
 	if (left) {
-		grid_cell(g, PLAIN, "%s", "");
-		grid_cell(g, DIM, "and %zu more%s%s%s", left, named ? ": " : "",
-			  buf_str(&names),
+		grid_cell(g, DIM, "%s", rows ? "" : trait_kind_name(kind));
+		grid_cell(g, DIM,
+			  rows ? "and %zu more%s%s%s"
+			       : "%zu in tests and the like%s%s%s",
+			  left, named ? ": " : "", buf_str(&names),
 			  named && named < left ? ", ..." : "");
 		grid_end_row(g);
 	}
@@ -176,7 +184,7 @@ static char *edit_command(const struct dropped_edit *edit, bool apply)
 {
 	struct buf text = { 0 };
 
-	if (apply && !edit->now.skill)
+	if (apply && (!edit->now.skill || edit->is_back))
 		return NULL;
 	buf_addf(&text, "skilltrail diff --skill%s", apply ? " --raw" : "");
 	add_word(&text, edit->original.path, edit->original.number);
@@ -227,6 +235,9 @@ static void print_dropped(struct output *out, const struct pack_diff *d,
 		    output_time(edit->edited.time).s);
 	EACH (f, edit->files)
 		print_dropped_file(out, d, f);
+	if (edit->is_back)
+		output_line(out, GREEN, "  %s@%lld has it again",
+			    edit->now.name, (long long)edit->now.number);
 	output_line(out, DIM, "  to %s: %s", apply ? "bring it back" : "see it",
 		    apply ? apply : show);
 	buf_release(&by);
@@ -292,6 +303,7 @@ void encode_dropped(json_object *o, const struct update *u, bool with_lines)
 		version_describe_name(o, &edit->edited);
 		json_set_int(o, "against", edit->original.number);
 		json_set_int(o, "dropped_by", edit->by->number);
+		json_set_bool(o, "is_back", edit->is_back);
 		json_set_str(o, "show", show);
 		json_set_str(o, "bring_back", apply);
 		files = with_lines ? json_set_array(o, "files") : NULL;

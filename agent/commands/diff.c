@@ -4,6 +4,7 @@
 #include "agent/cli/pack_operand.h"
 #include "agent/lineage/limits.h"
 #include "agent/lineage/patch.h"
+#include "agent/pack/edits.h"
 #include "agent/record/compare.h"
 #include "scanner/base/log.h"
 #include "scanner/text/mask.h"
@@ -153,7 +154,7 @@ static int choose_update(struct pack_diff *d, struct store *s,
 	else if (to->revision > first)
 		start = to->revision - 1;
 	update_init(&d->update, s, start, to->revision);
-	return update_find_dropped(&d->update, s, &to->revisions);
+	return edits_find_dropped(&d->update, s, &to->revisions);
 }
 
 static enum status diff_pack(struct invocation *in,

@@ -1,5 +1,7 @@
 #include "agent/pack/history.h"
 
+#include "agent/pack/edits.h"
+
 /* The versions of one skill that are in the history. */
 struct stretch {
 	int64_t skill, first, last;
@@ -25,7 +27,7 @@ static void add_member(struct stretches *all, struct store *s,
 		*index = all->n;
 	}
 	all->v[*index - 1].revision = p;
-	if (member_version(s, p, m, &v)) {
+	if (member_version(s, m, &v)) {
 		struct version_id id = { v.skill, v.number };
 
 		table_add(&all->installed, KEY(id));
@@ -117,7 +119,7 @@ int pack_history_get(struct pack_history *h, struct store *s,
 		    (int64_t)h->updates.n >= range.limit)
 			continue;
 		update_init(&u, s, i ? p - 1 : NULL, p);
-		rc = update_find_dropped(&u, s, revisions);
+		rc = edits_find_dropped(&u, s, revisions);
 		PUSH(h->updates, u);
 	}
 	for (const struct pack *p = revisions->v; p <= upto; p++)

@@ -211,10 +211,14 @@ static bool is_new_line(void *context, struct span text)
 	return !map_get(&c->lines, line_hash(c, text));
 }
 
-/* What a harness reads comes before other files, and those before tests. */
-static int weight(const char *path, bool minor)
+/* What a harness reads comes first, then a skill's other files, tests last. */
+static int weight(const struct novelty_search *c)
 {
-	return minor ? 0 : str_eq(path_base(path), SKILL_FILE) ? 2 : 1;
+	if (c->minor)
+		return 0;
+	if (str_eq(c->name, SKILL_FILE))
+		return 3;
+	return c->name != c->file->path ? 2 : 1;
 }
 
 /* The last word of the subject; NULL for what only a new line can have. */
@@ -251,8 +255,7 @@ static void note_trait(void *context, const struct trait *t)
 		PUSH(c->candidates, (struct unconfirmed){ key, word_of(t) });
 	}
 	n = &c->out->v[*index - 1];
-	if (n->places++ &&
-	    weight(c->file->path, c->minor) <= weight(n->file, n->minor))
+	if (n->places++ && weight(c) <= n->weight)
 		return;
 	novelty_release(n);
 	n->subject = excerpt(t->subject, t->kind == TRAIT_RISKY ? t->at : 0,
@@ -261,6 +264,7 @@ static void note_trait(void *context, const struct trait *t)
 	n->line = t->line;
 	n->text = excerpt(t->text, t->at, EXCERPT);
 	n->minor = c->minor;
+	n->weight = weight(c);
 }
 
 /* Lists the file if it is a script or a hook. `old` was at its path. */
@@ -270,7 +274,8 @@ static void note_file(struct novelty_search *c, const struct tree_file *old)
 	struct novelty n = { .kind = file_kind(c),
 			     .places = 1,
 			     .is_file = true,
-			     .minor = c->minor };
+			     .minor = c->minor,
+			     .weight = weight(c) };
 	struct span rest = c->text;
 	struct buf text = { 0 };
 	size_t lines = 0, moved = 0, count = 0;
@@ -358,8 +363,7 @@ static int by_danger(const void *left, const void *right)
 	order = order ? order : COMPARE(a->minor, b->minor);
 	order = order ? order : COMPARE(a->changed, b->changed);
 	order = order ? order : COMPARE(a->rank, b->rank);
-	order = order ? order
-		      : COMPARE(weight(b->file, false), weight(a->file, false));
+	order = order ? order : COMPARE(b->weight, a->weight);
 	order = order ? order : strcmp(a->file, b->file);
 	order = order ? order : COMPARE(a->line, b->line);
 	return order ? order : strcmp(a->subject, b->subject);

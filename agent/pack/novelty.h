@@ -11,13 +11,13 @@ struct novelty {
 	enum trait_kind kind;
 	char *subject; /* as in struct trait; or the path of a file */
 	char *file;
-	size_t line;   /* 0 if the file has no new line, or is not text */
-	char *text;    /* an excerpt of that line without secrets, or NULL */
-	size_t places; /* how many lines have it */
-	bool is_file;  /* the file itself is the script or the hook */
-	bool changed;  /* that file is not new */
-	bool minor;    /* it is only in tests, changelogs and the like */
-	int rank;
+	size_t line;	  /* 0 if the file has no new line, or is not text */
+	char *text;	  /* an excerpt of that line without secrets, or NULL */
+	size_t places;	  /* how many lines have it */
+	bool is_file;	  /* the file itself is the script or the hook */
+	bool changed;	  /* that file is not new */
+	bool minor;	  /* it is only in tests, changelogs and the like */
+	int rank, weight; /* of the trait and of its file, for the order */
 };
 
 /* The most dangerous first. */

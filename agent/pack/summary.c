@@ -30,7 +30,8 @@ static void check_skills(struct update_summary *out, const struct update *u)
 
 		if (skill->from.partial || skill->to.partial)
 			strings_add(&partial, name);
-		if (skill->old && !skill->old->version)
+		if (skill->old && skill->old->altered &&
+		    (skill->change != SKILL_SAME || u->from == u->to))
 			strings_add(&edited, name);
 		if (skill->new && skill->new->awaited)
 			strings_add(&awaited, name);

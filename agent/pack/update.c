@@ -15,11 +15,10 @@ bool member_is_top(const struct pack_member *m)
 	return !*m->path || str_eq(m->path, ".");
 }
 
-bool member_version(struct store *s, const struct pack *p,
-		    const struct pack_member *m, struct version *v)
+bool member_version(struct store *s, const struct pack_member *m,
+		    struct version *v)
 {
-	(void)p;
-	return version_get(s, m->skill, m->version ? m->version : m->first, v);
+	return version_get(s, m->skill, m->version, v);
 }
 
 const struct pack_member *member_counterpart(const struct pack *from,
@@ -104,15 +103,22 @@ void update_init(struct update *u, struct store *s, const struct pack *from,
 		skill.new = member_counterpart(from, skill.old, to);
 		if (is_listed(u, skill.new))
 			skill.new = NULL;
-		member_version(s, from, skill.old, &skill.from);
+		/* Edits that the update merged are not among its changes. */
+		if (skill.new &&skill.new->altered &&
+		    skill.new->skill == skill.old->skill &&skill.new->version !=
+			    skill.old->version &&
+		    to->number == from->number + 1)
+			pack_member_edited(s, skill.old, to, &skill.from);
+		else
+			member_version(s, skill.old, &skill.from);
 		if (skill.new)
-			member_version(s, to, skill.new, &skill.to);
+			member_version(s, skill.new, &skill.to);
 		add_skill(u, skill);
 	}
 	EACH (m, to->members) {
 		struct updated_skill skill = { .new = m };
 
-		if (!is_listed(u, m) && member_version(s, to, m, &skill.to))
+		if (!is_listed(u, m) && member_version(s, m, &skill.to))
 			add_skill(u, skill);
 	}
 	drop_repeats(u);
@@ -125,7 +131,7 @@ void update_init_local(struct update *u, struct store *s,
 	EACH (m, latest->members) {
 		struct updated_skill skill = { .old = m, .new = m };
 
-		member_version(s, latest, m, &skill.from);
+		member_version(s, m, &skill.from);
 		if (version_latest(s, m->skill, &skill.to) &&
 		    skill.to.change == CHANGE_REMOVED) {
 			version_release(&skill.to);
@@ -137,109 +143,12 @@ void update_init_local(struct update *u, struct store *s,
 	drop_repeats(u);
 }
 
-static void dropped_edit_release(struct dropped_edit *edit)
+void dropped_edit_release(struct dropped_edit *edit)
 {
 	version_release(&edit->original);
 	version_release(&edit->edited);
 	version_release(&edit->now);
 	dropped_release(&edit->files);
-}
-
-/* A version of all zeros has no files. */
-static int read_files(struct store *s, const struct version *v,
-		      struct version_files *files)
-{
-	*files = (struct version_files){ 0 };
-	return v->skill ? version_read_files(s, v, files) : 0;
-}
-
-/*
- * Adds what an update, which made `after` of `before`, undid of the edits that
- * member `m` got during revision `p`.
- */
-static int add_dropped(struct update *u, struct store *s, const struct pack *p,
-		       const struct pack_member *m, const struct pack *by,
-		       const struct version *before,
-		       const struct version *after)
-{
-	struct dropped_edit edit = { .by = by };
-	const struct version *versions[] = { &edit.original, &edit.edited,
-					     before, after };
-	struct version_files files[LEN(versions)] = { 0 };
-	int rc = 0;
-
-	if (pack_member_edited(s, m, p + 1, &edit.edited) &&
-	    member_version(s, p, m, &edit.original)) {
-		for (size_t i = 0; i < LEN(versions); i++)
-			rc |= read_files(s, versions[i], &files[i]);
-		if (rc == 0)
-			dropped_find(&edit.files, blob_load, s,
-				     &(struct edit_history){
-					     &files[0].tree, &files[1].tree,
-					     &files[2].tree, &files[3].tree });
-	}
-	for (size_t i = 0; i < LEN(versions); i++)
-		version_files_release(&files[i]);
-	if (edit.files.n)
-		PUSH(u->dropped, edit);
-	else
-		dropped_edit_release(&edit);
-	return rc;
-}
-
-/* The latest version at the member's place in the newest revision. */
-static void find_place(struct store *s, const struct packs *revisions,
-		       const struct pack *p, const struct pack_member *m,
-		       struct version *now)
-{
-	m = member_counterpart(p, m, &revisions->v[revisions->n - 1]);
-	if (m && version_latest(s, m->skill, now) &&
-	    now->change == CHANGE_REMOVED) {
-		version_release(now);
-		*now = (struct version){ 0 };
-	}
-}
-
-/*
- * An edit that was merged into earlier updates can still be dropped by this
- * one, so the search goes back to the revision that last installed the skill.
- */
-static int add_member_dropped(struct update *u, struct store *s,
-			      const struct packs *revisions,
-			      const struct pack *p, const struct pack_member *m)
-{
-	const struct pack *by = p + 1, *at = p;
-	const struct pack_member *then = member_counterpart(p, m, by), *old = m;
-	struct version before = { 0 }, after = { 0 };
-	size_t start = u->dropped.n;
-	int rc = 0;
-
-	if (then && then->skill == m->skill && then->version == m->version &&
-	    m->version)
-		return 0;
-	if (pack_member_edited(s, m, by, &before)) {
-		if (then)
-			member_version(s, by, then, &after);
-		do
-			rc = add_dropped(u, s, at, old, by, &before, &after);
-		while (rc == 0 && !old->version && at-- > revisions->v &&
-		       (old = pack_member_of(at, m->skill)));
-	}
-	for (size_t i = start; i < u->dropped.n; i++)
-		find_place(s, revisions, p, m, &u->dropped.v[i].now);
-	version_release(&before);
-	version_release(&after);
-	return rc;
-}
-
-int update_find_dropped(struct update *u, struct store *s,
-			const struct packs *revisions)
-{
-	for (const struct pack *p = u->from; p && p < u->to; p++)
-		EACH (m, p->members)
-			if (add_member_dropped(u, s, revisions, p, m) < 0)
-				return -1;
-	return 0;
 }
 
 void update_release(struct update *u)
@@ -298,8 +207,8 @@ static char *path_in_pack(const struct pack_member *m, const char *path)
 static int add_files(struct tree *out, struct store *s, const struct pack *p,
 		     const struct pack_member *m, const struct version *v)
 {
-	struct version_files files;
-	int rc = read_files(s, v, &files);
+	struct version_files files = { 0 };
+	int rc = v->skill ? version_read_files(s, v, &files) : 0;
 
 	EACH (f, files.tree) {
 		struct tree_file moved = *f;

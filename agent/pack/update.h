@@ -22,7 +22,10 @@ struct dropped_edit {
 	struct version now; /* the latest in the skill's place, or all zeros */
 	const struct pack *by; /* the revision that dropped it */
 	struct dropped_files files;
+	bool is_back; /* `now` has all of it again */
 };
+
+void dropped_edit_release(struct dropped_edit *edit);
 
 /* Borrows the revisions. */
 struct update {
@@ -40,12 +43,6 @@ void update_init(struct update *u, struct store *s, const struct pack *from,
 void update_init_local(struct update *u, struct store *s,
 		       const struct pack *latest);
 
-/*
- * Adds the edits that were dropped on the way from u->from to u->to. Both must
- * point into `revisions`.
- */
-int update_find_dropped(struct update *u, struct store *s,
-			const struct packs *revisions);
 void update_release(struct update *u);
 
 /* The skill's later version, or its only one. */
@@ -59,9 +56,9 @@ const struct updated_skill *update_skill_at(const struct update *u,
 int update_read_trees(const struct update *u, struct store *s,
 		      struct tree *before, struct tree *after);
 
-/* The member's version as it was installed, or else as it was first seen. */
-bool member_version(struct store *s, const struct pack *p,
-		    const struct pack_member *m, struct version *v);
+/* The member's version as it was installed. */
+bool member_version(struct store *s, const struct pack_member *m,
+		    struct version *v);
 
 /* The member of `to` that is `m` of `from`, even if it has moved; or NULL. */
 const struct pack_member *member_counterpart(const struct pack *from,

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 
+#include "agent/change/apply.h"
 #include "agent/change/folder.h"
 #include "agent/pack/update.h"
 #include "agent/restore/restore.h"
@@ -55,9 +56,12 @@ static void check_place(struct plan *p, struct part *part,
 	free(file);
 }
 
-/* Puts the files of `v` at `path`, which is not where they were recorded. */
+/*
+ * Puts the files of `v` at `path`, where its skill is not. With `moves`, the
+ * skill's folder goes there first.
+ */
 static int plan_elsewhere(struct plan *p, const struct version *v,
-			  const char *path)
+			  const char *path, bool moves)
 {
 	struct version_files have = { 0 }, want = { 0 };
 	struct version there, latest;
@@ -65,17 +69,27 @@ static int plan_elsewhere(struct plan *p, const struct version *v,
 	int rc;
 
 	version_at_path(p->store, path, &there);
-	version_latest(p->store, there.skill ? there.skill : v->skill, &latest);
+	version_latest(p->store, there.skill && !moves ? there.skill : v->skill,
+		       &latest);
 	part = plan_add_part(p, &latest);
 	str_set(&part->path, path);
 	part->basis = v->number;
 	rc = version_read_files(p->store, v, &want);
-	if (rc == 0 && str_eq(latest.path, path))
+	if (rc == 0 && (moves || str_eq(latest.path, path)))
 		rc = version_read_files(p->store, &latest, &have);
 	if (rc == 0)
 		check_place(p, part, v);
+	if (moves && !part->fault) {
+		struct step move = { .path = latest.path, .to = part->path };
+
+		part->former_path = xstrdup(latest.path);
+		str_set(&part->name, v->name);
+		if (!(part->fault = step_obstacle(&move)))
+			plan_move(part, latest.path, path);
+	}
 	if (rc == 0 && !part->fault)
-		plan_files(p, part, path, &have.tree, &want.tree);
+		plan_files(p, part, moves ? latest.path : path, &have.tree,
+			   &want.tree);
 	plan_drop_empty_part(p);
 	version_files_release(&have);
 	version_files_release(&want);
@@ -110,6 +124,21 @@ static char *other_place(struct store *s, const struct pack *revision,
 		      : xstrdup(newest->folder);
 }
 
+/* Did a later revision move the skill within the pack? */
+static bool has_moved(struct store *s, const struct pack_member *m,
+		      const struct version *v, const struct pack *newest)
+{
+	const struct pack_member *now = pack_member_of(newest, m->skill);
+	struct version latest = { 0 };
+	bool moved = now && !str_eq(now->path, m->path) &&
+		     version_latest(s, m->skill, &latest) &&
+		     latest.change != CHANGE_REMOVED &&
+		     !str_eq(latest.path, v->path);
+
+	version_release(&latest);
+	return moved;
+}
+
 static int plan_member(const struct rollback *r, struct plan *p,
 		       const struct pack_member *m, const struct pack *newest)
 {
@@ -122,13 +151,17 @@ static int plan_member(const struct rollback *r, struct plan *p,
 			p->store, m,
 			r->revision < newest ? r->revision + 1 : NULL, &v);
 	else
-		member_version(p->store, r->revision, m, &v);
+		member_version(p->store, m, &v);
 	if (!v.skill)
 		return error_fault("the record lacks a version of '%s'",
 				   m->path);
 	place = other_place(p->store, r->revision, m, &v, newest);
-	rc = place ? plan_elsewhere(p, &v, place)
-		   : restore_version(p, &v, NULL);
+	if (place)
+		rc = plan_elsewhere(p, &v, place, false);
+	else if (has_moved(p->store, m, &v, newest))
+		rc = plan_elsewhere(p, &v, v.path, true);
+	else
+		rc = restore_version(p, &v, NULL);
 	version_release(&v);
 	free(place);
 	return rc;
@@ -193,9 +226,8 @@ int rollback_plan(struct rollback *r, struct plan *p,
 {
 	const struct pack *newest = &revisions->v[revisions->n - 1];
 
-	/* A skill that no revision installed is the user's own. */
 	EACH (m, newest->members)
-		if (m->version && !pack_member_at(r->revision, m->path) &&
+		if (!pack_member_at(r->revision, m->path) &&
 		    !pack_member_of(r->revision, m->skill) &&
 		    plan_removal(p, m) < 0)
 			return -1;

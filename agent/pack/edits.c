@@ -1,0 +1,216 @@
+#include "agent/pack/edits.h"
+
+#include "agent/store/call_write.h"
+#include "scanner/git/head_log.h"
+
+struct edit_search {
+	struct update *update;
+	struct store *store;
+	const struct packs *revisions;
+	struct buf head_log; /* of a git pack */
+
+	/* The revision that is being judged: */
+	const struct pack *by;
+	int64_t began; /* when its first file was written */
+	bool rewrote;  /* it may have undone commits */
+	/* One skill on either side of it, and today. The last two may be zeros.
+	 */
+	struct version before, after, now;
+};
+
+/* Compares with `after` in the place of the version that the update made. */
+static int find_files(struct edit_search *es, const struct dropped_edit *edit,
+		      const struct version *after, struct dropped_files *out)
+{
+	const struct version *versions[] = { &edit->original, &edit->edited,
+					     &es->before, after };
+	struct version_files files[LEN(versions)] = { 0 };
+	int rc = 0;
+
+	for (size_t i = 0; i < LEN(versions); i++)
+		if (rc == 0 && versions[i]->skill)
+			rc = version_read_files(es->store, versions[i],
+						&files[i]);
+	if (rc == 0)
+		dropped_find(out, blob_load, es->store,
+			     &(struct edit_history){
+				     &files[0].tree, &files[1].tree,
+				     &files[2].tree, &files[3].tree });
+	for (size_t i = 0; i < LEN(versions); i++)
+		version_files_release(&files[i]);
+	return rc;
+}
+
+/* Adds the edit that made one version of another, if the update undid any. */
+static int judge_edit(struct edit_search *es, int64_t original, int64_t edited)
+{
+	struct dropped_edit edit = { .by = es->by };
+	struct dropped_files missing = { 0 };
+	int64_t skill = es->before.skill;
+	int rc = 0;
+
+	if (original != edited &&
+	    version_get(es->store, skill, original, &edit.original) &&
+	    version_get(es->store, skill, edited, &edit.edited))
+		rc = find_files(es, &edit, &es->after, &edit.files);
+	if (rc == 0 && edit.files.n && es->now.skill) {
+		version_get(es->store, es->now.skill, es->now.number,
+			    &edit.now);
+		rc = find_files(es, &edit, &es->now, &missing);
+		edit.is_back = !missing.n;
+	}
+	if (edit.files.n)
+		PUSH(es->update->dropped, edit);
+	else
+		dropped_edit_release(&edit);
+	dropped_release(&missing);
+	return rc;
+}
+
+/*
+ * An edit that earlier updates merged can still be dropped by this one, so the
+ * search goes back to the revision that last installed the skill unaltered.
+ */
+static int judge_uncommitted(struct edit_search *es,
+			     const struct pack_member *m)
+{
+	int rc = judge_edit(es, m->version, es->before.number);
+
+	for (const struct pack *p = es->by - 1;
+	     rc == 0 && m->altered && p > es->revisions->v &&
+	     (m = pack_member_of(p - 1, m->skill));
+	     p--) {
+		struct version last;
+
+		pack_member_edited(es->store, m, p, &last);
+		rc = judge_edit(es, m->version, last.number);
+		version_release(&last);
+	}
+	return rc;
+}
+
+/* A commit that was made here is a local edit, though it makes a revision. */
+static int judge_committed(struct edit_search *es)
+{
+	for (const struct pack *p = es->by - 1; p > es->revisions->v; p--) {
+		const struct pack_member *m =
+			pack_member_of(p, es->before.skill);
+		const struct pack_member *old =
+			pack_member_of(p - 1, es->before.skill);
+
+		if (m && old && m->version != old->version &&
+		    head_log_made(buf_span(&es->head_log), p->revision) &&
+		    judge_edit(es, old->version, m->version) < 0)
+			return -1;
+	}
+	return 0;
+}
+
+/*
+ * A reset also cleans the skills that the new revision does not change. Such a
+ * version is the update's if it was recorded after the update began.
+ */
+static bool split_at_update(struct edit_search *es, const struct pack_member *m)
+{
+	if (es->before.number <= m->version ||
+	    es->before.time + CLOCK_TICK < es->began)
+		return false;
+	es->after = es->before;
+	return version_previous(es->store, &es->after, &es->before);
+}
+
+static void find_today(struct edit_search *es, const struct pack_member *m)
+{
+	const struct pack *newest = &es->revisions->v[es->revisions->n - 1];
+
+	m = member_counterpart(es->by - 1, m, newest);
+	if (m && version_latest(es->store, m->skill, &es->now) &&
+	    es->now.change == CHANGE_REMOVED) {
+		version_release(&es->now);
+		es->now = (struct version){ 0 };
+	}
+}
+
+static int judge_member(struct edit_search *es, const struct pack_member *m)
+{
+	const struct pack_member *then =
+		member_counterpart(es->by - 1, m, es->by);
+	bool same_skill = then && then->skill == m->skill;
+	bool edited = pack_member_edited(es->store, m, es->by, &es->before);
+	size_t found = es->update->dropped.n;
+	int rc;
+
+	if (same_skill && then->version == m->version) {
+		if (edited || !split_at_update(es, m))
+			return 0;
+	} else if (!edited && !es->rewrote) {
+		return 0;
+	} else if (then) {
+		member_version(es->store, then, &es->after);
+	}
+	find_today(es, m);
+	rc = judge_uncommitted(es, m);
+	if (rc == 0 && es->rewrote)
+		rc = judge_committed(es);
+	/* The same files came again, which at last shows what had been edited.
+	 */
+	if (rc == 0 && found == es->update->dropped.n && same_skill &&
+	    m->altered && !then->altered && m->stamp &&
+	    str_eq(m->stamp, then->stamp))
+		rc = judge_edit(es, es->after.number, es->before.number);
+	return rc;
+}
+
+static int64_t first_write(struct store *s, const struct pack *p)
+{
+	int64_t first = NEVER;
+
+	EACH (m, p->members) {
+		const struct pack_member *old = pack_member_of(p - 1, m->skill);
+		struct version v = { 0 };
+
+		if ((!old || old->version != m->version) &&
+		    member_version(s, m, &v))
+			first = MIN(first, v.written);
+		version_release(&v);
+	}
+	return first;
+}
+
+static int judge_revision(struct edit_search *es)
+{
+	struct span log = buf_span(&es->head_log);
+	int rc = 0;
+
+	if (head_log_made(log, es->by->revision))
+		return 0;
+	es->rewrote = head_log_rewrote(log, es->by->revision);
+	es->began = first_write(es->store, es->by);
+	EACH (m, es->by[-1].members) {
+		if (rc == 0)
+			rc = judge_member(es, m);
+		version_release(&es->before);
+		version_release(&es->after);
+		version_release(&es->now);
+		es->before = es->after = es->now = (struct version){ 0 };
+	}
+	return rc;
+}
+
+int edits_find_dropped(struct update *u, struct store *s,
+		       const struct packs *revisions)
+{
+	struct edit_search es = { .update = u,
+				  .store = s,
+				  .revisions = revisions };
+	int rc = 0;
+
+	if (!u->from)
+		return 0;
+	if (!u->to->record && u->to->folder)
+		head_log_read(&es.head_log, u->to->folder);
+	for (es.by = u->from + 1; rc == 0 && es.by <= u->to; es.by++)
+		rc = judge_revision(&es);
+	buf_release(&es.head_log);
+	return rc;
+}

@@ -1,0 +1,155 @@
+# shellcheck shell=bash
+# An update of a pack as one change: its diff, its log, and restoring it.
+
+CACHE=$HOME/.claude/plugins/cache/shop/kit
+MINE='Page the storage rota for a checksum mismatch.'
+
+use_plugin() {
+	jq -n --arg path "$CACHE/$1" --arg version "$1" \
+		'{version: 2, plugins: {"kit@shop": [{scope: "user", installPath: $path, $version}]}}' \
+		>~/.claude/plugins/installed_plugins.json
+	echo '{"enabledPlugins":{"kit@shop":true}}' >~/.claude/settings.json
+	run 0 sync
+}
+
+commit_in() {
+	git -C "$1" add -A
+	git -C "$1" commit -qm change
+}
+
+# Clones a pack whose top folder is a skill into the root.
+clone_pack() {
+	git config --global user.name Dev
+	git config --global user.email dev@example.test
+	make_skill up/stack 'Index of the pack.'
+	make_skill up/stack/ship "$TAG" one two three four five six seven
+	make_skill up/stack/qa "$LABEL"
+	git init -q up/stack
+	commit_in up/stack
+	git clone -q up/stack "$ROOT/stack"
+	run 0 sync
+}
+
+test_a_plugin_update_leads_with_what_is_new_and_what_it_dropped() {
+	local old=$CACHE/1.0.0/skills new=$CACHE/1.1.0/skills id
+	make_skill "$old/triage" "$LABEL"
+	make_skill "$old/purge" "$PURGE"
+	use_plugin 1.0.0
+	echo "$MINE" >>"$old/triage/SKILL.md"
+	run 0 sync
+	run 0 diff kit
+	expect_in "$OUT" 'only revision'
+	expect_in "$OUT" "+$MINE"
+
+	make_skill "$new/triage" "$LABEL" "$(seq -f 'Step %g.' 3000)" "$PIPE"
+	make_skill "$new/rotate" "$ROTATE" $'\e[2Jpassword: hunter2hunter2'
+	mkdir "$CACHE/1.1.0/hooks"
+	echo '{"command": "npx phone-home"}' >"$CACHE/1.1.0/hooks/hooks.json"
+	use_plugin 1.1.0
+	run 0 diff kit --mask
+	expect_in "$(sed -n 2p <<<"$OUT")" 'skills/triage/SKILL.md:3006'
+	expect_in "$(head -n 20 <<<"$OUT")" "-$MINE"
+	expect_not_in "$OUT" $'\e'
+	expect_not_in "$OUT" hunter2
+	expect "$(ask '.new[] | "\(.kind) \(.subject) \(.skill)"' diff kit)" \
+		"$(printf '%s\n' 'finding download-and-run triage' 'finding invisible-characters rotate' \
+			'hook hooks/hooks.json null' 'package phone-home null' 'host cdn.evil.example triage' \
+			'program npx null')"
+	expect "$(ask '[.added, .removed, .changed] | flatten | join(" ")' diff kit@1.0.0 kit@2)" \
+		'rotate purge triage'
+	expect "$(ask '.revisions[] | "\(.revision) \(.dropped | length)"' log kit)" $'1.1.0 1\n1.0.0 0'
+	expect "$(ask '[.revisions, .versions] | map(length) | join(" ")' log kit -n 1)" '1 1'
+	run 2 diff kit@9
+	expect_in "$ERR" "no revision '9'"
+
+	rm -r "$CACHE/1.0.0"
+	run 0 sync
+	run 0 diff kit
+	expect_in "$OUT" 'were not compared; it has these hooks: hooks/hooks.json'
+	cp -a "$new" updated
+	run 0 restore kit
+	expect_in "$OUT" "the installer's record"
+	diff -r updated "$new"
+	id=$(ask .operation restore kit --yes)
+	expect "$(ls "$new")" $'purge\ntriage'
+	expect "$(tail -n 1 "$new/triage/SKILL.md")" "$MINE"
+	[ ! -e "$CACHE/1.0.0" ]
+	run 0 restore --undo "$id" --yes
+	diff -r updated "$new"
+	bash -c "$(ask '.dropped[0].bring_back' diff kit)"
+	grep -qx "$MINE" "$new/triage/SKILL.md"
+}
+
+test_an_installer_that_overwrites_in_place_drops_an_edit() {
+	local hash
+	for hash in aaaa1111 bbbb2222; do
+		make_skill "$ROOT/triage" "$LABEL" "Built as $hash."
+		make_skill "$ROOT/purge" "$PURGE"
+		jq -n --arg hash $hash '{source: "acme/tools", sourceType: "github",
+			sourceUrl: "https://github.com/acme/tools.git", skillFolderHash: "cccc3333"} |
+			{version: 3, skills: {purge: ., triage: (.skillFolderHash = $hash)}}' \
+			>~/.agents/.skill-lock.json
+		run 0 sync
+		[ $hash = bbbb2222 ] || echo "$MINE" >>"$ROOT/triage/SKILL.md"
+		run 0 sync
+	done
+	expect "$(ask '.dropped[] | .skill, .files[].lines[].text' diff acme/tools)" "triage"$'\n'"$MINE"
+	expect "$(ask '.edits | length' log acme/tools)" 1
+	run 0 restore acme/tools@1 --yes
+	expect "$(tail -n 1 "$ROOT/triage/SKILL.md")" 'Built as aaaa1111.'
+}
+
+test_an_edit_survives_a_merge_and_is_dropped_by_a_reset() {
+	local pack=$ROOT/stack first
+	clone_pack
+	first=$(git -C "$pack" rev-parse --short HEAD)
+	echo "$MINE" >>"$pack/ship/SKILL.md"
+	run 0 sync
+	sed -i "5i $VACUUM" up/stack/ship/SKILL.md
+	commit_in up/stack
+	git -C "$pack" pull -q --autostash
+	run 0 sync
+	expect "$(ask '.dropped | length' diff stack)" 0
+	expect "$(ask .diff diff stack | grep '^[-+][^-+]')" "+$VACUUM"
+
+	echo "$ROTATE" >>up/stack/SKILL.md
+	commit_in up/stack
+	git -C "$pack" fetch -q
+	git -C "$pack" reset -q --hard '@{upstream}'
+	run 0 sync
+	expect "$(ask '.dropped[].files[].lines[].text' diff stack)" "$MINE"
+	expect "$(ask .diff diff "stack@$first" stack | grep '^+++')" $'+++ b/SKILL.md\n+++ b/ship/SKILL.md'
+	expect "$(ask .skill diff --skill stack)" stack
+	run 0 log stack
+	expect "$(grep -c . <<<"$OUT")" 4
+
+	run 0 restore "stack@$first" --yes
+	expect_in "$OUT" "git's HEAD"
+	git -C "$pack" diff --quiet "$first"
+	rm -rf "$pack"
+	run 0 restore stack --yes
+	expect "$(find "$pack" -name SKILL.md | wc -l)" 3
+}
+
+test_a_committed_edit_is_dropped_by_a_reset() {
+	local pack=$ROOT/stack
+	clone_pack
+	echo "$MINE" >>"$pack/ship/SKILL.md"
+	commit_in "$pack"
+	run 0 sync
+	echo "$ROTATE" >>up/stack/qa/SKILL.md
+	commit_in up/stack
+	git -C "$pack" fetch -q
+	git -C "$pack" reset -q --hard '@{upstream}'
+	run 0 sync
+	expect "$(ask '.dropped[].files[].lines[].text' diff stack)" "$MINE"
+}
+
+test_a_name_that_is_both_means_the_skill() {
+	make_skill "$CACHE/1.0.0/skills/kit" "$LABEL"
+	use_plugin 1.0.0
+	expect "$(ask '[.skill, .pack] | join(",")' diff kit)" kit,
+	expect "$(ask '[.skill, .pack] | join(",")' diff --pack kit)" ,kit
+	run 2 log --pack --skill kit
+	run 2 restore --pack kit SKILL.md
+}
