@@ -245,6 +245,30 @@ static void print_dropped(struct output *out, const struct pack_diff *d,
 	free(apply);
 }
 
+/* What `restore` wrote is an older revision's text, and is only named. */
+static void print_all_dropped(struct output *out, const struct pack_diff *d)
+{
+	struct buf names = { 0 };
+	size_t restored = 0, named = 0;
+
+	EACH (edit, d->update.dropped)
+		if (d->all || !edit->edited.operation ||
+		    d->update.dropped.n <= ROWS_MAX)
+			print_dropped(out, d, edit);
+		else if (restored++ == named)
+			named += add_name(&names, edit->edited.name, false);
+	if (restored) {
+		buf_addc(&out->text, '\n');
+		output_line(out, RED,
+			    "The update undid what skilltrail had changed in "
+			    "%zu skill%s: %s%s",
+			    restored, plural((int64_t)restored),
+			    buf_str(&names), named < restored ? ", ..." : "");
+		output_line(out, DIM, "  --all shows the lines.");
+	}
+	buf_release(&names);
+}
+
 void pack_diff_print(struct output *out, const struct pack_diff *d)
 {
 	print_heading(out, d);
@@ -252,8 +276,7 @@ void pack_diff_print(struct output *out, const struct pack_diff *d)
 		print_summary(out, d);
 	EACH (caveat, d->summary.caveats)
 		output_line(out, DIM, "  note: %s", *caveat);
-	EACH (edit, d->update.dropped)
-		print_dropped(out, d, edit);
+	print_all_dropped(out, d);
 	if (d->patch.n)
 		buf_addc(&out->text, '\n');
 	if (d->raw && !out->terminal)

@@ -39,11 +39,14 @@ static void row_update(struct grid *g, const struct update *u)
 		add_skills(&text, u, change);
 	if (!text.n)
 		buf_adds(&text, "no skill changed");
-	EACH (edit, u->dropped)
-		buf_addf(&text, "%s%s@%lld",
-			 edit == u->dropped.v ? "; DROPPED the local edit "
-					      : ", ",
-			 edit->edited.name, (long long)edit->edited.number);
+	if (u->dropped.n)
+		buf_addf(&text, "; DROPPED %zu local edit%s", u->dropped.n,
+			 plural((int64_t)u->dropped.n));
+	for (size_t i = 0; u->dropped.n <= NAMES_MAX && i < u->dropped.n; i++)
+		buf_addf(&text, "%s%s@%lld%s", i ? ", " : " (",
+			 u->dropped.v[i].edited.name,
+			 (long long)u->dropped.v[i].edited.number,
+			 i + 1 < u->dropped.n ? "" : ")");
 	grid_buf(g, u->dropped.n ? RED : PLAIN, &text);
 	grid_end_row(g);
 }

@@ -11,8 +11,7 @@ struct edit_search {
 
 	/* The revision that is being judged: */
 	const struct pack *by;
-	int64_t began; /* when its first file was written */
-	bool rewrote;  /* it may have undone commits */
+	bool rewrote; /* it may have undone commits */
 	/* One skill on either side of it, and today. The last two may be zeros.
 	 */
 	struct version before, after, now;
@@ -106,17 +105,37 @@ static int judge_committed(struct edit_search *es)
 	return 0;
 }
 
-/*
- * A reset also cleans the skills that the new revision does not change. Such a
- * version is the update's if it was recorded after the update began.
- */
-static bool split_at_update(struct edit_search *es, const struct pack_member *m)
+static int64_t first_write(struct store *s, const struct pack *p)
 {
-	if (es->before.number <= m->version ||
-	    es->before.time + CLOCK_TICK < es->began)
-		return false;
-	es->after = es->before;
-	return version_previous(es->store, &es->after, &es->before);
+	int64_t first = NEVER;
+
+	EACH (m, p->members) {
+		const struct pack_member *old = pack_member_of(p - 1, m->skill);
+		struct version v = { 0 };
+
+		if ((!old || old->version != m->version) &&
+		    member_version(s, m, &v))
+			first = MIN(first, v.written);
+		version_release(&v);
+	}
+	return first;
+}
+
+bool edits_left(struct store *s, const struct pack_member *m,
+		const struct pack *next, struct version *last,
+		struct version *cleaned)
+{
+	const struct pack_member *then =
+		next ? pack_member_of(next, m->skill) : NULL;
+	bool edited = pack_member_edited(s, m, next, last);
+
+	*cleaned = (struct version){ 0 };
+	if (edited || !then || then->version != m->version ||
+	    last->number <= m->version ||
+	    last->time + CLOCK_TICK < first_write(s, next))
+		return edited;
+	*cleaned = *last;
+	return version_previous(s, cleaned, last);
 }
 
 static void find_today(struct edit_search *es, const struct pack_member *m)
@@ -136,12 +155,12 @@ static int judge_member(struct edit_search *es, const struct pack_member *m)
 	const struct pack_member *then =
 		member_counterpart(es->by - 1, m, es->by);
 	bool same_skill = then && then->skill == m->skill;
-	bool edited = pack_member_edited(es->store, m, es->by, &es->before);
+	bool edited = edits_left(es->store, m, es->by, &es->before, &es->after);
 	size_t found = es->update->dropped.n;
 	int rc;
 
 	if (same_skill && then->version == m->version) {
-		if (edited || !split_at_update(es, m))
+		if (!es->after.skill)
 			return 0;
 	} else if (!edited && !es->rewrote) {
 		return 0;
@@ -161,22 +180,6 @@ static int judge_member(struct edit_search *es, const struct pack_member *m)
 	return rc;
 }
 
-static int64_t first_write(struct store *s, const struct pack *p)
-{
-	int64_t first = NEVER;
-
-	EACH (m, p->members) {
-		const struct pack_member *old = pack_member_of(p - 1, m->skill);
-		struct version v = { 0 };
-
-		if ((!old || old->version != m->version) &&
-		    member_version(s, m, &v))
-			first = MIN(first, v.written);
-		version_release(&v);
-	}
-	return first;
-}
-
 static int judge_revision(struct edit_search *es)
 {
 	struct span log = buf_span(&es->head_log);
@@ -185,7 +188,6 @@ static int judge_revision(struct edit_search *es)
 	if (head_log_made(log, es->by->revision))
 		return 0;
 	es->rewrote = head_log_rewrote(log, es->by->revision);
-	es->began = first_write(es->store, es->by);
 	EACH (m, es->by[-1].members) {
 		if (rc == 0)
 			rc = judge_member(es, m);

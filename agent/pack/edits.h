@@ -6,6 +6,16 @@
 #include "agent/pack/update.h"
 
 /*
+ * As pack_member_edited(), where `next` is NULL or points into a list of
+ * revisions. A reset also cleans the skills that `next` does not change. If it
+ * did, `cleaned` is the version that it made, and `last` the one before.
+ * Release both either way.
+ */
+bool edits_left(struct store *s, const struct pack_member *m,
+		const struct pack *next, struct version *last,
+		struct version *cleaned);
+
+/*
  * Adds to u->dropped the edits that were dropped on the way from u->from to
  * u->to. Both must point into `revisions`.
  */

@@ -16,10 +16,12 @@ struct stretches {
 };
 
 static void add_member(struct stretches *all, struct store *s,
-		       const struct pack *p, const struct pack_member *m)
+		       const struct pack *p, const struct pack_member *m,
+		       const struct pack *next)
 {
 	uint64_t *index = map_at(&all->index, (uint64_t)m->skill);
-	struct version v;
+	struct version_id id = { m->skill, m->version };
+	struct version last = { 0 }, cleaned = { 0 };
 
 	if (!*index) {
 		PUSH(*all,
@@ -27,12 +29,13 @@ static void add_member(struct stretches *all, struct store *s,
 		*index = all->n;
 	}
 	all->v[*index - 1].revision = p;
-	if (member_version(s, m, &v)) {
-		struct version_id id = { v.skill, v.number };
-
-		table_add(&all->installed, KEY(id));
-	}
-	version_release(&v);
+	table_add(&all->installed, KEY(id));
+	if (next)
+		edits_left(s, m, next, &last, &cleaned);
+	id.version = cleaned.number;
+	table_add(&all->installed, KEY(id));
+	version_release(&last);
+	version_release(&cleaned);
 }
 
 /* Leaves out what a later revision or another pack put in the skill's place. */
@@ -124,7 +127,7 @@ int pack_history_get(struct pack_history *h, struct store *s,
 	}
 	for (const struct pack *p = revisions->v; p <= upto; p++)
 		EACH (m, p->members)
-			add_member(&all, s, p, m);
+			add_member(&all, s, p, m, p < newest ? p + 1 : NULL);
 	tenures_get(s, &tenures);
 	EACH (st, all) {
 		find_end(st, s, &tenures,

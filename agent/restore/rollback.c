@@ -4,7 +4,7 @@
 
 #include "agent/change/apply.h"
 #include "agent/change/folder.h"
-#include "agent/pack/update.h"
+#include "agent/pack/edits.h"
 #include "agent/restore/restore.h"
 #include "agent/revoke/resolve.h"
 #include "scanner/base/error.h"
@@ -142,16 +142,17 @@ static bool has_moved(struct store *s, const struct pack_member *m,
 static int plan_member(const struct rollback *r, struct plan *p,
 		       const struct pack_member *m, const struct pack *newest)
 {
-	struct version v = { 0 };
+	struct version v = { 0 }, cleaned = { 0 };
 	char *place;
 	int rc;
 
 	if (r->as_left)
-		pack_member_edited(
-			p->store, m,
-			r->revision < newest ? r->revision + 1 : NULL, &v);
+		edits_left(p->store, m,
+			   r->revision < newest ? r->revision + 1 : NULL, &v,
+			   &cleaned);
 	else
 		member_version(p->store, m, &v);
+	version_release(&cleaned);
 	if (!v.skill)
 		return error_fault("the record lacks a version of '%s'",
 				   m->path);
