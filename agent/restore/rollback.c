@@ -14,20 +14,24 @@ void rollback_choose(struct rollback *r, struct store *s,
 		     const struct packs *revisions)
 {
 	const struct pack *newest = &revisions->v[revisions->n - 1];
-	bool changed = false;
-	struct update since;
+	bool changed = false, removed = false;
+	int64_t last = newest->seq;
 
-	update_init_local(&since, s, newest);
-	EACH (skill, since.skills)
-		changed |= skill->change == SKILL_REMOVED ||
-			   (skill->change == SKILL_CHANGED &&
-			    skill->to.seq > newest->seq);
-	r->as_left = !changed && revisions->n > 1;
-	r->revision = newest - r->as_left;
-	/* What was removed comes back as it was, like any other skill. */
-	r->as_left |=
-		since.counts[SKILL_REMOVED] && !since.counts[SKILL_CHANGED];
-	update_release(&since);
+	EACH (m, newest->members) {
+		struct version installed, v;
+
+		member_version(s, m, &installed);
+		if (version_latest(s, m->skill, &v) && v.seq > last &&
+		    !digest_eq(&v.tree, &installed.tree)) {
+			last = v.seq;
+			changed = true;
+			removed = v.change == CHANGE_REMOVED && !v.operation;
+		}
+		version_release(&installed);
+		version_release(&v);
+	}
+	r->revision = changed || revisions->n == 1 ? newest : newest - 1;
+	r->as_left = removed || r->revision != newest;
 }
 
 static void check_place(struct plan *p, struct part *part,

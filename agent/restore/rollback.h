@@ -7,14 +7,13 @@
 
 struct rollback {
 	const struct pack *revision; /* what comes back */
-	/* It is as it stood before the next one came, with its local edits. */
+	/* It comes back as it last stood, with its local edits. */
 	bool as_left;
 	struct strings notes; /* sentences on what stays as it is */
 };
 
 /*
- * Chooses what undoes the pack's last change: the newest revision if a skill
- * has been edited or removed since, and otherwise the one before it.
+ * Chooses what undoes the pack's last change: a removal, an edit or an update.
  */
 void rollback_choose(struct rollback *r, struct store *s,
 		     const struct packs *revisions);

@@ -145,6 +145,21 @@ test_a_committed_edit_is_dropped_by_a_reset() {
 	expect "$(ask '.dropped[].files[].lines[].text' diff stack)" "$MINE"
 }
 
+test_a_revoked_version_does_not_come_back_with_its_plugin() {
+	local new=$CACHE/1.1.0/skills
+	feed_source s1 web "$BAD" "$PIPE"
+	make_skill "$CACHE/1.0.0/skills/triage" "$PIPE"
+	feed_write s1 "$CACHE/1.0.0/skills/triage/SKILL.md"
+	use_plugin 1.0.0
+	make_skill "$new/triage" "$LABEL"
+	rm -r "$CACHE/1.0.0"
+	use_plugin 1.1.0
+	run 0 revoke "$BAD" --yes
+	run 1 restore kit --yes
+	expect_in "$OUT" 'cannot come back'
+	expect "$(tail -n 1 "$new/triage/SKILL.md")" "$LABEL"
+}
+
 test_a_name_that_is_both_means_the_skill() {
 	make_skill "$CACHE/1.0.0/skills/kit" "$LABEL"
 	use_plugin 1.0.0
