@@ -40,7 +40,8 @@ static void add_member(struct stretches *all, struct store *s,
 
 /* Leaves out what a later revision or another pack put in the skill's place. */
 static void find_end(struct stretch *st, struct store *s,
-		     const struct tenures *tenures, const struct pack *next)
+		     const struct tenures *tenures, const char *key,
+		     const struct pack *next)
 {
 	const struct pack_member *then =
 		next ? pack_member_of(next, st->skill) : NULL;
@@ -48,7 +49,7 @@ static void find_end(struct stretch *st, struct store *s,
 
 	EACH (t, tenures->all)
 		if ((*t)->skill == st->skill && (*t)->last >= st->first &&
-		    str_eq((*t)->pack->key, st->revision->key))
+		    str_eq((*t)->pack->key, key))
 			st->last = (*t)->last;
 	if (!then)
 		return;
@@ -130,7 +131,7 @@ int pack_history_get(struct pack_history *h, struct store *s,
 			add_member(&all, s, p, m, p < newest ? p + 1 : NULL);
 	tenures_get(s, &tenures);
 	EACH (st, all) {
-		find_end(st, s, &tenures,
+		find_end(st, s, &tenures, newest->key,
 			 st->revision == upto && upto != newest ? upto + 1
 								: NULL);
 		add_versions(h, s, &all, st, newest, range);

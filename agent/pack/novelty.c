@@ -338,7 +338,7 @@ static void drop_known(struct novelty_search *c)
 {
 	size_t kept = 0;
 
-	for (size_t i = 0; i < c->out->n; i++) {
+	for (size_t i = 0; i < c->candidates.n; i++) {
 		struct unconfirmed *candidate = &c->candidates.v[i];
 		struct novelty *n = &c->out->v[i];
 

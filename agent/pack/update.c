@@ -40,14 +40,17 @@ const struct pack_member *member_counterpart(const struct pack *from,
 /* Takes over the versions. */
 static void add_skill(struct update *u, struct updated_skill skill)
 {
+	bool moved = skill.old && skill.new &&
+		     !str_eq(skill.old->path, skill.new->path);
+
 	if (!skill.from.skill && !skill.to.skill)
 		return;
-	skill.change = !skill.from.skill ? SKILL_ADDED
-		       : !skill.to.skill ? SKILL_REMOVED
-		       : digest_eq(&skill.from.tree, &skill.to.tree) &&
-				       str_eq(skill.old->path, skill.new->path)
-			       ? SKILL_SAME
-			       : SKILL_CHANGED;
+	if (!skill.from.skill || !skill.to.skill)
+		skill.change = skill.to.skill ? SKILL_ADDED : SKILL_REMOVED;
+	else if (moved || !digest_eq(&skill.from.tree, &skill.to.tree))
+		skill.change = SKILL_CHANGED;
+	else
+		skill.change = SKILL_SAME;
 	u->counts[skill.change]++;
 	PUSH(u->skills, skill);
 }
