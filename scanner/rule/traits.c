@@ -129,7 +129,7 @@ static void report(struct file_search *f, enum trait_kind kind,
 			   .line = f->current->line,
 			   .text = buf_span(&f->current->text) };
 
-	if (!place && subject.n)
+	if (!place && subject.p)
 		place = memmem(t.text.p, t.text.n, subject.p, subject.n);
 	t.at = place ? (size_t)(place - t.text.p) : 0;
 	f->search->found(f->search->context, &t);
