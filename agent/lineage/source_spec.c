@@ -435,6 +435,16 @@ static int parse_pack(struct spec_parser *p, const char *text, const char *path)
 	return is_file(p, path) ? SELECT_UNKNOWN : parse_short_source(p, text);
 }
 
+static bool is_revision(const struct spec_parser *p, const char *text)
+{
+	int64_t number;
+	struct pack pack;
+
+	pack_select(p->store, p->cwd, text, &pack, &number);
+	pack_release(&pack);
+	return number;
+}
+
 static int parse_local(struct spec_parser *p, const char *text)
 {
 	char *path = path_absolute(p->cwd, text);
@@ -458,6 +468,10 @@ static int parse_local(struct spec_parser *p, const char *text)
 		parse_skill(p, &v, numbered, is_path ? path : NULL);
 	else if (rc == SELECT_UNKNOWN && parse_other(p, text, path))
 		rc = 0;
+	else if (rc == SELECT_UNKNOWN && is_revision(p, text))
+		rc = error_invalid("a pack is a source with all its revisions; "
+				   "leave out '%s'",
+				   strrchr(text, '@'));
 	else
 		rc = select_raise(p->store, p->cwd, text);
 	version_release(&v);
