@@ -80,7 +80,8 @@ records:
     stamp: "{WRITTEN}"
 
   - installer: gemini
-    file: "${GEMINI_CLI_HOME:-~}/.gemini/extensions/*/.gemini-extension-install.json"
+    file: "${GEMINI_CLI_HOME:-~}/.gemini/extensions/*/\
+      .gemini-extension-install.json"
     with:
       manifest: {file: "{DIR}/gemini-extension.json"}
     name: ["{manifest.name}", "{VERSION}"]

@@ -248,7 +248,6 @@ static void add_members(struct pack_survey *sv, const struct git_repository *r,
 			const struct skill_clone *c, const struct pack *base,
 			struct pack *p)
 {
-	VEC(const struct pack_member *) missing = { 0 };
 	struct strings folders = { 0 };
 	json_object *trees;
 	bool guessing;
@@ -258,7 +257,6 @@ static void add_members(struct pack_survey *sv, const struct git_repository *r,
 	EACH (old, base->members)
 		if (!is_on_disk(c, old->skill) &&
 		    !strings_has(&folders, old->path)) {
-			PUSH(missing, old);
 			strings_add(&folders, old->path);
 		}
 	trees = r->head ? git_skill_trees(r, &folders) : NULL;
@@ -268,7 +266,7 @@ static void add_members(struct pack_survey *sv, const struct git_repository *r,
 			i < c->skills.n ? c->skills.v[i] : NULL;
 		const struct pack_member *old =
 			v ? pack_member_of(base, v->skill)
-			  : missing.v[i - c->skills.n];
+			  : pack_member_at(base, folders.v[i]);
 		const char *tree = json_str(json_at(trees, i), "");
 		struct pack_member fresh = { .skill = v ? v->skill : 0 }, *m;
 
@@ -286,7 +284,6 @@ static void add_members(struct pack_survey *sv, const struct git_repository *r,
 	}
 	json_object_put(trees);
 	strings_release(&folders);
-	free(missing.v);
 }
 
 static void keep_installs(struct pack_survey *sv, const char *top)

@@ -301,7 +301,8 @@ static void add_matches(struct claim_sorter *cs, const char *glob,
 			struct namesakes *out)
 {
 	char *path = glob_literal(glob), *name = glob_literal(path_base(glob));
-	char *real = path ? path_real(path) : NULL;
+	/* Not path_real(), which would give each query these paths to check. */
+	char *real = path ? realpath(path, NULL) : NULL;
 	const struct version *v = real ? skill_at(cs->sv, real) : NULL;
 	const struct namesakes *n;
 

@@ -493,7 +493,7 @@ void tenures_get(struct store *s, struct tenures *out)
 		if (t->member &&
 		    !str_eq(table_get(&listed, KEY(t->skill)), t->pack->key))
 			end_at_removal(s, t);
-		if (t->replaced)
+		if (t->member && t->replaced)
 			end_at_return(s, t);
 	}
 	table_release(&listed, NULL);
