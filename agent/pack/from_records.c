@@ -334,12 +334,12 @@ static void take_named(struct claim_sorter *cs, struct claimed_install *in,
 
 	EACH (glob, c->skill)
 		add_matches(cs, *glob, &found);
-	EACH (old, in->base->members)
-		EACH (glob, c->skill)
-			known |= str_eq(old->path, path_base(*glob));
 	EACH (v, found.list)
 		if (!best && pack_member_of(in->base, (*v)->skill))
 			best = *v;
+	/* A member that has gone leaves its place to no older namesake. */
+	EACH (glob, c->skill)
+		known |= !best && pack_member_at(in->base, path_base(*glob));
 	EACH (v, found.list)
 		if (!best && llabs((*v)->written - c->written) < INSTALL_TIME &&
 		    (!known || (*v)->seq > cs->sv->seen_seq))

@@ -71,7 +71,7 @@ void pack_templates_release(struct pack_templates *list)
 static struct span parts_of(struct span value, struct span range)
 {
 	struct span from = { 0 }, part = { 0 };
-	const char *start = NULL;
+	const char *start = value.p;
 	int64_t first, last;
 
 	span_cut(&range, '-', &from);
@@ -103,7 +103,7 @@ static struct span value_of(const struct template_scope *scope,
 				json_object_is_type(field, json_type_double)
 			? json_dump(field)
 			: span_trim(json_text(field, ""));
-	if (value.n > VALUE_MAX || (value.n && memchr(value.p, 0, value.n)))
+	if (!value.p || value.n > VALUE_MAX || memchr(value.p, 0, value.n))
 		return span_of("");
 	return colon < name.n ? parts_of(value, span_skip(name, colon + 1))
 			      : value;
