@@ -7,7 +7,7 @@ import { h } from './dom.js';
 import { findingList, report, unexamined } from './findings.js';
 import { blind, choices, given, heading, notice, older, paged, section, table } from './parts.js';
 import { here, to } from './route.js';
-import { change, followLink, grades, lineCounts, source, standing, writer } from './terms.js';
+import { change, followLink, grades, lineCounts, maker, source, standing } from './terms.js';
 import { moment, number, short } from './words.js';
 
 const VERSIONS_SHOWN = 15;
@@ -34,7 +34,7 @@ function versions(log, chosen) {
 		},
 		h('span.spaced', {}, h('strong', {}, `@${v.version}`), change(v), lineCounts(v)),
 		h('span.dim', {}, moment(v.time)),
-		writer(v.writer))))),
+		maker(v))))),
 		older(log.next),
 	];
 }
@@ -63,7 +63,7 @@ function sources(path, version) {
  */
 function version(path, v, tab) {
 	// A removal has no files, so the version before it stands in.
-	const held = v.change === 'removed' ? v.version - 1 : v.version;
+	const held = v.change === 'removed' || v.change === 'put-away' ? v.previous : v.version;
 	const found = report(`${path}@${held}`), findings = found.value?.findings ?? [];
 	/** @type {Record<string, () => Child>} */
 	const tabs = {

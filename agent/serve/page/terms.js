@@ -106,6 +106,18 @@ export function writer(w) {
 		w.recovered && h('span.dim', {}, ' (from history)'));
 }
 
+/**
+ * Who made a version: its writer, or else the author of its commit.
+ * @param {Version} v
+ */
+export function maker(v) {
+	if (v.writer.harness || !(v.git || v.brought_by))
+		return writer(v.writer);
+	return h('span', {},
+		v.git && [h('span.dim', {}, v.git.commit.slice(0, 7)), ' ', h('bdi', {}, v.git.author.replace(/ <.*/s, ''))],
+		v.brought_by && [v.git && ', ', 'brought by ', writer(v.brought_by)]);
+}
+
 /** @param {Version} v */
 export function change(v) {
 	return h('span.change', { 'data-change': v.change }, v.change,

@@ -4,7 +4,7 @@ import { ask } from './api.js';
 import { h } from './dom.js';
 import { firstSteps, health } from './health.js';
 import { empty, given, grouped, heading, older, table } from './parts.js';
-import { change, lineCounts, skillLink, writer } from './terms.js';
+import { change, lineCounts, maker, skillLink } from './terms.js';
 import { count, day, hour } from './words.js';
 
 const PAGE_SIZE = 50;
@@ -16,7 +16,7 @@ function row(v) {
 		h('td', {}, skillLink(v, { version: v.version, tab: 'diff' })),
 		h('td', {}, change(v)),
 		h('td.wide', {}, lineCounts(v)),
-		h('td', {}, writer(v.writer)));
+		h('td', {}, maker(v)));
 }
 
 /** @param {Version[]} versions */

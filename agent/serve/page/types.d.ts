@@ -27,6 +27,9 @@ interface Subject { skill: string; path: string; version: number }
 interface Version extends Subject {
 	time: string;
 	change: string;
+	previous: number;
+	brought_by: Writer | null;
+	git: { commit: string; author: string } | null;
 	added: number;
 	removed: number;
 	writer: Writer;
