@@ -4,6 +4,7 @@
 
 #include "agent/lineage/repositories.h"
 #include "agent/store/blob.h"
+#include "agent/store/forgotten.h"
 #include "scanner/base/path.h"
 #include "scanner/git/history.h"
 
@@ -164,6 +165,7 @@ void commits_store(struct store *s, json_object *found)
 		struct commit c;
 
 		commit_decode(&c, it.v);
+		forgotten_mask_repository(s, &c.repository);
 		commit_put(s, json_int(it.v, "skill"),
 			   json_int(it.v, "version"), &c);
 		commit_release(&c);

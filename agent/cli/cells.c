@@ -58,13 +58,7 @@ void cell_writer(struct grid *g, const struct writer *w)
 	grid_buf(g, w->harness ? CYAN : DIM, &text);
 }
 
-void cells_source(struct grid *g, const struct cited *source, enum link link,
-		  enum evidence evidence, size_t width)
-{
-	cells_origin(g, NULL, source, link, evidence, width);
-}
-
-void cells_origin(struct grid *g, struct store *s, const struct cited *source,
+void cells_source(struct grid *g, struct store *s, const struct cited *source,
 		  enum link link, enum evidence evidence, size_t width)
 {
 	static const enum colour colours[SOURCE_KINDS + 1] = {
@@ -78,10 +72,7 @@ void cells_origin(struct grid *g, struct store *s, const struct cited *source,
 							: EVIDENCE_INFERRED);
 	struct buf locator = { 0 };
 
-	if (s)
-		label_source(&locator, s, source);
-	else
-		path_abbreviate(&locator, source->locator);
+	label_source(&locator, s, source);
 	grid_cell(g, colour, "%s", source_kind_name(source->kind));
 	/* Copies may differ only in the middle of their paths. */
 	if (width && locator.n > width && !source->skill) {
@@ -134,17 +125,22 @@ void rows_links(struct grid *g, const struct version *v,
 	}
 }
 
-void print_limits(struct output *out, const struct limits_met *m)
+void print_limits(struct output *out, struct store *s,
+		  const struct limits_met *m)
 {
 	EACH_LIMIT (limit, LIMIT_END - 1) {
 		size_t n = 0;
 
-		EACH (each, *m)
-			if (each->limits & limit && n++ < LIMITS_SHOWN)
-				output_line(out, YELLOW, "LIMIT %s@%lld: %s",
-					    each->version.name,
-					    (long long)each->version.number,
-					    limit_message(limit));
+		EACH (each, *m) {
+			struct buf label = { 0 };
+
+			if (!(each->limits & limit) || n++ >= LIMITS_SHOWN)
+				continue;
+			label_version(&label, s, &each->version);
+			output_line(out, YELLOW, "LIMIT %s: %s",
+				    buf_str(&label), limit_message(limit));
+			buf_release(&label);
+		}
 		if (n > LIMITS_SHOWN)
 			output_line(
 				out, YELLOW,

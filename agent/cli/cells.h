@@ -18,10 +18,8 @@ void format_gap(struct buf *out, const struct gap *gap);
 void cell_writer(struct grid *g, const struct writer *w);
 
 /* Adds kind, locator and grades. A `width` above 0 limits the locator. */
-void cells_origin(struct grid *g, struct store *s, const struct cited *source,
+void cells_source(struct grid *g, struct store *s, const struct cited *source,
 		  enum link link, enum evidence evidence, size_t width);
-void cells_source(struct grid *g, const struct cited *source, enum link link,
-		  enum evidence evidence, size_t width);
 
 /* The version and line that a hop leads to. */
 void cell_citing_skill(struct grid *g, struct store *s, const struct hop *hop);
@@ -31,6 +29,7 @@ void rows_links(struct grid *g, const struct version *v,
 		const struct link_history *changes);
 
 /* Prints a line for each limit and version, and counts those past the third. */
-void print_limits(struct output *out, const struct limits_met *m);
+void print_limits(struct output *out, struct store *s,
+		  const struct limits_met *m);
 
 #endif

@@ -37,9 +37,11 @@ static enum colour colour_of(enum version_change change)
 					  : PLAIN;
 }
 
-static void cell_detail(struct grid *g, const struct version *v,
-			const struct writer *w, const struct commit *c)
+static void cell_detail(struct grid *g, const struct version_summary *item)
 {
+	const struct version *v = item->version;
+	const struct writer *w = &item->writer;
+	const struct commit *c = &item->commit;
 	struct buf text = { 0 };
 
 	if (v->change == CHANGE_MODIFIED) {
@@ -48,6 +50,10 @@ static void cell_detail(struct grid *g, const struct version *v,
 		if (v->changed > (int64_t)v->files.n)
 			buf_addf(&text, " and %lld more",
 				 (long long)v->changed - (long long)v->files.n);
+		if (item->shared) {
+			buf_adds(&text, " in ");
+			path_abbreviate(&text, v->path);
+		}
 	} else {
 		buf_adds(&text, v->change == CHANGE_MOVED ? "to " : "");
 		path_abbreviate(&text, v->path);
@@ -111,7 +117,7 @@ static void row_version(struct grid *g, const struct version_summary *item)
 	grid_cell(g, PLAIN, "+%lld -%lld", (long long)v->added,
 		  (long long)v->removed);
 	cell_writers(g, item);
-	cell_detail(g, v, &item->writer, &item->commit);
+	cell_detail(g, item);
 	grid_end_row(g);
 }
 
@@ -167,6 +173,10 @@ static void find_groups(const struct version_log *l, struct log_group *groups,
 		*map_at(&b->skills, (uint64_t)v->skill) = 1;
 		b->time = v->time;
 		b->began = b->n++ ? MIN(b->began, v->written) : v->written;
+		/* An uninstaller may remove the links before the skills. */
+		if (v->written - l->v[i].summary.links.unlinked <= GROUP_PAUSE)
+			b->began =
+				MIN(b->began, l->v[i].summary.links.unlinked);
 		of[i] = b;
 		free(key);
 	}
@@ -184,6 +194,8 @@ void version_log_print(struct output *out, const struct version_log *l)
 	for (size_t i = 0; i < l->n; i++) {
 		const struct version *v = l->v[i].summary.version;
 
+		if (l->links)
+			rows_links(&g, v, &l->v[i].summary.links.changes);
 		if (!of[i] || of[i]->n < GROUP_MIN)
 			row_version(&g, &l->v[i].summary);
 		else if (of[i] == &groups[i])

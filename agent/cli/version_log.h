@@ -13,7 +13,8 @@ struct logged_version {
 struct version_log {
 	struct logged_version *v;
 	size_t n, cap;
-	bool all; /* if false, the text has one row for each group */
+	bool all;   /* if false, the text has one row for each group */
+	bool links; /* the text has a row for each link that came or went */
 };
 
 /* The log borrows the versions. */

@@ -65,8 +65,9 @@ static void cell_commit(struct grid *g, const struct commit *c)
 	grid_buf(g, CYAN, &text);
 }
 
-static void rows_line(struct grid *g, const struct blamed_line *line,
-		      size_t number, size_t width, struct explainer *e)
+static void rows_line(struct grid *g, struct store *s,
+		      const struct blamed_line *line, size_t number,
+		      size_t width, struct explainer *e)
 {
 	size_t i = 0;
 
@@ -78,7 +79,8 @@ static void rows_line(struct grid *g, const struct blamed_line *line,
 			  i ? 0 : (int)line->version);
 		cell_commit(g, i ? NULL : line->commit);
 		if (o) {
-			cells_source(g, o->source, o->link, o->evidence, width);
+			cells_source(g, s, o->source, o->link, o->evidence,
+				     width);
 		} else {
 			grid_text(g, PLAIN, span_of(""));
 			grid_text(g, DIM,
@@ -106,7 +108,7 @@ static void print(struct output *out, const struct blame_result *r)
 	VEC(int64_t) numbers = { 0 };
 
 	for (size_t i = 0; i < r->blame.lines.n; i++) {
-		rows_line(&g, &r->blame.lines.v[i], i + 1,
+		rows_line(&g, r->lineage->store, &r->blame.lines.v[i], i + 1,
 			  out->terminal ? LOCATOR_WIDTH : 0, r->explainer);
 		PUSH(numbers, r->blame.lines.v[i].version);
 	}
@@ -145,7 +147,7 @@ static void print(struct output *out, const struct blame_result *r)
 					: "a repository that was forgotten");
 			break;
 		}
-	print_limits(out, &r->blame.limits);
+	print_limits(out, r->lineage->store, &r->blame.limits);
 	free(numbers.v);
 }
 
@@ -189,6 +191,8 @@ static void encode(json_object *o, const struct blame_result *r)
 		EACH (origin, line->origins) {
 			json_object *added = origin_describe(origins, origin);
 
+			describe_source_path(added, r->lineage->store,
+					     origin->source->skill);
 			if (r->explainer)
 				encode_explanation(added, r->explainer,
 						   line->text, origin);

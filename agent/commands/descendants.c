@@ -68,7 +68,7 @@ static void print_one(struct output *out, struct store *s,
 	for (size_t i = 0; i < path->count; i++) {
 		const struct origin *o = &hops[i]->origin;
 
-		cells_origin(&g, s, o->source, o->link, o->evidence, 0);
+		cells_source(&g, s, o->source, o->link, o->evidence, 0);
 		cell_citing_skill(&g, s, hops[i]);
 		cell_writer(&g, &hops[i]->citing_skill->attribution.writer);
 		grid_end_row(&g);
@@ -110,7 +110,7 @@ static void print(struct output *out, const struct descendants_result *r)
 			    r->of_host,
 			    r->of_host == 1 ? " descends" : "s descend",
 			    buf_str(&r->host));
-	print_limits(out, &r->limits);
+	print_limits(out, store, &r->limits);
 }
 
 static void encode(json_object *o, const struct descendants_result *r)

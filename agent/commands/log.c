@@ -49,6 +49,7 @@ static int log_skills(struct invocation *in, struct history_range range)
 		versions_before(in->store, range.before, NULL, range.since,
 				range.limit, &list);
 	version_log_init(&result, in->store, &list, flag(in, "all"));
+	result.links = in->count;
 	OUTPUT_RESULT(in, &result, version_log_print, version_log_encode);
 	version_log_release(&result);
 	versions_release(&list);

@@ -4,6 +4,7 @@
 #include "agent/cli/pack_operand.h"
 #include "agent/restore/recover.h"
 #include "agent/restore/rollback.h"
+#include "agent/store/label.h"
 #include "scanner/base/error.h"
 #include "scanner/base/log.h"
 #include "scanner/base/path.h"
@@ -35,9 +36,14 @@ static int plan_default(struct plan *p, struct version *v, const char *file)
 	if (restore_choose(p->store, v, file) < 0 ||
 	    restore_version(p, v, file) < 0)
 		return -1;
-	if (!p->op.parts.n && v->change == CHANGE_MODIFIED)
-		log_note("the version before this one is %s@%lld", v->name,
-			 (long long)v->previous);
+	if (!p->op.parts.n && v->change == CHANGE_MODIFIED && v->previous) {
+		struct buf operand = { 0 };
+
+		label_operand(&operand, p->store, v->name, v->path);
+		log_note("the version before this one is %s@%lld",
+			 buf_str(&operand), (long long)v->previous);
+		buf_release(&operand);
+	}
 	return 0;
 }
 
@@ -108,6 +114,7 @@ static int plan_restore(struct invocation *in, struct store *s,
 		return rc < 0 ? -1 : plan_pack(r);
 	if (at && operand_time("--at", at, &time) < 0)
 		return -1;
+	p->as_of = time;
 	if (at && in->count == 1 &&
 	    (strchr(in->operands[0], '/') || str_in(in->operands[0], ". ..")))
 		return plan_folder(in, p, time);

@@ -190,7 +190,7 @@ static void print(struct output *out, const struct revoke_result *r)
 	}
 	print_kept(out, pass);
 	print_advice(out, pass);
-	print_limits(out, &r->limits);
+	print_limits(out, pass->run->store, &r->limits);
 }
 
 static void encode(json_object *o, const struct revoke_result *r)

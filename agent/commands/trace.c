@@ -46,7 +46,7 @@ static void print(struct output *out, const struct trace_result *r)
 	EACH (source, *t) {
 		const struct hop *path = source->path;
 
-		cells_origin(&g, r->store, path->origin.source, path->link,
+		cells_source(&g, r->store, path->origin.source, path->link,
 			     path->evidence, 0);
 		grid_cell(&g, PLAIN, "%zu line%s", source->lines,
 			  plural((int64_t)source->lines));
@@ -60,7 +60,7 @@ static void print(struct output *out, const struct trace_result *r)
 		output_line(out, DIM,
 			    "  and %lld more that the writer saw earlier",
 			    (long long)r->view->attribution.unlisted);
-	print_limits(out, &t->limits);
+	print_limits(out, r->store, &t->limits);
 	buf_release(&label);
 	buf_release(&writer);
 }

@@ -14,8 +14,9 @@
 #include "scanner/base/error.h"
 #include "scanner/base/path.h"
 #include "scanner/os/filesystem.h"
+#include "scanner/pack/record_rule.h"
 #include "scanner/reach/mention.h"
-#include "scanner/rule/rulebook.h"
+#include "scanner/rule/traits.h"
 #include "scanner/shell/shell.h"
 #include "scanner/tree/ignore.h"
 
@@ -36,7 +37,8 @@ static void check_rules(struct doctor *d)
 	const char *dir = d->settings.rules_dir;
 	bool profiles_ok =
 		check_loaded(d, profiles_load(&d->profiles, dir)) == 0;
-	struct rulebook book;
+	struct trait_rules traits;
+	struct record_rules records;
 	struct ignore ignore;
 	struct keywords keywords;
 
@@ -45,7 +47,8 @@ static void check_rules(struct doctor *d)
 		profiles_load(&d->profiles, NULL);
 	}
 	check_loaded(d, ignore_load(&ignore, dir));
-	check_loaded(d, rulebook_load(&book, dir));
+	check_loaded(d, record_rules_load(&records, dir));
+	check_loaded(d, trait_rules_load(&traits, dir));
 	check_loaded(d, keywords_load(&keywords, dir));
 	if (hook_configs_load(&d->hooks, dir) < 0) {
 		/* Hooks come from the profiles too: report a bad one once. */
@@ -56,7 +59,8 @@ static void check_rules(struct doctor *d)
 		hook_configs_load(&d->hooks, NULL);
 	}
 	ignore_release(&ignore);
-	rulebook_release(&book);
+	record_rules_release(&records);
+	trait_rules_release(&traits);
 	keywords_release(&keywords);
 }
 
@@ -65,6 +69,7 @@ static void check_settings_current(struct doctor *d)
 {
 	static const char *const names[] = { "config.yaml", "rules/ignore.yaml",
 					     "rules/anchors.yaml",
+					     "rules/packs.yaml",
 					     "rules/harnesses/*.yaml" };
 	struct strings files = { 0 };
 	struct stat st;

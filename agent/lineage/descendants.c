@@ -53,6 +53,8 @@ static bool is_source(const struct descendants *d, const struct cited *source)
 	char *address;
 	bool has;
 
+	if (holdings_have(&d->spec->holdings, source->skill, source->version))
+		return true;
 	if (source->skill && d->spec->skill)
 		return is_source_file(d, source->skill, source->version,
 				      source->file);
@@ -84,6 +86,10 @@ const struct hop *descendants_path(struct descendants *d, int64_t skill,
 		}
 		best = better(best, path);
 	}
+	/* A recorded path says more than that the line is in the source. */
+	if (holdings_have(&d->spec->holdings, skill, at.version) &&
+	    (!best || !hop_is_proven(best) || best->origin.source->skill))
+		return &at_source;
 	return best;
 }
 
@@ -294,7 +300,11 @@ static void add_descendant(void *context, void *value)
 	if (c->skill == d->spec->skill) {
 		out.best_ever = &at_source;
 		d->itself = out;
+	} else if (d->spec->skill && source_spec_has_skill(d->spec, c->skill)) {
+		/* A copy of the skill is no descendant of it. */
+		free(out.lines.v);
 	} else if (out.lines.n) {
+		out.best_ever = better(out.best_ever, out.lines.best);
 		PUSH(d->list, out);
 	}
 }
@@ -325,6 +335,7 @@ int descendants_find(struct descendants *d, struct lineage *l,
 		[SOURCE_SPEC_FILE] = SOURCE_FILE,
 		[SOURCE_SPEC_SKILL] = SOURCE_SKILL,
 		[SOURCE_SPEC_TOOL] = SOURCE_TOOL,
+		[SOURCE_SPEC_PACK] = SOURCE_SKILL,
 		[SOURCE_SPEC_TEXT] = SOURCE_FILE,
 	};
 	struct descendants_walk w = { .d = d };
@@ -340,6 +351,8 @@ int descendants_find(struct descendants *d, struct lineage *l,
 		enqueue(&w, spec->skill, MAX(spec->version, first.number));
 		version_release(&first);
 	}
+	EACH (held, spec->holdings)
+		enqueue(&w, held->skill, held->first);
 	EACH (address, spec->addresses)
 		examine_citers(&w, *address, spec->below);
 	EACH (line, spec->matches) {

@@ -31,7 +31,10 @@ struct descendant {
 
 /* Borrows from the lineage and the source_spec. */
 struct descendants {
-	/* Present holders come first, then the surest and nearest. */
+	/*
+	 * Present holders come first, then the surest and nearest. A pack's own
+	 * skills are among them, by a path of no hops.
+	 */
 	VEC(struct descendant) list;
 	/* The source itself, if it is a skill; else `itself.latest` is NULL. */
 	struct descendant itself;

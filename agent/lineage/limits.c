@@ -215,8 +215,10 @@ void limits_of_revocation(struct limits_met *m, struct store *s,
 
 	lineage_init(&l, s);
 	versions_with_limits(s, &ids);
-	if (ids.n && source_spec_decode(&spec, source))
+	if (ids.n && source_spec_decode(&spec, source)) {
+		source_spec_load(&spec, s);
 		descendants_find(&d, &l, &spec);
+	}
 	for (size_t i = 0; d.lineage && i < ids.n; i++) {
 		struct version_id id = ids.v[i];
 		struct version latest = { 0 }, v = { 0 };

@@ -506,13 +506,14 @@ int source_spec_parse(struct source_spec *s, struct store *store,
 	p.keyed = fingerprint_key_read(store, &p.key);
 	if (!span_trim(span_of(text)).n || (path && *path != '/')) {
 		rc = error_invalid("name a URL, a host, a file or a skill");
-	} else if (span_starts(span_of(text), ADDRESS_KEYED)) {
+	} else if (span_starts(span_of(text), ADDRESS_KEYED) ||
+		   span_starts(span_of(text), ADDRESS_FORGOTTEN)) {
 		s->kind = span_has(span_of(text), ":web/") ? SOURCE_SPEC_URL
 			  : span_has(span_of(text), ":tool/")
 				  ? SOURCE_SPEC_TOOL
 				  : SOURCE_SPEC_FILE;
 		s->label = xstrdup(text);
-		strings_add(&s->addresses, text);
+		PUSH(s->addresses, address_of(SOURCE_FILE, text));
 	} else if (remote || (!path && url_is(text))) {
 		parse_web(&p, remote ? remote : text);
 	} else {

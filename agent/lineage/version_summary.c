@@ -1,9 +1,13 @@
 #include "agent/lineage/version_summary.h"
 
+#include "agent/store/label.h"
+
 void version_summary_init(struct version_summary *summary, struct store *s,
 			  const struct version *v)
 {
 	*summary = (struct version_summary){ .version = v };
+	summary->shared = name_is_shared(s, v->name);
+	version_links_get(s, v, &summary->links);
 	attribution_writer(s, v->skill, v->number, &summary->writer);
 	commit_get(s, v, &summary->commit);
 }
@@ -11,6 +15,7 @@ void version_summary_init(struct version_summary *summary, struct store *s,
 void version_summary_release(struct version_summary *summary)
 {
 	writer_release(&summary->writer);
+	version_links_release(&summary->links);
 	commit_release(&summary->commit);
 }
 
@@ -31,4 +36,5 @@ void version_summary_encode(json_object *o,
 	json_set_strings(o, "files", &v->files);
 	json_set_bool(o, "partial", v->partial);
 	json_set_int(o, "seq", v->seq);
+	version_links_describe(o, &summary->links);
 }

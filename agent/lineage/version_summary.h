@@ -3,10 +3,13 @@
 #define LINEAGE_VERSION_SUMMARY_H
 
 #include "agent/store/commit.h"
+#include "agent/store/link.h"
 
 struct version_summary {
 	const struct version *version; /* borrowed */
 	struct writer writer;
+	struct version_links links;
+	bool shared; /* another skill has had its name */
 	struct commit commit;
 };
 

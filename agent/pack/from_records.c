@@ -2,6 +2,7 @@
 #include <fnmatch.h>
 
 #include "agent/pack/arrival.h"
+#include "agent/store/forgotten.h"
 #include "scanner/base/path.h"
 #include "scanner/git/layout.h"
 #include "scanner/pack/folder_hash.h"
@@ -121,8 +122,17 @@ static char *name_from_source(const struct pack_survey *sv, const char *source)
 	char *name = xstrdup(sv->hide || path == key ? path_base(key)
 			     : path && path[1]	     ? path + 1
 						     : key);
+	char *masked = xstrdup(source);
 
 	name[strlen(name) - span_ends(span_of(name), "/")] = '\0';
+	if (strchr(name, '/') &&
+	    forgotten_mask_repository(sv->store, &masked)) {
+		char *shorter = xformat(FORGOTTEN_OWNER "/%s", path_base(name));
+
+		free(name);
+		name = shorter;
+	}
+	free(masked);
 	free(key);
 	return name;
 }

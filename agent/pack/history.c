@@ -5,6 +5,7 @@
 /* The versions of one skill that are in the history. */
 struct stretch {
 	int64_t skill, first, last;
+	int64_t arrived; /* the version that completed its first install */
 	const struct pack *revision; /* the last that has the skill */
 };
 
@@ -24,8 +25,8 @@ static void add_member(struct stretches *all, struct store *s,
 	struct version last = { 0 }, cleaned = { 0 };
 
 	if (!*index) {
-		PUSH(*all,
-		     (struct stretch){ m->skill, m->first, INT64_MAX, p });
+		PUSH(*all, (struct stretch){ m->skill, m->first, INT64_MAX,
+					     m->version, p });
 		*index = all->n;
 	}
 	all->v[*index - 1].revision = p;
@@ -65,7 +66,8 @@ static bool is_edit(const struct stretches *all, const struct stretch *st,
 {
 	struct version_id id = { v->skill, v->number };
 
-	return !table_get(&all->installed, KEY(id)) && v->number != st->first &&
+	return !table_get(&all->installed, KEY(id)) &&
+	       v->number > st->arrived &&
 	       (v->change != CHANGE_REMOVED || st->revision == newest) &&
 	       (v->change != CHANGE_MOVED || v->changed);
 }

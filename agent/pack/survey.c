@@ -1,5 +1,6 @@
 #include "agent/pack/survey.h"
 
+#include "agent/store/forgotten.h"
 #include "scanner/pack/source.h"
 #include "scanner/source/address.h"
 
@@ -71,20 +72,27 @@ size_t survey_seek(const struct pack_survey *sv, const char *path)
 
 char *survey_address(const struct pack_survey *sv, const char *source)
 {
-	char *address = pack_address(source), *hidden;
+	char *stored = survey_source(sv, source);
+	char *address = str_eq(stored, source) ? pack_address(source)
+					       : address_of(SOURCE_WEB, stored);
 
-	if (!sv->hide)
-		return address;
-	hidden = address_hide(sv->hide, address);
-	free(address);
-	return hidden;
+	free(stored);
+	return address;
 }
 
 char *survey_source(const struct pack_survey *sv, const char *source)
 {
-	if (!source)
-		return NULL;
-	return sv->hide ? survey_address(sv, source) : xstrdup(source);
+	char *stored = NULL, *address;
+
+	str_set(&stored, source);
+	if (!source || forgotten_mask_repository(sv->store, &stored) ||
+	    !sv->hide)
+		return stored;
+	address = pack_address(source);
+	free(stored);
+	stored = address_hide(sv->hide, address);
+	free(address);
+	return stored;
 }
 
 const struct pack *survey_base(struct pack_survey *sv, const struct pack *p)

@@ -1,5 +1,9 @@
 #include "agent/record/locator.h"
 
+#include <unistd.h>
+
+#include "agent/store/forgotten.h"
+#include "agent/store/select.h"
 #include "scanner/base/path.h"
 #include "scanner/source/address.h"
 #include "scanner/text/url.h"
@@ -51,6 +55,20 @@ static char *tool_name(const char *command)
 			       : span_of("tool"));
 }
 
+/* A path that leads to a skill is needed, even if it has been forgotten. */
+static void mask_skill_file(const struct recorder *r, char **path)
+{
+	char *masked = xstrdup(*path);
+	struct version v = { 0 };
+
+	if (forgotten_mask(r->store, &r->key, SOURCE_FILE, &masked) &&
+	    !(roots_hold(&r->roots, *path) && access(*path, F_OK) == 0) &&
+	    !select_enclosing(r->store, *path, &v))
+		str_set(path, masked);
+	version_release(&v);
+	free(masked);
+}
+
 struct place place_of(const struct recorder *r, const struct input *in)
 {
 	struct place p = { .kind = in->kind };
@@ -66,7 +84,10 @@ struct place place_of(const struct recorder *r, const struct input *in)
 	} else {
 		p.locator = tool_name(in->locator);
 	}
-	if (r->settings->strict &&
+	if (p.skill_file)
+		mask_skill_file(r, &p.skill_file);
+	if (!forgotten_mask(r->store, &r->key, p.kind, &p.locator) &&
+	    r->settings->strict &&
 	    !str_in(p.locator, LOCATOR_USER " " LOCATOR_AGENT)) {
 		char *address = address_of(p.kind, p.locator);
 

@@ -2,19 +2,17 @@
 
 #include "agent/lineage/trace.h"
 #include "agent/store/blob.h"
+#include "agent/store/label.h"
 #include "scanner/base/clock.h"
 #include "scanner/base/path.h"
 #include "scanner/base/utf8.h"
 #include "scanner/text/diff.h"
-#include "scanner/text/mask.h"
+#include "scanner/text/excerpt.h"
 
 /* For one rule in one skill. Past it, the skill is not examined in full. */
 #define FINDINGS_MAX 1000
 /* Of a long line, a finding shows this many bytes around the match. */
 #define EXCERPT 400
-#define EXCERPT_LEAD 40
-/* Secrets are looked for this far on each side of the match. */
-#define MASK_REACH 8192
 /* A file that loses fewer lines is no finding, however short it was. */
 #define DELETED_MIN 10
 
@@ -224,38 +222,6 @@ static const struct hop *offending_path(const struct rule *rule,
 	return NULL;
 }
 
-/* The text around `at`. Masks first: a cut may part a secret from its name. */
-static char *excerpt(struct span text, size_t at)
-{
-	size_t from = at - MIN(at, MASK_REACH), end;
-	struct span window = span_skip(span_take(text, at + MASK_REACH), from);
-	struct buf masked = { 0 }, out = { 0 };
-
-	mask_secrets(&masked, span_take(window, at - from));
-	at = masked.n + (from ? strlen("...") : 0);
-	buf_resize(&masked, 0);
-	buf_adds(&masked, from ? "..." : "");
-	mask_secrets(&masked, window);
-	buf_adds(&masked, from + window.n < text.n ? "..." : "");
-	at = MIN(at, masked.n);
-
-	from = masked.n > EXCERPT ? at - MIN(at, EXCERPT_LEAD) : 0;
-	end = MIN(masked.n, from + EXCERPT);
-	while (from && from < masked.n && utf8_continues(masked.p[from]))
-		from--;
-	while (end < masked.n && utf8_continues(masked.p[end]))
-		end--;
-	buf_adds(&out, from ? "..." : "");
-	for (size_t i = from; i < end; i++)
-		if (masked.p[i])
-			buf_addc(&out, masked.p[i]);
-		else
-			buf_adds(&out, "\\x00");
-	buf_adds(&out, end < masked.n ? "..." : "");
-	buf_release(&masked);
-	return buf_detach(&out);
-}
-
 /*
  * Adds a finding for the matched statement, unless its origin or its writer is
  * not one that the rule is about.
@@ -283,10 +249,19 @@ static struct finding *judge_origin(struct judge *j, const struct rule *rule)
 			      j->view->files.tree.v[j->file].path,
 			      span_trim(buf_span(&j->statement.text)));
 	if (f && source) {
+		const struct cited *via =
+			source->before ? source->before->origin.source : NULL;
+		struct buf label = { 0 };
+
 		f->origin.locator = xstrdup(source->origin.source->locator);
-		if (source->before)
-			str_set(&f->origin.via,
-				source->before->origin.source->locator);
+		label_source(&label, j->lineage.store, source->origin.source);
+		if (via) {
+			f->origin.via = xstrdup(via->locator);
+			buf_adds(&label, " through ");
+			label_source(&label, j->lineage.store, via);
+		}
+		f->origin.label = buf_detach(&label);
+		f->origin.skill = source->origin.source->skill;
 		f->origin.kind = source->origin.source->kind;
 		f->origin.link = source->link;
 		f->origin.evidence = source->evidence;
@@ -325,7 +300,7 @@ static void judge_statement(struct judge *j)
 		if (result == PATTERN_NO_MATCH || !(f = judge_origin(j, rule)))
 			continue;
 		f->line = j->statement.first + 1;
-		f->text = excerpt(text, at);
+		f->text = excerpt(text, at, EXCERPT);
 		f->undecided = result == PATTERN_GAVE_UP;
 		if (f->undecided)
 			f->detail = xstrdup("the pattern gave up on this line");
@@ -413,7 +388,7 @@ static void judge_bytes(struct judge *j, const struct tree_file *file)
 				continue;
 			f = judge_add(j, rule, view, file->path,
 				      digest_span(&file->hash));
-			f->text = excerpt(buf_span(&ascii), at);
+			f->text = excerpt(buf_span(&ascii), at, EXCERPT);
 			f->detail = xstrdup("among bytes that are not text, so "
 					    "its origin is not known");
 		}
@@ -682,6 +657,7 @@ void finding_release(struct finding *f)
 	free(f->text);
 	free(f->detail);
 	free(f->origin.locator);
+	free(f->origin.label);
 	free(f->origin.via);
 }
 

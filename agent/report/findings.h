@@ -27,6 +27,8 @@ struct finding {
 	struct {
 		char *locator; /* NULL if the rule asks for no source */
 		char *via;     /* the skill that cites the source, or NULL */
+		char *label;   /* both of those, for people */
+		int64_t skill; /* if the source is one */
 		enum source_kind kind;
 		enum link link;
 		enum evidence evidence;

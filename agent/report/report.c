@@ -1,5 +1,6 @@
 #include "agent/report/report.h"
 
+#include "agent/store/label.h"
 #include "scanner/base/error.h"
 #include "scanner/base/path.h"
 #include "scanner/rule/sarif.h"
@@ -92,10 +93,8 @@ void report_release(struct report *r)
 void finding_format(struct buf *out, const struct finding *f)
 {
 	if (f->origin.locator) {
-		buf_addf(out, "from %s ", source_kind_name(f->origin.kind));
-		path_abbreviate(out, f->origin.locator);
-		if (f->origin.via)
-			buf_addf(out, " through %s", f->origin.via);
+		buf_addf(out, "from %s %s", source_kind_name(f->origin.kind),
+			 f->origin.label);
 		buf_addf(out, " (%s, %s)%s", link_name(f->origin.link),
 			 evidence_name(f->origin.evidence),
 			 f->detail ? "; " : "");
@@ -103,7 +102,8 @@ void finding_format(struct buf *out, const struct finding *f)
 	buf_adds(out, f->detail ? f->detail : "");
 }
 
-static void encode_finding(json_object *o, const struct finding *f)
+static void encode_finding(json_object *o, struct store *s,
+			   const struct finding *f)
 {
 	json_object *origin =
 		f->origin.locator ? json_object_new_object() : NULL;
@@ -124,6 +124,7 @@ static void encode_finding(json_object *o, const struct finding *f)
 	if (origin) {
 		json_set_str(origin, "kind", source_kind_name(f->origin.kind));
 		json_set_str(origin, "locator", f->origin.locator);
+		describe_source_path(origin, s, f->origin.skill);
 		json_set_str(origin, "link", link_name(f->origin.link));
 		json_set_str(origin, "evidence",
 			     evidence_name(f->origin.evidence));
@@ -141,7 +142,7 @@ void report_encode(json_object *o, const struct report *r)
 	json_object *list = json_set_array(o, "findings");
 
 	EACH (f, r->findings.list)
-		encode_finding(json_add_object(list), f);
+		encode_finding(json_add_object(list), r->findings.store, f);
 	json_set_int(o, "skills", (int64_t)r->skills.n);
 	json_set_int(o, "acknowledged", (int64_t)r->acknowledged);
 	json_set_strings(o, "unexamined", &r->findings.unexamined);

@@ -83,6 +83,7 @@ int revoke_check_open(struct revoke_check *c, struct store *s,
 		rc = error_fault("revocation %lld cannot be read; run "
 				 "'skilltrail verify'",
 				 (long long)r->id);
+	source_spec_load(&c->source, s);
 	rc |= revoked_text_load(&c->text, s, r->id,
 				keyed ? fingerprint_key_id(&key) : 0);
 	revoked_text_finish(&c->text, &c->hasher);
@@ -204,7 +205,7 @@ struct taint_match revoke_check_lineage(struct revoke_check *c,
 	struct descendant_lines holding;
 
 	/* A version may have no line of its own, and still be the source. */
-	if (source_spec_has_skill(s, v->skill) ||
+	if (source_spec_has_version(s, v->skill, v->number) ||
 	    (v->skill == s->skill && !s->file && s->version == v->number))
 		return (struct taint_match){ GROUND_ROOT, v->number };
 	if (!revoke_check_descendant(c, v->skill))
@@ -231,7 +232,8 @@ struct taint_match revoke_check_lineage(struct revoke_check *c,
 
 bool revoke_check_knows_source(const struct revoke_check *c)
 {
-	return c->text.fingerprints.n || c->source.skill;
+	return c->text.fingerprints.n || c->source.skill ||
+	       c->source.holdings.n;
 }
 
 static bool is_link_rejected(struct revoke_check *c, int64_t skill,

@@ -4,6 +4,7 @@
 
 #include "agent/revoke/unrecorded.h"
 #include "agent/store/coverage.h"
+#include "agent/store/label.h"
 #include "agent/store/set_aside.h"
 #include "scanner/base/file.h"
 #include "scanner/base/path.h"
@@ -28,6 +29,7 @@ struct gate {
 	struct strings paths; /* real */
 	struct revocations revocations;
 	int64_t refused_by; /* a revocation, or 0 */
+	char *refused;	    /* the path of the skill that it refuses */
 	bool unknown;	    /* something could not be checked */
 
 	/* For gate_by_disk(): */
@@ -140,18 +142,41 @@ char *gate_cwd(struct span request)
 	return g.cwd;
 }
 
+/*
+ * The model reads this, so it quotes no untrusted text but a plain path, and
+ * that only where the name could mean another skill. The caller frees it.
+ */
+static char *denial_reason(const struct gate *g)
+{
+	struct buf text = { 0 };
+	struct version v;
+
+	buf_addf(&text,
+		 DENIAL_REASON " (revocation %lld), and must not be loaded. "
+			       "'skilltrail resolve",
+		 (long long)g->refused_by);
+	version_at_path(g->store, g->refused, &v);
+	if (!v.skill || !name_is_shared(g->store, v.name)) {
+		buf_adds(&text, "' with its name");
+	} else if (!path_is_plain(v.path)) {
+		buf_adds(&text, "' with its path");
+	} else {
+		buf_addc(&text, ' ');
+		path_abbreviate(&text, v.path);
+		buf_addc(&text, '\'');
+	}
+	buf_adds(&text, " tells the user more.");
+	version_release(&v);
+	return buf_detach(&text);
+}
+
 /* Returns the answer, and releases the gate. */
 static json_object *gate_finish(struct gate *g)
 {
 	json_object *answer = NULL;
 
 	if (g->refused_by) {
-		/* The model reads this, so it quotes no untrusted text. */
-		char *reason = xformat(DENIAL_REASON
-				       " (revocation %lld), and must not be "
-				       "loaded. 'skilltrail resolve' with its "
-				       "name tells the user more.",
-				       (long long)g->refused_by);
+		char *reason = denial_reason(g);
 
 		answer = gate_form_denial(g->input, reason);
 		free(reason);
@@ -160,6 +185,7 @@ static json_object *gate_finish(struct gate *g)
 	}
 	json_object_put(g->input);
 	free(g->cwd);
+	free(g->refused);
 	strings_release(&g->names);
 	strings_release(&g->paths);
 	revocations_release(&g->revocations);
@@ -168,11 +194,14 @@ static json_object *gate_finish(struct gate *g)
 	return answer;
 }
 
-static void add_resolution(struct gate *g, struct resolution r)
+static void add_resolution(struct gate *g, const char *path,
+			   struct resolution r)
 {
 	g->unknown |= r.state == RESOLVE_UNKNOWN;
-	if (r.state == RESOLVE_REFUSED && !g->refused_by)
+	if (r.state == RESOLVE_REFUSED && !g->refused_by) {
 		g->refused_by = r.revocation->id;
+		g->refused = xstrdup(path);
+	}
 }
 
 /*
@@ -246,7 +275,7 @@ json_object *gate_by_record(struct store *s, struct span request)
 	}
 	EACH (v, tainted)
 		if (v->change != CHANGE_REMOVED && would_load(&g, v))
-			add_resolution(&g,
+			add_resolution(&g, v->path,
 				       resolve_latest(s, &g.revocations, v));
 	strings_release(&roots);
 	versions_release(&tainted);
@@ -264,7 +293,7 @@ static void judge_folder(struct gate *g, const char *path)
 	if (unrecorded_resolve(g->store, &g->revocations, &g->ignore, path,
 			       &r) < 0)
 		g->unknown = true;
-	add_resolution(g, r);
+	add_resolution(g, path, r);
 }
 
 static void on_found(void *context, const struct found_skill *skill)

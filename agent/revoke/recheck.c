@@ -1,6 +1,7 @@
 #include "agent/revoke/recheck.h"
 
 #include "agent/revoke/check.h"
+#include "agent/store/commit.h"
 
 /* The last entry that has been checked. */
 #define META_RECHECKED "screened"
@@ -14,7 +15,7 @@ enum { NEW_ATTRIBUTION = 1, NEW_OTHER = 2 };
 struct new_entries {
 	struct map skills;  /* to their NEW_ flags */
 	VEC(int64_t) order; /* the same skills, by their first entry */
-	bool revoked;	    /* one begins a pass, or stores revoked text */
+	bool revoked;	    /* one may change what a revocation covers */
 	int64_t budget;	    /* what is left of SEARCH_MAX */
 };
 
@@ -22,8 +23,10 @@ static bool add_entry(void *context, const struct entry *e)
 {
 	struct new_entries *n = context;
 
-	n->revoked |= span_in(e->type, ENTRY_REVOCATION " " ENTRY_REVOKED_TEXT);
-	if (e->skill && !span_in(e->type, ENTRY_TAINT " " ENTRY_WAIVER)) {
+	n->revoked |= span_in(e->type, ENTRY_REVOCATION " " ENTRY_REVOKED_TEXT
+							" " ENTRY_PACK);
+	if (e->skill &&
+	    !span_in(e->type, ENTRY_COMMIT " " ENTRY_TAINT " " ENTRY_WAIVER)) {
 		uint64_t *kinds = map_at(&n->skills, (uint64_t)e->skill);
 
 		if (!*kinds)

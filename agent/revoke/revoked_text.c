@@ -320,6 +320,19 @@ static void add_file_hash(struct revoked_text *t, const struct digest *hash)
 		PUSH(t->file_hashes, *hash);
 }
 
+/*
+ * Does the path start in a pack's own skill? A pack has too many ordinary lines
+ * to be known by them, so it is known by its files.
+ */
+static bool starts_in_pack(const struct descendants *d, const struct hop *path)
+{
+	while (path->before)
+		path = path->before;
+	return !path->count ||
+	       holdings_have(&d->spec->holdings, path->origin.source->skill,
+			     path->origin.source->version);
+}
+
 /* Gathers a descendant's lines from the source, or a revoked skill's own. */
 static void gather_lines(struct text_gatherer *g, const struct descendant *d,
 			 bool inferred)
@@ -332,7 +345,8 @@ static void gather_lines(struct text_gatherer *g, const struct descendant *d,
 	EACH (run, d->lines) {
 		size_t end = run->line + run->count;
 
-		if (!inferred && !hop_is_proven(run->path))
+		if ((!inferred && !hop_is_proven(run->path)) ||
+		    (!own && starts_in_pack(g->d, run->path)))
 			continue;
 		if (run->file != loaded) {
 			loaded = run->file;
@@ -526,6 +540,10 @@ void revoked_text_gather(struct revoked_text *t, struct descendants *d,
 			add_tree(t, lineage_view(d->lineage, v->skill, last),
 				 true);
 	}
+	EACH (held, d->list)
+		if (holdings_have(&d->spec->holdings, held->view->version.skill,
+				  held->view->version.number))
+			add_tree(t, held->view, true);
 	/* A revoked skill's descendants would bring its boilerplate back. */
 	EACH (descendant, d->list)
 		if (!d->itself.latest)

@@ -4,7 +4,7 @@
 #include <sys/resource.h>
 #include <sys/time.h>
 
-#include "scanner/git/answer.h"
+#include "scanner/git/answer_committed.h"
 #include "scanner/os/privilege.h"
 
 #define MEMORY_MAX (512 * MIB)
@@ -21,7 +21,9 @@ static const struct git_question {
 	{ "commits", answer_commits },
 	{ "describe", answer_describe },
 	{ "has content", answer_has_content },
+	{ "skill trees", answer_skill_trees },
 	{ "switched", answer_switched },
+	{ "tree files", answer_tree_files },
 };
 
 static volatile sig_atomic_t interrupted;

@@ -20,7 +20,9 @@ target_fn fuzz_frontmatter, fuzz_yaml, fuzz_json, fuzz_toml, fuzz_config_edit;
 target_fn fuzz_routes, fuzz_markup, fuzz_anchors, fuzz_url, fuzz_diff;
 target_fn fuzz_tree, fuzz_linemap, fuzz_fingerprint, fuzz_checkpoint;
 target_fn fuzz_classes, fuzz_git_index, fuzz_git_remote;
-target_fn fuzz_socket, fuzz_submission;
+target_fn fuzz_traits;
+target_fn fuzz_locator, fuzz_socket, fuzz_submission;
+target_fn fuzz_pack_record;
 
 /* libFuzzer's names. The first chooses the target that FUZZ_TARGET names. */
 int LLVMFuzzerInitialize(int *argc, char ***argv);

@@ -4,8 +4,6 @@
 #include "scanner/pack/source.h"
 #include "tests/fuzz/fuzz.h"
 
-target_fn fuzz_pack_record;
-
 static void check_source(const char *source)
 {
 	char *address = source ? pack_address(source) : NULL;

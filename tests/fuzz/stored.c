@@ -1,5 +1,7 @@
 /* Fuzz targets for our own formats, which may come back damaged or forged. */
+#include "agent/forget/locator_spec.h"
 #include "agent/store/checkpoint.h"
+#include "agent/store/entry_hash.h"
 #include "scanner/match/query.h"
 #include "scanner/text/fingerprint.h"
 #include "scanner/tree/linemap.h"
@@ -119,4 +121,31 @@ void fuzz_checkpoint(struct span in)
 	free(found.v);
 	free(again.v);
 	buf_release(&text);
+}
+
+/* What `forget` picks out of an entry's body lies within it. */
+void fuzz_locator(struct span in)
+{
+	struct locator_spec spec = { .page = xstrdup("web/example"),
+				     .below = true,
+				     .home = xstrdup("/home/dev") };
+	struct span rest = in, before, string;
+	struct locator_finder finder;
+	struct locator_hit hit;
+
+	while (next_erasable(&rest, &before, &string))
+		REQUIRE(is_within(string, in) && string.n > 2 &&
+			before.p + before.n == string.p &&
+			span_starts(string, "\"") && span_ends(string, "\""));
+	strings_add(&spec.paths, "/home/dev/a b");
+	locator_finder_init(&finder, &spec);
+	for (rest = in; locator_find(&finder, rest, false, &hit);) {
+		REQUIRE(hit.text.n && is_within(hit.text, rest));
+		rest = span_skip(rest,
+				 (size_t)(hit.text.p - rest.p) + hit.text.n);
+		free(hit.address);
+		free(hit.path);
+	}
+	locator_finder_release(&finder);
+	locator_spec_release(&spec);
 }

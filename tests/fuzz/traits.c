@@ -18,8 +18,6 @@ static void check_trait(void *lines, const struct trait *t)
 	free(excerpt(t->text, t->at, 80));
 }
 
-target_fn fuzz_traits;
-
 void fuzz_traits(struct span in)
 {
 	static const char *const paths[] = { "SKILL.md", "a.sh", "a.py" };
