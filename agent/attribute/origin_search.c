@@ -1,7 +1,9 @@
 #include "agent/attribute/origin_search.h"
 
+#include "agent/store/copy.h"
 #include "agent/store/select.h"
 #include "scanner/base/clock.h"
+#include "scanner/base/path.h"
 
 /* The most phrases times texts in one pass, and the phrases of one version. */
 #define LOOKUPS_MAX ((size_t)16 << 20)
@@ -168,6 +170,21 @@ static void add_probes(struct origin_search *os, struct origin_query *q,
 	free(phrases.v);
 }
 
+/* A project's repository is a pack too, but its skills are written there. */
+static bool is_installed(struct origin_search *os, const struct version *v)
+{
+	const struct pack *pack = pack_of(&os->tenures, v->skill, v->number);
+	const struct pack_member *m =
+		pack ? pack_member_of(pack, v->skill) : NULL;
+	bool cloned = v->work_tree && path_below(v->work_tree, v->root);
+
+	/* The pack itself may go on record only after the review. */
+	if (!v->previous &&
+	    (cloned || copy_is_in_plugin(os->recorder->store, v->skill)))
+		return true;
+	return m && m->version == v->number && (cloned || pack->record);
+}
+
 void origin_search_add(struct origin_search *os, struct delta *delta,
 		       struct citer *citer)
 {
@@ -187,7 +204,10 @@ void origin_search_add(struct origin_search *os, struct delta *delta,
 		v->added >= BULK_LINES ||
 		(q.burst.first &&
 		 (delta_is_new(delta) || delta->previous.seq >= q.burst.first));
+	if (!os->recorder)
+		tenures_get(citer->recorder->store, &os->tenures);
 	os->recorder = citer->recorder;
+	q.installed = is_installed(os, v);
 	PUSH(os->queries, q);
 }
 
@@ -246,6 +266,7 @@ void origin_search_release(struct origin_search *os)
 		free(q->open);
 	free(os->queries.v);
 	free(os->texts.v);
+	tenures_release(&os->tenures);
 	search_release(&os->search);
 	prefilter_release(&os->prefilter);
 }
@@ -266,9 +287,7 @@ struct candidate_match {
 	bool has_probes; /* some phrases of the line were looked up */
 	/* The skill's line that it matches has origins itself. */
 	bool has_origins;
-	/* However common the line is, it is known to have spread from a source.
-	 */
-	bool spread;
+	bool spread; /* and those are more than the folder that it came with */
 };
 
 /* The state of origin_search_cite(). */
@@ -295,6 +314,15 @@ static bool is_self(const struct origin_matcher *om,
 		    const struct candidate_text *c)
 {
 	return c->text->skill == om->q->delta->version.skill;
+}
+
+static bool is_same_item(const struct origin_matcher *om,
+			 const struct candidate_text *c)
+{
+	struct store *s = om->os->recorder->store;
+
+	return copy_item(s, c->text->skill) ==
+	       copy_item(s, om->q->delta->version.skill);
 }
 
 /* One text's votes for the latest line that it has any probe of. */
@@ -531,8 +559,9 @@ static struct rarity rarity_of(const struct origin_matcher *om,
 
 /*
  * Chooses the matches of one line for which `has_origins` must be found out:
- * those with the skill's own past or of a widespread line, and all with skills
- * if the rarity depends on how many of them are mere copies.
+ * those with the skill's own past, those of an installed version or of a
+ * widespread line, and all with skills if the rarity depends on how many of
+ * them are mere copies.
  */
 static void choose_to_trace(struct origin_matcher *om,
 			    struct candidate_match *first,
@@ -551,7 +580,8 @@ static void choose_to_trace(struct origin_matcher *om,
 	}
 	for (struct candidate_match *cm = first; cm < end; cm++)
 		if (cm->candidate->text->skill &&
-		    (matters || om->widespread[cm->match.line] ||
+		    (matters || om->q->installed ||
+		     om->widespread[cm->match.line] ||
 		     is_self(om, cm->candidate)))
 			PUSH(om->chosen, cm);
 }
@@ -594,10 +624,10 @@ static void trace_match(const struct origin_matcher *om,
 		struct line_id at = { file.version, file.file, from.v[i] };
 
 		cm->has_origins = lineage_has_origins(lineage, file.skill, at);
-		cm->spread = cm->has_origins &&
-			     om->widespread[cm->match.line] &&
-			     is_full_copy(cm) &&
-			     lineage_has_own_source(lineage, file.skill, at);
+		cm->spread =
+			cm->has_origins &&
+			(om->q->installed || om->widespread[cm->match.line]) &&
+			lineage_has_own_source(lineage, file.skill, at);
 	}
 	free(from.v);
 }
@@ -610,11 +640,16 @@ static void choose_to_cite(struct origin_matcher *om,
 	size_t cited = 0;
 
 	for (const struct candidate_match *cm = first; cm < end; cm++)
-		spread |= cm->spread;
+		spread |= cm->spread && is_full_copy(cm) &&
+			  om->widespread[cm->match.line];
 	for (struct candidate_match *cm = first; cm < end; cm++) {
 		bool strong = cm->match.link == LINK_STRONG, convincing;
 
 		if (fully_copied && !strong)
+			continue;
+		/* Packs share stock phrases without coming from each other. */
+		if (om->q->installed && cm->candidate->text->skill &&
+		    !cm->spread && !is_same_item(om, cm->candidate))
 			continue;
 		/*
 		 * The skill's own past is searched alone, and only to keep

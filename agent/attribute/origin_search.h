@@ -12,6 +12,7 @@
 #include "agent/attribute/writer.h"
 #include "agent/lineage/lineage.h"
 #include "agent/search/search.h"
+#include "agent/store/pack.h"
 #include "agent/store/review_queue.h"
 #include "scanner/match/prefilter.h"
 
@@ -20,6 +21,7 @@ struct origin_query {
 	struct delta *delta;
 	struct citer *citer;
 	struct burst burst; /* that the version arrived in, if any */
+	bool installed;	    /* it is as a pack's installer left it */
 	bool copies_only;   /* it is not searched for reworded lines */
 	/* Filled in by origin_search_run(): */
 	bool *open;	     /* for each line: has it no origin yet? */
@@ -30,6 +32,8 @@ struct origin_query {
 struct origin_search {
 	struct recorder *recorder; /* that of the queries' citers */
 	VEC(struct origin_query) queries;
+
+	struct tenures tenures;
 
 	struct prefilter prefilter;
 	/* Its phrases are numbered as the probes are. */

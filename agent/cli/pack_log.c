@@ -76,7 +76,9 @@ static size_t row_edits(struct grid *g, const struct pack_log *l, size_t i,
 	n = n < GROUP_MIN ? 1 : n;
 	grid_cell(g, DIM, "%s", output_time(v->time).s);
 	grid_cell(g, DIM, "  %s",
-		  v->change == CHANGE_REMOVED ? "removal" : "local edit");
+		  v->operation			? "operation"
+		  : v->change == CHANGE_REMOVED ? "removal"
+						: "local edit");
 	if (n > 1)
 		buf_addf(&text, "%zu skills %s, ", n, version_change_name(v));
 	else

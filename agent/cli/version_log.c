@@ -13,14 +13,19 @@
 void version_log_init(struct version_log *l, struct store *s,
 		      const struct versions *versions, bool all)
 {
+	struct tenures tenures = { 0 };
+
 	*l = (struct version_log){ .all = all };
+	if (versions->n)
+		tenures_get(s, &tenures);
 	EACH (v, *versions) {
 		struct logged_version item;
 
-		version_summary_init(&item.summary, s, v);
+		version_summary_init(&item.summary, s, &tenures, v);
 		item.limits = limits_of_listing(s, v);
 		PUSH(*l, item);
 	}
+	tenures_release(&tenures);
 }
 
 void version_log_release(struct version_log *l)
@@ -30,11 +35,17 @@ void version_log_release(struct version_log *l)
 	free(l->v);
 }
 
-static enum colour colour_of(enum version_change change)
+static enum colour colour_of(const struct version_summary *item)
 {
-	return change == CHANGE_REMOVED	  ? RED
-	       : change == CHANGE_CREATED ? GREEN
-					  : PLAIN;
+	const struct version *v = item->version;
+
+	if (item->replaced)
+		return YELLOW;
+	if (v->checkout)
+		return DIM;
+	if (v->change == CHANGE_CREATED && !v->basis.skill)
+		return GREEN;
+	return v->change == CHANGE_REMOVED ? RED : PLAIN;
 }
 
 static void cell_detail(struct grid *g, const struct version_summary *item)
@@ -60,6 +71,12 @@ static void cell_detail(struct grid *g, const struct version_summary *item)
 	}
 	if (c->repository)
 		buf_addf(&text, ", from %s", c->repository);
+	else if (item->replaced)
+		buf_addf(&text, ", from %s", item->pack);
+	if (item->replaced)
+		buf_addf(&text, ", in place of %s%s",
+			 *item->replaced ? "the one from " : "your own",
+			 item->replaced);
 	if (w->merged_into)
 		buf_addf(&text, ", merged into %s", w->merged_into);
 	EACH (name, w->merged_from)
@@ -73,13 +90,19 @@ static void cell_detail(struct grid *g, const struct version_summary *item)
 }
 
 void format_provenance(struct buf *out, const struct writer *w,
-		       const struct commit *c)
+		       const struct commit *c, const struct writer *brought_by)
 {
-	if (w->harness || !c->id)
+	size_t start = out->n;
+
+	if (w->harness || !(c->id || brought_by->harness))
 		format_writer(out, w);
 	if (c->id) {
-		buf_adds(out, w->harness ? ", commit " : "commit ");
+		buf_adds(out, out->n > start ? ", commit " : "commit ");
 		commit_format(out, c);
+	}
+	if (brought_by->harness) {
+		buf_adds(out, out->n > start ? ", brought by " : "brought by ");
+		format_writer(out, brought_by);
 	}
 }
 
@@ -90,7 +113,11 @@ static void cell_writers(struct grid *g, const struct version_summary *item)
 	const struct process *p = processes_main(all);
 	struct buf text = { 0 };
 
-	format_provenance(&text, &item->writer, &item->commit);
+	/* Nobody wrote a checkout, so no writer is missing. */
+	if (!item->version->checkout || item->commit.id ||
+	    item->brought_by.harness || p)
+		format_provenance(&text, &item->writer, &item->commit,
+				  &item->brought_by);
 	if (p) {
 		buf_addf(&text, " (%s%s%spid %lld",
 			 p->fs_action == FS_ACTION_MKDIR ? "folder by " : "",
@@ -113,7 +140,7 @@ static void row_version(struct grid *g, const struct version_summary *item)
 
 	grid_cell(g, DIM, "%s", output_time(v->time).s);
 	grid_cell(g, YELLOW, "%s@%lld", v->name, (long long)v->number);
-	grid_cell(g, colour_of(v->change), "%s", version_change_name(v));
+	grid_cell(g, colour_of(item), "%s", version_summary_change(item));
 	grid_cell(g, PLAIN, "+%lld -%lld", (long long)v->added,
 		  (long long)v->removed);
 	cell_writers(g, item);
@@ -128,17 +155,21 @@ static void row_group(struct grid *g, const struct version_summary *first,
 	const struct writer *w = &first->writer;
 	struct buf text = { 0 };
 
-	buf_addf(&text, "%zu skills %s %s ", n, version_change_name(v),
+	buf_addf(&text, "%zu skills %s %s ", n, version_summary_change(first),
 		 v->change == CHANGE_REMOVED ? "from" : "in");
 	path_abbreviate(&text, v->root);
-	if (w->harness || (v->change != CHANGE_FOUND && !first->commit.id)) {
+	if (first->brought_by.harness && !w->harness) {
+		buf_adds(&text, ", brought by ");
+		format_writer(&text, &first->brought_by);
+	} else if (w->harness || (v->change != CHANGE_FOUND && !v->checkout &&
+				  !first->commit.id)) {
 		buf_adds(&text, ", ");
 		format_writer(&text, w);
 	}
 	if (first->commit.repository)
 		buf_addf(&text, ", from %s", first->commit.repository);
 	grid_cell(g, DIM, "%s", output_time(v->time).s);
-	grid_buf(g, colour_of(v->change), &text);
+	grid_buf(g, colour_of(first), &text);
 	grid_end_row(g);
 }
 
@@ -160,8 +191,9 @@ static void find_groups(const struct version_log *l, struct log_group *groups,
 		const struct version *v = l->v[i].summary.version;
 		const char *session = l->v[i].summary.writer.session;
 		const char *repository = l->v[i].summary.commit.repository;
-		char *key = xformat("%d %s %s %s", v->change, v->root,
-				    session ? session : "",
+		char *key = xformat("%s %s %s %s",
+				    version_summary_change(&l->v[i].summary),
+				    v->root, session ? session : "",
 				    repository ? repository : "");
 		struct log_group *b = table_get(&open, span_of(key));
 
@@ -206,7 +238,7 @@ void version_log_print(struct output *out, const struct version_log *l)
 				  (long long)v->number, limit_message(limit));
 			grid_end_row(&g);
 		}
-		if (groups[i].n >= GROUP_MIN && !v->operation &&
+		if (groups[i].n >= GROUP_MIN && !v->operation && !v->checkout &&
 		    v->change == CHANGE_REMOVED) {
 			struct span root = span_of(v->root);
 			struct buf text = { 0 };

@@ -25,8 +25,8 @@ void version_log_release(struct version_log *l);
 void version_log_print(struct output *out, const struct version_log *l);
 void version_log_encode(json_object *o, const struct version_log *l);
 
-/* Adds a version's writer and its commit, or "writer unknown" for neither. */
+/* Adds a version's writer, commit and bringer, or else "writer unknown". */
 void format_provenance(struct buf *out, const struct writer *w,
-		       const struct commit *c);
+		       const struct commit *c, const struct writer *brought_by);
 
 #endif

@@ -4,6 +4,7 @@
 #include "agent/cli/operands.h"
 #include "agent/cli/version_log.h"
 #include "scanner/base/log.h"
+#include "scanner/base/path.h"
 #include "scanner/text/mask.h"
 
 /* The width of a locator on a terminal. `trace` and --json do not cut it. */
@@ -76,7 +77,7 @@ static void rows_line(struct grid *g, struct store *s,
 			i < line->origins.n ? &line->origins.v[i] : NULL;
 
 		grid_cell(g, YELLOW, i ? "%.0d" : "@%d",
-			  i ? 0 : (int)line->version);
+			  i ? 0 : (int)line->written->version.number);
 		cell_commit(g, i ? NULL : line->commit);
 		if (o) {
 			cells_source(g, s, o->source, o->link, o->evidence,
@@ -97,46 +98,57 @@ static void rows_line(struct grid *g, struct store *s,
 	} while (++i < line->origins.n);
 }
 
-static int ascending(const void *a, const void *b)
+static int oldest_first(const void *pa, const void *pb)
 {
-	return COMPARE(*(const int64_t *)a, *(const int64_t *)b);
+	const struct version *a =
+		&(*(const struct version_view *const *)pa)->version;
+	const struct version *b =
+		&(*(const struct version_view *const *)pb)->version;
+
+	return a->number != b->number ? COMPARE(a->number, b->number)
+				      : COMPARE(a->seq, b->seq);
+}
+
+/* Who wrote a version that some line names, and when and where. */
+static void row_version(struct grid *g, const struct blame_result *r,
+			const struct version_view *view)
+{
+	const struct attribution *a = &view->attribution;
+	const struct version *v = &view->version;
+	struct buf text = { 0 };
+	struct commit commit;
+
+	grid_cell(g, YELLOW, "@%lld", (long long)v->number);
+	grid_cell(g, DIM, "%s", output_time(v->time).s);
+	grid_cell(g, PLAIN, "%s", version_change_name(v));
+	commit_get(r->lineage->store, v, &commit);
+	format_provenance(&text, &a->writer, &commit, &a->brought_by);
+	if (v->skill != r->view->version.skill) {
+		buf_adds(&text, ", in ");
+		path_abbreviate(&text, v->path);
+	}
+	grid_buf(g, a->writer.harness || commit.id ? CYAN : DIM, &text);
+	grid_end_row(g);
+	commit_release(&commit);
 }
 
 static void print(struct output *out, const struct blame_result *r)
 {
 	struct grid g = { .right = 1 << (TEXT_COLUMN - 1) };
-	VEC(int64_t) numbers = { 0 };
+	VEC(const struct version_view *) views = { 0 };
 
 	for (size_t i = 0; i < r->blame.lines.n; i++) {
 		rows_line(&g, r->lineage->store, &r->blame.lines.v[i], i + 1,
 			  out->terminal ? LOCATOR_WIDTH : 0, r->explainer);
-		PUSH(numbers, r->blame.lines.v[i].version);
+		PUSH(views, r->blame.lines.v[i].written);
 	}
 	grid_print(&g, out);
 
-	/* Then who wrote each of the versions that the lines name, and when. */
-	SORT(numbers, ascending);
-	EACH (number, numbers) {
-		const struct version_view *view = lineage_view(
-			r->lineage, r->view->version.skill, *number);
-		struct buf text = { 0 };
-		struct commit commit;
-
-		if (number > numbers.v && *number == number[-1])
-			continue;
-		grid_cell(&g, YELLOW, "@%lld", (long long)*number);
-		grid_cell(&g, DIM, "%s", output_time(view->version.time).s);
-		grid_cell(&g, PLAIN, "%s", version_change_name(&view->version));
-		commit_get(r->lineage->store, &view->version, &commit);
-		format_provenance(&text, &view->attribution.writer, &commit);
-		grid_buf(&g,
-			 view->attribution.writer.harness || commit.id ? CYAN
-								       : DIM,
-			 &text);
-		grid_end_row(&g);
-		commit_release(&commit);
-	}
-	buf_adds(&out->text, numbers.n ? "\n" : "");
+	SORT(views, oldest_first);
+	EACH (view, views)
+		if (view == views.v || *view != view[-1])
+			row_version(&g, r, *view);
+	buf_adds(&out->text, views.n ? "\n" : "");
 	grid_print(&g, out);
 	EACH (line, r->blame.lines)
 		if (line->commit) {
@@ -148,7 +160,7 @@ static void print(struct output *out, const struct blame_result *r)
 			break;
 		}
 	print_limits(out, r->lineage->store, &r->blame.limits);
-	free(numbers.v);
+	free(views.v);
 }
 
 static void encode_explanation(json_object *o, struct explainer *e,
@@ -167,7 +179,7 @@ static void encode_explanation(json_object *o, struct explainer *e,
 
 static void encode(json_object *o, const struct blame_result *r)
 {
-	int64_t skill = r->view->version.skill;
+	static const struct writer nobody;
 	const struct blame *b = &r->blame;
 	json_object *lines;
 	bool partial = false;
@@ -176,15 +188,16 @@ static void encode(json_object *o, const struct blame_result *r)
 	json_set_str(o, "file", r->file->path);
 	lines = json_set_array(o, "lines");
 	EACH (line, b->lines) {
-		const struct attribution *a =
-			&lineage_view(r->lineage, skill, line->version)
-				 ->attribution;
+		const struct attribution *a = &line->written->attribution;
 		json_object *item = json_add_object(lines), *origins;
 
 		json_set_int(item, "line", line - b->lines.v + 1);
 		json_set(item, "text", json_string(line->text));
-		json_set_int(item, "version", line->version);
-		writer_encode(json_set_object(item, "writer"), &a->writer);
+		json_set_int(item, "version", line->written->version.number);
+		writer_encode(json_set_object(item, "writer"),
+			      line->brought ? &nobody : &a->writer);
+		brought_by_describe(item,
+				    line->brought ? &a->brought_by : NULL);
 		commit_describe(item, line->commit);
 		partial |= a->partial;
 		origins = json_set_array(item, "origins");

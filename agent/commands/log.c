@@ -4,6 +4,7 @@
 #include "agent/cli/pack_log.h"
 #include "agent/cli/pack_operand.h"
 #include "agent/store/copy.h"
+#include "agent/store/select.h"
 
 static int read_number(const struct invocation *in, const char *name,
 		       int64_t *value)
@@ -42,11 +43,13 @@ static int log_skills(struct invocation *in, struct history_range range)
 
 	if (in->count && operand_version(in->store, in->operands[0], &upto) < 0)
 		return -1;
-	if (in->count)
+	/* A name stands for all copies, and a path for one. */
+	if (in->count && !select_is_path(in->operands[0]))
 		item_history(in->store, range.before, &upto, range.since,
 			     range.limit, &list);
 	else
-		versions_before(in->store, range.before, NULL, range.since,
+		versions_before(in->store, range.before,
+				in->count ? &upto : NULL, range.since,
 				range.limit, &list);
 	version_log_init(&result, in->store, &list, flag(in, "all"));
 	result.links = in->count;

@@ -1,10 +1,13 @@
-#include "agent/restore/restore.h"
+#include <unistd.h>
+
 #include "agent/cli/changes.h"
 #include "agent/cli/operands.h"
 #include "agent/cli/pack_operand.h"
 #include "agent/restore/recover.h"
+#include "agent/restore/restore.h"
 #include "agent/restore/rollback.h"
 #include "agent/store/label.h"
+#include "agent/store/select.h"
 #include "scanner/base/error.h"
 #include "scanner/base/log.h"
 #include "scanner/base/path.h"
@@ -47,6 +50,24 @@ static int plan_default(struct plan *p, struct version *v, const char *file)
 	return 0;
 }
 
+/* A version that only another copy has had goes into the copy that is named. */
+static int plan_numbered(struct plan *p, const char *operand,
+			 const struct version *v, const char *file)
+{
+	char *cwd = getcwd(NULL, 0);
+	struct version named;
+	int rc;
+
+	if (select_skill(p->store, cwd, operand, &named) == 0 &&
+	    named.skill != v->skill)
+		rc = restore_into(p, v, &named, file);
+	else
+		rc = restore_version(p, v, file);
+	version_release(&named);
+	free(cwd);
+	return rc;
+}
+
 static int plan_skill(struct invocation *in, struct plan *p, int64_t time)
 {
 	struct version v;
@@ -59,9 +80,11 @@ static int plan_skill(struct invocation *in, struct plan *p, int64_t time)
 	file = file_named(in, &v);
 	if (numbered && time)
 		rc = error_invalid("give a version or --at, not both");
-	else if (!numbered && !time)
+	else if (numbered)
+		rc = plan_numbered(p, in->operands[0], &v, file);
+	else if (!time)
 		rc = plan_default(p, &v, file);
-	else if (time && restore_choose_at(p->store, &v, time) < 0)
+	else if (restore_choose_at(p->store, &v, time) < 0)
 		rc = -1;
 	else
 		rc = restore_version(p, &v, file);

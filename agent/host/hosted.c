@@ -235,7 +235,11 @@ static int describe(struct host *h, json_object *o)
 	int rc = -1;
 
 	if (s && version_at_path(s, h->path, &v)) {
-		version_summary_init(&summary, s, &v);
+		struct tenures tenures;
+
+		tenures_get(s, &tenures);
+		version_summary_init(&summary, s, &tenures, &v);
+		tenures_release(&tenures);
 		version_summary_encode(o, &summary);
 		rc = resolve_named(&resolved, s, NULL, h->path);
 		resolved_skill_encode(json_set_object(o, "resolution"),

@@ -42,11 +42,16 @@ int blame_file(struct blame *b, struct lineage *l,
 	for (; at.line < b->split.n; at.line++) {
 		struct blamed_line line = { .text = line_text(
 						    b->split.v[at.line]) };
+		struct line_id first = at;
 
 		if (!at.line)
 			line.text = utf8_skip_bom(line.text);
 		line.version = lineage_first_written(l, view->version.skill, at)
 				       .version;
+		line.written =
+			lineage_written_in(l, view->version.skill, &first);
+		line.brought = attribution_brought(&line.written->attribution,
+						   first.file, first.line);
 		lineage_origins(l, view->version.skill, at, &line.origins);
 		drop_repeats(&line.origins);
 		if (span_trim(line.text).n)

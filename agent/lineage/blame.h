@@ -8,7 +8,10 @@
 
 struct blamed_line {
 	struct span text; /* without its line end */
-	int64_t version;  /* that wrote the line */
+	int64_t version;  /* of this copy, that added the line */
+	/* The version that wrote it, in whichever copy. */
+	const struct version_view *written;
+	bool brought; /* by git, for the session that `written` names */
 	struct origins origins;
 	const struct commit *commit; /* that wrote the line, or NULL */
 };

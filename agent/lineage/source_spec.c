@@ -3,6 +3,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "agent/store/copy.h"
 #include "agent/store/fingerprint_key.h"
 #include "agent/store/pack_select.h"
 #include "scanner/base/error.h"
@@ -445,6 +446,21 @@ static bool is_revision(const struct spec_parser *p, const char *text)
 	return number;
 }
 
+/* Of the copies that have a version, the others descend from the first. */
+static void take_original(struct store *s, struct version *v)
+{
+	struct version first;
+
+	if (item_version_numbered(s, copy_item(s, v->skill), v->number,
+				  &first) &&
+	    digest_eq(&first.tree, &v->tree)) {
+		version_release(v);
+		*v = first;
+	} else {
+		version_release(&first);
+	}
+}
+
 static int parse_local(struct spec_parser *p, const char *text)
 {
 	char *path = path_absolute(p->cwd, text);
@@ -464,6 +480,8 @@ static int parse_local(struct spec_parser *p, const char *text)
 	}
 	if (!is_no_skill(p, text, path))
 		rc = select_version(p->store, p->cwd, text, &v, &numbered);
+	if (rc == 0 && numbered)
+		take_original(p->store, &v);
 	if (rc == 0)
 		parse_skill(p, &v, numbered, is_path ? path : NULL);
 	else if (rc == SELECT_UNKNOWN && parse_other(p, text, path))

@@ -13,6 +13,7 @@
 #include "agent/store/version.h"
 #include "scanner/base/clock.h"
 #include "scanner/base/path.h"
+#include "scanner/git/layout.h"
 #include "scanner/tree/frontmatter.h"
 
 bool logical_path_leads_to(const char *logical_path, const char *path)
@@ -406,6 +407,10 @@ static enum scan_status classify(struct recorder *r, struct version *v,
 	if (is_recent(shot->file_written, scan) ||
 	    (scan->folders_too && is_recent(shot->folder_edited, scan)))
 		return SCAN_BUSY;
+	/* Git writes the files first, and says what it did only afterwards. */
+	if (scan->quiet_from != NEVER &&
+	    git_layout_locked(scan->path, clock_now() - r->settings->max_delay))
+		return SCAN_BUSY;
 	if (scan->wait_for_text && !tree_find(&shot->tree, SKILL_FILE)->size)
 		return SCAN_EMPTY;
 	return SCAN_RECORDED;
@@ -528,10 +533,11 @@ bool skills_remove(struct recorder *r, const struct skill_scan *scan,
 	str_set(&v.root, skill->latest.root);
 	str_set(&v.logical_path, skill->latest.logical_path);
 	str_set(&v.declared, skill->latest.declared);
-	str_set(&v.work_tree, skill->latest.work_tree);
 	str_set(&v.git_dir, skill->latest.git_dir);
 	v.skill = skill->latest.skill;
 	v.checkout = !ours && copies_put_away(r, &skill->latest);
+	/* A commit may have made a removal, and is looked for there. */
+	str_set(&v.work_tree, v.checkout ? NULL : skill->latest.work_tree);
 	append(r, &v, &skill->latest, &nothing, NULL, scan, ours);
 	untrack(r, skill);
 	version_release(&v);

@@ -432,16 +432,37 @@ static void plan_wrapped(struct plan *p, const struct version *v)
 	free(link);
 }
 
+static int refuse_removal(const struct version *v)
+{
+	return error_invalid("%s@%lld is the skill's removal, and has no files",
+			     v->name, (long long)v->number);
+}
+
+int restore_into(struct plan *p, const struct version *v,
+		 const struct version *latest, const char *file)
+{
+	struct part *part;
+	int rc = 0;
+
+	if (v->change == CHANGE_REMOVED)
+		return refuse_removal(v);
+	part = plan_add_part(p, latest);
+	part->basis = v->number;
+	check_destination(p->store, part);
+	check_revoked(p->store, part, v);
+	if (!part->fault)
+		rc = plan_tree(p, part, v, latest, file);
+	plan_drop_empty_part(p);
+	return rc;
+}
+
 int restore_version(struct plan *p, const struct version *v, const char *file)
 {
 	struct version latest;
 	int rc = 0;
 
 	if (v->change == CHANGE_REMOVED)
-		return error_invalid(
-			"%s@%lld is the skill's removal, and has no "
-			"files",
-			v->name, (long long)v->number);
+		return refuse_removal(v);
 	version_latest(p->store, v->skill, &latest);
 	if (!file && latest.change == CHANGE_REMOVED)
 		plan_wrapped(p, v);

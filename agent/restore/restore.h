@@ -19,6 +19,10 @@ int restore_choose_at(struct store *s, struct version *v, int64_t time);
  */
 int restore_version(struct plan *p, const struct version *v, const char *file);
 
+/* As restore_version(), into another copy, of which `latest` is the latest. */
+int restore_into(struct plan *p, const struct version *v,
+		 const struct version *latest, const char *file);
+
 /*
  * If a skill is gone only because its link is, restores just the link, since
  * the files may have been edited unseen. Otherwise returns false.

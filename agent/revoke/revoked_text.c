@@ -321,16 +321,22 @@ static void add_file_hash(struct revoked_text *t, const struct digest *hash)
 }
 
 /*
- * Does the path start in a pack's own skill? A pack has too many ordinary lines
- * to be known by them, so it is known by its files.
+ * Did the line only come with a pack's folders? A pack has too many ordinary
+ * lines to be known by them, so it is known by its files.
  */
-static bool starts_in_pack(const struct descendants *d, const struct hop *path)
+static bool is_part_of_pack(const struct descendants *d, const struct hop *path)
 {
-	while (path->before)
-		path = path->before;
-	return !path->count ||
-	       holdings_have(&d->spec->holdings, path->origin.source->skill,
-			     path->origin.source->version);
+	const struct holdings *packed = &d->spec->holdings;
+	const struct hop *first = path;
+
+	while (first->before)
+		first = first->before;
+	return hop_is_bulk(path) &&
+	       (!first->count ||
+		holdings_have(packed, first->citing_skill->version.skill,
+			      first->citing_skill->version.number) ||
+		holdings_have(packed, first->origin.source->skill,
+			      first->origin.source->version));
 }
 
 /* Gathers a descendant's lines from the source, or a revoked skill's own. */
@@ -346,7 +352,7 @@ static void gather_lines(struct text_gatherer *g, const struct descendant *d,
 		size_t end = run->line + run->count;
 
 		if ((!inferred && !hop_is_proven(run->path)) ||
-		    (!own && starts_in_pack(g->d, run->path)))
+		    (!own && is_part_of_pack(g->d, run->path)))
 			continue;
 		if (run->file != loaded) {
 			loaded = run->file;

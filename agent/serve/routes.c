@@ -55,21 +55,24 @@ static enum status list_skills(struct invocation *in)
 {
 	struct revocations revocations = { 0 };
 	struct skills_result r = { 0 };
+	struct tenures tenures;
 	struct versions all = { 0 };
 
 	revocations_get(in->store, &revocations);
+	tenures_get(in->store, &tenures);
 	versions_latest(in->store, &all);
 	EACH (v, all) {
 		struct skill_row skill;
 
 		skill.state = resolve_state_of(in->store, &revocations, v);
-		version_summary_init(&skill.latest, in->store, v);
+		version_summary_init(&skill.latest, in->store, &tenures, v);
 		PUSH(r, skill);
 	}
 	encode_skills(in->json, &r);
 	EACH (skill, r)
 		version_summary_release(&skill->latest);
 	free(r.v);
+	tenures_release(&tenures);
 	versions_release(&all);
 	revocations_release(&revocations);
 	return STATUS_FINE;

@@ -2,6 +2,7 @@
 
 #include "agent/store/copy.h"
 #include "agent/store/coverage.h"
+#include "agent/store/pack.h"
 #include "scanner/base/path.h"
 #include "scanner/base/table.h"
 
@@ -42,6 +43,21 @@ static bool is_live(const struct version *v)
 	return v->change != CHANGE_REMOVED;
 }
 
+/* The installer's record says which folder loads. Without one, the newest. */
+static int compare_plugin_folders(struct store *s, const struct version *a,
+				  const struct version *b)
+{
+	struct packs packs = { 0 };
+	int order = 0;
+
+	packs_latest(s, &packs);
+	EACH (pack, packs)
+		order += !pack_member_of(pack, b->skill) -
+			 !pack_member_of(pack, a->skill);
+	packs_release(&packs);
+	return order ? order : COMPARE(a->skill, b->skill);
+}
+
 /* A copy that is here counts even if it has been deleted, as `restore` needs.
  */
 static int compare_copies(struct store *s, const char *cwd,
@@ -56,7 +72,7 @@ static int compare_copies(struct store *s, const char *cwd,
 	if (x != y)
 		return COMPARE(x, y);
 	if (copy_is_in_plugin(s, a->skill))
-		return COMPARE(a->skill, b->skill);
+		return compare_plugin_folders(s, a, b);
 	if (is_live(a) != is_live(b))
 		return COMPARE(is_live(a), is_live(b));
 	if (!a->git_dir != !b->git_dir)

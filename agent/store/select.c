@@ -102,7 +102,7 @@ static void by_plugin(struct store *s, const char *text, struct versions *out)
 	free(folder);
 }
 
-static bool is_path(const char *text)
+bool select_is_path(const char *text)
 {
 	return strchr(text, '/') || str_in(text, ". ..");
 }
@@ -110,13 +110,13 @@ static bool is_path(const char *text)
 static void find(struct store *s, const char *cwd, const char *text,
 		 struct versions *out)
 {
-	if (!is_path(text))
+	if (!select_is_path(text))
 		versions_named(s, text, out);
-	if (!is_path(text) && !out->n)
+	if (!select_is_path(text) && !out->n)
 		by_other_name(s, text, out);
-	if (!is_path(text) && !out->n && strchr(text, ':'))
+	if (!select_is_path(text) && !out->n && strchr(text, ':'))
 		by_plugin(s, text, out);
-	if (is_path(text) || (!out->n && str_eq(text, SKILL_FILE)))
+	if (select_is_path(text) || (!out->n && str_eq(text, SKILL_FILE)))
 		by_path(s, cwd, text, out);
 	if (out->n > 1)
 		nearest_copies(s, cwd, out);
@@ -161,6 +161,17 @@ static bool get_numbered(struct store *s, int64_t skill, int64_t number,
 	       item_version_numbered(s, copy_item(s, skill), number, v);
 }
 
+int select_skill(struct store *s, const char *cwd, const char *text,
+		 struct version *v)
+{
+	struct versions skills = { 0 };
+
+	find_numbered(s, cwd, text, &skills);
+	*v = skills.n == 1 ? skills.v[--skills.n] : (struct version){ 0 };
+	versions_release(&skills);
+	return v->skill ? 0 : -1;
+}
+
 int select_version(struct store *s, const char *cwd, const char *text,
 		   struct version *v, bool *numbered)
 {
@@ -190,7 +201,7 @@ char *select_unknown_message(struct store *s, const char *text)
 	char *name = split_number(text, &number);
 
 	suggestion_init(&closest, name);
-	if (!is_path(name))
+	if (!select_is_path(name))
 		versions_latest(s, &all);
 	EACH (v, all)
 		suggest(&closest, span_of(v->name));

@@ -15,6 +15,16 @@
 int select_version(struct store *s, const char *cwd, const char *text,
 		   struct version *v, bool *numbered);
 
+/*
+ * The latest version of the copy that the text means, whatever its @N. That
+ * version may belong to another copy.
+ */
+int select_skill(struct store *s, const char *cwd, const char *text,
+		 struct version *v);
+
+/* Is the text a path, and not a name? */
+bool select_is_path(const char *text);
+
 /* After select_version() has failed: raises the error, and returns -1. */
 int select_raise(struct store *s, const char *cwd, const char *text);
 

@@ -2,6 +2,7 @@
 
 #include <limits.h>
 
+#include "scanner/base/clock.h"
 #include "scanner/base/file.h"
 #include "scanner/base/path.h"
 #include "scanner/base/table.h"
@@ -138,6 +139,25 @@ static uint64_t add_stamp(uint64_t stamp, const char *dir, const char *name)
 	}
 	free(path);
 	return stamp;
+}
+
+bool git_layout_locked(const char *path, int64_t time)
+{
+	static const char *const locks[] = { "index.lock", "HEAD.lock" };
+	struct git_layout l;
+	bool locked = false;
+
+	if (!git_layout_around(path, &l))
+		return false;
+	for (size_t i = 0; i < LEN(locks); i++) {
+		char *lock = path_join(l.own, locks[i]);
+		struct stat st;
+
+		locked |= lstat(lock, &st) == 0 && clock_ms(st.st_ctim) > time;
+		free(lock);
+	}
+	git_layout_release(&l);
+	return locked;
 }
 
 uint64_t git_layout_stamp(const char *own, const char *common)

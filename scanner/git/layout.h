@@ -28,6 +28,9 @@ void git_layout_release(struct git_layout *l);
 /* The ref of the branch that HEAD names, for the caller to free; or NULL. */
 char *git_layout_branch(const char *own);
 
+/* Has git held a lock on the work tree around a path since `time`? */
+bool git_layout_locked(const char *path, int64_t time);
+
 /* A hash that changes with HEAD, its reflog and the repository's config. */
 uint64_t git_layout_stamp(const char *own, const char *common);
 
