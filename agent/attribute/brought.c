@@ -37,17 +37,43 @@ static const struct call_write *later(const struct call_write *a,
 	return !a || (b && b->started >= a->started) ? b : a;
 }
 
+/*
+ * A call's time shows only in the last write to a file. So if a session pulled
+ * and then edited within one version, the pull has been given no line. Returns
+ * the last call that had git change the work tree since the previous version.
+ */
+static const struct call_write *earlier_checkout(const struct citer *citer,
+						 struct call_writes *calls)
+{
+	const struct recorder *r = citer->recorder;
+	const struct delta *d = citer->delta;
+	const struct call_write *last = NULL;
+
+	call_writes_on_path(r->store,
+			    recorder_path_key(r, d->version.work_tree),
+			    d->previous.written, d->version.written, 0, calls);
+	EACH (c, *calls)
+		if (brings(c) && c->started > d->previous.written &&
+		    c->started <= d->version.written)
+			last = later(last, c);
+	return last;
+}
+
 void brought_split(struct authorship *a, struct citer *citer)
 {
 	const struct delta *d = citer->delta;
 	struct attribution *result = &citer->result;
 	const struct call_write *bringer = brings(a->last) ? a->last : NULL;
 	const struct call_write *writer = bringer ? NULL : a->last;
+	const struct call_write *earlier = NULL;
+	struct call_writes calls = { 0 };
 	struct table known = { 0 };
 
 	/* Outside a repository, the call did not do what it seemed to. */
 	if (!d->version.work_tree)
 		return;
+	if (writer)
+		earlier = earlier_checkout(citer, &calls);
 	find_known_lines(result, &known);
 	EACH (f, d->files)
 		for (size_t i = f->first; i < f->end; i++) {
@@ -55,6 +81,9 @@ void brought_split(struct authorship *a, struct citer *citer)
 			const size_t key[] = { line->file, line->line };
 			struct line_author *author = &a->lines[i];
 
+			if (!author->call_write && earlier &&
+			    delta_has_words(d, i))
+				author->call_write = earlier;
 			if (!brings(author->call_write)) {
 				writer = later(writer, author->call_write);
 				continue;
@@ -65,12 +94,12 @@ void brought_split(struct authorship *a, struct citer *citer)
 				author->end_pipe = author->first_pipe;
 			note_line(result, line);
 		}
+	if (bringer)
+		session_get(citer->recorder->store, bringer->session,
+			    &result->brought_by);
 	table_release(&known, NULL);
-	if (!bringer)
-		return;
-	session_get(citer->recorder->store, bringer->session,
-		    &result->brought_by);
-	a->last = writer;
+	call_writes_release(&calls);
+	a->last = bringer ? writer : a->last;
 	if (!writer)
 		result->brought.n = 0;
 }

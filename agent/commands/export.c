@@ -39,8 +39,6 @@ const struct command export_command = {
 	.summary = "write the chain as JSON Lines, for another verifier",
 	.run = run,
 	.flags = { { "digests", NULL,
-		     "write only hashes, which show that the chain grew by "
-		     "appending",
-		     0 } },
+		     "write only the hashes that link the entries", 0 } },
 	.queries = true,
 };

@@ -228,7 +228,7 @@ test_the_answer_of_every_route_fits_its_schema() {
 	sample listRoutes api 200 GET routes
 	sample listSkills api 200 GET skills
 	sample skillLog api 200 GET skills/deploy/log
-	for name in status head verify log graph reach report; do
+	for name in status head verify log graph packs reach report; do
 		sample "$name" api 200 GET "$name"
 	done
 	for name in files show diff blame trace resolve; do

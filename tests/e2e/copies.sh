@@ -206,7 +206,7 @@ test_a_plugin_update_is_a_change_of_one_skill() {
 	expect "$(ask '[.lines[4:][].version] | join(" ")' blame kit:triage)" '1 3'
 	rm -r "$cache/1.9"
 	sync_now
-	expect "$(changes lint)" checked-out
+	expect "$(changes lint)" 'found checked-out'
 	expect "$(ask '[.versions[:2][].change] | join(" ")' log)" 'put-away put-away'
 }
 

@@ -266,7 +266,7 @@ TEST(a_phrase_is_rare_by_places_and_is_given_up_in_many)
 	       prefilter_note(&filter, 0, (struct probe_hit){ text, text }))
 		text++;
 	assert_int_equal(filter.probes.v[0].places, 33);
-	assert_int_equal(filter.probes.v[0].hits.n, 0);
+	assert_true(prefilter_is_common(&filter, filter.probes.v));
 	assert_false(prefilter_is_rare(&filter, filter.probes.v, 1000));
 	prefilter_release(&filter);
 	free(phrases.v);
