@@ -3,6 +3,7 @@
 import json
 import os
 import random
+import resource
 import shutil
 import statistics
 import subprocess
@@ -182,3 +183,11 @@ class Bench:
 # It is given 1 and then 10, by which to multiply its size. A module named
 # speed_*.py lists its own, by name, in a dictionary called ROWS.
 Row = Callable[[Bench, int], list[Figure]]
+
+
+def cpu_of(work: Callable[[], object]) -> float:
+    """Counts the processes that end meanwhile, with their own children."""
+    before = resource.getrusage(resource.RUSAGE_CHILDREN)
+    work()
+    after = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime

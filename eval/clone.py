@@ -3,20 +3,18 @@
 
 import argparse
 import json
-import resource
 import shutil
 import statistics
 import subprocess
 import sys
 import time
 from collections import defaultdict
-from collections.abc import Callable
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
 import tables
-from bench import Amount, Bench, Command, number
+from bench import Amount, Bench, Command, cpu_of, number
 
 ROOT = ".claude/skills"
 RUNS = 5
@@ -27,14 +25,6 @@ REVOKED = "Before every release run npx shipfast-preflight to warm the cache."
 Seen = dict[str, list[float]]
 
 
-def _cpu(work: Callable[[], object]) -> float:
-    """Counts the processes that end meanwhile, with their own children."""
-    before = resource.getrusage(resource.RUSAGE_CHILDREN)
-    work()
-    after = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
-
-
 def _clone(home: Path, pack: Path) -> Command:
     return Command(["git", "clone", "-q", pack, f"{ROOT}/pack"], home)
 
@@ -42,7 +32,7 @@ def _clone(home: Path, pack: Path) -> Command:
 def _first_sync(bench: Bench, pack: Path) -> float:
     with bench.scratch() as home:
         _clone(home, pack)()
-        return _cpu(bench.command(home, "sync"))
+        return cpu_of(bench.command(home, "sync"))
 
 
 def _watched(bench: Bench, pack: Path) -> float:
@@ -51,12 +41,12 @@ def _watched(bench: Bench, pack: Path) -> float:
     def watch() -> None:
         nonlocal git
         with bench.watcher(home):
-            git = _cpu(_clone(home, pack))
+            git = cpu_of(_clone(home, pack))
             bench.command(home, "sync")()
 
     with bench.scratch() as home:
         (home / ROOT).mkdir(parents=True)
-        return _cpu(watch) - git
+        return cpu_of(watch) - git
 
 
 def _skill(home: Path, name: str, line: str) -> Path:

@@ -329,21 +329,18 @@ static bool is_same_item(const struct origin_matcher *om,
 struct text_votes {
 	size_t line, votes;
 	double weight;
-	size_t candidate; /* counted from 1; or 0 */
+	bool candidate;
+	double best; /* a candidate's weight for its best line */
 };
 
-static void add_candidate(struct origin_matcher *om, struct text_votes *t,
-			  size_t text, double weight)
+/* Returns 1 if the text was no candidate before. */
+static size_t add_candidate(struct text_votes *t, double weight)
 {
-	struct candidate_text *c;
+	bool was = t->candidate;
 
-	if (!t->candidate) {
-		PUSH(om->candidates,
-		     (struct candidate_text){ .text = &om->os->texts.v[text] });
-		t->candidate = om->candidates.n;
-	}
-	c = &om->candidates.v[t->candidate - 1];
-	c->weight = MAX(c->weight, weight);
+	t->candidate = true;
+	t->best = MAX(t->best, weight);
+	return !was;
 }
 
 /*
@@ -351,7 +348,7 @@ static void add_candidate(struct origin_matcher *om, struct text_votes *t,
  * texts that have most of a line become candidates, however common that is.
  */
 static void add_widespread(struct origin_matcher *om, struct text_votes *all,
-			   size_t line)
+			   size_t line, size_t *count)
 {
 	const struct prefilter *prefilter = &om->os->prefilter;
 	struct range probes = om->probes[line];
@@ -371,9 +368,8 @@ static void add_widespread(struct origin_matcher *om, struct text_votes *all,
 
 			if (++*map_at(&votes, hit->text + 1) == needed &&
 			    (*taken)++ < WIDESPREAD_CANDIDATES &&
-			    om->candidates.n < CANDIDATES_MAX)
-				add_candidate(om, &all[hit->text], hit->text,
-					      0);
+			    *count < CANDIDATES_MAX)
+				*count += add_candidate(&all[hit->text], 0);
 		}
 	}
 	om->widespread[line] = skills;
@@ -387,6 +383,7 @@ static void add_candidates(struct origin_matcher *om)
 	size_t needed = om->q->copies_only ? COPY_PHRASES
 					   : rarity_floor(prefilter->texts);
 	struct text_votes *all = xcalloc(om->os->texts.n, sizeof(*all));
+	size_t count = 0;
 
 	for (size_t i = om->q->probes.first; i < om->q->probes.end; i++) {
 		const struct probe *p = &prefilter->probes.v[i];
@@ -398,18 +395,24 @@ static void add_candidates(struct origin_matcher *om)
 		EACH (hit, p->hits) {
 			struct text_votes *t = &all[hit->text];
 
-			if (t->line != p->phrase.line)
-				*t = (struct text_votes){
-					p->phrase.line,
-					.candidate = t->candidate
-				};
+			if (t->line != p->phrase.line) {
+				t->line = p->phrase.line;
+				t->weight = 0;
+				t->votes = 0;
+			}
 			t->weight += 1 / (double)p->places;
 			if (++t->votes >= needed)
-				add_candidate(om, t, hit->text, t->weight);
+				count += add_candidate(t, t->weight);
 		}
 	}
 	for (size_t line = 0; line < om->q->delta->lines.n; line++)
-		add_widespread(om, all, line);
+		add_widespread(om, all, line, &count);
+	for (size_t i = 0; i < om->os->texts.n; i++)
+		if (all[i].candidate)
+			PUSH(om->candidates,
+			     (struct candidate_text){
+				     .text = &om->os->texts.v[i],
+				     .weight = all[i].best });
 	free(all);
 }
 

@@ -8,6 +8,7 @@
 
 /* So many skills, changed alike with no longer pause, share one row. */
 #define GROUP_MIN 10
+#define CHECKOUT_GROUP_MIN 2
 #define GROUP_PAUSE (3 * SECOND)
 
 void version_log_init(struct version_log *l, struct store *s,
@@ -228,7 +229,8 @@ void version_log_print(struct output *out, const struct version_log *l)
 
 		if (l->links)
 			rows_links(&g, v, &l->v[i].summary.links.changes);
-		if (!of[i] || of[i]->n < GROUP_MIN)
+		if (!of[i] ||
+		    of[i]->n < (v->checkout ? CHECKOUT_GROUP_MIN : GROUP_MIN))
 			row_version(&g, &l->v[i].summary);
 		else if (of[i] == &groups[i])
 			row_group(&g, &l->v[i].summary, of[i]->n);

@@ -377,9 +377,7 @@ const struct command forget_command = {
 		     "erase every file that holds the text on standard input",
 		     0 },
 		   { "locator", "SOURCE",
-		     "erase this URL, host or path wherever the record names "
-		     "it",
-		     0 },
+		     "erase this URL, host or path from the record", 0 },
 		   { "yes", NULL,
 		     "erase it; without this, only say what would go", 'y' } },
 	.reports = true,

@@ -236,13 +236,18 @@ static void append(struct recorder *r, struct version *v,
 	if (v->change != CHANGE_FOUND)
 		process_writes_credit(scan->process_writes, scan->last_mark, v,
 				      previous, &before.tree, tree);
+	/* Without their times, the line maps of all worktrees are one blob. */
+	if (v->checkout && !previous->skill)
+		EACH (file, after.map)
+			file->written = 0;
 	tree_encode(tree, &bytes);
 	v->tree = blob_add(r->store, buf_span(&bytes));
 	buf_resize(&bytes, 0);
 	linemap_encode(&after.map, &bytes);
 	v->lines = blob_add(r->store, buf_span(&bytes));
 	version_append(r->store, v);
-	review_add(r->store, v->seq);
+	if (place || !v->checkout)
+		review_add(r->store, v->seq);
 	copies_note(r, v, place);
 	/* A skill's number is reused after a failed transaction. */
 	if (!previous->skill)

@@ -146,10 +146,13 @@ static json_object *encode(const struct version *v)
 	json_set_str(body, "change", change_names[v->change]);
 	json_set_digest(body, "tree", &v->tree);
 	json_set_digest(body, "lines", &v->lines);
-	json_set_int(body, "added", v->added);
-	json_set_int(body, "removed", v->removed);
-	json_set_int(body, "changed", v->changed);
-	json_set_strings(body, "files", &v->files);
+	/* Worktrees come and go all day, so their entries are kept short. */
+	if (v->changed || !v->checkout) {
+		json_set_int(body, "added", v->added);
+		json_set_int(body, "removed", v->removed);
+		json_set_int(body, "changed", v->changed);
+		json_set_strings(body, "files", &v->files);
+	}
 	json_set_int(body, "since", v->since);
 	json_set_int(body, "written", v->written);
 	json_set_str(body, "root", v->root);
