@@ -21,6 +21,26 @@ static void add_upwards(struct delta *d, const struct recorder *r, char *path,
 	free(path);
 }
 
+/* Adds the paths that bear on every file: the skill's, and those above. */
+static void add_folders(struct delta *d, const struct recorder *r,
+			struct table *seen)
+{
+	const struct version *v = &d->version;
+
+	/* Only git makes a checkout in a repository, and it names the top. */
+	if (v->checkout && v->work_tree) {
+		add_path(d, r, v->work_tree, DELTA_ALL,
+			 !str_eq(v->work_tree, v->path));
+		return;
+	}
+	add_upwards(d, r, xstrdup(v->path), DELTA_ALL, seen);
+	if (!str_eq(v->logical_path, v->path))
+		add_upwards(d, r, path_real_dir(v->logical_path), DELTA_ALL,
+			    seen);
+	if (d->previous.path)
+		add_upwards(d, r, xstrdup(d->previous.path), DELTA_ALL, seen);
+}
+
 static void add_file(struct delta *d, const struct recorder *r,
 		     struct tree_pair at, struct table *seen)
 {
@@ -65,12 +85,7 @@ int delta_load(struct delta *d, struct recorder *r, int64_t seq)
 		return -1;
 	if (version_previous(r->store, v, &d->previous))
 		version_read_files(r->store, &d->previous, &before);
-	add_upwards(d, r, xstrdup(v->path), DELTA_ALL, &seen);
-	if (!str_eq(v->logical_path, v->path))
-		add_upwards(d, r, path_real_dir(v->logical_path), DELTA_ALL,
-			    &seen);
-	if (d->previous.path)
-		add_upwards(d, r, xstrdup(d->previous.path), DELTA_ALL, &seen);
+	add_folders(d, r, &seen);
 	/* SKILL.md in the first round, and the other files in the second. */
 	for (int round = 0; round < 2 && !v->checkout; round++) {
 		struct tree_pair at = { 0 };
