@@ -29,7 +29,7 @@ plant() {
 
 make_app() {
 	git init -qb main "$PROJECT"
-	cd "$PROJECT"
+	cd "$PROJECT" || exit
 	make_skill "$DEPLOY" "$PURGE" "$ROTATE" "$VACUUM"
 	commit base
 	visit
@@ -38,7 +38,7 @@ make_app() {
 # usage: add_worktree NAME
 add_worktree() {
 	git worktree add -q "$HOME/$1" -b "$1"
-	cd "$HOME/$1"
+	cd "$HOME/$1" || exit
 	visit
 }
 
@@ -63,7 +63,7 @@ test_a_line_keeps_its_origin_however_git_carries_it() {
 	add_worktree task
 	plant s1 "$DEPLOY/SKILL.md"
 	commit tip
-	cd "$PROJECT"
+	cd "$PROJECT" || exit
 	for way in 'merge -q task' 'merge -q --squash task' 'cherry-pick task' 'rebase -q task'; do
 		# The file that results is one that no copy has had.
 		git checkout -qfB main "$(git rev-list --max-parents=0 HEAD)"
@@ -115,10 +115,10 @@ test_copies_have_one_history_and_a_name_means_the_one_here() {
 	commit label
 	sync_now
 	expect "$(ask .path blame deploy)" "$HOME/task/$DEPLOY"
-	cd "$PROJECT/.claude"
+	cd "$PROJECT/.claude" || exit
 	expect "$(ask .path blame deploy)" "$PROJECT/$DEPLOY"
 	echo "$TAG" >skills/deploy/notes.md
-	cd ~
+	cd ~ || exit
 	expect "$(history deploy)" $'1 found proj\n2 modified task\n3 modified proj'
 	expect "$(ask .against.version diff deploy@3)" 1
 	expect "$(ask .path blame deploy@2)" "$HOME/task/$DEPLOY"
@@ -126,9 +126,9 @@ test_copies_have_one_history_and_a_name_means_the_one_here() {
 	git -C "$PROJECT" worktree remove ~/task
 	expect "$(history | tail -n 1)" '3 put-away task'
 	# A deleted skill is restored here, although another copy lives on.
-	cd "$PROJECT"
+	cd "$PROJECT" || exit
 	add_worktree second
-	cd "$PROJECT"
+	cd "$PROJECT" || exit
 	rm -r "$DEPLOY"
 	expect "$(history deploy | tail -n 1)" '4 removed proj'
 	run 0 restore deploy --yes
@@ -139,13 +139,13 @@ test_clones_are_copies_and_other_repositories_are_not() {
 	make_app
 	git remote add origin git@git.example:acme/app.git
 	git clone -q . ~/clone
-	cd ~/clone
+	cd ~/clone || exit
 	git remote set-url origin https://git.example/acme/app
 	visit
 	expect "$(history deploy)" $'1 found proj\n1 checked-out clone'
 	PROJECT=~/other make_app
 	expect "$(history deploy)" '1 found other'
-	cd ~
+	cd ~ || exit
 	run 2 log deploy
 	expect_in "$ERR" "'deploy' fits 2 skills"
 }
@@ -195,7 +195,7 @@ test_a_plugin_update_is_a_change_of_one_skill() {
 	make_skill "$cache/1.9/skills/triage" "$PURGE"
 	make_skill "$cache/1.9/skills/lint" "$LABEL"
 	sync_now
-	cd ~
+	cd ~ || exit
 	plant s1 "${cache#~/}/1.9/skills/triage/SKILL.md"
 	make_skill "$cache/1.10/skills/triage" "$PURGE" "$TAG"
 	make_skill "$cache/1.10/skills/lint" "$LABEL"
@@ -213,7 +213,7 @@ test_a_plugin_update_is_a_change_of_one_skill() {
 test_a_known_file_keeps_its_origins_in_any_skill() {
 	make_skill "$ROOT/first" "$PURGE"
 	printf '%s\n' "$ROTATE" "$VACUUM" >"$ROOT/first/LICENSE"
-	cd "$ROOT"
+	cd "$ROOT" || exit
 	sync_now
 	plant s1 first/run.sh
 	next_tick
@@ -242,7 +242,7 @@ test_a_line_stays_proven_however_many_skills_have_it() {
 	add_worktree task
 	plant s1 "$DEPLOY/SKILL.md"
 	commit tip
-	cd "$PROJECT"
+	cd "$PROJECT" || exit
 	sed -i "4a $LABEL" "$DEPLOY/SKILL.md"
 	commit own
 	git merge -q task
