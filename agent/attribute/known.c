@@ -7,8 +7,8 @@
 #include "scanner/base/utf8.h"
 #include "scanner/text/plain.h"
 
-/* A line this long is the same line wherever in the item it stands. */
-#define DISTINCT_LINE 16
+/* Two people may well each write a shorter line, such as a code fence. */
+#define DISTINCT_LINE 32
 
 /*
  * The bytes of other copies, and of the copy's own past, that one review reads.
@@ -228,22 +228,59 @@ static bool has_open_text(const struct known *k, const struct earlier_file *e)
 	return false;
 }
 
-/* A short line such as "done" is the same line only in the same place. */
+/*
+ * Are lines `first` to `end` of the earlier file more than a chance likeness?
+ * They must have a distinct line, or be all that was added at that place.
+ */
+static bool is_telling(const struct earlier_file *e, size_t first, size_t end)
+{
+	size_t words = 0;
+
+	for (size_t i = first; i < end; i++) {
+		struct span text = text_of(&e->lines, i);
+
+		if (e->all || text.n >= DISTINCT_LINE)
+			return true;
+		words += text.n && !is_one_of(text.p[0], "`~#");
+	}
+	while (first && counts(e, first - 1) &&
+	       !text_of(&e->lines, first - 1).n)
+		first--;
+	while (end < e->lines.n && counts(e, end) && !text_of(&e->lines, end).n)
+		end++;
+	return words && (!first || !counts(e, first - 1)) &&
+	       (end == e->lines.n || !counts(e, end));
+}
+
+/* Ties the runs of lines that stand in the same order in both files. */
+static void tie_runs(struct known *k, struct open_file *o,
+		     const struct earlier_file *e)
+{
+	size_t *pairs = diff_pair(&e->lines, &o->lines);
+
+	for (size_t first = 0, n; first < o->lines.n; first += MAX(n, 1)) {
+		size_t from = pairs[first];
+
+		for (n = 0; from != DIFF_NONE && first + n < o->lines.n &&
+			    pairs[first + n] == from + n &&
+			    counts(e, from + n);)
+			n++;
+		if (!n || !is_telling(e, from, from + n))
+			continue;
+		for (size_t i = 0; i < n; i++)
+			tie(k, o, first + i, e, from + i);
+	}
+	free(pairs);
+}
+
 static void tie_file(struct known *k, const struct earlier_file *e)
 {
 	const char *path = e->files->tree.v[e->index].path;
 
-	EACH (o, k->files) {
-		size_t *pairs;
-
-		if (!str_eq(path, k->d->after.tree.v[o->index].path))
-			continue;
-		pairs = diff_pair(&e->lines, &o->lines);
-		for (size_t i = 0; i < o->lines.n; i++)
-			if (pairs[i] != DIFF_NONE && counts(e, pairs[i]))
-				tie(k, o, i, e, pairs[i]);
-		free(pairs);
-	}
+	EACH (o, k->files)
+		if (str_eq(path, k->d->after.tree.v[o->index].path))
+			tie_runs(k, o, e);
+	/* A distinct line is the same line wherever in the item it stands. */
 	for (size_t i = 0; i < e->lines.n; i++) {
 		struct span text = text_of(&e->lines, i);
 		uint64_t *first;

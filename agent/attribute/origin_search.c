@@ -121,6 +121,11 @@ static enum sameness searched_upto(const struct origin_query *q)
 		       : SAME_FILE;
 }
 
+static bool is_searched(const struct delta *d, const struct delta_file *f)
+{
+	return f->same <= d->read_upto && !tree_is_licence(f->file);
+}
+
 /* Adds up to about `most` probes for the query's unexplained lines. */
 static void add_probes(struct origin_search *os, struct origin_query *q,
 		       size_t most)
@@ -146,7 +151,7 @@ static void add_probes(struct origin_search *os, struct origin_query *q,
 		}
 	q->open = xcalloc(d->lines.n, sizeof(*q->open));
 	EACH (f, d->files)
-		for (size_t i = f->first; i < f->end && f->same <= d->read_upto;
+		for (size_t i = f->first; i < f->end && is_searched(d, f);
 		     i++) {
 			const struct delta_line *line = &d->lines.v[i];
 			const size_t key[] = { line->file, line->line };

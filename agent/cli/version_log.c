@@ -140,7 +140,11 @@ static void row_version(struct grid *g, const struct version_summary *item)
 	const struct version *v = item->version;
 
 	grid_cell(g, DIM, "%s", output_time(v->time).s);
-	grid_cell(g, YELLOW, "%s@%lld", v->name, (long long)v->number);
+	/* The number of a copy's last entry may be another copy's too. */
+	if (v->checkout && v->change == CHANGE_REMOVED)
+		grid_cell(g, YELLOW, "%s", v->name);
+	else
+		grid_cell(g, YELLOW, "%s@%lld", v->name, (long long)v->number);
 	grid_cell(g, colour_of(item), "%s", version_summary_change(item));
 	grid_cell(g, PLAIN, "+%lld -%lld", (long long)v->added,
 		  (long long)v->removed);

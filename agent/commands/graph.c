@@ -236,8 +236,7 @@ static int build_graph(struct invocation *in, struct graph *g)
 	if (rc == 0 && s.skill) {
 		const struct version *v =
 			&lineage_latest(g->l, s.skill)->version;
-		int64_t last =
-			v->change == CHANGE_REMOVED ? v->previous : v->number;
+		int64_t last = version_last_with_files(v);
 
 		rc = graph_add_origins(
 			g, lineage_view(g->l, s.skill,

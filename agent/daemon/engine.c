@@ -5,6 +5,7 @@
 
 #include "agent/record/crash.h"
 #include "agent/record/retention.h"
+#include "agent/record/worktrees.h"
 #include "agent/revoke/recheck.h"
 #include "agent/store/review_queue.h"
 #include "agent/store/set_aside.h"
@@ -105,6 +106,7 @@ static void rescan(struct engine *e, enum cause cause)
 	const struct settings *settings = e->recorder.settings;
 
 	recorder_check_key(&e->recorder);
+	worktrees_learn(&e->recorder);
 	if (watches_reset(&e->watches))
 		cause = CAUSE_GAP;
 	mirror_forget(&e->tracker.mirror, e->tracker.mirror.root);

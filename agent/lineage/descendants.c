@@ -1,5 +1,7 @@
 #include "agent/lineage/descendants.h"
 
+#include "agent/lineage/added.h"
+#include "agent/store/blob.h"
 #include "scanner/base/path.h"
 #include "scanner/source/address.h"
 
@@ -7,6 +9,15 @@
 	{                                                                     \
 		(skill), (at).version, (int64_t)(at).file, (int64_t)(at).line \
 	}
+
+#define SENTENCE_BYTES 32
+
+/* A file of a skill that has left a pack. */
+struct held_text {
+	struct buf bytes;
+	struct lines lines;
+	size_t body; /* the first line after any front matter */
+};
 
 /* A skill in which some line descends. */
 struct citing_skill {
@@ -64,6 +75,52 @@ static bool is_source(const struct descendants *d, const struct cited *source)
 	return has;
 }
 
+static void text_free(void *value)
+{
+	struct held_text *t = value;
+
+	lines_release(&t->lines);
+	buf_release(&t->bytes);
+	free(t);
+}
+
+/* Is the line a sentence, and no part of the front matter? */
+static bool is_sentence(struct descendants *d, int64_t skill, struct line_id at)
+{
+	const struct tree_file *f = &lineage_view(d->lineage, skill, at.version)
+					     ->files.tree.v[at.file];
+	struct held_text *t = table_get(&d->texts, digest_span(&f->hash));
+
+	if (!t) {
+		t = xcalloc(1, sizeof(*t));
+		blob_read(d->lineage->store, &f->hash, &t->bytes);
+		lines_init(&t->lines, buf_span(&t->bytes));
+		t->body = added_front_matter(
+			&(struct added_lines){ .text = lines_text(&t->lines) },
+			f);
+		table_put(&d->texts, digest_span(&f->hash), t);
+	}
+	return !tree_is_licence(f) && at.line >= t->body &&
+	       at.line < t->lines.n &&
+	       span_trim(t->lines.v[at.line]).n >= SENTENCE_BYTES;
+}
+
+/*
+ * Is the line a pack's own? A skill that has left the pack, as in a fork, still
+ * has the pack's sentences. Its other lines are those that any skill has.
+ */
+static bool is_held(struct descendants *d, int64_t skill, struct line_id at)
+{
+	const struct holdings *held = &d->spec->holdings;
+	struct line_id first = d->ancestors.v[0].at;
+
+	return holdings_have(held, skill, at.version) ||
+	       (holdings_have(held, skill, first.version) &&
+		at.file < lineage_view(d->lineage, skill, at.version)
+				  ->files.tree.n &&
+		is_sentence(d, skill, at));
+}
+
 const struct hop *descendants_path(struct descendants *d, int64_t skill,
 				   struct line_id at)
 {
@@ -87,8 +144,8 @@ const struct hop *descendants_path(struct descendants *d, int64_t skill,
 		best = better(best, path);
 	}
 	/* A recorded path says more than that the line is in the source. */
-	if (holdings_have(&d->spec->holdings, skill, at.version) &&
-	    (!best || !hop_is_proven(best) || best->origin.source->skill))
+	if ((!best || !hop_is_proven(best) || best->origin.source->skill) &&
+	    is_held(d, skill, at))
 		return &at_source;
 	return best;
 }
@@ -198,7 +255,9 @@ static void follow(struct descendants_walk *w, const struct version_view *view,
 
 	if (o.evidence == EVIDENCE_REJECTED)
 		return;
-	if (is_source(w->d, s)) {
+	/* A copy of a version has lines that are older than that version. */
+	if (is_source(w->d, s) &&
+	    !(s->same && w->d->spec->version && o.from != LINE_UNKNOWN)) {
 		before = &at_source;
 	} else if (!table_get(&w->d->citing_skills, KEY(s->skill))) {
 		return;
@@ -286,6 +345,14 @@ static void find_last_holder(struct descendants *d, struct descendant *out,
 	descendants_lines(d, out->view, &out->lines);
 }
 
+/* Is it a worktree that came and went without a change? */
+static bool was_only_checked_out(const struct descendant *d)
+{
+	return !d->now && d->latest->version.checkout &&
+	       d->latest->version.change == CHANGE_REMOVED &&
+	       d->view->version.checkout && !d->view->version.previous;
+}
+
 static void add_descendant(void *context, void *value)
 {
 	struct descendants *d = context;
@@ -300,8 +367,10 @@ static void add_descendant(void *context, void *value)
 	if (c->skill == d->spec->skill) {
 		out.best_ever = &at_source;
 		d->itself = out;
-	} else if (d->spec->skill && source_spec_has_skill(d->spec, c->skill)) {
-		/* A copy of the skill is no descendant of it. */
+	} else if ((d->spec->skill &&
+		    source_spec_has_skill(d->spec, c->skill)) ||
+		   was_only_checked_out(&out)) {
+		/* Neither copy says anything that its original does not. */
 		free(out.lines.v);
 	} else if (out.lines.n) {
 		out.best_ever = better(out.best_ever, out.lines.best);
@@ -395,6 +464,7 @@ void descendants_release(struct descendants *d)
 	free(d->list.v);
 	free(d->ancestors.v);
 	table_release(&d->paths, NULL);
+	table_release(&d->texts, text_free);
 	table_release(&d->citing_skills, free);
 	free(d->other_paths.v);
 }

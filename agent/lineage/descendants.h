@@ -46,7 +46,8 @@ struct descendants {
 	struct table citing_skills; /* by the skill's number */
 	struct hop_pool hops;
 	VEC(struct hop) other_paths; /* to lines that had as good a path */
-	struct ancestors ancestors;  /* scratch space */
+	struct table texts;	    /* of files that were read, by their hash */
+	struct ancestors ancestors; /* scratch space */
 };
 
 /*

@@ -99,6 +99,11 @@ int graph_add_descendants(struct graph *g, const struct source_spec *spec)
 		size_t i = skill_node(g, each->latest->version.skill);
 
 		g->nodes.v[i].once = !each->now;
+		/* A pack's own skills have no hop that leads to them. */
+		if (!each->lines.best->count)
+			add_hop(g, &(struct hop){ .citing_skill = each->latest,
+						  .origin.source =
+							  &d.match_source });
 	}
 	descendants_release(&d);
 	return rc;

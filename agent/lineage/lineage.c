@@ -311,18 +311,24 @@ bool lineage_has_origins(struct lineage *l, int64_t skill, struct line_id at)
 {
 	struct ancestors walk = { 0 };
 	struct origins cited = { 0 };
+	bool has = false;
 
 	PUSH(walk, (struct ancestor){ lineage_first_written(l, skill, at),
 				      LINK_STRONG });
-	for (size_t i = 0; i < walk.n && !cited.n; i++) {
+	for (size_t i = 0; i < walk.n && !has; i++) {
+		cited.n = 0;
 		lineage_cited(l, skill, walk.v[i].at, &cited);
+		/* A file that another skill has too may be from nowhere. */
+		EACH (o, cited)
+			has = has || o->source->same != SAME_FILE ||
+			      lineage_has_own_source(l, skill, o->at);
 		add_parents(l, skill, walk.v[i], &walk);
 		if (l->size > CACHE_SIZE_MAX)
 			drop_views(l);
 	}
 	free(walk.v);
 	free(cited.v);
-	return cited.n;
+	return has;
 }
 
 void origin_inherit(struct origin *o, const struct ancestor *ancestor)
@@ -359,21 +365,25 @@ static void walk_to(struct origin_walk *w, struct same_line place)
 		PUSH(w->queue, place);
 }
 
+/*
+ * Say that skill A was cloned, B is a copy of all of A, and C has one file that
+ * B has too. A line that A cites a page for has that page in B and in C. But
+ * only B has A and the repository as origins.
+ */
 static void take_origin(const struct lineage *l, struct origin_walk *w,
 			enum sameness so_far, struct origin o)
 {
 	const struct cited *s = o.source;
+	bool one_file = so_far == SAME_FILE;
+	bool listed = one_file ? !s->same && !s->bulk
+			       : !s->same || s->same == SAME_SKILL;
+	struct ancestor line = { { s->version, s->file, o.from }, o.link };
 
-	if (s->same && o.from != LINE_UNKNOWN &&
-	    (s->same != SAME_SKILL || l->identical || so_far == SAME_FILE))
-		walk_to(w, (struct same_line){
-				   s->skill,
-				   { { s->version, s->file, o.from }, o.link },
-				   MIN(so_far, s->same) });
-	/* How a folder got here says nothing of one file's twin elsewhere. */
-	if (so_far == SAME_FILE ? !s->same && !s->bulk
-				: !s->same || s->same == SAME_SKILL)
+	if (listed)
 		add_origin(w->out, o);
+	if (s->same && o.from != LINE_UNKNOWN && (!listed || l->identical))
+		walk_to(w, (struct same_line){ s->skill, line,
+					       MIN(so_far, s->same) });
 }
 
 void lineage_origins(struct lineage *l, int64_t skill, struct line_id at,

@@ -286,7 +286,9 @@ static bool is_revoked_file(struct revoked_lines *rl, const struct tree_file *f)
 	EACH (old, rl->view->files.tree)
 		if (digest_eq(&old->hash, &f->hash) &&
 		    str_eq(old->link, f->link) &&
-		    revoked_lines_view(rl, version, old->path)->revoked_whole)
+		    revoked_lines_view(rl, rl->view->version.skill, version,
+				       old->path)
+			    ->revoked_whole)
 			return true;
 	return false;
 }
@@ -294,8 +296,8 @@ static bool is_revoked_file(struct revoked_lines *rl, const struct tree_file *f)
 static int check_file(struct successor_checker *sc, const struct tree_file *f)
 {
 	struct revoked_lines *rl = sc->s->revoked;
-	const struct file_view *old =
-		revoked_lines_view(rl, rl->view->version.number, f->path);
+	const struct file_view *old = revoked_lines_view(
+		rl, rl->view->version.skill, rl->view->version.number, f->path);
 	struct buf bytes = { 0 };
 	struct lines lines;
 	size_t fence;

@@ -96,14 +96,15 @@ static void find_hunks(struct file_changes *d)
 static const struct file_changes *changes_of(struct replaced_lines *r,
 					     const struct file_view *fv)
 {
-	const int64_t key[] = { fv->view->version.number, (int64_t)fv->file };
+	const struct version *v = &fv->view->version;
+	const int64_t key[] = { v->skill, v->number, (int64_t)fv->file };
 	struct file_changes *d = table_get(&r->diffs, KEY(key));
 
 	if (d)
 		return d;
 	d = xcalloc(1, sizeof(*d));
 	d->new = fv;
-	d->old = revoked_lines_view(r->revoked, key[0] - 1,
+	d->old = revoked_lines_view(r->revoked, v->skill, v->previous,
 				    view_file(fv->view, fv->file));
 	if (d->old)
 		find_hunks(d);
@@ -119,17 +120,25 @@ static int compare_hunk(const void *line, const void *hunk)
 	return at < h->first ? -1 : at >= h->end;
 }
 
+/* Returns false if the line has been dealt with. */
+static bool first_visit(struct replaced_lines *r, const struct file_view *fv,
+			size_t line)
+{
+	struct line_id at = file_view_first_written(fv, line);
+	const int64_t key[] = { fv->view->version.skill, at.version,
+				(int64_t)at.file, (int64_t)at.line };
+
+	return table_add(&r->seen, KEY(key));
+}
+
 static void emit(struct replaced_lines *r, const struct file_view *fv,
 		 size_t line)
 {
-	struct line_id written;
-
 	if (!fv || line >= fv->lines.n)
 		return;
-	written = file_view_first_written(fv, line);
 	if (fv->revoked[line])
 		replaced_lines_by(r, fv, line);
-	else if (table_add(&r->seen, KEY(written)))
+	else if (first_visit(r, fv, line))
 		r->fn(r->context, fv, line);
 }
 
@@ -159,12 +168,21 @@ void replaced_lines_by(struct replaced_lines *r, const struct file_view *fv,
 {
 	struct line_id written = file_view_first_written(fv, line),
 		       edited = { 0 };
+	int64_t skill = fv->view->version.skill;
+	const struct version_view *view;
 	const struct file_changes *d;
 	struct replacement *h = NULL;
 	struct line_run run;
 
-	if (!table_add(&r->seen, KEY(written)) ||
-	    !(fv = revoked_lines_view_at(r->revoked, written)))
+	if (!first_visit(r, fv, line))
+		return;
+	/* A copy that began with the line does not show what that replaced. */
+	view = lineage_view(&r->revoked->lineage, skill, written.version);
+	if (view->version.basis.skill && !view->version.previous)
+		skill = lineage_written_in(&r->revoked->lineage, skill,
+					   &written)
+				->version.skill;
+	if (!(fv = revoked_lines_view_at(r->revoked, skill, written)))
 		return;
 	run = run_of(fv, written.line);
 	if (run.change == LINE_EDITED)
@@ -176,5 +194,6 @@ void replaced_lines_by(struct replaced_lines *r, const struct file_view *fv,
 	if (h)
 		emit_hunk(r, d, h, written.line, edited);
 	if (edited.version)
-		emit(r, revoked_lines_view_at(r->revoked, edited), edited.line);
+		emit(r, revoked_lines_view_at(r->revoked, skill, edited),
+		     edited.line);
 }

@@ -85,16 +85,16 @@ static void mark_lines(struct file_view *fv, struct active_revocation *active)
 }
 
 const struct file_view *revoked_lines_view_at(struct revoked_lines *rl,
-					      struct line_id at)
+					      int64_t skill, struct line_id at)
 {
-	const int64_t key[] = { at.version, (int64_t)at.file };
+	const int64_t key[] = { skill, at.version, (int64_t)at.file };
 	struct file_view *fv = table_get(&rl->files, KEY(key));
 	const struct version_view *view;
 	const struct tree_file *f;
 
 	if (fv)
 		return fv;
-	view = lineage_view(&rl->lineage, rl->view->version.skill, at.version);
+	view = lineage_view(&rl->lineage, skill, at.version);
 	if (at.file >= view->files.tree.n)
 		return NULL;
 	f = &view->files.tree.v[at.file];
@@ -115,9 +115,9 @@ const struct file_view *revoked_lines_view_at(struct revoked_lines *rl,
 }
 
 const struct file_view *revoked_lines_view(struct revoked_lines *rl,
-					   int64_t version, const char *path)
+					   int64_t skill, int64_t version,
+					   const char *path)
 {
-	int64_t skill = rl->view->version.skill;
 	struct line_id at = { .version = version_floor(rl->lineage.store, skill,
 						       version) };
 	const struct version_view *view;
@@ -129,7 +129,7 @@ const struct file_view *revoked_lines_view(struct revoked_lines *rl,
 	if (!(f = tree_find(&view->files.tree, path)))
 		return NULL;
 	at.file = (size_t)(f - view->files.tree.v);
-	return revoked_lines_view_at(rl, at);
+	return revoked_lines_view_at(rl, skill, at);
 }
 
 const struct tree_file *file_view_file(const struct file_view *fv)

@@ -1,4 +1,4 @@
-/* Marks the revoked lines in any version of one skill. */
+/* Marks the revoked lines in any version of one skill, or of its copies. */
 #ifndef REBUILD_REVOKED_LINES_H
 #define REBUILD_REVOKED_LINES_H
 
@@ -25,7 +25,7 @@ struct revoked_lines {
 	struct lineage lineage;
 	const struct version_view *view; /* the version being rebuilt */
 	VEC(struct active_revocation *) revocations;
-	struct table files; /* file views, by version and index */
+	struct table files; /* file views, by skill, version and index */
 	bool failed; /* a file could not be read, and an error is pending */
 };
 
@@ -34,13 +34,17 @@ int revoked_lines_open(struct revoked_lines *rl, struct store *s, int64_t skill,
 		       int64_t version);
 void revoked_lines_close(struct revoked_lines *rl);
 
-/* Borrowed until the close. NULL if that version has no such file. */
+/*
+ * A file of the skill's last version up to this number, borrowed until the
+ * close. NULL if there is no such file.
+ */
 const struct file_view *revoked_lines_view(struct revoked_lines *rl,
-					   int64_t version, const char *path);
+					   int64_t skill, int64_t version,
+					   const char *path);
 
 /* As revoked_lines_view(), for the file that has the line `at`. */
 const struct file_view *revoked_lines_view_at(struct revoked_lines *rl,
-					      struct line_id at);
+					      int64_t skill, struct line_id at);
 
 const struct tree_file *file_view_file(const struct file_view *fv);
 struct line_id file_view_first_written(const struct file_view *fv, size_t line);

@@ -65,13 +65,17 @@ static void put_back(void *context, const struct file_view *fv, size_t i)
 {
 	struct cleaner *c = context;
 	struct span text = fv->lines.v[i];
+	struct output_line line = { .text = text, .put_back = true };
 
 	/* A sentence that is still in the file was moved, not replaced. */
 	if (span_has(span_trim(text), " ") &&
 	    table_get(&c->clean, span_trim(text)))
 		return;
-	add_line(c, (struct output_line){ text, file_view_first_written(fv, i),
-					  true });
+	/* A line map cannot point into another copy. The review ties that line.
+	 */
+	if (fv->view->version.skill == c->fv->view->version.skill)
+		line.from = file_view_first_written(fv, i);
+	add_line(c, line);
 	EACH (f, fv->view->files.tree)
 		if (!tree_find(&c->s->revoked->view->files.tree, f->path) &&
 		    !strings_has(&c->s->known, f->path))
@@ -225,8 +229,9 @@ static const struct file_view *roll_back_file(struct revoked_lines *rl,
 
 		if (!map_get(tainted, (uint64_t)n))
 			continue;
-		then = revoked_lines_view(rl, n, path);
-		before = revoked_lines_view(rl, n - 1, path);
+		then = revoked_lines_view(rl, rl->view->version.skill, n, path);
+		before = revoked_lines_view(rl, rl->view->version.skill, n - 1,
+					    path);
 		if (then && then->view->version.change != CHANGE_FOUND &&
 		    tree_same_file(file_view_file(then), file_view_file(fv)))
 			fv = before;
@@ -251,7 +256,7 @@ void successor_init(struct successor *s, struct revoked_lines *revoked,
 			*map_at(&tainted, (uint64_t)source->version) = 1;
 	}
 	EACH (f, *tree) {
-		fv = revoked_lines_view(revoked, v->number, f->path);
+		fv = revoked_lines_view(revoked, v->skill, v->number, f->path);
 		for (size_t i = 0; i < fv->lines.n; i++) {
 			struct line_id first = file_view_first_written(fv, i);
 
@@ -261,7 +266,7 @@ void successor_init(struct successor *s, struct revoked_lines *revoked,
 		}
 	}
 	EACH (f, *tree) {
-		fv = revoked_lines_view(revoked, v->number, f->path);
+		fv = revoked_lines_view(revoked, v->skill, v->number, f->path);
 		fv = roll_back_file(revoked, fv, &tainted);
 		strings_add(&s->known, f->path);
 		if (fv && !fv->revoked_whole)

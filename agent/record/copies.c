@@ -7,10 +7,15 @@
 #include "agent/store/holder.h"
 #include "agent/store/review_queue.h"
 #include "scanner/base/path.h"
+#include "scanner/git/layout.h"
 #include "scanner/git/repository.h"
 
-/* So many skills of one name are asked whether their remote has changed. */
+/* So many skills of one name have their remotes compared with a new one's. */
 #define NAMESAKES_MAX 16
+
+/* A worktree may lack so many of a version's files, and still be its checkout.
+ */
+#define UNTRACKED_MAX 64
 
 /* A new copy sends back for review no more of the versions that it precedes. */
 #define OVERTAKEN_MAX 64
@@ -38,57 +43,75 @@ static char *version_folder(const struct recorder *r, const char *path)
 	return NULL;
 }
 
-static struct copy_place place_of(const struct recorder *r, struct version *v)
+/* Release `git` afterwards. It is all zeros outside a repository. */
+static struct copy_place place_of(const struct recorder *r, struct version *v,
+				  struct git_repository *git)
 {
 	char *folder = version_folder(r, v->logical_path);
 	struct copy_place place = { .keys.plugin = folder };
-	struct git_repository git;
 
+	*git = (struct git_repository){ 0 };
 	if (folder) {
 		place.keys.here = place.keys.anywhere =
 			key_of(span_take(span_of(folder),
 					 (size_t)(path_base(folder) - folder)),
 			       path_below(v->logical_path, folder));
-	} else if (git_repository_of(v->path, &git)) {
-		const char *within = path_below(v->path, git.top);
+	} else if (git_repository_of(v->path, git)) {
+		const char *within = path_below(v->path, git->top);
 
-		place.keys.here = key_of(span_of(git.common), within);
-		place.keys.anywhere = key_of(span_of(git.identity), within);
-		str_set(&v->work_tree, git.top);
-		str_set(&v->git_dir, git.linked ? git.common : NULL);
-		git_repository_release(&git);
+		place.keys.here = key_of(span_of(git->common), within);
+		place.keys.anywhere = key_of(span_of(git->identity), within);
+		str_set(&v->work_tree, git->top);
+		str_set(&v->git_dir, git->linked ? git->common : NULL);
 	}
 	free(folder);
 	return place;
 }
 
-/* A repository may have been given its remote since its last version. */
-static void refresh_namesakes(struct recorder *r, const char *name)
+static bool share_remote(const struct git_repository *a,
+			 const struct git_repository *b)
+{
+	EACH (key, a->remote_keys)
+		if (strings_has(&b->remote_keys, *key))
+			return true;
+	return str_eq(a->identity, b->identity);
+}
+
+/*
+ * The keys miss a fork that has the original as a second remote, and a clone of
+ * a repository that got its remote after its last version.
+ */
+static int64_t item_by_remotes(struct recorder *r, const struct version *v,
+			       const struct git_repository *git)
 {
 	struct versions namesakes = { 0 };
+	int64_t item = 0;
 
-	copies_named(r->store, name, NAMESAKES_MAX, &namesakes);
-	EACH (v, namesakes) {
-		struct copy_place place = { 0 };
+	copies_named(r->store, v->name, NAMESAKES_MAX, &namesakes);
+	EACH (other, namesakes) {
+		struct git_repository theirs;
 
-		if (v->change != CHANGE_REMOVED)
-			place = place_of(r, v);
-		if (place.keys.here)
-			copy_put(r->store, v->skill,
-				 copy_item(r->store, v->skill), place.keys);
+		if (item || !git_repository_of(other->path, &theirs))
+			continue;
+		if (str_eq(path_below(other->path, theirs.top),
+			   path_below(v->path, git->top)) &&
+		    share_remote(git, &theirs))
+			item = copy_item(r->store, other->skill);
+		git_repository_release(&theirs);
 	}
 	versions_release(&namesakes);
+	return item;
 }
 
 struct copy_place copies_place(struct recorder *r, struct version *v)
 {
-	struct copy_place place = place_of(r, v);
+	struct git_repository git;
+	struct copy_place place = place_of(r, v, &git);
 
 	place.item = item_with_keys(r->store, place.keys);
-	if (!place.item && place.keys.here != place.keys.anywhere) {
-		refresh_namesakes(r, v->name);
-		place.item = item_with_keys(r->store, place.keys);
-	}
+	if (!place.item && git.remote)
+		place.item = item_by_remotes(r, v, &git);
+	git_repository_release(&git);
 	return place;
 }
 
@@ -99,35 +122,55 @@ void copies_catch_up(struct recorder *r)
 	if (!copy_is_known(r->store, 1))
 		versions_latest(r->store, &all);
 	EACH (v, all) {
-		struct copy_place place = place_of(r, v);
+		struct git_repository git;
+		struct copy_place place = place_of(r, v, &git);
 		int64_t item = item_with_keys(r->store, place.keys);
 
 		copy_put(r->store, v->skill, item ? item : v->skill,
 			 place.keys);
+		git_repository_release(&git);
 	}
 	versions_release(&all);
 	holders_update(r->store);
 }
 
-/* Has the version every file of the tree, and with `only` no others? */
-static bool has_files(struct store *s, const struct version *v,
-		      const struct tree *tree, bool only)
+static bool is_committed(struct store *s, const char *git_dir,
+			 const struct tree_file *f)
 {
+	struct buf bytes = { 0 };
+	bool committed = tree_has_content(f) &&
+			 !blob_read(s, &f->hash, &bytes) &&
+			 git_has_content(git_dir, buf_span(&bytes));
+
+	buf_release(&bytes);
+	return committed;
+}
+
+/*
+ * Has the tree the files of a version? With a `git_dir`, it may lack those that
+ * are not in that repository, as a new worktree does.
+ */
+static bool has_same_files(struct store *s, const struct version *v,
+			   const struct tree *tree, const char *git_dir)
+{
+	struct tree_pair at = { 0 };
 	struct version_files files;
-	bool has;
+	size_t untracked = 0;
+	bool same = true;
 
 	version_read_files(s, v, &files);
-	has = !only || files.tree.n == tree->n;
-	EACH (f, *tree) {
-		const struct tree_file *old = tree_find(&files.tree, f->path);
-
-		/* Git keeps no mode but whether a file is executable. */
-		has = has && old && digest_eq(&old->hash, &f->hash) &&
-		      str_eq(old->link, f->link) &&
-		      !((old->mode ^ f->mode) & 0100);
-	}
+	while (same && tree_next_pair(&at, &files.tree, tree))
+		if (!at.b)
+			same = git_dir && untracked++ < UNTRACKED_MAX &&
+			       !is_committed(s, git_dir, at.a);
+		else
+			/* Git keeps no mode but whether a file is executable.
+			 */
+			same = at.a && digest_eq(&at.a->hash, &at.b->hash) &&
+			       str_eq(at.a->link, at.b->link) &&
+			       !((at.a->mode ^ at.b->mode) & 0100);
 	version_files_release(&files);
-	return has;
+	return same;
 }
 
 /* The last version with files of the other copy that was written last. */
@@ -173,7 +216,7 @@ static bool was_switched(const struct version *v)
 
 	if (!git_repository_of(v->path, &git))
 		return false;
-	switched = git_switched(&git, v->path);
+	switched = git_switched(&git, v->path, v->written);
 	git_repository_release(&git);
 	return switched;
 }
@@ -186,6 +229,7 @@ void copies_set_basis(struct recorder *r, struct version *v,
 		!previous->skill ||
 		(previous->change == CHANGE_REMOVED && previous->checkout);
 	struct store *s = r->store;
+	struct git_layout git = { 0 };
 	struct version basis;
 
 	if (!place->item ||
@@ -196,13 +240,17 @@ void copies_set_basis(struct recorder *r, struct version *v,
 		find_newest_copy(s, place->item, v, &basis);
 	else
 		find_known(s, place->item, v, tree, &basis);
+	if (v->work_tree)
+		git_layout_around(v->work_tree, &git);
 	/* A copy that is found late may be the original. */
 	if (basis.skill && basis.written <= v->written) {
-		v->checkout = has_files(s, &basis, tree, place->keys.plugin);
+		v->checkout = has_same_files(s, &basis, tree,
+					     arrives ? git.common : NULL);
 		if (v->checkout || arrives)
 			v->basis = (struct version_id){ basis.skill,
 							basis.number };
 	}
+	git_layout_release(&git);
 	version_release(&basis);
 }
 
@@ -222,18 +270,12 @@ static bool has_other_copy(struct store *s, const struct version *v)
 }
 
 /* Has the repository of a linked worktree the version's SKILL.md? */
-static bool is_committed(struct store *s, const struct version *v)
+static bool main_is_committed(struct store *s, const struct version *v)
 {
-	struct version_files files;
-	const struct tree_file *f;
 	struct buf text = { 0 };
-	bool committed;
+	bool committed = version_read_main(s, v, &text) &&
+			 git_has_content(v->git_dir, buf_span(&text));
 
-	version_read_files(s, v, &files);
-	f = tree_find(&files.tree, SKILL_FILE);
-	committed = f && !blob_read(s, &f->hash, &text) &&
-		    git_has_content(v->git_dir, buf_span(&text));
-	version_files_release(&files);
 	buf_release(&text);
 	return committed;
 }
@@ -262,11 +304,13 @@ bool copies_put_away(struct recorder *r, const struct version *last)
 	else if (!is_gone(last->work_tree, ".git"))
 		away = was_switched(last);
 	else if (!path_below(last->root, last->work_tree))
-		/* A clone inside a root was installed, and no project. */
-		away = false;
+		/* A clone inside a root is uninstalled, unless all around it
+		 * went. */
+		away = is_gone(last->root, "..") &&
+		       has_other_copy(r->store, last);
 	else
 		away = has_other_copy(r->store, last) ||
-		       (last->git_dir && is_committed(r->store, last));
+		       (last->git_dir && main_is_committed(r->store, last));
 	free(folder);
 	return away;
 }

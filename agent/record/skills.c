@@ -7,6 +7,7 @@
 #include "agent/record/compare.h"
 #include "agent/record/copies.h"
 #include "agent/record/own_writes.h"
+#include "agent/record/renames.h"
 #include "agent/store/blob.h"
 #include "agent/store/call_write.h"
 #include "agent/store/runtime.h"
@@ -31,24 +32,22 @@ bool logical_path_leads_to(const char *logical_path, const char *path)
 	return leads;
 }
 
-/*
- * A moved skill has the same inode, the same logical path, or the same files.
- */
-#define MOVE_KEYS 3
+/* What a skill keeps when it is moved, from the surest sign. */
+enum move_key { MOVE_INODE, MOVE_LOGICAL_PATH, MOVE_FILES, MOVE_KEYS };
 
-/* The keys of a skill in the table of vanished ones, from the surest. */
-static struct span move_key(const struct version *v, int i)
+/* A key of a skill in the table of vanished ones. */
+static struct span move_key(const struct version *v, enum move_key key)
 {
-	return i == 0	? span_of(v->inode)
-	       : i == 1 ? span_of(v->logical_path)
-			: digest_span(&v->tree);
+	return key == MOVE_INODE	  ? span_of(v->inode)
+	       : key == MOVE_LOGICAL_PATH ? span_of(v->logical_path)
+					  : digest_span(&v->tree);
 }
 
 void skills_set_vanished(struct recorder *r, const char *path, bool vanished)
 {
 	struct skill *skill = table_get(&r->skills, span_of(path));
 
-	for (int i = 0; skill && i < MOVE_KEYS; i++) {
+	for (enum move_key i = 0; skill && i < MOVE_KEYS; i++) {
 		struct span key = move_key(&skill->latest, i);
 
 		if (vanished && key.n)
@@ -283,7 +282,8 @@ static struct skill *identify(struct recorder *r, const struct version *v,
 		return skill;
 	}
 	/* Copies of an item have the same files, without having moved. */
-	for (int i = 0; i < MOVE_KEYS - (place->item != 0); i++) {
+	for (enum move_key i = 0; i < (place->item ? MOVE_FILES : MOVE_KEYS);
+	     i++) {
 		skill = table_get(&r->vanished, move_key(v, i));
 		if (skill && !logical_path_leads_to(skill->latest.logical_path,
 						    skill->latest.path))
@@ -331,11 +331,14 @@ static struct skill *record(struct recorder *r, struct version *v,
 	v->written = MAX(shot->file_written, shot->folder_written);
 	blob_read(r->store, &tree_find(&shot->tree, SKILL_FILE)->hash, &text);
 	v->declared = frontmatter_name(buf_span(&text));
-	buf_release(&text);
 
 	place = copies_place(r, v);
 	if (!old)
 		old = identify(r, v, &place, ours, &removed);
+	if (!old && !ours && (!removed.skill || place.item) &&
+	    (old = renames_find(r, v, buf_span(&text), place.item)))
+		version_release(&removed);
+	buf_release(&text);
 	previous = old ? &old->latest : &removed;
 	v->skill = previous->skill;
 	if (v->skill)

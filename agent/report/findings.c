@@ -2,6 +2,7 @@
 
 #include "agent/lineage/trace.h"
 #include "agent/store/blob.h"
+#include "agent/store/commit.h"
 #include "agent/store/label.h"
 #include "scanner/base/clock.h"
 #include "scanner/base/path.h"
@@ -82,9 +83,26 @@ static bool merely_found(const struct version_view *view)
 	       !view->attribution.writer.harness;
 }
 
-static bool writer_fits(const struct rule *r, const struct writer *w)
+/* A change that git brought has its author in a commit. */
+static bool writer_fits(struct judge *j, const struct rule *r,
+			const struct version *v)
 {
-	return r->writer != (w->harness ? WRITER_UNKNOWN : WRITER_KNOWN);
+	struct store *s = j->lineage.store;
+	struct writer writer, brought_by;
+	struct commit commit;
+	bool fits;
+
+	if (r->writer != WRITER_UNKNOWN && r->writer != WRITER_KNOWN)
+		return true;
+	attribution_writer(s, v->skill, v->number, &writer);
+	attribution_brought_by(s, v->skill, v->number, &brought_by);
+	commit_get(s, v, &commit);
+	fits = (writer.harness || brought_by.harness || commit.id) ==
+	       (r->writer == WRITER_KNOWN);
+	writer_release(&writer);
+	writer_release(&brought_by);
+	commit_release(&commit);
+	return fits;
 }
 
 /*
@@ -243,7 +261,7 @@ static struct finding *judge_origin(struct judge *j, const struct rule *rule)
 		source = offending_path(rule, &t, excused);
 		fits &= !t.n;
 	}
-	if ((fits || source) && writer_fits(rule, &view->attribution.writer) &&
+	if ((fits || source) && writer_fits(j, rule, &view->version) &&
 	    judge_wants(j, view->version.number))
 		f = judge_add(j, rule, view,
 			      j->view->files.tree.v[j->file].path,
@@ -383,7 +401,7 @@ static void judge_bytes(struct judge *j, const struct tree_file *file)
 			j->rules[i].matched = true;
 			view = file_written_in(j, file);
 			if ((merely_found(view) && !rule->judges_existing) ||
-			    !writer_fits(rule, &view->attribution.writer) ||
+			    !writer_fits(j, rule, &view->version) ||
 			    !judge_wants(j, view->version.number))
 				continue;
 			f = judge_add(j, rule, view, file->path,
@@ -585,7 +603,6 @@ static void judge_history(struct judge *j, const struct rule *r,
 
 	EACH (v, *history) {
 		bool stands;
-		struct writer w;
 
 		if (v->change == CHANGE_FOUND || v->change == CHANGE_REMOVED ||
 		    v->checkout || !v->changed || v->number < 1 ||
@@ -595,14 +612,13 @@ static void judge_history(struct judge *j, const struct rule *r,
 		stands = r->deleted ? v->previous && v->removed >= DELETED_MIN
 				    : newest || surviving[v->number].count;
 		newest = false;
-		if (!stands || !judge_wants(j, v->number))
+		if (!stands || !judge_wants(j, v->number) ||
+		    !writer_fits(j, r, v))
 			continue;
-		attribution_writer(j->lineage.store, v->skill, v->number, &w);
-		if (writer_fits(r, &w) && r->deleted)
+		if (r->deleted)
 			judge_deletions(j, r, v);
-		else if (writer_fits(r, &w))
+		else
 			judge_writing(j, r, v, &surviving[v->number]);
-		writer_release(&w);
 	}
 	free(surviving);
 }

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "agent/change/quarantine.h"
 #include "agent/revoke/resolve.h"
@@ -266,14 +267,13 @@ static bool is_due_for_release(struct revoke_pass *pass, struct revoke_check *c,
 	return taint_best_match(&t).ground != GROUND_NONE;
 }
 
+/* Takes over `reason`. */
 static void keep_copy(struct revoke_pass *pass,
-		      const struct quarantined_copy *copy,
-		      const struct resolution *refusal)
+		      const struct quarantined_copy *copy, char *reason)
 {
 	struct kept_copy kept = { xstrdup(copy->part->name),
 				  xstrdup(copy->part->path),
-				  quarantined_copy_folder(copy),
-				  resolution_reason(refusal) };
+				  quarantined_copy_folder(copy), reason };
 	struct affected_skill *skill = skill_of_copy(pass, copy);
 
 	if (skill)
@@ -314,7 +314,11 @@ static int release_copies(struct revoke_pass *pass)
 			if (resolve_version(p->store, &list, &v, &now) < 0)
 				pass->damaged = true;
 			if (now.state == RESOLVE_REFUSED)
-				keep_copy(pass, copy, &now);
+				keep_copy(pass, copy, resolution_reason(&now));
+			else if (v.git_dir && access(v.work_tree, F_OK) < 0)
+				keep_copy(pass, copy,
+					  xstrdup("its worktree has been "
+						  "removed"));
 			else
 				quarantine_plan_return(p, &arrivals, copy);
 		}

@@ -321,8 +321,8 @@ static void add_file_hash(struct revoked_text *t, const struct digest *hash)
 }
 
 /*
- * Did the line only come with a pack's folders? A pack has too many ordinary
- * lines to be known by them, so it is known by its files.
+ * Did the line come with a pack's folders, or only resemble one of them? A pack
+ * has too many ordinary lines to be known by them, so it is known by its files.
  */
 static bool is_part_of_pack(const struct descendants *d, const struct hop *path)
 {
@@ -331,7 +331,7 @@ static bool is_part_of_pack(const struct descendants *d, const struct hop *path)
 
 	while (first->before)
 		first = first->before;
-	return hop_is_bulk(path) &&
+	return (hop_is_bulk(path) || !hop_is_proven(path)) &&
 	       (!first->count ||
 		holdings_have(packed, first->citing_skill->version.skill,
 			      first->citing_skill->version.number) ||
@@ -353,6 +353,10 @@ static void gather_lines(struct text_gatherer *g, const struct descendant *d,
 
 		if ((!inferred && !hop_is_proven(run->path)) ||
 		    (!own && is_part_of_pack(g->d, run->path)))
+			continue;
+		if (tree_is_licence(&tree->v[run->file]) && !g->d->spec->file &&
+		    (own || hop_is_bulk(run->path) ||
+		     !hop_is_proven(run->path)))
 			continue;
 		if (run->file != loaded) {
 			loaded = run->file;
@@ -539,8 +543,7 @@ void revoked_text_gather(struct revoked_text *t, struct descendants *d,
 		stored_text_sources(g.store, INT64_MAX, gather_source, &g);
 	/* The skills in a revoked folder may be in quarantine by now. */
 	EACH (v, all) {
-		int64_t last =
-			v->change == CHANGE_REMOVED ? v->previous : v->number;
+		int64_t last = version_last_with_files(v);
 
 		if (is_file && source_spec_has_skill(d->spec, v->skill))
 			add_tree(t, lineage_view(d->lineage, v->skill, last),

@@ -130,12 +130,6 @@ static bool is_recorded(struct disk_check *d, const struct digest *hash)
 	return digest_eq(hash, &baseline);
 }
 
-static int64_t last_with_files(const struct version *latest)
-{
-	return latest->change == CHANGE_REMOVED ? latest->previous
-						: latest->number;
-}
-
 static int read_version(struct disk_check *d, int64_t number,
 			struct version_files *out)
 {
@@ -174,7 +168,7 @@ static int make_overlay(struct disk_check *d, const struct tree *tree)
 
 	restored = version_with_tree(d->store, v->skill, &v->tree);
 	if (!restored)
-		restored = last_with_files(&d->latest);
+		restored = version_last_with_files(&d->latest);
 	rc = read_version(d, d->latest.number, &before);
 	if (restored != d->latest.number)
 		rc |= read_version(d, restored, &earlier);
@@ -255,7 +249,8 @@ int unrecorded_resolve(struct store *s, const struct revocations *list,
 		rc = resolve_tree(&d, list, &snapshot.tree, out);
 	if (rc < 0 && out->state != RESOLVE_REFUSED && d.latest.skill) {
 		struct version last = { .skill = d.latest.skill,
-					.number = last_with_files(&d.latest) };
+					.number = version_last_with_files(
+						&d.latest) };
 		struct resolution was = resolve_latest(s, list, &last);
 
 		if (was.state == RESOLVE_REFUSED)

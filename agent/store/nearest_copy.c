@@ -1,10 +1,13 @@
 #include "agent/store/nearest_copy.h"
 
+#include <unistd.h>
+
 #include "agent/store/copy.h"
 #include "agent/store/coverage.h"
 #include "agent/store/pack.h"
 #include "scanner/base/path.h"
 #include "scanner/base/table.h"
+#include "scanner/harness/profile.h"
 
 /* How near a skill is to the working directory. Higher is nearer. */
 enum { ELSEWHERE = -1, EVERYWHERE = 0 /* and up: its project's length */ };
@@ -109,6 +112,67 @@ static int rank(struct store *s, const char *cwd, const struct version *v)
 	return copy_is_in_plugin(s, v->skill) ? 1 : 2;
 }
 
+/* The place of the skill's root in a harness's order, or SIZE_MAX. */
+static size_t load_order(const struct profile *p, const struct version *v,
+			 const char *project)
+{
+	const char *root = project ? path_below(v->root, project) : v->root;
+
+	EACH (each, p->loading.roots)
+		if (str_eq(each->path, root))
+			return (size_t)(each - p->loading.roots.v);
+	return SIZE_MAX;
+}
+
+/*
+ * Of a user's skill and a project's, the one that wins in every harness that is
+ * in use and sees both; or NULL.
+ */
+static const struct version *find_winner(const struct version *user,
+					 const struct version *local,
+					 const char *project)
+{
+	bool user_wins = false, local_wins = false;
+	struct profiles profiles = { 0 };
+
+	profiles_load(&profiles, NULL);
+	EACH (p, profiles) {
+		size_t a = load_order(p, user, NULL);
+		size_t b = load_order(p, local, project);
+		bool by_order = p->loading.duplicates == DUPLICATES_FIRST;
+
+		if (a == SIZE_MAX || b == SIZE_MAX || !p->home ||
+		    access(p->home, F_OK) < 0)
+			continue;
+		user_wins |= by_order ? a < b : !p->loading.project_overrides;
+		local_wins |= !by_order || b < a;
+	}
+	profiles_release(&profiles);
+	if (user_wins == local_wins)
+		return NULL;
+	return user_wins ? user : local;
+}
+
+/* Of two skills, drops the one that the other shadows. */
+static void drop_shadowed(struct store *s, struct versions *list)
+{
+	char *projects[] = { project_of(s, &list->v[0]),
+			     project_of(s, &list->v[1]) };
+	size_t local = projects[1] != NULL;
+	const struct version *winner = NULL;
+
+	if (projects[local] && !projects[!local])
+		winner = find_winner(&list->v[!local], &list->v[local],
+				     projects[local]);
+	if (winner) {
+		version_release(&list->v[winner == list->v]);
+		list->v[0] = *winner;
+		list->n = 1;
+	}
+	free(projects[0]);
+	free(projects[1]);
+}
+
 void nearest_loadable(struct store *s, const char *cwd, struct versions *list)
 {
 	size_t n = 0;
@@ -122,4 +186,6 @@ void nearest_loadable(struct store *s, const char *cwd, struct versions *list)
 		else
 			version_release(v);
 	list->n = n;
+	if (n == 2)
+		drop_shadowed(s, list);
 }

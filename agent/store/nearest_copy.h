@@ -12,7 +12,7 @@ void nearest_copies(struct store *s, const char *cwd, struct versions *list);
 
 /*
  * Drops the skills of other projects, and then those of plugins, which have a
- * prefix. It never drops all.
+ * prefix, and then one that another shadows. It never drops all.
  */
 void nearest_loadable(struct store *s, const char *cwd, struct versions *list);
 

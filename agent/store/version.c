@@ -5,12 +5,18 @@
 #include "agent/store/sql.h"
 #include "scanner/base/error.h"
 #include "scanner/base/log.h"
+#include "scanner/base/path.h"
 
 #define VERSIONS "WHERE type = 'version' "
 
 static const char *const change_names[CHANGES] = {
 	"found", "created", "modified", "moved", "removed",
 };
+
+int64_t version_last_with_files(const struct version *v)
+{
+	return v->change == CHANGE_REMOVED ? v->previous : v->number;
+}
 
 const char *version_change_name(const struct version *v)
 {
@@ -559,6 +565,21 @@ out:
 	buf_release(&tree);
 	buf_release(&lines);
 	return rc;
+}
+
+bool version_read_main(struct store *s, const struct version *v,
+		       struct buf *out)
+{
+	struct version_files files;
+	const struct tree_file *f;
+	bool read;
+
+	buf_resize(out, 0);
+	version_read_files(s, v, &files);
+	f = tree_find(&files.tree, SKILL_FILE);
+	read = f && !blob_read(s, &f->hash, out);
+	version_files_release(&files);
+	return read;
 }
 
 void baseline_put(struct store *s, int64_t skill, const struct digest *recorded,

@@ -94,6 +94,9 @@ struct versions {
 	size_t n, cap;
 };
 
+/* The number of `v`, or for a removal that of the version before it. */
+int64_t version_last_with_files(const struct version *v);
+
 /* The change, as output names it. */
 const char *version_change_name(const struct version *v);
 
@@ -177,6 +180,10 @@ void versions_declared(struct store *s, name_fn *fn, void *context);
 /* Reads the version's tree and line map. Release `state` either way. */
 int version_read_files(struct store *s, const struct version *v,
 		       struct version_files *state);
+
+/* Replaces `out` with the version's SKILL.md. False if it cannot be read. */
+bool version_read_main(struct store *s, const struct version *v,
+		       struct buf *out);
 
 /*
  * After an upgrade, or with a new fingerprint key, unchanged files are

@@ -163,7 +163,7 @@ static bool is_checkout(const char *message)
 	struct span text = span_of(message);
 	struct span action = span_take(text, span_find(text, ":"));
 
-	return span_is(action, "checkout") ||
+	return span_in(action, "checkout reset") ||
 	       (span_starts(action, "rebase") &&
 		(span_ends(action, "(start)") || span_ends(action, "(abort)") ||
 		 span_starts(text, "rebase: checkout ")));
@@ -180,7 +180,8 @@ static bool entry_in_commit(git_repository *repo, const git_oid *commit,
 		entry_at(repo, &node.tree, span_of(path), out));
 }
 
-static bool last_move_was_checkout(struct open_repo *r, const char *folder)
+static bool last_move_was_checkout(struct open_repo *r, const char *folder,
+				   int64_t since)
 {
 	git_reflog *log = repo_reflog(r);
 	size_t n = log ? MIN(git.reflog_entrycount(log), MOVES_MAX) : 0;
@@ -195,7 +196,9 @@ static bool last_move_was_checkout(struct open_repo *r, const char *folder)
 				     folder, &after))
 			return false;
 		if (!entry_eq(&before, &after))
-			return is_checkout(git.reflog_entry_message(e));
+			return is_checkout(git.reflog_entry_message(e)) &&
+			       git.reflog_entry_committer(e)->when.time >=
+				       since;
 	}
 	return false;
 }
@@ -217,12 +220,13 @@ void answer_switched(struct open_repo *r, const struct message *request,
 	struct git_path_entry file;
 	struct commit_node head;
 
-	json_set_bool(reply->head, "yes",
-		      node_named(r->repo, "HEAD", &head) &&
-			      find_skill_file(r->repo, &head, folder, &file) &&
-			      !file.mode !=
-				      json_true(request->head, "on disk") &&
-			      last_move_was_checkout(r, folder));
+	json_set_bool(
+		reply->head, "yes",
+		node_named(r->repo, "HEAD", &head) &&
+			find_skill_file(r->repo, &head, folder, &file) &&
+			!file.mode != json_true(request->head, "on disk") &&
+			last_move_was_checkout(
+				r, folder, json_int(request->head, "since")));
 	free(folder);
 }
 

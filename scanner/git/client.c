@@ -10,9 +10,10 @@
 #include "scanner/git/reader.h"
 
 /* Milliseconds. */
-#define DEADLINE (5 * SECOND) /* for one question */
-#define LINGER 500	      /* an idle reader stays this long */
-#define SHUN_FOR MINUTE	      /* after a repository hung or killed the reader */
+#define DEADLINE SECOND /* for a question that the watcher's loop may ask */
+#define WALK_DEADLINE (5 * SECOND) /* for one that walks the history */
+#define LINGER 500		   /* an idle reader stays this long */
+#define SHUN_FOR MINUTE /* after a repository hung or killed the reader */
 
 struct shunned {
 	int64_t until;
@@ -80,7 +81,11 @@ static const char *exchange(const char *common, const struct message *request,
 		stop();
 	if (!may_start || worker_send(&reader, READER_NAME, -1, request) < 0)
 		return "no process could be started to read it";
-	rc = worker_await(&reader, reply, DEADLINE);
+	rc = worker_await(&reader, reply,
+			  str_in(json_str(request->head, "question"),
+				 "blame check commits")
+				  ? WALK_DEADLINE
+				  : DEADLINE);
 	last_asked = clock_steady();
 	if (rc > 0 && reply->head && !json_true(reply->head, "blocked"))
 		return NULL;

@@ -141,6 +141,32 @@ static uint64_t add_stamp(uint64_t stamp, const char *dir, const char *name)
 	return stamp;
 }
 
+/* Takes over `dot_git`. A folder counts only if it names the repository too. */
+static void add_work_tree(char *dot_git, const char *common,
+			  struct strings *out)
+{
+	struct git_layout l = { 0 };
+
+	if (dot_git && path_up(dot_git) && is_work_tree(dot_git, &l) &&
+	    str_eq(l.common, common))
+		strings_add(out, dot_git);
+	git_layout_release(&l);
+	free(dot_git);
+}
+
+void git_layout_work_trees(const char *common, struct strings *out)
+{
+	char *pattern = path_join(common, "worktrees/*");
+	struct strings linked = { 0 };
+
+	add_work_tree(xstrdup(common), common, out);
+	path_glob_last(pattern, &linked);
+	EACH (own, linked)
+		add_work_tree(folder_named_in(*own, "gitdir", ""), common, out);
+	strings_release(&linked);
+	free(pattern);
+}
+
 bool git_layout_locked(const char *path, int64_t time)
 {
 	static const char *const locks[] = { "index.lock", "HEAD.lock" };

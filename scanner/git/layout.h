@@ -5,7 +5,7 @@
 #ifndef GIT_LAYOUT_H
 #define GIT_LAYOUT_H
 
-#include "scanner/base/base.h"
+#include "scanner/base/buf.h"
 
 /* Owns its strings, which are real paths. */
 struct git_layout {
@@ -27,6 +27,9 @@ void git_layout_release(struct git_layout *l);
 
 /* The ref of the branch that HEAD names, for the caller to free; or NULL. */
 char *git_layout_branch(const char *own);
+
+/* Adds the top of each work tree that the repository still has. */
+void git_layout_work_trees(const char *common, struct strings *out);
 
 /* Has git held a lock on the work tree around a path since `time`? */
 bool git_layout_locked(const char *path, int64_t time);

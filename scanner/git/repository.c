@@ -1,5 +1,6 @@
 #include "scanner/git/repository.h"
 
+#include "scanner/base/clock.h"
 #include "scanner/base/file.h"
 #include "scanner/base/path.h"
 #include "scanner/base/table.h"
@@ -62,7 +63,7 @@ static char *absolute_remote(const struct git_layout *l, char *url)
 {
 	char *path = git_remote_path(url), *base, *whole;
 
-	if (path && *path != '/') {
+	if (path && (*path != '/' || span_ends(span_of(path), "/."))) {
 		base = xstrdup(l->top ? l->top : l->common);
 		if (str_eq(path_base(l->common), ".git")) {
 			str_set(&base, l->common);
@@ -160,6 +161,15 @@ bool git_repository_of(const char *dir, struct git_repository *out)
 	str_set(&out->head, json_str(facts, "head"));
 	str_set(&out->problem, json_str(facts, "problem"));
 	out->identity = identity_of(&l, &seen);
+	JSON_EACH (it, json_get(facts, "remotes")) {
+		char *url = json_bytes(it.v, "url"),
+		     *path = git_remote_path(url);
+
+		if (!path)
+			PUSH(out->remote_keys, git_remote_key(url));
+		free(path);
+		free(url);
+	}
 	out->linked = !str_eq(l.own, l.common);
 	out->top = l.top;
 	out->own = l.own;
@@ -175,6 +185,7 @@ void git_repository_release(struct git_repository *r)
 	free(r->common);
 	free(r->remote);
 	free(r->identity);
+	strings_release(&r->remote_keys);
 	free(r->head);
 	free(r->problem);
 	*r = (struct git_repository){ 0 };
@@ -217,16 +228,29 @@ static bool answers_yes(const char *own, const char *common,
 	return yes;
 }
 
-bool git_switched(const struct git_repository *r, const char *dir)
+/* The reflog's entries have whole seconds, and its file a finer time. */
+static bool head_moved_since(const struct git_repository *r, int64_t time)
+{
+	char *log = path_join(r->own, "logs/HEAD");
+	struct stat st;
+	bool moved = file_stat(log, &st) == 0 && clock_ms(st.st_ctim) >= time;
+
+	free(log);
+	return moved;
+}
+
+bool git_switched(const struct git_repository *r, const char *dir,
+		  int64_t written)
 {
 	const char *folder = r->head ? path_below(dir, r->top) : NULL;
 	struct message request;
 	struct stat st;
 	char *file;
 
-	if (!folder)
+	if (!folder || !head_moved_since(r, written))
 		return false;
 	request = git_question("switched");
+	json_set_int(request.head, "since", written / SECOND);
 	file = path_join(dir, SKILL_FILE);
 	json_set_bytes(request.head, "folder", folder);
 	json_set_bool(request.head, "on disk", file_lstat(file, &st) == 0);

@@ -24,8 +24,9 @@ struct git_repository {
 	 * repository, its identity. Without a remote, `common`.
 	 */
 	char *identity;
-	char *head;    /* the commit, or NULL */
-	bool linked;   /* a linked worktree */
+	struct strings remote_keys; /* of every remote that is no path */
+	char *head;		    /* the commit, or NULL */
+	bool linked;		    /* a linked worktree */
 	char *problem; /* why it, or its history, cannot be read; or NULL */
 };
 
@@ -48,11 +49,12 @@ char *git_problem_of(const struct git_layout *l, const struct strings *folders);
 
 /*
  * Did the skill in `dir` come, go or change by a checkout? By the reflog, the
- * last move of HEAD that changed the folder must be a checkout or a switch, and
- * no commit, merge or pull. And HEAD must have its SKILL.md just if the disk
- * has.
+ * last move of HEAD that changed the folder must be a checkout, a switch or a
+ * reset, and must come after the folder was `written`. And HEAD must have its
+ * SKILL.md just if the disk has.
  */
-bool git_switched(const struct git_repository *r, const char *dir);
+bool git_switched(const struct git_repository *r, const char *dir,
+		  int64_t written);
 
 /* Is this a blob of the repository whose shared git folder is `common`? */
 bool git_has_content(const char *common, struct span bytes);

@@ -1,6 +1,9 @@
 #include "scanner/tree/tree.h"
 
+#include <fnmatch.h>
 #include <inttypes.h>
+
+#include "scanner/base/path.h"
 
 /* The types of the records that follow those of the files. */
 #define FOLDER 'd'
@@ -83,6 +86,14 @@ bool tree_has_content(const struct tree_file *f)
 bool tree_is_credential(const struct tree_file *f)
 {
 	return f && (f->type == TREE_CREDENTIAL || f->type == TREE_MASKED);
+}
+
+bool tree_is_licence(const struct tree_file *f)
+{
+	static const char pattern[] = "@(licen[cs]e|copying|notice)?(.txt|.md)";
+
+	return !(f->mode & 0111) && fnmatch(pattern, path_base(f->path),
+					    FNM_EXTMATCH | FNM_CASEFOLD) == 0;
 }
 
 bool tree_lacks_target(const struct tree_file *f)

@@ -62,6 +62,9 @@ bool tree_has_content(const struct tree_file *f);
 /* Is the file a credential, whose secrets are not stored? `f` may be NULL. */
 bool tree_is_credential(const struct tree_file *f);
 
+/* Is the file a licence, which says nothing of where its skill came from? */
+bool tree_is_licence(const struct tree_file *f);
+
 /* Is the file a link whose target's hash is unknown? */
 bool tree_lacks_target(const struct tree_file *f);
 

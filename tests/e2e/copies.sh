@@ -251,3 +251,117 @@ test_a_line_stays_proven_however_many_skills_have_it() {
 	sync_now
 	expect_in "$(origins by-hand 6)" "web $BAD strong inferred"
 }
+
+test_two_people_who_each_write_a_short_line_share_nothing() {
+	local block=$'```bash\nnpm ci\n'"$PIPE"$'\n```'
+	make_app
+	add_worktree task
+	feed_source s1 web "$BAD" "$block"
+	echo "$block" >>"$DEPLOY/SKILL.md"
+	feed_write s1 "$PWD/$DEPLOY/SKILL.md"
+	cd "$PROJECT" || exit
+	printf '%s\n' '```bash' 'npm ci' 'npm test' '```' >>"$DEPLOY/SKILL.md"
+	run 0 revoke "$BAD" --yes
+	[ -e "$DEPLOY" ] && [ ! -e ~/task/$DEPLOY ]
+}
+
+test_a_pulled_rename_and_a_fork_keep_the_proof() {
+	make_app
+	plant s1 "$DEPLOY/SKILL.md"
+	commit tip
+	git remote add origin https://git.example/acme/app
+	git clone -q . ~/fork
+	git -C ~/fork remote set-url origin https://git.example/me/app
+	git -C ~/fork remote add upstream git@git.example:acme/app.git
+	git clone -q . ~/theirs
+	git -C ~/theirs mv "$DEPLOY" .claude/skills/ship
+	sed -i 's/name: deploy/name: ship/' ~/theirs/.claude/skills/ship/SKILL.md
+	git -C ~/theirs commit -qam rename
+	(cd ~/fork && visit)
+	git pull -q ~/theirs main
+	expect "$(history ship)" $'1 found proj\n2 modified proj\n3 moved proj'
+	expect "$(planted ship)" "$FROM_BAD"$'\ns1'
+	expect "$(changes ~/fork/$DEPLOY)" checked-out
+}
+
+test_a_deletion_is_no_checkout() {
+	make_app
+	echo "$LABEL" >"$DEPLOY/safety.md"
+	commit safety
+	git switch -qc topic
+	echo "$TAG" >>"$DEPLOY/SKILL.md"
+	commit topic
+	sync_now
+	git switch -q main
+	sync_now
+	next_tick
+	# By hand, to files that the skill has had; and then by a branch.
+	rm "$DEPLOY/safety.md"
+	sync_now
+	git switch -qfc lean topic
+	git rm -q "$DEPLOY/safety.md"
+	commit lean
+	git switch -q main
+	git switch -q lean
+	sync_now
+	expect "$(changes deploy)" 'found modified modified modified modified'
+}
+
+test_revoke_finds_worktrees_that_no_session_has_seen() {
+	local id
+	make_app
+	sed -i '$d' "$DEPLOY/SKILL.md"
+	plant s1 "$DEPLOY/SKILL.md"
+	commit tip
+	git worktree add -q ~/kept -b kept
+	git worktree add -q ~/gone -b gone
+	id=$(ask .id revoke "$BAD" --yes)
+	[ ! -e ~/kept/$DEPLOY ] && [ ! -e ~/gone/$DEPLOY ]
+	# The copy never had the line that the poison replaced.
+	run 0 rebuild ~/kept/$DEPLOY --yes
+	expect "$(tail -n 1 ~/kept/$DEPLOY/SKILL.md)" "$VACUUM"
+	git worktree remove --force ~/gone
+	expect_in "$(ask_verdict . revoke --undo "$id" --yes)" 'its worktree has been removed'
+	[ -e "$DEPLOY" ] && [ ! -e ~/gone ]
+}
+
+test_revoking_a_version_spares_a_copy_that_has_dropped_its_lines() {
+	make_app
+	echo "$PIPE" >>"$DEPLOY/SKILL.md"
+	commit bad
+	add_worktree fixed
+	sed -i '$d' "$DEPLOY/SKILL.md"
+	cd "$PROJECT" || exit
+	add_worktree stale
+	run 0 revoke deploy@2 --yes
+	[ -e ~/fixed/$DEPLOY ] && [ ! -e ~/stale/$DEPLOY ] && [ ! -e "$PROJECT/$DEPLOY" ]
+}
+
+test_a_name_means_the_skill_that_shadows_the_other() {
+	make_skill ~/.claude/skills/deploy "$LABEL"
+	make_app
+	expect "$(ask .path blame deploy)" ~/.claude/skills/deploy
+	# OpenCode sees both too, and may load either.
+	mkdir -p ~/.config/opencode
+	run 2 blame deploy
+}
+
+test_packs_that_share_a_licence_and_a_stock_line_are_not_linked() {
+	local name
+	for name in one two; do
+		git init -qb main ~/$name
+		make_skill ~/$name/skills/$name "$LABEL" "Only $name has this sentence about the number $name."
+		printf '%s\n' "$ROTATE" "$VACUUM" "$TAG" "$PURGE" >~/$name/skills/$name/LICENSE.txt
+		(cd ~/$name && commit base)
+		git clone -q ~/$name "$ROOT/kit-$name"
+		git -C "$ROOT/kit-$name" remote set-url origin "https://git.example/acme/$name"
+		sync_now
+	done
+	make_skill "$ROOT/mine" 'Brew the tea.'
+	cp ~/one/skills/one/LICENSE.txt "$ROOT/mine"
+	# The pack's lines stay when its clone is pointed at a fork.
+	git -C "$ROOT/kit-one" remote set-url origin https://git.example/me/fork
+	echo 'A line of my own.' >>"$ROOT/kit-one/skills/one/SKILL.md"
+	(cd "$ROOT/kit-one" && commit mine)
+	expect "$(ask '.quarantined[]' revoke https://git.example/acme/one --mode strict --yes)" one
+}

@@ -1,0 +1,49 @@
+#include "agent/record/worktrees.h"
+
+#include "scanner/base/path.h"
+#include "scanner/git/layout.h"
+
+struct worktree_search {
+	struct roots *roots;
+	struct table done; /* pairs of a repository and a root within it */
+};
+
+static void learn_beside(void *context, void *value)
+{
+	const struct version *v = &((const struct skill *)value)->latest;
+	struct worktree_search *w = context;
+	struct strings tops = { 0 };
+	struct git_layout l;
+	const char *within;
+	char *root, *key;
+
+	if (!table_add(&w->done, span_of(v->root)))
+		return;
+	root = path_real_dir(v->root);
+	if (!git_layout_around(root, &l)) {
+		free(root);
+		return;
+	}
+	within = path_below(root, l.top);
+	key = xformat("%s//%s", l.common, within);
+	if (table_add(&w->done, span_of(key)))
+		git_layout_work_trees(l.common, &tops);
+	EACH (top, tops) {
+		char *file = xformat("%s/%s/" SKILL_FILE, *top, within);
+
+		roots_learn_file(w->roots, file);
+		free(file);
+	}
+	strings_release(&tops);
+	git_layout_release(&l);
+	free(key);
+	free(root);
+}
+
+void worktrees_learn(struct recorder *r)
+{
+	struct worktree_search w = { .roots = &r->roots };
+
+	table_each(&r->skills, learn_beside, &w);
+	table_release(&w.done, NULL);
+}
