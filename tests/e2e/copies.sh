@@ -262,7 +262,8 @@ test_two_people_who_each_write_a_short_line_share_nothing() {
 	cd "$PROJECT" || exit
 	printf '%s\n' '```bash' 'npm ci' 'npm test' '```' >>"$DEPLOY/SKILL.md"
 	run 0 revoke "$BAD" --yes
-	[ -e "$DEPLOY" ] && [ ! -e ~/task/$DEPLOY ]
+	[ -e "$DEPLOY" ]
+	[ ! -e ~/task/$DEPLOY ]
 }
 
 test_a_pulled_rename_and_a_fork_keep_the_proof() {
@@ -316,13 +317,15 @@ test_revoke_finds_worktrees_that_no_session_has_seen() {
 	git worktree add -q ~/kept -b kept
 	git worktree add -q ~/gone -b gone
 	id=$(ask .id revoke "$BAD" --yes)
-	[ ! -e ~/kept/$DEPLOY ] && [ ! -e ~/gone/$DEPLOY ]
+	[ ! -e ~/kept/$DEPLOY ]
+	[ ! -e ~/gone/$DEPLOY ]
 	# The copy never had the line that the poison replaced.
 	run 0 rebuild ~/kept/$DEPLOY --yes
 	expect "$(tail -n 1 ~/kept/$DEPLOY/SKILL.md)" "$VACUUM"
 	git worktree remove --force ~/gone
 	expect_in "$(ask_verdict . revoke --undo "$id" --yes)" 'its worktree has been removed'
-	[ -e "$DEPLOY" ] && [ ! -e ~/gone ]
+	[ -e "$DEPLOY" ]
+	[ ! -e ~/gone ]
 }
 
 test_revoking_a_version_spares_a_copy_that_has_dropped_its_lines() {
@@ -334,7 +337,9 @@ test_revoking_a_version_spares_a_copy_that_has_dropped_its_lines() {
 	cd "$PROJECT" || exit
 	add_worktree stale
 	run 0 revoke deploy@2 --yes
-	[ -e ~/fixed/$DEPLOY ] && [ ! -e ~/stale/$DEPLOY ] && [ ! -e "$PROJECT/$DEPLOY" ]
+	[ -e ~/fixed/$DEPLOY ]
+	[ ! -e ~/stale/$DEPLOY ]
+	[ ! -e "$PROJECT/$DEPLOY" ]
 }
 
 test_a_name_means_the_skill_that_shadows_the_other() {
