@@ -21,6 +21,8 @@ from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PublicKey
 
 FIELDS = "seq time type skill version name path body".split()
 STRING = re.compile(rb'"(?:[^"\\]|\\.)*"', re.DOTALL)
+ORIGIN = re.compile(rb'"(locator|repository|(market_)?source|replaced)":\Z')
+ONLY_HASHES = re.compile(rb'"(forgotten|keyed):[0-9A-Za-z/&-]*"')
 KEY = re.compile(r"skilltrail\+([0-9a-f]{8})\+([A-Za-z0-9+/]{44})")
 CHECKPOINT = re.compile(
     r"(skilltrail checkpoint (\d+) ([0-9a-f]{64}) \S{24})"
@@ -39,6 +41,25 @@ class Finding(Exception):
 
 class Unknown(Exception):
     """The export is too little to tell."""
+
+
+@dataclass
+class Erasable:
+    """A string as it is stored. One from the body has its quotes."""
+
+    text: bytes
+    is_origin: bool = False
+    is_name: bool = False
+
+    def commitment(self, salt: str) -> str:
+        return hash_netstrings(salt.encode(), self.text)
+
+    def says_erased(self) -> bool:
+        if self.is_origin:
+            return bool(ONLY_HASHES.fullmatch(self.text))
+        if self.is_name and re.match(rb'"?forgotten/', self.text):
+            return True
+        return b"forgotten:" in self.text or b"keyed:" in self.text
 
 
 @dataclass
@@ -91,15 +112,44 @@ def fields_of(entry: dict[str, Any]) -> list[bytes]:
     ]
 
 
-def outline(fields: list[bytes]) -> list[bytes]:
-    """Return the fields with "/" for all that `forget` may erase."""
+def split(fields: list[bytes]) -> tuple[list[bytes], list[Erasable]]:
+    """Return the outline, and the strings that `forget` may erase."""
+    *fixed, name, path, body = fields
+    strings = [Erasable(path)]
+    if b"/" in name:
+        strings.append(Erasable(name, is_name=True))
+        name = b"/"
 
     def blank(string: re.Match[bytes]) -> bytes:
-        return b'"/"' if re.search(rb"[/.:]", string[0]) else string[0]
+        if not re.search(rb"[/.:]", string[0]):
+            return string[0]
+        before = body[max(string.start() - 32, 0):string.start()]
+        is_origin = bool(ORIGIN.search(before))
+        is_name = before.endswith(b'"name":')
+        strings.append(Erasable(string[0], is_origin, is_name))
+        return b'"/"'
 
-    *fixed, name, path, body = fields
-    name = b"/" if b"/" in name else name
-    return [*fixed, name, b"/" if path else b"", STRING.sub(blank, body)]
+    outline = [*fixed, name, b"/" if path else b"", STRING.sub(blank, body)]
+    return outline, strings
+
+
+def commitments(entry: dict[str, Any], strings: list[Erasable]) -> list[str]:
+    if not entry.get("original"):
+        salt = entry["salt"].encode()
+        return [
+            string.commitment(hash_netstrings(salt, b"%d" % number))
+            for number, string in enumerate(strings, 1)
+        ]
+    records = re.findall("(0[01])([0-9a-f]{64})", entry["original"])
+    whole = "".join(map("".join, records)) == entry["original"]
+    if entry.get("salt") or not whole or len(records) != len(strings):
+        raise ValueError("its original does not fit it")
+    found = []
+    for (kind, value), string in zip(records, strings):
+        if kind == "01" and not string.says_erased():
+            raise ValueError("what stands for an erased string is not marked")
+        found.append(value if kind == "01" else string.commitment(value))
+    return found
 
 
 def link(prev: str, digest: str) -> str:
@@ -110,18 +160,21 @@ def link(prev: str, digest: str) -> str:
 
 def entry_hash(entry: dict[str, Any], chain: Chain) -> str:
     fields = fields_of(entry)
-    salt, original = entry.get("salt"), entry.get("original")
-    if not salt:
-        if chain.salted or original or entry.get("digest"):
+    original = entry.get("original")
+    if not entry.get("salt") and not original:
+        if chain.salted or entry.get("digest"):
             raise ValueError("it has no salt")
         return hash_netstrings(entry["prev"].encode(), *fields)
     chain.salted = True
-    text = hash_netstrings(salt.encode(), *fields)
     if original:
         if entry["type"] in ("forget", "signer"):
             raise ValueError("an entry of its type is never rewritten")
+        json.loads(fields[-1].decode(errors="replace"), strict=False)
+        text = hash_netstrings(original.encode(), *fields)
         chain.rewritten[entry["seq"]] = text
-    digest = hash_netstrings((original or text).encode(), *outline(fields))
+    outline, strings = split(fields)
+    committed = map(str.encode, commitments(entry, strings))
+    digest = hash_netstrings(*committed, *outline)
     if digest != entry["digest"]:
         raise ValueError("it does not match its digest")
     return link(entry["prev"], digest)

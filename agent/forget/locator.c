@@ -4,6 +4,7 @@
 #include "agent/store/backup.h"
 #include "agent/store/blob.h"
 #include "agent/store/blob_refs.h"
+#include "agent/store/entry_hash.h"
 #include "agent/store/erase.h"
 #include "agent/store/fingerprint_key.h"
 #include "agent/store/forgotten.h"
@@ -14,11 +15,10 @@
 #include "scanner/base/file.h"
 #include "scanner/base/path.h"
 #include "scanner/text/plain.h"
+#include "scanner/text/url.h"
 
 /* The fields that hold paths within a skill, which may look like hosts. */
 #define FIELDS_OF_FILES "path file files link"
-
-#define FIELDS_OF_REPOSITORIES "repository source market_source replaced"
 
 /* The watcher needs a path in these tables for as long as it is on the disk. */
 #define TABLES_OF_PLACES "root project transcript notice set_aside"
@@ -184,35 +184,50 @@ static bool rewrite_name(struct survey *sv, struct span text, struct buf *out)
 	return false;
 }
 
-static bool rewrite_text(const struct rewriter *r, struct span rest,
+/* Makes a hit of all of an origin. A path or a URL keeps its own address. */
+static void widen(struct locator_hit *hit, struct span origin)
+{
+	char *text = span_dup(origin);
+
+	if (hit->text.n < origin.n && (*text == '/' || url_is(text))) {
+		free(hit->address);
+		hit->address = address_of(SOURCE_FILE, text);
+		hit->is_address = false;
+	}
+	hit->text = origin;
+	free(text);
+}
+
+static bool rewrite_text(const struct rewriter *r, struct span text,
 			 struct buf *out)
 {
 	struct survey *sv = r->context;
+	struct span rest = text, unwritten = text;
 	bool changed = false;
-	size_t start = out->n;
 	struct locator_hit hit;
 
-	if (span_is(r->field, "name") && span_has(rest, "/") &&
-	    rewrite_name(sv, rest, out))
+	if (span_is(r->field, "name") && span_has(text, "/") &&
+	    rewrite_name(sv, text, out))
 		return true;
-	while (find(sv, rest, &hit)) {
-		size_t before = (size_t)(hit.text.p - rest.p);
+	while (rest.n && find(sv, rest, &hit)) {
+		bool erase = !hit.path || !is_needed(sv, hit.path);
 
-		buf_add(out, span_take(rest, before));
-		if (hit.path && is_needed(sv, hit.path)) {
-			buf_add(out, hit.text);
-		} else {
+		if (erase && span_in(r->field, FIELDS_OF_ORIGINS))
+			widen(&hit, text);
+		rest = span_skip(text,
+				 (size_t)(hit.text.p - text.p) + hit.text.n);
+		if (erase) {
+			unwritten.n = (size_t)(hit.text.p - unwritten.p);
+			buf_add(out, unwritten);
 			add_stand_in(sv, &hit, out);
+			unwritten = rest;
 			changed = true;
 		}
-		rest = span_skip(rest, before + hit.text.n);
 		free(hit.address);
 		free(hit.path);
 	}
 	if (changed)
-		buf_add(out, rest);
-	else if (out->n > start)
-		buf_resize(out, start);
+		buf_add(out, unwritten);
 	return changed;
 }
 
@@ -269,7 +284,7 @@ static bool survey_entry(void *context, const struct entry *e)
 	sv->revocation = revocation_needing(sv, e);
 	if (rewrite_affects(&sv->rewriter, e)) {
 		sv->first = MIN(sv->first, e->seq);
-		if (!e->salt.n || follows_format_1(sv, e)) {
+		if (entry_is_format_1(e) || follows_format_1(sv, e)) {
 			PUSH(sv->format_1, e->seq);
 		} else if (sv->revocation) {
 			add_revocation(sv, sv->revocation);

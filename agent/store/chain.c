@@ -8,9 +8,7 @@ bool entry_is_intact(const struct entry *e)
 {
 	struct digest hash = entry_hash(e);
 
-	if (e->salt.n ? e->salt.n != SALT_SIZE : e->original.n != 0)
-		return false;
-	return digest_eq(&hash, &e->hash);
+	return digest_eq(&hash, &e->hash) && entry_is_well_formed(e);
 }
 
 /* Sets null if there are no bytes. */
@@ -42,7 +40,8 @@ static void set_hashes(json_object *o, const struct entry *e)
 
 	json_set_digest(o, "prev", &e->prev);
 	json_set_digest(o, "hash", &e->hash);
-	json_set_str(o, "digest", e->salt.n ? digest_hex(&digest).s : NULL);
+	json_set_str(o, "digest",
+		     entry_is_format_1(e) ? NULL : digest_hex(&digest).s);
 }
 
 json_object *chain_export_digest(const struct entry *e)
@@ -99,7 +98,10 @@ bool chain_id(struct store *s, struct digest *id)
 
 int64_t chain_last_unsalted(struct store *s)
 {
-	return sql_int(s, "SELECT max(seq) FROM entry WHERE salt = x''", NONE);
+	return sql_int(s,
+		       "SELECT max(seq) FROM entry WHERE salt = x'' "
+		       "AND original = x''",
+		       NONE);
 }
 
 /* A reader's snapshot does not change, so a reader counts only once. */

@@ -23,7 +23,7 @@ struct entry {
 	struct span name, path;
 	struct span body; /* a JSON object */
 	struct digest prev, hash;
-	struct span salt;     /* empty in format 1 */
+	struct span salt;     /* empty in format 1, or if rewritten */
 	struct span original; /* empty unless rewritten; see entry_hash.h */
 };
 
@@ -46,7 +46,7 @@ int64_t chain_length(const char *state_dir);
 /* Has any entry before the head been lost? */
 bool chain_has_holes(struct store *s);
 
-/* Does the entry have the hash that its fields give? */
+/* Is the entry well formed, with the hash that its fields give? */
 bool entry_is_intact(const struct entry *e);
 
 /* The entry as a line of `export`, from which its hash can be made again. */

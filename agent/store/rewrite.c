@@ -124,17 +124,17 @@ struct entry_rewrite {
 static bool rewrite_entry(void *context, const struct entry *was)
 {
 	struct entry_rewrite *w = context;
-	struct digest original = entry_text_hash(was), text;
 	struct entry_text t = { 0 };
+	struct buf original = { 0 };
 	struct entry e = *was;
-	char salt[SALT_SIZE];
+	struct digest text;
 	json_object *row;
 
 	rewrite_fields(w->rewriter, &e, &t);
-	digest_from_bytes(was->original, &original);
-	e.original = digest_span(&original);
-	/* The old salt would let an earlier hash confirm a guess. */
-	e.salt = entry_salt(w->store, salt);
+	entry_add_original(&original, was, &e);
+	e.original = buf_span(&original);
+	/* With the salt, a commitment would confirm a guess. */
+	e.salt = span_of("");
 	if (!entry_is_intact(&e)) {
 		error_fault("entry %lld would no longer match its hash",
 			    (long long)e.seq);
@@ -146,10 +146,11 @@ static bool rewrite_entry(void *context, const struct entry *was)
 	json_add_str(row, digest_hex(&text).s);
 	sql_run(w->store,
 		"UPDATE entry SET name = iif(?1 = '', name, ?1), "
-		"path = iif(?2 = '', path, ?2), body = ?3, salt = ?4, "
-		"original = ?5 WHERE seq = ?6",
+		"path = iif(?2 = '', path, ?2), body = ?3, salt = x'', "
+		"original = ?4 WHERE seq = ?5",
 		SPAN(buf_span(&t.name)), SPAN(buf_span(&t.path)), SPAN(e.body),
-		BLOB(e.salt), BLOB(e.original), INT(e.seq));
+		BLOB(e.original), INT(e.seq));
+	buf_release(&original);
 	entry_text_release(&t);
 	return false;
 }
@@ -255,6 +256,11 @@ int64_t rewrite_store(struct store *s, struct rewriter *r,
 
 	EACH (seq, *entries)
 		chain_select(s, rewrite_entry, &w, "WHERE seq = ?", INT(*seq));
+	/* An address may spell a locator in a way that the rewriter misses. */
+	sql_run(s,
+		"DELETE FROM mention WHERE (skill, version) IN (SELECT skill, "
+		"version FROM entry WHERE type = ? AND original != x'')",
+		TEXT(ENTRY_ATTRIBUTION));
 	rewrite_tables(s, r, NULL);
 	/* An entry that stays as it was needs its old rows. */
 	source_index_refill(s);

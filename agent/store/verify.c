@@ -3,6 +3,7 @@
 #include "agent/store/blob.h"
 #include "agent/store/blob_refs.h"
 #include "agent/store/checksum.h"
+#include "agent/store/entry_hash.h"
 #include "agent/store/erase.h"
 #include "agent/store/rewrite.h"
 #include "agent/store/schema.h"
@@ -152,10 +153,13 @@ static bool check_entry(void *context, const struct entry *e)
 	else if (!digest_eq(&e->prev, &v->head.hash))
 		buf_adds(&v->reason, "it does not follow from the one before");
 	else if (!entry_is_intact(e))
-		buf_adds(&v->reason, "it does not match its hash");
+		buf_adds(&v->reason,
+			 e->original.n && !entry_is_well_formed(e)
+				 ? "it was rewritten, but not as 'forget' does"
+				 : "it does not match its hash");
 	else if (!rewrite_is_on_record(vf->store, e))
 		buf_adds(&v->reason, "it is not as a tombstone left it");
-	else if (vf->salted && !e->salt.n)
+	else if (vf->salted && entry_is_format_1(e))
 		buf_adds(&v->reason, "it has format 1, but follows format 2");
 	else if (!check_body(vf, e) && !v->reason.n)
 		buf_adds(&v->reason, "it cannot be read");
@@ -165,7 +169,7 @@ static bool check_entry(void *context, const struct entry *e)
 	if (!v->entries++)
 		v->id = e->hash;
 	v->rewritten += e->original.n != 0;
-	vf->salted = e->salt.n;
+	vf->salted = !entry_is_format_1(e);
 	return true;
 }
 

@@ -1,5 +1,7 @@
 # shellcheck shell=bash
 # Erasing a URL or a path from the record.
+# shellcheck source=tests/store.sh
+. "$TOP/tests/store.sh"
 # shellcheck source=tests/session.sh
 . "$TOP/tests/session.sh"
 # shellcheck source=tests/change.sh
@@ -142,6 +144,7 @@ test_the_path_of_a_skill_goes_once_the_skill_has() {
 	rm -r ~/quokka
 	run 0 forget --locator ~/quokka --yes
 	expect_gone quokka
+	expect_both_say INTACT ''
 	expect_in "$(ask '.versions[0].path' log tidy)" forgotten:file/
 	expect "$(ask '.descendants[] | select(.skill == "child").evidence' descendants "$PAGE")" recorded
 	run 1 restore tidy --yes
@@ -166,7 +169,7 @@ test_an_erasure_hides_no_edit() {
 		"salt = randomblob(16) WHERE $erased" \
 		"(body, salt, original) = (SELECT body, salt, x'' FROM old.entry o WHERE o.seq = entry.seq)
 			WHERE $erased" \
-		"original = x'$(text_hash "$seq")', body = replace(body, 'other', 'else') WHERE seq = $seq"; do
+		"salt = x'', original = x'$(commitments "$seq" | sed s/^/01/ | tr -d '\n')' WHERE seq = $seq"; do
 		expect_both_say BROKEN "ATTACH '$TMPDIR/before.db' AS old; UPDATE main.entry SET $edit"
 	done
 	expect_both_say BROKEN "DELETE FROM entry WHERE type = 'forget';
@@ -177,13 +180,74 @@ test_an_erasure_hides_no_edit() {
 	expect "$(remains)" damaged
 }
 
-# usage: text_hash SEQ
-text_hash() {
-	local field all=''
-	for field in 'lower(hex(salt))' seq time type skill version name path body; do
-		all+=" || length(CAST($field AS BLOB)) || ':' || $field || ','"
+# usage: forge SEQ ASSIGNMENTS
+# Edits an entry, and appends the tombstone that `forget` would.
+forge() {
+	local text next prev
+	sql "UPDATE entry SET $2 WHERE seq = $1"
+	read_fields "$1"
+	text=$(hash_netstrings "$(sql "SELECT lower(hex(original)) FROM entry WHERE seq = $1")" "${FIELDS[@]}")
+	IFS='|' read -r next prev < <(sql 'SELECT max(seq) + 1, lower(hex(hash)) FROM entry')
+	sql "INSERT INTO entry VALUES ($next, 1, 'forget', 0, 0, '', '',
+		'{\"erased\":[],\"fingerprints\":0,\"entries\":[[$1,\"$text\"]]}', x'$prev', x'', randomblob(16), x'');
+		UPDATE seal SET count = count + 1 WHERE name = 'entry'"
+	sql "UPDATE entry SET hash = x'$(entry_hash "$next" "$prev")' WHERE seq = $next"
+}
+
+# usage: expect_anchored STATE [REASON]
+expect_anchored() {
+	local said anchor=(--checkpoint "$TMPDIR/checkpoint" --key "$TMPDIR/key")
+	said=$(skilltrail export | "$TOP/scripts/verify_export.py" /dev/stdin "${anchor[@]}" || true)
+	expect "${said%%:*}" "$1"
+	expect_in "$(ask_verdict '"\(.state) \(.reason)"' verify "${anchor[@]}")" "$1 ${2:-}"
+}
+
+# usage: expect_forgery REASON SEQ ASSIGNMENTS
+expect_forgery() {
+	forge "$2" "$3"
+	expect_anchored BROKEN "entry $2: $1"
+	load_state honest
+}
+
+test_a_forged_tombstone_cannot_name_another_page() {
+	local seq why n entry_salt salt marker other unlike="it was rewritten, but not as 'forget' does"
+	feed_source one web "$PAGE" "$PURGE"
+	feed_source one web https://docs.example/quokka "$ROTATE"
+	feed_source one web https://docs.example/stays "$VACUUM"
+	feed_source one file "$HOME/copy of $PAGE" "$LABEL"
+	make_skill "$ROOT/one" "$PURGE" "$ROTATE" "$VACUUM" "$LABEL"
+	feed_write one "$ROOT/one/SKILL.md"
+	run 0 revoke "$PAGE" --mode forensic --yes --reason "See $PAGE and docs.example/quokka."
+	seq=$(sql "SELECT max(seq) FROM entry WHERE type = 'attribution'")
+	why=$(sql "SELECT max(seq) FROM entry WHERE type = 'revocation'")
+	skilltrail checkpoint --public-key >"$TMPDIR/key"
+	skilltrail checkpoint >"$TMPDIR/checkpoint"
+	entry_salt=$(sql "SELECT lower(hex(salt)) FROM entry WHERE seq = $seq")
+
+	run 0 forget "$PAGE" --yes
+	expect_anchored INTACT
+	expect_in "$(origins one 8)" 'file forgotten:file/'
+	run 0 forget https://docs.example/quokka --yes
+	expect_anchored INTACT
+	expect_gone 'zanzibar\|quokka'
+	# Of the path and four locators, only the first and one more keep a salt.
+	skilltrail export >"$TMPDIR/export"
+	expect "$(for salt in "$entry_salt" $(for n in 1 2 3 4 5; do hash_netstrings "$entry_salt" $n; done); do
+		search "$salt" "$TMPDIR/export"
+	done | wc -l)" 2
+
+	save_state honest
+	marker=$(origins one 5 | cut -d ' ' -f 2)
+	expect_forgery 'it does not match its hash' "$seq" "body = replace(body, '/stays', '/else')"
+	for other in https://innocent.example/ "https://innocent.example/#$marker" forgotten:innocent.example; do
+		expect_forgery "$unlike" "$seq" "body = replace(body, '$marker', '$other')"
 	done
-	sql "SELECT '' $all FROM entry WHERE seq = $1" | head -c -1 | sha256sum | cut -c -64
+	expect_forgery "$unlike" "$why" "body = json_set(body, '$.why', 'See innocent.example')"
+	expect_forgery "$unlike" "$why" "body = replace(body, 'See ', '\\x')"
+	expect_forgery "$unlike" "$seq" "original = CAST(original || x'00' AS BLOB)"
+	# It can hide more, which shows that the tombstones above were well made.
+	forge "$why" "body = json_set(body, '$.why', 'forgotten:')"
+	expect_anchored INTACT
 }
 
 test_a_kill_leaves_a_sound_store_and_the_next_run_finishes() {
@@ -229,6 +293,7 @@ test_a_pack_loses_its_address_and_can_still_be_revoked() {
 	"${git[@]}" commit -qam two
 	run 0 sync
 	expect_gone 'zanzibar\|quokka'
+	expect_both_say INTACT ''
 	expect "$(ask '[.packs[] | "\(.name) \(.source[:10])"] | sort | join(", ")' packs)" \
 		'forgotten/tools forgotten:, kit forgotten:'
 	expect "$(ask '[.versions[].git.repository | values] | unique[]' log a)" \

@@ -122,15 +122,8 @@ test_a_lost_tail_stays_lost() {
 	expect_verdict 1 TRUNCATED --head "$head"
 }
 
-hash_netstrings() {
-	local LC_ALL=C value
-	for value; do
-		printf %s "${#value}:$value,"
-	done | sha256sum | cut -c -64
-}
-
 test_the_chain_can_be_checked_with_sqlite3_and_sha256sum() {
-	local seq field fields prev
+	local seq prev
 	watch_demo
 	stop_watcher
 	rm "$KEY"
@@ -138,14 +131,7 @@ test_the_chain_can_be_checked_with_sqlite3_and_sha256sum() {
 	expect "$(sql 'SELECT DISTINCT type FROM entry' | grep -c 'gap\|key\|version')" 3
 	prev=$(printf '0%.0s' {1..64})
 	for seq in $(sql 'SELECT seq FROM entry ORDER BY seq'); do
-		fields=()
-		for field in 'lower(hex(salt))' seq time type skill version name path body; do
-			fields+=("$(sql "SELECT $field FROM entry WHERE seq = $seq")")
-		done
-		fields[0]=$(hash_netstrings "${fields[@]}")
-		fields[7]=${fields[7]:+/}
-		fields[8]=$(jq -c '(.. | strings | select(test("[/.:]"))) = "/"' <<<"${fields[8]}")
-		prev=$(hash_netstrings "$prev" "$(hash_netstrings "${fields[@]}")")
+		prev=$(entry_hash "$seq" "$prev")
 		expect "$(sql "SELECT lower(hex(hash)) FROM entry WHERE seq = $seq")" "$prev"
 	done
 	expect "$(ask .hash head)" "$prev"
