@@ -2,10 +2,10 @@
 
 #include "agent/store/blob.h"
 #include "agent/store/copy.h"
+#include "agent/store/file_text.h"
 #include "agent/store/holder.h"
 #include "scanner/base/path.h"
 #include "scanner/base/utf8.h"
-#include "scanner/text/plain.h"
 
 /* Two people may well each write a shorter line, such as a code fence. */
 #define DISTINCT_LINE 32
@@ -113,18 +113,15 @@ static bool has_file(struct store *s, const struct version *v,
 /* Is it a SKILL.md with more than front matter, which many stubs share? */
 static bool has_instructions(struct store *s, const struct tree_file *f)
 {
-	struct added_lines file = { 0 };
-	struct span body;
+	struct file_text file = { 0 };
+	bool has = false;
 
-	if (!str_eq(f->path, SKILL_FILE))
-		return false;
-	blob_read(s, &f->hash, &file.content);
-	plain_text(buf_span(&file.content), &file.converted, &file.text);
-	body = span_trim(span_skip(
-		file.text,
-		text_head(file.text, added_front_matter(&file, f)).n));
-	added_release(&file);
-	return body.n;
+	if (str_eq(f->path, SKILL_FILE))
+		file_text_read(&file, s, f);
+	for (size_t i = file.body; i < file.lines.n && !has; i++)
+		has = span_trim(file.lines.v[i]).n;
+	file_text_release(&file);
+	return has;
 }
 
 /* With `item` 0, looks in all skills. */

@@ -1,7 +1,6 @@
 #include "agent/lineage/descendants.h"
 
-#include "agent/lineage/added.h"
-#include "agent/store/blob.h"
+#include "agent/store/file_text.h"
 #include "scanner/base/path.h"
 #include "scanner/source/address.h"
 
@@ -10,14 +9,8 @@
 		(skill), (at).version, (int64_t)(at).file, (int64_t)(at).line \
 	}
 
+/* A shorter line may be in any skill. */
 #define SENTENCE_BYTES 32
-
-/* A file of a skill that has left a pack. */
-struct held_text {
-	struct buf bytes;
-	struct lines lines;
-	size_t body; /* the first line after any front matter */
-};
 
 /* A skill in which some line descends. */
 struct citing_skill {
@@ -75,13 +68,10 @@ static bool is_source(const struct descendants *d, const struct cited *source)
 	return has;
 }
 
-static void text_free(void *value)
+static void text_free(void *text)
 {
-	struct held_text *t = value;
-
-	lines_release(&t->lines);
-	buf_release(&t->bytes);
-	free(t);
+	file_text_release(text);
+	free(text);
 }
 
 /* Is the line a sentence, and no part of the front matter? */
@@ -89,15 +79,11 @@ static bool is_sentence(struct descendants *d, int64_t skill, struct line_id at)
 {
 	const struct tree_file *f = &lineage_view(d->lineage, skill, at.version)
 					     ->files.tree.v[at.file];
-	struct held_text *t = table_get(&d->texts, digest_span(&f->hash));
+	struct file_text *t = table_get(&d->texts, digest_span(&f->hash));
 
 	if (!t) {
-		t = xcalloc(1, sizeof(*t));
-		blob_read(d->lineage->store, &f->hash, &t->bytes);
-		lines_init(&t->lines, buf_span(&t->bytes));
-		t->body = added_front_matter(
-			&(struct added_lines){ .text = lines_text(&t->lines) },
-			f);
+		t = xmalloc(sizeof(*t));
+		file_text_read(t, d->lineage->store, f);
 		table_put(&d->texts, digest_span(&f->hash), t);
 	}
 	return !tree_is_licence(f) && at.line >= t->body &&

@@ -232,8 +232,7 @@ void copies_set_basis(struct recorder *r, struct version *v,
 	struct git_layout git = { 0 };
 	struct version basis;
 
-	if (!place->item ||
-	    !(arrives || (v->change != CHANGE_MOVED && was_switched(v))))
+	if (!place->item || !(arrives || was_switched(v)))
 		return;
 	/* An update is measured from the folder that it takes the place of. */
 	if (place->keys.plugin)
@@ -272,11 +271,13 @@ static bool has_other_copy(struct store *s, const struct version *v)
 /* Has the repository of a linked worktree the version's SKILL.md? */
 static bool main_is_committed(struct store *s, const struct version *v)
 {
-	struct buf text = { 0 };
-	bool committed = version_read_main(s, v, &text) &&
-			 git_has_content(v->git_dir, buf_span(&text));
+	struct file_text text;
+	bool committed;
 
-	buf_release(&text);
+	version_read_main(s, v, &text);
+	committed = text.bytes.n &&
+		    git_has_content(v->git_dir, buf_span(&text.bytes));
+	file_text_release(&text);
 	return committed;
 }
 

@@ -3,8 +3,6 @@
 #include "agent/record/skills.h"
 #include "agent/store/copy.h"
 #include "scanner/base/path.h"
-#include "scanner/text/diff.h"
-#include "scanner/tree/frontmatter.h"
 
 /* As for git, a rename keeps this percentage of the lines. */
 #define SIMILAR 50
@@ -16,42 +14,35 @@ struct rename_search {
 	struct recorder *r;
 	const struct version *v;
 	int64_t item;
-	struct lines now;
+	struct file_text now;
 	struct map compared; /* the skills, as a set */
 	struct skill *best;
 	size_t best_share;
 };
 
-/* Splits a SKILL.md into the lines that are neither front matter nor blank. */
-static void split_body(struct lines *out, struct span text)
+/* Adds the lines after the front matter that are not blank, to a set. */
+static void add_body(struct table *set, const struct file_text *text)
 {
-	struct frontmatter front = { 0 };
-	size_t n = 0;
-
-	lines_init(out, text);
-	frontmatter_parse(&front, text);
-	for (size_t i = front.body ? front.body - 1 : 0; i < out->n; i++)
-		if (span_trim(out->v[i]).n)
-			out->v[n++] = span_trim(out->v[i]);
-	out->n = n;
-	frontmatter_release(&front);
+	for (size_t i = text->body; i < text->lines.n; i++)
+		if (span_trim(text->lines.v[i]).n)
+			table_add(set, span_trim(text->lines.v[i]));
 }
 
 /* The percentage of the longer text's lines that the other has too. */
-static size_t share_of(const struct lines *a, const struct lines *b)
+static size_t share_of(const struct file_text *a, const struct file_text *b)
 {
-	struct table in_a = { 0 };
-	size_t shared = 0;
+	struct table in_a = { 0 }, in_b = { 0 };
+	size_t count_a, shared, longer;
 
-	EACH (line, *a)
-		table_add(&in_a, *line);
-	EACH (line, *b)
-		if (table_get(&in_a, *line)) {
-			table_remove(&in_a, *line);
-			shared++;
-		}
+	add_body(&in_a, a);
+	add_body(&in_b, b);
+	longer = MAX(in_a.n, in_b.n);
+	count_a = in_a.n;
+	add_body(&in_a, b);
+	shared = count_a + in_b.n - in_a.n;
 	table_release(&in_a, NULL);
-	return shared ? shared * 100 / MAX(a->n, b->n) : 0;
+	table_release(&in_b, NULL);
+	return shared ? shared * 100 / longer : 0;
 }
 
 static void compare(void *context, void *value)
@@ -60,8 +51,7 @@ static void compare(void *context, void *value)
 	struct skill *skill = value;
 	const struct version *old = &skill->latest;
 	struct store *s = rs->r->store;
-	struct buf text = { 0 };
-	struct lines before;
+	struct file_text before;
 	size_t share;
 
 	if (!path_below(old->path, rs->v->work_tree) ||
@@ -71,8 +61,7 @@ static void compare(void *context, void *value)
 	    (*map_at(&rs->compared, (uint64_t)old->skill))++ ||
 	    logical_path_leads_to(old->logical_path, old->path))
 		return;
-	version_read_main(s, old, &text);
-	split_body(&before, buf_span(&text));
+	version_read_main(s, old, &before);
 	share = share_of(&before, &rs->now);
 	if (share >= SIMILAR &&
 	    (share > rs->best_share || (share == rs->best_share &&
@@ -80,20 +69,19 @@ static void compare(void *context, void *value)
 		rs->best = skill;
 		rs->best_share = share;
 	}
-	lines_release(&before);
-	buf_release(&text);
+	file_text_release(&before);
 }
 
 struct skill *renames_find(struct recorder *r, const struct version *v,
-			   struct span text, int64_t item)
+			   const struct tree *tree, int64_t item)
 {
 	struct rename_search rs = { .r = r, .v = v, .item = item };
 
 	if (!v->work_tree || !r->vanished.n)
 		return NULL;
-	split_body(&rs.now, text);
+	file_text_read(&rs.now, r->store, tree_find(tree, SKILL_FILE));
 	table_each(&r->vanished, compare, &rs);
-	lines_release(&rs.now);
+	file_text_release(&rs.now);
 	map_release(&rs.compared);
 	return rs.best;
 }

@@ -7,10 +7,10 @@
 
 /*
  * Of the skills that have just vanished from the work tree of `v`, the one
- * whose instructions are most like `text`, if they share half their lines; or
- * NULL. With an `item`, only its copies count.
+ * whose instructions are most like those in `tree`, if they share half their
+ * lines; or NULL. With an `item`, only its copies count.
  */
 struct skill *renames_find(struct recorder *r, const struct version *v,
-			   struct span text, int64_t item);
+			   const struct tree *tree, int64_t item);
 
 #endif

@@ -331,14 +331,14 @@ static struct skill *record(struct recorder *r, struct version *v,
 	v->written = MAX(shot->file_written, shot->folder_written);
 	blob_read(r->store, &tree_find(&shot->tree, SKILL_FILE)->hash, &text);
 	v->declared = frontmatter_name(buf_span(&text));
+	buf_release(&text);
 
 	place = copies_place(r, v);
 	if (!old)
 		old = identify(r, v, &place, ours, &removed);
 	if (!old && !ours && (!removed.skill || place.item) &&
-	    (old = renames_find(r, v, buf_span(&text), place.item)))
+	    (old = renames_find(r, v, &shot->tree, place.item)))
 		version_release(&removed);
-	buf_release(&text);
 	previous = old ? &old->latest : &removed;
 	v->skill = previous->skill;
 	if (v->skill)

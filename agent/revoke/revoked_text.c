@@ -2,6 +2,7 @@
 
 #include "agent/store/blob.h"
 #include "agent/store/blob_refs.h"
+#include "agent/store/file_text.h"
 #include "agent/store/revocation.h"
 #include "agent/store/stored_text.h"
 #include "scanner/base/error.h"
@@ -9,7 +10,6 @@
 #include "scanner/source/address.h"
 #include "scanner/text/diff.h"
 #include "scanner/text/plain.h"
-#include "scanner/tree/frontmatter.h"
 
 /* Lines are matched about this many bytes at a time, to bound the memory. */
 #define BATCH (256 * (size_t)1024)
@@ -267,35 +267,6 @@ struct text_gatherer {
 	struct strings own_lines; /* of a skill that is itself revoked */
 	struct table distinctive; /* `own_lines` without the boilerplate */
 };
-
-/* One file of a version. */
-struct file_text {
-	struct buf bytes;
-	struct lines lines;
-	size_t body; /* the first line after any front matter */
-};
-
-static void file_text_read(struct file_text *file, struct store *s,
-			   const struct tree_file *f)
-{
-	struct frontmatter front = { 0 };
-
-	*file = (struct file_text){ 0 };
-	if (tree_has_content(f))
-		blob_read(s, &f->hash, &file->bytes);
-	lines_init(&file->lines, buf_span(&file->bytes));
-	if (!str_eq(f->path, SKILL_FILE))
-		return;
-	frontmatter_parse(&front, buf_span(&file->bytes));
-	file->body = front.body ? front.body - 1 : 0;
-	frontmatter_release(&front);
-}
-
-static void file_text_release(struct file_text *file)
-{
-	lines_release(&file->lines);
-	buf_release(&file->bytes);
-}
 
 /* Rules, fences and closing brackets are in every skill, and prove nothing. */
 static bool has_words(struct span line)

@@ -567,19 +567,17 @@ out:
 	return rc;
 }
 
-bool version_read_main(struct store *s, const struct version *v,
-		       struct buf *out)
+void version_read_main(struct store *s, const struct version *v,
+		       struct file_text *out)
 {
 	struct version_files files;
 	const struct tree_file *f;
-	bool read;
 
-	buf_resize(out, 0);
+	*out = (struct file_text){ 0 };
 	version_read_files(s, v, &files);
-	f = tree_find(&files.tree, SKILL_FILE);
-	read = f && !blob_read(s, &f->hash, out);
+	if ((f = tree_find(&files.tree, SKILL_FILE)))
+		file_text_read(out, s, f);
 	version_files_release(&files);
-	return read;
 }
 
 void baseline_put(struct store *s, int64_t skill, const struct digest *recorded,

@@ -3,6 +3,7 @@
 #define STORE_VERSION_H
 
 #include "agent/store/attribution.h"
+#include "agent/store/file_text.h"
 #include "scanner/tree/linemap_diff.h"
 
 /* A version entry lists this many processes, and counts the rest. */
@@ -181,9 +182,9 @@ void versions_declared(struct store *s, name_fn *fn, void *context);
 int version_read_files(struct store *s, const struct version *v,
 		       struct version_files *state);
 
-/* Replaces `out` with the version's SKILL.md. False if it cannot be read. */
-bool version_read_main(struct store *s, const struct version *v,
-		       struct buf *out);
+/* Reads the version's SKILL.md, as file_text_read() does. */
+void version_read_main(struct store *s, const struct version *v,
+		       struct file_text *out);
 
 /*
  * After an upgrade, or with a new fingerprint key, unchanged files are
