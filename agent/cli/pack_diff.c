@@ -49,6 +49,8 @@ static void print_heading(struct output *out, const struct pack_diff *d)
 			    "This is the only revision on record. %s",
 			    u->counts[SKILL_SAME] == u->skills.n
 				    ? "It has no local edits."
+			    : u->counts[SKILL_REPLACED]
+				    ? "This is what became of it."
 				    : "These are its local edits.");
 	buf_release(&text);
 }
@@ -62,7 +64,10 @@ static void row_novelty(struct grid *g, const struct novelty *n)
 	if (n->kind == TRAIT_FINDING)
 		grid_cell(g, colour, "%s", n->subject);
 	else
-		grid_cell(g, colour, "%s %s", n->changed ? "changed" : "new",
+		grid_cell(g, colour, "%s %s",
+			  n->local     ? "local"
+			  : n->changed ? "changed"
+				       : "new",
 			  trait_kind_name(n->kind));
 	if (!n->is_file && !quotes)
 		buf_addf(&text, "%s  ", n->subject);
@@ -71,6 +76,8 @@ static void row_novelty(struct grid *g, const struct novelty *n)
 		buf_addf(&text, ":%zu", n->line);
 	if (n->places > 1)
 		buf_addf(&text, " and %zu more", n->places - 1);
+	if (n->local)
+		buf_adds(&text, ", a local edit and not the update's");
 	grid_buf(g, PLAIN, &text);
 	grid_end_row(g);
 	if (quotes && !n->is_file) {
@@ -130,11 +137,35 @@ static void row_skills(struct grid *g, const struct pack_diff *d,
 	if (named < count)
 		buf_addf(&names, " and %zu more", count - named);
 	if (count) {
-		grid_cell(g, CYAN, "%zu skill%s %s", count,
-			  plural((int64_t)count), skill_change_name(change));
+		grid_cell(g, change == SKILL_REPLACED ? RED : CYAN,
+			  "%zu skill%s %s", count, plural((int64_t)count),
+			  skill_change_name(change));
 		grid_buf(g, PLAIN, &names);
 		grid_end_row(g);
 	}
+}
+
+/* Says each of the sources once, since a plugin's skills all have the same. */
+static void print_other_sources(struct output *out, const struct update *u)
+{
+	struct strings said = { 0 };
+	struct buf text = { 0 };
+
+	EACH (skill, u->skills) {
+		if (!skill->other_source)
+			continue;
+		buf_resize(&text, 0);
+		buf_adds(&text, !skill->new ? "replaced by a skill from "
+				: *skill->other_source
+					? "in place of a skill from "
+					: "in place of a skill of your own");
+		path_abbreviate(&text, skill->other_source);
+		if (!strings_has(&said, buf_str(&text)))
+			output_line(out, RED, "  %s", buf_str(&text));
+		strings_add_once(&said, buf_str(&text));
+	}
+	strings_release(&said);
+	buf_release(&text);
 }
 
 static void print_summary(struct output *out, const struct pack_diff *d)
@@ -152,6 +183,7 @@ static void print_summary(struct output *out, const struct pack_diff *d)
 	for (enum skill_change change = 0; change < SKILL_SAME; change++)
 		row_skills(&g, d, change);
 	grid_print(&g, out);
+	print_other_sources(out, u);
 	if (u->counts[SKILL_SAME] == u->skills.n)
 		output_line(out, PLAIN, "  No skill changed.");
 	if (left)
@@ -184,7 +216,7 @@ static char *edit_command(const struct dropped_edit *edit, bool apply)
 {
 	struct buf text = { 0 };
 
-	if (apply && (!edit->now.skill || edit->is_back))
+	if (apply && (!edit->now.skill || edit->is_back || edit->mixed))
 		return NULL;
 	buf_addf(&text, "skilltrail diff --skill%s", apply ? " --raw" : "");
 	add_word(&text, edit->original.path, edit->original.number);
@@ -235,6 +267,11 @@ static void print_dropped(struct output *out, const struct pack_diff *d,
 		    output_time(edit->edited.time).s);
 	EACH (f, edit->files)
 		print_dropped_file(out, d, f);
+	if (edit->mixed)
+		output_line(
+			out, DIM,
+			"  note: it was first seen together with an update, "
+			"whose lines cannot always be told from it");
 	if (edit->is_back)
 		output_line(out, GREEN, "  %s@%lld has it again",
 			    edit->now.name, (long long)edit->now.number);
@@ -346,6 +383,7 @@ static void encode_novelty(json_object *o, const struct update *u,
 	json_set_str(o, "kind", trait_kind_name(n->kind));
 	json_set_str(o, "subject", n->subject);
 	json_set_bool(o, "changed", n->changed);
+	json_set_bool(o, "local", n->local);
 	json_set_str(o, "skill", skill ? skill->to.name : NULL);
 	json_set_str(o, "file", n->file);
 	json_set(o, "line",

@@ -79,7 +79,7 @@ void recent_get(struct recent_changes *out, struct store *s, int64_t seq)
 		      MIN(llabs(chain_head(s).seq - seq), VERSIONS_MAX),
 		      &out->versions);
 	EACH (v, out->versions)
-		if (v->seq > seq && !v->checkout)
+		if (v->seq > seq)
 			out->versions.v[n++] = *v;
 		else
 			version_release(v);
@@ -97,7 +97,7 @@ void recent_get(struct recent_changes *out, struct store *s, int64_t seq)
 				    pack_of(&out->tenures, v->skill, v->number),
 				    v);
 	EACH (v, out->versions)
-		if (!(*map_at(&seen, (uint64_t)v->skill))++)
+		if (!v->checkout && !(*map_at(&seen, (uint64_t)v->skill))++)
 			add_version(out, v, seq);
 	map_release(&seen);
 }

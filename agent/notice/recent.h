@@ -28,7 +28,7 @@ struct recent_changes {
 
 /*
  * Reads the versions after entry `seq`, which is -1 before the first notice. A
- * checkout is no news, and is left out.
+ * checkout is no news, unless it comes from another source.
  */
 void recent_get(struct recent_changes *out, struct store *s, int64_t seq);
 void recent_release(struct recent_changes *r);

@@ -2,7 +2,8 @@
 
 #include <sys/stat.h>
 
-#include "agent/store/blob.h"
+#include "agent/pack/dropped.h"
+#include "agent/store/typed.h"
 #include "scanner/base/path.h"
 #include "scanner/pack/folder_hash.h"
 
@@ -38,6 +39,63 @@ static bool has_hash(struct store *s, const struct version *v, const char *hash)
 	return has;
 }
 
+static bool is_typed(struct store *s, const struct version *v)
+{
+	return typed_any(s, (struct version_id){ v->skill, v->number });
+}
+
+/* Counts what the edit added and is lost, or else what it removed and is back.
+ */
+static size_t count_undone(struct store *s, const struct edit_history *h,
+			   bool returned)
+{
+	struct dropped_files files = { 0 };
+	size_t n = 0;
+
+	dropped_find(&files, blob_load, s, h);
+	EACH (f, files) {
+		n += f->remark && !returned;
+		EACH (line, f->lines)
+			n += line->returned == returned;
+	}
+	dropped_release(&files);
+	return n;
+}
+
+bool arrival_overwrites(struct store *s, const struct claim *c,
+			const struct version *v, const struct version *later)
+{
+	struct tree original, edited, after;
+	struct edit_history undoing = { &original, &edited, &edited,
+					&original };
+	struct edit_history actual = { &original, &edited, &edited, &after };
+	struct version previous;
+	size_t whole = 0, undone = 0;
+
+	if (later->change == CHANGE_REMOVED || later->operation ||
+	    later->written < c->written ||
+	    later->written - c->written >= INSTALL_TIME || is_typed(s, later) ||
+	    !version_previous(s, v, &previous))
+		return false;
+	arrival_tree(s, &previous, &original);
+	arrival_tree(s, v, &edited);
+	arrival_tree(s, later, &after);
+	/*
+	 * A claim with a new hash is not about the old files. Removed lines
+	 * count only if none was added, since an update may change those too.
+	 */
+	if (original.n && (!c->hash || !pack_same_files(s, &previous, later)))
+		for (int returned = 0; returned < 2 && !whole; returned++) {
+			whole = count_undone(s, &undoing, returned);
+			undone = count_undone(s, &actual, returned);
+		}
+	tree_release(&original);
+	tree_release(&edited);
+	tree_release(&after);
+	version_release(&previous);
+	return whole && undone >= whole;
+}
+
 bool arrival_find(struct store *s, const struct claim *c,
 		  const struct version *latest, int64_t after,
 		  struct version *out, bool *proven)
@@ -54,10 +112,18 @@ bool arrival_find(struct store *s, const struct claim *c,
 			best = v;
 			break;
 		}
+		/* An edit made after the record may have the files in it. */
+		if (after && (v->operation ||
+			      (v->written < c->written && is_typed(s, v))))
+			continue;
 		if (!best || llabs(v->written - c->written) <
 				     llabs(best->written - c->written))
 			best = v;
 	}
+	/* The list is newest first. */
+	for (struct version *v = best; v && !*proven && v > list.v; v--)
+		if (arrival_overwrites(s, c, best, v - 1))
+			best = v - 1;
 	*out = best ? *best : (struct version){ 0 };
 	if (best)
 		*best = (struct version){ 0 };
@@ -132,6 +198,15 @@ find_ousted(struct store *s, const struct versions *list, struct pack_member *m)
 	return NULL;
 }
 
+/* Did a pack have this very version on record as installed? */
+static bool was_installed(struct pack_survey *sv, const struct version *v)
+{
+	const struct pack *p = pack_of(survey_tenures(sv), v->skill, v->number);
+	const struct pack_member *m = p ? pack_member_of(p, v->skill) : NULL;
+
+	return m && m->version == v->number;
+}
+
 void arrival_trace(struct pack_survey *sv, const struct pack *p,
 		   const struct version *v, struct pack_member *m)
 {
@@ -140,6 +215,9 @@ void arrival_trace(struct pack_survey *sv, const struct pack *p,
 	const struct pack *owner;
 
 	m->first = v->number;
+	/* The source has then only changed its name. */
+	if (v->previous && was_installed(sv, v))
+		return;
 	versions_list(sv->store, v, 0, CANDIDATES_MAX, &list);
 	ousted = find_ousted(sv->store, &list, m);
 	owner = ousted ? pack_of(survey_tenures(sv), v->skill, ousted->number)

@@ -7,11 +7,19 @@
 /*
  * Of the skill's versions above `after`, finds the one that the claim is about:
  * that with the claim's hash, or else that written nearest in time to the
- * record. Sets `proven` to say which. False, with `out` zeroed, if none.
+ * record, of those that are not known to be local edits. Sets `proven` to say
+ * which. False, with `out` zeroed, if none.
  */
 bool arrival_find(struct store *s, const struct claim *c,
 		  const struct version *latest, int64_t after,
 		  struct version *out, bool *proven);
+
+/*
+ * Is `later` more likely than `v` to be what the claim is about? An installer
+ * writes over an edit, whereas an edit keeps most of what was installed.
+ */
+bool arrival_overwrites(struct store *s, const struct claim *c,
+			const struct version *v, const struct version *later);
 
 /* A version that cannot be read has no files, and raises no error. */
 void arrival_tree(struct store *s, const struct version *v, struct tree *out);

@@ -169,6 +169,30 @@ void dropped_find(struct dropped_files *out, content_fn *load, void *context,
 				 (at.a ? at.a : at.b)->path);
 }
 
+void dropped_keep(struct dropped_files *files, const struct typed_lines *typed)
+{
+	size_t kept = 0;
+
+	EACH (f, *files) {
+		size_t n = 0;
+
+		EACH (line, f->lines)
+			if (!line->returned &&
+			    typed_has(typed, f->path, line->number))
+				f->lines.v[n++] = *line;
+			else
+				buf_release(&line->text);
+		f->lines.n = n;
+		if (n) {
+			files->v[kept++] = *f;
+		} else {
+			free(f->lines.v);
+			free(f->path);
+		}
+	}
+	files->n = kept;
+}
+
 void dropped_release(struct dropped_files *files)
 {
 	EACH (f, *files) {

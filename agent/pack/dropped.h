@@ -3,7 +3,7 @@
 #define PACK_DROPPED_H
 
 #include "agent/store/blob.h"
-#include "scanner/tree/tree.h"
+#include "agent/store/typed.h"
 
 /* The files of one skill at four times, oldest first. */
 struct edit_history {
@@ -33,6 +33,9 @@ struct dropped_files {
  */
 void dropped_find(struct dropped_files *out, content_fn *load, void *context,
 		  const struct edit_history *h);
+
+/* Leaves only the lost lines that are among `typed`. */
+void dropped_keep(struct dropped_files *files, const struct typed_lines *typed);
 void dropped_release(struct dropped_files *files);
 
 #endif

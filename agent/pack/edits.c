@@ -1,6 +1,7 @@
 #include "agent/pack/edits.h"
 
 #include "agent/store/call_write.h"
+#include "agent/store/typed.h"
 #include "scanner/git/head_log.h"
 
 struct edit_search {
@@ -16,6 +17,18 @@ struct edit_search {
 	 */
 	struct version before, after, now;
 };
+
+/* If it is known which lines of a mixed edit are local, leaves only those. */
+static void keep_typed(struct store *s, const struct version *edited,
+		       struct dropped_files *files)
+{
+	struct typed_lines typed;
+
+	if (typed_get(s, (struct version_id){ edited->skill, edited->number },
+		      &typed))
+		dropped_keep(files, &typed);
+	typed_release(&typed);
+}
 
 /* Compares with `after` in the place of the version that the update made. */
 static int find_files(struct edit_search *es, const struct dropped_edit *edit,
@@ -35,35 +48,63 @@ static int find_files(struct edit_search *es, const struct dropped_edit *edit,
 			     &(struct edit_history){
 				     &files[0].tree, &files[1].tree,
 				     &files[2].tree, &files[3].tree });
+	if (edit->mixed)
+		keep_typed(es->store, &edit->edited, out);
 	for (size_t i = 0; i < LEN(versions); i++)
 		version_files_release(&files[i]);
 	return rc;
 }
 
-/* Adds the edit that made one version of another, if the update undid any. */
+/* Takes over the edit, and adds it if the update undid any of it. */
+static int add_edit(struct edit_search *es, struct dropped_edit *edit)
+{
+	struct dropped_files missing = { 0 };
+	int rc = find_files(es, edit, &es->after, &edit->files);
+
+	if (rc == 0 && edit->files.n && es->now.skill) {
+		version_get(es->store, es->now.skill, es->now.number,
+			    &edit->now);
+		rc = find_files(es, edit, &es->now, &missing);
+		edit->is_back = !missing.n;
+	}
+	if (edit->files.n)
+		PUSH(es->update->dropped, *edit);
+	else
+		dropped_edit_release(edit);
+	dropped_release(&missing);
+	return rc;
+}
+
+/* Judges the edit that made one version of another. */
 static int judge_edit(struct edit_search *es, int64_t original, int64_t edited)
 {
 	struct dropped_edit edit = { .by = es->by };
-	struct dropped_files missing = { 0 };
 	int64_t skill = es->before.skill;
-	int rc = 0;
 
 	if (original != edited &&
 	    version_get(es->store, skill, original, &edit.original) &&
 	    version_get(es->store, skill, edited, &edit.edited))
-		rc = find_files(es, &edit, &es->after, &edit.files);
-	if (rc == 0 && edit.files.n && es->now.skill) {
-		version_get(es->store, es->now.skill, es->now.number,
-			    &edit.now);
-		rc = find_files(es, &edit, &es->now, &missing);
-		edit.is_back = !missing.n;
-	}
-	if (edit.files.n)
-		PUSH(es->update->dropped, edit);
-	else
-		dropped_edit_release(&edit);
-	dropped_release(&missing);
-	return rc;
+		return add_edit(es, &edit);
+	dropped_edit_release(&edit);
+	return 0;
+}
+
+/* Judges a session's edit that was first seen together with an update. */
+static int judge_mixed(struct edit_search *es, const struct pack_member *m)
+{
+	struct dropped_edit edit = { .by = es->by, .mixed = true };
+	struct writer w = { 0 };
+	bool by_session;
+
+	attribution_writer(es->store, m->skill, m->version, &w);
+	by_session = w.session;
+	writer_release(&w);
+	if (by_session && pack_member_altered(es->store, m) &&
+	    member_version(es->store, m, &edit.edited) &&
+	    version_parent(es->store, &edit.edited, &edit.original))
+		return add_edit(es, &edit);
+	dropped_edit_release(&edit);
+	return 0;
 }
 
 /*
@@ -76,7 +117,7 @@ static int judge_uncommitted(struct edit_search *es,
 	int rc = judge_edit(es, m->version, es->before.number);
 
 	for (const struct pack *p = es->by - 1;
-	     rc == 0 && m->altered && p > es->revisions->v &&
+	     rc == 0 && m->altered && !p->record && p > es->revisions->v &&
 	     (m = pack_member_of(p - 1, m->skill));
 	     p--) {
 		struct version last;
@@ -177,6 +218,8 @@ static int judge_member(struct edit_search *es, const struct pack_member *m)
 	    m->altered && !then->altered && m->stamp &&
 	    str_eq(m->stamp, then->stamp))
 		rc = judge_edit(es, es->after.number, es->before.number);
+	else if (rc == 0 && es->by->record)
+		rc = judge_mixed(es, m);
 	return rc;
 }
 

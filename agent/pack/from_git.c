@@ -232,12 +232,32 @@ static void describe(const struct pack_survey *sv,
 	free(identity);
 }
 
-static bool is_on_disk(const struct skill_clone *c, int64_t skill)
+/*
+ * A repository around a folder of skills, as one for dotfiles is, holds only
+ * what it tracks. One that was cloned into such a folder holds all that is in
+ * it.
+ */
+static bool is_cloned_into_root(const struct skill_clone *c,
+				const struct version *v)
 {
-	EACH (v, c->skills)
-		if ((*v)->skill == skill)
-			return true;
-	return false;
+	const char *in_root = path_below(v->logical_path, v->root);
+	const char *in_clone = path_below(v->path, c->top);
+	const char *top = path_below(c->top, v->root);
+
+	return (top && *top) ||
+	       (in_root && strlen(in_root) > strlen(in_clone) &&
+		(!*in_clone || span_ends(span_of(in_root), in_clone)));
+}
+
+/* The clone's install under the remote that it had until now, or NULL. */
+static const struct pack *under_old_remote(const struct pack_survey *sv,
+					   const struct pack *p)
+{
+	EACH (old, sv->before)
+		if (!old->record && !old->gone &&
+		    str_eq(old->place, p->place) && !str_eq(old->key, p->key))
+			return old;
+	return NULL;
 }
 
 /*
@@ -248,17 +268,17 @@ static void add_members(struct pack_survey *sv, const struct git_repository *r,
 			const struct skill_clone *c, const struct pack *base,
 			struct pack *p)
 {
+	const struct pack *former = under_old_remote(sv, p);
 	struct strings folders = { 0 };
 	json_object *trees;
 	bool guessing;
 
+	if (former)
+		base = former;
 	EACH (v, c->skills)
 		strings_add(&folders, path_below((*v)->path, c->top));
 	EACH (old, base->members)
-		if (!is_on_disk(c, old->skill) &&
-		    !strings_has(&folders, old->path)) {
-			strings_add(&folders, old->path);
-		}
+		strings_add_once(&folders, old->path);
 	trees = r->head ? git_skill_trees(r, &folders) : NULL;
 	guessing = !trees && (r->head || r->problem);
 	for (size_t i = 0; i < folders.n; i++) {
@@ -269,15 +289,24 @@ static void add_members(struct pack_survey *sv, const struct git_repository *r,
 			  : pack_member_at(base, folders.v[i]);
 		const char *tree = json_str(json_at(trees, i), "");
 		struct pack_member fresh = { .skill = v ? v->skill : 0 }, *m;
+		bool tracked = tree || (guessing && (old || !base->members.n ||
+						     !base->members.v->stamp));
 
-		if (!tree && !(guessing && (old || !base->members.n ||
-					    !base->members.v->stamp)))
-			continue;
-		if (v && map_get(&sv->claimed, (uint64_t)v->skill)) {
+		if (v && (tracked ? map_get(&sv->claimed, (uint64_t)v->skill)
+				  : is_cloned_into_root(c, v))) {
 			PUSH(p->leftovers, v->skill);
 			continue;
 		}
+		if (!tracked || (old && pack_member_of(p, old->skill)))
+			continue;
+		/* A new remote replaces only the skills that it has changed. */
+		if (former && v && old && tree && !str_eq(tree, old->stamp))
+			old = NULL;
 		m = survey_add_member(p, old ? old : &fresh, folders.v[i]);
+		if (former) {
+			m->first = m->version;
+			str_set(&m->replaced, NULL);
+		}
 		if (v && (!old || (tree && !str_eq(tree, old->stamp)) ||
 			  (tree && old->altered && v->seq > sv->seen_seq)))
 			match_commit(sv, r, p, v, m, tree);

@@ -1,11 +1,12 @@
-/* The packs that installers' records claim. */
+/* Sorts the claims of installers' records into installs, and finds their
+ * skills. */
 #include <fnmatch.h>
 
 #include "agent/pack/arrival.h"
+#include "agent/pack/members.h"
 #include "agent/store/forgotten.h"
 #include "scanner/base/path.h"
 #include "scanner/git/layout.h"
-#include "scanner/pack/folder_hash.h"
 #include "scanner/pack/source.h"
 
 /* A project is two or three folders above its skills. */
@@ -14,21 +15,6 @@
 
 /* Of the hash that stands for a revision that no installer named. */
 #define REVISION_DIGITS 12
-
-struct claimed_skill {
-	const struct claim *claim;
-	const struct version *latest;
-	bool unproven; /* it is new, and has not the hash that is claimed */
-};
-
-/* An install, as it is gathered from its claims. */
-struct claimed_install {
-	struct pack pack;
-	const struct pack *base;
-	VEC(const struct claim *) claims;
-	VEC(struct claimed_skill) skills;
-	bool hashes_hold; /* some skill has the hash that its claim gives */
-};
 
 struct claim_sorter {
 	struct pack_survey *sv;
@@ -102,17 +88,6 @@ static void read_claims(struct pack_survey *sv,
 	map_release(&members);
 }
 
-static bool is_in_skill(const struct claim *c)
-{
-	return c->rule->place == RECORD_IN_SKILL;
-}
-
-/* Does the claim take in a whole folder, and not one skill? */
-static bool is_for_folder(const struct claim *c)
-{
-	return c->rule->keys[RECORD_FOLDER].n;
-}
-
 /* OWNER/NAME, or the last part of a path. */
 static char *name_from_source(const struct pack_survey *sv, const char *source)
 {
@@ -153,7 +128,7 @@ static void identify(const struct pack_survey *sv, const struct claim *c,
 {
 	const char *installer = c->rule->installer;
 
-	if (c->name && (is_for_folder(c) || !c->source)) {
+	if (c->name && (claim_is_for_folder(c) || !c->source)) {
 		p->key = xformat("%s %s%s%s", installer, c->name,
 				 c->market ? "@" : "",
 				 c->market ? c->market : "");
@@ -164,9 +139,10 @@ static void identify(const struct pack_survey *sv, const struct claim *c,
 		free(address);
 	}
 	p->place = c->scope ? xformat("%s %s", c->record, c->scope)
-			    : xstrdup(is_in_skill(c) ? c->folder : c->record);
+			    : xstrdup(claim_is_in_skill(c) ? c->folder
+							   : c->record);
 	/* The skills of one source that stand side by side are one install. */
-	if (is_in_skill(c))
+	if (claim_is_in_skill(c))
 		path_up(p->place);
 }
 
@@ -194,7 +170,7 @@ static void describe(const struct pack_survey *sv, const struct claim *c,
 	p->market_source = survey_source(sv, c->market_source);
 	str_set(&p->market, c->market);
 	str_set(&p->commit, c->commit);
-	if (is_for_folder(c))
+	if (claim_is_for_folder(c))
 		str_set(&p->folder, c->folder);
 	p->worktree =
 		in->base->install ? in->base->worktree : is_in_worktree(c);
@@ -371,263 +347,15 @@ static void take_skills(struct claim_sorter *cs, const struct claim *c)
 	struct claimed_install *in = install_for(cs, c);
 	const struct version *v;
 
-	if (is_for_folder(c)) {
+	if (claim_is_for_folder(c)) {
 		if (c->folder)
 			take_folder(cs->sv, in, c, false);
 		if (c->versions)
 			take_folder(cs->sv, in, c, true);
-	} else if (!is_in_skill(c)) {
+	} else if (!claim_is_in_skill(c)) {
 		take_named(cs, in, c);
 	} else if ((v = skill_at(cs->sv, c->folder)) && take(cs->sv, v)) {
 		PUSH(in->skills, (struct claimed_skill){ c, v, false });
-	}
-}
-
-/* What must differ if the files do, a space, and what may differ anyway. */
-static char *stamp_of(const struct claim *c)
-{
-	const char *content = c->hash ? c->hash : c->revision;
-	char *rest = xformat("%s %s", c->stamp ? c->stamp : "",
-			     c->ref ? c->ref : "");
-	struct digest a = digest_of(span_of(content));
-	struct digest b = digest_of(span_of(rest));
-
-	free(rest);
-	return xformat("%.*s %.8s", content ? 8 : 0, digest_hex(&a).s,
-		       digest_hex(&b).s);
-}
-
-static bool same_content(const char *stamp, const char *other)
-{
-	return other && *stamp != ' ' &&
-	       !strncmp(stamp, other, strcspn(stamp, " ") + 1);
-}
-
-static bool is_fresh(const struct claim *c)
-{
-	return llabs(clock_now() - c->written) < INSTALL_TIME;
-}
-
-static bool has_tree_of(struct store *s, const struct version *v,
-			int64_t number)
-{
-	struct version other;
-	bool same = version_get(s, v->skill, number, &other) &&
-		    digest_eq(&v->tree, &other.tree);
-
-	version_release(&other);
-	return same;
-}
-
-/* A plugin's new version folder replaces the old if the source has changed. */
-static void trace_new_folder(const struct claimed_install *in,
-			     struct pack_member *m)
-{
-	if (in->pack.folder && in->base->source && in->pack.source &&
-	    pack_member_at(in->base, m->path) &&
-	    !packs_share_source(&in->pack, in->base))
-		str_set(&m->replaced, in->base->source);
-}
-
-/* May the record have come first, and `v` be about to be overwritten? */
-static bool is_left_from_before(struct pack_survey *sv,
-				const struct claimed_install *in,
-				const struct claim *c, const struct version *v)
-{
-	const struct pack_member *m;
-	const struct pack *owner;
-
-	if (is_in_skill(c) || !is_fresh(c) || v->time > c->written)
-		return false;
-	if (c->written - v->written > INSTALL_TIME)
-		return true;
-	owner = pack_of(survey_tenures(sv), v->skill, v->number);
-	m = owner && owner->record ? pack_member_of(owner, v->skill) : NULL;
-	return m && m->version == v->number &&
-	       !packs_share_source(owner, &in->pack);
-}
-
-/* Sets the version of a skill that was not a member until now. */
-static void admit(struct pack_survey *sv, struct claimed_install *in,
-		  struct claimed_skill *cs, struct pack_member *m)
-{
-	const struct claim *c = cs->claim;
-	struct version v;
-	bool proven;
-
-	if (!arrival_find(sv->store, c, cs->latest, 0, &v, &proven))
-		return;
-	in->hashes_hold |= proven;
-	m->version = m->first = v.number;
-	cs->unproven = !proven && folder_hash_is(c->hash);
-	if (!proven && is_left_from_before(sv, in, c, &v))
-		m->awaited = AWAITED_ARRIVAL;
-	if (c->versions) {
-		m->first = 1;
-		trace_new_folder(in, m);
-	} else if (!m->awaited) {
-		arrival_trace(sv, &in->pack, &v, m);
-	}
-	if (!proven && v.change != CHANGE_MODIFIED &&
-	    v.number == cs->latest->number &&
-	    arrival_saved_after(sv->store, &v, c->written + INSTALL_TIME))
-		m->altered = true;
-	version_release(&v);
-}
-
-/*
- * Sets the version of a member whose claim has changed, or whose files are
- * awaited. `stamp` is the claim's.
- */
-static void renew(struct pack_survey *sv, struct claimed_install *in,
-		  const struct claimed_skill *cs, struct pack_member *m,
-		  const char *stamp)
-{
-	const struct claim *c = cs->claim;
-	bool awaited = m->awaited && str_eq(stamp, m->stamp), proven, fits;
-	bool differs = c->hash && !same_content(stamp, m->stamp);
-	struct version v;
-
-	fits = arrival_find(sv->store, c, cs->latest, m->version, &v, &proven);
-	if (fits && !proven && awaited)
-		fits = v.written <
-		       MIN(c->written, in->base->time) + INSTALL_TIME;
-	else if (fits && !proven && c->hash && !differs)
-		/* It was installed again, which can only have undone edits. */
-		fits = m->altered ? llabs(v.written - c->written) < INSTALL_TIME
-				  : has_tree_of(sv->store, &v, m->version);
-	else if (fits && !proven && (!differs || is_fresh(c)))
-		/* An old edit must not pass for files that are yet to come. */
-		fits = v.seq > sv->seen_seq ||
-		       llabs(v.written - c->written) < INSTALL_TIME;
-	if (fits && m->awaited == AWAITED_ARRIVAL)
-		arrival_trace(sv, &in->pack, &v, m);
-	if (fits) {
-		m->version = v.number;
-		m->altered = false;
-	}
-	if (fits || !is_fresh(c))
-		m->awaited = AWAITED_NOTHING;
-	else if (!m->awaited && *stamp != ' ' && !same_content(stamp, m->stamp))
-		m->awaited = AWAITED_UPDATE;
-	version_release(&v);
-}
-
-/* The further copies of a named skill go by their whole paths. */
-static char *member_path(const struct claimed_install *in,
-			 const struct claimed_skill *cs)
-{
-	const char *name = path_base(cs->latest->logical_path);
-	struct buf whole = { 0 };
-
-	if (is_for_folder(cs->claim))
-		return xstrdup(path_below(cs->latest->path, cs->claim->folder));
-	if (!pack_member_at(&in->pack, name))
-		return xstrdup(name);
-	path_abbreviate(&whole, cs->latest->path);
-	return buf_detach(&whole);
-}
-
-/* Did a new skill in the pack's folder come with the revision? */
-static bool came_with(const struct pack_survey *sv,
-		      const struct claimed_install *in,
-		      const struct claimed_skill *cs, const char *stamp)
-{
-	const struct pack *base = in->base;
-
-	return !is_for_folder(cs->claim) || !base->members.n ||
-	       !str_eq(base->folder, in->pack.folder) ||
-	       !str_eq(base->members.v->stamp, stamp) ||
-	       base->members.v->awaited || survey_is_unfinished(sv, base) ||
-	       (cs->claim->versions &&
-		cs->latest->written - cs->claim->written < INSTALL_TIME);
-}
-
-static void add_member(struct pack_survey *sv, struct claimed_install *in,
-		       struct claimed_skill *cs)
-{
-	struct pack_member fresh = { .skill = cs->latest->skill }, *m;
-	const struct pack_member *old = pack_member_of(in->base, fresh.skill);
-	char *stamp = stamp_of(cs->claim), *path = member_path(in, cs);
-
-	if (old || came_with(sv, in, cs, stamp)) {
-		m = survey_add_member(&in->pack, old ? old : &fresh, path);
-		if (!old)
-			admit(sv, in, cs, m);
-		else if (old->awaited || !str_eq(old->stamp, stamp))
-			renew(sv, in, cs, m, stamp);
-		str_set(&m->stamp, stamp);
-	} else {
-		PUSH(in->pack.leftovers, fresh.skill);
-	}
-	free(stamp);
-	free(path);
-}
-
-/* Settles what can be told only from all the members together. */
-static void compare_members(struct pack_survey *sv, struct claimed_install *in)
-{
-	bool updated = false;
-
-	EACH (m, in->pack.members) {
-		const struct pack_member *old =
-			pack_member_of(in->base, m->skill);
-
-		updated |= !old || old->version != m->version;
-	}
-	EACH (cs, in->skills) {
-		int64_t skill = cs->latest->skill;
-		const struct pack_member *old = pack_member_of(in->base, skill);
-		struct pack_member *m =
-			(struct pack_member *)pack_member_of(&in->pack, skill);
-
-		/* The files came before the record, and this one is unchanged.
-		 */
-		if (updated && old && !old->awaited && !cs->claim->hash)
-			m->awaited = AWAITED_NOTHING;
-		if (m && cs->unproven && in->hashes_hold && !m->awaited &&
-		    m->version == cs->latest->number &&
-		    arrival_saved_after(sv->store, cs->latest,
-					cs->claim->written))
-			m->altered = true;
-	}
-}
-
-static bool is_still_claimed(const struct claimed_install *in,
-			     const struct pack_member *old,
-			     const struct version *removal)
-{
-	const struct claim *first = in->claims.v[0];
-
-	if (is_in_skill(first))
-		return removal->operation;
-	if (is_for_folder(first)) {
-		char *stamp = stamp_of(first);
-		bool same = str_eq(in->base->folder, in->pack.folder) &&
-			    str_eq(old->stamp, stamp);
-
-		free(stamp);
-		return same;
-	}
-	EACH (c, in->claims)
-		EACH (glob, (*c)->skill)
-			if (str_eq(old->path, path_base(*glob)))
-				return true;
-	return false;
-}
-
-/* A member that was deleted here, or is in quarantine, may come back. */
-static void keep_missing(struct pack_survey *sv, struct claimed_install *in)
-{
-	EACH (old, in->base->members) {
-		struct version v = { 0 };
-
-		if (!pack_member_of(&in->pack, old->skill) &&
-		    !pack_member_at(&in->pack, old->path) &&
-		    version_latest(sv->store, old->skill, &v) &&
-		    v.change == CHANGE_REMOVED && is_still_claimed(in, old, &v))
-			survey_add_member(&in->pack, old, old->path);
-		version_release(&v);
 	}
 }
 
@@ -686,16 +414,39 @@ static void put_install(struct pack_survey *sv, struct claimed_install *in)
 	/* The record may name a folder that has yet to be made. */
 	if (in->base->install &&
 	    (map_get(&sv->found, (uint64_t)in->base->install) ||
-	     (is_for_folder(first) && !first->folder))) {
+	     (claim_is_for_folder(first) && !first->folder))) {
 		survey_keep(sv, in->base);
 		pack_release(&in->pack);
 		return;
 	}
-	EACH (cs, in->skills)
-		add_member(sv, in, cs);
-	compare_members(sv, in);
-	keep_missing(sv, in);
+	members_settle(sv, in);
 	survey_put(sv, &in->pack, in->base, name_revision(in));
+}
+
+/*
+ * The state that the install goes on from. For a plugin that has changed its
+ * market, that is the last revision of its namesake, which no record names now.
+ */
+static const struct pack *find_former(const struct claim_sorter *cs,
+				      const struct claimed_install *in)
+{
+	const struct pack *p = &in->pack, *former = NULL;
+
+	if (!p->market || (in->base->install && !in->base->gone))
+		return in->base;
+	EACH (old, cs->sv->before) {
+		bool stays = false;
+
+		if (!str_eq(old->name, p->name) ||
+		    !str_eq(old->place, p->place))
+			continue;
+		EACH (other, cs->installs)
+			stays |= *other != in && (*other)->base == old;
+		if (!stays && (!former || !old->gone ||
+			       (former->gone && old->seq > former->seq)))
+			former = old;
+	}
+	return former ? survey_base(cs->sv, former) : in->base;
 }
 
 void survey_records(struct pack_survey *sv, const struct record_rules *rules,
@@ -715,6 +466,8 @@ void survey_records(struct pack_survey *sv, const struct record_rules *rules,
 	}
 	EACH (c, *claims)
 		take_skills(&cs, c);
+	EACH (in, cs.installs)
+		(*in)->former = find_former(&cs, *in);
 	EACH (in, cs.installs) {
 		put_install(sv, *in);
 		free((*in)->claims.v);

@@ -67,7 +67,7 @@ static bool is_edit(const struct stretches *all, const struct stretch *st,
 	struct version_id id = { v->skill, v->number };
 
 	return !table_get(&all->installed, KEY(id)) &&
-	       v->number > st->arrived &&
+	       v->number > st->arrived && !v->checkout &&
 	       (v->change != CHANGE_REMOVED || st->revision == newest) &&
 	       (v->change != CHANGE_MOVED || v->changed);
 }

@@ -61,7 +61,7 @@ static bool has_same_files(struct store *s, const struct version *v,
 {
 	struct version other = { 0 };
 	bool same = m && version_latest(s, m->skill, &other) &&
-		    digest_eq(&other.tree, &v->tree);
+		    pack_same_files(s, &other, v);
 
 	version_release(&other);
 	return same;

@@ -16,6 +16,7 @@ struct novelty {
 	size_t places;	  /* how many lines have it */
 	bool is_file;	  /* the file itself is the script or the hook */
 	bool changed;	  /* that file is not new */
+	bool local;	  /* a session wrote the line here; set by the caller */
 	bool minor;	  /* it is only in tests, changelogs and the like */
 	int rank, weight; /* of the trait and of its file, for the order */
 };

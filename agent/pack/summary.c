@@ -1,6 +1,7 @@
 #include "agent/pack/summary.h"
 
 #include "agent/pack/outside.h"
+#include "scanner/base/path.h"
 
 /* So many names are given in a caveat. */
 #define NAMES_MAX 5
@@ -21,17 +22,47 @@ static void add_caveat(struct update_summary *out, const char *text,
 	PUSH(out->caveats, buf_detach(&sentence));
 }
 
-static void check_skills(struct update_summary *out, const struct update *u)
+/* Marks what a session wrote into a skill before its update was first seen. */
+static void mark_local(struct novelties *news, struct store *s,
+		       const struct update *u,
+		       const struct updated_skill *skill)
+{
+	const struct pack_member *m = skill->new;
+	struct typed_lines typed;
+
+	typed_get(s, (struct version_id){ m->skill, m->version }, &typed);
+	EACH (n, *news)
+		if (n->places == 1 && update_skill_at(u, n->file) == skill)
+			n->local = typed_has(
+				&typed,
+				member_is_top(m) ? n->file
+						 : path_below(n->file, m->path),
+				n->line);
+	typed_release(&typed);
+}
+
+static void check_skills(struct update_summary *out, struct store *s,
+			 const struct update *u)
 {
 	struct strings partial = { 0 }, edited = { 0 }, awaited = { 0 };
 
 	EACH (skill, u->skills) {
 		const char *name = updated_version(skill)->name;
+		bool mixed =
+			skill->new && skill->change != SKILL_SAME &&
+			u->from != u->to &&pack_member_altered(s, skill->new);
 
 		if (skill->from.partial || skill->to.partial)
 			strings_add(&partial, name);
-		if (skill->old && skill->old->altered &&
-		    (skill->change != SKILL_SAME || u->from == u->to))
+		if (mixed)
+			mark_local(&out->news, s, u, skill);
+		/* Edits that were on record before a merge are on both sides.
+		 */
+		if ((mixed && (!skill->old ||
+			       skill->from.number == skill->old->version)) ||
+		    (skill->old &&
+		     (skill->change != SKILL_SAME || u->from == u->to) &&
+		     pack_member_altered(s, skill->old)))
 			strings_add(&edited, name);
 		if (skill->new && skill->new->awaited)
 			strings_add(&awaited, name);
@@ -124,7 +155,7 @@ int update_summarize(struct update_summary *out, struct store *s,
 		novelties_find(&out->news, rules, outside_load, &outside,
 			       &before, &after);
 		add_caveat(out, "not searched in full", &out->news.unread);
-		check_skills(out, u);
+		check_skills(out, s, u);
 	}
 	outside_release(&outside);
 	tree_release(&before);

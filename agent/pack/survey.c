@@ -145,6 +145,16 @@ static bool installs_same(const struct pack *p, const struct pack_member *m)
 	return other && other->version == m->version;
 }
 
+/* With the same claim, another version is a better guess and no change. */
+static bool was_reinstalled(const struct pack *base,
+			    const struct pack_member *m)
+{
+	const struct pack_member *old = pack_member_of(base, m->skill);
+
+	return !old ||
+	       (old->version != m->version && !str_eq(old->stamp, m->stamp));
+}
+
 /*
  * An installer may write its record once for each skill, and that is one
  * revision. A second change to the same skill is another.
@@ -158,7 +168,7 @@ static bool continues(const struct pack_survey *sv, const struct pack *p,
 		return false;
 	began = map_get(sv->unfinished, change_key(base, 0));
 	EACH (m, p->members)
-		if (!installs_same(base, m) &&
+		if (was_reinstalled(base, m) &&
 		    map_get(sv->unfinished, change_key(base, m->skill)) ==
 			    began)
 			return false;
@@ -175,7 +185,7 @@ static bool is_new_revision(const struct pack_survey *sv, const struct pack *p,
 		const struct pack_member *old = pack_member_of(base, m->skill);
 
 		added |= !old;
-		changed |= old && old->version != m->version && !old->awaited;
+		changed |= old && was_reinstalled(base, m) && !old->awaited;
 	}
 	EACH (old, base->members)
 		changed |= !pack_member_of(p, old->skill);

@@ -1,6 +1,5 @@
 /*
- * One survey of the disk for packs: what from_records.c, from_git.c and
- * arrival.c share.
+ * One survey of the disk for packs, and what its parts share.
  */
 #ifndef PACK_SURVEY_H
 #define PACK_SURVEY_H

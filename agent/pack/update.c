@@ -4,8 +4,8 @@
 
 const char *skill_change_name(enum skill_change change)
 {
-	static const char *const names[] = { "added", "removed", "changed",
-					     "same" };
+	static const char *const names[] = { "added", "removed", "replaced",
+					     "changed", "same" };
 
 	return names[change];
 }
@@ -37,22 +37,44 @@ const struct pack_member *member_counterpart(const struct pack *from,
 	return NULL;
 }
 
+static char *other_source(struct store *s, const struct updated_skill *skill)
+{
+	const struct pack_member *old = skill->old, *new = skill->new;
+	char *source = NULL;
+
+	if (!new)
+		pack_member_ousted(s, old, &source);
+	else if (!old || old->skill != new->skill || old->version < new->first)
+		str_set(&source, new->replaced);
+	return source;
+}
+
 /* Takes over the versions. */
-static void add_skill(struct update *u, struct updated_skill skill)
+static void add_skill(struct update *u, struct store *s,
+		      struct updated_skill skill)
 {
 	bool moved = skill.old && skill.new &&
 		     !str_eq(skill.old->path, skill.new->path);
 
 	if (!skill.from.skill && !skill.to.skill)
 		return;
-	if (!skill.from.skill || !skill.to.skill)
+	if ((skill.other_source = other_source(s, &skill)))
+		skill.change = SKILL_REPLACED;
+	else if (!skill.from.skill || !skill.to.skill)
 		skill.change = skill.to.skill ? SKILL_ADDED : SKILL_REMOVED;
-	else if (moved || !digest_eq(&skill.from.tree, &skill.to.tree))
+	else if (moved || !pack_same_files(s, &skill.from, &skill.to))
 		skill.change = SKILL_CHANGED;
 	else
 		skill.change = SKILL_SAME;
 	u->counts[skill.change]++;
 	PUSH(u->skills, skill);
+}
+
+static void updated_skill_release(struct updated_skill *skill)
+{
+	version_release(&skill->from);
+	version_release(&skill->to);
+	free(skill->other_source);
 }
 
 static bool is_further_copy(const struct updated_skill *skill)
@@ -82,8 +104,7 @@ static void drop_repeats(struct update *u)
 		if (!repeats)
 			continue;
 		u->counts[skill->change]--;
-		version_release(&skill->from);
-		version_release(&skill->to);
+		updated_skill_release(skill);
 		memmove(skill, skill + 1, (--u->skills.n - i) * sizeof(*skill));
 	}
 }
@@ -96,6 +117,18 @@ static bool is_listed(const struct update *u, const struct pack_member *new)
 	return false;
 }
 
+/* Edits that the update merged are not among its changes. */
+static bool has_merged(const struct update *u,
+		       const struct updated_skill *skill)
+{
+	const struct pack_member *old = skill->old, *new = skill->new;
+
+	return new &&
+	       !u->to->record &&new->altered &&new->skill ==
+		       old->skill &&new->version != old->version &&
+	       u->to->number == u->from->number + 1;
+}
+
 void update_init(struct update *u, struct store *s, const struct pack *from,
 		 const struct pack *to)
 {
@@ -106,23 +139,19 @@ void update_init(struct update *u, struct store *s, const struct pack *from,
 		skill.new = member_counterpart(from, skill.old, to);
 		if (is_listed(u, skill.new))
 			skill.new = NULL;
-		/* Edits that the update merged are not among its changes. */
-		if (skill.new &&skill.new->altered &&
-		    skill.new->skill == skill.old->skill &&skill.new->version !=
-			    skill.old->version &&
-		    to->number == from->number + 1)
+		if (has_merged(u, &skill))
 			pack_member_edited(s, skill.old, to, &skill.from);
 		else
 			member_version(s, skill.old, &skill.from);
 		if (skill.new)
 			member_version(s, skill.new, &skill.to);
-		add_skill(u, skill);
+		add_skill(u, s, skill);
 	}
 	EACH (m, to->members) {
 		struct updated_skill skill = { .new = m };
 
 		if (!is_listed(u, m) && member_version(s, m, &skill.to))
-			add_skill(u, skill);
+			add_skill(u, s, skill);
 	}
 	drop_repeats(u);
 }
@@ -136,12 +165,14 @@ void update_init_local(struct update *u, struct store *s,
 
 		member_version(s, m, &skill.from);
 		if (version_latest(s, m->skill, &skill.to) &&
-		    skill.to.change == CHANGE_REMOVED) {
+		    (skill.to.change == CHANGE_REMOVED ||
+		     (skill.to.number > m->version &&
+		      pack_member_ousted(s, m, NULL)))) {
 			version_release(&skill.to);
 			skill.to = (struct version){ 0 };
 			skill.new = NULL;
 		}
-		add_skill(u, skill);
+		add_skill(u, s, skill);
 	}
 	drop_repeats(u);
 }
@@ -156,10 +187,8 @@ void dropped_edit_release(struct dropped_edit *edit)
 
 void update_release(struct update *u)
 {
-	EACH (skill, u->skills) {
-		version_release(&skill->from);
-		version_release(&skill->to);
-	}
+	EACH (skill, u->skills)
+		updated_skill_release(skill);
 	EACH (edit, u->dropped)
 		dropped_edit_release(edit);
 	free(u->skills.v);

@@ -5,7 +5,13 @@
 #include "agent/pack/dropped.h"
 #include "agent/store/pack.h"
 
-enum skill_change { SKILL_ADDED, SKILL_REMOVED, SKILL_CHANGED, SKILL_SAME };
+enum skill_change {
+	SKILL_ADDED,
+	SKILL_REMOVED,
+	SKILL_REPLACED,
+	SKILL_CHANGED,
+	SKILL_SAME
+};
 
 const char *skill_change_name(enum skill_change change);
 
@@ -14,6 +20,9 @@ struct updated_skill {
 	enum skill_change change;
 	const struct pack_member *old, *new;
 	struct version from, to;
+	/* If replaced: the source that it had, "" for none; or without `new`,
+	 * has. */
+	char *other_source;
 };
 
 /* A local edit to one skill, of which an update undid some or all. */
@@ -22,6 +31,7 @@ struct dropped_edit {
 	struct version now; /* the latest in the skill's place, or all zeros */
 	const struct pack *by; /* the revision that dropped it */
 	struct dropped_files files;
+	bool mixed;   /* `edited` also has the changes of an update */
 	bool is_back; /* `now` has all of it again */
 };
 

@@ -22,7 +22,7 @@ void rollback_choose(struct rollback *r, struct store *s,
 
 		member_version(s, m, &installed);
 		if (version_latest(s, m->skill, &v) && v.seq > last &&
-		    !digest_eq(&v.tree, &installed.tree)) {
+		    !pack_same_files(s, &v, &installed)) {
 			last = v.seq;
 			changed = true;
 			removed = v.change == CHANGE_REMOVED && !v.operation;

@@ -1,6 +1,7 @@
 #include "agent/store/pack.h"
 
 #include "agent/store/sql.h"
+#include "agent/store/typed.h"
 
 /* An entry's `version` is the number of its install. */
 #define PACKS "WHERE type = '" ENTRY_PACK "' AND skill = 0 "
@@ -72,6 +73,8 @@ static void encode_members(json_object *body, const struct pack *p)
 			json_set_int(o, "first", m->first);
 		if (m->stamp)
 			json_set_bytes(o, "stamp", m->stamp);
+		if (m->guessed)
+			json_set_bool(o, "guessed", true);
 		if (m->altered)
 			json_set_bool(o, "altered", true);
 		if (m->awaited)
@@ -169,6 +172,7 @@ static void decode_members(struct pack *p, json_object *body)
 			.skill = json_int(it.v, "skill"),
 			.version = json_int(it.v, "version"),
 			.first = json_int(it.v, "first"),
+			.guessed = json_true(it.v, "guessed"),
 			.altered = json_true(it.v, "altered"),
 			.stamp = optional_bytes(it.v, "stamp"),
 			.replaced = optional_bytes(it.v, "replaced"),
@@ -333,36 +337,101 @@ const struct pack_member *pack_member_of(const struct pack *p, int64_t skill)
 	return NULL;
 }
 
-static bool step_back(struct store *s, struct version *v)
+bool pack_member_altered(struct store *s, const struct pack_member *m)
 {
-	struct version before;
+	return m->altered ||
+	       (m->guessed &&
+		typed_any(s, (struct version_id){ m->skill, m->version }));
+}
 
-	if (!version_previous(s, v, &before))
-		return false;
-	version_release(v);
-	*v = before;
-	return true;
+int64_t pack_member_ousted(struct store *s, const struct pack_member *m,
+			   char **source)
+{
+	struct packs states = { 0 };
+	int64_t first = 0;
+
+	chain_select(s, add_pack, &states,
+		     PACKS "AND instr(body, '\"replaced\":') ORDER BY seq",
+		     NONE);
+	EACH (p, states) {
+		const struct pack_member *other = pack_member_of(p, m->skill);
+
+		if (first || !other || !other->replaced ||
+		    other->first <= m->version)
+			continue;
+		first = other->first;
+		if (source)
+			*source = xstrdup(pack_origin(p));
+	}
+	packs_release(&states);
+	return first;
+}
+
+bool pack_same_files(struct store *s, const struct version *a,
+		     const struct version *b)
+{
+	struct tree_pair at = { 0 };
+	struct tree x = { 0 }, y = { 0 };
+	bool same;
+
+	if (digest_eq(&a->tree, &b->tree))
+		return true;
+	baseline_get(s, a->skill, &a->tree, &x);
+	baseline_get(s, b->skill, &b->tree, &y);
+	same = x.n && x.n == y.n;
+	while (same && tree_next_pair(&at, &x, &y))
+		same = tree_same_file(at.a, at.b);
+	tree_release(&x);
+	tree_release(&y);
+	return same;
+}
+
+/* The newest version with files, of those below `end`. */
+static bool last_before(struct store *s, int64_t skill, int64_t end,
+			struct version *v)
+{
+	while (version_get(s, skill, version_floor(s, skill, end - 1), v) &&
+	       v->change == CHANGE_REMOVED) {
+		end = v->number;
+		version_release(v);
+	}
+	return v->skill;
+}
+
+/* The first version that came after the member's revision, or INT64_MAX. */
+static int64_t end_of_revision(struct store *s, const struct pack_member *m,
+			       const struct pack *next)
+{
+	const struct pack_member *then =
+		next ? pack_member_of(next, m->skill) : NULL;
+	int64_t end = 0;
+
+	if (then && then->version > m->version)
+		end = then->replaced && then->first > m->version
+			      ? then->first
+			      : then->version;
+	else if (then)
+		end = sql_int(s,
+			      "SELECT min(version) FROM entry WHERE type = "
+			      "'version' AND skill = ? AND version > ? AND "
+			      "seq > ?",
+			      INT(m->skill), INT(m->version), INT(next->seq));
+	else if (version_floor(s, m->skill, INT64_MAX) > m->version)
+		end = pack_member_ousted(s, m, NULL);
+	return end ? end : INT64_MAX;
 }
 
 bool pack_member_edited(struct store *s, const struct pack_member *m,
 			const struct pack *next, struct version *last)
 {
-	const struct pack_member *then =
-		next ? pack_member_of(next, m->skill) : NULL;
 	struct version installed;
 	bool edited;
 
-	if (!version_latest(s, m->skill, last))
+	if (!last_before(s, m->skill, end_of_revision(s, m, next), last))
 		return false;
-	while (last->number > m->version &&
-	       (last->change == CHANGE_REMOVED ||
-		(then &&
-		 (then->version > m->version ? last->number >= then->version
-					     : last->seq > next->seq))) &&
-	       step_back(s, last))
-		continue;
 	edited = !version_get(s, m->skill, m->version, &installed) ||
-		 m->altered || !digest_eq(&installed.tree, &last->tree);
+		 !pack_same_files(s, &installed, last) ||
+		 pack_member_altered(s, m);
 	version_release(&installed);
 	return edited;
 }
@@ -445,17 +514,17 @@ static void end_at_removal(struct store *s, struct tenure *t)
 		t->last = removed;
 }
 
-/* The skill that was replaced is not the pack's when it is put back. */
+/*
+ * The skill that was replaced is not the pack's when it is put back, unless it
+ * lies in the pack's own folder.
+ */
 static void end_at_return(struct store *s, struct tenure *t)
 {
 	struct version ousted;
 	int64_t back;
 
-	if (!version_get(s, t->skill, version_floor(s, t->skill, t->first - 1),
-			 &ousted))
+	if (!last_before(s, t->skill, t->first, &ousted))
 		return;
-	if (ousted.change == CHANGE_REMOVED)
-		step_back(s, &ousted);
 	back = version_with_tree(s, t->skill, &ousted.tree);
 	if (back > t->member->version)
 		t->last = MIN(t->last, back - 1);
@@ -493,7 +562,7 @@ void tenures_get(struct store *s, struct tenures *out)
 		if (t->member &&
 		    !str_eq(table_get(&listed, KEY(t->skill)), t->pack->key))
 			end_at_removal(s, t);
-		if (t->member && t->replaced)
+		if (t->member && t->replaced && !t->pack->folder)
 			end_at_return(s, t);
 	}
 	table_release(&listed, NULL);

@@ -25,10 +25,10 @@ struct pack_member {
 	char *path; /* in the pack; it pairs the members of two revisions */
 	int64_t skill;
 	int64_t version; /* that was installed */
-	bool altered;  /* what was installed was never seen without local edits
-			*/
-	int64_t first; /* the skill's first version that was the pack's */
-	char *stamp;   /* changes when the skill is installed again; or NULL */
+	bool guessed;	 /* no hash or commit proves that it was */
+	bool altered;	 /* it was seen only with local edits */
+	int64_t first;	 /* the skill's first version that was the pack's */
+	char *stamp; /* changes when the skill is installed again; or NULL */
 	enum pack_awaited awaited;
 	/* If `first` took another skill's place: its source, or "" for none. */
 	char *replaced;
@@ -106,11 +106,26 @@ const struct pack_member *pack_member_at(const struct pack *p,
 					 const char *path);
 const struct pack_member *pack_member_of(const struct pack *p, int64_t skill);
 
+/* As m->altered, which may have been set before the writer was known. */
+bool pack_member_altered(struct store *s, const struct pack_member *m);
+
+/*
+ * The version with which another source took the member's place, or 0. Unless
+ * `source` is NULL, it is then set to that source, for the caller to free.
+ */
+int64_t pack_member_ousted(struct store *s, const struct pack_member *m,
+			   char **source);
+
+/* Equal files may have different trees, if an upgrade lies between them. */
+bool pack_same_files(struct store *s, const struct version *a,
+		     const struct version *b);
+
 /*
  * Was the member edited here? `next` is the revision after the member's, or
  * NULL if that is the latest. Gives in `last` the member as it stood before
- * `next` came, which in an old version folder is as it stands now. A removal is
- * no edit: `last` is then the version before it. Release `last` either way.
+ * `next` came, which in an old version folder is as it stands now. A removal or
+ * a replacement is no edit: `last` is then the version before it. Release
+ * `last` either way.
  */
 bool pack_member_edited(struct store *s, const struct pack_member *m,
 			const struct pack *next, struct version *last);

@@ -38,6 +38,16 @@ static void claim_release(struct claim *c)
 	strings_release(&c->skill);
 }
 
+bool claim_is_in_skill(const struct claim *c)
+{
+	return c->rule->place == RECORD_IN_SKILL;
+}
+
+bool claim_is_for_folder(const struct claim *c)
+{
+	return c->rule->keys[RECORD_FOLDER].n;
+}
+
 void claims_release(struct claims *c)
 {
 	EACH (claim, *c)

@@ -39,6 +39,12 @@ struct claims {
 	struct table documents; /* by path, so that each is parsed once */
 };
 
+/* Does the record lie in the skill that it claims? */
+bool claim_is_in_skill(const struct claim *c);
+
+/* Does the claim take in a whole folder, and not one skill? */
+bool claim_is_for_folder(const struct claim *c);
+
 void claims_release(struct claims *c);
 
 /* Could the record at this path not be read? */

@@ -191,6 +191,7 @@ test_a_replaced_skill_belongs_to_its_new_source() {
 	skilltrail sync
 	expect "$(ask '.packs[].replaced[] | "\(.skill) \(.source)"' packs)" \
 		$'mine null\none https://github.com/acme/kit'
+	expect "$(ask '"\(.replaced) \(.dropped)"' diff acme/kit)" '["one"] []'
 	expect "$(ask '.descendants[] | "\(.skill) \(.holds)"' descendants https://github.com/acme/kit)" 'one once'
 	expect "$(ask '.quarantined' revoke https://github.com/acme/kit --yes)" '[]'
 	expect "$(ask '.quarantined | join(" ")' revoke kit-2 --yes)" 'mine one'
@@ -223,6 +224,9 @@ test_a_clone_and_its_copies_are_one_pack() {
 		"pack https://git.example/Acme/pack.git $(git -C "$pack" rev-parse HEAD) false 1"
 	expect_in "$(ask '.packs[].modified | join(" ")' packs)" ship
 	git -C "$pack" checkout -q .
+	skilltrail sync
+	# A tree may differ while its files do not, as it does after an upgrade.
+	chmod 750 "$pack/ship"
 	skilltrail sync
 	expect "$(ask '.packs[].modified' packs)" '[]'
 	for spelling in pack "$pack" acme/pack git.example ssh://git@git.example:22/acme/pack.git \
