@@ -4,6 +4,7 @@
 
 #include "agent/store/review_queue.h"
 #include "agent/store/set_aside.h"
+#include "agent/store/upgrade.h"
 #include "scanner/base/log.h"
 #include "scanner/base/suggest.h"
 
@@ -65,6 +66,19 @@ void command_help(const struct command *c, struct output *out)
 			       "version.\n");
 }
 
+/* A query goes on, with what is known, if the upgrade cannot be finished. */
+static struct store *open_upgraded(const struct invocation *in)
+{
+	struct store *s = store_open_reader(in->settings.state_dir);
+
+	if (!s || in->watcher.running || !upgrade_is_pending(s))
+		return s;
+	store_close(s);
+	if (client_upgrade(&in->settings) < 0)
+		error_log();
+	return store_open_reader(in->settings.state_dir);
+}
+
 int query_begin(struct invocation *in)
 {
 	long long unread, backlog;
@@ -72,7 +86,7 @@ int query_begin(struct invocation *in)
 
 	in->watcher = client_wait(&in->settings);
 	running = in->watcher.running;
-	in->store = store_open_reader(in->settings.state_dir);
+	in->store = open_upgraded(in);
 	if (!in->store)
 		return -1;
 	if (!in->watcher.answered) {
@@ -90,6 +104,10 @@ int query_begin(struct invocation *in)
 	if (running && store_outdated(in->store))
 		log_note("the watcher is of an earlier release; restart it, as "
 			 "'skilltrail doctor' says");
+	if (upgrade_is_pending(in->store))
+		log_note("the store is of an earlier release, so no pack is "
+			 "known and each copy counts as a skill of its own, "
+			 "until this release can write to it");
 	if ((unread = store_get(in->store, META_UNREAD)))
 		log_note(
 			"%lld%% of past sessions are unread, so origins may be "

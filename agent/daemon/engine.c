@@ -9,6 +9,7 @@
 #include "agent/revoke/recheck.h"
 #include "agent/store/review_queue.h"
 #include "agent/store/set_aside.h"
+#include "agent/store/upgrade.h"
 #include "scanner/base/clock.h"
 #include "scanner/base/error.h"
 #include "scanner/base/log.h"
@@ -251,6 +252,7 @@ static void survey_packs(struct engine *e)
 	table_each(&r->skills, add_latest, &skills);
 	pack_upkeep_survey(&e->packs, &skills,
 			   r->settings->strict ? &r->key : NULL);
+	upgrade_note_survey(r->store);
 	free(skills.v);
 }
 

@@ -66,6 +66,13 @@ int client_unlock(struct client *c);
 int client_run(const struct settings *settings, enum request_kind job,
 	       json_object *args, json_object **result);
 
+/*
+ * Finishes an upgrade without a scan; see store/upgrade.h. It is no failure if
+ * the store is read-only or stays locked, and the upgrade is then still
+ * pending.
+ */
+int client_upgrade(const struct settings *settings);
+
 struct watcher {
 	bool running;
 	bool answered; /* if so, the record has every earlier write */

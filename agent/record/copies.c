@@ -115,25 +115,6 @@ struct copy_place copies_place(struct recorder *r, struct version *v)
 	return place;
 }
 
-void copies_catch_up(struct recorder *r)
-{
-	struct versions all = { 0 };
-
-	if (!copy_is_known(r->store, 1))
-		versions_latest(r->store, &all);
-	EACH (v, all) {
-		struct git_repository git;
-		struct copy_place place = place_of(r, v, &git);
-		int64_t item = item_with_keys(r->store, place.keys);
-
-		copy_put(r->store, v->skill, item ? item : v->skill,
-			 place.keys);
-		git_repository_release(&git);
-	}
-	versions_release(&all);
-	holders_update(r->store);
-}
-
 static bool is_committed(struct store *s, const char *git_dir,
 			 const struct tree_file *f)
 {

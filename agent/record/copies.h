@@ -18,9 +18,6 @@ struct copy_place {
 /* Also fills in the work tree and the git folder of `v`. */
 struct copy_place copies_place(struct recorder *r, struct version *v);
 
-/* Places the skills that were recorded before there were copies. */
-void copies_catch_up(struct recorder *r);
-
 /*
  * Sets the basis of a version that has its skill, change and tree, and says if
  * it is a checkout. `previous` is all zeros for the first version of a copy.

@@ -2,7 +2,7 @@
 
 #include <malloc.h>
 
-#include "agent/record/copies.h"
+#include "agent/record/regroup.h"
 #include "agent/store/fingerprint_key.h"
 #include "agent/store/operation.h"
 #include "agent/store/signer.h"
@@ -91,7 +91,7 @@ void recorder_load(struct recorder *r)
 	recorder_check_key(r);
 	roots_load(&r->roots, r->store, r->settings, &r->profiles);
 	operation_unfinished(r->store, r->operation);
-	copies_catch_up(r);
+	regroup_copies(r);
 	versions_latest(r->store, &all);
 	EACH (v, all) {
 		struct skill *skill;
