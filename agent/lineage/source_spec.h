@@ -50,6 +50,7 @@ struct source_spec {
 /*
  * Parses a URL, a host, a file or folder, a tool's name, a pack, or a skill
  * with or without @N. Paths are relative to `cwd`. Release `s` even on failure.
+ * It is in source_parse.c.
  */
 int source_spec_parse(struct source_spec *s, struct store *store,
 		      const struct settings *settings, const char *cwd,

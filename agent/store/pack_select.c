@@ -1,6 +1,7 @@
 #include "agent/store/pack_select.h"
 
 #include "agent/store/fingerprint_key.h"
+#include "agent/store/label.h"
 #include "scanner/base/error.h"
 #include "scanner/base/path.h"
 #include "scanner/base/utf8.h"
@@ -64,6 +65,9 @@ static bool fits(const struct pack *p, const struct pack_query *q)
 	}
 	if (!(q->ways & PACK_BY_SOURCE))
 		return false;
+	/* Under strict privacy, this is how the source is shown. */
+	if (span_starts(span_of(q->text), ADDRESS_KEYED))
+		return str_eq(p->source, q->text);
 	EACH (address, q->addresses)
 		if (strings_has(&p->addresses, *address))
 			return true;
@@ -193,23 +197,53 @@ int pack_select(struct store *s, const char *cwd, const char *text,
 	return rc;
 }
 
-int packs_raise_ambiguous(const struct packs *list, const char *text)
+static bool names_only(struct store *s, const char *text, const struct pack *p)
 {
-	error_invalid("'%s' fits several packs; name one by its source or "
-		      "folder, or as it is spelled here:",
+	struct packs list = { 0 };
+	bool only;
+
+	if (text)
+		packs_named(s, "/", text, PACK_BY_ANY, &list);
+	only = list.n;
+	EACH (other, list)
+		only &= str_eq(other->key, p->key);
+	packs_release(&list);
+	return only;
+}
+
+/* Adds an operand that fits no other pack, and then what else tells of it. */
+static void add_choice(struct buf *out, struct store *s, const struct pack *p)
+{
+	char *name = xformat("%s:%s%s%s", p->installer, p->name,
+			     p->market ? "@" : "", p->market ? p->market : "");
+	const char *ways[] = { name, p->source, p->folder };
+	size_t best = 0;
+
+	while (best < LEN(ways) && !names_only(s, ways[best], p))
+		best++;
+	best %= LEN(ways);
+	label_word(out, ways[best]);
+	for (size_t i = 1; i < LEN(ways); i++)
+		if (i != best && ways[i])
+			buf_addf(out, "  %s", ways[i]);
+	free(name);
+}
+
+int packs_raise_ambiguous(struct store *s, const struct packs *list,
+			  const char *text)
+{
+	error_invalid("'%s' fits several packs; name one as its line starts:",
 		      text);
 	EACH (p, *list) {
-		char *line = xformat("%s:%s%s%s  %s  %s", p->installer, p->name,
-				     p->market ? "@" : "",
-				     p->market ? p->market : "", pack_origin(p),
-				     p->folder ? p->folder : "");
-		struct buf shown = { 0 };
+		struct buf line = { 0 }, shown = { 0 };
 
-		utf8_escape(&shown, span_trim(span_of(line)));
-		if (packs_main(list, p->key) == p)
-			error_invalid("  %s", buf_str(&shown));
+		if (packs_main(list, p->key) != p)
+			continue;
+		add_choice(&line, s, p);
+		utf8_escape(&shown, buf_span(&line));
+		error_invalid("  %s", buf_str(&shown));
 		buf_release(&shown);
-		free(line);
+		buf_release(&line);
 	}
 	return -1;
 }
@@ -223,7 +257,7 @@ int pack_select_raise(struct store *s, const char *cwd, const char *text)
 	if (!list.n)
 		error_missing("no pack '%s' is on record", text);
 	else if (!chosen)
-		packs_raise_ambiguous(&list, text);
+		packs_raise_ambiguous(s, &list, text);
 	else
 		error_missing("'%s' has no revision '%s' on record; "
 			      "'skilltrail log' lists those of a pack",

@@ -33,7 +33,11 @@ int pack_select(struct store *s, const char *cwd, const char *text,
 /* After pack_select() has failed: raises the error, and returns -1. */
 int pack_select_raise(struct store *s, const char *cwd, const char *text);
 
-/* Raises the error that `text` fits all these installs, and returns -1. */
-int packs_raise_ambiguous(const struct packs *list, const char *text);
+/*
+ * Raises the error that `text` fits all these installs, with an operand for
+ * each pack, and returns -1.
+ */
+int packs_raise_ambiguous(struct store *s, const struct packs *list,
+			  const char *text);
 
 #endif

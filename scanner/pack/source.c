@@ -45,24 +45,79 @@ char *pack_source_url(const char *text)
 	return clean;
 }
 
+/* Is it the path of an archive, as in /archive/refs/tags/v1.tar.gz? */
+static bool is_archive(struct span path)
+{
+	static const char *const ends[] = { ".zip", ".tar", ".tar.gz", ".tgz",
+					    ".tar.bz2" };
+
+	for (size_t i = 0; i < LEN(ends); i++)
+		if (span_ends(path, ends[i]))
+			return true;
+	return false;
+}
+
+/*
+ * Does `rest`, which starts with a slash, show files of the repository before
+ * it? Groups may nest, and a group or a repository may have any name. So most
+ * words count only after OWNER/NAME (`shallow`) or after GitLab's "/-".
+ */
+static bool shows_files(struct span host, struct span rest, bool shallow)
+{
+	bool marked = span_starts(rest, "/-/");
+	struct span word;
+
+	if (span_starts(rest, "/src/branch/") ||
+	    span_starts(rest, "/src/tag/") || span_starts(rest, "/src/commit/"))
+		return true;
+	rest = span_skip(rest, marked ? strlen("/-/") : 1);
+	if (!span_cut(&rest, '/', &word) || !rest.n)
+		return false;
+	if (span_is(word, "tree"))
+		return true;
+	if (!marked && (!shallow || span_is(host, "gitlab.com")))
+		return false;
+	if (span_is(host, "bitbucket.org") && span_in(word, "src get"))
+		return true;
+	return span_in(word, "tarball zipball") ||
+	       (span_in(word, "blob raw") && span_has(rest, "/")) ||
+	       (span_is(word, "archive") && is_archive(rest));
+}
+
 char *pack_source_key(const char *source)
 {
-	static const char *const views[] = { "/-/tree/", "/tree/",
-					     "/src/branch/", "/src/tag/" };
-	char *key = git_remote_key(source), *name = key;
+	char *key = git_remote_key(source), *at = key, *moved;
+	struct span host = { key, strcspn(key, "/") };
+	bool files_only =
+		span_in(host, "raw.githubusercontent.com codeload.github.com");
 
 	if (*key == '/')
 		return key;
-	/* An owner or a repository may itself be called "tree". */
-	for (int i = 0; i < 2 && name; i++)
-		name = strchr(name + !!*name, '/');
-	for (size_t i = 0; name && i < LEN(views); i++) {
-		char *view = strstr(name + 1, views[i]);
+	/* The third slash ends HOST/OWNER/NAME. */
+	for (int slash = 1; (at = strchr(at, '/')); slash++, at++)
+		if (slash >= 3 && (files_only || shows_files(host, span_of(at),
+							     slash == 3))) {
+			*at = '\0';
+			if (span_ends(span_of(key), ".git"))
+				*strrchr(key, '.') = '\0';
+			break;
+		}
+	if (!files_only || !at)
+		return key;
+	moved = xformat("github.com%s", key + host.n);
+	free(key);
+	return moved;
+}
 
-		if (view)
-			*view = '\0';
-	}
-	return key;
+char *pack_source_unpinned(const char *source)
+{
+	const char *path = url_is(source) ? strstr(source, "://") + 3 : source;
+	const char *at = path + strcspn(path, ":/");
+
+	/* A name may start with "@", as npm's scopes do. */
+	while (*at && *at != '#' && (*at != '@' || is_one_of(at[-1], ":/")))
+		at++;
+	return span_dup((struct span){ source, (size_t)(at - source) });
 }
 
 char *pack_address(const char *source)

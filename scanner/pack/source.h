@@ -13,10 +13,14 @@
 char *pack_source_url(const char *text);
 
 /*
- * As git_remote_key(), but a page that shows a branch or a folder of a
- * repository stands for the repository.
+ * As git_remote_key(), but a URL of a branch, a folder, a file or an archive of
+ * a repository stands for the repository. Its other pages, such as issues, do
+ * not.
  */
 char *pack_source_key(const char *source);
+
+/* A source from pack_source_url(), without any last @REF or #REF. */
+char *pack_source_unpinned(const char *source);
 
 /* The address of that key; see scanner/source/address.h. */
 char *pack_address(const char *source);
