@@ -73,7 +73,7 @@ static void cell_detail(struct grid *g, const struct version_summary *item)
 	if (c->repository)
 		buf_addf(&text, ", from %s", c->repository);
 	else if (item->replaced)
-		buf_addf(&text, ", from %s", item->pack);
+		buf_addf(&text, ", from %s", item->origin);
 	if (item->replaced)
 		buf_addf(&text, ", in place of %s%s",
 			 *item->replaced ? "the one from " : "your own",

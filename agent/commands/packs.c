@@ -1,6 +1,7 @@
 #include "agent/cli/command.h"
 #include "agent/cli/grid.h"
 #include "agent/pack/inventory.h"
+#include "agent/store/upgrade.h"
 #include "scanner/base/path.h"
 
 /* Of a hash that is a revision, in the text. */
@@ -107,7 +108,9 @@ static void print(struct output *out, const struct pack_inventory *all)
 			buf_addc(&out->text, '\n');
 		print_pack(out, in);
 	}
-	if (!all->n)
+	if (all->blind)
+		output_line(out, YELLOW, "%s", all->blind);
+	else if (!all->n)
 		output_line(out, PLAIN,
 			    "no skill is in a cloned repository or in an "
 			    "installer's record");
@@ -168,6 +171,7 @@ static void encode(json_object *o, const struct pack_inventory *all)
 
 	EACH (in, *all)
 		encode_pack(json_add_object(list), in);
+	json_set_bool(o, "blind", all->blind);
 	list = json_set_array(o, "unreadable");
 	EACH (n, all->faults) {
 		json_object *item = json_add_object(list);
@@ -182,9 +186,10 @@ static enum status run(struct invocation *in)
 	struct pack_inventory all;
 
 	pack_inventory_get(in->store, &all);
+	all.blind = upgrade_blind_cause(in->store);
 	OUTPUT_RESULT(in, &all, print, encode);
 	pack_inventory_release(&all);
-	return STATUS_FINE;
+	return upgrade_is_pending(in->store) ? STATUS_BLIND : STATUS_FINE;
 }
 
 const struct command packs_command = {

@@ -3,7 +3,6 @@
  * engine does the same as it starts, but it also scans and replaces lost keys.
  */
 #include <poll.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "agent/pack/upkeep.h"
@@ -14,29 +13,10 @@
 #include "agent/store/upgrade.h"
 #include "scanner/base/clock.h"
 #include "scanner/base/error.h"
-#include "scanner/base/path.h"
 
 /* Milliseconds. The lock may be another query's, which is doing this too. */
 #define LOCK_WAIT SECOND
 #define LOCK_PAUSE 10
-
-/* The mode is tested too, since access(2) lets root write anything. */
-static bool is_ours_to_change(const char *path)
-{
-	struct stat st;
-
-	return stat(path, &st) == 0 && st.st_uid == geteuid() &&
-	       (st.st_mode & S_IWUSR) && access(path, W_OK) == 0;
-}
-
-static bool may_write(const char *dir)
-{
-	char *file = path_join(dir, STORE_FILE);
-	bool may = is_ours_to_change(dir) && is_ours_to_change(file);
-
-	free(file);
-	return may;
-}
 
 static void survey(struct store *s, struct pack_upkeep *packs,
 		   const struct digest *hide)
@@ -96,7 +76,7 @@ int client_upgrade(const struct settings *settings)
 	struct recorder r;
 	int lock, rc = -1;
 
-	if (!may_write(settings->state_dir))
+	if (!store_may_change(settings->state_dir))
 		return 0;
 	while ((lock = store_lock(settings->state_dir)) == STORE_BUSY &&
 	       clock_steady() < until)

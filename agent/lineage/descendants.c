@@ -57,7 +57,7 @@ static bool is_source(const struct descendants *d, const struct cited *source)
 	char *address;
 	bool has;
 
-	if (holdings_have(&d->spec->holdings, source->skill, source->version))
+	if (source_parts_have(&d->spec->parts, source->skill, source->version))
 		return true;
 	if (source->skill && d->spec->skill)
 		return is_source_file(d, source->skill, source->version,
@@ -97,11 +97,11 @@ static bool is_sentence(struct descendants *d, int64_t skill, struct line_id at)
  */
 static bool is_held(struct descendants *d, int64_t skill, struct line_id at)
 {
-	const struct holdings *held = &d->spec->holdings;
+	const struct source_parts *held = &d->spec->parts;
 	struct line_id first = d->ancestors.v[0].at;
 
-	return holdings_have(held, skill, at.version) ||
-	       (holdings_have(held, skill, first.version) &&
+	return source_parts_have(held, skill, at.version) ||
+	       (source_parts_have(held, skill, first.version) &&
 		at.file < lineage_view(d->lineage, skill, at.version)
 				  ->files.tree.n &&
 		is_sentence(d, skill, at));
@@ -406,7 +406,7 @@ int descendants_find(struct descendants *d, struct lineage *l,
 		enqueue(&w, spec->skill, MAX(spec->version, first.number));
 		version_release(&first);
 	}
-	EACH (held, spec->holdings)
+	EACH (held, spec->parts)
 		enqueue(&w, held->skill, held->first);
 	EACH (address, spec->addresses)
 		examine_citers(&w, *address, spec->below);

@@ -9,6 +9,7 @@
 #include "scanner/base/error.h"
 #include "scanner/base/log.h"
 #include "scanner/base/path.h"
+#include "scanner/git/remote.h"
 #include "scanner/pack/source.h"
 #include "scanner/source/address.h"
 #include "scanner/text/url.h"
@@ -496,27 +497,12 @@ static int parse_local(struct spec_parser *p, const char *text)
 	return rc;
 }
 
-/* Makes a URL of Git's USER@HOST:PATH. NULL for any other text. */
-static char *remote_url(const char *text)
-{
-	size_t at = strcspn(text, "@/:"), n;
-	const char *host = text + at + 1;
-
-	if (!at || text[at] != '@')
-		return NULL;
-	n = strcspn(host, "@/:");
-	if (!n || host[n] != ':')
-		return NULL;
-	return xformat("ssh://%.*s/%s", (int)n, host,
-		       host + n + strspn(host + n, ":/"));
-}
-
 int source_spec_parse(struct source_spec *s, struct store *store,
 		      const struct settings *settings, const char *cwd,
 		      const char *text)
 {
 	struct spec_parser p = { s, store, cwd, .strict = settings->strict };
-	char *path = url_file_path(text), *remote = remote_url(text);
+	char *path = url_file_path(text), *remote = git_remote_ssh_url(text);
 	int rc = 0;
 
 	*s = (struct source_spec){ 0 };

@@ -19,7 +19,7 @@ void source_spec_release(struct source_spec *s)
 	free(s->label);
 	free(s->file);
 	free(s->matches.v);
-	free(s->holdings.v);
+	free(s->parts.v);
 	strings_release(&s->packs);
 	strings_release(&s->addresses);
 	*s = (struct source_spec){ 0 };
@@ -61,19 +61,19 @@ static bool may_have_packs(struct store *store, const struct strings *list)
 void source_spec_load(struct source_spec *s, struct store *store)
 {
 	if (s->copies)
-		holdings_add_copies(&s->holdings, store, s->skill);
+		source_parts_add_copies(&s->parts, store, s->skill);
 	if (!s->skill && (may_have_packs(store, &s->packs) ||
 			  may_have_packs(store, &s->addresses)))
-		holdings_add_packs(&s->holdings, store, has_pack, s);
+		source_parts_add_packs(&s->parts, store, has_pack, s);
 	EACH (each, s->packs) {
 		struct span text = span_of(*each);
 		int64_t skill;
 
 		if (span_starts(text, ADDRESS_SKILL) &&
 		    span_number(span_skip(text, strlen(ADDRESS_SKILL)), &skill))
-			holdings_add_skill(&s->holdings, store, skill);
+			source_parts_add_skill(&s->parts, store, skill);
 	}
-	holdings_sort(&s->holdings);
+	source_parts_sort(&s->parts);
 }
 
 bool source_spec_has_skill(const struct source_spec *s, int64_t skill)
@@ -89,7 +89,7 @@ bool source_spec_has_version(const struct source_spec *s, int64_t skill,
 				     : source_spec_has(s, address);
 
 	free(address);
-	return has || holdings_have(&s->holdings, skill, version);
+	return has || source_parts_have(&s->parts, skill, version);
 }
 
 const char *source_spec_blind_cause(const struct source_spec *s,

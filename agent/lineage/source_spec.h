@@ -3,7 +3,7 @@
 #define LINEAGE_SOURCE_SPEC_H
 
 #include "agent/config/settings.h"
-#include "agent/lineage/holdings.h"
+#include "agent/lineage/parts.h"
 #include "agent/store/attribution.h"
 #include "scanner/tree/linemap.h"
 
@@ -43,7 +43,7 @@ struct source_spec {
 	 * for these: a pack's key or its address, or the address of a skill.
 	 */
 	struct strings packs;
-	struct holdings holdings; /* see source_spec_load() */
+	struct source_parts parts; /* see source_spec_load() */
 	VEC(struct matched_line) matches;
 };
 
@@ -61,7 +61,7 @@ void source_spec_release(struct source_spec *s);
 json_object *source_spec_encode(const struct source_spec *s);
 bool source_spec_decode(struct source_spec *s, json_object *o);
 
-/* After decoding: looks up the holdings, as they are now. */
+/* After decoding: looks up the parts, as they are now. */
 void source_spec_load(struct source_spec *s, struct store *store);
 
 /* Does the spec cover the source at this address? */

@@ -10,6 +10,7 @@ void version_summary_init(struct version_summary *summary, struct store *s,
 
 	*summary = (struct version_summary){ .version = v };
 	str_set(&summary->pack, pack ? pack->name : NULL);
+	str_set(&summary->origin, pack ? pack_origin(pack) : NULL);
 	str_set(&summary->replaced,
 		pack_replaced(tenures, v->skill, v->number));
 	attribution_brought_by(s, v->skill, v->number, &summary->brought_by);
@@ -24,6 +25,7 @@ void version_summary_release(struct version_summary *summary)
 	writer_release(&summary->writer);
 	writer_release(&summary->brought_by);
 	free(summary->pack);
+	free(summary->origin);
 	free(summary->replaced);
 	version_links_release(&summary->links);
 	commit_release(&summary->commit);

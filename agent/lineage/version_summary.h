@@ -12,6 +12,7 @@ struct version_summary {
 	char *pack; /* its name, or NULL */
 	/* The source of a skill that it replaced: "" for no pack; or NULL. */
 	char *replaced;
+	char *origin; /* the pack's source, or NULL */
 	struct version_links links;
 	bool shared; /* another skill has had its name */
 	struct commit commit;

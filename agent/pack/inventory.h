@@ -24,6 +24,7 @@ struct installed_pack {
 
 /* By name. A pack that has no skill on the disk is left out. */
 struct pack_inventory {
+	const char *blind; /* why packs may be missing, or NULL */
 	struct installed_pack *v;
 	size_t n, cap;
 	struct packs installs;

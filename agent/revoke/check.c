@@ -232,8 +232,7 @@ struct taint_match revoke_check_lineage(struct revoke_check *c,
 
 bool revoke_check_knows_source(const struct revoke_check *c)
 {
-	return c->text.fingerprints.n || c->source.skill ||
-	       c->source.holdings.n;
+	return c->text.fingerprints.n || c->source.skill || c->source.parts.n;
 }
 
 static bool is_link_rejected(struct revoke_check *c, int64_t skill,

@@ -297,17 +297,17 @@ static void add_file_hash(struct revoked_text *t, const struct digest *hash)
  */
 static bool is_part_of_pack(const struct descendants *d, const struct hop *path)
 {
-	const struct holdings *packed = &d->spec->holdings;
+	const struct source_parts *packed = &d->spec->parts;
 	const struct hop *first = path;
 
 	while (first->before)
 		first = first->before;
 	return (hop_is_bulk(path) || !hop_is_proven(path)) &&
 	       (!first->count ||
-		holdings_have(packed, first->citing_skill->version.skill,
-			      first->citing_skill->version.number) ||
-		holdings_have(packed, first->origin.source->skill,
-			      first->origin.source->version));
+		source_parts_have(packed, first->citing_skill->version.skill,
+				  first->citing_skill->version.number) ||
+		source_parts_have(packed, first->origin.source->skill,
+				  first->origin.source->version));
 }
 
 /* Gathers a descendant's lines from the source, or a revoked skill's own. */
@@ -521,8 +521,9 @@ void revoked_text_gather(struct revoked_text *t, struct descendants *d,
 				 true);
 	}
 	EACH (held, d->list)
-		if (holdings_have(&d->spec->holdings, held->view->version.skill,
-				  held->view->version.number))
+		if (source_parts_have(&d->spec->parts,
+				      held->view->version.skill,
+				      held->view->version.number))
 			add_tree(t, held->view, true);
 	/* A revoked skill's descendants would bring its boilerplate back. */
 	EACH (descendant, d->list)

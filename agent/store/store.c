@@ -312,14 +312,22 @@ static bool is_ours_to_change(const char *path)
 	       (st.st_mode & S_IWUSR) && access(path, W_OK) == 0;
 }
 
+bool store_may_change(const char *dir)
+{
+	char *file = path_join(dir, STORE_FILE);
+	bool may = is_ours_to_change(dir) && is_ours_to_change(file);
+
+	free(file);
+	return may;
+}
+
 /* Migrates a reader's database, if the writer's lock is free. */
 static struct store *migrate_in_place(struct store *s)
 {
 	char *dir;
 	int lock;
 
-	if (!is_ours_to_change(s->dir) || !is_ours_to_change(s->file) ||
-	    (lock = store_lock(s->dir)) < 0)
+	if (!store_may_change(s->dir) || (lock = store_lock(s->dir)) < 0)
 		return s;
 	dir = xstrdup(s->dir);
 	store_close(s);

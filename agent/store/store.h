@@ -35,6 +35,9 @@ bool store_is_writer(const struct store *s);
 const char *store_dir(const struct store *s);
 void store_close(struct store *s);
 
+/* Is the store in this folder the user's own, and writable? */
+bool store_may_change(const char *dir);
+
 /* Does this reader answer from a copy, as the file has an older format? */
 bool store_outdated(const struct store *s);
 

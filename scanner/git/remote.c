@@ -71,6 +71,21 @@ char *git_remote_clean(const char *url)
 	return clean;
 }
 
+char *git_remote_ssh_url(const char *url)
+{
+	size_t user = strcspn(url, "@:");
+	const char *host, *path;
+
+	if (!is_scp(url) || !user || url[user] != '@')
+		return NULL;
+	host = url + user + 1;
+	path = strchr(host, ':');
+	if (path == host || memchr(host, '@', (size_t)(path - host)))
+		return NULL;
+	return xformat("ssh://%.*s/%s", (int)(path - host), host,
+		       path + strspn(path, ":/"));
+}
+
 char *git_remote_path(const char *url)
 {
 	if (strncasecmp(url, "git+file://", strlen("git+file://")) == 0)

@@ -15,6 +15,9 @@ char *git_remote_clean(const char *url);
  */
 char *git_remote_key(const char *url);
 
+/* The ssh URL for USER@HOST:PATH, without the user. NULL for any other text. */
+char *git_remote_ssh_url(const char *url);
+
 /* The path that a remote on this machine names, as given; or else NULL. */
 char *git_remote_path(const char *url);
 

@@ -105,6 +105,8 @@ test_the_first_query_after_an_upgrade_knows_packs_and_copies() {
 	chmod a-w "$STATE"
 	run 3 descendants https://git.example/acme/kit --json
 	expect "$(from_json .blind <<<"$OUT")" true
+	run 3 packs
+	expect_in "$OUT" 'could not be looked up'
 	run 2 log kit
 	expect_in "$ERR" 'no pack is known'
 	chmod u+w "$STATE"
