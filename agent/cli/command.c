@@ -71,7 +71,8 @@ static struct store *open_upgraded(const struct invocation *in)
 {
 	struct store *s = store_open_reader(in->settings.state_dir);
 
-	if (!s || in->watcher.running || !upgrade_is_pending(s))
+	if (!s || in->watcher.running || in->command->chain_only ||
+	    !upgrade_is_pending(s))
 		return s;
 	store_close(s);
 	if (client_upgrade(&in->settings) < 0)
@@ -104,7 +105,7 @@ int query_begin(struct invocation *in)
 	if (running && store_outdated(in->store))
 		log_note("the watcher is of an earlier release; restart it, as "
 			 "'skilltrail doctor' says");
-	if (upgrade_is_pending(in->store))
+	if (!in->command->chain_only && upgrade_is_pending(in->store))
 		log_note("the store is of an earlier release, so no pack is "
 			 "known and each copy counts as a skill of its own, "
 			 "until this release can write to it");

@@ -39,9 +39,10 @@ struct command {
 	size_t min, max; /* operands */
 	enum status (*run)(struct invocation *in);
 	struct flag flags[FLAGS_MAX];
-	bool reports; /* takes --json */
-	bool queries; /* reads the record, once the watcher has caught up */
-	bool bare;    /* loads the settings itself, and survives bad ones */
+	bool reports;	 /* takes --json */
+	bool queries;	 /* reads the record, once the watcher has caught up */
+	bool chain_only; /* it answers from the entries alone, and adds none */
+	bool bare;	 /* loads the settings itself, and survives bad ones */
 };
 
 struct invocation {

@@ -38,6 +38,7 @@ const struct command export_command = {
 	.operands = "",
 	.summary = "write the chain as JSON Lines, for another verifier",
 	.run = run,
+	.chain_only = true,
 	.flags = { { "digests", NULL,
 		     "write only the hashes that link the entries", 0 } },
 	.queries = true,

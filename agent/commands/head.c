@@ -38,6 +38,7 @@ const struct command head_command = {
 	.operands = "",
 	.summary = "print the newest entry's hash, to keep for verify --head",
 	.run = run,
+	.chain_only = true,
 	.reports = true,
 	.queries = true,
 };

@@ -105,6 +105,7 @@ const struct command verify_command = {
 	.operands = "",
 	.summary = "check the hash chain, and the whole store against it",
 	.run = run,
+	.chain_only = true,
 	.flags = { { "checkpoint", "FILE",
 		     "require every checkpoint in this file or log to hold",
 		     0 },
