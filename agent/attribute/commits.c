@@ -70,7 +70,8 @@ static void add_change(struct commit_batch *b, struct store *s,
 		version_read_files(s, &previous, &before);
 	if (version_read_files(s, v, &after) == 0)
 		while (tree_next_pair(&at, &before.tree, &after.tree))
-			/* A skill goes with its SKILL.md, whatever else stays.
+			/*
+			 * A skill goes with its SKILL.md, whatever else stays.
 			 */
 			if (v->change != CHANGE_REMOVED ||
 			    (at.a && str_eq(at.a->path, SKILL_FILE)))

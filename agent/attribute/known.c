@@ -359,7 +359,8 @@ static void cite_lines(struct known *k)
 	struct version basis = { 0 };
 	size_t budget = OTHERS_MAX;
 
-	/* Only a repository brings lines back, or takes them to another copy.
+	/*
+	 * Only a repository brings lines back, or takes them to another copy.
 	 */
 	if (!own->work_tree && k->item == own->skill)
 		return;

@@ -34,7 +34,7 @@ struct in_force {
 	struct source_spec source;
 };
 
-struct survey {
+struct locator_search {
 	struct store *store;
 	struct forget_plan *plan;
 	struct locator_finder finder;
@@ -51,25 +51,25 @@ struct survey {
 	bool indexed;	      /* the source index holds it */
 };
 
-static void add_remainder(struct survey *sv, enum remains_in where,
+static void add_remainder(struct locator_search *ls, enum remains_in where,
 			  const char *place)
 {
-	EACH (r, sv->plan->remains)
+	EACH (r, ls->plan->remains)
 		if (r->where == where && str_eq(r->place, place))
 			return;
-	PUSH(sv->plan->remains,
+	PUSH(ls->plan->remains,
 	     (struct forget_remainder){ where, xstrdup(place) });
 }
 
-static void add_revocation(struct survey *sv, int64_t id)
+static void add_revocation(struct locator_search *ls, int64_t id)
 {
 	char *place = xformat("revocation %lld", (long long)id);
 
-	add_remainder(sv, REMAINS_IN_REVOCATION, place);
+	add_remainder(ls, REMAINS_IN_REVOCATION, place);
 	free(place);
 }
 
-static void add_entries(struct survey *sv, enum remains_in where,
+static void add_entries(struct locator_search *ls, enum remains_in where,
 			const struct seqs *seqs)
 {
 	struct buf place = { 0 };
@@ -81,102 +81,104 @@ static void add_entries(struct survey *sv, enum remains_in where,
 	if (seqs->n > NAMED_MAX)
 		buf_addf(&place, " and %zu more", seqs->n - NAMED_MAX);
 	if (seqs->n)
-		add_remainder(sv, where, buf_str(&place));
+		add_remainder(ls, where, buf_str(&place));
 	buf_release(&place);
 }
 
-static bool is_planned(const struct survey *sv, int64_t seq)
+static bool is_planned(const struct locator_search *ls, int64_t seq)
 {
-	EACH (planned, sv->plan->entries)
+	EACH (planned, ls->plan->entries)
 		if (*planned == seq)
 			return true;
 	return false;
 }
 
 /* A read of a skill's file leads to the skill by the path that it has. */
-static bool leads_to_kept_skill(struct survey *sv, const char *path)
+static bool leads_to_kept_skill(struct locator_search *ls, const char *path)
 {
 	struct version v;
 	bool kept =
-		select_enclosing(sv->store, path, &v) && !is_planned(sv, v.seq);
+		select_enclosing(ls->store, path, &v) && !is_planned(ls, v.seq);
 
 	if (kept)
-		add_remainder(sv, REMAINS_IN_USE, v.path);
+		add_remainder(ls, REMAINS_IN_USE, v.path);
 	version_release(&v);
 	return kept;
 }
 
 /* True, with a remainder, if the record would not work without this path. */
-static bool is_needed(struct survey *sv, const char *path)
+static bool is_needed(struct locator_search *ls, const char *path)
 {
-	const struct rewriter *r = &sv->rewriter;
+	const struct rewriter *r = &ls->rewriter;
 	struct stat st;
 
 	if (str_eq(r->table, "backup") || (str_in(r->table, TABLES_OF_PLACES) &&
 					   file_lstat(path, &st) == 0)) {
-		add_remainder(sv, REMAINS_IN_USE, path);
+		add_remainder(ls, REMAINS_IN_USE, path);
 		return true;
 	}
 	if (span_is(r->field, "locator"))
 		return false;
-	EACH (dir, sv->in_use)
+	EACH (dir, ls->in_use)
 		if (path_below(*dir, path) || path_below(path, *dir)) {
-			add_remainder(sv, REMAINS_IN_USE, *dir);
+			add_remainder(ls, REMAINS_IN_USE, *dir);
 			return true;
 		}
-	return span_is(r->field, "skill_file") && leads_to_kept_skill(sv, path);
+	return span_is(r->field, "skill_file") && leads_to_kept_skill(ls, path);
 }
 
 /*
  * A revocation knows its source by the keyed address too, unless the key has
  * changed since. Without that, erasing would let its descendants go free.
  */
-static void check_revocations(struct survey *sv, const char *plain,
+static void check_revocations(struct locator_search *ls, const char *plain,
 			      const char *address)
 {
-	char *keyed = address_hide(&sv->key, address);
+	char *keyed = address_hide(&ls->key, address);
 
-	EACH (r, sv->revocations)
+	EACH (r, ls->revocations)
 		if (source_spec_has(&r->source, plain) &&
 		    !source_spec_has(&r->source, keyed))
-			sv->blocked_by = r->id;
+			ls->blocked_by = r->id;
 	free(keyed);
 }
 
-static void add_stand_in(struct survey *sv, const struct locator_hit *hit,
-			 struct buf *out)
+static void add_stand_in(struct locator_search *ls,
+			 const struct locator_hit *hit, struct buf *out)
 {
 	char *text = span_dup(hit->text);
 	char *stand_in = hit->is_address
-				 ? address_hide(&sv->key, hit->address)
-				 : address_forget(&sv->key, hit->address);
+				 ? address_hide(&ls->key, hit->address)
+				 : address_forget(&ls->key, hit->address);
 
-	check_revocations(sv, hit->is_address ? text : hit->address,
+	check_revocations(ls, hit->is_address ? text : hit->address,
 			  hit->address);
 	/* A revocation has a pack's key in one form only. */
-	if (sv->revocation && span_is(sv->rewriter.field, "packs"))
-		sv->blocked_by = sv->revocation;
-	if (sv->seen && !hit->is_address)
-		strings_add(sv->seen, text);
+	if (ls->revocation && span_is(ls->rewriter.field, "packs"))
+		ls->blocked_by = ls->revocation;
+	if (ls->seen && !hit->is_address)
+		strings_add(ls->seen, text);
 	buf_adds(out, stand_in);
 	free(stand_in);
 	free(text);
 }
 
-static bool find(struct survey *sv, struct span text, struct locator_hit *hit)
+static bool find(struct locator_search *ls, struct span text,
+		 struct locator_hit *hit)
 {
-	struct span field = sv->rewriter.field;
+	struct span field = ls->rewriter.field;
 
 	return (span_in(field, FIELDS_OF_REPOSITORIES) &&
-		locator_find_repository(&sv->finder, text, hit)) ||
-	       locator_find(&sv->finder, text, span_in(field, FIELDS_OF_FILES),
+		locator_find_repository(&ls->finder, text, hit)) ||
+	       locator_find(&ls->finder, text, span_in(field, FIELDS_OF_FILES),
 			    hit);
 }
 
 /* A pack that is named OWNER/NAME would give its address away. */
-static bool rewrite_name(struct survey *sv, struct span text, struct buf *out)
+static bool rewrite_name(struct locator_search *ls, struct span text,
+			 struct buf *out)
 {
-	EACH (name, sv->finder.names)
+	EACH (name, ls->finder.names)
 		if (span_is(text, *name)) {
 			buf_addf(out, FORGOTTEN_OWNER "/%s", path_base(*name));
 			return true;
@@ -201,16 +203,16 @@ static void widen(struct locator_hit *hit, struct span origin)
 static bool rewrite_text(const struct rewriter *r, struct span text,
 			 struct buf *out)
 {
-	struct survey *sv = r->context;
+	struct locator_search *ls = r->context;
 	struct span rest = text, unwritten = text;
 	bool changed = false;
 	struct locator_hit hit;
 
 	if (span_is(r->field, "name") && span_has(text, "/") &&
-	    rewrite_name(sv, text, out))
+	    rewrite_name(ls, text, out))
 		return true;
-	while (rest.n && find(sv, rest, &hit)) {
-		bool erase = !hit.path || !is_needed(sv, hit.path);
+	while (rest.n && find(ls, rest, &hit)) {
+		bool erase = !hit.path || !is_needed(ls, hit.path);
 
 		if (erase && span_in(r->field, FIELDS_OF_ORIGINS))
 			widen(&hit, text);
@@ -219,7 +221,7 @@ static bool rewrite_text(const struct rewriter *r, struct span text,
 		if (erase) {
 			unwritten.n = (size_t)(hit.text.p - unwritten.p);
 			buf_add(out, unwritten);
-			add_stand_in(sv, &hit, out);
+			add_stand_in(ls, &hit, out);
 			unwritten = rest;
 			changed = true;
 		}
@@ -231,16 +233,16 @@ static bool rewrite_text(const struct rewriter *r, struct span text,
 	return changed;
 }
 
-static bool is_in_force(const struct survey *sv, int64_t id)
+static bool is_in_force(const struct locator_search *ls, int64_t id)
 {
-	EACH (r, sv->revocations)
+	EACH (r, ls->revocations)
 		if (r->id == id)
 			return true;
 	return false;
 }
 
 /* The revocation in force that is enforced or undone by this entry, or 0. */
-static int64_t revocation_needing(const struct survey *sv,
+static int64_t revocation_needing(const struct locator_search *ls,
 				  const struct entry *e)
 {
 	json_object *body;
@@ -252,147 +254,149 @@ static int64_t revocation_needing(const struct survey *sv,
 	id = json_int(body, "revocation");
 	json_object_put(body);
 	id = id ? id : e->seq;
-	return is_in_force(sv, id) ? id : 0;
+	return is_in_force(ls, id) ? id : 0;
 }
 
 /* A replay finds its link by the address that the attribution has. */
-static bool follows_format_1(const struct survey *sv, const struct entry *e)
+static bool follows_format_1(const struct locator_search *ls,
+			     const struct entry *e)
 {
 	int64_t seq = span_is(e->type, ENTRY_REPLAY)
-			      ? attribution_seq(sv->store, e->skill, e->version)
+			      ? attribution_seq(ls->store, e->skill, e->version)
 			      : 0;
 
-	EACH (kept, sv->format_1)
+	EACH (kept, ls->format_1)
 		if (*kept == seq)
 			return true;
 	return false;
 }
 
-static void list_locators(struct survey *sv, const struct strings *seen)
+static void list_locators(struct locator_search *ls, const struct strings *seen)
 {
 	EACH (text, *seen)
-		if (table_add(&sv->listed, span_of(*text)))
-			strings_add(&sv->plan->locators, *text);
+		if (table_add(&ls->listed, span_of(*text)))
+			strings_add(&ls->plan->locators, *text);
 }
 
-static bool survey_entry(void *context, const struct entry *e)
+static bool search_entry(void *context, const struct entry *e)
 {
-	struct survey *sv = context;
+	struct locator_search *ls = context;
 	struct strings seen = { 0 };
 
-	sv->seen = &seen;
-	sv->revocation = revocation_needing(sv, e);
-	if (rewrite_affects(&sv->rewriter, e)) {
-		sv->first = MIN(sv->first, e->seq);
-		if (entry_is_format_1(e) || follows_format_1(sv, e)) {
-			PUSH(sv->format_1, e->seq);
-		} else if (sv->revocation) {
-			add_revocation(sv, sv->revocation);
+	ls->seen = &seen;
+	ls->revocation = revocation_needing(ls, e);
+	if (rewrite_affects(&ls->rewriter, e)) {
+		ls->first = MIN(ls->first, e->seq);
+		if (entry_is_format_1(e) || follows_format_1(ls, e)) {
+			PUSH(ls->format_1, e->seq);
+		} else if (ls->revocation) {
+			add_revocation(ls, ls->revocation);
 		} else if (!entry_is_intact(e) ||
-			   !rewrite_is_on_record(sv->store, e)) {
+			   !rewrite_is_on_record(ls->store, e)) {
 			/* A tombstone must not cover for someone's edit. */
-			PUSH(sv->damaged, e->seq);
+			PUSH(ls->damaged, e->seq);
 		} else {
-			PUSH(sv->plan->entries, e->seq);
-			list_locators(sv, &seen);
+			PUSH(ls->plan->entries, e->seq);
+			list_locators(ls, &seen);
 		}
 	}
-	sv->seen = NULL;
-	sv->revocation = 0;
+	ls->seen = NULL;
+	ls->revocation = 0;
 	strings_release(&seen);
 	return true;
 }
 
-static void survey_tables(struct survey *sv)
+static void search_tables(struct locator_search *ls)
 {
 	struct strings tables = { 0 }, seen = { 0 };
 
-	sv->seen = &seen;
-	rewrite_find_tables(sv->store, &sv->rewriter, &tables);
-	sv->seen = NULL;
-	list_locators(sv, &seen);
+	ls->seen = &seen;
+	rewrite_find_tables(ls->store, &ls->rewriter, &tables);
+	ls->seen = NULL;
+	list_locators(ls, &seen);
 	EACH (table, tables)
 		if (str_eq(*table, SOURCE_INDEX))
-			sv->indexed = true;
+			ls->indexed = true;
 		else
-			strings_add(&sv->plan->tables, *table);
+			strings_add(&ls->plan->tables, *table);
 	strings_release(&tables);
 	strings_release(&seen);
 }
 
-static void add_in_use(struct survey *sv, const char *dir)
+static void add_in_use(struct locator_search *ls, const char *dir)
 {
-	if (dir && locator_has_path(&sv->finder, dir))
-		strings_add_once(&sv->in_use, dir);
+	if (dir && locator_has_path(&ls->finder, dir))
+		strings_add_once(&ls->in_use, dir);
 }
 
 /* Those of the skills that are on the disk, or that an undo would put back. */
-static void find_folders_in_use(struct survey *sv)
+static void find_folders_in_use(struct locator_search *ls)
 {
 	struct operations operations = { 0 };
 	struct versions latest = { 0 };
 
-	add_in_use(sv, store_dir(sv->store));
-	versions_latest(sv->store, &latest);
+	add_in_use(ls, store_dir(ls->store));
+	versions_latest(ls->store, &latest);
 	EACH (v, latest)
 		if (v->change != CHANGE_REMOVED) {
-			add_in_use(sv, v->path);
-			add_in_use(sv, v->logical_path);
-			add_in_use(sv, v->git_dir);
+			add_in_use(ls, v->path);
+			add_in_use(ls, v->logical_path);
+			add_in_use(ls, v->git_dir);
 		}
-	operations_since(sv->store, 0, &operations);
+	operations_since(ls->store, 0, &operations);
 	EACH (op, operations)
 		EACH (part, op->parts)
-			if (is_in_force(sv, op->revocation))
-				add_in_use(sv, part->path);
+			if (is_in_force(ls, op->revocation))
+				add_in_use(ls, part->path);
 	operations_release(&operations);
 	versions_release(&latest);
 }
 
-static void find_revocations(struct survey *sv)
+static void find_revocations(struct locator_search *ls)
 {
-	const struct locator_spec *spec = sv->finder.spec;
+	const struct locator_spec *spec = ls->finder.spec;
 	struct revocations all = { 0 };
 
-	revocations_get(sv->store, &all);
+	revocations_get(ls->store, &all);
 	EACH (r, all) {
 		struct in_force one = { .id = r->id };
 
 		if (!revocation_in_force(r))
 			continue;
 		source_spec_decode(&one.source, r->source);
-		PUSH(sv->revocations, one);
+		PUSH(ls->revocations, one);
 	}
 	revocations_release(&all);
 	if (spec->page)
-		check_revocations(sv, spec->page, spec->page);
-	EACH (address, sv->finder.files)
-		check_revocations(sv, *address, *address);
+		check_revocations(ls, spec->page, spec->page);
+	EACH (address, ls->finder.files)
+		check_revocations(ls, *address, *address);
 }
 
-/* Finds what can be erased from entries and tables. Release `sv` either way. */
-static int survey_make(struct survey *sv, struct forget_plan *plan,
-		       struct store *s, const struct locator_spec *spec)
+/* Finds what can be erased from entries and tables. Release `ls` either way. */
+static int locator_search_run(struct locator_search *ls,
+			      struct forget_plan *plan, struct store *s,
+			      const struct locator_spec *spec)
 {
-	*sv = (struct survey){ .store = s,
-			       .plan = plan,
-			       .rewriter = { .fn = rewrite_text,
-					     .context = sv },
-			       .first = INT64_MAX };
-	locator_finder_init(&sv->finder, spec);
-	if (!fingerprint_key_read(s, &sv->key))
+	*ls = (struct locator_search){ .store = s,
+				       .plan = plan,
+				       .rewriter = { .fn = rewrite_text,
+						     .context = ls },
+				       .first = INT64_MAX };
+	locator_finder_init(&ls->finder, spec);
+	if (!fingerprint_key_read(s, &ls->key))
 		return error_fault(
 			"the fingerprint key has just been lost; try again");
-	find_revocations(sv);
+	find_revocations(ls);
 	if (spec->paths.n)
-		find_folders_in_use(sv);
-	chain_each(s, 0, survey_entry, sv);
-	survey_tables(sv);
-	add_entries(sv, REMAINS_IN_FORMAT_1, &sv->format_1);
-	add_entries(sv, REMAINS_IN_DAMAGE, &sv->damaged);
-	plan->more_below = sv->finder.saw_below;
-	if (sv->blocked_by) {
-		add_revocation(sv, sv->blocked_by);
+		find_folders_in_use(ls);
+	chain_each(s, 0, search_entry, ls);
+	search_tables(ls);
+	add_entries(ls, REMAINS_IN_FORMAT_1, &ls->format_1);
+	add_entries(ls, REMAINS_IN_DAMAGE, &ls->damaged);
+	plan->more_below = ls->finder.saw_below;
+	if (ls->blocked_by) {
+		add_revocation(ls, ls->blocked_by);
 		plan->entries.n = 0;
 		strings_release(&plan->tables);
 		strings_release(&plan->locators);
@@ -400,20 +404,20 @@ static int survey_make(struct survey *sv, struct forget_plan *plan,
 	return store_failed(s) ? -1 : 0;
 }
 
-static void survey_release(struct survey *sv)
+static void locator_search_release(struct locator_search *ls)
 {
-	EACH (r, sv->revocations)
+	EACH (r, ls->revocations)
 		source_spec_release(&r->source);
-	free(sv->revocations.v);
-	free(sv->format_1.v);
-	free(sv->damaged.v);
-	strings_release(&sv->in_use);
-	table_release(&sv->listed, NULL);
-	locator_finder_release(&sv->finder);
+	free(ls->revocations.v);
+	free(ls->format_1.v);
+	free(ls->damaged.v);
+	strings_release(&ls->in_use);
+	table_release(&ls->listed, NULL);
+	locator_finder_release(&ls->finder);
 }
 
 struct content_search {
-	struct survey *survey;
+	struct locator_search *search;
 	struct table holding; /* the blobs that hold it, until one is named */
 	size_t named;
 };
@@ -432,7 +436,7 @@ static bool name_blob(void *context, const struct blob_ref *blob)
 			    v->name, (long long)v->number)
 		  : xformat("content of entry %lld",
 			    (long long)blob->entry->seq);
-	add_remainder(c->survey,
+	add_remainder(c->search,
 		      blob->role == ROLE_TREE ? REMAINS_IN_TREE
 					      : REMAINS_IN_CONTENT,
 		      place);
@@ -442,21 +446,21 @@ static bool name_blob(void *context, const struct blob_ref *blob)
 }
 
 /* A skill's own text may name the locator. It is erased only when asked for. */
-static int search_content(struct survey *sv)
+static int search_content(struct locator_search *ls)
 {
-	struct content_search c = { .survey = sv };
+	struct content_search c = { .search = ls };
 	struct buf content = { 0 }, scratch = { 0 };
 	struct digests all = { 0 };
 	struct locator_hit hit;
 	int rc = 0;
 
-	blobs_list(sv->store, &all);
+	blobs_list(ls->store, &all);
 	EACH (hash, all) {
 		buf_resize(&scratch, 0);
-		if (blob_read(sv->store, hash, &content)) {
-			add_remainder(sv, REMAINS_UNKNOWN, digest_hex(hash).s);
+		if (blob_read(ls->store, hash, &content)) {
+			add_remainder(ls, REMAINS_UNKNOWN, digest_hex(hash).s);
 		} else if (locator_find(
-				   &sv->finder,
+				   &ls->finder,
 				   plain_decode(buf_span(&content), &scratch),
 				   false, &hit)) {
 			table_add(&c.holding, digest_span(hash));
@@ -465,13 +469,13 @@ static int search_content(struct survey *sv)
 		}
 	}
 	if (c.holding.n)
-		rc = blob_refs_each(sv->store, name_blob, &c);
+		rc = blob_refs_each(ls->store, name_blob, &c);
 	if (c.holding.n) {
 		char *rest = xformat("%zu %sstored file%s", c.holding.n,
 				     c.named ? "more " : "",
 				     plural((int64_t)c.holding.n));
 
-		add_remainder(sv, REMAINS_IN_CONTENT, rest);
+		add_remainder(ls, REMAINS_IN_CONTENT, rest);
 		free(rest);
 	}
 	table_release(&c.holding, NULL);
@@ -482,13 +486,13 @@ static int search_content(struct survey *sv)
 }
 
 /* The tombstone of an earlier run, or 0. */
-static int64_t erased_before(const struct survey *sv)
+static int64_t erased_before(const struct locator_search *ls)
 {
-	const char *page = sv->finder.spec->page;
-	int64_t latest = page ? forgotten_tombstone(sv->store, page) : 0;
+	const char *page = ls->finder.spec->page;
+	int64_t latest = page ? forgotten_tombstone(ls->store, page) : 0;
 
-	EACH (address, sv->finder.files) {
-		int64_t seq = forgotten_tombstone(sv->store, *address);
+	EACH (address, ls->finder.files) {
+		int64_t seq = forgotten_tombstone(ls->store, *address);
 
 		latest = MAX(latest, seq);
 	}
@@ -499,21 +503,21 @@ static int64_t erased_before(const struct survey *sv)
  * A backup may be on a disk that is not mounted, so the run that erases names
  * each. Later runs name those that are still to be found.
  */
-static void find_backups(struct survey *sv)
+static void find_backups(struct locator_search *ls)
 {
 	struct strings holding = { 0 }, all = { 0 }, since_erased = { 0 };
 	struct stat st;
 
-	backups_since(sv->store, sv->plan->tables.n ? 0 : sv->first, &holding);
-	backups_since(sv->store, erased_before(sv), &since_erased);
-	backups_since(sv->store, 0, &all);
+	backups_since(ls->store, ls->plan->tables.n ? 0 : ls->first, &holding);
+	backups_since(ls->store, erased_before(ls), &since_erased);
+	backups_since(ls->store, 0, &all);
 	EACH (dir, all) {
 		char *file = path_join(*dir, STORE_FILE);
 
 		if (strings_has(&holding, *dir) ||
 		    (!strings_has(&since_erased, *dir) &&
 		     file_lstat(file, &st) == 0))
-			add_remainder(sv, REMAINS_IN_BACKUP, *dir);
+			add_remainder(ls, REMAINS_IN_BACKUP, *dir);
 		free(file);
 	}
 	strings_release(&holding);
@@ -524,14 +528,14 @@ static void find_backups(struct survey *sv)
 int forget_plan_locator(struct forget_plan *plan, struct store *s,
 			const struct locator_spec *spec)
 {
-	struct survey sv;
-	int rc = survey_make(&sv, plan, s, spec);
+	struct locator_search ls;
+	int rc = locator_search_run(&ls, plan, s, spec);
 
 	if (rc == 0) {
-		rc = search_content(&sv);
-		find_backups(&sv);
+		rc = search_content(&ls);
+		find_backups(&ls);
 	}
-	survey_release(&sv);
+	locator_search_release(&ls);
 	return store_failed(s) ? -1 : rc;
 }
 
@@ -539,24 +543,24 @@ int forget_recheck_locator(struct forget_plan *plan, struct store *s,
 			   const struct locator_spec *spec)
 {
 	struct forget_plan now = { 0 }, was = { .remains = plan->remains };
-	struct survey sv;
-	int rc = survey_make(&sv, &now, s, spec);
+	struct locator_search ls;
+	int rc = locator_search_run(&ls, &now, s, spec);
 
-	add_entries(&sv, REMAINS_RECORDED_AGAIN, &now.entries);
+	add_entries(&ls, REMAINS_RECORDED_AGAIN, &now.entries);
 	EACH (table, now.tables)
-		add_remainder(&sv, REMAINS_IN_TABLE, *table);
-	if (sv.indexed && !now.remains.n)
-		add_remainder(&sv, REMAINS_IN_TABLE, SOURCE_INDEX);
+		add_remainder(&ls, REMAINS_IN_TABLE, *table);
+	if (ls.indexed && !now.remains.n)
+		add_remainder(&ls, REMAINS_IN_TABLE, SOURCE_INDEX);
 	/* Erasing a locator changes neither stored content nor backups. */
 	EACH (r, was.remains)
 		if (r->where == REMAINS_IN_CONTENT ||
 		    r->where == REMAINS_IN_TREE ||
 		    r->where == REMAINS_IN_BACKUP ||
 		    r->where == REMAINS_UNKNOWN)
-			add_remainder(&sv, r->where, r->place);
+			add_remainder(&ls, r->where, r->place);
 	plan->remains = now.remains;
 	now.remains = was.remains;
-	survey_release(&sv);
+	locator_search_release(&ls);
 	forget_plan_release(&now);
 	return rc;
 }
@@ -564,22 +568,22 @@ int forget_recheck_locator(struct forget_plan *plan, struct store *s,
 int forget_locator(struct store *s, const struct locator_spec *spec)
 {
 	struct forget_plan plan = { 0 };
-	struct survey sv;
-	int rc = survey_make(&sv, &plan, s, spec);
+	struct locator_search ls;
+	int rc = locator_search_run(&ls, &plan, s, spec);
 	int64_t tombstone = 0;
 
-	if (rc == 0 && !sv.blocked_by) {
+	if (rc == 0 && !ls.blocked_by) {
 		if (plan.entries.n || plan.tables.n)
 			tombstone =
-				rewrite_store(s, &sv.rewriter, &plan.entries);
+				rewrite_store(s, &ls.rewriter, &plan.entries);
 		if (spec->page)
 			forgotten_add(s, spec->page, spec->below, tombstone);
-		EACH (address, sv.finder.files)
+		EACH (address, ls.finder.files)
 			forgotten_add(s, *address, true, tombstone);
-		EACH (address, sv.finder.indirect)
+		EACH (address, ls.finder.indirect)
 			forgotten_add(s, *address, false, tombstone);
 	}
-	survey_release(&sv);
+	locator_search_release(&ls);
 	forget_plan_release(&plan);
 	return store_failed(s) ? -1 : rc;
 }

@@ -39,7 +39,8 @@ static void list_starts(struct store *s, const struct version *v,
 	version_release(&at);
 }
 
-/* Who made the commit at the edge of what can be read says nothing of a line.
+/*
+ * Who made the commit at the edge of what can be read says nothing of a line.
  */
 static void forget_author_unless_exact(struct commit *c)
 {

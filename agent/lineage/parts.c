@@ -2,7 +2,8 @@
 
 #include "agent/store/copy.h"
 
-/* A copy's numbers may have holes, so `first` is moved up to one that it has.
+/*
+ * A copy's numbers may have holes, so `first` is moved up to one that it has.
  */
 static void add(struct source_parts *list, struct store *s,
 		struct source_part one)

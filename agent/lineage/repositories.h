@@ -12,7 +12,8 @@
  */
 bool repository_locate(const struct version *v, struct git_layout *out);
 
-/* Its remote; or if it has none, or with `strict`, its path. Free the result.
+/*
+ * Its remote; or if it has none, or with `strict`, its path. Free the result.
  */
 char *repository_name(const struct git_layout *l, bool strict);
 

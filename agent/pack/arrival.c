@@ -3,7 +3,7 @@
 #include <sys/stat.h>
 
 #include "agent/pack/dropped.h"
-#include "agent/store/typed.h"
+#include "agent/store/composed.h"
 #include "scanner/base/path.h"
 #include "scanner/pack/folder_hash.h"
 
@@ -41,10 +41,11 @@ static bool has_hash(struct store *s, const struct version *v, const char *hash)
 
 static bool is_typed(struct store *s, const struct version *v)
 {
-	return typed_any(s, (struct version_id){ v->skill, v->number });
+	return composed_any(s, (struct version_id){ v->skill, v->number });
 }
 
-/* Counts what the edit added and is lost, or else what it removed and is back.
+/*
+ * Counts what the edit added and is lost, or else what it removed and is back.
  */
 static size_t count_undone(struct store *s, const struct edit_history *h,
 			   bool returned)

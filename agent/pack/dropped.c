@@ -169,7 +169,8 @@ void dropped_find(struct dropped_files *out, content_fn *load, void *context,
 				 (at.a ? at.a : at.b)->path);
 }
 
-void dropped_keep(struct dropped_files *files, const struct typed_lines *typed)
+void dropped_keep(struct dropped_files *files,
+		  const struct composed_lines *composed)
 {
 	size_t kept = 0;
 
@@ -178,7 +179,7 @@ void dropped_keep(struct dropped_files *files, const struct typed_lines *typed)
 
 		EACH (line, f->lines)
 			if (!line->returned &&
-			    typed_has(typed, f->path, line->number))
+			    composed_has(composed, f->path, line->number))
 				f->lines.v[n++] = *line;
 			else
 				buf_release(&line->text);

@@ -3,7 +3,7 @@
 #define PACK_DROPPED_H
 
 #include "agent/store/blob.h"
-#include "agent/store/typed.h"
+#include "agent/store/composed.h"
 
 /* The files of one skill at four times, oldest first. */
 struct edit_history {
@@ -34,8 +34,9 @@ struct dropped_files {
 void dropped_find(struct dropped_files *out, content_fn *load, void *context,
 		  const struct edit_history *h);
 
-/* Leaves only the lost lines that are among `typed`. */
-void dropped_keep(struct dropped_files *files, const struct typed_lines *typed);
+/* Leaves only the lost lines that are among `composed`. */
+void dropped_keep(struct dropped_files *files,
+		  const struct composed_lines *composed);
 void dropped_release(struct dropped_files *files);
 
 #endif

@@ -1,7 +1,7 @@
 #include "agent/pack/edits.h"
 
 #include "agent/store/call_write.h"
-#include "agent/store/typed.h"
+#include "agent/store/composed.h"
 #include "scanner/git/head_log.h"
 
 struct edit_search {
@@ -13,7 +13,8 @@ struct edit_search {
 	/* The revision that is being judged: */
 	const struct pack *by;
 	bool rewrote; /* it may have undone commits */
-	/* One skill on either side of it, and today. The last two may be zeros.
+	/*
+	 * One skill on either side of it, and today. The last two may be zeros.
 	 */
 	struct version before, after, now;
 };
@@ -22,12 +23,13 @@ struct edit_search {
 static void keep_typed(struct store *s, const struct version *edited,
 		       struct dropped_files *files)
 {
-	struct typed_lines typed;
+	struct composed_lines composed;
 
-	if (typed_get(s, (struct version_id){ edited->skill, edited->number },
-		      &typed))
-		dropped_keep(files, &typed);
-	typed_release(&typed);
+	if (composed_get(s,
+			 (struct version_id){ edited->skill, edited->number },
+			 &composed))
+		dropped_keep(files, &composed);
+	composed_release(&composed);
 }
 
 /* Compares with `after` in the place of the version that the update made. */
@@ -212,7 +214,8 @@ static int judge_member(struct edit_search *es, const struct pack_member *m)
 	rc = judge_uncommitted(es, m);
 	if (rc == 0 && es->rewrote)
 		rc = judge_committed(es);
-	/* The same files came again, which at last shows what had been edited.
+	/*
+	 * The same files came again, which at last shows what had been edited.
 	 */
 	if (rc == 0 && found == es->update->dropped.n && same_skill &&
 	    m->altered && !then->altered && m->stamp &&

@@ -1,4 +1,5 @@
-/* Finds a pack's local edits in its history, and the updates that undid them.
+/*
+ * Finds a pack's local edits in its history, and the updates that undid them.
  */
 #ifndef PACK_EDITS_H
 #define PACK_EDITS_H

@@ -1,5 +1,7 @@
-/* Sorts the claims of installers' records into installs, and finds their
- * skills. */
+/*
+ * Sorts the claims of installers' records into installs, and finds their
+ * skills.
+ */
 #include <fnmatch.h>
 
 #include "agent/pack/arrival.h"

@@ -363,7 +363,8 @@ static bool is_still_claimed(const struct claimed_install *in,
 	return false;
 }
 
-/* A member that was deleted or moved here, or is in quarantine, may come back.
+/*
+ * A member that was deleted or moved here, or is in quarantine, may come back.
  */
 static void keep_missing(struct pack_survey *sv, struct claimed_install *in)
 {

@@ -7,8 +7,8 @@
 struct claimed_skill {
 	const struct claim *claim;
 	const struct version *latest;
-	bool unproven; /* it is newly installed, and has not the hash that is
-			  claimed */
+	/* It is newly installed, and has not the hash that is claimed. */
+	bool unproven;
 };
 
 /* An install, as it is gathered from its claims. */

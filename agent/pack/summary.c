@@ -28,17 +28,17 @@ static void mark_local(struct novelties *news, struct store *s,
 		       const struct updated_skill *skill)
 {
 	const struct pack_member *m = skill->new;
-	struct typed_lines typed;
+	struct composed_lines composed;
 
-	typed_get(s, (struct version_id){ m->skill, m->version }, &typed);
+	composed_get(s, (struct version_id){ m->skill, m->version }, &composed);
 	EACH (n, *news)
 		if (n->places == 1 && update_skill_at(u, n->file) == skill)
-			n->local = typed_has(
-				&typed,
+			n->local = composed_has(
+				&composed,
 				member_is_top(m) ? n->file
 						 : path_below(n->file, m->path),
 				n->line);
-	typed_release(&typed);
+	composed_release(&composed);
 }
 
 static void check_skills(struct update_summary *out, struct store *s,
@@ -56,7 +56,8 @@ static void check_skills(struct update_summary *out, struct store *s,
 			strings_add(&partial, name);
 		if (mixed)
 			mark_local(&out->news, s, u, skill);
-		/* Edits that were on record before a merge are on both sides.
+		/*
+		 * Edits that were on record before a merge are on both sides.
 		 */
 		if ((mixed && (!skill->old ||
 			       skill->from.number == skill->old->version)) ||

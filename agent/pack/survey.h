@@ -16,7 +16,8 @@ struct pack_survey {
 	const struct digest *hide; /* the key, under strict privacy; or NULL */
 	/* The latest version of each skill on the disk, by path. Borrowed. */
 	VEC(const struct version *) skills;
-	/* The last survey saw the entries up to this, and the disk as of then.
+	/*
+	 * The last survey saw the entries up to this, and the disk as of then.
 	 */
 	int64_t seen_seq, seen_time;
 	/*

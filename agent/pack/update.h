@@ -20,8 +20,10 @@ struct updated_skill {
 	enum skill_change change;
 	const struct pack_member *old, *new;
 	struct version from, to;
-	/* If replaced: the source that it had, "" for none; or without `new`,
-	 * has. */
+	/*
+	 * If replaced: the source that it had, "" for none; or without `new`,
+	 * has.
+	 */
 	char *other_source;
 };
 

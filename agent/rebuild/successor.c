@@ -71,7 +71,8 @@ static void put_back(void *context, const struct file_view *fv, size_t i)
 	if (span_has(span_trim(text), " ") &&
 	    table_get(&c->clean, span_trim(text)))
 		return;
-	/* A line map cannot point into another copy. The review ties that line.
+	/*
+	 * A line map cannot point into another copy. The review ties that line.
 	 */
 	if (fv->view->version.skill == c->fv->view->version.skill)
 		line.from = file_view_first_written(fv, i);

@@ -13,7 +13,8 @@
 /* So many skills of one name have their remotes compared with a new one's. */
 #define NAMESAKES_MAX 16
 
-/* A worktree may lack so many of a version's files, and still be its checkout.
+/*
+ * A worktree may lack so many of a version's files, and still be its checkout.
  */
 #define UNTRACKED_MAX 64
 
@@ -145,7 +146,8 @@ static bool has_same_files(struct store *s, const struct version *v,
 			same = git_dir && untracked++ < UNTRACKED_MAX &&
 			       !is_committed(s, git_dir, at.a);
 		else
-			/* Git keeps no mode but whether a file is executable.
+			/*
+			 * Git keeps no mode but whether a file is executable.
 			 */
 			same = at.a && digest_eq(&at.a->hash, &at.b->hash) &&
 			       str_eq(at.a->link, at.b->link) &&
@@ -279,15 +281,18 @@ bool copies_put_away(struct recorder *r, const struct version *last)
 	if (folder)
 		away = is_gone(folder, ".") && has_other_copy(r->store, last);
 	else if (!last->work_tree)
-		/* A version of format 1 does not say where its repository was.
+		/*
+		 * A version of format 1 does not say where its repository was.
 		 */
 		away = was_switched(last) || (is_gone(last->root, "..") &&
 					      has_other_copy(r->store, last));
 	else if (!is_gone(last->work_tree, ".git"))
 		away = was_switched(last);
 	else if (!path_below(last->root, last->work_tree))
-		/* A clone inside a root is uninstalled, unless all around it
-		 * went. */
+		/*
+		 * A clone inside a root is uninstalled, unless all around it
+		 * went.
+		 */
 		away = is_gone(last->root, "..") &&
 		       has_other_copy(r->store, last);
 	else

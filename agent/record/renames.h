@@ -1,4 +1,5 @@
-/* Recognises a skill that git has renamed, which keeps neither inode nor path.
+/*
+ * Recognises a skill that git has renamed, which keeps neither inode nor path.
  */
 #ifndef RECORD_RENAMES_H
 #define RECORD_RENAMES_H

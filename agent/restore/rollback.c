@@ -172,7 +172,8 @@ static int plan_member(const struct rollback *r, struct plan *p,
 	return rc;
 }
 
-/* Removes the files that the record holds, and the folder if it is then empty.
+/*
+ * Removes the files that the record holds, and the folder if it is then empty.
  */
 static int plan_removal(struct plan *p, const struct pack_member *m)
 {

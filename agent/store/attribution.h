@@ -36,7 +36,8 @@ enum sameness {
 	SAME_ITEM,  /* the two are copies of one item */
 };
 
-/* Has `f` the bytes of `earlier`, and enough for that to tell? It may be NULL.
+/*
+ * Has `f` the bytes of `earlier`, and enough for that to tell? It may be NULL.
  */
 bool file_is_known(const struct tree_file *f, const struct tree_file *earlier,
 		   enum sameness same);

@@ -61,7 +61,8 @@ static int compare_plugin_folders(struct store *s, const struct version *a,
 	return order ? order : COMPARE(a->skill, b->skill);
 }
 
-/* A copy that is here counts even if it has been deleted, as `restore` needs.
+/*
+ * A copy that is here counts even if it has been deleted, as `restore` needs.
  */
 static int compare_copies(struct store *s, const char *cwd,
 			  const struct version *a, const struct version *b)

@@ -1,7 +1,7 @@
 #include "agent/store/pack.h"
 
+#include "agent/store/composed.h"
 #include "agent/store/sql.h"
-#include "agent/store/typed.h"
 
 /* An entry's `version` is the number of its install. */
 #define PACKS "WHERE type = '" ENTRY_PACK "' AND skill = 0 "
@@ -341,7 +341,7 @@ bool pack_member_altered(struct store *s, const struct pack_member *m)
 {
 	return m->altered ||
 	       (m->guessed &&
-		typed_any(s, (struct version_id){ m->skill, m->version }));
+		composed_any(s, (struct version_id){ m->skill, m->version }));
 }
 
 int64_t pack_member_ousted(struct store *s, const struct pack_member *m,

@@ -67,7 +67,8 @@ struct version {
 	enum version_change change;
 	/* Known content came or went with a worktree, a branch or a plugin. */
 	bool checkout;
-	/* For a checkout, a version that had its files. For any other arrival
+	/*
+	 * For a checkout, a version that had its files. For any other arrival
 	 * of a further copy, the version that it is measured from. Otherwise
 	 * all zeros.
 	 */
@@ -131,7 +132,8 @@ bool version_previous(struct store *s, const struct version *of,
 		      struct version *v);
 bool version_next(struct store *s, const struct version *of, struct version *v);
 
-/* The version that `of` is measured from: a new copy's basis, or the previous.
+/*
+ * The version that `of` is measured from: a new copy's basis, or the previous.
  */
 bool version_parent(struct store *s, const struct version *of,
 		    struct version *v);

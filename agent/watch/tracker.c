@@ -192,7 +192,8 @@ static void on_found(void *context, const struct found_skill *walked)
 	free(path);
 }
 
-/* Links settle as files do, so one that is removed and made again is no news.
+/*
+ * Links settle as files do, so one that is removed and made again is no news.
  */
 static void on_links(void *context, const struct node *dir,
 		     struct skill_links *links, bool complete)

@@ -167,7 +167,8 @@ static bool pick_rename(git_diff *diff, git_odb *odb, const struct suspect *s,
 			take_old_file(parent, d);
 			return true;
 		}
-		/* A partial clone lacks the files that it would compare with.
+		/*
+		 * A partial clone lacks the files that it would compare with.
 		 */
 		known = known && git.odb_exists(odb, &d->old_file.id) == 1;
 	}
@@ -179,7 +180,8 @@ static bool pick_rename(git_diff *diff, git_odb *odb, const struct suspect *s,
 	return known || parent->path;
 }
 
-/* Sets the parent's path and blob if it was renamed. False if that is unknown.
+/*
+ * Sets the parent's path and blob if it was renamed. False if that is unknown.
  */
 static bool find_rename(git_repository *repo, const struct suspect *s,
 			struct suspect *parent)

@@ -271,7 +271,8 @@ struct parent_view {
 	bool readable;
 };
 
-/* Moves to the parent if it has the same files. Returns -1 if that is unknown.
+/*
+ * Moves to the parent if it has the same files. Returns -1 if that is unknown.
  */
 static int step_back(git_repository *repo, struct commit_search *s,
 		     struct parent_view *parent)

@@ -17,8 +17,8 @@
 #define COMMITS_CHECKED 50
 
 struct config_facts {
-	char *followed_key; /* "branch.NAME.remote" for HEAD's branch, or NULL
-			     */
+	/* "branch.NAME.remote" for HEAD's branch, or NULL. */
+	char *followed_key;
 	json_object *reply, *remotes;
 	const char *format; /* says which newer format it has, or NULL */
 	bool partial;

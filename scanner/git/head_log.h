@@ -10,7 +10,8 @@ void head_log_read(struct buf *log, const char *top);
 /* Was the commit made in this work tree, other than by a merge? */
 bool head_log_made(struct span log, const char *commit);
 
-/* Did HEAD get there by a reset, a rebase or a merge that was no fast-forward?
+/*
+ * Did HEAD get there by a reset, a rebase or a merge that was no fast-forward?
  */
 bool head_log_rewrote(struct span log, const char *commit);
 

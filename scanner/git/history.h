@@ -47,7 +47,8 @@ json_object *git_find_commits(const struct git_layout *l, json_object *changes);
 
 struct git_blame_result {
 	json_object *commits;
-	/* For each line, one of `commits`, or NULL if no commit has the line.
+	/*
+	 * For each line, one of `commits`, or NULL if no commit has the line.
 	 */
 	VEC(json_object *) lines;
 };

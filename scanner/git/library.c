@@ -27,7 +27,8 @@ static void configure(void)
 	     level <= GIT_CONFIG_LEVEL_GLOBAL; level++)
 		git.libgit2_opts(GIT_OPT_SET_SEARCH_PATH, level, "/dev/null");
 	git.libgit2_opts(GIT_OPT_SET_EXTENSIONS, extensions, LEN(extensions));
-	/* Git checks the owner for fear of what a config may run. We run none.
+	/*
+	 * Git checks the owner for fear of what a config may run. We run none.
 	 */
 	git.libgit2_opts(GIT_OPT_SET_OWNER_VALIDATION, 0);
 	git.libgit2_opts(GIT_OPT_SET_CACHE_MAX_SIZE, (ssize_t)CACHE_MAX);

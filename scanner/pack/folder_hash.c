@@ -7,7 +7,8 @@ bool folder_hash_is(const char *text)
 	return digest_from_hex(span_of(text), &(struct digest){ 0 });
 }
 
-/* The order of ASCII in JavaScript's localeCompare(), without regard to case.
+/*
+ * The order of ASCII in JavaScript's localeCompare(), without regard to case.
  */
 static size_t weight(char c)
 {

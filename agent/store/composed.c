@@ -1,9 +1,9 @@
-#include "agent/store/typed.h"
+#include "agent/store/composed.h"
 
 #include "agent/store/blob.h"
 #include "agent/store/version.h"
 
-static void add_ranges(struct typed_lines *t, const struct attribution *a)
+static void add_ranges(struct composed_lines *t, const struct attribution *a)
 {
 	EACH (source, a->sources)
 		if (source->bulk && !source->same)
@@ -15,14 +15,15 @@ static void add_ranges(struct typed_lines *t, const struct attribution *a)
 			     (struct line_range){ c->file, c->line, c->count });
 }
 
-bool typed_get(struct store *s, struct version_id id, struct typed_lines *t)
+bool composed_get(struct store *s, struct version_id id,
+		  struct composed_lines *t)
 {
 	struct attribution a = { 0 };
 	struct version v = { 0 };
 	struct buf bytes = { 0 };
 	struct writer w = { 0 };
 
-	*t = (struct typed_lines){ 0 };
+	*t = (struct composed_lines){ 0 };
 	attribution_writer(s, id.skill, id.version, &w);
 	if (w.session)
 		attribution_get(s, id.skill, id.version, &a);
@@ -37,22 +38,22 @@ bool typed_get(struct store *s, struct version_id id, struct typed_lines *t)
 	return t->ranges.n;
 }
 
-void typed_release(struct typed_lines *t)
+void composed_release(struct composed_lines *t)
 {
 	free(t->ranges.v);
 	tree_release(&t->tree);
 }
 
-bool typed_any(struct store *s, struct version_id id)
+bool composed_any(struct store *s, struct version_id id)
 {
-	struct typed_lines t;
-	bool any = typed_get(s, id, &t);
+	struct composed_lines t;
+	bool any = composed_get(s, id, &t);
 
-	typed_release(&t);
+	composed_release(&t);
 	return any;
 }
 
-bool typed_has(const struct typed_lines *t, const char *file, size_t line)
+bool composed_has(const struct composed_lines *t, const char *file, size_t line)
 {
 	const struct tree_file *f = tree_find(&t->tree, file);
 
