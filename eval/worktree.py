@@ -61,8 +61,9 @@ def _run(bench: Bench, repository: Path) -> tuple[int, float, float, float]:
 
 def _row(bench: Bench, repository: Path) -> list[str]:
     runs = [_run(bench, repository) for _ in range(RUNS)]
-    skills, first, spent, stored = map(statistics.median, zip(*runs))
-    return [repository.name, str(skills), str(Amount(first)),
+    skills, first, spent, stored = (
+        float(statistics.median(column)) for column in zip(*runs))
+    return [repository.name, f"{skills:.0f}", str(Amount(first)),
             f"{Amount(spent)}, {number(spent / first)}x",
             f"{number(stored / 1000)} KB"]
 

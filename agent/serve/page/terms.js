@@ -114,7 +114,8 @@ export function maker(v) {
 	if (v.writer.harness || !(v.git || v.brought_by))
 		return writer(v.writer);
 	return h('span', {},
-		v.git && [h('span.dim', {}, v.git.commit.slice(0, 7)), ' ', h('bdi', {}, v.git.author.replace(/ <.*/s, ''))],
+		v.git && [h('span.dim', {}, v.git.commit.slice(0, 7)), ' ',
+			h('bdi', {}, v.git.author?.replace(/ <.*/s, ''))],
 		v.brought_by && [v.git && ', ', 'brought by ', writer(v.brought_by)]);
 }
 

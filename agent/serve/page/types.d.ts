@@ -29,7 +29,7 @@ interface Version extends Subject {
 	change: string;
 	previous: number;
 	brought_by: Writer | null;
-	git: { commit: string; author: string } | null;
+	git: { commit: string; author: string | null } | null;
 	added: number;
 	removed: number;
 	writer: Writer;
