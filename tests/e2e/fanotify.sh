@@ -195,7 +195,8 @@ test_a_second_writer_that_has_gone_leaves_the_origins_inferred() {
 
 # Prints the inodes that have a mark, or "mount" for a mark of another kind.
 marks() {
-	cat "/proc/$WATCHER"/fdinfo/* |
+	# A worker's socket may be closed meanwhile.
+	{ cat "/proc/$WATCHER"/fdinfo/* 2>/dev/null || true; } |
 		sed -n 's/^fanotify ino:\([^ ]*\).*/\1/p; s/^fanotify \(mnt_id\|sdev\).*/mount/p'
 }
 

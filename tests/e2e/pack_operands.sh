@@ -110,7 +110,7 @@ test_the_first_query_after_an_upgrade_knows_packs_and_copies() {
 	run 2 log kit
 	expect_in "$ERR" 'no pack is known'
 	chmod u+w "$STATE"
-	run 0 verify
+	run 0 head
 	expect "$(sql "SELECT count(*) FROM entry WHERE type = 'pack'")" 0
 
 	expect "$(reached https://git.example/acme/kit)" 'lint ship'

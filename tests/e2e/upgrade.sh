@@ -140,6 +140,8 @@ test_while_another_holds_the_lock_a_copy_answers() {
 test_a_read_only_store_answers_and_stays_as_it_is() {
 	local before
 	old_store
+	# A reader needs the log's index, which the sample lacks.
+	sql 'PRAGMA wal_checkpoint' >/dev/null
 	before=$(sha256sum <"$STORE")
 	chmod -R a-w "$STATE"
 	expect_answers
