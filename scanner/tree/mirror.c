@@ -3,7 +3,6 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <unistd.h>
 
 #include "scanner/base/file.h"
 #include "scanner/base/file_deps.h"
@@ -146,8 +145,14 @@ static void watch_dir(struct mirror *m, struct node *dir,
 	if (dir->interest >= interest)
 		return;
 	dir->interest = interest;
-	if (m->owner)
-		m->owner->watch(m->owner->context, m, dir);
+	if (!m->owner)
+		return;
+	m->owner->watch(m->owner->context, m, dir);
+	if (dir->watch || dir->polled || !dir->parent || dir->parent->interest)
+		return;
+	/* It has just gone, and only its parent can report its return. */
+	watch_dir(m, dir->parent, INTEREST_NAMES);
+	m->owner->watch(m->owner->context, m, dir);
 }
 
 /* Makes a node from the disk. A name that is not there gives a NODE_MISSING. */
@@ -157,12 +162,13 @@ static struct node *stat_child(struct mirror *m, struct node *dir,
 	char *parent = node_path(dir), *path = path_join(parent, name);
 	struct node *child;
 	struct stat st;
-	int error;
+	int error = 0;
 
 	/* If the home exists, watching / or /home would only wake us. */
-	if (!path_below(m->home, path) || access(path, F_OK) < 0)
+	if (!path_below(m->home, path) || file_lstat(path, &st) < 0) {
 		watch_dir(m, dir, INTEREST_NAMES);
-	error = file_lstat(path, &st) < 0 ? errno : 0;
+		error = file_lstat(path, &st) < 0 ? errno : 0;
+	}
 	child = node_new(m, dir, name, error ? DT_UNKNOWN : IFTODT(st.st_mode));
 	child->error = error;
 	free(parent);
