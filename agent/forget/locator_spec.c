@@ -7,6 +7,7 @@
 #include "scanner/base/file.h"
 #include "scanner/base/path.h"
 #include "scanner/base/percent.h"
+#include "scanner/git/remote.h"
 #include "scanner/pack/source.h"
 #include "scanner/source/address.h"
 #include "scanner/text/url.h"
@@ -21,19 +22,11 @@
 /* The URL that a text spells, with or without a scheme, or NULL. */
 static char *url_of(const char *text, bool bare)
 {
-	size_t user = strcspn(text, "@/: "), n;
-	const char *host = text + user + 1;
+	char *url = url_is(text) ? xstrdup(text) : git_remote_ssh_url(text);
+	size_t n = strcspn(text, "/?#");
 
-	if (url_is(text))
-		return xstrdup(text);
-	if (user && text[user] == '@') {
-		n = strcspn(host, "@/: ");
-		return n && host[n] == ':'
-			       ? xformat("ssh://%.*s/%s", (int)n, host,
-					 host + n + strspn(host + n, ":/"))
-			       : NULL;
-	}
-	n = strcspn(text, "/?#");
+	if (url)
+		return url;
 	if (!bare || !n || is_one_of(*text, ".~") || strcspn(text, "@ ") < n ||
 	    (strcspn(text, ".:") >= n && strncmp(text, "localhost/", 10) != 0))
 		return NULL;
