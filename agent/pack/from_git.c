@@ -207,6 +207,15 @@ static void match_commit(struct pack_survey *sv, const struct git_repository *r,
 	json_object_put(files);
 }
 
+static void add_address(const struct pack_survey *sv, struct pack *p,
+			const char *url)
+{
+	char *address = survey_address(sv, url);
+
+	strings_add_once(&p->addresses, address);
+	free(address);
+}
+
 static void describe(const struct pack_survey *sv,
 		     const struct git_repository *r, struct pack *p)
 {
@@ -214,10 +223,11 @@ static void describe(const struct pack_survey *sv,
 				 ? xstrdup(r->identity)
 				 : xformat("https://%s", r->identity);
 	char *key = pack_source_key(identity);
-	char *address = survey_address(sv, r->remote);
 
-	PUSH(p->addresses, survey_address(sv, identity));
-	strings_add_once(&p->addresses, address);
+	add_address(sv, p, identity);
+	add_address(sv, p, r->remote);
+	if (r->upstream)
+		add_address(sv, p, r->upstream);
 	p->key = xformat(PACK_GIT " %s", p->addresses.v[0]);
 	p->place = xstrdup(r->top);
 	p->folder = xstrdup(r->top);
@@ -227,7 +237,6 @@ static void describe(const struct pack_survey *sv,
 	p->source = survey_source(sv, r->remote);
 	p->worktree = r->linked;
 	str_set(&p->revision, r->head);
-	free(address);
 	free(key);
 	free(identity);
 }

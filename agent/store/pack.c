@@ -126,6 +126,17 @@ bool pack_same(const struct pack *a, const struct pack *b)
 	return encode_alike(encode_rest, a, b) && pack_same_members(a, b);
 }
 
+/* tenures_get() reads only the entries that list their members. */
+static bool changes_tenures(const struct pack *p, const struct pack *before)
+{
+	EACH (address, p->addresses)
+		if (!strings_has(&before->addresses, *address))
+			return true;
+	return !pack_same_members(p, before) ||
+	       !str_eq(p->source, before->source) ||
+	       !str_eq(p->market_source, before->market_source);
+}
+
 void pack_append(struct store *s, struct pack *p, const struct pack *before)
 {
 	json_object *body = json_object_new_object();
@@ -137,13 +148,7 @@ void pack_append(struct store *s, struct pack *p, const struct pack *before)
 		p->install =
 			1 + sql_int(s, "SELECT max(version) FROM entry " PACKS,
 				    NONE);
-	/* tenures_get() reads only the entries that list their members. */
-	p->listed =
-		before && pack_same_members(p, before) &&
-				str_eq(p->source, before->source) &&
-				str_eq(p->market_source, before->market_source)
-			? before->listed
-			: 0;
+	p->listed = before && !changes_tenures(p, before) ? before->listed : 0;
 	encode_rest(body, p);
 	if (p->listed)
 		json_set_int(body, "listed", p->listed);

@@ -48,7 +48,7 @@ struct pack {
 	char *record; /* the file that claims all this; NULL for git */
 	char *source, *revision, *commit, *folder;
 	char *market, *market_source; /* of a plugin */
-	/* Of both sources, as pack_address() gives them, or keyed. */
+	/* Of its sources and upstream, from pack_address(), or keyed. */
 	struct strings addresses;
 	bool worktree; /* a linked one */
 	bool gone;     /* uninstalled; it then has no members */

@@ -158,6 +158,7 @@ bool git_repository_of(const char *dir, struct git_repository *out)
 		return false;
 	facts = describe(&l);
 	out->remote = branch_remote(&l, facts);
+	out->upstream = remote_named(&l, facts, "upstream");
 	str_set(&out->head, json_str(facts, "head"));
 	str_set(&out->problem, json_str(facts, "problem"));
 	out->identity = identity_of(&l, &seen);
@@ -184,6 +185,7 @@ void git_repository_release(struct git_repository *r)
 	free(r->own);
 	free(r->common);
 	free(r->remote);
+	free(r->upstream);
 	free(r->identity);
 	strings_release(&r->remote_keys);
 	free(r->head);

@@ -68,6 +68,21 @@ test_a_url_of_its_files_is_the_pack_and_no_other_page_is() {
 	expect_in "$ERR" "no revision '9'"
 }
 
+test_revoking_a_repository_reaches_a_fork_of_it() {
+	local hub=https://git.example
+	clone "$ROOT/kit" $hub/me/kit lint ship
+	run 0 sync
+	git -C "$ROOT/kit" remote add upstream git@git.example:acme/kit.git
+	git -C "$ROOT/kit" remote add colleague $hub/colleague/kit
+	run 0 sync
+	expect "$(reached $hub/acme/kit), $(reached $hub/me/kit)" 'lint ship, lint ship'
+	expect "$(reached $hub/colleague/kit)" ''
+	expect "$(ask '[.packs[].source] | join(" ")' packs)" $hub/me/kit
+	run 0 revoke $hub/acme/kit --yes
+	[ ! -e "$ROOT/kit/lint/SKILL.md" ]
+	[ ! -e "$ROOT/kit/ship/SKILL.md" ]
+}
+
 test_each_operand_that_is_offered_works() {
 	local privacy operand found
 	clone "$ROOT/a/kit" https://git.example/acme/kit a1 a2
