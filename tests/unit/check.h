@@ -10,6 +10,7 @@
 #include <cmocka.h>
 
 #include "scanner/base/buf.h"
+#include "scanner/base/path.h"
 
 #define TEST(name) static void name(void **state __attribute__((unused)))
 #define RUN(name) cmocka_unit_test(name)
@@ -38,6 +39,17 @@ static inline void add_repeated(struct buf *out, const char *text, size_t n)
 {
 	while (n--)
 		buf_adds(out, text);
+}
+
+/* The real path of a new folder. tests/run removes it, with all of TMPDIR. */
+static inline char *make_scratch_folder(void)
+{
+	const char *tmp = getenv("TMPDIR");
+	char *made = path_join(tmp ? tmp : "/tmp", "unit.XXXXXX");
+	char *real = mkdtemp(made) ? realpath(made, NULL) : NULL;
+
+	free(made);
+	return real;
 }
 
 /* Reports a wrong row of a table and returns 1, so that all rows get to run. */

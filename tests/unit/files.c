@@ -8,15 +8,10 @@
 
 static char *dir;
 
-/* tests/run removes the folder, with all else in TMPDIR. */
 static int set_up(void **state)
 {
-	const char *tmp = getenv("TMPDIR");
-	char *made = path_join(tmp ? tmp : "/tmp", "files.XXXXXX");
-
 	(void)state;
-	dir = mkdtemp(made) ? realpath(made, NULL) : NULL;
-	free(made);
+	dir = make_scratch_folder();
 	return dir ? chdir(dir) : -1;
 }
 

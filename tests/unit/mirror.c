@@ -11,12 +11,8 @@ static char *top, *lab, *home;
 
 static int set_up(void **state)
 {
-	const char *tmp = getenv("TMPDIR");
-	char *made = path_join(tmp ? tmp : "/tmp", "mirror.XXXXXX");
-
 	(void)state;
-	top = mkdtemp(made) ? realpath(made, NULL) : NULL;
-	free(made);
+	top = make_scratch_folder();
 	if (!top)
 		return -1;
 	lab = path_join(top, "lab");
@@ -27,9 +23,6 @@ static int set_up(void **state)
 static int tear_down(void **state)
 {
 	(void)state;
-	rmdir(home);
-	rmdir(lab);
-	rmdir(top);
 	free(home);
 	free(lab);
 	free(top);
@@ -54,8 +47,7 @@ static void unwatch(void *context, struct node *dir)
 	dir->watch = 0;
 }
 
-/* Looks for skills after the mirror has seen the home and `gone` folders went.
- */
+/* Sees the home, removes `gone` folders from it upwards, and looks inside. */
 static void expect_watched(int gone, const char *want)
 {
 	struct buf got = { 0 };
