@@ -18,7 +18,8 @@ struct git_repository {
 	 * credentials, and absolute if it is a path. NULL if there is none.
 	 */
 	char *remote;
-	char *upstream; /* likewise; it is the original of a fork */
+	/* The remote "upstream", which is a fork's original, in that form. */
+	char *upstream;
 	/*
 	 * Equal for all worktrees and clones: git_remote_key() of origin, or of
 	 * the first remote, whichever branch is checked out. If that is a local
