@@ -7,9 +7,6 @@
 #include "agent/store/taint.h"
 #include "scanner/tree/ignore.h"
 
-/* The state folder's subfolder for files that had to make way for others. */
-#define DISPLACED_AREA "displaced"
-
 struct plan {
 	struct operation op;
 	struct store *store;
@@ -68,22 +65,8 @@ struct digest plan_add_content(struct plan *p, struct span content);
 /* Reads the plan's new content, or else a blob. The context is the plan. */
 content_fn plan_load;
 
-/*
- * Adds the steps that turn the files `have` into the files `want`. The skill is
- * now at `dir`, if anywhere, and will be at part->path when the steps run. A
- * file that the record does not hold stays, unless it is in the way: then it is
- * moved to DISPLACED_AREA. Credentials and runtime data always stay.
- */
-void plan_files(struct plan *p, struct part *part, const char *dir,
-		const struct tree *have, const struct tree *want);
-
-/*
- * As plan_files(), but also brings back folder modes and missing runtime data.
- * Unless `only` is NULL, just the files at or below that path are restored.
- */
-void plan_restored_files(struct plan *p, struct part *part, const char *dir,
-			 const struct tree *have, const struct tree *want,
-			 const char *only);
+/* Is `name` in `dir` open for writing? If so, the part gets a fault. */
+bool plan_check_in_use(struct part *part, const char *dir, const char *name);
 
 /* Adds a part that undoes `done`, a part of `op`; but without any steps. */
 struct part *plan_add_undo_part(struct plan *p, const struct operation *op,

@@ -9,6 +9,7 @@
 #include "agent/change/apply.h"
 #include "agent/change/folder.h"
 #include "agent/change/move.h"
+#include "agent/change/plan_files.h"
 #include "agent/store/coverage.h"
 #include "scanner/base/file.h"
 #include "scanner/base/path.h"

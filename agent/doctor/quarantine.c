@@ -1,4 +1,5 @@
 /* Compares the quarantine on the disk with the record. */
+#include "agent/change/plan_files.h"
 #include "agent/doctor/check.h"
 
 #include <errno.h>

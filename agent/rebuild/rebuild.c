@@ -1,5 +1,6 @@
 #include "agent/rebuild/rebuild.h"
 
+#include "agent/change/plan_files.h"
 #include "agent/change/quarantine.h"
 #include "agent/lineage/patch.h"
 #include "scanner/base/error.h"

@@ -7,6 +7,7 @@
 #include "agent/change/apply.h"
 #include "agent/change/folder.h"
 #include "agent/change/foresee.h"
+#include "agent/change/plan_files.h"
 #include "agent/change/quarantine.h"
 #include "agent/restore/links.h"
 #include "agent/revoke/resolve.h"

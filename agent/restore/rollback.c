@@ -4,6 +4,7 @@
 
 #include "agent/change/apply.h"
 #include "agent/change/folder.h"
+#include "agent/change/plan_files.h"
 #include "agent/pack/edits.h"
 #include "agent/restore/restore.h"
 #include "agent/revoke/resolve.h"
