@@ -32,7 +32,7 @@ static int64_t key_of(struct span home, const char *within)
 }
 
 /* The plugin's version folder that holds the path, or NULL. */
-static char *version_folder(const struct recorder *r, const char *path)
+static char *plugin_version_folder(const struct recorder *r, const char *path)
 {
 	EACH (profile, r->profiles)
 		EACH (pattern, profile->version_folders) {
@@ -48,7 +48,7 @@ static char *version_folder(const struct recorder *r, const char *path)
 static struct copy_place place_of(const struct recorder *r, struct version *v,
 				  struct git_repository *git)
 {
-	char *folder = version_folder(r, v->logical_path);
+	char *folder = plugin_version_folder(r, v->logical_path);
 	struct copy_place place = { .keys.plugin = folder };
 
 	*git = (struct git_repository){ 0 };
@@ -275,7 +275,7 @@ static bool is_gone(const char *dir, const char *name)
 
 bool copies_put_away(struct recorder *r, const struct version *last)
 {
-	char *folder = version_folder(r, last->logical_path);
+	char *folder = plugin_version_folder(r, last->logical_path);
 	bool away;
 
 	if (folder)

@@ -18,6 +18,26 @@ int64_t version_last_with_files(const struct version *v)
 	return v->change == CHANGE_REMOVED ? v->previous : v->number;
 }
 
+const char *version_main(const struct version *v)
+{
+	return v->kind == KIND_SKILL ? SKILL_FILE : path_base(v->path);
+}
+
+char *version_folder(const struct version *v)
+{
+	char *folder = xstrdup(v->path);
+
+	if (v->kind != KIND_SKILL)
+		path_up(folder);
+	return folder;
+}
+
+char *version_file_path(const struct version *v, const char *file)
+{
+	return v->kind == KIND_SKILL ? path_join(v->path, file)
+				     : xstrdup(v->path);
+}
+
 const char *version_change_name(const struct version *v)
 {
 	if (v->checkout)
@@ -150,6 +170,8 @@ static json_object *encode(const struct version *v)
 	json_object *body = json_object_new_object();
 
 	json_set_str(body, "change", change_names[v->change]);
+	if (v->kind != KIND_SKILL)
+		json_set_str(body, "kind", item_kind_name(v->kind));
 	json_set_digest(body, "tree", &v->tree);
 	json_set_digest(body, "lines", &v->lines);
 	/* Worktrees come and go all day, so their entries are kept short. */
@@ -252,6 +274,8 @@ bool version_from_entry(struct version *v, const struct entry *e)
 	if (!span_is(e->type, ENTRY_VERSION))
 		return false;
 	body = json_parse(e->body, NULL);
+	if (item_kind_named(json_str(body, "kind")) < KINDS)
+		v->kind = item_kind_named(json_str(body, "kind"));
 	v->name = span_dup(e->name);
 	v->path = span_dup(e->path);
 	v->root = span_dup(json_text(body, "root"));
@@ -575,7 +599,7 @@ void version_read_main(struct store *s, const struct version *v,
 
 	*out = (struct file_text){ 0 };
 	version_read_files(s, v, &files);
-	if ((f = tree_find(&files.tree, SKILL_FILE)))
+	if ((f = tree_main(&files.tree)))
 		file_text_read(out, s, f);
 	version_files_release(&files);
 }

@@ -4,6 +4,7 @@
 
 #include "agent/store/attribution.h"
 #include "agent/store/file_text.h"
+#include "scanner/tree/kind.h"
 #include "scanner/tree/linemap_diff.h"
 
 /* A version entry lists this many processes, and counts the rest. */
@@ -65,6 +66,7 @@ struct version {
 	int64_t skill, number;
 	int64_t previous; /* the number before it in this copy, or 0 */
 	enum version_change change;
+	enum item_kind kind;
 	/* Known content came or went with a worktree, a branch or a plugin. */
 	bool checkout;
 	/*
@@ -76,7 +78,8 @@ struct version {
 	/* The git work tree around it, or NULL. */
 	char *work_tree;
 	char *git_dir; /* the repository, if that is a linked worktree */
-	char *name, *path;
+	char *name;
+	char *path; /* of a skill's folder, or of the file that is the item */
 	char *root,
 		*logical_path; /* `logical_path` is the path through links */
 	char *declared;	       /* the name in its front matter, or NULL */
@@ -98,6 +101,15 @@ struct versions {
 
 /* The number of `v`, or for a removal that of the version before it. */
 int64_t version_last_with_files(const struct version *v);
+
+/* The name in its tree of the file that a harness loads. */
+const char *version_main(const struct version *v);
+
+/* The folder that its tree's paths start from. The caller frees it. */
+char *version_folder(const struct version *v);
+
+/* The real path of a file of its tree. The caller frees it. */
+char *version_file_path(const struct version *v, const char *file);
 
 /* The change, as output names it. */
 const char *version_change_name(const struct version *v);
@@ -184,7 +196,7 @@ void versions_declared(struct store *s, name_fn *fn, void *context);
 int version_read_files(struct store *s, const struct version *v,
 		       struct version_files *state);
 
-/* Reads the version's SKILL.md, as file_text_read() does. */
+/* Reads the version's main file, as file_text_read() does. */
 void version_read_main(struct store *s, const struct version *v,
 		       struct file_text *out);
 

@@ -59,6 +59,11 @@ const struct tree_file *tree_find(const struct tree *t, const char *path)
 	return t->n ? bsearch(&key, t->v, t->n, sizeof(key), by_path) : NULL;
 }
 
+const struct tree_file *tree_main(const struct tree *t)
+{
+	return t->n == 1 ? t->v : tree_find(t, SKILL_FILE);
+}
+
 void tree_add_folder(struct tree *t, const struct tree_folder *folder)
 {
 	struct tree_folder copy = *folder;

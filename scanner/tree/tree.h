@@ -52,6 +52,9 @@ void tree_add(struct tree *t, const struct tree_file *f);
 void tree_sort(struct tree *t);
 const struct tree_file *tree_find(const struct tree *t, const char *path);
 
+/* SKILL.md, or the only file of an item that is one; NULL if it is empty. */
+const struct tree_file *tree_main(const struct tree *t);
+
 void tree_add_folder(struct tree *t, const struct tree_folder *folder);
 const struct tree_folder *tree_find_folder(const struct tree *t,
 					   const char *path);
