@@ -164,6 +164,7 @@ static void check_installed_hook(struct doctor *d, struct hook_probe *p)
 	char *program = config->plugin ? xstrdup(p->entry.command)
 				       : hook_program(p->entry.command);
 	char *cwd = getcwd(NULL, 0);
+	struct documents documents = { 0 };
 	struct project project;
 
 	if (!program) {
@@ -175,7 +176,7 @@ static void check_installed_hook(struct doctor *d, struct hook_probe *p)
 			  config->file, program, strerror(errno));
 		fix_by_setup(d, p);
 	}
-	project_init(&project, cwd ? cwd : "/", false);
+	project_init(&project, cwd ? cwd : "/", FOR_SESSION, &documents);
 	if (profile)
 		harness_config_init(&p->harness, &project, profile);
 	EACH (error, p->harness.errors) {
@@ -190,6 +191,7 @@ static void check_installed_hook(struct doctor *d, struct hook_probe *p)
 	}
 	harness_config_release(&p->harness);
 	project_release(&project);
+	documents_release(&documents);
 	free(cwd);
 	free(program);
 }

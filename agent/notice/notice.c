@@ -410,7 +410,7 @@ static void answer(struct composer *c, struct reach_cache *cache,
 	int64_t interval = INTERVAL, age;
 	struct project project;
 
-	project_init(&project, r->cwd, true);
+	project_init(&project, r->cwd, FOR_REPOSITORY, NULL);
 	top = project.dirs.v[project.top];
 	c->before = shown_read(dir, c->harness, top);
 	c->now = json_object_new_object();

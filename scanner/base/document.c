@@ -107,3 +107,29 @@ struct document document_read(const char *path)
 	buf_release(&bytes);
 	return d;
 }
+
+struct document documents_read(struct documents *all, const char *path)
+{
+	struct document *d = table_get(&all->by_path, span_of(path));
+
+	if (!d) {
+		d = xcalloc(1, sizeof(*d));
+		*d = document_read(path);
+		table_put(&all->by_path, span_of(path), d);
+	}
+	json_object_get(d->root);
+	return *d;
+}
+
+static void document_free(void *value)
+{
+	struct document *d = value;
+
+	json_object_put(d->root);
+	free(d);
+}
+
+void documents_release(struct documents *all)
+{
+	table_release(&all->by_path, document_free);
+}

@@ -6,6 +6,7 @@
 #define BASE_DOCUMENT_H
 
 #include "scanner/base/json.h"
+#include "scanner/base/table.h"
 
 struct document {
 	json_object *root;   /* NULL if the text could not be read */
@@ -30,5 +31,15 @@ struct document document_toml(struct span text);
 
 /* Picks the parser by the file's extension. A missing file is an empty map. */
 struct document document_read(const char *path);
+
+/* Files that have been read, so that each is parsed once. All zeros is empty.
+ */
+struct documents {
+	struct table by_path;
+};
+
+/* As document_read(). The root is a new reference, and must not be changed. */
+struct document documents_read(struct documents *all, const char *path);
+void documents_release(struct documents *all);
 
 #endif

@@ -2,13 +2,19 @@
 
 #include "scanner/base/document.h"
 #include "scanner/base/path.h"
-#include "scanner/harness/reader.h"
+#include "scanner/reach/obeyed.h"
+#include "scanner/reach/plugins.h"
 
-/* Returns a new reference, or else adds to h->errors and returns NULL. */
-static json_object *read_document(struct harness_config *h, const char *path)
+void harness_config_depend(struct harness_config *h, const char *path)
 {
-	struct document d = document_read(path);
+	strings_add_once(&h->inputs, path);
+}
 
+json_object *harness_config_read(struct harness_config *h, const char *path)
+{
+	struct document d = documents_read(h->documents, path);
+
+	harness_config_depend(h, path);
 	if (!d.root && d.line)
 		PUSH(h->errors, xformat("%s:%zu: %s", path, d.line, d.problem));
 	else if (!d.root)
@@ -24,7 +30,8 @@ static void add_settings_file(struct harness_config *h, const char *path)
 	EACH (known, h->files)
 		if (str_eq(known->path, path))
 			return;
-	file = (struct settings_file){ xstrdup(path), read_document(h, path) };
+	file = (struct settings_file){ xstrdup(path),
+				       harness_config_read(h, path) };
 	PUSH(h->files, file);
 }
 
@@ -46,11 +53,7 @@ static void add_setting_string(const struct settings_file *file,
 	free(dir);
 }
 
-/*
- * Adds the strings under a key in every settings file. With `as_paths`, each is
- * expanded from the folder of its file.
- */
-static void setting_strings(const struct harness_config *h, const char *key,
+void harness_config_strings(const struct harness_config *h, const char *key,
 			    bool as_paths, struct strings *out)
 {
 	if (!key)
@@ -64,8 +67,7 @@ static void setting_strings(const struct harness_config *h, const char *key,
 	}
 }
 
-/* Copies the strings. A root that is there already keeps its place. */
-static void add_root(struct harness_config *h, struct harness_root root)
+void harness_config_add_root(struct harness_config *h, struct harness_root root)
 {
 	EACH (known, h->roots)
 		if (str_eq(known->path, root.path))
@@ -80,9 +82,10 @@ static bool is_trusted(const struct harness_config *h,
 		       const struct project *project)
 {
 	struct strings dirs = { 0 };
-	bool trusted = !h->profile->loading.trusted || project->repository_only;
+	bool trusted = !h->profile->loading.trusted ||
+		       project->scope == FOR_REPOSITORY;
 
-	setting_strings(h, h->profile->loading.trusted, true, &dirs);
+	harness_config_strings(h, h->profile->loading.trusted, true, &dirs);
 	EACH (dir, dirs) {
 		char *real = path_real(*dir);
 
@@ -117,129 +120,28 @@ static void add_roots(struct harness_config *h, const struct project *project)
 		project_paths(project, root->path, root->layout.search, &paths);
 		EACH (path, paths) {
 			added.path = *path;
-			if (!added.project || project->repository_only ||
+			if (!added.project ||
+			    project->scope == FOR_REPOSITORY ||
 			    !is_user_root(l, *path))
-				add_root(h, added);
+				harness_config_add_root(h, added);
 		}
 		strings_release(&paths);
 	}
-	setting_strings(h, l->more_roots, true, &paths);
+	harness_config_strings(h, l->more_roots, true, &paths);
 	EACH (path, paths)
-		add_root(h, (struct harness_root){ .path = *path,
-						   .layout = l->layout });
+		harness_config_add_root(
+			h, (struct harness_root){ .path = *path,
+						  .layout = l->layout });
 	strings_release(&paths);
-}
-
-/* Returns whether `dir` has any of the files. An unreadable name counts. */
-static bool add_instructions(struct harness_config *h, const char *dir,
-			     const struct strings *names)
-{
-	size_t before = h->instructions.n;
-
-	EACH (name, *names) {
-		char *path = path_expand(dir, *name);
-
-		if (path && !(h->profile->loading.instructions.first_only &&
-			      h->instructions.n > before))
-			path_glob_last(path, &h->instructions);
-		free(path);
-	}
-	return h->instructions.n > before;
-}
-
-static void find_instructions(struct harness_config *h,
-			      const struct project *project)
-{
-	const struct instructions *in = &h->profile->loading.instructions;
-	struct strings named = { 0 };
-	size_t first, end = project_searched(project, in->search, &first);
-
-	if (!project->repository_only)
-		add_instructions(h, NULL, &in->user);
-	setting_strings(h, in->named_by, false, &named);
-	for (; end > first; end--)
-		if (!add_instructions(h, project->dirs.v[end - 1],
-				      named.n ? &named : &in->project))
-			add_instructions(h, project->dirs.v[end - 1],
-					 &in->fallback);
-	strings_release(&named);
-}
-
-static void add_plugin(struct harness_config *h, const char *folder,
-		       char *plugin, char *market)
-{
-	struct harness_root root = { .path = path_join(folder, "skills"),
-				     .layout = h->profile->loading.layout,
-				     .plugin = plugin,
-				     .market = market };
-
-	add_root(h, root);
-	free(root.path);
-}
-
-static void add_indexed_plugins(struct harness_config *h,
-				const struct project *project, const char *file)
-{
-	json_object *index = read_document(h, file);
-	struct plugin_installs all = { 0 };
-
-	plugin_index_read(index, &all);
-	EACH (install, all) {
-		if (!install->project ||
-		    path_below(project->dirs.v[0], install->project))
-			add_plugin(h, install->folder, install->name,
-				   install->market);
-		free(install->name);
-	}
-	free(all.v);
-	json_object_put(index);
-}
-
-/*
- * Adds the plugins that fit a profile's `plugins.folders`. {version} stands for
- * the newest folder, and any other {part} for every folder.
- */
-static void add_plugin_folders(struct harness_config *h, const char *pattern,
-			       char *plugin, char *market)
-{
-	struct span part = span_between(span_of(pattern), "/{", "}");
-	struct strings paths = { 0 };
-	size_t first = 0;
-	char *any;
-	int at;
-
-	if (!part.n) {
-		add_plugin(h, pattern, plugin, market);
-		return;
-	}
-	at = (int)(part.p - pattern) - 1;
-	any = xformat("%.*s*", at, pattern);
-	path_glob_last(any, &paths);
-	if (paths.n && span_is(part, "version"))
-		first = paths.n - 1;
-	for (size_t i = first; i < paths.n; i++) {
-		char *name = paths.v[i] + at;
-		char *next = xformat("%s%s", paths.v[i], part.p + part.n + 1);
-
-		if (!strchr(name, '{'))
-			add_plugin_folders(
-				h, next,
-				span_is(part, "plugin") ? name : plugin,
-				span_is(part, "market") ? name : market);
-		free(next);
-	}
-	strings_release(&paths);
-	free(any);
 }
 
 void harness_config_init(struct harness_config *h,
 			 const struct project *project, const struct profile *p)
 {
 	const struct loading *l = &p->loading;
-	bool plugins = !project->repository_only;
-	char *path;
 
-	*h = (struct harness_config){ .profile = p };
+	*h = (struct harness_config){ .profile = p,
+				      .documents = project->documents };
 	EACH (pattern, l->settings) {
 		struct strings paths = { 0 };
 
@@ -249,17 +151,8 @@ void harness_config_init(struct harness_config *h,
 		strings_release(&paths);
 	}
 	add_roots(h, project);
-	if (plugins && l->plugins.index &&
-	    (path = path_expand(NULL, l->plugins.index))) {
-		add_indexed_plugins(h, project, path);
-		free(path);
-	}
-	if (plugins && l->plugins.folders &&
-	    (path = path_expand(NULL, l->plugins.folders))) {
-		add_plugin_folders(h, path, NULL, NULL);
-		free(path);
-	}
-	find_instructions(h, project);
+	plugins_find(h, project);
+	obeyed_find(h, project);
 }
 
 void harness_config_release(struct harness_config *h)
@@ -277,4 +170,6 @@ void harness_config_release(struct harness_config *h)
 	free(h->roots.v);
 	strings_release(&h->instructions);
 	strings_release(&h->errors);
+	strings_release(&h->inputs);
+	file_patterns_release(&h->patterns);
 }

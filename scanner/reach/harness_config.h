@@ -1,9 +1,13 @@
-/* What a harness reads in a project: settings, roots and instruction files. */
+/*
+ * Where a harness loads from, by its profile, its settings and its plugins'
+ * manifests. `reach` judges by this, and places.h gives it to the watcher.
+ */
 #ifndef REACH_HARNESS_CONFIG_H
 #define REACH_HARNESS_CONFIG_H
 
 #include "scanner/base/json.h"
 #include "scanner/reach/project.h"
+#include "scanner/tree/pattern.h"
 
 /* A root as one harness reads it here. Owns its strings. */
 struct harness_root {
@@ -23,12 +27,35 @@ struct harness_config {
 	VEC(struct settings_file) files; /* the last counts most */
 	VEC(struct harness_root) roots;	 /* the first wins */
 	struct strings instructions;	 /* paths of instruction files */
+	struct file_patterns patterns;	 /* for every file that it may obey */
 	struct strings errors;		 /* what could not be read, and why */
+	/* The files and folders whose change could change any of this. */
+	struct strings inputs;
+	struct documents *documents; /* borrowed */
 };
 
 void harness_config_init(struct harness_config *h,
 			 const struct project *project,
 			 const struct profile *p);
 void harness_config_release(struct harness_config *h);
+
+/* The rest is for the parts that fill it in. */
+
+/* Notes a file's content, or a folder's list of names, as an input. */
+void harness_config_depend(struct harness_config *h, const char *path);
+
+/* Returns a new reference, or else adds to h->errors and returns NULL. */
+json_object *harness_config_read(struct harness_config *h, const char *path);
+
+/*
+ * Adds the strings under a key in every settings file. With `as_paths`, each is
+ * expanded from the folder of its file.
+ */
+void harness_config_strings(const struct harness_config *h, const char *key,
+			    bool as_paths, struct strings *out);
+
+/* Copies the strings. A root that is there already keeps its place. */
+void harness_config_add_root(struct harness_config *h,
+			     struct harness_root root);
 
 #endif

@@ -4,13 +4,14 @@
 #include "scanner/base/path.h"
 
 void project_init(struct project *project, const char *cwd,
-		  bool repository_only)
+		  enum project_scope scope, struct documents *documents)
 {
 	char *dir = xstrdup(cwd);
 	struct stat st;
 
 	*project = (struct project){ .top = SIZE_MAX,
-				     .repository_only = repository_only };
+				     .scope = scope,
+				     .documents = documents };
 	do {
 		char *git = path_join(dir, ".git");
 
@@ -19,7 +20,7 @@ void project_init(struct project *project, const char *cwd,
 		strings_add(&project->dirs, dir);
 		free(git);
 	} while (path_up(dir));
-	if (repository_only && project->top == SIZE_MAX)
+	if (scope == FOR_REPOSITORY && project->top == SIZE_MAX)
 		project->top = 0;
 	project->top = MIN(project->top, project->dirs.n);
 	free(dir);
@@ -36,7 +37,9 @@ size_t project_searched(const struct project *project, enum search search,
 	bool in_repository = project->top < project->dirs.n;
 
 	*first = search == SEARCH_TOP ? project->top : 0;
-	if (search == SEARCH_ALL && !project->repository_only)
+	if (project->scope == FOR_USER)
+		return *first;
+	if (search == SEARCH_ALL && project->scope != FOR_REPOSITORY)
 		return project->dirs.n;
 	if (search == SEARCH_CWD ||
 	    (!in_repository && search == SEARCH_REPOSITORY))
@@ -53,7 +56,7 @@ void project_paths(const struct project *project, const char *pattern,
 	if (!is_one_of(pattern[0], "$~/"))
 		for (; i < end; i++)
 			PUSH(*out, path_join(project->dirs.v[i], pattern));
-	else if (!project->repository_only &&
+	else if (project->scope != FOR_REPOSITORY &&
 		 (path = path_expand(NULL, pattern)))
 		PUSH(*out, path);
 }

@@ -2,16 +2,28 @@
 #ifndef REACH_PROJECT_H
 #define REACH_PROJECT_H
 
+#include "scanner/base/document.h"
 #include "scanner/harness/profile.h"
 
+/* Whose files count. */
+enum project_scope {
+	FOR_SESSION,	/* all that a session started here would load */
+	FOR_REPOSITORY, /* only the repository's, as on another machine */
+	/* What any session may load, in whatever folder it starts. */
+	FOR_USER,
+	/* As FOR_SESSION, but what FOR_USER finds may be left out. */
+	FOR_PROJECT,
+};
+
 struct project {
-	struct strings dirs;  /* the working directory, and each above it */
-	size_t top;	      /* the index of the repository's top, or dirs.n */
-	bool repository_only; /* ignore the user's own files */
+	struct strings dirs; /* the working directory, and each above it */
+	size_t top;	     /* the index of the repository's top, or dirs.n */
+	enum project_scope scope;
+	struct documents *documents; /* borrowed */
 };
 
 void project_init(struct project *project, const char *cwd,
-		  bool repository_only);
+		  enum project_scope scope, struct documents *documents);
 void project_release(struct project *project);
 
 /*

@@ -327,7 +327,9 @@ void reach_open(struct reach *r, const struct reach_options *options,
 
 	*r = (struct reach){ .options = *options,
 			     .inventory.deadline = options->deadline };
-	project_init(&r->project, cwd, repository_only);
+	project_init(&r->project, cwd,
+		     repository_only ? FOR_REPOSITORY : FOR_SESSION,
+		     &r->documents);
 	r->configs = xcalloc(n, sizeof(*r->configs));
 	r->catalogs = xcalloc(n, sizeof(*r->catalogs));
 	for (size_t i = 0; i < n; i++) {
@@ -365,6 +367,7 @@ void reach_close(struct reach *r)
 	free(r->configs);
 	inventory_release(&r->inventory);
 	project_release(&r->project);
+	documents_release(&r->documents);
 }
 
 bool reach_has_root(const struct reach *r, const char *root)
@@ -380,7 +383,8 @@ static bool has_home(const struct reach *r, size_t harness)
 	const char *home = r->options.profiles->v[harness].home;
 	struct stat st;
 
-	return home && !r->project.repository_only && file_stat(home, &st) == 0;
+	return home && r->project.scope != FOR_REPOSITORY &&
+	       file_stat(home, &st) == 0;
 }
 
 /*

@@ -67,6 +67,7 @@ struct reach_options {
 
 struct reach {
 	struct reach_options options;
+	struct documents documents;
 	struct project project;
 	struct inventory inventory;
 	struct harness_config *configs; /* one for each profile */

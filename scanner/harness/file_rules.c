@@ -1,0 +1,70 @@
+#include "scanner/harness/file_rules.h"
+
+static int read_instructions(struct instructions *in, const struct yaml *map)
+{
+	return map &&
+	       (yaml_check_keys(
+			map,
+			"user project fallback named_by first_only search") ||
+		yaml_copy(map, "named_by", &in->named_by) ||
+		yaml_strings(yaml_get(map, "user"), &in->user) ||
+		yaml_strings(yaml_get(map, "project"), &in->project) ||
+		yaml_strings(yaml_get(map, "fallback"), &in->fallback) ||
+		yaml_flag(map, "first_only", &in->first_only) ||
+		yaml_choice(map, "search", SEARCHES, &in->search));
+}
+
+static int read_file_rule(struct file_rule *rule, const struct yaml *map)
+{
+	const char *kind;
+
+	if (yaml_check_keys(map, "kind path setting search") ||
+	    yaml_text(map, "kind", &kind) ||
+	    yaml_copy(map, "path", &rule->path) ||
+	    yaml_copy(map, "setting", &rule->setting) ||
+	    yaml_choice(map, "search", SEARCHES, &rule->search))
+		return -1;
+	rule->kind = item_kind_named(kind);
+	if (rule->kind == KIND_SKILL || rule->kind == KINDS)
+		return yaml_fault(yaml_get(map, "kind"),
+				  "'kind' must be instructions, rule, command, "
+				  "subagent or memory");
+	if (!rule->path && !rule->setting)
+		return yaml_fault(map, "a file needs 'path' or 'setting'");
+	return 0;
+}
+
+int file_rules_read(struct file_rules *rules, const struct yaml *loading)
+{
+	const struct yaml *list = loading ? yaml_get(loading, "files") : NULL;
+
+	*rules =
+		(struct file_rules){ .instructions.search = SEARCH_REPOSITORY };
+	if (!loading) {
+		strings_add(&rules->instructions.project, "AGENTS.md");
+		return 0;
+	}
+	if (list && list->type != YAML_LIST)
+		return yaml_fault(list, "'files' must be a list");
+	for (size_t i = 0; list && i < list->items.n; i++) {
+		PUSH(rules->others,
+		     (struct file_rule){ .search = SEARCH_REPOSITORY });
+		if (read_file_rule(&rules->others.v[i], &list->items.v[i]))
+			return -1;
+	}
+	return read_instructions(&rules->instructions,
+				 yaml_get(loading, "instructions"));
+}
+
+void file_rules_release(struct file_rules *rules)
+{
+	strings_release(&rules->instructions.user);
+	strings_release(&rules->instructions.project);
+	strings_release(&rules->instructions.fallback);
+	free(rules->instructions.named_by);
+	EACH (rule, rules->others) {
+		free(rule->path);
+		free(rule->setting);
+	}
+	free(rules->others.v);
+}

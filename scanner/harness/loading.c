@@ -1,0 +1,190 @@
+#include "scanner/harness/loading.h"
+
+#include "scanner/base/path.h"
+#include "scanner/tree/frontmatter.h"
+
+#define LAYOUT_KEYS                                                \
+	"min_depth max_depth search flat hidden nested gitignore " \
+	"linked_folder linked_file any_case"
+
+/* Leaves the value alone if the key is absent. */
+static int read_number(const struct yaml *map, const char *key, int64_t *value)
+{
+	return yaml_number(map, key, 0, INT32_MAX, value);
+}
+
+static int read_list(const struct yaml *map, const char *key,
+		     struct strings *value)
+{
+	return yaml_strings(yaml_get(map, key), value);
+}
+
+static int read_faults(const struct yaml *map, const char *key, unsigned *value)
+{
+	struct strings names = { 0 };
+	int rc = read_list(map, key, &names);
+
+	EACH (name, names)
+		if (frontmatter_fault_named(*name) < FAULTS)
+			*value |= 1U << frontmatter_fault_named(*name);
+		else
+			rc = yaml_fault(yaml_get(map, key),
+					"there is no fault '%s'", *name);
+	strings_release(&names);
+	return rc;
+}
+
+static int read_layout(struct layout *l, const struct yaml *map)
+{
+	return read_number(map, "min_depth", &l->min_depth) ||
+	       read_number(map, "max_depth", &l->max_depth) ||
+	       yaml_choice(map, "search", SEARCHES, &l->search) ||
+	       yaml_choice(map, "flat", "ignored unlisted listed command",
+			   &l->flat) ||
+	       yaml_flag(map, "hidden", &l->hidden) ||
+	       yaml_flag(map, "nested", &l->nested) ||
+	       yaml_flag(map, "gitignore", &l->gitignore) ||
+	       yaml_flag(map, "linked_folder", &l->linked_folder) ||
+	       yaml_flag(map, "linked_file", &l->linked_file) ||
+	       yaml_flag(map, "any_case", &l->any_case);
+}
+
+void loading_add_root(struct loading *l, const char *path)
+{
+	PUSH(l->roots, (struct load_root){ xstrdup(path), l->layout });
+}
+
+static int read_root(struct loading *l, const struct yaml *node)
+{
+	const char *pattern = node->text;
+	char *path;
+
+	if (!pattern && (yaml_check_keys(node, "path " LAYOUT_KEYS) < 0 ||
+			 yaml_text(node, "path", &pattern) < 0))
+		return -1;
+	path = is_one_of(pattern[0], "$~/") ? path_expand(NULL, pattern)
+					    : xstrdup(pattern);
+	if (!path)
+		return 0;
+	loading_add_root(l, path);
+	free(path);
+	return read_layout(&l->roots.v[l->roots.n - 1].layout, node);
+}
+
+static int read_disable_rule(struct loading *l, const struct yaml *node)
+{
+	static const char *const tests[] = { [TEST_IS] = "is",
+					     [TEST_IS_NOT] = "is_not",
+					     [TEST_HAS] = "has",
+					     [TEST_LACKS] = "lacks" };
+	const struct yaml *item = yaml_get(node, "item");
+	struct disable_rule *rule;
+	const char *in, *key;
+
+	if (yaml_check_keys(node, "in key is is_not has lacks item effect") <
+		    0 ||
+	    yaml_text(node, "in", &in) < 0 || yaml_text(node, "key", &key) < 0)
+		return -1;
+	PUSH(l->off,
+	     (struct disable_rule){ .in = xstrdup(in), .key = xstrdup(key) });
+	rule = &l->off.v[l->off.n - 1];
+	for (enum test test = TEST_IS; test < LEN(tests); test++)
+		if (yaml_get(node, tests[test])) {
+			rule->test = test;
+			if (read_list(node, tests[test], &rule->values) < 0)
+				return -1;
+		}
+	for (size_t i = 0; item && i < item->items.n; i++) {
+		const struct yaml *pair = &item->items.v[i];
+
+		if (!pair->key || !pair->text)
+			return yaml_fault(pair,
+					  "'item' takes 'key: value' pairs");
+		rule->test = TEST_ITEM;
+		strings_add(&rule->values, pair->key);
+		strings_add(&rule->values, pair->text);
+	}
+	return yaml_choice(node, "effect", "off user-only refused",
+			   &rule->effect);
+}
+
+static int read_each(struct loading *l, const struct yaml *node,
+		     int (*read)(struct loading *, const struct yaml *))
+{
+	if (node && node->type != YAML_LIST)
+		return yaml_fault(node, "'%s' must be a list", node->key);
+	for (size_t i = 0; node && i < node->items.n; i++)
+		if (read(l, &node->items.v[i]))
+			return -1;
+	return 0;
+}
+
+int loading_read(struct loading *l, const struct yaml *map)
+{
+	unsigned by_folder = 0;
+
+	*l = (struct loading){
+		.layout = { .min_depth = 1,
+			    .max_depth = 1,
+			    .search = SEARCH_REPOSITORY,
+			    .linked_folder = true,
+			    .linked_file = true },
+	};
+	if (!map)
+		return file_rules_read(&l->files, NULL);
+	if (yaml_check_keys(
+		    map, "order skip skip_in_skill name alias replace max_name "
+			 "max_size budget max_description fatal disregard "
+			 "duplicates project_overrides bundled settings "
+			 "disable more_roots trusted plugins "
+			 "instructions files " LAYOUT_KEYS) ||
+	    read_layout(&l->layout, map) ||
+	    read_each(l, yaml_get(map, "order"), read_root) ||
+	    yaml_choice(map, "name", "declared folder", &by_folder) ||
+	    yaml_flag(map, "alias", &l->alias) ||
+	    yaml_copy(map, "replace", &l->replace) ||
+	    read_number(map, "max_name", &l->max_name) ||
+	    yaml_choice(map, "duplicates", "first neither vary",
+			&l->duplicates) ||
+	    yaml_flag(map, "project_overrides", &l->project_overrides) ||
+	    read_list(map, "bundled", &l->bundled) ||
+	    read_list(map, "skip", &l->skip) ||
+	    read_list(map, "skip_in_skill", &l->skip_in_skill) ||
+	    read_number(map, "max_size", &l->max_size) ||
+	    read_number(map, "budget", &l->budget) ||
+	    read_number(map, "max_description", &l->max_description) ||
+	    read_faults(map, "fatal", &l->fatal) ||
+	    read_faults(map, "disregard", &l->disregard) ||
+	    read_list(map, "settings", &l->settings) ||
+	    read_each(l, yaml_get(map, "disable"), read_disable_rule) ||
+	    yaml_copy(map, "more_roots", &l->more_roots) ||
+	    yaml_copy(map, "trusted", &l->trusted) ||
+	    plugin_rules_read(&l->plugins, yaml_get(map, "plugins")) ||
+	    file_rules_read(&l->files, map))
+		return -1;
+	l->by_folder = by_folder;
+	return 0;
+}
+
+void loading_release(struct loading *l)
+{
+	struct strings *lists[] = { &l->skip, &l->skip_in_skill, &l->bundled,
+				    &l->settings };
+
+	EACH (root, l->roots)
+		free(root->path);
+	EACH (rule, l->off) {
+		free(rule->in);
+		free(rule->key);
+		strings_release(&rule->values);
+	}
+	for (size_t i = 0; i < LEN(lists); i++)
+		strings_release(lists[i]);
+	free(l->roots.v);
+	free(l->off.v);
+	free(l->replace);
+	free(l->more_roots);
+	free(l->trusted);
+	plugin_rules_release(&l->plugins);
+	file_rules_release(&l->files);
+}

@@ -1,0 +1,16 @@
+/* Where a harness looks for a project's files, from the working directory. */
+#ifndef HARNESS_SEARCH_H
+#define HARNESS_SEARCH_H
+
+enum search {
+	SEARCH_CWD,
+	SEARCH_TOP,	   /* only the top of the repository */
+	SEARCH_REPOSITORY, /* up to the top; with no repository, the cwd */
+	SEARCH_PARENTS,	   /* up to the top; with no repository, up to / */
+	SEARCH_ALL,
+};
+
+/* Their names in a profile, in order. */
+#define SEARCHES "cwd top repository parents all"
+
+#endif

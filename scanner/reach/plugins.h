@@ -1,0 +1,10 @@
+/* Finds the plugins that a harness loads, and what each of them brings. */
+#ifndef REACH_PLUGINS_H
+#define REACH_PLUGINS_H
+
+#include "scanner/reach/harness_config.h"
+
+/* Adds their roots and their files to `h`, whose settings have been read. */
+void plugins_find(struct harness_config *h, const struct project *project);
+
+#endif
