@@ -71,43 +71,6 @@ static int read_root(struct loading *l, const struct yaml *node)
 	return read_layout(&l->roots.v[l->roots.n - 1].layout, node);
 }
 
-static int read_disable_rule(struct loading *l, const struct yaml *node)
-{
-	static const char *const tests[] = { [TEST_IS] = "is",
-					     [TEST_IS_NOT] = "is_not",
-					     [TEST_HAS] = "has",
-					     [TEST_LACKS] = "lacks" };
-	const struct yaml *item = yaml_get(node, "item");
-	struct disable_rule *rule;
-	const char *in, *key;
-
-	if (yaml_check_keys(node, "in key is is_not has lacks item effect") <
-		    0 ||
-	    yaml_text(node, "in", &in) < 0 || yaml_text(node, "key", &key) < 0)
-		return -1;
-	PUSH(l->off,
-	     (struct disable_rule){ .in = xstrdup(in), .key = xstrdup(key) });
-	rule = &l->off.v[l->off.n - 1];
-	for (enum test test = TEST_IS; test < LEN(tests); test++)
-		if (yaml_get(node, tests[test])) {
-			rule->test = test;
-			if (read_list(node, tests[test], &rule->values) < 0)
-				return -1;
-		}
-	for (size_t i = 0; item && i < item->items.n; i++) {
-		const struct yaml *pair = &item->items.v[i];
-
-		if (!pair->key || !pair->text)
-			return yaml_fault(pair,
-					  "'item' takes 'key: value' pairs");
-		rule->test = TEST_ITEM;
-		strings_add(&rule->values, pair->key);
-		strings_add(&rule->values, pair->text);
-	}
-	return yaml_choice(node, "effect", "off user-only refused",
-			   &rule->effect);
-}
-
 static int read_each(struct loading *l, const struct yaml *node,
 		     int (*read)(struct loading *, const struct yaml *))
 {
@@ -124,6 +87,7 @@ int loading_read(struct loading *l, const struct yaml *map)
 	unsigned by_folder = 0;
 
 	*l = (struct loading){
+		.known = true,
 		.layout = { .min_depth = 1,
 			    .max_depth = 1,
 			    .search = SEARCH_REPOSITORY,
@@ -137,7 +101,8 @@ int loading_read(struct loading *l, const struct yaml *map)
 			 "max_size budget max_description fatal disregard "
 			 "duplicates project_overrides bundled settings "
 			 "disable more_roots trusted plugins "
-			 "instructions files " LAYOUT_KEYS) ||
+			 "known instructions files " LAYOUT_KEYS) ||
+	    yaml_flag(map, "known", &l->known) ||
 	    read_layout(&l->layout, map) ||
 	    read_each(l, yaml_get(map, "order"), read_root) ||
 	    yaml_choice(map, "name", "declared folder", &by_folder) ||
@@ -156,7 +121,7 @@ int loading_read(struct loading *l, const struct yaml *map)
 	    read_faults(map, "fatal", &l->fatal) ||
 	    read_faults(map, "disregard", &l->disregard) ||
 	    read_list(map, "settings", &l->settings) ||
-	    read_each(l, yaml_get(map, "disable"), read_disable_rule) ||
+	    disable_rules_read(&l->off, yaml_get(map, "disable")) ||
 	    yaml_copy(map, "more_roots", &l->more_roots) ||
 	    yaml_copy(map, "trusted", &l->trusted) ||
 	    plugin_rules_read(&l->plugins, yaml_get(map, "plugins")) ||
@@ -173,15 +138,10 @@ void loading_release(struct loading *l)
 
 	EACH (root, l->roots)
 		free(root->path);
-	EACH (rule, l->off) {
-		free(rule->in);
-		free(rule->key);
-		strings_release(&rule->values);
-	}
 	for (size_t i = 0; i < LEN(lists); i++)
 		strings_release(lists[i]);
 	free(l->roots.v);
-	free(l->off.v);
+	disable_rules_release(&l->off);
 	free(l->replace);
 	free(l->more_roots);
 	free(l->trusted);

@@ -2,6 +2,7 @@
 #ifndef HARNESS_LOADING_H
 #define HARNESS_LOADING_H
 
+#include "scanner/harness/disable_rules.h"
 #include "scanner/harness/file_rules.h"
 #include "scanner/harness/plugin_rules.h"
 
@@ -10,13 +11,6 @@ enum flat { FLAT_IGNORED, FLAT_UNLISTED, FLAT_LISTED, FLAT_COMMAND };
 
 /* Which of two skills with one name loads. */
 enum duplicates { DUPLICATES_FIRST, DUPLICATES_NEITHER, DUPLICATES_VARY };
-
-/* What a rule that turns a skill off does to it. */
-enum effect {
-	EFFECT_OFF,
-	EFFECT_USER_ONLY, /* a person can still ask for it */
-	EFFECT_REFUSED,	  /* the model is offered it, and cannot have it */
-};
 
 /* The rules that may differ from one root to the next. */
 struct layout {
@@ -31,20 +25,9 @@ struct load_root {
 	struct layout layout;
 };
 
-/* How a `disable` rule compares a value. */
-enum test { TEST_SET, TEST_IS, TEST_IS_NOT, TEST_HAS, TEST_LACKS, TEST_ITEM };
-
-/* One item of a profile's `disable`. */
-struct disable_rule {
-	char *in; /* "front-matter", "settings", or a file in the skill */
-	char *key;
-	enum test test;
-	struct strings values; /* for TEST_ITEM, keys and values in turn */
-	enum effect effect;
-};
-
 /* How a harness decides which skills to offer. See skilltrail-rules(5). */
 struct loading {
+	bool known; /* if not, the roots are recorded and nothing is judged */
 	VEC(struct load_root) roots; /* the first wins */
 	struct layout layout;
 	struct strings skip, skip_in_skill;
@@ -56,7 +39,7 @@ struct loading {
 	enum duplicates duplicates;
 	bool project_overrides;
 	struct strings bundled, settings;
-	VEC(struct disable_rule) off;
+	struct disable_rules off;
 	char *more_roots, *trusted; /* keys in the settings */
 	struct plugin_rules plugins;
 	struct file_rules files;

@@ -4,6 +4,8 @@
 #include "scanner/base/path.h"
 #include "scanner/reach/obeyed.h"
 #include "scanner/reach/plugins.h"
+#include "scanner/reach/settings_layers.h"
+#include "scanner/reach/skill_roots.h"
 
 void harness_config_depend(struct harness_config *h, const char *path)
 {
@@ -20,19 +22,6 @@ json_object *harness_config_read(struct harness_config *h, const char *path)
 	else if (!d.root)
 		PUSH(h->errors, xformat("%s: %s", path, d.problem));
 	return d.root;
-}
-
-/* In the home directory, the user's file is the project's too. */
-static void add_settings_file(struct harness_config *h, const char *path)
-{
-	struct settings_file file;
-
-	EACH (known, h->files)
-		if (str_eq(known->path, path))
-			return;
-	file = (struct settings_file){ xstrdup(path),
-				       harness_config_read(h, path) };
-	PUSH(h->files, file);
 }
 
 /* An entry that starts with one of "!-+" is a filter, and names nothing. */
@@ -78,79 +67,13 @@ void harness_config_add_root(struct harness_config *h, struct harness_root root)
 	PUSH(h->roots, root);
 }
 
-static bool is_trusted(const struct harness_config *h,
-		       const struct project *project)
-{
-	struct strings dirs = { 0 };
-	bool trusted = !h->profile->loading.trusted ||
-		       project->scope == FOR_REPOSITORY;
-
-	harness_config_strings(h, h->profile->loading.trusted, true, &dirs);
-	EACH (dir, dirs) {
-		char *real = path_real(*dir);
-
-		trusted |= project->top < project->dirs.n &&
-			   str_eq(real, project->dirs.v[project->top]);
-		free(real);
-	}
-	strings_release(&dirs);
-	return trusted;
-}
-
-/* A search upwards reaches the home directory, whose roots are no project's. */
-static bool is_user_root(const struct loading *l, const char *path)
-{
-	EACH (root, l->roots)
-		if (str_eq(root->path, path))
-			return true;
-	return false;
-}
-
-static void add_roots(struct harness_config *h, const struct project *project)
-{
-	const struct loading *l = &h->profile->loading;
-	struct strings paths = { 0 };
-	bool trusted = is_trusted(h, project);
-
-	EACH (root, l->roots) {
-		struct harness_root added = { .layout = root->layout,
-					      .project = root->path[0] != '/' };
-
-		added.untrusted = added.project && !trusted;
-		project_paths(project, root->path, root->layout.search, &paths);
-		EACH (path, paths) {
-			added.path = *path;
-			if (!added.project ||
-			    project->scope == FOR_REPOSITORY ||
-			    !is_user_root(l, *path))
-				harness_config_add_root(h, added);
-		}
-		strings_release(&paths);
-	}
-	harness_config_strings(h, l->more_roots, true, &paths);
-	EACH (path, paths)
-		harness_config_add_root(
-			h, (struct harness_root){ .path = *path,
-						  .layout = l->layout });
-	strings_release(&paths);
-}
-
 void harness_config_init(struct harness_config *h,
 			 const struct project *project, const struct profile *p)
 {
-	const struct loading *l = &p->loading;
-
 	*h = (struct harness_config){ .profile = p,
 				      .documents = project->documents };
-	EACH (pattern, l->settings) {
-		struct strings paths = { 0 };
-
-		project_paths(project, *pattern, SEARCH_REPOSITORY, &paths);
-		for (size_t i = paths.n; i > 0; i--)
-			add_settings_file(h, paths.v[i - 1]);
-		strings_release(&paths);
-	}
-	add_roots(h, project);
+	settings_layers_read(h, project);
+	skill_roots_find(h, project);
 	plugins_find(h, project);
 	obeyed_find(h, project);
 }

@@ -1,0 +1,36 @@
+/* A profile's `disable`: the settings and front matter that turn a skill off.
+ */
+#ifndef HARNESS_DISABLE_RULES_H
+#define HARNESS_DISABLE_RULES_H
+
+#include "scanner/base/yaml.h"
+
+/* What a rule that turns a skill off does to it. */
+enum effect {
+	EFFECT_OFF,
+	EFFECT_USER_ONLY, /* a person can still ask for it */
+	EFFECT_REFUSED,	  /* the model is offered it, and cannot have it */
+};
+
+/* How a `disable` rule compares a value. */
+enum test { TEST_SET, TEST_IS, TEST_IS_NOT, TEST_HAS, TEST_LACKS, TEST_ITEM };
+
+/* One item of a profile's `disable`. */
+struct disable_rule {
+	char *in; /* "front-matter", "settings", or a file in the skill */
+	char *key;
+	enum test test;
+	struct strings values; /* for TEST_ITEM, keys and values in turn */
+	enum effect effect;
+};
+
+struct disable_rules {
+	struct disable_rule *v;
+	size_t n, cap;
+};
+
+/* `list` may be NULL. Release the result either way. */
+int disable_rules_read(struct disable_rules *rules, const struct yaml *list);
+void disable_rules_release(struct disable_rules *rules);
+
+#endif
