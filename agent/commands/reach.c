@@ -190,7 +190,8 @@ static enum status judge_all(struct reach_result *r, int only)
 	for (size_t i = 0; i < r->context.profiles.n; i++) {
 		struct reach_report report;
 
-		if (only >= 0 ? (size_t)only != i : !reach_in_use(reach, i))
+		if (!r->context.profiles.v[i].loading.known ||
+		    (only >= 0 ? (size_t)only != i : !reach_in_use(reach, i)))
 			continue;
 		reach_judge(reach, i, &report);
 		findings |= count_findings(&report) > 0;

@@ -207,11 +207,15 @@ void reach_context_close(struct reach_context *c)
 
 int reach_context_harness(const struct reach_context *c, const char *name)
 {
+	const struct profile *named = profile_named(&c->profiles, name);
 	struct buf known = { 0 };
 
-	for (size_t i = 0; i < c->profiles.n; i++)
-		if (str_eq(c->profiles.v[i].name, name))
-			return (int)i;
+	if (named && named->loading.known)
+		return (int)(named - c->profiles.v);
+	if (named)
+		return error_invalid(
+			"cannot judge %s: its loading rules are not known",
+			name);
 	EACH (p, c->profiles)
 		buf_addf(&known, "%s%s", known.n ? ", " : "", p->name);
 	error_invalid("there is no harness '%s'; there are %s", name,

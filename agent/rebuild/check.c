@@ -215,7 +215,7 @@ static void check_loading(struct successor_checker *sc,
 	EACH (p, sc->profiles) {
 		const char *fault = load_problem(p, &after, text.n);
 
-		if (load_problem(p, &before, old->bytes.n))
+		if (!p->loading.known || load_problem(p, &before, old->bytes.n))
 			continue;
 		if (!fault && !p->loading.by_folder &&
 		    !str_eq(before.name, after.name))

@@ -27,7 +27,7 @@ test_what_fits_each_place() {
 	expect "$(offers blame ./)" files
 	expect "$(offers feed '')" files
 	expect "$(offers revoke --mode s)" 'words strict'
-	expect "$(offers reach --harness=c)" 'words --harness=claude-code --harness=codex'
+	expect "$(offers reach --harness=co)" 'words --harness=codex --harness=copilot'
 	expect "$(offers report --rule cr)" 'words credentials'
 	expect "$(offers nonsense '')" words
 }

@@ -10,9 +10,12 @@ HOME_ROOTS=(.claude/skills .claude/plugins/cache/market/tool/1.0.0/skills
 	.gemini/skills .gemini/extensions/tool/skills
 	.hermes/skills/category .hermes/profiles/work/skills .hermes/plugins/tool/skills
 	.config/opencode/skills .config/opencode/skill .opencode/skills
-	.pi/agent/skills .pi/agent/git/host/owner/repo/skills)
+	.pi/agent/skills .pi/agent/git/host/owner/repo/skills
+	.copilot/skills .cursor/skills .qwen/skills .openclaw/skills
+	.openclaw/workspace/skills .openclaw/agents/main/agent/workshop-skills)
 PROJECT_ROOTS=(.claude/skills .agents/skills .codex/skills .gemini/skills
-	.hermes/skills .opencode/skills .opencode/skill .pi/skills)
+	.hermes/skills .opencode/skills .opencode/skill .pi/skills
+	.cursor/skills .github/skills .qwen/skills)
 
 # usage: fill_roots DIR ROOT...
 # Makes a skill in each, and prints their paths, sorted.
@@ -37,14 +40,14 @@ claude_session() {
 		>>~/.claude/projects/p/s1.jsonl
 }
 
-test_the_roots_of_all_six_harnesses_are_searched() {
+test_the_roots_of_all_harnesses_are_searched() {
 	local made
 	made=$(fill_roots ~ "${HOME_ROOTS[@]}")
 	run 0 sync
 	expect "$(paths found)" "$made"
 }
 
-test_the_roots_of_all_six_harnesses_may_appear_later() {
+test_the_roots_of_all_harnesses_may_appear_later() {
 	local made
 	start_watcher
 	made=$(fill_roots ~ "${HOME_ROOTS[@]}")

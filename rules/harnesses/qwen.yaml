@@ -1,0 +1,39 @@
+---
+name: qwen
+checked: 0.24.4
+home: ${QWEN_HOME:-~/.qwen}
+session_variable: QWEN_CODE_SESSION_ID
+roots:
+  user:
+    - ${QWEN_HOME:-~/.qwen}/skills
+    - ~/.agents/skills
+  project: [.qwen/skills, .agents/skills]
+loading:
+  order:
+    - .qwen/skills
+    - .agents/skills
+    - ${QWEN_HOME:-~/.qwen}/skills
+    - ~/.agents/skills
+  search: cwd
+  hidden: true
+  fatal: [
+    utf-16, missing, late, unclosed, no-name, no-description, empty-description,
+  ]
+  settings:
+    - ${QWEN_HOME:-~/.qwen}/settings.json
+    - .qwen/settings.json
+  more_roots: skills.directories
+  disable:
+    - {in: settings, key: skills.disabled, has: "{name}"}
+    - in: front-matter
+      key: disable-model-invocation
+      is: "true"
+      effect: user-only
+    - {in: front-matter, key: paths, effect: user-only}
+  instructions:
+    user:
+      - ${QWEN_HOME:-~/.qwen}/QWEN.md
+      - ${QWEN_HOME:-~/.qwen}/AGENTS.md
+      - ${QWEN_HOME:-~/.qwen}/rules/*.md
+    project: [QWEN.md, AGENTS.md, .qwen/QWEN.local.md, .qwen/rules/*.md]
+    search: all
