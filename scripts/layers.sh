@@ -31,6 +31,8 @@ grep -HoE '\b(struct|enum|union) \w+ \{' "${sources[@]}" | awk -F '[: ]' '
 # vocabulary.c lists common words.
 for profile in rules/harnesses/*.yaml; do
 	name=$(basename "$profile" .yaml)
+	# In code, a cursor is a place in a database.
+	[ "$name" != cursor ] || continue
 	awk -v name="${name%%-*}" '
 		index(FILENAME, "scanner/harness/" name) == 1 { next }
 		FILENAME ~ /harness\/reader\.|text\/vocabulary\./ { next }
