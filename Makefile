@@ -8,6 +8,8 @@
 # make soak     run the seeded tests in their long form
 # make eval     measure attribution into eval/README.md; DATA names a data set
 # make bench    measure speed into eval/README.md; DATA names a data set
+# make conformance-live  compare reach with the real Claude Code and Codex, on
+#               layouts made from SEED; HARNESS_BIN names their folder
 # make fuzz     install clang, and fuzz each parser for FUZZ_TIME seconds
 # make lint     check formatting and run the linters
 # make packages install all that the build, tests, benchmarks and linters need
@@ -135,6 +137,10 @@ bench:
 	@python3 -B eval/speed.py $(BUILD)/skilltrail $(if $(DATA),--data '$(DATA)') \
 		$(BENCH_FLAGS)
 
+conformance-live: all
+	@python3 -B eval/live.py $(BUILD)/skilltrail --harnesses '$(HARNESS_BIN)' \
+		$(if $(SEED),--seed '$(SEED)') $(LIVE_FLAGS)
+
 fuzz:
 	@scripts/packages.sh $(PACKAGES) $(TEST_PACKAGES) clang libclang-rt-dev
 	@$(MAKE) --no-print-directory $(JOBS) CC=clang SANITIZE=1 INOTIFY=kernel \
@@ -245,6 +251,7 @@ $(BUILD)/flags: FORCE
 
 -include $(patsubst %.c,$(BUILD)/%.d,$(SOURCES) $(LENGTHEN).c $(UNIT_SOURCES) $(FUZZ_SOURCES))
 
-.PHONY: install uninstall deb packages release-check
+.PHONY: install uninstall deb packages release-check \
+	conformance-live
 .PHONY: all run demo test check soak eval bench fuzz lint format clean FORCE
 .DELETE_ON_ERROR:
