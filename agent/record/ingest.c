@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "agent/record/forks.h"
 #include "agent/record/locator.h"
 #include "agent/store/call_write.h"
 #include "agent/store/ledger_row.h"
@@ -87,7 +88,8 @@ static void enter_session(struct ingest *in, const struct event *e)
 		in->session = session_put(in->recorder->store, in->harness,
 					  in->session_name, in->seen);
 	if (e->parent)
-		session_set_parent(in->recorder->store, in->session, e->parent);
+		session_set_parent(in->recorder->store, in->session, e->parent,
+				   e->forked);
 }
 
 /*
@@ -309,8 +311,8 @@ static void put_call_write(struct ingest *in, struct call_write *c,
 static void merge_targets(struct ingest *in, const struct action *a,
 			  const struct target *first, struct call_write *c)
 {
-	c->flags = CALL_WRITE_LITERAL | CALL_WRITE_TEXTLESS | CALL_WRITE_GUESS |
-		   (a->truncated ? CALL_WRITE_CUT : 0);
+	c->flags |= CALL_WRITE_LITERAL | CALL_WRITE_TEXTLESS |
+		    CALL_WRITE_GUESS | (a->truncated ? CALL_WRITE_CUT : 0);
 	EACH (t, a->targets) {
 		if (!str_eq(t->path, first->path) ||
 		    (t->scope == SCOPE_NAMED && t != first))
@@ -347,6 +349,7 @@ static int64_t store_targets(struct ingest *in, const struct event *e,
 	bool anywhere = is_filled(e->action, "/");
 	struct call_write blank = { .session = in->session,
 				    .call = call,
+				    .flags = e->copied ? CALL_WRITE_COPIED : 0,
 				    .at = in->at,
 				    .started =
 					    e->started ? e->started : e->time,
@@ -382,7 +385,7 @@ static int64_t store_targets(struct ingest *in, const struct event *e,
 	}
 	/* The part of the command that was not parsed may name any path. */
 	if (e->action->truncated) {
-		blank.flags = CALL_WRITE_CUT;
+		blank.flags |= CALL_WRITE_CUT;
 		put_call_write(in, &blank, "/", e->approved);
 	}
 	table_release(&done, NULL);
@@ -480,6 +483,8 @@ static void store_result(struct ingest *in, const struct event *e, int64_t call)
 			review_add(s, c->used);
 		c->ended = MAX(c->started, e->time);
 		c->arrived = arrival(in);
+		if (e->time && e->outcome == OUTCOME_DONE)
+			forks_mark_copy(s, c);
 		queue_reviews(s, c);
 	}
 	if (writes.n && e->outcome == OUTCOME_DONE)
@@ -562,11 +567,8 @@ void ingest_event(struct ingest *in, const struct event *e)
 	if (e->type == EVENT_CALL)
 		writes_skill = learn_targets(in->recorder, e->action);
 	/* All that a skill's writer has read is wanted, however old. */
-	if (writes_skill && !in->backfilling) {
+	if (writes_skill && !in->backfilling)
 		reread_request(s, in->harness, e->session);
-		if (e->parent)
-			reread_request(s, in->harness, e->parent);
-	}
 	if (in->backfilling && !in->wanted)
 		return;
 	if (!in->backfilling && event_time(in) < in->horizon) {

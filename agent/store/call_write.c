@@ -13,6 +13,14 @@
 	"transcript, offset, time, upto, started, ended, arrived, used "  \
 	"FROM claim "
 
+/* Leaves out copies. Its parameter is CALL_WRITE_COPIED. */
+#define ORIGINAL                                                            \
+	"NOT flags & ? AND NOT EXISTS (SELECT 1 FROM session c "            \
+	"CROSS JOIN session p ON " SESSION_IS_PARENT " CROSS JOIN claim o " \
+	"WHERE c.id = claim.session AND o.session = p.id "                  \
+	"AND o.call = claim.call AND o.target = claim.target "              \
+	"AND o.print = claim.print) "
+
 bool call_write_is_off_clock(const struct call_write *c)
 {
 	int64_t last = c->ended == NEVER ? c->at.time : c->ended;
@@ -69,6 +77,12 @@ void call_writes_remove(struct store *s, int64_t session, int64_t call)
 		INT(session), INT(call), INT(NEVER));
 }
 
+void call_write_set_copied(struct store *s, int64_t id)
+{
+	sql_run(s, "UPDATE claim SET flags = flags | ? WHERE id = ?",
+		INT(CALL_WRITE_COPIED), INT(id));
+}
+
 bool call_write_set_used(struct store *s, const struct call_write *was,
 			 int64_t seq)
 {
@@ -115,6 +129,16 @@ void call_writes_of_call(struct store *s, int64_t session, int64_t call,
 		    INT(call));
 }
 
+void call_writes_twins(struct store *s, const struct call_write *c,
+		       struct call_writes *out)
+{
+	select_rows(s, out,
+		    "WHERE target = ? AND ended = ? AND call = ? "
+		    "AND session != ? AND NOT flags & ?",
+		    INT(c->target), INT(c->ended), INT(c->call),
+		    INT(c->session), INT(CALL_WRITE_COPIED));
+}
+
 /* Keeps CALL_WRITES_MAX of the rows from `start` on. True if there was more. */
 static bool cap(struct call_writes *list, size_t start)
 {
@@ -131,17 +155,19 @@ bool call_writes_on_path(struct store *s, int64_t target, int64_t time,
 	bool more;
 
 	select_rows(s, out,
-		    "WHERE target = ? AND ended >= ? "
+		    "WHERE target = ? AND ended >= ? AND " ORIGINAL
 		    "ORDER BY ended DESC LIMIT ?",
-		    INT(target), INT(time), INT(CALL_WRITES_MAX + 1));
+		    INT(target), INT(time), INT(CALL_WRITE_COPIED),
+		    INT(CALL_WRITES_MAX + 1));
 	more = cap(out, start);
 	start = out->n;
 	select_rows(s, out,
 		    "INDEXED BY claim_arrival WHERE target = ? "
 		    "AND ended < ? AND arrived BETWEEN ? AND ? "
-		    "AND abs(arrived - time) > ? LIMIT ?",
+		    "AND abs(arrived - time) > ? AND " ORIGINAL "LIMIT ?",
 		    INT(target), INT(time), INT(near - within),
-		    INT(near + within), INT(within), INT(CALL_WRITES_MAX + 1));
+		    INT(near + within), INT(within), INT(CALL_WRITE_COPIED),
+		    INT(CALL_WRITES_MAX + 1));
 	return cap(out, start) || more;
 }
 

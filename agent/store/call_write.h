@@ -45,6 +45,7 @@ enum call_write_flag {
 	CALL_WRITE_GUESS = 32,	 /* it might put a new skill below the path */
 	CALL_WRITE_CUT = 64,	 /* a limit was met, so the call may do more */
 	CALL_WRITE_CHECKOUT = 128, /* git brings text that others wrote */
+	CALL_WRITE_COPIED = 256,   /* a fork repeats another session's call */
 };
 
 struct call_write {
@@ -78,18 +79,25 @@ void call_write_put(struct store *s, const struct call_write *c, bool approved);
 void call_writes_end(struct store *s, int64_t session, int64_t call,
 		     int64_t time, int64_t arrived);
 void call_writes_remove(struct store *s, int64_t session, int64_t call);
+void call_write_set_copied(struct store *s, int64_t id);
 
 /* False if the call is gone, or its `ended` or `used` differs from `was`. */
 bool call_write_set_used(struct store *s, const struct call_write *was,
 			 int64_t seq);
 
-/* These four append to `out`. */
+/* These five append to `out`. */
 void call_writes_of_call(struct store *s, int64_t session, int64_t call,
 			 struct call_writes *out);
+
+/* Other sessions' writes with the call, target and end of `c`, less copies. */
+void call_writes_twins(struct store *s, const struct call_write *c,
+		       struct call_writes *out);
 
 /*
  * The newest writes to a path that ended after `time`, or that use another
  * clock and arrived `within` of `near`. Returns true if some were left out.
+ * Copies are never among them: neither one with CALL_WRITE_COPIED, nor a call
+ * that the session's parent made with the same id and text.
  */
 bool call_writes_on_path(struct store *s, int64_t target, int64_t time,
 			 int64_t near, int64_t within, struct call_writes *out);

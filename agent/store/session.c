@@ -22,10 +22,13 @@ int64_t session_find(struct store *s, const char *harness, const char *name)
 		       TEXT(harness), TEXT(name));
 }
 
-void session_set_parent(struct store *s, int64_t session, const char *parent)
+void session_set_parent(struct store *s, int64_t session, const char *parent,
+			int64_t forked)
 {
-	sql_run(s, "UPDATE session SET parent = ? WHERE id = ?", TEXT(parent),
-		INT(session));
+	sql_run(s,
+		"UPDATE session SET parent = ?1 || iif(?2, char(10) || ?2, '') "
+		"WHERE id = ?3",
+		TEXT(parent), INT(forked), INT(session));
 }
 
 void session_get(struct store *s, int64_t session, struct writer *out)
@@ -171,11 +174,16 @@ void sources_get(struct store *s, int64_t session, struct sources *out)
 {
 	sqlite3_stmt *q = sql_query(
 		s,
-		"WITH RECURSIVE ancestry (id) AS (SELECT ? UNION SELECT p.id "
-		"FROM ancestry JOIN session c USING (id) JOIN session p "
-		"ON p.harness = c.harness AND p.name = c.parent) " SOURCE_SELECT
-		"WHERE session IN ancestry ORDER BY kind, locator, id",
-		INT(session));
+		"WITH RECURSIVE ancestry (who, until) AS (SELECT ?1, ?2 UNION "
+		"SELECT p.id, min(until, "
+		"ifnull(nullif(CAST(substr(c.parent, " SESSION_PARENT_END
+		" + 1) AS INTEGER), 0), until)) "
+		"FROM ancestry JOIN session c ON c.id = who "
+		"JOIN session p ON " SESSION_IS_PARENT ") " SOURCE_SELECT
+		"JOIN (SELECT who, max(until) AS until FROM ancestry "
+		"GROUP BY who) ON session = who AND time <= until "
+		"ORDER BY kind, locator, id",
+		INT(session), INT(NEVER));
 
 	read_sources(s, q, out);
 }

@@ -11,8 +11,12 @@ int64_t session_put(struct store *s, const char *harness, const char *name,
 /* The session's number, or 0. */
 int64_t session_find(struct store *s, const char *harness, const char *name);
 
-/* The session continues `parent`, of its harness, and shares its sources. */
-void session_set_parent(struct store *s, int64_t session, const char *parent);
+/*
+ * The session continues `parent`, of its harness, and shares its sources: all
+ * of them, or unless `forked` is 0 those that it had read by that time.
+ */
+void session_set_parent(struct store *s, int64_t session, const char *parent,
+			int64_t forked);
 
 /* `session` is NULL for the ledger rows that name no session. */
 void session_get(struct store *s, int64_t session, struct writer *out);
@@ -92,6 +96,15 @@ int64_t evidence_cutoff(struct store *s, int64_t bytes);
 
 /* Drops all evidence, and has every transcript read again from its start. */
 void evidence_reset(struct store *s);
+
+/*
+ * For agent/store: SQL about a session `c` and its parent `p`. The column
+ * `parent` holds a name, and for a fork a newline and the time.
+ */
+#define SESSION_PARENT_END "instr(c.parent || char(10), char(10))"
+#define SESSION_IS_PARENT                         \
+	"p.harness = c.harness AND p.id != c.id " \
+	"AND p.name = substr(c.parent, 1, " SESSION_PARENT_END " - 1)"
 
 /* For agent/store: a list of places, as the value of one column. */
 json_object *places_encode(const struct places *list);

@@ -1,5 +1,6 @@
 #include "agent/store/transcript.h"
 
+#include "agent/store/session.h"
 #include "agent/store/sql.h"
 
 #define TALLY "records, unknown, unreadable, events, missed"
@@ -132,6 +133,15 @@ int64_t reread_next_transcript(struct store *s)
 
 	if (id)
 		return id;
+	/* An ancestor with nothing but unread text has no row yet. */
+	sql_run(s,
+		"WITH RECURSIVE wanted (harness, name) AS (SELECT * FROM "
+		"recall "
+		"UNION SELECT harness, substr(c.parent, 1, " SESSION_PARENT_END
+		" - 1) FROM wanted JOIN session c USING (harness, name) "
+		"WHERE c.parent NOT NULL) "
+		"INSERT OR IGNORE INTO recall SELECT * FROM wanted",
+		NONE);
 	id = sql_int(s,
 		     "SELECT transcript FROM recall CROSS JOIN lapse USING "
 		     "(harness, session) LIMIT 1",

@@ -46,7 +46,10 @@ void transcripts_each(struct store *s, transcript_fn *fn, void *context);
 void unread_put(struct store *s, const char *harness, const char *session,
 		int64_t transcript);
 
-/* Asks to reread all of a session's unread text, even if it is noted later. */
+/*
+ * Asks to reread all the unread text of a session and of its ancestors, even if
+ * it is noted later.
+ */
 void reread_request(struct store *s, const char *harness, const char *session);
 
 /*

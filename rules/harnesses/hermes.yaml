@@ -31,6 +31,9 @@ transcripts:
              OR (SELECT end_reason FROM (SELECT id AS up, end_reason
                  FROM sessions) WHERE up = parent_session_id)
                IN ('compression', 'branched'))) AS parent,
+          (SELECT CAST(started_at * 1000 AS INTEGER) FROM sessions
+           WHERE id = m.session_id
+           AND instr(model_config, '_branched_from')) AS forked,
           m.*
         FROM messages m CROSS JOIN (
           SELECT NULL AS cwd, NULL AS source, NULL AS model_config,

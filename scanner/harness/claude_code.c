@@ -294,6 +294,16 @@ static void read_attachment(struct reading *r, json_object *record)
 	buf_release(&text);
 }
 
+/* A fork puts its own id on what it copies, but may name the maker too. */
+static bool is_copy(json_object *record)
+{
+	const char *maker = json_str(record, "requestSessionId");
+
+	if (!maker)
+		maker = json_str(record, "forkedFrom.sessionId");
+	return maker && !json_is(record, "sessionId", maker);
+}
+
 bool read_claude_code(struct reading *r, json_object *record)
 {
 	json_object *content = json_get(record, "message.content");
@@ -301,6 +311,7 @@ bool read_claude_code(struct reading *r, json_object *record)
 
 	reading_remember(r, "session", json_str(record, "sessionId"));
 	reading_remember(r, "cwd", json_str(record, "cwd"));
+	r->copied = is_copy(record);
 	if (str_eq(type, "user") && content) {
 		read_content(r, record, content, may_be_typed(record));
 	} else if (str_eq(type, "attachment")) {

@@ -27,8 +27,12 @@ static const char ignored_items[] =
 	"AgentMessage Reasoning Plan WebSearch ImageView ContextCompaction "
 	"CollabAgentToolCall SubAgentActivity";
 
+/* A fork either copies its parent's records, stamped anew, or refers to them.
+ */
 static void read_header(struct reading *r, json_object *header)
 {
+	const char *parent = json_str(header, "forked_from_id");
+
 	/* A second header is the parent's, copied with its history. */
 	if (json_str(r->state, "session"))
 		return;
@@ -40,6 +44,10 @@ static void read_header(struct reading *r, json_object *header)
 			      json_is(header, "thread_source", "subagent"));
 	json_set_int(r->state, "first",
 		     json_int(header, "subagent_history_start_ordinal"));
+	if (parent && json_is(r->state, "session", json_text(header, "id").p)) {
+		reading_remember(r, "parent", parent);
+		json_set_int(r->state, "forked", r->time);
+	}
 }
 
 /* A subagent's prompt is its parent's words. */

@@ -363,6 +363,9 @@ bool read_gemini(struct reading *r, json_object *record)
 		read_calls(r, json_get(record, "toolCalls"));
 	else if (!*type && json_str(record, "sessionId"))
 		read_header(r, record);
+	else if (str_eq(type, "info") &&
+		 span_starts(json_text(record, "id"), "import-"))
+		reading_copies_follow(r);
 	else
 		return str_in(type, "info warning error") ||
 		       json_get(record, "$set") || json_get(record, "$patch") ||

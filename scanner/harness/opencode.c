@@ -109,14 +109,6 @@ static void read_result(struct reading *r, json_object *part, const char *id)
 	reading_emit(r, e);
 }
 
-static void drop_targets(struct action *a)
-{
-	struct action targets = { .targets = a->targets };
-
-	*a = (struct action){ .sources = a->sources, .text = a->text };
-	action_release(&targets);
-}
-
 /* A part holds both call and result, and only its last state may be read. */
 static bool read_tool(struct reading *r, json_object *row, json_object *part,
 		      const char *id)
@@ -135,8 +127,7 @@ static bool read_tool(struct reading *r, json_object *row, json_object *part,
 		return true;
 	describe(&a, reading_cwd(r), json_str(part, "tool"), state);
 	/* A fork copies the calls of the session that really made them. */
-	if (start && start < json_int(row, "began"))
-		drop_targets(&a);
+	r->copied = start && start < json_int(row, "began");
 	if (start > 0)
 		r->time = MIN(start, NEVER / 2);
 	reading_call(r, id, &a);

@@ -194,6 +194,8 @@ bool read_pi(struct reading *r, json_object *record)
 	} else if (str_eq(type, "session")) {
 		reading_remember(r, "session", json_str(record, "id"));
 		reading_remember(r, "cwd", json_str(record, "cwd"));
+		if (json_str(record, "parentSession"))
+			reading_copies_follow(r);
 	} else {
 		return str_in(type, ignored_records);
 	}

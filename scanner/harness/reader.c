@@ -31,6 +31,9 @@ void reader_record(reader_fn *reader, struct reading *r, json_object *record)
 {
 	if (!clock_parse(json_text(record, "timestamp"), &r->time))
 		r->time = 0;
+	r->copied = r->time < json_int(r->state, "copies_before");
+	if (!r->copied)
+		json_object_object_del(r->state, "copies_before");
 	tally_record(&r->tally, reader(r, record));
 	if (r->time)
 		json_set_int(r->state, "previous", r->time);
@@ -67,8 +70,14 @@ void reading_enter(struct reading *r, json_object *row)
 {
 	json_set_str(r->state, "session", json_str(row, "session"));
 	json_set_str(r->state, "parent", json_str(row, "parent"));
+	json_set_int(r->state, "forked", json_int(row, "forked"));
 	json_set_str(r->state, "cwd", json_str(row, "cwd"));
 	r->time = MAX(0, MIN(json_int(row, "time"), NEVER / 2));
+}
+
+void reading_copies_follow(struct reading *r)
+{
+	json_set_int(r->state, "copies_before", r->time);
 }
 
 void reading_emit(struct reading *r, struct event event)
@@ -77,6 +86,8 @@ void reading_emit(struct reading *r, struct event event)
 	if (!event.session)
 		event.session = path_base(r->transcript);
 	event.parent = json_str(r->state, "parent");
+	event.forked = json_int(r->state, "forked");
+	event.copied = r->copied;
 	event.cwd = reading_cwd(r);
 	event.time = r->time;
 	if (event.type != EVENT_SOURCE && !event.call)

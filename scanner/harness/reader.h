@@ -41,15 +41,17 @@ struct event {
 	enum event_type type;
 	const char *session, *cwd;
 	const char *parent; /* a session whose sources this one inherits */
-	int64_t time;	    /* by the harness's clock; 0 if unknown */
-	struct span text;   /* of a source or a result */
-	const char *call;   /* the call's id; not set for EVENT_SOURCE */
+	int64_t forked;	  /* if not 0, it inherits none from after this time */
+	int64_t time;	  /* by the harness's clock; 0 if unknown */
+	struct span text; /* of a source or a result */
+	const char *call; /* the call's id; not set for EVENT_SOURCE */
 	/* For EVENT_SOURCE: */
 	struct input source;
 	/* For EVENT_CALL: */
 	const struct action *action;
 	int64_t started; /* set if the call began before `time` */
 	bool approved;	 /* the call cannot have begun before `time` */
+	bool copied;	 /* another session made the call */
 	/* For EVENT_RESULT: */
 	enum outcome outcome;
 	const char *output; /* a file that the result goes to */
@@ -62,11 +64,16 @@ struct reading {
 	const char *transcript;
 	/*
 	 * What a reader must remember from one record to the next. The state is
-	 * stored, so it must hold no session text. Its "session", "parent" and
-	 * "cwd" go into every event.
+	 * stored, so it must hold no session text. Its "session", "parent",
+	 * "forked" and "cwd" go into every event.
 	 */
 	json_object *state;
 	int64_t time; /* of the record being read */
+	/*
+	 * A reader sets this for a record that a fork has copied. It need not
+	 * if the copy keeps its calls' ids and the fork has a "parent".
+	 */
+	bool copied;
 	void (*emit)(void *context, const struct event *event);
 	void *context;
 	struct tally tally; /* stored with the state */
@@ -111,10 +118,13 @@ void reading_remember(struct reading *r, const char *key, const char *value);
 const char *reading_cwd(const struct reading *r);
 
 /*
- * Takes "session", "parent", "cwd" and "time" from a row of a database, where
- * the rows of many sessions are mixed.
+ * Takes "session", "parent", "forked", "cwd" and "time" from a row of a
+ * database, where the rows of many sessions are mixed.
  */
 void reading_enter(struct reading *r, json_object *row);
+
+/* The records that come next are copies, for as long as they are older. */
+void reading_copies_follow(struct reading *r);
 
 void reading_emit(struct reading *r, struct event event);
 

@@ -143,6 +143,28 @@ test_a_compressed_session_keeps_its_sources_and_a_reset_one_does_not() {
 	expect "$(origins demo 6)" 'web https://docs.example/a strong inferred'
 }
 
+test_a_branch_did_not_make_the_calls_that_it_copies() {
+	local columns='role, content, tool_call_id, tool_calls, tool_name'
+	start
+	extract a "$ROTATE"
+	add_line "$DEMO" "$PURGE"
+	hermes s2
+	db "UPDATE sessions SET parent_session_id = 's1',
+		model_config = '{\"_branched_from\": \"s1\"}' WHERE id = 's2'"
+	# The copies are stamped anew, just as the file is touched.
+	touch "$DEMO/SKILL.md"
+	db "INSERT INTO messages (session_id, timestamp, $columns)
+		SELECT 's2', $EPOCHREALTIME, $columns FROM messages"
+	sync_now
+	expect "$(writer demo)" 'hermes s1'
+	hermes s1
+	extract b "$VACUUM"
+	hermes s2
+	add "$ROTATE" "$VACUUM"
+	expect "$(writer demo), $(origins demo 6)" "hermes s2, $(from_page a)"
+	expect "$(origins demo 7)" 'web https://docs.example/b strong inferred'
+}
+
 test_an_older_database_with_fewer_columns() {
 	start
 	db 'ALTER TABLE sessions DROP cwd; ALTER TABLE sessions DROP model_config;

@@ -174,6 +174,18 @@ test_a_fork_did_not_make_the_calls_that_it_copies() {
 	expect "$(writer demo)" 'null null'
 }
 
+test_a_fork_knows_what_filled_the_scratch_files_that_it_inherits() {
+	open_database
+	make_demo
+	page a "$PURGE"
+	tool bash '{"command":"curl -o notes.txt https://docs.example/a"}' \
+		'curl -o notes.txt https://docs.example/a' "$DONE"
+	db "UPDATE session SET time_created = $(now_ms)"
+	tool bash "$(json '"command":%s' "cat notes.txt >>$SKILL")" "cat notes.txt >>$SKILL" "$DONE"
+	sync_now
+	expect "$(origins demo 5)" "$(from_page a)"
+}
+
 test_its_variables_move_its_files() {
 	local file
 	export XDG_DATA_HOME=~/data OPENCODE_DB='../my?#%41.sqlite' OPENCODE_CONFIG_DIR=~/conf

@@ -1,0 +1,13 @@
+/* Tells a call from its copy in a fork that the harness did not mark as one. */
+#ifndef RECORD_FORKS_H
+#define RECORD_FORKS_H
+
+#include "agent/store/call_write.h"
+
+/*
+ * `c` has just ended. If another session has the same call, ended at the same
+ * time, the one in the newer transcript gets CALL_WRITE_COPIED.
+ */
+void forks_mark_copy(struct store *s, const struct call_write *c);
+
+#endif
