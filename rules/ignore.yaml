@@ -55,3 +55,11 @@ sources: [
 
 # The files of a skill that are read for what it says to run.
 instructions: ["*.md", "*.mdx", "*.sh", "*.bash"]
+
+# An instruction file can import any file, or be a link to one, and settings
+# can hold secrets. Outside a skill, only these and the likes of README are
+# stored. Any other has a keyed hash, as a credential has.
+prose: [
+  "*.md", "*.MD", "*.mdx", "*.mdc", "*.markdown", "*.rst", "*.adoc", "*.org",
+  "*.txt", "*.prompt", ".*rules", .goosehints,
+]

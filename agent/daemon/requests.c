@@ -64,6 +64,14 @@ static void learn_project(struct engine *e, char *cwd)
 	free(cwd);
 }
 
+/* Whoever asks in a project wants its items recorded, with or without agents.
+ */
+static int begin_here(struct engine *e, struct daemon_request *r)
+{
+	learn_project(e, r->cwd ? xstrdup(r->cwd) : NULL);
+	return 0;
+}
+
 static int begin_notice(struct engine *e, struct daemon_request *r)
 {
 	learn_project(e, notice_cwd(r->body));
@@ -424,8 +432,8 @@ static const struct request_type {
 	int (*answer)(struct engine *e, struct daemon_request *r);
 	int (*job)(const struct job *j); /* in place of `answer` */
 } types[REQUEST_KINDS] = {
-	[REQUEST_WAIT] = { "wait", .waits_for = UPTO_SESSIONS },
-	[REQUEST_SYNC] = { "sync", .waits_for = UPTO_ALL },
+	[REQUEST_WAIT] = { "wait", UPTO_SESSIONS, .begin = begin_here },
+	[REQUEST_SYNC] = { "sync", UPTO_ALL, .begin = begin_here },
 	[REQUEST_FEED] = { "feed", UPTO_FED, true, .begin = begin_feed },
 	[REQUEST_FEED_CONFINED] = { "feed-confined", UPTO_FED, true,
 				    .begin = begin_feed },

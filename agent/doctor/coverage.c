@@ -8,6 +8,8 @@
 
 #include "agent/lineage/repositories.h"
 #include "scanner/base/file.h"
+#include "scanner/base/path.h"
+#include "scanner/reach/load_places.h"
 
 #define WATCHES "max_user_watches"
 #define INSTANCES "max_user_instances"
@@ -41,6 +43,33 @@ static void check_covered(struct doctor *d, const char *root)
 	check_fix(d, "add it to the roots setting, then %s", d->restart);
 }
 
+static bool is_in_known_root(const struct doctor *d, const char *path)
+{
+	bool inside = false;
+
+	EACH (root, d->status.roots) {
+		char *start = path_match_start(root->path, path);
+
+		inside |= start != NULL;
+		free(start);
+	}
+	return inside;
+}
+
+/* The watcher has its own environment, which may move a harness's folders. */
+static void check_harness_roots(struct doctor *d)
+{
+	struct documents documents = { 0 };
+	struct load_places places = { 0 };
+
+	load_places_find(&places, &d->profiles, NULL, &documents);
+	EACH (root, places.roots)
+		if (!is_in_known_root(d, *root))
+			check_covered(d, *root);
+	load_places_release(&places);
+	documents_release(&documents);
+}
+
 void check_roots(struct doctor *d)
 {
 	long long skills = d->status.skills, roots = 0;
@@ -49,9 +78,7 @@ void check_roots(struct doctor *d)
 	d->name = "roots";
 	if (!store_exists(d->store))
 		return;
-	EACH (profile, d->profiles)
-		EACH (root, profile->roots)
-			check_covered(d, *root);
+	check_harness_roots(d);
 	EACH (root, d->settings.roots) {
 		check_covered(d, *root);
 		if (!strchr(*root, '*') && access(*root, F_OK) < 0)

@@ -89,7 +89,7 @@ void recorder_load(struct recorder *r)
 		store_set(r->store, META_CREATED, clock_now());
 	r->born = store_get(r->store, META_CREATED);
 	recorder_check_key(r);
-	roots_load(&r->roots, r->store, r->settings, &r->profiles);
+	roots_load(&r->roots, r->store, r->settings, &r->profiles, &r->ignore);
 	operation_unfinished(r->store, r->operation);
 	regroup_copies(r);
 	versions_latest(r->store, &all);

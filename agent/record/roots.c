@@ -3,11 +3,12 @@
 #include <errno.h>
 #include <unistd.h>
 
+#include "agent/record/site.h"
 #include "agent/store/coverage.h"
 #include "scanner/base/clock.h"
 #include "scanner/base/path.h"
 
-void roots_add(struct roots *r, const char *path)
+static void list_root(struct roots *r, const char *path)
 {
 	if (!table_add(&r->known, span_of(path)))
 		return;
@@ -17,58 +18,204 @@ void roots_add(struct roots *r, const char *path)
 	r->changed = true;
 }
 
-static void add_project(struct roots *r, const char *dir)
+/* Does the walk of another root reach this one, as it does a cached plugin? */
+static bool is_covered(const struct roots *r, const char *path)
 {
-	EACH (pattern, r->patterns) {
-		char *path = path_join(dir, *pattern);
+	bool covered = false;
 
-		roots_add(r, path);
-		free(path);
+	for (size_t i = 0; i < r->paths.n && !covered; i++) {
+		char *outer = path_match_start(r->paths.v[i], path);
+		struct span rest = span_of(outer ? path_below(path, outer)
+						 : ""),
+			    part;
+		int64_t depth = 0;
+
+		covered = outer;
+		while (covered && span_cut(&rest, '/', &part)) {
+			char *name = span_dup(part);
+
+			covered = !ignore_folder(r->ignore, name) &&
+				  !str_eq(name, "..") && ++depth < r->depth - 1;
+			free(name);
+		}
+		free(outer);
 	}
+	return covered;
+}
+
+static void list_site(struct roots *r, const struct site *site)
+{
+	EACH (path, site->places.roots)
+		if (site->dir || !is_covered(r, *path))
+			list_root(r, *path);
+	EACH (pattern, site->places.files) {
+		char *key = xformat("%d%s", pattern->kind, pattern->path);
+
+		if (table_add(&r->known, span_of(key))) {
+			file_patterns_add(&r->files, pattern->kind,
+					  pattern->path);
+			if (site->unwalked)
+				table_add(&r->unwalked, span_of(pattern->path));
+			r->changed = true;
+		}
+		free(key);
+	}
+	EACH (error, site->places.errors)
+		strings_add_once(&r->unread, *error);
+}
+
+static void release_lists(struct roots *r)
+{
+	strings_release(&r->paths);
+	file_patterns_release(&r->files);
+	strings_release(&r->unread);
+	table_release(&r->known, NULL);
+}
+
+static void list_all(struct roots *r)
+{
+	release_lists(r);
+	list_site(r, r->sites.v[0]);
+	EACH (path, r->given)
+		list_root(r, *path);
+	for (size_t i = 1; i < r->sites.n; i++)
+		list_site(r, r->sites.v[i]);
+	roots_keep(r->store, &r->paths);
+}
+
+void roots_add(struct roots *r, const char *path)
+{
+	strings_add_once(&r->given, path);
+	list_root(r, path);
+}
+
+/* `dir` is NULL for the user's site, which comes first. */
+static struct site *add_site(struct roots *r, const char *dir, bool unwalked,
+			     struct documents *documents)
+{
+	struct site *site = site_new(dir);
+
+	site->unwalked = unwalked || !store_get(r->store, META_FILES_WALKED);
+	site_survey(site, dir ? r->sites.v[0] : NULL, r->profiles, documents);
+	PUSH(r->sites, site);
+	if (dir)
+		table_put(&r->sites_by_dir, span_of(dir), site);
+	return site;
+}
+
+static void add_relative(struct strings *list, const char *pattern)
+{
+	if (pattern && !is_one_of(pattern[0], "$~/"))
+		strings_add_once(list, pattern);
+}
+
+/* Lists the signs by which a path shows that it lies in a project. */
+static void add_signs(struct roots *r, const struct profile *p)
+{
+	const struct file_rules *files = &p->loading.files;
+
+	EACH (pattern, p->project_roots)
+		add_relative(&r->patterns, *pattern);
+	EACH (pattern, files->instructions.project)
+		add_relative(&r->file_patterns, *pattern);
+	EACH (rule, files->others)
+		if (!rule->setting)
+			add_relative(&r->file_patterns, rule->path);
 }
 
 void roots_load(struct roots *r, struct store *s,
 		const struct settings *settings,
-		const struct profiles *profiles)
+		const struct profiles *profiles, const struct ignore *ignore)
 {
+	struct documents documents = { 0 };
 	struct strings projects = { 0 };
 
-	*r = (struct roots){ .store = s };
-	EACH (profile, *profiles) {
-		EACH (path, profile->roots)
-			roots_add(r, *path);
-		EACH (pattern, profile->project_roots)
-			strings_add_once(&r->patterns, *pattern);
-	}
+	*r = (struct roots){ .profiles = profiles,
+			     .ignore = ignore,
+			     .depth = settings->depth,
+			     .store = s };
+	EACH (profile, *profiles)
+		add_signs(r, profile);
 	EACH (path, settings->roots)
-		roots_add(r, *path);
+		strings_add(&r->given, *path);
 	if (access(settings->hosted_root, F_OK) == 0)
-		roots_add(r, settings->hosted_root);
+		strings_add(&r->given, settings->hosted_root);
+	add_site(r, NULL, false, &documents);
 	projects_get(s, NEVER, &projects);
 	EACH (dir, projects)
-		add_project(r, *dir);
-	roots_keep(s, &r->paths);
+		add_site(r, *dir, false, &documents);
+	list_all(r);
 	strings_release(&projects);
+	documents_release(&documents);
 }
 
 void roots_release(struct roots *r)
 {
-	strings_release(&r->paths);
+	release_lists(r);
+	EACH (site, r->sites)
+		site_free(*site);
+	free(r->sites.v);
+	strings_release(&r->given);
 	strings_release(&r->patterns);
-	table_release(&r->known, NULL);
+	strings_release(&r->file_patterns);
+	table_release(&r->sites_by_dir, NULL);
 	table_release(&r->unwalked, NULL);
 	table_release(&r->visited, NULL);
+	*r = (struct roots){ 0 };
+}
+
+void roots_refresh(struct roots *r, struct mirror *m)
+{
+	bool differs = false, again = true;
+
+	/* A file may change between being read and being watched. */
+	for (int round = 0; again && round < 3; round++) {
+		struct documents documents = { 0 };
+		const struct site *user = NULL;
+		bool all = false;
+
+		again = false;
+		EACH (it, r->sites) {
+			struct site *site = *it;
+
+			if (site_is_stale(site, m) || all) {
+				differs |= site_survey(site, user, r->profiles,
+						       &documents);
+				/* A project's site omits the user's inputs. */
+				all |= !user;
+				again = true;
+			}
+			user = r->sites.v[0];
+		}
+		documents_release(&documents);
+	}
+	if (differs)
+		list_all(r);
 }
 
 static bool learn_project(struct roots *r, const char *dir)
 {
+	struct documents documents = { 0 };
 	struct stat st;
 
 	if (stat(dir, &st) < 0 || !S_ISDIR(st.st_mode))
 		return false;
 	project_put(r->store, dir);
-	add_project(r, dir);
+	if (!table_get(&r->sites_by_dir, span_of(dir)))
+		list_site(r, add_site(r, dir, true, &documents));
+	documents_release(&documents);
 	return true;
+}
+
+/* The project for which the path is an obeyed file, the outermost; or NULL. */
+static char *project_of_file(const struct roots *r, const char *path)
+{
+	for (const char *at = path; (at = strchr(at + 1, '/'));)
+		EACH (pattern, r->file_patterns)
+			if (pattern_fits(*pattern, at + 1))
+				return span_dup((struct span){
+					path, (size_t)(at - path) });
+	return NULL;
 }
 
 /*
@@ -104,8 +251,13 @@ void roots_learn_dir(struct roots *r, const char *dir)
 
 void roots_learn_file(struct roots *r, const char *path)
 {
+	char *project;
+
 	if (roots_hold(r, path))
 		return;
+	if ((project = project_of_file(r, path)) && !roots_hold_file(r, path))
+		learn_project(r, project);
+	free(project);
 	EACH (pattern, r->patterns) {
 		char *part = xformat("/%s/", *pattern);
 		size_t at = span_find(span_of(path), part);
@@ -123,6 +275,10 @@ void roots_walked(struct roots *r)
 	for (size_t i = 0; i < r->paths.n && r->unwalked.n; i++)
 		if (table_get(&r->unwalked, span_of(r->paths.v[i])))
 			root_add(r->store, r->paths.v[i]);
+	if (r->unwalked.n)
+		store_set(r->store, META_FILES_WALKED, 1);
+	EACH (site, r->sites)
+		(*site)->unwalked = false;
 	table_release(&r->unwalked, NULL);
 	r->changed = false;
 }
@@ -153,6 +309,21 @@ struct stat stat_nearest(const char *path,
 bool roots_hold(const struct roots *r, const char *path)
 {
 	return table_get_nearest(&r->known, path);
+}
+
+bool roots_hold_file(const struct roots *r, const char *path)
+{
+	char *dir = xstrdup(path);
+	bool holds = site_holds_file(r->sites.v[0], path);
+
+	while (!holds && path_up(dir)) {
+		const struct site *site =
+			table_get(&r->sites_by_dir, span_of(dir));
+
+		holds = site && site_holds_file(site, path);
+	}
+	free(dir);
+	return holds;
 }
 
 bool roots_resemble(const struct roots *r, const char *path)

@@ -1,27 +1,40 @@
-/* Where to search for skills: harnesses', the user's and projects' folders. */
+/*
+ * Where to search for items: the places of the user and of each known project,
+ * kept up to date with the harnesses' settings.
+ */
 #ifndef RECORD_ROOTS_H
 #define RECORD_ROOTS_H
 
-#include "agent/config/settings.h"
-
-#include "agent/store/store.h"
-#include "scanner/base/table.h"
-#include "scanner/harness/profile.h"
 #include <sys/stat.h>
 
+#include "agent/config/settings.h"
+#include "agent/store/store.h"
+#include "scanner/reach/load_places.h"
+
 struct roots {
-	struct strings paths;
-	struct table known;	 /* the paths, as a set */
-	struct table unwalked;	 /* the paths that have never been walked */
+	struct strings paths;	    /* of the folders that hold skills */
+	struct file_patterns files; /* for the other kinds of item */
+	struct table known;	    /* both, as a set */
+	struct table unwalked;	    /* those that have never been walked */
+	struct strings unread; /* settings that could not be read, and why */
+	bool changed;	       /* since roots_walked() */
+
+	/* What those are made from: */
+	struct strings given;	  /* by our own settings */
+	VEC(struct site *) sites; /* the user's, and then each project's */
+	struct table sites_by_dir;
 	struct table visited;	 /* working directories already learned from */
 	struct strings patterns; /* roots relative to a project */
+	struct strings file_patterns; /* likewise */
+	const struct profiles *profiles;
+	const struct ignore *ignore;
+	int64_t depth; /* of the walk */
 	struct store *store;
-	bool changed; /* since roots_walked() */
 };
 
 void roots_load(struct roots *r, struct store *s,
 		const struct settings *settings,
-		const struct profiles *profiles);
+		const struct profiles *profiles, const struct ignore *ignore);
 void roots_release(struct roots *r);
 
 void roots_add(struct roots *r, const char *path);
@@ -29,14 +42,23 @@ void roots_add(struct roots *r, const char *path);
 /* Adds the roots of a session's working directory and of its parents. */
 void roots_learn_dir(struct roots *r, const char *dir);
 
-/* If the path has a project's root in it, adds the roots of that project. */
+/* If the path is where a project keeps an item, adds that project's roots. */
 void roots_learn_file(struct roots *r, const char *path);
+
+/*
+ * Brings the lists up to date with the harnesses' settings, and has the mirror
+ * watch those. Call it before each walk.
+ */
+void roots_refresh(struct roots *r, struct mirror *m);
 
 /* Marks all roots as walked, so that a skill that appears later is new. */
 void roots_walked(struct roots *r);
 
 /* Is the absolute path in a root, as it is spelled? */
 bool roots_hold(const struct roots *r, const char *path);
+
+/* Does the absolute path, as it is spelled, fit a pattern for single files? */
+bool roots_hold_file(const struct roots *r, const char *path);
 
 /* Is the path in a folder that has the same name as a project's root? */
 bool roots_resemble(const struct roots *r, const char *path);

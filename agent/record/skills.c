@@ -19,9 +19,10 @@
 
 bool logical_path_leads_to(const char *logical_path, const char *path)
 {
-	char *file = path_join(logical_path, SKILL_FILE),
-	     *real = path_real(logical_path);
 	struct stat st;
+	bool is_file = stat(logical_path, &st) == 0 && S_ISREG(st.st_mode);
+	char *file = path_join(logical_path, is_file ? "" : SKILL_FILE),
+	     *real = path_real(logical_path);
 	bool leads =
 		stat(file, &st) == 0
 			? S_ISREG(st.st_mode) && str_eq(real, path)
@@ -329,7 +330,8 @@ static struct skill *record(struct recorder *r, struct version *v,
 			(long long)st.stx_btime.tv_sec, st.stx_btime.tv_nsec);
 	v->partial = shot->partial;
 	v->written = MAX(shot->file_written, shot->folder_written);
-	blob_read(r->store, &tree_find(&shot->tree, SKILL_FILE)->hash, &text);
+	if (v->kind == KIND_SKILL)
+		blob_read(r->store, &tree_main(&shot->tree)->hash, &text);
 	v->declared = frontmatter_name(buf_span(&text));
 	buf_release(&text);
 
@@ -391,6 +393,7 @@ static enum scan_status classify(struct recorder *r, struct version *v,
 	bool stays = old && !str_eq(old->logical_path, scan->logical_path) &&
 		     logical_path_leads_to(old->logical_path, scan->path);
 
+	v->kind = scan->kind;
 	v->path = xstrdup(scan->path);
 	v->logical_path =
 		xstrdup(stays ? old->logical_path : scan->logical_path);
@@ -419,7 +422,7 @@ static enum scan_status classify(struct recorder *r, struct version *v,
 	if (scan->quiet_from != NEVER &&
 	    git_layout_locked(scan->path, clock_now() - r->settings->max_delay))
 		return SCAN_BUSY;
-	if (scan->wait_for_text && !tree_find(&shot->tree, SKILL_FILE)->size)
+	if (scan->wait_for_text && !tree_main(&shot->tree)->size)
 		return SCAN_EMPTY;
 	return SCAN_RECORDED;
 }
@@ -459,7 +462,8 @@ struct scan_result skills_scan(struct recorder *r,
 {
 	struct skill *skill = table_get(&r->skills, span_of(scan->path));
 	struct scan_result result = { .status = SCAN_FAILED };
-	struct snapshot_options options = { .ignore = &r->ignore,
+	struct snapshot_options options = { .kind = scan->kind,
+					    .ignore = &r->ignore,
 					    .known = skill ? &skill->known
 							   : NULL,
 					    .keep = keep_content,
@@ -542,6 +546,7 @@ bool skills_remove(struct recorder *r, const struct skill_scan *scan,
 	str_set(&v.logical_path, skill->latest.logical_path);
 	str_set(&v.declared, skill->latest.declared);
 	str_set(&v.git_dir, skill->latest.git_dir);
+	v.kind = skill->latest.kind;
 	v.skill = skill->latest.skill;
 	v.checkout = !ours && copies_put_away(r, &skill->latest);
 	/* A commit may have made a removal, and is looked for there. */

@@ -6,8 +6,9 @@
 #include "agent/record/recorder.h"
 #include "scanner/tree/snapshot.h"
 
-/* A request to read one skill's folder, and to record it if it has changed. */
+/* A request to read one item, and to record it if it has changed. */
 struct skill_scan {
+	enum item_kind kind;
 	const char *path, *logical_path, *root;
 	const struct process_writes *process_writes;
 	/* The serial of `process_writes` at the last scan. */
@@ -47,7 +48,7 @@ bool skills_remove(struct recorder *r, const struct skill_scan *at,
 		   int64_t written);
 
 /*
- * Does the logical path still lead to a skill at `path`, for all we can tell?
+ * Does the logical path still lead to an item at `path`, for all we can tell?
  */
 bool logical_path_leads_to(const char *logical_path, const char *path);
 

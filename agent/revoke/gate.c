@@ -10,7 +10,7 @@
 #include "scanner/base/path.h"
 #include "scanner/harness/gate_forms.h"
 #include "scanner/harness/hook_forms.h"
-#include "scanner/harness/profile.h"
+#include "scanner/reach/load_places.h"
 #include "scanner/shell/shell.h"
 #include "scanner/tree/frontmatter.h"
 #include "scanner/tree/snapshot.h"
@@ -343,23 +343,14 @@ static int add_new_roots(struct strings *roots, const struct settings *settings,
 {
 	struct profiles profiles;
 	int rc = profiles_load(&profiles, settings->rules_dir);
-	char *dir = xstrdup(cwd ? cwd : "/");
+	struct load_places places = { 0 };
 
+	load_places_find_all(&places, &profiles, cwd);
 	EACH (root, settings->roots)
 		strings_add_once(roots, *root);
-	EACH (profile, profiles)
-		EACH (root, profile->roots)
-			strings_add_once(roots, *root);
-	do {
-		EACH (profile, profiles)
-			EACH (pattern, profile->project_roots) {
-				char *root = path_join(dir, *pattern);
-
-				strings_add_once(roots, root);
-				free(root);
-			}
-	} while (path_up(dir));
-	free(dir);
+	EACH (root, places.roots)
+		strings_add_once(roots, *root);
+	load_places_release(&places);
 	profiles_release(&profiles);
 	return rc;
 }

@@ -74,13 +74,14 @@ int64_t store_size(const struct store *s);
 int64_t store_get(struct store *s, const char *name);
 void store_set(struct store *s, const char *name, int64_t value);
 
-#define META_LAST_SCAN "looked"	 /* when the record last matched the disk */
-#define META_EXPIRED "expired"	 /* when old evidence was last dropped */
-#define META_TRIMMED "trimmed"	 /* older evidence was dropped to make room */
-#define META_CREATED "born"	 /* when recording began */
-#define META_UNREAD "unread"	 /* percentage of older history still to read */
-#define META_WATCHED "watched"	 /* when a watcher last started */
-#define META_UPGRADED "upgraded" /* when the store left format 1 */
+#define META_LAST_SCAN "looked" /* when the record last matched the disk */
+#define META_EXPIRED "expired"	/* when old evidence was last dropped */
+#define META_TRIMMED "trimmed"	/* older evidence was dropped to make room */
+#define META_CREATED "born"	/* when recording began */
+#define META_UNREAD "unread"	/* percentage of older history still to read */
+#define META_WATCHED "watched"	/* when a watcher last started */
+#define META_FILES_WALKED "files"	 /* single files have been looked for */
+#define META_UPGRADED "upgraded"	 /* when the store left format 1 */
 #define META_FINGERPRINT_BYTES "printed" /* of sessions' fingerprints */
 
 #endif

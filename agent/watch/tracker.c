@@ -17,8 +17,9 @@
  */
 #define RESCAN_DELAY (5 * SECOND)
 
-/* A directory that is a skill, or was one at the last scan. */
+/* A directory or a file that is an item, or was one at the last scan. */
 struct tracked_dir {
+	enum item_kind kind;
 	char *path, *logical_path, *root;
 	bool present;  /* the last walk found it */
 	bool new_root; /* its root's first walk found it; until it is read */
@@ -92,6 +93,7 @@ static void add_recorded(void *context, void *value)
 
 	d->logical_path = xstrdup(v->logical_path);
 	d->root = xstrdup(v->root);
+	d->kind = v->kind;
 	d->present = true;
 }
 
@@ -115,6 +117,7 @@ void tracker_init(struct tracker *t, struct recorder *r,
 void tracker_release(struct tracker *t)
 {
 	mirror_release(&t->mirror);
+	import_cache_release(&t->imports);
 	process_writes_forget(&t->process_writes);
 	table_release(&t->by_path, tracked_dir_free);
 	coverage_release(&t->obstacles);
@@ -152,19 +155,50 @@ static void rescan_by(struct tracker *t, struct tracked_dir *d, int64_t time)
 	t->rescan_at = MIN(t->rescan_at, time);
 }
 
+/* A file in a skill's folder is recorded as a part of that skill. */
+static bool is_in_skill(const struct tracker *t, const char *path)
+{
+	const struct tracked_dir *around;
+	char *dir = xstrdup(path);
+
+	path_up(dir);
+	around = table_get_nearest(&t->by_path, dir);
+	free(dir);
+	return around && around->walk == t->walks;
+}
+
+/* Was it there before we first looked in its place? */
+static bool is_old(const struct tracker_walk *w, const struct tracked_dir *d,
+		   const struct found_skill *found)
+{
+	const struct recorder *r = w->tracker->recorder;
+	struct stat st;
+
+	if (found->root)
+		return table_get(&r->roots.unwalked, span_of(found->root));
+	/* Nothing says since when a file has been imported. */
+	return r->roots.unwalked.n || (lstat(d->path, &st) == 0 &&
+				       clock_ms(st.st_ctim) < d->scanned_at);
+}
+
 static void on_found(void *context, const struct found_skill *walked)
 {
 	struct found_skill skill = *walked;
 	const struct tracker_walk *w = context;
 	struct tracker *t = w->tracker;
-	char *path = node_path(skill.dir);
+	bool is_file = skill.kind != KIND_SKILL;
+	char *path = node_path(is_file ? skill.file : skill.dir);
 	struct tracked_dir *d = table_get(&t->by_path, span_of(path));
 
+	if (is_file && is_in_skill(t, path)) {
+		free(path);
+		return;
+	}
 	if (!d) {
 		d = tracked_dir_new(t, path);
-		d->new_root = table_get(&t->recorder->roots.unwalked,
-					span_of(skill.root));
+		d->new_root = is_old(w, d, &skill);
 	}
+	d->kind = skill.kind;
 	EACH (followed, d->extras.followed)
 		found_skill_add_path(&skill, &t->mirror, *followed);
 	if (skill.skipped_changed) {
@@ -174,7 +208,9 @@ static void on_found(void *context, const struct found_skill *walked)
 	if (skill.state != d->state || !d->present ||
 	    !str_eq(d->logical_path, skill.logical_path)) {
 		str_set(&d->logical_path, skill.logical_path);
-		str_set(&d->root, skill.root);
+		str_set(&d->root, is_file ? skill.logical_path : skill.root);
+		if (is_file)
+			path_up(d->root);
 		/* A mirror that was just read afresh knows of no open files. */
 		if (w->cause == CAUSE_EVENTS)
 			d->writing = skill.writing > d->scanned_tick;
@@ -236,6 +272,9 @@ static void on_obstacle(void *context, const char *logical_path,
 		detail = xformat("deeper than the limit of %lld levels; see "
 				 "the depth setting",
 				 (long long)t->recorder->settings->depth);
+	else if (obstacle == OBSTACLE_IMPORTS)
+		detail = xformat("only its first %d imports are followed",
+				 IMPORTS_MAX);
 	else
 		detail = xformat("only the first %d folders are walked",
 				 WALK_FOLDERS_MAX);
@@ -276,7 +315,9 @@ void tracker_walk(struct tracker *t, const struct turn_clock *now,
 	t->walks++;
 	t->coverage_valid = false;
 	coverage_release(&t->obstacles);
+	roots_refresh(roots, &t->mirror);
 	walk_roots_and_links(&w, &roots->paths, on_links);
+	walk_files(&w, &roots->files, &t->imports);
 	EACH (it, t->dirs) {
 		struct tracked_dir *d = *it;
 
@@ -341,15 +382,6 @@ static void mark_settled(struct tracker *t, struct tracked_dir *d,
 	d->writing = d->deferred = false;
 }
 
-static bool same_strings(const struct strings *a, const struct strings *b)
-{
-	size_t n = 0;
-
-	while (n < a->n && n < b->n && str_eq(a->v[n], b->v[n]))
-		n++;
-	return n == a->n && n == b->n;
-}
-
 static void record_links(struct tracker *t, struct tracked_dir *d)
 {
 	const struct skill *skill =
@@ -367,7 +399,8 @@ static void scan_dir(struct tracker *t, struct tracked_dir *d,
 {
 	/* Any write that is older than this has had its event read. */
 	int64_t margin = t->recorder->settings->settle / 2;
-	struct skill_scan scan = { .path = d->path,
+	struct skill_scan scan = { .kind = d->kind,
+				   .path = d->path,
 				   .logical_path = d->logical_path,
 				   .root = d->root,
 				   .process_writes = &t->process_writes,
@@ -396,7 +429,7 @@ static void scan_dir(struct tracker *t, struct tracked_dir *d,
 	recorded = result.status == SCAN_RECORDED;
 	if (result.status != SCAN_OURS)
 		record_links(t, d);
-	same_followed = same_strings(&d->extras.followed, &extras->followed);
+	same_followed = strings_equal(&d->extras.followed, &extras->followed);
 
 	/* No event is expected for the files that the walk skips. */
 	d->unexpected &= !d->skipped_changed && !d->extras.expires &&
@@ -607,7 +640,7 @@ static void add_uncovered(struct coverage_notes *out,
 static bool is_out_of_reach(const struct tracker *t,
 			    const struct tracked_dir *d)
 {
-	if (d->present || d->turn || d->in_operation ||
+	if (d->present || d->turn || d->in_operation || d->kind != KIND_SKILL ||
 	    !table_get(&t->recorder->roots.known, span_of(d->root)))
 		return false;
 	EACH (n, t->obstacles)
@@ -617,10 +650,26 @@ static bool is_out_of_reach(const struct tracker *t,
 	return true;
 }
 
+/* `error` is a path, perhaps with a line, and then ": " and the cause. */
+static void add_unread_settings(struct coverage_notes *out, const char *error)
+{
+	struct span path =
+		span_take(span_of(error), span_find(span_of(error), ": "));
+	char *place = span_dup(path);
+	char *detail = xformat("any folders that it names are not known%s",
+			       error + path.n);
+
+	coverage_add(out, COVERAGE_UNCOVERED, place, detail);
+	free(detail);
+	free(place);
+}
+
 static void gather_coverage(const struct tracker *t, struct coverage_notes *out)
 {
 	EACH (n, t->obstacles)
 		coverage_add(out, n->cause, n->path, n->detail);
+	EACH (error, t->recorder->roots.unread)
+		add_unread_settings(out, *error);
 	EACH (it, t->dirs) {
 		const struct tracked_dir *d = *it;
 

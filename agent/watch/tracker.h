@@ -5,7 +5,7 @@
 #include "agent/record/process_writes.h"
 #include "agent/record/recorder.h"
 #include "agent/store/coverage.h"
-#include "scanner/tree/mirror.h"
+#include "scanner/tree/file_walk.h"
 
 /* One turn of the loop, as of just before its events were read. */
 struct turn_clock {
@@ -26,6 +26,7 @@ enum cause {
 struct tracker {
 	struct recorder *recorder;
 	struct mirror mirror;
+	struct import_cache imports;
 	struct process_writes process_writes;
 	struct table by_path; /* it owns the dirs */
 	VEC(struct tracked_dir *) dirs;

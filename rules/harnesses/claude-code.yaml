@@ -69,11 +69,32 @@ loading:
     bare: true
   instructions:
     user:
+      - /etc/claude-code/CLAUDE.md
       - ${CLAUDE_CONFIG_DIR:-~/.claude}/CLAUDE.md
-      - ${CLAUDE_CONFIG_DIR:-~/.claude}/rules/*.md
-    project: [CLAUDE.md, .claude/CLAUDE.md, CLAUDE.local.md, .claude/rules/*.md]
+    project: [CLAUDE.md, .claude/CLAUDE.md, CLAUDE.local.md]
     fallback: [AGENTS.md]
     search: all
+  files:
+    - {kind: rule, path: /etc/claude-code/.claude/rules/**/*.md}
+    - kind: rule
+      path: ${CLAUDE_CONFIG_DIR:-~/.claude}/rules/**/*.md
+    - {kind: rule, path: .claude/rules/**/*.md, search: all}
+    - {kind: subagent, path: /etc/claude-code/.claude/agents/**/*.md}
+    - kind: subagent
+      path: ${CLAUDE_CONFIG_DIR:-~/.claude}/agents/**/*.md
+    - {kind: subagent, path: .claude/agents/**/*.md, search: parents}
+    # Only the chosen style is read.
+    - kind: instructions
+      path: ${CLAUDE_CONFIG_DIR:-~/.claude}/output-styles/*.md
+      routes: false
+    - {kind: instructions, path: .claude/output-styles/*.md, routes: false}
+    - kind: memory
+      path: ${CLAUDE_CONFIG_DIR:-~/.claude}/projects/*/memory/**/*.md
+    - {kind: memory, path: "**/*.md", setting: autoMemoryDirectory}
+    - kind: memory
+      path: ${CLAUDE_CONFIG_DIR:-~/.claude}/agent-memory/**/*.md
+    - {kind: memory, path: .claude/agent-memory/**/*.md}
+    - {kind: memory, path: .claude/agent-memory-local/**/*.md}
 # How prose writes a call of the Skill tool, up to the skill's name.
 calls: [Skill(, 'Skill("', "Skill('", 'skill: "']
 hook:

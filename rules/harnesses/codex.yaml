@@ -63,6 +63,22 @@ loading:
       - ${CODEX_HOME:-~/.codex}/AGENTS.md
     project: [AGENTS.override.md, AGENTS.md]
     first_only: true
+  files:
+    - {kind: instructions, setting: project_doc_fallback_filenames}
+    - {kind: instructions, setting: model_instructions_file}
+    - kind: subagent
+      path: ${CODEX_HOME:-~/.codex}/agents/**/*.toml
+    - {kind: subagent, path: .codex/agents/**/*.toml}
+    - kind: rule
+      path: ${CODEX_HOME:-~/.codex}/rules/*.rules
+      routes: false
+    - {kind: rule, path: .codex/rules/*.rules, routes: false}
+    - kind: command
+      path: ${CODEX_HOME:-~/.codex}/prompts/*.md
+    - kind: memory
+      path: ${CODEX_HOME:-~/.codex}/memories/MEMORY.md
+    - kind: memory
+      path: ${CODEX_HOME:-~/.codex}/memories/memory_summary.md
 hook:
   file: hooks.json
   kind: json

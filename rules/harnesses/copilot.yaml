@@ -35,8 +35,12 @@ loading:
   instructions:
     user:
       - ${COPILOT_HOME:-~/.copilot}/copilot-instructions.md
-      - ${COPILOT_HOME:-~/.copilot}/instructions/*.instructions.md
-    project: [
-      AGENTS.md, CLAUDE.md, GEMINI.md, .github/copilot-instructions.md,
-      .github/instructions/*.instructions.md, .claude/rules/*.md,
-    ]
+    project: [AGENTS.md, CLAUDE.md, GEMINI.md, .github/copilot-instructions.md]
+  files:
+    - kind: rule
+      path: ${COPILOT_HOME:-~/.copilot}/instructions/**/*.instructions.md
+    - {kind: rule, path: .github/instructions/**/*.instructions.md}
+    - {kind: rule, path: .claude/rules/**/*.md}
+    - kind: subagent
+      path: ${COPILOT_HOME:-~/.copilot}/agents/*.md
+    - {kind: subagent, path: .github/agents/*.md}

@@ -10,3 +10,10 @@ roots:
   project: [.cursor/skills, .agents/skills, .claude/skills, .codex/skills]
 loading:
   known: false
+  files:
+    - {kind: rule, path: .cursor/rules/**/*.mdc}
+    - {kind: rule, path: .cursorrules}
+    - {kind: command, path: ~/.cursor/commands/*.md}
+    - {kind: command, path: .cursor/commands/*.md}
+    - {kind: subagent, path: ~/.cursor/agents/*.md}
+    - {kind: subagent, path: .cursor/agents/*.md}

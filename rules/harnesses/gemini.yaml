@@ -46,6 +46,15 @@ loading:
       - ${GEMINI_CLI_HOME:-~}/.gemini/GEMINI.md
     project: [GEMINI.md]
     named_by: context.fileName
+  files:
+    - kind: command
+      path: ${GEMINI_CLI_HOME:-~}/.gemini/commands/**/*.toml
+    - {kind: command, path: .gemini/commands/**/*.toml, search: cwd}
+    - kind: subagent
+      path: ${GEMINI_CLI_HOME:-~}/.gemini/agents/*.md
+    - {kind: subagent, path: .gemini/agents/*.md, search: cwd}
+    - kind: memory
+      path: ${GEMINI_CLI_HOME:-~}/.gemini/tmp/*/memory/*.md
 hook:
   file: settings.json
   kind: json

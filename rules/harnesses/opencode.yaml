@@ -88,6 +88,18 @@ loading:
       - ${XDG_CONFIG_HOME:-~/.config}/opencode/AGENTS.md
     project: [AGENTS.md]
     fallback: [CLAUDE.md]
+  files:
+    - {kind: instructions, setting: instructions}
+    - kind: subagent
+      path: ${XDG_CONFIG_HOME:-~/.config}/opencode/agent*/**/*.md
+    - kind: subagent
+      path: ${OPENCODE_CONFIG_DIR}/agent*/**/*.md
+    - {kind: subagent, path: .opencode/agent*/**/*.md}
+    - kind: command
+      path: ${XDG_CONFIG_HOME:-~/.config}/opencode/command*/**/*.md
+    - kind: command
+      path: ${OPENCODE_CONFIG_DIR}/command*/**/*.md
+    - {kind: command, path: .opencode/command*/**/*.md}
 hook:
   file: plugins/skilltrail.js
   kind: plugin

@@ -56,9 +56,20 @@ loading:
   instructions:
     user:
       - ${PI_CODING_AGENT_DIR:-~/.pi/agent}/AGENTS.md
+      - ${PI_CODING_AGENT_DIR:-~/.pi/agent}/CLAUDE.md
     project: [AGENTS.md, CLAUDE.md]
     first_only: true
     search: all
+  files:
+    - kind: instructions
+      path: ${PI_CODING_AGENT_DIR:-~/.pi/agent}/SYSTEM.md
+    - kind: instructions
+      path: ${PI_CODING_AGENT_DIR:-~/.pi/agent}/APPEND_SYSTEM.md
+    - {kind: instructions, path: .pi/SYSTEM.md, search: cwd}
+    - {kind: instructions, path: .pi/APPEND_SYSTEM.md, search: cwd}
+    - kind: command
+      path: ${PI_CODING_AGENT_DIR:-~/.pi/agent}/prompts/*.md
+    - {kind: command, path: .pi/prompts/*.md, search: cwd}
 hook:
   file: extensions/skilltrail.ts
   kind: plugin

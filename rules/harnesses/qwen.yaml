@@ -34,6 +34,24 @@ loading:
     user:
       - ${QWEN_HOME:-~/.qwen}/QWEN.md
       - ${QWEN_HOME:-~/.qwen}/AGENTS.md
-      - ${QWEN_HOME:-~/.qwen}/rules/*.md
-    project: [QWEN.md, AGENTS.md, .qwen/QWEN.local.md, .qwen/rules/*.md]
+    project: [QWEN.md, AGENTS.md, .qwen/QWEN.local.md]
+    named_by: context.fileName
     search: all
+  files:
+    - kind: rule
+      path: ${QWEN_HOME:-~/.qwen}/rules/**/*.md
+    - {kind: rule, path: .qwen/rules/**/*.md}
+    - kind: command
+      path: ${QWEN_HOME:-~/.qwen}/commands/**/*.md
+    - kind: command
+      path: ${QWEN_HOME:-~/.qwen}/commands/**/*.toml
+    - {kind: command, path: .qwen/commands/**/*.md, search: cwd}
+    - {kind: command, path: .qwen/commands/**/*.toml, search: cwd}
+    - kind: subagent
+      path: ${QWEN_HOME:-~/.qwen}/agents/*.md
+    - {kind: subagent, path: .qwen/agents/*.md, search: cwd}
+    - kind: memory
+      path: ${QWEN_HOME:-~/.qwen}/projects/*/memory/**/*.md
+    - kind: memory
+      path: ${QWEN_HOME:-~/.qwen}/memories/**/*.md
+    - {kind: memory, path: .qwen/team-memory/**/*.md}

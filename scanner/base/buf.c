@@ -147,3 +147,12 @@ bool strings_match(const struct strings *patterns, const char *name)
 			return true;
 	return false;
 }
+
+bool strings_equal(const struct strings *a, const struct strings *b)
+{
+	size_t n = 0;
+
+	while (n < a->n && n < b->n && str_eq(a->v[n], b->v[n]))
+		n++;
+	return n == a->n && n == b->n;
+}

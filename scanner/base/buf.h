@@ -40,6 +40,7 @@ struct strings {
 	size_t n, cap;
 };
 
+bool strings_equal(const struct strings *a, const struct strings *b);
 void strings_release(struct strings *list);
 void strings_add(struct strings *list, const char *s);
 void strings_add_once(struct strings *list, const char *s);

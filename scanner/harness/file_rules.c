@@ -18,7 +18,7 @@ static int read_file_rule(struct file_rule *rule, const struct yaml *map)
 {
 	const char *kind;
 
-	if (yaml_check_keys(map, "kind path setting search") ||
+	if (yaml_check_keys(map, "kind path setting search routes") ||
 	    yaml_text(map, "kind", &kind) ||
 	    yaml_copy(map, "path", &rule->path) ||
 	    yaml_copy(map, "setting", &rule->setting) ||
@@ -31,7 +31,8 @@ static int read_file_rule(struct file_rule *rule, const struct yaml *map)
 				  "subagent or memory");
 	if (!rule->path && !rule->setting)
 		return yaml_fault(map, "a file needs 'path' or 'setting'");
-	return 0;
+	rule->routes = rule->kind != KIND_COMMAND && rule->kind != KIND_MEMORY;
+	return yaml_flag(map, "routes", &rule->routes);
 }
 
 int file_rules_read(struct file_rules *rules, const struct yaml *loading)

@@ -21,6 +21,7 @@ struct file_rule {
 	char *path;    /* a pattern; a relative one is a project's */
 	char *setting; /* a key whose paths `path` starts from, or NULL */
 	enum search search;
+	bool routes; /* `reach` checks the skills that it names */
 };
 
 struct file_rules {

@@ -364,11 +364,8 @@ static void judge_token(const struct prose_reader *r, struct prose_token *t)
 	} else if (is_skill_path(t->text)) {
 		if (!neighbours_of(r, t).negated)
 			emit(r, MENTION_PATH, t->text);
-	} else if (t->sigil == '@') {
-		if (!t->in_code)
-			emit(r, MENTION_IMPORT, t->text);
-	} else if ((t->sigil || t->quote == '`') && !span_has(t->text, "/") &&
-		   !span_has(t->text, ".")) {
+	} else if (t->sigil != '@' && (t->sigil || t->quote == '`') &&
+		   !span_has(t->text, "/") && !span_has(t->text, ".")) {
 		emit(r, MENTION_UNKNOWN, t->text);
 	}
 }

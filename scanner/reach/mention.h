@@ -19,7 +19,6 @@ void keywords_release(struct keywords *keywords);
 enum mention_kind {
 	MENTION_NAME,
 	MENTION_PATH,	 /* of a SKILL.md, or of a folder under skills/ */
-	MENTION_IMPORT,	 /* @path of any other file */
 	MENTION_UNKNOWN, /* marked up as a name, but no skill has it */
 };
 

@@ -1,6 +1,9 @@
 #include "scanner/reach/obeyed.h"
 
+#include <errno.h>
+
 #include "scanner/base/path.h"
+#include "scanner/text/url.h"
 
 /* Returns whether `dir` has any of the files. An unreadable name counts. */
 static bool add_instructions(struct harness_config *h, const char *dir,
@@ -20,19 +23,114 @@ static bool add_instructions(struct harness_config *h, const char *dir,
 	return h->instructions.n > before;
 }
 
-void obeyed_find(struct harness_config *h, const struct project *project)
+/* Lists the instruction files that a session reads, the outermost first. */
+static void find_instructions(struct harness_config *h,
+			      const struct project *project,
+			      const struct strings *names)
 {
 	const struct instructions *in = &h->profile->loading.files.instructions;
-	struct strings named = { 0 };
 	size_t first, end = project_searched(project, in->search, &first);
 
 	if (project->scope != FOR_REPOSITORY)
 		add_instructions(h, NULL, &in->user);
-	harness_config_strings(h, in->named_by, false, &named);
 	for (; end > first; end--)
-		if (!add_instructions(h, project->dirs.v[end - 1],
-				      named.n ? &named : &in->project))
+		if (!add_instructions(h, project->dirs.v[end - 1], names))
 			add_instructions(h, project->dirs.v[end - 1],
 					 &in->fallback);
+}
+
+static void add_patterns(struct harness_config *h,
+			 const struct project *project,
+			 const struct file_rule *rule, const char *pattern)
+{
+	struct strings paths = { 0 };
+
+	project_paths(project, pattern, rule->search, &paths);
+	EACH (path, paths)
+		file_patterns_add(&h->patterns, rule->kind, *path);
+	strings_release(&paths);
+}
+
+static void add_rule(struct harness_config *h, const struct project *project,
+		     const struct file_rule *rule)
+{
+	struct strings values = { 0 };
+
+	if (!rule->setting)
+		add_patterns(h, project, rule, rule->path);
+	harness_config_strings(h, rule->setting, false, &values);
+	EACH (value, values) {
+		char *pattern = path_join(*value, rule->path ? rule->path : "");
+
+		if (!url_is(*value))
+			add_patterns(h, project, rule, pattern);
+		free(pattern);
+	}
+	strings_release(&values);
+}
+
+/* One that another hides today is recorded too, since that one may go. */
+static void add_candidates(struct harness_config *h,
+			   const struct project *project,
+			   const struct strings *names)
+{
+	const struct instructions *in = &h->profile->loading.files.instructions;
+	const struct strings *lists[] = { &in->user, names, &in->fallback };
+	struct file_rule rule = { KIND_INSTRUCTIONS, .search = in->search };
+
+	for (size_t i = 0; i < LEN(lists); i++)
+		EACH (name, *lists[i])
+			add_patterns(h, project, &rule, *name);
+}
+
+static void on_match(void *context, const char *path, struct node *file,
+		     int error)
+{
+	struct harness_config *h = context;
+
+	if (file)
+		strings_add(&h->instructions, path);
+	else
+		PUSH(h->errors,
+		     xformat("%s: %s", path,
+			     error == E2BIG ? "it has too many files to search"
+					    : strerror(error)));
+}
+
+/* Lists the files that fit the patterns from the `first` on. */
+static void find_matches(struct harness_config *h, struct mirror *m,
+			 size_t first)
+{
+	struct pattern_search search = { m, on_match, h };
+
+	for (size_t i = first; i < h->patterns.n; i++)
+		pattern_expand(&search, h->patterns.v[i].path);
+}
+
+void obeyed_find(struct harness_config *h, const struct project *project)
+{
+	static const struct ignore nothing;
+	const struct file_rules *rules = &h->profile->loading.files;
+	bool for_routes = project->scope == FOR_SESSION ||
+			  project->scope == FOR_REPOSITORY;
+	const struct strings *names = &rules->instructions.project;
+	struct strings named = { 0 };
+	struct mirror m = { 0 };
+
+	harness_config_strings(h, rules->instructions.named_by, false, &named);
+	names = named.n ? &named : names;
+	add_candidates(h, project, names);
+	if (for_routes) {
+		find_instructions(h, project, names);
+		mirror_init(&m, &nothing, NULL);
+	}
+	EACH (rule, rules->others) {
+		size_t first = h->patterns.n;
+
+		add_rule(h, project, rule);
+		if (for_routes && rule->routes)
+			find_matches(h, &m, first);
+	}
+	mirror_release(&m);
 	strings_release(&named);
 }

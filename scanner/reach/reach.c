@@ -8,11 +8,7 @@
 #include "scanner/base/utf8.h"
 #include "scanner/reach/fix.h"
 #include "scanner/text/plain.h"
-
-#define INSTRUCTIONS_MAX (4 * MIB)
-
-/* Deeper imports wait their turn, so that a chain cannot use up the stack. */
-#define IMPORT_DEPTH 5
+#include "scanner/tree/imports.h"
 
 /* How many skills a note on the budget names. */
 #define LONGEST_NAMED 5
@@ -414,15 +410,11 @@ struct route_search {
 	struct reach_report *out;
 	struct table files;	/* by real path */
 	struct table verdicts;	/* by name or path */
-	struct strings imports; /* too deep to follow at once */
+	struct strings imports; /* that are yet to be searched */
 	/* The file that is being searched, and the skill that it is in: */
 	const char *file;
 	const struct load_status *within;
-	int depth;
 };
-
-static void search_file(struct route_search *s, const char *path,
-			const struct load_status *within, int depth);
 
 static bool is_known(void *context, struct span text)
 {
@@ -438,23 +430,20 @@ static bool is_known(void *context, struct span text)
 	       s->r->options.departed(s->r->options.context, name);
 }
 
-static void follow_import(struct route_search *s, const char *text)
+/* An import that leads to no file is most likely someone's name. */
+static void add_imports(struct route_search *s, struct span text,
+			const char *real)
 {
-	char *dir = path_real(s->file), *path;
+	struct strings paths = { 0 };
 	struct stat st;
 
-	path_up(dir);
-	path = path_absolute(dir, text);
-	if (path && !s->within &&
-	    (file_stat(path, &st) == 0 ? S_ISREG(st.st_mode)
-				       : errno == EACCES)) {
-		if (s->depth < IMPORT_DEPTH)
-			search_file(s, path, NULL, s->depth + 1);
-		else
-			strings_add(&s->imports, path);
-	}
-	free(path);
-	free(dir);
+	imports_find(text, real, &paths);
+	EACH (path, paths)
+		if (!str_eq(path_base(*path), SKILL_FILE) &&
+		    (file_stat(*path, &st) == 0 ? S_ISREG(st.st_mode)
+						: errno == EACCES))
+			strings_add(&s->imports, *path);
+	strings_release(&paths);
 }
 
 static void on_mention(void *context, const struct mention *m)
@@ -471,11 +460,6 @@ static void on_mention(void *context, const struct mention *m)
 		return;
 	}
 	text = span_dup(m->text);
-	if (m->kind == MENTION_IMPORT) {
-		follow_import(s, text);
-		free(text);
-		return;
-	}
 	key = xformat("%s\n%s", text, is_path ? s->file : asker);
 	if (!(verdict = table_get(&s->verdicts, span_of(key)))) {
 		verdict = is_path ? judge_path(s->r, c, text, s->file)
@@ -507,16 +491,16 @@ static struct span as_lines(struct buf *bytes, struct buf *scratch)
 }
 
 static void search_file(struct route_search *s, const char *path,
-			const struct load_status *within, int depth)
+			const struct load_status *within)
 {
 	struct mentions m = { .keywords = s->r->options.keywords,
 			      .calls = &s->r->options.profiles->calls,
 			      .is_known = is_known,
 			      .report = on_mention,
 			      .context = s };
-	const struct route_search outer = *s;
 	struct buf bytes = { 0 }, scratch = { 0 };
 	char *real = path_real(path);
+	struct span text;
 
 	if (!table_add(&s->files, span_of(real)))
 		goto out;
@@ -532,12 +516,10 @@ static void search_file(struct route_search *s, const char *path,
 	strings_add(&s->out->files, path);
 	s->file = s->out->files.v[s->out->files.n - 1];
 	s->within = within;
-	s->depth = depth;
-	mentions_find(&m, as_lines(&bytes, &scratch),
-		      within ? within->item->file->front.body : 1);
-	s->file = outer.file;
-	s->within = outer.within;
-	s->depth = outer.depth;
+	text = as_lines(&bytes, &scratch);
+	mentions_find(&m, text, within ? within->item->file->front.body : 1);
+	if (!within)
+		add_imports(s, text, real);
 out:
 	buf_release(&bytes);
 	buf_release(&scratch);
@@ -576,14 +558,14 @@ void reach_judge(struct reach *r, size_t harness, struct reach_report *out)
 	EACH (error, c->config->errors)
 		strings_add(&out->unreadable, *error);
 	EACH (path, c->config->instructions)
-		search_file(&s, *path, NULL, 0);
+		search_file(&s, *path, NULL);
 	EACH (path, *r->options.more_routes)
-		search_file(&s, *path, NULL, 0);
+		search_file(&s, *path, NULL);
 	for (size_t i = 0; i < s.imports.n; i++)
-		search_file(&s, s.imports.v[i], NULL, 0);
+		search_file(&s, s.imports.v[i], NULL);
 	EACH (skill, c->skills)
 		if (r->options.all && skill->state < LOAD_SHADOWED)
-			search_file(&s, skill->path, skill, 0);
+			search_file(&s, skill->path, skill);
 	strings_release(&s.imports);
 	table_release(&s.files, NULL);
 	table_release(&s.verdicts, NULL);

@@ -11,7 +11,7 @@
 
 #define KEYS                                                        \
 	"folders libraries internals files temporary swap runtime " \
-	"runtime_folders sources instructions"
+	"runtime_folders sources instructions prose"
 
 /* The list of the nth of KEYS, or NULL after the last. */
 static struct strings *nth_list(struct ignore *g, size_t n)
@@ -20,7 +20,8 @@ static struct strings *nth_list(struct ignore *g, size_t n)
 				    &g->internals, &g->files,
 				    &g->temporary, &g->swap,
 				    &g->runtime,   &g->runtime_folders,
-				    &g->sources,   &g->instructions };
+				    &g->sources,   &g->instructions,
+				    &g->prose };
 
 	return n < LEN(lists) ? lists[n] : NULL;
 }
@@ -135,6 +136,13 @@ static enum credential_match match_credential(const struct ignore *ignore,
 			 : CREDENTIAL_NONE;
 	strings_release(&names);
 	return result;
+}
+
+bool ignore_prose(const struct ignore *ignore, const char *name)
+{
+	/* As README has no extension, nor have "config" and "environment". */
+	return strings_match(&ignore->prose, name) ||
+	       (name[0] >= 'A' && name[0] <= 'Z' && !strchr(name, '.'));
 }
 
 bool ignore_credential_name(const struct ignore *ignore, const char *name)

@@ -15,7 +15,7 @@ struct ignore {
 	struct strings folders, libraries, internals;
 	struct strings files, temporary, swap;
 	struct strings runtime, runtime_folders;
-	struct strings sources, instructions;
+	struct strings sources, instructions, prose;
 	struct credential_rules credentials;
 	char *state_dir; /* the real path of the state folder, or NULL */
 };
@@ -43,6 +43,9 @@ bool ignore_database(const struct ignore *ignore, int dir, const char *path);
 /* ignore_runtime() or ignore_database(), for a path within the folder `top`. */
 bool ignore_runtime_path(const struct ignore *ignore, const char *top,
 			 const char *path);
+
+/* May a file of this name be stored, if it is an item of its own? */
+bool ignore_prose(const struct ignore *ignore, const char *name);
 
 /* Does some rule for credentials have this name? */
 bool ignore_credential_name(const struct ignore *ignore, const char *name);

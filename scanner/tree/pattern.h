@@ -2,8 +2,11 @@
 #ifndef TREE_PATTERN_H
 #define TREE_PATTERN_H
 
-#include "scanner/base/buf.h"
 #include "scanner/tree/kind.h"
+#include "scanner/tree/mirror.h"
+
+/* The most folders and files that one pattern's wildcards stand for. */
+#define PATTERN_NAMES_MAX 20000
 
 /*
  * An absolute path. In a component, '*' stands for any characters, and the
@@ -23,5 +26,22 @@ struct file_patterns {
 void file_patterns_add(struct file_patterns *list, enum item_kind kind,
 		       const char *path);
 void file_patterns_release(struct file_patterns *list);
+
+/* Does the path fit the pattern? Both are absolute, or neither is. */
+bool pattern_fits(const char *pattern, const char *path);
+
+struct pattern_search {
+	struct mirror *mirror;
+	/* `file` is NULL, and `error` is set, if `path` could not be read. */
+	void (*found)(void *context, const char *path, struct node *file,
+		      int error);
+	void *context;
+};
+
+/*
+ * Reports each file that fits, through any links. Only the folders that a
+ * wildcard stands in are listed. Past the limit, the error is E2BIG.
+ */
+void pattern_expand(const struct pattern_search *search, const char *pattern);
 
 #endif

@@ -55,6 +55,7 @@ struct scan {
 	struct named_files named;
 	struct git_index index;
 	bool have_named, have_index;
+	bool opaque; /* the item is one file, and may be settings */
 	/* The paths in ignored folders that the skill names. */
 	struct strings wanted;
 	size_t dependency_names, dependency_files;
@@ -234,7 +235,9 @@ static int read_content(struct scan *s, struct tree_file *f, int fd,
 		f->size = (int64_t)content.n;
 		f->unkeyed_hash = digest_of(buf_span(&content));
 		match = ignore_credential(s->ignore, name, buf_span(&content));
-		if (match)
+		if (s->opaque)
+			keep_hash_only(s, f);
+		else if (match)
 			take_credential(s, f, buf_span(&content), match);
 		else
 			keep(s, f, f->link ? TREE_LINKED_FILE : TREE_FILE,
@@ -691,6 +694,46 @@ static void add_entries(struct scan *s, const struct folder *in)
 						    : 0 });
 }
 
+static int take_folder(struct scan *s)
+{
+	s->fd = open(s->path, OPEN_DIR);
+	if (s->fd < 0 || add_file(s, s->fd, SKILL_FILE, SKILL_FILE, false) < 0)
+		return -1;
+	s->state_dir = s->ignore->state_dir
+			       ? path_below(s->ignore->state_dir, s->path)
+			       : NULL;
+	add_entries(s, &(struct folder){ .fd = s->fd, .path = "" });
+	tree_sort(&s->shot->tree);
+	strings_sort(&s->extras->runtime);
+	return 0;
+}
+
+/* Reads nothing else of the folder, which may be a whole project. */
+static int take_file(struct scan *s, const char *name)
+{
+	enum item_kind kind = s->options->kind;
+	struct stat st;
+
+	path_up(s->path);
+	s->have_named = true;
+	/* Some harnesses write their commands and subagents in TOML. */
+	s->opaque = !ignore_prose(s->ignore, name) &&
+		    !((kind == KIND_COMMAND || kind == KIND_SUBAGENT) &&
+		      span_ends(span_of(name), ".toml"));
+	s->fd = open(s->path, O_PATH | O_DIRECTORY | O_CLOEXEC);
+	if (s->fd < 0 || fstatat(s->fd, name, &st, AT_SYMLINK_NOFOLLOW) < 0)
+		return -1;
+	if (!S_ISREG(st.st_mode) || (size_t)st.st_size > SNAPSHOT_FILE_MAX) {
+		errno = S_ISREG(st.st_mode) ? EFBIG : ENOENT;
+		return -1;
+	}
+	if (s->opaque)
+		add_uncovered(s, "",
+			      "it is not prose and may hold secrets, so only a "
+			      "keyed hash is kept");
+	return add_file(s, s->fd, name, name, false);
+}
+
 int snapshot_take(struct snapshot *shot, const struct snapshot_options *options,
 		  const char *path)
 {
@@ -710,17 +753,9 @@ int snapshot_take(struct snapshot *shot, const struct snapshot_options *options,
 	if (options->key)
 		s.key = *options->key;
 	note_dep(&s, "", DEPENDS_ON_CONTENT);
-	s.fd = open(path, OPEN_DIR);
-	rc = s.fd < 0 ? -1 : add_file(&s, s.fd, SKILL_FILE, SKILL_FILE, false);
+	rc = options->kind == KIND_SKILL ? take_folder(&s)
+					 : take_file(&s, path_base(path));
 	error = errno;
-	if (rc == 0) {
-		s.state_dir = s.ignore->state_dir
-				      ? path_below(s.ignore->state_dir, s.path)
-				      : NULL;
-		add_entries(&s, &(struct folder){ .fd = s.fd, .path = "" });
-		tree_sort(&shot->tree);
-		strings_sort(&s.extras->runtime);
-	}
 	if (s.dependency_names > DEPENDENCY_NAMES_MAX ||
 	    s.dependency_files > DEPENDENCY_FILES_MAX)
 		add_uncovered(

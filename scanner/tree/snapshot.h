@@ -6,6 +6,7 @@
 #define TREE_SNAPSHOT_H
 
 #include "scanner/tree/ignore.h"
+#include "scanner/tree/kind.h"
 #include "scanner/tree/tree.h"
 
 #define SNAPSHOT_FILE_MAX (16 * MIB)
@@ -29,6 +30,7 @@ struct snapshot_extras {
 void snapshot_extras_release(struct snapshot_extras *extras);
 
 struct snapshot_options {
+	enum item_kind kind;
 	const struct ignore *ignore;
 	/* An earlier tree, or NULL. Files with its stamps are not read. */
 	const struct tree *known;
@@ -51,8 +53,9 @@ struct snapshot {
 };
 
 /*
+ * `path` is a skill's folder, or the real path of an item of another kind.
  * Leaves out skills within this one. Returns -1 with errno set if there is no
- * SKILL.md to read. Release the tree even on failure.
+ * main file to read. Release the tree even on failure.
  */
 int snapshot_take(struct snapshot *shot, const struct snapshot_options *options,
 		  const char *path);

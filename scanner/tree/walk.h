@@ -2,6 +2,7 @@
 #ifndef TREE_WALK_H
 #define TREE_WALK_H
 
+#include "scanner/tree/kind.h"
 #include "scanner/tree/links.h"
 
 /* The most folders outside skills below one root, in case a link leads to /. */
@@ -9,6 +10,7 @@
 
 /* A skill that a walk found. Its pointers last only for the callback. */
 struct found_skill {
+	enum item_kind kind; /* see file_walk.h for the other kinds */
 	const char *root;
 	/* The shortest path from a root, links and all. */
 	const char *logical_path;
@@ -33,6 +35,7 @@ enum obstacle {
 	OBSTACLE_UNREADABLE,
 	OBSTACLE_TOO_DEEP,
 	OBSTACLE_TOO_MANY,
+	OBSTACLE_IMPORTS, /* a file has too many to follow */
 	OBSTACLE_IGNORED, /* dependencies, which an agent can still run */
 };
 

@@ -1,0 +1,32 @@
+/* The places of the user or of one project, and when to look for them again. */
+#ifndef RECORD_SITE_H
+#define RECORD_SITE_H
+
+#include "scanner/reach/load_places.h"
+
+struct site {
+	char *dir; /* NULL for the user's */
+	struct load_places
+		places;	  /* a project's, less those that the user's has */
+	bool unwalked;	  /* its files have never been looked for */
+	bool checked;	  /* `state` has been taken since the survey */
+	uint64_t state;	  /* of the inputs, in the mirror */
+	int64_t surveyed; /* by the wall clock */
+};
+
+struct site *site_new(const char *dir);
+void site_free(struct site *site);
+
+/*
+ * Works the places out from the disk. `user` is NULL for the user's own site.
+ * Returns whether they differ from before.
+ */
+bool site_survey(struct site *site, const struct site *user,
+		 const struct profiles *profiles, struct documents *documents);
+
+/* Has the mirror watch the inputs. Has one changed since the survey? */
+bool site_is_stale(struct site *site, struct mirror *m);
+
+bool site_holds_file(const struct site *site, const char *path);
+
+#endif
