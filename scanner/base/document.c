@@ -8,14 +8,106 @@
 
 #define DOCUMENT_MAX (4 * MIB)
 
-static json_object *from_yaml(struct document *d, const struct yaml *node,
-			      const char *watched)
+/* What all the aliases of a document may stand for, in values and bytes. */
+#define ALIASED_MAX (256 * 1024)
+
+/* A value that has an anchor. Its aliases share it. */
+struct anchored {
+	json_object *value;
+	size_t size; /* in values and bytes, with aliases written out */
+	int height;
+};
+
+struct conversion {
+	struct document document;
+	struct table anchors;
+	size_t size, aliased;
+	int depth, deepest;
+};
+
+static void anchored_free(void *value)
+{
+	struct anchored *a = value;
+
+	if (a)
+		json_object_put(a->value);
+	free(a);
+}
+
+static json_object *from_alias(struct conversion *c, const struct yaml *node)
+{
+	const struct anchored *a =
+		table_get(&c->anchors, span_of(node->anchor));
+	struct document *d = &c->document;
+
+	if (d->problem)
+		return NULL;
+	if (!a)
+		d->problem = "an alias has no anchor before it";
+	else if ((c->aliased += a->size) > ALIASED_MAX ||
+		 c->depth + a->height > YAML_DEPTH_MAX)
+		d->problem = "its aliases stand for too much";
+	if (!a || d->problem) {
+		d->line = node->line;
+		return NULL;
+	}
+	c->size += a->size;
+	c->deepest = MAX(c->deepest, c->depth + a->height);
+	return json_object_get(a->value);
+}
+
+/* For "<<": adds the members that `to` lacks, from a map or a list of maps. */
+static void merge(json_object *to, json_object *from)
+{
+	JSON_EACH (item, from)
+		merge(to, item.v);
+	JSON_FIELDS (it, from)
+		if (!json_object_object_get_ex(to, it.key, NULL))
+			json_set(to, it.key, json_object_get(it.val));
+}
+
+static json_object *from_yaml(struct conversion *c, const struct yaml *node,
+			      const char *watched);
+
+static json_object *from_map(struct conversion *c, const struct yaml *node,
+			     const char *watched)
+{
+	json_object *o = json_object_new_object();
+	json_object *merged = json_object_new_array();
+
+	EACH (item, node->items) {
+		/* A template's {{name}} is a map whose key is a map. */
+		json_object *key =
+			item->key ? NULL
+				  : from_yaml(c, item->complex_key, NULL);
+		const char *name = key	       ? json_object_get_string(key)
+				   : item->key ? item->key
+					       : "";
+
+		c->size += strlen(name);
+		if (json_object_object_get_ex(o, name, NULL)) {
+			c->document.repeats_key = true;
+			c->document.repeats_watched |= str_in(name, watched);
+		}
+		if (str_eq(name, "<<"))
+			json_add(merged, from_yaml(c, item, NULL));
+		else
+			json_set(o, name, from_yaml(c, item, NULL));
+		json_object_put(key);
+	}
+	merge(o, merged);
+	json_object_put(merged);
+	return o;
+}
+
+static json_object *from_value(struct conversion *c, const struct yaml *node,
+			       const char *watched)
 {
 	struct span text = { node->text, node->length };
 	json_object *o;
 	int64_t number;
 
-	if (node->type == YAML_NULL || node->type == YAML_ALIAS)
+	if (node->type == YAML_NULL)
 		return NULL;
 	if (node->plain && span_in(text, "true True TRUE false False FALSE"))
 		return json_object_new_boolean(is_one_of(text.p[0], "tT"));
@@ -23,30 +115,50 @@ static json_object *from_yaml(struct document *d, const struct yaml *node,
 		return json_object_new_int64(number);
 	if (node->type == YAML_TEXT)
 		return json_string(text);
-	if (node->type == YAML_LIST) {
-		o = json_object_new_array();
-		EACH (item, node->items)
-			json_add(o, from_yaml(d, item, NULL));
-		return o;
-	}
-	o = json_object_new_object();
-	EACH (item, node->items) {
-		/* A template's {{name}} is a map whose key is a map. */
-		json_object *key =
-			item->key ? NULL
-				  : from_yaml(d, item->complex_key, NULL);
-		const char *name = key	       ? json_object_get_string(key)
-				   : item->key ? item->key
-					       : "";
-
-		if (json_object_object_get_ex(o, name, NULL)) {
-			d->repeats_key = true;
-			d->repeats_watched |= str_in(name, watched);
-		}
-		json_set(o, name, from_yaml(d, item, NULL));
-		json_object_put(key);
-	}
+	if (node->type == YAML_MAP)
+		return from_map(c, node, watched);
+	o = json_object_new_array();
+	EACH (item, node->items)
+		json_add(o, from_yaml(c, item, NULL));
 	return o;
+}
+
+static json_object *from_yaml(struct conversion *c, const struct yaml *node,
+			      const char *watched)
+{
+	size_t size = c->size;
+	int deepest = c->deepest;
+	json_object *o;
+
+	if (node->type == YAML_ALIAS)
+		return from_alias(c, node);
+	c->size += 1 + node->length;
+	c->deepest = ++c->depth;
+	o = from_value(c, node, watched);
+	c->depth--;
+	if (node->anchor) {
+		struct anchored *a = xmalloc(sizeof(*a));
+
+		*a = (struct anchored){ json_object_get(o), c->size - size,
+					c->deepest - c->depth };
+		anchored_free(table_get(&c->anchors, span_of(node->anchor)));
+		table_put(&c->anchors, span_of(node->anchor), a);
+	}
+	c->deepest = MAX(c->deepest, deepest);
+	return o;
+}
+
+static struct document from_root(const struct yaml *root, const char *watched)
+{
+	struct conversion c = { 0 };
+	json_object *o = from_yaml(&c, root, watched);
+
+	table_release(&c.anchors, anchored_free);
+	if (c.document.problem)
+		json_object_put(o);
+	else
+		c.document.root = o;
+	return c.document;
 }
 
 struct document document_yaml(struct span text, const char *watched)
@@ -66,16 +178,35 @@ struct document document_yaml(struct span text, const char *watched)
 				       .line = e.context_line };
 	else if (root && root->type != YAML_MAP)
 		d.problem = "it is not a map of keys to values";
+	else if (root)
+		d = from_root(root, watched);
 	else
-		d.root = root ? from_yaml(&d, root, watched)
-			      : json_object_new_object();
+		d.root = json_object_new_object();
 	yaml_release(&documents);
 	return d;
 }
 
+/* Has the text what json-c takes, and a strict parser does not? */
+static bool is_lax(struct span text)
+{
+	char last = 0;
+
+	for (size_t i = 0; i < text.n; i++) {
+		char c = text.p[i];
+
+		if (is_one_of(c, "/'") || (last == ',' && is_one_of(c, "]}")))
+			return true;
+		while (c == '"' && ++i < text.n && text.p[i] != '"')
+			i += text.p[i] == '\\';
+		if (!is_space(c))
+			last = c;
+	}
+	return !last;
+}
+
 struct document document_json(struct span text)
 {
-	struct document d = { 0 };
+	struct document d = { .lax = is_lax(text) };
 	struct span line;
 
 	/* json-c takes comments everywhere but before the object. */
@@ -87,7 +218,7 @@ struct document document_json(struct span text)
 	return d;
 }
 
-struct document document_read(const char *path)
+static struct document read_file(const char *path, bool json5)
 {
 	struct buf bytes = { 0 };
 	struct span name = span_of(path);
@@ -98,27 +229,46 @@ struct document document_read(const char *path)
 		d.problem = strerror(errno);
 	else if (utf16_bom_encoding(buf_span(&bytes)))
 		d.problem = "it is UTF-16, not UTF-8";
+	else if (json5 || span_ends(name, ".json5"))
+		d = document_json5(buf_span(&bytes));
 	else if (span_ends(name, ".toml"))
 		d = document_toml(utf8_skip_bom(buf_span(&bytes)));
 	else if (span_ends(name, ".yaml") || span_ends(name, ".yml"))
 		d = document_yaml(utf8_skip_bom(buf_span(&bytes)), NULL);
 	else
 		d = document_json(utf8_skip_bom(buf_span(&bytes)));
+	d.bom = utf8_skip_bom(buf_span(&bytes)).n < bytes.n;
 	buf_release(&bytes);
 	return d;
 }
 
-struct document documents_read(struct documents *all, const char *path)
+struct document document_read(const char *path)
+{
+	return read_file(path, false);
+}
+
+static struct document read_once(struct documents *all, const char *path,
+				 bool json5)
 {
 	struct document *d = table_get(&all->by_path, span_of(path));
 
 	if (!d) {
 		d = xcalloc(1, sizeof(*d));
-		*d = document_read(path);
+		*d = read_file(path, json5);
 		table_put(&all->by_path, span_of(path), d);
 	}
 	json_object_get(d->root);
 	return *d;
+}
+
+struct document documents_read(struct documents *all, const char *path)
+{
+	return read_once(all, path, false);
+}
+
+struct document documents_read_json5(struct documents *all, const char *path)
+{
+	return read_once(all, path, true);
 }
 
 static void document_free(void *value)

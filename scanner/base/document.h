@@ -12,19 +12,23 @@ struct document {
 	json_object *root;   /* NULL if the text could not be read */
 	const char *problem; /* without a root: the cause, as a constant */
 	size_t line;	     /* without a root: the line at fault, or 0 */
+	bool bom;	     /* the file starts with a byte order mark */
+	bool lax; /* JSON that is empty, or has a comment or a last comma */
 	/* Set for YAML only. A repeated key has its last value. */
 	bool repeats_key;     /* some map, at any depth, has a key twice */
 	bool repeats_watched; /* the top map has a `watched` key twice */
 };
 
 /*
- * `watched` is a list of keys with spaces between them, or NULL. An alias reads
- * as null, and is never expanded.
+ * `watched` is a list of keys with spaces between them, or NULL. Aliases and
+ * merges are followed, within a limit. An alias shares its anchor's value.
  */
 struct document document_yaml(struct span text, const char *watched);
 
 /* The JSON may have comments. */
 struct document document_json(struct span text);
+
+struct document document_json5(struct span text);
 
 /* Reads tables, arrays, strings and booleans. Other values read as null. */
 struct document document_toml(struct span text);
@@ -40,6 +44,7 @@ struct documents {
 
 /* As document_read(). The root is a new reference, and must not be changed. */
 struct document documents_read(struct documents *all, const char *path);
+struct document documents_read_json5(struct documents *all, const char *path);
 void documents_release(struct documents *all);
 
 #endif

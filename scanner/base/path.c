@@ -207,32 +207,52 @@ char *path_real_dangling(const char *path)
 	return real;
 }
 
-char *path_expand(const char *dir, const char *pattern)
+static const char *assumed_name, *assumed_value;
+
+void variable_assume(const char *name, const char *value)
+{
+	assumed_name = name;
+	assumed_value = value;
+}
+
+const char *variable_get(const char *name)
+{
+	return str_eq(name, assumed_name) ? assumed_value : getenv(name);
+}
+
+char *variables_expand(const char *pattern)
 {
 	struct span rest = span_of(pattern);
 	struct buf out = { 0 };
-	char *path = NULL;
 
 	while (span_has(rest, "${")) {
 		struct span reference = span_between(rest, "${", "}");
 		size_t at = span_find(rest, "${");
 		size_t split = span_find(reference, ":-");
 		char *name = span_dup(span_take(reference, split));
-		struct span value = span_of(getenv(name));
+		struct span value = span_of(variable_get(name));
 
 		free(name);
 		if (!value.n)
 			value = span_skip(reference, split + 2);
-		if (!value.n)
-			goto out;
+		if (!value.n) {
+			buf_release(&out);
+			return NULL;
+		}
 		buf_add(&out, span_take(rest, at));
 		buf_add(&out, value);
 		rest = span_skip(rest, at + reference.n + 3);
 	}
 	buf_add(&out, rest);
-	path = path_absolute(dir, buf_str(&out));
-out:
-	buf_release(&out);
+	return buf_detach(&out);
+}
+
+char *path_expand(const char *dir, const char *pattern)
+{
+	char *text = variables_expand(pattern);
+	char *path = text ? path_absolute(dir, text) : NULL;
+
+	free(text);
 	return path;
 }
 

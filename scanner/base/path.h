@@ -51,9 +51,19 @@ char *path_real_dir(const char *path);
 char *path_real_dangling(const char *path);
 
 /*
- * Replaces each ${NAME} and ${NAME:-default} from the environment, then makes
- * the path absolute. NULL if a variable has no value.
+ * Replaces each ${NAME} and ${NAME:-default} from the environment. NULL if a
+ * variable has no value.
  */
+char *variables_expand(const char *pattern);
+
+/*
+ * Until the next call, variable_get() and variables_expand() take `name` to
+ * have `value`. Both are borrowed, and a NULL name assumes nothing.
+ */
+void variable_assume(const char *name, const char *value);
+const char *variable_get(const char *name);
+
+/* variables_expand(), then path_absolute(). */
 char *path_expand(const char *dir, const char *pattern);
 
 /*

@@ -85,7 +85,9 @@ static bool read_member(struct yaml_reader *r, struct yaml *item, int depth)
 	size_t colon = key.end;
 
 	item->key = key.text;
-	if (!key.text) {
+	if (key.text) {
+		free(key.anchor);
+	} else {
 		item->complex_key = xmalloc(sizeof(key));
 		*item->complex_key = key;
 	}
@@ -110,6 +112,12 @@ static struct yaml *add_item(struct yaml_reader *r, struct yaml *node)
 	return &node->items.v[node->items.n - 1];
 }
 
+static void set_anchor(struct yaml *node, const yaml_char_t *name)
+{
+	str_set(&node->anchor, (const char *)name);
+	node->anchored = name && node->type != YAML_ALIAS;
+}
+
 /* Reads the value that the current event starts. */
 static bool read_node(struct yaml_reader *r, struct yaml *node, int depth)
 {
@@ -125,7 +133,7 @@ static bool read_node(struct yaml_reader *r, struct yaml *node, int depth)
 		node->text = span_dup(text);
 		node->length = text.n;
 		node->plain = e->data.scalar.plain_implicit;
-		node->anchored = e->data.scalar.anchor;
+		set_anchor(node, e->data.scalar.anchor);
 		node->type = node->plain && (!text.n ||
 					     span_in(text, "~ null Null NULL"))
 				     ? YAML_NULL
@@ -133,18 +141,19 @@ static bool read_node(struct yaml_reader *r, struct yaml *node, int depth)
 		return true;
 	case YAML_SEQUENCE_START_EVENT:
 		node->type = YAML_LIST;
-		node->anchored = e->data.sequence_start.anchor;
+		set_anchor(node, e->data.sequence_start.anchor);
 		node->bracketed = e->data.sequence_start.style ==
 				  YAML_FLOW_SEQUENCE_STYLE;
 		break;
 	case YAML_MAPPING_START_EVENT:
 		node->type = YAML_MAP;
-		node->anchored = e->data.mapping_start.anchor;
+		set_anchor(node, e->data.mapping_start.anchor);
 		node->bracketed =
 			e->data.mapping_start.style == YAML_FLOW_MAPPING_STYLE;
 		break;
 	default:
 		node->type = YAML_ALIAS;
+		set_anchor(node, e->data.alias.anchor);
 		return true;
 	}
 
@@ -276,6 +285,7 @@ void yaml_release(struct yaml *node)
 	free(node->complex_key);
 	free(node->items.v);
 	free(node->key);
+	free(node->anchor);
 	free(node->text);
 	*node = (struct yaml){ 0 };
 }

@@ -20,8 +20,9 @@ struct yaml {
 	size_t start, value, end;
 	char *key; /* of a member of a map, if the key is a scalar */
 	struct yaml *complex_key; /* of a member whose key is a list or a map */
-	char *text;		  /* of a scalar */
-	size_t length;		  /* of `text`, which may hold NULs */
+	char *anchor;  /* its &anchor, or the one that an alias names */
+	char *text;    /* of a scalar */
+	size_t length; /* of `text`, which may hold NULs */
 	VEC(struct yaml) items;
 };
 

@@ -57,12 +57,75 @@ TEST(toml_tables_strings_and_booleans)
 	assert_int_equal(wrong, 0);
 }
 
+TEST(json5_reads_as_json)
+{
+	static const char *const rows[][2] = {
+		{ "\ufeff/* a */ { b: 1, // c's\n $d_e /**/ : [true, null,], }",
+		  "{\"b\":1,\"$d_e\":[true,null]}" },
+		{ "{'a': 'it\\'s \"//\"', "
+		  "\u00e9:\u00a0\"x\\\r\ny\\x41\\q\\\\\"}",
+		  "{\"a\":\"it's \\\"//\\\"\",\"\u00e9\":\"xyAq\\\\\"}" },
+		{ "{a: [0x1F, +2, .5, 5., 1e3, -Infinity, NaN]}",
+		  "{\"a\":[31,2,0.5,5,1000,null,null]}" },
+		{ "// nothing", "{}" },
+		{ "{a: b}", "fault" },
+		{ "{a: 'b}", "fault" },
+		{ "{a: '\\", "fault" },
+		{ "{a: 1 /* }", "fault" },
+	};
+	int wrong = 0;
+
+	for (size_t i = 0; i < LEN(rows); i++) {
+		struct document d = document_json5(span_of(rows[i][0]));
+
+		wrong += differs(rows[i][0],
+				 d.root ? json_dump(d.root).p : "fault",
+				 rows[i][1]);
+		json_object_put(d.root);
+	}
+	assert_int_equal(wrong, 0);
+}
+
+TEST(lax_json_is_told_from_strict)
+{
+	static const char *const texts[] = { "{\"a\": \"\\\"//',]\"}", " ",
+					     "{\"a\": [1, ]}", "{} // a" };
+
+	for (size_t i = 0; i < LEN(texts); i++) {
+		struct document d = document_json(span_of(texts[i]));
+
+		assert_int_equal(d.lax, i > 0);
+		json_object_put(d.root);
+	}
+}
+
+TEST(yaml_aliases_are_bounded)
+{
+	for (int wide = 0; wide < 2; wide++) {
+		struct buf text = { 0 };
+
+		buf_adds(&text, "a0: &a x\n");
+		for (int i = 1; i < 200; i++)
+			buf_addf(&text, "a%d: &a [*a%s]\n", i,
+				 wide ? ", *a, *a" : "");
+		assert_string_equal(
+			document_yaml(buf_span(&text), NULL).problem,
+			"its aliases stand for too much");
+		buf_release(&text);
+	}
+}
+
 TEST(yaml_reads_as_json)
 {
 	static const char *const rows[][2] = {
 		{ "a: 1\nb: '1'\nc: True\nd: Null",
 		  "{\"a\":1,\"b\":\"1\",\"c\":true,\"d\":null} 0 0" },
-		{ "a: &x [b]\nc: *x", "{\"a\":[\"b\"],\"c\":null} 0 0" },
+		{ "a: &x [b]\nc: *x", "{\"a\":[\"b\"],\"c\":[\"b\"]} 0 0" },
+		{ "b: &x {c: 1, d: 1}\ne: {c: 2, <<: [*x, {d: 3}]}",
+		  "{\"b\":{\"c\":1,\"d\":1},\"e\":{\"c\":2,\"d\":1}} 0 0" },
+		{ "a: &x 1\nb: &x [*x]\nc: *x",
+		  "{\"a\":1,\"b\":[1],\"c\":[1]} 0 0" },
+		{ "a: &x [*x]", "fault 0 0" },
 		{ "a: \"x\\0y\"", "{\"a\":\"x\\u0000y\"} 0 0" },
 		{ "a: {[]}", "{\"a\":{\"[ ]\":null}} 0 0" },
 		{ "---\n---\na: 1\na: 2", "{\"a\":2} 1 1" },
@@ -178,7 +241,10 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		RUN(toml_tables_strings_and_booleans),
+		RUN(json5_reads_as_json),
+		RUN(lax_json_is_told_from_strict),
 		RUN(yaml_reads_as_json),
+		RUN(yaml_aliases_are_bounded),
 		RUN(toml_nesting_is_bounded),
 		RUN(front_matter_faults_are_named_and_the_name_is_still_read),
 		RUN(a_fault_is_placed_by_the_line_of_the_file),
