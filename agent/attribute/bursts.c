@@ -7,6 +7,9 @@
 /* Two skills that change together may be an original and a copy of it. */
 #define BURST_SKILLS 3
 
+/* A session may also note its work in an instruction file, and in memory. */
+#define BURST_ITEMS 8
+
 /* The longest wait for the next skill, and for the next in one folder. */
 #define BURST_WAIT SECOND
 #define FOLDER_WAIT (10 * SECOND)
@@ -37,7 +40,7 @@ void bursts_end(struct bursts *b)
 static void add_version(struct bursts *b, struct store *s,
 			const struct version *v, int64_t now)
 {
-	const char *below = v->change == CHANGE_CREATED
+	const char *below = v->change == CHANGE_CREATED && v->kind == KIND_SKILL
 				    ? path_below(v->logical_path, v->root)
 				    : NULL;
 	/* The folder directly in the root that is the skill, or holds it. */
@@ -57,9 +60,11 @@ static void add_version(struct bursts *b, struct store *s,
 	b->run = (struct burst){ b->run.first ? b->run.first : v->seq, v->seq };
 	if (!(*map_at(&b->skills, (uint64_t)v->skill))++) {
 		b->joined = now;
+		b->skill_count += v->kind == KIND_SKILL;
 		PUSH(b->firsts, v->seq);
 	}
-	b->stored |= b->skills.n >= (one_folder ? 2 : BURST_SKILLS);
+	b->stored |= b->skill_count >= (one_folder ? 2 : BURST_SKILLS) ||
+		     b->skills.n >= BURST_ITEMS;
 	if (!b->stored)
 		return;
 	/* Reviews from before the run was known as a burst are repeated. */

@@ -14,7 +14,8 @@ struct bursts {
 	int64_t seen; /* the last entry looked at */
 	/* The latest run of versions, which may not be a burst yet. */
 	struct burst run;
-	struct map skills; /* those with a version in the run, as a set */
+	struct map skills;  /* those with a version in the run, as a set */
+	size_t skill_count; /* of those, leaving out single files */
 	/* Each skill's first entry in the run, until it is stored. */
 	VEC(int64_t) firsts;
 	bool stored; /* the run is long enough to be a burst */

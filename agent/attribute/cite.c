@@ -40,6 +40,7 @@ void citer_init(struct citer *c, struct recorder *r, const struct delta *d)
 void citer_release(struct citer *c)
 {
 	table_release(&c->sources, cited_source_free);
+	map_release(&c->files);
 	attribution_release(&c->result);
 	free(c->unlisted);
 }
@@ -53,34 +54,80 @@ bool cite_is_unlisted(struct citer *c, const struct place *place)
 	return str_eq(place->locator, c->unlisted);
 }
 
+/*
+ * The newest version of the item that a place is in. A file may have become an
+ * item only after it was read, as when an instruction file comes to import it.
+ */
+static bool find_item(struct store *s, const struct place *p, struct version *v)
+{
+	char *real;
+
+	*v = (struct version){ 0 };
+	if (p->skill_file)
+		return select_enclosing(s, p->skill_file, v);
+	if (p->kind != SOURCE_FILE || p->locator[0] != '/')
+		return false;
+	real = path_real(p->locator);
+	if (version_at_path(s, real, v) && v->kind == KIND_SKILL)
+		version_release(v);
+	free(real);
+	return v->skill;
+}
+
 bool cite_is_self(struct citer *c, const struct place *place)
 {
-	struct version enclosing = { 0 };
-	bool self = place->skill_file &&
-		    select_enclosing(c->recorder->store, place->skill_file,
-				     &enclosing) &&
+	struct version enclosing;
+	bool self = find_item(c->recorder->store, place, &enclosing) &&
 		    enclosing.skill == c->delta->version.skill;
 
 	version_release(&enclosing);
 	return self;
 }
 
-static char *locator_of(const struct version *v)
+/* A skill is cited as NAME@N, and any other item as the file that it is. */
+static void set_version(const struct citer *c, struct cited *cited,
+			const struct version *v)
 {
-	return xformat("%s@%lld", v->name, (long long)v->number);
+	cited->skill = v->skill;
+	cited->version = v->number;
+	if (v->kind == KIND_SKILL) {
+		free(cited->locator);
+		cited->locator =
+			xformat("%s@%lld", v->name, (long long)v->number);
+		cited->kind = SOURCE_SKILL;
+		return;
+	}
+	cited->kind = SOURCE_FILE;
+	if (!cited->locator) {
+		struct place p = place_of(
+			c->recorder, &(struct input){ SOURCE_FILE, v->path });
+
+		cited->locator = xstrdup(p.locator);
+		place_release(&p);
+	}
 }
 
-static void set_skill(struct cited_source *src, const struct version *v,
-		      const struct tree *tree, const struct tree_file *f)
+static void set_skill(const struct citer *c, struct cited_source *src,
+		      const struct version *v, const struct tree *tree,
+		      const struct tree_file *f)
 {
-	free(src->cited.locator);
-	src->cited.locator = locator_of(v);
-	src->cited.kind = SOURCE_SKILL;
-	src->cited.skill = v->skill;
-	src->cited.version = v->number;
+	set_version(c, &src->cited, v);
 	src->cited.file = (size_t)(f - tree->v);
 	if (tree_has_content(f))
 		src->content = f->hash;
+}
+
+/* As find_item(), but remembered, since it is asked for each cited line. */
+static bool is_unmarked_item(struct citer *c, const struct place *p)
+{
+	uint64_t *known =
+		map_at(&c->files, hash_bytes(span_of(p->locator)) | 1);
+	struct version v = { 0 };
+
+	if (!*known)
+		*known = 1 + find_item(c->recorder->store, p, &v);
+	version_release(&v);
+	return *known > 1;
 }
 
 /*
@@ -93,8 +140,9 @@ static struct cited_source *get_source(struct citer *c, int64_t session,
 {
 	struct store *s = c->recorder->store;
 	const struct place *p = &source->place;
+	bool is_item = p->skill_file || is_unmarked_item(c, p);
 	char *key = xformat("%lld %d %lld %s//%s", (long long)session, p->kind,
-			    p->skill_file ? (long long)time : 0, p->locator,
+			    is_item ? (long long)time : 0, p->locator,
 			    p->skill_file ? file : "");
 	struct cited_source *src = table_get(&c->sources, span_of(key));
 	struct version enclosing = { 0 }, v = { 0 };
@@ -111,15 +159,20 @@ static struct cited_source *get_source(struct citer *c, int64_t session,
 				     .offset = source->at.offset };
 	session_get(s, session, &src->cited.reader);
 	table_put(&c->sources, span_of(key), src);
-	if (p->skill_file && select_enclosing(s, p->skill_file, &enclosing) &&
+	if (is_item && find_item(s, p, &enclosing) &&
 	    version_live_at(s, enclosing.skill, time, &v) &&
 	    version_read_files(s, &v, &files) == 0) {
-		const char *name = path_below(p->skill_file, enclosing.path);
-		const struct tree_file *f =
-			tree_find(&files.tree, name && *name ? name : file);
+		const struct tree_file *f = tree_main(&files.tree);
+
+		if (v.kind == KIND_SKILL) {
+			const char *name =
+				path_below(p->skill_file, enclosing.path);
+
+			f = tree_find(&files.tree, name && *name ? name : file);
+		}
 
 		if (f)
-			set_skill(src, &v, &files.tree, f);
+			set_skill(c, src, &v, &files.tree, f);
 	}
 	version_files_release(&files);
 	version_release(&enclosing);
@@ -142,7 +195,7 @@ static struct cited_source *get_stored(struct citer *c, struct stored_file at)
 		src = xcalloc(1, sizeof(*src));
 		src->cited.time = v.written;
 		src->stored = true;
-		set_skill(src, &v, &files.tree, &files.tree.v[at.file]);
+		set_skill(c, src, &v, &files.tree, &files.tree.v[at.file]);
 		table_put(&c->sources, KEY(at), src);
 	}
 	version_files_release(&files);
@@ -283,7 +336,7 @@ static struct cited_source *cite_source(struct citer *c, size_t line,
 			src = later;
 		else if (src->cut)
 			c->result.limits |= LIMIT_SOURCE_TEXT;
-		else if (source->mixed)
+		else if (source->mixed && src->cited.kind == SOURCE_SKILL)
 			return NULL;
 	}
 	/* In a mixed result, only a skill's own lines show the true source. */
@@ -322,15 +375,12 @@ static size_t list_same(struct citer *c, const struct version *from,
 	if (!src) {
 		src = xcalloc(1, sizeof(*src));
 		src->cited = (struct cited){
-			.kind = SOURCE_SKILL,
-			.locator = locator_of(from),
 			.time = from->written,
-			.skill = from->skill,
-			.version = from->number,
 			.file = file == SIZE_MAX ? 0 : file,
 			.same = same,
 			.all_files = file == SIZE_MAX,
 		};
+		set_version(c, &src->cited, from);
 		table_put(&c->sources, KEY(key), src);
 	}
 	return list_source(c, src);

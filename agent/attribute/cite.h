@@ -12,8 +12,9 @@ struct citer {
 	const struct delta *delta;
 	struct attribution result;
 	struct table sources; /* of struct cited_source, by their identity */
-	char *unlisted; /* the stored locator of input_unlisted, or NULL */
-	size_t indexed; /* bytes of skills' lines that are indexed now */
+	struct map files; /* by a locator's hash: 2 for an item, or else 1 */
+	char *unlisted;	  /* the stored locator of input_unlisted, or NULL */
+	size_t indexed;	  /* bytes of skills' lines that are indexed now */
 };
 
 /* One file of one version of a skill. */

@@ -46,7 +46,7 @@ static void add_file(struct delta *d, const struct recorder *r,
 {
 	const struct version *v = &d->version;
 	const struct tree_file *either = at.b ? at.b : at.a;
-	char *path = path_join(v->path, either->path);
+	char *path = version_file_path(v, either->path);
 	struct delta_file f = { .file = at.b, .written = v->written };
 
 	if (at.b && d->after.map.v[at.j - 1].written)
@@ -65,9 +65,9 @@ static void add_file(struct delta *d, const struct recorder *r,
 		target_release(&t);
 		add_upwards(d, r, real, d->files.n, seen);
 	}
-	do
+	/* The item's own path is among those of add_folders(). */
+	for (; strlen(path) > strlen(v->path); path_up(path))
 		add_path(d, r, path, d->files.n, false);
-	while (path_up(path) && strlen(path) > strlen(v->path));
 	PUSH(d->files, f);
 	free(path);
 }
@@ -86,14 +86,14 @@ int delta_load(struct delta *d, struct recorder *r, int64_t seq)
 	if (version_previous(r->store, v, &d->previous))
 		version_read_files(r->store, &d->previous, &before);
 	add_folders(d, r, &seen);
-	/* SKILL.md in the first round, and the other files in the second. */
+	/* The main file in the first round, and the others in the second. */
 	for (int round = 0; round < 2 && !v->checkout; round++) {
 		struct tree_pair at = { 0 };
 
 		while (tree_next_pair(&at, &before.tree, &d->after.tree))
 			if (!tree_same_file(at.a, at.b) &&
-			    str_eq((at.b ? at.b : at.a)->path, SKILL_FILE) ==
-				    !round)
+			    str_eq((at.b ? at.b : at.a)->path,
+				   version_main(v)) == !round)
 				add_file(d, r, at, &seen);
 	}
 	/* A move or a checkout writes no file, and still has a maker. */
@@ -119,7 +119,8 @@ void delta_read_lines(struct delta *d, struct recorder *r)
 			continue;
 		file = (size_t)(f->file - d->after.tree.v);
 		added_read(&added, r->store, &d->after, file, &budget);
-		front_matter = added_front_matter(&added, f->file);
+		front_matter =
+			added_front_matter(&added, &d->after.tree, f->file);
 		EACH (a, added) {
 			query_add(&d->query, a->text, a->follows);
 			PUSH(d->lines, (struct delta_line){

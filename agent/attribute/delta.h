@@ -33,7 +33,7 @@ struct delta {
 	struct version version;
 	struct version previous; /* all zeros for a first version */
 	struct version_files after;
-	VEC(struct delta_file) files; /* never empty; SKILL.md comes first */
+	VEC(struct delta_file) files; /* never empty; the main one is first */
 	VEC(struct delta_path) paths; /* DELTA_ALL first, then by file */
 
 	/* The added lines, after delta_read_lines(). `query` has them too. */

@@ -110,14 +110,14 @@ static bool has_file(struct store *s, const struct version *v,
 	return has;
 }
 
-/* Is it a SKILL.md with more than front matter, which many stubs share? */
-static bool has_instructions(struct store *s, const struct tree_file *f)
+/* Is it a main file with more than front matter, which many stubs share? */
+static bool has_instructions(const struct known *k, const struct tree_file *f)
 {
 	struct file_text file = { 0 };
 	bool has = false;
 
-	if (str_eq(f->path, SKILL_FILE))
-		file_text_read(&file, s, f);
+	if (f == tree_main(&k->d->after.tree))
+		file_text_read_main(&file, k->store, f);
 	for (size_t i = file.body; i < file.lines.n && !has; i++)
 		has = span_trim(file.lines.v[i]).n;
 	file_text_release(&file);
@@ -140,7 +140,7 @@ static void cite_holders(struct known *k, int64_t item)
 			continue;
 		if (copy_item(k->store, from.skill) == k->item)
 			same = SAME_ITEM;
-		else if (has_instructions(k->store, f->file))
+		else if (has_instructions(k, f->file))
 			same = SAME_SKILL;
 		/* A skill was most likely copied as it stood at the time. */
 		if (same == SAME_SKILL &&

@@ -192,7 +192,7 @@ void ledger_find(struct ledger *l, struct authorship *a, struct recorder *r,
 			table_put(&by_name, span_of(f->file->path), f);
 	while (tree_next_pair(&at, &before.tree, &d->after.tree)) {
 		const char *name = (at.b ? at.b : at.a)->path;
-		struct changed_file c = { path_join(d->version.path, name),
+		struct changed_file c = { version_file_path(&d->version, name),
 					  hash_of(at.a), hash_of(at.b),
 					  table_get(&by_name, span_of(name)) };
 
@@ -200,11 +200,11 @@ void ledger_find(struct ledger *l, struct authorship *a, struct recorder *r,
 			assign_file(l, a, r, d, &c);
 		free(c.path);
 	}
-	/* To a ledger, a move is the removal of the old SKILL.md. */
+	/* To a ledger, a move is the removal of the old main file. */
 	if (old_path && !str_eq(old_path, d->version.path)) {
 		struct changed_file c = {
-			.path = path_join(old_path, SKILL_FILE),
-			.before = hash_of(tree_find(&before.tree, SKILL_FILE))
+			.path = version_file_path(&d->previous, SKILL_FILE),
+			.before = hash_of(tree_main(&before.tree))
 		};
 
 		assign_file(l, a, r, d, &c);

@@ -29,6 +29,17 @@
 /* A copy of this percentage of a line leaves nothing for weaker links. */
 #define FULL_COPY 80
 
+/* An agent may have had such an item in view, whatever its transcript shows. */
+static bool is_single_file(const struct origin_query *q, int64_t item)
+{
+	struct version v;
+	bool single = version_latest(q->citer->recorder->store, item, &v) &&
+		      v.kind != KIND_SKILL;
+
+	version_release(&v);
+	return single;
+}
+
 /* Was the text there before the version wrote a file at that time? */
 static bool is_earlier(const struct origin_query *q,
 		       const struct stored_text *text, int64_t written)
@@ -44,7 +55,9 @@ static bool is_earlier(const struct origin_query *q,
 	if (text->recorded <= written && text->seq < v->seq)
 		return true;
 	/* Of skills first seen together, none is known to be older. */
-	return text->skill && v->change != CHANGE_FOUND && text->time < written;
+	return text->skill && text->time < written &&
+	       (v->change != CHANGE_FOUND ||
+		(q->composed && is_single_file(q, text->skill)));
 }
 
 /* Is the text earlier than any of the versions? */
@@ -58,17 +71,25 @@ static bool precedes_any(const struct origin_search *os,
 	return false;
 }
 
+/*
+ * An item is searched by its versions, not by its readings. But a file may have
+ * had other text when it was read, if that was before it went on record.
+ */
 static bool is_wanted(void *context, const struct stored_text_row *row)
 {
 	const struct origin_search *os = context;
-	struct version enclosing = { 0 };
+	struct store *s = os->recorder->store;
+	struct version enclosing = { 0 }, then = { 0 };
 	bool wanted = precedes_any(os, &row->text);
 
-	/* A recorded skill is searched by its versions, not by its readings. */
-	if (wanted && *row->skill_file)
-		wanted = !select_enclosing(os->recorder->store, row->skill_file,
-					   &enclosing);
+	if (wanted && *row->skill_file &&
+	    select_enclosing(s, row->skill_file, &enclosing))
+		wanted = enclosing.kind != KIND_SKILL &&
+			 version_at_time(s, enclosing.skill, row->text.time,
+					 &then) &&
+			 then.written > row->text.time;
 	version_release(&enclosing);
+	version_release(&then);
 	return wanted;
 }
 
@@ -191,11 +212,12 @@ static bool is_installed(struct origin_search *os, const struct version *v)
 }
 
 void origin_search_add(struct origin_search *os, struct delta *delta,
-		       struct citer *citer)
+		       struct citer *citer, bool composed)
 {
 	const struct version *v = &delta->version;
 	struct origin_query q = { .delta = delta,
 				  .citer = citer,
+				  .composed = composed,
 				  .burst = burst_containing(
 					  citer->recorder->store, v->seq) };
 
@@ -236,9 +258,10 @@ void origin_search_run(struct origin_search *os)
 		if (!v->added)
 			continue;
 		scope.sources_until = MAX(scope.sources_until, v->written);
-		scope.files_until =
-			MAX(scope.files_until,
-			    v->change == CHANGE_FOUND ? v->written : NEVER);
+		scope.files_until = MAX(
+			scope.files_until,
+			v->change == CHANGE_FOUND && !q->composed ? v->written
+								  : NEVER);
 		in_burst |= q->burst.first != 0;
 	}
 	if (!scope.files_until)

@@ -22,6 +22,7 @@ struct origin_query {
 	struct citer *citer;
 	struct burst burst; /* that the version arrived in, if any */
 	bool installed;	    /* it is as a pack's installer left it */
+	bool composed;	    /* a session spelled out its text */
 	bool copies_only;   /* it is not searched for reworded lines */
 	/* Filled in by origin_search_run(): */
 	bool *open;	     /* for each line: has it no origin yet? */
@@ -42,7 +43,7 @@ struct origin_search {
 };
 
 void origin_search_add(struct origin_search *os, struct delta *delta,
-		       struct citer *citer);
+		       struct citer *citer, bool composed);
 void origin_search_run(struct origin_search *os);
 
 /*

@@ -453,7 +453,10 @@ void review_batch(struct recorder *r, const struct review_items *items,
 		}
 		PUSH(batch, rv);
 		if (rv->search)
-			origin_search_add(&os, &rv->delta, &rv->citer);
+			origin_search_add(&os, &rv->delta, &rv->citer,
+					  rv->authors.last &&
+						  (rv->authors.last->flags &
+						   CALL_WRITE_LITERAL));
 		EACH (f, rv->delta.files)
 			if (f->file && tree_has_content(f->file))
 				bytes += (size_t)f->file->size;

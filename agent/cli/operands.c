@@ -42,8 +42,9 @@ int operand_existing(struct store *s, const char *text, struct version *v)
 	*v = (struct version){ 0 };
 	if (numbered || !version_previous(s, &removal, v))
 		rc = error_invalid(
-			"%s@%lld is the skill's removal, and has no files",
-			removal.name, (long long)removal.number);
+			"%s@%lld is the %s's removal, and has no files",
+			removal.name, (long long)removal.number,
+			item_kind_noun(removal.kind));
 	else
 		log_note(
 			"'%s' has been removed; this is version %lld, its last",
@@ -120,7 +121,7 @@ char *operand_file_name(const struct version *v, char **operands, size_t count)
 {
 	char *name = operand_named_file(v, operands, count);
 
-	return name ? name : xstrdup(SKILL_FILE);
+	return name ? name : xstrdup(version_main(v));
 }
 
 int operand_source_spec(struct store *s, const struct settings *settings,

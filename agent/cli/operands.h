@@ -24,7 +24,7 @@ const struct tree_file *operand_file(const struct version *v,
 char *operand_named_file(const struct version *v, char **operands,
 			 size_t count);
 
-/* As operand_named_file(), with SKILL.md in the place of NULL. */
+/* As operand_named_file(), with the main file in the place of NULL. */
 char *operand_file_name(const struct version *v, char **operands, size_t count);
 
 /* Parses a SOURCE operand. Release the result even on failure. */

@@ -56,7 +56,7 @@ static void cell_detail(struct grid *g, const struct version_summary *item)
 	const struct commit *c = &item->commit;
 	struct buf text = { 0 };
 
-	if (v->change == CHANGE_MODIFIED) {
+	if (v->change == CHANGE_MODIFIED && v->kind == KIND_SKILL) {
 		EACH (file, v->files)
 			buf_addf(&text, "%s%s", text.n ? ", " : "", *file);
 		if (v->changed > (int64_t)v->files.n)
@@ -160,7 +160,8 @@ static void row_group(struct grid *g, const struct version_summary *first,
 	const struct writer *w = &first->writer;
 	struct buf text = { 0 };
 
-	buf_addf(&text, "%zu skills %s %s ", n, version_summary_change(first),
+	buf_addf(&text, "%zu %ss %s %s ", n, item_kind_noun(v->kind),
+		 version_summary_change(first),
 		 v->change == CHANGE_REMOVED ? "from" : "in");
 	path_abbreviate(&text, v->root);
 	if (first->brought_by.harness && !w->harness) {
@@ -196,7 +197,7 @@ static void find_groups(const struct version_log *l, struct log_group *groups,
 		const struct version *v = l->v[i].summary.version;
 		const char *session = l->v[i].summary.writer.session;
 		const char *repository = l->v[i].summary.commit.repository;
-		char *key = xformat("%s %s %s %s",
+		char *key = xformat("%d %s %s %s %s", v->kind,
 				    version_summary_change(&l->v[i].summary),
 				    v->root, session ? session : "",
 				    repository ? repository : "");

@@ -14,8 +14,7 @@ struct descendants_result {
 	struct limits_met limits;
 	const char *blind; /* why descendants may be missing, or NULL */
 	/* For a URL without descendants: its host, and the host's count. */
-	struct buf host;
-	size_t of_host;
+	struct buf host, of_host;
 };
 
 /* As in "SKILL.md:5-7,12 run.sh:3". */
@@ -78,12 +77,27 @@ static void print_one(struct output *out, struct store *s,
 	free(hops);
 }
 
+/* As in "2 skills descend". Adds nothing if there is no descendant. */
+static void format_count(struct buf *out, const struct descendants *d)
+{
+	struct item_count count = { 0 };
+
+	if (!d->list.n)
+		return;
+	EACH (each, d->list)
+		item_count_add(&count, each->latest->version.kind);
+	label_count(out, count);
+	buf_adds(out, d->list.n == 1 ? " descends" : " descend");
+}
+
 static void print(struct output *out, const struct descendants_result *r)
 {
 	const struct descendants *d = &r->descendants;
 	const struct source_spec *s = d->spec;
 	struct store *store = d->lineage->store;
-	struct buf label = { 0 };
+	const char *kind =
+		source_spec_kind_name(source_spec_shown_kind(s, store));
+	struct buf label = { 0 }, count = { 0 };
 	size_t now = 0;
 
 	buf_adds(&label, s->label);
@@ -92,36 +106,35 @@ static void print(struct output *out, const struct descendants_result *r)
 		print_one(out, store, each);
 		now += each->now;
 	}
+	format_count(&count, d);
 	if (d->list.n)
-		output_line(
-			out, BOLD, "%zu skill%s from %s %s: %zu now, %zu once",
-			d->list.n, d->list.n == 1 ? " descends" : "s descend",
-			source_spec_kind_name(s->kind), buf_str(&label), now,
-			d->list.n - now);
+		output_line(out, BOLD, "%s from %s %s: %zu now, %zu once",
+			    buf_str(&count), kind, buf_str(&label), now,
+			    d->list.n - now);
 	else
 		output_line(out, PLAIN,
-			    "no skill is known to descend from %s %s",
-			    source_spec_kind_name(s->kind), buf_str(&label));
+			    "no skill is known to descend from %s %s", kind,
+			    buf_str(&label));
 	buf_release(&label);
-	if (r->of_host)
+	buf_release(&count);
+	if (r->of_host.n)
 		output_line(out, BOLD,
-			    "%zu skill%s from other pages of that host; ask "
-			    "for '%s'",
-			    r->of_host,
-			    r->of_host == 1 ? " descends" : "s descend",
-			    buf_str(&r->host));
+			    "%s from other pages of that host; ask for '%s'",
+			    buf_str(&r->of_host), buf_str(&r->host));
 	print_limits(out, store, &r->limits);
 }
 
 static void encode(json_object *o, const struct descendants_result *r)
 {
 	const struct source_spec *s = r->descendants.spec;
+	struct store *store = r->descendants.lineage->store;
 	json_object *source = json_set_object(o, "source");
 	json_object *list = json_set_array(o, "descendants");
 
-	json_set_str(source, "kind", source_spec_kind_name(s->kind));
+	json_set_str(source, "kind",
+		     source_spec_kind_name(source_spec_shown_kind(s, store)));
 	json_set_str(source, "label", s->label);
-	describe_source_path(source, r->descendants.lineage->store, s->skill);
+	describe_source_path(source, store, s->skill ? s->skill : s->item);
 	EACH (each, r->descendants.list)
 		descendant_describe(json_add_object(list), each);
 	limits_met_describe(o, &r->limits);
@@ -147,7 +160,7 @@ static void count_for_host(struct invocation *in, struct descendants_result *r)
 		error_raise(&pending);
 	if (s.kind == SOURCE_SPEC_HOST &&
 	    descendants_find(&d, r->descendants.lineage, &s) == 0)
-		r->of_host = d.list.n;
+		format_count(&r->of_host, &d);
 	buf_adds(&r->host, host);
 	descendants_release(&d);
 	source_spec_release(&s);
@@ -203,6 +216,7 @@ static enum status run(struct invocation *in)
 	status = r.blind && !r.descendants.list.n ? STATUS_BLIND : STATUS_FINE;
 out:
 	buf_release(&r.host);
+	buf_release(&r.of_host);
 	limits_met_release(&r.limits);
 	descendants_release(&r.descendants);
 	lineage_release(&l);

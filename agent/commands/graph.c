@@ -208,7 +208,9 @@ static void encode(json_object *o, const struct graph_result *r)
 		json_object *item = json_add_object(nodes);
 
 		json_set_int(item, "id", n - g->nodes.v);
-		json_set_str(item, "kind", source_kind_name(n->kind));
+		json_set_str(item, "kind",
+			     n->path ? item_kind_name(n->item_kind)
+				     : source_kind_name(n->kind));
 		json_set_str(item, "label", n->label);
 		json_set_str(item, "path", n->path);
 		json_set_bool(item, "removed", n->removed);
@@ -233,13 +235,14 @@ static int build_graph(struct invocation *in, struct graph *g)
 	if (!in->count)
 		return graph_add_all(g);
 	rc = operand_source_spec(in->store, &in->settings, in->operands[0], &s);
-	if (rc == 0 && s.skill) {
+	if (rc == 0 && (s.skill || s.item)) {
 		const struct version *v =
-			&lineage_latest(g->l, s.skill)->version;
+			&lineage_latest(g->l, s.skill ? s.skill : s.item)
+				 ->version;
 		int64_t last = version_last_with_files(v);
 
 		rc = graph_add_origins(
-			g, lineage_view(g->l, s.skill,
+			g, lineage_view(g->l, v->skill,
 					s.version ? s.version : last));
 	}
 	if (rc == 0)

@@ -235,6 +235,8 @@ static void print(struct output *out, const struct status_result *r)
 
 	print_watcher(out, r->watcher);
 	add_count(&line, s->skills, "skill");
+	if (s->other_items)
+		add_count(&line, s->other_items, "other file");
 	add_count(&line, s->versions, "version");
 	add_count(&line, s->sessions, "session");
 	add_count(&line, s->sources, "source");
@@ -384,6 +386,7 @@ static void encode_size(json_object *o, const struct status_result *r)
 	EACH (skill, r->largest) {
 		o = json_add_object(list);
 		json_set_str(o, "skill", skill->latest.name);
+		json_set_str(o, "kind", item_kind_name(skill->latest.kind));
 		json_set_str(o, "path", skill->latest.path);
 		json_set_int(o, "versions", skill->latest.number);
 		json_set_int(o, "bytes", skill->bytes);
@@ -413,6 +416,7 @@ static void encode(json_object *o, const struct status_result *r)
 	json_set_int(o, "fingerprint_bytes", s->fingerprint_bytes);
 	json_set_int(o, "gaps", s->gaps);
 	json_set_int(o, "skills", s->skills);
+	json_set_int(o, "other_items", s->other_items);
 	json_set_int(o, "uncovered", s->uncovered);
 	encode_coverage(o, s);
 	encode_repositories(json_set_array(o, "unreadable_repositories"),

@@ -53,12 +53,12 @@ static bool is_fence(struct span line)
 	return span_is(span_trim(utf8_skip_bom(line)), "---");
 }
 
-size_t added_front_matter(const struct added_lines *a,
+size_t added_front_matter(const struct added_lines *a, const struct tree *tree,
 			  const struct tree_file *f)
 {
 	struct span rest = a->text, line;
 
-	if (!str_eq(path_base(f->path), SKILL_FILE) ||
+	if ((f != tree_main(tree) && !str_eq(path_base(f->path), SKILL_FILE)) ||
 	    !span_line(&rest, &line) || !is_fence(line))
 		return 0;
 	for (size_t i = 1; span_line(&rest, &line); i++)
@@ -81,14 +81,14 @@ void added_fingerprint(struct store *s, const struct hasher *hasher,
 	if (files.tree.n &&
 	    version_get(s, v.basis.skill, v.basis.version, &basis))
 		version_read_files(s, &basis, &known);
-	/* SKILL.md goes first, so that other files cannot use up its budget. */
+	/* The main file goes first, so that no other can use up its budget. */
 	for (int round = 0; round < 2; round++)
 		for (size_t i = 0; i < MIN(files.tree.n, files.map.n); i++) {
 			const struct tree_file *f = &files.tree.v[i];
 			int64_t written = files.map.v[i].written;
 			struct added_lines a;
 
-			if (str_eq(f->path, SKILL_FILE) == round ||
+			if ((f == tree_main(&files.tree)) == round ||
 			    file_is_known(f, tree_find(&known.tree, f->path),
 					  SAME_ITEM))
 				continue;

@@ -54,18 +54,12 @@ static bool is_source_file(const struct descendants *d, int64_t skill,
 
 static bool is_source(const struct descendants *d, const struct cited *source)
 {
-	char *address;
-	bool has;
-
 	if (source_parts_have(&d->spec->parts, source->skill, source->version))
 		return true;
-	if (source->skill && d->spec->skill)
+	if (source->skill && source->skill == d->spec->skill)
 		return is_source_file(d, source->skill, source->version,
 				      source->file);
-	address = cited_address(source);
-	has = source_spec_has(d->spec, address);
-	free(address);
-	return has;
+	return source_spec_has_cited(d->spec, source);
 }
 
 static void text_free(void *text)
@@ -77,13 +71,17 @@ static void text_free(void *text)
 /* Is the line a sentence, and no part of the front matter? */
 static bool is_sentence(struct descendants *d, int64_t skill, struct line_id at)
 {
-	const struct tree_file *f = &lineage_view(d->lineage, skill, at.version)
-					     ->files.tree.v[at.file];
+	const struct tree *tree =
+		&lineage_view(d->lineage, skill, at.version)->files.tree;
+	const struct tree_file *f = &tree->v[at.file];
 	struct file_text *t = table_get(&d->texts, digest_span(&f->hash));
 
 	if (!t) {
 		t = xmalloc(sizeof(*t));
-		file_text_read(t, d->lineage->store, f);
+		if (f == tree_main(tree))
+			file_text_read_main(t, d->lineage->store, f);
+		else
+			file_text_read(t, d->lineage->store, f);
 		table_put(&d->texts, digest_span(&f->hash), t);
 	}
 	return !tree_is_licence(f) && at.line >= t->body &&
@@ -396,7 +394,7 @@ int descendants_find(struct descendants *d, struct lineage *l,
 	struct descendants_walk w = { .d = d };
 
 	*d = (struct descendants){ .lineage = l, .spec = spec };
-	d->match_source.kind = kinds[spec->kind];
+	d->match_source.kind = kinds[source_spec_shown_kind(spec, l->store)];
 	d->match_source.locator = spec->label;
 	if (spec->skill) {
 		struct version first;

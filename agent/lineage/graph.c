@@ -27,6 +27,7 @@ static size_t skill_node(struct graph *g, int64_t skill)
 	if (!n->label) {
 		version_latest(g->l->store, skill, &v);
 		n->kind = SOURCE_SKILL;
+		n->item_kind = v.kind;
 		n->label = span_dup(span_of(v.name));
 		n->path = span_dup(span_of(v.path));
 		n->removed = v.change == CHANGE_REMOVED;
@@ -133,9 +134,10 @@ void graph_finish(struct graph *g)
 		from->end = i + 1;
 		g->nodes.v[g->edges.v[i].to].has_origin = true;
 	}
-	/* Skills that share a name are labelled with their paths. */
+	/* Files, and skills that share a name, are labelled by path. */
 	EACH (n, g->nodes)
-		if (n->path && name_is_shared(g->l->store, n->label))
+		if (n->path && (n->item_kind != KIND_SKILL ||
+				name_is_shared(g->l->store, n->label)))
 			str_set(&n->label, n->path);
 }
 

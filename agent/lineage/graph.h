@@ -8,6 +8,7 @@ struct vertex {
 	enum source_kind kind;
 	char *label; /* a locator, or the name that a skill has now */
 	char *path;  /* of a recorded skill; else NULL */
+	enum item_kind item_kind; /* if it has a `path` */
 	bool removed;
 	bool once;	   /* the skill no longer holds the named source */
 	size_t first, end; /* the range of its outgoing edges */

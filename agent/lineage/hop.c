@@ -102,6 +102,11 @@ void hop_describe_route(json_object *o, const struct hop *path)
 		json_object *item = origin_describe(route, from);
 
 		version_describe_name(item, &view->version);
+		/* In a hop, "kind" is that of the source. */
+		json_set_str(item, "kind",
+			     source_kind_name(from->source->kind));
+		json_set_str(item, "item_kind",
+			     item_kind_name(view->version.kind));
 		json_set_str(item, "file", view_file(view, from->at.file));
 		json_set_int(item, "line", (int64_t)from->at.line + 1);
 		writer_encode(json_set_object(item, "writer"),

@@ -66,9 +66,10 @@ static unsigned limits_on_line(const struct version_view *view,
 		set &= ~(unsigned)(LIMIT_LOOKUPS | LIMIT_CALL_TIME);
 	if (!onward || !no_line)
 		set &= ~(unsigned)LIMIT_SOURCE_TEXT;
-	/* A SKILL.md is examined first, so it has the whole budget. */
-	if (any || (str_eq(view_file(view, at.file), SKILL_FILE) &&
-		    (size_t)view->files.tree.v[at.file].size <= ADDED_TEXT_MAX))
+	/* The main file is examined first, so it has the whole budget. */
+	if (any ||
+	    (str_eq(view_file(view, at.file), version_main(&view->version)) &&
+	     (size_t)view->files.tree.v[at.file].size <= ADDED_TEXT_MAX))
 		set &= ~(unsigned)LIMIT_ADDED_TEXT;
 	return set;
 }
@@ -128,14 +129,11 @@ static unsigned limits_on_paths(const struct descendants *d,
 	if (a.unlisted)
 		set |= LIMIT_ORIGINS | LIMIT_ADDED_TEXT;
 	EACH (source, a.sources) {
-		char *address = cited_address(source);
-
-		if (source_spec_has(d->spec, address))
+		if (source_spec_has_cited(d->spec, source))
 			set |= LIMIT_ORIGINS | LIMIT_ADDED_TEXT;
 		if (source->skill && descendant_of(d, source->skill))
 			set |= LIMIT_ORIGINS | LIMIT_ADDED_TEXT |
 			       LIMIT_SOURCE_TEXT;
-		free(address);
 	}
 	if (holder ? !is_proven(holder) : !text_known)
 		set |= LIMITS_OF_CALLS;
@@ -250,6 +248,7 @@ void limits_describe(json_object *o, const struct version *v, unsigned set)
 		json_set_str(item, "limit", limit_name(limit));
 		json_set_str(item, "message", limit_message(limit));
 		json_set_str(item, "skill", v->name);
+		json_set_str(item, "kind", item_kind_name(v->kind));
 		json_set_str(item, "path", v->path);
 		json_set_int(item, "version", v->number);
 	}

@@ -88,7 +88,9 @@ void repository_problems_get(struct store *s, struct repository_problems *out)
 			w->layout = layout;
 			table_put(&work_trees, span_of(layout.top), w);
 		}
-		strings_add(&w->folders, path_below(v->path, w->layout.top));
+		if (v->kind == KIND_SKILL)
+			strings_add(&w->folders,
+				    path_below(v->path, w->layout.top));
 	}
 	table_each(&work_trees, check_work_tree, out);
 	SORT(*out, by_path);

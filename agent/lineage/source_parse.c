@@ -173,6 +173,25 @@ static void parse_file(struct spec_parser *p, const char *path)
 		free(spellings[i]);
 }
 
+/* An item that is one file is a file's source, under each of its addresses. */
+static void parse_single_file(struct spec_parser *p, const struct version *v,
+			      const char *path)
+{
+	struct versions copies = { 0 };
+
+	parse_file(p, path ? path : v->logical_path);
+	p->s->item = v->skill;
+	copies_of(p->store, v->skill, &copies);
+	EACH (copy, copies) {
+		char *address = address_of_skill(copy->skill, 0);
+
+		if (!path || copy->skill == v->skill)
+			strings_add_once(&p->s->addresses, address);
+		free(address);
+	}
+	versions_release(&copies);
+}
+
 /* `path` is NULL if the skill was given by name. It may name a side file. */
 static void parse_skill(struct spec_parser *p, const struct version *v,
 			bool numbered, const char *path)
@@ -196,7 +215,7 @@ static void parse_skill(struct spec_parser *p, const struct version *v,
 	/* A session may have read the skill before it was recorded as one. */
 	if (!numbered && !s->file)
 		add_address(p, address_of(SOURCE_FILE, v->path));
-	buf_adds(&label, v->name);
+	buf_adds(&label, v->kind == KIND_SKILL ? v->name : v->path);
 	if (numbered)
 		buf_addf(&label, "@%lld", (long long)v->number);
 	if (s->file)
@@ -482,7 +501,9 @@ static int parse_local(struct spec_parser *p, const char *text)
 		rc = select_version(p->store, p->cwd, text, &v, &numbered);
 	if (rc == 0 && numbered)
 		take_original(p->store, &v);
-	if (rc == 0)
+	if (rc == 0 && v.kind != KIND_SKILL && !numbered)
+		parse_single_file(p, &v, is_path ? path : NULL);
+	else if (rc == 0)
 		parse_skill(p, &v, numbered, is_path ? path : NULL);
 	else if (rc == SELECT_UNKNOWN && parse_other(p, text, path))
 		rc = 0;

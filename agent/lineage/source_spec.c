@@ -34,6 +34,29 @@ bool source_spec_has(const struct source_spec *s, const char *address)
 	return false;
 }
 
+bool source_spec_has_cited(const struct source_spec *s, const struct cited *c)
+{
+	struct strings addresses = { 0 };
+	bool has = false;
+
+	cited_addresses(c, &addresses);
+	EACH (address, addresses)
+		has = has || source_spec_has(s, *address);
+	strings_release(&addresses);
+	return has;
+}
+
+enum source_spec_kind source_spec_shown_kind(const struct source_spec *s,
+					     struct store *store)
+{
+	struct version v = { 0 };
+	bool file = s->skill && version_latest(store, s->skill, &v) &&
+		    v.kind != KIND_SKILL;
+
+	version_release(&v);
+	return file ? SOURCE_SPEC_FILE : s->kind;
+}
+
 static bool has_pack(const void *spec, const struct pack *pack)
 {
 	const struct source_spec *s = spec;

@@ -37,7 +37,8 @@ struct source_spec {
 	/* For a skill: its number, a version or 0, and a file or NULL. */
 	int64_t skill, version;
 	char *file;
-	bool copies; /* it also stands for the skill's other copies */
+	int64_t item; /* for a file: its number, if it is an item; not stored */
+	bool copies;  /* it also stands for the skill's other copies */
 	/*
 	 * It stands for each pack whose source is at one of `addresses`, and
 	 * for these: a pack's key or its address, or the address of a skill.
@@ -66,6 +67,13 @@ void source_spec_load(struct source_spec *s, struct store *store);
 
 /* Does the spec cover the source at this address? */
 bool source_spec_has(const struct source_spec *s, const char *address);
+
+/* The same, by any of a cited source's addresses. */
+bool source_spec_has_cited(const struct source_spec *s, const struct cited *c);
+
+/* The kind for output, where a version of a single file is no skill. */
+enum source_spec_kind source_spec_shown_kind(const struct source_spec *s,
+					     struct store *store);
 
 /* Does the spec cover all of this skill, by name, folder or pack? */
 bool source_spec_has_skill(const struct source_spec *s, int64_t skill);

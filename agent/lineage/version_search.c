@@ -146,7 +146,7 @@ static void search_version(struct version_search *vs, const struct version *v)
 	struct lineage l;
 
 	if (!v->added || v->written < vs->earliest ||
-	    v->skill == vs->spec->skill)
+	    v->skill == vs->spec->skill || v->skill == vs->spec->item)
 		return;
 	lineage_init(&l, vs->store);
 	view = lineage_view(&l, v->skill, v->number);
@@ -273,7 +273,7 @@ static bool is_from_source(void *context, const struct stored_text_row *row)
 		return covered;
 	}
 	lineage_init(&l, vs->store);
-	covered = t->skill == s->skill &&
+	covered = (t->skill == s->skill || t->skill == s->item) &&
 		  (!s->version || t->version == s->version) &&
 		  (!s->file ||
 		   path_below(view_file(lineage_view(&l, t->skill, t->version),
@@ -288,7 +288,8 @@ static struct search_scope scope_of(struct version_search *vs)
 	int64_t until = vs->text->keyed ? NEVER : 0;
 
 	return (struct search_scope){ vs->store, until,
-				      vs->spec->skill ? until : 0,
+				      vs->spec->skill || vs->spec->item ? until
+									: 0,
 				      is_from_source, vs };
 }
 

@@ -58,7 +58,6 @@ void version_summary_encode(json_object *o,
 	version_describe_writer(o, v, &summary->writer);
 	brought_by_describe(o, &summary->brought_by);
 	commit_describe(o, &summary->commit);
-	json_set_str(o, "kind", item_kind_name(v->kind));
 	json_set_str(o, "pack", summary->pack);
 	if (summary->replaced)
 		json_set_str(json_set_object(o, "replaced"), "source",

@@ -201,7 +201,7 @@ static bool credit_nearest(struct crediting *c, char *path, unsigned actions)
 static void credit_file(struct crediting *c, const struct version *v,
 			const char *name, unsigned actions)
 {
-	if (!credit_nearest(c, path_join(v->path, name), actions) &&
+	if (!credit_nearest(c, version_file_path(v, name), actions) &&
 	    !str_eq(v->logical_path, v->path))
 		credit_nearest(c, path_real_dir(v->logical_path), actions);
 }
@@ -233,7 +233,7 @@ void process_writes_credit(const struct process_writes *w, uint64_t after,
 					    ONLY(FS_ACTION_RENAME));
 			continue;
 		}
-		path = path_join(v->path, at.b->path);
+		path = version_file_path(v, at.b->path);
 		real = at.b->type == TREE_LINKED_FILE ? path_real(path) : NULL;
 		mode_only = at.a && digest_eq(&at.a->hash, &at.b->hash) &&
 			    str_eq(at.a->link, at.b->link);

@@ -322,8 +322,16 @@ void attribution_brought_by(struct store *s, int64_t skill, int64_t version,
 
 char *cited_address(const struct cited *c)
 {
-	return c->skill ? address_of_skill(c->skill, c->version)
-			: address_of(c->kind, c->locator);
+	return c->skill && c->kind == SOURCE_SKILL
+		       ? address_of_skill(c->skill, c->version)
+		       : address_of(c->kind, c->locator);
+}
+
+void cited_addresses(const struct cited *c, struct strings *out)
+{
+	PUSH(*out, cited_address(c));
+	if (c->skill && c->kind != SOURCE_SKILL)
+		PUSH(*out, address_of_skill(c->skill, c->version));
 }
 
 /* Runs `sql` on each index row of an attribution. True if all gave a result. */
@@ -335,14 +343,16 @@ static bool each_row(struct store *s, const char *sql, struct version_id id,
 	EACH (c, a->citations)
 		cited[c->source] = true;
 	for (size_t i = 0; i < a->sources.n; i++) {
-		char *address = cited_address(&a->sources.v[i]);
+		bool seen = !cited[i] && !a->sources.v[i].all_files;
+		struct strings addresses = { 0 };
 
-		address[address_indexed(address).n] = '\0';
-		all &= sql_int(s, sql,
-			       INT(!cited[i] && !a->sources.v[i].all_files),
-			       TEXT(address), INT(id.skill),
-			       INT(id.version)) != 0;
-		free(address);
+		cited_addresses(&a->sources.v[i], &addresses);
+		EACH (address, addresses) {
+			(*address)[address_indexed(*address).n] = '\0';
+			all &= sql_int(s, sql, INT(seen), TEXT(*address),
+				       INT(id.skill), INT(id.version)) != 0;
+		}
+		strings_release(&addresses);
 	}
 	free(cited);
 	return all;

@@ -32,7 +32,7 @@ struct writer {
 enum sameness {
 	SAME_NONE,
 	SAME_FILE,  /* one file, as unrelated skills may share a licence */
-	SAME_SKILL, /* the SKILL.md */
+	SAME_SKILL, /* the main file */
 	SAME_ITEM,  /* the two are copies of one item */
 };
 
@@ -49,7 +49,10 @@ struct cited {
 	int64_t time;
 	char *transcript; /* NULL if the source came by the feed */
 	int64_t offset;	  /* of the record that holds the text */
-	/* If the source is a skill: its version, and the file's index. */
+	/*
+	 * If the source is an item: its version, and the file's index. An item
+	 * that is one file is a SOURCE_FILE, with a path as its locator.
+	 */
 	int64_t skill, version;
 	size_t file;
 	enum sameness same;
@@ -144,6 +147,9 @@ unsigned attribution_writer_limits(struct store *s, int64_t skill,
 
 /* The address of a source. The caller frees it. */
 char *cited_address(const struct cited *c);
+
+/* Adds that, and for a file that is an item also the address of its version. */
+void cited_addresses(const struct cited *c, struct strings *out);
 
 /*
  * The source index leads from an address to the versions whose attributions

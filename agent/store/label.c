@@ -28,10 +28,19 @@ static void add_path(struct buf *out, const char *path)
 	buf_addc(out, ')');
 }
 
+static bool is_single_file(struct store *s, const char *path)
+{
+	struct version v;
+	bool single = version_at_path(s, path, &v) && v.kind != KIND_SKILL;
+
+	version_release(&v);
+	return single;
+}
+
 void label_path(struct buf *out, struct store *s, const char *name,
 		const char *path)
 {
-	if (name_is_shared(s, name))
+	if (name_is_shared(s, name) || is_single_file(s, path))
 		add_path(out, path);
 }
 
@@ -39,7 +48,7 @@ void label_path_of(struct buf *out, struct store *s, int64_t skill)
 {
 	struct version v = { 0 };
 
-	if (skill && version_latest(s, skill, &v))
+	if (skill && version_latest(s, skill, &v) && v.kind == KIND_SKILL)
 		label_path(out, s, v.name, v.path);
 	version_release(&v);
 }
@@ -58,7 +67,8 @@ void label_version(struct buf *out, struct store *s, const struct version *v)
 }
 
 /* The locator of a skill is NAME@N, with the name that it had then. */
-void label_source(struct buf *out, struct store *s, const struct cited *source)
+static void label_skill_source(struct buf *out, struct store *s,
+			       const struct cited *source)
 {
 	char *name = xstrdup(source->locator), *at = strrchr(name, '@');
 	struct version v = { 0 };
@@ -66,20 +76,53 @@ void label_source(struct buf *out, struct store *s, const struct cited *source)
 	path_abbreviate(out, source->locator);
 	if (at)
 		*at = '\0';
-	if (source->skill && name_is_shared(s, name) &&
-	    version_latest(s, source->skill, &v))
+	if (name_is_shared(s, name) && version_latest(s, source->skill, &v))
 		add_path(out, v.path);
 	version_release(&v);
 	free(name);
+}
+
+void label_source(struct buf *out, struct store *s, const struct cited *source)
+{
+	struct version v = { 0 };
+
+	if (source->skill && source->kind == SOURCE_SKILL) {
+		label_skill_source(out, s, source);
+	} else if (source->skill &&
+		   version_get(s, source->skill, source->version, &v)) {
+		path_abbreviate(out, v.path);
+		buf_addf(out, "@%lld", (long long)v.number);
+	} else {
+		path_abbreviate(out, source->locator);
+	}
+	version_release(&v);
 }
 
 void describe_source_path(json_object *o, struct store *s, int64_t skill)
 {
 	struct version v = { 0 };
 
-	if (skill && version_latest(s, skill, &v))
+	if (skill && version_latest(s, skill, &v)) {
 		json_set_str(o, "path", v.path);
+		json_set_str(o, "item_kind", item_kind_name(v.kind));
+	}
 	version_release(&v);
+}
+
+void item_count_add(struct item_count *count, enum item_kind kind)
+{
+	count->skills += kind == KIND_SKILL;
+	count->others += kind != KIND_SKILL;
+}
+
+void label_count(struct buf *out, struct item_count count)
+{
+	if (count.skills || !count.others)
+		buf_addf(out, "%lld skill%s%s", (long long)count.skills,
+			 plural(count.skills), count.others ? " and " : "");
+	if (count.others)
+		buf_addf(out, "%lld %sfile%s", (long long)count.others,
+			 count.skills ? "other " : "", plural(count.others));
 }
 
 static bool is_plain(const char *text, const char *marks, size_t most)
@@ -104,7 +147,8 @@ void label_operand(struct buf *out, struct store *s, const char *name,
 {
 	const char *below = path_home() ? path_below(path, path_home()) : NULL;
 
-	if (*name != '-' && !name_is_shared(s, name)) {
+	if (*name != '-' && !name_is_shared(s, name) &&
+	    !is_single_file(s, path)) {
 		label_word(out, name);
 	} else {
 		buf_adds(out, below ? "~/" : "");

@@ -10,11 +10,14 @@
 /* Has more than one skill had this name? */
 bool name_is_shared(struct store *s, const char *name);
 
-/* Adds " (PATH)", with ~ for the home, if the name is shared. */
+/*
+ * Adds " (PATH)", with ~ for the home, if the name is shared. An item that is
+ * one file always gets its path, since its name says so little.
+ */
 void label_path(struct buf *out, struct store *s, const char *name,
 		const char *path);
 
-/* As label_path(), for a skill's number. Adds nothing for 0. */
+/* As label_path(), for a skill's number. Adds nothing for 0 or a file. */
 void label_path_of(struct buf *out, struct store *s, int64_t skill);
 
 /* Each adds "NAME" or "NAME@N", and then what label_path() adds. */
@@ -25,8 +28,18 @@ void label_version(struct buf *out, struct store *s, const struct version *v);
 /* Adds a source's locator, and for a skill what label_path() adds. */
 void label_source(struct buf *out, struct store *s, const struct cited *source);
 
-/* For output about a source. Sets "path", unless `skill` is 0. */
+/* For output about a source that is an item: sets "path" and "item_kind". */
 void describe_source_path(json_object *o, struct store *s, int64_t skill);
+
+/* Skills are counted apart from the items that are single files. */
+struct item_count {
+	int64_t skills, others;
+};
+
+void item_count_add(struct item_count *count, enum item_kind kind);
+
+/* Adds "2 skills", "1 file", or "2 skills and 1 other file". */
+void label_count(struct buf *out, struct item_count count);
 
 /* Adds text as a word of a command, in quotes unless it is plain. */
 void label_word(struct buf *out, const char *text);

@@ -21,11 +21,16 @@ static void add_roots(struct store_status *status, struct store *s)
 	struct map counts = { 0 };
 
 	versions_latest(s, &all);
-	EACH (v, all)
-		if (v->change != CHANGE_REMOVED) {
+	EACH (v, all) {
+		if (v->change == CHANGE_REMOVED)
+			continue;
+		if (v->kind == KIND_SKILL) {
 			++*map_at(&counts, hash_bytes(span_of(v->root)));
 			status->skills++;
+		} else {
+			status->other_items++;
 		}
+	}
 	status->uncovered = status->skills;
 	roots_get(s, &roots);
 	EACH (path, roots) {

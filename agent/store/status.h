@@ -34,7 +34,8 @@ struct store_status {
 	int64_t history_read; /* in percent */
 	int64_t backlog;      /* versions to attribute */
 	int64_t fingerprint_bytes;
-	int64_t skills, uncovered; /* `uncovered` are under no root now */
+	int64_t skills, other_items;
+	int64_t uncovered; /* skills that are under no root now */
 	int64_t unreadable_lines;
 	VEC(struct root_status) roots;
 	struct readers_status readers;

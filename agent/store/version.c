@@ -38,6 +38,11 @@ char *version_file_path(const struct version *v, const char *file)
 				     : xstrdup(v->path);
 }
 
+char *version_main_path(const struct version *v)
+{
+	return version_file_path(v, version_main(v));
+}
+
 const char *version_change_name(const struct version *v)
 {
 	if (v->checkout)
@@ -216,6 +221,7 @@ static json_object *encode(const struct version *v)
 void version_describe_name(json_object *o, const struct version *v)
 {
 	json_set_str(o, "skill", v->name);
+	json_set_str(o, "kind", item_kind_name(v->kind));
 	json_set_str(o, "path", v->path);
 	json_set_int(o, "version", v->number);
 }
@@ -482,6 +488,16 @@ void versions_list(struct store *s, const struct version *upto, int64_t since,
 	versions_before(s, INT64_MAX, upto, since, limit, out);
 }
 
+void versions_after(struct store *s, int64_t seq, bool skills, int64_t limit,
+		    struct versions *out)
+{
+	chain_select(s, add_version, out,
+		     "NOT INDEXED " VERSIONS "AND seq > ? "
+		     "AND (instr(body, '\"kind\":') = 0) = ? "
+		     "ORDER BY seq DESC LIMIT ?",
+		     INT(seq), INT(skills), INT(limit));
+}
+
 static void add_latest(struct store *s, int64_t skill, struct versions *out)
 {
 	struct version v;
@@ -600,7 +616,7 @@ void version_read_main(struct store *s, const struct version *v,
 	*out = (struct file_text){ 0 };
 	version_read_files(s, v, &files);
 	if ((f = tree_main(&files.tree)))
-		file_text_read(out, s, f);
+		file_text_read_main(out, s, f);
 	version_files_release(&files);
 }
 

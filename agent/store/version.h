@@ -111,6 +111,9 @@ char *version_folder(const struct version *v);
 /* The real path of a file of its tree. The caller frees it. */
 char *version_file_path(const struct version *v, const char *file);
 
+/* The real path of its main file. The caller frees it. */
+char *version_main_path(const struct version *v);
+
 /* The change, as output names it. */
 const char *version_change_name(const struct version *v);
 
@@ -120,7 +123,7 @@ void versions_release(struct versions *list);
 /* Was `a` written first? Copies are not always recorded in that order. */
 bool version_precedes(const struct version *a, const struct version *b);
 
-/* For output. Sets "skill", "path" and "version". */
+/* For output. Sets "skill", "kind", "path" and "version". */
 void version_describe_name(json_object *o, const struct version *v);
 
 /* For output. Sets "writer" and "processes". */
@@ -180,6 +183,10 @@ void versions_list(struct store *s, const struct version *upto, int64_t since,
 void versions_before(struct store *s, int64_t seq, const struct version *upto,
 		     int64_t since, int64_t limit, struct versions *out);
 
+/* Newest first, after entry `seq`: of skills, or else of all other items. */
+void versions_after(struct store *s, int64_t seq, bool skills, int64_t limit,
+		    struct versions *out);
+
 /* The latest version of every skill, or of each that has had this name. */
 void versions_latest(struct store *s, struct versions *out);
 void versions_named(struct store *s, const char *name, struct versions *out);
@@ -196,7 +203,7 @@ void versions_declared(struct store *s, name_fn *fn, void *context);
 int version_read_files(struct store *s, const struct version *v,
 		       struct version_files *state);
 
-/* Reads the version's main file, as file_text_read() does. */
+/* Reads the version's main file, as file_text_read_main() does. */
 void version_read_main(struct store *s, const struct version *v,
 		       struct file_text *out);
 

@@ -11,6 +11,13 @@ const char *item_kind_name(enum item_kind kind)
 	return names[kind];
 }
 
+const char *item_kind_noun(enum item_kind kind)
+{
+	return kind == KIND_INSTRUCTIONS ? "instruction file"
+	       : kind == KIND_MEMORY	 ? "memory file"
+					 : names[kind];
+}
+
 enum item_kind item_kind_named(const char *name)
 {
 	enum item_kind kind = 0;

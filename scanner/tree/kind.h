@@ -18,6 +18,9 @@ enum item_kind {
 
 const char *item_kind_name(enum item_kind kind);
 
+/* For a sentence, as in "instruction file". Its plural ends in s. */
+const char *item_kind_noun(enum item_kind kind);
+
 /* KINDS if there is no such kind. */
 enum item_kind item_kind_named(const char *name);
 
