@@ -28,7 +28,7 @@ grep -HoE '\b(struct|enum|union) \w+ \{' "${sources[@]}" | awk -F '[: ]' '
 '
 
 # A comment may name a harness as an example. reader.[ch] list the readers, and
-# vocabulary.c lists common words.
+# vocabulary.c lists common words. A fork's reader may build on the original's.
 for profile in rules/harnesses/*.yaml; do
 	name=$(basename "$profile" .yaml)
 	# In code, a cursor is a place in a database.
@@ -36,6 +36,8 @@ for profile in rules/harnesses/*.yaml; do
 	awk -v name="${name%%-*}" '
 		index(FILENAME, "scanner/harness/" name) == 1 { next }
 		FILENAME ~ /harness\/reader\.|text\/vocabulary\./ { next }
+		FILENAME ~ /^scanner\/harness\// && $0 == "#include \"scanner/harness/" name ".h\"" { fork = FILENAME }
+		FILENAME == fork { next }
 		{ code = tolower($0); sub(/^\t* \* .*|\/\*.*/, "", code) }
 		code ~ "(^|[^a-z])" name "([^a-z]|$)" {
 			print FILENAME ":" FNR ": " name " belongs in its profile or reader"

@@ -90,6 +90,9 @@ static void gather_candidates(struct finder *f)
 	for (size_t i = 0; i < paths.n; i++) {
 		const struct call_write *c = &f->a->call_writes.v[i];
 
+		/* These come last: see background.h. */
+		if (paths.v[i]->above && (c->flags & CALL_WRITE_BACKGROUND))
+			continue;
 		/* A write to a folder above must reach this skill. */
 		if (paths.v[i]->above &&
 		    (((c->flags & CALL_WRITE_GUESS) && !delta_is_new(d)) ||

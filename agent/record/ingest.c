@@ -356,6 +356,8 @@ static int64_t store_targets(struct ingest *in, const struct event *e,
 				    .ended = NEVER,
 				    .arrived = arrival(in) };
 
+	if (e->background)
+		blank.flags |= CALL_WRITE_BACKGROUND;
 	EACH (t, e->action->targets) {
 		struct call_write c = blank;
 		bool in_skill = may_be_skill(in->recorder, t->path);

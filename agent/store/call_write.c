@@ -225,6 +225,11 @@ void review_session(struct store *s, int64_t session, int64_t time)
 {
 	sql_run(s,
 		"INSERT OR IGNORE INTO review SELECT used FROM claim "
-		"WHERE session = ? AND time >= ? AND used",
-		INT(session), INT(time));
+		"WHERE session = ?1 AND time >= ?2 AND used "
+		/* One call of a review may write to several skills. */
+		"UNION SELECT seq FROM claim CROSS JOIN touch USING (target) "
+		"WHERE session = ?1 AND time >= ?2 AND used AND flags & ?3 "
+		"AND written BETWEEN started - ?4 AND ended + ?4",
+		INT(session), INT(time), INT(CALL_WRITE_BACKGROUND),
+		INT(LATE_RECORD));
 }

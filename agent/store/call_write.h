@@ -44,8 +44,9 @@ enum call_write_flag {
 	CALL_WRITE_FOLDER = 16,	 /* it makes a folder and all within */
 	CALL_WRITE_GUESS = 32,	 /* it might put a new skill below the path */
 	CALL_WRITE_CUT = 64,	 /* a limit was met, so the call may do more */
-	CALL_WRITE_CHECKOUT = 128, /* git brings text that others wrote */
-	CALL_WRITE_COPIED = 256,   /* a fork repeats another session's call */
+	CALL_WRITE_CHECKOUT = 128,   /* git brings text that others wrote */
+	CALL_WRITE_COPIED = 256,     /* a fork repeats another session's call */
+	CALL_WRITE_BACKGROUND = 512, /* a review of the session made it */
 };
 
 struct call_write {

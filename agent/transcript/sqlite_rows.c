@@ -6,10 +6,12 @@
  */
 #include <errno.h>
 #include <sys/stat.h>
+#include <zstd.h>
 
 #include "agent/transcript/cursor.h"
 #include "agent/transcript/sqlite_ro.h"
 #include "scanner/base/clock.h"
+#include "scanner/base/error.h"
 
 #define LAYOUT_SPAN INT64_C(1000000000000)
 
@@ -210,6 +212,52 @@ static void rows_close(struct cursor *c)
 	free(d);
 }
 
+/*
+ * Unpacks a zstd frame, or as much as shows that it is too long for a record.
+ * Returns false for any other bytes.
+ */
+static bool unpack(struct span frame, struct buf *out)
+{
+	ZSTD_DCtx *context = ZSTD_createDCtx();
+	ZSTD_inBuffer in = { frame.p, frame.n, 0 };
+	size_t room = ZSTD_DStreamOutSize(), left;
+	ZSTD_outBuffer piece;
+
+	if (!context)
+		die("out of memory");
+	do {
+		piece = (ZSTD_outBuffer){ buf_room(out, room), room, 0 };
+		left = ZSTD_decompressStream(context, &piece, &in);
+		buf_resize(out, out->n + piece.pos);
+	} while (left && !ZSTD_isError(left) && out->n <= SESSION_LINE_MAX &&
+		 (in.pos < in.size || piece.pos == room));
+	ZSTD_freeDCtx(context);
+	return !left || out->n > SESSION_LINE_MAX;
+}
+
+/* Adds a number, a text, or a blob that is a compressed text. */
+static void add_column(struct row *row, sqlite3_stmt *q, int column)
+{
+	const char *name = sqlite3_column_name(q, column);
+	int type = sqlite3_column_type(q, column);
+	struct buf unpacked = { 0 };
+
+	if (type == SQLITE_INTEGER) {
+		json_set_int(row->record, name,
+			     sqlite3_column_int64(q, column));
+	} else if (type == SQLITE_TEXT ||
+		   (type == SQLITE_BLOB &&
+		    unpack(text_at(q, column), &unpacked))) {
+		struct span text = type == SQLITE_TEXT ? text_at(q, column)
+						       : buf_span(&unpacked);
+
+		row->size += text.n;
+		if (row->size <= SESSION_LINE_MAX)
+			json_set(row->record, name, json_string(text));
+	}
+	buf_release(&unpacked);
+}
+
 static int fetch_from(sqlite3 *db, struct cursor *c,
 		      const struct row_layout *layout)
 {
@@ -233,20 +281,8 @@ static int fetch_from(sqlite3 *db, struct cursor *c,
 		row.record = json_object_new_object();
 		row.size = ROW_COST;
 		/* The first three columns are ours, and the rest the record. */
-		for (int i = 3; i < sqlite3_column_count(q); i++) {
-			const char *name = sqlite3_column_name(q, i);
-			int type = sqlite3_column_type(q, i);
-
-			if (type == SQLITE_INTEGER)
-				json_set_int(row.record, name,
-					     sqlite3_column_int64(q, i));
-			if (type != SQLITE_TEXT)
-				continue;
-			row.size += text_at(q, i).n;
-			if (row.size <= SESSION_LINE_MAX)
-				json_set(row.record, name,
-					 json_string(text_at(q, i)));
-		}
+		for (int i = 3; i < sqlite3_column_count(q); i++)
+			add_column(&row, q, i);
 		row.unfinished = layout == newest(d) &&
 				 json_int(row.record, "unfinished");
 		if (row.size > SESSION_LINE_MAX) {

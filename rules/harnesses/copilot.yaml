@@ -8,6 +8,11 @@ roots:
     - ${COPILOT_HOME:-~/.copilot}/skills
     - ~/.agents/skills
   project: [.github/skills, .agents/skills, .claude/skills]
+transcripts:
+  reader: copilot
+  folder: ${COPILOT_HOME:-~/.copilot}/session-state
+  files: events.jsonl
+  depth: 1
 loading:
   order:
     - .github/skills
@@ -44,3 +49,6 @@ loading:
     - kind: subagent
       path: ${COPILOT_HOME:-~/.copilot}/agents/*.md
     - {kind: subagent, path: .github/agents/*.md}
+installers:
+  copilot plugin install: repository
+  copilot plugin update: update

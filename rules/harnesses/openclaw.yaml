@@ -8,6 +8,63 @@ roots:
     - ${OPENCLAW_STATE_DIR:-~/.openclaw}/skills
     - ${OPENCLAW_STATE_DIR:-~/.openclaw}/agents/*/agent/workshop-skills
     - ~/.agents/skills
+transcripts:
+  # Older versions kept a file for each session, and renamed it at its end.
+  - reader: openclaw
+    folder: ${OPENCLAW_STATE_DIR:-~/.openclaw}/agents/*/sessions
+    files: "*.jsonl"
+  - reader: openclaw
+    folder: ${OPENCLAW_STATE_DIR:-~/.openclaw}/agents/*/sessions
+    files: "*.jsonl.[rd]e[sl]et*"
+  - reader: openclaw
+    folder: ${OPENCLAW_STATE_DIR:-~/.openclaw}/agents/*/agent
+    files: openclaw-agent.sqlite
+    rows:
+      - >-
+        SELECT e.rowid AS position, e.created_at AS time,
+          e.session_id || e.seq AS mark, e.session_id AS session,
+          (SELECT iif(json_valid(event_json),
+             json_extract(event_json, '$.cwd'), NULL)
+           FROM transcript_events
+           WHERE session_id = e.session_id AND seq = 0) AS cwd,
+          coalesce(
+            iif(w.reason IN ('fork', 'rewind', 'recovery', 'compaction'),
+              w.previous_session_id, NULL),
+            (SELECT session_id FROM session_windows
+             WHERE session_key = coalesce(w.spawned_by,
+               iif(w.reason = 'fork', w.parent_session_key, NULL))
+             AND created_at <= w.created_at
+             ORDER BY created_at DESC LIMIT 1)) AS parent,
+          iif(w.spawned_by IS NULL, w.created_at, 0) AS forked,
+          w.spawned_by, w.channel, w.chat_type, w.hook_external_content_source,
+          e.*
+        FROM transcript_events e LEFT JOIN session_windows w USING (session_id)
+  - reader: openclaw-audit
+    folder: ${OPENCLAW_STATE_DIR:-~/.openclaw}/state
+    files: openclaw.sqlite
+    rows:
+      # A row for each call of the background review. Only the end of its run
+      # names the reviewed session, so a call waits for that: for an hour, or
+      # until the next review begins.
+      - >-
+        SELECT t.sequence AS position, t.occurred_at AS time,
+          t.event_id AS mark, t.agent_id, t.tool_name, t.status,
+          (SELECT max(occurred_at) FROM audit_events
+           WHERE run_id = t.run_id AND tool_call_id = t.tool_call_id
+           AND action = 'tool.action.started' AND sequence < t.sequence
+          ) AS started,
+          iif(f.session_id GLOB 'internal-session-effects-*', NULL,
+            f.session_id) AS session,
+          f.sequence IS NULL
+            AND t.occurred_at > (strftime('%s', 'now') - 3600) * 1000
+            AND NOT EXISTS (SELECT 1 FROM audit_events
+              WHERE run_id GLOB 'skill-workshop-review:*'
+              AND run_id != t.run_id AND sequence > t.sequence) AS unfinished
+        FROM audit_events t LEFT JOIN audit_events f ON f.sequence = (
+          SELECT max(sequence) FROM audit_events
+          WHERE run_id = t.run_id AND action = 'agent.run.finished')
+        WHERE t.run_id GLOB 'skill-workshop-review:*'
+          AND t.action = 'tool.action.finished'
 loading:
   order:
     - ${OPENCLAW_STATE_DIR:-~/.openclaw}/workspace/skills
@@ -33,3 +90,7 @@ loading:
       key: disable-model-invocation
       is: "true"
       effect: user-only
+installers:
+  openclaw skills install: catalogue
+  openclaw plugins install: prefixed
+  openclaw skills|plugins update: update

@@ -8,6 +8,17 @@ roots:
     - ${QWEN_HOME:-~/.qwen}/skills
     - ~/.agents/skills
   project: [.qwen/skills, .agents/skills]
+transcripts:
+  - reader: qwen
+    folder: ${QWEN_HOME:-~/.qwen}/projects
+    files: "*.jsonl"
+    depth: 3
+    skip: [memory, workflows]
+  - reader: qwen
+    folder: ${QWEN_RUNTIME_DIR}/projects
+    files: "*.jsonl"
+    depth: 3
+    skip: [memory, workflows]
 loading:
   order:
     - .qwen/skills
@@ -55,3 +66,6 @@ loading:
     - kind: memory
       path: ${QWEN_HOME:-~/.qwen}/memories/**/*.md
     - {kind: memory, path: .qwen/team-memory/**/*.md}
+installers:
+  qwen extensions install|link: repository
+  qwen extensions update: update

@@ -4,19 +4,20 @@
  * rewinds only change what the model is sent next, so they are passed over. A
  * subagent's file lies in a folder named after its parent, whose session it is.
  */
+#include "scanner/harness/gemini.h"
+
 #include <limits.h>
 
 #include "scanner/base/clock.h"
 #include "scanner/base/digest.h"
 #include "scanner/base/file.h"
 #include "scanner/base/path.h"
-#include "scanner/harness/reader.h"
 
 #define CONTEXT "--- Context from: "
 #define CONTEXT_END "\n--- End of Context from: "
 #define HOOK "<hook_context>"
 #define HOOK_END "</hook_context>"
-#define MENTION "\nContent from @"
+#define MENTION "\nContent from "
 #define TYPED_RUN "I ran the following shell command:\n```sh\n"
 #define TYPED_RESULT "\n```\n\nThis produced the following result:\n```\n"
 
@@ -178,8 +179,8 @@ static struct span unwrapped(struct span text)
 	return span_take(text, span_find_last(text, "\n</untrusted_context>"));
 }
 
-/* Leaves only the output. Older versions put the command before it. */
-static void trim_shell_output(struct event *result)
+/* Older versions put the command before the output. */
+void gemini_trim_shell_output(struct event *result)
 {
 	static const char *const trailers[] = {
 		"\nProcess Group PGID: ", "\nBackground PIDs: ", "\nSignal: ",
@@ -241,7 +242,7 @@ static void read_result(struct reading *r, json_object *call)
 		if (span_starts(e.text, "Output too large."))
 			e.output = saved =
 				span_dup(span_between(e.text, "see: ", "\n"));
-		trim_shell_output(&e);
+		gemini_trim_shell_output(&e);
 	} else if (str_eq(name, "activate_skill")) {
 		read_skill(r, e.text);
 	} else if (str_eq(name, "read_many_files")) {
@@ -319,13 +320,31 @@ static void read_prompt(struct reading *r, struct span text)
 	buf_release(&output);
 }
 
+bool gemini_read_attached(struct reading *r, struct gemini_attached *at,
+			  struct span text)
+{
+	if (span_starts(text, "\n--- Content from referenced ")) {
+		at->open = true;
+	} else if (!at->open) {
+		return false;
+	} else if (span_starts(text, "\n--- End of content")) {
+		at->open = false;
+	} else if (span_starts(text, MENTION) && span_ends(text, ":\n")) {
+		at->name = span_between(text, MENTION, ":\n");
+		at->name = span_skip(at->name, span_starts(at->name, "@"));
+	} else {
+		read_file_named(r, at->name, text);
+	}
+	return true;
+}
+
 /* What a slash command expands to was not typed, and may hold any output. */
 static void read_user(struct reading *r, json_object *message)
 {
 	json_object *content = json_get(message, "content");
-	struct span mention = { 0 };
+	struct gemini_attached attached = { 0 };
 	struct buf shown = { 0 };
-	bool attached = false, expanded;
+	bool expanded;
 
 	JSON_EACH (part, content)
 		if (json_get(part.v, "functionResponse"))
@@ -336,15 +355,9 @@ static void read_user(struct reading *r, json_object *message)
 	JSON_EACH (part, content) {
 		struct span text = json_text(part.v, "text");
 
-		if (span_starts(text, "\n--- Content from referenced "))
-			attached = true;
-		else if (attached && span_starts(text, MENTION))
-			mention = span_between(text, MENTION, ":\n");
-		else if (attached && !span_starts(text, "\n--- End of content"))
-			read_file_named(r, mention, text);
-		else if (attached)
-			attached = false;
-		else if (expanded)
+		if (gemini_read_attached(r, &attached, text))
+			continue;
+		if (expanded)
 			reading_source(r, SOURCE_TOOL, span_of("slash-command"),
 				       text);
 		else

@@ -3,7 +3,8 @@
  * they are read in the order of the file. There is no tool for pages or for
  * skills: the model runs curl, and reads a SKILL.md.
  */
-#include "scanner/harness/reader.h"
+#include "scanner/harness/pi.h"
+
 #include "scanner/shell/shell.h"
 
 #define FILE_OPEN "<file name=\""
@@ -34,8 +35,8 @@ static void describe_edit(struct action *a, json_object *arguments)
 	free(text);
 }
 
-static void describe(struct action *a, const char *cwd, const char *name,
-		     json_object *arguments)
+void pi_describe(struct action *a, const char *cwd, const char *name,
+		 json_object *arguments)
 {
 	const char *path = json_text(arguments, "path").p;
 
@@ -51,18 +52,20 @@ static void describe(struct action *a, const char *cwd, const char *name,
 	}
 }
 
-/* Some providers number their calls afresh in each answer. */
-static char *call_id(const struct reading *r, struct span given)
+bool pi_makes_calls(json_object *message)
 {
-	return xformat("%lld %s", (long long)json_int(r->state, "answered"),
-		       given.p);
+	bool any = false;
+
+	JSON_EACH (part, json_get(message, "content"))
+		any |= json_is(part.v, "type", "toolCall");
+	return any &&
+	       !span_in(json_text(message, "stopReason"), "aborted error");
 }
 
 static void read_answer(struct reading *r, json_object *message)
 {
-	json_set_int(r->state, "answered", r->time);
-	/* The calls of an answer that broke off are never run. */
-	if (span_in(json_text(message, "stopReason"), "aborted error"))
+	reading_renumber_calls(r);
+	if (!pi_makes_calls(message))
 		return;
 	JSON_EACH (part, json_get(message, "content")) {
 		struct action a = { 0 };
@@ -70,9 +73,9 @@ static void read_answer(struct reading *r, json_object *message)
 
 		if (!json_is(part.v, "type", "toolCall"))
 			continue;
-		id = call_id(r, json_text(part.v, "id"));
-		describe(&a, reading_cwd(r), json_text(part.v, "name").p,
-			 json_get(part.v, "arguments"));
+		id = reading_call_id(r, json_text(part.v, "id"));
+		pi_describe(&a, reading_cwd(r), json_text(part.v, "name").p,
+			    json_get(part.v, "arguments"));
 		reading_call(r, id, &a);
 		free(id);
 	}
@@ -96,7 +99,7 @@ static enum outcome outcome_of(json_object *message, struct span text)
 
 static void read_result(struct reading *r, json_object *message)
 {
-	char *id = call_id(r, json_text(message, "toolCallId"));
+	char *id = reading_call_id(r, json_text(message, "toolCallId"));
 	struct event result = { .type = EVENT_RESULT, .call = id };
 	struct buf text = { 0 };
 

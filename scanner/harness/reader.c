@@ -6,6 +6,9 @@
 #include "scanner/base/path.h"
 #include "scanner/shell/shell.h"
 
+#define NOTES_MAX 128
+#define NOTE_LENGTH_MAX 1024
+
 static const struct {
 	const char *name;
 	reader_fn *read;
@@ -17,6 +20,10 @@ static const struct {
 	{ "hermes", read_hermes },
 	{ "hermes-ledger", read_hermes_ledger },
 	{ "opencode", read_opencode },
+	{ "copilot", read_copilot },
+	{ "qwen", read_qwen },
+	{ "openclaw", read_openclaw },
+	{ "openclaw-audit", read_openclaw_audit },
 };
 
 reader_fn *reader_named(const char *name)
@@ -64,6 +71,37 @@ void reading_remember(struct reading *r, const char *key, const char *value)
 const char *reading_cwd(const struct reading *r)
 {
 	return json_str(r->state, "cwd");
+}
+
+void reading_note(struct reading *r, const char *key, const char *value)
+{
+	json_object *notes = json_get(r->state, "notes");
+
+	if (!notes)
+		notes = json_set_object(r->state, "notes");
+	/* Fields stay in the order in which they were added. */
+	json_object_object_del(notes, key);
+	if (value && strlen(key) + strlen(value) <= NOTE_LENGTH_MAX)
+		json_set_str(notes, key, value);
+	if (json_object_object_length(notes) > NOTES_MAX)
+		json_object_object_del(notes, json_first_field(notes).key);
+}
+
+const char *reading_noted(const struct reading *r, const char *key)
+{
+	return json_str(
+		json_object_object_get(json_get(r->state, "notes"), key), "");
+}
+
+void reading_renumber_calls(struct reading *r)
+{
+	json_set_int(r->state, "answered", r->time);
+}
+
+char *reading_call_id(const struct reading *r, struct span given)
+{
+	return xformat("%lld %s", (long long)json_int(r->state, "answered"),
+		       given.p);
 }
 
 void reading_enter(struct reading *r, json_object *row)
@@ -143,6 +181,18 @@ void reading_result(struct reading *r, const char *call, enum outcome outcome,
 					.call = call,
 					.outcome = outcome,
 					.text = text });
+}
+
+void reading_background_call(struct reading *r, const char *call,
+			     struct action *a, int64_t started)
+{
+	reading_emit(r, (struct event){ .type = EVENT_CALL,
+					.call = call,
+					.action = a,
+					.started = started,
+					.background = true });
+	reading_result(r, call, OUTCOME_DONE, span_of(""));
+	action_release(a);
 }
 
 void reading_shell(struct action *a, const char *cwd, const char *dir,

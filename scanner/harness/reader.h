@@ -52,6 +52,7 @@ struct event {
 	int64_t started; /* set if the call began before `time` */
 	bool approved;	 /* the call cannot have begun before `time` */
 	bool copied;	 /* another session made the call */
+	bool background; /* a review of the session made it, afterwards */
 	/* For EVENT_RESULT: */
 	enum outcome outcome;
 	const char *output; /* a file that the result goes to */
@@ -112,10 +113,26 @@ void plugin_index_read(json_object *index, struct plugin_installs *out);
 /* The rest is for readers. */
 reader_fn read_claude_code, read_codex, read_gemini, read_pi;
 reader_fn read_opencode, read_hermes, read_hermes_ledger;
+reader_fn read_copilot, read_qwen, read_openclaw, read_openclaw_audit;
 
 /* Keeps a string in the state, unless the string is NULL or empty. */
 void reading_remember(struct reading *r, const char *key, const char *value);
 const char *reading_cwd(const struct reading *r);
+
+/*
+ * Notes are strings in the state that concern one call or one session, of which
+ * only the latest are kept. A NULL value drops the note. What is noted is
+ * borrowed until the next note, or is NULL.
+ */
+void reading_note(struct reading *r, const char *key, const char *value);
+const char *reading_noted(const struct reading *r, const char *key);
+
+/*
+ * Some providers number their calls afresh in each answer or run. A call's id,
+ * which the caller frees, differs from all before the last renumbering.
+ */
+void reading_renumber_calls(struct reading *r);
+char *reading_call_id(const struct reading *r, struct span given);
 
 /*
  * Takes "session", "parent", "forked", "cwd" and "time" from a row of a
@@ -140,6 +157,13 @@ void reading_skill(struct reading *r, struct span dir, struct span text);
 void reading_call(struct reading *r, const char *call, struct action *a);
 void reading_result(struct reading *r, const char *call, enum outcome outcome,
 		    struct span text);
+
+/*
+ * Emits a call of a background review, which has just ended, and releases the
+ * action. Its result is not known.
+ */
+void reading_background_call(struct reading *r, const char *call,
+			     struct action *a, int64_t started);
 
 /* Adds content that is a string, or an array of parts with a "text". */
 void reading_text(json_object *content, struct buf *out);
