@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# The session in which Gemini CLI and Pi write the lantern-care skill.
+# The session in which several harnesses write the lantern-care skill.
 # shellcheck source=tests/session.sh
 . "$TOP/tests/session.sh"
 
@@ -8,15 +8,23 @@ export WICKS='The spare wicks hang behind the shed door.'
 
 # usage: begin HARNESS FIXTURE
 begin() {
-	local style=~/.pi/agent/skills/house-style
-	use_transcript "$1" "$(jq -rn 'input | .sessionId // .id' "$FIXTURES/$1/$2.jsonl")"
+	local style=~/.$1/skills/house-style
+	use_transcript "$1" "$(jq -rn 'input | .sessionId // .data.sessionId // .id' "$FIXTURES/$1/$2.jsonl")"
 	LANTERN=$PROJECT/.$1/skills/lantern-care/SKILL.md
 	WRITES='"toolName":"(write|edit)"'
-	if [ "$1" = gemini ]; then
-		style=~/.gemini/skills/house-style
+	case $1 in
+	copilot)
+		LANTERN=$PROJECT/.github/skills/lantern-care/SKILL.md
+		WRITES='"content":"(Created file|File .* updated)'
+		;;
+	gemini)
 		WRITES='"name":"(write_file|replace)".*"status":"success"'
 		printf %s "$PROJECT" >~/.gemini/tmp/proj/.project_root
-	fi
+		;;
+	openclaw) LANTERN=$PROJECT/skills/lantern-care/SKILL.md ;;
+	pi) style=~/.pi/agent/skills/house-style ;;
+	qwen) WRITES='"name":"(write_file|edit)","response"' ;;
+	esac
 	mkdir -p "$style"
 	printf '%s\n' --- 'name: house-style' 'description: House style for care guides.' \
 		--- '' '# House style' '' "$SIGN_OFF" >"$style/SKILL.md"

@@ -32,7 +32,7 @@ record() {
 		values+=("$JSON")
 	done
 	stamp
-	[ "$HARNESS" != claude-code ] ||
+	[[ $HARNESS != @(claude-code|qwen) ]] ||
 		head="\"sessionId\":\"$SESSION\",\"cwd\":\"$PROJECT\","
 	# shellcheck disable=SC2059 # the caller's format
 	printf "{\"timestamp\":\"$STAMP\",%s$format}\n" "$head" "${values[@]}" \
@@ -45,6 +45,12 @@ use_transcript() {
 	case $1 in
 	codex) TRANSCRIPT=~/.codex/sessions/2026/12/25/rollout-${3:-$2}.jsonl ;;
 	gemini) TRANSCRIPT=~/.gemini/tmp/proj/chats/${3:+$2/}${3:-session-$2}.jsonl ;;
+	copilot) TRANSCRIPT=~/.copilot/session-state/$2/events.jsonl ;;
+	qwen)
+		TRANSCRIPT=~/.qwen/projects/proj/chats/$2.jsonl
+		[ -z "${3:-}" ] || TRANSCRIPT=~/.qwen/projects/proj/subagents/$2/agent-$3.jsonl
+		;;
+	openclaw) TRANSCRIPT=~/.openclaw/agents/main/sessions/$2.jsonl ;;
 	pi) TRANSCRIPT=~/.pi/agent/sessions/--proj--/$2.jsonl ;;
 	*) TRANSCRIPT=~/.claude/projects/proj/$2${3:+/subagents/agent-$3}.jsonl ;;
 	esac

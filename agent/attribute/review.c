@@ -1,5 +1,6 @@
 #include "agent/attribute/review.h"
 
+#include "agent/attribute/background.h"
 #include "agent/attribute/brought.h"
 #include "agent/attribute/known.h"
 #include "agent/attribute/ledger.h"
@@ -396,6 +397,7 @@ static void cite_authors(struct review *rv)
 		cite_session(rv, *c);
 	free(lasts.v);
 	ledger_describe(&rv->ledger, a);
+	background_describe(&rv->authors, &a->writer);
 	a->writer.recovered = recovered && a->writer.harness;
 	a->brought_by.recovered = recovered;
 	EACH (source, a->sources)
@@ -423,6 +425,7 @@ static struct review *review_start(struct recorder *r, struct review_item item)
 		writer_find(&rv->authors, r, d);
 		ledger_find(&rv->ledger, &rv->authors, r, d);
 		process_sessions_find(&rv->processes, &rv->authors, r, d);
+		background_find(&rv->authors, r, d);
 	}
 	a->limits = authorship_limits(&rv->authors, d);
 	if (rv->authors.last)
