@@ -72,9 +72,9 @@ def _codex_file(lay: Layout, path: Path, chosen: list[Skill],
     rng, head, tail = lay.rng, "", ""
     old = path.read_text() if path.exists() else ""
     if lay.chance(0.2):
-        markers = rng.choice([[], [".hg"], [".git", ".hg"], ["WORKSPACE"]])
+        markers = rng.choice(["", ".hg", ".git .hg", "WORKSPACE"]).split()
         head += f"project_root_markers = {json.dumps(markers)}\n"
-        for marker in set(markers) - {".git"}:
+        for marker in sorted(set(markers) - {".git"}):
             lay.write(rng.choice(lay.folders) / marker, "")
     entries = [f"{_selector(lay, skill, path)}\nenabled = "
                + ("true" if lay.chance(0.3) else "false")

@@ -1,17 +1,34 @@
 #include "scanner/harness/disable_rules.h"
 
+/* Adds a map's keys and values in turn. `map` may be NULL. */
+static int read_pairs(const struct yaml *map, struct strings *out)
+{
+	for (size_t i = 0; map && i < map->items.n; i++) {
+		const struct yaml *pair = &map->items.v[i];
+
+		if (!pair->key || !pair->text)
+			return yaml_fault(pair, "'%s' takes 'key: value' pairs",
+					  map->key);
+		strings_add(out, pair->key);
+		strings_add(out, pair->text);
+	}
+	return 0;
+}
+
 static int read_rule(struct disable_rules *rules, const struct yaml *node)
 {
 	static const char *const tests[] = { [TEST_IS] = "is",
 					     [TEST_IS_NOT] = "is_not",
 					     [TEST_HAS] = "has",
-					     [TEST_LACKS] = "lacks" };
+					     [TEST_LACKS] = "lacks",
+					     [TEST_BEYOND] = "beyond" };
 	const struct yaml *item = yaml_get(node, "item");
 	struct disable_rule *rule;
 	const char *in, *key;
 
-	if (yaml_check_keys(node, "in key is is_not has lacks item effect") <
-		    0 ||
+	if (yaml_check_keys(node,
+			    "in key is is_not has lacks beyond item select "
+			    "files roots exact any_case effect") < 0 ||
 	    yaml_text(node, "in", &in) < 0 || yaml_text(node, "key", &key) < 0)
 		return -1;
 	PUSH(*rules,
@@ -24,16 +41,15 @@ static int read_rule(struct disable_rules *rules, const struct yaml *node)
 					 &rule->values) < 0)
 				return -1;
 		}
-	for (size_t i = 0; item && i < item->items.n; i++) {
-		const struct yaml *pair = &item->items.v[i];
-
-		if (!pair->key || !pair->text)
-			return yaml_fault(pair,
-					  "'item' takes 'key: value' pairs");
+	if (item && item->items.n)
 		rule->test = TEST_ITEM;
-		strings_add(&rule->values, pair->key);
-		strings_add(&rule->values, pair->text);
-	}
+	if (read_pairs(item, &rule->values) ||
+	    read_pairs(yaml_get(node, "select"), &rule->select) ||
+	    yaml_strings(yaml_get(node, "files"), &rule->files) ||
+	    yaml_strings(yaml_get(node, "roots"), &rule->roots) ||
+	    yaml_flag(node, "exact", &rule->exact) ||
+	    yaml_flag(node, "any_case", &rule->any_case))
+		return -1;
 	return yaml_choice(node, "effect", "off user-only refused",
 			   &rule->effect);
 }
@@ -54,6 +70,9 @@ void disable_rules_release(struct disable_rules *rules)
 		free(rule->in);
 		free(rule->key);
 		strings_release(&rule->values);
+		strings_release(&rule->select);
+		strings_release(&rule->files);
+		strings_release(&rule->roots);
 	}
 	free(rules->v);
 }

@@ -13,7 +13,15 @@ enum effect {
 };
 
 /* How a `disable` rule compares a value. */
-enum test { TEST_SET, TEST_IS, TEST_IS_NOT, TEST_HAS, TEST_LACKS, TEST_ITEM };
+enum test {
+	TEST_SET,
+	TEST_IS,
+	TEST_IS_NOT,
+	TEST_HAS,
+	TEST_LACKS,
+	TEST_BEYOND,
+	TEST_ITEM
+};
 
 /* One item of a profile's `disable`. */
 struct disable_rule {
@@ -21,6 +29,9 @@ struct disable_rule {
 	char *key;
 	enum test test;
 	struct strings values; /* for TEST_ITEM, keys and values in turn */
+	struct strings select; /* the same, for the element that decides */
+	struct strings files, roots; /* the groups that it is limited to */
+	bool exact, any_case;
 	enum effect effect;
 };
 

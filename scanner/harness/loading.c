@@ -57,10 +57,12 @@ void loading_add_root(struct loading *l, const char *path)
 static int read_root(struct loading *l, const struct yaml *node)
 {
 	const char *pattern = node->text;
+	struct layout *layout;
 	char *path;
 
-	if (!pattern && (yaml_check_keys(node, "path " LAYOUT_KEYS) < 0 ||
-			 yaml_text(node, "path", &pattern) < 0))
+	if (!pattern &&
+	    (yaml_check_keys(node, "path group skip " LAYOUT_KEYS) < 0 ||
+	     yaml_text(node, "path", &pattern) < 0))
 		return -1;
 	path = is_one_of(pattern[0], "$~/") ? path_expand(NULL, pattern)
 					    : xstrdup(pattern);
@@ -68,7 +70,10 @@ static int read_root(struct loading *l, const struct yaml *node)
 		return 0;
 	loading_add_root(l, path);
 	free(path);
-	return read_layout(&l->roots.v[l->roots.n - 1].layout, node);
+	layout = &l->roots.v[l->roots.n - 1].layout;
+	return read_layout(layout, node) ||
+	       yaml_copy(node, "group", &layout->group) ||
+	       read_list(node, "skip", &layout->skip);
 }
 
 static int read_each(struct loading *l, const struct yaml *node,
@@ -100,7 +105,7 @@ int loading_read(struct loading *l, const struct yaml *map)
 		    map, "order skip skip_in_skill name alias replace max_name "
 			 "max_size budget max_description fatal disregard "
 			 "duplicates project_overrides bundled settings "
-			 "disable more_roots trusted plugins "
+			 "choices markers disable more_roots trusted plugins "
 			 "known instructions files " LAYOUT_KEYS) ||
 	    yaml_flag(map, "known", &l->known) ||
 	    read_layout(&l->layout, map) ||
@@ -120,7 +125,7 @@ int loading_read(struct loading *l, const struct yaml *map)
 	    read_number(map, "max_description", &l->max_description) ||
 	    read_faults(map, "fatal", &l->fatal) ||
 	    read_faults(map, "disregard", &l->disregard) ||
-	    read_list(map, "settings", &l->settings) ||
+	    settings_rules_read(&l->settings, map) ||
 	    disable_rules_read(&l->off, yaml_get(map, "disable")) ||
 	    yaml_copy(map, "more_roots", &l->more_roots) ||
 	    yaml_copy(map, "trusted", &l->trusted) ||
@@ -133,14 +138,17 @@ int loading_read(struct loading *l, const struct yaml *map)
 
 void loading_release(struct loading *l)
 {
-	struct strings *lists[] = { &l->skip, &l->skip_in_skill, &l->bundled,
-				    &l->settings };
+	struct strings *lists[] = { &l->skip, &l->skip_in_skill, &l->bundled };
 
-	EACH (root, l->roots)
+	EACH (root, l->roots) {
 		free(root->path);
+		free(root->layout.group);
+		strings_release(&root->layout.skip);
+	}
 	for (size_t i = 0; i < LEN(lists); i++)
 		strings_release(lists[i]);
 	free(l->roots.v);
+	settings_rules_release(&l->settings);
 	disable_rules_release(&l->off);
 	free(l->replace);
 	free(l->more_roots);

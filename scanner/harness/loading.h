@@ -5,6 +5,7 @@
 #include "scanner/harness/disable_rules.h"
 #include "scanner/harness/file_rules.h"
 #include "scanner/harness/plugin_rules.h"
+#include "scanner/harness/settings_rules.h"
 
 /* What becomes of a NAME.md that lies in a root. */
 enum flat { FLAT_IGNORED, FLAT_UNLISTED, FLAT_LISTED, FLAT_COMMAND };
@@ -18,6 +19,9 @@ struct layout {
 	enum search search;
 	enum flat flat;
 	bool hidden, nested, gitignore, linked_folder, linked_file, any_case;
+	/* These two belong to the load_root, and are borrowed by its copies. */
+	char *group;	     /* a name for `disable` rules to use, or NULL */
+	struct strings skip; /* folders, in any case, beside the profile's */
 };
 
 struct load_root {
@@ -38,7 +42,8 @@ struct loading {
 	unsigned fatal, disregard; /* a bit for each enum frontmatter_fault */
 	enum duplicates duplicates;
 	bool project_overrides;
-	struct strings bundled, settings;
+	struct strings bundled;
+	struct settings_rules settings;
 	struct disable_rules off;
 	char *more_roots, *trusted; /* keys in the settings */
 	struct plugin_rules plugins;

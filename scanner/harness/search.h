@@ -8,9 +8,15 @@ enum search {
 	SEARCH_REPOSITORY, /* up to the top; with no repository, the cwd */
 	SEARCH_PARENTS,	   /* up to the top; with no repository, up to / */
 	SEARCH_ALL,
+	/*
+	 * As SEARCH_PARENTS, but only below the home directory. A linked
+	 * worktree that lacks the path has the main checkout's.
+	 */
+	SEARCH_INHERITED,
+	SEARCH_MAIN, /* the top of the main checkout, unless that is home */
 };
 
 /* Their names in a profile, in order. */
-#define SEARCHES "cwd top repository parents all"
+#define SEARCHES "cwd top repository parents all inherited main"
 
 #endif

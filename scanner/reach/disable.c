@@ -22,13 +22,13 @@ static void fill_placeholders(struct buf *out, struct span pattern,
 }
 
 /*
- * Follows a dotted key. For a part with a placeholder, the document's keys are
- * fnmatch(3) patterns, and the last that matches counts.
+ * Follows the rule's dotted key. For a part with a placeholder, the document's
+ * keys are fnmatch(3) patterns, and the last that matches counts.
  */
-static json_object *look_up(json_object *o, const char *key,
+static json_object *look_up(json_object *o, const struct disable_rule *rule,
 			    const struct disable_subject *s)
 {
-	struct span rest = span_of(key), part;
+	struct span rest = span_of(rule->key), part;
 	struct buf name = { 0 };
 
 	while (span_cut(&rest, '.', &part)) {
@@ -36,7 +36,7 @@ static json_object *look_up(json_object *o, const char *key,
 
 		buf_resize(&name, 0);
 		fill_placeholders(&name, part, s);
-		if (!span_has(part, "{")) {
+		if (rule->exact || !span_has(part, "{")) {
 			json_object_object_get_ex(o, buf_str(&name), &next);
 		} else {
 			JSON_FIELDS (it, o)
@@ -49,58 +49,123 @@ static json_object *look_up(json_object *o, const char *key,
 	return o;
 }
 
-static bool value_equals(json_object *value, const char *pattern,
-			 const struct disable_subject *s)
+/* A relative path starts beside `file`, the settings file that holds it. */
+static bool names_file(const char *text, const char *file,
+		       const struct disable_subject *s)
 {
-	const char *text = value ? json_object_get_string(value) : "";
-	struct buf wanted = { 0 };
+	char *dir = xstrdup(file ? file : s->path), *path, *real;
 	bool same;
 
-	if (str_eq(pattern, "{file}")) {
-		char *path = path_absolute(NULL, text);
-		char *real = path ? path_real(path) : NULL;
-
-		same = real && str_eq(real, s->real);
-		free(path);
-		free(real);
-		return same;
-	}
-	fill_placeholders(&wanted, span_of(pattern), s);
-	same = str_eq(text, buf_str(&wanted)) ||
-	       (strchr(pattern, '{') &&
-		fnmatch(text, buf_str(&wanted), 0) == 0);
-	buf_release(&wanted);
+	path_up(dir);
+	path = path_absolute(dir, text);
+	real = path ? path_real(path) : NULL;
+	same = real && str_eq(real, s->real);
+	free(dir);
+	free(path);
+	free(real);
 	return same;
 }
 
+static bool value_equals(json_object *value, const char *pattern,
+			 const struct disable_rule *rule, const char *file,
+			 const struct disable_subject *s)
+{
+	const char *given = value ? json_object_get_string(value) : "";
+	struct buf wanted = { 0 };
+	char *text;
+	bool same;
+
+	if (str_eq(pattern, "{file}"))
+		return names_file(given, file, s);
+	text = span_dup(span_trim(span_of(given)));
+	fill_placeholders(&wanted, span_of(pattern), s);
+	same = (rule->any_case ? strcasecmp : strcmp)(text, buf_str(&wanted)) ==
+		       0 ||
+	       (!rule->exact && strchr(pattern, '{') &&
+		fnmatch(text, buf_str(&wanted), 0) == 0);
+	buf_release(&wanted);
+	free(text);
+	return same;
+}
+
+/* Is it text in which some part between commas is none of the values? */
+static bool goes_beyond(json_object *value, const struct strings *values)
+{
+	struct span rest = span_of(json_str(value, "")), part;
+	bool beyond = false;
+
+	while (!beyond && span_cut(&rest, ',', &part)) {
+		char *text = span_dup(span_trim(part));
+
+		beyond = *text && !strings_has(values, text);
+		free(text);
+	}
+	return beyond;
+}
+
 static bool value_fits(json_object *value, const struct disable_rule *rule,
-		       const struct disable_subject *s)
+		       const char *file, const struct disable_subject *s)
 {
 	bool any = false, all = true;
 
+	if (rule->test == TEST_BEYOND)
+		return goes_beyond(value, &rule->values);
 	for (size_t i = 0; rule->test == TEST_ITEM && i + 1 < rule->values.n;
 	     i += 2)
 		all = all && value_equals(json_get(value, rule->values.v[i]),
-					  rule->values.v[i + 1], s);
+					  rule->values.v[i + 1], rule, file, s);
 	for (size_t i = 0; rule->test != TEST_ITEM && i < rule->values.n; i++)
-		any = any || value_equals(value, rule->values.v[i], s);
+		any = any ||
+		      value_equals(value, rule->values.v[i], rule, file, s);
 	return rule->test == TEST_ITEM ? all : any;
 }
 
-static bool rule_holds(json_object *value, const struct disable_rule *rule,
-		       const struct disable_subject *s)
+/* The last element that has just one of the keys in `select`, and fits it. */
+static json_object *selected(json_object *list, const struct disable_rule *rule,
+			     const char *file, const struct disable_subject *s)
 {
-	bool matches = value_fits(value, rule, s);
-	bool set = json_count(value) ||
-		   (value && !json_object_is_type(value, json_type_array));
+	for (size_t at = json_count(list); at > 0; at--) {
+		json_object *element = json_at(list, at - 1), *value;
+		size_t keys = 0;
+		bool fits = false;
 
-	JSON_EACH (item, value)
-		matches = matches || value_fits(item.v, rule, s);
+		for (size_t i = 0; i + 1 < rule->select.n; i += 2)
+			if ((value = json_get(element, rule->select.v[i]))) {
+				keys++;
+				fits = value_equals(value,
+						    rule->select.v[i + 1], rule,
+						    file, s);
+			}
+		if (keys == 1 && fits)
+			return element;
+	}
+	return NULL;
+}
+
+/* `file` is the settings file that the value is from, or NULL. */
+static bool rule_holds(json_object *value, const struct disable_rule *rule,
+		       const char *file, const struct disable_subject *s)
+{
+	bool matches, set;
+
+	if (rule->select.n)
+		value = selected(value, rule, file, s);
+	matches = value_fits(value, rule, file, s);
+	set = json_count(value) ||
+	      (value && !json_object_is_type(value, json_type_array));
+	if (!rule->exact || rule->test != TEST_IS)
+		JSON_EACH (item, value)
+			matches = matches || value_fits(item.v, rule, file, s);
 	if (rule->test == TEST_SET)
 		return set;
 	if (rule->test == TEST_LACKS)
 		return set && !matches;
 	return rule->test == TEST_IS_NOT ? !matches : matches;
+}
+
+static bool in_groups(const struct strings *groups, const char *group)
+{
+	return !groups->n || (group && strings_has(groups, group));
 }
 
 /* Lists add up over the files. For a single value, the last file counts. */
@@ -111,18 +176,20 @@ static bool in_settings(const struct harness_config *h,
 	bool single = rule->test == TEST_IS || rule->test == TEST_IS_NOT;
 
 	for (size_t i = h->files.n; i > 0; i--) {
-		json_object *value =
-			look_up(h->files.v[i - 1].root, rule->key, s);
+		const struct settings_file *file = &h->files.v[i - 1];
+		json_object *value = in_groups(&rule->files, file->group)
+					     ? look_up(file->root, rule, s)
+					     : NULL;
 
-		if (value && rule_holds(value, rule, s)) {
-			path_abbreviate(place, h->files.v[i - 1].path);
+		if (value && rule_holds(value, rule, file->path, s)) {
+			path_abbreviate(place, file->path);
 			return true;
 		}
 		if (value && single)
 			return false;
 	}
 	buf_adds(place, "the settings");
-	return rule_holds(NULL, rule, s);
+	return rule_holds(NULL, rule, NULL, s);
 }
 
 static bool in_side_file(const struct disable_rule *rule,
@@ -135,7 +202,7 @@ static bool in_side_file(const struct disable_rule *rule,
 	path_up(dir);
 	path = path_join(dir, rule->in);
 	d = document_read(path);
-	holds = rule_holds(look_up(d.root, rule->key, s), rule, s);
+	holds = rule_holds(look_up(d.root, rule, s), rule, NULL, s);
 	buf_addf(place, "its %s", rule->in);
 	json_object_put(d.root);
 	free(path);
@@ -152,16 +219,16 @@ const struct disable_rule *disable_find(const struct harness_config *h,
 	EACH (rule, h->profile->loading.off) {
 		bool holds;
 
-		if (strstr(rule->key, "{plugin}") && !skill->root->plugin)
+		if ((strstr(rule->key, "{plugin}") && !skill->root->plugin) ||
+		    !in_groups(&rule->roots, skill->root->layout.group))
 			continue;
 		fill_placeholders(place, span_of(rule->key), skill);
 		buf_adds(place, " in ");
 		if (str_eq(rule->in, "settings")) {
 			holds = in_settings(h, rule, skill, place);
 		} else if (str_eq(rule->in, "front-matter")) {
-			holds = rule_holds(
-				look_up(skill->front, rule->key, skill), rule,
-				skill);
+			holds = rule_holds(look_up(skill->front, rule, skill),
+					   rule, NULL, skill);
 			buf_adds(place, "its front matter");
 		} else {
 			holds = in_side_file(rule, skill, place);

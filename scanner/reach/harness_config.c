@@ -12,16 +12,26 @@ void harness_config_depend(struct harness_config *h, const char *path)
 	strings_add_once(&h->inputs, path);
 }
 
-json_object *harness_config_read(struct harness_config *h, const char *path)
+static json_object *root_of(struct harness_config *h, const char *path,
+			    struct document d)
 {
-	struct document d = documents_read(h->documents, path);
-
 	harness_config_depend(h, path);
 	if (!d.root && d.line)
 		PUSH(h->errors, xformat("%s:%zu: %s", path, d.line, d.problem));
 	else if (!d.root)
 		PUSH(h->errors, xformat("%s: %s", path, d.problem));
 	return d.root;
+}
+
+json_object *harness_config_read(struct harness_config *h, const char *path)
+{
+	return root_of(h, path, documents_read(h->documents, path));
+}
+
+json_object *harness_config_read_json5(struct harness_config *h,
+				       const char *path)
+{
+	return root_of(h, path, documents_read_json5(h->documents, path));
 }
 
 /* An entry that starts with one of "!-+" is a filter, and names nothing. */
@@ -70,8 +80,12 @@ void harness_config_add_root(struct harness_config *h, struct harness_root root)
 void harness_config_init(struct harness_config *h,
 			 const struct project *project, const struct profile *p)
 {
+	struct project marked = *project;
+
 	*h = (struct harness_config){ .profile = p,
 				      .documents = project->documents };
+	marked.top = settings_layers_top(h, project);
+	project = &marked;
 	settings_layers_read(h, project);
 	skill_roots_find(h, project);
 	plugins_find(h, project);

@@ -20,6 +20,8 @@ struct harness_root {
 struct settings_file {
 	char *path;
 	json_object *root;
+	const char *group; /* the profile's, or NULL */
+	bool project;
 };
 
 struct harness_config {
@@ -46,6 +48,8 @@ void harness_config_depend(struct harness_config *h, const char *path);
 
 /* Returns a new reference, or else adds to h->errors and returns NULL. */
 json_object *harness_config_read(struct harness_config *h, const char *path);
+json_object *harness_config_read_json5(struct harness_config *h,
+				       const char *path);
 
 /*
  * Adds the strings under a key in every settings file. With `as_paths`, each is

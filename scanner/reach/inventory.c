@@ -13,7 +13,7 @@ struct inventory_folder {
 	char *path;    /* below the root */
 	size_t parent; /* its index in the queue */
 	int depth, outer;
-	bool linked;
+	bool linked, has_skill;
 };
 
 struct inventory_walk {
@@ -98,6 +98,7 @@ static void visit(struct inventory_walk *w, size_t at, struct node *child,
 	struct inventory_item item = { .shape = shape_of(child->name),
 				       .depth = here.depth,
 				       .outer = here.outer,
+				       .beside_skill = here.has_skill,
 				       .linked_folder = here.linked,
 				       .linked_file =
 					       child->type == NODE_LINK };
@@ -105,7 +106,8 @@ static void visit(struct inventory_walk *w, size_t at, struct node *child,
 		item.linked_file
 			? mirror_resolve(&w->inv->mirror, here.dir, child->name)
 			: child;
-	bool in_skill = (is_skill && here.depth) || here.outer > 0;
+	bool in_skill = !w->listing->commands &&
+			((is_skill && here.depth) || here.outer > 0);
 
 	item.error = node ? 0 : errno;
 	item.path = path_join(here.path, child->name);
@@ -142,6 +144,10 @@ static void walk(struct inventory_walk *w)
 		if (!mirror_list(&w->inv->mirror, dir) &&
 		    w->queue.v[at].outer <= 0)
 			add_error(w, w->queue.v[at].path, strerror(dir->error));
+		EACH (child, dir->children)
+			w->queue.v[at].has_skill |=
+				(*child)->type != NODE_MISSING &&
+				shape_of((*child)->name) != SHAPE_FLAT;
 		/* Following a link may insert children before `child`. */
 		for (size_t i = 0; i < dir->children.n; i++) {
 			struct node *child = dir->children.v[i];
@@ -167,8 +173,8 @@ struct mirror *inventory_mirror(struct inventory *inv)
 	return &inv->mirror;
 }
 
-const struct root_listing *inventory_list(struct inventory *inv,
-					  const char *root)
+static const struct root_listing *list(struct inventory *inv, const char *root,
+				       bool commands)
 {
 	struct mirror *m = inventory_mirror(inv);
 	struct inventory_walk w = {
@@ -180,6 +186,7 @@ const struct root_listing *inventory_list(struct inventory *inv,
 		return w.listing;
 	w.listing = xcalloc(1, sizeof(*w.listing));
 	w.listing->root = xstrdup(root);
+	w.listing->commands = commands;
 	table_put(&inv->by_root, span_of(root), w.listing);
 	PUSH(inv->listings, w.listing);
 	dir = mirror_resolve(m, m->root, root);
@@ -191,6 +198,17 @@ const struct root_listing *inventory_list(struct inventory *inv,
 		add_error(&w, "", strerror(errno));
 	walk(&w);
 	return w.listing;
+}
+
+const struct root_listing *inventory_list(struct inventory *inv,
+					  const char *root)
+{
+	return list(inv, root, false);
+}
+
+void inventory_list_commands(struct inventory *inv, const char *root)
+{
+	list(inv, root, true);
 }
 
 static void file_free(void *value)

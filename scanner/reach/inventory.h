@@ -36,10 +36,12 @@ struct inventory_item {
 	int depth;		 /* of the item's folder */
 	int outer; /* the depth of the nearest skill around it, or -1 */
 	bool linked_folder, linked_file;
+	bool beside_skill; /* its folder has a SKILL.md, in any case */
 };
 
 struct root_listing {
 	char *root;
+	bool commands; /* it has the NAME.md files within skills too */
 	VEC(struct inventory_item) items; /* by depth, then by name */
 	struct strings errors;
 	int cut;       /* the depth from which folders were left out, or 0 */
@@ -67,6 +69,9 @@ struct mirror *inventory_mirror(struct inventory *inv);
 /* Walks the root, the first time that it is asked for. */
 const struct root_listing *inventory_list(struct inventory *inv,
 					  const char *root);
+
+/* The same, for a root in which any NAME.md is a command. Call this first. */
+void inventory_list_commands(struct inventory *inv, const char *root);
 void inventory_release(struct inventory *inv);
 
 /* The name of the item's folder, or a flat file's name without ".md". */

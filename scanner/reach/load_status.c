@@ -65,6 +65,14 @@ static bool is_gitignored(const char *root, const char *path)
 	return ignored;
 }
 
+static bool is_skipped(const struct layout *l, const char *name)
+{
+	EACH (skip, l->skip)
+		if (strcasecmp(*skip, name) == 0)
+			return true;
+	return false;
+}
+
 static char *check_folders(const struct load_status *skill,
 			   const struct profile *p)
 {
@@ -81,6 +89,7 @@ static char *check_folders(const struct load_status *skill,
 					 "which %s skips",
 					 name, p->name);
 		else if (strings_has(&p->loading.skip, name) ||
+			 is_skipped(&skill->root->layout, name) ||
 			 (depth == skill->item->outer + 1 &&
 			  strings_has(&p->loading.skip_in_skill, name)))
 			reason = xformat("it is in '%s', which %s skips", name,
@@ -93,8 +102,14 @@ static char *check_folders(const struct load_status *skill,
 static char *check_depth(const struct inventory_item *item,
 			 const struct layout *l, const char *harness)
 {
+	if (l->flat == FLAT_COMMAND)
+		return item->shape == SHAPE_FLAT && item->beside_skill
+			       ? xformat("it is beside a SKILL.md, so %s takes "
+					 "it for a part of that skill",
+					 harness)
+			       : NULL;
 	if (item->shape == SHAPE_FLAT) {
-		if (l->flat == FLAT_COMMAND || (l->flat && !item->depth))
+		if (l->flat && !item->depth)
 			return NULL;
 		return xformat(
 			"it is a loose file; %s reads only NAME/SKILL.md",
@@ -163,7 +178,8 @@ static char *check_file(const struct load_status *skill,
 
 	if (!f)
 		return xstrdup(broken_reason(skill->item->error));
-	if (skill->item->shape == SHAPE_MISCASED && !l->any_case)
+	if (skill->item->shape == SHAPE_MISCASED && !l->any_case &&
+	    l->flat != FLAT_COMMAND)
 		return xformat("its file is called %s, and must be SKILL.md",
 			       path_base(skill->item->path));
 	if (skill->item->linked_file && !l->linked_file)
@@ -210,6 +226,21 @@ static void replace_bytes(char *text, const char *set, char with)
 			*text = with;
 }
 
+/* GROUP/NAME.md and GROUP/NAME/SKILL.md are both GROUP:NAME. */
+static char *command_name(const struct load_status *skill)
+{
+	struct span path = span_of(skill->item->path);
+	char *name;
+
+	if (!skill->item->depth)
+		return item_name(skill->listing, skill->item);
+	path.n = span_find_last(path,
+				skill->item->shape == SHAPE_FLAT ? "." : "/");
+	name = span_dup(path);
+	replace_bytes(name, "/", ':');
+	return name;
+}
+
 static void set_names(struct load_status *skill, const struct loading *l,
 		      bool use_front_matter)
 {
@@ -218,10 +249,7 @@ static void set_names(struct load_status *skill, const struct loading *l,
 	const char *first, *second;
 
 	if (skill->root && skill->root->layout.flat == FLAT_COMMAND) {
-		/* A command in GROUP/NAME.md is GROUP:NAME. */
-		folder = span_dup((struct span){
-			item->path, strlen(item->path) - strlen(".md") });
-		replace_bytes(folder, "/", ':');
+		folder = command_name(skill);
 	} else {
 		folder = item_name(skill->listing, item);
 		if (use_front_matter && item->file && item->file->front.name) {
@@ -289,7 +317,7 @@ static bool is_skill(const struct harness_root *root,
 		     const struct inventory_item *item)
 {
 	if (root && root->layout.flat == FLAT_COMMAND)
-		return item->shape == SHAPE_FLAT;
+		return item->shape != SHAPE_BROKEN;
 	return item->shape != SHAPE_FLAT ||
 	       (!item->depth && item->file &&
 		json_get(item->file->front.fields, "description"));

@@ -2,6 +2,34 @@
 
 #include "scanner/base/file.h"
 #include "scanner/base/path.h"
+#include "scanner/git/layout.h"
+
+static char *main_checkout(const char *top)
+{
+	struct git_layout git;
+	char *main = NULL;
+
+	if (git_layout_around(top, &git) && !str_eq(git.own, git.common) &&
+	    str_eq(path_base(git.common), ".git")) {
+		main = xstrdup(git.common);
+		path_up(main);
+	}
+	git_layout_release(&git);
+	return main;
+}
+
+static size_t find_home(const struct project *project)
+{
+	char *home = path_home() && project->scope != FOR_REPOSITORY
+			     ? path_real(path_home())
+			     : NULL;
+	size_t i = 0;
+
+	while (i < project->dirs.n && !str_eq(project->dirs.v[i], home))
+		i++;
+	free(home);
+	return i;
+}
 
 void project_init(struct project *project, const char *cwd,
 		  enum project_scope scope, struct documents *documents)
@@ -15,36 +43,69 @@ void project_init(struct project *project, const char *cwd,
 	do {
 		char *git = path_join(dir, ".git");
 
-		if (project->top == SIZE_MAX && file_lstat(git, &st) == 0)
+		if (project->top == SIZE_MAX && file_lstat(git, &st) == 0) {
 			project->top = project->dirs.n;
+			if (S_ISREG(st.st_mode) &&
+			    (scope == FOR_SESSION || scope == FOR_PROJECT))
+				project->main = main_checkout(dir);
+		}
 		strings_add(&project->dirs, dir);
 		free(git);
 	} while (path_up(dir));
 	if (scope == FOR_REPOSITORY && project->top == SIZE_MAX)
 		project->top = 0;
 	project->top = MIN(project->top, project->dirs.n);
+	project->home = find_home(project);
 	free(dir);
 }
 
 void project_release(struct project *project)
 {
 	strings_release(&project->dirs);
+	free(project->main);
 }
 
 size_t project_searched(const struct project *project, enum search search,
 			size_t *first)
 {
 	bool in_repository = project->top < project->dirs.n;
+	size_t end = in_repository ? project->top + 1 : project->dirs.n;
 
-	*first = search == SEARCH_TOP ? project->top : 0;
-	if (project->scope == FOR_USER)
+	*first = search == SEARCH_TOP || search == SEARCH_MAIN ? project->top
+							       : 0;
+	if (project->scope == FOR_USER ||
+	    (search == SEARCH_MAIN &&
+	     (project->main || project->top == project->home)))
 		return *first;
+	if (search == SEARCH_INHERITED)
+		return MIN(end, project->home);
 	if (search == SEARCH_ALL && project->scope != FOR_REPOSITORY)
 		return project->dirs.n;
 	if (search == SEARCH_CWD ||
 	    (!in_repository && search == SEARCH_REPOSITORY))
 		return 1;
-	return in_repository ? project->top + 1 : project->dirs.n;
+	return end;
+}
+
+/* The watcher wants both, since the worktree's own may come and go. */
+static bool uses_main(const struct project *project, const char *pattern,
+		      enum search search)
+{
+	struct stat st;
+	char *own;
+	bool lacks;
+
+	if (!project->main || project->top == project->dirs.n)
+		return false;
+	if (search != SEARCH_INHERITED)
+		return search == SEARCH_MAIN;
+	own = path_join(project->dirs.v[project->top], pattern);
+	/* Of a pattern with wildcards, the folder before them counts. */
+	while (strchr(own + strlen(project->dirs.v[project->top]), '*'))
+		path_up(own);
+	lacks = project->scope == FOR_PROJECT || file_stat(own, &st) < 0;
+	free(own);
+	return lacks;
 }
 
 void project_paths(const struct project *project, const char *pattern,
@@ -53,10 +114,13 @@ void project_paths(const struct project *project, const char *pattern,
 	size_t i, end = project_searched(project, search, &i);
 	char *path;
 
-	if (!is_one_of(pattern[0], "$~/"))
+	if (!is_one_of(pattern[0], "$~/")) {
 		for (; i < end; i++)
 			PUSH(*out, path_join(project->dirs.v[i], pattern));
-	else if (project->scope != FOR_REPOSITORY &&
-		 (path = path_expand(NULL, pattern)))
+		if (uses_main(project, pattern, search))
+			PUSH(*out, path_join(project->main, pattern));
+	} else if (project->scope != FOR_REPOSITORY &&
+		   (path = path_expand(NULL, pattern))) {
 		PUSH(*out, path);
+	}
 }

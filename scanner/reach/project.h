@@ -18,6 +18,8 @@ enum project_scope {
 struct project {
 	struct strings dirs; /* the working directory, and each above it */
 	size_t top;	     /* the index of the repository's top, or dirs.n */
+	size_t home;	     /* the same for the home directory */
+	char *main;	     /* a linked worktree's main checkout, or NULL */
 	enum project_scope scope;
 	struct documents *documents; /* borrowed */
 };

@@ -4,6 +4,10 @@
 
 #include "scanner/reach/harness_config.h"
 
+/* The project's `top`, by the markers that the settings name, if any. */
+size_t settings_layers_top(struct harness_config *h,
+			   const struct project *project);
+
 /* Fills in h->files. */
 void settings_layers_read(struct harness_config *h,
 			  const struct project *project);
