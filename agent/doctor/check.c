@@ -1,5 +1,7 @@
 #include "agent/doctor/check.h"
 
+#include <unistd.h>
+
 #include "scanner/base/error.h"
 #include "scanner/shell/shell.h"
 
@@ -64,6 +66,20 @@ void check_add_error(struct doctor *d, enum check_state state)
 
 	check_add(d, state, "%s", message);
 	free(message);
+}
+
+char *program_on_path(const char *name)
+{
+	struct span rest = span_of(getenv("PATH")), dir;
+
+	while (span_cut(&rest, ':', &dir)) {
+		char *path = xformat("%.*s/%s", (int)dir.n, dir.p, name);
+
+		if (access(path, X_OK) == 0)
+			return path;
+		free(path);
+	}
+	return NULL;
 }
 
 void checks_release(struct checks *checks)

@@ -58,6 +58,8 @@ static void check_rules(struct doctor *d)
 		hook_configs_release(&d->hooks);
 		hook_configs_load(&d->hooks, NULL);
 	}
+	check_loaded(d, version_sources_load(&d->versions,
+					     profiles_ok ? dir : NULL));
 	ignore_release(&ignore);
 	record_rules_release(&records);
 	trait_rules_release(&traits);
@@ -351,6 +353,7 @@ int doctor_run(struct checks *checks)
 	EACH (config, d->hooks)
 		if (hook_config_in_use(config))
 			check_hook(d, config);
+	check_versions(d);
 	check_store(d);
 	check_machine(d);
 	check_keys(d);
@@ -369,6 +372,7 @@ int doctor_run(struct checks *checks)
 	status_release(&d->status);
 	store_close(d->store);
 	hook_configs_release(&d->hooks);
+	version_sources_release(&d->versions);
 	profiles_release(&d->profiles);
 	settings_release(&d->settings);
 	return 0;

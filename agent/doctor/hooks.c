@@ -2,217 +2,288 @@
 #include "agent/doctor/check.h"
 
 #include <errno.h>
+#include <regex.h>
 #include <unistd.h>
 #include <wordexp.h>
 
-#include "agent/setup/hook.h"
+#include "agent/doctor/hook_probe.h"
+#include "agent/setup/plugin.h"
 #include "scanner/base/error.h"
-#include "scanner/base/file.h"
 #include "scanner/base/path.h"
-#include "scanner/reach/harness_config.h"
+#include "scanner/reach/trust.h"
 
-/* One harness's hook, while it is being checked. */
-struct hook_probe {
-	const struct hook_config *config;
-	struct hook_entry entry;
-	struct harness_config harness; /* as read in this directory */
-};
-
-static void fix_by_setup(struct doctor *d, const struct hook_probe *p)
+static void fix_by_setup(struct doctor *d, const char *first, bool gate)
 {
-	check_fix(d, "%sskilltrail setup --yes --no-service --harness %s",
-		  p->entry.command && !p->entry.ours
-			  ? "correct that command, or remove it and run: "
-			  : "",
-		  p->config->harness);
-}
-
-static char *search_path(const char *name)
-{
-	struct span rest = span_of(getenv("PATH")), dir;
-
-	while (span_cut(&rest, ':', &dir)) {
-		char *path = xformat("%.*s/%s", (int)dir.n, dir.p, name);
-
-		if (access(path, X_OK) == 0)
-			return path;
-		free(path);
-	}
-	return xstrdup(name);
+	check_fix(d, "%sskilltrail setup --yes --no-service%s --harness %s",
+		  first, gate ? " --gate" : "", d->harness);
 }
 
 /* The path by which a command runs the hook, or NULL if that is unclear. */
 static char *hook_program(const char *command)
 {
+	struct span whole = span_of(command);
+	char *first = span_dup(span_take(whole, span_find(whole, " || ")));
 	char *program = NULL;
 	wordexp_t words;
+	int rc = wordexp(first, &words, WRDE_NOCMD);
 
-	if (wordexp(command, &words, WRDE_NOCMD) != 0)
+	free(first);
+	if (rc != 0)
 		return NULL;
-	for (size_t i = 0; i < words.we_wordc && !program; i++)
-		if (str_eq(words.we_wordv[i], HOOK_NAME))
-			program = search_path(HOOK_NAME);
-		else if (str_eq(path_base(words.we_wordv[i]), HOOK_NAME))
-			program = xstrdup(words.we_wordv[i]);
+	for (size_t i = 0; i < words.we_wordc && !program; i++) {
+		const char *word = words.we_wordv[i];
+
+		if (str_eq(word, HOOK_NAME))
+			program = program_on_path(word);
+		if (!program && str_eq(path_base(word), HOOK_NAME))
+			program = xstrdup(word);
+	}
 	wordfree(&words);
 	return program;
 }
 
-/*
- * Follows a dotted key of the profile's `hook`. A part of the form
- * "{file}:EVENT:{place}" is filled in after the key is split, since a path has
- * dots.
- */
-static json_object *setting_at(const struct hook_probe *p, json_object *o,
-			       const char *key, const char *file)
+/* Returns false if it has found a fault. */
+static bool check_program(struct doctor *d, const struct hook_probe *p,
+			  const struct hook_entry *e)
 {
-	struct span rest = span_of(key), part;
-
-	while (o && span_cut(&rest, '.', &part)) {
-		char *name = span_dup(part), *event = NULL;
-
-		if (span_starts(part, "{file}:") &&
-		    span_ends(part, ":{place}")) {
-			event = span_dup(span_between(part, ":", ":"));
-			free(name);
-			name = xformat("%s:%s:%zu:%zu", file, event,
-				       p->entry.group, p->entry.index);
-		}
-		o = json_object_object_get(o, name);
-		free(event);
-		free(name);
-	}
-	return o;
-}
-
-/* The value of a key in the last settings file that has it, or NULL. */
-static json_object *setting_value(const struct hook_probe *p, const char *key,
-				  const char **file)
-{
-	char *real = path_real_dir(p->config->file);
-	json_object *value = NULL;
-
-	for (size_t i = p->harness.files.n; i > 0 && !value; i--) {
-		const struct settings_file *settings =
-			&p->harness.files.v[i - 1];
-
-		value = setting_at(p, settings->root, key, p->config->file);
-		value = value ? value
-			      : setting_at(p, settings->root, key, real);
-		*file = settings->path;
-	}
-	free(real);
-	return value;
-}
-
-static bool has_value(json_object *value, const char *text)
-{
-	JSON_EACH (item, value)
-		if (json_is(item.v, "", text))
-			return true;
-	return str_eq(json_object_get_string(value), text);
-}
-
-static void check_hook_switches(struct doctor *d, const struct hook_probe *p)
-{
-	const char *variable = getenv("SKILLTRAIL_DISABLE"), *file = "";
-
-	EACH (s, p->config->switches)
-		if (has_value(setting_value(p, s->key, &file),
-			      str_eq(s->off, "{command}") ? p->entry.command
-							  : s->off)) {
-			/* The user sees only the part after any placeholder. */
-			const char *key = strstr(s->key, "}.");
-
-			key = key ? key + 2 : s->key;
-			check_add(d, CHECK_PROBLEM,
-				  "switched off by '%s' in '%s'", key, file);
-			check_fix(d, "take that setting out");
-		}
-	if (variable && *variable && !str_eq(variable, "0")) {
-		check_add(d, CHECK_PROBLEM,
-			  "switched off by SKILLTRAIL_DISABLE");
-		check_fix(d, "unset SKILLTRAIL_DISABLE");
-	}
-}
-
-static bool hook_is_trusted(const struct hook_probe *p)
-{
-	const struct hook_config *config = p->config;
-	bool trusted = !config->trusted_by && !config->trusted_in;
-	struct buf list = { 0 };
-	const char *file;
-
-	if (config->trusted_by) {
-		json_object *value =
-			setting_value(p, config->trusted_by, &file);
-
-		trusted = value && !has_value(value, "false");
-	}
-	if (config->trusted_in &&
-	    file_read(config->trusted_in, &list, MIB) == 0)
-		trusted |= span_has(buf_span(&list), HOOK_NAME);
-	buf_release(&list);
-	return trusted;
-}
-
-static void check_installed_hook(struct doctor *d, struct hook_probe *p)
-{
-	const struct hook_config *config = p->config;
-	const struct profile *profile =
-		profile_named(&d->profiles, config->harness);
-	char *program = config->plugin ? xstrdup(p->entry.command)
-				       : hook_program(p->entry.command);
-	char *cwd = getcwd(NULL, 0);
-	struct documents documents = { 0 };
-	struct project project;
+	char *program =
+		e->trigger ? hook_program(e->command) : xstrdup(e->command);
+	bool runs = program && access(program, X_OK) == 0;
 
 	if (!program) {
 		check_add(d, CHECK_BLIND,
 			  "cannot tell what this command in '%s' runs: %s",
-			  config->file, p->entry.command);
-	} else if (access(program, X_OK) < 0) {
+			  p->config->file, e->command);
+	} else if (!runs) {
 		check_add(d, CHECK_PROBLEM, "'%s' cannot run '%s': %s",
-			  config->file, program, strerror(errno));
-		fix_by_setup(d, p);
+			  p->config->file, program, strerror(errno));
+		fix_by_setup(d,
+			     e->ours ? ""
+				     : "correct that command, or remove it and "
+				       "run: ",
+			     false);
 	}
-	project_init(&project, cwd ? cwd : "/", FOR_SESSION, &documents);
-	if (profile)
-		harness_config_init(&p->harness, &project, profile);
+	free(program);
+	return runs;
+}
+
+/* A matcher that is not a POSIX pattern is given the benefit of the doubt. */
+static bool matches(const char *matcher, struct span tool)
+{
+	char *pattern = xformat("^(%s)$", matcher), *name = span_dup(tool);
+	bool found = true;
+	regex_t regex;
+
+	if (*matcher && !str_eq(matcher, "*") &&
+	    regcomp(&regex, pattern, REG_EXTENDED | REG_NOSUB) == 0) {
+		found = regexec(&regex, name, 0, NULL, 0) == 0;
+		regfree(&regex);
+	}
+	free(pattern);
+	free(name);
+	return found;
+}
+
+/* Does a part of the gate run for every tool that it should? */
+static void check_gate_part(struct doctor *d, const struct hook_probe *p,
+			    const struct hook_entry *e)
+{
+	struct span tools = span_of(e->trigger->matcher), tool;
+
+	if (!e->command) {
+		check_add(d, CHECK_PROBLEM,
+			  "the gate in '%s' is not installed for %s",
+			  p->config->file, e->trigger->event);
+		fix_by_setup(d, "", true);
+		return;
+	}
+	while (e->matcher && span_cut(&tools, '|', &tool))
+		if (tool.n && !matches(e->matcher, tool)) {
+			check_add(d, CHECK_PROBLEM,
+				  "the gate in '%s' does not run for %.*s",
+				  p->config->file, (int)tool.n, tool.p);
+			check_fix(d, "set its matcher to %s",
+				  e->trigger->matcher);
+			return;
+		}
+}
+
+/* The hooks that share a fault, so that it is reported once. */
+struct faulty_hooks {
+	struct buf events;
+	size_t n;
+};
+
+static void affect(struct faulty_hooks *a, const struct hook_entry *e)
+{
+	if (e->trigger)
+		buf_addf(&a->events, "%s%s%s", a->n ? ", " : " for ",
+			 e->trigger->event, e->trigger->gate ? " (gate)" : "");
+	a->n++;
+}
+
+static void check_switch(struct doctor *d, const struct hook_probe *p,
+			 const struct hook_switch *s, bool policy)
+{
+	/* The user sees only the part after any placeholder. */
+	const char *key = strstr(s->key, "}."), *file = NULL, *off;
+	struct faulty_hooks a = { 0 };
+	bool some_run = false;
+
+	EACH (e, p->entries) {
+		if (!e->command)
+			continue;
+		if ((off = hook_switched_off(p, e, s, policy))) {
+			file = off;
+			affect(&a, e);
+		}
+		some_run |= !off;
+	}
+	if (file) {
+		check_add(d, CHECK_PROBLEM, "switched off%s by '%s' in '%s'",
+			  some_run ? buf_str(&a.events) : "",
+			  key ? key + 2 : s->key, file);
+		check_fix(d,
+			  policy ? "ask the administrator to add the hook there"
+				 : "take that setting out");
+	}
+	buf_release(&a.events);
+}
+
+static void report_variable(struct doctor *d, const char *name)
+{
+	check_add(d, CHECK_PROBLEM, "switched off by %s", name);
+	check_fix(d, "unset %s", name);
+}
+
+static void check_switches(struct doctor *d, const struct hook_probe *p)
+{
+	const char *disable = getenv("SKILLTRAIL_DISABLE");
+
+	EACH (s, p->config->switches)
+		check_switch(d, p, s, false);
+	EACH (s, p->config->policy_switches)
+		check_switch(d, p, s, true);
+	EACH (name, p->config->variables)
+		if (variable_is_true(*name))
+			report_variable(d, *name);
+	if (disable && *disable && !str_eq(disable, "0"))
+		report_variable(d, "SKILLTRAIL_DISABLE");
+}
+
+static void check_standing(struct doctor *d, struct hook_probe *p,
+			   enum hook_standing standing, const char *fault)
+{
+	const struct hook_config *config = p->config;
+	struct faulty_hooks a = { 0 };
+
+	EACH (e, p->entries)
+		if (e->command && hook_standing(p, e) == standing)
+			affect(&a, e);
+	if (a.n) {
+		check_add(d, CHECK_PROBLEM, "%s, so it does not run%s in '%s'",
+			  fault, buf_str(&a.events), config->file);
+		check_fix(d, "%s",
+			  config->needs ? config->needs : "trust it there");
+	}
+	buf_release(&a.events);
+}
+
+/* The user chose not to trust the folder, so this is no fault to mend. */
+static void check_folder(struct doctor *d, const struct hook_probe *p)
+{
+	if (p->config->needs_trusted_folder && p->harness.profile &&
+	    !project_is_trusted(&p->harness, &p->project))
+		check_add(d, CHECK_NOTE,
+			  "no hook runs in '%s' until that folder is trusted",
+			  p->project.dirs.v[0]);
+}
+
+/* Reports a plugin's file that `setup` would change. Releases the edit. */
+static void check_planned(struct doctor *d, struct edit *e, int rc)
+{
+	if (rc < 0) {
+		check_add_error(d, CHECK_PROBLEM);
+		check_fix(d, "mend that file");
+	} else if (e->action != EDIT_NONE) {
+		check_add(d, CHECK_PROBLEM,
+			  "'%s' lacks what the plugin needs to run", e->path);
+		fix_by_setup(d, "", false);
+	}
+	edit_release(e);
+}
+
+static void check_plugin(struct doctor *d, const struct hook_config *config)
+{
+	struct edit e;
+	int rc;
+
+	if (config->manifest) {
+		rc = plugin_plan_manifest(&e, config, false);
+		check_planned(d, &e, rc);
+	}
+	if (!config->enable.file)
+		return;
+	rc = plugin_plan_settings(&e, config, false);
+	if (rc > 0) {
+		char *fix = plugin_settings_by_hand(config);
+
+		check_add(d, CHECK_BLIND,
+			  "cannot tell if the plugin is enabled, since '%s' "
+			  "includes another file",
+			  e.path);
+		check_fix(d, "%s", fix);
+		free(fix);
+	}
+	check_planned(d, &e, rc);
+}
+
+static void check_installed(struct doctor *d, struct hook_probe *p)
+{
+	bool runs = true;
+
+	EACH (e, p->entries) {
+		if (e->command && runs)
+			runs = check_program(d, p, e);
+		if (e->trigger && e->trigger->gate && p->entries.gate)
+			check_gate_part(d, p, e);
+	}
+	check_plugin(d, p->config);
+	hook_probe_read(p, profile_named(&d->profiles, d->harness));
 	EACH (error, p->harness.errors) {
 		check_add(d, CHECK_BLIND, "cannot read %s", *error);
 		check_fix(d, "mend that file");
 	}
-	check_hook_switches(d, p);
-	if (!hook_is_trusted(p)) {
-		check_add(d, CHECK_PROBLEM, "not trusted yet");
-		check_fix(d, "%s",
-			  config->needs ? config->needs : "trust it there");
-	}
-	harness_config_release(&p->harness);
-	project_release(&project);
-	documents_release(&documents);
-	free(cwd);
-	free(program);
+	check_switches(d, p);
+	check_standing(d, p, HOOK_UNTRUSTED, "not trusted yet");
+	check_standing(d, p, HOOK_CHANGED, "changed since it was trusted");
+	check_folder(d, p);
 }
 
 void check_hook(struct doctor *d, const struct hook_config *config)
 {
 	struct hook_probe p = { .config = config };
+	size_t first = d->checks->n;
+	bool passed = true;
 
 	d->name = "hook";
 	d->harness = config->harness;
-	if (hook_find(config, &p.entry) < 0) {
+	if (hook_find(config, &p.entries) < 0) {
 		check_add_error(d, CHECK_PROBLEM);
 		check_fix(d, "mend that file");
-	} else if (!p.entry.command) {
-		check_add(d, CHECK_PROBLEM, "not installed");
-		fix_by_setup(d, &p);
+	} else if (!p.entries.v[0].command) {
+		check_add(d, CHECK_PROBLEM, "not installed in %s",
+			  config->file);
+		fix_by_setup(d, "", false);
 	} else {
-		check_installed_hook(d, &p);
+		check_installed(d, &p);
 	}
-	check_pass(d, "in %s%s", config->file,
-		   p.entry.gate ? ", with the gate" : "");
+	/* Each of a harness's folders passes or fails on its own. */
+	for (size_t i = first; i < d->checks->n; i++)
+		passed &= d->checks->v[i].state <= CHECK_NOTE;
+	if (passed)
+		check_add(d, CHECK_OK, "in %s%s", config->file,
+			  p.entries.gate ? ", with the gate" : "");
 	d->harness = NULL;
-	free(p.entry.command);
+	hook_probe_release(&p);
 }

@@ -139,18 +139,37 @@ static void read_input(void)
 	}
 }
 
-static bool is_later_turn(const char *input)
+/* The value of a key in the input, with all that follows; or NULL. */
+static const char *value_of(const char *input, const char *name)
 {
 	char key[128];
 	const char *at;
 
-	if (!form->first_turn_key)
-		return false;
-	snprintf(key, sizeof(key), "\"%s\"", form->first_turn_key);
+	if (!name)
+		return NULL;
+	snprintf(key, sizeof(key), "\"%s\"", name);
 	if (!(at = strstr(input, key)))
-		return false;
+		return NULL;
 	at += strlen(key);
-	return strncmp(at + strspn(at, ": \t\r\n"), "false", 5) == 0;
+	return at + strspn(at, ": \t\r\n");
+}
+
+static bool is_later_turn(const char *input)
+{
+	const char *value = value_of(input, form->first_turn_key);
+
+	return value && strncmp(value, "false", 5) == 0;
+}
+
+/* Has some harness run a hook that was installed for another? */
+static bool is_borrowed(const char *input)
+{
+	for (const struct notice_form *f = notice_forms; f->harness; f++)
+		if (f != form &&
+		    (value_of(input, f->known_by_key) ||
+		     (f->known_by_variable && *variable(f->known_by_variable))))
+			return true;
+	return false;
 }
 
 static int open_state(const char *below)
@@ -418,14 +437,17 @@ static void show_notice(char *answer)
 		judge_in_background();
 }
 
-/* Our own failure must not block the agent's every call, so it only warns. */
-static void show_verdict(const char *answer)
+/*
+ * Our own failure must not block the agent's every call, so it only warns. A
+ * harness that has borrowed the hook may take silence for a failure.
+ */
+static void show_verdict(const char *answer, bool borrowed)
 {
 	if (!answer)
 		puts("{\"systemMessage\":\"skilltrail: "
 		     "this was not checked for revoked skills; "
 		     "see 'skilltrail status'\"}");
-	else if (!starts(answer, "{}\n"))
+	else if (borrowed || !starts(answer, "{}\n"))
 		fwrite(answer, 1, strcspn(answer, "\n") + 1, stdout);
 	fflush(stdout);
 }
@@ -485,12 +507,13 @@ int main(int argc, char **argv)
 		form++;
 	input = request + request_size;
 	read_input();
-	if (!gate && is_later_turn(input))
+	/* A notice holds one harness's verdicts, and is given only once. */
+	if (!gate && (is_later_turn(input) || is_borrowed(input)))
 		return 0;
 	watcher.fd = connect_to_watcher();
 	helper.fd = -1;
 	if (gate)
-		show_verdict(ask(GATE_WAIT, GATE_WAIT));
+		show_verdict(ask(GATE_WAIT, GATE_WAIT), is_borrowed(input));
 	else
 		show_notice(ask(wait / 3, wait));
 	return 0;

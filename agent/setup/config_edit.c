@@ -241,7 +241,7 @@ static void append_first(struct config_tree *tree, struct config_writer *w,
 {
 	size_t at = tree->root.value, skip = 0;
 
-	if (tree->syntax == SYNTAX_JSON) {
+	if (tree->syntax != SYNTAX_YAML) {
 		write_break(w, 0);
 		write_json(w, more, 0);
 	} else {
@@ -277,6 +277,9 @@ static void append_bracketed(struct config_tree *tree, struct config_writer *w,
 		w->margin = indentation(tree, to->start);
 		write_json_items(w, more, 1);
 	}
+	/* Removing the new items must leave the comma that was there. */
+	if (last && !comma && tree->syntax == SYNTAX_JSON5)
+		buf_addc(&w->out, ',');
 	if (starts_line(tree, close))
 		at = line_end(tree, at);
 	else

@@ -21,9 +21,9 @@ int config_tree_fault(const struct config_tree *tree, size_t at,
 /* The length of the comment that starts `s`; 0 for none or an unclosed one. */
 static size_t comment_length(enum config_syntax syntax, struct span s)
 {
-	if (span_starts(s, syntax == SYNTAX_JSON ? "//" : "#"))
+	if (span_starts(s, syntax == SYNTAX_YAML ? "#" : "//"))
 		return strcspn(s.p, "\r\n");
-	if (syntax == SYNTAX_JSON && span_starts(s, "/*") &&
+	if (syntax != SYNTAX_YAML && span_starts(s, "/*") &&
 	    span_has(span_skip(s, 2), "*/"))
 		return span_find(span_skip(s, 2), "*/") + 4;
 	return 0;
@@ -77,12 +77,14 @@ static int parse_yaml(struct config_tree *tree)
 }
 
 /*
- * A JSON parser. json-c gives no offsets, and accepts more than harnesses do.
+ * A parser of JSON and JSON5. json-c gives no offsets, and accepts more than
+ * harnesses do.
  */
 struct json_scanner {
 	const struct config_tree *tree;
 	const char *text; /* ends in its only NUL */
 	size_t at;
+	bool json5;
 };
 
 /* Moves to the next token, and returns its first byte. */
@@ -110,27 +112,74 @@ static int expected(const struct json_scanner *s, const char *what)
 				 what, n, rest.p);
 }
 
-static int read_string(struct json_scanner *s, char **text)
+static bool starts_string(const struct json_scanner *s, char c)
 {
-	size_t start = s->at++;
-	json_object *decoded;
-	char *wrapped;
+	return c == '"' || (s->json5 && c == '\'');
+}
 
-	for (; s->text[s->at] != '"'; s->at++) {
-		s->at += s->text[s->at] == '\\';
-		if ((unsigned char)s->text[s->at] < ' ')
-			return config_tree_fault(
-				s->tree, start,
-				"a string is not closed, or holds "
-				"a control character");
+/* Moves past one character of a JSON5 string, and adds it as JSON has it. */
+static void respell(struct json_scanner *s, struct buf *json)
+{
+	bool escaped = s->text[s->at] == '\\' && s->text[s->at + 1];
+	char c = s->text[s->at + escaped];
+
+	s->at += 1 + (size_t)escaped;
+	if (escaped && is_one_of(c, "\r\n"))
+		s->at += c == '\r' && s->text[s->at] == '\n';
+	else if (escaped && is_one_of(c, "xv0"))
+		buf_adds(json, c == 'x'	  ? "\\u00"
+			       : c == 'v' ? "\\u000b"
+					  : "\\u0000");
+	else if (is_one_of(c, escaped ? "\"\\bfnrtu" : "\"\\"))
+		buf_addf(json, "\\%c", c);
+	else if ((unsigned char)c < ' ')
+		buf_addf(json, "\\u%04x", (unsigned)c);
+	else
+		buf_addc(json, c);
+}
+
+/* Moves past a string, and adds it in JSON. False if it is not closed. */
+static bool scan_string(struct json_scanner *s, struct buf *json)
+{
+	char quote = s->text[s->at++];
+
+	buf_addc(json, '"');
+	for (char c; (c = s->text[s->at]) != quote;) {
+		size_t n = c == '\\' ? 2 : 1;
+
+		if (s->json5 ? !c || is_one_of(c, "\r\n")
+			     : (unsigned char)s->text[s->at + n - 1] < ' ')
+			return false;
+		if (s->json5) {
+			respell(s, json);
+		} else {
+			buf_add(json, (struct span){ s->text + s->at, n });
+			s->at += n;
+		}
 	}
 	s->at++;
-	wrapped =
-		xformat("{\"s\":%.*s}", (int)(s->at - start), s->text + start);
-	decoded = json_parse(span_of(wrapped), NULL);
+	buf_addc(json, '"');
+	return true;
+}
+
+static int read_string(struct json_scanner *s, char **text)
+{
+	struct buf wrapped = { 0 };
+	size_t start = s->at;
+	json_object *decoded;
+
+	buf_adds(&wrapped, "{\"s\":");
+	if (!scan_string(s, &wrapped)) {
+		buf_release(&wrapped);
+		return config_tree_fault(s->tree, start,
+					 "a string is not closed, or holds a "
+					 "control character");
+	}
+	buf_addc(&wrapped, '}');
+	decoded = json_parse(buf_span(&wrapped), NULL);
 	str_set(text, json_str(decoded, "s"));
 	json_object_put(decoded);
-	free(wrapped);
+	buf_release(&wrapped);
 	return *text ? 0
 		     : config_tree_fault(s->tree, start,
 					 "a string has a bad '\\' escape");
@@ -167,6 +216,15 @@ static size_t number_length(const char *start)
 	return (size_t)(p - start);
 }
 
+/* JSON5's numbers are those of strtod(3), near enough to leave them alone. */
+static size_t json5_number_length(const char *start)
+{
+	char *end;
+
+	(void)strtod(start, &end);
+	return (size_t)(end - start);
+}
+
 static int read_word(struct json_scanner *s, struct yaml *node)
 {
 	struct span word = { s->text + s->at, 0 };
@@ -174,12 +232,31 @@ static int read_word(struct json_scanner *s, struct yaml *node)
 	while (is_alpha(word.p[word.n]))
 		word.n++;
 	if (!span_in(word, "true false null"))
-		word.n = number_length(word.p);
+		word.n = s->json5 ? json5_number_length(word.p)
+				  : number_length(word.p);
 	if (!word.n)
 		return expected(s, "a value");
 	node->type = span_is(word, "null") ? YAML_NULL : YAML_TEXT;
 	node->text = span_dup(word);
 	s->at += word.n;
+	return 0;
+}
+
+static int read_key(struct json_scanner *s, char **key)
+{
+	struct span name = { 0 };
+
+	if (starts_string(s, peek(s)))
+		return read_string(s, key);
+	name.p = s->text + s->at;
+	while (s->json5 && (is_alnum(name.p[name.n]) || name.p[name.n] & 0x80 ||
+			    is_one_of(name.p[name.n], "_$")))
+		name.n++;
+	if (!name.n || is_digit(*name.p))
+		return expected(s, s->json5 ? "a name"
+					    : "a name in double quotes");
+	*key = span_dup(name);
+	s->at += name.n;
 	return 0;
 }
 
@@ -204,6 +281,8 @@ static int read_items(struct json_scanner *s, struct yaml *node, int depth)
 				return expected(s, map ? "',' or '}'"
 						       : "',' or ']'");
 			s->at++;
+			if (peek(s) == close && s->json5)
+				break;
 			if (peek(s) == close)
 				return config_tree_fault(s->tree, comma,
 							 "JSON allows no comma "
@@ -212,9 +291,7 @@ static int read_items(struct json_scanner *s, struct yaml *node, int depth)
 		PUSH(node->items, (struct yaml){ .start = s->at });
 		item = &node->items.v[node->items.n - 1];
 		if (map) {
-			if (peek(s) != '"')
-				return expected(s, "a name in double quotes");
-			if (read_string(s, &item->key) < 0)
+			if (read_key(s, &item->key) < 0)
 				return -1;
 			if (peek(s) != ':')
 				return expected(s, "':'");
@@ -237,7 +314,7 @@ static int read_value(struct json_scanner *s, struct yaml *node, int depth)
 		node->type = first == '{' ? YAML_MAP : YAML_LIST;
 		node->bracketed = true;
 		rc = read_items(s, node, depth);
-	} else if (first == '"') {
+	} else if (starts_string(s, first)) {
 		node->type = YAML_TEXT;
 		rc = read_string(s, &node->text);
 	} else {
@@ -249,7 +326,8 @@ static int read_value(struct json_scanner *s, struct yaml *node, int depth)
 
 static int parse_json(struct config_tree *tree)
 {
-	struct json_scanner s = { tree, buf_str(&tree->text), 0 };
+	struct json_scanner s = { tree, buf_str(&tree->text), 0,
+				  tree->syntax == SYNTAX_JSON5 };
 	char first = peek(&s);
 
 	tree->root.start = tree->root.value = tree->root.end = s.at;
@@ -272,8 +350,8 @@ int config_tree_parse(struct config_tree *tree)
 			tree, 0,
 			"this is UTF-16, or not text; save the "
 			"file as UTF-8");
-	return tree->syntax == SYNTAX_JSON ? parse_json(tree)
-					   : parse_yaml(tree);
+	return tree->syntax == SYNTAX_YAML ? parse_yaml(tree)
+					   : parse_json(tree);
 }
 
 void config_tree_release(struct config_tree *tree)

@@ -1,11 +1,11 @@
-/* Parses a JSON or YAML file into nodes that know their offsets in it. */
+/* Parses a JSON, JSON5 or YAML file into nodes that know their offsets. */
 #ifndef SETUP_CONFIG_TREE_H
 #define SETUP_CONFIG_TREE_H
 
 #include "scanner/base/json.h"
 #include "scanner/base/yaml.h"
 
-enum config_syntax { SYNTAX_JSON, SYNTAX_YAML };
+enum config_syntax { SYNTAX_JSON, SYNTAX_JSON5, SYNTAX_YAML };
 
 struct config_tree {
 	const char *file; /* borrowed, for messages */

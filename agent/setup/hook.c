@@ -1,12 +1,10 @@
 #include "agent/setup/hook.h"
 
-#include "agent/setup/template.h"
+#include "agent/setup/config_file.h"
+#include "agent/setup/plugin.h"
 #include "scanner/base/error.h"
-#include "scanner/base/utf8.h"
-#include "scanner/text/plain.h"
 
 #define GATE_FLAG " --gate"
-#define GATE_ON "const GATE = true;"
 
 /*
  * Where a hook is in the settings. `entry` is an item of the event's list,
@@ -18,6 +16,13 @@ struct hook_position {
 	const struct yaml *command;
 };
 
+/* What follows the program in the hook's command. The caller frees it. */
+static char *arguments_for(const struct hook_trigger *t)
+{
+	return xformat(" %s%s%s", t->harness, t->gate ? GATE_FLAG : "",
+		       t->gate && t->fails_closed ? " || true" : "");
+}
+
 /*
  * The hook's command, quoted for sh(1) or a program that splits words as sh
  * does. Some harnesses expand $NAME or ${NAME} first, whatever the quotes, so
@@ -25,6 +30,7 @@ struct hook_position {
  */
 static char *command_for(const struct hook_trigger *t, const char *program)
 {
+	char *arguments = arguments_for(t);
 	struct buf out = { 0 };
 
 	buf_addc(&out, '\'');
@@ -32,18 +38,20 @@ static char *command_for(const struct hook_trigger *t, const char *program)
 		buf_addc(&out, *p);
 		buf_adds(&out, *p == '\'' ? "\\''" : *p == '$' ? "''" : "");
 	}
-	buf_addf(&out, "' %s%s", t->harness, t->gate ? GATE_FLAG : "");
+	buf_addf(&out, "'%s", arguments);
+	free(arguments);
 	return buf_detach(&out);
 }
 
 /* Did command_for() write this command, for the program in any folder? */
 static bool is_ours(const struct hook_trigger *t, const char *command)
 {
-	char *tail = xformat("/" HOOK_NAME "' %s%s", t->harness,
-			     t->gate ? GATE_FLAG : "");
+	char *arguments = arguments_for(t);
+	char *tail = xformat("/" HOOK_NAME "'%s", arguments);
 	bool ours = span_starts(span_of(command), "'/") &&
 		    span_ends(span_of(command), tail);
 
+	free(arguments);
 	free(tail);
 	return ours;
 }
@@ -55,7 +63,9 @@ static bool runs_hook(const struct hook_trigger *t, struct hook_position *at,
 
 	at->command = yaml_get(at->hook, "command");
 	text = at->command ? at->command->text : NULL;
-	return text && (ours ? is_ours(t, text) : !!strstr(text, HOOK_NAME));
+	if (!text || ours)
+		return text && is_ours(t, text);
+	return strstr(text, HOOK_NAME) && t->gate == !!strstr(text, GATE_FLAG);
 }
 
 /* Finds a hook that we added or, without `ours`, the user's own as well. */
@@ -82,97 +92,45 @@ static bool find_hook(const struct config_tree *tree,
 	return false;
 }
 
-static int check_member(const struct config_tree *tree, const struct yaml *map,
-			const char *key, enum yaml_type type)
+/* The caller frees the key of the trigger's list. */
+static char *key_of(const struct hook_trigger *t)
 {
-	const struct yaml *node = yaml_get(map, key);
-
-	if (!node)
-		return 0;
-	EACH (item, map->items)
-		if (item != node && str_eq(item->key, key))
-			return config_tree_fault(tree, item->start,
-						 "'%s' is given twice", key);
-	if (node->type == YAML_ALIAS)
-		return config_tree_fault(
-			tree, node->start,
-			"'%s' has an anchor or is an alias; add "
-			"the hook by hand",
-			key);
-	if (node->type != type && node->type != YAML_NULL)
-		return config_tree_fault(tree, node->start, "'%s' must be a %s",
-					 key,
-					 type == YAML_MAP ? "map" : "list");
-	return 0;
+	return xformat("hooks.%s", t->event);
 }
 
 static int load_settings(struct config_tree *tree,
 			 const struct hook_config *config, const char *file,
 			 struct span bytes)
 {
-	*tree = (struct config_tree){ .file = file,
-				      .syntax = config->triggers.v[0].syntax };
-	buf_add(&tree->text, utf8_skip_bom(bytes));
-	if (config_tree_parse(tree) < 0)
-		return -1;
-	if (tree->root.type != YAML_MAP && tree->root.type != YAML_NULL)
-		return config_tree_fault(tree, tree->root.start,
-					 "expected 'key: value' lines");
-	if (check_member(tree, &tree->root, "hooks", YAML_MAP) < 0)
-		return -1;
-	EACH (t, config->triggers)
-		if (check_member(tree, yaml_get(&tree->root, "hooks"), t->event,
-				 YAML_LIST) < 0)
-			return -1;
-	return 0;
+	int rc = config_file_load(tree, config->triggers.v[0].syntax, file,
+				  bytes);
+
+	for (size_t i = 0; rc == 0 && i < config->triggers.n; i++) {
+		char *key = key_of(&config->triggers.v[i]);
+
+		rc = config_file_check(tree, span_of(key), YAML_LIST);
+		free(key);
+	}
+	return rc;
 }
 
-/* Plans for the file to hold the tree's text, with any byte order mark kept. */
-static void plan_save(struct edit *e, const struct config_tree *tree)
+static int add_hook(struct config_tree *tree, const struct hook_trigger *t,
+		    const char *command)
 {
-	struct buf text = { 0 };
-
-	plain_encode(&text, buf_span(&tree->text), buf_span(&e->before));
-	edit_plan(e, buf_span(&text));
-	buf_release(&text);
-}
-
-/* Settings that have the hook and nothing else. */
-static json_object *settings_for(const struct hook_trigger *t,
-				 const char *command)
-{
-	json_object *root = json_object_new_object();
-	json_object *hooks = json_set_object(root, "hooks");
-	json_object *list = json_set_array(hooks, t->event);
-	json_object *hook = json_add_object(list);
+	json_object *entries = json_object_new_array();
+	json_object *hook = json_add_object(entries);
+	char *key = key_of(t);
+	int rc;
 
 	if (t->matcher)
 		json_set_str(hook, "matcher", t->matcher);
 	if (t->syntax == SYNTAX_JSON) {
-		list = json_set_array(hook, "hooks");
-		hook = json_add_object(list);
+		hook = json_add_object(json_set_array(hook, "hooks"));
 		json_set_str(hook, "type", "command");
 	}
 	json_set_str(hook, "command", command);
-	return root;
-}
-
-/* Follows the hook's keys as far as the file has them, and adds the rest. */
-static int add_hook(struct config_tree *tree, const struct hook_trigger *t,
-		    const char *command)
-{
-	const char *keys[] = { "hooks", t->event };
-	const struct yaml *parent = NULL, *node = &tree->root;
-	json_object *settings = settings_for(t, command), *rest = settings;
-	int rc;
-
-	for (size_t i = 0; i < LEN(keys) && yaml_get(node, keys[i]); i++) {
-		parent = node;
-		node = yaml_get(node, keys[i]);
-		rest = json_object_object_get(rest, keys[i]);
-	}
-	rc = config_edit_append(tree, parent, node, rest);
-	json_object_put(settings);
+	rc = config_file_add(tree, span_of(key), entries);
+	free(key);
 	return rc;
 }
 
@@ -204,7 +162,7 @@ static int plan_add(struct edit *e, struct config_tree *tree,
 			"cannot add the hook to '%s' as it is laid "
 			"out; add this command by hand: %s",
 			e->path, command);
-	plan_save(e, tree);
+	config_file_save(e, tree);
 	return 0;
 }
 
@@ -238,45 +196,12 @@ static int plan_adds(struct edit *e, struct config_tree *tree,
 	return rc;
 }
 
-static struct span value_text(const struct config_tree *tree,
-			      const struct yaml *node)
-{
-	return span_skip(span_take(buf_span(&tree->text), node->end),
-			 node->value);
-}
-
-/* Does the node hold nothing, not even a comment? */
-static bool is_empty(const struct config_tree *tree, const struct yaml *node)
-{
-	return !node->items.n &&
-	       (!node->bracketed ||
-		span_trim(span_skip(value_text(tree, node), 1)).n == 1);
-}
-
-/*
- * Removes a member that has become empty, if the backup `old` lacks it. If the
- * backup has it empty too, restores that spelling.
- */
-static int prune_member(struct config_tree *tree, const struct yaml *map,
-			const struct config_tree *old,
-			const struct yaml *old_map, const char *key)
-{
-	const struct yaml *node = yaml_get(map, key);
-	const struct yaml *was = yaml_get(old_map, key);
-
-	if (!node || !is_empty(tree, node))
-		return 0;
-	if (!was)
-		return config_edit_remove(tree, map, node);
-	return was->items.n
-		       ? 0
-		       : config_edit_replace(tree, node, value_text(old, was));
-}
-
 static int remove_hook(struct config_tree *tree, const struct config_tree *old,
 		       const struct hook_trigger *t)
 {
 	struct hook_position at;
+	char *key;
+	int rc;
 
 	if (!find_hook(tree, t, true, &at))
 		return 0;
@@ -287,14 +212,10 @@ static int remove_hook(struct config_tree *tree, const struct config_tree *old,
 				       shared ? at.hook : at.entry) < 0)
 			return -1;
 	}
-	if (prune_member(tree, yaml_get(&tree->root, "hooks"), old,
-			 yaml_get(&old->root, "hooks"), t->event) < 0)
-		return -1;
-	if (prune_member(tree, &tree->root, old, &old->root, "hooks") < 0)
-		return -1;
-	if (tree->root.bracketed && is_empty(tree, &tree->root))
-		return config_edit_replace(tree, &tree->root, span_of("{}"));
-	return 0;
+	key = key_of(t);
+	rc = config_file_prune(tree, old, span_of(key));
+	free(key);
+	return rc;
 }
 
 /* Is the file just what adding our commands to `backup` would make? */
@@ -329,15 +250,13 @@ static int plan_undo(struct edit *e, struct config_tree *tree,
 	rc = 0;
 	if (!gate_only && (has_backup || !e->linked) &&
 	    is_untouched(tree, config, buf_span(&backup))) {
-		plan_save(e, &old);
-		e->action = has_backup ? EDIT_MODIFY : EDIT_REMOVE;
-		e->backup = BACKUP_DROP;
+		config_file_restore(e, &old, has_backup);
 		goto out;
 	}
 	for (size_t i = config->triggers.n; !rc && i > (gate_only ? 1 : 0); i--)
 		rc = remove_hook(tree, &old, &config->triggers.v[i - 1]);
 	if (rc == 0)
-		plan_save(e, tree);
+		config_file_save(e, tree);
 	else
 		error_invalid(
 			"cannot take the hook out of '%s' as it is laid out; "
@@ -349,52 +268,16 @@ out:
 	return rc;
 }
 
-/* Every plugin starts with the same prelude, which runs the hook. */
-static void fill_plugin(struct buf *out, const struct hook_config *config,
-			const char *program, bool gate)
-{
-	json_object *path = json_string(span_of(program));
-	const struct placeholder placeholders[] = {
-		{ "\"@HOOK@\"", json_dump(path).p },
-		{ "@HARNESS@", config->harness },
-		{ "\"@GATE@\"", gate ? "true" : "false" }
-	};
-
-	template_fill(out, "prelude.mjs", placeholders, LEN(placeholders));
-	buf_addc(out, '\n');
-	template_fill(out, config->plugin, placeholders, LEN(placeholders));
-	json_object_put(path);
-}
-
-static int plan_plugin(struct edit *e, const struct hook_config *config,
-		       const char *program, bool undo, bool gate)
-{
-	bool had_gate = span_has(buf_span(&e->before), GATE_ON);
-	struct buf unedited = { 0 }, text = { 0 };
-	int rc = 0;
-
-	fill_plugin(&unedited, config, program, had_gate);
-	fill_plugin(&text, config, program, gate ? !undo : had_gate);
-	if (!undo || !gate || had_gate)
-		rc = edit_plan_generated(e, buf_span(&text), undo && !gate);
-	/* Turning the gate on or off replaces no work of the user's. */
-	if (span_eq(buf_span(&unedited), buf_span(&e->before)))
-		e->backup = BACKUP_LEAVE;
-	buf_release(&unedited);
-	buf_release(&text);
-	return rc;
-}
-
 int hook_plan(struct edit *e, const struct hook_config *config,
 	      const char *program, bool undo, bool gate)
 {
 	struct config_tree tree;
 	int rc;
 
+	if (config->plugin)
+		return plugin_plan(e, config, program, undo, gate);
 	if (edit_open(e, config->file) < 0)
 		return -1;
-	if (config->plugin)
-		return plan_plugin(e, config, program, undo, gate);
 	if (undo && !span_has(buf_span(&e->before), HOOK_NAME))
 		return 0;
 	rc = load_settings(&tree, config, e->path, buf_span(&e->before));
@@ -405,41 +288,80 @@ int hook_plan(struct edit *e, const struct hook_config *config,
 	return rc;
 }
 
-static void find_in_plugin(struct span text, struct hook_entry *entry)
+static void add_plugin_entry(struct hook_entries *found, struct span text)
 {
-	struct span value = span_between(text, "\nconst HOOK = ", ";\n");
-	char *member = xformat("{\"path\":%.*s}", (int)value.n, value.p);
-	json_object *parsed = json_parse(span_of(member), NULL);
+	char *program = plugin_program(text);
 
-	str_set(&entry->command, json_str(parsed, "path"));
-	entry->ours = true;
-	entry->gate = span_has(text, GATE_ON);
-	json_object_put(parsed);
-	free(member);
+	found->gate = program && plugin_has_gate(text);
+	PUSH(*found, (struct hook_entry){ .command = program, .ours = true });
 }
 
-int hook_find(const struct hook_config *config, struct hook_entry *entry)
+/* A value without quotes that is not JSON is taken as a string. */
+static json_object *scalar_of(const struct config_tree *tree,
+			      const struct yaml *node)
 {
-	const struct hook_trigger *start = config->triggers.v;
-	struct config_tree tree = { 0 };
+	int64_t number;
+
+	if (tree->text.p[node->value] == '"')
+		return json_string(span_of(node->text));
+	if (span_number(span_of(node->text), &number))
+		return json_object_new_int64(number);
+	if (str_in(node->text, "true false"))
+		return json_object_new_boolean(*node->text == 't');
+	return json_string(span_of(node->text));
+}
+
+static void add_entry(struct hook_entries *found,
+		      const struct config_tree *tree,
+		      const struct hook_trigger *t)
+{
+	struct hook_entry entry = { .trigger = t };
+	const struct yaml *matcher;
 	struct hook_position at;
+
+	if (find_hook(tree, t, false, &at)) {
+		entry.command = xstrdup(at.command->text);
+		entry.group = (size_t)(at.entry - at.entries->items.v);
+		if (at.hook != at.entry)
+			entry.index = (size_t)(at.hook - at.group->items.v);
+		entry.ours = is_ours(t, entry.command);
+		matcher = yaml_get(at.entry, "matcher");
+		if (matcher && matcher->type == YAML_TEXT)
+			entry.matcher = xstrdup(matcher->text);
+		entry.members = json_object_new_object();
+		EACH (item, at.hook->items)
+			if (item->key && item->type == YAML_TEXT)
+				json_set(entry.members, item->key,
+					 scalar_of(tree, item));
+		found->gate |= t->gate;
+	}
+	PUSH(*found, entry);
+}
+
+int hook_find(const struct hook_config *config, struct hook_entries *found)
+{
+	struct config_tree tree = { 0 };
 	struct edit e;
 	int rc = edit_open(&e, config->file);
 
-	*entry = (struct hook_entry){ 0 };
+	*found = (struct hook_entries){ 0 };
 	if (rc == 0 && config->plugin)
-		find_in_plugin(buf_span(&e.before), entry);
+		add_plugin_entry(found, buf_span(&e.before));
 	else if (rc == 0)
 		rc = load_settings(&tree, config, e.path, buf_span(&e.before));
-	if (rc == 0 && !config->plugin && find_hook(&tree, start, false, &at)) {
-		entry->command = xstrdup(at.command->text);
-		entry->group = (size_t)(at.entry - at.entries->items.v);
-		if (at.hook != at.entry)
-			entry->index = (size_t)(at.hook - at.group->items.v);
-		entry->ours = is_ours(start, entry->command);
-		entry->gate = has_ours(&tree, config, true);
-	}
+	for (size_t i = 0; rc == 0 && i < config->triggers.n; i++)
+		add_entry(found, &tree, &config->triggers.v[i]);
 	config_tree_release(&tree);
 	edit_release(&e);
 	return rc;
+}
+
+void hook_entries_release(struct hook_entries *found)
+{
+	EACH (entry, *found) {
+		free(entry->command);
+		free(entry->matcher);
+		json_object_put(entry->members);
+	}
+	free(found->v);
 }

@@ -16,15 +16,25 @@
 int hook_plan(struct edit *e, const struct hook_config *config,
 	      const char *program, bool undo, bool gate);
 
-/* The hook for the start of a session, as a harness has it now. */
+/* One hook, as a harness has it now. */
 struct hook_entry {
+	const struct hook_trigger *trigger; /* NULL for a plugin */
 	char *command; /* for a plugin, the program; NULL if there is no hook */
-	size_t group, index; /* its position among the hooks of its event */
-	bool ours;	     /* `setup` wrote the command */
-	bool gate;
+	char *matcher; /* or NULL */
+	json_object *members; /* the hook's own settings, such as a timeout */
+	size_t group, index;  /* its position among the hooks of its event */
+	bool ours;	      /* `setup` wrote the command */
 };
 
-/* Fails if the file cannot be read or parsed. The caller frees the command. */
-int hook_find(const struct hook_config *config, struct hook_entry *entry);
+/* One entry for each trigger, or one for a plugin. The first is the notice. */
+struct hook_entries {
+	struct hook_entry *v;
+	size_t n, cap;
+	bool gate; /* some part of the gate is there */
+};
+
+/* Fails if the file cannot be read or parsed. Release the list either way. */
+int hook_find(const struct hook_config *config, struct hook_entries *found);
+void hook_entries_release(struct hook_entries *found);
 
 #endif

@@ -11,6 +11,7 @@ struct hook_trigger {
 	char *event;
 	char *matcher; /* selects the tools that run the hook, or NULL */
 	bool gate;
+	bool fails_closed; /* the harness denies the call if the hook fails */
 };
 
 /* A dotted key in the harness's settings, and the value that stops the hook. */
@@ -18,19 +19,53 @@ struct hook_switch {
 	char *key, *off;
 };
 
+struct hook_switches {
+	struct hook_switch *v;
+	size_t n, cap;
+};
+
+/* What a harness's JSON5 settings must have before it runs our plugin. */
+struct plugin_settings {
+	char *file;	      /* NULL if it needs nothing */
+	char *entry;	      /* the key of the plugin's own map */
+	struct strings flags; /* keys in that map, to be set to true */
+	char *allowed; /* the key of a list of the only plugins; or NULL */
+	char *include; /* the key that brings in another file; or NULL */
+};
+
+/* How a harness records that the user trusts a hook. Any may be NULL. */
+struct hook_trust {
+	char *key; /* in the settings */
+	/* If set, the key holds a hash of these members; values are defaults.
+	 */
+	json_object *hashed;
+	char *file;	/* names each hook that is trusted */
+	char *list;	/* in that file, a list of events with commands */
+	char *variable; /* trusts every hook */
+};
+
+/* The hook in one folder. A harness with several profiles has one for each. */
 struct hook_config {
 	char *harness;
 	char *folder; /* exists if the harness is in use; NULL if not known */
+	bool extra;   /* one of `more_folders`, with settings of its own */
 	char *file;
 	char *needs;   /* what is left for the user to do, or NULL */
-	char *plugin;  /* the template for `file`; NULL for a settings file */
 	char *ungated; /* what the gate cannot deny, or NULL */
+
 	/* In a settings file: the session's start, then the gate's events. */
 	VEC(struct hook_trigger) triggers;
-	VEC(struct hook_switch) switches;
-	/* If either is given, one must show that the user trusts the hook. */
-	char *trusted_by; /* a key in the settings */
-	char *trusted_in; /* a file that names the hook once it is trusted */
+
+	char *plugin; /* the template for `file`; NULL for a settings file */
+	char *manifest, *manifest_file; /* a template and its path, or NULL */
+	struct plugin_settings enable;
+
+	struct hook_switches switches;
+	struct strings variables; /* each stops the hook if it is true */
+	struct strings policies;  /* the administrator's files */
+	struct hook_switches policy_switches; /* count only in those */
+	bool needs_trusted_folder;
+	struct hook_trust trust;
 };
 
 struct hook_configs {
@@ -45,7 +80,7 @@ void hook_configs_release(struct hook_configs *all);
 bool hook_config_in_use(const struct hook_config *config);
 bool hook_config_has_gate(const struct hook_config *config);
 
-/* Raises an error and returns NULL if there is no such harness. */
+/* The harness's first entry. If there is none, raises an error: NULL. */
 const struct hook_config *hook_configs_find(const struct hook_configs *all,
 					    const char *harness);
 

@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include "agent/setup/plugin.h"
 #include "scanner/base/log.h"
 #include "scanner/base/path.h"
 #include "scanner/base/utf8.h"
@@ -54,21 +55,79 @@ static int set_up_unit(struct setup *setup, enum service_kind kind,
 	return add_step(setup, &s, rc);
 }
 
-static void set_up_hook(struct setup *setup, const struct hook_config *config)
+/* Takes over a step whose planning returned `rc`. */
+static int take_hook_step(struct setup *setup, const struct hook_config *config,
+			  struct setup_step *s, int rc)
+{
+	s->kind = STEP_HOOK;
+	s->name = config->harness;
+	if (setup->options.yes && rc == 0) {
+		rc = edit_apply(&s->edit);
+		if (rc == 0 && s->edit.action == EDIT_REMOVE)
+			edit_remove_folders(&s->edit, config->folder);
+	}
+	if (rc < 0) {
+		str_set(&s->needs, NULL);
+		s->ungated = NULL;
+	}
+	return add_step(setup, s, rc);
+}
+
+static int set_up_file(struct setup *setup, const struct hook_config *config)
 {
 	const struct setup_options *o = &setup->options;
-	struct setup_step s = { .kind = STEP_HOOK, .name = config->harness };
+	struct setup_step s = { 0 };
 	int rc = hook_plan(&s.edit, config, setup->hook, o->undo, o->gate);
 
-	if (o->yes && rc == 0)
-		rc = edit_apply(&s.edit);
-	if (!o->undo && rc == 0)
+	if (!o->undo)
 		str_set(&s.needs, config->needs);
-	if (!o->undo && rc == 0 && o->gate)
+	if (!o->undo && o->gate)
 		s.ungated = hook_config_has_gate(config)
 				    ? config->ungated
 				    : "anything; it has no hook that can deny";
-	add_step(setup, &s, rc);
+	return take_hook_step(setup, config, &s, rc);
+}
+
+static int set_up_manifest(struct setup *setup,
+			   const struct hook_config *config)
+{
+	struct setup_step s = { 0 };
+	int rc;
+
+	if (!config->manifest)
+		return 0;
+	rc = plugin_plan_manifest(&s.edit, config, setup->options.undo);
+	return take_hook_step(setup, config, &s, rc);
+}
+
+static void set_up_settings(struct setup *setup,
+			    const struct hook_config *config)
+{
+	struct setup_step s = { 0 };
+	int rc;
+
+	if (!config->enable.file)
+		return;
+	rc = plugin_plan_settings(&s.edit, config, setup->options.undo);
+	if (rc > 0)
+		s.needs = plugin_settings_by_hand(config);
+	take_hook_step(setup, config, &s, MIN(rc, 0));
+}
+
+/* A running harness must never find its settings naming half a plugin. */
+static void set_up_hook(struct setup *setup, const struct hook_config *config)
+{
+	if (!setup->options.undo) {
+		if (set_up_manifest(setup, config) == 0 &&
+		    set_up_file(setup, config) == 0)
+			set_up_settings(setup, config);
+	} else if (setup->options.gate) {
+		set_up_file(setup, config);
+	} else {
+		set_up_settings(setup, config);
+		set_up_file(setup, config);
+		set_up_manifest(setup, config);
+	}
 }
 
 /* JSON and unit files can name only a path that is printable UTF-8. */
@@ -136,7 +195,8 @@ int setup_run(struct setup *setup, const struct settings *settings,
 			set_up_unit(setup, SERVICE_USER, true);
 	}
 	EACH (config, setup->hooks)
-		if (only ? config == only : hook_config_in_use(config)) {
+		if (only ? str_eq(config->harness, o->harness)
+			 : hook_config_in_use(config)) {
 			set_up_hook(setup, config);
 			any = true;
 		}

@@ -1,6 +1,12 @@
 ---
 name: claude-code
 checked: 2.1.358
+version:
+  - program: claude
+    package: "@anthropic-ai/claude-code"
+    after: /claude/versions/
+  - files: ${CLAUDE_CONFIG_DIR:-~/.claude}/projects/*/*.jsonl
+    key: version
 home: ${CLAUDE_CONFIG_DIR:-~/.claude}
 session_variable: CLAUDE_CODE_SESSION_ID
 roots:
@@ -104,6 +110,14 @@ hook:
   gate: {PreToolUse: Skill|Read|Bash, UserPromptExpansion: ""}
   ungated: a file attached with @, or a skill that a subagent preloads
   disabled_by: {disableAllHooks: true}
+  disabled_with: [CLAUDE_CODE_SAFE_MODE, CLAUDE_CODE_SIMPLE]
+  policy:
+    files:
+      - /etc/claude-code/managed-settings.json
+      - /etc/claude-code/managed-settings.d/*.json
+    disabled_by:
+      allowManagedHooksOnly: true
+      strictPluginOnlyCustomization: [true, hooks]
 gate:
   loads:
     - {when: tool_name, is: Skill, name: tool_input.skill}

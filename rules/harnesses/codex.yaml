@@ -1,6 +1,10 @@
 ---
 name: codex
 checked: 0.177.3
+version:
+  - {program: codex, package: "@openai/codex"}
+  - files: ${CODEX_HOME:-~/.codex}/sessions/*/*/*/rollout-*.jsonl
+    key: payload.cli_version
 home: ${CODEX_HOME:-~/.codex}
 session_variable: CODEX_SESSION_ID
 roots:
@@ -88,12 +92,18 @@ hook:
     a command that does not spell out the path, since Codex reads skills with
     its shell
   needs: >-
-    start codex and trust the hook when it asks; until then 'codex exec' skips
-    it in silence
+    start codex and trust the hook when it asks, once for each event; until then
+    'codex exec' skips it in silence
   disabled_by:
     features.hooks: false
-    hooks.state.{file}:session_start:{place}.enabled: false
-  trusted_by: hooks.state.{file}:session_start:{place}.trusted_hash
+    hooks.state.{file}:{event}:{place}.enabled: false
+  policy:
+    files: [/etc/codex/managed_config.toml, /etc/codex/requirements.toml]
+    disabled_by: {allow_managed_hooks_only: true}
+  trusted_by: hooks.state.{file}:{event}:{place}.trusted_hash
+  trusted_hash: >-
+    {"additionalContextLimit": null, "async": false, "command": null,
+    "statusMessage": null, "timeout": 600, "type": "command"}
 gate:
   loads:
     # Codex puts a skill into the prompt for each $name.

@@ -1,6 +1,13 @@
 ---
 name: copilot
 checked: 1.0.102
+version:
+  - {program: copilot, package: "@github/copilot"}
+  # It updates itself into this folder.
+  - files: ${XDG_CACHE_HOME:-~/.cache}/copilot/pkg/*/*/package.json
+    key: version
+  - files: ${COPILOT_HOME:-~/.copilot}/session-state/*/events.jsonl
+    key: data.copilotVersion
 home: ${COPILOT_HOME:-~/.copilot}
 session_variable: COPILOT_AGENT_SESSION_ID
 roots:
@@ -49,6 +56,33 @@ loading:
     - kind: subagent
       path: ${COPILOT_HOME:-~/.copilot}/agents/*.md
     - {kind: subagent, path: .github/agents/*.md}
+hook:
+  file: hooks/skilltrail.json
+  kind: json
+  # Spelt so, an event has Claude Code's fields and most of its tools' names.
+  event: SessionStart
+  gate: {PreToolUse: skill|Read|Bash}
+  fails_closed: true
+  ungated: a skill typed as /name, or a file attached with @
+  disabled_by: {disableAllHooks: true}
+  policy:
+    files: /etc/github-copilot/managed-settings.json
+    disabled_by: {allowManagedHooksOnly: true}
+notice:
+  # A hook can reach the user only through the model.
+  model_key: additionalContext
+  # It runs the hooks in a project's .claude/settings.json. In the home
+  # directory, those are the user's.
+  known_by_variable: COPILOT_PROJECT_DIR
+gate:
+  loads:
+    - {when: tool_name, is: skill, name: tool_input.skill}
+  denials:
+    - when: hook_event_name
+      is: PreToolUse
+      answer: >-
+        {"hookSpecificOutput": {"hookEventName": "PreToolUse",
+        "permissionDecision": "deny", "permissionDecisionReason": "@REASON@"}}
 installers:
   copilot plugin install: repository
   copilot plugin update: update

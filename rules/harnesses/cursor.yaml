@@ -17,3 +17,14 @@ loading:
     - {kind: command, path: .cursor/commands/*.md}
     - {kind: subagent, path: ~/.cursor/agents/*.md}
     - {kind: subagent, path: .cursor/agents/*.md}
+# It is said to run the hooks in Claude Code's settings, with input of its own.
+notice:
+  known_by_key: cursor_version
+gate:
+  cwd: workspace_roots
+  denials:
+    - when: hook_event_name
+      is: preToolUse
+      answer: >-
+        {"permission": "deny", "user_message": "@REASON@",
+        "agent_message": "@REASON@"}

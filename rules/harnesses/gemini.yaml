@@ -1,6 +1,8 @@
 ---
 name: gemini
 checked: 0.72.0
+version:
+  - {program: gemini, package: "@google/gemini-cli"}
 home: ${GEMINI_CLI_HOME:-~}/.gemini
 roots:
   user:
@@ -62,6 +64,10 @@ hook:
   gate: {BeforeTool: activate_skill|read_file|run_shell_command}
   ungated: a file attached with @
   disabled_by: {hooksConfig.enabled: false, hooksConfig.disabled: "{command}"}
+  policy:
+    files: ${GEMINI_CLI_SYSTEM_SETTINGS_PATH:-/etc/gemini-cli/settings.json}
+  # In any other folder it runs no hook, not even the user's.
+  trusted_folder: true
 gate:
   loads:
     - {when: tool_name, is: activate_skill, name: tool_input.name}

@@ -1,6 +1,8 @@
 ---
 name: hermes
 checked: source only, from June 2026 on
+version:
+  - {program: hermes}
 home: ${HERMES_HOME:-~/.hermes}
 session_variable: HERMES_SESSION_ID
 roots:
@@ -85,6 +87,7 @@ loading:
     ]
     first_only: true
 hook:
+  more_folders: profiles/*
   file: config.yaml
   kind: yaml
   # Hermes ignores what a hook on on_session_start prints.
@@ -92,10 +95,13 @@ hook:
   gate: {pre_tool_call: skill_view|read_file|terminal}
   ungated: a skill typed as /name or preloaded, which is no tool call
   needs: >-
-    start hermes in a terminal and trust the hook when it asks, or run it once
-    with --accept-hooks
+    start hermes in a terminal, with that profile, and trust each hook when it
+    asks, or run it once with --accept-hooks
+  disabled_with: HERMES_SAFE_MODE
   trusted_by: hooks_auto_accept
   trusted_in: shell-hooks-allowlist.json
+  trusted_list: approvals
+  trusted_with: HERMES_ACCEPT_HOOKS
 notice:
   # A hook can reach the user only through the model.
   model_key: context

@@ -1,6 +1,10 @@
 ---
 name: openclaw
 checked: 2026.9.6
+version:
+  - {program: openclaw, package: openclaw}
+  - files: ${OPENCLAW_STATE_DIR:-~/.openclaw}/openclaw.json
+    key: meta.lastTouchedVersion
 home: ${OPENCLAW_STATE_DIR:-~/.openclaw}
 roots:
   user:
@@ -90,6 +94,30 @@ loading:
       key: disable-model-invocation
       is: "true"
       effect: user-only
+hook:
+  file: extensions/skilltrail/index.mjs
+  kind: plugin
+  template: openclaw.mjs
+  manifest:
+    file: extensions/skilltrail/openclaw.plugin.json
+    template: openclaw.json
+  enable:
+    file: ${OPENCLAW_CONFIG_PATH:-openclaw.json}
+    entry: plugins.entries.skilltrail
+    # Without the second, a plugin can add nothing to the prompt.
+    flags: [enabled, hooks.allowConversationAccess]
+    allowed: plugins.allow
+    include: $include
+  needs: if a Gateway is running, restart it with 'openclaw gateway restart'
+  ungated: >-
+    a skill that hands /name straight to a tool, or an agent that another
+    harness runs
+  disabled_by:
+    plugins.enabled: false
+    plugins.deny: skilltrail
+    plugins.entries.skilltrail.enabled: false
+    plugins.entries.skilltrail.hooks.allowConversationAccess: false
+    plugins.entries.skilltrail.hooks.allowPromptInjection: false
 installers:
   openclaw skills install: catalogue
   openclaw plugins install: prefixed

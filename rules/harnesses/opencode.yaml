@@ -1,6 +1,10 @@
 ---
 name: opencode
 checked: 1.19.5
+version:
+  - {program: opencode, package: opencode-ai}
+  - files: ${XDG_CONFIG_HOME:-~/.config}/opencode/package.json
+    key: dependencies.@opencode-ai/plugin
 home: ${XDG_CONFIG_HOME:-~/.config}/opencode
 roots:
   user:
@@ -105,6 +109,7 @@ hook:
   kind: plugin
   template: opencode.mjs
   ungated: a skill run as /name, or an attached file
+  disabled_with: OPENCODE_PURE
 gate:
   loads:
     - {when: tool_name, is: skill, name: tool_input.name}

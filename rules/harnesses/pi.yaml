@@ -1,6 +1,10 @@
 ---
 name: pi
 checked: 0.73.1
+version:
+  - {program: pi, package: "@mariozechner/pi-coding-agent"}
+  - files: ${PI_CODING_AGENT_DIR:-~/.pi/agent}/settings.json
+    key: lastChangelogVersion
 home: ${PI_CODING_AGENT_DIR:-~/.pi/agent}
 roots:
   user:
@@ -75,6 +79,8 @@ hook:
   kind: plugin
   template: pi.mjs
   ungated: a file attached with @
+  disabled_by:
+    extensions: [-extensions/skilltrail.ts, "!skilltrail.ts"]
 gate:
   loads:
     - {name: command_name}

@@ -1,6 +1,10 @@
 ---
 name: qwen
 checked: 0.24.4
+version:
+  - {program: qwen, package: "@qwen-code/qwen-code"}
+  - files: ${QWEN_HOME:-~/.qwen}/projects/*/chats/*.jsonl
+    key: version
 home: ${QWEN_HOME:-~/.qwen}
 session_variable: QWEN_CODE_SESSION_ID
 roots:
@@ -66,6 +70,29 @@ loading:
     - kind: memory
       path: ${QWEN_HOME:-~/.qwen}/memories/**/*.md
     - {kind: memory, path: .qwen/team-memory/**/*.md}
+hook:
+  file: settings.json
+  kind: json
+  event: SessionStart
+  gate:
+    PreToolUse: skill|read_file|run_shell_command
+    UserPromptExpansion: ""
+  ungated: a file attached with @
+  disabled_by: {disableAllHooks: true}
+  disabled_with: [QWEN_CODE_SAFE_MODE, QWEN_CODE_SIMPLE]
+  policy:
+    files: ${QWEN_CODE_SYSTEM_SETTINGS_PATH:-/etc/qwen-code/settings.json}
+gate:
+  loads:
+    - {when: tool_name, is: skill, name: tool_input.skill}
+    # One prompt may invoke several skills.
+    - {name: command_name, between: " "}
+  denials:
+    - when: hook_event_name
+      is: PreToolUse
+      answer: >-
+        {"hookSpecificOutput": {"hookEventName": "PreToolUse",
+        "permissionDecision": "deny", "permissionDecisionReason": "@REASON@"}}
 installers:
   qwen extensions install|link: repository
   qwen extensions update: update

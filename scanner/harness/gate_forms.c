@@ -10,12 +10,14 @@
 struct gate_form {
 	/* If `when` is set, the input's field of that name must equal `is`. */
 	char *when, *is;
-	char *name;  /* the field that holds a skill's name */
-	char *after; /* if set, `name` is prose with this before each name */
+	char *name;    /* the field that holds a skill's name */
+	char *after;   /* if set, `name` is prose with this before each name */
+	char *between; /* if set, `name` is a list with this between names */
 	char *answer;
 };
 
 static VEC(struct gate_form) forms;
+static struct strings cwd_keys;
 
 static int add_forms(const struct yaml *list, const char *keys)
 {
@@ -28,6 +30,7 @@ static int add_forms(const struct yaml *list, const char *keys)
 		    yaml_copy(map, "is", &f.is) ||
 		    yaml_copy(map, "name", &f.name) ||
 		    yaml_copy(map, "after", &f.after) ||
+		    yaml_copy(map, "between", &f.between) ||
 		    yaml_copy(map, "answer", &f.answer))
 			return -1;
 		PUSH(forms, f);
@@ -40,9 +43,11 @@ static int add_profile(void *context, const struct yaml *root)
 	const struct yaml *gate = yaml_get(root, "gate");
 
 	(void)context;
-	if (gate && (yaml_check_keys(gate, "loads denials") ||
-		     add_forms(yaml_get(gate, "loads"), "when is name after") ||
-		     add_forms(yaml_get(gate, "denials"), "when is answer")))
+	if (gate &&
+	    (yaml_check_keys(gate, "loads denials cwd") ||
+	     yaml_strings(yaml_get(gate, "cwd"), &cwd_keys) ||
+	     add_forms(yaml_get(gate, "loads"), "when is name after between") ||
+	     add_forms(yaml_get(gate, "denials"), "when is answer")))
 		return -1;
 	return 0;
 }
@@ -81,7 +86,9 @@ void gate_form_names(json_object *input, struct strings *names)
 			continue;
 		prose = json_text(input, f->name);
 		if (!f->after) {
-			add_name(names, prose);
+			while (span_cut(&prose, f->between ? *f->between : '\0',
+					&piece))
+				add_name(names, piece);
 			continue;
 		}
 		span_cut(&prose, *f->after, &piece);
@@ -100,23 +107,30 @@ void gate_form_arguments(json_object *input, struct buf *lines)
 
 const char *hook_input_cwd(json_object *input)
 {
-	return json_text(input, "cwd").p;
+	const char *cwd = json_text(input, "cwd").p;
+
+	if (!*cwd)
+		load_forms();
+	for (size_t i = 0; !*cwd && i < cwd_keys.n; i++)
+		cwd = json_text(json_at(json_get(input, cwd_keys.v[i]), 0), "")
+			      .p;
+	return cwd;
 }
 
 json_object *gate_form_denial(json_object *input, const char *reason)
 {
 	const char *form = USUAL_DENIAL, *at;
+	struct buf text = { 0 };
 	json_object *answer;
-	char *text;
 
 	load_forms();
 	EACH (f, forms)
 		if (f->answer && strstr(f->answer, REASON) && applies(f, input))
 			form = f->answer;
-	at = strstr(form, REASON);
-	text = xformat("%.*s%s%s", (int)(at - form), form, reason,
-		       at + strlen(REASON));
-	answer = json_parse(span_of(text), NULL);
-	free(text);
+	for (; (at = strstr(form, REASON)); form = at + strlen(REASON))
+		buf_addf(&text, "%.*s%s", (int)(at - form), form, reason);
+	buf_adds(&text, form);
+	answer = json_parse(buf_span(&text), NULL);
+	buf_release(&text);
 	return answer;
 }

@@ -5,12 +5,17 @@
 /* The start of the gate's reason, which marks a denial in any form. */
 #define DENIAL_REASON "skilltrail: this skill holds content that was revoked"
 
-/* The `notice` key of a profile. Either key may be NULL. */
+/* The `notice` key of a profile. Any key may be NULL. */
 struct notice_form {
 	const char *harness;
 	const char *model_key; /* the answer's only key, for the model */
 	/* There is no notice if the input has this key as false. */
 	const char *first_turn_key;
+	/*
+	 * For a harness that runs another's hooks: a key of the input, or a
+	 * variable, that only its own hooks get.
+	 */
+	const char *known_by_key, *known_by_variable;
 };
 
 /* Made by scripts/notice_forms.sh. The last entry's harness is NULL. */

@@ -141,10 +141,10 @@ static int add_profile(void *context, const struct yaml *root)
 	struct profiles *all = context;
 	struct profile *p;
 
-	/* The last four keys are read where they are used: see profile.h. */
+	/* The last five keys are read where they are used: see profile.h. */
 	if (yaml_check_keys(root, "name checked home session_variable roots "
 				  "loading transcripts calls "
-				  "hook notice gate installers") < 0 ||
+				  "hook notice gate installers version") < 0 ||
 	    yaml_text(root, "name", &name) < 0 ||
 	    yaml_strings(yaml_get(root, "calls"), &all->calls) < 0)
 		return -1;

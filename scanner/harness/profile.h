@@ -1,8 +1,8 @@
 /*
- * Where each harness keeps its skills and sessions, by rules/harnesses/. Four
+ * Where each harness keeps its skills and sessions, by rules/harnesses/. Five
  * more keys of a profile are read elsewhere: `hook` in setup/hook_config.c,
- * `notice` in scripts/notice_forms.sh, `gate` in harness/gate_forms.c, and
- * `installers` in shell/install.c.
+ * `notice` in scripts/notice_forms.sh, `gate` in harness/gate_forms.c,
+ * `installers` in shell/install.c, and `version` in doctor/version.c.
  */
 #ifndef HARNESS_PROFILE_H
 #define HARNESS_PROFILE_H

@@ -122,25 +122,102 @@ test_a_hook_is_switched_off() {
 	SKILLTRAIL_DISABLE=1 expect_problem hook SKILLTRAIL_DISABLE
 }
 
-test_a_hook_is_not_yet_trusted() {
+# usage: codex_trusts EVENT GROUP
+codex_trusts() {
+	local event hash
+	event=$(sed 's/\B[A-Z]/_&/g; s/.*/\L&/' <<<"$1")
+	hash=$(jq -jcS --arg event "$event" ".hooks.$1[$2]"' | .event_name = $event |
+		.hooks[0] |= {async: false, timeout: 600} + .' ~/.codex/hooks.json | sha256sum)
+	printf '[hooks.state."%s"]\ntrusted_hash = "sha256:%s"\n' \
+		"$HOME/.codex/hooks.json:$event:$2:0" "${hash%% *}" >>~/.codex/config.toml
+}
+
+# usage: edit_json FILE FILTER
+edit_json() {
+	local text
+	text=$(jq "$2" "$1")
+	echo "$text" >"$1"
+}
+
+test_codex_trusts_each_hook_by_its_hash() {
 	mkdir ~/.codex
 	echo '{"hooks": {"SessionStart": [{"hooks": [{"command": "true"}]}]}}' >~/.codex/hooks.json
 	healthy
-	trust() {
-		printf '[hooks.state."%s"]\ntrusted_hash = "sha256:0"\n' \
-			"$HOME/.codex/hooks.json:session_start:$1" >>~/.codex/config.toml
-	}
-	trust 0:0
+	codex_trusts SessionStart 0
 	expect_problem hook 'not trusted'
-	trust 1:0
+	codex_trusts SessionStart 1
+	run 0 doctor
+	run 0 setup --yes --gate --no-service
+	expect_problem hook 'does not run for PreToolUse (gate), UserPromptSubmit (gate) in'
+	codex_trusts UserPromptSubmit 0
+	expect_problem hook 'does not run for PreToolUse (gate) in'
+	codex_trusts PreToolUse 0
+	run 0 doctor
+	edit_json ~/.codex/hooks.json '.hooks.PreToolUse[0].hooks[0].timeout = 5'
+	expect_problem hook 'changed since it was trusted, so it does not run for PreToolUse'
+	edit_json ~/.codex/hooks.json '.hooks.PreToolUse[0].hooks[0].timeout = 600'
 	run 0 doctor
 	echo 'enabled = false' >>~/.codex/config.toml
-	expect_problem hook "switched off by 'enabled'"
-	rm -r ~/.codex
-	run 0 setup --yes --harness hermes
+	expect_problem hook "switched off for PreToolUse (gate) by 'enabled'"
+}
+
+test_hermes_needs_consent_for_each_profile_event_and_command() {
+	local work=~/.hermes/profiles/work hook
+	hook="'$(realpath "$(command -v skilltrail-hook)")' hermes"
+	approve() {
+		jq -n '{approvals: [$ARGS.positional | _nwise(2) | {event: .[0], command: .[1]}]}' \
+			--args "$@" >"$work/shell-hooks-allowlist.json"
+	}
+	mkdir -p ~/.hermes/profiles
+	touch ~/.hermes/profiles/notes.txt
+	echo 'hooks_auto_accept: no' >~/.hermes/config.yaml
+	healthy
 	expect_problem hook 'not trusted'
-	echo 'hooks_auto_accept: true' >>~/.hermes/config.yaml
+	sed -i 's/: no$/: true/' ~/.hermes/config.yaml
 	run 0 doctor
+	mkdir "$work"
+	expect_problem hook "not installed in $work/config.yaml"
+	run 0 setup --yes --gate --no-service --harness hermes
+	approve pre_llm_call "$hook" pre_tool_call "$hook" post_tool_call "$hook --gate"
+	expect_problem hook "does not run for pre_tool_call (gate) in '$work/config.yaml'"
+	expect_in "$OUT" "in $HOME/.hermes/config.yaml, with the gate"
+	HERMES_ACCEPT_HOOKS=1 run 0 doctor
+	approve pre_llm_call "$hook" pre_tool_call "$hook --gate"
+	run 0 doctor
+	HERMES_SAFE_MODE=True expect_problem 'hook hook' HERMES_SAFE_MODE
+	run 0 setup --yes --undo
+	[ ! -e "$work/config.yaml" ]
+}
+
+test_a_gate_lacks_an_event_a_tool_or_its_program() {
+	local file=~/.claude/settings.json
+	mkdir ~/.claude
+	healthy
+	run 0 setup --yes --gate --no-service
+	edit_json "$file" 'del(.hooks.UserPromptExpansion)'
+	expect_problem hook 'is not installed for UserPromptExpansion'
+	eval "$FIX"
+	edit_json "$file" '.hooks.PreToolUse[0].matcher = "Skill|Bash"'
+	expect_problem hook 'does not run for Read'
+	edit_json "$file" '.hooks.PreToolUse[0].matcher = "*"'
+	run 0 doctor
+	edit_json "$file" '.hooks.PreToolUse[0].hooks[0].command = "/gone/skilltrail-hook x --gate"'
+	expect_problem hook "cannot run '/gone/skilltrail-hook'"
+}
+
+test_the_administrators_settings_count_most() {
+	mkdir -p ~/.claude ~/policy.d ~/.config/skilltrail/rules
+	sed "s|/etc/claude-code/managed-settings|$HOME/policy|" "$TOP/rules/harnesses/claude-code.yaml" \
+		>"$TMPDIR/claude-code.yaml"
+	install -D "$TMPDIR/claude-code.yaml" -t ~/.config/skilltrail/rules/harnesses
+	echo '{"disableAllHooks": false, "allowManagedHooksOnly": true}' >~/.claude/settings.json
+	healthy
+	run 0 doctor
+	echo '{"allowManagedHooksOnly": true}' >~/policy.d/10.json
+	expect_problem hook "'allowManagedHooksOnly' in '$HOME/policy.d/10.json'"
+	expect_in "$FIX" administrator
+	echo '{"disableAllHooks": true}' >~/policy.d/10.json
+	expect_problem hook "'disableAllHooks' in '$HOME/policy.d/10.json'"
 }
 
 test_broken_settings_do_not_stop_the_other_checks() {

@@ -139,5 +139,6 @@ static void try_config_edit(enum config_syntax syntax, struct span in)
 void fuzz_config_edit(struct span in)
 {
 	try_config_edit(SYNTAX_JSON, in);
+	try_config_edit(SYNTAX_JSON5, in);
 	try_config_edit(SYNTAX_YAML, in);
 }
