@@ -102,6 +102,11 @@ bool json_is(json_object *o, const char *path, const char *text)
 	return str_eq(json_str(o, path), text);
 }
 
+json_object *json_member(json_object *o, const char *key)
+{
+	return json_object_object_get_ex(o, key, &o) ? o : NULL;
+}
+
 size_t json_count(json_object *array)
 {
 	return json_object_is_type(array, json_type_array)

@@ -27,6 +27,9 @@ int64_t json_int(json_object *o, const char *path);
 bool json_true(json_object *o, const char *path);
 bool json_is(json_object *o, const char *path, const char *text);
 
+/* A member by its whole key, which may have dots; or NULL. */
+json_object *json_member(json_object *o, const char *key);
+
 size_t json_count(json_object *array);
 json_object *json_at(json_object *array, size_t i);
 

@@ -101,6 +101,23 @@ char *path_absolute(const char *dir, const char *path)
 	return buf_detach(&out);
 }
 
+char *path_resolve(const char *dir, const char *path)
+{
+	char *whole = path_join(path[0] == '/' ? "" : dir, path);
+	struct span rest = span_of(whole), name;
+	struct buf out = { 0 };
+
+	while (span_cut(&rest, '/', &name))
+		if (span_is(name, ".."))
+			buf_resize(&out, span_find_last(buf_span(&out), "/"));
+		else if (name.n && !span_is(name, "."))
+			buf_addf(&out, "/%.*s", (int)name.n, name.p);
+	if (!out.n)
+		buf_addc(&out, '/');
+	free(whole);
+	return buf_detach(&out);
+}
+
 char *path_from_cwd(const char *path)
 {
 	char *cwd = getcwd(NULL, 0), *absolute = path_absolute(cwd, path);

@@ -35,6 +35,12 @@ char *path_match_start(const char *pattern, const char *path);
  */
 char *path_absolute(const char *dir, const char *path);
 
+/*
+ * Makes a path absolute from `dir`, and takes each ".." to undo the name before
+ * it, whether or not that is a link. A ~ is a name like any other.
+ */
+char *path_resolve(const char *dir, const char *path);
+
 /* path_absolute() from the working directory. */
 char *path_from_cwd(const char *path);
 
