@@ -33,7 +33,7 @@ PACKAGES = gcc libc6-dev libgit2-dev libjson-c-dev libmicrohttpd-dev \
 	libzstd-dev bubblewrap $(PACKAGES_$(INOTIFY))
 PACKAGES_tools = libinotifytools0-dev
 TEST_PACKAGES = curl libcmocka-dev libfaketime git jq patch openssl python3-cryptography \
-	python3-jsonschema sqlite3 strace fish zsh nodejs $(BROWSER_PACKAGES)
+	python3-jsonschema sqlite3 strace fish zsh zstd nodejs $(BROWSER_PACKAGES)
 # Ubuntu has no such packages. Without a chromium, its tests are skipped.
 BROWSER_PACKAGES = $(if $(shell grep -sx ID=debian /etc/os-release),chromium chromium-sandbox)
 BENCH_PACKAGES = aide inotify-tools python3

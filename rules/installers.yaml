@@ -9,7 +9,7 @@
 #
 #   repository         a URL, a path, or OWNER/NAME on GitHub; it holds skills
 #   repository-option  the same, but given by --url or --repo alone
-#   catalogue          a URL, a path, or a name that only the program knows
+#   catalogue          as prefixed, or a name that only the program knows
 #   prefixed           npm:PACKAGE, git:REPOSITORY, a URL or a path
 #   update             skills that are installed already, or nothing
 #   clone              a repository, and a folder that defaults to its name

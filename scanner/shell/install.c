@@ -116,12 +116,6 @@ static void from_repository(struct shell_command *c, struct command_words w)
 	install_skills(c, w.n ? *w.v : command_option(c, "url repo"), true);
 }
 
-/* A short name means something only to the program's own catalogue. */
-static void from_catalogue(struct shell_command *c, struct command_words w)
-{
-	install_skills(c, w.n ? *w.v : NULL, false);
-}
-
 static void from_update(struct shell_command *c, struct command_words w)
 {
 	(void)w;
@@ -147,6 +141,17 @@ static void from_prefixed(struct shell_command *c, struct command_words w)
 	else if (word.n)
 		repository_add(&from, c->cwd, word.p, false);
 	install_into(c, &from, NULL);
+}
+
+/* A short name means something only to the program's own catalogue. */
+static void from_catalogue(struct shell_command *c, struct command_words w)
+{
+	struct span word = span_of(w.n ? *w.v : NULL);
+
+	if (span_starts(word, "npm:") || span_starts(word, "git:"))
+		from_prefixed(c, w);
+	else
+		install_skills(c, w.n ? *w.v : NULL, false);
 }
 
 static void from_clone(struct shell_command *c, struct command_words w)

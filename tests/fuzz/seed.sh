@@ -32,9 +32,13 @@ strings() {
 }
 
 case $target in
-claude-code | codex | gemini | pi)
+claude-code | codex | copilot | gemini | pi | qwen)
 	cp "$fixtures/$target"/*.jsonl "$out"
 	records < <(cat "$fixtures/$target"/*.jsonl)
+	;;
+openclaw)
+	cp "$fixtures"/openclaw/*.jsonl "$out"
+	records < <(jq -c '{position: 1, session: "s", cwd: "/home/dev", event_json: tojson}' "$fixtures"/openclaw/*.jsonl)
 	;;
 opencode)
 	records < <(sqlite3 :memory: ".read '$fixtures/opencode/lantern.sql'" \

@@ -126,6 +126,26 @@ void fuzz_hermes_ledger(struct span in)
 	try_reader(read_hermes_ledger, in);
 }
 
+void fuzz_copilot(struct span in)
+{
+	try_reader(read_copilot, in);
+}
+
+void fuzz_qwen(struct span in)
+{
+	try_reader(read_qwen, in);
+}
+
+void fuzz_openclaw(struct span in)
+{
+	try_reader(read_openclaw, in);
+}
+
+void fuzz_openclaw_audit(struct span in)
+{
+	try_reader(read_openclaw_audit, in);
+}
+
 void fuzz_feed(struct span in)
 {
 	struct feed_line f = { 0 };
