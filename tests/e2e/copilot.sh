@@ -46,12 +46,11 @@ sources() {
 
 test_a_subagent_and_a_resume_are_part_of_the_session() {
 	begin copilot followup
-	replay copilot/followup now sync_now 'Created file' \
-		~/.copilot/skills/lantern-care/SKILL.md "$FIXTURES/lantern/v1.md"
+	search -v '"call_[12]"' "$FIXTURES/copilot/followup.jsonl" >"$TMPDIR/followup.jsonl"
+	FIXTURES=$TMPDIR replay followup now sync_now
 	make_demo
-	add 'Store spare lamp oil in the green tin on the lowest shelf.' 'Subtask: read the shed notes.'
-	expect "$(writer lantern-care)" "copilot $SESSION"
-	expect "$(sources)" "file $PROJECT/notes.txt, -"
+	add 'Store spare lamp oil in the green tin on the lowest shelf.'
+	expect "$(writer demo) $(sources)" "copilot $SESSION file $PROJECT/notes.txt"
 	expect "$(ask '[.readers[] | .unknown] | add' status)" 0
 }
 
@@ -59,6 +58,7 @@ test_only_what_was_typed_is_the_users() {
 	start
 	event user.message '"content":%s,"source":"skill-notes"' "$PURGE"
 	event user.message '"content":%s,"isAutopilotContinuation":true' "$PURGE"
+	event user.message '"content":%s,"source":"agent-s1"' "$PURGE"
 	event hook.end '"output":{"additionalContext":%s}' "$PURGE"
 	event user.message '"content":%s,"attachments":[{"type":"selection","filePath":"/a.txt","text":%s}]' \
 		"$ROTATE" "$VACUUM"
