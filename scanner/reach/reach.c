@@ -10,6 +10,9 @@
 #include "scanner/text/plain.h"
 #include "scanner/tree/imports.h"
 
+/* How much of a file is searched for the skills that it preloads. */
+#define PRELOADS_WITHIN 32768
+
 /* How many skills a note on the budget names. */
 #define LONGEST_NAMED 5
 
@@ -332,8 +335,12 @@ void reach_open(struct reach *r, const struct reach_options *options,
 		const struct profile *p = &options->profiles->v[i];
 
 		harness_config_init(&r->configs[i], &r->project, p);
-		EACH (root, r->configs[i].roots)
+		EACH (root, r->configs[i].roots) {
 			strings_add(&roots, root->path);
+			if (root->layout.flat == FLAT_COMMAND)
+				inventory_list_commands(&r->inventory,
+							root->path);
+		}
 		/* A project root may lie above where the harness searches. */
 		EACH (pattern, p->project_roots)
 			project_paths(&r->project, *pattern, SEARCH_PARENTS,
@@ -490,6 +497,60 @@ static struct span as_lines(struct buf *bytes, struct buf *scratch)
 	return text;
 }
 
+/* The line, from 1, of the first `name` after the key `skills`. */
+static size_t line_of_preload(struct span text, struct span name)
+{
+	size_t at = span_find(text, "\nskills"), line = 1;
+	const char *found = memmem(text.p + at, text.n - at, name.p, name.n);
+
+	for (const char *p = text.p; found && p < found; p++)
+		line += *p == '\n';
+	return line;
+}
+
+static bool has_route(const struct route_search *s, struct span name,
+		      size_t line)
+{
+	for (size_t i = s->out->routes.n; i > 0; i--) {
+		const struct route *route = &s->out->routes.v[i - 1];
+
+		if (route->file != s->file)
+			break;
+		if (route->line == line && span_is(name, route->verdict->name))
+			return true;
+	}
+	return false;
+}
+
+/* `names` is separated by commas. */
+static void add_preloaded(struct route_search *s, struct span text,
+			  struct span names)
+{
+	struct mention m = { .kind = MENTION_NAME };
+
+	while (span_cut(&names, ',', &m.text)) {
+		m.text = span_trim(m.text);
+		m.line = line_of_preload(text, m.text);
+		if (m.text.n && !has_route(s, m.text, m.line))
+			on_mention(s, &m);
+	}
+}
+
+/* A subagent's front matter names the skills that it starts with. */
+static void add_preloads(struct route_search *s, struct span text)
+{
+	struct frontmatter front = { 0 };
+	json_object *skills;
+
+	text = span_take(text, PRELOADS_WITHIN);
+	frontmatter_parse(&front, text);
+	skills = json_get(front.fields, "skills");
+	add_preloaded(s, text, json_text(skills, ""));
+	JSON_EACH (item, skills)
+		add_preloaded(s, text, json_text(item.v, ""));
+	frontmatter_release(&front);
+}
+
 static void search_file(struct route_search *s, const char *path,
 			const struct load_status *within)
 {
@@ -518,8 +579,10 @@ static void search_file(struct route_search *s, const char *path,
 	s->within = within;
 	text = as_lines(&bytes, &scratch);
 	mentions_find(&m, text, within ? within->item->file->front.body : 1);
-	if (!within)
+	if (!within) {
+		add_preloads(s, text);
 		add_imports(s, text, real);
+	}
 out:
 	buf_release(&bytes);
 	buf_release(&scratch);
