@@ -108,6 +108,8 @@ static void rescan(struct engine *e, enum cause cause)
 
 	recorder_check_key(&e->recorder);
 	worktrees_learn(&e->recorder);
+	if (e->tracker.walks)
+		roots_learn_again(&e->recorder.roots);
 	if (watches_reset(&e->watches))
 		cause = CAUSE_GAP;
 	mirror_forget(&e->tracker.mirror, e->tracker.mirror.root);

@@ -72,6 +72,12 @@ static int begin_here(struct engine *e, struct daemon_request *r)
 	return 0;
 }
 
+static int begin_sync(struct engine *e, struct daemon_request *r)
+{
+	tracker_search_buried(&e->tracker);
+	return begin_here(e, r);
+}
+
 static int begin_notice(struct engine *e, struct daemon_request *r)
 {
 	learn_project(e, notice_cwd(r->body));
@@ -433,7 +439,7 @@ static const struct request_type {
 	int (*job)(const struct job *j); /* in place of `answer` */
 } types[REQUEST_KINDS] = {
 	[REQUEST_WAIT] = { "wait", UPTO_SESSIONS, .begin = begin_here },
-	[REQUEST_SYNC] = { "sync", UPTO_ALL, .begin = begin_here },
+	[REQUEST_SYNC] = { "sync", UPTO_ALL, .begin = begin_sync },
 	[REQUEST_FEED] = { "feed", UPTO_FED, true, .begin = begin_feed },
 	[REQUEST_FEED_CONFINED] = { "feed-confined", UPTO_FED, true,
 				    .begin = begin_feed },

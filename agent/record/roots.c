@@ -7,6 +7,10 @@
 #include "agent/store/coverage.h"
 #include "scanner/base/clock.h"
 #include "scanner/base/path.h"
+#include "scanner/tree/git_index.h"
+
+/* The most subfolders of one repository that its index adds as projects. */
+#define NESTED_MAX 500
 
 static void list_root(struct roots *r, const char *path)
 {
@@ -48,6 +52,8 @@ static void list_site(struct roots *r, const struct site *site)
 	EACH (path, site->places.roots)
 		if (site->dir || !is_covered(r, *path))
 			list_root(r, *path);
+	EACH (path, site->places.loaded)
+		table_add(&r->loaded, span_of(*path));
 	EACH (pattern, site->places.files) {
 		char *key = xformat("%d%s", pattern->kind, pattern->path);
 
@@ -70,6 +76,7 @@ static void release_lists(struct roots *r)
 	file_patterns_release(&r->files);
 	strings_release(&r->unread);
 	table_release(&r->known, NULL);
+	table_release(&r->loaded, NULL);
 }
 
 static void list_all(struct roots *r)
@@ -234,6 +241,53 @@ static bool up_within_project(char *dir)
 	       !(stat(dir, &st) == 0 && (st.st_mode & S_ISVTX));
 }
 
+struct nested_search {
+	const struct roots *roots;
+	const char *top;
+	struct strings dirs;
+};
+
+static void add_nested(void *context, struct span tracked)
+{
+	struct nested_search *s = context;
+	char *path, *dir;
+
+	if (!span_ends(tracked, ".md") || !span_has(tracked, "/") ||
+	    span_has(tracked, "../"))
+		return;
+	path = xformat("%s/%.*s", s->top, (int)tracked.n, tracked.p);
+	dir = project_of_file(s->roots, path);
+	if (dir && path_below(dir, s->top))
+		strings_add(&s->dirs, dir);
+	free(dir);
+	free(path);
+}
+
+/*
+ * A harness reads a subfolder's instructions when it first works there. Git's
+ * index names those, so the tree need not be walked or watched.
+ */
+static void learn_nested(struct roots *r, const char *top)
+{
+	struct nested_search s = { r, top, { 0 } };
+	char *key = path_join(top, ".git"), *real = path_real(top);
+	struct git_index index = { 0 };
+	size_t learned = 0;
+
+	if (access(key, F_OK) == 0 && !roots_hold(r, top) &&
+	    table_add(&r->visited, span_of(key)))
+		git_index_read(&index, real);
+	table_each_key(&index.tracked, add_nested, &s);
+	strings_sort(&s.dirs);
+	for (size_t i = 0; i < s.dirs.n && learned < NESTED_MAX; i++)
+		if (!i || !str_eq(s.dirs.v[i], s.dirs.v[i - 1]))
+			learned += learn_project(r, s.dirs.v[i]);
+	git_index_release(&index);
+	strings_release(&s.dirs);
+	free(real);
+	free(key);
+}
+
 void roots_learn_dir(struct roots *r, const char *dir)
 {
 	char *at;
@@ -245,8 +299,14 @@ void roots_learn_dir(struct roots *r, const char *dir)
 		table_add(&r->visited, span_of(dir));
 		while (up_within_project(at))
 			learn_project(r, at);
+		learn_nested(r, at);
 	}
 	free(at);
+}
+
+void roots_learn_again(struct roots *r)
+{
+	table_release(&r->visited, NULL);
 }
 
 void roots_learn_file(struct roots *r, const char *path)

@@ -15,6 +15,7 @@ struct roots {
 	struct strings paths;	    /* of the folders that hold skills */
 	struct file_patterns files; /* for the other kinds of item */
 	struct table known;	    /* both, as a set */
+	struct table loaded;	    /* the folders that some harness searches */
 	struct table unwalked;	    /* those that have never been walked */
 	struct strings unread; /* settings that could not be read, and why */
 	bool changed;	       /* since roots_walked() */
@@ -39,8 +40,14 @@ void roots_release(struct roots *r);
 
 void roots_add(struct roots *r, const char *path);
 
-/* Adds the roots of a session's working directory and of its parents. */
+/*
+ * Adds the places of a session's working directory, of its parents, and of the
+ * subfolders in which its repository has instruction files.
+ */
 void roots_learn_dir(struct roots *r, const char *dir);
+
+/* Has each working directory looked at anew, when it is next met. */
+void roots_learn_again(struct roots *r);
 
 /* If the path is where a project keeps an item, adds that project's roots. */
 void roots_learn_file(struct roots *r, const char *path);

@@ -118,6 +118,7 @@ void tracker_release(struct tracker *t)
 {
 	mirror_release(&t->mirror);
 	import_cache_release(&t->imports);
+	buried_release(&t->buried);
 	process_writes_forget(&t->process_writes);
 	table_release(&t->by_path, tracked_dir_free);
 	coverage_release(&t->obstacles);
@@ -257,6 +258,20 @@ static void on_links(void *context, const struct node *dir,
 	free(path);
 }
 
+static const struct strings *on_ignored(void *context, const char *logical_path,
+					const struct node *dir)
+{
+	struct tracker *t = ((const struct tracker_walk *)context)->tracker;
+	const struct recorder *r = t->recorder;
+	char *path = node_path(dir);
+	bool ours = str_eq(path, r->ignore.state_dir);
+
+	free(path);
+	return !ours && table_get_nearest(&r->roots.loaded, logical_path)
+		       ? buried_find(&t->buried, dir)
+		       : NULL;
+}
+
 static void on_obstacle(void *context, const char *logical_path,
 			enum obstacle obstacle, int error)
 {
@@ -316,7 +331,8 @@ void tracker_walk(struct tracker *t, const struct turn_clock *now,
 	t->coverage_valid = false;
 	coverage_release(&t->obstacles);
 	roots_refresh(roots, &t->mirror);
-	walk_roots_and_links(&w, &roots->paths, on_links);
+	walk_roots_and_links(&w, &roots->paths, on_ignored, on_links);
+	buried_sweep(&t->buried);
 	walk_files(&w, &roots->files, &t->imports);
 	EACH (it, t->dirs) {
 		struct tracked_dir *d = *it;
@@ -346,6 +362,12 @@ void tracker_events_lost(struct tracker *t)
 		for (size_t i = 0; skill && i < skill->known.n; i++)
 			skill->known.v[i].stamp = 0;
 	}
+}
+
+void tracker_search_buried(struct tracker *t)
+{
+	t->mirror.changed |= t->buried.before.n > 0;
+	buried_release(&t->buried);
 }
 
 void tracker_poll(struct tracker *t, const struct turn_clock *now)

@@ -5,6 +5,7 @@
 #include "agent/record/process_writes.h"
 #include "agent/record/recorder.h"
 #include "agent/store/coverage.h"
+#include "scanner/tree/buried.h"
 #include "scanner/tree/file_walk.h"
 
 /* One turn of the loop, as of just before its events were read. */
@@ -27,6 +28,7 @@ struct tracker {
 	struct recorder *recorder;
 	struct mirror mirror;
 	struct import_cache imports;
+	struct buried buried;
 	struct process_writes process_writes;
 	struct table by_path; /* it owns the dirs */
 	VEC(struct tracked_dir *) dirs;
@@ -53,6 +55,9 @@ void tracker_walk(struct tracker *t, const struct turn_clock *now,
 
 /* After events were lost: has the next scan of each skill read every file. */
 void tracker_events_lost(struct tracker *t);
+
+/* Has the next walk search the folders of dependencies for skills again. */
+void tracker_search_buried(struct tracker *t);
 
 /* Asks for a scan of each skill whose changes may go unreported. */
 void tracker_poll(struct tracker *t, const struct turn_clock *now);

@@ -126,6 +126,14 @@ void table_each(const struct table *t, void (*fn)(void *context, void *value),
 			fn(context, slot->value);
 }
 
+void table_each_key(const struct table *t,
+		    void (*fn)(void *context, struct span key), void *context)
+{
+	for (size_t i = 0; i < t->cap; i++)
+		for (struct slot *slot = t->slots[i]; slot; slot = slot->next)
+			fn(context, (struct span){ slot->key, slot->len });
+}
+
 void table_release(struct table *t, void (*release)(void *))
 {
 	for (size_t i = 0; i < t->cap; i++)

@@ -24,6 +24,10 @@ bool table_add(struct table *t, struct span key);
 void table_each(const struct table *t, void (*fn)(void *context, void *value),
 		void *context);
 
+/* As table_each(), with each key in place of its value. */
+void table_each_key(const struct table *t,
+		    void (*fn)(void *context, struct span key), void *context);
+
 /* Calls `release`, unless it is NULL, on each value. */
 void table_release(struct table *t, void (*release)(void *));
 

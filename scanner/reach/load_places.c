@@ -69,6 +69,8 @@ static void add_harness_root(struct load_places *p,
 
 	if (flat != FLAT_COMMAND)
 		add_root(p, project, root->path);
+	if (flat != FLAT_COMMAND && is_new(p, 'l', root->path))
+		strings_add(&p->loaded, root->path);
 	if (flat != FLAT_IGNORED) {
 		char *loose = path_join(
 			root->path, flat == FLAT_COMMAND ? "**/*.md" : "*.md");
@@ -162,6 +164,7 @@ void load_places_seal(struct load_places *p)
 bool load_places_equal(const struct load_places *a, const struct load_places *b)
 {
 	bool equal = strings_equal(&a->roots, &b->roots) &&
+		     strings_equal(&a->loaded, &b->loaded) &&
 		     strings_equal(&a->errors, &b->errors) &&
 		     a->files.n == b->files.n;
 
@@ -174,6 +177,7 @@ bool load_places_equal(const struct load_places *a, const struct load_places *b)
 void load_places_release(struct load_places *p)
 {
 	strings_release(&p->roots);
+	strings_release(&p->loaded);
 	file_patterns_release(&p->files);
 	strings_release(&p->inputs);
 	strings_release(&p->errors);

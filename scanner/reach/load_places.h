@@ -9,7 +9,8 @@
 
 /* All zeros is empty. */
 struct load_places {
-	struct strings roots; /* as for walk_roots() */
+	struct strings roots;  /* as for walk_roots() */
+	struct strings loaded; /* those that a harness itself searches */
 	struct file_patterns files;
 	struct strings inputs, errors;	 /* as in struct harness_config */
 	struct table added;		 /* so that no list has a path twice */

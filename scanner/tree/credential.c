@@ -285,3 +285,18 @@ bool credential_mask(struct buf *out, struct span text, bool run)
 	}
 	return commands;
 }
+
+void credential_mask_servers(struct buf *out, struct span text)
+{
+	static const char *const keys[] = { "\nmcpServers", "\nmcp-servers",
+					    "\nmcp_servers", "\n[mcp_servers" };
+	size_t end =
+		span_starts(text, "---") ? span_find(text, "\n---") : text.n;
+	size_t start = end;
+
+	for (size_t i = 0; i < LEN(keys); i++)
+		start = MIN(start, span_find(text, keys[i]));
+	buf_add(out, span_take(text, start));
+	mask_secrets(out, span_skip(span_take(text, end), start));
+	buf_add(out, span_skip(text, end));
+}

@@ -48,4 +48,10 @@ bool credential_in_runtime(const struct credential_rules *rules,
  */
 bool credential_mask(struct buf *out, struct span text, bool run);
 
+/*
+ * Appends a subagent's file, in Markdown or TOML, with the secrets masked in
+ * the settings that follow its first MCP server.
+ */
+void credential_mask_servers(struct buf *out, struct span text);
+
 #endif

@@ -184,6 +184,35 @@ static void keep_hash_only(const struct scan *s, struct tree_file *f)
 			       digest_span(&f->unkeyed_hash));
 }
 
+/* `text` is the content, decoded. Call keep_hash_only() first. */
+static void keep_masked(struct scan *s, struct tree_file *f,
+			struct span content, struct span text,
+			struct buf *masked)
+{
+	if (span_eq(buf_span(masked), text)) {
+		keep(s, f, TREE_FILE, content);
+		return;
+	}
+	/* The hash makes a change to a secret change the text. */
+	buf_addf(masked, "%s# masked by skilltrail: %.16s\n",
+		 span_ends(text, "\n") ? "" : "\n", digest_hex(&f->hash).s);
+	keep(s, f, TREE_MASKED, buf_span(masked));
+}
+
+/* A subagent's settings may give its MCP servers their secrets. */
+static void take_subagent(struct scan *s, struct tree_file *f,
+			  struct span content)
+{
+	struct buf masked = { 0 }, scratch = { 0 };
+	struct span text = plain_decode(content, &scratch);
+
+	keep_hash_only(s, f);
+	credential_mask_servers(&masked, text);
+	keep_masked(s, f, content, text, &masked);
+	buf_release(&scratch);
+	buf_release(&masked);
+}
+
 /*
  * Commands or prose must not escape the record by standing beside a key, or by
  * taking a credential's name. Such a file is kept with its secrets masked.
@@ -198,17 +227,8 @@ static void take_credential(struct scan *s, struct tree_file *f,
 
 	keep_hash_only(s, f);
 	if ((run || match == CREDENTIAL_BY_CONTENT) &&
-	    credential_mask(&masked, text, run)) {
-		bool nothing_masked = span_eq(buf_span(&masked), text);
-
-		/* The hash makes a change to a secret change the text. */
-		if (!nothing_masked)
-			buf_addf(&masked, "%s# masked by skilltrail: %.16s\n",
-				 span_ends(text, "\n") ? "" : "\n",
-				 digest_hex(&f->hash).s);
-		keep(s, f, nothing_masked ? TREE_FILE : TREE_MASKED,
-		     nothing_masked ? content : buf_span(&masked));
-	}
+	    credential_mask(&masked, text, run))
+		keep_masked(s, f, content, text, &masked);
 	buf_release(&scratch);
 	buf_release(&masked);
 }
@@ -239,6 +259,8 @@ static int read_content(struct scan *s, struct tree_file *f, int fd,
 			keep_hash_only(s, f);
 		else if (match)
 			take_credential(s, f, buf_span(&content), match);
+		else if (s->options->kind == KIND_SUBAGENT)
+			take_subagent(s, f, buf_span(&content));
 		else
 			keep(s, f, f->link ? TREE_LINKED_FILE : TREE_FILE,
 			     buf_span(&content));

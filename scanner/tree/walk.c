@@ -32,6 +32,7 @@ struct walk_level {
 struct walk_state {
 	const struct walk *w;
 	const struct strings *roots;
+	buried_fn *buried; /* or NULL */
 	struct walk_level now, next;
 	struct table seen;
 	size_t *folders; /* how many were visited, for each root */
@@ -60,20 +61,6 @@ static void cannot_read(const struct walk *w, const char *logical_path,
 		report(w, logical_path, OBSTACLE_UNREADABLE, error);
 }
 
-/* Reports an ignored folder, but not the likes of .git and __pycache__. */
-static void report_ignored(const struct walk *w, const char *parent,
-			   const struct node *node)
-{
-	char *logical_path;
-
-	if (node->type != NODE_DIR ||
-	    (is_one_of(node->name[0], "._") && !strstr(node->name, "env")))
-		return;
-	logical_path = path_join(parent, node->name);
-	report(w, logical_path, OBSTACLE_IGNORED, 0);
-	free(logical_path);
-}
-
 /* Looks up a folder that the walk will enter, and notes the links to it. */
 static struct node *resolve_dir(struct walk_state *state, struct node *from,
 				const char *path, const char *logical_path)
@@ -98,6 +85,34 @@ static struct node *skill_file(const struct walk *w, struct node *dir)
 	if (!dir->listed || node_child(dir, SKILL_FILE))
 		file = mirror_resolve(w->mirror, dir, SKILL_FILE);
 	return file && file->type == NODE_FILE ? file : NULL;
+}
+
+/* Reports an ignored folder, but not the likes of .git and __pycache__. */
+static void pass_ignored(struct walk_state *state, size_t root,
+			 const char *parent, struct node *node)
+{
+	const struct walk *w = state->w;
+	const struct strings *buried = NULL;
+	char *logical_path;
+
+	if (node->type != NODE_DIR || str_eq(node->name, ".git"))
+		return;
+	logical_path = path_join(parent, node->name);
+	if (!is_one_of(node->name[0], "._") || strstr(node->name, "env"))
+		report(w, logical_path, OBSTACLE_IGNORED, 0);
+	if (state->buried)
+		buried = state->buried(w->context, logical_path, node);
+	for (size_t i = 0; buried && i < buried->n; i++) {
+		char *below = path_join(logical_path, buried->v[i]);
+		struct node *dir =
+			resolve_dir(state, node, buried->v[i], below);
+
+		if (dir && skill_file(w, dir))
+			PUSH(state->now.linked,
+			     (struct walk_place){ dir, xstrdup(below), root });
+		free(below);
+	}
+	free(logical_path);
 }
 
 static void add_node(struct found_skill *skill, const struct node *node)
@@ -152,7 +167,7 @@ static void walk_skill_dir(struct walk_state *state, struct skill_walk *sw,
 		char *below;
 
 		if (child->ignored)
-			report_ignored(w, logical_path, child);
+			pass_ignored(state, sw->root, logical_path, child);
 		if (child->ignored || child->type == NODE_MISSING)
 			continue;
 		mirror_set_runtime(child, is_runtime_folder(w, child));
@@ -213,7 +228,7 @@ static void visit_folder(struct walk_state *state, const struct walk_place *at,
 		struct walk_place next = { child, NULL, at->root };
 
 		if (child->ignored)
-			report_ignored(state->w, at->logical_path, child);
+			pass_ignored(state, at->root, at->logical_path, child);
 		if (child->ignored ||
 		    (child->type != NODE_DIR && child->type != NODE_LINK))
 			continue;
@@ -319,13 +334,13 @@ static void report_links(const struct walk_state *state, links_fn *on_links)
 
 void walk_roots(const struct walk *w, const struct strings *roots)
 {
-	walk_roots_and_links(w, roots, NULL);
+	walk_roots_and_links(w, roots, NULL, NULL);
 }
 
 void walk_roots_and_links(const struct walk *w, const struct strings *roots,
-			  links_fn *on_links)
+			  buried_fn *buried, links_fn *on_links)
 {
-	struct walk_state state = { .w = w, .roots = roots };
+	struct walk_state state = { .w = w, .roots = roots, .buried = buried };
 
 	state.folders = xcalloc(roots->n, sizeof(*state.folders));
 	link_map_init(&state.links, w->mirror);

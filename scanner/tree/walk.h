@@ -60,8 +60,15 @@ void walk_roots(const struct walk *w, const struct strings *roots);
 typedef void links_fn(void *context, const struct node *dir,
 		      struct skill_links *links, bool complete);
 
-/* As walk_roots(), and then calls `on_links` for each skill that it found. */
+/* The paths of the skills within an ignored folder, or NULL. */
+typedef const struct strings *buried_fn(void *context, const char *logical_path,
+					const struct node *dir);
+
+/*
+ * As walk_roots(), with the skills that `buried` names too. Then calls
+ * `on_links` for each skill that it found.
+ */
 void walk_roots_and_links(const struct walk *w, const struct strings *roots,
-			  links_fn *on_links);
+			  buried_fn *buried, links_fn *on_links);
 
 #endif

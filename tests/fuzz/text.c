@@ -7,6 +7,7 @@
 #include "scanner/text/plain.h"
 #include "scanner/text/strip_markup.h"
 #include "scanner/text/url.h"
+#include "scanner/tree/imports.h"
 #include "tests/fuzz/fuzz.h"
 
 static bool is_known(void *text, struct span name)
@@ -29,10 +30,15 @@ void fuzz_routes(struct span in)
 	static struct profiles profiles;
 	struct mentions m = { &keywords, &profiles.calls, is_known,
 			      check_mention, &in };
+	struct strings imports = { 0 };
 
 	REQUIRE(profiles.n || profiles_load(&profiles, NULL) == 0);
 	REQUIRE(keywords.words.n || keywords_load(&keywords, NULL) == 0);
 	mentions_find(&m, in, 1);
+	imports_find(in, "/project/CLAUDE.md", &imports);
+	EACH (path, imports)
+		REQUIRE(**path == '/');
+	strings_release(&imports);
 }
 
 static bool commands_a_terminal(struct span s)
