@@ -1,5 +1,7 @@
 #include "agent/record/follow.h"
 
+#include <errno.h>
+
 #include "agent/record/crash.h"
 #include "agent/record/ingest.h"
 #include "agent/record/retention.h"
@@ -7,6 +9,7 @@
 #include "agent/store/coverage.h"
 #include "agent/store/transcript.h"
 #include "agent/transcript/cursor.h"
+#include "agent/transcript/locate.h"
 #include "scanner/base/clock.h"
 
 /* Opening a transcript takes as long as reading this many bytes of it. */
@@ -92,33 +95,75 @@ static void start_over(struct transcript *t, int64_t id)
 	*t = (struct transcript){ .id = id, .state = json_object_new_object() };
 }
 
+/* Returns 0 once `offset` is within reach, 1 if the budget ran out, or -1. */
+static int approach(struct cursor *c, int64_t offset, size_t *spent,
+		    size_t budget)
+{
+	int rc;
+
+	do
+		rc = cursor_approach(c, offset);
+	while (rc > 0 && *spent + c->spent < budget);
+	*spent += c->spent;
+	c->spent = 0;
+	return rc;
+}
+
+/* Fills `t` with where to go on from. Returns as approach() does. */
+static int find_place(struct recorder *r, struct cursor *c, const char *former,
+		      struct transcript *t, size_t *spent, size_t budget)
+{
+	int64_t mark = 0;
+	bool moved;
+	int rc;
+
+	transcript_get(r->store, c->path, t);
+	moved = !t->id && former;
+	if (moved) {
+		json_object_put(t->state);
+		transcript_get(r->store, former, t);
+	}
+	if ((rc = approach(c, t->offset, spent, budget)) ||
+	    (rc = mark_at(r, c, t->offset, &mark)))
+		return rc;
+	if (!t->id || t->mark != mark || (moved && !t->offset)) {
+		start_over(t, 0);
+		transcript_put(r->store, c->path, t);
+	} else if (moved) {
+		transcript_move(r->store, t->id, c->path);
+	}
+	return 0;
+}
+
 int follow_transcript(struct recorder *r, const struct profile *profile,
-		      const char *path, size_t *spent, size_t budget)
+		      const char *path, const char *former, size_t *spent,
+		      size_t budget)
 {
 	struct follower f;
 	struct transcript t = { 0 };
 	struct cursor *c = &f.cursor;
-	int rc = cursor_open(c, profile, path);
-	int64_t mark = 0;
+	int rc = cursor_open(c, profile, path), error;
 
 	*spent += OPEN_COST;
-	if (rc < 0)
+	if (rc < 0 ||
+	    (c->compressed &&
+	     transcript_is_read(r->store, path, c->compressed, c->written)))
 		goto out;
-	transcript_get(r->store, path, &t);
-	if ((rc = mark_at(r, c, t.offset, &mark)) < 0)
+	rc = find_place(r, c, locate_goes_by_name(c->kind) ? former : NULL, &t,
+			spent, budget);
+	if (rc || (t.mark && t.offset == c->end))
 		goto out;
-	if (!t.id || t.mark != mark) {
-		start_over(&t, 0);
-		transcript_put(r->store, path, &t);
-	} else if (t.offset == c->end) {
-		goto out;
-	}
+	json_object_object_del(t.state, STATE_COMPRESSED);
 	ingest_init(&f.ingest, r, profile->name, c->written);
 	rc = advance(&f, &t, spent, budget);
+	error = errno;
+	if (!rc && c->compressed)
+		json_set_int(t.state, STATE_COMPRESSED, c->compressed);
 	t.harness = profile->name;
 	t.written = c->written;
 	mark_at(r, c, t.offset, &t.mark);
 	transcript_put(r->store, path, &t);
+	errno = error;
 out:
 	json_object_put(t.state);
 	cursor_close(c);
@@ -136,22 +181,24 @@ bool follow_backfill(struct recorder *r, struct transcript *at, size_t *spent,
 		const struct profile *profile =
 			profile_named(&r->profiles, harness);
 		struct follower f = { 0 };
-		bool more = false;
+		int rc = -1;
 
 		if (id != at->id)
 			start_over(at, id);
 		*spent += OPEN_COST;
 		if (path && profile &&
-		    cursor_open(&f.cursor, profile, path) == 0) {
+		    cursor_open(&f.cursor, profile, path) == 0)
+			rc = approach(&f.cursor, at->offset, spent, budget);
+		if (rc == 0) {
 			ingest_init(&f.ingest, r, harness, f.cursor.written);
 			f.ingest.backfilling = true;
-			more = advance(&f, at, spent, budget) > 0;
+			rc = advance(&f, at, spent, budget);
 		}
 		cursor_close(&f.cursor);
 		free(harness);
 		free(path);
 		/* A transcript that can no longer be read is done with too. */
-		if (!more) {
+		if (rc <= 0) {
 			reread_done(r->store, id);
 			at->id = 0;
 		}

@@ -12,10 +12,12 @@
 
 /*
  * Reads on from the stored offset. Returns 1 if there is more to read, 0 if
- * not, or -1 with errno set.
+ * not, or -1 with errno set. `former` is NULL, or a path that the transcript
+ * may have been moved from.
  */
 int follow_transcript(struct recorder *r, const struct profile *profile,
-		      const char *path, size_t *spent, size_t budget);
+		      const char *path, const char *former, size_t *spent,
+		      size_t budget);
 
 /*
  * Reads the sessions that reread_request() asked for, and returns true if there

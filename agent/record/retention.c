@@ -1,11 +1,11 @@
 #include "agent/record/retention.h"
 
 #include <errno.h>
-#include <unistd.h>
 
 #include "agent/store/call_write.h"
 #include "agent/store/session.h"
 #include "agent/store/transcript.h"
+#include "agent/transcript/locate.h"
 #include "scanner/base/clock.h"
 
 /* A trim leaves this percentage of the budget, so that the next is far off. */
@@ -39,9 +39,14 @@ void retention_apply(struct recorder *r)
 	retention_trim(r);
 	changed_paths_expire(r->store, cutoff);
 	transcripts_get(r->store, &paths);
-	EACH (path, paths)
-		if (access(*path, F_OK) < 0 && errno == ENOENT)
+	EACH (path, paths) {
+		struct stat st;
+		char *file = locate_file(*path, &st);
+
+		if (!file && errno == ENOENT)
 			transcript_remove(r->store, *path);
+		free(file);
+	}
 	strings_release(&paths);
 	roots_expire(r->store, cutoff);
 	store_set(r->store, META_EXPIRED, now);

@@ -68,9 +68,12 @@ void coverage_add(struct coverage_notes *list, const char *cause,
 void coverage_add_unreadable(struct coverage_notes *list, const char *path,
 			     int error)
 {
-	const char *detail = error == EBUSY	? "the database is locked"
-			     : error == EBADMSG ? "not a sound SQLite database"
-						: strerror(error);
+	const char *detail =
+		error == EBUSY	   ? "the database is locked"
+		: error == EBADMSG ? "not a sound SQLite database"
+		: error == EILSEQ
+			? "the compressed data is cut short or corrupt"
+			: strerror(error);
 
 	if (error != ENOENT && error != ENOTDIR)
 		coverage_add(list, "unreadable", path, detail);

@@ -53,6 +53,12 @@ void transcript_put(struct store *s, const char *path, struct transcript *t)
 		INT(n->events), INT(n->missed));
 }
 
+void transcript_move(struct store *s, int64_t id, const char *path)
+{
+	sql_run(s, "UPDATE transcript SET path = ? WHERE id = ?", TEXT(path),
+		INT(id));
+}
+
 static char *text_of(struct store *s, const char *sql, int64_t id)
 {
 	sqlite3_stmt *q = sql_query(s, sql, INT(id));
@@ -75,10 +81,18 @@ char *transcript_harness(struct store *s, int64_t id)
 bool transcript_is_read(struct store *s, const char *path, int64_t size,
 			int64_t written)
 {
-	return sql_int(s,
-		       "SELECT 1 FROM transcript WHERE path = ? AND offset = ? "
-		       "AND written = ?",
-		       TEXT(path), INT(size), INT(written));
+	return sql_int(
+		s,
+		"SELECT 1 FROM transcript WHERE path = ?1 AND written = ?3 "
+		"AND CASE WHEN offset = ?2 THEN 1 WHEN json_valid(state) THEN "
+		"json_extract(state, '$." STATE_COMPRESSED "') = ?2 END",
+		TEXT(path), INT(size), INT(written));
+}
+
+bool transcript_is_known(struct store *s, const char *path)
+{
+	return sql_int(s, "SELECT 1 FROM transcript WHERE path = ?",
+		       TEXT(path));
 }
 
 void transcripts_get(struct store *s, struct strings *paths)

@@ -19,17 +19,24 @@ struct transcript {
 	int64_t written; /* when the harness last added to it */
 };
 
+/* In the state: the size of a compressed file that was read to its end. */
+#define STATE_COMPRESSED "compressed"
+
 /* An unknown transcript is at its start. */
 void transcript_get(struct store *s, const char *path, struct transcript *t);
 void transcript_put(struct store *s, const char *path, struct transcript *t);
+
+/* Nothing may be stored under the new path. */
+void transcript_move(struct store *s, int64_t id, const char *path);
 
 /* The caller frees the result. NULL if the transcript has been removed. */
 char *transcript_path(struct store *s, int64_t id);
 char *transcript_harness(struct store *s, int64_t id);
 
-/* Has the transcript been read to this size, and not been written since? */
+/* Has a file of this size been read to its end, and not been written since? */
 bool transcript_is_read(struct store *s, const char *path, int64_t size,
 			int64_t written);
+bool transcript_is_known(struct store *s, const char *path);
 void transcripts_get(struct store *s, struct strings *paths);
 void transcript_remove(struct store *s, const char *path);
 

@@ -41,6 +41,11 @@ enum cursor_result cursor_step(struct cursor *c, struct reading *r)
 	return step;
 }
 
+int cursor_approach(struct cursor *c, int64_t position)
+{
+	return c->format->approach ? c->format->approach(c, position) : 0;
+}
+
 int cursor_mark(struct cursor *c, int64_t position, struct buf *out)
 {
 	return c->format->mark(c, position, out);

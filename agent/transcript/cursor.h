@@ -2,7 +2,8 @@
  * Steps through a transcript: a sequence of JSON records, each at a position.
  *
  * The records are the lines of a file, by byte offset, the messages of one JSON
- * object, or the rows of a database. Nothing here involves our store.
+ * object, or the rows of a database. Nothing here involves our store. A file of
+ * lines may be compressed, which changes neither its path nor its positions.
  */
 #ifndef TRANSCRIPT_CURSOR_H
 #define TRANSCRIPT_CURSOR_H
@@ -13,10 +14,11 @@
 struct cursor {
 	const char *path;
 	const struct transcript_kind *kind;
-	int64_t written; /* when the file last changed, by our clock */
-	int64_t end;	 /* past the last record, when it was opened */
-	int64_t at;	 /* the position of the current record */
-	size_t spent;	 /* bytes gone through */
+	int64_t written;    /* when the file last changed, by our clock */
+	int64_t end;	    /* past the last record, when it was opened */
+	int64_t compressed; /* the file's size, if it is; `end` is then NEVER */
+	int64_t at;	    /* the position of the current record */
+	size_t spent;	    /* bytes gone through */
 
 	/* Both start as zero. To resume, set them before the first step. */
 	int64_t next;
@@ -52,6 +54,13 @@ void cursor_close(struct cursor *c);
 enum cursor_result cursor_step(struct cursor *c, struct reading *r);
 
 /*
+ * A position in a compressed file is slow to reach. This does a little of that
+ * work, which counts as spent, and returns 1 if some is left, 0 if not, or -1
+ * with errno set. The work done outlasts the cursor.
+ */
+int cursor_approach(struct cursor *c, int64_t position);
+
+/*
  * Adds bytes that stand for what comes just before `position`. While they stay
  * the same, the transcript has only grown. They are session text, and must not
  * be stored. Returns -1 with errno set.
@@ -69,6 +78,7 @@ struct transcript_format {
 	enum cursor_result (*step)(struct cursor *c, json_object **record);
 	int (*mark)(struct cursor *c, int64_t position, struct buf *out);
 	int64_t (*last_time)(struct cursor *c);
+	int (*approach)(struct cursor *c, int64_t position); /* may be NULL */
 };
 
 extern const struct transcript_format format_json_file, format_json_lines,

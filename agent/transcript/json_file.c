@@ -100,5 +100,5 @@ static int64_t last_time(struct cursor *c)
 }
 
 const struct transcript_format format_json_file = {
-	open_file, close_file, step, mark, last_time,
+	open_file, close_file, step, mark, last_time, NULL,
 };

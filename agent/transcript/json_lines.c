@@ -3,6 +3,8 @@
 #include <unistd.h>
 
 #include "agent/transcript/cursor.h"
+#include "agent/transcript/locate.h"
+#include "agent/transcript/zstd_file.h"
 #include "scanner/base/clock.h"
 #include "scanner/base/file.h"
 #include "scanner/base/utf8.h"
@@ -10,8 +12,12 @@
 #define CHUNK (256 * (size_t)1024)
 #define MARK_BYTES 512
 
+/* One approach takes as long as reading this many bytes of records. */
+#define APPROACH_COST MIB
+
 struct read_window {
 	int fd;
+	struct zstd_file *zstd; /* NULL if the file is plain */
 	struct buf bytes;
 	size_t used; /* the byte at this index is at the cursor's `next` */
 };
@@ -20,12 +26,20 @@ static int lines_open(struct cursor *c)
 {
 	struct read_window *w = c->data = xcalloc(1, sizeof(*w));
 	struct stat st;
+	char *file = locate_file(c->path, &st);
+	bool plain = str_eq(file, c->path);
 
-	w->fd = file_open(AT_FDCWD, c->path, 0, &st);
+	w->fd = file ? file_open(AT_FDCWD, file, 0, &st) : -1;
+	free(file);
 	if (w->fd < 0)
 		return -1;
 	c->written = clock_ms(st.st_mtim);
 	c->end = st.st_size;
+	if (!plain && st.st_size) {
+		w->zstd = zstd_file_open(w->fd, &st);
+		c->compressed = st.st_size;
+		c->end = NEVER;
+	}
 	return 0;
 }
 
@@ -33,6 +47,7 @@ static void lines_close(struct cursor *c)
 {
 	struct read_window *w = c->data;
 
+	zstd_file_close(w->zstd);
 	file_close(w->fd);
 	buf_release(&w->bytes);
 	free(w);
@@ -43,8 +58,11 @@ static ssize_t read_at(const struct cursor *c, int64_t offset, size_t want,
 		       struct buf *out)
 {
 	const struct read_window *w = c->data;
-	ssize_t n = pread(w->fd, buf_room(out, want), want, offset);
+	ssize_t n;
 
+	if (w->zstd)
+		return zstd_file_read(w->zstd, offset, want, out);
+	n = pread(w->fd, buf_room(out, want), want, offset);
 	buf_resize(out, out->n + (size_t)MAX(n, 0));
 	return n;
 }
@@ -157,12 +175,25 @@ static int64_t lines_last_time(struct cursor *c)
 	struct buf tail = { 0 };
 	int64_t n = MIN(MAX(c->end - c->next, 0), (int64_t)CHUNK), time;
 
+	/* Its end is out of reach, and compressing it made no record arrive. */
+	if (c->compressed)
+		return c->written;
 	read_at(c, c->end - n, (size_t)n, &tail);
 	time = reader_last_time(buf_span(&tail));
 	buf_release(&tail);
 	return time;
 }
 
+static int lines_approach(struct cursor *c, int64_t position)
+{
+	const struct read_window *w = c->data;
+	int rc = w->zstd ? zstd_file_approach(w->zstd, position) : 0;
+
+	c->spent += rc > 0 ? APPROACH_COST : 0;
+	return rc;
+}
+
 const struct transcript_format format_json_lines = {
-	lines_open, lines_close, lines_step, lines_mark, lines_last_time,
+	lines_open, lines_close,     lines_step,
+	lines_mark, lines_last_time, lines_approach,
 };

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 
+#include "agent/transcript/locate.h"
 #include "scanner/base/table.h"
 
 struct rereader {
@@ -50,11 +51,12 @@ int reread(const struct profile *profile, const char *path, passage_fn *fn,
 	   void *context)
 {
 	struct rereader r = { .fn = fn, .context = context };
-	struct reading reading = { .transcript = path,
+	char *moved = locate_moved(profile, path);
+	struct reading reading = { .transcript = moved,
 				   .state = json_object_new_object(),
 				   .emit = on_event,
 				   .context = &r };
-	enum cursor_result step = cursor_open(&r.cursor, profile, path) < 0
+	enum cursor_result step = cursor_open(&r.cursor, profile, moved) < 0
 					  ? STEP_FAILED
 					  : STEP_NOTHING;
 	int error;
@@ -65,6 +67,7 @@ int reread(const struct profile *profile, const char *path, passage_fn *fn,
 	cursor_close(&r.cursor);
 	table_release(&r.calls, inputs_free);
 	json_object_put(reading.state);
+	free(moved);
 	errno = error;
 	return step == STEP_FAILED ? -1 : 0;
 }

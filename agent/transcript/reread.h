@@ -18,7 +18,10 @@ struct passage {
 /* Return false to stop. */
 typedef bool passage_fn(void *context, const struct passage *p);
 
-/* Joins each result to its call. Returns -1 with errno set. */
+/*
+ * Joins each result to its call. `path` may be where the transcript used to be.
+ * Returns -1 with errno set.
+ */
 int reread(const struct profile *profile, const char *path, passage_fn *fn,
 	   void *context);
 

@@ -389,5 +389,5 @@ static int64_t rows_last_time(struct cursor *c)
 }
 
 const struct transcript_format format_sqlite_rows = {
-	rows_open, rows_close, rows_step, rows_mark, rows_last_time,
+	rows_open, rows_close, rows_step, rows_mark, rows_last_time, NULL,
 };

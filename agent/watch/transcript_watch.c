@@ -3,7 +3,9 @@
 #include <errno.h>
 #include <fnmatch.h>
 
+#include "agent/transcript/locate.h"
 #include "scanner/base/clock.h"
+#include "scanner/base/path.h"
 
 /* Bytes that are read in one turn. */
 #define BUDGET (2 * MIB)
@@ -55,6 +57,7 @@ void transcript_watch_release(struct transcript_watch *t)
 	}
 	free(t->history.v);
 	table_release(&t->history_by_path, NULL);
+	table_release(&t->paths, free);
 	json_object_put(t->backfill.state);
 	coverage_release(&t->obstacles);
 	*t = (struct transcript_watch){ 0 };
@@ -68,22 +71,22 @@ static void enqueue(struct transcript_watch *t, const struct profile *profile,
 		table_get(&t->history_by_path, span_of(path));
 	struct stat st = { 0 };
 
+	if (file || !t->walked)
+		free(locate_file(path, &st));
 	if (t->walked) {
 		/*
 		 * A transcript that is still in the history stays there if it
 		 * is unchanged. So does a database, which is read in order.
 		 */
-		if (!file ||
-		    (!profile_transcript(profile, path)->rows.n &&
-		     (stat(path, &st) < 0 || st.st_size != file->size ||
-		      clock_ms(st.st_mtim) != file->written)))
+		if (!file || (!profile_transcript(profile, path)->rows.n &&
+			      (st.st_size != file->size ||
+			       clock_ms(st.st_mtim) != file->written)))
 			PUSH(t->live, (struct live_transcript){
 					      xstrdup(path), profile, turn });
 		return;
 	}
-	if (file || (stat(path, &st) == 0 &&
-		     transcript_is_read(t->recorder->store, path, st.st_size,
-					clock_ms(st.st_mtim))))
+	if (file || transcript_is_read(t->recorder->store, path, st.st_size,
+				       clock_ms(st.st_mtim)))
 		return;
 	file = xmalloc(sizeof(*file));
 	*file = (struct history_file){ xstrdup(path), profile,
@@ -105,6 +108,16 @@ static struct db_poll *find_poll(const struct transcript_watch *t,
 	return NULL;
 }
 
+static bool is_of_kind(const struct transcript_kind *kind, const char *file)
+{
+	char *name =
+		span_dup(span_take(span_of(file), locate_plain_length(file)));
+	bool fits = fnmatch(kind->files, name, 0) == 0;
+
+	free(name);
+	return fits;
+}
+
 /* Queues a file, or starts polling it, if it is a changed transcript. */
 static void check_file(struct transcript_watch *t,
 		       const struct profile *profile,
@@ -122,9 +135,10 @@ static void check_file(struct transcript_watch *t,
 		changed |= log && log->tick > t->tick;
 		free(name);
 	}
-	if (!changed || fnmatch(kind->files, file->name, 0) != 0)
+	if (!changed || !is_of_kind(kind, file->name))
 		return;
 	path = node_path(file);
+	path[locate_plain_length(path)] = '\0';
 	if (database) {
 		struct db_poll *poll = find_poll(t, path);
 
@@ -201,6 +215,48 @@ static void walk_kind(struct transcript_watch *t, const struct profile *profile,
 	free(path);
 }
 
+static void note_path(struct transcript_watch *t, const char *path)
+{
+	struct span name = span_of(path_base(path));
+
+	free(table_get(&t->paths, name));
+	table_put(&t->paths, name, xstrdup(path));
+}
+
+static void note_stored_paths(struct transcript_watch *t)
+{
+	struct strings paths = { 0 };
+
+	transcripts_get(t->recorder->store, &paths);
+	EACH (path, paths)
+		note_path(t, *path);
+	strings_release(&paths);
+}
+
+/* As follow_transcript(), and keeps the obstacles up to date. */
+static int follow(struct transcript_watch *t, const struct profile *profile,
+		  const char *path, size_t *spent)
+{
+	const char *former = table_get(&t->paths, span_of(path_base(path)));
+	int rc = follow_transcript(t->recorder, profile, path, former, spent,
+				   BUDGET);
+	int error = errno;
+	struct stat st;
+	char *file = rc < 0 || t->obstacles.n ? locate_file(path, &st) : NULL;
+
+	if (rc < 0)
+		coverage_add_unreadable(&t->obstacles, file ? file : path,
+					error);
+	else if (file)
+		coverage_remove(&t->obstacles, "unreadable", file);
+	if (!str_eq(former, path) &&
+	    transcript_is_known(t->recorder->store, path))
+		note_path(t, path);
+	free(file);
+	errno = error;
+	return rc;
+}
+
 static int oldest_first(const void *a, const void *b)
 {
 	return COMPARE((*(struct history_file *const *)a)->written,
@@ -215,15 +271,11 @@ static void read_history(struct transcript_watch *t, size_t spent)
 	while (t->history.n && spent < BUDGET) {
 		struct history_file *file = t->history.v[t->history.n - 1];
 		size_t before = spent;
-		int rc = follow_transcript(t->recorder, file->profile,
-					   file->path, &spent, BUDGET);
+		int rc = follow(t, file->profile, file->path, &spent);
 		int64_t done =
 			rc > 0 ? MIN(file->left, (int64_t)(spent - before))
 			       : file->left;
 
-		if (rc < 0)
-			coverage_add_unreadable(&t->obstacles, file->path,
-						errno);
 		file->left -= done;
 		t->history_left -= done;
 		if (rc > 0)
@@ -245,6 +297,8 @@ void transcript_watch_read(struct transcript_watch *t, uint64_t turn,
 	size_t spent = 0;
 
 	if (t->mirror.changed) {
+		if (!t->walked)
+			note_stored_paths(t);
 		EACH (profile, t->recorder->profiles)
 			EACH (kind, profile->transcripts)
 				if (kind->folder)
@@ -268,8 +322,7 @@ void transcript_watch_read(struct transcript_watch *t, uint64_t turn,
 	}
 	while (spent < BUDGET && t->live.n) {
 		struct live_transcript *live = &t->live.v[t->live.n - 1];
-		int rc = follow_transcript(t->recorder, live->profile,
-					   live->path, &spent, BUDGET);
+		int rc = follow(t, live->profile, live->path, &spent);
 		struct db_poll *locked = rc < 0 && errno == EBUSY
 						 ? find_poll(t, live->path)
 						 : NULL;
@@ -278,12 +331,6 @@ void transcript_watch_read(struct transcript_watch *t, uint64_t turn,
 		if (locked)
 			locked->due = MIN(locked->due,
 					  clock_steady() + POLL_DELAY_LAST);
-		if (rc < 0)
-			coverage_add_unreadable(&t->obstacles, live->path,
-						errno);
-		else
-			coverage_remove(&t->obstacles, "unreadable",
-					live->path);
 		if (rc <= 0) {
 			free(live->path);
 			t->live.n--;

@@ -18,6 +18,7 @@ struct transcript_watch {
 	bool walked;
 	uint64_t tick; /* the mirror's, at the last walk */
 	struct coverage_notes obstacles;
+	struct table paths; /* by name, where a transcript was last read */
 
 	/* Those that have grown. The last in is read first. */
 	VEC(struct live_transcript {

@@ -19,11 +19,14 @@ roots:
     - .agents/skills
     - .codex/skills
 transcripts:
-  reader: codex
-  folder: ${CODEX_HOME:-~/.codex}/sessions
-  files: rollout-*.jsonl
-  # YEAR/MONTH/DAY/
-  depth: 3
+  - reader: codex
+    folder: ${CODEX_HOME:-~/.codex}/sessions
+    files: rollout-*.jsonl
+    # YEAR/MONTH/DAY/
+    depth: 3
+  - reader: codex
+    folder: ${CODEX_HOME:-~/.codex}/archived_sessions
+    files: rollout-*.jsonl
 loading:
   order:
     - .agents/skills
