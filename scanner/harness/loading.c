@@ -1,7 +1,6 @@
 #include "scanner/harness/loading.h"
 
 #include "scanner/base/path.h"
-#include "scanner/tree/frontmatter.h"
 
 #define LAYOUT_KEYS                                                \
 	"min_depth max_depth search flat hidden nested gitignore " \
@@ -105,7 +104,8 @@ int loading_read(struct loading *l, const struct yaml *map)
 		    map, "order skip skip_in_skill name alias replace max_name "
 			 "max_size budget max_description fatal disregard "
 			 "duplicates project_overrides bundled settings "
-			 "choices markers disable more_roots trusted plugins "
+			 "user_only_yields front_matter choices markers "
+			 "disable more_roots trusted plugins "
 			 "known instructions files " LAYOUT_KEYS) ||
 	    yaml_flag(map, "known", &l->known) ||
 	    read_layout(&l->layout, map) ||
@@ -117,12 +117,14 @@ int loading_read(struct loading *l, const struct yaml *map)
 	    yaml_choice(map, "duplicates", "first neither vary",
 			&l->duplicates) ||
 	    yaml_flag(map, "project_overrides", &l->project_overrides) ||
+	    yaml_flag(map, "user_only_yields", &l->user_only_yields) ||
 	    read_list(map, "bundled", &l->bundled) ||
 	    read_list(map, "skip", &l->skip) ||
 	    read_list(map, "skip_in_skill", &l->skip_in_skill) ||
 	    read_number(map, "max_size", &l->max_size) ||
 	    read_number(map, "budget", &l->budget) ||
 	    read_number(map, "max_description", &l->max_description) ||
+	    dialect_read(&l->dialect, yaml_get(map, "front_matter")) ||
 	    read_faults(map, "fatal", &l->fatal) ||
 	    read_faults(map, "disregard", &l->disregard) ||
 	    settings_rules_read(&l->settings, map) ||
@@ -148,6 +150,7 @@ void loading_release(struct loading *l)
 	for (size_t i = 0; i < LEN(lists); i++)
 		strings_release(lists[i]);
 	free(l->roots.v);
+	dialect_release(&l->dialect);
 	settings_rules_release(&l->settings);
 	disable_rules_release(&l->off);
 	free(l->replace);

@@ -6,6 +6,7 @@
 #include "scanner/harness/file_rules.h"
 #include "scanner/harness/plugin_rules.h"
 #include "scanner/harness/settings_rules.h"
+#include "scanner/tree/frontmatter.h"
 
 /* What becomes of a NAME.md that lies in a root. */
 enum flat { FLAT_IGNORED, FLAT_UNLISTED, FLAT_LISTED, FLAT_COMMAND };
@@ -39,9 +40,11 @@ struct loading {
 	bool alias;	/* the folder's and the declared name both work */
 	char *replace;	/* characters of a name that become '-' */
 	int64_t max_name, max_size, budget, max_description;
+	struct dialect dialect;
 	unsigned fatal, disregard; /* a bit for each enum frontmatter_fault */
 	enum duplicates duplicates;
 	bool project_overrides;
+	bool user_only_yields; /* such a skill leaves its name to the next */
 	struct strings bundled;
 	struct settings_rules settings;
 	struct disable_rules off;

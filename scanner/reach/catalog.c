@@ -68,7 +68,9 @@ static void resolve_duplicates(struct catalog *c)
 			continue;
 		}
 		table_put(&files, POINTER_KEY(skill->item->file), skill);
-		if (!winner) {
+		if (!winner ||
+		    (l->user_only_yields && winner->state == LOAD_USER_ONLY &&
+		     skill->state < LOAD_USER_ONLY)) {
 			table_put(&names, span_of(skill->name), skill);
 		} else if (l->duplicates == DUPLICATES_FIRST ||
 			   (l->project_overrides && winner->root->project &&

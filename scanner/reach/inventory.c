@@ -41,6 +41,26 @@ static struct skill_file *file_of(struct inventory *inv,
 	return f;
 }
 
+const struct frontmatter *skill_file_front(struct skill_file *f,
+					   const struct dialect *dialect)
+{
+	struct dialect_reading *reading;
+	struct buf bytes = { 0 };
+
+	if (!dialect_matters(dialect, &f->front))
+		return &f->front;
+	EACH (known, f->readings)
+		if ((*known)->dialect == dialect)
+			return &(*known)->front;
+	reading = xcalloc(1, sizeof(*reading));
+	reading->dialect = dialect;
+	file_read(f->path, &bytes, SNAPSHOT_FILE_MAX);
+	frontmatter_parse_as(&reading->front, buf_span(&bytes), dialect);
+	PUSH(f->readings, reading);
+	buf_release(&bytes);
+	return &reading->front;
+}
+
 static void add_error(struct inventory_walk *w, const char *below,
 		      const char *cause)
 {
@@ -215,6 +235,11 @@ static void file_free(void *value)
 {
 	struct skill_file *f = value;
 
+	EACH (reading, f->readings) {
+		frontmatter_release(&(*reading)->front);
+		free(*reading);
+	}
+	free(f->readings.v);
 	frontmatter_release(&f->front);
 	free(f->path);
 	free(f);

@@ -12,10 +12,17 @@
 #define INVENTORY_DEPTH_MAX 64
 #define INVENTORY_FOLDERS_MAX 50000
 
+/* A file's front matter, as a harness with a dialect reads it. */
+struct dialect_reading {
+	const struct dialect *dialect;
+	struct frontmatter front;
+};
+
 /* One real file, however many paths lead to it. */
 struct skill_file {
 	char *path;
 	struct frontmatter front;
+	VEC(struct dialect_reading *) readings;
 	int64_t size;
 	int error; /* errno, if the file could not be read */
 };
@@ -73,6 +80,10 @@ const struct root_listing *inventory_list(struct inventory *inv,
 /* The same, for a root in which any NAME.md is a command. Call this first. */
 void inventory_list_commands(struct inventory *inv, const char *root);
 void inventory_release(struct inventory *inv);
+
+/* The result lasts as long as the inventory. */
+const struct frontmatter *skill_file_front(struct skill_file *f,
+					   const struct dialect *dialect);
 
 /* The name of the item's folder, or a flat file's name without ".md". */
 char *item_name(const struct root_listing *listing,

@@ -5,6 +5,7 @@
 
 #include "scanner/base/file.h"
 #include "scanner/base/path.h"
+#include "scanner/base/utf8.h"
 #include "scanner/reach/disable.h"
 
 void load_status_release(struct load_status *skill)
@@ -167,6 +168,15 @@ static const char *broken_reason(int error)
 	}
 }
 
+static int64_t count_characters(const char *text)
+{
+	int64_t n = 0;
+
+	for (; *text; text++)
+		n += !utf8_continues(*text);
+	return n;
+}
+
 /* Why the harness rejects the skill's file, or NULL. */
 static char *check_file(const struct load_status *skill,
 			const struct profile *p)
@@ -190,19 +200,19 @@ static char *check_file(const struct load_status *skill,
 	if (rules->max_size && f->size > rules->max_size)
 		return xformat("it is over %s's limit of %lld bytes", p->name,
 			       (long long)rules->max_size);
-	if (skill->faults && f->front.bare_returns)
+	if (skill->faults && skill->front->bare_returns)
 		return xstrdup("its lines end in CR alone, not in LF");
 	for (enum frontmatter_fault fault = 0; fault < FAULTS; fault++) {
 		bool has_line = fault >= FAULT_COLON && fault <= FAULT_YAML &&
-				f->front.line;
+				skill->front->line;
 
 		if (skill->faults >> fault & 1)
 			return xformat(has_line ? "%s (line %zu)" : "%s",
 				       frontmatter_fault_text(fault),
-				       f->front.line);
+				       skill->front->line);
 	}
 	if (rules->max_name &&
-	    (int64_t)strlen(skill->bare ? skill->bare : skill->name) >
+	    count_characters(skill->bare ? skill->bare : skill->name) >
 		    rules->max_name)
 		return xformat("its name is over %s's limit of %lld characters",
 			       p->name, (long long)rules->max_name);
@@ -252,8 +262,8 @@ static void set_names(struct load_status *skill, const struct loading *l,
 		folder = command_name(skill);
 	} else {
 		folder = item_name(skill->listing, item);
-		if (use_front_matter && item->file && item->file->front.name) {
-			declared = xstrdup(item->file->front.name);
+		if (use_front_matter && item->file && skill->front->name) {
+			declared = xstrdup(skill->front->name);
 			replace_bytes(declared, l->replace, '-');
 		}
 	}
@@ -266,8 +276,8 @@ static void set_names(struct load_status *skill, const struct loading *l,
 		*(l->alias ? &skill->alias : &skill->wrong_name) =
 			with_plugin(skill, l, second);
 	if (!skill->wrong_name && declared &&
-	    !str_eq(declared, item->file->front.name))
-		skill->wrong_name = xstrdup(item->file->front.name);
+	    !str_eq(declared, skill->front->name))
+		skill->wrong_name = xstrdup(skill->front->name);
 	free(folder);
 	free(declared);
 }
@@ -293,7 +303,7 @@ static void check_disabled(struct load_status *skill,
 		.path = skill->path,
 		.real = file->path,
 		.root = root,
-		.front = use_front_matter ? file->front.fields : NULL,
+		.front = use_front_matter ? skill->front->fields : NULL,
 	};
 	struct buf place = { 0 };
 	const struct disable_rule *rule = disable_find(h, &s, &place);
@@ -329,7 +339,10 @@ bool load_status_init(struct load_status *skill, const struct harness_config *h,
 		      const struct inventory_item *item)
 {
 	const struct profile *p = h->profile;
-	unsigned faults = item->file ? item->file->front.faults : 0;
+	const struct frontmatter *front =
+		item->file ? skill_file_front(item->file, &p->loading.dialect)
+			   : NULL;
+	unsigned faults = front ? front->faults : 0;
 	bool use_front_matter = !(faults & p->loading.disregard);
 	struct buf where = { 0 };
 	char *reason;
@@ -339,6 +352,7 @@ bool load_status_init(struct load_status *skill, const struct harness_config *h,
 	*skill = (struct load_status){ .listing = listing,
 				       .item = item,
 				       .root = root,
+				       .front = front,
 				       .faults = faults & p->loading.fatal };
 	skill->path = path_join(listing->root, item->path);
 	set_names(skill, &p->loading, use_front_matter);

@@ -23,6 +23,8 @@ struct load_status {
 	const struct root_listing *listing;
 	const struct inventory_item *item;
 	const struct harness_root *root; /* NULL for LOAD_FOREIGN */
+	/* As the harness reads it; borrowed. NULL if there is no file. */
+	const struct frontmatter *front;
 	enum load_state state;
 	char *name;	  /* that the harness knows the skill by */
 	char *alias;	  /* another name that works, or NULL */
