@@ -3,7 +3,7 @@
 #define TREE_FRONTMATTER_H
 
 #include "scanner/base/json.h"
-#include "scanner/rule/pattern.h"
+#include "scanner/text/pattern.h"
 
 /* What can be wrong with the file. Each harness tolerates some of these. */
 enum frontmatter_fault {

@@ -1,0 +1,24 @@
+/* A rule's regular expressions, searched at a cost that input cannot choose. */
+#ifndef TEXT_PATTERN_H
+#define TEXT_PATTERN_H
+
+#include "scanner/base/yaml.h"
+
+/* Alternative regular expressions. All zeros matches nothing. */
+struct pattern {
+	VEC(struct pcre2_real_code_8 *) codes;
+	struct pcre2_real_match_data_8 *match;
+	struct pcre2_real_match_context_8 *limits;
+};
+
+enum pattern_match { PATTERN_NO_MATCH, PATTERN_MATCHED, PATTERN_GAVE_UP };
+
+/* Adds the node's text as one more alternative. `node` may be NULL. */
+int pattern_add(struct pattern *p, const struct yaml *node);
+void pattern_release(struct pattern *p);
+
+/* `line` is valid UTF-8. A match sets `at` to the offset where it starts. */
+enum pattern_match pattern_search(const struct pattern *p, struct span line,
+				  size_t *at);
+
+#endif
