@@ -27,19 +27,38 @@ transcripts:
   skip: [tool-results, memory]
 loading:
   order:
-    - ${CLAUDE_CONFIG_DIR:-~/.claude}/skills
-    - .claude/skills
+    - path: ${SKILLTRAIL_ETC:-/etc}/claude-code/.claude/skills
+      group: managed
+      skip: [synced]
+    - path: ${CLAUDE_CONFIG_DIR:-~/.claude}/skills
+      group: skills
+      skip: [synced]
+    - {path: .claude/skills, group: skills, skip: [synced]}
+    - path: ${SKILLTRAIL_ETC:-/etc}/claude-code/.claude/commands
+      group: commands
+      flat: command
+      skip: [node_modules]
     - path: ${CLAUDE_CONFIG_DIR:-~/.claude}/commands
+      group: commands
       flat: command
+      skip: [node_modules]
     - path: .claude/commands
+      group: commands
       flat: command
-  search: parents
+      skip: [node_modules]
+  search: inherited
   hidden: true
   name: folder
   alias: true
+  user_only_yields: true
   max_size: 1000000
-  fatal: [utf-16]
-  disregard: [late, unclosed, yaml]
+  front_matter:
+    closing: anywhere
+    tabs: true
+    quote: |
+      ^ [a-zA-Z_-]+ : \s+ (?! ".*"$ | '.*'$ ) (?! .* \r )
+      .* (?: [][{}*&#!|>%@`] | :[ ] )
+  disregard: [utf-16, late, unclosed, yaml]
   # The budget for a context of 200,000 tokens. It grows with the context.
   budget: 8000
   max_description: 1536
@@ -50,21 +69,45 @@ loading:
   ]
   settings:
     - ${CLAUDE_CONFIG_DIR:-~/.claude}/settings.json
-    - .claude/settings.json
-    - .claude/settings.local.json
+    - {path: .claude/settings.json, search: cwd}
+    - {path: .claude/settings.local.json, search: cwd}
+    - {path: .claude/settings.local.json, search: main}
+    - path: ${SKILLTRAIL_ETC:-/etc}/claude-code/managed-settings.json
+      group: managed
+    - path: ${SKILLTRAIL_ETC:-/etc}/claude-code/managed-settings.d/*.json
+      group: managed
+  choices:
+    enabledPlugins: ["true", "false"]
+    skillOverrides: ['"on"', '"name-only"', '"user-invocable-only"', '"off"']
   disable:
     - {in: settings, key: "enabledPlugins.{plugin}@{market}", is_not: "true"}
-    - {in: settings, key: "skillOverrides.{name}", is: "off"}
+    - in: settings
+      key: strictPluginOnlyCustomization
+      is: ["true", skills]
+      files: [managed]
+      roots: [skills, commands]
+    - in: settings
+      key: skillOverrides.{name}
+      is: "off"
+      exact: true
+      roots: [managed, skills, commands]
     - in: settings
       key: skillOverrides.{name}
       is: user-invocable-only
+      exact: true
+      roots: [managed, skills, commands]
       effect: user-only
     - in: front-matter
       key: disable-model-invocation
-      is: "true"
+      is: ["true", "yes", "on", "1"]
+      exact: true
+      any_case: true
       effect: user-only
     # A skill with `paths` is off until the session reads a file that matches.
-    - {in: front-matter, key: paths}
+    - in: front-matter
+      key: paths
+      beyond: ["**", "**/**", "/**"]
+      roots: [managed, skills]
     - in: settings
       key: permissions.deny
       has: [Skill, "Skill({name})"]
@@ -75,20 +118,22 @@ loading:
     bare: true
   instructions:
     user:
-      - /etc/claude-code/CLAUDE.md
+      - ${SKILLTRAIL_ETC:-/etc}/claude-code/CLAUDE.md
       - ${CLAUDE_CONFIG_DIR:-~/.claude}/CLAUDE.md
     project: [CLAUDE.md, .claude/CLAUDE.md, CLAUDE.local.md]
     fallback: [AGENTS.md]
     search: all
   files:
-    - {kind: rule, path: /etc/claude-code/.claude/rules/**/*.md}
+    - kind: rule
+      path: ${SKILLTRAIL_ETC:-/etc}/claude-code/.claude/rules/**/*.md
     - kind: rule
       path: ${CLAUDE_CONFIG_DIR:-~/.claude}/rules/**/*.md
     - {kind: rule, path: .claude/rules/**/*.md, search: all}
-    - {kind: subagent, path: /etc/claude-code/.claude/agents/**/*.md}
+    - kind: subagent
+      path: ${SKILLTRAIL_ETC:-/etc}/claude-code/.claude/agents/**/*.md
     - kind: subagent
       path: ${CLAUDE_CONFIG_DIR:-~/.claude}/agents/**/*.md
-    - {kind: subagent, path: .claude/agents/**/*.md, search: parents}
+    - {kind: subagent, path: .claude/agents/**/*.md, search: inherited}
     # Only the chosen style is read.
     - kind: instructions
       path: ${CLAUDE_CONFIG_DIR:-~/.claude}/output-styles/*.md
@@ -113,8 +158,8 @@ hook:
   disabled_with: [CLAUDE_CODE_SAFE_MODE, CLAUDE_CODE_SIMPLE]
   policy:
     files:
-      - /etc/claude-code/managed-settings.json
-      - /etc/claude-code/managed-settings.d/*.json
+      - ${SKILLTRAIL_ETC:-/etc}/claude-code/managed-settings.json
+      - ${SKILLTRAIL_ETC:-/etc}/claude-code/managed-settings.d/*.json
     disabled_by:
       allowManagedHooksOnly: true
       strictPluginOnlyCustomization: [true, hooks]

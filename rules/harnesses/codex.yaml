@@ -11,6 +11,8 @@ roots:
   user:
     - ~/.agents/skills
     - ${CODEX_HOME:-~/.codex}/skills
+    # Codex writes these itself. Its memory points to them, not its listing.
+    - ${CODEX_HOME:-~/.codex}/memories/skills
   plugin:
     - ${CODEX_HOME:-~/.codex}/plugins/cache
   versions:
@@ -34,29 +36,44 @@ loading:
     - ~/.agents/skills
     - ${CODEX_HOME:-~/.codex}/skills
     - ${CODEX_HOME:-~/.codex}/skills/.system
+    - ${SKILLTRAIL_ETC:-/etc}/codex/skills
   min_depth: 0
   max_depth: 6
   nested: true
   linked_file: false
   max_name: 64
+  front_matter:
+    closing: indented
+    one_line: true
+    texts: [name, description, metadata.short-description]
+    maps: [metadata]
+    # A value with a colon in it, or one that only starts like a list or a map.
+    quote: |
+      ^ [^:]+ : \s++ (?: (?! ["'|>#] ) (?: (?! \s\# ) . )*? : \s+ \S
+      | [@`] | (?! (?: \[ [^][]* \] | \{ [^{}]* \} ) \s* (?: $ | \# ) ) [[{] )
   fatal: [
     utf-16, encoding, bom, missing, late, unclosed, yaml, repeated-field,
-    no-description, empty-description, odd-description,
+    no-description, empty-description, odd-field,
   ]
   duplicates: neither
   # Codex writes these to .system when it first runs.
   bundled: [skill-creator, skill-installer]
   settings:
-    - ${CODEX_HOME:-~/.codex}/config.toml
-    - .codex/config.toml
+    - ${SKILLTRAIL_ETC:-/etc}/codex/config.toml
+    - path: ${CODEX_HOME:-~/.codex}/config.toml
+      group: user
+    - {path: .codex/config.toml, trust: projects}
+    - ${SKILLTRAIL_ETC:-/etc}/codex/managed_config.toml
+  markers: project_root_markers
   disable:
     - {in: settings, key: "plugins.{plugin}@{market}.enabled", is: "false"}
     - in: settings
       key: skills.config
-      item: {name: "{name}", enabled: "false"}
-    - in: settings
-      key: skills.config
-      item: {path: "{file}", enabled: "false"}
+      select: {name: "{name}", path: "{file}"}
+      item: {enabled: "false"}
+      exact: true
+      files: [user]
+    - {in: agents/openai.yaml, key: policy.products, lacks: [codex, CODEX]}
     - in: agents/openai.yaml
       key: policy.allow_implicit_invocation
       is: "false"
