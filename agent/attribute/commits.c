@@ -33,11 +33,13 @@ static bool read_as_blob(struct store *s, const struct tree_file *f,
 }
 
 /* `at.a` is the file before the change, and `at.b` the file after it. */
-static void add_file(json_object *change, struct store *s, struct tree_pair at)
+static void add_file(json_object *change, struct store *s,
+		     const struct version *v, struct tree_pair at)
 {
 	const struct tree_file *f = at.b ? at.b : at.a;
 	enum git_file_change how = at.b ? GIT_FILE_WRITTEN : GIT_FILE_REMOVED;
 	struct buf content = { 0 };
+	char *path;
 
 	if (at.a && at.b && str_eq(at.a->link, at.b->link) &&
 	    (f->link || digest_eq(&at.a->hash, &at.b->hash))) {
@@ -47,9 +49,12 @@ static void add_file(json_object *change, struct store *s, struct tree_pair at)
 		how = f->mode & S_IXUSR ? GIT_FILE_MADE_EXECUTABLE
 					: GIT_FILE_MADE_PLAIN;
 	}
+	path = version_file_path(v, f->path);
 	if (read_as_blob(s, f, &content))
-		git_change_add_file(change, f->path, how, buf_span(&content),
-				    str_eq(f->path, SKILL_FILE));
+		git_change_add_file(change, path_below(path, v->path), how,
+				    buf_span(&content),
+				    str_eq(f->path, version_main(v)));
+	free(path);
 	buf_release(&content);
 }
 
@@ -70,12 +75,10 @@ static void add_change(struct commit_batch *b, struct store *s,
 		version_read_files(s, &previous, &before);
 	if (version_read_files(s, v, &after) == 0)
 		while (tree_next_pair(&at, &before.tree, &after.tree))
-			/*
-			 * A skill goes with its SKILL.md, whatever else stays.
-			 */
+			/* An item goes with its main file, whatever stays. */
 			if (v->change != CHANGE_REMOVED ||
-			    (at.a && str_eq(at.a->path, SKILL_FILE)))
-				add_file(change, s, at);
+			    at.a == tree_main(&before.tree))
+				add_file(change, s, v, at);
 	version_files_release(&after);
 	version_files_release(&before);
 	version_release(&previous);

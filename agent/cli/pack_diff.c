@@ -3,6 +3,7 @@
 #include "agent/cli/grid.h"
 #include "agent/cli/pack_operand.h"
 #include "agent/lineage/limits.h"
+#include "agent/store/label.h"
 #include "scanner/base/path.h"
 #include "scanner/base/utf8.h"
 #include "scanner/shell/shell.h"
@@ -127,19 +128,25 @@ static void row_skills(struct grid *g, const struct pack_diff *d,
 		       enum skill_change change)
 {
 	size_t count = d->update.counts[change], named = 0;
-	struct buf names = { 0 };
+	struct buf names = { 0 }, label = { 0 };
+	struct item_count items = { 0 };
 	bool room = true;
 
-	EACH (skill, d->update.skills)
-		if (skill->change == change && room)
-			named += room = add_name(
-				&names, updated_version(skill)->name, d->all);
+	EACH (skill, d->update.skills) {
+		const struct version *v = updated_version(skill);
+
+		if (skill->change != change)
+			continue;
+		item_count_add(&items, v->kind);
+		if (room)
+			named += room = add_name(&names, v->name, d->all);
+	}
 	if (named < count)
 		buf_addf(&names, " and %zu more", count - named);
 	if (count) {
-		grid_cell(g, change == SKILL_REPLACED ? RED : CYAN,
-			  "%zu skill%s %s", count, plural((int64_t)count),
-			  skill_change_name(change));
+		label_count(&label, items);
+		buf_addf(&label, " %s", skill_change_name(change));
+		grid_buf(g, change == SKILL_REPLACED ? RED : CYAN, &label);
 		grid_buf(g, PLAIN, &names);
 		grid_end_row(g);
 	}
@@ -222,8 +229,11 @@ static char *edit_command(const struct dropped_edit *edit, bool apply)
 	add_word(&text, edit->original.path, edit->original.number);
 	add_word(&text, edit->edited.path, edit->edited.number);
 	if (apply) {
+		char *folder = version_folder(&edit->now);
+
 		buf_adds(&text, " | patch -p1 -F3 --no-backup-if-mismatch -d");
-		add_word(&text, edit->now.path, 0);
+		add_word(&text, folder, 0);
+		free(folder);
 	}
 	return buf_detach(&text);
 }

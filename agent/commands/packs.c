@@ -1,6 +1,7 @@
 #include "agent/cli/command.h"
 #include "agent/cli/grid.h"
 #include "agent/pack/inventory.h"
+#include "agent/store/label.h"
 #include "agent/store/upgrade.h"
 #include "scanner/base/path.h"
 
@@ -47,13 +48,15 @@ static void print_title(struct output *out, const struct installed_pack *in)
 {
 	const struct pack *p = in->main;
 	const char *revision = p->revision ? p->revision : "revision unknown";
+	struct buf count = { 0 };
 	struct grid g = { 0 };
 
 	grid_cell(&g, BOLD, "%s%s%s", p->name, p->market ? "@" : "",
 		  p->market ? p->market : "");
 	grid_cell(&g, CYAN, "%.*s", revision_width(revision), revision);
-	grid_cell(&g, PLAIN, "%zu skill%s", in->skills.n,
-		  plural((int64_t)in->skills.n));
+	label_count(&count, (struct item_count){ (int64_t)in->skills.n,
+						 (int64_t)in->files.n });
+	grid_buf(&g, PLAIN, &count);
 	grid_end_row(&g);
 	grid_print(&g, out);
 }
@@ -143,6 +146,7 @@ static void encode_pack(json_object *o, const struct installed_pack *in)
 	json_set_str(o, "source", p->source);
 	json_set_str(o, "revision", p->revision);
 	json_set_strings(o, "skills", &in->skills);
+	json_set_strings(o, "files", &in->files);
 	json_set_strings(o, "modified", &in->modified);
 	json_set_strings(o, "missing", &in->missing);
 	encode_notes(json_set_array(o, "replaced"), &in->replaced, "source");

@@ -62,7 +62,7 @@ static bool ask_repository(struct blame *b, struct store *s,
 
 	if (!repository_locate(v, &layout))
 		return false;
-	path = path_join(v->path, file->path);
+	path = version_file_path(v, file->path);
 	/* The lines of a SKILL.md that is a link are those of its target. */
 	if (file->link) {
 		char *target = path_real(path);

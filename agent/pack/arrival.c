@@ -143,7 +143,7 @@ bool arrival_saved_after(struct store *s, const struct version *latest,
 		return false;
 	arrival_tree(s, latest, &tree);
 	for (size_t i = 0; i < tree.n && !after; i++) {
-		char *path = path_join(latest->path, tree.v[i].path);
+		char *path = version_file_path(latest, tree.v[i].path);
 		struct stat st;
 
 		after = lstat(path, &st) == 0 && clock_ms(st.st_mtim) > time;
@@ -162,8 +162,8 @@ bool arrival_same_text(struct store *s, const struct version *a,
 
 	arrival_tree(s, a, &x);
 	arrival_tree(s, b, &y);
-	f = tree_find(&x, SKILL_FILE);
-	g = tree_find(&y, SKILL_FILE);
+	f = tree_main(&x);
+	g = tree_main(&y);
 	same = f && g && digest_eq(&f->hash, &g->hash);
 	tree_release(&x);
 	tree_release(&y);

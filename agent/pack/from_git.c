@@ -138,7 +138,7 @@ static bool lacks_file(const struct version *v, const struct tree *tree,
 		json_unescape(&name, span_of(it.key));
 		if (lacks || tree_find(tree, buf_str(&name)))
 			continue;
-		path = path_join(v->path, buf_str(&name));
+		path = version_file_path(v, buf_str(&name));
 		lacks = lstat(path, &st) < 0;
 		free(path);
 	}
@@ -170,12 +170,27 @@ static enum likeness compare(struct store *s, const char *top,
 	return result;
 }
 
+/* As git_tree_files(), for the id of an item's tree or of its one file. */
+static json_object *committed_files(const struct git_repository *r,
+				    const struct version *v, const char *id)
+{
+	json_object *files, *name;
+
+	if (v->kind == KIND_SKILL)
+		return git_tree_files(r, id);
+	files = json_object_new_object();
+	name = json_escaped(span_of(version_main(v)));
+	json_set_str(files, json_str(name, ""), id);
+	json_object_put(name);
+	return files;
+}
+
 /* Sets the member to the version that is most like the commit's tree. */
 static void match_commit(struct pack_survey *sv, const struct git_repository *r,
 			 const struct pack *p, const struct version *latest,
 			 struct pack_member *m, const char *tree)
 {
-	json_object *files = tree ? git_tree_files(r, tree) : NULL;
+	json_object *files = tree ? committed_files(r, latest, tree) : NULL;
 	bool same_tree = m->version && str_eq(tree, m->stamp);
 	enum likeness most = files ? UNLIKE : LIKE;
 	const struct version *best = latest;
@@ -271,7 +286,8 @@ static const struct pack *under_old_remote(const struct pack_survey *sv,
 
 /*
  * The members are the skills that the commit has. If it cannot be read, they
- * are those that they were, or at first all that are in the work tree.
+ * are those that they were, or at first all that are in the work tree. Notes
+ * change with the work on a project, so they are held but make no revision.
  */
 static void add_members(struct pack_survey *sv, const struct git_repository *r,
 			const struct skill_clone *c, const struct pack *base,
@@ -301,7 +317,8 @@ static void add_members(struct pack_survey *sv, const struct git_repository *r,
 		bool tracked = tree || (guessing && (old || !base->members.n ||
 						     !base->members.v->stamp));
 
-		if (v && (tracked ? map_get(&sv->claimed, (uint64_t)v->skill)
+		if (v && (tracked ? map_get(&sv->claimed, (uint64_t)v->skill) ||
+					    item_kind_is_notes(v->kind)
 				  : is_cloned_into_root(c, v))) {
 			PUSH(p->leftovers, v->skill);
 			continue;
@@ -360,6 +377,23 @@ static bool is_claimed(const struct pack_survey *sv, const char *top)
 	return false;
 }
 
+/*
+ * Skills make a repository a pack. A project's own notes do not, nor do the
+ * files that it keeps in a harness's hidden folder.
+ */
+static bool is_pack(const struct pack_survey *sv, const struct skill_clone *c)
+{
+	EACH (v, c->skills)
+		if ((*v)->kind == KIND_SKILL ||
+		    (!item_kind_is_notes((*v)->kind) &&
+		     !strstr((*v)->path + strlen(c->top), "/.")))
+			return true;
+	EACH (p, sv->before)
+		if (!p->record && !p->gone && str_eq(p->place, c->top))
+			return true;
+	return false;
+}
+
 bool survey_repositories(struct pack_survey *sv)
 {
 	struct skill_clones all = { 0 };
@@ -382,8 +416,8 @@ bool survey_repositories(struct pack_survey *sv)
 		struct skill_clone *c = *it;
 		struct git_layout l = { 0 };
 
-		if (!is_claimed(sv, c->top) && git_layout_around(c->top, &l) &&
-		    str_eq(l.top, c->top)) {
+		if (is_pack(sv, c) && !is_claimed(sv, c->top) &&
+		    git_layout_around(c->top, &l) && str_eq(l.top, c->top)) {
 			bool due = changed_since(&l, sv->seen_time) ||
 				   claims_changed;
 

@@ -67,6 +67,8 @@ static void read_claims(struct pack_survey *sv,
 		bool due = v->seq > sv->seen_seq ||
 			   map_get(&members, (uint64_t)v->skill);
 
+		if (v->kind != KIND_SKILL)
+			continue;
 		EACH (path, *faulty)
 			due |= path_below(*path, v->path) != NULL;
 		if (due)

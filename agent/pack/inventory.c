@@ -29,6 +29,7 @@ static void installed_release(struct installed_pack *in)
 {
 	free(in->copies.v);
 	strings_release(&in->skills);
+	strings_release(&in->files);
 	strings_release(&in->modified);
 	strings_release(&in->missing);
 	notes_release(&in->replaced);
@@ -46,7 +47,10 @@ static void add_member(struct store *s, const struct tenures *tenures,
 	    !pack_of(tenures, m->skill, latest.number)) {
 		strings_add_once(&in->missing, latest.name);
 	} else {
-		strings_add_once(&in->skills, latest.name);
+		if (latest.kind == KIND_SKILL)
+			strings_add_once(&in->skills, latest.name);
+		else
+			strings_add_once(&in->files, m->path);
 		if (pack_member_edited(s, m, NULL, &last))
 			strings_add_once(&in->modified, latest.name);
 		if (m->replaced)
@@ -126,9 +130,10 @@ void pack_inventory_get(struct store *s, struct pack_inventory *out)
 			if (!each->gone && str_eq(each->key, p->key))
 				add_install(s, &tenures, each, &in);
 		strings_sort(&in.skills);
+		strings_sort(&in.files);
 		strings_sort(&in.modified);
 		strings_sort(&in.missing);
-		if (in.skills.n)
+		if (in.skills.n || in.files.n)
 			PUSH(*out, in);
 		else
 			installed_release(&in);

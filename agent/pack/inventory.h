@@ -17,12 +17,13 @@ struct installed_pack {
 	const struct pack *main;
 	VEC(const struct pack *) copies; /* its other installs */
 	struct strings skills, modified;
+	struct strings files; /* its other items, by their paths in the pack */
 	struct strings missing;		/* deleted here, or in quarantine */
 	struct skill_notes replaced;	/* with the source of the old skill */
 	struct skill_notes left_behind; /* edits, with their old folder */
 };
 
-/* By name. A pack that has no skill on the disk is left out. */
+/* By name. A pack that has no item on the disk is left out. */
 struct pack_inventory {
 	const char *blind; /* why packs may be missing, or NULL */
 	struct installed_pack *v;

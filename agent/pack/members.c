@@ -264,7 +264,7 @@ static bool came_with(const struct pack_survey *sv,
 		return true;
 	return !was_restored(sv->store, cs->latest) &&
 	       (base->members.v->awaited || survey_is_unfinished(sv, base) ||
-		(cs->claim->versions &&
+		((cs->claim->versions || survey_found_late(cs->latest)) &&
 		 cs->latest->written - cs->claim->written < INSTALL_TIME));
 }
 

@@ -32,12 +32,16 @@ static void mark_local(struct novelties *news, struct store *s,
 
 	composed_get(s, (struct version_id){ m->skill, m->version }, &composed);
 	EACH (n, *news)
-		if (n->places == 1 && update_skill_at(u, n->file) == skill)
+		if (n->places == 1 && update_skill_at(u, n->file) == skill) {
+			const char *file =
+				member_is_top(m) ? n->file
+						 : path_below(n->file, m->path);
+
 			n->local = composed_has(
 				&composed,
-				member_is_top(m) ? n->file
-						 : path_below(n->file, m->path),
+				*file ? file : version_main(&skill->to),
 				n->line);
+		}
 	composed_release(&composed);
 }
 

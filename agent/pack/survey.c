@@ -175,6 +175,21 @@ static bool continues(const struct pack_survey *sv, const struct pack *p,
 	return true;
 }
 
+bool survey_found_late(const struct version *v)
+{
+	return v->kind != KIND_SKILL && v->change == CHANGE_FOUND;
+}
+
+static bool was_there_before(struct store *s, const struct pack_member *m)
+{
+	struct version v;
+	bool was = version_get(s, m->skill, m->version, &v) &&
+		   survey_found_late(&v);
+
+	version_release(&v);
+	return was;
+}
+
 static bool is_new_revision(const struct pack_survey *sv, const struct pack *p,
 			    const struct pack *base, bool named)
 {
@@ -184,7 +199,7 @@ static bool is_new_revision(const struct pack_survey *sv, const struct pack *p,
 	EACH (m, p->members) {
 		const struct pack_member *old = pack_member_of(base, m->skill);
 
-		added |= !old;
+		added |= !old && !was_there_before(sv->store, m);
 		changed |= old && was_reinstalled(base, m) && !old->awaited;
 	}
 	EACH (old, base->members)

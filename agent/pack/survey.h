@@ -66,6 +66,9 @@ void survey_keep(struct pack_survey *sv, const struct pack *p);
 bool survey_is_unfinished(const struct pack_survey *sv,
 			  const struct pack *base);
 
+/* A single file may come on record long after its pack was installed. */
+bool survey_found_late(const struct version *v);
+
 /*
  * Numbers the revision, and chains the state if it is new. `named` says that
  * the revision is one that the installer gave to the whole pack. Releases `p`.

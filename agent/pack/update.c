@@ -245,7 +245,8 @@ static int add_files(struct tree *out, struct store *s, const struct pack *p,
 	EACH (f, files.tree) {
 		struct tree_file moved = *f;
 
-		moved.path = path_in_pack(m, f->path);
+		moved.path =
+			path_in_pack(m, v->kind == KIND_SKILL ? f->path : ".");
 		if (holder_of(p, moved.path) == m)
 			tree_add(out, &moved);
 		free(moved.path);

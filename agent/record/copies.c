@@ -187,8 +187,8 @@ static void find_known(struct store *s, int64_t item, const struct version *v,
 		       const struct tree *tree, struct version *out)
 {
 	if (!item_version_with_tree(s, item, &v->tree, out) &&
-	    !holder_before(s, &tree_find(tree, SKILL_FILE)->hash, v->written,
-			   INT64_MAX, item, out))
+	    !holder_before(s, &tree_main(tree)->hash, v->written, INT64_MAX,
+			   item, out))
 		find_newest_copy(s, item, v, out);
 }
 
@@ -251,7 +251,7 @@ static bool has_other_copy(struct store *s, const struct version *v)
 	return has;
 }
 
-/* Has the repository of a linked worktree the version's SKILL.md? */
+/* Has the repository of a linked worktree the version's main file? */
 static bool main_is_committed(struct store *s, const struct version *v)
 {
 	struct file_text text;

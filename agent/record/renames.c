@@ -7,6 +7,9 @@
 /* As for git, a rename keeps this percentage of the lines. */
 #define SIMILAR 50
 
+/* Unrelated files often share a line or two, such as an import. */
+#define FILE_LINES_MIN 3
+
 /* So many vanished skills are compared with each one that arrives. */
 #define COMPARED_MAX 64
 
@@ -28,8 +31,12 @@ static void add_body(struct table *set, const struct file_text *text)
 			table_add(set, span_trim(text->lines.v[i]));
 }
 
-/* The percentage of the longer text's lines that the other has too. */
-static size_t share_of(const struct file_text *a, const struct file_text *b)
+/*
+ * The percentage of the longer text's lines that the other has too, or 0 if
+ * they are fewer than `least`.
+ */
+static size_t share_of(const struct file_text *a, const struct file_text *b,
+		       size_t least)
 {
 	struct table in_a = { 0 }, in_b = { 0 };
 	size_t count_a, shared, longer;
@@ -42,7 +49,7 @@ static size_t share_of(const struct file_text *a, const struct file_text *b)
 	shared = count_a + in_b.n - in_a.n;
 	table_release(&in_a, NULL);
 	table_release(&in_b, NULL);
-	return longer ? shared * 100 / longer : 0;
+	return shared >= least ? shared * 100 / longer : 0;
 }
 
 static void compare(void *context, void *value)
@@ -54,7 +61,8 @@ static void compare(void *context, void *value)
 	struct file_text before;
 	size_t share;
 
-	if (!path_below(old->path, rs->v->work_tree) ||
+	if (old->kind != rs->v->kind ||
+	    !path_below(old->path, rs->v->work_tree) ||
 	    (old->work_tree && !str_eq(old->work_tree, rs->v->work_tree)) ||
 	    (rs->item && copy_item(s, old->skill) != rs->item) ||
 	    rs->compared.n == COMPARED_MAX ||
@@ -62,7 +70,8 @@ static void compare(void *context, void *value)
 	    logical_path_leads_to(old->logical_path, old->path))
 		return;
 	version_read_main(s, old, &before);
-	share = share_of(&before, &rs->now);
+	share = share_of(&before, &rs->now,
+			 old->kind == KIND_SKILL ? 1 : FILE_LINES_MIN);
 	if (share >= SIMILAR &&
 	    (share > rs->best_share || (share == rs->best_share &&
 					old->skill < rs->best->latest.skill))) {
@@ -79,7 +88,7 @@ struct skill *renames_find(struct recorder *r, const struct version *v,
 
 	if (!v->work_tree || !r->vanished.n)
 		return NULL;
-	file_text_read(&rs.now, r->store, tree_find(tree, SKILL_FILE));
+	file_text_read(&rs.now, r->store, tree_main(tree));
 	table_each(&r->vanished, compare, &rs);
 	file_text_release(&rs.now);
 	map_release(&rs.compared);

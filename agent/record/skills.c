@@ -268,6 +268,10 @@ static struct skill *identify(struct recorder *r, const struct version *v,
 			      const struct copy_place *place,
 			      const struct part *ours, struct version *removed)
 {
+	/* Copies, and unrelated single files, are equal without having moved.
+	 */
+	enum move_key keys =
+		place->item || v->kind != KIND_SKILL ? MOVE_FILES : MOVE_KEYS;
 	struct version latest = { 0 };
 	struct skill *skill = NULL;
 
@@ -282,12 +286,13 @@ static struct skill *identify(struct recorder *r, const struct version *v,
 		}
 		return skill;
 	}
-	/* Copies of an item have the same files, without having moved. */
-	for (enum move_key i = 0; i < (place->item ? MOVE_FILES : MOVE_KEYS);
-	     i++) {
+	for (enum move_key i = 0; i < keys; i++) {
 		skill = table_get(&r->vanished, move_key(v, i));
-		if (skill && !logical_path_leads_to(skill->latest.logical_path,
-						    skill->latest.path))
+		if (skill &&
+		    (skill->latest.kind == KIND_SKILL) ==
+			    (v->kind == KIND_SKILL) &&
+		    !logical_path_leads_to(skill->latest.logical_path,
+					   skill->latest.path))
 			return skill;
 	}
 	/*

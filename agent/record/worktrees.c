@@ -5,7 +5,7 @@
 
 struct worktree_search {
 	struct roots *roots;
-	struct table done; /* pairs of a repository and a root within it */
+	struct table done; /* pairs of a repository and a place within it */
 };
 
 static void learn_beside(void *context, void *value)
@@ -14,12 +14,13 @@ static void learn_beside(void *context, void *value)
 	struct worktree_search *w = context;
 	struct strings tops = { 0 };
 	struct git_layout l;
+	const char *place = v->kind == KIND_SKILL ? v->root : v->logical_path;
 	const char *within;
 	char *root, *key;
 
-	if (!table_add(&w->done, span_of(v->root)))
+	if (!table_add(&w->done, span_of(place)))
 		return;
-	root = path_real_dir(v->root);
+	root = path_real_dir(place);
 	if (!git_layout_around(root, &l)) {
 		free(root);
 		return;
@@ -29,7 +30,9 @@ static void learn_beside(void *context, void *value)
 	if (table_add(&w->done, span_of(key)))
 		git_layout_work_trees(l.common, &tops);
 	EACH (top, tops) {
-		char *file = xformat("%s/%s/" SKILL_FILE, *top, within);
+		char *file =
+			xformat("%s/%s%s", *top, within,
+				v->kind == KIND_SKILL ? "/" SKILL_FILE : "");
 
 		roots_learn_file(w->roots, file);
 		free(file);

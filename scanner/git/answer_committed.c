@@ -1,7 +1,5 @@
 #include "scanner/git/answer_committed.h"
 
-#include "scanner/base/path.h"
-
 #define FILES_MAX 20000
 
 void answer_skill_trees(struct open_repo *r, const struct message *request,
@@ -18,7 +16,7 @@ void answer_skill_trees(struct open_repo *r, const struct message *request,
 
 		ok = ok &&
 		     entry_at(r->repo, &head.tree, span_of(path), &folder) &&
-		     entry_below(r->repo, &folder, span_of(SKILL_FILE), &file);
+		     entry_main(r->repo, &folder, &file);
 		if (ok && file.mode)
 			json_add_str(trees, git.oid_tostr_s(&folder.id));
 		else

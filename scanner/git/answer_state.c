@@ -203,14 +203,13 @@ static bool last_move_was_checkout(struct open_repo *r, const char *folder,
 	return false;
 }
 
-static bool find_skill_file(git_repository *repo,
-			    const struct commit_node *node, const char *folder,
-			    struct git_path_entry *out)
+static bool find_main_file(git_repository *repo, const struct commit_node *node,
+			   const char *folder, struct git_path_entry *out)
 {
 	struct git_path_entry dir;
 
 	return entry_at(repo, &node->tree, span_of(folder), &dir) &&
-	       entry_below(repo, &dir, span_of(SKILL_FILE), out);
+	       entry_main(repo, &dir, out);
 }
 
 void answer_switched(struct open_repo *r, const struct message *request,
@@ -223,7 +222,7 @@ void answer_switched(struct open_repo *r, const struct message *request,
 	json_set_bool(
 		reply->head, "yes",
 		node_named(r->repo, "HEAD", &head) &&
-			find_skill_file(r->repo, &head, folder, &file) &&
+			find_main_file(r->repo, &head, folder, &file) &&
 			!file.mode != json_true(request->head, "on disk") &&
 			last_move_was_checkout(
 				r, folder, json_int(request->head, "since")));
@@ -251,7 +250,7 @@ static bool has_sound_skills(git_repository *repo,
 		struct git_path_entry file;
 		git_blob *blob = NULL;
 
-		sound = sound && find_skill_file(repo, node, folder, &file) &&
+		sound = sound && find_main_file(repo, node, folder, &file) &&
 			(!S_ISREG(file.mode) ||
 			 !table_add(seen, KEY(file.id)) ||
 			 git.blob_lookup(&blob, repo, &file.id) == 0);

@@ -7,8 +7,8 @@
 
 /*
  * Returns an array, for the caller to free, with an item for each folder of the
- * work tree: the id of its tree, or null unless HEAD has a SKILL.md there. NULL
- * if the repository cannot be read.
+ * work tree: the id of its tree, or null unless HEAD has a SKILL.md there. For
+ * a file it is the id of its blob. NULL if the repository cannot be read.
  */
 json_object *git_skill_trees(const struct git_repository *r,
 			     const struct strings *folders);

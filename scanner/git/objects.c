@@ -1,6 +1,9 @@
 #include "scanner/git/objects.h"
 
+#include <sys/stat.h>
+
 #include "scanner/base/clock.h"
+#include "scanner/base/path.h"
 
 /* Of an author's name, and of the address. */
 #define AUTHOR_PART_MAX 128
@@ -133,6 +136,13 @@ bool entry_at(git_repository *repo, const git_oid *tree, struct span path,
 	return entry_below(repo,
 			   &(struct git_path_entry){ *tree, GIT_FILEMODE_TREE },
 			   path, out);
+}
+
+bool entry_main(git_repository *repo, const struct git_path_entry *item,
+		struct git_path_entry *out)
+{
+	return entry_below(repo, item,
+			   span_of(S_ISREG(item->mode) ? "" : SKILL_FILE), out);
 }
 
 bool blob_content(git_repository *repo, const git_oid *id, size_t max,

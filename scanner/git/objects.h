@@ -66,6 +66,10 @@ bool entry_at(git_repository *repo, const git_oid *tree, struct span path,
 bool entry_below(git_repository *repo, const struct git_path_entry *folder,
 		 struct span path, struct git_path_entry *out);
 
+/* As entry_below(): a folder's SKILL.md, or a regular file itself. */
+bool entry_main(git_repository *repo, const struct git_path_entry *item,
+		struct git_path_entry *out);
+
 static inline bool entry_eq(const struct git_path_entry *a,
 			    const struct git_path_entry *b)
 {

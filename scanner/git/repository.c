@@ -255,7 +255,10 @@ bool git_switched(const struct git_repository *r, const char *dir,
 	json_set_int(request.head, "since", written / SECOND);
 	file = path_join(dir, SKILL_FILE);
 	json_set_bytes(request.head, "folder", folder);
-	json_set_bool(request.head, "on disk", file_lstat(file, &st) == 0);
+	json_set_bool(
+		request.head, "on disk",
+		file_lstat(file, &st) == 0 ||
+			(file_lstat(dir, &st) == 0 && S_ISREG(st.st_mode)));
 	free(file);
 	return answers_yes(r->own, r->common, &request);
 }

@@ -53,7 +53,7 @@ char *git_problem_of(const struct git_layout *l, const struct strings *folders);
  * Did the skill in `dir` come, go or change by a checkout? By the reflog, the
  * last move of HEAD that changed the folder must be a checkout, a switch or a
  * reset, and must come after the folder was `written`. And HEAD must have its
- * SKILL.md just if the disk has.
+ * SKILL.md just if the disk has. `dir` may also be an item that is one file.
  */
 bool git_switched(const struct git_repository *r, const char *dir,
 		  int64_t written);

@@ -18,6 +18,11 @@ const char *item_kind_noun(enum item_kind kind)
 					 : names[kind];
 }
 
+bool item_kind_is_notes(enum item_kind kind)
+{
+	return kind == KIND_INSTRUCTIONS || kind == KIND_MEMORY;
+}
+
 enum item_kind item_kind_named(const char *name)
 {
 	enum item_kind kind = 0;
