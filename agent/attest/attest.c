@@ -14,7 +14,7 @@ static const char *const never_claimed[] = {
 	"that was reworded past recognition has none. Ignored folders, files "
 	"over 16 MiB and files that are not text are not searched.",
 	"That anything outside the watched roots is clean: other machines, "
-	"repositories, backups, instruction files, an agent's memory, or a "
+	"repositories, backups, files that no harness is known to load, or a "
 	"session that had already loaded a skill.",
 	"That an inferred link is true, or that a rejected one is false. A "
 	"replay counts a few runs of one agent.",
@@ -105,6 +105,9 @@ static void list_not_claimed(struct attest_report *a)
 	if (affected_count(&a->standing, SKILL_UNRESOLVED))
 		strings_add(list, "That the skills in standing.unresolved are "
 				  "clean. They are in service.");
+	if (affected_count(&a->standing, SKILL_SPARED))
+		strings_add(list, "That the source is out of service: agents "
+				  "still load the files in standing.spared.");
 	if (affected_count(&a->standing, SKILL_UNCHECKED) ||
 	    a->check.text.reduced)
 		strings_add(list, "That all evidence was at hand: a part has "
@@ -249,6 +252,7 @@ static void encode_lineage(json_object *o, const struct attest_report *a)
 static void encode_actions(json_object *o, const struct attest_report *a)
 {
 	json_object *quarantined = json_set_array(o, "quarantined");
+	json_object *cleaned = json_set_array(o, "cleaned");
 	json_object *waived = json_set_array(o, "waived");
 	json_object *rebuilt = json_set_array(o, "rebuilt");
 	struct version v;
@@ -262,7 +266,9 @@ static void encode_actions(json_object *o, const struct attest_report *a)
 			} else if (op->revocation == a->r->id &&
 				   !part->undoes && part_done(part) &&
 				   op->outcome) {
-				o = json_add_object(quarantined);
+				o = json_add_object(part_edits_file(part)
+							    ? cleaned
+							    : quarantined);
 				json_set_str(o, "skill", part->name);
 				json_set_str(o, "path", part->path);
 				json_set_int(o, "version", part->prior_version);

@@ -1,5 +1,6 @@
 #include "agent/change/plan.h"
 
+#include <errno.h>
 #include <unistd.h>
 
 #include "agent/change/apply.h"
@@ -39,6 +40,7 @@ struct part *plan_add_part(struct plan *p, const struct version *latest)
 {
 	PUSH(p->op.parts, (struct part){ .skill = latest->skill,
 					 .prior_version = latest->number,
+					 .kind = latest->kind,
 					 .name = xstrdup(latest->name),
 					 .path = xstrdup(latest->path) });
 	return &p->op.parts.v[p->op.parts.n - 1];
@@ -106,20 +108,38 @@ void plan_move(struct part *part, const char *from, const char *to)
 	     (struct step){ .path = xstrdup(from), .to = xstrdup(to) });
 }
 
-void plan_link(struct part *part, const char *path, const char *before,
-	       const char *after)
+static void add_named(struct tree *t, const struct tree_file *f,
+		      const char *name)
 {
-	struct tree_file link = { .type = TREE_LINK };
+	struct tree_file named = *f;
+
+	named.path = (char *)name;
+	tree_add(t, &named);
+}
+
+struct step *plan_replace(struct part *part, const char *path,
+			  const struct tree_file *before,
+			  const struct tree_file *after)
+{
 	struct step step = { .path = xstrdup(path) };
 
 	while (path_up(step.path) && !folder_entry_mode(step.path, ""))
 		continue;
-	link.path = (char *)path_below(path, step.path);
-	if ((link.link = (char *)before))
-		tree_add(&step.before, &link);
-	if ((link.link = (char *)after))
-		tree_add(&step.after, &link);
+	if (before)
+		add_named(&step.before, before, path_below(path, step.path));
+	if (after)
+		add_named(&step.after, after, path_below(path, step.path));
 	PUSH(part->steps, step);
+	return &part->steps.v[part->steps.n - 1];
+}
+
+void plan_link(struct part *part, const char *path, const char *before,
+	       const char *after)
+{
+	struct tree_file old = { .type = TREE_LINK, .link = (char *)before };
+	struct tree_file new = { .type = TREE_LINK, .link = (char *)after };
+
+	plan_replace(part, path, before ? &old : NULL, after ? &new : NULL);
 }
 
 void plan_note_link_taken(struct part *part, const char *path, const char *text)
@@ -150,6 +170,22 @@ int plan_load(void *plan, const struct digest *hash, struct buf *out)
 			return 0;
 		}
 	return blob_get(p->store, hash, out);
+}
+
+void plan_check_place(struct part *part)
+{
+	struct version item = { .kind = part->kind, .path = part->path };
+	char *real = path_real(part->path), *folder = version_folder(&item);
+	char *file = version_main_path(&item);
+
+	if (!str_eq(real, part->path))
+		plan_fault(part, "'%s' now leads to '%s'", part->path, real);
+	else if (folder_writable(file) < 0)
+		plan_fault(part, "cannot write in '%s': %s", folder,
+			   strerror(errno));
+	free(file);
+	free(folder);
+	free(real);
 }
 
 bool plan_check_in_use(struct part *part, const char *dir, const char *name)
@@ -190,6 +226,7 @@ struct part *plan_add_undo_part(struct plan *p, const struct operation *op,
 	version_latest(p->store, done->skill, &latest);
 	part = plan_add_part(p, &(struct version){ .skill = done->skill,
 						   .number = latest.number,
+						   .kind = done->kind,
 						   .name = done->name,
 						   .path = done->path });
 	if (done->former_path) {

@@ -25,7 +25,7 @@ void plan_init(struct plan *p, struct store *s, const char *action,
 	       const char *subject, const char *reason);
 void plan_release(struct plan *p);
 
-/* Adds a part for a skill. The pointer is valid until the next is added. */
+/* Adds a part for an item. The pointer is valid until the next is added. */
 struct part *plan_add_part(struct plan *p, const struct version *latest);
 
 /* Each drops a part, or the last, if it has no step, no fault and no note. */
@@ -49,9 +49,15 @@ char *plan_state_path(const struct plan *p, const struct part *part,
 void plan_move(struct part *part, const char *from, const char *to);
 
 /*
- * Changes the text of the link at `path`. NULL stands for no link. Missing
- * folders above it are made, and an undo removes them if they are empty.
+ * Replaces the one file at `path`, whatever names `before` and `after` have.
+ * NULL stands for no file. Missing folders above it are made, and an undo
+ * removes them if they are empty. No other folder is touched.
  */
+struct step *plan_replace(struct part *part, const char *path,
+			  const struct tree_file *before,
+			  const struct tree_file *after);
+
+/* As plan_replace(), for a link with this text. */
 void plan_link(struct part *part, const char *path, const char *before,
 	       const char *after);
 
@@ -64,6 +70,9 @@ struct digest plan_add_content(struct plan *p, struct span content);
 
 /* Reads the plan's new content, or else a blob. The context is the plan. */
 content_fn plan_load;
+
+/* Gives the part a fault unless its item can be written at part->path. */
+void plan_check_place(struct part *part);
 
 /* Is `name` in `dir` open for writing? If so, the part gets a fault. */
 bool plan_check_in_use(struct part *part, const char *dir, const char *name);

@@ -227,6 +227,15 @@ static void note_protected(struct file_planner *fp, const char *name)
 				  : "runtime data or credentials");
 }
 
+static void fault_not_held(struct file_planner *fp, const struct tree_file *f)
+{
+	plan_fault(fp->part, "the record does not hold '%s'%s", f->path,
+		   f->type == TREE_LARGE ? ", which is over 16 MiB"
+		   : tombstone_time(fp->plan->store, &f->hash)
+			   ? ", which was forgotten"
+			   : "");
+}
+
 static void plan_write(struct file_planner *fp, const struct tree_file *old,
 		       const struct tree_file *wanted)
 {
@@ -257,11 +266,7 @@ static void plan_write(struct file_planner *fp, const struct tree_file *old,
 		return;
 	}
 	if (!has_content(fp, &f)) {
-		plan_fault(fp->part, "the record does not hold '%s'%s", f.path,
-			   f.type == TREE_LARGE ? ", which is over 16 MiB"
-			   : tombstone_time(fp->plan->store, &f.hash)
-				   ? ", which was forgotten"
-				   : "");
+		fault_not_held(fp, &f);
 		return;
 	}
 	if (is_in_use(fp, f.path))
@@ -447,8 +452,8 @@ static void describe_today(const struct file_planner *fp, const struct tree *t,
 		tree_add(out, f);
 }
 
-static void plan_trees(struct file_planner *fp, const struct tree *have,
-		       const struct tree *want)
+static void plan_folder(struct file_planner *fp, const struct tree *have,
+			const struct tree *want)
 {
 	struct part *part = fp->part;
 	struct step *patch = &fp->patch;
@@ -513,6 +518,53 @@ static void plan_trees(struct file_planner *fp, const struct tree *have,
 	table_release(&fp->folders, NULL);
 	tree_release(&fp->now);
 	tree_release(&fp->then);
+}
+
+/* Replaces `old` with `wanted`. Either may be NULL. */
+static void plan_single_file(struct file_planner *fp,
+			     const struct tree_file *old,
+			     const struct tree_file *wanted)
+{
+	struct part *part = fp->part;
+	mode_t mode = mode_at(fp, "");
+
+	if (patch_file_matches(fp->dir, wanted) ||
+	    (mode && old && tree_same_file(old, wanted) &&
+	     !has_content(fp, old)))
+		return;
+	if (mode && !S_ISREG(mode))
+		plan_fault(part, "something else lies at '%s'", fp->dir);
+	else if (tree_is_credential(old) || tree_is_credential(wanted))
+		plan_fault(part,
+			   "'%s' holds credentials, of which the record has no "
+			   "copy, so it is left as it is",
+			   part->name);
+	else if (wanted && !has_content(fp, wanted))
+		fault_not_held(fp, wanted);
+	else if (old && old->type != TREE_FILE)
+		fault_not_held(fp, old);
+	if (part->fault || is_in_use(fp, ""))
+		return;
+	if (old && (!has_content(fp, old) || !patch_file_matches(fp->dir, old)))
+		old = NULL;
+	if (mode && !old) {
+		char *aside = plan_state_path(fp->plan, part, DISPLACED_AREA,
+					      path_base(part->path));
+
+		plan_move(part, part->path, aside);
+		free(aside);
+	}
+	if (old || wanted)
+		plan_replace(part, part->path, old, wanted);
+}
+
+static void plan_trees(struct file_planner *fp, const struct tree *have,
+		       const struct tree *want)
+{
+	if (fp->part->kind == KIND_SKILL)
+		plan_folder(fp, have, want);
+	else
+		plan_single_file(fp, tree_main(have), tree_main(want));
 }
 
 void plan_files(struct plan *p, struct part *part, const char *dir,

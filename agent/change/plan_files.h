@@ -1,4 +1,4 @@
-/* Plans the steps that give a skill's folder another set of files. */
+/* Plans the steps that give an item another set of files. */
 #ifndef CHANGE_PLAN_FILES_H
 #define CHANGE_PLAN_FILES_H
 
@@ -11,7 +11,8 @@
  * Adds the steps that turn the files `have` into the files `want`. The skill is
  * now at `dir`, if anywhere, and will be at part->path when the steps run. A
  * file that the record does not hold stays, unless it is in the way: then it is
- * moved to DISPLACED_AREA. Credentials and runtime data always stay.
+ * moved to DISPLACED_AREA. Credentials and runtime data always stay. For an
+ * item that is one file, `dir` is that file, and its folder is left alone.
  */
 void plan_files(struct plan *p, struct part *part, const char *dir,
 		const struct tree *have, const struct tree *want);

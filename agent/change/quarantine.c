@@ -93,7 +93,7 @@ void quarantined_copies_get(struct store *s, struct quarantined_copies *out)
 
 		EACH (part, op->parts)
 			if (op->revocation && !part->undoes &&
-			    part_done(part) &&
+			    part_done(part) && !part_edits_file(part) &&
 			    !part_undone(&out->operations, op, part))
 				PUSH(*out,
 				     (struct quarantined_copy){ op, part });
@@ -247,7 +247,7 @@ static void quarantine_skill(const struct plan *p,
 			   "XDG_STATE_HOME to a folder outside it",
 			   root);
 	else if (folder_writable(part->path) < 0 ||
-		 access(part->path, W_OK) < 0)
+		 (part->kind == KIND_SKILL && access(part->path, W_OK) < 0))
 		plan_fault(part, "cannot move '%s': %s", part->path,
 			   strerror(errno));
 	else

@@ -47,7 +47,8 @@ char *quarantined_copy_folder(const struct quarantined_copy *copy);
 /*
  * Adds a part for each of these latest versions. The part moves the skill's
  * folder, except for other skills within it, and removes each link to the
- * folder from the roots. The plan must have its revocation set.
+ * folder from the roots. A single file is moved alone. The plan must have its
+ * revocation set.
  */
 void quarantine_plan(struct plan *p, const struct settings *settings,
 		     const struct versions *skills);

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "agent/change/folder.h"
+#include "agent/store/version.h"
 #include "scanner/base/file.h"
 #include "scanner/base/path.h"
 #include "scanner/tree/git_index.h"
@@ -230,11 +231,13 @@ static void scan(struct worktree *w, const char *path, int depth)
 
 void uncommitted_warn(struct move_warnings *warnings, const struct part *part)
 {
-	const char *dir = part->former_path ? part->former_path : part->path;
+	char *path = part->former_path ? part->former_path : part->path;
+	char *dir = version_folder(
+		&(struct version){ .kind = part->kind, .path = path });
 	struct worktree w = { 0 };
 
 	EACH (step, part->steps) {
-		if (!step->to || !path_below(step->path, dir))
+		if (!step->to || !path_below(step->path, path))
 			continue;
 		if (!w.dir)
 			worktree_init(&w, warnings, dir);
@@ -242,6 +245,7 @@ void uncommitted_warn(struct move_warnings *warnings, const struct part *part)
 	}
 	if (w.dir)
 		worktree_finish(&w);
+	free(dir);
 }
 
 static void set_files(json_object *o, const char *key,

@@ -144,6 +144,7 @@ void encode_changes(json_object *list, const struct operation *op, bool preview)
 		json_object *o = json_add_object(list), *array;
 
 		json_set_str(o, "skill", part->name);
+		json_set_str(o, "kind", item_kind_name(part->kind));
 		json_set_str(o, "path", part->path);
 		json_set_int(o, "version", l.version);
 		json_set_str(o, "error", part_failure(part));

@@ -20,13 +20,16 @@ struct restore_result {
 	struct rollback rollback;
 };
 
-/* The file that the operands name, or NULL for the whole skill. */
+/* The file that the operands name, or NULL for the whole item. */
 static char *file_named(const struct invocation *in, const struct version *v)
 {
 	char *file = operand_file_name(v, in->operands, in->count);
 
-	if (in->count == 1 && str_eq(file, SKILL_FILE) &&
-	    !span_starts(span_of(path_base(in->operands[0])), SKILL_FILE))
+	if (v->kind != KIND_SKILL
+		    ? in->count == 1 || str_eq(file, version_main(v))
+		    : in->count == 1 && str_eq(file, SKILL_FILE) &&
+			      !span_starts(span_of(path_base(in->operands[0])),
+					   SKILL_FILE))
 		str_set(&file, NULL);
 	return file;
 }
@@ -147,10 +150,14 @@ static int plan_restore(struct invocation *in, struct store *s,
 static void print(struct output *out, const struct restore_result *r)
 {
 	const struct operation *op = &r->plan.op;
-	int64_t done = 0;
+	struct item_count count = { 0 };
+	struct buf done = { 0 };
 
 	EACH (part, op->parts)
-		done += part_done(part);
+		if (part_done(part))
+			item_count_add(&count, part->kind);
+	if (count.skills || count.others)
+		label_count(&done, count);
 	if (r->rollback.revision) {
 		struct buf name = { 0 };
 
@@ -165,13 +172,14 @@ static void print(struct output *out, const struct restore_result *r)
 		output_line(out, DIM, "note: %s", *note);
 	if (!op->parts.n)
 		output_line(out, PLAIN, "Nothing to do: it is already so.");
-	else if (done && !op->id)
+	else if (done.n && !op->id)
 		print_preview_end(out);
-	else if (done)
+	else if (done.n)
 		output_line(out, GREEN,
-			    "Changed %lld skill%s. To take it back: "
+			    "Changed %s. To take it back: "
 			    "skilltrail restore --undo %lld",
-			    (long long)done, plural(done), (long long)op->id);
+			    buf_str(&done), (long long)op->id);
+	buf_release(&done);
 }
 
 static void encode(json_object *o, const struct restore_result *r)

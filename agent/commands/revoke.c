@@ -3,11 +3,13 @@
 #include "agent/cli/changes.h"
 #include "agent/cli/grid.h"
 #include "agent/cli/operands.h"
+#include "agent/lineage/patch.h"
 #include "agent/restore/recover.h"
 #include "scanner/base/error.h"
 #include "scanner/base/file.h"
 #include "scanner/base/log.h"
 #include "scanner/base/path.h"
+#include "scanner/text/mask.h"
 #include "scanner/text/url.h"
 
 #define SOURCE_FILE_MAX (64 * MIB)
@@ -16,6 +18,7 @@ struct revoke_result {
 	struct revocation revocation;
 	struct buf text; /* of the source */
 	struct revoke_pass pass;
+	struct buf patch; /* of the files that lose or regain lines; masked */
 	struct limits_met limits;
 	const char *blind; /* why a part of the record could not be searched */
 };
@@ -27,12 +30,15 @@ static const struct outcome_style {
 } styles[SKILL_OUTCOMES] = {
 	[SKILL_QUARANTINED] = { "in quarantine", GREEN, "quarantined",
 				"quarantine" },
+	[SKILL_CLEANED] = { "lines taken out", GREEN, "lines taken out",
+			    "take lines out" },
 	[SKILL_NOT_BLOCKED] = { "NOT BLOCKED", RED, NULL, NULL },
 	[SKILL_UNRESOLVED] = { "unresolved", YELLOW, NULL, NULL },
 	[SKILL_UNCHECKED] = { "NOT CHECKED", YELLOW, NULL, NULL },
 	[SKILL_WAIVED] = { "waived", YELLOW, NULL, NULL },
 	[SKILL_RELEASED] = { "in service", GREEN, "released", "release" },
 	[SKILL_LISTED] = { "holds it", RED, NULL, NULL },
+	[SKILL_SPARED] = { "left as it is", YELLOW, NULL, NULL },
 	[SKILL_PAST] = { "held it once", DIM, NULL, NULL },
 };
 
@@ -66,6 +72,8 @@ static void add_row(struct grid *g, const struct revoke_pass *pass,
 	grid_buf(g, YELLOW, &text);
 	if (ground != GROUND_NONE)
 		buf_adds(&text, ground_name(ground));
+	else if (skill->outcome == SKILL_SPARED)
+		buf_adds(&text, "the source");
 	else if (skill->path)
 		buf_adds(&text, evidence_name(skill->evidence));
 	if (skill->hops > 1)
@@ -140,8 +148,12 @@ static void print_kept(struct output *out, const struct revoke_pass *pass)
 		struct buf label = { 0 };
 
 		label_name(&label, pass->run->store, copy->skill, copy->path);
-		output_line(out, YELLOW, "%s: a copy stays at '%s': %s",
-			    buf_str(&label), copy->at, copy->reason);
+		if (copy->at)
+			output_line(out, YELLOW, "%s: a copy stays at '%s': %s",
+				    buf_str(&label), copy->at, copy->reason);
+		else
+			output_line(out, YELLOW, "%s: some lines stay out: %s",
+				    buf_str(&label), copy->reason);
 		buf_release(&label);
 	}
 }
@@ -188,6 +200,7 @@ static void print(struct output *out, const struct revoke_result *r)
 		else
 			print_notes(out, pass, op);
 	}
+	output_patch(out, buf_span(&r->patch));
 	print_kept(out, pass);
 	print_advice(out, pass);
 	print_limits(out, pass->run->store, &r->limits);
@@ -217,6 +230,7 @@ static void encode(json_object *o, const struct revoke_result *r)
 	list = json_set_array(o, "changes");
 	for (enum revoke_stage i = 0; i < STAGES; i++)
 		encode_changes(list, &pass->plans[i].op, pass->preview);
+	json_set(o, "diff", json_string(buf_span(&r->patch)));
 	limits_met_describe(o, &r->limits);
 	json_set_bool(o, "blind", r->blind);
 	json_set_str(o, "cause", r->blind);
@@ -294,6 +308,27 @@ static int prepare(struct invocation *in, struct store *s,
 	return rc;
 }
 
+/* Shows each edit of a file under the file's whole path. */
+static void add_patch(struct buf *out, struct plan *p)
+{
+	struct buf patch = { 0 };
+
+	EACH (part, p->op.parts) {
+		struct tree_file a, b;
+
+		if (!part_edits_file(part) || part->error)
+			continue;
+		a = *part->steps.v->before.v;
+		b = *part->steps.v->after.v;
+		a.path = b.path = part->path + 1;
+		patch_trees(&patch, plan_load, p,
+			    &(struct tree){ .v = &a, .n = 1 },
+			    &(struct tree){ .v = &b, .n = 1 });
+	}
+	mask_secrets(out, buf_span(&patch));
+	buf_release(&patch);
+}
+
 static enum status run_pass(struct invocation *in, struct change_run *change,
 			    struct revoke_result *r)
 {
@@ -302,6 +337,8 @@ static enum status run_pass(struct invocation *in, struct change_run *change,
 	if (revoke_run(&r->pass, change, &r->revocation, buf_span(&r->text),
 		       !flag(in, "yes")) < 0)
 		return STATUS_FAILED;
+	for (enum revoke_stage i = 0; r->pass.preview && i < STAGES; i++)
+		add_patch(&r->patch, &r->pass.plans[i]);
 	if (r->pass.damaged)
 		unsearched = "a part of the record is damaged, and could not "
 			     "be searched";
@@ -346,6 +383,7 @@ static enum status run(struct invocation *in)
 	limits_met_release(&result.limits);
 	revocation_release(&result.revocation);
 	buf_release(&result.text);
+	buf_release(&result.patch);
 	return change_close(&change) < 0 ? STATUS_FAILED : status;
 }
 

@@ -350,7 +350,7 @@ static void search_skill(struct forget_planner *p, const struct version *v)
 
 	baseline_get(p->store, v->skill, &v->tree, &tree);
 	EACH (f, tree) {
-		char *path = path_join(v->path, f->path);
+		char *path = version_file_path(v, f->path);
 
 		if (table_get(&p->erased, digest_span(&f->hash)))
 			add_remainder(p, REMAINS_IN_SKILL, path);

@@ -13,6 +13,11 @@ static int check_rebuildable(const struct revoked_lines *rl)
 		return error_invalid("'%s' has been removed; see 'skilltrail "
 				     "restore'",
 				     v->name);
+	if (v->kind != KIND_SKILL)
+		return error_invalid(
+			"'%s' is a single file, and only skills are rebuilt; "
+			"'skilltrail revoke' takes revoked lines out of a file",
+			v->name);
 	EACH (active, rl->revocations) {
 		const struct revoke_check *c = &(*active)->check;
 

@@ -4,9 +4,12 @@
 #include "scanner/base/path.h"
 
 /* An operation makes links, and has no say in what they lead to. */
-static bool has_file(const struct tree *t, const struct tree_file *f)
+static bool has_file(const struct part *part, const struct tree *t,
+		     const struct tree_file *f)
 {
-	const struct tree_file *known = tree_find(t, f->path);
+	/* An item that is one file may have had another name. */
+	const struct tree_file *known =
+		part->kind == KIND_SKILL ? tree_find(t, f->path) : tree_main(t);
 
 	return tree_same_file(known, f) || (known && known->type == TREE_LINK &&
 					    str_eq(known->link, f->link));
@@ -37,11 +40,12 @@ static bool is_explained(struct store *s, const struct part *part,
 	load_tree(s, part->skill, part->prior_version, &was);
 	load_tree(s, part->skill, part->basis, &basis);
 	EACH (f, *tree) {
-		bool known = (!was.n && !str_eq(f->path, SKILL_FILE)) ||
-			     has_file(&was, f) || has_file(&basis, f);
+		bool known = (!was.n && f != tree_main(tree)) ||
+			     has_file(part, &was, f) ||
+			     has_file(part, &basis, f);
 
 		EACH (step, part->steps)
-			known = known || has_file(&step->after, f);
+			known = known || has_file(part, &step->after, f);
 		explained &= known;
 	}
 	tree_release(&was);
@@ -53,9 +57,11 @@ const struct part *own_writes_part(const struct recorder *r, const char *path,
 				   const struct tree *tree)
 {
 	EACH (part, r->operation->parts)
-		if (part_done(part) && (str_eq(part->path, path) ||
-					str_eq(part->former_path, path)))
-			return is_explained(r->store, part, tree) ? part : NULL;
+		if (part_done(part) &&
+		    (str_eq(part->path, path) ||
+		     str_eq(part->former_path, path)) &&
+		    is_explained(r->store, part, tree))
+			return part;
 	return NULL;
 }
 

@@ -349,6 +349,11 @@ int replay_gather(struct replay *r)
 	for (size_t i = 0; i < r->trials.n && rc == 0; i++) {
 		struct trial *t = g.t = &r->trials.v[i];
 
+		if (t->view->version.kind != KIND_SKILL)
+			trial_end(t, EVIDENCE_UNRESOLVED,
+				  "it is a single file, and only the writing "
+				  "of a "
+				  "skill can be replayed");
 		if (!r->settings->runner.command)
 			trial_end(t, EVIDENCE_UNRESOLVED,
 				  "no runner is set; see 'replay' in "

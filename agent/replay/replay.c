@@ -180,7 +180,8 @@ static void find_readings(struct replay *r, const struct descendants *d)
 		view = lineage_view(&r->lineage, s->skill, s->version);
 	for (size_t i = 0; view && i < view->files.tree.n; i++)
 		if (path_below(view_file(view, i),
-			       s->file ? s->file : SKILL_FILE))
+			       s->file ? s->file
+				       : version_main(&view->version)))
 			PUSH(r->readings,
 			     (struct cited){ .kind = SOURCE_SKILL,
 					     .locator = s->label,

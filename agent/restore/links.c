@@ -103,7 +103,8 @@ static void add_link(struct link_planner *lp, const struct skill_link *link)
 static bool leads_on(const struct link_planner *lp, const struct wanted_link *c)
 {
 	char *target = foresee_real_path(&lp->plan->op, c->path);
-	char *file = path_join(lp->part->path, SKILL_FILE);
+	char *file = version_main_path(&(struct version){
+		.kind = lp->part->kind, .path = lp->part->path });
 	bool leads = path_below(file, target);
 
 	for (size_t i = 0; i < lp->links.n && !leads; i++) {
@@ -137,12 +138,14 @@ static char *refused_behind(const struct link_planner *lp,
 	if (list.n)
 		versions_latest(s, &all);
 	EACH (latest, all) {
+		char *file = version_main_path(latest);
+		bool behind =
+			path_below(file, target) && folder_entry_mode(file, "");
 		struct resolution r;
 		struct version v;
 
-		if (found || latest->skill == lp->part->skill ||
-		    !path_below(latest->path, target) ||
-		    !folder_entry_mode(latest->path, SKILL_FILE))
+		free(file);
+		if (found || latest->skill == lp->part->skill || !behind)
 			continue;
 		version_live_at(s, latest->skill, NEVER, &v);
 		if (resolve_version(s, &list, &v, &r) < 0 ||

@@ -1,6 +1,5 @@
 #include "agent/restore/restore.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <sys/stat.h>
 
@@ -29,12 +28,12 @@ static void fail_part(struct part *part)
 	free(cause);
 }
 
-/* Is the version in a hidden folder of its root, or in one of ARCHIVES? */
+/* Is the skill in a hidden folder of its root, or in one of ARCHIVES? */
 static bool is_archived(const struct version *v)
 {
 	struct span rest = span_of(path_below(v->logical_path, v->root)), name;
 
-	while (span_cut(&rest, '/', &name))
+	while (v->kind == KIND_SKILL && span_cut(&rest, '/', &name))
 		if (span_starts(name, ".") ||
 		    (rest.n && span_in(span_skip(name, span_starts(name, "_")),
 				       ARCHIVES)))
@@ -130,36 +129,30 @@ static char *restored_path(const struct version *v)
 	return place;
 }
 
-static bool holds_skill(const char *dir)
+static bool item_exists(enum item_kind kind, char *path)
 {
-	char *file = path_join(dir, SKILL_FILE);
+	char *file = version_main_path(
+		&(struct version){ .kind = kind, .path = path });
 	struct stat st;
-	bool holds = stat(file, &st) == 0;
+	bool exists = stat(file, &st) == 0 && S_ISREG(st.st_mode);
 
 	free(file);
-	return holds;
+	return exists;
 }
 
 static void check_destination(struct store *s, struct part *part)
 {
-	char *file = path_join(part->path, SKILL_FILE);
-	char *real = path_real(part->path);
 	struct version there = { 0 }, latest = { 0 };
 
-	if (!str_eq(real, part->path))
-		plan_fault(part, "'%s' now leads to '%s'", part->path, real);
-	else if (version_at_path(s, part->path, &there) &&
-		 there.skill != part->skill && there.change != CHANGE_REMOVED &&
-		 version_latest(s, there.skill, &latest) &&
-		 latest.seq == there.seq)
-		plan_fault(part, "another skill lies at '%s'", part->path);
-	else if (folder_writable(file) < 0)
-		plan_fault(part, "cannot write in '%s': %s", part->path,
-			   strerror(errno));
+	plan_check_place(part);
+	if (version_at_path(s, part->path, &there) &&
+	    there.skill != part->skill && there.change != CHANGE_REMOVED &&
+	    version_latest(s, there.skill, &latest) && latest.seq == there.seq)
+		plan_fault(part, "another %s lies at '%s'",
+			   there.kind == KIND_SKILL ? "skill" : "file",
+			   part->path);
 	version_release(&there);
 	version_release(&latest);
-	free(file);
-	free(real);
 }
 
 /*
@@ -198,8 +191,9 @@ static void note_quarantine(struct store *s, struct part *part,
 	if (quarantine_find(s, latest, &q)) {
 		char *dir = quarantine_folder(&q);
 
-		if (holds_skill(dir))
-			plan_note(part, "the quarantined folder stays at '%s'",
+		if (item_exists(part->kind, dir))
+			plan_note(part, "the quarantined %s stays at '%s'",
+				  part->kind == KIND_SKILL ? "folder" : "file",
 				  dir);
 		free(dir);
 	}
@@ -233,7 +227,7 @@ static void plan_logical_path(const struct plan *p, struct part *part,
 		goto out;
 	if (lstat(link, &st) < 0)
 		plan_link(part, link, NULL, part->path);
-	else if (!S_ISLNK(st.st_mode) || holds_skill(link))
+	else if (!S_ISLNK(st.st_mode) || item_exists(v->kind, link))
 		plan_fault(part, "something else lies at '%s'",
 			   v->logical_path);
 out:
@@ -241,7 +235,7 @@ out:
 	free(real);
 }
 
-/* The SKILL.md of a version. The caller frees its link, which may be NULL. */
+/* A version's main file. The caller frees its link, which may be NULL. */
 static char *read_main_file(struct store *s, const struct version *v,
 			    struct digest *hash)
 {
@@ -250,7 +244,7 @@ static char *read_main_file(struct store *s, const struct version *v,
 	struct tree tree;
 
 	baseline_get(s, v->skill, &v->tree, &tree);
-	f = tree_find(&tree, SKILL_FILE);
+	f = tree_main(&tree);
 	*hash = f ? f->hash : (struct digest){ 0 };
 	str_set(&link, f ? f->link : NULL);
 	tree_release(&tree);
@@ -413,13 +407,13 @@ static void plan_wrapped(struct plan *p, const struct version *v)
 {
 	struct digest hash;
 	char *link = read_main_file(p->store, v, &hash);
-	char *path = path_join(v->path, SKILL_FILE);
+	char *path = version_main_path(v);
 	struct versions all = { 0 };
 
 	if (link)
 		versions_latest(p->store, &all);
 	EACH (latest, all) {
-		char *file = path_join(latest->path, SKILL_FILE);
+		char *file = version_main_path(latest);
 
 		if (latest->change == CHANGE_REMOVED &&
 		    !is_planned(p, v->skill) && !is_planned(p, latest->skill) &&
@@ -435,8 +429,9 @@ static void plan_wrapped(struct plan *p, const struct version *v)
 
 static int refuse_removal(const struct version *v)
 {
-	return error_invalid("%s@%lld is the skill's removal, and has no files",
-			     v->name, (long long)v->number);
+	return error_invalid("%s@%lld is the %s's removal, and has no files",
+			     v->name, (long long)v->number,
+			     v->kind == KIND_SKILL ? "skill" : "file");
 }
 
 int restore_into(struct plan *p, const struct version *v,
@@ -481,7 +476,8 @@ bool restore_link(struct plan *p, const struct version *latest)
 	struct version last;
 	struct part *part;
 
-	if (latest->change != CHANGE_REMOVED || !holds_skill(latest->path) ||
+	if (latest->change != CHANGE_REMOVED ||
+	    !item_exists(latest->kind, latest->path) ||
 	    !version_previous(p->store, latest, &last))
 		return false;
 	part = plan_add_part(p, latest);

@@ -1,9 +1,6 @@
 #include "agent/restore/rollback.h"
 
-#include <errno.h>
-
 #include "agent/change/apply.h"
-#include "agent/change/folder.h"
 #include "agent/change/plan_files.h"
 #include "agent/pack/edits.h"
 #include "agent/restore/restore.h"
@@ -38,27 +35,20 @@ void rollback_choose(struct rollback *r, struct store *s,
 static void check_place(struct plan *p, struct part *part,
 			const struct version *v)
 {
-	char *real = path_real(part->path);
-	char *file = path_join(part->path, SKILL_FILE), *reason;
 	struct revocations list = { 0 };
 	struct resolution r;
 
 	revocations_get(p->store, &list);
 	if (resolve_version(p->store, &list, v, &r) < 0 ||
 	    r.state == RESOLVE_REFUSED) {
-		reason = resolution_reason(&r);
+		char *reason = resolution_reason(&r);
+
 		plan_fault(part, "version %lld cannot come back: %s",
 			   (long long)v->number, reason);
 		free(reason);
-	} else if (!str_eq(real, part->path)) {
-		plan_fault(part, "'%s' now leads to '%s'", part->path, real);
-	} else if (folder_writable(file) < 0) {
-		plan_fault(part, "cannot write in '%s': %s", part->path,
-			   strerror(errno));
 	}
+	plan_check_place(part);
 	revocations_release(&list);
-	free(real);
-	free(file);
 }
 
 /*

@@ -1,11 +1,12 @@
 #include "agent/revoke/affected.h"
 
 #include "agent/change/quarantine.h"
+#include "agent/revoke/cut.h"
 #include "agent/revoke/resolve.h"
 
 static const char *const outcome_names[SKILL_OUTCOMES] = {
-	"quarantined", "not_blocked", "unresolved", "unchecked",
-	"waived",      "released",    "listed",	    "past",
+	"quarantined", "cleaned",  "not_blocked", "unresolved", "unchecked",
+	"waived",      "released", "listed",	  "spared",	"past",
 };
 
 void affected_release(struct affected *list)
@@ -69,6 +70,44 @@ out:
 	quarantine_release(&q);
 }
 
+/* Did a file hold the source when its text was last on record? */
+static bool is_hidden_holder(struct revoke_check *c, const struct descendant *d)
+{
+	const struct version *held = &d->view->version;
+	struct version next = { 0 };
+	bool hidden =
+		!tree_has_content(tree_main(&d->latest->files.tree)) &&
+		hop_is_proven(d->lines.best) &&
+		version_next(c->lineage.store, held, &next) &&
+		next.change != CHANGE_REMOVED &&
+		!tree_has_content(tree_main(
+			&lineage_view(&c->lineage, next.skill, next.number)
+				 ->files.tree));
+
+	version_release(&next);
+	return hidden;
+}
+
+/* For a file in service in which the source was not found. */
+static void examine_file(struct affected_skill *skill, struct revoke_check *c,
+			 const struct revocation *r, const struct cuts *cuts)
+{
+	const struct version *v = &skill->latest;
+	const struct descendant *d = revoke_check_descendant(c, v->skill);
+
+	if (revoke_check_spares(c, v)) {
+		skill->outcome = SKILL_SPARED;
+		return;
+	}
+	EACH (cut, *cuts)
+		if (cut->part->skill == v->skill &&
+		    cut->op->revocation == r->id)
+			skill->outcome = SKILL_CLEANED;
+	if (revocation_in_force(r) && d && d->lines.best &&
+	    is_hidden_holder(c, d))
+		skill->outcome = SKILL_NOT_BLOCKED;
+}
+
 static int by_ground(const void *pa, const void *pb)
 {
 	const struct affected_skill *a = pa, *b = pb;
@@ -85,8 +124,13 @@ void affected_find(struct affected *out, struct revoke_check *c,
 		   const struct revocation *r, bool search)
 {
 	struct store *s = c->lineage.store;
+	struct operations operations = { 0 };
 	struct versions all = { 0 };
+	struct cuts cuts = { 0 };
 
+	if (r->id)
+		operations_since(s, r->id, &operations);
+	cuts_find(&operations, &cuts);
 	versions_latest(s, &all);
 	EACH (v, all) {
 		const struct descendant *d =
@@ -100,6 +144,9 @@ void affected_find(struct affected *out, struct revoke_check *c,
 		} else {
 			skill.taint = revoke_check_taint(c, v, search);
 			skill.outcome = outcome_in_service(s, r, &skill.taint);
+			if (v->kind != KIND_SKILL &&
+			    skill.outcome == SKILL_PAST)
+				examine_file(&skill, c, r, &cuts);
 		}
 		if (!d && skill.outcome == SKILL_PAST)
 			continue;
@@ -113,6 +160,8 @@ void affected_find(struct affected *out, struct revoke_check *c,
 		*v = (struct version){ 0 };
 	}
 	SORT(*out, by_ground);
+	free(cuts.v);
+	operations_release(&operations);
 	versions_release(&all);
 }
 
@@ -143,9 +192,13 @@ void affected_apply(struct affected *list, const struct operation *op)
 			str_set(&skill->error, part_failure(part));
 			failed = skill->error;
 			if (part->undoes && !failed)
-				skill->outcome = SKILL_RELEASED;
+				skill->outcome = part->steps.n ? SKILL_RELEASED
+							       : skill->outcome;
 			else if (!part->undoes && failed)
 				skill->outcome = SKILL_NOT_BLOCKED;
+			else if (part_edits_file(part) ||
+				 skill->outcome == SKILL_CLEANED)
+				skill->outcome = SKILL_CLEANED;
 			else
 				skill->outcome = SKILL_QUARANTINED;
 		}

@@ -7,12 +7,14 @@
 
 enum skill_outcome {
 	SKILL_QUARANTINED,
+	SKILL_CLEANED, /* a file that the source's lines were taken out of */
 	SKILL_NOT_BLOCKED, /* although it should be */
 	SKILL_UNRESOLVED,
 	SKILL_UNCHECKED, /* evidence on it could not be read */
 	SKILL_WAIVED,
 	SKILL_RELEASED,
 	SKILL_LISTED, /* only the forensic mode keeps it in service */
+	SKILL_SPARED, /* see revoke_check_spares() */
 	SKILL_PAST,   /* it no longer holds the source, or is gone */
 	SKILL_OUTCOMES
 };

@@ -2,6 +2,7 @@
 
 #include "agent/store/attribution.h"
 #include "agent/store/blob.h"
+#include "agent/store/copy.h"
 #include "agent/store/fingerprint_key.h"
 #include "agent/store/verify.h"
 #include "scanner/base/error.h"
@@ -74,7 +75,10 @@ int revoke_check_open(struct revoke_check *c, struct store *s,
 	bool keyed = fingerprint_key_read(s, &key);
 	int rc = 0;
 
-	*c = (struct revoke_check){ .revocation = r->id };
+	*c = (struct revoke_check){ .revocation = r->id,
+				    .time = r->time,
+				    .strict = r->mode == MODE_STRICT,
+				    .key = key };
 	lineage_init(&c->lineage, s);
 	hasher_init(&c->hasher, &key);
 	c->doubts_all =
@@ -190,10 +194,63 @@ bool revoke_check_whole_file(struct revoke_check *c,
 {
 	const struct tree_file *f = &view->files.tree.v[file];
 
-	return !str_eq(f->path, SKILL_FILE) &&
+	return !str_eq(f->path, version_main(&view->version)) &&
 	       (is_named_file(c, view, file) ||
 		(may_be_copy(c, view->version.skill) &&
 		 revoked_text_has_file(&c->text, &f->hash)));
+}
+
+/* Was this file named as the source, or another copy of it, or their folder? */
+static bool is_copy_of_source(struct revoke_check *c, const struct version *v)
+{
+	struct versions copies = { 0 };
+	bool is = false;
+
+	if (c->source.kind == SOURCE_SPEC_FILE)
+		copies_of(c->lineage.store, v->skill, &copies);
+	EACH (copy, copies)
+		is |= source_spec_has_skill(&c->source, copy->skill);
+	versions_release(&copies);
+	return is;
+}
+
+static bool is_at_source(const struct revoke_check *c, const char *path)
+{
+	char *address = address_of(SOURCE_FILE, path);
+	char *hidden = address_hide(&c->key, address);
+	bool is = source_spec_has(&c->source, address) ||
+		  source_spec_has(&c->source, hidden);
+
+	free(address);
+	free(hidden);
+	return is;
+}
+
+/* Does it descend only by having had the same bytes as the source's notes? */
+static bool is_twin_of_source(struct revoke_check *c, const struct version *v)
+{
+	const struct descendant *d = revoke_check_descendant(c, v->skill);
+
+	if (!d || !d->now)
+		return false;
+	EACH (run, d->lines) {
+		const struct cited *from = run->path->origin.source;
+
+		if (run->path->count != 1 || !from->same ||
+		    !item_kind_is_notes(lineage_latest(&c->lineage, from->skill)
+						->version.kind))
+			return false;
+	}
+	return true;
+}
+
+bool revoke_check_spares(struct revoke_check *c, const struct version *v)
+{
+	return item_kind_is_notes(v->kind) &&
+	       c->source.kind == SOURCE_SPEC_FILE &&
+	       !source_parts_have(&c->source.parts, v->skill, v->number) &&
+	       (is_at_source(c, v->path) || is_at_source(c, v->logical_path) ||
+		is_copy_of_source(c, v) || is_twin_of_source(c, v));
 }
 
 struct taint_match revoke_check_lineage(struct revoke_check *c,
@@ -324,6 +381,18 @@ static void add_copied(struct copied_lines *lines, struct span text,
 	table_add(&lines->distinct, text);
 }
 
+/* Was this version written since the revocation? */
+static bool is_late(struct revoke_check *c, int64_t skill, int64_t version)
+{
+	const struct version *v =
+		&lineage_view(&c->lineage, skill, version)->version;
+
+	/* A file may come on record long after it was written. */
+	return c->revocation && v->seq > c->revocation &&
+	       (v->kind == KIND_SKILL || v->change != CHANGE_FOUND ||
+		v->written >= c->time);
+}
+
 /* `at` is the first of `lines`. A copied sentence in them weighs `sentence`. */
 static void search_lines(struct revoke_check *c, struct copy_scan *search,
 			 struct line_id at, const struct lines *lines,
@@ -344,9 +413,7 @@ static void search_lines(struct revoke_check *c, struct copy_scan *search,
 		add_copied(&search->all, text, weight, version);
 		if (similarity_grade(c, skill, at) == EVIDENCE_CONFIRMED)
 			search->confirmed = true;
-		if (c->revocation &&
-		    lineage_view(l, skill, version)->version.seq >
-			    c->revocation)
+		if (is_late(c, skill, version))
 			add_copied(&search->late, text, weight, version);
 	}
 	free(copies);
@@ -355,7 +422,8 @@ static void search_lines(struct revoke_check *c, struct copy_scan *search,
 static void search_file(struct revoke_check *c, struct copy_scan *search,
 			const struct tree_file *f, size_t file)
 {
-	bool code = c->source.skill && !str_eq(f->path, SKILL_FILE);
+	bool code =
+		c->source.skill && !str_eq(f->path, version_main(search->v));
 	struct line_id at = { search->v->number, file, 0 };
 	struct lines lines = { 0 };
 	struct buf bytes = { 0 };
@@ -388,7 +456,8 @@ static int64_t find_file_copies(struct revoke_check *c, const struct version *v,
 {
 	int64_t newest = 0;
 
-	if (!may_be_copy(c, v->skill))
+	if (!may_be_copy(c, v->skill) || item_kind_is_notes(v->kind) ||
+	    revoked_text_is_slight(v, tree))
 		return 0;
 	EACH (f, *tree) {
 		int64_t n = v->number;
@@ -438,6 +507,49 @@ struct taint_match revoke_check_text(struct revoke_check *c,
 	bool unread;
 
 	return search_version(c, v, &unread);
+}
+
+bool revoke_check_whole_item(struct revoke_check *c, const struct version *v)
+{
+	return v->kind == KIND_SKILL ||
+	       source_spec_has_version(&c->source, v->skill, v->number) ||
+	       is_copy_of_source(c, v) ||
+	       (!c->source.version &&
+		find_file_copies(c, v,
+				 &lineage_view(&c->lineage, v->skill, v->number)
+					  ->files.tree));
+}
+
+uint8_t *revoke_check_lines(struct revoke_check *c, const struct version *v,
+			    const struct lines *lines)
+{
+	struct line_id at = { .version = v->number };
+	uint8_t *copies = revoke_check_match(c, v->skill, at, lines);
+	uint8_t *verdicts = xcalloc(lines->n + 1, 1);
+	enum line_copy least = COPY_SENTENCE;
+
+	/* A source that has only short lines can be found by those alone. */
+	if (lines->n && !memchr(copies, COPY_SENTENCE, lines->n) &&
+	    revoke_check_text(c, v).ground != GROUND_NONE)
+		least = COPY_SHORT;
+	for (; at.line < lines->n; at.line++) {
+		const struct hop *path =
+			descendants_path(&c->descendants, v->skill, at);
+		bool copied = copies[at.line] >= least;
+
+		if (!path && !copied)
+			continue;
+		verdicts[at.line] = VERDICT_DOUBTED;
+		if ((path && hop_is_proven(path)) ||
+		    (c->strict && copies[at.line] == COPY_SENTENCE) ||
+		    (copied &&
+		     is_late(c, v->skill,
+			     lineage_first_written(&c->lineage, v->skill, at)
+				     .version)))
+			verdicts[at.line] = VERDICT_REVOKED;
+	}
+	free(copies);
+	return verdicts;
 }
 
 void revoke_check_link_similar(struct revoke_check *c, const struct version *v)
@@ -534,11 +646,14 @@ struct taint revoke_check_taint(struct revoke_check *c, const struct version *v,
 	struct taint t = { .revocation = c->revocation,
 			   .skill = v->skill,
 			   .version = v->number,
-			   .lineage = revoke_check_lineage(c, v),
+			   .lineage = NO_TAINT_MATCH,
 			   .text = NO_TAINT_MATCH };
 	bool doubted =
 		c->doubts_all || map_get(&c->doubted, (uint64_t)v->skill);
 
+	if (revoke_check_spares(c, v))
+		return t;
+	t.lineage = revoke_check_lineage(c, v);
 	if (is_weaker(t.lineage, before.lineage) &&
 	    (doubted || !tainted_are_intact(c))) {
 		t.lineage = taint_match_join(t.lineage, before.lineage);

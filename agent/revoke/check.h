@@ -9,12 +9,15 @@
 
 struct revoke_check {
 	int64_t revocation; /* 0 in the preview of a new one */
+	int64_t time;	    /* of its first pass */
+	bool strict;
 	struct source_spec source;
 	struct lineage lineage;
 	struct descendants descendants;
 	/* Both as they were before any replay; empty if there has been none. */
 	struct lineage lineage_before;
 	struct descendants descendants_before;
+	struct digest key; /* the store's, or all zeros */
 	struct hasher hasher;
 	struct revoked_text text;
 	/*
@@ -68,7 +71,7 @@ bool revoke_check_clears(struct revoke_check *c, int64_t skill,
 /* Is revoke_check_clears() true of any line of the version? */
 bool revoke_check_clears_any(struct revoke_check *c, const struct version *v);
 
-/* Is the file revoked as a whole? Never true of a SKILL.md. */
+/* Is the file revoked as a whole? Never true of an item's main file. */
 bool revoke_check_whole_file(struct revoke_check *c,
 			     const struct version_view *view, size_t file);
 
@@ -88,6 +91,32 @@ bool revoke_check_predates(struct revoke_check *c, int64_t skill,
  */
 uint8_t *revoke_check_match(struct revoke_check *c, int64_t skill,
 			    struct line_id first, const struct lines *lines);
+
+/*
+ * Is the version of an instruction or memory file that was itself named as the
+ * source, is a copy of it, or lies in the folder that was named? Such a file is
+ * never tainted.
+ */
+bool revoke_check_spares(struct revoke_check *c, const struct version *v);
+
+/*
+ * Must a refused version go into quarantine? A skill must, and so must a file
+ * that is the source or a part of it. Any other file only loses lines.
+ */
+bool revoke_check_whole_item(struct revoke_check *c, const struct version *v);
+
+enum line_verdict {
+	VERDICT_CLEAN,
+	VERDICT_DOUBTED, /* it may be from the source, on weak evidence */
+	VERDICT_REVOKED,
+};
+
+/*
+ * Returns an enum line_verdict for each line of an item that is one file. The
+ * caller frees the array.
+ */
+uint8_t *revoke_check_lines(struct revoke_check *c, const struct version *v,
+			    const struct lines *lines);
 
 /* The skill as a descendant, or as the source itself; or NULL. */
 const struct descendant *revoke_check_descendant(const struct revoke_check *c,

@@ -237,6 +237,9 @@ static bool would_load(const struct gate *g, const struct version *v)
 	struct versions named = { 0 };
 	bool loads = false;
 
+	/* No call loads a single file, and an agent may be asked to mend it. */
+	if (v->kind != KIND_SKILL)
+		return false;
 	EACH (path, g->paths)
 		if (path_below(*path, v->path))
 			return true;

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "agent/change/quarantine.h"
+#include "agent/revoke/cut.h"
 #include "agent/revoke/resolve.h"
 #include "scanner/base/actor.h"
 #include "scanner/base/error.h"
@@ -133,7 +134,27 @@ static struct plan *start_plan(struct revoke_pass *pass,
 	return p;
 }
 
-static void plan_blocking(struct revoke_pass *pass, enum revoke_stage stage)
+/* Single files come first, since one may lie in a skill's folder. */
+void revoke_plan_block(struct plan *p, const struct settings *settings,
+		       struct revoke_check *c, const struct versions *refused)
+{
+	struct versions whole = { 0 }; /* borrowed */
+
+	EACH (v, *refused)
+		if (!revoke_check_whole_item(c, v))
+			cut_plan(p, c, v);
+		else if (v->kind != KIND_SKILL)
+			PUSH(whole, *v);
+	EACH (v, *refused)
+		if (v->kind == KIND_SKILL)
+			PUSH(whole, *v);
+	quarantine_plan(p, settings, &whole);
+	free(whole.v);
+}
+
+/* Lines are taken out only once, when the search has found them all. */
+static void plan_blocking(struct revoke_pass *pass, struct revoke_check *c,
+			  enum revoke_stage stage)
 {
 	struct versions skills = { 0 }; /* borrowed */
 
@@ -145,10 +166,12 @@ static void plan_blocking(struct revoke_pass *pass, enum revoke_stage stage)
 		if (!tried && skill->outcome == SKILL_NOT_BLOCKED &&
 		    skill->latest.change != CHANGE_REMOVED &&
 		    (stage == STAGE_SEARCH ||
-		     skill->taint.lineage.ground < GROUND_INFERRED))
+		     (skill->taint.lineage.ground < GROUND_INFERRED &&
+		      revoke_check_whole_item(c, &skill->latest))))
 			PUSH(skills, skill->latest);
 	}
-	quarantine_plan(start_plan(pass, stage), pass->run->settings, &skills);
+	revoke_plan_block(start_plan(pass, stage), pass->run->settings, c,
+			  &skills);
 	free(skills.v);
 }
 
@@ -163,7 +186,7 @@ static int block_descendants(struct revoke_pass *pass)
 
 	revoke_check_open(&c, pass->run->store, pass->r);
 	affected_find(&pass->affected, &c, pass->r, false);
-	plan_blocking(pass, STAGE_BLOCK);
+	plan_blocking(pass, &c, STAGE_BLOCK);
 	affected_release(&pass->affected);
 	revoke_check_close(&c);
 	return apply_stage(pass, STAGE_BLOCK);
@@ -212,6 +235,8 @@ static int search_skills(struct revoke_pass *pass, struct span text)
 	affected_find(&pass->affected, &c, r, true);
 	if (!r->undone && !pass->preview)
 		request = encode_search(pass, &c);
+	if (!r->undone)
+		plan_blocking(pass, &c, STAGE_SEARCH);
 	pass->damaged = c.lineage.damaged;
 	pass->knows_source = revoke_check_knows_source(&c);
 	revoke_check_close(&c);
@@ -219,7 +244,6 @@ static int search_skills(struct revoke_pass *pass, struct span text)
 		return 0;
 	if (request && change_ask(pass->run, REQUEST_REVOKED_TEXT, request) < 0)
 		return -1;
-	plan_blocking(pass, STAGE_SEARCH);
 	return apply_stage(pass, STAGE_SEARCH);
 }
 
@@ -281,6 +305,58 @@ static void keep_copy(struct revoke_pass *pass,
 	PUSH(pass->kept, kept);
 }
 
+/* The revocation in force that keeps a cut's lines out, or NULL. */
+static const struct revocation *upheld_by(struct store *s,
+					  const struct revocations *list,
+					  const struct cut *cut)
+{
+	EACH (r, *list) {
+		struct revoke_check c;
+		bool upheld;
+
+		if (!revocation_in_force(r))
+			continue;
+		revoke_check_open(&c, s, r);
+		upheld = cut_is_upheld(cut, &c);
+		revoke_check_close(&c);
+		if (upheld)
+			return r;
+	}
+	return NULL;
+}
+
+/* Puts back what is_due_for_release() would, of the lines that were cut. */
+static void release_cuts(struct revoke_pass *pass, struct revoke_check *c,
+			 const struct revocations *list,
+			 const struct operations *operations)
+{
+	struct plan *p = &pass->plans[STAGE_RELEASE];
+	struct cuts cuts = { 0 };
+
+	cuts_find(operations, &cuts);
+	EACH (cut, cuts) {
+		int64_t id = cut->op->revocation;
+		const struct revocation *other;
+
+		if (revocation_in_force(revocations_find(list, id)) ||
+		    (id != pass->r->id && !cut_is_upheld(cut, c)))
+			continue;
+		if (!(other = upheld_by(p->store, list, cut))) {
+			cut_plan_undo(p, cut);
+			continue;
+		}
+		PUSH(pass->kept,
+		     (struct kept_copy){
+			     xstrdup(cut->part->name), xstrdup(cut->part->path),
+			     NULL,
+			     xformat("they are also from %s, which was revoked "
+				     "(revocation %lld)",
+				     revocation_label(other),
+				     (long long)other->id) });
+	}
+	free(cuts.v);
+}
+
 /*
  * The newest copy comes back first, since it may be the folder around another.
  * A copy stays in quarantine for as long as any revocation refuses it.
@@ -324,6 +400,8 @@ static int release_copies(struct revoke_pass *pass)
 		}
 		version_release(&v);
 	}
+	if (pass->r->undone)
+		release_cuts(pass, &c, &list, &copies.operations);
 	arrivals_release(&arrivals);
 	quarantined_copies_release(&copies);
 	revoke_check_close(&c);

@@ -23,7 +23,8 @@ int revoke_prepare_undo(struct revocation *r, struct store *s, int64_t id,
 /* Recorded descendants are blocked first, since the search takes longer. */
 enum revoke_stage { STAGE_BLOCK, STAGE_SEARCH, STAGE_RELEASE, STAGES };
 
-/* A copy that another revocation keeps in quarantine. */
+/* A copy that another revocation keeps in quarantine; or lines, with no `at`.
+ */
 struct kept_copy {
 	char *skill, *path, *at, *reason;
 };
@@ -48,6 +49,13 @@ struct revoke_pass {
 int revoke_run(struct revoke_pass *pass, struct change_run *run,
 	       struct revocation *r, struct span text, bool preview);
 void revoke_pass_release(struct revoke_pass *pass);
+
+/*
+ * Adds a part for each of these latest versions, which the revocation refuses:
+ * it goes into quarantine, or loses its revoked lines.
+ */
+void revoke_plan_block(struct plan *p, const struct settings *settings,
+		       struct revoke_check *c, const struct versions *refused);
 
 /* Did the pass fail to block some skill, or to bring one back? */
 bool revoke_falls_short(const struct revoke_pass *pass);

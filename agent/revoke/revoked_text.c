@@ -20,6 +20,9 @@
  */
 #define COPY_LINES 3
 
+/* Unrelated items that are one file are often equal below this size. */
+#define COPY_BYTES 128
+
 static void drop_indexes(struct revoked_text *t)
 {
 	while (t->indexes.n)
@@ -218,6 +221,11 @@ bool revoked_text_has_file(const struct revoked_text *t,
 	return false;
 }
 
+bool revoked_text_is_slight(const struct version *v, const struct tree *tree)
+{
+	return v->kind != KIND_SKILL && tree->n && tree->v->size < COPY_BYTES;
+}
+
 uint8_t *revoked_text_match(const struct revoked_text *t,
 			    const struct hasher *hasher,
 			    const struct span *lines, size_t n)
@@ -383,14 +391,14 @@ static void drop_shared(struct text_gatherer *g, const struct version *v)
 	version_files_release(&files);
 }
 
-/* Without `always`, the SKILL.md counts only if this version wrote in it. */
+/* Without `always`, the main file counts only if this version wrote in it. */
 static void add_tree(struct revoked_text *t, const struct version_view *view,
 		     bool always)
 {
 	const struct tree *tree = &view->files.tree;
-	const struct tree_file *main = tree_find(tree, SKILL_FILE);
+	const struct tree_file *main = tree_main(tree);
 
-	if (!main)
+	if (!main || revoked_text_is_slight(&view->version, tree))
 		return;
 	add_file_hash(t, &view->version.tree);
 	if (main->size && (always || view->files.map.v[main - tree->v].written))
@@ -440,7 +448,7 @@ static void gather_skill(struct text_gatherer *g, const struct versions *all)
 
 		EACH (d, g->d->list)
 			related |= d->latest->version.skill == v->skill;
-		if (!related)
+		if (!related && v->kind == KIND_SKILL)
 			drop_shared(g, v);
 	}
 	EACH (line, g->own_lines)

@@ -49,6 +49,9 @@ void revoked_text_append(struct store *s, int64_t revocation,
 bool revoked_text_has_file(const struct revoked_text *t,
 			   const struct digest *hash);
 
+/* Is the item one file, and so small that an equal one need be no copy? */
+bool revoked_text_is_slight(const struct version *v, const struct tree *tree);
+
 enum line_copy {
 	COPY_NONE,
 	COPY_SHORT,    /* equal to a revoked line, but too short to be proof */

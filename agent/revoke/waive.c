@@ -3,6 +3,7 @@
 #include "agent/change/quarantine.h"
 #include "agent/revoke/check.h"
 #include "agent/revoke/resolve.h"
+#include "agent/revoke/revoke.h"
 #include "scanner/base/error.h"
 
 /*
@@ -92,8 +93,12 @@ int waive_plan_undo(struct plan *p, const struct settings *settings,
 	revocations_get(p->store, &list);
 	now = resolve_latest(p->store, &list, latest);
 	if (now.state == RESOLVE_WAIVED || now.state == RESOLVE_REFUSED) {
+		struct revoke_check c;
+
 		p->op.revocation = now.revocation->id;
-		quarantine_plan(p, settings, &one);
+		revoke_check_open(&c, p->store, now.revocation);
+		revoke_plan_block(p, settings, &c, &one);
+		revoke_check_close(&c);
 	} else {
 		plan_add_part(p, latest);
 	}

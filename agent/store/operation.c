@@ -56,6 +56,12 @@ bool part_done(const struct part *part)
 	return part->steps.n && !part->error;
 }
 
+bool part_edits_file(const struct part *part)
+{
+	return part->kind != KIND_SKILL && part->steps.n == 1 &&
+	       part->steps.v->before.n && part->steps.v->after.n;
+}
+
 static void encode_tree(json_object *o, const char *key, const struct tree *t)
 {
 	json_object *list = json_set_array(o, key);
@@ -116,6 +122,8 @@ static void encode_part(json_object *o, const struct part *part)
 	json_object *steps;
 
 	json_set_int(o, "skill", part->skill);
+	if (part->kind != KIND_SKILL)
+		json_set_str(o, "kind", item_kind_name(part->kind));
 	json_set_bytes(o, "name", part->name);
 	json_set_bytes(o, "path", part->path);
 	json_set_bytes(o, "former", part->former_path);
@@ -157,6 +165,8 @@ static struct part decode_part(json_object *o)
 			     .name = json_bytes(o, "name"),
 			     .path = json_bytes(o, "path") };
 
+	if (json_str(o, "kind"))
+		part.kind = item_kind_named(json_str(o, "kind"));
 	if (json_get(o, "former"))
 		part.former_path = json_bytes(o, "former");
 	str_set(&part.fault, json_str(o, "fault"));

@@ -7,6 +7,7 @@
 #define STORE_OPERATION_H
 
 #include "agent/store/chain.h"
+#include "scanner/tree/kind.h"
 #include "scanner/tree/linemap.h"
 #include "scanner/tree/tree.h"
 
@@ -33,6 +34,7 @@ struct part {
 	int64_t skill;
 	int64_t prior_version; /* its latest version beforehand */
 	int64_t basis;	       /* the version whose lines come back, or 0 */
+	enum item_kind kind;
 	char *name;
 	char *path, *former_path; /* the skill's, and its old one or NULL */
 	int64_t undoes; /* the operation that this part undoes, or 0 */
@@ -68,6 +70,9 @@ void operations_release(struct operations *list);
 
 /* Were there steps, and were they kept? Only an outcome makes this final. */
 bool part_done(const struct part *part);
+
+/* Does it only change the text of an item that is one file? */
+bool part_edits_file(const struct part *part);
 
 /* Why the part was rolled back or falls short, or NULL. */
 const char *part_failure(const struct part *part);
