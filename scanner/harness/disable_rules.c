@@ -17,17 +17,19 @@ static int read_pairs(const struct yaml *map, struct strings *out)
 
 static int read_rule(struct disable_rules *rules, const struct yaml *node)
 {
-	static const char *const tests[] = { [TEST_IS] = "is",
-					     [TEST_IS_NOT] = "is_not",
-					     [TEST_HAS] = "has",
-					     [TEST_LACKS] = "lacks",
-					     [TEST_BEYOND] = "beyond" };
+	static const char *const tests[] = {
+		[TEST_IS] = "is",	  [TEST_IS_NOT] = "is_not",
+		[TEST_HAS] = "has",	  [TEST_LACKS] = "lacks",
+		[TEST_BEYOND] = "beyond", [TEST_OMITS] = "omits"
+	};
 	const struct yaml *item = yaml_get(node, "item");
 	struct disable_rule *rule;
 	const char *in, *key;
+	bool filters = false;
 
 	if (yaml_check_keys(node,
 			    "in key is is_not has lacks beyond item select "
+			    "omits filters needs also_in name_in unless "
 			    "files roots exact any_case effect") < 0 ||
 	    yaml_text(node, "in", &in) < 0 || yaml_text(node, "key", &key) < 0)
 		return -1;
@@ -48,8 +50,19 @@ static int read_rule(struct disable_rules *rules, const struct yaml *node)
 	    yaml_strings(yaml_get(node, "files"), &rule->files) ||
 	    yaml_strings(yaml_get(node, "roots"), &rule->roots) ||
 	    yaml_flag(node, "exact", &rule->exact) ||
-	    yaml_flag(node, "any_case", &rule->any_case))
+	    yaml_flag(node, "any_case", &rule->any_case) ||
+	    yaml_flag(node, "filters", &filters) ||
+	    yaml_choice(node, "needs",
+			"programs any-program variables settings",
+			&rule->needs) ||
+	    yaml_strings(yaml_get(node, "also_in"), &rule->also_in) ||
+	    yaml_copy(node, "name_in", &rule->name_in) ||
+	    disable_rules_read(&rule->unless, yaml_get(node, "unless")))
 		return -1;
+	if (filters)
+		rule->test = TEST_FILTERS;
+	if (yaml_get(node, "needs"))
+		rule->test = TEST_NEEDS;
 	return yaml_choice(node, "effect", "off user-only refused",
 			   &rule->effect);
 }
@@ -73,6 +86,9 @@ void disable_rules_release(struct disable_rules *rules)
 		strings_release(&rule->select);
 		strings_release(&rule->files);
 		strings_release(&rule->roots);
+		strings_release(&rule->also_in);
+		free(rule->name_in);
+		disable_rules_release(&rule->unless);
 	}
 	free(rules->v);
 }

@@ -1,5 +1,4 @@
-/* A profile's `disable`: the settings and front matter that turn a skill off.
- */
+/* A profile's `disable`: what turns a skill off. */
 #ifndef HARNESS_DISABLE_RULES_H
 #define HARNESS_DISABLE_RULES_H
 
@@ -20,7 +19,23 @@ enum test {
 	TEST_HAS,
 	TEST_LACKS,
 	TEST_BEYOND,
-	TEST_ITEM
+	TEST_OMITS,
+	TEST_ITEM,
+	TEST_FILTERS,
+	TEST_NEEDS
+};
+
+/* What the names under a rule's key are the names of. */
+enum needs {
+	NEEDS_PROGRAMS,
+	NEEDS_ANY_PROGRAM,
+	NEEDS_VARIABLES,
+	NEEDS_SETTINGS
+};
+
+struct disable_rules {
+	struct disable_rule *v;
+	size_t n, cap;
 };
 
 /* One item of a profile's `disable`. */
@@ -32,12 +47,11 @@ struct disable_rule {
 	struct strings select; /* the same, for the element that decides */
 	struct strings files, roots; /* the groups that it is limited to */
 	bool exact, any_case;
+	enum needs needs;
+	struct strings also_in; /* more places where a need may be met */
+	char *name_in; /* a key in the front matter that replaces {name} */
+	struct disable_rules unless; /* if any holds, this rule does not */
 	enum effect effect;
-};
-
-struct disable_rules {
-	struct disable_rule *v;
-	size_t n, cap;
 };
 
 /* `list` may be NULL. Release the result either way. */

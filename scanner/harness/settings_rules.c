@@ -6,7 +6,8 @@ static int read_layer(struct settings_rules *rules, const struct yaml *node)
 	struct settings_layer *layer;
 
 	if (!path &&
-	    (yaml_check_keys(node, "path group trust search json5") < 0 ||
+	    (yaml_check_keys(node, "path group trust search json5 include") <
+		     0 ||
 	     yaml_text(node, "path", &path) < 0))
 		return -1;
 	PUSH(rules->layers,
@@ -15,6 +16,7 @@ static int read_layer(struct settings_rules *rules, const struct yaml *node)
 	layer = &rules->layers.v[rules->layers.n - 1];
 	if (yaml_copy(node, "group", &layer->group) ||
 	    yaml_copy(node, "trust", &layer->trust) ||
+	    yaml_copy(node, "include", &layer->include) ||
 	    yaml_choice(node, "search", SEARCHES, &layer->search) ||
 	    yaml_flag(node, "json5", &layer->json5))
 		return -1;
@@ -60,6 +62,7 @@ void settings_rules_release(struct settings_rules *rules)
 		free(layer->path);
 		free(layer->group);
 		free(layer->trust);
+		free(layer->include);
 	}
 	EACH (choice, rules->choices) {
 		free(choice->key);

@@ -6,9 +6,10 @@
 #include "scanner/harness/search.h"
 
 struct settings_layer {
-	char *path;  /* relative, if the file is a project's */
-	char *group; /* a name for `disable` rules to use, or NULL */
-	char *trust; /* the key of a map that says which projects count */
+	char *path;    /* relative, if the file is a project's */
+	char *group;   /* a name for `disable` rules to use, or NULL */
+	char *trust;   /* the key of a map that says which projects count */
+	char *include; /* the key by which a JSON5 file takes in others */
 	enum search search;
 	bool json5;
 };

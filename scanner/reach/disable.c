@@ -3,6 +3,8 @@
 #include <fnmatch.h>
 
 #include "scanner/base/path.h"
+#include "scanner/reach/needs.h"
+#include "scanner/reach/path_filter.h"
 
 static void fill_placeholders(struct buf *out, struct span pattern,
 			      const struct disable_subject *s)
@@ -21,22 +23,67 @@ static void fill_placeholders(struct buf *out, struct span pattern,
 	buf_add(out, pattern);
 }
 
-/*
- * Follows the rule's dotted key. For a part with a placeholder, the document's
- * keys are fnmatch(3) patterns, and the last that matches counts.
- */
-static json_object *look_up(json_object *o, const struct disable_rule *rule,
-			    const struct disable_subject *s)
+static void put_parsed(json_object *text, void *parsed)
 {
-	struct span rest = span_of(rule->key), part;
+	(void)text;
+	json_object_put(parsed);
+}
+
+/*
+ * People and tools write a list or a map as one string. If the value is such a
+ * string and starts with `open`, returns what it holds, which lives as long.
+ */
+static json_object *unquoted(json_object *value, const char *open)
+{
+	json_object *parsed;
+
+	if (!span_starts(json_text(value, ""), open))
+		return value;
+	if (!(parsed = json_object_get_userdata(value))) {
+		char *text = xformat("{v: %s}", json_str(value, ""));
+
+		parsed = document_json5(span_of(text)).root;
+		json_object_set_userdata(value, parsed, put_parsed);
+		free(text);
+	}
+	return parsed ? json_get(parsed, "v") : value;
+}
+
+/* The member with the first of the names, which have '|' between them. */
+static json_object *first_member(json_object *o, struct span names)
+{
+	json_object *member = NULL;
+	struct span name;
+
+	while (!member && span_cut(&names, '|', &name)) {
+		char *key = span_dup(name);
+
+		json_object_object_get_ex(o, key, &member);
+		free(key);
+	}
+	return member;
+}
+
+/*
+ * Follows a dotted key. For a part with a placeholder, the document's keys are
+ * fnmatch(3) patterns unless `exact`, and the last that matches counts.
+ */
+static json_object *follow(json_object *o, const char *pattern, bool exact,
+			   const struct disable_subject *s)
+{
+	char *key = o ? variables_expand(pattern) : NULL;
+	struct span rest = span_of(key), part;
 	struct buf name = { 0 };
 
 	while (span_cut(&rest, '.', &part)) {
 		json_object *next = NULL;
 
+		o = unquoted(o, "{");
 		buf_resize(&name, 0);
 		fill_placeholders(&name, part, s);
-		if (rule->exact || !span_has(part, "{")) {
+		if (!span_has(part, "{")) {
+			next = first_member(o, part);
+		} else if (exact) {
 			json_object_object_get_ex(o, buf_str(&name), &next);
 		} else {
 			JSON_FIELDS (it, o)
@@ -45,8 +92,17 @@ static json_object *look_up(json_object *o, const struct disable_rule *rule,
 		}
 		o = next;
 	}
+	o = key ? o : NULL;
 	buf_release(&name);
+	free(key);
 	return o;
+}
+
+static json_object *look_up(json_object *o, const struct disable_rule *rule,
+			    const struct disable_subject *s)
+{
+	o = follow(o, rule->key, rule->exact, s);
+	return rule->test == TEST_HAS ? unquoted(o, "[") : o;
 }
 
 /* A relative path starts beside `file`, the settings file that holds it. */
@@ -142,12 +198,26 @@ static json_object *selected(json_object *list, const struct disable_rule *rule,
 	return NULL;
 }
 
+static bool filters_out(json_object *list, const char *file,
+			const struct disable_subject *s)
+{
+	char *dir = xstrdup(file ? file : s->path);
+	bool kept;
+
+	path_up(dir);
+	kept = path_filter_keeps(list, false, dir, s->path);
+	free(dir);
+	return !kept;
+}
+
 /* `file` is the settings file that the value is from, or NULL. */
 static bool rule_holds(json_object *value, const struct disable_rule *rule,
 		       const char *file, const struct disable_subject *s)
 {
 	bool matches, set;
 
+	if (rule->test == TEST_FILTERS)
+		return filters_out(value, file, s);
 	if (rule->select.n)
 		value = selected(value, rule, file, s);
 	matches = value_fits(value, rule, file, s);
@@ -160,6 +230,8 @@ static bool rule_holds(json_object *value, const struct disable_rule *rule,
 		return set;
 	if (rule->test == TEST_LACKS)
 		return set && !matches;
+	if (rule->test == TEST_OMITS)
+		return value && !matches;
 	return rule->test == TEST_IS_NOT ? !matches : matches;
 }
 
@@ -210,6 +282,68 @@ static bool in_side_file(const struct disable_rule *rule,
 	return holds;
 }
 
+static bool in_front_matter(const struct harness_config *h,
+			    const struct disable_rule *rule,
+			    const struct disable_subject *s, struct buf *place)
+{
+	json_object *value = look_up(s->front, rule, s);
+	char *missing;
+	bool holds;
+
+	buf_adds(place, "its front matter");
+	if (rule->test != TEST_NEEDS)
+		return rule_holds(value, rule, NULL, s);
+	missing = needs_unmet(h, rule, value, s->name);
+	holds = missing;
+	if (holds)
+		buf_addf(place, ", which asks for '%s'", missing);
+	free(missing);
+	return holds;
+}
+
+/* Adds the key as a person would look for it, by its first spelling. */
+static void add_key(struct buf *out, const char *pattern,
+		    const struct disable_subject *s)
+{
+	char *key = variables_expand(pattern);
+	struct span rest = span_of(key), part;
+
+	while (span_cut(&rest, '.', &part)) {
+		fill_placeholders(out, span_take(part, span_find(part, "|")),
+				  s);
+		buf_adds(out, rest.n ? "." : "");
+	}
+	free(key);
+}
+
+static bool applies(const struct harness_config *h,
+		    const struct disable_rule *rule, struct disable_subject s,
+		    struct buf *place)
+{
+	struct buf unused = { 0 };
+	const char *name;
+	bool holds;
+
+	if ((strstr(rule->key, "{plugin}") && !s.root->plugin) ||
+	    !in_groups(&rule->roots, s.root->layout.group))
+		return false;
+	if (rule->name_in &&
+	    (name = json_str(follow(s.front, rule->name_in, true, &s), "")))
+		s.name = name;
+	add_key(place, rule->key, &s);
+	buf_adds(place, " in ");
+	if (str_eq(rule->in, "settings"))
+		holds = in_settings(h, rule, &s, place);
+	else if (str_eq(rule->in, "front-matter"))
+		holds = in_front_matter(h, rule, &s, place);
+	else
+		holds = in_side_file(rule, &s, place);
+	EACH (exception, rule->unless)
+		holds = holds && !applies(h, exception, s, &unused);
+	buf_release(&unused);
+	return holds;
+}
+
 const struct disable_rule *disable_find(const struct harness_config *h,
 					const struct disable_subject *skill,
 					struct buf *place)
@@ -217,23 +351,7 @@ const struct disable_rule *disable_find(const struct harness_config *h,
 	size_t start = place->n;
 
 	EACH (rule, h->profile->loading.off) {
-		bool holds;
-
-		if ((strstr(rule->key, "{plugin}") && !skill->root->plugin) ||
-		    !in_groups(&rule->roots, skill->root->layout.group))
-			continue;
-		fill_placeholders(place, span_of(rule->key), skill);
-		buf_adds(place, " in ");
-		if (str_eq(rule->in, "settings")) {
-			holds = in_settings(h, rule, skill, place);
-		} else if (str_eq(rule->in, "front-matter")) {
-			holds = rule_holds(look_up(skill->front, rule, skill),
-					   rule, NULL, skill);
-			buf_adds(place, "its front matter");
-		} else {
-			holds = in_side_file(rule, skill, place);
-		}
-		if (holds)
+		if (applies(h, rule, *skill, place))
 			return rule;
 		buf_resize(place, start);
 	}

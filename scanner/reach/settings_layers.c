@@ -2,6 +2,7 @@
 
 #include "scanner/base/file.h"
 #include "scanner/base/path.h"
+#include "scanner/reach/settings_include.h"
 
 static bool is_project_layer(const struct settings_layer *layer)
 {
@@ -30,8 +31,12 @@ static void add_file(struct harness_config *h,
 	EACH (known, h->files)
 		if (str_eq(known->path, path))
 			return;
-	file.root = layer->json5 ? harness_config_read_json5(h, path)
-				 : harness_config_read(h, path);
+	if (layer->include)
+		file.root = settings_include_read(h, path, layer->include);
+	else if (layer->json5)
+		file.root = harness_config_read_json5(h, path);
+	else
+		file.root = harness_config_read(h, path);
 	if (has_wrong_choice(&h->profile->loading.settings, file.root)) {
 		json_object_put(file.root);
 		return;
