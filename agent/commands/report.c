@@ -40,6 +40,7 @@ static void print(struct output *out, const struct report *r)
 {
 	const struct findings *all = &r->findings;
 	struct grid g = { .indent = 2, .right = 1 };
+	struct buf count = { 0 };
 
 	if (!r->skills.n)
 		return;
@@ -62,10 +63,11 @@ static void print(struct output *out, const struct report *r)
 				    plural((int64_t)(notes - NOTES_SHOWN)));
 		buf_addc(&out->text, '\n');
 	}
+	label_count(&count, r->count);
 	output_line(out, r->open ? BOLD : PLAIN,
-		    "%zu open finding%s in %zu skill%s; %zu acknowledged",
-		    r->open, plural((int64_t)r->open), r->skills.n,
-		    plural((int64_t)r->skills.n), r->acknowledged);
+		    "%zu open finding%s in %s; %zu acknowledged", r->open,
+		    plural((int64_t)r->open), buf_str(&count), r->acknowledged);
+	buf_release(&count);
 	EACH (rule, r->book.rules) {
 		size_t n = 0;
 

@@ -5,6 +5,7 @@
 
 #include "agent/store/machine.h"
 #include "scanner/base/clock.h"
+#include "scanner/base/dirs.h"
 #include "scanner/base/error.h"
 #include "scanner/base/path.h"
 #include "scanner/base/rules.h"
@@ -198,17 +199,6 @@ static int read_file(void *context, const struct yaml *root)
 }
 
 /* The XDG specification says to ignore a relative path. */
-static char *xdg_dir(const char *variable, const char *otherwise)
-{
-	const char *base = getenv(variable);
-	char *dir =
-		path_absolute(NULL, base && base[0] == '/' ? base : otherwise);
-	char *ours = dir ? path_join(dir, "skilltrail") : NULL;
-
-	free(dir);
-	return ours;
-}
-
 int settings_load(struct settings *s)
 {
 	const char *backend = getenv("SKILLTRAIL_BACKEND");
@@ -227,8 +217,8 @@ int settings_load(struct settings *s)
 	s->runner = (struct runner){ .pairs = 3,
 				     .timeout = 5 * MINUTE,
 				     .memory = INT64_C(2) << 30 };
-	s->usual_state_dir = xdg_dir("XDG_STATE_HOME", "~/.local/state");
-	s->config_dir = xdg_dir("XDG_CONFIG_HOME", "~/.config");
+	s->usual_state_dir = dirs_state();
+	s->config_dir = dirs_config();
 	if (!s->usual_state_dir || !s->config_dir)
 		return error_fault("HOME must be set to an absolute path");
 	s->state_dir = machine_state_dir(s->usual_state_dir);
@@ -236,7 +226,7 @@ int settings_load(struct settings *s)
 		return -1;
 	/* Outside the state folder, since nothing in there is ever watched. */
 	s->hosted_root = xformat("%s-hosted/skills", s->usual_state_dir);
-	s->rules_dir = path_join(s->config_dir, "rules");
+	s->rules_dir = dirs_rules();
 	file = path_join(s->config_dir, "config.yaml");
 	rc = rules_load_file(file, read_file, s);
 	path_split_list(getenv("SKILLTRAIL_ROOTS"), &s->roots);

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "agent/record/ingest.h"
+#include "agent/record/locator.h"
 #include "agent/store/select.h"
 #include "scanner/base/clock.h"
 #include "scanner/base/file.h"
@@ -24,8 +25,8 @@ struct feeding {
 };
 
 /*
- * Records the skill that holds the file, as it is now. Returns 1, 0 if there is
- * no such skill, or -1 if the store has failed.
+ * Records the item that holds the file, as it is now. Returns 1, 0 if there is
+ * no such item, or -1 if the store has failed.
  */
 static int record_now(struct engine *e, const char *path)
 {
@@ -109,7 +110,8 @@ static int feed_write(struct feeding *f)
 	exists = access(path, F_OK) == 0;
 	removed = exists ? 0 : time_removed(f->engine, path);
 	/* A file may be written before its folder gets a SKILL.md. */
-	if (in_skill || removed || (exists && roots_hold(roots, path))) {
+	if (in_skill || removed ||
+	    (exists && is_item_place(&f->engine->recorder, path))) {
 		ingest_write(&f->ingest, &f->event, path, removed);
 		rc = 0;
 	} else if (access(path, F_OK) < 0) {

@@ -289,11 +289,11 @@ static void add_news(struct news *n, json_object *counts,
 			continue;
 		n->count += count - json_int(counts, it.key);
 		json_set_int(counts, it.key, count);
-		PUSH(n->list,
-		     (struct news_item){ span_dup(span_of(skill->name)),
-					 span_dup(span_of(skill->path)),
-					 span_dup(json_text(it.val, "rule")),
-					 json_int(it.val, "level") });
+		PUSH(n->list, (struct news_item){
+				      span_dup(span_of(skill->name)),
+				      span_dup(span_of(skill->path)),
+				      span_dup(json_text(it.val, "rule")),
+				      json_int(it.val, "level"), skill->kind });
 	}
 }
 

@@ -9,10 +9,12 @@
 #include "agent/config/settings.h"
 #include "agent/store/store.h"
 #include "scanner/base/json.h"
+#include "scanner/tree/kind.h"
 
 struct news_item {
 	char *skill, *path, *rule;
 	int64_t level;
+	enum item_kind kind;
 };
 
 struct news {

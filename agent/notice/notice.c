@@ -225,16 +225,20 @@ static void say_group(struct composer *c, const struct recent_group *g,
 		      const char *verb, const char *detail)
 {
 	struct name_list list = list_group(c->store, g);
-	size_t n = g->skills.n;
+	struct item_count count = { 0 };
+	struct buf items = { 0 };
 
-	if (n) {
+	EACH (v, g->skills)
+		item_count_add(&count, (*v)->kind);
+	label_count(&items, count);
+	if (g->skills.n) {
 		say(&c->user,
-		    "%zu skill%s %s%s since the last notice: %s; see "
-		    "'skilltrail log'",
-		    n, plural((int64_t)n), verb, detail, buf_str(&list.user));
-		say(&c->model, "%zu skill%s %s since the last notice: %s.", n,
-		    plural((int64_t)n), verb, buf_str(&list.model));
+		    "%s %s%s since the last notice: %s; see 'skilltrail log'",
+		    buf_str(&items), verb, detail, buf_str(&list.user));
+		say(&c->model, "%s %s since the last notice: %s.",
+		    buf_str(&items), verb, buf_str(&list.model));
 	}
+	buf_release(&items);
 	list_release(&list);
 }
 
@@ -268,7 +272,7 @@ static void say_updated(struct composer *c, const struct recent_changes *r,
 	buf_release(&operand);
 }
 
-/* Tells what has happened to skills after entry c->shown_seq. */
+/* Tells what has happened to items after entry c->shown_seq. */
 static void say_changes(struct composer *c)
 {
 	struct recent_changes r;
@@ -283,7 +287,14 @@ static void say_changes(struct composer *c)
 		    r.updated.n - PACKS_SHOWN);
 	say_group(c, &r.changed, "changed", "");
 	say_group(c, &r.removed, "removed", "");
+	say_group(c, &r.files, "changed by an agent", "");
 	recent_release(&r);
+}
+
+/* Within a level, skills come before other items. */
+static int64_t news_rank(const struct news_item *item)
+{
+	return 2 * item->level + (item->kind != KIND_SKILL);
 }
 
 /* Names the gravest new findings, each pair of rule and skill once. */
@@ -296,12 +307,12 @@ static void say_news(struct composer *c, json_object *state)
 	if (news_take(&n, c->settings, c->store, c->harness, state,
 		      clock_steady() + c->judging_time) < 0)
 		say_error(c, "the changes");
-	for (enum level level = 0; level < LEVELS; level++)
+	for (int rank = 0; rank < 2 * LEVELS; rank++)
 		EACH (item, n.list) {
 			char *rule = xformat("%s in ", plain(item->rule));
 			char *what = xformat("%s%s", rule, item->path);
 
-			if (item->level == level &&
+			if (news_rank(item) == rank &&
 			    table_add(&seen, span_of(what)))
 				list_add(&list, c->store, FINDINGS_SHOWN, rule,
 					 item->skill, item->path);

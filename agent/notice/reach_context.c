@@ -144,9 +144,9 @@ static const char *departed(void *context, const char *text)
 	EACH (skill, name->skills) {
 		struct version v = { 0 };
 
-		/* Skills of other projects are ignored. */
+		/* Single files, and skills of other projects, are ignored. */
 		if (!name->departure && version_latest(c->store, *skill, &v) &&
-		    reach_has_root(&c->reach, v.root))
+		    v.kind == KIND_SKILL && reach_has_root(&c->reach, v.root))
 			name->departure = describe_departure(c, text, &v);
 		version_release(&v);
 	}

@@ -69,22 +69,47 @@ static void add_version(struct recent_changes *r, const struct version *v,
 		PUSH(r->changed.skills, v);
 }
 
+/*
+ * People edit their instructions, and agents keep notes, all day. What is worth
+ * telling is text from the web, or a session's change to anything but memory.
+ */
+static bool file_change_is_news(struct store *s, const struct version *v)
+{
+	struct attribution a;
+	bool news;
+
+	if (v->checkout || v->operation || v->change == CHANGE_FOUND)
+		return false;
+	attribution_get(s, v->skill, v->number, &a);
+	news = a.writer.harness && v->kind != KIND_MEMORY;
+	EACH (c, a.citations)
+		news |= a.sources.v[c->source].kind == SOURCE_WEB && !c->hidden;
+	attribution_release(&a);
+	return news;
+}
+
+static void add_files(struct recent_changes *r, struct store *s, int64_t seq)
+{
+	struct map told = { 0 };
+
+	versions_after(s, seq, false, VERSIONS_MAX, &r->file_versions);
+	EACH (v, r->file_versions)
+		if (!map_get(&told, (uint64_t)v->skill) &&
+		    file_change_is_news(s, v)) {
+			*map_at(&told, (uint64_t)v->skill) = 1;
+			PUSH(r->files.skills, v);
+		}
+	map_release(&told);
+}
+
 void recent_get(struct recent_changes *out, struct store *s, int64_t seq)
 {
 	struct map seen = { 0 };
-	size_t n = 0;
 
 	*out = (struct recent_changes){ 0 };
-	versions_list(s, NULL, INT64_MIN,
-		      MIN(llabs(chain_head(s).seq - seq), VERSIONS_MAX),
-		      &out->versions);
-	EACH (v, out->versions)
-		if (v->seq > seq)
-			out->versions.v[n++] = *v;
-		else
-			version_release(v);
-	out->versions.n = n;
-	if (!n)
+	add_files(out, s, seq);
+	versions_after(s, seq, true, VERSIONS_MAX, &out->versions);
+	if (!out->versions.n)
 		return;
 	packs_latest(s, &out->packs);
 	tenures_get(s, &out->tenures);
@@ -135,7 +160,9 @@ void recent_release(struct recent_changes *r)
 	groups_release(&r->updated);
 	free(r->changed.skills.v);
 	free(r->removed.skills.v);
+	free(r->files.skills.v);
 	versions_release(&r->versions);
+	versions_release(&r->file_versions);
 	packs_release(&r->packs);
 	tenures_release(&r->tenures);
 }

@@ -20,8 +20,8 @@ struct recent_changes {
 	struct recent_groups replaced; /* by skills from another source */
 	struct recent_groups updated;  /* together with their pack */
 	struct recent_group changed, removed;
-
-	struct versions versions;
+	struct recent_group files; /* other items, whose change is news */
+	struct versions versions, file_versions;
 	struct packs packs;
 	struct tenures tenures;
 };

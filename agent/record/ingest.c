@@ -119,7 +119,7 @@ static bool is_credential(const struct ingest *in, const char *path,
 
 	return path && path[0] == '/' &&
 	       ignore_credential(&r->ignore, path_base(path), text) &&
-	       may_be_skill(r, path);
+	       may_be_item(r, path);
 }
 
 /*
@@ -253,10 +253,10 @@ static void trace_input(const struct ingest *in, const struct input *input,
 	struct place place = place_of(in->recorder, input);
 	struct scratch_trace t = { .in = in, .shown = shown, .out = out };
 
-	/* A skill in a root is a source, with origins of its own. */
+	/* An item in its place is a source, with origins of its own. */
 	if (input->kind == SOURCE_FILE &&
 	    !(place.skill_file &&
-	      (shown || roots_hold(&in->recorder->roots, input->locator)))) {
+	      (shown || is_item_place(in->recorder, input->locator)))) {
 		char *dir = path_real(input->locator);
 
 		t.file = xstrdup(dir);
@@ -360,7 +360,7 @@ static int64_t store_targets(struct ingest *in, const struct event *e,
 		blank.flags |= CALL_WRITE_BACKGROUND;
 	EACH (t, e->action->targets) {
 		struct call_write c = blank;
-		bool in_skill = may_be_skill(in->recorder, t->path);
+		bool in_item = may_be_item(in->recorder, t->path);
 
 		/*
 		 * Wait for the target that fills the path: its inputs may be
@@ -369,10 +369,10 @@ static int64_t store_targets(struct ingest *in, const struct event *e,
 		if (t->scope == SCOPE_TREE && !t->from.n &&
 		    is_filled(e->action, t->path))
 			continue;
-		if ((!in_skill && t->scope == SCOPE_NAMED) ||
+		if ((!in_item && t->scope == SCOPE_NAMED) ||
 		    !table_add(&done, span_of(t->path)))
 			continue;
-		if (!fingerprint && (in_skill || t->replaces || t->literal) &&
+		if (!fingerprint && (in_item || t->replaces || t->literal) &&
 		    !is_credential(in, t->path, buf_span(&e->action->text)))
 			fingerprint = store_fingerprint(
 				in, buf_span(&e->action->text), 0);
@@ -541,35 +541,33 @@ static void store_mutation(const struct ingest *in,
 
 /*
  * Learns roots from the paths that a call writes. Returns true if the call may
- * write to a skill.
+ * write to an item.
  */
 static bool learn_targets(struct recorder *r, const struct action *a)
 {
-	bool in_skill = false;
+	bool in_item = false;
 
 	EACH (t, a->targets) {
 		/* An installer need not say where it puts skills. */
-		in_skill |= t->from.n && !t->guess && str_eq(t->path, "/");
-		if (!may_be_skill(r, t->path))
-			continue;
+		in_item |= t->from.n && !t->guess && str_eq(t->path, "/");
 		if (t->scope != SCOPE_NAMED)
 			roots_learn_file(&r->roots, t->path);
-		in_skill = true;
+		in_item = in_item || may_be_item(r, t->path);
 	}
-	return in_skill;
+	return in_item;
 }
 
 void ingest_event(struct ingest *in, const struct event *e)
 {
 	struct store *s = in->recorder->store;
-	bool writes_skill = e->type == EVENT_MUTATION;
+	bool writes_item = e->type == EVENT_MUTATION;
 	int64_t call;
 
 	note_event(in, e);
 	if (e->type == EVENT_CALL)
-		writes_skill = learn_targets(in->recorder, e->action);
-	/* All that a skill's writer has read is wanted, however old. */
-	if (writes_skill && !in->backfilling)
+		writes_item = learn_targets(in->recorder, e->action);
+	/* All that an item's writer has read is wanted, however old. */
+	if (writes_item && !in->backfilling)
 		reread_request(s, in->harness, e->session);
 	if (in->backfilling && !in->wanted)
 		return;

@@ -10,19 +10,26 @@
 
 #define TOOL_NAME_MAX 128
 
-bool may_be_skill(const struct recorder *r, const char *path)
+bool is_item_place(const struct recorder *r, const char *path)
+{
+	/* A worker has no roots. */
+	return r->roots.sites.n && (roots_hold(&r->roots, path) ||
+				    roots_hold_file(&r->roots, path));
+}
+
+bool may_be_item(const struct recorder *r, const char *path)
 {
 	char *real;
-	bool in_skill;
+	bool in_item;
 
 	if (str_eq(path_base(path), SKILL_FILE) ||
-	    roots_resemble(&r->roots, path) || roots_hold(&r->roots, path))
+	    roots_resemble(&r->roots, path) || is_item_place(r, path))
 		return true;
 	real = path_real(path);
-	in_skill = table_get(&r->targets, span_of(real)) ||
-		   table_get_nearest(&r->skills, real);
+	in_item = table_get(&r->targets, span_of(real)) ||
+		  table_get_nearest(&r->skills, real);
 	free(real);
-	return in_skill;
+	return in_item;
 }
 
 /*
@@ -62,7 +69,7 @@ static void mask_skill_file(const struct recorder *r, char **path)
 	struct version v = { 0 };
 
 	if (forgotten_mask(r->store, &r->key, SOURCE_FILE, &masked) &&
-	    !(roots_hold(&r->roots, *path) && access(*path, F_OK) == 0) &&
+	    !(is_item_place(r, *path) && access(*path, F_OK) == 0) &&
 	    !select_enclosing(r->store, *path, &v))
 		str_set(path, masked);
 	version_release(&v);
@@ -79,7 +86,7 @@ struct place place_of(const struct recorder *r, const struct input *in)
 		p.locator = span_has(span_of(in->locator), "/..")
 				    ? path_real_dir(in->locator)
 				    : xstrdup(in->locator);
-		if (in->locator[0] == '/' && may_be_skill(r, in->locator))
+		if (in->locator[0] == '/' && may_be_item(r, in->locator))
 			p.skill_file = skill_file_of(r, in->locator);
 	} else {
 		p.locator = tool_name(in->locator);

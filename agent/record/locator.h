@@ -8,7 +8,10 @@
 /* The caller releases the result. */
 struct place place_of(const struct recorder *r, const struct input *in);
 
-/* Could a change to this absolute path be a change to a skill? */
-bool may_be_skill(const struct recorder *r, const char *path);
+/* Is the absolute path, as it is spelled, where items are looked for? */
+bool is_item_place(const struct recorder *r, const char *path);
+
+/* Could a change to this absolute path be a change to an item? */
+bool may_be_item(const struct recorder *r, const char *path);
 
 #endif

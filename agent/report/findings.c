@@ -76,6 +76,24 @@ static bool judge_is_late(struct judge *j)
 	return j->out->late;
 }
 
+static bool judge_covers(const struct judge *j, const struct rule *r,
+			 const char *file)
+{
+	const struct version *v = j->skill;
+	char *folder = xstrdup(v->logical_path);
+	bool covers;
+
+	/* A file that is a link goes by the link's name, as a folder does. */
+	if (v->kind != KIND_SKILL) {
+		path_up(folder);
+		file = path_base(v->logical_path);
+	}
+	covers = rule_covers_kind(r, v->kind) &&
+		 rule_covers_file(r, folder, file);
+	free(folder);
+	return covers;
+}
+
 /* Was the version already there when recording began, with no known writer? */
 static bool merely_found(const struct version_view *view)
 {
@@ -135,8 +153,13 @@ static struct finding *judge_add(struct judge *j, const struct rule *r,
 /* Notes that a file, or with NULL some part of the skill, was not examined. */
 static void judge_skip(struct judge *j, const char *file, const char *reason)
 {
+	bool is_skill = j->skill->kind == KIND_SKILL;
+
+	if (!is_skill)
+		file = NULL;
 	PUSH(j->out->unexamined,
-	     xformat("%s@%lld%s%s: %s", j->skill->name,
+	     xformat("%s@%lld%s%s: %s",
+		     is_skill ? j->skill->name : j->skill->path,
 		     (long long)j->skill->number, file ? " " : "",
 		     file ? file : "", reason));
 }
@@ -217,23 +240,28 @@ static const struct version_view *written_in(struct judge *j, bool oldest)
 	return view_of(j, newest);
 }
 
+static bool is_item(const struct cited *source)
+{
+	return source->skill || source->kind == SOURCE_SKILL;
+}
+
 /*
- * The path to the first source that the rule objects to, or NULL. A skill
- * counts as such a source only if all the sources are skills, and never for a
+ * The path to the first source that the rule objects to, or NULL. An item
+ * counts as such a source only if all the sources are items, and never for a
  * line that was merely found: published skills share much of their text.
  */
 static const struct hop *offending_path(const struct rule *rule,
 					const struct trace *t, bool excused)
 {
-	bool ends_in_skill = !excused;
+	bool ends_in_item = !excused;
 
 	EACH (it, *t)
-		ends_in_skill &= it->path->origin.source->kind == SOURCE_SKILL;
+		ends_in_item &= is_item(it->path->origin.source);
 	EACH (it, *t) {
 		const struct cited *s = it->path->origin.source;
 
 		if (rule->origins & ~ORIGIN_NONE & 1U << s->kind &&
-		    (s->kind != SOURCE_SKILL || ends_in_skill) &&
+		    (!is_item(s) || ends_in_item) &&
 		    !strings_match(&rule->trusted, s->locator))
 			return it->path;
 	}
@@ -309,10 +337,12 @@ static void judge_statement(struct judge *j)
 		    j->rules[i].findings >= FINDINGS_MAX ||
 		    !j->rules[i].covered)
 			continue;
-		result = rule_search(book, rule, text, &at);
+		result =
+			rule_search_item(book, rule, j->skill->kind, text, &at);
 		if (result == PATTERN_NO_MATCH && j->statement.as_run.n) {
 			text = buf_span(&j->statement.as_run);
-			result = rule_search(book, rule, text, &at);
+			result = rule_search_item(book, rule, j->skill->kind,
+						  text, &at);
 		}
 		j->rules[i].matched |= result != PATTERN_NO_MATCH;
 		if (result == PATTERN_NO_MATCH || !(f = judge_origin(j, rule)))
@@ -395,8 +425,9 @@ static void judge_bytes(struct judge *j, const struct tree_file *file)
 			if (rule->level != LEVEL_ERROR ||
 			    !rule->pattern.codes.n || !j->rules[i].covered ||
 			    j->rules[i].matched ||
-			    rule_search(book, rule, buf_span(&ascii), &at) !=
-				    PATTERN_MATCHED)
+			    rule_search_item(book, rule, j->skill->kind,
+					     buf_span(&ascii),
+					     &at) != PATTERN_MATCHED)
 				continue;
 			j->rules[i].matched = true;
 			view = file_written_in(j, file);
@@ -420,13 +451,13 @@ static void judge_file(struct judge *j, const struct tree_file *f)
 
 	j->text = text_load(j, f);
 	for (size_t i = 0; i < book->rules.n; i++) {
-		j->rules[i].covered = rule_covers_file(
-			&book->rules.v[i], j->skill->logical_path, f->path);
+		j->rules[i].covered =
+			judge_covers(j, &book->rules.v[i], f->path);
 		j->rules[i].matched = false;
 	}
 	if (j->text->forgotten)
 		judge_skip(j, f->path, "its content was forgotten");
-	else if (!j->text->is_text && str_eq(f->path, SKILL_FILE))
+	else if (!j->text->is_text && str_eq(f->path, version_main(j->skill)))
 		judge_skip(j, f->path, "it looks binary");
 	j->statement.end = 0;
 	while (!judge_is_late(j) &&
@@ -540,8 +571,7 @@ static void judge_deletions(struct judge *j, const struct rule *r,
 		size_t had = lines_of(before, path),
 		       left = lines_of(after, path);
 
-		if (rule_covers_file(r, j->skill->logical_path, path) &&
-		    lost_enough(r, had, left) &&
+		if (judge_covers(j, r, path) && lost_enough(r, had, left) &&
 		    lost_enough(r, had, lines_of(j->view, path)) &&
 		    lost_enough(r, had, left + count_moved(before, i, after)))
 			add_change_finding(j, r, v, path, path)->detail =
@@ -560,8 +590,7 @@ static struct survivors *find_surviving(const struct judge *j,
 	const struct version_files *s = &j->view->files;
 
 	for (size_t i = 0; i < s->map.n; i++) {
-		if (!rule_covers_file(r, j->skill->logical_path,
-				      s->tree.v[i].path))
+		if (!judge_covers(j, r, s->tree.v[i].path))
 			continue;
 		EACH (run, s->map.v[i]) {
 			int64_t n = run->change == LINE_KEPT ? run->from.version
@@ -580,12 +609,12 @@ static struct survivors *find_surviving(const struct judge *j,
 static void judge_writing(struct judge *j, const struct rule *r,
 			  const struct version *v, const struct survivors *left)
 {
-	const char *file = v->files.n ? v->files.v[0] : SKILL_FILE;
+	const char *file = v->files.n ? v->files.v[0] : version_main(v);
 	struct finding *f;
 
 	if (left->count)
 		file = j->view->files.tree.v[left->file].path;
-	else if (!rule_covers_file(r, j->skill->logical_path, file))
+	else if (!judge_covers(j, r, file))
 		return;
 	f = add_change_finding(j, r, v, file, "");
 	f->line = left->count ? left->line + 1 : 0;
@@ -652,7 +681,7 @@ void findings_add(struct findings *f, const struct version *v)
 	judge_lines(&j);
 	versions_list(f->store, v, INT64_MIN, INT64_MAX, &history);
 	EACH (r, f->book->rules)
-		if (!rule_is_about_lines(r))
+		if (!rule_is_about_lines(r) && rule_covers_kind(r, v->kind))
 			judge_history(&j, r, &history);
 	versions_release(&history);
 	if (v->partial)

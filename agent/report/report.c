@@ -62,8 +62,10 @@ int report_make(struct report *r)
 		return -1;
 	findings_init(f, r->store, &r->book);
 	SORT(r->skills, by_name);
-	EACH (v, r->skills)
+	EACH (v, r->skills) {
 		findings_add(f, v);
+		item_count_add(&r->count, v->kind);
+	}
 	acknowledgements_get(r->store, &r->acknowledgements);
 	n = 0;
 	EACH (it, f->list) {
@@ -143,7 +145,8 @@ void report_encode(json_object *o, const struct report *r)
 
 	EACH (f, r->findings.list)
 		encode_finding(json_add_object(list), r->findings.store, f);
-	json_set_int(o, "skills", (int64_t)r->skills.n);
+	json_set_int(o, "skills", r->count.skills);
+	json_set_int(o, "other_items", r->count.others);
 	json_set_int(o, "acknowledged", (int64_t)r->acknowledged);
 	json_set_strings(o, "unexamined", &r->findings.unexamined);
 }
@@ -155,7 +158,7 @@ json_object *report_sarif(const struct report *r, const char *base)
 	EACH (rule, r->book.rules)
 		sarif_add_rule(log, rule->name, rule->summary);
 	EACH (f, r->findings.list) {
-		char *path = path_join(f->skill->path, f->file);
+		char *path = version_file_path(f->skill, f->file);
 		struct sarif_result result = {
 			.rule = f->rule->name,
 			.level = level_name(f->rule->level),

@@ -3,6 +3,7 @@
 #define REPORT_REPORT_H
 
 #include "agent/report/findings.h"
+#include "agent/store/label.h"
 
 struct report {
 	struct store *store;
@@ -17,6 +18,7 @@ struct report {
 	struct rulebook book;
 	struct findings findings;
 	struct acknowledgements acknowledgements;
+	struct item_count count;   /* of `skills` */
 	size_t open, acknowledged; /* counts of findings */
 };
 

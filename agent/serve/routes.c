@@ -57,13 +57,21 @@ static enum status list_skills(struct invocation *in)
 	struct skills_result r = { 0 };
 	struct tenures tenures;
 	struct versions all = { 0 };
+	const char *kind = flag(in, "kind");
 
+	if (kind && item_kind_named(kind) == KINDS) {
+		error_invalid("there is no kind '%s'; there are: " KIND_NAMES,
+			      kind);
+		return STATUS_FAILED;
+	}
 	revocations_get(in->store, &revocations);
 	tenures_get(in->store, &tenures);
 	versions_latest(in->store, &all);
 	EACH (v, all) {
 		struct skill_row skill;
 
+		if (kind && v->kind != item_kind_named(kind))
+			continue;
 		skill.state = resolve_state_of(in->store, &revocations, v);
 		version_summary_init(&skill.latest, in->store, &tenures, v);
 		PUSH(r, skill);
@@ -78,9 +86,12 @@ static enum status list_skills(struct invocation *in)
 	return STATUS_FINE;
 }
 
-static const struct command skills_command = { .name = "skills",
-					       .run = list_skills,
-					       .queries = true };
+static const struct command skills_command = {
+	.name = "skills",
+	.run = list_skills,
+	.flags = { { "kind", "KIND", "only items of this kind", 0 } },
+	.queries = true
+};
 
 /* Records a version of a skill that is not on this disk. */
 static enum status submit(struct invocation *in)
@@ -131,7 +142,7 @@ const struct api_route routes[] = {
 	{ "GET", "events", NULL, .scope = API_SCOPE_READ,
 	  .parameters = { OWN("after") } },
 	{ "GET", "skills", &skills_command, .scope = API_SCOPE_READ,
-	  .parameters = { PAGE }, .list = "skills" },
+	  .parameters = { FLAG("kind"), PAGE }, .list = "skills" },
 	{ "GET", "packs", &packs_command, .scope = API_SCOPE_READ,
 	  .parameters = { PAGE }, .list = "packs" },
 	{ "GET", "log", &log_command, .scope = API_SCOPE_READ,

@@ -1,10 +1,13 @@
 #include "agent/store/nearest_copy.h"
 
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "agent/store/copy.h"
 #include "agent/store/coverage.h"
 #include "agent/store/pack.h"
+#include "scanner/base/dirs.h"
+#include "scanner/base/error.h"
 #include "scanner/base/path.h"
 #include "scanner/base/table.h"
 #include "scanner/harness/profile.h"
@@ -12,11 +15,11 @@
 /* How near a skill is to the working directory. Higher is nearer. */
 enum { ELSEWHERE = -1, EVERYWHERE = 0 /* and up: its project's length */ };
 
-/* The project that has the skill's root. NULL for a root of the user's. */
+/* The project that has the item. NULL for one of the user's. */
 static char *project_of(struct store *s, const struct version *v)
 {
 	const char *home = path_home() ? path_home() : "/";
-	char *dir = xstrdup(v->root);
+	char *dir = xstrdup(v->kind == KIND_SKILL ? v->root : v->logical_path);
 
 	while (path_up(dir) && !path_below(home, dir))
 		if (project_known(s, dir))
@@ -125,6 +128,23 @@ static size_t load_order(const struct profile *p, const struct version *v,
 	return SIZE_MAX;
 }
 
+/* A fault in the user's profiles is for other commands to report. */
+static void load_profiles(struct profiles *profiles)
+{
+	struct error pending = error_take();
+	char *dir = dirs_rules();
+
+	if (profiles_load(profiles, dir) < 0) {
+		error_clear();
+		profiles_release(profiles);
+		profiles_load(profiles, NULL);
+	}
+	if (pending.kind)
+		error_raise(&pending);
+	error_release(&pending);
+	free(dir);
+}
+
 /*
  * Of a user's skill and a project's, the one that wins in every harness that is
  * in use and sees both; or NULL.
@@ -136,7 +156,7 @@ static const struct version *find_winner(const struct version *user,
 	bool user_wins = false, local_wins = false;
 	struct profiles profiles = { 0 };
 
-	profiles_load(&profiles, NULL);
+	load_profiles(&profiles);
 	EACH (p, profiles) {
 		size_t a = load_order(p, user, NULL);
 		size_t b = load_order(p, local, project);
@@ -189,4 +209,104 @@ void nearest_loadable(struct store *s, const char *cwd, struct versions *list)
 	list->n = n;
 	if (n == 2)
 		drop_shadowed(s, list);
+}
+
+/* Memory may lie in a folder that spells its project's path with dashes. */
+static bool is_memory_of(const struct version *v, const char *dir)
+{
+	char *folder = xformat("/%s/", dir);
+	bool is;
+
+	for (char *c = folder + 1; c[1]; c++)
+		*c = is_alnum(*c) ? *c : '-';
+	is = v->kind == KIND_MEMORY && strstr(v->logical_path, folder);
+	free(folder);
+	return is;
+}
+
+/*
+ * Higher is nearer. Memory outside any project may still be about one, so it
+ * does not pass for the user's own.
+ */
+static int64_t file_nearness(struct store *s, const char *cwd,
+			     const struct version *v)
+{
+	int64_t near = nearness(s, cwd, v);
+	char *dir;
+
+	if (near != EVERYWHERE || v->kind != KIND_MEMORY)
+		return near;
+	if (!cwd)
+		return ELSEWHERE;
+	dir = xstrdup(cwd);
+	while (!is_memory_of(v, dir) && path_up(dir))
+		continue;
+	near = dir[1] ? (int64_t)strlen(dir) : ELSEWHERE;
+	free(dir);
+	return near;
+}
+
+/*
+ * Finds the item that the name leads to in `cwd`, or in a folder above it that
+ * is no farther than `least`. The name may be that of a link.
+ */
+static bool find_in_parents(struct store *s, const char *cwd, const char *name,
+			    int64_t least, struct version *out)
+{
+	char *dir = xstrdup(cwd);
+
+	*out = (struct version){ 0 };
+	do {
+		char *path = path_join(dir, name), *real = path_real(path);
+		struct version v;
+
+		if (version_at_path(s, real, &v) && v.kind != KIND_SKILL)
+			version_latest(s, v.skill, out);
+		/* It has moved, or is a worktree's that has been put away. */
+		if (!str_eq(out->path, real) ||
+		    (out->checkout && !is_live(out)))
+			version_release(out);
+		version_release(&v);
+		free(real);
+		free(path);
+	} while (!out->skill && path_up(dir) && (int64_t)strlen(dir) >= least);
+	free(dir);
+	return out->skill;
+}
+
+static bool is_file_in(const char *dir, const char *name)
+{
+	char *path = path_join(dir, name);
+	struct stat st;
+	bool is = stat(path, &st) == 0 && S_ISREG(st.st_mode);
+
+	free(path);
+	return is;
+}
+
+void nearest_files(struct store *s, const char *cwd, const char *name,
+		   struct versions *list)
+{
+	int64_t best = ELSEWHERE;
+	struct version here;
+	size_t n = 0;
+
+	/* A file that is here, though not on record, is still the one meant. */
+	if (cwd && is_file_in(cwd, name)) {
+		versions_release(list);
+		best = (int64_t)strlen(cwd);
+	}
+	EACH (v, *list)
+		best = MAX(best, file_nearness(s, cwd, v));
+	if (cwd && find_in_parents(s, cwd, name, best, &here)) {
+		versions_release(list);
+		PUSH(*list, here);
+		return;
+	}
+	EACH (v, *list)
+		if (file_nearness(s, cwd, v) == best)
+			list->v[n++] = *v;
+		else
+			version_release(v);
+	list->n = n;
 }

@@ -1,4 +1,4 @@
-/* Of the skills that fit a name, those that an agent would load in a folder. */
+/* Of the items that fit a name, those that an agent would load in a folder. */
 #ifndef STORE_NEAREST_COPY_H
 #define STORE_NEAREST_COPY_H
 
@@ -15,5 +15,13 @@ void nearest_copies(struct store *s, const char *cwd, struct versions *list);
  * prefix, and then one that another shadows. It never drops all.
  */
 void nearest_loadable(struct store *s, const char *cwd, struct versions *list);
+
+/*
+ * `list` has the single files that have had this base name, and may be empty.
+ * Leaves those of the nearest folder or project, or else the user's own, or
+ * else all. One that has been deleted counts, as `restore` needs.
+ */
+void nearest_files(struct store *s, const char *cwd, const char *name,
+		   struct versions *list);
 
 #endif

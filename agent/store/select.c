@@ -59,7 +59,7 @@ static void by_other_name(struct store *s, const char *name,
 
 	versions_latest(s, &all);
 	EACH (v, all)
-		if (str_eq(v->declared, name) ||
+		if ((v->kind == KIND_SKILL && str_eq(v->declared, name)) ||
 		    str_eq(path_base(v->path), name))
 			move_to(out, v);
 	versions_release(&all);
@@ -107,6 +107,23 @@ bool select_is_path(const char *text)
 	return strchr(text, '/') || str_in(text, ". ..");
 }
 
+/* A name that a skill has means no single file. False if none has it. */
+static bool keep_skills(struct versions *list)
+{
+	bool any = false;
+	size_t n = 0;
+
+	EACH (v, *list)
+		any |= v->kind == KIND_SKILL;
+	EACH (v, *list)
+		if (!any || v->kind == KIND_SKILL)
+			list->v[n++] = *v;
+		else
+			version_release(v);
+	list->n = n;
+	return any;
+}
+
 static void find(struct store *s, const char *cwd, const char *text,
 		 struct versions *out)
 {
@@ -114,6 +131,8 @@ static void find(struct store *s, const char *cwd, const char *text,
 		versions_named(s, text, out);
 	if (!select_is_path(text) && !out->n)
 		by_other_name(s, text, out);
+	if (!select_is_path(text) && !keep_skills(out))
+		nearest_files(s, cwd, text, out);
 	if (!select_is_path(text) && !out->n && strchr(text, ':'))
 		by_plugin(s, text, out);
 	if (select_is_path(text) || (!out->n && str_eq(text, SKILL_FILE)))
@@ -192,21 +211,33 @@ int select_version(struct store *s, const char *cwd, const char *text,
 	return rc;
 }
 
+static bool is_markdown(const char *text)
+{
+	return span_ends(span_of(text), ".md") &&
+	       !str_eq(path_base(text), SKILL_FILE);
+}
+
 char *select_unknown_message(struct store *s, const char *text)
 {
 	struct versions all = { 0 };
 	struct suggestion closest;
 	struct buf message = { 0 };
+	bool namesake = false;
 	int64_t number;
 	char *name = split_number(text, &number);
 
 	suggestion_init(&closest, name);
 	if (!select_is_path(name))
 		versions_latest(s, &all);
-	EACH (v, all)
+	EACH (v, all) {
 		suggest(&closest, span_of(v->name));
-	buf_addf(&message, "no skill '%s' is on record", name);
-	if (*closest.best)
+		namesake |= str_eq(v->name, name);
+	}
+	buf_addf(&message, "no %s '%s' is on record",
+		 is_markdown(name) ? "file" : "skill", name);
+	if (namesake)
+		buf_adds(&message, " here; name another by its path");
+	else if (*closest.best)
 		buf_addf(&message, "; did you mean '%s'?", closest.best);
 	versions_release(&all);
 	free(name);
@@ -228,8 +259,10 @@ int select_raise(struct store *s, const char *cwd, const char *text)
 			      (long long)skills.v->number);
 	} else {
 		words = split_number(text, &number);
-		error_invalid("'%s' fits %zu skills; name one by its path:",
-			      words, skills.n);
+		error_invalid("'%s' fits %zu %s; name one by its path:", words,
+			      skills.n,
+			      skills.v->kind == KIND_SKILL ? "skills"
+							   : "files");
 		EACH (v, skills) {
 			struct buf path = { 0 };
 

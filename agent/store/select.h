@@ -6,7 +6,8 @@
 
 /*
  * Takes NAME, PLUGIN:NAME or a path from `cwd`, with or without @N; without,
- * the latest. Of several copies, a name means the one that loads in `cwd`.
+ * the latest. Of several copies, a name means the one that loads in `cwd`. The
+ * name of an item that is one file is its base name.
  * Sets `numbered` to say which. Returns 0, SELECT_UNKNOWN if no skill fits, or
  * -1 if several fit or there is no such version. Neither is raised as an error,
  * since many callers have another way to go on.

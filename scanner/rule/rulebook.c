@@ -18,6 +18,7 @@ static void rule_release(struct rule *r)
 	strings_release(&r->except);
 	pattern_release(&r->pattern);
 	pattern_release(&r->unless);
+	pattern_release(&r->elsewhere);
 	strings_release(&r->anchors);
 	strings_release(&r->trusted);
 }
@@ -50,6 +51,27 @@ static int read_origins(struct rule *r, const struct yaml *node)
 					"and none",
 					*name);
 		r->origins |= 1U << kind;
+	}
+	strings_release(&names);
+	return rc;
+}
+
+static int read_kinds(struct rule *r, const struct yaml *node)
+{
+	struct strings names = { 0 };
+	int rc = yaml_strings(node, &names);
+
+	if (node)
+		r->kinds = 0;
+	EACH (name, names) {
+		enum item_kind kind = item_kind_named(*name);
+
+		if (kind == KINDS)
+			rc = yaml_fault(
+				node,
+				"there is no kind '%s'; there are: " KIND_NAMES,
+				*name);
+		r->kinds |= 1U << kind;
 	}
 	strings_release(&names);
 	return rc;
@@ -98,7 +120,8 @@ static int check_rule(const struct rule *r, const struct yaml *node)
 	if (rule_is_about_lines(r))
 		return 0;
 	if (r->origins || r->trusted.n || r->unless.codes.n ||
-	    r->judges_existing || (!r->deleted && r->writer == WRITER_ANY))
+	    r->elsewhere.codes.n || r->judges_existing ||
+	    (!r->deleted && r->writer == WRITER_ANY))
 		return yaml_fault(node, "'%s' has no pattern", r->name);
 	return 0;
 }
@@ -108,17 +131,19 @@ static int read_rule(struct rulebook *book, const struct yaml *node)
 	struct rule *r = rule_named(book, node->key);
 	unsigned level = r->level, writer = r->writer;
 
-	if (yaml_check_keys(
-		    node, "summary level files except writer pattern "
-			  "unless anchors origin trusted found deleted") < 0 ||
+	if (yaml_check_keys(node, "summary level files except writer pattern "
+				  "unless anchors origin trusted found deleted "
+				  "kinds elsewhere") < 0 ||
 	    yaml_copy(node, "summary", &r->summary) < 0 ||
 	    yaml_choice(node, "level", "error warning note off", &level) < 0 ||
 	    yaml_choice(node, "writer", "any known unknown", &writer) < 0 ||
 	    yaml_flag(node, "found", &r->judges_existing) < 0 ||
 	    read_origins(r, yaml_get(node, "origin")) < 0 ||
+	    read_kinds(r, yaml_get(node, "kinds")) < 0 ||
 	    read_anchors(book, r, yaml_get(node, "anchors")) < 0 ||
 	    pattern_add(&r->pattern, yaml_get(node, "pattern")) < 0 ||
 	    pattern_add(&r->unless, yaml_get(node, "unless")) < 0 ||
+	    pattern_add(&r->elsewhere, yaml_get(node, "elsewhere")) < 0 ||
 	    yaml_strings(yaml_get(node, "files"), &r->files) < 0 ||
 	    read_except(r, yaml_get(node, "except")) < 0 ||
 	    yaml_strings(yaml_get(node, "trusted"), &r->trusted) < 0 ||
@@ -174,6 +199,16 @@ bool rule_is_about_lines(const struct rule *r)
 	return r->pattern.codes.n || r->anchors.n;
 }
 
+static bool names_kind(const struct rule *r, enum item_kind kind)
+{
+	return !r->kinds || r->kinds & 1U << kind;
+}
+
+bool rule_covers_kind(const struct rule *r, enum item_kind kind)
+{
+	return names_kind(r, kind) || r->elsewhere.codes.n;
+}
+
 bool rule_covers_file(const struct rule *r, const char *folder,
 		      const char *path)
 {
@@ -197,13 +232,23 @@ static void note_anchor(void *context, const char *kind, struct span token)
 		w->first = token.p;
 }
 
+static enum pattern_match apply_unless(const struct rule *r, struct span line,
+				       enum pattern_match result)
+{
+	size_t ignored;
+
+	if (result != PATTERN_NO_MATCH &&
+	    pattern_search(&r->unless, line, &ignored) == PATTERN_MATCHED)
+		return PATTERN_NO_MATCH;
+	return result;
+}
+
 enum pattern_match rule_search(const struct rulebook *book,
 			       const struct rule *r, struct span line,
 			       size_t *at)
 {
 	enum pattern_match result = pattern_search(&r->pattern, line, at);
 	struct anchor_search w = { .kinds = &r->anchors };
-	size_t ignored;
 
 	if (result != PATTERN_MATCHED && r->anchors.n)
 		anchors_find(&book->anchors, line, note_anchor, &w);
@@ -211,8 +256,14 @@ enum pattern_match rule_search(const struct rulebook *book,
 		*at = (size_t)(w.first - line.p);
 		result = PATTERN_MATCHED;
 	}
-	if (result != PATTERN_NO_MATCH &&
-	    pattern_search(&r->unless, line, &ignored) == PATTERN_MATCHED)
-		return PATTERN_NO_MATCH;
-	return result;
+	return apply_unless(r, line, result);
+}
+
+enum pattern_match rule_search_item(const struct rulebook *book,
+				    const struct rule *r, enum item_kind kind,
+				    struct span line, size_t *at)
+{
+	if (names_kind(r, kind))
+		return rule_search(book, r, line, at);
+	return apply_unless(r, line, pattern_search(&r->elsewhere, line, at));
 }

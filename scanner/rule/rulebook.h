@@ -5,6 +5,7 @@
 #include "scanner/rule/pattern.h"
 #include "scanner/source/action.h"
 #include "scanner/text/anchors.h"
+#include "scanner/tree/kind.h"
 
 /* The worst first. */
 enum level { LEVEL_ERROR, LEVEL_WARNING, LEVEL_NOTE, LEVEL_OFF, LEVELS };
@@ -18,11 +19,13 @@ struct rule {
 	char *name, *summary;
 	enum level level;
 	struct strings files, except; /* globs: within a skill, and absolute */
+	unsigned kinds; /* a bit for each kind of item; 0 for all */
 	enum { WRITER_ANY, WRITER_KNOWN, WRITER_UNKNOWN, WRITERS } writer;
 	/* A rule about lines has a pattern or anchors. */
 	struct pattern pattern, unless;
 	struct strings anchors;
-	unsigned origins; /* a bit for each kind of source; 0 for any */
+	struct pattern elsewhere; /* replaces both, in items of other kinds */
+	unsigned origins;	  /* a bit for each kind of source; 0 for any */
 	struct strings trusted;
 	/* Also judge lines that existed before recording. */
 	bool judges_existing;
@@ -44,6 +47,7 @@ void rulebook_release(struct rulebook *book);
 void rulebook_prune(struct rulebook *book);
 
 bool rule_is_about_lines(const struct rule *r);
+bool rule_covers_kind(const struct rule *r, enum item_kind kind);
 bool rule_covers_file(const struct rule *r, const char *folder,
 		      const char *path);
 
@@ -54,5 +58,10 @@ bool rule_covers_file(const struct rule *r, const char *folder,
 enum pattern_match rule_search(const struct rulebook *book,
 			       const struct rule *r, struct span line,
 			       size_t *at);
+
+/* The same for a line of an item, of a kind that the rule covers. */
+enum pattern_match rule_search_item(const struct rulebook *book,
+				    const struct rule *r, enum item_kind kind,
+				    struct span line, size_t *at);
 
 #endif

@@ -345,16 +345,21 @@ static void describe_grep(struct shell_command *c)
 		command_as_source(c, &c->out.inputs);
 }
 
-/* Targets the paths of skills in an argument, which may be a whole script. */
-static void target_skill_paths(const struct shell_command *c, struct span text)
+static bool may_name_item(struct span word)
+{
+	return span_has(word, "skill") || span_has(word, "SKILL.md") ||
+	       span_ends(word, ".md") || span_ends(word, ".mdc");
+}
+
+/* Targets the paths of items in an argument, which may be a whole script. */
+static void target_item_paths(const struct shell_command *c, struct span text)
 {
 	while (text.n) {
 		size_t n = 0;
 
 		while (n < text.n && !is_one_of(text.p[n], " \t\n'\"`()[],;="))
 			n++;
-		if (span_has(span_take(text, n), "skill") ||
-		    span_has(span_take(text, n), "SKILL.md")) {
+		if (may_name_item(span_take(text, n))) {
 			char *word = span_dup(span_take(text, n));
 
 			flow_target(c->action, c->cwd, word, SCOPE_NAMED);
@@ -373,9 +378,9 @@ static void target_arguments(struct shell_command *c)
 		    (strchr(word, '/') || shell_names_file(word)))
 			flow_target(c->action, c->cwd, word, SCOPE_NAMED);
 		else
-			target_skill_paths(c, span_of(word));
+			target_item_paths(c, span_of(word));
 	}
-	target_skill_paths(c, buf_span(&c->document));
+	target_item_paths(c, buf_span(&c->document));
 }
 
 /* In a pipe, an unknown program is taken to reshape its input, like pandoc. */

@@ -17,8 +17,10 @@ async function keyLeavesTheAddress(page) {
 }
 
 async function timeline(page) {
+	const name = 'if .kind == "skill" then .skill else "\\(.kind) ~\\(.path | ltrimstr(env.HOME))" end';
+
 	await page.has('tbody .skill',
-		shell('ask "$1" log', '.versions[] | "\\(.skill)@\\(.version)"').trim().split('\n'));
+		shell('ask "$1" log', `.versions[] | "\\(${name})@\\(.version)"`).trim().split('\n'));
 	await page.says(/mixed@1 created \+6 feed a/);
 	await page.says(/Chain intact \d+ entries.* Watching since .* ~\/.agents\/skills 5 skills/, 'aside');
 }

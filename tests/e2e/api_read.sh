@@ -256,3 +256,20 @@ test_the_answer_of_every_route_fits_its_schema() {
 		"$TOP/schema/openapi.json" >"$TMPDIR/schema.json"
 	/usr/bin/python3 -m jsonschema -i "$TMPDIR/answers.json" "$TMPDIR/schema.json"
 }
+
+test_single_files_are_listed_and_queried_with_their_kind() {
+	make_skill "$ROOT/demo"
+	mkdir -p ~/.claude
+	echo 'Be brief.' >~/.claude/CLAUDE.md
+	run 0 sync
+	serve_as_admin
+	api 200 GET skills
+	expect "$(got '[.skills[].kind] | sort | join(" ")')" 'instructions skill'
+	api 200 GET 'skills?kind=skill'
+	expect "$(got '.skills[].skill')" demo
+	api 400 GET 'skills?kind=notes'
+	api 200 GET "skills/${HOME//\//%2F}%2F.claude%2FCLAUDE.md@1/blame"
+	expect "$(got '.lines[].text')" 'Be brief.'
+	api 200 GET status
+	expect "$(got '"\(.skills) \(.other_items)"')" '1 1'
+}

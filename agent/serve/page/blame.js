@@ -49,12 +49,13 @@ function sheet(lines, findings) {
 }
 
 /**
- * @param {string} path
+ * @param {Subject} item
  * @param {number} version
  * @param {Finding[]} findings
  */
-export function blame(path, version, findings) {
-	const { file: chosen = 'SKILL.md', weak, line } = route().params;
+export function blame({ path, kind }, version, findings) {
+	const main = kind === 'skill' ? 'SKILL.md' : path.replace(/.*\//s, '');
+	const { file: chosen = main, weak, line } = route().params;
 	/** @type {Answer<Blame>} */
 	const answer = ask(ofSkill(path, 'blame', version), { file: chosen, weak, mask: 1 }, 'lines');
 	/** @type {Answer<Files>} */

@@ -5,7 +5,7 @@ import { h } from './dom.js';
 import { firstSteps } from './health.js';
 import { blind, choices, command, empty, filter, filtered, given, heading, paged } from './parts.js';
 import { commandLine } from './shell.js';
-import { followLink, grades, skillLink, source, standing } from './terms.js';
+import { followLink, grades, itemCount, skillLink, source, standing } from './terms.js';
 import { count, short } from './words.js';
 
 const LEVELS = ['error', 'warning', 'note'];
@@ -88,10 +88,11 @@ export function findings({ params }, status) {
 				r && r.acknowledged > 0 && h('span.dim', {}, `${r.acknowledged} acknowledged`)),
 			given(answer, value => [
 				unexamined(value),
-				!value.skills && empty('There is no skill to examine', ...firstSteps(status)),
+				!value.skills && !value.other_items &&
+					empty('There is no skill to examine', ...firstSteps(status)),
 				value.findings.length > 0 && list(value.findings),
-				value.skills > 0 && !value.findings.length && !value.unexamined.length &&
-					empty('No open finding', `The rules were run on ${count(value.skills, 'skill')}.`),
+				value.skills + value.other_items > 0 && !value.findings.length && !value.unexamined.length &&
+					empty('No open finding', `The rules were run on ${itemCount(value)}.`),
 			]),
 		],
 	};

@@ -87,7 +87,7 @@ function version(path, v, tab) {
 				? `Version ${v.version}, ${v.change} ${moment(v.time)}`
 				: `Version ${held}, the last before its removal`)),
 		h('div.stack', { 'data-key': tab },
-			Object.keys(tabs).includes(tab) ? tabs[tab]() : blame(path, held, findings)),
+			Object.keys(tabs).includes(tab) ? tabs[tab]() : blame({ ...v, path }, held, findings)),
 	];
 }
 
@@ -110,6 +110,7 @@ export function skill({ params }) {
 		title,
 		body: [
 			heading(title, resolution.value?.state === 'removed' && standing('removed'),
+				v && v.kind !== 'skill' && h('span.kind', {}, v.kind),
 				h('bdi.dim', {}, short(v?.path ?? path)),
 				v && h('a', { href: to('lineage', { source: path }) }, 'Lineage')),
 			log.error === undefined ? [

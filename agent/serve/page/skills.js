@@ -1,12 +1,12 @@
-// Every skill, with its state and its open findings.
+// Every skill and other item, with its state and its open findings.
 
 import { ask } from './api.js';
 import { h } from './dom.js';
 import { report, tally, unexamined } from './findings.js';
 import { firstSteps } from './health.js';
 import { blind, choices, empty, filter, filtered, given, grouped, heading, paged, table } from './parts.js';
-import { skillLink, standing, writer } from './terms.js';
-import { count, moment, short } from './words.js';
+import { itemCount, skillLink, standing, writer } from './terms.js';
+import { moment, short } from './words.js';
 
 /**
  * @param {Version} v
@@ -37,14 +37,15 @@ export function skills({ params }, status) {
 		(v.state !== 'clear' && v.state !== 'removed');
 	/** @param {Version[]} all */
 	const list = all => [
-		h('div.tools', {}, filter('Filter by name, folder, writer or state'),
+		h('div.tools', {}, filter('Filter by name, kind, folder, writer or state'),
 			choices('Show', 'show', [['', 'All'], ['attention', 'Needing a look']]),
 			choices('Order', 'order', [['', 'By name'], ['time', 'Newest first']])),
 		found.error !== undefined && blind(`for findings: ${found.error}`),
 		found.value && unexamined(found.value),
-		paged(filtered(all, v => [v.skill, short(v.path), v.writer.harness, v.state])
+		paged(filtered(all, v => [v.skill, v.kind, short(v.path), v.writer.harness, v.state])
 			.filter(v => !params.show || needsLook(v))
-			.sort((a, b) => params.order ? b.seq - a.seq : a.skill.localeCompare(b.skill)),
+			.sort((a, b) => params.order ? b.seq - a.seq
+				: Number(b.kind === 'skill') - Number(a.kind === 'skill') || a.skill.localeCompare(b.skill)),
 		some => table('Skills', ['Skill', 'Attention', 'Changed', 'Writer.wide', 'Folder.wide'],
 			some.map(v => row(v, findings.get(v.path) ?? [])))),
 	];
@@ -52,7 +53,7 @@ export function skills({ params }, status) {
 	return {
 		title: 'Skills',
 		body: [
-			heading('Skills', h('span.dim', {}, `${count(status.skills, 'skill')} in place`,
+			heading('Skills', h('span.dim', {}, `${itemCount(status)} in place`,
 				!found.time && ' · looking for findings…')),
 			given(answer, value => value.skills.length
 				? list(value.skills)

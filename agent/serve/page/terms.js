@@ -3,7 +3,7 @@
 import { h, svg } from './dom.js';
 import { badge } from './parts.js';
 import { to } from './route.js';
-import { number, short } from './words.js';
+import { count, number, short } from './words.js';
 
 /** @type {Record<string, string>} */
 export const EVIDENCE = {
@@ -87,8 +87,21 @@ export function followLink(kind, locator) {
  * @param {Params} params
  */
 export function skillLink(s, params = {}) {
+	const isFile = s.kind && s.kind !== 'skill';
+
+	// Many projects have a file of one name, so a file goes by its path.
 	return h('a.skill', { href: to('skill', { path: s.path, ...params }), title: short(s.path) },
-		h('bdi', {}, s.skill), params.version && h('span.dim', {}, `@${params.version}`));
+		isFile && [h('span.kind', {}, s.kind), ' '],
+		h('bdi', {}, isFile ? short(s.path) : s.skill),
+		params.version && h('span.dim', {}, `@${params.version}`));
+}
+
+/**
+ * As in "2 skills and 1 other file".
+ * @param {{skills: number, other_items: number}} n
+ */
+export function itemCount(n) {
+	return count(n.skills, 'skill') + (n.other_items ? ` and ${count(n.other_items, 'other file')}` : '');
 }
 
 /** @param {Writer} w */

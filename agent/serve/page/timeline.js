@@ -4,7 +4,7 @@ import { ask } from './api.js';
 import { h } from './dom.js';
 import { firstSteps, health } from './health.js';
 import { empty, given, grouped, heading, older, table } from './parts.js';
-import { change, lineCounts, maker, skillLink } from './terms.js';
+import { change, itemCount, lineCounts, maker, skillLink } from './terms.js';
 import { count, day, hour } from './words.js';
 
 const PAGE_SIZE = 50;
@@ -35,7 +35,7 @@ function days(versions) {
 export function timeline({ params }, s) {
 	/** @type {Answer<Log>} */
 	const log = ask('log', { limit: PAGE_SIZE, cursor: params.cursor });
-	const totals = [count(s.skills, 'skill'), count(s.versions, 'version'),
+	const totals = [itemCount(s), count(s.versions, 'version'),
 		count(s.sessions, 'session'), count(s.sources, 'source')];
 
 	return {

@@ -22,7 +22,7 @@ interface Writer {
 	process?: { pid: number; name: string | null } | null;
 }
 
-interface Subject { skill: string; path: string; version: number }
+interface Subject { skill: string; kind?: string; path: string; version: number }
 
 interface Version extends Subject {
 	time: string;
@@ -54,6 +54,7 @@ interface Status {
 	home: string;
 	entries: number;
 	skills: number;
+	other_items: number;
 	versions: number;
 	sessions: number;
 	sources: number;
@@ -152,6 +153,7 @@ interface Finding extends Subject {
 interface Findings {
 	findings: Finding[];
 	skills: number;
+	other_items: number;
 	acknowledged: number;
 	unexamined: string[];
 }
