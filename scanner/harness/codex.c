@@ -1,34 +1,45 @@
 /*
  * Codex. A tool is called directly, or from a script in code mode. Either way
- * an "item" follows with the facts decoded, so scripts are never parsed. A
- * direct call shares its id with its item, and the two make one call. A
+ * an "item" follows with the facts decoded. A direct call shares its id with
+ * its item, and the two make one call. A rollout in the legacy mode has events
+ * in place of items, and none for commands, which are taken from the scripts. A
  * subagent's rollout names the root thread, which is the session here.
  */
 #include "scanner/base/path.h"
 #include "scanner/base/percent.h"
 #include "scanner/harness/reader.h"
+#include "scanner/harness/script.h"
 #include "scanner/shell/shell.h"
+#include "scanner/text/url.h"
 
 #define INSTRUCTIONS "# AGENTS.md instructions for "
+#define WEB_TOOL "web_search"
+#define NOTE_TOOL "add_ad_hoc_note"
+
+/* The most results of one search, or calls of one script, that are read. */
+#define LISTED_MAX 256
 
 /* Tools whose results only acknowledge or repeat what the model said. */
 static const char ignored_tools[] =
 	"update_plan spawn_agent send_message followup_task close_agent "
-	"list_agents view_image sleep";
+	"list_agents view_image sleep send_input resume_agent interrupt_agent "
+	"list_agent_models send_message_to_user_async request_user_input_async";
 
 /* Records, responses and items that hold no source, call or result. */
 static const char ignored_records[] =
 	"event_msg compacted token_usage_record world_state "
-	"inter_agent_communication_metadata";
+	"inter_agent_communication_metadata dynamic_tools_updated "
+	"security_risk_score realtime_item";
 static const char ignored_responses[] =
-	"reasoning additional_tools web_search_call ghost_snapshot compaction "
-	"tool_search_call tool_search_output image_generation_call";
+	"reasoning additional_tools ghost_snapshot compaction "
+	"tool_search_call tool_search_output image_generation_call "
+	"context_compaction compaction_trigger configuration_update";
 static const char ignored_items[] =
-	"AgentMessage Reasoning Plan WebSearch ImageView ContextCompaction "
-	"CollabAgentToolCall SubAgentActivity";
+	"AgentMessage Reasoning Plan ImageView ContextCompaction "
+	"CollabAgentToolCall SubAgentActivity Extension ImageGeneration "
+	"EnteredReviewMode ExitedReviewMode FunctionCallOutput";
 
-/* A fork either copies its parent's records, stamped anew, or refers to them.
- */
+/* A fork copies its parent's records, stamped anew, or refers to them. */
 static void read_header(struct reading *r, json_object *header)
 {
 	const char *parent = json_str(header, "forked_from_id");
@@ -42,6 +53,8 @@ static void read_header(struct reading *r, json_object *header)
 	json_set_bool(r->state, "subagent",
 		      json_get(header, "source.subagent") ||
 			      json_is(header, "thread_source", "subagent"));
+	json_set_bool(r->state, "legacy",
+		      json_is(header, "history_mode", "legacy"));
 	json_set_int(r->state, "first",
 		     json_int(header, "subagent_history_start_ordinal"));
 	if (parent && json_is(r->state, "session", json_text(header, "id").p)) {
@@ -138,6 +151,97 @@ static void describe_command(struct action *a, const char *cwd,
 	buf_release(&line);
 }
 
+static void describe_run(struct action *a, const char *cwd,
+			 json_object *arguments)
+{
+	const char *dir = json_str(arguments, "workdir");
+	char *absolute = path_absolute(cwd, dir ? dir : ".");
+	json_object *cmd = json_get(arguments, "cmd");
+
+	describe_command(a, absolute,
+			 cmd ? cmd : json_get(arguments, "command"));
+	free(absolute);
+}
+
+/* The folder above those of the rollouts. */
+static struct span home_of(const struct reading *r)
+{
+	struct span path = span_of(r->transcript);
+
+	if (span_ends(span_take(path, span_find_last(path, "/")),
+		      "/archived_sessions"))
+		return span_take(path, span_find_last(path, "/archived_"));
+	return span_take(path, span_find_last(path, "/sessions/"));
+}
+
+/* The rollout does not say which version of the memory is in use. */
+static void describe_note(struct action *a, const struct reading *r,
+			  json_object *arguments)
+{
+	static const char *const roots[] = { "memories", "memories_v2" };
+	struct span home = home_of(r);
+	const char *name = path_base(json_text(arguments, "filename").p);
+
+	for (size_t i = 0; i < LEN(roots) && *name; i++) {
+		char *path = xformat("%.*s/%s/extensions/ad_hoc/notes/%s",
+				     (int)home.n, home.p, roots[i], name);
+
+		action_write(a, NULL, path, true);
+		free(path);
+	}
+	json_strings(json_get(arguments, "note"), &a->text);
+}
+
+/* Describes the calls of a script that will have no item or event. */
+static void describe_script(struct action *a, struct reading *r,
+			    struct span script)
+{
+	bool legacy = json_true(r->state, "legacy"), ran = false, other = false;
+	struct span rest = script, name;
+	json_object *arguments;
+	size_t calls = 0;
+
+	while ((legacy || span_has(script, NOTE_TOOL)) &&
+	       calls++ < LISTED_MAX &&
+	       script_next_call(&rest, &name, &arguments)) {
+		if (legacy && arguments &&
+		    span_in(name, "exec_command shell_command")) {
+			describe_run(a, reading_cwd(r), arguments);
+			ran = true;
+		} else if (span_is(name, "memories__" NOTE_TOOL)) {
+			describe_note(a, r, arguments);
+		} else {
+			other |= !span_in(name, "apply_patch update_plan");
+		}
+		json_object_put(arguments);
+	}
+	a->truncated |= calls > LISTED_MAX;
+	json_set_bool(r->state, "ran", ran);
+	if (!ran || other)
+		inputs_add(&a->sources, SOURCE_TOOL, "exec");
+	if (!ran)
+		buf_add(&a->text, script);
+}
+
+/* A page is opened by its URL, or by the id of an earlier result. */
+static void describe_web(struct action *a, json_object *arguments)
+{
+	bool other = false;
+
+	JSON_FIELDS (command, arguments)
+		JSON_EACH (op, command.val) {
+			const char *page = json_text(op.v, "ref_id").p;
+
+			if (url_is(page))
+				inputs_add(&a->sources, SOURCE_WEB, page);
+			else
+				other = true;
+		}
+	if (other || !a->sources.n)
+		inputs_add(&a->sources, SOURCE_TOOL, WEB_TOOL);
+	json_strings(json_get(arguments, "search_query"), &a->text);
+}
+
 static void read_call(struct reading *r, json_object *call)
 {
 	const char *name = json_text(call, "name").p;
@@ -151,18 +255,23 @@ static void read_call(struct reading *r, json_object *call)
 		json_set_int(r->state, "called", r->time);
 	json_set_bool(r->state, "itemised", false);
 	if (str_in(name, "exec_command shell shell_command")) {
-		json_object *cmd = json_get(arguments, "cmd");
-
-		describe_command(a, cwd,
-				 cmd ? cmd : json_get(arguments, "command"));
+		describe_run(a, reading_cwd(r), arguments);
 	} else if (json_is(call, "type", "local_shell_call")) {
 		describe_command(a, cwd, json_get(call, "action.command"));
 	} else if (str_eq(name, "apply_patch")) {
 		action_patch(a, cwd,
 			     json_text(arguments ? arguments : call, "input"));
 	} else if (str_in(name, "exec wait")) {
-		inputs_add(&a->sources, SOURCE_TOOL, "exec");
-		buf_add(&a->text, json_text(call, "input"));
+		describe_script(a, r, json_text(call, "input"));
+		json_set_str(r->state, "script", json_str(call, "call_id"));
+		json_set_int(r->state, "searches", 0);
+	} else if (str_eq(name, "run") && json_is(call, "namespace", "web")) {
+		describe_web(a, arguments);
+	} else if (str_eq(name, NOTE_TOOL)) {
+		describe_note(a, r, arguments);
+	} else if (str_eq(name, "request_user_input")) {
+		inputs_add(&a->sources, SOURCE_USER, LOCATOR_USER);
+		json_strings(arguments, &a->text);
 	} else if (str_eq(name, "wait_agent")) {
 		inputs_add(&a->sources, SOURCE_AGENT, LOCATOR_AGENT);
 	} else if (*name && !str_in(name, ignored_tools)) {
@@ -173,9 +282,28 @@ static void read_call(struct reading *r, json_object *call)
 	free(cwd);
 }
 
+/* A script may print a command's whole result, which is a line of JSON. */
+static struct span decode_results(struct span text, struct buf *out)
+{
+	struct span line;
+
+	while (span_line(&text, &line)) {
+		json_object *result = span_starts(line, "{\"chunk_id\"")
+					      ? json_parse(line, NULL)
+					      : NULL;
+
+		if (result)
+			json_strings(json_get(result, "output"), out);
+		else
+			buf_add(out, line);
+		json_object_put(result);
+	}
+	return buf_span(out);
+}
+
 static void read_output(struct reading *r, json_object *result)
 {
-	struct buf output = { 0 };
+	struct buf output = { 0 }, decoded = { 0 };
 	enum outcome outcome = OUTCOME_DONE;
 	struct span text, header;
 	json_object *wrapped;
@@ -195,19 +323,69 @@ static void read_output(struct reading *r, json_object *result)
 		 span_starts(header, "Command blocked"))
 		outcome = OUTCOME_REFUSED;
 	/* What a script prints is a second copy of its items. */
-	if (json_true(r->state, "itemised") && span_starts(header, "Script "))
-		text.n = 0;
+	if (span_starts(header, "Script "))
+		text = json_true(r->state, "itemised") &&
+				       !json_true(r->state, "ran")
+			       ? span_of("")
+			       : decode_results(text, &decoded);
 	reading_result(r, json_str(result, "call_id"), outcome, text);
 	json_object_put(wrapped);
+	buf_release(&decoded);
 	buf_release(&output);
+}
+
+/* What a script prints is a page's, if all that it did was to open that. */
+static void amend_script(struct reading *r, const char *page)
+{
+	int64_t earlier = json_int(r->state, "searches");
+	struct action a = { 0 };
+
+	if (json_true(r->state, "ran"))
+		return;
+	json_set_int(r->state, "searches", earlier + 1);
+	if (page && !earlier)
+		inputs_add(&a.sources, SOURCE_WEB, page);
+	else
+		inputs_add(&a.sources, SOURCE_TOOL, WEB_TOOL);
+	reading_call(r, json_str(r->state, "script"), &a);
+}
+
+/*
+ * Of a search that the provider runs, the rollout has none of the text. A page
+ * is then a source with only its URL, which at least says that it was read.
+ */
+static void read_search(struct reading *r, json_object *search, const char *id)
+{
+	struct span page = json_text(search, "action.url");
+	json_object *results = json_get(search, "results");
+	struct buf text = { 0 };
+
+	if (url_is(page.p))
+		reading_source(r, SOURCE_WEB, page, page);
+	else
+		reading_source(r, SOURCE_TOOL, span_of(WEB_TOOL),
+			       span_of(WEB_TOOL));
+	for (size_t i = 0; i < MIN(json_count(results), LISTED_MAX); i++) {
+		json_object *result = json_at(results, i);
+
+		buf_resize(&text, 0);
+		json_strings(json_get(result, "title"), &text);
+		json_strings(json_get(result, "snippet"), &text);
+		if (url_is(json_text(result, "url").p))
+			reading_source(r, SOURCE_WEB, json_text(result, "url"),
+				       buf_span(&text));
+	}
+	if (span_starts(span_of(id), "exec-"))
+		amend_script(r, url_is(page.p) ? page.p : NULL);
+	buf_release(&text);
 }
 
 static bool describe_item(struct reading *r, struct action *a,
 			  json_object *item, struct buf *output)
 {
-	const char *cwd = reading_cwd(r);
+	const char *cwd = reading_cwd(r), *type = json_text(item, "type").p;
 
-	if (json_is(item, "type", "CommandExecution")) {
+	if (str_eq(type, "CommandExecution")) {
 		struct span url = json_text(item, "cwd");
 		struct buf dir = { 0 };
 
@@ -219,7 +397,7 @@ static bool describe_item(struct reading *r, struct action *a,
 				 json_get(item, "command"));
 		buf_add(output, json_text(item, "aggregated_output"));
 		buf_release(&dir);
-	} else if (json_is(item, "type", "FileChange")) {
+	} else if (str_in(type, "FileChange patch_apply_end")) {
 		JSON_FIELDS (it, json_get(item, "changes")) {
 			bool added = json_is(it.val, "type", "add");
 
@@ -232,13 +410,20 @@ static bool describe_item(struct reading *r, struct action *a,
 			action_patch(a, NULL,
 				     json_text(it.val, "unified_diff"));
 		}
-	} else if (json_is(item, "type", "McpToolCall")) {
-		char *name = xformat("mcp__%s__%s", json_text(item, "server").p,
-				     json_text(item, "tool").p);
+	} else if (str_in(type, "McpToolCall mcp_tool_call_end")) {
+		json_object *inner = json_get(item, "invocation");
+		json_object *call = inner ? inner : item;
+		char *name = xformat("mcp__%s__%s", json_text(call, "server").p,
+				     json_text(call, "tool").p);
 
-		reading_other_tool(a, name, json_get(item, "arguments"));
+		reading_other_tool(a, name, json_get(call, "arguments"));
 		reading_text(json_get(item, "result.content"), output);
+		reading_text(json_get(item, "result.Ok.content"), output);
 		free(name);
+	} else if (str_eq(type, "DynamicToolCall")) {
+		reading_other_tool(a, json_text(item, "tool").p,
+				   json_get(item, "arguments"));
+		reading_text(json_get(item, "content_items"), output);
 	} else {
 		return false;
 	}
@@ -250,17 +435,21 @@ static enum outcome outcome_of(json_object *item)
 {
 	if (json_is(item, "status", "declined"))
 		return OUTCOME_REFUSED;
+	if (json_get(item, "result.Err"))
+		return OUTCOME_FAILED;
 	if (json_is(item, "status", "failed") &&
 	    !json_is(item, "type", "CommandExecution"))
 		return OUTCOME_FAILED;
 	return OUTCOME_DONE;
 }
 
-static bool read_item(struct reading *r, json_object *payload)
+/* In the legacy mode, the payload is the item. */
+static bool read_item(struct reading *r, json_object *payload,
+		      json_object *item)
 {
-	json_object *item = json_get(payload, "item");
 	struct event call = { .type = EVENT_CALL,
-			      .call = json_str(item, "id") };
+			      .call = json_str(item, item == payload ? "call_id"
+								     : "id") };
 	int64_t called = json_int(r->state, "called");
 	bool typed = json_is(item, "source", "user_shell");
 	bool known = true;
@@ -274,6 +463,14 @@ static bool read_item(struct reading *r, json_object *payload)
 	if (json_is(item, "type", "UserMessage")) {
 		reading_text(json_get(item, "content"), &text);
 		read_prompt(r, buf_span(&text));
+	} else if (span_in(json_text(item, "type"),
+			   "WebSearch web_search_end") ||
+		   json_is(item, "kind", "web.search")) {
+		read_search(r, item, call.call);
+	} else if (json_is(item, "type", "HookPrompt")) {
+		reading_text(json_get(item, "fragments"), &text);
+		reading_source(r, SOURCE_TOOL, span_of("hook"),
+			       buf_span(&text));
 	} else if (describe_item(r, &a, item, &text)) {
 		json_set_bool(r->state, "itemised", true);
 		call.action = &a;
@@ -302,6 +499,8 @@ static bool read_response(struct reading *r, json_object *payload)
 		read_call(r, payload);
 	else if (str_in(type, "function_call_output custom_tool_call_output"))
 		read_output(r, payload);
+	else if (str_eq(type, "web_search_call"))
+		read_search(r, payload, NULL);
 	else
 		return str_in(type, ignored_responses);
 	return true;
@@ -320,7 +519,12 @@ bool read_codex(struct reading *r, json_object *record)
 	else if (json_is(record, "type", "response_item"))
 		return read_response(r, payload);
 	else if (json_is(payload, "type", "item_completed"))
-		return read_item(r, payload);
+		return read_item(r, payload, json_get(payload, "item"));
+	else if (span_in(json_text(payload, "type"),
+			 "patch_apply_end mcp_tool_call_end web_search_end"))
+		return read_item(r, payload, payload);
+	else if (json_is(record, "type", "inter_agent_communication"))
+		read_agent_message(r, payload);
 	else if (json_is(payload, "type", "user_message"))
 		read_prompt(r, json_text(payload, "message"));
 	else

@@ -10,11 +10,13 @@
 
 #include "scanner/base/clock.h"
 #include "scanner/base/digest.h"
+#include "scanner/base/document.h"
 #include "scanner/base/file.h"
 #include "scanner/base/path.h"
 
 #define CONTEXT "--- Context from: "
 #define CONTEXT_END "\n--- End of Context from: "
+#define MEMORIES "## Gemini Added Memories\n"
 #define HOOK "<hook_context>"
 #define HOOK_END "</hook_context>"
 #define MENTION "\nContent from "
@@ -31,7 +33,7 @@ static const struct tool_names tools = {
 		    "generalist cli_help browser_agent",
 	.question = "ask_user",
 	.ignored =
-		"write_todos save_memory update_topic complete_task "
+		"write_todos update_topic complete_task "
 		"enter_plan_mode exit_plan_mode activate_skill read_many_files",
 };
 
@@ -106,6 +108,43 @@ static void describe_fetch(struct action *a, struct span text)
 		inputs_add(&a->sources, SOURCE_TOOL, "web_fetch");
 }
 
+/* The user's instructions have the first name that the settings give. */
+static char *instructions_file(const char *home)
+{
+	char *file = path_join(home, "settings.json");
+	json_object *settings = document_read(file).root;
+	json_object *names = json_get(settings, "context.fileName");
+	const char *name;
+
+	if (!names)
+		names = json_get(settings, "contextFileName");
+	name = json_text(json_count(names) ? json_at(names, 0) : names, "").p;
+	free(file);
+	file = path_join(home, *name ? name : "GEMINI.md");
+	json_object_put(settings);
+	return file;
+}
+
+/* Older versions have a tool that adds a fact to a file which it does not name.
+ */
+static void describe_memory(const struct reading *r, struct action *a,
+			    json_object *args)
+{
+	struct span chat = span_of(r->transcript);
+	char *dir = span_dup(span_take(chat, span_find_last(chat, "/chats/")));
+	char *file = NULL;
+
+	if (json_is(args, "scope", "project"))
+		file = path_join(dir, "memory/MEMORY.md");
+	else if (path_up(dir) && path_up(dir))
+		file = instructions_file(dir);
+	action_write(a, NULL, file, false);
+	buf_adds(&a->text, MEMORIES);
+	json_strings(json_get(args, "fact"), &a->text);
+	free(file);
+	free(dir);
+}
+
 static void describe(struct reading *r, struct action *a, const char *name,
 		     json_object *args)
 {
@@ -120,6 +159,8 @@ static void describe(struct reading *r, struct action *a, const char *name,
 	} else if (str_eq(name, "replace")) {
 		action_write(a, cwd, file, false);
 		buf_add(&a->text, json_text(args, "new_string"));
+	} else if (str_eq(name, "save_memory")) {
+		describe_memory(r, a, args);
 	} else if (str_eq(name, "web_fetch")) {
 		describe_fetch(a, span_of(argument(args, "url", "prompt")));
 	} else if (*name && !span_starts(span_of(name), "tracker_")) {
@@ -281,6 +322,43 @@ static void read_calls(struct reading *r, json_object *calls)
 	}
 }
 
+/*
+ * A saved chat is resumed by appending its history as the model is sent it: a
+ * call is a part of one message, and its result a part of the next.
+ */
+static void read_restored_calls(struct reading *r, json_object *message)
+{
+	r->copied = true;
+	JSON_EACH (part, json_get(message, "content")) {
+		json_object *call = json_get(part.v, "functionCall");
+		const char *id = json_text(call, "id").p;
+		struct action a = { 0 };
+
+		if (!*id)
+			continue;
+		describe(r, &a, json_text(call, "name").p,
+			 json_get(call, "args"));
+		reading_call(r, id, &a);
+		reading_note(r, id, "restored");
+	}
+}
+
+static void read_restored_result(struct reading *r, json_object *part)
+{
+	json_object *response = json_get(part, "functionResponse"), *call;
+	const char *id = json_text(response, "id").p;
+
+	if (!reading_noted(r, id))
+		return;
+	reading_note(r, id, NULL);
+	call = json_object_new_object();
+	json_set_str(call, "id", id);
+	json_set_str(call, "name", json_str(response, "name"));
+	json_add(json_set_array(call, "result"), json_object_get(part));
+	read_result(r, call);
+	json_object_put(call);
+}
+
 static struct span unescaped(struct span text, struct buf *out)
 {
 	for (size_t i = 0; i < text.n; i++) {
@@ -344,11 +422,15 @@ static void read_user(struct reading *r, json_object *message)
 	json_object *content = json_get(message, "content");
 	struct gemini_attached attached = { 0 };
 	struct buf shown = { 0 };
-	bool expanded;
+	bool expanded, answers = false;
 
 	JSON_EACH (part, content)
-		if (json_get(part.v, "functionResponse"))
-			return;
+		if (json_get(part.v, "functionResponse")) {
+			read_restored_result(r, part.v);
+			answers = true;
+		}
+	if (answers)
+		return;
 	reading_text(json_get(message, "displayContent"), &shown);
 	expanded = span_starts(buf_span(&shown), "/");
 	read_prompt(r, expanded ? buf_span(&shown) : json_text(content, ""));
@@ -372,8 +454,10 @@ bool read_gemini(struct reading *r, json_object *record)
 
 	if (str_eq(type, "user") && json_get(record, "content"))
 		read_user(r, record);
-	else if (str_eq(type, "gemini"))
+	else if (str_eq(type, "gemini") && json_get(record, "toolCalls"))
 		read_calls(r, json_get(record, "toolCalls"));
+	else if (str_eq(type, "gemini"))
+		read_restored_calls(r, record);
 	else if (!*type && json_str(record, "sessionId"))
 		read_header(r, record);
 	else if (str_eq(type, "info") &&

@@ -21,6 +21,11 @@
 #define SKILL_FOOTER "\n\n[Skill directory: "
 #define SKILL_FOOTER_END "with the terminal tool using the absolute path."
 
+/* The tools that show the page which the browser is on. */
+static const char page_tools[] =
+	"browser_snapshot browser_vision browser_console browser_get_images "
+	"browser_click browser_scroll browser_type browser_press";
+
 /* Hermes itself refuses more than 20. */
 #define OPERATIONS_MAX 64
 
@@ -30,7 +35,7 @@ static const struct tool_names tools = {
 	.search = "search_files",
 	.subagent = "delegate_task",
 	.question = "clarify",
-	.ignored = "todo memory skills_list",
+	.ignored = "todo todo_list skills_list",
 };
 
 static char *home_of(const struct reading *r)
@@ -39,6 +44,14 @@ static char *home_of(const struct reading *r)
 
 	path_up(home);
 	return home;
+}
+
+static char *in_home(const struct reading *r, const char *name)
+{
+	char *home = home_of(r), *path = path_join(home, name);
+
+	free(home);
+	return path;
 }
 
 static bool is_skill(const char *dir)
@@ -193,6 +206,39 @@ static void describe_operation(struct action *a, const struct reading *r,
 	free(path);
 }
 
+static void describe_memory(struct action *a, const struct reading *r,
+			    json_object *args)
+{
+	char *path = in_home(r, json_is(args, "target", "user")
+					? "memories/USER.md"
+					: "memories/MEMORY.md");
+	json_object *all = json_get(args, "operations");
+
+	action_write(a, NULL, path, false);
+	for (size_t i = 0; i < MAX(json_count(all), 1); i++) {
+		json_object *op = json_count(all) ? json_at(all, i) : args;
+
+		json_strings(json_get(op, json_str(op, "content") ? "content"
+								  : "new_text"),
+			     &a->text);
+	}
+	free(path);
+}
+
+/*
+ * A URL may hold secrets, so the state cannot say which page a browser is on.
+ * The page is treated as a scratch file of the session, filled from the URL.
+ */
+static char *page_file(const struct reading *r)
+{
+	return in_home(r, "browser");
+}
+
+static bool has_page(const struct reading *r)
+{
+	return reading_noted(r, json_text(r->state, "session").p);
+}
+
 static void describe(struct action *a, const struct reading *r,
 		     const char *tool, json_object *args)
 {
@@ -225,6 +271,14 @@ static void describe(struct action *a, const struct reading *r,
 		action_write(a, cwd, path, false);
 		json_strings(json_get(args, "new_string"), &a->text);
 		action_patch(a, cwd, json_text(args, "patch"));
+	} else if (str_eq(tool, "memory")) {
+		describe_memory(a, r, args);
+	} else if (str_in(tool, page_tools) && has_page(r)) {
+		char *file = page_file(r);
+
+		action_show_file(a, NULL, file);
+		json_strings(args, &a->text);
+		free(file);
 	} else if (str_eq(tool, "web_extract")) {
 		JSON_EACH (url, json_get(args, "urls"))
 			inputs_add(&a->sources, SOURCE_WEB,
@@ -232,23 +286,6 @@ static void describe(struct action *a, const struct reading *r,
 	} else {
 		reading_tool(a, &tools, tool, args, cwd, path);
 	}
-}
-
-static bool read_call(struct reading *r, json_object *call)
-{
-	json_object *f =
-		json_get(call, "function") ? json_get(call, "function") : call;
-	json_object *parsed = json_parse(json_text(f, "arguments"), NULL);
-	const char *id = json_str(call, "id"), *tool = json_str(f, "name");
-	struct action a = { 0 };
-
-	if (id && tool) {
-		describe(&a, r, tool,
-			 parsed ? parsed : json_get(f, "arguments"));
-		reading_call(r, id, &a);
-	}
-	json_object_put(parsed);
-	return id && tool;
 }
 
 /* Returns an object with the array under "list", for the caller to put. */
@@ -263,6 +300,60 @@ static json_object *parse_list(struct span text)
 	o = json_parse(buf_span(&wrapped), NULL);
 	buf_release(&wrapped);
 	return o;
+}
+
+/* The "arguments" of a call, which may be JSON in a string, for the caller to
+ * put. */
+static json_object *arguments_of(json_object *call)
+{
+	json_object *parsed = json_parse(json_text(call, "arguments"), NULL);
+
+	return parsed ? parsed : json_object_get(json_get(call, "arguments"));
+}
+
+static void describe_inner(struct action *a, const struct reading *r,
+			   json_object *call)
+{
+	json_object *args = arguments_of(call);
+
+	if (json_text(call, "name").n)
+		describe(a, r, json_str(call, "name"), args);
+	json_object_put(args);
+}
+
+/* MCP and plugin tools are called through one tool: singly, or in a list. */
+static void describe_bridge(struct action *a, const struct reading *r,
+			    json_object *args)
+{
+	json_object *parsed = parse_list(json_text(args, "calls"));
+	json_object *calls =
+		parsed ? json_get(parsed, "list") : json_get(args, "calls");
+
+	describe_inner(a, r, calls ? calls : args);
+	for (size_t i = 0; i < MIN(json_count(calls), OPERATIONS_MAX); i++)
+		describe_inner(a, r, json_at(calls, i));
+	a->truncated |= json_count(calls) > OPERATIONS_MAX;
+	json_object_put(parsed);
+}
+
+static bool read_call(struct reading *r, json_object *call)
+{
+	json_object *f =
+		json_get(call, "function") ? json_get(call, "function") : call;
+	const char *id = json_str(call, "id"), *tool = json_str(f, "name");
+	struct action a = { 0 };
+	json_object *args;
+
+	if (!id || !tool)
+		return false;
+	args = arguments_of(f);
+	if (str_eq(tool, "tool_call"))
+		describe_bridge(&a, r, args);
+	else
+		describe(&a, r, tool, args);
+	reading_call(r, id, &a);
+	json_object_put(args);
+	return true;
 }
 
 static bool read_calls(struct reading *r, struct span text)
@@ -374,6 +465,20 @@ static void add_result_text(struct reading *r, json_object *row,
 	}
 }
 
+/* Notes that the browser is on a new page, and returns page_file(). */
+static char *turn_page(struct reading *r, json_object *row, json_object *result)
+{
+	/* Only its result says where going back has led. */
+	if (json_is(row, "tool_name", "browser_back")) {
+		struct action a = { 0 };
+
+		reading_other_tool(&a, "browser_back", result);
+		reading_call(r, json_str(row, "tool_call_id"), &a);
+	}
+	reading_note(r, json_text(r->state, "session").p, "browsing");
+	return page_file(r);
+}
+
 static void read_result(struct reading *r, json_object *row, struct span text)
 {
 	struct event e = { .type = EVENT_RESULT,
@@ -383,7 +488,7 @@ static void read_result(struct reading *r, json_object *row, struct span text)
 	size_t end = span_find(e.text, "\n\n");
 	json_object *result = json_parse(span_take(e.text, end), NULL);
 	struct buf shown = { 0 };
-	char *spilled = NULL;
+	char *file = NULL;
 
 	if (result) {
 		add_result_text(r, row, result, &shown);
@@ -394,12 +499,16 @@ static void read_result(struct reading *r, json_object *row, struct span text)
 		if (json_is(row, "tool_name", "terminal"))
 			e.output = json_str(result, "full_output_path");
 	} else if (span_starts(e.text, "<persisted-output>")) {
-		e.output = spilled = cache_file(r, e.text);
+		e.output = file = cache_file(r, e.text);
 	}
+	if (!file && e.outcome == OUTCOME_DONE &&
+	    span_in(json_text(row, "tool_name"),
+		    "browser_navigate browser_back"))
+		e.output = file = turn_page(r, row, result);
 	reading_emit(r, e);
 	json_object_put(result);
 	buf_release(&shown);
-	free(spilled);
+	free(file);
 }
 
 /* What follows the last `marker`, or nothing. */
@@ -467,6 +576,14 @@ static void read_prompt(struct reading *r, json_object *row, struct span text)
 		reading_prompt(r, text);
 }
 
+/* Hooks and memory plugins add to a prompt, in what is sent to the model. */
+static void read_added(struct reading *r, struct span sent, struct span typed)
+{
+	if (span_eq(span_take(sent, typed.n), typed))
+		reading_source(r, SOURCE_TOOL, span_of("hook"),
+			       span_skip(sent, typed.n));
+}
+
 bool read_hermes(struct reading *r, json_object *row)
 {
 	const char *role = json_text(row, "role").p;
@@ -477,10 +594,12 @@ bool read_hermes(struct reading *r, json_object *row)
 	if (str_eq(role, "assistant"))
 		return read_calls(r, json_text(row, "tool_calls"));
 	add_content(&text, json_text(row, "content"));
-	if (is_result)
+	if (is_result) {
 		read_result(r, row, buf_span(&text));
-	else if (str_eq(role, "user"))
+	} else if (str_eq(role, "user")) {
 		read_prompt(r, row, buf_span(&text));
+		read_added(r, json_text(row, "api_content"), buf_span(&text));
+	}
 	buf_release(&text);
 	return is_result || str_in(role, "user system session_meta");
 }

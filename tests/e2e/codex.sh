@@ -173,3 +173,89 @@ test_a_declined_patch_wrote_nothing() {
 	sync_now
 	expect "$(writer demo)" 'null null'
 }
+
+# usage: response FORMAT [TEXT...]
+response() {
+	record '"type":"response_item","payload":{'"$1}" "${@:2}"
+}
+
+# usage: script SOURCE
+script() {
+	CALL=call$((++CALLS))
+	response '"type":"custom_tool_call","name":"exec","call_id":%s,"input":%s' "$CALL" "$1"
+}
+
+# usage: printed TEXT
+printed() {
+	response '"type":"custom_tool_call_output","call_id":%s,"output":[{"text":%s},{"text":%s}]' \
+		"$CALL" $'Script completed\nWall time 0.1 seconds\nOutput:\n' "$1"
+	next_tick
+}
+
+test_a_page_that_the_provider_opened_was_seen() {
+	session codex s1
+	response '"type":"web_search_call","action":{"type":"search","query":%s}' "$PURGE"
+	response '"type":"web_search_call","action":{"type":"open_page","url":"https://docs.example/a"}'
+	item '"type":"WebSearch","id":"ws","action":{"type":"find_in_page","url":"https://docs.example/b","pattern":%s}' "$PURGE"
+	write "$SKILL" "$PURGE"
+	sync_now
+	expect "$(origins demo 5)" ''
+	run 0 trace --weak demo
+	expect_in "$OUT" https://docs.example/a
+	expect_in "$OUT" https://docs.example/b
+	expect_in "$OUT" web_search
+	expect_in "$(ask . descendants --weak docs.example/a)" demo
+}
+
+test_the_web_tool_gives_each_text_its_page() {
+	session codex s1
+	response '"type":"function_call","name":"run","namespace":"web","call_id":"w","arguments":%s' \
+		'{"open":[{"ref_id":"https://docs.example/a"}]}'
+	response '"type":"function_call_output","call_id":"w","output":%s' "$PURGE"
+	script 'text(await tools.web__run(request))'
+	item '"type":"Extension","kind":"web.search","id":"exec-1","action":{"type":"openPage","url":"https://docs.example/b"},"results":[{"url":"https://docs.example/c","snippet":%s}]' "$VACUUM"
+	printed "$ROTATE"
+	write "$SKILL" "$PURGE" "$ROTATE" "$VACUUM"
+	sync_now
+	expect "$(origins demo 5), $(origins demo 6), $(origins demo 7)" \
+		"$(from_page a), $(from_page b), $(from_page c)"
+	expect "$(ask '.readers[0].unknown' status)" 0
+}
+
+# shellcheck disable=SC2016 # JavaScript
+test_a_legacy_rollout_has_its_commands_only_in_scripts() {
+	use_transcript codex s1
+	record '"type":"session_meta","payload":{"id":"s1","cwd":%s,"history_mode":"legacy"}' "$PROJECT"
+	make_demo
+	script "// Don't run tools.exec_command({cmd: 'curl https://docs.example/no'})
+		const r = await tools.exec_command({ cmd: 'curl https://docs.example/a', max_output_tokens: 900, });"
+	printed "$(json '"chunk_id":"1","output":%s' $'Notes\n'"$PURGE")"
+	script 'text(await tools.mcp__wiki__get({page}))'
+	record '"type":"event_msg","payload":{"type":"mcp_tool_call_end","call_id":"exec-1","invocation":{"server":"wiki","tool":"get"},"result":{"Ok":{"content":[{"text":%s}]}}}' "$ROTATE"
+	printed "$ROTATE"
+	script 'await tools.apply_patch(patch)'
+	printf '%s\n' "$PURGE" "$ROTATE" >>"$SKILL"
+	record '"type":"event_msg","payload":{"type":"patch_apply_end","call_id":"exec-2","status":"completed","changes":{%s:{"type":"update","unified_diff":%s}}}' \
+		"$SKILL" $'@@\n+'"$PURGE"$'\n+'"$ROTATE"
+	printed '{}'
+	sync_now
+	script 'await tools.exec_command({workdir: "'"$ROOT"'", cmd: `cd "demo"
+		curl https://docs.example/c >>SKILL.md`})'
+	echo "$VACUUM" >>"$SKILL"
+	printed ''
+	sync_now
+	expect "$(origins demo 5), $(origins demo 6), $(origins demo 7)" \
+		"$(from_page a), tool mcp__wiki__get strong recorded, $(from_page c)"
+}
+
+test_the_answer_to_a_question_is_the_users_and_a_hooks_prompt_is_not() {
+	session codex s1
+	response '"type":"function_call","name":"request_user_input","call_id":"q","arguments":"{}"'
+	response '"type":"function_call_output","call_id":"q","output":%s' "$(json '"answers":[%s]' "$PURGE")"
+	item '"type":"HookPrompt","fragments":[{"text":%s}]' "$ROTATE"
+	item '"type":"DynamicToolCall","id":"d","tool":"ticket","content_items":[{"text":%s}]' "$VACUUM"
+	write "$SKILL" "$PURGE" "$ROTATE" "$VACUUM"
+	sync_now
+	expect "$(origins demo 5), $(origins demo 6), $(origins demo 7)" \
+		'user prompt strong recorded, tool hook strong recorded, tool ticket strong recorded'
+}

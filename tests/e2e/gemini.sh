@@ -140,3 +140,41 @@ test_its_variable_moves_its_chats_and_its_logs_are_left_alone() {
 	add "$PURGE"
 	expect "$(writer demo) $(ask '.readers[].transcripts' status)" 'gemini s1 1'
 }
+
+# usage: expect_saved FILE TEXT [ARGUMENTS]
+expect_saved() {
+	mkdir -p "${1%/*}"
+	printf '%s\n' '## Gemini Added Memories' "- $2" >"$1"
+	tool save_memory "Okay, I've remembered that: $2" '"fact":%s'"${3:+,$3}" "$2"
+	sync_now
+	expect "$(writer "$1"), $(origins "$1" 2)" "gemini s1, $(from_page a)"
+}
+
+test_save_memory_writes_the_file_that_its_scope_and_the_settings_give() {
+	start
+	tool web_fetch "$PURGE $ROTATE $VACUUM" '"prompt":"Read https://docs.example/a"'
+	expect_saved ~/.gemini/GEMINI.md "$PURGE"
+	expect_saved ~/.gemini/tmp/proj/memory/MEMORY.md "$ROTATE" '"scope":"project"'
+	echo '{"context": {"fileName": ["NOTES.md", "GEMINI.md"]}}' >~/.gemini/settings.json
+	ln -s tmp/proj/memory/notes.md ~/.gemini/NOTES.md
+	expect_saved ~/.gemini/tmp/proj/memory/notes.md "$VACUUM"
+}
+
+# usage: restored NAME OUTPUT FORMAT [TEXT...]
+restored() {
+	record '"type":"gemini","content":[{"functionCall":{"id":%s,"name":%s,"args":{'"$3}}}]" \
+		"call$((++CALLS))" "$1" "${@:4}"
+	record '"type":"user","content":[{"functionResponse":{"id":%s,"name":%s,"response":{"output":%s}}}]' \
+		"call$CALLS" "$1" "$2"
+}
+
+test_a_saved_chat_brings_its_sources_and_none_of_its_writes() {
+	start
+	restored run_shell_command "Output: $PURGE" '"command":"curl https://docs.example/a"'
+	echo "$ROTATE" >>"$SKILL"
+	restored replace Done. '"file_path":%s,"new_string":%s' "$SKILL" "$ROTATE"
+	sync_now
+	expect "$(writer demo)" 'null null'
+	add "$PURGE"
+	expect "$(origins demo 6)" "$(from_page a)"
+}

@@ -185,3 +185,47 @@ test_messages_that_compaction_adds_again_change_nothing() {
 	sync_now
 	expect "$(ask .hash head && ask .sources status)" "$before"
 }
+
+test_a_tool_behind_the_bridge_keeps_its_name_and_url() {
+	start
+	use tool_call '"name":"mcp_fetch_fetch","arguments":{"url":"https://docs.example/a"}'
+	get "$(wrapped "$(json '"result":%s' "$PURGE")")"
+	use tool_call '"calls":[{"name":"mcp_wiki_get","arguments":"{}"}]'
+	get "$(json '"result":%s' "$ROTATE")"
+	use tool_call '"calls":%s' '[{"name":"mcp_fetch_fetch","arguments":"{\"url\":\"https://docs.example/c\"}"}]'
+	get "$(json '"result":%s' "$VACUUM")"
+	add "$PURGE" "$ROTATE" "$VACUUM"
+	expect_recorded demo '5 web https://docs.example/a' '6 tool mcp_wiki_get' \
+		'7 web https://docs.example/c'
+}
+
+# usage: browse TOOL ARGUMENTS RESULT
+browse() {
+	use "browser_$1" "$2"
+	get "$(wrapped "$3")"
+}
+
+test_a_snapshot_is_of_the_page_that_its_session_is_on() {
+	start
+	browse snapshot '' "$(json '"snapshot":%s' "$WICKS")"
+	browse navigate '"url":"https://docs.example/a"' '{"success": true}'
+	browse navigate '"url":"https://docs.example/down"' '{"success": false, "error": "No."}'
+	hermes s2
+	browse navigate '"url":"https://docs.example/other"' '{"success": true}'
+	hermes s1
+	sync_now
+	browse snapshot '' "$(json '"snapshot":%s' "$PURGE")"
+	browse back '' '{"success": true, "url": "https://docs.example/b"}'
+	browse vision '"question":"What is it?"' "$(json '"analysis":%s' "$ROTATE")"
+	add "$WICKS" "$PURGE" "$ROTATE"
+	expect_recorded demo '5 tool browser_snapshot' '6 web https://docs.example/a' \
+		'7 web https://docs.example/b'
+	expect_in "$(ask '.lines[5].origins[0].why.passage' blame --why demo)" "$PURGE"
+}
+
+test_what_a_hook_adds_to_a_prompt_is_a_source() {
+	start
+	say "$PURGE" api_content "$PURGE"$'\n\n'"$ROTATE"
+	add "$PURGE" "$ROTATE"
+	expect_recorded demo '5 user prompt' '6 tool hook'
+}
