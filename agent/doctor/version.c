@@ -172,10 +172,12 @@ static void read_key(struct sighting *best, const char *path, const char *key)
 	int fd;
 
 	if (!span_ends(span_of(path), ".jsonl")) {
-		json_object *root = document_read(path).root;
+		struct documents read = { 0 };
+		json_object *root = documents_read_json5(&read, path).root;
 
 		sight(best, json_text(root, key), path);
 		json_object_put(root);
+		documents_release(&read);
 	} else if ((fd = file_open(AT_FDCWD, path, 0, &st)) >= 0) {
 		read_piece(best, path, fd, 0, key);
 		if (st.st_size > (off_t)END_BYTES)

@@ -52,9 +52,13 @@
 #define NOTICE_WAIT 75
 #define NOTICE_WAIT_MAX 1000
 
-/* A request's mode: as usual, the watcher is slow, or only judge findings. */
+/*
+ * A request's mode: as usual, the watcher is slow, the watcher runs but was not
+ * asked, or only judge findings.
+ */
 #define MODE_USUAL "u"
 #define MODE_BEHIND "b"
+#define MODE_ASIDE "a"
 #define MODE_PREPARE "p"
 
 #define USER "{\"user\":"
@@ -159,6 +163,13 @@ static bool is_later_turn(const char *input)
 	const char *value = value_of(input, form->first_turn_key);
 
 	return value && strncmp(value, "false", 5) == 0;
+}
+
+static bool has_own_profile(const char *input)
+{
+	const char *value = value_of(input, form->profile_key);
+
+	return value && *value == '"' && strncmp(value, "\"default\"", 9) != 0;
 }
 
 /* Has some harness run a hook that was installed for another? */
@@ -512,6 +523,11 @@ int main(int argc, char **argv)
 		return 0;
 	watcher.fd = connect_to_watcher();
 	helper.fd = -1;
+	/* Only the helper has the variables that lead to that profile. */
+	if (!gate && watcher.fd >= 0 && has_own_profile(input)) {
+		hang_up(&watcher);
+		*request = *MODE_ASIDE;
+	}
 	if (gate)
 		show_verdict(ask(GATE_WAIT, GATE_WAIT), is_borrowed(input));
 	else

@@ -38,6 +38,7 @@ enum {
 
 /* These match agent/hook/main.c. */
 #define MODE_BEHIND "b"
+#define MODE_ASIDE "a"
 #define MODE_PREPARE "p"
 
 struct notice_request {
@@ -491,7 +492,8 @@ json_object *notice_answer(const struct settings *settings, struct store *s,
 	c.harness = r.fields[FIELD_HARNESS];
 	c.resumed = r.resumed;
 	c.behind = str_eq(r.fields[FIELD_MODE], MODE_BEHIND);
-	c.watching = watching || c.behind;
+	c.watching = watching || c.behind ||
+		     str_eq(r.fields[FIELD_MODE], MODE_ASIDE);
 	if (c.watching)
 		span_number(span_of(r.fields[FIELD_JUDGING_TIME]),
 			    &c.judging_time);

@@ -141,13 +141,3 @@ int edit_apply(const struct edit *e)
 		return -1;
 	return e->backup == BACKUP_DROP ? remove_file(e->backup_path) : 0;
 }
-
-void edit_remove_folders(const struct edit *e, const char *top)
-{
-	char *dir = xstrdup(e->path);
-
-	while (path_up(dir) && path_below(dir, top) && !str_eq(dir, top) &&
-	       rmdir(dir) == 0)
-		continue;
-	free(dir);
-}

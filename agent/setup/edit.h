@@ -43,7 +43,4 @@ int edit_plan_generated(struct edit *e, struct span text, bool undo);
 /* Writes through links and keeps the mode. */
 int edit_apply(const struct edit *e);
 
-/* Removes the folders below `top` that the file's removal has left empty. */
-void edit_remove_folders(const struct edit *e, const char *top);
-
 #endif

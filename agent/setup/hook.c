@@ -296,13 +296,13 @@ static void add_plugin_entry(struct hook_entries *found, struct span text)
 	PUSH(*found, (struct hook_entry){ .command = program, .ours = true });
 }
 
-/* A value without quotes that is not JSON is taken as a string. */
+/* Anything but a whole number or a boolean is taken as a string. */
 static json_object *scalar_of(const struct config_tree *tree,
 			      const struct yaml *node)
 {
 	int64_t number;
 
-	if (tree->text.p[node->value] == '"')
+	if (buf_str(&tree->text)[node->value] == '"')
 		return json_string(span_of(node->text));
 	if (span_number(span_of(node->text), &number))
 		return json_object_new_int64(number);

@@ -61,11 +61,8 @@ static int take_hook_step(struct setup *setup, const struct hook_config *config,
 {
 	s->kind = STEP_HOOK;
 	s->name = config->harness;
-	if (setup->options.yes && rc == 0) {
+	if (setup->options.yes && rc == 0)
 		rc = edit_apply(&s->edit);
-		if (rc == 0 && s->edit.action == EDIT_REMOVE)
-			edit_remove_folders(&s->edit, config->folder);
-	}
 	if (rc < 0) {
 		str_set(&s->needs, NULL);
 		s->ungated = NULL;
@@ -114,6 +111,17 @@ static void set_up_settings(struct setup *setup,
 	take_hook_step(setup, config, &s, MIN(rc, 0));
 }
 
+/* A plugin with a manifest has a folder to itself, which goes if it is empty.
+ */
+static void remove_plugin_folder(const struct hook_config *config)
+{
+	char *dir = xstrdup(config->manifest_file);
+
+	if (path_up(dir) && !str_eq(dir, config->folder))
+		rmdir(dir);
+	free(dir);
+}
+
 /* A running harness must never find its settings naming half a plugin. */
 static void set_up_hook(struct setup *setup, const struct hook_config *config)
 {
@@ -127,6 +135,8 @@ static void set_up_hook(struct setup *setup, const struct hook_config *config)
 		set_up_settings(setup, config);
 		set_up_file(setup, config);
 		set_up_manifest(setup, config);
+		if (setup->options.yes && config->manifest)
+			remove_plugin_folder(config);
 	}
 }
 

@@ -11,6 +11,8 @@ struct notice_form {
 	const char *model_key; /* the answer's only key, for the model */
 	/* There is no notice if the input has this key as false. */
 	const char *first_turn_key;
+	/* Unless this key is "default", the session has skills of its own. */
+	const char *profile_key;
 	/*
 	 * For a harness that runs another's hooks: a key of the input, or a
 	 * variable, that only its own hooks get.

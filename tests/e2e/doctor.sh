@@ -220,6 +220,73 @@ test_the_administrators_settings_count_most() {
 	expect_problem hook "'disableAllHooks' in '$HOME/policy.d/10.json'"
 }
 
+test_a_plugin_lacks_its_manifest_or_is_not_enabled() {
+	local file=~/.openclaw/openclaw.json
+	mkdir ~/.openclaw
+	healthy
+	run 0 doctor
+	rm ~/.openclaw/extensions/skilltrail/openclaw.plugin.json
+	expect_problem hook "openclaw.plugin.json' lacks"
+	eval "$FIX"
+	edit_json "$file" '.plugins.allow = ["other"]'
+	expect_problem hook "openclaw.json' lacks"
+	eval "$FIX"
+	edit_json "$file" '.plugins.entries.skilltrail.enabled = false'
+	run 0 setup --yes --no-service
+	expect_problem hook "switched off by 'plugins.entries.skilltrail.enabled'"
+	echo '{"plugins": {"$include": "./plugins.json"}}' >"$file"
+	echo '{}' >~/.openclaw/plugins.json
+	run 3 doctor
+	expect_in "$OUT" 'cannot tell if the plugin is enabled'
+}
+
+test_a_gate_that_must_not_fail_is_understood() {
+	mkdir ~/.copilot ~/.qwen
+	healthy
+	run 0 setup --yes --gate --no-service
+	run 0 doctor
+	expect "$(search -cE '^ok +hook .*with the gate' <<<"$OUT")" 2
+	echo '{"disableAllHooks": true}' >~/.copilot/settings.json
+	expect_problem hook disableAllHooks
+}
+
+# usage: version_check HARNESS
+version_check() {
+	run 0 doctor --json
+	jq -r --arg harness "$1" '.checks[] | select(.name == "version" and .harness == $harness) |
+		"\(.state) \(.detail)"' <<<"$OUT"
+}
+
+test_a_newer_harness_is_noted_and_never_run() {
+	local package=$TMPDIR/node_modules/@qwen-code/qwen-code
+	mkdir -p ~/.qwen "$package/bin"
+	healthy
+	printf '#!/bin/sh\ntouch ~/ran\n' >"$package/bin/cli.js"
+	chmod +x "$package/bin/cli.js"
+	ln -s "$package/bin/cli.js" "$TMPDIR/bin/qwen"
+	echo '{"name": "another", "version": "0.1.0"}' >"$package/package.json"
+	expect_in "$(version_check qwen)" 'note cannot tell its version'
+	echo '{"name": "@qwen-code/qwen-code", "version": "nightly"}' >"$package/package.json"
+	expect_in "$(version_check qwen)" 'note cannot tell its version'
+	echo '{"name": "@qwen-code/qwen-code", "version": "0.9.0"}' >"$package/package.json"
+	expect_in "$(version_check qwen)" 'ok 0.9.0;'
+	echo '{"name": "@qwen-code/qwen-code", "version": "0.1000.0-rc.1"}' >"$package/package.json"
+	expect_in "$(version_check qwen)" "note 0.1000.0, by '$package/package.json', is newer"
+	[ ! -e ~/ran ]
+}
+
+test_a_version_is_read_from_the_end_of_a_transcript() {
+	local file=~/.claude/projects/app/s.jsonl
+	mkdir -p "${file%/*}"
+	healthy
+	{
+		echo '{"type": "system", "version": "2.0.0"}'
+		printf '{"type": "system", "content": "%0600000d"}\n' 0
+		echo '{"type": "system", "version": "99.0.1"}'
+	} >"$file"
+	expect_in "$(version_check claude-code)" "note 99.0.1, by '$file', is newer"
+}
+
 test_broken_settings_do_not_stop_the_other_checks() {
 	local file
 	mkdir -p ~/.claude ~/.config/skilltrail/rules/harnesses

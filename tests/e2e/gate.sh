@@ -47,6 +47,9 @@ expect_each_way_denied() {
 	expect "$(ruling codex UserPromptSubmit '"prompt": "Go back to $backup."')" go
 	expect "$(call gemini BeforeTool activate_skill name back)" block
 	expect "$(call hermes pre_tool_call skill_view name ops/back)" block
+	expect "$(call copilot PreToolUse skill skill back)" deny
+	expect "$(call qwen PreToolUse skill skill good)" go
+	expect "$(ruling qwen UserPromptExpansion '"command_name": "good back"')" block
 	expect "$(call codex PreToolUse Bash command 'cat ${HOME}/.agents/skills/back/SKILL.md')" deny
 	expect "$(call codex PreToolUse Bash command 'cat \"$HOME\"/.agents/skills/\"back\"/SKILL.md')" deny
 }
@@ -90,6 +93,43 @@ test_the_plugins_pass_a_denial_on() {
 		    (await on.tool_call({ toolName: "read", input: { path: `.agents/skills/${name}/SKILL.md` } }, ctx))?.block);
 	END
 	expect "$(node try.mjs)" $'thrown handled true\ngo continue undefined'
+}
+
+test_the_openclaw_plugin_denies_and_tells_only_the_users_sessions() {
+	command -v node >/dev/null || skip 'node is not installed'
+	come_back "$ROOT/back"
+	start_watcher
+	settle
+	run 0 setup --yes --gate --no-service --harness openclaw
+	cat >try.mjs <<-'END'
+		import plugin from "./.openclaw/extensions/skilltrail/index.mjs";
+		const on = {}, workspaceDir = `${process.cwd()}/.agents`;
+		const ctx = { agentId: "main", sessionId: "s", sessionKey: "agent:main:main", workspaceDir };
+		const told = async (more) =>
+		  (await on.before_prompt_build({ messages: [] }, { ...ctx, ...more }))?.appendSystemContext;
+		plugin.register({ on: (event, handler) => (on[event] = handler) });
+		console.log(await told({ trigger: "heartbeat" }),
+		  await told({ trigger: "user", sessionKey: "agent:main:internal-session-effects:review" }));
+		const first = await told({ trigger: "user" });
+		console.log(/REVOKED/.test(first), first === (await told({ trigger: "user" })));
+		for (const name of ["back", "good"])
+		  for (const [toolName, params] of [["read", { path: `skills/${name}/SKILL.md` }],
+		    ["exec", { command: "cat SKILL.md", workdir: `skills/${name}` }]])
+		    console.log((await on.before_tool_call({ toolName, params }, ctx))?.block);
+	END
+	expect "$(node try.mjs | xargs)" 'undefined undefined true true true true undefined undefined'
+}
+
+test_cursor_is_answered_in_its_own_form_by_claude_codes_gate() {
+	cursor_reads() {
+		(cd / && skilltrail-hook claude-code --gate <<<"{\"cursor_version\": \"3.1.0\",
+			\"hook_event_name\": \"preToolUse\", \"workspace_roots\": [\"$ROOT\"],
+			\"tool_name\": \"Shell\", \"tool_input\": {\"command\": \"cat $1/SKILL.md\"}}")
+	}
+	expect "$(cursor_reads good)" '{}'
+	come_back "$ROOT/back"
+	expect "$(cursor_reads good)" '{}'
+	expect "$(cursor_reads back | jq -r '.permission, .agent_message == .user_message')" $'deny\ntrue'
 }
 
 test_a_link_of_another_name_is_no_way_in() {

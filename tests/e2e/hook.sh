@@ -82,6 +82,27 @@ test_hermes_is_told_on_the_first_turn_only() {
 	expect "$(echo '{"extra": {"is_first_turn": false}}' | skilltrail-hook hermes)" ''
 }
 
+test_copilot_is_told_through_the_model() {
+	route_to tidy-logs
+	make_skill "$CLAUDE/tidy-logs"
+	start_watcher
+	expect_in "$(COPILOT_PROJECT_DIR=$PWD hook new copilot | jq -r .additionalContext)" \
+		'DARK tidy-logs'
+}
+
+test_a_harness_that_borrows_the_hook_uses_up_no_notice() {
+	one_is_dark
+	start_watcher
+	expect_in "$(to_user)" DARK
+	echo "$PURGE" >>"$ROOT/tidy-logs/SKILL.md"
+	settle
+	expect "$(skilltrail-hook claude-code 2>&1 <<<"{\"conversation_id\": \"c\",
+		\"hook_event_name\": \"sessionStart\", \"cursor_version\": \"3.1.0\",
+		\"workspace_roots\": [\"$PWD\"]}")" ''
+	expect "$(COPILOT_PROJECT_DIR=$PWD hook new 2>&1)" ''
+	expect_in "$(to_user)" '1 skill changed'
+}
+
 test_it_does_not_repeat_itself_on_resume() {
 	one_is_dark
 	start_watcher

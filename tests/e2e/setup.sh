@@ -72,6 +72,65 @@ test_yaml_is_kept_as_it_was_saved() {
 		'hooks:\n  pre_llm_call:\n  - command: x\n    timeout: 5\n# end\nb: 1\n'
 }
 
+test_json5_is_kept_as_it_was_saved() {
+	local file=~/.openclaw/openclaw.json text
+	mkdir ~/.openclaw
+	for text in "// mine\n{\n  a: 'it\\\\'s \"so\" \\\\x41\\\\\n', \$b: [+1, .5, 0xFF, -Infinity,],\n}\n" \
+		"{plugins: {allow: ['x',], /* c */ entries: {}}}" \
+		"{\r\n\tplugins: {\r\n\t\tallow: [\r\n\t\t\t'x' // mine\r\n\t\t],\r\n\t},\r\n}\r\n" \
+		'{"plugins": {"allow": [], "entries": {"x": {"enabled": true}}}}' '{}'; do
+		printf %b "$text" | tee "$file" >"$TMPDIR/original"
+		run 0 setup --yes --no-service --harness openclaw
+		grep -q '"allowConversationAccess": true' "$file"
+		expect "$(ask '[.harnesses[].action] | unique[]' setup --harness openclaw)" none
+		run 0 setup --undo --yes
+		cmp "$file" "$TMPDIR/original"
+		expect "$(find ~/.openclaw -name '*skilltrail*')" ''
+		run 0 setup --yes --no-service --harness openclaw
+		printf '\n// later\n' | tee -a "$file" >>"$TMPDIR/original"
+		run 0 setup --undo --yes
+		cmp "$file" "$TMPDIR/original"
+	done
+}
+
+test_a_list_of_allowed_plugins_is_never_started_or_emptied() {
+	local file=~/.openclaw/openclaw.json
+	mkdir ~/.openclaw
+	echo '{"plugins": {"allow": []}}' >"$file"
+	run 0 setup --yes --no-service
+	expect "$(jq -c .plugins.allow "$file")" '[]'
+	echo '{"plugins": {"allow": ["x"]}}' >"$file"
+	run 0 setup --yes --no-service
+	expect "$(jq -c .plugins.allow "$file")" '["x","skilltrail"]'
+	sed -i 's/"x", //' "$file"
+	run 0 setup --yes --undo
+	expect "$(jq -c . "$file")" '{"plugins":{"allow":["skilltrail"]}}'
+}
+
+test_plugin_settings_that_are_included_or_broken_are_left_alone() {
+	local file=~/.openclaw/openclaw.json
+	mkdir ~/.openclaw
+	echo "{plugins: {\$include: './p.json5'}}" | tee "$file" >"$TMPDIR/original"
+	run 0 setup --yes --no-service
+	expect_in "$OUT" 'under plugins.entries.skilltrail, set enabled and'
+	cmp "$file" "$TMPDIR/original"
+	printf "{\n a: 'open\n}" >"$file"
+	run 2 setup --yes --no-service
+	expect_in "$ERR" 'openclaw.json:2: a string is not closed'
+	echo '{plugins: {entries: []}}' >"$file"
+	run 2 setup --yes --no-service
+	expect_in "$ERR" "'entries' must be a map"
+}
+
+test_a_gate_whose_program_is_gone_denies_nothing_in_copilot() {
+	install -D "$(command -v skilltrail)"{,-hook} -t "$TMPDIR/old"
+	"$TMPDIR/old/skilltrail" setup --yes --gate --no-service --harness copilot
+	rm -r "$TMPDIR/old"
+	sh -c "$(jq -r '.hooks.PreToolUse[0].hooks[0].command' ~/.copilot/hooks/skilltrail.json)"
+	run 0 setup --yes --undo
+	expect "$(files)" ''
+}
+
 test_a_broken_file_is_refused_and_the_rest_are_done() {
 	printf '{\n"a": 1,\n}' >"$CLAUDE"
 	echo mine | install -D /dev/stdin ~/.pi/agent/extensions/skilltrail.ts
