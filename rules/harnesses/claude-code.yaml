@@ -80,7 +80,6 @@ loading:
     enabledPlugins: ["true", "false"]
     skillOverrides: ['"on"', '"name-only"', '"user-invocable-only"', '"off"']
   disable:
-    - {in: settings, key: "enabledPlugins.{plugin}@{market}", is_not: "true"}
     - in: settings
       key: strictPluginOnlyCustomization
       is: ["true", skills]
@@ -114,8 +113,51 @@ loading:
       effect: refused
   plugins:
     index: ${CLAUDE_CONFIG_DIR:-~/.claude}/plugins/installed_plugins.json
+    enabled: enabledPlugins
+    markets:
+      known: ${CLAUDE_CONFIG_DIR:-~/.claude}/plugins/known_marketplaces.json
+      declared: extraKnownMarketplaces
+      cache: ${CLAUDE_CONFIG_DIR:-~/.claude}/plugins/cache
+      file: .claude-plugin/marketplace.json
+      required: [name, owner, plugins]
+      contained: true
+    folders:
+      - path: ${CLAUDE_CONFIG_DIR:-~/.claude}/skills/{folder}
+        market: skills-dir
+        by_default: true
+      - {path: ".claude/skills/{folder}", market: skills-dir, by_default: true}
+    manifests:
+      - file: .claude-plugin/plugin.json
+        name: name
+        required: name
+        invalid: {name: "* *"}
+        types:
+          name: text
+          version: text
+          defaultEnabled: flag
+          dependencies: list
+          skills: paths
+          commands: [paths, map]
+          agents: markdown
+          outputStyles: paths
+          hooks: [paths, list, map]
+          mcpServers: [paths, list, map]
+          lspServers: [paths, list, map]
+    dependencies: dependencies
+    # A command wins over a skill of its name.
+    parts:
+      - kind: command
+        path: commands
+        key: commands
+        usual: undeclared
+        files: "**/*.md"
+        offered: true
+      - {kind: skill, path: skills, key: skills, single: true, top: true}
+      - {kind: subagent, path: agents, key: agents, files: "**/*.md"}
     prefix: true
     bare: true
+    plain_names: true
+    listed_by: [description, when_to_use]
   instructions:
     user:
       - ${SKILLTRAIL_ETC:-/etc}/claude-code/CLAUDE.md

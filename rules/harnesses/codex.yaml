@@ -66,7 +66,6 @@ loading:
     - ${SKILLTRAIL_ETC:-/etc}/codex/managed_config.toml
   markers: project_root_markers
   disable:
-    - {in: settings, key: "plugins.{plugin}@{market}.enabled", is: "false"}
     - in: settings
       key: skills.config
       select: {name: "{name}", path: "{file}"}
@@ -80,7 +79,47 @@ loading:
       effect: user-only
   plugins:
     folders: ${CODEX_HOME:-~/.codex}/plugins/cache/{market}/{plugin}/{version}
+    semver: true
+    preferred: local
+    needs_manifest: true
+    manifests:
+      - file: plugin.json
+        when: $schema
+        is: https://agent-plugins.org/schemas/*
+        syntax: no-bom
+        name: name
+        required: name
+        invalid:
+          $schema: ["*/[!1].*", "*/1.[!0]*"]
+          name: ["*[!a-z0-9.-]*", "*--*", "*..*", "[.-]*", "*[.-]"]
+        parts: [{kind: skill, path: skills, depth: 1}]
+      - file:
+          - .codex-plugin/plugin.json
+          - .claude-plugin/plugin.json
+          - .cursor-plugin/plugin.json
+        syntax: no-bom
+        name: name
+        types:
+          name: text
+          version: [text, nothing]
+          description: [text, nothing]
+          keywords: list
+          apps: [text, nothing]
+          interface: [map, nothing]
+        parts:
+          - {kind: skill, path: skills, key: skills, usual: fallback}
+          # An install turns a plugin's commands into these.
+          - {kind: skill, path: .codex-plugin/migrated-command-skills}
+    paths: plain
+    disable:
+      - {in: settings, key: features.plugins, is: "false"}
+      - {in: settings, key: "plugins.{plugin}@{market}", is: "", exact: true}
+      - in: settings
+        key: plugins.{plugin}@{market}.enabled
+        is: "false"
+        exact: true
     prefix: true
+    inherit: true
   instructions:
     user:
       - ${CODEX_HOME:-~/.codex}/AGENTS.override.md

@@ -56,6 +56,34 @@ loading:
     - kind: subagent
       path: ${COPILOT_HOME:-~/.copilot}/agents/*.md
     - {kind: subagent, path: .github/agents/*.md}
+  plugins:
+    enabled: enabledPlugins
+    markets:
+      declared: extraKnownMarketplaces
+      file:
+        - marketplace.json
+        - .plugin/marketplace.json
+        - .github/plugin/marketplace.json
+        - .claude-plugin/marketplace.json
+    folders:
+      - path: ${COPILOT_HOME:-~/.copilot}/installed-plugins/{market}/{plugin}
+        by_default: true
+    manifests:
+      - file:
+          - .plugin/plugin.json
+          - plugin.json
+          - .github/plugin/plugin.json
+          - .claude-plugin/plugin.json
+        name: name
+    parts:
+      - {kind: skill, path: skills, key: skills, usual: undeclared}
+      - kind: command
+        path: commands
+        key: commands
+        usual: undeclared
+        files: "*.md"
+        offered: true
+      - {kind: subagent, path: agents, key: agents, files: "*.md"}
 hook:
   file: hooks/skilltrail.json
   kind: json

@@ -42,7 +42,25 @@ loading:
   disable:
     - {in: settings, key: skills.disabled, has: "{name}"}
   plugins:
-    folders: ${GEMINI_CLI_HOME:-~}/.gemini/extensions/{plugin}
+    folders: ${GEMINI_CLI_HOME:-~}/.gemini/extensions/{folder}
+    link: .gemini-extension-install.json
+    needs_manifest: true
+    manifests:
+      - file: gemini-extension.json
+        syntax: no-bom
+        name: name
+        required: [name, version]
+        invalid: {name: "*[!a-zA-Z0-9-]*"}
+    switches: "${GEMINI_CLI_HOME:-~}/.gemini/extensions/\
+      extension-enablement.json"
+    parts:
+      - {kind: skill, path: skills}
+      - {kind: command, path: commands, files: "**/*.toml"}
+      - {kind: subagent, path: agents, files: "*.md"}
+      - kind: instructions
+        path: GEMINI.md
+        key: contextFileName
+        usual: undeclared
   instructions:
     user:
       - ${GEMINI_CLI_HOME:-~}/.gemini/GEMINI.md

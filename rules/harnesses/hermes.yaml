@@ -77,7 +77,16 @@ loading:
     - {in: front-matter, key: platforms, lacks: linux}
   plugins:
     folders: ${HERMES_HOME:-~/.hermes}/plugins/{plugin}
+    needs_manifest: true
+    manifests:
+      - {file: [plugin.yaml, plugin.yml], name: name}
+    disable:
+      - {in: settings, key: plugins.disabled, has: ["{plugin}", "{name}"]}
+      - {in: settings, key: plugins.enabled, is_not: ["{plugin}", "{name}"]}
+    # A plugin's code registers its skills, by custom from this folder.
+    parts: [{kind: skill, path: skills}]
     prefix: true
+    unlisted: true
   instructions:
     user:
       - ${HERMES_HOME:-~/.hermes}/SOUL.md

@@ -94,6 +94,30 @@ loading:
       key: disable-model-invocation
       is: "true"
       effect: user-only
+  plugins:
+    folders:
+      - {setting: plugins.load.paths}
+      - ${OPENCLAW_STATE_DIR:-~/.openclaw}/extensions/{folder}
+    manifests:
+      - file: openclaw.plugin.json
+        syntax: lax
+        name: id
+        required: [id, configSchema]
+        parts: [{kind: skill, key: skills, single: true}]
+      # The plugins of other harnesses, which it calls bundles.
+      - file:
+          - .codex-plugin/plugin.json
+          - .cursor-plugin/plugin.json
+          - .claude-plugin/plugin.json
+          - plugin.json
+        syntax: lax
+        name: name
+        parts: [{kind: skill, path: skills, key: skills, single: true}]
+    disable:
+      - {in: settings, key: plugins.enabled, is: "false"}
+      - {in: settings, key: plugins.deny, has: "{plugin}"}
+      - {in: settings, key: plugins.allow, lacks: "{plugin}"}
+      - {in: settings, key: "plugins.entries.{plugin}.enabled", is: "false"}
 hook:
   file: extensions/skilltrail/index.mjs
   kind: plugin

@@ -56,7 +56,30 @@ loading:
       is: "true"
       effect: user-only
   plugins:
-    folders: ${PI_CODING_AGENT_DIR:-~/.pi/agent}/git/{host}/{market}/{plugin}
+    packages:
+      key: packages
+      # The usual answers of `npm root -g`.
+      global:
+        - ${NPM_CONFIG_PREFIX}/lib/node_modules
+        - ${npm_config_prefix}/lib/node_modules
+        - ${NVM_BIN}/../lib/node_modules
+        - ~/.npm-global/lib/node_modules
+        - ~/.local/lib/node_modules
+        - ~/.nvm/versions/node/*/lib/node_modules
+        - ~/.bun/install/global/node_modules
+        - /usr/local/lib/node_modules
+        - /usr/lib/node_modules
+    manifests:
+      - file: package.json
+        when: pi
+        syntax: lax
+        parts:
+          - {kind: skill, key: pi.skills, loose: true}
+          - {kind: command, key: pi.prompts, files: "**/*.md"}
+    parts:
+      - {kind: skill, path: skills, loose: true}
+      - {kind: command, path: prompts, files: "**/*.md"}
+    paths: glob
   instructions:
     user:
       - ${PI_CODING_AGENT_DIR:-~/.pi/agent}/AGENTS.md

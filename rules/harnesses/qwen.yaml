@@ -70,6 +70,33 @@ loading:
     - kind: memory
       path: ${QWEN_HOME:-~/.qwen}/memories/**/*.md
     - {kind: memory, path: .qwen/team-memory/**/*.md}
+  plugins:
+    folders: ${QWEN_HOME:-~/.qwen}/extensions/{folder}
+    link: .qwen-extension-install.json
+    needs_manifest: true
+    manifests:
+      - file: plugin.json
+        when: $schema
+        is: https://agent-plugins.org/schemas/*
+        name: name
+        required: name
+        parts: [{kind: skill, path: skills}]
+      - file: qwen-extension.json
+        syntax: no-bom
+        name: name
+        required: name
+        invalid: {name: "*[!a-zA-Z0-9_.-]*"}
+    switches: ${QWEN_HOME:-~/.qwen}/extensions/extension-enablement.json
+    parts:
+      - {kind: skill, path: skills}
+      - {kind: command, path: commands, files: "**/*.md"}
+      - {kind: command, path: commands, files: "**/*.toml"}
+      - {kind: subagent, path: agents, files: "*.md"}
+      - kind: instructions
+        path: QWEN.md
+        key: contextFileName
+        usual: undeclared
+    prefix: true
 hook:
   file: settings.json
   kind: json

@@ -328,28 +328,3 @@ bool read_claude_code(struct reading *r, json_object *record)
 	}
 	return true;
 }
-
-static void add_install(struct plugin_installs *out, const char *id,
-			json_object *o)
-{
-	struct plugin_install p = { .folder = json_str(o, "installPath"),
-				    .project = json_str(o, "projectPath") };
-
-	if (!p.folder || p.folder[0] != '/')
-		return;
-	p.name = xstrdup(id);
-	p.market = p.name + strcspn(id, "@");
-	if (*p.market)
-		*p.market++ = '\0';
-	PUSH(*out, p);
-}
-
-/* The index is {"plugins": {"NAME@MARKET": INSTALL or [INSTALL, ...]}}. */
-void plugin_index_read(json_object *index, struct plugin_installs *out)
-{
-	JSON_FIELDS (plugin, json_get(index, "plugins")) {
-		add_install(out, plugin.key, plugin.val);
-		JSON_EACH (install, plugin.val)
-			add_install(out, plugin.key, install.v);
-	}
-}

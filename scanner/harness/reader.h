@@ -95,21 +95,6 @@ void reader_record(reader_fn *reader, struct reading *r, json_object *record);
 /* The time of the last record in a piece of a transcript, or 0. */
 int64_t reader_last_time(struct span text);
 
-struct plugin_install {
-	char *name;	     /* the caller frees it */
-	char *market;	     /* points into the allocation of `name` */
-	const char *folder;  /* borrowed, as is `project` */
-	const char *project; /* NULL if the plugin is for every project */
-};
-
-struct plugin_installs {
-	struct plugin_install *v;
-	size_t n, cap;
-};
-
-/* Lists the file that a profile names as its index of plugins. */
-void plugin_index_read(json_object *index, struct plugin_installs *out);
-
 /* The rest is for readers. */
 reader_fn read_claude_code, read_codex, read_gemini, read_pi;
 reader_fn read_opencode, read_hermes, read_hermes_ledger;

@@ -345,12 +345,13 @@ static bool applies(const struct harness_config *h,
 }
 
 const struct disable_rule *disable_find(const struct harness_config *h,
+					const struct disable_rules *rules,
 					const struct disable_subject *skill,
 					struct buf *place)
 {
 	size_t start = place->n;
 
-	EACH (rule, h->profile->loading.off) {
+	EACH (rule, *rules) {
 		if (applies(h, rule, *skill, place))
 			return rule;
 		buf_resize(place, start);

@@ -14,6 +14,7 @@ struct disable_subject {
 
 /* The first rule that holds. Adds its key, and the file with it, to `place`. */
 const struct disable_rule *disable_find(const struct harness_config *h,
+					const struct disable_rules *rules,
 					const struct disable_subject *skill,
 					struct buf *place);
 

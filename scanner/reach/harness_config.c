@@ -66,14 +66,22 @@ void harness_config_strings(const struct harness_config *h, const char *key,
 	}
 }
 
+/* Plugins may share a folder, and one may use a folder in several ways. */
+static bool is_same_root(const struct harness_root *a,
+			 const struct harness_root *b)
+{
+	return a->owner == b->owner && str_eq(a->path, b->path) &&
+	       (!a->owner || (a->layout.flat == b->layout.flat &&
+			      a->off == b->off && str_eq(a->only, b->only)));
+}
+
 void harness_config_add_root(struct harness_config *h, struct harness_root root)
 {
 	EACH (known, h->roots)
-		if (str_eq(known->path, root.path))
+		if (is_same_root(known, &root))
 			return;
 	root.path = xstrdup(root.path);
-	root.plugin = root.plugin ? xstrdup(root.plugin) : NULL;
-	root.market = root.market ? xstrdup(root.market) : NULL;
+	root.only = root.only ? xstrdup(root.only) : NULL;
 	PUSH(h->roots, root);
 }
 
@@ -100,11 +108,11 @@ void harness_config_release(struct harness_config *h)
 	}
 	EACH (root, h->roots) {
 		free(root->path);
-		free(root->plugin);
-		free(root->market);
+		free(root->only);
 	}
 	free(h->files.v);
 	free(h->roots.v);
+	plugins_release(h);
 	strings_release(&h->instructions);
 	strings_release(&h->errors);
 	strings_release(&h->inputs);

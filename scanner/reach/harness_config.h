@@ -9,12 +9,18 @@
 #include "scanner/reach/project.h"
 #include "scanner/tree/pattern.h"
 
-/* A root as one harness reads it here. Owns its strings. */
+/* A root as one harness reads it here. Owns all that is not const. */
 struct harness_root {
 	char *path;
 	struct layout layout;
 	bool project, untrusted;
-	char *plugin, *market; /* or NULL */
+	/* The rest is for a plugin's root, and is otherwise all zeros. */
+	const struct plugin *owner;
+	const char *plugin, *market; /* the owner's */
+	const char *off;  /* why it is passed over, as a constant; or NULL */
+	const char *name; /* that the owner's manifest gives its one item */
+	char *only;	  /* a pattern for the items that count, or NULL */
+	bool single;	  /* it is itself a skill, known by its declared name */
 };
 
 struct settings_file {
@@ -28,6 +34,7 @@ struct harness_config {
 	const struct profile *profile;
 	VEC(struct settings_file) files; /* the last counts most */
 	VEC(struct harness_root) roots;	 /* the first wins */
+	VEC(struct plugin *) plugins;	 /* on or off; see plugin.h */
 	struct strings instructions;	 /* paths of instruction files */
 	struct file_patterns patterns;	 /* for every file that it may obey */
 	struct strings errors;		 /* what could not be read, and why */
@@ -58,7 +65,7 @@ json_object *harness_config_read_json5(struct harness_config *h,
 void harness_config_strings(const struct harness_config *h, const char *key,
 			    bool as_paths, struct strings *out);
 
-/* Copies the strings. A root that is there already keeps its place. */
+/* Copies `path` and `only`. A root that is there already keeps its place. */
 void harness_config_add_root(struct harness_config *h,
 			     struct harness_root root);
 

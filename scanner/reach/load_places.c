@@ -67,11 +67,22 @@ static void add_harness_root(struct load_places *p,
 {
 	enum flat flat = root->layout.flat;
 
+	/* A plugin's commands are among the patterns already. */
+	if (root->owner && flat == FLAT_COMMAND)
+		return;
+	if (span_ends(span_of(root->only), ".md") &&
+	    !span_ends(span_of(root->only), SKILL_FILE)) {
+		char *loose = path_join(root->path, root->only);
+
+		add_files(p, project, KIND_COMMAND, loose);
+		free(loose);
+		return;
+	}
 	if (flat != FLAT_COMMAND)
 		add_root(p, project, root->path);
 	if (flat != FLAT_COMMAND && is_new(p, 'l', root->path))
 		strings_add(&p->loaded, root->path);
-	if (flat != FLAT_IGNORED) {
+	if (flat != FLAT_IGNORED && !root->only) {
 		char *loose = path_join(
 			root->path, flat == FLAT_COMMAND ? "**/*.md" : "*.md");
 

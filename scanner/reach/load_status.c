@@ -7,6 +7,7 @@
 #include "scanner/base/path.h"
 #include "scanner/base/utf8.h"
 #include "scanner/reach/disable.h"
+#include "scanner/reach/plugin_skill.h"
 
 void load_status_release(struct load_status *skill)
 {
@@ -219,16 +220,6 @@ static char *check_file(const struct load_status *skill,
 	return NULL;
 }
 
-static char *with_plugin(const struct load_status *skill,
-			 const struct loading *l, const char *name)
-{
-	if (!name)
-		return NULL;
-	if (skill->root && skill->root->plugin && l->plugins.prefix)
-		return xformat("%s:%s", skill->root->plugin, name);
-	return xstrdup(name);
-}
-
 static void replace_bytes(char *text, const char *set, char with)
 {
 	for (; set && *text; text++)
@@ -269,12 +260,9 @@ static void set_names(struct load_status *skill, const struct loading *l,
 	}
 	first = l->by_folder || !declared ? folder : declared;
 	second = l->by_folder ? declared : folder;
-	skill->name = with_plugin(skill, l, first);
-	if (!str_eq(skill->name, first))
-		skill->bare = xstrdup(first);
+	skill->name = xstrdup(first);
 	if (!str_eq(first, second))
-		*(l->alias ? &skill->alias : &skill->wrong_name) =
-			with_plugin(skill, l, second);
+		str_set(l->alias ? &skill->alias : &skill->wrong_name, second);
 	if (!skill->wrong_name && declared &&
 	    !str_eq(declared, skill->front->name))
 		skill->wrong_name = xstrdup(skill->front->name);
@@ -306,7 +294,8 @@ static void check_disabled(struct load_status *skill,
 		.front = use_front_matter ? skill->front->fields : NULL,
 	};
 	struct buf place = { 0 };
-	const struct disable_rule *rule = disable_find(h, &s, &place);
+	const struct disable_rule *rule =
+		disable_find(h, &h->profile->loading.off, &s, &place);
 
 	if (rule)
 		load_status_demote(skill, effects[rule->effect].state,
@@ -347,7 +336,8 @@ bool load_status_init(struct load_status *skill, const struct harness_config *h,
 	struct buf where = { 0 };
 	char *reason;
 
-	if (!p->loading.known || !is_skill(root, item))
+	if (!p->loading.known || !is_skill(root, item) ||
+	    !plugin_root_holds(root, item))
 		return false;
 	*skill = (struct load_status){ .listing = listing,
 				       .item = item,
@@ -356,6 +346,7 @@ bool load_status_init(struct load_status *skill, const struct harness_config *h,
 				       .faults = faults & p->loading.fatal };
 	skill->path = path_join(listing->root, item->path);
 	set_names(skill, &p->loading, use_front_matter);
+	plugin_skill_rename(skill, h);
 	if (!root) {
 		path_abbreviate(&where, listing->root);
 		load_status_demote(
@@ -368,6 +359,9 @@ bool load_status_init(struct load_status *skill, const struct harness_config *h,
 		load_status_demote(skill, LOAD_BROKEN, reason);
 	} else {
 		check_disabled(skill, h, root, use_front_matter);
+		plugin_skill_check(skill, h,
+				   use_front_matter ? skill->front->fields
+						    : NULL);
 	}
 	buf_release(&where);
 	return true;

@@ -6,5 +6,6 @@
 
 /* Adds their roots and their files to `h`, whose settings have been read. */
 void plugins_find(struct harness_config *h, const struct project *project);
+void plugins_release(struct harness_config *h);
 
 #endif

@@ -5,12 +5,13 @@
 . "$TOP/tests/reach.sh"
 
 # Builds a tree that the real harness was run on, and compares what it offered.
+# usage: agrees_with HARNESS [TREE]
 agrees_with() {
-	local cases=$FIXTURES/discovery/$1.jsonl
+	local cases=$FIXTURES/discovery/$1${2:+.$2}.jsonl
 	cd && rm -r app
 	jq -r --arg home "$HOME" '
-		if .git_root then @sh "mkdir -p \(.git_root)/.git"
-		elif .path then @sh "p=\(.path); mkdir -p \"./$(dirname \"$p\")\"; " +
+		if .git_root then @sh "mkdir -p \(.git_root)/.git \(.cwd)"
+		elif .path then @sh "p=\(.path); [[ $p != */* ]] || mkdir -p \"./${p%/*}\"; " +
 			if .link then @sh "ln -s \($home + "/" + .link) \"$p\""
 			elif .latin1 then @sh "printf %s \(.latin1) | iconv -t LATIN1 >\"$p\""
 			else @sh "printf %s \(.text | gsub("[{]HOME[}]"; $home)) >\"$p\"" end +
@@ -19,10 +20,10 @@ agrees_with() {
 			else "" end
 		else empty end' "$cases" | bash -e
 	cd "$(head -n 1 "$cases" | jq -r .cwd)" || exit
-	judged "$1" '[.skills[] | select(.offered).file]' >"$TMPDIR/offered"
+	judged "$1" '[.skills[] | select(.offered)]' >"$TMPDIR/offered"
 	expect "$(jq -r --arg home "$HOME" --slurpfile offered "$TMPDIR/offered" '
-		select(.case) | ($home + "/" + .file) as $file
-		| if any($offered[0][]; . == $file) == .offered then "ok" else .case end' \
+		select(.case) | ($home + "/" + .file) as $file | .name as $name
+		| if any($offered[0][]; .file == $file and .name == ($name // .name)) == .offered then "ok" else .case end' \
 		"$cases" | sort | uniq -c | xargs)" "$(grep -c '"case"' "$cases") ok"
 }
 
@@ -32,6 +33,26 @@ test_agrees_with_claude_code() {
 
 test_agrees_with_codex() {
 	agrees_with codex
+}
+
+test_agrees_with_claude_code_on_settings() {
+	agrees_with claude-code settings
+}
+
+test_agrees_with_claude_code_on_plugins() {
+	agrees_with claude-code plugins
+}
+
+test_agrees_with_claude_code_on_which_plugins_are_on() {
+	agrees_with claude-code enablement
+}
+
+test_agrees_with_claude_code_on_entries_of_marketplaces() {
+	agrees_with claude-code entries
+}
+
+test_agrees_with_codex_on_plugins() {
+	agrees_with codex plugins
 }
 
 test_agrees_with_gemini() {
@@ -299,6 +320,9 @@ test_settings_turn_skills_off() {
 test_plugins_and_bundled_skills() {
 	make_skill ~/.codex/plugins/cache/m/kit/1.9.0/skills/old
 	make_skill ~/.codex/plugins/cache/m/kit/1.10.0/skills/new-one
+	mkdir ~/.codex/plugins/cache/m/kit/1.10.0/.codex-plugin
+	echo '{"name":"kit"}' >~/.codex/plugins/cache/m/kit/1.10.0/.codex-plugin/plugin.json
+	echo '[plugins."kit@m"]' >~/.codex/config.toml
 	route_to kit:new-one new-one kit:old skill-creator
 	expect "$(verdicts codex)" 'REACHABLE DARK REACHABLE'
 	printf '[plugins."kit@m"]\nenabled = false # for now\n' >~/.codex/config.toml

@@ -1,0 +1,44 @@
+/* One plugin, extension or package, as one harness sees it here. */
+#ifndef REACH_PLUGIN_H
+#define REACH_PLUGIN_H
+
+#include "scanner/reach/harness_config.h"
+
+/* Owns its strings and values. */
+struct plugin {
+	char *name, *market; /* as the settings know it; `market` may be NULL */
+	char *prefix;	     /* of its skills' names: the manifest's name */
+	char *folder;
+	char *bound; /* the real folder that no link may leave, or NULL */
+	char *off;   /* why it does not load, or NULL */
+	const struct manifest_form *form; /* NULL if it has no manifest */
+	json_object *manifest;
+	json_object *entry;   /* in its marketplace, or NULL */
+	json_object *filters; /* the package's map in the settings, or NULL */
+	bool project;
+	bool by_default;   /* it is on unless it is switched off */
+	bool switched_off; /* by name, in the settings */
+};
+
+/*
+ * Reads the folder's manifest. Without a `name`, the plugin takes the
+ * manifest's, or else the folder's.
+ */
+struct plugin *plugin_new(struct harness_config *h, const char *folder,
+			  const char *name, const char *market);
+void plugin_free(struct plugin *p);
+
+/* NAME@MARKET, or the name alone. */
+char *plugin_id(const struct plugin *p);
+
+/* The first reason stands. */
+void plugin_turn_off(struct plugin *p, const char *fmt, ...) PRINTF(2, 3);
+
+/* The key in a manifest or a marketplace's entry with a wrong value. */
+const char *plugin_wrong_field(const struct manifest_form *form,
+			       json_object *fields);
+
+/* The type bits of what is at `path`, or 0. Notes the path as an input. */
+mode_t plugin_probe(struct harness_config *h, const char *path);
+
+#endif

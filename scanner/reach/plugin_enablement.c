@@ -1,0 +1,164 @@
+#include "scanner/reach/plugin_enablement.h"
+
+#include <fnmatch.h>
+
+#include "scanner/base/path.h"
+#include "scanner/base/semver.h"
+#include "scanner/reach/disable.h"
+
+/* `key` holds a map from ids to true or false, and the last file counts. */
+static void check_enabled(const struct harness_config *h, struct plugin *p,
+			  const char *key)
+{
+	json_object *unasked = json_get(p->manifest, "defaultEnabled");
+	json_object *value = NULL;
+	struct buf file = { 0 };
+	char *id = plugin_id(p);
+	size_t i = h->files.n;
+
+	while (!value && i > 0)
+		value = json_member(json_get(h->files.v[--i].root, key), id);
+	if (value && !json_true(value, "")) {
+		path_abbreviate(&file, h->files.v[i].path);
+		p->switched_off = true;
+		plugin_turn_off(p, "see %s.%s in %s", key, id, buf_str(&file));
+	} else if (!value &&
+		   (!p->by_default || (unasked && !json_true(unasked, "")))) {
+		plugin_turn_off(p, "no settings file sets %s.%s", key, id);
+	}
+	buf_release(&file);
+	free(id);
+}
+
+static void check_rules(const struct harness_config *h, struct plugin *p)
+{
+	struct harness_root root = { .path = p->folder,
+				     .plugin = p->name,
+				     .market = p->market };
+	struct disable_subject subject = { .name = p->prefix,
+					   .path = p->folder,
+					   .real = p->folder,
+					   .root = &root };
+	struct buf place = { 0 };
+
+	if (disable_find(h, &h->profile->loading.plugins.off, &subject, &place))
+		plugin_turn_off(p, "see %s", buf_str(&place));
+	buf_release(&place);
+}
+
+/* A rule is "/DIR/", in which a '*' stands for any characters. */
+static bool override_fits(struct span rule, const char *cwd)
+{
+	char *dir = xformat("%s%s", cwd, str_eq(cwd, "/") ? "" : "/");
+	struct buf pattern = { 0 };
+	bool fits;
+
+	for (size_t i = 0; i < rule.n; i++) {
+		if (is_one_of(rule.p[i], "\\?["))
+			buf_addc(&pattern, '\\');
+		buf_addc(&pattern, rule.p[i]);
+	}
+	fits = fnmatch(buf_str(&pattern), dir, 0) == 0;
+	buf_release(&pattern);
+	free(dir);
+	return fits;
+}
+
+/* The file is {NAME: {"overrides": [RULE, ...]}}. The last that fits counts. */
+static void check_switches(struct plugin *p, json_object *switches,
+			   const char *file, const char *cwd)
+{
+	json_object *own = json_member(switches, p->name);
+	bool off = false;
+
+	JSON_EACH (item, json_get(own, "overrides")) {
+		struct span rule = json_text(item.v, "");
+		bool negated = span_starts(rule, "!");
+
+		if (override_fits(span_skip(rule, negated), cwd))
+			off = negated;
+	}
+	if (off)
+		plugin_turn_off(p, "%s switches it off in this folder",
+				path_base(file));
+}
+
+/* A plugin that nobody asked for gives way to any other of its name. */
+static void check_namesakes(const struct harness_config *h, struct plugin *p)
+{
+	for (size_t i = 0; p->by_default && h->plugins.v[i] != p; i++)
+		if ((!h->plugins.v[i]->off || h->plugins.v[i]->switched_off) &&
+		    str_eq(h->plugins.v[i]->prefix, p->prefix))
+			plugin_turn_off(p, "another plugin has its name");
+}
+
+/* NAME, NAME@MARKET, or a map of `name`, `marketplace` and `version`. */
+static bool provides(const struct plugin *other, const struct plugin *p,
+		     json_object *need)
+{
+	struct span rest = json_text(need, ""), name = json_text(need, "name");
+	struct span market = json_text(need, "marketplace");
+	const char *range = json_str(need, "version");
+	const char *version = json_str(other->manifest, "version");
+
+	if (span_cut(&rest, '@', &name) && !span_starts(rest, "^"))
+		span_cut(&rest, '@', &market);
+	if (other->off || !span_is(name, other->name))
+		return false;
+	if (market.n ? !span_is(market, other->market)
+		     : !p->by_default && !str_eq(p->market, other->market))
+		return false;
+	version = version ? version : json_str(other->entry, "version");
+	return !range || semver_satisfies(version, range);
+}
+
+/* Returns whether it turned the plugin off. */
+static bool check_dependencies(const struct harness_config *h, struct plugin *p,
+			       const char *key)
+{
+	if (p->off)
+		return false;
+	JSON_EACH (need, json_get(p->form ? p->manifest : p->entry, key)) {
+		const char *name = json_str(need.v, "name");
+		bool met = false;
+
+		EACH (other, h->plugins)
+			met = met || provides(*other, p, need.v);
+		if (!met)
+			plugin_turn_off(
+				p,
+				"it needs '%s', which does not load as asked",
+				name ? name : json_text(need.v, "").p);
+	}
+	return p->off;
+}
+
+void plugin_enablement_apply(struct harness_config *h,
+			     const struct project *project)
+{
+	const struct plugin_rules *rules = &h->profile->loading.plugins;
+	char *file =
+		rules->switches ? path_expand(NULL, rules->switches) : NULL;
+	json_object *switches = NULL;
+	bool again = rules->dependencies;
+
+	if (file && project->scope == FOR_SESSION)
+		switches = harness_config_read(h, file);
+	EACH (each, h->plugins) {
+		if (rules->enabled)
+			check_enabled(h, *each, rules->enabled);
+		check_rules(h, *each);
+		if (switches)
+			check_switches(*each, switches, file,
+				       project->dirs.v[0]);
+		check_namesakes(h, *each);
+	}
+	while (again) {
+		again = false;
+		EACH (each, h->plugins)
+			again |= check_dependencies(h, *each,
+						    rules->dependencies);
+	}
+	json_object_put(switches);
+	free(file);
+}

@@ -1,0 +1,151 @@
+#include "scanner/reach/plugin_folders.h"
+
+#include "scanner/base/file.h"
+#include "scanner/base/path.h"
+#include "scanner/base/semver.h"
+
+/* What the parts of a pattern have stood for so far. */
+struct folder_match {
+	const struct plugin_place *place;
+	const char *name, *market;
+	bool project;
+};
+
+/* The folder that a record of the install says it stands for, or NULL. */
+static char *link_target(struct harness_config *h, const char *folder)
+{
+	const char *record = h->profile->loading.plugins.link, *source;
+	char *path, *target = NULL;
+	struct document d;
+
+	if (!record)
+		return NULL;
+	path = path_join(folder, record);
+	harness_config_depend(h, path);
+	d = documents_read(h->documents, path);
+	source = json_str(d.root, "source");
+	if (source && json_is(d.root, "type", "link"))
+		target = path_absolute(NULL, source);
+	json_object_put(d.root);
+	free(path);
+	return target;
+}
+
+static void add_folder(struct harness_config *h, const char *folder,
+		       struct folder_match m)
+{
+	const struct plugin_rules *rules = &h->profile->loading.plugins;
+	struct plugin *p;
+	struct stat st;
+	char *target;
+
+	if (file_stat(folder, &st) == 0 && !S_ISDIR(st.st_mode))
+		return;
+	target = link_target(h, folder);
+	p = plugin_new(h, target ? target : folder, m.name, m.market);
+	p->project = m.project;
+	p->by_default = m.place->by_default;
+	/* Nothing but a manifest tells such a plugin from any other folder. */
+	if (!m.name && !p->form && rules->manifests.n && !rules->needs_manifest)
+		plugin_free(p);
+	else
+		PUSH(h->plugins, p);
+	free(target);
+}
+
+static bool is_version_folder(const char *path)
+{
+	struct span name = span_of(path_base(path));
+	struct stat st;
+
+	return span_word(name, ".+_-").n == name.n &&
+	       file_lstat(path, &st) == 0 && S_ISDIR(st.st_mode);
+}
+
+/* `paths` are in the order of versionsort(3). NULL if none is a version. */
+static const char *active_version(const struct plugin_rules *rules,
+				  const struct strings *paths)
+{
+	const char *best = NULL;
+
+	EACH (path, *paths) {
+		if (rules->semver && !is_version_folder(*path))
+			continue;
+		if (str_eq(path_base(*path), rules->preferred))
+			return *path;
+		if (!best || !rules->semver ||
+		    semver_compare(path_base(*path), path_base(best)) > 0)
+			best = *path;
+	}
+	return best;
+}
+
+/*
+ * `dir` is the part of a pattern that has been filled in, and `rest` follows
+ * it. {version} stands for the active folder, and any other {part} for each.
+ */
+static void expand(struct harness_config *h, const char *dir, struct span rest,
+		   struct folder_match m)
+{
+	size_t at = span_find(rest, "/{");
+	struct span part = span_between(rest, "/{", "}");
+	char *above = xformat("%s%.*s", dir, (int)at, rest.p), *any;
+	struct strings paths = { 0 };
+	const char *active = NULL;
+
+	if (!part.n) {
+		add_folder(h, above, m);
+		free(above);
+		return;
+	}
+	any = path_join(above, "*");
+	harness_config_depend(h, above);
+	path_glob_last(any, &paths);
+	if (span_is(part, "version"))
+		active = active_version(&h->profile->loading.plugins, &paths);
+	EACH (path, paths) {
+		if (span_is(part, "plugin"))
+			m.name = path_base(*path);
+		if (span_is(part, "market"))
+			m.market = path_base(*path);
+		if (*path == active || !span_is(part, "version"))
+			expand(h, *path, span_skip(rest, at + part.n + 3), m);
+	}
+	strings_release(&paths);
+	free(any);
+	free(above);
+}
+
+static bool is_user_pattern(const char *pattern)
+{
+	return is_one_of(pattern[0], "$~/");
+}
+
+void plugin_folders_find(struct harness_config *h,
+			 const struct project *project)
+{
+	struct strings seen = { 0 }, paths = { 0 };
+
+	EACH (place, h->profile->loading.plugins.places) {
+		struct folder_match m = {
+			.place = place,
+			.market = place->market,
+			.project = place->path && !is_user_pattern(place->path),
+		};
+
+		harness_config_strings(h, place->setting, true, &paths);
+		if (place->path)
+			project_paths(project, place->path, SEARCH_CWD, &paths);
+		/* In the home directory, the user's folder is the project's. */
+		EACH (path, paths) {
+			if (place->setting)
+				add_folder(h, *path, m);
+			else if (!strings_has(&seen, *path) &&
+				 (m.project || project->scope != FOR_PROJECT))
+				expand(h, "", span_of(*path), m);
+			strings_add(&seen, *path);
+		}
+		strings_release(&paths);
+	}
+	strings_release(&seen);
+}

@@ -1,0 +1,169 @@
+# shellcheck shell=bash
+# Which plugins, extensions and packages load, from where, and by which names.
+# shellcheck disable=SC2016,SC2088 # jq's variables, and tildes that are text
+# shellcheck source=tests/reach.sh
+. "$TOP/tests/reach.sh"
+
+# usage: put FILE TEXT
+put() {
+	mkdir -p "$(dirname "$1")"
+	printf '%s\n' "${2//\{HOME\}/$HOME}" >"$1"
+}
+
+# usage: offered HARNESS
+offered() {
+	judged "$1" '[.skills[] | select(.offered).name] | sort | join(" ")'
+}
+
+# usage: recorded KIND
+recorded() {
+	skilltrail sync
+	skilltrail log --json | jq -r --arg kind "$1" --arg home "$HOME/" \
+		'[.versions[] | select(.kind == $kind).path | ltrimstr($home)] | unique | join(" ")'
+}
+
+# The plugin kit of a marketplace in ~/shop, with a copy in the cache.
+local_market() {
+	local cache=.claude/plugins/cache/shop/kit/1.0.0
+	make_skill ~/shop/tools/skills/triage 'Label each report.'
+	make_skill ~/$cache/skills/triage 'Label each report.'
+	put ~/shop/.claude-plugin/marketplace.json \
+		'{"name":"shop","owner":{"name":"t"},"plugins":[{"name":"kit","source":"./tools"}]}'
+	put ~/.claude/plugins/known_marketplaces.json \
+		'{"shop":{"source":{"source":"directory","path":"{HOME}/shop"},"installLocation":"{HOME}/shop"}}'
+	put ~/.claude/plugins/installed_plugins.json \
+		'{"plugins":{"kit@shop":[{"scope":"user","installPath":"{HOME}/'$cache'","version":"1.0.0"}]}}'
+	put ~/.claude/settings.json '{"enabledPlugins":{"kit@shop":true}}'
+}
+
+test_a_plugin_that_does_not_load_says_why() {
+	local_market
+	route_to kit:triage
+	expect "$(verdicts claude-code)" REACHABLE
+	expect_in "$(judged claude-code '.skills[].reason')" 'it is read from ~/shop/tools instead'
+	put ~/shop/tools/.claude-plugin/plugin.json '{"name":"kit","skills":"skills"}'
+	expect_route claude-code DARK "'skills' in its .claude-plugin/plugin.json is not valid"
+	put ~/shop/tools/.claude-plugin/plugin.json '{"name":"kit","dependencies":["base"]}'
+	expect_route claude-code DARK "it needs 'base'"
+	rm -r ~/shop/tools/.claude-plugin
+	put ~/.claude/settings.json '{"enabledPlugins":{"kit@shop":false}}'
+	expect_route claude-code DARK 'see enabledPlugins.kit@shop in ~/.claude/settings.json'
+}
+
+test_what_a_manifest_declares_is_recorded() {
+	local_market
+	make_skill ~/shop/tools/mobile/pack-app
+	put ~/shop/tools/commands/ship.md 'Ship it.'
+	put ~/shop/tools/agents/critic.md 'Find faults.'
+	put ~/shop/tools/more/scout.md 'Look around.'
+	put ~/shop/tools/more/notes.md 'No agent reads this.'
+	put ~/shop/tools/extra/undo.md 'Undo it.'
+	expect_not_in "$(recorded skill)" pack-app
+	put ~/shop/tools/.claude-plugin/plugin.json '{"name":"kit","skills":"./mobile",
+		"agents":["./more/scout.md"],"commands":["./more/../extra/undo.md"]}'
+	put ~/shop/tools/extra/notes.md 'Nor this.'
+	expect_in "$(recorded skill)" shop/tools/mobile/pack-app
+	expect "$(recorded command)" 'shop/tools/commands/ship.md shop/tools/extra/undo.md'
+	expect "$(recorded subagent)" 'shop/tools/agents/critic.md shop/tools/more/scout.md'
+}
+
+test_a_project_brings_plugins_of_its_own() {
+	local_market
+	rm -r ~/.claude/plugins ~/.claude/settings.json
+	put .claude/settings.json '{"enabledPlugins":{"kit@shop":true},"extraKnownMarketplaces":
+		{"shop":{"source":{"source":"directory","path":"{HOME}/shop"}}}}'
+	expect "$(offered claude-code)" kit:triage
+	put ~/.claude/projects/p/s1.jsonl '{"type":"user","cwd":"{HOME}/app","sessionId":"s1","uuid":"u1"}'
+	expect "$(recorded skill)" shop/tools/skills/triage
+}
+
+test_gemini_extensions() {
+	local dir=~/.gemini/extensions
+	make_skill $dir/one/skills/plain
+	put $dir/one/gemini-extension.json '{"name":"first","version":"1","contextFileName":["NOTES.md"]}'
+	put $dir/one/NOTES.md 'Use the `linked` skill.'
+	put $dir/one/commands/git/sync.toml 'prompt = "Pull."'
+	make_skill ~/src/two/skills/linked
+	put ~/src/two/gemini-extension.json '{"name":"second","version":"1"}'
+	put $dir/two/.gemini-extension-install.json '{"type":"link","source":"{HOME}/src/two"}'
+	make_skill $dir/three/skills/no-version
+	put $dir/three/gemini-extension.json '{"name":"third"}'
+	make_skill $dir/four/skills/no-manifest
+	make_skill $dir/five/skills/bad-name
+	put $dir/five/gemini-extension.json '{"name":"a_b","version":"1"}'
+	expect "$(offered gemini)" 'linked plain'
+	expect "$(verdicts gemini)" REACHABLE
+	put $dir/extension-enablement.json '{"second":{"overrides":["!{HOME}/*"]},
+		"first":{"overrides":["!{HOME}/*","{HOME}/*pp/"]}}'
+	expect "$(offered gemini)" plain
+	expect_route gemini DARK 'extension-enablement.json switches it off in this folder'
+	mkdir sub
+	cd sub || exit
+	expect "$(offered gemini)$(verdicts gemini)" ''
+	expect_in "$(recorded skill)" src/two/skills/linked
+	expect "$(recorded instructions)" .gemini/extensions/one/NOTES.md
+	expect "$(recorded command)" .gemini/extensions/one/commands/git/sync.toml
+}
+
+test_qwen_extensions() {
+	local dir=~/.qwen/extensions
+	make_skill $dir/one/skills/plain
+	put $dir/one/qwen-extension.json '{"name":"first"}'
+	make_skill $dir/two/skills/muted
+	put $dir/two/qwen-extension.json '{"name":"second"}'
+	put $dir/extension-enablement.json '{"second":{"overrides":["!/*"]}}'
+	expect "$(offered qwen)" first:plain
+}
+
+test_pi_packages() {
+	local git=~/.pi/agent/git/git.example/acme name
+	for name in kept dropped; do make_skill $git/kit/skills/$name; done
+	make_skill $git/unlisted/skills/stray
+	for name in lib/a/one lib/b/two skills/usual; do make_skill ~/pkg/$name; done
+	put ~/pkg/package.json '{"pi":{"skills":["./lib/*","!two"]}}'
+	make_skill ~/.npm-global/lib/node_modules/@acme/tea/skills/old
+	put ~/.pi/agent/settings.json '{"packages":["../../pkg","npm:@acme/tea@1.0.0",
+		{"source":"git:git@git.example:acme/kit.git@v1","skills":["!dropped"]}]}'
+	expect "$(offered pi)" 'kept old one'
+	make_skill .pi/npm/node_modules/@acme/tea/skills/new
+	put .pi/settings.json '{"packages":["npm:@acme/tea"]}'
+	expect "$(offered pi)" 'kept new one'
+	expect_in "$(recorded skill)" .npm-global/lib/node_modules/@acme/tea/skills/old
+}
+
+test_hermes_plugins() {
+	make_skill ~/.hermes/plugins/folder/skills/triage
+	put ~/.hermes/plugins/folder/plugin.yaml 'name: kit'
+	route_to kit:triage
+	expect_route hermes DARK plugins.enabled
+	put ~/.hermes/config.yaml 'plugins: {enabled: [other, kit]}'
+	expect "$(verdicts hermes)$(offered hermes)" REACHABLE
+	put ~/.hermes/config.yaml 'plugins: {enabled: [kit], disabled: [folder]}'
+	expect_route hermes DARK plugins.disabled
+}
+
+test_copilot_plugins() {
+	local direct=~/.copilot/installed-plugins/_direct/own
+	local_market
+	make_skill $direct/mine/declared
+	make_skill $direct/skills/usual
+	put $direct/plugin.json '{"name":"own","skills":["mine/"]}'
+	put ~/.copilot/settings.json '{"enabledPlugins":{"kit@shop":true},"extraKnownMarketplaces":
+		{"shop":{"source":{"source":"directory","path":"{HOME}/shop"}}}}'
+	expect "$(offered copilot)" 'declared triage'
+	sed -i s/true/false/ ~/.copilot/settings.json
+	expect "$(offered copilot)" declared
+}
+
+test_openclaw_plugins() {
+	local dir=~/.openclaw/extensions/folder
+	make_skill $dir/mine/declared
+	make_skill $dir/skills/usual
+	put $dir/openclaw.plugin.json '{"id":"kit","configSchema":{},"skills":["mine"]}'
+	make_skill ~/bundle/skills/bundled
+	put ~/bundle/.claude-plugin/plugin.json '{"name":"bundle"}'
+	put ~/.openclaw/openclaw.json '{"plugins":{"load":{"paths":["~/bundle"]}}}'
+	expect "$(offered openclaw)" 'bundled declared'
+	put ~/.openclaw/openclaw.json '{"plugins":{"allow":["bundle"],"load":{"paths":["~/bundle"]}}}'
+	expect "$(offered openclaw)" bundled
+}
