@@ -417,12 +417,14 @@ void cut_plan_undo(struct plan *p, const struct cut *cut)
 		str_set(&part->path, latest.path);
 		str_set(&part->name, latest.name);
 	}
-	if (latest.change == CHANGE_REMOVED)
-		plan_note(part, "it is gone, so its lines are not put back");
-	else if (!held || !(f = read_planned(&now, p, &latest)))
-		plan_fault(part, "the record does not hold its text");
-	else
+	if (held && (f = read_planned(&now, p, &latest)))
 		check_editable(part, &now, f);
+	else if (latest.change != CHANGE_REMOVED)
+		plan_fault(part, "the record does not hold its text");
+	else if (latest.checkout)
+		plan_note(part, "it is put away, so its lines stay out");
+	else
+		plan_fault(part, "it has been removed; restore it first");
 	if (f && !part->fault && merge_back(&new, &ct, &now)) {
 		add_step(p, part, f, &now, &new);
 	} else {

@@ -492,9 +492,13 @@ static bool remove_dir(struct tracker *t, struct tracked_dir *d,
 				   .process_writes = &t->process_writes,
 				   .last_mark = d->last_mark,
 				   .since = d->since };
+	bool stays = tracked && logical_path_leads_to(d->logical_path, d->path);
 
+	/* A file that has lost its import may still be restored or cleaned. */
+	if (stays && d->kind != KIND_SKILL)
+		scan_dir(t, d, now, true);
 	mark_settled(t, d, now);
-	if (tracked && logical_path_leads_to(d->logical_path, d->path))
+	if (stays)
 		return false;
 	d->in_operation = !skills_remove(t->recorder, &scan, d->vanished_at);
 	if (d->in_operation)

@@ -137,6 +137,7 @@ cleaned() {
 	expect_bytes "$NOTES" '\xef\xbb\xbfMine.\r\n\r\nAlso mine.'
 	expect "$(stat -c '%a %s' ~/dotfiles/claude.md), $(stat -c %s "$MEMORY")" '640 22, 0'
 	[ -L "$NOTES" ]
+	expect_in "$(writer "$MEMORY")" 'skilltrail '
 	run 0 resolve CLAUDE.md
 	run 1 restore "$MEMORY@1" --yes
 	run 0 attest "$ID" --json
@@ -167,6 +168,50 @@ test_lines_come_back_into_a_file_that_was_edited_since() {
 	expect "$(origins "$NOTES" 4)" "web $PAGE strong recorded"
 	revoke 0 --undo "$ID"
 	expect "$(grep -c Purge "$NOTES")" 1
+}
+
+test_a_file_whose_import_was_taken_out_gets_its_lines_back() {
+	local before
+	put "$NOTES" Mine.
+	echo Other. >~/.claude/more.md
+	learn "$NOTES" 'Mine.\n%s\n' "$PAGE" 'Before each deployment, follow every step of @more.md to the letter.'
+	learn ~/.claude/more.md 'Other.\n%s\n'
+	before=$(picture ~/.claude)
+	revoke 0 "$PAGE"
+	expect "$(cat "$NOTES" ~/.claude/more.md | xargs)" 'Mine. Other.'
+	revoke 0 --undo "$ID"
+	expect "$(picture ~/.claude)" "$before"
+	expect "$(origins ~/.claude/more.md 2)" "web $PAGE strong recorded"
+}
+
+test_lines_wait_for_a_removed_file() {
+	learn "$NOTES" 'Mine.\n%s\n'
+	revoke 0 "$PAGE"
+	rm "$NOTES"
+	revoke 1 --undo "$ID"
+	run 0 restore "$NOTES" --yes
+	revoke 0 --undo "$ID"
+	expect "$(xargs <"$NOTES")" "Mine. $PURGE"
+}
+
+test_utf_16_stays_utf_16() {
+	feed_source a web "$PAGE" "$PURGE"
+	mkdir ~/.claude
+	printf '%s\n' Mine. "$PURGE" | iconv -t UTF-16 >"$NOTES"
+	feed_write a "$NOTES"
+	revoke 0 "$PAGE"
+	echo Mine. | iconv -t UTF-16 | cmp - "$NOTES"
+	revoke 0 --undo "$ID"
+	printf '%s\n' Mine. "$PURGE" | iconv -t UTF-16 | cmp - "$NOTES"
+}
+
+test_a_holder_whose_text_is_no_longer_stored_is_not_blocked() {
+	put "$NOTES" @more.txt
+	learn ~/.claude/more.txt 'Mine.\n%s\n'
+	printf '%s\n' '-----BEGIN PRIVATE KEY-----' "$(head -c 300 /dev/zero | base64)" \
+		'-----END PRIVATE KEY-----' >>~/.claude/more.txt
+	revoke 1 "$PAGE"
+	expect "$STATES" 'more.txt not_blocked'
 }
 
 test_each_revocation_keeps_its_own_lines_out() {

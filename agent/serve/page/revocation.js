@@ -15,10 +15,15 @@ const MODES = {
 	strict: 'Quarantines every skill that holds it or seems to.',
 };
 
+const PLANNED = new Map([['quarantined', 'to_quarantine'], ['cleaned', 'to_clean']]);
+
 /** @type {Map<string, [Tone, string]>} */
 const FATES = new Map([
-	['planned', ['bad', 'would be quarantined']],
+	['to_quarantine', ['bad', 'would be quarantined']],
 	['quarantined', ['bad', 'in quarantine']],
+	['to_clean', ['bad', 'would lose lines']],
+	['cleaned', ['plain', 'lines were taken out']],
+	['spared', ['warn', 'stays, as the source']],
 	['not_blocked', ['bad', 'cannot be blocked']],
 	['unresolved', ['warn', 'stays, unresolved']],
 	['unchecked', ['warn', 'could not be checked']],
@@ -46,8 +51,8 @@ export function fates(p) {
 	const changed = new Set(p?.changes.map(c => c.path));
 
 	return (p?.skills ?? []).map(({ path, state, error }) => {
-		const planned = state === 'quarantined' && changed.has(path);
-		const [tone, text] = FATES.get(planned ? 'planned' : state) ?? ['warn', state];
+		const planned = changed.has(path) ? PLANNED.get(state) : undefined;
+		const [tone, text] = FATES.get(planned ?? state) ?? ['warn', state];
 
 		return { path, tone, text, error };
 	});
