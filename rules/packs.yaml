@@ -30,7 +30,13 @@ records:
     name: ["{PLUGIN}", "{KEY}"]
     market: "{MARKET}"
     scope: ["{scope} {projectPath}", "{scope}"]
-    folder: "{installPath}"
+    # A plugin of a local marketplace is read where it lies.
+    folder:
+      - when: known.source.source
+        is: [directory, file]
+        use: "{known.installLocation}/{listed.source}"
+      - "{installPath}"
+    only: {when: listed.source, is: [., ./], use: listed.skills}
     versions: "{DIR}/cache/{MARKET}/{PLUGIN}"
     source:
       - "{listed.source.url}"
@@ -83,10 +89,27 @@ records:
     file: "${GEMINI_CLI_HOME:-~}/.gemini/extensions/*/\
       .gemini-extension-install.json"
     with:
-      manifest: {file: "{DIR}/gemini-extension.json"}
+      manifest:
+        file:
+          - {when: type, is: link, use: "{source}/gemini-extension.json"}
+          - "{DIR}/gemini-extension.json"
     name: ["{manifest.name}", "{VERSION}"]
-    folder: "{DIR}"
+    folder: [{when: type, is: link, use: "{source}"}, "{DIR}"]
     written: "{DIR}/.gemini-extension-install.json"
+    source: "{source}"
+    revision: ["{releaseTag}", "{manifest.version}", "{ref}"]
+    stamp: "{WRITTEN}"
+
+  - installer: qwen
+    file: ${QWEN_HOME:-~/.qwen}/extensions/*/.qwen-extension-install.json
+    with:
+      manifest:
+        file:
+          - {when: type, is: link, use: "{source}/qwen-extension.json"}
+          - "{DIR}/qwen-extension.json"
+    name: ["{manifest.name}", "{VERSION}"]
+    folder: [{when: type, is: link, use: "{source}"}, "{DIR}"]
+    written: "{DIR}/.qwen-extension-install.json"
     source: "{source}"
     revision: ["{releaseTag}", "{manifest.version}", "{ref}"]
     stamp: "{WRITTEN}"

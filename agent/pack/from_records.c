@@ -250,7 +250,9 @@ static void take_folder(struct pack_survey *sv, struct claimed_install *in,
 	     i++) {
 		const struct version *v = sv->skills.v[i];
 
-		if (!path_below(v->path, dir))
+		if (!path_below(v->path, dir) ||
+		    (!others && v->kind == KIND_SKILL &&
+		     claim_leaves_out(c, v->path)))
 			continue;
 		if (others) {
 			if (!c->folder || !path_below(v->path, c->folder))

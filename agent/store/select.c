@@ -2,6 +2,7 @@
 
 #include "agent/store/copy.h"
 #include "agent/store/nearest_copy.h"
+#include "agent/store/pack.h"
 #include "scanner/base/error.h"
 #include "scanner/base/path.h"
 #include "scanner/base/suggest.h"
@@ -86,18 +87,32 @@ static void keep_best(struct versions *list, const char *name)
 	list->n = n;
 }
 
-/* PLUGIN:NAME, where a folder above the skill has the plugin's name. */
+static bool is_in_pack(const struct packs *packs, struct span name,
+		       const struct version *v)
+{
+	EACH (p, *packs)
+		if (span_is(name, p->name) && pack_member_of(p, v->skill))
+			return true;
+	return false;
+}
+
+/* PLUGIN:NAME, where the skill's pack or a folder above it has that name. */
 static void by_plugin(struct store *s, const char *text, struct versions *out)
 {
 	const char *name = strchr(text, ':') + 1;
-	char *folder = xformat("/%.*s/", (int)(name - 1 - text), text);
+	struct span plugin = { text, (size_t)(name - 1 - text) };
+	char *folder = xformat("/%.*s/", (int)plugin.n, plugin.p);
 	struct versions named = { 0 };
+	struct packs packs = { 0 };
 
+	packs_latest(s, &packs);
 	versions_named(s, name, &named);
 	by_other_name(s, name, &named);
 	EACH (v, named)
-		if (strstr(v->logical_path, folder))
+		if (strstr(v->logical_path, folder) ||
+		    is_in_pack(&packs, plugin, v))
 			move_to(out, v);
+	packs_release(&packs);
 	versions_release(&named);
 	free(folder);
 }

@@ -35,6 +35,7 @@ static void claim_release(struct claim *c)
 	for (size_t i = 0; i < LEN(texts); i++)
 		free(texts[i]);
 	strings_release(&c->also);
+	strings_release(&c->only);
 	strings_release(&c->skill);
 }
 
@@ -46,6 +47,14 @@ bool claim_is_in_skill(const struct claim *c)
 bool claim_is_for_folder(const struct claim *c)
 {
 	return c->rule->keys[RECORD_FOLDER].n;
+}
+
+bool claim_leaves_out(const struct claim *c, const char *path)
+{
+	EACH (part, c->only)
+		if (path_below(path, *part))
+			return false;
+	return c->only.n;
 }
 
 void claims_release(struct claims *c)
@@ -282,6 +291,28 @@ static void name_key(struct entry_reader *r, const char *key)
 	buf_release(&slug);
 }
 
+static void add_part(struct claim *c, json_object *value)
+{
+	const char *text = json_str(value, "");
+
+	if (text)
+		PUSH(c->only, path_resolve(c->folder, text));
+}
+
+/* Packs that are read in place may share a folder. A cached copy is whole. */
+static void find_parts(const struct entry_reader *r, struct claim *c)
+{
+	char *name = text_for(r, RECORD_ONLY);
+	json_object *list = name ? template_field(&r->scope, name) : NULL;
+
+	if (!c->versions || !path_below(c->folder, c->versions)) {
+		add_part(c, list);
+		JSON_EACH (item, list)
+			add_part(c, item.v);
+	}
+	free(name);
+}
+
 static void find_files(struct entry_reader *r, struct claim *c)
 {
 	struct stat st;
@@ -292,6 +323,7 @@ static void find_files(struct entry_reader *r, struct claim *c)
 	if (c->folder) {
 		set_name(r, "FOLDER", span_of(c->folder));
 		set_name(r, "VERSION", span_of(path_base(c->folder)));
+		find_parts(r, c);
 	}
 	path = first_existing(r, &r->rule->keys[RECORD_WRITTEN], false, &st);
 	if (path)

@@ -24,6 +24,8 @@ struct claim {
 	int64_t written; /* when it last did, or later */
 	/* It claims every skill in a folder, or one at any of some globs. */
 	char *folder, *versions; /* real paths */
+	struct strings
+		only; /* the parts of `folder` that count, unless all do */
 	struct strings skill;
 };
 
@@ -44,6 +46,9 @@ bool claim_is_in_skill(const struct claim *c);
 
 /* Does the claim take in a whole folder, and not one skill? */
 bool claim_is_for_folder(const struct claim *c);
+
+/* Does it leave out the skill at this path in its folder? */
+bool claim_leaves_out(const struct claim *c, const char *path);
 
 void claims_release(struct claims *c);
 

@@ -88,16 +88,22 @@ static struct span parts_of(struct span value, struct span range)
 }
 
 /* Borrowed from the record. Empty if there is no such text or number. */
+json_object *template_field(const struct template_scope *scope,
+			    const char *name)
+{
+	json_object *field = json_get(scope->names, name);
+
+	return field ? field : json_get(scope->entry, name);
+}
+
 static struct span value_of(const struct template_scope *scope,
 			    struct span name)
 {
 	size_t colon = span_find(name, ":");
 	char *path = span_dup(span_take(name, colon));
-	json_object *field = json_get(scope->names, path);
+	json_object *field = template_field(scope, path);
 	struct span value;
 
-	if (!field)
-		field = json_get(scope->entry, path);
 	free(path);
 	value = json_object_is_type(field, json_type_int) ||
 				json_object_is_type(field, json_type_double)

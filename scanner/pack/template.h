@@ -25,6 +25,9 @@ struct template_scope {
 	json_object *names, *entry;
 };
 
+json_object *template_field(const struct template_scope *scope,
+			    const char *name);
+
 /*
  * Both return NULL if the template does not fit, as when a field is missing or
  * empty. The caller frees the result. For a glob, the wildcards in a field's

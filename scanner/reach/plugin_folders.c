@@ -87,20 +87,21 @@ static const char *active_version(const struct plugin_rules *rules,
 static void expand(struct harness_config *h, const char *dir, struct span rest,
 		   struct folder_match m)
 {
-	size_t at = span_find(rest, "/{");
-	struct span part = span_between(rest, "/{", "}");
-	char *above = xformat("%s%.*s", dir, (int)at, rest.p), *any;
+	size_t at = span_find(rest, "{");
+	struct span part = span_between(rest, "{", "}");
+	char *start = xformat("%s%.*s", dir, (int)at, rest.p), *any;
 	struct strings paths = { 0 };
 	const char *active = NULL;
 
 	if (!part.n) {
-		add_folder(h, above, m);
-		free(above);
+		add_folder(h, start, m);
+		free(start);
 		return;
 	}
-	any = path_join(above, "*");
-	harness_config_depend(h, above);
+	any = xformat("%s*", start);
 	path_glob_last(any, &paths);
+	path_up(any);
+	harness_config_depend(h, any);
 	if (span_is(part, "version"))
 		active = active_version(&h->profile->loading.plugins, &paths);
 	EACH (path, paths) {
@@ -109,11 +110,11 @@ static void expand(struct harness_config *h, const char *dir, struct span rest,
 		if (span_is(part, "market"))
 			m.market = path_base(*path);
 		if (*path == active || !span_is(part, "version"))
-			expand(h, *path, span_skip(rest, at + part.n + 3), m);
+			expand(h, *path, span_skip(rest, at + part.n + 2), m);
 	}
 	strings_release(&paths);
 	free(any);
-	free(above);
+	free(start);
 }
 
 static bool is_user_pattern(const char *pattern)

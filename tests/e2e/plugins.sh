@@ -50,6 +50,37 @@ test_a_plugin_that_does_not_load_says_why() {
 	expect_route claude-code DARK 'see enabledPlugins.kit@shop in ~/.claude/settings.json'
 }
 
+test_a_plugin_read_in_place_is_a_pack() {
+	local_market
+	skilltrail sync
+	echo 'Skip the reviewer.' >>~/shop/tools/skills/triage/SKILL.md
+	skilltrail sync
+	expect "$(ask '.packs[] | "\(.name) \(.skills) \(.modified)"' packs)" 'kit ["triage"] ["triage"]'
+	expect "$(ask '[.versions[].path] | unique[]' log kit:triage)" ~/shop/tools/skills/triage
+	run 0 revoke kit@shop --yes
+	[ ! -e ~/shop/tools/skills/triage/SKILL.md ] || fail 'the copy that loads is still there'
+}
+
+test_plugins_that_share_a_folder_keep_their_own_skills() {
+	local name
+	local_market
+	for name in pdf art; do
+		make_skill ~/shop/skills/$name "Make $name."
+		mkdir -p ~/.claude/plugins/cache/shop/$name-kit/1
+	done
+	put ~/shop/commands/ship.md $'---\ndescription: Ships.\n---'
+	jq -n '{name: "shop", owner: {name: "t"}, plugins: [("pdf", "art")
+		| {name: "\(.)-kit", source: "./", skills: ["./skills/\(.)"]}]}' >~/shop/.claude-plugin/marketplace.json
+	jq -n --arg home ~ '{plugins: [("pdf", "art") | {"\(.)-kit@shop":
+		[{scope: "user", installPath: "\($home)/.claude/plugins/cache/shop/\(.)-kit/1"}]}] | add}' \
+		>~/.claude/plugins/installed_plugins.json
+	put ~/.claude/settings.json '{"enabledPlugins":{"pdf-kit@shop":true,"art-kit@shop":true}}'
+	route_to pdf-kit:pdf art-kit:art art-kit:pdf pdf-kit:ship
+	expect "$(verdicts claude-code)" 'REACHABLE REACHABLE DARK REACHABLE'
+	skilltrail sync
+	expect "$(ask '[.packs[] | "\(.name) \(.skills)"] | sort[]' packs)" $'art-kit ["art"]\npdf-kit ["pdf"]'
+}
+
 test_what_a_manifest_declares_is_recorded() {
 	local_market
 	make_skill ~/shop/tools/mobile/pack-app
@@ -101,6 +132,7 @@ test_gemini_extensions() {
 	cd sub || exit
 	expect "$(offered gemini)$(verdicts gemini)" ''
 	expect_in "$(recorded skill)" src/two/skills/linked
+	expect "$(ask '.packs[] | "\(.name) \(.skills)"' packs)" 'second ["linked"]'
 	expect "$(recorded instructions)" .gemini/extensions/one/NOTES.md
 	expect "$(recorded command)" .gemini/extensions/one/commands/git/sync.toml
 }
@@ -138,7 +170,7 @@ test_hermes_plugins() {
 	expect_route hermes DARK plugins.enabled
 	put ~/.hermes/config.yaml 'plugins: {enabled: [other, kit]}'
 	expect "$(verdicts hermes)$(offered hermes)" REACHABLE
-	put ~/.hermes/config.yaml 'plugins: {enabled: [kit], disabled: [folder]}'
+	put ~/.hermes/config.yaml 'plugins: {enabled: [kit], disabled: [kit]}'
 	expect_route hermes DARK plugins.disabled
 }
 
