@@ -3,7 +3,6 @@ Builds a random home, project and /etc for a harness. Nothing here knows what
 the harness will make of them.
 """
 
-import json
 import os
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -160,12 +159,24 @@ def make_project(lay: Layout) -> None:
     base = lab.top / "srv" if lay.chance(odd / 3) else lab.home
     top = base / "code/app"
     shape = rng.choice(["none", "worktree", "worktree", "inner worktree",
-                        "nested", "submodule", "repository above"]
+                        "nested", "submodule", "repository above",
+                        "bare worktree", "empty .git", "home"]
                        ) if lay.chance(odd) else "repository"
     others = [base / "code/other"]
-    if shape != "none":
+    if shape == "home":
+        top = lab.home
+    elif shape == "empty .git":
+        (top / ".git").mkdir(parents=True)
+    elif shape != "none":
         lay.commit(base if shape == "repository above" else top)
-    if shape.endswith("worktree"):
+    if shape == "bare worktree":
+        main = base / rng.choice(["code/bare.git", "code/bare/.bare",
+                                  "code/bare/.git"])
+        lay.git(top, "clone", "-q", "--bare", top, main)
+        top = base / "code/bare/task"
+        lay.git(main, "worktree", "add", "-q", top)
+        others += [main, main.parent]
+    elif shape.endswith("worktree"):
         main, top = top, (base / "code/task" if shape == "worktree"
                           else top / lay.dot / "worktrees/task")
         lay.git(main, "worktree", "add", "-q", top)
@@ -243,6 +254,9 @@ def add_skills(lay: Layout) -> None:
             (real := lay.lab.home / f"dotfiles/root{i}").mkdir(parents=True)
             lay.link(root, real)
             lay.log.append(f"{root} is a link to {real}")
+        if lay.chance(kind.places / 3):
+            lay.write(root / rng.choice([".gitignore", ".ignore"]),
+                      rng.choice(["*\n", "brew-*\n", "group/\n"]))
     for _ in range(kind.skills):
         root, name, traits = rng.choice(roots), lay.name(), []
         if lay.skills and lay.chance(kind.places / 4):
@@ -260,11 +274,3 @@ def add_skills(lay: Layout) -> None:
             _add_linked(lay, file, name, roots)
         else:
             lay.add(file, name, *traits)
-
-
-def merge_json(lay: Layout, path: Path, new: dict[str, object]) -> None:
-    """Keeps what the harness's own commands have written there."""
-    old = json.loads(path.read_text()) if path.exists() else {}
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_text(json.dumps({**old, **new}, indent=1))
-    lay.log.append(f"settings in {path}")

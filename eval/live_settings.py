@@ -4,9 +4,12 @@ import json
 import os
 from pathlib import Path
 
-from live_layout import Layout, Skill, merge_json
+from live_layout import Layout, Skill
 
 OVERRIDES = ["off"] * 4 + ["on", "on", "name-only", "user-invocable-only"]
+# What a hand may do to a JSON file: the old text, and the new.
+FLAWS = [("{", "{ // mine\n"), ("\n}", ",\n}"), ("{", "\ufeff{"),
+         ('"off"', "false"), ('"on"', '"enabled"'), ("true", '"true"')]
 
 
 def _spelling(lay: Layout, skill: Skill) -> str:
@@ -23,6 +26,8 @@ def _spelling(lay: Layout, skill: Skill) -> str:
 def _claude_file(lay: Layout, path: Path, chosen: list[Skill],
                  plugins: list[str]) -> None:
     rng, new = lay.rng, dict[str, object]()
+    # The harness's own commands may have written there.
+    old = json.loads(path.read_text()) if path.exists() else {}
     some = [skill for skill in chosen if lay.chance(0.4)]
     new["skillOverrides"] = {
         _spelling(lay, skill): rng.choice(OVERRIDES) for skill in some}
@@ -32,7 +37,6 @@ def _claude_file(lay: Layout, path: Path, chosen: list[Skill],
                 f"Skill({_spelling(lay, skill)})" for skill in some[:3]],
             "additionalDirectories": [str(rng.choice(lay.folders))]}
     if plugins and lay.chance(0.5):
-        old = json.loads(path.read_text()) if path.exists() else {}
         new["enabledPlugins"] = old.get("enabledPlugins", {}) | {
             plugin: lay.chance(0.5) for plugin in plugins if lay.chance(0.3)}
     if lay.chance(0.06):
@@ -40,7 +44,13 @@ def _claude_file(lay: Layout, path: Path, chosen: list[Skill],
             [True, False, ["skills"], ["hooks"]])
     if lay.chance(0.1):
         new["noSuchSetting"] = 1
-    merge_json(lay, path, new)
+    # It refuses to start if a managed file is not JSON.
+    managed = path.is_relative_to(lay.system)
+    text = json.dumps(old | new, indent=1)
+    flaw = rng.choice(FLAWS[2 * managed:]) if lay.chance(0.12) else ("", "")
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(text.replace(*flaw, 1))
+    lay.log.append(f"settings in {path}, with {flaw[1]!r} for {flaw[0]!r}")
 
 
 def _claude(lay: Layout, chosen: list[Skill], plugins: list[str]) -> None:
