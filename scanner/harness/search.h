@@ -13,10 +13,11 @@ enum search {
 	 * worktree that lacks the path has the main checkout's.
 	 */
 	SEARCH_INHERITED,
-	SEARCH_MAIN, /* the top of the main checkout, unless that is home */
+	SEARCH_MAIN,	 /* the top of the main checkout, unless that is home */
+	SEARCH_CHECKOUT, /* as SEARCH_REPOSITORY, past a .git with no HEAD */
 };
 
 /* Their names in a profile, in order. */
-#define SEARCHES "cwd top repository parents all inherited main"
+#define SEARCHES "cwd top repository parents all inherited main checkout"
 
 #endif

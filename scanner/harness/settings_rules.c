@@ -6,7 +6,8 @@ static int read_layer(struct settings_rules *rules, const struct yaml *node)
 	struct settings_layer *layer;
 
 	if (!path &&
-	    (yaml_check_keys(node, "path group trust search json5 include") <
+	    (yaml_check_keys(node,
+			     "path group trust search strict json5 include") <
 		     0 ||
 	     yaml_text(node, "path", &path) < 0))
 		return -1;
@@ -18,6 +19,7 @@ static int read_layer(struct settings_rules *rules, const struct yaml *node)
 	    yaml_copy(node, "trust", &layer->trust) ||
 	    yaml_copy(node, "include", &layer->include) ||
 	    yaml_choice(node, "search", SEARCHES, &layer->search) ||
+	    yaml_flag(node, "strict", &layer->strict) ||
 	    yaml_flag(node, "json5", &layer->json5))
 		return -1;
 	return 0;

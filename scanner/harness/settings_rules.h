@@ -12,6 +12,7 @@ struct settings_layer {
 	char *include; /* the key by which a JSON5 file takes in others */
 	enum search search;
 	bool json5;
+	bool strict; /* it is ignored if it has a comment or a last comma */
 };
 
 /* A file is ignored if a member of the map at `key` has any other value. */

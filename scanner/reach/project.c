@@ -18,6 +18,19 @@ static char *main_checkout(const char *top)
 	return main;
 }
 
+/* Sandboxes leave an empty .git folder. */
+static bool is_checkout(const char *dir)
+{
+	char *git = path_join(dir, ".git"), *head = path_join(git, "HEAD");
+	struct stat st;
+	bool found = file_stat(git, &st) == 0 &&
+		     (!S_ISDIR(st.st_mode) || file_stat(head, &st) == 0);
+
+	free(git);
+	free(head);
+	return found;
+}
+
 static size_t find_home(const struct project *project)
 {
 	char *home = path_home() && project->scope != FOR_REPOSITORY
@@ -38,6 +51,7 @@ void project_init(struct project *project, const char *cwd,
 	struct stat st;
 
 	*project = (struct project){ .top = SIZE_MAX,
+				     .hollow = SIZE_MAX,
 				     .scope = scope,
 				     .documents = documents };
 	do {
@@ -45,6 +59,8 @@ void project_init(struct project *project, const char *cwd,
 
 		if (project->top == SIZE_MAX && file_lstat(git, &st) == 0) {
 			project->top = project->dirs.n;
+			if (scope != FOR_REPOSITORY && !is_checkout(dir))
+				project->hollow = project->top;
 			if (S_ISREG(st.st_mode) &&
 			    (scope == FOR_SESSION || scope == FOR_PROJECT))
 				project->main = main_checkout(dir);
@@ -79,10 +95,17 @@ size_t project_searched(const struct project *project, enum search search,
 		return *first;
 	if (search == SEARCH_INHERITED)
 		return MIN(end, project->home);
+	if (search == SEARCH_CHECKOUT && project->top == project->hollow) {
+		while (end < project->dirs.n &&
+		       !is_checkout(project->dirs.v[end]))
+			end++;
+		return end < project->dirs.n ? end + 1 : 1;
+	}
 	if (search == SEARCH_ALL && project->scope != FOR_REPOSITORY)
 		return project->dirs.n;
 	if (search == SEARCH_CWD ||
-	    (!in_repository && search == SEARCH_REPOSITORY))
+	    (!in_repository &&
+	     (search == SEARCH_REPOSITORY || search == SEARCH_CHECKOUT)))
 		return 1;
 	return end;
 }

@@ -19,6 +19,7 @@ struct project {
 	struct strings dirs; /* the working directory, and each above it */
 	size_t top;	     /* the index of the repository's top, or dirs.n */
 	size_t home;	     /* the same for the home directory */
+	size_t hollow;	     /* `top`, if its .git has no HEAD; or SIZE_MAX */
 	char *main;	     /* a linked worktree's main checkout, or NULL */
 	enum project_scope scope;
 	struct documents *documents; /* borrowed */

@@ -21,6 +21,14 @@ static bool has_wrong_choice(const struct settings_rules *rules,
 	return false;
 }
 
+static bool is_lax(const struct harness_config *h, const char *path)
+{
+	struct document d = documents_read(h->documents, path);
+
+	json_object_put(d.root);
+	return d.lax;
+}
+
 /* In the home directory, the user's file is the project's too. */
 static void add_file(struct harness_config *h,
 		     const struct settings_layer *layer, const char *path)
@@ -37,7 +45,8 @@ static void add_file(struct harness_config *h,
 		file.root = harness_config_read_json5(h, path);
 	else
 		file.root = harness_config_read(h, path);
-	if (has_wrong_choice(&h->profile->loading.settings, file.root)) {
+	if (has_wrong_choice(&h->profile->loading.settings, file.root) ||
+	    (layer->strict && is_lax(h, path))) {
 		json_object_put(file.root);
 		return;
 	}
