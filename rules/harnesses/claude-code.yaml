@@ -55,8 +55,10 @@ loading:
   front_matter:
     closing: anywhere
     tabs: true
+    # A value with a mark of YAML in it, unless it is in quotes or is a list.
     quote: |
-      ^ [a-zA-Z_-]+ : \s+ (?! ".*"$ | '.*'$ ) (?! .* \r )
+      ^ [a-zA-Z_-]+ : [ \t]++
+      (?! (?: ".*" | '.*' | \[ [^][]* \] ) \s* $ | \[ .* \r )
       .* (?: [][{}*&#!|>%@`] | :[ ] )
   disregard: [utf-16, late, unclosed, yaml]
   # The budget for a context of 200,000 tokens. It grows with the context.
@@ -68,10 +70,11 @@ loading:
     update-config, workflow-authoring,
   ]
   settings:
-    - ${CLAUDE_CONFIG_DIR:-~/.claude}/settings.json
-    - {path: .claude/settings.json, search: cwd}
-    - {path: .claude/settings.local.json, search: cwd}
-    - {path: .claude/settings.local.json, search: main}
+    - path: ${CLAUDE_CONFIG_DIR:-~/.claude}/settings.json
+      strict: true
+    - {path: .claude/settings.json, search: cwd, strict: true}
+    - {path: .claude/settings.local.json, search: cwd, strict: true}
+    - {path: .claude/settings.local.json, search: main, strict: true}
     - path: ${SKILLTRAIL_ETC:-/etc}/claude-code/managed-settings.json
       group: managed
     - path: ${SKILLTRAIL_ETC:-/etc}/claude-code/managed-settings.d/*.json
@@ -107,9 +110,10 @@ loading:
       key: paths
       beyond: ["**", "**/**", "/**"]
       roots: [managed, skills]
+    - {in: settings, key: permissions.deny, has: Skill}
     - in: settings
       key: permissions.deny
-      has: [Skill, "Skill({name})"]
+      has: Skill({name})
       effect: refused
   plugins:
     index: ${CLAUDE_CONFIG_DIR:-~/.claude}/plugins/installed_plugins.json

@@ -32,10 +32,11 @@ transcripts:
 loading:
   order:
     - .agents/skills
-    - .codex/skills
+    - {path: .codex/skills, search: checkout}
     - ~/.agents/skills
     - ${CODEX_HOME:-~/.codex}/skills
-    - ${CODEX_HOME:-~/.codex}/skills/.system
+    - path: ${CODEX_HOME:-~/.codex}/skills/.system
+      group: bundled
     - ${SKILLTRAIL_ETC:-/etc}/codex/skills
   min_depth: 0
   max_depth: 6
@@ -62,7 +63,7 @@ loading:
     - ${SKILLTRAIL_ETC:-/etc}/codex/config.toml
     - path: ${CODEX_HOME:-~/.codex}/config.toml
       group: user
-    - {path: .codex/config.toml, trust: projects}
+    - {path: .codex/config.toml, search: checkout, trust: projects}
     - ${SKILLTRAIL_ETC:-/etc}/codex/managed_config.toml
   markers: project_root_markers
   disable:
@@ -72,6 +73,8 @@ loading:
       item: {enabled: "false"}
       exact: true
       files: [user]
+    - {in: settings, key: skills.include_instructions, is: "false"}
+    - {in: settings, key: skills.bundled.enabled, is: "false", roots: [bundled]}
     - {in: agents/openai.yaml, key: policy.products, lacks: [codex, CODEX]}
     - in: agents/openai.yaml
       key: policy.allow_implicit_invocation

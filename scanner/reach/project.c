@@ -99,7 +99,7 @@ size_t project_searched(const struct project *project, enum search search,
 		while (end < project->dirs.n &&
 		       !is_checkout(project->dirs.v[end]))
 			end++;
-		return end < project->dirs.n ? end + 1 : 1;
+		return end < project->dirs.n ? end + 1 : project->top + 1;
 	}
 	if (search == SEARCH_ALL && project->scope != FOR_REPOSITORY)
 		return project->dirs.n;

@@ -215,10 +215,11 @@ test_codex_finds_a_projects_top_by_its_markers() {
 	make_skill .agents/skills/top
 	make_skill .codex/skills/layer
 	make_skill lib/.agents/skills/lib
-	mkdir lib/src
+	mkdir lib/src lib/.git
+	touch .git/HEAD
 	cd lib/src || exit
-	expect "$(offered codex)" '[lib top]'
-	touch ~/app/.git/HEAD
+	expect "$(offered codex)" '[layer lib]'
+	rmdir ../.git
 	put .codex/config.toml 'project_root_markers = []'
 	expect "$(offered codex)" '[layer lib top]'
 	put ~/.codex/config.toml 'project_root_markers = ["WORKSPACE"]'
