@@ -72,7 +72,7 @@ loading:
   settings:
     - path: ${CLAUDE_CONFIG_DIR:-~/.claude}/settings.json
       strict: true
-    - {path: .claude/settings.json, search: cwd, strict: true}
+    - {path: .claude/settings.json, search: cwd}
     - {path: .claude/settings.local.json, search: cwd, strict: true}
     - {path: .claude/settings.local.json, search: main, strict: true}
     - path: ${SKILLTRAIL_ETC:-/etc}/claude-code/managed-settings.json

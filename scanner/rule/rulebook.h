@@ -2,9 +2,9 @@
 #ifndef RULE_RULEBOOK_H
 #define RULE_RULEBOOK_H
 
-#include "scanner/rule/pattern.h"
 #include "scanner/source/action.h"
 #include "scanner/text/anchors.h"
+#include "scanner/text/pattern.h"
 #include "scanner/tree/kind.h"
 
 /* The worst first. */

@@ -1,1 +1,0 @@
-#include "scanner/text/pattern.h"
