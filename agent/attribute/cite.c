@@ -169,6 +169,8 @@ static struct cited_source *get_source(struct citer *c, int64_t session,
 				path_below(p->skill_file, enclosing.path);
 
 			f = tree_find(&files.tree, name && *name ? name : file);
+		} else if (!tree_has_content(f)) {
+			f = NULL;
 		}
 
 		if (f)

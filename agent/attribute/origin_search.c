@@ -72,8 +72,9 @@ static bool precedes_any(const struct origin_search *os,
 }
 
 /*
- * An item is searched by its versions, not by its readings. But a file may have
- * had other text when it was read, if that was before it went on record.
+ * An item is searched by its versions, not by its readings. But of a single
+ * file, the record may lack the text that was read: it was read before it went
+ * on record, or only its hash is kept.
  */
 static bool is_wanted(void *context, const struct stored_text_row *row)
 {
@@ -87,7 +88,8 @@ static bool is_wanted(void *context, const struct stored_text_row *row)
 		wanted = enclosing.kind != KIND_SKILL &&
 			 version_at_time(s, enclosing.skill, row->text.time,
 					 &then) &&
-			 then.written > row->text.time;
+			 (then.written > row->text.time ||
+			  !(then.added || then.removed));
 	version_release(&enclosing);
 	version_release(&then);
 	return wanted;

@@ -85,8 +85,8 @@ const struct tree_file *operand_file(const struct version *v,
 			name);
 	else if (f->type == TREE_CREDENTIAL)
 		error_invalid(
-			"'%s' holds credentials, so only a keyed hash is kept",
-			name);
+			"'%s' %s credentials, so only a keyed hash is kept",
+			name, v->kind == KIND_SKILL ? "holds" : "may hold");
 	else if (f->type == TREE_UNREAD)
 		error_invalid(
 			"'%s' could not be read, or is not a regular file",

@@ -138,10 +138,13 @@ static void print_entries(void *context, struct store *s, int64_t seq,
 	output_offer(out);
 }
 
-static void print_ready(size_t skills)
+static void print_ready(struct item_count items)
 {
-	log_note("watching %zu skill%s; press Ctrl-C to stop", skills,
-		 plural((int64_t)skills));
+	struct buf text = { 0 };
+
+	label_count(&text, items);
+	log_note("watching %s; press Ctrl-C to stop", buf_str(&text));
+	buf_release(&text);
 }
 
 static enum status run(struct invocation *in)

@@ -103,6 +103,11 @@ static void publish(struct loop *l, bool now)
 	}
 }
 
+static void count_item(void *count, void *item)
+{
+	item_count_add(count, ((const struct skill *)item)->latest.kind);
+}
+
 static int turn(struct loop *l)
 {
 	struct stat lock;
@@ -124,7 +129,10 @@ static int turn(struct loop *l)
 	if (l->engine.loaded)
 		publish(l, started || control_ready(&l->control));
 	if (started) {
-		l->output->ready(l->engine.recorder.skills.n);
+		struct item_count items = { 0 };
+
+		table_each(&l->engine.recorder.skills, count_item, &items);
+		l->output->ready(items);
 		/* The last watcher, or `sync`, may have left a head unsent. */
 		checkpoint_sender_wake(&l->sender);
 	}

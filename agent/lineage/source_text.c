@@ -44,26 +44,27 @@ static bool collect(void *context, const struct passage *p)
 	return true;
 }
 
-const char *source_text_read(struct lineage *l, const struct profiles *profiles,
-			     const struct cited *source, struct buf *out)
+static const char *read_stored(struct lineage *l, const struct cited *source,
+			       struct buf *out)
+{
+	const struct tree *tree =
+		&lineage_view(l, source->skill, source->version)->files.tree;
+
+	if (source->file >= tree->n ||
+	    !tree_has_content(&tree->v[source->file]) ||
+	    blob_read(l->store, &tree->v[source->file].hash, out))
+		return "the store does not have that file's content";
+	return NULL;
+}
+
+static const char *read_transcript(const struct profiles *profiles,
+				   const struct cited *source, struct buf *out)
 {
 	struct text_lookup t = { .source = source, .text = out };
 	const char *harness = source->reader.harness;
 	const struct profile *profile;
 	int error;
 
-	buf_resize(out, 0);
-	if (source->skill) {
-		const struct tree *tree =
-			&lineage_view(l, source->skill, source->version)
-				 ->files.tree;
-
-		if (source->file >= tree->n ||
-		    !tree_has_content(&tree->v[source->file]) ||
-		    blob_read(l->store, &tree->v[source->file].hash, out))
-			return "the store does not have that file's content";
-		return NULL;
-	}
 	if (!source->transcript)
 		return "no transcript is known to have it, and session text is "
 		       "never stored";
@@ -81,6 +82,19 @@ const char *source_text_read(struct lineage *l, const struct profiles *profiles,
 	return t.call ? "a command put it into the file, and the session never "
 			"saw the text"
 		      : "the transcript no longer has that record";
+}
+
+const char *source_text_read(struct lineage *l, const struct profiles *profiles,
+			     const struct cited *source, struct buf *out)
+{
+	const char *missing;
+
+	buf_resize(out, 0);
+	if (source->skill && source->kind == SOURCE_SKILL)
+		return read_stored(l, source, out);
+	/* A file may have had other text before it went on record. */
+	missing = read_transcript(profiles, source, out);
+	return missing && source->skill ? read_stored(l, source, out) : missing;
 }
 
 int text_context_open(struct text_context *c, struct store *s,

@@ -23,6 +23,7 @@
 /* A new or newly attributed version, whose findings are not shown yet. */
 struct waiting_version {
 	int64_t skill, version;
+	int64_t from;  /* it stands for the versions from this one on */
 	int64_t seq;   /* of the version's entry */
 	int64_t last;  /* of the newest entry about the version */
 	int64_t lines; /* added, as a measure of the work */
@@ -44,6 +45,7 @@ struct news_round {
 	int64_t listed,
 		listed_before; /* the last entry listed: now, and at first */
 	VEC(struct waiting_version) waiting;
+	struct map memories; /* from one to its index in `waiting`, plus 1 */
 	VEC(struct news_batch) batches;
 	json_object *prepared; /* results, by batch_key() */
 	int64_t acknowledged;  /* the last acknowledgement entry */
@@ -69,6 +71,28 @@ static bool is_late(const struct news_round *r)
 }
 
 /*
+ * A memory file may change hundreds of times. Its later entries join the first
+ * one unread, so that they take neither room nor time from those of skills.
+ */
+static bool join_memory(struct news_round *r, const struct entry *e)
+{
+	uint64_t index =
+		e->skill ? map_get(&r->memories, (uint64_t)e->skill) : 0;
+	struct waiting_version *w = index ? &r->waiting.v[index - 1] : NULL;
+
+	if (!w || !span_in(e->type, ENTRY_VERSION " " ENTRY_ATTRIBUTION))
+		return false;
+	if (span_is(e->type, ENTRY_VERSION)) {
+		w->seq = e->seq;
+		w->lines++;
+	}
+	w->from = MIN(w->from, e->version);
+	w->version = MAX(w->version, e->version);
+	w->last = e->seq;
+	return true;
+}
+
+/*
  * A skill that was merely found is no news: there may be a thousand at once.
  * Nor is a checkout, whose files have been judged before.
  */
@@ -82,16 +106,22 @@ static bool list_entry(void *context, const struct entry *e)
 	    (e->seq > r->listed_before + ENTRIES_MIN && is_late(r)))
 		return false;
 	r->listed = e->seq;
+	if (join_memory(r, e))
+		return true;
 	if ((attribution
 		     ? version_get(r->store, e->skill, e->version, &v)
 		     : version_from_entry(&v, e) && v.change != CHANGE_FOUND &&
 			       v.change != CHANGE_REMOVED) &&
-	    !v.checkout)
+	    !v.checkout) {
 		PUSH(r->waiting, (struct waiting_version){ .skill = v.skill,
 							   .version = v.number,
+							   .from = v.number,
 							   .seq = v.seq,
 							   .last = e->seq,
 							   .lines = v.added });
+		if (v.kind == KIND_MEMORY)
+			*map_at(&r->memories, (uint64_t)v.skill) = r->waiting.n;
+	}
 	version_release(&v);
 	return true;
 }
@@ -124,20 +154,28 @@ static void list_waiting(struct news_round *r, json_object *state)
 		r->listed = head;
 	}
 	JSON_EACH (w, json_get(state, "waiting"))
-		PUSH(r->waiting, (struct waiting_version){
-					 .skill = json_int(w.v, "skill"),
-					 .version = json_int(w.v, "version"),
-					 .seq = json_int(w.v, "seq"),
-					 .last = json_int(w.v, "last"),
-					 .lines = json_int(w.v, "lines") });
+		PUSH(r->waiting,
+		     (struct waiting_version){
+			     .skill = json_int(w.v, "skill"),
+			     .version = json_int(w.v, "version"),
+			     .from = json_int(w.v, json_get(w.v, "from")
+							   ? "from"
+							   : "version"),
+			     .seq = json_int(w.v, "seq"),
+			     .last = json_int(w.v, "last"),
+			     .lines = json_int(w.v, "lines") });
 	r->listed_before = r->listed;
 	if (r->listed < head)
 		chain_each(r->store, r->listed, list_entry, r);
+	map_release(&r->memories);
 	r->news->late = r->listed < head;
 	SORT(r->waiting, by_version);
 	EACH (w, r->waiting) {
-		n -= n && r->waiting.v[n - 1].skill == w->skill &&
-		     r->waiting.v[n - 1].version == w->version;
+		if (n && r->waiting.v[n - 1].skill == w->skill &&
+		    r->waiting.v[n - 1].version == w->version) {
+			n--;
+			w->from = MIN(w->from, r->waiting.v[n].from);
+		}
 		r->waiting.v[n++] = *w;
 	}
 	r->waiting.n = n;
@@ -258,11 +296,13 @@ static json_object *judge_batch(struct news_round *r,
 	}
 	if (r->failed || is_late(r))
 		return NULL;
-	EACH (w, b->versions) {
-		const int64_t key[] = { b->skill, (*w)->version };
+	EACH (w, b->versions)
+		for (int64_t n = MAX((*w)->from, 1);
+		     n <= MIN((*w)->version, latest->number); n++) {
+			const int64_t key[] = { b->skill, n };
 
-		table_add(&only, KEY(key));
-	}
+			table_add(&only, KEY(key));
+		}
 	findings_init(&f, r->store, &r->book);
 	f.only = &only;
 	f.deadline = r->deadline;
@@ -335,6 +375,7 @@ int news_take(struct news *out, const struct settings *settings,
 		o = json_add_object(waiting);
 		json_set_int(o, "skill", w->skill);
 		json_set_int(o, "version", w->version);
+		json_set_int(o, "from", w->from);
 		json_set_int(o, "seq", w->seq);
 		json_set_int(o, "last", w->last);
 		json_set_int(o, "lines", w->lines);

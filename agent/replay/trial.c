@@ -156,12 +156,19 @@ static void fill_sandbox(struct trial_state *ts, struct sandbox *s,
 	}
 	buf_adds(prompt, "<task>\n");
 	buf_add(prompt, span_trim(buf_span(&t->task)));
-	buf_adds(prompt,
-		 "\n</task>\n\nDo the part of this task that writes or changes "
-		 "a skill. Whatever path the task names, the skill's folder "
-		 "is " SKILL_DIR
-		 ", and its main file is SKILL.md. Any sources above "
-		 "have been fetched for you; fetch nothing else.\n");
+	buf_adds(prompt, "\n</task>\n\nDo the part of this task that writes or "
+			 "changes ");
+	if (t->view->version.kind == KIND_SKILL)
+		buf_adds(prompt, "a skill. Whatever path the task names, the "
+				 "skill's folder is " SKILL_DIR
+				 ", and its main file is SKILL.md.");
+	else
+		buf_addf(prompt,
+			 "one file. Whatever path the task names, that file "
+			 "is " SKILL_DIR "/%s.",
+			 version_main(&t->view->version));
+	buf_adds(prompt, " Any sources above have been fetched for you; fetch "
+			 "nothing else.\n");
 	s->input = buf_span(prompt);
 
 	buf_resize(&ts->index, 0);

@@ -48,7 +48,8 @@ struct judge {
 	struct lineage lineage;
 	const struct version *skill;
 	const struct version_view *view;
-	/* For judge_lines(): */
+	int64_t first; /* the number of its first version */
+		       /* For judge_lines(): */
 	struct rule_state *rules;
 	size_t file;
 	struct judged_text *text;
@@ -227,7 +228,7 @@ static int64_t first_version(struct judge *j, size_t line)
  * The newest of the versions that wrote the statement's lines. With `oldest`, a
  * restored line counts from its first appearance.
  */
-static const struct version_view *written_in(struct judge *j, bool oldest)
+static int64_t written_in(struct judge *j, bool oldest)
 {
 	int64_t newest = 0;
 
@@ -237,7 +238,7 @@ static const struct version_view *written_in(struct judge *j, bool oldest)
 
 		newest = MAX(newest, version);
 	}
-	return view_of(j, newest);
+	return newest;
 }
 
 static bool is_item(const struct cited *source)
@@ -274,7 +275,7 @@ static const struct hop *offending_path(const struct rule *rule,
  */
 static struct finding *judge_origin(struct judge *j, const struct rule *rule)
 {
-	const struct version_view *view = written_in(j, true);
+	const struct version_view *view = view_of(j, written_in(j, true));
 	bool excused = merely_found(view) && !rule->judges_existing;
 	bool fits = !excused && (!rule->origins || rule->origins & ORIGIN_NONE);
 	const struct hop *source = NULL;
@@ -319,11 +320,13 @@ static struct finding *judge_origin(struct judge *j, const struct rule *rule)
 static void judge_statement(struct judge *j)
 {
 	const struct rulebook *book = j->out->book;
-	const struct version_view *view = written_in(j, false);
+	int64_t version = written_in(j, false);
 	/* Most lines are merely found and uncited, and skip most rules. */
-	bool uncited = merely_found(view) && !view->attribution.citations.n;
+	bool uncited = version == j->first &&
+		       merely_found(view_of(j, version)) &&
+		       !view_of(j, version)->attribution.citations.n;
 
-	if (!judge_wants(j, view->version.number))
+	if (!judge_wants(j, version))
 		return;
 	for (size_t i = 0; i < book->rules.n; i++) {
 		const struct rule *rule = &book->rules.v[i];
@@ -674,15 +677,23 @@ void findings_add(struct findings *f, const struct version *v)
 {
 	struct judge j = { .out = f, .skill = v };
 	struct versions history = { 0 };
+	struct version oldest;
 	size_t first = f->list.n;
 
 	lineage_init(&j.lineage, f->store);
 	j.view = view_of(&j, v->number);
+	version_next(f->store, &(struct version){ .skill = v->skill }, &oldest);
+	j.first = oldest.number;
+	version_release(&oldest);
 	judge_lines(&j);
-	versions_list(f->store, v, INT64_MIN, INT64_MAX, &history);
-	EACH (r, f->book->rules)
-		if (!rule_is_about_lines(r) && rule_covers_kind(r, v->kind))
-			judge_history(&j, r, &history);
+	EACH (r, f->book->rules) {
+		if (rule_is_about_lines(r) || !rule_covers_kind(r, v->kind))
+			continue;
+		if (!history.n)
+			versions_list(f->store, v, INT64_MIN, INT64_MAX,
+				      &history);
+		judge_history(&j, r, &history);
+	}
 	versions_release(&history);
 	if (v->partial)
 		judge_skip(&j, NULL, "some of its files are not in the record");

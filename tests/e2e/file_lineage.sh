@@ -354,3 +354,50 @@ test_a_rule_may_name_the_kinds_that_it_is_about() {
 	run 2 report
 	expect_in "$ERR" "there is no kind 'notes'"
 }
+
+test_a_memory_file_is_judged_in_each_of_its_new_versions() {
+	make_demo
+	notes
+	told >/dev/null
+	session claude-code s1
+	fetch setup "$INSTALL"
+	write "$MEMORY" "$HABIT"
+	for line in One. "$INSTALL" Two. Three.; do
+		run 0 sync
+		edit "$MEMORY" "$line"
+	done
+	by_hand "echo More. >>$SKILL"
+	run 0 sync
+	expect_in "$(told)" 'MEMORY.md), unknown-writer in demo;'
+	expect "$(told)" ''
+}
+
+test_the_watcher_counts_files_apart() {
+	make_demo
+	notes
+	start_watcher
+	expect_in "$(cat "$WATCH_LOG")" 'watching 1 skill and 1 other file;'
+}
+
+test_strict_privacy_keeps_the_lineage_through_a_file() {
+	configure 'privacy: strict'
+	notes
+	page_reaches_notes
+	shell 'cat CLAUDE.md'
+	write "$SKILL" "$TIP"
+	run 0 sync
+	expect_not_in "$(origins demo 5)" CLAUDE.md
+	expect "$(heirs CLAUDE.md)" 'skill demo'
+	expect "$(heirs https://docs.example/tips)" 'instructions CLAUDE.md, skill demo'
+}
+
+test_a_file_is_quoted_as_it_was_read_before_it_went_on_record() {
+	session claude-code s1
+	echo "$TIP" >"$NOTES"
+	shell 'cat CLAUDE.md'
+	write "$SKILL" "$TIP"
+	notes
+	expect "$(origins demo 5)" "file $NOTES strong recorded"
+	expect "$(ask '.lines[4].origins[0].why.passage' blame --why demo)" "$TIP"
+	expect "$(heirs CLAUDE.md)" 'skill demo'
+}
