@@ -10,7 +10,6 @@
 #include "agent/setup/plugin.h"
 #include "scanner/base/error.h"
 #include "scanner/base/path.h"
-#include "scanner/reach/trust.h"
 
 static void fix_by_setup(struct doctor *d, const char *first, bool gate)
 {
@@ -193,7 +192,7 @@ static void check_standing(struct doctor *d, struct hook_probe *p,
 static void check_folder(struct doctor *d, const struct hook_probe *p)
 {
 	if (p->config->needs_trusted_folder && p->harness.profile &&
-	    !project_is_trusted(&p->harness, &p->project))
+	    p->harness.distrust)
 		check_add(d, CHECK_NOTE,
 			  "no hook runs in '%s' until that folder is trusted",
 			  p->project.dirs.v[0]);

@@ -121,6 +121,9 @@ static void add_signs(struct roots *r, const struct profile *p)
 {
 	const struct file_rules *files = &p->loading.files;
 
+	/* Its relative paths are in workspaces, which its settings name. */
+	if (p->loading.agents.implicit)
+		return;
 	EACH (pattern, p->project_roots)
 		add_relative(&r->patterns, *pattern);
 	EACH (pattern, files->instructions.project)

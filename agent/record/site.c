@@ -1,8 +1,10 @@
 #include "agent/record/site.h"
 
+#include <fnmatch.h>
 #include <sys/stat.h>
 
 #include "scanner/base/clock.h"
+#include "scanner/base/path.h"
 #include "scanner/tree/walk.h"
 
 /* How far a file's time may lag behind the clock. */
@@ -52,6 +54,23 @@ static bool changed_since(const char *path, int64_t time)
 	       clock_ms(st.st_ctim) <= clock_now();
 }
 
+/* Other names come and go in that folder, which may be the home directory. */
+static uint64_t hash_matches(struct mirror *m, const char *pattern)
+{
+	char *parent = xstrdup(pattern);
+	struct node *dir =
+		path_up(parent) ? mirror_resolve(m, m->root, parent) : NULL;
+	uint64_t hash = 0;
+
+	if (dir && dir->type == NODE_DIR && mirror_list(m, dir))
+		EACH (child, dir->children)
+			if ((*child)->type != NODE_MISSING &&
+			    fnmatch(path_base(pattern), (*child)->name, 0) == 0)
+				hash += hash_bytes(span_of((*child)->name));
+	free(parent);
+	return hash;
+}
+
 bool site_is_stale(struct site *site, struct mirror *m)
 {
 	struct found_skill inputs = { 0 };
@@ -60,7 +79,10 @@ bool site_is_stale(struct site *site, struct mirror *m)
 	EACH (path, site->places.inputs) {
 		uint64_t before = inputs.state;
 
-		found_skill_add_path(&inputs, m, *path);
+		if (span_ends(span_of(*path), "*"))
+			inputs.state += hash_matches(m, *path);
+		else
+			found_skill_add_path(&inputs, m, *path);
 		/* It may have changed before it was watched. */
 		if (!site->checked && inputs.state != before)
 			stale |= changed_since(*path, site->surveyed);

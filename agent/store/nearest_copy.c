@@ -122,9 +122,20 @@ static size_t load_order(const struct profile *p, const struct version *v,
 {
 	const char *root = project ? path_below(v->root, project) : v->root;
 
-	EACH (each, p->loading.roots)
-		if (str_eq(each->path, root))
+	/* A workspace's roots are no project's. */
+	if (!root || (project && p->loading.agents.implicit))
+		return SIZE_MAX;
+	EACH (each, p->loading.roots) {
+		const char *pattern =
+			each->place.setting ? "" : each->place.path;
+		char *path =
+			project ? xstrdup(pattern) : path_expand(NULL, pattern);
+		bool same = str_eq(path, root);
+
+		free(path);
+		if (same)
 			return (size_t)(each - p->loading.roots.v);
+	}
 	return SIZE_MAX;
 }
 

@@ -27,10 +27,13 @@ loading:
     - .claude/skills
     - {path: .claude/commands, flat: command}
     - ${COPILOT_HOME:-~/.copilot}/skills
-    - ~/.agents/skills
+    - {path: ~/.agents/skills, off_by: "${COPILOT_HOME:-~/.copilot}"}
+    - {setting: skillDirectories, from: cwd, tilde: false, min_depth: 0}
   max_depth: 64
   max_name: 64
+  description_limit: 1024
   replace: " "
+  bad_names: ["[!A-Za-z0-9]*", "*[!A-Za-z0-9_.:-]*"]
   fatal: [
     utf-16, missing, late, unclosed, colon, indicator, yaml, repeated-key,
     odd-name,
@@ -39,7 +42,7 @@ loading:
   settings:
     - ${COPILOT_HOME:-~/.copilot}/settings.json
   disable:
-    - {in: settings, key: disabledSkills, has: "{name}"}
+    - {in: settings, key: disabledSkills, has: "{name}", exact: true}
     - in: front-matter
       key: disable-model-invocation
       is: "true"

@@ -34,13 +34,25 @@ loading:
   nested: true
   skip: [node_modules]
   replace: ':\/<>*?"|'
-  fatal: [utf-16, missing, late, unclosed, no-name, no-description]
+  fatal: [missing, late, unclosed, no-name, no-description]
   bundled: [antigravity-support, skill-creator]
   settings:
+    - ${SKILLTRAIL_ETC:-/etc}/gemini-cli/system-defaults.json
     - ${GEMINI_CLI_HOME:-~}/.gemini/settings.json
-    - .gemini/settings.json
+    - {path: .gemini/settings.json, search: cwd}
+    - ${SKILLTRAIL_ETC:-/etc}/gemini-cli/settings.json
+    - ${GEMINI_CLI_SYSTEM_SETTINGS_PATH}
+  trust:
+    file:
+      - ${GEMINI_CLI_TRUSTED_FOLDERS_PATH}
+      - ${GEMINI_CLI_HOME:-~}/.gemini/trustedFolders.json
+    distrust: DO_NOT_TRUST
+    parent: TRUST_PARENT
+    enabled_by: security.folderTrust.enabled
+    overridden_by: ${GEMINI_CLI_TRUST_WORKSPACE}
   disable:
-    - {in: settings, key: skills.disabled, has: "{name}"}
+    - {in: settings, key: skills.enabled, is: "false"}
+    - {in: settings, key: skills.disabled, has: "{name}", any_case: true}
   plugins:
     folders: ${GEMINI_CLI_HOME:-~}/.gemini/extensions/{folder}
     link: .gemini-extension-install.json

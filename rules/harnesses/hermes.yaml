@@ -54,7 +54,12 @@ loading:
     - .hermes/skills
     - .agents/skills
     - ${HERMES_HOME:-~/.hermes}/skills
-  more_roots: skills.external_dirs
+    - {setting: skills.create_dir}
+    - {setting: skills.external_dirs}
+  homes:
+    variable: HERMES_HOME
+    others: ${HERMES_HOME:-~/.hermes}/profiles/*
+    active_in: ${HERMES_HOME:-~/.hermes}/active_profile
   trusted: skills.trusted_project_dirs
   search: top
   max_depth: 64
@@ -68,13 +73,18 @@ loading:
   skip_in_skill: [references, templates, assets, scripts]
   alias: true
   fatal: [utf-16]
+  disregard: [late, unclosed]
   duplicates: neither
   project_overrides: true
   settings:
     - ${HERMES_HOME:-~/.hermes}/config.yaml
   disable:
-    - {in: settings, key: skills.disabled, has: "{name}"}
-    - {in: front-matter, key: platforms, lacks: linux}
+    - {in: settings, key: skills.disabled, has: "{name}", exact: true}
+    - in: settings
+      key: skills.platform_disabled.${HERMES_PLATFORM:-cli}
+      has: "{name}"
+      exact: true
+    - {in: front-matter, key: platforms, lacks: linux, any_case: true}
   plugins:
     folders: ${HERMES_HOME:-~/.hermes}/plugins/{plugin}
     needs_manifest: true
@@ -95,6 +105,9 @@ loading:
       .cursorrules,
     ]
     first_only: true
+  files:
+    - kind: memory
+      path: ${HERMES_HOME:-~/.hermes}/memories/*.md
 hook:
   more_folders: profiles/*
   file: config.yaml

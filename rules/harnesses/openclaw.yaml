@@ -8,7 +8,6 @@ version:
 home: ${OPENCLAW_STATE_DIR:-~/.openclaw}
 roots:
   user:
-    - ${OPENCLAW_STATE_DIR:-~/.openclaw}/workspace/skills
     - ${OPENCLAW_STATE_DIR:-~/.openclaw}/skills
     - ${OPENCLAW_STATE_DIR:-~/.openclaw}/agents/*/agent/workshop-skills
     - ~/.agents/skills
@@ -70,30 +69,108 @@ transcripts:
         WHERE t.run_id GLOB 'skill-workshop-review:*'
           AND t.action = 'tool.action.finished'
 loading:
+  homes:
+    variable: OPENCLAW_STATE_DIR
+    others: ~/.openclaw-*
+    active: ${OPENCLAW_PROFILE}
+  agents:
+    listed_in: [agents.entries, agents.list]
+    implicit: main
+    marker: SOUL.md
+    workspace:
+      - {setting: agent.workspace}
+      - {setting: agents.defaults.workspace, default: true}
+      - {path: "${OPENCLAW_WORKSPACE_DIR}", default: true}
+      - {path: "${OPENCLAW_STATE_DIR:-~/.openclaw}/workspace", default: true}
+      - {setting: agents.defaults.workspace, path: "{agent}"}
+      - ${OPENCLAW_STATE_DIR:-~/.openclaw}/workspace-{agent}
+  # A relative path is in the workspace.
   order:
-    - ${OPENCLAW_STATE_DIR:-~/.openclaw}/workspace/skills
-    - ~/.agents/skills
-    - ${OPENCLAW_STATE_DIR:-~/.openclaw}/skills
-    - ${OPENCLAW_STATE_DIR:-~/.openclaw}/agents/main/agent/workshop-skills
-  more_roots: skills.load.extraDirs
+    - skills
+    - .agents/skills
+    - path: ~/.agents/skills
+      linked_folder: true
+      off_by: ${OPENCLAW_STATE_DIR:-~/.openclaw}
+    - path: ${OPENCLAW_STATE_DIR:-~/.openclaw}/skills
+      linked_folder: true
+    - {setting: agent.agentDir, path: workshop-skills}
+    - ${OPENCLAW_STATE_DIR:-~/.openclaw}/agents/{agent}/agent/workshop-skills
+    - {setting: skills.load.extraDirs, from: cwd, min_depth: 0}
   search: cwd
   max_depth: 6
   max_size: 256000
-  linked_file: false
+  linked_folder: inside
+  linked_file: inside
+  link_targets: skills.load.allowSymlinkTargets
+  last_wins: true
   skip: [node_modules]
   fatal: [
     utf-16, missing, late, unclosed, yaml, repeated-key, no-description,
     empty-description,
   ]
   settings:
-    - ${OPENCLAW_STATE_DIR:-~/.openclaw}/openclaw.json
+    - path: ${OPENCLAW_STATE_DIR:-~/.openclaw}/openclaw.json
+      include: $include
+    - path: ${OPENCLAW_CONFIG_PATH}
+      include: $include
   disable:
-    - {in: settings, key: "skills.entries.{name}.enabled", is: "false"}
-    - {in: front-matter, key: metadata.openclaw.os, lacks: linux}
+    - in: settings
+      key: skills.entries.{name}.enabled
+      is: "false"
+      exact: true
+      name_in: metadata.openclaw|clawdbot.skillKey
+    - {in: settings, key: agent.skills, omits: "{name}", exact: true}
+    - in: settings
+      key: agents.defaults.skills
+      omits: "{name}"
+      exact: true
+      unless:
+        - {in: settings, key: agent.skills}
+    - {in: front-matter, key: metadata.openclaw|clawdbot.os, lacks: linux}
+    - in: front-matter
+      key: metadata.openclaw|clawdbot.requires.bins
+      needs: programs
+      also_in: [
+        ~/.local/bin, ~/bin, ~/.npm-global/bin, ~/.bun/bin, ~/.volta/bin,
+        ~/.local/share/pnpm, /usr/local/bin, /home/linuxbrew/.linuxbrew/bin,
+      ]
+      unless:
+        - {in: front-matter, key: metadata.openclaw|clawdbot.always, is: "true"}
+    - in: front-matter
+      key: metadata.openclaw|clawdbot.requires.anyBins
+      needs: any-program
+      also_in: [
+        ~/.local/bin, ~/bin, ~/.npm-global/bin, ~/.bun/bin, ~/.volta/bin,
+        ~/.local/share/pnpm, /usr/local/bin, /home/linuxbrew/.linuxbrew/bin,
+      ]
+      unless:
+        - {in: front-matter, key: metadata.openclaw|clawdbot.always, is: "true"}
+    - in: front-matter
+      key: metadata.openclaw|clawdbot.requires.env
+      needs: variables
+      also_in: [env, env.vars, "skills.entries.{name}.env", ./.env]
+      name_in: metadata.openclaw|clawdbot.skillKey
+      unless:
+        - {in: front-matter, key: metadata.openclaw|clawdbot.always, is: "true"}
+        - {in: settings, key: "skills.entries.{name}.apiKey"}
+    - in: front-matter
+      key: metadata.openclaw|clawdbot.requires.config
+      needs: settings
+      also_in: [browser.enabled, browser.evaluateEnabled]
+      unless:
+        - {in: front-matter, key: metadata.openclaw|clawdbot.always, is: "true"}
     - in: front-matter
       key: disable-model-invocation
-      is: "true"
+      is: ["true", "yes", "on", "1"]
+      any_case: true
       effect: user-only
+  instructions:
+    project: [AGENTS.md, SOUL.md, USER.md, IDENTITY.md, BOOTSTRAP.md, BOOT.md]
+    search: cwd
+  files:
+    - {kind: memory, path: MEMORY.md, search: cwd, routes: true}
+    - {kind: memory, path: DREAMS.md, search: cwd}
+    - {kind: memory, path: memory/**/*.md, search: cwd}
   plugins:
     folders:
       - {setting: plugins.load.paths}

@@ -62,15 +62,33 @@ loading:
   order:
     - .opencode/skills
     - .opencode/skill
-    - {path: .agents/skills, hidden: true}
-    - {path: .claude/skills, hidden: true}
+    - path: .agents/skills
+      hidden: true
+      off_by:
+        - ${OPENCODE_DISABLE_EXTERNAL_SKILLS}
+    - path: .claude/skills
+      hidden: true
+      off_by:
+        - ${OPENCODE_DISABLE_EXTERNAL_SKILLS}
+        - ${OPENCODE_DISABLE_CLAUDE_CODE}
+        - ${OPENCODE_DISABLE_CLAUDE_CODE_SKILLS}
     - ${XDG_CONFIG_HOME:-~/.config}/opencode/skills
     - ${XDG_CONFIG_HOME:-~/.config}/opencode/skill
     - ${OPENCODE_CONFIG_DIR}/skills
     - ${OPENCODE_CONFIG_DIR}/skill
     - ~/.opencode/skills
-    - {path: ~/.agents/skills, hidden: true}
-    - {path: ~/.claude/skills, hidden: true}
+    - ~/.opencode/skill
+    - path: ~/.agents/skills
+      hidden: true
+      off_by:
+        - ${OPENCODE_DISABLE_EXTERNAL_SKILLS}
+    - path: ~/.claude/skills
+      hidden: true
+      off_by:
+        - ${OPENCODE_DISABLE_EXTERNAL_SKILLS}
+        - ${OPENCODE_DISABLE_CLAUDE_CODE}
+        - ${OPENCODE_DISABLE_CLAUDE_CODE_SKILLS}
+    - {setting: skills.paths, from: cwd, replaces: true}
   min_depth: 0
   max_depth: 64
   nested: true
@@ -81,12 +99,40 @@ loading:
   duplicates: vary
   bundled: [customize-opencode]
   settings:
+    - ${XDG_CONFIG_HOME:-~/.config}/opencode/config.json
     - ${XDG_CONFIG_HOME:-~/.config}/opencode/opencode.json
     - ${XDG_CONFIG_HOME:-~/.config}/opencode/opencode.jsonc
-    - opencode.json
-    - opencode.jsonc
+    - ${OPENCODE_CONFIG}
+    - {path: opencode.json, search: parents}
+    - {path: opencode.jsonc, search: parents}
+    - {path: .opencode/opencode.json, search: parents}
+    - {path: .opencode/opencode.jsonc, search: parents}
+    - ~/.opencode/opencode.json
+    - ~/.opencode/opencode.jsonc
+    - ${OPENCODE_CONFIG_DIR}/opencode.json
+    - ${OPENCODE_CONFIG_DIR}/opencode.jsonc
+    - ${SKILLTRAIL_ETC:-/etc}/opencode/opencode.json
+    - ${SKILLTRAIL_ETC:-/etc}/opencode/opencode.jsonc
   disable:
-    - {in: settings, key: "permission.skill.{name}", is: deny}
+    # The agent called build is the one that a session starts with.
+    - {in: settings, key: "agent.build.permission.skill.{name}", is: deny}
+    - {in: settings, key: agent.build.permission.skill, is: deny}
+    - in: settings
+      key: permission.skill.{name}
+      is: deny
+      unless:
+        - {in: settings, key: "agent.build.permission.skill.{name}"}
+    - in: settings
+      key: permission.skill|*
+      is: deny
+      unless:
+        - {in: settings, key: agent.build.permission.skill}
+    - in: settings
+      key: tools.skill
+      is: "false"
+      unless:
+        - {in: settings, key: permission.skill}
+        - {in: settings, key: agent.build.permission.skill}
   instructions:
     user:
       - ${XDG_CONFIG_HOME:-~/.config}/opencode/AGENTS.md

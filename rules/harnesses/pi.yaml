@@ -31,26 +31,32 @@ transcripts:
     files: "*.jsonl"
 loading:
   order:
-    - {path: .pi/skills, search: cwd, flat: listed}
-    - .agents/skills
+    - {setting: skills, in: project, flat: listed, group: project}
+    - {path: .pi/skills, search: cwd, flat: listed, group: project}
+    - {path: .agents/skills, group: project}
+    - {setting: skills, in: user, flat: listed, group: user}
+    - {setting: skills.customDirectories, flat: listed}
     - path: ${PI_CODING_AGENT_DIR:-~/.pi/agent}/skills
       flat: listed
-    - ~/.agents/skills
-  more_roots: skills
+      group: user
+    - {path: ~/.agents/skills, group: user}
   search: parents
   min_depth: 0
   max_depth: 64
   gitignore: true
+  ignore_files: [.ignore, .fdignore]
   skip: [node_modules]
   fatal: [
     utf-16, bom, missing, late, unclosed, colon, indicator, yaml, repeated-key,
     odd-name, no-description, empty-description, odd-description,
   ]
   settings:
-    - ${PI_CODING_AGENT_DIR:-~/.pi/agent}/settings.json
-    - .pi/settings.json
+    - path: ${PI_CODING_AGENT_DIR:-~/.pi/agent}/settings.json
+      group: user
+    - {path: .pi/settings.json, search: cwd, group: project}
   disable:
-    - {in: settings, key: skills, has: "!{name}"}
+    - {in: settings, key: skills, filters: true, files: user, roots: user}
+    - {in: settings, key: skills, filters: true, files: project, roots: project}
     - in: front-matter
       key: disable-model-invocation
       is: "true"

@@ -25,21 +25,44 @@ transcripts:
     skip: [memory, workflows]
 loading:
   order:
-    - .qwen/skills
-    - .agents/skills
-    - ${QWEN_HOME:-~/.qwen}/skills
-    - ~/.agents/skills
+    - {path: .qwen/skills, group: project}
+    - {path: .agents/skills, group: project}
+    - {path: "${QWEN_HOME:-~/.qwen}/skills", group: user}
+    - {path: ~/.agents/skills, group: user}
+    - {setting: skills.directories, from: cwd, group: user}
   search: cwd
   hidden: true
+  skip: ["*.backup-[0-9]*-*[0-9]", "*.installing-[0-9]*-*[0-9]"]
+  # Of ASCII, only letters, digits and _:.- are allowed.
+  bad_names: ["*[ -,/;-@[-^`{-~]*"]
   fatal: [
     utf-16, missing, late, unclosed, no-name, no-description, empty-description,
   ]
   settings:
+    - ${SKILLTRAIL_ETC:-/etc}/qwen-code/system-defaults.json
     - ${QWEN_HOME:-~/.qwen}/settings.json
-    - .qwen/settings.json
-  more_roots: skills.directories
+    - {path: .qwen/settings.json, search: cwd}
+    - ${SKILLTRAIL_ETC:-/etc}/qwen-code/settings.json
+    - ${QWEN_CODE_SYSTEM_SETTINGS_PATH}
+  trust:
+    file:
+      - ${QWEN_CODE_TRUSTED_FOLDERS_PATH}
+      - ${QWEN_HOME:-~/.qwen}/trustedFolders.json
+    distrust: DO_NOT_TRUST
+    parent: TRUST_PARENT
+    enabled: false
+    enabled_by: security.folderTrust.enabled
+    spares_roots: true
   disable:
-    - {in: settings, key: skills.disabled, has: "{name}"}
+    - {in: settings, key: skills.disabledLevels, has: user, roots: user}
+    - {in: settings, key: skills.disabledLevels, has: project, roots: project}
+    - {in: settings, key: skills.disabled, has: "{name}", any_case: true}
+    - in: settings
+      key: skills.defaultDisabled
+      has: "{name}"
+      any_case: true
+      unless:
+        - {in: settings, key: skills.enabled, has: "{name}", any_case: true}
     - in: front-matter
       key: disable-model-invocation
       is: "true"

@@ -1,7 +1,5 @@
 #include "scanner/harness/loading.h"
 
-#include "scanner/base/path.h"
-
 #define LAYOUT_KEYS                                                \
 	"min_depth max_depth search flat hidden nested gitignore " \
 	"linked_folder linked_file any_case"
@@ -33,6 +31,21 @@ static int read_faults(const struct yaml *map, const char *key, unsigned *value)
 	return rc;
 }
 
+static int read_follow(const struct yaml *map, const char *key,
+		       enum follow *value)
+{
+	const struct yaml *node = yaml_get(map, key);
+	bool all = *value;
+
+	if (node && str_eq(node->text, "inside"))
+		*value = FOLLOW_INSIDE;
+	else if (yaml_flag(map, key, &all) < 0)
+		return -1;
+	else if (node)
+		*value = all ? FOLLOW_ALL : FOLLOW_NONE;
+	return 0;
+}
+
 static int read_layout(struct layout *l, const struct yaml *map)
 {
 	return read_number(map, "min_depth", &l->min_depth) ||
@@ -43,33 +56,33 @@ static int read_layout(struct layout *l, const struct yaml *map)
 	       yaml_flag(map, "hidden", &l->hidden) ||
 	       yaml_flag(map, "nested", &l->nested) ||
 	       yaml_flag(map, "gitignore", &l->gitignore) ||
-	       yaml_flag(map, "linked_folder", &l->linked_folder) ||
-	       yaml_flag(map, "linked_file", &l->linked_file) ||
+	       read_follow(map, "linked_folder", &l->linked_folder) ||
+	       read_follow(map, "linked_file", &l->linked_file) ||
 	       yaml_flag(map, "any_case", &l->any_case);
+}
+
+static struct load_root *new_root(struct loading *l)
+{
+	PUSH(l->roots, (struct load_root){ .layout = l->layout });
+	return &l->roots.v[l->roots.n - 1];
 }
 
 void loading_add_root(struct loading *l, const char *path)
 {
-	PUSH(l->roots, (struct load_root){ xstrdup(path), l->layout });
+	new_root(l)->place.path = xstrdup(path);
 }
 
 static int read_root(struct loading *l, const struct yaml *node)
 {
-	const char *pattern = node->text;
-	struct layout *layout;
-	char *path;
+	struct load_root *root = new_root(l);
+	struct layout *layout = &root->layout;
 
-	if (!pattern &&
-	    (yaml_check_keys(node, "path group skip " LAYOUT_KEYS) < 0 ||
-	     yaml_text(node, "path", &pattern) < 0))
+	if ((!node->text &&
+	     yaml_check_keys(node,
+			     PLACE_KEYS " off_by group skip " LAYOUT_KEYS)) ||
+	    place_rule_read(&root->place, node) ||
+	    read_list(node, "off_by", &root->off_by))
 		return -1;
-	path = is_one_of(pattern[0], "$~/") ? path_expand(NULL, pattern)
-					    : xstrdup(pattern);
-	if (!path)
-		return 0;
-	loading_add_root(l, path);
-	free(path);
-	layout = &l->roots.v[l->roots.n - 1].layout;
 	return read_layout(layout, node) ||
 	       yaml_copy(node, "group", &layout->group) ||
 	       read_list(node, "skip", &layout->skip);
@@ -95,8 +108,10 @@ int loading_read(struct loading *l, const struct yaml *map)
 		.layout = { .min_depth = 1,
 			    .max_depth = 1,
 			    .search = SEARCH_REPOSITORY,
-			    .linked_folder = true,
-			    .linked_file = true },
+			    .linked_folder = FOLLOW_ALL,
+			    .linked_file = FOLLOW_ALL },
+		.more_roots.place.tilde = true,
+		.link_targets = { .from_cwd = true, .tilde = true },
 	};
 	if (!map)
 		return file_rules_read(&l->files, NULL);
@@ -106,6 +121,8 @@ int loading_read(struct loading *l, const struct yaml *map)
 			 "duplicates project_overrides bundled settings "
 			 "user_only_yields front_matter choices markers "
 			 "disable more_roots trusted plugins "
+			 "trust homes agents link_targets last_wins "
+			 "ignore_files bad_names description_limit "
 			 "known instructions files " LAYOUT_KEYS) ||
 	    yaml_flag(map, "known", &l->known) ||
 	    read_layout(&l->layout, map) ||
@@ -129,21 +146,31 @@ int loading_read(struct loading *l, const struct yaml *map)
 	    read_faults(map, "disregard", &l->disregard) ||
 	    settings_rules_read(&l->settings, map) ||
 	    disable_rules_read(&l->off, yaml_get(map, "disable")) ||
-	    yaml_copy(map, "more_roots", &l->more_roots) ||
-	    yaml_copy(map, "trusted", &l->trusted) ||
+	    yaml_copy(map, "more_roots", &l->more_roots.place.setting) ||
+	    trust_rules_read(&l->trust, map) ||
+	    home_rules_read(&l->homes, yaml_get(map, "homes")) ||
+	    agent_rules_read(&l->agents, yaml_get(map, "agents")) ||
+	    yaml_copy(map, "link_targets", &l->link_targets.setting) ||
+	    yaml_flag(map, "last_wins", &l->last_wins) ||
+	    read_list(map, "ignore_files", &l->ignore_files) ||
+	    read_list(map, "bad_names", &l->bad_names) ||
+	    read_number(map, "description_limit", &l->description_limit) ||
 	    plugin_rules_read(&l->plugins, yaml_get(map, "plugins")) ||
 	    file_rules_read(&l->files, map))
 		return -1;
+	l->more_roots.layout = l->layout;
 	l->by_folder = by_folder;
 	return 0;
 }
 
 void loading_release(struct loading *l)
 {
-	struct strings *lists[] = { &l->skip, &l->skip_in_skill, &l->bundled };
+	struct strings *lists[] = { &l->skip, &l->skip_in_skill, &l->bundled,
+				    &l->ignore_files, &l->bad_names };
 
 	EACH (root, l->roots) {
-		free(root->path);
+		place_rule_release(&root->place);
+		strings_release(&root->off_by);
 		free(root->layout.group);
 		strings_release(&root->layout.skip);
 	}
@@ -154,8 +181,11 @@ void loading_release(struct loading *l)
 	settings_rules_release(&l->settings);
 	disable_rules_release(&l->off);
 	free(l->replace);
-	free(l->more_roots);
-	free(l->trusted);
+	trust_rules_release(&l->trust);
+	home_rules_release(&l->homes);
+	agent_rules_release(&l->agents);
+	place_rule_release(&l->more_roots.place);
+	place_rule_release(&l->link_targets);
 	plugin_rules_release(&l->plugins);
 	file_rules_release(&l->files);
 }

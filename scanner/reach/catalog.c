@@ -20,14 +20,25 @@ void catalog_release(struct catalog *c)
 	table_release(&c->best, NULL);
 }
 
+static int last_path_first(const void *pa, const void *pb)
+{
+	const struct load_status *a = pa, *b = pb;
+
+	return strcmp(b->path, a->path);
+}
+
 static void add_listing(struct catalog *c, const struct harness_root *root,
 			const struct root_listing *listing)
 {
+	size_t first = c->skills.n;
 	struct load_status skill;
 
 	EACH (item, listing->items)
 		if (load_status_init(&skill, c->config, root, listing, item))
 			PUSH(c->skills, skill);
+	if (c->config->profile->loading.last_wins && c->skills.n > first)
+		qsort(c->skills.v + first, c->skills.n - first, sizeof(skill),
+		      last_path_first);
 }
 
 static void add_name(struct catalog *c, const char *name,

@@ -115,7 +115,8 @@ static bool takes_skills(const struct harness_root *root)
 {
 	struct stat st;
 
-	if (root->plugin || root->untrusted ||
+	if (root->plugin || root->untrusted || root->off_by ||
+	    root->layout.linked_folder == FOLLOW_INSIDE ||
 	    root->layout.flat == FLAT_COMMAND)
 		return false;
 	return !exists(root->path) ||
@@ -233,7 +234,8 @@ char *fix_command(const struct load_status *skill,
 		return bring_into_root(skill, h, name);
 	miscased = skill->item->shape == SHAPE_MISCASED &&
 		   !skill->root->layout.any_case;
-	linked = skill->item->linked_file && !skill->root->layout.linked_file;
+	linked = skill->item->linked_file &&
+		 skill->root->layout.linked_file != FOLLOW_ALL;
 	if (skill->state != LOAD_BROKEN ||
 	    miscased + linked + (skill->faults != 0) != 1 ||
 	    !would_load(skill, h, skill->root, name, true))

@@ -2,10 +2,13 @@
 
 #include "scanner/base/document.h"
 #include "scanner/base/path.h"
+#include "scanner/reach/homes.h"
 #include "scanner/reach/obeyed.h"
 #include "scanner/reach/plugins.h"
 #include "scanner/reach/settings_layers.h"
 #include "scanner/reach/skill_roots.h"
+#include "scanner/reach/trust.h"
+#include "scanner/reach/workspaces.h"
 
 void harness_config_depend(struct harness_config *h, const char *path)
 {
@@ -85,27 +88,58 @@ void harness_config_add_root(struct harness_config *h, struct harness_root root)
 	PUSH(h->roots, root);
 }
 
-void harness_config_init(struct harness_config *h,
-			 const struct project *project, const struct profile *p)
+void settings_file_release(struct settings_file *file)
 {
-	struct project marked = *project;
+	free(file->path);
+	json_object_put(file->root);
+}
 
-	*h = (struct harness_config){ .profile = p,
-				      .documents = project->documents };
-	marked.top = settings_layers_top(h, project);
-	project = &marked;
-	settings_layers_read(h, project);
+static void drop_settings(struct harness_config *h)
+{
+	EACH (file, h->files)
+		settings_file_release(file);
+	h->files.n = 0;
+}
+
+static void find_places(struct harness_config *h, const struct project *project)
+{
 	skill_roots_find(h, project);
 	plugins_find(h, project);
 	obeyed_find(h, project);
 }
 
+static void read_home(struct harness_config *h, struct project project)
+{
+	drop_settings(h);
+	project.top = settings_layers_top(h, &project);
+	settings_layers_read(h, &project);
+	trust_apply(h, &project);
+	if (h->profile->loading.agents.implicit)
+		workspaces_visit(h, &project, find_places);
+	else
+		find_places(h, &project);
+}
+
+void harness_config_init(struct harness_config *h,
+			 const struct project *project, const struct profile *p)
+{
+	struct strings homes = { 0 };
+
+	*h = (struct harness_config){ .profile = p,
+				      .documents = project->documents };
+	homes_find(h, project, &homes);
+	EACH (home, homes) {
+		variable_assume(*home ? p->loading.homes.variable : NULL,
+				*home);
+		read_home(h, *project);
+	}
+	variable_assume(NULL, NULL);
+	strings_release(&homes);
+}
+
 void harness_config_release(struct harness_config *h)
 {
-	EACH (file, h->files) {
-		free(file->path);
-		json_object_put(file->root);
-	}
+	drop_settings(h);
 	EACH (root, h->roots) {
 		free(root->path);
 		free(root->only);
@@ -116,5 +150,8 @@ void harness_config_release(struct harness_config *h)
 	strings_release(&h->instructions);
 	strings_release(&h->errors);
 	strings_release(&h->inputs);
+	strings_release(&h->link_targets);
+	free(h->distrust);
+	free(h->agent);
 	file_patterns_release(&h->patterns);
 }

@@ -14,6 +14,7 @@ struct harness_root {
 	char *path;
 	struct layout layout;
 	bool project, untrusted;
+	const char *off_by; /* the variable that turns it off, or NULL */
 	/* The rest is for a plugin's root, and is otherwise all zeros. */
 	const struct plugin *owner;
 	const char *plugin, *market; /* the owner's */
@@ -40,6 +41,9 @@ struct harness_config {
 	struct strings errors;		 /* what could not be read, and why */
 	/* The files and folders whose change could change any of this. */
 	struct strings inputs;
+	struct strings link_targets; /* where any link may lead */
+	char *distrust; /* why the project's roots are not read, or NULL */
+	char *agent;	/* the id of the agent, if the harness has several */
 	struct documents *documents; /* borrowed */
 };
 
@@ -50,7 +54,12 @@ void harness_config_release(struct harness_config *h);
 
 /* The rest is for the parts that fill it in. */
 
-/* Notes a file's content, or a folder's list of names, as an input. */
+void settings_file_release(struct settings_file *file);
+
+/*
+ * Notes an input: a file's content, a folder's list of names, or for a path
+ * that ends in '*', the names that fit it.
+ */
 void harness_config_depend(struct harness_config *h, const char *path);
 
 /* Returns a new reference, or else adds to h->errors and returns NULL. */

@@ -47,12 +47,11 @@ static bool gitignore_matches(struct span line, const char *path)
 	return matches;
 }
 
-static bool is_gitignored(const char *root, const char *path)
+/* Returns whether `path` is ignored once this file has had its say. */
+static bool apply_ignore_file(const char *file, const char *path, bool ignored)
 {
-	char *file = path_join(root, ".gitignore");
 	struct buf text = { 0 };
 	struct span rest, line;
-	bool ignored = false;
 
 	file_read(file, &text, MIB);
 	for (rest = buf_span(&text); span_line(&rest, &line);) {
@@ -63,8 +62,76 @@ static bool is_gitignored(const char *root, const char *path)
 			ignored = !negated;
 	}
 	buf_release(&text);
-	free(file);
 	return ignored;
+}
+
+/* The file, in the root or a folder on the way, that lists the skill; or NULL.
+ */
+static char *find_ignore_file(const struct load_status *skill,
+			      const struct strings *others)
+{
+	const char *path = skill->item->path;
+	char *found = NULL;
+
+	for (const char *rest = path; rest;) {
+		for (size_t i = 0; i <= others->n; i++) {
+			char *file =
+				xformat("%s/%.*s%s", skill->listing->root,
+					(int)(rest - path), path,
+					i ? others->v[i - 1] : ".gitignore");
+
+			if (apply_ignore_file(file, rest, found) != !!found)
+				str_set(&found, found ? NULL : file);
+			free(file);
+		}
+		rest = strchr(rest, '/');
+		rest = rest ? rest + 1 : NULL;
+	}
+	return found;
+}
+
+static char *check_ignored(const struct load_status *skill,
+			   const struct profile *p)
+{
+	char *file = find_ignore_file(skill, &p->loading.ignore_files);
+	char *reason =
+		file ? xformat("the root's %s lists it, and %s obeys that",
+			       path_below(file, skill->listing->root), p->name)
+		     : NULL;
+
+	free(file);
+	return reason;
+}
+
+static bool really_below(const char *real, const char *dir)
+{
+	char *top = path_real(dir);
+	bool below = path_below(real, top);
+
+	free(top);
+	return below;
+}
+
+static bool leaves_root(const struct load_status *skill,
+			const struct harness_config *h)
+{
+	char *real = path_real_dir(skill->path);
+	bool inside = really_below(real, skill->listing->root);
+
+	EACH (dir, h->link_targets)
+		inside = inside || really_below(real, *dir);
+	free(real);
+	return !inside;
+}
+
+static bool leaves_skill(const struct load_status *skill)
+{
+	char *dir = xstrdup(skill->path);
+	bool inside =
+		path_up(dir) && really_below(skill->item->file->path, dir);
+
+	free(dir);
+	return !inside;
 }
 
 static bool is_skipped(const struct layout *l, const char *name)
@@ -90,7 +157,7 @@ static char *check_folders(const struct load_status *skill,
 			reason = xformat("it is in the hidden folder '%s', "
 					 "which %s skips",
 					 name, p->name);
-		else if (strings_has(&p->loading.skip, name) ||
+		else if (strings_match(&p->loading.skip, name) ||
 			 is_skipped(&skill->root->layout, name) ||
 			 (depth == skill->item->outer + 1 &&
 			  strings_has(&p->loading.skip_in_skill, name)))
@@ -133,26 +200,32 @@ static char *check_depth(const struct inventory_item *item,
 
 /* Why the harness's search never reaches the skill, or NULL. */
 static char *check_place(const struct load_status *skill,
-			 const struct profile *p)
+			 const struct harness_config *h)
 {
 	const struct layout *l = &skill->root->layout;
+	const struct profile *p = h->profile;
+	const char *variable = skill->root->off_by;
 	char *reason;
 
 	if (skill->root->untrusted)
-		return xformat("the project is not listed in %s's %s", p->name,
-			       p->loading.trusted);
+		return xstrdup(h->distrust);
+	if (variable)
+		return xformat(
+			"%s does not read this root while %.*s is set", p->name,
+			(int)span_word(span_skip(span_of(variable), 2), "_").n,
+			variable + 2);
 	if ((reason = check_folders(skill, p)) ||
 	    (reason = check_depth(skill->item, l, p->name)))
 		return reason;
 	if (skill->item->linked_folder && !l->linked_folder)
 		return xformat("it is behind a link, which %s does not follow",
 			       p->name);
-	if (l->gitignore &&
-	    is_gitignored(skill->listing->root, skill->item->path))
-		return xformat(
-			"the root's .gitignore lists it, and %s obeys that",
-			p->name);
-	return NULL;
+	if (skill->item->linked_folder && l->linked_folder == FOLLOW_INSIDE &&
+	    leaves_root(skill, h))
+		return xformat("it is behind a link that leaves the root, "
+			       "which %s does not follow",
+			       p->name);
+	return l->gitignore ? check_ignored(skill, p) : NULL;
 }
 
 static const char *broken_reason(int error)
@@ -196,6 +269,11 @@ static char *check_file(const struct load_status *skill,
 	if (skill->item->linked_file && !l->linked_file)
 		return xformat("its SKILL.md is a symlink, which %s skips",
 			       p->name);
+	if (skill->item->linked_file && l->linked_file == FOLLOW_INSIDE &&
+	    leaves_skill(skill))
+		return xformat("its SKILL.md is a symlink that leaves its "
+			       "folder, which %s skips",
+			       p->name);
 	if (f->error)
 		return xformat("it cannot be read: %s", strerror(f->error));
 	if (rules->max_size && f->size > rules->max_size)
@@ -217,6 +295,17 @@ static char *check_file(const struct load_status *skill,
 		    rules->max_name)
 		return xformat("its name is over %s's limit of %lld characters",
 			       p->name, (long long)rules->max_name);
+	if (strings_match(&rules->bad_names,
+			  skill->bare ? skill->bare : skill->name))
+		return xformat(
+			"its name has a character that %s does not allow there",
+			p->name);
+	if (rules->description_limit &&
+	    count_characters(json_text(skill->front->fields, "description").p) >
+		    rules->description_limit)
+		return xformat(
+			"its description is over %s's limit of %lld characters",
+			p->name, (long long)rules->description_limit);
 	return NULL;
 }
 
@@ -353,7 +442,7 @@ bool load_status_init(struct load_status *skill, const struct harness_config *h,
 			skill, LOAD_FOREIGN,
 			xformat("it is only in %s, which %s does not read",
 				buf_str(&where), p->name));
-	} else if (item->file && (reason = check_place(skill, p))) {
+	} else if (item->file && (reason = check_place(skill, h))) {
 		load_status_demote(skill, LOAD_MISPLACED, reason);
 	} else if ((reason = check_file(skill, p))) {
 		load_status_demote(skill, LOAD_BROKEN, reason);

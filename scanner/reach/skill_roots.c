@@ -1,41 +1,98 @@
 #include "scanner/reach/skill_roots.h"
 
-#include "scanner/reach/trust.h"
+#include "scanner/base/path.h"
+#include "scanner/reach/place.h"
+
+static bool is_project_root(const struct load_root *root)
+{
+	return !root->place.setting && !is_one_of(root->place.path[0], "$~/");
+}
+
+/* Has the ${NAME} a value that is not false, nor its default? */
+static bool is_switched_on(const char *reference)
+{
+	struct span text = span_between(span_of(reference), ":-", "}");
+	char *value = variables_expand(reference), *usual = span_dup(text);
+	char *path = value ? path_absolute("/", value) : NULL;
+	char *usual_path = path_absolute("/", usual);
+	bool on =
+		value && !str_in(value, "0 false") && !str_eq(path, usual_path);
+
+	free(value);
+	free(usual);
+	free(path);
+	free(usual_path);
+	return on;
+}
+
+/* To search the whole home directory would stall a session, and the watcher. */
+static bool is_too_wide(struct harness_config *h, const char *path)
+{
+	char *real = path_real(path);
+	char *home = path_real(path_home() ? path_home() : "/");
+	bool wide = path_below(home, real);
+
+	if (wide)
+		PUSH(h->errors,
+		     xformat("%s: it holds the whole home directory, "
+			     "and is too wide for a root",
+			     path));
+	free(real);
+	free(home);
+	return wide;
+}
+
+/* A setting may name one skill by its file. */
+static void add_listed(struct harness_config *h, const struct project *project,
+		       struct harness_root root)
+{
+	if (str_eq(path_base(root.path), SKILL_FILE))
+		path_up(root.path);
+	if ((project->scope != FOR_REPOSITORY ||
+	     path_below(root.path, project->dirs.v[project->top])) &&
+	    !is_too_wide(h, root.path))
+		harness_config_add_root(h, root);
+}
 
 /* A search upwards reaches the home directory, whose roots are no project's. */
-static bool is_user_root(const struct loading *l, const char *path)
+static void add_root(struct harness_config *h, const struct project *project,
+		     const struct load_root *root, const struct strings *users)
 {
-	EACH (root, l->roots)
-		if (str_eq(root->path, path))
-			return true;
-	return false;
+	struct harness_root added = { .layout = root->layout,
+				      .project = is_project_root(root) };
+	bool reversed = root->place.setting && h->profile->loading.last_wins;
+	struct strings paths = { 0 };
+
+	added.untrusted = added.project && h->distrust;
+	EACH (reference, root->off_by)
+		if (is_switched_on(*reference))
+			added.off_by = *reference;
+	place_paths(h, project, &root->place, root->layout.search, &paths);
+	for (size_t i = 0; i < paths.n; i++) {
+		added.path = paths.v[reversed ? paths.n - 1 - i : i];
+		if (root->place.setting)
+			add_listed(h, project, added);
+		else if (!added.project || !strings_has(users, added.path))
+			harness_config_add_root(h, added);
+	}
+	strings_release(&paths);
 }
 
 void skill_roots_find(struct harness_config *h, const struct project *project)
 {
 	const struct loading *l = &h->profile->loading;
-	struct strings paths = { 0 };
-	bool trusted = project_is_trusted(h, project);
+	struct strings users = { 0 };
 
-	EACH (root, l->roots) {
-		struct harness_root added = { .layout = root->layout,
-					      .project = root->path[0] != '/' };
-
-		added.untrusted = added.project && !trusted;
-		project_paths(project, root->path, root->layout.search, &paths);
-		EACH (path, paths) {
-			added.path = *path;
-			if (!added.project ||
-			    project->scope == FOR_REPOSITORY ||
-			    !is_user_root(l, *path))
-				harness_config_add_root(h, added);
-		}
-		strings_release(&paths);
-	}
-	harness_config_strings(h, l->more_roots, true, &paths);
-	EACH (path, paths)
-		harness_config_add_root(
-			h, (struct harness_root){ .path = *path,
-						  .layout = l->layout });
-	strings_release(&paths);
+	EACH (root, l->roots)
+		if (!root->place.setting && !is_project_root(root))
+			place_paths(h, project, &root->place, SEARCH_CWD,
+				    &users);
+	EACH (root, l->roots)
+		add_root(h, project, root, &users);
+	if (l->more_roots.place.setting)
+		add_root(h, project, &l->more_roots, &users);
+	strings_release(&users);
+	if (l->link_targets.setting && project->scope == FOR_SESSION)
+		place_paths(h, project, &l->link_targets, SEARCH_CWD,
+			    &h->link_targets);
 }

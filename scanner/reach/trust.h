@@ -4,7 +4,10 @@
 
 #include "scanner/reach/harness_config.h"
 
-bool project_is_trusted(const struct harness_config *h,
-			const struct project *project);
+/*
+ * Sets h->distrust, and takes an untrusted project's settings out of h->files.
+ * Only a session is judged: what a project holds is recorded in any case.
+ */
+void trust_apply(struct harness_config *h, const struct project *project);
 
 #endif

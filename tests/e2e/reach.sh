@@ -55,6 +55,18 @@ test_agrees_with_codex_on_plugins() {
 	agrees_with codex plugins
 }
 
+test_agrees_with_copilot() {
+	agrees_with copilot
+}
+
+test_agrees_with_qwen() {
+	agrees_with qwen
+}
+
+test_agrees_with_openclaw() {
+	agrees_with openclaw
+}
+
 test_agrees_with_gemini() {
 	agrees_with gemini
 }
@@ -263,7 +275,7 @@ test_faults_in_the_file_are_named_and_cured() {
 		codex|sed '1s/^/\n /'|blank space comes before
 		pi|sed 's/For a test./Tidies. Flags: --all, "it" says/'|not in quotes (line 3)
 		pi|sed 's/For a test./Use when: x/; s/$/\r/'|not in quotes (line 3)
-		gemini|iconv -t UTF-16|UTF-16
+		pi|iconv -t UTF-16|UTF-16
 	END
 	mv "$file" "$ROOT/tidy-logs/skill.md"
 	expect_route codex DARK 'called skill.md, and must be SKILL.md'
