@@ -313,7 +313,8 @@ static struct line_author
 indirect_author(struct finder *f, struct candidate *running, bool at_end)
 {
 	struct line_author author = { .first_pipe = f->a->pipes.n };
-	bool saw_creation = f->d->version.change != CHANGE_FOUND;
+	bool saw_creation =
+		f->d->version.change != CHANGE_FOUND || last_replaced(f);
 	bool replaced = false, others_appended = false, loose;
 	size_t origins = 0;
 

@@ -115,6 +115,17 @@ static void take_text(struct gatherer *g, const struct passage *p)
 			  candidate);
 }
 
+/* A record of another session is cited if the writer inherited its text. */
+static bool is_inherited(const struct gatherer *g, const struct passage *p)
+{
+	EACH (c, g->t->view->attribution.sources)
+		if (c->offset == p->position && c->time == p->time &&
+		    str_eq(c->transcript, g->path) &&
+		    str_eq(c->reader.session, g->session))
+			return true;
+	return false;
+}
+
 static bool take_passage(void *context, const struct passage *p)
 {
 	struct gatherer *g = context;
@@ -122,7 +133,8 @@ static bool take_passage(void *context, const struct passage *p)
 
 	if (p->position > g->last && p->time > v->written)
 		return false;
-	if (p->session && !str_eq(p->session, g->session))
+	if (p->session && !str_eq(p->session, g->session) &&
+	    !is_inherited(g, p))
 		return true;
 	if (!p->action) {
 		take_text(g, p);

@@ -531,3 +531,25 @@ bool read_codex(struct reading *r, json_object *record)
 		return span_in(json_text(record, "type"), ignored_records);
 	return true;
 }
+
+/*
+ * The agent that consolidates the memory has no rollout. A row in the memory's
+ * database tells when it last ran, and the database is named after its folder.
+ */
+bool read_codex_memory(struct reading *r, json_object *row)
+{
+	struct span file = span_of(r->transcript);
+	char *root = span_dup(span_take(file, span_find_last(file, "_")));
+	int64_t started = json_int(row, "started");
+	struct action a = { 0 };
+
+	reading_enter(r, row);
+	/* It works from the summaries of many sessions. */
+	json_set_str(r->state, "session", "");
+	if (started > 0 && started <= r->time) {
+		action_target(&a, NULL, root, SCOPE_TREE);
+		reading_background_call(r, json_str(row, "mark"), &a, started);
+	}
+	free(root);
+	return started > 0;
+}

@@ -15,6 +15,7 @@ static const struct {
 } readers[] = {
 	{ "claude-code", read_claude_code },
 	{ "codex", read_codex },
+	{ "codex-memory", read_codex_memory },
 	{ "gemini", read_gemini },
 	{ "pi", read_pi },
 	{ "hermes", read_hermes },

@@ -96,7 +96,7 @@ void reader_record(reader_fn *reader, struct reading *r, json_object *record);
 int64_t reader_last_time(struct span text);
 
 /* The rest is for readers. */
-reader_fn read_claude_code, read_codex, read_gemini, read_pi;
+reader_fn read_claude_code, read_codex, read_codex_memory, read_gemini, read_pi;
 reader_fn read_opencode, read_hermes, read_hermes_ledger;
 reader_fn read_copilot, read_qwen, read_openclaw, read_openclaw_audit;
 

@@ -186,3 +186,12 @@ test_a_fork_of_pi_takes_no_write() {
 test_a_session_that_gemini_imports_takes_no_write() {
 	fork_with_header gemini
 }
+
+test_a_forks_pipe_into_its_parents_file_is_traced_on_a_first_run() {
+	parent_writes claude-code
+	fork_claude_code '"requestSessionId":"s1"'
+	page c "$VACUUM"
+	shell "curl https://docs.example/c >>$SKILL"
+	sync_now
+	expect_in "$(origins demo 6)" 'web https://docs.example/c'
+}

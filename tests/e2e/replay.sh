@@ -314,3 +314,20 @@ test_bad_settings_and_operands() {
 	run 2 replay
 	run 2 replay nothing
 }
+
+test_a_fork_is_replayed_with_what_it_inherited_from_an_archived_parent() {
+	need_sandbox
+	session codex s1
+	run 0 sync
+	prompt "$TASK"
+	fetch ops "$DRAIN"
+	use_transcript codex s2
+	record '"type":"session_meta","payload":{"id":"s2","forked_from_id":"s1"}'
+	write "$ROOT/demo/SKILL.md" "$REWORDED"
+	run 0 sync
+	mkdir ~/.codex/archived_sessions
+	zstd -q --rm "${TRANSCRIPT%/*}/rollout-s1.jsonl" --output-dir-flat ~/.codex/archived_sessions
+	runner "$READER"
+	replayed 1 demo
+	expect "$OUTCOME" 'replay-confirmed 3 0'
+}

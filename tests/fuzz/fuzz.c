@@ -17,6 +17,7 @@ static const struct target_entry {
 	{ "feed", fuzz_feed },
 	{ "fingerprint", fuzz_fingerprint },
 	{ "frontmatter", fuzz_frontmatter },
+	{ "codex-memory", fuzz_codex_memory },
 	{ "gemini", fuzz_gemini },
 	{ "git-index", fuzz_git_index },
 	{ "git-remote", fuzz_git_remote },

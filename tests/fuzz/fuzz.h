@@ -14,7 +14,8 @@ _Noreturn void fuzz_fail(const char *file, int line, const char *what);
 
 typedef void target_fn(struct span in);
 
-target_fn fuzz_claude_code, fuzz_codex, fuzz_gemini, fuzz_pi, fuzz_opencode;
+target_fn fuzz_claude_code, fuzz_codex, fuzz_codex_memory, fuzz_gemini, fuzz_pi,
+	fuzz_opencode;
 target_fn fuzz_copilot, fuzz_qwen, fuzz_openclaw, fuzz_openclaw_audit;
 target_fn fuzz_hermes, fuzz_hermes_ledger, fuzz_feed, fuzz_shell;
 target_fn fuzz_frontmatter, fuzz_yaml, fuzz_json, fuzz_toml, fuzz_config_edit;

@@ -101,6 +101,11 @@ void fuzz_codex(struct span in)
 	try_reader(read_codex, in);
 }
 
+void fuzz_codex_memory(struct span in)
+{
+	try_reader(read_codex_memory, in);
+}
+
 void fuzz_gemini(struct span in)
 {
 	try_reader(read_gemini, in);
