@@ -123,9 +123,16 @@ loading:
       unless:
         - {in: settings, key: "agent.build.permission.skill.{name}"}
     - in: settings
-      key: permission.skill|*
+      key: permission.skill
       is: deny
       unless:
+        - {in: settings, key: agent.build.permission.skill}
+    - in: settings
+      key: permission.*
+      is: deny
+      unless:
+        - {in: settings, key: permission.skill, is: [allow, ask]}
+        - {in: settings, key: "permission.skill.{name}"}
         - {in: settings, key: agent.build.permission.skill}
     - in: settings
       key: tools.skill
