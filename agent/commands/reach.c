@@ -247,7 +247,7 @@ static enum status run(struct invocation *in)
 	}
 	/* Only the verdict GONE needs the record. */
 	if (!repository) {
-		client_wait(&in->settings);
+		client_wait_here(&in->settings);
 		in->store = store_open_reader(in->settings.state_dir);
 	}
 	r.context.options.all = flag(in, "all");

@@ -67,13 +67,14 @@ static json_object *ask(int fd, const char *state_dir, enum request_kind kind,
 	return o;
 }
 
-struct watcher client_wait(const struct settings *settings)
+static struct watcher wait_with(const struct settings *settings,
+				const char *body)
 {
 	int fd = socket_connect(settings->state_dir);
-	json_object *reply =
-		fd < 0 ? NULL
-		       : ask(fd, settings->state_dir, REQUEST_WAIT, span_of(""),
-			     QUERY_TIMEOUT + settings->max_delay);
+	json_object *reply = fd < 0 ? NULL
+				    : ask(fd, settings->state_dir, REQUEST_WAIT,
+					  span_of(body),
+					  QUERY_TIMEOUT + settings->max_delay);
 	struct watcher w = { .running = fd >= 0,
 			     .answered = reply && !json_get(reply, "error"),
 			     .pid = json_int(reply, "pid"),
@@ -89,6 +90,16 @@ struct watcher client_wait(const struct settings *settings)
 	json_object_put(reply);
 	file_close(fd);
 	return w;
+}
+
+struct watcher client_wait(const struct settings *settings)
+{
+	return wait_with(settings, "");
+}
+
+struct watcher client_wait_here(const struct settings *settings)
+{
+	return wait_with(settings, WAIT_HERE);
 }
 
 static void unlock(struct client *c)

@@ -64,18 +64,18 @@ static void learn_project(struct engine *e, char *cwd)
 	free(cwd);
 }
 
-/* Whoever asks in a project wants its items recorded, with or without agents.
- */
-static int begin_here(struct engine *e, struct daemon_request *r)
+static int begin_wait(struct engine *e, struct daemon_request *r)
 {
-	learn_project(e, r->cwd ? xstrdup(r->cwd) : NULL);
+	if (r->cwd && span_is(r->body, WAIT_HERE))
+		learn_project(e, xstrdup(r->cwd));
 	return 0;
 }
 
 static int begin_sync(struct engine *e, struct daemon_request *r)
 {
-	tracker_search_buried(&e->tracker);
-	return begin_here(e, r);
+	if (r->cwd)
+		learn_project(e, xstrdup(r->cwd));
+	return 0;
 }
 
 static int begin_notice(struct engine *e, struct daemon_request *r)
@@ -438,7 +438,7 @@ static const struct request_type {
 	int (*answer)(struct engine *e, struct daemon_request *r);
 	int (*job)(const struct job *j); /* in place of `answer` */
 } types[REQUEST_KINDS] = {
-	[REQUEST_WAIT] = { "wait", UPTO_SESSIONS, .begin = begin_here },
+	[REQUEST_WAIT] = { "wait", UPTO_SESSIONS, .begin = begin_wait },
 	[REQUEST_SYNC] = { "sync", UPTO_ALL, .begin = begin_sync },
 	[REQUEST_FEED] = { "feed", UPTO_FED, true, .begin = begin_feed },
 	[REQUEST_FEED_CONFINED] = { "feed-confined", UPTO_FED, true,

@@ -9,6 +9,9 @@
 #include "agent/config/settings.h"
 #include "scanner/base/json.h"
 
+/* The body of a REQUEST_WAIT from client_wait_here(). */
+#define WAIT_HERE "here"
+
 /* The table in daemon/requests.c says what each request waits for and does. */
 enum request_kind {
 	REQUEST_WAIT,
@@ -82,5 +85,8 @@ struct watcher {
 
 /* Waits a limited time for the watcher, if there is one, to catch up. */
 struct watcher client_wait(const struct settings *settings);
+
+/* Also has it take the working directory for a project, as a sync does. */
+struct watcher client_wait_here(const struct settings *settings);
 
 #endif

@@ -364,12 +364,6 @@ void tracker_events_lost(struct tracker *t)
 	}
 }
 
-void tracker_search_buried(struct tracker *t)
-{
-	t->mirror.changed |= t->buried.before.n > 0;
-	buried_release(&t->buried);
-}
-
 void tracker_poll(struct tracker *t, const struct turn_clock *now)
 {
 	EACH (d, t->dirs)

@@ -56,9 +56,6 @@ void tracker_walk(struct tracker *t, const struct turn_clock *now,
 /* After events were lost: has the next scan of each skill read every file. */
 void tracker_events_lost(struct tracker *t);
 
-/* Has the next walk search the folders of dependencies for skills again. */
-void tracker_search_buried(struct tracker *t);
-
 /* Asks for a scan of each skill whose changes may go unreported. */
 void tracker_poll(struct tracker *t, const struct turn_clock *now);
 

@@ -109,7 +109,7 @@ test_imports_are_followed_as_they_change() {
 	cp docs/code.md docs/comment.md
 	cp docs/code.md docs/mail.md
 	start_watcher
-	settle
+	run 0 sync
 	expect "$(ask '[.versions[].skill] | sort | join(",")' log)" 'CLAUDE.md,a.md,my notes.md'
 	put ~/shared/later.md 'It was not there at first.'
 	echo '@docs/code.md' >>CLAUDE.md
@@ -128,7 +128,7 @@ test_links_to_one_file_are_one_item() {
 	ln -s ../dotfiles/claude.md ~/.claude/CLAUDE.md
 	ln -s . ~/.claude/rules/loop
 	start_watcher
-	settle
+	run 0 sync
 	echo more >>CLAUDE.md
 	echo more >>~/dotfiles/claude.md
 	settle
@@ -183,7 +183,7 @@ test_odd_files_stall_nothing() {
 }
 
 test_nested_instructions_are_found_without_watching_the_tree() {
-	local inode
+	local inode watches
 	rmdir .git
 	git init -q .
 	mkdir -p src/{a,b,c}/{d,e,f}
@@ -191,12 +191,13 @@ test_nested_instructions_are_found_without_watching_the_tree() {
 	put services/api/AGENTS.md 'The service.'
 	git add .
 	start_watcher
-	settle
+	run 0 sync
 	echo more >>services/api/AGENTS.md
 	settle
 	expect "$(changes services/api/AGENTS.md)" 'found modified'
+	watches=$(cat "/proc/$WATCHER"/fdinfo/* 2>/dev/null || true)
 	for inode in $(find src -type d -printf '%i\n'); do
-		expect "$(cat "/proc/$WATCHER"/fdinfo/* 2>/dev/null | search -c " ino:$(printf %x "$inode") ")" 0
+		expect "$(search -c " ino:$(printf %x "$inode") " <<<"$watches")" 0
 	done
 }
 
@@ -204,7 +205,7 @@ test_instructions_above_the_repository_are_recorded() {
 	mkdir -p ~/work/app/.git
 	cd ~/work/app
 	start_watcher
-	settle
+	run 0 sync
 	put ../CLAUDE.md 'For all of my work.'
 	settle
 	expect "$(recorded created)" 'instructions work/CLAUDE.md'
@@ -215,7 +216,7 @@ test_settings_name_more_files_without_a_restart() {
 	put CONTEXT.md 'Context.'
 	put docs/guide/style.md 'Style.'
 	start_watcher
-	settle
+	run 0 sync
 	expect "$(ask '.versions | length' log)" 0
 	put ~/.claude/settings.json '{"autoMemoryDirectory": "~/notes"}'
 	put ~/.gemini/settings.json '{"context": {"fileName": ["CONTEXT.md"]}}'

@@ -56,7 +56,7 @@ test_broken_settings_take_no_root_away_and_are_named() {
 test_a_projects_settings_add_roots() {
 	make_skill ~/app/tools/lint-all 'Lint.'
 	start_watcher
-	settle
+	run 0 sync
 	mkdir .pi
 	echo '{"skills": ["../tools"]}' >.pi/settings.json
 	settle
