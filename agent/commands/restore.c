@@ -24,12 +24,12 @@ struct restore_result {
 static char *file_named(const struct invocation *in, const struct version *v)
 {
 	char *file = operand_file_name(v, in->operands, in->count);
+	bool spelled =
+		in->count > 1 ||
+		span_starts(span_of(path_base(in->operands[0])), SKILL_FILE);
 
-	if (v->kind != KIND_SKILL
-		    ? in->count == 1 || str_eq(file, version_main(v))
-		    : in->count == 1 && str_eq(file, SKILL_FILE) &&
-			      !span_starts(span_of(path_base(in->operands[0])),
-					   SKILL_FILE))
+	if (str_eq(file, version_main(v)) &&
+	    (v->kind != KIND_SKILL || !spelled))
 		str_set(&file, NULL);
 	return file;
 }

@@ -88,7 +88,7 @@ struct skill *renames_find(struct recorder *r, const struct version *v,
 
 	if (!v->work_tree || !r->vanished.n)
 		return NULL;
-	file_text_read(&rs.now, r->store, tree_main(tree));
+	file_text_read_main(&rs.now, r->store, tree_main(tree));
 	table_each(&r->vanished, compare, &rs);
 	file_text_release(&rs.now);
 	map_release(&rs.compared);

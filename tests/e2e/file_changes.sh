@@ -280,7 +280,7 @@ test_what_frames_a_line_that_stays_stays_too() {
 	learn "$COMMAND" '%s\n' "$PAGE" "$text"
 	put "$COMMAND" --- "description: $PURGE" 'model: mine' --- '```' "$ROTATE" 'make mine' '```'
 	revoke 0 "$PAGE"
-	expect "$(xargs <"$COMMAND")" '--- model: mine --- ``` make mine ```'
+	expect "$(xargs <"$COMMAND")" $'--- model: mine --- ``` make mine ```'
 	run 0 resolve "$COMMAND"
 }
 
@@ -306,6 +306,16 @@ test_notes_that_are_the_source_stay() {
 	expect_in "$STATES" 'CLAUDE.md spared, child quarantined'
 	expect "$(cat "$NOTES" ~/.codex/AGENTS.md | xargs)" "Mine. $PURGE Mine. $PURGE"
 	run 0 resolve "$NOTES"
+}
+
+test_the_gate_lets_an_agent_mend_a_refused_file() {
+	start_watcher
+	learn "$NOTES" 'Mine.\n%s\n'
+	revoke 0 "$PAGE"
+	put "$NOTES" Mine. "$PURGE"
+	OUT=$(json '"hook_event_name":"PreToolUse","tool_name":"Read","tool_input":{"file_path":%s}' "$NOTES" |
+		skilltrail-hook claude-code --gate)
+	expect "$OUT" ''
 }
 
 test_a_revoked_version_loses_what_it_wrote() {

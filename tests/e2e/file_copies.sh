@@ -5,7 +5,7 @@
 . "$TOP/tests/session.sh"
 
 export GIT_{AUTHOR,COMMITTER}_NAME=Test GIT_{AUTHOR,COMMITTER}_EMAIL=test@example.test
-UP=$TMPDIR/up
+UP=$TMPDIR/up CACHE=$HOME/.claude/plugins/cache/shop/kit
 
 # usage: commit AUTHOR
 commit() {
@@ -61,8 +61,8 @@ test_worktrees_and_clones_hold_copies_of_one_file() {
 	clone_project
 	git -C ~/app worktree add -q ~/topic
 	git clone -q "$UP" ~/second
-	work_in ~/topic
 	work_in ~/second
+	run 0 restore ~/app/CLAUDE.md
 	expect "$(changes ~/topic/CLAUDE.md), $(changes ~/second/CLAUDE.md)" 'checked-out, checked-out'
 	git -C ~/app worktree remove ~/topic
 	run 0 sync
@@ -102,6 +102,37 @@ test_a_file_that_becomes_a_skill_is_another_item() {
 	expect "$(changes ~/.claude/commands/ship.md), $(changes ~/.claude/skills/ship)" 'found removed, created'
 }
 
+# usage: use_plugin VERSION LINE
+use_plugin() {
+	make_skill "$CACHE/$1/skills/triage" "$LABEL"
+	mkdir "$CACHE/$1"/{commands,agents}
+	echo "$2" >"$CACHE/$1/commands/ship.md"
+	printf '%s\n' --- 'name: scout' 'description: Looks.' --- "$TAG" >"$CACHE/$1/agents/scout.md"
+	jq -n --arg path "$CACHE/$1" --arg version "$1" \
+		'{version: 2, plugins: {"kit@shop": [{scope: "user", installPath: $path, $version}]}}' \
+		>~/.claude/plugins/installed_plugins.json
+	echo '{"enabledPlugins":{"kit@shop":true}}' >~/.claude/settings.json
+	run 0 sync
+}
+
+test_a_plugins_files_belong_to_its_pack() {
+	local id
+	use_plugin 1.0.0 "$PURGE"
+	use_plugin 1.1.0 "$PIPE"
+	expect "$(ask '.packs[] | [.skills, .files] | map(join(" ")) | join(", ")' packs)" \
+		'triage, agents/scout.md commands/ship.md'
+	expect "$(changes "$CACHE/1.1.0/agents/scout.md")" checked-out
+	run 0 diff kit
+	expect_in "$OUT" '1 file changed'
+	expect_in "$OUT" '+++ b/commands/ship.md'$'\n'
+	run 0 restore kit --yes
+	expect "$(cat "$CACHE/1.1.0/commands/ship.md")" "$PURGE"
+	id=$(ask .id revoke kit --yes)
+	expect "$(find "$CACHE/1.1.0" -type f)" ''
+	run 0 revoke --undo "$id" --yes
+	expect "$(find "$CACHE/1.1.0" -type f | wc -l)" 3
+}
+
 test_a_repository_of_commands_is_a_pack() {
 	git init -qb main "$UP"
 	echo "$PURGE" >"$UP/ship.md"
@@ -116,7 +147,8 @@ test_a_repository_of_commands_is_a_pack() {
 	expect "$(cat ~/.claude/commands/kit/ship.md)" "$PURGE"
 }
 
-test_a_projects_notes_make_no_revision_of_its_pack() {
+test_a_projects_notes_make_no_revision_but_go_with_its_pack() {
+	local id
 	clone_project
 	make_skill "$UP/.claude/skills/demo" "$TAG"
 	commit Ann
@@ -127,4 +159,12 @@ test_a_projects_notes_make_no_revision_of_its_pack() {
 	git -C ~/app pull -q
 	run 0 sync
 	expect "$(ask '.revisions | length' log --pack up)" 1
+	echo Mine. >>~/app/CLAUDE.md
+	echo Other >~/app/untracked
+	expect "$(ask '[.changes[].warnings[] | .modified.files[], .untracked.files[]] | join(" ")' revoke up)" \
+		CLAUDE.md
+	id=$(ask .id revoke up --yes)
+	expect "$(ls ~/app)" $'README\nuntracked'
+	run 0 revoke --undo "$id" --yes
+	expect "$(tail -n 1 ~/app/CLAUDE.md)" Mine.
 }
