@@ -3,6 +3,7 @@
 #include <strings.h>
 #include <unistd.h>
 
+#include "agent/setup/plugin.h"
 #include "scanner/base/file.h"
 #include "scanner/base/path.h"
 
@@ -24,13 +25,21 @@ void hook_probe_read(struct hook_probe *p, const struct profile *profile)
 	char *cwd = getcwd(NULL, 0);
 
 	project_init(&p->project, cwd ? cwd : "/", FOR_SESSION, &p->documents);
-	if (profile && !config->extra)
+	if (profile && !config->separate)
 		harness_config_init(&p->harness, &p->project, profile);
 	p->harness.documents = &p->documents;
 	if (!config->plugin)
 		read_file(p, config->file);
 	EACH (file, p->harness.files)
 		add_file(p, file->path, json_object_get(file->root));
+	EACH (pattern, config->settings) {
+		struct strings paths = { 0 };
+
+		project_paths(&p->project, *pattern, SEARCH_REPOSITORY, &paths);
+		for (size_t i = paths.n; i > 0; i--)
+			read_file(p, paths.v[i - 1]);
+		strings_release(&paths);
+	}
 	EACH (pattern, config->policies) {
 		char *path = path_expand(NULL, *pattern);
 
@@ -140,6 +149,25 @@ const char *hook_switched_off(const struct hook_probe *p,
 		setting_value(p, policy ? p->policy : 0, e, s->key, &file);
 
 	return has_value(value, off) ? file : NULL;
+}
+
+bool hook_plugin_is_enabled(const struct hook_probe *p)
+{
+	const struct plugin_settings *s = &p->config->enable;
+	const struct hook_entry *e = p->entries.v;
+	const char *file;
+	json_object *allowed =
+		s->allowed ? setting_value(p, 0, e, s->allowed, &file) : NULL;
+	bool enabled =
+		!json_count(allowed) || has_value(allowed, plugin_name(s));
+
+	EACH (flag, s->flags) {
+		char *key = xformat("%s.%s", s->entry, *flag);
+
+		enabled &= setting_value(p, 0, e, key, &file) != NULL;
+		free(key);
+	}
+	return enabled;
 }
 
 static bool is_one_of_words(const char *text, const char *words)

@@ -28,6 +28,9 @@ const char *hook_switched_off(const struct hook_probe *p,
 			      const struct hook_entry *e,
 			      const struct hook_switch *s, bool policy);
 
+/* Do the settings, with what they include, have all that `enable` names? */
+bool hook_plugin_is_enabled(const struct hook_probe *p);
+
 enum hook_standing {
 	HOOK_TRUSTED,
 	HOOK_UNTRUSTED,

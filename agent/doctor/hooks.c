@@ -191,8 +191,7 @@ static void check_standing(struct doctor *d, struct hook_probe *p,
 /* The user chose not to trust the folder, so this is no fault to mend. */
 static void check_folder(struct doctor *d, const struct hook_probe *p)
 {
-	if (p->config->needs_trusted_folder && p->harness.profile &&
-	    p->harness.distrust)
+	if (p->config->needs_trusted_folder && p->harness.distrust)
 		check_add(d, CHECK_NOTE,
 			  "no hook runs in '%s' until that folder is trusted",
 			  p->project.dirs.v[0]);
@@ -212,8 +211,9 @@ static void check_planned(struct doctor *d, struct edit *e, int rc)
 	edit_release(e);
 }
 
-static void check_plugin(struct doctor *d, const struct hook_config *config)
+static void check_plugin(struct doctor *d, const struct hook_probe *p)
 {
+	const struct hook_config *config = p->config;
 	struct edit e;
 	int rc;
 
@@ -224,13 +224,13 @@ static void check_plugin(struct doctor *d, const struct hook_config *config)
 	if (!config->enable.file)
 		return;
 	rc = plugin_plan_settings(&e, config, false);
-	if (rc > 0) {
+	if (rc > 0 && !hook_plugin_is_enabled(p)) {
 		char *fix = plugin_settings_by_hand(config);
 
-		check_add(d, CHECK_BLIND,
-			  "cannot tell if the plugin is enabled, since '%s' "
-			  "includes another file",
-			  e.path);
+		check_add(
+			d, CHECK_PROBLEM,
+			"neither '%s' nor what it includes enables the plugin",
+			e.path);
 		check_fix(d, "%s", fix);
 		free(fix);
 	}
@@ -247,12 +247,12 @@ static void check_installed(struct doctor *d, struct hook_probe *p)
 		if (e->trigger && e->trigger->gate && p->entries.gate)
 			check_gate_part(d, p, e);
 	}
-	check_plugin(d, p->config);
 	hook_probe_read(p, profile_named(&d->profiles, d->harness));
 	EACH (error, p->harness.errors) {
 		check_add(d, CHECK_BLIND, "cannot read %s", *error);
 		check_fix(d, "mend that file");
 	}
+	check_plugin(d, p);
 	check_switches(d, p);
 	check_standing(d, p, HOOK_UNTRUSTED, "not trusted yet");
 	check_standing(d, p, HOOK_CHANGED, "changed since it was trusted");

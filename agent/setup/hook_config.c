@@ -37,6 +37,7 @@ static void hook_config_release(struct hook_config *config)
 	strings_release(&config->enable.flags);
 	free(config->enable.allowed);
 	free(config->enable.include);
+	strings_release(&config->settings);
 	switches_release(&config->switches);
 	strings_release(&config->variables);
 	strings_release(&config->policies);
@@ -222,6 +223,7 @@ static int add_config(struct hook_configs *all, const char *harness,
 	PUSH(*all, (struct hook_config){ .harness = xstrdup(harness),
 					 .extra = extra });
 	config = &all->v[all->n - 1];
+	config->separate = yaml_get(map, "more_folders");
 	str_set(&config->folder, folder);
 	if (read_path(config, map, "file", &config->file) < 0 ||
 	    yaml_copy(map, "needs", &config->needs) < 0 ||
@@ -230,6 +232,7 @@ static int add_config(struct hook_configs *all, const char *harness,
 		    0 ||
 	    yaml_strings(yaml_get(map, "disabled_with"), &config->variables) <
 		    0 ||
+	    yaml_strings(yaml_get(map, "settings"), &config->settings) < 0 ||
 	    read_policy(config, yaml_get(map, "policy")) < 0 ||
 	    yaml_flag(map, "trusted_folder", &config->needs_trusted_folder) <
 		    0 ||
@@ -272,7 +275,7 @@ static int read_config(struct hook_configs *all, const char *harness,
 			    "manifest enable needs gate ungated fails_closed "
 			    "disabled_by disabled_with policy trusted_folder "
 			    "trusted_by trusted_hash trusted_in trusted_list "
-			    "trusted_with") < 0 ||
+			    "trusted_with settings") < 0 ||
 	    ((!folder || yaml_get(map, "folder")) &&
 	     yaml_text(map, "folder", &folder) < 0))
 		return -1;

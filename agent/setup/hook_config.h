@@ -47,8 +47,9 @@ struct hook_trust {
 /* The hook in one folder. A harness with several profiles has one for each. */
 struct hook_config {
 	char *harness;
-	char *folder; /* exists if the harness is in use; NULL if not known */
-	bool extra;   /* one of `more_folders`, with settings of its own */
+	char *folder;  /* exists if the harness is in use; NULL if not known */
+	bool extra;    /* one of `more_folders` */
+	bool separate; /* `file` has all the settings that count here */
 	char *file;
 	char *needs;   /* what is left for the user to do, or NULL */
 	char *ungated; /* what the gate cannot deny, or NULL */
@@ -60,6 +61,7 @@ struct hook_config {
 	char *manifest, *manifest_file; /* a template and its path, or NULL */
 	struct plugin_settings enable;
 
+	struct strings settings; /* a project's files that only hooks heed */
 	struct hook_switches switches;
 	struct strings variables; /* each stops the hook if it is true */
 	struct strings policies;  /* the administrator's files */

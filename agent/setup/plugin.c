@@ -69,8 +69,7 @@ int plugin_plan_manifest(struct edit *e, const struct hook_config *config,
 	return edit_plan_generated(e, template_named(config->manifest), undo);
 }
 
-/* The plugin's name is the last part of its entry's key. */
-static const char *name_of(const struct plugin_settings *s)
+const char *plugin_name(const struct plugin_settings *s)
 {
 	const char *dot = strrchr(s->entry, '.');
 
@@ -113,10 +112,10 @@ static int enable(struct config_tree *tree, const struct plugin_settings *s)
 		free(text);
 	}
 	if (rc < 0 || !(list = allow_list(tree, s)) ||
-	    item_named(list, name_of(s)))
+	    item_named(list, plugin_name(s)))
 		return rc;
 	names = json_object_new_array();
-	json_add_str(names, name_of(s));
+	json_add_str(names, plugin_name(s));
 	return config_file_add(tree, span_of(s->allowed), names);
 }
 
@@ -125,7 +124,7 @@ static int disable(struct config_tree *tree, const struct config_tree *old,
 {
 	struct span key = span_of(s->entry), parent = config_key_parent(key);
 	const struct yaml *list = allow_list(tree, s);
-	const struct yaml *item = item_named(list, name_of(s));
+	const struct yaml *item = item_named(list, plugin_name(s));
 
 	/* An empty list would allow every plugin. */
 	if (item && list->items.n > 1 &&
@@ -198,7 +197,7 @@ int plugin_plan_settings(struct edit *e, const struct hook_config *config,
 
 	if (edit_open(e, s->file) < 0)
 		return -1;
-	if (undo && !span_has(buf_span(&e->before), name_of(s)))
+	if (undo && !span_has(buf_span(&e->before), plugin_name(s)))
 		return 0;
 	rc = config_file_load(&tree, SYNTAX_JSON5, e->path,
 			      buf_span(&e->before));
@@ -229,6 +228,6 @@ char *plugin_settings_by_hand(const struct hook_config *config)
 	buf_adds(&text, " to true");
 	if (s->allowed)
 		buf_addf(&text, "; add %s to %s unless that is empty",
-			 name_of(s), s->allowed);
+			 plugin_name(s), s->allowed);
 	return buf_detach(&text);
 }

@@ -15,6 +15,9 @@ int plugin_plan_manifest(struct edit *e, const struct hook_config *config,
 int plugin_plan_settings(struct edit *e, const struct hook_config *config,
 			 bool undo);
 
+/* The plugin's name, which is the last part of its entry's key. */
+const char *plugin_name(const struct plugin_settings *s);
+
 /* Says what to put in such settings by hand. The caller frees the text. */
 char *plugin_settings_by_hand(const struct hook_config *config);
 

@@ -95,9 +95,13 @@ hook:
   gate: {PreToolUse: skill|Read|Bash}
   fails_closed: true
   ungated: a skill typed as /name, or a file attached with @
+  settings: [
+    .claude/settings.json, .claude/settings.local.json,
+    .github/copilot/settings.json, .github/copilot/settings.local.json,
+  ]
   disabled_by: {disableAllHooks: true}
   policy:
-    files: /etc/github-copilot/managed-settings.json
+    files: ${SKILLTRAIL_ETC:-/etc}/github-copilot/managed-settings.json
     disabled_by: {allowManagedHooksOnly: true}
 notice:
   # A hook can reach the user only through the model.

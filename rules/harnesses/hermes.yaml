@@ -129,6 +129,7 @@ notice:
   model_key: context
   # The hook runs before every call to the model, not only the first.
   first_turn_key: is_first_turn
+  profile_key: profile
 gate:
   loads:
     - {when: tool_name, is: skill_view, name: tool_input.name}

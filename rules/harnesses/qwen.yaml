@@ -128,7 +128,9 @@ hook:
     PreToolUse: skill|read_file|run_shell_command
     UserPromptExpansion: ""
   ungated: a file attached with @
-  disabled_by: {disableAllHooks: true}
+  disabled_by:
+    disableAllHooks: true
+    tools.executionSandbox.filesystem: [read-only, workspace-write]
   disabled_with: [QWEN_CODE_SAFE_MODE, QWEN_CODE_SIMPLE]
   policy:
     files: ${QWEN_CODE_SYSTEM_SETTINGS_PATH:-/etc/qwen-code/settings.json}

@@ -184,6 +184,8 @@ test_hermes_needs_consent_for_each_profile_event_and_command() {
 	HERMES_ACCEPT_HOOKS=1 run 0 doctor
 	approve pre_llm_call "$hook" pre_tool_call "$hook --gate"
 	run 0 doctor
+	echo work >~/.hermes/active_profile
+	run 0 doctor
 	HERMES_SAFE_MODE=True expect_problem 'hook hook' HERMES_SAFE_MODE
 	run 0 setup --yes --undo
 	[ ! -e "$work/config.yaml" ]
@@ -206,18 +208,17 @@ test_a_gate_lacks_an_event_a_tool_or_its_program() {
 }
 
 test_the_administrators_settings_count_most() {
-	mkdir -p ~/.claude ~/policy.d ~/.config/skilltrail/rules
-	sed "s|/etc/claude-code/managed-settings|$HOME/policy|" "$TOP/rules/harnesses/claude-code.yaml" \
-		>"$TMPDIR/claude-code.yaml"
-	install -D "$TMPDIR/claude-code.yaml" -t ~/.config/skilltrail/rules/harnesses
+	local policy=~/etc/claude-code/managed-settings.d/10.json
+	export SKILLTRAIL_ETC=~/etc
+	mkdir -p ~/.claude "${policy%/*}"
 	echo '{"disableAllHooks": false, "allowManagedHooksOnly": true}' >~/.claude/settings.json
 	healthy
 	run 0 doctor
-	echo '{"allowManagedHooksOnly": true}' >~/policy.d/10.json
-	expect_problem hook "'allowManagedHooksOnly' in '$HOME/policy.d/10.json'"
+	echo '{"allowManagedHooksOnly": true}' >"$policy"
+	expect_problem hook "'allowManagedHooksOnly' in '$policy'"
 	expect_in "$FIX" administrator
-	echo '{"disableAllHooks": true}' >~/policy.d/10.json
-	expect_problem hook "'disableAllHooks' in '$HOME/policy.d/10.json'"
+	echo '{"disableAllHooks": true}' >"$policy"
+	expect_problem hook "'disableAllHooks' in '$policy'"
 }
 
 test_a_plugin_lacks_its_manifest_or_is_not_enabled() {
@@ -236,18 +237,32 @@ test_a_plugin_lacks_its_manifest_or_is_not_enabled() {
 	expect_problem hook "switched off by 'plugins.entries.skilltrail.enabled'"
 	echo '{"plugins": {"$include": "./plugins.json"}}' >"$file"
 	echo '{}' >~/.openclaw/plugins.json
-	run 3 doctor
-	expect_in "$OUT" 'cannot tell if the plugin is enabled'
+	expect_problem hook 'nor what it includes enables the plugin'
+	echo '{entries: {skilltrail: {enabled: true, hooks: {allowConversationAccess: true}}}}' \
+		>~/.openclaw/plugins.json
+	run 0 doctor
 }
 
-test_a_gate_that_must_not_fail_is_understood() {
+test_copilots_gate_is_found_and_a_project_can_switch_it_off() {
 	mkdir ~/.copilot ~/.qwen
 	healthy
 	run 0 setup --yes --gate --no-service
 	run 0 doctor
 	expect "$(search -cE '^ok +hook .*with the gate' <<<"$OUT")" 2
-	echo '{"disableAllHooks": true}' >~/.copilot/settings.json
-	expect_problem hook disableAllHooks
+	mkdir -p .github/copilot
+	echo '{"disableAllHooks": true}' >.github/copilot/settings.json
+	expect_problem hook "'disableAllHooks' in '$PWD/.github/copilot/settings.json'"
+}
+
+test_a_folder_in_which_no_hook_runs_is_noted() {
+	mkdir ~/.gemini
+	healthy
+	echo "{\"$PWD\": \"DO_NOT_TRUST\"}" >~/.gemini/trustedFolders.json
+	run 0 doctor
+	expect_in "$OUT" "gemini: no hook runs in '$PWD'"
+	echo "{\"$PWD\": \"TRUST_FOLDER\"}" >~/.gemini/trustedFolders.json
+	run 0 doctor
+	expect_not_in "$OUT" 'no hook runs'
 }
 
 # usage: version_check HARNESS

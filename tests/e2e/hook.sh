@@ -82,6 +82,16 @@ test_hermes_is_told_on_the_first_turn_only() {
 	expect "$(echo '{"extra": {"is_first_turn": false}}' | skilltrail-hook hermes)" ''
 }
 
+test_a_hermes_profile_is_judged_by_its_own_skills() {
+	local work=~/.hermes/profiles/work
+	make_skill "$work/skills/tidy-logs"
+	one_is_dark
+	start_watcher
+	settle
+	expect_in "$(skilltrail-hook hermes <<<'{"profile": "default"}')" 'DARK tidy-logs'
+	expect "$(HERMES_HOME=$work skilltrail-hook hermes <<<'{"profile": "work"}')" ''
+}
+
 test_copilot_is_told_through_the_model() {
 	route_to tidy-logs
 	make_skill "$CLAUDE/tidy-logs"
