@@ -232,8 +232,8 @@ def _measure(args: argparse.Namespace, work: Path) -> bool:
         rows)
     failures = [r.failure for r in results.values() if r.failure]
     for result in results.values():
-        print(*result.disagreements, sep="\n", end="\n" * bool(
-            result.disagreements))
+        for disagreement in result.disagreements:
+            print(disagreement)
     print(f"\n{text}\nTo build a layout again and keep it:\n    make "
           f"conformance-live SEED={args.seed} LIVE_FLAGS='--layouts "
           f"{args.layouts} --only HARNESS/KIND/N --keep DIR'")
@@ -254,7 +254,7 @@ def main() -> None:
     parser.add_argument("--harnesses", metavar="DIR",
                         help="the folder with claude and codex")
     parser.add_argument("--seed", type=int, default=1)
-    parser.add_argument("--layouts", type=int, default=5, metavar="N",
+    parser.add_argument("--layouts", type=int, default=8, metavar="N",
                         help="of each kind, for each harness")
     parser.add_argument("--only", default="*", metavar="PATTERN",
                         help="a layout such as codex/links/0; may have a *")

@@ -63,6 +63,12 @@ def _claude(lay: Layout, chosen: list[Skill], plugins: list[str]) -> None:
     for path in dict.fromkeys(files):
         if path == files[0] or lay.chance(0.4):
             _claude_file(lay, path, chosen, plugins)
+    moved = "CLAUDE_CONFIG_DIR" in lay.lab.variables
+    state = (lay.own if moved else lay.lab.home) / ".claude.json"
+    old = json.loads(state.read_text()) if state.exists() else {}
+    state.write_text(json.dumps(old | {"projects": {
+        str(folder): {"hasTrustDialogAccepted": lay.chance(0.8)}
+        for folder in lay.folders if lay.chance(0.6)}}))
 
 
 def _selector(lay: Layout, skill: Skill, config: Path) -> str:
