@@ -46,12 +46,34 @@ bool site_survey(struct site *site, const struct site *user,
 	return differs;
 }
 
-static bool changed_since(const char *path, int64_t time)
-{
-	struct stat st;
+/* What the disk says of some paths. */
+struct stamp {
+	uint64_t hash;
+	int64_t latest; /* change, unless its time is in the future */
+};
 
-	return stat(path, &st) == 0 && clock_ms(st.st_ctim) > time - TIME_LAG &&
-	       clock_ms(st.st_ctim) <= clock_now();
+static void stamp_add(struct stamp *stamp, const char *path)
+{
+	struct stat st = { 0 };
+	int64_t changed = stat(path, &st) == 0 ? clock_ms(st.st_ctim) : 0;
+	const int64_t facts[] = { (int64_t)stamp->hash, (int64_t)st.st_ino,
+				  st.st_size, changed };
+
+	stamp->hash = hash_bytes(KEY(facts));
+	if (changed <= clock_now())
+		stamp->latest = MAX(stamp->latest, changed);
+}
+
+/* These folders are not watched, so a rescan finds what appears in them. */
+static uint64_t hash_above_home(const struct mirror *m)
+{
+	struct stamp stamp = { 0 };
+	char *dir = xstrdup(m->home);
+
+	while (path_up(dir))
+		stamp_add(&stamp, dir);
+	free(dir);
+	return stamp.hash;
 }
 
 /* Other names come and go in that folder, which may be the home directory. */
@@ -71,24 +93,38 @@ static uint64_t hash_matches(struct mirror *m, const char *pattern)
 	return hash;
 }
 
+static struct stamp stamp_of(const struct site *site, struct mirror *m)
+{
+	struct stamp stamp = { .hash = site->dir ? 0 : hash_above_home(m) };
+
+	EACH (path, site->places.inputs)
+		if (span_ends(span_of(*path), "*"))
+			stamp.hash += hash_matches(m, *path);
+		else if (mirror_resolve(m, m->root, *path))
+			stamp_add(&stamp, *path);
+	return stamp;
+}
+
+/* The mirror's state is free to ask, but a rescan changes it for nothing. */
 bool site_is_stale(struct site *site, struct mirror *m)
 {
-	struct found_skill inputs = { 0 };
-	bool stale = false;
+	struct found_skill inputs = { .state = m->root->tick };
+	struct stamp stamp;
+	bool stale;
 
-	EACH (path, site->places.inputs) {
-		uint64_t before = inputs.state;
-
+	EACH (path, site->places.inputs)
 		if (span_ends(span_of(*path), "*"))
 			inputs.state += hash_matches(m, *path);
 		else
 			found_skill_add_path(&inputs, m, *path);
-		/* It may have changed before it was watched. */
-		if (!site->checked && inputs.state != before)
-			stale |= changed_since(*path, site->surveyed);
-	}
-	stale |= site->checked && inputs.state != site->state;
+	if (site->checked && inputs.state == site->state)
+		return false;
+	stamp = stamp_of(site, m);
+	/* A change may have come before the watch, or within one clock tick. */
+	stale = (site->checked && stamp.hash != site->stamp) ||
+		stamp.latest > site->surveyed - TIME_LAG;
 	site->state = inputs.state;
+	site->stamp = stamp.hash;
 	site->checked = true;
 	return stale;
 }

@@ -6,12 +6,13 @@
 
 struct site {
 	char *dir; /* NULL for the user's */
-	struct load_places
-		places;	  /* a project's, less those that the user's has */
+	/* A project's leave out those that the user's have. */
+	struct load_places places;
 	bool unwalked;	  /* its files have never been looked for */
-	bool checked;	  /* `state` has been taken since the survey */
-	uint64_t state;	  /* of the inputs, in the mirror */
 	int64_t surveyed; /* by the wall clock */
+	/* The inputs in the mirror and on the disk, if checked since then: */
+	bool checked;
+	uint64_t state, stamp;
 };
 
 struct site *site_new(const char *dir);
