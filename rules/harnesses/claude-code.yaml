@@ -72,7 +72,7 @@ loading:
   settings:
     - path: ${CLAUDE_CONFIG_DIR:-~/.claude}/settings.json
       strict: true
-    - {path: .claude/settings.json, search: cwd}
+    - {path: .claude/settings.json, search: cwd, strict: true}
     - {path: .claude/settings.local.json, search: cwd, strict: true}
     - {path: .claude/settings.local.json, search: main, strict: true}
     - path: ${SKILLTRAIL_ETC:-/etc}/claude-code/managed-settings.json
@@ -124,12 +124,16 @@ loading:
       cache: ${CLAUDE_CONFIG_DIR:-~/.claude}/plugins/cache
       file: .claude-plugin/marketplace.json
       required: [name, owner, plugins]
+      types: {strict: flag, author: map}
       contained: true
     folders:
       - path: ${CLAUDE_CONFIG_DIR:-~/.claude}/skills/{folder}
         market: skills-dir
         by_default: true
-      - {path: ".claude/skills/{folder}", market: skills-dir, by_default: true}
+      - path: .claude/skills/{folder}
+        market: skills-dir
+        by_default: true
+        trusted_in: ${CLAUDE_CONFIG_DIR:-~}/.claude.json
     manifests:
       - file: .claude-plugin/plugin.json
         name: name
@@ -141,12 +145,14 @@ loading:
           defaultEnabled: flag
           dependencies: list
           skills: paths
-          commands: [paths, map]
+          commands: [paths, sources]
           agents: markdown
           outputStyles: paths
-          hooks: [paths, list, map]
-          mcpServers: [paths, list, map]
-          lspServers: [paths, list, map]
+          settings: map
+          userConfig: map
+          hooks: [json, map, maps]
+          mcpServers: [paths, map, maps]
+          lspServers: [json, map, maps]
     dependencies: dependencies
     # A command wins over a skill of its name.
     parts:

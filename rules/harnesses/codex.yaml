@@ -95,6 +95,15 @@ loading:
         invalid:
           $schema: ["*/[!1].*", "*/1.[!0]*"]
           name: ["*[!a-z0-9.-]*", "*--*", "*..*", "[.-]*", "*[.-]"]
+        types:
+          version: text
+          description: text
+          author: map
+          keywords: list
+          homepage: text
+          repository: text
+          license: text
+        contained: true
         parts: [{kind: skill, path: skills, depth: 1}]
       - file:
           - .codex-plugin/plugin.json

@@ -86,13 +86,23 @@ loading:
       exact: true
     - {in: front-matter, key: platforms, lacks: linux, any_case: true}
   plugins:
-    folders: ${HERMES_HOME:-~/.hermes}/plugins/{plugin}
-    needs_manifest: true
+    folders:
+      - ${HERMES_HOME:-~/.hermes}/plugins/{folder}
+      # A category of plugins stands in the place of a market.
+      - ${HERMES_HOME:-~/.hermes}/plugins/{market}/{folder}
     manifests:
       - {file: [plugin.yaml, plugin.yml], name: name}
+      - file: plugin.json
+        when: $schema
+        is: https://agent-plugins.org/schemas/1.0.0/*
+        name: name
     disable:
-      - {in: settings, key: plugins.disabled, has: ["{plugin}", "{name}"]}
-      - {in: settings, key: plugins.enabled, is_not: ["{plugin}", "{name}"]}
+      - in: settings
+        key: plugins.disabled
+        has: ["{plugin}", "{market}/{plugin}"]
+      - in: settings
+        key: plugins.enabled
+        is_not: ["{plugin}", "{market}/{plugin}"]
     # A plugin's code registers its skills, by custom from this folder.
     parts: [{kind: skill, path: skills}]
     prefix: true

@@ -175,6 +175,11 @@ loading:
     folders:
       - {setting: plugins.load.paths}
       - ${OPENCLAW_STATE_DIR:-~/.openclaw}/extensions/{folder}
+      - ${OPENCLAW_STATE_DIR:-~/.openclaw}/git/{checkout}/{folder}
+      - "${OPENCLAW_STATE_DIR:-~/.openclaw}/npm/projects/{project}/\
+        node_modules/{folder}"
+      - "${OPENCLAW_STATE_DIR:-~/.openclaw}/npm/projects/{project}/\
+        node_modules/@{scope}/{folder}"
     manifests:
       - file: openclaw.plugin.json
         syntax: lax

@@ -18,6 +18,7 @@ static bool parse(struct semver *v, struct span text)
 	core = span_take(core, dash);
 	while (span_cut(&core, '.', &part) && !span_in(part, "x X *"))
 		if (v->given == LEN(v->number) ||
+		    (part.n > 1 && part.p[0] == '0') ||
 		    !span_number(part, &v->number[v->given++]))
 			return false;
 	return true;

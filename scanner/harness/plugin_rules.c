@@ -29,7 +29,9 @@ static int read_place(void *out, const struct yaml *node)
 	place = &rules->places.v[rules->places.n - 1];
 	str_set(&place->path, node->text);
 	if (!node->text &&
-	    (yaml_check_keys(node, "path setting market by_default") ||
+	    (yaml_check_keys(node,
+			     "path setting market by_default trusted_in") ||
+	     yaml_copy(node, "trusted_in", &place->trusted_in) ||
 	     yaml_copy(node, "path", &place->path) ||
 	     yaml_copy(node, "setting", &place->setting) ||
 	     yaml_copy(node, "market", &place->market) ||
@@ -69,7 +71,8 @@ static int read_part(void *out, const struct yaml *map)
 static int read_type(void *out, const struct yaml *node)
 {
 	static const char *const names[FIELD_TYPES] = {
-		"nothing", "flag", "text", "list", "map", "paths", "markdown"
+		"nothing", "flag",     "text", "list", "map",
+		"paths",   "markdown", "json", "maps", "sources"
 	};
 	unsigned *types = out;
 
@@ -78,12 +81,12 @@ static int read_type(void *out, const struct yaml *node)
 			*types |= 1U << type;
 			return 0;
 		}
-	return yaml_fault(node, "a type must be nothing, flag, text, list, "
-				"map, paths or markdown");
+	return yaml_fault(node, "there is no type '%s'",
+			  node->text ? node->text : "");
 }
 
 /* Reads `types`, or else `invalid`. */
-static int read_fields(struct manifest_form *form, const struct yaml *map,
+static int read_fields(struct manifest_fields *fields, const struct yaml *map,
 		       bool types)
 {
 	if (!map)
@@ -95,9 +98,9 @@ static int read_fields(struct manifest_form *form, const struct yaml *map,
 
 		if (!pair->key)
 			return yaml_fault(pair, "a key must be plain text");
-		PUSH(form->fields,
+		PUSH(*fields,
 		     (struct manifest_field){ .key = xstrdup(pair->key) });
-		field = &form->fields.v[form->fields.n - 1];
+		field = &fields->v[fields->n - 1];
 		if (types ? read_each(&field->types, pair, read_type)
 			  : yaml_strings(pair, &field->invalid))
 			return -1;
@@ -113,15 +116,16 @@ static int read_manifest(void *out, const struct yaml *map)
 	PUSH(rules->manifests, (struct manifest_form){ 0 });
 	form = &rules->manifests.v[rules->manifests.n - 1];
 	if (yaml_check_keys(map, "file when is name required invalid types "
-				 "syntax parts") ||
+				 "syntax contained parts") ||
+	    yaml_flag(map, "contained", &form->contained) ||
 	    yaml_choice(map, "syntax", "strict no-bom lax", &form->syntax) ||
 	    read_list(map, "file", &form->files) ||
 	    yaml_copy(map, "when", &form->when) ||
 	    read_list(map, "is", &form->is) ||
 	    yaml_copy(map, "name", &form->name) ||
 	    read_list(map, "required", &form->required) ||
-	    read_fields(form, yaml_get(map, "invalid"), false) ||
-	    read_fields(form, yaml_get(map, "types"), true) ||
+	    read_fields(&form->fields, yaml_get(map, "invalid"), false) ||
+	    read_fields(&form->fields, yaml_get(map, "types"), true) ||
 	    read_each(&form->parts, yaml_get(map, "parts"), read_part))
 		return -1;
 	return form->files.n ? 0 : yaml_fault(map, "a manifest needs 'file'");
@@ -130,7 +134,8 @@ static int read_manifest(void *out, const struct yaml *map)
 static int read_markets(struct market_rules *m, const struct yaml *map)
 {
 	return map && (yaml_check_keys(map, "known declared cache file "
-					    "required contained") ||
+					    "required types contained") ||
+		       read_fields(&m->fields, yaml_get(map, "types"), true) ||
 		       yaml_copy(map, "known", &m->known) ||
 		       yaml_copy(map, "declared", &m->declared) ||
 		       yaml_copy(map, "cache", &m->cache) ||
@@ -194,6 +199,15 @@ static void parts_release(struct plugin_parts *parts)
 	free(parts->v);
 }
 
+static void fields_release(struct manifest_fields *fields)
+{
+	EACH (field, *fields) {
+		free(field->key);
+		strings_release(&field->invalid);
+	}
+	free(fields->v);
+}
+
 static void manifest_form_release(struct manifest_form *form)
 {
 	strings_release(&form->files);
@@ -201,11 +215,7 @@ static void manifest_form_release(struct manifest_form *form)
 	strings_release(&form->is);
 	free(form->name);
 	strings_release(&form->required);
-	EACH (field, form->fields) {
-		free(field->key);
-		strings_release(&field->invalid);
-	}
-	free(form->fields.v);
+	fields_release(&form->fields);
 	parts_release(&form->parts);
 }
 
@@ -223,6 +233,7 @@ void plugin_rules_release(struct plugin_rules *rules)
 		free(place->path);
 		free(place->setting);
 		free(place->market);
+		free(place->trusted_in);
 	}
 	free(rules->places.v);
 	EACH (form, rules->manifests)
@@ -230,6 +241,7 @@ void plugin_rules_release(struct plugin_rules *rules)
 	free(rules->manifests.v);
 	strings_release(&rules->markets.files);
 	strings_release(&rules->markets.required);
+	fields_release(&rules->markets.fields);
 	strings_release(&rules->packages.global);
 	strings_release(&rules->listed_by);
 	disable_rules_release(&rules->off);

@@ -9,7 +9,8 @@
 struct plugin_place {
 	char *path, *setting;
 	char *market;
-	bool by_default; /* its plugins are on unless they are switched off */
+	char *trusted_in; /* the file that says which projects are trusted */
+	bool by_default;  /* its plugins are on unless they are switched off */
 };
 
 /* When a part's usual path is read. */
@@ -46,6 +47,9 @@ enum field_type {
 	FIELD_MAP,
 	FIELD_PATHS,	/* one or a list, each starting with "./" */
 	FIELD_MARKDOWN, /* the same, each ending in ".md" */
+	FIELD_JSON,	/* the same, each ending in ".json" */
+	FIELD_MAPS,	/* a list of maps, and of paths */
+	FIELD_SOURCES,	/* a map of maps, whose `source` if any is a path */
 	FIELD_TYPES
 };
 
@@ -53,6 +57,11 @@ struct manifest_field {
 	char *key;
 	unsigned types;		/* that it may have; 0 for any */
 	struct strings invalid; /* patterns for text that it may not hold */
+};
+
+struct manifest_fields {
+	struct manifest_field *v;
+	size_t n, cap;
 };
 
 /* What a manifest in JSON may have beyond the standard. */
@@ -66,7 +75,8 @@ struct manifest_form {
 	char *name;	   /* the key of the plugin's name, or NULL */
 	enum manifest_syntax syntax;
 	struct strings required;
-	VEC(struct manifest_field) fields;
+	struct manifest_fields fields;
+	bool contained; /* a link may not lead out of such a plugin */
 	struct plugin_parts parts; /* if any, in place of the others */
 };
 
@@ -82,7 +92,8 @@ struct market_rules {
 	char *declared; /* a key in the settings */
 	char *cache;	/* the folder above MARKET/PLUGIN/VERSION */
 	struct strings files, required;
-	bool contained; /* a link may not lead out of a plugin */
+	struct manifest_fields fields; /* of an entry, beside a manifest's */
+	bool contained;		       /* a link may not lead out of a plugin */
 };
 
 struct package_rules {

@@ -56,6 +56,14 @@ static void add_name(struct catalog *c, const char *name,
 	PUSH(named->skills, skill);
 }
 
+/* Plugins that share a folder each offer its commands. */
+static bool is_shared_command(const struct load_status *a,
+			      const struct load_status *b)
+{
+	return a->root->layout.flat == FLAT_COMMAND && a->root->owner &&
+	       b->root->owner && a->root->owner != b->root->owner;
+}
+
 /* A file loads only by its first path, and a name goes to the first file. */
 static void resolve_duplicates(struct catalog *c)
 {
@@ -70,7 +78,7 @@ static void resolve_duplicates(struct catalog *c)
 
 		if (skill->state >= LOAD_SHADOWED)
 			continue;
-		if (same) {
+		if (same && !is_shared_command(skill, same)) {
 			load_status_demote(
 				skill, LOAD_OFF,
 				xformat("it is the same file as '%s', and "

@@ -80,6 +80,8 @@ static void read_list(struct marketplace *m, struct harness_config *h,
 		d = documents_read(h->documents, path);
 	}
 	m->list = d.root;
+	if (!m->fault && d.lax && m->local)
+		m->fault = xstrdup("has a list that is not strict JSON");
 	if (!m->fault && !d.root && m->local)
 		m->fault =
 			xformat("has no list of plugins that can be read: %s",
@@ -103,7 +105,7 @@ void marketplace_init(struct marketplace *m, struct harness_config *h,
 		place = path_absolute(NULL, location);
 	else if (market || (market = declaration(h, name)))
 		place = declared_place(m, project, market);
-	else if (json_first_field(known).key)
+	if (!place && !json_member(known, name) && json_first_field(known).key)
 		m->fault = xstrdup("has not been added");
 	m->local = place && is_local(market);
 	if (place)

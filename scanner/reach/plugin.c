@@ -52,6 +52,30 @@ static bool are_paths(json_object *value, const char *suffix)
 	       is_path(value, suffix);
 }
 
+static bool is_map(json_object *value)
+{
+	return json_object_is_type(value, json_type_object);
+}
+
+static bool are_maps(json_object *value)
+{
+	JSON_EACH (item, value)
+		if (!is_map(item.v) && !is_path(item.v, ""))
+			return false;
+	return json_object_is_type(value, json_type_array);
+}
+
+static bool are_sources(json_object *value)
+{
+	JSON_FIELDS (it, value) {
+		json_object *source = json_get(it.val, "source");
+
+		if (!is_map(it.val) || (source && !is_path(source, "")))
+			return false;
+	}
+	return is_map(value);
+}
+
 static bool has_type(json_object *value, enum field_type type)
 {
 	static const json_type types[] = { [FIELD_NULL] = json_type_null,
@@ -62,16 +86,21 @@ static bool has_type(json_object *value, enum field_type type)
 
 	if (type < LEN(types))
 		return json_object_is_type(value, types[type]);
-	return are_paths(value, type == FIELD_MARKDOWN ? ".md" : "");
+	if (type == FIELD_MAPS)
+		return are_maps(value);
+	if (type == FIELD_SOURCES)
+		return are_sources(value);
+	return are_paths(value, type == FIELD_MARKDOWN ? ".md"
+				: type == FIELD_JSON   ? ".json"
+						       : "");
 }
 
-const char *plugin_wrong_field(const struct manifest_form *form,
-			       json_object *fields)
+const char *plugin_wrong_field(const struct manifest_fields *fields,
+			       json_object *o)
 {
-	EACH (field, form->fields) {
+	EACH (field, *fields) {
 		json_object *value;
-		bool fits = !json_object_object_get_ex(fields, field->key,
-						       &value) ||
+		bool fits = !json_object_object_get_ex(o, field->key, &value) ||
 			    !field->types;
 		const char *text = json_str(value, "");
 
@@ -100,7 +129,7 @@ static void check_manifest(struct plugin *p, const char *file,
 {
 	const struct manifest_form *form = p->form;
 	const char *name = form->name ? json_str(d->root, form->name) : NULL;
-	const char *wrong = plugin_wrong_field(form, d->root);
+	const char *wrong = plugin_wrong_field(&form->fields, d->root);
 
 	if (!d->root)
 		plugin_turn_off(p, "cannot read its %s: %s", file, d->problem);
@@ -169,6 +198,8 @@ struct plugin *plugin_new(struct harness_config *h, const char *folder,
 		await_manifest(h, p, name);
 	if (!p->form && rules->needs_manifest)
 		plugin_turn_off(p, "it has no manifest");
+	if (p->form && p->form->contained)
+		p->bound = path_real(folder);
 	if (!p->prefix)
 		p->prefix = xstrdup(name && !(p->form && p->form->name)
 					    ? name

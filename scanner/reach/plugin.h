@@ -35,8 +35,8 @@ char *plugin_id(const struct plugin *p);
 void plugin_turn_off(struct plugin *p, const char *fmt, ...) PRINTF(2, 3);
 
 /* The key in a manifest or a marketplace's entry with a wrong value. */
-const char *plugin_wrong_field(const struct manifest_form *form,
-			       json_object *fields);
+const char *plugin_wrong_field(const struct manifest_fields *fields,
+			       json_object *o);
 
 /* The type bits of what is at `path`, or 0. Notes the path as an input. */
 mode_t plugin_probe(struct harness_config *h, const char *path);

@@ -7,6 +7,7 @@
 /* What the parts of a pattern have stood for so far. */
 struct folder_match {
 	const struct plugin_place *place;
+	const struct project *here;
 	const char *name, *market;
 	bool project;
 };
@@ -31,6 +32,33 @@ static char *link_target(struct harness_config *h, const char *folder)
 	return target;
 }
 
+/*
+ * The file is {"projects": {TOP: {"hasTrustDialogAccepted": true}}}. It changes
+ * all the time, so it is no input. Without it, there is nothing to judge by.
+ */
+static void check_trust(struct harness_config *h, struct plugin *p,
+			const char *pattern, const struct project *here)
+{
+	char *path = pattern && here->scope == FOR_SESSION
+			     ? path_expand(NULL, pattern)
+			     : NULL;
+	json_object *root =
+		path ? documents_read(h->documents, path).root : NULL;
+	json_object *projects = json_get(root, "projects");
+	size_t top = here->top < here->dirs.n ? here->top : 0;
+	const char *dirs[] = { here->dirs.v[top], here->main };
+	bool trusted = !projects;
+
+	for (size_t i = 0; i < LEN(dirs) && dirs[i]; i++)
+		trusted |= json_true(json_member(projects, dirs[i]),
+				     "hasTrustDialogAccepted");
+	if (!trusted)
+		plugin_turn_off(p, "the project is not trusted in %s",
+				path_base(path));
+	json_object_put(root);
+	free(path);
+}
+
 static void add_folder(struct harness_config *h, const char *folder,
 		       struct folder_match m)
 {
@@ -46,10 +74,13 @@ static void add_folder(struct harness_config *h, const char *folder,
 	p->project = m.project;
 	p->by_default = m.place->by_default;
 	/* Nothing but a manifest tells such a plugin from any other folder. */
-	if (!m.name && !p->form && rules->manifests.n && !rules->needs_manifest)
+	if (!m.name && !p->form && rules->manifests.n &&
+	    !rules->needs_manifest) {
 		plugin_free(p);
-	else
+	} else {
+		check_trust(h, p, m.place->trusted_in, m.here);
 		PUSH(h->plugins, p);
+	}
 	free(target);
 }
 
@@ -130,6 +161,7 @@ void plugin_folders_find(struct harness_config *h,
 	EACH (place, h->profile->loading.plugins.places) {
 		struct folder_match m = {
 			.place = place,
+			.here = project,
 			.market = place->market,
 			.project = place->path && !is_user_pattern(place->path),
 		};

@@ -40,8 +40,10 @@ static struct plugin *add(struct index_search *s, const struct listed_plugin *l,
 	struct plugin *p = plugin_new(s->h, folder, l->name, m->name);
 
 	p->entry = json_object_get(l->entry);
-	if (s->rules->markets.contained)
+	if (s->rules->markets.contained) {
+		free(p->bound);
 		p->bound = path_real(bound);
+	}
 	if (m->fault)
 		plugin_turn_off(p, "its marketplace %s", m->fault);
 	else if (m->list && !l->listed)
@@ -155,8 +157,10 @@ static void add_id(struct index_search *s, const char *id,
 
 	l.entry = marketplace_entry(l.market, name);
 	l.listed = l.entry;
+	if (plugin_wrong_field(&s->rules->markets.fields, l.entry))
+		l.entry = NULL;
 	EACH (form, s->rules->manifests)
-		if (plugin_wrong_field(form, l.entry))
+		if (plugin_wrong_field(&form->fields, l.entry))
 			l.entry = NULL;
 	source = marketplace_source(l.market, l.entry);
 	if (source && l.market->local)

@@ -24,7 +24,8 @@ static bool is_plain(struct span text)
 {
 	struct span part;
 
-	if (!span_starts(text, "./") || span_is(text, "./"))
+	if (!span_starts(text, "./") || span_is(text, "./") ||
+	    span_starts(text, ".//"))
 		return false;
 	while (span_cut(&text, '/', &part))
 		if (span_is(part, ".."))
@@ -49,7 +50,8 @@ static void declare(const struct part_search *s, const char *text,
 		free(path);
 }
 
-/* The value is a path, a list of paths, or {NAME: {"source": PATH}}. */
+/* The value is a path, a list of paths, or for commands {NAME: {"source":
+ * PATH}}. */
 static void read_declared(const struct part_search *s, json_object *value,
 			  struct declared *out)
 {
@@ -59,7 +61,7 @@ static void read_declared(const struct part_search *s, json_object *value,
 	declare(s, json_str(value, ""), NULL, out);
 	JSON_EACH (item, value)
 		declare(s, json_str(item.v, ""), NULL, out);
-	JSON_FIELDS (field, value)
+	JSON_FIELDS (field, s->part->kind == KIND_COMMAND ? value : NULL)
 		declare(s, json_str(field.val, "source"), field.key, out);
 }
 
@@ -236,4 +238,5 @@ void plugin_parts_check(const struct harness_config *h, struct plugin *p)
 	EACH (part, *parts_of(h, p))
 		check_key(p, part->key);
 	check_key(p, "hooks");
+	check_key(p, "outputStyles");
 }

@@ -19,7 +19,8 @@ bool plugin_root_holds(const struct harness_root *root,
 	return holds;
 }
 
-/* The name that a manifest directly in `dir` gives, or NULL. */
+/* The name that a manifest directly in `dir` gives, or NULL. A missing file is
+ * lax. */
 static char *manifest_name(const struct harness_config *h, const char *dir)
 {
 	char *name = NULL;
@@ -32,7 +33,7 @@ static char *manifest_name(const struct harness_config *h, const char *dir)
 			struct document d = documents_read(h->documents, path);
 			const char *text = json_str(d.root, form->name);
 
-			if (json_first_field(d.root).key)
+			if (d.root && !d.lax)
 				name = xstrdup(text && *text ? text
 							     : path_base(dir));
 			json_object_put(d.root);

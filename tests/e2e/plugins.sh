@@ -75,8 +75,8 @@ test_plugins_that_share_a_folder_keep_their_own_skills() {
 		[{scope: "user", installPath: "\($home)/.claude/plugins/cache/shop/\(.)-kit/1"}]}] | add}' \
 		>~/.claude/plugins/installed_plugins.json
 	put ~/.claude/settings.json '{"enabledPlugins":{"pdf-kit@shop":true,"art-kit@shop":true}}'
-	route_to pdf-kit:pdf art-kit:art art-kit:pdf pdf-kit:ship
-	expect "$(verdicts claude-code)" 'REACHABLE REACHABLE DARK REACHABLE'
+	route_to pdf-kit:pdf art-kit:art art-kit:pdf pdf-kit:ship art-kit:ship
+	expect "$(verdicts claude-code)" 'REACHABLE REACHABLE DARK REACHABLE REACHABLE'
 	skilltrail sync
 	expect "$(ask '[.packs[] | "\(.name) \(.skills)"] | sort[]' packs)" $'art-kit ["art"]\npdf-kit ["pdf"]'
 }
@@ -106,6 +106,16 @@ test_a_project_brings_plugins_of_its_own() {
 	expect "$(offered claude-code)" kit:triage
 	put ~/.claude/projects/p/s1.jsonl '{"type":"user","cwd":"{HOME}/app","sessionId":"s1","uuid":"u1"}'
 	expect "$(recorded skill)" shop/tools/skills/triage
+}
+
+test_a_plugin_in_a_projects_skills_folder_needs_trust() {
+	make_skill .claude/skills/kit/skills/triage
+	put .claude/skills/kit/.claude-plugin/plugin.json '{"name":"kit"}'
+	route_to kit:triage
+	put ~/.claude.json '{"projects":{"{HOME}":{"hasTrustDialogAccepted":true}}}'
+	expect_route claude-code DARK 'the project is not trusted'
+	put ~/.claude.json '{"projects":{"{HOME}/app":{"hasTrustDialogAccepted":true}}}'
+	expect "$(verdicts claude-code)" REACHABLE
 }
 
 test_gemini_extensions() {
@@ -172,6 +182,10 @@ test_hermes_plugins() {
 	expect "$(verdicts hermes)$(offered hermes)" REACHABLE
 	put ~/.hermes/config.yaml 'plugins: {enabled: [kit], disabled: [kit]}'
 	expect_route hermes DARK plugins.disabled
+	mkdir ~/.hermes/plugins/web
+	mv ~/.hermes/plugins/folder ~/.hermes/plugins/web/kit
+	put ~/.hermes/config.yaml 'plugins: {enabled: [web/kit]}'
+	expect "$(verdicts hermes)" REACHABLE
 }
 
 test_copilot_plugins() {
@@ -198,4 +212,8 @@ test_openclaw_plugins() {
 	expect "$(offered openclaw)" 'bundled declared'
 	put ~/.openclaw/openclaw.json '{"plugins":{"allow":["bundle"],"load":{"paths":["~/bundle"]}}}'
 	expect "$(offered openclaw)" bundled
+	mkdir -p ~/.openclaw/npm/projects/acme-kit/node_modules/@acme
+	mv $dir ~/.openclaw/npm/projects/acme-kit/node_modules/@acme/kit
+	rm ~/.openclaw/openclaw.json
+	expect "$(offered openclaw)" declared
 }

@@ -51,6 +51,14 @@ test_agrees_with_claude_code_on_entries_of_marketplaces() {
 	agrees_with claude-code entries
 }
 
+test_agrees_with_claude_code_on_faulty_manifests() {
+	agrees_with claude-code manifests
+}
+
+test_agrees_with_codex_on_faulty_manifests() {
+	agrees_with codex manifests
+}
+
 test_agrees_with_codex_on_plugins() {
 	agrees_with codex plugins
 }
@@ -322,7 +330,7 @@ test_settings_turn_skills_off() {
 	route_to one two
 	echo '{"skillOverrides": {"one": "off", "two": "off"}} ' >~/.claude/settings.json
 	mkdir .claude
-	printf '// ours\n{"skillOverrides": {"two": "on",},}' >.claude/settings.json
+	echo '{"skillOverrides": {"two": "on"}}' >.claude/settings.json
 	expect_route claude-code 'DARK REACHABLE' 'skillOverrides.one in ~/.claude/settings.json'
 	echo '{oops' >.claude/settings.local.json
 	expect_in "$(judged claude-code '"\(.blind) \(.unreadable[0])"')" \

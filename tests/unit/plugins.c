@@ -22,6 +22,7 @@ TEST(versions_follow_their_precedence)
 				COMPARE(semver_compare(rising[i], rising[j]),
 					0),
 				COMPARE(i, j));
+	assert_true(semver_compare("1.9.0", "1.010.0") > 0);
 	assert_true(semver_compare("1.9", "1.10") > 0);
 }
 
