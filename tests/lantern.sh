@@ -21,7 +21,10 @@ begin() {
 		WRITES='"name":"(write_file|replace)".*"status":"success"'
 		printf %s "$PROJECT" >~/.gemini/tmp/proj/.project_root
 		;;
-	openclaw) LANTERN=$PROJECT/skills/lantern-care/SKILL.md ;;
+	openclaw)
+		LANTERN=$PROJECT/skills/lantern-care/SKILL.md
+		json '"agents":{"defaults":{"workspace":%s}}' "$PROJECT" >~/.openclaw/openclaw.json
+		;;
 	pi) style=~/.pi/agent/skills/house-style ;;
 	qwen) WRITES='"name":"(write_file|edit)","response"' ;;
 	esac

@@ -184,34 +184,42 @@ static void walk(struct transcript_watch *t, const struct profile *profile,
 	}
 }
 
-/* A "*" in the folder's path stands for each folder at that level. */
+/*
+ * A component of the folder's path that has a "*" stands for each folder that
+ * matches it. The first `known` bytes are names, whatever they hold.
+ */
 static void walk_kind(struct transcript_watch *t, const struct profile *profile,
 		      const struct transcript_kind *kind, const char *folder,
-		      uint64_t turn)
+		      size_t known, uint64_t turn)
 {
-	const char *rest =
-		strstr(folder, span_ends(span_of(folder), "/*") ? "/*" : "/*/");
-	char *path = rest ? xformat("%.*s", (int)(rest - folder), folder)
-			  : xstrdup(folder);
-	struct node *dir = mirror_resolve(&t->mirror, t->mirror.root, path);
+	const char *star = strchr(folder + known, '*');
+	const char *end = star ? strchrnul(star, '/') : strchr(folder, '\0');
+	char *path = span_dup((struct span){ folder, (size_t)(end - folder) });
+	char *pattern = xstrdup(path_base(path));
+	struct node *dir;
 
+	if (star)
+		path_up(path);
+	dir = mirror_resolve(&t->mirror, t->mirror.root, path);
 	if (!dir) {
 		coverage_add_unreadable(&t->obstacles, path, errno);
-	} else if (dir->type == NODE_DIR && !rest) {
+	} else if (dir->type == NODE_DIR && !star) {
 		walk(t, profile, kind, dir, kind->depth, turn);
 	} else if (dir->type == NODE_DIR) {
 		if (!mirror_list(&t->mirror, dir))
 			coverage_add_unreadable(&t->obstacles, path,
 						dir->error);
 		for (size_t i = 0; i < dir->children.n; i++) {
-			char *one = xformat("%s/%s%s", path,
-					    dir->children.v[i]->name, rest + 2);
+			const char *name = dir->children.v[i]->name;
+			char *one = xformat("%s/%s%s", path, name, end);
 
-			if (!str_eq(one, folder))
-				walk_kind(t, profile, kind, one, turn);
+			if (fnmatch(pattern, name, 0) == 0)
+				walk_kind(t, profile, kind, one,
+					  strlen(one) - strlen(end), turn);
 			free(one);
 		}
 	}
+	free(pattern);
 	free(path);
 }
 
@@ -303,7 +311,7 @@ void transcript_watch_read(struct transcript_watch *t, uint64_t turn,
 			EACH (kind, profile->transcripts)
 				if (kind->folder)
 					walk_kind(t, profile, kind,
-						  kind->folder, turn);
+						  kind->folder, 0, turn);
 		t->walked = true;
 		t->tick = t->mirror.tick;
 		t->mirror.changed = false;

@@ -337,7 +337,9 @@ static void read_user(struct reading *r, json_object *row, json_object *message)
 /* `row` is NULL for an entry in a file. */
 static bool read_entry(struct reading *r, json_object *row, json_object *entry)
 {
-	json_object *message = json_get(entry, "message");
+	json_object *message = json_is(entry, "type", "message")
+				       ? json_get(entry, "message")
+				       : NULL;
 	const char *role = json_text(message, "role").p;
 	bool has_content = json_get(message, "content");
 	struct span custom = json_text(message ? message : entry, "customType");

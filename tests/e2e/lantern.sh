@@ -1,12 +1,12 @@
 # shellcheck shell=bash
-# One recorded session of Gemini CLI and one of Pi, whenever they are seen.
+# One recorded session of each of five harnesses, whenever it is seen.
 # shellcheck source=tests/lantern.sh
 . "$TOP/tests/lantern.sh"
 
-# usage: in_both FUNCTION
-in_both() {
+# usage: in_each FUNCTION
+in_each() {
 	local harness
-	for harness in gemini pi; do
+	for harness in copilot gemini openclaw pi qwen; do
 		echo "$harness:"
 		begin $harness lantern
 		"$1"
@@ -49,21 +49,21 @@ newer() {
 }
 
 test_under_a_watcher() {
-	in_both watched
+	in_each watched
 }
 
 test_with_sync_after_each_step_by_another_clock() {
-	in_both off_clock
+	in_each off_clock
 }
 
 test_before_the_first_sync() {
-	in_both unseen
+	in_each unseen
 }
 
 test_reading_twice_changes_nothing() {
-	in_both twice
+	in_each twice
 }
 
 test_a_newer_format_blinds_the_reader() {
-	in_both newer
+	in_each newer
 }
