@@ -196,6 +196,7 @@ systemctl --quiet enable $unit
 systemctl --quiet restart ${unit##*/}"
 	[ ! -e "$UNIT" ]
 	expect "$(grep -E '^(User|Ambient|Environment)' ~/unit.service)" "User=65534
+Environment=\"SKILLTRAIL_ETC=$SKILLTRAIL_ETC\"
 Environment=\"CODEX_HOME=$CODEX_HOME\"
 Environment=\"HOME=$HOME\"
 AmbientCapabilities=CAP_SYS_ADMIN"
