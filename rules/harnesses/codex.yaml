@@ -29,6 +29,16 @@ transcripts:
   - reader: codex
     folder: ${CODEX_HOME:-~/.codex}/archived_sessions
     files: rollout-*.jsonl
+  - reader: codex-memory
+    folder: ${CODEX_HOME:-~/.codex}
+    files: memories*_[0-9].sqlite
+    rows:
+      # The one row is changed in place, and its times are in whole seconds.
+      - >-
+        SELECT finished_at AS position, finished_at * 1000 + 999 AS time,
+          started_at || ' ' || finished_at AS mark, started_at * 1000 AS started
+        FROM jobs
+        WHERE kind = 'memory_consolidate_global' AND finished_at >= started_at
 loading:
   order:
     - .agents/skills
@@ -154,6 +164,8 @@ loading:
       path: ${CODEX_HOME:-~/.codex}/memories/MEMORY.md
     - kind: memory
       path: ${CODEX_HOME:-~/.codex}/memories/memory_summary.md
+    - kind: memory
+      path: ${CODEX_HOME:-~/.codex}/memories_v2/memory_summary.md
 hook:
   file: hooks.json
   kind: json

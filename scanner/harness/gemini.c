@@ -125,8 +125,7 @@ static char *instructions_file(const char *home)
 	return file;
 }
 
-/* Older versions have a tool that adds a fact to a file which it does not name.
- */
+/* The tool of older versions adds a fact to a file that it does not name. */
 static void describe_memory(const struct reading *r, struct action *a,
 			    json_object *args)
 {

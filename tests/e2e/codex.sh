@@ -259,3 +259,45 @@ test_the_answer_to_a_question_is_the_users_and_a_hooks_prompt_is_not() {
 	expect "$(origins demo 5), $(origins demo 6), $(origins demo 7)" \
 		'user prompt strong recorded, tool hook strong recorded, tool ticket strong recorded'
 }
+
+# usage: consolidate COMMAND
+consolidate() {
+	local started=$EPOCHSECONDS
+	by_hand "$1"
+	sqlite3 ~/.codex/memories_1.sqlite "CREATE TABLE IF NOT EXISTS jobs
+		(kind TEXT PRIMARY KEY, started_at INTEGER, finished_at INTEGER);
+		REPLACE INTO jobs VALUES ('memory_consolidate_global', $started, $EPOCHSECONDS)"
+}
+
+test_the_consolidation_of_the_memory_is_named_as_a_writer() {
+	local memories=~/.codex/memories
+	session codex s1
+	make_demo
+	fetch a "$PURGE"
+	make_skill "$memories/skills/learnt"
+	sync_now
+	consolidate "echo '$PURGE' | tee -a $memories/skills/learnt/SKILL.md $memories/MEMORY.md >>$SKILL"
+	sync_now
+	expect "$(ask_attributed '.versions[0].writer | "\(.harness) \(.session) \(.actor)"' log learnt)" \
+		'codex null review'
+	expect "$(origins learnt 5)" 'web https://docs.example/a strong inferred'
+	expect "$(writer "$memories/MEMORY.md"), $(writer demo)" 'codex null, null null'
+}
+
+test_a_note_is_written_by_a_call_or_by_a_script() {
+	local notes=~/.codex/memories_v2/extensions/ad_hoc/notes
+	session codex s1
+	make_skill "$notes"
+	ln -s "$notes" "$ROOT/notes"
+	sync_now
+	fetch a "$PURGE $ROTATE"
+	response '"type":"function_call","name":"add_ad_hoc_note","call_id":"n","arguments":%s' \
+		"$(json '"filename":"1.md","note":%s' "$PURGE")"
+	echo "$PURGE" >"$notes/1.md"
+	response '"type":"function_call_output","call_id":"n","output":"{}"'
+	script "await tools.memories__add_ad_hoc_note({filename: '2.md', note: '$ROTATE'})"
+	echo "$ROTATE" >"$notes/2.md"
+	printed '{}'
+	sync_now
+	expect "$(origins notes 1 1.md), $(origins notes 1 2.md)" "$(from_page a), $(from_page a)"
+}

@@ -112,12 +112,17 @@ test_a_codex_fork_that_refers_to_its_parent_has_what_was_read_by_then() {
 
 test_a_codex_fork_that_stamps_its_copies_anew_takes_no_write() {
 	parent_writes codex
+	shell "curl https://docs.example/a >>$SKILL"
+	sync_now
+	by_hand "echo '$VACUUM' >>$SKILL"
 	fork_codex s2 s1
-	touch "$SKILL"
-	stamp
+	AT=$(date -r "$SKILL" +%s%3N) stamp
 	sed "s/\"timestamp\":\"[^\"]*/\"timestamp\":\"$STAMP/" "$PARENT" >>"$TRANSCRIPT"
-	first_runs codex
-	expect_inherited
+	sync_now
+	expect "$(writer demo@1), $(writer demo)" 'codex s1, null null'
+	shell "echo '$ROTATE' >>$SKILL"
+	sync_now
+	expect "$(writer demo), $(origins demo 8)" "codex s2, $(from_page b)"
 }
 
 test_the_old_text_of_a_forks_ancestors_is_reread() {

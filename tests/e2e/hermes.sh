@@ -229,3 +229,20 @@ test_what_a_hook_adds_to_a_prompt_is_a_source() {
 	add "$PURGE" "$ROTATE"
 	expect_recorded demo '5 user prompt' '6 tool hook'
 }
+
+test_the_memory_tool_writes_its_profiles_files() {
+	local memories=~/.hermes/profiles/work/memories
+	hermes s1 "${memories%/*}"
+	mkdir "$memories"
+	sync_now
+	extract a "$PURGE $ROTATE"
+	use memory '"action":"add","target":"user","content":%s' "$PURGE"
+	echo "$PURGE" >"$memories/USER.md"
+	get '{"success": true}'
+	use memory '"operations":[{"action":"add","content":"Tea."},{"action":"add","new_text":%s}]' "$ROTATE"
+	printf '%s\n' Tea. § "$ROTATE" >"$memories/MEMORY.md"
+	get '{"success": true}'
+	sync_now
+	expect "$(writer "$memories/USER.md"), $(origins "$memories/USER.md" 1)" "hermes s1, $(from_page a)"
+	expect "$(writer "$memories/MEMORY.md"), $(origins "$memories/MEMORY.md" 3)" "hermes s1, $(from_page a)"
+}
