@@ -181,7 +181,9 @@ hook:
     features.hooks: false
     hooks.state.{file}:{event}:{place}.enabled: false
   policy:
-    files: [/etc/codex/managed_config.toml, /etc/codex/requirements.toml]
+    files:
+      - ${SKILLTRAIL_ETC:-/etc}/codex/managed_config.toml
+      - ${SKILLTRAIL_ETC:-/etc}/codex/requirements.toml
     disabled_by: {allow_managed_hooks_only: true}
   trusted_by: hooks.state.{file}:{event}:{place}.trusted_hash
   trusted_hash: >-
