@@ -20,6 +20,12 @@ transcripts:
     folder: ${OPENCLAW_STATE_DIR:-~/.openclaw}/agents/*/sessions
     files: "*.jsonl.[rd]e[sl]et*"
   - reader: openclaw
+    folder: ~/.openclaw-*/agents/*/sessions
+    files: "*.jsonl"
+  - reader: openclaw
+    folder: ~/.openclaw-*/agents/*/sessions
+    files: "*.jsonl.[rd]e[sl]et*"
+  - reader: openclaw
     folder: ${OPENCLAW_STATE_DIR:-~/.openclaw}/agents/*/agent
     files: openclaw-agent.sqlite
     rows:
@@ -42,6 +48,9 @@ transcripts:
           w.spawned_by, w.channel, w.chat_type, w.hook_external_content_source,
           e.*
         FROM transcript_events e LEFT JOIN session_windows w USING (session_id)
+  - reader: openclaw
+    folder: ~/.openclaw-*/agents/*/agent
+    files: openclaw-agent.sqlite
   - reader: openclaw-audit
     folder: ${OPENCLAW_STATE_DIR:-~/.openclaw}/state
     files: openclaw.sqlite
@@ -68,6 +77,9 @@ transcripts:
           WHERE run_id = t.run_id AND action = 'agent.run.finished')
         WHERE t.run_id GLOB 'skill-workshop-review:*'
           AND t.action = 'tool.action.finished'
+  - reader: openclaw-audit
+    folder: ~/.openclaw-*/state
+    files: openclaw.sqlite
 loading:
   homes:
     variable: OPENCLAW_STATE_DIR
@@ -226,5 +238,5 @@ hook:
     plugins.entries.skilltrail.hooks.allowPromptInjection: false
 installers:
   openclaw skills install: catalogue
-  openclaw plugins install: prefixed
+  openclaw plugins install: catalogue
   openclaw skills|plugins update: update

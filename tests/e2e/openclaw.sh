@@ -3,14 +3,15 @@
 # shellcheck source=tests/database.sh
 . "$TOP/tests/database.sh"
 
-WORKSHOP=~/.openclaw/agents/main/agent/workshop-skills
+OPENCLAW=~/.openclaw
+WORKSHOP=$OPENCLAW/agents/main/agent/workshop-skills
 OWNER='"__openclaw":{"senderIsOwner":true}'
 
 # usage: open_session ID [COLUMN TEXT]...
 # The session's entries gather in $TRANSCRIPT, until they are stored.
 open_session() {
 	HARNESS=openclaw SESSION=$1 TRANSCRIPT=$TMPDIR/$1.jsonl
-	DB=~/.openclaw/agents/${AGENT:-main}/agent/openclaw-agent.sqlite
+	DB=$OPENCLAW/agents/${AGENT:-main}/agent/openclaw-agent.sqlite
 	mkdir -p "${DB%/*}" "$PROJECT"
 	[ -e "$DB" ] || db 'PRAGMA journal_mode = WAL' ".read '$FIXTURES/openclaw/schema.sql'" >/dev/null
 	db "INSERT INTO session_windows (session_id, session_key, created_at)
@@ -235,7 +236,7 @@ audit() {
 }
 
 flush_audit() {
-	local DB=~/.openclaw/state/openclaw.sqlite
+	local DB=$OPENCLAW/state/openclaw.sqlite
 	mkdir -p "${DB%/*}"
 	[ -e "$DB" ] || db 'PRAGMA journal_mode = WAL' ".read '$FIXTURES/openclaw/audit.sql'" >/dev/null
 	db <"$TMPDIR/audit"
@@ -289,6 +290,15 @@ test_a_review_is_named_on_the_first_run() {
 	sync_now
 	expect_review
 	run 0 verify
+}
+
+test_a_profile_that_appears_has_sessions_and_reviews() {
+	start_watcher
+	OPENCLAW=~/.openclaw-work WORKSHOP=~/.openclaw-work/agents/main/agent/workshop-skills
+	review
+	flush_audit
+	store_and_sync
+	expect_review
 }
 
 test_a_review_is_named_if_its_rows_are_read_first() {
