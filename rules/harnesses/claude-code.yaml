@@ -133,7 +133,7 @@ loading:
       - path: .claude/skills/{folder}
         market: skills-dir
         by_default: true
-        trusted_in: ${CLAUDE_CONFIG_DIR:-~}/.claude.json
+    trusted_in: ${CLAUDE_CONFIG_DIR:-~}/.claude.json
     manifests:
       - file: .claude-plugin/plugin.json
         name: name

@@ -29,9 +29,7 @@ static int read_place(void *out, const struct yaml *node)
 	place = &rules->places.v[rules->places.n - 1];
 	str_set(&place->path, node->text);
 	if (!node->text &&
-	    (yaml_check_keys(node,
-			     "path setting market by_default trusted_in") ||
-	     yaml_copy(node, "trusted_in", &place->trusted_in) ||
+	    (yaml_check_keys(node, "path setting market by_default") ||
 	     yaml_copy(node, "path", &place->path) ||
 	     yaml_copy(node, "setting", &place->setting) ||
 	     yaml_copy(node, "market", &place->market) ||
@@ -159,7 +157,8 @@ int plugin_rules_read(struct plugin_rules *rules, const struct yaml *map)
 				 "preferred manifests needs_manifest enabled "
 				 "switches dependencies disable parts paths "
 				 "prefix bare inherit plain_names unlisted "
-				 "listed_by") ||
+				 "listed_by trusted_in") ||
+	    yaml_copy(map, "trusted_in", &rules->trusted_in) ||
 	    read_each(rules, yaml_get(map, "folders"), read_place) ||
 	    yaml_copy(map, "index", &rules->index) ||
 	    yaml_copy(map, "link", &rules->link) ||
@@ -225,7 +224,8 @@ void plugin_rules_release(struct plugin_rules *rules)
 			  rules->markets.known, rules->markets.declared,
 			  rules->markets.cache, rules->packages.key,
 			  rules->preferred,	rules->enabled,
-			  rules->switches,	rules->dependencies };
+			  rules->switches,	rules->dependencies,
+			  rules->trusted_in };
 
 	for (size_t i = 0; i < LEN(texts); i++)
 		free(texts[i]);
@@ -233,7 +233,6 @@ void plugin_rules_release(struct plugin_rules *rules)
 		free(place->path);
 		free(place->setting);
 		free(place->market);
-		free(place->trusted_in);
 	}
 	free(rules->places.v);
 	EACH (form, rules->manifests)

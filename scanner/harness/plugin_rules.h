@@ -9,8 +9,7 @@
 struct plugin_place {
 	char *path, *setting;
 	char *market;
-	char *trusted_in; /* the file that says which projects are trusted */
-	bool by_default;  /* its plugins are on unless they are switched off */
+	bool by_default; /* its plugins are on unless they are switched off */
 };
 
 /* When a part's usual path is read. */
@@ -103,7 +102,7 @@ struct package_rules {
 
 struct plugin_rules {
 	VEC(struct plugin_place) places;
-	char *index, *link;
+	char *index, *link, *trusted_in;
 	struct market_rules markets;
 	struct package_rules packages;
 	bool semver;	 /* the order of version folders */

@@ -9,16 +9,26 @@ static bool is_local(json_object *market)
 }
 
 /* The last declaration in the settings, or NULL. */
-static json_object *declaration(const struct harness_config *h,
-				const char *name)
+static json_object *declaration(struct marketplace *m,
+				const struct harness_config *h,
+				const struct project *project)
 {
 	const char *key = h->profile->loading.plugins.markets.declared;
-	json_object *market = NULL;
+	json_object *untrusted = NULL;
 
-	for (size_t i = h->files.n; key && !market && i > 0; i--)
-		market = json_member(json_get(h->files.v[i - 1].root, key),
-				     name);
-	return market;
+	for (size_t i = h->files.n; key && i > 0; i--) {
+		const struct settings_file *file = &h->files.v[i - 1];
+		json_object *market =
+			json_member(json_get(file->root, key), m->name);
+
+		if (market && (!file->project || plugin_trusts(h, project)))
+			return market;
+		untrusted = untrusted ? untrusted : market;
+	}
+	if (untrusted)
+		str_set(&m->fault,
+			"is declared by a project that is not trusted");
+	return untrusted;
 }
 
 /* A relative path counts from the top of the repository. */
@@ -35,7 +45,7 @@ static char *declared_place(struct marketplace *m,
 	if (project->scope == FOR_USER)
 		return NULL;
 	if (project->scope != FOR_REPOSITORY)
-		m->fault = xstrdup("has a relative path, and counts only once "
+		str_set(&m->fault, "has a relative path, and counts only once "
 				   "a session has added it");
 	return path_resolve(project->dirs.v[top], path);
 }
@@ -81,7 +91,7 @@ static void read_list(struct marketplace *m, struct harness_config *h,
 	}
 	m->list = d.root;
 	if (!m->fault && d.lax && m->local)
-		m->fault = xstrdup("has a list that is not strict JSON");
+		str_set(&m->fault, "has a list that is not strict JSON");
 	if (!m->fault && !d.root && m->local)
 		m->fault =
 			xformat("has no list of plugins that can be read: %s",
@@ -103,10 +113,10 @@ void marketplace_init(struct marketplace *m, struct harness_config *h,
 	*m = (struct marketplace){ .name = xstrdup(name) };
 	if (location)
 		place = path_absolute(NULL, location);
-	else if (market || (market = declaration(h, name)))
+	else if (market || (market = declaration(m, h, project)))
 		place = declared_place(m, project, market);
 	if (!place && !json_member(known, name) && json_first_field(known).key)
-		m->fault = xstrdup("has not been added");
+		str_set(&m->fault, "has not been added");
 	m->local = place && is_local(market);
 	if (place)
 		read_list(m, h, place);

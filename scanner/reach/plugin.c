@@ -3,6 +3,8 @@
 #include "scanner/base/file.h"
 #include "scanner/base/path.h"
 
+#define PLUGIN_PATHS_MAX 10000
+
 char *plugin_id(const struct plugin *p)
 {
 	return p->market ? xformat("%s@%s", p->name, p->market)
@@ -20,6 +22,48 @@ void plugin_turn_off(struct plugin *p, const char *fmt, ...)
 	buf_vaddf(&reason, fmt, ap);
 	va_end(ap);
 	p->off = buf_detach(&reason);
+}
+
+/*
+ * The file is {"projects": {TOP: {"hasTrustDialogAccepted": true}}}. It changes
+ * all the time, so it is no input. Without it, there is nothing to judge by.
+ */
+bool plugin_trusts(const struct harness_config *h,
+		   const struct project *project)
+{
+	const char *pattern = h->profile->loading.plugins.trusted_in;
+	size_t top = project->top < project->dirs.n ? project->top : 0;
+	const char *dirs[] = { project->dirs.v[top], project->main };
+	json_object *root, *projects;
+	bool trusted;
+	char *path;
+
+	if (!pattern || project->scope != FOR_SESSION ||
+	    !(path = path_expand(NULL, pattern)))
+		return true;
+	root = documents_read(h->documents, path).root;
+	projects = json_get(root, "projects");
+	trusted = !projects;
+	for (size_t i = 0; i < LEN(dirs) && dirs[i]; i++)
+		trusted |= json_true(json_member(projects, dirs[i]),
+				     "hasTrustDialogAccepted");
+	json_object_put(root);
+	free(path);
+	return trusted;
+}
+
+bool plugin_limit_reached(struct harness_config *h, size_t more)
+{
+	char *error;
+
+	if (h->plugins.n + h->inputs.n + h->roots.n + h->patterns.n + more <
+	    PLUGIN_PATHS_MAX)
+		return false;
+	error = xformat("%s's plugins: they name more than %d paths",
+			h->profile->name, PLUGIN_PATHS_MAX);
+	strings_add_once(&h->errors, error);
+	free(error);
+	return true;
 }
 
 static mode_t type_of(const char *path)

@@ -38,6 +38,16 @@ void plugin_turn_off(struct plugin *p, const char *fmt, ...) PRINTF(2, 3);
 const char *plugin_wrong_field(const struct manifest_fields *fields,
 			       json_object *o);
 
+/* May the project add plugins and marketplaces of its own? */
+bool plugin_trusts(const struct harness_config *h,
+		   const struct project *project);
+
+/*
+ * Have too many plugins and paths been named, with `more` that `h` does not
+ * hold? If so, says that in h->errors.
+ */
+bool plugin_limit_reached(struct harness_config *h, size_t more);
+
 /* The type bits of what is at `path`, or 0. Notes the path as an input. */
 mode_t plugin_probe(struct harness_config *h, const char *path);
 

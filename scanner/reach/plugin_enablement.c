@@ -93,44 +93,71 @@ static void check_namesakes(const struct harness_config *h, struct plugin *p)
 }
 
 /* NAME, NAME@MARKET, or a map of `name`, `marketplace` and `version`. */
-static bool provides(const struct plugin *other, const struct plugin *p,
-		     json_object *need)
+static char *needed_id(const struct plugin *p, json_object *need)
 {
 	struct span rest = json_text(need, ""), name = json_text(need, "name");
 	struct span market = json_text(need, "marketplace");
-	const char *range = json_str(need, "version");
-	const char *version = json_str(other->manifest, "version");
 
 	if (span_cut(&rest, '@', &name) && !span_starts(rest, "^"))
 		span_cut(&rest, '@', &market);
-	if (other->off || !span_is(name, other->name))
+	/* A plugin from no marketplace takes one of that name from any. */
+	if (!market.n && !p->by_default)
+		market = span_of(p->market);
+	return xformat("%.*s%s%.*s", (int)name.n, name.p, market.n ? "@" : "",
+		       (int)market.n, market.p);
+}
+
+static bool provides(const struct plugin *p, const char *range)
+{
+	const char *version;
+
+	if (!p || p->off)
 		return false;
-	if (market.n ? !span_is(market, other->market)
-		     : !p->by_default && !str_eq(p->market, other->market))
-		return false;
-	version = version ? version : json_str(other->entry, "version");
+	version = json_str(p->manifest, "version");
+	version = version ? version : json_str(p->entry, "version");
 	return !range || semver_satisfies(version, range);
 }
 
 /* Returns whether it turned the plugin off. */
-static bool check_dependencies(const struct harness_config *h, struct plugin *p,
-			       const char *key)
+static bool check_needs(struct plugin *p, const struct table *by_id,
+			const char *key)
 {
 	if (p->off)
 		return false;
 	JSON_EACH (need, json_get(p->form ? p->manifest : p->entry, key)) {
-		const char *name = json_str(need.v, "name");
-		bool met = false;
+		char *id = needed_id(p, need.v);
 
-		EACH (other, h->plugins)
-			met = met || provides(*other, p, need.v);
-		if (!met)
+		if (!provides(table_get(by_id, span_of(id)),
+			      json_str(need.v, "version")))
 			plugin_turn_off(
 				p,
 				"it needs '%s', which does not load as asked",
-				name ? name : json_text(need.v, "").p);
+				id);
+		free(id);
 	}
 	return p->off;
+}
+
+static void check_dependencies(const struct harness_config *h, const char *key)
+{
+	struct table by_id = { 0 };
+	bool again = true;
+
+	EACH (p, h->plugins) {
+		char *id = plugin_id(*p);
+
+		if (!(*p)->off) {
+			table_put(&by_id, span_of(id), *p);
+			table_put(&by_id, span_of((*p)->name), *p);
+		}
+		free(id);
+	}
+	while (again) {
+		again = false;
+		EACH (p, h->plugins)
+			again |= check_needs(*p, &by_id, key);
+	}
+	table_release(&by_id, NULL);
 }
 
 void plugin_enablement_apply(struct harness_config *h,
@@ -140,7 +167,6 @@ void plugin_enablement_apply(struct harness_config *h,
 	char *file =
 		rules->switches ? path_expand(NULL, rules->switches) : NULL;
 	json_object *switches = NULL;
-	bool again = rules->dependencies;
 
 	if (file && project->scope == FOR_SESSION)
 		switches = harness_config_read(h, file);
@@ -153,12 +179,8 @@ void plugin_enablement_apply(struct harness_config *h,
 				       project->dirs.v[0]);
 		check_namesakes(h, *each);
 	}
-	while (again) {
-		again = false;
-		EACH (each, h->plugins)
-			again |= check_dependencies(h, *each,
-						    rules->dependencies);
-	}
+	if (rules->dependencies)
+		check_dependencies(h, rules->dependencies);
 	json_object_put(switches);
 	free(file);
 }

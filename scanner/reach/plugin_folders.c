@@ -32,33 +32,6 @@ static char *link_target(struct harness_config *h, const char *folder)
 	return target;
 }
 
-/*
- * The file is {"projects": {TOP: {"hasTrustDialogAccepted": true}}}. It changes
- * all the time, so it is no input. Without it, there is nothing to judge by.
- */
-static void check_trust(struct harness_config *h, struct plugin *p,
-			const char *pattern, const struct project *here)
-{
-	char *path = pattern && here->scope == FOR_SESSION
-			     ? path_expand(NULL, pattern)
-			     : NULL;
-	json_object *root =
-		path ? documents_read(h->documents, path).root : NULL;
-	json_object *projects = json_get(root, "projects");
-	size_t top = here->top < here->dirs.n ? here->top : 0;
-	const char *dirs[] = { here->dirs.v[top], here->main };
-	bool trusted = !projects;
-
-	for (size_t i = 0; i < LEN(dirs) && dirs[i]; i++)
-		trusted |= json_true(json_member(projects, dirs[i]),
-				     "hasTrustDialogAccepted");
-	if (!trusted)
-		plugin_turn_off(p, "the project is not trusted in %s",
-				path_base(path));
-	json_object_put(root);
-	free(path);
-}
-
 static void add_folder(struct harness_config *h, const char *folder,
 		       struct folder_match m)
 {
@@ -67,7 +40,8 @@ static void add_folder(struct harness_config *h, const char *folder,
 	struct stat st;
 	char *target;
 
-	if (file_stat(folder, &st) == 0 && !S_ISDIR(st.st_mode))
+	if (plugin_limit_reached(h, 0) ||
+	    (file_stat(folder, &st) == 0 && !S_ISDIR(st.st_mode)))
 		return;
 	target = link_target(h, folder);
 	p = plugin_new(h, target ? target : folder, m.name, m.market);
@@ -78,7 +52,8 @@ static void add_folder(struct harness_config *h, const char *folder,
 	    !rules->needs_manifest) {
 		plugin_free(p);
 	} else {
-		check_trust(h, p, m.place->trusted_in, m.here);
+		if (m.project && !plugin_trusts(h, m.here))
+			plugin_turn_off(p, "the project is not trusted");
 		PUSH(h->plugins, p);
 	}
 	free(target);

@@ -8,6 +8,7 @@ struct index_search {
 	const struct project *project;
 	const struct plugin_rules *rules;
 	json_object *known;
+	struct table done; /* the ids */
 	VEC(struct marketplace) markets;
 };
 
@@ -103,8 +104,9 @@ static void add_install(struct index_search *s, const struct listed_plugin *l,
 	struct buf other = { 0 };
 	struct plugin *p;
 
-	if (!folder || folder[0] != '/' || str_eq(folder, *loaded) ||
-	    !serves(install, s->project) || !plugin_probe(s->h, folder))
+	if (!folder || folder[0] != '/' || plugin_limit_reached(s->h, 0) ||
+	    str_eq(folder, *loaded) || !serves(install, s->project) ||
+	    !plugin_probe(s->h, folder))
 		return;
 	p = add(s, l, folder, folder);
 	if (recorded)
@@ -174,6 +176,15 @@ static void add_id(struct index_search *s, const char *id,
 	free(name);
 }
 
+static void add_ids(struct index_search *s, json_object *ids,
+		    json_object *installed)
+{
+	JSON_FIELDS (id, ids)
+		if (!plugin_limit_reached(s->h, s->done.n) &&
+		    table_add(&s->done, span_of(id.key)))
+			add_id(s, id.key, json_member(installed, id.key));
+}
+
 static json_object *read_user_file(struct index_search *s, const char *pattern)
 {
 	char *path = pattern && s->project->scope != FOR_REPOSITORY
@@ -199,7 +210,6 @@ void plugin_index_find(struct harness_config *h, const struct project *project)
 	const struct plugin_rules *rules = &h->profile->loading.plugins;
 	struct index_search s = { .h = h, .project = project, .rules = rules };
 	json_object *index = NULL, *installed;
-	struct table done = { 0 };
 
 	if (project->scope != FOR_PROJECT)
 		index = read_user_file(&s, rules->index);
@@ -209,16 +219,10 @@ void plugin_index_find(struct harness_config *h, const struct project *project)
 	s.known = read_user_file(&s, rules->markets.known);
 	installed = json_get(index, "plugins");
 	for (size_t i = 0; rules->enabled && i < h->files.n; i++)
-		JSON_FIELDS (id, json_get(h->files.v[i].root, rules->enabled))
-			if (!table_get(&done, span_of(id.key))) {
-				table_add(&done, span_of(id.key));
-				add_id(&s, id.key,
-				       json_member(installed, id.key));
-			}
-	JSON_FIELDS (id, installed)
-		if (!table_get(&done, span_of(id.key)))
-			add_id(&s, id.key, id.val);
-	table_release(&done, NULL);
+		add_ids(&s, json_get(h->files.v[i].root, rules->enabled),
+			installed);
+	add_ids(&s, installed, installed);
+	table_release(&s.done, NULL);
 	EACH (market, s.markets)
 		marketplace_release(market);
 	free(s.markets.v);

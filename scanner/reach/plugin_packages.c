@@ -98,7 +98,8 @@ static void add_package(struct harness_config *h,
 	struct strings folders = { 0 };
 	char *name;
 
-	if (!source && !(source = json_str(package, "source")))
+	if (plugin_limit_reached(h, 0) ||
+	    (!source && !(source = json_str(package, "source"))))
 		return;
 	name = locate(h, file, source, &folders);
 	EACH (folder, folders) {

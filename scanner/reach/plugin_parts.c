@@ -39,7 +39,7 @@ static void declare(const struct part_search *s, const char *text,
 	const char *folder = s->plugin->folder;
 	char *path;
 
-	if (!text || !*text ||
+	if (!text || !*text || plugin_limit_reached(s->h, out->n) ||
 	    (s->accepted == PATHS_PLAIN && !is_plain(span_of(text))) ||
 	    (s->accepted == PATHS_GLOB && is_one_of(*text, "!+-")))
 		return;

@@ -20,7 +20,9 @@ void plugins_find(struct harness_config *h, const struct project *project)
 	plugin_folders_find(h, project);
 	EACH (p, h->plugins)
 		plugin_parts_check(h, *p);
-	plugin_enablement_apply(h, project);
+	/* The watcher records a plugin whether or not it is on. */
+	if (project->scope == FOR_SESSION || project->scope == FOR_REPOSITORY)
+		plugin_enablement_apply(h, project);
 	EACH (p, h->plugins)
 		if (is_in_scope(*p, project))
 			plugin_parts_add(h, *p);

@@ -44,7 +44,7 @@ test_a_plugin_that_does_not_load_says_why() {
 	put ~/shop/tools/.claude-plugin/plugin.json '{"name":"kit","skills":"skills"}'
 	expect_route claude-code DARK "'skills' in its .claude-plugin/plugin.json is not valid"
 	put ~/shop/tools/.claude-plugin/plugin.json '{"name":"kit","dependencies":["base"]}'
-	expect_route claude-code DARK "it needs 'base'"
+	expect_route claude-code DARK "it needs 'base@shop'"
 	rm -r ~/shop/tools/.claude-plugin
 	put ~/.claude/settings.json '{"enabledPlugins":{"kit@shop":false}}'
 	expect_route claude-code DARK 'see enabledPlugins.kit@shop in ~/.claude/settings.json'
@@ -104,6 +104,8 @@ test_a_project_brings_plugins_of_its_own() {
 	put .claude/settings.json '{"enabledPlugins":{"kit@shop":true},"extraKnownMarketplaces":
 		{"shop":{"source":{"source":"directory","path":"{HOME}/shop"}}}}'
 	expect "$(offered claude-code)" kit:triage
+	put ~/.claude.json '{"projects":{}}'
+	expect "$(offered claude-code)" ''
 	put ~/.claude/projects/p/s1.jsonl '{"type":"user","cwd":"{HOME}/app","sessionId":"s1","uuid":"u1"}'
 	expect "$(recorded skill)" shop/tools/skills/triage
 }
@@ -116,6 +118,23 @@ test_a_plugin_in_a_projects_skills_folder_needs_trust() {
 	expect_route claude-code DARK 'the project is not trusted'
 	put ~/.claude.json '{"projects":{"{HOME}/app":{"hasTrustDialogAccepted":true}}}'
 	expect "$(verdicts claude-code)" REACHABLE
+}
+
+test_the_watcher_follows_a_plugin_that_is_added_or_changed() {
+	start_watcher
+	local_market
+	expect_in "$(recorded skill)" shop/tools/skills/triage
+	make_skill ~/shop/tools/mobile/pack-app
+	put ~/shop/tools/.claude-plugin/plugin.json '{"name":"kit","skills":"./mobile"}'
+	expect_in "$(recorded skill)" shop/tools/mobile/pack-app
+}
+
+test_too_many_declared_paths_are_reported() {
+	local_market
+	mkdir ~/shop/tools/.claude-plugin
+	jq -n '{name: "kit", agents: [range(20000) | "./\(.).md"]}' >~/shop/tools/.claude-plugin/plugin.json
+	expect "$(judged claude-code '"\(.blind) \(.unreadable[0])"')" \
+		"true claude-code's plugins: they name more than 10000 paths"
 }
 
 test_gemini_extensions() {
