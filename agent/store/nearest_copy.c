@@ -229,7 +229,8 @@ static bool is_memory_of(const struct version *v, const char *dir)
 	bool is;
 
 	for (char *c = folder + 1; c[1]; c++)
-		*c = is_alnum(*c) ? *c : '-';
+		if (!is_alnum(*c))
+			*c = '-';
 	is = v->kind == KIND_MEMORY && strstr(v->logical_path, folder);
 	free(folder);
 	return is;
