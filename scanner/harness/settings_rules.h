@@ -12,10 +12,10 @@ struct settings_layer {
 	char *include; /* the key by which a JSON5 file takes in others */
 	enum search search;
 	bool json5;
-	bool strict; /* it is ignored if it has a comment or a last comma */
+	bool strict; /* a comment, a last comma or a wrong choice voids it */
 };
 
-/* A file is ignored if a member of the map at `key` has any other value. */
+/* The values that a strict file may give the members of the map at `key`. */
 struct settings_choice {
 	char *key;
 	struct strings values; /* as JSON */

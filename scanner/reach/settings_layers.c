@@ -45,8 +45,9 @@ static void add_file(struct harness_config *h,
 		file.root = harness_config_read_json5(h, path);
 	else
 		file.root = harness_config_read(h, path);
-	if (has_wrong_choice(&h->profile->loading.settings, file.root) ||
-	    (layer->strict && is_lax(h, path))) {
+	if (layer->strict &&
+	    (is_lax(h, path) ||
+	     has_wrong_choice(&h->profile->loading.settings, file.root))) {
 		json_object_put(file.root);
 		return;
 	}

@@ -105,13 +105,15 @@ test_claude_code_reads_each_settings_file_from_its_own_place() {
 	expect "$(offered claude-code)" '[a c f]'
 }
 
-test_claude_code_ignores_a_flawed_settings_file() {
+test_claude_code_ignores_a_flawed_settings_file_unless_it_is_managed() {
 	local text
 	make_skill "$CLAUDE/a"
 	for text in '"a": "off", "b": false' '"a": "off",' '"a": "off" /* why */'; do
 		put ~/.claude/settings.json "{\"skillOverrides\": {$text}}"
 		expect "$(offered claude-code)" '[a]'
 	done
+	put "$MANAGED/managed-settings.json" '{"skillOverrides": {"a": "off", "b": false}}'
+	expect "$(offered claude-code)" '[]'
 }
 
 test_only_managed_settings_can_shut_out_the_users_skills() {
