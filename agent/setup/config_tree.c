@@ -47,7 +47,7 @@ static int mark_uneditable(const struct config_tree *tree, struct yaml *node)
 	if (node->complex_key)
 		return config_tree_fault(tree, node->start,
 					 "a key must be plain text");
-	if (node->anchored)
+	if (node->anchor)
 		node->type = YAML_ALIAS;
 	if (node->key_only)
 		node->type = YAML_TEXT;

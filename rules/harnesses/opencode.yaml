@@ -143,8 +143,10 @@ loading:
   instructions:
     user:
       - ${XDG_CONFIG_HOME:-~/.config}/opencode/AGENTS.md
+      - ~/.claude/CLAUDE.md
     project: [AGENTS.md]
-    fallback: [CLAUDE.md]
+    fallback: [CLAUDE.md, CONTEXT.md]
+    first_only: true
   files:
     - {kind: instructions, setting: instructions}
     - kind: subagent
@@ -152,11 +154,16 @@ loading:
     - kind: subagent
       path: ${OPENCODE_CONFIG_DIR}/agent*/**/*.md
     - {kind: subagent, path: .opencode/agent*/**/*.md}
+    - {kind: subagent, path: ~/.opencode/agent*/**/*.md}
+    - kind: subagent
+      path: ${XDG_CONFIG_HOME:-~/.config}/opencode/mode*/*.md
+    - {kind: subagent, path: .opencode/mode*/*.md}
     - kind: command
       path: ${XDG_CONFIG_HOME:-~/.config}/opencode/command*/**/*.md
     - kind: command
       path: ${OPENCODE_CONFIG_DIR}/command*/**/*.md
     - {kind: command, path: .opencode/command*/**/*.md}
+    - {kind: command, path: ~/.opencode/command*/**/*.md}
 hook:
   file: plugins/skilltrail.js
   kind: plugin

@@ -90,7 +90,7 @@ loading:
     user:
       - ${PI_CODING_AGENT_DIR:-~/.pi/agent}/AGENTS.md
       - ${PI_CODING_AGENT_DIR:-~/.pi/agent}/CLAUDE.md
-    project: [AGENTS.md, CLAUDE.md]
+    project: [AGENTS.md, AGENTS.MD, CLAUDE.md, CLAUDE.MD]
     first_only: true
     search: all
   files:

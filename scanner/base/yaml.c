@@ -115,7 +115,6 @@ static struct yaml *add_item(struct yaml_reader *r, struct yaml *node)
 static void set_anchor(struct yaml *node, const yaml_char_t *name)
 {
 	str_set(&node->anchor, (const char *)name);
-	node->anchored = name && node->type != YAML_ALIAS;
 }
 
 /* Reads the value that the current event starts. */

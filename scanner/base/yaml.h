@@ -12,7 +12,6 @@ struct yaml {
 	enum yaml_type type;
 	bool plain;	  /* a scalar with neither quotes nor a tag */
 	bool bracketed;	  /* a list or map in [] or {} */
-	bool anchored;	  /* has an &anchor */
 	bool key_only;	  /* a member without a colon, as in {a, b} */
 	const char *file; /* borrowed from the caller of yaml_parse() */
 	size_t line;

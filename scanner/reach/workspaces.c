@@ -41,6 +41,8 @@ static void add_agent(struct agents *all, const char *name, json_object *entry,
 /* The list is a map from ids to entries, or a list of entries with an "id". */
 static void list_agents(const struct harness_config *h, struct agents *all)
 {
+	bool has_default = false;
+
 	EACH (file, h->files)
 		EACH (key, h->profile->loading.agents.listed_in) {
 			json_object *list = json_get(file->root, *key);
@@ -51,7 +53,11 @@ static void list_agents(const struct harness_config *h, struct agents *all)
 				add_agent(all, json_str(item.v, "id"), item.v,
 					  file->path);
 		}
-	if (all->n == 1)
+	EACH (agent, *all)
+		has_default |= agent->is_default;
+	/* Of several in a map, none is the default unless it says so. */
+	if (all->n && !has_default &&
+	    (all->n == 1 || json_get(all->v[0].entry, "id")))
 		all->v[0].is_default = true;
 }
 

@@ -127,6 +127,15 @@ test_opencode_reads_the_last_list_of_paths_and_every_permission() {
 	expect "$(offered opencode)" first
 }
 
+test_instructions_under_their_other_names_are_searched() {
+	skills "$ROOT" one two three
+	put ~/.claude/CLAUDE.md 'Use the `one` skill.'
+	put CONTEXT.md 'Use the `two` skill.'
+	put AGENTS.MD 'Use the `three` skill.'
+	expect "$(judged opencode '[.routes[].name] | join(" ")')" 'one two'
+	expect "$(judged pi '.routes[].name')" three
+}
+
 test_pi_filters_each_scope_by_its_own_settings() {
 	skills ~/.pi/agent/skills minus g-one g-two kept group/ignored twice
 	skills ~/extra twice
@@ -217,6 +226,8 @@ test_every_workspace_of_openclaw_is_recorded_as_it_appears() {
 	expect_in "$(recorded)" .openclaw-work/workspace/skills/fourth
 	expect_in "$(recorded)" extra/third
 	expect_not_in "$(recorded)" not-a-root
+	put ~/.openclaw/agents.json5 "{list: [{id: 'b'}, {id: 'a'}]}"
+	expect "$(offered openclaw)" first
 	skills "$ROOT" personal
 	expect "$(OPENCLAW_PROFILE=work offered openclaw)" 'fourth third'
 }

@@ -67,6 +67,7 @@ void fuzz_json(struct span in)
 	REQUIRE(o || problem);
 	json_object_put(o);
 	check_document(document_json(in));
+	check_document(document_json5(in));
 	check_escaping(in);
 }
 
