@@ -214,6 +214,42 @@ TEST(a_fault_is_placed_by_the_line_of_the_file)
 	frontmatter_release(&f);
 }
 
+TEST(a_dialect_mends_only_what_it_is_told_to)
+{
+	static const char rules[] =
+		"{closing: anywhere, tabs: true, "
+		"one_line: true, maps: [m], quote: ':[ ]@'}";
+	static const struct {
+		const char *text, *name;
+		unsigned faults;
+	} rows[] = {
+		{ "---\nname: @it's\n---\n", "@it's", 0 },
+		{ "---\nname: a: b\n---\n", "a: b", BIT(YAML) },
+		{ "---\nname: a --- b\n---\n", "a", 0 },
+		{ "---\nname: a   b\n---\n", "a b", 0 },
+		{ "---\nname: a\nm:\n\tk: v\n---\n", "a", 0 },
+		{ "---\nname: a\nm: [v]\n---\n", "a", BIT(ODD_FIELD) },
+	};
+	struct frontmatter f;
+	struct dialect d;
+	struct yaml map;
+
+	assert_int_equal(yaml_parse(&map, "rules", span_of(rules)), 0);
+	assert_int_equal(dialect_read(&d, &map), 0);
+	for (size_t i = 0; i < LEN(rows); i++) {
+		frontmatter_parse(&f, span_of(rows[i].text));
+		assert_true(dialect_matters(&d, &f));
+		frontmatter_release(&f);
+		frontmatter_parse_as(&f, span_of(rows[i].text), &d);
+		assert_string_equal(f.name, rows[i].name);
+		assert_int_equal(f.faults & ~BIT(NO_DESCRIPTION),
+				 rows[i].faults);
+		frontmatter_release(&f);
+	}
+	dialect_release(&d);
+	yaml_release(&map);
+}
+
 TEST(random_text_gives_a_result_or_a_cause)
 {
 	for (int i = 0; i < 5000; i++) {
@@ -248,6 +284,7 @@ int main(void)
 		RUN(toml_nesting_is_bounded),
 		RUN(front_matter_faults_are_named_and_the_name_is_still_read),
 		RUN(a_fault_is_placed_by_the_line_of_the_file),
+		RUN(a_dialect_mends_only_what_it_is_told_to),
 		RUN(random_text_gives_a_result_or_a_cause),
 	};
 
