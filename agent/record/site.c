@@ -1,6 +1,5 @@
 #include "agent/record/site.h"
 
-#include <fnmatch.h>
 #include <sys/stat.h>
 
 #include "scanner/base/clock.h"
@@ -64,33 +63,54 @@ static void stamp_add(struct stamp *stamp, const char *path)
 		stamp->latest = MAX(stamp->latest, changed);
 }
 
-/* These folders are not watched, so a rescan finds what appears in them. */
-static uint64_t hash_above_home(const struct mirror *m)
+static uint64_t hash_matches(const char *pattern)
 {
-	struct stamp stamp = { 0 };
-	char *dir = xstrdup(m->home);
-
-	while (path_up(dir))
-		stamp_add(&stamp, dir);
-	free(dir);
-	return stamp.hash;
-}
-
-/* Other names come and go in that folder, which may be the home directory. */
-static uint64_t hash_matches(struct mirror *m, const char *pattern)
-{
-	char *parent = xstrdup(pattern);
-	struct node *dir =
-		path_up(parent) ? mirror_resolve(m, m->root, parent) : NULL;
+	struct strings paths = { 0 };
 	uint64_t hash = 0;
 
-	if (dir && dir->type == NODE_DIR && mirror_list(m, dir))
-		EACH (child, dir->children)
-			if ((*child)->type != NODE_MISSING &&
-			    fnmatch(path_base(pattern), (*child)->name, 0) == 0)
-				hash += hash_bytes(span_of((*child)->name));
-	free(parent);
+	path_glob_last(pattern, &paths);
+	EACH (path, paths)
+		hash += hash_bytes(span_of(*path));
+	strings_release(&paths);
 	return hash;
+}
+
+/* Those folders are not watched, so a rescan finds what appears in them. */
+static uint64_t hash_above_home(const struct mirror *m)
+{
+	static const char *const names[] = { ".*", "*.md" };
+	char *dir = xstrdup(m->home);
+	uint64_t hash = 0;
+
+	while (path_up(dir))
+		for (size_t i = 0; i < LEN(names); i++) {
+			char *pattern = path_join(dir, names[i]);
+
+			hash += hash_matches(pattern);
+			free(pattern);
+		}
+	free(dir);
+	return hash;
+}
+
+/*
+ * An input that ends in '*' is the names that fit it. Every program writes in
+ * the home directory, so there those are left to a rescan.
+ */
+static void watch_input(struct found_skill *inputs, struct mirror *m,
+			const char *path)
+{
+	char *folder;
+
+	if (!span_ends(span_of(path), "*")) {
+		found_skill_add_path(inputs, m, path);
+		return;
+	}
+	folder = xstrdup(path);
+	if (path_up(folder) &&
+	    !path_below(path_home() ? path_home() : "/", folder))
+		found_skill_add_path(inputs, m, folder);
+	free(folder);
 }
 
 static struct stamp stamp_of(const struct site *site, struct mirror *m)
@@ -99,7 +119,7 @@ static struct stamp stamp_of(const struct site *site, struct mirror *m)
 
 	EACH (path, site->places.inputs)
 		if (span_ends(span_of(*path), "*"))
-			stamp.hash += hash_matches(m, *path);
+			stamp.hash += hash_matches(*path);
 		else if (mirror_resolve(m, m->root, *path))
 			stamp_add(&stamp, *path);
 	return stamp;
@@ -113,10 +133,7 @@ bool site_is_stale(struct site *site, struct mirror *m)
 	bool stale;
 
 	EACH (path, site->places.inputs)
-		if (span_ends(span_of(*path), "*"))
-			inputs.state += hash_matches(m, *path);
-		else
-			found_skill_add_path(&inputs, m, *path);
+		watch_input(&inputs, m, *path);
 	if (site->checked && inputs.state == site->state)
 		return false;
 	stamp = stamp_of(site, m);
