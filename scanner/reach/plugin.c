@@ -245,9 +245,10 @@ struct plugin *plugin_new(struct harness_config *h, const char *folder,
 	if (p->form && p->form->contained)
 		p->bound = path_real(folder);
 	if (!p->prefix)
-		p->prefix = xstrdup(name && !(p->form && p->form->name)
-					    ? name
-					    : path_base(folder));
+		p->prefix =
+			xstrdup(name && (p->off || !p->form || !p->form->name)
+					? name
+					: path_base(folder));
 	p->name = xstrdup(name ? name : p->prefix);
 	str_set(&p->market, market);
 	return p;

@@ -62,8 +62,7 @@ static void find_global(struct harness_config *h, const char *name,
 	strings_release(&dirs);
 }
 
-/* Adds the folders that may hold the package, and returns what identifies it.
- */
+/* Adds the folders that may hold the package, and returns its identity. */
 static char *locate(struct harness_config *h, const struct settings_file *file,
 		    const char *source, struct strings *folders)
 {

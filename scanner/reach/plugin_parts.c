@@ -2,6 +2,9 @@
 
 #include "scanner/base/path.h"
 
+/* How deep to look for the skills of a broken manifest. */
+#define UNDECLARED_DEPTH 6
+
 /* One kind of item in one plugin. */
 struct part_search {
 	struct harness_config *h;
@@ -50,8 +53,7 @@ static void declare(const struct part_search *s, const char *text,
 		free(path);
 }
 
-/* The value is a path, a list of paths, or for commands {NAME: {"source":
- * PATH}}. */
+/* A path, a list of paths, or for commands {NAME: {"source": PATH}}. */
 static void read_declared(const struct part_search *s, json_object *value,
 			  struct declared *out)
 {
@@ -216,9 +218,22 @@ static const struct plugin_parts *parts_of(const struct harness_config *h,
 
 void plugin_parts_add(struct harness_config *h, struct plugin *p)
 {
-	EACH (part, *parts_of(h, p))
-		add_part(&(struct part_search){
-			h, p, part, h->profile->loading.plugins.paths });
+	static const struct plugin_part anywhere = { .kind = KIND_SKILL,
+						     .depth =
+							     UNDECLARED_DEPTH };
+	struct part_search s = { .h = h,
+				 .plugin = p,
+				 .accepted =
+					 h->profile->loading.plugins.paths };
+
+	EACH (part, *parts_of(h, p)) {
+		s.part = part;
+		add_part(&s);
+	}
+	/* A manifest that cannot be read may have declared any of them. */
+	s.part = &anywhere;
+	if (p->form && p->off && !json_first_field(p->manifest).key)
+		add_root(&s, (struct declared_path){ p->folder, NULL }, NULL);
 }
 
 static void check_key(struct plugin *p, const char *key)

@@ -19,8 +19,7 @@ bool plugin_root_holds(const struct harness_root *root,
 	return holds;
 }
 
-/* The name that a manifest directly in `dir` gives, or NULL. A missing file is
- * lax. */
+/* The name in a manifest of `dir`, or NULL. A missing file reads as lax. */
 static char *manifest_name(const struct harness_config *h, const char *dir)
 {
 	char *name = NULL;

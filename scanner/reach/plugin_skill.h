@@ -1,5 +1,4 @@
-/* What belonging to a plugin does to a skill: its name, and whether it loads.
- */
+/* How a skill's plugin changes its name, and whether it loads. */
 #ifndef REACH_PLUGIN_SKILL_H
 #define REACH_PLUGIN_SKILL_H
 

@@ -45,6 +45,11 @@ test_a_plugin_that_does_not_load_says_why() {
 	expect_route claude-code DARK "'skills' in its .claude-plugin/plugin.json is not valid"
 	put ~/shop/tools/.claude-plugin/plugin.json '{"name":"kit","dependencies":["base"]}'
 	expect_route claude-code DARK "it needs 'base@shop'"
+	make_skill ~/shop/tools/mobile/pack-app
+	route_to kit:pack-app
+	put ~/shop/tools/.claude-plugin/plugin.json '{"name":"kit","skills":"./mobile"'
+	expect_route claude-code DARK 'cannot read its .claude-plugin/plugin.json'
+	route_to kit:triage
 	rm -r ~/shop/tools/.claude-plugin
 	put ~/.claude/settings.json '{"enabledPlugins":{"kit@shop":false}}'
 	expect_route claude-code DARK 'see enabledPlugins.kit@shop in ~/.claude/settings.json'
