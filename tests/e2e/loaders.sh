@@ -159,6 +159,12 @@ test_a_setting_cannot_make_the_home_directory_a_root() {
 	expect "$(offered pi)" ''
 }
 
+test_a_setting_lists_only_so_many_roots() {
+	put .pi/settings.json "$(jq -cn '{skills: [range(100000) | "r\(.)"]}')"
+	run 3 reach --harness pi
+	expect_in "$OUT" "the setting 'skills' lists more than 256 roots"
+}
+
 test_hermes_reads_anchors_platforms_and_quoted_lists() {
 	skills ~/.hermes/skills merged in-cli in-chat
 	with_field ~/.hermes/skills/capital 'platforms: [Linux]'
@@ -256,11 +262,11 @@ test_openclaw_offers_a_skill_only_if_its_needs_are_met() {
 }
 
 test_openclaw_follows_only_links_that_stay_inside() {
-	local root=~/.openclaw/workspace/skills
-	skills $root/.store inside
+	local dir=~/.openclaw/workspace/skills
+	skills $dir/.store inside
 	skills ~/allowed allowed
 	skills ~/away away
-	ln -s .store/inside ~/allowed/allowed ~/away/away $root
+	ln -s .store/inside ~/allowed/allowed ~/away/away $dir
 	put ~/.openclaw/openclaw.json "{skills: {load: {allowSymlinkTargets: ['~/allowed']}}}"
 	expect "$(offered openclaw)" 'allowed inside'
 	put ~/.openclaw/workspace/AGENTS.md 'Use the `away` skill.'
