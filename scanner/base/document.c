@@ -9,7 +9,7 @@
 #define DOCUMENT_MAX (4 * MIB)
 
 /* What all the aliases of a document may stand for, in values and bytes. */
-#define ALIASED_MAX (256 * 1024)
+#define ALIASED_MAX (MIB / 4)
 
 /* A value that has an anchor. Its aliases share it. */
 struct anchored {
