@@ -116,11 +116,9 @@ def _compare(top: Path, seed: int, name: str) -> Result:
     add_settings(lay, add_plugins(lay))
     (top / "layout.txt").write_text("\n".join(lay.log) + "\n")
     stamps = _stamp(lay.lab)
-    real, unsure = _ask_harness(lay, stamps)
-    # A session may copy a plugin anew. Such a file has its source's stamp.
-    for file in {f for files in real.values() for f in files} - set(stamps):
-        stamps[file] = next(m for m in real if file in real[m])
+    # A session changes the harness's records, so `reach` must look first.
     ours, reasons = _ask_reach(lay.lab, stamps)
+    real, unsure = _ask_harness(lay, stamps)
     result = Result(unidentified=len(unsure))
     for skill in lay.skills:
         if skill.mark in unsure:
