@@ -185,6 +185,30 @@ static void walk(struct transcript_watch *t, const struct profile *profile,
 }
 
 /*
+ * Gives `dir` the children that fit a pattern. Every program writes in the home
+ * directory, so that is not listed, and a new name there waits for a rescan.
+ */
+static void find_children(struct transcript_watch *t, struct node *dir,
+			  const char *pattern)
+{
+	char *path = node_path(dir), *whole = path_join(path, pattern);
+	struct strings found = { 0 };
+
+	if (!path_below(t->mirror.home, path)) {
+		if (!mirror_list(&t->mirror, dir))
+			coverage_add_unreadable(&t->obstacles, path,
+						dir->error);
+	} else if (dir->tick > t->tick) {
+		path_glob_last(whole, &found);
+	}
+	EACH (each, found)
+		mirror_resolve(&t->mirror, dir, path_base(*each));
+	strings_release(&found);
+	free(whole);
+	free(path);
+}
+
+/*
  * A component of the folder's path that has a "*" stands for each folder that
  * matches it. The first `known` bytes are names, whatever they hold.
  */
@@ -206,9 +230,7 @@ static void walk_kind(struct transcript_watch *t, const struct profile *profile,
 	} else if (dir->type == NODE_DIR && !star) {
 		walk(t, profile, kind, dir, kind->depth, turn);
 	} else if (dir->type == NODE_DIR) {
-		if (!mirror_list(&t->mirror, dir))
-			coverage_add_unreadable(&t->obstacles, path,
-						dir->error);
+		find_children(t, dir, pattern);
 		for (size_t i = 0; i < dir->children.n; i++) {
 			const char *name = dir->children.v[i]->name;
 			char *one = xformat("%s/%s%s", path, name, end);

@@ -301,6 +301,19 @@ test_a_profile_that_appears_has_sessions_and_reviews() {
 	expect_review
 }
 
+test_looking_for_profiles_watches_no_file_in_the_home() {
+	local watch
+	configure 'backend: inotify'
+	mkdir -p ~/.openclaw-work/agents
+	start_watcher
+	sync_now
+	watch=$({ cat "/proc/$WATCHER"/fdinfo/* 2>/dev/null || true; } |
+		grep " ino:$(printf %x "$(stat -c %i ~)") ")
+	watch=${watch#* mask:}
+	# IN_MODIFY and IN_CLOSE_WRITE
+	expect "$((0x${watch%% *} & 0xa))" 0
+}
+
 test_a_review_is_named_if_its_rows_are_read_first() {
 	configure 'settle: 1s'
 	start_watcher
