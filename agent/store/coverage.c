@@ -65,18 +65,28 @@ void coverage_add(struct coverage_notes *list, const char *cause,
 					     xstrdup(detail) });
 }
 
+/* The readers of transcripts give some numbers a meaning of their own. */
+static const char *describe_error(int error)
+{
+	switch (error) {
+	case EBUSY:
+		return "the database is locked";
+	case EBADMSG:
+		return "not a sound SQLite database";
+	case EILSEQ:
+		return "the compressed data is cut short or corrupt";
+	case ENOMSG:
+		return "its lines end in CR alone; convert them to LF";
+	default:
+		return strerror(error);
+	}
+}
+
 void coverage_add_unreadable(struct coverage_notes *list, const char *path,
 			     int error)
 {
-	const char *detail =
-		error == EBUSY	   ? "the database is locked"
-		: error == EBADMSG ? "not a sound SQLite database"
-		: error == EILSEQ
-			? "the compressed data is cut short or corrupt"
-			: strerror(error);
-
 	if (error != ENOENT && error != ENOTDIR)
-		coverage_add(list, "unreadable", path, detail);
+		coverage_add(list, "unreadable", path, describe_error(error));
 }
 
 static void coverage_note_release(struct coverage_note *n)

@@ -1,4 +1,5 @@
 /* A transcript in JSON Lines. A position is the offset of a line. */
+#include <errno.h>
 #include <fcntl.h>
 #include <unistd.h>
 
@@ -129,6 +130,15 @@ static size_t junk_length(struct span line)
 	return torn.n && !is_one_of(torn.p[torn.n - 1], ":,[") ? at : line.n;
 }
 
+/* A last line that is no record may yet become one, unless a CR divides it. */
+static enum cursor_result step_unended(struct span line)
+{
+	if (!span_has(span_trim(line), "\r"))
+		return STEP_END;
+	errno = ENOMSG;
+	return STEP_FAILED;
+}
+
 static enum cursor_result lines_step(struct cursor *c, json_object **record)
 {
 	struct read_window *w = c->data;
@@ -148,7 +158,7 @@ static enum cursor_result lines_step(struct cursor *c, json_object **record)
 		/* A complete last record need not wait for its newline. */
 		if (!span_ends(span_trim(line), "}") ||
 		    !(*record = parse(line)))
-			return STEP_END;
+			return step_unended(line);
 		step = STEP_RECORD;
 	} else if (span_trim(line).n) {
 		*record = parse(line);

@@ -47,6 +47,21 @@ test_lines_that_are_not_records_are_passed_over() {
 	expect_attributed
 }
 
+test_lines_that_end_in_cr_alone_are_named() {
+	begin
+	edit "$SKILL" "$PURGE"
+	cp "$TRANSCRIPT" "$TMPDIR/whole"
+	tr '\n' '\r' <"$TMPDIR/whole" >"$TRANSCRIPT"
+	sync_now
+	run 0 status
+	expect_in "$OUT" "${TRANSCRIPT##*/}"
+	expect_in "$OUT" 'its lines end in CR alone'
+	sed 's/$/\r/' "$TMPDIR/whole" >"$TRANSCRIPT"
+	sync_now
+	expect_attributed
+	expect "$(ask '.notices | length' status)" 0
+}
+
 test_a_line_over_the_limit_is_a_gap() {
 	begin
 	{
