@@ -165,7 +165,7 @@ static struct part decode_part(json_object *o)
 			     .name = json_bytes(o, "name"),
 			     .path = json_bytes(o, "path") };
 
-	if (json_str(o, "kind"))
+	if (item_kind_named(json_str(o, "kind")) < KINDS)
 		part.kind = item_kind_named(json_str(o, "kind"));
 	if (json_get(o, "former"))
 		part.former_path = json_bytes(o, "former");
