@@ -13,7 +13,7 @@
 #define SHELL_ID "shellId: "
 
 /* How many instructions are read, and how many files each is compared with. */
-#define INSTRUCTIONS_MAX 32
+#define INSTRUCTION_TEXTS_MAX 32
 #define INSTRUCTION_FILES_MAX 256
 
 static const struct tool_names tools = {
@@ -180,25 +180,36 @@ static void add_markdown(struct strings *files, const char *dir,
 	free(pattern);
 }
 
-/* Emits the text as that of each file that has it now, or else as a tool's. */
-static void read_instruction(struct reading *r, struct span text,
-			     const struct strings *files)
+struct instruction {
+	struct span text;
+	bool named; /* some file has this text */
+};
+
+/* Emits each text as that of each file that has it now, or else as a tool's. */
+static void emit_instructions(struct reading *r, struct instruction *list,
+			      size_t n, const struct strings *files)
 {
-	bool named = false;
+	size_t longest = 0;
 
-	for (size_t i = 0; i < MIN(files->n, INSTRUCTION_FILES_MAX); i++) {
+	for (size_t i = 0; i < n; i++)
+		longest = MAX(longest, list[i].text.n);
+	for (size_t f = 0; f < MIN(files->n, INSTRUCTION_FILES_MAX); f++) {
 		struct buf content = { 0 };
+		bool read = file_read(files->v[f], &content, longest + 64) == 0;
+		struct span text = span_trim(buf_span(&content));
 
-		if (file_read(files->v[i], &content, text.n + 64) == 0 &&
-		    span_eq(span_trim(buf_span(&content)), text)) {
-			reading_source(r, SOURCE_FILE, span_of(files->v[i]),
-				       text);
-			named = true;
-		}
+		for (size_t i = 0; read && i < n; i++)
+			if (span_eq(text, list[i].text)) {
+				reading_source(r, SOURCE_FILE,
+					       span_of(files->v[f]), text);
+				list[i].named = true;
+			}
 		buf_release(&content);
 	}
-	if (!named)
-		reading_source(r, SOURCE_TOOL, span_of("instructions"), text);
+	for (size_t i = 0; i < n; i++)
+		if (!list[i].named)
+			reading_source(r, SOURCE_TOOL, span_of("instructions"),
+				       list[i].text);
 }
 
 /* The system prompt has the text of instruction files, but not their names. */
@@ -206,7 +217,9 @@ static void read_instructions(struct reading *r, struct span text)
 {
 	const char *cwd = reading_cwd(r), *top = json_str(r->state, "top");
 	struct span path = span_of(r->transcript);
+	struct instruction list[INSTRUCTION_TEXTS_MAX] = { 0 };
 	struct strings files = { 0 };
+	size_t n = 0;
 	char *home;
 
 	if (!span_has(text, INSTRUCTION))
@@ -220,14 +233,13 @@ static void read_instructions(struct reading *r, struct span text)
 		add_markdown(&files, top, "/.github");
 		add_markdown(&files, top, "");
 	}
-	for (int i = 0; i < INSTRUCTIONS_MAX && text.n; i++) {
-		read_instruction(r,
-				 span_trim(span_between(text, INSTRUCTION,
-							INSTRUCTION_END)),
-				 &files);
+	while (n < LEN(list) && text.n) {
+		list[n++].text = span_trim(
+			span_between(text, INSTRUCTION, INSTRUCTION_END));
 		text = span_skip(text, span_find(text, INSTRUCTION_END));
 		text = span_skip(text, span_find(text, INSTRUCTION));
 	}
+	emit_instructions(r, list, n, &files);
 	strings_release(&files);
 	free(home);
 }
