@@ -29,7 +29,9 @@ static const struct call_write *running_at(const struct authorship *a,
 	return found;
 }
 
-/* Can the file be the call's? With no lines, the version must have no writer.
+/*
+ * Is the file left for this call to take? One that adds no lines is only if the
+ * version has no writer yet.
  */
 static bool is_free(const struct authorship *a, const struct delta *d,
 		    const struct delta_file *f, const struct call_write *c)
@@ -64,8 +66,7 @@ void background_find(struct authorship *a, struct recorder *r, struct delta *d)
 			};
 		if (!a->last || c->started > a->last->started)
 			a->last = c;
-		/* The session's sources may be read later: see
-		 * review_session(). */
+		/* This lets review_session() find the version again. */
 		if (!c->used)
 			uses_set_call_write(r->uses, c, v->seq);
 	}

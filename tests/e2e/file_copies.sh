@@ -133,6 +133,24 @@ test_a_plugins_files_belong_to_its_pack() {
 	expect "$(find "$CACHE/1.1.0" -type f | wc -l)" 3
 }
 
+# The profile, and the store without its mark, stand for an older version.
+test_an_upgrade_that_finds_a_plugins_files_makes_no_revision() {
+	local profile=~/.config/skilltrail/rules/harnesses/claude-code.yaml
+	mkdir -p "${profile%/*}"
+	sed -e '/- kind: command$/,/offered:/d' -e '/kind: subagent, path: agents,/d' \
+		"$TOP/rules/harnesses/claude-code.yaml" >"$profile"
+	use_plugin 1.0.0 "$PURGE"
+	expect "$(ask '.packs[].files | length' packs)" 0
+	rm "$profile"
+	sqlite3 "$STATE/store.db" "DELETE FROM meta WHERE name = 'files'"
+	run 0 sync
+	expect "$(changes "$CACHE/1.0.0/commands/ship.md")" found
+	expect "$(ask '.packs[].files | join(" ")' packs)" 'agents/scout.md commands/ship.md'
+	expect "$(ask '.revisions | length' log --pack kit)" 1
+	use_plugin 1.1.0 "$PIPE"
+	expect "$(ask '.revisions | length' log --pack kit)" 2
+}
+
 test_a_repository_of_commands_is_a_pack() {
 	git init -qb main "$UP"
 	echo "$PURGE" >"$UP/ship.md"
