@@ -1,11 +1,11 @@
 #include "agent/record/ingest.h"
 
-#include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "agent/record/forks.h"
 #include "agent/record/locator.h"
+#include "agent/record/scratch.h"
 #include "agent/store/call_write.h"
 #include "agent/store/ledger_row.h"
 #include "agent/store/transcript.h"
@@ -14,9 +14,6 @@
 
 /* An argument this long is prose, not a path, a URL or a pattern. */
 #define PROSE_WORDS 5
-
-/* The most places that one result or one write is traced back to. */
-#define TRACED_MAX 64
 
 void ingest_init(struct ingest *in, struct recorder *r, const char *harness,
 		 int64_t arrived)
@@ -165,116 +162,6 @@ static void store_sources(struct ingest *in, const struct places *places,
 	buf_release(&with_url);
 }
 
-/* The state of tracing one file back through the calls that wrote it. */
-struct scratch_trace {
-	const struct ingest *in;
-	bool shown; /* the file is being read by the model, not copied */
-	struct places *out;
-	char *file;
-	bool replaced; /* the trace is over: a call made all of the file */
-	bool piped;    /* a call filled it from other places */
-	int64_t own; /* the fingerprint of the model's text that replaced it */
-};
-
-/* Takes over `place`, and drops it if it is a repeat. */
-static void add_place(struct places *list, struct place *place)
-{
-	EACH (p, *list)
-		if (p->kind == place->kind &&
-		    str_eq(p->locator, place->locator)) {
-			place_release(place);
-			return;
-		}
-	PUSH(*list, *place);
-}
-
-/*
- * Did this call, which filled a folder above the file, make the file? A folder
- * that an archive was unpacked into may have other files too, so the file's
- * birth time decides. A file that is gone counts if it is only being copied.
- */
-static bool made_file(const struct scratch_trace *t, const struct call_write *c)
-{
-	struct statx st;
-	struct statx_timestamp stamp;
-	int64_t born;
-
-	if (c->scope != SCOPE_TREE || !c->from.n)
-		return false;
-	/* For what was read, a file's own name says more than a folder's. */
-	if (t->shown && c->from.v->kind != SOURCE_WEB)
-		return false;
-	if (c->flags & CALL_WRITE_FOLDER)
-		return true;
-	if (call_write_is_off_clock(c) ||
-	    statx(AT_FDCWD, t->file, 0, STATX_BTIME | STATX_CTIME, &st) < 0)
-		return !t->shown;
-	stamp = st.stx_mask & STATX_BTIME ? st.stx_btime : st.stx_ctime;
-	born = clock_ms((struct timespec){ stamp.tv_sec, stamp.tv_nsec });
-	return born >= c->started - CLOCK_TICK && born - CLOCK_TICK <= c->ended;
-}
-
-/* Goes back through the session's calls on the file, or on a folder above. */
-static void trace_path(struct scratch_trace *t, const char *path, bool above)
-{
-	const struct ingest *in = t->in;
-	struct call_writes made = { 0 };
-
-	call_writes_latest(in->recorder->store, in->session,
-			   recorder_path_key(in->recorder, path), &made);
-	for (size_t i = 0; i < made.n && !t->replaced; i++) {
-		struct call_write *c = &made.v[i];
-
-		/* In a backfill, later calls are stored already. */
-		if ((c->at.transcript == in->at.transcript && in->at.time &&
-		     c->at.time > in->at.time) ||
-		    (above && !made_file(t, c)))
-			continue;
-		t->replaced = above || (c->flags & CALL_WRITE_REPLACES) ||
-			      made_file(t, c);
-		if (t->replaced && !c->from.n)
-			t->own = c->fingerprint;
-		t->piped |= c->from.n > 0;
-		while (c->from.n && t->out->n < TRACED_MAX)
-			add_place(t->out, &c->from.v[--c->from.n]);
-	}
-	call_writes_release(&made);
-}
-
-/*
- * Adds the place that an input stands for. A scratch file, which the session
- * made itself, stands for the places that it was filled from. If the model
- * wrote the file, `own` becomes the fingerprint of the model's text, and the
- * file is added only if it is being `shown`.
- */
-static void trace_input(const struct ingest *in, const struct input *input,
-			bool shown, struct places *out, int64_t *own)
-{
-	struct place place = place_of(in->recorder, input);
-	struct scratch_trace t = { .in = in, .shown = shown, .out = out };
-
-	/* An item in its place is a source, with origins of its own. */
-	if (input->kind == SOURCE_FILE &&
-	    !(place.skill_file &&
-	      (shown || is_item_place(in->recorder, input->locator)))) {
-		char *dir = path_real(input->locator);
-
-		t.file = xstrdup(dir);
-		trace_path(&t, dir, false);
-		/* Stop short of "/", which stands for an unknown path. */
-		while (!t.replaced && path_up(dir) && dir[1])
-			trace_path(&t, dir, true);
-		free(t.file);
-		free(dir);
-	}
-	if (t.replaced && !t.piped && !place.skill_file)
-		*own = t.own;
-	if (!t.replaced || (!t.piped && (shown || place.skill_file)))
-		add_place(out, &place);
-	else
-		place_release(&place);
-}
-
 /* Queues the versions that the call write may explain. */
 static void queue_reviews(struct store *s, const struct call_write *c)
 {
@@ -326,8 +213,8 @@ static void merge_targets(struct ingest *in, const struct action *a,
 				    (t->textless ? 0 : CALL_WRITE_TEXTLESS) |
 				    (t->guess ? 0 : CALL_WRITE_GUESS));
 		EACH (input, t->from)
-			trace_input(in, input, false, &c->from,
-				    &c->fingerprint);
+			scratch_trace_input(in, input, false, &c->from,
+					    &c->fingerprint);
 	}
 }
 
@@ -427,11 +314,11 @@ static void store_call(struct ingest *in, const struct event *e, int64_t call)
 	bool tool = false, credential = false;
 
 	EACH (input, a->sources) {
-		trace_input(in, input, true, &shown, &own);
+		scratch_trace_input(in, input, true, &shown, &own);
 		tool |= input->kind != SOURCE_WEB && input->kind != SOURCE_FILE;
 	}
 	if (a->truncated)
-		trace_input(in, &input_unlisted, true, &shown, &own);
+		scratch_trace_input(in, &input_unlisted, true, &shown, &own);
 	EACH (t, a->targets)
 		credential = credential || (t->scope == SCOPE_PATH &&
 					    is_credential(in, t->path, text));
