@@ -223,12 +223,21 @@ static void parse_skill(struct spec_parser *p, const struct version *v,
 	s->label = buf_detach(&label);
 }
 
+/* As PLUGIN:NAME is written: what follows the colon is no port or path. */
+static bool is_prefixed_name(const char *text)
+{
+	const char *colon = strchr(text, ':');
+
+	return colon && text[0] != '[' && !strpbrk(text, "/?#") &&
+	       colon[1 + strspn(colon + 1, "0123456789")];
+}
+
 static bool looks_like_host(const char *text)
 {
 	struct span host = { text, strcspn(text, "/?#") };
 
-	return host.n && !is_one_of(text[0], ".~") && !span_has(host, "@") &&
-	       !span_has(host, " ") &&
+	return host.n && !is_prefixed_name(text) && !is_one_of(text[0], ".~") &&
+	       !span_has(host, "@") && !span_has(host, " ") &&
 	       (span_has(host, ".") || span_has(host, ":") ||
 		span_is(host, "localhost"));
 }
