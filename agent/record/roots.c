@@ -87,7 +87,27 @@ static void list_all(struct roots *r)
 		list_root(r, *path);
 	for (size_t i = 1; i < r->sites.n; i++)
 		list_site(r, r->sites.v[i]);
-	roots_keep(r->store, &r->paths);
+}
+
+/* Settings that cannot be read may have named a root that we had last time. */
+static void recall_lost(struct roots *r)
+{
+	struct strings stored = { 0 };
+
+	if (r->unread.n)
+		roots_get(r->store, &stored);
+	EACH (path, stored) {
+		struct site *site = table_get_nearest(&r->sites_by_dir, *path);
+
+		if (!site || !site->places.errors.n)
+			site = r->sites.v[0];
+		if (site->places.errors.n &&
+		    !table_get(&r->known, span_of(*path))) {
+			strings_add(&site->places.roots, *path);
+			list_root(r, *path);
+		}
+	}
+	strings_release(&stored);
 }
 
 void roots_add(struct roots *r, const char *path)
@@ -155,6 +175,8 @@ void roots_load(struct roots *r, struct store *s,
 	EACH (dir, projects)
 		add_site(r, *dir, false, &documents);
 	list_all(r);
+	recall_lost(r);
+	roots_keep(s, &r->paths);
 	strings_release(&projects);
 	documents_release(&documents);
 }
@@ -199,8 +221,10 @@ void roots_refresh(struct roots *r, struct mirror *m)
 		}
 		documents_release(&documents);
 	}
-	if (differs)
+	if (differs) {
 		list_all(r);
+		roots_keep(r->store, &r->paths);
+	}
 }
 
 static bool learn_project(struct roots *r, const char *dir)
