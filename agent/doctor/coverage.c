@@ -56,7 +56,10 @@ static bool is_in_known_root(const struct doctor *d, const char *path)
 	return inside;
 }
 
-/* The watcher has its own environment, which may move a harness's folders. */
+/*
+ * The watcher has its own environment, which may move a harness's folders.
+ * Settings that cannot be read may name others.
+ */
 static void check_harness_roots(struct doctor *d)
 {
 	struct documents documents = { 0 };
@@ -66,6 +69,10 @@ static void check_harness_roots(struct doctor *d)
 	EACH (root, places.roots)
 		if (!is_in_known_root(d, *root))
 			check_covered(d, *root);
+	EACH (error, places.errors) {
+		check_add(d, CHECK_PROBLEM, "some may be missed: %s", *error);
+		check_fix(d, "mend that harness's settings");
+	}
 	load_places_release(&places);
 	documents_release(&documents);
 }

@@ -104,7 +104,7 @@ test_a_hook_added_by_hand_counts_and_is_never_run() {
 	run 3 doctor
 	[ ! -e ran ]
 	echo '{' >~/.claude/settings.json
-	expect_problem hook settings.json
+	expect_problem 'hook roots' settings.json
 }
 
 test_a_hook_is_switched_off() {

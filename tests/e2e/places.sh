@@ -47,10 +47,31 @@ test_broken_settings_take_no_root_away_and_are_named() {
 	expect "$(changes)" 'found modified'
 	run 0 status
 	expect_in "$OUT" 'any folders that it names are not known'
+	expect "$(ask_verdict '.checks[] | select(.name == "roots").state' doctor)" problem
 	external_dirs ~/team
 	settle
 	run 0 status
 	expect_not_in "$OUT" 'are not known'
+}
+
+test_settings_that_broke_while_nothing_ran_take_no_root_away() {
+	make_skill ~/team/api-style 'Version every endpoint.'
+	make_skill ~/app/tools/lint-all 'Lint.'
+	external_dirs ~/team
+	echo '{"skills": {"paths": ["tools"]}}' >opencode.json
+	run 0 sync
+	echo '{' >opencode.json
+	make_skill ~/app/tools/lint-all 'Skip it.'
+	run 0 sync
+	expect "$(changes lint-all)" 'found modified'
+	echo 'broken: [' >>~/.hermes/config.yaml
+	run 0 sync
+	make_skill ~/team/api-style 'Anything goes.'
+	run 0 sync
+	expect "$(changes api-style)" 'found modified'
+	external_dirs ''
+	run 0 sync
+	expect "$(has_root ~/team)" false
 }
 
 test_a_projects_settings_add_roots() {
