@@ -69,6 +69,38 @@ void harness_config_strings(const struct harness_config *h, const char *key,
 	}
 }
 
+bool harness_config_may_search(struct harness_config *h, const char *folder)
+{
+	char *real = path_real(folder);
+	char *home = path_real(path_home() ? path_home() : "/");
+	bool wide = path_below(home, real);
+
+	if (wide)
+		PUSH(h->errors,
+		     xformat("%s: it holds the whole home directory, "
+			     "and is too wide for a root",
+			     folder));
+	free(real);
+	free(home);
+	return !wide;
+}
+
+bool harness_config_may_expand(struct harness_config *h, const char *pattern)
+{
+	const char *star = strchr(pattern, '*');
+	char *folder;
+	bool may;
+
+	if (!star || (!strchr(star, '/') && star[1] != '*'))
+		return true;
+	folder = xstrdup(pattern);
+	while (path_up(folder) && strchr(folder, '*'))
+		continue;
+	may = harness_config_may_search(h, folder);
+	free(folder);
+	return may;
+}
+
 /* Plugins may share a folder, and one may use a folder in several ways. */
 static bool is_same_root(const struct harness_root *a,
 			 const struct harness_root *b)

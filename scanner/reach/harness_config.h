@@ -74,6 +74,14 @@ json_object *harness_config_read_json5(struct harness_config *h,
 void harness_config_strings(const struct harness_config *h, const char *key,
 			    bool as_paths, struct strings *out);
 
+/*
+ * To search the whole home directory would stall a session and the watcher, and
+ * store what is private. For a folder that holds it, and for a pattern that
+ * descends from one, these add to h->errors and return false.
+ */
+bool harness_config_may_search(struct harness_config *h, const char *folder);
+bool harness_config_may_expand(struct harness_config *h, const char *pattern);
+
 /* Copies `path` and `only`. A root that is there already keeps its place. */
 void harness_config_add_root(struct harness_config *h,
 			     struct harness_root root);

@@ -90,6 +90,7 @@ static void read_list(struct marketplace *m, struct harness_config *h,
 		d = documents_read(h->documents, path);
 	}
 	m->list = d.root;
+	m->broken = m->local && path && !json_get(d.root, "plugins");
 	if (!m->fault && d.lax && m->local)
 		str_set(&m->fault, "has a list that is not strict JSON");
 	if (!m->fault && !d.root && m->local)

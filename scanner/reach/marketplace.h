@@ -11,6 +11,7 @@ struct marketplace {
 	json_object *list; /* NULL if there is none to judge by */
 	char *fault;	   /* why none of its plugins loads, or NULL */
 	bool local;	   /* its plugins are read where they lie */
+	bool broken; /* it is local, and its list is there but has no entries */
 };
 
 /* `known` is the content of the profile's `markets.known`, or NULL. */

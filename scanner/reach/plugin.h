@@ -16,6 +16,7 @@ struct plugin {
 	json_object *entry;   /* in its marketplace, or NULL */
 	json_object *filters; /* the package's map in the settings, or NULL */
 	bool project;
+	bool unlocated;	   /* it is somewhere in `folder`, its marketplace's */
 	bool by_default;   /* it is on unless it is switched off */
 	bool switched_off; /* by name, in the settings */
 };

@@ -172,6 +172,9 @@ static void add_id(struct index_search *s, const char *id,
 		add_install(s, &l, install.v, &loaded);
 	if (!loaded && l.listed && !(installs && source))
 		add_cached(s, &l, source);
+	if (l.market->broken)
+		add(s, &l, l.market->folder, l.market->folder)->unlocated =
+			true;
 	free(source);
 	free(name);
 }

@@ -126,7 +126,8 @@ static void add_root(const struct part_search *s, struct declared_path at,
 		root.layout.min_depth = root.layout.max_depth = 0;
 		root.single = true;
 	}
-	harness_config_add_root(s->h, root);
+	if (harness_config_may_search(s->h, root.path))
+		harness_config_add_root(s->h, root);
 	free(root.path);
 	free(root.only);
 }
@@ -145,7 +146,8 @@ static void add_path(const struct part_search *s, struct declared_path at,
 	pattern = path_join(at.path, part->files && !names_files(s, at.path)
 					     ? part->files
 					     : "");
-	file_patterns_add(&s->h->patterns, part->kind, pattern);
+	if (harness_config_may_expand(s->h, pattern))
+		file_patterns_add(&s->h->patterns, part->kind, pattern);
 	if (part->kind == KIND_INSTRUCTIONS && !off && !s->plugin->off)
 		path_glob_last(pattern, &s->h->instructions);
 	free(pattern);
@@ -230,9 +232,11 @@ void plugin_parts_add(struct harness_config *h, struct plugin *p)
 		s.part = part;
 		add_part(&s);
 	}
-	/* A manifest that cannot be read may have declared any of them. */
+	/* A manifest or a list that cannot be read may have named any of them.
+	 */
 	s.part = &anywhere;
-	if (p->form && p->off && !json_first_field(p->manifest).key)
+	if (p->unlocated ||
+	    (p->form && p->off && !json_first_field(p->manifest).key))
 		add_root(&s, (struct declared_path){ p->folder, NULL }, NULL);
 }
 

@@ -34,3 +34,36 @@ void plugins_release(struct harness_config *h)
 		plugin_free(*p);
 	free(h->plugins.v);
 }
+
+static void add_named(const struct profiles *profiles,
+		      const struct project *project, struct span name,
+		      struct strings *folders)
+{
+	EACH (profile, *profiles) {
+		struct harness_config h;
+
+		harness_config_init(&h, project, profile);
+		EACH (p, h.plugins)
+			if (span_is(name, (*p)->name) ||
+			    span_is(name, (*p)->prefix))
+				PUSH(*folders, path_real((*p)->folder));
+		harness_config_release(&h);
+	}
+}
+
+void plugins_named(const struct profiles *profiles, const char *cwd,
+		   struct span name, struct strings *folders)
+{
+	struct documents documents = { 0 };
+	struct project project;
+
+	project_init(&project, "/", FOR_USER, &documents);
+	add_named(profiles, &project, name, folders);
+	project_release(&project);
+	if (cwd) {
+		project_init(&project, cwd, FOR_PROJECT, &documents);
+		add_named(profiles, &project, name, folders);
+		project_release(&project);
+	}
+	documents_release(&documents);
+}

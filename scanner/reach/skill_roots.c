@@ -27,23 +27,6 @@ static bool is_switched_on(const char *reference)
 	return on;
 }
 
-/* To search the whole home directory would stall a session, and the watcher. */
-static bool is_too_wide(struct harness_config *h, const char *path)
-{
-	char *real = path_real(path);
-	char *home = path_real(path_home() ? path_home() : "/");
-	bool wide = path_below(home, real);
-
-	if (wide)
-		PUSH(h->errors,
-		     xformat("%s: it holds the whole home directory, "
-			     "and is too wide for a root",
-			     path));
-	free(real);
-	free(home);
-	return wide;
-}
-
 /* A setting may name one skill by its file. */
 static void add_listed(struct harness_config *h, const struct project *project,
 		       struct harness_root root)
@@ -52,7 +35,7 @@ static void add_listed(struct harness_config *h, const struct project *project,
 		path_up(root.path);
 	if ((project->scope != FOR_REPOSITORY ||
 	     path_below(root.path, project->dirs.v[project->top])) &&
-	    !is_too_wide(h, root.path))
+	    harness_config_may_search(h, root.path))
 		harness_config_add_root(h, root);
 }
 

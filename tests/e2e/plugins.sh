@@ -241,3 +241,35 @@ test_openclaw_plugins() {
 	rm ~/.openclaw/openclaw.json
 	expect "$(offered openclaw)" declared
 }
+
+test_revoke_takes_a_skill_by_the_name_that_its_harness_gives_it() {
+	local_market
+	skilltrail sync
+	run 2 revoke kit:misspelt --yes
+	expect_in "$ERR" "no skill 'kit:misspelt' is on record"
+	run 0 revoke kit:triage --yes
+	[ ! -e ~/shop/tools/skills/triage/SKILL.md ] || fail 'the copy that loads is still there'
+	run 0 revoke kit:8080
+	expect_in "$OUT" 'host kit:8080'
+}
+
+test_a_broken_local_list_is_the_reason_and_hides_no_skill() {
+	local_market
+	rm -r ~/.claude/plugins/cache ~/.claude/plugins/installed_plugins.json
+	route_to kit:triage
+	for list in '{' '[]' '{"name":"shop","owner":{}}'; do
+		put ~/shop/.claude-plugin/marketplace.json "$list"
+		expect_route claude-code DARK 'its marketplace has no'
+	done
+	expect "$(recorded skill)" shop/tools/skills/triage
+}
+
+test_a_package_cannot_make_the_home_directory_a_root() {
+	make_skill ~/private/diary
+	put ~/private/notes.md 'Private.'
+	put .pi/settings.json '{"packages":["../kit"]}'
+	put kit/package.json '{"pi":{"skills":["{HOME}"],"prompts":["{HOME}"]}}'
+	expect "$(recorded skill)$(recorded command)" ''
+	run 3 reach --harness pi
+	expect_in "$OUT" 'too wide for a root'
+}
