@@ -3,10 +3,12 @@
 #include "agent/store/copy.h"
 #include "agent/store/nearest_copy.h"
 #include "agent/store/pack.h"
+#include "scanner/base/dirs.h"
 #include "scanner/base/error.h"
 #include "scanner/base/path.h"
 #include "scanner/base/suggest.h"
 #include "scanner/base/utf8.h"
+#include "scanner/reach/plugins.h"
 
 bool select_enclosing(struct store *s, const char *path, struct version *v)
 {
@@ -96,22 +98,64 @@ static bool is_in_pack(const struct packs *packs, struct span name,
 	return false;
 }
 
-/* PLUGIN:NAME, where the skill's pack or a folder above it has that name. */
-static void by_plugin(struct store *s, const char *text, struct versions *out)
+/* A profile that cannot be read is for other commands to report. */
+static void find_plugins(const char *cwd, struct span name,
+			 struct strings *folders)
+{
+	char *rules_dir = dirs_rules();
+	struct profiles profiles;
+
+	if (profiles_load(&profiles, rules_dir) == 0)
+		plugins_named(&profiles, cwd, name, folders);
+	else
+		error_clear();
+	profiles_release(&profiles);
+	free(rules_dir);
+}
+
+static bool is_in_any(const struct strings *folders, const struct version *v)
+{
+	EACH (folder, *folders)
+		if (path_below(v->path, *folder))
+			return true;
+	return false;
+}
+
+/* A harness calls a command or a subagent by its file's name, without ".md". */
+static void by_any_name(struct store *s, const char *name, struct versions *out)
+{
+	char *file = xformat("%s.md", name);
+
+	versions_named(s, name, out);
+	by_other_name(s, name, out);
+	by_other_name(s, file, out);
+	free(file);
+}
+
+/*
+ * PLUGIN:NAME, where the item's pack or a folder above it has that name, or a
+ * harness gives it to the plugin that holds the item.
+ */
+static void by_plugin(struct store *s, const char *cwd, const char *text,
+		      struct versions *out)
 {
 	const char *name = strchr(text, ':') + 1;
 	struct span plugin = { text, (size_t)(name - 1 - text) };
 	char *folder = xformat("/%.*s/", (int)plugin.n, plugin.p);
 	struct versions named = { 0 };
+	struct strings plugins = { 0 };
 	struct packs packs = { 0 };
 
-	packs_latest(s, &packs);
-	versions_named(s, name, &named);
-	by_other_name(s, name, &named);
+	by_any_name(s, name, &named);
+	if (named.n) {
+		packs_latest(s, &packs);
+		find_plugins(cwd, plugin, &plugins);
+	}
 	EACH (v, named)
 		if (strstr(v->logical_path, folder) ||
-		    is_in_pack(&packs, plugin, v))
+		    is_in_pack(&packs, plugin, v) || is_in_any(&plugins, v))
 			move_to(out, v);
+	strings_release(&plugins);
 	packs_release(&packs);
 	versions_release(&named);
 	free(folder);
@@ -148,8 +192,10 @@ static void find(struct store *s, const char *cwd, const char *text,
 		by_other_name(s, text, out);
 	if (!select_is_path(text) && !keep_skills(out))
 		nearest_files(s, cwd, text, out);
-	if (!select_is_path(text) && !out->n && strchr(text, ':'))
-		by_plugin(s, text, out);
+	if (!select_is_path(text) && !out->n && strchr(text, ':')) {
+		by_plugin(s, cwd, text, out);
+		keep_skills(out);
+	}
 	if (select_is_path(text) || (!out->n && str_eq(text, SKILL_FILE)))
 		by_path(s, cwd, text, out);
 	if (out->n > 1)
@@ -237,9 +283,10 @@ char *select_unknown_message(struct store *s, const char *text)
 	struct versions all = { 0 };
 	struct suggestion closest;
 	struct buf message = { 0 };
-	bool namesake = false;
+	bool namesake = false, has_file = false;
 	int64_t number;
 	char *name = split_number(text, &number);
+	char *file = xformat("%s.md", name);
 
 	suggestion_init(&closest, name);
 	if (!select_is_path(name))
@@ -247,14 +294,17 @@ char *select_unknown_message(struct store *s, const char *text)
 	EACH (v, all) {
 		suggest(&closest, span_of(v->name));
 		namesake |= str_eq(v->name, name);
+		has_file |= str_eq(v->name, file);
 	}
 	buf_addf(&message, "no %s '%s' is on record",
 		 is_markdown(name) ? "file" : "skill", name);
 	if (namesake)
 		buf_adds(&message, " here; name another by its path");
-	else if (*closest.best)
-		buf_addf(&message, "; did you mean '%s'?", closest.best);
+	else if (has_file || *closest.best)
+		buf_addf(&message, "; did you mean '%s'?",
+			 has_file ? file : closest.best);
 	versions_release(&all);
+	free(file);
 	free(name);
 	return buf_detach(&message);
 }

@@ -273,3 +273,20 @@ test_a_package_cannot_make_the_home_directory_a_root() {
 	run 3 reach --harness pi
 	expect_in "$OUT" 'too wide for a root'
 }
+
+test_a_plugin_is_known_by_the_name_in_its_manifest() {
+	local_market
+	rm -r ~/.claude/plugins/cache ~/.claude/plugins/installed_plugins.json
+	put ~/shop/tools/.claude-plugin/plugin.json '{"name":"desk"}'
+	put ~/shop/tools/commands/sort.md 'Sort the reports.'
+	make_skill ~/.claude/skills/triage 'Of my own.'
+	skilltrail sync
+	expect "$(ask '.versions[].path' log desk:triage)" ~/shop/tools/skills/triage
+	expect "$(ask '.versions[].path' log kit:triage)" ~/shop/tools/skills/triage
+	expect "$(ask '.versions[].path' log desk:sort)" ~/shop/tools/commands/sort.md
+	run 2 log sort
+	expect_in "$ERR" "did you mean 'sort.md'?"
+	run 0 resolve desk:triage
+	run 0 revoke desk:triage --yes
+	expect "$(find ~/shop ~/.claude -name SKILL.md)" ~/.claude/skills/triage/SKILL.md
+}
