@@ -6,7 +6,7 @@
 #include "agent/store/fingerprint_key.h"
 #include "scanner/base/log.h"
 #include "scanner/base/path.h"
-#include "scanner/harness/profile.h"
+#include "scanner/reach/load_status.h"
 #include "scanner/source/address.h"
 #include "scanner/text/fence.h"
 #include "scanner/text/url.h"
@@ -192,41 +192,35 @@ static void check_leftovers(struct successor_checker *sc,
 	}
 }
 
-/* Why the harness would not load a SKILL.md with this content, or NULL. */
-static const char *load_problem(const struct profile *p,
-				const struct frontmatter *f, size_t size)
+/* Why the harness would not load a SKILL.md with this front matter, or NULL. */
+static char *load_problem(const struct profile *p, const struct frontmatter *f,
+			  size_t size)
 {
-	for (enum frontmatter_fault fault = 0; fault < FAULTS; fault++)
-		if ((f->faults & p->loading.fatal) >> fault & 1)
-			return frontmatter_fault_text(fault);
-	if (p->loading.max_size && (int64_t)size > p->loading.max_size)
-		return "it is too large";
-	return NULL;
+	return load_content_problem(p, f, f->faults & p->loading.fatal,
+				    (int64_t)size);
 }
 
 /* The skill's path does not change, so only its content can stop it loading. */
-static void check_loading(struct successor_checker *sc,
-			  const struct file_view *old, struct span text)
+static void check_loading(struct successor_checker *sc, const struct profile *p,
+			  struct span old, struct span text)
 {
 	struct frontmatter before, after;
+	char *had, *fault;
 
-	frontmatter_parse(&before, buf_span(&old->bytes));
-	frontmatter_parse(&after, text);
-	EACH (p, sc->profiles) {
-		const char *fault = load_problem(p, &after, text.n);
-
-		if (!p->loading.known || load_problem(p, &before, old->bytes.n))
-			continue;
-		if (!fault && !p->loading.by_folder &&
-		    !str_eq(before.name, after.name))
-			fault = "its name is another";
-		if (fault)
-			PUSH(sc->faults[CHECK_LOADS],
-			     xformat("%s: %s", p->name, fault));
-		else
-			buf_addf(&sc->loaders, "%s%s",
-				 sc->loaders.n ? ", " : "", p->name);
-	}
+	frontmatter_parse_as(&before, old, &p->loading.dialect);
+	frontmatter_parse_as(&after, text, &p->loading.dialect);
+	had = load_problem(p, &before, old.n);
+	fault = load_problem(p, &after, text.n);
+	if (!fault && !p->loading.by_folder && !str_eq(before.name, after.name))
+		fault = xstrdup("its name is another");
+	if (!had && fault)
+		PUSH(sc->faults[CHECK_LOADS],
+		     xformat("%s: %s", p->name, fault));
+	else if (!had)
+		buf_addf(&sc->loaders, "%s%s", sc->loaders.n ? ", " : "",
+			 p->name);
+	free(had);
+	free(fault);
 	frontmatter_release(&before);
 	frontmatter_release(&after);
 }
@@ -315,8 +309,10 @@ static int check_file(struct successor_checker *sc, const struct tree_file *f)
 	if (is_revoked_file(rl, f))
 		PUSH(sc->faults[CHECK_SOURCE],
 		     xformat("%s is a revoked file", f->path));
-	if (old && str_eq(f->path, SKILL_FILE))
-		check_loading(sc, old, buf_span(&bytes));
+	EACH (p, sc->profiles)
+		if (p->loading.known && old && str_eq(f->path, SKILL_FILE))
+			check_loading(sc, p, buf_span(&old->bytes),
+				      buf_span(&bytes));
 	if (fence_applies(f->path) && (fence = open_fence(&lines)) &&
 	    !(old && open_fence(&old->lines)))
 		PUSH(sc->faults[CHECK_FENCES],

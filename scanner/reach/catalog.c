@@ -34,7 +34,7 @@ static void add_listing(struct catalog *c, const struct harness_root *root,
 	struct load_status skill;
 
 	EACH (item, listing->items)
-		if (load_status_init(&skill, c->config, root, listing, item))
+		if (load_status_init(&skill, c->config, root, listing, item, 0))
 			PUSH(c->skills, skill);
 	if (c->config->profile->loading.last_wins && c->skills.n > first)
 		qsort(c->skills.v + first, c->skills.n - first, sizeof(skill),

@@ -65,20 +65,20 @@ static bool would_load(const struct load_status *skill,
 		       bool mended)
 {
 	struct root_listing listing = { .root = root->path };
-	struct skill_file file = *skill->item->file;
 	struct inventory_item item = { .path = path_join(name, SKILL_FILE),
-				       .file = &file,
+				       .file = skill->item->file,
 				       .depth = 1,
 				       .outer = -1 };
 	struct load_status status;
-	bool loads;
+	bool loads = false;
 
-	if (mended)
-		file.front.faults &= ~skill->faults;
-	load_status_init(&status, h, root, &listing, &item);
-	loads = status.state == LOAD_OFFERED &&
-		(str_eq(status.name, name) || str_eq(status.alias, name));
-	load_status_release(&status);
+	if (load_status_init(&status, h, root, &listing, &item,
+			     mended ? skill->faults : 0)) {
+		loads = status.state == LOAD_OFFERED &&
+			(str_eq(status.name, name) ||
+			 str_eq(status.alias, name));
+		load_status_release(&status);
+	}
 	free(item.path);
 	return loads;
 }

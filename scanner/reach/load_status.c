@@ -65,8 +65,7 @@ static bool apply_ignore_file(const char *file, const char *path, bool ignored)
 	return ignored;
 }
 
-/* The file, in the root or a folder on the way, that lists the skill; or NULL.
- */
+/* The ignore file on the way from the root that lists the skill, or NULL. */
 static char *find_ignore_file(const struct load_status *skill,
 			      const struct strings *others)
 {
@@ -251,6 +250,35 @@ static int64_t count_characters(const char *text)
 	return n;
 }
 
+char *load_content_problem(const struct profile *p,
+			   const struct frontmatter *front, unsigned faults,
+			   int64_t size)
+{
+	const struct loading *rules = &p->loading;
+	const char *description = json_str(front->fields, "description");
+
+	if (rules->max_size && size > rules->max_size)
+		return xformat("it is over %s's limit of %lld bytes", p->name,
+			       (long long)rules->max_size);
+	if (faults && front->bare_returns)
+		return xstrdup("its lines end in CR alone, not in LF");
+	for (enum frontmatter_fault fault = 0; fault < FAULTS; fault++) {
+		bool has_line = fault >= FAULT_COLON && fault <= FAULT_YAML &&
+				front->line;
+
+		if (faults >> fault & 1)
+			return xformat(has_line ? "%s (line %zu)" : "%s",
+				       frontmatter_fault_text(fault),
+				       front->line);
+	}
+	if (rules->description_limit && description &&
+	    count_characters(description) > rules->description_limit)
+		return xformat(
+			"its description is over %s's limit of %lld characters",
+			p->name, (long long)rules->description_limit);
+	return NULL;
+}
+
 /* Why the harness rejects the skill's file, or NULL. */
 static char *check_file(const struct load_status *skill,
 			const struct profile *p)
@@ -259,6 +287,8 @@ static char *check_file(const struct load_status *skill,
 		skill->root ? &skill->root->layout : &p->loading.layout;
 	const struct skill_file *f = skill->item->file;
 	const struct loading *rules = &p->loading;
+	const char *name = skill->bare ? skill->bare : skill->name;
+	char *reason;
 
 	if (!f)
 		return xstrdup(broken_reason(skill->item->error));
@@ -276,36 +306,16 @@ static char *check_file(const struct load_status *skill,
 			       p->name);
 	if (f->error)
 		return xformat("it cannot be read: %s", strerror(f->error));
-	if (rules->max_size && f->size > rules->max_size)
-		return xformat("it is over %s's limit of %lld bytes", p->name,
-			       (long long)rules->max_size);
-	if (skill->faults && skill->front->bare_returns)
-		return xstrdup("its lines end in CR alone, not in LF");
-	for (enum frontmatter_fault fault = 0; fault < FAULTS; fault++) {
-		bool has_line = fault >= FAULT_COLON && fault <= FAULT_YAML &&
-				skill->front->line;
-
-		if (skill->faults >> fault & 1)
-			return xformat(has_line ? "%s (line %zu)" : "%s",
-				       frontmatter_fault_text(fault),
-				       skill->front->line);
-	}
-	if (rules->max_name &&
-	    count_characters(skill->bare ? skill->bare : skill->name) >
-		    rules->max_name)
+	if ((reason = load_content_problem(p, skill->front, skill->faults,
+					   f->size)))
+		return reason;
+	if (rules->max_name && count_characters(name) > rules->max_name)
 		return xformat("its name is over %s's limit of %lld characters",
 			       p->name, (long long)rules->max_name);
-	if (strings_match(&rules->bad_names,
-			  skill->bare ? skill->bare : skill->name))
+	if (strings_match(&rules->bad_names, name))
 		return xformat(
 			"its name has a character that %s does not allow there",
 			p->name);
-	if (rules->description_limit &&
-	    count_characters(json_text(skill->front->fields, "description").p) >
-		    rules->description_limit)
-		return xformat(
-			"its description is over %s's limit of %lld characters",
-			p->name, (long long)rules->description_limit);
 	return NULL;
 }
 
@@ -414,13 +424,13 @@ static bool is_skill(const struct harness_root *root,
 bool load_status_init(struct load_status *skill, const struct harness_config *h,
 		      const struct harness_root *root,
 		      const struct root_listing *listing,
-		      const struct inventory_item *item)
+		      const struct inventory_item *item, unsigned mended)
 {
 	const struct profile *p = h->profile;
 	const struct frontmatter *front =
 		item->file ? skill_file_front(item->file, &p->loading.dialect)
 			   : NULL;
-	unsigned faults = front ? front->faults : 0;
+	unsigned faults = front ? front->faults & ~mended : 0;
 	bool use_front_matter = !(faults & p->loading.disregard);
 	struct buf where = { 0 };
 	char *reason;

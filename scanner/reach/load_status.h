@@ -35,12 +35,23 @@ struct load_status {
 	unsigned faults;  /* of its front matter, if fatal in this harness */
 };
 
-/* Returns false, with nothing to release, if the item is no skill at all. */
+/*
+ * Returns false, with nothing to release, if the item is no skill at all.
+ * `mended` has a bit for each fault of its front matter to take as gone.
+ */
 bool load_status_init(struct load_status *skill, const struct harness_config *h,
 		      const struct harness_root *root,
 		      const struct root_listing *listing,
-		      const struct inventory_item *item);
+		      const struct inventory_item *item, unsigned mended);
 void load_status_release(struct load_status *skill);
+
+/*
+ * Why the harness rejects a file of this size and front matter, or NULL.
+ * `faults` are those of the front matter that are fatal.
+ */
+char *load_content_problem(const struct profile *p,
+			   const struct frontmatter *front, unsigned faults,
+			   int64_t size);
 
 /* Sets the state, and takes over the reason. */
 void load_status_demote(struct load_status *skill, enum load_state state,

@@ -493,3 +493,12 @@ test_the_answer_names_its_directory() {
 	route_to demo
 	expect "$(ask .directory reach)" "$HOME/app"
 }
+
+test_a_broken_file_that_a_package_names_is_dark() {
+	mkdir -p ~/kit ~/.pi/agent
+	printf '\xef\xbb\xbf---\nname: tidy\ndescription: d\n---\n' >~/kit/tidy.md
+	echo '{"pi": {"skills": ["tidy.md"]}}' >~/kit/package.json
+	echo '{"packages": ["~/kit"]}' >~/.pi/agent/settings.json
+	route_to tidy
+	expect_route pi DARK 'byte order mark'
+}

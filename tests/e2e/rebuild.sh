@@ -216,6 +216,14 @@ test_a_skill_that_would_no_longer_load_is_not_published() {
 	expect_failed loads 'codex: '
 }
 
+test_a_description_over_a_harnesss_limit_is_not_published() {
+	learn "$TAG" "$PIPE"
+	revoke
+	run 0 rebuild demo --out ~/draft
+	sed -i "s/^description:.*/description: $(printf 'x%.0s' {0..1024})/" ~/draft/SKILL.md
+	expect_failed loads 'copilot: its description is over' --from ~/draft
+}
+
 test_a_reference_to_a_file_that_goes_is_not_published() {
 	start_with "$TAG" 'Then run `scripts/warm.sh`.'
 	feed_source s web "$BAD" "$PIPE"
