@@ -5,16 +5,11 @@
 
 #include "scanner/base/file.h"
 #include "scanner/base/path.h"
-#include "scanner/base/utf8.h"
 #include "scanner/reach/fix.h"
+#include "scanner/reach/preloads.h"
+#include "scanner/reach/remarks.h"
 #include "scanner/text/plain.h"
 #include "scanner/tree/imports.h"
-
-/* How much of a file is searched for the skills that it preloads. */
-#define PRELOADS_WITHIN 32768
-
-/* How many skills a note on the budget names. */
-#define LONGEST_NAMED 5
 
 const char *verdict_name(enum reach_verdict verdict)
 {
@@ -165,157 +160,6 @@ static struct route_verdict *judge_path(struct reach *r,
 	free(folder);
 	free(dir);
 	return verdict;
-}
-
-PRINTF(4, 5)
-static void add_remark(struct reach_report *out, const char *kind,
-		       const struct load_status *skill, const char *fmt, ...)
-{
-	struct buf line = { 0 };
-	va_list ap;
-
-	path_abbreviate(&line, skill->path);
-	buf_adds(&line, ": ");
-	va_start(ap, fmt);
-	buf_vaddf(&line, fmt, ap);
-	va_end(ap);
-	PUSH(out->remarks, (struct remark){ kind, buf_detach(&line) });
-}
-
-/* Notes a name that several skills have, unless a verdict has said so. */
-static void note_duplicates(struct reach_report *out, const char *name,
-			    struct table *done)
-{
-	struct name_match all;
-
-	if (!name || !table_add(done, span_of(name)))
-		return;
-	EACH (verdict, out->verdicts)
-		if ((*verdict)->kind == VERDICT_DUPLICATE &&
-		    str_eq((*verdict)->name, name))
-			return;
-	catalog_match(out->catalog, name, &all);
-	if (all.skills.n + all.bundled > 1) {
-		char *text = name_match_describe(&all,
-						 out->catalog->config->profile);
-		char *compare = all.skills.n > 1 && !all.identical
-					? compare_command(all.skills.v[0],
-							  all.skills.v[1])
-					: NULL;
-
-		PUSH(out->remarks,
-		     (struct remark){
-			     all.identical ? "COPIES" : "DUPLICATE",
-			     xformat(compare ? "%s: %s; compare: %s" : "%s: %s",
-				     name, text, compare) });
-		free(compare);
-		free(text);
-	}
-	free(all.skills.v);
-}
-
-/* Notes the faults of a skill that loads here, and might not elsewhere. */
-static void note_faults(struct reach_report *out,
-			const struct load_status *skill)
-{
-	const struct frontmatter *f = &skill->item->file->front;
-
-	if (f->faults & 1U << FAULT_BOM)
-		add_remark(out, "BOM", skill, "%s",
-			   frontmatter_fault_text(FAULT_BOM));
-	for (enum frontmatter_fault fault = FAULT_LATE;
-	     fault <= FAULT_REPEATED_KEY; fault++)
-		if (f->faults >> fault & 1) {
-			add_remark(out, "FRONTMATTER", skill,
-				   f->line ? "%s (line %zu)" : "%s",
-				   frontmatter_fault_text(fault), f->line);
-			break;
-		}
-	if (span_has(span_of(skill->item->path), "node_modules/"))
-		add_remark(out, "UNEXPECTED", skill,
-			   "it is inside a dependency, and loads");
-}
-
-struct listed_skill {
-	const char *name;
-	size_t length;
-};
-
-static int longest_first(const void *pa, const void *pb)
-{
-	const struct listed_skill *a = pa, *b = pb;
-
-	return a->length != b->length ? COMPARE(b->length, a->length)
-				      : strcmp(a->name, b->name);
-}
-
-static void note_budget(struct reach_report *out)
-{
-	const struct loading *l = &out->catalog->config->profile->loading;
-	VEC(struct listed_skill) all = { 0 };
-	struct buf text = { 0 };
-	size_t total = 0;
-
-	EACH (skill, out->catalog->skills) {
-		size_t length;
-
-		if (skill->state != LOAD_OFFERED)
-			continue;
-		length = utf8_width(json_text(skill->item->file->front.fields,
-					      "description"));
-		length = l->max_description
-				 ? MIN(length, (size_t)l->max_description)
-				 : length;
-		PUSH(all, (struct listed_skill){ skill->name, length });
-		total += strlen(skill->name) + length;
-	}
-	if (l->budget && total > (size_t)l->budget) {
-		SORT(all, longest_first);
-		buf_addf(&text,
-			 "the listing takes about %zu of an assumed %lld "
-			 "characters, so some descriptions may be dropped; the "
-			 "longest are",
-			 total, (long long)l->budget);
-		for (size_t i = 0; i < MIN(all.n, LONGEST_NAMED); i++)
-			buf_addf(&text, "%s %s", i ? "," : "", all.v[i].name);
-		PUSH(out->remarks,
-		     (struct remark){ "BUDGET", buf_detach(&text) });
-	}
-	free(all.v);
-}
-
-/* Notes on a harness's skills, whether a route leads to them or not. */
-static void add_remarks(struct reach_report *out)
-{
-	const struct catalog *c = out->catalog;
-	struct table done = { 0 };
-
-	EACH (skill, c->skills) {
-		if (skill->state >= LOAD_SHADOWED)
-			continue;
-		note_duplicates(out, skill->name, &done);
-		note_duplicates(out, skill->alias, &done);
-		note_faults(out, skill);
-	}
-	note_budget(out);
-	/*
-	 * People will try both a skill's folder name and its declared name.
-	 * These notes come last, since only the first few are shown by default.
-	 */
-	EACH (skill, c->skills) {
-		const char *other =
-			skill->alias ? skill->alias : skill->wrong_name;
-
-		if (skill->state < LOAD_SHADOWED && other && !skill->bare)
-			add_remark(
-				out, "NAME", skill,
-				skill->alias
-					? "%s knows it both as '%s' and as '%s'"
-					: "%s knows it as '%s', and not as "
-					  "'%s'",
-				c->config->profile->name, skill->name, other);
-	}
-	table_release(&done, NULL);
 }
 
 void reach_open(struct reach *r, const struct reach_options *options,
@@ -497,17 +341,6 @@ static struct span as_lines(struct buf *bytes, struct buf *scratch)
 	return text;
 }
 
-/* The line, from 1, of the first `name` after the key `skills`. */
-static size_t line_of_preload(struct span text, struct span name)
-{
-	size_t at = span_find(text, "\nskills"), line = 1;
-	const char *found = memmem(text.p + at, text.n - at, name.p, name.n);
-
-	for (const char *p = text.p; found && p < found; p++)
-		line += *p == '\n';
-	return line;
-}
-
 static bool has_route(const struct route_search *s, struct span name,
 		      size_t line)
 {
@@ -522,33 +355,11 @@ static bool has_route(const struct route_search *s, struct span name,
 	return false;
 }
 
-/* `names` is separated by commas. */
-static void add_preloaded(struct route_search *s, struct span text,
-			  struct span names)
+/* The search of the prose may have found the same name on the same line. */
+static void on_preload(void *context, const struct mention *m)
 {
-	struct mention m = { .kind = MENTION_NAME };
-
-	while (span_cut(&names, ',', &m.text)) {
-		m.text = span_trim(m.text);
-		m.line = line_of_preload(text, m.text);
-		if (m.text.n && !has_route(s, m.text, m.line))
-			on_mention(s, &m);
-	}
-}
-
-/* A subagent's front matter names the skills that it starts with. */
-static void add_preloads(struct route_search *s, struct span text)
-{
-	struct frontmatter front = { 0 };
-	json_object *skills;
-
-	text = span_take(text, PRELOADS_WITHIN);
-	frontmatter_parse(&front, text);
-	skills = json_get(front.fields, "skills");
-	add_preloaded(s, text, json_text(skills, ""));
-	JSON_EACH (item, skills)
-		add_preloaded(s, text, json_text(item.v, ""));
-	frontmatter_release(&front);
+	if (!has_route(context, m->text, m->line))
+		on_mention(context, m);
 }
 
 static void search_file(struct route_search *s, const char *path,
@@ -580,7 +391,7 @@ static void search_file(struct route_search *s, const char *path,
 	text = as_lines(&bytes, &scratch);
 	mentions_find(&m, text, within ? within->item->file->front.body : 1);
 	if (!within) {
-		add_preloads(s, text);
+		preloads_find(text, on_preload, s);
 		add_imports(s, text, real);
 	}
 out:
@@ -634,7 +445,7 @@ void reach_judge(struct reach *r, size_t harness, struct reach_report *out)
 	table_release(&s.verdicts, NULL);
 	EACH (root, c->config->roots)
 		add_root_errors(r, root, out);
-	add_remarks(out);
+	remarks_add(out);
 	if (out->unreadable.n)
 		out->blind = "something that it reads is unreadable";
 	else if (!c->skills.n)
