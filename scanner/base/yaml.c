@@ -362,6 +362,24 @@ int yaml_strings(const struct yaml *node, struct strings *out)
 	return 0;
 }
 
+int yaml_list(const struct yaml *map, const char *key, struct strings *out)
+{
+	return yaml_strings(yaml_get(map, key), out);
+}
+
+int yaml_each(const struct yaml *node,
+	      int (*read)(void *out, const struct yaml *item), void *out)
+{
+	if (!node || node->type == YAML_NULL)
+		return 0;
+	if (node->type != YAML_LIST)
+		return read(out, node);
+	EACH (item, node->items)
+		if (read(out, item))
+			return -1;
+	return 0;
+}
+
 int yaml_number(const struct yaml *map, const char *key, int64_t min,
 		int64_t max, int64_t *value)
 {

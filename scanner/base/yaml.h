@@ -72,6 +72,13 @@ int yaml_copy(const struct yaml *map, const char *key, char **slot);
 /* Adds a list of texts, or a single one. `node` may be NULL. */
 int yaml_strings(const struct yaml *node, struct strings *out);
 
+/* yaml_strings() of a member, which may be absent. */
+int yaml_list(const struct yaml *map, const char *key, struct strings *out);
+
+/* Calls `read` on each item of a list, or a lone value. `node` may be NULL. */
+int yaml_each(const struct yaml *node,
+	      int (*read)(void *out, const struct yaml *item), void *out);
+
 /* Reads a number within a range. Leaves *value alone if the key is absent. */
 int yaml_number(const struct yaml *map, const char *key, int64_t min,
 		int64_t max, int64_t *value);

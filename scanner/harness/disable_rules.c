@@ -15,7 +15,7 @@ static int read_pairs(const struct yaml *map, struct strings *out)
 	return 0;
 }
 
-static int read_rule(struct disable_rules *rules, const struct yaml *node)
+static int read_rule(void *out, const struct yaml *node)
 {
 	static const char *const tests[] = {
 		[TEST_IS] = "is",	  [TEST_IS_NOT] = "is_not",
@@ -23,6 +23,7 @@ static int read_rule(struct disable_rules *rules, const struct yaml *node)
 		[TEST_BEYOND] = "beyond", [TEST_OMITS] = "omits"
 	};
 	const struct yaml *item = yaml_get(node, "item");
+	struct disable_rules *rules = out;
 	struct disable_rule *rule;
 	const char *in, *key;
 	bool filters = false;
@@ -39,23 +40,22 @@ static int read_rule(struct disable_rules *rules, const struct yaml *node)
 	for (enum test test = TEST_IS; test < LEN(tests); test++)
 		if (yaml_get(node, tests[test])) {
 			rule->test = test;
-			if (yaml_strings(yaml_get(node, tests[test]),
-					 &rule->values) < 0)
+			if (yaml_list(node, tests[test], &rule->values) < 0)
 				return -1;
 		}
 	if (item && item->items.n)
 		rule->test = TEST_ITEM;
 	if (read_pairs(item, &rule->values) ||
 	    read_pairs(yaml_get(node, "select"), &rule->select) ||
-	    yaml_strings(yaml_get(node, "files"), &rule->files) ||
-	    yaml_strings(yaml_get(node, "roots"), &rule->roots) ||
+	    yaml_list(node, "files", &rule->files) ||
+	    yaml_list(node, "roots", &rule->roots) ||
 	    yaml_flag(node, "exact", &rule->exact) ||
 	    yaml_flag(node, "any_case", &rule->any_case) ||
 	    yaml_flag(node, "filters", &filters) ||
 	    yaml_choice(node, "needs",
 			"programs any-program variables settings",
 			&rule->needs) ||
-	    yaml_strings(yaml_get(node, "also_in"), &rule->also_in) ||
+	    yaml_list(node, "also_in", &rule->also_in) ||
 	    yaml_copy(node, "name_in", &rule->name_in) ||
 	    disable_rules_read(&rule->unless, yaml_get(node, "unless")))
 		return -1;
@@ -69,12 +69,7 @@ static int read_rule(struct disable_rules *rules, const struct yaml *node)
 
 int disable_rules_read(struct disable_rules *rules, const struct yaml *list)
 {
-	if (list && list->type != YAML_LIST)
-		return yaml_fault(list, "'%s' must be a list", list->key);
-	for (size_t i = 0; list && i < list->items.n; i++)
-		if (read_rule(rules, &list->items.v[i]))
-			return -1;
-	return 0;
+	return yaml_each(list, read_rule, rules);
 }
 
 void disable_rules_release(struct disable_rules *rules)

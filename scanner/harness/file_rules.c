@@ -7,17 +7,21 @@ static int read_instructions(struct instructions *in, const struct yaml *map)
 			map,
 			"user project fallback named_by first_only search") ||
 		yaml_copy(map, "named_by", &in->named_by) ||
-		yaml_strings(yaml_get(map, "user"), &in->user) ||
-		yaml_strings(yaml_get(map, "project"), &in->project) ||
-		yaml_strings(yaml_get(map, "fallback"), &in->fallback) ||
+		yaml_list(map, "user", &in->user) ||
+		yaml_list(map, "project", &in->project) ||
+		yaml_list(map, "fallback", &in->fallback) ||
 		yaml_flag(map, "first_only", &in->first_only) ||
 		yaml_choice(map, "search", SEARCHES, &in->search));
 }
 
-static int read_file_rule(struct file_rule *rule, const struct yaml *map)
+static int read_file_rule(void *out, const struct yaml *map)
 {
+	struct file_rules *rules = out;
+	struct file_rule *rule;
 	const char *kind;
 
+	PUSH(rules->others, (struct file_rule){ .search = SEARCH_REPOSITORY });
+	rule = &rules->others.v[rules->others.n - 1];
 	if (yaml_check_keys(map, "kind path setting search routes") ||
 	    yaml_text(map, "kind", &kind) ||
 	    yaml_copy(map, "path", &rule->path) ||
@@ -37,22 +41,14 @@ static int read_file_rule(struct file_rule *rule, const struct yaml *map)
 
 int file_rules_read(struct file_rules *rules, const struct yaml *loading)
 {
-	const struct yaml *list = loading ? yaml_get(loading, "files") : NULL;
-
 	*rules =
 		(struct file_rules){ .instructions.search = SEARCH_REPOSITORY };
 	if (!loading) {
 		strings_add(&rules->instructions.project, "AGENTS.md");
 		return 0;
 	}
-	if (list && list->type != YAML_LIST)
-		return yaml_fault(list, "'files' must be a list");
-	for (size_t i = 0; list && i < list->items.n; i++) {
-		PUSH(rules->others,
-		     (struct file_rule){ .search = SEARCH_REPOSITORY });
-		if (read_file_rule(&rules->others.v[i], &list->items.v[i]))
-			return -1;
-	}
+	if (yaml_each(yaml_get(loading, "files"), read_file_rule, rules))
+		return -1;
 	return read_instructions(&rules->instructions,
 				 yaml_get(loading, "instructions"));
 }

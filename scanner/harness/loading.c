@@ -10,16 +10,10 @@ static int read_number(const struct yaml *map, const char *key, int64_t *value)
 	return yaml_number(map, key, 0, INT32_MAX, value);
 }
 
-static int read_list(const struct yaml *map, const char *key,
-		     struct strings *value)
-{
-	return yaml_strings(yaml_get(map, key), value);
-}
-
 static int read_faults(const struct yaml *map, const char *key, unsigned *value)
 {
 	struct strings names = { 0 };
-	int rc = read_list(map, key, &names);
+	int rc = yaml_list(map, key, &names);
 
 	EACH (name, names)
 		if (frontmatter_fault_named(*name) < FAULTS)
@@ -72,31 +66,20 @@ void loading_add_root(struct loading *l, const char *path)
 	new_root(l)->place.path = xstrdup(path);
 }
 
-static int read_root(struct loading *l, const struct yaml *node)
+static int read_root(void *loading, const struct yaml *node)
 {
-	struct load_root *root = new_root(l);
+	struct load_root *root = new_root(loading);
 	struct layout *layout = &root->layout;
 
 	if ((!node->text &&
 	     yaml_check_keys(node,
 			     PLACE_KEYS " off_by group skip " LAYOUT_KEYS)) ||
 	    place_rule_read(&root->place, node) ||
-	    read_list(node, "off_by", &root->off_by))
+	    yaml_list(node, "off_by", &root->off_by))
 		return -1;
 	return read_layout(layout, node) ||
 	       yaml_copy(node, "group", &layout->group) ||
-	       read_list(node, "skip", &layout->skip);
-}
-
-static int read_each(struct loading *l, const struct yaml *node,
-		     int (*read)(struct loading *, const struct yaml *))
-{
-	if (node && node->type != YAML_LIST)
-		return yaml_fault(node, "'%s' must be a list", node->key);
-	for (size_t i = 0; node && i < node->items.n; i++)
-		if (read(l, &node->items.v[i]))
-			return -1;
-	return 0;
+	       yaml_list(node, "skip", &layout->skip);
 }
 
 int loading_read(struct loading *l, const struct yaml *map)
@@ -126,7 +109,7 @@ int loading_read(struct loading *l, const struct yaml *map)
 			 "known instructions files " LAYOUT_KEYS) ||
 	    yaml_flag(map, "known", &l->known) ||
 	    read_layout(&l->layout, map) ||
-	    read_each(l, yaml_get(map, "order"), read_root) ||
+	    yaml_each(yaml_get(map, "order"), read_root, l) ||
 	    yaml_choice(map, "name", "declared folder", &by_folder) ||
 	    yaml_flag(map, "alias", &l->alias) ||
 	    yaml_copy(map, "replace", &l->replace) ||
@@ -135,9 +118,9 @@ int loading_read(struct loading *l, const struct yaml *map)
 			&l->duplicates) ||
 	    yaml_flag(map, "project_overrides", &l->project_overrides) ||
 	    yaml_flag(map, "user_only_yields", &l->user_only_yields) ||
-	    read_list(map, "bundled", &l->bundled) ||
-	    read_list(map, "skip", &l->skip) ||
-	    read_list(map, "skip_in_skill", &l->skip_in_skill) ||
+	    yaml_list(map, "bundled", &l->bundled) ||
+	    yaml_list(map, "skip", &l->skip) ||
+	    yaml_list(map, "skip_in_skill", &l->skip_in_skill) ||
 	    read_number(map, "max_size", &l->max_size) ||
 	    read_number(map, "budget", &l->budget) ||
 	    read_number(map, "max_description", &l->max_description) ||
@@ -152,8 +135,8 @@ int loading_read(struct loading *l, const struct yaml *map)
 	    agent_rules_read(&l->agents, yaml_get(map, "agents")) ||
 	    yaml_copy(map, "link_targets", &l->link_targets.setting) ||
 	    yaml_flag(map, "last_wins", &l->last_wins) ||
-	    read_list(map, "ignore_files", &l->ignore_files) ||
-	    read_list(map, "bad_names", &l->bad_names) ||
+	    yaml_list(map, "ignore_files", &l->ignore_files) ||
+	    yaml_list(map, "bad_names", &l->bad_names) ||
 	    read_number(map, "description_limit", &l->description_limit) ||
 	    plugin_rules_read(&l->plugins, yaml_get(map, "plugins")) ||
 	    file_rules_read(&l->files, map))

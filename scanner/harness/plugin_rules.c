@@ -1,25 +1,5 @@
 #include "scanner/harness/plugin_rules.h"
 
-static int read_list(const struct yaml *map, const char *key,
-		     struct strings *value)
-{
-	return yaml_strings(yaml_get(map, key), value);
-}
-
-/* Reads each item of a list, or a value that stands alone. */
-static int read_each(void *out, const struct yaml *node,
-		     int (*read)(void *, const struct yaml *))
-{
-	if (!node || node->type == YAML_NULL)
-		return 0;
-	if (node->type != YAML_LIST)
-		return read(out, node);
-	EACH (item, node->items)
-		if (read(out, item))
-			return -1;
-	return 0;
-}
-
 static int read_place(void *out, const struct yaml *node)
 {
 	struct plugin_rules *rules = out;
@@ -99,7 +79,7 @@ static int read_fields(struct manifest_fields *fields, const struct yaml *map,
 		PUSH(*fields,
 		     (struct manifest_field){ .key = xstrdup(pair->key) });
 		field = &fields->v[fields->n - 1];
-		if (types ? read_each(&field->types, pair, read_type)
+		if (types ? yaml_each(pair, read_type, &field->types)
 			  : yaml_strings(pair, &field->invalid))
 			return -1;
 	}
@@ -117,14 +97,14 @@ static int read_manifest(void *out, const struct yaml *map)
 				 "syntax contained parts") ||
 	    yaml_flag(map, "contained", &form->contained) ||
 	    yaml_choice(map, "syntax", "strict no-bom lax", &form->syntax) ||
-	    read_list(map, "file", &form->files) ||
+	    yaml_list(map, "file", &form->files) ||
 	    yaml_copy(map, "when", &form->when) ||
-	    read_list(map, "is", &form->is) ||
+	    yaml_list(map, "is", &form->is) ||
 	    yaml_copy(map, "name", &form->name) ||
-	    read_list(map, "required", &form->required) ||
+	    yaml_list(map, "required", &form->required) ||
 	    read_fields(&form->fields, yaml_get(map, "invalid"), false) ||
 	    read_fields(&form->fields, yaml_get(map, "types"), true) ||
-	    read_each(&form->parts, yaml_get(map, "parts"), read_part))
+	    yaml_each(yaml_get(map, "parts"), read_part, &form->parts))
 		return -1;
 	return form->files.n ? 0 : yaml_fault(map, "a manifest needs 'file'");
 }
@@ -137,8 +117,8 @@ static int read_markets(struct market_rules *m, const struct yaml *map)
 		       yaml_copy(map, "known", &m->known) ||
 		       yaml_copy(map, "declared", &m->declared) ||
 		       yaml_copy(map, "cache", &m->cache) ||
-		       read_list(map, "file", &m->files) ||
-		       read_list(map, "required", &m->required) ||
+		       yaml_list(map, "file", &m->files) ||
+		       yaml_list(map, "required", &m->required) ||
 		       yaml_flag(map, "contained", &m->contained));
 }
 
@@ -146,7 +126,7 @@ static int read_packages(struct package_rules *p, const struct yaml *map)
 {
 	return map && (yaml_check_keys(map, "key global") ||
 		       yaml_copy(map, "key", &p->key) ||
-		       read_list(map, "global", &p->global));
+		       yaml_list(map, "global", &p->global));
 }
 
 int plugin_rules_read(struct plugin_rules *rules, const struct yaml *map)
@@ -159,27 +139,27 @@ int plugin_rules_read(struct plugin_rules *rules, const struct yaml *map)
 				 "prefix bare inherit plain_names unlisted "
 				 "listed_by trusted_in") ||
 	    yaml_copy(map, "trusted_in", &rules->trusted_in) ||
-	    read_each(rules, yaml_get(map, "folders"), read_place) ||
+	    yaml_each(yaml_get(map, "folders"), read_place, rules) ||
 	    yaml_copy(map, "index", &rules->index) ||
 	    yaml_copy(map, "link", &rules->link) ||
 	    read_markets(&rules->markets, yaml_get(map, "markets")) ||
 	    read_packages(&rules->packages, yaml_get(map, "packages")) ||
 	    yaml_flag(map, "semver", &rules->semver) ||
 	    yaml_copy(map, "preferred", &rules->preferred) ||
-	    read_each(rules, yaml_get(map, "manifests"), read_manifest) ||
+	    yaml_each(yaml_get(map, "manifests"), read_manifest, rules) ||
 	    yaml_flag(map, "needs_manifest", &rules->needs_manifest) ||
 	    yaml_copy(map, "enabled", &rules->enabled) ||
 	    yaml_copy(map, "switches", &rules->switches) ||
 	    yaml_copy(map, "dependencies", &rules->dependencies) ||
 	    disable_rules_read(&rules->off, yaml_get(map, "disable")) ||
-	    read_each(&rules->parts, yaml_get(map, "parts"), read_part) ||
+	    yaml_each(yaml_get(map, "parts"), read_part, &rules->parts) ||
 	    yaml_choice(map, "paths", "inside plain glob", &rules->paths) ||
 	    yaml_flag(map, "prefix", &rules->prefix) ||
 	    yaml_flag(map, "bare", &rules->bare) ||
 	    yaml_flag(map, "inherit", &rules->inherit) ||
 	    yaml_flag(map, "plain_names", &rules->plain_names) ||
 	    yaml_flag(map, "unlisted", &rules->unlisted) ||
-	    read_list(map, "listed_by", &rules->listed_by))
+	    yaml_list(map, "listed_by", &rules->listed_by))
 		return -1;
 	if (!rules->parts.n)
 		PUSH(rules->parts,

@@ -58,8 +58,9 @@ void home_rules_release(struct home_rules *rules)
 	free(rules->active_in);
 }
 
-static int read_workspace(struct agent_rules *rules, const struct yaml *node)
+static int read_workspace(void *out, const struct yaml *node)
 {
+	struct agent_rules *rules = out;
 	struct workspace_rule *rule;
 
 	if (!node->text && yaml_check_keys(node, "default " PLACE_KEYS) < 0)
@@ -79,16 +80,13 @@ int agent_rules_read(struct agent_rules *rules, const struct yaml *map)
 		return 0;
 	if (yaml_check_keys(map, "listed_in implicit marker workspace") ||
 	    yaml_text(map, "implicit", &implicit) ||
-	    yaml_strings(yaml_get(map, "listed_in"), &rules->listed_in) ||
+	    yaml_list(map, "listed_in", &rules->listed_in) ||
 	    yaml_copy(map, "marker", &rules->marker))
 		return -1;
 	rules->implicit = xstrdup(implicit);
-	if (!list || list->type != YAML_LIST)
-		return yaml_fault(map, "'workspace' must be a list");
-	EACH (item, list->items)
-		if (read_workspace(rules, item))
-			return -1;
-	return 0;
+	if (!list)
+		return yaml_fault(map, "'agents' needs 'workspace'");
+	return yaml_each(list, read_workspace, rules);
 }
 
 void agent_rules_release(struct agent_rules *rules)

@@ -1,13 +1,13 @@
 #include "scanner/harness/settings_rules.h"
 
-static int read_layer(struct settings_rules *rules, const struct yaml *node)
+static int read_layer(void *out, const struct yaml *node)
 {
+	struct settings_rules *rules = out;
 	const char *path = node->text;
 	struct settings_layer *layer;
 
 	if (!path &&
-	    (yaml_check_keys(node,
-			     "path group trust search strict json5 include") <
+	    (yaml_check_keys(node, "path group trust search strict include") <
 		     0 ||
 	     yaml_text(node, "path", &path) < 0))
 		return -1;
@@ -19,8 +19,7 @@ static int read_layer(struct settings_rules *rules, const struct yaml *node)
 	    yaml_copy(node, "trust", &layer->trust) ||
 	    yaml_copy(node, "include", &layer->include) ||
 	    yaml_choice(node, "search", SEARCHES, &layer->search) ||
-	    yaml_flag(node, "strict", &layer->strict) ||
-	    yaml_flag(node, "json5", &layer->json5))
+	    yaml_flag(node, "strict", &layer->strict))
 		return -1;
 	return 0;
 }
@@ -43,17 +42,10 @@ static int read_choices(struct settings_rules *rules, const struct yaml *map)
 int settings_rules_read(struct settings_rules *rules,
 			const struct yaml *loading)
 {
-	const struct yaml *list = yaml_get(loading, "settings");
 	const struct yaml *choices = yaml_get(loading, "choices");
 
-	if (list && list->type != YAML_LIST && list->type != YAML_NULL &&
-	    read_layer(rules, list) < 0)
-		return -1;
-	if (list && list->type == YAML_LIST)
-		EACH (item, list->items)
-			if (read_layer(rules, item) < 0)
-				return -1;
-	if (choices && read_choices(rules, choices) < 0)
+	if (yaml_each(yaml_get(loading, "settings"), read_layer, rules) ||
+	    (choices && read_choices(rules, choices)))
 		return -1;
 	return yaml_copy(loading, "markers", &rules->markers);
 }

@@ -11,7 +11,6 @@ struct settings_layer {
 	char *trust;   /* the key of a map that says which projects count */
 	char *include; /* the key by which a JSON5 file takes in others */
 	enum search search;
-	bool json5;
 	bool strict; /* a comment, a last comma or a wrong choice voids it */
 };
 

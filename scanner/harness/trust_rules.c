@@ -12,7 +12,7 @@ int trust_rules_read(struct trust_rules *rules, const struct yaml *loading)
 		return 0;
 	if (yaml_check_keys(map, "file distrust parent enabled enabled_by "
 				 "overridden_by spares_roots") ||
-	    yaml_strings(yaml_get(map, "file"), &rules->files) ||
+	    yaml_list(map, "file", &rules->files) ||
 	    yaml_text(map, "distrust", &distrust) ||
 	    yaml_copy(map, "parent", &rules->parent) ||
 	    yaml_flag(map, "enabled", &rules->enabled) ||

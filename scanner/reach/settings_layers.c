@@ -41,8 +41,6 @@ static void add_file(struct harness_config *h,
 			return;
 	if (layer->include)
 		file.root = settings_include_read(h, path, layer->include);
-	else if (layer->json5)
-		file.root = harness_config_read_json5(h, path);
 	else
 		file.root = harness_config_read(h, path);
 	if (layer->strict &&
