@@ -109,7 +109,7 @@ static void rescan(struct engine *e, enum cause cause)
 	recorder_check_key(&e->recorder);
 	worktrees_learn(&e->recorder);
 	if (e->tracker.walks)
-		roots_learn_again(&e->recorder.roots);
+		learn_again(&e->recorder.learner);
 	if (watches_reset(&e->watches))
 		cause = CAUSE_GAP;
 	mirror_forget(&e->tracker.mirror, e->tracker.mirror.root);

@@ -93,7 +93,7 @@ static int64_t time_removed(struct engine *e, const char *path)
 
 static int feed_write(struct feeding *f)
 {
-	struct roots *roots = &f->engine->recorder.roots;
+	struct learner *learner = &f->engine->recorder.learner;
 	char *path = path_absolute(f->cwd, f->line.locator);
 	int in_skill, rc = -1;
 	int64_t removed;
@@ -101,9 +101,9 @@ static int feed_write(struct feeding *f)
 
 	if (!path)
 		return error_invalid("\"path\" must be absolute");
-	roots_learn_dir(roots, f->event.cwd);
+	learn_dir(learner, f->event.cwd);
 	if (!f->confined)
-		roots_learn_file(roots, path);
+		learn_file(learner, path);
 	in_skill = record_now(f->engine, path);
 	if (in_skill < 0 || check_allowed(f, path) < 0)
 		goto out;

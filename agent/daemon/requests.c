@@ -56,9 +56,9 @@ static int begin_feed(struct engine *e, struct daemon_request *r)
 static void learn_project(struct engine *e, char *cwd)
 {
 	if (cwd && (!e->loaded ||
-		    !table_get(&e->recorder.roots.visited, span_of(cwd)))) {
+		    !table_get(&e->recorder.learner.visited, span_of(cwd)))) {
 		engine_begin(e);
-		roots_learn_dir(&e->recorder.roots, cwd);
+		learn_dir(&e->recorder.learner, cwd);
 		engine_commit(e);
 	}
 	free(cwd);

@@ -71,7 +71,7 @@ static void note_event(struct ingest *in, const struct event *e)
 					     e->session, in->at.transcript);
 	}
 	in->at.time = e->time;
-	roots_learn_dir(&in->recorder->roots, e->cwd);
+	learn_dir(&in->recorder->learner, e->cwd);
 }
 
 /* Stores the current session if it is new, and notes that it is active. */
@@ -438,7 +438,7 @@ static bool learn_targets(struct recorder *r, const struct action *a)
 		/* An installer need not say where it puts skills. */
 		in_item |= t->from.n && !t->guess && str_eq(t->path, "/");
 		if (t->scope != SCOPE_NAMED)
-			roots_learn_file(&r->roots, t->path);
+			learn_file(&r->learner, t->path);
 		in_item = in_item || may_be_item(r, t->path);
 	}
 	return in_item;

@@ -23,7 +23,7 @@ bool may_be_item(const struct recorder *r, const char *path)
 	bool in_item;
 
 	if (str_eq(path_base(path), SKILL_FILE) ||
-	    roots_resemble(&r->roots, path) || is_item_place(r, path))
+	    resembles_root(&r->learner, path) || is_item_place(r, path))
 		return true;
 	real = path_real(path);
 	in_item = table_get(&r->targets, span_of(real)) ||

@@ -52,6 +52,7 @@ int recorder_open(struct recorder *r, const struct settings *settings)
 static void unload(struct recorder *r)
 {
 	hasher_release(&r->hasher);
+	learner_release(&r->learner);
 	roots_release(&r->roots);
 	table_release(&r->skills, skill_free);
 	table_release(&r->targets, NULL);
@@ -90,6 +91,7 @@ void recorder_load(struct recorder *r)
 	r->born = store_get(r->store, META_CREATED);
 	recorder_check_key(r);
 	roots_load(&r->roots, r->store, r->settings, &r->profiles, &r->ignore);
+	learner_init(&r->learner, &r->roots);
 	operation_unfinished(r->store, r->operation);
 	regroup_copies(r);
 	versions_latest(r->store, &all);

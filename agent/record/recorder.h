@@ -3,7 +3,7 @@
 #define RECORD_RECORDER_H
 
 #include "agent/config/settings.h"
-#include "agent/record/roots.h"
+#include "agent/record/learn.h"
 #include "agent/store/version.h"
 #include "scanner/harness/profile.h"
 #include "scanner/text/anchors.h"
@@ -29,6 +29,7 @@ struct recorder {
 	struct digest key;
 	struct hasher hasher;
 	struct roots roots;
+	struct learner learner;
 	struct table skills;   /* of struct skill, by real path; it owns them */
 	struct table targets;  /* those that have a `target`, by that path */
 	struct table vanished; /* those that are missing, by move_key() */

@@ -7,10 +7,6 @@
 #include "agent/store/coverage.h"
 #include "scanner/base/clock.h"
 #include "scanner/base/path.h"
-#include "scanner/tree/git_index.h"
-
-/* The most subfolders of one repository that its index adds as projects. */
-#define NESTED_MAX 500
 
 static void list_root(struct roots *r, const char *path)
 {
@@ -130,29 +126,6 @@ static struct site *add_site(struct roots *r, const char *dir, bool unwalked,
 	return site;
 }
 
-static void add_relative(struct strings *list, const char *pattern)
-{
-	if (pattern && !is_one_of(pattern[0], "$~/"))
-		strings_add_once(list, pattern);
-}
-
-/* Lists the signs by which a path shows that it lies in a project. */
-static void add_signs(struct roots *r, const struct profile *p)
-{
-	const struct file_rules *files = &p->loading.files;
-
-	/* Its relative paths are in workspaces, which its settings name. */
-	if (p->loading.agents.implicit)
-		return;
-	EACH (pattern, p->project_roots)
-		add_relative(&r->patterns, *pattern);
-	EACH (pattern, files->instructions.project)
-		add_relative(&r->file_patterns, *pattern);
-	EACH (rule, files->others)
-		if (!rule->setting)
-			add_relative(&r->file_patterns, rule->path);
-}
-
 void roots_load(struct roots *r, struct store *s,
 		const struct settings *settings,
 		const struct profiles *profiles, const struct ignore *ignore)
@@ -164,8 +137,6 @@ void roots_load(struct roots *r, struct store *s,
 			     .ignore = ignore,
 			     .depth = settings->depth,
 			     .store = s };
-	EACH (profile, *profiles)
-		add_signs(r, profile);
 	EACH (path, settings->roots)
 		strings_add(&r->given, *path);
 	if (access(settings->hosted_root, F_OK) == 0)
@@ -188,11 +159,8 @@ void roots_release(struct roots *r)
 		site_free(*site);
 	free(r->sites.v);
 	strings_release(&r->given);
-	strings_release(&r->patterns);
-	strings_release(&r->file_patterns);
 	table_release(&r->sites_by_dir, NULL);
 	table_release(&r->unwalked, NULL);
-	table_release(&r->visited, NULL);
 	*r = (struct roots){ 0 };
 }
 
@@ -227,7 +195,7 @@ void roots_refresh(struct roots *r, struct mirror *m)
 	}
 }
 
-static bool learn_project(struct roots *r, const char *dir)
+bool roots_add_project(struct roots *r, const char *dir)
 {
 	struct documents documents = { 0 };
 	struct stat st;
@@ -241,122 +209,6 @@ static bool learn_project(struct roots *r, const char *dir)
 	return true;
 }
 
-/* The project for which the path is an obeyed file, the outermost; or NULL. */
-static char *project_of_file(const struct roots *r, const char *path)
-{
-	for (const char *at = path; (at = strchr(at + 1, '/'));)
-		EACH (pattern, r->file_patterns)
-			if (pattern_fits(*pattern, at + 1))
-				return span_dup((struct span){
-					path, (size_t)(at - path) });
-	return NULL;
-}
-
-/*
- * Shortens `dir` to its parent. Returns false at the top of a repository, or if
- * the parent is the home directory, above it, or shared as /tmp is.
- */
-static bool up_within_project(char *dir)
-{
-	char *git = path_join(dir, ".git");
-	struct stat st;
-	bool top = lstat(git, &st) == 0;
-
-	free(git);
-	return !top && path_up(dir) &&
-	       !path_below(path_home() ? path_home() : "/", dir) &&
-	       !(stat(dir, &st) == 0 && (st.st_mode & S_ISVTX));
-}
-
-struct nested_search {
-	const struct roots *roots;
-	const char *top;
-	struct strings dirs;
-};
-
-static void add_nested(void *context, struct span tracked)
-{
-	struct nested_search *s = context;
-	char *path, *dir;
-
-	if (!span_ends(tracked, ".md") || !span_has(tracked, "/") ||
-	    span_has(tracked, "../"))
-		return;
-	path = xformat("%s/%.*s", s->top, (int)tracked.n, tracked.p);
-	dir = project_of_file(s->roots, path);
-	if (dir && path_below(dir, s->top))
-		strings_add(&s->dirs, dir);
-	free(dir);
-	free(path);
-}
-
-/*
- * A harness reads a subfolder's instructions when it first works there. Git's
- * index names those, so the tree need not be walked or watched.
- */
-static void learn_nested(struct roots *r, const char *top)
-{
-	struct nested_search s = { r, top, { 0 } };
-	char *key = path_join(top, ".git"), *real = path_real(top);
-	struct git_index index = { 0 };
-	size_t learned = 0;
-
-	if (access(key, F_OK) == 0 && !roots_hold(r, top) &&
-	    table_add(&r->visited, span_of(key)))
-		git_index_read(&index, real);
-	table_each_key(&index.tracked, add_nested, &s);
-	strings_sort(&s.dirs);
-	for (size_t i = 0; i < s.dirs.n && learned < NESTED_MAX; i++)
-		if (!i || !str_eq(s.dirs.v[i], s.dirs.v[i - 1]))
-			learned += learn_project(r, s.dirs.v[i]);
-	git_index_release(&index);
-	strings_release(&s.dirs);
-	free(real);
-	free(key);
-}
-
-void roots_learn_dir(struct roots *r, const char *dir)
-{
-	char *at;
-
-	if (!dir || dir[0] != '/' || table_get(&r->visited, span_of(dir)))
-		return;
-	at = path_absolute(NULL, dir);
-	if (learn_project(r, at)) {
-		table_add(&r->visited, span_of(dir));
-		while (up_within_project(at))
-			learn_project(r, at);
-		learn_nested(r, at);
-	}
-	free(at);
-}
-
-void roots_learn_again(struct roots *r)
-{
-	table_release(&r->visited, NULL);
-}
-
-void roots_learn_file(struct roots *r, const char *path)
-{
-	char *project;
-
-	if (roots_hold(r, path))
-		return;
-	if ((project = project_of_file(r, path)) && !roots_hold_file(r, path))
-		learn_project(r, project);
-	free(project);
-	EACH (pattern, r->patterns) {
-		char *part = xformat("/%s/", *pattern);
-		size_t at = span_find(span_of(path), part);
-		char *dir = span_dup(span_take(span_of(path), at));
-
-		if (at && path[at])
-			learn_project(r, dir);
-		free(dir);
-		free(part);
-	}
-}
-
 void roots_walked(struct roots *r)
 {
 	for (size_t i = 0; i < r->paths.n && r->unwalked.n; i++)
@@ -368,29 +220,6 @@ void roots_walked(struct roots *r)
 		(*site)->unwalked = false;
 	table_release(&r->unwalked, NULL);
 	r->changed = false;
-}
-
-void *table_get_nearest(const struct table *t, const char *path)
-{
-	char *dir = xstrdup(path);
-	void *value;
-
-	while (!(value = table_get(t, span_of(dir))) && path_up(dir))
-		continue;
-	free(dir);
-	return value;
-}
-
-struct stat stat_nearest(const char *path,
-			 int (*fn)(const char *, struct stat *))
-{
-	char *at = xstrdup(path);
-	struct stat st = { 0 };
-
-	while (fn(at, &st) < 0 && path_up(at))
-		continue;
-	free(at);
-	return st;
 }
 
 bool roots_hold(const struct roots *r, const char *path)
@@ -411,17 +240,6 @@ bool roots_hold_file(const struct roots *r, const char *path)
 	}
 	free(dir);
 	return holds;
-}
-
-bool roots_resemble(const struct roots *r, const char *path)
-{
-	struct span rest = span_of(path), folder;
-
-	while (span_cut(&rest, '/', &folder) && rest.n)
-		EACH (pattern, r->patterns)
-			if (span_is(folder, path_base(*pattern)))
-				return true;
-	return false;
 }
 
 bool roots_hold_real(const struct roots *r, const char *real)

@@ -5,8 +5,6 @@
 #ifndef RECORD_ROOTS_H
 #define RECORD_ROOTS_H
 
-#include <sys/stat.h>
-
 #include "agent/config/settings.h"
 #include "agent/store/store.h"
 #include "scanner/reach/load_places.h"
@@ -24,9 +22,6 @@ struct roots {
 	struct strings given;	  /* by our own settings */
 	VEC(struct site *) sites; /* the user's, and then each project's */
 	struct table sites_by_dir;
-	struct table visited;	 /* working directories already learned from */
-	struct strings patterns; /* roots relative to a project */
-	struct strings file_patterns; /* likewise */
 	const struct profiles *profiles;
 	const struct ignore *ignore;
 	int64_t depth; /* of the walk */
@@ -40,17 +35,8 @@ void roots_release(struct roots *r);
 
 void roots_add(struct roots *r, const char *path);
 
-/*
- * Adds the places of a session's working directory, of its parents, and of the
- * subfolders in which its repository has instruction files.
- */
-void roots_learn_dir(struct roots *r, const char *dir);
-
-/* Has each working directory looked at anew, when it is next met. */
-void roots_learn_again(struct roots *r);
-
-/* If the path is where a project keeps an item, adds that project's roots. */
-void roots_learn_file(struct roots *r, const char *path);
+/* Notes that a project is in use, and adds its places. False if it is gone. */
+bool roots_add_project(struct roots *r, const char *dir);
 
 /*
  * Brings the lists up to date with the harnesses' settings, and has the mirror
@@ -67,20 +53,10 @@ bool roots_hold(const struct roots *r, const char *path);
 /* Does the absolute path, as it is spelled, fit a pattern for single files? */
 bool roots_hold_file(const struct roots *r, const char *path);
 
-/* Is the path in a folder that has the same name as a project's root? */
-bool roots_resemble(const struct roots *r, const char *path);
-
 /* Is the real path in a root, once the links to that are resolved? */
 bool roots_hold_real(const struct roots *r, const char *real);
 
 /* Forgets projects that are gone and were last seen before `time`. */
 void roots_expire(struct store *s, int64_t time);
-
-/* The value of the path or of its nearest parent in the table, or NULL. */
-void *table_get_nearest(const struct table *t, const char *path);
-
-/* Calls stat(2) or lstat(2) on the path, or its nearest parent that exists. */
-struct stat stat_nearest(const char *path,
-			 int (*fn)(const char *, struct stat *));
 
 #endif

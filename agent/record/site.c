@@ -107,8 +107,7 @@ static void watch_input(struct found_skill *inputs, struct mirror *m,
 		return;
 	}
 	folder = xstrdup(path);
-	if (path_up(folder) &&
-	    !path_below(path_home() ? path_home() : "/", folder))
+	if (path_up(folder) && !path_holds_home(folder))
 		found_skill_add_path(inputs, m, folder);
 	free(folder);
 }

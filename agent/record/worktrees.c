@@ -4,7 +4,7 @@
 #include "scanner/git/layout.h"
 
 struct worktree_search {
-	struct roots *roots;
+	struct learner *learner;
 	struct table done; /* pairs of a repository and a place within it */
 };
 
@@ -34,7 +34,7 @@ static void learn_beside(void *context, void *value)
 			xformat("%s/%s%s", *top, within,
 				v->kind == KIND_SKILL ? "/" SKILL_FILE : "");
 
-		roots_learn_file(w->roots, file);
+		learn_file(w->learner, file);
 		free(file);
 	}
 	strings_release(&tops);
@@ -45,7 +45,7 @@ static void learn_beside(void *context, void *value)
 
 void worktrees_learn(struct recorder *r)
 {
-	struct worktree_search w = { .roots = &r->roots };
+	struct worktree_search w = { .learner = &r->learner };
 
 	table_each(&r->skills, learn_beside, &w);
 	table_release(&w.done, NULL);

@@ -18,10 +18,9 @@ enum { ELSEWHERE = -1, EVERYWHERE = 0 /* and up: its project's length */ };
 /* The project that has the item. NULL for one of the user's. */
 static char *project_of(struct store *s, const struct version *v)
 {
-	const char *home = path_home() ? path_home() : "/";
 	char *dir = xstrdup(v->kind == KIND_SKILL ? v->root : v->logical_path);
 
-	while (path_up(dir) && !path_below(home, dir))
+	while (path_up(dir) && !path_holds_home(dir))
 		if (project_known(s, dir))
 			return dir;
 	free(dir);

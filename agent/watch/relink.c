@@ -1,6 +1,6 @@
 #include "agent/watch/relink.h"
 
-#include "agent/record/roots.h"
+#include "scanner/base/path.h"
 
 /*
  * When a link came or went, which without a watcher may be long before we saw

@@ -10,12 +10,18 @@
 
 #include "scanner/base/file.h"
 #include "scanner/base/file_deps.h"
+#include "scanner/base/table.h"
 
 const char *path_home(void)
 {
 	const char *home = getenv("HOME");
 
 	return home && home[0] == '/' ? home : NULL;
+}
+
+bool path_holds_home(const char *dir)
+{
+	return path_below(path_home() ? path_home() : "/", dir);
 }
 
 const char *path_base(const char *path)
@@ -67,6 +73,29 @@ static void add_components(struct buf *out, const char *path)
 		buf_addc(out, '/');
 		buf_add(out, name);
 	}
+}
+
+void *table_get_nearest(const struct table *t, const char *path)
+{
+	char *dir = xstrdup(path);
+	void *value;
+
+	while (!(value = table_get(t, span_of(dir))) && path_up(dir))
+		continue;
+	free(dir);
+	return value;
+}
+
+struct stat stat_nearest(const char *path,
+			 int (*fn)(const char *, struct stat *))
+{
+	char *at = xstrdup(path);
+	struct stat st = { 0 };
+
+	while (fn(at, &st) < 0 && path_up(at))
+		continue;
+	free(at);
+	return st;
 }
 
 char *path_match_start(const char *pattern, const char *path)

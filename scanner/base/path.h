@@ -2,7 +2,11 @@
 #ifndef BASE_PATH_H
 #define BASE_PATH_H
 
+#include <sys/stat.h>
+
 #include "scanner/base/buf.h"
+
+struct table;
 
 /* The file that makes a folder a skill. */
 #define SKILL_FILE "SKILL.md"
@@ -13,6 +17,9 @@
 /* $HOME, or NULL if that is not an absolute path. */
 const char *path_home(void);
 
+/* Is it the home directory, or a folder above that? */
+bool path_holds_home(const char *dir);
+
 const char *path_base(const char *path);
 char *path_join(const char *dir, const char *name);
 
@@ -21,6 +28,13 @@ bool path_up(char *path);
 
 /* What follows `dir` in `path`: "" if they are equal, NULL if outside. */
 const char *path_below(const char *path, const char *dir);
+
+/* The value of the path or of its nearest parent in the table, or NULL. */
+void *table_get_nearest(const struct table *t, const char *path);
+
+/* Calls stat(2) or lstat(2) on the path, or its nearest parent that exists. */
+struct stat stat_nearest(const char *path,
+			 int (*fn)(const char *, struct stat *));
 
 /*
  * The start of `path` that fits a pattern, in which a component that is just
