@@ -49,14 +49,15 @@ static char *describe_error(const struct step *step, int error)
 	return xformat("cannot move '%s': %s", step->path, strerror(error));
 }
 
-static int step_check(const struct step *step)
+static int step_check(struct store *s, const struct step *step)
 {
-	return step->to ? move_check(step->path, step->to) : patch_check(step);
+	return step->to ? move_check(step->path, step->to)
+			: patch_check(s, step);
 }
 
-char *step_obstacle(const struct step *step)
+char *step_obstacle(struct store *s, const struct step *step)
 {
-	return step_check(step) < 0 ? describe_error(step, errno) : NULL;
+	return step_check(s, step) < 0 ? describe_error(step, errno) : NULL;
 }
 
 static int step_finish(const struct journal *j, const struct step *step,
@@ -85,7 +86,7 @@ static int go_forward(struct journal *j, const struct part *part)
 	while (!at->error && at->done < part->steps.n) {
 		const struct step *step = &part->steps.v[at->done];
 		int rc = at->begun ? step_finish(j, step, false)
-				   : step_check(step);
+				   : step_check(j->store, step);
 
 		if (rc < 0) {
 			at->error = errno ? errno : EIO;

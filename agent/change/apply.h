@@ -15,6 +15,6 @@ int operation_apply(struct store *s, int journal, struct operation *op);
 struct step step_inverse(const struct step *step);
 
 /* NULL if the step can begin, or else the reason, which the caller frees. */
-char *step_obstacle(const struct step *step);
+char *step_obstacle(struct store *s, const struct step *step);
 
 #endif

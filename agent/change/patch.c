@@ -8,11 +8,44 @@
 #include "agent/store/blob.h"
 #include "scanner/base/file.h"
 #include "scanner/base/path.h"
+#include "scanner/text/plain.h"
+#include "scanner/tree/masked.h"
+#include "scanner/tree/snapshot.h"
 
-bool patch_file_matches(const char *path, const struct tree_file *f)
+/* A file on the disk, and the masked form that it is expected to have. */
+struct masked_file {
+	struct buf stored, bytes, scratch;
+	struct span text;
+};
+
+/* False if the two differ in more than secrets. Release `m` either way. */
+static bool masked_file_read(struct masked_file *m, struct store *s, int dir,
+			     const char *name, const struct tree_file *f)
+{
+	struct stat st;
+	int fd = file_open(dir, name, O_NOFOLLOW, &st);
+	bool read = fd >= 0 && (st.st_mode & 07777) == f->mode &&
+		    file_read_fd(fd, &m->bytes, SNAPSHOT_FILE_MAX) == 0 &&
+		    !blob_read(s, &f->hash, &m->stored);
+
+	file_close(fd);
+	m->text = plain_decode(buf_span(&m->bytes), &m->scratch);
+	return read && masked_fits(buf_span(&m->stored), m->text);
+}
+
+static void masked_file_release(struct masked_file *m)
+{
+	buf_release(&m->stored);
+	buf_release(&m->bytes);
+	buf_release(&m->scratch);
+}
+
+bool patch_file_matches(struct store *s, const char *path,
+			const struct tree_file *f)
 {
 	const char *name = path_base(path);
 	int dir = folder_open_parent(path, false), fd = -1;
+	struct masked_file masked = { 0 };
 	char *link = NULL;
 	struct digest hash;
 	struct stat st;
@@ -22,12 +55,15 @@ bool patch_file_matches(const char *path, const struct tree_file *f)
 		same = !f && errno == ENOENT;
 	else if (f && f->link)
 		same = str_eq(link = file_link(dir, name), f->link);
+	else if (f && f->type == TREE_MASKED)
+		same = masked_file_read(&masked, s, dir, name, f);
 	else if (f && (fd = file_open(dir, name, O_NOFOLLOW, &st)) >= 0)
 		same = (st.st_mode & 07777) == f->mode &&
 		       st.st_size == f->size && digest_fd(fd, &hash) == 0 &&
 		       digest_eq(&hash, &f->hash);
 	file_close(fd);
 	file_close(dir);
+	masked_file_release(&masked);
 	free(link);
 	return same;
 }
@@ -58,7 +94,7 @@ static int open_folder(const struct step *step, const char *name, bool create)
 	return dir;
 }
 
-int patch_check(const struct step *step)
+int patch_check(struct store *s, const struct step *step)
 {
 	struct tree_pair at = { 0 };
 	bool ok = true;
@@ -78,16 +114,34 @@ int patch_check(const struct step *step)
 	while (ok && tree_next_pair(&at, &step->before, &step->after)) {
 		char *path = pair_path(step, at);
 
-		ok = patch_file_matches(path, at.a) ||
-		     patch_file_matches(path, at.b);
+		ok = patch_file_matches(s, path, at.a) ||
+		     patch_file_matches(s, path, at.b);
 		free(path);
 	}
 	errno = PATCH_CHANGED;
 	return ok ? 0 : -1;
 }
 
-static int write_temp(struct store *s, int dir, const struct tree_file *f)
+/* Gives a masked content the secrets of `old`, the file that it replaces. */
+static int unmask(struct store *s, int dir, const char *name,
+		  const struct tree_file *old, struct buf *content)
 {
+	struct masked_file m = { 0 };
+	struct buf text = { 0 };
+	bool fits = old && masked_file_read(&m, s, dir, name, old);
+
+	masked_fill(&text, buf_span(content), buf_span(&m.stored), m.text);
+	buf_resize(content, 0);
+	plain_encode(content, buf_span(&text), buf_span(&m.bytes));
+	buf_release(&text);
+	masked_file_release(&m);
+	return fits ? 0 : -1;
+}
+
+static int write_temp(struct store *s, int dir, const char *name,
+		      struct tree_pair at)
+{
+	const struct tree_file *f = at.b;
 	struct buf content = { 0 };
 	int fd = -1, rc = -1;
 
@@ -95,6 +149,9 @@ static int write_temp(struct store *s, int dir, const struct tree_file *f)
 		return symlinkat(f->link, dir, OUR_TEMP_FILE);
 	if (blob_get(s, &f->hash, &content) < 0)
 		errno = ENODATA;
+	else if (f->type == TREE_MASKED &&
+		 unmask(s, dir, name, at.a, &content) < 0)
+		errno = PATCH_CHANGED;
 	else
 		fd = openat(dir, OUR_TEMP_FILE,
 			    O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
@@ -112,9 +169,9 @@ static int replace(struct store *s, int dir, const char *path,
 {
 	const char *name = path_base(path);
 
-	if (at.b && write_temp(s, dir, at.b) < 0)
+	if (at.b && write_temp(s, dir, name, at) < 0)
 		return -1;
-	if (!patch_file_matches(path, at.a)) {
+	if (!patch_file_matches(s, path, at.a)) {
 		errno = PATCH_CHANGED;
 		return -1;
 	}
@@ -131,7 +188,7 @@ static int patch_file(struct store *s, const char *path, struct tree_pair at)
 	if (dir < 0)
 		return !at.b && errno == ENOENT ? 0 : -1;
 	unlinkat(dir, OUR_TEMP_FILE, 0);
-	if (!patch_file_matches(path, at.b))
+	if (!patch_file_matches(s, path, at.b))
 		rc = replace(s, dir, path, at);
 	error = errno;
 	if (rc < 0)

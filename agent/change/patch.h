@@ -9,12 +9,13 @@
 
 /*
  * Is the file `f` at this absolute path? If `f` is NULL, is nothing there?
- * Links are compared by their text.
+ * Links are compared by their text, and a masked file without its secrets.
  */
-bool patch_file_matches(const char *path, const struct tree_file *f);
+bool patch_file_matches(struct store *s, const char *path,
+			const struct tree_file *f);
 
 /* Fails, with errno set, unless each file is as before or as after the step. */
-int patch_check(const struct step *step);
+int patch_check(struct store *s, const struct step *step);
 
 /*
  * Applies a patch, or resumes one that was interrupted. Each file is replaced

@@ -243,7 +243,8 @@ struct part *plan_add_undo_part(struct plan *p, const struct operation *op,
  * Does the step change a link to the skill, where something else lies now? That
  * gets a note, and must not keep the skill itself from being changed.
  */
-static bool is_link_taken(struct part *part, const struct step *step)
+static bool is_link_taken(struct store *s, struct part *part,
+			  const struct step *step)
 {
 	const struct tree *t = step->after.n ? &step->after : &step->before;
 	char *path, *obstacle = NULL;
@@ -256,7 +257,7 @@ static bool is_link_taken(struct part *part, const struct step *step)
 	path = path_join(step->path, t->v->path);
 	/* The skill itself may have yet to move out of the way. */
 	if (!str_eq(path, part->former_path))
-		obstacle = step_obstacle(step);
+		obstacle = step_obstacle(s, step);
 	taken = obstacle;
 	if (taken && step->after.n)
 		plan_note_link_taken(part, path, t->v->link);
@@ -277,7 +278,7 @@ struct part *plan_undo(struct plan *p, const struct operation *op,
 		const struct step *step = &done->steps.v[i];
 		struct step back = step_inverse(step);
 
-		if (is_link_taken(part, &back))
+		if (is_link_taken(p->store, part, &back))
 			continue;
 		EACH (f, back.before)
 			plan_check_in_use(part, back.path, f->path);
@@ -290,7 +291,8 @@ struct part *plan_undo(struct plan *p, const struct operation *op,
 			continue;
 		}
 		/* Only the first step can be checked before any is taken. */
-		if (!part->steps.n && (part->fault = step_obstacle(&back)))
+		if (!part->steps.n &&
+		    (part->fault = step_obstacle(p->store, &back)))
 			break;
 		PUSH(part->steps,
 		     (struct step){ .path = xstrdup(back.path),

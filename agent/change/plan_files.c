@@ -11,7 +11,9 @@
 #include "scanner/base/file.h"
 #include "scanner/base/path.h"
 #include "scanner/base/table.h"
+#include "scanner/text/mask.h"
 #include "scanner/tree/database.h"
+#include "scanner/tree/masked.h"
 #include "scanner/tree/snapshot.h"
 
 /* The state of plan_files(). Every `name` below is a path within the skill. */
@@ -54,7 +56,8 @@ static mode_t mode_at(const struct file_planner *fp, const char *name)
 static bool is_on_disk(const struct file_planner *fp, const struct tree_file *f)
 {
 	char *path = path_join(fp->dir, f->path);
-	bool same = patch_file_matches(path, f);
+	bool same = !tree_is_credential(f) &&
+		    patch_file_matches(fp->plan->store, path, f);
 
 	free(path);
 	return same;
@@ -520,51 +523,111 @@ static void plan_folder(struct file_planner *fp, const struct tree *have,
 	tree_release(&fp->then);
 }
 
-/* Replaces `old` with `wanted`. Either may be NULL. */
+static void displace_single_file(struct file_planner *fp)
+{
+	char *aside = plan_state_path(fp->plan, fp->part, DISPLACED_AREA,
+				      path_base(fp->part->path));
+
+	plan_move(fp->part, fp->part->path, aside);
+	free(aside);
+}
+
+/* Replaces `old` with `wanted`, which is not masked. Either may be NULL. */
 static void plan_single_file(struct file_planner *fp,
 			     const struct tree_file *old,
 			     const struct tree_file *wanted)
 {
+	struct store *s = fp->plan->store;
 	struct part *part = fp->part;
 	mode_t mode = mode_at(fp, "");
 
-	if (patch_file_matches(fp->dir, wanted) ||
+	if (patch_file_matches(s, fp->dir, wanted) ||
 	    (mode && old && tree_same_file(old, wanted) &&
 	     !has_content(fp, old)))
 		return;
 	if (mode && !S_ISREG(mode))
 		plan_fault(part, "something else lies at '%s'", fp->dir);
-	else if (tree_is_credential(old) || tree_is_credential(wanted))
+	else if ((old && old->type == TREE_CREDENTIAL) ||
+		 tree_is_credential(wanted))
 		plan_fault(part,
-			   "'%s' holds credentials, of which the record has no "
-			   "copy, so it is left as it is",
+			   "'%s' may hold credentials, so the record has no "
+			   "copy, and it is left as it is",
 			   part->name);
 	else if (wanted && !has_content(fp, wanted))
 		fault_not_held(fp, wanted);
-	else if (old && old->type != TREE_FILE)
+	else if (old && !tree_has_content(old))
 		fault_not_held(fp, old);
 	if (part->fault || is_in_use(fp, ""))
 		return;
-	if (old && (!has_content(fp, old) || !patch_file_matches(fp->dir, old)))
+	if (old &&
+	    (!has_content(fp, old) || !patch_file_matches(s, fp->dir, old)))
 		old = NULL;
-	if (mode && !old) {
-		char *aside = plan_state_path(fp->plan, part, DISPLACED_AREA,
-					      path_base(part->path));
-
-		plan_move(part, part->path, aside);
-		free(aside);
-	}
+	if (mode && !old)
+		displace_single_file(fp);
 	if (old || wanted)
 		plan_replace(part, part->path, old, wanted);
+}
+
+/* Keeps the lines with secrets that the file has now, which must be alike. */
+static void plan_around_secrets(struct file_planner *fp,
+				const struct tree_file *old, struct tree_file f,
+				struct span wanted)
+{
+	struct buf stored = { 0 }, adapted = { 0 };
+	struct part *part = fp->part;
+
+	if (blob_read(fp->plan->store, &old->hash, &stored) ||
+	    !masked_adapt(&adapted, wanted, buf_span(&stored))) {
+		plan_fault(part,
+			   "its lines with secrets have changed, and the "
+			   "record has them only masked; edit it yourself");
+	} else if (!is_in_use(fp, "")) {
+		if (!span_eq(buf_span(&adapted), wanted))
+			plan_note(part, "its secrets have changed, and stay as "
+					"they are now");
+		f.hash = plan_add_content(fp->plan, buf_span(&adapted));
+		if (!digest_eq(&f.hash, &old->hash) || f.mode != old->mode)
+			plan_replace(part, part->path, old, &f);
+	}
+	buf_release(&stored);
+	buf_release(&adapted);
+}
+
+static void plan_masked_file(struct file_planner *fp,
+			     const struct tree_file *old,
+			     const struct tree_file *wanted)
+{
+	struct tree_file f = *wanted;
+	struct buf stored = { 0 };
+
+	if (blob_read(fp->plan->store, &f.hash, &stored)) {
+		fault_not_held(fp, &f);
+	} else if (old && old->type == TREE_MASKED) {
+		plan_around_secrets(fp, old, f, buf_span(&stored));
+	} else if (!patch_file_matches(fp->plan->store, fp->dir, &f)) {
+		struct span lines = masked_lines(buf_span(&stored));
+
+		f.type = TREE_FILE;
+		f.size = (int64_t)lines.n;
+		f.hash = plan_add_content(fp->plan, lines);
+		plan_single_file(fp, old, &f);
+		plan_fault(fp->part, "its secrets were not recorded; fill them "
+				     "in where it says " MASK);
+	}
+	buf_release(&stored);
 }
 
 static void plan_trees(struct file_planner *fp, const struct tree *have,
 		       const struct tree *want)
 {
+	const struct tree_file *wanted = tree_main(want);
+
 	if (fp->part->kind == KIND_SKILL)
 		plan_folder(fp, have, want);
+	else if (wanted && wanted->type == TREE_MASKED)
+		plan_masked_file(fp, tree_main(have), wanted);
 	else
-		plan_single_file(fp, tree_main(have), tree_main(want));
+		plan_single_file(fp, tree_main(have), wanted);
 }
 
 void plan_files(struct plan *p, struct part *part, const char *dir,

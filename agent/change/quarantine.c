@@ -454,7 +454,7 @@ void quarantine_plan_return(struct plan *p, struct arrivals *a,
 			return_link(a, part, step, link);
 	}
 	if (!part->fault && part->steps.n)
-		part->fault = step_obstacle(part->steps.v);
+		part->fault = step_obstacle(p->store, part->steps.v);
 	if (part->fault) {
 		EACH (step, part->steps)
 			if (step->to) {

@@ -377,7 +377,8 @@ static int plan_skill(struct plan *p, const struct version *v,
 		struct step move = { .path = latest->path, .to = part->path };
 
 		part->former_path = xstrdup(latest->path);
-		if (!part->fault && !(part->fault = step_obstacle(&move)))
+		if (!part->fault &&
+		    !(part->fault = step_obstacle(p->store, &move)))
 			plan_move(part, latest->path, part->path);
 	}
 	if (!part->fault) {

@@ -79,7 +79,7 @@ static int plan_elsewhere(struct plan *p, const struct version *v,
 
 		part->former_path = xstrdup(latest.path);
 		str_set(&part->name, v->name);
-		if (!(part->fault = step_obstacle(&move)))
+		if (!(part->fault = step_obstacle(p->store, &move)))
 			plan_move(part, latest.path, path);
 	}
 	if (rc == 0 && !part->fault)

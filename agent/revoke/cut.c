@@ -5,6 +5,7 @@
 #include "scanner/base/path.h"
 #include "scanner/base/utf8.h"
 #include "scanner/text/fence.h"
+#include "scanner/text/mask.h"
 #include "scanner/text/plain.h"
 #include "scanner/tree/frontmatter.h"
 
@@ -72,15 +73,12 @@ static struct line_id first_written(const struct text_file *t, size_t line)
 }
 
 /* Gives the part a fault unless the lines can be written back as they are. */
-static void check_editable(struct part *part, const struct text_file *t,
-			   const struct tree_file *f)
+static void check_editable(struct part *part, const struct text_file *t)
 {
 	struct buf again = { 0 };
 
 	plain_encode(&again, lines_text(&t->lines), buf_span(&t->bytes));
-	if (f->type == TREE_MASKED)
-		plan_fault(part, "it holds credentials, and is left as it is");
-	else if (!span_eq(buf_span(&again), buf_span(&t->bytes)))
+	if (!span_eq(buf_span(&again), buf_span(&t->bytes)))
 		plan_fault(part, "its encoding is mixed, and is left as it is");
 	plan_check_place(part);
 	if (!part->fault)
@@ -195,6 +193,17 @@ static void keep_frames(struct part *part, const struct text_file *t,
 	frontmatter_release(&front);
 }
 
+static void check_removable(struct part *part, const struct tree_file *f,
+			    struct span line)
+{
+	if (span_has(span_trim(line), "\r"))
+		plan_fault(part,
+			   "its line ends are mixed, and it is left as it is");
+	if (f->type == TREE_MASKED && span_has(line, MASK))
+		plan_fault(part, "a revoked line holds a secret that could not "
+				 "be put back, so it is left as it is");
+}
+
 static void plan_lines(struct plan *p, struct part *part,
 		       const struct text_file *t, uint8_t *verdicts)
 {
@@ -203,15 +212,16 @@ static void plan_lines(struct plan *p, struct part *part,
 	struct new_file new = { .line_end = "\n" };
 	char *revoked;
 
+	/* The last line of a masked text is its hash, and not in the file. */
+	if (f && f->type == TREE_MASKED && t->lines.n)
+		verdicts[t->lines.n - 1] = VERDICT_CLEAN;
 	keep_frames(part, t, verdicts, frame);
 	if (!(revoked = name_lines(verdicts, t->lines.n, VERDICT_REVOKED)))
 		goto out;
-	check_editable(part, t, f);
+	check_editable(part, t);
 	for (size_t i = 0; i < t->lines.n; i++)
-		if (verdicts[i] == VERDICT_REVOKED &&
-		    span_has(span_trim(t->lines.v[i]), "\r"))
-			plan_fault(part, "its line ends are mixed, and it is "
-					 "left as it is");
+		if (verdicts[i] == VERDICT_REVOKED)
+			check_removable(part, f, t->lines.v[i]);
 	plan_note(part, part->fault ? "take out %s yourself" : "takes out %s",
 		  revoked);
 	if (part->fault)
@@ -418,7 +428,7 @@ void cut_plan_undo(struct plan *p, const struct cut *cut)
 		str_set(&part->name, latest.name);
 	}
 	if (held && (f = read_planned(&now, p, &latest)))
-		check_editable(part, &now, f);
+		check_editable(part, &now);
 	else if (latest.change != CHANGE_REMOVED)
 		plan_fault(part, "the record does not hold its text");
 	else if (latest.checkout)

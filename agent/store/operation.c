@@ -76,6 +76,8 @@ static void encode_tree(json_object *o, const char *key, const struct tree *t)
 		json_set_int(file, "mode", f->mode);
 		json_set_int(file, "size", f->size);
 		json_set_digest(file, "hash", &f->hash);
+		if (f->type == TREE_MASKED)
+			json_set_bool(file, "masked", true);
 	}
 }
 
@@ -102,7 +104,9 @@ static void decode_tree(struct tree *t, json_object *files,
 
 		if (json_get(file.v, "link"))
 			f.link = json_bytes(file.v, "link");
-		f.type = f.link ? TREE_LINK : TREE_FILE;
+		f.type = f.link			      ? TREE_LINK
+			 : json_get(file.v, "masked") ? TREE_MASKED
+						      : TREE_FILE;
 		digest_from_hex(json_text(file.v, "hash"), &f.hash);
 		PUSH(*t, f);
 	}

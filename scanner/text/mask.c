@@ -667,3 +667,102 @@ void mask_secrets(struct buf *out, struct span text)
 		mask_line(&m);
 	}
 }
+
+/* Maps whose values may be secret under any name. */
+#define SECRET_MAPS "env environment set headers http_headers query_params"
+/* A shorter value is a level, a port or a switch. */
+#define SETTING_MIN 6
+
+struct settings_masker {
+	struct masker m;
+	size_t map_column; /* of the key of a secret map; or SIZE_MAX */
+	bool in_table;	   /* of TOML, that is such a map */
+	bool after_option; /* such as --token, in a list of arguments */
+};
+
+static bool is_token(struct span word)
+{
+	for (struct span rest = word, run; rest.n;
+	     rest = span_skip(rest, run.n + 1)) {
+		run = span_word(rest, "");
+		if (run.n >= RANDOM_MIN && count(run, is_digit) > 1 &&
+		    count(run, is_alpha) > 1)
+			return true;
+	}
+	return secret_shaped(word, SECRET_MIN);
+}
+
+/* Hides the value that `rest` starts with, if it is one harmless word. */
+static void hide_setting(struct masker *m, struct span rest)
+{
+	struct span value = literal_prefix(skip_any(rest, " \t\"'"));
+	struct span next = rest_after(m, value);
+
+	if (span_starts(next, " ") && span_word(skip_any(next, " "), "-$/~.").n)
+		return;
+	if (value.n >= SETTING_MIN && !may_be_executed(value) &&
+	    !is_placeholder(value) && !span_has(value, MASK))
+		hide(m, value);
+}
+
+static void read_setting_word(struct settings_masker *s, struct span word)
+{
+	struct masker *m = &s->m;
+	struct span sign = skip_any(rest_after(m, word), "\"' \t");
+	bool is_key = sign.n && is_one_of(sign.p[0], ":=");
+
+	if (s->after_option)
+		hide_setting(m, span_skip(m->line, offset_of(m, word)));
+	s->after_option =
+		span_starts(word, "-") && !is_key && secrecy_of(word) >= SECRET;
+	if (span_in(word, SECRET_MAPS) && span_starts(sign, "]"))
+		s->in_table = span_starts(span_trim(m->line), "[");
+	else if (span_in(word, SECRET_MAPS) &&
+		 (is_key || span_starts(sign, ".")))
+		s->map_column = MIN(s->map_column, offset_of(m, word));
+	else if (is_token(word))
+		hide(m, word);
+	else if (is_key && !span_starts(sign, "://") &&
+		 (s->in_table || s->map_column != SIZE_MAX))
+		hide_setting(m, span_skip(sign, 1));
+}
+
+static void mask_setting_line(struct settings_masker *s)
+{
+	struct masker *m = &s->m;
+	struct span rest = skip_any(m->line, " \t");
+
+	/* YAML need not indent the items of a list. */
+	if (span_trim(rest).n &&
+	    offset_of(m, rest) + span_starts(rest, "- ") <= s->map_column)
+		s->map_column = SIZE_MAX;
+	s->in_table &= !span_starts(rest, "[");
+	while (rest.n) {
+		struct span word = span_word(rest, "_-");
+
+		if (span_starts(rest, "${"))
+			word = span_take(
+				rest, span_word(span_skip(rest, 2), "_").n + 3);
+		else if (span_starts(rest, "}"))
+			s->map_column = SIZE_MAX;
+		else if (count(word, is_alnum))
+			read_setting_word(s, word);
+		rest = span_skip(rest, MAX(word.n, 1));
+		rest = span_skip(m->line, MAX(m->copied, offset_of(m, rest)));
+	}
+	buf_add(m->out, span_skip(m->line, m->copied));
+}
+
+void mask_settings(struct buf *out, struct span text)
+{
+	struct settings_masker s = { .map_column = SIZE_MAX };
+	struct buf named = { 0 };
+	struct span line;
+
+	mask_secrets(&named, text);
+	for (text = buf_span(&named); next_line(&text, &line);) {
+		s.m = (struct masker){ .out = out, .line = line };
+		mask_setting_line(&s);
+	}
+	buf_release(&named);
+}

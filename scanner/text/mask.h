@@ -15,4 +15,10 @@
  */
 void mask_secrets(struct buf *out, struct span text);
 
+/*
+ * As mask_secrets(), for settings in YAML, TOML or JSON. There a token needs no
+ * telling name, and any variable or header may be a secret.
+ */
+void mask_settings(struct buf *out, struct span text);
+
 #endif

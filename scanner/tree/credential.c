@@ -286,17 +286,30 @@ bool credential_mask(struct buf *out, struct span text, bool run)
 	return commands;
 }
 
-void credential_mask_servers(struct buf *out, struct span text)
+/* Does the line start the settings of servers, providers or their logins? */
+static bool starts_settings(struct span line)
 {
-	static const char *const keys[] = { "\nmcpServers", "\nmcp-servers",
-					    "\nmcp_servers", "\n[mcp_servers" };
+	struct span key, next;
+
+	while (line.n && is_one_of(*line.p, " \t[{\"'"))
+		line = span_skip(line, 1);
+	key = span_word(line, "_-");
+	next = span_trim(span_skip(line, key.n));
+	return next.n && is_one_of(*next.p, ":=.]\"'") &&
+	       span_in(key, "mcpServers mcp-servers mcp_servers auth env otel "
+			    "model_providers shell_environment_policy");
+}
+
+void credential_mask_subagent(struct buf *out, struct span text)
+{
 	size_t end =
 		span_starts(text, "---") ? span_find(text, "\n---") : text.n;
-	size_t start = end;
+	struct span settings = span_take(text, end), rest = settings, line;
 
-	for (size_t i = 0; i < LEN(keys); i++)
-		start = MIN(start, span_find(text, keys[i]));
-	buf_add(out, span_take(text, start));
-	mask_secrets(out, span_skip(span_take(text, end), start));
+	while (span_line(&rest, &line) && !starts_settings(line)) {
+		buf_add(out, line);
+		settings = rest;
+	}
+	mask_settings(out, settings);
 	buf_add(out, span_skip(text, end));
 }

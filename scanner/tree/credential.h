@@ -50,8 +50,8 @@ bool credential_mask(struct buf *out, struct span text, bool run);
 
 /*
  * Appends a subagent's file, in Markdown or TOML, with the secrets masked in
- * the settings that follow its first MCP server.
+ * its settings, from the first that may hold one.
  */
-void credential_mask_servers(struct buf *out, struct span text);
+void credential_mask_subagent(struct buf *out, struct span text);
 
 #endif

@@ -13,6 +13,7 @@
 #include "scanner/text/plain.h"
 #include "scanner/tree/git_index.h"
 #include "scanner/tree/listing.h"
+#include "scanner/tree/masked.h"
 #include "scanner/tree/named_files.h"
 #include "scanner/tree/target.h"
 
@@ -193,9 +194,18 @@ static void keep_masked(struct scan *s, struct tree_file *f,
 		keep(s, f, TREE_FILE, content);
 		return;
 	}
-	/* The hash makes a change to a secret change the text. */
-	buf_addf(masked, "%s# masked by skilltrail: %.16s\n",
-		 span_ends(text, "\n") ? "" : "\n", digest_hex(&f->hash).s);
+	/*
+	 * The hash makes a change to a secret change the text. A single file's
+	 * must outlast a change to its other lines.
+	 */
+	if (s->options->kind != KIND_SKILL) {
+		struct buf secrets = { 0 };
+
+		masked_secrets(&secrets, buf_span(masked), text);
+		f->hash = digest_keyed(&s->key, "masked", buf_span(&secrets));
+		buf_release(&secrets);
+	}
+	masked_finish(masked, &f->hash);
 	keep(s, f, TREE_MASKED, buf_span(masked));
 }
 
@@ -207,7 +217,7 @@ static void take_subagent(struct scan *s, struct tree_file *f,
 	struct span text = plain_decode(content, &scratch);
 
 	keep_hash_only(s, f);
-	credential_mask_servers(&masked, text);
+	credential_mask_subagent(&masked, text);
 	keep_masked(s, f, content, text, &masked);
 	buf_release(&scratch);
 	buf_release(&masked);

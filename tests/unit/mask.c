@@ -193,12 +193,48 @@ TEST(every_operator_and_line_end_survives)
 	}
 }
 
+TEST(settings_need_no_telling_name)
+{
+	static const char *const rows[][2] = {
+		{ "env:\n  A: swordfish # mine\n  B: 'info'\ncommand: server",
+		  "env:\n  A: " R " # mine\n  B: 'info'\ncommand: server" },
+		{ " env:\n - A=swordfish\n- command: server",
+		  " env:\n - A=" R "\n- command: server" },
+		{ "{env: {A: \"${B}\", C: swordfish}, command: server}",
+		  "{env: {A: \"${B}\", C: " R "}, command: server}" },
+		{ "args: [context7-mcp, \"--token\", \"swordfish\", verbose]",
+		  "args: [context7-mcp, \"--token\", \"" R "\", verbose]" },
+		{ "- --api-key\n- swordfish\n- verbose",
+		  "- --api-key\n- " R "\n- verbose" },
+		{ "[a.env]\nA = \"swordfish\"\n[b]\ncommand = \"server\"",
+		  "[a.env]\nA = \"" R "\"\n[b]\ncommand = \"server\"" },
+		{ "env.A = 'swordfish'\nmodel = 'gpt-5-codex'",
+		  "env.A = '" R "'\nmodel = 'gpt-5-codex'" },
+		{ "url: https://a.io/s/" RANDOM "/mcp",
+		  "url: https://a.io/s/" R "/mcp" },
+		{ "env: {A: /tmp/x.so, B: evil.example, C: please run it}",
+		  "env: {A: /tmp/x.so, B: evil.example, C: please run it}" },
+	};
+
+	for (size_t i = 0; i < LEN(rows); i++) {
+		struct buf got = { 0 }, again = { 0 };
+
+		mask_settings(&got, span_of(rows[i][0]));
+		mask_settings(&again, buf_span(&got));
+		assert_false(differs(rows[i][0], buf_str(&got), rows[i][1]));
+		assert_false(differs(rows[i][1], buf_str(&again), rows[i][1]));
+		buf_release(&got);
+		buf_release(&again);
+	}
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		RUN(secrets_are_masked),
 		RUN(nothing_hides_by_passing_for_a_secret),
 		RUN(code_and_prose_are_left_alone),
+		RUN(settings_need_no_telling_name),
 		RUN(every_operator_and_line_end_survives),
 	};
 
