@@ -397,13 +397,17 @@ static enum scan_status classify(struct recorder *r, struct version *v,
 	/* A skill keeps its name when a second link comes to lead to it. */
 	bool stays = old && !str_eq(old->logical_path, scan->logical_path) &&
 		     logical_path_leads_to(old->logical_path, scan->path);
+	/* A file that goes by its own name keeps it, whichever link is left. */
+	bool own_name = old && scan->kind != KIND_SKILL &&
+			str_eq(old->name, path_base(scan->path));
 
 	v->kind = scan->kind;
 	v->path = xstrdup(scan->path);
 	v->logical_path =
 		xstrdup(stays ? old->logical_path : scan->logical_path);
 	v->root = xstrdup(stays ? old->root : scan->root);
-	v->name = xstrdup(stays ? old->name : path_base(scan->logical_path));
+	v->name = xstrdup(stays || own_name ? old->name
+					    : path_base(scan->logical_path));
 	v->tree = tree_digest(&shot->tree);
 	if (old && str_eq(old->name, v->name)) {
 		struct comparison c;

@@ -240,6 +240,12 @@ static void on_links(void *context, const struct node *dir,
 	char *path = node_path(dir);
 	struct tracked_dir *d = table_get(&t->by_path, span_of(path));
 
+	/* A file in a skill is no item. */
+	if (!d || d->walk != t->walks) {
+		skill_links_release(links);
+		free(path);
+		return;
+	}
 	if (!skill_links_equal(links, &d->links)) {
 		d->linked_skill = 0;
 		unsettle(t, d, w->now, w->cause);
@@ -333,7 +339,7 @@ void tracker_walk(struct tracker *t, const struct turn_clock *now,
 	roots_refresh(roots, &t->mirror);
 	walk_roots_and_links(&w, &roots->paths, on_ignored, on_links);
 	buried_sweep(&t->buried);
-	walk_files(&w, &roots->files, &t->imports);
+	walk_files(&w, &roots->files, &t->imports, on_links);
 	EACH (it, t->dirs) {
 		struct tracked_dir *d = *it;
 

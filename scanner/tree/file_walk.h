@@ -12,16 +12,16 @@
 
 /* What the last walk read, so that the next reads only what has changed. */
 struct import_cache {
-	struct table by_file; /* of struct file_imports, by real path */
+	struct table by_file; /* of struct file_imports, by the path read */
 };
 
 void import_cache_release(struct import_cache *cache);
 
 /*
  * Gives each file to w->on_skill, with no `dir`. Its `root` is the pattern that
- * found it, or NULL if it is only imported.
+ * found it, or NULL if it is only imported. Then calls `on_links` for each.
  */
 void walk_files(const struct walk *w, const struct file_patterns *patterns,
-		struct import_cache *cache);
+		struct import_cache *cache, links_fn *on_links);
 
 #endif

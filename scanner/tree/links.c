@@ -147,6 +147,23 @@ static void queue_links(const struct link_map *map, const struct node *node,
 	}
 }
 
+bool link_map_put_all(const struct link_map *map, const struct nodes *links,
+		      struct skill_links *out)
+{
+	bool complete = true;
+
+	EACH (link, *links) {
+		char *path = node_path(*link);
+
+		if (out->n >= SKILL_LINKS_MAX)
+			complete &= skill_links_get(out, path) != NULL;
+		else if (!leads_home(map, *link))
+			skill_links_put(out, path, (*link)->link);
+		free(path);
+	}
+	return complete;
+}
+
 bool link_map_get(const struct link_map *map, const struct node *dir,
 		  struct skill_links *out)
 {

@@ -50,6 +50,10 @@ void link_map_add(struct link_map *map, const struct node *target,
 		  const struct nodes *links);
 void link_map_add_skill(struct link_map *map, const struct node *dir);
 
+/* Adds the links on one way to a single file. False if some found no room. */
+bool link_map_put_all(const struct link_map *map, const struct nodes *links,
+		      struct skill_links *out);
+
 /*
  * Fills `out` with the links that lead to a skill. A link that lies in a skill
  * is one of that skill's files, and is left out, unless it is the SKILL.md of
