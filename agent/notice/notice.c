@@ -221,17 +221,23 @@ static struct name_list list_group(struct store *s,
 	return list;
 }
 
+static void count_group(struct buf *out, const struct recent_group *g)
+{
+	struct item_count count = { 0 };
+
+	EACH (v, g->skills)
+		item_count_add(&count, (*v)->kind);
+	label_count(out, count);
+}
+
 /* The user is told `verb` and then `detail`, which is untrusted text. */
 static void say_group(struct composer *c, const struct recent_group *g,
 		      const char *verb, const char *detail)
 {
 	struct name_list list = list_group(c->store, g);
-	struct item_count count = { 0 };
 	struct buf items = { 0 };
 
-	EACH (v, g->skills)
-		item_count_add(&count, (*v)->kind);
-	label_count(&items, count);
+	count_group(&items, g);
 	if (g->skills.n) {
 		say(&c->user,
 		    "%s %s%s since the last notice: %s; see 'skilltrail log'",
@@ -259,17 +265,17 @@ static void say_replaced(struct composer *c, const struct recent_group *g)
 static void say_updated(struct composer *c, const struct recent_changes *r,
 			const struct recent_group *g)
 {
-	struct buf operand = { 0 };
-	size_t n = g->skills.n;
+	struct buf operand = { 0 }, items = { 0 };
 
+	count_group(&items, g);
 	recent_pack_operand(&operand, c->store, r, g->pack);
 	say(&c->user,
-	    "pack %s was updated, which changed %zu skill%s; see 'skilltrail "
-	    "diff %s'",
-	    g->pack->name, n, plural((int64_t)n), buf_str(&operand));
-	say(&c->model, "Pack %s was updated, which changed %zu skill%s.",
+	    "pack %s was updated, which changed %s; see 'skilltrail diff %s'",
+	    g->pack->name, buf_str(&items), buf_str(&operand));
+	say(&c->model, "Pack %s was updated, which changed %s.",
 	    path_is_plain(g->pack->name) ? g->pack->name : plain(g->pack->name),
-	    n, plural((int64_t)n));
+	    buf_str(&items));
+	buf_release(&items);
 	buf_release(&operand);
 }
 

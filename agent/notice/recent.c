@@ -92,13 +92,21 @@ static void add_files(struct recent_changes *r, struct store *s, int64_t seq)
 {
 	struct map told = { 0 };
 
-	versions_after(s, seq, false, VERSIONS_MAX, &r->file_versions);
-	EACH (v, r->file_versions)
-		if (!map_get(&told, (uint64_t)v->skill) &&
-		    file_change_is_news(s, v)) {
-			*map_at(&told, (uint64_t)v->skill) = 1;
+	EACH (v, r->file_versions) {
+		const struct pack *pack = v->change == CHANGE_REMOVED
+						  ? dropped_by(r, v, seq)
+						  : updated_by(r, v);
+
+		if (map_get(&told, (uint64_t)v->skill))
+			continue;
+		if (file_change_is_news(s, v))
 			PUSH(r->files.skills, v);
-		}
+		else if (pack && !v->checkout && v->change != CHANGE_FOUND)
+			add_to_pack(&r->updated, pack, v);
+		else
+			continue;
+		*map_at(&told, (uint64_t)v->skill) = 1;
+	}
 	map_release(&told);
 }
 
@@ -107,12 +115,13 @@ void recent_get(struct recent_changes *out, struct store *s, int64_t seq)
 	struct map seen = { 0 };
 
 	*out = (struct recent_changes){ 0 };
-	add_files(out, s, seq);
+	versions_after(s, seq, false, VERSIONS_MAX, &out->file_versions);
 	versions_after(s, seq, true, VERSIONS_MAX, &out->versions);
-	if (!out->versions.n)
+	if (!out->versions.n && !out->file_versions.n)
 		return;
 	packs_latest(s, &out->packs);
 	tenures_get(s, &out->tenures);
+	add_files(out, s, seq);
 
 	/* A replacement is told even if the skill has been edited since. */
 	EACH (v, out->versions)

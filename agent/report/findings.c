@@ -49,7 +49,7 @@ struct judge {
 	const struct version *skill;
 	const struct version_view *view;
 	int64_t first; /* the number of its first version */
-		       /* For judge_lines(): */
+	/* For judge_lines(): */
 	struct rule_state *rules;
 	size_t file;
 	struct judged_text *text;
@@ -485,6 +485,13 @@ static bool has_wanted_lines(const struct judge *j)
 	       (map->written && judge_wants(j, j->skill->number));
 }
 
+/* A project that imports its package.json must still be able to pass. */
+static bool is_single_file_of_session(const struct judge *j)
+{
+	return j->skill->kind != KIND_SKILL &&
+	       j->view->attribution.writer.harness;
+}
+
 /* Applies the rules that join a line's text to where it came from. */
 static void judge_lines(struct judge *j)
 {
@@ -499,6 +506,11 @@ static void judge_lines(struct judge *j)
 				   "it is over the limit of 16 MiB");
 		else if (f->type == TREE_UNREAD)
 			judge_skip(j, f->path, "it could not be read");
+		else if (f->type == TREE_CREDENTIAL &&
+			 is_single_file_of_session(j))
+			judge_skip(j, f->path,
+				   "a session wrote it, and only its hash is "
+				   "kept; read it yourself");
 		else if (tree_has_content(f) && has_wanted_lines(j))
 			judge_file(j, f);
 	}

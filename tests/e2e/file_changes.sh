@@ -102,6 +102,38 @@ test_a_link_to_the_file_stays_or_comes_back() {
 	expect "$(realpath "$NOTES")" ~/dotfiles/claude.md
 }
 
+lost_links() {
+	mkdir -p ~/.claude ~/.codex
+	ln -s ../dotfiles/CLAUDE.md "$NOTES"
+	ln -s ../dotfiles/CLAUDE.md ~/.codex/AGENTS.md
+	ln -s ../dotfiles/agents ~/.claude/agents
+	put ~/dotfiles/agents/a.md "$PURGE"
+	put ~/dotfiles/CLAUDE.md "$ROTATE"
+	rm "$NOTES" ~/.claude/agents
+	run 0 sync
+	expect "$(changes ~/dotfiles/CLAUDE.md | sed s/created/found/)" found
+	run 0 log ~/dotfiles/CLAUDE.md
+	expect_in "$OUT" unlinked
+	run 0 restore "$NOTES" --yes
+	run 0 restore a.md --yes
+	expect "$(readlink "$NOTES" ~/.claude/agents | xargs)" \
+		'../dotfiles/CLAUDE.md ../dotfiles/agents'
+	run 0 verify
+}
+
+test_a_lost_link_is_no_version_and_comes_back_as_it_was() {
+	in_both_ways lost_links
+}
+
+test_report_does_not_pass_a_sessions_file_that_it_cannot_read() {
+	put "$NOTES" @a.json @b.json
+	put ~/.claude/a.json '{}'
+	run 0 report
+	learn ~/.claude/b.json '{"a": "%s"}\n' "$BAD" "$PIPE"
+	run 3 report
+	expect_in "$OUT" 'b.json@1: a session wrote it'
+}
+
 test_nothing_but_a_file_makes_way() {
 	put "$NOTES" "$ROTATE"
 	rm "$NOTES"
@@ -118,6 +150,63 @@ test_a_file_without_stored_text_is_left_alone() {
 	run 1 restore secrets.json@1 --yes
 	expect_in "$OUT" 'left as it is'
 	expect "$(cat ~/.claude/secrets.json)" '{"a": 2}'
+}
+
+AGENT=$HOME/.claude/agents/db.md
+AGENT_HEAD='---\nmcpServers:\n  db:\n    env: {DB: swordfish}\n---\n'
+
+expect_no_secret_stored() {
+	expect "$(sqlite3 "$STATE/store.db" "SELECT count(*) FROM blob
+		WHERE hash = x'$(sha256sum <"$AGENT" | cut -c 1-64)'")" 0
+	run 0 verify
+}
+
+test_a_masked_file_is_restored_around_its_secrets() {
+	local id
+	learn "$AGENT" "$AGENT_HEAD%s"
+	learn "$AGENT" "$AGENT_HEAD%s\n" "$BAD" "$PIPE"
+	id=$(ask .operation restore db.md@1 --yes)
+	expect_bytes "$AGENT" "$AGENT_HEAD%s" "$PURGE"
+	expect_in "$(writer db.md)" 'skilltrail '
+	expect_no_secret_stored
+	run 0 restore --undo "$id" --yes
+	expect_bytes "$AGENT" "$AGENT_HEAD%s\n" "$PIPE"
+	sed -i s/swordfish/mackerel/ "$AGENT"
+	run 0 restore db.md@1 --yes
+	expect_in "$OUT" 'stay as they are now'
+	expect_bytes "$AGENT" "${AGENT_HEAD/swordfish/mackerel}%s" "$PURGE"
+	sed -i s/DB:/OTHER:/ "$AGENT"
+	run 1 restore db.md@1 --yes
+	expect_in "$(cat "$AGENT")" 'OTHER: mackerel'
+}
+
+test_a_removed_masked_file_comes_back_without_its_secrets() {
+	learn "$AGENT" "$AGENT_HEAD%s\n"
+	rm "$AGENT"
+	run 1 restore db.md --yes
+	expect_in "$OUT" 'fill them in'
+	expect_bytes "$AGENT" "${AGENT_HEAD/swordfish/REDACTED}%s\n" "$PURGE"
+}
+
+test_gaining_a_secret_does_not_keep_a_file_from_being_restored() {
+	local id
+	put "$AGENT" "$ROTATE"
+	learn "$AGENT" "$AGENT_HEAD%s\n"
+	id=$(ask .operation restore db.md@1 --yes)
+	expect "$(cat "$AGENT")" "$ROTATE"
+	run 0 restore --undo "$id" --yes
+	expect_bytes "$AGENT" "$AGENT_HEAD%s\n" "$PURGE"
+}
+
+test_a_masked_file_is_cleaned_around_its_secrets() {
+	learn "$AGENT" "\357\273\277$AGENT_HEAD%s\nMine.\n"
+	revoke 0 "$PAGE"
+	expect_bytes "$AGENT" "\357\273\277${AGENT_HEAD}Mine.\n"
+	expect_in "$(writer db.md)" 'skilltrail '
+	expect_no_secret_stored
+	echo More. >>"$AGENT"
+	run 0 revoke --undo "$ID" --yes
+	expect_bytes "$AGENT" "\357\273\277$AGENT_HEAD%s\nMine.\nMore.\n" "$PURGE"
 }
 
 cleaned() {
@@ -208,8 +297,7 @@ test_utf_16_stays_utf_16() {
 test_a_holder_whose_text_is_no_longer_stored_is_not_blocked() {
 	put "$NOTES" @more.txt
 	learn ~/.claude/more.txt 'Mine.\n%s\n'
-	printf '%s\n' '-----BEGIN PRIVATE KEY-----' "$(head -c 300 /dev/zero | base64)" \
-		'-----END PRIVATE KEY-----' >>~/.claude/more.txt
+	run 0 forget --yes more.txt
 	revoke 1 "$PAGE"
 	expect "$STATES" 'more.txt not_blocked'
 }

@@ -135,6 +135,15 @@ test_links_to_one_file_are_one_item() {
 	expect "$(history_by_name)" 'AGENTS.md found, AGENTS.md modified, CLAUDE.md found, CLAUDE.md modified'
 }
 
+test_imports_are_sought_beside_a_link_too() {
+	put ~/dotfiles/claude.md '@near.md @far.md'
+	put ~/dotfiles/far.md 'Beside the file.'
+	put ~/.claude/near.md 'Beside the link.'
+	ln -s ../dotfiles/claude.md ~/.claude/CLAUDE.md
+	run 0 sync
+	expect "$(history_by_name)" 'CLAUDE.md found, far.md found, near.md found'
+}
+
 test_a_file_in_a_skill_is_recorded_once() {
 	make_skill "$CLAUDE/demo" 'Steps.'
 	put "$CLAUDE/demo/more.md" 'More steps.'
@@ -170,6 +179,23 @@ test_settings_and_secrets_are_not_stored() {
 	expect "$(changes config.yaml)" 'found modified'
 	run 0 status
 	expect_in "$OUT" 'only a keyed hash is kept'
+}
+
+test_a_subagent_keeps_no_secret_under_any_name() {
+	local file
+	put .claude/agents/a.md --- 'name: a' 'mcpServers:' '  - gh:' '      command: npx' \
+		'      args: [server, "--token", "swordfish"]' '      env:' '        GH: swordfish' \
+		'  - web: {headers: {X-Team: swordfish}}' --- 'Review it.'
+	put .codex/agents/b.toml 'developer_instructions = "Review it."' \
+		'[shell_environment_policy.set]' 'DB = "swordfish"' '[mcp_servers.a]' \
+		'http_headers = { X = "swordfish" }' "url = \"https://a.example/$SECRET/mcp\""
+	run 0 sync
+	for file in a.md b.toml; do
+		run 0 show $file
+		expect_in "$OUT" 'Review it.'
+		expect_not_in "$OUT" swordfish
+		expect_not_in "$OUT" "$SECRET"
+	done
 }
 
 test_odd_files_stall_nothing() {
@@ -213,17 +239,17 @@ test_instructions_above_the_repository_are_recorded() {
 
 test_settings_name_more_files_without_a_restart() {
 	put ~/notes/MEMORY.md 'Remembered.'
-	put CONTEXT.md 'Context.'
+	put BRIEF.md 'Context.'
 	put docs/guide/style.md 'Style.'
 	start_watcher
 	run 0 sync
 	expect "$(ask '.versions | length' log)" 0
 	put ~/.claude/settings.json '{"autoMemoryDirectory": "~/notes"}'
-	put ~/.gemini/settings.json '{"context": {"fileName": ["CONTEXT.md"]}}'
+	put ~/.gemini/settings.json '{"context": {"fileName": ["BRIEF.md"]}}'
 	put opencode.json '{"instructions": ["docs/**/*.md", "https://a.example/b.md"]}'
 	settle
 	expect "$(ask '[.versions[] | "\(.kind) \(.skill)"] | sort | join(", ")' log)" \
-		'instructions CONTEXT.md, instructions style.md, memory MEMORY.md'
+		'instructions BRIEF.md, instructions style.md, memory MEMORY.md'
 }
 
 test_routes_in_subagents_and_nested_rules_are_checked() {

@@ -90,6 +90,17 @@ install_kit() {
 		"$dir" "$1" >~/.claude/plugins/installed_plugins.json
 }
 
+test_an_update_of_a_packs_commands_is_told() {
+	local version
+	for version in 1.0.0 1.1.0; do
+		mkdir -p ~/.claude/plugins/cache/shop/kit/$version/commands
+		echo "Ship $version." >~/.claude/plugins/cache/shop/kit/$version/commands/go.md
+		install_kit $version "$TAG"
+		OUT=$(notice)
+	done
+	expect_in "$OUT" 'pack kit was updated, which changed 1 file;'
+}
+
 test_an_update_and_a_replacement_are_called_that() {
 	make_skill "$ROOT/mine" "$VACUUM"
 	install_kit 1.0.0 "$TAG"
