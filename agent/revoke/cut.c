@@ -6,6 +6,7 @@
 #include "scanner/base/utf8.h"
 #include "scanner/text/fence.h"
 #include "scanner/text/mask.h"
+#include "scanner/text/merge.h"
 #include "scanner/text/plain.h"
 #include "scanner/tree/frontmatter.h"
 
@@ -290,21 +291,12 @@ struct cut_texts {
 static bool cut_texts_read(struct cut_texts *ct, struct store *s,
 			   const struct part *done)
 {
-	const struct lines *before = &ct->before.lines;
-	const struct lines *after = &ct->after.lines;
-	size_t kept = 0;
-
 	*ct = (struct cut_texts){ 0 };
 	if (!read_version(&ct->before, s, done->skill, done->prior_version) ||
 	    !read_lines(&ct->after, load_quietly, s, done->steps.v->after.v))
 		return false;
-	ct->taken = xcalloc(before->n + 1, sizeof(*ct->taken));
-	for (size_t i = 0; i < before->n; i++)
-		if (kept < after->n && span_eq(before->v[i], after->v[kept]))
-			kept++;
-		else
-			ct->taken[i] = true;
-	return kept == after->n;
+	ct->taken = merge_find_taken(&ct->before.lines, &ct->after.lines);
+	return ct->taken;
 }
 
 static void cut_texts_release(struct cut_texts *ct)
@@ -335,61 +327,23 @@ bool cut_is_upheld(const struct cut *cut, struct revoke_check *c)
 	return upheld;
 }
 
-/*
- * For each gap between the lines that the cut left, the line of `now` that it
- * lies before: next to a neighbour that is still there, or else to the nearest.
- * Adds the lines that are new in `now` to `added`. The caller frees the result.
- */
-static size_t *place_gaps(const struct lines *left, const struct lines *now,
-			  struct table *added)
-{
-	size_t *pairs = diff_pair(left, now);
-	size_t *places = xcalloc(left->n + 1, sizeof(*places));
-	size_t gap = 0, after_last = 0;
-
-	for (size_t i = 0; i < now->n; i++) {
-		if (pairs[i] == DIFF_NONE) {
-			table_add(added, span_trim(now->v[i]));
-			continue;
-		}
-		for (; gap <= pairs[i]; gap++)
-			places[gap] = gap == pairs[i] ? i : after_last;
-		places[gap++] = after_last = i + 1;
-	}
-	for (; gap <= left->n; gap++)
-		places[gap] = after_last;
-	free(pairs);
-	return places;
-}
-
 /* Returns false if `now` has all the lines again already. */
-static bool merge_back(struct new_file *out, const struct cut_texts *ct,
-		       const struct text_file *now)
+static bool put_back(struct new_file *out, const struct cut_texts *ct,
+		     const struct text_file *now)
 {
-	const struct lines *before = &ct->before.lines;
-	struct table added = { 0 };
-	size_t *places = place_gaps(&ct->after.lines, &now->lines, &added);
-	size_t gap = 0, next = 0;
-	bool any = false;
+	struct merged_lines merged = { 0 };
 
-	for (size_t i = 0; i < before->n; i++) {
-		struct span text = span_trim(before->v[i]);
+	merge_back(&merged, &ct->before.lines, ct->taken, &ct->after.lines,
+		   &now->lines);
+	EACH (line, merged) {
+		const struct text_file *from =
+			line->restored ? &ct->before : now;
 
-		gap += !ct->taken[i];
-		if (!ct->taken[i] ||
-		    (span_has(text, " ") && table_get(&added, text)))
-			continue;
-		for (; next < places[gap]; next++)
-			add_line(out, now->lines.v[next],
-				 first_written(now, next));
-		add_line(out, before->v[i], first_written(&ct->before, i));
-		any = true;
+		add_line(out, from->lines.v[line->index],
+			 first_written(from, line->index));
 	}
-	for (; next < now->lines.n; next++)
-		add_line(out, now->lines.v[next], first_written(now, next));
-	table_release(&added, NULL);
-	free(places);
-	return any;
+	free(merged.v);
+	return merged.n > now->lines.n;
 }
 
 /* Reads the file as the plan will leave it. NULL if that is not at hand. */
@@ -435,7 +389,7 @@ void cut_plan_undo(struct plan *p, const struct cut *cut)
 		plan_note(part, "it is put away, so its lines stay out");
 	else
 		plan_fault(part, "it has been removed; restore it first");
-	if (f && !part->fault && merge_back(&new, &ct, &now)) {
+	if (f && !part->fault && put_back(&new, &ct, &now)) {
 		add_step(p, part, f, &now, &new);
 	} else {
 		buf_release(&new.text);
