@@ -259,6 +259,12 @@ static void append(struct recorder *r, struct version *v,
 	version_files_release(&earlier);
 }
 
+/* An item may change its kind, but a folder never becomes a file. */
+static bool can_become(enum item_kind was, enum item_kind now)
+{
+	return (was == KIND_SKILL) == (now == KIND_SKILL);
+}
+
 /*
  * Decides which skill a folder that is not known at its path is. Returns the
  * skill if it has moved here. Otherwise, if the folder brings back a removed
@@ -268,8 +274,7 @@ static struct skill *identify(struct recorder *r, const struct version *v,
 			      const struct copy_place *place,
 			      const struct part *ours, struct version *removed)
 {
-	/* Copies, and unrelated single files, are equal without having moved.
-	 */
+	/* Copies, and unrelated files, can be equal without a move. */
 	enum move_key keys =
 		place->item || v->kind != KIND_SKILL ? MOVE_FILES : MOVE_KEYS;
 	struct version latest = { 0 };
@@ -288,9 +293,7 @@ static struct skill *identify(struct recorder *r, const struct version *v,
 	}
 	for (enum move_key i = 0; i < keys; i++) {
 		skill = table_get(&r->vanished, move_key(v, i));
-		if (skill &&
-		    (skill->latest.kind == KIND_SKILL) ==
-			    (v->kind == KIND_SKILL) &&
+		if (skill && can_become(skill->latest.kind, v->kind) &&
 		    !logical_path_leads_to(skill->latest.logical_path,
 					   skill->latest.path))
 			return skill;
@@ -303,6 +306,7 @@ static struct skill *identify(struct recorder *r, const struct version *v,
 	if (version_at_path(r->store, v->path, removed) &&
 	    (!version_latest(r->store, removed->skill, &latest) ||
 	     latest.seq != removed->seq ||
+	     !can_become(removed->kind, v->kind) ||
 	     (removed->checkout && removed->git_dir) ||
 	     ((removed->checkout || place->item) &&
 	      copy_item(r->store, removed->skill) != place->item)))
@@ -466,10 +470,9 @@ static void remember_tree(struct recorder *r, struct skill *skill,
 	version_files_release(&recorded);
 }
 
-struct scan_result skills_scan(struct recorder *r,
-			       const struct skill_scan *scan)
+static struct scan_result scan_item(struct recorder *r, struct skill *skill,
+				    const struct skill_scan *scan)
 {
-	struct skill *skill = table_get(&r->skills, span_of(scan->path));
 	struct scan_result result = { .status = SCAN_FAILED };
 	struct snapshot_options options = { .kind = scan->kind,
 					    .ignore = &r->ignore,
@@ -533,6 +536,20 @@ struct scan_result skills_scan(struct recorder *r,
 	version_release(&v);
 	tree_release(&shot.tree);
 	return result;
+}
+
+struct scan_result skills_scan(struct recorder *r,
+			       const struct skill_scan *scan)
+{
+	struct skill *skill = table_get(&r->skills, span_of(scan->path));
+	struct stat st;
+
+	if (!skill || can_become(skill->latest.kind, scan->kind))
+		return scan_item(r, skill, scan);
+	st = stat_nearest(scan->path, lstat);
+	if (!skills_remove(r, scan, clock_ms(st.st_ctim)))
+		return (struct scan_result){ .status = SCAN_OURS };
+	return scan_item(r, NULL, scan);
 }
 
 bool skills_remove(struct recorder *r, const struct skill_scan *scan,

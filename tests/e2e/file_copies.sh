@@ -102,6 +102,22 @@ test_a_file_that_becomes_a_skill_is_another_item() {
 	expect "$(changes ~/.claude/commands/ship.md), $(changes ~/.claude/skills/ship)" 'found removed, created'
 }
 
+test_a_file_in_the_place_of_a_skill_is_another_item() {
+	mkdir ~/.claude
+	echo "@$ROOT/NOTES" >~/.claude/CLAUDE.md
+	make_skill "$ROOT/NOTES" "$PURGE"
+	run 0 sync
+	rm -r "$ROOT/NOTES"
+	echo "$ROTATE" >"$ROOT/NOTES"
+	run 0 sync
+	rm "$ROOT/NOTES"
+	make_skill "$ROOT/NOTES" "$PURGE"
+	run 0 sync
+	expect "$(ask '[.versions[] | select(.skill == "NOTES") | "\(.kind) \(.version)"] |
+		reverse | join(", ")' log)" 'skill 1, skill 2, instructions 1, instructions 2, skill 1'
+	run 0 verify
+}
+
 # usage: use_plugin VERSION LINE
 use_plugin() {
 	make_skill "$CACHE/$1/skills/triage" "$LABEL"
