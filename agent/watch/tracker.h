@@ -1,4 +1,4 @@
-/* Keeps track of the skills on the disk, and records each once it settles. */
+/* Keeps track of the items on the disk, and records each once it settles. */
 #ifndef WATCH_TRACKER_H
 #define WATCH_TRACKER_H
 
@@ -30,17 +30,17 @@ struct tracker {
 	struct import_cache imports;
 	struct buried buried;
 	struct process_writes process_writes;
-	struct table by_path; /* it owns the dirs */
-	VEC(struct tracked_dir *) dirs;
+	struct table by_path; /* it owns the items */
+	VEC(struct tracked_item *) items;
 	struct coverage_notes obstacles; /* that the last walk met */
 	/* The result of tracker_coverage(), cached. */
 	struct coverage_notes coverage;
 	bool coverage_valid;
 	bool had_event; /* in a root or a skill, since the owner cleared this */
 	uint64_t walks;
-	int64_t rescan_at;	  /* the earliest of any dir's, or NEVER */
-	bool skipped_changed;	  /* in any dir */
-	size_t unsettled, polled; /* counts of dirs */
+	int64_t rescan_at;	  /* the earliest of any item's, or NEVER */
+	bool skipped_changed;	  /* in any item */
+	size_t unsettled, polled; /* counts of items */
 	size_t recorded;	  /* versions, since tracker_init() */
 };
 
