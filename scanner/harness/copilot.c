@@ -250,11 +250,23 @@ static void read_context(struct reading *r, json_object *context)
 	reading_remember(r, "top", json_str(context, "gitRoot"));
 }
 
+/* Every transcript has the same name, in a folder that has its session's. */
+static void name_by_folder(struct reading *r)
+{
+	char *folder = xstrdup(r->transcript);
+
+	if (path_up(folder))
+		reading_remember(r, "session", path_base(folder));
+	free(folder);
+}
+
 bool read_copilot(struct reading *r, json_object *event)
 {
 	struct span type = json_text(event, "type");
 	json_object *data = json_get(event, "data");
 
+	if (!json_str(r->state, "session"))
+		name_by_folder(r);
 	if (span_in(type, "session.start session.resume")) {
 		reading_remember(r, "session", json_str(data, "sessionId"));
 		read_context(r, json_get(data, "context"));

@@ -131,3 +131,10 @@ test_a_resumed_session_may_number_its_calls_afresh() {
 	add "$ROTATE"
 	expect "$(origins demo 6)" 'user prompt strong recorded'
 }
+
+test_a_session_that_lacks_its_first_event_is_named_by_its_folder() {
+	use_transcript copilot s1
+	make_demo
+	add "$PURGE"
+	expect "$(writer demo)" 'copilot s1'
+}
