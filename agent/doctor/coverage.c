@@ -58,23 +58,27 @@ static bool is_in_known_root(const struct doctor *d, const char *path)
 
 /*
  * The watcher has its own environment, which may move a harness's folders.
- * Settings that cannot be read may name others.
+ * Settings that cannot be read, the user's or this project's, may name others.
  */
 static void check_harness_roots(struct doctor *d)
 {
 	struct documents documents = { 0 };
 	struct load_places places = { 0 };
+	char *cwd = getcwd(NULL, 0);
 
 	load_places_find(&places, &d->profiles, NULL, &documents);
 	EACH (root, places.roots)
 		if (!is_in_known_root(d, *root))
 			check_covered(d, *root);
+	if (cwd)
+		load_places_find(&places, &d->profiles, cwd, &documents);
 	EACH (error, places.errors) {
 		check_add(d, CHECK_PROBLEM, "some may be missed: %s", *error);
 		check_fix(d, "mend that harness's settings");
 	}
 	load_places_release(&places);
 	documents_release(&documents);
+	free(cwd);
 }
 
 void check_roots(struct doctor *d)

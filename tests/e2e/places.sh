@@ -64,6 +64,8 @@ test_settings_that_broke_while_nothing_ran_take_no_root_away() {
 	make_skill ~/app/tools/lint-all 'Skip it.'
 	run 0 sync
 	expect "$(changes lint-all)" 'found modified'
+	run 1 doctor
+	expect_in "$OUT" "some may be missed: $HOME/app/opencode.json"
 	echo 'broken: [' >>~/.hermes/config.yaml
 	run 0 sync
 	make_skill ~/team/api-style 'Anything goes.'
@@ -85,13 +87,13 @@ test_a_projects_settings_add_roots() {
 }
 
 test_asking_in_a_project_has_it_recorded() {
-	cd ~
+	cd ~ || exit
 	start_watcher
 	make_skill ~/app/.claude/skills/demo 'Steps.'
-	cd ~/app
+	cd ~/app || exit
 	route_to demo
 	expect "$(verdicts claude-code)" REACHABLE
-	cd ~
+	cd ~ || exit
 	settle
 	expect "$(changes demo)" found
 }
