@@ -78,6 +78,8 @@ loading:
       - ${GEMINI_CLI_HOME:-~}/.gemini/GEMINI.md
     project: [GEMINI.md]
     named_by: context.fileName
+    named_in: ${GEMINI_CLI_HOME:-~}/.gemini
+    named_adds: true
   files:
     - kind: command
       path: ${GEMINI_CLI_HOME:-~}/.gemini/commands/**/*.toml

@@ -72,10 +72,12 @@ loading:
     user:
       - ${QWEN_HOME:-~/.qwen}/QWEN.md
       - ${QWEN_HOME:-~/.qwen}/AGENTS.md
-    project: [QWEN.md, AGENTS.md, .qwen/QWEN.local.md]
+    project: [QWEN.md, AGENTS.md]
     named_by: context.fileName
+    named_in: ${QWEN_HOME:-~/.qwen}
     search: all
   files:
+    - {kind: instructions, path: .qwen/QWEN.local.md, search: all}
     - kind: rule
       path: ${QWEN_HOME:-~/.qwen}/rules/**/*.md
     - {kind: rule, path: .qwen/rules/**/*.md}

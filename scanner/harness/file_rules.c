@@ -3,10 +3,11 @@
 static int read_instructions(struct instructions *in, const struct yaml *map)
 {
 	return map &&
-	       (yaml_check_keys(
-			map,
-			"user project fallback named_by first_only search") ||
+	       (yaml_check_keys(map, "user project fallback named_by named_in "
+				     "named_adds first_only search") ||
 		yaml_copy(map, "named_by", &in->named_by) ||
+		yaml_copy(map, "named_in", &in->named_in) ||
+		yaml_flag(map, "named_adds", &in->named_adds) ||
 		yaml_list(map, "user", &in->user) ||
 		yaml_list(map, "project", &in->project) ||
 		yaml_list(map, "fallback", &in->fallback) ||
@@ -59,6 +60,7 @@ void file_rules_release(struct file_rules *rules)
 	strings_release(&rules->instructions.project);
 	strings_release(&rules->instructions.fallback);
 	free(rules->instructions.named_by);
+	free(rules->instructions.named_in);
 	EACH (rule, rules->others) {
 		free(rule->path);
 		free(rule->setting);

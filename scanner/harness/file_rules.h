@@ -12,7 +12,9 @@ struct instructions {
 	bool first_only; /* only the first file of a list counts, per folder */
 	enum search search;
 	struct strings fallback; /* in a folder that has none of `project` */
-	char *named_by; /* a key in the settings that replaces `project` */
+	char *named_by;	 /* a key in the settings that replaces `project` */
+	char *named_in;	 /* the folder in which it replaces `user`, or NULL */
+	bool named_adds; /* it adds to those lists instead */
 };
 
 /* One item of a profile's `files`. */

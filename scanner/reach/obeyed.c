@@ -5,6 +5,32 @@
 #include "scanner/base/path.h"
 #include "scanner/text/url.h"
 
+/* The instruction files, as the settings name them. */
+struct instruction_names {
+	struct strings user, project;
+};
+
+static void add_all(struct strings *list, const struct strings *more)
+{
+	EACH (name, *more)
+		strings_add_once(list, *name);
+}
+
+static void find_names(const struct harness_config *h,
+		       struct instruction_names *names)
+{
+	const struct instructions *in = &h->profile->loading.files.instructions;
+
+	harness_config_strings(h, in->named_by, false, &names->project);
+	EACH (name, names->project)
+		if (in->named_in)
+			PUSH(names->user, path_join(in->named_in, *name));
+	if (!names->user.n || in->named_adds)
+		add_all(&names->user, &in->user);
+	if (!names->project.n || in->named_adds)
+		add_all(&names->project, &in->project);
+}
+
 /* Returns whether `dir` has any of the files. An unreadable name counts. */
 static bool add_instructions(struct harness_config *h, const char *dir,
 			     const struct strings *names)
@@ -26,15 +52,16 @@ static bool add_instructions(struct harness_config *h, const char *dir,
 /* Lists the instruction files that a session reads, the outermost first. */
 static void find_instructions(struct harness_config *h,
 			      const struct project *project,
-			      const struct strings *names)
+			      const struct instruction_names *names)
 {
 	const struct instructions *in = &h->profile->loading.files.instructions;
 	size_t first, end = project_searched(project, in->search, &first);
 
 	if (project->scope != FOR_REPOSITORY)
-		add_instructions(h, NULL, &in->user);
+		add_instructions(h, NULL, &names->user);
 	for (; end > first; end--)
-		if (!add_instructions(h, project->dirs.v[end - 1], names))
+		if (!add_instructions(h, project->dirs.v[end - 1],
+				      &names->project))
 			add_instructions(h, project->dirs.v[end - 1],
 					 &in->fallback);
 }
@@ -47,7 +74,8 @@ static void add_patterns(struct harness_config *h,
 
 	project_paths(project, pattern, rule->search, &paths);
 	EACH (path, paths)
-		file_patterns_add(&h->patterns, rule->kind, *path);
+		if (harness_config_may_expand(h, *path))
+			file_patterns_add(&h->patterns, rule->kind, *path);
 	strings_release(&paths);
 }
 
@@ -72,10 +100,11 @@ static void add_rule(struct harness_config *h, const struct project *project,
 /* One that another hides today is recorded too, since that one may go. */
 static void add_candidates(struct harness_config *h,
 			   const struct project *project,
-			   const struct strings *names)
+			   const struct instruction_names *names)
 {
 	const struct instructions *in = &h->profile->loading.files.instructions;
-	const struct strings *lists[] = { &in->user, names, &in->fallback };
+	const struct strings *lists[] = { &names->user, &names->project,
+					  &in->fallback };
 	struct file_rule rule = { KIND_INSTRUCTIONS, .search = in->search };
 
 	for (size_t i = 0; i < LEN(lists); i++)
@@ -113,15 +142,13 @@ void obeyed_find(struct harness_config *h, const struct project *project)
 	const struct file_rules *rules = &h->profile->loading.files;
 	bool for_routes = project->scope == FOR_SESSION ||
 			  project->scope == FOR_REPOSITORY;
-	const struct strings *names = &rules->instructions.project;
-	struct strings named = { 0 };
+	struct instruction_names names = { 0 };
 	struct mirror m = { 0 };
 
-	harness_config_strings(h, rules->instructions.named_by, false, &named);
-	names = named.n ? &named : names;
-	add_candidates(h, project, names);
+	find_names(h, &names);
+	add_candidates(h, project, &names);
 	if (for_routes) {
-		find_instructions(h, project, names);
+		find_instructions(h, project, &names);
 		mirror_init(&m, &nothing, NULL);
 	}
 	EACH (rule, rules->others) {
@@ -132,5 +159,6 @@ void obeyed_find(struct harness_config *h, const struct project *project)
 			find_matches(h, &m, first);
 	}
 	mirror_release(&m);
-	strings_release(&named);
+	strings_release(&names.user);
+	strings_release(&names.project);
 }

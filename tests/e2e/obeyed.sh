@@ -229,7 +229,7 @@ test_nested_instructions_are_found_without_watching_the_tree() {
 
 test_instructions_above_the_repository_are_recorded() {
 	mkdir -p ~/work/app/.git
-	cd ~/work/app
+	cd ~/work/app || exit
 	start_watcher
 	run 0 sync
 	put ../CLAUDE.md 'For all of my work.'
@@ -264,4 +264,31 @@ test_routes_in_subagents_and_nested_rules_are_checked() {
 	expect "$(judged claude-code '[.routes[] | select(.verdict == "DARK") |
 		"\(.file | split("/")[-1]):\(.line)"] | sort | join(" ")')" \
 		'block.md:4 body.md:4 commas.md:3 deep.md:1 flow.md:2'
+}
+
+test_a_setting_cannot_have_the_home_directory_searched_for_files() {
+	put ~/private/diary.md 'Private.'
+	put ~/team/style.md 'Shared.'
+	put opencode.json '{"instructions": ["~/**/*.md", "~/*/*.md", "~/team/*.md"]}'
+	put .claude/settings.json '{"autoMemoryDirectory": "~"}'
+	skilltrail sync
+	expect "$(ask '.versions[].path' log)" ~/team/style.md
+	run 3 reach --harness opencode
+	expect_in "$OUT" 'too wide for a root'
+}
+
+test_a_setting_renames_the_users_instructions_too() {
+	local harness file files='[.routes[].file | split("/")[-1]] | sort | join(" ")'
+	make_skill ~/.agents/skills/tidy-logs
+	for harness in gemini qwen; do
+		put ~/.$harness/settings.json '{"context": {"fileName": "NOTES.md"}}'
+		for file in NOTES.md "${harness^^}.md"; do
+			put ~/.$harness/"$file" 'Use the tidy-logs skill.'
+		done
+	done
+	put .qwen/QWEN.local.md 'Use the tidy-logs skill.'
+	expect "$(judged gemini "$files")" 'GEMINI.md NOTES.md'
+	expect "$(judged qwen "$files")" 'NOTES.md QWEN.local.md'
+	skilltrail sync
+	expect "$(ask '[.versions[] | select(.skill == "NOTES.md")] | length' log)" 2
 }
