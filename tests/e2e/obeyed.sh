@@ -222,7 +222,7 @@ test_nested_instructions_are_found_without_watching_the_tree() {
 	settle
 	expect "$(changes services/api/AGENTS.md)" 'found modified'
 	watches=$(cat "/proc/$WATCHER"/fdinfo/* 2>/dev/null || true)
-	for inode in $(find src -type d -printf '%i\n'); do
+	find src -type d -printf '%i\n' | while read -r inode; do
 		expect "$(search -c " ino:$(printf %x "$inode") " <<<"$watches")" 0
 	done
 }
