@@ -288,7 +288,7 @@ static void add_imports(struct route_search *s, struct span text,
 	struct strings paths = { 0 };
 	struct stat st;
 
-	imports_find(text, real, &paths);
+	imports_find(text, real, SIZE_MAX, &paths);
 	EACH (path, paths)
 		if (!str_eq(path_base(*path), SKILL_FILE) &&
 		    (file_stat(*path, &st) == 0 ? S_ISREG(st.st_mode)

@@ -125,7 +125,7 @@ imports_of(struct file_walk *fw, const struct matched_file *f, const char *path)
 	strings_release(&imports->paths);
 	if (file_read(f->path, &bytes, INSTRUCTIONS_MAX) == 0)
 		imports_find(plain_decode(buf_span(&bytes), &scratch), path,
-			     &imports->paths);
+			     IMPORTS_MAX + 1, &imports->paths);
 	buf_release(&bytes);
 	buf_release(&scratch);
 	return &imports->paths;

@@ -1,5 +1,4 @@
-/* Finds each item that is a single file, once, and the files that it imports.
- */
+/* Finds each item that is a single file, and the files that it imports. */
 #ifndef TREE_FILE_WALK_H
 #define TREE_FILE_WALK_H
 

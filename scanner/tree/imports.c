@@ -3,10 +3,18 @@
 #include <limits.h>
 
 #include "scanner/base/path.h"
+#include "scanner/base/table.h"
 #include "scanner/text/fence.h"
 
 /* What prose may put straight after a path. */
 #define PUNCTUATION ".,;:!?)]*_\"'"
+
+struct import_search {
+	char *dir;
+	struct table seen; /* the paths, as they were spelled */
+	size_t room;
+	struct strings *out;
+};
 
 /* The kernel's files are no text of anyone's, and some never end. */
 static bool is_kernel_file(const char *path)
@@ -15,19 +23,23 @@ static bool is_kernel_file(const char *path)
 	       path_below(path, "/dev");
 }
 
-static void add_path(const char *dir, const char *text, struct strings *out)
+static void add_path(struct import_search *s, const char *text)
 {
-	char *path = *text ? path_absolute(dir, text) : NULL;
+	char *path;
 
-	if (path && strlen(path) < PATH_MAX && !is_kernel_file(path))
-		PUSH(*out, path);
-	else
+	if (!s->room || !*text || !table_add(&s->seen, span_of(text)))
+		return;
+	path = path_absolute(s->dir, text);
+	if (path && strlen(path) < PATH_MAX && !is_kernel_file(path)) {
+		PUSH(*s->out, path);
+		s->room--;
+	} else {
 		free(path);
+	}
 }
 
 /* Reads the path that starts `rest`, and returns its length there. */
-static size_t read_import(struct span rest, const char *dir,
-			  struct strings *out)
+static size_t read_import(struct import_search *s, struct span rest)
 {
 	struct buf text = { 0 };
 	size_t n = 0, whole;
@@ -37,19 +49,19 @@ static size_t read_import(struct span rest, const char *dir,
 		buf_addc(&text, rest.p[n]);
 	}
 	buf_resize(&text, span_find(buf_span(&text), "#"));
-	add_path(dir, buf_str(&text), out);
+	add_path(s, buf_str(&text));
 	for (whole = text.n;
 	     text.n && is_one_of(text.p[text.n - 1], PUNCTUATION);)
 		buf_resize(&text, text.n - 1);
 	if (text.n < whole)
-		add_path(dir, buf_str(&text), out);
+		add_path(s, buf_str(&text));
 	buf_release(&text);
 	return n;
 }
 
-static void read_line(struct span line, const char *dir, struct strings *out)
+static void read_line(struct import_search *s, struct span line)
 {
-	for (size_t i = 0; i < line.n; i++) {
+	for (size_t i = 0; i < line.n && s->room; i++) {
 		struct span rest = span_skip(line, i + 1);
 
 		if (line.p[i] == '`' && span_has(rest, "`"))
@@ -57,19 +69,22 @@ static void read_line(struct span line, const char *dir, struct strings *out)
 		else if (line.p[i] == '@' &&
 			 (!i || is_space(line.p[i - 1]) ||
 			  is_one_of(line.p[i - 1], "([*_>\"'")))
-			i += read_import(rest, dir, out);
+			i += read_import(s, rest);
 	}
 }
 
-void imports_find(struct span text, const char *file, struct strings *out)
+void imports_find(struct span text, const char *file, size_t most,
+		  struct strings *out)
 {
+	struct import_search s = { .dir = xstrdup(file),
+				   .room = most,
+				   .out = out };
 	struct fence fence = { 0 };
-	char *dir = xstrdup(file);
 	bool in_comment = false;
 	struct span line;
 
-	path_up(dir);
-	while (span_line(&text, &line)) {
+	path_up(s.dir);
+	while (s.room && span_line(&text, &line)) {
 		if (fence_next(&fence, line) || fence.n)
 			continue;
 		in_comment |= span_starts(span_trim(line), "<!--");
@@ -77,7 +92,8 @@ void imports_find(struct span text, const char *file, struct strings *out)
 			in_comment = !span_has(line, "-->");
 			line = span_skip(line, span_find(line, "-->"));
 		}
-		read_line(line, dir, out);
+		read_line(&s, line);
 	}
-	free(dir);
+	table_release(&s.seen, NULL);
+	free(s.dir);
 }

@@ -9,8 +9,10 @@
 
 /*
  * Adds the absolute paths that the Markdown may import, whether or not they
- * exist. `file` is its real path, where relative ones start.
+ * exist: the first `most`, and each spelling once. Relative ones start beside
+ * `file`.
  */
-void imports_find(struct span text, const char *file, struct strings *out);
+void imports_find(struct span text, const char *file, size_t most,
+		  struct strings *out);
 
 #endif

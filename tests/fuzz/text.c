@@ -35,7 +35,7 @@ void fuzz_routes(struct span in)
 	REQUIRE(profiles.n || profiles_load(&profiles, NULL) == 0);
 	REQUIRE(keywords.words.n || keywords_load(&keywords, NULL) == 0);
 	mentions_find(&m, in, 1);
-	imports_find(in, "/project/CLAUDE.md", &imports);
+	imports_find(in, "/project/CLAUDE.md", SIZE_MAX, &imports);
 	EACH (path, imports)
 		REQUIRE(**path == '/');
 	strings_release(&imports);

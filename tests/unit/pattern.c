@@ -49,7 +49,8 @@ TEST(imports_are_paths_after_an_at_sign_in_prose)
 		struct strings paths = { 0 };
 		struct buf got = { 0 };
 
-		imports_find(span_of(rows[i][0]), "/p/CLAUDE.md", &paths);
+		imports_find(span_of(rows[i][0]), "/p/CLAUDE.md", SIZE_MAX,
+			     &paths);
 		EACH (path, paths)
 			buf_addf(&got, "%s ", *path);
 		wrong += differs(rows[i][0], buf_str(&got), rows[i][1]);
@@ -59,11 +60,24 @@ TEST(imports_are_paths_after_an_at_sign_in_prose)
 	assert_int_equal(wrong, 0);
 }
 
+TEST(repeats_take_no_room_from_other_imports)
+{
+	struct strings paths = { 0 };
+
+	imports_find(span_of("@a @a @a\n@b @a @c. @d"), "/p/CLAUDE.md", 3,
+		     &paths);
+	assert_int_equal(paths.n, 3);
+	assert_string_equal(paths.v[1], "/p/b");
+	assert_string_equal(paths.v[2], "/p/c.");
+	strings_release(&paths);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		RUN(stars_stand_for_characters_and_for_folders),
 		RUN(imports_are_paths_after_an_at_sign_in_prose),
+		RUN(repeats_take_no_room_from_other_imports),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
