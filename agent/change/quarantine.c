@@ -128,7 +128,7 @@ void quarantine_release(struct quarantine *q)
 	operation_release(&q->op);
 }
 
-static void on_found(void *context, const struct found_skill *skill)
+static void on_found(void *context, const struct found_item *skill)
 {
 	struct disk_layout *disk = context;
 

@@ -97,18 +97,18 @@ static uint64_t hash_above_home(const struct mirror *m)
  * An input that ends in '*' is the names that fit it. Every program writes in
  * the home directory, so there those are left to a rescan.
  */
-static void watch_input(struct found_skill *inputs, struct mirror *m,
+static void watch_input(struct found_item *inputs, struct mirror *m,
 			const char *path)
 {
 	char *folder;
 
 	if (!span_ends(span_of(path), "*")) {
-		found_skill_add_path(inputs, m, path);
+		found_item_add_path(inputs, m, path);
 		return;
 	}
 	folder = xstrdup(path);
 	if (path_up(folder) && !path_holds_home(folder))
-		found_skill_add_path(inputs, m, folder);
+		found_item_add_path(inputs, m, folder);
 	free(folder);
 }
 
@@ -127,7 +127,7 @@ static struct stamp stamp_of(const struct site *site, struct mirror *m)
 /* The mirror's state is free to ask, but a rescan changes it for nothing. */
 bool site_is_stale(struct site *site, struct mirror *m)
 {
-	struct found_skill inputs = { .state = m->root->tick };
+	struct found_item inputs = { .state = m->root->tick };
 	struct stamp stamp;
 	bool stale;
 

@@ -299,7 +299,7 @@ static void judge_folder(struct gate *g, const char *path)
 	add_resolution(g, path, r);
 }
 
-static void on_found(void *context, const struct found_skill *skill)
+static void on_found(void *context, const struct found_item *skill)
 {
 	struct gate *g = context;
 	struct version v = { .path = node_path(skill->dir),

@@ -135,7 +135,7 @@ static bool is_in_skill(const struct tracker *t, const char *path)
 /* Was it there before we first looked in its place? */
 static bool is_old(const struct tracker_walk *w,
 		   const struct tracked_item *item,
-		   const struct found_skill *found)
+		   const struct found_item *found)
 {
 	const struct recorder *r = w->tracker->recorder;
 	struct stat st;
@@ -147,13 +147,13 @@ static bool is_old(const struct tracker_walk *w,
 				       clock_ms(st.st_ctim) < item->scanned_at);
 }
 
-static void on_found(void *context, const struct found_skill *walked)
+static void on_found(void *context, const struct found_item *walked)
 {
-	struct found_skill skill = *walked;
+	struct found_item found = *walked;
 	const struct tracker_walk *w = context;
 	struct tracker *t = w->tracker;
-	bool is_file = skill.kind != KIND_SKILL;
-	char *path = node_path(is_file ? skill.file : skill.dir);
+	bool is_file = found.kind != KIND_SKILL;
+	char *path = node_path(is_file ? found.file : found.dir);
 	struct tracked_item *item = table_get(&t->by_path, span_of(path));
 
 	if (is_file && is_in_skill(t, path)) {
@@ -162,24 +162,24 @@ static void on_found(void *context, const struct found_skill *walked)
 	}
 	if (!item) {
 		item = tracked_item_new(t, path);
-		item->new_root = is_old(w, item, &skill);
+		item->new_root = is_old(w, item, &found);
 	}
-	item->kind = skill.kind;
+	item->kind = found.kind;
 	EACH (followed, item->extras.followed)
-		found_skill_add_path(&skill, &t->mirror, *followed);
-	if (skill.skipped_changed) {
+		found_item_add_path(&found, &t->mirror, *followed);
+	if (found.skipped_changed) {
 		item->skipped_changed = t->skipped_changed = true;
 		rescan_by(t, item, w->now->steady + RESCAN_DELAY);
 	}
-	if (skill.state != item->state || !item->present ||
-	    !str_eq(item->logical_path, skill.logical_path)) {
-		str_set(&item->logical_path, skill.logical_path);
-		str_set(&item->root, is_file ? skill.logical_path : skill.root);
+	if (found.state != item->state || !item->present ||
+	    !str_eq(item->logical_path, found.logical_path)) {
+		str_set(&item->logical_path, found.logical_path);
+		str_set(&item->root, is_file ? found.logical_path : found.root);
 		if (is_file)
 			path_up(item->root);
 		/* A mirror that was just read afresh knows of no open files. */
 		if (w->cause == CAUSE_EVENTS)
-			item->writing = skill.writing > item->scanned_tick;
+			item->writing = found.writing > item->scanned_tick;
 		item->empty = false;
 		unsettle(t, item, w->now, w->cause);
 	}
@@ -187,9 +187,9 @@ static void on_found(void *context, const struct found_skill *walked)
 		skills_set_vanished(t->recorder, path, false);
 	item->present = true;
 	item->in_operation = false;
-	item->polled = skill.polled;
-	item->tick = skill.tick;
-	item->state = skill.state;
+	item->polled = found.polled;
+	item->tick = found.tick;
+	item->state = found.state;
 	item->walk = t->walks;
 	free(path);
 }

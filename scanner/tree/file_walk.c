@@ -150,13 +150,13 @@ static void follow_imports(struct file_walk *fw, const struct matched_file *f,
 
 static void report(const struct walk *w, const struct matched_file *f)
 {
-	struct found_skill found = { .kind = f->kind,
-				     .root = f->pattern,
-				     .logical_path = f->logical_path,
-				     .file = f->node };
+	struct found_item found = { .kind = f->kind,
+				    .root = f->pattern,
+				    .logical_path = f->logical_path,
+				    .file = f->node };
 
-	found_skill_add_path(&found, w->mirror, f->path);
-	w->on_skill(w->context, &found);
+	found_item_add_path(&found, w->mirror, f->path);
+	w->on_item(w->context, &found);
 }
 
 void walk_files(const struct walk *w, const struct file_patterns *patterns,

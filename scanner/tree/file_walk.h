@@ -17,7 +17,7 @@ struct import_cache {
 void import_cache_release(struct import_cache *cache);
 
 /*
- * Gives each file to w->on_skill, with no `dir`. Its `root` is the pattern that
+ * Gives each file to w->on_item, with no `dir`. Its `root` is the pattern that
  * found it, or NULL if it is only imported. Then calls `on_links` for each.
  */
 void walk_files(const struct walk *w, const struct file_patterns *patterns,

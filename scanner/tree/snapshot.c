@@ -10,10 +10,9 @@
 #include "scanner/base/json.h"
 #include "scanner/base/path.h"
 #include "scanner/base/table.h"
-#include "scanner/text/plain.h"
 #include "scanner/tree/git_index.h"
+#include "scanner/tree/keep.h"
 #include "scanner/tree/listing.h"
-#include "scanner/tree/masked.h"
 #include "scanner/tree/named_files.h"
 #include "scanner/tree/target.h"
 
@@ -47,7 +46,7 @@ struct scan {
 	const struct ignore *ignore;
 	const struct tree *known;
 	struct snapshot_extras *extras;
-	struct digest key;
+	struct keeper keeper;
 	char *path; /* the skill's real path */
 	/* The path within the skill of skilltrail's state folder, or NULL. */
 	const char *state_dir;
@@ -151,7 +150,8 @@ static const struct named_files *named(struct scan *s)
 /* Includes the key, since a file's hash may. A file that is too new gets 0. */
 static uint64_t stamp_of(const struct scan *s, uint64_t facts, int64_t written)
 {
-	const uint64_t both[] = { facts, (uint64_t)digest_short(&s->key) };
+	const uint64_t both[] = { facts,
+				  (uint64_t)digest_short(&s->keeper.key) };
 
 	return clock_now() - written > STAMP_GRAIN ? hash_bytes(KEY(both)) : 0;
 }
@@ -168,79 +168,11 @@ static void set_stat_fields(const struct scan *s, struct tree_file *f,
 	f->stamp = stamp_of(s, hash_bytes(KEY(facts)), f->written);
 }
 
-static void keep(struct scan *s, struct tree_file *f, enum tree_type type,
-		 struct span content)
+static bool may_be_run(struct scan *s, const struct tree_file *f,
+		       struct span content)
 {
-	f->type = type;
-	f->size = (int64_t)content.n;
-	f->hash = type == TREE_MASKED ? digest_of(content) : f->unkeyed_hash;
-	if (s->options->keep)
-		s->options->keep(s->options->context, &f->hash, content);
-}
-
-static void keep_hash_only(const struct scan *s, struct tree_file *f)
-{
-	f->type = TREE_CREDENTIAL;
-	f->hash = digest_keyed(&s->key, "credential",
-			       digest_span(&f->unkeyed_hash));
-}
-
-/* `text` is the content, decoded. Call keep_hash_only() first. */
-static void keep_masked(struct scan *s, struct tree_file *f,
-			struct span content, struct span text,
-			struct buf *masked)
-{
-	if (span_eq(buf_span(masked), text)) {
-		keep(s, f, TREE_FILE, content);
-		return;
-	}
-	/*
-	 * The hash makes a change to a secret change the text. A single file's
-	 * must outlast a change to its other lines.
-	 */
-	if (s->options->kind != KIND_SKILL) {
-		struct buf secrets = { 0 };
-
-		masked_secrets(&secrets, buf_span(masked), text);
-		f->hash = digest_keyed(&s->key, "masked", buf_span(&secrets));
-		buf_release(&secrets);
-	}
-	masked_finish(masked, &f->hash);
-	keep(s, f, TREE_MASKED, buf_span(masked));
-}
-
-/* A subagent's settings may give its MCP servers their secrets. */
-static void take_subagent(struct scan *s, struct tree_file *f,
-			  struct span content)
-{
-	struct buf masked = { 0 }, scratch = { 0 };
-	struct span text = plain_decode(content, &scratch);
-
-	keep_hash_only(s, f);
-	credential_mask_subagent(&masked, text);
-	keep_masked(s, f, content, text, &masked);
-	buf_release(&scratch);
-	buf_release(&masked);
-}
-
-/*
- * Commands or prose must not escape the record by standing beside a key, or by
- * taking a credential's name. Such a file is kept with its secrets masked.
- */
-static void take_credential(struct scan *s, struct tree_file *f,
-			    struct span content, enum credential_match match)
-{
-	struct buf masked = { 0 }, scratch = { 0 };
-	struct span text = plain_decode(content, &scratch);
-	bool run = (f->mode & 0111 && span_starts(content, "#!")) ||
-		   named_files_runs(named(s), path_base(f->path));
-
-	keep_hash_only(s, f);
-	if ((run || match == CREDENTIAL_BY_CONTENT) &&
-	    credential_mask(&masked, text, run))
-		keep_masked(s, f, content, text, &masked);
-	buf_release(&scratch);
-	buf_release(&masked);
+	return (f->mode & 0111 && span_starts(content, "#!")) ||
+	       named_files_runs(named(s), path_base(f->path));
 }
 
 static int read_content(struct scan *s, struct tree_file *f, int fd,
@@ -257,7 +189,7 @@ static int read_content(struct scan *s, struct tree_file *f, int fd,
 		rc = digest_fd(fd, &f->unkeyed_hash);
 		f->hash = f->unkeyed_hash;
 		if (ignore_credential(s->ignore, name, span_of("")))
-			keep_hash_only(s, f);
+			keep_hash_only(&s->keeper, f);
 		return rc;
 	}
 	rc = file_read_fd(fd, &content, SNAPSHOT_FILE_MAX);
@@ -266,14 +198,15 @@ static int read_content(struct scan *s, struct tree_file *f, int fd,
 		f->unkeyed_hash = digest_of(buf_span(&content));
 		match = ignore_credential(s->ignore, name, buf_span(&content));
 		if (s->opaque)
-			keep_hash_only(s, f);
+			keep_hash_only(&s->keeper, f);
 		else if (match)
-			take_credential(s, f, buf_span(&content), match);
+			keep_credential(&s->keeper, f, buf_span(&content),
+					match,
+					may_be_run(s, f, buf_span(&content)));
 		else if (s->options->kind == KIND_SUBAGENT)
-			take_subagent(s, f, buf_span(&content));
+			keep_subagent(&s->keeper, f, buf_span(&content));
 		else
-			keep(s, f, f->link ? TREE_LINKED_FILE : TREE_FILE,
-			     buf_span(&content));
+			keep_whole(&s->keeper, f, buf_span(&content));
 	}
 	buf_release(&content);
 	return rc;
@@ -379,7 +312,7 @@ static void read_target(struct scan *s, struct tree_file *f)
 	f->stamp = t.problem ? 0 : stamp_of(s, t.stamp, f->written);
 	known = unchanged_file(s, f);
 	f->hash = known ? known->hash
-			: target_hash(&t, s->ignore, &s->key,
+			: target_hash(&t, s->ignore, &s->keeper.key,
 				      ignore_credential_name(
 					      s->ignore, path_base(f->path)));
 	if (t.problem) {
@@ -774,6 +707,7 @@ int snapshot_take(struct snapshot *shot, const struct snapshot_options *options,
 	struct scan s = {
 		.shot = shot,
 		.options = options,
+		.keeper.options = options,
 		.ignore = options->ignore,
 		.known = options->known ? options->known : &no_files,
 		.extras = options->extras ? options->extras : &unasked,
@@ -783,7 +717,7 @@ int snapshot_take(struct snapshot *shot, const struct snapshot_options *options,
 
 	*shot = (struct snapshot){ 0 };
 	if (options->key)
-		s.key = *options->key;
+		s.keeper.key = *options->key;
 	note_dep(&s, "", DEPENDS_ON_CONTENT);
 	rc = options->kind == KIND_SKILL ? take_folder(&s)
 					 : take_file(&s, path_base(path));

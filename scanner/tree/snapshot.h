@@ -1,5 +1,5 @@
 /*
- * Reads a skill's directory from the disk, and decides the class of each file:
+ * Reads an item from the disk, and decides the class of each of its files:
  * content, credential, runtime data or temporary. See skilltrail(7).
  */
 #ifndef TREE_SNAPSHOT_H

@@ -42,7 +42,7 @@ struct walk_state {
 
 /* The state of the walk through one skill. */
 struct skill_walk {
-	struct found_skill skill;
+	struct found_item skill;
 	size_t root, entries;
 };
 
@@ -115,17 +115,17 @@ static void pass_ignored(struct walk_state *state, size_t root,
 	free(logical_path);
 }
 
-static void add_node(struct found_skill *skill, const struct node *node)
+static void add_node(struct found_item *item, const struct node *node)
 {
-	skill->tick = MAX(skill->tick, node->tick);
-	skill->state = (skill->state ^ node->tick) * STATE_MIX;
+	item->tick = MAX(item->tick, node->tick);
+	item->state = (item->state ^ node->tick) * STATE_MIX;
 	if (node->writing)
-		skill->writing = MAX(skill->writing, node->tick);
-	skill->polled |= node->polled;
+		item->writing = MAX(item->writing, node->tick);
+	item->polled |= node->polled;
 }
 
-void found_skill_add_path(struct found_skill *skill, struct mirror *m,
-			  const char *path)
+void found_item_add_path(struct found_item *item, struct mirror *m,
+			 const char *path)
 {
 	struct node *node = mirror_resolve(m, m->root, path);
 
@@ -135,8 +135,8 @@ void found_skill_add_path(struct found_skill *skill, struct mirror *m,
 		mirror_list(m, node);
 	else
 		mirror_follow(m, node);
-	add_node(skill, node);
-	skill->polled |= node->parent->polled;
+	add_node(item, node);
+	item->polled |= node->parent->polled;
 }
 
 /* Folders come and go in a cache, and must not keep the skill from settling. */
@@ -209,15 +209,15 @@ static void visit_skill(struct walk_state *state, const struct walk_place *at,
 	link_map_add(&state->links, file, &links);
 	free(links.v);
 
-	sw.skill = (struct found_skill){ .root = state->roots->v[at->root],
-					 .logical_path = at->logical_path,
-					 .dir = at->dir,
-					 .file = file };
+	sw.skill = (struct found_item){ .root = state->roots->v[at->root],
+					.logical_path = at->logical_path,
+					.dir = at->dir,
+					.file = file };
 	mirror_follow(state->w->mirror, file);
 	add_node(&sw.skill, file);
 	sw.skill.polled |= file->parent->polled;
 	walk_skill_dir(state, &sw, at->dir, at->logical_path, 0);
-	state->w->on_skill(state->w->context, &sw.skill);
+	state->w->on_item(state->w->context, &sw.skill);
 }
 
 static void visit_folder(struct walk_state *state, const struct walk_place *at,

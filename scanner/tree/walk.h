@@ -8,8 +8,8 @@
 /* The most folders outside skills below one root, in case a link leads to /. */
 #define WALK_FOLDERS_MAX 20000
 
-/* A skill that a walk found. Its pointers last only for the callback. */
-struct found_skill {
+/* An item that a walk found. Its pointers last only for the callback. */
+struct found_item {
 	enum item_kind kind; /* see file_walk.h for the other kinds */
 	const char *root;
 	/* The shortest path from a root, links and all. */
@@ -27,9 +27,9 @@ struct found_skill {
 	bool skipped_changed; /* a skipped file changed in this epoch */
 };
 
-/* Counts a file or a folder that the walk skipped as a part of the skill. */
-void found_skill_add_path(struct found_skill *skill, struct mirror *m,
-			  const char *path);
+/* Counts a file or a folder that the walk skipped as a part of the item. */
+void found_item_add_path(struct found_item *item, struct mirror *m,
+			 const char *path);
 
 enum obstacle {
 	OBSTACLE_UNREADABLE,
@@ -42,7 +42,7 @@ enum obstacle {
 struct walk {
 	struct mirror *mirror;
 	int depth;
-	void (*on_skill)(void *context, const struct found_skill *skill);
+	void (*on_item)(void *context, const struct found_item *item);
 	/* Nothing is known about what lies below `logical_path`. */
 	void (*on_obstacle)(void *context, const char *logical_path,
 			    enum obstacle obstacle, int error); /* or NULL */
