@@ -102,6 +102,11 @@ bool json_is(json_object *o, const char *path, const char *text)
 	return str_eq(json_str(o, path), text);
 }
 
+bool json_is_map(json_object *o)
+{
+	return json_object_is_type(o, json_type_object);
+}
+
 json_object *json_member(json_object *o, const char *key)
 {
 	return json_object_object_get_ex(o, key, &o) ? o : NULL;

@@ -26,6 +26,7 @@ const char *json_str(json_object *o, const char *path); /* or NULL */
 int64_t json_int(json_object *o, const char *path);
 bool json_true(json_object *o, const char *path);
 bool json_is(json_object *o, const char *path, const char *text);
+bool json_is_map(json_object *o);
 
 /* A member by its whole key, which may have dots; or NULL. */
 json_object *json_member(json_object *o, const char *key);

@@ -28,38 +28,21 @@ static char *with_braces(struct span text)
 	return xformat("${%.*s}%.*s", (int)name.n, name.p, (int)text.n, text.p);
 }
 
-/* Harnesses resolve ".." by the text, and not through links. */
-static char *without_dots(const char *path)
-{
-	struct span rest = span_of(path), part;
-	struct buf out = { 0 };
-
-	while (span_cut(&rest, '/', &part))
-		if (span_is(part, ".."))
-			buf_resize(&out, span_find_last(buf_span(&out), "/"));
-		else if (part.n)
-			buf_addf(&out, "/%.*s", (int)part.n, part.p);
-	buf_adds(&out, out.n ? "" : "/");
-	return buf_detach(&out);
-}
-
 /* A value with a wildcard, or that starts with one of "!-+", is a filter. */
 static void add_value(const struct place_rule *rule, const char *dir,
 		      json_object *value, const char *below,
 		      struct strings *out)
 {
 	struct span text = span_trim(json_text(value, ""));
-	char *pattern, *start, *path;
+	char *pattern, *start;
 
 	if (!text.n || is_one_of(*text.p, "!-+") || span_has(text, "*") ||
 	    (*text.p == '~' && !rule->tilde))
 		return;
 	pattern = with_braces(text);
-	if ((start = path_expand(dir, pattern))) {
-		path = path_join(start, below);
-		PUSH(*out, without_dots(path));
-		free(path);
-	}
+	/* Harnesses resolve ".." by the text, and not through links. */
+	if ((start = path_expand(dir, pattern)))
+		PUSH(*out, path_resolve(start, below));
 	free(start);
 	free(pattern);
 }

@@ -96,15 +96,10 @@ static bool are_paths(json_object *value, const char *suffix)
 	       is_path(value, suffix);
 }
 
-static bool is_map(json_object *value)
-{
-	return json_object_is_type(value, json_type_object);
-}
-
 static bool are_maps(json_object *value)
 {
 	JSON_EACH (item, value)
-		if (!is_map(item.v) && !is_path(item.v, ""))
+		if (!json_is_map(item.v) && !is_path(item.v, ""))
 			return false;
 	return json_object_is_type(value, json_type_array);
 }
@@ -114,10 +109,10 @@ static bool are_sources(json_object *value)
 	JSON_FIELDS (it, value) {
 		json_object *source = json_get(it.val, "source");
 
-		if (!is_map(it.val) || (source && !is_path(source, "")))
+		if (!json_is_map(it.val) || (source && !is_path(source, "")))
 			return false;
 	}
-	return is_map(value);
+	return json_is_map(value);
 }
 
 static bool has_type(json_object *value, enum field_type type)

@@ -123,11 +123,6 @@ static void expand(struct harness_config *h, const char *dir, struct span rest,
 	free(start);
 }
 
-static bool is_user_pattern(const char *pattern)
-{
-	return is_one_of(pattern[0], "$~/");
-}
-
 void plugin_folders_find(struct harness_config *h,
 			 const struct project *project)
 {
@@ -138,7 +133,7 @@ void plugin_folders_find(struct harness_config *h,
 			.place = place,
 			.here = project,
 			.market = place->market,
-			.project = place->path && !is_user_pattern(place->path),
+			.project = place->path && is_project_path(place->path),
 		};
 
 		harness_config_strings(h, place->setting, true, &paths);

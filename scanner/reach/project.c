@@ -131,13 +131,18 @@ static bool uses_main(const struct project *project, const char *pattern,
 	return lacks;
 }
 
+bool is_project_path(const char *pattern)
+{
+	return !is_one_of(pattern[0], "$~/");
+}
+
 void project_paths(const struct project *project, const char *pattern,
 		   enum search search, struct strings *out)
 {
 	size_t i, end = project_searched(project, search, &i);
 	char *path;
 
-	if (!is_one_of(pattern[0], "$~/")) {
+	if (is_project_path(pattern)) {
 		for (; i < end; i++)
 			PUSH(*out, path_join(project->dirs.v[i], pattern));
 		if (uses_main(project, pattern, search))

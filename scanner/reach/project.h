@@ -29,6 +29,9 @@ void project_init(struct project *project, const char *cwd,
 		  enum project_scope scope, struct documents *documents);
 void project_release(struct project *project);
 
+/* Is a profile's path one in a project, and not the user's or the system's? */
+bool is_project_path(const char *pattern);
+
 /*
  * Adds an absolute pattern's path, or a relative pattern's path in each folder
  * that is searched, nearest first.

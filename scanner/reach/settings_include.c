@@ -13,17 +13,12 @@ struct inclusion {
 	bool stopped;
 };
 
-static bool is_map(json_object *o)
-{
-	return json_object_is_type(o, json_type_object);
-}
-
 /* Maps are merged, lists are joined, and any other value replaces. */
 static void merge_member(json_object *to, const char *key, json_object *value)
 {
 	json_object *old = json_object_object_get(to, key);
 
-	if (is_map(old) && is_map(value)) {
+	if (json_is_map(old) && json_is_map(value)) {
 		JSON_FIELDS (it, value)
 			merge_member(old, it.key, it.val);
 	} else if (json_count(old) && json_count(value)) {
@@ -78,7 +73,7 @@ static json_object *expand(struct inclusion *in, json_object *o,
 			json_add(copy, expand(in, item.v, file));
 		return copy;
 	}
-	if (!is_map(o))
+	if (!json_is_map(o))
 		return json_object_get(o);
 	copy = json_object_new_object();
 	names = json_object_object_get(o, in->key);

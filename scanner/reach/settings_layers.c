@@ -4,11 +4,6 @@
 #include "scanner/base/path.h"
 #include "scanner/reach/settings_include.h"
 
-static bool is_project_layer(const struct settings_layer *layer)
-{
-	return !is_one_of(layer->path[0], "$~/");
-}
-
 static bool has_wrong_choice(const struct settings_rules *rules,
 			     json_object *root)
 {
@@ -34,7 +29,7 @@ static void add_file(struct harness_config *h,
 		     const struct settings_layer *layer, const char *path)
 {
 	struct settings_file file = { .group = layer->group,
-				      .project = is_project_layer(layer) };
+				      .project = is_project_path(layer->path) };
 
 	EACH (known, h->files)
 		if (str_eq(known->path, path))
@@ -125,7 +120,7 @@ static json_object *find_markers(const struct harness_config *h)
 	json_object *markers = NULL;
 
 	EACH (layer, rules->layers) {
-		char *path = is_project_layer(layer)
+		char *path = is_project_path(layer->path)
 				     ? NULL
 				     : path_expand(NULL, layer->path);
 		json_object *root =

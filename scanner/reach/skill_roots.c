@@ -7,7 +7,7 @@
 
 static bool is_project_root(const struct load_root *root)
 {
-	return !root->place.setting && !is_one_of(root->place.path[0], "$~/");
+	return !root->place.setting && is_project_path(root->place.path);
 }
 
 /* Has the ${NAME} a value that is not false, nor its default? */
