@@ -34,6 +34,10 @@ void table_release(struct table *t, void (*release)(void *));
 /* A key made of the bytes of a variable. */
 #define KEY(x) ((struct span){ (const char *)&(x), sizeof(x) })
 
+/* A table's key, made of a pointer. */
+#define POINTER_KEY(pointer) \
+	((struct span){ (const char *)&(pointer), sizeof(void *) })
+
 /* Maps numbers other than 0 to numbers. It is faster than a table. */
 struct map {
 	struct map_pair {

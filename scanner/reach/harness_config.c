@@ -12,7 +12,8 @@
 
 void harness_config_depend(struct harness_config *h, const char *path)
 {
-	strings_add_once(&h->inputs, path);
+	if (table_add(&h->input_set, span_of(path)))
+		strings_add(&h->inputs, path);
 }
 
 static json_object *root_of(struct harness_config *h, const char *path,
@@ -35,6 +36,26 @@ json_object *harness_config_read_json5(struct harness_config *h,
 				       const char *path)
 {
 	return root_of(h, path, documents_read_json5(h->documents, path));
+}
+
+bool harness_config_lists_too_many(struct harness_config *h, const char *key,
+				   size_t count)
+{
+	char *error;
+
+	if (count < SETTING_PATHS_MAX)
+		return false;
+	error = xformat("%s: the setting '%s' lists more than %d paths",
+			h->profile->name, key, SETTING_PATHS_MAX);
+	strings_add_once(&h->errors, error);
+	free(error);
+	return true;
+}
+
+bool harness_config_omits_user(const struct harness_config *h,
+			       const struct project *project)
+{
+	return project->scope == FOR_PROJECT && !h->agent;
 }
 
 /* An entry that starts with one of "!-+" is a filter, and names nothing. */
@@ -102,19 +123,29 @@ bool harness_config_may_expand(struct harness_config *h, const char *pattern)
 }
 
 /* Plugins may share a folder, and one may use a folder in several ways. */
-static bool is_same_root(const struct harness_root *a,
-			 const struct harness_root *b)
+static bool is_new_root(struct harness_config *h,
+			const struct harness_root *root)
 {
-	return a->owner == b->owner && str_eq(a->path, b->path) &&
-	       (!a->owner || (a->layout.flat == b->layout.flat &&
-			      a->off == b->off && str_eq(a->only, b->only)));
+	struct buf key = { 0 };
+	bool added;
+
+	buf_add(&key, POINTER_KEY(root->owner));
+	buf_adds(&key, root->path);
+	if (root->owner) {
+		buf_addc(&key, '\0');
+		buf_add(&key, KEY(root->layout.flat));
+		buf_add(&key, POINTER_KEY(root->off));
+		buf_adds(&key, root->only);
+	}
+	added = table_add(&h->root_set, buf_span(&key));
+	buf_release(&key);
+	return added;
 }
 
 void harness_config_add_root(struct harness_config *h, struct harness_root root)
 {
-	EACH (known, h->roots)
-		if (is_same_root(known, &root))
-			return;
+	if (!is_new_root(h, &root))
+		return;
 	root.path = xstrdup(root.path);
 	root.only = root.only ? xstrdup(root.only) : NULL;
 	PUSH(h->roots, root);
@@ -159,6 +190,9 @@ void harness_config_init(struct harness_config *h,
 
 	*h = (struct harness_config){ .profile = p,
 				      .documents = project->documents };
+	/* FOR_USER finds every workspace, and such a harness has no other. */
+	if (project->scope == FOR_PROJECT && p->loading.agents.implicit)
+		return;
 	homes_find(h, project, &homes);
 	EACH (home, homes) {
 		variable_assume(*home ? p->loading.homes.variable : NULL,
@@ -182,6 +216,8 @@ void harness_config_release(struct harness_config *h)
 	strings_release(&h->instructions);
 	strings_release(&h->errors);
 	strings_release(&h->inputs);
+	table_release(&h->input_set, NULL);
+	table_release(&h->root_set, NULL);
 	strings_release(&h->link_targets);
 	free(h->distrust);
 	free(h->agent);

@@ -1,6 +1,6 @@
 /*
  * Where a harness loads from, by its profile, its settings and its plugins'
- * manifests. `reach` judges by this, and places.h gives it to the watcher.
+ * manifests. `reach` judges by this, and load_places.h gives it to the watcher.
  */
 #ifndef REACH_HARNESS_CONFIG_H
 #define REACH_HARNESS_CONFIG_H
@@ -8,6 +8,9 @@
 #include "scanner/base/json.h"
 #include "scanner/reach/project.h"
 #include "scanner/tree/pattern.h"
+
+/* The most paths that are taken from one setting. */
+#define SETTING_PATHS_MAX 256
 
 /* A root as one harness reads it here. Owns all that is not const. */
 struct harness_root {
@@ -44,7 +47,9 @@ struct harness_config {
 	struct strings link_targets; /* where any link may lead */
 	char *distrust; /* why the project's roots are not read, or NULL */
 	char *agent;	/* the id of the agent, if the harness has several */
-	struct documents *documents; /* borrowed */
+	struct documents *documents;	  /* borrowed */
+	struct table root_set, input_set; /* so that neither list repeats */
+	size_t manifest_values; /* counted for plugin_limit_reached() */
 };
 
 void harness_config_init(struct harness_config *h,
@@ -66,6 +71,17 @@ void harness_config_depend(struct harness_config *h, const char *path);
 json_object *harness_config_read(struct harness_config *h, const char *path);
 json_object *harness_config_read_json5(struct harness_config *h,
 				       const char *path);
+
+/*
+ * Call this before taking one more path from a setting that has given `count`.
+ * If that would be too many, it adds to h->errors.
+ */
+bool harness_config_lists_too_many(struct harness_config *h, const char *key,
+				   size_t count);
+
+/* May a path that is the same in every project be left to FOR_USER? */
+bool harness_config_omits_user(const struct harness_config *h,
+			       const struct project *project);
 
 /*
  * Adds the strings under a key in every settings file. With `as_paths`, each is

@@ -66,10 +66,6 @@ struct inventory {
 	bool late; /* the deadline caused something to be left out */
 };
 
-/* A table's key, made of a pointer. */
-#define POINTER_KEY(pointer) \
-	((struct span){ (const char *)&(pointer), sizeof(void *) })
-
 /* The mirror of every path that has been examined so far. */
 struct mirror *inventory_mirror(struct inventory *inv);
 

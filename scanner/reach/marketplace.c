@@ -32,8 +32,9 @@ static json_object *declaration(struct marketplace *m,
 }
 
 /* A relative path counts from the top of the repository. */
-static char *declared_place(struct marketplace *m,
-			    const struct project *project, json_object *market)
+static char *declared_location(struct marketplace *m,
+			       const struct project *project,
+			       json_object *market)
 {
 	const char *path = json_str(market, "source.path");
 	size_t top = project->top < project->dirs.n ? project->top : 0;
@@ -50,26 +51,39 @@ static char *declared_place(struct marketplace *m,
 	return path_resolve(project->dirs.v[top], path);
 }
 
-/* `place` is the marketplace's folder, or the file that has its list. */
+/* The folder from which one of `files` leads to the list, or else its own. */
+static char *folder_of_list(const char *list, const struct strings *files)
+{
+	char *folder = xstrdup(list);
+	size_t n;
+
+	path_up(folder);
+	n = strlen(folder);
+	do
+		if (strings_has(files, path_below(list, folder)))
+			n = strlen(folder);
+	while (path_up(folder));
+	free(folder);
+	return span_dup((struct span){ list, n });
+}
+
+/* `location` is the marketplace's folder, or the file that has its list. */
 static char *find_list(struct marketplace *m, struct harness_config *h,
-		       const char *place)
+		       const char *location)
 {
 	const struct strings *files =
 		&h->profile->loading.plugins.markets.files;
 	struct stat st;
 
-	m->folder = xstrdup(place);
-	if (file_stat(place, &st) == 0 && S_ISREG(st.st_mode)) {
-		path_up(m->folder);
-		EACH (file, *files)
-			if (span_ends(span_of(place), *file))
-				m->folder[MAX(strlen(place) - strlen(*file),
-					      2) -
-					  1] = '\0';
-		return xstrdup(place);
+	if (file_stat(location, &st) < 0) {
+		harness_config_depend(h, location);
+	} else if (S_ISREG(st.st_mode)) {
+		m->folder = folder_of_list(location, files);
+		return xstrdup(location);
 	}
+	m->folder = xstrdup(location);
 	EACH (file, *files) {
-		char *path = path_join(place, *file);
+		char *path = path_join(location, *file);
 
 		if (plugin_probe(h, path))
 			return path;
@@ -80,9 +94,9 @@ static char *find_list(struct marketplace *m, struct harness_config *h,
 
 /* A clone that lacks its list is fetched again, so that is no fault. */
 static void read_list(struct marketplace *m, struct harness_config *h,
-		      const char *place)
+		      const char *location)
 {
-	char *path = find_list(m, h, place);
+	char *path = find_list(m, h, location);
 	struct document d = { .problem = "there is none" };
 
 	if (path) {
@@ -90,6 +104,13 @@ static void read_list(struct marketplace *m, struct harness_config *h,
 		d = documents_read(h->documents, path);
 	}
 	m->list = d.root;
+	JSON_EACH (entry, json_get(m->list, "plugins")) {
+		struct span name = json_text(entry.v, "name");
+
+		h->manifest_values++;
+		if (name.n && !table_get(&m->entries, name))
+			table_put(&m->entries, name, entry.v);
+	}
 	m->broken = m->local && path && !json_get(d.root, "plugins");
 	if (!m->fault && d.lax && m->local)
 		str_set(&m->fault, "has a list that is not strict JSON");
@@ -108,20 +129,21 @@ void marketplace_init(struct marketplace *m, struct harness_config *h,
 		      const char *name)
 {
 	json_object *market = json_member(known, name);
-	const char *location = json_str(market, "installLocation");
-	char *place = NULL;
+	const char *installed = json_str(market, "installLocation");
+	char *location = NULL;
 
 	*m = (struct marketplace){ .name = xstrdup(name) };
-	if (location)
-		place = path_absolute(NULL, location);
+	if (installed)
+		location = path_absolute(NULL, installed);
 	else if (market || (market = declaration(m, h, project)))
-		place = declared_place(m, project, market);
-	if (!place && !json_member(known, name) && json_first_field(known).key)
+		location = declared_location(m, project, market);
+	if (!location && !json_member(known, name) &&
+	    json_first_field(known).key)
 		str_set(&m->fault, "has not been added");
-	m->local = place && is_local(market);
-	if (place)
-		read_list(m, h, place);
-	free(place);
+	m->local = location && is_local(market);
+	if (location)
+		read_list(m, h, location);
+	free(location);
 }
 
 void marketplace_release(struct marketplace *m)
@@ -129,15 +151,13 @@ void marketplace_release(struct marketplace *m)
 	free(m->name);
 	free(m->folder);
 	free(m->fault);
+	table_release(&m->entries, NULL);
 	json_object_put(m->list);
 }
 
 json_object *marketplace_entry(const struct marketplace *m, const char *plugin)
 {
-	JSON_EACH (entry, json_get(m->list, "plugins"))
-		if (json_is(entry.v, "name", plugin))
-			return entry.v;
-	return NULL;
+	return table_get(&m->entries, span_of(plugin));
 }
 
 /* A source is "./PATH", or a name below the list's `pluginRoot`. */

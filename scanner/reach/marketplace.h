@@ -7,10 +7,11 @@
 /* Owns its strings and its list. */
 struct marketplace {
 	char *name;
-	char *folder;	   /* or NULL */
-	json_object *list; /* NULL if there is none to judge by */
-	char *fault;	   /* why none of its plugins loads, or NULL */
-	bool local;	   /* its plugins are read where they lie */
+	char *folder;	      /* or NULL */
+	json_object *list;    /* NULL if there is none to judge by */
+	struct table entries; /* those of the list, by name */
+	char *fault;	      /* why none of its plugins loads, or NULL */
+	bool local;	      /* its plugins are read where they lie */
 	bool broken; /* it is local, and its list is there but has no entries */
 };
 

@@ -28,66 +28,88 @@ static char *with_braces(struct span text)
 	return xformat("${%.*s}%.*s", (int)name.n, name.p, (int)text.n, text.p);
 }
 
-/* A value with a wildcard, or that starts with one of "!-+", is a filter. */
-static void add_value(const struct place_rule *rule, const char *dir,
-		      json_object *value, const char *below,
-		      struct strings *out)
+/* The paths that one rule takes from the settings. */
+struct listed_paths {
+	struct harness_config *h;
+	const struct place_rule *rule;
+	const char *below;  /* the rule's path, for this agent */
+	const char *dir;    /* where a relative value starts, or NULL */
+	bool relative_only; /* since FOR_USER has the others */
+	struct strings paths;
+};
+
+/*
+ * A value with a wildcard, or that starts with one of "!-+", is a filter.
+ * Returns false if there is no room for more.
+ */
+static bool add_value(struct listed_paths *l, json_object *value)
 {
 	struct span text = span_trim(json_text(value, ""));
 	char *pattern, *start;
 
 	if (!text.n || is_one_of(*text.p, "!-+") || span_has(text, "*") ||
-	    (*text.p == '~' && !rule->tilde))
-		return;
+	    (*text.p == '~' && !l->rule->tilde))
+		return true;
+	if (l->relative_only && (*text.p == '/' || span_starts(text, "~/")))
+		return true;
+	if (harness_config_lists_too_many(l->h, l->rule->setting, l->paths.n))
+		return false;
 	pattern = with_braces(text);
 	/* Harnesses resolve ".." by the text, and not through links. */
-	if ((start = path_expand(dir, pattern)))
-		PUSH(*out, path_resolve(start, below));
+	if ((start = path_expand(l->dir, pattern)))
+		PUSH(l->paths, path_resolve(start, l->below));
 	free(start);
 	free(pattern);
+	return true;
 }
 
-static void add_setting(const struct harness_config *h,
-			const struct project *project,
-			const struct place_rule *rule, const char *below,
-			struct strings *out)
+static void add_file(struct listed_paths *l, const struct project *project,
+		     const struct settings_file *file)
 {
-	const char *cwd =
-		project->scope == FOR_USER ? NULL : project->dirs.v[0];
-	struct strings paths = { 0 };
+	const struct place_rule *rule = l->rule;
+	json_object *value = json_get(file->root, rule->setting);
+	bool omits = !file->project && harness_config_omits_user(l->h, project);
+	char *beside;
 
-	EACH (file, h->files) {
-		json_object *value = json_get(file->root, rule->setting);
-		char *beside;
-
-		if (!value ||
-		    (rule->group && !str_eq(rule->group, file->group)))
-			continue;
-		if (rule->replaces)
-			strings_release(&paths);
-		beside = xstrdup(file->path);
-		path_up(beside);
-		add_value(rule, rule->from_cwd ? cwd : beside, value, below,
-			  &paths);
-		JSON_EACH (item, value)
-			add_value(rule, rule->from_cwd ? cwd : beside, item.v,
-				  below, &paths);
-		free(beside);
-	}
-	EACH (path, paths)
-		PUSH(*out, *path);
-	free(paths.v);
+	if (!value || (rule->group && !str_eq(rule->group, file->group)))
+		return;
+	if (rule->replaces)
+		strings_release(&l->paths);
+	if (omits && !rule->from_cwd)
+		return;
+	beside = xstrdup(file->path);
+	path_up(beside);
+	l->relative_only = omits;
+	if (!rule->from_cwd)
+		l->dir = beside;
+	else if (project->scope != FOR_USER)
+		l->dir = project->dirs.v[0];
+	add_value(l, value);
+	JSON_EACH (item, value)
+		if (!add_value(l, item.v))
+			break;
+	free(beside);
 }
 
-void place_paths(const struct harness_config *h, const struct project *project,
+void place_paths(struct harness_config *h, const struct project *project,
 		 const struct place_rule *rule, enum search search,
 		 struct strings *out)
 {
-	char *path = with_agent(h, rule->path);
+	struct listed_paths l = { .h = h, .rule = rule };
+	char *path;
 
-	if (path && rule->setting)
-		add_setting(h, project, rule, path, out);
-	else if (path)
+	if (!rule->setting && !is_project_path(rule->path) &&
+	    harness_config_omits_user(h, project))
+		return;
+	if (!(l.below = path = with_agent(h, rule->path)))
+		return;
+	if (rule->setting)
+		EACH (file, h->files)
+			add_file(&l, project, file);
+	else
 		project_paths(project, path, search, out);
+	EACH (each, l.paths)
+		PUSH(*out, *each);
+	free(l.paths.v);
 	free(path);
 }

@@ -8,7 +8,7 @@
  * Adds the paths, in the order of the settings files and of their lists. A
  * relative path of the profile's own is looked for as `search` says.
  */
-void place_paths(const struct harness_config *h, const struct project *project,
+void place_paths(struct harness_config *h, const struct project *project,
 		 const struct place_rule *rule, enum search search,
 		 struct strings *out);
 

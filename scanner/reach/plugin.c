@@ -5,6 +5,9 @@
 
 #define PLUGIN_PATHS_MAX 10000
 
+/* Over all plugins, since any number of them can share one large manifest. */
+#define MANIFEST_VALUES_MAX 1000000
+
 char *plugin_id(const struct plugin *p)
 {
 	return p->market ? xformat("%s@%s", p->name, p->market)
@@ -56,11 +59,16 @@ bool plugin_limit_reached(struct harness_config *h, size_t more)
 {
 	char *error;
 
-	if (h->plugins.n + h->inputs.n + h->roots.n + h->patterns.n + more <
+	if (h->plugins.n + h->inputs.n + h->roots.n + h->patterns.n + more >=
 	    PLUGIN_PATHS_MAX)
+		error = xformat("%s's plugins: they name more than %d paths",
+				h->profile->name, PLUGIN_PATHS_MAX);
+	else if (h->manifest_values > MANIFEST_VALUES_MAX)
+		error = xformat("%s's plugins: their manifests have more than "
+				"%d values",
+				h->profile->name, MANIFEST_VALUES_MAX);
+	else
 		return false;
-	error = xformat("%s's plugins: they name more than %d paths",
-			h->profile->name, PLUGIN_PATHS_MAX);
 	strings_add_once(&h->errors, error);
 	free(error);
 	return true;
@@ -185,6 +193,17 @@ static void check_manifest(struct plugin *p, const char *file,
 		p->prefix = xstrdup(name);
 }
 
+static size_t count_values(json_object *o)
+{
+	size_t n = 1;
+
+	JSON_EACH (item, o)
+		n += count_values(item.v);
+	JSON_FIELDS (it, o)
+		n += count_values(it.val);
+	return n;
+}
+
 /* The first file that exists and has its form is the manifest. */
 static void read_manifest(struct harness_config *h, struct plugin *p,
 			  const struct manifest_form *form, const char *file)
@@ -193,8 +212,8 @@ static void read_manifest(struct harness_config *h, struct plugin *p,
 	struct document d;
 
 	if (S_ISREG(type_of(path))) {
-		harness_config_depend(h, path);
 		d = documents_read(h->documents, path);
+		h->manifest_values += count_values(d.root);
 		if (has_form(form, d.root)) {
 			p->form = form;
 			p->manifest = json_object_get(d.root);
@@ -205,12 +224,15 @@ static void read_manifest(struct harness_config *h, struct plugin *p,
 	free(path);
 }
 
-/* A skill is recorded whole, so a manifest that comes later adds nothing. */
-static void await_manifest(struct harness_config *h, const struct plugin *p,
-			   bool named)
+/*
+ * Any manifest may come, go or take another's place. A folder that is only a
+ * skill is recorded whole, so there a manifest that comes later adds nothing.
+ */
+static void depend_on_manifests(struct harness_config *h,
+				const struct plugin *p, bool named)
 {
 	char *skill = path_join(p->folder, SKILL_FILE);
-	bool is_skill = !named && type_of(skill);
+	bool is_skill = !p->form && !named && type_of(skill);
 
 	EACH (form, h->profile->loading.plugins.manifests)
 		for (size_t i = 0; !is_skill && i < form->files.n; i++) {
@@ -233,8 +255,7 @@ struct plugin *plugin_new(struct harness_config *h, const char *folder,
 		EACH (file, form->files)
 			if (!p->form)
 				read_manifest(h, p, form, *file);
-	if (!p->form)
-		await_manifest(h, p, name);
+	depend_on_manifests(h, p, name);
 	if (!p->form && rules->needs_manifest)
 		plugin_turn_off(p, "it has no manifest");
 	if (p->form && p->form->contained)

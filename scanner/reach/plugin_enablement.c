@@ -6,6 +6,9 @@
 #include "scanner/base/semver.h"
 #include "scanner/reach/disable.h"
 
+/* How long a chain of dependencies is sure to be followed. */
+#define DEPENDENCY_DEPTH_MAX 32
+
 /* `key` holds a map from ids to true or false, and the last file counts. */
 static void check_enabled(const struct harness_config *h, struct plugin *p,
 			  const char *key)
@@ -83,13 +86,13 @@ static void check_switches(struct plugin *p, json_object *switches,
 				path_base(file));
 }
 
-/* A plugin that nobody asked for gives way to any other of its name. */
-static void check_namesakes(const struct harness_config *h, struct plugin *p)
+/* A plugin that nobody asked for gives way to an earlier one of its name. */
+static void check_namesakes(struct plugin *p, struct table *taken)
 {
-	for (size_t i = 0; p->by_default && h->plugins.v[i] != p; i++)
-		if ((!h->plugins.v[i]->off || h->plugins.v[i]->switched_off) &&
-		    str_eq(h->plugins.v[i]->prefix, p->prefix))
-			plugin_turn_off(p, "another plugin has its name");
+	if (p->by_default && table_get(taken, span_of(p->prefix)))
+		plugin_turn_off(p, "another plugin has its name");
+	if (!p->off || p->switched_off)
+		table_add(taken, span_of(p->prefix));
 }
 
 /* NAME, NAME@MARKET, or a map of `name`, `marketplace` and `version`. */
@@ -152,7 +155,7 @@ static void check_dependencies(const struct harness_config *h, const char *key)
 		}
 		free(id);
 	}
-	while (again) {
+	for (int depth = 0; again && depth < DEPENDENCY_DEPTH_MAX; depth++) {
 		again = false;
 		EACH (p, h->plugins)
 			again |= check_needs(*p, &by_id, key);
@@ -167,6 +170,7 @@ void plugin_enablement_apply(struct harness_config *h,
 	char *file =
 		rules->switches ? path_expand(NULL, rules->switches) : NULL;
 	json_object *switches = NULL;
+	struct table taken = { 0 };
 
 	if (file && project->scope == FOR_SESSION)
 		switches = harness_config_read(h, file);
@@ -177,10 +181,11 @@ void plugin_enablement_apply(struct harness_config *h,
 		if (switches)
 			check_switches(*each, switches, file,
 				       project->dirs.v[0]);
-		check_namesakes(h, *each);
+		check_namesakes(*each, &taken);
 	}
 	if (rules->dependencies)
 		check_dependencies(h, rules->dependencies);
+	table_release(&taken, NULL);
 	json_object_put(switches);
 	free(file);
 }

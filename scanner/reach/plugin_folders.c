@@ -3,6 +3,7 @@
 #include "scanner/base/file.h"
 #include "scanner/base/path.h"
 #include "scanner/base/semver.h"
+#include "scanner/reach/place.h"
 
 /* What the parts of a pattern have stood for so far. */
 struct folder_match {
@@ -129,6 +130,9 @@ void plugin_folders_find(struct harness_config *h,
 	struct strings seen = { 0 }, paths = { 0 };
 
 	EACH (place, h->profile->loading.plugins.places) {
+		struct place_rule rule = { .path = place->path,
+					   .setting = place->setting,
+					   .tilde = true };
 		struct folder_match m = {
 			.place = place,
 			.here = project,
@@ -136,15 +140,15 @@ void plugin_folders_find(struct harness_config *h,
 			.project = place->path && is_project_path(place->path),
 		};
 
-		harness_config_strings(h, place->setting, true, &paths);
-		if (place->path)
-			project_paths(project, place->path, SEARCH_CWD, &paths);
+		/* The user's plugins are the same in every workspace too. */
+		if (project->scope != FOR_PROJECT || m.project ||
+		    (place->setting && !h->agent))
+			place_paths(h, project, &rule, SEARCH_CWD, &paths);
 		/* In the home directory, the user's folder is the project's. */
 		EACH (path, paths) {
 			if (place->setting)
 				add_folder(h, *path, m);
-			else if (!strings_has(&seen, *path) &&
-				 (m.project || project->scope != FOR_PROJECT))
+			else if (!strings_has(&seen, *path))
 				expand(h, "", span_of(*path), m);
 			strings_add(&seen, *path);
 		}

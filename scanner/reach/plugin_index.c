@@ -8,8 +8,8 @@ struct index_search {
 	const struct project *project;
 	const struct plugin_rules *rules;
 	json_object *known;
-	struct table done; /* the ids */
-	VEC(struct marketplace) markets;
+	struct table done;    /* the ids */
+	struct table markets; /* by name */
 };
 
 /* A plugin, by the halves of its id. */
@@ -20,18 +20,23 @@ struct listed_plugin {
 	bool listed;
 };
 
-/* Borrowed until the next call. */
 static const struct marketplace *market_named(struct index_search *s,
 					      const char *name)
 {
-	struct marketplace added;
+	struct marketplace *m = table_get(&s->markets, span_of(name));
 
-	EACH (market, s->markets)
-		if (str_eq(market->name, name))
-			return market;
-	marketplace_init(&added, s->h, s->project, s->known, name);
-	PUSH(s->markets, added);
-	return &s->markets.v[s->markets.n - 1];
+	if (!m) {
+		m = xmalloc(sizeof(*m));
+		marketplace_init(m, s->h, s->project, s->known, name);
+		table_put(&s->markets, span_of(name), m);
+	}
+	return m;
+}
+
+static void market_free(void *market)
+{
+	marketplace_release(market);
+	free(market);
 }
 
 static struct plugin *add(struct index_search *s, const struct listed_plugin *l,
@@ -104,9 +109,8 @@ static void add_install(struct index_search *s, const struct listed_plugin *l,
 	struct buf other = { 0 };
 	struct plugin *p;
 
-	if (!folder || folder[0] != '/' || plugin_limit_reached(s->h, 0) ||
-	    str_eq(folder, *loaded) || !serves(install, s->project) ||
-	    !plugin_probe(s->h, folder))
+	if (!folder || folder[0] != '/' || str_eq(folder, *loaded) ||
+	    !serves(install, s->project) || !plugin_probe(s->h, folder))
 		return;
 	p = add(s, l, folder, folder);
 	if (recorded)
@@ -168,8 +172,11 @@ static void add_id(struct index_search *s, const char *id,
 	if (source && l.market->local)
 		loaded = add(s, &l, source, l.market->folder)->folder;
 	add_install(s, &l, installs, &loaded);
-	JSON_EACH (install, installs)
+	JSON_EACH (install, installs) {
+		if (plugin_limit_reached(s->h, install.i))
+			break;
 		add_install(s, &l, install.v, &loaded);
+	}
 	if (!loaded && l.listed && !(installs && source))
 		add_cached(s, &l, source);
 	if (l.market->broken)
@@ -182,10 +189,12 @@ static void add_id(struct index_search *s, const char *id,
 static void add_ids(struct index_search *s, json_object *ids,
 		    json_object *installed)
 {
-	JSON_FIELDS (id, ids)
-		if (!plugin_limit_reached(s->h, s->done.n) &&
-		    table_add(&s->done, span_of(id.key)))
+	JSON_FIELDS (id, ids) {
+		if (plugin_limit_reached(s->h, s->done.n))
+			break;
+		if (table_add(&s->done, span_of(id.key)))
 			add_id(s, id.key, json_member(installed, id.key));
+	}
 }
 
 static json_object *read_user_file(struct index_search *s, const char *pattern)
@@ -212,23 +221,24 @@ void plugin_index_find(struct harness_config *h, const struct project *project)
 {
 	const struct plugin_rules *rules = &h->profile->loading.plugins;
 	struct index_search s = { .h = h, .project = project, .rules = rules };
+	/* A project's marketplace may hold a plugin that the user enables. */
+	bool users_too = project->scope != FOR_PROJECT ||
+			 project_has(h, rules->markets.declared);
 	json_object *index = NULL, *installed;
 
+	if (!users_too && !project_has(h, rules->enabled))
+		return;
 	if (project->scope != FOR_PROJECT)
 		index = read_user_file(&s, rules->index);
-	else if (!project_has(h, rules->enabled) &&
-		 !project_has(h, rules->markets.declared))
-		return;
 	s.known = read_user_file(&s, rules->markets.known);
 	installed = json_get(index, "plugins");
-	for (size_t i = 0; rules->enabled && i < h->files.n; i++)
-		add_ids(&s, json_get(h->files.v[i].root, rules->enabled),
-			installed);
+	EACH (file, h->files)
+		if (rules->enabled && (users_too || file->project))
+			add_ids(&s, json_get(file->root, rules->enabled),
+				installed);
 	add_ids(&s, installed, installed);
 	table_release(&s.done, NULL);
-	EACH (market, s.markets)
-		marketplace_release(market);
-	free(s.markets.v);
+	table_release(&s.markets, market_free);
 	json_object_put(s.known);
 	json_object_put(index);
 }

@@ -45,11 +45,15 @@ static void find_global(struct harness_config *h, const char *name,
 
 	EACH (pattern, h->profile->loading.plugins.packages.global) {
 		char *path = path_expand(NULL, *pattern);
+		char *star = path ? strchr(path, '*') : NULL;
 
-		if (path && strchr(path, '*'))
+		if (star) {
 			path_glob_any(path, &dirs);
-		else if (path)
+			star[1] = '\0';
+			harness_config_depend(h, path);
+		} else if (path) {
 			strings_add(&dirs, path);
+		}
 		free(path);
 	}
 	EACH (dir, dirs) {
@@ -91,14 +95,13 @@ static char *locate(struct harness_config *h, const struct settings_file *file,
 /* A package is its source, or a map with a `source` and filters. */
 static void add_package(struct harness_config *h,
 			const struct settings_file *file, json_object *package,
-			struct strings *seen)
+			struct table *seen)
 {
 	const char *source = json_str(package, "");
 	struct strings folders = { 0 };
 	char *name;
 
-	if (plugin_limit_reached(h, 0) ||
-	    (!source && !(source = json_str(package, "source"))))
+	if (!source && !(source = json_str(package, "source")))
 		return;
 	name = locate(h, file, source, &folders);
 	EACH (folder, folders) {
@@ -108,10 +111,9 @@ static void add_package(struct harness_config *h,
 		p->project = file->project;
 		if (json_get(package, "source"))
 			p->filters = json_object_get(package);
-		if (strings_has(seen, name))
+		if (!table_add(seen, span_of(name)))
 			plugin_turn_off(p, "another entry in the settings "
 					   "replaces it");
-		strings_add(seen, name);
 		PUSH(h->plugins, p);
 	}
 	strings_release(&folders);
@@ -122,14 +124,18 @@ void plugin_packages_find(struct harness_config *h,
 			  const struct project *project)
 {
 	const char *key = h->profile->loading.plugins.packages.key;
-	struct strings seen = { 0 };
+	struct table seen = { 0 };
 
 	for (size_t i = h->files.n; key && i > 0; i--) {
 		const struct settings_file *file = &h->files.v[i - 1];
 
-		if (project->scope != FOR_PROJECT || file->project)
-			JSON_EACH (package, json_get(file->root, key))
-				add_package(h, file, package.v, &seen);
+		if (project->scope == FOR_PROJECT && !file->project)
+			continue;
+		JSON_EACH (package, json_get(file->root, key)) {
+			if (plugin_limit_reached(h, package.i))
+				break;
+			add_package(h, file, package.v, &seen);
+		}
 	}
-	strings_release(&seen);
+	table_release(&seen, NULL);
 }

@@ -13,19 +13,22 @@ static bool is_in_scope(const struct plugin *p, const struct project *project)
 	       path_below(p->folder, project->dirs.v[project->top]);
 }
 
+/* This runs for each home and each workspace, and adds to those before. */
 void plugins_find(struct harness_config *h, const struct project *project)
 {
+	size_t first = h->plugins.n;
+
 	plugin_index_find(h, project);
 	plugin_packages_find(h, project);
 	plugin_folders_find(h, project);
-	EACH (p, h->plugins)
-		plugin_parts_check(h, *p);
+	for (size_t i = first; i < h->plugins.n; i++)
+		plugin_parts_check(h, h->plugins.v[i]);
 	/* The watcher records a plugin whether or not it is on. */
 	if (project->scope == FOR_SESSION || project->scope == FOR_REPOSITORY)
 		plugin_enablement_apply(h, project);
-	EACH (p, h->plugins)
-		if (is_in_scope(*p, project))
-			plugin_parts_add(h, *p);
+	for (size_t i = first; i < h->plugins.n; i++)
+		if (is_in_scope(h->plugins.v[i], project))
+			plugin_parts_add(h, h->plugins.v[i]);
 }
 
 void plugins_release(struct harness_config *h)

@@ -140,13 +140,17 @@ static json_object *find_markers(const struct harness_config *h)
 static bool is_marked(struct harness_config *h, const char *dir,
 		      json_object *markers)
 {
+	const char *key = h->profile->loading.settings.markers;
 	bool found = false;
 
 	JSON_EACH (marker, markers) {
 		const char *name = json_str(marker.v, "");
-		char *path = name ? path_join(dir, name) : NULL;
 		struct stat st;
+		char *path;
 
+		if (harness_config_lists_too_many(h, key, marker.i))
+			break;
+		path = name ? path_join(dir, name) : NULL;
 		if (path && file_stat(path, &st) == 0)
 			found = true;
 		else if (path)

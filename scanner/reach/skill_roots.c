@@ -3,8 +3,6 @@
 #include "scanner/base/path.h"
 #include "scanner/reach/place.h"
 
-#define LISTED_ROOTS_MAX 256
-
 static bool is_project_root(const struct load_root *root)
 {
 	return !root->place.setting && is_project_path(root->place.path);
@@ -53,12 +51,7 @@ static void add_root(struct harness_config *h, const struct project *project,
 		if (is_switched_on(*reference))
 			added.off_by = *reference;
 	place_paths(h, project, &root->place, root->layout.search, &paths);
-	if (root->place.setting && paths.n > LISTED_ROOTS_MAX)
-		PUSH(h->errors,
-		     xformat("%s: the setting '%s' lists more than %d roots",
-			     h->profile->name, root->place.setting,
-			     LISTED_ROOTS_MAX));
-	for (size_t i = 0; i < MIN(paths.n, LISTED_ROOTS_MAX); i++) {
+	for (size_t i = 0; i < paths.n; i++) {
 		added.path = paths.v[reversed ? paths.n - 1 - i : i];
 		if (root->place.setting)
 			add_listed(h, project, added);

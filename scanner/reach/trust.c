@@ -5,8 +5,8 @@
 
 /* Each of these returns the reason for distrust, or NULL. */
 
-static char *check_list(const struct harness_config *h,
-			const struct project *project, char *key)
+static char *check_list(struct harness_config *h, const struct project *project,
+			char *key)
 {
 	struct place_rule rule = { .setting = key, .tilde = true };
 	struct strings dirs = { 0 };

@@ -26,6 +26,9 @@ static void add_agent(struct agents *all, const char *name, json_object *entry,
 	struct span text = span_take(span_trim(span_of(name)), AGENT_ID_MAX);
 	struct buf id = { 0 };
 
+	/* One more than the limit shows that it was passed. */
+	if (all->n > AGENTS_MAX)
+		return;
 	for (size_t i = 0; i < text.n; i++)
 		if (is_alnum(text.p[i]) || is_one_of(text.p[i], "_-"))
 			buf_addc(&id,
@@ -97,7 +100,7 @@ static char *workspace_of(struct harness_config *h,
 	return path;
 }
 
-/* Enters the agent, and does not leave. */
+/* The agent stays entered, since a session's skills are judged by its entry. */
 static void visit(struct harness_config *h, const struct project *project,
 		  const struct agent *agent, workspace_fn *fn)
 {
@@ -156,11 +159,11 @@ void workspaces_visit(struct harness_config *h, const struct project *project,
 	const struct agent_rules *rules = &h->profile->loading.agents;
 	struct agents all = { 0 };
 
-	if (project->scope == FOR_REPOSITORY &&
-	    is_workspace(project, rules->marker))
-		fn(h, project);
-	if (project->scope != FOR_SESSION && project->scope != FOR_USER)
+	if (project->scope == FOR_REPOSITORY) {
+		if (is_workspace(project, rules->marker))
+			fn(h, project);
 		return;
+	}
 	list_agents(h, &all);
 	if (all.n > AGENTS_MAX)
 		PUSH(h->errors, xformat("%s: it lists more than %d agents",
@@ -172,8 +175,8 @@ void workspaces_visit(struct harness_config *h, const struct project *project,
 	if (project->scope == FOR_SESSION) {
 		visit(h, project, agent_of_session(h, project, &all), fn);
 	} else {
-		for (size_t i = 0; i < MIN(all.n, AGENTS_MAX + 1); i++) {
-			visit(h, project, &all.v[i], fn);
+		EACH (agent, all) {
+			visit(h, project, agent, fn);
 			leave(h);
 		}
 		fn(h, project);

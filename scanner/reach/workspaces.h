@@ -10,7 +10,7 @@ typedef void workspace_fn(struct harness_config *h,
 /*
  * Calls `fn` for each agent that counts: with FOR_USER all of them, and for a
  * session the one whose workspace it is in, or else the default. The agent's id
- * is in h->agent, and its entry is the setting "agent".
+ * is in h->agent, and its entry is the setting "agent". Not for FOR_PROJECT.
  */
 void workspaces_visit(struct harness_config *h, const struct project *project,
 		      workspace_fn *fn);

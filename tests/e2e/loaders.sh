@@ -162,7 +162,7 @@ test_a_setting_cannot_make_the_home_directory_a_root() {
 test_a_setting_lists_only_so_many_roots() {
 	put .pi/settings.json "$(jq -cn '{skills: [range(100000) | "r\(.)"]}')"
 	run 3 reach --harness pi
-	expect_in "$OUT" "the setting 'skills' lists more than 256 roots"
+	expect_in "$OUT" "the setting 'skills' lists more than 256 paths"
 }
 
 test_hermes_reads_anchors_platforms_and_quoted_lists() {

@@ -142,6 +142,40 @@ test_too_many_declared_paths_are_reported() {
 		"true claude-code's plugins: they name more than 10000 paths"
 }
 
+test_many_plugins_cannot_share_one_large_manifest() {
+	local_market
+	mkdir ~/shop/tools/.claude-plugin
+	jq -cn '{name: "kit", keywords: [range(200000) | "k"]}' >~/shop/tools/.claude-plugin/plugin.json
+	jq -cn '{name: "shop", owner: {}, plugins: [range(1000) | {name: "p\(.)", source: "./tools"}]}' \
+		>~/shop/.claude-plugin/marketplace.json
+	jq -cn '{enabledPlugins: [range(1000) | {"p\(.)@shop": true}] | add}' >~/.claude/settings.json
+	expect_in "$(judged claude-code '.unreadable[0]')" 'manifests have more than 1000000 values'
+}
+
+test_the_watcher_sees_a_better_manifest_and_a_newer_node() {
+	local dir=~/.codex/plugins/cache/shop/kit/1.0.0 node=~/.nvm/versions/node
+	put $dir/.claude-plugin/plugin.json '{"name":"kit"}'
+	make_skill $dir/node_modules/more/late
+	put ~/.pi/agent/settings.json '{"packages":["npm:kit"]}'
+	mkdir -p $node/v22/lib
+	start_watcher
+	expect "$(recorded skill)" ''
+	make_skill $node/v24/lib/node_modules/kit/skills/fresh
+	expect_in "$(recorded skill)" kit/skills/fresh
+	put $dir/.codex-plugin/plugin.json '{"name":"kit","skills":"./node_modules/more"}'
+	expect_in "$(recorded skill)" more/late
+}
+
+test_each_of_many_agents_shares_the_plugins() {
+	put ~/kit/openclaw.plugin.json \
+		"$(jq -cn '{id: "kit", configSchema: {}, skills: [range(50) | "s\(.)"]}')"
+	put ~/.openclaw/openclaw.json \
+		"$(jq -cn '{plugins: {load: {paths: ["~/kit"]}}, agents: {list: [range(200) | {id: "a\(.)"}]}}')"
+	run 0 sync
+	run 0 status
+	expect_not_in "$OUT" 'more than 10000 paths'
+}
+
 test_gemini_extensions() {
 	local dir=~/.gemini/extensions
 	make_skill $dir/one/skills/plain
