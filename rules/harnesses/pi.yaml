@@ -31,10 +31,10 @@ transcripts:
     files: "*.jsonl"
 loading:
   order:
-    - {setting: skills, in: project, flat: listed, group: project}
+    - {setting: skills, in: project, flat: listed, group: project-listed}
     - {path: .pi/skills, search: cwd, flat: listed, group: project}
     - {path: .agents/skills, group: project}
-    - {setting: skills, in: user, flat: listed, group: user}
+    - {setting: skills, in: user, flat: listed, group: user-listed}
     - {setting: skills.customDirectories, flat: listed}
     - path: ${PI_CODING_AGENT_DIR:-~/.pi/agent}/skills
       flat: listed
@@ -55,8 +55,23 @@ loading:
       group: user
     - {path: .pi/settings.json, search: cwd, group: project}
   disable:
-    - {in: settings, key: skills, filters: true, files: user, roots: user}
-    - {in: settings, key: skills, filters: true, files: project, roots: project}
+    - {in: settings, key: skills, filters: signs, files: user, roots: user}
+    - in: settings
+      key: skills
+      filters: signs
+      files: project
+      roots: project
+    # A glob names no root. It chooses among the skills that its list names.
+    - in: settings
+      key: skills
+      filters: globs
+      files: user
+      roots: user-listed
+    - in: settings
+      key: skills
+      filters: globs
+      files: project
+      roots: project-listed
     - in: front-matter
       key: disable-model-invocation
       is: "true"

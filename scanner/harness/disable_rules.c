@@ -26,7 +26,6 @@ static int read_rule(void *out, const struct yaml *node)
 	struct disable_rules *rules = out;
 	struct disable_rule *rule;
 	const char *in, *key;
-	bool filters = false;
 
 	if (yaml_check_keys(node,
 			    "in key is is_not has lacks beyond item select "
@@ -51,7 +50,7 @@ static int read_rule(void *out, const struct yaml *node)
 	    yaml_list(node, "roots", &rule->roots) ||
 	    yaml_flag(node, "exact", &rule->exact) ||
 	    yaml_flag(node, "any_case", &rule->any_case) ||
-	    yaml_flag(node, "filters", &filters) ||
+	    yaml_choice(node, "filters", "signs globs", &rule->selects) ||
 	    yaml_choice(node, "needs",
 			"programs any-program variables settings",
 			&rule->needs) ||
@@ -59,7 +58,7 @@ static int read_rule(void *out, const struct yaml *node)
 	    yaml_copy(node, "name_in", &rule->name_in) ||
 	    disable_rules_read(&rule->unless, yaml_get(node, "unless")))
 		return -1;
-	if (filters)
+	if (yaml_get(node, "filters"))
 		rule->test = TEST_FILTERS;
 	if (yaml_get(node, "needs"))
 		rule->test = TEST_NEEDS;

@@ -33,6 +33,9 @@ enum needs {
 	NEEDS_SETTINGS
 };
 
+/* Which entries without a sign choose the only files that a filter keeps. */
+enum selects { SELECTS_NONE, SELECTS_GLOBS, SELECTS_ALL };
+
 struct disable_rules {
 	struct disable_rule *v;
 	size_t n, cap;
@@ -47,6 +50,7 @@ struct disable_rule {
 	struct strings select; /* the same, for the element that decides */
 	struct strings files, roots; /* the groups that it is limited to */
 	bool exact, any_case;
+	enum selects selects;
 	enum needs needs;
 	struct strings also_in; /* more places where a need may be met */
 	char *name_in; /* a key in the front matter that replaces {name} */

@@ -149,11 +149,14 @@ void catalog_init(struct catalog *c, const struct harness_config *h,
 
 	*c = (struct catalog){ .config = h, .ignore = ignore };
 	EACH (root, h->roots) {
-		add_listing(c, root, inventory_list(inv, root->path));
-		table_add(&own, span_of(root->path));
+		const struct root_listing *listing =
+			inventory_list(inv, root->path);
+
+		add_listing(c, root, listing);
+		table_add(&own, POINTER_KEY(listing));
 	}
 	EACH (listing, inv->listings)
-		if (!table_get(&own, span_of((*listing)->root)))
+		if (!table_get(&own, POINTER_KEY(*listing)))
 			add_listing(c, NULL, *listing);
 	resolve_duplicates(c);
 	EACH (skill, c->skills) {

@@ -198,14 +198,14 @@ static json_object *selected(json_object *list, const struct disable_rule *rule,
 	return NULL;
 }
 
-static bool filters_out(json_object *list, const char *file,
-			const struct disable_subject *s)
+static bool filters_out(json_object *list, enum selects selects,
+			const char *file, const struct disable_subject *s)
 {
 	char *dir = xstrdup(file ? file : s->path);
 	bool kept;
 
 	path_up(dir);
-	kept = path_filter_keeps(list, false, dir, s->path);
+	kept = path_filter_keeps(list, selects, dir, s->path);
 	free(dir);
 	return !kept;
 }
@@ -217,7 +217,7 @@ static bool rule_holds(json_object *value, const struct disable_rule *rule,
 	bool matches, set;
 
 	if (rule->test == TEST_FILTERS)
-		return filters_out(value, file, s);
+		return filters_out(value, rule->selects, file, s);
 	if (rule->select.n)
 		value = selected(value, rule, file, s);
 	matches = value_fits(value, rule, file, s);

@@ -115,7 +115,7 @@ static bool takes_skills(const struct harness_root *root)
 {
 	struct stat st;
 
-	if (root->plugin || root->untrusted || root->off_by ||
+	if (root->plugin || root->file || root->untrusted || root->off_by ||
 	    root->layout.linked_folder == FOLLOW_INSIDE ||
 	    root->layout.flat == FLAT_COMMAND)
 		return false;

@@ -17,6 +17,7 @@ struct harness_root {
 	char *path;
 	struct layout layout;
 	bool project, untrusted;
+	bool file;	    /* `path` is one NAME.md, and no folder */
 	const char *off_by; /* the variable that turns it off, or NULL */
 	/* The rest is for a plugin's root, and is otherwise all zeros. */
 	const struct plugin *owner;

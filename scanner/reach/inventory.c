@@ -193,6 +193,26 @@ struct mirror *inventory_mirror(struct inventory *inv)
 	return &inv->mirror;
 }
 
+/* The listing is of the file's folder, and has no other item. */
+static void list_file(struct inventory_walk *w)
+{
+	struct mirror *m = &w->inv->mirror;
+	char *name = xstrdup(path_base(w->listing->root));
+	struct node *dir, *child;
+
+	path_up(w->listing->root);
+	dir = mirror_resolve(m, m->root, w->listing->root);
+	if (dir && (child = node_child(dir, name))) {
+		char top[] = "";
+
+		PUSH(w->queue, (struct inventory_folder){
+				       .dir = dir, .path = top, .outer = -1 });
+		visit(w, 0, child, false);
+		free(w->queue.v);
+	}
+	free(name);
+}
+
 static const struct root_listing *list(struct inventory *inv, const char *root,
 				       bool commands)
 {
@@ -210,6 +230,11 @@ static const struct root_listing *list(struct inventory *inv, const char *root,
 	table_put(&inv->by_root, span_of(root), w.listing);
 	PUSH(inv->listings, w.listing);
 	dir = mirror_resolve(m, m->root, root);
+	if (dir && dir->type == NODE_FILE && span_ends(span_of(root), ".md") &&
+	    shape_of(path_base(root)) == SHAPE_FLAT) {
+		list_file(&w);
+		return w.listing;
+	}
 	if (dir && dir->type == NODE_DIR)
 		PUSH(w.queue, (struct inventory_folder){ .dir = dir,
 							 .path = xstrdup(""),

@@ -69,7 +69,7 @@ struct inventory {
 /* The mirror of every path that has been examined so far. */
 struct mirror *inventory_mirror(struct inventory *inv);
 
-/* Walks the root, the first time that it is asked for. */
+/* Walks the root, the first time that it is asked for. It may be a NAME.md. */
 const struct root_listing *inventory_list(struct inventory *inv,
 					  const char *root);
 

@@ -70,6 +70,10 @@ static void add_harness_root(struct load_places *p,
 	/* A plugin's commands are among the patterns already. */
 	if (root->owner && flat == FLAT_COMMAND)
 		return;
+	if (root->file) {
+		add_files(p, project, KIND_COMMAND, root->path);
+		return;
+	}
 	if (span_ends(span_of(root->only), ".md") &&
 	    !span_ends(span_of(root->only), SKILL_FILE)) {
 		char *loose = path_join(root->path, root->only);

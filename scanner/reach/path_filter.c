@@ -3,6 +3,17 @@
 #include "scanner/base/path.h"
 #include "scanner/tree/pattern.h"
 
+/* A last "**" stands for everything below. */
+static bool glob_fits(const char *glob, const char *path)
+{
+	bool deep = str_eq(path_base(glob), "**");
+	char *pattern = path_join(glob, deep ? "*" : "");
+	bool fits = pattern_fits(pattern, path);
+
+	free(pattern);
+	return fits;
+}
+
 static bool fits_path(const char *text, bool exact, const char *base,
 		      const char *path)
 {
@@ -13,9 +24,9 @@ static bool fits_path(const char *text, bool exact, const char *base,
 		return str_eq(text, path) || str_eq(text, below);
 	}
 	if (*text == '/')
-		return pattern_fits(text, path);
-	return pattern_fits(text, path_base(path)) ||
-	       (below && pattern_fits(text, below));
+		return glob_fits(text, path);
+	return glob_fits(text, path_base(path)) ||
+	       (below && glob_fits(text, below));
 }
 
 static bool fits(const char *text, bool exact, const char *base,
@@ -30,8 +41,8 @@ static bool fits(const char *text, bool exact, const char *base,
 	return found;
 }
 
-bool path_filter_keeps(json_object *list, bool selects, const char *base,
-		       const char *file)
+bool path_filter_keeps(json_object *list, enum selects selects,
+		       const char *base, const char *file)
 {
 	bool chooses = false, chosen = false, excluded = false, forced = false;
 
@@ -44,7 +55,9 @@ bool path_filter_keeps(json_object *list, bool selects, const char *base,
 			return false;
 		forced |= *text == '+' && fits(text + 1, true, base, file);
 		excluded |= *text == '!' && fits(text + 1, false, base, file);
-		if (selects && !is_one_of(*text, "-+!")) {
+		if (!is_one_of(*text, "-+!") &&
+		    (selects == SELECTS_ALL ||
+		     (selects == SELECTS_GLOBS && strchr(text, '*')))) {
 			chooses = true;
 			chosen |= fits(text, false, base, file);
 		}

@@ -154,14 +154,14 @@ static char *check_filters(const struct load_status *skill,
 
 	if (chosen &&
 	    (!json_count(chosen) ||
-	     !path_filter_keeps(chosen, true, p->folder, skill->path)))
+	     !path_filter_keeps(chosen, SELECTS_ALL, p->folder, skill->path)))
 		return xstrdup("the settings filter it out of its package");
 	for (size_t i = 0; p->form && i < p->form->parts.n; i++) {
 		const struct plugin_part *part = &p->form->parts.v[i];
 
 		if (part->kind == KIND_SKILL && part->key &&
-		    !path_filter_keeps(json_get(p->manifest, part->key), false,
-				       p->folder, skill->path))
+		    !path_filter_keeps(json_get(p->manifest, part->key),
+				       SELECTS_NONE, p->folder, skill->path))
 			return xstrdup("its package's manifest filters it out");
 	}
 	return NULL;

@@ -1,5 +1,6 @@
 #include "scanner/reach/skill_roots.h"
 
+#include "scanner/base/file.h"
 #include "scanner/base/path.h"
 #include "scanner/reach/place.h"
 
@@ -25,12 +26,22 @@ static bool is_switched_on(const char *reference)
 	return on;
 }
 
+static bool is_folder(const char *path)
+{
+	struct stat st;
+
+	return file_stat(path, &st) == 0 && S_ISDIR(st.st_mode);
+}
+
 /* A setting may name one skill by its file. */
 static void add_listed(struct harness_config *h, const struct project *project,
 		       struct harness_root root)
 {
 	if (str_eq(path_base(root.path), SKILL_FILE))
 		path_up(root.path);
+	else if (root.layout.flat && span_ends(span_of(root.path), ".md"))
+		root.file = !is_folder(root.path);
+	root.layout.gitignore &= !root.file;
 	if ((project->scope != FOR_REPOSITORY ||
 	     path_below(root.path, project->dirs.v[project->top])) &&
 	    harness_config_may_search(h, root.path))

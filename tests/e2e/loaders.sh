@@ -151,6 +151,30 @@ test_pi_filters_each_scope_by_its_own_settings() {
 		"$(printf '%s/SKILL.md\n' ~/app/near/relative ~/extra/twice)"
 }
 
+test_pi_loads_a_loose_file_that_its_settings_name() {
+	local name
+	for name in named linked beside; do
+		put ~/$name.md "$(printf -- '---\nname: %s\ndescription: d\n---' $name)"
+	done
+	skills ~/folder.md inside
+	ln -s ~/linked.md link.md
+	put ~/.pi/agent/settings.json '{"skills": ["~/named.md", "~/folder.md", "~/later.md"]}'
+	put .pi/settings.json '{"skills": ["../link.md"]}'
+	expect "$(offered pi)" 'inside linked named'
+	start_watcher
+	expect "$(recorded)" 'folder.md/inside linked.md named.md'
+	cp ~/beside.md ~/later.md
+	expect_in "$(recorded)" later.md
+}
+
+test_pis_globs_choose_among_the_skills_that_its_settings_name() {
+	skills ~/.pi/agent/skills usual
+	skills ~/extra g-one g-two other
+	skills ~/unnamed g-three
+	put ~/.pi/agent/settings.json '{"skills": ["~/extra", "g-*", "!g-two", "~/unnamed/*"]}'
+	expect "$(offered pi)" 'g-one usual'
+}
+
 test_a_setting_cannot_make_the_home_directory_a_root() {
 	skills ~/private diary
 	put .pi/settings.json '{"skills": ["~"]}'

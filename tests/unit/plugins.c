@@ -75,6 +75,7 @@ TEST(filters_apply_in_their_order_of_strength)
 		{ "'other'", "no" },
 		{ "'other','skills/*'", "yes" },
 		{ "'!t*'", "no" },
+		{ "'!skills/**'", "no" },
 		{ "'!/kit/**/SKILL.md'", "no" },
 		{ "'+./skills/tea','!tea'", "yes" },
 		{ "'+tea','!tea'", "no" },
@@ -86,8 +87,9 @@ TEST(filters_apply_in_their_order_of_strength)
 	for (size_t i = 0; i < LEN(rows); i++) {
 		char *text = xformat("{'list':[%s]}", rows[i][0]);
 		json_object *o = json_parse(span_of(text), NULL);
-		bool kept = path_filter_keeps(json_get(o, "list"), true, "/kit",
-					      "/kit/skills/tea/SKILL.md");
+		bool kept =
+			path_filter_keeps(json_get(o, "list"), SELECTS_ALL,
+					  "/kit", "/kit/skills/tea/SKILL.md");
 
 		assert_non_null(o);
 		wrong += differs(text, yes_no(kept), rows[i][1]);
