@@ -367,6 +367,13 @@ void review_begin(struct recorder *r, int64_t seq)
 	delta_release(&d);
 }
 
+static bool is_hash_only(const struct delta *d)
+{
+	const struct tree_file *f = tree_main(&d->after.tree);
+
+	return d->version.kind != KIND_SKILL && f && f->type == TREE_CREDENTIAL;
+}
+
 /* Cites the origins of the lines, once their authors are known. */
 static void cite_authors(struct review *rv)
 {
@@ -392,6 +399,11 @@ static void cite_authors(struct review *rv)
 			PUSH(lasts, c);
 		else if (c && c->id > lasts.v[at]->id)
 			lasts.v[at] = c;
+	}
+	/* Without lines, what the writer had in view is all that is known. */
+	if (rv->authors.last && is_hash_only(&rv->delta)) {
+		a->limits |= LIMIT_HASH_ONLY;
+		PUSH(lasts, rv->authors.last);
 	}
 	EACH (c, lasts)
 		cite_session(rv, *c);

@@ -85,9 +85,9 @@ static void print(struct output *out, const struct report *r)
 	EACH (what, all->unexamined)
 		output_line(out, RED, "not examined: %s", *what);
 	if (r->open && !r->named && !r->all)
-		output_line(
-			out, DIM,
-			"'skilltrail report SKILL' lists all of a skill's.");
+		output_line(out, DIM,
+			    "'skilltrail report NAME' lists all of a skill's "
+			    "or a file's.");
 	if (r->open)
 		output_line(out, DIM,
 			    "'skilltrail acknowledge ID --reason TEXT' accepts "

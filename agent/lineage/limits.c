@@ -9,6 +9,9 @@
 /* A version that met one of these limits may have missed any source. */
 #define LIMITS_OF_CALLS (LIMITS_OF_WRITER | LIMIT_CALL_SOURCES)
 
+/* These matter if the writer saw the source or a descendant. */
+#define LIMITS_OF_MATCHING (LIMIT_ORIGINS | LIMIT_ADDED_TEXT | LIMIT_HASH_ONLY)
+
 /* With these limits, some lines were not compared with all sources. */
 #define LIMITS_OF_SEARCH (LIMIT_LOOKUPS | LIMIT_ADDED_TEXT)
 
@@ -125,15 +128,13 @@ static unsigned limits_on_paths(const struct descendants *d,
 	if (source_spec_has_skill(d->spec, v->skill))
 		return 0;
 	attribution_get(d->lineage->store, v->skill, v->number, &a);
-	/* These matter if the writer saw the source or a descendant. */
 	if (a.unlisted)
-		set |= LIMIT_ORIGINS | LIMIT_ADDED_TEXT;
+		set |= LIMITS_OF_MATCHING;
 	EACH (source, a.sources) {
 		if (source_spec_has_cited(d->spec, source))
-			set |= LIMIT_ORIGINS | LIMIT_ADDED_TEXT;
+			set |= LIMITS_OF_MATCHING;
 		if (source->skill && descendant_of(d, source->skill))
-			set |= LIMIT_ORIGINS | LIMIT_ADDED_TEXT |
-			       LIMIT_SOURCE_TEXT;
+			set |= LIMITS_OF_MATCHING | LIMIT_SOURCE_TEXT;
 	}
 	if (holder ? !is_proven(holder) : !text_known)
 		set |= LIMITS_OF_CALLS;

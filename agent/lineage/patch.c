@@ -123,7 +123,8 @@ static const char *remark_on(const struct tree_file *a,
 			  (b && b->type == TREE_CREDENTIAL);
 
 	if (credential && (!a || !b))
-		return a ? "credentials removed" : "credentials added";
+		return a ? "removed; it may have held credentials"
+			 : "added; it may hold credentials";
 	/* Format 1 stored the secrets that a masked text leaves out. */
 	if (credential ||
 	    (a && b && a->type != b->type && b->type == TREE_MASKED))

@@ -147,8 +147,8 @@ static void say_unreadable(struct composer *c, const char *what)
 {
 	json_set_str(c->now, "unreadable", what);
 	say(&c->user, "BLIND (%s): cannot read %s", c->harness, what);
-	say(&c->model,
-	    "BLIND: a skill folder or an instruction file could not be read.");
+	say(&c->model, "BLIND: a skill folder, an instruction file or a "
+		       "settings file could not be read.");
 }
 
 /* A resumed session gets only the routes that the last notice did not have. */

@@ -391,18 +391,6 @@ static int plan_skill(struct plan *p, const struct version *v,
 	return rc;
 }
 
-static bool had_link(struct store *s, int64_t skill, const char *path)
-{
-	struct link_history history;
-	bool had = false;
-
-	link_history_get(s, skill, &history);
-	EACH (c, history)
-		had |= str_eq(c->link.path, path);
-	link_history_release(&history);
-	return had;
-}
-
 /* A wrapper stays a link if the skill that it wrapped can come back too. */
 static void plan_wrapped(struct plan *p, const struct version *v)
 {
@@ -418,7 +406,7 @@ static void plan_wrapped(struct plan *p, const struct version *v)
 
 		if (latest->change == CHANGE_REMOVED &&
 		    !is_planned(p, v->skill) && !is_planned(p, latest->skill) &&
-		    had_link(p->store, latest->skill, path) &&
+		    link_had(p->store, latest->skill, path) &&
 		    !restore_link(p, latest))
 			plan_owner(p, file, &hash, NULL);
 		free(file);

@@ -46,6 +46,18 @@ void link_history_release(struct link_history *h)
 	*h = (struct link_history){ 0 };
 }
 
+bool link_had(struct store *s, int64_t skill, const char *path)
+{
+	struct link_history history;
+	bool had = false;
+
+	link_history_get(s, skill, &history);
+	EACH (c, history)
+		had |= str_eq(c->link.path, path);
+	link_history_release(&history);
+	return had;
+}
+
 void link_append(struct store *s, const struct version *latest,
 		 const struct link_history *changes)
 {

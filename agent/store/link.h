@@ -35,6 +35,9 @@ struct link_history {
 void link_history_get(struct store *s, int64_t skill, struct link_history *out);
 void link_history_release(struct link_history *h);
 
+/* Has a link at this path ever led to the item? */
+bool link_had(struct store *s, int64_t skill, const char *path);
+
 /* Chains the changes as one entry about a skill's latest version. */
 void link_append(struct store *s, const struct version *latest,
 		 const struct link_history *changes);

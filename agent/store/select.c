@@ -1,6 +1,7 @@
 #include "agent/store/select.h"
 
 #include "agent/store/copy.h"
+#include "agent/store/link.h"
 #include "agent/store/nearest_copy.h"
 #include "agent/store/pack.h"
 #include "scanner/base/dirs.h"
@@ -45,7 +46,9 @@ static void by_path(struct store *s, const char *cwd, const char *text,
 		/* The link that led to the skill may be gone. */
 		versions_latest(s, &all);
 		EACH (v, all)
-			if (path_below(absolute, v->logical_path))
+			if (path_below(absolute, v->logical_path) ||
+			    (v->kind != KIND_SKILL &&
+			     link_had(s, v->skill, real)))
 				move_to(out, v);
 	}
 	versions_release(&all);

@@ -29,6 +29,9 @@ static const struct {
 	  "file, and is not followed there" },
 	{ "lookups", "only a part of its text was looked up in the whole "
 		     "store, so hidden origins may be missing" },
+	{ "hash-only",
+	  "only its hash is kept, so it may hold anything that its "
+	  "writer had read" },
 };
 
 _Static_assert(1 << LEN(limits) == LIMIT_END, "each limit needs its words");

@@ -115,6 +115,9 @@ lost_links() {
 	run 0 log ~/dotfiles/CLAUDE.md
 	expect_in "$OUT" unlinked
 	run 0 restore "$NOTES" --yes
+	rm ~/.codex/AGENTS.md
+	run 0 restore ~/.codex/AGENTS.md --yes
+	[ -f ~/.codex/AGENTS.md ]
 	run 0 restore a.md --yes
 	expect "$(readlink "$NOTES" ~/.claude/agents | xargs)" \
 		'../dotfiles/CLAUDE.md ../dotfiles/agents'
@@ -125,13 +128,16 @@ test_a_lost_link_is_no_version_and_comes_back_as_it_was() {
 	in_both_ways lost_links
 }
 
-test_report_does_not_pass_a_sessions_file_that_it_cannot_read() {
+test_a_sessions_file_without_stored_text_gets_no_pass() {
 	put "$NOTES" @a.json @b.json
 	put ~/.claude/a.json '{}'
 	run 0 report
 	learn ~/.claude/b.json '{"a": "%s"}\n' "$BAD" "$PIPE"
 	run 3 report
 	expect_in "$OUT" 'b.json@1: a session wrote it'
+	run 3 revoke "$BAD"
+	expect_in "$OUT" b.json
+	run 0 revoke "$PAGE"
 }
 
 test_nothing_but_a_file_makes_way() {
