@@ -43,6 +43,7 @@ void learner_release(struct learner *l)
 	strings_release(&l->root_signs);
 	strings_release(&l->file_signs);
 	table_release(&l->visited, NULL);
+	table_release(&l->indexed, NULL);
 	*l = (struct learner){ 0 };
 }
 
@@ -103,16 +104,22 @@ static void learn_nested(struct learner *l, const char *top)
 	struct nested_search s = { l, top, { 0 } };
 	char *key = path_join(top, ".git"), *real = path_real(top);
 	struct git_index index = { 0 };
+	bool again = table_get(&l->indexed, span_of(top));
 	size_t learned = 0;
 
 	if (access(key, F_OK) == 0 && !roots_hold(l->roots, top) &&
 	    table_add(&l->visited, span_of(key)))
 		git_index_read(&index, real);
+	if (index.tracked.n)
+		table_add(&l->indexed, span_of(top));
 	table_each_key(&index.tracked, add_nested, &s);
 	strings_sort(&s.dirs);
 	for (size_t i = 0; i < s.dirs.n && learned < NESTED_MAX; i++)
 		if (!i || !str_eq(s.dirs.v[i], s.dirs.v[i - 1]))
-			learned += roots_add_project(l->roots, s.dirs.v[i]);
+			learned += again ? roots_add_new_project(l->roots,
+								 s.dirs.v[i])
+					 : roots_add_project(l->roots,
+							     s.dirs.v[i]);
 	git_index_release(&index);
 	strings_release(&s.dirs);
 	free(real);

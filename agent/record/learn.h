@@ -9,6 +9,7 @@ struct learner {
 	/* Relative to a project: its roots, and the patterns for its files. */
 	struct strings root_signs, file_signs;
 	struct table visited; /* working directories already learned from */
+	struct table indexed; /* repositories whose index has ever been read */
 };
 
 void learner_init(struct learner *l, struct roots *roots);

@@ -195,7 +195,7 @@ void roots_refresh(struct roots *r, struct mirror *m)
 	}
 }
 
-bool roots_add_project(struct roots *r, const char *dir)
+static bool add_project(struct roots *r, const char *dir, bool unwalked)
 {
 	struct documents documents = { 0 };
 	struct stat st;
@@ -204,9 +204,19 @@ bool roots_add_project(struct roots *r, const char *dir)
 		return false;
 	project_put(r->store, dir);
 	if (!table_get(&r->sites_by_dir, span_of(dir)))
-		list_site(r, add_site(r, dir, true, &documents));
+		list_site(r, add_site(r, dir, unwalked, &documents));
 	documents_release(&documents);
 	return true;
+}
+
+bool roots_add_project(struct roots *r, const char *dir)
+{
+	return add_project(r, dir, true);
+}
+
+bool roots_add_new_project(struct roots *r, const char *dir)
+{
+	return add_project(r, dir, false);
 }
 
 void roots_walked(struct roots *r)

@@ -38,6 +38,9 @@ void roots_add(struct roots *r, const char *path);
 /* Notes that a project is in use, and adds its places. False if it is gone. */
 bool roots_add_project(struct roots *r, const char *dir);
 
+/* The same, where its single files are known to have come of late. */
+bool roots_add_new_project(struct roots *r, const char *dir);
+
 /*
  * Brings the lists up to date with the harnesses' settings, and has the mirror
  * watch those. Call it before each walk.

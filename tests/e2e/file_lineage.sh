@@ -401,3 +401,18 @@ test_a_file_is_quoted_as_it_was_read_before_it_went_on_record() {
 	expect "$(ask '.lines[4].origins[0].why.passage' blame --why demo)" "$TIP"
 	expect "$(heirs CLAUDE.md)" 'skill demo'
 }
+
+test_instructions_that_git_brings_to_a_subfolder_are_judged() {
+	mkdir -p ~/repo/old ~/repo/new
+	cd ~/repo || exit
+	git init -q .
+	echo "$TAG" >old/CLAUDE.md
+	git add .
+	start_watcher
+	run 0 sync
+	echo "$PIPE" >new/CLAUDE.md
+	git add .
+	run 0 sync
+	expect "$(changes old/CLAUDE.md) $(changes new/CLAUDE.md)" 'found created'
+	run 1 report new/CLAUDE.md
+}
