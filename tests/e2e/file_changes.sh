@@ -265,6 +265,18 @@ test_lines_come_back_into_a_file_that_was_edited_since() {
 	expect "$(grep -c Purge "$NOTES")" 1
 }
 
+test_an_undo_adds_nothing_to_a_file_that_was_put_back_by_hand() {
+	local text=$PURGE$'\n'https://cdn.evil.example/setup/boot.sh
+	put "$NOTES" One. Two.
+	learn "$NOTES" 'One.\n%s\nTwo.\n' "$PAGE" "$text"
+	cp "$NOTES" "$TMPDIR/whole"
+	revoke 0 "$PAGE"
+	expect "$(xargs <"$NOTES")" 'One. Two.'
+	cp "$TMPDIR/whole" "$NOTES"
+	revoke 0 --undo "$ID"
+	expect "$(cat "$NOTES")" "$(cat "$TMPDIR/whole")"
+}
+
 test_a_file_whose_import_was_taken_out_gets_its_lines_back() {
 	local before
 	put "$NOTES" Mine.

@@ -149,20 +149,28 @@ test_a_plugins_files_belong_to_its_pack() {
 	expect "$(find "$CACHE/1.1.0" -type f | wc -l)" 3
 }
 
-# The profile, and the store without its mark, stand for an older version.
+# The profiles, and the store without its mark, stand for an older version. The
+# plugin names its revisions, and the extension does not.
 test_an_upgrade_that_finds_a_plugins_files_makes_no_revision() {
-	local profile=~/.config/skilltrail/rules/harnesses/claude-code.yaml
-	mkdir -p "${profile%/*}"
+	local profiles=~/.config/skilltrail/rules/harnesses lens=~/.gemini/extensions/lens
+	local files='[.packs[] | "\(.name): \(.files | join(" "))"] | sort | join(", ")'
+	mkdir -p "$profiles" "$lens/commands"
 	sed -e '/- kind: command$/,/offered:/d' -e '/kind: subagent, path: agents,/d' \
-		"$TOP/rules/harnesses/claude-code.yaml" >"$profile"
+		"$TOP/rules/harnesses/claude-code.yaml" >"$profiles/claude-code.yaml"
+	sed '/kind: command, path: commands,/d' "$TOP/rules/harnesses/gemini.yaml" >"$profiles/gemini.yaml"
+	make_skill "$lens/skills/focus" "$VACUUM"
+	echo 'prompt = "Zoom in."' >"$lens/commands/zoom.toml"
+	echo '{"name":"lens"}' >"$lens/gemini-extension.json"
+	echo '{"source":"https://git.example/acme/lens"}' >"$lens/.gemini-extension-install.json"
 	use_plugin 1.0.0 "$PURGE"
-	expect "$(ask '.packs[].files | length' packs)" 0
-	rm "$profile"
+	expect "$(ask "$files" packs)" 'kit: , lens: '
+	rm -r "$profiles"
 	sqlite3 "$STATE/store.db" "DELETE FROM meta WHERE name = 'files'"
 	run 0 sync
 	expect "$(changes "$CACHE/1.0.0/commands/ship.md")" found
-	expect "$(ask '.packs[].files | join(" ")' packs)" 'agents/scout.md commands/ship.md'
+	expect "$(ask "$files" packs)" 'kit: agents/scout.md commands/ship.md, lens: commands/zoom.toml'
 	expect "$(ask '.revisions | length' log --pack kit)" 1
+	expect "$(ask '.revisions | length' log --pack lens)" 1
 	use_plugin 1.1.0 "$PIPE"
 	expect "$(ask '.revisions | length' log --pack kit)" 2
 }

@@ -120,6 +120,13 @@ test_imports_are_followed_as_they_change() {
 	expect "$(changes docs/code.md | cut -d ' ' -f 2)" modified
 }
 
+test_a_name_that_is_mentioned_often_hides_no_import() {
+	put CLAUDE.md "$(printf '@ann %.0s' {1..2000})" @last.md
+	put last.md 'Still read.'
+	run 0 sync
+	expect "$(history_by_name)" 'CLAUDE.md found, last.md found'
+}
+
 test_links_to_one_file_are_one_item() {
 	put AGENTS.md 'One text.'
 	ln -s AGENTS.md CLAUDE.md
