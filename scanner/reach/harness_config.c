@@ -1,6 +1,7 @@
 #include "scanner/reach/harness_config.h"
 
 #include "scanner/base/document.h"
+#include "scanner/base/file.h"
 #include "scanner/base/path.h"
 #include "scanner/reach/homes.h"
 #include "scanner/reach/obeyed.h"
@@ -58,44 +59,19 @@ bool harness_config_omits_user(const struct harness_config *h,
 	return project->scope == FOR_PROJECT && !h->agent;
 }
 
-/* An entry that starts with one of "!-+" is a filter, and names nothing. */
-static void add_setting_string(const struct settings_file *file,
-			       json_object *value, bool as_path,
-			       struct strings *out)
-{
-	const char *text = json_str(value, "");
-	char *dir, *item;
-
-	if (!text || !*text || is_one_of(*text, "!-+"))
-		return;
-	dir = xstrdup(file->path);
-	path_up(dir);
-	item = as_path ? path_expand(dir, text) : xstrdup(text);
-	if (item)
-		PUSH(*out, item);
-	free(dir);
-}
-
-void harness_config_strings(const struct harness_config *h, const char *key,
-			    bool as_paths, struct strings *out)
-{
-	if (!key)
-		return;
-	EACH (file, h->files) {
-		json_object *value = json_get(file->root, key);
-
-		add_setting_string(file, value, as_paths, out);
-		JSON_EACH (item, value)
-			add_setting_string(file, item.v, as_paths, out);
-	}
-}
-
 bool harness_config_may_search(struct harness_config *h, const char *folder)
 {
-	char *real = path_real(folder);
-	char *home = path_real(path_home() ? path_home() : "/");
-	bool wide = path_below(home, real);
+	struct stat st;
+	char *real, *home;
+	bool wide;
 
+	/* Most do not exist, and resolving them would double a survey's cost.
+	 */
+	if (file_stat(folder, &st) < 0)
+		return true;
+	real = path_real(folder);
+	home = path_real(path_home() ? path_home() : "/");
+	wide = path_below(home, real);
 	if (wide)
 		PUSH(h->errors,
 		     xformat("%s: it holds the whole home directory, "

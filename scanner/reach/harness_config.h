@@ -85,13 +85,6 @@ bool harness_config_omits_user(const struct harness_config *h,
 			       const struct project *project);
 
 /*
- * Adds the strings under a key in every settings file. With `as_paths`, each is
- * expanded from the folder of its file.
- */
-void harness_config_strings(const struct harness_config *h, const char *key,
-			    bool as_paths, struct strings *out);
-
-/*
  * To search the whole home directory would stall a session and the watcher, and
  * store what is private. For a folder that holds it, and for a pattern that
  * descends from one, these add to h->errors and return false.

@@ -16,12 +16,37 @@ static void add_all(struct strings *list, const struct strings *more)
 		strings_add_once(list, *name);
 }
 
-static void find_names(const struct harness_config *h,
+static void add_text(struct harness_config *h, const char *key,
+		     json_object *value, struct strings *out)
+{
+	const char *text = json_str(value, "");
+
+	/* An entry that starts with one of these is a filter. */
+	if (text && *text && !is_one_of(*text, "!-+") &&
+	    !harness_config_lists_too_many(h, key, out->n))
+		strings_add(out, text);
+}
+
+/* Lists the text under a key in every settings file. `key` may be NULL. */
+static void list_setting(struct harness_config *h, const char *key,
+			 struct strings *out)
+{
+	for (size_t i = 0; key && i < h->files.n; i++) {
+		json_object *value = json_get(h->files.v[i].root, key);
+
+		add_text(h, key, value, out);
+		for (size_t j = 0;
+		     j < MIN(json_count(value), SETTING_PATHS_MAX + 1); j++)
+			add_text(h, key, json_at(value, j), out);
+	}
+}
+
+static void find_names(struct harness_config *h,
 		       struct instruction_names *names)
 {
 	const struct instructions *in = &h->profile->loading.files.instructions;
 
-	harness_config_strings(h, in->named_by, false, &names->project);
+	list_setting(h, in->named_by, &names->project);
 	EACH (name, names->project)
 		if (in->named_in)
 			PUSH(names->user, path_join(in->named_in, *name));
@@ -84,9 +109,10 @@ static void add_rule(struct harness_config *h, const struct project *project,
 {
 	struct strings values = { 0 };
 
-	if (!rule->setting)
+	if (!rule->setting && (is_project_path(rule->path) ||
+			       !harness_config_omits_user(h, project)))
 		add_patterns(h, project, rule, rule->path);
-	harness_config_strings(h, rule->setting, false, &values);
+	list_setting(h, rule->setting, &values);
 	EACH (value, values) {
 		char *pattern = path_join(*value, rule->path ? rule->path : "");
 
@@ -146,6 +172,10 @@ void obeyed_find(struct harness_config *h, const struct project *project)
 	struct mirror m = { 0 };
 
 	find_names(h, &names);
+	/* A project's settings can name the user's files too. */
+	if (harness_config_omits_user(h, project) &&
+	    !rules->instructions.named_in)
+		strings_release(&names.user);
 	add_candidates(h, project, &names);
 	if (for_routes) {
 		find_instructions(h, project, &names);

@@ -187,6 +187,9 @@ test_a_setting_lists_only_so_many_roots() {
 	put .pi/settings.json "$(jq -cn '{skills: [range(100000) | "r\(.)"]}')"
 	run 3 reach --harness pi
 	expect_in "$OUT" "the setting 'skills' lists more than 256 paths"
+	put opencode.json "$(jq -cn '{instructions: [range(100000) | "r\(.).md"]}')"
+	run 3 reach --harness opencode
+	expect_in "$OUT" "the setting 'instructions' lists more than 256 paths"
 }
 
 test_hermes_reads_anchors_platforms_and_quoted_lists() {
