@@ -271,6 +271,15 @@ struct document documents_read_json5(struct documents *all, const char *path)
 	return read_once(all, path, true);
 }
 
+bool documents_lack(struct documents *all, const char *path)
+{
+	struct stat st;
+
+	return table_get(&all->missing, span_of(path)) ||
+	       (file_lstat(path, &st) < 0 &&
+		table_add(&all->missing, span_of(path)));
+}
+
 static void document_free(void *value)
 {
 	struct document *d = value;
@@ -282,4 +291,5 @@ static void document_free(void *value)
 void documents_release(struct documents *all)
 {
 	table_release(&all->by_path, document_free);
+	table_release(&all->missing, NULL);
 }

@@ -36,15 +36,19 @@ struct document document_toml(struct span text);
 /* Picks the parser by the file's extension. A missing file is an empty map. */
 struct document document_read(const char *path);
 
-/* Files that have been read, so that each is parsed once. All zeros is empty.
- */
+/* Files that were read, so that each is parsed once. All zeros is empty. */
 struct documents {
 	struct table by_path;
+	struct table missing; /* see documents_lack() */
 };
 
 /* As document_read(). The root is a new reference, and must not be changed. */
 struct document documents_read(struct documents *all, const char *path);
 struct document documents_read_json5(struct documents *all, const char *path);
+
+/* Is there nothing at `path`? The disk is not asked again if there was not. */
+bool documents_lack(struct documents *all, const char *path);
+
 void documents_release(struct documents *all);
 
 #endif

@@ -1,32 +1,25 @@
 #include "scanner/reach/load_places.h"
 
-#include "scanner/base/file.h"
 #include "scanner/base/path.h"
 
-/* Returns false if the list with that tag has had the path. */
-static bool is_new(struct load_places *p, char tag, const char *path)
+/* Returns false if the list has had the path. A kind's files are one list. */
+static bool is_new(struct load_places *p, size_t list, const char *path)
 {
-	struct buf key = { 0 };
-	bool added;
+	struct span key = span_of(path);
 
-	buf_addc(&key, tag);
-	buf_adds(&key, path);
-	added = !(p->above && table_get(&p->above->added, buf_span(&key))) &&
-		table_add(&p->added, buf_span(&key));
-	buf_release(&key);
-	return added;
+	return !(p->above && table_get(&p->above->added[list], key)) &&
+	       table_add(&p->added[list], key);
 }
 
 /*
- * Is the path's way from the root cut off beside the home's, as /home/CLAUDE.md
- * is? To wait for it, we would have to watch everyone's folders.
+ * Does the path need a name that a folder above the home directory lacks, as
+ * /home/CLAUDE.md may? To wait for it, we would watch a shared folder.
  */
 static bool is_missing_above_home(const struct project *project,
 				  const char *path)
 {
 	const char *home = path_home(), *below = NULL;
 	struct span rest, first;
-	struct stat st;
 	size_t i = 0;
 	char *top;
 	bool missing;
@@ -40,7 +33,7 @@ static bool is_missing_above_home(const struct project *project,
 	rest = span_of(below);
 	span_cut(&rest, '/', &first);
 	top = span_dup((struct span){ path, (size_t)(below - path) + first.n });
-	missing = file_lstat(top, &st) < 0;
+	missing = documents_lack(project->documents, top);
 	free(top);
 	return missing;
 }
@@ -48,14 +41,15 @@ static bool is_missing_above_home(const struct project *project,
 static void add_root(struct load_places *p, const struct project *project,
 		     const char *path)
 {
-	if (is_new(p, 'r', path) && !is_missing_above_home(project, path))
+	if (is_new(p, LIST_ROOTS, path) &&
+	    !is_missing_above_home(project, path))
 		strings_add(&p->roots, path);
 }
 
 static void add_files(struct load_places *p, const struct project *project,
 		      enum item_kind kind, const char *pattern)
 {
-	if (is_new(p, (char)('0' + kind), pattern) &&
+	if (is_new(p, kind, pattern) &&
 	    !is_missing_above_home(project, pattern))
 		file_patterns_add(&p->files, kind, pattern);
 }
@@ -84,7 +78,7 @@ static void add_harness_root(struct load_places *p,
 	}
 	if (flat != FLAT_COMMAND)
 		add_root(p, project, root->path);
-	if (flat != FLAT_COMMAND && is_new(p, 'l', root->path))
+	if (flat != FLAT_COMMAND && is_new(p, LIST_LOADED, root->path))
 		strings_add(&p->loaded, root->path);
 	if (flat != FLAT_IGNORED && !root->only) {
 		char *loose = path_join(
@@ -106,11 +100,11 @@ static void add_harness(struct load_places *p, const struct project *project,
 	EACH (pattern, h.patterns)
 		add_files(p, project, pattern->kind, pattern->path);
 	EACH (path, h.inputs)
-		if (is_new(p, 'i', *path) &&
+		if (is_new(p, LIST_INPUTS, *path) &&
 		    !is_missing_above_home(project, *path))
 			strings_add(&p->inputs, *path);
 	EACH (error, h.errors)
-		if (is_new(p, 'e', *error))
+		if (is_new(p, LIST_ERRORS, *error))
 			strings_add(&p->errors, *error);
 	harness_config_release(&h);
 }
@@ -173,7 +167,8 @@ void load_places_merge(struct load_places *p, const struct load_places *other)
 
 void load_places_seal(struct load_places *p)
 {
-	table_release(&p->added, NULL);
+	for (size_t i = 0; i < LISTS; i++)
+		table_release(&p->added[i], NULL);
 }
 
 bool load_places_equal(const struct load_places *a, const struct load_places *b)

@@ -7,13 +7,16 @@
 
 #include "scanner/reach/harness_config.h"
 
+/* The lists of a load_places. The files of each kind come before these. */
+enum { LIST_ROOTS = KINDS, LIST_LOADED, LIST_INPUTS, LIST_ERRORS, LISTS };
+
 /* All zeros is empty. */
 struct load_places {
 	struct strings roots;  /* as for walk_roots() */
 	struct strings loaded; /* those that a harness itself searches */
 	struct file_patterns files;
 	struct strings inputs, errors;	 /* as in struct harness_config */
-	struct table added;		 /* so that no list has a path twice */
+	struct table added[LISTS];	 /* so that no list has a path twice */
 	const struct load_places *above; /* what it has is not added; or NULL */
 };
 
