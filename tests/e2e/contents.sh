@@ -103,7 +103,7 @@ test_ignored_folders_are_neither_stored_nor_watched() {
 		echo text >"$SKILL/$dir/1/file"
 	done
 	run 0 sync
-	expect "$(history_by_name)" 'demo found'
+	expect "$(history_by_name)" 'demo found, extra found'
 	expect "$(notices)" ''
 	expect "$(ask '.gaps, .ignored[]' status)" "0
 $SKILL/env

@@ -34,6 +34,7 @@ test_an_installed_setup_uses_the_installed_hook_and_the_same_unit() {
 	make_only install PREFIX='~/my tools'
 	mkdir "$TMPDIR/bin" ~/.claude
 	ln -s /bin/true "$TMPDIR/bin/systemctl"
+	unset SKILLTRAIL_ETC
 	PATH=$TMPDIR/bin "$prefix/bin/skilltrail" setup --yes
 	grep -qF "$prefix/bin/skilltrail-hook" ~/.claude/settings.json
 	cmp ~/.config/systemd/user/skilltrail.service "$prefix/share/systemd/user/skilltrail.service"

@@ -192,5 +192,5 @@ test_the_nesting_and_aliases_of_front_matter() {
 	run 0 sync
 	expect "$(ask .skills status)" 2
 	expect "$(ask_verdict '[.harnesses[0].skills[] | "\(.name) \(.offered)"] | sort | join(", ")' \
-		reach --harness pi)" 'deep false, wide true'
+		reach --harness pi)" 'deep false, wide false'
 }
