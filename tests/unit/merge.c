@@ -12,7 +12,7 @@ static void text_init(struct text *t, const char *spelled)
 {
 	*t = (struct text){ 0 };
 	for (; *spelled; spelled++)
-		buf_addc(&t->bytes, *spelled == '|' ? '\n' : *spelled);
+		buf_addc(&t->bytes, (char)(*spelled == '|' ? '\n' : *spelled));
 	assert_true(lines_init(&t->lines, buf_span(&t->bytes)));
 }
 
