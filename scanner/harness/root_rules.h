@@ -38,8 +38,8 @@ struct agent_rules {
 	struct strings listed_in; /* keys in the settings */
 	char *implicit;		  /* the agent's id, if none is listed */
 	char *marker;		  /* a file by which a repository is one */
-	VEC(struct workspace_rule)
-		workspaces; /* the first that is set counts */
+	/* the first that is set counts */
+	VEC(struct workspace_rule) workspaces;
 };
 
 /* `map` may be NULL. Release the results either way. */
