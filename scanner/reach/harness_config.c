@@ -1,7 +1,6 @@
 #include "scanner/reach/harness_config.h"
 
 #include "scanner/base/document.h"
-#include "scanner/base/file.h"
 #include "scanner/base/path.h"
 #include "scanner/reach/homes.h"
 #include "scanner/reach/obeyed.h"
@@ -61,13 +60,12 @@ bool harness_config_omits_user(const struct harness_config *h,
 
 bool harness_config_may_search(struct harness_config *h, const char *folder)
 {
-	struct stat st;
 	char *real, *home;
 	bool wide;
 
 	/* Most do not exist, and resolving them would double a survey's cost.
 	 */
-	if (file_stat(folder, &st) < 0)
+	if (documents_lack(h->documents, folder))
 		return true;
 	real = path_real(folder);
 	home = path_real(path_home() ? path_home() : "/");
