@@ -21,6 +21,23 @@ static int load(const char *name, struct span bytes, rules_fn *fn,
 	return rc;
 }
 
+/* Each is parsed once and kept, since several parts read the same profiles. */
+static int load_builtin(size_t index, rules_fn *fn, void *context)
+{
+	static VEC(struct yaml *) parsed;
+	const struct rule_file *f = &builtin_rules[index];
+	struct span bytes = { (const char *)f->bytes, f->size };
+
+	while (parsed.n <= index)
+		PUSH(parsed, NULL);
+	if (!parsed.v[index]) {
+		parsed.v[index] = xmalloc(sizeof(struct yaml));
+		if (yaml_parse(parsed.v[index], f->name, bytes) < 0)
+			die("%s", error_take_message());
+	}
+	return fn(context, parsed.v[index]);
+}
+
 int rules_load_file(const char *path, rules_fn *fn, void *context)
 {
 	struct buf bytes = { 0 };
@@ -41,13 +58,11 @@ int rules_load(const char *user_dir, const char *pattern, rules_fn *fn,
 	struct strings paths = { 0 };
 	int rc = 0;
 
-	for (const struct rule_file *f = builtin_rules; f->name; f++) {
-		struct span bytes = { (const char *)f->bytes, f->size };
-
-		if (fnmatch(pattern, f->name, FNM_PATHNAME) == 0 &&
-		    load(f->name, bytes, fn, context) < 0)
+	for (size_t i = 0; builtin_rules[i].name; i++)
+		if (fnmatch(pattern, builtin_rules[i].name, FNM_PATHNAME) ==
+			    0 &&
+		    load_builtin(i, fn, context) < 0)
 			return -1;
-	}
 	if (!user_dir)
 		return 0;
 	for (const char *c = user_dir; *c; c++)
