@@ -178,7 +178,8 @@ lint:
 	tsc -p agent/serve/page
 	mandoc -Tlint -Wwarning man/*
 	scripts/layers.sh
-	! grep -rnwE '(l?stat|access|glob|opendir|realpath)\(.*' scanner/reach agent/notice
+	! grep -rnwE '(l?stat|access|glob|opendir|realpath)\(.*' scanner/load \
+		scanner/reach agent/notice
 
 format:
 	clang-format -i $(C_FILES)

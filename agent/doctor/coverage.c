@@ -9,7 +9,7 @@
 #include "agent/lineage/repositories.h"
 #include "scanner/base/file.h"
 #include "scanner/base/path.h"
-#include "scanner/reach/load_places.h"
+#include "scanner/load/load_places.h"
 
 #define WATCHES "max_user_watches"
 #define INSTANCES "max_user_instances"

@@ -3,7 +3,7 @@
 #define DOCTOR_HOOK_PROBE_H
 
 #include "agent/setup/hook.h"
-#include "scanner/reach/harness_config.h"
+#include "scanner/load/harness_config.h"
 
 struct hook_probe {
 	const struct hook_config *config;

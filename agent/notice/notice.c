@@ -12,7 +12,7 @@
 #include "scanner/base/path.h"
 #include "scanner/base/utf8.h"
 #include "scanner/harness/gate_forms.h"
-#include "scanner/reach/project.h"
+#include "scanner/load/project.h"
 #include "scanner/rule/rulebook.h"
 
 #define FINDINGS_SHOWN 3

@@ -7,7 +7,7 @@
 
 #include "agent/config/settings.h"
 #include "agent/store/store.h"
-#include "scanner/reach/load_places.h"
+#include "scanner/load/load_places.h"
 
 struct roots {
 	struct strings paths;	    /* of the folders that hold skills */

@@ -2,7 +2,7 @@
 #ifndef RECORD_SITE_H
 #define RECORD_SITE_H
 
-#include "scanner/reach/load_places.h"
+#include "scanner/load/load_places.h"
 
 struct site {
 	char *dir; /* NULL for the user's */

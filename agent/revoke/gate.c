@@ -10,7 +10,7 @@
 #include "scanner/base/path.h"
 #include "scanner/harness/gate_forms.h"
 #include "scanner/harness/hook_forms.h"
-#include "scanner/reach/load_places.h"
+#include "scanner/load/load_places.h"
 #include "scanner/shell/shell.h"
 #include "scanner/tree/frontmatter.h"
 #include "scanner/tree/snapshot.h"

@@ -126,7 +126,7 @@ static size_t load_order(const struct profile *p, const struct version *v,
 		return SIZE_MAX;
 	EACH (each, p->loading.roots) {
 		const char *pattern =
-			each->place.setting ? "" : each->place.path;
+			each->where.setting ? "" : each->where.path;
 		char *path =
 			project ? xstrdup(pattern) : path_expand(NULL, pattern);
 		bool same = str_eq(path, root);

@@ -9,7 +9,7 @@
 #include "scanner/base/path.h"
 #include "scanner/base/suggest.h"
 #include "scanner/base/utf8.h"
-#include "scanner/reach/plugins.h"
+#include "scanner/load/plugins.h"
 
 bool select_enclosing(struct store *s, const char *path, struct version *v)
 {

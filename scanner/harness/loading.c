@@ -63,7 +63,7 @@ static struct load_root *new_root(struct loading *l)
 
 void loading_add_root(struct loading *l, const char *path)
 {
-	new_root(l)->place.path = xstrdup(path);
+	new_root(l)->where.path = xstrdup(path);
 }
 
 static int read_root(void *loading, const struct yaml *node)
@@ -72,9 +72,9 @@ static int read_root(void *loading, const struct yaml *node)
 	struct layout *layout = &root->layout;
 
 	if ((!node->text &&
-	     yaml_check_keys(node,
-			     PLACE_KEYS " off_by group skip " LAYOUT_KEYS)) ||
-	    place_rule_read(&root->place, node) ||
+	     yaml_check_keys(node, PATH_RULE_KEYS
+			     " off_by group skip " LAYOUT_KEYS)) ||
+	    path_rule_read(&root->where, node) ||
 	    yaml_list(node, "off_by", &root->off_by))
 		return -1;
 	return read_layout(layout, node) ||
@@ -93,7 +93,7 @@ int loading_read(struct loading *l, const struct yaml *map)
 			    .search = SEARCH_REPOSITORY,
 			    .linked_folder = FOLLOW_ALL,
 			    .linked_file = FOLLOW_ALL },
-		.more_roots.place.tilde = true,
+		.more_roots.where.tilde = true,
 		.link_targets = { .from_cwd = true, .tilde = true },
 	};
 	if (!map)
@@ -129,7 +129,7 @@ int loading_read(struct loading *l, const struct yaml *map)
 	    read_faults(map, "disregard", &l->disregard) ||
 	    settings_rules_read(&l->settings, map) ||
 	    disable_rules_read(&l->off, yaml_get(map, "disable")) ||
-	    yaml_copy(map, "more_roots", &l->more_roots.place.setting) ||
+	    yaml_copy(map, "more_roots", &l->more_roots.where.setting) ||
 	    trust_rules_read(&l->trust, map) ||
 	    home_rules_read(&l->homes, yaml_get(map, "homes")) ||
 	    agent_rules_read(&l->agents, yaml_get(map, "agents")) ||
@@ -152,7 +152,7 @@ void loading_release(struct loading *l)
 				    &l->ignore_files, &l->bad_names };
 
 	EACH (root, l->roots) {
-		place_rule_release(&root->place);
+		path_rule_release(&root->where);
 		strings_release(&root->off_by);
 		free(root->layout.group);
 		strings_release(&root->layout.skip);
@@ -167,8 +167,8 @@ void loading_release(struct loading *l)
 	trust_rules_release(&l->trust);
 	home_rules_release(&l->homes);
 	agent_rules_release(&l->agents);
-	place_rule_release(&l->more_roots.place);
-	place_rule_release(&l->link_targets);
+	path_rule_release(&l->more_roots.where);
+	path_rule_release(&l->link_targets);
 	plugin_rules_release(&l->plugins);
 	file_rules_release(&l->files);
 }

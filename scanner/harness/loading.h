@@ -20,8 +20,7 @@ enum duplicates { DUPLICATES_FIRST, DUPLICATES_NEITHER, DUPLICATES_VARY };
 enum follow {
 	FOLLOW_NONE,
 	FOLLOW_ALL,
-	FOLLOW_INSIDE, /* a folder's within the root, a file's within its skill
-			*/
+	FOLLOW_INSIDE, /* to a folder in the root, or a file in the skill */
 };
 
 /* The rules that may differ from one root to the next. */
@@ -37,8 +36,8 @@ struct layout {
 };
 
 struct load_root {
-	struct place_rule place; /* a relative path is a project's */
-	struct strings off_by;	 /* variables that turn it off */
+	struct path_rule where; /* a relative path is a project's */
+	struct strings off_by;	/* variables that turn it off */
 	struct layout layout;
 };
 
@@ -66,7 +65,7 @@ struct loading {
 	struct trust_rules trust;
 	struct home_rules homes;
 	struct agent_rules agents;
-	struct place_rule link_targets; /* allowed despite FOLLOW_INSIDE */
+	struct path_rule link_targets; /* allowed despite FOLLOW_INSIDE */
 	struct plugin_rules plugins;
 	struct file_rules files;
 };

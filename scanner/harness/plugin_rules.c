@@ -1,21 +1,21 @@
 #include "scanner/harness/plugin_rules.h"
 
-static int read_place(void *out, const struct yaml *node)
+static int read_folder(void *out, const struct yaml *node)
 {
 	struct plugin_rules *rules = out;
-	struct plugin_place *place;
+	struct plugin_folder *folder;
 
-	PUSH(rules->places, (struct plugin_place){ 0 });
-	place = &rules->places.v[rules->places.n - 1];
-	str_set(&place->path, node->text);
+	PUSH(rules->folders, (struct plugin_folder){ 0 });
+	folder = &rules->folders.v[rules->folders.n - 1];
+	str_set(&folder->path, node->text);
 	if (!node->text &&
 	    (yaml_check_keys(node, "path setting market by_default") ||
-	     yaml_copy(node, "path", &place->path) ||
-	     yaml_copy(node, "setting", &place->setting) ||
-	     yaml_copy(node, "market", &place->market) ||
-	     yaml_flag(node, "by_default", &place->by_default)))
+	     yaml_copy(node, "path", &folder->path) ||
+	     yaml_copy(node, "setting", &folder->setting) ||
+	     yaml_copy(node, "market", &folder->market) ||
+	     yaml_flag(node, "by_default", &folder->by_default)))
 		return -1;
-	if (!place->path == !place->setting)
+	if (!folder->path == !folder->setting)
 		return yaml_fault(node, "a folder needs 'path' or 'setting'");
 	return 0;
 }
@@ -139,7 +139,7 @@ int plugin_rules_read(struct plugin_rules *rules, const struct yaml *map)
 				 "prefix bare inherit plain_names unlisted "
 				 "listed_by trusted_in") ||
 	    yaml_copy(map, "trusted_in", &rules->trusted_in) ||
-	    yaml_each(yaml_get(map, "folders"), read_place, rules) ||
+	    yaml_each(yaml_get(map, "folders"), read_folder, rules) ||
 	    yaml_copy(map, "index", &rules->index) ||
 	    yaml_copy(map, "link", &rules->link) ||
 	    read_markets(&rules->markets, yaml_get(map, "markets")) ||
@@ -209,12 +209,12 @@ void plugin_rules_release(struct plugin_rules *rules)
 
 	for (size_t i = 0; i < LEN(texts); i++)
 		free(texts[i]);
-	EACH (place, rules->places) {
-		free(place->path);
-		free(place->setting);
-		free(place->market);
+	EACH (folder, rules->folders) {
+		free(folder->path);
+		free(folder->setting);
+		free(folder->market);
 	}
-	free(rules->places.v);
+	free(rules->folders.v);
 	EACH (form, rules->manifests)
 		manifest_form_release(form);
 	free(rules->manifests.v);

@@ -6,7 +6,7 @@
 #include "scanner/tree/kind.h"
 
 /* One item of `folders`. It has a path or a setting. */
-struct plugin_place {
+struct plugin_folder {
 	char *path, *setting;
 	char *market;
 	bool by_default; /* its plugins are on unless they are switched off */
@@ -101,7 +101,7 @@ struct package_rules {
 };
 
 struct plugin_rules {
-	VEC(struct plugin_place) places;
+	VEC(struct plugin_folder) folders;
 	char *index, *link, *trusted_in;
 	struct market_rules markets;
 	struct package_rules packages;

@@ -2,12 +2,12 @@
 
 #include "scanner/base/span.h"
 
-int place_rule_read(struct place_rule *rule, const struct yaml *node)
+int path_rule_read(struct path_rule *rule, const struct yaml *node)
 {
 	unsigned from_cwd = 0;
 	const char *path;
 
-	*rule = (struct place_rule){ .tilde = true };
+	*rule = (struct path_rule){ .tilde = true };
 	if (node->text) {
 		rule->path = xstrdup(node->text);
 		return 0;
@@ -24,7 +24,7 @@ int place_rule_read(struct place_rule *rule, const struct yaml *node)
 	return 0;
 }
 
-void place_rule_release(struct place_rule *rule)
+void path_rule_release(struct path_rule *rule)
 {
 	free(rule->path);
 	free(rule->setting);
@@ -63,11 +63,11 @@ static int read_workspace(void *out, const struct yaml *node)
 	struct agent_rules *rules = out;
 	struct workspace_rule *rule;
 
-	if (!node->text && yaml_check_keys(node, "default " PLACE_KEYS) < 0)
+	if (!node->text && yaml_check_keys(node, "default " PATH_RULE_KEYS) < 0)
 		return -1;
 	PUSH(rules->workspaces, (struct workspace_rule){ 0 });
 	rule = &rules->workspaces.v[rules->workspaces.n - 1];
-	return place_rule_read(&rule->place, node) ||
+	return path_rule_read(&rule->where, node) ||
 	       yaml_flag(node, "default", &rule->default_only);
 }
 
@@ -92,7 +92,7 @@ int agent_rules_read(struct agent_rules *rules, const struct yaml *map)
 void agent_rules_release(struct agent_rules *rules)
 {
 	EACH (rule, rules->workspaces)
-		place_rule_release(&rule->place);
+		path_rule_release(&rule->where);
 	free(rules->workspaces.v);
 	strings_release(&rules->listed_in);
 	free(rules->implicit);

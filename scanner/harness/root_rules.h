@@ -1,13 +1,13 @@
-/* The places that a profile names, which may depend on a harness's settings. */
+/* The roots that a profile names, which may depend on a harness's settings. */
 #ifndef HARNESS_ROOT_RULES_H
 #define HARNESS_ROOT_RULES_H
 
 #include "scanner/base/yaml.h"
 
-#define PLACE_KEYS "path setting in from replaces tilde"
+#define PATH_RULE_KEYS "path setting in from replaces tilde"
 
 /* A path, or the paths that a setting holds. */
-struct place_rule {
+struct path_rule {
 	char *path;    /* a pattern; with `setting`, below each, or NULL */
 	char *setting; /* a dotted key, or NULL */
 	char *group;   /* of the only settings files that count, or NULL */
@@ -16,9 +16,9 @@ struct place_rule {
 	bool tilde;    /* a value's leading ~ is the home directory */
 };
 
-/* Reads a path, or a map with PLACE_KEYS. Release the result either way. */
-int place_rule_read(struct place_rule *rule, const struct yaml *node);
-void place_rule_release(struct place_rule *rule);
+/* Reads a path, or a map with PATH_RULE_KEYS. Release the result either way. */
+int path_rule_read(struct path_rule *rule, const struct yaml *node);
+void path_rule_release(struct path_rule *rule);
 
 /* A profile's `homes`: state folders that can stand in for the usual one. */
 struct home_rules {
@@ -29,7 +29,7 @@ struct home_rules {
 };
 
 struct workspace_rule {
-	struct place_rule place;
+	struct path_rule where;
 	bool default_only; /* it holds for the default agent alone */
 };
 
@@ -39,6 +39,7 @@ struct agent_rules {
 	char *implicit;		  /* the agent's id, if none is listed */
 	char *marker;		  /* a file by which a repository is one */
 	/* the first that is set counts */
+	/* The first that gives a path counts. */
 	VEC(struct workspace_rule) workspaces;
 };
 

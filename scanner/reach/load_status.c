@@ -6,7 +6,7 @@
 #include "scanner/base/file.h"
 #include "scanner/base/path.h"
 #include "scanner/base/utf8.h"
-#include "scanner/reach/disable.h"
+#include "scanner/load/disable.h"
 #include "scanner/reach/plugin_skill.h"
 
 void load_status_release(struct load_status *skill)

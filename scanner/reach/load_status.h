@@ -2,7 +2,7 @@
 #ifndef REACH_LOAD_STATUS_H
 #define REACH_LOAD_STATUS_H
 
-#include "scanner/reach/harness_config.h"
+#include "scanner/load/harness_config.h"
 #include "scanner/reach/inventory.h"
 
 /* Best first. Down to LOAD_SHADOWED, a skill competes for its name. */

@@ -1,8 +1,8 @@
 #include "scanner/reach/plugin_skill.h"
 
 #include "scanner/base/path.h"
-#include "scanner/reach/path_filter.h"
-#include "scanner/reach/plugin.h"
+#include "scanner/load/path_filter.h"
+#include "scanner/load/plugin.h"
 
 bool plugin_root_holds(const struct harness_root *root,
 		       const struct inventory_item *item)

@@ -1,7 +1,7 @@
 #include "tests/unit/check.h"
 
 #include "scanner/base/semver.h"
-#include "scanner/reach/path_filter.h"
+#include "scanner/load/path_filter.h"
 
 static const char *yes_no(bool value)
 {
