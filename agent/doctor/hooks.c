@@ -252,6 +252,13 @@ static void check_installed(struct doctor *d, struct hook_probe *p)
 		check_add(d, CHECK_BLIND, "cannot read %s", *error);
 		check_fix(d, "mend that file");
 	}
+	EACH (file, p->harness.ignored)
+		if (str_eq(file->path, p->config->file)) {
+			check_add(d, CHECK_PROBLEM,
+				  "all of '%s' is ignored, since %s",
+				  file->path, file->reason);
+			check_fix(d, "mend that file");
+		}
 	check_plugin(d, p);
 	check_switches(d, p);
 	check_standing(d, p, HOOK_UNTRUSTED, "not trusted yet");

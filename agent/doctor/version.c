@@ -148,7 +148,8 @@ static void read_package(struct sighting *best, const char *path,
 	free(dir);
 }
 
-/* A line that either end of the piece cuts short is not JSON, and is skipped.
+/*
+ * A line that either end of the piece cuts short is not JSON, and is skipped.
  */
 static void read_piece(struct sighting *best, const char *path, int fd,
 		       off_t at, const char *key)

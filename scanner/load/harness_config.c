@@ -63,8 +63,7 @@ bool harness_config_may_search(struct harness_config *h, const char *folder)
 	char *real, *home;
 	bool wide;
 
-	/* Most do not exist, and resolving them would double a survey's cost.
-	 */
+	/* Most do not exist, and resolving them is costly. */
 	if (documents_lack(h->documents, folder))
 		return true;
 	real = path_real(folder);
@@ -188,6 +187,9 @@ void harness_config_release(struct harness_config *h)
 	free(h->roots.v);
 	plugins_release(h);
 	strings_release(&h->instructions);
+	EACH (file, h->ignored)
+		free(file->path);
+	free(h->ignored.v);
 	strings_release(&h->errors);
 	strings_release(&h->inputs);
 	table_release(&h->input_set, NULL);

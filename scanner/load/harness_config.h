@@ -35,8 +35,15 @@ struct settings_file {
 	bool project;
 };
 
+/* Settings that the harness passes over whole. */
+struct ignored_file {
+	char *path;
+	const char *reason;
+};
+
 struct harness_config {
 	const struct profile *profile;
+	VEC(struct ignored_file) ignored;
 	VEC(struct settings_file) files; /* the last counts most */
 	VEC(struct harness_root) roots;	 /* the first wins */
 	VEC(struct plugin *) plugins;	 /* on or off; see plugin.h */

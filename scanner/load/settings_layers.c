@@ -16,12 +16,18 @@ static bool has_wrong_choice(const struct settings_rules *rules,
 	return false;
 }
 
-static bool is_lax(const struct harness_config *h, const char *path)
+/* Why a strict harness takes nothing from the file, or NULL. */
+static const char *void_reason(const struct harness_config *h, const char *path,
+			       json_object *root)
 {
 	struct document d = documents_read(h->documents, path);
 
 	json_object_put(d.root);
-	return d.lax;
+	if (d.lax)
+		return "it has a comment, or is otherwise not strict JSON";
+	return has_wrong_choice(&h->profile->loading.settings, root)
+		       ? "a setting has a value that is not allowed"
+		       : NULL;
 }
 
 /* In the home directory, the user's file is the project's too. */
@@ -30,6 +36,7 @@ static void add_file(struct harness_config *h,
 {
 	struct settings_file file = { .group = layer->group,
 				      .project = is_project_path(layer->path) };
+	const char *reason;
 
 	EACH (known, h->files)
 		if (str_eq(known->path, path))
@@ -38,9 +45,12 @@ static void add_file(struct harness_config *h,
 		file.root = settings_include_read(h, path, layer->include);
 	else
 		file.root = harness_config_read(h, path);
-	if (layer->strict &&
-	    (is_lax(h, path) ||
-	     has_wrong_choice(&h->profile->loading.settings, file.root))) {
+	reason = layer->strict ? void_reason(h, path, file.root) : NULL;
+	if (reason) {
+		if (json_object_is_type(file.root, json_type_object) &&
+		    json_object_object_length(file.root))
+			PUSH(h->ignored,
+			     (struct ignored_file){ xstrdup(path), reason });
 		json_object_put(file.root);
 		return;
 	}

@@ -124,11 +124,27 @@ static void note_budget(struct reach_report *out)
 	free(all.v);
 }
 
+static void note_ignored_settings(struct reach_report *out)
+{
+	const struct harness_config *h = out->catalog->config;
+
+	EACH (file, h->ignored) {
+		struct buf text = { 0 };
+
+		path_abbreviate(&text, file->path);
+		buf_addf(&text, ": %s ignores all of it, since %s",
+			 h->profile->name, file->reason);
+		PUSH(out->remarks,
+		     (struct remark){ "SETTINGS", buf_detach(&text) });
+	}
+}
+
 void remarks_add(struct reach_report *out)
 {
 	const struct catalog *c = out->catalog;
 	struct table done = { 0 };
 
+	note_ignored_settings(out);
 	EACH (skill, c->skills) {
 		if (skill->state >= LOAD_SHADOWED)
 			continue;

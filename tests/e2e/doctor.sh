@@ -207,6 +207,15 @@ test_a_gate_lacks_an_event_a_tool_or_its_program() {
 	expect_problem hook "cannot run '/gone/skilltrail-hook'"
 }
 
+test_a_hook_in_settings_that_the_harness_ignores_is_a_problem() {
+	mkdir ~/.claude
+	healthy
+	sed -i '1a // mine' ~/.claude/settings.json
+	expect_problem hook 'is ignored, since it has a comment'
+	run 3 reach --harness claude-code
+	expect_in "$OUT" 'settings.json: claude-code ignores all of it'
+}
+
 test_the_administrators_settings_count_most() {
 	local policy=~/etc/claude-code/managed-settings.d/10.json
 	export SKILLTRAIL_ETC=~/etc
