@@ -27,7 +27,8 @@ void added_read(struct added_lines *a, struct store *s,
 		const struct version_files *files, size_t file, size_t *budget);
 void added_release(struct added_lines *a);
 
-/* The number of lines that front matter takes in a main file, or any SKILL.md.
+/*
+ * The number of lines that front matter takes in a main file, or any SKILL.md.
  */
 size_t added_front_matter(const struct added_lines *a, const struct tree *tree,
 			  const struct tree_file *f);

@@ -63,6 +63,12 @@ static void stamp_add(struct stamp *stamp, const char *path)
 		stamp->latest = MAX(stamp->latest, changed);
 }
 
+/* An input that ends in '*' stands for the names that fit it. */
+static bool is_pattern(const char *input)
+{
+	return *input && input[strlen(input) - 1] == '*';
+}
+
 static uint64_t hash_matches(const char *pattern)
 {
 	struct strings paths = { 0 };
@@ -93,16 +99,13 @@ static uint64_t hash_above_home(const struct mirror *m)
 	return hash;
 }
 
-/*
- * An input that ends in '*' is the names that fit it. Every program writes in
- * the home directory, so there those are left to a rescan.
- */
+/* Every program writes in the home, so names there are left to a rescan. */
 static void watch_input(struct found_item *inputs, struct mirror *m,
 			const char *path)
 {
 	char *folder;
 
-	if (!span_ends(span_of(path), "*")) {
+	if (!is_pattern(path)) {
 		found_item_add_path(inputs, m, path);
 		return;
 	}
@@ -117,7 +120,7 @@ static struct stamp stamp_of(const struct site *site, struct mirror *m)
 	struct stamp stamp = { .hash = site->dir ? 0 : hash_above_home(m) };
 
 	EACH (path, site->places.inputs)
-		if (span_ends(span_of(*path), "*"))
+		if (is_pattern(*path))
 			stamp.hash += hash_matches(*path);
 		else if (mirror_resolve(m, m->root, *path))
 			stamp_add(&stamp, *path);

@@ -194,13 +194,12 @@ static void keep_frames(struct part *part, const struct text_file *t,
 	frontmatter_release(&front);
 }
 
-static void check_removable(struct part *part, const struct tree_file *f,
-			    struct span line)
+static void check_removable(struct part *part, bool masked, struct span line)
 {
 	if (span_has(span_trim(line), "\r"))
 		plan_fault(part,
 			   "its line ends are mixed, and it is left as it is");
-	if (f->type == TREE_MASKED && span_has(line, MASK))
+	if (masked && span_has(line, MASK))
 		plan_fault(part, "a revoked line holds a secret that could not "
 				 "be put back, so it is left as it is");
 }
@@ -209,12 +208,14 @@ static void plan_lines(struct plan *p, struct part *part,
 		       const struct text_file *t, uint8_t *verdicts)
 {
 	const struct tree_file *f = tree_main(&t->files.tree);
+	const struct line_id unwritten = { 0 };
+	bool masked = f && f->type == TREE_MASKED;
 	bool *frame = xcalloc(t->lines.n + 1, sizeof(*frame));
 	struct new_file new = { .line_end = "\n" };
 	char *revoked;
 
 	/* The last line of a masked text is its hash, and not in the file. */
-	if (f && f->type == TREE_MASKED && t->lines.n)
+	if (masked && t->lines.n)
 		verdicts[t->lines.n - 1] = VERDICT_CLEAN;
 	keep_frames(part, t, verdicts, frame);
 	if (!(revoked = name_lines(verdicts, t->lines.n, VERDICT_REVOKED)))
@@ -222,7 +223,7 @@ static void plan_lines(struct plan *p, struct part *part,
 	check_editable(part, t);
 	for (size_t i = 0; i < t->lines.n; i++)
 		if (verdicts[i] == VERDICT_REVOKED)
-			check_removable(part, f, t->lines.v[i]);
+			check_removable(part, masked, t->lines.v[i]);
 	plan_note(part, part->fault ? "take out %s yourself" : "takes out %s",
 		  revoked);
 	if (part->fault)
@@ -230,8 +231,7 @@ static void plan_lines(struct plan *p, struct part *part,
 	for (size_t i = 0; i < t->lines.n; i++)
 		if (verdicts[i] != VERDICT_REVOKED)
 			add_line(&new, t->lines.v[i],
-				 frame[i] ? (struct line_id){ 0 }
-					  : first_written(t, i));
+				 frame[i] ? unwritten : first_written(t, i));
 	add_step(p, part, f, t, &new);
 out:
 	free(revoked);

@@ -23,7 +23,8 @@ int revoke_prepare_undo(struct revocation *r, struct store *s, int64_t id,
 /* Recorded descendants are blocked first, since the search takes longer. */
 enum revoke_stage { STAGE_BLOCK, STAGE_SEARCH, STAGE_RELEASE, STAGES };
 
-/* A copy that another revocation keeps in quarantine; or lines, with no `at`.
+/*
+ * A copy that another revocation keeps in quarantine; or lines, with no `at`.
  */
 struct kept_copy {
 	char *skill, *path, *at, *reason;

@@ -36,7 +36,8 @@ struct plugin_settings {
 /* How a harness records that the user trusts a hook. Any may be NULL. */
 struct hook_trust {
 	char *key; /* in the settings */
-	/* If set, the key holds a hash of these members; values are defaults.
+	/*
+	 * If set, the key holds a hash of these members; values are defaults.
 	 */
 	json_object *hashed;
 	char *file;	/* names each hook that is trusted */

@@ -111,7 +111,8 @@ static void set_up_settings(struct setup *setup,
 	take_hook_step(setup, config, &s, MIN(rc, 0));
 }
 
-/* A plugin with a manifest has a folder to itself, which goes if it is empty.
+/*
+ * A plugin with a manifest has a folder to itself, which goes if it is empty.
  */
 static void remove_plugin_folder(const struct hook_config *config)
 {

@@ -226,7 +226,7 @@ static struct document read_file(const char *path, bool json5)
 
 	if (file_read(path, &bytes, DOCUMENT_MAX) < 0 && errno != ENOENT &&
 	    errno != ENOTDIR)
-		d.problem = strerror(errno);
+		d.problem = file_read_error(errno);
 	else if (utf16_bom_encoding(buf_span(&bytes)))
 		d.problem = "it is UTF-16, not UTF-8";
 	else if (json5 || span_ends(name, ".json5"))

@@ -66,6 +66,11 @@ int file_read(const char *path, struct buf *out, size_t max)
 	return rc;
 }
 
+const char *file_read_error(int error)
+{
+	return error == EINVAL ? "it is not a regular file" : strerror(error);
+}
+
 int file_stat(const char *path, struct stat *st)
 {
 	file_deps_note(path, DEPENDS_ON_TARGET);

@@ -16,6 +16,9 @@ int file_open(int dir, const char *name, int flags, struct stat *st);
 int file_read_fd(int fd, struct buf *out, size_t max);
 int file_read(const char *path, struct buf *out, size_t max);
 
+/* The cause of such a failure, in words. */
+const char *file_read_error(int error);
+
 /* stat(2) and lstat(2), which also call file_deps_note(). */
 int file_stat(const char *path, struct stat *st);
 int file_lstat(const char *path, struct stat *st);

@@ -86,8 +86,9 @@ void gate_form_names(json_object *input, struct strings *names)
 			continue;
 		prose = json_text(input, f->name);
 		if (!f->after) {
-			while (span_cut(&prose, f->between ? *f->between : '\0',
-					&piece))
+			const char *between = f->between ? f->between : "";
+
+			while (span_cut(&prose, *between, &piece))
 				add_name(names, piece);
 			continue;
 		}

@@ -353,7 +353,8 @@ static bool read_entry(struct reading *r, json_object *row, json_object *entry)
 	else if (span_is(custom, "openclaw.nested-tool.v1"))
 		read_nested(r, json_get(message, "details"));
 	else
-		/* A "trajectory" lies beside a session's file, and repeats it.
+		/*
+		 * A "trajectory" lies beside a session's file, and repeats it.
 		 */
 		return span_in(custom, ignored_customs) ||
 		       span_in(json_text(entry, "type"), "reset leaf") ||

@@ -377,10 +377,9 @@ static void search_file(struct route_search *s, const char *path,
 	if (!table_add(&s->files, span_of(real)))
 		goto out;
 	if (file_read(path, &bytes, INSTRUCTIONS_MAX) < 0) {
-		const char *cause =
-			errno == EFBIG	  ? "it is over the limit of 4 MiB"
-			: errno == EINVAL ? "it is not a regular file"
-					  : strerror(errno);
+		const char *cause = errno == EFBIG
+					    ? "it is over the limit of 4 MiB"
+					    : file_read_error(errno);
 
 		PUSH(s->out->unreadable, xformat("%s: %s", path, cause));
 		goto out;

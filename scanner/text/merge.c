@@ -73,7 +73,8 @@ void merge_back(struct merged_lines *out, const struct lines *before,
 		}
 		if (!i || !taken[i - 1])
 			run_is_back = is_run_back(before, taken, i, &added);
-		/* A blank line or a fence may have been added for other text.
+		/*
+		 * A blank line or a fence may have been added for other text.
 		 */
 		if (run_is_back ||
 		    (span_has(text, " ") && table_get(&added, text)))

@@ -1,4 +1,5 @@
-/* Puts lines that were taken out of a text back, after others have edited it.
+/*
+ * Puts lines that were taken out of a text back, after others have edited it.
  */
 #ifndef TEXT_MERGE_H
 #define TEXT_MERGE_H

@@ -27,7 +27,8 @@ bool masked_fits(struct span stored, struct span text);
  */
 bool masked_adapt(struct buf *out, struct span wanted, struct span old);
 
-/* Appends the text for `wanted`. Its secrets are in `text`, which fits `old`.
+/*
+ * Appends the text for `wanted`. Its secrets are in `text`, which fits `old`.
  */
 void masked_fill(struct buf *out, struct span wanted, struct span old,
 		 struct span text);
