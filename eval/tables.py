@@ -5,7 +5,11 @@ from pathlib import Path
 
 
 def share(part: int, whole: int) -> str:
-    return f"{part}/{whole}, {100 * part / whole:.1f}%" if whole else "-"
+    """Only the whole is 100%, however the rest would round."""
+    if not whole:
+        return "-"
+    percent = 100 if part == whole else min(100 * part / whole, 99.9)
+    return f"{part}/{whole}, {percent:.1f}%"
 
 
 def line(cells: Sequence[str]) -> str:
