@@ -41,6 +41,8 @@ static void add_file(json_object *change, struct store *s,
 	struct buf content = { 0 };
 	char *path;
 
+	if (!f)
+		return;
 	if (at.a && at.b && str_eq(at.a->link, at.b->link) &&
 	    (f->link || digest_eq(&at.a->hash, &at.b->hash))) {
 		/* Git sees neither a link's target nor most of a mode. */

@@ -49,7 +49,7 @@ static size_t share_of(const struct file_text *a, const struct file_text *b,
 	shared = count_a + in_b.n - in_a.n;
 	table_release(&in_a, NULL);
 	table_release(&in_b, NULL);
-	return shared >= least ? shared * 100 / longer : 0;
+	return longer && shared >= least ? shared * 100 / longer : 0;
 }
 
 static void compare(void *context, void *value)

@@ -226,7 +226,7 @@ static void plan_lines(struct plan *p, struct part *part,
 			check_removable(part, masked, t->lines.v[i]);
 	plan_note(part, part->fault ? "take out %s yourself" : "takes out %s",
 		  revoked);
-	if (part->fault)
+	if (part->fault || !f)
 		goto out;
 	for (size_t i = 0; i < t->lines.n; i++)
 		if (verdicts[i] != VERDICT_REVOKED)
