@@ -46,6 +46,7 @@ static int end(void **state __attribute__((unused)))
 {
 	authorship_release(&found);
 	delta_release(&delta);
+	hasher_release(&hasher);
 	uses_release(&uses);
 	uses = (struct uses){ 0 };
 	found = (struct authorship){ 0 };
