@@ -155,7 +155,8 @@ test_a_failing_store_neither_ends_the_watcher_nor_loses_a_change() {
 	await_output modified
 	expect_one_edit
 	expect_stored demo "$SKILL/noise"
-	expect "$(gaps)" stopped
+	# A retry may get as far as to record its gap, and then fail again.
+	expect "$(gaps | tr ' ' '\n' | sort -u)" stopped
 	run 0 verify
 }
 
