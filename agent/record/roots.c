@@ -164,7 +164,7 @@ void roots_release(struct roots *r)
 	*r = (struct roots){ 0 };
 }
 
-void roots_refresh(struct roots *r, struct mirror *m)
+bool roots_refresh(struct roots *r, struct mirror *m)
 {
 	bool differs = false, again = true;
 
@@ -193,6 +193,7 @@ void roots_refresh(struct roots *r, struct mirror *m)
 		list_all(r);
 		roots_keep(r->store, &r->paths);
 	}
+	return !again;
 }
 
 static bool add_project(struct roots *r, const char *dir, bool unwalked)

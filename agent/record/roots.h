@@ -43,9 +43,10 @@ bool roots_add_new_project(struct roots *r, const char *dir);
 
 /*
  * Brings the lists up to date with the harnesses' settings, and has the mirror
- * watch those. Call it before each walk.
+ * watch those. Call it before each walk. Returns false if they were changing
+ * meanwhile, so that it must soon be called again.
  */
-void roots_refresh(struct roots *r, struct mirror *m);
+bool roots_refresh(struct roots *r, struct mirror *m);
 
 /* Marks all roots as walked, so that a skill that appears later is new. */
 void roots_walked(struct roots *r);

@@ -297,11 +297,12 @@ void tracker_walk(struct tracker *t, const struct turn_clock *now,
 	struct tracker_walk context = { t, now, cause };
 	struct walk w = { &t->mirror, (int)t->recorder->settings->depth,
 			  on_found, on_obstacle, &context };
+	bool settled;
 
 	t->walks++;
 	t->coverage_valid = false;
 	coverage_release(&t->obstacles);
-	roots_refresh(roots, &t->mirror);
+	settled = roots_refresh(roots, &t->mirror);
 	walk_roots_and_links(&w, &roots->paths, on_ignored, on_links);
 	buried_sweep(&t->buried);
 	walk_files(&w, &roots->files, &t->imports, on_links);
@@ -319,7 +320,7 @@ void tracker_walk(struct tracker *t, const struct turn_clock *now,
 		unsettle(t, item, now, cause);
 	}
 	roots_walked(roots);
-	t->mirror.changed = false;
+	t->mirror.changed = !settled && t->mirror.owner;
 }
 
 void tracker_events_lost(struct tracker *t)

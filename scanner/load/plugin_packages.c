@@ -37,6 +37,22 @@ static char *git_name(struct span source)
 		       source.p);
 }
 
+/* What follows the '*' need not exist yet, and is then waited for. */
+static void add_versions(struct harness_config *h, const char *pattern,
+			 const char *star, struct strings *out)
+{
+	char *any = span_dup(
+		(struct span){ pattern, (size_t)(star - pattern) + 1 });
+	struct strings versions = { 0 };
+
+	harness_config_depend(h, any);
+	path_glob_last(any, &versions);
+	EACH (version, versions)
+		PUSH(*out, xformat("%s%s", *version, star + 1));
+	strings_release(&versions);
+	free(any);
+}
+
 /* Asking npm where its packages are would run a program, so each is tried. */
 static void find_global(struct harness_config *h, const char *name,
 			struct strings *out)
@@ -48,9 +64,7 @@ static void find_global(struct harness_config *h, const char *name,
 		char *star = path ? strchr(path, '*') : NULL;
 
 		if (star) {
-			path_glob_any(path, &dirs);
-			star[1] = '\0';
-			harness_config_depend(h, path);
+			add_versions(h, path, star, &dirs);
 		} else if (path) {
 			strings_add(&dirs, path);
 		}

@@ -160,6 +160,8 @@ test_the_watcher_sees_a_better_manifest_and_a_newer_node() {
 	mkdir -p $node/v22/lib
 	start_watcher
 	expect "$(recorded skill)" ''
+	mkdir $node/v24
+	expect "$(recorded skill)" ''
 	make_skill $node/v24/lib/node_modules/kit/skills/fresh
 	expect_in "$(recorded skill)" kit/skills/fresh
 	put $dir/.codex-plugin/plugin.json '{"name":"kit","skills":"./node_modules/more"}'
