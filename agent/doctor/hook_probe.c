@@ -170,20 +170,10 @@ bool hook_plugin_is_enabled(const struct hook_probe *p)
 	return enabled;
 }
 
-static bool is_one_of_words(const char *text, const char *words)
-{
-	struct span rest = span_of(words), word,
-		    given = span_trim(span_of(text));
-
-	while (span_cut(&rest, ' ', &word))
-		if (word.n == given.n && !strncasecmp(word.p, given.p, word.n))
-			return true;
-	return false;
-}
-
 bool variable_is_true(const char *name)
 {
-	return name && is_one_of_words(getenv(name), "1 true yes on");
+	return name && span_in_any_case(span_trim(span_of(getenv(name))),
+					"1 true yes on");
 }
 
 /*
@@ -252,7 +242,8 @@ enum hook_standing hook_standing(struct hook_probe *p,
 	if (trust->key)
 		value = json_object_get_string(
 			setting_value(p, 0, e, trust->key, &file));
-	if (!value || !*value || is_one_of_words(value, "0 false no off"))
+	if (!value || !*value ||
+	    span_in_any_case(span_trim(span_of(value)), "0 false no off"))
 		return HOOK_UNTRUSTED;
 	if (!trust->hashed || !e->trigger)
 		return HOOK_TRUSTED;

@@ -135,3 +135,13 @@ const char *plural(int64_t count)
 {
 	return count == 1 ? "" : "s";
 }
+
+bool span_in_any_case(struct span word, const char *list)
+{
+	struct span rest = span_of(list), item;
+
+	while (word.p && span_cut(&rest, ' ', &item))
+		if (item.n == word.n && !strncasecmp(item.p, word.p, word.n))
+			return true;
+	return false;
+}

@@ -97,6 +97,9 @@ bool span_line(struct span *rest, struct span *line);
 
 /* Is `word` in a list of words with single spaces between them? */
 bool span_in(struct span word, const char *list);
+
+/* As span_in(), but upper and lower case are the same. */
+bool span_in_any_case(struct span word, const char *list);
 bool str_in(const char *word, const char *list);
 
 /* NULL equals only NULL. */

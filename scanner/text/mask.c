@@ -45,16 +45,6 @@ static const char keywords[] =
 	"include omit same-origin token key secret password value flag option "
 	"and or to is the " MASK;
 
-static bool is_listed(struct span word, const char *list)
-{
-	struct span rest = span_of(list), item;
-
-	while (word.p && span_cut(&rest, ' ', &item))
-		if (item.n == word.n && !strncasecmp(item.p, word.p, word.n))
-			return true;
-	return false;
-}
-
 static size_t count(struct span s, bool (*is)(int))
 {
 	size_t n = 0;
@@ -149,7 +139,8 @@ static bool may_be_executed(struct span word)
 {
 	struct span name = span_skip(word, span_find_last(word, "/") + 1);
 
-	return is_listed(word, commands) || is_listed(name, commands) ||
+	return span_in_any_case(word, commands) ||
+	       span_in_any_case(name, commands) ||
 	       starts_as_path_or_url(word) || span_has(word, "://") ||
 	       is_dotted_name(word) || is_dotted_name(name) ||
 	       (span_starts(word, "-") && !secret_shaped(word, RANDOM_MIN));
@@ -160,8 +151,8 @@ static bool is_placeholder(struct span s)
 	bool is_variable = span_word(s, "_").n == s.n && span_has(s, "_") &&
 			   !count(s, is_lower) && !secret_shaped(s, RANDOM_MIN);
 
-	return is_variable || is_listed(s, keywords) ||
-	       is_listed(span_take(s, 5), "your_ your-") ||
+	return is_variable || span_in_any_case(s, keywords) ||
+	       span_in_any_case(span_take(s, 5), "your_ your-") ||
 	       span_ends(s, "...") || !count(s, is_alnum) ||
 	       (span_starts(s, "%") && (s.n == 2 || span_ends(s, "%")));
 }
@@ -192,7 +183,7 @@ static enum secrecy secrecy_of(struct span name)
 		return NOT_SECRET;
 	if (name_ends(name,
 		      "password passwd passphrase _pass -pass _pwd _pw") ||
-	    is_listed(name, "pwd pw") || span_is(name, "pass"))
+	    span_in_any_case(name, "pwd pw") || span_is(name, "pass"))
 		return PASSWORD;
 	if (name_ends(name, "token secret authorization credential credentials "
 			    "_auth _pat apikey "
@@ -248,7 +239,8 @@ static void hide_quoted(struct masker *m, struct span value, bool may_be_phrase)
 		if (!may_be_executed(word) && !is_placeholder(word) &&
 		    (looks_random(word) ||
 		     (rest.p == value.p && word.n < rest.n &&
-		      !is_space(rest.p[word.n]) && !is_listed(word, keywords))))
+		      !is_space(rest.p[word.n]) &&
+		      !span_in_any_case(word, keywords))))
 			hide(m, word);
 	}
 }
@@ -276,7 +268,7 @@ static void hide_value(struct masker *m, struct span name, struct span rest,
 		rest = span_skip(rest, 1);
 	}
 	value = span_word(span_take(rest, 16), "");
-	if (is_listed(value, "bearer basic token bot apikey") &&
+	if (span_in_any_case(value, "bearer basic token bot apikey") &&
 	    span_starts(rest_after(m, value), " ")) {
 		rest = skip_any(rest_after(m, value), " ");
 		ambiguous = !name_ends(name, "authorization");
@@ -387,8 +379,8 @@ static void hide_token(struct masker *m, struct span word)
 
 	while (span_ends(body, "."))
 		body.n--;
-	if ((!prefix && !m->in_webhook) || is_listed(m->previous, commands) ||
-	    span_ends(word, "..."))
+	if ((!prefix && !m->in_webhook) ||
+	    span_in_any_case(m->previous, commands) || span_ends(word, "..."))
 		return;
 	/* If a token is part of a host name, keep the domain visible. */
 	if (is_dotted_name(body) && count(body, is_upper))
@@ -410,7 +402,7 @@ static bool hide_option(struct masker *m, struct span word)
 						  : skip_any(rest, " \t");
 	bool is_short = letters.n && letters.p[0] != '-';
 
-	if (is_listed(m->program, "curl http https xh")) {
+	if (span_in_any_case(m->program, "curl http https xh")) {
 		if (span_starts(letters, "u") && letters.n > 1)
 			next = span_skip(m->line, offset_of(m, word) + 2);
 		else if (!span_in(word, "--user --proxy-user --auth -a") &&
@@ -422,12 +414,12 @@ static bool hide_option(struct masker *m, struct span word)
 					    : "\"'`;|&)"));
 		return true;
 	}
-	if (is_listed(m->program,
-		      "mysql mysqldump mysqladmin mariadb sshpass") &&
+	if (span_in_any_case(m->program,
+			     "mysql mysqldump mysqladmin mariadb sshpass") &&
 	    span_starts(word, "-p") &&
 	    (word.n > 2 || (rest.n && !is_space(rest.p[0]))))
 		next = span_skip(m->line, offset_of(m, word) + 2);
-	else if (!(is_listed(m->program, "sshpass login") &&
+	else if (!(span_in_any_case(m->program, "sshpass login") &&
 		   span_is(word, "-p")) &&
 		 !(span_is(m->program, "redis-cli") && span_is(word, "-a")))
 		return false;
@@ -442,8 +434,8 @@ static void hide_named_in_words(struct masker *m, struct span name)
 	enum secrecy secrecy =
 		span_starts(rest, " ") ? secrecy_of(name) : NOT_SECRET;
 
-	if (is_listed(name, "key") &&
-	    is_listed(m->previous, "api access secret private license"))
+	if (span_in_any_case(name, "key") &&
+	    span_in_any_case(m->previous, "api access secret private license"))
 		secrecy = SECRET;
 	if (secrecy < SECRET)
 		return;
@@ -510,7 +502,7 @@ static void read_word(struct masker *m, struct span word)
 		hide_piped(m, word);
 	m->in_webhook |=
 		span_in(word, "hooks.slack.com webhooks api.telegram.org");
-	if (is_listed(word, "bearer") && span_starts(rest, " ")) {
+	if (span_in_any_case(word, "bearer") && span_starts(rest, " ")) {
 		value = literal_prefix(skip_any(rest, " "));
 		if (looks_random(value))
 			hide_value(m, word, skip_any(rest, " "), SECRET, true);
