@@ -1,6 +1,6 @@
 #include "agent/attribute/background.h"
 
-#include "agent/attribute/uses.h"
+#include "agent/attribute/explained.h"
 
 static bool is_above(const struct delta *d, const struct call_write *c)
 {
@@ -68,7 +68,7 @@ void background_find(struct authorship *a, struct recorder *r, struct delta *d)
 			a->last = c;
 		/* This lets review_session() find the version again. */
 		if (!c->used)
-			uses_set_call_write(r->uses, c, v->seq);
+			explained_set_call_write(r->explained, c, v->seq);
 	}
 }
 

@@ -1,6 +1,6 @@
 #include "agent/attribute/ledger.h"
 
-#include "agent/attribute/uses.h"
+#include "agent/attribute/explained.h"
 #include "agent/record/locator.h"
 #include "agent/store/blob.h"
 #include "agent/store/select.h"
@@ -74,7 +74,7 @@ static void assign_file(struct ledger *l, struct authorship *a,
 	bool complete;
 
 	ledger_rows_on_path(r->store, c->path, &l->rows);
-	uses_amend_ledger_rows(r->uses, &l->rows);
+	explained_amend_ledger_rows(r->explained, &l->rows);
 	complete = trace_back(l, first, d, c);
 	if (l->matched.n == from)
 		return;
@@ -214,7 +214,8 @@ void ledger_find(struct ledger *l, struct authorship *a, struct recorder *r,
 	version_files_release(&before);
 
 	EACH (i, l->matched)
-		uses_set_ledger_row(r->uses, &l->rows.v[*i], d->version.seq);
+		explained_set_ledger_row(r->explained, &l->rows.v[*i],
+					 d->version.seq);
 	if (l->call_writes.n)
 		choose_writer(l, a, d);
 	if (l->last && d->lines.n)

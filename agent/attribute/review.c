@@ -2,11 +2,11 @@
 
 #include "agent/attribute/background.h"
 #include "agent/attribute/brought.h"
+#include "agent/attribute/explained.h"
 #include "agent/attribute/known.h"
 #include "agent/attribute/ledger.h"
 #include "agent/attribute/origin_search.h"
 #include "agent/attribute/process_session.h"
-#include "agent/attribute/uses.h"
 #include "agent/record/own_writes.h"
 #include "agent/store/blob.h"
 #include "agent/store/review_queue.h"
@@ -27,7 +27,7 @@ struct review {
 	struct process_sessions processes;
 	struct citer citer;
 	bool search;
-	json_object *uses;
+	json_object *explained;
 	uint8_t *own; /* the phrases that the skill had before */
 
 	/* For the current session: */
@@ -337,7 +337,7 @@ static void keep_origins(struct store *s, const struct version *v, bool hidden,
 static void review_free(struct review *rv)
 {
 	free(rv->own);
-	json_object_put(rv->uses);
+	json_object_put(rv->explained);
 	free(rv->read.v);
 	free(rv->texts.v);
 	citer_release(&rv->citer);
@@ -445,7 +445,7 @@ static struct review *review_start(struct recorder *r, struct review_item item)
 	known_cite_others(&rv->citer, d, &rv->authors);
 	keep_origins(r->store, &d->version, !item.search, a);
 	cite_drop_lines(&rv->citer);
-	rv->uses = uses_take(r->uses);
+	rv->explained = explained_take(r->explained);
 	return rv;
 }
 
@@ -483,7 +483,7 @@ void review_batch(struct recorder *r, const struct review_items *items,
 		struct review *rv = batch.v[i];
 		const struct version *v = &rv->delta.version;
 		struct review_result result = { v->seq, v->skill, v->number,
-						.uses = rv->uses };
+						.explained = rv->explained };
 
 		if (rv->search)
 			origin_search_cite(&os, &os.queries.v[--query],

@@ -24,7 +24,7 @@ struct review_items {
 struct review_result {
 	int64_t seq, skill, version;
 	json_object *attribution; /* NULL if the version cannot be read */
-	json_object *uses;	  /* from uses_take() */
+	json_object *explained;	  /* from explained_take() */
 };
 
 typedef void review_fn(void *context, const struct review_result *result);

@@ -1,7 +1,7 @@
 #include "agent/attribute/task.h"
 
 #include "agent/attribute/commits.h"
-#include "agent/attribute/uses.h"
+#include "agent/attribute/explained.h"
 #include "agent/lineage/added.h"
 #include "agent/revoke/recheck.h"
 #include "agent/store/review_queue.h"
@@ -129,7 +129,7 @@ static void add_review(void *context, const struct review_result *result)
 	json_set_int(o, "seq", result->seq);
 	json_set_int(o, "skill", result->skill);
 	json_set_int(o, "version", result->version);
-	json_set(o, "uses", json_object_get(result->uses));
+	json_set(o, "explained", json_object_get(result->explained));
 	json_set(o, "attribution", json_object_get(result->attribution));
 }
 
@@ -146,9 +146,10 @@ static void store_reviews(const struct review_task *t, struct store *s,
 	/* In the order in which they were decided, which is newest first. */
 	for (size_t i = json_count(reviews); i--;) {
 		json_object *o = json_at(reviews, i);
-		json_object *uses = json_get(o, "uses");
+		json_object *explained = json_get(o, "explained");
 
-		if (!uses_store(s, uses) || (uses && new_evidence))
+		if (!explained_store(s, explained) ||
+		    (explained && new_evidence))
 			review_add(s, json_int(o, "seq"));
 	}
 	JSON_EACH (it, reviews) {
@@ -204,9 +205,9 @@ static void answer(void *context, const struct message *request,
 {
 	json_object *o = request->head;
 	struct settings settings = { .strict = json_true(o, "strict") };
-	struct uses uses = { 0 };
+	struct explained explained = { 0 };
 	struct recorder r = { .settings = &settings,
-			      .uses = &uses,
+			      .explained = &explained,
 			      .born = json_int(o, "born") };
 	struct review_items versions = { 0 };
 	struct anchors *anchors = context;
@@ -251,7 +252,7 @@ static void answer(void *context, const struct message *request,
 
 	r.anchors = (struct anchors){ 0 };
 	recorder_close(&r);
-	uses_release(&uses);
+	explained_release(&explained);
 	free(versions.v);
 	free(dir);
 }

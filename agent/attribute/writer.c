@@ -1,7 +1,7 @@
 #include "agent/attribute/writer.h"
 
+#include "agent/attribute/explained.h"
 #include "agent/attribute/timing.h"
-#include "agent/attribute/uses.h"
 #include "scanner/match/match.h"
 #include "scanner/text/fingerprint.h"
 
@@ -86,7 +86,7 @@ static void gather_candidates(struct finder *f)
 		while (paths.n < f->a->call_writes.n)
 			PUSH(paths, path);
 	}
-	uses_amend_call_writes(f->r->uses, &f->a->call_writes);
+	explained_amend_call_writes(f->r->explained, &f->a->call_writes);
 	for (size_t i = 0; i < paths.n; i++) {
 		const struct call_write *c = &f->a->call_writes.v[i];
 
@@ -507,12 +507,13 @@ static void mark_used(struct finder *f)
 			(same && same->write->session == cand->write->session);
 
 		if (used && cand->timing.takes_over)
-			uses_review_again(f->r->uses, cand->write->used);
+			explained_review_again(f->r->explained,
+					       cand->write->used);
 		if (used ? (!cand->write->used || cand->timing.takes_over) &&
 				    !cand->path->above
 			 : cand->write->used == seq)
-			uses_set_call_write(f->r->uses, cand->write,
-					    used ? seq : 0);
+			explained_set_call_write(f->r->explained, cand->write,
+						 used ? seq : 0);
 	}
 	table_release(&chosen, NULL);
 }

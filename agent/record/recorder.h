@@ -38,7 +38,7 @@ struct recorder {
 		int64_t id;
 		char *action;
 	} reviewed; /* the last operation that own_writes_writer() looked up */
-	struct uses *uses; /* set only in a worker */
+	struct explained *explained; /* set only in a worker */
 };
 
 /*

@@ -1,7 +1,7 @@
 #include "tests/unit/check.h"
 
 #include "agent/attribute/background.h"
-#include "agent/attribute/uses.h"
+#include "agent/attribute/explained.h"
 
 enum { FOLDER = 1, SKILL, ELSEWHERE }; /* the keys of paths */
 
@@ -11,8 +11,8 @@ enum { FOLDER = 1, SKILL, ELSEWHERE }; /* the keys of paths */
 
 /* A version of two files, each with one added line, and the calls around it. */
 static struct hasher hasher;
-static struct uses uses;
-static struct recorder recorder = { .uses = &uses };
+static struct explained explained;
+static struct recorder recorder = { .explained = &explained };
 static struct delta delta;
 static struct authorship found;
 
@@ -47,8 +47,8 @@ static int end(void **state __attribute__((unused)))
 	authorship_release(&found);
 	delta_release(&delta);
 	hasher_release(&hasher);
-	uses_release(&uses);
-	uses = (struct uses){ 0 };
+	explained_release(&explained);
+	explained = (struct explained){ 0 };
 	found = (struct authorship){ 0 };
 	return 0;
 }
@@ -94,7 +94,7 @@ TEST(a_call_gets_only_the_files_written_while_it_ran)
 	begin(START - CLOCK_TICK, END + CLOCK_TICK + 1);
 	add_call(1, 0);
 	expect_lines("1 0");
-	assert_int_equal(map_get(&uses.call_writes, 1), SEQ + 1);
+	assert_int_equal(map_get(&explained.call_writes, 1), SEQ + 1);
 	background_describe(&found, &w);
 	assert_string_equal(w.actor, "review");
 	free(w.actor);
