@@ -4,7 +4,7 @@
 #include "agent/attest/names.h"
 #include "agent/lineage/limits.h"
 #include "agent/rebuild/rebuild.h"
-#include "agent/revoke/affected.h"
+#include "agent/revoke/account.h"
 #include "agent/store/signer.h"
 #include "agent/store/verify.h"
 #include "scanner/base/error.h"
@@ -35,6 +35,7 @@ struct attested_link {
 
 /* All that an attestation says. */
 struct attest_report {
+	const struct settings *settings;
 	struct store *store;
 	const struct revocation *r;
 	struct revoke_check check;
@@ -46,6 +47,7 @@ struct attest_report {
 	struct operations operations; /* since the revocation */
 	struct waivers waivers;
 	struct affected standing;
+	struct account account;
 	struct chain_verdict chain;
 	int64_t head_time;
 	struct strings not_claimed;
@@ -174,6 +176,12 @@ static int report_gather(struct attest_report *a)
 	operations_since(s, a->r->id, &a->operations);
 	waivers_of_revocation(s, a->r->id, &a->waivers);
 	affected_find(&a->standing, &a->check, a->r, true);
+	account_find(&a->account,
+		     &(struct account_basis){ .settings = a->settings,
+					      .store = s,
+					      .r = a->r,
+					      .check = &a->check,
+					      .affected = &a->standing });
 	rc |= verify_chain(a);
 	list_not_claimed(a);
 	return rc;
@@ -195,6 +203,7 @@ static void report_release(struct attest_report *a)
 	revoke_check_close(&a->check);
 	operations_release(&a->operations);
 	affected_release(&a->standing);
+	account_release(&a->account);
 	buf_release(&a->chain.reason);
 	strings_release(&a->not_claimed);
 }
@@ -363,6 +372,7 @@ static int report_encode(json_object *o, const struct attest_report *a)
 	encode_lineage(o, a);
 	encode_actions(o, a);
 	affected_encode(json_set_object(o, "standing"), &a->standing);
+	account_encode(o, &a->account);
 	item = json_set_object(o, "chain");
 	json_set_digest(item, "id", &a->chain.id);
 	json_set_str(item, "state", chain_verdict_name(&a->chain));
@@ -373,9 +383,10 @@ static int report_encode(json_object *o, const struct attest_report *a)
 	return encode_versions(o, a);
 }
 
-int attest_revocation(json_object *o, struct store *s, int64_t id)
+int attest_revocation(json_object *o, const struct settings *settings,
+		      struct store *s, int64_t id)
 {
-	struct attest_report a = { .store = s };
+	struct attest_report a = { .settings = settings, .store = s };
 	struct revocations list = { 0 };
 	struct key_pair key;
 	int rc = -1;

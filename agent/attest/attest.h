@@ -1,7 +1,8 @@
-/* Gives a signed account of one revocation, from the store alone. */
+/* Gives a signed account of one revocation. */
 #ifndef ATTEST_ATTEST_H
 #define ATTEST_ATTEST_H
 
+#include "agent/config/settings.h"
 #include "agent/store/store.h"
 #include "scanner/base/json.h"
 
@@ -9,6 +10,7 @@
  * Fills in a signed document, as schema/attestation-1.json lays it out. Fails
  * if the record does not verify.
  */
-int attest_revocation(json_object *o, struct store *s, int64_t id);
+int attest_revocation(json_object *o, const struct settings *settings,
+		      struct store *s, int64_t id);
 
 #endif

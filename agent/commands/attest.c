@@ -27,7 +27,8 @@ static enum status sign(struct invocation *in)
 	int64_t id;
 	int rc = parse_id(in->operands[0], &id) < 0 || query_begin(in) < 0
 			 ? -1
-			 : attest_revocation(document, in->store, id);
+			 : attest_revocation(document, &in->settings, in->store,
+					     id);
 
 	if (rc == 0)
 		OUTPUT_RESULT(in, document, output_json_pretty,

@@ -1,4 +1,5 @@
 #include "agent/revoke/revoke.h"
+#include "agent/cli/account.h"
 #include "agent/cli/cells.h"
 #include "agent/cli/changes.h"
 #include "agent/cli/grid.h"
@@ -18,6 +19,7 @@ struct revoke_result {
 	struct revocation revocation;
 	struct buf text; /* of the source */
 	struct revoke_pass pass;
+	struct account account;
 	struct buf patch; /* of the files that lose or regain lines; masked */
 	struct limits_met limits;
 	const char *blind; /* why a part of the record could not be searched */
@@ -202,8 +204,9 @@ static void print(struct output *out, const struct revoke_result *r)
 	}
 	output_patch(out, buf_span(&r->patch));
 	print_kept(out, pass);
-	print_advice(out, pass);
 	print_limits(out, pass->run->store, &r->limits);
+	print_account(out, &r->account);
+	print_advice(out, pass);
 }
 
 static void encode(json_object *o, const struct revoke_result *r)
@@ -231,6 +234,7 @@ static void encode(json_object *o, const struct revoke_result *r)
 	for (enum revoke_stage i = 0; i < STAGES; i++)
 		encode_changes(list, &pass->plans[i].op, pass->preview);
 	json_set(o, "diff", json_string(buf_span(&r->patch)));
+	account_encode(o, &r->account);
 	limits_met_describe(o, &r->limits);
 	json_set_bool(o, "blind", r->blind);
 	json_set_str(o, "cause", r->blind);
@@ -339,6 +343,7 @@ static enum status run_pass(struct invocation *in, struct change_run *change,
 		return STATUS_FAILED;
 	for (enum revoke_stage i = 0; r->pass.preview && i < STAGES; i++)
 		add_patch(&r->patch, &r->pass.plans[i]);
+	account_of_pass(&r->account, &r->pass, buf_span(&r->text));
 	if (r->pass.damaged)
 		unsearched = "a part of the record is damaged, and could not "
 			     "be searched";
@@ -379,6 +384,7 @@ static enum status run(struct invocation *in)
 	if (change_open(&change, &in->settings) == 0 &&
 	    prepare(in, change.store, &result) == 0)
 		status = run_pass(in, &change, &result);
+	account_release(&result.account);
 	revoke_pass_release(&result.pass);
 	limits_met_release(&result.limits);
 	revocation_release(&result.revocation);

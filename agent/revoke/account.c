@@ -1,0 +1,42 @@
+#include "agent/revoke/account.h"
+
+void account_find(struct account *out, const struct account_basis *basis)
+{
+	if (basis->r->undone)
+		return;
+	out->found = true;
+}
+
+void account_release(struct account *a)
+{
+	*a = (struct account){ 0 };
+}
+
+void account_encode(json_object *o, const struct account *a)
+{
+	(void)o;
+	(void)a;
+}
+
+void account_of_pass(struct account *out, const struct revoke_pass *pass,
+		     struct span text)
+{
+	struct revoke_check c;
+	struct account_basis basis = { .settings = pass->run->settings,
+				       .store = pass->run->store,
+				       .r = pass->r,
+				       .check = &c,
+				       .affected = &pass->affected,
+				       .pass = pass };
+
+	revoke_check_open(&c, basis.store, basis.r);
+	/* A preview has put no text on record. */
+	if (pass->preview && !basis.r->undone) {
+		revoked_text_gather(&c.text, &c.descendants, c.strict);
+		revoked_text_add_file(&c.text, &c.hasher, text);
+		revoked_text_finish(&c.text, &c.hasher);
+		c.text.missing = false;
+	}
+	account_find(out, &basis);
+	revoke_check_close(&c);
+}

@@ -1,0 +1,32 @@
+/* Where a revocation leaves things. `revoke` and `attest` both give this. */
+#ifndef REVOKE_ACCOUNT_H
+#define REVOKE_ACCOUNT_H
+
+#include "agent/revoke/revoke.h"
+
+/* What each section of an account is worked out from. All is borrowed. */
+struct account_basis {
+	const struct settings *settings;
+	struct store *store;
+	const struct revocation *r; /* never an undone one */
+	struct revoke_check *check; /* with all of the revoked text */
+	const struct affected *affected;
+	const struct revoke_pass *pass; /* NULL for an attestation */
+};
+
+/* One member for each section. All zeros is empty. */
+struct account {
+	bool found; /* false for a revocation that is undone */
+};
+
+void account_find(struct account *out, const struct account_basis *basis);
+void account_release(struct account *a);
+
+/* Sets a field for each section, even if the account is empty. */
+void account_encode(json_object *o, const struct account *a);
+
+/* As account_find(), once a pass has run. `text` is as for revoke_run(). */
+void account_of_pass(struct account *out, const struct revoke_pass *pass,
+		     struct span text);
+
+#endif
