@@ -10,6 +10,7 @@
 # make bench    measure speed into eval/README.md; DATA names a data set
 # make conformance-live  compare reach with the real Claude Code and Codex, on
 #               layouts made from SEED; HARNESS_BIN names their folder
+# make incident-live  play the story of the demo on the real Claude Code
 # make fuzz     install clang, and fuzz each parser for FUZZ_TIME seconds
 # make lint     check formatting and run the linters
 # make packages install all that the build, tests, benchmarks and linters need
@@ -111,7 +112,7 @@ run:
 	@exec $(BUILD)/skilltrail watch
 
 demo:
-	@scripts/packages.sh $(PACKAGES)
+	@scripts/packages.sh $(PACKAGES) git
 	@$(MAKE) --no-print-directory $(JOBS) all
 	@scripts/demo.sh $(BUILD)
 
@@ -140,6 +141,10 @@ bench:
 conformance-live: all
 	@python3 -B eval/live.py $(BUILD)/skilltrail --harnesses '$(HARNESS_BIN)' \
 		$(if $(SEED),--seed '$(SEED)') $(LIVE_FLAGS)
+
+incident-live: all
+	@python3 -B eval/live_incident.py $(BUILD)/skilltrail \
+		--harnesses '$(HARNESS_BIN)' $(LIVE_FLAGS)
 
 fuzz:
 	@scripts/packages.sh $(PACKAGES) $(TEST_PACKAGES) clang libclang-rt-dev
@@ -253,6 +258,6 @@ $(BUILD)/flags: FORCE
 -include $(patsubst %.c,$(BUILD)/%.d,$(SOURCES) $(LENGTHEN).c $(UNIT_SOURCES) $(FUZZ_SOURCES))
 
 .PHONY: install uninstall deb packages release-check \
-	conformance-live
+	conformance-live incident-live
 .PHONY: all run demo test check soak eval bench fuzz lint format clean FORCE
 .DELETE_ON_ERROR:

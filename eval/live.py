@@ -17,14 +17,12 @@ from random import Random
 from tempfile import TemporaryDirectory
 
 import tables
-from live_lab import PROGRAMS, Lab, isolated
+from live_host import prepare, run_inside, version
+from live_lab import PROGRAMS, Lab
 from live_layout import KINDS, Layout, add_skills, make_project
 from live_plugins import add_plugins
 from live_settings import add_settings
 
-HERE = Path(__file__).resolve().parent
-PACKAGES = {"claude-code": "@anthropic-ai/claude-code",
-            "codex": "@openai/codex"}
 TARGET = 0.99
 STAMP = re.compile(r"(mark\d{3})copy\d{3}")
 
@@ -138,54 +136,12 @@ def _compare(top: Path, seed: int, name: str) -> Result:
 
 def _run(work: Path, path: str, seed: int, name: str, keep: bool) -> Result:
     top = work / name.replace("/", "-")
-    done = subprocess.run(
-        isolated(top, [sys.executable, "-B", str(work / "bin/live.py"),
-                       "--inside", str(top), str(seed), name], path),
-        cwd=top, capture_output=True, text=True)
+    done = run_inside(top, path, "live.py", str(seed), name)
     if not keep:
         shutil.rmtree(top)
     if done.returncode:
         return Result(failure=f"{name}: {done.stderr.strip()}")
     return Result(**json.loads(done.stdout))
-
-
-def _checked(harness: str) -> str:
-    profile = HERE.parent / f"rules/harnesses/{harness}.yaml"
-    return str(re.findall(r"^checked: (.*)", profile.read_text(), re.M)[0])
-
-
-def _search_path(work: Path, folder: str | None) -> str:
-    if not folder or not all(
-            Path(folder, name).exists() for name in PROGRAMS.values()):
-        wanted = " ".join(f"{PACKAGES[h]}@{_checked(h)}" for h in PROGRAMS)
-        raise RuntimeError(
-            "HARNESS_BIN must name a folder with claude and codex:\n"
-            f"    npm install --prefix DIR {wanted}\n"
-            "    make conformance-live HARNESS_BIN=DIR/node_modules/.bin")
-    folders = [work / "bin", Path(folder).resolve()]
-    system = "/usr/bin:/bin:/usr/sbin:/sbin"
-    for tool in "node", "git", "ip", "unshare", "setpriv", "mount":
-        found = shutil.which(tool, path=f"{os.environ['PATH']}:{system}")
-        if not found:
-            raise RuntimeError(f"'{tool}' is not installed")
-        if tool == "node":
-            folders.append(Path(found).resolve().parent)
-    return ":".join([*map(str, folders), system])
-
-
-def _version(work: Path, path: str, harness: str) -> str:
-    top = work / f"{harness}-version"
-    done = subprocess.run(
-        isolated(top, ["env", f"HOME={top}/home", PROGRAMS[harness],
-                       "--version"], path),
-        cwd=top, capture_output=True, text=True)
-    found = re.search(r"\d+\.\d+\.\d+", done.stdout)
-    if not found:
-        raise RuntimeError(f"cannot run {harness}: {done.stderr.strip()}")
-    if found[0] != _checked(harness):
-        print(f"note: {harness} is {found[0]}, and its profile is for "
-              + _checked(harness))
-    return found[0]
 
 
 def _agreed(results: list[Result]) -> tuple[int, int]:
@@ -201,18 +157,13 @@ def _row(harness: str, kind: str, results: list[Result]) -> list[str]:
 
 
 def _measure(args: argparse.Namespace, work: Path) -> bool:
-    path = _search_path(work, args.harnesses)
+    path = prepare(work, args.program, args.harnesses)
     names = [name for harness in PROGRAMS for kind in KINDS
              for i in range(args.layouts)
              if fnmatch(name := f"{harness}/{kind}/{i}", args.only)]
     if not names:
         raise RuntimeError(f"no layout is called '{args.only}'")
-    # The user who runs the layouts may be unable to read this checkout.
-    work.chmod(0o755)
-    (work / "bin").mkdir()
-    for file in args.program, HERE / "tables.py", *HERE.glob("live*.py"):
-        shutil.copy(file, work / "bin")
-    versions = {h: _version(work, path, h) for h in PROGRAMS}
+    versions = {h: version(work, path, h) for h in PROGRAMS}
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         results = dict(zip(names, pool.map(
             lambda n: _run(work, path, args.seed, n, bool(args.keep)), names)))

@@ -6,13 +6,12 @@ import re
 import shutil
 import socket
 import subprocess
-import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
-PORT = 8080
+from live_model import PORT, Model, strings
+
 UID = 4242  # for a run that root starts; it belongs to nobody
 SECONDS = 180
 PROGRAMS = {"claude-code": "claude", "codex": "codex"}
@@ -87,15 +86,18 @@ class Lab:
         self.home = self.top / "home"
         self.cwd = self.home
 
+    def environment(self) -> dict[str, str]:
+        scratch = str(self.top / "tmp")
+        return {**VARIABLES, **self.variables, "HOME": str(self.home),
+                "PATH": os.environ["PATH"], "TMPDIR": scratch,
+                "CLAUDE_CODE_TMPDIR": scratch}
+
     def run(self, *words: str | Path, cwd: Path | None = None
             ) -> subprocess.CompletedProcess[str]:
-        scratch = str(self.top / "tmp")
         return subprocess.run(
             words, cwd=cwd or self.cwd, stdin=subprocess.DEVNULL,
             capture_output=True, text=True, errors="replace", timeout=SECONDS,
-            env={**VARIABLES, **self.variables, "HOME": str(self.home),
-                 "PATH": os.environ["PATH"], "TMPDIR": scratch,
-                 "CLAUDE_CODE_TMPDIR": scratch})
+            env=self.environment())
 
     def call(self, *words: str) -> subprocess.CompletedProcess[str]:
         """Runs the harness."""
@@ -106,16 +108,12 @@ class Lab:
     def offers(self) -> list[Offer]:
         """Starts a session, and reads the listing in its request."""
         codex = self.harness == "codex"
-        with _Model() as model:
-            threading.Thread(target=model.serve_forever, args=[0.05]).start()
-            try:
-                done = (self.call("exec", "--skip-git-repo-check", "Hello.")
-                        if codex else self.call("-p", "Hello."))
-            finally:
-                model.shutdown()
+        with Model() as model:
+            done = (self.call("exec", "--skip-git-repo-check", "Hello.")
+                    if codex else self.call("-p", "Hello."))
         (self.top / "request.json").write_text(json.dumps(model.requests))
         (self.top / "stderr").write_text(done.stderr)
-        for text in _strings(model.requests):
+        for text in strings(model.requests):
             if found := (_codex_offers if codex else _claude_offers)(text):
                 return found
         what = "no listing" if model.requests else "no request"
@@ -128,39 +126,6 @@ def _is_up(interface: str) -> bool:
     """Some kernels put idle tunnels into every namespace."""
     return bool(subprocess.run(["ip", "-o", "link", "show", interface, "up"],
                                capture_output=True, check=True).stdout)
-
-
-class _Model(ThreadingHTTPServer):
-    """Keeps each request and refuses it, which ends the session."""
-
-    def __init__(self) -> None:
-        super().__init__(("127.0.0.1", PORT), _Handler)
-        self.requests: list[object] = []
-
-
-class _Handler(BaseHTTPRequestHandler):
-    server: _Model
-
-    def do_POST(self) -> None:
-        body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
-        self.server.requests.append(json.loads(body))
-        reply = json.dumps({"type": "error", "error": {
-            "type": "invalid_request_error", "message": "Done."}}).encode()
-        self.send_response(400)
-        self.send_header("Content-Length", str(len(reply)))
-        self.end_headers()
-        self.wfile.write(reply)
-
-    def log_message(self, format: str, *args: object) -> None:
-        pass
-
-
-def _strings(value: object) -> Iterator[str]:
-    if isinstance(value, str):
-        yield value
-    elif isinstance(value, (list, dict)):
-        for item in value.values() if isinstance(value, dict) else value:
-            yield from _strings(item)
 
 
 def _claude_offers(text: str) -> list[Offer]:
