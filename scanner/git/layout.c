@@ -169,21 +169,46 @@ void git_layout_work_trees(const char *common, struct strings *out)
 
 bool git_layout_locked(const char *path, int64_t time)
 {
-	static const char *const locks[] = { "index.lock", "HEAD.lock" };
+	struct git_operation op = git_layout_operation(path);
+
+	return op.lock && op.time > time;
+}
+
+struct git_operation git_layout_operation(const char *path)
+{
+	/* A rebase may leave the files of a merge, so it comes first. */
+	static const struct {
+		const char *file, *name;
+		bool lock;
+	} signs[] = {
+		{ "index.lock", "update of the index", true },
+		{ "HEAD.lock", "update of HEAD", true },
+		{ "rebase-apply/applying", "am", false },
+		{ "rebase-apply", "rebase", false },
+		{ "rebase-merge", "rebase", false },
+		{ "MERGE_HEAD", "merge", false },
+		{ "CHERRY_PICK_HEAD", "cherry-pick", false },
+		{ "REVERT_HEAD", "revert", false },
+		{ "sequencer/todo", "cherry-pick or revert", false },
+	};
+	struct git_operation op = { 0 };
 	struct git_layout l;
-	bool locked = false;
 
 	if (!git_layout_around(path, &l))
-		return false;
-	for (size_t i = 0; i < LEN(locks); i++) {
-		char *lock = path_join(l.own, locks[i]);
+		return op;
+	for (size_t i = 0; i < LEN(signs) && (!op.name || signs[i].lock); i++) {
+		char *file = path_join(l.own, signs[i].file);
 		struct stat st;
 
-		locked |= lstat(lock, &st) == 0 && clock_ms(st.st_ctim) > time;
-		free(lock);
+		/* Of two locks, the older may be stale. */
+		if (lstat(file, &st) == 0 && clock_ms(st.st_ctim) >= op.time)
+			op = (struct git_operation){ signs[i].name,
+						     signs[i].lock,
+						     clock_ms(st.st_ctim) };
+		free(file);
 	}
 	git_layout_release(&l);
-	return locked;
+	return op;
 }
 
 uint64_t git_layout_stamp(const char *own, const char *common)

@@ -34,6 +34,20 @@ void git_layout_work_trees(const char *common, struct strings *out);
 /* Has git held a lock on the work tree around a path since `time`? */
 bool git_layout_locked(const char *path, int64_t time);
 
+/* What git is in the middle of, in one work tree. */
+struct git_operation {
+	const char *name; /* a constant, such as "rebase"; NULL if none */
+	bool lock; /* a git process is at work, or was killed; else it may wait
+		    */
+	int64_t time; /* when the file that shows it last changed */
+};
+
+/*
+ * Looks in the git folder of the work tree around a path. A clone that is still
+ * checking out holds the lock of the index, as any checkout does.
+ */
+struct git_operation git_layout_operation(const char *path);
+
 /* A hash that changes with HEAD, its reflog and the repository's config. */
 uint64_t git_layout_stamp(const char *own, const char *common);
 
