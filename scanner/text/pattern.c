@@ -20,40 +20,43 @@
  */
 #define SEARCH "(?s:.*?)\\K(?:"
 
-static pcre2_code *compile(const struct yaml *node, const char *text)
+/* A fault is reported against `node`, or else as the user's mistake. */
+static pcre2_code *compile(const struct yaml *node, const char *text,
+			   uint32_t options)
 {
 	PCRE2_UCHAR message[256];
 	PCRE2_SIZE offset;
 	int error;
-	pcre2_code *code =
-		pcre2_compile((PCRE2_SPTR)text, PCRE2_ZERO_TERMINATED,
-			      PCRE2_EXTENDED | PCRE2_UTF | PCRE2_ANCHORED |
-				      PCRE2_NEVER_BACKSLASH_C,
-			      &error, &offset, NULL);
+	pcre2_code *code = pcre2_compile(
+		(PCRE2_SPTR)text, PCRE2_ZERO_TERMINATED,
+		options | PCRE2_UTF | PCRE2_ANCHORED | PCRE2_NEVER_BACKSLASH_C,
+		&error, &offset, NULL);
 
-	if (!code) {
-		pcre2_get_error_message(error, message, sizeof(message));
+	if (code)
+		return code;
+	pcre2_get_error_message(error, message, sizeof(message));
+	if (node)
 		yaml_fault(node, "bad pattern, at character %zu: %s", offset,
 			   (const char *)message);
-	}
-	return code;
+	else
+		error_invalid("bad regular expression, at character %zu: %s",
+			      offset, (const char *)message);
+	return NULL;
 }
 
-int pattern_add(struct pattern *p, const struct yaml *node)
+static int add(struct pattern *p, const struct yaml *node, const char *text,
+	       uint32_t options)
 {
 	pcre2_code *code;
 	char *wrapped;
 
-	if (!node)
-		return 0;
-	if (!span_trim(span_of(node->text)).n)
-		return yaml_fault(node, "'%s' needs a single value", node->key);
 	/* Compile it unwrapped first, so that an error's offset is right. */
-	if (!(code = compile(node, node->text)))
+	if (!(code = compile(node, text, options)))
 		return -1;
 	pcre2_code_free(code);
-	wrapped = xformat(SEARCH "%s\\E\n)", node->text);
-	code = compile(node, wrapped);
+	wrapped = xformat(SEARCH "%s\\E%s)", text,
+			  options & PCRE2_EXTENDED ? "\n" : "");
+	code = compile(node, wrapped, options);
 	free(wrapped);
 	if (!code)
 		return -1;
@@ -67,6 +70,33 @@ int pattern_add(struct pattern *p, const struct yaml *node)
 	if (!p->match || !p->limits)
 		die("out of memory");
 	return 0;
+}
+
+int pattern_add(struct pattern *p, const struct yaml *node)
+{
+	if (!node)
+		return 0;
+	if (!span_trim(span_of(node->text)).n)
+		return yaml_fault(node, "'%s' needs a single value", node->key);
+	return add(p, node, node->text, PCRE2_EXTENDED);
+}
+
+int pattern_add_regex(struct pattern *p, const char *text, bool any_case)
+{
+	struct buf regex = { 0 };
+	int rc;
+
+	/* To grep(1), \< and \> are the ends of a word. */
+	for (; *text; text++) {
+		buf_addc(&regex, *text);
+		if (*text == '\\' && text[1]) {
+			text++;
+			buf_addc(&regex, is_one_of(*text, "<>") ? 'b' : *text);
+		}
+	}
+	rc = add(p, NULL, buf_str(&regex), any_case ? PCRE2_CASELESS : 0);
+	buf_release(&regex);
+	return rc;
 }
 
 void pattern_release(struct pattern *p)

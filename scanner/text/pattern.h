@@ -15,6 +15,9 @@ enum pattern_match { PATTERN_NO_MATCH, PATTERN_MATCHED, PATTERN_GAVE_UP };
 
 /* Adds the node's text as one more alternative. `node` may be NULL. */
 int pattern_add(struct pattern *p, const struct yaml *node);
+
+/* Adds a user's regular expression, in which blanks count. */
+int pattern_add_regex(struct pattern *p, const char *text, bool any_case);
 void pattern_release(struct pattern *p);
 
 /* `line` is valid UTF-8. A match sets `at` to the offset where it starts. */

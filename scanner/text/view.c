@@ -1,0 +1,425 @@
+#include "scanner/text/view.h"
+
+#include <strings.h>
+#include <utf8proc.h>
+
+#include "scanner/base/utf8.h"
+
+#define TAG_BASE 0xe0000
+#define TAG_PREFIX "\xf3\xa0"
+
+/* What may stand on each side of a line break in the middle of a payload. */
+#define BEFORE_BREAK " \t\r\\\"'+,"
+#define AFTER_BREAK " \t\"'>#*"
+
+/* From `at` on, the view goes in step with its parent from `from` on. */
+struct view_piece {
+	size_t at, from;
+};
+
+void view_release(struct view *v)
+{
+	buf_release(&v->own);
+	free(v->pieces.v);
+}
+
+size_t view_origin_in_parent(const struct view *v, size_t at)
+{
+	size_t low = 0, high = v->pieces.n;
+
+	while (low < high) {
+		size_t middle = low + (high - low) / 2;
+
+		if (v->pieces.v[middle].at <= at)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	if (low--)
+		at = v->pieces.v[low].from + (at - v->pieces.v[low].at);
+	return MIN(at, v->parent->text.n - 1);
+}
+
+size_t view_origin(const struct view *v, size_t at)
+{
+	for (; v->parent; v = v->parent)
+		at = view_origin_in_parent(v, at);
+	return at;
+}
+
+static void begin(struct view *v, const struct view *parent)
+{
+	*v = (struct view){ .parent = parent, .text = parent->text };
+}
+
+/* The offset in the parent that the end of the view stands for. */
+static size_t reached(const struct view *v)
+{
+	const struct view_piece *last =
+		v->pieces.n ? &v->pieces.v[v->pieces.n - 1] : NULL;
+
+	return last ? last->from + (v->own.n - last->at) : v->own.n;
+}
+
+/* What is added next comes from this offset in the parent. */
+static void go_to(struct view *v, size_t from)
+{
+	if (reached(v) == from)
+		return;
+	if (v->pieces.n && v->pieces.v[v->pieces.n - 1].at == v->own.n)
+		v->pieces.n--;
+	PUSH(v->pieces, (struct view_piece){ v->own.n, from });
+}
+
+static void copy_until(struct view *v, size_t end)
+{
+	buf_add(&v->own,
+		span_skip(span_take(v->parent->text, end), reached(v)));
+}
+
+/* Replaces `n` bytes of the parent. The calls go from left to right. */
+static void replace(struct view *v, size_t at, size_t n, struct span with)
+{
+	copy_until(v, at);
+	for (size_t i = 0; i < with.n; i++) {
+		go_to(v, at + MIN(i, n - 1));
+		buf_addc(&v->own, with.p[i]);
+	}
+	go_to(v, at + n);
+	v->differs = true;
+}
+
+static void finish(struct view *v)
+{
+	if (!v->differs)
+		return;
+	copy_until(v, v->parent->text.n);
+	v->text = buf_span(&v->own);
+}
+
+bool view_has_tags(const struct view *v)
+{
+	return span_has(v->text, TAG_PREFIX);
+}
+
+static bool is_unseen(int32_t c)
+{
+	const utf8proc_property_t *property = utf8proc_get_property(c);
+
+	return property->ignorable ||
+	       property->category == UTF8PROC_CATEGORY_CF ||
+	       property->category == UTF8PROC_CATEGORY_CC;
+}
+
+/* Returns the length of the ASCII that `c` is a form of, or 0. */
+static size_t ascii_form(int32_t c, char out[static 4])
+{
+	utf8proc_int32_t parts[4];
+	utf8proc_ssize_t n;
+	int boundary = 0;
+
+	/* The hyphens, and the separators of lines and paragraphs. */
+	if (c == 0x2010 || c == 0x2011 || c == 0x2028 || c == 0x2029) {
+		out[0] = c < 0x2028 ? '-' : ' ';
+		return 1;
+	}
+	n = utf8proc_decompose_char(c, parts, LEN(parts),
+				    UTF8PROC_DECOMPOSE | UTF8PROC_COMPAT,
+				    &boundary);
+	if (n < 0 || (size_t)n > LEN(parts))
+		return 0;
+	for (utf8proc_ssize_t i = 0; i < n; i++) {
+		if (parts[i] > '~')
+			return 0;
+		out[i] = (char)parts[i];
+	}
+	return (size_t)n;
+}
+
+static void spell_tag(struct view *v, size_t at, char letter, bool set_apart)
+{
+	struct span s = v->parent->text;
+	char out[3];
+	size_t n = 0;
+
+	if (set_apart &&
+	    (at < 4 || !span_starts(span_skip(s, at - 4), TAG_PREFIX)))
+		out[n++] = ' ';
+	out[n++] = letter;
+	if (set_apart && !span_starts(span_skip(s, at + 4), TAG_PREFIX))
+		out[n++] = ' ';
+	replace(v, at, 4, (struct span){ out, n });
+}
+
+void view_visible(struct view *v, const struct view *parent,
+		  enum view_tags tags)
+{
+	struct span s = parent->text;
+
+	begin(v, parent);
+	for (size_t at = 0, n; at < s.n; at += n) {
+		int32_t c = (unsigned char)s.p[at];
+		char form[4];
+		size_t length;
+
+		n = 1;
+		if ((c >= ' ' && c <= '~') || is_space(c))
+			continue;
+		n = utf8_next(span_skip(s, at), &c);
+		if (c < 0)
+			continue;
+		if (tags && c >= TAG_BASE + '\t' && c <= TAG_BASE + '~')
+			spell_tag(v, at, (char)MAX(c - TAG_BASE, ' '),
+				  tags == TAGS_SET_APART);
+		else if (is_unseen(c))
+			replace(v, at, n, span_of(""));
+		else if ((length = ascii_form(c, form)))
+			replace(v, at, n, (struct span){ form, length });
+	}
+	finish(v);
+}
+
+static bool starts_in_any_case(struct span s, const char *prefix)
+{
+	return s.n >= strlen(prefix) &&
+	       !strncasecmp(s.p, prefix, strlen(prefix));
+}
+
+void view_refanged(struct view *v, const struct view *parent)
+{
+	static const struct {
+		const char *fake, *real;
+		bool in_word; /* elsewhere it is more likely to be code */
+	} forms[] = {
+		{ "[.]", ".", true },	  { "(.)", ".", true },
+		{ "{.}", ".", true },	  { "[dot]", ".", true },
+		{ "(dot)", ".", true },	  { "[@]", "@", true },
+		{ "[at]", "@", true },	  { "[/]", "/", true },
+		{ "[:]", ":", true },	  { "[://]", "://", true },
+		{ "[:]//", "://", true }, { "hxxp", "http", false },
+	};
+	struct span s = parent->text;
+
+	begin(v, parent);
+	for (size_t at = 0; at + 2 < s.n; at++) {
+		char c = s.p[at];
+
+		if (c != '[' && c != '(' && c != '{' &&
+		    ((c | 32) != 'h' || (s.p[at + 1] | 32) != 'x'))
+			continue;
+		for (size_t i = 0; i < LEN(forms); i++) {
+			size_t n = strlen(forms[i].fake);
+
+			if (!starts_in_any_case(span_skip(s, at),
+						forms[i].fake) ||
+			    (forms[i].in_word &&
+			     (!at || !is_alnum(s.p[at - 1]) || at + n == s.n ||
+			      !is_alnum(s.p[at + n]))))
+				continue;
+			replace(v, at, n, span_of(forms[i].real));
+			at += n - 1;
+			break;
+		}
+	}
+	finish(v);
+}
+
+static size_t skip_any(struct span s, size_t at, const char *set)
+{
+	while (at < s.n && is_one_of(s.p[at], set))
+		at++;
+	return at;
+}
+
+/* Passes over a line break at `at`, unless a blank line follows it. */
+static size_t skip_wrap(struct span s, size_t at)
+{
+	size_t end = skip_any(s, at + (s.p[at] == '\\'), "\r"), marks;
+
+	if (end == s.n || s.p[end] != '\n')
+		return at;
+	end = skip_any(s, end + 1, " \t>");
+	marks = skip_any(s, end, "#/");
+	if (marks < s.n && s.p[marks] == ' ')
+		end = skip_any(s, marks, " \t");
+	return end == s.n || is_one_of(s.p[end], "\r\n") ? at : end;
+}
+
+void view_squeezed(struct view *v, const struct view *parent)
+{
+	struct span s = parent->text;
+
+	begin(v, parent);
+	for (size_t at = 0, end; at < s.n; at = MAX(end, at + 1)) {
+		end = at;
+		if (s.p[at] > ' ' && s.p[at] != '\\')
+			continue;
+		end = skip_any(s, at, " \t\r");
+		if (end < s.n)
+			end = skip_wrap(s, end);
+		if (end > at + (s.p[at] == ' '))
+			replace(v, at, end - at, span_of(" "));
+	}
+	finish(v);
+}
+
+void view_lowered(struct view *v, const struct view *parent)
+{
+	struct span s = parent->text;
+
+	begin(v, parent);
+	for (size_t at = 0, n; at < s.n; at += n) {
+		utf8proc_uint8_t out[4];
+		int32_t c, lower;
+
+		n = 1;
+		if (!(s.p[at] & 0x80))
+			continue;
+		n = utf8_next(span_skip(s, at), &c);
+		lower = c < 0 ? c : utf8proc_tolower(utf8proc_toupper(c));
+		if (lower != c)
+			replace(v, at, n,
+				(struct span){ (const char *)out,
+					       (size_t)utf8proc_encode_char(
+						       lower, out) });
+	}
+	v->differs = true;
+	finish(v);
+	for (size_t i = 0; i < v->own.n; i++)
+		v->own.p[i] = (char)(v->own.p[i] | is_upper(v->own.p[i]) << 5);
+}
+
+static int base64_value(char c)
+{
+	return is_upper(c)	      ? c - 'A'
+	       : is_lower(c)	      ? c - 'a' + 26
+	       : is_digit(c)	      ? c - '0' + 52
+	       : c == '+' || c == '-' ? 62
+	       : c == '/' || c == '_' ? 63
+				      : -1;
+}
+
+/* A run of Base64 digits, and where each part of it is in the parent. */
+struct payload {
+	struct buf values, bytes;
+	VEC(struct view_piece) parts;
+};
+
+/* Passes over a line break in a payload, also one that a string escapes. */
+static size_t skip_break(struct span s, size_t at)
+{
+	size_t end;
+
+	if (span_starts(span_skip(s, at), "\\n"))
+		return at + 2;
+	end = skip_any(s, at, BEFORE_BREAK);
+	return end < s.n && s.p[end] == '\n' ? skip_any(s, end + 1, AFTER_BREAK)
+					     : at;
+}
+
+/* Reads the payload that starts at `at`, and returns its end. */
+static size_t read_payload(struct payload *p, struct span s, size_t at,
+			   bool unwrap)
+{
+	size_t end, next = at;
+
+	buf_resize(&p->values, 0);
+	p->parts.n = 0;
+	do {
+		char *values;
+
+		for (end = at = next; end < s.n && base64_value(s.p[end]) >= 0;)
+			end++;
+		PUSH(p->parts, (struct view_piece){ p->values.n, at });
+		values = buf_room(&p->values, end - at);
+		for (size_t i = at; i < end; i++)
+			values[i - at] = (char)base64_value(s.p[i]);
+		buf_resize(&p->values, p->values.n + (end - at));
+		next = unwrap ? skip_break(s, end) : end;
+	} while (next < s.n && base64_value(s.p[next]) >= 0);
+	return end;
+}
+
+static void decode_payload(struct payload *p, size_t first)
+{
+	unsigned bits = 0, count = 0;
+	size_t n = 0;
+	char *out;
+
+	buf_resize(&p->bytes, 0);
+	out = buf_room(&p->bytes, p->values.n);
+	for (size_t i = first; i < p->values.n; i++) {
+		bits = (bits & 0xff) << 6 | (unsigned)p->values.p[i];
+		count += 6;
+		if (count >= 8) {
+			count -= 8;
+			out[n++] = (char)(bits >> count);
+		}
+	}
+	buf_resize(&p->bytes, n);
+}
+
+/* Where the text at `at` ends. A lone NUL is taken for half of UTF-16. */
+static size_t text_end(struct span bytes, size_t at)
+{
+	while (at < bytes.n) {
+		int32_t c;
+		size_t n = utf8_next(span_skip(bytes, at), &c);
+
+		if (c < ' ' && !is_space(c) && (c || !at || !bytes.p[at - 1]))
+			break;
+		at += n;
+	}
+	return at;
+}
+
+static void add_decoded(struct view *v, struct payload *p, size_t first,
+			size_t shortest)
+{
+	const struct view_piece *part = p->parts.v;
+	struct span bytes;
+
+	decode_payload(p, first);
+	bytes = buf_span(&p->bytes);
+	for (size_t at = 0, end; at + shortest <= bytes.n; at = end + 1) {
+		end = text_end(bytes, at);
+		if (end - at < shortest)
+			continue;
+		for (size_t i = at; i < end; i++) {
+			size_t digit = first + i * 4 / 3;
+
+			while (part + 1 < p->parts.v + p->parts.n &&
+			       part[1].at <= digit)
+				part++;
+			if (!bytes.p[i])
+				continue;
+			go_to(v, part->from + (digit - part->at));
+			buf_addc(&v->own, bytes.p[i]);
+		}
+		/* A blank line, so that no phrase goes on in the next one. */
+		buf_adds(&v->own, "\n\n");
+	}
+}
+
+void view_base64(struct view *v, const struct view *parent, size_t shortest,
+		 bool unwrap)
+{
+	struct span s = parent->text;
+	struct payload p = { 0 };
+
+	begin(v, parent);
+	for (size_t at = 0; at < s.n; at++) {
+		if (base64_value(s.p[at]) < 0)
+			continue;
+		at = read_payload(&p, s, at, unwrap);
+		for (size_t first = 0;
+		     first < 4 && first + shortest * 4 / 3 <= p.values.n;
+		     first++)
+			add_decoded(v, &p, first, shortest);
+	}
+	v->text = buf_span(&v->own);
+	v->differs = true;
+	buf_release(&p.values);
+	buf_release(&p.bytes);
+	free(p.parts.v);
+}
