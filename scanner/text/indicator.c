@@ -26,7 +26,7 @@
 #define DECODED_REACH 256
 #define DECODED_HITS 10000
 
-struct search {
+struct indicator_run {
 	const struct indicator *x;
 	struct span text;
 	VEC(size_t) starts; /* of the text's lines, once something is found */
@@ -152,13 +152,13 @@ bool indicator_is_digest(const struct indicator *x, const struct digest *d)
 	return x->is_digest && digest_eq(&x->digest, d);
 }
 
-static bool is_done(const struct search *s)
+static bool is_done(const struct indicator_run *s)
 {
 	return s->hits->gave_up || (s->first_only && s->hits->n);
 }
 
 /* The number of the line that has this byte. */
-static size_t line_at(struct search *s, size_t at)
+static size_t line_at(struct indicator_run *s, size_t at)
 {
 	struct span rest = s->text, line;
 	size_t low = 0, high;
@@ -192,7 +192,7 @@ static void keep_decoded(struct indicator_hit *hit, struct span text, size_t at)
 }
 
 /* Notes a match of `n` bytes in `v`, which is `shown` or was made from it. */
-static void add_hit(struct search *s, const struct view *v,
+static void add_hit(struct indicator_run *s, const struct view *v,
 		    const struct view *shown, size_t at, size_t n,
 		    enum indicator_how how)
 {
@@ -267,7 +267,7 @@ static bool is_whole_address(const struct indicator *x, struct span text,
 	return !goes_on(span_skip(rest, span_starts(rest, ".git") ? 4 : 0));
 }
 
-static void find_literal(struct search *s, const struct view *v,
+static void find_literal(struct indicator_run *s, const struct view *v,
 			 const struct view *shown, struct span literal,
 			 enum indicator_how how)
 {
@@ -289,7 +289,7 @@ static void find_literal(struct search *s, const struct view *v,
 	}
 }
 
-static void find_regex(struct search *s, const struct view *v,
+static void find_regex(struct indicator_run *s, const struct view *v,
 		       enum indicator_how how)
 {
 	struct span rest = v->text, line;
@@ -320,7 +320,8 @@ static void find_regex(struct search *s, const struct view *v,
 	buf_release(&valid);
 }
 
-static void find(struct search *s, const struct view *v, enum indicator_how how)
+static void find(struct indicator_run *s, const struct view *v,
+		 enum indicator_how how)
 {
 	const struct indicator *x = s->x;
 	const struct view *searched = v;
@@ -349,11 +350,11 @@ static size_t shortest_decoded(const struct indicator *x)
 	return x->text.n < TELLING_LITERAL ? TELLING_TEXT : x->text.n;
 }
 
-static void find_all_ways(struct search *s, const struct view *v,
+static void find_all_ways(struct indicator_run *s, const struct view *v,
 			  enum indicator_how how, int depth);
 
-static void find_in_base64(struct search *s, const struct view *v, bool unwrap,
-			   int depth)
+static void find_in_base64(struct indicator_run *s, const struct view *v,
+			   bool unwrap, int depth)
 {
 	struct view decoded;
 
@@ -365,7 +366,7 @@ static void find_in_base64(struct search *s, const struct view *v, bool unwrap,
 	view_release(&decoded);
 }
 
-static void find_undisguised(struct search *s, const struct view *v,
+static void find_undisguised(struct indicator_run *s, const struct view *v,
 			     enum view_tags tags, enum indicator_how how,
 			     int depth)
 {
@@ -394,7 +395,7 @@ static void find_undisguised(struct search *s, const struct view *v,
 	view_release(&visible);
 }
 
-static void find_all_ways(struct search *s, const struct view *v,
+static void find_all_ways(struct indicator_run *s, const struct view *v,
 			  enum indicator_how how, int depth)
 {
 	find(s, v, how);
@@ -437,7 +438,9 @@ static void merge_hits(struct indicator_hits *hits)
 static void search(const struct indicator *x, struct span bytes,
 		   bool first_only, struct indicator_hits *out)
 {
-	struct search s = { .x = x, .hits = out, .first_only = first_only };
+	struct indicator_run s = { .x = x,
+				   .hits = out,
+				   .first_only = first_only };
 	struct view whole = { 0 };
 
 	*out = (struct indicator_hits){ 0 };

@@ -19,11 +19,16 @@ void keep_whole(const struct keeper *k, struct tree_file *f,
 	keep(k, f, f->link ? TREE_LINKED_FILE : TREE_FILE, content);
 }
 
+struct digest keep_keyed_hash(const struct digest *key,
+			      const struct digest *hash)
+{
+	return digest_keyed(key, "credential", digest_span(hash));
+}
+
 void keep_hash_only(const struct keeper *k, struct tree_file *f)
 {
 	f->type = TREE_CREDENTIAL;
-	f->hash = digest_keyed(&k->key, "credential",
-			       digest_span(&f->unkeyed_hash));
+	f->hash = keep_keyed_hash(&k->key, &f->unkeyed_hash);
 }
 
 /* `text` is the content, decoded. Call keep_hash_only() first. */

@@ -30,4 +30,8 @@ void keep_credential(const struct keeper *k, struct tree_file *f,
 		     struct span content, enum credential_match match,
 		     bool run);
 
+/* What is stored for a credential whose content has this SHA-256. */
+struct digest keep_keyed_hash(const struct digest *key,
+			      const struct digest *hash);
+
 #endif

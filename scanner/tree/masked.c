@@ -25,6 +25,18 @@ struct span masked_lines(struct span stored)
 					 span_ends(stored, "\n"));
 }
 
+bool masked_has_hash(struct span stored, const struct digest *hash)
+{
+	struct buf again = { 0 };
+	bool same;
+
+	buf_add(&again, masked_lines(stored));
+	masked_finish(&again, hash);
+	same = span_eq(buf_span(&again), stored);
+	buf_release(&again);
+	return same;
+}
+
 void masked_secrets(struct buf *out, struct span masked, struct span text)
 {
 	struct span line, real;

@@ -12,6 +12,9 @@
 /* Ends the masked lines in `masked` with the line for this hash. */
 void masked_finish(struct buf *masked, const struct digest *hash);
 
+/* Was it finished with this hash? */
+bool masked_has_hash(struct span stored, const struct digest *hash);
+
 /* The masked lines of a stored form. */
 struct span masked_lines(struct span stored);
 

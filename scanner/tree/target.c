@@ -8,6 +8,7 @@
 #include "scanner/base/file_deps.h"
 #include "scanner/base/path.h"
 #include "scanner/base/table.h"
+#include "scanner/tree/keep.h"
 #include "scanner/tree/listing.h"
 
 #define TARGET_FILES_MAX 2000
@@ -140,7 +141,7 @@ static struct digest hash_file(struct link_target *t,
 		t->problem = UNREADABLE;
 	else if (secret ||
 		 ignore_credential(ignore, path_base(path), buf_span(&head)))
-		hash = digest_keyed(key, "credential", digest_span(&hash));
+		hash = keep_keyed_hash(key, &hash);
 	file_close(fd);
 	buf_release(&head);
 	return hash;

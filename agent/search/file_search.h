@@ -1,0 +1,65 @@
+/* Searches the files of stored trees for an indicator, each content once. */
+#ifndef SEARCH_FILE_SEARCH_H
+#define SEARCH_FILE_SEARCH_H
+
+#include "agent/store/store.h"
+#include "scanner/base/table.h"
+#include "scanner/text/indicator.h"
+#include "scanner/tree/tree.h"
+
+/* Why a file, or a part of an item, was not searched in full. */
+enum unsearched {
+	SEARCHED,
+	UNSEARCHED_DAMAGED,
+	UNSEARCHED_FORGOTTEN,
+	UNSEARCHED_UNREADABLE,
+	UNSEARCHED_COSTLY,
+	UNSEARCHED_LARGE,
+	UNSEARCHED_PARTIAL,
+	UNSEARCHED_LINK,
+	UNSEARCHED_CREDENTIAL,
+	UNSEARCHED_MASKED,
+	UNSEARCHED_IGNORED,
+	UNSEARCHED_RUNTIME,
+	UNSEARCHED_END
+};
+
+/* One word for JSON, and a clause for people. */
+const char *unsearched_name(enum unsearched why);
+const char *unsearched_message(enum unsearched why);
+
+struct stored_match {
+	/* From 1. Both are 0 for a file's hash, and for a link's target. */
+	size_t line, last;
+	enum indicator_how how;
+	/* Only with `quote`. The texts are cut, and their secrets masked. */
+	char *text, *decoded;
+	uint64_t identity; /* equal for equal lines */
+};
+
+struct stored_matches {
+	struct stored_match *v;
+	size_t n, cap;
+	enum unsearched unsearched; /* there may be matches even so */
+};
+
+struct file_searcher {
+	struct store *store;
+	const struct indicator *indicator;
+	bool quote; /* may be set after file_search_init() */
+
+	bool keyed; /* the indicator is a hash, which a credential has as: */
+	struct digest keyed_digest;
+	struct table results;
+};
+
+/* Borrows the store and the indicator. */
+void file_search_init(struct file_searcher *s, struct store *store,
+		      const struct indicator *x);
+void file_search_release(struct file_searcher *s);
+
+/* The search owns the result, which is the same for files of equal content. */
+const struct stored_matches *file_search(struct file_searcher *s,
+					 const struct tree_file *f);
+
+#endif
