@@ -107,7 +107,8 @@ tell_story
 ask_everything >"$SAMPLE/answers.jsonl"
 skilltrail checkpoint --public-key >>"$SAMPLE/key.txt"
 skilltrail checkpoint >>"$SAMPLE/checkpoint.txt"
-skilltrail attest "$(ask '.revocations[0].id' status)" >"$SAMPLE/attestation.json"
+skilltrail attest "$(ask '.revocations[0].id' status)" >"$SAMPLE/attestation.json" ||
+	[ $? = 1 ]
 for file in store.db store.db-wal; do
 	gzip -9n <"$STATE/$file" >"$SAMPLE/$file.gz"
 done

@@ -7,6 +7,7 @@
 #include "agent/revoke/account.h"
 #include "agent/store/signer.h"
 #include "agent/store/verify.h"
+#include "scanner/base/clock.h"
 #include "scanner/base/error.h"
 
 static const char *const never_claimed[] = {
@@ -51,6 +52,7 @@ struct attest_report {
 	struct chain_verdict chain;
 	int64_t head_time;
 	struct strings not_claimed;
+	bool blind; /* a part of the record could not be searched */
 };
 
 static bool lists_revocation(json_object *body, int64_t id)
@@ -101,11 +103,17 @@ static void list_not_claimed(struct attest_report *a)
 		PUSH(*list,
 		     xformat("That anything is blocked: the revocation %s.",
 			     a->r->undone ? "was undone" : "is forensic"));
+	if (a->account.remaining.holders.n)
+		strings_add(list, "That the source is out of service: agents "
+				  "can still load what is in remaining.");
+	if (a->account.remaining.unseen.n)
+		strings_add(list, "That the places in unseen are clean. They "
+				  "could not be looked at.");
 	if (affected_count(&a->standing, SKILL_NOT_BLOCKED))
 		strings_add(list, "That every known descendant is out of "
 				  "service: see standing.not_blocked.");
 	if (affected_count(&a->standing, SKILL_UNRESOLVED))
-		strings_add(list, "That the skills in standing.unresolved are "
+		strings_add(list, "That the items in standing.unresolved are "
 				  "clean. They are in service.");
 	if (affected_count(&a->standing, SKILL_SPARED))
 		strings_add(list, "That the source is out of service: agents "
@@ -123,6 +131,7 @@ static void list_not_claimed(struct attest_report *a)
 		PUSH(*list, xformat("That all of the record was searched: %s.",
 				    blind));
 	limits_of_revocation(&met, a->store, a->r->source, knows_source);
+	a->blind = blind || met.n;
 	EACH (each, met)
 		EACH_LIMIT (limit, each->limits)
 			PUSH(*list,
@@ -349,11 +358,24 @@ static int encode_versions(json_object *o, const struct attest_report *a)
 	return l.rc;
 }
 
+static const char *verdict_of(const struct attest_report *a)
+{
+	const struct remaining *left = &a->account.remaining;
+
+	if (left->holders.n || affected_count(&a->standing, SKILL_NOT_BLOCKED))
+		return ATTESTED_REMAINING;
+	if (left->undecided.n)
+		return ATTESTED_UNRESOLVED;
+	return left->unseen.n || a->blind ? ATTESTED_BLIND : ATTESTED_CLEAR;
+}
+
 static int report_encode(json_object *o, const struct attest_report *a)
 {
 	json_object *item, *passes;
 
 	attestation_begin(o);
+	json_set_str(o, "verdict", verdict_of(a));
+	json_set_time(o, "looked", clock_now());
 	item = json_add_object(json_set_array(o, "roots"));
 	json_set_str(item, "kind", revocation_kind(a->r));
 	json_set_str(item, "label", revocation_label(a->r));

@@ -146,6 +146,7 @@ struct attestation attestation_check(struct span text,
 	a.seq = json_int(o, "chain.seq");
 	a.source = json_text(json_at(json_get(o, "roots"), 0), "label").p;
 	a.mode = json_text(o, "mode").p;
+	a.verdict = json_str(o, "verdict");
 	a.in_force = json_true(o, "in_force");
 	JSON_EACH (it, json_get(o, "rebuilt"))
 		a.rebuilt += json_true(it.v, "published") &&

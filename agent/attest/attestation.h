@@ -12,6 +12,12 @@
 void attestation_begin(json_object *o);
 void attestation_sign(json_object *o, const struct key_pair *key);
 
+/* The values of "verdict", from the best to the worst. */
+#define ATTESTED_CLEAR "clear"
+#define ATTESTED_BLIND "blind"
+#define ATTESTED_UNRESOLVED "unresolved"
+#define ATTESTED_REMAINING "remaining"
+
 enum attested {
 	ATTESTED_VALID,
 	ATTESTED_UNTRUSTED, /* well signed, by a key that is not trusted */
@@ -28,8 +34,9 @@ struct attestation {
 	/* What the document says, to be believed only if it is valid: */
 	int64_t revocation, seq;
 	const char *source, *mode;
+	const char *verdict; /* NULL if its maker did not look at the disk */
 	bool in_force;
-	/* Counts of skills, as they stood when it was signed. */
+	/* Counts of items, as they stood when it was signed. */
 	size_t quarantined, rebuilt, waived, unresolved, not_blocked;
 };
 

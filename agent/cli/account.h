@@ -5,7 +5,7 @@
 #include "agent/cli/output.h"
 #include "agent/revoke/account.h"
 
-/* Prints the sections that have something to say. */
+/* Prints the sections that have something to say, but for cli/remaining.h. */
 void print_account(struct output *out, const struct account *a);
 
 #endif

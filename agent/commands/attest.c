@@ -3,12 +3,15 @@
 #include "agent/attest/attestation.h"
 #include "agent/cli/changes.h"
 #include "agent/cli/operands.h"
+#include "agent/cli/remaining.h"
 #include "scanner/base/error.h"
+#include "scanner/base/log.h"
 
 #define ATTESTATION_MAX (64 * MIB)
 
 struct attest_result {
 	struct attestation attestation;
+	struct remaining remaining; /* if the attestation is valid */
 	const char *trust; /* where the trusted keys came from; NULL if none */
 };
 
@@ -20,22 +23,77 @@ static void encode_document(json_object *o, json_object *document)
 		json_set(o, it.key, json_object_get(it.val));
 }
 
+/* Says why a verdict is not "clear". The caller frees the text. */
+static char *describe_verdict(const char *verdict, const struct remaining *left)
+{
+	struct buf text = { 0 };
+
+	format_remaining(&text, left, false);
+	if (!text.n)
+		buf_adds(&text, str_eq(verdict, ATTESTED_BLIND)
+					? "a part of the record could not be "
+					  "searched"
+					: "not everything could be moved");
+	return buf_detach(&text);
+}
+
+/* Standard output has only the document, and is most often a file. */
+static enum status note_verdict(json_object *document)
+{
+	const char *verdict = json_str(document, "verdict");
+	struct remaining left = { 0 };
+	char *text;
+
+	if (str_eq(verdict, ATTESTED_CLEAR))
+		return STATUS_FINE;
+	remaining_decode(&left, document);
+	text = describe_verdict(verdict, &left);
+	log_note("signed, but not clear: %s", text);
+	free(text);
+	remaining_release(&left);
+	return str_eq(verdict, ATTESTED_BLIND) ? STATUS_BLIND : STATUS_FINDINGS;
+}
+
 /* The result is the signed document itself: the signature covers its JSON. */
 static enum status sign(struct invocation *in)
 {
 	json_object *document = json_object_new_object();
+	enum status status = STATUS_FAILED;
 	int64_t id;
 	int rc = parse_id(in->operands[0], &id) < 0 || query_begin(in) < 0
 			 ? -1
 			 : attest_revocation(document, &in->settings, in->store,
 					     id);
 
-	if (rc == 0)
+	if (rc == 0) {
 		OUTPUT_RESULT(in, document, output_json_pretty,
 			      encode_document);
+		status = note_verdict(document);
+	}
 	store_close(in->store);
 	json_object_put(document);
-	return rc < 0 ? STATUS_FAILED : STATUS_FINE;
+	return status;
+}
+
+static void print_verdict(struct output *out, const struct attest_result *r)
+{
+	const char *verdict = r->attestation.verdict;
+	char *text;
+
+	print_remaining(out, &r->remaining, false);
+	if (!verdict) {
+		output_line(out, YELLOW,
+			    "It does not say what could still be loaded.");
+	} else if (str_eq(verdict, ATTESTED_CLEAR)) {
+		output_line(out, GREEN,
+			    "When it was signed, nothing that was known to "
+			    "hold the source could be loaded.");
+	} else {
+		text = describe_verdict(verdict, &r->remaining);
+		output_line(out, RED, "Not clear when it was signed: %s.",
+			    text);
+		free(text);
+	}
 }
 
 static void print(struct output *out, const struct attest_result *r)
@@ -63,6 +121,7 @@ static void print(struct output *out, const struct attest_result *r)
 		    "%zu unresolved, %zu not blocked",
 		    a->quarantined, a->rebuilt, a->waived, a->unresolved,
 		    a->not_blocked);
+	print_verdict(out, r);
 }
 
 static void encode(json_object *o, const struct attest_result *r)
@@ -71,6 +130,11 @@ static void encode(json_object *o, const struct attest_result *r)
 	json_set_str(o, "reason", r->attestation.problem);
 	json_set_str(o, "key", r->attestation.key);
 	json_set_str(o, "trust", r->trust);
+	json_set(o, "verdict", NULL);
+	if (r->attestation.state == ATTESTED_VALID && r->attestation.verdict) {
+		json_set_str(o, "verdict", r->attestation.verdict);
+		remaining_encode(o, &r->remaining);
+	}
 }
 
 static enum status check(struct invocation *in, const char *file)
@@ -91,6 +155,8 @@ static enum status check(struct invocation *in, const char *file)
 			      r.attestation.problem);
 		goto out;
 	}
+	if (r.attestation.state == ATTESTED_VALID)
+		remaining_decode(&r.remaining, r.attestation.document);
 	OUTPUT_RESULT(in, &r, print, encode);
 	if (r.attestation.state == ATTESTED_UNTRUSTED && !keys.n)
 		status = STATUS_BLIND;
@@ -99,6 +165,7 @@ static enum status check(struct invocation *in, const char *file)
 				 ? STATUS_FINE
 				 : STATUS_FINDINGS;
 out:
+	remaining_release(&r.remaining);
 	json_object_put(r.attestation.document);
 	buf_release(&text);
 	free(keys.v);

@@ -4,6 +4,7 @@
 #include "agent/cli/changes.h"
 #include "agent/cli/grid.h"
 #include "agent/cli/operands.h"
+#include "agent/cli/remaining.h"
 #include "agent/lineage/patch.h"
 #include "agent/restore/recover.h"
 #include "scanner/base/error.h"
@@ -91,41 +92,96 @@ static void add_row(struct grid *g, const struct revoke_pass *pass,
 	buf_release(&text);
 }
 
-static void print_advice(struct output *out, const struct revoke_pass *pass)
+static void print_unresolved_advice(struct output *out,
+				    const struct revoke_pass *pass)
 {
-	size_t unresolved = affected_count(&pass->affected, SKILL_UNRESOLVED);
+	struct item_count count = { 0 };
+
+	EACH (skill, pass->affected)
+		if (skill->outcome == SKILL_UNRESOLVED)
+			item_count_add(&count, skill->latest.kind);
+	if (!count.skills && !count.others)
+		return;
+	output_line(out, PLAIN,
+		    "Unresolved %s only seem to descend, and stay in service; "
+		    "--mode strict takes them out.",
+		    count.others ? "items" : "skills");
+	if (pass->preview)
+		return;
+	output_line(out, PLAIN,
+		    "To test them: skilltrail replay --revocation %lld",
+		    (long long)pass->r->id);
+	if (revocation_in_force(pass->r))
+		output_line(out, PLAIN,
+			    "If one is fine: skilltrail waive NAME --yes");
+}
+
+/* The one line that says whether the incident is over. */
+static void print_verdict(struct output *out, const struct revoke_result *r)
+{
+	const struct remaining *left = &r->account.remaining;
+	const struct revoke_pass *pass = &r->pass;
+	bool failed = left->holders.n || revoke_falls_short(pass);
+	struct buf text = { 0 };
+
+	format_remaining(&text, left, pass->preview);
+	if (failed && !left->holders.n)
+		buf_addf(&text, "%snot everything %s", text.n ? "; " : "",
+			 pass->preview ? "can be moved" : "could be moved");
+	if (r->blind && !left->unseen.n)
+		buf_addf(&text, "%s%s", text.n ? "; " : "", r->blind);
+	if (text.n)
+		output_line(out, failed ? RED : YELLOW, "%s: %s.",
+			    pass->preview ? "Would not be clear" : "Not clear",
+			    buf_str(&text));
+	else if (!pass->preview)
+		output_line(out, GREEN,
+			    "Nothing that is known to hold it can be loaded "
+			    "now%s.",
+			    affected_count(&pass->affected, SKILL_SPARED)
+				    ? ", except the source itself"
+				    : "");
+	buf_release(&text);
+}
+
+static void print_ending(struct output *out, const struct revoke_result *r)
+{
+	const struct revoke_pass *pass = &r->pass;
 	long long id = pass->r->id;
 
 	if (!pass->knows_source && !pass->r->undone)
 		output_line(out, YELLOW,
 			    "Its own text is not on record, so not every copy "
 			    "can be found; --text FILE gives it.");
-	if (unresolved)
-		output_line(out, PLAIN,
-			    "Unresolved skills only seem to descend, and stay "
-			    "in service; --mode strict takes them out.");
-	if (unresolved && !pass->preview)
-		output_line(out, PLAIN,
-			    "To test them: skilltrail replay --revocation %lld",
-			    id);
-	if (pass->preview)
+	print_unresolved_advice(out, pass);
+	if (pass->preview) {
+		if (!pass->r->undone)
+			print_verdict(out, r);
 		print_preview_end(out);
-	else if (pass->r->undone && revoke_falls_short(pass))
+	} else if (pass->r->undone && revoke_falls_short(pass)) {
 		output_line(out, RED,
-			    "Revocation %lld is undone, but not every skill is "
+			    "Revocation %lld is undone, but not everything is "
 			    "back. Clear the way, and undo it again.",
 			    id);
-	else if (pass->r->undone)
+	} else if (pass->r->undone) {
 		output_line(out, GREEN, "Revocation %lld is undone.", id);
-	else if (pass->r->mode == MODE_FORENSIC)
+	} else if (pass->r->mode == MODE_FORENSIC) {
 		output_line(out, PLAIN,
 			    "Recorded as revocation %lld. Nothing is blocked.",
 			    id);
-	else
-		output_line(out, GREEN,
+		print_verdict(out, r);
+	} else {
+		output_line(out, PLAIN,
 			    "Revocation %lld is in force. To take it back: "
 			    "skilltrail revoke --undo %lld",
 			    id, id);
+		if (r->account.remaining.holders.n)
+			output_line(out, PLAIN,
+				    "To try again: skilltrail revoke "
+				    "--again %lld --yes",
+				    id);
+		print_verdict(out, r);
+	}
 }
 
 static void print_notes(struct output *out, const struct revoke_pass *pass,
@@ -206,7 +262,8 @@ static void print(struct output *out, const struct revoke_result *r)
 	print_kept(out, pass);
 	print_limits(out, pass->run->store, &r->limits);
 	print_account(out, &r->account);
-	print_advice(out, pass);
+	print_remaining(out, &r->account.remaining, pass->preview);
+	print_ending(out, r);
 }
 
 static void encode(json_object *o, const struct revoke_result *r)
@@ -358,8 +415,14 @@ static enum status run_pass(struct invocation *in, struct change_run *change,
 				     r->pass.knows_source);
 	if (r->limits.n && !r->blind)
 		r->blind = LIMITS_CAUSE;
+	if (r->account.remaining.unseen.n && !r->blind)
+		r->blind = "some places could not be looked at";
 	OUTPUT_RESULT(in, r, print, encode);
-	if (revoke_falls_short(&r->pass))
+	/* A preview and the forensic mode are not asked to take anything out.
+	 */
+	if (revoke_falls_short(&r->pass) ||
+	    (r->account.remaining.holders.n && !r->pass.preview &&
+	     revocation_in_force(&r->revocation)))
 		return STATUS_FINDINGS;
 	return r->blind ? STATUS_BLIND : STATUS_FINE;
 }

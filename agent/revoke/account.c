@@ -2,20 +2,21 @@
 
 void account_find(struct account *out, const struct account_basis *basis)
 {
+	if (!basis->r->undone || !basis->pass)
+		remaining_find(&out->remaining, basis);
 	if (basis->r->undone)
 		return;
-	out->found = true;
 }
 
 void account_release(struct account *a)
 {
+	remaining_release(&a->remaining);
 	*a = (struct account){ 0 };
 }
 
 void account_encode(json_object *o, const struct account *a)
 {
-	(void)o;
-	(void)a;
+	remaining_encode(o, &a->remaining);
 }
 
 void account_of_pass(struct account *out, const struct revoke_pass *pass,

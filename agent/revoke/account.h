@@ -2,13 +2,14 @@
 #ifndef REVOKE_ACCOUNT_H
 #define REVOKE_ACCOUNT_H
 
+#include "agent/revoke/remaining.h"
 #include "agent/revoke/revoke.h"
 
 /* What each section of an account is worked out from. All is borrowed. */
 struct account_basis {
 	const struct settings *settings;
 	struct store *store;
-	const struct revocation *r; /* never an undone one */
+	const struct revocation *r;
 	struct revoke_check *check; /* with all of the revoked text */
 	const struct affected *affected;
 	const struct revoke_pass *pass; /* NULL for an attestation */
@@ -16,9 +17,10 @@ struct account_basis {
 
 /* One member for each section. All zeros is empty. */
 struct account {
-	bool found; /* false for a revocation that is undone */
+	struct remaining remaining;
 };
 
+/* Of an undone revocation, only an attestation gets anything: what remains. */
 void account_find(struct account *out, const struct account_basis *basis);
 void account_release(struct account *a);
 

@@ -159,7 +159,8 @@ static int make_overlay(struct disk_check *d, const struct tree *tree)
 	int rc;
 
 	v->seq = UNRECORDED;
-	v->skill = d->latest.skill ? d->latest.skill : UNRECORDED;
+	if (d->latest.skill)
+		v->skill = d->latest.skill;
 	v->previous = d->latest.number;
 	after.version = v->number = v->previous + 1;
 	v->change = d->latest.skill ? CHANGE_MODIFIED : CHANGE_CREATED;
@@ -216,30 +217,39 @@ static int resolve_tree(struct disk_check *d, const struct revocations *list,
 	return rc;
 }
 
+static void disk_check_init(struct disk_check *d, struct store *s,
+			    const char *path)
+{
+	struct version there;
+
+	*d = (struct disk_check){ .store = s };
+	d->overlay.version = (struct version){ .skill = UNRECORDED,
+					       .name = xstrdup(path_base(path)),
+					       .path = xstrdup(path),
+					       .logical_path = xstrdup(path) };
+	fingerprint_key_read(s, &d->key);
+	/* The last skill at this path counts only if it has not moved on. */
+	if (version_at_path(s, path, &there) &&
+	    version_latest(s, there.skill, &d->latest) &&
+	    d->latest.seq != there.seq)
+		version_release(&d->latest);
+	version_release(&there);
+}
+
 int unrecorded_resolve(struct store *s, const struct revocations *list,
 		       const struct ignore *ignore, const char *path,
 		       struct resolution *out)
 {
-	struct disk_check d = { .store = s };
+	struct disk_check d;
 	struct snapshot_options options = { .ignore = ignore,
 					    .keep = keep_content,
 					    .context = &d,
 					    .key = &d.key };
 	struct snapshot snapshot = { 0 };
-	struct version there;
 	int rc = 0;
 
 	*out = (struct resolution){ .ground = GROUND_NONE };
-	d.overlay.version = (struct version){ .name = xstrdup(path_base(path)),
-					      .path = xstrdup(path),
-					      .logical_path = xstrdup(path) };
-	fingerprint_key_read(s, &d.key);
-	/* The last skill at this path counts only if it has not moved on. */
-	if (version_at_path(s, path, &there) &&
-	    version_latest(s, there.skill, &d.latest) &&
-	    d.latest.seq != there.seq)
-		version_release(&d.latest);
-	version_release(&there);
+	disk_check_init(&d, s, path);
 	if (is_unchanged(&d, ignore))
 		*out = resolve_latest(s, list, &d.latest);
 	else if (snapshot_take(&snapshot, &options, path) < 0)
@@ -260,4 +270,62 @@ int unrecorded_resolve(struct store *s, const struct revocations *list,
 	overlay_release(&d.overlay);
 	version_release(&d.latest);
 	return rc;
+}
+
+static struct taint taint_tree(struct disk_check *d, struct revoke_check *c,
+			       const struct tree *tree)
+{
+	struct taint t;
+	bool damaged;
+
+	/* The lineage keeps its view of each earlier overlay, by number. */
+	d->overlay.version.skill -= (int64_t)c->lineage.views.n;
+	overlay_attach(d->store, &d->overlay);
+	damaged = make_overlay(d, tree) < 0;
+	t = revoke_check_taint(c, &d->overlay.version, true);
+	t.unchecked |= damaged;
+	overlay_attach(d->store, NULL);
+	return t;
+}
+
+int unrecorded_read(struct unrecorded_item *out, struct revoke_check *c,
+		    const struct ignore *ignore, enum item_kind kind,
+		    const char *path)
+{
+	struct disk_check d;
+	struct snapshot_options options = { .kind = kind,
+					    .ignore = ignore,
+					    .keep = keep_content,
+					    .context = &d,
+					    .key = &d.key };
+	struct snapshot snapshot = { 0 };
+	int error = 0;
+
+	*out = (struct unrecorded_item){ 0 };
+	disk_check_init(&d, c->lineage.store, path);
+	d.overlay.version.kind = kind;
+	if (d.latest.change != CHANGE_REMOVED && is_unchanged(&d, ignore)) {
+		out->recorded = true;
+		baseline_get(d.store, d.latest.skill, &d.latest.tree,
+			     &snapshot.tree);
+	} else if (snapshot_take(&snapshot, &options, path) < 0) {
+		error = errno;
+	} else {
+		struct digest hash = tree_digest(&snapshot.tree);
+
+		if (!(out->recorded = is_recorded(&d, &hash)))
+			out->taint = taint_tree(&d, c, &snapshot.tree);
+	}
+	out->latest = d.latest;
+	out->tree = snapshot.tree;
+	out->partial = snapshot.partial;
+	overlay_release(&d.overlay);
+	errno = error;
+	return error ? -1 : 0;
+}
+
+void unrecorded_item_release(struct unrecorded_item *item)
+{
+	version_release(&item->latest);
+	tree_release(&item->tree);
 }

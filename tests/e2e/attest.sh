@@ -21,7 +21,8 @@ tell_story() {
 	ID=$(ask .id revoke "$BAD" --yes --reason $'it "pipes" to sh \xe2\x80\x94 a/b\n')
 	run 0 rebuild mended --yes
 	run 0 waive needed --yes --reason 'until Monday' --expires 2d
-	skilltrail attest "$ID" >"$DOC"
+	run 1 attest "$ID"
+	echo "$OUT" >"$DOC"
 }
 
 doc() {
@@ -61,10 +62,11 @@ test_it_tells_the_whole_story_and_fits_its_schema() {
 	! fits_schema "$TMPDIR/short" || fail 'the schema takes anything'
 }
 
-test_it_comes_from_the_store_alone() {
+test_its_history_comes_from_the_store_alone() {
+	local history='del(.verdict, .looked, .remaining, .undecided, .not_claimed, .signature)'
 	tell_story
 	rm -r "$ROOT"
-	skilltrail attest "$ID" | cmp - "$DOC"
+	expect "$(ask "$history" attest "$ID")" "$(doc "$history")"
 }
 
 test_another_machine_needs_just_the_public_key() {
@@ -119,7 +121,8 @@ test_openssl_can_check_it() {
 test_an_undone_revocation_claims_nothing() {
 	tell_story
 	run 0 revoke --undo "$ID" --yes
-	skilltrail attest "$ID" >"$DOC"
+	run 1 attest "$ID"
+	echo "$OUT" >"$DOC"
 	expect "$(doc '"\(.in_force) \([.passes[].undone])"')" 'false [false,true]'
 	expect_in "$(doc '.not_claimed[0]')" 'was undone'
 	fits_schema "$DOC"

@@ -365,7 +365,7 @@ test_withdrawing_a_waiver_moves_no_notes_away() {
 	revoke 0 "$PAGE"
 	put "$NOTES" Mine. "$PURGE"
 	run 0 waive "$NOTES" --expires 1h --reason needed --yes
-	revoke 0 --again "$ID"
+	revoke 1 --again "$ID"
 	expect "$STATES" 'CLAUDE.md waived'
 	run 0 waive --undo "$NOTES" --yes
 	expect "$(cat "$NOTES")" Mine.

@@ -103,7 +103,7 @@ test_more_edited_lines_than_can_be_compared() {
 	run 3 revoke "$DOCS/ops"
 	expect_in "$OUT" 'LIMIT demo@3: too many lines changed'
 	run 3 revoke "$DOCS/ops" --yes
-	expect_in "$(ask '.not_claimed[]' attest "$(ask '.revocations[0].id' status)")" \
+	expect_in "$(ask_verdict '.not_claimed[]' attest "$(ask '.revocations[0].id' status)")" \
 		'That all of demo@3 was traced: too many lines changed'
 	# The skill never held this one, so it cannot have lost it.
 	run 0 revoke "$DOCS/other"

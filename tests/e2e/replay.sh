@@ -146,7 +146,7 @@ test_a_mere_likeness_can_be_confirmed() {
 	lookalike balanced
 	runner 'find "$REPLAY_SOURCES" -type f -exec cp {} "$REPLAY_SKILL" \;'
 	expect_unresolved --task --revocation "$ID"
-	expect "$(ask '.links.unresolved[].skill' attest "$ID")" older
+	expect "$(ask_verdict '.links.unresolved[].skill' attest "$ID")" older
 	run 0 resolve older
 	replayed 1 --revocation "$ID" --task task
 	expect "$OUTCOME" 'replay-confirmed 3 0'

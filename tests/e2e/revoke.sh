@@ -373,7 +373,7 @@ waived() {
 	run 0 waive child --reason needed --expires 1d --yes
 	expect "$(ask .state resolve child)" waived
 	expect "$(descendants_of "$PAGE" | grep '^child')" 'child now 2 recorded'
-	revoke "$PAGE"
+	run 1 revoke "$PAGE" --yes --json
 	expect "$(names waived), $(in_service)" 'child, child sibling'
 	echo 'A harmless edit.' >>"$ROOT/child/SKILL.md"
 	run 0 resolve child
