@@ -1,6 +1,8 @@
 #include "agent/cli/cells.h"
 #include "agent/cli/command.h"
+#include "agent/cli/containing.h"
 #include "agent/cli/operands.h"
+#include "agent/lineage/containing_search.h"
 #include "agent/lineage/version_search.h"
 #include "scanner/base/log.h"
 #include "scanner/base/path.h"
@@ -107,14 +109,20 @@ static void print(struct output *out, const struct descendants_result *r)
 		now += each->now;
 	}
 	format_count(&count, d);
-	if (d->list.n)
+	if (s->kind == SOURCE_SPEC_CONTAINING) {
+		buf_resize(&label, 0);
+		label_containing(&label, &s->containing);
+		output_line(out, BOLD, "containing %s: %zu now, %zu once",
+			    buf_str(&label), now, d->list.n - now);
+	} else if (d->list.n) {
 		output_line(out, BOLD, "%s from %s %s: %zu now, %zu once",
 			    buf_str(&count), kind, buf_str(&label), now,
 			    d->list.n - now);
-	else
+	} else {
 		output_line(out, PLAIN,
 			    "no skill is known to descend from %s %s", kind,
 			    buf_str(&label));
+	}
 	buf_release(&label);
 	buf_release(&count);
 	if (r->of_host.n)
@@ -134,6 +142,8 @@ static void encode(json_object *o, const struct descendants_result *r)
 	json_set_str(source, "kind",
 		     source_spec_kind_name(source_spec_shown_kind(s, store)));
 	json_set_str(source, "label", s->label);
+	if (s->kind == SOURCE_SPEC_CONTAINING)
+		containing_describe(source, "label", &s->containing);
 	describe_source_path(source, store, s->skill ? s->skill : s->item);
 	EACH (each, r->descendants.list)
 		descendant_describe(json_add_object(list), each);
@@ -174,9 +184,11 @@ static int read_source(struct invocation *in, struct source_spec *s,
 {
 	const char *text = flag(in, "text");
 
+	if (containing_is_given(in))
+		return operand_containing(in, s);
 	if (!in->count && !text)
 		return error_invalid("name a URL, host, file or skill, or give "
-				     "--text FILE");
+				     "--text FILE or --containing TEXT");
 	if ((in->count && operand_source_spec(in->store, &in->settings,
 					      in->operands[0], s) < 0) ||
 	    text_context_open(context, in->store, &in->settings) < 0)
@@ -203,6 +215,7 @@ static enum status run(struct invocation *in)
 	if (read_source(in, &s, &context) < 0 ||
 	    descendants_find(&r.descendants, &l, &s) < 0)
 		goto out;
+	containing_find_holders(&r.descendants, NULL);
 	limits_of_descendants(&r.limits, &r.descendants, &context);
 	r.blind = source_spec_blind_cause(&s, in->store);
 	if (r.blind)
@@ -237,7 +250,8 @@ const struct command descendants_command = {
 		   { "text", "FILE",
 		     "search every version for this text; - is stdin", 0 },
 		   { "search", NULL,
-		     "search every version for what is retained of it", 0 } },
+		     "search every version for what is retained of it", 0 },
+		   FLAGS_CONTAINING },
 	.reports = true,
 	.queries = true,
 };

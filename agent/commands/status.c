@@ -1,6 +1,6 @@
 #include "agent/store/status.h"
 #include "agent/cli/cells.h"
-#include "agent/cli/command.h"
+#include "agent/cli/containing.h"
 #include "agent/lineage/repositories.h"
 #include "agent/revoke/resolve.h"
 #include "scanner/base/path.h"
@@ -285,10 +285,13 @@ static void print(struct output *out, const struct status_result *r)
 		      &g);
 
 	EACH (it, r->revocations.in_force) {
+		struct buf label = { 0 };
+
+		label_revocation(&label, r->revocations.store, it);
 		grid_cell(&g, YELLOW, "%lld", (long long)it->id);
 		grid_cell(&g, DIM, "%s", output_time(it->time).s);
 		grid_cell(&g, PLAIN, "%s", revoke_mode_name(it->mode));
-		grid_text(&g, PLAIN, span_of(revocation_label(it)));
+		grid_buf(&g, PLAIN, &label);
 		grid_end_row(&g);
 	}
 	print_section(out, "Revocations:", &g);

@@ -182,7 +182,9 @@ void limits_of_descendants(struct limits_met *m, struct descendants *d,
 	struct version_ids ids = { 0 };
 	int64_t since;
 
-	versions_with_limits(s, &ids);
+	/* The limits are those of lineage, which that source does without. */
+	if (d->spec->kind != SOURCE_SPEC_CONTAINING)
+		versions_with_limits(s, &ids);
 	since = ids.n ? version_search_since(d->spec, s, context) : NEVER;
 	EACH (id, ids) {
 		bool text_known = given || since != NEVER;
@@ -214,7 +216,8 @@ void limits_of_revocation(struct limits_met *m, struct store *s,
 
 	lineage_init(&l, s);
 	versions_with_limits(s, &ids);
-	if (ids.n && source_spec_decode(&spec, source)) {
+	if (ids.n && source_spec_decode(&spec, source) &&
+	    spec.kind != SOURCE_SPEC_CONTAINING) {
 		source_spec_load(&spec, s);
 		descendants_find(&d, &l, &spec);
 	}

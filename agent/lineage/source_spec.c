@@ -6,7 +6,7 @@
 #include "scanner/source/address.h"
 
 static const char *const kind_names[SOURCE_SPEC_KINDS] = {
-	"url", "host", "file", "skill", "tool", "pack", "text",
+	"url", "host", "file", "skill", "tool", "pack", "containing", "text",
 };
 
 const char *source_spec_kind_name(enum source_spec_kind kind)
@@ -22,7 +22,20 @@ void source_spec_release(struct source_spec *s)
 	free(s->parts.v);
 	strings_release(&s->packs);
 	strings_release(&s->addresses);
+	containing_release(&s->containing);
 	*s = (struct source_spec){ 0 };
+}
+
+int source_spec_containing(struct source_spec *s,
+			   const struct settings *settings, const char *text,
+			   bool any_case)
+{
+	*s = (struct source_spec){ .kind = SOURCE_SPEC_CONTAINING,
+				   .label = xstrdup(CONTAINING_LABEL) };
+	if (containing_init(&s->containing, text, any_case) < 0)
+		return -1;
+	s->containing.withheld = settings->strict;
+	return 0;
 }
 
 bool source_spec_has(const struct source_spec *s, const char *address)
@@ -83,6 +96,8 @@ static bool may_have_packs(struct store *store, const struct strings *list)
 
 void source_spec_load(struct source_spec *s, struct store *store)
 {
+	if (s->kind == SOURCE_SPEC_CONTAINING)
+		containing_load(&s->containing, store, NULL);
 	if (s->copies)
 		source_parts_add_copies(&s->parts, store, s->skill);
 	if (!s->skill && (may_have_packs(store, &s->packs) ||
@@ -124,7 +139,7 @@ const char *source_spec_blind_cause(const struct source_spec *s,
 							  : NULL;
 
 	if (s->kind != SOURCE_SPEC_TOOL && s->kind != SOURCE_SPEC_TEXT &&
-	    upgrade_is_pending(store))
+	    s->kind != SOURCE_SPEC_CONTAINING && upgrade_is_pending(store))
 		return upgrade_blind_cause(store);
 	if (!keyed || !source_index_has(store, keyed) ||
 	    (s->addresses.n == 1 && str_eq(s->label, s->addresses.v[0]) &&
@@ -155,6 +170,8 @@ json_object *source_spec_encode(const struct source_spec *s)
 	}
 	if (s->copies)
 		json_set_bool(o, "copies", true);
+	if (s->kind == SOURCE_SPEC_CONTAINING)
+		containing_encode(o, &s->containing);
 	if (s->packs.n)
 		json_set_strings(o, "packs", &s->packs);
 	if (s->matches.n)
@@ -180,6 +197,7 @@ bool source_spec_decode(struct source_spec *s, json_object *o)
 				   .skill = json_int(o, "skill"),
 				   .version = json_int(o, "version") };
 	str_set(&s->file, json_str(o, "file"));
+	containing_decode(&s->containing, o);
 	JSON_EACH (address, json_get(o, "addresses"))
 		PUSH(s->addresses, span_dup(json_text(address.v, "")));
 	JSON_EACH (pack, json_get(o, "packs"))

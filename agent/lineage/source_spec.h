@@ -3,6 +3,7 @@
 #define LINEAGE_SOURCE_SPEC_H
 
 #include "agent/config/settings.h"
+#include "agent/lineage/containing.h"
 #include "agent/lineage/parts.h"
 #include "agent/store/attribution.h"
 #include "scanner/tree/linemap.h"
@@ -14,6 +15,7 @@ enum source_spec_kind {
 	SOURCE_SPEC_SKILL,
 	SOURCE_SPEC_TOOL,
 	SOURCE_SPEC_PACK,
+	SOURCE_SPEC_CONTAINING,
 	SOURCE_SPEC_TEXT, /* known by its content alone */
 	SOURCE_SPEC_KINDS
 };
@@ -46,6 +48,7 @@ struct source_spec {
 	struct strings packs;
 	struct source_parts parts; /* see source_spec_load() */
 	VEC(struct matched_line) matches;
+	struct containing containing; /* for that kind */
 };
 
 /*
@@ -58,11 +61,16 @@ int source_spec_parse(struct source_spec *s, struct store *store,
 		      const char *text);
 void source_spec_release(struct source_spec *s);
 
+/* Makes the source of `--containing`. Release `s` even on failure. */
+int source_spec_containing(struct source_spec *s,
+			   const struct settings *settings, const char *text,
+			   bool any_case);
+
 /* The form in a chain entry. Decoding is false if the kind is unknown. */
 json_object *source_spec_encode(const struct source_spec *s);
 bool source_spec_decode(struct source_spec *s, json_object *o);
 
-/* After decoding: looks up the parts, as they are now. */
+/* After decoding: looks up the parts, as they are now, and any text. */
 void source_spec_load(struct source_spec *s, struct store *store);
 
 /* Does the spec cover the source at this address? */

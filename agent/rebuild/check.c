@@ -287,6 +287,20 @@ static bool is_revoked_file(struct revoked_lines *rl, const struct tree_file *f)
 	return false;
 }
 
+/* Searches the successor itself, since an edit or a cut may form the text. */
+static void check_containing(struct successor_checker *sc, const char *path,
+			     struct span bytes)
+{
+	EACH (active, sc->s->revoked->revocations) {
+		const struct revoke_check *c = &(*active)->check;
+
+		if (containing_in(&c->source.containing, bytes))
+			PUSH(sc->faults[CHECK_SOURCE],
+			     xformat("%s is still refused by revocation %lld",
+				     path, (long long)c->revocation));
+	}
+}
+
 static int check_file(struct successor_checker *sc, const struct tree_file *f)
 {
 	struct revoked_lines *rl = sc->s->revoked;
@@ -306,6 +320,7 @@ static int check_file(struct successor_checker *sc, const struct tree_file *f)
 	else
 		sc->unsearched++;
 	check_leftovers(sc, f, &lines);
+	check_containing(sc, f->path, buf_span(&bytes));
 	if (is_revoked_file(rl, f))
 		PUSH(sc->faults[CHECK_SOURCE],
 		     xformat("%s is a revoked file", f->path));

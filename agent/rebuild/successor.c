@@ -248,11 +248,13 @@ void successor_init(struct successor *s, struct revoked_lines *revoked,
 	const struct file_view *fv;
 	/* The versions that were revoked by name, or wrote a revoked line. */
 	struct map tainted = { 0 };
+	bool by_lineage = false; /* or else only the text itself counts */
 
 	*s = (struct successor){ .revoked = revoked, .plan = plan };
 	EACH (active, revoked->revocations) {
 		const struct source_spec *source = &(*active)->check.source;
 
+		by_lineage |= !revoke_check_is_containing(&(*active)->check);
 		if (source->skill == v->skill && source->version)
 			*map_at(&tainted, (uint64_t)source->version) = 1;
 	}
@@ -262,7 +264,7 @@ void successor_init(struct successor *s, struct revoked_lines *revoked,
 			struct line_id first = file_view_first_written(fv, i);
 
 			s->before += !is_blank(fv->lines.v[i]);
-			if (fv->revoked[i])
+			if (fv->revoked[i] && by_lineage)
 				*map_at(&tainted, (uint64_t)first.version) = 1;
 		}
 	}

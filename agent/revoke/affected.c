@@ -128,6 +128,8 @@ void affected_find(struct affected *out, struct revoke_check *c,
 	struct versions all = { 0 };
 	struct cuts cuts = { 0 };
 
+	if (search)
+		containing_find_holders(&c->descendants, &c->searcher);
 	if (r->id)
 		operations_since(s, r->id, &operations);
 	cuts_find(&operations, &cuts);

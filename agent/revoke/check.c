@@ -68,6 +68,26 @@ static void check_view(void *context, void *value)
 		doubt(c, v->skill);
 }
 
+bool revoke_check_is_containing(const struct revoke_check *c)
+{
+	return c->source.kind == SOURCE_SPEC_CONTAINING;
+}
+
+/* A text that was forgotten on purpose is missing, but is no error. */
+static int open_containing(struct revoke_check *c, const struct revocation *r)
+{
+	struct containing *text = &c->source.containing;
+
+	containing_load(text, c->lineage.store, r->content);
+	file_search_init(&c->searcher, c->lineage.store, &text->indicator);
+	c->text.reduced = text->fault;
+	if (!text->fault || text->fault == BLOB_FORGOTTEN)
+		return 0;
+	return error_fault("the text of revocation %lld is %s; run 'skilltrail "
+			   "verify'",
+			   (long long)r->id, blob_fault_name(text->fault));
+}
+
 int revoke_check_open(struct revoke_check *c, struct store *s,
 		      const struct revocation *r)
 {
@@ -87,9 +107,12 @@ int revoke_check_open(struct revoke_check *c, struct store *s,
 		rc = error_fault("revocation %lld cannot be read; run "
 				 "'skilltrail verify'",
 				 (long long)r->id);
+	if (revoke_check_is_containing(c))
+		rc |= open_containing(c, r);
+	else
+		rc |= revoked_text_load(&c->text, s, r->id,
+					keyed ? fingerprint_key_id(&key) : 0);
 	source_spec_load(&c->source, s);
-	rc |= revoked_text_load(&c->text, s, r->id,
-				keyed ? fingerprint_key_id(&key) : 0);
 	revoked_text_finish(&c->text, &c->hasher);
 	rc |= descendants_find(&c->descendants, &c->lineage, &c->source);
 	if (chain_count(s, ENTRY_REPLAY)) {
@@ -111,6 +134,7 @@ int revoke_check_open(struct revoke_check *c, struct store *s,
 void revoke_check_close(struct revoke_check *c)
 {
 	revoked_text_release(&c->text);
+	file_search_release(&c->searcher);
 	descendants_release(&c->descendants);
 	lineage_release(&c->lineage);
 	descendants_release(&c->descendants_before);
@@ -189,6 +213,13 @@ static bool may_be_copy(const struct revoke_check *c, int64_t skill)
 	return skill != c->source.skill || !c->source.version;
 }
 
+static bool contains_whole_file(struct revoke_check *c,
+				const struct version_view *view, size_t file)
+{
+	return c->source.containing.content && file < view->files.tree.n &&
+	       containing_whole_file(&c->searcher, view, file);
+}
+
 bool revoke_check_whole_file(struct revoke_check *c,
 			     const struct version_view *view, size_t file)
 {
@@ -196,6 +227,7 @@ bool revoke_check_whole_file(struct revoke_check *c,
 
 	return !str_eq(f->path, version_main(&view->version)) &&
 	       (is_named_file(c, view, file) ||
+		contains_whole_file(c, view, file) ||
 		(may_be_copy(c, view->version.skill) &&
 		 revoked_text_has_file(&c->text, &f->hash)));
 }
@@ -289,7 +321,8 @@ struct taint_match revoke_check_lineage(struct revoke_check *c,
 
 bool revoke_check_knows_source(const struct revoke_check *c)
 {
-	return c->text.fingerprints.n || c->source.skill || c->source.parts.n;
+	return revoke_check_is_containing(c) || c->text.fingerprints.n ||
+	       c->source.skill || c->source.parts.n;
 }
 
 static bool is_link_rejected(struct revoke_check *c, int64_t skill,
@@ -344,10 +377,13 @@ bool revoke_check_predates(struct revoke_check *c, int64_t skill,
 uint8_t *revoke_check_match(struct revoke_check *c, int64_t skill,
 			    struct line_id first, const struct lines *lines)
 {
-	uint8_t *copies =
-		revoked_text_match(&c->text, &c->hasher, lines->v, lines->n);
 	struct line_id at = first;
+	uint8_t *copies;
 
+	if (revoke_check_is_containing(c))
+		return containing_lines(&c->source.containing, lines,
+					COPY_SENTENCE);
+	copies = revoked_text_match(&c->text, &c->hasher, lines->v, lines->n);
 	/*
 	 * A revoked line is often an edit of a clean one, and has most of its
 	 * words. So a line that is older than the source must be an exact copy.
@@ -450,6 +486,17 @@ static bool is_enough(const struct revoke_check *c,
 	       lines->distinct.n * 2 > c->text.line_set.n;
 }
 
+/* The version since which `v` has had this file as it is. */
+static int64_t file_arrival(struct revoke_check *c, const struct version *v,
+			    const struct tree_file *f)
+{
+	int64_t n = v->number;
+
+	while (tree_same_file(f, file_before(c, v->skill, n, f)))
+		n = version_floor(c->lineage.store, v->skill, n - 1);
+	return n;
+}
+
 /* The last version to bring in a copy of a revoked file or tree, or 0. */
 static int64_t find_file_copies(struct revoke_check *c, const struct version *v,
 				const struct tree *tree)
@@ -460,15 +507,61 @@ static int64_t find_file_copies(struct revoke_check *c, const struct version *v,
 	    revoked_text_is_slight(v, tree))
 		return 0;
 	EACH (f, *tree) {
-		int64_t n = v->number;
+		int64_t n = revoked_text_has_file(&c->text, &f->hash)
+				    ? file_arrival(c, v, f)
+				    : 0;
 
-		if (!revoked_text_has_file(&c->text, &f->hash))
-			continue;
-		while (tree_same_file(f, file_before(c, v->skill, n, f)))
-			n = version_floor(c->lineage.store, v->skill, n - 1);
 		newest = MAX(newest, n);
 	}
 	return newest ? newest : revoked_text_has_file(&c->text, &v->tree);
+}
+
+/* The last version to write a line of the file's matches, or to bring it in. */
+static int64_t newest_match(struct revoke_check *c, const struct version *v,
+			    size_t file, const struct stored_matches *matches)
+{
+	const struct version_view *view =
+		lineage_view(&c->lineage, v->skill, v->number);
+	struct line_id at = { v->number, file, 0 };
+	int64_t newest = 0;
+
+	if (contains_whole_file(c, view, file))
+		return file_arrival(c, v, &view->files.tree.v[file]);
+	EACH (m, *matches)
+		for (at.line = m->line - 1; at.line < m->last; at.line++) {
+			struct line_id first =
+				linemap_first_written(&view->files.map, at);
+
+			newest = MAX(newest, first.version);
+		}
+	return newest;
+}
+
+static struct taint_match
+search_containing(struct revoke_check *c, const struct version *v, bool *unread)
+{
+	struct taint_match match = NO_TAINT_MATCH;
+	struct version_files files;
+
+	if ((*unread = !c->source.containing.content))
+		return match;
+	if (version_read_files(c->lineage.store, v, &files) < 0)
+		*unread = c->lineage.damaged = true;
+	for (size_t i = 0; i < files.tree.n; i++) {
+		const struct stored_matches *found =
+			file_search(&c->searcher, &files.tree.v[i]);
+		bool damaged = found->unsearched == UNSEARCHED_DAMAGED;
+
+		c->lineage.damaged |= damaged;
+		*unread |= damaged || found->unsearched == UNSEARCHED_FORGOTTEN;
+		if (found->n)
+			match = taint_match_join(
+				match, (struct taint_match){
+					       GROUND_CONTAINS,
+					       newest_match(c, v, i, found) });
+	}
+	version_files_release(&files);
+	return match;
 }
 
 /* Sets `unread` if a file is damaged or has been forgotten. */
@@ -480,6 +573,8 @@ static struct taint_match search_version(struct revoke_check *c,
 	struct version_files files;
 	int64_t file_copy;
 
+	if (revoke_check_is_containing(c))
+		return search_containing(c, v, unread);
 	if (version_read_files(c->lineage.store, v, &files) < 0)
 		search.unread = c->lineage.damaged = true;
 	for (size_t i = 0; i < files.tree.n; i++)
@@ -511,6 +606,9 @@ struct taint_match revoke_check_text(struct revoke_check *c,
 
 bool revoke_check_whole_item(struct revoke_check *c, const struct version *v)
 {
+	if (v->kind != KIND_SKILL && revoke_check_is_containing(c))
+		return contains_whole_file(
+			c, lineage_view(&c->lineage, v->skill, v->number), 0);
 	return v->kind == KIND_SKILL ||
 	       source_spec_has_version(&c->source, v->skill, v->number) ||
 	       is_copy_of_source(c, v) ||
@@ -524,10 +622,14 @@ uint8_t *revoke_check_lines(struct revoke_check *c, const struct version *v,
 			    const struct lines *lines)
 {
 	struct line_id at = { .version = v->number };
-	uint8_t *copies = revoke_check_match(c, v->skill, at, lines);
-	uint8_t *verdicts = xcalloc(lines->n + 1, 1);
 	enum line_copy least = COPY_SENTENCE;
+	uint8_t *copies, *verdicts;
 
+	if (revoke_check_is_containing(c))
+		return containing_lines(&c->source.containing, lines,
+					VERDICT_REVOKED);
+	copies = revoke_check_match(c, v->skill, at, lines);
+	verdicts = xcalloc(lines->n + 1, 1);
 	/* A source that has only short lines can be found by those alone. */
 	if (lines->n && !memchr(copies, COPY_SENTENCE, lines->n) &&
 	    revoke_check_text(c, v).ground != GROUND_NONE)
@@ -559,7 +661,8 @@ void revoke_check_link_similar(struct revoke_check *c, const struct version *v)
 		&lineage_view(l, v->skill, v->number)->files.tree;
 	enum ground ground = revoke_check_text(c, v).ground;
 
-	if (ground == GROUND_NONE && !revoke_check_clears_any(c, v))
+	if (revoke_check_is_containing(c) ||
+	    (ground == GROUND_NONE && !revoke_check_clears_any(c, v)))
 		return;
 	for (size_t file = 0; file < tree->n; file++) {
 		struct line_id at = { v->number, file, 0 };

@@ -2,6 +2,7 @@
 #ifndef REVOKE_CHECK_H
 #define REVOKE_CHECK_H
 
+#include "agent/lineage/containing_search.h"
 #include "agent/revoke/revoked_text.h"
 #include "agent/store/revocation.h"
 #include "agent/store/taint.h"
@@ -20,6 +21,7 @@ struct revoke_check {
 	struct digest key; /* the store's, or all zeros */
 	struct hasher hasher;
 	struct revoked_text text;
+	struct file_searcher searcher; /* only for `--containing` */
 	/*
 	 * Damage may hide that these skills, or all, descend from the source.
 	 */
@@ -60,6 +62,12 @@ struct taint_match revoke_check_lineage(struct revoke_check *c,
 					const struct version *v);
 struct taint_match revoke_check_text(struct revoke_check *c,
 				     const struct version *v);
+
+/*
+ * Is this a revocation by `--containing`? It has no lineage and no revoked
+ * text. containing_in() judges bytes for it, with c->source.containing.
+ */
+bool revoke_check_is_containing(const struct revoke_check *c);
 
 /* Is the source's own text known, and not just the lines that came from it? */
 bool revoke_check_knows_source(const struct revoke_check *c);

@@ -149,6 +149,7 @@ char *resolution_reason(const struct resolution *r)
 		[GROUND_RECORDED] = "it holds lines from",
 		[GROUND_CONFIRMED] = "a replay confirmed that it comes from",
 		[GROUND_RETURNED] = "it holds a copy of text from",
+		[GROUND_CONTAINS] = "it holds",
 		[GROUND_INFERRED] = "it seems to hold lines from",
 		[GROUND_NONE] = "it is in quarantine because of",
 	};
@@ -367,7 +368,7 @@ void revocation_status_get(struct revocation_status *out, struct store *s)
 	const struct revocation *open;
 	struct operation op;
 
-	*out = (struct revocation_status){ 0 };
+	*out = (struct revocation_status){ .store = s };
 	revocations_get(s, &all);
 	resolve_refused(&out->refused, s);
 	if (operation_unfinished(s, &op)) {
@@ -397,7 +398,7 @@ void revocation_status_encode(json_object *o,
 	EACH (r, status->in_force) {
 		item = json_add_object(list);
 		json_set_int(item, "id", r->id);
-		json_set_str(item, "source", revocation_label(r));
+		revocation_describe(item, "source", status->store, r);
 		json_set_str(item, "mode", revoke_mode_name(r->mode));
 		json_set_time(item, "time", r->time);
 	}

@@ -91,6 +91,7 @@ void resolved_skills_release(struct resolved_skills *list);
 
 /* What `status` and `doctor` say of revocations. */
 struct revocation_status {
+	struct store *store; /* borrowed */
 	struct revocations in_force;
 	struct resolved_skills refused;
 	struct {

@@ -17,6 +17,8 @@ static bool is_same_source(const struct source_spec *a,
 {
 	bool shared = a->skill;
 
+	if (a->kind == SOURCE_SPEC_CONTAINING)
+		return containing_is_same(&a->containing, &b->containing);
 	/* A skill's address proves nothing: two folders may both hold it. */
 	EACH (address, a->addresses)
 		shared |= strings_has(&b->addresses, *address) &&
@@ -33,13 +35,17 @@ static bool is_same_source(const struct source_spec *a,
  * Makes `r` a further pass of `old`, if that revoked the same source. The
  * source may have gained addresses, as a folder does with new skills.
  */
-static void join_if_same(struct revocation *r, const struct revocation *old,
+static void join_if_same(struct revocation *r, struct store *s,
+			 const struct revocation *old,
 			 const struct source_spec *source)
 {
 	struct source_spec known;
+	bool decoded = source_spec_decode(&known, old->source);
 
-	if (source_spec_decode(&known, old->source) &&
-	    is_same_source(source, &known)) {
+	if (source->kind == SOURCE_SPEC_CONTAINING &&
+	    known.kind == source->kind)
+		source_spec_load(&known, s);
+	if (decoded && is_same_source(source, &known)) {
 		EACH (address, source->addresses)
 			strings_add_once(&known.addresses, *address);
 		EACH (pack, source->packs)
@@ -66,9 +72,11 @@ void revoke_prepare(struct revocation *r, struct store *s,
 	EACH (old, list)
 		if (!r->id && mode != MODE_FORENSIC &&
 		    revocation_in_force(old) && !old->damaged)
-			join_if_same(r, old, source);
-	if (!r->id)
+			join_if_same(r, s, old, source);
+	if (!r->id) {
 		r->source = source_spec_encode(source);
+		str_set(&r->content, source->containing.content);
+	}
 	revocations_release(&list);
 }
 

@@ -1,5 +1,7 @@
 #include "agent/store/revocation.h"
 
+#include "agent/store/blob.h"
+#include "agent/store/blob_refs.h"
 #include "agent/store/sql.h"
 
 static const char *const mode_names[REVOKE_MODES] = { "forensic", "balanced",
@@ -22,6 +24,7 @@ enum revoke_mode revoke_mode_named(const char *name)
 void revocation_release(struct revocation *r)
 {
 	json_object_put(r->source);
+	free(r->content);
 	free(r->by);
 	free(r->why);
 	*r = (struct revocation){ 0 };
@@ -60,7 +63,26 @@ json_object *revocation_encode(const struct revocation *r)
 	json_set_bool(body, "undone", r->undone);
 	json_set_str(body, "by", r->by);
 	json_set_str(body, "why", r->why);
+	if (r->content)
+		json_set_bytes(body, "content", r->content);
 	return body;
+}
+
+int64_t revocation_append(struct store *s, json_object *request)
+{
+	json_object *body = json_object_new_object();
+	char *content = json_bytes(request, "content");
+	struct digest hash;
+
+	JSON_FIELDS (field, request)
+		if (!str_eq(field.key, "content"))
+			json_set(body, field.key, json_object_get(field.val));
+	if (*content) {
+		hash = blob_add(s, span_of(content));
+		blob_refs_add(body, &hash);
+	}
+	free(content);
+	return chain_add(s, ENTRY_REVOCATION, 0, 0, body);
 }
 
 struct revocation *revocations_find(const struct revocations *list, int64_t id)

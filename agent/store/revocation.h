@@ -13,6 +13,9 @@
 #define ENTRY_REVOKED_TEXT "remnants"
 #define ENTRY_AFFECTED "closure"
 
+/* The field of a source that names a blob which is a part of it. */
+#define SOURCE_BLOB "blob"
+
 enum revoke_mode { MODE_FORENSIC, MODE_BALANCED, MODE_STRICT, REVOKE_MODES };
 
 /* An unknown name gives REVOKE_MODES. */
@@ -24,6 +27,7 @@ struct revocation {
 	int64_t id, time;
 	int64_t pass;	     /* the entry that began the latest pass */
 	json_object *source; /* of source_spec_encode() */
+	char *content; /* of the source's blob, until that is stored; or NULL */
 	enum revoke_mode mode;
 	char *by, *why;
 	bool undone;
@@ -41,12 +45,18 @@ void revocations_release(struct revocations *list);
 /* Is it neither forensic nor undone? `r` may be NULL. */
 bool revocation_in_force(const struct revocation *r);
 
-/* Of the revoked source, for output. The kind is NULL if `r` is damaged. */
+/*
+ * Of the revoked source, for output. The label quotes no revoked text. The kind
+ * is NULL if `r` is damaged.
+ */
 const char *revocation_label(const struct revocation *r);
 const char *revocation_kind(const struct revocation *r);
 
-/* The body of an entry that begins a pass. The first pass has the id 0. */
+/* The request that begins a pass. The first pass has the id 0. */
 json_object *revocation_encode(const struct revocation *r);
+
+/* Adds the entry for that request, and any blob. Returns the entry's seq. */
+int64_t revocation_append(struct store *s, json_object *request);
 
 /* Has there been any revocation, even one whose own entry is lost? */
 bool revocations_exist(struct store *s);

@@ -3,7 +3,8 @@
 #include "agent/store/sql.h"
 
 static const char *const ground_names[] = {
-	"root", "recorded", "replay-confirmed", "returned", "inferred", "none",
+	"root",	    "recorded", "replay-confirmed", "returned", "contains",
+	"inferred", "none",
 };
 
 const char *ground_name(enum ground ground)

@@ -18,6 +18,7 @@ enum ground {
 	GROUND_RECORDED,
 	GROUND_CONFIRMED,
 	GROUND_RETURNED, /* the text has come back since the revocation */
+	GROUND_CONTAINS, /* it has the text of `--containing` */
 	GROUND_INFERRED,
 	GROUND_NONE,
 };
