@@ -13,6 +13,7 @@
 #include "scanner/pack/source.h"
 #include "scanner/source/address.h"
 #include "scanner/text/url.h"
+#include "scanner/text/view.h"
 
 struct spec_parser {
 	struct source_spec *s;
@@ -527,16 +528,34 @@ static int parse_local(struct spec_parser *p, const char *text)
 	return rc;
 }
 
+/* Advisories spell a host as evil[.]example. The caller frees the result. */
+static char *refang(const struct spec_parser *p, const char *text)
+{
+	struct view given = { .text = span_of(text) }, refanged;
+	char *plain, *path = path_absolute(p->cwd, text);
+
+	view_refanged(&refanged, &given);
+	plain = span_dup(refanged.text);
+	if (refanged.differs && (!looks_like_host(plain) || is_file(p, path)))
+		str_set(&plain, text);
+	view_release(&refanged);
+	free(path);
+	return plain;
+}
+
 int source_spec_parse(struct source_spec *s, struct store *store,
 		      const struct settings *settings, const char *cwd,
-		      const char *text)
+		      const char *given)
 {
 	struct spec_parser p = { s, store, cwd, .strict = settings->strict };
-	char *path = url_file_path(text), *remote = git_remote_ssh_url(text);
+	char *text, *path, *remote;
 	int rc = 0;
 
 	*s = (struct source_spec){ 0 };
 	p.keyed = fingerprint_key_read(store, &p.key);
+	text = refang(&p, given);
+	path = url_file_path(text);
+	remote = git_remote_ssh_url(text);
 	if (!span_trim(span_of(text)).n || (path && *path != '/')) {
 		rc = error_invalid("name a URL, a host, a file or a skill");
 	} else if (span_starts(span_of(text), ADDRESS_KEYED) ||
@@ -556,5 +575,6 @@ int source_spec_parse(struct source_spec *s, struct store *store,
 		source_spec_load(s, store);
 	free(remote);
 	free(path);
+	free(text);
 	return rc;
 }

@@ -25,7 +25,7 @@ static const struct {
 	[UNSEARCHED_MASKED] = { "masked", "its secrets are not stored" },
 	[UNSEARCHED_IGNORED] = { "ignored",
 				 "dependencies and caches are not stored" },
-	[UNSEARCHED_RUNTIME] = { "runtime", "runtime data makes no version" },
+	[UNSEARCHED_UNCOVERED] = { "uncovered", "it is in no version" },
 };
 
 const char *unsearched_name(enum unsearched why)

@@ -102,7 +102,7 @@ bool view_has_tags(const struct view *v)
 	return span_has(v->text, TAG_PREFIX);
 }
 
-static bool is_unseen(int32_t c)
+bool view_is_unseen(int32_t c)
 {
 	const utf8proc_property_t *property = utf8proc_get_property(c);
 
@@ -171,7 +171,7 @@ void view_visible(struct view *v, const struct view *parent,
 		if (tags && c >= TAG_BASE + '\t' && c <= TAG_BASE + '~')
 			spell_tag(v, at, (char)MAX(c - TAG_BASE, ' '),
 				  tags == TAGS_SET_APART);
-		else if (is_unseen(c))
+		else if (view_is_unseen(c))
 			replace(v, at, n, span_of(""));
 		else if ((length = ascii_form(c, form)))
 			replace(v, at, n, (struct span){ form, length });

@@ -25,6 +25,9 @@ size_t view_origin_in_parent(const struct view *v, size_t at);
 /* What becomes of Unicode tag characters, which spell ASCII invisibly. */
 enum view_tags { TAGS_DROPPED, TAGS_SPELLED, TAGS_SET_APART };
 
+/* Is the character invisible, or a control? */
+bool view_is_unseen(int32_t c);
+
 bool view_has_tags(const struct view *v);
 
 /*

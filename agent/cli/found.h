@@ -1,0 +1,30 @@
+/* How the result of a search of the items looks. */
+#ifndef CLI_FOUND_H
+#define CLI_FOUND_H
+
+#include "agent/cli/output.h"
+#include "agent/report/item_search.h"
+
+/*
+ * Prints each item with its lines, and copies with the same lines only once.
+ * A brief listing is cut short, and counts what it leaves out.
+ */
+void print_found(struct output *out, const struct item_search *s, bool brief);
+
+/* Prints the path of each file that matches, once. */
+void print_found_paths(struct output *out, const struct item_search *s);
+
+/* Prints what was not searched: all of it, or only what makes it blind. */
+void print_search_gaps(struct output *out, const struct item_search *s,
+		       bool all);
+
+/* Counts the present holders. */
+struct item_count found_count_now(const struct item_search *s);
+
+/*
+ * For the result of item_search_mentions(): says how many items name the
+ * source, and how to revoke them. Prints nothing if none does.
+ */
+void print_mentions_advice(struct output *out, const struct item_search *s);
+
+#endif

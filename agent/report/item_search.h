@@ -1,0 +1,70 @@
+/* Searches every item on record for an indicator, as `grep` does. */
+#ifndef REPORT_ITEM_SEARCH_H
+#define REPORT_ITEM_SEARCH_H
+
+#include "agent/lineage/source_spec.h"
+#include "agent/search/file_search.h"
+#include "agent/store/label.h"
+
+enum item_search_flag {
+	SEARCH_QUARANTINE = 1, /* also what is in quarantine */
+	SEARCH_HISTORY = 2,    /* every version */
+};
+
+/* A line that matches, however many versions of the file have had it. */
+struct found_line {
+	char *file;
+	const struct stored_match *match; /* in `version` */
+	int64_t version, first;		  /* the last and first to have it */
+	bool now, quarantined;
+};
+
+/* One copy of an item. Its present lines come first. */
+struct matching_item {
+	struct version latest; /* which may be a removal */
+	VEC(struct found_line) lines;
+};
+
+struct search_gap {
+	enum unsearched why;
+	char *path, *detail;
+	int64_t version; /* the last that has the gap, or 0 if not an item's */
+	bool blinds;	 /* the record does not leave this out by design */
+};
+
+/* All zeros is an empty result. */
+struct item_search {
+	/* Present holders first, then those in quarantine; each by name. */
+	VEC(struct matching_item) items;
+	VEC(struct search_gap) gaps;
+	struct item_count searched;
+	bool blind; /* some gap blinds */
+
+	unsigned flags;
+	struct indicator indicator;
+	struct file_searcher files;
+	struct table gap_keys;
+};
+
+/*
+ * Takes `text` and `kind` as indicator_init() does. Release `s` even on
+ * failure, and do not move it.
+ */
+int item_search(struct item_search *s, struct store *store, const char *text,
+		unsigned kind, unsigned flags);
+void item_search_release(struct item_search *s);
+
+/*
+ * Finds the items that now name a host or a URL, and nothing for any other
+ * source. `given` is what the spec was parsed from.
+ */
+void item_search_mentions(struct item_search *s, struct store *store,
+			  const struct source_spec *spec, const char *given);
+
+void found_line_describe(json_object *o, const struct matching_item *item,
+			 const struct found_line *line);
+
+/* Sets "unsearched". */
+void search_gaps_describe(json_object *o, const struct item_search *s);
+
+#endif
