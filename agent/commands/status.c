@@ -196,6 +196,20 @@ static void print_warnings(struct output *out, const struct store_status *s,
 		add_warning(&g, "REVOKED",
 			    xformat("%s is still in service: %s", skill->name,
 				    skill->reason));
+	EACH (skill, r->unresolved) {
+		struct buf path = { 0 };
+
+		path_abbreviate(&path, skill->path);
+		add_warning(&g, "UNRESOLVED",
+			    xformat("%s: %s", buf_str(&path), skill->reason));
+		buf_release(&path);
+	}
+	if (r->unresolved.n)
+		add_warning(
+			&g, "",
+			xstrdup("if one is fine: skilltrail waive PATH --yes; "
+				"if not, edit it, or revoke with --mode "
+				"strict"));
 	if (r->unfinished.id)
 		add_warning(&g, "UNFINISHED",
 			    xformat("%s %s has not ended; if it was cut short, "

@@ -6,8 +6,8 @@
 
 struct waive_result {
 	struct plan plan;
-	int64_t expires; /* 0 ends the waiver */
-	bool preview;
+	int64_t expires; /* or 0 */
+	bool preview, undo;
 };
 
 static int parse_expiry(const struct invocation *in, int64_t *expires)
@@ -17,9 +17,8 @@ static int parse_expiry(const struct invocation *in, int64_t *expires)
 	*expires = 0;
 	if (flag(in, "undo"))
 		return text.n ? error_invalid("--undo takes no --expires") : 0;
-	if (!span_trim(span_of(flag(in, "reason"))).n || !text.n)
-		return error_invalid("a waiver needs a --reason, and --expires "
-				     "with a time such as 7d or 2026-03-01");
+	if (!flag(in, "expires"))
+		return 0;
 	if (clock_parse_length(text, expires))
 		*expires += clock_now();
 	else if (!clock_parse(text, expires))
@@ -36,17 +35,17 @@ static int plan_waiver(struct invocation *in, struct store *s, struct plan *p,
 		       int64_t expires)
 {
 	struct version v;
-	bool numbered;
+	bool numbered, undo = flag(in, "undo");
 	int rc = operand_choose(s, in->operands[0], &v, &numbered);
 
-	plan_init(p, s, expires ? "waive" : "undo", in->operands[0],
+	plan_init(p, s, undo ? "undo" : "waive", in->operands[0],
 		  flag(in, "reason"));
 	if (rc == 0 && numbered)
 		rc = error_invalid(
 			"a waiver is for a skill, not for a version");
 	else if (rc == 0)
-		rc = expires ? waive_plan(p, &v, expires)
-			     : waive_plan_undo(p, &in->settings, &v);
+		rc = undo ? waive_plan_undo(p, &in->settings, &v)
+			  : waive_plan(p, &v, expires);
 	if (rc < 0)
 		note_same_name(s, in->operands[0], &v);
 	version_release(&v);
@@ -56,21 +55,22 @@ static int plan_waiver(struct invocation *in, struct store *s, struct plan *p,
 static void print(struct output *out, const struct waive_result *r)
 {
 	const struct plan *p = &r->plan;
-	int64_t expires = r->expires;
+	struct clock_text time = output_time(r->expires);
+	const char *end = r->expires ? time.s : "it gains more such text";
 
 	print_changes(out, &p->op, r->preview);
-	if (expires && !plan_succeeds(p)) {
+	if (!r->undo && !plan_succeeds(p)) {
 		output_line(out, RED, "It stays in quarantine.");
 	} else if (!p->op.id) {
-		if (expires)
+		if (!r->undo)
 			output_line(out, PLAIN, "It would be waived until %s.",
-				    output_time(expires).s);
+				    end);
 		print_preview_end(out);
-	} else if (expires) {
+	} else if (!r->undo) {
 		output_line(out, GREEN,
 			    "Waived until %s. 'skilltrail waive --undo' ends "
 			    "it sooner.",
-			    output_time(expires).s);
+			    end);
 	} else {
 		output_line(out, GREEN, "The waiver has ended.");
 	}
@@ -88,13 +88,16 @@ static void encode(json_object *o, const struct waive_result *r)
 	ids = json_set_array(o, "revocations");
 	EACH (id, p->waiver.revocations)
 		json_add(ids, json_object_new_int64(*id));
+	EACH (id, p->waiver.accepted)
+		json_add(ids, json_object_new_int64(*id));
 	encode_operation(o, &p->op, r->preview);
 }
 
 static enum status run(struct invocation *in)
 {
 	enum status status = STATUS_FAILED;
-	struct waive_result r = { .preview = !flag(in, "yes") };
+	struct waive_result r = { .preview = !flag(in, "yes"),
+				  .undo = flag(in, "undo") };
 	struct change_run change;
 
 	if (parse_expiry(in, &r.expires) < 0)
@@ -102,7 +105,7 @@ static enum status run(struct invocation *in)
 	/* A waiver that cannot take effect is not recorded, unlike its end. */
 	if (change_open(&change, &in->settings) == 0 &&
 	    plan_waiver(in, change.store, &r.plan, r.expires) == 0 &&
-	    (r.preview || (r.expires && !plan_succeeds(&r.plan)) ||
+	    (r.preview || (!r.undo && !plan_succeeds(&r.plan)) ||
 	     change_apply(&change, &r.plan) == 0)) {
 		OUTPUT_RESULT(in, &r, print, encode);
 		status = plan_succeeds(&r.plan) ? STATUS_FINE : STATUS_FINDINGS;
@@ -114,8 +117,7 @@ static enum status run(struct invocation *in)
 const struct command waive_command = {
 	.name = "waive",
 	.operands = "SKILL",
-	.summary =
-		"put a revoked source's descendant back in service for a time",
+	.summary = "let a revoked source's descendant stay in service",
 	.min = 1,
 	.max = 1,
 	.run = run,

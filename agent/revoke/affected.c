@@ -27,7 +27,7 @@ static enum skill_outcome outcome_in_service(struct store *s,
 	struct waiver w;
 	enum resolve_state state;
 
-	waiver_get(s, t->skill, &w);
+	waiver_covering(s, t->skill, &w);
 	state = resolve_taint(r, t, &w).state;
 	waiver_release(&w);
 	if (state == RESOLVE_CLEAR)

@@ -102,7 +102,7 @@ static void add_refused(struct remaining_search *s,
 	operations_release(&operations);
 }
 
-/* Returns false if a person has let the item stay. */
+/* Returns false for a holder that a waiver keeps in service. */
 static bool judge(struct remaining_search *s, const struct loaded_item *item,
 		  int64_t skill, const struct taint *t)
 {
@@ -110,7 +110,7 @@ static bool judge(struct remaining_search *s, const struct loaded_item *item,
 	struct resolution now;
 	struct waiver w;
 
-	waiver_get(s->basis->store, skill, &w);
+	waiver_covering(s->basis->store, skill, &w);
 	now = resolve_taint(r, t, &w);
 	waiver_release(&w);
 	if (now.state == RESOLVE_UNKNOWN)
@@ -118,9 +118,8 @@ static bool judge(struct remaining_search *s, const struct loaded_item *item,
 			   "the evidence to check it by is damaged or lost");
 	else if (now.state == RESOLVE_UNRESOLVED)
 		strings_add(&s->out->undecided, item->path);
-	else if (now.state == RESOLVE_CLEAR ||
-		 (now.state == RESOLVE_WAIVED && now.ground == GROUND_INFERRED))
-		return now.state == RESOLVE_CLEAR;
+	else if (now.state == RESOLVE_CLEAR || resolution_is_accepted(&now))
+		return true;
 	else if (r->undone)
 		add_holder(s->out, item, item->path, "undone",
 			   "the revocation was undone");

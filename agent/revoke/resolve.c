@@ -38,6 +38,24 @@ static bool covers(const struct waiver *w, const struct revocation *r,
 	return false;
 }
 
+/* Proof that comes later, as from a replay, is not what was accepted. */
+static bool accepts(const struct waiver *w, const struct revocation *r,
+		    struct taint_match match)
+{
+	if (match.newest > w->version ||
+	    (w->expires && w->expires <= clock_now()))
+		return false;
+	EACH (id, w->accepted)
+		if (*id == r->id)
+			return true;
+	return false;
+}
+
+bool resolution_is_accepted(const struct resolution *r)
+{
+	return r->state == RESOLVE_WAIVED && r->ground == GROUND_INFERRED;
+}
+
 struct resolution resolve_taint(const struct revocation *r,
 				const struct taint *t, const struct waiver *w)
 {
@@ -54,7 +72,17 @@ struct resolution resolve_taint(const struct revocation *r,
 	else if (covers(w, r, match) &&
 		 (out.expires = w->expires) > clock_now())
 		out.state = RESOLVE_WAIVED;
+	if (out.state == RESOLVE_UNRESOLVED && accepts(w, r, match)) {
+		out.state = RESOLVE_WAIVED;
+		out.expires = w->expires;
+	}
 	return out;
+}
+
+/* A link that has been accepted must not hide one that has not. */
+static int severity(const struct resolution *r)
+{
+	return resolution_is_accepted(r) ? 1 : 2 * (int)r->state;
 }
 
 /* Returns the worst of the taints' resolutions. */
@@ -66,7 +94,7 @@ static struct resolution resolve_taints(struct store *s,
 	struct waiver w = { 0 };
 
 	if (taints->n)
-		waiver_get(s, taints->v[0].skill, &w);
+		waiver_covering(s, taints->v[0].skill, &w);
 	EACH (t, *taints) {
 		const struct revocation *r =
 			revocations_find(list, t->revocation);
@@ -74,8 +102,9 @@ static struct resolution resolve_taints(struct store *s,
 						? resolve_taint(r, t, &w)
 						: CLEAR;
 
-		if (one.state > worst.state ||
-		    (one.state == worst.state && one.ground < worst.ground))
+		if (severity(&one) > severity(&worst) ||
+		    (severity(&one) == severity(&worst) &&
+		     one.ground < worst.ground))
 			worst = one;
 	}
 	waiver_release(&w);
@@ -179,6 +208,8 @@ char *resolution_reason(const struct resolution *r)
 			 (long long)r->revocation->id);
 	if (r->state == RESOLVE_UNRESOLVED)
 		buf_adds(&text, ", but that is not proven");
+	if (resolution_is_accepted(r))
+		buf_adds(&text, ", but that is not proven, and it was waived");
 	if (r->unchecked)
 		buf_adds(&text,
 			 "; a part of the evidence can no longer be read");
@@ -335,7 +366,8 @@ int resolve_current(struct resolved_skill *out, const struct settings *settings,
 	return 0;
 }
 
-void resolve_refused(struct resolved_skills *out, struct store *s)
+void resolve_in_service(struct resolved_skills *refused,
+			struct resolved_skills *unresolved, struct store *s)
 {
 	struct revocations list = { 0 };
 	struct versions tainted = { 0 };
@@ -349,10 +381,17 @@ void resolve_refused(struct resolved_skills *out, struct store *s)
 		if (v->change != CHANGE_REMOVED)
 			r = resolve_latest(s, &list, v);
 		if (r.state == RESOLVE_REFUSED)
-			PUSH(*out, resolved_skill_make(v, &r));
+			PUSH(*refused, resolved_skill_make(v, &r));
+		else if (r.state == RESOLVE_UNRESOLVED && unresolved)
+			PUSH(*unresolved, resolved_skill_make(v, &r));
 	}
 	versions_release(&tainted);
 	revocations_release(&list);
+}
+
+void resolve_refused(struct resolved_skills *out, struct store *s)
+{
+	resolve_in_service(out, NULL, s);
 }
 
 void resolved_skills_release(struct resolved_skills *list)
@@ -370,7 +409,7 @@ void revocation_status_get(struct revocation_status *out, struct store *s)
 
 	*out = (struct revocation_status){ .store = s };
 	revocations_get(s, &all);
-	resolve_refused(&out->refused, s);
+	resolve_in_service(&out->refused, &out->unresolved, s);
 	if (operation_unfinished(s, &op)) {
 		out->unfinished.id = op.id;
 		str_set(&out->unfinished.action, op.action);
@@ -405,6 +444,9 @@ void revocation_status_encode(json_object *o,
 	list = json_set_array(o, "refused");
 	EACH (r, status->refused)
 		resolved_skill_encode(json_add_object(list), r);
+	list = json_set_array(o, "unresolved");
+	EACH (r, status->unresolved)
+		resolved_skill_encode(json_add_object(list), r);
 	json_set(o, "unfinished", NULL);
 	if (status->unfinished.id) {
 		item = json_set_object(o, "unfinished");
@@ -418,6 +460,7 @@ void revocation_status_release(struct revocation_status *status)
 {
 	revocations_release(&status->in_force);
 	resolved_skills_release(&status->refused);
+	resolved_skills_release(&status->unresolved);
 	free(status->unfinished.action);
 	free(status->unfinished.subject);
 }

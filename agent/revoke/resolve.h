@@ -28,6 +28,9 @@ struct resolution {
 	bool unchecked;	 /* a part of the evidence could not be read */
 };
 
+/* Was its link unproven, and has a person decided that it is fine? */
+bool resolution_is_accepted(const struct resolution *r);
+
 /* Applies a revocation's mode and a waiver, or all zeros, to a taint. */
 struct resolution resolve_taint(const struct revocation *r,
 				const struct taint *t, const struct waiver *w);
@@ -87,13 +90,17 @@ struct resolved_skills {
 
 /* Adds the skills on the disk that are refused. */
 void resolve_refused(struct resolved_skills *out, struct store *s);
+
+/* Also adds those that are unresolved, unless that list is NULL. */
+void resolve_in_service(struct resolved_skills *refused,
+			struct resolved_skills *unresolved, struct store *s);
 void resolved_skills_release(struct resolved_skills *list);
 
 /* What `status` and `doctor` say of revocations. */
 struct revocation_status {
 	struct store *store; /* borrowed */
 	struct revocations in_force;
-	struct resolved_skills refused;
+	struct resolved_skills refused, unresolved;
 	struct {
 		int64_t id; /* 0 if every change has ended */
 		char *action, *subject;

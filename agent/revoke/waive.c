@@ -7,7 +7,8 @@
 #include "scanner/base/error.h"
 
 /*
- * Adds each revocation that refuses the version. Fails if one allows no waiver.
+ * Adds each revocation that refuses the version, or leaves it unresolved. Fails
+ * if one allows no waiver.
  */
 static int find_refusals(struct store *s, const struct version *v,
 			 struct waiver *w)
@@ -24,6 +25,8 @@ static int find_refusals(struct store *s, const struct version *v,
 			revocations_find(&list, t->revocation);
 		struct resolution alone = resolve_taint(r, t, &none);
 
+		if (alone.state == RESOLVE_UNRESOLVED)
+			PUSH(w->accepted, r->id);
 		if (rc < 0 || alone.state != RESOLVE_REFUSED)
 			continue;
 		if (alone.ground == GROUND_ROOT)
@@ -61,11 +64,16 @@ int waive_plan(struct plan *p, const struct version *latest, int64_t expires)
 	rc = v.change == CHANGE_REMOVED
 		     ? error_invalid("'%s' has been removed", latest->name)
 		     : find_refusals(p->store, &v, w);
-	if (rc == 0 && q.part) {
+	if (rc == 0 && (q.part || w->revocations.n) &&
+	    (!expires || !span_trim(span_of(w->why)).n)) {
+		rc = error_invalid("a waiver needs a --reason, and --expires "
+				   "with a time such as 7d or 2026-03-01");
+	} else if (rc == 0 && q.part) {
 		p->op.revocation = q.op.revocation;
 		plan_undo(p, &q.op, q.part);
-	} else if (rc == 0 && w->revocations.n) {
-		p->op.revocation = w->revocations.v[0];
+	} else if (rc == 0 && (w->revocations.n || w->accepted.n)) {
+		p->op.revocation = w->revocations.n ? w->revocations.v[0]
+						    : w->accepted.v[0];
 		plan_add_part(p, latest);
 	} else if (rc == 0) {
 		rc = error_invalid("no revocation refuses '%s', so there is "
@@ -85,14 +93,18 @@ int waive_plan_undo(struct plan *p, const struct settings *settings,
 	struct resolution now;
 
 	if (!waiver_get(p->store, latest->skill, &p->waiver) ||
-	    !p->waiver.expires)
+	    (!p->waiver.expires && !p->waiver.accepted.n))
 		return error_invalid("'%s' has no waiver", latest->name);
 	p->waiver.expires = 0;
+	EACH (id, p->waiver.accepted)
+		PUSH(p->waiver.revocations, *id);
+	p->waiver.accepted.n = 0;
 	str_set(&p->waiver.by, p->op.by);
 	str_set(&p->waiver.why, p->op.why);
 	revocations_get(p->store, &list);
 	now = resolve_latest(p->store, &list, latest);
-	if (now.state == RESOLVE_WAIVED || now.state == RESOLVE_REFUSED) {
+	if ((now.state == RESOLVE_WAIVED && !resolution_is_accepted(&now)) ||
+	    now.state == RESOLVE_REFUSED) {
 		struct revoke_check c;
 
 		p->op.revocation = now.revocation->id;

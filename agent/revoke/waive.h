@@ -5,7 +5,10 @@
 #include "agent/change/plan.h"
 #include "agent/config/settings.h"
 
-/* Takes the skill out of quarantine. The plan's reason is the waiver's. */
+/*
+ * Takes the skill out of quarantine, or accepts one that is unresolved. Only
+ * the first needs an expiry, and a reason, which is the plan's.
+ */
 int waive_plan(struct plan *p, const struct version *latest, int64_t expires);
 
 /* Ends the skill's waiver, and puts the skill back in quarantine. */

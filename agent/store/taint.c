@@ -1,5 +1,6 @@
 #include "agent/store/taint.h"
 
+#include "agent/store/copy.h"
 #include "agent/store/sql.h"
 
 static const char *const ground_names[] = {
@@ -211,6 +212,7 @@ void recheck_pending_latest(struct store *s, int64_t most, struct versions *out)
 void waiver_release(struct waiver *w)
 {
 	free(w->revocations.v);
+	free(w->accepted.v);
 	free(w->by);
 	free(w->why);
 	*w = (struct waiver){ 0 };
@@ -222,6 +224,10 @@ json_object *waiver_encode(const struct waiver *w)
 	json_object *list = json_set_array(body, "revocations");
 
 	EACH (id, w->revocations)
+		json_add(list, json_object_new_int64(*id));
+	if (w->accepted.n)
+		list = json_set_array(body, "accepted");
+	EACH (id, w->accepted)
 		json_add(list, json_object_new_int64(*id));
 	json_set_int(body, "skill", w->skill);
 	json_set_int(body, "version", w->version);
@@ -253,6 +259,8 @@ static bool take_waiver(void *context, const struct entry *e)
 	str_set(&w->why, json_str(body, "why"));
 	JSON_EACH (id, json_get(body, "revocations"))
 		PUSH(w->revocations, json_int(id.v, ""));
+	JSON_EACH (id, json_get(body, "accepted"))
+		PUSH(w->accepted, json_int(id.v, ""));
 	json_object_put(body);
 	return false;
 }
@@ -264,6 +272,24 @@ bool waiver_get(struct store *s, int64_t skill, struct waiver *w)
 		     "WHERE type = 'waiver' AND skill = ? "
 		     "AND version = 0 ORDER BY seq DESC",
 		     INT(skill));
+	return w->id;
+}
+
+bool waiver_covering(struct store *s, int64_t skill, struct waiver *w)
+{
+	struct versions copies = { 0 };
+
+	if (!waiver_get(s, skill, w) && chain_last(s, ENTRY_WAIVER))
+		copies_of(s, skill, &copies);
+	EACH (copy, copies) {
+		if (waiver_get(s, copy->skill, w) && w->accepted.n &&
+		    version_floor(s, skill, w->version) == w->version) {
+			w->revocations.n = 0;
+			break;
+		}
+		waiver_release(w);
+	}
+	versions_release(&copies);
 	return w->id;
 }
 
@@ -282,7 +308,8 @@ void waivers_of_revocation(struct store *s, int64_t id, struct waivers *out)
 {
 	chain_select(s, add_waiver, out,
 		     "WHERE type = 'waiver' AND json_valid(body) AND ? IN "
-		     "(SELECT value FROM json_each(body, '$.revocations')) "
+		     "(SELECT value FROM json_each(body, '$.revocations') "
+		     "UNION SELECT value FROM json_each(body, '$.accepted')) "
 		     "ORDER BY seq",
 		     INT(id));
 }

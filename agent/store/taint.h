@@ -86,8 +86,12 @@ void recheck_pending_latest(struct store *s, int64_t most,
 struct waiver {
 	int64_t id, time;
 	int64_t skill, version;
-	int64_t expires; /* 0 if it withdraws the previous waiver */
+	int64_t expires;
+	/* It lifts these until it expires; with no expiry, it is withdrawn. */
 	VEC(int64_t) revocations;
+	/* The skill only seems to hold these, and is fine. It need not expire.
+	 */
+	VEC(int64_t) accepted;
 	char *by, *why;
 };
 
@@ -104,6 +108,12 @@ void waiver_append(struct store *s, json_object *body);
 
 /* False, with `w` zeroed, if there is none or the latest is damaged. */
 bool waiver_get(struct store *s, int64_t skill, struct waiver *w);
+
+/*
+ * As waiver_get(). A skill with no waiver of its own shares what was accepted
+ * of another copy, if it has had the same version.
+ */
+bool waiver_covering(struct store *s, int64_t skill, struct waiver *w);
 
 /* Adds every intact waiver that names the revocation, oldest first. */
 void waivers_of_revocation(struct store *s, int64_t id, struct waivers *out);
