@@ -119,6 +119,7 @@ static enum status run(struct invocation *in)
 					 .yes = flag(in, "yes"),
 					 .undo = flag(in, "undo"),
 					 .gate = flag(in, "gate"),
+					 .no_gate = flag(in, "no-gate"),
 					 .fanotify = flag(in, "fanotify"),
 					 .no_service = flag(in, "no-service") };
 	struct setup setup;
@@ -143,12 +144,14 @@ static enum status run(struct invocation *in)
 const struct command setup_command = {
 	.name = "setup",
 	.operands = "",
-	.summary = "start the watcher at login, and add the hook to each agent",
+	.summary =
+		"start the watcher at login, and add the hooks to each agent",
 	.run = run,
 	.flags = { FLAG_YES,
 		   { "undo", NULL, "remove what setup added", 0 },
-		   { "gate", NULL,
-		     "also deny loading a skill that resolve refuses", 0 },
+		   { "no-gate", NULL,
+		     "do not deny loading a skill that resolve refuses", 0 },
+		   { "gate", NULL, "deny that again, after --no-gate", 0 },
 		   { "harness", "HARNESS", "only this harness, found or not",
 		     0 },
 		   { "fanotify", NULL,

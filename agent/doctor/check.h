@@ -27,6 +27,7 @@ struct doctor {
 	struct watcher watcher;
 	struct store *store; /* empty if the real store cannot be opened */
 	struct store_status status;
+	bool revoked;  /* some revocation is in force */
 	char *restart; /* tells the user how to restart the watcher */
 	const char *name, *harness; /* copied into each check that is added */
 };

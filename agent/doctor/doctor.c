@@ -10,6 +10,7 @@
 #include "agent/store/fingerprint_key.h"
 #include "agent/store/machine_name.h"
 #include "agent/store/signer.h"
+#include "agent/store/unrevoked.h"
 #include "scanner/base/clock.h"
 #include "scanner/base/error.h"
 #include "scanner/base/path.h"
@@ -332,6 +333,17 @@ static void check_sandbox(struct doctor *d)
 	sandbox_release(&box);
 }
 
+/* check_store() reports a store that cannot be opened. */
+static bool is_anything_revoked(const struct settings *settings)
+{
+	struct store *s = store_open_reader(settings->state_dir);
+	bool any = s && any_revocation_in_force(s);
+
+	store_close(s);
+	error_clear();
+	return any;
+}
+
 int doctor_run(struct checks *checks)
 {
 	struct doctor doctor = { .checks = checks, .name = "settings" };
@@ -350,6 +362,7 @@ int doctor_run(struct checks *checks)
 	d->name = "settings";
 	check_settings_current(d);
 	check_pass(d, "nothing wrong in %s", d->settings.config_dir);
+	d->revoked = is_anything_revoked(&d->settings);
 	EACH (config, d->hooks)
 		if (hook_config_in_use(config))
 			check_hook(d, config);

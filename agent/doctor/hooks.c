@@ -7,6 +7,7 @@
 #include <wordexp.h>
 
 #include "agent/doctor/hook_probe.h"
+#include "agent/setup/declined.h"
 #include "agent/setup/plugin.h"
 #include "scanner/base/error.h"
 #include "scanner/base/path.h"
@@ -237,6 +238,21 @@ static void check_plugin(struct doctor *d, const struct hook_probe *p)
 	check_planned(d, &e, rc);
 }
 
+/* Until something is revoked, a gate would have nothing to deny. */
+static void check_gate_absent(struct doctor *d, const struct hook_probe *p)
+{
+	bool declined = gate_is_declined(&d->settings, d->harness);
+
+	if (declined && !d->revoked)
+		return;
+	check_add(d, d->revoked && !declined ? CHECK_PROBLEM : CHECK_NOTE,
+		  "the gate %s '%s', so a revoked skill that returns can load "
+		  "until the watcher takes it out",
+		  declined ? "was declined for" : "is not installed in",
+		  p->config->file);
+	fix_by_setup(d, "", true);
+}
+
 static void check_installed(struct doctor *d, struct hook_probe *p)
 {
 	bool runs = true;
@@ -247,6 +263,8 @@ static void check_installed(struct doctor *d, struct hook_probe *p)
 		if (e->trigger && e->trigger->gate && p->entries.gate)
 			check_gate_part(d, p, e);
 	}
+	if (!p->entries.gate && hook_config_has_gate(p->config))
+		check_gate_absent(d, p);
 	hook_probe_read(p, profile_named(&d->profiles, d->harness));
 	EACH (error, p->harness.errors) {
 		check_add(d, CHECK_BLIND, "cannot read %s", *error);
@@ -289,7 +307,8 @@ void check_hook(struct doctor *d, const struct hook_config *config)
 		passed &= d->checks->v[i].state <= CHECK_NOTE;
 	if (passed)
 		check_add(d, CHECK_OK, "in %s%s", config->file,
-			  p.entries.gate ? ", with the gate" : "");
+			  p.entries.gate ? ", with the gate"
+					 : ", without the gate");
 	d->harness = NULL;
 	hook_probe_release(&p);
 }

@@ -17,7 +17,8 @@
  * With --gate it asks whether a call may load a skill, and the helper is
  * `skilltrail resolve --hook`. Then only the working directory comes before the
  * JSON, and the reply is {} or a denial to pass on as it is. Of that helper's
- * lines, the last counts.
+ * lines, the last counts. If nothing is revoked, it asks neither: see
+ * store/unrevoked_stamp.h.
  */
 #include <fcntl.h>
 #include <limits.h>
@@ -36,10 +37,12 @@
 #include <unistd.h>
 
 #include "agent/store/machine_name.h"
+#include "agent/store/unrevoked_stamp.h"
 #include "scanner/harness/hook_forms.h"
 
 /* Milliseconds from the start. */
 #define INPUT_DEADLINE 300
+#define GATE_INPUT_DEADLINE 1200
 #define REPLY_DEADLINE 1500
 #define LAST_RESORT_SECONDS 2
 
@@ -83,6 +86,7 @@ struct nesting {
 static char request[16 << 20];
 static size_t request_size;
 static struct responder watcher, helper;
+static char state_dir[PATH_MAX + sizeof(struct machine_name)];
 static long started;
 static bool gate;
 static const struct notice_form *form = notice_forms;
@@ -126,21 +130,33 @@ static bool ends_object(struct nesting *n, char c)
 	return !n->quoted && c == '}' && --n->depth == 0;
 }
 
-/* Stops at the end of the object, since the harness may not close the pipe. */
-static void read_input(void)
+/*
+ * Stops at the end of the object, since the harness may not close the pipe.
+ * False if the input was too slow or too long.
+ */
+static bool read_input(void)
 {
 	struct nesting nesting = { 0 };
 
-	while (wait_for(STDIN_FILENO, POLLIN, INPUT_DEADLINE)) {
+	while (wait_for(STDIN_FILENO, POLLIN,
+			gate ? GATE_INPUT_DEADLINE : INPUT_DEADLINE)) {
 		ssize_t n = read(STDIN_FILENO, request + request_size,
 				 sizeof(request) - 1 - request_size);
 
 		if (n <= 0)
-			return;
-		for (; n > 0; n--)
-			if (ends_object(&nesting, request[request_size++]))
-				return;
+			return request_size < sizeof(request) - 1;
+		for (size_t end = request_size + (size_t)n;
+		     request_size < end;) {
+			/* A large input is mostly strings. A NUL follows it. */
+			if (nesting.quoted && !nesting.escaped)
+				request_size +=
+					strcspn(request + request_size, "\"\\");
+			if (request_size < end &&
+			    ends_object(&nesting, request[request_size++]))
+				return true;
+		}
 	}
+	return false;
 }
 
 /* The value of a key in the input, with all that follows; or NULL. */
@@ -183,16 +199,23 @@ static bool is_borrowed(const char *input)
 	return false;
 }
 
-static int open_state(const char *below)
+static void find_state_dir(void)
 {
 	const char *state = variable("XDG_STATE_HOME");
-	char usual[PATH_MAX], path[2 * PATH_MAX];
+	char usual[PATH_MAX];
 
 	snprintf(usual, sizeof(usual), "%s%s/skilltrail",
 		 *state == '/' ? state : variable("HOME"),
 		 *state == '/' ? "" : "/.local/state");
-	snprintf(path, sizeof(path), "%s%s/%s", usual, machine_suffix(usual).s,
-		 below);
+	snprintf(state_dir, sizeof(state_dir), "%s%s", usual,
+		 machine_suffix(usual).s);
+}
+
+static int open_state(const char *below)
+{
+	char path[2 * PATH_MAX];
+
+	snprintf(path, sizeof(path), "%s/%s", state_dir, below);
 	return open(path, O_PATH | O_DIRECTORY | O_CLOEXEC);
 }
 
@@ -485,6 +508,7 @@ int main(int argc, char **argv)
 	const char *disable = variable("SKILLTRAIL_DISABLE"), *input;
 	char cwd[PATH_MAX], judging_time[24];
 	long wait = notice_wait();
+	bool whole;
 
 	if (*disable && strcmp(disable, "0") != 0)
 		return 0;
@@ -517,10 +541,15 @@ int main(int argc, char **argv)
 	while (form->harness && strcmp(form->harness, argv[1]) != 0)
 		form++;
 	input = request + request_size;
-	read_input();
+	whole = read_input();
 	/* A notice holds one harness's verdicts, and is given only once. */
 	if (!gate && (is_later_turn(input) || is_borrowed(input)))
 		return 0;
+	find_state_dir();
+	if (gate && *variable("HOME") == '/' && nothing_is_revoked(state_dir)) {
+		show_verdict("{}\n", is_borrowed(input));
+		return 0;
+	}
 	watcher.fd = connect_to_watcher();
 	helper.fd = -1;
 	/* Only the helper has the variables that lead to that profile. */
@@ -529,7 +558,8 @@ int main(int argc, char **argv)
 		*request = *MODE_ASIDE;
 	}
 	if (gate)
-		show_verdict(ask(GATE_WAIT, GATE_WAIT), is_borrowed(input));
+		show_verdict(whole ? ask(GATE_WAIT, GATE_WAIT) : NULL,
+			     is_borrowed(input));
 	else
 		show_notice(ask(wait / 3, wait));
 	return 0;

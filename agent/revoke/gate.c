@@ -1,16 +1,21 @@
 #include "agent/revoke/gate.h"
 
+#include <errno.h>
+#include <limits.h>
 #include <unistd.h>
 
+#include "agent/revoke/gate_names.h"
 #include "agent/revoke/unrecorded.h"
 #include "agent/store/coverage.h"
 #include "agent/store/label.h"
 #include "agent/store/set_aside.h"
+#include "agent/store/unrevoked.h"
 #include "scanner/base/file.h"
 #include "scanner/base/path.h"
 #include "scanner/harness/gate_forms.h"
 #include "scanner/harness/hook_forms.h"
 #include "scanner/load/load_places.h"
+#include "scanner/shell/cleanup.h"
 #include "scanner/shell/shell.h"
 #include "scanner/tree/frontmatter.h"
 #include "scanner/tree/snapshot.h"
@@ -20,12 +25,22 @@
 #define QUOTES "\"'"
 #define NOT_PATH QUOTES " \t\r\n`;|&<>()="
 
+/* Where a name leads in one root. */
+struct alias {
+	char *path; /* real */
+	const char *name;
+};
+
 /* One request: what its call or prompt would load, and the verdict so far. */
 struct gate {
 	struct store *store;
 	json_object *input;
 	char *cwd;
 	struct strings names;
+	struct gate_names plugins;
+	VEC(struct alias) aliases;
+	struct strings roots;
+	struct table words;   /* that have been taken for paths */
 	struct strings paths; /* real */
 	struct revocations revocations;
 	int64_t refused_by; /* a revocation, or 0 */
@@ -38,18 +53,36 @@ struct gate {
 	struct table judged;   /* by real path */
 };
 
+/* Most words are no path, or lead into a folder that is not there. */
+static bool may_exist(const struct gate *g, const char *path)
+{
+	size_t known = g->cwd && path_below(path, g->cwd) ? strlen(g->cwd) : 0;
+	size_t n = path[known] ? known + 1 + strcspn(path + known + 1, "/") : 0;
+	char *start = span_dup((struct span){ path, n });
+	bool may = !n || access(start, F_OK) == 0 || errno != ENOENT;
+
+	free(start);
+	return may;
+}
+
 static void add_path(struct gate *g, struct span word)
 {
 	size_t home = span_starts(word, "$HOME/")     ? strlen("$HOME")
 		      : span_starts(word, "${HOME}/") ? strlen("${HOME}")
 						      : 0;
-	char *given = xformat("%s%.*s", home ? "~" : "", (int)(word.n - home),
-			      word.p + home);
-	char *path = path_absolute(g->cwd, given);
+	char *given, *path;
 
-	if (path) {
+	if (word.n >= PATH_MAX || !table_add(&g->words, word))
+		return;
+	given = xformat("%s%.*s", home ? "~" : "", (int)(word.n - home),
+			word.p + home);
+	path = path_absolute(g->cwd, given);
+	if (path && (strstr(path, "/../") || may_exist(g, path))) {
 		PUSH(g->paths, path_real(path));
 		PUSH(g->paths, path_real_dir(path));
+	} else if (path && g->cwd && path_below(path, g->cwd)) {
+		/* A pattern, say, in a session that works within a skill. */
+		add_path(g, span_of(g->cwd));
 	}
 	free(given);
 	free(path);
@@ -94,6 +127,27 @@ static void add_files_read(struct gate *g, struct span text)
 }
 
 /*
+ * An agent may take a refused skill out of a repository. Of such a call, only
+ * the folders that it runs in count.
+ */
+static bool add_cleanup(struct gate *g)
+{
+	struct strings folders = { 0 };
+	struct buf others = { 0 };
+	struct span command = gate_form_command(g->input, &others), rest, line;
+	bool cleanup = shell_only_cleans_up(g->cwd, command, &folders);
+
+	for (size_t i = 0; cleanup && i < folders.n; i++)
+		add_path(g, span_of(folders.v[i]));
+	for (rest = buf_span(&others); cleanup && span_cut(&rest, '\n', &line);)
+		if (span_has(line, "/"))
+			add_path(g, line);
+	strings_release(&folders);
+	buf_release(&others);
+	return cleanup;
+}
+
+/*
  * Any argument of the call may be a path, with or without spaces, or a command
  * that has paths. Quotes may hold one path, or another command.
  */
@@ -103,6 +157,8 @@ static void add_names_and_paths(struct gate *g)
 	struct span rest, line;
 
 	gate_form_names(g->input, &g->names);
+	if (add_cleanup(g))
+		return;
 	gate_form_arguments(g->input, &text);
 	rest = buf_span(&text);
 	add_files_read(g, rest);
@@ -130,6 +186,7 @@ static void gate_init(struct gate *g, struct store *s, struct span request)
 	cwd = span_dup(field);
 	*g = (struct gate){ .store = s, .input = json_parse(request, NULL) };
 	g->cwd = path_absolute(cwd, hook_input_cwd(g->input));
+	g->plugins = (struct gate_names){ .store = s, .cwd = g->cwd };
 	free(cwd);
 }
 
@@ -186,6 +243,12 @@ static json_object *gate_finish(struct gate *g)
 	json_object_put(g->input);
 	free(g->cwd);
 	free(g->refused);
+	gate_names_release(&g->plugins);
+	EACH (alias, g->aliases)
+		free(alias->path);
+	free(g->aliases.v);
+	strings_release(&g->roots);
+	table_release(&g->words, NULL);
 	strings_release(&g->names);
 	strings_release(&g->paths);
 	revocations_release(&g->revocations);
@@ -220,19 +283,21 @@ static bool in_other_project(const struct gate *g, const char *dir)
 }
 
 /* A link in a root gives a skill another name than the one on record. */
-static void add_aliases(struct gate *g, const struct strings *roots)
+static void add_aliases(struct gate *g)
 {
-	EACH (root, *roots)
+	EACH (root, g->roots)
 		EACH (name, g->names) {
-			char *path = path_join(*root, *name);
+			char *path = path_join(*root, gate_name_base(*name));
 
-			if (!in_other_project(g, *root))
-				PUSH(g->paths, path_real(path));
+			if (!in_other_project(g, *root) &&
+			    access(path, F_OK) == 0)
+				PUSH(g->aliases,
+				     (struct alias){ path_real(path), *name });
 			free(path);
 		}
 }
 
-static bool would_load(const struct gate *g, const struct version *v)
+static bool would_load(struct gate *g, const struct version *v)
 {
 	struct versions named = { 0 };
 	bool loads = false;
@@ -243,8 +308,16 @@ static bool would_load(const struct gate *g, const struct version *v)
 	EACH (path, g->paths)
 		if (path_below(*path, v->path))
 			return true;
-	EACH (name, g->names)
-		loads |= str_eq(*name, v->name) || str_eq(*name, v->declared);
+	EACH (alias, g->aliases)
+		if (path_below(alias->path, v->path) &&
+		    gate_name_reaches(&g->plugins, alias->name, alias->path))
+			return true;
+	EACH (name, g->names) {
+		const char *base = gate_name_base(*name);
+
+		if (str_eq(base, v->name) || str_eq(base, v->declared))
+			loads |= gate_name_reaches(&g->plugins, *name, v->path);
+	}
 	if (!loads || !in_other_project(g, v->root))
 		return loads;
 	/* Another project's skill is meant only if its name is unique. */
@@ -258,30 +331,67 @@ static bool would_load(const struct gate *g, const struct version *v)
 	return loads;
 }
 
-json_object *gate_by_record(struct store *s, struct span request)
+/* Most calls name no skill and no path in one, and need no more than this. */
+static bool may_load_skill(struct gate *g)
+{
+	struct table seen = { 0 };
+	bool may;
+
+	if (!revocations_exist(g->store))
+		return false;
+	add_names_and_paths(g);
+	may = g->names.n;
+	for (size_t i = 0; i < g->paths.n && !may; i++) {
+		char *dir = xstrdup(g->paths.v[i]);
+
+		while (!may && table_add(&seen, span_of(dir))) {
+			char *file = path_join(dir, SKILL_FILE);
+
+			may = access(file, F_OK) == 0;
+			free(file);
+			path_up(dir);
+		}
+		free(dir);
+	}
+	table_release(&seen, NULL);
+	return may;
+}
+
+/* The revocations are read only once some skill has to be judged. */
+static const struct revocations *revocations_of(struct gate *g)
+{
+	if (!g->revocations.n)
+		revocations_get(g->store, &g->revocations);
+	return &g->revocations;
+}
+
+static void search_record(struct gate *g)
 {
 	struct versions tainted = { 0 };
-	struct strings roots = { 0 };
-	struct gate g;
+	struct store *s = g->store;
 
-	gate_init(&g, s, request);
 	/* The record may lack a taint, or a version. The disk then decides. */
-	g.unknown = revocations_exist(s) &&
-		    (chain_has_holes(s) || set_aside_exists(s));
+	g->unknown = chain_has_holes(s) || set_aside_exists(s);
 	taints_latest(s, &tainted);
 	recheck_pending_latest(s, INT64_MAX, &tainted);
 	if (tainted.n) {
-		revocations_get(s, &g.revocations);
-		roots_get(s, &roots);
-		add_names_and_paths(&g);
-		add_aliases(&g, &roots);
+		roots_get(s, &g->roots);
+		add_aliases(g);
 	}
 	EACH (v, tainted)
-		if (v->change != CHANGE_REMOVED && would_load(&g, v))
-			add_resolution(&g, v->path,
-				       resolve_latest(s, &g.revocations, v));
-	strings_release(&roots);
+		if (v->change != CHANGE_REMOVED && would_load(g, v))
+			add_resolution(g, v->path,
+				       resolve_latest(s, revocations_of(g), v));
 	versions_release(&tainted);
+}
+
+json_object *gate_by_record(struct store *s, struct span request)
+{
+	struct gate g;
+
+	gate_init(&g, s, request);
+	if (may_load_skill(&g))
+		search_record(&g);
 	return gate_finish(&g);
 }
 
@@ -293,7 +403,7 @@ static void judge_folder(struct gate *g, const char *path)
 		return;
 	/* A lost entry may have been the one that refused the skill. */
 	g->unknown |= chain_has_holes(g->store);
-	if (unrecorded_resolve(g->store, &g->revocations, &g->ignore, path,
+	if (unrecorded_resolve(g->store, revocations_of(g), &g->ignore, path,
 			       &r) < 0)
 		g->unknown = true;
 	add_resolution(g, path, r);
@@ -319,25 +429,6 @@ static void on_found(void *context, const struct found_item *skill)
 	free(file);
 	version_release(&known);
 	version_release(&v);
-}
-
-/* Most calls name no skill and no path in one, and are spared the walk. */
-static bool may_load_skill(const struct gate *g)
-{
-	bool may = g->names.n;
-
-	for (size_t i = 0; i < g->paths.n && !may; i++) {
-		char *dir = xstrdup(g->paths.v[i]);
-
-		do {
-			char *file = path_join(dir, SKILL_FILE);
-
-			may = access(file, F_OK) == 0;
-			free(file);
-		} while (!may && path_up(dir));
-		free(dir);
-	}
-	return may;
 }
 
 /* Adds the roots that the engine may not have walked yet. */
@@ -366,16 +457,15 @@ static int longest_first(const void *a, const void *b)
 static void search_disk(struct gate *g, const struct settings *settings)
 {
 	struct versions tainted = { 0 };
-	struct strings roots = { 0 };
 	struct mirror mirror;
 	struct walk walk = { &mirror, (int)settings->depth, on_found, NULL, g };
 
 	g->unknown |= ignore_load(&g->ignore, settings->rules_dir) < 0;
 	/* Closing a second descriptor of the database would drop its locks. */
 	g->ignore.state_dir = path_real(settings->state_dir);
-	roots_get(g->store, &roots);
-	g->unknown |= add_new_roots(&roots, settings, g->cwd) < 0;
-	add_aliases(g, &roots);
+	roots_get(g->store, &g->roots);
+	g->unknown |= add_new_roots(&g->roots, settings, g->cwd) < 0;
+	add_aliases(g);
 	/* Skills that have had a taint come first, since they need no walk. */
 	taints_latest(g->store, &tainted);
 	EACH (v, tainted)
@@ -383,30 +473,23 @@ static void search_disk(struct gate *g, const struct settings *settings)
 			judge_folder(g, v->path);
 	mirror_init(&mirror, &g->ignore, NULL);
 	if (!g->refused_by)
-		walk_roots(&walk, &roots);
+		walk_roots(&walk, &g->roots);
 	/* A nested skill is judged before its parent, which takes longer. */
 	SORT(g->loaded, longest_first);
 	EACH (path, g->loaded)
 		judge_folder(g, *path);
 	mirror_release(&mirror);
 	versions_release(&tainted);
-	strings_release(&roots);
 	ignore_release(&g->ignore);
 }
 
 json_object *gate_by_disk(const struct settings *settings, struct store *s,
 			  struct span request)
 {
-	bool in_force = false;
 	struct gate g;
 
 	gate_init(&g, s, request);
-	revocations_get(s, &g.revocations);
-	EACH (r, g.revocations)
-		in_force |= revocation_in_force(r);
-	if (in_force)
-		add_names_and_paths(&g);
-	if (in_force && may_load_skill(&g))
+	if (may_load_skill(&g) && any_revocation_in_force(s))
 		search_disk(&g, settings);
 	return gate_finish(&g);
 }

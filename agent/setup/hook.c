@@ -269,7 +269,7 @@ out:
 }
 
 int hook_plan(struct edit *e, const struct hook_config *config,
-	      const char *program, bool undo, bool gate)
+	      const char *program, bool undo, enum gate_change gate)
 {
 	struct config_tree tree;
 	int rc;
@@ -281,9 +281,10 @@ int hook_plan(struct edit *e, const struct hook_config *config,
 	if (undo && !span_has(buf_span(&e->before), HOOK_NAME))
 		return 0;
 	rc = load_settings(&tree, config, e->path, buf_span(&e->before));
-	if (rc == 0)
-		rc = undo ? plan_undo(e, &tree, config, gate)
-			  : plan_adds(e, &tree, config, program, gate);
+	if (rc == 0 && !undo)
+		rc = plan_adds(e, &tree, config, program, gate == GATE_ADD);
+	if (rc == 0 && (undo || gate == GATE_REMOVE))
+		rc = plan_undo(e, &tree, config, gate == GATE_REMOVE);
 	config_tree_release(&tree);
 	return rc;
 }

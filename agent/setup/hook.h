@@ -7,14 +7,15 @@
 
 #define HOOK_NAME "skilltrail-hook"
 
+enum gate_change { GATE_KEEP, GATE_ADD, GATE_REMOVE };
+
 /*
  * Opens an edit of the harness's file and plans it. `program` is the hook's
- * absolute path. With `gate`, the gate is added too, or with `undo`, only the
- * gate is removed. Without `gate`, an existing gate stays until the hook is
- * removed. Release the edit either way.
+ * absolute path. With `undo` and GATE_REMOVE, only the gate is removed. Release
+ * the edit either way.
  */
 int hook_plan(struct edit *e, const struct hook_config *config,
-	      const char *program, bool undo, bool gate);
+	      const char *program, bool undo, enum gate_change gate);
 
 /* One hook, as a harness has it now. */
 struct hook_entry {

@@ -40,7 +40,7 @@ static void fill_plugin(struct buf *out, const struct hook_config *config,
 }
 
 int plugin_plan(struct edit *e, const struct hook_config *config,
-		const char *program, bool undo, bool gate)
+		const char *program, bool undo, enum gate_change gate)
 {
 	struct buf unedited = { 0 }, text = { 0 };
 	bool had_gate;
@@ -50,9 +50,11 @@ int plugin_plan(struct edit *e, const struct hook_config *config,
 		return -1;
 	had_gate = plugin_has_gate(buf_span(&e->before));
 	fill_plugin(&unedited, config, program, had_gate);
-	fill_plugin(&text, config, program, gate ? !undo : had_gate);
-	if (!undo || !gate || had_gate)
-		rc = edit_plan_generated(e, buf_span(&text), undo && !gate);
+	fill_plugin(&text, config, program,
+		    gate == GATE_KEEP ? had_gate : gate == GATE_ADD);
+	if (!undo || gate == GATE_KEEP || had_gate)
+		rc = edit_plan_generated(e, buf_span(&text),
+					 undo && gate == GATE_KEEP);
 	/* Turning the gate on or off replaces no work of the user's. */
 	if (span_eq(buf_span(&unedited), buf_span(&e->before)))
 		e->backup = BACKUP_LEAVE;

@@ -2,12 +2,11 @@
 #ifndef SETUP_PLUGIN_H
 #define SETUP_PLUGIN_H
 
-#include "agent/setup/edit.h"
-#include "agent/setup/hook_config.h"
+#include "agent/setup/hook.h"
 
 /* Each opens an edit and plans it, as hook_plan() does. */
 int plugin_plan(struct edit *e, const struct hook_config *config,
-		const char *program, bool undo, bool gate);
+		const char *program, bool undo, enum gate_change gate);
 int plugin_plan_manifest(struct edit *e, const struct hook_config *config,
 			 bool undo);
 

@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include "agent/setup/declined.h"
 #include "agent/setup/plugin.h"
 #include "scanner/base/log.h"
 #include "scanner/base/path.h"
@@ -70,18 +71,47 @@ static int take_hook_step(struct setup *setup, const struct hook_config *config,
 	return add_step(setup, s, rc);
 }
 
+/* A gate that was declined is not added again, unless it is asked for. */
+static enum gate_change gate_change(const struct setup *setup,
+				    const char *harness)
+{
+	const struct setup_options *o = &setup->options;
+
+	if (o->no_gate || (o->undo && o->gate))
+		return GATE_REMOVE;
+	if (o->undo || (!o->gate && gate_is_declined(setup->settings, harness)))
+		return GATE_KEEP;
+	return GATE_ADD;
+}
+
+/* What the gate will not deny once the file is as planned, or NULL. */
+static const char *ungated(const struct hook_config *config,
+			   enum gate_change gate)
+{
+	struct hook_entries found = { 0 };
+	bool there = gate == GATE_ADD;
+
+	if (!hook_config_has_gate(config))
+		return "anything; it has no hook that can deny";
+	if (gate == GATE_KEEP && hook_find(config, &found) == 0)
+		there = found.gate;
+	hook_entries_release(&found);
+	return there ? config->ungated
+		     : "anything, as you chose; 'skilltrail setup --gate' adds "
+		       "the gate";
+}
+
 static int set_up_file(struct setup *setup, const struct hook_config *config)
 {
 	const struct setup_options *o = &setup->options;
 	struct setup_step s = { 0 };
-	int rc = hook_plan(&s.edit, config, setup->hook, o->undo, o->gate);
+	enum gate_change gate = gate_change(setup, config->harness);
+	int rc = hook_plan(&s.edit, config, setup->hook, o->undo, gate);
 
 	if (!o->undo)
 		str_set(&s.needs, config->needs);
-	if (!o->undo && o->gate)
-		s.ungated = hook_config_has_gate(config)
-				    ? config->ungated
-				    : "anything; it has no hook that can deny";
+	if (!o->undo && rc == 0)
+		s.ungated = ungated(config, gate);
 	return take_hook_step(setup, config, &s, rc);
 }
 
@@ -183,6 +213,9 @@ int setup_run(struct setup *setup, const struct settings *settings,
 	bool any = false;
 
 	*setup = (struct setup){ .options = *o, .settings = settings };
+	if (o->no_gate && (o->gate || o->undo))
+		return error_invalid("--no-gate cannot go with --%s",
+				     o->gate ? "gate" : "undo");
 	if (hook_configs_load(&setup->hooks, settings->rules_dir) < 0 ||
 	    (o->harness &&
 	     !(only = hook_configs_find(&setup->hooks, o->harness))) ||
@@ -191,6 +224,10 @@ int setup_run(struct setup *setup, const struct settings *settings,
 	if (only && !only->folder)
 		return error_invalid("the folder of %s is not an absolute path",
 				     o->harness);
+	if (o->yes && (o->gate || o->no_gate || o->undo) &&
+	    gate_set_declined(settings, o->harness,
+			      o->no_gate || (o->undo && o->gate)) < 0)
+		return -1;
 	/* Undoing one hook or the gate leaves the watcher running. */
 	if (!o->no_service && !(o->undo && (only || o->gate))) {
 		/*

@@ -9,7 +9,7 @@
 struct setup_options {
 	const char *harness; /* NULL for every harness that is in use */
 	bool yes;	     /* make the changes, and not just plan them */
-	bool undo, gate, fanotify, no_service;
+	bool undo, gate, no_gate, fanotify, no_service;
 };
 
 /* What became, or would become, of one file. */

@@ -5,6 +5,7 @@
 #include <sqlite3.h>
 
 #include "agent/store/store.h"
+#include "agent/store/unrevoked.h"
 #include "scanner/base/json.h"
 #include "scanner/base/table.h"
 
@@ -23,6 +24,7 @@ struct store {
 	int64_t rewritten_upto;
 	bool rewritten_known;
 	VEC(struct checksum_change) unsummed;
+	struct unrevoked unrevoked;
 	const struct overlay *overlay; /* or NULL; see overlay.h */
 	struct ZSTD_CCtx_s *packer;
 	struct ZSTD_DCtx_s *unpacker;

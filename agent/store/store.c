@@ -405,13 +405,20 @@ static void finalize(void *statement)
 
 void store_close(struct store *s)
 {
+	bool in_place;
+
 	if (!s)
 		return;
+	in_place = s->writer && !store_removed(s);
+	if (in_place && !s->failed && sqlite3_get_autocommit(s->db))
+		unrevoked_withdraw(s);
 	table_release(&s->statements, finalize);
 	table_release(&s->rewritten, free);
 	sqlite3_close(s->db);
 	if (s->writer)
 		stamp_save(s);
+	if (in_place)
+		unrevoked_renew(s);
 	checksum_discard(s);
 	ZSTD_freeCCtx(s->packer);
 	ZSTD_freeDCtx(s->unpacker);
@@ -436,9 +443,15 @@ void store_begin(struct store *s)
 int store_commit(struct store *s)
 {
 	checksum_finish(s);
+	if (s->writer)
+		unrevoked_withdraw(s);
 	sql_run(s, "COMMIT", NONE);
-	if (!s->failed)
+	if (!s->failed) {
+		if (s->writer && !store_removed(s))
+			unrevoked_renew(s);
 		return 0;
+	}
+	s->unrevoked.known = false;
 	sqlite3_exec(s->db, "ROLLBACK", NULL, NULL, NULL);
 	checksum_discard(s);
 	table_release(&s->rewritten, free);

@@ -64,15 +64,15 @@ static bool applies(const struct gate_form *f, json_object *input)
 	return !f->when || json_is(input, f->when, f->is);
 }
 
-/* A name may have its plugin or its category in front. */
+/* A name may have its category in front, which is dropped. */
 static void add_name(struct strings *names, struct span name)
 {
 	for (size_t i = name.n; i; i--)
-		if (is_one_of(name.p[i - 1], ":/")) {
+		if (name.p[i - 1] == '/') {
 			name = span_skip(name, i);
 			break;
 		}
-	if (name.n)
+	if (name.n && !span_ends(name, ":"))
 		PUSH(*names, span_dup(name));
 }
 
@@ -104,6 +104,14 @@ void gate_form_names(json_object *input, struct strings *names)
 void gate_form_arguments(json_object *input, struct buf *lines)
 {
 	json_strings(json_get(input, "tool_input"), lines);
+}
+
+struct span gate_form_command(json_object *input, struct buf *lines)
+{
+	JSON_FIELDS (it, json_get(input, "tool_input"))
+		if (!str_eq(it.key, "command"))
+			json_strings(it.val, lines);
+	return json_text(input, "tool_input.command");
 }
 
 const char *hook_input_cwd(json_object *input)

@@ -142,6 +142,7 @@ edit_json() {
 test_codex_trusts_each_hook_by_its_hash() {
 	mkdir ~/.codex
 	echo '{"hooks": {"SessionStart": [{"hooks": [{"command": "true"}]}]}}' >~/.codex/hooks.json
+	run 0 setup --yes --no-gate
 	healthy
 	codex_trusts SessionStart 0
 	expect_problem hook 'not trusted'
@@ -370,4 +371,22 @@ test_keys_are_exposed_or_lost_and_the_store_is_damaged() {
 	seq 9999 >"$STATE/store.db"
 	run 1 doctor
 	expect_in "$OUT" 'PROBLEM  store'
+}
+
+test_a_missing_gate_is_a_problem_once_something_is_revoked_unless_declined() {
+	state_of_hook() {
+		ask_verdict '[.checks[] | select(.name == "hook").state] | join(" ")' doctor
+	}
+	mkdir -p ~/.claude
+	healthy
+	run 0 setup --yes --no-gate --no-service
+	expect "$(state_of_hook)" ok
+	mv ~/.config/skilltrail/ungated "$TMPDIR"
+	expect "$(state_of_hook)" 'note ok'
+	run 0 revoke demo --yes
+	expect_problem hook 'the gate is not installed'
+	mv "$TMPDIR/ungated" ~/.config/skilltrail
+	expect "$(state_of_hook)" 'note ok'
+	eval "$FIX" >/dev/null
+	expect "$(state_of_hook)" ok
 }

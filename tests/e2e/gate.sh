@@ -69,6 +69,7 @@ test_a_namesake_in_another_project_is_let_through() {
 
 test_a_gate_that_cannot_look_says_so() {
 	come_back "$ROOT/back"
+	expect_in "$(skilltrail-hook claude-code --gate < <(echo '{"tool_name":' && sleep 3))" 'not checked'
 	echo damaged >"$STORE"
 	expect_in "$(call claude-code PreToolUse Skill skill back)" 'not checked'
 }
@@ -255,4 +256,100 @@ test_a_change_to_a_skill_that_had_long_been_still_is_seen() {
 	cp ~/boot.sh "$ROOT/grown/notes"
 	expect "$(loads edited) $(loads grown) $(loads good)" 'deny deny go'
 	run 1 resolve grown
+}
+
+# A hook that has no helper beside it, and so cannot pass by asking one.
+alone() {
+	mkdir -p "$TMPDIR/alone"
+	cp -n "$(command -v skilltrail-hook)" "$TMPDIR/alone"
+	PATH=$TMPDIR/alone:$PATH "$@"
+}
+
+test_with_nothing_revoked_the_gate_asks_nobody() {
+	local id
+	expect "$(alone loads demo)" go
+	make_skill "$SKILL" "$PURGE"
+	run 0 sync
+	expect "$(alone loads demo)" go
+	run 0 revoke demo --mode forensic --yes
+	expect "$(alone loads demo)" go
+	id=$(ask .id revoke demo --yes)
+	expect_in "$(alone loads demo)" 'not checked'
+	start_watcher
+	run 0 revoke --undo "$id" --yes
+	run 0 gc
+	kill -STOP "$WATCHER"
+	expect "$(alone loads demo)" go
+	expect "$(alone call claude-code PreToolUse Bash command "$(seq -f 'a/\\"%g' 100000 | tr -d '\n')")" go
+	kill_watcher
+	expect "$(alone loads demo)" go
+}
+
+test_a_backup_that_is_put_back_brings_its_revocations_to_the_gate() {
+	make_skill "$SKILL" "$PURGE"
+	run 0 revoke demo --yes
+	run 0 backup "$TMPDIR/backup"
+	run 0 revoke --undo "$(sql "SELECT min(seq) FROM entry WHERE type = 'revocation'")" --yes
+	expect "$(alone loads demo)" go
+	cp "$TMPDIR/backup/store.db" "$STORE"
+	expect "$(loads demo)" deny
+}
+
+test_a_skill_is_denied_the_moment_that_it_returns() {
+	local n
+	make_skill "$SKILL" "$PURGE"
+	run 0 revoke demo --yes
+	start_watcher
+	for n in {1..20}; do
+		mkdir "$ROOT/back$n"
+		# The watcher may take the file away at any time.
+		printf -- '---\nname: x\n---\n%s\n' "$PURGE" >"$ROOT/back$n/SKILL.md"
+		[ "$(loads "back$n")" = deny ] || [ ! -e "$ROOT/back$n/SKILL.md" ] || fail "back$n got through"
+	done
+}
+
+test_a_plugins_prefix_tells_namesakes_apart() {
+	local cache=~/.claude/plugins/cache/shop name
+	for name in a b; do
+		make_skill "$cache/$name/1/skills/review" "Review in the way of $name."
+	done
+	jq -n --arg c "$cache" '{plugins: (["a", "b"] | map({key: "\(.)@shop",
+		value: [{scope: "user", installPath: "\($c)/\(.)/1"}]}) | from_entries)}' \
+		>~/.claude/plugins/installed_plugins.json
+	echo '{"enabledPlugins": {"a@shop": true, "b@shop": true}}' >~/.claude/settings.json
+	come_back "$cache/a/1/skills/review"
+	expect "$(loads a:review) $(loads b:review) $(loads review)" 'deny go deny'
+	make_skill ~/.claude/skills/review "$VACUUM"
+	expect "$(loads a:review) $(loads b:review) $(loads review)" 'deny go go'
+	run 0 sync
+	expect "$(loads a:review) $(loads b:review) $(loads review)" 'deny go go'
+	make_skill "$cache/a/1/skills/review" "$ROTATE"
+	make_skill ~/.claude/skills/review "$PURGE"
+	expect "$(loads a:review) $(loads review) $(loads apps/web:review)" 'go deny deny'
+}
+
+test_a_refused_skill_can_be_cleaned_up_but_not_read_that_way() {
+	local want command back=.agents/skills/back
+	come_back "$ROOT/back"
+	while read -r want command; do
+		expect "$(ruling claude-code PreToolUse "\"tool_name\": \"Bash\", \"tool_input\":
+			$(jq -cn --arg command "${command//NL/$'\n'}" '{$command, description: "Tidy up"}')") $command" "$want $command"
+	done <<-END
+		go git rm -rq $back && git commit -am 'Drop $back/SKILL.md' 2>&1
+		go git checkout HEAD~1 -- "\$HOME/$back/SKILL.md"; git status --short $back
+		go git commit $back -m "\$(cat <<'EOF'NLDrop it (\`now\`)NLEOFNL)"
+		go cd $ROOT && rm -rf ./back
+		go skilltrail resolve $back
+		deny skilltrail show $back
+		deny git diff $back
+		deny git checkout -p $back
+		deny git commit -F $back/SKILL.md
+		deny git commit -m "\$(cat $back/SKILL.md)"
+		deny git -c core.pager=cat commit $back
+		deny git -C $back commit -m hooks
+		deny cd $ROOT; cd back; git status
+		deny cat $back/SKILL.md; git rm $back
+		deny ls $back/SKILL.md | xargs cat
+		deny $back/git rm $back
+	END
 }

@@ -156,7 +156,7 @@ test_a_moved_program_is_followed_to_any_folder() {
 	printf '#!/bin/sh\necho "moved $1"\n' >"$dir/skilltrail-hook"
 	chmod +x "$dir/skilltrail-hook"
 	"$dir/skilltrail" setup --yes
-	expect "$(jq -r '.hooks[][].hooks[].command' "$CLAUDE" | sh)" 'moved claude-code'
+	expect "$(jq -r '.hooks[][].hooks[].command' "$CLAUDE" | sh | uniq)" 'moved claude-code'
 	expect_in "$(cat "$UNIT")" 's \"100%%\" $$HOME/skilltrail" watch'
 }
 
@@ -229,24 +229,42 @@ test_a_user_can_add_a_harness() {
 		"skilltrail-hook' acme"
 }
 
-test_the_gate_is_opt_in_and_can_be_undone_alone() {
+gates() {
+	{ grep -rlE -- "' [a-z-]+ --gate|GATE = true" ~ || true; } | wc -l
+}
+
+test_the_gate_comes_by_default_and_stays_away_once_declined() {
 	local plain gated
 	echo '{"a": 1}' >"$CLAUDE"
+	run 0 setup --no-gate
 	run 0 setup --yes
-	plain=$(files)
-	expect "$(jq -c '.hooks | keys' "$CLAUDE")" '["SessionStart"]'
-	run 0 setup --yes --gate
 	expect_in "$OUT" 'not gated: a skill typed as /name'
-	expect "$(jq -r '.hooks.PreToolUse[0].matcher' "$CLAUDE")" 'Skill|Read|Bash'
-	expect "$(grep -rlE -- "' [a-z-]+ --gate|GATE = true" ~ | wc -l)" 6
+	expect "$(jq -r '.hooks.PreToolUse[0].matcher' "$CLAUDE") $(gates)" 'Skill|Read|Bash 6'
 	gated=$(files)
+	run 0 setup --yes --no-gate
+	expect "$(jq -c '.hooks | keys' "$CLAUDE") $(gates)" '["SessionStart"] 0'
+	plain=$(files)
 	run 0 setup --yes
-	expect "$(files)" "$gated"
-	run 0 setup --yes --gate --undo
+	expect_in "$OUT" "'skilltrail setup --gate' adds the gate"
 	expect "$(files)" "$plain"
 	run 0 setup --yes --gate
+	expect "$(files)" "$gated"
+	run 0 setup --yes --gate --undo
+	run 0 setup --yes
+	expect "$(files)" "$plain"
+	run 2 setup --yes --gate --no-gate
 	run 0 setup --yes --undo
 	expect "$(find ~ -type f -exec cat {} +)" '{"a": 1}'
+}
+
+test_the_gate_can_be_declined_or_taken_for_one_harness() {
+	run 0 setup --yes --no-gate --harness codex
+	run 0 setup --yes
+	expect "$(gates)" 5
+	run 0 setup --yes --no-gate
+	run 0 setup --yes --gate --harness pi
+	run 0 setup --yes
+	expect "$(gates)" 1
 }
 
 test_undo_keeps_a_comment_apart_from_the_value_before_it() {
