@@ -153,6 +153,13 @@ start_watcher() {
 	[ "${SKILLTRAIL_BACKEND:-}" != fanotify ] || need_fanotify
 }
 
+# Keeps the watcher from taking out what comes back, for the rest of the test: it
+# sees an installer that is still running.
+hold_off_enforcement() {
+	exec 19> >(exec -a 'skills update' cat >/dev/null 2>&1)
+	until grep -q '^skills update' "/proc/$!/cmdline"; do :; done
+}
+
 need_fanotify() {
 	local note
 	note=$(ask '.backend_note // empty' status)

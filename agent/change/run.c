@@ -56,7 +56,10 @@ static int carry_out(struct change_run *run, struct operation *op)
 	int64_t id = -1;
 
 	if (operation_apply(run->store, run->journal, op) == 0)
-		id = change_ask(run, REQUEST_OUTCOME, outcome_encode(op));
+		id = change_ask(run,
+				run->unattended ? REQUEST_QUICK_OUTCOME
+						: REQUEST_OUTCOME,
+				outcome_encode(op));
 	if (id <= 0)
 		return error_fault("operation %lld is unfinished; 'skilltrail "
 				   "sync' takes it up",
@@ -87,10 +90,9 @@ static int recover(struct change_run *run)
 	return rc;
 }
 
-int change_begin(struct change_run *run, const struct settings *settings)
+static int prepare(struct change_run *run, const struct settings *settings)
 {
 	const char *dir = settings->state_dir;
-	struct flock lock = { .l_type = F_WRLCK };
 
 	*run = (struct change_run){ .settings = settings,
 				    .client.settings = settings,
@@ -100,6 +102,32 @@ int change_begin(struct change_run *run, const struct settings *settings)
 	if (file_mkdirs(dir, 0700) < 0 ||
 	    (run->journal = open_journal(settings, O_RDWR | O_CREAT)) < 0)
 		return error_errno("cannot open the journal in '%s'", dir);
+	return 0;
+}
+
+int change_begin_unattended(struct change_run *run,
+			    const struct settings *settings)
+{
+	struct flock lock = { .l_type = F_WRLCK };
+
+	if (prepare(run, settings) < 0)
+		return -1;
+	run->unattended = true;
+	if (fcntl(run->journal, F_OFD_SETLK, &lock) == 0)
+		return reopen_store(run) < 0 ? -1 : recover(run);
+	if (errno == EAGAIN || errno == EACCES)
+		return CHANGE_BUSY;
+	return error_errno("cannot lock the journal in '%s'",
+			   settings->state_dir);
+}
+
+int change_begin(struct change_run *run, const struct settings *settings)
+{
+	const char *dir = settings->state_dir;
+	struct flock lock = { .l_type = F_WRLCK };
+
+	if (prepare(run, settings) < 0)
+		return -1;
 	if (change_busy(settings))
 		log_note("waiting for another skilltrail to finish");
 	if (fcntl(run->journal, F_OFD_SETLKW, &lock) < 0)
@@ -135,8 +163,11 @@ int change_apply(struct change_run *run, struct plan *plan)
 		json_add(contents, json_escaped(buf_span(&content->bytes)));
 	json_set(request, "waiver",
 		 plan->waiver.skill ? waiver_encode(&plan->waiver) : NULL);
-	if ((id = change_ask(run, REQUEST_INTENT, request)) <= 0)
-		return -1;
+	id = change_ask(run,
+			run->unattended ? REQUEST_QUICK_INTENT : REQUEST_INTENT,
+			request);
+	if (id <= 0)
+		return run->unattended ? (int)id : -1;
 	plan->op.id = id;
 	return carry_out(run, &plan->op);
 }

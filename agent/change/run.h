@@ -10,6 +10,7 @@ struct change_run {
 	struct client client;
 	struct store *store; /* a reader, which each request replaces */
 	int journal;	     /* also the lock against other such commands */
+	bool unattended;
 };
 
 /*
@@ -19,6 +20,15 @@ struct change_run {
  */
 int change_begin(struct change_run *run, const struct settings *settings);
 int change_close(struct change_run *run);
+
+/*
+ * For the watcher's child: as change_begin(), but it waits for no lock and has
+ * nothing rescanned. change_apply() then leaves a plan's id at 0, and does
+ * nothing, if one of its items has changed.
+ */
+#define CHANGE_BUSY (-2)
+int change_begin_unattended(struct change_run *run,
+			    const struct settings *settings);
 
 /* Does some command hold the lock? */
 bool change_busy(const struct settings *settings);

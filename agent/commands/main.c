@@ -1,5 +1,6 @@
 #include "agent/attribute/task.h"
 #include "agent/cli/command.h"
+#include "agent/enforce/round.h"
 #include "scanner/git/client.h"
 #include "scanner/os/inotify_queue.h"
 #include "scanner/os/privilege.h"
@@ -56,6 +57,8 @@ int main(int argc, char **argv)
 	git_client_init(argv[0]);
 	if (str_eq(argv[0], WORKER_NAME))
 		return task_main();
+	if (str_eq(argv[0], ROUND_WORKER_NAME))
+		return round_main();
 	output_init(&in.out);
 	status = dispatch(&in, argc, argv);
 	error_log();

@@ -3,7 +3,7 @@
 
 static enum status run(struct invocation *in)
 {
-	struct client client = { .settings = &in->settings };
+	struct client client = { .settings = &in->settings, .enforced = true };
 
 	if (flag(in, "retry") && client_run(&in->settings, REQUEST_RETRY,
 					    json_object_new_object(), NULL) < 0)

@@ -174,7 +174,7 @@ static int read_file(void *context, const struct yaml *root)
 		    root, "checkpoint_command public_keys replay rebuild_test "
 			  "roots depth privacy retention "
 			  "retention_size backend settle "
-			  "max_delay poll rescan max_watches") < 0 ||
+			  "max_delay poll rescan patience max_watches") < 0 ||
 	    read_paths(yaml_get(root, "roots"), "root", &s->roots) < 0 ||
 	    read_runner(&s->runner, yaml_get(root, "replay")) < 0 ||
 	    read_command(root, "checkpoint_command", &s->checkpoint_command) <
@@ -191,6 +191,7 @@ static int read_file(void *context, const struct yaml *root)
 	    read_size(root, "retention_size", &s->retention_size) < 0 ||
 	    read_length(root, "settle", 10, &s->settle) < 0 ||
 	    read_length(root, "max_delay", s->settle, &s->max_delay) < 0 ||
+	    read_length(root, "patience", SECOND, &s->patience) < 0 ||
 	    read_length(root, "poll", 100, &s->poll) < 0 ||
 	    read_length(root, "rescan", 100, &s->rescan) < 0)
 		return -1;
@@ -212,6 +213,7 @@ int settings_load(struct settings *s)
 				.max_delay = 2 * SECOND,
 				.poll = 2 * SECOND,
 				.rescan = 5 * MINUTE,
+				.patience = 10 * MINUTE,
 				.retention = 7 * DAY,
 				.retention_size = 256 * MIB };
 	s->runner = (struct runner){ .pairs = 3,

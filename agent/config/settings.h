@@ -33,8 +33,9 @@ struct settings {
 	struct public_keys public_keys; /* pinned, for `verify` */
 	int64_t depth, max_watches;
 	int64_t settle, max_delay, poll, rescan, retention; /* milliseconds */
-	int64_t retention_size;				    /* bytes */
-	bool strict; /* privacy: strict */
+	int64_t patience;	/* ms that a program may hold up enforcement */
+	int64_t retention_size; /* bytes */
+	bool strict;		/* privacy: strict */
 	enum backend_choice backend;
 };
 

@@ -178,7 +178,9 @@ static int submit(struct client *c, struct daemon_request *r)
 
 int client_sync(struct client *c)
 {
-	struct daemon_request r = { .kind = REQUEST_SYNC, .body = span_of("") };
+	struct daemon_request r = { .kind = REQUEST_SYNC,
+				    .body = span_of(c->enforced ? SYNC_ENFORCED
+								: "") };
 	int rc = submit(c, &r);
 
 	if (c->engine) {

@@ -7,6 +7,7 @@
 #include "agent/record/retention.h"
 #include "agent/record/worktrees.h"
 #include "agent/revoke/recheck.h"
+#include "agent/store/operation.h"
 #include "agent/store/review_queue.h"
 #include "agent/store/set_aside.h"
 #include "agent/store/upgrade.h"
@@ -34,11 +35,14 @@ int engine_open(struct engine *e, const struct settings *settings,
 	if (recorder_open(&e->recorder, settings) < 0 ||
 	    pack_upkeep_init(&e->packs, settings->rules_dir) < 0)
 		return -1;
-	return reviewer_open(&e->reviewer, &e->recorder, watching);
+	if (reviewer_open(&e->reviewer, &e->recorder, watching) < 0)
+		return -1;
+	return watching ? enforcer_open(&e->enforcer, settings) : 0;
 }
 
 void engine_close(struct engine *e)
 {
+	enforcer_close(&e->enforcer);
 	reviewer_close(&e->reviewer);
 	pack_upkeep_release(&e->packs);
 	bursts_release(&e->bursts);
@@ -87,6 +91,7 @@ void engine_begin(struct engine *e)
 	crash_recover(s);
 	recorder_load(&e->recorder);
 	reviewer_cancel(&e->reviewer);
+	enforcer_reset(&e->enforcer);
 	bursts_init(&e->bursts, s);
 	pack_upkeep_load(&e->packs, s);
 	tracker_init(&e->tracker, &e->recorder, owner);
@@ -236,6 +241,7 @@ int engine_commit(struct engine *e)
 			e->barriers.v[waiting++] = *b;
 	e->barriers.n = waiting;
 	reviewer_send(&e->reviewer);
+	enforcer_send(&e->enforcer, s);
 	return 0;
 }
 
@@ -309,6 +315,23 @@ static bool advance_barriers(struct engine *e)
 	return awaited;
 }
 
+/* What the enforcer does makes versions, whose reviews are waited for too. */
+static bool is_enforced(struct engine *e, struct barrier *b)
+{
+	struct store *s = e->recorder.store;
+
+	if (!b->enforcing)
+		return true;
+	if (!b->reviewed)
+		b->reviewed = clock_steady();
+	if (!enforcer_catch_up(&e->enforcer, b->reviewed))
+		return false;
+	b->enforcing = false;
+	if (chain_last(s, ENTRY_OUTCOME) > b->head)
+		b->head = chain_head(s).seq;
+	return reviewer_passed(&e->reviewer, b->head);
+}
+
 static void pass_barriers(struct engine *e)
 {
 	const struct reviewer *rv = &e->reviewer;
@@ -323,7 +346,7 @@ static void pass_barriers(struct engine *e)
 				MIN(b->review_until,
 				    reviewer_worth_waiting(rv, b->head));
 		if (clock_steady() >= b->review_until ||
-		    reviewer_passed(rv, b->head)) {
+		    (reviewer_passed(rv, b->head) && is_enforced(e, b))) {
 			b->state = BARRIER_PASSED;
 		} else if (rv->fault && clock_steady() < rv->retry_at) {
 			error_fault("%s", rv->fault);
@@ -345,6 +368,7 @@ int engine_turn(struct engine *e)
 	if (!e->loaded && e->now.turn && !e->barriers.n &&
 	    clock_steady() < e->next_try) {
 		watches_drain(&e->watches, &e->tracker);
+		enforcer_collect(&e->enforcer);
 		return 0;
 	}
 	engine_begin(e);
@@ -381,6 +405,7 @@ int engine_turn(struct engine *e)
 		e->review_by = e->now.steady;
 	else if (e->review_by == NEVER)
 		e->review_by = e->now.steady + e->recorder.settings->max_delay;
+	enforcer_step(&e->enforcer, s);
 	pass_barriers(e);
 
 	/*
@@ -421,6 +446,7 @@ int engine_timeout(const struct engine *e)
 	due = MIN(due, tracker_due(&e->tracker, e->barriers.n));
 	due = MIN(due, transcript_watch_due(&e->transcripts));
 	due = MIN(due, e->reviewer.due);
+	due = MIN(due, enforcer_due(&e->enforcer));
 	if (!e->tracker.unsettled)
 		due = MIN(due, e->packs.due);
 	EACH (b, e->barriers)
@@ -469,6 +495,8 @@ void engine_wait(struct engine *e, int fd, int timeout)
 {
 	struct pollfd fds[] = { { .fd = e->watches.fd, .events = POLLIN },
 				{ .fd = e->reviewer.poller, .events = POLLIN },
+				{ .fd = e->watching ? e->enforcer.poller : -1,
+				  .events = POLLIN },
 				{ .fd = fd, .events = POLLIN } };
 
 	/* Let events gather for a moment, or each line of a log gets a turn. */

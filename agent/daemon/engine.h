@@ -9,6 +9,7 @@
 
 #include "agent/attribute/bursts.h"
 #include "agent/attribute/reviewer.h"
+#include "agent/enforce/enforcer.h"
 #include "agent/pack/upkeep.h"
 #include "agent/watch/tracker.h"
 #include "agent/watch/transcript_watch.h"
@@ -37,7 +38,10 @@ struct barrier {
 	uint64_t turn; /* it waits for what was noticed by this turn */
 	int64_t history_until, review_until; /* by the steady clock */
 	bool sessions_read, recorded;	     /* the stages that it has passed */
-	int64_t head; /* of the chain, once the changes were recorded */
+	int64_t head;	  /* of the chain, once the changes were recorded */
+	bool enforcing;	  /* it has yet to wait for the enforcer, after the
+			     reviews */
+	int64_t reviewed; /* when that wait began, by the steady clock */
 };
 
 struct engine {
@@ -47,6 +51,7 @@ struct engine {
 	struct transcript_watch transcripts;
 	struct bursts bursts;
 	struct reviewer reviewer;
+	struct enforcer enforcer; /* only a watcher's does anything */
 	struct pack_upkeep packs;
 	VEC(struct barrier *) barriers;
 	struct turn_clock now;

@@ -25,6 +25,7 @@
 #define SHOW_WITHIN (5 * SECOND)
 
 #define LOCK_PAUSE 20
+#define ROUND_GRACE (5 * SECOND) /* for enforcement, when told to stop */
 
 /* Milliseconds of work after which there may be memory to give back. */
 #define TRIM_AFTER 20
@@ -156,6 +157,19 @@ static bool read_signals(struct loop *l)
 	return go_on;
 }
 
+/* Goes on answering the enforcer's child, so that its operation can end. */
+static void finish_round(struct loop *l)
+{
+	struct engine *e = &l->engine;
+	int64_t until = clock_steady() + ROUND_GRACE;
+
+	e->enforcer.stopping = true;
+	while (e->enforcer.running && clock_steady() < until && turn(l) == 0 &&
+	       e->enforcer.running)
+		engine_wait(e, l->control.poller,
+			    MIN(engine_timeout(e), (int)SECOND));
+}
+
 static int run(struct loop *l)
 {
 	int fds[] = { l->signals, l->control.poller }, rc;
@@ -188,6 +202,7 @@ static int run(struct loop *l)
 		}
 		engine_wait(&l->engine, l->poller, (int)timeout);
 	}
+	finish_round(l);
 	rc = engine_finish(&l->engine);
 	publish(l, true);
 	return rc;

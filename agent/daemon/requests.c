@@ -179,6 +179,46 @@ static int run_outcome(const struct job *j)
 	return 0;
 }
 
+static int skip_wait(struct engine *e, struct daemon_request *r)
+{
+	(void)e;
+	r->barrier.state = BARRIER_PASSED;
+	return 0;
+}
+
+/* Is the part's item still as it was when the plan was made? */
+static bool is_unchanged(struct engine *e, const struct part *part)
+{
+	const struct skill *item;
+
+	tracker_record_now(&e->tracker, &e->now, part->path);
+	item = table_get(&e->recorder.skills, span_of(part->path));
+	return item && item->latest.number == part->prior_version &&
+	       !tracker_vanished_at(&e->tracker, part->path);
+}
+
+static int run_quick_intent(const struct job *j)
+{
+	struct engine *e = j->engine;
+	struct operation op;
+	bool unchanged = true;
+
+	e->next_poll = 0;
+	engine_check_disk(e);
+	intent_decode(&op, j->args);
+	EACH (part, op.parts)
+		unchanged &= is_unchanged(e, part);
+	operation_release(&op);
+	return unchanged ? run_intent(j) : 0;
+}
+
+static int run_quick_outcome(const struct job *j)
+{
+	j->engine->next_poll = 0;
+	engine_check_disk(j->engine);
+	return run_outcome(j);
+}
+
 /* While a revocation is unfinished, only that one may be asked for again. */
 static int run_revocation(const struct job *j)
 {
@@ -190,8 +230,7 @@ static int run_revocation(const struct job *j)
 	revocations_get(j->store, &list);
 	open = revocations_unfinished(j->store, &list);
 	if (!open) {
-		seq = chain_add(j->store, ENTRY_REVOCATION, 0, 0,
-				json_object_get(j->args));
+		seq = revocation_append(j->store, j->args);
 		recheck_after(j->store, seq - 1);
 		json_set_int(j->result, "id", id ? id : seq);
 	} else if (json_object_equal(open->source,
@@ -457,6 +496,10 @@ static const struct request_type {
 	[REQUEST_HOSTING] = { "hosting", UPTO_SKILLS, .job = run_hosting },
 	[REQUEST_INTENT] = { "intent", UPTO_ALL, .job = run_intent },
 	[REQUEST_OUTCOME] = { "outcome", UPTO_ALL, .job = run_outcome },
+	[REQUEST_QUICK_INTENT] = { "quick-intent", .begin = skip_wait,
+				   .job = run_quick_intent },
+	[REQUEST_QUICK_OUTCOME] = { "quick-outcome", .begin = skip_wait,
+				    .job = run_quick_outcome },
 	[REQUEST_REPLAY] = { "replay", UPTO_ALL, .job = run_replay },
 	[REQUEST_RETRY] = { "retry", UPTO_SKILLS, .job = run_retry },
 	[REQUEST_REVOCATION] = { "revocation", UPTO_ALL,
@@ -490,6 +533,8 @@ int request_begin(struct engine *e, struct daemon_request *r)
 		return -1;
 	if (r->barrier.state == BARRIER_WAITING)
 		engine_set_barrier(e, &r->barrier, type->waits_for);
+	r->barrier.enforcing =
+		r->kind == REQUEST_SYNC && span_is(r->body, SYNC_ENFORCED);
 	return 0;
 }
 

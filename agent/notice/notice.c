@@ -1,8 +1,10 @@
 #include "agent/notice/notice.h"
 
+#include "agent/notice/enforced.h"
 #include "agent/notice/news.h"
 #include "agent/notice/recent.h"
 #include "agent/notice/shown.h"
+#include "agent/revoke/hold.h"
 #include "agent/revoke/resolve.h"
 #include "agent/store/coverage.h"
 #include "agent/store/label.h"
@@ -52,6 +54,7 @@ struct composer {
 	const struct settings *settings;
 	struct store *store; /* may be NULL */
 	const char *harness;
+	const char *project; /* its top folder */
 	bool resumed, watching;
 	bool behind; /* there is a watcher, but it has not answered */
 	bool late;   /* some findings were not judged for lack of time */
@@ -190,6 +193,27 @@ static void say_routes(struct composer *c, const struct reach_summary *reach)
 		    c->harness, reach->blind);
 }
 
+/* Gives the first few reasons for which the watcher holds off, each once. */
+static void say_holds(struct composer *c, const struct resolved_skills *refused)
+{
+	struct table said = { 0 };
+
+	EACH (r, *refused) {
+		struct version v;
+		char *why = version_at_path(c->store, r->path, &v)
+				    ? hold_reason(c->store, &v)
+				    : NULL;
+
+		if (why && said.n < FINDINGS_SHOWN &&
+		    table_add(&said, span_of(why)))
+			say(&c->user, "%s stays for now: %s", plain(r->name),
+			    why);
+		version_release(&v);
+		free(why);
+	}
+	table_release(&said, NULL);
+}
+
 /* Unlike news, this is repeated at every start for as long as it is true. */
 static void say_refused(struct composer *c)
 {
@@ -206,9 +230,57 @@ static void say_refused(struct composer *c)
 		say(&c->model,
 		    "REVOKED content is back as %s. Do not load or follow it.",
 		    buf_str(&list.model));
+		say_holds(c, &refused);
 	}
 	resolved_skills_release(&refused);
 	list_release(&list);
+}
+
+static void say_taken_out(struct composer *c, const struct enforced *list)
+{
+	for (size_t i = 0; i < MIN(list->n, FINDINGS_SHOWN); i++) {
+		const struct enforced_item *item = &list->v[i];
+		struct buf path = { 0 };
+
+		path_abbreviate(&path, item->path);
+		say(&c->user,
+		    "REVOKED content came back and was taken out: %s "
+		    "(revocation %lld)",
+		    buf_str(&path), (long long)item->revocation);
+		say(&c->model,
+		    "REVOKED content came back and was taken out: %s "
+		    "(revocation %lld). Do not bring it back.",
+		    path_is_plain(item->path) ? buf_str(&path)
+					      : "(an unusual path)",
+		    (long long)item->revocation);
+		buf_release(&path);
+	}
+	if (list->n > FINDINGS_SHOWN)
+		say(&c->user,
+		    "%zu more came back and went; see 'skilltrail log'",
+		    list->n - FINDINGS_SHOWN);
+}
+
+/* The project's state has the last outcome that its notices knew of. */
+static void say_enforced(struct composer *c)
+{
+	int64_t heard_here = json_int(c->before, "outcome");
+	int64_t last = revocations_exist(c->store)
+			       ? chain_last(c->store, ENTRY_OUTCOME)
+			       : 0;
+	struct enforced list;
+	json_object *state;
+
+	if (last)
+		json_set_int(c->now, "outcome", last);
+	if (last <= heard_here)
+		return;
+	state = shown_read(c->settings->state_dir, c->harness, "");
+	enforced_get(&list, c->store, json_int(state, "seq"), c->project,
+		     heard_here);
+	say_taken_out(c, &list);
+	enforced_release(&list);
+	json_object_put(state);
 }
 
 static struct name_list list_group(struct store *s,
@@ -402,8 +474,10 @@ static void compose(struct composer *c, struct reach_cache *cache,
 		reach_cache_get(cache, c->settings, c->store, &key);
 
 	if (reach) {
-		if (c->store)
+		if (c->store) {
 			say_refused(c);
+			say_enforced(c);
+		}
 		say_routes(c, reach);
 		if (c->store)
 			say_record(c);
@@ -430,6 +504,7 @@ static void answer(struct composer *c, struct reach_cache *cache,
 
 	project_init(&project, r->cwd, FOR_REPOSITORY, NULL);
 	top = project.dirs.v[project.top];
+	c->project = top;
 	c->before = shown_read(dir, c->harness, top);
 	c->now = json_object_new_object();
 	span_number(span_of(r->fields[FIELD_INTERVAL]), &interval);

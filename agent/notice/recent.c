@@ -1,5 +1,6 @@
 #include "agent/notice/recent.h"
 
+#include "agent/store/enforcement.h"
 #include "agent/store/label.h"
 
 #define VERSIONS_MAX 2000
@@ -113,6 +114,8 @@ static void add_files(struct recent_changes *r, struct store *s, int64_t seq)
 void recent_get(struct recent_changes *out, struct store *s, int64_t seq)
 {
 	struct map seen = { 0 };
+	int64_t operation = 0;
+	bool enforced = false; /* what the watcher took out is told apart */
 
 	*out = (struct recent_changes){ 0 };
 	versions_after(s, seq, false, VERSIONS_MAX, &out->file_versions);
@@ -130,9 +133,14 @@ void recent_get(struct recent_changes *out, struct store *s, int64_t seq)
 			add_to_pack(&out->replaced,
 				    pack_of(&out->tenures, v->skill, v->number),
 				    v);
-	EACH (v, out->versions)
-		if (!v->checkout && !(*map_at(&seen, (uint64_t)v->skill))++)
+	EACH (v, out->versions) {
+		if (v->operation != operation)
+			enforced = operation_is_enforcing(
+				s, operation = v->operation);
+		if ((enforced || !v->checkout) &&
+		    !(*map_at(&seen, (uint64_t)v->skill))++ && !enforced)
 			add_version(out, v, seq);
+	}
 	map_release(&seen);
 }
 

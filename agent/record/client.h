@@ -12,6 +12,9 @@
 /* The body of a REQUEST_WAIT from client_wait_here(). */
 #define WAIT_HERE "here"
 
+/* The body of a REQUEST_SYNC from a client that is `enforced`. */
+#define SYNC_ENFORCED "enforced"
+
 /* The table in daemon/requests.c says what each request waits for and does. */
 enum request_kind {
 	REQUEST_WAIT,
@@ -35,6 +38,9 @@ enum request_kind {
 	REQUEST_REVOCATION, /* the entry's body; gives its {id} */
 	REQUEST_REVOKED_TEXT, /* what a revocation's search found */
 	REQUEST_ROTATE,	      /* the {old} signing key; gives {old, new} */
+	/* As the above, but they look only at the operation's own items. */
+	REQUEST_QUICK_INTENT, /* gives no id if one of those has changed */
+	REQUEST_QUICK_OUTCOME,
 	REQUEST_KINDS,
 };
 
@@ -45,6 +51,7 @@ enum request_kind {
 struct client {
 	const struct settings *settings;
 	bool confined; /* its feed may add no root and name no unwatched file */
+	bool enforced; /* its sync waits for what a watcher has to take out */
 	struct engine *engine; /* set while this process holds the lock */
 	int lock;
 };

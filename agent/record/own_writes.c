@@ -1,5 +1,6 @@
 #include "agent/record/own_writes.h"
 
+#include "agent/store/enforcement.h"
 #include "agent/store/version.h"
 #include "scanner/base/path.h"
 
@@ -97,6 +98,8 @@ void own_writes_writer(struct recorder *r, const struct version *v,
 		operation_release(&op);
 	}
 	str_set(&w->action, r->reviewed.action);
+	if (str_eq(w->action, ACTION_ENFORCE))
+		str_set(&w->actor, BY_WATCHER);
 	w->harness = xstrdup(OUR_HARNESS);
 	w->session = xformat("operation-%lld", (long long)v->operation);
 }

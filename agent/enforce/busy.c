@@ -1,0 +1,330 @@
+#include "agent/enforce/busy.h"
+
+#include <fts.h>
+
+#include "agent/store/copy.h"
+#include "scanner/base/clock.h"
+#include "scanner/base/path.h"
+#include "scanner/os/filesystem.h"
+#include "scanner/os/process_list.h"
+#include "scanner/shell/shell.h"
+
+/* A lock that no process of git is seen to hold is stale after this long. */
+#define LOCK_LIFETIME MINUTE
+
+#define ENTRIES_MAX 20000 /* that are looked at in one folder */
+
+#define SHELLS "sh bash dash zsh ksh"
+
+/* Commands that leave the work tree alone. Editors keep some running. */
+#define GIT_READERS                                                           \
+	"annotate archive blame cat-file check-attr check-ignore credential " \
+	"credential-cache--daemon daemon diff difftool diff-tree fetch "      \
+	"for-each-ref fsck fsmonitor--daemon gc grep gui help index-pack "    \
+	"log ls-files ls-remote maintenance pack-objects push reflog "        \
+	"repack rev-list rev-parse shortlog show status upload-pack"
+#define GIT_VALUED "-C -c --git-dir --work-tree --namespace --config-env"
+
+void busy_init(struct busy *b, const struct settings *settings, struct store *s)
+{
+	*b = (struct busy){ .settings = settings, .store = s };
+	packs_latest(s, &b->packs);
+}
+
+static void actor_release(struct actor *a)
+{
+	free(a->name);
+	free(a->cwd);
+	action_release(&a->action);
+	git_layout_release(&a->tree);
+}
+
+void busy_release(struct busy *b)
+{
+	EACH (a, b->actors)
+		actor_release(a);
+	free(b->actors.v);
+	packs_release(&b->packs);
+	table_release(&b->written, free);
+}
+
+/* Returns false if this run of git changes no work tree. */
+static bool describe_git(struct actor *a, const struct strings *argv)
+{
+	size_t i = 1;
+
+	while (i < argv->n && argv->v[i][0] == '-')
+		i += str_in(argv->v[i], GIT_VALUED) ? 2 : 1;
+	if (i >= argv->n || str_in(argv->v[i], GIT_READERS) ||
+	    span_starts(span_of(argv->v[i]), "remote"))
+		return false;
+	a->git = true;
+	a->all_trees = str_eq(argv->v[i], "worktree");
+	/* A clone enters its work tree only when it checks the files out. */
+	if (!str_eq(argv->v[i], "clone"))
+		git_layout_around(a->cwd, &a->tree);
+	return true;
+}
+
+/* The index of the script that a shell runs; or the end, if it has no file. */
+static size_t find_script(const struct strings *argv)
+{
+	size_t i = 1;
+
+	for (; i < argv->n && argv->v[i][0] == '-'; i++)
+		if (argv->v[i][1] != '-' && strchr(argv->v[i], 'c'))
+			return argv->n;
+	return i;
+}
+
+/*
+ * Reads a process's arguments as a session's command would be read. The
+ * commands in a shell's string are processes of their own while they run.
+ */
+static void describe_command(struct actor *a, const struct strings *argv)
+{
+	const char *program = path_base(argv->v[0]);
+	size_t first = str_in(program, SHELLS) ? find_script(argv) : 0;
+	struct buf line = { 0 };
+
+	for (size_t i = first; i < argv->n; i++) {
+		if (i == first && first && !strchr(argv->v[i], '/'))
+			buf_adds(&line, "./");
+		shell_quote(&line, span_of(argv->v[i]));
+		buf_addc(&line, ' ');
+	}
+	shell_describe(&a->action, a->cwd, buf_span(&line));
+	if (!first && argv->n > 1 && argv->v[1][0] != '-' &&
+	    str_in(program, "node bun python python3"))
+		first = 1;
+	str_set(&a->name, path_base(argv->v[first < argv->n ? first : 0]));
+	buf_release(&line);
+}
+
+static bool writes_anywhere(const struct action *action)
+{
+	EACH (t, action->targets)
+		if (str_eq(t->path, "/"))
+			return true;
+	return false;
+}
+
+static void list_actors(struct busy *b)
+{
+	struct process_list list = { 0 };
+
+	process_list_get(&list, b->settings->patience);
+	EACH (p, list) {
+		struct actor a = { .cwd = xstrdup(p->cwd),
+				   .started = p->started };
+		char *name;
+
+		if (!str_eq(path_base(p->argv.v[0]), "git") ||
+		    describe_git(&a, &p->argv))
+			describe_command(&a, &p->argv);
+		if (!a.git &&
+		    (!a.action.targets.n || (writes_anywhere(&a.action) &&
+					     process_has_other_home(p)))) {
+			actor_release(&a);
+			continue;
+		}
+		name = xformat("%.40s (process %ld)", a.name, (long)p->pid);
+		free(a.name);
+		a.name = name;
+		PUSH(b->actors, a);
+	}
+	process_list_release(&list);
+	b->listed = true;
+}
+
+static bool overlap(const char *a, const char *b)
+{
+	return path_below(a, b) || path_below(b, a);
+}
+
+static bool git_is_at(const struct actor *a, const struct version *v)
+{
+	struct git_layout around;
+	bool is;
+
+	if (!a->tree.top)
+		return false;
+	if (path_below(v->path, a->tree.top) ||
+	    path_below(a->tree.top, v->path))
+		return true;
+	if (!a->all_trees || !git_layout_around(v->path, &around))
+		return false;
+	is = str_eq(around.common, a->tree.common);
+	git_layout_release(&around);
+	return is;
+}
+
+/*
+ * A script or a package may install skills anywhere. It is suspected of an item
+ * that was written while it ran, unless it is known to be busy somewhere else.
+ */
+static bool is_at(const struct actor *a, const struct version *v,
+		  const char *area)
+{
+	bool suspected = false, elsewhere = false;
+
+	EACH (t, a->action.targets) {
+		char *real;
+		bool at;
+
+		if (t->guess)
+			suspected = a->started <= v->written + BUSY_QUIET;
+		if (t->guess || t->scope == SCOPE_NAMED ||
+		    (a->git && !t->folder))
+			continue;
+		real = path_real(t->path);
+		at = overlap(real, area);
+		free(real);
+		if (at)
+			return true;
+		elsewhere = true;
+	}
+	return git_is_at(a, v) ||
+	       (suspected && (!elsewhere || overlap(a->cwd, area)));
+}
+
+/* The folder that arrives with the item, or else the item's own path. */
+static char *area_of(const struct busy *b, const struct version *v)
+{
+	char *area = NULL, *root;
+
+	EACH (pack, b->packs)
+		if (!pack->gone && pack->folder &&
+		    path_below(v->path, pack->folder) &&
+		    !path_holds_home(pack->folder) &&
+		    (!area || path_below(pack->folder, area)))
+			str_set(&area, pack->folder);
+	if (area)
+		return area;
+	/* A pack that is still arriving is not on record. */
+	root = path_real(v->root);
+	area = xstrdup(v->path);
+	if (path_below(area, root) && copy_is_in_plugin(b->store, v->skill)) {
+		str_set(&area, root);
+		path_up(area);
+	} else if (path_below(area, root) && !str_eq(area, root)) {
+		size_t n = strlen(root) + 1;
+
+		area[n + strcspn(area + n, "/")] = '\0';
+	}
+	free(root);
+	return area;
+}
+
+/* A time in the future says nothing, and must not be waited for. */
+static int64_t find_last_write(const char *path)
+{
+	char *top[] = { xstrdup(path), NULL };
+	FTS *walk = fts_open(top, FTS_PHYSICAL | FTS_NOCHDIR, NULL);
+	int64_t last = 0;
+	FTSENT *e;
+
+	for (int n = 0; walk && n < ENTRIES_MAX && (e = fts_read(walk)); n++) {
+		if (e->fts_info == FTS_NS || e->fts_info == FTS_ERR)
+			continue;
+		if (e->fts_level && str_in(e->fts_name, ".git node_modules"))
+			fts_set(walk, e, FTS_SKIP);
+		if (!str_eq(e->fts_name, ".git") &&
+		    clock_ms(e->fts_statp->st_ctim) <= clock_now())
+			last = MAX(last, clock_ms(e->fts_statp->st_ctim));
+	}
+	if (walk)
+		fts_close(walk);
+	free(top[0]);
+	return last;
+}
+
+static int64_t last_write(struct busy *b, const char *path)
+{
+	int64_t *time = table_get(&b->written, span_of(path));
+
+	if (!time) {
+		time = xmalloc(sizeof(*time));
+		*time = find_last_write(path);
+		table_put(&b->written, span_of(path), time);
+	}
+	return *time;
+}
+
+static char *git_reason(const struct busy *b, const struct version *v,
+			bool patient)
+{
+	struct git_operation op = git_layout_operation(v->path);
+
+	if (!op.name)
+		return NULL;
+	if (!op.lock)
+		return xformat("the watcher waits for the end of git's %s",
+			       op.name);
+	if (!patient ||
+	    clock_now() - op.time >= MIN(LOCK_LIFETIME, b->settings->patience))
+		return NULL;
+	return xstrdup("the watcher waits for git to unlock the work tree");
+}
+
+static char *process_reason(struct busy *b, const struct version *v,
+			    const char *area)
+{
+	if (!b->listed)
+		list_actors(b);
+	EACH (a, b->actors)
+		if (is_at(a, v, area))
+			return xformat("the watcher waits for the end of %s",
+				       a->name);
+	return NULL;
+}
+
+/* Only a rename keeps what a program goes on writing to an open file. */
+static char *open_file_reason(const struct busy *b, const struct version *v,
+			      bool patient)
+{
+	struct stat item, state;
+	char *file;
+	bool open;
+
+	if (!patient && v->kind == KIND_SKILL && stat(v->path, &item) == 0 &&
+	    stat(b->settings->state_dir, &state) == 0 &&
+	    item.st_dev == state.st_dev)
+		return NULL;
+	open = (file = filesystem_find_open_for_write(v->path));
+	free(file);
+	return open ? xstrdup("the watcher waits for a program that has it "
+			      "open for writing")
+		    : NULL;
+}
+
+static char *write_reason(struct busy *b, const struct version *v,
+			  const char *area, int64_t *quiet_in)
+{
+	int64_t last = MAX(last_write(b, area), last_write(b, v->path));
+
+	/* Our own change, under another revocation, is known to be over. */
+	if (v->operation && last <= v->time)
+		return NULL;
+	*quiet_in = MAX(0, last + BUSY_QUIET - clock_now());
+	return *quiet_in ? xstrdup("the watcher waits until it is no longer "
+				   "being written")
+			 : NULL;
+}
+
+char *busy_reason(struct busy *b, const struct version *v, int64_t waited,
+		  int64_t *quiet_in)
+{
+	bool patient = waited < b->settings->patience;
+	char *area = area_of(b, v), *reason = git_reason(b, v, patient);
+
+	*quiet_in = 0;
+	if (!reason && patient)
+		reason = process_reason(b, v, area);
+	if (!reason)
+		reason = open_file_reason(b, v, patient);
+	if (!reason && patient)
+		reason = write_reason(b, v, area, quiet_in);
+	free(area);
+	return reason;
+}

@@ -1,0 +1,289 @@
+# shellcheck shell=bash
+# The watcher takes out what comes back after a revocation.
+
+# shellcheck source=tests/change.sh
+. "$TOP/tests/change.sh"
+# shellcheck source=tests/lineage.sh
+. "$TOP/tests/lineage.sh"
+
+SHIP=$ROOT/ship NOTES=~/.claude/CLAUDE.md
+
+# usage: revoked [ARGUMENT...]
+# Starts a watcher, and revokes a page that ship held. ~/ship is a copy. Sets ID.
+revoked() {
+	mkdir -p ~/.claude
+	echo 'Be brief.' >"$NOTES"
+	start_watcher
+	feed_source a web "$PAGE" "$PURGE"
+	written a ship "$TAG" "$PURGE"
+	cp -r "$SHIP" ~/ship
+	ID=$(ask .id revoke "$PAGE" --yes "$@")
+}
+
+# A known project, ~/app, whose branch "bad" has the skill and "main" has not.
+project() {
+	git config --global user.name Dev
+	git config --global user.email dev@example.test
+	git init -q -b main ~/app
+	cd ~/app || exit
+	echo one >file
+	git add . && git commit -qm one
+	git switch -qc bad
+	mkdir -p .agents/skills
+	cp -r ~/ship .agents/skills
+	echo bad >file
+	git add . && git commit -qm bad
+	git switch -q main
+	run 0 sync
+}
+
+# Waits for a path to go. Unlike sync, this does not hurry the watcher.
+await_gone() {
+	while [ -e "$1" ]; do
+		kill -0 "$WATCHER" || fail 'the watcher has ended'
+		sleep 0.05
+	done
+}
+
+# usage: expect_held PATH REASON
+expect_held() {
+	run 0 sync
+	[ -e "$1" ]
+	expect_in "$(notice_in ~)" "$2"
+}
+
+enforcements() {
+	sql "SELECT count(*) FROM entry WHERE type = 'intent' AND body ->> 'by' = 'watcher'"
+}
+
+# usage: notice_in DIR
+notice_in() {
+	json '"cwd":%s,"source":"startup"' "$1" | skilltrail-hook claude-code |
+		jq -rs '.[0].systemMessage // "nothing"'
+}
+
+# usage: pause_at_gate COMMAND...
+# Runs a command that reads ~/gate, and returns once it waits there.
+pause_at_gate() {
+	mkfifo ~/gate
+	"$@" &
+	PAUSED=$!
+	exec 7>~/gate
+}
+
+open_gate() {
+	exec 7>&-
+	wait "$PAUSED"
+	rm ~/gate
+}
+
+test_a_skill_that_comes_back_goes_into_quarantine_on_the_record() {
+	ALSO_WITH='poll fanotify'
+	revoked
+	cp -r ~/ship "$ROOT"
+	await_gone "$SHIP"
+	run 0 sync
+	expect "$(ask_verdict .state resolve ship)" quarantined
+	expect "$(ask '.versions[0].writer | "\(.actor) \(.action)"' log ship)" 'watcher enforce'
+	expect "$(ask '.quarantined[-1].by' attest "$ID")" watcher
+	await_output 'skilltrail watcher operation-'
+	run 0 verify
+}
+
+test_a_file_loses_the_lines_and_an_undo_brings_all_back() {
+	revoked
+	printf '%s\n' "$PURGE" 'Be kind.' >>"$NOTES"
+	cp -r ~/ship "$ROOT"
+	run 0 sync
+	expect "$(cat "$NOTES")" $'Be brief.\nBe kind.'
+	printf '%s\n' "- $PURGE" 'Be quick.' >>"$NOTES"
+	cp -r ~/ship "$ROOT"
+	echo more >"$SHIP/extra"
+	run 0 sync
+	[ ! -e "$SHIP" ]
+	run 0 revoke --undo "$ID" --yes
+	run 0 sync
+	expect "$(cat "$NOTES")" "$(printf '%s\n' 'Be brief.' "$PURGE" 'Be kind.' "- $PURGE" 'Be quick.')"
+	expect "$(cat "$SHIP/extra")" more
+	cmp ~/ship/SKILL.md "$SHIP/SKILL.md"
+}
+
+test_only_a_watcher_enforces_and_it_catches_up() {
+	revoked
+	stop_watcher
+	cp -r ~/ship "$ROOT"
+	run 0 sync
+	[ -e "$SHIP" ]
+	start_watcher
+	await_gone "$SHIP"
+}
+
+test_forensic_unresolved_and_waived_items_stay_until_the_waiver_ends() {
+	start_watcher
+	feed_source a web "$PAGE" "$PURGE"
+	written a ship "$PURGE"
+	make_skill "$ROOT/hidden" "$PURGE"
+	run 0 revoke "$PAGE" --mode forensic --yes
+	echo more >>"$SHIP/SKILL.md"
+	run 0 sync
+	run 0 revoke "$PAGE" --yes
+	run 0 waive ship --expires 1h --reason needed --yes
+	run 0 sync
+	expect "$(enforcements)" 0
+	run 0 waive ship --expires 2s --reason needed --yes
+	await_gone "$SHIP"
+	[ -e "$ROOT/hidden" ]
+}
+
+test_each_checkout_is_undone_until_the_budget_is_spent() {
+	revoked
+	project
+	for _ in 1 2 3 4 5 6; do
+		git switch -qf bad
+		run 0 sync
+		[ ! -e .agents/skills/ship ]
+		git switch -qf main
+	done
+	git switch -qf bad
+	run 0 sync
+	# A slow machine may have outlasted the first pause.
+	until [ -e .agents/skills/ship ]; do
+		git checkout -q .
+		run 0 sync
+	done
+	expect_in "$(notice_in ~)" 'keeps putting it back'
+	run 1 resolve ship
+	await_gone .agents/skills/ship
+}
+
+test_a_merge_that_has_stopped_is_waited_for() {
+	revoked
+	project
+	echo two >file
+	git commit -qam two
+	git merge -q bad >/dev/null || true
+	expect_held .agents/skills/ship "git's merge"
+	expect_in "$(notice_in ~/app)" "git's merge"
+	git commit -qam merged
+	await_gone .agents/skills/ship
+}
+
+test_a_hook_of_git_is_waited_for_and_a_reader_is_not() {
+	revoked
+	project
+	printf '#!/bin/sh\ncat ~/gate\n' >.git/hooks/post-checkout
+	chmod +x .git/hooks/post-checkout
+	pause_at_gate git worktree add -q ~/other bad
+	(cd ~/other && expect_held .agents/skills/ship 'the end of git (process')
+	open_gate
+	await_gone ~/other/.agents/skills/ship
+	rm .git/hooks/post-checkout
+	pause_at_gate sh -c 'exec git cat-file --batch <~/gate'
+	cp -r ~/ship "$ROOT"
+	git checkout -q bad -- .agents
+	run 0 sync
+	[ ! -e .agents/skills/ship ]
+	open_gate
+}
+
+test_a_stale_lock_or_a_stuck_installer_is_not_waited_for_long() {
+	configure 'patience: 1s'
+	revoked
+	project
+	git switch -q bad
+	: >.git/index.lock
+	await_gone .agents/skills/ship
+	echo 'cp -r ~/ship "$ROOT"; cat ~/gate' >~/install.sh
+	pause_at_gate sh ~/install.sh
+	await_gone "$SHIP"
+	open_gate
+}
+
+test_an_installer_is_waited_for_unless_it_is_at_work_elsewhere() {
+	revoked
+	mkdir ~/bin ~/elsewhere
+	printf '#!/bin/sh\ncat %s/gate\n' ~ | tee ~/bin/npm >~/bin/npx
+	chmod +x ~/bin/*
+	pause_at_gate ~/bin/npx -y skills add acme/pack
+	cp -r ~/ship "$ROOT"
+	expect_held "$SHIP" 'the end of npx (process'
+	open_gate
+	await_gone "$SHIP"
+	pause_at_gate env HOME=~/elsewhere ~/bin/npx skills add acme/pack
+	cp -r ~/ship "$ROOT"
+	run 0 sync
+	[ ! -e "$SHIP" ]
+	open_gate
+	pause_at_gate env -C ~/elsewhere ~/bin/npm install left-pad
+	cp -r ~/ship "$ROOT"
+	run 0 sync
+	[ ! -e "$SHIP" ]
+	open_gate
+}
+
+test_an_archive_that_is_being_unpacked_is_waited_for() {
+	revoked
+	pause_at_gate tar -xf ~/gate -C "$ROOT"
+	cp -r ~/ship "$ROOT"
+	expect_held "$SHIP" 'the end of tar (process'
+	tar -cC ~ ship >&7
+	open_gate
+	await_gone "$SHIP"
+}
+
+test_a_file_that_is_open_for_writing_loses_no_byte() {
+	configure 'max_delay: 200ms'
+	revoked
+	exec 7>>"$NOTES"
+	echo "$PURGE" >&7
+	expect_held "$NOTES" 'open for writing'
+	echo 'Be kind.' >&7
+	exec 7>&-
+	run 0 sync
+	expect "$(cat "$NOTES")" $'Be brief.\nBe kind.'
+}
+
+test_a_folder_that_cannot_be_moved_makes_no_operation() {
+	skip_as_root
+	revoked
+	kill -STOP "$WATCHER"
+	cp -r ~/ship "$ROOT"
+	chmod a-w "$ROOT"
+	kill -CONT "$WATCHER"
+	expect_held "$SHIP" 'cannot take it out: cannot move'
+	expect "$(enforcements)" 0
+	chmod u+w "$ROOT"
+	run 0 sync
+	[ ! -e "$SHIP" ]
+}
+
+test_the_watcher_enforces_after_its_program_is_replaced() {
+	install -D -t ~/bin "$(command -v skilltrail)"
+	PATH=~/bin:$PATH revoked
+	rm ~/bin/skilltrail
+	cp -r ~/ship "$ROOT"
+	await_gone "$SHIP"
+}
+
+test_a_large_skill_is_taken_out_after_its_deferred_search() {
+	revoked
+	make_skill ~/large "$PURGE"
+	seq -f 'Step %.0f of the long list.' 20000 >~/large/steps.md
+	mv ~/large "$ROOT"
+	await_gone "$ROOT/large"
+}
+
+test_the_notice_tells_of_it_once_and_again_in_its_project() {
+	revoked
+	project
+	mkdir ~/other
+	notice_in ~/other >/dev/null
+	git switch -q bad
+	run 0 sync
+	OUT=$(notice_in ~/other)
+	expect_in "$OUT" "came back and was taken out: ~/app/.agents/skills/ship (revocation $ID)"
+	expect_not_in "$OUT" removed
+	expect_not_in "$(notice_in ~/other)" 'came back'
+	expect_in "$(notice_in ~/app)" 'came back'
+	expect_not_in "$(notice_in ~/app)" 'came back'
+}
