@@ -279,7 +279,7 @@ bool waiver_covering(struct store *s, int64_t skill, struct waiver *w)
 {
 	struct versions copies = { 0 };
 
-	if (!waiver_get(s, skill, w) && chain_last(s, ENTRY_WAIVER))
+	if (!waiver_get(s, skill, w) && chain_count(s, ENTRY_WAIVER))
 		copies_of(s, skill, &copies);
 	EACH (copy, copies) {
 		if (waiver_get(s, copy->skill, w) && w->accepted.n &&

@@ -41,15 +41,18 @@ test_status_names_it_until_it_is_waived() {
 	expect "$(unresolved)" hidden
 }
 
-test_such_a_waiver_covers_no_proof_and_no_strict_mode() {
+test_such_a_waiver_covers_no_proof() {
 	doubt
 	run 0 waive hidden --yes
-	cp "$ROOT/hidden/SKILL.md" ~/saved
 	echo "$VACUUM" >>"$ROOT/hidden/SKILL.md"
 	run 1 resolve hidden
 	run 2 waive hidden --yes
 	expect_in "$ERR" 'needs a --reason'
-	cp ~/saved "$ROOT/hidden/SKILL.md"
+}
+
+test_such_a_waiver_does_not_stop_the_strict_mode() {
+	doubt
+	run 0 waive hidden --yes
 	run 0 revoke "$PAGE" --mode strict --yes
 	[ ! -e "$ROOT/hidden" ]
 }
