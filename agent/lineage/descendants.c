@@ -1,6 +1,6 @@
 #include "agent/lineage/descendants.h"
 
-#include "agent/store/file_text.h"
+#include "agent/lineage/twins.h"
 #include "scanner/base/path.h"
 #include "scanner/source/address.h"
 
@@ -8,9 +8,6 @@
 	{                                                                     \
 		(skill), (at).version, (int64_t)(at).file, (int64_t)(at).line \
 	}
-
-/* A shorter line may be in any skill. */
-#define SENTENCE_BYTES 32
 
 /* A skill in which some line descends. */
 struct citing_skill {
@@ -26,6 +23,7 @@ struct descendants_walk {
 	VEC(struct citing_skill *) queue;
 	struct table version_lines; /* cached during examine_citers() */
 	struct table other_paths;   /* the keys of d->other_paths */
+	struct table twinned;	    /* hashes of main files */
 	struct origins origins;
 };
 
@@ -68,12 +66,12 @@ static void text_free(void *text)
 	free(text);
 }
 
-/* Is the line a sentence, and no part of the front matter? */
-static bool is_sentence(struct descendants *d, int64_t skill, struct line_id at)
+const struct file_text *descendants_text(struct descendants *d,
+					 const struct version_view *view,
+					 size_t file)
 {
-	const struct tree *tree =
-		&lineage_view(d->lineage, skill, at.version)->files.tree;
-	const struct tree_file *f = &tree->v[at.file];
+	const struct tree *tree = &view->files.tree;
+	const struct tree_file *f = &tree->v[file];
 	struct file_text *t = table_get(&d->texts, digest_span(&f->hash));
 
 	if (!t) {
@@ -84,8 +82,18 @@ static bool is_sentence(struct descendants *d, int64_t skill, struct line_id at)
 			file_text_read(t, d->lineage->store, f);
 		table_put(&d->texts, digest_span(&f->hash), t);
 	}
-	return !tree_is_licence(f) && at.line >= t->body &&
-	       at.line < t->lines.n &&
+	return t;
+}
+
+/* Is the line a sentence, and no part of the front matter? */
+static bool is_sentence(struct descendants *d, int64_t skill, struct line_id at)
+{
+	const struct version_view *view =
+		lineage_view(d->lineage, skill, at.version);
+	const struct file_text *t = descendants_text(d, view, at.file);
+
+	return !tree_is_licence(&view->files.tree.v[at.file]) &&
+	       at.line >= t->body && at.line < t->lines.n &&
 	       span_trim(t->lines.v[at.line]).n >= SENTENCE_BYTES;
 }
 
@@ -310,6 +318,170 @@ static const struct version_view *view_upto(struct descendants *d,
 			    version_floor(d->lineage->store, skill, number));
 }
 
+/* The index of the main file in the tree, or SIZE_MAX. */
+static size_t main_index(const struct version_view *view)
+{
+	const struct tree_file *main = tree_main(&view->files.tree);
+
+	return main ? (size_t)(main - view->files.tree.v) : SIZE_MAX;
+}
+
+/* A proven path to a line that did not merely come with a whole folder. */
+static const struct hop *proven_path(struct descendants *d, int64_t skill,
+				     struct line_id at)
+{
+	const struct hop *path = descendants_path(d, skill, at);
+
+	return path && hop_is_proven(path) && !hop_is_bulk(path) ? path : NULL;
+}
+
+static const struct cited *cite_twin(struct descendants *d,
+				     const struct version_view *view)
+{
+	const struct version *v = &view->version;
+	struct cited *c = xmalloc(sizeof(*c));
+	bool skill = v->kind == KIND_SKILL;
+
+	*c = (struct cited){ .kind = skill ? SOURCE_SKILL : SOURCE_FILE,
+			     .locator = skill ? xformat("%s@%lld", v->name,
+							(long long)v->number)
+					      : xstrdup(v->path),
+			     .time = v->written,
+			     .skill = v->skill,
+			     .version = v->number,
+			     .file = main_index(view),
+			     .same = SAME_SKILL };
+	PUSH(d->twins, c);
+	return c;
+}
+
+/* Gives the lines of a twin's main file the proofs that they have in `of`. */
+static void prove_twin(struct descendants_walk *w,
+		       const struct version_view *of,
+		       const struct version_view *twin)
+{
+	struct descendants *d = w->d;
+	struct line_id from = { of->version.number, main_index(of), 0 };
+	struct line_id at = { twin->version.number, main_index(twin), 0 };
+	size_t n = descendants_text(d, of, from.file)->lines.n;
+	struct origin o = { .link = LINK_STRONG,
+			    .evidence = EVIDENCE_RECORDED,
+			    .score = 100,
+			    .skill = twin->version.skill };
+
+	for (; at.line < n && o.skill != of->version.skill; at.line++) {
+		const struct hop *path, *own;
+
+		o.from = from.line = at.line;
+		if (!(path = proven_path(d, of->version.skill, from)) ||
+		    ((own = descendants_path(d, o.skill, at)) &&
+		     hop_is_proven(own)))
+			continue;
+		o.source = o.source ? o.source : cite_twin(d, of);
+		o.at = lineage_first_written(d->lineage, o.skill, at);
+		add_path(w, o.skill,
+			 hop_make(path,
+				  lineage_view(d->lineage, o.skill,
+					       o.at.version),
+				  o));
+	}
+}
+
+/* What the main file of a version has, from the source and besides. */
+struct main_lines {
+	bool proven_sentence, own_line;
+};
+
+static struct main_lines main_lines_of(struct descendants *d,
+				       const struct version_view *view)
+{
+	struct line_id at = { view->version.number, main_index(view), 0 };
+	const struct file_text *t = descendants_text(d, view, at.file);
+	int64_t skill = view->version.skill;
+	struct main_lines has = { 0 };
+
+	for (at.line = t->body; at.line < t->lines.n; at.line++)
+		if (proven_path(d, skill, at))
+			has.proven_sentence |= is_sentence(d, skill, at);
+		else
+			has.own_line |= span_trim(t->lines.v[at.line]).n > 0;
+	return has;
+}
+
+/* A copy under another name is sought among the unproven descendants. */
+static void prove_renamed(struct descendants_walk *w,
+			  const struct version_view *of)
+{
+	struct descendants *d = w->d;
+
+	for (size_t i = 0, n = w->queue.n; i < n; i++) {
+		const struct citing_skill *c = w->queue.v[i];
+		const struct version_view *view;
+
+		if (!c->best || hop_is_proven(c->best))
+			continue;
+		view = lineage_view(d->lineage, c->skill, c->last);
+		if (main_index(view) != SIZE_MAX &&
+		    twins_but_for_name(
+			    descendants_text(d, of, main_index(of)),
+			    descendants_text(d, view, main_index(view))))
+			prove_twin(w, of, view);
+	}
+}
+
+static void prove_twins(struct descendants_walk *w,
+			const struct version_view *of)
+{
+	const struct tree_file *main = tree_main(&of->files.tree);
+	struct descendants *d = w->d;
+	struct version_ids twins = { 0 };
+	struct main_lines has;
+
+	if (!main || table_get(&w->twinned, digest_span(&main->hash)) ||
+	    !(has = main_lines_of(d, of)).proven_sentence)
+		return;
+	table_add(&w->twinned, digest_span(&main->hash));
+	twins_find(d->lineage, of, &twins);
+	/* To equal the source itself is not to descend from it. */
+	for (size_t i = 0; i < twins.n; i++)
+		if (twins.v[i].skill == d->spec->skill ||
+		    source_spec_has_version(d->spec, twins.v[i].skill,
+					    twins.v[i].version))
+			twins.n = 0;
+	EACH (id, twins)
+		prove_twin(w, of,
+			   lineage_view(d->lineage, id->skill, id->version));
+	if (has.own_line)
+		prove_renamed(w, of);
+	free(twins.v);
+}
+
+/* A skill is queued again whenever a line of it gets a better path. */
+static void drain_queue(struct descendants_walk *w)
+{
+	struct lineage *l = w->d->lineage;
+
+	for (size_t next = 0, twinned = 0; twinned < w->queue.n;) {
+		const struct citing_skill *c;
+
+		for (; next < w->queue.n; next++) {
+			char *address =
+				address_of_skill(w->queue.v[next]->skill, 0);
+
+			w->queue.v[next]->queued = false;
+			examine_citers(w, address, true);
+			free(address);
+		}
+		/* Twins come last, so that a citation is never passed over. */
+		c = w->queue.v[twinned++];
+		if (!c->best || !hop_is_proven(c->best) || hop_is_bulk(c->best))
+			continue;
+		prove_twins(w, lineage_view(l, c->skill, c->first));
+		prove_twins(w, lineage_view(l, c->skill, c->last));
+		prove_twins(w, lineage_latest(l, c->skill));
+	}
+}
+
 /* Bisects between a version that holds the source and a later one without. */
 static void find_last_holder(struct descendants *d, struct descendant *out,
 			     int64_t holds, int64_t lacks)
@@ -423,14 +595,8 @@ int descendants_find(struct descendants *d, struct lineage *l,
 		if (o.evidence != EVIDENCE_REJECTED)
 			add_path(&w, line->skill, hop_make(NULL, view, o));
 	}
-	/* A skill is queued again whenever a line of it gets a better path. */
-	for (size_t i = 0; i < w.queue.n; i++) {
-		char *address = address_of_skill(w.queue.v[i]->skill, 0);
-
-		w.queue.v[i]->queued = false;
-		examine_citers(&w, address, true);
-		free(address);
-	}
+	drain_queue(&w);
+	table_release(&w.twinned, NULL);
 	free(w.queue.v);
 	free(w.origins.v);
 	table_release(&w.other_paths, NULL);
@@ -443,6 +609,11 @@ void descendants_release(struct descendants *d)
 {
 	EACH (each, d->list)
 		free(each->lines.v);
+	EACH (twin, d->twins) {
+		free((*twin)->locator);
+		free(*twin);
+	}
+	free(d->twins.v);
 	hop_pool_release(&d->hops);
 	free(d->itself.lines.v);
 	free(d->list.v);

@@ -5,6 +5,9 @@
 #include "agent/lineage/hop.h"
 #include "agent/lineage/source_spec.h"
 
+/* A shorter line may be in any skill. */
+#define SENTENCE_BYTES 32
+
 /* Adjacent lines of one file that descend by paths of the same grades. */
 struct descendant_range {
 	size_t file, line, count;
@@ -47,13 +50,16 @@ struct descendants {
 	struct hop_pool hops;
 	VEC(struct hop) other_paths; /* to lines that had as good a path */
 	struct table texts;	    /* of files that were read, by their hash */
+	VEC(struct cited *) twins;  /* what identical items are taken to cite */
 	struct ancestors ancestors; /* scratch space */
 };
 
 /*
  * Each line gets the path with the surest evidence, so the lines that descend
  * by recorded links alone are those for which hop_is_proven(). Rejected links
- * are not followed. The time grows with the answer, not with the record.
+ * are not followed. An item with the same main file as a proven descendant is
+ * proven too, whichever came first. The time grows with the answer, not with
+ * the record.
  * Release the result even on failure.
  */
 int descendants_find(struct descendants *d, struct lineage *l,
@@ -67,6 +73,11 @@ const struct hop *descendants_path(struct descendants *d, int64_t skill,
 /* Finds the descending lines of any version. The caller frees out->v. */
 void descendants_lines(struct descendants *d, const struct version_view *view,
 		       struct descendant_lines *out);
+
+/* The text of a file in a version's tree. It lasts as long as `d`. */
+const struct file_text *descendants_text(struct descendants *d,
+					 const struct version_view *view,
+					 size_t file);
 
 /* For output and for attestations. */
 void descendant_describe(json_object *o, const struct descendant *d);

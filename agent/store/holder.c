@@ -57,3 +57,16 @@ bool holder_before(struct store *s, const struct digest *hash, int64_t written,
 			INT(item)),
 		v);
 }
+
+void holders_of(struct store *s, const struct digest *hash,
+		struct version_ids *out)
+{
+	sqlite3_stmt *q = sql_query(s,
+				    "SELECT skill, version FROM holder JOIN "
+				    "entry USING (seq) WHERE holder.hash = ?",
+				    INT(digest_short(hash)));
+
+	while (sql_row(s, q))
+		PUSH(*out,
+		     (struct version_id){ sql_number(q, 0), sql_number(q, 1) });
+}

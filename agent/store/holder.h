@@ -18,4 +18,8 @@ void holders_update(struct store *s);
 bool holder_before(struct store *s, const struct digest *hash, int64_t written,
 		   int64_t seq, int64_t item, struct version *v);
 
+/* Adds every version that brought such bytes. The same caution applies. */
+void holders_of(struct store *s, const struct digest *hash,
+		struct version_ids *out);
+
 #endif

@@ -1,0 +1,21 @@
+/*
+ * Finds the items whose main file is the same as another's. Attribution ties a
+ * file only to one that was written earlier, and only if no byte differs.
+ */
+#ifndef LINEAGE_TWINS_H
+#define LINEAGE_TWINS_H
+
+#include "agent/lineage/lineage.h"
+
+/* Adds the versions that brought the bytes of this one's main file as theirs.
+ */
+void twins_find(struct lineage *l, const struct version_view *of,
+		struct version_ids *out);
+
+/*
+ * Are the main files the same, line for line, but for the name in the front
+ * matter and the ends of lines? A body of one line is too little to tell.
+ */
+bool twins_but_for_name(const struct file_text *a, const struct file_text *b);
+
+#endif
