@@ -432,6 +432,8 @@ static struct review *review_start(struct recorder *r, struct review_item item)
 	}
 	known_cite_item(&rv->citer, d);
 	if (d->version.operation) {
+		/* What a cut left of a line must not be tied to that line. */
+		rv->search &= d->version.kind == KIND_SKILL;
 		own_writes_writer(r, &d->version, &a->writer);
 	} else {
 		writer_find(&rv->authors, r, d);

@@ -198,6 +198,57 @@ static int patch_file(struct store *s, const char *path, struct tree_pair at)
 	return rc;
 }
 
+static int write_over(int fd, struct span content)
+{
+	if (lseek(fd, 0, SEEK_SET) < 0 || file_write_fd(fd, content) < 0 ||
+	    ftruncate(fd, (off_t)content.n) < 0)
+		return -1;
+	return fsync(fd);
+}
+
+/* Was an overwrite interrupted before it could cut off the old end? */
+static bool is_half_written(struct span found, struct span content,
+			    const struct tree_file *old)
+{
+	return found.n == (size_t)old->size && found.n > content.n &&
+	       span_eq(span_take(found, content.n), content);
+}
+
+/* Does a step that is `in_place`. If the write fails, the old bytes go back. */
+static int overwrite(struct store *s, const struct step *step)
+{
+	struct tree_pair at = { .a = step->before.v, .b = step->after.v };
+	struct buf content = { 0 }, found = { 0 };
+	char *path = pair_path(step, at);
+	int dir = folder_open_parent(path, false), fd = -1, rc = -1, error;
+
+	if (patch_file_matches(s, path, at.b)) {
+		rc = 0;
+	} else if (blob_get(s, &at.b->hash, &content) < 0) {
+		errno = ENODATA;
+	} else if (dir >= 0 &&
+		   (fd = openat(dir, path_base(path),
+				O_RDWR | O_NOFOLLOW | O_NONBLOCK |
+					O_CLOEXEC)) >= 0 &&
+		   file_read_fd(fd, &found, SNAPSHOT_FILE_MAX) == 0) {
+		if (!is_half_written(buf_span(&found), buf_span(&content),
+				     at.a) &&
+		    !patch_file_matches(s, path, at.a)) {
+			errno = PATCH_CHANGED;
+		} else if ((rc = write_over(fd, buf_span(&content))) < 0) {
+			error = errno;
+			write_over(fd, buf_span(&found));
+			errno = error;
+		}
+	}
+	file_close(fd);
+	file_close(dir);
+	buf_release(&content);
+	buf_release(&found);
+	free(path);
+	return rc;
+}
+
 /* A skill goes out of service first, and comes into service last. */
 enum round { REMOVE_MAIN, REMOVE_REST, WRITE_REST, WRITE_MAIN, ROUNDS };
 
@@ -298,9 +349,12 @@ static int finish_folders(const struct step *step)
 
 int patch_finish(struct store *s, const struct step *step, bool skip_changed)
 {
-	char *top = xstrdup(step->path);
+	char *top;
 	int rc = 0;
 
+	if (step->in_place && step->before.n && step->after.n)
+		return overwrite(s, step);
+	top = xstrdup(step->path);
 	/* A skill's folder goes with the skill, once it is empty. */
 	if (tree_find(&step->before, SKILL_FILE) &&
 	    !tree_find(&step->after, SKILL_FILE))

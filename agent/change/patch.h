@@ -19,9 +19,9 @@ int patch_check(struct store *s, const struct step *step);
 
 /*
  * Applies a patch, or resumes one that was interrupted. Each file is replaced
- * atomically, and only while it is as the step expects. With `skip_changed`, a
- * file that someone has changed is left alone and is no failure. Returns -1
- * with errno set.
+ * atomically, unless the step is `in_place`, and only while it is as the step
+ * expects. With `skip_changed`, a file that someone has changed is left alone
+ * and is no failure. Returns -1 with errno set.
  */
 int patch_finish(struct store *s, const struct step *step, bool skip_changed);
 

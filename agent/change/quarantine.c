@@ -10,11 +10,19 @@
 #include "agent/change/folder.h"
 #include "agent/change/move.h"
 #include "agent/change/plan_files.h"
+#include "agent/change/uncommitted.h"
 #include "agent/store/coverage.h"
 #include "scanner/base/file.h"
 #include "scanner/base/path.h"
 #include "scanner/tree/listing.h"
 #include "scanner/tree/walk.h"
+
+/* What is to go into quarantine. */
+struct refused {
+	const struct versions *skills;
+	quarantine_files_fn *files;
+	void *context;
+};
 
 struct folder_link {
 	char *path, *text, *target;
@@ -234,9 +242,67 @@ static void move_child(const struct disk_layout *disk, struct part *part,
 	free(target);
 }
 
-static void quarantine_skill(const struct plan *p,
-			     const struct disk_layout *disk, struct part *part)
+/* In a linked worktree or a submodule, ".git" is a file. */
+static bool is_repository(const char *dir)
 {
+	return S_ISREG(folder_entry_mode(dir, ".git")) ||
+	       folder_entry_mode(dir, ".git/objects");
+}
+
+/* Have sessions stood in the folder, so that it has roots of its own? */
+static bool is_project(const struct disk_layout *disk, const char *dir)
+{
+	EACH (root, disk->roots) {
+		const char *below = path_below(*root, dir);
+
+		if (below && *below == '.')
+			return true;
+	}
+	return false;
+}
+
+static bool has_skill_that_stays(const struct disk_layout *disk,
+				 const struct refused *refused, const char *dir)
+{
+	EACH (skill, disk->skills) {
+		bool stays = path_below(*skill, dir);
+
+		EACH (v, *refused->skills)
+			stays = stays && !str_eq(v->path, *skill);
+		if (stays)
+			return true;
+	}
+	return false;
+}
+
+static void move_skill(const struct disk_layout *disk,
+		       const struct refused *refused, const struct version *v,
+		       struct part *part, const char *to)
+{
+	struct strings files = { 0 };
+
+	if (v->kind != KIND_SKILL || !is_repository(v->path) ||
+	    (refused->files(refused->context, v, &files) &&
+	     !is_project(disk, v->path) &&
+	     !has_skill_that_stays(disk, refused, v->path) &&
+	     !uncommitted_is_worked_in(v->path))) {
+		move_own_files(disk, part, part->path, to);
+		return;
+	}
+	move_child(disk, part, part->path, to, SKILL_FILE);
+	EACH (file, files)
+		if (!str_eq(*file, SKILL_FILE))
+			move_child(disk, part, part->path, to, *file);
+	plan_note(part, "its git repository stays, with every other file; no "
+			"harness loads it without " SKILL_FILE);
+	strings_release(&files);
+}
+
+static void quarantine_skill(struct plan *p, const struct disk_layout *disk,
+			     const struct refused *refused,
+			     const struct version *v)
+{
+	struct part *part = plan_add_part(p, v);
 	char *to = plan_state_path(p, part, QUARANTINE_AREA,
 				   path_base(part->path));
 	const char *root = root_holding(disk, to);
@@ -251,7 +317,7 @@ static void quarantine_skill(const struct plan *p,
 		plan_fault(part, "cannot move '%s': %s", part->path,
 			   strerror(errno));
 	else
-		move_own_files(disk, part, part->path, to);
+		move_skill(disk, refused, v, part, to);
 	free(to);
 	/* Outside the roots, a skill that cannot move still loses its links. */
 	if (part->fault && root_holding(disk, part->path))
@@ -268,8 +334,10 @@ static void quarantine_skill(const struct plan *p,
 }
 
 void quarantine_plan(struct plan *p, const struct settings *settings,
-		     const struct versions *skills)
+		     const struct versions *skills, quarantine_files_fn *files,
+		     void *context)
 {
+	struct refused refused = { skills, files, context };
 	struct disk_layout disk = { 0 };
 	struct ignore ignore;
 	struct mirror m;
@@ -288,7 +356,7 @@ void quarantine_plan(struct plan *p, const struct settings *settings,
 	ignore_release(&ignore);
 
 	EACH (v, *skills)
-		quarantine_skill(p, &disk, plan_add_part(p, v));
+		quarantine_skill(p, &disk, &refused, v);
 
 	EACH (link, disk.links) {
 		free(link->path);

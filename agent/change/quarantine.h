@@ -45,13 +45,24 @@ char *quarantine_folder(const struct quarantine *q);
 char *quarantined_copy_folder(const struct quarantined_copy *copy);
 
 /*
+ * Adds the paths, within a skill, of the files for which it is refused. Returns
+ * true instead if that is the skill as a whole.
+ */
+typedef bool quarantine_files_fn(void *context, const struct version *v,
+				 struct strings *out);
+
+/*
  * Adds a part for each of these latest versions. The part moves the skill's
  * folder, except for other skills within it, and removes each link to the
  * folder from the roots. A single file is moved alone. The plan must have its
  * revocation set.
+ *
+ * The top of a repository gives up only its SKILL.md and what `files` names,
+ * unless it is an untouched clone that is refused whole, with each skill in it.
  */
 void quarantine_plan(struct plan *p, const struct settings *settings,
-		     const struct versions *skills);
+		     const struct versions *skills, quarantine_files_fn *files,
+		     void *context);
 
 /*
  * What the returns from quarantine that are planned so far will put on the

@@ -13,6 +13,7 @@
 #include "scanner/tree/listing.h"
 
 #define DEPTH_MAX 64
+#define REFLOG_MAX (4 * MIB)
 #define FILES_LISTED 100 /* in JSON */
 #define FILES_NAMED 3	 /* in the text */
 
@@ -246,6 +247,31 @@ void uncommitted_warn(struct move_warnings *warnings, const struct part *part)
 	if (w.dir)
 		worktree_finish(&w);
 	free(dir);
+}
+
+bool uncommitted_is_worked_in(const char *top)
+{
+	char *reflog = path_join(top, ".git/logs/HEAD");
+	struct move_warnings warnings = { 0 };
+	struct buf log = { 0 };
+	struct worktree w;
+	bool worked = file_read(reflog, &log, REFLOG_MAX) < 0 ||
+		      span_has(buf_span(&log), "\tcommit");
+
+	path_up(reflog);
+	path_up(reflog);
+	worked = worked || folder_entry_mode(reflog, "worktrees");
+	if (!worked) {
+		worktree_init(&w, &warnings, top);
+		scan(&w, top, 0);
+		worktree_finish(&w);
+	}
+	EACH (warning, warnings)
+		worked |= !str_eq(warning->kind, "repository");
+	move_warnings_release(&warnings);
+	buf_release(&log);
+	free(reflog);
+	return worked;
 }
 
 static void set_files(json_object *o, const char *key,

@@ -24,6 +24,14 @@ struct move_warnings {
 
 /* Adds the warnings for a part. It reads git's index, and runs no program. */
 void uncommitted_warn(struct move_warnings *warnings, const struct part *part);
+
+/*
+ * Has the repository at `top` anything that a new clone would lack: commits
+ * that were made in it, worktrees, or uncommitted files? True if that is not
+ * known.
+ */
+bool uncommitted_is_worked_in(const char *top);
+
 void move_warning_encode(json_object *o, const struct move_warning *w);
 void move_warnings_release(struct move_warnings *warnings);
 

@@ -1,13 +1,16 @@
 #include "agent/revoke/cut.h"
 
 #include <sys/stat.h>
+#include <unistd.h>
 
+#include "agent/revoke/joined.h"
 #include "scanner/base/path.h"
 #include "scanner/base/utf8.h"
 #include "scanner/text/fence.h"
 #include "scanner/text/mask.h"
 #include "scanner/text/merge.h"
 #include "scanner/text/plain.h"
+#include "scanner/text/toml_frame.h"
 #include "scanner/tree/frontmatter.h"
 
 /* A note names this many runs of lines. */
@@ -115,8 +118,13 @@ static void add_step(struct plan *p, struct part *part,
 	f.hash = plan_add_content(p, buf_span(&bytes));
 	step = plan_replace(part, part->path, old, &f);
 	PUSH(step->lines, new->map);
-	if (lstat(part->path, &st) == 0 && st.st_nlink > 1)
-		plan_note(part, "its other hard links keep the old text");
+	if (lstat(part->path, &st) == 0 && st.st_nlink > 1) {
+		step->in_place =
+			f.type != TREE_MASKED && access(part->path, W_OK) == 0;
+		plan_note(part, "its other hard links %s",
+			  step->in_place ? "change with it"
+					 : "keep the old text");
+	}
 	buf_release(&bytes);
 	buf_release(&new->text);
 }
@@ -204,11 +212,91 @@ static void check_removable(struct part *part, bool masked, struct span line)
 				 "be put back, so it is left as it is");
 }
 
+/* Finds what stays of revoked lines. It is given each line of a file in turn.
+ */
+struct remnants {
+	struct revoke_check *check;
+	struct joiner joiner;
+	int64_t skill;
+	bool toml;
+	char quote; /* see toml_frame_next() */
+	/* Of the last line: */
+	struct buf text;
+	struct line_id from;
+};
+
+static bool is_clean(struct remnants *r, struct line_id at)
+{
+	struct span text = buf_span(&r->text);
+	uint8_t *copies = revoke_check_match(
+		r->check, r->skill, at, &(struct lines){ .v = &text, .n = 1 });
+	bool clean = *copies != COPY_SENTENCE;
+
+	free(copies);
+	return clean;
+}
+
+/* The user's own words stay, and so do the key and quotes of a TOML string. */
+static bool find_remnant(struct remnants *r, struct line_id at,
+			 struct span line, bool revoked)
+{
+	struct span text = span_trim(line);
+	struct joined parts;
+
+	buf_resize(&r->text, 0);
+	r->from = (struct line_id){ 0 };
+	if (r->toml)
+		toml_frame_next(&r->quote, line, &r->text);
+	if (revoked && !r->text.n &&
+	    joined_split(&r->joiner, r->skill, at, line, &parts)) {
+		buf_add(&r->text, span_take(line, (size_t)(text.p - line.p)));
+		buf_add(&r->text, parts.own);
+		r->from = parts.from;
+	}
+	if (!revoked || !r->text.n || !is_clean(r, at))
+		return false;
+	buf_add(&r->text, span_skip(line, line_text(line).n));
+	return true;
+}
+
+static void keep_lines(struct new_file *new, struct part *part,
+		       struct revoke_check *c, const struct text_file *t,
+		       const uint8_t *verdicts, const bool *frame)
+{
+	struct remnants r = { .check = c,
+			      .joiner.descendants = &c->descendants,
+			      .skill = part->skill,
+			      .toml = span_ends(span_of(part->path), ".toml") };
+	uint8_t *shortened = xcalloc(t->lines.n + 1, 1);
+	const struct line_id unwritten = { 0 };
+	char *named;
+
+	for (size_t i = 0; i < t->lines.n; i++) {
+		struct line_id at = { t->files.version, 0, i };
+		bool revoked = verdicts[i] == VERDICT_REVOKED;
+
+		if (find_remnant(&r, at, t->lines.v[i], revoked)) {
+			add_line(new, buf_span(&r.text), r.from);
+			shortened[i] = VERDICT_REVOKED;
+		} else if (!revoked) {
+			add_line(new, t->lines.v[i],
+				 frame[i] ? unwritten : first_written(t, i));
+		}
+	}
+	if ((named = name_lines(shortened, t->lines.n, VERDICT_REVOKED)))
+		plan_note(part, "keeps the part of %s that is not the source's",
+			  named);
+	joiner_release(&r.joiner);
+	buf_release(&r.text);
+	free(shortened);
+	free(named);
+}
+
 static void plan_lines(struct plan *p, struct part *part,
-		       const struct text_file *t, uint8_t *verdicts)
+		       struct revoke_check *c, const struct text_file *t,
+		       uint8_t *verdicts)
 {
 	const struct tree_file *f = tree_main(&t->files.tree);
-	const struct line_id unwritten = { 0 };
 	bool masked = f && f->type == TREE_MASKED;
 	bool *frame = xcalloc(t->lines.n + 1, sizeof(*frame));
 	struct new_file new = { .line_end = "\n" };
@@ -228,10 +316,7 @@ static void plan_lines(struct plan *p, struct part *part,
 		  revoked);
 	if (part->fault || !f)
 		goto out;
-	for (size_t i = 0; i < t->lines.n; i++)
-		if (verdicts[i] != VERDICT_REVOKED)
-			add_line(&new, t->lines.v[i],
-				 frame[i] ? unwritten : first_written(t, i));
+	keep_lines(&new, part, c, t, verdicts, frame);
 	add_step(p, part, f, t, &new);
 out:
 	free(revoked);
@@ -250,7 +335,7 @@ void cut_plan(struct plan *p, struct revoke_check *c,
 	if (!read_version(&t, p->store, latest->skill, latest->number))
 		plan_fault(part, "the record does not hold its text");
 	verdicts = revoke_check_lines(c, latest, &t.lines);
-	plan_lines(p, part, &t, verdicts);
+	plan_lines(p, part, c, &t, verdicts);
 	doubted = name_lines(verdicts, t.lines.n, VERDICT_DOUBTED);
 	if (doubted && c->strict)
 		plan_fault(part,
@@ -296,7 +381,7 @@ static bool cut_texts_read(struct cut_texts *ct, struct store *s,
 	    !read_lines(&ct->after, load_quietly, s, done->steps.v->after.v))
 		return false;
 	ct->taken = merge_find_taken(&ct->before.lines, &ct->after.lines);
-	return ct->taken;
+	return true;
 }
 
 static void cut_texts_release(struct cut_texts *ct)
@@ -332,9 +417,9 @@ static bool put_back(struct new_file *out, const struct cut_texts *ct,
 		     const struct text_file *now)
 {
 	struct merged_lines merged = { 0 };
+	bool restores = merge_back(&merged, &ct->before.lines, &ct->after.lines,
+				   &now->lines);
 
-	merge_back(&merged, &ct->before.lines, ct->taken, &ct->after.lines,
-		   &now->lines);
 	EACH (line, merged) {
 		const struct text_file *from =
 			line->restored ? &ct->before : now;
@@ -343,7 +428,7 @@ static bool put_back(struct new_file *out, const struct cut_texts *ct,
 			 first_written(from, line->index));
 	}
 	free(merged.v);
-	return merged.n > now->lines.n;
+	return restores;
 }
 
 /* Reads the file as the plan will leave it. NULL if that is not at hand. */

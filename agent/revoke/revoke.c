@@ -6,6 +6,7 @@
 
 #include "agent/change/quarantine.h"
 #include "agent/revoke/cut.h"
+#include "agent/revoke/holding.h"
 #include "agent/revoke/resolve.h"
 #include "scanner/base/actor.h"
 #include "scanner/base/error.h"
@@ -156,7 +157,7 @@ void revoke_plan_block(struct plan *p, const struct settings *settings,
 	EACH (v, *refused)
 		if (v->kind == KIND_SKILL)
 			PUSH(whole, *v);
-	quarantine_plan(p, settings, &whole);
+	quarantine_plan(p, settings, &whole, holding_files, c);
 	free(whole.v);
 }
 

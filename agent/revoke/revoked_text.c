@@ -1,5 +1,7 @@
 #include "agent/revoke/revoked_text.h"
 
+#include "agent/lineage/twins.h"
+#include "agent/revoke/joined.h"
 #include "agent/store/blob.h"
 #include "agent/store/blob_refs.h"
 #include "agent/store/file_text.h"
@@ -271,6 +273,7 @@ struct text_gatherer {
 	struct revoked_text *text;
 	struct descendants *d;
 	struct store *store;
+	struct joiner joiner;
 	struct map seen;	  /* fingerprints, by id */
 	struct strings own_lines; /* of a skill that is itself revoked */
 	struct table distinctive; /* `own_lines` without the boilerplate */
@@ -344,10 +347,17 @@ static void gather_lines(struct text_gatherer *g, const struct descendant *d,
 		}
 		for (size_t i = MAX(run->line, own ? file.body : 0);
 		     i < MIN(end, file.lines.n); i++) {
+			struct line_id at = { d->view->version.number,
+					      run->file, i };
 			struct span line = span_trim(file.lines.v[i]);
+			struct joined parts;
 
 			if (!has_words(line))
 				continue;
+			if (!own &&
+			    joined_split(&g->joiner, d->view->version.skill, at,
+					 line, &parts))
+				line = parts.foreign;
 			if (!own)
 				add_line(g->text, line);
 			else if (table_add(&g->distinctive, line))
@@ -423,6 +433,29 @@ static void add_named_files(struct revoked_text *t,
 	}
 }
 
+/* Adds the main file of each skill that is `view` under another name. */
+static void add_renamed(struct text_gatherer *g,
+			const struct version_view *view,
+			const struct versions *all)
+{
+	struct file_text source;
+
+	version_read_main(g->store, &view->version, &source);
+	EACH (v, *all) {
+		struct file_text text;
+
+		version_read_main(g->store, v, &text);
+		if (v->kind == KIND_SKILL &&
+		    twins_but_for_name(&source, &text)) {
+			struct digest hash = digest_of(buf_span(&text.bytes));
+
+			add_file_hash(g->text, &hash);
+		}
+		file_text_release(&text);
+	}
+	file_text_release(&source);
+}
+
 /* Gathers from a source that is a skill, or a version or a file of one. */
 static void gather_skill(struct text_gatherer *g, const struct versions *all)
 {
@@ -440,6 +473,8 @@ static void gather_skill(struct text_gatherer *g, const struct versions *all)
 		add_tree(g->text, lineage_view(l, s->skill, last), false);
 	else
 		add_tree(g->text, itself->view, true);
+	if (!s->file && !s->version)
+		add_renamed(g, itself->view, all);
 	gather_lines(g, itself, true);
 	EACH (v, *all) {
 		bool related = v->skill == s->skill ||
@@ -505,11 +540,22 @@ void revoked_text_add_file(struct revoked_text *t, const struct hasher *hasher,
 	buf_release(&scratch);
 }
 
+/*
+ * Did a linked worktree get these files from a copy that is not revoked? The
+ * revocation of its folder then says nothing against that copy.
+ */
+static bool is_borrowed(const struct source_spec *s, const struct version *v)
+{
+	return v->git_dir && v->checkout &&
+	       !source_spec_has_skill(s, v->basis.skill);
+}
+
 void revoked_text_gather(struct revoked_text *t, struct descendants *d,
 			 bool inferred)
 {
 	struct text_gatherer g = { .text = t,
 				   .d = d,
+				   .joiner.descendants = d,
 				   .store = d->lineage->store };
 	bool is_file = d->spec->kind == SOURCE_SPEC_FILE;
 	struct versions all = { 0 };
@@ -522,22 +568,27 @@ void revoked_text_gather(struct revoked_text *t, struct descendants *d,
 		stored_text_sources(g.store, INT64_MAX, gather_source, &g);
 	/* The skills in a revoked folder may be in quarantine by now. */
 	EACH (v, all) {
-		int64_t last = version_last_with_files(v);
+		const struct version_view *last;
 
-		if (is_file && source_spec_has_skill(d->spec, v->skill))
-			add_tree(t, lineage_view(d->lineage, v->skill, last),
-				 true);
+		if (!is_file || !source_spec_has_skill(d->spec, v->skill))
+			continue;
+		last = lineage_view(d->lineage, v->skill,
+				    version_last_with_files(v));
+		if (!is_borrowed(d->spec, &last->version))
+			add_tree(t, last, true);
 	}
 	EACH (held, d->list)
 		if (source_parts_have(&d->spec->parts,
 				      held->view->version.skill,
-				      held->view->version.number))
+				      held->view->version.number) &&
+		    !(is_file && is_borrowed(d->spec, &held->view->version)))
 			add_tree(t, held->view, true);
 	/* A revoked skill's descendants would bring its boilerplate back. */
 	EACH (descendant, d->list)
 		if (!d->itself.latest)
 			gather_lines(&g, descendant, inferred);
 	versions_release(&all);
+	joiner_release(&g.joiner);
 	map_release(&g.seen);
 	strings_release(&g.own_lines);
 	table_release(&g.distinctive, NULL);

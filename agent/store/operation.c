@@ -152,6 +152,8 @@ static void encode_part(json_object *o, const struct part *part)
 		encode_tree(item, "after", &step->after);
 		encode_folders(item, "folders_before", &step->before);
 		encode_folders(item, "folders_after", &step->after);
+		if (step->in_place)
+			json_set_bool(item, "in_place", true);
 		if (!step->lines.n)
 			continue;
 		linemap_encode(&step->lines, &lines);
@@ -187,6 +189,7 @@ static struct part decode_part(json_object *o)
 		decode_tree(&step.after, json_get(item.v, "after"),
 			    json_get(item.v, "folders_after"));
 		linemap_decode(&step.lines, json_text(item.v, "lines"));
+		step.in_place = json_true(item.v, "in_place");
 		PUSH(part.steps, step);
 	}
 	return part;

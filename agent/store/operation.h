@@ -27,6 +27,7 @@ struct step {
 	char *path, *to;
 	struct tree before, after;
 	struct linemap lines; /* of `after`, if we composed its content */
+	bool in_place; /* its one file is overwritten, to keep its hard links */
 };
 
 /* What is done to one skill: all of its steps, or none. */

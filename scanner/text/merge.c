@@ -2,20 +2,36 @@
 
 #include "scanner/base/table.h"
 
+/*
+ * For each line of `after`, the line of `before` that it is, or DIFF_NONE for a
+ * remnant. The caller frees the result.
+ */
+static size_t *pair_kept(const struct lines *before, const struct lines *after)
+{
+	size_t *pairs = xcalloc(after->n + 1, sizeof(*pairs));
+	size_t kept = 0;
+
+	for (size_t i = 0; i < before->n && kept < after->n; i++)
+		if (span_eq(before->v[i], after->v[kept]))
+			pairs[kept++] = i;
+	if (kept == after->n)
+		return pairs;
+	free(pairs);
+	return diff_pair(before, after);
+}
+
 bool *merge_find_taken(const struct lines *before, const struct lines *after)
 {
 	bool *taken = xcalloc(before->n + 1, sizeof(*taken));
-	size_t kept = 0;
+	size_t *pairs = pair_kept(before, after);
 
 	for (size_t i = 0; i < before->n; i++)
-		if (kept < after->n && span_eq(before->v[i], after->v[kept]))
-			kept++;
-		else
-			taken[i] = true;
-	if (kept == after->n)
-		return taken;
-	free(taken);
-	return NULL;
+		taken[i] = true;
+	for (size_t i = 0; i < after->n; i++)
+		if (pairs[i] != DIFF_NONE)
+			taken[pairs[i]] = false;
+	free(pairs);
+	return taken;
 }
 
 /*
@@ -55,9 +71,10 @@ static bool is_run_back(const struct lines *before, const bool *taken,
 	return true;
 }
 
-void merge_back(struct merged_lines *out, const struct lines *before,
-		const bool *taken, const struct lines *after,
-		const struct lines *now)
+/* As merge_back(), for texts without remnants. */
+static bool merge_kept(struct merged_lines *out, const struct lines *before,
+		       const bool *taken, const struct lines *after,
+		       const struct lines *now)
 {
 	struct table added = { 0 };
 	size_t *places = place_gaps(after, now, &added);
@@ -87,4 +104,48 @@ void merge_back(struct merged_lines *out, const struct lines *before,
 		PUSH(*out, (struct merged_line){ false, next++ });
 	table_release(&added, NULL);
 	free(places);
+	return out->n > now->n;
+}
+
+/* A diff needs its lines to lie in one text. */
+static void split_lines(struct lines *out, const struct buf *text)
+{
+	struct span rest = buf_span(text), line;
+
+	while (span_line(&rest, &line))
+		PUSH(*out, line);
+}
+
+bool merge_back(struct merged_lines *out, const struct lines *before,
+		const struct lines *after, const struct lines *now)
+{
+	bool *taken = merge_find_taken(before, after), restores;
+	size_t *was = pair_kept(before, after), *is = diff_pair(after, now);
+	size_t *places = xcalloc(now->n + 1, sizeof(*places));
+	struct buf kept_text = { 0 }, present_text = { 0 };
+	struct lines kept = { 0 }, present = { 0 };
+
+	for (size_t i = 0; i < after->n; i++)
+		if (was[i] != DIFF_NONE)
+			buf_add(&kept_text, after->v[i]);
+	for (size_t i = 0, n = 0; i < now->n; i++)
+		if (is[i] == DIFF_NONE || was[is[i]] != DIFF_NONE) {
+			places[n++] = i;
+			buf_add(&present_text, now->v[i]);
+		}
+	split_lines(&kept, &kept_text);
+	split_lines(&present, &present_text);
+	restores = merge_kept(out, before, taken, &kept, &present);
+	EACH (line, *out)
+		if (!line->restored)
+			line->index = places[line->index];
+	lines_release(&kept);
+	lines_release(&present);
+	buf_release(&kept_text);
+	buf_release(&present_text);
+	free(places);
+	free(taken);
+	free(was);
+	free(is);
+	return restores;
 }

@@ -7,8 +7,8 @@
 #include "scanner/text/diff.h"
 
 /*
- * For each line of `before`, whether `after` lacks it; or NULL if `after` is
- * not `before` less some lines. The caller frees the result.
+ * For each line of `before`, whether `after` lacks it. A line that only `after`
+ * has is the remnant of a taken one. The caller frees the result.
  */
 bool *merge_find_taken(const struct lines *before, const struct lines *after);
 
@@ -21,12 +21,12 @@ struct merged_lines {
 };
 
 /*
- * Lists every line of `now`, and among them the taken lines that it does not
- * have again. Each goes next to a former neighbour, or else after the nearest
- * earlier line that is left. Free out->v.
+ * Lists every line of `now` but the remnants, and among them the taken lines
+ * that it does not have again. Each goes next to a former neighbour, or else
+ * after the nearest earlier line that is left. False if there is none to put
+ * back. Free out->v either way.
  */
-void merge_back(struct merged_lines *out, const struct lines *before,
-		const bool *taken, const struct lines *after,
-		const struct lines *now);
+bool merge_back(struct merged_lines *out, const struct lines *before,
+		const struct lines *after, const struct lines *now);
 
 #endif

@@ -56,26 +56,27 @@ test_modified_untracked_and_staged_files_are_told_from_committed_ones() {
 }
 
 test_a_repository_is_named_wherever_it_lies_in_the_skill() {
-	make_skill "$SKILL" 'Tag it.'
-	expect_warnings ''
-	committed "$SKILL"
+	make_skill ~/upstream 'Tag it.'
+	committed ~/upstream
+	git clone -q ~/upstream "$SKILL"
 	expect_warnings repository
 	run 0 revoke demo
 	expect_in "$OUT" "the whole git repository at '$SKILL'"
+	rm -rf "$SKILL/.git"
+	expect_warnings ''
 	mkdir -p "$SKILL/node_modules/tool" && touch "$SKILL/node_modules/tool/file"
 	committed "$SKILL/node_modules/tool"
 	git init --bare "$SKILL/mirror"
-	expect_warnings 'repository repository repository'
-	make_skill "$SKILL/inner" 'It stays, so the rest goes piece by piece.'
-	expect_warnings 'repository repository repository'
+	expect_warnings 'repository repository'
 }
 
 test_a_linked_worktree_is_named() {
-	make_skill ~/main 'Tag it.'
+	mkdir ~/main && echo 'Tag it.' >~/main/notes
 	committed ~/main
-	git -C ~/main worktree add -q "$SKILL"
+	git -C ~/main worktree add -q "$SKILL/tool"
+	make_skill "$SKILL" 'Ship it.'
 	expect_warnings worktree
-	echo 'More.' >>"$FILE"
+	echo 'More.' >>"$SKILL/tool/notes"
 	expect_warnings 'worktree uncommitted'
 	rm -rf ~/main
 	expect_warnings 'worktree unreadable'
@@ -95,7 +96,7 @@ test_nothing_that_the_repository_names_is_run() {
 	git -C "$SKILL" config core.fsmonitor "touch $HOME/ran"
 	git -C "$SKILL" config filter.mine.clean "touch $HOME/ran"
 	echo 'More.' >>"$FILE"
-	expect_warnings 'repository uncommitted'
+	expect_warnings uncommitted
 	[ ! -e ~/ran ]
 }
 

@@ -16,7 +16,6 @@ static void text_init(struct text *t, const char *spelled)
 	assert_true(lines_init(&t->lines, buf_span(&t->bytes)));
 }
 
-/* NULL if `after` is not a part of `before`. */
 static char *merge(const char *before, const char *after, const char *now)
 {
 	const char *spelled[] = { before, after, now };
@@ -25,24 +24,20 @@ static char *merge(const char *before, const char *after, const char *now)
 	struct text t[3];
 	size_t next = 0;
 	bool *taken;
-	char *result = NULL;
 
 	for (size_t i = 0; i < LEN(t); i++)
 		text_init(&t[i], spelled[i]);
-	if ((taken = merge_find_taken(&t[0].lines, &t[1].lines))) {
-		merge_back(&merged, &t[0].lines, taken, &t[1].lines,
-			   &t[2].lines);
-		EACH (line, merged) {
-			const struct text *from = &t[line->restored ? 0 : 2];
+	taken = merge_find_taken(&t[0].lines, &t[1].lines);
+	merge_back(&merged, &t[0].lines, &t[1].lines, &t[2].lines);
+	EACH (line, merged) {
+		const struct text *from = &t[line->restored ? 0 : 2];
 
-			/* No line of today's is lost, repeated or moved. */
-			assert_true(line->restored ? taken[line->index]
-						   : line->index == next++);
-			buf_add(&out, line_text(from->lines.v[line->index]));
-			buf_addc(&out, '|');
-		}
-		assert_int_equal(next, t[2].lines.n);
-		result = buf_detach(&out);
+		/* No line of today's is repeated or moved. */
+		assert_true(line->restored ? taken[line->index]
+					   : line->index >= next);
+		next = line->restored ? next : line->index + 1;
+		buf_add(&out, line_text(from->lines.v[line->index]));
+		buf_addc(&out, '|');
 	}
 	for (size_t i = 0; i < LEN(t); i++) {
 		lines_release(&t[i].lines);
@@ -50,7 +45,7 @@ static char *merge(const char *before, const char *after, const char *now)
 	}
 	free(merged.v);
 	free(taken);
-	return result;
+	return buf_detach(&out);
 }
 
 static int merges_to(const char *before, const char *after, const char *now,
@@ -85,8 +80,10 @@ TEST(lines_go_back_beside_their_neighbours)
 		  "a|```|X x|```|```|n|```|" },
 		{ "a||```|X x|```|", "a|", "a||```|X x|```|n|",
 		  "a||```|X x|```|n|" },
-		{ "a|b|", "b|a|", "a|", NULL },
-		{ "a|", "a|b|", "a|", NULL },
+		/* A remnant makes way, unless it has been edited. */
+		{ "a|r X x|b|", "a|r|b|", "n|a|r|b|", "n|a|r X x|b|" },
+		{ "a|r X x|b|", "a|r|b|", "a|r n|b|", "a|r X x|r n|b|" },
+		{ "r X x|a|Y y|", "r|a|", "r|a|n|", "r X x|a|Y y|n|" },
 	};
 	int wrong = 0;
 
