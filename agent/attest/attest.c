@@ -122,6 +122,11 @@ static void list_not_claimed(struct attest_report *a)
 	    a->check.text.reduced)
 		strings_add(list, "That all evidence was at hand: a part has "
 				  "been forgotten or lost.");
+	if (revoke_check_is_containing(&a->check))
+		strings_add(
+			list,
+			"That items without the given text are clean. What was "
+			"reworded, or came with the text, is not revoked.");
 	if (!knows_source)
 		strings_add(
 			list,
@@ -175,6 +180,7 @@ static int report_gather(struct attest_report *a)
 	lineage_init(&a->lineage, s);
 	a->lineage.unreplayed = true;
 	rc = descendants_find(&a->descendants, &a->lineage, &a->check.source);
+	containing_find_holders(&a->descendants, &a->check.searcher);
 	EACH (d, a->descendants.list)
 		EACH (run, d->lines)
 			for (const struct hop *h = run->path; h && h->count;
@@ -377,8 +383,9 @@ static int report_encode(json_object *o, const struct attest_report *a)
 	json_set_str(o, "verdict", verdict_of(a));
 	json_set_time(o, "looked", clock_now());
 	item = json_add_object(json_set_array(o, "roots"));
-	json_set_str(item, "kind", revocation_kind(a->r));
-	json_set_str(item, "label", revocation_label(a->r));
+	revocation_describe(item, "label", a->store, a->r);
+	if (a->check.source.containing.withheld)
+		json_set_str(item, "label", revocation_label(a->r));
 	name_source(item, a->r);
 	json_set_int(o, "revocation", a->r->id);
 	name_entry(o, "revocation_entry", a->store, a->r->id);

@@ -1,8 +1,15 @@
 #include "agent/cli/containing.h"
 
+#include "agent/cli/found.h"
 #include "scanner/base/utf8.h"
 
 #define SHOWN_MAX 120 /* bytes */
+
+/* A shorter text will be in many items, if it is not yet. */
+#define TELLING_BYTES 5
+
+/* Fewer holders than this are not many, even if they are all that there is. */
+#define MANY_HOLDERS 3
 
 bool containing_is_given(const struct invocation *in)
 {
@@ -48,4 +55,58 @@ void label_revocation(struct buf *out, struct store *s,
 	else
 		buf_adds(out, revocation_label(r));
 	containing_release(&c);
+}
+
+void containing_survey_make(struct containing_survey *out, struct store *s,
+			    const struct revocation *r, bool preview)
+{
+	struct item_search *search = &out->search;
+	struct containing c;
+
+	out->made = containing_of_revocation(&c, s, r) && c.content &&
+		    !r->undone &&
+		    item_search(search, s, containing_text(&c),
+				c.indicator.flags, 0) == 0;
+	if (out->made && preview) {
+		out->holders = search->items.n;
+		out->items = search->searched.skills + search->searched.others;
+		out->common = c.indicator.text.n < TELLING_BYTES ||
+			      (out->holders >= MANY_HOLDERS &&
+			       out->holders * 2 > out->items);
+	}
+	containing_release(&c);
+}
+
+void containing_survey_print(struct output *out,
+			     const struct containing_survey *survey)
+{
+	print_search_gaps(out, &survey->search, false);
+	if (survey->common)
+		output_line(out, RED,
+			    "The text is short or common: it is in %zu of %zu "
+			    "item%s, and any item that gains it is taken too.",
+			    survey->holders, survey->items,
+			    plural((int64_t)survey->items));
+	else if (survey->holders)
+		output_line(out, PLAIN, "It is in %zu of %zu item%s.",
+			    survey->holders, survey->items,
+			    plural((int64_t)survey->items));
+}
+
+void containing_survey_encode(json_object *o,
+			      const struct containing_survey *survey)
+{
+	if (survey->made)
+		search_gaps_describe(o, &survey->search);
+	if (!survey->items && !survey->common)
+		return;
+	o = json_set_object(o, "share");
+	json_set_int(o, "holders", (int64_t)survey->holders);
+	json_set_int(o, "items", (int64_t)survey->items);
+	json_set_bool(o, "common", survey->common);
+}
+
+void containing_survey_release(struct containing_survey *survey)
+{
+	item_search_release(&survey->search);
 }

@@ -2,6 +2,7 @@
 #include "agent/cli/account.h"
 #include "agent/cli/cells.h"
 #include "agent/cli/changes.h"
+#include "agent/cli/containing.h"
 #include "agent/cli/grid.h"
 #include "agent/cli/operands.h"
 #include "agent/cli/remaining.h"
@@ -23,6 +24,7 @@ struct revoke_result {
 	struct account account;
 	struct buf patch; /* of the files that lose or regain lines; masked */
 	struct limits_met limits;
+	struct containing_survey survey;
 	const char *blind; /* why a part of the record could not be searched */
 };
 
@@ -231,15 +233,15 @@ static void print(struct output *out, const struct revoke_result *r)
 {
 	const struct revoke_pass *pass = &r->pass;
 	struct grid g = { .indent = 2 };
-	struct buf path = { 0 };
+	struct buf label = { 0 };
 	size_t parts = 0;
 
-	label_path_of(&path, pass->run->store, revoked_skill(pass->r));
-	output_line(out, BOLD, "%s %s%s (%s)",
-		    span_of(revocation_kind(pass->r)).p,
-		    revocation_label(pass->r), buf_str(&path),
+	label_revocation(&label, pass->run->store, pass->r);
+	label_path_of(&label, pass->run->store, revoked_skill(pass->r));
+	output_line(out, BOLD, "%s %s (%s)",
+		    span_of(revocation_kind(pass->r)).p, buf_str(&label),
 		    revoke_mode_name(pass->r->mode));
-	buf_release(&path);
+	buf_release(&label);
 	for (enum skill_outcome i = 0; i < SKILL_OUTCOMES; i++)
 		EACH (skill, pass->affected)
 			if (skill->outcome == i)
@@ -263,6 +265,7 @@ static void print(struct output *out, const struct revoke_result *r)
 	print_limits(out, pass->run->store, &r->limits);
 	print_account(out, &r->account);
 	print_remaining(out, &r->account.remaining, pass->preview);
+	containing_survey_print(out, &r->survey);
 	print_ending(out, r);
 }
 
@@ -275,8 +278,7 @@ static void encode(json_object *o, const struct revoke_result *r)
 		 pass->r->id ? json_object_new_int64(pass->r->id) : NULL);
 	json_set_bool(o, "preview", pass->preview);
 	item = json_set_object(o, "source");
-	json_set_str(item, "kind", revocation_kind(pass->r));
-	json_set_str(item, "label", revocation_label(pass->r));
+	revocation_describe(item, "label", pass->run->store, pass->r);
 	describe_source_path(item, pass->run->store, revoked_skill(pass->r));
 	revoke_pass_encode(o, pass);
 	list = json_set_array(o, "held");
@@ -293,6 +295,7 @@ static void encode(json_object *o, const struct revoke_result *r)
 	json_set(o, "diff", json_string(buf_span(&r->patch)));
 	account_encode(o, &r->account);
 	limits_met_describe(o, &r->limits);
+	containing_survey_encode(o, &r->survey);
 	json_set_bool(o, "blind", r->blind);
 	json_set_str(o, "cause", r->blind);
 }
@@ -317,8 +320,10 @@ static int prepare_source(struct invocation *in, struct store *s,
 			  struct revoke_result *r, enum revoke_mode mode)
 {
 	struct source_spec source = { 0 };
-	int rc =
-		operand_source_spec(s, &in->settings, in->operands[0], &source);
+	int rc = containing_is_given(in)
+			 ? operand_containing(in, &source)
+			 : operand_source_spec(s, &in->settings,
+					       in->operands[0], &source);
 
 	if (rc == 0) {
 		revoke_prepare(&r->revocation, s, &source, mode,
@@ -355,7 +360,7 @@ static int prepare(struct invocation *in, struct store *s,
 			"--mode takes forensic, balanced or strict, "
 			"not '%s'",
 			name);
-	if (in->count)
+	if (in->count || containing_is_given(in))
 		rc = prepare_source(in, s, result, mode);
 	else if (parse_id(undo ? undo : flag(in, "again"), &id) < 0)
 		rc = -1;
@@ -363,6 +368,10 @@ static int prepare(struct invocation *in, struct store *s,
 		rc = revoke_prepare_undo(r, s, id, reason);
 	else
 		rc = revoke_prepare_again(r, s, id, mode, reason);
+	if (rc == 0 && result->text.n && json_get(r->source, SOURCE_BLOB))
+		rc = error_invalid("revocation %lld is by --containing, and "
+				   "takes no --text",
+				   (long long)r->id);
 	if (rc == 0 && name && r->mode != mode)
 		log_note("revocation %lld stays %s until it is undone",
 			 (long long)r->id, revoke_mode_name(r->mode));
@@ -415,6 +424,10 @@ static enum status run_pass(struct invocation *in, struct change_run *change,
 				     r->pass.knows_source);
 	if (r->limits.n && !r->blind)
 		r->blind = LIMITS_CAUSE;
+	containing_survey_make(&r->survey, change->store, &r->revocation,
+			       r->pass.preview);
+	if (r->survey.search.blind && !r->blind)
+		r->blind = "some files could not be searched";
 	if (r->account.remaining.unseen.n && !r->blind)
 		r->blind = "some places could not be looked at";
 	OUTPUT_RESULT(in, r, print, encode);
@@ -434,10 +447,12 @@ static enum status run(struct invocation *in)
 	struct revoke_result result = { 0 };
 	struct change_run change;
 
-	if (in->count + !!undo + !!flag(in, "again") != 1 ||
+	if ((in->count || containing_is_given(in)) + !!undo +
+			    !!flag(in, "again") !=
+		    1 ||
 	    (undo && (text || flag(in, "mode")))) {
 		error_invalid("usage: skilltrail revoke [OPTION...] SOURCE, or "
-			      "--again ID, or --undo ID");
+			      "--containing TEXT, or --again ID, or --undo ID");
 		return STATUS_FAILED;
 	}
 	if (text && read_text(text, &result.text) < 0) {
@@ -450,6 +465,7 @@ static enum status run(struct invocation *in)
 	account_release(&result.account);
 	revoke_pass_release(&result.pass);
 	limits_met_release(&result.limits);
+	containing_survey_release(&result.survey);
 	revocation_release(&result.revocation);
 	buf_release(&result.text);
 	buf_release(&result.patch);
@@ -463,6 +479,7 @@ const struct command revoke_command = {
 	.max = 1,
 	.run = run,
 	.flags = { FLAG_YES,
+		   FLAGS_CONTAINING,
 		   { "mode", "forensic|balanced|strict",
 		     "the default is balanced", 0 },
 		   { "text", "FILE",

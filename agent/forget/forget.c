@@ -8,6 +8,7 @@
 #include "agent/store/blob_refs.h"
 #include "agent/store/erase.h"
 #include "agent/store/fingerprint_key.h"
+#include "agent/store/revocation.h"
 #include "agent/store/runtime.h"
 #include "scanner/base/clock.h"
 #include "scanner/base/error.h"
@@ -29,6 +30,7 @@ struct forget_planner {
 	struct buf secret;   /* without white space; empty for a skill */
 	struct table chosen; /* the plan's blobs, by hash */
 	struct table erased; /* the hashes to erase, or erased before */
+	struct map needed;   /* see find_needed() */
 	struct table files;  /* the hashes of all versions' files */
 	/* Stored blobs, and those with ROLE_LISTED. */
 	struct digests all, listed;
@@ -73,11 +75,42 @@ static void add_remainder(struct forget_planner *p, enum remains_in where,
 	     (struct forget_remainder){ where, xstrdup(place) });
 }
 
+/* Maps the blob of each revocation by `--containing` in force to its id. */
+static void find_needed(struct forget_planner *p)
+{
+	struct revocations list = { 0 };
+	struct digest hash;
+
+	revocations_get(p->store, &list);
+	EACH (r, list)
+		if (revocation_in_force(r) &&
+		    digest_from_hex(json_text(r->source, SOURCE_BLOB), &hash))
+			*map_at(&p->needed, (uint64_t)digest_short(&hash)) =
+				(uint64_t)r->id;
+	revocations_release(&list);
+}
+
+/* True, with a remainder, if a revocation would be blind without the blob. */
+static bool is_needed(struct forget_planner *p, const struct digest *hash)
+{
+	uint64_t id = map_get(&p->needed, (uint64_t)digest_short(hash));
+	char place[32];
+
+	if (!id)
+		return false;
+	snprintf(place, sizeof(place), "revocation %lld", (long long)id);
+	EACH (r, p->plan->remains)
+		if (str_eq(r->place, place))
+			return true;
+	add_remainder(p, REMAINS_IN_REVOCATION, place);
+	return true;
+}
+
 static void choose(struct forget_planner *p, const struct digest *hash)
 {
 	struct forget_blob *b;
 
-	if (table_get(&p->chosen, digest_span(hash)))
+	if (table_get(&p->chosen, digest_span(hash)) || is_needed(p, hash))
 		return;
 	b = xcalloc(1, sizeof(*b));
 	b->hash = *hash;
@@ -441,6 +474,7 @@ static int make_plan(struct forget_planner *p, const struct versions *latest)
 			"the secret must have at least %d characters",
 			SECRET_LEAST);
 	blobs_list(p->store, &p->all);
+	find_needed(p);
 	if (blob_refs_each(p->store, choose_by_name, p) < 0)
 		return -1;
 	EACH (v, *latest)
@@ -485,6 +519,7 @@ int forget_plan(struct forget_plan *plan, struct store *s,
 	table_release(&p.chosen, NULL);
 	table_release(&p.erased, NULL);
 	table_release(&p.files, NULL);
+	map_release(&p.needed);
 	buf_release(&p.secret);
 	buf_release(&p.content);
 	return store_failed(s) ? -1 : rc;

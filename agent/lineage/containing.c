@@ -123,20 +123,66 @@ bool containing_in(const struct containing *c, struct span bytes)
 			      indicator_in(&c->indicator, bytes));
 }
 
+/* Compares the place of a byte with that of a line. */
+static int compare_line(const void *byte, const void *pline)
+{
+	const struct span *line = pline;
+	const char *at = byte;
+
+	return at < line->p ? -1 : at >= line->p + line->n;
+}
+
+static size_t line_of(const struct lines *lines, size_t at)
+{
+	const struct span *line = bsearch(lines->v->p + at, lines->v, lines->n,
+					  sizeof(*line), compare_line);
+
+	return line ? (size_t)(line - lines->v) : lines->n;
+}
+
+/*
+ * What is left of a Base64 payload still decodes, so all of it goes if any of
+ * its lines is `encoded`.
+ */
+static void mark_payloads(const struct lines *lines, const uint8_t *encoded,
+			  uint8_t *marks, uint8_t mark)
+{
+	struct view whole = { .text = lines_text(lines) }, visible;
+	struct view_extents payloads = { 0 };
+
+	view_visible(&visible, &whole, TAGS_DROPPED);
+	view_wrapped_payloads(&visible, &payloads);
+	EACH (payload, payloads) {
+		size_t first = line_of(lines, payload->first);
+		size_t n = line_of(lines, payload->last) + 1 - first;
+
+		if (memchr(encoded + first, true, n))
+			memset(marks + first, mark, n);
+	}
+	free(payloads.v);
+	view_release(&visible);
+}
+
 uint8_t *containing_lines(const struct containing *c, const struct lines *lines,
 			  uint8_t mark)
 {
-	uint8_t *marks = xcalloc(lines->n + 1, 1);
+	uint8_t *marks = xcalloc(lines->n + 1, 1), *encoded;
 	struct indicator_hits hits;
 
 	if (!c->content)
 		return marks;
+	encoded = xcalloc(lines->n + 1, 1);
 	indicator_search(&c->indicator, lines_text(lines), &hits);
 	EACH (hit, hits)
 		for (size_t i = hit->line - 1; i < MIN(hit->last, lines->n);
-		     i++)
+		     i++) {
 			marks[i] = mark;
+			encoded[i] |= hit->how == INDICATOR_BASE64;
+		}
+	if (memchr(encoded, true, lines->n))
+		mark_payloads(lines, encoded, marks, mark);
 	indicator_hits_release(&hits);
+	free(encoded);
 	return marks;
 }
 

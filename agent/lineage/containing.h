@@ -53,8 +53,8 @@ bool containing_is_same(const struct containing *a, const struct containing *b);
 bool containing_in(const struct containing *c, struct span bytes);
 
 /*
- * Returns a byte for each line: `mark` if it must go, and else 0. The caller
- * frees the array.
+ * Returns a byte for each line: `mark` if a match touches it or its Base64
+ * payload, and else 0. The caller frees the array.
  */
 uint8_t *containing_lines(const struct containing *c, const struct lines *lines,
 			  uint8_t mark);

@@ -123,14 +123,16 @@ static const struct command withdraw_command = { .name = "withdraw",
 						 .run = withdraw };
 
 /* clang-format off */
-#define NEEDED(name) { name, USE_OPERAND, true, NULL }
-#define OPERAND(name) { name, USE_OPERAND, false, NULL }
-#define FLAG(name) { name, USE_FLAG, false, name }
-#define TEXT(name, flag) { name, USE_TEXT, false, flag }
-#define OWN(name) { name, USE_OWN, false, NULL }
-#define SKILL NEEDED("skill"), { "version", USE_VERSION, false, NULL }
-#define UNDO { "id", USE_FLAG, true, "undo" }
-#define CHANGE FLAG("reason"), { "preview", USE_PREVIEW, false, "yes" }
+#define NEEDED(name) { name, USE_OPERAND, true, NULL, NULL }
+#define OPERAND(name) { name, USE_OPERAND, false, NULL, NULL }
+#define FLAG(name) { name, USE_FLAG, false, name, NULL }
+#define TEXT(name, flag) { name, USE_TEXT, false, flag, NULL }
+#define OWN(name) { name, USE_OWN, false, NULL, NULL }
+#define SKILL NEEDED("skill"), { "version", USE_VERSION, false, NULL, NULL }
+#define SOURCE { "source", USE_OPERAND, true, NULL, "containing" }, \
+	FLAG("containing"), { "ignore_case", USE_FLAG, false, "ignore-case", NULL }
+#define UNDO { "id", USE_FLAG, true, "undo", NULL }
+#define CHANGE FLAG("reason"), { "preview", USE_PREVIEW, false, "yes", NULL }
 #define PAGE OWN("limit"), OWN("cursor")
 
 const struct api_route routes[] = {
@@ -156,7 +158,7 @@ const struct api_route routes[] = {
 	{ "GET", "skills/{skill}/show", &show_command, .scope = API_SCOPE_READ,
 	  .parameters = { SKILL, OPERAND("file") } },
 	{ "GET", "skills/{skill}/diff", &diff_command, .scope = API_SCOPE_READ,
-	  .parameters = { SKILL, { "against", USE_AGAINST, false, NULL },
+	  .parameters = { SKILL, { "against", USE_AGAINST, false, NULL, NULL },
 			  FLAG("mask") } },
 	{ "GET", "skills/{skill}/blame", &blame_command, .scope = API_SCOPE_READ,
 	  .parameters = { SKILL, OPERAND("file"), FLAG("weak"), FLAG("mask"),
@@ -167,7 +169,7 @@ const struct api_route routes[] = {
 	{ "GET", "skills/{skill}/resolve", &resolve_command,
 	  .scope = API_SCOPE_READ, .parameters = { SKILL } },
 	{ "GET", "descendants", &descendants_command, .scope = API_SCOPE_READ,
-	  .parameters = { NEEDED("source"), FLAG("weak"), FLAG("search"), PAGE },
+	  .parameters = { SOURCE, FLAG("weak"), FLAG("search"), PAGE },
 	  .list = "descendants" },
 	{ "GET", "graph", &graph_command, .scope = API_SCOPE_READ,
 	  .parameters = { OPERAND("source"), FLAG("weak") } },
@@ -178,7 +180,7 @@ const struct api_route routes[] = {
 			  FLAG("rule"), PAGE },
 	  .list = "findings" },
 	{ "GET", "revocations/preview", &revoke_command, .scope = API_SCOPE_READ,
-	  .parameters = { NEEDED("source"), FLAG("mode") }, .recovers = true },
+	  .parameters = { SOURCE, FLAG("mode") }, .recovers = true },
 
 	{ "POST", "feed", &feed_command, .scope = API_SCOPE_INGEST,
 	  .reads_body = true },
@@ -189,7 +191,7 @@ const struct api_route routes[] = {
 	  .parameters = { NEEDED("skill") }, .repeats = true },
 
 	{ "POST", "revocations", &revoke_command, .scope = API_SCOPE_REVOKE,
-	  .parameters = { NEEDED("source"), FLAG("mode"),
+	  .parameters = { SOURCE, FLAG("mode"),
 			  TEXT("source_text", "text"), CHANGE },
 	  .repeats = true },
 	{ "DELETE", "revocations/{id}", &revoke_command, .scope = API_SCOPE_REVOKE,
@@ -218,7 +220,7 @@ const struct api_route routes[] = {
 	{ "GET", "keys", &key_command, .scope = API_SCOPE_ADMIN, .verb = "list",
 	  .parameters = { PAGE }, .list = "keys" },
 	{ "POST", "keys", &key_command, .scope = API_SCOPE_ADMIN, .verb = "create",
-	  .parameters = { { "scopes", USE_LIST, true, "scope" }, FLAG("name") } },
+	  .parameters = { { "scopes", USE_LIST, true, "scope", NULL }, FLAG("name") } },
 	{ "DELETE", "keys/{id}", &key_command, .scope = API_SCOPE_ADMIN,
 	  .verb = "revoke", .parameters = { NEEDED("id") } },
 	{ 0 },

@@ -29,6 +29,7 @@ struct parameter {
 	enum parameter_use use;
 	bool required;
 	const char *flag;
+	const char *instead; /* a parameter that may take its place */
 };
 
 struct api_route {

@@ -171,9 +171,14 @@ static int args_make(struct args *a, const struct request *r,
 		strings_add(&a->operands, route->verb);
 	if (route->with)
 		set_flag(a, route->with, xstrdup(""));
-	for (const struct parameter *p = route->parameters; p->name; p++)
-		if (bind_one(a, p, request_get(r, p->name), refusal) < 0)
+	for (const struct parameter *p = route->parameters; p->name; p++) {
+		const char *value = request_get(r, p->name);
+
+		if (!value && p->instead && request_get(r, p->instead))
+			continue;
+		if (bind_one(a, p, value, refusal) < 0)
 			return -1;
+	}
 	a->in.operands = a->operands.v;
 	a->in.count = a->operands.n;
 	if (route->list && bind_page(a, r, refusal) < 0)

@@ -305,6 +305,13 @@ struct payload {
 	VEC(struct view_piece) parts;
 };
 
+static void payload_release(struct payload *p)
+{
+	buf_release(&p->values);
+	buf_release(&p->bytes);
+	free(p->parts.v);
+}
+
 /* Passes over a line break in a payload, also one that a string escapes. */
 static size_t skip_break(struct span s, size_t at)
 {
@@ -419,7 +426,75 @@ void view_base64(struct view *v, const struct view *parent, size_t shortest,
 	}
 	v->text = buf_span(&v->own);
 	v->differs = true;
-	buf_release(&p.values);
-	buf_release(&p.bytes);
-	free(p.parts.v);
+	payload_release(&p);
+}
+
+/* No word decodes to text for so many digits. */
+#define TELLING_DIGITS 16
+
+static bool goes_on_as_prose(struct span rest)
+{
+	return rest.n && (is_one_of(rest.p[0], ".:!?") ||
+			  (rest.n > 1 && is_one_of(rest.p[0], " ,") &&
+			   (is_alnum(rest.p[1]) || rest.p[1] == ' ')));
+}
+
+/*
+ * The digits from `from` up to `to` decode to text, and start in `part`. Adds
+ * the extent of the parts that belong to them.
+ */
+static void add_extent(struct view_extents *out, const struct view *v,
+		       const struct payload *p, const struct view_piece *part,
+		       size_t from, size_t to)
+{
+	const struct view_piece *end = p->parts.v + p->parts.n;
+	const struct view_piece *first = NULL, *last = NULL;
+
+	for (; part < end && part->at < to; part++) {
+		size_t next = part + 1 < end ? part[1].at : p->values.n;
+		size_t covered = MIN(next, to) - MAX(part->at, from);
+		struct span after =
+			span_skip(v->text, part->from + (next - part->at));
+
+		if (covered < TELLING_DIGITS &&
+		    (covered < next - part->at || goes_on_as_prose(after)))
+			continue;
+		first = first ? first : part;
+		last = part;
+	}
+	if (first != last)
+		PUSH(*out, (struct view_extent){ view_origin(v, first->from),
+						 view_origin(v, last->from) });
+}
+
+static void add_extents(struct view_extents *out, const struct view *v,
+			struct payload *p, size_t first)
+{
+	const struct view_piece *part = p->parts.v;
+
+	decode_payload(p, first);
+	for (size_t at = 0, end; at < p->bytes.n; at = end + 1) {
+		size_t from = first + at * 4 / 3, to;
+
+		end = text_end(buf_span(&p->bytes), at);
+		to = first + (end * 4 + 2) / 3;
+		while (part + 1 < p->parts.v + p->parts.n && part[1].at <= from)
+			part++;
+		if (to - from >= TELLING_DIGITS)
+			add_extent(out, v, p, part, from, to);
+	}
+}
+
+void view_wrapped_payloads(const struct view *v, struct view_extents *out)
+{
+	struct payload p = { 0 };
+
+	for (size_t at = 0; at < v->text.n; at++) {
+		if (base64_value(v->text.p[at]) < 0)
+			continue;
+		at = read_payload(&p, v->text, at, true);
+		for (size_t first = 0; first < 4 && p.parts.n > 1; first++)
+			add_extents(out, v, &p, first);
+	}
+	payload_release(&p);
 }

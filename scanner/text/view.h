@@ -56,4 +56,17 @@ void view_lowered(struct view *v, const struct view *parent);
 void view_base64(struct view *v, const struct view *parent, size_t shortest,
 		 bool unwrap);
 
+struct view_extents {
+	struct view_extent {
+		size_t first, last; /* bytes, as view_origin() gives them */
+	} * v;
+	size_t n, cap;
+};
+
+/*
+ * Adds the extent of each Base64 payload that decodes to text and goes on over
+ * lines. A word on the line before or after it is left out. Free out->v.
+ */
+void view_wrapped_payloads(const struct view *v, struct view_extents *out);
+
 #endif

@@ -139,12 +139,23 @@ export function health(s) {
 		s.gaps > 0 && section('Gaps', some(s.recent_gaps.map(gap =>
 			[h('div.dim', {}, gap.time && moment(gap.time)), gapText(gap)]), s.gaps)),
 		s.revocations.length > 0 && section('Revocations', some(s.revocations.map(r => [
+			r.kind === 'containing' && [h('span.kind', {}, r.kind), ' '],
 			h('bdi.locator', {}, short(r.source)),
-			h('div.dim', {},
-				h('a', { href: to('lineage', { source: r.source, mode: r.mode !== 'balanced' && r.mode }) },
-					`Revocation ${r.id}`),
-				`, ${r.mode}, ${moment(r.time)}`),
+			h('div.dim', {}, revocationLink(r), `, ${r.mode}, ${moment(r.time)}`),
 		]))));
+}
+
+/**
+ * A text whose secret is masked cannot be searched for again.
+ * @param {Status['revocations'][number]} r
+ */
+function revocationLink(r) {
+	const name = `Revocation ${r.id}`;
+	const named = r.kind === 'containing'
+		? { containing: r.source, ignore_case: r.ignore_case } : { source: r.source };
+
+	return named.containing?.includes('REDACTED') ? name
+		: h('a', { href: to('lineage', { ...named, mode: r.mode !== 'balanced' && r.mode }) }, name);
 }
 
 /**

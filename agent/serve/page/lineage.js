@@ -15,7 +15,8 @@ import { count, number } from './words.js';
  * @param {Status} status
  */
 function sources({ nodes, edges }, status) {
-	const revoked = new Map(status.revocations.map(r => [r.source, r.mode]));
+	const revoked = new Map(status.revocations.filter(r => r.kind !== 'containing')
+		.map(r => [r.source, r.mode]));
 	const all = Array.from(grouped(edges, e => `${e.from}`).values(),
 		out => ({ node: nodes[out[0].from], out })).sort((a, b) => b.out.length - a.out.length);
 	/** @param {{node: Vertex, out: Edge[]}} item */
@@ -54,19 +55,19 @@ function heir(d, fate) {
 }
 
 /**
- * @param {string} name
+ * @param {Named} named
  * @param {Route['params']} params
  */
-function descent(name, { mode, weak }) {
+function descent(named, { mode, weak }) {
 	/** @type {Answer<Descent>} */
-	const found = ask('descendants', { source: name, weak }, 'descendants');
-	/** @type {Answer<Graph>} */
-	const graph = ask('graph', { source: name, weak });
-	const byPath = new Map(fates(preview(name, mode).value).map(fate => [fate.path, fate]));
+	const found = ask('descendants', { ...named, weak }, 'descendants');
+	/** @type {Answer<Graph> | null} */
+	const graph = named.source ? ask('graph', { ...named, weak }) : null;
+	const byPath = new Map(fates(preview(named, mode).value).map(fate => [fate.path, fate]));
 
 	return given(found, d => [
 		d.blind && blind(d.cause),
-		given(graph, g => g.nodes.length > 0 && drawGraph(g, byPath)),
+		graph && given(graph, g => g.nodes.length > 0 && drawGraph(g, byPath)),
 		h('div.columns.even', {},
 			section('Descendants', d.descendants.length
 				? paged(d.descendants, some => table('Descendants',
@@ -74,7 +75,7 @@ function descent(name, { mode, weak }) {
 					some.map(each => heir(each, byPath.get(each.path)))))
 				: h('p.none', {}, d.blind ? 'None was found in the part that could be searched.'
 					: ['No skill is known to descend from ', source(d.source.kind, d.source.label), '.'])),
-			section('Revocation', revocation(name, mode))),
+			section('Revocation', revocation(named, mode))),
 	]);
 }
 
@@ -84,7 +85,8 @@ function descent(name, { mode, weak }) {
  * @returns {Page}
  */
 export function lineage({ params }, status) {
-	const name = params.source;
+	const { source: name, containing, ignore_case: anyCase } = params;
+	const named = name ? { source: name } : containing && { containing, ignore_case: anyCase };
 
 	return {
 		title: name ? `Lineage of ${name}` : 'Lineage',
@@ -97,7 +99,8 @@ export function lineage({ params }, status) {
 				}),
 				h('button', {}, 'Follow'),
 				name && toggle('weak', 'Include what was merely seen')),
-			name ? descent(name, params) : given(ask('graph'), graph => sources(graph, status)),
+			!name && containing && h('p', {}, 'Items ', source('containing', containing)),
+			named ? descent(named, params) : given(ask('graph'), graph => sources(graph, status)),
 		],
 	};
 }

@@ -3,7 +3,7 @@
 import { ask } from './api.js';
 import { h } from './dom.js';
 import { badge, blind, choices, command, given, grouped } from './parts.js';
-import { commandLine } from './shell.js';
+import { commandLine, commandWords } from './shell.js';
 import { count, short } from './words.js';
 
 const STEPS_SHOWN = 100;
@@ -34,12 +34,12 @@ const FATES = new Map([
 ]);
 
 /**
- * @param {string} source
+ * @param {Named} named
  * @param {string | undefined} mode
  * @returns {Answer<Preview>}
  */
-export function preview(source, mode) {
-	return ask('revocations/preview', { source, mode: mode ?? 'balanced' });
+export function preview(named, mode) {
+	return ask('revocations/preview', { ...named, mode: mode ?? 'balanced' });
 }
 
 /**
@@ -71,26 +71,39 @@ function steps(p) {
 }
 
 /**
- * @param {string} source
+ * @param {Named} named
+ * @param {Preview} p
+ */
+function revokeCommand({ source, containing, ignore_case: anyCase }, p) {
+	const flags = ['--mode', p.mode, '--yes'];
+
+	// A relative path means something else in another directory.
+	if (source)
+		return commandLine('revoke', p.source.kind === 'file' ? p.source.label : source, ...flags);
+	return commandWords('revoke', '--containing', containing ?? '', ...anyCase ? ['-i'] : [], ...flags);
+}
+
+/**
+ * @param {Named} named
  * @param {string | undefined} mode
  */
-export function revocation(source, mode) {
+export function revocation(named, mode) {
 	return h('div.box.padded.stack', {},
 		choices('Mode', 'mode', [['forensic', 'Forensic'], ['', 'Balanced'], ['strict', 'Strict']], {}),
-		given(preview(source, mode), p => [
+		given(preview(named, mode), p => [
 			p.id !== null && h('p', {}, h('strong', {}, `Revocation ${p.id} is on record for this source.`),
 				p.mode !== (mode ?? 'balanced') && ` It stays ${p.mode} until it is undone.`),
 			h('p', {}, MODES[p.mode]),
 			p.blind && blind(p.cause),
+			p.share?.common && h('p', {}, badge('warn', 'warning'),
+				` The text is short or common: it is in ${p.share.holders} of ${count(p.share.items, 'item')}.`),
 			h('ul.plain', {}, Array.from(grouped(fates(p), fate => fate.text), ([text, group]) =>
 				h('li', {}, badge(group[0].tone, text), ` ${count(group.length, 'skill')}`)),
 			!p.skills.length && h('li.dim', {}, 'No skill is known to hold it.')),
 			p.changes.flatMap(c => c.warnings).slice(0, STEPS_SHOWN).map(w =>
 				h('p', {}, badge('warn', 'warning'), ` ${w.text}`)),
 			steps(p),
-			// A relative path means something else in another directory.
-			command(commandLine('revoke', p.source.kind === 'file' ? p.source.label : source,
-				'--mode', p.mode, '--yes')),
+			command(revokeCommand(named, p)),
 			p.id === null
 				? h('p.dim', {}, 'Nothing changes until you run it, and it can be undone.')
 				: [h('p.dim', {}, 'To take it back:'), command(`skilltrail revoke --undo ${p.id} --yes`)],

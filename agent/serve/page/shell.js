@@ -22,6 +22,11 @@ function quote(word) {
 	}).join('') || "''";
 }
 
+/** @param {string[]} words */
+export function commandWords(...words) {
+	return ['skilltrail', ...words].map(quote).join(' ');
+}
+
 /**
  * @param {string} name
  * @param {string} operand
@@ -30,5 +35,5 @@ function quote(word) {
 export function commandLine(name, operand, ...flags) {
 	const words = operand.startsWith('-') ? [...flags, '--', operand] : [operand, ...flags];
 
-	return ['skilltrail', name, ...words].map(quote).join(' ');
+	return commandWords(name, ...words);
 }

@@ -68,7 +68,9 @@ interface Status {
 	recent_gaps: Gap[];
 	notices: Gap[];
 	key: { fault: string | null; replacements: number };
-	revocations: { id: number; source: string; mode: string; time: string }[];
+	revocations: {
+		id: number; kind: string | null; source: string; ignore_case?: boolean; mode: string; time: string;
+	}[];
 	refused: Resolution[];
 	unfinished: { action: string; subject: string } | null;
 }
@@ -103,6 +105,9 @@ interface Descendant extends Subject, Grades {
 	ranges: { file: string; line: number; count: number }[];
 }
 
+/** A source, as the API takes it. */
+interface Named { source?: string; containing?: string; ignore_case?: string }
+
 interface Descent {
 	source: { kind: string; label: string };
 	descendants: Descendant[];
@@ -126,6 +131,7 @@ interface Preview {
 	id: number | null;
 	mode: string;
 	source: { kind: string; label: string };
+	share?: { holders: number; items: number; common: boolean } | null;
 	skills: (Subject & { state: string; error: string | null })[];
 	changes: {
 		path: string;
