@@ -214,13 +214,36 @@ static void say_holds(struct composer *c, const struct resolved_skills *refused)
 	table_release(&said, NULL);
 }
 
+static void say_unresolved(struct composer *c,
+			   const struct resolved_skills *unresolved)
+{
+	struct name_list list = { 0 };
+	char *key;
+
+	EACH (r, *unresolved)
+		list_add(&list, c->store, NAMES_SHOWN, "", r->name, r->path);
+	key = xformat("unresolved %s", buf_str(&list.user));
+	if (unresolved->n && !(was_shown(c, key) && c->resumed)) {
+		say(&c->user,
+		    "UNRESOLVED: %s may hold revoked text; see 'skilltrail "
+		    "status', or if fine, 'skilltrail waive NAME --yes'",
+		    buf_str(&list.user));
+		say(&c->model,
+		    "UNRESOLVED: %s may hold revoked text. Only the user can "
+		    "decide on that.",
+		    buf_str(&list.model));
+	}
+	free(key);
+	list_release(&list);
+}
+
 /* Unlike news, this is repeated at every start for as long as it is true. */
 static void say_refused(struct composer *c)
 {
-	struct resolved_skills refused = { 0 };
+	struct resolved_skills refused = { 0 }, unresolved = { 0 };
 	struct name_list list = { 0 };
 
-	resolve_refused(&refused, c->store);
+	resolve_in_service(&refused, &unresolved, c->store);
 	EACH (r, refused)
 		list_add(&list, c->store, NAMES_SHOWN, "", r->name, r->path);
 	if (refused.n && !(was_shown(c, buf_str(&list.user)) && c->resumed)) {
@@ -232,6 +255,8 @@ static void say_refused(struct composer *c)
 		    buf_str(&list.model));
 		say_holds(c, &refused);
 	}
+	say_unresolved(c, &unresolved);
+	resolved_skills_release(&unresolved);
 	resolved_skills_release(&refused);
 	list_release(&list);
 }

@@ -131,6 +131,15 @@ int revoke_check_open(struct revoke_check *c, struct store *s,
 	return rc;
 }
 
+void revoke_check_gather(struct revoke_check *c, struct span text)
+{
+	revoked_text_gather(&c->text, &c->descendants, c->strict);
+	revoked_text_add_file(&c->text, &c->hasher, text);
+	revoked_text_finish(&c->text, &c->hasher);
+	/* From now on, the source is known by what was gathered. */
+	c->text.missing = false;
+}
+
 void revoke_check_close(struct revoke_check *c)
 {
 	revoked_text_release(&c->text);

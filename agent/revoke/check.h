@@ -40,6 +40,12 @@ int revoke_check_open(struct revoke_check *c, struct store *s,
 void revoke_check_close(struct revoke_check *c);
 
 /*
+ * Adds to the revoked text what the record has now, and the source's own
+ * `text`, which may be empty. It stores nothing.
+ */
+void revoke_check_gather(struct revoke_check *c, struct span text);
+
+/*
  * A version's taint: what the check finds now, and what earlier checks found in
  * evidence that has since been lost. Without `search` no file is read, and the
  * text match is the recorded one.

@@ -3,6 +3,7 @@
 #include <errno.h>
 
 #include "agent/revoke/account.h"
+#include "agent/revoke/hold.h"
 #include "agent/revoke/resolve.h"
 #include "agent/revoke/unrecorded.h"
 #include "agent/store/set_aside.h"
@@ -82,14 +83,20 @@ static void add_refused(struct remaining_search *s,
 	const struct account_basis *b = s->basis;
 	const struct part *part = part_of(b->pass, skill);
 	struct operations operations = { 0 };
+	struct version latest = { 0 };
+	char *held = NULL;
 
+	if (!b->pass && version_latest(b->store, skill, &latest))
+		held = hold_reason(b->store, &latest);
 	if (!b->pass)
 		operations_since(b->store, b->r->id, &operations);
 	EACH (op, operations)
 		EACH (each, op->parts)
 			if (op->revocation == b->r->id && each->skill == skill)
 				part = each->undoes ? NULL : each;
-	if (part && part_failure(part))
+	if (held)
+		add_holder(s->out, item, item->path, "held", "%s", held);
+	else if (part && part_failure(part))
 		add_holder(s->out, item, item->path, "failed", "%s",
 			   part_failure(part));
 	else if (part && part->steps.n)
@@ -99,6 +106,8 @@ static void add_refused(struct remaining_search *s,
 	else
 		add_holder(s->out, item, item->path, "new",
 			   "it came into use after the last search");
+	free(held);
+	version_release(&latest);
 	operations_release(&operations);
 }
 

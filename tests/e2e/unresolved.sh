@@ -79,3 +79,30 @@ test_one_waiver_serves_each_worktree() {
 	run 0 waive hidden --yes
 	expect "$(unresolved)" ''
 }
+
+# Prints the notice's line on unresolved items, for the user.
+notice() {
+	run 0 sync
+	skilltrail-hook claude-code <<<'{"source": "startup"}' |
+		jq -r '.systemMessage // ""' | search UNRESOLVED
+}
+
+told_until_decided() {
+	doubt
+	expect_in "$(notice)" 'hidden may hold revoked text'
+	expect_in "$(notice)" "'skilltrail waive NAME --yes'"
+	run 0 waive hidden --yes
+	expect "$(notice)" ''
+	run 0 waive hidden --undo --yes
+	expect_in "$(notice)" hidden
+	run 0 revoke --undo "$ID" --yes
+	expect "$(notice)" ''
+	run 0 revoke "$PAGE" --yes
+	expect_in "$(notice)" hidden
+	make_skill "$ROOT/hidden" 'Mind the step.'
+	expect "$(notice)" ''
+}
+
+test_each_notice_names_it_until_someone_decides() {
+	in_both_ways told_until_decided
+}
