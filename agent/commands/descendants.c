@@ -1,11 +1,14 @@
 #include "agent/cli/cells.h"
 #include "agent/cli/command.h"
 #include "agent/cli/containing.h"
+#include "agent/cli/found.h"
 #include "agent/cli/operands.h"
 #include "agent/lineage/containing_search.h"
 #include "agent/lineage/version_search.h"
 #include "scanner/base/log.h"
 #include "scanner/base/path.h"
+#include "scanner/harness/reader.h"
+#include "scanner/text/plain.h"
 #include "scanner/text/url.h"
 
 /* Ranges of lines that are printed for a skill. `--json` has them all. */
@@ -13,6 +16,7 @@
 
 struct descendants_result {
 	struct descendants descendants;
+	struct item_search mentions;
 	struct limits_met limits;
 	const char *blind; /* why descendants may be missing, or NULL */
 	/* For a URL without descendants: its host, and the host's count. */
@@ -129,6 +133,9 @@ static void print(struct output *out, const struct descendants_result *r)
 		output_line(out, BOLD,
 			    "%s from other pages of that host; ask for '%s'",
 			    buf_str(&r->of_host), buf_str(&r->host));
+	print_found(out, &r->mentions, true);
+	print_mentions_advice(out, &r->mentions);
+	print_search_gaps(out, &r->mentions, false);
 	print_limits(out, store, &r->limits);
 }
 
@@ -147,6 +154,11 @@ static void encode(json_object *o, const struct descendants_result *r)
 	describe_source_path(source, store, s->skill ? s->skill : s->item);
 	EACH (each, r->descendants.list)
 		descendant_describe(json_add_object(list), each);
+	list = json_set_array(o, "mentions");
+	EACH (item, r->mentions.items)
+		EACH (line, item->lines)
+			found_line_describe(json_add_object(list), item, line);
+	search_gaps_describe(o, &r->mentions);
 	limits_met_describe(o, &r->limits);
 	json_set_bool(o, "blind", r->blind);
 	json_set_str(o, "cause", r->blind);
@@ -178,9 +190,51 @@ static void count_for_host(struct invocation *in, struct descendants_result *r)
 	free(url);
 }
 
+/* A word that names no source may be a package's name. Returns -1. */
+static int suggest_grep(const char *word)
+{
+	struct buf quoted = { 0 };
+
+	if (!span_trim(span_of(word)).n || strchr(word, '/') || *word == '-')
+		return -1;
+	label_word(&quoted, word);
+	error_invalid(
+		"to find it in the text of items, run: skilltrail grep %s",
+		buf_str(&quoted));
+	buf_release(&quoted);
+	return -1;
+}
+
+/* One line may be too short to have a fingerprint, so its text is sought too.
+ */
+static int search_text(struct invocation *in, const char *file,
+		       struct source_spec *s, struct text_context *context,
+		       struct item_search *mentions)
+{
+	struct buf bytes = { 0 }, scratch = { 0 };
+	int rc = input_bytes(file, &bytes, SESSION_LINE_MAX);
+	struct span text = span_trim(plain_decode(buf_span(&bytes), &scratch));
+	char *line = span_dup(text);
+
+	if (rc < 0)
+		suggest_grep(file);
+	else if (!text.n)
+		rc = error_invalid("'%s' has no text to search for", file);
+	else
+		version_search_text(s, in->store, context, buf_span(&bytes));
+	if (rc == 0 && !in->count && text.n <= INDICATOR_MAX &&
+	    strcspn(line, "\n") == text.n)
+		rc = item_search(mentions, in->store, line, 0, 0);
+	free(line);
+	buf_release(&bytes);
+	buf_release(&scratch);
+	return rc;
+}
+
 /* Fills in `s` from the operand, and from any search that was asked for. */
 static int read_source(struct invocation *in, struct source_spec *s,
-		       struct text_context *context)
+		       struct text_context *context,
+		       struct item_search *mentions)
 {
 	const char *text = flag(in, "text");
 
@@ -189,17 +243,26 @@ static int read_source(struct invocation *in, struct source_spec *s,
 	if (!in->count && !text)
 		return error_invalid("name a URL, host, file or skill, or give "
 				     "--text FILE or --containing TEXT");
-	if ((in->count && operand_source_spec(in->store, &in->settings,
-					      in->operands[0], s) < 0) ||
-	    text_context_open(context, in->store, &in->settings) < 0)
+	if (in->count && operand_source_spec(in->store, &in->settings,
+					     in->operands[0], s) < 0) {
+		struct error e = error_take();
+		bool unknown = e.kind == ERROR_MISSING;
+
+		error_raise(&e);
+		error_release(&e);
+		return unknown ? suggest_grep(in->operands[0]) : -1;
+	}
+	if (text_context_open(context, in->store, &in->settings) < 0)
 		return -1;
+	if (in->count)
+		item_search_mentions(mentions, in->store, s, in->operands[0]);
 	if (flag(in, "search") && in->count &&
 	    !version_search_stored(s, in->store, context, NULL) && !text)
 		log_note(
 			"no fingerprint of %s is retained, so there is nothing "
 			"to search for; give its text with --text",
 			s->label);
-	return text ? version_search_file(s, in->store, context, text) : 0;
+	return text ? search_text(in, text, s, context, mentions) : 0;
 }
 
 static enum status run(struct invocation *in)
@@ -212,7 +275,7 @@ static enum status run(struct invocation *in)
 
 	lineage_init(&l, in->store);
 	l.weak = flag(in, "weak");
-	if (read_source(in, &s, &context) < 0 ||
+	if (read_source(in, &s, &context, &r.mentions) < 0 ||
 	    descendants_find(&r.descendants, &l, &s) < 0)
 		goto out;
 	containing_find_holders(&r.descendants, NULL);
@@ -228,6 +291,7 @@ static enum status run(struct invocation *in)
 	OUTPUT_RESULT(in, &r, print, encode);
 	status = r.blind && !r.descendants.list.n ? STATUS_BLIND : STATUS_FINE;
 out:
+	item_search_release(&r.mentions);
 	buf_release(&r.host);
 	buf_release(&r.of_host);
 	limits_met_release(&r.limits);

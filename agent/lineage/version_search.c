@@ -3,10 +3,7 @@
 #include "agent/lineage/added.h"
 #include "agent/search/search.h"
 #include "scanner/base/clock.h"
-#include "scanner/base/error.h"
-#include "scanner/base/file.h"
 #include "scanner/base/path.h"
-#include "scanner/harness/reader.h"
 #include "scanner/match/prefilter.h"
 #include "scanner/source/address.h"
 #include "scanner/text/fingerprint.h"
@@ -226,35 +223,23 @@ static void search(struct version_search *vs, const struct version *only,
 	map_release(&vs->counted);
 }
 
-int version_search_file(struct source_spec *s, struct store *store,
-			const struct text_context *context, const char *path)
+void version_search_text(struct source_spec *s, struct store *store,
+			 const struct text_context *context, struct span bytes)
 {
 	struct version_search vs = { s, store, .text = context };
-	struct buf bytes = { 0 }, scratch = { 0 };
-	struct span wanted;
-	int rc = str_eq(path, "-") ? file_read_fd(0, &bytes, SESSION_LINE_MAX)
-				   : file_read(path, &bytes, SESSION_LINE_MAX);
+	struct buf scratch = { 0 };
 
-	wanted = plain_decode(buf_span(&bytes), &scratch);
-	if (rc < 0)
-		error_errno("cannot read '%s'", path);
-	else if (!span_trim(wanted).n)
-		rc = error_invalid("'%s' has no text to search for", path);
-	if (rc == 0) {
-		PUSH(vs.wanted, (struct wanted_text){ 0 });
-		fingerprint_make(&vs.wanted.v->fingerprint, &context->hasher,
-				 wanted, span_of(""));
-		search(&vs, NULL, s);
-	}
-	if (rc == 0 && !s->label) {
-		struct digest d = digest_of(buf_span(&bytes));
+	PUSH(vs.wanted, (struct wanted_text){ 0 });
+	fingerprint_make(&vs.wanted.v->fingerprint, &context->hasher,
+			 plain_decode(bytes, &scratch), span_of(""));
+	search(&vs, NULL, s);
+	if (!s->label) {
+		struct digest d = digest_of(bytes);
 
 		s->kind = SOURCE_SPEC_TEXT;
 		s->label = xformat("sha256:%.16s", digest_hex(&d).s);
 	}
-	buf_release(&bytes);
 	buf_release(&scratch);
-	return rc;
 }
 
 static bool is_from_source(void *context, const struct stored_text_row *row)

@@ -26,7 +26,7 @@ int64_t version_search_since(const struct source_spec *s, struct store *store,
 			     const struct text_context *context);
 
 /* Searches all versions for a file's text. An empty `s` is named after it. */
-int version_search_file(struct source_spec *s, struct store *store,
-			const struct text_context *context, const char *path);
+void version_search_text(struct source_spec *s, struct store *store,
+			 const struct text_context *context, struct span bytes);
 
 #endif
