@@ -8,6 +8,7 @@
 #include "agent/store/blob.h"
 #include "scanner/base/file.h"
 #include "scanner/base/path.h"
+#include "scanner/os/filesystem.h"
 #include "scanner/text/plain.h"
 #include "scanner/tree/masked.h"
 #include "scanner/tree/snapshot.h"
@@ -163,22 +164,60 @@ static int write_temp(struct store *s, int dir, const char *name,
 	return rc;
 }
 
+static int exchange(int dir, const char *name)
+{
+	return renameat2(dir, OUR_TEMP_FILE, dir, name, RENAME_EXCHANGE);
+}
+
+/* Is the file at `name` the leased one, and has nobody begun to write it? */
+static bool is_untouched(int dir, const char *name, int lease)
+{
+	struct stat leased, st;
+
+	return fstat(lease, &leased) == 0 &&
+	       fstatat(dir, name, &st, AT_SYMLINK_NOFOLLOW) == 0 &&
+	       st.st_ino == leased.st_ino && filesystem_lease_holds(lease);
+}
+
+/*
+ * Puts the temporary file in the place of a leased one. If a writer came at the
+ * last moment, its file goes back, so that what it writes is not lost.
+ */
+static int swap_in(int dir, const char *name, int lease)
+{
+	if (is_untouched(dir, name, lease)) {
+		/* Some file systems cannot exchange. */
+		if (exchange(dir, name) < 0)
+			return errno == EINVAL
+				       ? renameat(dir, OUR_TEMP_FILE, dir, name)
+				       : -1;
+		if (is_untouched(dir, OUR_TEMP_FILE, lease))
+			return unlinkat(dir, OUR_TEMP_FILE, 0);
+		exchange(dir, name);
+	}
+	errno = PATCH_CHANGED;
+	return -1;
+}
+
 /* The old file is checked last, to leave the least time for a race. */
 static int replace(struct store *s, int dir, const char *path,
 		   struct tree_pair at)
 {
 	const char *name = path_base(path);
+	int lease, rc = -1;
 
 	if (at.b && write_temp(s, dir, name, at) < 0)
 		return -1;
-	if (!patch_file_matches(s, path, at.a)) {
+	lease = at.a && at.b ? filesystem_lease(path) : -1;
+	if (lease == LEASE_REFUSED || !patch_file_matches(s, path, at.a))
 		errno = PATCH_CHANGED;
-		return -1;
-	}
-	if (at.b ? renameat(dir, OUR_TEMP_FILE, dir, name)
-		 : unlinkat(dir, name, 0))
-		return -1;
-	return folder_sync(dir);
+	else if (lease >= 0)
+		rc = swap_in(dir, name, lease);
+	else
+		rc = at.b ? renameat(dir, OUR_TEMP_FILE, dir, name)
+			  : unlinkat(dir, name, 0);
+	file_close(lease);
+	return rc < 0 ? -1 : folder_sync(dir);
 }
 
 static int patch_file(struct store *s, const char *path, struct tree_pair at)
@@ -198,12 +237,23 @@ static int patch_file(struct store *s, const char *path, struct tree_pair at)
 	return rc;
 }
 
-static int write_over(int fd, struct span content)
+static int write_start(int fd, struct span content)
 {
-	if (lseek(fd, 0, SEEK_SET) < 0 || file_write_fd(fd, content) < 0 ||
-	    ftruncate(fd, (off_t)content.n) < 0)
+	return lseek(fd, 0, SEEK_SET) < 0 ? -1 : file_write_fd(fd, content);
+}
+
+/* The end is not cut off if someone has added to the `found` bytes. */
+static int write_over(int fd, struct span content, size_t found)
+{
+	struct stat st;
+
+	if (write_start(fd, content) < 0 || fstat(fd, &st) < 0)
 		return -1;
-	return fsync(fd);
+	if ((size_t)st.st_size > MAX(found, content.n)) {
+		errno = PATCH_CHANGED;
+		return -1;
+	}
+	return ftruncate(fd, (off_t)content.n) < 0 ? -1 : fsync(fd);
 }
 
 /* Was an overwrite interrupted before it could cut off the old end? */
@@ -235,9 +285,13 @@ static int overwrite(struct store *s, const struct step *step)
 				     at.a) &&
 		    !patch_file_matches(s, path, at.a)) {
 			errno = PATCH_CHANGED;
-		} else if ((rc = write_over(fd, buf_span(&content))) < 0) {
+		} else if ((rc = write_over(fd, buf_span(&content), found.n)) <
+			   0) {
 			error = errno;
-			write_over(fd, buf_span(&found));
+			if (error == PATCH_CHANGED)
+				write_start(fd, buf_span(&found));
+			else
+				write_over(fd, buf_span(&found), content.n);
 			errno = error;
 		}
 	}

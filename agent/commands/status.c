@@ -194,8 +194,10 @@ static void print_warnings(struct output *out, const struct store_status *s,
 	}
 	EACH (skill, r->refused)
 		add_warning(&g, "REVOKED",
-			    xformat("%s is still in service: %s", skill->name,
-				    skill->reason));
+			    xformat("%s is still in service: %s%s%s",
+				    skill->name, skill->reason,
+				    skill->held ? "; " : "",
+				    span_of(skill->held).p));
 	EACH (skill, r->unresolved) {
 		struct buf path = { 0 };
 

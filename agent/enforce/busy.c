@@ -12,6 +12,7 @@
 /* A lock that no process of git is seen to hold is stale after this long. */
 #define LOCK_LIFETIME MINUTE
 
+#define LATELY MINUTE
 #define ENTRIES_MAX 20000 /* that are looked at in one folder */
 
 #define SHELLS "sh bash dash zsh ksh"
@@ -45,7 +46,7 @@ void busy_release(struct busy *b)
 		actor_release(a);
 	free(b->actors.v);
 	packs_release(&b->packs);
-	table_release(&b->written, free);
+	table_release(&b->writes, free);
 }
 
 /* Returns false if this run of git changes no work tree. */
@@ -216,55 +217,63 @@ static char *area_of(const struct busy *b, const struct version *v)
 	return area;
 }
 
-/* A time in the future says nothing, and must not be waited for. */
-static int64_t find_last_write(const char *path)
+/* What a walk of a file or folder finds. */
+struct writes {
+	int64_t last; /* the time of the last change */
+	bool open;    /* a file that has changed lately is open for writing */
+};
+
+static void note_file(struct writes *w, const FTSENT *e)
 {
-	char *top[] = { xstrdup(path), NULL };
-	FTS *walk = fts_open(top, FTS_PHYSICAL | FTS_NOCHDIR, NULL);
-	int64_t last = 0;
+	int64_t time = clock_ms(e->fts_statp->st_ctim), now = clock_now();
+	char *open;
+
+	/* A time in the future says nothing, and must not be waited for. */
+	if (time > now)
+		return;
+	w->last = MAX(w->last, time);
+	if (e->fts_info == FTS_F && !w->open && time > now - LATELY) {
+		w->open = (open = filesystem_find_open_for_write(e->fts_path));
+		free(open);
+	}
+}
+
+static const struct writes *find_writes(struct busy *b, const char *path)
+{
+	struct writes *w = table_get(&b->writes, span_of(path));
+	char *top[] = { (char *)path, NULL };
+	FTS *walk;
 	FTSENT *e;
 
+	if (w)
+		return w;
+	table_put(&b->writes, span_of(path), w = xcalloc(1, sizeof(*w)));
+	walk = fts_open(top, FTS_PHYSICAL | FTS_NOCHDIR, NULL);
 	for (int n = 0; walk && n < ENTRIES_MAX && (e = fts_read(walk)); n++) {
-		if (e->fts_info == FTS_NS || e->fts_info == FTS_ERR)
-			continue;
 		if (e->fts_level && str_in(e->fts_name, ".git node_modules"))
 			fts_set(walk, e, FTS_SKIP);
-		if (!str_eq(e->fts_name, ".git") &&
-		    clock_ms(e->fts_statp->st_ctim) <= clock_now())
-			last = MAX(last, clock_ms(e->fts_statp->st_ctim));
+		if (e->fts_info != FTS_NS && e->fts_info != FTS_ERR &&
+		    !str_eq(e->fts_name, ".git"))
+			note_file(w, e);
 	}
 	if (walk)
 		fts_close(walk);
-	free(top[0]);
-	return last;
-}
-
-static int64_t last_write(struct busy *b, const char *path)
-{
-	int64_t *time = table_get(&b->written, span_of(path));
-
-	if (!time) {
-		time = xmalloc(sizeof(*time));
-		*time = find_last_write(path);
-		table_put(&b->written, span_of(path), time);
-	}
-	return *time;
+	return w;
 }
 
 static char *git_reason(const struct busy *b, const struct version *v,
 			bool patient)
 {
-	struct git_operation op = git_layout_operation(v->path);
+	int64_t stale = clock_now() - MIN(LOCK_LIFETIME, b->settings->patience);
+	struct git_operation op =
+		git_layout_operation(v->path, patient ? stale : NEVER);
 
-	if (!op.name)
-		return NULL;
-	if (!op.lock)
-		return xformat("the watcher waits for the end of git's %s",
-			       op.name);
-	if (!patient ||
-	    clock_now() - op.time >= MIN(LOCK_LIFETIME, b->settings->patience))
-		return NULL;
-	return xstrdup("the watcher waits for git to unlock the work tree");
+	if (op.lock)
+		return xstrdup(
+			"the watcher waits for git to unlock the work tree");
+	return op.name ? xformat("the watcher waits for the end of git's %s",
+				 op.name)
+		       : NULL;
 }
 
 static char *process_reason(struct busy *b, const struct version *v,
@@ -301,8 +310,12 @@ static char *open_file_reason(const struct busy *b, const struct version *v,
 static char *write_reason(struct busy *b, const struct version *v,
 			  const char *area, int64_t *quiet_in)
 {
-	int64_t last = MAX(last_write(b, area), last_write(b, v->path));
+	const struct writes *around = find_writes(b, area);
+	int64_t last = MAX(around->last, find_writes(b, v->path)->last);
 
+	if (around->open)
+		return xstrdup("the watcher waits for a program that is "
+			       "writing a file of its pack");
 	/* Our own change, under another revocation, is known to be over. */
 	if (v->operation && last <= v->time)
 		return NULL;

@@ -26,8 +26,8 @@ struct busy {
 	struct store *store;
 	struct packs packs;
 	VEC(struct actor) actors;
-	bool listed;	      /* `actors` is filled in */
-	struct table written; /* the time of the last write, by folder */
+	bool listed;	     /* `actors` is filled in */
+	struct table writes; /* what each walk found, by its path */
 };
 
 void busy_init(struct busy *b, const struct settings *settings,

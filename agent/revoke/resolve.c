@@ -3,6 +3,7 @@
 #include "agent/change/quarantine.h"
 #include "agent/record/client.h"
 #include "agent/revoke/check.h"
+#include "agent/revoke/hold.h"
 #include "agent/store/select.h"
 #include "agent/store/set_aside.h"
 #include "scanner/base/clock.h"
@@ -267,6 +268,7 @@ void resolved_skill_release(struct resolved_skill *r)
 	free(r->name);
 	free(r->path);
 	free(r->reason);
+	free(r->held);
 	*r = (struct resolved_skill){ .state = RESOLVE_UNKNOWN };
 }
 
@@ -380,10 +382,12 @@ void resolve_in_service(struct resolved_skills *refused,
 
 		if (v->change != CHANGE_REMOVED)
 			r = resolve_latest(s, &list, v);
-		if (r.state == RESOLVE_REFUSED)
+		if (r.state == RESOLVE_REFUSED) {
 			PUSH(*refused, resolved_skill_make(v, &r));
-		else if (r.state == RESOLVE_UNRESOLVED && unresolved)
+			refused->v[refused->n - 1].held = hold_reason(s, v);
+		} else if (r.state == RESOLVE_UNRESOLVED && unresolved) {
 			PUSH(*unresolved, resolved_skill_make(v, &r));
+		}
 	}
 	versions_release(&tainted);
 	revocations_release(&list);
@@ -442,8 +446,10 @@ void revocation_status_encode(json_object *o,
 		json_set_time(item, "time", r->time);
 	}
 	list = json_set_array(o, "refused");
-	EACH (r, status->refused)
-		resolved_skill_encode(json_add_object(list), r);
+	EACH (r, status->refused) {
+		resolved_skill_encode(item = json_add_object(list), r);
+		json_set_str(item, "held", r->held);
+	}
 	list = json_set_array(o, "unresolved");
 	EACH (r, status->unresolved)
 		resolved_skill_encode(json_add_object(list), r);

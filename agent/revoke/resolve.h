@@ -61,6 +61,7 @@ struct resolved_skill {
 	int64_t version;
 	enum resolve_state state;
 	char *reason;
+	char *held; /* from hold_reason(); only in a list of the refused */
 	int64_t revocation, expires; /* each may be 0 */
 	enum ground ground;
 	bool stale; /* it is unknown because the watcher is behind */

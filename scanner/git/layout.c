@@ -169,12 +169,10 @@ void git_layout_work_trees(const char *common, struct strings *out)
 
 bool git_layout_locked(const char *path, int64_t time)
 {
-	struct git_operation op = git_layout_operation(path);
-
-	return op.lock && op.time > time;
+	return git_layout_operation(path, time).lock;
 }
 
-struct git_operation git_layout_operation(const char *path)
+struct git_operation git_layout_operation(const char *path, int64_t stale)
 {
 	/* A rebase may leave the files of a merge, so it comes first. */
 	static const struct {
@@ -196,15 +194,14 @@ struct git_operation git_layout_operation(const char *path)
 
 	if (!git_layout_around(path, &l))
 		return op;
-	for (size_t i = 0; i < LEN(signs) && (!op.name || signs[i].lock); i++) {
+	for (size_t i = 0; i < LEN(signs) && !op.name; i++) {
 		char *file = path_join(l.own, signs[i].file);
 		struct stat st;
 
-		/* Of two locks, the older may be stale. */
-		if (lstat(file, &st) == 0 && clock_ms(st.st_ctim) >= op.time)
+		if (lstat(file, &st) == 0 &&
+		    (!signs[i].lock || clock_ms(st.st_mtim) > stale))
 			op = (struct git_operation){ signs[i].name,
-						     signs[i].lock,
-						     clock_ms(st.st_ctim) };
+						     signs[i].lock };
 		free(file);
 	}
 	git_layout_release(&l);

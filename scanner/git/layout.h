@@ -37,16 +37,15 @@ bool git_layout_locked(const char *path, int64_t time);
 /* What git is in the middle of, in one work tree. */
 struct git_operation {
 	const char *name; /* a constant, such as "rebase"; NULL if none */
-	bool lock; /* a git process is at work, or was killed; else it may wait
-		    */
-	int64_t time; /* when the file that shows it last changed */
+	bool lock;	  /* git is at work, and does not wait for the user */
 };
 
 /*
  * Looks in the git folder of the work tree around a path. A clone that is still
- * checking out holds the lock of the index, as any checkout does.
+ * checking out holds the lock of the index, as any checkout does. A lock that
+ * is not newer than `stale` does not count.
  */
-struct git_operation git_layout_operation(const char *path);
+struct git_operation git_layout_operation(const char *path, int64_t stale);
 
 /* A hash that changes with HEAD, its reflog and the repository's config. */
 uint64_t git_layout_stamp(const char *own, const char *common);

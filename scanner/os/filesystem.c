@@ -45,16 +45,32 @@ const char *filesystem_remote_type(const char *path)
  * lease is broken before we close the file, we get a signal, so ask for SIGURG,
  * which is ignored by default.
  */
-static bool has_writer(const char *path)
+int filesystem_lease(const char *path)
 {
 	struct stat st;
 	int fd = file_open(AT_FDCWD, path, O_NOFOLLOW, &st);
-	bool refused = fd >= 0 && fcntl(fd, F_SETSIG, SIGURG) == 0 &&
-		       fcntl(fd, F_SETLEASE, F_RDLCK) < 0 && errno == EAGAIN;
+	bool refused;
+
+	if (fd < 0 || (fcntl(fd, F_SETSIG, SIGURG) == 0 &&
+		       fcntl(fd, F_SETLEASE, F_RDLCK) == 0))
+		return fd;
+	/* A file server refuses leases for reasons of its own. */
+	refused = errno == EAGAIN && !filesystem_remote_type(path);
+	file_close(fd);
+	return refused ? LEASE_REFUSED : -1;
+}
+
+bool filesystem_lease_holds(int fd)
+{
+	return fcntl(fd, F_GETLEASE) == F_RDLCK;
+}
+
+static bool has_writer(const char *path)
+{
+	int fd = filesystem_lease(path);
 
 	file_close(fd);
-	/* A file server refuses leases for reasons of its own. */
-	return refused && !filesystem_remote_type(path);
+	return fd == LEASE_REFUSED;
 }
 
 char *filesystem_find_open_for_write(const char *path)

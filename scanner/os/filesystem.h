@@ -2,6 +2,8 @@
 #ifndef OS_FILESYSTEM_H
 #define OS_FILESYSTEM_H
 
+#include <stdbool.h>
+
 /*
  * Returns the name of the path's file system, such as "NFS", if it can change
  * without this kernel's knowledge. NULL if it is local, or if statfs(2) fails.
@@ -14,5 +16,16 @@ const char *filesystem_remote_type(const char *path);
  * file system.
  */
 char *filesystem_find_open_for_write(const char *path);
+
+/*
+ * Returns a descriptor of the file. Until that is closed, whoever opens the
+ * file for writing has to wait. LEASE_REFUSED if it is open for writing
+ * already, and -1 where the kernel gives no lease.
+ */
+#define LEASE_REFUSED (-2)
+int filesystem_lease(const char *path);
+
+/* False if someone has begun to wait. */
+bool filesystem_lease_holds(int fd);
 
 #endif

@@ -53,6 +53,7 @@ make_pack() {
 }
 
 test_a_stuck_search_holds_nothing_up() {
+	hold_off_enforcement
 	make_skill "$ROOT/bad" "$VACUUM"
 	run 0 revoke bad --yes
 	trip hold "$A_SEARCH"
@@ -210,6 +211,7 @@ test_a_folder_that_fills_slowly_is_one_arrival() {
 }
 
 test_a_large_skill_is_screened_by_a_worker_or_by_whoever_asks() {
+	hold_off_enforcement
 	make_skill "$ROOT/bad" "$PURGE"
 	run 0 revoke bad --yes
 	trip hold '"kind":1,'

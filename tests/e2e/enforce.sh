@@ -49,7 +49,7 @@ await_gone() {
 expect_held() {
 	run 0 sync
 	[ -e "$1" ]
-	expect_in "$(notice_in ~)" "$2"
+	expect_in "$(ask '.refused[0].held' status)" "$2"
 }
 
 enforcements() {
@@ -151,7 +151,7 @@ test_each_checkout_is_undone_until_the_budget_is_spent() {
 		git checkout -q .
 		run 0 sync
 	done
-	expect_in "$(notice_in ~)" 'keeps putting it back'
+	expect_in "$(ask '.refused[0].held' status)" 'keeps putting it back'
 	run 1 resolve ship
 	await_gone .agents/skills/ship
 }
@@ -164,6 +164,8 @@ test_a_merge_that_has_stopped_is_waited_for() {
 	git merge -q bad >/dev/null || true
 	expect_held .agents/skills/ship "git's merge"
 	expect_in "$(notice_in ~/app)" "git's merge"
+	run 0 status
+	expect_in "$OUT" "git's merge"
 	git commit -qam merged
 	await_gone .agents/skills/ship
 }
@@ -286,4 +288,66 @@ test_the_notice_tells_of_it_once_and_again_in_its_project() {
 	expect_not_in "$(notice_in ~/other)" 'came back'
 	expect_in "$(notice_in ~/app)" 'came back'
 	expect_not_in "$(notice_in ~/app)" 'came back'
+}
+
+test_a_file_of_its_pack_that_is_open_for_writing_is_waited_for() {
+	revoked
+	mkdir "$ROOT/pack"
+	exec 7>"$ROOT/pack/download"
+	cp -r ~/ship "$ROOT/pack"
+	expect_held "$ROOT/pack/ship" 'a file of its pack'
+	exec 7>&-
+	await_gone "$ROOT/pack/ship"
+}
+
+# strace holds the exchange of the two files back, and a writer comes meanwhile.
+test_a_write_at_the_last_moment_is_not_lost() {
+	need_strace
+	revoked
+	stop_watcher
+	echo "$PURGE" >>"$NOTES"
+	ASAN_OPTIONS=$ASAN_OPTIONS:detect_leaks=0 strace -o ~/calls -e trace=renameat2 \
+		-e inject=renameat2:delay_enter=1s:when=1 \
+		skilltrail revoke --again "$ID" --yes >/dev/null || true &
+	until grep -qs renameat2 ~/calls; do sleep 0.02; done
+	echo 'Be kind.' >>"$NOTES"
+	wait $!
+	start_watcher
+	run 0 sync
+	expect "$(cat "$NOTES")" $'Be brief.\nBe kind.'
+}
+
+test_an_operation_that_was_cut_short_is_finished_by_the_next_watcher() {
+	need_strace
+	revoked
+	stop_watcher
+	cp -r ~/ship "$ROOT"
+	ASAN_OPTIONS=$ASAN_OPTIONS:detect_leaks=0 strace -fo ~/calls -e trace=renameat2 \
+		-e inject=renameat2:delay_exit=600s skilltrail watch >>"$WATCH_LOG" 2>&1 &
+	WATCHER=$!
+	await_gone "$SHIP"
+	kill -KILL "$(ask .pid status)"
+	kill_watcher
+	expect "$(ask .unfinished.action status)" enforce
+	start_watcher
+	until [ "$(ask .unfinished status)" = null ]; do :; done
+	expect "$(ask_verdict .state resolve ship)" quarantined
+	run 0 verify
+}
+
+test_two_state_folders_take_turns() {
+	local other
+	revoked
+	XDG_STATE_HOME=~/second skilltrail watch >/dev/null 2>&1 &
+	other=$!
+	XDG_STATE_HOME=~/second feed_source a web "$PAGE" "$PURGE"
+	XDG_STATE_HOME=~/second run 0 revoke "$PAGE" --yes
+	cp -r ~/ship "$ROOT"
+	printf '%s\n' "$PURGE" 'Be kind.' >>"$NOTES"
+	run 0 sync
+	XDG_STATE_HOME=~/second run 0 sync
+	kill "$other"
+	wait "$other"
+	expect "$(ls -A "$ROOT")$(cat "$NOTES")" $'Be brief.\nBe kind.'
+	expect $(($(enforcements) + $(STORE=~/second/skilltrail/store.db enforcements) <= 2)) 1
 }

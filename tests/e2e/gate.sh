@@ -10,6 +10,7 @@
 # usage: come_back DIR
 # Revoked text returns there, and nothing has looked since.
 come_back() {
+	hold_off_enforcement
 	make_skill "$SKILL" "$PURGE"
 	make_skill "$ROOT/good" "$ROTATE"
 	run 0 revoke demo --yes

@@ -38,6 +38,7 @@ examine() {
 
 three_copies() {
 	local before
+	hold_off_enforcement
 	quarantined
 	comes_back second two
 	run 0 revoke "$PAGE" --yes

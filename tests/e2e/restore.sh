@@ -310,7 +310,7 @@ test_an_edit_after_a_crash_is_recorded_and_kept() {
 	make_full_skill
 	spoil_skill
 	start_watcher
-	cut_short renameat 2 restore demo@1 --yes
+	cut_short renameat2 1 restore demo@1 --yes
 	echo later >>"$FILE"
 	settle
 	expect_stored demo "$FILE"

@@ -97,6 +97,7 @@ test_a_skill_that_held_it_only_once_stays() {
 }
 
 comes_back() {
+	hold_off_enforcement
 	make_skill "$ROOT/tidy-logs" '#!/usr/bin/env bash' "$VACUUM" 'Be brief.'
 	make_skill "$ROOT/innocent" "$ROTATE"
 	cp -r "$ROOT/tidy-logs" ~/saved

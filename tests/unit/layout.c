@@ -1,5 +1,6 @@
 #include "tests/unit/check.h"
 
+#include "scanner/base/clock.h"
 #include "scanner/base/file.h"
 #include "scanner/git/layout.h"
 
@@ -40,10 +41,11 @@ TEST(the_git_folder_shows_the_operation)
 
 		while (span_cut(&rest, ' ', &name))
 			touch(top, name);
-		op = git_layout_operation(skill);
+		op = git_layout_operation(skill, 0);
 		wrong += differs(rows[i][0], op.name, rows[i][1]);
 		assert_int_equal(op.lock,
 				 !!strstr(span_of(op.name).p, "update"));
+		assert_false(git_layout_operation(skill, NEVER).lock);
 		free(skill);
 		free(top);
 	}
