@@ -38,6 +38,9 @@ records:
       - "{installPath}"
     only: {when: listed.source, is: [., ./], use: listed.skills}
     versions: "{DIR}/cache/{MARKET}/{PLUGIN}"
+    upstream:
+      - "{known.installLocation}/{listed.source}"
+      - "{DIR}/marketplaces/{MARKET}/{listed.source}"
     source:
       - "{listed.source.url}"
       - "{listed.source.repo}"
@@ -77,6 +80,15 @@ records:
     market: "{MARKET}"
     folder: "{DIR}/plugins/cache/{MARKET}/{PLUGIN}/*"
     versions: "{DIR}/plugins/cache/{MARKET}/{PLUGIN}"
+    upstream:
+      - when: listed.source.source
+        is: local
+        use: "{DIR}/.tmp/marketplaces/{MARKET}/{listed.source.path}"
+      - when: listed.source.source
+        is: local
+        use: "{known.source}/{listed.source.path}"
+      - "{DIR}/.tmp/marketplaces/{MARKET}/{listed.source}"
+      - "{known.source}/{listed.source}"
     written:
       - "{FOLDER}/.codex-plugin/plugin.json"
       - "{FOLDER}/.claude-plugin/plugin.json"

@@ -6,17 +6,21 @@ void account_find(struct account *out, const struct account_basis *basis)
 		remaining_find(&out->remaining, basis);
 	if (basis->r->undone)
 		return;
+	elsewhere_find(&out->elsewhere, basis->settings, basis->check, basis->r,
+		       basis->affected);
 }
 
 void account_release(struct account *a)
 {
 	remaining_release(&a->remaining);
+	elsewhere_release(&a->elsewhere);
 	*a = (struct account){ 0 };
 }
 
 void account_encode(json_object *o, const struct account *a)
 {
 	remaining_encode(o, &a->remaining);
+	elsewhere_encode(o, &a->elsewhere);
 }
 
 void account_of_pass(struct account *out, const struct revoke_pass *pass,

@@ -2,6 +2,7 @@
 #ifndef REVOKE_ACCOUNT_H
 #define REVOKE_ACCOUNT_H
 
+#include "agent/revoke/elsewhere.h"
 #include "agent/revoke/remaining.h"
 #include "agent/revoke/revoke.h"
 
@@ -18,6 +19,7 @@ struct account_basis {
 /* One member for each section. All zeros is empty. */
 struct account {
 	struct remaining remaining;
+	struct elsewhere elsewhere;
 };
 
 /* Of an undone revocation, only an attestation gets anything: what remains. */

@@ -37,12 +37,6 @@ static void keep_content(void *context, const struct digest *hash,
 		overlay_put(&d->overlay, hash, content);
 }
 
-static void load_content(void *store, const struct digest *hash,
-			 struct buf *out)
-{
-	blob_read(store, hash, out);
-}
-
 static bool changed_before(const struct stat *st, int64_t time)
 {
 	bool fine = st->st_ctim.tv_nsec % 10000000;
@@ -130,61 +124,28 @@ static bool is_recorded(struct disk_check *d, const struct digest *hash)
 	return digest_eq(hash, &baseline);
 }
 
-static int read_version(struct disk_check *d, int64_t number,
-			struct version_files *out)
-{
-	struct version v;
-	int rc = version_get(d->store, d->latest.skill, number, &v)
-			 ? version_read_files(d->store, &v, out)
-			 : 0;
-
-	version_release(&v);
-	return rc;
-}
-
 /* Makes the overlay the skill's next version, with its lines carried over. */
 static int make_overlay(struct disk_check *d, const struct tree *tree)
 {
-	struct version_files before = { 0 }, earlier = { 0 },
-			     after = { .tree = *tree };
 	struct version *v = &d->overlay.version;
-	struct buf bytes = { 0 };
+	struct digest hash = tree_digest(tree);
 	struct hasher hasher;
-	struct linemap_diff diff = { .hasher = &hasher,
-				     .load = load_content,
-				     .context = d->store,
-				     .before = &before,
-				     .earlier = &earlier };
-	int64_t restored;
+	int64_t earlier;
 	int rc;
 
 	v->seq = UNRECORDED;
 	if (d->latest.skill)
 		v->skill = d->latest.skill;
 	v->previous = d->latest.number;
-	after.version = v->number = v->previous + 1;
+	v->number = v->previous + 1;
 	v->change = d->latest.skill ? CHANGE_MODIFIED : CHANGE_CREATED;
-	tree_encode(tree, &bytes);
-	v->tree = overlay_add(&d->overlay, buf_span(&bytes));
-
-	restored = version_with_tree(d->store, v->skill, &v->tree);
-	if (!restored)
-		restored = version_last_with_files(&d->latest);
-	rc = read_version(d, d->latest.number, &before);
-	if (restored != d->latest.number)
-		rc |= read_version(d, restored, &earlier);
+	earlier = version_with_tree(d->store, v->skill, &hash);
+	if (!earlier)
+		earlier = version_last_with_files(&d->latest);
 	hasher_init(&hasher, &d->key);
-	linemap_diff(&diff, &after);
-	buf_resize(&bytes, 0);
-	linemap_encode(&after.map, &bytes);
-	v->lines = overlay_add(&d->overlay, buf_span(&bytes));
-
-	buf_release(&bytes);
-	free(diff.changes.v);
+	rc = overlay_set_files(&d->overlay, d->store, &hasher, tree, earlier,
+			       false);
 	hasher_release(&hasher);
-	linemap_release(&after.map);
-	version_files_release(&before);
-	version_files_release(&earlier);
 	return rc;
 }
 

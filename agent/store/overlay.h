@@ -22,6 +22,15 @@ void overlay_put(struct overlay *o, const struct digest *hash,
 struct digest overlay_add(struct overlay *o, struct span content);
 void overlay_release(struct overlay *o);
 
+/*
+ * Gives the attached overlay's version a tree and a line map. Its lines carry
+ * over from the version `previous`, or else from `earlier`. Either may be 0.
+ * `restoring` is as in struct linemap_diff.
+ */
+int overlay_set_files(struct overlay *o, struct store *s,
+		      const struct hasher *hasher, const struct tree *tree,
+		      int64_t earlier, bool restoring);
+
 /* The store borrows the overlay until this is called with NULL. */
 void overlay_attach(struct store *s, const struct overlay *o);
 

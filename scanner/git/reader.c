@@ -5,6 +5,7 @@
 #include <sys/time.h>
 
 #include "scanner/git/answer_committed.h"
+#include "scanner/git/answer_tips.h"
 #include "scanner/os/privilege.h"
 
 #define MEMORY_MAX (512 * MIB)
@@ -17,12 +18,15 @@ static const struct git_question {
 	answer_fn *answer;
 } questions[] = {
 	{ "blame", answer_blame },
+	{ "blob", answer_blob },
 	{ "check", answer_check },
 	{ "commits", answer_commits },
 	{ "describe", answer_describe },
 	{ "has content", answer_has_content },
+	{ "listing", answer_listing },
 	{ "skill trees", answer_skill_trees },
 	{ "switched", answer_switched },
+	{ "tips", answer_tips },
 	{ "tree files", answer_tree_files },
 };
 

@@ -27,10 +27,10 @@ static void put_json(void *o)
 
 static void claim_release(struct claim *c)
 {
-	char *texts[] = { c->record,  c->name,		c->market,   c->scope,
-			  c->source,  c->market_source, c->revision, c->commit,
-			  c->ref,     c->hash,		c->stamp,    c->folder,
-			  c->versions };
+	char *texts[] = { c->record,   c->name,		 c->market,   c->scope,
+			  c->source,   c->market_source, c->revision, c->commit,
+			  c->ref,      c->hash,		 c->stamp,    c->folder,
+			  c->versions, c->upstream };
 
 	for (size_t i = 0; i < LEN(texts); i++)
 		free(texts[i]);
@@ -320,6 +320,7 @@ static void find_files(struct entry_reader *r, struct claim *c)
 
 	c->folder = folder_for(r, RECORD_FOLDER);
 	c->versions = folder_for(r, RECORD_VERSIONS);
+	c->upstream = folder_for(r, RECORD_UPSTREAM);
 	if (c->folder) {
 		set_name(r, "FOLDER", span_of(c->folder));
 		set_name(r, "VERSION", span_of(path_base(c->folder)));

@@ -27,6 +27,7 @@ struct claim {
 	struct strings
 		only; /* the parts of `folder` that count, unless all do */
 	struct strings skill;
+	char *upstream; /* the real folder that an update would copy */
 };
 
 struct record_fault {

@@ -71,6 +71,34 @@ bool pattern_fits(const char *pattern, const char *path)
 	return !rest.n;
 }
 
+/* With several "**" in a pattern, its copies would multiply at each level. */
+static void add_rest(struct file_patterns *list, enum item_kind kind,
+		     const char *rest)
+{
+	if (span_starts(span_of(rest), ANY_FOLDERS))
+		EACH (known, *list)
+			if (known->kind == kind && str_eq(known->path, rest))
+				return;
+	file_patterns_add(list, kind, rest);
+}
+
+void pattern_descend(const struct file_pattern *pattern, struct span name,
+		     struct file_patterns *below)
+{
+	struct span rest = span_of(pattern->path), part;
+
+	for (const char *from = rest.p; span_cut(&rest, '/', &part);
+	     from = rest.p) {
+		if (span_is(part, ANY_FOLDERS) && rest.n) {
+			add_rest(below, pattern->kind, from);
+			continue;
+		}
+		if (name_fits(part, name))
+			add_rest(below, pattern->kind, rest.n ? rest.p : "");
+		break;
+	}
+}
+
 /* A path that leads nowhere is no fault, since nothing can be there. */
 static void cannot_read(const struct expansion *e, const char *path, int error)
 {

@@ -30,6 +30,14 @@ void file_patterns_release(struct file_patterns *list);
 /* Does the path fit the pattern? Both are absolute, or neither is. */
 bool pattern_fits(const char *pattern, const char *path);
 
+/*
+ * Takes a relative pattern for what is in a folder, and one name there. Adds to
+ * `below` the patterns for what is within that name. An empty one means that
+ * the name itself fits.
+ */
+void pattern_descend(const struct file_pattern *pattern, struct span name,
+		     struct file_patterns *below);
+
 struct pattern_search {
 	struct mirror *mirror;
 	/* `file` is NULL, and `error` is set, if `path` could not be read. */

@@ -3,6 +3,28 @@
 #include "scanner/tree/imports.h"
 #include "scanner/tree/pattern.h"
 
+/* As pattern_fits(), a name at a time. */
+static bool fits_by_steps(const char *pattern, const char *path)
+{
+	struct span rest = span_of(path), name;
+	struct file_patterns now = { 0 };
+	bool fits = false;
+
+	file_patterns_add(&now, KIND_RULE, pattern);
+	while (span_cut(&rest, '/', &name)) {
+		struct file_patterns below = { 0 };
+
+		EACH (each, now)
+			pattern_descend(each, name, &below);
+		file_patterns_release(&now);
+		now = below;
+	}
+	EACH (each, now)
+		fits |= !*each->path;
+	file_patterns_release(&now);
+	return fits;
+}
+
 TEST(stars_stand_for_characters_and_for_folders)
 {
 	static const char *const rows[][3] = {
@@ -26,6 +48,11 @@ TEST(stars_stand_for_characters_and_for_folders)
 		wrong += differs(rows[i][1],
 				 pattern_fits(rows[i][0], rows[i][1]) ? "yes"
 								      : "no",
+				 rows[i][2]);
+	for (size_t i = 0; i < LEN(rows); i++)
+		wrong += differs(rows[i][1],
+				 fits_by_steps(rows[i][0], rows[i][1]) ? "yes"
+								       : "no",
 				 rows[i][2]);
 	assert_int_equal(wrong, 0);
 }

@@ -1,0 +1,10 @@
+/* Shows what would bring a revoked source back. */
+#ifndef CLI_ELSEWHERE_H
+#define CLI_ELSEWHERE_H
+
+#include "agent/cli/output.h"
+#include "agent/revoke/elsewhere.h"
+
+void print_elsewhere(struct output *out, const struct elsewhere *list);
+
+#endif
