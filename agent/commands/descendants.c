@@ -244,14 +244,10 @@ static int read_source(struct invocation *in, struct source_spec *s,
 		return error_invalid("name a URL, host, file or skill, or give "
 				     "--text FILE or --containing TEXT");
 	if (in->count && operand_source_spec(in->store, &in->settings,
-					     in->operands[0], s) < 0) {
-		struct error e = error_take();
-		bool unknown = e.kind == ERROR_MISSING;
-
-		error_raise(&e);
-		error_release(&e);
-		return unknown ? suggest_grep(in->operands[0]) : -1;
-	}
+					     in->operands[0], s) < 0)
+		return error_pending() == ERROR_MISSING
+			       ? suggest_grep(in->operands[0])
+			       : -1;
 	if (text_context_open(context, in->store, &in->settings) < 0)
 		return -1;
 	if (in->count)

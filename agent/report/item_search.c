@@ -242,7 +242,7 @@ static char *shortest_spelling(const char *url)
 void item_search_mentions(struct item_search *s, struct store *store,
 			  const struct source_spec *spec, const char *given)
 {
-	struct error pending;
+	bool had_error = error_pending();
 	char *remote, *url;
 
 	*s = (struct item_search){ 0 };
@@ -256,13 +256,9 @@ void item_search_mentions(struct item_search *s, struct store *store,
 		given = spec->label;
 	remote = git_remote_ssh_url(given);
 	url = shortest_spelling(remote ? remote : given);
-	pending = error_take();
 	/* No text names an address that has no host. */
-	if (item_search(s, store, url, INDICATOR_ADDRESS, 0) < 0)
+	if (item_search(s, store, url, INDICATOR_ADDRESS, 0) < 0 && !had_error)
 		error_clear();
-	if (pending.kind)
-		error_raise(&pending);
-	error_release(&pending);
 	free(url);
 	free(remote);
 }

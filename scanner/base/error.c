@@ -96,6 +96,11 @@ int error_raise(const struct error *e)
 	return e->kind ? add_line(e->kind, e->message) : -1;
 }
 
+enum error_kind error_pending(void)
+{
+	return pending_kind;
+}
+
 struct error error_take(void)
 {
 	enum error_kind kind = pending_kind;

@@ -38,6 +38,9 @@ int error_errno(const char *fmt, ...) PRINTF(1, 2);
 /* Raises again an error from error_take(), which the caller still owns. */
 int error_raise(const struct error *e);
 
+/* The kind of the pending error, which stays pending. */
+enum error_kind error_pending(void);
+
 /* Removes and returns the pending error. With none, the message is "". */
 struct error error_take(void);
 
