@@ -136,6 +136,7 @@ extern const struct command show_command;
 extern const struct command status_command;
 extern const struct command sync_command;
 extern const struct command trace_command;
+extern const struct command uses_command;
 extern const struct command verify_command;
 extern const struct command waive_command;
 extern const struct command watch_command;

@@ -150,6 +150,14 @@ static char *skill_path(struct feeding *f)
 	return file;
 }
 
+/* Was the file written after a line's time? That may be in whole seconds. */
+static bool is_newer(const char *file, int64_t time)
+{
+	int64_t written = clock_ms(stat_nearest(file, stat).st_ctim);
+
+	return time && written >= time + (time % SECOND ? 1 : SECOND);
+}
+
 static int feed_source(struct feeding *f)
 {
 	const struct feed_line *line = &f->line;
@@ -178,6 +186,7 @@ static int feed_source(struct feeding *f)
 			goto out;
 		}
 		f->event.text = plain_decode(buf_span(&bytes), &converted);
+		f->event.unseen = is_newer(locator, line->time);
 	}
 	ingest_event(&f->ingest, &f->event);
 	rc = 0;

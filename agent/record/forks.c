@@ -5,10 +5,9 @@
 
 #include "agent/store/transcript.h"
 
-static bool stat_transcript(struct store *s, const struct call_write *c,
-			    struct statx *st)
+static bool stat_transcript(struct store *s, int64_t id, struct statx *st)
 {
-	char *path = transcript_path(s, c->at.transcript);
+	char *path = transcript_path(s, id);
 	bool exists = path && statx(AT_FDCWD, path, 0,
 				    STATX_BTIME | STATX_MTIME, st) == 0;
 
@@ -22,9 +21,7 @@ static int compare_stamps(struct statx_timestamp a, struct statx_timestamp b)
 				    : COMPARE(a.tv_nsec, b.tv_nsec);
 }
 
-/* Is the transcript of `a` known to be older than that of `b`? */
-static bool is_older(struct store *s, const struct call_write *a,
-		     const struct call_write *b)
+bool forks_is_older(struct store *s, int64_t a, int64_t b)
 {
 	struct statx x, y;
 	int order = 0;
@@ -44,7 +41,10 @@ void forks_mark_copy(struct store *s, const struct call_write *c)
 		return;
 	call_writes_twins(s, c, &twins);
 	EACH (twin, twins) {
-		const struct call_write *copy = is_older(s, c, twin) ? twin : c;
+		const struct call_write *copy =
+			forks_is_older(s, c->at.transcript, twin->at.transcript)
+				? twin
+				: c;
 
 		call_write_set_copied(s, copy->id);
 		if (copy->used)

@@ -10,4 +10,7 @@
  */
 void forks_mark_copy(struct store *s, const struct call_write *c);
 
+/* Is transcript `a` known to be older than `b`? */
+bool forks_is_older(struct store *s, int64_t a, int64_t b);
+
 #endif

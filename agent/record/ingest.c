@@ -20,7 +20,8 @@ void ingest_init(struct ingest *in, struct recorder *r, const char *harness,
 {
 	*in = (struct ingest){ .recorder = r,
 			       .harness = harness,
-			       .arrived = arrived };
+			       .arrived = arrived,
+			       .loads = { .recorder = r, .harness = harness } };
 }
 
 /* `seen` changes with every record, so it is stored only on leaving. */
@@ -36,6 +37,7 @@ static void leave_session(struct ingest *in)
 void ingest_release(struct ingest *in)
 {
 	leave_session(in);
+	loads_finish(&in->loads);
 	free(in->session_name);
 }
 
@@ -453,6 +455,7 @@ void ingest_event(struct ingest *in, const struct event *e)
 	note_event(in, e);
 	if (e->type == EVENT_CALL)
 		writes_item = learn_targets(in->recorder, e->action);
+	loads_record(&in->loads, e, in->arrived, in->at.transcript);
 	/* All that an item's writer has read is wanted, however old. */
 	if (writes_item && !in->backfilling)
 		reread_request(s, in->harness, e->session);
@@ -496,6 +499,7 @@ void ingest_write(struct ingest *in, const struct event *e, const char *path,
 	if (!removed)
 		written = stat_nearest(path, stat).st_ctim;
 	note_event(in, e);
+	loads_record_activity(&in->loads, e, in->arrived, 0);
 	enter_session(in, e);
 	c.session = in->session;
 	c.call = recorder_hash(in->recorder, "write", KEY(written));

@@ -2,7 +2,7 @@
 #ifndef RECORD_INGEST_H
 #define RECORD_INGEST_H
 
-#include "agent/record/recorder.h"
+#include "agent/record/loads.h"
 #include "agent/store/session.h"
 #include "scanner/harness/reader.h"
 
@@ -25,6 +25,8 @@ struct ingest {
 	int64_t session; /* its id; 0 until something of it is stored */
 	int64_t seen;	 /* the time of its latest event */
 	bool seen_dirty; /* `seen` is newer than the stored value */
+
+	struct load_recorder loads;
 };
 
 /* Borrows `harness`. */

@@ -76,6 +76,17 @@ static void mask_skill_file(const struct recorder *r, char **path)
 	free(masked);
 }
 
+char *item_file_of(const struct recorder *r, const char *path)
+{
+	char *file;
+
+	if (path[0] != '/' || !may_be_item(r, path))
+		return NULL;
+	file = skill_file_of(r, path);
+	mask_skill_file(r, &file);
+	return file;
+}
+
 struct place place_of(const struct recorder *r, const struct input *in)
 {
 	struct place p = { .kind = in->kind };
@@ -86,13 +97,10 @@ struct place place_of(const struct recorder *r, const struct input *in)
 		p.locator = span_has(span_of(in->locator), "/..")
 				    ? path_real_dir(in->locator)
 				    : xstrdup(in->locator);
-		if (in->locator[0] == '/' && may_be_item(r, in->locator))
-			p.skill_file = skill_file_of(r, in->locator);
+		p.skill_file = item_file_of(r, in->locator);
 	} else {
 		p.locator = tool_name(in->locator);
 	}
-	if (p.skill_file)
-		mask_skill_file(r, &p.skill_file);
 	if (!forgotten_mask(r->store, &r->key, p.kind, &p.locator) &&
 	    r->settings->strict &&
 	    !str_in(p.locator, LOCATOR_USER " " LOCATOR_AGENT)) {

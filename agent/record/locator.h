@@ -8,6 +8,12 @@
 /* The caller releases the result. */
 struct place place_of(const struct recorder *r, const struct input *in);
 
+/*
+ * The path to store for a file that may be part of an item, or else NULL. The
+ * caller frees it.
+ */
+char *item_file_of(const struct recorder *r, const char *path);
+
 /* Is the absolute path, as it is spelled, where items are looked for? */
 bool is_item_place(const struct recorder *r, const char *path);
 

@@ -3,6 +3,7 @@
 #include <errno.h>
 
 #include "agent/store/call_write.h"
+#include "agent/store/load.h"
 #include "agent/store/session.h"
 #include "agent/store/transcript.h"
 #include "agent/transcript/locate.h"
@@ -38,6 +39,7 @@ void retention_apply(struct recorder *r)
 	evidence_expire(r->store, cutoff);
 	retention_trim(r);
 	changed_paths_expire(r->store, cutoff);
+	pending_loads_expire(r->store, MIN(cutoff, now - DAY));
 	transcripts_get(r->store, &paths);
 	EACH (path, paths) {
 		struct stat st;

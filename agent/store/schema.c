@@ -169,6 +169,28 @@ static const char *const steps[] = {
 	" seq INTEGER NOT NULL, PRIMARY KEY (hash, written, seq))"
 	" STRICT, WITHOUT ROWID;"
 
+	/* What sessions loaded, and where they worked. See load.h. */
+	"CREATE TABLE load (harness TEXT NOT NULL, session TEXT NOT NULL,"
+	" way INTEGER NOT NULL, skill_file TEXT NOT NULL,"
+	" sketch INTEGER NOT NULL, first INTEGER NOT NULL,"
+	" last INTEGER NOT NULL, copied INTEGER NOT NULL,"
+	" record INTEGER NOT NULL, transcript INTEGER NOT NULL) STRICT;"
+	"CREATE INDEX load_session ON load (session);"
+	"CREATE INDEX load_record ON load (record) WHERE record;"
+	"CREATE TABLE sketch (hash INTEGER PRIMARY KEY,"
+	" data BLOB NOT NULL) STRICT;"
+	"CREATE TABLE loading (session INTEGER NOT NULL, call INTEGER NOT NULL,"
+	" skill_file TEXT NOT NULL, way INTEGER NOT NULL,"
+	" alone INTEGER NOT NULL, stored INTEGER NOT NULL,"
+	" PRIMARY KEY (session, call, skill_file)) STRICT, WITHOUT ROWID;"
+	"CREATE TABLE activity (harness TEXT NOT NULL, session TEXT NOT NULL,"
+	" project TEXT NOT NULL, parent TEXT NOT NULL, folder TEXT NOT NULL,"
+	" forked INTEGER NOT NULL, first INTEGER NOT NULL,"
+	" last INTEGER NOT NULL, PRIMARY KEY (harness, session, project))"
+	" STRICT, WITHOUT ROWID;"
+	/* Rereading for a session that none can be takes in only the loads. */
+	"INSERT INTO lapse SELECT harness, char(10), id, 1 FROM transcript;"
+
 	/* Work that killed its process, and is not tried again unasked. */
 	"CREATE TABLE set_aside (work TEXT NOT NULL, path TEXT NOT NULL,"
 	" seq INTEGER NOT NULL, cause TEXT NOT NULL,"

@@ -207,6 +207,28 @@ int64_t source_count(struct store *s)
 	return sql_int(s, "SELECT count(*) FROM source", NONE);
 }
 
+void sources_each(struct store *s, source_fn *fn, void *context)
+{
+	sqlite3_stmt *q =
+		sql_query(s,
+			  "SELECT kind, locator, harness, name, min(iif(time, "
+			  "time, seen)) "
+			  "FROM source JOIN session ON session.id = session "
+			  "GROUP BY session, kind, locator",
+			  NONE);
+
+	while (sql_row(s, q)) {
+		struct cited c = { .kind = source_kind_named(sql_bytes(q, 0).p),
+				   .locator = sql_dup(q, 1),
+				   .reader = { .harness = sql_dup(q, 2),
+					       .session = sql_dup(q, 3) },
+				   .time = sql_number(q, 4) };
+
+		fn(context, &c);
+		cited_release(&c);
+	}
+}
+
 void call_put(struct store *s, int64_t session, int64_t call,
 	      const struct places *shown, int64_t fingerprint)
 {

@@ -75,6 +75,10 @@ void source_get(struct store *s, int64_t id, struct sources *out);
 void sources_release(struct sources *list);
 int64_t source_count(struct store *s);
 
+/* Visits each session's first reading of each place. `source` is borrowed. */
+typedef void source_fn(void *context, const struct cited *source);
+void sources_each(struct store *s, source_fn *fn, void *context);
+
 /*
  * A call that awaits its result. `shown` is where the result will come from,
  * and `fingerprint` is of the text that the result may echo.

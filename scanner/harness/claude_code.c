@@ -20,7 +20,7 @@ static const struct tool_names tools = {
 	.search = "Glob",
 	.subagent = "Agent Task",
 	.question = "AskUserQuestion",
-	.ignored = "Skill SlashCommand TodoWrite TodoRead TaskCreate "
+	.ignored = "TodoWrite TodoRead TaskCreate "
 		   "TaskUpdate TaskList TaskGet TaskStop KillShell "
 		   "EnterPlanMode ExitPlanMode ToolSearch SendMessage",
 };
@@ -50,6 +50,10 @@ static void describe(struct action *a, const char *cwd, const char *name,
 		return;
 	if (str_eq(name, "Bash")) {
 		shell_describe(a, cwd, json_text(input, "command"));
+	} else if (str_in(name, "Skill SlashCommand")) {
+		reading_command(a, json_text(input, json_get(input, "skill")
+							    ? "skill"
+							    : "command"));
 	} else if (str_in(name, "Edit MultiEdit NotebookEdit")) {
 		action_write(a, cwd, path.p, false);
 		action_write(a, cwd, json_str(input, "notebook_path"), false);
@@ -201,6 +205,19 @@ static void read_prompt(struct reading *r, struct span text)
 	buf_release(&typed);
 }
 
+/* A typed command is no call, and has no id, so its time serves as one. */
+static void read_command(struct reading *r, struct span text)
+{
+	struct clock_text id = clock_iso(r->time);
+	struct action a = { 0 };
+
+	reading_command(&a, span_between(text, "<command-name>", "<"));
+	reading_call(r, id.s, &a);
+	reading_result(r, id.s, OUTCOME_DONE, span_of(""));
+	reading_prompt(r,
+		       span_between(text, "<command-args>", "</command-args>"));
+}
+
 static void read_text(struct reading *r, struct span text, bool typed)
 {
 	struct span tag = opening_tag(span_trim(text));
@@ -232,8 +249,7 @@ static void read_text(struct reading *r, struct span text, bool typed)
 		reading_result(r, json_str(r->state, "typed"), OUTCOME_DONE,
 			       span_between(text, ">", "</bash-stdout>"));
 	} else if (typed && span_starts(tag, "command-")) {
-		reading_prompt(r, span_between(text, "<command-args>",
-					       "</command-args>"));
+		read_command(r, text);
 	} else if (typed && !span_starts(text, "[Request interrupted")) {
 		read_prompt(r, text);
 	}

@@ -21,7 +21,7 @@
 
 /* Tools whose results only acknowledge or repeat what the model said. */
 static const char ignored_tools[] =
-	"update_plan spawn_agent send_message followup_task close_agent "
+	"update_plan send_message followup_task close_agent "
 	"list_agents view_image sleep send_input resume_agent interrupt_agent "
 	"list_agent_models send_message_to_user_async request_user_input_async";
 
@@ -272,6 +272,8 @@ static void read_call(struct reading *r, json_object *call)
 	} else if (str_eq(name, "request_user_input")) {
 		inputs_add(&a->sources, SOURCE_USER, LOCATOR_USER);
 		json_strings(arguments, &a->text);
+	} else if (str_eq(name, "spawn_agent")) {
+		reading_subagent(a, arguments);
 	} else if (str_eq(name, "wait_agent")) {
 		inputs_add(&a->sources, SOURCE_AGENT, LOCATOR_AGENT);
 	} else if (*name && !str_in(name, ignored_tools)) {

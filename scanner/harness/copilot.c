@@ -34,7 +34,7 @@ static const char ignored_families[] =
 static const char ignored_events[] =
 	"assistant.turn_start assistant.turn_end assistant.reasoning "
 	"assistant.fusion_phase_completed assistant.fusion_phase_failed "
-	"system.notification skill.invoked_ref skill.context_delivered "
+	"system.notification skill.context_delivered "
 	"skill.context_delivered_ref";
 
 /* The editor also comes as one tool, whose "command" says what to do. */
@@ -294,6 +294,8 @@ bool read_copilot(struct reading *r, json_object *event)
 	} else if (span_is(type, "skill.invoked")) {
 		reading_source(r, SOURCE_SKILL, json_text(data, "path"),
 			       json_text(data, "content"));
+	} else if (span_is(type, "skill.invoked_ref")) {
+		reading_skill_again(r, json_str(data, "path"));
 	} else {
 		return span_in(type, ignored_events) ||
 		       span_in(span_word(type, "_"), ignored_families);

@@ -39,10 +39,12 @@ void reader_record(reader_fn *reader, struct reading *r, json_object *record)
 {
 	if (!clock_parse(json_text(record, "timestamp"), &r->time))
 		r->time = 0;
+	r->record = json_str(record, "uuid");
 	r->copied = r->time < json_int(r->state, "copies_before");
 	if (!r->copied)
 		json_object_object_del(r->state, "copies_before");
 	tally_record(&r->tally, reader(r, record));
+	r->record = NULL;
 	if (r->time)
 		json_set_int(r->state, "previous", r->time);
 }
@@ -127,6 +129,7 @@ void reading_emit(struct reading *r, struct event event)
 	event.parent = json_str(r->state, "parent");
 	event.forked = json_int(r->state, "forked");
 	event.copied = r->copied;
+	event.record = r->record;
 	event.cwd = reading_cwd(r);
 	event.time = r->time;
 	if (event.type != EVENT_SOURCE && !event.call)
@@ -165,6 +168,35 @@ void reading_skill(struct reading *r, struct span dir, struct span text)
 
 	reading_source(r, SOURCE_SKILL, span_of(path), text);
 	free(path);
+}
+
+void reading_skill_again(struct reading *r, const char *file)
+{
+	char *path = file ? path_absolute(reading_cwd(r), file) : NULL;
+
+	if (path)
+		reading_emit(r,
+			     (struct event){ .type = EVENT_SOURCE,
+					     .source = { SOURCE_SKILL, path },
+					     .text = span_of("") });
+	free(path);
+}
+
+void reading_command(struct action *a, struct span command)
+{
+	command = span_trim(command);
+	command = span_skip(command, span_starts(command, "/"));
+	free(a->command);
+	a->command = span_dup(span_word(command, "._-:"));
+}
+
+void reading_subagent(struct action *a, json_object *arguments)
+{
+	static const char *const keys[] = { "subagent_type", "agent_type",
+					    "agent_name", "agent" };
+
+	for (size_t i = 0; i < LEN(keys) && !a->subagent; i++)
+		str_set(&a->subagent, json_str(arguments, keys[i]));
 }
 
 void reading_call(struct reading *r, const char *call, struct action *a)
@@ -266,6 +298,7 @@ void reading_tool(struct action *a, const struct tool_names *tools,
 		inputs_add(&a->sources, SOURCE_TOOL, name);
 	} else if (str_in(name, tools->subagent)) {
 		inputs_add(&a->sources, SOURCE_AGENT, LOCATOR_AGENT);
+		reading_subagent(a, arguments);
 		json_strings(arguments, &a->text);
 	} else if (str_in(name, tools->question)) {
 		inputs_add(&a->sources, SOURCE_USER, LOCATOR_USER);

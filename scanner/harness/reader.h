@@ -45,8 +45,10 @@ struct event {
 	int64_t time;	  /* by the harness's clock; 0 if unknown */
 	struct span text; /* of a source or a result */
 	const char *call; /* the call's id; not set for EVENT_SOURCE */
+	const char *record; /* an id that a fork's copy keeps, or NULL */
 	/* For EVENT_SOURCE: */
 	struct input source;
+	bool unseen; /* the session may have seen other text than `text` */
 	/* For EVENT_CALL: */
 	const struct action *action;
 	int64_t started; /* set if the call began before `time` */
@@ -69,7 +71,8 @@ struct reading {
 	 * "forked" and "cwd" go into every event.
 	 */
 	json_object *state;
-	int64_t time; /* of the record being read */
+	int64_t time;	    /* of the record being read */
+	const char *record; /* its id, or NULL */
 	/*
 	 * A reader sets this for a record that a fork has copied. It need not
 	 * if the copy keeps its calls' ids and the fork has a "parent".
@@ -137,6 +140,15 @@ void reading_prompt(struct reading *r, struct span text);
 
 /* Emits the text of the skill in the folder `dir` as a source. */
 void reading_skill(struct reading *r, struct span dir, struct span text);
+
+/* Emits a skill that was loaded again, with no text in the transcript. */
+void reading_skill_again(struct reading *r, const char *file);
+
+/* Notes a command, "/NAME ARGUMENTS" or "NAME", as what the action starts. */
+void reading_command(struct action *a, struct span command);
+
+/* Notes the subagent that a call's arguments name, if they name one. */
+void reading_subagent(struct action *a, json_object *arguments);
 
 /* Emits a call, and releases the action. */
 void reading_call(struct reading *r, const char *call, struct action *a);

@@ -141,5 +141,7 @@ void action_release(struct action *a)
 	free(a->targets.v);
 	inputs_release(&a->sources);
 	buf_release(&a->text);
+	free(a->command);
+	free(a->subagent);
 	*a = (struct action){ 0 };
 }

@@ -73,6 +73,8 @@ struct action {
 	VEC(struct target) targets;
 	struct buf text; /* the arguments, which the model wrote */
 	bool truncated;	 /* a limit was met: the call may do more */
+	/* The names by which it starts a command or skill, or a subagent. */
+	char *command, *subagent; /* or NULL */
 };
 
 /*
