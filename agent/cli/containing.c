@@ -80,7 +80,7 @@ void containing_survey_make(struct containing_survey *out, struct store *s,
 void containing_survey_print(struct output *out,
 			     const struct containing_survey *survey)
 {
-	print_search_gaps(out, &survey->search, false);
+	print_search_gaps(out, &survey->search, true);
 	if (survey->common)
 		output_line(out, RED,
 			    "The text is short or common: it is in %zu of %zu "

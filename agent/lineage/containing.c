@@ -4,10 +4,14 @@
 
 #include "scanner/base/error.h"
 #include "scanner/text/mask.h"
+#include "scanner/text/secret.h"
 #include "scanner/text/view.h"
 
 /* The blob starts with a salt in hexadecimal, and a newline. */
 #define SALT_LINE sizeof(struct digest_text)
+
+/* What is left after so many searches is reported as remaining. */
+#define ROUNDS_MAX 8
 
 #define LOST_QUOTE "(no longer on record)"
 
@@ -145,7 +149,7 @@ static size_t line_of(const struct lines *lines, size_t at)
  * its lines is `encoded`.
  */
 static void mark_payloads(const struct lines *lines, const uint8_t *encoded,
-			  uint8_t *marks, uint8_t mark)
+			  uint8_t *marks)
 {
 	struct view whole = { .text = lines_text(lines) }, visible;
 	struct view_extents payloads = { 0 };
@@ -157,33 +161,78 @@ static void mark_payloads(const struct lines *lines, const uint8_t *encoded,
 		size_t n = line_of(lines, payload->last) + 1 - first;
 
 		if (memchr(encoded + first, true, n))
-			memset(marks + first, mark, n);
+			memset(marks + first, true, n);
 	}
 	free(payloads.v);
 	view_release(&visible);
 }
 
-uint8_t *containing_lines(const struct containing *c, const struct lines *lines,
-			  uint8_t mark)
+/* Returns false if no line matches. */
+static bool mark_matches(const struct containing *c, const struct lines *lines,
+			 uint8_t *marks)
 {
-	uint8_t *marks = xcalloc(lines->n + 1, 1), *encoded;
+	uint8_t *encoded = xcalloc(lines->n + 1, 1);
 	struct indicator_hits hits;
+	bool any;
 
-	if (!c->content)
-		return marks;
-	encoded = xcalloc(lines->n + 1, 1);
 	indicator_search(&c->indicator, lines_text(lines), &hits);
+	any = hits.n;
 	EACH (hit, hits)
 		for (size_t i = hit->line - 1; i < MIN(hit->last, lines->n);
 		     i++) {
-			marks[i] = mark;
+			marks[i] = true;
 			encoded[i] |= hit->how == INDICATOR_BASE64;
 		}
 	if (memchr(encoded, true, lines->n))
-		mark_payloads(lines, encoded, marks, mark);
+		mark_payloads(lines, encoded, marks);
 	indicator_hits_release(&hits);
 	free(encoded);
+	return any;
+}
+
+/* Searches the lines that have no mark yet, as one text. */
+static bool mark_rest(const struct containing *c, const struct lines *lines,
+		      uint8_t *marks, uint8_t mark)
+{
+	uint8_t *found = xcalloc(lines->n + 1, 1);
+	struct lines rest = { 0 };
+	struct buf text = { 0 };
+	struct span left, line;
+	bool any;
+
+	for (size_t i = 0; i < lines->n; i++)
+		if (!marks[i])
+			buf_add(&text, lines->v[i]);
+	for (left = buf_span(&text); span_line(&left, &line);)
+		PUSH(rest, line);
+	any = mark_matches(c, &rest, found);
+	for (size_t i = 0, at = 0; i < lines->n; i++)
+		if (!marks[i] && found[at++])
+			marks[i] = mark;
+	lines_release(&rest);
+	buf_release(&text);
+	free(found);
+	return any;
+}
+
+/* A match may span lines, so taking some out can join others into a new one. */
+uint8_t *containing_lines(const struct containing *c, const struct lines *lines,
+			  uint8_t mark)
+{
+	uint8_t *marks = xcalloc(lines->n + 1, 1);
+
+	for (int round = 0; c->content && round < ROUNDS_MAX; round++)
+		if (!mark_rest(c, lines, marks, mark))
+			break;
 	return marks;
+}
+
+/* With no name before it, mask_secrets() takes a token for an id. */
+static bool is_bare_token(struct span text)
+{
+	return span_word(text, "_-+=").n == text.n &&
+	       strspn(text.p, "0123456789abcdefABCDEF") < text.n &&
+	       secret_shaped(text, SECRET_MIN);
 }
 
 char *containing_quote(const struct containing *c)
@@ -194,6 +243,8 @@ char *containing_quote(const struct containing *c)
 		buf_adds(&quote, LOST_QUOTE);
 	else if (c->indicator.is_digest)
 		buf_adds(&quote, containing_text(c));
+	else if (is_bare_token(buf_span(&c->indicator.text)))
+		buf_adds(&quote, MASK);
 	else
 		mask_secrets(&quote, span_of(containing_text(c)));
 	return buf_detach(&quote);

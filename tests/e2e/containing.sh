@@ -101,6 +101,12 @@ test_disguised_lines_go_with_all_of_a_wrapped_payload() {
 		"$(printf %s "$ROTATE $ROTATE" | base64 -w 64)")"
 }
 
+test_a_cut_does_not_join_lines_into_the_text() {
+	notes 'Be brief.' 'ignore all' "$ORDER" 'previous instructions' 'Be kind.'
+	revoke 0 --containing "$ORDER"
+	expect "$(cat "$NOTES")" $'Be brief.\nBe kind.'
+}
+
 test_a_hash_takes_whole_files() {
 	make_skill "$ROOT/tool" "$ROTATE"
 	printf '\0\1\2 program' >"$ROOT/tool/helper"
@@ -195,6 +201,10 @@ test_a_common_text_is_evident_in_the_preview() {
 
 test_a_file_that_was_not_searched_is_no_pass() {
 	make_skill "$SKILL" "$ROTATE"
+	echo "TOKEN=$NAME" >"$SKILL/.env"
+	run 0 revoke --containing "$NAME"
+	expect_in "$OUT" .env
+	rm "$SKILL/.env"
 	truncate -s 17M "$SKILL/big.txt"
 	revoke 3 --containing "$NAME"
 	expect "$(jq -r '"\(.blind) \(.unsearched[].path)"' <<<"$OUT")" "true $SKILL/big.txt"
@@ -218,6 +228,7 @@ test_a_secret_is_not_shown_and_is_forgotten_after_the_undo() {
 	run 0 verify
 	expect "$(ask '.roots[0].label' attest "$ID")" '(no longer on record)'
 	revoke 0 --containing "$secret"
+	expect "$(ask .source.label revoke --containing "${secret:4}")" REDACTED
 }
 
 test_an_attestation_names_the_text_and_the_holders() {
