@@ -355,15 +355,31 @@ static const struct cited *cite_twin(struct descendants *d,
 	return c;
 }
 
-/* Gives the lines of a twin's main file the proofs that they have in `of`. */
+/* Was the line written after the source was read? */
+static bool follows_source(struct lineage *l, const struct hop *path,
+			   int64_t skill, struct line_id first)
+{
+	while (path->before)
+		path = path->before;
+	return lineage_view(l, skill, first.version)->version.written >=
+	       (path->origin.source->time
+			? path->origin.source->time
+			: path->citing_skill->version.written);
+}
+
+/*
+ * Gives the lines of a twin's main file the proofs that they have in `of`. An
+ * edited copy has `pairs`, and may instead be the original that the source took
+ * its lines from, so only its later lines count.
+ */
 static void prove_twin(struct descendants_walk *w,
 		       const struct version_view *of,
-		       const struct version_view *twin)
+		       const struct version_view *twin, const size_t *pairs)
 {
 	struct descendants *d = w->d;
 	struct line_id from = { of->version.number, main_index(of), 0 };
 	struct line_id at = { twin->version.number, main_index(twin), 0 };
-	size_t n = descendants_text(d, of, from.file)->lines.n;
+	size_t n = descendants_text(d, twin, at.file)->lines.n;
 	struct origin o = { .link = LINK_STRONG,
 			    .evidence = EVIDENCE_RECORDED,
 			    .score = 100,
@@ -372,13 +388,16 @@ static void prove_twin(struct descendants_walk *w,
 	for (; at.line < n && o.skill != of->version.skill; at.line++) {
 		const struct hop *path, *own;
 
-		o.from = from.line = at.line;
-		if (!(path = proven_path(d, of->version.skill, from)) ||
+		o.from = from.line = pairs ? pairs[at.line] : at.line;
+		if (from.line == DIFF_NONE ||
+		    !(path = proven_path(d, of->version.skill, from)) ||
 		    ((own = descendants_path(d, o.skill, at)) &&
 		     hop_is_proven(own)))
 			continue;
-		o.source = o.source ? o.source : cite_twin(d, of);
 		o.at = lineage_first_written(d->lineage, o.skill, at);
+		if (pairs && !follows_source(d->lineage, path, o.skill, o.at))
+			continue;
+		o.source = o.source ? o.source : cite_twin(d, of);
 		add_path(w, o.skill,
 			 hop_make(path,
 				  lineage_view(d->lineage, o.skill,
@@ -408,24 +427,45 @@ static struct main_lines main_lines_of(struct descendants *d,
 	return has;
 }
 
-/* A copy under another name is sought among the unproven descendants. */
-static void prove_renamed(struct descendants_walk *w,
+/* Do the files share more than the source's lines, and more than by chance? */
+static bool share_own_line(struct descendants *d, const struct version_view *of,
+			   const size_t *pairs, size_t n)
+{
+	struct line_id at = { of->version.number, main_index(of), 0 };
+	const struct file_text *t = descendants_text(d, of, at.file);
+	size_t least = t->body ? 1 : SENTENCE_BYTES;
+
+	for (size_t i = t->body; i < n; i++)
+		if ((at.line = pairs[i]) != DIFF_NONE &&
+		    span_trim(t->lines.v[at.line]).n >= least &&
+		    !descendants_path(d, of->version.skill, at))
+			return true;
+	return false;
+}
+
+/* A copy that was renamed or edited is among the unproven descendants. */
+static void prove_changed(struct descendants_walk *w,
 			  const struct version_view *of)
 {
 	struct descendants *d = w->d;
+	const struct file_text *a = descendants_text(d, of, main_index(of)), *b;
 
 	for (size_t i = 0, n = w->queue.n; i < n; i++) {
 		const struct citing_skill *c = w->queue.v[i];
 		const struct version_view *view;
+		size_t *pairs = NULL;
 
 		if (!c->best || hop_is_proven(c->best))
 			continue;
 		view = lineage_view(d->lineage, c->skill, c->last);
-		if (main_index(view) != SIZE_MAX &&
-		    twins_but_for_name(
-			    descendants_text(d, of, main_index(of)),
-			    descendants_text(d, view, main_index(view))))
-			prove_twin(w, of, view);
+		if (main_index(view) == SIZE_MAX)
+			continue;
+		b = descendants_text(d, view, main_index(view));
+		if (twins_but_for_name(a, b) ||
+		    ((pairs = twins_pair_edited(a, b)) &&
+		     share_own_line(d, of, pairs, b->lines.n)))
+			prove_twin(w, of, view, pairs);
+		free(pairs);
 	}
 }
 
@@ -450,9 +490,10 @@ static void prove_twins(struct descendants_walk *w,
 			twins.n = 0;
 	EACH (id, twins)
 		prove_twin(w, of,
-			   lineage_view(d->lineage, id->skill, id->version));
+			   lineage_view(d->lineage, id->skill, id->version),
+			   NULL);
 	if (has.own_line)
-		prove_renamed(w, of);
+		prove_changed(w, of);
 	free(twins.v);
 }
 

@@ -1,6 +1,7 @@
 #include "agent/lineage/limits.h"
 
 #include "agent/lineage/added.h"
+#include "agent/lineage/unstored.h"
 #include "agent/lineage/version_search.h"
 #include "agent/store/attribution.h"
 #include "scanner/base/clock.h"
@@ -206,6 +207,37 @@ void limits_of_descendants(struct limits_met *m, struct descendants *d,
 	free(ids.v);
 }
 
+bool limits_hide_lines(const struct descendants *d, int64_t skill)
+{
+	struct version_ids ids = { 0 };
+	unsigned set = 0;
+
+	versions_with_limits(d->lineage->store, &ids);
+	EACH (id, ids) {
+		struct version v = { 0 };
+
+		if (id->skill == skill &&
+		    version_get(d->lineage->store, skill, id->version, &v))
+			set |= limits_on_paths(d, &v, true, 0);
+		version_release(&v);
+	}
+	free(ids.v);
+	return set & LIMIT_HASH_ONLY;
+}
+
+/* A revocation searches the disk for a file that the record has no text of. */
+static unsigned without_searched(unsigned set, const struct version *latest,
+				 bool text_known)
+{
+	struct buf text = { 0 };
+
+	if ((set & LIMIT_HASH_ONLY) && text_known &&
+	    unstored_read(latest, &text))
+		set &= ~(unsigned)LIMIT_HASH_ONLY;
+	buf_release(&text);
+	return set;
+}
+
 void limits_of_revocation(struct limits_met *m, struct store *s,
 			  json_object *source, bool text_known)
 {
@@ -229,8 +261,11 @@ void limits_of_revocation(struct limits_met *m, struct store *s,
 		    version_latest(s, id.skill, &latest) &&
 		    latest.change != CHANGE_REMOVED &&
 		    version_get(s, id.skill, id.version, &v))
-			add_limits(m, s, id,
-				   limits_on_paths(&d, &v, text_known, 0));
+			add_limits(
+				m, s, id,
+				without_searched(
+					limits_on_paths(&d, &v, text_known, 0),
+					&latest, text_known));
 		version_release(&latest);
 		version_release(&v);
 	}

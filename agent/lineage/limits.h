@@ -49,4 +49,8 @@ void limits_of_revocation(struct limits_met *m, struct store *s,
 void limits_describe(json_object *o, const struct version *v, unsigned set);
 void limits_met_describe(json_object *o, const struct limits_met *m);
 
+/* Did a session that saw the source write the item when only a hash was kept?
+ */
+bool limits_hide_lines(const struct descendants *d, int64_t skill);
+
 #endif

@@ -41,6 +41,42 @@ void source_parts_add_packs(struct source_parts *list, struct store *s,
 	tenures_release(&all);
 }
 
+static bool has_leftover(const struct pack *p, int64_t skill)
+{
+	EACH (each, p->leftovers)
+		if (*each == skill)
+			return true;
+	return false;
+}
+
+/*
+ * A plugin that is read in place has a cached copy too, which its harness may
+ * come to load. The two are not recorded as one item.
+ */
+static void add_cached(struct source_parts *list, struct store *s,
+		       int64_t skill)
+{
+	struct versions named = { 0 };
+	struct packs packs = { 0 };
+	struct version v;
+
+	if (version_latest(s, skill, &v))
+		versions_named(s, v.name, &named);
+	if (named.n > 1)
+		packs_latest(s, &packs);
+	EACH (p, packs)
+		EACH (other, named)
+			if (p->market && other->skill != skill &&
+			    (pack_member_of(p, skill)
+				     ? has_leftover(p, other->skill)
+				     : has_leftover(p, skill) &&
+					       pack_member_of(p, other->skill)))
+				source_parts_add_skill(list, s, other->skill);
+	packs_release(&packs);
+	versions_release(&named);
+	version_release(&v);
+}
+
 void source_parts_add_copies(struct source_parts *list, struct store *s,
 			     int64_t skill)
 {
@@ -51,6 +87,7 @@ void source_parts_add_copies(struct source_parts *list, struct store *s,
 		if (v->skill != skill)
 			source_parts_add_skill(list, s, v->skill);
 	versions_release(&copies);
+	add_cached(list, s, skill);
 }
 
 static int by_skill(const void *a, const void *b)

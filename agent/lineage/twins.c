@@ -20,13 +20,13 @@ void twins_find(struct lineage *l, const struct version_view *of,
 	free(holders.v);
 }
 
-bool twins_but_for_name(const struct file_text *a, const struct file_text *b)
+/* Are the first `n` lines the same, but for the name in the front matter? */
+static bool start_alike(const struct file_text *a, const struct file_text *b,
+			size_t n)
 {
-	size_t body = 0;
-
-	if (a->lines.n != b->lines.n || a->body != b->body)
+	if (a->body != b->body || n > MIN(a->lines.n, b->lines.n))
 		return false;
-	for (size_t i = 0; i < a->lines.n; i++) {
+	for (size_t i = 0; i < n; i++) {
 		struct span x = span_trim(a->lines.v[i]);
 		struct span y = span_trim(b->lines.v[i]);
 
@@ -34,7 +34,36 @@ bool twins_but_for_name(const struct file_text *a, const struct file_text *b)
 		    !(i < a->body && span_starts(x, "name:") &&
 		      span_starts(y, "name:")))
 			return false;
-		body += i >= a->body && x.n;
 	}
-	return body > 1;
+	return true;
+}
+
+static size_t body_lines(const struct file_text *t)
+{
+	size_t n = 0;
+
+	for (size_t i = t->body; i < t->lines.n; i++)
+		n += span_trim(t->lines.v[i]).n > 0;
+	return n;
+}
+
+size_t *twins_pair_edited(const struct file_text *a, const struct file_text *b)
+{
+	size_t *pairs, shared = 0;
+
+	if (!start_alike(a, b, a->body))
+		return NULL;
+	pairs = diff_pair(&a->lines, &b->lines);
+	for (size_t i = b->body; i < b->lines.n; i++)
+		shared += pairs[i] != DIFF_NONE && span_trim(b->lines.v[i]).n;
+	if (shared * 3 >= body_lines(a) * 2)
+		return pairs;
+	free(pairs);
+	return NULL;
+}
+
+bool twins_but_for_name(const struct file_text *a, const struct file_text *b)
+{
+	return a->lines.n == b->lines.n && start_alike(a, b, a->lines.n) &&
+	       body_lines(a) > 1;
 }

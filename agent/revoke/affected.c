@@ -1,6 +1,8 @@
 #include "agent/revoke/affected.h"
 
 #include "agent/change/quarantine.h"
+#include "agent/lineage/limits.h"
+#include "agent/lineage/unstored.h"
 #include "agent/revoke/cut.h"
 #include "agent/revoke/resolve.h"
 
@@ -88,6 +90,32 @@ static bool is_hidden_holder(struct revoke_check *c, const struct descendant *d)
 	return hidden;
 }
 
+/*
+ * Has a session that saw the source left its text in a file of which only a
+ * hash is kept?
+ */
+static bool is_unstored_holder(struct revoke_check *c, const struct version *v)
+{
+	const struct version_view *view =
+		lineage_view(&c->lineage, v->skill, v->number);
+	struct lines lines = { 0 };
+	struct buf text = { 0 };
+	bool holds = false;
+
+	if (!tree_has_content(tree_main(&view->files.tree)) &&
+	    limits_hide_lines(&c->descendants, v->skill) &&
+	    unstored_read(v, &text) && lines_init(&lines, buf_span(&text))) {
+		uint8_t *copies = revoked_text_match(&c->text, &c->hasher,
+						     lines.v, lines.n);
+
+		holds = memchr(copies, COPY_SENTENCE, lines.n);
+		free(copies);
+	}
+	lines_release(&lines);
+	buf_release(&text);
+	return holds;
+}
+
 /* For a file in service in which the source was not found. */
 static void examine_file(struct affected_skill *skill, struct revoke_check *c,
 			 const struct revocation *r, const struct cuts *cuts)
@@ -103,8 +131,9 @@ static void examine_file(struct affected_skill *skill, struct revoke_check *c,
 		if (cut->part->skill == v->skill &&
 		    cut->op->revocation == r->id)
 			skill->outcome = SKILL_CLEANED;
-	if (revocation_in_force(r) && d && d->lines.best &&
-	    is_hidden_holder(c, d))
+	if (revocation_in_force(r) &&
+	    ((d && d->lines.best && is_hidden_holder(c, d)) ||
+	     is_unstored_holder(c, v)))
 		skill->outcome = SKILL_NOT_BLOCKED;
 }
 
@@ -199,6 +228,8 @@ void affected_apply(struct affected *list, const struct operation *op)
 			else if (!part->undoes && failed)
 				skill->outcome = SKILL_NOT_BLOCKED;
 			else if (part_edits_file(part) ||
+				 (part->undoes && part->kind != KIND_SKILL &&
+				  skill->outcome == SKILL_PAST) ||
 				 skill->outcome == SKILL_CLEANED)
 				skill->outcome = SKILL_CLEANED;
 			else

@@ -323,6 +323,22 @@ out:
 	free(frame);
 }
 
+/* A revoked sentence goes wherever else it stands in the file. */
+static void revoke_repeats(const struct text_file *t, uint8_t *verdicts)
+{
+	struct table revoked = { 0 };
+
+	for (size_t i = 0; i < t->lines.n; i++)
+		if (verdicts[i] == VERDICT_REVOKED &&
+		    span_trim(t->lines.v[i]).n >= SENTENCE_BYTES)
+			table_add(&revoked, span_trim(t->lines.v[i]));
+	for (size_t i = 0; i < t->lines.n; i++)
+		if (verdicts[i] == VERDICT_DOUBTED &&
+		    table_get(&revoked, span_trim(t->lines.v[i])))
+			verdicts[i] = VERDICT_REVOKED;
+	table_release(&revoked, NULL);
+}
+
 void cut_plan(struct plan *p, struct revoke_check *c,
 	      const struct version *latest)
 {
@@ -335,6 +351,8 @@ void cut_plan(struct plan *p, struct revoke_check *c,
 	if (!read_version(&t, p->store, latest->skill, latest->number))
 		plan_fault(part, "the record does not hold its text");
 	verdicts = revoke_check_lines(c, latest, &t.lines);
+	if (!c->source.version)
+		revoke_repeats(&t, verdicts);
 	plan_lines(p, part, c, &t, verdicts);
 	doubted = name_lines(verdicts, t.lines.n, VERDICT_DOUBTED);
 	if (doubted && c->strict)

@@ -4,6 +4,7 @@
 #include "agent/revoke/joined.h"
 #include "agent/store/blob.h"
 #include "agent/store/blob_refs.h"
+#include "agent/store/copy.h"
 #include "agent/store/file_text.h"
 #include "agent/store/revocation.h"
 #include "agent/store/stored_text.h"
@@ -544,10 +545,29 @@ void revoked_text_add_file(struct revoked_text *t, const struct hasher *hasher,
  * Did a linked worktree get these files from a copy that is not revoked? The
  * revocation of its folder then says nothing against that copy.
  */
-static bool is_borrowed(const struct source_spec *s, const struct version *v)
+static bool is_borrowed(const struct text_gatherer *g, const struct version *v)
 {
-	return v->git_dir && v->checkout &&
-	       !source_spec_has_skill(s, v->basis.skill);
+	struct versions copies = { 0 };
+	bool borrowed = v->git_dir && v->checkout &&
+			!source_spec_has_skill(g->d->spec, v->basis.skill);
+
+	if (v->git_dir && !borrowed)
+		copies_of(g->store, v->skill, &copies);
+	/* The worktree may have come on record first. */
+	EACH (copy, copies) {
+		struct version same;
+
+		if (version_get(
+			    g->store, copy->skill,
+			    version_with_tree(g->store, copy->skill, &v->tree),
+			    &same))
+			borrowed |=
+				!same.git_dir && same.written <= v->written &&
+				!source_spec_has_skill(g->d->spec, same.skill);
+		version_release(&same);
+	}
+	versions_release(&copies);
+	return borrowed;
 }
 
 void revoked_text_gather(struct revoked_text *t, struct descendants *d,
@@ -574,14 +594,14 @@ void revoked_text_gather(struct revoked_text *t, struct descendants *d,
 			continue;
 		last = lineage_view(d->lineage, v->skill,
 				    version_last_with_files(v));
-		if (!is_borrowed(d->spec, &last->version))
+		if (!is_borrowed(&g, &last->version))
 			add_tree(t, last, true);
 	}
 	EACH (held, d->list)
 		if (source_parts_have(&d->spec->parts,
 				      held->view->version.skill,
 				      held->view->version.number) &&
-		    !(is_file && is_borrowed(d->spec, &held->view->version)))
+		    !(is_file && is_borrowed(&g, &held->view->version)))
 			add_tree(t, held->view, true);
 	/* A revoked skill's descendants would bring its boilerplate back. */
 	EACH (descendant, d->list)

@@ -205,3 +205,96 @@ test_hard_links_stay_one_file_even_through_a_kill() {
 	expect "$(stat -c %h ~/dotfile) $(cat ~/dotfile)" "2 $PIPE"$'\nMine.'
 	run 0 verify
 }
+
+test_an_edited_copy_is_proven_but_not_the_original_that_a_page_quotes() {
+	make_skill "$ROOT/first" "$TAG"
+	plant "$ROOT/first/SKILL.md"
+	make_skill "$ROOT/edited" "$TAG" "$PIPE" "$LABEL"
+	make_skill "$ROOT/original" "$VACUUM" "$ROTATE" "$LABEL"
+	touch -d yesterday "$ROOT/original/SKILL.md"
+	make_skill "$ROOT/fork" "$VACUUM"
+	run 0 sync
+	learn "$ROOT/fork/SKILL.md" "$(<"$ROOT/fork/SKILL.md")"'\n%s\n' "$ROTATE"
+	revoke "$BAD"
+	expect "$STATES" 'edited quarantined, first quarantined, fork quarantined, original unresolved'
+}
+
+test_a_revoked_sentence_goes_from_every_line_of_its_file() {
+	put "$NOTES" "$PIPE" Mine.
+	plant "$NOTES"
+	revoke "$BAD"
+	expect "$(cat "$NOTES")" Mine.
+}
+
+test_a_worktree_that_came_on_record_first_is_not_the_original() {
+	make_skill ~/app/.claude/skills/deploy "$PURGE" "$TAG"
+	committed ~/app
+	git -C ~/app worktree add -q ~/task -b task
+	visit ~/task
+	visit ~/app
+	revoke ~/task
+	expect "$(find ~/app ~/task -name SKILL.md)" ~/app/.claude/skills/deploy/SKILL.md
+}
+
+# A plugin of a marketplace that is a folder, as settings declare it.
+declare_plugin() {
+	mkdir -p ~/shop/.claude-plugin ~/.claude/plugins
+	echo '{"name": "shop", "owner": {"name": "Dev"}, "plugins": [{"name": "kit", "source": "./kit"}]}' \
+		>~/shop/.claude-plugin/marketplace.json
+	make_skill ~/shop/kit/skills/triage "$PIPE"
+	make_skill ~/shop/kit/skills/lint "$LABEL"
+	json '"enabledPlugins": {"kit@shop": true}, "extraKnownMarketplaces":
+		{"shop": {"source": {"source": "directory", "path": %s}}}' ~/shop >~/.claude/settings.json
+}
+
+install_plugin() {
+	local cache=~/.claude/plugins/cache/shop/kit/1.0
+	mkdir -p "${cache%/*}"
+	cp -r ~/shop/kit "$cache"
+	json '"shop": {"source": {"source": "directory", "path": %s}, "installLocation": %s}' \
+		~/shop ~/shop >~/.claude/plugins/known_marketplaces.json
+	json '"version": 2, "plugins": {"kit@shop": [{"scope": "user", "installPath": %s}]}' \
+		"$cache" >~/.claude/plugins/installed_plugins.json
+}
+
+test_a_plugins_skill_leaves_its_cache_too_however_stale_that_is() {
+	declare_plugin
+	install_plugin
+	make_skill ~/shop/kit/skills/triage "$VACUUM"
+	revoke kit:triage
+	expect "$STATES" 'triage quarantined, triage quarantined'
+}
+
+test_an_import_without_stored_text_is_searched_on_the_disk() {
+	put "$NOTES" @a.json
+	learn ~/.claude/a.json '{"mine":1,"tips":"One.\\n%s"}\n'
+	run 1 revoke "$BAD" --yes --json
+	expect "$(jq -r '.remaining[].path' <<<"$OUT")" ~/.claude/a.json
+	put ~/.claude/a.json '{"mine":1}'
+	revoke "$BAD"
+	printf '\0' >~/.claude/a.json
+	run 3 revoke "$BAD"
+}
+
+test_a_kill_at_any_move_ends_in_the_same_files() {
+	local before n id
+	need_strace
+	make_skill "$SKILL" "$TAG"
+	put "$SKILL/docs/tips.md" Tips.
+	committed "$SKILL"
+	plant "$SKILL/docs/tips.md"
+	put "$NOTES" "$ROTATE"
+	learn "$NOTES" "$ROTATE %s\n"
+	before=$(picture ~/.agents && picture ~/.claude)
+	for ((n = 1; ; n++)); do
+		cut_short rename,renameat,renameat2 $n revoke "$BAD" --yes || n=-1
+		id=$(ask .id revoke "$BAD" --yes)
+		expect "$(git -C "$SKILL" --no-optional-locks status --short | xargs), $(cat "$NOTES")" \
+			"D SKILL.md D docs/tips.md, $ROTATE"
+		((n < 0)) || cut_short rename,renameat,renameat2 $n revoke --undo "$id" --yes || :
+		revoke --undo "$id"
+		expect "$(picture ~/.agents && picture ~/.claude)" "$before"
+		((n > 0)) || break
+	done
+	run 0 verify
+}

@@ -135,7 +135,7 @@ test_a_sessions_file_without_stored_text_gets_no_pass() {
 	learn ~/.claude/b.json '{"a": "%s"}\n' "$BAD" "$PIPE"
 	run 3 report
 	expect_in "$OUT" 'b.json@1: a session wrote it'
-	run 3 revoke "$BAD"
+	run 1 revoke "$BAD"
 	expect_in "$OUT" b.json
 	run 0 revoke "$PAGE"
 }
