@@ -119,6 +119,7 @@ extern const struct command feed_command;
 extern const struct command forget_command;
 extern const struct command gc_command;
 extern const struct command graph_command;
+extern const struct command grep_command;
 extern const struct command head_command;
 extern const struct command key_command;
 extern const struct command log_command;

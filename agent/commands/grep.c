@@ -1,0 +1,132 @@
+#include "agent/cli/command.h"
+#include "agent/cli/found.h"
+#include "scanner/base/log.h"
+
+#define BLIND_CAUSE "a part of the record could not be searched"
+
+struct grep_result {
+	struct item_search search;
+	bool paths_only;
+	struct item_count in_other_case; /* only if nothing else holds it now */
+};
+
+static void print_summary(struct output *out, const struct item_search *s)
+{
+	size_t now = 0, quarantined = 0;
+	struct item_count count = { 0 };
+	struct buf text = { 0 };
+
+	EACH (item, s->items) {
+		item_count_add(&count, item->latest.kind);
+		now += item->lines.v->now;
+		quarantined += item->lines.v->quarantined;
+	}
+	buf_adds(&text, s->items.n ? "found in " : "no match in ");
+	label_count(&text, s->items.n ? count : s->searched);
+	if (s->items.n)
+		buf_addf(&text, ": %zu now", now);
+	if (quarantined)
+		buf_addf(&text, ", %zu in quarantine", quarantined);
+	if (!(s->flags & SEARCH_HISTORY))
+		buf_adds(&text,
+			 s->items.n ? "" : "; --history searches the past");
+	else if (s->items.n)
+		buf_addf(&text, ", %zu once", s->items.n - now - quarantined);
+	else
+		buf_adds(&text, ", in any version");
+	output_line(out, s->items.n ? BOLD : PLAIN, "%s", buf_str(&text));
+	buf_release(&text);
+}
+
+static void print(struct output *out, const struct grep_result *r)
+{
+	struct buf count = { 0 };
+
+	if (r->paths_only) {
+		print_found_paths(out, &r->search);
+		return;
+	}
+	print_found(out, &r->search, false);
+	print_summary(out, &r->search);
+	if (r->in_other_case.skills || r->in_other_case.others) {
+		label_count(&count, r->in_other_case);
+		output_line(out, BOLD, "it is in %s in another case; add -i",
+			    buf_str(&count));
+	}
+	print_search_gaps(out, &r->search, true);
+	buf_release(&count);
+}
+
+static void encode(json_object *o, const struct grep_result *r)
+{
+	const struct item_search *s = &r->search;
+	json_object *matches = json_set_array(o, "matches");
+	json_object *quarantined = json_set_array(o, "quarantined");
+
+	EACH (item, s->items)
+		EACH (line, item->lines) {
+			if (line->now || s->flags & SEARCH_HISTORY)
+				found_line_describe(json_add_object(matches),
+						    item, line);
+			if (line->quarantined)
+				found_line_describe(
+					json_add_object(quarantined), item,
+					line);
+		}
+	search_gaps_describe(o, s);
+	json_set_bool(o, "blind", s->blind);
+	json_set_str(o, "cause", s->blind ? BLIND_CAUSE : NULL);
+}
+
+/* A host is the same in any case, so "none" must not pass for an all-clear. */
+static void count_other_case(struct invocation *in, struct grep_result *r)
+{
+	struct item_search again;
+
+	if (item_search(&again, in->store, in->operands[0], INDICATOR_ANY_CASE,
+			0) == 0)
+		r->in_other_case = found_count_now(&again);
+	item_search_release(&again);
+}
+
+static enum status run(struct invocation *in)
+{
+	struct grep_result r = { .paths_only = flag(in, "list") };
+	const struct item_search *s = &r.search;
+	unsigned kind = (flag(in, "ignore-case") ? INDICATOR_ANY_CASE : 0) |
+			(flag(in, "regex") ? INDICATOR_REGEX : 0);
+	unsigned flags =
+		SEARCH_QUARANTINE | (flag(in, "history") ? SEARCH_HISTORY : 0);
+	enum status status = STATUS_FAILED;
+
+	if (item_search(&r.search, in->store, in->operands[0], kind, flags) < 0)
+		goto out;
+	if (!in->json && r.paths_only && s->blind)
+		log_note(BLIND_CAUSE "; leave out -l to see which");
+	/* The hint costs a second search, and only the text output has it. */
+	if (!in->json && !r.paths_only && !s->indicator.flags &&
+	    !(s->items.n && s->items.v->lines.v->now))
+		count_other_case(in, &r);
+	OUTPUT_RESULT(in, &r, print, encode);
+	status = s->blind && !s->items.n ? STATUS_BLIND : STATUS_FINE;
+out:
+	item_search_release(&r.search);
+	return status;
+}
+
+const struct command grep_command = {
+	.name = "grep",
+	.operands = "TEXT",
+	.summary = "find a host, package, phrase or SHA-256 in every item",
+	.min = 1,
+	.max = 1,
+	.run = run,
+	.flags = { { "ignore-case", NULL, "match in any case", 'i' },
+		   { "regex", NULL, "TEXT is an extended regular expression",
+		     'E' },
+		   { "history", NULL, "search every version, not only the last",
+		     0 },
+		   { "list", NULL, "print only the paths of the files", 'l' } },
+	.reports = true,
+	.queries = true,
+};
