@@ -22,6 +22,7 @@ const struct command_group command_groups[] = {
 	{ "Find where a line came from, and where it went", {
 		&blame_command,
 		&trace_command,
+		&grep_command,
 		&descendants_command,
 		&graph_command,
 	} },

@@ -8,12 +8,15 @@ void account_find(struct account *out, const struct account_basis *basis)
 		return;
 	elsewhere_find(&out->elsewhere, basis->settings, basis->check, basis->r,
 		       basis->affected);
+	exposed_find(&out->exposed, basis->settings, basis->check,
+		     basis->affected);
 }
 
 void account_release(struct account *a)
 {
 	remaining_release(&a->remaining);
 	elsewhere_release(&a->elsewhere);
+	exposed_release(&a->exposed);
 	*a = (struct account){ 0 };
 }
 
@@ -21,6 +24,7 @@ void account_encode(json_object *o, const struct account *a)
 {
 	remaining_encode(o, &a->remaining);
 	elsewhere_encode(o, &a->elsewhere);
+	exposed_encode(o, &a->exposed);
 }
 
 void account_of_pass(struct account *out, const struct revoke_pass *pass,

@@ -3,6 +3,7 @@
 #define REVOKE_ACCOUNT_H
 
 #include "agent/revoke/elsewhere.h"
+#include "agent/revoke/exposed.h"
 #include "agent/revoke/remaining.h"
 #include "agent/revoke/revoke.h"
 
@@ -20,6 +21,7 @@ struct account_basis {
 struct account {
 	struct remaining remaining;
 	struct elsewhere elsewhere;
+	struct exposed exposed;
 };
 
 /* Of an undone revocation, only an attestation gets anything: what remains. */

@@ -87,6 +87,17 @@ static struct span read_instructions(struct reading *r, json_object *state)
 	return text;
 }
 
+/* The skill tool puts a tag and a heading before the text. */
+static struct span skill_body(struct span text)
+{
+	struct span rest = span_skip(text, span_find(text, "\n") + 1);
+
+	if (span_starts(text, "<skill_content") &&
+	    span_starts(rest, "# Skill:"))
+		text = span_skip(rest, span_find(rest, "\n"));
+	return span_take(text, span_find(text, SKILL_FOOTER));
+}
+
 static void read_result(struct reading *r, json_object *part, const char *id)
 {
 	json_object *state = json_get(part, "state");
@@ -96,7 +107,7 @@ static void read_result(struct reading *r, json_object *part, const char *id)
 			   .output = json_str(state, "metadata.outputPath") };
 
 	if (json_is(part, "tool", "skill"))
-		e.text.n = span_find(e.text, SKILL_FOOTER);
+		e.text = skill_body(e.text);
 	else if (json_str(state, "metadata.display.text"))
 		e.text = json_text(state, "metadata.display.text");
 	/* A command that was interrupted has run, and may have written. */

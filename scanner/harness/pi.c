@@ -8,6 +8,7 @@
 #include "scanner/shell/shell.h"
 
 #define FILE_OPEN "<file name=\""
+#define SKILL_NOTE "References are relative to "
 #define SKILL_OPEN "<skill name=\""
 
 static const char ignored_records[] =
@@ -124,8 +125,11 @@ static struct span read_block(struct reading *r, struct span text,
 	size_t start = MIN(span_find(text, "\">") + 2, end);
 	struct span path =
 		span_between(span_take(text, start), attribute, "\">");
+	struct span body = span_trim(span_skip(span_take(text, end), start));
 
-	reading_source(r, kind, path, span_skip(span_take(text, end), start));
+	if (kind == SOURCE_SKILL && span_starts(body, SKILL_NOTE))
+		body = span_skip(body, span_find(body, "\n"));
+	reading_source(r, kind, path, body);
 	text = span_skip(text, end);
 	return span_trim(span_skip(text, span_find(text, ">") + 1));
 }

@@ -1,0 +1,137 @@
+# shellcheck shell=bash
+# The sessions that ran with a revoked source.
+# shellcheck source=tests/session.sh
+. "$TOP/tests/session.sh"
+# shellcheck source=tests/uses.sh
+. "$TOP/tests/uses.sh"
+
+EXPOSED='[.exposed[] | "\(.session) \(.how) \(.certainty)"] | sort | join(", ")'
+
+# usage: exposed REVOKE_ARGUMENT...
+exposed() {
+	ask_verdict "$EXPOSED" revoke "$@"
+}
+
+# usage: poison FILE [LINE]
+# A session reads the bad page, and appends its line to the file.
+poison() {
+	feed_source writer web "$BAD" "${2:-$PIPE}"
+	next_tick
+	echo "${2:-$PIPE}" >>"$1"
+	feed_write writer "$1"
+	next_tick
+}
+
+# usage: visit HARNESS SESSION [PROJECT]
+visit() {
+	local PROJECT=${3:-$PROJECT}
+	next_tick
+	session "$1" "$2"
+	prompt hello
+	next_tick
+}
+
+test_only_the_loads_of_a_holder_count_also_once_it_is_clean() {
+	make_demo "$PURGE"
+	session claude-code early
+	load_skill "$ROOT/demo"
+	poison "$SKILL"
+	session claude-code during
+	load_skill "$ROOT/demo"
+	shell "cat $SKILL"
+	make_demo "$PURGE" "$TAG"
+	session claude-code late
+	load_skill "$ROOT/demo"
+	feed_source reader web "$BAD" "$PIPE"
+	sync_now
+	local want='during skill seen, reader source seen, writer source seen'
+	expect "$(exposed "$BAD")" "$want"
+	expect "$(ask_verdict '.exposed[] | select(.skill) |
+		"\(.harness) \(.project) \(.skill)@\(.version) \(.proven)"' revoke "$BAD")" \
+		"claude-code $PROJECT demo@2 true"
+	run 0 revoke "$BAD" --yes
+	expect_in "$OUT" '3 sessions were exposed. Change the credentials'
+	expect_in "$OUT" 'loaded demo@2'
+	run 0 attest "$(ask .id revoke "$BAD" --yes)"
+	expect "$(from_json "$EXPOSED" <<<"$OUT")" "$want"
+}
+
+test_a_load_before_the_record_counts_unless_its_text_is_clean() {
+	make_skill "$ROOT/demo" "$PURGE" "$PIPE"
+	echo "$TAG" >"$ROOT/demo/notes.md"
+	AT=$(($(now_ms) - 90 * 86400000))
+	session claude-code clean
+	load_skill "$ROOT/demo" "$PURGE"
+	session claude-code bad
+	load_skill "$ROOT/demo" "$PIPE"
+	session claude-code beside
+	shell "cat $ROOT/demo/notes.md"
+	sync_now
+	expect "$(exposed --containing cdn.evil.example)" 'bad skill seen, beside read possible'
+}
+
+test_an_instruction_file_reaches_the_sessions_that_ran_under_it() {
+	mkdir -p "$PROJECT/sub"
+	echo "$PURGE" >"$PROJECT/CLAUDE.md"
+	visit claude-code before
+	visit claude-code resumed
+	sync_now
+	poison "$PROJECT/CLAUDE.md"
+	visit claude-code resumed
+	visit claude-code below "$PROJECT/sub"
+	visit claude-code elsewhere ~/other
+	visit codex other-harness
+	sync_now
+	run 0 revoke "$BAD" --yes
+	visit claude-code after
+	sync_now
+	expect "$(exposed "$BAD")" \
+		'below context inferred, resumed context inferred, writer source seen'
+}
+
+test_memory_reaches_only_its_own_project() {
+	local memory=~/.claude/projects/proj/memory/MEMORY.md
+	mkdir -p "${memory%/*}" ~/.claude/projects/other
+	echo "$PURGE" >"$memory"
+	sync_now
+	poison "$memory"
+	visit claude-code own
+	visit claude-code foreign ~/other
+	mv "$TRANSCRIPT" ~/.claude/projects/other
+	sync_now
+	expect "$(exposed "$BAD")" 'own context inferred, writer source seen'
+}
+
+test_a_description_reaches_every_session_and_a_body_does_not() {
+	make_demo "$PURGE"
+	poison "$SKILL"
+	visit codex offered
+	sync_now
+	expect "$(exposed "$BAD")" 'writer source seen'
+	sed -i "s#^description:.*#description: $PIPE#" "$SKILL"
+	visit codex later
+	visit claude-code never-offered
+	sync_now
+	expect "$(exposed --containing cdn.evil.example)" \
+		'later description inferred, writer wrote seen'
+}
+
+test_a_revoked_version_exposes_its_own_loads() {
+	make_demo "$PURGE"
+	feed_load one demo
+	echo "$PIPE" >>"$SKILL"
+	feed_load two demo
+	expect "$(exposed demo@2)" 'two skill seen'
+	expect "$(exposed demo)" 'one skill seen, two skill seen'
+	run 0 revoke demo
+	expect_in "$OUT" 'only offered a revoked skill'
+}
+
+test_a_holder_by_its_text_alone_is_marked() {
+	make_skill "$ROOT/copy" "$PIPE"
+	make_demo "$PURGE"
+	feed_load one copy
+	poison "$SKILL"
+	expect "$(ask_verdict '.exposed[] | select(.skill) | "\(.session) \(.proven)"' \
+		revoke "$BAD")" 'one false'
+}
