@@ -168,6 +168,7 @@ static int report_gather(struct attest_report *a)
 {
 	struct store *s = a->store;
 	struct table seen = { 0 };
+	bool missing;
 	int rc;
 
 	if (revoke_check_open(&a->check, s, a->r) < 0) {
@@ -175,6 +176,11 @@ static int report_gather(struct attest_report *a)
 		verify_chain(a);
 		return -1;
 	}
+	/* It searches as a further pass would, but what is lost stays lost. */
+	missing = a->check.text.missing;
+	if (!a->r->undone)
+		revoke_check_gather(&a->check, span_of(""));
+	a->check.text.missing = missing;
 	revocation_passes(s, a->r->id, &a->passes);
 	affected_link_similar(&a->check);
 	lineage_init(&a->lineage, s);
@@ -309,6 +315,7 @@ static void encode_actions(json_object *o, const struct attest_report *a)
 			version_describe_name(o, &v);
 			encode_decision(o, w->id, w->time, w->by, w->why);
 			json_set_time(o, "expires", w->expires);
+			json_set_bool(o, "accepted", w->accepted.n);
 			version_release(&v);
 		}
 }

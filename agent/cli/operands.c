@@ -10,6 +10,7 @@
 #include "scanner/base/path.h"
 #include "scanner/base/suggest.h"
 #include "scanner/base/utf8.h"
+#include "scanner/text/url.h"
 
 int operand_choose(struct store *s, const char *text, struct version *v,
 		   bool *numbered)
@@ -198,4 +199,19 @@ const char *input_keys(struct invocation *in, struct public_keys *keys)
 	if (s != in->store)
 		store_close(s);
 	return "own";
+}
+
+void operand_source_text(const struct invocation *in,
+			 const struct source_spec *source, struct buf *text)
+{
+	char *named, *path;
+
+	if (source->kind != SOURCE_SPEC_FILE || in->confined)
+		return;
+	named = url_file_path(in->operands[0]);
+	path = path_from_cwd(named ? named : in->operands[0]);
+	if (!path || file_read(path, text, SOURCE_FILE_MAX) < 0)
+		buf_resize(text, 0);
+	free(named);
+	free(path);
 }

@@ -5,6 +5,8 @@
 #include "agent/cli/command.h"
 #include "agent/lineage/source_spec.h"
 
+#define SOURCE_FILE_MAX (64 * MIB)
+
 /* Without @N, both give the latest version. `numbered` says if @N was given. */
 int operand_version(struct store *s, const char *text, struct version *v);
 int operand_choose(struct store *s, const char *text, struct version *v,
@@ -46,5 +48,12 @@ int input_text(const char *file, struct buf *out, size_t max);
 
 /* Adds the keys to trust. Returns "given", "pinned" or "own", or NULL. */
 const char *input_keys(struct invocation *in, struct public_keys *keys);
+
+/*
+ * A skill may be a copy of a file that no session has read. So if the first
+ * operand gave a source that is a file, this reads it, if it can and may.
+ */
+void operand_source_text(const struct invocation *in,
+			 const struct source_spec *source, struct buf *text);
 
 #endif

@@ -3,21 +3,19 @@
 #include "agent/cli/cells.h"
 #include "agent/cli/changes.h"
 #include "agent/cli/containing.h"
+#include "agent/cli/found.h"
 #include "agent/cli/grid.h"
 #include "agent/cli/operands.h"
 #include "agent/cli/remaining.h"
 #include "agent/lineage/patch.h"
 #include "agent/restore/recover.h"
 #include "scanner/base/error.h"
-#include "scanner/base/file.h"
 #include "scanner/base/log.h"
 #include "scanner/base/path.h"
 #include "scanner/text/mask.h"
-#include "scanner/text/url.h"
-
-#define SOURCE_FILE_MAX (64 * MIB)
 
 struct revoke_result {
+	struct source_spec source; /* all zeros unless one was named */
 	struct revocation revocation;
 	struct buf text; /* of the source */
 	struct revoke_pass pass;
@@ -25,6 +23,9 @@ struct revoke_result {
 	struct buf patch; /* of the files that lose or regain lines; masked */
 	struct limits_met limits;
 	struct containing_survey survey;
+	/* Of the items that name a host or URL, `staying` borrows those left.
+	 */
+	struct item_search mentions, staying;
 	const char *blind; /* why a part of the record could not be searched */
 };
 
@@ -136,6 +137,11 @@ static void print_verdict(struct output *out, const struct revoke_result *r)
 		output_line(out, failed ? RED : YELLOW, "%s: %s.",
 			    pass->preview ? "Would not be clear" : "Not clear",
 			    buf_str(&text));
+	else if (!pass->preview && r->staying.items.n)
+		output_line(
+			out, YELLOW,
+			"Nothing that is known to come from it can be loaded "
+			"now, but what names it still can.");
 	else if (!pass->preview)
 		output_line(out, GREEN,
 			    "Nothing that is known to hold it can be loaded "
@@ -264,6 +270,8 @@ static void print(struct output *out, const struct revoke_result *r)
 	print_kept(out, pass);
 	print_limits(out, pass->run->store, &r->limits);
 	print_account(out, &r->account);
+	print_found(out, &r->staying, true);
+	print_mentions_advice(out, &r->staying);
 	print_remaining(out, &r->account.remaining, pass->preview);
 	containing_survey_print(out, &r->survey);
 	print_ending(out, r);
@@ -294,48 +302,33 @@ static void encode(json_object *o, const struct revoke_result *r)
 		encode_changes(list, &pass->plans[i].op, pass->preview);
 	json_set(o, "diff", json_string(buf_span(&r->patch)));
 	account_encode(o, &r->account);
+	list = json_set_array(o, "mentions");
+	EACH (each, r->staying.items)
+		EACH (line, each->lines)
+			found_line_describe(json_add_object(list), each, line);
 	limits_met_describe(o, &r->limits);
 	containing_survey_encode(o, &r->survey);
 	json_set_bool(o, "blind", r->blind);
 	json_set_str(o, "cause", r->blind);
 }
 
-/*
- * A skill may be a copy of a file that no session has read. So the first pass
- * of a file's revocation reads the file, if it can. Later passes do not, since
- * the file may have been mended.
- */
-static void read_source_file(struct buf *text, const char *name)
-{
-	char *named = url_file_path(name);
-	char *path = path_from_cwd(named ? named : name);
-
-	if (!path || file_read(path, text, SOURCE_FILE_MAX) < 0)
-		buf_resize(text, 0);
-	free(named);
-	free(path);
-}
-
 static int prepare_source(struct invocation *in, struct store *s,
 			  struct revoke_result *r, enum revoke_mode mode)
 {
-	struct source_spec source = { 0 };
-	int rc = containing_is_given(in)
-			 ? operand_containing(in, &source)
-			 : operand_source_spec(s, &in->settings,
-					       in->operands[0], &source);
+	struct source_spec *source = &r->source;
 
-	if (rc == 0) {
-		revoke_prepare(&r->revocation, s, &source, mode,
-			       flag(in, "reason"));
-		if ((r->blind = source_spec_blind_cause(&source, s)))
-			log_note("%s", r->blind);
-		if (source.kind == SOURCE_SPEC_FILE && !r->revocation.id &&
-		    !r->text.n && !in->confined)
-			read_source_file(&r->text, in->operands[0]);
-	}
-	source_spec_release(&source);
-	return rc;
+	if ((containing_is_given(in)
+		     ? operand_containing(in, source)
+		     : operand_source_spec(s, &in->settings, in->operands[0],
+					   source)) < 0)
+		return -1;
+	revoke_prepare(&r->revocation, s, source, mode, flag(in, "reason"));
+	if ((r->blind = source_spec_blind_cause(source, s)))
+		log_note("%s", r->blind);
+	/* Only the first pass reads the file, which may later be mended. */
+	if (!r->revocation.id && !r->text.n)
+		operand_source_text(in, source, &r->text);
+	return 0;
 }
 
 static int read_text(const char *path, struct buf *out)
@@ -399,6 +392,25 @@ static void add_patch(struct buf *out, struct plan *p)
 	buf_release(&patch);
 }
 
+/* An item can send an agent to a host without holding any text from there. */
+static void find_mentions(struct revoke_result *r, const char *given)
+{
+	const struct revoke_pass *pass = &r->pass;
+
+	item_search_mentions(&r->mentions, pass->run->store, &r->source, given);
+	r->staying.indicator = r->mentions.indicator;
+	EACH (item, r->mentions.items) {
+		bool leaves = false;
+
+		for (enum revoke_stage i = 0; pass->preview && i < STAGES; i++)
+			EACH (part, pass->plans[i].op.parts)
+				leaves |= part->skill == item->latest.skill &&
+					  !part_failure(part);
+		if (!leaves)
+			PUSH(r->staying.items, *item);
+	}
+}
+
 static enum status run_pass(struct invocation *in, struct change_run *change,
 			    struct revoke_result *r)
 {
@@ -410,6 +422,8 @@ static enum status run_pass(struct invocation *in, struct change_run *change,
 	for (enum revoke_stage i = 0; r->pass.preview && i < STAGES; i++)
 		add_patch(&r->patch, &r->pass.plans[i]);
 	account_of_pass(&r->account, &r->pass, buf_span(&r->text));
+	if (in->count)
+		find_mentions(r, in->operands[0]);
 	if (r->pass.damaged)
 		unsearched = "a part of the record is damaged, and could not "
 			     "be searched";
@@ -431,8 +445,7 @@ static enum status run_pass(struct invocation *in, struct change_run *change,
 	if (r->account.remaining.unseen.n && !r->blind)
 		r->blind = "some places could not be looked at";
 	OUTPUT_RESULT(in, r, print, encode);
-	/* A preview and the forensic mode are not asked to take anything out.
-	 */
+	/* A preview and the forensic mode are asked to take nothing out. */
 	if (revoke_falls_short(&r->pass) ||
 	    (r->account.remaining.holders.n && !r->pass.preview &&
 	     revocation_in_force(&r->revocation)))
@@ -462,6 +475,9 @@ static enum status run(struct invocation *in)
 	if (change_open(&change, &in->settings) == 0 &&
 	    prepare(in, change.store, &result) == 0)
 		status = run_pass(in, &change, &result);
+	free(result.staying.items.v);
+	item_search_release(&result.mentions);
+	source_spec_release(&result.source);
 	account_release(&result.account);
 	revoke_pass_release(&result.pass);
 	limits_met_release(&result.limits);

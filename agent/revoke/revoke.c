@@ -233,14 +233,8 @@ static int search_skills(struct revoke_pass *pass, struct span text)
 	struct revoke_check c;
 
 	revoke_check_open(&c, pass->run->store, r);
-	if (!r->undone) {
-		revoked_text_gather(&c.text, &c.descendants,
-				    r->mode == MODE_STRICT);
-		revoked_text_add_file(&c.text, &c.hasher, text);
-		revoked_text_finish(&c.text, &c.hasher);
-		/* From now on, the source is known by what was gathered. */
-		c.text.missing = false;
-	}
+	if (!r->undone)
+		revoke_check_gather(&c, text);
 	affected_find(&pass->affected, &c, r, true);
 	if (!r->undone && !pass->preview)
 		request = encode_search(pass, &c);

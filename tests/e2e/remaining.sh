@@ -170,3 +170,13 @@ test_an_attestation_of_the_first_release_is_no_all_clear() {
 	run 0 attest --verify "$sample/attestation.json" --key "$sample/key.txt"
 	expect "$(last_line)" 'It does not say what could still be loaded.'
 }
+
+test_an_item_that_only_names_the_host_is_pointed_at() {
+	poison
+	echo docs.example >"$MINE/ship/hosts"
+	make_skill "$MINE/boot" 'Ask get.docs.example first.'
+	expect "$(ask '.mentions[].skill' revoke docs.example)" boot
+	run 0 revoke docs.example --yes
+	expect_in "$OUT" '--containing docs.example'
+	expect_in "$(last_line)" 'but what names it still can'
+}

@@ -22,6 +22,8 @@ function warnings(s) {
 	/** @type {[string, Child][]} */
 	const all = s.refused.map(r => ['revoked', [skillLink(r), ` is still in service: ${r.reason}`]]);
 
+	for (const r of s.unresolved)
+		all.push(['unresolved', [skillLink(r), ` is in service: ${r.reason}`]]);
 	for (const r of s.readers.filter(each => each.blind))
 		all.push(['blind', `the ${r.harness} reader cannot make sense of ${short(r.transcript)}`]);
 	if (s.unfinished)

@@ -50,11 +50,11 @@ export function preview(named, mode) {
 export function fates(p) {
 	const changed = new Set(p?.changes.map(c => c.path));
 
-	return (p?.skills ?? []).map(({ path, state, error }) => {
+	return (p?.skills ?? []).map(({ path, kind, state, error }) => {
 		const planned = changed.has(path) ? PLANNED.get(state) : undefined;
 		const [tone, text] = FATES.get(planned ?? state) ?? ['warn', state];
 
-		return { path, tone, text, error };
+		return { path, kind, tone, text, error };
 	});
 }
 
@@ -96,12 +96,16 @@ export function revocation(named, mode) {
 			h('p', {}, MODES[p.mode]),
 			p.blind && blind(p.cause),
 			p.share?.common && h('p', {}, badge('warn', 'warning'),
-				` The text is short or common: it is in ${p.share.holders} of ${count(p.share.items, 'item')}.`),
+				` The text is short or common: it is in ${p.share.holders} of `,
+				`${count(p.share.items, 'item')}.`),
 			h('ul.plain', {}, Array.from(grouped(fates(p), fate => fate.text), ([text, group]) =>
-				h('li', {}, badge(group[0].tone, text), ` ${count(group.length, 'skill')}`)),
+				h('li', {}, badge(group[0].tone, text),
+					` ${count(group.length, group.every(f => f.kind === 'skill') ? 'skill' : 'item')}`)),
 			!p.skills.length && h('li.dim', {}, 'No skill is known to hold it.')),
 			p.changes.flatMap(c => c.warnings).slice(0, STEPS_SHOWN).map(w =>
 				h('p', {}, badge('warn', 'warning'), ` ${w.text}`)),
+			p.mode !== 'forensic' && p.remaining.slice(0, STEPS_SHOWN).map(r =>
+				h('p', {}, badge('bad', 'would remain'), ` ${short(r.path)}: ${r.reason}`)),
 			steps(p),
 			command(revokeCommand(named, p)),
 			p.id === null

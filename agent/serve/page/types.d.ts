@@ -9,7 +9,7 @@ interface Answer<T> { value?: T; error?: string; time?: Date }
 
 type Tone = 'good' | 'warn' | 'bad' | 'plain';
 
-interface Fate { path: string; tone: Tone; text: string; error: string | null }
+interface Fate { path: string; kind?: string; tone: Tone; text: string; error: string | null }
 interface Route { view: string; params: Record<string, string | undefined> }
 interface Page { title: string; body: Child }
 
@@ -72,6 +72,7 @@ interface Status {
 		id: number; kind: string | null; source: string; ignore_case?: boolean; mode: string; time: string;
 	}[];
 	refused: Resolution[];
+	unresolved: Resolution[];
 	unfinished: { action: string; subject: string } | null;
 }
 
@@ -133,6 +134,7 @@ interface Preview {
 	source: { kind: string; label: string };
 	share?: { holders: number; items: number; common: boolean } | null;
 	skills: (Subject & { state: string; error: string | null })[];
+	remaining: { path: string; reason: string }[];
 	changes: {
 		path: string;
 		error: string | null;
