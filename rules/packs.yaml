@@ -57,6 +57,42 @@ records:
     commit: "{gitCommitSha}"
     stamp: ["{lastUpdated}{gitCommitSha}", "{lastUpdated}", "{gitCommitSha}"]
 
+  # A plugin of a local marketplace loads without having been installed.
+  - installer: claude-code
+    file: ${CLAUDE_CONFIG_DIR:-~/.claude}/settings.json
+    entries: enabledPlugins
+    with:
+      installed:
+        file: "{DIR}/plugins/installed_plugins.json"
+        entries: plugins
+        entry: "{KEY}"
+      known:
+        file: "{DIR}/plugins/known_marketplaces.json"
+        entry: "{MARKET}"
+      declared:
+        file: "{DIR}/settings.json"
+        entries: extraKnownMarketplaces
+        entry: "{MARKET}"
+      listed:
+        file:
+          - "{known.installLocation}/.claude-plugin/marketplace.json"
+          - "{declared.source.path}/.claude-plugin/marketplace.json"
+        entries: plugins
+        entry: "{PLUGIN}"
+    unless: installed
+    name: "{PLUGIN}"
+    market: "{MARKET}"
+    folder:
+      - when: known.source.source
+        is: [directory, file]
+        use: "{known.installLocation}/{listed.source}"
+      - when: declared.source.source
+        is: directory
+        use: "{declared.source.path}/{listed.source}"
+    only: {when: listed.source, is: [., ./], use: listed.skills}
+    market_source: ["{known.source.path}", "{declared.source.path}"]
+    revision: "{listed.version}"
+
   # Checked against Codex 0.177.3. An update does not touch config.toml.
   - installer: codex
     file: ${CODEX_HOME:-~/.codex}/config.toml

@@ -342,6 +342,15 @@ static void find_files(struct entry_reader *r, struct claim *c)
 		c->folder = xstrdup(r->dir);
 }
 
+static bool is_passed_over(const struct entry_reader *r)
+{
+	char *name = text_for(r, RECORD_UNLESS);
+	bool is = name && template_field(&r->scope, name);
+
+	free(name);
+	return is;
+}
+
 static void add_entry(struct entry_reader *r, const char *key,
 		      json_object *entry)
 {
@@ -370,7 +379,8 @@ static void add_entry(struct entry_reader *r, const char *key,
 	c.ref = text_for(r, RECORD_REF);
 	c.hash = text_for(r, RECORD_HASH);
 	c.stamp = text_for(r, RECORD_STAMP);
-	if ((c.name || c.source) && (c.folder || c.versions || c.skill.n))
+	if ((c.name || c.source) && (c.folder || c.versions || c.skill.n) &&
+	    !is_passed_over(r))
 		PUSH(*r->claims, c);
 	else
 		claim_release(&c);
@@ -385,7 +395,8 @@ static bool add_entries(struct entry_reader *r, const char *key,
 		if (!add_entries(r, *key ? key : json_text(it.v, "name").p,
 				 it.v, room))
 			return false;
-	if (!json_object_is_type(value, json_type_object))
+	if (!json_object_is_type(value, json_type_object) &&
+	    !(*key && json_object_is_type(value, json_type_boolean)))
 		return true;
 	if (!*room)
 		return false;

@@ -6,7 +6,7 @@
 /* In the order of enum record_key, and of enum record_place. */
 #define TEMPLATE_KEYS                                                      \
 	"name market scope source market_source also revision commit ref " \
-	"hash stamp written folder only versions upstream skill"
+	"hash stamp written folder only versions upstream skill unless"
 #define PLACE_KEYS "file in_project in_skill"
 
 static const struct yaml *member(const struct yaml *map, struct span key)

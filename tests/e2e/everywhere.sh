@@ -298,3 +298,15 @@ test_a_kill_at_any_move_ends_in_the_same_files() {
 	done
 	run 0 verify
 }
+
+test_a_plugin_that_only_settings_declare_is_a_pack() {
+	declare_plugin
+	revoke kit@shop
+	expect "$STATES" 'lint quarantined, triage quarantined'
+	make_skill ~/shop/kit/skills/later "$TAG"
+	run 1 resolve later
+	install_plugin
+	run 0 sync
+	expect "$(ask '[.packs[].name] | join(" ")' packs)" kit
+	run 1 resolve ~/shop/kit/skills/later
+}
