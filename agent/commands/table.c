@@ -25,6 +25,7 @@ const struct command_group command_groups[] = {
 		&grep_command,
 		&descendants_command,
 		&graph_command,
+		&uses_command,
 	} },
 	{ "Find what needs a look", {
 		&reach_command,

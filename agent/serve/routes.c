@@ -166,6 +166,8 @@ const struct api_route routes[] = {
 	  .list = "lines" },
 	{ "GET", "skills/{skill}/trace", &trace_command, .scope = API_SCOPE_READ,
 	  .parameters = { SKILL, FLAG("weak"), PAGE }, .list = "sources" },
+	{ "GET", "skills/{skill}/uses", &uses_command, .scope = API_SCOPE_READ,
+	  .parameters = { SKILL, FLAG("since"), PAGE }, .list = "uses" },
 	{ "GET", "skills/{skill}/resolve", &resolve_command,
 	  .scope = API_SCOPE_READ, .parameters = { SKILL } },
 	{ "GET", "descendants", &descendants_command, .scope = API_SCOPE_READ,

@@ -231,7 +231,7 @@ test_the_answer_of_every_route_fits_its_schema() {
 	for name in status head verify log graph packs reach report; do
 		sample "$name" api 200 GET "$name"
 	done
-	for name in files show diff blame trace resolve; do
+	for name in files show diff blame trace uses resolve; do
 		sample "$name" api 200 GET "skills/deploy/$name"
 	done
 	sample descendants api 200 GET "descendants?source=$BAD"
