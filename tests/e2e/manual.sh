@@ -92,7 +92,7 @@ test_the_examples_show_what_is_printed() {
 	feed_source s2 skill deploy "$(cat "$ROOT/deploy/SKILL.md")"
 	printf '%s\n' --- 'name: release' --- "$wave" >"$ROOT/release/SKILL.md"
 	feed_write s2 "$ROOT/release/SKILL.md"
-	for name in log show diff blame trace descendants graph complete sync feed; do
+	for name in log show diff blame trace grep descendants graph complete sync feed; do
 		shown=$(section "$PAGE" $name | sed -n '/^\$ /,/^\.Ed/p' | sed '$d; s/\\(ga/`/')
 		expect_in "$shown" "\$ skilltrail $name"
 		expect "$(grep '^\$ ' <<<"$shown" | while read -r line; do
