@@ -62,6 +62,7 @@ test_each_query_gives_the_json_of_its_command() {
 	expect_same skills/deploy/resolve resolve deploy
 	expect_same skills/absent/resolve resolve absent
 	expect_same "descendants?source=$BAD" descendants "$BAD"
+	expect_same 'grep?text=CURL.-s&ignore_case&regex&history' grep -iE --history CURL.-s
 	expect_same graph graph
 	expect_same 'reach?harness=codex' reach --harness codex
 	expect_same report report
@@ -235,6 +236,7 @@ test_the_answer_of_every_route_fits_its_schema() {
 		sample "$name" api 200 GET "skills/deploy/$name"
 	done
 	sample descendants api 200 GET "descendants?source=$BAD"
+	sample grep api 200 GET 'grep?text=curl'
 	sample previewRevocation api 200 GET "revocations/preview?source=$BAD"
 	sample replay post 200 replay '{"skill": "deploy"}'
 	sample revoke post 200 revocations "{\"source\": \"$BAD\"}"
