@@ -31,7 +31,9 @@ struct folder_link {
 /* What a walk of the roots finds. */
 struct disk_layout {
 	struct strings roots;
-	struct strings skills;	       /* their real paths */
+	struct strings present,
+		real;	       /* those that may hold something; resolved */
+	struct strings skills; /* their real paths */
 	VEC(struct folder_link) links; /* those that lie outside every skill */
 	char *state_dir;
 };
@@ -165,19 +167,25 @@ static void find_links(struct disk_layout *disk, struct mirror *m,
 	}
 }
 
+/* Of the many roots that each project could have, few exist. */
+static void find_present_roots(struct disk_layout *disk)
+{
+	EACH (root, disk->roots)
+		if (access(*root, F_OK) == 0 || strpbrk(*root, "*?[") ||
+		    path_below(*root, disk->state_dir)) {
+			strings_add(&disk->present, *root);
+			PUSH(disk->real, path_real(*root));
+		}
+}
+
 static const char *root_holding(const struct disk_layout *disk,
 				const char *path)
 {
-	EACH (root, disk->roots) {
-		char *real = path_real(*root);
-		bool holds =
-			path_below(path, real) ||
-			!fnmatch(real, path, FNM_PATHNAME | FNM_LEADING_DIR);
-
-		free(real);
-		if (holds)
-			return *root;
-	}
+	for (size_t i = 0; i < disk->real.n; i++)
+		if (path_below(path, disk->real.v[i]) ||
+		    !fnmatch(disk->real.v[i], path,
+			     FNM_PATHNAME | FNM_LEADING_DIR))
+			return disk->present.v[i];
 	return NULL;
 }
 
@@ -350,7 +358,8 @@ void quarantine_plan(struct plan *p, const struct settings *settings,
 	/* No check is needed: the engine has just loaded the same rules. */
 	ignore_load(&ignore, settings->rules_dir);
 	mirror_init(&m, &ignore, NULL);
-	walk_roots(&w, &disk.roots);
+	find_present_roots(&disk);
+	walk_roots(&w, &disk.present);
 	find_links(&disk, &m, m.root);
 	mirror_release(&m);
 	ignore_release(&ignore);
@@ -366,6 +375,8 @@ void quarantine_plan(struct plan *p, const struct settings *settings,
 	free(disk.links.v);
 	free(disk.state_dir);
 	strings_release(&disk.roots);
+	strings_release(&disk.present);
+	strings_release(&disk.real);
 	strings_release(&disk.skills);
 }
 

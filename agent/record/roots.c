@@ -164,6 +164,26 @@ void roots_release(struct roots *r)
 	*r = (struct roots){ 0 };
 }
 
+/*
+ * Surveys the user's site, if it is stale. Returns whether all projects need a
+ * survey too, since their sites omit the user's inputs.
+ */
+static bool refresh_user(struct roots *r, struct mirror *m,
+			 struct documents *documents, bool *differs,
+			 bool *surveyed)
+{
+	struct site *user = r->sites.v[0];
+	uint64_t before = user->shared;
+	bool moved = false;
+
+	if ((*surveyed = site_is_stale(user, m)))
+		moved = site_survey(user, NULL, r->profiles, documents);
+	if (*surveyed || (!before && m->owner))
+		user->shared = site_shared_stamp(user, m);
+	*differs |= moved;
+	return moved || (*surveyed && (!before || before != user->shared));
+}
+
 bool roots_refresh(struct roots *r, struct mirror *m)
 {
 	bool differs = false, again = true;
@@ -171,22 +191,15 @@ bool roots_refresh(struct roots *r, struct mirror *m)
 	/* A file may change between being read and being watched. */
 	for (int round = 0; again && round < 3; round++) {
 		struct documents documents = { 0 };
-		const struct site *user = NULL;
-		bool all = false;
+		bool all = refresh_user(r, m, &documents, &differs, &again);
 
-		again = false;
-		EACH (it, r->sites) {
-			struct site *site = *it;
-
-			if (site_is_stale(site, m) || all) {
-				differs |= site_survey(site, user, r->profiles,
-						       &documents);
-				/* A project's site omits the user's inputs. */
-				all |= !user;
+		for (size_t i = 1; i < r->sites.n; i++)
+			if (site_is_stale(r->sites.v[i], m) || all) {
+				differs |= site_survey(r->sites.v[i],
+						       r->sites.v[0],
+						       r->profiles, &documents);
 				again = true;
 			}
-			user = r->sites.v[0];
-		}
 		documents_release(&documents);
 	}
 	if (differs) {

@@ -1,6 +1,7 @@
 #include "agent/record/site.h"
 
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "scanner/base/clock.h"
 #include "scanner/base/path.h"
@@ -146,6 +147,20 @@ bool site_is_stale(struct site *site, struct mirror *m)
 	site->stamp = stamp.hash;
 	site->checked = true;
 	return stale;
+}
+
+uint64_t site_shared_stamp(const struct site *user, struct mirror *m)
+{
+	struct stamp stamp = { .hash = hash_above_home(m) };
+
+	EACH (path, user->places.inputs)
+		if (is_pattern(*path))
+			stamp.hash += hash_matches(*path);
+		else if (access(*path, F_OK) == 0 &&
+			 !strings_has(&user->places.roots, *path))
+			stamp_add(&stamp, *path);
+	/* An input that is newer than the survey may not have been read. */
+	return stamp.latest > user->surveyed - TIME_LAG ? 0 : stamp.hash;
 }
 
 bool site_holds_file(const struct site *site, const char *path)

@@ -13,6 +13,7 @@ struct site {
 	/* The inputs in the mirror and on the disk, if checked since then: */
 	bool checked;
 	uint64_t state, stamp;
+	uint64_t shared; /* from site_shared_stamp(), as projects last saw it */
 };
 
 struct site *site_new(const char *dir);
@@ -27,6 +28,12 @@ bool site_survey(struct site *site, const struct site *user,
 
 /* Has the mirror watch the inputs. Has one changed since the survey? */
 bool site_is_stale(struct site *site, struct mirror *m);
+
+/*
+ * A hash of the user's inputs that projects depend on too, which the mere names
+ * in a root of skills are not. 0 if one has changed since the survey.
+ */
+uint64_t site_shared_stamp(const struct site *user, struct mirror *m);
 
 bool site_holds_file(const struct site *site, const char *path);
 
