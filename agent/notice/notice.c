@@ -4,7 +4,6 @@
 #include "agent/notice/news.h"
 #include "agent/notice/recent.h"
 #include "agent/notice/shown.h"
-#include "agent/revoke/hold.h"
 #include "agent/revoke/resolve.h"
 #include "agent/store/coverage.h"
 #include "agent/store/label.h"
@@ -198,19 +197,11 @@ static void say_holds(struct composer *c, const struct resolved_skills *refused)
 {
 	struct table said = { 0 };
 
-	EACH (r, *refused) {
-		struct version v;
-		char *why = version_at_path(c->store, r->path, &v)
-				    ? hold_reason(c->store, &v)
-				    : NULL;
-
-		if (why && said.n < FINDINGS_SHOWN &&
-		    table_add(&said, span_of(why)))
+	EACH (r, *refused)
+		if (r->held && said.n < FINDINGS_SHOWN &&
+		    table_add(&said, span_of(r->held)))
 			say(&c->user, "%s stays for now: %s", plain(r->name),
-			    why);
-		version_release(&v);
-		free(why);
-	}
+			    r->held);
 	table_release(&said, NULL);
 }
 

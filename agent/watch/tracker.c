@@ -5,6 +5,7 @@
 
 #include "agent/record/crash.h"
 #include "agent/record/skills.h"
+#include "agent/store/revocation.h"
 #include "agent/watch/relink.h"
 #include "agent/watch/tracked_item.h"
 #include "scanner/base/clock.h"
@@ -82,6 +83,7 @@ void tracker_release(struct tracker *t)
 	mirror_release(&t->mirror);
 	import_cache_release(&t->imports);
 	buried_release(&t->buried);
+	followed_worktrees_release(&t->worktrees);
 	process_writes_forget(&t->process_writes);
 	table_release(&t->by_path, tracked_item_free);
 	coverage_release(&t->obstacles);
@@ -302,6 +304,9 @@ void tracker_walk(struct tracker *t, const struct turn_clock *now,
 	t->walks++;
 	t->coverage_valid = false;
 	coverage_release(&t->obstacles);
+	/* A new work tree may bring back what was revoked. */
+	if (t->mirror.owner && revocations_exist(t->recorder->store))
+		worktrees_follow(&t->worktrees, t->recorder, &t->mirror);
 	settled = roots_refresh(roots, &t->mirror);
 	walk_roots_and_links(&w, &roots->paths, on_ignored, on_links);
 	buried_sweep(&t->buried);

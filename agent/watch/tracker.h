@@ -4,6 +4,7 @@
 
 #include "agent/record/process_writes.h"
 #include "agent/record/recorder.h"
+#include "agent/record/worktrees.h"
 #include "agent/store/coverage.h"
 #include "scanner/tree/buried.h"
 #include "scanner/tree/file_walk.h"
@@ -29,6 +30,7 @@ struct tracker {
 	struct mirror mirror;
 	struct import_cache imports;
 	struct buried buried;
+	struct followed_worktrees worktrees;
 	struct process_writes process_writes;
 	struct table by_path; /* it owns the items */
 	VEC(struct tracked_item *) items;
