@@ -5,6 +5,8 @@
 #include "agent/cli/operands.h"
 #include "agent/lineage/containing_search.h"
 #include "agent/lineage/version_search.h"
+#include "agent/revoke/survey.h"
+#include "agent/store/copy.h"
 #include "scanner/base/log.h"
 #include "scanner/base/path.h"
 #include "scanner/harness/reader.h"
@@ -16,6 +18,7 @@
 
 struct descendants_result {
 	struct descendants descendants;
+	struct survey survey; /* all zeros without a source to revoke */
 	struct item_search mentions;
 	struct limits_met limits;
 	const char *blind; /* why descendants may be missing, or NULL */
@@ -83,17 +86,60 @@ static void print_one(struct output *out, struct store *s,
 	free(hops);
 }
 
-/* As in "2 skills descend". Adds nothing if there is no descendant. */
+/* As in "2 skills (3 copies) descend". Adds nothing if none does. */
 static void format_count(struct buf *out, const struct descendants *d)
 {
 	struct item_count count = { 0 };
+	struct map items = { 0 };
 
 	if (!d->list.n)
 		return;
-	EACH (each, d->list)
-		item_count_add(&count, each->latest->version.kind);
+	EACH (each, d->list) {
+		const struct version *v = &each->latest->version;
+		int64_t item = copy_item(d->lineage->store, v->skill);
+
+		if (!(*map_at(&items, (uint64_t)item))++)
+			item_count_add(&count, v->kind);
+	}
 	label_count(out, count);
-	buf_adds(out, d->list.n == 1 ? " descends" : " descend");
+	if (items.n < d->list.n)
+		buf_addf(out, " (%zu copies)", d->list.n);
+	buf_adds(out, items.n == 1 ? " descends" : " descend");
+	map_release(&items);
+}
+
+/* The field for an item that `revoke` names and that is no descendant. */
+static const char *other_field(const struct survey *s,
+			       const struct affected_skill *item)
+{
+	if (survey_is_source(s, item))
+		return "itself";
+	return item->outcome == SKILL_UNCHECKED && !item->path ? "unchecked"
+							       : NULL;
+}
+
+static void print_unchecked(struct output *out, const struct survey *s)
+{
+	EACH (item, s->affected)
+		if (str_eq(other_field(s, item), "unchecked")) {
+			struct buf path = { 0 };
+
+			path_abbreviate(&path, item->latest.path);
+			output_line(out, YELLOW, "NOT CHECKED %s",
+				    buf_str(&path));
+			buf_release(&path);
+		}
+}
+
+static void encode_others(json_object *o, const struct survey *s,
+			  const char *field)
+{
+	json_object *list = json_set_array(o, field);
+
+	EACH (item, s->affected)
+		if (str_eq(other_field(s, item), field))
+			version_describe_name(json_add_object(list),
+					      &item->latest);
 }
 
 static void print(struct output *out, const struct descendants_result *r)
@@ -136,6 +182,7 @@ static void print(struct output *out, const struct descendants_result *r)
 	print_found(out, &r->mentions, true);
 	print_mentions_advice(out, &r->mentions);
 	print_search_gaps(out, &r->mentions, false);
+	print_unchecked(out, &r->survey);
 	print_limits(out, store, &r->limits);
 }
 
@@ -154,6 +201,8 @@ static void encode(json_object *o, const struct descendants_result *r)
 	describe_source_path(source, store, s->skill ? s->skill : s->item);
 	EACH (each, r->descendants.list)
 		descendant_describe(json_add_object(list), each);
+	encode_others(o, &r->survey, "itself");
+	encode_others(o, &r->survey, "unchecked");
 	list = json_set_array(o, "mentions");
 	EACH (item, r->mentions.items)
 		EACH (line, item->lines)
@@ -261,12 +310,28 @@ static int read_source(struct invocation *in, struct source_spec *s,
 	return text ? search_text(in, text, s, context, mentions) : 0;
 }
 
+/* Adds what `revoke` would find. Returns NULL, or why that may not be all. */
+static const char *add_survey(struct invocation *in,
+			      struct descendants_result *r)
+{
+	const struct source_spec *s = r->descendants.spec;
+	struct buf text = { 0 };
+
+	operand_source_text(in, s, &text);
+	survey_open(&r->survey, in->store, s, buf_span(&text));
+	survey_add_descendants(&r->survey, &r->descendants);
+	buf_release(&text);
+	return affected_blind_cause(&r->survey.affected,
+				    r->survey.check.lineage.damaged);
+}
+
 static enum status run(struct invocation *in)
 {
 	enum status status = STATUS_FAILED;
 	struct text_context context = { 0 };
 	struct descendants_result r = { 0 };
 	struct source_spec s = { 0 };
+	const char *unsearched = NULL;
 	struct lineage l;
 
 	lineage_init(&l, in->store);
@@ -276,7 +341,10 @@ static enum status run(struct invocation *in)
 		goto out;
 	containing_find_holders(&r.descendants, NULL);
 	limits_of_descendants(&r.limits, &r.descendants, &context);
-	r.blind = source_spec_blind_cause(&s, in->store);
+	if (in->count || containing_is_given(in))
+		unsearched = add_survey(in, &r);
+	if (!(r.blind = source_spec_blind_cause(&s, in->store)))
+		r.blind = unsearched;
 	if (r.blind)
 		log_note("%s", r.blind);
 	else if (r.limits.n)
@@ -287,6 +355,7 @@ static enum status run(struct invocation *in)
 	OUTPUT_RESULT(in, &r, print, encode);
 	status = r.blind && !r.descendants.list.n ? STATUS_BLIND : STATUS_FINE;
 out:
+	survey_close(&r.survey);
 	item_search_release(&r.mentions);
 	buf_release(&r.host);
 	buf_release(&r.of_host);

@@ -414,7 +414,7 @@ static void find_mentions(struct revoke_result *r, const char *given)
 static enum status run_pass(struct invocation *in, struct change_run *change,
 			    struct revoke_result *r)
 {
-	const char *unsearched = NULL;
+	const char *unsearched;
 
 	if (revoke_run(&r->pass, change, &r->revocation, buf_span(&r->text),
 		       !flag(in, "yes")) < 0)
@@ -424,12 +424,7 @@ static enum status run_pass(struct invocation *in, struct change_run *change,
 	account_of_pass(&r->account, &r->pass, buf_span(&r->text));
 	if (in->count)
 		find_mentions(r, in->operands[0]);
-	if (r->pass.damaged)
-		unsearched = "a part of the record is damaged, and could not "
-			     "be searched";
-	else if (affected_count(&r->pass.affected, SKILL_UNCHECKED))
-		unsearched = "files that have been forgotten could not be "
-			     "searched";
+	unsearched = affected_blind_cause(&r->pass.affected, r->pass.damaged);
 	if (unsearched)
 		log_note("%s", r->blind = unsearched);
 	if (!r->revocation.undone)

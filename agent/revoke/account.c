@@ -40,12 +40,8 @@ void account_of_pass(struct account *out, const struct revoke_pass *pass,
 
 	revoke_check_open(&c, basis.store, basis.r);
 	/* A preview has put no text on record. */
-	if (pass->preview && !basis.r->undone) {
-		revoked_text_gather(&c.text, &c.descendants, c.strict);
-		revoked_text_add_file(&c.text, &c.hasher, text);
-		revoked_text_finish(&c.text, &c.hasher);
-		c.text.missing = false;
-	}
+	if (pass->preview && !basis.r->undone)
+		revoke_check_gather(&c, text);
 	account_find(out, &basis);
 	revoke_check_close(&c);
 }

@@ -247,6 +247,16 @@ size_t affected_count(const struct affected *list, enum skill_outcome outcome)
 	return n;
 }
 
+const char *affected_blind_cause(const struct affected *list, bool damaged)
+{
+	if (damaged)
+		return "a part of the record is damaged, and could not be "
+		       "searched";
+	if (affected_count(list, SKILL_UNCHECKED))
+		return "files that have been forgotten could not be searched";
+	return NULL;
+}
+
 void affected_encode(json_object *o, const struct affected *list)
 {
 	json_object *array;

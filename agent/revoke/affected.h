@@ -50,6 +50,9 @@ void affected_apply(struct affected *list, const struct operation *op);
 
 size_t affected_count(const struct affected *list, enum skill_outcome outcome);
 
+/* NULL, or why the list may lack an item. `damaged` is of the record. */
+const char *affected_blind_cause(const struct affected *list, bool damaged);
+
 /* Sets "skills", and a list of names for each outcome but SKILL_PAST. */
 void affected_encode(json_object *o, const struct affected *list);
 

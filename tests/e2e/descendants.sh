@@ -170,8 +170,10 @@ test_search_finds_a_source_that_was_reported_late() {
 	written s dictated "$ROTATE"
 	jq -cn --arg locator "$PAGE" --arg text "$PURGE $ROTATE" '{type: "source",
 		session: "old", kind: "web", $locator, $text, time: (now - 3600 | todate)}' | run 0 feed
+	rm -r "$ROOT/deploy" "$ROOT/dictated"
+	run 0 sync
 	expect "$(descendants_of "$PAGE")" ''
-	expect "$(descendants_of "$PAGE" --search)" 'deploy now 1 inferred'
+	expect "$(descendants_of "$PAGE" --search)" 'deploy once 1 inferred'
 	feed_source new web "$PAGE/later" "$PURGE"
 	expect "$(descendants_of "$PAGE/later" --search)" ''
 	run 0 descendants "$PAGE/unknown" --search

@@ -174,7 +174,7 @@ test_a_pipe_with_too_many_sources() {
 	expect_limit '' blame demo within.md
 	run 0 trace demo
 	expect_not_in "$OUT" unlisted
-	run 3 descendants "$PROJECT/17.md"
+	expect_limit call-sources descendants "$PROJECT/17.md"
 }
 
 test_a_result_with_too_many_sources() {
@@ -242,7 +242,6 @@ test_a_line_with_too_many_origins() {
 	expect_limit '' blame of-8
 	expect_limit origins blame of-9
 	expect_limit origins descendants "$DOCS/9"
-	run 3 descendants "$DOCS/9"
 	run 0 descendants "$DOCS/10"
 }
 
@@ -276,8 +275,7 @@ test_a_text_too_long_to_look_up_whole() {
 	expect_limit lookups blame demo
 	expect_limit '' descendants "$DOCS/ops"
 	for i in {5001..5008}; do
-		[ "$(ask_verdict '.descendants | length' descendants "$DOCS/$i")" = 0 ] || continue
-		run 3 descendants "$DOCS/$i"
+		[ "$(ask_verdict .blind descendants "$DOCS/$i")" = true ] || continue
 		lost=$((lost + 1))
 	done
 	[ "$lost" != 0 ]
@@ -289,6 +287,9 @@ test_added_text_past_the_limit_by_an_unknown_writer() {
 	make_skill "$ROOT/demo" "$(prose 1 13000)" "$PURGE"
 	run 0 sync
 	expect_in "$(limits blame demo)" added-text
+	expect "$(ask '.descendants[].skill' descendants "$DOCS/ops")" demo
+	rm -r "$ROOT/demo"
+	run 0 sync
 	run 3 descendants "$DOCS/ops"
 	run 0 descendants "$DOCS/other"
 }
@@ -302,7 +303,7 @@ test_added_text_past_the_limit_in_files_that_can_be_searched() {
 	prose 2 7000 >"$ROOT/demo/b.txt"
 	echo "$PURGE" >"$ROOT/demo/c.txt"
 	run 0 sync
-	run 3 descendants "$DOCS/ops"
+	expect_limit added-text descendants "$DOCS/ops"
 	run 0 descendants "$DOCS/db"
 	expect "$(ask '.descendants[].skill' descendants "$DOCS/ops" --search)" demo
 	expect_limit '' descendants "$DOCS/ops" --search
