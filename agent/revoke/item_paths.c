@@ -1,14 +1,55 @@
 #include "agent/revoke/item_paths.h"
 
+#include <limits.h>
+
 #include "agent/store/coverage.h"
 #include "scanner/base/clock.h"
 #include "scanner/load/load_places.h"
 
 struct path_loader {
 	struct item_paths *all;
-	struct table seen; /* patterns, as they were given */
+	struct table seen;     /* patterns, as they were given */
+	struct table resolved; /* of struct resolved, by the path as given */
 	bool user;
 };
+
+struct resolved {
+	char *real;
+	bool missing;
+};
+
+static void resolved_free(void *value)
+{
+	free(((struct resolved *)value)->real);
+	free(value);
+}
+
+/* As path_real(). A project has some eighty patterns in a few folders. */
+static const struct resolved *resolve(struct path_loader *l, const char *path)
+{
+	struct resolved *r = table_get(&l->resolved, span_of(path));
+	const char *name = path_base(path);
+	char *parent;
+	struct stat st;
+
+	if (r)
+		return r;
+	r = xcalloc(1, sizeof(*r));
+	parent = xstrdup(path);
+	if (strlen(path) < PATH_MAX && *name && !str_in(name, ". ..") &&
+	    path_up(parent)) {
+		const struct resolved *above = resolve(l, parent);
+
+		r->missing = above->missing || lstat(path, &st) < 0;
+		if (r->missing || !S_ISLNK(st.st_mode))
+			r->real = path_join(above->real, name);
+	}
+	if (!r->real)
+		r->real = path_real_dangling(path);
+	table_put(&l->resolved, span_of(path), r);
+	free(parent);
+	return r;
+}
 
 char *item_path_join(const char *a, const char *b)
 {
@@ -28,11 +69,16 @@ static void add_pattern(struct path_loader *l, enum item_kind kind,
 	if (cut < text.n)
 		cut = span_find_last(span_take(text, cut), "/");
 	start = span_dup(span_take(text, MAX(cut, 1)));
-	p.start = path_real(start);
+	p.start = xstrdup(resolve(l, start)->real);
 	p.rest = span_dup(span_skip(text, cut + 1));
 	PUSH(*l->all, p);
 	if (l->user)
 		strings_add(&l->all->places, p.start);
+	/* What is a link here may be a file or a folder on another branch. */
+	if (!str_eq(start, p.start))
+		PUSH(*l->all,
+		     (struct item_path){ xstrdup(start), xstrdup(p.rest), kind,
+					 NULL });
 	free(start);
 }
 
@@ -80,10 +126,10 @@ int item_paths_load(struct item_paths *all, const struct settings *settings,
 	EACH (dir, projects) {
 		struct load_places places = { .above = &user };
 
+		PUSH(all->projects, xstrdup(resolve(&l, *dir)->real));
 		load_places_find(&places, &profiles, *dir, &documents);
 		add_places(&l, &places);
 		load_places_release(&places);
-		PUSH(all->projects, path_real(*dir));
 	}
 	versions_latest(s, &all->latest);
 	EACH (v, all->latest)
@@ -99,6 +145,7 @@ out:
 	documents_release(&documents);
 	profiles_release(&profiles);
 	table_release(&l.seen, NULL);
+	table_release(&l.resolved, resolved_free);
 	return rc;
 }
 

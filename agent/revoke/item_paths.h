@@ -16,7 +16,7 @@
 
 /* A pattern, cut before its first wildcard. */
 struct item_path {
-	char *start; /* a real path */
+	char *start; /* as it is spelled, or the real path of that */
 	char *rest;  /* or "" */
 	enum item_kind kind;
 	const struct version *recorded; /* the item at `start`, or NULL */

@@ -185,6 +185,20 @@ test_an_unproven_copy_counts_unless_it_is_in_service() {
 	expect_named "branch copied $DEPLOY"
 }
 
+test_what_is_a_link_here_may_be_a_file_there() {
+	project
+	on_branch old append CLAUDE.md
+	git mv CLAUDE.md AGENTS.md
+	ln -s AGENTS.md CLAUDE.md
+	commit
+	skilltrail sync
+	git worktree add -q ~/side old
+	make_skill ~/side/.claude/skills/new "$PIPE" && commit ~/side
+	git worktree remove ~/side
+	git mv .claude/skills kept && ln -s ../kept .claude/skills && commit
+	expect_named 'branch old .claude/skills/new/SKILL.md,CLAUDE.md'
+}
+
 test_linked_dotfiles_without_an_item() {
 	git init -qb main ~/dotfiles
 	cd ~/dotfiles || exit
