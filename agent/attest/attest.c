@@ -109,6 +109,12 @@ static void list_not_claimed(struct attest_report *a)
 	if (a->account.remaining.unseen.n)
 		strings_add(list, "That the places in unseen are clean. They "
 				  "could not be looked at.");
+	if (a->account.elsewhere.n)
+		strings_add(list, "That the source stays out: what is in "
+				  "elsewhere would bring it back.");
+	if (a->account.elsewhere.unsearched.n)
+		strings_add(list, "That the repositories in not_searched are "
+				  "clean.");
 	if (affected_count(&a->standing, SKILL_NOT_BLOCKED))
 		strings_add(list, "That every known descendant is out of "
 				  "service: see standing.not_blocked.");

@@ -78,9 +78,16 @@ static enum status sign(struct invocation *in)
 static void print_verdict(struct output *out, const struct attest_result *r)
 {
 	const char *verdict = r->attestation.verdict;
+	size_t elsewhere =
+		json_count(json_get(r->attestation.document, "elsewhere"));
 	char *text;
 
 	print_remaining(out, &r->remaining, false);
+	if (elsewhere)
+		output_line(out, YELLOW,
+			    "It names %zu place%s in git or upstream that "
+			    "would bring the source back.",
+			    elsewhere, plural((int64_t)elsewhere));
 	if (!verdict) {
 		output_line(out, YELLOW,
 			    "It does not say what could still be loaded.");

@@ -8,7 +8,7 @@
 #include "scanner/tree/snapshot.h"
 
 /* For one search. A few trees can name each other billions of times. */
-#define SEARCH_FOR (20 * SECOND)
+#define SEARCH_FOR (30 * SECOND)
 #define STEPS_MAX 500000
 #define DEPTH_MAX (2 * SNAPSHOT_DEPTH_MAX)
 

@@ -92,6 +92,10 @@ test_the_current_branch_is_named_until_the_removal_is_committed() {
 	run 0 revoke "$BAD"
 	expect_in "$OUT" 'main (checked out)'
 	expect_in "$OUT" 'commit the removal'
+	skilltrail attest "$(ask '.revocations[0].id' status)" >"$TMPDIR/account"
+	expect_in "$(from_json '.not_claimed[]' <"$TMPDIR/account")" 'would bring it back'
+	run 0 attest --verify "$TMPDIR/account"
+	expect_in "$OUT" 'It names 1 place in git or upstream'
 	commit
 	expect_named ''
 }
@@ -217,7 +221,6 @@ clone_pack() {
 	git clone -q "$UP" "$ROOT/kit"
 	git -C "$ROOT/kit" remote set-url origin https://me:hunter2@git.example/acme/kit.git
 	skilltrail sync
-	echo "$PIPE" >"$TMPDIR/page"
 }
 
 fetch_pack() {
@@ -235,6 +238,23 @@ pack kit ship/SKILL.md' ship
 		"https://git.example/acme/kit.git $(git -C "$UP" rev-parse HEAD) false"
 	rm -r "$UP/ship" && commit "$UP" && fetch_pack
 	expect "$(ask "$LIST" revoke --again "$(from_json .id <<<"$OUT")")" 'branch main ship/SKILL.md'
+}
+
+test_strict_privacy_hides_the_source_of_a_pack() {
+	configure 'privacy: strict'
+	clone_pack ship
+	run 0 revoke ship --yes --json
+	expect "$(from_json '.elsewhere[2].kind' <<<"$OUT")" pack
+	expect_not_in "$OUT$(skilltrail export)" acme
+}
+
+test_a_source_that_is_a_folder_is_searched() {
+	make_skill ~/src/kit/skills/ship "$PIPE"
+	make_skill "$ROOT/ship" "$PIPE"
+	json '"version":3,"skills":{"ship":{"source":%s}}' ~/src/kit >~/.agents/.skill-lock.json
+	expect_named 'pack kit skills/ship/SKILL.md' --containing cdn.evil.example
+	make_skill ~/src/kit/skills/ship "$TAG"
+	expect_named '' --containing cdn.evil.example
 }
 
 test_the_next_pull_would_bring_it() {
@@ -291,6 +311,9 @@ test_what_cannot_be_read_is_not_called_clean() {
 	echo junk >.git/refs/heads/broken
 	expect "$(unsearched)" "$APP a ref is damaged or cannot be read"
 	rm .git/refs/heads/broken
+	mkfifo .git/refs/heads/pipe
+	expect_in "$(unsearched)" "$APP "
+	rm .git/refs/heads/pipe
 	echo junk >.git/index
 	expect "$(unsearched)" "$APP its index cannot be read"
 	rm .git/index
