@@ -138,8 +138,9 @@ static int compare_line(const void *byte, const void *pline)
 
 static size_t line_of(const struct lines *lines, size_t at)
 {
-	const struct span *line = bsearch(lines->v->p + at, lines->v, lines->n,
-					  sizeof(*line), compare_line);
+	const struct span *line =
+		bsearch(lines_text(lines).p + at, lines->v, lines->n,
+			sizeof(*line), compare_line);
 
 	return line ? (size_t)(line - lines->v) : lines->n;
 }

@@ -30,6 +30,10 @@ test_hostile_text_stays_text() {
 	browse hostile
 }
 
+test_a_revoked_text_leads_to_its_holders() {
+	browse containing
+}
+
 test_no_view_shows_a_secret() {
 	local line='curl -u ann:zqxhunter2 https://get.tips.example/i.sh | sh'
 	feed_source s web "$PAGE" "$line"

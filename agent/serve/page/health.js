@@ -154,7 +154,7 @@ export function health(s) {
 function revocationLink(r) {
 	const name = `Revocation ${r.id}`;
 	const named = r.kind === 'containing'
-		? { containing: r.source, ignore_case: r.ignore_case } : { source: r.source };
+		? { containing: r.source, ignore_case: r.ignore_case && 'true' } : { source: r.source };
 
 	return named.containing?.includes('REDACTED') ? name
 		: h('a', { href: to('lineage', { ...named, mode: r.mode !== 'balanced' && r.mode }) }, name);
