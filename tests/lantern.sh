@@ -45,6 +45,8 @@ expect_lantern() {
 	expect "$(origins lantern-care 3)" ''
 	expect "$(ask '[.versions[].writer | "\(.harness) \(.session)"] |
 		"\(length) \(unique | join(", "))"' log lantern-care)" "$1 $HARNESS $SESSION"
+	expect "$(ask '.uses[] | "\(.harness) \(.session) \(.version) \(.basis)"' uses house-style)" \
+		"$HARNESS $SESSION 1 text"
 	expect "$(ask '[.readers[] | .unknown, .unreadable] | add' status)" 0
 	run 0 verify
 }

@@ -1,6 +1,13 @@
 #include "agent/uses/scope.h"
 
+#include <unistd.h>
+
+#include "scanner/base/file.h"
 #include "scanner/base/path.h"
+#include "scanner/tree/imports.h"
+
+/* The most files that one session's instructions are followed to. */
+#define IMPORTED_MAX 1024
 
 /* Where one harness loads from in one folder. */
 struct area {
@@ -19,6 +26,39 @@ static void add_pattern(struct area *area, const struct file_pattern *p)
 	free(real);
 }
 
+/* Adds the files that the instructions import, at any depth. */
+static void add_imports(struct area *area, const struct strings *instructions)
+{
+	struct strings files = { 0 };
+	struct buf text = { 0 };
+
+	EACH (file, *instructions)
+		strings_add(&files, *file);
+	for (size_t i = 0; i < files.n && files.n < IMPORTED_MAX; i++) {
+		struct strings found = { 0 };
+
+		if (file_read(files.v[i], &text, INSTRUCTIONS_MAX) == 0)
+			imports_find(buf_span(&text), files.v[i], IMPORTED_MAX,
+				     &found);
+		EACH (path, found) {
+			add_pattern(area, &(struct file_pattern){
+						  *path, KIND_INSTRUCTIONS });
+			strings_add_once(&files, *path);
+		}
+		strings_release(&found);
+	}
+	strings_release(&files);
+	buf_release(&text);
+}
+
+/* Is it a file that the harness reads only where its usual ones are missing? */
+static bool is_passed_over(const struct harness_config *h, const char *path)
+{
+	return strings_has(&h->profile->loading.files.instructions.fallback,
+			   path_base(path)) &&
+	       !strings_has(&h->instructions, path) && access(path, F_OK) == 0;
+}
+
 static struct area *area_new(struct scopes *s, const struct profile *profile,
 			     const char *cwd)
 {
@@ -34,7 +74,9 @@ static struct area *area_new(struct scopes *s, const struct profile *profile,
 		PUSH(area->roots, path_real(root->path));
 	}
 	EACH (pattern, h.patterns)
-		add_pattern(area, pattern);
+		if (!is_passed_over(&h, pattern->path))
+			add_pattern(area, pattern);
+	add_imports(area, &h.instructions);
 	for (size_t i = 0; i < project.dirs.n; i++)
 		if (!i || (i <= project.top && project.top < project.dirs.n))
 			strings_add(&area->dirs, project.dirs.v[i]);

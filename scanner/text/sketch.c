@@ -8,6 +8,13 @@ struct line_hashes {
 	size_t n, cap;
 };
 
+static bool is_tag(struct span line)
+{
+	return line.n > 2 && *line.p == '<' &&
+	       (is_alpha(line.p[1]) || line.p[1] == '/') &&
+	       span_find(line, ">") == line.n - 1;
+}
+
 /*
  * A line without the number that a tool may put before it. A line that is one
  * tag has nothing left, since harnesses wrap a skill in tags.
@@ -20,7 +27,7 @@ static struct span significant(struct span line)
 	while (line.n && !is_alpha(*line.p)) {
 		if (span_starts(line, arrow) || span_starts(line, bom))
 			line = span_skip(line, 3);
-		else if (*line.p == '<' && span_find(line, ">") == line.n - 1)
+		else if (is_tag(line))
 			line.n = 0;
 		else if ((unsigned char)*line.p < 0x80)
 			line = span_skip(line, 1);
@@ -126,5 +133,5 @@ bool sketch_fits(struct span sketch, const struct lines *file, size_t body)
 		}
 	}
 	free(met);
-	return whole && found && found + filled_in >= sketch.n / 2;
+	return whole && found && found + filled_in == sketch.n / 2;
 }

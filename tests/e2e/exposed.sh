@@ -135,3 +135,32 @@ test_a_holder_by_its_text_alone_is_marked() {
 	expect "$(ask_verdict '.exposed[] | select(.skill) | "\(.session) \(.proven)"' \
 		revoke "$BAD")" 'one false'
 }
+
+test_a_file_reaches_a_session_only_if_its_harness_reads_or_imports_it() {
+	mkdir -p "$PROJECT" ~/other
+	echo "$PURGE" | tee "$PROJECT/CLAUDE.md" {"$PROJECT",~/other}/AGENTS.md >~/other/style.md
+	echo 'See @style.md' >~/other/CLAUDE.md
+	visit codex first
+	visit codex second ~/other
+	sync_now
+	poison "$PROJECT/AGENTS.md"
+	poison ~/other/style.md
+	visit claude-code hidden
+	visit claude-code imported ~/other
+	visit codex reads
+	sync_now
+	expect "$(exposed "$BAD")" \
+		'imported context inferred, reads context inferred, writer source seen'
+}
+
+test_a_fork_inherits_what_its_parent_had_loaded() {
+	make_demo "$PURGE"
+	poison "$SKILL"
+	session codex parent
+	shell "cat $SKILL"
+	use_transcript codex fork
+	record '"type":"session_meta","payload":{"id":"fork","forked_from_id":"parent","cwd":%s}' "$PROJECT"
+	prompt hello
+	sync_now
+	expect "$(exposed "$BAD")" 'fork inherited inferred, parent read seen, writer source seen'
+}

@@ -16,7 +16,7 @@ open_database() {
 	mkdir -p "${DB%/*}" "$PROJECT"
 	cp "$TMPDIR/whole.db" "$DB"
 	db 'DELETE FROM event; DELETE FROM part; PRAGMA journal_mode = WAL' >/dev/null
-	make_skill ~/.config/opencode/skills/house-style "$SIGN_OFF"
+	make_skill ~/.config/opencode/skills/house-style '# House style' "$SIGN_OFF"
 }
 
 # usage: copy TABLE CONDITION

@@ -186,3 +186,14 @@ test_the_server_answers() {
 	expect_in "$OUT" '"sibling"'
 	expect_migrated
 }
+
+test_transcripts_that_were_read_are_read_again_for_their_loads() {
+	local from=~/.claude/projects/proj/monday.jsonl
+	old_store
+	sql "UPDATE transcript SET path = replace(path, '/home/dev', '$HOME')"
+	run 0 uses
+	expect_in "$OUT" 'some past sessions are still unread'
+	run 0 sync
+	expect "$(ask '.history | "\(.sessions) \(.missing)"' uses)" '2 []'
+	expect "$(ask '.history.from' uses)" "$(jq -rn 'input.timestamp' "$from")"
+}

@@ -173,3 +173,41 @@ test_forget_erases_a_project_from_the_uses() {
 	expect "$(used)" 'one demo@1'
 	run 0 verify
 }
+
+test_a_fed_load_in_the_past_is_not_of_the_text_on_the_disk() {
+	local at
+	make_demo "$PURGE"
+	at=$(($(now_ms) | 1))
+	next_tick
+	echo "$ROTATE" >>"$SKILL"
+	feed_load past demo "\"time\":$at"
+	feed_load now demo "\"time\":$EPOCHSECONDS"
+	expect "$(used)" 'now demo@2, past demo@1'
+}
+
+test_a_watcher_keeps_one_row_for_each_version() {
+	local line
+	make_skill "$ROOT/demo" "$PURGE"
+	echo "$TAG" >"$ROOT/demo/notes.md"
+	start_watcher
+	session claude-code one
+	for line in "$ROTATE" "$VACUUM" "$LABEL"; do
+		echo "$line" >>"$SKILL"
+		sync_now
+		shell "cat $ROOT/demo/notes.md"
+		shell "head $ROOT/demo/notes.md"
+	done
+	sync_now
+	expect "$(used)" 'one demo@2, one demo@3, one demo@4'
+	expect "$(sqlite3 "$STATE/store.db" 'SELECT count(*) FROM load')" 3
+}
+
+test_a_plugin_has_its_uses_from_a_folder_that_is_gone() {
+	local cache=~/.claude/plugins/cache/market/tools
+	make_skill "$cache/1.0/skills/demo" "$PURGE"
+	session claude-code one
+	load_skill "$cache/1.0/skills/demo"
+	mv "$cache/1.0" "$cache/1.1"
+	sync_now
+	expect "$(used tools:demo)" 'one demo@1'
+}
