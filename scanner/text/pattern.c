@@ -86,12 +86,16 @@ int pattern_add_regex(struct pattern *p, const char *text, bool any_case)
 	struct buf regex = { 0 };
 	int rc;
 
+	/* A leading .* changes no answer, and would be tried at each offset. */
+	if (span_starts(span_of(text), ".*") && !is_one_of(text[2], "*+?{"))
+		text += strlen(".*");
 	/* To grep(1), \< and \> are the ends of a word. */
 	for (; *text; text++) {
 		buf_addc(&regex, *text);
 		if (*text == '\\' && text[1]) {
 			text++;
-			buf_addc(&regex, is_one_of(*text, "<>") ? 'b' : *text);
+			buf_addc(&regex,
+				 *(is_one_of(*text, "<>") ? "b" : text));
 		}
 	}
 	rc = add(p, NULL, buf_str(&regex), any_case ? PCRE2_CASELESS : 0);

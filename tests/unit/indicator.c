@@ -102,8 +102,13 @@ TEST(a_regex_matches_within_a_line)
 		{ "(a*)*\\1b", "aaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaa b",
 		  "!" },
 	};
+	struct buf line = { 0 };
 
 	check_rows(rows, LEN(rows), INDICATOR_REGEX);
+	add_repeated(&line, "live ", 2000);
+	assert_int_equal(
+		finds(".*evil.*", INDICATOR_REGEX, buf_span(&line), ""), 0);
+	buf_release(&line);
 }
 
 TEST(an_address_is_named_whole)
