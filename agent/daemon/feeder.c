@@ -5,6 +5,7 @@
 
 #include "agent/record/ingest.h"
 #include "agent/record/locator.h"
+#include "agent/store/enforcement.h"
 #include "agent/store/select.h"
 #include "scanner/base/clock.h"
 #include "scanner/base/file.h"
@@ -91,12 +92,32 @@ static int64_t time_removed(struct engine *e, const char *path)
 	return time;
 }
 
+/*
+ * The watcher may take a write out before it is declared. Returns when the
+ * version that it acted on was written, or 0 if it did not act last.
+ */
+static int64_t time_before_enforcement(struct store *s, const char *path)
+{
+	char *real = path_real_dir(path);
+	struct version v = { 0 }, before = { 0 };
+	int64_t time = 0;
+
+	if (select_enclosing(s, real, &v) &&
+	    operation_is_enforcing(s, v.operation) &&
+	    version_previous(s, &v, &before))
+		time = before.written;
+	version_release(&v);
+	version_release(&before);
+	free(real);
+	return time;
+}
+
 static int feed_write(struct feeding *f)
 {
 	struct learner *learner = &f->engine->recorder.learner;
 	char *path = path_absolute(f->cwd, f->line.locator);
 	int in_skill, rc = -1;
-	int64_t removed;
+	int64_t written;
 	bool exists;
 
 	if (!path)
@@ -108,11 +129,13 @@ static int feed_write(struct feeding *f)
 	if (in_skill < 0 || check_allowed(f, path) < 0)
 		goto out;
 	exists = access(path, F_OK) == 0;
-	removed = exists ? 0 : time_removed(f->engine, path);
+	written = time_before_enforcement(f->engine->recorder.store, path);
+	if (!written && !exists)
+		written = time_removed(f->engine, path);
 	/* A file may be written before its folder gets a SKILL.md. */
-	if (in_skill || removed ||
+	if (in_skill || written ||
 	    (exists && is_item_place(&f->engine->recorder, path))) {
-		ingest_write(&f->ingest, &f->event, path, removed);
+		ingest_write(&f->ingest, &f->event, path, written);
 		rc = 0;
 	} else if (access(path, F_OK) < 0) {
 		error_invalid("cannot find '%s': %s", path, strerror(errno));

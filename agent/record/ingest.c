@@ -488,15 +488,14 @@ void ingest_event(struct ingest *in, const struct event *e)
 }
 
 void ingest_write(struct ingest *in, const struct event *e, const char *path,
-		  int64_t removed)
+		  int64_t time)
 {
-	struct timespec written = { removed / SECOND,
-				    removed % SECOND * 1000000 };
+	struct timespec written = { time / SECOND, time % SECOND * 1000000 };
 	struct call_write c = { .scope = SCOPE_PATH,
 				.flags = CALL_WRITE_DECLARED,
 				.arrived = in->arrived };
 
-	if (!removed)
+	if (!time)
 		written = stat_nearest(path, stat).st_ctim;
 	note_event(in, e);
 	loads_record_activity(&in->loads, e, in->arrived, 0);

@@ -36,10 +36,10 @@ void ingest_event(struct ingest *in, const struct event *event);
 
 /*
  * Stores a session's statement that it made the latest change to this file.
- * `removed` is when the whole skill was removed, or 0.
+ * `time` is that of the change, if the file no longer shows it; or else 0.
  */
 void ingest_write(struct ingest *in, const struct event *event,
-		  const char *path, int64_t removed);
+		  const char *path, int64_t time);
 
 /* Also stores when the last session was last seen. */
 void ingest_release(struct ingest *in);
