@@ -236,6 +236,8 @@ uint8_t *revoked_text_match(const struct revoked_text *t,
 	size_t enough = match_rules[MATCH_REVOKED].identical_words;
 	uint8_t *out = xcalloc(n, 1);
 
+	if (!t->line_set.n && !t->fingerprints.n)
+		return out;
 	for (size_t first = 0, end = 0; first < n; first = end) {
 		struct match_source source = { 0 };
 		struct matches matches = { 0 };
