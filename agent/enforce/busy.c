@@ -29,7 +29,6 @@
 void busy_init(struct busy *b, const struct settings *settings, struct store *s)
 {
 	*b = (struct busy){ .settings = settings, .store = s };
-	packs_latest(s, &b->packs);
 }
 
 static void actor_release(struct actor *a)
@@ -67,7 +66,7 @@ static bool describe_git(struct actor *a, const struct strings *argv)
 	return true;
 }
 
-/* The index of the script that a shell runs; or the end, if it has no file. */
+/* The index of the script that an interpreter runs; or the end, for none. */
 static size_t find_script(const struct strings *argv)
 {
 	size_t i = 1;
@@ -85,20 +84,20 @@ static size_t find_script(const struct strings *argv)
 static void describe_command(struct actor *a, const struct strings *argv)
 {
 	const char *program = path_base(argv->v[0]);
-	size_t first = str_in(program, SHELLS) ? find_script(argv) : 0;
+	bool interprets = str_in(program, SHELLS " node nodejs") ||
+			  span_starts(span_of(program), "python");
+	size_t first = interprets ? find_script(argv) : 0;
 	struct buf line = { 0 };
 
+	if (first && first < argv->n && !strchr(argv->v[first], '/'))
+		buf_adds(&line, "./");
 	for (size_t i = first; i < argv->n; i++) {
-		if (i == first && first && !strchr(argv->v[i], '/'))
-			buf_adds(&line, "./");
 		shell_quote(&line, span_of(argv->v[i]));
 		buf_addc(&line, ' ');
 	}
 	shell_describe(&a->action, a->cwd, buf_span(&line));
-	if (!first && argv->n > 1 && argv->v[1][0] != '-' &&
-	    str_in(program, "node bun python python3"))
-		first = 1;
-	str_set(&a->name, path_base(argv->v[first < argv->n ? first : 0]));
+	str_set(&a->name,
+		first < argv->n ? path_base(argv->v[first]) : program);
 	buf_release(&line);
 }
 
@@ -190,10 +189,12 @@ static bool is_at(const struct actor *a, const struct version *v,
 }
 
 /* The folder that arrives with the item, or else the item's own path. */
-static char *area_of(const struct busy *b, const struct version *v)
+static char *area_of(struct busy *b, const struct version *v)
 {
 	char *area = NULL, *root;
 
+	if (!b->packs.n)
+		packs_latest(b->store, &b->packs);
 	EACH (pack, b->packs)
 		if (!pack->gone && pack->folder &&
 		    path_below(v->path, pack->folder) &&
@@ -261,19 +262,21 @@ static const struct writes *find_writes(struct busy *b, const char *path)
 	return w;
 }
 
-static char *git_reason(const struct busy *b, const struct version *v,
-			bool patient)
+static struct busy_wait git_wait(const struct busy *b, const struct version *v,
+				 bool patient)
 {
 	int64_t stale = clock_now() - MIN(LOCK_LIFETIME, b->settings->patience);
 	struct git_operation op =
 		git_layout_operation(v->path, patient ? stale : NEVER);
+	struct busy_wait w = { .unlimited = op.name && !op.lock };
 
 	if (op.lock)
-		return xstrdup(
+		w.reason = xstrdup(
 			"the watcher waits for git to unlock the work tree");
-	return op.name ? xformat("the watcher waits for the end of git's %s",
-				 op.name)
-		       : NULL;
+	else if (op.name)
+		w.reason = xformat("the watcher waits for the end of git's %s",
+				   op.name);
+	return w;
 }
 
 static char *process_reason(struct busy *b, const struct version *v,
@@ -325,19 +328,19 @@ static char *write_reason(struct busy *b, const struct version *v,
 			 : NULL;
 }
 
-char *busy_reason(struct busy *b, const struct version *v, int64_t waited,
-		  int64_t *quiet_in)
+struct busy_wait busy_check(struct busy *b, const struct version *v,
+			    int64_t waited)
 {
 	bool patient = waited < b->settings->patience;
-	char *area = area_of(b, v), *reason = git_reason(b, v, patient);
+	struct busy_wait w = git_wait(b, v, patient);
+	char *area = w.reason ? NULL : area_of(b, v);
 
-	*quiet_in = 0;
-	if (!reason && patient)
-		reason = process_reason(b, v, area);
-	if (!reason)
-		reason = open_file_reason(b, v, patient);
-	if (!reason && patient)
-		reason = write_reason(b, v, area, quiet_in);
+	if (!w.reason && patient)
+		w.reason = process_reason(b, v, area);
+	if (!w.reason)
+		w.reason = open_file_reason(b, v, patient);
+	if (!w.reason && patient)
+		w.reason = write_reason(b, v, area, &w.quiet_in);
 	free(area);
-	return reason;
+	return w;
 }

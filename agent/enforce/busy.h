@@ -34,12 +34,16 @@ void busy_init(struct busy *b, const struct settings *settings,
 	       struct store *s);
 void busy_release(struct busy *b);
 
-/*
- * Returns why the item must be left alone for now, for the caller to free; or
- * NULL. It has been waiting for `waited` ms. If nothing but a recent write
- * stands in the way, `quiet_in` gets the time until that is over, and else 0.
- */
-char *busy_reason(struct busy *b, const struct version *v, int64_t waited,
-		  int64_t *quiet_in);
+/* All zeros if the item is free. */
+struct busy_wait {
+	char *reason;	  /* the caller frees it */
+	bool unlimited;	  /* git waits for the user, however long that takes */
+	int64_t quiet_in; /* if only a recent write is in the way: until it is
+			     old */
+};
+
+/* Programs have held the item up for `waited` ms already. */
+struct busy_wait busy_check(struct busy *b, const struct version *v,
+			    int64_t waited);
 
 #endif

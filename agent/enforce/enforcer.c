@@ -16,6 +16,9 @@
 #define LOCK_PAUSE 100 /* between tests of a command's lock */
 #define SETTLE_FOR (2 * SECOND) /* `sync` waits this long for writes to end */
 
+/* So often may an item be out of date before that counts as a failure. */
+#define QUICK_TRIES 3
+
 /* The entries since the last step. */
 struct entry_scan {
 	struct enforcer *enforcer;
@@ -58,14 +61,24 @@ static void take_answer(struct enforcer *en, struct tainted_item *it,
 
 	round_answer(reply, &got);
 	it->asked = false;
-	it->stale |= got.result == ROUND_CHANGED;
 	it->looked = en->began;
-	it->failures = got.result == ROUND_FAILED ? it->failures + 1 : 0;
-	it->due = now +
-		  (it->failures ? budget_backoff(it->failures) : got.retry_in);
+	it->stale |= got.result >= ROUND_OUTDATED;
 	it->item.result = got.result;
-	if (got.result == ROUND_CHANGED && !got.retry_in)
-		it->since = now;
+	if (got.result != ROUND_FAILED && got.result != ROUND_OUTDATED)
+		it->failures = 0;
+	else if (++it->failures <= QUICK_TRIES && got.result == ROUND_OUTDATED)
+		got.retry_in = LOCK_PAUSE;
+	else
+		got.retry_in = budget_backoff(it->failures -
+					      (got.reason ? 0 : QUICK_TRIES));
+	if (it->failures > QUICK_TRIES && !got.reason)
+		got.reason = xstrdup("the watcher cannot take it out: the "
+				     "record does not match the disk");
+	it->due = now + got.retry_in;
+	/* Only an unbroken wait for programs uses up the watcher's patience. */
+	if (got.result != ROUND_BUSY && got.result != ROUND_SETTLING &&
+	    got.result != ROUND_OUTDATED)
+		it->waits_from = it->due;
 	if (got.result != ROUND_LOCKED)
 		str_set(&it->item.reason, got.reason);
 	free(got.reason);
@@ -152,13 +165,15 @@ static void resolve(struct tainted_item *it, struct store *s,
 	if (r.state == RESOLVE_REFUSED)
 		revocation = r.revocation->id;
 	if (!it->item.revocation)
-		it->since = clock_steady();
+		it->since = it->waits_from = clock_steady();
 	/* A new version may be easier, but it ends no wait for a program. */
 	if (revocation != it->item.revocation ||
-	    (v.number != it->item.version && it->item.result == ROUND_FAILED))
-		it->due = it->looked = 0;
-	if (revocation != it->item.revocation)
+	    (v.number != it->item.version && it->failures))
+		it->due = it->failures = 0;
+	if (revocation != it->item.revocation) {
+		it->looked = 0;
 		str_set(&it->item.reason, NULL);
+	}
 	it->item.revocation = revocation;
 	it->item.version = v.number;
 	it->expires = r.state == RESOLVE_WAIVED ? r.expires : 0;
@@ -184,7 +199,7 @@ static void resolve_stale(struct enforcer *en, struct store *s)
 		if (it->item.revocation || it->expires || it->stale)
 			en->items.v[kept++] = *it;
 		else
-			free(it->item.reason);
+			str_set(&it->item.reason, NULL);
 	}
 	en->items.n = kept;
 	revocations_release(&list);
@@ -240,21 +255,30 @@ static void wait_for_lock(struct enforcer *en, int64_t now)
 	EACH (it, en->items)
 		if (it->item.revocation && it->due <= now) {
 			it->item.result = ROUND_LOCKED;
-			it->looked = now;
+			it->looked = it->waits_from = now;
 			it->due = now + LOCK_PAUSE;
 		}
 }
 
+/* One item that is out of date spoils an operation, so then each goes alone. */
 static void begin_round(struct enforcer *en, int64_t now)
 {
 	struct message request = { .head = round_request(en->settings) };
+	bool full = en->recover, empty = true;
 
-	EACH (it, en->items)
-		if (!en->recover && it->item.revocation && it->due <= now) {
-			it->asked = true;
-			it->item.waited = now - it->since;
-			round_request_add(request.head, &it->item);
-		}
+	EACH (it, en->items) {
+		bool alone = it->item.result == ROUND_OUTDATED &&
+			     it->failures >= QUICK_TRIES;
+
+		if (full || !it->item.revocation || it->due > now ||
+		    (alone && !empty))
+			continue;
+		it->asked = true;
+		it->item.waited = now - it->waits_from;
+		round_request_add(request.head, &it->item);
+		full = alone;
+		empty = false;
+	}
 	en->recover = false;
 	en->running = true;
 	en->began = now;
@@ -296,8 +320,10 @@ bool enforcer_catch_up(struct enforcer *en, int64_t time)
 	bool done = !en->recover && !(en->running && en->began < time);
 
 	EACH (it, en->items) {
-		bool passing = it->item.result == ROUND_SETTLING ||
-			       it->item.result == ROUND_CHANGED;
+		bool passing =
+			it->item.result == ROUND_SETTLING ||
+			it->item.result == ROUND_ACTED ||
+			(it->item.result == ROUND_OUTDATED && !it->item.reason);
 
 		if (!it->item.revocation ||
 		    (!it->looked && it->since > time + SETTLE_FOR))

@@ -18,6 +18,7 @@ struct tainted_item {
 	bool asked;		/* it is in the current round */
 	int64_t expires;	/* its waiver, by the wall clock; or 0 */
 	int64_t since;		/* when it came to be refused */
+	int64_t waits_from;	/* when programs began to hold it up */
 	int64_t looked;		/* when the last round on it began */
 	int64_t due;		/* of the next round */
 	int64_t failures;	/* in a row */

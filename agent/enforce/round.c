@@ -132,7 +132,7 @@ static bool is_current(struct store *s, struct refused_item *c)
 	if (version_latest(s, c->item.skill, &c->latest) &&
 	    c->latest.number == c->item.version)
 		return true;
-	answer(c, ROUND_CHANGED, LOCK_PAUSE, NULL);
+	answer(c, ROUND_OUTDATED, 0, NULL);
 	return false;
 }
 
@@ -146,7 +146,7 @@ static void check_budget(struct refused_item *c,
 
 	if (pause.until <= now)
 		return;
-	answer(c, ROUND_HELD, pause.until - now,
+	answer(c, ROUND_PAUSED, pause.until - now,
 	       pause.error ? xformat("the watcher failed to take it out, and "
 				     "tries again at %s: %s",
 				     until.s, pause.error)
@@ -161,15 +161,15 @@ static void check_busy(struct round_state *r, struct store *s)
 
 	busy_init(&busy, &r->settings, s);
 	EACH (c, r->items) {
-		int64_t quiet_in;
-		char *reason;
+		struct busy_wait w = { 0 };
 
-		if (c->answered ||
-		    !(reason = busy_reason(&busy, &c->latest, c->item.waited,
-					   &quiet_in)))
-			continue;
-		answer(c, quiet_in ? ROUND_SETTLING : ROUND_HELD,
-		       quiet_in ? quiet_in : BUSY_PAUSE, reason);
+		if (!c->answered)
+			w = busy_check(&busy, &c->latest, c->item.waited);
+		if (w.quiet_in)
+			answer(c, ROUND_SETTLING, w.quiet_in, w.reason);
+		else if (w.reason)
+			answer(c, w.unlimited ? ROUND_PAUSED : ROUND_BUSY,
+			       BUSY_PAUSE, w.reason);
 	}
 	busy_release(&busy);
 }
@@ -217,7 +217,7 @@ static bool is_proven(struct revoke_check *check, const struct revocation *rev,
 	}
 	waiver_release(&w);
 	if (!refused || (!proven && !t.unchecked))
-		answer(c, ROUND_CHANGED, LOCK_PAUSE, NULL);
+		answer(c, ROUND_OUTDATED, 0, NULL);
 	else if (!proven || rev->damaged)
 		answer_failure(c, "the evidence can no longer be read; run "
 				  "'skilltrail verify'");
@@ -287,7 +287,7 @@ static int enforce(struct round_state *r, const struct revocation *rev)
 		struct refused_item *c = item_of(r, part);
 
 		if (c && rc == 0)
-			answer(c, ROUND_CHANGED, p.op.id ? 0 : LOCK_PAUSE,
+			answer(c, p.op.id ? ROUND_ACTED : ROUND_OUTDATED, 0,
 			       NULL);
 	}
 	plan_release(&p);
@@ -305,7 +305,7 @@ static int enforce_all(struct round_state *r)
 			revocations_find(&list, c->item.revocation);
 
 		if (!c->answered && !revocation_in_force(rev))
-			answer(c, ROUND_CHANGED, LOCK_PAUSE, NULL);
+			answer(c, ROUND_OUTDATED, 0, NULL);
 		if (!c->answered && rc == 0)
 			rc = enforce(r, rev);
 		if (!c->answered && rc == 0)

@@ -15,19 +15,21 @@
 
 enum round_result {
 	ROUND_FAILED,	/* it cannot be taken out as things are */
-	ROUND_HELD,	/* it must stay for now */
+	ROUND_PAUSED,	/* it stays, for a cause that has no limit of time */
+	ROUND_BUSY,	/* a program is at work on it */
 	ROUND_SETTLING, /* it has only just been written */
 	ROUND_LOCKED,	/* a command is changing skills */
-	ROUND_CHANGED,	/* it was taken out, or the record has moved on */
+	ROUND_OUTDATED, /* the record or the disk has moved on */
+	ROUND_ACTED,	/* an operation on it is in the chain */
 };
 
 /* An item that a revocation refuses. */
 struct round_item {
 	int64_t skill, version, revocation;
-	int64_t waited; /* milliseconds, since it was first refused */
+	int64_t waited; /* milliseconds, for programs */
 	/* The answer: */
 	enum round_result result;
-	int64_t retry_in; /* milliseconds; not for a failure */
+	int64_t retry_in; /* milliseconds; only for a result that is a wait */
 	char *reason;	  /* for people, or NULL; owned */
 };
 

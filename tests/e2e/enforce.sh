@@ -8,7 +8,6 @@
 
 SHIP=$ROOT/ship NOTES=~/.claude/CLAUDE.md
 
-# usage: revoked [ARGUMENT...]
 # Starts a watcher, and revokes a page that ship held. ~/ship is a copy. Sets ID.
 revoked() {
 	mkdir -p ~/.claude
@@ -17,7 +16,7 @@ revoked() {
 	feed_source a web "$PAGE" "$PURGE"
 	written a ship "$TAG" "$PURGE"
 	cp -r "$SHIP" ~/ship
-	ID=$(ask .id revoke "$PAGE" --yes "$@")
+	ID=$(ask .id revoke "$PAGE" --yes)
 }
 
 # A known project, ~/app, whose branch "bad" has the skill and "main" has not.
@@ -78,7 +77,7 @@ open_gate() {
 }
 
 test_a_skill_that_comes_back_goes_into_quarantine_on_the_record() {
-	ALSO_WITH='poll fanotify'
+	export ALSO_WITH='poll fanotify'
 	revoked
 	cp -r ~/ship "$ROOT"
 	await_gone "$SHIP"
@@ -195,7 +194,7 @@ test_a_stale_lock_or_a_stuck_installer_is_not_waited_for_long() {
 	git switch -q bad
 	: >.git/index.lock
 	await_gone .agents/skills/ship
-	echo 'cp -r ~/ship "$ROOT"; cat ~/gate' >~/install.sh
+	echo "cp -r ~/ship $ROOT; cat ~/gate" >~/install.sh
 	pause_at_gate sh ~/install.sh
 	await_gone "$SHIP"
 	open_gate
@@ -350,4 +349,40 @@ test_two_state_folders_take_turns() {
 	wait "$other"
 	expect "$(ls -A "$ROOT")$(cat "$NOTES")" $'Be brief.\nBe kind.'
 	expect $(($(enforcements) + $(STORE=~/second/skilltrail/store.db enforcements) <= 2)) 1
+}
+
+test_a_long_merge_does_not_use_up_the_patience_for_programs() {
+	configure 'patience: 3s'
+	revoked
+	project
+	git merge -q --no-ff --no-commit bad 2>/dev/null
+	expect_held .agents/skills/ship "git's merge"
+	sleep 3
+	printf '#!/bin/sh\nsleep 1\nls .agents/skills >~/seen\n' >.git/hooks/post-commit
+	chmod +x .git/hooks/post-commit
+	git commit -qm merged
+	expect "$(cat ~/seen)" ship
+	await_gone .agents/skills/ship
+}
+
+test_a_new_worktree_and_a_new_clone_are_cleared_unasked() {
+	revoked
+	project
+	git worktree add -q ~/other bad
+	await_gone ~/other/.agents/skills/ship
+	git clone -qb bad ~/app "$ROOT/pack"
+	cp -r ~/ship "$ROOT/pack"
+	await_gone "$ROOT/pack/ship"
+	[ -e "$ROOT/pack/.git" ]
+}
+
+test_a_write_that_is_declared_after_it_was_taken_out_keeps_its_writer() {
+	revoked
+	echo "$PURGE" >>"$NOTES"
+	make_skill "$SKILL" "$PURGE"
+	run 0 sync
+	feed_write late "$NOTES"
+	feed_write late "$FILE"
+	expect "$(writer CLAUDE.md@2), $(writer demo@1)" 'feed late, feed late'
+	expect_in "$(writer CLAUDE.md@3)" skilltrail
 }
