@@ -184,7 +184,7 @@ static bool mark_matches(const struct containing *c, const struct lines *lines,
 			marks[i] = true;
 			encoded[i] |= hit->how == INDICATOR_BASE64;
 		}
-	if (memchr(encoded, true, lines->n))
+	if (lines->n && memchr(encoded, true, lines->n))
 		mark_payloads(lines, encoded, marks);
 	indicator_hits_release(&hits);
 	free(encoded);

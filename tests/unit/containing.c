@@ -9,7 +9,7 @@
 static void add_words(struct buf *out, size_t n)
 {
 	while (n--)
-		buf_addc(out, pick(6) ? (char)('a' + pick(26)) : ' ');
+		buf_addc(out, (char)(pick(6) ? 'a' + pick(26) : ' '));
 }
 
 /* Adds the payload's lines, and returns their number. */
