@@ -143,6 +143,7 @@ enum resolve_state returning_resolve(struct returning *item,
 
 	tree_sort(&item->tree);
 	name_version(item);
+	item->overlay.excerpt = true;
 	if (item->latest && (earlier = find_recorded(item, &c->lineage)))
 		state = judge(item, c, r, earlier, true);
 	else if (item->latest)

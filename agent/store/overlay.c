@@ -53,6 +53,14 @@ static int read_version(struct store *s, int64_t skill, int64_t number,
 	return rc;
 }
 
+/* Keeps the files that an excerpt leaves out from being read as removed. */
+static void pass_over(struct tree *old, const struct tree *excerpt)
+{
+	EACH (f, *old)
+		if (!tree_find(excerpt, f->path))
+			f->type = TREE_UNREAD;
+}
+
 int overlay_set_files(struct overlay *o, struct store *s,
 		      const struct hasher *hasher, const struct tree *tree,
 		      int64_t earlier, bool restoring)
@@ -71,6 +79,10 @@ int overlay_set_files(struct overlay *o, struct store *s,
 
 	if (earlier != v->previous)
 		rc |= read_version(s, v->skill, earlier, &older);
+	if (o->excerpt) {
+		pass_over(&before.tree, tree);
+		pass_over(&older.tree, tree);
+	}
 	tree_encode(tree, &bytes);
 	v->tree = overlay_add(o, buf_span(&bytes));
 	linemap_diff(&diff, &after);

@@ -14,6 +14,7 @@
 /* All zeros is empty. */
 struct overlay {
 	struct version version;
+	bool excerpt;	    /* its tree has only some of the files */
 	struct table blobs; /* each a struct buf, by its hash */
 };
 
