@@ -285,18 +285,32 @@ void view_lowered(struct view *v, const struct view *parent)
 	}
 	v->differs = true;
 	finish(v);
-	for (size_t i = 0; i < v->own.n; i++)
-		v->own.p[i] = (char)(v->own.p[i] | is_upper(v->own.p[i]) << 5);
+	for (char *p = v->own.p, *end = p + v->own.n; p < end; p++)
+		*p = (char)(*p | is_upper(*p) << 5);
 }
 
+/* The value of a digit of either alphabet, or -1. A table, for speed. */
 static int base64_value(char c)
 {
-	return is_upper(c)	      ? c - 'A'
-	       : is_lower(c)	      ? c - 'a' + 26
-	       : is_digit(c)	      ? c - '0' + 52
-	       : c == '+' || c == '-' ? 62
-	       : c == '/' || c == '_' ? 63
-				      : -1;
+	static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
+				     "abcdefghijklmnopqrstuvwxyz0123456789+/";
+	static int values[256];
+
+	if (!values[0]) {
+		memset(values, -1, sizeof(values));
+		for (int i = 0; digits[i]; i++)
+			values[(unsigned char)digits[i]] = i;
+		values['-'] = values['+'];
+		values['_'] = values['/'];
+	}
+	return values[(unsigned char)c];
+}
+
+static size_t skip_digits(struct span s, size_t at)
+{
+	while (at < s.n && base64_value(s.p[at]) >= 0)
+		at++;
+	return at;
 }
 
 /* A run of Base64 digits, and where each part of it is in the parent. */
@@ -317,7 +331,7 @@ static size_t skip_break(struct span s, size_t at)
 {
 	size_t end;
 
-	if (span_starts(span_skip(s, at), "\\n"))
+	if (at + 1 < s.n && s.p[at] == '\\' && s.p[at + 1] == 'n')
 		return at + 2;
 	end = skip_any(s, at, BEFORE_BREAK);
 	return end < s.n && s.p[end] == '\n' ? skip_any(s, end + 1, AFTER_BREAK)
@@ -335,8 +349,8 @@ static size_t read_payload(struct payload *p, struct span s, size_t at,
 	do {
 		char *values;
 
-		for (end = at = next; end < s.n && base64_value(s.p[end]) >= 0;)
-			end++;
+		at = next;
+		end = skip_digits(s, at);
 		PUSH(p->parts, (struct view_piece){ p->values.n, at });
 		values = buf_room(&p->values, end - at);
 		for (size_t i = at; i < end; i++)
@@ -370,8 +384,8 @@ static void decode_payload(struct payload *p, size_t first)
 static size_t text_end(struct span bytes, size_t at)
 {
 	while (at < bytes.n) {
-		int32_t c;
-		size_t n = utf8_next(span_skip(bytes, at), &c);
+		int32_t c = (unsigned char)bytes.p[at];
+		size_t n = c < 0x80 ? 1 : utf8_next(span_skip(bytes, at), &c);
 
 		if (c < ' ' && !is_space(c) && (c || !at || !bytes.p[at - 1]))
 			break;
@@ -415,10 +429,13 @@ void view_base64(struct view *v, const struct view *parent, size_t shortest,
 	struct payload p = { 0 };
 
 	begin(v, parent);
-	for (size_t at = 0; at < s.n; at++) {
-		if (base64_value(s.p[at]) < 0)
+	for (size_t at = 0, end; at < s.n; at = end + 1) {
+		end = skip_digits(s, at);
+		/* Most words are too short, and do not go on. */
+		if (end == at || (end - at < shortest * 4 / 3 &&
+				  (!unwrap || skip_break(s, end) == end)))
 			continue;
-		at = read_payload(&p, s, at, unwrap);
+		end = read_payload(&p, s, at, unwrap);
 		for (size_t first = 0;
 		     first < 4 && first + shortest * 4 / 3 <= p.values.n;
 		     first++)

@@ -121,6 +121,8 @@ TEST(an_address_is_named_whole)
 		  "See Bad.Example.\nx.bad.example:1/\n%2Fbad.example\n"
 		  "_bad.example_",
 		  "1:plain 2:plain 3:plain 4:plain" },
+		{ "bad.example", "byBvbiB0byBhIGJhZC5leGFtcGxl\nYWJj",
+		  "1:base64" },
 		{ "1.2.3.4", "1.2.3.45 11.2.3.4 0.1.2.3.4\n//1.2.3.4/",
 		  "2:plain" },
 		{ "https://h.example/a/b.git#c",
