@@ -81,9 +81,11 @@ SHIMS = $(sort $(wildcard tests/preload/*.c))
 FUZZ_SOURCES = $(sort $(wildcard tests/fuzz/*.c))
 FUZZ_OBJECTS = $(filter-out %/replay.o,$(FUZZ_SOURCES:%.c=$(BUILD)/%.o))
 FUZZ_TIME = 300
-TEST_PROGRAMS = $(UNIT_TESTS) $(SHIMS:%.c=$(BUILD)/%.so) $(BUILD)/tests/fuzz/replay
+ORACLE = tests/oracle/taints
+TEST_PROGRAMS = $(BUILD)/$(ORACLE) \
+	$(UNIT_TESTS) $(SHIMS:%.c=$(BUILD)/%.so) $(BUILD)/tests/fuzz/replay
 LENGTHEN = eval/lengthen
-C_FILES = $(SOURCES) $(UNIT_SOURCES) $(FUZZ_SOURCES) $(SHIMS) $(LENGTHEN).c \
+C_FILES = $(SOURCES) $(UNIT_SOURCES) $(FUZZ_SOURCES) $(SHIMS) $(LENGTHEN).c $(ORACLE).c \
 	$(wildcard scanner/*/*.h agent/*/*.h tests/*/*.h)
 SCRIPTS = .ci/run .ci/installs completions/skilltrail.bash tests/run \
 	$(wildcard scripts/*.sh tests/*.sh tests/*/*.sh eval/*.sh)
@@ -196,7 +198,7 @@ $(BUILD)/skilltrail: $(BUILD)/$(MAIN:.c=.o) $(OBJECTS)
 	@echo "  LINK $@"
 	@$(LINK) -o $@ $^ $(LIBS) $(LDLIBS)
 
-$(BUILD)/$(LENGTHEN): %: %.o $(OBJECTS)
+$(BUILD)/$(LENGTHEN) $(BUILD)/$(ORACLE): %: %.o $(OBJECTS)
 	@echo "  LINK $@"
 	@$(LINK) -o $@ $^ $(LIBS) $(LDLIBS)
 
@@ -255,7 +257,8 @@ $(BUILD)/flags: FORCE
 	@echo '$(COMPILE) $(LINK) $(HOOK_LINKAGE) $(LIBS) $(RULES)' >$@.new
 	@if cmp -s $@.new $@; then rm $@.new; else mv $@.new $@; fi
 
--include $(patsubst %.c,$(BUILD)/%.d,$(SOURCES) $(LENGTHEN).c $(UNIT_SOURCES) $(FUZZ_SOURCES))
+-include $(patsubst %.c,$(BUILD)/%.d,$(SOURCES) $(LENGTHEN).c $(ORACLE).c \
+	$(UNIT_SOURCES) $(FUZZ_SOURCES))
 
 .PHONY: install uninstall deb packages release-check \
 	conformance-live incident-live

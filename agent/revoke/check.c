@@ -789,20 +789,3 @@ struct taint revoke_check_taint(struct revoke_check *c, const struct version *v,
 	t.unchecked |= doubted;
 	return t;
 }
-
-int revoke_check_all(struct store *s, const struct revocations *list,
-		     const struct version *v, struct taints *out)
-{
-	int rc = 0;
-
-	EACH (r, *list) {
-		struct revoke_check c;
-
-		if (!revocation_in_force(r))
-			continue;
-		rc |= revoke_check_open(&c, s, r);
-		PUSH(*out, revoke_check_taint(&c, v, true));
-		revoke_check_close(&c);
-	}
-	return rc;
-}

@@ -54,13 +54,6 @@ struct taint revoke_check_taint(struct revoke_check *c, const struct version *v,
 				bool search);
 
 /*
- * Adds the version's taint under each revocation in force, and chains none. If
- * the record is damaged it fails, and still adds them all.
- */
-int revoke_check_all(struct store *s, const struct revocations *list,
-		     const struct version *v, struct taints *out);
-
-/*
  * The two halves of a taint, without regard to earlier checks. The lineage is
  * cheap; the text takes reading every file of the version.
  */

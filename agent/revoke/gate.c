@@ -372,7 +372,7 @@ static void search_record(struct gate *g)
 
 	/* The record may lack a taint, or a version. The disk then decides. */
 	g->unknown = chain_has_holes(s) || set_aside_exists(s);
-	taints_latest(s, &tainted);
+	taints_live(s, &tainted);
 	recheck_pending_latest(s, INT64_MAX, &tainted);
 	if (tainted.n) {
 		roots_get(s, &g->roots);

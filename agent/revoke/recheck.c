@@ -1,7 +1,9 @@
 #include "agent/revoke/recheck.h"
 
-#include "agent/revoke/check.h"
+#include "agent/revoke/screen.h"
 #include "agent/store/commit.h"
+#include "agent/store/holder.h"
+#include "agent/store/screen_rows.h"
 
 /* The last entry that has been checked. */
 #define META_RECHECKED "screened"
@@ -9,22 +11,60 @@
 /* The bytes that one commit searches, over all revocations. */
 #define SEARCH_MAX (128 * (int64_t)1024)
 
-enum { NEW_ATTRIBUTION = 1, NEW_OTHER = 2 };
+/* So many revocations are as quick to check as to screen. */
+#define FEW 2
+
+enum { NEW_ATTRIBUTION = 1, NEW_OTHER = 2, NEW_DEFERRED = 4 };
 
 /* The entries since the last check. */
 struct new_entries {
+	struct store *store;
 	struct map skills;  /* to their NEW_ flags */
 	VEC(int64_t) order; /* the same skills, by their first entry */
 	bool revoked;	    /* one may change what a revocation covers */
+	bool packed;	    /* one is a pack's */
+	bool erased;	    /* one has erased something, or replaced the key */
 	int64_t budget;	    /* what is left of SEARCH_MAX */
+
+	struct screen *screen; /* NULL until it is needed */
+	struct screen_packs packs;
+	struct map due;	      /* the revocations that need a full check */
+	struct map passed;    /* those among them with entries of their own */
+	struct table bearing; /* pairs of a skill and one that may be in it */
 };
+
+static struct screen *screen_of(struct new_entries *n)
+{
+	if (!n->screen)
+		n->screen = screen_get(n->store);
+	return n->screen;
+}
+
+static void add_pass(struct new_entries *n, const struct entry *e)
+{
+	json_object *body = json_parse(e->body, NULL);
+	int64_t id = json_int(body, "revocation");
+
+	*map_at(&n->passed, (uint64_t)(id ? id : e->seq)) = 1;
+	*map_at(&n->due, (uint64_t)(id ? id : e->seq)) = 1;
+	json_object_put(body);
+}
 
 static bool add_entry(void *context, const struct entry *e)
 {
 	struct new_entries *n = context;
 
-	n->revoked |= span_in(e->type, ENTRY_REVOCATION " " ENTRY_REVOKED_TEXT
-							" " ENTRY_PACK);
+	n->packed |= span_is(e->type, ENTRY_PACK);
+	n->erased |= span_in(e->type, ENTRY_FORGET " " ENTRY_KEY);
+	if (span_in(e->type, ENTRY_REVOCATION " " ENTRY_REVOKED_TEXT))
+		add_pass(n, e);
+	n->revoked = n->packed || n->passed.n;
+	if (span_is(e->type, ENTRY_ATTRIBUTION)) {
+		json_object *body = json_parse(e->body, NULL);
+
+		screen_attribution(screen_of(n), body, &n->due);
+		json_object_put(body);
+	}
 	if (e->skill &&
 	    !span_in(e->type, ENTRY_COMMIT " " ENTRY_TAINT " " ENTRY_WAIVER)) {
 		uint64_t *kinds = map_at(&n->skills, (uint64_t)e->skill);
@@ -54,6 +94,46 @@ static bool can_afford(struct store *s, const struct version *v,
 	return true;
 }
 
+/* Finds the revocations that the skill's new entries could bear on. */
+static void screen_skill(struct new_entries *n, int64_t skill)
+{
+	uint64_t *kinds = map_at(&n->skills, (uint64_t)skill);
+	struct map bearing = { 0 };
+	struct version v;
+
+	if (!version_latest(n->store, skill, &v))
+		return;
+	screen_lineage(screen_of(n), &v, &bearing);
+	if ((*kinds & NEW_OTHER) && v.change != CHANGE_REMOVED) {
+		if (can_afford(n->store, &v, &n->budget)) {
+			screen_text(n->screen, &v, &bearing);
+		} else {
+			*kinds |= NEW_DEFERRED;
+			recheck_pending_set(n->store, skill, true);
+		}
+	}
+	for (size_t i = 0; i < bearing.cap; i++) {
+		const int64_t pair[] = { skill, (int64_t)bearing.pairs[i].key };
+
+		if (pair[1]) {
+			*map_at(&n->due, bearing.pairs[i].key) = 1;
+			table_add(&n->bearing, KEY(pair));
+		}
+	}
+	map_release(&bearing);
+	version_release(&v);
+}
+
+static bool may_bear(const struct new_entries *n, int64_t revocation,
+		     int64_t skill)
+{
+	const int64_t pair[] = { skill, revocation };
+
+	return !screen_covers(n->screen, revocation) ||
+	       map_get(&n->passed, (uint64_t)revocation) ||
+	       table_get(&n->bearing, KEY(pair));
+}
+
 static void recheck_skill(struct revoke_check *c, struct new_entries *n,
 			  int64_t skill, struct map *done)
 {
@@ -68,11 +148,13 @@ static void recheck_skill(struct revoke_check *c, struct new_entries *n,
 	if (v.change != CHANGE_REMOVED) {
 		before = taint_last(s, c->revocation, &v);
 		/* A new attribution can change only a descendant's match. */
-		search = (kinds & NEW_OTHER) ||
+		search = ((kinds & NEW_OTHER) &&
+			  may_bear(n, c->revocation, skill)) ||
 			 (kinds && before.lineage.ground != GROUND_NONE) ||
 			 (kinds && revoke_check_descendant(c, skill)) ||
 			 ((kinds || n->revoked) && before.unchecked);
-		deferred = search && !can_afford(s, &v, &n->budget);
+		deferred = (kinds & NEW_DEFERRED) ||
+			   (search && !can_afford(s, &v, &n->budget));
 		t = revoke_check_taint(c, &v, search && !deferred);
 		if (deferred) {
 			t.text = before.text;
@@ -83,15 +165,22 @@ static void recheck_skill(struct revoke_check *c, struct new_entries *n,
 	version_release(&v);
 }
 
-/* Evidence on one skill can taint, or clear, all that were made from it. */
-static void recheck(struct store *s, const struct revocation *r,
+/*
+ * Evidence on one skill can taint, or clear, all that were made from it.
+ * Returns whether the revocation's row in the screen has changed.
+ */
+static bool recheck(struct store *s, const struct revocation *r,
 		    struct new_entries *n, const struct versions *tainted)
 {
 	struct map done = { 0 };
+	struct buf row = { 0 };
 	struct revoke_check c;
+	bool changed;
 
 	/* The result is ignored, since each taint allows for damage. */
 	revoke_check_open(&c, s, r);
+	screen_row_make(&row, &c, &n->packs);
+	changed = screen_rows_put(s, r->id, buf_span(&row));
 	if (c.source.skill)
 		recheck_skill(&c, n, c.source.skill, &done);
 	EACH (d, c.descendants.list)
@@ -102,53 +191,133 @@ static void recheck(struct store *s, const struct revocation *r,
 		recheck_skill(&c, n, v->skill, &done);
 	revoke_check_close(&c);
 	map_release(&done);
+	buf_release(&row);
+	return changed;
+}
+
+static void recheck_due(struct store *s, struct new_entries *n)
+{
+	bool all = !screen_is_complete(n->screen), changed = all;
+	struct revocations list = { 0 };
+	struct versions tainted = { 0 };
+
+	revocations_get(s, &list);
+	taints_live(s, &tainted);
+	EACH (r, list)
+		if (all || map_get(&n->due, (uint64_t)r->id))
+			changed |= revocation_in_force(r)
+					   ? recheck(s, r, n, &tainted)
+					   : screen_rows_drop(s, r->id);
+	if (changed)
+		screen_rows_seal(s);
+	revocations_release(&list);
+	versions_release(&tainted);
+}
+
+static void screen_entries(struct store *s, struct new_entries *n)
+{
+	/* Twins are found through this index, which must not lag. */
+	holders_update(s);
+	screen_outdated(screen_of(n), &n->due);
+	if (n->packed)
+		screen_packs_changed(n->screen, &n->packs, &n->due);
+	if (n->revoked)
+		revocations_unchecked(s, &n->due);
+	if (screen_is_complete(n->screen) && screen_has_rows(n->screen))
+		EACH (skill, n->order)
+			screen_skill(n, *skill);
 }
 
 void recheck_new_entries(struct store *s)
 {
-	int64_t seq = store_get(s, META_RECHECKED);
-	struct revocations list = { 0 };
-	struct versions tainted = { 0 };
-	struct new_entries n = { .budget = SEARCH_MAX };
+	struct new_entries n = { .store = s, .budget = SEARCH_MAX };
+	int64_t seq = store_get(s, META_RECHECKED), head = chain_head(s).seq;
 
-	if (!revocations_exist(s) || seq == chain_head(s).seq)
+	if (!revocations_exist(s) || (seq == head && screen_rows_stamp(s)))
 		return;
 	/* A chain that has lost its last entries may have lost taints. */
-	if (seq > chain_head(s).seq)
-		seq = 0;
-	chain_each(s, seq, add_entry, &n);
-	if (n.revoked || n.order.n) {
-		revocations_get(s, &list);
-		taints_latest(s, &tainted);
+	chain_each(s, seq > head ? 0 : seq, add_entry, &n);
+	if (n.erased || seq > head) {
+		screen_rows_clear(s);
+		n.screen = NULL;
 	}
-	EACH (r, list)
-		if (revocation_in_force(r))
-			recheck(s, r, &n, &tainted);
+	if (n.revoked || n.order.n || !screen_rows_stamp(s)) {
+		screen_entries(s, &n);
+		if (n.due.n || !screen_is_complete(n.screen))
+			recheck_due(s, &n);
+	}
 	store_set(s, META_RECHECKED, chain_head(s).seq);
-	revocations_release(&list);
-	versions_release(&tainted);
+	screen_packs_release(&n.packs);
+	table_release(&n.bearing, NULL);
+	map_release(&n.passed);
+	map_release(&n.due);
 	map_release(&n.skills);
 	free(n.order.v);
+}
+
+/* The screen, or NULL if it does not know of every entry yet. */
+static struct screen *current_screen(struct store *s)
+{
+	return store_get(s, META_RECHECKED) == chain_head(s).seq ? screen_get(s)
+								 : NULL;
+}
+
+/* Adds the taints of the versions on which some revocation could bear. */
+static int search(struct store *s, struct screen *screen,
+		  const struct revocations *list, const struct version *v,
+		  size_t n, struct taints *out)
+{
+	struct map *bearing = xcalloc(n, sizeof(*bearing));
+	int rc = 0;
+
+	for (size_t i = 0; screen && i < n; i++) {
+		screen_lineage(screen, &v[i], &bearing[i]);
+		screen_text(screen, &v[i], &bearing[i]);
+	}
+	EACH (r, *list) {
+		bool covered = screen && screen_covers(screen, r->id);
+		struct revoke_check c;
+		bool open = false;
+
+		for (size_t i = 0; revocation_in_force(r) && i < n; i++) {
+			if (covered && !map_get(&bearing[i], (uint64_t)r->id))
+				continue;
+			if (!open)
+				rc |= revoke_check_open(&c, s, r);
+			open = true;
+			PUSH(*out, revoke_check_taint(&c, &v[i], true));
+		}
+		if (open)
+			revoke_check_close(&c);
+	}
+	for (size_t i = 0; i < n; i++)
+		map_release(&bearing[i]);
+	free(bearing);
+	return rc;
 }
 
 void recheck_search(struct store *s, const struct versions *versions,
 		    struct taints *out)
 {
 	struct revocations list = { 0 };
+	struct versions live = { 0 }; /* borrowed */
 
+	EACH (v, *versions)
+		if (v->change != CHANGE_REMOVED)
+			PUSH(live, *v);
 	revocations_get(s, &list);
-	EACH (r, list) {
-		struct revoke_check c;
-
-		if (!revocation_in_force(r))
-			continue;
-		revoke_check_open(&c, s, r);
-		EACH (v, *versions)
-			if (v->change != CHANGE_REMOVED)
-				PUSH(*out, revoke_check_taint(&c, v, true));
-		revoke_check_close(&c);
-	}
+	search(s, current_screen(s), &list, live.v, live.n, out);
 	revocations_release(&list);
+	free(live.v);
+}
+
+/* No writer may have run since the record was damaged, to clear the screen. */
+int recheck_version(struct store *s, const struct revocations *list,
+		    const struct version *v, struct taints *out)
+{
+	bool screened = list->n > FEW && revocations_are_sound(s);
+
+	return search(s, screened ? current_screen(s) : NULL, list, v, 1, out);
 }
 
 static bool is_latest(struct store *s, int64_t skill, int64_t number)

@@ -2,18 +2,30 @@
 #ifndef REVOKE_RECHECK_H
 #define REVOKE_RECHECK_H
 
+#include "agent/store/revocation.h"
 #include "agent/store/taint.h"
 
 /*
  * The engine calls this before each commit. It costs next to nothing until
- * something is revoked. It searches only a little text, and marks the other
+ * something is revoked, and then checks only the revocations that screen.h lets
+ * through. It searches only a little text, and marks the other
  * skills as pending, for a worker to search.
  */
 void recheck_new_entries(struct store *s);
 
-/* Adds the versions' taints under each revocation in force. It only reads. */
+/*
+ * Adds the versions' taints under the revocations in force. Clear ones may be
+ * left out, unless they lift an earlier taint. It only reads.
+ */
 void recheck_search(struct store *s, const struct versions *versions,
 		    struct taints *out);
+
+/*
+ * The same, for any one version that has files. If the record is damaged it
+ * fails, and still adds them.
+ */
+int recheck_version(struct store *s, const struct revocations *list,
+		    const struct version *v, struct taints *out);
 
 /* Chains a text match from recheck_search(), if its version is still latest. */
 void recheck_put_taint(struct store *s, const struct taint *searched);

@@ -1,9 +1,10 @@
 #include "agent/revoke/resolve.h"
 
 #include "agent/change/quarantine.h"
+#include "agent/lineage/containing.h"
 #include "agent/record/client.h"
-#include "agent/revoke/check.h"
 #include "agent/revoke/hold.h"
+#include "agent/revoke/recheck.h"
 #include "agent/store/select.h"
 #include "agent/store/set_aside.h"
 #include "scanner/base/clock.h"
@@ -152,7 +153,7 @@ struct resolution resolve_latest(struct store *s,
 	if (!taints_get(s, v, &taints) || (pending && !store_is_writer(s))) {
 		pending = false;
 		taints.n = 0;
-		revoke_check_all(s, list, v, &taints);
+		recheck_version(s, list, v, &taints);
 	}
 	out = resolve_taints(s, list, &taints);
 	if (pending && out.state < RESOLVE_UNKNOWN)
@@ -165,7 +166,7 @@ int resolve_version(struct store *s, const struct revocations *list,
 		    const struct version *v, struct resolution *out)
 {
 	struct taints taints = { 0 };
-	int rc = revoke_check_all(s, list, v, &taints);
+	int rc = recheck_version(s, list, v, &taints);
 
 	*out = resolve_taints(s, list, &taints);
 	free(taints.v);
@@ -374,14 +375,12 @@ void resolve_in_service(struct resolved_skills *refused,
 	struct revocations list = { 0 };
 	struct versions tainted = { 0 };
 
-	taints_latest(s, &tainted);
+	taints_live(s, &tainted);
 	if (tainted.n)
 		revocations_get(s, &list);
 	EACH (v, tainted) {
-		struct resolution r = CLEAR;
+		struct resolution r = resolve_latest(s, &list, v);
 
-		if (v->change != CHANGE_REMOVED)
-			r = resolve_latest(s, &list, v);
 		if (r.state == RESOLVE_REFUSED) {
 			PUSH(*refused, resolved_skill_make(v, &r));
 			refused->v[refused->n - 1].held = hold_reason(s, v);

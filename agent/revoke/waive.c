@@ -2,6 +2,7 @@
 
 #include "agent/change/quarantine.h"
 #include "agent/revoke/check.h"
+#include "agent/revoke/recheck.h"
 #include "agent/revoke/resolve.h"
 #include "agent/revoke/revoke.h"
 #include "scanner/base/error.h"
@@ -19,7 +20,7 @@ static int find_refusals(struct store *s, const struct version *v,
 	int rc;
 
 	revocations_get(s, &list);
-	rc = revoke_check_all(s, &list, v, &taints);
+	rc = recheck_version(s, &list, v, &taints);
 	EACH (t, taints) {
 		const struct revocation *r =
 			revocations_find(&list, t->revocation);

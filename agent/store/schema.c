@@ -148,6 +148,10 @@ static const char *const steps[] = {
 	/* Skills whose text has yet to be searched for what was revoked. */
 	"CREATE TABLE unscreened (skill INTEGER PRIMARY KEY) STRICT;"
 
+	/* The revocations in force, as a filter. See screen_rows.h. */
+	"CREATE TABLE screen (revocation INTEGER PRIMARY KEY,"
+	" data BLOB NOT NULL) STRICT;"
+
 	/* For finding reverts, and the versions that met a limit. */
 	"CREATE INDEX entry_tree ON entry"
 	" (skill, substr(body, instr(body, '\"tree\":') + 8, 8), version)"

@@ -18,6 +18,9 @@ struct store {
 	char *failure; /* SQLite's last error, or NULL */
 	bool writer;   /* the database passed its checks, and may be changed */
 	bool damaged;  /* every transaction fails from now on */
+	/* Another program may have changed it since our last commit. */
+	bool disturbed;
+	int64_t data_version;	 /* SQLite's, which shows that */
 	bool holes_known, holes; /* the cached result of chain_has_holes() */
 	/* What the tombstones up to an entry say; see rewrite.c. */
 	struct table rewritten;

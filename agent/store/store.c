@@ -10,6 +10,7 @@
 #include "agent/store/checksum.h"
 #include "agent/store/fingerprint_key.h"
 #include "agent/store/schema.h"
+#include "agent/store/screen_rows.h"
 #include "agent/store/sql.h"
 #include "scanner/base/error.h"
 #include "scanner/base/file.h"
@@ -202,7 +203,7 @@ static void stamp_save(const struct store *s)
 	int fd = -1;
 
 	unlink(path);
-	if (!s->damaged && !s->failed)
+	if (!s->damaged && !s->failed && !s->disturbed)
 		fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
 	if (fd >= 0)
 		file_write_fd(fd, span_of(now));
@@ -218,7 +219,8 @@ static void check_if_changed(struct store *s)
 	struct buf saved = { 0 }, reason = { 0 };
 
 	file_read(path, &saved, 256);
-	if (!str_eq(buf_str(&saved), now) &&
+	s->disturbed = !str_eq(buf_str(&saved), now);
+	if (s->disturbed &&
 	    !check_passes(s, "PRAGMA quick_check(1)", &reason) && !s->failed)
 		sql_damaged(s, buf_str(&reason));
 	buf_release(&saved);
@@ -269,6 +271,7 @@ struct store *store_open_writer(const char *dir)
 				  SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE);
 	if (s) {
 		s->writer = true;
+		s->data_version = sql_int(s, "PRAGMA data_version", NONE);
 		sqlite3_db_config(s->db, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 0,
 				  NULL);
 	}
@@ -428,6 +431,17 @@ void store_close(struct store *s)
 	free(s);
 }
 
+/* What was worked out from the record must not hide damage to the record. */
+static void drop_caches_if_disturbed(struct store *s)
+{
+	int64_t version = sql_int(s, "PRAGMA data_version", NONE);
+
+	s->disturbed |= version != s->data_version;
+	s->data_version = version;
+	if (s->disturbed)
+		screen_rows_clear(s);
+}
+
 void store_begin(struct store *s)
 {
 	s->failed = false;
@@ -438,6 +452,8 @@ void store_begin(struct store *s)
 	 * wait for it in a transaction that has already read.
 	 */
 	sql_run(s, "BEGIN IMMEDIATE", NONE);
+	if (s->writer)
+		drop_caches_if_disturbed(s);
 }
 
 int store_commit(struct store *s)
@@ -447,6 +463,7 @@ int store_commit(struct store *s)
 		unrevoked_withdraw(s);
 	sql_run(s, "COMMIT", NONE);
 	if (!s->failed) {
+		s->disturbed &= !s->writer;
 		if (s->writer && !store_removed(s))
 			unrevoked_renew(s);
 		return 0;

@@ -63,7 +63,7 @@ struct taint taint_decode(json_object *body, int64_t skill, int64_t version)
 			       .unchecked = json_true(body, "unchecked") };
 }
 
-static struct taint taint_of_entry(const struct entry *e)
+struct taint taint_of_entry(const struct entry *e)
 {
 	json_object *body = json_parse(e->body, NULL);
 	struct taint t = taint_decode(body, e->skill, e->version);
@@ -148,7 +148,7 @@ static bool same_match(struct taint_match a, struct taint_match b)
 	return a.ground == b.ground && a.newest == b.newest;
 }
 
-static bool is_clear(const struct taint *t)
+bool taint_is_clear(const struct taint *t)
 {
 	return taint_best_match(t).ground == GROUND_NONE && !t->unchecked;
 }
@@ -159,7 +159,7 @@ void taint_put(struct store *s, const struct taint *t)
 	struct version v = { .skill = t->skill, .number = t->version };
 	struct taint last = taint_last(s, t->revocation, &v);
 
-	if (is_clear(&last) && is_clear(t))
+	if (taint_is_clear(&last) && taint_is_clear(t))
 		return;
 	if (last.version != t->version || last.unchecked != t->unchecked ||
 	    !same_match(last.lineage, t->lineage) ||
@@ -178,6 +178,22 @@ void taints_latest(struct store *s, struct versions *out)
 				"WHERE type = 'taint' AND skill > ?",
 				INT(skill))))
 		if (version_latest(s, skill, &v))
+			PUSH(*out, v);
+}
+
+void taints_live(struct store *s, struct versions *out)
+{
+	sqlite3_stmt *q = sql_query(
+		s,
+		"SELECT skill FROM (SELECT DISTINCT skill FROM entry WHERE "
+		"type = 'taint') AS t WHERE NOT (SELECT instr(body, "
+		"'\"change\":\"removed\"') FROM entry WHERE type = 'version' "
+		"AND skill = t.skill ORDER BY version DESC LIMIT 1) ORDER BY 1",
+		NONE);
+	struct version v;
+
+	while (sql_row(s, q))
+		if (version_latest(s, sql_number(q, 0), &v))
 			PUSH(*out, v);
 }
 

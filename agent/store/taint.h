@@ -47,9 +47,11 @@ struct taints {
 /* The surer ground of the two, and the newer version. */
 struct taint_match taint_match_join(struct taint_match a, struct taint_match b);
 struct taint_match taint_best_match(const struct taint *t);
+bool taint_is_clear(const struct taint *t);
 
 json_object *taint_encode(const struct taint *t);
 struct taint taint_decode(json_object *body, int64_t skill, int64_t version);
+struct taint taint_of_entry(const struct entry *e);
 
 /* Appends the taint, unless the chain says the same already. */
 void taint_put(struct store *s, const struct taint *t);
@@ -70,6 +72,9 @@ bool taints_get(struct store *s, const struct version *v, struct taints *out);
 
 /* Adds the latest version of each skill that has ever had a taint. */
 void taints_latest(struct store *s, struct versions *out);
+
+/* The same, without the skills that have been removed. */
+void taints_live(struct store *s, struct versions *out);
 
 /*
  * A recheck is pending while a skill's latest version has yet to be searched

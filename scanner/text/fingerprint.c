@@ -255,6 +255,124 @@ void fingerprint_index_probe(const struct fingerprint_index *index,
 		probe_block(b, grams, n, hits);
 }
 
+#define VALUES ((size_t)UINT16_MAX + 1)
+
+/* To merge a value costs about as much as so many probes. */
+#define MERGE_COST 2
+
+struct set_member {
+	struct fingerprint_index index;
+	size_t id;
+};
+
+struct set_block {
+	uint32_t buckets, member;
+	const struct block *block;
+};
+
+/* Where a value is: its block, and the low bits of its bucket. */
+struct set_place {
+	uint16_t block, bucket;
+};
+
+static void unmerge(struct fingerprint_set *set)
+{
+	free(set->places);
+	free(set->starts);
+	set->places = NULL;
+	set->starts = NULL;
+	set->probed = 0;
+}
+
+void fingerprint_set_add(struct fingerprint_set *set, struct span fingerprint,
+			 size_t id)
+{
+	struct set_member m = { .id = id };
+
+	fingerprint_index_init(&m.index, fingerprint);
+	EACH (b, m.index.blocks)
+		PUSH(set->blocks,
+		     (struct set_block){ (uint32_t)b->buckets,
+					 (uint32_t)set->members.n, b });
+	PUSH(set->members, m);
+	set->count += m.index.count;
+	unmerge(set);
+}
+
+void fingerprint_set_release(struct fingerprint_set *set)
+{
+	EACH (m, set->members)
+		fingerprint_index_release(&m->index);
+	free(set->members.v);
+	free(set->blocks.v);
+	unmerge(set);
+}
+
+static size_t value_at(const struct block *b, size_t i)
+{
+	return b->values[2 * i] | (size_t)b->values[2 * i + 1] << 8;
+}
+
+/* A counting sort, which fills each value's places from their end. */
+static void merge(struct fingerprint_set *set)
+{
+	uint32_t *starts = xcalloc(VALUES + 1, sizeof(*starts));
+
+	set->starts = starts;
+	set->places = xmalloc(set->count * sizeof(*set->places));
+	EACH (it, set->blocks)
+		for (size_t i = 0; i < it->block->count; i++)
+			starts[value_at(it->block, i)]++;
+	for (size_t value = 1; value <= VALUES; value++)
+		starts[value] += starts[value - 1];
+	for (size_t n = 0; n < set->blocks.n; n++) {
+		const struct block *b = set->blocks.v[n].block;
+
+		for (size_t bucket = 0, i = 0; bucket < b->buckets; bucket++)
+			for (size_t end = i + b->sizes[bucket]; i < end; i++)
+				set->places[--starts[value_at(b, i)]] =
+					(struct set_place){ (uint16_t)n,
+							    (uint16_t)bucket };
+	}
+}
+
+static void probe_merged(const struct fingerprint_set *set, uint64_t hash,
+			 size_t gram, fingerprint_hit_fn *fn, void *context)
+{
+	const uint32_t *start = &set->starts[(uint16_t)hash];
+
+	for (size_t i = start[0]; i < start[1]; i++) {
+		const struct set_block *b =
+			&set->blocks.v[set->places[i].block];
+		const struct set_member *m = &set->members.v[b->member];
+
+		if ((uint16_t)bucket_of(hash, b->buckets) ==
+			    set->places[i].bucket &&
+		    block_has(b->block, hash))
+			fn(context, &m->index, m->id, gram);
+	}
+}
+
+void fingerprint_set_probe(struct fingerprint_set *set, const uint64_t *grams,
+			   size_t n, fingerprint_hit_fn *fn, void *context)
+{
+	set->probed += n * set->blocks.n;
+	if (!set->starts && set->probed > MERGE_COST * (set->count + VALUES) &&
+	    set->blocks.n <= VALUES && set->count <= UINT32_MAX)
+		merge(set);
+	for (size_t i = 0; set->starts && i < n; i++)
+		probe_merged(set, grams[i], i, fn, context);
+	if (set->starts)
+		return;
+	EACH (b, set->blocks) {
+		const struct set_member *m = &set->members.v[b->member];
+
+		for (size_t i = 0; i < n; i++)
+			if (block_has(b->block, grams[i]))
+				fn(context, &m->index, m->id, i);
+	}
+}
+
 /* Drops the hashes that `minus` has, and returns how many are left. */
 static size_t subtract(uint64_t *grams, size_t n, struct span minus)
 {

@@ -42,4 +42,28 @@ void fingerprint_index_release(struct fingerprint_index *index);
 void fingerprint_index_probe(const struct fingerprint_index *index,
 			     const uint64_t *grams, size_t n, uint8_t *hits);
 
+/* Many fingerprints, which it borrows, to be probed at once. Zeros is empty. */
+struct fingerprint_set {
+	VEC(struct set_member) members;
+	size_t count;  /* of the values in them all */
+	size_t probed; /* so many times has some member been probed */
+
+	/* The members' values merged, once probing has cost as much as that. */
+	VEC(struct set_block) blocks;
+	struct set_place *places; /* value by value */
+	uint32_t *starts;	  /* of each value's places */
+};
+
+void fingerprint_set_add(struct fingerprint_set *set, struct span fingerprint,
+			 size_t id);
+void fingerprint_set_release(struct fingerprint_set *set);
+
+typedef void fingerprint_hit_fn(void *context,
+				const struct fingerprint_index *member,
+				size_t id, size_t gram);
+
+/* Calls `fn` at least once for each of the `n` grams that a member has. */
+void fingerprint_set_probe(struct fingerprint_set *set, const uint64_t *grams,
+			   size_t n, fingerprint_hit_fn *fn, void *context);
+
 #endif

@@ -32,6 +32,8 @@ struct indicator_run {
 	VEC(size_t) starts; /* of the text's lines, once something is found */
 	struct indicator_hits *hits;
 	bool first_only;
+	indicator_reading_fn *visit; /* if set, nothing is searched */
+	void *context;
 };
 
 const char *indicator_how_name(enum indicator_how how)
@@ -337,7 +339,10 @@ static void find(struct indicator_run *s, const struct view *v,
 		view_lowered(&lowered, v);
 		searched = &lowered;
 	}
-	find_literal(s, searched, v, buf_span(&x->text), how);
+	if (s->visit)
+		s->visit(s->context, searched->text);
+	else
+		find_literal(s, searched, v, buf_span(&x->text), how);
 	if (x->exact.n)
 		find_literal(s, searched, v, buf_span(&x->exact), how);
 	view_release(&lowered);
@@ -474,4 +479,22 @@ bool indicator_in(const struct indicator *x, struct span bytes)
 	found = hits.n;
 	indicator_hits_release(&hits);
 	return found;
+}
+
+void indicator_each_reading(struct span bytes, indicator_reading_fn *fn,
+			    void *context)
+{
+	struct indicator x = { .flags = INDICATOR_ANY_CASE };
+	struct indicator_hits hits = { 0 };
+	struct indicator_run s = {
+		.x = &x, .hits = &hits, .visit = fn, .context = context
+	};
+	struct view whole = { .text = plain_decode(bytes, &hits.converted) };
+
+	/* No literal has more readings than a short one with a space. */
+	buf_addf(&x.text, "%*s", TELLING_LITERAL, "");
+	if (whole.text.n)
+		find_all_ways(&s, &whole, INDICATOR_PLAIN, 0);
+	indicator_hits_release(&hits);
+	indicator_release(&x);
 }

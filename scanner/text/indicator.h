@@ -80,4 +80,13 @@ void indicator_hits_release(struct indicator_hits *hits);
 /* Would indicator_search() find anything? */
 bool indicator_in(const struct indicator *x, struct span bytes);
 
+typedef void indicator_reading_fn(void *context, struct span reading);
+
+/*
+ * Gives, in lower case, each reading of the bytes that the search for some
+ * plain literal would try. So many literals can be sought at once.
+ */
+void indicator_each_reading(struct span bytes, indicator_reading_fn *fn,
+			    void *context);
+
 #endif

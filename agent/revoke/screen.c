@@ -1,0 +1,345 @@
+#include "agent/revoke/screen.h"
+
+#include "agent/store/blob.h"
+#include "agent/store/fingerprint_key.h"
+#include "agent/store/screen_rows.h"
+#include "scanner/match/sieve.h"
+#include "scanner/text/literals.h"
+#include "scanner/text/plain.h"
+#include "scanner/tree/masked.h"
+
+/* Lines are screened about this many bytes at a time, to bound the memory. */
+#define BATCH (256 * (size_t)1024)
+
+struct loaded_row {
+	int64_t revocation;
+	bool covered;
+	struct screen_head head;
+	struct buf data;
+	struct span keys; /* in `data` */
+};
+
+struct posting {
+	uint32_t row, next;
+};
+
+/* From a key to the rows that have it, as linked lists counted from 1. */
+struct postings {
+	struct map first;
+	VEC(struct posting) all;
+};
+
+struct screen {
+	struct store *store;
+	int64_t stamp, key;
+	bool complete;
+	struct hasher hasher;
+	VEC(struct loaded_row) rows;
+	struct map covered; /* by revocation */
+	struct postings keys, lines;
+	struct fingerprint_set fingerprints;
+	struct literals literals;
+};
+
+/* The screening of one version's text. The arrays have an item for each row. */
+struct text_screening {
+	struct screen *screen;
+	bool *found;
+	size_t *short_lines; /* how many revoked ones the version has */
+	struct map seen;     /* their keys */
+};
+
+#define EACH_POSTING(p, postings, key)                                       \
+	for (const struct posting *p =                                       \
+		     posting_at(postings, map_get(&(postings)->first, key)); \
+	     p; p = posting_at(postings, p->next))
+
+static const struct posting *posting_at(const struct postings *p, uint64_t n)
+{
+	return n ? &p->all.v[n - 1] : NULL;
+}
+
+static uint64_t key_at(struct span keys, size_t i)
+{
+	uint64_t key;
+
+	memcpy(&key, keys.p + i * sizeof(key), sizeof(key));
+	return key;
+}
+
+static void post(struct postings *p, struct span keys, size_t row)
+{
+	for (size_t i = 0; i < keys.n / sizeof(uint64_t); i++) {
+		uint64_t *first = map_at(&p->first, key_at(keys, i));
+
+		PUSH(p->all,
+		     (struct posting){ (uint32_t)row, (uint32_t)*first });
+		*first = p->all.n;
+	}
+}
+
+static void postings_release(struct postings *p)
+{
+	map_release(&p->first);
+	free(p->all.v);
+}
+
+static void load_row(void *context, int64_t revocation, struct span data)
+{
+	struct screen *sc = context;
+	struct loaded_row r = { .revocation = revocation };
+	size_t id = sc->rows.n;
+	enum screen_part part;
+	struct span bytes;
+
+	r.covered = screen_row_open(&data, &r.head) && r.head.key == sc->key;
+	if (r.covered) {
+		buf_add(&r.data, data);
+		*map_at(&sc->covered, (uint64_t)revocation) = 1;
+	}
+	for (data = buf_span(&r.data); screen_row_next(&data, &part, &bytes);)
+		if (part == PART_KEYS)
+			post(&sc->keys, r.keys = bytes, id);
+		else if (part == PART_LINES)
+			post(&sc->lines, bytes, id);
+		else if (part == PART_FINGERPRINT)
+			fingerprint_set_add(&sc->fingerprints, bytes, id);
+		else
+			literals_add(&sc->literals, bytes, id);
+	PUSH(sc->rows, r);
+}
+
+static void screen_release(struct screen *sc)
+{
+	EACH (r, sc->rows)
+		buf_release(&r->data);
+	free(sc->rows.v);
+	map_release(&sc->covered);
+	postings_release(&sc->keys);
+	postings_release(&sc->lines);
+	fingerprint_set_release(&sc->fingerprints);
+	literals_release(&sc->literals);
+	hasher_release(&sc->hasher);
+}
+
+struct screen *screen_get(struct store *s)
+{
+	static struct screen sc;
+	int64_t stamp = screen_rows_stamp(s), id;
+	struct digest key = { 0 };
+
+	fingerprint_key_read(s, &key);
+	id = fingerprint_key_id(&key);
+	if (!sc.complete || sc.stamp != stamp || sc.key != id) {
+		if (sc.store)
+			screen_release(&sc);
+		sc = (struct screen){ .stamp = stamp, .key = id };
+		hasher_init(&sc.hasher, &key);
+		sc.complete = stamp && screen_rows_each(s, load_row, &sc);
+	}
+	sc.store = s;
+	return &sc;
+}
+
+bool screen_is_complete(const struct screen *sc)
+{
+	return sc->complete;
+}
+
+bool screen_has_rows(const struct screen *sc)
+{
+	return sc->rows.n;
+}
+
+bool screen_covers(const struct screen *sc, int64_t revocation)
+{
+	return sc->complete && map_get(&sc->covered, (uint64_t)revocation);
+}
+
+static void add_row(const struct loaded_row *r, struct map *out)
+{
+	*map_at(out, (uint64_t)r->revocation) = 1;
+}
+
+static void add_key(const struct screen *sc, uint64_t key, struct map *out)
+{
+	EACH_POSTING (p, &sc->keys, key)
+		add_row(&sc->rows.v[p->row], out);
+}
+
+void screen_outdated(struct screen *sc, struct map *out)
+{
+	EACH (r, sc->rows)
+		if (!r->covered ||
+		    (r->head.copied &&
+		     r->head.copies != copies_count(sc->store, r->head.copied)))
+			add_row(r, out);
+}
+
+void screen_packs_changed(struct screen *sc, struct screen_packs *packs,
+			  struct map *out)
+{
+	screen_packs_load(packs, sc->store, &sc->hasher);
+	EACH (r, sc->rows) {
+		uint64_t sum = 0;
+
+		for (size_t i = 0; i < r->keys.n / sizeof(sum); i++)
+			sum += map_get(&packs->sums, key_at(r->keys, i));
+		if (sum != r->head.packs)
+			add_row(r, out);
+	}
+}
+
+void screen_attribution(struct screen *sc, json_object *body, struct map *out)
+{
+	struct strings addresses = { 0 };
+	struct screen_keys keys = { 0 };
+	struct attribution a;
+	bool *cited;
+
+	attribution_decode(&a, body);
+	cited = xcalloc(a.sources.n, sizeof(*cited));
+	EACH (c, a.citations)
+		cited[c->source] = true;
+	for (size_t i = 0; i < a.sources.n; i++)
+		if (cited[i] || a.sources.v[i].all_files)
+			cited_addresses(&a.sources.v[i], &addresses);
+	EACH (address, addresses)
+		screen_keys_of_address(&keys, &sc->hasher, *address);
+	EACH (key, keys)
+		add_key(sc, *key, out);
+	strings_release(&addresses);
+	attribution_release(&a);
+	free(keys.v);
+	free(cited);
+}
+
+void screen_lineage(struct screen *sc, const struct version *v, struct map *out)
+{
+	struct version_files files;
+
+	add_key(sc, screen_key_of_skill(&sc->hasher, v->skill), out);
+	revocations_tainting(sc->store, v, out);
+	if (v->change == CHANGE_REMOVED)
+		return;
+	add_key(sc, screen_key_of_file(&v->tree), out);
+	if (version_read_files(sc->store, v, &files) < 0)
+		EACH (r, sc->rows)
+			add_row(r, out);
+	EACH (f, files.tree)
+		add_key(sc, screen_key_of_file(&f->hash), out);
+	version_files_release(&files);
+}
+
+/* As in revoked_text_match(), a short line is no proof by itself. */
+static void screen_lines(struct text_screening *t, const struct query *q,
+			 const struct span *lines)
+{
+	size_t enough = match_rules[MATCH_REVOKED].identical_words;
+	struct screen *sc = t->screen;
+	struct screen_keys keys = { 0 };
+
+	screen_keys_of_lines(&keys, &sc->hasher, lines, q->lines.n);
+	for (size_t i = 0; i < keys.n; i++) {
+		if (!map_get(&sc->lines.first, keys.v[i]) ||
+		    (*map_at(&t->seen, keys.v[i]))++)
+			continue;
+		EACH_POSTING (p, &sc->lines, keys.v[i]) {
+			t->found[p->row] |= query_words(q, i) >= enough;
+			t->short_lines[p->row]++;
+		}
+	}
+	free(keys.v);
+}
+
+/* Batches overlap, so that no copy is cut in two. */
+static void screen_phrases(struct text_screening *t, struct span bytes)
+{
+	struct lines lines = { 0 };
+	struct span rest, line;
+
+	plain_text(bytes, &lines.converted, &rest);
+	while (rest.n) {
+		size_t start = rest.n, kept;
+		struct query q;
+
+		while (start - rest.n < BATCH && span_line(&rest, &line))
+			if (span_trim(line).n ||
+			    (lines.n && lines.v[lines.n - 1].n))
+				PUSH(lines, span_trim(line));
+		query_init(&q, &t->screen->hasher, NULL);
+		EACH (each, lines)
+			query_add(&q, *each, each > lines.v);
+		query_finish(&q);
+		screen_lines(t, &q, lines.v);
+		sieve_query(&t->screen->fingerprints, &q, t->found);
+		for (kept = 0; kept < lines.n; kept++)
+			if (q.words.n - q.lines.v[lines.n - 1 - kept].end >=
+			    SIEVE_REACH)
+				break;
+		if (kept)
+			memmove(lines.v, lines.v + lines.n - kept,
+				kept * sizeof(*lines.v));
+		lines.n = kept;
+		query_release(&q);
+	}
+	lines_release(&lines);
+}
+
+static void find_literals(void *context, struct span reading)
+{
+	struct text_screening *t = context;
+
+	literals_find(&t->screen->literals, reading, t->found);
+}
+
+static void screen_literals(struct text_screening *t, struct span bytes)
+{
+	if (t->screen->literals.all.n)
+		indicator_each_reading(bytes, find_literals, t);
+}
+
+/* False if the content is damaged or has been forgotten. */
+static bool screen_file(struct text_screening *t, const struct tree_file *f)
+{
+	struct screen *sc = t->screen;
+	struct buf content = { 0 };
+	bool read = (tree_has_content(f) || f->type == TREE_LINK) &&
+		    blob_read(sc->store, &f->hash, &content) == BLOB_SOUND;
+	struct span bytes = buf_span(&content);
+
+	if (sc->lines.all.n || sc->fingerprints.members.n)
+		screen_phrases(t, bytes);
+	screen_literals(t, span_of(f->link));
+	screen_literals(t,
+			f->type == TREE_MASKED ? masked_lines(bytes) : bytes);
+	/* A masked file has its own hash within it. */
+	for (size_t i = 0; f->type == TREE_MASKED && i < sc->rows.n; i++)
+		t->found[i] |= sc->rows.v[i].head.is_digest;
+	buf_release(&content);
+	return read || !tree_has_content(f);
+}
+
+void screen_text(struct screen *sc, const struct version *v, struct map *out)
+{
+	struct text_screening t = {
+		.screen = sc,
+		.found = xcalloc(sc->rows.n, sizeof(*t.found)),
+		.short_lines = xcalloc(sc->rows.n, sizeof(*t.short_lines))
+	};
+	struct version_files files;
+	bool read = version_read_files(sc->store, v, &files) == 0, replayed;
+
+	EACH (f, files.tree)
+		read = read && screen_file(&t, f);
+	/* One line that a replay has confirmed is enough, however short. */
+	replayed = t.seen.n && chain_count(sc->store, ENTRY_REPLAY);
+	for (size_t i = 0; i < sc->rows.n; i++)
+		if (!read || t.found[i] || (replayed && t.short_lines[i]) ||
+		    t.short_lines[i] * 2 > sc->rows.v[i].head.lines)
+			add_row(&sc->rows.v[i], out);
+	version_files_release(&files);
+	map_release(&t.seen);
+	free(t.short_lines);
+	free(t.found);
+}

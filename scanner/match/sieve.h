@@ -1,0 +1,18 @@
+/*
+ * Finds the few, among many fingerprints, in which MATCH_REVOKED could match
+ * some line of a query. It errs only by finding too many.
+ */
+#ifndef MATCH_SIEVE_H
+#define MATCH_SIEVE_H
+
+#include "scanner/match/query.h"
+#include "scanner/text/fingerprint.h"
+
+/* What shows a match lies within so many words. */
+#define SIEVE_REACH 32
+
+/* Sets found[id] for each such member of the set. */
+void sieve_query(struct fingerprint_set *set, const struct query *q,
+		 bool *found);
+
+#endif
