@@ -15,6 +15,7 @@ struct load_recorder {
 	struct activity activity;
 	int64_t key;  /* stands for that session among the pending loads */
 	bool pending; /* it may have some */
+	struct table real_dirs; /* of the folders that it has read in */
 };
 
 /*

@@ -17,17 +17,27 @@ bool is_item_place(const struct recorder *r, const char *path)
 				    roots_hold_file(&r->roots, path));
 }
 
+bool looks_like_item(const struct recorder *r, const char *path)
+{
+	return str_eq(path_base(path), SKILL_FILE) ||
+	       resembles_root(&r->learner, path) || is_item_place(r, path);
+}
+
+bool is_in_known_item(const struct recorder *r, const char *real)
+{
+	return table_get(&r->targets, span_of(real)) ||
+	       table_get_nearest(&r->skills, real);
+}
+
 bool may_be_item(const struct recorder *r, const char *path)
 {
 	char *real;
 	bool in_item;
 
-	if (str_eq(path_base(path), SKILL_FILE) ||
-	    resembles_root(&r->learner, path) || is_item_place(r, path))
+	if (looks_like_item(r, path))
 		return true;
 	real = path_real(path);
-	in_item = table_get(&r->targets, span_of(real)) ||
-		  table_get_nearest(&r->skills, real);
+	in_item = is_in_known_item(r, real);
 	free(real);
 	return in_item;
 }

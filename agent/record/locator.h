@@ -20,4 +20,8 @@ bool is_item_place(const struct recorder *r, const char *path);
 /* Could a change to this absolute path be a change to an item? */
 bool may_be_item(const struct recorder *r, const char *path);
 
+/* The two halves of that: by the path's spelling, and by the real path. */
+bool looks_like_item(const struct recorder *r, const char *path);
+bool is_in_known_item(const struct recorder *r, const char *real);
+
 #endif
