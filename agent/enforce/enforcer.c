@@ -145,9 +145,9 @@ static void read_entries(struct enforcer *en, struct store *s)
 	else if (operation_unfinished(s, &op))
 		en->recover |= str_eq(op.action, ACTION_ENFORCE);
 	if (n.all_stale)
-		taints_latest(s, &tainted);
+		taints_live(s, &tainted);
 	EACH (v, tainted)
-		make_stale(en, v->skill, v->change != CHANGE_REMOVED);
+		make_stale(en, v->skill, true);
 	en->seen = head;
 	versions_release(&tainted);
 	operation_release(&op);

@@ -1,7 +1,7 @@
 #include "agent/notice/recent.h"
 
-#include "agent/store/enforcement.h"
 #include "agent/store/label.h"
+#include "agent/store/operation.h"
 
 #define VERSIONS_MAX 2000
 
@@ -111,11 +111,26 @@ static void add_files(struct recent_changes *r, struct store *s, int64_t seq)
 	map_release(&told);
 }
 
+/*
+ * The user knows what `revoke` took, and what the watcher took is told apart.
+ * `op` caches the last operation that was read.
+ */
+static bool is_quarantine(struct store *s, const struct version *v,
+			  struct operation *op)
+{
+	if (v->change != CHANGE_REMOVED || !v->operation)
+		return false;
+	if (op->id != v->operation) {
+		operation_release(op);
+		operation_get(s, v->operation, op);
+	}
+	return op->revocation;
+}
+
 void recent_get(struct recent_changes *out, struct store *s, int64_t seq)
 {
 	struct map seen = { 0 };
-	int64_t operation = 0;
-	bool enforced = false; /* what the watcher took out is told apart */
+	struct operation op = { 0 };
 
 	*out = (struct recent_changes){ 0 };
 	versions_after(s, seq, false, VERSIONS_MAX, &out->file_versions);
@@ -134,13 +149,13 @@ void recent_get(struct recent_changes *out, struct store *s, int64_t seq)
 				    pack_of(&out->tenures, v->skill, v->number),
 				    v);
 	EACH (v, out->versions) {
-		if (v->operation != operation)
-			enforced = operation_is_enforcing(
-				s, operation = v->operation);
-		if ((enforced || !v->checkout) &&
-		    !(*map_at(&seen, (uint64_t)v->skill))++ && !enforced)
+		bool quarantined = is_quarantine(s, v, &op);
+
+		if ((quarantined || !v->checkout) &&
+		    !(*map_at(&seen, (uint64_t)v->skill))++ && !quarantined)
 			add_version(out, v, seq);
 	}
+	operation_release(&op);
 	map_release(&seen);
 }
 

@@ -278,7 +278,7 @@ test_the_notice_tells_of_it_once_and_again_in_its_project() {
 	revoked
 	project
 	mkdir ~/other
-	notice_in ~/other >/dev/null
+	expect_not_in "$(notice_in ~/other)" removed
 	git switch -q bad
 	run 0 sync
 	OUT=$(notice_in ~/other)
