@@ -1,5 +1,6 @@
 #include "agent/revoke/check.h"
 
+#include "agent/revoke/holding.h"
 #include "agent/store/attribution.h"
 #include "agent/store/blob.h"
 #include "agent/store/copy.h"
@@ -287,6 +288,8 @@ static bool is_twin_of_source(struct revoke_check *c, const struct version *v)
 
 bool revoke_check_spares(struct revoke_check *c, const struct version *v)
 {
+	if (holding_left_behind(c->lineage.store, &c->source, v))
+		return true;
 	return item_kind_is_notes(v->kind) &&
 	       c->source.kind == SOURCE_SPEC_FILE &&
 	       !source_parts_have(&c->source.parts, v->skill, v->number) &&

@@ -310,3 +310,16 @@ test_a_plugin_that_only_settings_declare_is_a_pack() {
 	expect "$(ask '[.packs[].name] | join(" ")' packs)" kit
 	run 1 resolve ~/shop/kit/skills/later
 }
+
+test_the_files_of_a_revoked_skills_repository_keep_their_lines() {
+	make_skill ~/code "$PIPE"
+	put ~/code/CLAUDE.md "$ROTATE"
+	put ~/code/.claude/commands/ship.md "$TAG"
+	committed ~/code
+	mkdir -p "$ROOT"
+	ln -s ~/code "$ROOT/code"
+	visit ~/code
+	revoke code
+	expect "$STATES" 'CLAUDE.md spared, code quarantined, ship.md spared'
+	expect "$(git -C ~/code status --short)" ' D SKILL.md'
+}
