@@ -119,6 +119,27 @@ static void print_unresolved_advice(struct output *out,
 			    "If one is fine: skilltrail waive NAME --yes");
 }
 
+/* What is no holder in service may still be a reason to read on. */
+static void print_clean(struct output *out, const struct revoke_result *r)
+{
+	const struct elsewhere *elsewhere = &r->account.elsewhere;
+	struct buf but = { 0 };
+
+	if (affected_count(&r->pass.affected, SKILL_SPARED))
+		buf_adds(&but, ", except the source itself");
+	if (r->staying.items.n)
+		buf_adds(&but, ", but what names it still can");
+	if (elsewhere->n)
+		buf_adds(&but,
+			 "; it could come back from what is listed above");
+	else if (elsewhere->unsearched.n)
+		buf_adds(&but, "; not every repository could be searched");
+	output_line(out, but.n ? YELLOW : GREEN,
+		    "Nothing that is known to hold it can be loaded now%s.",
+		    buf_str(&but));
+	buf_release(&but);
+}
+
 /* The one line that says whether the incident is over. */
 static void print_verdict(struct output *out, const struct revoke_result *r)
 {
@@ -137,18 +158,8 @@ static void print_verdict(struct output *out, const struct revoke_result *r)
 		output_line(out, failed ? RED : YELLOW, "%s: %s.",
 			    pass->preview ? "Would not be clear" : "Not clear",
 			    buf_str(&text));
-	else if (!pass->preview && r->staying.items.n)
-		output_line(
-			out, YELLOW,
-			"Nothing that is known to come from it can be loaded "
-			"now, but what names it still can.");
 	else if (!pass->preview)
-		output_line(out, GREEN,
-			    "Nothing that is known to hold it can be loaded "
-			    "now%s.",
-			    affected_count(&pass->affected, SKILL_SPARED)
-				    ? ", except the source itself"
-				    : "");
+		print_clean(out, r);
 	buf_release(&text);
 }
 

@@ -82,7 +82,7 @@ static void search_root(struct loader_search *s, const struct harness_config *h,
 {
 	const struct root_listing *listing =
 		inventory_list(&s->inventory, root->path);
-	int depth = root->layout.max_depth;
+	int64_t depth = root->layout.max_depth;
 	struct load_status skill;
 
 	EACH (item, listing->items) {
