@@ -212,24 +212,33 @@ void print_search_gaps(struct output *out, const struct item_search *s,
 			print_gaps_of(out, s, why, blinds);
 }
 
-struct item_count found_count_now(const struct item_search *s)
+size_t format_found_count(struct buf *out, const struct item_search *s)
 {
 	struct item_count count = { 0 };
+	struct table seen = { 0 };
+	size_t items = 0;
 
-	EACH (item, s->items)
-		if (item->lines.v->now)
-			item_count_add(&count, item->latest.kind);
-	return count;
+	EACH (copy, s->items)
+		if (table_add(&seen, KEY(copy->item))) {
+			item_count_add(&count, copy->latest.kind);
+			items++;
+		}
+	label_count(out, count);
+	if (items < s->items.n)
+		buf_addf(out, " (%zu copies in all)", s->items.n);
+	table_release(&seen, NULL);
+	return items;
 }
 
 void print_mentions_advice(struct output *out, const struct item_search *s)
 {
 	const struct indicator *x = &s->indicator;
 	struct buf count = { 0 }, text = { 0 }, word = { 0 };
+	size_t items;
 
 	if (!s->items.n)
 		return;
-	label_count(&count, found_count_now(s));
+	items = format_found_count(&count, s);
 	buf_addf(&text, "%s%s%s", buf_str(&x->text), x->path.n ? "/" : "",
 		 buf_str(&x->path));
 	buf_adds(&word, x->flags & INDICATOR_ANY_CASE ? "-i " : "");
@@ -237,8 +246,7 @@ void print_mentions_advice(struct output *out, const struct item_search *s)
 	label_word(&word, buf_str(&text));
 	output_line(out, BOLD,
 		    "%s name%s it; to revoke by the text: skilltrail revoke %s",
-		    buf_str(&count), s->items.n == 1 ? "s" : "",
-		    buf_str(&word));
+		    buf_str(&count), items == 1 ? "s" : "", buf_str(&word));
 	buf_release(&count);
 	buf_release(&text);
 	buf_release(&word);

@@ -18,8 +18,8 @@ void print_found_paths(struct output *out, const struct item_search *s);
 void print_search_gaps(struct output *out, const struct item_search *s,
 		       bool all);
 
-/* Counts the present holders. */
-struct item_count found_count_now(const struct item_search *s);
+/* As in "2 skills (5 copies in all)". Returns the number of items. */
+size_t format_found_count(struct buf *out, const struct item_search *s);
 
 /*
  * For the result of item_search_mentions(): says how many items name the

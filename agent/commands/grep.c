@@ -7,24 +7,25 @@
 struct grep_result {
 	struct item_search search;
 	bool paths_only;
-	struct item_count in_other_case; /* only if nothing else holds it now */
+	struct buf in_other_case; /* a count, if nothing holds it now */
 };
 
 static void print_summary(struct output *out, const struct item_search *s)
 {
 	size_t now = 0, quarantined = 0;
-	struct item_count count = { 0 };
 	struct buf text = { 0 };
 
 	EACH (item, s->items) {
-		item_count_add(&count, item->latest.kind);
 		now += item->lines.v->now;
 		quarantined += item->lines.v->quarantined;
 	}
 	buf_adds(&text, s->items.n ? "found in " : "no match in ");
-	label_count(&text, s->items.n ? count : s->searched);
-	if (s->items.n)
+	if (s->items.n) {
+		format_found_count(&text, s);
 		buf_addf(&text, ": %zu now", now);
+	} else {
+		label_count(&text, s->searched);
+	}
 	if (quarantined)
 		buf_addf(&text, ", %zu in quarantine", quarantined);
 	if (!(s->flags & SEARCH_HISTORY))
@@ -40,21 +41,16 @@ static void print_summary(struct output *out, const struct item_search *s)
 
 static void print(struct output *out, const struct grep_result *r)
 {
-	struct buf count = { 0 };
-
 	if (r->paths_only) {
 		print_found_paths(out, &r->search);
 		return;
 	}
 	print_found(out, &r->search, false);
 	print_summary(out, &r->search);
-	if (r->in_other_case.skills || r->in_other_case.others) {
-		label_count(&count, r->in_other_case);
+	if (r->in_other_case.n)
 		output_line(out, BOLD, "it is in %s in another case; add -i",
-			    buf_str(&count));
-	}
+			    buf_str(&r->in_other_case));
 	print_search_gaps(out, &r->search, true);
-	buf_release(&count);
 }
 
 static void encode(json_object *o, const struct grep_result *r)
@@ -84,8 +80,9 @@ static void count_other_case(struct invocation *in, struct grep_result *r)
 	struct item_search again;
 
 	if (item_search(&again, in->store, in->operands[0], INDICATOR_ANY_CASE,
-			0) == 0)
-		r->in_other_case = found_count_now(&again);
+			0) == 0 &&
+	    again.items.n)
+		format_found_count(&r->in_other_case, &again);
 	item_search_release(&again);
 }
 
@@ -110,6 +107,7 @@ static enum status run(struct invocation *in)
 	OUTPUT_RESULT(in, &r, print, encode);
 	status = s->blind && !s->items.n ? STATUS_BLIND : STATUS_FINE;
 out:
+	buf_release(&r.in_other_case);
 	item_search_release(&r.search);
 	return status;
 }

@@ -2,6 +2,7 @@
 
 #include "agent/change/quarantine.h"
 #include "agent/store/blob.h"
+#include "agent/store/copy.h"
 #include "agent/store/coverage.h"
 #include "agent/store/transcript.h"
 #include "scanner/base/error.h"
@@ -125,7 +126,9 @@ static void search_copy(struct item_search *s, struct version *latest)
 	EACH (v, past)
 		if (v->change != CHANGE_REMOVED)
 			search_version(&c, v);
-	if (past.n || !removed || c.quarantined)
+	c.item.item = copy_item(store, latest->skill);
+	if ((past.n || !removed || c.quarantined) &&
+	    table_add(&s->items_searched, KEY(c.item.item)))
 		item_count_add(&s->searched, latest->kind);
 	for (size_t i = 0; i < c.leaders.n; i++) {
 		const struct found_line *leader =
@@ -217,6 +220,7 @@ void item_search_release(struct item_search *s)
 	free(s->items.v);
 	free(s->gaps.v);
 	table_release(&s->gap_keys, NULL);
+	table_release(&s->items_searched, NULL);
 	file_search_release(&s->files);
 	indicator_release(&s->indicator);
 }

@@ -22,6 +22,7 @@ struct found_line {
 /* One copy of an item. Its present lines come first. */
 struct matching_item {
 	struct version latest; /* which may be a removal */
+	int64_t item;	       /* that it is a copy of */
 	VEC(struct found_line) lines;
 };
 
@@ -37,13 +38,13 @@ struct item_search {
 	/* Present holders first, then those in quarantine; each by name. */
 	VEC(struct matching_item) items;
 	VEC(struct search_gap) gaps;
-	struct item_count searched;
-	bool blind; /* some gap blinds */
+	struct item_count searched; /* copies count once */
+	bool blind;		    /* some gap blinds */
 
 	unsigned flags;
 	struct indicator indicator;
 	struct file_searcher files;
-	struct table gap_keys;
+	struct table gap_keys, items_searched;
 };
 
 /*

@@ -99,6 +99,17 @@ test_copies_are_printed_once_and_all_listed() {
 	expect "$(ask '[.matches[].path] | unique | length' grep left-pat)" 8
 }
 
+test_a_worktree_adds_copies_and_no_skills() {
+	make_skill "$ROOT/kit/demo" 'Run left-pat.'
+	git -C "$ROOT/kit" init -q
+	git -C "$ROOT/kit" add .
+	git -C "$ROOT/kit" -c user.name=a -c user.email=a@example.org commit -qm one
+	git -C "$ROOT/kit" worktree add -q "$ROOT/other"
+	run 0 sync
+	run 0 grep left-pat
+	expect_in "$OUT" 'found in 1 skill (2 copies in all): 2 now'
+}
+
 test_what_is_in_quarantine_is_told_apart() {
 	make_skill "$ROOT/demo" 'Run left-pat.'
 	run 0 sync
