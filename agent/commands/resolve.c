@@ -14,6 +14,16 @@ struct resolve_result {
 	struct resolved_skill skill;
 };
 
+/*
+ * The hook takes the last line. A denial by the record goes out at once, so
+ * that it stands if reading the disk takes too long.
+ */
+static void deny_at_once(void *out, json_object *denial)
+{
+	output_json(out, denial);
+	output_flush(out);
+}
+
 /* Answers skilltrail-hook. It waits for no watcher and takes no lock. */
 static enum status answer_hook(struct invocation *in)
 {
@@ -24,18 +34,8 @@ static enum status answer_hook(struct invocation *in)
 	if (file_read_fd(STDIN_FILENO, &request, REQUEST_MAX) < 0) {
 		error_errno("cannot read the request");
 	} else if ((s = store_open_reader(in->settings.state_dir))) {
-		/*
-		 * The hook takes the last line. A denial by the record goes out
-		 * at once, so that it stands if reading the disk takes too
-		 * long.
-		 */
-		o = gate_by_record(s, buf_span(&request));
-		if (o && json_object_object_length(o)) {
-			output_json(&in->out, o);
-			output_flush(&in->out);
-		}
-		json_object_put(o);
-		o = gate_by_disk(&in->settings, s, buf_span(&request));
+		o = gate_by_disk(&in->settings, s, buf_span(&request),
+				 deny_at_once, &in->out);
 	}
 	store_close(s);
 	buf_release(&request);

@@ -53,6 +53,7 @@ static int finish(struct recorder *r, struct pack_upkeep *packs)
 {
 	bool strict = r->settings->strict;
 	struct store *s = r->store;
+	int64_t head = chain_head(s).seq;
 
 	if (!upgrade_is_pending(s))
 		return 0;
@@ -65,7 +66,8 @@ static int finish(struct recorder *r, struct pack_upkeep *packs)
 	if (packs->faults.n)
 		add_coverage(s, &packs->faults);
 	/* A URL that was revoked before the upgrade may be a pack's. */
-	recheck_new_entries(s);
+	if (chain_head(s).seq != head)
+		recheck_new_entries(s);
 	return store_commit(s);
 }
 

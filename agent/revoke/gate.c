@@ -25,6 +25,9 @@
 #define QUOTES "\"'"
 #define NOT_PATH QUOTES " \t\r\n`;|&<>()="
 
+/* The paths in a longer request take more time than the record does. */
+#define SHORT_REQUEST 16384
+
 /* Where a name leads in one root. */
 struct alias {
 	char *path; /* real */
@@ -41,6 +44,7 @@ struct gate {
 	VEC(struct alias) aliases;
 	struct strings roots;
 	struct table words;   /* that have been taken for paths */
+	struct table absent;  /* starts of paths that are not there */
 	struct strings paths; /* real */
 	struct revocations revocations;
 	int64_t refused_by; /* a revocation, or 0 */
@@ -54,13 +58,15 @@ struct gate {
 };
 
 /* Most words are no path, or lead into a folder that is not there. */
-static bool may_exist(const struct gate *g, const char *path)
+static bool may_exist(struct gate *g, const char *path)
 {
 	size_t known = g->cwd && path_below(path, g->cwd) ? strlen(g->cwd) : 0;
 	size_t n = path[known] ? known + 1 + strcspn(path + known + 1, "/") : 0;
 	char *start = span_dup((struct span){ path, n });
-	bool may = !n || access(start, F_OK) == 0 || errno != ENOENT;
+	bool may = !table_get(&g->absent, span_of(start));
 
+	if (may && n && access(start, F_OK) < 0 && errno == ENOENT)
+		may = !table_add(&g->absent, span_of(start));
 	free(start);
 	return may;
 }
@@ -227,19 +233,24 @@ static char *denial_reason(const struct gate *g)
 	return buf_detach(&text);
 }
 
+static json_object *denial(const struct gate *g)
+{
+	char *reason = denial_reason(g);
+	json_object *answer = gate_form_denial(g->input, reason);
+
+	free(reason);
+	return answer;
+}
+
 /* Returns the answer, and releases the gate. */
 static json_object *gate_finish(struct gate *g)
 {
 	json_object *answer = NULL;
 
-	if (g->refused_by) {
-		char *reason = denial_reason(g);
-
-		answer = gate_form_denial(g->input, reason);
-		free(reason);
-	} else if (!g->unknown && !store_failed(g->store)) {
+	if (g->refused_by)
+		answer = denial(g);
+	else if (!g->unknown && !store_failed(g->store))
 		answer = json_object_new_object();
-	}
 	json_object_put(g->input);
 	free(g->cwd);
 	free(g->refused);
@@ -249,6 +260,7 @@ static json_object *gate_finish(struct gate *g)
 	free(g->aliases.v);
 	strings_release(&g->roots);
 	table_release(&g->words, NULL);
+	table_release(&g->absent, NULL);
 	strings_release(&g->names);
 	strings_release(&g->paths);
 	revocations_release(&g->revocations);
@@ -385,12 +397,25 @@ static void search_record(struct gate *g)
 	versions_release(&tainted);
 }
 
+static bool has_suspects(struct store *s)
+{
+	struct versions suspects = { 0 };
+	bool has;
+
+	taints_live(s, &suspects);
+	recheck_pending_latest(s, 1, &suspects);
+	has = suspects.n || chain_has_holes(s) || set_aside_exists(s);
+	versions_release(&suspects);
+	return has;
+}
+
 json_object *gate_by_record(struct store *s, struct span request)
 {
 	struct gate g;
 
 	gate_init(&g, s, request);
-	if (may_load_skill(&g))
+	if ((request.n < SHORT_REQUEST || has_suspects(s)) &&
+	    may_load_skill(&g))
 		search_record(&g);
 	return gate_finish(&g);
 }
@@ -463,7 +488,8 @@ static void search_disk(struct gate *g, const struct settings *settings)
 	g->unknown |= ignore_load(&g->ignore, settings->rules_dir) < 0;
 	/* Closing a second descriptor of the database would drop its locks. */
 	g->ignore.state_dir = path_real(settings->state_dir);
-	roots_get(g->store, &g->roots);
+	if (!g->roots.n)
+		roots_get(g->store, &g->roots);
 	g->unknown |= add_new_roots(&g->roots, settings, g->cwd) < 0;
 	add_aliases(g);
 	/* Skills that have had a taint come first, since they need no walk. */
@@ -484,12 +510,24 @@ static void search_disk(struct gate *g, const struct settings *settings)
 }
 
 json_object *gate_by_disk(const struct settings *settings, struct store *s,
-			  struct span request)
+			  struct span request, gate_denial_fn *early,
+			  void *context)
 {
 	struct gate g;
 
 	gate_init(&g, s, request);
-	if (may_load_skill(&g) && any_revocation_in_force(s))
-		search_disk(&g, settings);
+	if (!may_load_skill(&g) || !any_revocation_in_force(s))
+		return gate_finish(&g);
+	search_record(&g);
+	if (g.refused_by) {
+		json_object *answer = denial(&g);
+
+		early(context, answer);
+		json_object_put(answer);
+	}
+	g.refused_by = 0;
+	g.unknown = false;
+	str_set(&g.refused, NULL);
+	search_disk(&g, settings);
 	return gate_finish(&g);
 }

@@ -262,18 +262,30 @@ static struct screen *current_screen(struct store *s)
 								 : NULL;
 }
 
-/* Adds the taints of the versions on which some revocation could bear. */
+/*
+ * Adds the taints of the versions on which some revocation could bear. Without
+ * a `list`, the revocations are read only if some could.
+ */
 static int search(struct store *s, struct screen *screen,
 		  const struct revocations *list, const struct version *v,
 		  size_t n, struct taints *out)
 {
 	struct map *bearing = xcalloc(n, sizeof(*bearing));
+	struct revocations all = { 0 };
+	struct map outdated = { 0 };
+	bool any = !screen || !screen_is_complete(screen);
 	int rc = 0;
 
+	if (screen)
+		screen_outdated(screen, &outdated);
 	for (size_t i = 0; screen && i < n; i++) {
 		screen_lineage(screen, &v[i], &bearing[i]);
 		screen_text(screen, &v[i], &bearing[i]);
+		any |= bearing[i].n;
 	}
+	if (!list && (any || outdated.n))
+		revocations_get(s, &all);
+	list = list ? list : &all;
 	EACH (r, *list) {
 		bool covered = screen && screen_covers(screen, r->id);
 		struct revoke_check c;
@@ -293,21 +305,20 @@ static int search(struct store *s, struct screen *screen,
 	for (size_t i = 0; i < n; i++)
 		map_release(&bearing[i]);
 	free(bearing);
+	map_release(&outdated);
+	revocations_release(&all);
 	return rc;
 }
 
 void recheck_search(struct store *s, const struct versions *versions,
 		    struct taints *out)
 {
-	struct revocations list = { 0 };
 	struct versions live = { 0 }; /* borrowed */
 
 	EACH (v, *versions)
 		if (v->change != CHANGE_REMOVED)
 			PUSH(live, *v);
-	revocations_get(s, &list);
-	search(s, current_screen(s), &list, live.v, live.n, out);
-	revocations_release(&list);
+	search(s, current_screen(s), NULL, live.v, live.n, out);
 	free(live.v);
 }
 

@@ -1,6 +1,8 @@
 # shellcheck shell=bash
 # The screen spares most revocations a check, and changes no verdict.
 
+# shellcheck source=tests/watcher.sh
+. "$TOP/tests/watcher.sh"
 # shellcheck source=tests/lineage.sh
 . "$TOP/tests/lineage.sh"
 
