@@ -95,7 +95,7 @@ static void add_use(struct answer *a, struct map *rows, const struct use *use)
 	uint64_t *count = map_at(rows, hash_bytes(span_of(key)));
 	struct use_row *row;
 
-	if (!*count) {
+	if (!*count || !a->rows.v) {
 		PUSH(a->rows, (struct use_row){ use, use->time, use->time });
 		*count = a->rows.n;
 	}
@@ -156,7 +156,7 @@ static void add_idle(struct answer *a, struct map *listed, int64_t item,
 {
 	uint64_t *count = map_at(listed, (uint64_t)item);
 
-	if (!*count) {
+	if (!*count || !a->unused.v) {
 		PUSH(a->unused, idle);
 		*count = a->unused.n;
 	} else if (a->unused.v[*count - 1].latest->git_dir) {

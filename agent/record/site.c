@@ -163,20 +163,16 @@ uint64_t site_shared_stamp(const struct site *user, struct mirror *m)
 	return stamp.latest > user->surveyed - TIME_LAG ? 0 : stamp.hash;
 }
 
-/* Most paths that sessions name are told from a pattern by their last letter.
- */
-static bool ends_differ(const char *pattern, const char *path)
+/* A quick test that most of the paths which sessions name will fail. */
+static bool starts_alike(const char *pattern, const char *path)
 {
-	size_t m = strlen(pattern), n = strlen(path);
-
-	return m && n && is_alnum(pattern[m - 1]) && is_alnum(path[n - 1]) &&
-	       pattern[m - 1] != path[n - 1];
+	return strncmp(pattern, path, strcspn(pattern, "*?[\\")) == 0;
 }
 
 bool site_holds_file(const struct site *site, const char *path)
 {
 	EACH (pattern, site->places.files)
-		if (!ends_differ(pattern->path, path) &&
+		if (starts_alike(pattern->path, path) &&
 		    pattern_fits(pattern->path, path))
 			return true;
 	return false;

@@ -44,8 +44,8 @@ test_only_the_loads_of_a_holder_count_also_once_it_is_clean() {
 	load_skill "$ROOT/demo"
 	feed_source reader web "$BAD" "$PIPE"
 	sync_now
-	local want='during skill seen, reader source seen, writer source seen'
-	expect "$(exposed "$BAD")" "$want"
+	local all='during skill seen, reader source seen, writer source seen'
+	expect "$(exposed "$BAD")" "$all"
 	expect "$(ask_verdict '.exposed[] | select(.skill) |
 		"\(.harness) \(.project) \(.skill)@\(.version) \(.proven)"' revoke "$BAD")" \
 		"claude-code $PROJECT demo@2 true"
@@ -53,7 +53,7 @@ test_only_the_loads_of_a_holder_count_also_once_it_is_clean() {
 	expect_in "$OUT" '3 sessions were exposed. Change the credentials'
 	expect_in "$OUT" 'loaded demo@2'
 	run 0 attest "$(ask .id revoke "$BAD" --yes)"
-	expect "$(from_json "$EXPOSED" <<<"$OUT")" "$want"
+	expect "$(from_json "$EXPOSED" <<<"$OUT")" "$all"
 }
 
 test_a_load_before_the_record_counts_unless_its_text_is_clean() {
