@@ -174,16 +174,10 @@ static bool has_room(const struct reviewer *rv, const struct review_task *t,
 		!map_get(&rv->deaths, (uint64_t)t->versions.v[0].seq));
 }
 
-/*
- * Chooses the work that goes before reviews: rechecks, or else fingerprints,
- * since a search needs those of all earlier versions.
- */
-static void choose_preliminaries(const struct reviewer *rv,
-				 struct review_task *t)
+static void choose_rechecks(const struct reviewer *rv, struct review_task *t)
 {
 	struct store *s = rv->recorder->store;
 	struct versions pending = { 0 };
-	int64_t seq;
 
 	recheck_pending_latest(s, RECHECK_VERSIONS, &pending);
 	EACH (v, pending) {
@@ -196,6 +190,20 @@ static void choose_preliminaries(const struct reviewer *rv,
 		}
 	}
 	versions_release(&pending);
+}
+
+/*
+ * Chooses the work that goes before reviews: rechecks, or else fingerprints,
+ * since a search needs those of all earlier versions.
+ */
+static void choose_preliminaries(const struct reviewer *rv,
+				 struct review_task *t)
+{
+	struct store *s = rv->recorder->store;
+	int64_t seq;
+
+	if (rv->express.task.kind != TASK_RECHECK)
+		choose_rechecks(rv, t);
 	if (t->kind)
 		return;
 	seq = stored_text_last_seq(s);
@@ -267,6 +275,11 @@ void reviewer_step(struct reviewer *rv, bool admit)
 	behind = is_behind(rv, now);
 	if (!rv->main.task.kind)
 		choose_reviews(rv, &rv->main.task, TASK_REVIEW, behind);
+	/* Enforcement waits for a recheck, and so that must wait for nothing.
+	 */
+	if (behind && !rv->express.task.kind &&
+	    rv->main.task.kind != TASK_RECHECK)
+		choose_rechecks(rv, &rv->express.task);
 	if (behind && !rv->express.task.kind)
 		choose_reviews(rv, &rv->express.task, TASK_EXPRESS, behind);
 

@@ -4,6 +4,7 @@
  * So the engine neither waits for a search nor dies with one. The main worker
  * does everything, newest first. While it is behind, an express worker finds
  * the writers of small changes, and their origins in what those writers read.
+ * That one also searches large versions for revoked text.
  */
 #ifndef ATTRIBUTE_REVIEWER_H
 #define ATTRIBUTE_REVIEWER_H

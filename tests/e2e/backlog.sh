@@ -117,7 +117,7 @@ test_a_search_that_kills_its_worker_is_set_aside() {
 	run 0 sync
 	expect "$(trips)" 2
 
-	run 0 revoke "$PAGE" --yes
+	run 3 revoke "$PAGE" --yes
 	[ ! -e "$ROOT/deploy" ]
 	rm "$MARK"
 	run 0 sync --retry
@@ -208,6 +208,20 @@ test_a_folder_that_fills_slowly_is_one_arrival() {
 	make_skill "$ROOT/pack/two" "$PURGE"
 	settle
 	expect "$(origins two 5)" ''
+}
+
+test_a_large_skill_that_comes_back_goes_despite_a_stuck_search() {
+	make_skill "$ROOT/bad" "$PURGE"
+	run 0 revoke bad --yes
+	trip hold "$A_SEARCH"
+	start_watcher
+	make_skill "$ROOT/slow" "$ROTATE"
+	await 1 trips
+	make_skill ~/large "$PURGE"
+	seq 30000 >~/large/numbers.txt
+	mv ~/large "$ROOT"
+	await slow ls "$ROOT"
+	rm "$MARK"
 }
 
 test_a_large_skill_is_screened_by_a_worker_or_by_whoever_asks() {
