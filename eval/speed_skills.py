@@ -33,10 +33,13 @@ def _plant(bench: Bench, home: Path, skills: int) -> None:
 
 
 @contextmanager
-def tree(bench: Bench, factor: int) -> Iterator[tuple[Path, str]]:
+def tree(bench: Bench, factor: int,
+         first: Callable[[Path], object] = lambda home: None
+         ) -> Iterator[tuple[Path, str]]:
     """Gives a home in which the skills have been recorded, and its size."""
     skills = bench.sized(SKILLS * factor, least=10)
     with bench.scratch() as home:
+        first(home)
         _plant(bench, home, skills)
         # A file's times are trusted only once they are this old.
         time.sleep(min(2.1, 21 * bench.scale))
