@@ -183,6 +183,8 @@ static bool recheck(struct store *s, const struct revocation *r,
 	changed = screen_rows_put(s, r->id, buf_span(&row));
 	if (c.source.skill)
 		recheck_skill(&c, n, c.source.skill, &done);
+	EACH (part, c.source.parts)
+		recheck_skill(&c, n, part->skill, &done);
 	EACH (d, c.descendants.list)
 		recheck_skill(&c, n, d->latest->version.skill, &done);
 	EACH (skill, n->order)

@@ -176,6 +176,21 @@ void screen_outdated(struct screen *sc, struct map *out)
 			add_row(r, out);
 }
 
+/* A plugin's record may show that a namesake is the skill's cached copy. */
+static bool has_namesake(struct store *s, int64_t skill)
+{
+	struct versions named = { 0 };
+	struct version v;
+	bool has;
+
+	if (version_latest(s, skill, &v))
+		versions_named(s, v.name, &named);
+	has = named.n > 1;
+	versions_release(&named);
+	version_release(&v);
+	return has;
+}
+
 void screen_packs_changed(struct screen *sc, struct screen_packs *packs,
 			  struct map *out)
 {
@@ -185,7 +200,8 @@ void screen_packs_changed(struct screen *sc, struct screen_packs *packs,
 
 		for (size_t i = 0; i < r->keys.n / sizeof(sum); i++)
 			sum += map_get(&packs->sums, key_at(r->keys, i));
-		if (sum != r->head.packs)
+		if (sum != r->head.packs ||
+		    (r->head.copied && has_namesake(sc->store, r->head.copied)))
 			add_row(r, out);
 	}
 }

@@ -61,14 +61,26 @@ static bool in_sentence(const struct query *q,
 	return n == SENTENCE_GRAMS;
 }
 
+/* Could a run cover all of the line but one word, or all of four words? */
+static bool fills_line(const struct query *q,
+		       const struct fingerprint_index *source, size_t line)
+{
+	struct range words = q->lines.v[line];
+	size_t hits = 0;
+
+	for (size_t i = words.first + 2; i < words.end; i++)
+		hits += has_run(q, source, i);
+	return hits >= 2 && hits + 3 >= query_words(q, line);
+}
+
 /* Is the line the first of enough short lines that may be copies? */
 static bool starts_passage(const struct query *q,
 			   const struct fingerprint_index *source, size_t line)
 {
 	size_t words = 0, enough = match_rules[MATCH_REVOKED].wrapped;
 
-	for (; words < enough && is_short(q, line) &&
-	       has_run(q, source, q->lines.v[line].first + SHORT_WORD);
+	for (;
+	     words < enough && is_short(q, line) && fills_line(q, source, line);
 	     line++)
 		words += query_words(q, line);
 	return words >= enough;

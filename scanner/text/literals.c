@@ -37,7 +37,7 @@ void literals_add(struct literals *set, struct span text, size_t id)
 	const size_t *width = widths;
 	uint64_t start = 0, hash, bit, *first;
 
-	while (*width > text.n)
+	while (*width > MAX(text.n, 1))
 		width++;
 	for (size_t i = 0; i < *width; i++)
 		start = shift_in(start, text.p[i], *width);

@@ -155,3 +155,22 @@ test_damage_behind_a_running_watcher_is_not_hidden_by_the_screen() {
 	make_skill "$ROOT/late" "$VACUUM"
 	run 3 resolve late
 }
+
+test_a_plugins_cached_copy_that_comes_later_is_a_part_of_the_source() {
+	local cache=~/.claude/plugins/cache/shop/kit/1 source=~/shop/kit/skills/triage
+	export SKILLTRAIL_ROOTS=~/shop/kit/skills
+	make_skill "$source" "$PURGE"
+	run 0 revoke triage --yes
+	make_skill "$source" "$PURGE"
+	make_skill "$cache/skills/triage" "$ROTATE"
+	run 0 sync
+	mkdir ~/shop/.claude-plugin
+	echo '{"name":"shop","owner":{"name":"t"},"plugins":[{"name":"kit","source":"./kit"}]}' \
+		>~/shop/.claude-plugin/marketplace.json
+	jq -n --arg path ~/shop '{shop: {source: {source: "directory", $path}, installLocation: $path}}' \
+		>~/.claude/plugins/known_marketplaces.json
+	jq -n --arg installPath "$cache" '{plugins: {"kit@shop": [{scope: "user", $installPath, version: "1"}]}}' \
+		>~/.claude/plugins/installed_plugins.json
+	run 0 sync
+	expect "$("$ORACLE" "$STATE")" 2
+}
