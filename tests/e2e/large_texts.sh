@@ -37,7 +37,8 @@ edited_around() {
 	run 0 restore demo@2 --yes
 	cmp "$SKILL" ~/long
 	MEMORY=500000
-	expect "$(ask '.quarantined[]' revoke "$PAGE" --yes)" demo
+	# Work that the cap has set aside gives the status 3.
+	expect "$(ask_verdict '.quarantined[]' revoke "$PAGE" --yes)" demo
 	run 0 forget demo SKILL.md --yes
 }
 
@@ -62,6 +63,7 @@ test_a_text_that_is_replaced_wholesale() {
 	run 0 sync
 	expect "$(changes demo)" 'found modified'
 	MEMORY=500000
+	# Work that the cap has set aside gives the status 3.
 	run 0 forget demo words --yes
 	run 2 show demo words
 }
